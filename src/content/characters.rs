@@ -1,0 +1,105 @@
+//! How the world's classes, races and start area make a character.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3};
+
+use super::world::World;
+use crate::model::{
+    Archetype, Character, CharacterId, Kind, LoginRefusal, Look, MapId, Name, Place, Rect, Standing, Values,
+};
+use crate::nav::Terrain;
+
+/// How far a saved character is moved to get it out of a wall that has since been built.
+const RESCUE_RADIUS_M: f32 = 16.0;
+
+#[derive(Debug)]
+pub struct Class {
+    pub archetype: Arc<Archetype>,
+    /// The values that its race allows for each part of its appearance.
+    pub choices: BTreeMap<String, Vec<i32>>,
+}
+
+#[derive(Debug)]
+pub struct Start {
+    pub map: MapId,
+    pub area: Rect,
+    /// A point of the area that is known to be walkable.
+    pub anchor: Vec3,
+    /// The ids of the classes open to new characters; never empty.
+    pub classes: Vec<String>,
+}
+
+/// What a player asks of a new character. What it leaves out is picked at random.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wish {
+    pub class: Option<String>,
+    pub appearance: Values<i32>,
+}
+
+impl World {
+    pub fn new_character(
+        &self,
+        id: CharacterId,
+        name: Name,
+        wish: Wish,
+        rng: &mut Rng,
+    ) -> Result<Character, LoginRefusal> {
+        let open = &self.start.classes;
+        let class = wish.class.unwrap_or_else(|| open[rng.usize(..open.len())].clone());
+        if !open.contains(&class) {
+            return Err(LoginRefusal::InvalidChoice(format!("the class {class:?} is not one of {open:?}")));
+        }
+        let choices = &self.classes[&class].choices;
+        for (part, value) in &wish.appearance {
+            if !choices.get(part).is_some_and(|values| values.contains(value)) {
+                let problem = format!("the appearance {part:?} = {value} is not among {choices:?}");
+                return Err(LoginRefusal::InvalidChoice(problem));
+            }
+        }
+        let mut appearance = wish.appearance;
+        for (part, values) in choices {
+            appearance.entry(part.clone()).or_insert_with(|| values[rng.usize(..values.len())]);
+        }
+        let Start { map, area, anchor, .. } = self.start;
+        let position = random_ground(&self.map(map).terrain, area, rng).unwrap_or(anchor);
+        Ok(Character { id, name, class, appearance, standing: self.standing(map, position, 0.0) })
+    }
+
+    /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
+    pub fn look_of(&self, character: &Character) -> Look {
+        let class =
+            self.classes.get(&character.class).unwrap_or_else(|| &self.classes[&self.start.classes[0]]);
+        let mut appearance = character.appearance.clone();
+        appearance.extend(class.archetype.appearance.clone());
+        Look {
+            kind: Kind::Player,
+            name: character.name.text().clone(),
+            archetype: class.archetype.clone(),
+            appearance,
+        }
+    }
+
+    /// Where a saved character comes back: where it was, on ground close by, or else at the start.
+    pub fn place_of(&self, standing: &Standing) -> Place {
+        let saved = self.map_named(&standing.map).and_then(|map| {
+            let position = self.map(map).terrain.ground_near(standing.position, RESCUE_RADIUS_M)?;
+            Some(Place { map, position })
+        });
+        saved.unwrap_or(Place { map: self.start.map, position: self.start.anchor })
+    }
+
+    pub fn start_map(&self) -> MapId {
+        self.start.map
+    }
+}
+
+/// A random point on the highest ground of `area`, if a few tries find one.
+pub fn random_ground(terrain: &Terrain, area: Rect, rng: &mut Rng) -> Option<Vec3> {
+    (0..64).find_map(|_| {
+        let point = area.min + (area.max - area.min) * Vec2::new(rng.f32(), rng.f32());
+        terrain.summit(point).map(|summit| Vec3::new(point.x, summit.y, point.y))
+    })
+}

@@ -1,0 +1,143 @@
+//! Collects the problems in a world's files, each with its line.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::ops::{Range, RangeInclusive};
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use super::problem::{Problem, WorldError};
+use super::source::Source;
+
+/// A range of bytes in a file.
+pub type Span = Range<usize>;
+
+pub struct Checker {
+    source: Source,
+    /// Where each line ends, for each file parsed.
+    line_ends: BTreeMap<&'static str, Vec<usize>>,
+    errors: Vec<Problem>,
+    warnings: Vec<Problem>,
+}
+
+impl Checker {
+    pub fn new(source: Source) -> Self {
+        Self { source, line_ends: BTreeMap::new(), errors: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&mut self, name: &'static str) -> Option<T> {
+        self.parse_text(name, self.source.text(name))
+    }
+
+    pub fn parse_optional<T: DeserializeOwned + Default>(&mut self, name: &'static str) -> Option<T> {
+        match self.source.text(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Some(T::default()),
+            text => self.parse_text(name, text),
+        }
+    }
+
+    pub fn file(&mut self, name: &'static str) -> FileChecker<'_> {
+        FileChecker { checker: self, name }
+    }
+
+    /// The warnings, if there was no error.
+    pub fn finish(self) -> Result<Vec<Problem>, WorldError> {
+        if self.errors.is_empty() { Ok(self.warnings) } else { Err(self.into_error()) }
+    }
+
+    pub fn into_error(self) -> WorldError {
+        WorldError(self.errors)
+    }
+
+    fn parse_text<T: DeserializeOwned>(&mut self, name: &'static str, text: io::Result<String>) -> Option<T> {
+        let text =
+            text.map_err(|error| self.file(name).error_in(name, None, format!("cannot be read: {error}")));
+        let text = text.ok()?;
+        self.line_ends.insert(name, text.match_indices('\n').map(|(at, _)| at).collect());
+        let report = |error: toml::de::Error| {
+            self.file(name).error(&error.span().unwrap_or_default(), escape_controls(error.message()));
+        };
+        toml::from_str(&text).map_err(report).ok()
+    }
+}
+
+/// A [`Checker`] that knows which file its spans point into.
+pub struct FileChecker<'a> {
+    checker: &'a mut Checker,
+    name: &'static str,
+}
+
+impl FileChecker<'_> {
+    pub fn source(&self) -> &Source {
+        &self.checker.source
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.checker.errors.len()
+    }
+
+    pub fn error(&mut self, span: &Span, message: impl Display) {
+        self.error_in(self.name, Some(self.line(span)), message);
+    }
+
+    /// Reports a fault in a file that this one refers to.
+    pub fn error_in(&mut self, name: &str, line: Option<usize>, message: impl Display) {
+        self.checker.errors.push(Problem {
+            file: self.source().path(name),
+            line,
+            message: message.to_string(),
+        });
+    }
+
+    pub fn warn(&mut self, span: &Span, message: String) {
+        let (file, line) = (self.source().path(self.name), Some(self.line(span)));
+        self.checker.warnings.push(Problem { file, line, message });
+    }
+
+    /// Returns `value`, having reported it if it is outside `range` or NaN.
+    pub fn within<T: PartialOrd + Display>(
+        &mut self,
+        span: &Span,
+        key: &str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> T {
+        if !range.contains(&value) {
+            self.error(
+                span,
+                format!("`{key}` is {value}; it must be from {} to {}", range.start(), range.end()),
+            );
+        }
+        value
+    }
+
+    /// Reports the ids that are empty, too long or repeated.
+    pub fn ids<'a>(&mut self, what: &str, ids: impl Iterator<Item = &'a Spanned<String>>) {
+        let mut seen = BTreeSet::new();
+        for id in ids {
+            self.within(&id.span(), "id length", id.get_ref().len(), 1..=64);
+            if !seen.insert(id.get_ref()) {
+                self.error(&id.span(), format!("another {what} already has the id {:?}", id.get_ref()));
+            }
+        }
+    }
+
+    /// Passes on what a reference was resolved to, having reported it if that is nothing.
+    pub fn resolved<T>(&mut self, what: &str, reference: &Spanned<String>, found: Option<T>) -> Option<T> {
+        if found.is_none() {
+            self.error(&reference.span(), format!("no {what} has the id {:?}", reference.get_ref()));
+        }
+        found
+    }
+
+    fn line(&self, span: &Span) -> usize {
+        self.checker.line_ends[self.name].partition_point(|end| *end < span.start) + 1
+    }
+}
+
+/// The parser's messages quote keys as they are, and a key can hold a terminal escape.
+fn escape_controls(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
+}

@@ -1,0 +1,224 @@
+//! Converts the geodata and exported tables of unity-mmo-server.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use toml::Value;
+
+use super::table::{Row, Table};
+use super::{Converted, file_problem};
+use crate::content::{Problem, WorldError};
+
+/// The tables count speed in this many units to a metre per second.
+const SPEED_UNITS: f64 = 52.5;
+const MAP: &str = "island";
+const RACES: [&str; 5] = ["human", "elf", "dark_elf", "orc", "dwarf"];
+/// The client has models for female dark elves and dwarves only. These are their first classes.
+const START_CLASSES: [i32; 3] = [31, 38, 53];
+
+type Pairs = Vec<(&'static str, Value)>;
+
+/// Converts a folder of `.geodata` files and CSV tables.
+pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
+    let table = |name| Table::read(source, name);
+    let (npcs, classes) = (table("npc.csv")?, table("char_template.csv")?);
+    let zones = table("zonelist.csv")?;
+    let mut copies = Vec::new();
+    for row in zones.rows() {
+        let name = geodata_file(row)?;
+        let path = source.join(&name);
+        if path.file_name() != Some(name.as_ref()) || !path.is_file() {
+            return Err(row.problem(format!("there is no file {name:?} beside this one")).into());
+        }
+        copies.push(path);
+    }
+    let slots = gear_slots(&[table("weapon.csv")?, table("armor.csv")?])?;
+    let growth = table("lvlupgain.csv")?;
+    let npc_ids: BTreeSet<i32> = npcs.rows().map(|row| row.whole("id")).collect::<Result<_, _>>()?;
+    let texts = vec![
+        ("world.toml", world(&zones, &classes, source)?),
+        ("classes.toml", races() + &entries("classes", &classes, |row| class(row, &growth, &slots))?),
+        ("npcs.toml", entries("npcs", &npcs, npc)?),
+        ("spawns.toml", entries("spawns", &table("spawnlist.csv")?, |row| spawn(row, &npc_ids))?),
+    ];
+    Ok(Converted { texts, copies })
+}
+
+fn geodata_file(row: Row<'_>) -> Result<String, Problem> {
+    Ok(format!("{}.geodata", row.text("id")?))
+}
+
+fn world(zones: &Table, classes: &Table, source: &Path) -> Result<String, Problem> {
+    let mut files = String::new();
+    for row in zones.rows() {
+        let origin = vec![row.number("orig_x")?, row.number("orig_y")?, row.number("orig_z")?];
+        files += &format!(
+            "    {},\n",
+            inline(vec![("file", geodata_file(row)?.into()), ("origin", origin.into())])
+        );
+    }
+    let ids: Vec<i32> = classes.rows().map(|row| row.whole("classid")).collect::<Result<_, _>>()?;
+    let start: Vec<String> = START_CLASSES.iter().filter(|id| ids.contains(id)).map(i32::to_string).collect();
+    if start.is_empty() {
+        let problem = format!("none of the starting classes {START_CLASSES:?} is listed");
+        return Err(file_problem(&source.join("char_template.csv"), problem));
+    }
+    // The start area, day length, timeout and step height are the original's, and are in none of its tables.
+    Ok(format!(
+        r#"name = "Talking Island"
+
+[settings]
+day_length_min = 10
+idle_timeout_s = 10
+
+[start]
+map = "{MAP}"
+area = [[4725.05, -1731.87], [4727.17, -1729.76]]
+classes = {start:?}
+
+[[maps]]
+id = "{MAP}"
+max_step_m = 5.5
+geodata = [
+{files}]
+"#
+    ))
+}
+
+fn races() -> String {
+    let race = |(number, id)| {
+        let choices = "sex = [1], face = [0, 1, 2], hair_style = [0, 1], hair_color = [0, 1]";
+        format!("[[races]]\nid = \"{id}\"\nappearance = {{ race = [{number}], {choices} }}\n\n")
+    };
+    RACES.into_iter().enumerate().map(race).collect()
+}
+
+/// The slot that each wearable item goes in.
+fn gear_slots(tables: &[Table]) -> Result<BTreeMap<i32, &'static str>, Problem> {
+    let mut slots = BTreeMap::new();
+    for row in tables.iter().flat_map(Table::rows) {
+        let slot = match row.text("bodypart")? {
+            "rhand" | "lrhand" => "right_hand",
+            "lhand" => "left_hand",
+            "chest" | "fullarmor" => "chest",
+            "legs" => "legs",
+            "gloves" => "gloves",
+            "feet" => "feet",
+            _ => continue,
+        };
+        slots.insert(row.whole("item_id")?, slot);
+    }
+    Ok(slots)
+}
+
+fn class(row: Row<'_>, growth: &Table, slots: &BTreeMap<i32, &'static str>) -> Result<Pairs, Problem> {
+    let id = row.whole("classid")?;
+    let race = RACES.get(row.whole("raceid")? as usize);
+    let race = race.ok_or_else(|| row.problem("`raceid` must be from 0 to 4".into()))?;
+    let growth =
+        growth.rows().find_map(|row| row.whole("classid").map(|of| (of == id).then_some(row)).transpose());
+    let growth = growth.ok_or_else(|| row.problem(format!("class {id} has no row in lvlupgain.csv")))??;
+    let mut gear = Pairs::new();
+    for column in ["items1", "items2", "items3", "items4", "items5"] {
+        let item = row.whole(column)?;
+        gear.extend(slots.get(&item).map(|slot| (*slot, item.into())));
+    }
+    let resources = [("hp", "defaulthpbase"), ("mp", "defaultmpbase"), ("cp", "defaultcpbase")];
+    let stats = [("int", "_int"), ("attack", "p_atk"), ("defence", "p_def"), ("magic_attack", "m_atk")];
+    let more =
+        [("magic_defence", "m_def"), ("attack_speed", "p_spd"), ("cast_speed", "m_spd"), ("accuracy", "acc")];
+    let same = ["str", "con", "dex", "wit", "men", "critical", "evasion"].map(|name| (name, name));
+    let mut stats = numbers(row, &[&stats[..], &more, &same].concat())?;
+    stats.push(("attack_range_m", 0.733.into()));
+    let is_mage =
+        matches!(id, 10..=17 | 25..=30 | 38..=43 | 49..=52 | 94..=98 | 103..=105 | 110..=112 | 115 | 116);
+    Ok(vec![
+        ("id", id.to_string().into()),
+        ("name", row.text("classname")?.into()),
+        ("race", (*race).into()),
+        ("level", growth.whole("class_lvl")?.into()),
+        ("run_speed_mps", speed(row, "move_spd")?),
+        ("radius_m", row.number("f_col_r")?.into()),
+        ("height_m", row.number("f_col_h")?.into()),
+        ("resources", rounded(growth, &resources)?),
+        ("stats", inline(stats)),
+        ("appearance", inline(vec![("class", id.into()), ("mage", i32::from(is_mage).into())])),
+        ("gear", inline(gear)),
+    ])
+}
+
+fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
+    let stats =
+        [("attack", "patk"), ("defence", "pdef"), ("magic_attack", "matk"), ("magic_defence", "mdef")];
+    let more = [("attack_speed", "atkspd"), ("cast_speed", "matkspd"), ("attack_range_m", "attackrange")];
+    let mut pairs = vec![
+        ("id", row.whole("id")?.to_string().into()),
+        ("name", row.text("name")?.into()),
+        ("level", row.whole("level")?.into()),
+        ("walk_speed_mps", speed(row, "walkspd")?),
+        ("run_speed_mps", speed(row, "runspd")?),
+        ("radius_m", row.number("collision_radius")?.into()),
+        ("height_m", row.number("collision_height")?.into()),
+        ("resources", rounded(row, &[("hp", "hp"), ("mp", "mp")])?),
+        ("stats", inline(numbers(row, &[&stats[..], &more].concat())?)),
+        ("appearance", inline(vec![("model", row.whole("idtemplate")?.into())])),
+    ];
+    if !row.text("title")?.is_empty() {
+        pairs.insert(2, ("title", row.text("title")?.into()));
+    }
+    if row.text("type")?.eq_ignore_ascii_case("L2Monster") {
+        pairs.extend([("patrol_m", 6.into()), ("rest_s", 15.into())]);
+    }
+    Ok(pairs)
+}
+
+fn spawn(row: Row<'_>, npc_ids: &BTreeSet<i32>) -> Result<Pairs, Problem> {
+    let npc = row.whole("npc_templateid")?;
+    if !npc_ids.contains(&npc) {
+        return Err(row.problem(format!("`npc_templateid` is {npc}, which is not an `id` in npc.csv")));
+    }
+    let mut pairs = vec![
+        ("id", row.whole("id")?.to_string().into()),
+        ("npc", npc.to_string().into()),
+        ("map", MAP.into()),
+        ("at", vec![row.number("locx")?, row.number("locz")?].into()),
+        ("y", row.number("locy")?.into()),
+        ("heading", row.number("heading")?.into()),
+        ("count", row.whole("count")?.into()),
+    ];
+    let spread_m = row.number("randomx")?.max(row.number("randomy")?);
+    pairs.extend((spread_m > 0.0).then(|| ("spread_m", spread_m.into())));
+    Ok(pairs)
+}
+
+/// One `[[name]]` entry for each row.
+fn entries(
+    name: &str,
+    table: &Table,
+    convert: impl Fn(Row<'_>) -> Result<Pairs, Problem>,
+) -> Result<String, Problem> {
+    let entry = |row| {
+        let lines: String = convert(row)?.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+        Ok(format!("[[{name}]]\n{lines}\n"))
+    };
+    table.rows().map(entry).collect()
+}
+
+fn inline(pairs: Pairs) -> Value {
+    Value::Table(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
+}
+
+fn speed(row: Row<'_>, column: &str) -> Result<Value, Problem> {
+    Ok(((row.number(column)? / SPEED_UNITS * 1000.0).round() / 1000.0).into())
+}
+
+/// Reads each column under a new name.
+fn numbers(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Pairs, Problem> {
+    columns.iter().map(|(name, column)| Ok((*name, row.number(column)?.into()))).collect()
+}
+
+fn rounded(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Value, Problem> {
+    let whole =
+        |(name, column): &(&'static str, &str)| Ok((*name, (row.number(column)?.round() as i64).into()));
+    columns.iter().map(whole).collect::<Result<_, _>>().map(inline)
+}

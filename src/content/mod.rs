@@ -1,0 +1,84 @@
+//! World files, checked and turned into immutable data.
+
+mod characters;
+mod checker;
+pub mod import;
+mod maps;
+mod problem;
+mod schema;
+mod settings;
+mod source;
+mod tables;
+mod world;
+
+use std::path::Path;
+
+pub use self::characters::{Wish, random_ground};
+use self::checker::Checker;
+pub use self::problem::{Problem, WorldError};
+pub use self::settings::Settings;
+use self::source::Source;
+pub use self::source::read_text;
+pub use self::world::{Map, World};
+use crate::model::Catalog;
+
+/// A world directory, read and found sound.
+#[derive(Debug)]
+pub struct Content {
+    pub(crate) world: World,
+    /// The store takes these over at start; zones read them from there.
+    pub(crate) catalog: Catalog,
+    warnings: Vec<Problem>,
+}
+
+impl Content {
+    /// Reads a world directory. The error lists every problem found.
+    pub fn load(directory: &Path) -> Result<Self, WorldError> {
+        Self::read(Source::Directory(directory.into()))
+    }
+
+    /// The world that is built into the binary.
+    pub fn demo() -> Self {
+        Self::read(Source::Demo).expect("a test loads the built-in world")
+    }
+
+    /// What is odd about the world but does not stop it from running.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    fn read(source: Source) -> Result<Self, WorldError> {
+        let mut checker = Checker::new(source);
+        let files = (
+            checker.parse::<schema::WorldFile>("world.toml"),
+            checker.parse::<schema::ClassesFile>("classes.toml"),
+            checker.parse_optional::<schema::NpcsFile>("npcs.toml"),
+            checker.parse_optional::<schema::SpawnsFile>("spawns.toml"),
+        );
+        let (Some(world), Some(classes), Some(npcs), Some(spawns)) = files else {
+            return Err(checker.into_error());
+        };
+        let classes = tables::classes(classes, &mut checker.file("classes.toml"));
+        let Some(mut world) = maps::world(world, classes, &mut checker.file("world.toml")) else {
+            return Err(checker.into_error());
+        };
+        let templates = tables::npcs(npcs, &world.settings, &mut checker.file("npcs.toml"));
+        let spawns = tables::spawns(spawns, &templates, &mut world, &mut checker.file("spawns.toml"));
+        Ok(Self { world, catalog: Catalog { templates, spawns }, warnings: checker.finish()? })
+    }
+}
+
+#[cfg(test)]
+impl Content {
+    /// A world made of the given file names and texts.
+    pub(crate) fn from_files(files: &[(&str, &str)]) -> Result<Self, WorldError> {
+        let directory = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            std::fs::write(directory.path().join(name), text).unwrap();
+        }
+        Self::load(directory.path())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,80 @@
+//! The numbers that govern a whole world.
+
+use serde::Deserialize;
+
+use super::checker::{FileChecker, Span};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub tick_ms: u32,
+    pub zone_size_m: f32,
+    pub view_radius_m: f32,
+    pub handover_margin_m: f32,
+    pub leash_m: f32,
+    pub day_length_min: u32,
+    pub idle_timeout_s: u32,
+    pub save_every_s: u32,
+    pub login_notices: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tick_ms: 100,
+            zone_size_m: 128.0,
+            view_radius_m: 50.0,
+            handover_margin_m: 4.0,
+            leash_m: 30.0,
+            day_length_min: 60,
+            idle_timeout_s: 30,
+            save_every_s: 3,
+            login_notices: true,
+        }
+    }
+}
+
+impl Settings {
+    /// An entity leaves a view farther out than it enters, so that one on the edge does not flicker.
+    pub fn leave_radius_m(&self) -> f32 {
+        self.view_radius_m * 1.1
+    }
+
+    /// How far from a player the zones lie that may own something that it can see.
+    pub fn reach_m(&self) -> f32 {
+        self.leave_radius_m() + self.handover_margin_m + self.leash_m
+    }
+
+    pub fn day_length_ms(&self) -> u64 {
+        u64::from(self.day_length_min) * 60_000
+    }
+
+    pub fn tick_at(&self, now_ms: u64) -> u64 {
+        now_ms / u64::from(self.tick_ms)
+    }
+
+    pub fn start_of(&self, tick: u64) -> u64 {
+        tick * u64::from(self.tick_ms)
+    }
+
+    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+        checker.within(span, "tick_ms", self.tick_ms, 10..=250);
+        checker.within(span, "zone_size_m", self.zone_size_m, 8.0..=8192.0);
+        checker.within(span, "view_radius_m", self.view_radius_m, 1.0..=1000.0);
+        checker.within(span, "handover_margin_m", self.handover_margin_m, 0.5..=32.0);
+        checker.within(span, "leash_m", self.leash_m, 0.0..=1000.0);
+        checker.within(span, "day_length_min", self.day_length_min, 1..=1440);
+        checker.within(span, "idle_timeout_s", self.idle_timeout_s, 1..=86_400);
+        checker.within(span, "save_every_s", self.save_every_s, 1..=3600);
+        if self.reach_m() > self.zone_size_m {
+            let (reach_m, size_m) = (self.reach_m(), self.zone_size_m);
+            checker.error(
+                span,
+                format!(
+                    "1.1 × `view_radius_m` + `handover_margin_m` + `leash_m` is {reach_m:.1}; \
+                     it must fit in `zone_size_m`, which is {size_m}"
+                ),
+            );
+        }
+    }
+}

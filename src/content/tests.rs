@@ -1,0 +1,120 @@
+use std::path::Path;
+
+use glam::Vec3;
+
+use super::*;
+use crate::model::{CharacterId, LoginRefusal, MapId, Name, Place, Standing};
+
+const WORLD: &str = r#"name = "Test"
+start = { map = "field", area = [[0, 0], [1, 1]] }
+[[maps]]
+id = "field"
+grid = "field.map"
+"#;
+const FIELD: &str = "height 1\nwidth 4\nmap\n..@.\n";
+const CLASSES: &str = r#"races = [{ id = "elf", appearance = { hair = [1, 2] } }]
+classes = [{ id = "scout", race = "elf", appearance = { model = 7 } }]"#;
+
+/// The base world, with `extra` added to `world.toml` and `files` added or replaced.
+fn load(extra: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
+    let world = format!("{WORLD}{extra}");
+    Content::from_files(
+        &[&[("world.toml", &*world), ("field.map", FIELD), ("classes.toml", CLASSES)], files].concat(),
+    )
+}
+
+fn brief(problems: &[Problem]) -> Vec<String> {
+    let brief =
+        |problem: &Problem| Problem { file: problem.file.file_name().unwrap().into(), ..problem.clone() };
+    problems.iter().map(|problem| brief(problem).to_string()).collect()
+}
+
+fn problems(extra: &str, files: &[(&str, &str)]) -> Vec<String> {
+    brief(load(extra, files).unwrap_err().problems())
+}
+
+#[test]
+fn the_shipped_worlds_load_without_a_warning() {
+    let shipped =
+        |name| Content::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("zones").join(name)).unwrap();
+    for (content, zones) in [(Content::demo(), 10), (shipped("plain"), 36), (shipped("crowd"), 4)] {
+        assert_eq!((content.world.zones.len(), content.warnings()), (zones, &[][..]));
+    }
+}
+
+#[test]
+fn all_problems_are_reported_with_their_lines() {
+    let npcs = "[[npcs]]\nid = 'rat'\npatrol_m = 99\n[[npcs]]\nid = 'rat'\n";
+    let spawns = "[[spawns]]\nid = 'a'\nnpc = 'cat'\nmap = 'field'\nat = [nan, 0]\n";
+    assert_eq!(
+        problems("", &[("npcs.toml", npcs), ("spawns.toml", spawns)]),
+        [
+            "npcs.toml:5: another NPC already has the id \"rat\"",
+            "npcs.toml:2: `patrol_m` is 99; it must be from 0 to 30",
+            "spawns.toml:3: no NPC has the id \"cat\"",
+            "spawns.toml:2: the position [NaN, 0, 0] must be within 65536 m of 0",
+        ]
+    );
+}
+
+#[test]
+fn each_fault_of_the_world_file_is_named() {
+    let warp = |to| format!("[[warps]]\nmap = 'field'\narea = [[3, 0], [4, 1]]\nto_map = 'field'\nto = {to}");
+    let thread = "[[threads]]\nmap = 'field'\nfrom = [0, 0]\n";
+    let cases = [
+        ("[settings]\ntick = 1", "world.toml:7: unknown field `tick`"),
+        ("[settings]\ntick_ms = 0", "world.toml:6: `tick_ms` is 0; it must be from 10 to 250"),
+        (
+            "[settings]\nview_radius_m = 100",
+            "world.toml:6: 1.1 × `view_radius_m` + `handover_margin_m` + `leash_m` is 144.0",
+        ),
+        ("flat = [1, 1]", "world.toml:3: a map has one of `flat`, `grid`"),
+        ("[[maps]]\nid = 'b'\ngrid = '../b.map'", "b.map: cannot be read: a world's files must lie inside"),
+        ("[[maps]]\nid = 'b'\nflat = [65000, 65000]", "world.toml:1: the maps need 258065 zones"),
+        (&warp("[2.5, 0.5]"), "world.toml:6: this warp leads to [2.5, 0.5], where there is no ground"),
+        (&warp("[3.5, 0.5]"), "world.toml:6: this warp leads to [3.5, 0.5], inside a warp"),
+        (&thread.repeat(2), "world.toml:9: zone field:0,0 already has a thread"),
+        (&thread.replace("[0, 0]", "[5, 5]"), "world.toml:6: no zone lies from [5, 5] to [5, 5]"),
+        ("\"\\u001b[2J\" = 1", "world.toml:6: unknown field `\\u{1b}[2J`"),
+    ];
+    for (extra, start) in cases {
+        let problems = problems(extra, &[]);
+        assert!(problems.len() == 1 && problems[0].starts_with(start), "{extra}: {problems:?}");
+    }
+}
+
+#[test]
+fn a_spawn_with_no_ground_is_a_warning_and_gets_a_zone() {
+    let spawns = "spawns = [{ id = 'far', npc = 'rat', map = 'field', at = [-500, 0], y = 3 }]";
+    let content = load("", &[("npcs.toml", "npcs = [{ id = 'rat' }]"), ("spawns.toml", spawns)]).unwrap();
+    assert_eq!(
+        brief(content.warnings()),
+        ["spawns.toml:1: spawn \"far\" of \"rat\" has no ground at [-500, 3, 0], so it stays still there"]
+    );
+    let names: Vec<_> = content.world.zones.iter().map(|zone| content.world.zone_name(*zone)).collect();
+    assert_eq!(names, ["field:-4,0", "field:0,0"]);
+}
+
+#[test]
+fn a_new_character_gets_only_what_its_class_and_race_allow() {
+    let world = load("", &[]).unwrap().world;
+    let create = |class: &str, hair| {
+        let wish = Wish { class: Some(class.into()), appearance: [("hair".into(), hair)].into() };
+        let name = Name::parse("Ada").unwrap();
+        world.new_character(CharacterId(uuid::Uuid::nil()), name, wish, &mut fastrand::Rng::with_seed(1))
+    };
+    let look = world.look_of(&create("scout", 2).unwrap());
+    assert_eq!(look.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
+    assert!(matches!(create("scout", 3), Err(LoginRefusal::InvalidChoice(why)) if why.contains("[1, 2]")));
+    assert!(matches!(create("king", 1), Err(LoginRefusal::InvalidChoice(why)) if why.contains("scout")));
+}
+
+#[test]
+fn a_saved_character_always_comes_back_on_ground() {
+    let world = load("", &[]).unwrap().world;
+    let back = |map: &str, x| {
+        world.place_of(&Standing { map: map.into(), position: Vec3::new(x, 0.0, 0.5), heading: 0.0 })
+    };
+    assert_eq!(back("field", 2.9), Place { map: MapId(0), position: Vec3::new(3.5, 0.0, 0.5) });
+    assert!(back("gone", 3.5).position.x <= 1.0);
+}

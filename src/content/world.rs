@@ -1,0 +1,128 @@
+//! A checked world, and its zone grid.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::characters::{Class, Start};
+use super::settings::Settings;
+use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
+use crate::nav::Terrain;
+
+#[derive(Debug)]
+pub struct World {
+    pub name: String,
+    /// Shown on screen to each player who enters.
+    pub welcome: Option<Arc<str>>,
+    pub settings: Settings,
+    pub maps: Vec<Map>,
+    /// The zones over terrain, and any others that hold a spawn.
+    pub zones: BTreeSet<ZoneId>,
+    /// The groups of zones that each get a thread of their own.
+    pub own_threads: Vec<BTreeSet<ZoneId>>,
+    pub(super) classes: BTreeMap<String, Class>,
+    pub(super) start: Start,
+}
+
+#[derive(Debug)]
+pub struct Map {
+    pub id: String,
+    pub terrain: Terrain,
+    pub warps: Vec<Warp>,
+}
+
+#[derive(Debug)]
+pub struct Warp {
+    pub area: Rect,
+    pub to: Place,
+    pub message: Option<Arc<str>>,
+}
+
+impl World {
+    pub fn map(&self, id: MapId) -> &Map {
+        &self.maps[usize::from(id.0)]
+    }
+
+    pub fn map_named(&self, id: &str) -> Option<MapId> {
+        find_map(&self.maps, id)
+    }
+
+    /// The zone whose square holds `place`. The terrain's far edges belong to the last zone over it.
+    pub fn zone_at(&self, place: Place) -> ZoneId {
+        let (point, bounds) = (place.position.xz(), self.map(place.map).terrain.bounds());
+        let square = self.square(point);
+        zone(place.map, if bounds.contains(point) { square.min(self.last_square(bounds)) } else { square })
+    }
+
+    /// The zones that come within `radius_m` of `place` along both axes.
+    pub fn zones_near(&self, place: Place, radius_m: f32) -> impl Iterator<Item = ZoneId> {
+        let [first, last] = self.corner_zones(place, radius_m);
+        self.zones_between(first, last)
+    }
+
+    /// The corners of the block that [`World::zones_near`] covers, whether or not they exist.
+    pub fn corner_zones(&self, place: Place, radius_m: f32) -> [ZoneId; 2] {
+        [-radius_m, radius_m].map(|offset| zone(place.map, self.square(place.position.xz() + offset)))
+    }
+
+    pub fn zones_between(&self, first: ZoneId, last: ZoneId) -> impl Iterator<Item = ZoneId> {
+        (first.column..=last.column)
+            .flat_map(move |column| self.zones.range(ZoneId { column, ..first }..=ZoneId { column, ..last }))
+            .copied()
+    }
+
+    pub fn neighbours(&self, of: ZoneId) -> impl Iterator<Item = ZoneId> {
+        let [first, last] = [-1, 1].map(|by| ZoneId { column: of.column + by, row: of.row + by, ..of });
+        self.zones_between(first, last).filter(move |zone| *zone != of)
+    }
+
+    pub fn zone_area(&self, zone: ZoneId) -> Rect {
+        let corner = IVec2::new(zone.column, zone.row).as_vec2() * self.settings.zone_size_m;
+        Rect::between(corner, corner + self.settings.zone_size_m)
+    }
+
+    /// How logs name a zone: `map:column,row`.
+    pub fn zone_name(&self, zone: ZoneId) -> String {
+        format!("{}:{},{}", self.map(zone.map).id, zone.column, zone.row)
+    }
+
+    /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
+    pub fn spawn_place(&self, spawn: &Spawn) -> Option<(Place, bool)> {
+        let map = self.map_named(&spawn.map)?;
+        let summit = self.map(map).terrain.summit(spawn.position.xz());
+        Some((Place { map, position: summit.unwrap_or(spawn.position) }, summit.is_some()))
+    }
+
+    /// The zone that owns a spawn's NPCs for life.
+    pub fn spawn_zone(&self, spawn: &Spawn) -> Option<ZoneId> {
+        let map = self.map_named(&spawn.map)?;
+        Some(self.zone_at(Place { map, position: spawn.position }))
+    }
+
+    pub fn standing(&self, map: MapId, position: Vec3, heading: f32) -> Standing {
+        Standing { map: self.map(map).id.clone(), position, heading }
+    }
+
+    /// The corners of the block of zones over a map's terrain.
+    pub(super) fn terrain_zones(&self, map: MapId) -> [IVec2; 2] {
+        let bounds = self.map(map).terrain.bounds();
+        [self.square(bounds.min), self.last_square(bounds)]
+    }
+
+    fn square(&self, point: Vec2) -> IVec2 {
+        (point / self.settings.zone_size_m).floor().as_ivec2()
+    }
+
+    fn last_square(&self, bounds: Rect) -> IVec2 {
+        (bounds.max / self.settings.zone_size_m).ceil().as_ivec2() - 1
+    }
+}
+
+pub fn zone(map: MapId, square: IVec2) -> ZoneId {
+    ZoneId { map, column: square.x, row: square.y }
+}
+
+pub fn find_map(maps: &[Map], id: &str) -> Option<MapId> {
+    maps.iter().position(|map| map.id == id).map(|index| MapId(index as u16))
+}

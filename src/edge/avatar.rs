@@ -1,0 +1,179 @@
+//! A session's hold on its player: the fixed point while the entity moves from zone to zone.
+//!
+//! It learns where the player is from the hub's table, like any observer. If the player drops out of the
+//! table, whatever the cause, it takes the character back from the store and offers it again.
+
+use std::collections::VecDeque;
+use std::iter;
+
+use tracing::warn;
+
+use super::{Hub, RETRY_MS};
+use crate::content::World;
+use crate::model::{
+    Body, CharacterId, Command, Entity, Epoch, Grant, Input, Log, Mail, Name, Notice, Ownership, Player, Seq,
+    SessionId, ToStore, ToZone, ZoneId,
+};
+use crate::view::{Slot, Table};
+
+/// With this many commands unacknowledged, the session stops reading its socket.
+const MAX_UNACKNOWLEDGED: usize = 256;
+/// How long the player may be missing from the table before it is taken back.
+const MISSING_MS: u64 = 300;
+
+pub struct Avatar {
+    pub name: Name,
+    character: CharacterId,
+    pub session: SessionId,
+    deaf: bool,
+    /// As last seen, or as granted.
+    pub entity: Entity,
+    phase: Phase,
+    /// The last command known to be applied, and those after it.
+    acknowledged: Seq,
+    commands: VecDeque<Command>,
+    /// The last notice passed on to the client, and whether the zone has yet to hear so.
+    heard: Seq,
+    owes_receipt: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Logged in, and not yet offered to a zone.
+    Lobby,
+    /// Going from the lobby straight out again.
+    Abandoning { ask_ms: u64 },
+    /// Offered to a zone. The patience doubles each time that it runs out, so a slow store is not buried.
+    InWorld { inbox: ZoneId, resume_ms: u64, patience_ms: u64 },
+}
+
+impl Avatar {
+    pub fn new(
+        Grant { character, entity, epoch }: Grant,
+        session: SessionId,
+        deaf: bool,
+        world: &World,
+    ) -> Self {
+        let (look, place) = (world.look_of(&character).into(), world.place_of(&character.standing));
+        Self {
+            entity: Entity { epoch, ..Entity::new(entity, look, place, character.standing.heading) },
+            name: character.name,
+            character: character.id,
+            session,
+            deaf,
+            phase: Phase::Lobby,
+            acknowledged: Seq::default(),
+            commands: VecDeque::new(),
+            heard: Seq::default(),
+            owes_receipt: false,
+        }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.commands.len() < MAX_UNACKNOWLEDGED
+    }
+
+    pub fn is_in_world(&self) -> bool {
+        matches!(self.phase, Phase::InWorld { .. })
+    }
+
+    pub fn command(&mut self, command: Command) {
+        self.commands.push_back(command);
+    }
+
+    pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
+        if matches!(self.phase, Phase::Lobby) {
+            self.offer(RETRY_MS, hub, now_ms);
+        }
+    }
+
+    pub fn leave(&mut self) {
+        match self.phase {
+            Phase::Lobby => self.phase = Phase::Abandoning { ask_ms: 0 },
+            Phase::InWorld { .. } => self.command(Command::Leave),
+            Phase::Abandoning { .. } => {}
+        }
+    }
+
+    /// The store has given the character to this session afresh, and no zone has it any more.
+    pub fn resume(&mut self, epoch: Epoch, hub: &mut Hub, now_ms: u64) {
+        if epoch > self.entity.epoch {
+            self.entity.epoch = epoch;
+            if let Phase::InWorld { patience_ms, .. } = self.phase {
+                self.offer(patience_ms, hub, now_ms);
+            }
+        }
+    }
+
+    /// Whether the store says that the character is no longer this session's.
+    pub fn is_ended_by(&self, Ownership { character, owner }: Ownership) -> bool {
+        character == self.character && owner.epoch > self.entity.epoch && owner.session != Some(self.session)
+    }
+
+    /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        let (character, session, entity) = (self.character, self.session, self.entity.id);
+        match &mut self.phase {
+            Phase::Abandoning { ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                hub.send(Mail::Store(ToStore::Abandon { character, session }));
+            }
+            Phase::Lobby | Phase::Abandoning { .. } => {}
+            Phase::InWorld { inbox, resume_ms, patience_ms } => {
+                if now_ms >= *resume_ms {
+                    warn!(
+                        player = &**self.name.text(),
+                        connection = session.serial,
+                        "lost sight of the player; rejoining"
+                    );
+                    *patience_ms *= 2;
+                    *resume_ms = now_ms + *patience_ms;
+                    hub.send(Mail::Store(ToStore::Resume { character, session, entity }));
+                }
+                let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
+                let commands =
+                    numbers.zip(&self.commands).map(|(seq, command)| Input::Command(seq, command.clone()));
+                hub.forward(
+                    *inbox,
+                    entity,
+                    self.owes_receipt.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
+                );
+                hub.watch(self.entity.motion.place);
+            }
+        }
+    }
+
+    /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
+    pub fn observe(&mut self, table: &Table, tick_ms: u32, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+        let (slot, tracked) = table.find(self.entity.id)?;
+        let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
+        self.entity.clone_from(&tracked.entity);
+        let resume_ms = now_ms + u64::from(tick_ms) + MISSING_MS;
+        self.phase = Phase::InWorld { inbox: private.inbox, resume_ms, patience_ms: RETRY_MS };
+        while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
+            self.acknowledged = self.acknowledged.next();
+        }
+        let notices = private.notices.since(self.heard).cloned().collect();
+        (self.heard, self.owes_receipt) = (private.notices.last(), private.notices.iter().next().is_some());
+        Some((slot, notices))
+    }
+
+    fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
+        let seen = self.entity.motion;
+        let place =
+            hub.world.place_of(&hub.world.standing(seen.place.map, seen.place.position, seen.heading));
+        self.entity.motion =
+            Entity::new(self.entity.id, self.entity.look.clone(), place, seen.heading).motion;
+        let player = Player {
+            character: self.character,
+            session: self.session,
+            entity: self.entity.clone(),
+            body: Body { ground_y: place.position.y, deaf: self.deaf, ..Body::default() },
+            applied: self.acknowledged,
+            notices: Log::after(self.heard),
+        };
+        let inbox = hub.world.zone_at(place);
+        self.phase = Phase::InWorld { inbox, resume_ms: now_ms + patience_ms, patience_ms };
+        hub.send(Mail::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
+    }
+}

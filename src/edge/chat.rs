@@ -1,0 +1,47 @@
+//! Checks a line of chat and sends it on its way.
+
+use super::Hub;
+use super::avatar::Avatar;
+use crate::model::{Channel, Command, Mail, Message, Name, Refusal, ToDirectory};
+
+/// One line every this often, after a burst of `BURST_LINES`.
+const LINE_MS: u64 = 200;
+const BURST_LINES: u64 = 30;
+
+/// One connection's share of everybody's attention.
+#[derive(Default)]
+pub struct Voice {
+    /// When the lines said so far will have been paid for.
+    paid_ms: u64,
+}
+
+impl Voice {
+    pub fn say(
+        &mut self,
+        speaker: &mut Avatar,
+        channel: Channel,
+        text: String,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<(), Refusal> {
+        if text.len() > Message::MAX_BYTES {
+            return Err(Refusal::TooLong);
+        }
+        if self.paid_ms >= now_ms + BURST_LINES * LINE_MS {
+            return Err(Refusal::TooFast);
+        }
+        self.paid_ms = self.paid_ms.max(now_ms) + LINE_MS;
+        let (from, text) = (speaker.name.text().clone(), text.into());
+        match channel {
+            Channel::Say => speaker.command(Command::Say(text)),
+            Channel::World => {
+                hub.send(Mail::Directory(ToDirectory::Broadcast(Message::World { from, text })))
+            }
+            Channel::Whisper { to } => {
+                let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
+                hub.send(Mail::Directory(ToDirectory::Whisper { session: speaker.session, from, to, text }));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! One thread's go-between: its sessions' commands go out as one batch per zone, and snapshots come back
+//! as one table.
+//!
+//! A tick is [`Hub::open`], every session's `tick`, [`Hub::dispatch`], a wait for snapshots,
+//! [`Hub::seal`], and every session's `present`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::sync::Arc;
+
+use crate::content::World;
+use crate::model::{
+    Batch, Bulletin, EntityId, HubId, Input, Mail, Place, SessionId, Snapshot, ToHub, ToSession, ToStore,
+    ToZone, ZoneId,
+};
+use crate::protocol::{Protocol, Reply};
+use crate::view::{Changes, Encoded, Gaze, Generation, Table, Viewer};
+
+/// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
+const MAX_BULLETINS: usize = 256;
+
+pub struct Hub {
+    id: HubId,
+    pub(super) world: Arc<World>,
+    tick: u64,
+    /// What the sessions have asked for so far this tick.
+    asked: Asked,
+    /// The zones sent a batch this tick, each with its latest snapshot.
+    watched: BTreeMap<ZoneId, Option<Arc<Snapshot>>>,
+    pub(super) table: Table,
+    /// By protocol.
+    encoded: [Encoded; Protocol::ALL.len()],
+    bulletins: Vec<Bulletin>,
+    /// This tick's bulletins, each with the session to leave out and its bytes by protocol.
+    sealed_bulletins: Vec<(Option<SessionId>, [Vec<u8>; Protocol::ALL.len()])>,
+    changes: Changes,
+    /// Lent to each session in turn to build its write in, so that none needs a large buffer of its own.
+    pub(super) scratch: Vec<u8>,
+    outbox: Vec<Mail>,
+}
+
+#[derive(Default)]
+struct Asked {
+    blocks: BTreeSet<[ZoneId; 2]>,
+    inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
+    oldest_view: Option<Generation>,
+}
+
+impl Hub {
+    /// How long to wait for the tick's snapshots before going on without the late ones.
+    pub const SNAPSHOT_WAIT_MS: u64 = 25;
+
+    pub fn new(id: HubId, world: Arc<World>) -> Self {
+        Self {
+            id,
+            world,
+            tick: 0,
+            asked: Asked::default(),
+            watched: BTreeMap::new(),
+            table: Table::default(),
+            encoded: Protocol::ALL.map(|protocol| Encoded::new(protocol.codec())),
+            bulletins: Vec::new(),
+            sealed_bulletins: Vec::new(),
+            changes: Changes::default(),
+            scratch: Vec::new(),
+            outbox: Vec::new(),
+        }
+    }
+
+    pub fn next_tick_ms(&self, now_ms: u64) -> u64 {
+        let settings = &self.world.settings;
+        settings.start_of(self.tick.max(settings.tick_at(now_ms)) + 1)
+    }
+
+    pub fn open(&mut self, now_ms: u64) {
+        self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
+        self.asked = Asked::default();
+    }
+
+    pub fn dispatch(&mut self) {
+        for [first, last] in mem::take(&mut self.asked.blocks) {
+            for zone in self.world.zones_between(first, last) {
+                self.asked.inputs.entry(zone).or_default();
+            }
+        }
+        let mut before = mem::take(&mut self.watched);
+        for (zone, inputs) in mem::take(&mut self.asked.inputs) {
+            self.watched.insert(zone, before.remove(&zone).flatten());
+            self.outbox
+                .push(Mail::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
+        }
+    }
+
+    pub fn handle(&mut self, message: ToHub) {
+        match message {
+            ToHub::Snapshot(snapshot) => {
+                if let Some(held) = self.watched.get_mut(&snapshot.zone)
+                    && held.as_ref().is_none_or(|held| held.tick < snapshot.tick)
+                {
+                    *held = Some(snapshot);
+                }
+            }
+            ToHub::Bulletin(bulletin) if self.bulletins.len() < MAX_BULLETINS => {
+                self.bulletins.push(bulletin)
+            }
+            ToHub::Bulletin(_) => {}
+        }
+    }
+
+    /// Deals with mail for a session that has gone: a character granted to it must not stay held.
+    pub fn bounce(&mut self, session: SessionId, message: ToSession) {
+        if let Some(grant) = message.into_grant() {
+            self.send(Mail::Store(ToStore::Abandon { character: grant.character.id, session }));
+        }
+    }
+
+    pub fn has_all_snapshots(&self) -> bool {
+        self.watched.values().all(|held| held.as_ref().is_some_and(|held| held.tick >= self.tick))
+    }
+
+    pub fn seal(&mut self) {
+        let (world, tick) = (&*self.world, self.tick);
+        let is_usable = |snapshot: &&Snapshot| !snapshot.has_expired(world.settings.tick_ms, tick);
+        let is_late = |zone: ZoneId| {
+            let held = self.watched.get(&zone).and_then(Option::as_deref);
+            held.filter(is_usable).is_some_and(|snapshot| snapshot.tick < tick)
+        };
+        let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
+        let snapshots = self.watched.values().filter_map(Option::as_deref).filter(is_usable);
+        self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
+
+        let encode = |bulletin: Bulletin| {
+            let bytes = Protocol::ALL.map(|protocol| {
+                let mut bytes = Vec::new();
+                protocol.codec().reply(Reply::Message(&bulletin.message), world, &mut bytes);
+                bytes
+            });
+            (bulletin.except, bytes)
+        };
+        self.sealed_bulletins = self.bulletins.drain(..).map(encode).collect();
+    }
+
+    pub fn poll_mail(&mut self) -> impl Iterator<Item = Mail> {
+        self.outbox.drain(..)
+    }
+
+    pub(super) fn send(&mut self, mail: Mail) {
+        self.outbox.push(mail);
+    }
+
+    /// Asks for the snapshots of every zone that may own something in view of `place`.
+    pub(super) fn watch(&mut self, place: Place) {
+        self.asked.blocks.insert(self.world.corner_zones(place, self.world.settings.reach_m()));
+    }
+
+    /// Keeps the slots that `viewer` may still know from being reused.
+    pub(super) fn hold_slots(&mut self, viewer: &Viewer) {
+        self.asked.oldest_view = self.asked.oldest_view.into_iter().chain(viewer.synced()).min();
+    }
+
+    pub(super) fn forward(&mut self, zone: ZoneId, entity: EntityId, inputs: impl Iterator<Item = Input>) {
+        self.asked.inputs.entry(zone).or_default().extend(inputs.map(|input| (entity, input)));
+    }
+
+    pub(super) fn write_view(
+        &mut self,
+        viewer: &mut Viewer,
+        protocol: Protocol,
+        gaze: Gaze,
+        out: &mut Vec<u8>,
+    ) {
+        self.changes.clear();
+        viewer.sync(&self.table, &mut self.encoded[protocol as usize], gaze, &mut self.changes);
+        if !self.changes.is_empty() {
+            protocol.codec().frame(&self.changes, out);
+        }
+    }
+
+    pub(super) fn write_bulletins(&self, reader: SessionId, protocol: Protocol, out: &mut Vec<u8>) {
+        for (_, bytes) in self.sealed_bulletins.iter().filter(|(except, _)| *except != Some(reader)) {
+            out.extend_from_slice(&bytes[protocol as usize]);
+        }
+    }
+}

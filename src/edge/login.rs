@@ -1,0 +1,88 @@
+//! One attempt to log in: asking the store, and waiting out a session that still has the character.
+
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+
+use super::{Hub, RETRY_MS};
+use crate::model::{CharacterId, Credential, Login, LoginRefusal, Mail, Name, SessionId, ToSession, ToStore};
+use crate::protocol::{LoginRequest, Proof};
+
+/// How long the session that has the character gets to save it and let go.
+const YIELD_MS: u64 = 600;
+
+/// The random bytes that a session may need for a new character. The secret's must be unguessable.
+#[derive(Clone, Copy)]
+pub struct Entropy {
+    pub id: [u8; 16],
+    pub secret: [u8; 16],
+    pub seed: [u8; 8],
+}
+
+pub struct Attempt {
+    login: Login,
+    /// What the client is given if the character turns out to be new.
+    new_secret: Option<String>,
+    pub enters: bool,
+    ask_ms: u64,
+    /// When the character was first found to be held.
+    held_ms: Option<u64>,
+}
+
+impl Attempt {
+    pub fn new(
+        request: LoginRequest,
+        session: SessionId,
+        entropy: Entropy,
+        hub: &Hub,
+    ) -> Result<Self, LoginRefusal> {
+        let name = Name::parse(&request.name).ok_or(LoginRefusal::InvalidName)?;
+        let id = CharacterId(uuid::Builder::from_random_bytes(entropy.id).into_uuid());
+        let mut rng = fastrand::Rng::with_seed(u64::from_le_bytes(entropy.seed));
+        let draft = hub.world.new_character(id, name, request.wish, &mut rng)?;
+        let (shown, new_secret) = match request.proof {
+            Proof::Secret(secret) => (secret.as_deref().map(hashed), Some(hex(&entropy.secret))),
+            Proof::L2unityName => (Some(Credential::L2unityName), None),
+        };
+        let draft_credential = new_secret.as_deref().map_or(Credential::L2unityName, hashed);
+        let login = Login { session, shown, draft, draft_credential, force: false };
+        Ok(Self { login, new_secret, enters: request.enters, ask_ms: 0, held_ms: None })
+    }
+
+    pub fn ask_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
+        if now_ms >= self.ask_ms {
+            self.ask_ms = now_ms + RETRY_MS;
+            hub.send(Mail::Store(ToStore::Login(Box::new(self.login.clone()))));
+        }
+    }
+
+    /// A secret proves ownership, so its holder replaces the other session: politely first, then by force.
+    /// A name proves nothing, so it only waits in case the other session is on its way out.
+    pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
+        let has_waited = now_ms >= *self.held_ms.get_or_insert(now_ms) + YIELD_MS;
+        if matches!(self.login.shown, Some(Credential::Secret(_))) {
+            self.login.force = has_waited;
+            hub.send(Mail::Session(holder, ToSession::Yield));
+        } else if has_waited {
+            return Err(LoginRefusal::AlreadyOnline);
+        }
+        self.ask_ms = now_ms;
+        Ok(())
+    }
+
+    pub fn secret_if_new(&self, granted: CharacterId) -> Option<&str> {
+        self.new_secret.as_deref().filter(|_| granted == self.login.draft.id)
+    }
+}
+
+/// A fast hash is enough: the secret is 128 random bits, not a password.
+fn hashed(secret: &str) -> Credential {
+    Credential::Secret(Sha256::digest(secret).into())
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, byte| {
+        write!(text, "{byte:02x}").expect("a String grows to fit");
+        text
+    })
+}

@@ -1,0 +1,19 @@
+//! The logic between sockets and zones: sessions, their hubs, and the directory.
+//!
+//! Like a zone, each is a plain value that does no I/O. `crate::actors` gives them sockets and a clock.
+
+mod avatar;
+mod chat;
+mod directory;
+mod hub;
+mod login;
+mod output;
+mod session;
+
+pub use self::directory::Directory;
+pub use self::hub::Hub;
+pub use self::login::Entropy;
+pub use self::session::Session;
+
+/// How long a request to the store waits for its answer before it is made again.
+const RETRY_MS: u64 = 1000;

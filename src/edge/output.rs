@@ -1,0 +1,49 @@
+//! The bytes that a socket has not yet taken, and how many of them are tolerated.
+
+/// How much may pile up behind a write that did not go through. Views never do; chat and replies can.
+const MAX_PILE_BYTES: usize = 256 * 1024;
+/// How long one write may take to go through.
+const MAX_STALL_MS: u64 = 30_000;
+
+#[derive(Default)]
+pub struct Output {
+    /// Whole frames, after the rest of one that was partly written.
+    pub unsent: Vec<u8>,
+    stall: Option<Stall>,
+}
+
+struct Stall {
+    since_ms: u64,
+    /// What was left over at first. It may be a whole crowd's announcements, and is not held against a client.
+    first_bytes: usize,
+}
+
+impl Output {
+    pub fn is_stalled(&self) -> bool {
+        self.stall.is_some()
+    }
+
+    pub fn is_hopeless(&self, now_ms: u64) -> bool {
+        self.stall.as_ref().is_some_and(|stall| {
+            self.unsent.len() > stall.first_bytes + MAX_PILE_BYTES || now_ms > stall.since_ms + MAX_STALL_MS
+        })
+    }
+
+    /// Offers what is unsent and then `fresh` to `write`, which says how many bytes it took.
+    pub fn send(&mut self, fresh: &[u8], now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+        if self.unsent.is_empty() && fresh.is_empty() {
+            return;
+        }
+        if self.unsent.is_empty() {
+            self.unsent.extend_from_slice(&fresh[write(fresh)..]);
+        } else {
+            self.unsent.extend_from_slice(fresh);
+            self.unsent.drain(..write(&self.unsent));
+        }
+        if self.unsent.is_empty() {
+            *self = Self::default();
+        } else {
+            self.stall.get_or_insert(Stall { since_ms: now_ms, first_bytes: self.unsent.len() });
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! One connection, from its first byte until its character is saved and let go.
+
+use std::mem;
+
+use tracing::{debug, info, warn};
+
+use super::Hub;
+use super::avatar::Avatar;
+use super::chat::Voice;
+use super::login::{Attempt, Entropy};
+use super::output::Output;
+use crate::model::{
+    Action, CloseReason, Grant, LoginOutcome, LoginRefusal, Mail, Message, Notice, Refusal, SessionId,
+    ToDirectory, ToSession,
+};
+use crate::protocol::{LoginRequest, Protocol, Reply, Request};
+use crate::view::{Gaze, Slot, Viewer};
+
+/// With this much received and not yet decoded, the socket is left unread. It holds any protocol's largest frame.
+const MAX_UNREAD_BYTES: usize = 8192;
+
+pub struct Session {
+    id: SessionId,
+    protocol: Protocol,
+    peer: String,
+    entropy: Entropy,
+    stage: Stage,
+    /// Set once nothing more will be read or shown. The session lives on until its character is let go.
+    closed: Option<CloseReason>,
+    input: Vec<u8>,
+    /// How the client's stream ended. It closes the session once everything before it has been acted on.
+    input_end: Option<CloseReason>,
+    heard_ms: u64,
+    voice: Voice,
+    viewer: Viewer,
+    /// Whether the client has been told that it is in the world.
+    has_entered: bool,
+    output: Output,
+}
+
+enum Stage {
+    Anonymous,
+    LoggingIn(Box<Attempt>),
+    LoggedIn(Box<Avatar>),
+    Finished,
+}
+
+impl Session {
+    pub fn new(id: SessionId, protocol: Protocol, peer: String, entropy: Entropy, now_ms: u64) -> Self {
+        debug!(connection = id.serial, protocol = protocol.name(), peer, "connect");
+        Self {
+            id,
+            protocol,
+            peer,
+            entropy,
+            stage: Stage::Anonymous,
+            closed: None,
+            input: Vec::new(),
+            input_end: None,
+            heard_ms: now_ms,
+            voice: Voice::default(),
+            viewer: Viewer::default(),
+            has_entered: false,
+            output: Output::default(),
+        }
+    }
+
+    pub fn wants_input(&self) -> bool {
+        self.closed.is_none() && self.input_end.is_none() && self.input.len() < MAX_UNREAD_BYTES
+    }
+
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.input.extend_from_slice(bytes);
+    }
+
+    pub fn receive_end(&mut self, reason: CloseReason) {
+        self.input_end.get_or_insert(reason);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.is_some()
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        !self.output.unsent.is_empty()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.stage, Stage::Finished)
+    }
+
+    /// The first half of a tick: acts on what was received, and gives the hub this player's commands.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        if let Err(reason) = self.read(hub, now_ms) {
+            self.close(reason, hub);
+        }
+        match &mut self.stage {
+            Stage::LoggingIn(attempt) => attempt.ask_if_due(hub, now_ms),
+            Stage::LoggedIn(avatar) => avatar.tick(hub, now_ms),
+            Stage::Anonymous | Stage::Finished => {}
+        }
+        hub.hold_slots(&self.viewer);
+    }
+
+    /// The second half: offers everything that the client should now be told to `write`, in one call.
+    pub fn present(&mut self, hub: &mut Hub, now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+        let own = self.follow_player(hub, now_ms);
+        let mut fresh = mem::take(&mut hub.scratch);
+        fresh.clear();
+        if let (Stage::LoggedIn(avatar), None) = (&self.stage, &self.closed) {
+            // A stalled client is shown nothing. When it reads again, one comparison catches it up.
+            if self.has_entered && !self.output.is_stalled() {
+                let (centre, settings) = (avatar.entity.motion.place, &hub.world.settings);
+                let gaze =
+                    Gaze { centre, enter_m: settings.view_radius_m, leave_m: settings.leave_radius_m(), own };
+                hub.write_view(&mut self.viewer, self.protocol, gaze, &mut fresh);
+            }
+            hub.write_bulletins(self.id, self.protocol, &mut fresh);
+        }
+        self.output.send(&fresh, now_ms, write);
+        hub.scratch = fresh;
+        if self.output.is_hopeless(now_ms) {
+            self.close(CloseReason::TooSlow, hub);
+        }
+    }
+
+    /// Offers what is waiting to `write`, without waiting for the tick.
+    pub fn flush(&mut self, now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+        self.output.send(&[], now_ms, write);
+    }
+
+    pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
+        match (&mut self.stage, message) {
+            (Stage::LoggingIn(_), ToSession::Login(outcome)) => self.conclude_login(outcome, hub, now_ms),
+            (Stage::LoggedIn(_), ToSession::Yield) => self.close(CloseReason::Replaced, hub),
+            (Stage::LoggedIn(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
+            (Stage::LoggedIn(avatar), ToSession::Ownership(ownership)) => {
+                if avatar.is_ended_by(ownership) {
+                    self.close(CloseReason::Replaced, hub);
+                    self.finish(hub);
+                }
+            }
+            (Stage::LoggedIn(avatar), message) => {
+                message.into_grant().into_iter().for_each(|grant| avatar.resume(grant.epoch, hub, now_ms));
+            }
+            (_, message) => hub.bounce(self.id, message),
+        }
+    }
+
+    /// Tells the client why, and starts to let the character go. Only the first reason counts.
+    pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
+        if self.closed.is_some() {
+            return;
+        }
+        self.reply(Reply::Closing(&reason), hub);
+        (self.closed, self.input, self.viewer) = (Some(reason), Vec::new(), Viewer::default());
+        match &mut self.stage {
+            Stage::LoggedIn(avatar) => avatar.leave(),
+            Stage::Anonymous => self.finish(hub),
+            Stage::LoggingIn(_) | Stage::Finished => {}
+        }
+    }
+
+    fn read(&mut self, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+        let mut used = 0;
+        while self.is_listening() {
+            let Some((request, length)) = self.protocol.codec().decode(&self.input[used..])? else { break };
+            (used, self.heard_ms) = (used + length, now_ms);
+            self.act(request, hub, now_ms);
+        }
+        self.input.drain(..used);
+        if !self.is_listening() {
+            // It is the server that is behind, so the client is not idle.
+            self.heard_ms = now_ms;
+            return Ok(());
+        }
+        let timeout_s = hub.world.settings.idle_timeout_s;
+        match self.input_end.take() {
+            Some(reason) => Err(reason),
+            None if now_ms > self.heard_ms + u64::from(timeout_s) * 1000 => Err(CloseReason::Idle(timeout_s)),
+            None => Ok(()),
+        }
+    }
+
+    fn is_listening(&self) -> bool {
+        match &self.stage {
+            Stage::Anonymous => true,
+            Stage::LoggedIn(avatar) => self.closed.is_none() && avatar.has_room(),
+            Stage::LoggingIn(_) | Stage::Finished => false,
+        }
+    }
+
+    fn act(&mut self, request: Request, hub: &mut Hub, now_ms: u64) {
+        match (&mut self.stage, request) {
+            (_, Request::Ping(nonce)) => self.reply(Reply::Pong { nonce, now_ms }, hub),
+            (Stage::Anonymous, Request::Login(request)) => self.begin_login(request, hub),
+            (_, Request::Login(_)) => self.reply(Reply::LoginRefused(&LoginRefusal::AlreadyOnline), hub),
+            (Stage::LoggedIn(avatar), Request::Enter) => avatar.enter(hub, now_ms),
+            (Stage::LoggedIn(avatar), Request::Command(command)) if avatar.is_in_world() => {
+                avatar.command(command)
+            }
+            (Stage::LoggedIn(avatar), Request::Chat(channel, text)) => {
+                if let Err(refusal) = self.voice.say(avatar, channel, text, hub, now_ms) {
+                    self.reply(Reply::Refused(Action::Chat, refusal), hub);
+                }
+            }
+            (_, Request::Command(command)) => {
+                self.reply(Reply::Refused(command.action(), Refusal::NotLoggedIn), hub)
+            }
+            (_, Request::Chat(..)) => self.reply(Reply::Refused(Action::Chat, Refusal::NotLoggedIn), hub),
+            (_, Request::Enter) => {}
+        }
+    }
+
+    fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
+        match Attempt::new(request, self.id, self.entropy, hub) {
+            Ok(attempt) => self.stage = Stage::LoggingIn(Box::new(attempt)),
+            Err(refusal) => self.refuse_login(&refusal, hub),
+        }
+    }
+
+    fn conclude_login(&mut self, outcome: LoginOutcome, hub: &mut Hub, now_ms: u64) {
+        let Stage::LoggingIn(mut attempt) = mem::replace(&mut self.stage, Stage::Anonymous) else { return };
+        match outcome {
+            LoginOutcome::Granted(grant) => self.accept_login(*grant, &attempt, hub, now_ms),
+            _ if self.closed.is_some() => self.finish(hub),
+            LoginOutcome::WrongCredential => self.refuse_login(&LoginRefusal::NameTaken, hub),
+            LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
+                Ok(()) => self.stage = Stage::LoggingIn(attempt),
+                Err(refusal) => self.refuse_login(&refusal, hub),
+            },
+        }
+    }
+
+    fn accept_login(&mut self, grant: Grant, attempt: &Attempt, hub: &mut Hub, now_ms: u64) {
+        let (name, new_secret) = (grant.character.name.clone(), attempt.secret_if_new(grant.character.id));
+        let (player, protocol) = (&**name.text(), self.protocol.name());
+        info!(player, connection = self.id.serial, protocol, peer = self.peer, "login");
+        self.reply(Reply::Accepted { name: player, new_secret }, hub);
+        hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
+
+        let mut avatar = Avatar::new(grant, self.id, self.protocol.codec().is_deaf(), &hub.world);
+        if self.closed.is_some() {
+            avatar.leave();
+        } else if attempt.enters {
+            avatar.enter(hub, now_ms);
+        }
+        self.stage = Stage::LoggedIn(Box::new(avatar));
+    }
+
+    fn refuse_login(&mut self, refusal: &LoginRefusal, hub: &Hub) {
+        debug!(connection = self.id.serial, reason = refusal.to_string(), "login refused");
+        self.reply(Reply::LoginRefused(refusal), hub);
+    }
+
+    /// Catches up with the player's own entry in the table, and returns its slot.
+    fn follow_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
+        let Stage::LoggedIn(avatar) = &mut self.stage else { return None };
+        let (slot, notices) = avatar.observe(&hub.table, hub.world.settings.tick_ms, now_ms)?;
+        if !mem::replace(&mut self.has_entered, true) {
+            let entity = avatar.entity.clone();
+            self.reply(Reply::Entered { entity: &entity, now_ms }, hub);
+            if let Some(welcome) = hub.world.welcome.clone() {
+                self.reply(Reply::Message(&Message::OnScreen(welcome)), hub);
+            }
+        }
+        notices.into_iter().for_each(|notice| self.pass_on(notice, hub));
+        Some(slot)
+    }
+
+    fn pass_on(&mut self, notice: Notice, hub: &mut Hub) {
+        let Stage::LoggedIn(avatar) = &self.stage else { return };
+        let own = avatar.entity.id;
+        match notice {
+            Notice::Corrected(place) => self.reply(Reply::Placed { own, place, teleported: false }, hub),
+            Notice::Teleported(place) => {
+                self.reply(Reply::Placed { own, place, teleported: true }, hub);
+                if self.protocol.codec().is_deaf() {
+                    self.close(CloseReason::Teleported, hub);
+                }
+            }
+            Notice::Refused(action, refusal) => self.reply(Reply::Refused(action, refusal), hub),
+            Notice::Message(message) => self.reply(Reply::Message(&message), hub),
+            Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
+        }
+    }
+
+    fn reply(&mut self, reply: Reply<'_>, hub: &Hub) {
+        if self.closed.is_none() {
+            self.protocol.codec().reply(reply, &hub.world, &mut self.output.unsent);
+        }
+    }
+
+    fn finish(&mut self, hub: &mut Hub) {
+        let (connection, peer) = (self.id.serial, &self.peer);
+        let reason = self.closed.as_ref().map(CloseReason::to_string);
+        match (mem::replace(&mut self.stage, Stage::Finished), &self.closed) {
+            (Stage::LoggedIn(avatar), _) => {
+                let zone = hub.world.zone_name(hub.world.zone_at(avatar.entity.motion.place));
+                info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
+                hub.send(Mail::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
+            }
+            (_, Some(CloseReason::Malformed(_) | CloseReason::Version { .. })) => {
+                warn!(connection, peer, reason, "disconnect")
+            }
+            _ => debug!(connection, peer, reason, "disconnect"),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Stored characters, and who owns them.
+
+use glam::Vec3;
+
+use super::{CharacterId, EntityId, Epoch, Name, SessionId, Values, ZoneId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Character {
+    pub id: CharacterId,
+    pub name: Name,
+    pub class: String,
+    /// The choices that its race leaves open.
+    pub appearance: Values<i32>,
+    pub standing: Standing,
+}
+
+/// The part of a character that changes in play and is saved every few seconds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    pub map: String,
+    pub position: Vec3,
+    pub heading: f32,
+}
+
+/// What a login must show to reach a character. A character has exactly one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Credential {
+    /// The SHA-256 of a random secret that the server gave out.
+    Secret([u8; 32]),
+    /// The name alone, which is all that the l2unity protocol has.
+    L2unityName,
+}
+
+/// A request to play the character of a name, or to create it if the name is free.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Login {
+    pub session: SessionId,
+    pub shown: Option<Credential>,
+    /// The character to create if the name is free, and its credential.
+    pub draft: Character,
+    pub draft_credential: Credential,
+    /// Take the character even if another session holds it.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LoginOutcome {
+    Granted(Box<Grant>),
+    WrongCredential,
+    /// The credential is right, but this session has the character.
+    Held(SessionId),
+}
+
+/// The right to offer a character to a zone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub character: Character,
+    pub entity: EntityId,
+    pub epoch: Epoch,
+}
+
+/// One life of a zone. What a zone claimed before it restarted is not its own afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tenure {
+    pub zone: ZoneId,
+    pub incarnation: u64,
+}
+
+/// Who has a character. Every change is a compare-and-set on the epoch, and raises it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Owner {
+    pub epoch: Epoch,
+    pub session: Option<SessionId>,
+    pub tenure: Option<Tenure>,
+}
+
+/// The store's word on a character. It answers every claim, won or lost, and goes to whoever was displaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ownership {
+    pub character: CharacterId,
+    pub owner: Owner,
+}

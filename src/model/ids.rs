@@ -1,0 +1,66 @@
+//! Identifiers and counters.
+
+use uuid::Uuid;
+
+/// Names an entity for as long as it is in the world, in whichever zone. Always positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(pub i32);
+
+/// Names a stored character for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CharacterId(pub Uuid);
+
+/// A map's position in the world's list of maps. Stored data names maps by their text id instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MapId(pub u16);
+
+/// One square of a map's zone grid, counted from the origin: columns along X, rows along Z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ZoneId {
+    pub map: MapId,
+    pub column: i32,
+    pub row: i32,
+}
+
+/// The hub of one worker thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HubId(pub u16);
+
+/// Names one connection. A serial is never reused while the server runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SessionId {
+    pub hub: HubId,
+    pub serial: u64,
+}
+
+/// Counts a character's changes of owner. Of two copies of an entity, the higher epoch is the real one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Epoch(pub u64);
+
+impl Epoch {
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// The number of a command, event or notice. It wraps, so it has no `Ord`: use [`Seq::is_after`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seq(pub u32);
+
+impl Default for Seq {
+    /// Just short of the wrap, so that a mistake there shows in seconds rather than in years.
+    fn default() -> Self {
+        Self(u32::MAX - 4)
+    }
+}
+
+impl Seq {
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+
+    /// Exact while the two numbers are less than 2³¹ apart.
+    pub fn is_after(self, other: Self) -> bool {
+        self.0.wrapping_sub(other.0).cast_signed() > 0
+    }
+}

@@ -1,0 +1,85 @@
+//! Places, areas and the cells that entities are sorted into.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::MapId;
+
+/// A point on a map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub map: MapId,
+    pub position: Vec3,
+}
+
+impl Place {
+    /// Whether `other` is on the same map and within `radius_m`, ignoring height.
+    pub fn is_near(self, other: Self, radius_m: f32) -> bool {
+        self.map == other.map && self.position.xz().distance(other.position.xz()) <= radius_m
+    }
+}
+
+/// An area of the ground plane, edges included. The vectors' `y` is the world's Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    /// The corner with the least X and Z.
+    pub min: Vec2,
+    /// The corner with the greatest X and Z.
+    pub max: Vec2,
+}
+
+impl Rect {
+    /// The area between two opposite corners, given in any order.
+    pub fn between(a: Vec2, b: Vec2) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// Whether `point` is inside or on an edge. A NaN never is.
+    pub fn contains(self, point: Vec2) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    /// The same area with `margin_m` added on every side.
+    pub fn grown(self, margin_m: f32) -> Self {
+        Self { min: self.min - margin_m, max: self.max + margin_m }
+    }
+}
+
+/// The compass heading of a direction on the ground, in degrees: 0 along +Z, 90 along +X.
+pub fn bearing(direction: Vec2) -> f32 {
+    direction.x.atan2(direction.y).to_degrees().rem_euclid(360.0)
+}
+
+/// A square of ground, as a key that sorts by map, then row, then column. In a list sorted this way,
+/// everything near a point lies in a few contiguous spans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cell(u64);
+
+impl Cell {
+    const SIZE_M: f32 = 32.0;
+    const AXIS_BITS: u32 = 24;
+
+    pub fn of(place: Place) -> Self {
+        Self::new(place.map, Self::index(place.position.z), Self::index(place.position.x))
+    }
+
+    /// The spans of the sorted `cells` that cover everything within `radius_m` of `centre`.
+    pub fn spans(cells: &[Self], centre: Place, radius_m: f32) -> impl Iterator<Item = Range<usize>> {
+        let around = |at: f32| (Self::index(at - radius_m), Self::index(at + radius_m));
+        let ((west, east), (south, north)) = (around(centre.position.x), around(centre.position.z));
+        (south..=north).map(move |row| {
+            let (first, last) = (Self::new(centre.map, row, west), Self::new(centre.map, row, east));
+            cells.partition_point(|cell| *cell < first)..cells.partition_point(|cell| *cell <= last)
+        })
+    }
+
+    fn new(map: MapId, row: u32, column: u32) -> Self {
+        Self((u64::from(map.0) << Self::AXIS_BITS | u64::from(row)) << Self::AXIS_BITS | u64::from(column))
+    }
+
+    fn index(coordinate: f32) -> u32 {
+        let half = 1 << (Self::AXIS_BITS - 1);
+        (((coordinate / Self::SIZE_M).floor() as i32).clamp(-half, half - 1) + half) as u32
+    }
+}

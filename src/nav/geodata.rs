@@ -1,0 +1,98 @@
+//! The `.geodata` format: a ZIP whose `geodata` entry lists walkable nodes as little-endian `i16` (x, y, z).
+
+use std::io::{self, BufRead, BufReader, Read, Seek};
+
+use fixedbitset::FixedBitSet;
+use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
+use thiserror::Error;
+
+use super::Terrain;
+use super::grid::{BLOCKED, Columns, Grid, MAX_COLUMNS};
+
+const NODE_M: f32 = 0.5;
+/// The columns along each side of a file.
+const SIDE: i32 = 1250;
+/// Four layers in every column: far beyond real files, and a stop to ZIP bombs.
+const MAX_NODES: usize = 4 * (SIDE * SIDE) as usize;
+
+#[derive(Debug, Error)]
+pub enum GeodataError {
+    #[error("not a ZIP file with an entry named `geodata`: {0}")]
+    Archive(#[from] zip::result::ZipError),
+    #[error("its nodes cannot be read: {0}")]
+    Damaged(#[from] io::Error),
+    #[error("node ({0}, {1}, {2}) lies outside the {SIDE} × {SIDE} columns of a file, or too high or low")]
+    OutOfRange(i16, i16, i16),
+    #[error("it holds more than {MAX_NODES} nodes")]
+    TooManyNodes,
+    #[error("the files' origins span more than {MAX_COLUMNS} columns; split them into several maps")]
+    TooWide,
+}
+
+/// Joins files into one grid, so that paths cross their seams.
+#[derive(Debug)]
+pub struct GeodataBuilder {
+    columns: Columns,
+    /// The columns that earlier files filled. Where files overlap, the earlier one wins.
+    taken: FixedBitSet,
+}
+
+impl GeodataBuilder {
+    /// Makes room for files at all of these origins.
+    pub fn new(origins: &[Vec3]) -> Result<Self, GeodataError> {
+        let corners = || origins.iter().map(|origin| in_nodes(*origin).xz());
+        let origin = corners().reduce(IVec2::min).unwrap_or_default();
+        let size = corners().reduce(IVec2::max).unwrap_or_default().as_i64vec2() - origin.as_i64vec2()
+            + i64::from(SIDE);
+        let count = size.x.checked_mul(size.y).filter(|count| *count as u64 <= MAX_COLUMNS);
+        let count = count.ok_or(GeodataError::TooWide)? as usize;
+        let (size, top) = (size.as_ivec2(), vec![BLOCKED; count]);
+        let columns = Columns { cell_m: NODE_M, origin, size, top, lower: Vec::new() };
+        Ok(Self { columns, taken: FixedBitSet::with_capacity(count) })
+    }
+
+    /// Adds the file at one of the origins given to [`GeodataBuilder::new`].
+    pub fn add(&mut self, origin: Vec3, file: impl Read + Seek) -> Result<(), GeodataError> {
+        let mut archive = zip::ZipArchive::new(file)?;
+        let mut nodes = BufReader::with_capacity(1 << 16, archive.by_name("geodata")?);
+        let (origin, mut filled) = (in_nodes(origin), self.taken.clone());
+        for _ in 0..=MAX_NODES {
+            if nodes.fill_buf()?.is_empty() {
+                self.taken = filled;
+                return Ok(());
+            }
+            let mut bytes = [0; 6];
+            nodes.read_exact(&mut bytes)?;
+            let [x, y, z] = [0, 2, 4].map(|at| i16::from_le_bytes([bytes[at], bytes[at + 1]]));
+            let in_file = [x, z].iter().all(|index| (0..SIDE).contains(&i32::from(*index)));
+            let height = i16::try_from(origin.y.saturating_add(y.into())).ok();
+            let height = height.filter(|height| in_file && *height != BLOCKED);
+            let height = height.ok_or(GeodataError::OutOfRange(x, y, z))?;
+
+            let cell = origin.xz() - self.columns.origin + IVec2::new(x.into(), z.into());
+            let column = (cell.y * self.columns.size.x + cell.x) as usize;
+            if !self.taken.contains(column) {
+                filled.insert(column);
+                self.stack(column, height);
+            }
+        }
+        Err(GeodataError::TooManyNodes)
+    }
+
+    /// `max_step_m` is the greatest difference in height that can be walked between neighbouring nodes.
+    pub fn finish(self, max_step_m: f32) -> Terrain {
+        Terrain::from_grid(Grid::new(self.columns, max_step_m))
+    }
+
+    fn stack(&mut self, column: usize, height: i16) {
+        let top = &mut self.columns.top[column];
+        if *top != BLOCKED && *top != height {
+            self.columns.lower.push((column as u32, height.min(*top)));
+        }
+        *top = height.max(*top);
+    }
+}
+
+fn in_nodes(origin: Vec3) -> IVec3 {
+    (origin / NODE_M).floor().as_ivec3()
+}

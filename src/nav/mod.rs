@@ -1,0 +1,132 @@
+//! Terrain: where one can stand, how far one can walk in a line, and the way from here to there.
+
+mod geodata;
+mod grid;
+mod line;
+mod movingai;
+mod path;
+mod regions;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+pub use self::geodata::{GeodataBuilder, GeodataError};
+use self::grid::Grid;
+pub use self::movingai::MapError;
+pub use self::path::{Budget, NoPath, Path};
+use crate::model::Rect;
+
+/// The ground of one map.
+///
+/// ```
+/// use marchland::{Budget, Terrain, Vec3};
+///
+/// let terrain = Terrain::from_map("type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n", 1.0)?;
+/// let (from, to) = (Vec3::new(0.5, 0.0, 0.5), Vec3::new(2.5, 0.0, 0.5));
+/// assert_eq!(terrain.path(from, to, &mut Budget::unlimited())?.grid_length_m, 4.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Terrain {
+    bounds: Rect,
+    /// `None` for open ground at Y = 0.
+    grid: Option<Grid>,
+}
+
+/// How a straight walk ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Walk {
+    /// The last point reached, at the height of the ground.
+    pub end: Vec3,
+    /// Whether something stopped the walk short.
+    pub blocked: bool,
+}
+
+impl Terrain {
+    /// Open ground at Y = 0, from the origin to `size_m`.
+    pub fn flat(size_m: Vec2) -> Self {
+        Self { bounds: Rect::between(Vec2::ZERO, size_m), grid: None }
+    }
+
+    /// Reads a map in the Moving AI format: X is the column and Z the row, each `cell_m` wide.
+    pub fn from_map(text: &str, cell_m: f32) -> Result<Self, MapError> {
+        movingai::parse(text, cell_m).map(Self::from_grid)
+    }
+
+    fn from_grid(grid: Grid) -> Self {
+        Self { bounds: grid.bounds(), grid: Some(grid) }
+    }
+
+    /// The area that the terrain covers, walls included.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// The number of places to stand: a cell counts once per layer, and flat ground once per square metre.
+    pub fn walkable_cells(&self) -> u64 {
+        let size = (self.bounds.max - self.bounds.min).ceil();
+        self.grid.as_ref().map_or(size.x as u64 * size.y as u64, Grid::node_count)
+    }
+
+    /// The centre of the highest walkable cell over `point`; on flat ground, the point itself.
+    pub fn summit(&self, point: Vec2) -> Option<Vec3> {
+        match &self.grid {
+            Some(grid) => grid.top_node(point).map(|node| grid.centre(node)),
+            None => self.ground(Vec3::new(point.x, 0.0, point.y)),
+        }
+    }
+
+    /// `point` moved up or down onto the nearest layer of ground.
+    pub fn ground(&self, point: Vec3) -> Option<Vec3> {
+        match &self.grid {
+            Some(grid) => grid.node(point).map(|node| point.with_y(grid.centre(node).y)),
+            None => self.bounds.contains(point.xz()).then(|| point.with_y(0.0)),
+        }
+    }
+
+    /// The ground at `point` or, failing that, the closest within `radius_m`.
+    pub fn ground_near(&self, point: Vec3, radius_m: f32) -> Option<Vec3> {
+        let closest = || match &self.grid {
+            Some(grid) => grid.closest_centre(point, radius_m),
+            None => {
+                let inside = point.xz().clamp(self.bounds.min, self.bounds.max);
+                (inside.distance(point.xz()) <= radius_m).then(|| Vec3::new(inside.x, 0.0, inside.y))
+            }
+        };
+        self.ground(point).or_else(closest)
+    }
+
+    /// Walks straight from the ground at `from` towards `to`, until a wall, a cliff or the map's edge.
+    pub fn walk(&self, from: Vec3, to: Vec2) -> Walk {
+        match &self.grid {
+            Some(grid) => line::walk(grid, from, to, line::TOUCHING),
+            None => {
+                let end = to.clamp(self.bounds.min, self.bounds.max);
+                Walk { end: Vec3::new(end.x, 0.0, end.y), blocked: end != to }
+            }
+        }
+    }
+
+    /// A shortest path over the grid, then smoothed.
+    pub fn path(&self, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
+        let from = self.ground(from).ok_or(NoPath::BlockedStart)?;
+        let to = self.ground(to).ok_or(NoPath::BlockedGoal)?;
+        match &self.grid {
+            Some(grid) => path::search(grid, from, to, budget),
+            None => Ok(Path { grid_length_m: f64::from(from.distance(to)), waypoints: vec![from, to] }),
+        }
+    }
+
+    /// The waypoints after `from`. Unlike [`Terrain::path`], it spends no budget on a straight way.
+    pub fn route(&self, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Vec<Vec3>, NoPath> {
+        let to = self.ground(to).ok_or(NoPath::BlockedGoal)?;
+        if self.grid.as_ref().is_some_and(|grid| line::is_clear(grid, from, to)) {
+            return Ok(vec![to]);
+        }
+        let mut waypoints = self.path(from, to, budget)?.waypoints;
+        waypoints.remove(0);
+        Ok(waypoints)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,116 @@
+//! Budgeted A* over the grid, and smoothing.
+
+use std::cell::Cell;
+use std::f64::consts::SQRT_2;
+
+use glam::{IVec2, Vec3};
+use pathfinding::directed::astar::astar;
+use thiserror::Error;
+
+use super::grid::{Grid, Node};
+use super::line;
+
+const STRAIGHT_COST: u64 = 1_000_000_000;
+const DIAGONAL_COST: u64 = 1_414_213_562;
+const STRAIGHTS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+/// The longest segment that smoothing tries, in grid steps. It keeps smoothing linear in the path's length.
+const SMOOTHING_REACH: usize = 64;
+
+/// A way between two points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    /// The length over the grid before smoothing: eight directions, no corner cut.
+    pub grid_length_m: f64,
+    /// From the start to the goal, each in a clear straight line from the one before.
+    pub waypoints: Vec<Vec3>,
+}
+
+/// Why there is no path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
+pub enum NoPath {
+    /// There is no ground at the start.
+    #[error("the start is blocked or off the map")]
+    BlockedStart,
+    /// There is no ground at the goal.
+    #[error("the goal is blocked or off the map")]
+    BlockedGoal,
+    /// The two lie in regions that do not connect.
+    #[error("the goal is walled off from the start")]
+    Disconnected,
+    /// The search gave up.
+    #[error("the search ran out of budget")]
+    OverBudget,
+}
+
+/// How many nodes searches may still expand.
+#[derive(Debug)]
+pub struct Budget(u32);
+
+impl Budget {
+    /// A budget of `nodes`.
+    pub fn new(nodes: u32) -> Self {
+        Self(nodes)
+    }
+
+    /// More nodes than any terrain has.
+    pub fn unlimited() -> Self {
+        Self(u32::MAX)
+    }
+
+    /// The nodes not yet spent.
+    pub fn left(&self) -> u32 {
+        self.0
+    }
+}
+
+/// Both points must be on the ground.
+pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
+    let start = grid.node(from).ok_or(NoPath::BlockedStart)?;
+    let goal = grid.node(to).ok_or(NoPath::BlockedGoal)?;
+    if !grid.are_connected(start, goal) {
+        return Err(NoPath::Disconnected);
+    }
+    // The crate's search has no limit, so an empty budget ends it by passing for the goal.
+    let left = Cell::from_mut(&mut budget.0);
+    let expand = |node: &Node| {
+        left.set(left.get() - 1);
+        neighbours(grid, *node)
+    };
+    let found =
+        astar(&start, expand, |node| octile(node.cell, goal.cell), |node| *node == goal || left.get() == 0);
+    let (nodes, _) = found.filter(|(nodes, _)| nodes.last() == Some(&goal)).ok_or(NoPath::OverBudget)?;
+
+    let step_length =
+        |pair: &[Node]| if pair[0].cell.manhattan_distance(pair[1].cell) == 2 { SQRT_2 } else { 1.0 };
+    let grid_length_m =
+        nodes.windows(2).map(step_length).fold(0.0, |sum, step| sum + step) * f64::from(grid.cell_m());
+    let centres = nodes.iter().map(|node| grid.centre(*node));
+    let points: Vec<Vec3> = [from].into_iter().chain(centres).chain([to]).collect();
+    Ok(Path { grid_length_m, waypoints: smooth(grid, &points) })
+}
+
+fn neighbours(grid: &Grid, node: Node) -> impl Iterator<Item = (Node, u64)> + use<'_> {
+    STRAIGHTS.into_iter().flat_map(move |by| {
+        let straight = grid.step(node, by).map(|next| (next, STRAIGHT_COST));
+        let diagonal = straight.and_then(|_| grid.step_diagonally(node, by + by.perp()));
+        straight.into_iter().chain(diagonal.map(|next| (next, DIAGONAL_COST)))
+    })
+}
+
+fn octile(a: IVec2, b: IVec2) -> u64 {
+    let apart = (a - b).abs().as_u64vec2();
+    apart.min_element() * DIAGONAL_COST + (apart.max_element() - apart.min_element()) * STRAIGHT_COST
+}
+
+/// Keeps only the points at which a straight walk must turn.
+fn smooth(grid: &Grid, points: &[Vec3]) -> Vec<Vec3> {
+    let mut kept = vec![points[0]];
+    let mut anchor = 0;
+    while anchor + 1 < points.len() {
+        let beyond = points[anchor + 2..].iter().take(SMOOTHING_REACH);
+        anchor += 1 + beyond.take_while(|point| line::is_clear(grid, points[anchor], **point)).count();
+        kept.push(points[anchor]);
+    }
+    kept
+}

@@ -1,0 +1,91 @@
+//! Connected regions, which rule out an unreachable goal without a search.
+//!
+//! A label per node would double the grid's size. Instead each row of the top layer is cut into runs that
+//! can be walked end to end, and only the runs and the few lower nodes are labelled.
+
+use glam::IVec2;
+
+use super::grid::{Grid, Node};
+
+#[derive(Debug, Default)]
+pub struct Regions {
+    /// Where each row's runs begin in `run_starts`, and where the last row's end.
+    rows: Vec<usize>,
+    /// The X of each run's first node.
+    run_starts: Vec<i32>,
+    /// Sorted by row, column and height.
+    lower: Vec<Node>,
+    /// The region of each run, then of each lower node.
+    labels: Vec<u32>,
+}
+
+impl Regions {
+    pub fn new(grid: &Grid) -> Self {
+        let mut regions = Self { rows: vec![0], lower: grid.lower_nodes().collect(), ..Self::default() };
+        for z in 0..grid.size().y {
+            let starts_run =
+                |node: &Node| grid.step(*node, IVec2::NEG_X).is_none_or(|west| !is_top(grid, west));
+            regions.run_starts.extend(top_row(grid, z).filter(starts_run).map(|node| node.cell.x));
+            regions.rows.push(regions.run_starts.len());
+        }
+        regions.labels = regions.label(grid);
+        regions
+    }
+
+    pub fn of(&self, grid: &Grid, node: Node) -> u32 {
+        self.labels[self.unit(grid, node)]
+    }
+
+    fn label(&self, grid: &Grid) -> Vec<u32> {
+        let mut sets = Sets((0..(self.run_starts.len() + self.lower.len()) as u32).collect());
+        let mut join = |node: Node, by: IVec2| {
+            if let Some(next) = grid.step(node, by) {
+                sets.join(self.unit(grid, node), self.unit(grid, next));
+            }
+        };
+        for z in 0..grid.size().y {
+            top_row(grid, z).for_each(|node| join(node, IVec2::Y));
+        }
+        for node in &self.lower {
+            [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].into_iter().for_each(|by| join(*node, by));
+        }
+        (0..sets.0.len()).map(|unit| sets.root(unit) as u32).collect()
+    }
+
+    /// The index of the run or lower node that holds `node`.
+    fn unit(&self, grid: &Grid, node: Node) -> usize {
+        if is_top(grid, node) {
+            let (first, end) = (self.rows[node.cell.y as usize], self.rows[node.cell.y as usize + 1]);
+            first + self.run_starts[first..end].partition_point(|x| *x <= node.cell.x) - 1
+        } else {
+            let key = |node: &Node| (node.cell.y, node.cell.x, node.height);
+            self.run_starts.len() + self.lower.partition_point(|lower| key(lower) < key(&node))
+        }
+    }
+}
+
+fn is_top(grid: &Grid, node: Node) -> bool {
+    grid.top(node.cell) == Some(node)
+}
+
+fn top_row(grid: &Grid, z: i32) -> impl Iterator<Item = Node> {
+    (0..grid.size().x).filter_map(move |x| grid.top(IVec2::new(x, z)))
+}
+
+/// Disjoint sets, each member holding its parent.
+struct Sets(Vec<u32>);
+
+impl Sets {
+    fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
+            member = self.0[member] as usize;
+        }
+        member
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+    }
+}

@@ -1,0 +1,208 @@
+//! The protocol of the l2-unity client. `docs/l2unity.md` lists how the world maps onto it.
+
+mod info;
+pub mod packets;
+
+use glam::Vec3;
+
+use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
+use super::{Codec, LoginRequest, Proof, Reply, Request};
+use crate::content::{Settings, Wish, World};
+use crate::model::{
+    Action, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, LoginRefusal, Message, Motion,
+};
+use crate::view::{Changes, Encoder, Slot};
+
+const NO_TARGET: i32 = -1;
+/// The sender of the server's own messages. No name can be empty, so no player can pass for it.
+const SERVER: &str = "";
+
+pub struct L2unity;
+
+impl Codec for L2unity {
+    fn decode(&self, bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
+        let frame = ClientPacket::decode(bytes).map_err(|error| CloseReason::Malformed(error.to_string()))?;
+        Ok(frame.map(|(packet, length)| (request(packet), length)))
+    }
+
+    fn reply(&self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+        match reply {
+            Reply::Pong { .. } => put(ServerPacket::Ping {}, out),
+            Reply::Accepted { .. } => put(ServerPacket::AuthResponse { result: 0 }, out),
+            Reply::LoginRefused(LoginRefusal::AlreadyOnline) => {
+                put(ServerPacket::AuthResponse { result: 1 }, out)
+            }
+            Reply::LoginRefused(_) => put(ServerPacket::AuthResponse { result: 2 }, out),
+            Reply::Entered { entity, now_ms } => {
+                put(info::own(entity), out);
+                put(game_time(&world.settings, now_ms), out);
+            }
+            Reply::Placed { own, place, .. } => position(own, place.position, out),
+            Reply::Refused(Action::Target, _) => put(ServerPacket::ActionFailed { action: 0 }, out),
+            Reply::Refused(Action::Attack, _) => put(ServerPacket::ActionFailed { action: 1 }, out),
+            Reply::Refused(Action::Chat, refusal) => chat(SERVER, &refusal.to_string(), out),
+            Reply::Message(text) => message(text, out),
+            Reply::Refused(..) | Reply::Closing(CloseReason::Left | CloseReason::Broken(_)) => {}
+            Reply::Closing(reason) => chat(SERVER, &format!("Disconnected: {reason}"), out),
+        }
+    }
+
+    fn frame(&self, changes: &Changes, out: &mut Vec<u8>) {
+        out.extend_from_slice(&changes.steps);
+        out.extend_from_slice(&changes.rest);
+    }
+
+    fn is_deaf(&self) -> bool {
+        true
+    }
+}
+
+impl Encoder for L2unity {
+    fn shows_self(&self) -> bool {
+        false
+    }
+
+    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        put(info::other(entity), out);
+        let standing_there = Motion { direction: Vec3::ZERO, goal: None, ..entity.motion };
+        self.step(slot, &standing_there, entity, out);
+        if entity.target.is_some() {
+            self.target(slot, entity, out);
+        }
+    }
+
+    fn leave(&self, _: Slot, id: EntityId, out: &mut Vec<u8>) {
+        put(ServerPacket::RemoveObject { id: id.0 }, out);
+    }
+
+    /// The client walks an entity to its goal by itself, so one on a route is only told of at its turns.
+    fn step(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
+        let now = &entity.motion;
+        if now.goal.is_some() && now.goal == before.goal {
+            return;
+        }
+        let drawn_at = before.goal.map_or(before.place.position, |goal| goal.position);
+        let has_arrived = before.goal.is_some() && now.goal.is_none();
+        if now.place.position != drawn_at || has_arrived {
+            position(entity.id, now.place.position, out);
+        }
+        if now.heading != before.heading && now.goal.is_none() {
+            put(ServerPacket::ObjectRotation { id: entity.id.0, angle: now.heading }, out);
+        }
+        if free_direction(now) != free_direction(before) {
+            direction(entity, out);
+        }
+        now.goal.into_iter().for_each(|goal| move_to(entity, goal, out));
+    }
+
+    fn place(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        position(entity.id, entity.motion.place.position, out);
+        put(ServerPacket::ObjectRotation { id: entity.id.0, angle: entity.motion.heading }, out);
+        direction(entity, out);
+        entity.motion.goal.into_iter().for_each(|goal| move_to(entity, goal, out));
+    }
+
+    fn target(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        let target = entity.target.map_or(NO_TARGET, |id| id.0);
+        put(ServerPacket::EntitySetTarget { id: entity.id.0, target }, out);
+    }
+
+    fn event(&self, _: Slot, entity: &Entity, event: &Event, out: &mut Vec<u8>) {
+        match event {
+            Event::Animation { id, value } => {
+                put(ServerPacket::ObjectAnimation { id: entity.id.0, anim: *id, value: *value }, out);
+            }
+            Event::Said(text) => chat(&entity.look.name, text, out),
+        }
+    }
+}
+
+fn request(packet: ClientPacket) -> Request {
+    let command = match packet {
+        ClientPacket::Ping {} => return Request::Ping(0),
+        ClientPacket::AuthRequest { username: name } => {
+            return Request::Login(LoginRequest {
+                name,
+                proof: Proof::L2unityName,
+                wish: Wish::default(),
+                enters: false,
+            });
+        }
+        ClientPacket::SendMessage { text } => return Request::Chat(Channel::World, text),
+        ClientPacket::LoadWorld {} => return Request::Enter,
+        ClientPacket::RequestMove { x, y, z } => Command::MoveTo(Vec3::new(x, y, z)),
+        ClientPacket::RequestRotate { angle } => Command::Turn(angle),
+        ClientPacket::RequestAnim { anim, value } => Command::Animate { id: anim, value },
+        ClientPacket::RequestMoveDirection { x, y, z } => Command::ShowDirection(Vec3::new(x, y, z)),
+        ClientPacket::RequestSetTarget { target } => {
+            Command::Target((target != NO_TARGET).then_some(EntityId(target)))
+        }
+        ClientPacket::RequestAttack { .. } | ClientPacket::RequestAutoAttack {} => Command::Attack,
+    };
+    Request::Command(command)
+}
+
+/// Whole days are dropped from the tick count, so that it stays exact in a client's `f32`.
+fn game_time(settings: &Settings, now_ms: u64) -> ServerPacket {
+    let days_kept = (settings.start_of(1 << 24) / settings.day_length_ms()).max(1);
+    ServerPacket::GameTime {
+        ticks: settings.tick_at(now_ms % (days_kept * settings.day_length_ms())).cast_signed(),
+        tick_ms: settings.tick_ms.cast_signed(),
+        day_minutes: settings.day_length_min.cast_signed(),
+    }
+}
+
+fn message(message: &Message, out: &mut Vec<u8>) {
+    match message {
+        Message::World { from, text } => chat(from, text, out),
+        Message::Whisper { from, text, .. } => chat(from, &format!("(whisper) {text}"), out),
+        Message::LoggedIn(name) => {
+            put(ServerPacket::SystemMessage { r#type: 0, text: name.to_string() }, out)
+        }
+        Message::LoggedOff(name) => {
+            put(ServerPacket::SystemMessage { r#type: 1, text: name.to_string() }, out)
+        }
+        Message::OnScreen(text) => chat(SERVER, text, out),
+    }
+}
+
+/// Text that overflows a frame continues in the next, split between characters.
+fn chat(sender: &str, mut text: &str, out: &mut Vec<u8>) {
+    let sender = head(sender, 64);
+    loop {
+        let part = head(text, MAX_FRAME_BYTES - 4 - sender.len());
+        put(ServerPacket::Message { sender: sender.into(), text: part.into() }, out);
+        text = &text[part.len()..];
+        if text.is_empty() {
+            return;
+        }
+    }
+}
+
+fn head(text: &str, max_bytes: usize) -> &str {
+    (0..=max_bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+fn position(id: EntityId, Vec3 { x, y, z }: Vec3, out: &mut Vec<u8>) {
+    put(ServerPacket::ObjectPosition { id: id.0, x, y, z }, out);
+}
+
+/// The direction that the client should extrapolate along: none while it has a goal to walk to.
+fn free_direction(motion: &Motion) -> Vec3 {
+    if motion.goal.is_some() { Vec3::ZERO } else { motion.direction }
+}
+
+fn direction(entity: &Entity, out: &mut Vec<u8>) {
+    let (Vec3 { x, y, z }, speed) =
+        (free_direction(&entity.motion), info::speed(entity.look.archetype.run_speed_mps));
+    put(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
+}
+
+fn move_to(entity: &Entity, Goal { position: Vec3 { x, y, z }, speed_mps }: Goal, out: &mut Vec<u8>) {
+    let walking = u8::from(speed_mps < entity.look.archetype.run_speed_mps);
+    put(ServerPacket::ObjectMoveTo { id: entity.id.0, x, y, z, speed: info::speed(speed_mps), walking }, out);
+}
+
+fn put(packet: ServerPacket, out: &mut Vec<u8>) {
+    packet.encode(out).expect("a name is at most 64 bytes, and other text is split to fit");
+}

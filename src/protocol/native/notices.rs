@@ -1,0 +1,115 @@
+//! From a session's replies to notices.
+
+use glam::{Vec2, Vec3};
+
+use super::wire::notice::Kind;
+use super::wire::{self, goodbye, login_refused, refused};
+use crate::content::World;
+use crate::model::{Action, CloseReason, Entity, LoginRefusal, MapId, Message, Refusal};
+use crate::protocol::Reply;
+
+pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
+    Some(match reply {
+        Reply::Pong { nonce, now_ms } => Kind::Pong(wire::Pong { nonce, clock_ms: now_ms }),
+        Reply::Accepted { name, new_secret } => Kind::Accepted(wire::Accepted {
+            name: name.into(),
+            secret: new_secret.unwrap_or_default().into(),
+        }),
+        Reply::LoginRefused(refusal) => Kind::LoginRefused(login_refused(refusal)),
+        Reply::Entered { entity, now_ms } => Kind::Entered(entered(entity, now_ms, world)),
+        Reply::Placed { place, teleported: false, .. } => Kind::Corrected(place.position.into()),
+        Reply::Placed { place, teleported: true, .. } => Kind::Teleported(wire::Teleported {
+            map: Some(map(place.map, world)),
+            position: Some(place.position.into()),
+        }),
+        Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
+        Reply::Message(text) => message(text),
+        Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
+    })
+}
+
+fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
+    let (place, settings) = (entity.motion.place, &world.settings);
+    wire::Entered {
+        id: entity.id.0,
+        world: world.name.clone(),
+        map: Some(map(place.map, world)),
+        position: Some(place.position.into()),
+        stats: entity.look.archetype.stats.clone(),
+        tick_ms: settings.tick_ms,
+        view_radius_m: settings.view_radius_m,
+        idle_timeout_s: settings.idle_timeout_s,
+        clock_ms: now_ms,
+        day_length_ms: settings.day_length_ms(),
+    }
+}
+
+fn map(id: MapId, world: &World) -> wire::Map {
+    let (map, corner) = (world.map(id), |at: Vec2| Some(Vec3::new(at.x, 0.0, at.y).into()));
+    let bounds = map.terrain.bounds();
+    wire::Map { id: map.id.clone(), min: corner(bounds.min), max: corner(bounds.max) }
+}
+
+fn message(message: &Message) -> Kind {
+    let chat = |channel: wire::Channel, from: &str, to: &str, text: &str| {
+        Kind::Chat(wire::Chat {
+            channel: channel.into(),
+            from: from.into(),
+            to: to.into(),
+            text: text.into(),
+        })
+    };
+    match message {
+        Message::World { from, text } => chat(wire::Channel::World, from, "", text),
+        Message::Whisper { from, to, text } => chat(wire::Channel::Whisper, from, to, text),
+        Message::LoggedIn(name) => Kind::LoggedIn(name.to_string()),
+        Message::LoggedOff(name) => Kind::LoggedOff(name.to_string()),
+        Message::OnScreen(text) => Kind::OnScreen(text.to_string()),
+    }
+}
+
+fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
+    let reason = match refusal {
+        LoginRefusal::InvalidName => login_refused::Reason::InvalidName,
+        LoginRefusal::NameTaken => login_refused::Reason::NameTaken,
+        LoginRefusal::AlreadyOnline => login_refused::Reason::AlreadyOnline,
+        LoginRefusal::InvalidChoice(_) => login_refused::Reason::InvalidChoice,
+    };
+    wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
+}
+
+fn refused(action: Action, refusal: Refusal) -> wire::Refused {
+    let action = match action {
+        Action::Move => refused::Action::Move,
+        Action::Animate => refused::Action::Animate,
+        Action::Chat => refused::Action::Chat,
+        Action::Target => refused::Action::Target,
+        Action::Attack | Action::Leave => refused::Action::Unspecified,
+    };
+    let reason = match refusal {
+        Refusal::NotLoggedIn => refused::Reason::NotLoggedIn,
+        Refusal::NotFinite => refused::Reason::NotFinite,
+        Refusal::Unreachable => refused::Reason::Unreachable,
+        Refusal::TooFar => refused::Reason::TooFar,
+        Refusal::UnknownTarget => refused::Reason::UnknownTarget,
+        Refusal::NotOnline => refused::Reason::NotOnline,
+        Refusal::TooLong => refused::Reason::TooLong,
+        Refusal::TooFast => refused::Reason::TooFast,
+        Refusal::NotAttackable => refused::Reason::Unspecified,
+    };
+    wire::Refused { action: action.into(), reason: reason.into(), detail: refusal.to_string() }
+}
+
+fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
+    let reason = match cause {
+        CloseReason::Left | CloseReason::Broken(_) => return None,
+        CloseReason::Malformed(_) => goodbye::Reason::Malformed,
+        CloseReason::Version { .. } => goodbye::Reason::Version,
+        CloseReason::Idle(_) => goodbye::Reason::Idle,
+        CloseReason::TooSlow => goodbye::Reason::TooSlow,
+        CloseReason::Replaced => goodbye::Reason::Replaced,
+        CloseReason::Stopping => goodbye::Reason::Stopping,
+        CloseReason::OutOfStep | CloseReason::Teleported => goodbye::Reason::Unspecified,
+    };
+    Some(wire::Goodbye { reason: reason.into(), detail: cause.to_string() })
+}

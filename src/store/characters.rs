@@ -1,0 +1,196 @@
+//! Characters, and the compare-and-set that gives each of them one owner.
+
+use uuid::Uuid;
+
+use super::records::{Identity, Presence};
+use super::tables::{Backend, Table};
+use super::{KeyValueStore, StoreError};
+use crate::model::{
+    Character, CharacterId, EntityId, Epoch, Grant, Login, LoginOutcome, Mail, Name, Owner, Ownership,
+    SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
+};
+
+type Done = Result<(), StoreError>;
+
+/// A character's presence record, read for a decision.
+struct Entry {
+    id: CharacterId,
+    presence: Presence,
+    owner: Owner,
+}
+
+impl Entry {
+    fn ownership(&self) -> Ownership {
+        Ownership { character: self.id, owner: self.owner }
+    }
+
+    fn tell_zone(&self, zone: ZoneId) -> Mail {
+        Mail::Zone(zone, ToZone::Ownership(self.ownership()))
+    }
+
+    fn tell_session(&self, session: SessionId) -> Mail {
+        Mail::Session(session, ToSession::Ownership(self.ownership()))
+    }
+}
+
+impl<B: Backend> KeyValueStore<B> {
+    pub(super) fn login(&mut self, login: Login, mail: &mut Vec<Mail>) -> Done {
+        let Login { session, shown, draft, draft_credential, force } = login;
+        let id = match self.named(&draft.name)? {
+            Some(id) => id,
+            None => self.create(draft.clone(), (&draft_credential).into()),
+        };
+        let mut entry = self.entry(id)?;
+        let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
+        let is_proven =
+            id == draft.id || shown.is_some_and(|shown| identity.credential == Some((&shown).into()));
+        let outcome = match entry.owner.session {
+            _ if !is_proven => LoginOutcome::WrongCredential,
+            Some(holder) if holder != session && !force => LoginOutcome::Held(holder),
+            _ => {
+                self.transfer(&mut entry, Some(session), None, mail);
+                let entity = self.tables.take_entity_ids(1)?;
+                LoginOutcome::Granted(grant(&entry, identity, entity))
+            }
+        };
+        mail.push(Mail::Session(session, ToSession::Login(outcome)));
+        Ok(())
+    }
+
+    pub(super) fn resume(
+        &mut self,
+        id: CharacterId,
+        session: SessionId,
+        entity: EntityId,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        let mut entry = self.entry(id)?;
+        if entry.owner.session == Some(session) {
+            self.transfer(&mut entry, Some(session), None, mail);
+            let identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
+            mail.push(Mail::Session(session, ToSession::Resumed(grant(&entry, identity, entity))));
+        } else {
+            mail.push(entry.tell_session(session));
+        }
+        Ok(())
+    }
+
+    pub(super) fn claim(
+        &mut self,
+        id: CharacterId,
+        epoch: Epoch,
+        tenure: Tenure,
+        standing: Standing,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        let mut entry = self.entry(id)?;
+        if let session @ Some(_) = entry.owner.session
+            && entry.owner.epoch == epoch
+        {
+            entry.presence.set_standing(standing);
+            self.transfer(&mut entry, session, Some(tenure), mail);
+        }
+        mail.push(entry.tell_zone(tenure.zone));
+        Ok(())
+    }
+
+    pub(super) fn save(
+        &mut self,
+        zone: ZoneId,
+        entries: Vec<(CharacterId, Epoch, Standing)>,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        for (id, epoch, standing) in entries {
+            let mut entry = self.entry(id)?;
+            if entry.owner.epoch == epoch {
+                entry.presence.set_standing(standing);
+                self.tables.put(Table::Presences, id.0.as_bytes(), &entry.presence);
+            } else {
+                mail.push(entry.tell_zone(zone));
+            }
+        }
+        mail.push(Mail::Zone(zone, ToZone::Saved));
+        Ok(())
+    }
+
+    pub(super) fn release(
+        &mut self,
+        id: CharacterId,
+        epoch: Epoch,
+        zone: ZoneId,
+        standing: Standing,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        let mut entry = self.entry(id)?;
+        if entry.owner.epoch == epoch {
+            entry.presence.set_standing(standing);
+            self.transfer(&mut entry, None, None, mail);
+        } else {
+            mail.push(entry.tell_zone(zone));
+        }
+        Ok(())
+    }
+
+    pub(super) fn abandon(&mut self, id: CharacterId, session: SessionId, mail: &mut Vec<Mail>) -> Done {
+        let mut entry = self.entry(id)?;
+        if entry.owner.session == Some(session) {
+            self.transfer(&mut entry, None, None, mail);
+        } else {
+            mail.push(entry.tell_session(session));
+        }
+        Ok(())
+    }
+
+    /// Raises the epoch, and tells the zone and the session that had the character if they have lost it.
+    fn transfer(
+        &mut self,
+        entry: &mut Entry,
+        session: Option<SessionId>,
+        tenure: Option<Tenure>,
+        mail: &mut Vec<Mail>,
+    ) {
+        let before = entry.owner;
+        entry.owner = Owner { epoch: before.epoch.next(), session, tenure };
+        entry.presence.set_owner(entry.owner, self.run);
+        self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);
+        mail.extend(before.tenure.filter(|old| Some(*old) != tenure).map(|old| entry.tell_zone(old.zone)));
+        mail.extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
+    }
+
+    fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
+        let id = |bytes: Vec<u8>| {
+            let uuid = Uuid::from_slice(&bytes);
+            uuid.map(CharacterId)
+                .map_err(|_| StoreError::Damaged(format!("the name {:?} has no valid id", name.text())))
+        };
+        self.tables.bytes(Table::Names, name.key().as_bytes())?.map(id).transpose()
+    }
+
+    fn create(
+        &mut self,
+        character: Character,
+        credential: super::records::identity::Credential,
+    ) -> CharacterId {
+        let Character { id, name, class, appearance, standing } = character;
+        let identity =
+            Identity { name: name.text().to_string(), class, appearance, credential: Some(credential) };
+        let mut presence = Presence::default();
+        presence.set_standing(standing);
+        self.tables.set(Table::Names, name.key().as_bytes(), Some(id.0.into()));
+        self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
+        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
+        id
+    }
+
+    fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
+        let presence: Presence = self.tables.require(Table::Presences, id.0.as_bytes())?;
+        Ok(Entry { id, owner: presence.owner(self.run), presence })
+    }
+}
+
+fn grant(entry: &Entry, identity: Identity, entity: EntityId) -> Box<Grant> {
+    let Identity { name, class, appearance, .. } = identity;
+    let (name, standing) = (Name::stored(&name), entry.presence.standing());
+    let character = Character { id: entry.id, name, class, appearance, standing };
+    Box::new(Grant { character, entity, epoch: entry.owner.epoch })
+}

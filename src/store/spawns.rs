@@ -1,0 +1,87 @@
+//! The NPC and spawn lists: the world's files underneath, operators' edits on top.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use prost::Message;
+
+use super::records::{self, SpawnEdit};
+use super::tables::{Backend, Counter, Table};
+use super::{KeyValueStore, StoreError, Synced};
+use crate::model::{Catalog, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
+
+/// The spawns in force, by the zone that owns them and their id.
+pub type SpawnIndex = BTreeMap<ZoneId, BTreeMap<String, Spawn>>;
+
+impl<B: Backend> KeyValueStore<B> {
+    pub(super) fn sync_catalog(
+        &mut self,
+        files: Catalog,
+        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
+    ) -> Result<Synced, StoreError> {
+        let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
+        let templates = files.templates.into_iter().map(records::NpcTemplate::from);
+        let templates = templates.map(|record| (record.id.clone(), record.encode_to_vec()));
+        let spawns = files
+            .spawns
+            .iter()
+            .map(|spawn| (spawn.id.clone(), records::Spawn::from(spawn.clone()).encode_to_vec()));
+        let (templates, spawns) =
+            (self.tables.replace(Table::Templates, templates)?, self.tables.replace(Table::Spawns, spawns)?);
+        let mut synced =
+            Synced { written: templates.0 + spawns.0, removed: templates.1 + spawns.1, dormant: Vec::new() };
+
+        let edits = self.tables.all::<SpawnEdit>(Table::SpawnEdits)?;
+        let mut in_force = files.spawns;
+        in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
+        in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
+        self.spawns.clear();
+        for spawn in in_force {
+            match locate(&spawn).filter(|_| template_ids.contains(&spawn.npc)) {
+                Some(zone) => self.index(zone, spawn),
+                None => synced.dormant.push(spawn.id),
+            }
+        }
+        Ok(synced)
+    }
+
+    pub(super) fn start_zone(&mut self, zone: ZoneId, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
+        let incarnation = self.tables.count_up(Counter::Incarnation)?;
+        mail.push(self.roster(zone, Some(incarnation))?);
+        Ok(())
+    }
+
+    pub(super) fn edit_spawn(
+        &mut self,
+        id: &str,
+        spawn: Option<(ZoneId, Spawn)>,
+        mail: &mut Vec<Mail>,
+    ) -> Result<(), StoreError> {
+        let edit = SpawnEdit { spawn: spawn.clone().map(|(_, spawn)| spawn.into()) };
+        self.tables.put(Table::SpawnEdits, id.as_bytes(), &edit);
+        let mut changed: BTreeSet<_> =
+            self.spawns.iter_mut().filter_map(|(zone, spawns)| spawns.remove(id).map(|_| *zone)).collect();
+        if let Some((zone, spawn)) = spawn {
+            changed.insert(zone);
+            self.index(zone, spawn);
+        }
+        for zone in changed {
+            mail.push(self.roster(zone, None)?);
+        }
+        Ok(())
+    }
+
+    fn index(&mut self, zone: ZoneId, spawn: Spawn) {
+        self.spawns.entry(zone).or_default().insert(spawn.id.clone(), spawn);
+    }
+
+    fn roster(&mut self, zone: ZoneId, incarnation: Option<u64>) -> Result<Mail, StoreError> {
+        let mut postings = Vec::new();
+        for spawn in self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values) {
+            let template: records::NpcTemplate =
+                self.tables.require(Table::Templates, spawn.npc.as_bytes())?;
+            let first_id = self.tables.take_entity_ids(spawn.count)?;
+            postings.push(Posting { spawn: spawn.clone(), template: template.into(), first_id });
+        }
+        Ok(Mail::Zone(zone, ToZone::Roster(Roster { incarnation, postings })))
+    }
+}

@@ -1,0 +1,148 @@
+//! Typed tables over a key-value backend, with writes held back until one commit.
+
+use std::collections::BTreeMap;
+
+use prost::Message;
+
+use super::{StoreError, records};
+use crate::model::EntityId;
+
+/// Keys with their new values; `None` deletes.
+pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
+/// Keys with their values, in key order.
+pub type Entries = Vec<(Vec<u8>, Vec<u8>)>;
+
+pub trait Backend: Send {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
+
+    fn scan(&self, prefix: &[u8]) -> Result<Entries, StoreError>;
+
+    /// Applies all of the writes or none, and returns once they would survive a power cut.
+    fn commit(&mut self, writes: Writes) -> Result<(), StoreError>;
+}
+
+/// The first byte of a key. `proto/store.proto` lists what each table holds.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub enum Table {
+    Counters = b'#',
+    Names = b'n',
+    Identities = b'c',
+    Presences = b'p',
+    Templates = b't',
+    Spawns = b's',
+    SpawnEdits = b'o',
+}
+
+impl Table {
+    fn key(self, id: &[u8]) -> Vec<u8> {
+        [&[self as u8], id].concat()
+    }
+
+    fn decode<T: Message + Default>(self, bytes: &[u8]) -> Result<T, StoreError> {
+        T::decode(bytes).map_err(|error| StoreError::Damaged(format!("a record in {self:?}: {error}")))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Counter {
+    Run,
+    Entity,
+    Incarnation,
+}
+
+impl Counter {
+    fn id(self) -> &'static [u8] {
+        match self {
+            Self::Run => b"run",
+            Self::Entity => b"entity",
+            Self::Incarnation => b"incarnation",
+        }
+    }
+}
+
+pub struct Tables<B> {
+    backend: B,
+    pending: Writes,
+}
+
+impl<B: Backend> Tables<B> {
+    pub fn new(backend: B) -> Self {
+        Self { backend, pending: Writes::new() }
+    }
+
+    pub fn bytes(&self, table: Table, id: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        let key = table.key(id);
+        self.pending.get(&key).map_or_else(|| self.backend.get(&key), |value| Ok(value.clone()))
+    }
+
+    pub fn get<T: Message + Default>(&self, table: Table, id: &[u8]) -> Result<Option<T>, StoreError> {
+        self.bytes(table, id)?.map(|bytes| table.decode(&bytes)).transpose()
+    }
+
+    /// A record that another one refers to.
+    pub fn require<T: Message + Default>(&self, table: Table, id: &[u8]) -> Result<T, StoreError> {
+        let missing =
+            || StoreError::Damaged(format!("the record {} is missing from {table:?}", id.escape_ascii()));
+        self.get(table, id)?.ok_or_else(missing)
+    }
+
+    /// The committed ids and records of a table.
+    pub fn all<T: Message + Default>(&self, table: Table) -> Result<BTreeMap<Vec<u8>, T>, StoreError> {
+        let entry = |(key, value): (Vec<u8>, Vec<u8>)| Ok((key[1..].to_vec(), table.decode(&value)?));
+        self.backend.scan(&[table as u8])?.into_iter().map(entry).collect()
+    }
+
+    pub fn set(&mut self, table: Table, id: &[u8], bytes: Option<Vec<u8>>) {
+        self.pending.insert(table.key(id), bytes);
+    }
+
+    pub fn put(&mut self, table: Table, id: &[u8], record: &impl Message) {
+        self.set(table, id, Some(record.encode_to_vec()));
+    }
+
+    /// Makes a table hold exactly `records`, and returns how many were written and how many removed.
+    pub fn replace(
+        &mut self,
+        table: Table,
+        records: impl Iterator<Item = (String, Vec<u8>)>,
+    ) -> Result<(usize, usize), StoreError> {
+        let mut stored: BTreeMap<_, _> = self.backend.scan(&[table as u8])?.into_iter().collect();
+        let mut written = 0;
+        for (id, bytes) in records {
+            if stored.remove(&table.key(id.as_bytes())).as_ref() != Some(&bytes) {
+                self.set(table, id.as_bytes(), Some(bytes));
+                written += 1;
+            }
+        }
+        let removed = stored.len();
+        self.pending.extend(stored.into_keys().map(|key| (key, None)));
+        Ok((written, removed))
+    }
+
+    pub fn count_up(&mut self, counter: Counter) -> Result<u64, StoreError> {
+        let value = self.counter(counter)? + 1;
+        self.set_counter(counter, value);
+        Ok(value)
+    }
+
+    /// The first of `count` consecutive ids. After `i32::MAX` they start again from 1.
+    pub fn take_entity_ids(&mut self, count: u32) -> Result<EntityId, StoreError> {
+        let (last, count) = (self.counter(Counter::Entity)?, u64::from(count.max(1)));
+        let last = if last + count > i32::MAX as u64 { 0 } else { last };
+        self.set_counter(Counter::Entity, last + count);
+        Ok(EntityId(last as i32 + 1))
+    }
+
+    pub fn set_counter(&mut self, counter: Counter, value: u64) {
+        self.put(Table::Counters, counter.id(), &records::Counter { value });
+    }
+
+    pub fn commit(&mut self) -> Result<(), StoreError> {
+        if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
+    }
+
+    fn counter(&self, counter: Counter) -> Result<u64, StoreError> {
+        Ok(self.get::<records::Counter>(Table::Counters, counter.id())?.unwrap_or_default().value)
+    }
+}

@@ -1,0 +1,125 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+use uuid::Uuid;
+
+use super::memory::Memory;
+use super::*;
+use crate::model::*;
+
+const ZONE: ZoneId = ZoneId { map: MapId(0), column: 0, row: 0 };
+const SECRET: Credential = Credential::Secret([7; 32]);
+
+fn session(serial: u64) -> SessionId {
+    SessionId { hub: HubId(0), serial }
+}
+
+fn standing(x: f32) -> Standing {
+    Standing { map: "field".into(), position: Vec3::X * x, heading: 0.0 }
+}
+
+fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
+    let (id, name) = (CharacterId(Uuid::from_u128(serial.into())), Name::parse(name).unwrap());
+    let draft =
+        Character { id, name, class: "scout".into(), appearance: Values::new(), standing: standing(0.0) };
+    ToStore::Login(Box::new(Login {
+        session: session(serial),
+        shown,
+        draft,
+        draft_credential: SECRET,
+        force: false,
+    }))
+}
+
+fn outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome> {
+    let outcome =
+        |mail| if let Mail::Session(_, ToSession::Login(outcome)) = mail { Some(outcome) } else { None };
+    store.execute(requests).unwrap().into_iter().filter_map(outcome).collect()
+}
+
+fn granted(store: &mut impl Store, request: ToStore) -> Grant {
+    match outcomes(store, vec![request]).remove(0) {
+        LoginOutcome::Granted(grant) => *grant,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// Pitfall 8.
+#[test]
+fn twins_that_sign_up_in_one_commit_get_one_character() {
+    let mut store = KeyValueStore::new(Memory::default()).unwrap();
+    let outcomes =
+        outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
+    assert!(matches!(outcomes[0], LoginOutcome::Granted(_)));
+    assert_eq!(outcomes[1..], [LoginOutcome::WrongCredential, LoginOutcome::WrongCredential]);
+}
+
+#[test]
+fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes() {
+    let disk = Memory::default();
+    let mut store = KeyValueStore::new(disk.clone()).unwrap();
+    let Grant { character: Character { id: character, .. }, epoch, .. } =
+        granted(&mut store, login(1, "Ada", None));
+    let tenure = |column| Tenure { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
+    let claim = |column| ToStore::Claim {
+        character,
+        epoch,
+        tenure: tenure(column),
+        standing: standing(column as f32),
+    };
+    let stale_save = ToStore::Save { zone: ZONE, entries: vec![(character, epoch, standing(9.0))] };
+
+    let mail = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
+    let owner =
+        |mail: &Mail| if let Mail::Zone(_, ToZone::Ownership(told)) = mail { Some(told.owner) } else { None };
+    let winner = Owner { epoch: epoch.next(), session: Some(session(1)), tenure: Some(tenure(1)) };
+    assert_eq!(mail.iter().filter_map(owner).collect::<Vec<_>>(), [winner; 3]);
+    assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
+
+    // Nobody is online after a restart.
+    let mut store = KeyValueStore::new(disk).unwrap();
+    assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.standing, standing(1.0));
+}
+
+fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
+    let (id, npc, map) = (id.into(), npc.into(), "field".into());
+    Spawn { id, npc, map, position: Vec3::ZERO, heading: 0.0, count, spread_m: 0.0 }
+}
+
+/// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
+fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memory>, Synced, Vec<Spawn>) {
+    let template = |id: &&str| {
+        let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
+        NpcTemplate { archetype, walk_speed_mps: 1.0, patrol_m: 0.0, rest_s: 0.0 }
+    };
+    let files = Catalog { templates: npcs.iter().map(template).collect(), spawns: spawns.to_vec() };
+    let mut store = KeyValueStore::new(disk.clone()).unwrap();
+    let synced = store.sync(files, &|_| Some(ZONE)).unwrap();
+    let Some(Mail::Zone(_, ToZone::Roster(roster))) =
+        store.execute(vec![ToStore::StartZone(ZONE)]).unwrap().pop()
+    else {
+        panic!("a zone that starts gets a roster");
+    };
+    (store, synced, roster.postings.into_iter().map(|posting| posting.spawn).collect())
+}
+
+#[test]
+fn a_sync_follows_the_files_and_never_undoes_an_edit() {
+    let disk = Memory::default();
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
+    let (mut store, synced, _) = start(&disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
+    assert_eq!((synced.written, synced.removed), (6, 0));
+
+    let (more_b, bats) = (spawn("b", "rat", 5), spawn("x", "bat", 2));
+    let put = |spawn: &Spawn| ToStore::EditSpawn { id: spawn.id.clone(), spawn: Some((ZONE, spawn.clone())) };
+    store
+        .execute(vec![ToStore::EditSpawn { id: "a".into(), spawn: None }, put(&more_b), put(&bats)])
+        .unwrap();
+
+    let more_c = spawn("c", "rat", 3);
+    let (_, synced, spawns) = start(&disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    assert_eq!(synced, Synced { written: 1, removed: 2, dormant: vec!["x".into()] });
+    assert_eq!(spawns, [more_b.clone(), more_c]);
+
+    assert_eq!(start(&disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+}

@@ -1,0 +1,12 @@
+//! Snapshots in, one player's changes out.
+//!
+//! A hub merges its zones' snapshots into one [`Table`] a tick, and encodes what changed in it once per
+//! protocol, as an [`Encoded`]. Each session's [`Viewer`] then only compares and copies bytes.
+
+mod encoded;
+mod table;
+mod viewer;
+
+pub use self::encoded::{Changes, Encoded, Encoder};
+pub use self::table::{Generation, Slot, Table};
+pub use self::viewer::{Gaze, Viewer};

@@ -1,0 +1,214 @@
+//! Every entity that a hub can see, once each, sorted by cell.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use crate::model::{
+    Cell, Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot,
+};
+
+/// How many merges an event is kept for viewers that have fallen behind.
+const EVENT_LIFE: Generation = 10;
+
+/// Counts a table's merges. Each part of an entity is stamped with the one that last changed it.
+pub type Generation = u64;
+
+/// A small number for an entity in one table, so that a set of entities is a bitset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(pub u32);
+
+#[derive(Default)]
+pub struct Table {
+    generation: Generation,
+    /// By slot. An entity that has gone stays here until its slot is reused.
+    slots: Vec<Tracked>,
+    /// Only ever looked up, never iterated.
+    by_id: FxHashMap<EntityId, Slot>,
+    /// The slots of entities that have gone, oldest first, each with when.
+    vacated: VecDeque<(Generation, Slot)>,
+    /// The entities present, sorted by cell.
+    pub(super) rows: Vec<Row>,
+    /// The cell of each row.
+    pub(super) cells: Vec<Cell>,
+}
+
+/// All that the search for who is near needs to read.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub point: Vec2,
+    pub slot: Slot,
+}
+
+pub struct Tracked {
+    pub entity: Entity,
+    pub private: Option<Private>,
+    rank: Rank,
+    /// The motion before the one in `entity`.
+    pub(super) motion_before: Motion,
+    pub(super) moved: Generation,
+    pub(super) retargeted: Generation,
+    events: VecDeque<(Generation, Event)>,
+}
+
+/// Of several reports of an entity, the highest is believed, and never a lower one afterwards.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    epoch: Epoch,
+    is_whole: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Report<'a> {
+    Whole(&'a Published),
+    Marker(&'a Marker),
+}
+
+impl Report<'_> {
+    fn rank(self) -> Rank {
+        match self {
+            Self::Whole(published) => Rank { epoch: published.entity.epoch, is_whole: true },
+            Self::Marker(marker) => Rank { epoch: marker.epoch, is_whole: false },
+        }
+    }
+}
+
+impl Table {
+    pub fn generation(&self) -> Generation {
+        self.generation
+    }
+
+    pub fn find(&self, id: EntityId) -> Option<(Slot, &Tracked)> {
+        self.by_id.get(&id).map(|slot| (*slot, self.get(*slot)))
+    }
+
+    pub(super) fn get(&self, slot: Slot) -> &Tracked {
+        &self.slots[slot.0 as usize]
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Makes the table what the snapshots say.
+    ///
+    /// An entity in none of them is kept if `is_uncertain` of its place: a zone there is late, and may have
+    /// it. `all_synced` is a generation that every viewer has reached; older vacancies can be reused.
+    pub fn merge<'a>(
+        &mut self,
+        snapshots: impl Iterator<Item = &'a Snapshot> + Clone,
+        is_uncertain: impl Fn(Place) -> bool,
+        all_synced: Generation,
+    ) {
+        self.generation += 1;
+        let mut order: Vec<Slot> = self.rows.iter().map(|row| row.slot).collect();
+        let mut best: Vec<Option<Report<'_>>> = vec![None; self.slots.len()];
+        let mut consider = |slot: Slot, report: Report<'a>, floor: Rank| {
+            best.resize(best.len().max(slot.0 as usize + 1), None);
+            let held = &mut best[slot.0 as usize];
+            if report.rank() >= held.map_or(floor, Report::rank) {
+                *held = Some(report);
+            }
+        };
+        for published in snapshots.clone().flat_map(Snapshot::entities) {
+            let slot = self.by_id.get(&published.entity.id).copied().unwrap_or_else(|| {
+                let slot = self.add(published, all_synced);
+                order.push(slot);
+                slot
+            });
+            consider(slot, Report::Whole(published), self.get(slot).rank);
+        }
+        for marker in snapshots.flat_map(|snapshot| &snapshot.markers) {
+            if let Some((slot, tracked)) = self.find(marker.id) {
+                consider(slot, Report::Marker(marker), tracked.rank);
+            }
+        }
+        order.retain(|slot| {
+            let tracked = &mut self.slots[slot.0 as usize];
+            match best[slot.0 as usize] {
+                Some(report) => tracked.update(report, self.generation),
+                None if is_uncertain(tracked.entity.motion.place) => {}
+                None => {
+                    self.by_id.remove(&tracked.entity.id);
+                    self.vacated.push_back((self.generation, *slot));
+                    return false;
+                }
+            }
+            true
+        });
+        self.sort(&order);
+    }
+
+    fn add(&mut self, published: &Published, all_synced: Generation) -> Slot {
+        let tracked = Tracked::new(published, self.generation);
+        let slot = match self.vacated.front() {
+            Some(&(vacated, slot)) if vacated <= all_synced => {
+                self.vacated.pop_front();
+                self.slots[slot.0 as usize] = tracked;
+                slot
+            }
+            _ => {
+                self.slots.push(tracked);
+                Slot(self.slots.len() as u32 - 1)
+            }
+        };
+        self.by_id.insert(published.entity.id, slot);
+        slot
+    }
+
+    /// `order` is last tick's, so the stable sort has little to do.
+    fn sort(&mut self, order: &[Slot]) {
+        let row = |slot: &Slot| {
+            let place = self.get(*slot).entity.motion.place;
+            (Cell::of(place), Row { point: place.position.xz(), slot: *slot })
+        };
+        let mut rows: Vec<_> = order.iter().map(row).collect();
+        rows.sort_by_key(|(cell, _)| *cell);
+        (self.cells, self.rows) = rows.into_iter().unzip();
+    }
+}
+
+impl Tracked {
+    fn new(published: &Published, now: Generation) -> Self {
+        let Published { entity, private } = published.clone();
+        let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
+        let rank = Report::Whole(published).rank();
+        Self { motion_before: entity.motion, moved: 0, retargeted: 0, events, rank, entity, private }
+    }
+
+    pub(super) fn events_after(&self, synced: Generation) -> impl Iterator<Item = &Event> {
+        self.events.iter().filter(move |(at, _)| *at > synced).map(|(_, event)| event)
+    }
+
+    fn update(&mut self, report: Report<'_>, now: Generation) {
+        self.rank = report.rank();
+        while self.events.front().is_some_and(|(at, _)| at + EVENT_LIFE <= now) {
+            self.events.pop_front();
+        }
+        match report {
+            Report::Whole(Published { entity, private }) => {
+                self.set_motion(entity.motion, now);
+                if entity.target != self.entity.target {
+                    self.retargeted = now;
+                }
+                let unseen = entity.events.since(self.entity.events.last());
+                self.events.extend(unseen.map(|(_, event)| (now, event.clone())));
+                self.entity.clone_from(entity);
+                self.private.clone_from(private);
+            }
+            Report::Marker(marker) => {
+                self.set_motion(Motion { place: marker.place, ..self.entity.motion }, now);
+                if let Some(private) = &mut self.private {
+                    private.inbox = marker.zone;
+                }
+            }
+        }
+    }
+
+    fn set_motion(&mut self, motion: Motion, now: Generation) {
+        if motion != self.entity.motion {
+            (self.motion_before, self.entity.motion, self.moved) = (self.entity.motion, motion, now);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! How players come and go: offers, claims and releases.
+//!
+//! The store's [`Ownership`] notice is the only thing that admits or removes a player. Every request is
+//! repeated until one arrives, so messages may be lost, doubled or late.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3Swizzles;
+use tracing::{info, warn};
+
+use super::{Life, RETRY_MS, Resident, Zone, standing_of};
+use crate::content::World;
+use crate::model::{CharacterId, Mail, Marker, Owner, Ownership, Player, Tenure, ToStore, ToZone, ZoneId};
+
+const MARKER_LIFE_MS: u64 = 1000;
+
+/// A zone's hold on a player. In all but `Held` the player is frozen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Custody {
+    Held {
+        may_offer_ms: u64,
+    },
+    Offered {
+        to: ZoneId,
+        at_ms: u64,
+    },
+    /// The offer went unanswered, and the zone is claiming the player back.
+    Reclaiming {
+        asked_ms: u64,
+    },
+    /// The player has left the world, and its last save is not yet confirmed.
+    Releasing {
+        asked_ms: Option<u64>,
+    },
+}
+
+impl Custody {
+    /// The zone that should get the player's commands; `None` once it has left the world.
+    pub fn inbox(self, here: ZoneId) -> Option<ZoneId> {
+        match self {
+            Self::Held { .. } | Self::Reclaiming { .. } => Some(here),
+            Self::Offered { to, .. } => Some(to),
+            Self::Releasing { .. } => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Border {
+    arrivals: BTreeMap<CharacterId, Arrival>,
+    /// Each with the time when it goes.
+    markers: Vec<(u64, Marker)>,
+}
+
+/// A player that was offered to this zone and is not yet its own.
+struct Arrival {
+    player: Player,
+    from: Option<ZoneId>,
+    asked_ms: Option<u64>,
+}
+
+impl Border {
+    pub fn is_busy(&self) -> bool {
+        !self.arrivals.is_empty() || !self.markers.is_empty()
+    }
+
+    pub fn markers(&self) -> Vec<Marker> {
+        self.markers.iter().map(|(_, marker)| *marker).collect()
+    }
+}
+
+impl Zone {
+    pub(super) fn receive_offer(&mut self, player: Player, from: Option<ZoneId>, now_ms: u64) {
+        let resident = self.residents.get(&player.entity.id).map(|resident| &resident.player);
+        let arrival = self.border.arrivals.get(&player.character).map(|arrival| &arrival.player);
+        if resident.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
+            self.border.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
+            self.claim_arrivals(now_ms);
+        }
+    }
+
+    pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
+        let Some(tenure) = self.tenure() else { return };
+        for arrival in self.border.arrivals.values_mut().filter(|arrival| is_due(arrival.asked_ms, now_ms)) {
+            arrival.asked_ms = Some(now_ms);
+            self.outbox.push(claim(&arrival.player, tenure, &self.world));
+        }
+    }
+
+    pub(super) fn tend_border(&mut self, now_ms: u64) {
+        self.border.markers.retain(|(until_ms, _)| now_ms < *until_ms);
+        self.claim_arrivals(now_ms);
+        let Some(tenure) = self.tenure() else { return };
+        let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
+        let kept_area = world.zone_area(self.id).grown(world.settings.handover_margin_m);
+
+        for Resident { player, custody, .. } in self.residents.values_mut() {
+            let place = player.entity.motion.place;
+            let has_crossed = place.map != self.id.map || !kept_area.contains(place.position.xz());
+            match *custody {
+                Custody::Held { may_offer_ms } if has_crossed && store_answers && now_ms >= may_offer_ms => {
+                    let to = world.zone_at(place);
+                    *custody = Custody::Offered { to, at_ms: now_ms };
+                    let offer = ToZone::Offer { player: Box::new(player.clone()), from: Some(self.id) };
+                    self.outbox.push(Mail::Zone(to, offer));
+                }
+                Custody::Offered { at_ms: asked_ms, .. } | Custody::Reclaiming { asked_ms }
+                    if is_due(Some(asked_ms), now_ms) =>
+                {
+                    *custody = Custody::Reclaiming { asked_ms: now_ms };
+                    self.outbox.push(claim(player, tenure, world));
+                }
+                Custody::Releasing { asked_ms } if is_due(asked_ms, now_ms) => {
+                    *custody = Custody::Releasing { asked_ms: Some(now_ms) };
+                    let (character, epoch, standing) =
+                        (player.character, player.entity.epoch, standing_of(player, world));
+                    self.outbox.push(Mail::Store(ToStore::Release {
+                        character,
+                        epoch,
+                        zone: self.id,
+                        standing,
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Brings whatever the zone holds of a character in line with the store's word.
+    pub(super) fn settle(&mut self, Ownership { character, owner }: Ownership, now_ms: u64) {
+        let is_overtaken =
+            |player: &Player| player.character == character && player.entity.epoch < owner.epoch;
+        let resident = self.residents.iter().find(|(_, resident)| is_overtaken(&resident.player));
+        if let Some(resident) = resident.map(|(id, _)| *id).and_then(|id| self.residents.remove(&id)) {
+            self.settle_resident(resident, owner, now_ms);
+        }
+        if self.border.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
+            && let Some(Arrival { player, from, .. }) = self.border.arrivals.remove(&character)
+            && self.has_won(&player, owner)
+        {
+            let (name, connection) = (&*player.entity.look.name, player.session.serial);
+            match from.map(|zone| self.world.zone_name(zone)) {
+                Some(from) => info!(player = name, connection, zone = self.name, from, "handover"),
+                None => info!(player = name, connection, zone = self.name, "join"),
+            }
+            self.admit(player, owner, now_ms);
+        }
+    }
+
+    fn settle_resident(&mut self, Resident { player, .. }: Resident, owner: Owner, now_ms: u64) {
+        if self.has_won(&player, owner) {
+            let (name, connection) = (&*player.entity.look.name, player.session.serial);
+            warn!(
+                player = name,
+                connection,
+                zone = self.name,
+                "a handover went unanswered; the player stays here"
+            );
+            self.admit(player, owner, now_ms + RETRY_MS);
+        } else if let Some(Tenure { zone, .. }) =
+            owner.tenure.filter(|_| owner.session == Some(player.session))
+        {
+            let marker =
+                Marker { id: player.entity.id, epoch: owner.epoch, zone, place: player.entity.motion.place };
+            self.border.markers.push((now_ms + MARKER_LIFE_MS, marker));
+        }
+    }
+
+    /// Whether `owner` is the outcome of this zone's claim on this very copy of the player.
+    fn has_won(&self, player: &Player, owner: Owner) -> bool {
+        owner.tenure.is_some() && owner.tenure == self.tenure() && owner.epoch == player.entity.epoch.next()
+    }
+
+    fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64) {
+        player.entity.epoch = owner.epoch;
+        let saved = Some(standing_of(&player, &self.world));
+        self.residents
+            .insert(player.entity.id, Resident { player, custody: Custody::Held { may_offer_ms }, saved });
+    }
+
+    fn tenure(&self) -> Option<Tenure> {
+        match self.life {
+            Life::Running { incarnation } => Some(Tenure { zone: self.id, incarnation }),
+            Life::Starting { .. } => None,
+        }
+    }
+}
+
+fn is_due(asked_ms: Option<u64>, now_ms: u64) -> bool {
+    asked_ms.is_none_or(|asked_ms| now_ms >= asked_ms + RETRY_MS)
+}
+
+fn claim(player: &Player, tenure: Tenure, world: &World) -> Mail {
+    let standing = standing_of(player, world);
+    Mail::Store(ToStore::Claim { character: player.character, epoch: player.entity.epoch, tenure, standing })
+}

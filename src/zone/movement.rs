@@ -1,0 +1,234 @@
+//! The server's authority over where players are.
+//!
+//! A player earns distance at its run speed and spends it by moving, however the move was asked for. What
+//! it does not spend is banked, so inputs that arrive late and bunched are not mistaken for speed.
+
+use std::mem;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Scene, walker};
+use crate::model::{Action, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route};
+use crate::nav::{Budget, NoPath, Terrain};
+
+/// Covers a client's fast clock and rounding.
+const SPEED_TOLERANCE: f32 = 1.05;
+const BANK_S: f32 = 3.0;
+const FIRST_ALLOWANCE_S: f32 = 0.25;
+/// Jumping and gravity are the client's, so a claimed height this close to the ground is passed on.
+const LOOSE_HEIGHT_M: f32 = 3.0;
+/// Two honest positions can lie either side of a corner. This many nodes find the way round it.
+const DETOUR_NODES: u32 = 64;
+const ROUTE_NODES: u32 = 20_000;
+/// The nodes that one player's searches may expand per millisecond, on average.
+const SEARCH_NODES_PER_MS: u32 = 20;
+/// A destination inside a wall means the nearest ground within this distance.
+const DESTINATION_SLACK_M: f32 = 2.0;
+/// A deaf client is expelled after this long, this far from the server's position.
+const APART_MS: u64 = 10_000;
+const APART_M: f32 = 3.0;
+const TELEPORT_SETTLE_MS: u64 = 1000;
+
+/// Takes the client's word for where it is, if it could have got there.
+pub fn claim(player: &mut Player, claim: Vec3, scene: &mut Scene<'_>) {
+    earn(player, scene.now_ms);
+    let close_ms = match &player.body.drive {
+        Drive::Pursue(pursuit) => pursuit.close_ms,
+        _ => scene.now_ms,
+    };
+    if try_to_reach(player, claim, scene) {
+        stop(player);
+        take_warp(player, scene);
+    } else if scene.now_ms >= player.body.settles_ms {
+        if player.body.deaf {
+            player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
+        }
+        player.body.refused_ms = scene.now_ms;
+    }
+}
+
+pub fn steer(player: &mut Player, direction: Vec2) {
+    // Scaled first, because the length of a huge vector overflows.
+    let direction = (direction / direction.abs().max_element().max(1.0)).clamp_length_max(1.0);
+    player.body.drive = if direction == Vec2::ZERO { Drive::Client } else { Drive::Steer(direction) };
+    player.entity.motion.goal = None;
+    walker::face(&mut player.entity.motion, direction);
+}
+
+/// One tick of whatever the server is doing to move the player.
+pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
+    earn(player, scene.now_ms);
+    if player.body.drive != Drive::Client {
+        player.entity.motion.place.position.y = player.body.ground_y;
+        player.body.drive = match mem::take(&mut player.body.drive) {
+            Drive::Client => Drive::Client,
+            Drive::Steer(direction) => run(player, direction, scene),
+            Drive::Seek(destination) => seek(player, destination, scene),
+            Drive::Route(route) => follow(player, route, scene),
+            Drive::Pursue(pursuit) => pursue(player, pursuit, scene),
+        };
+        take_warp(player, scene);
+    }
+    if player.body.refused_ms == scene.now_ms {
+        player.notices.push(Notice::Corrected(player.entity.motion.place));
+    }
+}
+
+fn earn(player: &mut Player, now_ms: u64) {
+    let (rate_mps, body) = (speed_mps(player) * SPEED_TOLERANCE, &mut player.body);
+    let elapsed_s = match body.earned_ms {
+        0 => FIRST_ALLOWANCE_S,
+        earned_ms => now_ms.saturating_sub(earned_ms) as f32 / 1000.0,
+    };
+    body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(rate_mps * BANK_S);
+    body.earned_ms = body.earned_ms.max(now_ms);
+}
+
+fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
+    let (terrain, from) =
+        (terrain(player, scene), player.entity.motion.place.position.with_y(player.body.ground_y));
+    let straight_m = from.xz().distance(claim.xz());
+    if straight_m > player.body.allowance_m {
+        return false;
+    }
+    let walk = terrain.walk(from, claim.xz());
+    let way = if !walk.blocked {
+        Some((walk.end, straight_m))
+    } else if player.body.refused_ms != scene.now_ms {
+        detour(terrain, from, claim)
+    } else {
+        None
+    };
+    let Some((end, length_m)) = way.filter(|(_, length_m)| *length_m <= player.body.allowance_m) else {
+        return false;
+    };
+    player.entity.motion.place.position = if (claim.y - end.y).abs() <= LOOSE_HEIGHT_M { claim } else { end };
+    player.body.ground_y = end.y;
+    player.body.allowance_m -= length_m;
+    true
+}
+
+/// The end and the length of a short way round whatever blocks the straight line.
+fn detour(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<(Vec3, f32)> {
+    let waypoints = terrain.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?.waypoints;
+    let length_m = waypoints.windows(2).map(|pair| pair[0].xz().distance(pair[1].xz())).sum();
+    Some((*waypoints.last()?, length_m))
+}
+
+/// Runs in a direction, sliding along any wall in the way.
+fn run(player: &mut Player, direction: Vec2, scene: &Scene<'_>) -> Drive {
+    let (terrain, from) = (terrain(player, scene), player.entity.motion.place.position);
+    let stride = direction * stride_m(player, scene);
+    let walk = |stride: Vec2| terrain.walk(from, from.xz() + stride);
+    let covered_m = |end: &Vec3| from.xz().distance(end.xz());
+    let straight = walk(stride);
+    let end = if straight.blocked {
+        let ends = [straight.end, walk(stride.with_y(0.0)).end, walk(stride.with_x(0.0)).end];
+        ends.into_iter().max_by(|a, b| covered_m(a).total_cmp(&covered_m(b))).unwrap_or(from)
+    } else {
+        straight.end
+    };
+    player.entity.motion.place.position = end;
+    spend(player, covered_m(&end));
+    Drive::Steer(direction)
+}
+
+fn seek(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Drive {
+    let route = match search(player, destination, scene) {
+        None => {
+            follow(player, Route::new(), scene);
+            return Drive::Seek(destination);
+        }
+        Some(Ok(route)) => route,
+        Some(Err(no_path)) => {
+            let refusal = if no_path == NoPath::OverBudget { Refusal::TooFar } else { Refusal::Unreachable };
+            player.notices.push(Notice::Refused(Action::Move, refusal));
+            Route::new()
+        }
+    };
+    follow(player, route, scene)
+}
+
+/// `None` if the search has to wait.
+fn search(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Option<Result<Route, NoPath>> {
+    if !scene.searches.are_open() || scene.now_ms < player.body.may_search_ms {
+        return None;
+    }
+    let (terrain, from) = (terrain(player, scene), player.entity.motion.place.position);
+    let Some(to) = terrain.ground_near(destination, DESTINATION_SLACK_M) else {
+        return Some(Err(NoPath::BlockedGoal));
+    };
+    let (route, nodes) = scene.searches.route(terrain, from, to, ROUTE_NODES);
+    player.body.may_search_ms = scene.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
+    Some(route)
+}
+
+fn follow(player: &mut Player, mut route: Route, scene: &Scene<'_>) -> Drive {
+    walk(player, &mut route, scene);
+    if route.is_empty() { Drive::Client } else { Drive::Route(route) }
+}
+
+fn pursue(player: &mut Player, mut pursuit: Pursuit, scene: &mut Scene<'_>) -> Drive {
+    let position = player.entity.motion.place.position;
+    if position.xz().distance(pursuit.claim.xz()) <= APART_M {
+        pursuit.close_ms = scene.now_ms;
+    } else if scene.now_ms >= pursuit.close_ms + APART_MS {
+        player.notices.push(Notice::OutOfStep);
+        return follow(player, Route::new(), scene);
+    }
+    if pursuit.route.is_none() {
+        pursuit.route = search(player, pursuit.claim, scene).map(Result::unwrap_or_default);
+    }
+    walk(player, pursuit.route.as_mut().unwrap_or(&mut Route::new()), scene);
+    Drive::Pursue(pursuit)
+}
+
+fn walk(player: &mut Player, route: &mut Route, scene: &Scene<'_>) {
+    let (terrain, stride_m, speed_mps) = (terrain(player, scene), stride_m(player, scene), speed_mps(player));
+    let covered_m = walker::advance(terrain, &mut player.entity.motion, route, stride_m, speed_mps);
+    spend(player, covered_m);
+}
+
+/// Hands the controls back to the client.
+fn stop(player: &mut Player) {
+    if mem::take(&mut player.body.drive) != Drive::Client {
+        walker::aim(&mut player.entity.motion, &Route::new(), 0.0);
+    }
+}
+
+fn take_warp(player: &mut Player, scene: &Scene<'_>) {
+    let Place { map, position } = player.entity.motion.place;
+    if let Some(warp) = scene.world.map(map).warps.iter().find(|warp| warp.area.contains(position.xz())) {
+        teleport(player, warp.to, scene.now_ms);
+        if let Some(text) = &warp.message {
+            player.notices.push(Notice::Message(Message::OnScreen(text.clone())));
+        }
+    }
+}
+
+/// Only moves the player. If that puts it in another zone, the border hands it over like any other.
+fn teleport(player: &mut Player, to: Place, now_ms: u64) {
+    player.body.drive = Drive::Client;
+    walker::aim(&mut player.entity.motion, &Route::new(), 0.0);
+    (player.entity.motion.place, player.body.ground_y) = (to, to.position.y);
+    player.body.settles_ms = now_ms + TELEPORT_SETTLE_MS;
+    player.notices.push(Notice::Teleported(to));
+}
+
+/// Pays for a move that the server made, which ends on the ground.
+fn spend(player: &mut Player, covered_m: f32) {
+    player.body.allowance_m = (player.body.allowance_m - covered_m).max(0.0);
+    player.body.ground_y = player.entity.motion.place.position.y;
+}
+
+fn stride_m(player: &Player, scene: &Scene<'_>) -> f32 {
+    (speed_mps(player) * scene.elapsed_s).min(player.body.allowance_m)
+}
+
+fn speed_mps(player: &Player) -> f32 {
+    player.entity.look.archetype.run_speed_mps
+}
+
+fn terrain<'a>(player: &Player, scene: &Scene<'a>) -> &'a Terrain {
+    &scene.world.map(player.entity.motion.place.map).terrain
+}

@@ -1,0 +1,63 @@
+//! When a zone ticks: as soon as every hub that watches it has sent its batch, or has had its chance.
+
+use std::collections::BTreeMap;
+
+use crate::content::Settings;
+use crate::model::{Batch, EntityId, HubId, Input};
+
+/// How long the first batch of a tick waits for the others.
+const STRAGGLER_WAIT_MS: u64 = 15;
+/// How long a hub counts as watching after its last batch.
+const WATCH_MS: u64 = 2000;
+
+#[derive(Default)]
+pub struct Pace {
+    /// The last tick simulated.
+    tick: u64,
+    /// Each watching hub's latest batch.
+    batches: BTreeMap<HubId, Batch>,
+    /// When the first batch for the coming tick arrived.
+    first_batch_ms: Option<u64>,
+}
+
+impl Pace {
+    pub fn receive(&mut self, batch: Batch, now_ms: u64) {
+        if batch.tick > self.tick {
+            self.first_batch_ms.get_or_insert(now_ms);
+        }
+        if self.batches.get(&batch.hub).is_none_or(|held| held.tick < batch.tick) {
+            self.batches.insert(batch.hub, batch);
+        }
+    }
+
+    pub fn due_ms(&self, settings: &Settings) -> u64 {
+        let is_awaited = |batch: &Batch| batch.tick == self.tick;
+        match self.first_batch_ms {
+            Some(first_ms) if self.batches.values().any(is_awaited) => first_ms + STRAGGLER_WAIT_MS,
+            Some(first_ms) => first_ms,
+            None => settings.start_of(self.tick + 1) + u64::from(settings.tick_ms / 2),
+        }
+    }
+
+    /// Moves on to the tick that is due, skipping any that were missed. Returns it, and how far it moved.
+    pub fn advance(&mut self, settings: &Settings, now_ms: u64) -> (u64, u64) {
+        let asked = self.batches.values().map(|batch| batch.tick).max().filter(|tick| *tick > self.tick);
+        let tick = asked.unwrap_or_else(|| settings.tick_at(now_ms).max(self.tick + 1));
+        let elapsed = tick - self.tick;
+        (self.tick, self.first_batch_ms) = (tick, None);
+        self.batches.retain(|_, batch| settings.start_of(tick - batch.tick) < WATCH_MS);
+        (tick, elapsed)
+    }
+
+    pub fn take_inputs(&mut self) -> impl Iterator<Item = (EntityId, Input)> {
+        self.batches.values_mut().flat_map(|batch| batch.inputs.drain(..))
+    }
+
+    pub fn is_watched(&self) -> bool {
+        !self.batches.is_empty()
+    }
+
+    pub fn watchers(&self) -> impl Iterator<Item = HubId> {
+        self.batches.keys().copied()
+    }
+}
