@@ -5,6 +5,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The demo world is embedded, and cargo would not notice a file added to it.
     println!("cargo::rerun-if-changed=zones/demo");
     let descriptors = protox::compile(["native.proto", "store.proto"], ["proto"])?;
-    prost_build::Config::new().btree_map(["."]).compile_fds(descriptors)?;
+    // The protocol grows by fields and variants, which must not break programs that use the library.
+    prost_build::Config::new()
+        .btree_map(["."])
+        .type_attribute(".marchland.v1", "#[non_exhaustive]")
+        .compile_fds(descriptors)?;
     Ok(())
 }

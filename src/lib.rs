@@ -1,8 +1,38 @@
-pub mod content;
-pub mod edge;
-pub mod model;
-pub mod nav;
-pub mod protocol;
-pub mod store;
-pub mod view;
-pub mod zone;
+//! An open world server for online RPGs. The world is a grid of zones, each run by its own actor, and
+//! players cannot tell where the borders are.
+//!
+//! - [`Content`] reads and checks a world directory, and [`import`] makes one from another server's data.
+//! - [`Server`] runs it, and an [`Operator`] changes it while it runs.
+//! - [`client`] plays on a server, over the protocol whose messages are in [`wire`].
+//! - [`Terrain`] finds paths.
+//!
+//! `docs/architecture.md` maps the rest.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod actors;
+pub mod client;
+mod content;
+mod edge;
+mod model;
+mod nav;
+mod net;
+mod protocol;
+#[cfg(test)]
+mod scenes;
+mod server;
+mod store;
+mod view;
+mod web;
+mod zone;
+
+pub use glam::{Vec2, Vec3};
+
+pub use self::content::{Content, Problem, Totals, WorldError, import};
+pub use self::model::{Rect, Spawn};
+pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
+pub use self::protocol::l2unity::packets as l2unity;
+pub use self::protocol::native::wire;
+pub use self::server::{Addresses, Config, Operator, OperatorError, ServeError, Server};
+pub use self::store::StoreError;

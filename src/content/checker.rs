@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::problem::{Problem, WorldError};
 use super::source::Source;
+use crate::model::Spawn;
 
 /// A range of bytes in a file.
 pub type Span = Range<usize>;
@@ -117,7 +118,7 @@ impl FileChecker<'_> {
     pub fn ids<'a>(&mut self, what: &str, ids: impl Iterator<Item = &'a Spanned<String>>) {
         let mut seen = BTreeSet::new();
         for id in ids {
-            self.within(&id.span(), "id length", id.get_ref().len(), 1..=64);
+            self.within(&id.span(), "id length", id.get_ref().len(), 1..=Spawn::MAX_ID_BYTES);
             if !seen.insert(id.get_ref()) {
                 self.error(&id.span(), format!("another {what} already has the id {:?}", id.get_ref()));
             }

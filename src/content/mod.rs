@@ -11,16 +11,21 @@ mod source;
 mod tables;
 mod world;
 
+use std::iter;
 use std::path::Path;
+
+use glam::Vec3;
+use serde::Serialize;
 
 pub use self::characters::{Wish, random_ground};
 use self::checker::Checker;
 pub use self::problem::{Problem, WorldError};
 pub use self::settings::Settings;
 use self::source::Source;
-pub use self::source::read_text;
-pub use self::world::{Map, World};
-use crate::model::Catalog;
+use self::source::read_text;
+pub use self::world::World;
+use crate::model::{Catalog, Spawn};
+use crate::nav::Terrain;
 
 /// A world directory, read and found sound.
 #[derive(Debug)]
@@ -29,6 +34,24 @@ pub struct Content {
     /// The store takes these over at start; zones read them from there.
     pub(crate) catalog: Catalog,
     warnings: Vec<Problem>,
+}
+
+/// How much a world has of everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Maps.
+    pub maps: usize,
+    /// Zones, over all maps.
+    pub zones: usize,
+    /// Places to stand, as [`Terrain::walkable_cells`] counts them.
+    pub walkable_cells: u64,
+    /// Kinds of NPC.
+    pub npc_templates: usize,
+    /// Spawns. One may hold many NPCs.
+    pub spawns: usize,
+    /// Warps.
+    pub warps: usize,
 }
 
 impl Content {
@@ -45,6 +68,37 @@ impl Content {
     /// What is odd about the world but does not stop it from running.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
+    }
+
+    /// The world's name.
+    pub fn name(&self) -> &str {
+        &self.world.name
+    }
+
+    /// How much there is of everything.
+    pub fn totals(&self) -> Totals {
+        let (maps, Catalog { templates, spawns }) = (&self.world.maps, &self.catalog);
+        Totals {
+            maps: maps.len(),
+            zones: self.world.zones.len(),
+            walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
+            npc_templates: templates.len(),
+            spawns: spawns.len(),
+            warps: maps.iter().map(|map| map.warps.len()).sum(),
+        }
+    }
+
+    /// Each map's id and terrain, beginning with the map that new characters start on.
+    pub fn maps(&self) -> impl Iterator<Item = (&str, &Terrain)> {
+        let start = self.world.map(self.world.start_map());
+        let others = self.world.maps.iter().filter(|map| map.id != start.id);
+        iter::once(start).chain(others).map(|map| (map.id.as_str(), &map.terrain))
+    }
+
+    /// The spawns in the world's files, each with the point where its NPCs stand.
+    pub fn spawns(&self) -> impl Iterator<Item = (&Spawn, Vec3)> {
+        let placed = |spawn| Some((spawn, self.world.spawn_place(spawn)?.0.position));
+        self.catalog.spawns.iter().filter_map(placed)
     }
 
     fn read(source: Source) -> Result<Self, WorldError> {

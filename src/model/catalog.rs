@@ -24,6 +24,7 @@ pub struct NpcTemplate {
 
 /// A point where a number of NPCs of one template live.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Spawn {
     /// Stays the same from one version of a world to the next.
     pub id: String,
@@ -39,6 +40,23 @@ pub struct Spawn {
     pub count: u32,
     /// Each makes its home at random within this distance of the point.
     pub spread_m: f32,
+}
+
+impl Spawn {
+    pub(crate) const MAX_ID_BYTES: usize = 64;
+
+    /// A spawn of one NPC, facing along +Z.
+    pub fn new(id: &str, npc: &str, map: &str, position: Vec3) -> Self {
+        Self {
+            id: id.into(),
+            npc: npc.into(),
+            map: map.into(),
+            position,
+            heading: 0.0,
+            count: 1,
+            spread_m: 0.0,
+        }
+    }
 }
 
 /// The store's answer to a zone that starts, sent again whenever the zone's spawns are edited.

@@ -9,7 +9,7 @@ mod regions;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-pub use self::geodata::{GeodataBuilder, GeodataError};
+pub use self::geodata::GeodataBuilder;
 use self::grid::Grid;
 pub use self::movingai::MapError;
 pub use self::path::{Budget, NoPath, Path};
@@ -34,6 +34,7 @@ pub struct Terrain {
 
 /// How a straight walk ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Walk {
     /// The last point reached, at the height of the ground.
     pub end: Vec3,

@@ -8,6 +8,7 @@ use super::grid::{BLOCKED, Columns, Grid, MAX_COLUMNS};
 /// What is wrong with a `.map` file.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[error("line {line}: {problem}")]
+#[non_exhaustive]
 pub struct MapError {
     /// The line at fault, counted from 1.
     pub line: usize,

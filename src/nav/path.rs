@@ -18,6 +18,7 @@ const SMOOTHING_REACH: usize = 64;
 
 /// A way between two points.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Path {
     /// The length over the grid before smoothing: eight directions, no corner cut.
     pub grid_length_m: f64,

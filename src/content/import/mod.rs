@@ -8,7 +8,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub use self::l2unity::l2unity;
-use super::{Content, Problem, WorldError};
+use super::{Content, Problem, WorldError, read_text};
+use crate::nav::{MapError, Terrain};
 
 /// A world that has been converted but not yet written.
 pub struct Converted {
@@ -43,6 +44,14 @@ impl Converted {
         }
         Ok(())
     }
+}
+
+/// Reads a lone map in the Moving AI format, with cells of 1 m.
+pub fn map_file(path: &Path) -> Result<Terrain, WorldError> {
+    let text = read_text(path).map_err(|error| file_problem(path, format!("cannot be read: {error}")))?;
+    let located =
+        |MapError { line, problem }| Problem { file: path.into(), line: Some(line), message: problem };
+    Ok(Terrain::from_map(&text, 1.0).map_err(located)?)
 }
 
 fn file_problem(file: &Path, message: String) -> Problem {

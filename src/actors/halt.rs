@@ -1,0 +1,61 @@
+//! How the server is asked to stop: by its owner, or by a part that cannot go on.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::store::StoreError;
+
+pub enum Failure {
+    Store(StoreError),
+    /// Names the part. A zone is restarted instead.
+    Panic(&'static str),
+}
+
+#[derive(Clone, Default)]
+pub struct Halt {
+    asked: CancellationToken,
+    first_failure: Arc<Mutex<Option<Failure>>>,
+}
+
+impl Halt {
+    pub fn ask(&self) {
+        self.asked.cancel();
+    }
+
+    pub fn is_asked(&self) -> bool {
+        self.asked.is_cancelled()
+    }
+
+    pub async fn asked(&self) {
+        self.asked.cancelled().await;
+    }
+
+    pub fn fail(&self, failure: Failure) {
+        self.first_failure.lock().expect("nothing panics while it holds the lock").get_or_insert(failure);
+        self.ask();
+    }
+
+    pub fn take_failure(&self) -> Option<Failure> {
+        self.first_failure.lock().expect("nothing panics while it holds the lock").take()
+    }
+
+    pub fn on_panic_in(&self, part: &'static str) -> Tripwire {
+        Tripwire { halt: self.clone(), part }
+    }
+}
+
+/// Halts the server if a panic unwinds through its holder. Otherwise the actor would just vanish.
+pub struct Tripwire {
+    halt: Halt,
+    part: &'static str,
+}
+
+impl Drop for Tripwire {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.halt.fail(Failure::Panic(self.part));
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The actors: thin shells that give zones, sessions, hubs, the directory and the store a thread, a clock
+//! and a mailbox. They hold no game rules.
+//!
+//! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
+//! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
+
+mod clock;
+mod directory;
+mod halt;
+mod hub;
+mod router;
+mod session;
+mod storage;
+mod zone;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::num::NonZeroU16;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix::dev::channel::{AddressReceiver, channel};
+use actix::{Actor, Addr, Arbiter, Context};
+use tokio::sync::mpsc;
+
+use self::clock::Clock;
+use self::directory::DirectoryActor;
+pub use self::halt::{Failure, Halt};
+use self::hub::{HubActor, Stop};
+pub use self::router::Router;
+use self::storage::Storage;
+use self::zone::ZoneActor;
+use crate::content::World;
+use crate::model::{HubId, ZoneId};
+use crate::store::Store;
+
+/// A running world: every actor, and the threads that they run on.
+pub struct Actors {
+    router: Router,
+    threads: Vec<Arbiter>,
+    storage: Storage,
+}
+
+impl Actors {
+    /// Must be called inside an actix system, whose thread also runs the directory.
+    pub fn start(
+        world: Arc<World>,
+        store: Box<dyn Store>,
+        workers: NonZeroU16,
+        halt: Halt,
+    ) -> io::Result<Self> {
+        // Every address exists before any actor does, so that each can be given all the others.
+        let (zones, zone_mailboxes): (BTreeMap<_, _>, Vec<_>) = world
+            .zones
+            .iter()
+            .map(|zone| (*zone, mailbox()))
+            .map(|(id, (to, from))| ((id, to), (id, from)))
+            .unzip();
+        let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
+        let (directory, directory_mailbox) = mailbox();
+        let (jobs, job_queue) = storage::queue();
+        let router = Router::new(zones, hubs, directory, jobs);
+
+        let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
+        let directory = DirectoryActor::new(&world, workers.get(), router.clone(), &halt);
+        Context::with_receiver(directory_mailbox).run(directory);
+
+        let (clock, shared) = (Clock::start(), usize::from(workers.get()));
+        let threads: Vec<_> = (0..shared + world.own_threads.len()).map(|_| Arbiter::new()).collect();
+        for ((id, mailbox), thread) in (0..).map(HubId).zip(hub_mailboxes).zip(&threads) {
+            let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
+            launch(thread, mailbox, move || HubActor::new(id, world, router, clock, &halt));
+        }
+        for (id, mailbox) in zone_mailboxes {
+            let actor = ZoneActor::new(id, world.clone(), router.clone(), clock);
+            launch(&threads[thread_of(id, &world, shared)], mailbox, move || actor);
+        }
+        Ok(Self { router, threads, storage })
+    }
+
+    pub fn router(&self) -> &Router {
+        &self.router
+    }
+
+    /// Tells every client that the server is stopping. Returns whether all were saved and gone in time.
+    pub async fn dismiss_players(&self, patience: Duration) -> bool {
+        let (alive, mut all_gone) = mpsc::channel(1);
+        self.router.hubs().iter().for_each(|hub| hub.do_send(Stop(alive.clone())));
+        drop(alive);
+        tokio::time::timeout(patience, all_gone.recv()).await.is_ok()
+    }
+
+    /// Ends every thread, and closes the store.
+    pub fn join(self) {
+        for thread in self.threads {
+            thread.stop();
+            // A panic has been reported already, by the actor that it unwound through.
+            thread.join().ok();
+        }
+        self.storage.join(&self.router);
+    }
+}
+
+/// Zones that the world sets apart come after the shared threads. The rest are dealt out along diagonals, so
+/// that the zones round any corner, where a crowd would load them all, are on different threads.
+fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
+    match world.own_threads.iter().position(|group| group.contains(&zone)) {
+        Some(group) => shared + group,
+        None => {
+            let rows_apart = if shared > 2 { 2 } else { 1 };
+            (zone.column + zone.row * rows_apart + i32::from(zone.map.0)).rem_euclid(shared as i32) as usize
+        }
+    }
+}
+
+fn mailbox<A: Actor>() -> (Addr<A>, AddressReceiver<A>) {
+    let (sender, receiver) = channel(0);
+    (Addr::new(sender), receiver)
+}
+
+fn launch<A>(thread: &Arbiter, mailbox: AddressReceiver<A>, make: impl FnOnce() -> A + Send + 'static)
+where
+    A: Actor<Context = Context<A>>,
+{
+    thread.spawn_fn(move || drop(Context::with_receiver(mailbox).run(make())));
+}
+
+fn random_bytes<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system provides randomness");
+    bytes
+}
+
+#[cfg(test)]
+mod tests;

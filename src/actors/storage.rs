@@ -1,0 +1,72 @@
+//! The one thread that waits for the disk. Whatever arrives during a commit goes into the next, together.
+
+use std::io;
+use std::iter;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::thread::{self, JoinHandle};
+
+use super::halt::{Failure, Halt};
+use super::router::Router;
+use crate::model::ToStore;
+use crate::store::{Store, StoreError};
+
+/// With this many requests waiting, the router drops new ones.
+const MAX_WAITING: usize = 16_384;
+const MAX_PER_COMMIT: usize = 2048;
+
+pub enum Job {
+    /// The sender, if there is one, is told once the request is durable.
+    Request(ToStore, Option<Sender<()>>),
+    Finish,
+}
+
+pub fn queue() -> (SyncSender<Job>, Receiver<Job>) {
+    mpsc::sync_channel(MAX_WAITING)
+}
+
+pub struct Storage(JoinHandle<()>);
+
+impl Storage {
+    pub fn start(
+        mut store: Box<dyn Store>,
+        jobs: Receiver<Job>,
+        router: Router,
+        halt: Halt,
+    ) -> io::Result<Self> {
+        let run = move || {
+            let _tripwire = halt.on_panic_in("the store");
+            if let Err(error) = serve(&mut *store, &jobs, &router) {
+                halt.fail(Failure::Store(error));
+            }
+        };
+        thread::Builder::new().name("storage".into()).spawn(run).map(Self)
+    }
+
+    /// Commits what is waiting, and closes the store.
+    pub fn join(self, router: &Router) {
+        // Both fail only if the thread has failed, which it has reported.
+        router.store().send(Job::Finish).ok();
+        self.0.join().ok();
+    }
+}
+
+fn serve(store: &mut dyn Store, jobs: &Receiver<Job>, router: &Router) -> Result<(), StoreError> {
+    let mut is_finishing = false;
+    while !is_finishing && let Ok(first) = jobs.recv() {
+        let (mut requests, mut waiters) = (Vec::new(), Vec::new());
+        for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
+            match job {
+                Job::Request(request, waiter) => {
+                    requests.push(request);
+                    waiters.extend(waiter);
+                }
+                Job::Finish => is_finishing = true,
+            }
+        }
+        router.send_all(store.execute(requests)?);
+        for waiter in waiters {
+            waiter.send(()).ok();
+        }
+    }
+    Ok(())
+}

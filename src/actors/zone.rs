@@ -1,0 +1,78 @@
+//! A zone's actor: it creates the zone when it is first needed, keeps its time, and replaces it after a panic.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use actix::{Actor, AsyncContext, Context, Handler};
+use tracing::error;
+
+use super::clock::Clock;
+use super::router::{Letter, Router};
+use crate::content::World;
+use crate::model::{ToZone, ZoneId};
+use crate::zone::Zone;
+
+pub struct ZoneActor {
+    id: ZoneId,
+    world: Arc<World>,
+    router: Router,
+    clock: Clock,
+    zone: Option<Box<Zone>>,
+    /// When the earliest timer goes off. Later ones are left to go off for nothing.
+    alarm_ms: Option<u64>,
+}
+
+impl ZoneActor {
+    pub fn new(id: ZoneId, world: Arc<World>, router: Router, clock: Clock) -> Self {
+        Self { id, world, router, clock, zone: None, alarm_ms: None }
+    }
+
+    /// Lets `act` at the zone, ticks it if that is due, and sends its mail.
+    pub(super) fn run(&mut self, context: &mut Context<Self>, act: impl FnOnce(&mut Zone, u64)) {
+        let Some(mut zone) = self.zone.take() else { return };
+        let now_ms = self.clock.now_ms();
+        let step = AssertUnwindSafe(|| {
+            act(&mut zone, now_ms);
+            if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
+                zone.tick(now_ms);
+            }
+        });
+        if panic::catch_unwind(step).is_err() {
+            // Its state is not to be trusted, so none of it is sent or saved. Its players' sessions rejoin.
+            error!(zone = self.world.zone_name(self.id), "the zone panicked, and restarts from the store");
+            return;
+        }
+        self.router.send_all(zone.poll_mail());
+        if let Some(due_ms) = zone.poll_due_ms() {
+            self.wake_at(due_ms, context);
+        }
+        self.zone = Some(zone);
+    }
+
+    fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
+        if self.alarm_ms.is_none_or(|alarm_ms| due_ms < alarm_ms) {
+            self.alarm_ms = Some(due_ms);
+            context.run_later(self.clock.until(due_ms), move |actor, context| {
+                if actor.alarm_ms.take_if(|alarm_ms| *alarm_ms == due_ms).is_some() {
+                    actor.run(context, |_, _| {});
+                }
+            });
+        }
+    }
+}
+
+impl Actor for ZoneActor {
+    type Context = Context<Self>;
+}
+
+impl Handler<Letter<ToZone>> for ZoneActor {
+    type Result = ();
+
+    fn handle(&mut self, Letter(message): Letter<ToZone>, context: &mut Context<Self>) {
+        if self.zone.is_none() && Zone::is_started_by(&message) {
+            let seed = u64::from_le_bytes(super::random_bytes());
+            self.zone = Some(Box::new(Zone::new(self.id, self.world.clone(), seed, self.clock.now_ms())));
+        }
+        self.run(context, |zone, now_ms| zone.handle(message, now_ms));
+    }
+}

@@ -1,0 +1,70 @@
+//! `marchland check`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use marchland::{Content, Problem, Totals};
+use serde_json::json;
+
+use super::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A world directory
+    world: PathBuf,
+    /// Prints one JSON object: the totals and `warnings`, or `errors`
+    #[arg(long)]
+    json: bool,
+    /// Lists where each spawn's NPCs stand instead, as CSV
+    #[arg(long, conflicts_with = "json")]
+    spawns: bool,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (loaded, mut out) = (Content::load(&args.world), io::stdout().lock());
+    match &loaded {
+        Err(error) if args.json => writeln!(out, "{}", json!({ "errors": to_json(error.problems()) }))?,
+        Err(_) => {}
+        Ok(content) if args.json => {
+            let mut report = serde_json::to_value(content.totals())?;
+            report["warnings"] = to_json(content.warnings());
+            writeln!(out, "{report}")?;
+        }
+        Ok(content) if args.spawns => out.write_all(&spawn_table(content)?)?,
+        Ok(content) => describe(content)?,
+    }
+    Ok(loaded.map(drop)?)
+}
+
+/// Prints a sound world's warnings and totals.
+pub fn describe(content: &Content) -> io::Result<()> {
+    content.warnings().iter().try_for_each(|problem| writeln!(io::stderr(), "warning: {problem}"))?;
+    let Totals { maps, zones, walkable_cells, npc_templates, spawns, warps, .. } = content.totals();
+    let mut out = io::stdout().lock();
+    writeln!(out, "{} is sound.", content.name().escape_debug())?;
+    let rows: [(&str, &dyn std::fmt::Display); 6] = [
+        ("maps", &maps),
+        ("zones", &zones),
+        ("walkable cells", &walkable_cells),
+        ("NPC templates", &npc_templates),
+        ("spawns", &spawns),
+        ("warps", &warps),
+    ];
+    rows.iter().try_for_each(|(what, count)| writeln!(out, "  {what:<15}{count:>9}"))
+}
+
+fn spawn_table(content: &Content) -> csv::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut table = csv::Writer::from_writer(&mut bytes);
+    table.write_record(["id", "npc", "count", "map", "x", "y", "z"])?;
+    for (spawn, at) in content.spawns() {
+        table.serialize((&spawn.id, &spawn.npc, spawn.count, &spawn.map, at.x, at.y, at.z))?;
+    }
+    drop(table);
+    Ok(bytes)
+}
+
+fn to_json(problems: &[Problem]) -> serde_json::Value {
+    let one = |Problem { file, line, message, .. }: &Problem| json!({ "file": file.to_string_lossy(), "line": line, "message": message });
+    problems.iter().map(one).collect()
+}

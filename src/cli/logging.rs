@@ -1,0 +1,40 @@
+//! Where the server's log goes, and in what form.
+
+use std::io::{self, IsTerminal};
+
+use clap::ValueEnum;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt;
+use tracing_subscriber::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// One line per event, for people
+    Text,
+    /// One JSON object per line, with every field at the top level
+    Json,
+}
+
+/// The log goes to standard error.
+pub fn start(format: Format, filter: Targets) {
+    let (log, lines) = (tracing_subscriber::registry().with(filter), fmt::layer().with_writer(io::stderr));
+    let wants_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    match format {
+        Format::Text => log.with(lines.with_ansi(wants_colour).with_target(false)).init(),
+        Format::Json => log.with(lines.json().flatten_event(true)).init(),
+    }
+}
+
+/// `Targets` takes any word for the name of a module, so a misspelt level would silence the log.
+pub fn parse_filter(text: &str) -> Result<Targets, String> {
+    let is_level = |part: &str| {
+        part.rsplit('=')
+            .next()
+            .is_some_and(|level| level.parse::<tracing::level_filters::LevelFilter>().is_ok())
+    };
+    if text.split(',').all(|part| !part.is_empty() && is_level(part)) {
+        text.parse().map_err(|error| format!("{error}"))
+    } else {
+        Err("give off, error, warn, info, debug or trace, or a list like info,marchland::zone=debug".into())
+    }
+}

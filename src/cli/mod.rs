@@ -1,0 +1,78 @@
+//! The command line: one file per subcommand.
+
+mod bots;
+mod check;
+mod health;
+mod import;
+mod logging;
+mod path;
+mod serve;
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+/// An open world server for online RPGs. With no command, it serves the built-in demo world.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten, next_help_heading = "Options of `serve`")]
+    serve: serve::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs a world
+    Serve(serve::Args),
+    /// Checks a world's files, and counts what is in them
+    Check(check::Args),
+    /// Turns another server's data into a world
+    #[command(subcommand)]
+    Import(import::Source),
+    /// Shows the route between two points
+    Path(path::Args),
+    /// Plays many characters on a server, and reports what they got
+    Bots(bots::Args),
+    /// Exits with 0 if a server is ready for players
+    Health(health::Args),
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or_else(|| Command::Serve(cli.serve.into())) {
+        Command::Serve(args) => return serve::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Import(source) => import::run(source),
+        Command::Path(args) => path::run(args),
+        Command::Bots(args) => bots::run(args),
+        Command::Health(args) => health::run(args),
+    };
+    exit_code(outcome, print_error)
+}
+
+/// A reader that has had enough, as `head` does, is no failure.
+fn exit_code(outcome: Outcome, report: impl Fn(&str)) -> ExitCode {
+    match outcome {
+        Err(error)
+            if error.downcast_ref().is_none_or(|error: &io::Error| error.kind() != ErrorKind::BrokenPipe) =>
+        {
+            report(&error.to_string());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn print_error(message: &str) {
+    eprintln!("error: {message}");
+}
+
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}

@@ -1,0 +1,132 @@
+//! `marchland serve`
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use marchland::{Addresses, Config, Content, Server};
+use tracing::{error, warn};
+use tracing_subscriber::filter::Targets;
+
+use super::Outcome;
+use super::logging::{self, Format};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A world directory [default: the built-in demo]
+    #[arg(env = "MARCHLAND_WORLD")]
+    world: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where characters and spawns are stored
+    #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
+    data: PathBuf,
+    /// Worker threads [default: one per core]
+    #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// HTTP for players: /healthz and /readyz
+    #[arg(long, env = "MARCHLAND_HTTP", value_name = "IP:PORT", default_value_t = Addresses::default().http)]
+    http: SocketAddr,
+    /// The native protocol
+    #[arg(long, env = "MARCHLAND_TCP", value_name = "IP:PORT", default_value_t = Addresses::default().tcp)]
+    tcp: SocketAddr,
+    /// HTTP for operators
+    #[arg(long, env = "MARCHLAND_ADMIN", value_name = "IP:PORT", default_value_t = Addresses::default().admin)]
+    admin: SocketAddr,
+    /// The l2unity protocol, which has no passwords [default: off]
+    #[arg(long, env = "MARCHLAND_L2UNITY", value_name = "IP:PORT")]
+    l2unity: Option<SocketAddr>,
+    /// How the log on standard error is written
+    #[arg(long, env = "MARCHLAND_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: Format,
+    /// What is logged: a level, or a list like info,marchland::zone=debug
+    #[arg(long, env = "MARCHLAND_LOG", value_name = "FILTER", default_value = "info", value_parser = logging::parse_filter)]
+    log: Targets,
+}
+
+/// What a bare `marchland` runs. It takes no world as an argument, so that a misspelt command is an error.
+impl From<Options> for Args {
+    fn from(options: Options) -> Self {
+        Self { world: std::env::var_os("MARCHLAND_WORLD").map(PathBuf::from), options }
+    }
+}
+
+pub fn run(args: Args) -> ExitCode {
+    let format = args.options.log_format;
+    logging::start(format, args.options.log.clone());
+    super::exit_code(serve(args), |error| match format {
+        Format::Text => super::print_error(error),
+        Format::Json => error!(error, "failed"),
+    })
+}
+
+fn serve(Args { world, options }: Args) -> Outcome {
+    let runtime = super::runtime()?;
+    // Caught from now on, so that one that comes during the start is not lost.
+    let signal = runtime.block_on(async { stop_signal() })?;
+
+    let content = world.as_deref().map_or_else(|| Ok(Content::demo()), Content::load)?;
+    for problem in content.warnings() {
+        warn!(file = %problem.file.display(), line = problem.line, "{}", problem.message);
+    }
+    let (name, zones) = (content.name().to_owned(), content.totals().zones);
+    let server = Server::start(content, options.config())?;
+    if options.log_format == Format::Text {
+        // A closed standard output is no reason to stop serving.
+        greet(&name, zones, server.addresses()).ok();
+    }
+    runtime.block_on(async {
+        tokio::select! {
+            () = signal => {}
+            () = server.failed() => {}
+        }
+    });
+    Ok(server.stop()?)
+}
+
+impl Options {
+    fn config(&self) -> Config {
+        let mut config = Config::new(&self.data);
+        config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
+        let addresses = &mut config.addresses;
+        (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
+        addresses.l2unity = self.l2unity;
+        config
+    }
+}
+
+fn greet(world: &str, zones: usize, Addresses { http, tcp, l2unity, .. }: Addresses) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
+    writeln!(out, "  native protocol  {tcp}")?;
+    if let Some(l2unity) = l2unity {
+        writeln!(out, "  l2unity          {l2unity}")?;
+    }
+    writeln!(out, "  health           http://{http}/readyz")?;
+    writeln!(out, "\nFill it with `marchland bots --connect {tcp} --players 100`. Ctrl-C saves and stops.\n")
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

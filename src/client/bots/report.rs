@@ -1,0 +1,117 @@
+//! What the bots measure.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::time::Instant;
+
+use crate::client::ClientError;
+
+/// How a run of bots is going, or went. Traffic is counted from when the last bot had joined.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many bots were asked for.
+    pub players: u32,
+    /// How many entered the world.
+    pub joined: u32,
+    /// How many could not.
+    pub failed: u32,
+    /// How many entered, and were then disconnected.
+    pub dropped: u32,
+    /// Why bots failed or were dropped, and how many for each reason.
+    pub errors: BTreeMap<String, u32>,
+    /// How long the joining took.
+    pub join_seconds: f64,
+    /// How long they have played since.
+    pub seconds: f64,
+    /// The moves of entities in view that all the bots were told of.
+    pub updates: u64,
+    /// Everything that the server sent to all the bots.
+    pub bytes: u64,
+    /// The median time for a ping to be answered. The server answers at its next tick.
+    pub ping_p50_ms: u64,
+    /// The time within which 99 in 100 pings were answered.
+    pub ping_p99_ms: u64,
+}
+
+impl Report {
+    /// Whether some bots have neither joined nor failed.
+    pub fn is_joining(&self) -> bool {
+        self.joined + self.failed < self.players
+    }
+}
+
+pub struct Tally {
+    counts: Report,
+    began: Instant,
+    playing_since: Option<Instant>,
+    pub updates: u64,
+    pub bytes: u64,
+    /// How many pings took each number of milliseconds.
+    pings: BTreeMap<u64, u64>,
+}
+
+impl Tally {
+    pub fn new(players: u32) -> Self {
+        let counts = Report { players, ..Report::default() };
+        Self {
+            counts,
+            began: Instant::now(),
+            playing_since: None,
+            updates: 0,
+            bytes: 0,
+            pings: BTreeMap::new(),
+        }
+    }
+
+    pub fn join(&mut self) {
+        self.counts.joined += 1;
+    }
+
+    pub fn fail_to_join(&mut self, error: &ClientError) {
+        self.counts.failed += 1;
+        self.note(error);
+    }
+
+    pub fn drop_out(&mut self, error: &ClientError) {
+        self.counts.dropped += 1;
+        self.note(error);
+    }
+
+    pub fn ping(&mut self, round_trip: Duration) {
+        *self.pings.entry(round_trip.as_millis() as u64).or_default() += 1;
+    }
+
+    /// The first report after the joining ends starts the measurement.
+    pub fn report(&mut self, now: Instant) -> Report {
+        if self.playing_since.is_none() {
+            (self.updates, self.bytes, self.pings) = Default::default();
+            self.playing_since = (!self.counts.is_joining()).then_some(now);
+        }
+        let playing_since = self.playing_since.unwrap_or(now);
+        Report {
+            join_seconds: (playing_since - self.began).as_secs_f64(),
+            seconds: (now - playing_since).as_secs_f64(),
+            updates: self.updates,
+            bytes: self.bytes,
+            ping_p50_ms: self.ping_percentile(50),
+            ping_p99_ms: self.ping_percentile(99),
+            ..self.counts.clone()
+        }
+    }
+
+    fn note(&mut self, error: &ClientError) {
+        *self.counts.errors.entry(error.to_string()).or_default() += 1;
+    }
+
+    fn ping_percentile(&self, percent: u64) -> u64 {
+        let (rank, mut below) = ((self.pings.values().sum::<u64>() * percent).div_ceil(100), 0);
+        let reaches_rank = |(_, count): &(&u64, &u64)| {
+            below += **count;
+            below >= rank
+        };
+        self.pings.iter().find(reaches_rank).map_or(0, |(ms, _)| *ms)
+    }
+}

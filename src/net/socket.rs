@@ -1,0 +1,87 @@
+//! A player's socket. It never blocks, and nothing waits on it: it is read and written once a tick, which
+//! costs less than waking whenever it is ready.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpStream};
+
+use socket2::SockRef;
+
+use crate::model::CloseReason;
+
+/// The most that is read from one client in one tick.
+const READ_BYTES: usize = 4096;
+/// Left to itself the kernel would queue megabytes for a slow reader, all of it stale when it arrived.
+const SEND_BUFFER_BYTES: usize = 128 * 1024;
+/// How long a client gets to read its last bytes.
+const LINGER_MS: u64 = 1000;
+
+pub struct Socket {
+    /// `None` once it is closed.
+    stream: Option<TcpStream>,
+    /// Why a write failed, until a read reports it.
+    fault: Option<ErrorKind>,
+    closing_since_ms: Option<u64>,
+}
+
+impl Socket {
+    pub fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nonblocking(true)?;
+        stream.set_nodelay(true)?;
+        SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
+        Ok(Self { stream: Some(stream), fault: None, closing_since_ms: None })
+    }
+
+    /// Passes what has arrived, if anything has, to `receive`. An error means that no more ever will.
+    pub fn read(&mut self, receive: impl FnOnce(&[u8])) -> Result<(), CloseReason> {
+        let mut buffer = [0; READ_BYTES];
+        match self.stream.as_mut().map_or(Ok(0), |stream| stream.read(&mut buffer)) {
+            Ok(0) => Err(CloseReason::Left),
+            Ok(length) => {
+                receive(&buffer[..length]);
+                Ok(())
+            }
+            Err(error) if is_passing(&error) => self.fault.map_or(Ok(()), |kind| Err(ending(kind))),
+            Err(error) => Err(ending(error.kind())),
+        }
+    }
+
+    /// Returns how many bytes are dealt with. A broken socket swallows them all.
+    pub fn write(&mut self, bytes: &[u8]) -> usize {
+        match self.stream.as_mut().map_or(Ok(bytes.len()), |stream| stream.write(bytes)) {
+            Ok(length) => length,
+            Err(error) if is_passing(&error) => 0,
+            Err(error) => {
+                self.fault = Some(error.kind());
+                bytes.len()
+            }
+        }
+    }
+
+    /// One step towards closing, and whether that is done.
+    ///
+    /// Closing with bytes unread would send a reset, which can destroy the goodbye before the client reads
+    /// it. So the socket says that it has finished, and is drained until the client says the same.
+    pub fn wind_down(&mut self, has_unsent: bool, now_ms: u64) -> bool {
+        if let Some(stream) = self.stream.as_ref().filter(|_| !has_unsent) {
+            stream.shutdown(Shutdown::Write).ok();
+        }
+        let is_overdue = now_ms >= *self.closing_since_ms.get_or_insert(now_ms) + LINGER_MS;
+        let has_ended = self.read(|_| {}).is_err();
+        if is_overdue || (has_ended && !has_unsent) {
+            self.stream = None;
+        }
+        self.stream.is_none()
+    }
+}
+
+fn is_passing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+/// A client that quits with bytes unread resets the connection, and has done nothing wrong.
+fn ending(kind: ErrorKind) -> CloseReason {
+    match kind {
+        ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => CloseReason::Left,
+        _ => CloseReason::Broken(kind.to_string()),
+    }
+}

@@ -1,0 +1,57 @@
+//! How a server is set up.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::thread;
+
+/// Everything about a server that is not its world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where characters and spawns are stored. It is created if need be.
+    pub data: PathBuf,
+    /// The worker threads that share the sessions and zones. A zone with a thread of its own adds to them.
+    pub threads: NonZeroU16,
+    /// Where to listen.
+    pub addresses: Addresses,
+}
+
+impl Config {
+    /// One worker per core, and the default addresses.
+    pub fn new(data: impl Into<PathBuf>) -> Self {
+        let cores = thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok());
+        Self { data: data.into(), threads: cores.unwrap_or(NonZeroU16::MIN), addresses: Addresses::default() }
+    }
+}
+
+/// Where a server listens. Port 0 asks for any free port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Addresses {
+    /// HTTP, for players and health checks.
+    pub http: SocketAddr,
+    /// The native protocol.
+    pub tcp: SocketAddr,
+    /// HTTP, for operators.
+    pub admin: SocketAddr,
+    /// The l2unity protocol, if it is wanted.
+    pub l2unity: Option<SocketAddr>,
+}
+
+impl Addresses {
+    /// Any free ports on loopback. [`Server::addresses`](super::Server::addresses) tells which they are.
+    pub fn ephemeral() -> Self {
+        Self { http: loopback(0), tcp: loopback(0), admin: loopback(0), l2unity: None }
+    }
+}
+
+impl Default for Addresses {
+    fn default() -> Self {
+        Self { http: loopback(8080), tcp: loopback(7777), admin: loopback(8081), l2unity: None }
+    }
+}
+
+fn loopback(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
+}

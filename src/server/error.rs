@@ -1,0 +1,46 @@
+//! Why a server does not start, or does not stop cleanly.
+
+use std::io;
+use std::net::SocketAddr;
+
+use thiserror::Error;
+
+use crate::actors::Failure;
+use crate::store::StoreError;
+
+/// Why a server does not start, or does not stop cleanly.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum ServeError {
+    /// An address cannot be listened on.
+    #[error("cannot listen for {listener} on {address}: {cause}; choose another address with --{listener}")]
+    Listen {
+        /// Which of the [`Addresses`](super::Addresses) it is.
+        listener: &'static str,
+        /// The address.
+        address: SocketAddr,
+        /// What the operating system said.
+        cause: io::Error,
+    },
+    /// The data directory cannot be opened or written. Whatever was confirmed before is safe.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A thread or an event loop cannot be created.
+    #[error("cannot start the server's threads: {0}")]
+    Threads(#[from] io::Error),
+    /// The named part hit a bug.
+    #[error("{0} panicked, so the server stopped")]
+    Panic(&'static str),
+    /// Some players' last few seconds are lost.
+    #[error("the server stopped before every player was saved")]
+    Unsaved,
+}
+
+impl From<Failure> for ServeError {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Store(error) => Self::Store(error),
+            Failure::Panic(part) => Self::Panic(part),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! A whole server: opening the store, starting the actors and listeners, and stopping them in order.
+
+mod config;
+mod error;
+mod listeners;
+mod operator;
+
+use std::num::NonZeroU16;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use tracing::{info, warn};
+
+pub use self::config::{Addresses, Config};
+pub use self::error::ServeError;
+use self::listeners::Listeners;
+pub use self::operator::{Operator, OperatorError};
+use crate::actors::{Actors, Halt, Router};
+use crate::content::{Content, World};
+use crate::model::Catalog;
+use crate::net;
+use crate::store::{KeyValueStore, Sled, Store, StoreError, Synced};
+
+/// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
+const STOP_PATIENCE: Duration = Duration::from_secs(8);
+/// After a failure there may be no store to save to, but players are still told.
+const FAILED_STOP_PATIENCE: Duration = Duration::from_secs(2);
+
+/// A running server. It has threads of its own, and needs no async runtime from its owner.
+///
+/// Dropping it stops it like [`Server::stop`].
+///
+/// ```
+/// use marchland::{Addresses, Config, Content, Server};
+///
+/// let data = tempfile::tempdir()?;
+/// let mut config = Config::new(data.path());
+/// config.addresses = Addresses::ephemeral();
+///
+/// let server = Server::start(Content::demo(), config)?;
+/// println!("connect to {}", server.addresses().tcp);
+/// server.operator().announce("The gates close at dusk.")?;
+/// server.stop()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Server {
+    addresses: Addresses,
+    operator: Operator,
+    halt: Halt,
+    thread: Option<JoinHandle<Result<(), ServeError>>>,
+}
+
+impl Server {
+    /// Returns once every listener takes players.
+    pub fn start(Content { world, catalog, .. }: Content, config: Config) -> Result<Self, ServeError> {
+        if let Err(error) = net::raise_file_limit() {
+            warn!(%error, "cannot raise the limit on open files, which limits the number of players");
+        }
+        let (world, halt) = (Arc::new(world), Halt::default());
+        let npc_ids = Arc::new(catalog.templates.iter().map(|npc| npc.archetype.id.clone()).collect());
+        let mut store = Box::new(KeyValueStore::new(Sled::open(&config.data)?)?);
+        let listeners = Listeners::bind(config.addresses)?;
+        sync(&mut *store, catalog, &world)?;
+
+        let (addresses, (report_ready, ready)) = (listeners.addresses, mpsc::channel());
+        let run = Run { world: world.clone(), store, listeners, threads: config.threads, halt: halt.clone() };
+        let thread = thread::Builder::new()
+            .name("marchland".into())
+            .spawn(move || actix_rt::System::new().block_on(run.until_halted(report_ready)))?;
+        match ready.recv() {
+            Ok(router) => Ok(Self {
+                addresses,
+                operator: Operator { world, npc_ids, router },
+                halt,
+                thread: Some(thread),
+            }),
+            Err(_) => Err(join(thread).expect_err("it reports that it is ready unless it fails")),
+        }
+    }
+
+    /// Where it is listening, with any port 0 replaced by the real one.
+    pub fn addresses(&self) -> Addresses {
+        self.addresses
+    }
+
+    /// The means to change the running world.
+    pub fn operator(&self) -> &Operator {
+        &self.operator
+    }
+
+    /// Completes if the server cannot go on, as when its disk is full. [`Server::stop`] then says why.
+    pub async fn failed(&self) {
+        self.halt.asked().await;
+    }
+
+    /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most.
+    pub fn stop(mut self) -> Result<(), ServeError> {
+        self.halt.ask();
+        self.thread.take().map_or(Ok(()), join)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.halt.ask();
+        if let Some(Err(error)) = self.thread.take().map(join) {
+            warn!(%error, "the server did not stop cleanly");
+        }
+    }
+}
+
+/// What the server's own thread is given.
+struct Run {
+    world: Arc<World>,
+    store: Box<dyn Store>,
+    listeners: Listeners,
+    threads: NonZeroU16,
+    halt: Halt,
+}
+
+impl Run {
+    async fn until_halted(self, report_ready: mpsc::Sender<Router>) -> Result<(), ServeError> {
+        let Self { world, store, listeners, threads, halt } = self;
+        let actors = Actors::start(world.clone(), store, threads, halt.clone())?;
+        let serving = async {
+            let _doors = listeners.serve(&world.name, actors.router(), &halt)?;
+            report_ready.send(actors.router().clone()).ok();
+            halt.asked().await;
+            Ok(())
+        };
+        let outcome =
+            serving.await.and_then(|()| halt.take_failure().map_or(Ok(()), |failure| Err(failure.into())));
+
+        info!("stopping");
+        let patience = if outcome.is_ok() { STOP_PATIENCE } else { FAILED_STOP_PATIENCE };
+        let has_saved_all = actors.dismiss_players(patience).await;
+        actors.join();
+        match (outcome, halt.take_failure()) {
+            (Err(error), _) => Err(error),
+            (Ok(()), Some(failure)) => Err(failure.into()),
+            (Ok(()), None) if !has_saved_all => Err(ServeError::Unsaved),
+            (Ok(()), None) => {
+                info!("stopped; every player is saved");
+                Ok(())
+            }
+        }
+    }
+}
+
+fn sync(store: &mut dyn Store, catalog: Catalog, world: &World) -> Result<(), StoreError> {
+    let locate = |spawn: &_| world.spawn_zone(spawn).filter(|zone| world.zones.contains(zone));
+    let Synced { written, removed, dormant } = store.sync(catalog, &locate)?;
+    info!(written, removed, "synced the world's NPCs and spawns into the store");
+    for spawn in dormant {
+        warn!(spawn, "an operator's spawn stays empty, because the world no longer has its NPC or its place");
+    }
+    Ok(())
+}
+
+fn join(thread: JoinHandle<Result<(), ServeError>>) -> Result<(), ServeError> {
+    thread.join().unwrap_or(Err(ServeError::Panic("the server's main thread")))
+}
