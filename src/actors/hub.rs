@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 
-use actix::{Actor, Addr, AsyncContext, Context, Handler, Message, SpawnHandle};
-use tokio::sync::mpsc;
+use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
+use tokio::sync::{Notify, mpsc};
+use tokio::time;
+use tracing::trace;
 
+use super::bell::Bell;
 use super::clock::Clock;
 use super::halt::{Halt, Tripwire};
 use super::router::{Letter, Router};
-use super::session::{Dismiss, Duty, SessionActor, Wake};
+use super::session::{Dismiss, Duty, SessionActor};
 use crate::content::World;
 use crate::edge::Hub;
 use crate::model::{HubId, SessionId, ToHub, ToSession};
@@ -21,99 +23,83 @@ use crate::net::Connection;
 
 /// What a hub shares with its sessions. They are on its thread, so they read its table in place.
 pub struct Desk {
+    pub id: HubId,
     pub hub: RefCell<Hub>,
+    pub bell: Rc<Bell<Duty>>,
     pub router: Router,
     pub clock: Clock,
     pub halt: Halt,
+    snapshot_came: Notify,
+}
+
+impl Desk {
+    /// Lets `act` at the hub, and then sends whatever mail that gave rise to.
+    pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
+        let mut hub = self.hub.borrow_mut();
+        let outcome = act(&mut hub, self.clock.now_ms());
+        self.router.send_all(hub.poll_mail());
+        outcome
+    }
+
+    async fn tick(self: Rc<Self>) {
+        let due_ms = self.hub.borrow().next_tick_ms();
+        time::sleep(self.clock.until(due_ms)).await;
+        let opened_ms = self.clock.now_ms();
+        self.with_hub(Hub::open);
+        self.bell.ring(Duty::Read).await;
+
+        let (until_ms, read_ms) = (self.with_hub(Hub::dispatch), self.clock.now_ms());
+        let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
+        let gathered_ms = self.clock.now_ms();
+
+        self.hub.borrow_mut().seal();
+        self.bell.ring(Duty::Write).await;
+        let (reading_ms, waiting_ms) = (read_ms - opened_ms, gathered_ms - read_ms);
+        trace!(
+            hub = self.id.0,
+            reading_ms,
+            waiting_ms,
+            writing_ms = self.clock.now_ms() - gathered_ms,
+            is_whole,
+            "tick"
+        );
+    }
+
+    async fn all_snapshots(&self) {
+        while !self.hub.borrow().has_all_snapshots() {
+            self.snapshot_came.notified().await;
+        }
+    }
 }
 
 pub struct HubActor {
-    id: HubId,
     desk: Rc<Desk>,
     /// By serial.
     sessions: BTreeMap<u64, Addr<SessionActor>>,
-    phase: Phase,
-    service: Service,
+    /// A hub with no sessions does not tick.
+    is_ticking: bool,
+    /// Held from a [`Stop`] until the last session has gone.
+    stopping: Option<mpsc::Sender<Infallible>>,
     _tripwire: Tripwire,
 }
 
-enum Phase {
-    /// There are no sessions, so there are no ticks.
-    Idle,
-    BetweenTicks,
-    /// Every session has been woken for this duty, and not all have done it.
-    Busy(Duty),
-    /// The batches are out. The timer gives up on snapshots that are late.
-    Gathering(SpawnHandle),
-}
-
-enum Service {
-    Open,
-    Stopping { _alive: mpsc::Sender<Infallible> },
-    Stopped,
-}
-
 impl HubActor {
-    pub fn new(id: HubId, world: Arc<World>, router: Router, clock: Clock, halt: &Halt) -> Self {
-        Self {
-            id,
-            desk: Rc::new(Desk { hub: Hub::new(id, world).into(), router, clock, halt: halt.clone() }),
-            sessions: BTreeMap::new(),
-            phase: Phase::Idle,
-            service: Service::Open,
-            _tripwire: halt.on_panic_in("a hub"),
+    pub fn new(id: HubId, world: Arc<World>, router: Router, clock: Clock, halt: Halt) -> Self {
+        let (hub, _tripwire) = (Hub::new(id, world).into(), halt.on_panic_in("a hub"));
+        let desk =
+            Rc::new(Desk { id, hub, bell: Rc::default(), router, clock, halt, snapshot_came: Notify::new() });
+        Self { desk, sessions: BTreeMap::new(), is_ticking: false, stopping: None, _tripwire }
+    }
+
+    fn keep_ticking(&mut self, context: &mut Context<Self>) {
+        self.is_ticking = !self.sessions.is_empty();
+        if self.is_ticking {
+            context.spawn(
+                self.desk.clone().tick().into_actor(self).map(|(), hub, context| hub.keep_ticking(context)),
+            );
+        } else {
+            self.stopping = None;
         }
-    }
-
-    /// The next tick is timed from the clock and not from the last, so ticks that were missed are skipped.
-    fn await_tick(&mut self, context: &mut Context<Self>) {
-        self.sessions.retain(|_, session| session.connected());
-        if self.sessions.is_empty() {
-            self.phase = Phase::Idle;
-            if matches!(self.service, Service::Stopping { .. }) {
-                self.service = Service::Stopped;
-            }
-            return;
-        }
-        let clock = self.desk.clock;
-        let due_ms = self.desk.hub.borrow().next_tick_ms(clock.now_ms());
-        self.phase = Phase::BetweenTicks;
-        context.run_later(clock.until(due_ms), move |actor, context| {
-            actor.desk.hub.borrow_mut().open(clock.now_ms());
-            actor.wake_sessions(Duty::Read, context);
-        });
-    }
-
-    fn wake_sessions(&mut self, duty: Duty, context: &mut Context<Self>) {
-        self.phase = Phase::Busy(duty);
-        let round = Arc::new(Round(context.address()));
-        for session in self.sessions.values() {
-            session.do_send(Wake { duty, _round: round.clone() });
-        }
-    }
-
-    fn gather(&mut self, context: &mut Context<Self>) {
-        let mut hub = self.desk.hub.borrow_mut();
-        hub.dispatch();
-        self.desk.router.send_all(hub.poll_mail());
-        drop(hub);
-        let patience = Duration::from_millis(Hub::SNAPSHOT_WAIT_MS);
-        self.phase = Phase::Gathering(context.run_later(patience, Self::present));
-        self.present_if_gathered(context);
-    }
-
-    fn present_if_gathered(&mut self, context: &mut Context<Self>) {
-        if let Phase::Gathering(timer) = self.phase
-            && self.desk.hub.borrow().has_all_snapshots()
-        {
-            context.cancel_future(timer);
-            self.present(context);
-        }
-    }
-
-    fn present(&mut self, context: &mut Context<Self>) {
-        self.desk.hub.borrow_mut().seal();
-        self.wake_sessions(Duty::Write, context);
     }
 }
 
@@ -121,37 +107,13 @@ impl Actor for HubActor {
     type Context = Context<Self>;
 }
 
-/// Shared by the messages of one waking. The last of them to be dropped tells the hub, so that the end of a
-/// round costs one message and not one per session.
-pub struct Round(Addr<HubActor>);
-
-struct RoundOver;
-
-impl Drop for Round {
-    fn drop(&mut self) {
-        self.0.do_send(Letter(RoundOver));
-    }
-}
-
-impl Handler<Letter<RoundOver>> for HubActor {
-    type Result = ();
-
-    fn handle(&mut self, _: Letter<RoundOver>, context: &mut Context<Self>) {
-        match self.phase {
-            Phase::Busy(Duty::Read) => self.gather(context),
-            Phase::Busy(Duty::Write) => self.await_tick(context),
-            Phase::Idle | Phase::BetweenTicks | Phase::Gathering(_) => unreachable!("no round was begun"),
-        }
-    }
-}
-
 impl Handler<Letter<ToHub>> for HubActor {
     type Result = ();
 
-    fn handle(&mut self, Letter(message): Letter<ToHub>, context: &mut Context<Self>) {
-        if !matches!(self.phase, Phase::Idle) {
+    fn handle(&mut self, Letter(message): Letter<ToHub>, _: &mut Context<Self>) {
+        if self.is_ticking {
             self.desk.hub.borrow_mut().handle(message);
-            self.present_if_gathered(context);
+            self.desk.snapshot_came.notify_one();
         }
     }
 }
@@ -160,37 +122,34 @@ impl Handler<Letter<(SessionId, ToSession)>> for HubActor {
     type Result = ();
 
     fn handle(&mut self, Letter((id, message)): Letter<(SessionId, ToSession)>, _: &mut Context<Self>) {
-        if let Some(session) = self.sessions.get(&id.serial).filter(|session| session.connected()) {
-            session.do_send(Letter(message));
-        } else {
-            let mut hub = self.desk.hub.borrow_mut();
-            hub.bounce(id, message);
-            self.desk.router.send_all(hub.poll_mail());
+        match self.sessions.get(&id.serial).filter(|session| session.connected()) {
+            Some(session) => session.do_send(Letter(message)),
+            None => self.desk.with_hub(|hub, _| hub.bounce(id, message)),
         }
     }
 }
 
-pub struct Arrive {
-    pub serial: u64,
-    pub connection: Connection,
+/// A session's beginning or end. The number is its serial.
+pub enum Traffic {
+    Came(u64, Connection),
+    Went(u64),
 }
 
-impl Message for Arrive {
-    type Result = ();
-}
-
-impl Handler<Arrive> for HubActor {
+impl Handler<Letter<Traffic>> for HubActor {
     type Result = ();
 
-    fn handle(&mut self, Arrive { serial, connection }: Arrive, context: &mut Context<Self>) {
-        let id = SessionId { hub: self.id, serial };
-        let session = SessionActor::new(id, connection, self.desk.clone()).start();
-        if !matches!(self.service, Service::Open) {
-            session.do_send(Letter(Dismiss));
-        }
-        self.sessions.insert(serial, session);
-        if matches!(self.phase, Phase::Idle) {
-            self.await_tick(context);
+    fn handle(&mut self, Letter(traffic): Letter<Traffic>, context: &mut Context<Self>) {
+        match traffic {
+            // Too late: it would miss being dismissed.
+            Traffic::Came(..) if self.desk.halt.is_asked() => {}
+            Traffic::Came(serial, connection) => {
+                self.sessions
+                    .insert(serial, SessionActor::new(serial, connection, self.desk.clone()).start());
+                if !self.is_ticking {
+                    self.keep_ticking(context);
+                }
+            }
+            Traffic::Went(serial) => drop(self.sessions.remove(&serial)),
         }
     }
 }
@@ -198,18 +157,11 @@ impl Handler<Arrive> for HubActor {
 /// Closes every session. The sender is dropped once all their characters are saved.
 pub struct Stop(pub mpsc::Sender<Infallible>);
 
-impl Message for Stop {
-    type Result = ();
-}
-
-impl Handler<Stop> for HubActor {
+impl Handler<Letter<Stop>> for HubActor {
     type Result = ();
 
-    fn handle(&mut self, Stop(alive): Stop, _: &mut Context<Self>) {
-        self.service = match self.phase {
-            Phase::Idle => Service::Stopped,
-            _ => Service::Stopping { _alive: alive },
-        };
+    fn handle(&mut self, Letter(Stop(alive)): Letter<Stop>, _: &mut Context<Self>) {
+        self.stopping = self.is_ticking.then_some(alive);
         self.sessions.values().for_each(|session| session.do_send(Letter(Dismiss)));
     }
 }

@@ -4,6 +4,7 @@
 //! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
 
+mod bell;
 mod clock;
 mod directory;
 mod halt;
@@ -27,6 +28,7 @@ use self::clock::Clock;
 use self::directory::DirectoryActor;
 pub use self::halt::{Failure, Halt};
 use self::hub::{HubActor, Stop};
+use self::router::Letter;
 pub use self::router::Router;
 use self::storage::Storage;
 use self::zone::ZoneActor;
@@ -69,7 +71,7 @@ impl Actors {
         let threads: Vec<_> = (0..shared + world.own_threads.len()).map(|_| Arbiter::new()).collect();
         for ((id, mailbox), thread) in (0..).map(HubId).zip(hub_mailboxes).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
-            launch(thread, mailbox, move || HubActor::new(id, world, router, clock, &halt));
+            launch(thread, mailbox, move || HubActor::new(id, world, router, clock, halt));
         }
         for (id, mailbox) in zone_mailboxes {
             let actor = ZoneActor::new(id, world.clone(), router.clone(), clock);
@@ -85,7 +87,7 @@ impl Actors {
     /// Tells every client that the server is stopping. Returns whether all were saved and gone in time.
     pub async fn dismiss_players(&self, patience: Duration) -> bool {
         let (alive, mut all_gone) = mpsc::channel(1);
-        self.router.hubs().iter().for_each(|hub| hub.do_send(Stop(alive.clone())));
+        self.router.hubs().iter().for_each(|hub| hub.do_send(Letter(Stop(alive.clone()))));
         drop(alive);
         tokio::time::timeout(patience, all_gone.recv()).await.is_ok()
     }

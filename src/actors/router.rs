@@ -8,10 +8,10 @@ use std::sync::mpsc::{self, SyncSender};
 use actix::{Addr, Message};
 
 use super::directory::DirectoryActor;
-use super::hub::{Arrive, HubActor};
+use super::hub::{HubActor, Traffic};
 use super::storage::Job;
 use super::zone::ZoneActor;
-use crate::model::{Mail, ToStore, ZoneId};
+use crate::model::{HubId, Mail, ToStore, ZoneId};
 use crate::net::Connection;
 
 /// Makes plain data an actix message.
@@ -51,8 +51,8 @@ impl Router {
                     zone.do_send(Letter(message));
                 }
             }
-            Mail::Hub(id, message) => self.hubs()[usize::from(id.0)].do_send(Letter(message)),
-            Mail::Session(id, message) => self.hubs()[usize::from(id.hub.0)].do_send(Letter((id, message))),
+            Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
+            Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
             Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
             Mail::Store(request) => drop(self.0.store.try_send(Job::Request(request, None))),
         }
@@ -71,11 +71,16 @@ impl Router {
     /// Gives a new connection to the next hub in turn.
     pub fn admit(&self, connection: Connection) {
         let serial = self.0.last_serial.fetch_add(1, Ordering::Relaxed) + 1;
-        self.hubs()[(serial % self.hubs().len() as u64) as usize].do_send(Arrive { serial, connection });
+        self.hubs()[(serial % self.hubs().len() as u64) as usize]
+            .do_send(Letter(Traffic::Came(serial, connection)));
     }
 
     pub(super) fn zone(&self, id: ZoneId) -> Option<&Addr<ZoneActor>> {
         self.0.zones.get(&id)
+    }
+
+    pub(super) fn hub(&self, id: HubId) -> &Addr<HubActor> {
+        &self.0.hubs[usize::from(id.0)]
     }
 
     pub(super) fn hubs(&self) -> &[Addr<HubActor>] {

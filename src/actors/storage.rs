@@ -4,6 +4,9 @@ use std::io;
 use std::iter;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use tracing::trace;
 
 use super::halt::{Failure, Halt};
 use super::router::Router;
@@ -63,7 +66,9 @@ fn serve(store: &mut dyn Store, jobs: &Receiver<Job>, router: &Router) -> Result
                 Job::Finish => is_finishing = true,
             }
         }
+        let (count, began) = (requests.len(), Instant::now());
         router.send_all(store.execute(requests)?);
+        trace!(requests = count, took_ms = began.elapsed().as_millis(), "commit");
         for waiter in waiters {
             waiter.send(()).ok();
         }

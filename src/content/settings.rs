@@ -53,6 +53,17 @@ impl Settings {
         now_ms / u64::from(self.tick_ms)
     }
 
+    /// How long a zone that has one hub's batch waits for the others'. On a busy machine the laggard is
+    /// waiting for a core, so going on without it would only take that core and cost its players a move.
+    pub fn batch_wait_ms(&self) -> u64 {
+        u64::from(self.tick_ms) * 4 / 10
+    }
+
+    /// How long a hub waits for late snapshots: long enough for a zone that waited in its turn.
+    pub fn snapshot_wait_ms(&self) -> u64 {
+        u64::from(self.tick_ms) * 6 / 10
+    }
+
     pub fn start_of(&self, tick: u64) -> u64 {
         tick * u64::from(self.tick_ms)
     }

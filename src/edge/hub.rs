@@ -14,7 +14,7 @@ use crate::model::{
     ToZone, ZoneId,
 };
 use crate::protocol::{Protocol, Reply};
-use crate::view::{Changes, Encoded, Gaze, Generation, Table, Viewer};
+use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
 
 /// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BULLETINS: usize = 256;
@@ -33,7 +33,7 @@ pub struct Hub {
     bulletins: Vec<Bulletin>,
     /// This tick's bulletins, each with the session to leave out and its bytes by protocol.
     sealed_bulletins: Vec<(Option<SessionId>, [Vec<u8>; Protocol::ALL.len()])>,
-    changes: Changes,
+    comparison: Comparison,
     /// Lent to each session in turn to build its write in, so that none needs a large buffer of its own.
     pub(super) scratch: Vec<u8>,
     outbox: Vec<Mail>,
@@ -47,9 +47,6 @@ struct Asked {
 }
 
 impl Hub {
-    /// How long to wait for the tick's snapshots before going on without the late ones.
-    pub const SNAPSHOT_WAIT_MS: u64 = 25;
-
     pub fn new(id: HubId, world: Arc<World>) -> Self {
         Self {
             id,
@@ -61,15 +58,15 @@ impl Hub {
             encoded: Protocol::ALL.map(|protocol| Encoded::new(protocol.codec())),
             bulletins: Vec::new(),
             sealed_bulletins: Vec::new(),
-            changes: Changes::default(),
+            comparison: Comparison::default(),
             scratch: Vec::new(),
             outbox: Vec::new(),
         }
     }
 
-    pub fn next_tick_ms(&self, now_ms: u64) -> u64 {
-        let settings = &self.world.settings;
-        settings.start_of(self.tick.max(settings.tick_at(now_ms)) + 1)
+    /// After a tick that ran over, this is in the past: the next starts late, and only whole ticks are skipped.
+    pub fn next_tick_ms(&self) -> u64 {
+        self.world.settings.start_of(self.tick + 1)
     }
 
     pub fn open(&mut self, now_ms: u64) {
@@ -77,7 +74,8 @@ impl Hub {
         self.asked = Asked::default();
     }
 
-    pub fn dispatch(&mut self) {
+    /// Sends the batches. Returns when to stop waiting for their snapshots.
+    pub fn dispatch(&mut self, now_ms: u64) -> u64 {
         for [first, last] in mem::take(&mut self.asked.blocks) {
             for zone in self.world.zones_between(first, last) {
                 self.asked.inputs.entry(zone).or_default();
@@ -89,6 +87,7 @@ impl Hub {
             self.outbox
                 .push(Mail::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
         }
+        now_ms + self.world.settings.snapshot_wait_ms()
     }
 
     pub fn handle(&mut self, message: ToHub) {
@@ -169,10 +168,9 @@ impl Hub {
         gaze: Gaze,
         out: &mut Vec<u8>,
     ) {
-        self.changes.clear();
-        viewer.sync(&self.table, &mut self.encoded[protocol as usize], gaze, &mut self.changes);
-        if !self.changes.is_empty() {
-            protocol.codec().frame(&self.changes, out);
+        viewer.sync(&self.table, &mut self.encoded[protocol as usize], gaze, &mut self.comparison);
+        if !self.comparison.changes.is_empty() {
+            protocol.codec().frame(&self.comparison.changes, out);
         }
     }
 

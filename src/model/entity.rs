@@ -10,7 +10,7 @@ use super::{EntityId, Epoch, Log, Place};
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Entity {
     pub id: EntityId,
     pub epoch: Epoch,
@@ -26,6 +26,22 @@ impl Entity {
     pub fn new(id: EntityId, look: Arc<Look>, place: Place, heading: f32) -> Self {
         let motion = Motion { place, heading, direction: Vec3::ZERO, goal: None };
         Self { id, epoch: Epoch::default(), look, motion, target: None, events: Log::default() }
+    }
+}
+
+impl Clone for Entity {
+    fn clone(&self) -> Self {
+        Self { look: self.look.clone(), events: self.events.clone(), ..*self }
+    }
+
+    /// Every thread copies every entity each tick, and would fight over the count of a look that is the same.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { id, epoch, ref look, motion, target, ref events } = *source;
+        if !Arc::ptr_eq(&self.look, look) {
+            self.look = look.clone();
+        }
+        (self.id, self.epoch, self.motion, self.target, self.events) =
+            (id, epoch, motion, target, events.clone());
     }
 }
 

@@ -87,7 +87,9 @@ impl Encoded {
     pub(super) fn copy(&self, rows: Range<usize>, out: &mut Changes) {
         let (start, end) = (self.offsets[rows.start], self.offsets[rows.end]);
         out.steps.extend_from_slice(&self.changes.steps[start.0..end.0]);
-        out.rest.extend_from_slice(&self.changes.rest[start.1..end.1]);
+        if start.1 < end.1 {
+            out.rest.extend_from_slice(&self.changes.rest[start.1..end.1]);
+        }
     }
 
     /// For a viewer that has fallen behind. That is rare, so nothing is shared.

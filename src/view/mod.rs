@@ -9,4 +9,4 @@ mod viewer;
 
 pub use self::encoded::{Changes, Encoded, Encoder};
 pub use self::table::{Generation, Slot, Table};
-pub use self::viewer::{Gaze, Viewer};
+pub use self::viewer::{Comparison, Gaze, Viewer};

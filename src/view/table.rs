@@ -19,6 +19,12 @@ pub type Generation = u64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub u32);
 
+impl Slot {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Table {
     generation: Generation,
@@ -84,7 +90,7 @@ impl Table {
     }
 
     pub(super) fn get(&self, slot: Slot) -> &Tracked {
-        &self.slots[slot.0 as usize]
+        &self.slots[slot.index()]
     }
 
     pub(super) fn slot_count(&self) -> usize {
@@ -105,8 +111,8 @@ impl Table {
         let mut order: Vec<Slot> = self.rows.iter().map(|row| row.slot).collect();
         let mut best: Vec<Option<Report<'_>>> = vec![None; self.slots.len()];
         let mut consider = |slot: Slot, report: Report<'a>, floor: Rank| {
-            best.resize(best.len().max(slot.0 as usize + 1), None);
-            let held = &mut best[slot.0 as usize];
+            best.resize(best.len().max(slot.index() + 1), None);
+            let held = &mut best[slot.index()];
             if report.rank() >= held.map_or(floor, Report::rank) {
                 *held = Some(report);
             }
@@ -125,8 +131,8 @@ impl Table {
             }
         }
         order.retain(|slot| {
-            let tracked = &mut self.slots[slot.0 as usize];
-            match best[slot.0 as usize] {
+            let tracked = &mut self.slots[slot.index()];
+            match best[slot.index()] {
                 Some(report) => tracked.update(report, self.generation),
                 None if is_uncertain(tracked.entity.motion.place) => {}
                 None => {
@@ -145,7 +151,7 @@ impl Table {
         let slot = match self.vacated.front() {
             Some(&(vacated, slot)) if vacated <= all_synced => {
                 self.vacated.pop_front();
-                self.slots[slot.0 as usize] = tracked;
+                self.slots[slot.index()] = tracked;
                 slot
             }
             _ => {
@@ -157,14 +163,17 @@ impl Table {
         slot
     }
 
-    /// `order` is last tick's, so the stable sort has little to do.
+    /// `order` is last tick's, so the stable sort has little to do. Within a cell rows go by X, which makes
+    /// the runs that a viewer copies longer.
     fn sort(&mut self, order: &[Slot]) {
         let row = |slot: &Slot| {
             let place = self.get(*slot).entity.motion.place;
             (Cell::of(place), Row { point: place.position.xz(), slot: *slot })
         };
         let mut rows: Vec<_> = order.iter().map(row).collect();
-        rows.sort_by_key(|(cell, _)| *cell);
+        rows.sort_by(|(cell, row), (other_cell, other)| {
+            cell.cmp(other_cell).then(row.point.x.total_cmp(&other.point.x))
+        });
         (self.cells, self.rows) = rows.into_iter().unzip();
     }
 }

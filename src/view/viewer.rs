@@ -1,5 +1,6 @@
 //! What one client knows, and the comparison that brings it up to date.
 
+use std::iter;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
@@ -21,10 +22,19 @@ pub struct Gaze {
 #[derive(Default)]
 pub struct Viewer {
     known: FixedBitSet,
-    /// The set before that, kept only for its memory.
-    spare: FixedBitSet,
+    known_count: usize,
     /// The generation as of which the client knows them; `None` before the first sync.
     synced: Option<Generation>,
+}
+
+/// One comparison's working. All the viewers of a thread share it, so it is always in the cache.
+#[derive(Default)]
+pub struct Comparison {
+    /// Runs of rows that the client knows and still sees.
+    staying: Vec<Range<usize>>,
+    entering: Vec<usize>,
+    leaving: FixedBitSet,
+    pub changes: Changes,
 }
 
 impl Viewer {
@@ -32,48 +42,71 @@ impl Viewer {
         self.synced
     }
 
-    /// Appends what the client must be told for its view to equal the table's, however far behind it is.
-    pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze, out: &mut Changes) {
+    /// Works out what the client must be told for its view to equal the table's, however far behind it is.
+    pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze, work: &mut Comparison) {
         let synced = self.synced.replace(table.generation()).unwrap_or_default();
         encoded.refresh(table);
         self.known.grow(table.slot_count());
-        self.spare.grow(table.slot_count());
-        self.spare.clear();
-        let (known, visible) = (&self.known, &mut self.spare);
+        self.compare(table, gaze, work);
 
-        let hidden = gaze.own.filter(|_| !encoded.encoder.shows_self());
+        let Comparison { staying, entering, leaving, changes } = work;
+        changes.clear();
+        for rows in staying.iter().cloned() {
+            match table.generation() - synced {
+                1 => encoded.copy(rows, changes),
+                _ => encoded.catch_up(table, rows, synced, changes),
+            }
+        }
+        // Leavers go before newcomers: one of them may be entering again under a new slot.
+        let staying_count: usize = staying.iter().map(Range::len).sum();
+        if staying_count < self.known_count {
+            leaving.clone_from(&self.known);
+            staying
+                .iter()
+                .flat_map(|rows| &table.rows[rows.clone()])
+                .for_each(|row| leaving.remove(row.slot.index()));
+            for slot in leaving.ones().map(|slot| Slot(slot as u32)) {
+                self.known.remove(slot.index());
+                encoded.encoder.leave(slot, table.get(slot).entity.id, &mut changes.rest);
+            }
+        }
+        entering.retain(|row| Some(table.rows[*row].slot) != gaze.own || encoded.encoder.shows_self());
+        for &row in &*entering {
+            self.known.insert(table.rows[row].slot.index());
+            encoded.announce(table, row, changes);
+        }
+        self.known_count = staying_count + entering.len();
+    }
+
+    /// The server's innermost loop. Whether a row is in range is a coin toss to the branch predictor, so the
+    /// answers are gathered as bits, 64 rows at a time, and only then acted on.
+    fn compare(&self, table: &Table, gaze: Gaze, Comparison { staying, entering, .. }: &mut Comparison) {
+        staying.clear();
+        entering.clear();
         let (centre, enter_m2, leave_m2) =
             (gaze.centre.position.xz(), gaze.enter_m.powi(2), gaze.leave_m.powi(2));
-        let mut update = |rows: Range<usize>| match table.generation() - synced {
-            _ if rows.is_empty() => {}
-            1 => encoded.copy(rows, out),
-            _ => encoded.catch_up(table, rows, synced, out),
-        };
-        let mut entering = Vec::new();
         for span in Cell::spans(&table.cells, gaze.centre, gaze.leave_m) {
-            // Rows that stay in view are updated a whole run at a time.
-            let mut run_start = span.start;
-            for (index, row) in span.clone().zip(&table.rows[span.clone()]) {
-                let (slot, distance_m2) = (row.slot.0 as usize, row.point.distance_squared(centre));
-                if distance_m2 <= leave_m2 && known.contains(slot) {
-                    visible.insert(slot);
-                    continue;
+            for (first, rows) in span.clone().step_by(64).zip(table.rows[span].chunks(64)) {
+                let (mut stays, mut enters) = (0, 0);
+                for row in rows.iter().rev() {
+                    let (is_known, distance_m2) =
+                        (self.known.contains(row.slot.index()), row.point.distance_squared(centre));
+                    stays = stays << 1 | u64::from(is_known & (distance_m2 <= leave_m2));
+                    enters = enters << 1 | u64::from(!is_known & (distance_m2 <= enter_m2));
                 }
-                update(run_start..index);
-                run_start = index + 1;
-                if distance_m2 <= enter_m2 && Some(row.slot) != hidden {
-                    visible.insert(slot);
-                    entering.push(index);
-                }
+                staying.extend(runs(stays, first));
+                entering.extend(runs(enters, first).flatten());
             }
-            update(run_start..span.end);
         }
-
-        // Leavers go first: one of them may be entering again under a new slot.
-        for slot in known.difference(visible).map(|slot| Slot(slot as u32)) {
-            encoded.encoder.leave(slot, table.get(slot).entity.id, &mut out.rest);
-        }
-        entering.into_iter().for_each(|row| encoded.announce(table, row, out));
-        std::mem::swap(&mut self.known, &mut self.spare);
     }
+}
+
+/// Each run of ones in `bits`, whose lowest bit stands for the number `first`.
+fn runs(mut bits: u64, first: usize) -> impl Iterator<Item = Range<usize>> {
+    iter::from_fn(move || {
+        let start = (bits != 0).then(|| bits.trailing_zeros())?;
+        let end = start + (bits >> start).trailing_ones();
+        bits &= u64::MAX.unbounded_shl(end);
+        Some(first + start as usize..first + end as usize)
+    })
 }

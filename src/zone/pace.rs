@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use crate::content::Settings;
 use crate::model::{Batch, EntityId, HubId, Input};
 
-/// How long the first batch of a tick waits for the others.
-const STRAGGLER_WAIT_MS: u64 = 15;
 /// How long a hub counts as watching after its last batch.
 const WATCH_MS: u64 = 2000;
 
@@ -33,9 +31,10 @@ impl Pace {
     pub fn due_ms(&self, settings: &Settings) -> u64 {
         let is_awaited = |batch: &Batch| batch.tick == self.tick;
         match self.first_batch_ms {
-            Some(first_ms) if self.batches.values().any(is_awaited) => first_ms + STRAGGLER_WAIT_MS,
+            Some(first_ms) if self.batches.values().any(is_awaited) => first_ms + settings.batch_wait_ms(),
             Some(first_ms) => first_ms,
-            None => settings.start_of(self.tick + 1) + u64::from(settings.tick_ms / 2),
+            // No hub has asked, so the zone goes ahead at the last moment of the tick.
+            None => settings.start_of(self.tick + 2) - u64::from(settings.tick_ms / 10),
         }
     }
 
