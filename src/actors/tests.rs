@@ -1,1 +1,124 @@
+//! What only the actors do: placing zones on threads, and surviving or reporting failures.
 
+use std::collections::BTreeSet;
+
+use actix::Handler;
+use tokio::net::TcpListener;
+
+use super::*;
+use crate::client::{Client, ClientError, News, Request};
+use crate::content::Content;
+use crate::model::{Catalog, Mail, MapId, Spawn, ToStore};
+use crate::protocol::Protocol;
+use crate::store::memory::Memory;
+use crate::store::{KeyValueStore, StoreError, Synced};
+use crate::wire::{Hello, event, goodbye};
+
+fn world(threads: &str) -> Arc<World> {
+    let world = format!(
+        r#"name = "Test"
+        settings = {{ tick_ms = 20 }}
+        start = {{ map = "plain", area = [[5, 5], [6, 6]] }}
+        maps = [{{ id = "plain", flat = [512, 512] }}]
+        threads = [{threads}]"#
+    );
+    let content =
+        Content::from_files(&[("world.toml", &world), ("classes.toml", r#"classes = [{ id = "runner" }]"#)]);
+    Arc::new(content.unwrap().world)
+}
+
+fn zone(column: i32, row: i32) -> ZoneId {
+    ZoneId { map: MapId(0), column, row }
+}
+
+/// Starts the actors and lets one player in.
+async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
+    let own_thread = r#"{ map = "plain", from = [0, 0], to = [0, 0] }"#;
+    let actors = Actors::start(world(own_thread), Box::new(store), NonZeroU16::MIN, halt.clone()).unwrap();
+    let (listener, router) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), actors.router().clone());
+    let address = listener.local_addr().unwrap();
+    actix_rt::spawn(crate::net::accept(listener, Protocol::Native, move |connection| {
+        router.admit(connection)
+    }));
+    (actors, Client::join(address, Hello::new("Ada")).await.unwrap())
+}
+
+#[test]
+fn zones_are_spread_over_the_workers_except_those_with_a_thread_of_their_own() {
+    let world = world(
+        r#"{ map = "plain", from = [3, 3], to = [3, 3] }, { map = "plain", from = [0, 2], to = [1, 3] }"#,
+    );
+    let rows: Vec<_> =
+        (0..4).map(|row| [0, 1, 2, 3].map(|column| thread_of(zone(column, row), &world, 2))).collect();
+    assert_eq!(rows, [[0, 1, 0, 1], [1, 0, 1, 0], [3, 3, 0, 1], [3, 3, 1, 2]]);
+
+    let round_a_corner =
+        [zone(1, 0), zone(2, 0), zone(1, 1), zone(2, 1)].map(|zone| thread_of(zone, &world, 4));
+    assert_eq!(BTreeSet::from(round_a_corner).len(), 4);
+}
+
+struct Crash;
+
+impl Handler<Letter<Crash>> for ZoneActor {
+    type Result = ();
+
+    fn handle(&mut self, _: Letter<Crash>, context: &mut Context<Self>) {
+        self.run(context, |_, _| panic!("a test's crash"));
+    }
+}
+
+#[test]
+fn a_zone_that_panics_restarts_and_its_player_plays_on() {
+    actix_rt::System::new().block_on(async {
+        let halt = Halt::default();
+        let (actors, mut ada) = play_on(KeyValueStore::new(Memory::default()).unwrap(), &halt).await;
+        let me = ada.view().me().unwrap().clone();
+
+        actors.router().zone(zone(0, 0)).unwrap().send(Letter(Crash)).await.unwrap();
+        ada.send(Request::say("Still here")).await.unwrap();
+        while ada.next().await.unwrap() != News::Event(me.id, event::Kind::Said("Still here".into())) {}
+
+        assert_eq!(ada.view().me().unwrap().pose, me.pose);
+        assert!(!halt.is_asked() && actors.dismiss_players(Duration::from_secs(60)).await);
+        actors.join();
+    });
+}
+
+/// Fails at the first regular save.
+struct FullDisk(KeyValueStore<Memory>);
+
+impl Store for FullDisk {
+    fn sync(
+        &mut self,
+        files: Catalog,
+        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
+    ) -> Result<Synced, StoreError> {
+        self.0.sync(files, locate)
+    }
+
+    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
+        if requests.iter().any(|request| matches!(request, ToStore::Save { .. })) {
+            return Err(StoreError::Io("data".into(), io::ErrorKind::StorageFull.into()));
+        }
+        self.0.execute(requests)
+    }
+}
+
+#[test]
+fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
+    actix_rt::System::new().block_on(async {
+        let halt = Halt::default();
+        let (actors, mut ada) =
+            play_on(FullDisk(KeyValueStore::new(Memory::default()).unwrap()), &halt).await;
+        ada.send(Request::Turn(90.0)).await.unwrap();
+        halt.asked().await;
+
+        assert!(matches!(halt.take_failure(), Some(Failure::Store(StoreError::Io(..)))));
+        assert!(!actors.dismiss_players(Duration::ZERO).await);
+        let ending = ada.until(|_| false).await;
+        assert!(
+            matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping)
+        );
+        actors.join();
+    });
+}

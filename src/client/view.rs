@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::ClientError;
-use crate::wire::{Entered, Entity, Pose, ServerFrame, event, notice};
+use crate::protocol::native::Step;
+use crate::wire::{Entered, Entity, ServerFrame, event, notice};
 
 /// One thing that a frame said. Entities are named by their ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,10 +68,9 @@ impl View {
         }
         let mut steps = frame.steps.into_iter();
         while steps.len() > 0 {
-            let (slot, step) =
-                Pose::decode_step(&mut steps).ok_or_else(|| broken("a step is cut short".into()))?;
-            let entity = self.in_slot(slot)?;
-            entity.pose.get_or_insert_default().add(step);
+            let step = Step::decode(&mut steps).ok_or_else(|| broken("a step is cut short".into()))?;
+            let entity = self.in_slot(step.slot)?;
+            step.apply(entity.pose.get_or_insert_default());
             tell(News::Moved(entity.id));
         }
         for slot in frame.left {

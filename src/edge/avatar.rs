@@ -83,7 +83,7 @@ impl Avatar {
 
     pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
         if matches!(self.phase, Phase::Lobby) {
-            self.offer(RETRY_MS, hub, now_ms);
+            self.offer(0.0, RETRY_MS, hub, now_ms);
         }
     }
 
@@ -100,7 +100,8 @@ impl Avatar {
         if epoch > self.entity.epoch {
             self.entity.epoch = epoch;
             if let Phase::InWorld { patience_ms, .. } = self.phase {
-                self.offer(patience_ms, hub, now_ms);
+                // Moves have piled up meanwhile through no fault of the client's, so its bank starts full.
+                self.offer(f32::MAX, patience_ms, hub, now_ms);
             }
         }
     }
@@ -158,7 +159,7 @@ impl Avatar {
         Some((slot, notices))
     }
 
-    fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
+    fn offer(&mut self, allowance_m: f32, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place =
             hub.world.place_of(&hub.world.standing(seen.place.map, seen.place.position, seen.heading));
@@ -168,7 +169,7 @@ impl Avatar {
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),
-            body: Body { ground_y: place.position.y, deaf: self.deaf, ..Body::default() },
+            body: Body { ground_y: place.position.y, deaf: self.deaf, allowance_m, ..Body::default() },
             applied: self.acknowledged,
             notices: Log::after(self.heard),
         };

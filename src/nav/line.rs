@@ -9,8 +9,8 @@ use super::grid::{Grid, Node};
 pub const TOUCHING: f64 = 1e-6;
 /// The wider berth that routes give to corners, so that rounding never puts a walker inside one.
 const ROUTE_BERTH: f64 = 0.1;
-/// How far short of a wall a blocked walk ends, in cells.
-const STANDOFF: f32 = 0.05;
+/// How far short of a wall a blocked walk ends.
+const STANDOFF_M: f32 = 0.025;
 
 /// Whether a route may run straight between two points on the ground, ending on the layer of `to`.
 pub fn is_clear(grid: &Grid, from: Vec3, to: Vec3) -> bool {
@@ -43,7 +43,7 @@ pub fn walk(grid: &Grid, from: Vec3, to: Vec2, berth: f64) -> Walk {
 }
 
 fn inside(grid: &Grid, node: Node, point: Vec2) -> Vec3 {
-    let (centre, reach) = (grid.centre(node), grid.cell_m() * (0.5 - STANDOFF));
+    let (centre, reach) = (grid.centre(node), grid.cell_m() / 2.0 - STANDOFF_M);
     let point = point.clamp(centre.xz() - reach, centre.xz() + reach);
     Vec3::new(point.x, centre.y, point.y)
 }

@@ -2,6 +2,7 @@ use std::io::{Cursor, Write};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::geodata::GeodataError;
 use super::*;
 
 fn drawn(rows: &str) -> Terrain {
@@ -36,7 +37,7 @@ fn a_walk_stops_short_of_a_wall_however_far_it_aims() {
     let terrain = drawn("..@.");
     for x in [2.5, 3.5, 1e30] {
         let walk = terrain.walk(at(0.5, 0.5), Vec2::new(x, 0.5));
-        assert_eq!(walk, Walk { end: at(1.95, 0.5), blocked: true });
+        assert_eq!(walk, Walk { end: at(1.975, 0.5), blocked: true });
     }
 }
 

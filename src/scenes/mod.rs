@@ -1,1 +1,22 @@
+//! Tests of a whole world on one thread and virtual time: real zones, hubs, sessions, store and protocols,
+//! with no actors or sockets. Each is replayable from its seed.
 
+mod borders;
+mod chat;
+mod logins;
+mod movement;
+mod npcs;
+mod post;
+mod pressure;
+mod puppet;
+mod stage;
+mod views;
+mod worlds;
+
+use self::post::Weather;
+use self::puppet::Puppet;
+use self::stage::{Stage, Who};
+
+fn point(x: f32, z: f32) -> crate::wire::Point {
+    glam::Vec3::new(x, 0.0, z).into()
+}

@@ -120,16 +120,16 @@ fn run(player: &mut Player, direction: Vec2, scene: &Scene<'_>) -> Drive {
     let (terrain, from) = (terrain(player, scene), player.entity.motion.place.position);
     let stride = direction * stride_m(player, scene);
     let walk = |stride: Vec2| terrain.walk(from, from.xz() + stride);
-    let covered_m = |end: &Vec3| from.xz().distance(end.xz());
+    let progress = |end: &Vec3| (end.xz() - from.xz()).dot(direction);
     let straight = walk(stride);
     let end = if straight.blocked {
         let ends = [straight.end, walk(stride.with_y(0.0)).end, walk(stride.with_x(0.0)).end];
-        ends.into_iter().max_by(|a, b| covered_m(a).total_cmp(&covered_m(b))).unwrap_or(from)
+        ends.into_iter().fold(from, |best, end| if progress(&end) > progress(&best) { end } else { best })
     } else {
         straight.end
     };
     player.entity.motion.place.position = end;
-    spend(player, covered_m(&end));
+    spend(player, from.xz().distance(end.xz()));
     Drive::Steer(direction)
 }
 

@@ -89,7 +89,7 @@ impl<'a> Bot<'a> {
     }
 
     fn is_standing(&self) -> bool {
-        self.client.view().me().and_then(|me| me.pose).is_some_and(|pose| pose.direction == 0)
+        self.client.view().me().and_then(|me| me.pose).is_some_and(|pose| pose.course == 0)
     }
 
     async fn set_off(&mut self) -> Result<(), ClientError> {

@@ -10,6 +10,7 @@ mod requests;
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
+pub use self::pose::Step;
 use self::wire::{ServerFrame, event};
 use super::{Codec, Reply, Request};
 use crate::content::World;

@@ -1,4 +1,7 @@
-//! Motion as whole numbers, and the records of differences that carry it.
+//! Motion as whole numbers, and the short records that carry its changes.
+//!
+//! A record is at most 8 bytes for anything that moves under 1 m a tick: 3 for the slot, 1 for each axis,
+//! and 2 for the heading and the course together.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use prost::encoding::encode_varint;
@@ -8,28 +11,70 @@ use crate::model::{Motion, bearing};
 use crate::view::Slot;
 
 const UNITS_PER_M: f32 = 64.0;
-/// A record's head holds one flag for each field that may be left out, below the slot.
-const FLAG_BITS: usize = 3;
+/// Straight ahead, sideways, backwards and the diagonals are all exact.
+const COURSE_STEP_DEGREES: f32 = 9.0;
+const COURSES: i32 = 40;
+
+/// A record's head is the slot, above one flag for each field that may be left out.
+const FLAG_BITS: u32 = 2;
+const CLIMBS: u32 = 1;
+const TURNS: u32 = 2;
 
 pub fn of(motion: &Motion) -> Pose {
     let units = (motion.place.position * UNITS_PER_M).round().as_ivec3();
-    let degrees = |angle: f32| (angle.round() as i32).rem_euclid(360);
-    let towards = motion.direction.xz();
-    let direction = if towards == Vec2::ZERO { 0 } else { (degrees(bearing(towards)) + 359) % 360 + 1 };
-    Pose { x: units.x, y: units.y, z: units.z, heading: degrees(motion.heading), direction }
+    let whole = |number: f32, count: i32| (number.round() as i32).rem_euclid(count).cast_unsigned();
+    let course = match motion.direction.xz() {
+        Vec2::ZERO => 0,
+        towards => whole((bearing(towards) - motion.heading) / COURSE_STEP_DEGREES, COURSES) + 1,
+    };
+    Pose { x: units.x, y: units.y, z: units.z, heading: whole(motion.heading, 360), course }
 }
 
 pub fn encode_step(slot: Slot, from: Pose, to: Pose, out: &mut Vec<u8>) {
     if from == to {
         return;
     }
-    let optional = [to.y - from.y, to.heading - from.heading, to.direction - from.direction];
-    let flags = optional.iter().rev().fold(0, |flags, difference| flags << 1 | i32::from(*difference != 0));
-    let always = [slot.0.cast_signed() << FLAG_BITS | flags, to.x - from.x, to.z - from.z];
-    for number in always.into_iter().chain(optional.into_iter().filter(|difference| *difference != 0)) {
-        let zigzag = (number << 1) ^ (number >> 31);
-        encode_varint(zigzag.cast_unsigned().into(), out);
+    let climb = (from.y != to.y).then(|| zigzag(to.y - from.y));
+    let turn =
+        ((from.heading, from.course) != (to.heading, to.course)).then_some(to.course * 360 + to.heading);
+    let head = slot.0 << FLAG_BITS | climb.map_or(0, |_| CLIMBS) | turn.map_or(0, |_| TURNS);
+    for number in [head, zigzag(to.x - from.x), zigzag(to.z - from.z)].into_iter().chain(climb).chain(turn) {
+        encode_varint(number.into(), out);
     }
+}
+
+/// One record of a frame's `steps`.
+pub struct Step {
+    pub slot: u32,
+    moves: [i32; 3],
+    turn: Option<u32>,
+}
+
+impl Step {
+    /// `None` if the record is cut short.
+    pub fn decode(numbers: &mut impl Iterator<Item = u32>) -> Option<Self> {
+        let (head, x, z) = (numbers.next()?, numbers.next()?, numbers.next()?);
+        let y = if head & CLIMBS == 0 { 0 } else { numbers.next()? };
+        let turn = if head & TURNS == 0 { None } else { Some(numbers.next()?) };
+        Some(Self { slot: head >> FLAG_BITS, moves: [x, y, z].map(unzigzag), turn })
+    }
+
+    pub fn apply(&self, pose: &mut Pose) {
+        for (axis, by) in [&mut pose.x, &mut pose.y, &mut pose.z].into_iter().zip(self.moves) {
+            *axis = axis.wrapping_add(by);
+        }
+        if let Some(turn) = self.turn {
+            (pose.course, pose.heading) = (turn / 360, turn % 360);
+        }
+    }
+}
+
+fn zigzag(number: i32) -> u32 {
+    ((number << 1) ^ (number >> 31)).cast_unsigned()
+}
+
+fn unzigzag(number: u32) -> i32 {
+    (number >> 1).cast_signed() ^ -(number & 1).cast_signed()
 }
 
 impl Pose {
@@ -38,20 +83,9 @@ impl Pose {
         Vec3::new(self.x as f32, self.y as f32, self.z as f32) / UNITS_PER_M
     }
 
-    /// Reads the next record of `steps` as a slot and the differences; `None` if it is cut short.
-    pub(crate) fn decode_step(steps: &mut impl Iterator<Item = i32>) -> Option<(u32, Self)> {
-        let (head, x, z) = (steps.next()?, steps.next()?, steps.next()?);
-        let mut optional = |flag: i32| if head & flag == 0 { Some(0) } else { steps.next() };
-        let (y, heading, direction) = (optional(1)?, optional(2)?, optional(4)?);
-        Some(((head >> FLAG_BITS).cast_unsigned(), Self { x, y, z, heading, direction }))
-    }
-
-    pub(crate) fn add(&mut self, step: Self) {
-        self.x = self.x.wrapping_add(step.x);
-        self.y = self.y.wrapping_add(step.y);
-        self.z = self.z.wrapping_add(step.z);
-        self.heading = self.heading.wrapping_add(step.heading);
-        self.direction = self.direction.wrapping_add(step.direction);
+    /// The way that it is moving, in degrees like a heading; `None` if it is not.
+    pub fn direction(&self) -> Option<f32> {
+        Some((self.heading as f32 + self.course.checked_sub(1)? as f32 * COURSE_STEP_DEGREES) % 360.0)
     }
 }
 
@@ -64,5 +98,32 @@ impl From<Vec3> for Point {
 impl From<Point> for Vec3 {
     fn from(point: Point) -> Self {
         Self::new(point.x, point.y, point.z)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::encoding::decode_varint;
+
+    use super::*;
+
+    #[test]
+    fn any_step_under_a_metre_takes_at_most_eight_bytes_and_is_exact() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut pose = || {
+            let [x, y, z] = [(); 3].map(|()| rng.i32(1000..1064));
+            Pose { x, y, z, heading: rng.u32(..360), course: rng.u32(..=40) }
+        };
+        for slot in (0..500_000).step_by(50) {
+            let (mut from, to, mut bytes) = (pose(), pose(), Vec::new());
+            encode_step(Slot(slot), from, to, &mut bytes);
+            assert!(bytes.len() <= 8, "{bytes:?}");
+
+            let mut rest = &bytes[..];
+            let step = Step::decode(&mut std::iter::from_fn(|| Some(decode_varint(&mut rest).ok()? as u32)))
+                .unwrap();
+            step.apply(&mut from);
+            assert_eq!((step.slot, from, rest.len()), (slot, to, 0));
+        }
     }
 }

@@ -1,0 +1,133 @@
+//! Clients that read slowly, send too much, or send nonsense.
+
+use super::worlds::field;
+use super::{Stage, Who, point};
+use crate::client::Request;
+use crate::protocol::Protocol;
+use crate::wire::{Hello, goodbye};
+
+fn crowd(stage: &mut Stage, count: usize, at: [f32; 2]) -> Vec<Who> {
+    let crowd: Vec<_> = (0..count).map(|number| stage.knock(Hello::new(&format!("P{number}")), at)).collect();
+    stage.until(|stage| crowd.iter().all(|who| stage[*who].view.me().is_some()));
+    crowd
+}
+
+#[test]
+fn a_client_that_stops_reading_delays_nobody_and_is_caught_up_in_one_small_write() {
+    let mut stage = Stage::new(field(""));
+    let crowd = crowd(&mut stage, 30, [30.0, 30.0]);
+    let (slow, healthy) = (crowd[0], crowd[2]);
+    stage[slow].reads_per_write = 0;
+    let before = [slow, healthy].map(|who| stage[who].bytes_read);
+    for tick in 0..250 {
+        let x = if tick / 10 % 2 == 0 { 1.0 } else { -1.0 };
+        crowd[1..].iter().for_each(|who| stage[*who].send(Request::Steer(point(x, 0.0))));
+        stage.tick();
+        assert_eq!(stage[healthy].sees("P1"), Some(stage[crowd[1]].at()));
+    }
+    stage.leave(crowd[29]);
+
+    stage[slow].reads_per_write = usize::MAX;
+    stage.ticks(2);
+    let [slow_bytes, healthy_bytes] =
+        [(slow, before[0]), (healthy, before[1])].map(|(who, before)| stage[who].bytes_read - before);
+    assert!(slow_bytes < 1500 && healthy_bytes > 20_000, "{slow_bytes} and {healthy_bytes} bytes");
+    assert_eq!(stage[slow].view.entities().count(), 29);
+    assert!(stage[slow].view.entities().all(|entity| stage[healthy].view.get(entity.id) == Some(entity)));
+}
+
+#[test]
+fn a_client_that_never_reads_is_dropped_before_much_piles_up() {
+    for (shouts_per_tick, most_ticks) in [(0, 310), (15, 25)] {
+        let mut stage = Stage::new(field(""));
+        let crowd = crowd(&mut stage, 31, [30.0, 30.0]);
+        let deaf = crowd[30];
+        stage[deaf].reads_per_write = 0;
+        stage[deaf].ping();
+        for tick in 0..most_ticks {
+            let shouters = crowd[tick % 2 * 15..].iter().take(shouts_per_tick);
+            shouters.for_each(|who| stage[*who].send(Request::shout(&"a".repeat(1000))));
+            stage.tick();
+        }
+        assert_eq!(Vec::from_iter(crowd.iter().filter(|who| !stage.sessions.contains_key(who))), [&deaf]);
+    }
+}
+
+#[test]
+fn walking_into_a_crowd_of_a_thousand_on_a_thin_line_is_fine() {
+    let mut stage =
+        Stage::new(field(r#"{ id = "s", npc = "statue", map = "field", at = [128, 128], count = 1000 }"#));
+    let ada = stage.join("Ada", [105.0, 128.0]);
+    stage[ada].reads_per_write = 1000;
+    stage[ada].send(Request::GoTo(point(128.0, 128.0)));
+    stage.until(|stage| stage[ada].at().x == 128.0);
+    assert_eq!((stage[ada].view.entities().count(), stage[ada].goodbye()), (1001, None));
+}
+
+#[test]
+fn a_flood_of_commands_waits_in_the_senders_socket() {
+    let mut stage = Stage::new(field(""));
+    let ada = stage.join("Ada", [30.0, 30.0]);
+    (1..=20_000).for_each(|number| stage[ada].send(Request::Turn(number as f32)));
+    let sent = stage[ada].uplink.len();
+    stage.ticks(10);
+    assert!(sent - stage[ada].uplink.len() < 32_000);
+    stage.ticks(80);
+    assert_eq!(
+        (stage[ada].view.me().unwrap().pose.unwrap().heading, stage[ada].goodbye()),
+        (20_000 % 360, None)
+    );
+}
+
+#[test]
+fn a_malformed_frame_costs_only_its_sender_the_connection() {
+    let frames: [&[u8]; 4] =
+        [b"\xff\xff\xff\xff\xff\xff", b"\x81\x40", b"\x02\x0a\x7f", b"\x05\x42\x03\x12\x01\xff"];
+    let mut stage = Stage::new(field(""));
+    let bob = stage.join("Bob", [30.0, 30.0]);
+    for (number, frame) in frames.into_iter().enumerate() {
+        let sender = stage.join(&format!("P{number}"), [30.0, 30.0]);
+        stage[sender].uplink.extend(frame);
+        stage.ticks(3);
+        assert_eq!(stage[sender].goodbye(), Some(goodbye::Reason::Malformed), "{frame:?}");
+        assert_eq!((stage[bob].view.entities().count(), stage[bob].goodbye()), (1, None));
+    }
+}
+
+#[test]
+fn random_frames_in_either_protocol_harm_nobody_else() {
+    let mut stage = Stage::new(field(""));
+    let bob = stage.join("Bob", [30.0, 30.0]);
+    for number in 0..400 {
+        let (name, protocol) = (format!("P{number}"), Protocol::ALL[number % 2]);
+        let sender = match protocol {
+            Protocol::Native => stage.join(&name, [30.0, 30.0]),
+            Protocol::L2unity => stage.join_l2(&name, [30.0, 30.0]),
+        };
+        for _ in 0..20 {
+            let rng = &mut stage.rng;
+            let mut floats = |count| (0..count).map(|_| rng.u32(..).to_be_bytes()).collect::<Vec<_>>();
+            // Well-formed frames of random bits, and then one of random bytes.
+            let (xyz, kind) = (floats(3), rng.usize(..4));
+            let frame = match protocol {
+                Protocol::Native => [
+                    &[17, [0x1a, 0x22, 0x2a, 0x3a][kind], 15, 0x0d],
+                    &xyz[0][..],
+                    &[0x15],
+                    &xyz[1],
+                    &[0x1d],
+                    &xyz[2],
+                ]
+                .concat(),
+                Protocol::L2unity => [&[[3, 8][kind % 2], 14], &xyz.concat()[..]].concat(),
+            };
+            stage[sender].uplink.extend(frame);
+        }
+        stage.ticks(2);
+        let noise = stage.rng.u128(..).to_le_bytes().map(|byte| byte % 16);
+        stage[sender].uplink.extend(noise);
+        stage.leave(sender);
+    }
+    stage.tick();
+    assert_eq!((stage[bob].view.entities().count(), stage[bob].goodbye()), (1, None));
+}

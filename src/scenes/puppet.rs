@@ -1,0 +1,165 @@
+//! A client and its connection, worked by a test.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3Swizzles};
+use prost::Message;
+
+use crate::client::{News, Request, View};
+use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::protocol::Protocol;
+use crate::protocol::native::split_frame;
+use crate::wire::{ClientMessage, ServerFrame, event, goodbye, login_refused, notice, refused};
+
+pub struct Puppet {
+    protocol: Protocol,
+    /// Bytes on their way to the server, and how many of them arrive each tick.
+    pub uplink: VecDeque<u8>,
+    pub sends_per_tick: usize,
+    pub has_hung_up: bool,
+    /// How many bytes it takes from each of the server's writes.
+    pub reads_per_write: usize,
+    pub bytes_read: usize,
+    undecoded: Vec<u8>,
+    /// What it has been told over the native protocol. The view refuses anything inconsistent.
+    pub view: View,
+    pub news: Vec<News>,
+    /// What it has been told over l2unity.
+    pub packets: Vec<ServerPacket>,
+    pub pings: bool,
+}
+
+impl Puppet {
+    pub fn new(protocol: Protocol) -> Self {
+        Self {
+            protocol,
+            uplink: VecDeque::new(),
+            sends_per_tick: 4096,
+            has_hung_up: false,
+            reads_per_write: usize::MAX,
+            bytes_read: 0,
+            undecoded: Vec::new(),
+            view: View::default(),
+            news: Vec::new(),
+            packets: Vec::new(),
+            pings: true,
+        }
+    }
+
+    pub fn send(&mut self, request: Request) {
+        self.uplink.extend(ClientMessage::from(request).encode_length_delimited_to_vec());
+    }
+
+    pub fn send_l2(&mut self, packet: ClientPacket) {
+        let mut bytes = Vec::new();
+        packet.encode(&mut bytes).unwrap();
+        self.uplink.extend(bytes);
+    }
+
+    pub fn ping(&mut self) {
+        match self.protocol {
+            Protocol::Native => self.send(Request::Ping(0)),
+            Protocol::L2unity => self.send_l2(ClientPacket::Ping {}),
+        }
+    }
+
+    /// Stands for the server's `write`.
+    pub fn read(&mut self, bytes: &[u8]) -> usize {
+        let taken = bytes.len().min(self.reads_per_write);
+        self.undecoded.extend(&bytes[..taken]);
+        self.bytes_read += taken;
+        let mut used = 0;
+        while let Some(length) = self.decode(used) {
+            used += length;
+        }
+        self.undecoded.drain(..used);
+        taken
+    }
+
+    fn decode(&mut self, from: usize) -> Option<usize> {
+        let bytes = &self.undecoded[from..];
+        match self.protocol {
+            Protocol::Native => split_frame(bytes, usize::MAX).unwrap().map(|(frame, length)| {
+                self.view.apply(ServerFrame::decode(frame).unwrap(), |news| self.news.push(news)).unwrap();
+                length
+            }),
+            Protocol::L2unity => ServerPacket::decode(bytes).unwrap().map(|(packet, length)| {
+                self.packets.push(packet);
+                length
+            }),
+        }
+    }
+
+    pub fn id(&self) -> i32 {
+        self.view.world().expect("it has entered").id
+    }
+
+    pub fn at(&self) -> Vec2 {
+        self.view.me().expect("it sees itself").position().xz()
+    }
+
+    /// Where it sees the named entity.
+    pub fn sees(&self, name: &str) -> Option<Vec2> {
+        self.view.named(name).map(|entity| entity.position().xz())
+    }
+
+    pub fn notices<'a, T>(&'a self, pick: impl Fn(&'a notice::Kind) -> Option<T>) -> Vec<T> {
+        self.news
+            .iter()
+            .filter_map(|news| if let News::Notice(notice) = news { pick(notice) } else { None })
+            .collect()
+    }
+
+    pub fn secret(&self) -> String {
+        self.notices(
+            |notice| if let notice::Kind::Accepted(it) = notice { Some(it.secret.clone()) } else { None },
+        )
+        .concat()
+    }
+
+    pub fn corrections(&self) -> usize {
+        self.notices(|notice| matches!(notice, notice::Kind::Corrected(_)).then_some(())).len()
+    }
+
+    pub fn refusals(&self) -> Vec<refused::Reason> {
+        self.notices(|notice| if let notice::Kind::Refused(it) = notice { Some(it.reason()) } else { None })
+    }
+
+    pub fn login_refusals(&self) -> Vec<login_refused::Reason> {
+        self.notices(
+            |notice| if let notice::Kind::LoginRefused(it) = notice { Some(it.reason()) } else { None },
+        )
+    }
+
+    pub fn goodbye(&self) -> Option<goodbye::Reason> {
+        self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(it.reason()) } else { None })
+            .pop()
+    }
+
+    /// The text of every line of chat, on any channel of either protocol.
+    pub fn heard(&self) -> Vec<&str> {
+        let native = self.news.iter().filter_map(|news| match news {
+            News::Event(_, event::Kind::Said(text)) => Some(text),
+            News::Notice(notice::Kind::Chat(chat)) => Some(&chat.text),
+            _ => None,
+        });
+        let l2unity = self.packets.iter().filter_map(|packet| match packet {
+            ServerPacket::Message { text, .. } => Some(text),
+            _ => None,
+        });
+        native.chain(l2unity).map(String::as_str).collect()
+    }
+
+    /// The values of the animations that it has seen `id` play. Tests number their commands with them.
+    pub fn animations_of(&self, id: i32) -> Vec<u32> {
+        let value = |news: &News| match news {
+            News::Event(by, event::Kind::Animation(animation)) if *by == id => Some(animation.value as u32),
+            _ => None,
+        };
+        self.news.iter().filter_map(value).collect()
+    }
+
+    pub fn vanishings(&self) -> usize {
+        self.news.iter().filter(|news| matches!(news, News::Vanished(_))).count()
+    }
+}

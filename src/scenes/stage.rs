@@ -1,0 +1,252 @@
+//! What the actors do, on one thread and a clock that only a test moves.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::Vec3;
+
+use super::Puppet;
+use super::post::Post;
+use crate::client::Request;
+use crate::content::{Content, World};
+use crate::edge::{Directory, Entropy, Hub, Session};
+use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::model::{CloseReason, EntityId, Epoch, HubId, Mail, SessionId, Snapshot, ToHub, ToStore, ZoneId};
+use crate::protocol::Protocol;
+use crate::store::memory::Memory;
+use crate::store::{KeyValueStore, Store};
+use crate::wire::Hello;
+use crate::zone::Zone;
+
+const HUBS: u16 = 2;
+/// So late that the number of the tick passes 2³² five seconds into every scene.
+const START_MS: u64 = ((1 << 32) - 50) * 100;
+
+pub type Who = SessionId;
+
+pub struct Stage {
+    pub world: Arc<World>,
+    pub now_ms: u64,
+    pub rng: Rng,
+    pub post: Post,
+    pub disk: Memory,
+    store: KeyValueStore<Memory>,
+    /// Removing one is what a panic does.
+    pub zones: BTreeMap<ZoneId, Zone>,
+    hubs: Vec<Hub>,
+    directory: Directory,
+    pub sessions: BTreeMap<Who, Session>,
+    puppets: BTreeMap<Who, Puppet>,
+    /// Where new characters are put, in place of the world's start.
+    marks: BTreeMap<Who, Vec3>,
+    /// The zone that has shown each entity at each epoch. There is never a second.
+    pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
+}
+
+impl Stage {
+    pub fn new(content: Content) -> Self {
+        Self::on(content, Memory::default(), 0)
+    }
+
+    pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
+        let (world, mut store) = (Arc::new(world), KeyValueStore::new(disk.clone()).unwrap());
+        store.sync(catalog, &|spawn| world.spawn_zone(spawn)).unwrap();
+        Self {
+            now_ms: START_MS,
+            rng: Rng::with_seed(seed),
+            post: Post::new(seed),
+            disk,
+            store,
+            zones: BTreeMap::new(),
+            hubs: (0..HUBS).map(|id| Hub::new(HubId(id), world.clone())).collect(),
+            directory: Directory::new(HUBS, world.settings.login_notices),
+            sessions: BTreeMap::new(),
+            puppets: BTreeMap::new(),
+            marks: BTreeMap::new(),
+            owners: BTreeMap::new(),
+            world,
+        }
+    }
+
+    /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
+    pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> Who {
+        let serial = self.puppets.len() as u64;
+        let who = SessionId { hub: HubId(serial as u16 % HUBS), serial };
+        let mut bytes = || self.rng.u128(..).to_le_bytes();
+        let entropy = Entropy { id: bytes(), secret: bytes(), seed: self.rng.u64(..).to_le_bytes() };
+        self.sessions.insert(who, Session::new(who, protocol, "test".into(), entropy, self.now_ms));
+        self.puppets.insert(who, Puppet::new(protocol));
+        self.marks.insert(who, Vec3::new(x, 0.0, z));
+        who
+    }
+
+    /// Sends a hello, and does not wait for the answer.
+    pub fn knock(&mut self, hello: Hello, at: [f32; 2]) -> Who {
+        let who = self.connect(Protocol::Native, at);
+        self[who].send(Request::Hello(hello));
+        who
+    }
+
+    pub fn join(&mut self, name: &str, at: [f32; 2]) -> Who {
+        self.enter(Hello::new(name), at)
+    }
+
+    pub fn rejoin(&mut self, name: &str, secret: &str) -> Who {
+        self.enter(Hello::returning(name, secret), [0.0; 2])
+    }
+
+    pub fn enter(&mut self, hello: Hello, at: [f32; 2]) -> Who {
+        let who = self.knock(hello, at);
+        self.until(|stage| stage[who].view.me().is_some());
+        who
+    }
+
+    pub fn join_l2(&mut self, name: &str, at: [f32; 2]) -> Who {
+        let who = self.connect(Protocol::L2unity, at);
+        self[who].send_l2(ClientPacket::AuthRequest { username: name.into() });
+        self[who].send_l2(ClientPacket::LoadWorld {});
+        self.until(|stage| {
+            stage[who].packets.iter().any(|packet| matches!(packet, ServerPacket::PlayerInfo { .. }))
+        });
+        who
+    }
+
+    /// Hangs up, and waits until the character is saved.
+    pub fn leave(&mut self, who: Who) {
+        self[who].has_hung_up = true;
+        self.until(|stage| !stage.sessions.contains_key(&who));
+    }
+
+    pub fn close(&mut self, who: Who, reason: CloseReason) {
+        self.sessions.get_mut(&who).unwrap().close(reason, &mut self.hubs[usize::from(who.hub.0)]);
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, is_reached: impl Fn(&Self) -> bool) {
+        let deadline_ms = self.now_ms + 120_000;
+        while !is_reached(self) {
+            assert!(self.now_ms < deadline_ms, "two minutes passed");
+            self.tick();
+        }
+    }
+
+    pub fn ticks(&mut self, count: u32) {
+        (0..count).for_each(|_| self.tick());
+    }
+
+    pub fn tick(&mut self) {
+        let (start_ms, settings) = (self.now_ms, &self.world.settings);
+        let (end_ms, is_time_to_ping) =
+            (start_ms + u64::from(settings.tick_ms), settings.tick_at(start_ms) % 100 == 0);
+        self.hubs.iter_mut().for_each(|hub| hub.open(start_ms));
+        for (who, session) in &mut self.sessions {
+            let puppet = self.puppets.get_mut(who).unwrap();
+            if is_time_to_ping && puppet.pings {
+                puppet.ping();
+            }
+            carry_up(puppet, session);
+            session.tick(&mut self.hubs[usize::from(who.hub.0)], start_ms);
+        }
+        let gathered_ms = self.hubs.iter_mut().map(|hub| hub.dispatch(start_ms)).max().unwrap();
+        self.run_until(gathered_ms);
+
+        self.hubs.iter_mut().for_each(Hub::seal);
+        for (who, session) in &mut self.sessions {
+            let puppet = self.puppets.get_mut(who).unwrap();
+            session.present(&mut self.hubs[usize::from(who.hub.0)], gathered_ms, |bytes| puppet.read(bytes));
+        }
+        self.sessions.retain(|_, session| !session.is_finished());
+        self.run_until(end_ms);
+    }
+
+    /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
+    fn run_until(&mut self, end_ms: u64) {
+        loop {
+            self.post.send(self.hubs.iter_mut().flat_map(Hub::poll_mail), self.now_ms);
+            self.post.send(self.zones.values_mut().flat_map(Zone::poll_mail), self.now_ms);
+            let zones = self.zones.iter().filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
+            let next = zones.chain(self.post.next_due_ms().map(|due_ms| (due_ms, None))).min();
+            let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
+            self.now_ms = self.now_ms.max(due_ms);
+            match zone {
+                Some(id) => self.zones.get_mut(&id).unwrap().tick(self.now_ms),
+                None => self.deliver(),
+            }
+        }
+        self.now_ms = end_ms;
+    }
+
+    fn deliver(&mut self) {
+        let now_ms = self.now_ms;
+        match self.post.take() {
+            Mail::Zone(id, message) => {
+                if Zone::is_started_by(&message) {
+                    self.zones
+                        .entry(id)
+                        .or_insert_with(|| Zone::new(id, self.world.clone(), self.rng.u64(..), now_ms));
+                }
+                self.zones.entry(id).and_modify(|zone| zone.handle(message, now_ms));
+            }
+            Mail::Hub(id, message) => {
+                if let ToHub::Snapshot(snapshot) = &message {
+                    self.check_owners(snapshot);
+                }
+                self.hubs[usize::from(id.0)].handle(message);
+            }
+            Mail::Session(who, message) => {
+                match (self.sessions.get_mut(&who), &mut self.hubs[usize::from(who.hub.0)]) {
+                    (Some(session), hub) => session.handle(message, hub, now_ms),
+                    (None, hub) => hub.bounce(who, message),
+                }
+            }
+            Mail::Directory(message) => self.post.send(self.directory.handle(message), now_ms),
+            Mail::Store(mut request) => {
+                if let ToStore::Login(login) = &mut request {
+                    login.draft.standing.position = self.marks[&login.session];
+                }
+                self.post.send(self.store.execute(vec![request]).unwrap(), now_ms);
+            }
+        }
+    }
+
+    fn check_owners(&mut self, snapshot: &Snapshot) {
+        for entity in snapshot.entities().iter().map(|published| &published.entity) {
+            let owner = self.owners.entry((entity.id, entity.epoch)).or_insert(snapshot.zone);
+            assert_eq!(*owner, snapshot.zone, "{} has two owners", entity.look.name);
+        }
+    }
+
+    /// How many times a player has gone from one zone to another.
+    pub fn handovers(&self, who: Who) -> usize {
+        let id = EntityId(self[who].id());
+        let zones: Vec<_> =
+            self.owners.range((id, Epoch(0))..=(id, Epoch(u64::MAX))).map(|(_, zone)| zone).collect();
+        zones.windows(2).filter(|pair| pair[0] != pair[1]).count()
+    }
+}
+
+fn carry_up(puppet: &mut Puppet, session: &mut Session) {
+    if session.wants_input() {
+        let length = puppet.uplink.len().min(puppet.sends_per_tick);
+        session.receive(&puppet.uplink.drain(..length).collect::<Vec<_>>());
+        if puppet.has_hung_up && puppet.uplink.is_empty() {
+            session.receive_end(CloseReason::Left);
+        }
+    }
+}
+
+impl Index<Who> for Stage {
+    type Output = Puppet;
+
+    fn index(&self, who: Who) -> &Puppet {
+        &self.puppets[&who]
+    }
+}
+
+impl IndexMut<Who> for Stage {
+    fn index_mut(&mut self, who: Who) -> &mut Puppet {
+        self.puppets.get_mut(&who).unwrap()
+    }
+}
