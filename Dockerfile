@@ -1,0 +1,26 @@
+ARG BUILD_IMAGE=rust:1-slim-bookworm
+ARG RUNTIME_IMAGE=debian:bookworm-slim
+
+FROM ${BUILD_IMAGE} AS build
+# Set it to anything to take the binary from dist/marchland instead of compiling it.
+ARG PREBUILT=
+WORKDIR /source
+COPY . .
+RUN if [ -n "$PREBUILT" ]; then install dist/marchland /marchland; \
+    else cargo build --release --locked && install -s target/release/marchland /marchland && rm -r target; fi
+
+FROM ${RUNTIME_IMAGE}
+COPY --from=build /marchland /usr/local/bin/marchland
+RUN install -d -o 10001 -g 10001 /data
+USER 10001:10001
+VOLUME /data
+# Inside the container it listens everywhere. What is published decides who can reach it.
+ENV MARCHLAND_DATA=/data \
+    MARCHLAND_HTTP=0.0.0.0:8080 \
+    MARCHLAND_TCP=0.0.0.0:7777 \
+    MARCHLAND_ADMIN=0.0.0.0:8081 \
+    MARCHLAND_LOG_FORMAT=json
+EXPOSE 8080 7777 8081
+HEALTHCHECK --interval=5s --timeout=4s --start-period=30s CMD ["marchland", "health"]
+ENTRYPOINT ["marchland"]
+CMD ["serve"]

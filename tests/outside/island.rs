@@ -1,0 +1,110 @@
+//! Talking Island, a real world that was written for another server.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use marchland::client::{News, Request};
+use marchland::l2unity::ServerPacket;
+use marchland::wire::Hello;
+use marchland::{Content, Vec2, Vec3};
+use tempfile::{TempDir, tempdir};
+
+use crate::shared;
+use crate::support::{L2Client, Process, marchland, soon, stdout};
+
+const GREMLIN: &str = "18342";
+
+/// A directory with the imported island in `world`.
+pub fn import() -> TempDir {
+    let directory = tempdir().unwrap();
+    let world = directory.path().join("world");
+    stdout(
+        marchland().args(["import", "l2unity"]).arg(shared("data/talking-island")).arg("--out").arg(world),
+    );
+    directory
+}
+
+pub fn serve(directory: &Path) -> Process {
+    Process::serve(directory.join("world"), &directory.join("data"))
+}
+
+/// By id: the template, the position, and whether it is on the terrain.
+fn expected_spawns() -> BTreeMap<String, (String, Vec3, bool)> {
+    let table = csv::Reader::from_path(shared("data/talking-island-expected-spawns.csv")).unwrap();
+    let rows = table.into_deserialize().map(Result::unwrap);
+    rows.map(|(id, npc, x, y, z, snapped)| (id, (npc, Vec3::new(x, y, z), snapped))).collect()
+}
+
+#[test]
+fn all_645_spawns_stand_where_they_should_and_those_off_the_terrain_are_named_in_a_warning() {
+    let (directory, expected) = (import(), expected_spawns());
+    let content = Content::load(&directory.path().join("world")).unwrap();
+    assert_eq!((expected.len(), content.spawns().count()), (645, 645));
+    for (spawn, position) in content.spawns() {
+        let (npc, expected, _) = &expected[&spawn.id];
+        assert!(spawn.npc == *npc && position.distance(*expected) < 0.002, "{spawn:?} is at {position}");
+    }
+
+    let server = serve(directory.path());
+    let warnings = server.log.iter().filter(|event| event["level"] == "WARN");
+    let named: BTreeSet<_> =
+        warnings.filter_map(|event| event["message"].as_str()?.split('"').nth(1)).collect();
+    assert_eq!(
+        named,
+        expected.iter().filter(|(_, (.., snapped))| !snapped).map(|(id, _)| id.as_str()).collect()
+    );
+}
+
+#[tokio::test]
+async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the_geodata() {
+    let directory = import();
+    let content = Content::load(&directory.path().join("world")).unwrap();
+    let (server, terrain) = (serve(directory.path()), content.maps().next().unwrap().1);
+    let mut ada = server.join(Hello::new("Ada")).await;
+    let mut lin = L2Client::join(server.address("l2unity"), "Lin").await;
+
+    // Only those that never move are sure to be at their spawn still.
+    let expected = expected_spawns();
+    let guide = ada.view().entities().find(|entity| entity.template == "30019").unwrap();
+    assert!(expected.values().any(|(npc, at, _)| npc == "30019" && *at == guide.position()));
+    assert_eq!(ada.view().entities().filter(|entity| entity.template == GREMLIN).count(), 10);
+
+    let native = async {
+        ada.until(|view| view.named("Lin").is_some()).await.unwrap();
+        ada.send(Request::say("Hello")).await.unwrap();
+        let mut steps = 0;
+        while steps < 50 {
+            let News::Moved(id) = ada.next().await.unwrap() else { continue };
+            let at = ada.view().get(id).unwrap().position();
+            assert!(
+                terrain.ground_near(at, 0.5).is_some_and(|ground| (ground.y - at.y).abs() <= 0.5),
+                "{at}"
+            );
+            steps += 1;
+        }
+    };
+    let l2unity = async {
+        let (mut drawn_at, mut has_seen, mut has_heard, mut strolls) = (BTreeMap::new(), false, false, 0);
+        let watch = |packet| {
+            match packet {
+                ServerPacket::UserInfo { name, .. } => has_seen = name == "Ada",
+                ServerPacket::Message { sender, text } => {
+                    has_heard = has_seen && sender == "Ada" && text == "Hello"
+                }
+                ServerPacket::NpcInfo { id, x, y, z, .. } | ServerPacket::ObjectPosition { id, x, y, z } => {
+                    drawn_at.insert(id, Vec3::new(x, y, z));
+                }
+                ServerPacket::ObjectMoveTo { id, x, y, z, walking: 1, .. } => {
+                    let walk =
+                        terrain.walk(drawn_at.insert(id, Vec3::new(x, y, z)).unwrap(), Vec2::new(x, z));
+                    assert_eq!((walk.blocked, walk.end.y), (false, y));
+                    strolls += 1;
+                }
+                _ => {}
+            }
+            (has_heard && strolls >= 3).then_some(())
+        };
+        lin.find(watch).await;
+    };
+    soon(async { tokio::join!(native, l2unity) }).await;
+}

@@ -1,0 +1,178 @@
+//! Two clients' exchange with the original l2unity server, played again up to its first attack.
+//!
+//! Each client must get the same packets in the same order. Ids are mapped, and what the original chose at
+//! random or got wrong is masked. Monsters patrol at random, so theirs are compared as a census.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fs;
+use std::path::Path;
+
+use marchland::l2unity::{ClientPacket, ServerPacket};
+use serde_json::{Value, to_value};
+
+use crate::support::{L2Client, soon};
+use crate::{island, shared_text, unhex};
+
+/// The original's ids of A and B.
+const PLAYERS: [i32; 2] = [645, 646];
+
+enum Line {
+    Sent(ClientPacket),
+    Received(ServerPacket),
+}
+
+/// Each with its time in ticks, and its client.
+fn transcript() -> Vec<(u32, usize, Line)> {
+    let parse = |line: &str| {
+        let words: Vec<_> = line.split_whitespace().collect();
+        let bytes = unhex(words.last()?.strip_prefix('[')?.strip_suffix(']')?);
+        let line = match words[2] {
+            "->" => Line::Sent(ClientPacket::decode(&bytes).unwrap()?.0),
+            _ => Line::Received(ServerPacket::decode(&bytes).unwrap()?.0),
+        };
+        Some(((words[0].parse::<f32>().ok()? * 10.0) as u32, usize::from(words[1] == "B"), line))
+    };
+    let mut lines: Vec<_> =
+        shared_text("protocols/l2unity-transcript.txt").lines().filter_map(parse).collect();
+    let attack =
+        lines.iter().position(|line| matches!(line.2, Line::Received(ServerPacket::AutoAttackStart { .. })));
+    lines.truncate(attack.unwrap() - 1);
+    lines
+}
+
+/// The packet's name and fields, less those that cannot agree.
+fn comparable(packet: &ServerPacket, ids: &BTreeMap<i32, i32>) -> Value {
+    let mut value = to_value(packet).unwrap();
+    let (kind, fields) = value.as_object_mut().unwrap().iter_mut().next().unwrap();
+    let masked: &[&str] = match kind.as_str() {
+        "PlayerInfo" | "UserInfo" => &["name", "x", "y", "z", "con", "face", "hair_style", "hair_color"],
+        "GameTime" => &["ticks"],
+        _ => &[],
+    };
+    let fields = fields.as_object_mut().unwrap();
+    fields.retain(|name, _| !masked.contains(&name.as_str()));
+    for (_, id) in fields.iter_mut().filter(|(name, _)| ["id", "target"].contains(&name.as_str())) {
+        *id = ids.get(&(id.as_i64().unwrap() as i32)).map_or(id.clone(), |ours| (*ours).into());
+    }
+    value
+}
+
+/// One client's monsters: how many there are of each kind, with its numbers.
+#[derive(Default)]
+struct Census {
+    kinds: BTreeMap<[i32; 6], usize>,
+    ids: BTreeMap<i32, i32>,
+}
+
+impl Census {
+    /// Returns whether the packet was about a monster.
+    fn take(&mut self, packet: &ServerPacket) -> bool {
+        match *packet {
+            ServerPacket::NpcInfo { id, npc_id, x, z, patk_spd, matk_spd, level, hp, max_hp, .. } => {
+                self.ids.insert(id, npc_id);
+                // Near the start. At the edge of the view, chance decides who is in.
+                if (x - 4726.0).hypot(z + 1731.0) < 30.0 {
+                    *self.kinds.entry([npc_id, patk_spd, matk_spd, level, hp, max_hp]).or_default() += 1;
+                }
+                true
+            }
+            ServerPacket::ObjectPosition { id, .. }
+            | ServerPacket::ObjectMoveTo { id, .. }
+            | ServerPacket::ObjectRotation { id, .. }
+            | ServerPacket::RemoveObject { id } => self.ids.contains_key(&id),
+            _ => false,
+        }
+    }
+}
+
+struct Player {
+    client: L2Client,
+    inbox: VecDeque<ServerPacket>,
+    ours: Census,
+    theirs: Census,
+}
+
+impl Player {
+    async fn tick(&mut self) {
+        let packets = self.client.tick().await;
+        self.inbox.extend(packets.into_iter().filter(|packet| !self.ours.take(packet)));
+    }
+
+    async fn next(&mut self) -> ServerPacket {
+        while self.inbox.is_empty() {
+            self.tick().await;
+        }
+        self.inbox.pop_front().unwrap()
+    }
+}
+
+fn start_as(class: &str, directory: &Path) {
+    let path = directory.join("world/world.toml");
+    let mut world: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
+    world["start"]["classes"] = vec![class].into();
+    fs::write(path, world.to_string()).unwrap();
+}
+
+#[tokio::test]
+async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
+    // The original dealt A class 38 and B class 31.
+    let directory = island::import();
+    start_as("38", directory.path());
+    let mut server = island::serve(directory.path());
+    L2Client::join(server.address("l2unity"), "alice").await.tick().await;
+    server.event(|event| event["message"] == "login");
+    server.stop();
+    start_as("31", directory.path());
+    let server = island::serve(directory.path());
+
+    let connect = async || {
+        let client = L2Client::connect(server.address("l2unity")).await;
+        Player { client, inbox: VecDeque::new(), ours: Census::default(), theirs: Census::default() }
+    };
+    let (mut players, mut ids) = ([connect().await, connect().await], BTreeMap::new());
+    let (mut now, mut has_moved, mut compared) = (0, false, 0);
+    for (tick, who, line) in transcript() {
+        // A client runs no faster than it did, so the server's ticks are counted out.
+        while now < tick {
+            let [a, b] = &mut players;
+            tokio::join!(a.tick(), b.tick());
+            now += 1;
+        }
+        let player = &mut players[who];
+        match line {
+            // Every tick is a ping that must be answered.
+            Line::Sent(ClientPacket::Ping {}) | Line::Received(ServerPacket::Ping {}) => {}
+            Line::Sent(ClientPacket::RequestSetTarget { target }) => {
+                if let Some(kind) = player.theirs.ids.get(&target) {
+                    ids.insert(target, *player.ours.ids.iter().find(|(_, ours)| *ours == kind).unwrap().0);
+                }
+                player
+                    .client
+                    .send(ClientPacket::RequestSetTarget { target: *ids.get(&target).unwrap_or(&target) })
+                    .await;
+            }
+            Line::Sent(packet) => {
+                has_moved |= matches!(packet, ClientPacket::RequestMove { .. });
+                player.client.send(packet).await;
+            }
+            Line::Received(packet) if player.theirs.take(&packet) => {}
+            // The original sends positions beside its announcements, and often ahead of them.
+            Line::Received(ServerPacket::ObjectPosition { .. } | ServerPacket::ObjectMoveTo { .. })
+                if !has_moved => {}
+            Line::Received(theirs) => {
+                let ours = soon(player.next()).await;
+                if let ServerPacket::PlayerInfo { id, name, .. } = &ours {
+                    assert_eq!(name, ["alice", "bob"][who]);
+                    ids.insert(PLAYERS[who], *id);
+                }
+                assert_eq!(comparable(&ours, &BTreeMap::new()), comparable(&theirs, &ids));
+                compared += 1;
+            }
+        }
+    }
+    assert_eq!(compared, 26);
+    for mut player in players {
+        player.tick().await;
+        assert_eq!((player.inbox, player.ours.kinds), ([].into(), player.theirs.kinds));
+    }
+}

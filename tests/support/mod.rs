@@ -1,0 +1,75 @@
+//! What both suites use to run the real binary and talk to it.
+
+#![allow(dead_code, reason = "each suite uses its own part")]
+
+mod l2;
+mod process;
+
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use marchland::client::{Client, Request};
+use marchland::wire::Entity;
+use marchland::{Vec2, Vec3};
+use serde_json::Value;
+
+pub use self::l2::L2Client;
+pub use self::process::Process;
+
+/// No test measures time. This only turns a hang into a failure.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+pub async fn soon<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
+}
+
+/// The binary, with none of the tester's own settings.
+pub fn marchland() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_marchland"));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MARCHLAND_"))
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// What a command that must succeed prints.
+#[track_caller]
+pub fn stdout(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+pub fn json(command: &mut Command) -> Value {
+    serde_json::from_str(&stdout(command.arg("--json"))).unwrap()
+}
+
+/// What a command that must fail complains of.
+#[track_caller]
+pub fn complaint(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    let stderr = String::from_utf8(stderr).unwrap();
+    assert!(matches!(status.code(), Some(1 | 2)), "{command:?}: {status}: {stderr}");
+    stderr
+}
+
+pub fn position(client: &Client) -> Vec3 {
+    client.view().me().unwrap().position()
+}
+
+pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
+    client.send(Request::GoTo(Vec3::new(x, 0.0, z).into())).await.unwrap();
+    let is_there = |me: &Entity| Vec2::new(me.position().x, me.position().z) == Vec2::new(x, z);
+    soon(client.until(|view| view.me().is_some_and(is_there))).await.unwrap();
+}
+
+/// One player's story, from nothing but a JSON log.
+pub fn story(log: &[Value], player: &str) -> Vec<String> {
+    let tell = |event: &Value| {
+        let words = ["message", "from", "zone", "reason"].iter().filter_map(|field| event[field].as_str());
+        format!("#{} {}", event["connection"], words.collect::<Vec<_>>().join(" "))
+    };
+    log.iter().filter(|event| event["player"] == player).map(tell).collect()
+}

@@ -1,0 +1,95 @@
+//! A `marchland serve` process, and its log.
+
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use marchland::client::Client;
+use marchland::wire::Hello;
+use serde_json::Value;
+
+use super::{PATIENCE, marchland, stdout};
+
+pub struct Process {
+    child: Child,
+    lines: Receiver<String>,
+    /// The events read so far.
+    pub log: Vec<Value>,
+}
+
+impl Process {
+    /// `serve` on free ports.
+    pub fn command(world: impl AsRef<Path>, data: &Path) -> Command {
+        let mut command = marchland();
+        command.arg("serve").arg(world.as_ref()).arg("--data").arg(data).args(["--threads", "2"]);
+        for flag in ["--http", "--tcp", "--admin", "--l2unity"] {
+            command.args([flag, "127.0.0.1:0"]);
+        }
+        command
+    }
+
+    pub fn serve(world: impl AsRef<Path>, data: &Path) -> Self {
+        Self::start(&mut Self::command(world, data))
+    }
+
+    /// Returns once the server is ready.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.env("MARCHLAND_LOG_FORMAT", "json").stderr(Stdio::piped()).spawn().unwrap();
+        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), mpsc::channel());
+        thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut process = Self { child, lines, log: Vec::new() };
+        process.event(|event| event["message"] == "ready");
+        process
+    }
+
+    /// The first event that `matches`, waiting for it if need be.
+    pub fn event(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(event) = self.log.iter().find(|event| matches(event)) {
+                return event.clone();
+            }
+            let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("not in {:#?}", self.log));
+            self.log.push(parse(&line));
+        }
+    }
+
+    pub fn address(&self, listener: &str) -> SocketAddr {
+        let ready = self.log.iter().find(|event| event["message"] == "ready").unwrap();
+        ready[listener].as_str().unwrap().parse().unwrap()
+    }
+
+    pub async fn join(&self, hello: Hello) -> Client {
+        Client::join(self.address("tcp"), hello).await.unwrap()
+    }
+
+    pub fn signal(&self, name: &str) {
+        stdout(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.child.id().to_string()]));
+    }
+
+    /// Waits for the process to end, and reads the rest of its log.
+    pub fn wait(&mut self) -> ExitStatus {
+        while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
+            self.log.push(parse(&line));
+        }
+        self.child.wait().unwrap()
+    }
+
+    pub fn stop(&mut self) {
+        self.signal("TERM");
+        assert!(self.wait().success(), "{:#?}", self.log);
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+fn parse(line: &str) -> Value {
+    serde_json::from_str(line).unwrap_or_else(|_| panic!("a line of the log is not JSON: {line}"))
+}
