@@ -45,7 +45,21 @@ fn comparable(packet: &ServerPacket, ids: &BTreeMap<i32, i32>) -> Value {
     let mut value = to_value(packet).unwrap();
     let (kind, fields) = value.as_object_mut().unwrap().iter_mut().next().unwrap();
     let masked: &[&str] = match kind.as_str() {
-        "PlayerInfo" | "UserInfo" => &["name", "x", "y", "z", "con", "face", "hair_style", "hair_color"],
+        // The original gives each login some other stored character, with its name, face and gear.
+        "PlayerInfo" | "UserInfo" => &[
+            "name",
+            "x",
+            "y",
+            "z",
+            "con",
+            "face",
+            "hair_style",
+            "hair_color",
+            "lhand",
+            "rhand",
+            "chest",
+            "legs",
+        ],
         "GameTime" => &["ticks"],
         _ => &[],
     };
@@ -173,6 +187,8 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
     assert_eq!(compared, 26);
     for mut player in players {
         player.tick().await;
+        // The original spawns this one 3 m from the start, yet never announced it to either client.
+        player.theirs.kinds.insert([30017, 278, 333, 70, 3862, 3862], 1);
         assert_eq!((player.inbox, player.ours.kinds), ([].into(), player.theirs.kinds));
     }
 }

@@ -123,7 +123,10 @@ fn class(row: Row<'_>, growth: &Table, slots: &BTreeMap<i32, &'static str>) -> R
         let item = row.whole(column)?;
         gear.extend(slots.get(&item).map(|slot| (*slot, item.into())));
     }
-    let resources = [("hp", "defaulthpbase"), ("mp", "defaultmpbase"), ("cp", "defaultcpbase")];
+    // A new character has the base and one level's gain.
+    let resources = rounded(["hp", "mp", "cp"], |name| {
+        Ok(growth.number(&format!("default{name}base"))? + growth.number(&format!("default{name}add"))?)
+    })?;
     let stats = [("int", "_int"), ("attack", "p_atk"), ("defence", "p_def"), ("magic_attack", "m_atk")];
     let more =
         [("magic_defence", "m_def"), ("attack_speed", "p_spd"), ("cast_speed", "m_spd"), ("accuracy", "acc")];
@@ -140,7 +143,7 @@ fn class(row: Row<'_>, growth: &Table, slots: &BTreeMap<i32, &'static str>) -> R
         ("run_speed_mps", speed(row, "move_spd")?),
         ("radius_m", row.number("f_col_r")?.into()),
         ("height_m", row.number("f_col_h")?.into()),
-        ("resources", rounded(growth, &resources)?),
+        ("resources", resources),
         ("stats", inline(stats)),
         ("appearance", inline(vec![("class", id.into()), ("mage", i32::from(is_mage).into())])),
         ("gear", inline(gear)),
@@ -159,7 +162,7 @@ fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
         ("run_speed_mps", speed(row, "runspd")?),
         ("radius_m", row.number("collision_radius")?.into()),
         ("height_m", row.number("collision_height")?.into()),
-        ("resources", rounded(row, &[("hp", "hp"), ("mp", "mp")])?),
+        ("resources", rounded(["hp", "mp"], |name| row.number(name))?),
         ("stats", inline(numbers(row, &[&stats[..], &more].concat())?)),
         ("appearance", inline(vec![("model", row.whole("idtemplate")?.into())])),
     ];
@@ -217,8 +220,10 @@ fn numbers(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Pairs, Prob
     columns.iter().map(|(name, column)| Ok((*name, row.number(column)?.into()))).collect()
 }
 
-fn rounded(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Value, Problem> {
-    let whole =
-        |(name, column): &(&'static str, &str)| Ok((*name, (row.number(column)?.round() as i64).into()));
-    columns.iter().map(whole).collect::<Result<_, _>>().map(inline)
+fn rounded<const N: usize>(
+    names: [&'static str; N],
+    amount: impl Fn(&str) -> Result<f64, Problem>,
+) -> Result<Value, Problem> {
+    let whole = |name| Ok((name, (amount(name)?.round() as i64).into()));
+    names.into_iter().map(whole).collect::<Result<_, _>>().map(inline)
 }
