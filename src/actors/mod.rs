@@ -4,8 +4,8 @@
 //! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
 
-mod bell;
 mod clock;
+mod desk;
 mod directory;
 mod halt;
 mod hub;

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, SyncSender};
 use actix::{Addr, Message};
 
 use super::directory::DirectoryActor;
-use super::hub::{HubActor, Traffic};
+use super::hub::{Arrival, HubActor};
 use super::storage::Job;
 use super::zone::ZoneActor;
 use crate::model::{HubId, Mail, ToStore, ZoneId};
@@ -72,14 +72,14 @@ impl Router {
     pub fn admit(&self, connection: Connection) {
         let serial = self.0.last_serial.fetch_add(1, Ordering::Relaxed) + 1;
         self.hubs()[(serial % self.hubs().len() as u64) as usize]
-            .do_send(Letter(Traffic::Came(serial, connection)));
+            .do_send(Letter(Arrival(serial, connection)));
     }
 
     pub(super) fn zone(&self, id: ZoneId) -> Option<&Addr<ZoneActor>> {
         self.0.zones.get(&id)
     }
 
-    pub(super) fn hub(&self, id: HubId) -> &Addr<HubActor> {
+    fn hub(&self, id: HubId) -> &Addr<HubActor> {
         &self.0.hubs[usize::from(id.0)]
     }
 

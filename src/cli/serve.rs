@@ -27,7 +27,7 @@ pub struct Options {
     /// Where characters and spawns are stored
     #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
     data: PathBuf,
-    /// Worker threads [default: one per core]
+    /// Worker threads [default: one for every core but one]
     #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// HTTP for players: /healthz and /readyz

@@ -34,8 +34,6 @@ pub struct Hub {
     /// This tick's bulletins, each with the session to leave out and its bytes by protocol.
     sealed_bulletins: Vec<(Option<SessionId>, [Vec<u8>; Protocol::ALL.len()])>,
     comparison: Comparison,
-    /// Lent to each session in turn to build its write in, so that none needs a large buffer of its own.
-    pub(super) scratch: Vec<u8>,
     outbox: Vec<Mail>,
 }
 
@@ -59,7 +57,6 @@ impl Hub {
             bulletins: Vec::new(),
             sealed_bulletins: Vec::new(),
             comparison: Comparison::default(),
-            scratch: Vec::new(),
             outbox: Vec::new(),
         }
     }

@@ -38,10 +38,11 @@ pub struct Session {
     output: Output,
 }
 
+#[allow(clippy::large_enum_variant, reason = "nearly every session is logged in, and a box is a cache miss")]
 enum Stage {
     Anonymous,
     LoggingIn(Box<Attempt>),
-    LoggedIn(Box<Avatar>),
+    LoggedIn(Avatar),
     Finished,
 }
 
@@ -102,31 +103,27 @@ impl Session {
         hub.hold_slots(&self.viewer);
     }
 
-    /// The second half: offers everything that the client should now be told to `write`, in one call.
-    pub fn present(&mut self, hub: &mut Hub, now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+    /// The second half: appends what the client should now be shown to `out`, which is for [`Session::send`].
+    pub fn present(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
+        if self.output.is_hopeless(now_ms) {
+            self.close(CloseReason::TooSlow, hub);
+        }
         let own = self.follow_player(hub, now_ms);
-        let mut fresh = mem::take(&mut hub.scratch);
-        fresh.clear();
         if let (Stage::LoggedIn(avatar), None) = (&self.stage, &self.closed) {
             // A stalled client is shown nothing. When it reads again, one comparison catches it up.
             if self.has_entered && !self.output.is_stalled() {
                 let (centre, settings) = (avatar.entity.motion.place, &hub.world.settings);
                 let gaze =
                     Gaze { centre, enter_m: settings.view_radius_m, leave_m: settings.leave_radius_m(), own };
-                hub.write_view(&mut self.viewer, self.protocol, gaze, &mut fresh);
+                hub.write_view(&mut self.viewer, self.protocol, gaze, out);
             }
-            hub.write_bulletins(self.id, self.protocol, &mut fresh);
-        }
-        self.output.send(&fresh, now_ms, write);
-        hub.scratch = fresh;
-        if self.output.is_hopeless(now_ms) {
-            self.close(CloseReason::TooSlow, hub);
+            hub.write_bulletins(self.id, self.protocol, out);
         }
     }
 
-    /// Offers what is waiting to `write`, without waiting for the tick.
-    pub fn flush(&mut self, now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
-        self.output.send(&[], now_ms, write);
+    /// Offers any replies and then `presented` to `write`, in one call, and keeps what it does not take.
+    pub fn send(&mut self, presented: &[u8], now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+        self.output.send(presented, now_ms, write);
     }
 
     pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
@@ -245,7 +242,7 @@ impl Session {
         } else if attempt.enters {
             avatar.enter(hub, now_ms);
         }
-        self.stage = Stage::LoggedIn(Box::new(avatar));
+        self.stage = Stage::LoggedIn(avatar);
     }
 
     fn refuse_login(&mut self, refusal: &LoginRefusal, hub: &Hub) {

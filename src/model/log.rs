@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::Seq;
 
 /// The latest items of a numbered stream. When it is full, the oldest is dropped.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Log<T> {
     last: Seq,
     items: VecDeque<T>,
@@ -56,6 +56,18 @@ impl<T> Log<T> {
     fn count_through(&self, seen: Seq) -> usize {
         let unseen = if self.last.is_after(seen) { self.last.0.wrapping_sub(seen.0) } else { 0 };
         self.items.len().saturating_sub(unseen as usize)
+    }
+}
+
+impl<T: Clone> Clone for Log<T> {
+    /// Nearly every log is empty, and each is copied several times a tick.
+    #[inline]
+    fn clone(&self) -> Self {
+        if self.items.is_empty() {
+            Self::after(self.last)
+        } else {
+            Self { last: self.last, items: self.items.clone() }
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use socket2::{Domain, Type};
 use tracing::{debug, warn};
 
-pub use self::socket::Socket;
+pub use self::socket::{ReadBuffer, Socket};
 use crate::protocol::Protocol;
 
 /// Room for a whole world's players to reconnect at once. The kernel may allow less.

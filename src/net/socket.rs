@@ -15,6 +15,14 @@ const SEND_BUFFER_BYTES: usize = 128 * 1024;
 /// How long a client gets to read its last bytes.
 const LINGER_MS: u64 = 1000;
 
+pub struct ReadBuffer([u8; READ_BYTES]);
+
+impl Default for ReadBuffer {
+    fn default() -> Self {
+        Self([0; READ_BYTES])
+    }
+}
+
 pub struct Socket {
     /// `None` once it is closed.
     stream: Option<TcpStream>,
@@ -31,16 +39,12 @@ impl Socket {
         Ok(Self { stream: Some(stream), fault: None, closing_since_ms: None })
     }
 
-    /// Passes what has arrived, if anything has, to `receive`. An error means that no more ever will.
-    pub fn read(&mut self, receive: impl FnOnce(&[u8])) -> Result<(), CloseReason> {
-        let mut buffer = [0; READ_BYTES];
-        match self.stream.as_mut().map_or(Ok(0), |stream| stream.read(&mut buffer)) {
+    /// What has arrived, which may be nothing. An error means that no more ever will.
+    pub fn read<'a>(&mut self, ReadBuffer(buffer): &'a mut ReadBuffer) -> Result<&'a [u8], CloseReason> {
+        match self.stream.as_mut().map_or(Ok(0), |stream| stream.read(buffer)) {
             Ok(0) => Err(CloseReason::Left),
-            Ok(length) => {
-                receive(&buffer[..length]);
-                Ok(())
-            }
-            Err(error) if is_passing(&error) => self.fault.map_or(Ok(()), |kind| Err(ending(kind))),
+            Ok(length) => Ok(&buffer[..length]),
+            Err(error) if is_passing(&error) => self.fault.map_or(Ok(&[]), |kind| Err(ending(kind))),
             Err(error) => Err(ending(error.kind())),
         }
     }
@@ -66,7 +70,7 @@ impl Socket {
             stream.shutdown(Shutdown::Write).ok();
         }
         let is_overdue = now_ms >= *self.closing_since_ms.get_or_insert(now_ms) + LINGER_MS;
-        let has_ended = self.read(|_| {}).is_err();
+        let has_ended = self.read(&mut ReadBuffer::default()).is_err();
         if is_overdue || (has_ended && !has_unsent) {
             self.stream = None;
         }

@@ -155,7 +155,9 @@ impl Stage {
         self.hubs.iter_mut().for_each(Hub::seal);
         for (who, session) in &mut self.sessions {
             let puppet = self.puppets.get_mut(who).unwrap();
-            session.present(&mut self.hubs[usize::from(who.hub.0)], gathered_ms, |bytes| puppet.read(bytes));
+            let mut presented = Vec::new();
+            session.present(&mut self.hubs[usize::from(who.hub.0)], gathered_ms, &mut presented);
+            session.send(&presented, gathered_ms, |bytes| puppet.read(bytes));
         }
         self.sessions.retain(|_, session| !session.is_finished());
         self.run_until(end_ms);

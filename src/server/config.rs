@@ -18,10 +18,12 @@ pub struct Config {
 }
 
 impl Config {
-    /// One worker per core, and the default addresses.
+    /// The default addresses, and a worker for every core but one. That one is left for the store's thread
+    /// and the kernel's network work: workers wait for each other, so one that lacks a core holds up all.
     pub fn new(data: impl Into<PathBuf>) -> Self {
-        let cores = thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok());
-        Self { data: data.into(), threads: cores.unwrap_or(NonZeroU16::MIN), addresses: Addresses::default() }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = u16::try_from(cores - 1).ok().and_then(NonZeroU16::new).unwrap_or(NonZeroU16::MIN);
+        Self { data: data.into(), threads, addresses: Addresses::default() }
     }
 }
 

@@ -70,15 +70,15 @@ impl Encoded {
         self.changes.clear();
         self.announcements.clear();
         self.announced.clear();
-        self.announced.resize(table.rows.len(), 0..0);
+        self.announced.resize(table.rows.slots.len(), 0..0);
         self.offsets.clear();
         self.offsets.push((0, 0));
-        for row in &table.rows {
-            let tracked = table.get(row.slot);
+        for &slot in &table.rows.slots {
+            let tracked = table.get(slot);
             if tracked.moved == self.generation {
-                self.encoder.step(row.slot, &tracked.motion_before, &tracked.entity, &mut self.changes.steps);
+                self.encoder.step(slot, &tracked.motion_before, &tracked.entity, &mut self.changes.steps);
             }
-            encode_rest(self.encoder, row.slot, tracked, self.generation - 1, &mut self.changes.rest);
+            encode_rest(self.encoder, slot, tracked, self.generation - 1, &mut self.changes.rest);
             self.offsets.push((self.changes.steps.len(), self.changes.rest.len()));
         }
     }
@@ -94,18 +94,18 @@ impl Encoded {
 
     /// For a viewer that has fallen behind. That is rare, so nothing is shared.
     pub(super) fn catch_up(&self, table: &Table, rows: Range<usize>, synced: Generation, out: &mut Changes) {
-        for row in &table.rows[rows] {
-            let tracked = table.get(row.slot);
+        for &slot in &table.rows.slots[rows] {
+            let tracked = table.get(slot);
             if tracked.moved > synced {
-                self.encoder.place(row.slot, &tracked.entity, &mut out.rest);
+                self.encoder.place(slot, &tracked.entity, &mut out.rest);
             }
-            encode_rest(self.encoder, row.slot, tracked, synced, &mut out.rest);
+            encode_rest(self.encoder, slot, tracked, synced, &mut out.rest);
         }
     }
 
     pub(super) fn announce(&mut self, table: &Table, row: usize, out: &mut Changes) {
         if self.announced[row].is_empty() {
-            let (slot, start) = (table.rows[row].slot, self.announcements.len());
+            let (slot, start) = (table.rows.slots[row], self.announcements.len());
             let tracked = table.get(slot);
             self.encoder.enter(slot, &tracked.entity, &mut self.announcements);
             for event in tracked.events_after(self.generation - 1) {

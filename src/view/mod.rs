@@ -4,6 +4,7 @@
 //! protocol, as an [`Encoded`]. Each session's [`Viewer`] then only compares and copies bytes.
 
 mod encoded;
+mod rows;
 mod table;
 mod viewer;
 

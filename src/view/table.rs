@@ -2,12 +2,10 @@
 
 use std::collections::VecDeque;
 
-use glam::{Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use crate::model::{
-    Cell, Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot,
-};
+use super::rows::Rows;
+use crate::model::{Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot};
 
 /// How many merges an event is kept for viewers that have fallen behind.
 const EVENT_LIFE: Generation = 10;
@@ -35,16 +33,7 @@ pub struct Table {
     /// The slots of entities that have gone, oldest first, each with when.
     vacated: VecDeque<(Generation, Slot)>,
     /// The entities present, sorted by cell.
-    pub(super) rows: Vec<Row>,
-    /// The cell of each row.
-    pub(super) cells: Vec<Cell>,
-}
-
-/// All that the search for who is near needs to read.
-#[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub point: Vec2,
-    pub slot: Slot,
+    pub(super) rows: Rows,
 }
 
 pub struct Tracked {
@@ -108,7 +97,7 @@ impl Table {
         all_synced: Generation,
     ) {
         self.generation += 1;
-        let mut order: Vec<Slot> = self.rows.iter().map(|row| row.slot).collect();
+        let mut order = std::mem::take(&mut self.rows.slots);
         let mut best: Vec<Option<Report<'_>>> = vec![None; self.slots.len()];
         let mut consider = |slot: Slot, report: Report<'a>, floor: Rank| {
             best.resize(best.len().max(slot.index() + 1), None);
@@ -143,7 +132,7 @@ impl Table {
             }
             true
         });
-        self.sort(&order);
+        self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
     }
 
     fn add(&mut self, published: &Published, all_synced: Generation) -> Slot {
@@ -161,20 +150,6 @@ impl Table {
         };
         self.by_id.insert(published.entity.id, slot);
         slot
-    }
-
-    /// `order` is last tick's, so the stable sort has little to do. Within a cell rows go by X, which makes
-    /// the runs that a viewer copies longer.
-    fn sort(&mut self, order: &[Slot]) {
-        let row = |slot: &Slot| {
-            let place = self.get(*slot).entity.motion.place;
-            (Cell::of(place), Row { point: place.position.xz(), slot: *slot })
-        };
-        let mut rows: Vec<_> = order.iter().map(row).collect();
-        rows.sort_by(|(cell, row), (other_cell, other)| {
-            cell.cmp(other_cell).then(row.point.x.total_cmp(&other.point.x))
-        });
-        (self.cells, self.rows) = rows.into_iter().unzip();
     }
 }
 

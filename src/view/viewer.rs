@@ -4,7 +4,6 @@ use std::iter;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use glam::Vec3Swizzles;
 
 use super::encoded::{Changes, Encoded};
 use super::table::{Generation, Slot, Table};
@@ -63,16 +62,16 @@ impl Viewer {
             leaving.clone_from(&self.known);
             staying
                 .iter()
-                .flat_map(|rows| &table.rows[rows.clone()])
-                .for_each(|row| leaving.remove(row.slot.index()));
+                .flat_map(|rows| &table.rows.slots[rows.clone()])
+                .for_each(|slot| leaving.remove(slot.index()));
             for slot in leaving.ones().map(|slot| Slot(slot as u32)) {
                 self.known.remove(slot.index());
                 encoded.encoder.leave(slot, table.get(slot).entity.id, &mut changes.rest);
             }
         }
-        entering.retain(|row| Some(table.rows[*row].slot) != gaze.own || encoded.encoder.shows_self());
+        entering.retain(|row| Some(table.rows.slots[*row]) != gaze.own || encoded.encoder.shows_self());
         for &row in &*entering {
-            self.known.insert(table.rows[row].slot.index());
+            self.known.insert(table.rows.slots[row].index());
             encoded.announce(table, row, changes);
         }
         self.known_count = staying_count + entering.len();
@@ -83,19 +82,17 @@ impl Viewer {
     fn compare(&self, table: &Table, gaze: Gaze, Comparison { staying, entering, .. }: &mut Comparison) {
         staying.clear();
         entering.clear();
-        let (centre, enter_m2, leave_m2) =
-            (gaze.centre.position.xz(), gaze.enter_m.powi(2), gaze.leave_m.powi(2));
-        for span in Cell::spans(&table.cells, gaze.centre, gaze.leave_m) {
-            for (first, rows) in span.clone().step_by(64).zip(table.rows[span].chunks(64)) {
-                let (mut stays, mut enters) = (0, 0);
-                for row in rows.iter().rev() {
-                    let (is_known, distance_m2) =
-                        (self.known.contains(row.slot.index()), row.point.distance_squared(centre));
-                    stays = stays << 1 | u64::from(is_known & (distance_m2 <= leave_m2));
-                    enters = enters << 1 | u64::from(!is_known & (distance_m2 <= enter_m2));
-                }
-                staying.extend(runs(stays, first));
-                entering.extend(runs(enters, first).flatten());
+        for span in Cell::spans(&table.rows.cells, gaze.centre, gaze.leave_m) {
+            for rows in span.clone().step_by(64).map(|first| first..span.end.min(first + 64)) {
+                let [may_enter, may_stay] =
+                    table.rows.within(rows.clone(), gaze.centre, [gaze.enter_m, gaze.leave_m]);
+                let is_known = |slot: &Slot| u64::from(self.known.contains(slot.index()));
+                let known = table.rows.slots[rows.clone()]
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, slot| bits << 1 | is_known(slot));
+                staying.extend(runs(may_stay & known, rows.start));
+                entering.extend(runs(may_enter & !known, rows.start).flatten());
             }
         }
     }

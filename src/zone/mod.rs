@@ -65,6 +65,7 @@ struct Resident {
 /// What the rules may use during one tick.
 struct Scene<'a> {
     world: &'a World,
+    /// The clock, not the tick's start: when the server is late, its players have had longer to run.
     now_ms: u64,
     /// The time since the tick before.
     elapsed_s: f32,
@@ -136,7 +137,7 @@ impl Zone {
             debug!(zone = self.name, "awake");
         }
         let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
-        self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS));
+        self.simulate(elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms);
         self.keep_asking_to_start(now_ms);
         self.tend_border(now_ms);
         self.save(now_ms);
@@ -168,11 +169,11 @@ impl Zone {
         }
     }
 
-    fn simulate(&mut self, tick: u64, elapsed_ticks: u64) {
+    fn simulate(&mut self, elapsed_ticks: u64, now_ms: u64) {
         let settings = &self.world.settings;
         let mut scene = Scene {
             world: &self.world,
-            now_ms: settings.start_of(tick),
+            now_ms,
             elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,
             snapshots: &self.snapshots,
             searches: Searches::default(),

@@ -1,0 +1,115 @@
+//! What a hub's actor shares with its sessions' actors, and the tick that it leads them through.
+
+use std::cell::RefCell;
+use std::mem;
+use std::rc::Rc;
+
+use tokio::sync::Notify;
+use tokio::{task, time};
+use tracing::trace;
+
+use super::clock::Clock;
+use super::halt::Halt;
+use super::router::Router;
+use super::session::Seat;
+use crate::edge::Hub;
+use crate::model::HubId;
+use crate::net::ReadBuffer;
+
+/// Sessions are served a few at a time: first all their system calls, then all their own work, or the other
+/// way round. Each kind would otherwise evict the other from the cache.
+const GROUP: usize = 16;
+/// The thread's zones get a turn after this many sessions.
+const TURN: usize = 8 * GROUP;
+
+pub type Seats = Vec<Rc<RefCell<Seat>>>;
+
+pub struct Desk {
+    pub id: HubId,
+    pub hub: RefCell<Hub>,
+    pub snapshot_came: Notify,
+    /// Those that have come since the tick began.
+    pub newcomers: RefCell<Seats>,
+    pub router: Router,
+    pub clock: Clock,
+    pub halt: Halt,
+}
+
+impl Desk {
+    /// Lets `act` at the hub, and then sends whatever mail that gave rise to.
+    pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
+        let mut hub = self.hub.borrow_mut();
+        let outcome = act(&mut hub, self.clock.now_ms());
+        self.router.send_all(hub.poll_mail());
+        outcome
+    }
+
+    /// Waits for the next tick, and runs it. Returns the seats that remain, and the serials of the others.
+    pub async fn tick(self: Rc<Self>, mut seats: Seats) -> (Seats, Vec<u64>) {
+        let due_ms = self.hub.borrow().next_tick_ms();
+        time::sleep(self.clock.until(due_ms)).await;
+        let opened_ms = self.clock.now_ms();
+        seats.append(&mut self.newcomers.borrow_mut());
+        self.with_hub(Hub::open);
+        self.read(&seats).await;
+
+        let (until_ms, read_ms) = (self.with_hub(Hub::dispatch), self.clock.now_ms());
+        let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
+        let gathered_ms = self.clock.now_ms();
+
+        self.hub.borrow_mut().seal();
+        let mut over = self.write(&seats).await;
+        let [reading_ms, waiting_ms, writing_ms] =
+            [read_ms - opened_ms, gathered_ms - read_ms, self.clock.now_ms() - gathered_ms];
+        trace!(hub = self.id.0, sessions = seats.len(), reading_ms, waiting_ms, writing_ms, is_whole, "tick");
+
+        if !over.is_empty() {
+            over.sort_unstable();
+            seats.retain(|seat| over.binary_search(&seat.borrow().serial).is_err());
+        }
+        (seats, over)
+    }
+
+    async fn read(&self, seats: &Seats) {
+        let mut buffer = ReadBuffer::default();
+        for turn in seats.chunks(TURN) {
+            self.with_hub(|hub, now_ms| {
+                for group in turn.chunks(GROUP) {
+                    group.iter().for_each(|seat| seat.borrow_mut().read(&mut buffer));
+                    group.iter().for_each(|seat| seat.borrow_mut().forward(hub, now_ms));
+                }
+            });
+            task::yield_now().await;
+        }
+    }
+
+    async fn all_snapshots(&self) {
+        while !self.hub.borrow().has_all_snapshots() {
+            self.snapshot_came.notified().await;
+        }
+    }
+
+    /// Returns the serials of the sessions that are over.
+    async fn write(&self, seats: &Seats) -> Vec<u64> {
+        let (mut composed, mut over) = (Vec::new(), Vec::new());
+        for turn in seats.chunks(TURN) {
+            self.with_hub(|hub, now_ms| {
+                for group in turn.chunks(GROUP) {
+                    composed.clear();
+                    let (mut start, mut ends) = (0, [0; GROUP]);
+                    for (seat, end) in group.iter().zip(&mut ends) {
+                        seat.borrow_mut().compose(hub, now_ms, &mut composed);
+                        *end = composed.len();
+                    }
+                    for (mut seat, end) in group.iter().map(|seat| seat.borrow_mut()).zip(ends) {
+                        if seat.write(&composed[mem::replace(&mut start, end)..end], now_ms) {
+                            over.push(seat.serial);
+                        }
+                    }
+                }
+            });
+            task::yield_now().await;
+        }
+        over
+    }
+}

@@ -1,0 +1,47 @@
+//! The entities of a table in order of place, as all that the search for who is near needs to read.
+
+use std::ops::Range;
+
+use glam::Vec4;
+
+use super::table::Slot;
+use crate::model::{Cell, Place};
+
+const LANES: usize = 4;
+
+#[derive(Default)]
+pub struct Rows {
+    pub slots: Vec<Slot>,
+    pub cells: Vec<Cell>,
+    /// Each is padded, so that a whole vector can be read at any row.
+    xs: Vec<f32>,
+    zs: Vec<f32>,
+}
+
+impl Rows {
+    /// Given last tick's order, the sort has little to do. Within a cell rows go by X, which makes the runs
+    /// that a viewer copies longer.
+    pub fn new(entities: impl Iterator<Item = (Slot, Place)>) -> Self {
+        let mut rows: Vec<_> =
+            entities.map(|(slot, place)| (Cell::of(place), place.position, slot)).collect();
+        rows.sort_by(|(cell, at, _), (other, other_at, _)| cell.cmp(other).then(at.x.total_cmp(&other_at.x)));
+        let axis = |axis: usize| rows.iter().map(|(_, at, _)| at[axis]).chain([0.0; LANES]).collect();
+        let (cells, slots) = rows.iter().map(|(cell, _, slot)| (*cell, *slot)).unzip();
+        Self { slots, cells, xs: axis(0), zs: axis(2) }
+    }
+
+    /// For each radius, one bit for each of 1 to 64 `rows`: whether it is that close to `centre`.
+    pub fn within(&self, rows: Range<usize>, centre: Place, radii_m: [f32; 2]) -> [u64; 2] {
+        let padded = rows.start..rows.start + rows.len().next_multiple_of(LANES);
+        let (xs, zs) = (self.xs[padded.clone()].chunks_exact(LANES), self.zs[padded].chunks_exact(LANES));
+        let (limits_m2, mut bits) = (radii_m.map(|radius_m| Vec4::splat(radius_m * radius_m)), [0; 2]);
+        for (xs, zs) in xs.zip(zs).rev() {
+            let (dx, dz) =
+                (Vec4::from_slice(xs) - centre.position.x, Vec4::from_slice(zs) - centre.position.z);
+            for (bits, limit_m2) in bits.iter_mut().zip(limits_m2) {
+                *bits = *bits << LANES | u64::from((dx * dx + dz * dz).cmple(limit_m2).bitmask());
+            }
+        }
+        bits.map(|bits| bits & u64::MAX >> (64 - rows.len()))
+    }
+}
