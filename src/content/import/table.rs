@@ -21,7 +21,10 @@ impl Table {
             read_text(&file).map_err(|error| file_problem(&file, format!("cannot be read: {error}")))?;
         // The csv crate numbers lines wrongly after CRLF.
         let text = text.replace("\r\n", "\n");
+        // No column's name holds any of these, so the first one found is the one that separates them.
+        let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
         let mut reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
             .trim(csv::Trim::All)
@@ -62,7 +65,7 @@ impl<'a> Row<'a> {
         let index = columns.iter().position(|name| name == column).ok_or_else(|| {
             file_problem(
                 file,
-                format!("no column is named `{column}`; the first row, split at commas, has {columns:?}"),
+                format!("no column is named `{column}`; the first row has {columns:?}"),
             )
         })?;
         self.record.get(index).ok_or_else(|| self.problem(format!("the row ends before its `{column}`")))
@@ -96,5 +99,25 @@ impl<'a> Row<'a> {
     /// The cells up to the last one that is filled.
     fn width(self) -> usize {
         self.record.len() - self.record.iter().rev().take_while(|cell| cell.is_empty()).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_reads_alike_however_a_spreadsheet_saved_it() {
+        let directory = tempfile::tempdir().unwrap();
+        let read = |text: &str| {
+            std::fs::write(directory.path().join("npc.csv"), text).unwrap();
+            let table = Table::read(directory.path(), "npc.csv")?;
+            table.rows().map(|row| Ok((row.whole("id")?, row.number("speed")?))).collect::<Result<Vec<_>, Problem>>()
+        };
+        for text in ["id,speed\n7,1.5\n", "\u{feff}ID;Speed\r\n7;1.5\r\n;\r\n", "id\tspeed\n7.0\t 1.5"] {
+            assert_eq!(read(text), Ok(vec![(7, 1.5)]), "{text:?}");
+        }
+        let problem = read("id;speed\r\n7;1.5\r\n8;1,5\r\n").unwrap_err();
+        assert_eq!((problem.line, &*problem.message), (Some(3), r#"`speed` is "1,5"; it must be a number"#));
     }
 }
