@@ -6,6 +6,7 @@ services:
       args: [BUILD_IMAGE, RUNTIME_IMAGE, PREBUILT]
     command: [serve, /world]
     environment:
+      - MARCHLAND_DATA=/data/${WORLD:-demo}
       - MARCHLAND_THREADS
       - MARCHLAND_LOG
       # - MARCHLAND_L2UNITY=0.0.0.0:11000

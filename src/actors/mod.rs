@@ -92,14 +92,14 @@ impl Actors {
         tokio::time::timeout(patience, all_gone.recv()).await.is_ok()
     }
 
-    /// Ends every thread, and closes the store.
-    pub fn join(self) {
+    /// Ends every thread, and closes the store. Returns whether it closed in time.
+    pub fn join(self, patience: Duration) -> bool {
         for thread in self.threads {
             thread.stop();
             // A panic has been reported already, by the actor that it unwound through.
             thread.join().ok();
         }
-        self.storage.join(&self.router);
+        self.storage.finish(&self.router, patience)
     }
 }
 

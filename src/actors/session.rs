@@ -23,7 +23,7 @@ pub struct Seat {
 
 impl Seat {
     pub fn new(id: SessionId, Connection { socket, peer, protocol }: Connection, now_ms: u64) -> Self {
-        let entropy = Entropy { id: random_bytes(), secret: random_bytes(), seed: random_bytes() };
+        let entropy = Entropy::new(random_bytes());
         Self {
             serial: id.serial,
             session: Session::new(id, protocol, peer.to_string(), entropy, now_ms),

@@ -1,10 +1,11 @@
 //! The one thread that waits for the disk. Whatever arrives during a commit goes into the next, together.
 
+use std::convert::Infallible;
 use std::io;
 use std::iter;
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tracing::trace;
 
@@ -27,33 +28,30 @@ pub fn queue() -> (SyncSender<Job>, Receiver<Job>) {
     mpsc::sync_channel(MAX_WAITING)
 }
 
-pub struct Storage(JoinHandle<()>);
+/// It is disconnected when the thread has closed the store.
+pub struct Storage(Receiver<Infallible>);
 
 impl Storage {
-    pub fn start(
-        mut store: Box<dyn Store>,
-        jobs: Receiver<Job>,
-        router: Router,
-        halt: Halt,
-    ) -> io::Result<Self> {
+    pub fn start(store: Box<dyn Store>, jobs: Receiver<Job>, router: Router, halt: Halt) -> io::Result<Self> {
+        let (alive, has_ended) = mpsc::channel();
         let run = move || {
-            let _tripwire = halt.on_panic_in("the store");
-            if let Err(error) = serve(&mut *store, &jobs, &router) {
+            let (_alive, _tripwire) = (alive, halt.on_panic_in("the store"));
+            if let Err(error) = serve(store, jobs, &router) {
                 halt.fail(Failure::Store(error));
             }
         };
-        thread::Builder::new().name("storage".into()).spawn(run).map(Self)
+        thread::Builder::new().name("storage".into()).spawn(run).map(|_| Self(has_ended))
     }
 
-    /// Commits what is waiting, and closes the store.
-    pub fn join(self, router: &Router) {
-        // Both fail only if the thread has failed, which it has reported.
-        router.store().send(Job::Finish).ok();
-        self.0.join().ok();
+    /// Commits what is waiting, and closes the store. Returns false if the disk takes too long.
+    pub fn finish(self, router: &Router, patience: Duration) -> bool {
+        // If it cannot be queued, the thread has either failed or is stuck, and the wait shows which.
+        router.store().try_send(Job::Finish).ok();
+        self.0.recv_timeout(patience) == Err(RecvTimeoutError::Disconnected)
     }
 }
 
-fn serve(store: &mut dyn Store, jobs: &Receiver<Job>, router: &Router) -> Result<(), StoreError> {
+fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Result<(), StoreError> {
     let mut is_finishing = false;
     while !is_finishing && let Ok(first) = jobs.recv() {
         let (mut requests, mut waiters) = (Vec::new(), Vec::new());

@@ -80,7 +80,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on() {
 
         assert_eq!(ada.view().me().unwrap().pose, me.pose);
         assert!(!halt.is_asked() && actors.dismiss_players(Duration::from_secs(60)).await);
-        actors.join();
+        assert!(actors.join(Duration::from_secs(60)));
     });
 }
 
@@ -119,6 +119,6 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
         assert!(
             matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping)
         );
-        actors.join();
+        assert!(actors.join(Duration::from_secs(60)));
     });
 }

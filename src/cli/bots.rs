@@ -1,7 +1,7 @@
 //! `marchland bots`
 
 use std::io::{self, Write};
-use std::net::SocketAddr;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -12,8 +12,8 @@ use super::Outcome;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The server's native protocol port
-    #[arg(long, value_name = "IP:PORT", default_value_t = Addresses::default().tcp)]
+    /// The server's native protocol port; a host name will do for the IP
+    #[arg(long, value_name = "IP:PORT", value_parser = resolve, default_value_t = Addresses::default().tcp)]
     connect: SocketAddr,
     /// How many to play. Each is a new character, which the server keeps
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -55,6 +55,11 @@ pub fn run(args: Args) -> Outcome {
             Err(format!("{lost} of {} bots did not play to the end on {}", args.players, args.connect).into())
         }
     }
+}
+
+/// Prefers IPv4, which is what a server listens on unless it is told otherwise.
+fn resolve(text: &str) -> io::Result<SocketAddr> {
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::HostUnreachable.into())
 }
 
 /// How far the run is, out of how much, and the same in words.

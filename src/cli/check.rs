@@ -42,13 +42,14 @@ pub fn describe(content: &Content) -> io::Result<()> {
     let Totals { maps, zones, walkable_cells, npc_templates, spawns, warps, .. } = content.totals();
     let mut out = io::stdout().lock();
     writeln!(out, "{} is sound.", content.name().escape_debug())?;
-    let rows: [(&str, &dyn std::fmt::Display); 6] = [
+    let rows: [(&str, &dyn std::fmt::Display); 7] = [
         ("maps", &maps),
         ("zones", &zones),
         ("walkable cells", &walkable_cells),
         ("NPC templates", &npc_templates),
         ("spawns", &spawns),
         ("warps", &warps),
+        ("warnings", &content.warnings().len()),
     ];
     rows.iter().try_for_each(|(what, count)| writeln!(out, "  {what:<15}{count:>9}"))
 }

@@ -114,15 +114,16 @@ fn greet(world: &str, zones: usize, Addresses { http, tcp, l2unity, .. }: Addres
 
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use std::io::IsTerminal;
+
+    use futures_util::future::select_all;
     use tokio::signal::unix::{SignalKind, signal};
 
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
+    // Closing the terminal stops the server too. Under `nohup` there is none, and the signal stays ignored.
+    let hangup = io::stderr().is_terminal().then(SignalKind::hangup);
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
+    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
+    Ok(async move { drop(select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await) })
 }
 
 #[cfg(windows)]

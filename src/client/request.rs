@@ -11,7 +11,8 @@ impl Hello {
         Self { version: VERSION, name: name.into(), ..Self::default() }
     }
 
-    /// Asks for the character that was given this secret.
+    /// Asks for the character that has this secret. If the name is free, a new character takes the secret
+    /// as its own, provided that it has 32 bytes or more.
     pub fn returning(name: &str, secret: &str) -> Self {
         Self { secret: secret.into(), ..Self::new(name) }
     }

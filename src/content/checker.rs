@@ -17,15 +17,15 @@ pub type Span = Range<usize>;
 
 pub struct Checker {
     source: Source,
-    /// Where each line ends, for each file parsed.
-    line_ends: BTreeMap<&'static str, Vec<usize>>,
+    /// Each file that was parsed, and where its lines end.
+    texts: BTreeMap<&'static str, (String, Vec<usize>)>,
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
 }
 
 impl Checker {
     pub fn new(source: Source) -> Self {
-        Self { source, line_ends: BTreeMap::new(), errors: Vec::new(), warnings: Vec::new() }
+        Self { source, texts: BTreeMap::new(), errors: Vec::new(), warnings: Vec::new() }
     }
 
     pub fn parse<T: DeserializeOwned>(&mut self, name: &'static str) -> Option<T> {
@@ -44,7 +44,18 @@ impl Checker {
     }
 
     /// The warnings, if there was no error.
-    pub fn finish(self) -> Result<Vec<Problem>, WorldError> {
+    pub fn finish(mut self) -> Result<Vec<Problem>, WorldError> {
+        for name in
+            self.source.toml_files().into_iter().filter(|name| !self.texts.contains_key(name.as_str()))
+        {
+            let message =
+                "this file is not read; a world's are world.toml, classes.toml, npcs.toml and spawns.toml";
+            self.warnings.push(Problem {
+                file: self.source.path(&name),
+                line: None,
+                message: message.into(),
+            });
+        }
         if self.errors.is_empty() { Ok(self.warnings) } else { Err(self.into_error()) }
     }
 
@@ -56,7 +67,7 @@ impl Checker {
         let text =
             text.map_err(|error| self.file(name).error_in(name, None, format!("cannot be read: {error}")));
         let text = text.ok()?;
-        self.line_ends.insert(name, text.match_indices('\n').map(|(at, _)| at).collect());
+        self.texts.insert(name, (text.clone(), text.match_indices('\n').map(|(at, _)| at).collect()));
         let report = |error: toml::de::Error| {
             self.file(name).error(&error.span().unwrap_or_default(), escape_controls(error.message()));
         };
@@ -107,7 +118,7 @@ impl FileChecker<'_> {
     ) -> T {
         if !range.contains(&value) {
             self.error(
-                span,
+                &self.find_key(span, key),
                 format!("`{key}` is {value}; it must be from {} to {}", range.start(), range.end()),
             );
         }
@@ -133,8 +144,23 @@ impl FileChecker<'_> {
         found
     }
 
+    /// Narrows the span of an entry to the line of one of its keys, if that has a line of its own.
+    fn find_key(&self, entry: &Span, key: &str) -> Span {
+        let mut end = entry.start;
+        for (index, line) in self.checker.texts[self.name].0[entry.start..].split_inclusive('\n').enumerate()
+        {
+            end += line.len();
+            match line.split('=').next().unwrap_or_default().trim() {
+                found if found == key => return end - line.len()..end,
+                found if found.starts_with(['[', '{']) && index > 0 => break,
+                _ => {}
+            }
+        }
+        entry.clone()
+    }
+
     fn line(&self, span: &Span) -> usize {
-        self.checker.line_ends[self.name].partition_point(|end| *end < span.start) + 1
+        self.checker.texts[self.name].1.partition_point(|end| *end < span.start) + 1
     }
 }
 

@@ -41,6 +41,8 @@ pub fn world(
     let start = start(file.start.get_ref(), &file.start.span(), &maps, &classes, checker);
     let start = start.filter(|_| settings_are_sound)?;
 
+    warn_of_odd_warps(&file.warps, &maps, &start, checker);
+
     let (zones, own_threads) = Default::default();
     let mut world = World { name: file.name, welcome, settings, maps, zones, own_threads, classes, start };
     world.zones = terrain_zones(&world, checker)?;
@@ -115,6 +117,25 @@ fn geodata(
         added.unwrap_or_else(|problem| checker.error_in(file, None, problem));
     }
     Some(builder.finish(max_step_m))
+}
+
+fn warn_of_odd_warps(
+    warps: &[Spanned<schema::Warp>],
+    maps: &[Map],
+    start: &Start,
+    checker: &mut FileChecker<'_>,
+) {
+    for warp in warps {
+        let (span, schema::Warp { map, area: [a, b], .. }) = (warp.span(), warp.get_ref());
+        let (Some(map), area) = (find_map(maps, map.get_ref()), Rect::between(*a, *b)) else { continue };
+        let bounds @ Rect { min, max } = maps[usize::from(map.0)].terrain.bounds();
+        if !area.overlaps(bounds) {
+            checker.warn(&span, format!("nobody can reach this warp: its map runs from {min} to {max}"));
+        } else if map == start.map && area.overlaps(start.area) {
+            checker
+                .warn(&span, "this warp overlaps the start, so new characters' first step takes it".into());
+        }
+    }
 }
 
 fn area(corners: [Vec2; 2], span: &Span, checker: &mut FileChecker<'_>) -> Rect {

@@ -55,7 +55,7 @@ pub struct Totals {
 }
 
 impl Content {
-    /// Reads a world directory. The error lists every problem found.
+    /// Reads a world directory. The error lists the problems found; one fault can hide others.
     pub fn load(directory: &Path) -> Result<Self, WorldError> {
         Self::read(Source::Directory(directory.into()))
     }

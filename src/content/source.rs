@@ -37,6 +37,16 @@ impl Source {
         }
     }
 
+    /// The names of the TOML files that a user has put there, in order.
+    pub fn toml_files(&self) -> Vec<String> {
+        let Self::Directory(directory) = self else { return Vec::new() };
+        let names = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let mut names: Vec<_> = names.filter_map(|name| name.into_string().ok()).collect();
+        names.retain(|name| name.to_lowercase().ends_with(".toml"));
+        names.sort();
+        names
+    }
+
     pub fn text(&self, name: &str) -> io::Result<String> {
         decode(&self.bytes(name)?)
     }

@@ -50,7 +50,7 @@ fn all_problems_are_reported_with_their_lines() {
         problems("", &[("npcs.toml", npcs), ("spawns.toml", spawns)]),
         [
             "npcs.toml:5: another NPC already has the id \"rat\"",
-            "npcs.toml:2: `patrol_m` is 99; it must be from 0 to 30",
+            "npcs.toml:3: `patrol_m` is 99; it must be from 0 to 30",
             "spawns.toml:3: no NPC has the id \"cat\"",
             "spawns.toml:2: the position [NaN, 0, 0] must be within 65536 m of 0",
         ]
@@ -63,7 +63,7 @@ fn each_fault_of_the_world_file_is_named() {
     let thread = "[[threads]]\nmap = 'field'\nfrom = [0, 0]\n";
     let cases = [
         ("[settings]\ntick = 1", "world.toml:7: unknown field `tick`"),
-        ("[settings]\ntick_ms = 0", "world.toml:6: `tick_ms` is 0; it must be from 10 to 250"),
+        ("[settings]\ntick_ms = 0", "world.toml:7: `tick_ms` is 0; it must be from 10 to 250"),
         (
             "[settings]\nview_radius_m = 100",
             "world.toml:6: 1.1 × `view_radius_m` + `handover_margin_m` + `leash_m` is 144.0",
@@ -117,4 +117,35 @@ fn a_saved_character_always_comes_back_on_ground() {
     };
     assert_eq!(back("field", 2.9), Place { map: MapId(0), position: Vec3::new(3.5, 0.0, 0.5) });
     assert!(back("gone", 3.5).position.x <= 1.0);
+}
+
+#[test]
+fn stray_files_and_warps_that_cannot_be_meant_are_warned_of() {
+    let world = r#"name = "Odd"
+        start = { map = "m", area = [[0, 0], [5, 5]] }
+        maps = [{ id = "m", flat = [100, 100] }]
+        warps = [
+            { map = "m", area = [[500, 500], [600, 600]], to_map = "m", to = [50, 50] },
+            { map = "m", area = [[4, 4], [6, 6]], to_map = "m", to = [50, 50] },
+        ]"#;
+    let files = [("world.toml", world), ("classes.toml", "classes = [{ id = 'a' }]"), ("spawn.toml", "")];
+    let content = Content::from_files(&files).unwrap();
+    let warnings: Vec<_> = content.warnings().iter().map(|it| (it.line, &it.message[..22])).collect();
+    assert_eq!(
+        warnings,
+        [
+            (Some(5), "nobody can reach this "),
+            (Some(6), "this warp overlaps the"),
+            (None, "this file is not read;")
+        ]
+    );
+}
+
+#[test]
+fn a_number_out_of_range_is_reported_on_its_own_line() {
+    let world = "name = 'A'\nstart = { map = 'm', area = [[0, 0], [5, 5]] }\nmaps = [{ id = 'm', flat = [9, 9] }]\n\
+                 [settings]\nleash_m = 3\ntick_ms = 1\n";
+    let error = Content::from_files(&[("world.toml", world), ("classes.toml", "classes = [{ id = 'a' }]")])
+        .unwrap_err();
+    assert_eq!(Vec::from_iter(error.problems().iter().map(|it| it.line)), [Some(6)]);
 }

@@ -20,10 +20,12 @@ use crate::view::{Slot, Table};
 const MAX_UNACKNOWLEDGED: usize = 256;
 /// How long the player may be missing from the table before it is taken back.
 const MISSING_MS: u64 = 300;
+/// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
+const MAX_RELAPSES: u32 = 2;
 
 pub struct Avatar {
     pub name: Name,
-    character: CharacterId,
+    pub character: CharacterId,
     pub session: SessionId,
     deaf: bool,
     /// As last seen, or as granted.
@@ -32,6 +34,10 @@ pub struct Avatar {
     /// The last command known to be applied, and those after it.
     acknowledged: Seq,
     commands: VecDeque<Command>,
+    /// How many times in a row the player was taken back with none of them applied.
+    relapses: u32,
+    /// The zone that last showed the player. After a teleport it is far away, and shows it until the next does.
+    shown_by: Option<ZoneId>,
     /// The last notice passed on to the client, and whether the zone has yet to hear so.
     heard: Seq,
     owes_receipt: bool,
@@ -64,6 +70,8 @@ impl Avatar {
             phase: Phase::Lobby,
             acknowledged: Seq::default(),
             commands: VecDeque::new(),
+            relapses: 0,
+            shown_by: None,
             heard: Seq::default(),
             owes_receipt: false,
         }
@@ -99,6 +107,10 @@ impl Avatar {
     pub fn resume(&mut self, epoch: Epoch, hub: &mut Hub, now_ms: u64) {
         if epoch > self.entity.epoch {
             self.entity.epoch = epoch;
+            self.relapses += 1;
+            if self.relapses >= MAX_RELAPSES {
+                self.commands.retain(|command| *command == Command::Leave);
+            }
             if let Phase::InWorld { patience_ms, .. } = self.phase {
                 // Moves have piled up meanwhile through no fault of the client's, so its bank starts full.
                 self.offer(f32::MAX, patience_ms, hub, now_ms);
@@ -140,6 +152,9 @@ impl Avatar {
                     self.owes_receipt.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
                 );
                 hub.watch(self.entity.motion.place);
+                if let Some(zone) = self.shown_by.filter(|zone| zone != inbox) {
+                    hub.forward(zone, entity, iter::empty());
+                }
             }
         }
     }
@@ -152,7 +167,11 @@ impl Avatar {
         let resume_ms = now_ms + u64::from(tick_ms) + MISSING_MS;
         self.phase = Phase::InWorld { inbox: private.inbox, resume_ms, patience_ms: RETRY_MS };
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
-            self.acknowledged = self.acknowledged.next();
+            (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
+        }
+        self.shown_by = Some(private.owner);
+        if self.commands.is_empty() {
+            self.relapses = 0;
         }
         let notices = private.notices.since(self.heard).cloned().collect();
         (self.heard, self.owes_receipt) = (private.notices.last(), private.notices.iter().next().is_some());

@@ -1,6 +1,6 @@
 //! The bytes that a socket has not yet taken, and how many of them are tolerated.
 
-/// How much may pile up behind a write that did not go through. Views never do; chat and replies can.
+/// How much may pile up behind a write that did not go through. Only whispers and replies do.
 const MAX_PILE_BYTES: usize = 256 * 1024;
 /// How long one write may take to go through.
 const MAX_STALL_MS: u64 = 30_000;

@@ -109,9 +109,11 @@ impl Session {
             self.close(CloseReason::TooSlow, hub);
         }
         let own = self.follow_player(hub, now_ms);
-        if let (Stage::LoggedIn(avatar), None) = (&self.stage, &self.closed) {
-            // A stalled client is shown nothing. When it reads again, one comparison catches it up.
-            if self.has_entered && !self.output.is_stalled() {
+        // A stalled client is shown nothing, and misses the bulletins. When it reads again, one comparison
+        // catches its view up.
+        if let (Stage::LoggedIn(avatar), None, false) = (&self.stage, &self.closed, self.output.is_stalled())
+        {
+            if self.has_entered {
                 let (centre, settings) = (avatar.entity.motion.place, &hub.world.settings);
                 let gaze =
                     Gaze { centre, enter_m: settings.view_radius_m, leave_m: settings.leave_radius_m(), own };
@@ -128,7 +130,9 @@ impl Session {
 
     pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
         match (&mut self.stage, message) {
-            (Stage::LoggingIn(_), ToSession::Login(outcome)) => self.conclude_login(outcome, hub, now_ms),
+            (Stage::LoggingIn(attempt), ToSession::Login(id, outcome)) if id == attempt.id() => {
+                self.conclude_login(outcome, hub, now_ms)
+            }
             (Stage::LoggedIn(_), ToSession::Yield) => self.close(CloseReason::Replaced, hub),
             (Stage::LoggedIn(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
             (Stage::LoggedIn(avatar), ToSession::Ownership(ownership)) => {
@@ -137,9 +141,10 @@ impl Session {
                     self.finish(hub);
                 }
             }
-            (Stage::LoggedIn(avatar), message) => {
-                message.into_grant().into_iter().for_each(|grant| avatar.resume(grant.epoch, hub, now_ms));
-            }
+            (
+                Stage::LoggedIn(avatar),
+                ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
+            ) if grant.character.id == avatar.character => avatar.resume(grant.epoch, hub, now_ms),
             (_, message) => hub.bounce(self.id, message),
         }
     }
@@ -147,6 +152,12 @@ impl Session {
     /// Tells the client why, and starts to let the character go. Only the first reason counts.
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
         if self.closed.is_some() {
+            return;
+        }
+        if matches!(self.stage, Stage::LoggingIn(_)) {
+            // The store may be creating a character, whose secret the client must hear first.
+            self.input.clear();
+            self.input_end = Some(reason);
             return;
         }
         self.reply(Reply::Closing(&reason), hub);
@@ -191,7 +202,7 @@ impl Session {
         match (&mut self.stage, request) {
             (_, Request::Ping(nonce)) => self.reply(Reply::Pong { nonce, now_ms }, hub),
             (Stage::Anonymous, Request::Login(request)) => self.begin_login(request, hub),
-            (_, Request::Login(_)) => self.reply(Reply::LoginRefused(&LoginRefusal::AlreadyOnline), hub),
+            (_, Request::Login(_)) => self.reply(Reply::LoginRefused(&LoginRefusal::AlreadyLoggedIn), hub),
             (Stage::LoggedIn(avatar), Request::Enter) => avatar.enter(hub, now_ms),
             (Stage::LoggedIn(avatar), Request::Command(command)) if avatar.is_in_world() => {
                 avatar.command(command)
@@ -205,12 +216,13 @@ impl Session {
                 self.reply(Reply::Refused(command.action(), Refusal::NotLoggedIn), hub)
             }
             (_, Request::Chat(..)) => self.reply(Reply::Refused(Action::Chat, Refusal::NotLoggedIn), hub),
+            (_, Request::Unknown) => self.reply(Reply::Refused(Action::Unknown, Refusal::Unsupported), hub),
             (_, Request::Enter) => {}
         }
     }
 
     fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
-        match Attempt::new(request, self.id, self.entropy, hub) {
+        match Attempt::new(request, self.id, &mut self.entropy, hub) {
             Ok(attempt) => self.stage = Stage::LoggingIn(Box::new(attempt)),
             Err(refusal) => self.refuse_login(&refusal, hub),
         }
@@ -220,7 +232,7 @@ impl Session {
         let Stage::LoggingIn(mut attempt) = mem::replace(&mut self.stage, Stage::Anonymous) else { return };
         match outcome {
             LoginOutcome::Granted(grant) => self.accept_login(*grant, &attempt, hub, now_ms),
-            _ if self.closed.is_some() => self.finish(hub),
+            LoginOutcome::Unknown => attempt.objection.iter().for_each(|why| self.refuse_login(why, hub)),
             LoginOutcome::WrongCredential => self.refuse_login(&LoginRefusal::NameTaken, hub),
             LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
                 Ok(()) => self.stage = Stage::LoggingIn(attempt),
@@ -237,9 +249,7 @@ impl Session {
         hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
 
         let mut avatar = Avatar::new(grant, self.id, self.protocol.codec().is_deaf(), &hub.world);
-        if self.closed.is_some() {
-            avatar.leave();
-        } else if attempt.enters {
+        if attempt.enters {
             avatar.enter(hub, now_ms);
         }
         self.stage = Stage::LoggedIn(avatar);

@@ -25,7 +25,7 @@ pub struct Standing {
 /// What a login must show to reach a character. A character has exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Credential {
-    /// The SHA-256 of a random secret that the server gave out.
+    /// The SHA-256 of a random secret.
     Secret([u8; 32]),
     /// The name alone, which is all that the l2unity protocol has.
     L2unityName,
@@ -36,9 +36,10 @@ pub enum Credential {
 pub struct Login {
     pub session: SessionId,
     pub shown: Option<Credential>,
-    /// The character to create if the name is free, and its credential.
+    /// The character to create if the name is free. Its id is new for each attempt.
     pub draft: Character,
-    pub draft_credential: Credential,
+    /// Without one, nothing is created.
+    pub draft_credential: Option<Credential>,
     /// Take the character even if another session holds it.
     pub force: bool,
 }
@@ -47,6 +48,8 @@ pub struct Login {
 pub enum LoginOutcome {
     Granted(Box<Grant>),
     WrongCredential,
+    /// The name is free, and nothing was to be created.
+    Unknown,
     /// The credential is right, but this session has the character.
     Held(SessionId),
 }

@@ -62,6 +62,7 @@ pub enum Action {
     Target,
     Attack,
     Leave,
+    Unknown,
 }
 
 /// Something that only one player is told.
@@ -96,6 +97,8 @@ pub enum Refusal {
     TooLong,
     #[error("too many messages; wait a moment")]
     TooFast,
+    #[error("this server does not know that request")]
+    Unsupported,
 }
 
 /// Who hears a chat line.
@@ -137,6 +140,8 @@ pub enum LoginRefusal {
     NameTaken,
     #[error("that character is already connected")]
     AlreadyOnline,
+    #[error("this connection is logged in already")]
+    AlreadyLoggedIn,
     #[error("{0}")]
     InvalidChoice(String),
 }

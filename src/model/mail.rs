@@ -62,7 +62,8 @@ pub struct Bulletin {
 
 #[derive(Clone, Debug)]
 pub enum ToSession {
-    Login(LoginOutcome),
+    /// With the id of the draft that it answers.
+    Login(CharacterId, LoginOutcome),
     Resumed(Box<Grant>),
     Ownership(Ownership),
     /// The character's proven owner is waiting on another connection.
@@ -74,7 +75,7 @@ impl ToSession {
     /// The character that this hands to its session, if it does.
     pub fn into_grant(self) -> Option<Box<Grant>> {
         match self {
-            Self::Login(LoginOutcome::Granted(grant)) | Self::Resumed(grant) => Some(grant),
+            Self::Login(_, LoginOutcome::Granted(grant)) | Self::Resumed(grant) => Some(grant),
             _ => None,
         }
     }
@@ -122,9 +123,11 @@ pub enum ToStore {
         session: SessionId,
     },
     StartZone(ZoneId),
-    /// An operator adds or replaces a spawn or, with `None`, removes it.
+    /// Makes `spawn` what is in force under this id.
     EditSpawn {
         id: String,
         spawn: Option<(ZoneId, Spawn)>,
+        /// False if that is just what the world's files say, so that they have the last word again.
+        overrides_files: bool,
     },
 }

@@ -49,6 +49,7 @@ pub struct Published {
 pub struct Private {
     pub applied: Seq,
     pub notices: Log<Notice>,
+    pub owner: ZoneId,
     /// The zone that commands should go to: the owner, or the one that it is handing the player to.
     pub inbox: ZoneId,
 }

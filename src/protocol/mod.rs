@@ -58,6 +58,8 @@ pub enum Request {
     Enter,
     Chat(Channel, String),
     Command(Command),
+    /// Well formed, but from a later version of the protocol.
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -185,3 +185,23 @@ fn the_same_seed_gives_the_same_world() {
     assert_eq!(play(1), play(1));
     assert_ne!(play(1), play(2));
 }
+
+#[test]
+fn a_command_that_keeps_killing_its_zone_is_given_up() {
+    for hangs_up in [false, true] {
+        let mut stage = Stage::new(field(""));
+        let (ada, bob) = (stage.join("Ada", [30.0, 30.0]), stage.join("Bob", [30.0, 30.0]));
+        stage.fatal_heading = Some(13.0);
+        stage[ada].send(Request::Turn(13.0));
+        stage[ada].has_hung_up = hangs_up;
+        stage.ticks(100);
+
+        stage[bob].send(Request::say("Back"));
+        stage.ticks(2);
+        assert_eq!(stage[bob].heard(), ["Back"]);
+        assert_eq!(
+            (stage[bob].sees("Ada").is_none(), !stage.sessions.contains_key(&ada)),
+            (hangs_up, hangs_up)
+        );
+    }
+}

@@ -66,7 +66,7 @@ fn text_reaches_a_client_that_reads_a_byte_at_a_time() {
         let mut stage = Stage::new(field(""));
         let (ada, bob) = (stage.join("Ada", [30.0, 30.0]), stage.join("Bob", [150.0, 30.0]));
         stage[bob].reads_per_write = 1;
-        stage[ada].send(Request::shout(&text));
+        stage[ada].send(Request::whisper("Bob", &text));
         stage.until(|stage| stage[bob].heard().last() == Some(&&*text));
     }
 }

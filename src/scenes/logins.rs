@@ -179,3 +179,54 @@ fn others_are_told_who_logs_in_and_off_and_everyone_shares_the_clock() {
     assert_eq!(told, ["Bob came", "Bob went", &format!("clock {asked_ms}")]);
     assert_eq!(stage[ada].view.world().unwrap().day_length_ms, 3_600_000);
 }
+
+#[test]
+fn a_stop_at_any_moment_of_a_sign_up_gives_the_client_its_secret_or_leaves_the_name_free() {
+    for ticks in 0..8 {
+        let mut stage = Stage::new(field(""));
+        stage.post.weather.store_delay_ms = 250;
+        let ada = stage.knock(Hello::new("Ada"), HERE);
+        stage.ticks(ticks);
+        stage.close(ada, CloseReason::Stopping);
+        stage.until(|stage| stage.sessions.is_empty());
+
+        assert_eq!(stage[ada].goodbye(), Some(goodbye::Reason::Stopping));
+        let back = stage.rejoin("Ada", &stage[ada].secret());
+        assert_eq!(stage[back].secret().is_empty(), ticks > 0);
+    }
+}
+
+#[test]
+fn a_client_that_chose_its_secret_comes_back_without_having_heard_anything() {
+    let (mut stage, secret) = (Stage::new(field("")), "s".repeat(32));
+    let ada = stage.knock(Hello::returning("Ada", &secret), HERE);
+    stage[ada].reads_per_write = 0;
+    stage.leave(ada);
+    let back = stage.rejoin("Ada", &secret);
+    assert_eq!(stage[back].at(), HERE.into());
+
+    let weak = stage.rejoin("Bob", "hunter2");
+    assert_eq!(stage[weak].secret().len(), 32);
+}
+
+#[test]
+fn a_slow_stores_second_answer_is_not_taken_for_that_of_the_next_attempt() {
+    let mut stage = Stage::new(field(""));
+    let taken = stage.join("Taken", HERE);
+    stage.post.weather.store_delay_ms = 1500;
+    let ada = stage.knock(Hello::new("Taken"), HERE);
+    stage[ada].send(Request::Hello(Hello::new("Ada")));
+    stage.ticks(60);
+    stage.post.weather = Weather::default();
+    stage.until(|stage| stage[taken].sees("Ada").is_some());
+    assert_eq!((stage[ada].login_refusals(), stage[ada].secret().len()), (vec![NameTaken], 32));
+}
+
+#[test]
+fn a_class_that_is_not_on_offer_does_not_keep_out_a_character_that_exists() {
+    let mut stage = Stage::new(field(""));
+    let ada = stage.enter(Hello { class: "monk".into(), ..Hello::new("Ada") }, HERE);
+    let back =
+        stage.enter(Hello { class: "closed".into(), ..Hello::returning("Ada", &stage[ada].secret()) }, HERE);
+    assert_eq!(stage[back].view.me().unwrap().template, "monk");
+}

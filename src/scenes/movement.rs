@@ -149,3 +149,15 @@ fn an_l2unity_client_that_jumps_ahead_is_caught_up_with_at_a_run_and_one_in_a_se
         Some(&ServerPacket::Message { sender: String::new(), text: why.into() })
     );
 }
+
+#[test]
+fn a_long_stride_over_a_warp_takes_it_and_one_past_its_corner_does_not() {
+    for (to, ends) in [([15.0, 100.0], [10.0, 10.0]), ([10.0, 106.0], [10.0, 106.0])] {
+        let mut stage = Stage::new(field(""));
+        let ada = stage.join("Ada", [5.0, 100.0]);
+        stage.ticks(30);
+        stage[ada].send(Request::MoveTo(point(to[0], to[1])));
+        stage.ticks(3);
+        assert_eq!(stage[ada].at(), ends.into());
+    }
+}

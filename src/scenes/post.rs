@@ -10,8 +10,10 @@ use crate::model::{Mail, ToHub};
 pub struct Weather {
     /// Each piece takes up to this long, so they overtake each other.
     pub delay_ms: u64,
-    /// The chance that a piece to or from a zone is lost, and also that it comes twice.
+    /// The chance that a snapshot, or a piece to a zone or the store, is lost; and also that it comes twice.
     pub mishap: f32,
+    /// Added for requests to the store.
+    pub store_delay_ms: u64,
     pub store_is_down: bool,
 }
 
@@ -33,11 +35,13 @@ impl Post {
             let mut is_unlucky = || self.rng.f32() < self.weather.mishap;
             let copies = match mail {
                 Mail::Store(_) if self.weather.store_is_down => 0,
-                Mail::Zone(..) | Mail::Hub(_, ToHub::Snapshot(_)) => {
+                Mail::Zone(..) | Mail::Store(_) | Mail::Hub(_, ToHub::Snapshot(_)) => {
                     1 + u8::from(is_unlucky()) - u8::from(is_unlucky())
                 }
                 _ => 1,
             };
+            let now_ms =
+                now_ms + if matches!(mail, Mail::Store(_)) { self.weather.store_delay_ms } else { 0 };
             for _ in 0..copies {
                 self.sent += 1;
                 self.transit

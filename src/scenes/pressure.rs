@@ -4,7 +4,7 @@ use super::worlds::field;
 use super::{Stage, Who, point};
 use crate::client::Request;
 use crate::protocol::Protocol;
-use crate::wire::{Hello, goodbye};
+use crate::wire::{Hello, goodbye, refused};
 
 fn crowd(stage: &mut Stage, count: usize, at: [f32; 2]) -> Vec<Who> {
     let crowd: Vec<_> = (0..count).map(|number| stage.knock(Hello::new(&format!("P{number}")), at)).collect();
@@ -38,15 +38,15 @@ fn a_client_that_stops_reading_delays_nobody_and_is_caught_up_in_one_small_write
 
 #[test]
 fn a_client_that_never_reads_is_dropped_before_much_piles_up() {
-    for (shouts_per_tick, most_ticks) in [(0, 310), (15, 25)] {
+    for (whispers_per_tick, most_ticks) in [(0, 310), (15, 25)] {
         let mut stage = Stage::new(field(""));
         let crowd = crowd(&mut stage, 31, [30.0, 30.0]);
         let deaf = crowd[30];
         stage[deaf].reads_per_write = 0;
         stage[deaf].ping();
         for tick in 0..most_ticks {
-            let shouters = crowd[tick % 2 * 15..].iter().take(shouts_per_tick);
-            shouters.for_each(|who| stage[*who].send(Request::shout(&"a".repeat(1000))));
+            let whisperers = crowd[tick % 2 * 15..].iter().take(whispers_per_tick);
+            whisperers.for_each(|who| stage[*who].send(Request::whisper("P30", &"a".repeat(1000))));
             stage.tick();
         }
         assert_eq!(Vec::from_iter(crowd.iter().filter(|who| !stage.sessions.contains_key(who))), [&deaf]);
@@ -82,7 +82,7 @@ fn a_flood_of_commands_waits_in_the_senders_socket() {
 #[test]
 fn a_malformed_frame_costs_only_its_sender_the_connection() {
     let frames: [&[u8]; 4] =
-        [b"\xff\xff\xff\xff\xff\xff", b"\x81\x40", b"\x02\x0a\x7f", b"\x05\x42\x03\x12\x01\xff"];
+        [b"\xff\xff\xff\xff\xff\xff", b"\x81\x40", b"\x02\x0a\x7f", b"\x05\x4a\x03\x12\x01\xff"];
     let mut stage = Stage::new(field(""));
     let bob = stage.join("Bob", [30.0, 30.0]);
     for (number, frame) in frames.into_iter().enumerate() {
@@ -130,4 +130,31 @@ fn random_frames_in_either_protocol_harm_nobody_else() {
     }
     stage.tick();
     assert_eq!((stage[bob].view.entities().count(), stage[bob].goodbye()), (1, None));
+}
+
+#[test]
+fn a_storm_of_world_chat_does_not_cost_a_steady_reader_its_connection_or_its_view() {
+    let mut stage = Stage::new(field(""));
+    let crowd = crowd(&mut stage, 51, [30.0, 30.0]);
+    let (reader, runner) = (crowd[50], crowd[0]);
+    stage[reader].reads_per_write = 12_500;
+    stage[runner].send(Request::Steer(point(0.1, 0.0)));
+    for tick in 0..100 {
+        crowd[tick % 2 * 25..][..25]
+            .iter()
+            .for_each(|who| stage[*who].send(Request::shout(&"a".repeat(1000))));
+        stage.tick();
+        assert!(stage[reader].sees("P0").unwrap().distance(stage[runner].at()) < 0.5);
+    }
+    assert!(stage[reader].heard().len() > 500 && stage.sessions.contains_key(&reader));
+}
+
+#[test]
+fn a_request_from_a_later_version_is_refused_and_the_connection_lives() {
+    let mut stage = Stage::new(field(""));
+    let ada = stage.join("Ada", [30.0, 30.0]);
+    // A request numbered 99, and chat on channel 99.
+    stage[ada].uplink.extend(b"\x03\x98\x06\x01\x04\x4a\x02\x08\x63");
+    stage.ticks(2);
+    assert_eq!((stage[ada].refusals(), stage[ada].goodbye()), (vec![refused::Reason::Unsupported; 2], None));
 }

@@ -13,7 +13,9 @@ use crate::client::Request;
 use crate::content::{Content, World};
 use crate::edge::{Directory, Entropy, Hub, Session};
 use crate::l2unity::{ClientPacket, ServerPacket};
-use crate::model::{CloseReason, EntityId, Epoch, HubId, Mail, SessionId, Snapshot, ToHub, ToStore, ZoneId};
+use crate::model::{
+    CloseReason, EntityId, Epoch, HubId, Mail, Published, SessionId, Snapshot, ToHub, ToStore, ZoneId,
+};
 use crate::protocol::Protocol;
 use crate::store::memory::Memory;
 use crate::store::{KeyValueStore, Store};
@@ -41,6 +43,8 @@ pub struct Stage {
     puppets: BTreeMap<Who, Puppet>,
     /// Where new characters are put, in place of the world's start.
     marks: BTreeMap<Who, Vec3>,
+    /// A zone panics in any tick in which something comes to face this way.
+    pub fatal_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
     pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
 }
@@ -65,6 +69,7 @@ impl Stage {
             sessions: BTreeMap::new(),
             puppets: BTreeMap::new(),
             marks: BTreeMap::new(),
+            fatal_heading: None,
             owners: BTreeMap::new(),
             world,
         }
@@ -74,8 +79,7 @@ impl Stage {
     pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> Who {
         let serial = self.puppets.len() as u64;
         let who = SessionId { hub: HubId(serial as u16 % HUBS), serial };
-        let mut bytes = || self.rng.u128(..).to_le_bytes();
-        let entropy = Entropy { id: bytes(), secret: bytes(), seed: self.rng.u64(..).to_le_bytes() };
+        let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
         self.sessions.insert(who, Session::new(who, protocol, "test".into(), entropy, self.now_ms));
         self.puppets.insert(who, Puppet::new(protocol));
         self.marks.insert(who, Vec3::new(x, 0.0, z));
@@ -173,7 +177,7 @@ impl Stage {
             let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
             self.now_ms = self.now_ms.max(due_ms);
             match zone {
-                Some(id) => self.zones.get_mut(&id).unwrap().tick(self.now_ms),
+                Some(id) => self.tick_zone(id),
                 None => self.deliver(),
             }
         }
@@ -210,6 +214,21 @@ impl Stage {
                 }
                 self.post.send(self.store.execute(vec![request]).unwrap(), now_ms);
             }
+        }
+    }
+
+    fn tick_zone(&mut self, id: ZoneId) {
+        let zone = self.zones.get_mut(&id).unwrap();
+        zone.tick(self.now_ms);
+        let mail: Vec<_> = zone.poll_mail().collect();
+        let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
+        if mail
+            .iter()
+            .any(|it| matches!(it, Mail::Hub(_, ToHub::Snapshot(it)) if it.entities().iter().any(is_fatal)))
+        {
+            self.zones.remove(&id);
+        } else {
+            self.post.send(mail, self.now_ms);
         }
     }
 

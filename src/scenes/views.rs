@@ -75,11 +75,15 @@ fn views_follow_a_teleport_with_no_further_input() {
         // On the field, at the same X and Z as the cellar's landing.
         let above = stage.join("Above", [10.0, 10.0]);
 
+        // The far zone has to start, and then to claim: two slow commits.
+        stage.post.weather.store_delay_ms = 250;
         for who in [first, second] {
             stage[who].send(Request::GoTo(point(pit[0], pit[1])));
-            stage.ticks(15);
+            for _ in 0..30 {
+                stage.tick();
+                assert!(stage[who].view.me().is_some());
+            }
         }
-        stage.ticks(30);
 
         assert_eq!(stage[first].sees("Second"), Some(landing.into()));
         assert_eq!(stage[second].sees("First"), Some(landing.into()));

@@ -15,6 +15,7 @@ use tracing::{info, warn};
 pub use self::config::{Addresses, Config};
 pub use self::error::ServeError;
 use self::listeners::Listeners;
+use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
 use crate::actors::{Actors, Halt, Router};
 use crate::content::{Content, World};
@@ -23,7 +24,8 @@ use crate::net;
 use crate::store::{KeyValueStore, Sled, Store, StoreError, Synced};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
-const STOP_PATIENCE: Duration = Duration::from_secs(8);
+const STOP_PATIENCE: Duration = Duration::from_secs(7);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
 /// After a failure there may be no store to save to, but players are still told.
 const FAILED_STOP_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -58,7 +60,7 @@ impl Server {
             warn!(%error, "cannot raise the limit on open files, which limits the number of players");
         }
         let (world, halt) = (Arc::new(world), Halt::default());
-        let npc_ids = Arc::new(catalog.templates.iter().map(|npc| npc.archetype.id.clone()).collect());
+        let files = Arc::new(Files::of(&catalog));
         let mut store = Box::new(KeyValueStore::new(Sled::open(&config.data)?)?);
         let listeners = Listeners::bind(config.addresses)?;
         sync(&mut *store, catalog, &world)?;
@@ -71,7 +73,7 @@ impl Server {
         match ready.recv() {
             Ok(router) => Ok(Self {
                 addresses,
-                operator: Operator { world, npc_ids, router },
+                operator: Operator { world, files, router, halt: halt.clone() },
                 halt,
                 thread: Some(thread),
             }),
@@ -134,8 +136,7 @@ impl Run {
 
         info!("stopping");
         let patience = if outcome.is_ok() { STOP_PATIENCE } else { FAILED_STOP_PATIENCE };
-        let has_saved_all = actors.dismiss_players(patience).await;
-        actors.join();
+        let has_saved_all = actors.dismiss_players(patience).await & actors.join(CLOSE_PATIENCE);
         match (outcome, halt.take_failure()) {
             (Err(error), _) => Err(error),
             (Ok(()), Some(failure)) => Err(failure.into()),

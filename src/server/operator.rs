@@ -1,23 +1,39 @@
 //! What an operator can do to a running world.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use thiserror::Error;
 
-use crate::actors::Router;
+use crate::actors::{Halt, Router};
 use crate::content::World;
-use crate::model::{Mail, Message, Spawn, ToDirectory, ToStore, ZoneId};
+use crate::model::{Catalog, Mail, Message, Spawn, ToDirectory, ToStore, ZoneId};
 
 /// Changes a running world. It can be cloned and sent to other threads.
 ///
 /// Edits to spawns are stored as an overlay on the world's files. They outlast restarts, and whatever the
-/// files later say about the same id.
+/// files later say about the same id. Each blocks until it is on disk.
 #[derive(Clone)]
 pub struct Operator {
     pub(super) world: Arc<World>,
-    pub(super) npc_ids: Arc<BTreeSet<String>>,
+    pub(super) files: Arc<Files>,
     pub(super) router: Router,
+    pub(super) halt: Halt,
+}
+
+/// What edits are checked against, and reset to.
+pub(super) struct Files {
+    npc_ids: BTreeSet<String>,
+    spawns: BTreeMap<String, Spawn>,
+}
+
+impl Files {
+    pub fn of(Catalog { templates, spawns }: &Catalog) -> Self {
+        Self {
+            npc_ids: templates.iter().map(|npc| npc.archetype.id.clone()).collect(),
+            spawns: spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
+        }
+    }
 }
 
 /// Why an operator's change was not made.
@@ -36,33 +52,47 @@ impl Operator {
     /// Shows `text` on every player's screen.
     pub fn announce(&self, text: &str) -> Result<(), OperatorError> {
         check_length("an announcement", text, Message::MAX_BYTES)?;
+        if self.halt.is_asked() {
+            return Err(OperatorError::Stopped);
+        }
         self.router.send(Mail::Directory(ToDirectory::Broadcast(Message::OnScreen(text.into()))));
         Ok(())
     }
 
-    /// Adds a spawn, or replaces the one with the same id. It blocks until the change is on disk.
+    /// Adds a spawn, or replaces the one with the same id.
     pub fn set_spawn(&self, spawn: Spawn) -> Result<(), OperatorError> {
-        let Spawn { npc, map, position, .. } = &spawn;
-        self.world.check_spawn(&spawn).map_err(OperatorError::Invalid)?;
-        if !self.npc_ids.contains(npc) {
-            return Err(OperatorError::Invalid(format!("the world has no NPC with the id {npc:?}")));
-        }
-        let zone = match self.world.spawn_zone(&spawn) {
+        self.edit(&spawn.id.clone(), Some(spawn), true)
+    }
+
+    /// Removes the spawn with this id, if there is one, whether it came from the files or an operator.
+    pub fn remove_spawn(&self, id: &str) -> Result<(), OperatorError> {
+        self.edit(id, None, self.files.spawns.contains_key(id))
+    }
+
+    /// Undoes every edit to this id, so that the world's files decide again.
+    pub fn reset_spawn(&self, id: &str) -> Result<(), OperatorError> {
+        self.edit(id, self.files.spawns.get(id).cloned(), false)
+    }
+
+    fn edit(&self, id: &str, spawn: Option<Spawn>, overrides_files: bool) -> Result<(), OperatorError> {
+        check_length("a spawn's id", id, Spawn::MAX_ID_BYTES)?;
+        let zone =
+            spawn.as_ref().map(|spawn| self.locate(spawn)).transpose().map_err(OperatorError::Invalid)?;
+        let edit = ToStore::EditSpawn { id: id.into(), spawn: zone.zip(spawn), overrides_files };
+        self.router.commit(edit).then_some(()).ok_or(OperatorError::Stopped)
+    }
+
+    fn locate(&self, spawn: &Spawn) -> Result<ZoneId, String> {
+        self.world.check_spawn(spawn)?;
+        let Spawn { npc, map, position, .. } = spawn;
+        match self.world.spawn_zone(spawn) {
+            _ if !self.files.npc_ids.contains(npc) => {
+                Err(format!("the world has no NPC with the id {npc:?}"))
+            }
             Some(zone) if self.world.zones.contains(&zone) => Ok(zone),
             Some(_) => Err(format!("the position {position} is outside the map {map:?}")),
             None => Err(format!("the world has no map with the id {map:?}")),
-        };
-        self.edit(spawn.id.clone(), Some((zone.map_err(OperatorError::Invalid)?, spawn)))
-    }
-
-    /// Removes a spawn, whether it came from the files or an operator. It blocks until that is on disk.
-    pub fn remove_spawn(&self, id: &str) -> Result<(), OperatorError> {
-        self.edit(id.into(), None)
-    }
-
-    fn edit(&self, id: String, spawn: Option<(ZoneId, Spawn)>) -> Result<(), OperatorError> {
-        check_length("a spawn's id", &id, Spawn::MAX_ID_BYTES)?;
-        self.router.commit(ToStore::EditSpawn { id, spawn }).then_some(()).ok_or(OperatorError::Stopped)
+        }
     }
 }
 

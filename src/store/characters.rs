@@ -36,9 +36,14 @@ impl Entry {
 impl<B: Backend> KeyValueStore<B> {
     pub(super) fn login(&mut self, login: Login, mail: &mut Vec<Mail>) -> Done {
         let Login { session, shown, draft, draft_credential, force } = login;
-        let id = match self.named(&draft.name)? {
-            Some(id) => id,
-            None => self.create(draft.clone(), (&draft_credential).into()),
+        let answer = |outcome| Mail::Session(session, ToSession::Login(draft.id, outcome));
+        let id = match (self.named(&draft.name)?, draft_credential) {
+            (Some(id), _) => id,
+            (None, Some(credential)) => self.create(draft.clone(), (&credential).into()),
+            (None, None) => {
+                mail.push(answer(LoginOutcome::Unknown));
+                return Ok(());
+            }
         };
         let mut entry = self.entry(id)?;
         let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
@@ -53,7 +58,7 @@ impl<B: Backend> KeyValueStore<B> {
                 LoginOutcome::Granted(grant(&entry, identity, entity))
             }
         };
-        mail.push(Mail::Session(session, ToSession::Login(outcome)));
+        mail.push(answer(outcome));
         Ok(())
     }
 
@@ -163,7 +168,11 @@ impl<B: Backend> KeyValueStore<B> {
             uuid.map(CharacterId)
                 .map_err(|_| StoreError::Damaged(format!("the name {:?} has no valid id", name.text())))
         };
-        self.tables.bytes(Table::Names, name.key().as_bytes())?.map(id).transpose()
+        // Folding follows Unicode's tables, which change. The exact spelling always finds its character.
+        match self.tables.bytes(Table::Spellings, name.text().as_bytes())? {
+            Some(bytes) => id(bytes).map(Some),
+            None => self.tables.bytes(Table::Names, name.key().as_bytes())?.map(id).transpose(),
+        }
     }
 
     fn create(
@@ -177,6 +186,7 @@ impl<B: Backend> KeyValueStore<B> {
         let mut presence = Presence::default();
         presence.set_standing(standing);
         self.tables.set(Table::Names, name.key().as_bytes(), Some(id.0.into()));
+        self.tables.set(Table::Spellings, name.text().as_bytes(), Some(id.0.into()));
         self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
         self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
         id

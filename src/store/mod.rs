@@ -1,6 +1,7 @@
 //! Durable state: characters and who owns them, the NPC list and the spawn list.
 
 mod characters;
+mod directory;
 #[cfg(test)]
 pub mod memory;
 mod records;
@@ -102,7 +103,9 @@ impl<B: Backend> KeyValueStore<B> {
             }
             ToStore::Abandon { character, session } => self.abandon(character, session, mail),
             ToStore::StartZone(zone) => self.start_zone(zone, mail),
-            ToStore::EditSpawn { id, spawn } => self.edit_spawn(&id, spawn, mail),
+            ToStore::EditSpawn { id, spawn, overrides_files } => {
+                self.edit_spawn(&id, spawn, overrides_files, mail)
+            }
         }
     }
 }

@@ -54,10 +54,11 @@ impl<B: Backend> KeyValueStore<B> {
         &mut self,
         id: &str,
         spawn: Option<(ZoneId, Spawn)>,
+        overrides_files: bool,
         mail: &mut Vec<Mail>,
     ) -> Result<(), StoreError> {
         let edit = SpawnEdit { spawn: spawn.clone().map(|(_, spawn)| spawn.into()) };
-        self.tables.put(Table::SpawnEdits, id.as_bytes(), &edit);
+        self.tables.set(Table::SpawnEdits, id.as_bytes(), overrides_files.then(|| edit.encode_to_vec()));
         let mut changed: BTreeSet<_> =
             self.spawns.iter_mut().filter_map(|(zone, spawns)| spawns.remove(id).map(|_| *zone)).collect();
         if let Some((zone, spawn)) = spawn {

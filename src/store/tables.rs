@@ -27,6 +27,7 @@ pub trait Backend: Send {
 pub enum Table {
     Counters = b'#',
     Names = b'n',
+    Spellings = b'e',
     Identities = b'c',
     Presences = b'p',
     Templates = b't',

@@ -26,14 +26,14 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         session: session(serial),
         shown,
         draft,
-        draft_credential: SECRET,
+        draft_credential: Some(SECRET),
         force: false,
     }))
 }
 
 fn outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome> {
     let outcome =
-        |mail| if let Mail::Session(_, ToSession::Login(outcome)) = mail { Some(outcome) } else { None };
+        |mail| if let Mail::Session(_, ToSession::Login(_, outcome)) = mail { Some(outcome) } else { None };
     store.execute(requests).unwrap().into_iter().filter_map(outcome).collect()
 }
 
@@ -111,9 +111,17 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit() {
     assert_eq!((synced.written, synced.removed), (6, 0));
 
     let (more_b, bats) = (spawn("b", "rat", 5), spawn("x", "bat", 2));
-    let put = |spawn: &Spawn| ToStore::EditSpawn { id: spawn.id.clone(), spawn: Some((ZONE, spawn.clone())) };
+    let put = |spawn: &Spawn| ToStore::EditSpawn {
+        id: spawn.id.clone(),
+        spawn: Some((ZONE, spawn.clone())),
+        overrides_files: true,
+    };
     store
-        .execute(vec![ToStore::EditSpawn { id: "a".into(), spawn: None }, put(&more_b), put(&bats)])
+        .execute(vec![
+            ToStore::EditSpawn { id: "a".into(), spawn: None, overrides_files: true },
+            put(&more_b),
+            put(&bats),
+        ])
         .unwrap();
 
     let more_c = spawn("c", "rat", 3);
@@ -122,4 +130,12 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit() {
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
     assert_eq!(start(&disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+}
+
+#[test]
+fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently() {
+    let mut store = KeyValueStore::new(Memory::default()).unwrap();
+    outcomes(&mut store, vec![login(1, "Ada", None)]);
+    store.tables.set(tables::Table::Names, Name::stored("Ada").key().as_bytes(), None);
+    assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 }

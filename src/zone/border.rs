@@ -13,6 +13,8 @@ use crate::content::World;
 use crate::model::{CharacterId, Mail, Marker, Owner, Ownership, Player, Tenure, ToStore, ToZone, ZoneId};
 
 const MARKER_LIFE_MS: u64 = 1000;
+/// A claim whose answer is lost is made again while the old zone's marker still stands in for the player.
+const CLAIM_RETRY_MS: u64 = 300;
 
 /// A zone's hold on a player. In all but `Held` the player is frozen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +83,8 @@ impl Zone {
 
     pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
         let Some(tenure) = self.tenure() else { return };
-        for arrival in self.border.arrivals.values_mut().filter(|arrival| is_due(arrival.asked_ms, now_ms)) {
+        let is_due = |arrival: &&mut Arrival| arrival.asked_ms.is_none_or(|ms| now_ms >= ms + CLAIM_RETRY_MS);
+        for arrival in self.border.arrivals.values_mut().filter(is_due) {
             arrival.asked_ms = Some(now_ms);
             self.outbox.push(claim(&arrival.player, tenure, &self.world));
         }

@@ -199,7 +199,8 @@ impl Zone {
         let is_awake = self.is_awake();
         let players = self.residents.values().filter_map(|Resident { player, custody, .. }| {
             let inbox = custody.inbox(self.id)?;
-            let private = Private { applied: player.applied, notices: player.notices.clone(), inbox };
+            let private =
+                Private { applied: player.applied, notices: player.notices.clone(), owner: self.id, inbox };
             Some(Published { entity: player.entity.clone(), private: Some(private) })
         });
         let npcs = self.herds.entities().map(|entity| Published { entity: entity.clone(), private: None });

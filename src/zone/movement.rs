@@ -36,9 +36,10 @@ pub fn claim(player: &mut Player, claim: Vec3, scene: &mut Scene<'_>) {
         Drive::Pursue(pursuit) => pursuit.close_ms,
         _ => scene.now_ms,
     };
+    let from = player.entity.motion.place.position;
     if try_to_reach(player, claim, scene) {
         stop(player);
-        take_warp(player, scene);
+        take_warp(player, from, scene);
     } else if scene.now_ms >= player.body.settles_ms {
         if player.body.deaf {
             player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
@@ -60,6 +61,7 @@ pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
     earn(player, scene.now_ms);
     if player.body.drive != Drive::Client {
         player.entity.motion.place.position.y = player.body.ground_y;
+        let from = player.entity.motion.place.position;
         player.body.drive = match mem::take(&mut player.body.drive) {
             Drive::Client => Drive::Client,
             Drive::Steer(direction) => run(player, direction, scene),
@@ -67,7 +69,7 @@ pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
             Drive::Route(route) => follow(player, route, scene),
             Drive::Pursue(pursuit) => pursue(player, pursuit, scene),
         };
-        take_warp(player, scene);
+        take_warp(player, from, scene);
     }
     if player.body.refused_ms == scene.now_ms {
         player.notices.push(Notice::Corrected(player.entity.motion.place));
@@ -196,9 +198,12 @@ fn stop(player: &mut Player) {
     }
 }
 
-fn take_warp(player: &mut Player, scene: &Scene<'_>) {
+/// The whole of the move from `from` counts, so that a long stride does not carry a player over a warp.
+fn take_warp(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
     let Place { map, position } = player.entity.motion.place;
-    if let Some(warp) = scene.world.map(map).warps.iter().find(|warp| warp.area.contains(position.xz())) {
+    if let Some(warp) =
+        scene.world.map(map).warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
+    {
         teleport(player, warp.to, scene.now_ms);
         if let Some(text) = &warp.message {
             player.notices.push(Notice::Message(Message::OnScreen(text.clone())));

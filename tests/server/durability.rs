@@ -21,11 +21,12 @@ async fn a_signal_under_load_tells_everyone_why_saves_them_where_they_were_and_e
         let mut players = join_all(names.iter().map(|name| server.join(Hello::new(name)))).await;
         let _never_reads = L2Client::join(server.address("l2unity"), "Deaf").await;
         // Everyone runs through the corner, so some are being handed over when the signal comes.
-        for player in &mut players {
-            player
-                .send(Request::Steer((Vec3::new(128.0, 0.0, 128.0) - position(player)).into()))
-                .await
-                .unwrap();
+        let courses: Vec<_> = players
+            .iter()
+            .map(|it| (Vec3::new(128.0, 0.0, 128.0) - position(it)).normalize_or(Vec3::X))
+            .collect();
+        for (player, course) in players.iter_mut().zip(&courses) {
+            player.send(Request::Steer((*course).into())).await.unwrap();
         }
         server.event(|event| event["message"] == "handover");
 
@@ -42,12 +43,16 @@ async fn a_signal_under_load_tells_everyone_why_saves_them_where_they_were_and_e
         assert_eq!(server.log.iter().filter(|event| event["message"] == "logout").count(), 101);
 
         let server = Process::serve("zones/crowd", data.path());
-        let comes_back = async |(name, (secret, seen_at)): (&String, (String, Vec3))| {
-            let saved_at = position(&server.join(Hello::returning(name, &secret)).await);
-            // The zone runs the player on for a tick or so, until it hears that the session has closed.
-            assert!(saved_at.distance(seen_at) <= 3.0, "{name} was at {seen_at}, and is at {saved_at}");
+        let comes_back = async |number: usize| {
+            let (secret, seen_at) = &last_seen[number];
+            let saved_at = position(&server.join(Hello::returning(&names[number], secret)).await);
+            // The zone runs the player on until it hears that the session has closed, so it may be ahead.
+            assert!(
+                (saved_at - *seen_at).dot(courses[number]) > -0.05,
+                "seen at {seen_at}, and saved at {saved_at}"
+            );
         };
-        join_all(names.iter().zip(last_seen).map(comes_back)).await;
+        join_all((0..names.len()).map(comes_back)).await;
     }
 }
 
@@ -124,4 +129,26 @@ fn a_data_directory_that_is_locked_newer_damaged_or_foreign_is_refused_and_left_
 
     let file = data.join("sled/db");
     assert!(complaint(&mut Process::command("zones/demo", &file)).contains("cannot use the data directory"));
+}
+
+#[tokio::test]
+async fn damage_that_would_lose_characters_is_refused_whether_or_not_the_server_has_restarted_since() {
+    for restarts in 0..2 {
+        let data = tempdir().unwrap();
+        let mut server = Process::serve("zones/demo", data.path());
+        for name in ["First", "Middle", "Last"] {
+            server.join(Hello::new(name)).await;
+        }
+        server.stop();
+        (0..restarts).for_each(|_| Process::serve("zones/demo", data.path()).stop());
+
+        let log = data.path().join("sled/db");
+        let mut bytes = fs::read(&log).unwrap();
+        let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(b"Middle")).collect();
+        fs::write(&log, &bytes[..places[0]]).unwrap();
+        assert_refused_untouched(data.path(), "the stored data is damaged");
+        places.into_iter().for_each(|at| bytes[at] ^= 1);
+        fs::write(&log, bytes).unwrap();
+        assert_refused_untouched(data.path(), "from a backup");
+    }
 }

@@ -19,7 +19,11 @@ fn serve(directory: &Path, spawns: &[(&str, u32)]) -> Server {
     let files = [
         ("world.toml", world.into()),
         ("classes.toml", "classes = [{ id = 'farmer' }]".into()),
-        ("npcs.toml", "npcs = [{ id = 'cow' }, { id = 'goat' }, { id = 'hen' }, { id = 'pig' }]".into()),
+        (
+            "npcs.toml",
+            "npcs = [{ id = 'cow' }, { id = 'duck' }, { id = 'goat' }, { id = 'hen' }, { id = 'pig' }]"
+                .into(),
+        ),
         ("spawns.toml", format!("spawns = [{}]", spawns.iter().map(spawn).collect::<Vec<_>>().join(", "))),
     ];
     files.iter().for_each(|(name, text): &(_, String)| fs::write(directory.join(name), text).unwrap());
@@ -49,6 +53,7 @@ async fn an_operators_edits_show_at_once_and_no_later_sync_of_the_files_undoes_t
     assert_eq!(animals(ada.view()), "cow goat hen");
 
     server.operator().remove_spawn("cow").unwrap();
+    server.operator().remove_spawn("duck").unwrap();
     server.operator().set_spawn(spawn("goat", 2)).unwrap();
     server.operator().set_spawn(spawn("pig", 1)).unwrap();
     soon(ada.until(|view| animals(view) == "goat goat hen pig")).await.unwrap();
@@ -56,10 +61,18 @@ async fn an_operators_edits_show_at_once_and_no_later_sync_of_the_files_undoes_t
     let operator = server.operator().clone();
     server.stop().unwrap();
     assert_eq!(operator.remove_spawn("hen"), Err(OperatorError::Stopped));
+    assert_eq!(operator.announce("Anyone?"), Err(OperatorError::Stopped));
 
-    let server = serve(directory.path(), &[("cow", 5), ("goat", 5), ("hen", 3)]);
-    let bob = Client::join(server.addresses().tcp, Hello::new("Bob")).await.unwrap();
-    assert_eq!(animals(bob.view()), "goat goat hen hen hen pig");
+    let server = serve(directory.path(), &[("cow", 2), ("duck", 1), ("goat", 5), ("hen", 3)]);
+    let mut bob = Client::join(server.addresses().tcp, Hello::new("Bob")).await.unwrap();
+    assert_eq!(animals(bob.view()), "duck goat goat hen hen hen pig");
+
+    ["cow", "pig"].into_iter().for_each(|id| server.operator().reset_spawn(id).unwrap());
+    soon(bob.until(|view| animals(view) == "cow cow duck goat goat hen hen hen")).await.unwrap();
+    drop((bob, server));
+    let server = serve(directory.path(), &[("cow", 1)]);
+    let cy = Client::join(server.addresses().tcp, Hello::new("Cy")).await.unwrap();
+    assert_eq!(animals(cy.view()), "cow goat goat");
 }
 
 #[tokio::test]

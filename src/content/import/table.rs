@@ -63,10 +63,7 @@ impl<'a> Row<'a> {
     pub fn text(self, column: &str) -> Result<&'a str, Problem> {
         let Table { file, columns, .. } = self.table;
         let index = columns.iter().position(|name| name == column).ok_or_else(|| {
-            file_problem(
-                file,
-                format!("no column is named `{column}`; the first row has {columns:?}"),
-            )
+            file_problem(file, format!("no column is named `{column}`; the first row has {columns:?}"))
         })?;
         self.record.get(index).ok_or_else(|| self.problem(format!("the row ends before its `{column}`")))
     }
@@ -112,7 +109,10 @@ mod tests {
         let read = |text: &str| {
             std::fs::write(directory.path().join("npc.csv"), text).unwrap();
             let table = Table::read(directory.path(), "npc.csv")?;
-            table.rows().map(|row| Ok((row.whole("id")?, row.number("speed")?))).collect::<Result<Vec<_>, Problem>>()
+            table
+                .rows()
+                .map(|row| Ok((row.whole("id")?, row.number("speed")?)))
+                .collect::<Result<Vec<_>, Problem>>()
         };
         for text in ["id,speed\n7,1.5\n", "\u{feff}ID;Speed\r\n7;1.5\r\n;\r\n", "id\tspeed\n7.0\t 1.5"] {
             assert_eq!(read(text), Ok(vec![(7, 1.5)]), "{text:?}");

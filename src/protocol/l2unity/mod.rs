@@ -29,7 +29,7 @@ impl Codec for L2unity {
         match reply {
             Reply::Pong { .. } => put(ServerPacket::Ping {}, out),
             Reply::Accepted { .. } => put(ServerPacket::AuthResponse { result: 0 }, out),
-            Reply::LoginRefused(LoginRefusal::AlreadyOnline) => {
+            Reply::LoginRefused(LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn) => {
                 put(ServerPacket::AuthResponse { result: 1 }, out)
             }
             Reply::LoginRefused(_) => put(ServerPacket::AuthResponse { result: 2 }, out),

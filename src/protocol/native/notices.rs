@@ -72,7 +72,7 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
     let reason = match refusal {
         LoginRefusal::InvalidName => login_refused::Reason::InvalidName,
         LoginRefusal::NameTaken => login_refused::Reason::NameTaken,
-        LoginRefusal::AlreadyOnline => login_refused::Reason::AlreadyOnline,
+        LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => login_refused::Reason::AlreadyOnline,
         LoginRefusal::InvalidChoice(_) => login_refused::Reason::InvalidChoice,
     };
     wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
@@ -84,7 +84,7 @@ fn refused(action: Action, refusal: Refusal) -> wire::Refused {
         Action::Animate => refused::Action::Animate,
         Action::Chat => refused::Action::Chat,
         Action::Target => refused::Action::Target,
-        Action::Attack | Action::Leave => refused::Action::Unspecified,
+        Action::Attack | Action::Leave | Action::Unknown => refused::Action::Unspecified,
     };
     let reason = match refusal {
         Refusal::NotLoggedIn => refused::Reason::NotLoggedIn,
@@ -95,6 +95,7 @@ fn refused(action: Action, refusal: Refusal) -> wire::Refused {
         Refusal::NotOnline => refused::Reason::NotOnline,
         Refusal::TooLong => refused::Reason::TooLong,
         Refusal::TooFast => refused::Reason::TooFast,
+        Refusal::Unsupported => refused::Reason::Unsupported,
         Refusal::NotAttackable => refused::Reason::Unspecified,
     };
     wire::Refused { action: action.into(), reason: reason.into(), detail: refusal.to_string() }

@@ -17,7 +17,7 @@ pub fn decode(bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
         return Ok(None);
     };
     let kind = ClientMessage::decode(frame).map_err(malformed)?.kind;
-    Ok(Some((request(kind.ok_or_else(|| malformed("it holds no request that this server knows"))?)?, length)))
+    Ok(Some((kind.map_or(Ok(Request::Unknown), request)?, length)))
 }
 
 fn request(kind: Kind) -> Result<Request, CloseReason> {
@@ -34,10 +34,11 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
             Request::Command(Command::Animate { id, value })
         }
         Kind::Chat(chat) => {
-            let channel = match wire::Channel::try_from(chat.channel).map_err(malformed)? {
-                wire::Channel::Say => Channel::Say,
-                wire::Channel::World => Channel::World,
-                wire::Channel::Whisper => Channel::Whisper { to: chat.to },
+            let channel = match wire::Channel::try_from(chat.channel) {
+                Ok(wire::Channel::Say) => Channel::Say,
+                Ok(wire::Channel::World) => Channel::World,
+                Ok(wire::Channel::Whisper) => Channel::Whisper { to: chat.to },
+                Err(_) => return Ok(Request::Unknown),
             };
             Request::Chat(channel, chat.text)
         }

@@ -1,0 +1,99 @@
+//! The files of a data directory that are not the database's: `FORMAT`, which is also the lock, and `COMMITS`.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::StoreError;
+
+const FORMAT: u32 = 1;
+const FORMAT_PREFIX: &str = "marchland-data ";
+
+/// A data directory that this process has to itself.
+pub struct Directory {
+    pub path: PathBuf,
+    /// Locked for as long as it is open, and empty until the first commit.
+    format_file: File,
+    pub is_new: bool,
+    commits_file: Option<File>,
+}
+
+impl Directory {
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
+        let (mut format_file, mut format) = (lock(path)?, Vec::new());
+        (&mut format_file)
+            .take(256)
+            .read_to_end(&mut format)
+            .map_err(|error| StoreError::Io(path.into(), error))?;
+        if !format.is_empty() {
+            check_format(path, &String::from_utf8_lossy(&format))?;
+        }
+        Ok(Self { path: path.into(), format_file, is_new: format.is_empty(), commits_file: None })
+    }
+
+    /// The database has made at least this many commits durable.
+    pub fn least_commits(&self) -> u64 {
+        let noted =
+            fs::read_to_string(self.path.join("COMMITS")).ok().and_then(|text| text.trim().parse().ok());
+        noted.unwrap_or(u64::from(!self.is_new))
+    }
+
+    /// The count is not synced. A power cut can only leave it too low, and then it accuses nothing.
+    pub fn note_durable(&mut self, commits: u64) -> io::Result<()> {
+        if self.is_new {
+            // Windows cannot open a directory, and journals its entries without being asked.
+            if cfg!(unix) {
+                for file in ["sled/conf", "sled", ".", ".."] {
+                    File::open(self.path.join(file))?.sync_all()?;
+                }
+            }
+            self.format_file.write_all(format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
+            self.format_file.sync_all()?;
+            self.is_new = false;
+        }
+        let file = match &mut self.commits_file {
+            Some(file) => file,
+            none => none.insert(File::create(self.path.join("COMMITS"))?),
+        };
+        file.rewind()?;
+        file.write_all(format!("{commits:020}\n").as_bytes())
+    }
+}
+
+/// Opens and locks the `FORMAT` file, creating it only in a new or empty directory.
+fn lock(path: &Path) -> Result<File, StoreError> {
+    let failed = |error| StoreError::Io(path.into(), error);
+    if path.is_file() {
+        return Err(failed(ErrorKind::NotADirectory.into()));
+    }
+    fs::create_dir_all(path).map_err(failed)?;
+    let entries = fs::read_dir(path).map_err(failed)?;
+    let names: Vec<_> =
+        entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>().map_err(failed)?;
+    if !names.iter().any(|name| name == "FORMAT") && names.iter().any(|name| name != "lost+found") {
+        return Err(StoreError::Foreign(path.into()));
+    }
+    let file =
+        File::options().read(true).append(true).create(true).open(path.join("FORMAT")).map_err(failed)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(StoreError::Locked(path.into())),
+        Err(TryLockError::Error(error)) => Err(failed(error)),
+    }
+}
+
+fn check_format(path: &Path, text: &str) -> Result<(), StoreError> {
+    match text.strip_prefix(FORMAT_PREFIX).and_then(|rest| rest.split_whitespace().next()?.parse().ok()) {
+        Some(FORMAT) => Ok(()),
+        Some(found) if found > FORMAT => {
+            Err(StoreError::TooNew { path: path.into(), found, supported: FORMAT })
+        }
+        _ => {
+            let file = path.join("FORMAT");
+            Err(StoreError::Damaged(format!(
+                "{} reads {text:?}, not \"{FORMAT_PREFIX}{FORMAT}\"",
+                file.display()
+            )))
+        }
+    }
+}
