@@ -21,7 +21,7 @@ const MAX_UNACKNOWLEDGED: usize = 256;
 /// How long the player may be missing from the table before it is taken back.
 const MISSING_MS: u64 = 300;
 /// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
-const MAX_RELAPSES: u32 = 2;
+const MAX_RELAPSES: u32 = 3;
 
 pub struct Avatar {
     pub name: Name,
@@ -38,6 +38,8 @@ pub struct Avatar {
     relapses: u32,
     /// The zone that last showed the player. After a teleport it is far away, and shows it until the next does.
     shown_by: Option<ZoneId>,
+    /// When that was; 0 if never.
+    shown_ms: u64,
     /// The last notice passed on to the client, and whether the zone has yet to hear so.
     heard: Seq,
     owes_receipt: bool,
@@ -72,6 +74,7 @@ impl Avatar {
             commands: VecDeque::new(),
             relapses: 0,
             shown_by: None,
+            shown_ms: 0,
             heard: Seq::default(),
             owes_receipt: false,
         }
@@ -91,7 +94,7 @@ impl Avatar {
 
     pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
         if matches!(self.phase, Phase::Lobby) {
-            self.offer(0.0, RETRY_MS, hub, now_ms);
+            self.offer(RETRY_MS, hub, now_ms);
         }
     }
 
@@ -112,8 +115,7 @@ impl Avatar {
                 self.commands.retain(|command| *command == Command::Leave);
             }
             if let Phase::InWorld { patience_ms, .. } = self.phase {
-                // Moves have piled up meanwhile through no fault of the client's, so its bank starts full.
-                self.offer(f32::MAX, patience_ms, hub, now_ms);
+                self.offer(patience_ms, hub, now_ms);
             }
         }
     }
@@ -169,7 +171,7 @@ impl Avatar {
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
             (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
         }
-        self.shown_by = Some(private.owner);
+        (self.shown_by, self.shown_ms) = (Some(private.owner), now_ms);
         if self.commands.is_empty() {
             self.relapses = 0;
         }
@@ -178,17 +180,20 @@ impl Avatar {
         Some((slot, notices))
     }
 
-    fn offer(&mut self, allowance_m: f32, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
+    fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place =
             hub.world.place_of(&hub.world.standing(seen.place.map, seen.place.position, seen.heading));
         self.entity.motion =
             Entity::new(self.entity.id, self.entity.look.clone(), place, seen.heading).motion;
+        // Moves pile up while a player is lost, through no fault of its own. So it is paid for that time,
+        // and for what it may have had in the bank.
+        let earned_ms = self.shown_ms.saturating_sub(Body::BANK_MS);
         let player = Player {
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),
-            body: Body { ground_y: place.position.y, deaf: self.deaf, allowance_m, ..Body::default() },
+            body: Body { ground_y: place.position.y, deaf: self.deaf, earned_ms, ..Body::default() },
             applied: self.acknowledged,
             notices: Log::after(self.heard),
         };

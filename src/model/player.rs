@@ -27,6 +27,8 @@ pub struct Body {
     pub allowance_m: f32,
     /// When the allowance was last topped up; 0 before the first tick.
     pub earned_ms: u64,
+    /// Until then the allowance may be more than the bank holds.
+    pub uncapped_until_ms: u64,
     pub drive: Drive,
     /// The client cannot be corrected, so the server follows its claims as best it legally can.
     pub deaf: bool,
@@ -36,6 +38,11 @@ pub struct Body {
     pub settles_ms: u64,
     /// No path search starts before this. The wait grows with the cost of the last one.
     pub may_search_ms: u64,
+}
+
+impl Body {
+    /// How much unused running time a player keeps.
+    pub const BANK_MS: u64 = 3000;
 }
 
 /// What moves a player.

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
-use fixedbitset::FixedBitSet;
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use thiserror::Error;
 
@@ -12,6 +11,7 @@ use super::grid::{BLOCKED, Columns, Grid, MAX_COLUMNS};
 const NODE_M: f32 = 0.5;
 /// The columns along each side of a file.
 const SIDE: i32 = 1250;
+const STRIP: i32 = 32;
 /// Four layers in every column: far beyond real files, and a stop to ZIP bombs.
 const MAX_NODES: usize = 4 * (SIDE * SIDE) as usize;
 
@@ -33,8 +33,6 @@ pub enum GeodataError {
 #[derive(Debug)]
 pub struct GeodataBuilder {
     columns: Columns,
-    /// The columns that earlier files filled. Where files overlap, the earlier one wins.
-    taken: FixedBitSet,
 }
 
 impl GeodataBuilder {
@@ -48,46 +46,68 @@ impl GeodataBuilder {
         let count = count.ok_or(GeodataError::TooWide)? as usize;
         let (size, top) = (size.as_ivec2(), vec![BLOCKED; count]);
         let columns = Columns { cell_m: NODE_M, origin, size, top, lower: Vec::new() };
-        Ok(Self { columns, taken: FixedBitSet::with_capacity(count) })
+        Ok(Self { columns })
     }
 
-    /// Adds the file at one of the origins given to [`GeodataBuilder::new`].
+    /// Adds the file at one of the origins given to [`GeodataBuilder::new`]. Where files overlap, the earlier wins.
     pub fn add(&mut self, origin: Vec3, file: impl Read + Seek) -> Result<(), GeodataError> {
-        let mut archive = zip::ZipArchive::new(file)?;
-        let mut nodes = BufReader::with_capacity(1 << 16, archive.by_name("geodata")?);
-        let (origin, mut filled) = (in_nodes(origin), self.taken.clone());
-        for _ in 0..=MAX_NODES {
-            if nodes.fill_buf()?.is_empty() {
-                self.taken = filled;
-                return Ok(());
-            }
-            let mut bytes = [0; 6];
-            nodes.read_exact(&mut bytes)?;
-            let [x, y, z] = [0, 2, 4].map(|at| i16::from_le_bytes([bytes[at], bytes[at + 1]]));
-            let in_file = [x, z].iter().all(|index| (0..SIDE).contains(&i32::from(*index)));
-            let height = i16::try_from(origin.y.saturating_add(y.into())).ok();
-            let height = height.filter(|height| in_file && *height != BLOCKED);
-            let height = height.ok_or(GeodataError::OutOfRange(x, y, z))?;
+        let (origin, Columns { origin: grid_origin, size, top, lower, .. }) =
+            (in_nodes(origin), &mut self.columns);
+        let (tile, corner) = (Tile::read(file, origin.y)?, origin.xz() - *grid_origin);
+        let column = |x: i32, z: i32| ((corner.y + z) * size.x + corner.x + x) as usize;
 
-            let cell = origin.xz() - self.columns.origin + IVec2::new(x.into(), z.into());
-            let column = (cell.y * self.columns.size.x + cell.x) as usize;
-            if !self.taken.contains(column) {
-                filled.insert(column);
-                self.stack(column, height);
+        let beneath = tile.lower.iter().map(|(at, height)| (column(at.x, at.y) as u32, *height));
+        lower.extend(beneath.filter(|(column, _)| top[*column as usize] == BLOCKED));
+        // The file runs along Z and the grid along X. Turning it a strip at a time keeps both in the cache.
+        for strip in (0..SIDE).step_by(STRIP as usize) {
+            for z in 0..SIDE {
+                for x in strip..SIDE.min(strip + STRIP) {
+                    if top[column(x, z)] == BLOCKED {
+                        top[column(x, z)] = tile.top[(x * SIDE + z) as usize];
+                    }
+                }
             }
         }
-        Err(GeodataError::TooManyNodes)
+        Ok(())
     }
 
     /// `max_step_m` is the greatest difference in height that can be walked between neighbouring nodes.
     pub fn finish(self, max_step_m: f32) -> Terrain {
         Terrain::from_grid(Grid::new(self.columns, max_step_m))
     }
+}
 
-    fn stack(&mut self, column: usize, height: i16) {
-        let top = &mut self.columns.top[column];
+/// One file's nodes.
+struct Tile {
+    /// The highest of each column, in the file's order.
+    top: Vec<i16>,
+    lower: Vec<(IVec2, i16)>,
+}
+
+impl Tile {
+    fn read(file: impl Read + Seek, base_height: i32) -> Result<Self, GeodataError> {
+        let mut archive = zip::ZipArchive::new(file)?;
+        let mut nodes = BufReader::with_capacity(1 << 16, archive.by_name("geodata")?);
+        let mut tile = Self { top: vec![BLOCKED; (SIDE * SIDE) as usize], lower: Vec::new() };
+        for _ in 0..=MAX_NODES {
+            if nodes.fill_buf()?.is_empty() {
+                return Ok(tile);
+            }
+            let mut bytes = [0; 6];
+            nodes.read_exact(&mut bytes)?;
+            let [x, y, z] = [0, 2, 4].map(|at| i16::from_le_bytes([bytes[at], bytes[at + 1]]));
+            let in_file = [x, z].iter().all(|index| (0..SIDE).contains(&i32::from(*index)));
+            let height = i16::try_from(base_height.saturating_add(y.into())).ok();
+            let height = height.filter(|height| in_file && *height != BLOCKED);
+            tile.stack(IVec2::new(x.into(), z.into()), height.ok_or(GeodataError::OutOfRange(x, y, z))?);
+        }
+        Err(GeodataError::TooManyNodes)
+    }
+
+    fn stack(&mut self, at: IVec2, height: i16) {
+        let top = &mut self.top[(at.x * SIDE + at.y) as usize];
         if *top != BLOCKED && *top != height {
-            self.columns.lower.push((column as u32, height.min(*top)));
+            self.lower.push((at, height.min(*top)));
         }
         *top = height.max(*top);
     }

@@ -78,6 +78,7 @@ impl Grid {
         Vec3::new(cells.x, f32::from(node.height), cells.y) * self.columns.cell_m
     }
 
+    #[inline]
     pub fn top(&self, cell: IVec2) -> Option<Node> {
         let height = self.columns.top[self.index(cell)?];
         (height != BLOCKED).then_some(Node { cell, height })
@@ -115,6 +116,7 @@ impl Grid {
     }
 
     /// One step along X or Z. Each node must be the other's closest layer, so every step can be taken back.
+    #[inline]
     pub fn step(&self, from: Node, by: IVec2) -> Option<Node> {
         let to = self.layer(from.cell + by, from.height)?;
         let climbable = (i32::from(to.height) - i32::from(from.height)).abs() <= self.max_step;
@@ -141,16 +143,21 @@ impl Grid {
         cell.as_uvec2().cmplt(size.as_uvec2()).all().then(|| (cell.y * size.x + cell.x) as usize)
     }
 
+    #[inline]
     fn layer(&self, cell: IVec2, near_height: i16) -> Option<Node> {
         let index = self.index(cell)?;
         let top = self.columns.top[index];
-        if !self.has_lower.contains(index) {
-            return (top != BLOCKED).then_some(Node { cell, height: top });
-        }
+        let height =
+            if self.has_lower.contains(index) { self.closest_layer(index, near_height) } else { top };
+        (height != BLOCKED).then_some(Node { cell, height })
+    }
+
+    #[cold]
+    fn closest_layer(&self, index: usize, near_height: i16) -> i16 {
         let lower = &self.columns.lower;
         let first = lower.partition_point(|(column, _)| (*column as usize) < index);
         let beneath = lower[first..].iter().take_while(|(column, _)| *column as usize == index);
-        let heights = std::iter::once(top).chain(beneath.map(|(_, height)| *height));
-        heights.min_by_key(|height| height.abs_diff(near_height)).map(|height| Node { cell, height })
+        let heights = std::iter::once(self.columns.top[index]).chain(beneath.map(|(_, height)| *height));
+        heights.min_by_key(|height| height.abs_diff(near_height)).unwrap_or(BLOCKED)
     }
 }

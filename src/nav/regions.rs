@@ -7,6 +7,8 @@ use glam::IVec2;
 
 use super::grid::{Grid, Node};
 
+const SIDES: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
+
 #[derive(Debug, Default)]
 pub struct Regions {
     /// Where each row's runs begin in `run_starts`, and where the last row's end.
@@ -38,16 +40,26 @@ impl Regions {
 
     fn label(&self, grid: &Grid) -> Vec<u32> {
         let mut sets = Sets((0..(self.run_starts.len() + self.lower.len()) as u32).collect());
-        let mut join = |node: Node, by: IVec2| {
-            if let Some(next) = grid.step(node, by) {
-                sets.join(self.unit(grid, node), self.unit(grid, next));
+        for z in 0..grid.size().y - 1 {
+            // Both rows are passed from west to east, so their runs are followed and not searched for.
+            let (mut runs, mut joined) = ([z, z + 1].map(|z| self.rows[z as usize]), None);
+            for node in top_row(grid, z) {
+                let Some(next) = grid.step(node, IVec2::Y).filter(|next| is_top(grid, *next)) else {
+                    continue;
+                };
+                for (run, z) in runs.iter_mut().zip([z, z + 1]) {
+                    let later = &self.run_starts[*run + 1..self.rows[z as usize + 1]];
+                    *run += later.iter().take_while(|x| **x <= next.cell.x).count();
+                }
+                if joined.replace(runs) != Some(runs) {
+                    sets.join(runs[0], runs[1]);
+                }
             }
-        };
-        for z in 0..grid.size().y {
-            top_row(grid, z).for_each(|node| join(node, IVec2::Y));
         }
         for node in &self.lower {
-            [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].into_iter().for_each(|by| join(*node, by));
+            for next in SIDES.iter().filter_map(|by| grid.step(*node, *by)) {
+                sets.join(self.unit(grid, *node), self.unit(grid, next));
+            }
         }
         (0..sets.0.len()).map(|unit| sets.root(unit) as u32).collect()
     }
@@ -87,5 +99,38 @@ impl Sets {
     fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pathfinding::prelude::bfs_reach;
+
+    use super::super::grid::{BLOCKED, Columns};
+    use super::*;
+
+    #[test]
+    fn regions_equal_a_flood_fill_on_random_layered_ground() {
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let top: Vec<_> =
+                (0..48).map(|_| if rng.u8(..4) == 0 { BLOCKED } else { rng.i16(2..6) }).collect();
+            let has_lower = |column: &u32| top[*column as usize] != BLOCKED && column % 5 == seed as u32 % 5;
+            let lower = (0..48).filter(has_lower).map(|column| (column, 1)).collect();
+            let grid = Grid::new(
+                Columns { cell_m: 1.0, origin: IVec2::ZERO, size: IVec2::new(8, 6), top, lower },
+                1.0,
+            );
+
+            let nodes: Vec<_> = (0..6).flat_map(|z| top_row(&grid, z)).chain(grid.lower_nodes()).collect();
+            let steps = |node: &Node| SIDES.map(|by| grid.step(*node, by)).into_iter().flatten();
+            for from in &nodes {
+                let reached: Vec<_> = bfs_reach(*from, steps).collect();
+                assert!(
+                    nodes.iter().all(|to| grid.are_connected(*from, *to) == reached.contains(to)),
+                    "seed {seed}"
+                );
+            }
+        }
     }
 }

@@ -194,7 +194,7 @@ fn a_command_that_keeps_killing_its_zone_is_given_up() {
         stage.fatal_heading = Some(13.0);
         stage[ada].send(Request::Turn(13.0));
         stage[ada].has_hung_up = hangs_up;
-        stage.ticks(100);
+        stage.ticks(150);
 
         stage[bob].send(Request::say("Back"));
         stage.ticks(2);

@@ -161,3 +161,21 @@ fn a_long_stride_over_a_warp_takes_it_and_one_past_its_corner_does_not() {
         assert_eq!(stage[ada].at(), ends.into());
     }
 }
+
+#[test]
+fn an_honest_runner_is_not_corrected_for_the_time_that_a_stalled_disk_or_a_lost_zone_costs_it() {
+    for loses_zone in [false, true] {
+        let mut stage = Stage::new(field(""));
+        let ada = stage.join("Ada", [60.0, 30.0]);
+        for tick in 1..=250 {
+            stage.post.weather.store_delay_ms = if (15..25).contains(&tick) { 6000 } else { 0 };
+            stage.post.weather.store_is_down = (25..75).contains(&tick);
+            if loses_zone && tick == 15 {
+                stage.zones.clear();
+            }
+            stage[ada].send(Request::MoveTo(point(60.0 + tick as f32 * 0.5, 30.0)));
+            stage.tick();
+        }
+        assert_eq!((stage[ada].corrections(), stage[ada].at().x), (0, 185.0));
+    }
+}

@@ -8,12 +8,15 @@ use std::mem;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Scene, walker};
-use crate::model::{Action, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route};
+use crate::model::{Action, Body, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route};
 use crate::nav::{Budget, NoPath, Terrain};
 
 /// Covers a client's fast clock and rounding.
 const SPEED_TOLERANCE: f32 = 1.05;
-const BANK_S: f32 = 3.0;
+const BANK_S: f32 = Body::BANK_MS as f32 / 1000.0;
+/// A player that has not been simulated for this long gets `ARREARS_MS` to spend all that it has earned.
+const NEGLECT_S: f32 = 0.5;
+const ARREARS_MS: u64 = 1500;
 const FIRST_ALLOWANCE_S: f32 = 0.25;
 /// Jumping and gravity are the client's, so a claimed height this close to the ground is passed on.
 const LOOSE_HEIGHT_M: f32 = 3.0;
@@ -76,14 +79,21 @@ pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
     }
 }
 
+/// Time in which the server did not attend to the player, as in a slow handover, is paid on top of the bank:
+/// the moves of all that time are about to arrive together.
 fn earn(player: &mut Player, now_ms: u64) {
     let (rate_mps, body) = (speed_mps(player) * SPEED_TOLERANCE, &mut player.body);
     let elapsed_s = match body.earned_ms {
         0 => FIRST_ALLOWANCE_S,
-        earned_ms => now_ms.saturating_sub(earned_ms) as f32 / 1000.0,
+        earned_ms if earned_ms < now_ms => (now_ms - earned_ms) as f32 / 1000.0,
+        _ => return,
     };
-    body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(rate_mps * BANK_S);
-    body.earned_ms = body.earned_ms.max(now_ms);
+    if elapsed_s >= NEGLECT_S {
+        body.uncapped_until_ms = now_ms + ARREARS_MS;
+    }
+    let cap_m = if now_ms < body.uncapped_until_ms { f32::MAX } else { rate_mps * BANK_S };
+    body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(cap_m);
+    body.earned_ms = now_ms;
 }
 
 fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
