@@ -66,6 +66,9 @@ fn spawn_table(content: &Content) -> csv::Result<Vec<u8>> {
 }
 
 fn to_json(problems: &[Problem]) -> serde_json::Value {
-    let one = |Problem { file, line, message, .. }: &Problem| json!({ "file": file.to_string_lossy(), "line": line, "message": message });
+    let one = |problem: &Problem| {
+        let Problem { file, line, message, .. } = problem;
+        json!({ "file": file.to_string_lossy(), "line": line, "message": message })
+    };
     problems.iter().map(one).collect()
 }

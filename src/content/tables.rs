@@ -162,6 +162,7 @@ fn weigh<'a>(
 ) {
     let bytes = text_bytes + names.map(|name| name.len() + VALUE_BYTES).sum::<usize>();
     if bytes > MAX_ENTRY_BYTES {
-        checker.error(span, format!("this entry takes {bytes} bytes, over the limit of {MAX_ENTRY_BYTES}; use fewer or shorter names"));
+        let problem = format!("this entry takes {bytes} bytes, over the limit of {MAX_ENTRY_BYTES}");
+        checker.error(span, problem + "; use fewer or shorter names");
     }
 }

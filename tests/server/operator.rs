@@ -15,7 +15,9 @@ fn serve(directory: &Path, spawns: &[(&str, u32)]) -> Server {
     let spawn = |(id, count): &(&str, u32)| {
         format!("{{ id = '{id}', npc = '{id}', map = 'yard', at = [5, 5], count = {count} }}")
     };
-    let world = "name = 'Yard'\nstart = { map = 'yard', area = [[0, 0], [9, 9]] }\nmaps = [{ id = 'yard', flat = [20, 20] }]";
+    let world = "name = 'Yard'
+        start = { map = 'yard', area = [[0, 0], [9, 9]] }
+        maps = [{ id = 'yard', flat = [20, 20] }]";
     let files = [
         ("world.toml", world.into()),
         ("classes.toml", "classes = [{ id = 'farmer' }]".into()),

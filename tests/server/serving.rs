@@ -1,6 +1,6 @@
 //! A running server: its settings, its probes and its log.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::Stdio;
 
@@ -43,7 +43,7 @@ fn the_start_says_where_to_connect() {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let lines = std::io::BufRead::lines(std::io::BufReader::new(child.stdout.take().unwrap()));
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let address = lines
         .map(Result::unwrap)
         .find_map(|line| line.trim().strip_prefix("native protocol")?.trim().parse::<SocketAddr>().ok());

@@ -8,9 +8,9 @@ mod process;
 use std::process::{Command, Output};
 use std::time::Duration;
 
+use marchland::Vec3;
 use marchland::client::{Client, Request};
 use marchland::wire::Entity;
-use marchland::{Vec2, Vec3};
 use serde_json::Value;
 
 pub use self::l2::L2Client;
@@ -61,7 +61,9 @@ pub fn position(client: &Client) -> Vec3 {
 
 pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
     client.send(Request::GoTo(Vec3::new(x, 0.0, z).into())).await.unwrap();
-    let is_there = |me: &Entity| Vec2::new(me.position().x, me.position().z) == Vec2::new(x, z);
+    // Positions are rounded, so a player can seem to be there a tick before it stops.
+    let has_stopped = |me: &Entity| me.pose.is_some_and(|pose| pose.course == 0);
+    let is_there = |me: &Entity| has_stopped(me) && (me.position().x, me.position().z) == (x, z);
     soon(client.until(|view| view.me().is_some_and(is_there))).await.unwrap();
 }
 
