@@ -43,8 +43,8 @@ pub fn run(args: Args) -> Outcome {
 
 fn show(args: &Args, terrain: &Terrain) -> Outcome {
     let (from, to) = (stand(terrain, "--from", args.from)?, stand(terrain, "--to", args.to)?);
-    let Path { grid_length_m, waypoints, .. } = terrain.path(from, to, &mut Budget::unlimited())?;
-    let length_m: f32 = waypoints.windows(2).map(|pair| (pair[1] - pair[0]).with_y(0.0).length()).sum();
+    let path = terrain.path(from, to, &mut Budget::unlimited())?;
+    let (length_m, Path { grid_length_m, waypoints, .. }) = (path.length_m(), path);
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(

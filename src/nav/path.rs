@@ -26,6 +26,13 @@ pub struct Path {
     pub waypoints: Vec<Vec3>,
 }
 
+impl Path {
+    /// The length along the waypoints, ignoring height.
+    pub fn length_m(&self) -> f32 {
+        self.waypoints.windows(2).map(|pair| (pair[1] - pair[0]).with_y(0.0).length()).sum()
+    }
+}
+
 /// Why there is no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]

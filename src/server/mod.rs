@@ -49,7 +49,6 @@ const FAILED_STOP_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Server {
     addresses: Addresses,
     operator: Operator,
-    halt: Halt,
     thread: Option<JoinHandle<Result<(), ServeError>>>,
 }
 
@@ -73,8 +72,7 @@ impl Server {
         match ready.recv() {
             Ok(router) => Ok(Self {
                 addresses,
-                operator: Operator { world, files, router, halt: halt.clone() },
-                halt,
+                operator: Operator { world, files, router, halt },
                 thread: Some(thread),
             }),
             Err(_) => Err(join(thread).expect_err("it reports that it is ready unless it fails")),
@@ -93,19 +91,19 @@ impl Server {
 
     /// Completes if the server cannot go on, as when its disk is full. [`Server::stop`] then says why.
     pub async fn failed(&self) {
-        self.halt.asked().await;
+        self.operator.halt.asked().await;
     }
 
     /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most.
     pub fn stop(mut self) -> Result<(), ServeError> {
-        self.halt.ask();
+        self.operator.halt.ask();
         self.thread.take().map_or(Ok(()), join)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.halt.ask();
+        self.operator.halt.ask();
         if let Some(Err(error)) = self.thread.take().map(join) {
             warn!(%error, "the server did not stop cleanly");
         }

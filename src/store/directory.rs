@@ -31,11 +31,11 @@ impl Directory {
         Ok(Self { path: path.into(), format_file, is_new: format.is_empty(), commits_file: None })
     }
 
-    /// The database has made at least this many commits durable.
+    /// The database of a directory that is not new has made at least this many commits durable.
     pub fn least_commits(&self) -> u64 {
         let noted =
             fs::read_to_string(self.path.join("COMMITS")).ok().and_then(|text| text.trim().parse().ok());
-        noted.unwrap_or(u64::from(!self.is_new))
+        noted.unwrap_or(1)
     }
 
     /// The count is not synced. A power cut can only leave it too low, and then it accuses nothing.

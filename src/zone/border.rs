@@ -83,8 +83,8 @@ impl Zone {
 
     pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
         let Some(tenure) = self.tenure() else { return };
-        let is_due = |arrival: &&mut Arrival| arrival.asked_ms.is_none_or(|ms| now_ms >= ms + CLAIM_RETRY_MS);
-        for arrival in self.border.arrivals.values_mut().filter(is_due) {
+        let arrivals = self.border.arrivals.values_mut();
+        for arrival in arrivals.filter(|arrival| is_due(arrival.asked_ms, CLAIM_RETRY_MS, now_ms)) {
             arrival.asked_ms = Some(now_ms);
             self.outbox.push(claim(&arrival.player, tenure, &self.world));
         }
@@ -108,12 +108,12 @@ impl Zone {
                     self.outbox.push(Mail::Zone(to, offer));
                 }
                 Custody::Offered { at_ms: asked_ms, .. } | Custody::Reclaiming { asked_ms }
-                    if is_due(Some(asked_ms), now_ms) =>
+                    if is_due(Some(asked_ms), RETRY_MS, now_ms) =>
                 {
                     *custody = Custody::Reclaiming { asked_ms: now_ms };
                     self.outbox.push(claim(player, tenure, world));
                 }
-                Custody::Releasing { asked_ms } if is_due(asked_ms, now_ms) => {
+                Custody::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
                     *custody = Custody::Releasing { asked_ms: Some(now_ms) };
                     let (character, epoch, standing) =
                         (player.character, player.entity.epoch, standing_of(player, world));
@@ -189,8 +189,8 @@ impl Zone {
     }
 }
 
-fn is_due(asked_ms: Option<u64>, now_ms: u64) -> bool {
-    asked_ms.is_none_or(|asked_ms| now_ms >= asked_ms + RETRY_MS)
+fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {
+    asked_ms.is_none_or(|asked_ms| now_ms >= asked_ms + retry_ms)
 }
 
 fn claim(player: &Player, tenure: Tenure, world: &World) -> Mail {

@@ -122,9 +122,8 @@ fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
 
 /// The end and the length of a short way round whatever blocks the straight line.
 fn detour(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<(Vec3, f32)> {
-    let waypoints = terrain.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?.waypoints;
-    let length_m = waypoints.windows(2).map(|pair| pair[0].xz().distance(pair[1].xz())).sum();
-    Some((*waypoints.last()?, length_m))
+    let path = terrain.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?;
+    Some((*path.waypoints.last()?, path.length_m()))
 }
 
 /// Runs in a direction, sliding along any wall in the way.

@@ -74,9 +74,9 @@ impl<'a> Bot<'a> {
         loop {
             let news = self.client.next().await?;
             let (mut tally, bytes) = (self.tally.borrow_mut(), self.client.bytes_read());
-            tally.bytes += bytes - std::mem::replace(&mut self.bytes_counted, bytes);
+            tally.counts.bytes += bytes - std::mem::replace(&mut self.bytes_counted, bytes);
             match news {
-                News::Moved(_) => tally.updates += 1,
+                News::Moved(_) => tally.counts.updates += 1,
                 News::Notice(notice::Kind::Pong(pong)) => {
                     tally.ping(self.born.elapsed().saturating_sub(Duration::from_micros(pong.nonce)));
                 }

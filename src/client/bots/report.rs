@@ -44,11 +44,10 @@ impl Report {
 }
 
 pub struct Tally {
-    counts: Report,
+    /// All but the times and the pings, which [`Tally::report`] works out.
+    pub counts: Report,
     began: Instant,
     playing_since: Option<Instant>,
-    pub updates: u64,
-    pub bytes: u64,
     /// How many pings took each number of milliseconds.
     pings: BTreeMap<u64, u64>,
 }
@@ -56,14 +55,7 @@ pub struct Tally {
 impl Tally {
     pub fn new(players: u32) -> Self {
         let counts = Report { players, ..Report::default() };
-        Self {
-            counts,
-            began: Instant::now(),
-            playing_since: None,
-            updates: 0,
-            bytes: 0,
-            pings: BTreeMap::new(),
-        }
+        Self { counts, began: Instant::now(), playing_since: None, pings: BTreeMap::new() }
     }
 
     pub fn join(&mut self) {
@@ -87,15 +79,13 @@ impl Tally {
     /// The first report after the joining ends starts the measurement.
     pub fn report(&mut self, now: Instant) -> Report {
         if self.playing_since.is_none() {
-            (self.updates, self.bytes, self.pings) = Default::default();
+            (self.counts.updates, self.counts.bytes, self.pings) = Default::default();
             self.playing_since = (!self.counts.is_joining()).then_some(now);
         }
         let playing_since = self.playing_since.unwrap_or(now);
         Report {
             join_seconds: (playing_since - self.began).as_secs_f64(),
             seconds: (now - playing_since).as_secs_f64(),
-            updates: self.updates,
-            bytes: self.bytes,
             ping_p50_ms: self.ping_percentile(50),
             ping_p99_ms: self.ping_percentile(99),
             ..self.counts.clone()

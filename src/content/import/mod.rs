@@ -48,10 +48,14 @@ impl Converted {
 
 /// Reads a lone map in the Moving AI format, with cells of 1 m.
 pub fn map_file(path: &Path) -> Result<Terrain, WorldError> {
-    let text = read_text(path).map_err(|error| file_problem(path, format!("cannot be read: {error}")))?;
+    let text = read_file(path)?;
     let located =
         |MapError { line, problem }| Problem { file: path.into(), line: Some(line), message: problem };
     Ok(Terrain::from_map(&text, 1.0).map_err(located)?)
+}
+
+fn read_file(file: &Path) -> Result<String, Problem> {
+    read_text(file).map_err(|error| file_problem(file, format!("cannot be read: {error}")))
 }
 
 fn file_problem(file: &Path, message: String) -> Problem {

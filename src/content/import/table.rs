@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use csv::StringRecord;
 
-use super::file_problem;
-use crate::content::{Problem, read_text};
+use super::{file_problem, read_file};
+use crate::content::Problem;
 
 pub struct Table {
     file: PathBuf,
@@ -17,8 +17,7 @@ pub struct Table {
 impl Table {
     pub fn read(directory: &Path, name: &str) -> Result<Self, Problem> {
         let file = directory.join(name);
-        let text =
-            read_text(&file).map_err(|error| file_problem(&file, format!("cannot be read: {error}")))?;
+        let text = read_file(&file)?;
         // The csv crate numbers lines wrongly after CRLF.
         let text = text.replace("\r\n", "\n");
         // No column's name holds any of these, so the first one found is the one that separates them.
