@@ -4,6 +4,7 @@
 //! - [`Content`] reads and checks a world directory, and [`import`] makes one from another server's data.
 //! - [`Server`] runs it, and an [`Operator`] changes it while it runs.
 //! - [`client`] plays on a server, over the protocol whose messages are in [`wire`].
+//! - [`audit`] and [`backup`] work on the data directory of a server that is stopped.
 //! - [`Terrain`] finds paths.
 //!
 //! `docs/architecture.md` maps the rest.
@@ -35,4 +36,4 @@ pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
 pub use self::server::{Addresses, Config, Operator, OperatorError, ServeError, Server};
-pub use self::store::StoreError;
+pub use self::store::{StoreError, audit, backup};

@@ -8,10 +8,10 @@ use tokio::net::TcpListener;
 use super::*;
 use crate::client::{Client, ClientError, News, Request};
 use crate::content::Content;
-use crate::model::{Catalog, Mail, MapId, Spawn, ToStore};
+use crate::model::{Catalog, Mail, MapId, ToStore};
 use crate::protocol::Protocol;
 use crate::store::memory::Memory;
-use crate::store::{KeyValueStore, StoreError, Synced};
+use crate::store::{KeyValueStore, Locate, StoreError, Synced};
 use crate::wire::{Hello, event, goodbye};
 
 fn world(threads: &str) -> Arc<World> {
@@ -71,7 +71,8 @@ impl Handler<Letter<Crash>> for ZoneActor {
 fn a_zone_that_panics_restarts_and_its_player_plays_on() {
     actix_rt::System::new().block_on(async {
         let halt = Halt::default();
-        let (actors, mut ada) = play_on(KeyValueStore::new(Memory::default()).unwrap(), &halt).await;
+        let (actors, mut ada) =
+            play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &halt).await;
         let me = ada.view().me().unwrap().clone();
 
         actors.router().zone(zone(0, 0)).unwrap().send(Letter(Crash)).await.unwrap();
@@ -88,16 +89,15 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on() {
 struct FullDisk(KeyValueStore<Memory>);
 
 impl Store for FullDisk {
-    fn sync(
-        &mut self,
-        files: Catalog,
-        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
-    ) -> Result<Synced, StoreError> {
+    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
         self.0.sync(files, locate)
     }
 
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
-        if requests.iter().any(|request| matches!(request, ToStore::Save { .. })) {
+        if requests
+            .iter()
+            .any(|request| matches!(request, ToStore::Save { entries, .. } if !entries.is_empty()))
+        {
             return Err(StoreError::Io("data".into(), io::ErrorKind::StorageFull.into()));
         }
         self.0.execute(requests)
@@ -109,7 +109,7 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
     actix_rt::System::new().block_on(async {
         let halt = Halt::default();
         let (actors, mut ada) =
-            play_on(FullDisk(KeyValueStore::new(Memory::default()).unwrap()), &halt).await;
+            play_on(FullDisk(KeyValueStore::new(Memory::default(), u64::MAX).unwrap()), &halt).await;
         ada.send(Request::Turn(90.0)).await.unwrap();
         halt.asked().await;
 

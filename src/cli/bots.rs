@@ -89,6 +89,11 @@ fn summarise(report: &Report) -> io::Result<()> {
     if joined > 0 {
         let kb_per_s = ratio(bytes / 1000.0, seconds * f64::from(joined));
         writeln!(out, "played   {seconds:.1} s, {dropped} dropped")?;
+        let Report { kills, pickups, equips, drops, trades, .. } = *report;
+        writeln!(
+            out,
+            "did      {kills} kills, {pickups} pickups, {equips} equips, {drops} drops, {trades} trades"
+        )?;
         writeln!(out, "updates  {:.0} a second, in all", ratio(updates, seconds))?;
         writeln!(
             out,

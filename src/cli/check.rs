@@ -39,14 +39,16 @@ pub fn run(args: Args) -> Outcome {
 /// Prints a sound world's warnings and totals.
 pub fn describe(content: &Content) -> io::Result<()> {
     content.warnings().iter().try_for_each(|problem| writeln!(io::stderr(), "warning: {problem}"))?;
-    let Totals { maps, zones, walkable_cells, npc_templates, spawns, warps, .. } = content.totals();
+    let Totals { maps, zones, walkable_cells, npc_templates, item_templates, spawns, warps, .. } =
+        content.totals();
     let mut out = io::stdout().lock();
     writeln!(out, "{} is sound.", content.name().escape_debug())?;
-    let rows: [(&str, &dyn std::fmt::Display); 7] = [
+    let rows: [(&str, &dyn std::fmt::Display); 8] = [
         ("maps", &maps),
         ("zones", &zones),
         ("walkable cells", &walkable_cells),
         ("NPC templates", &npc_templates),
+        ("item templates", &item_templates),
         ("spawns", &spawns),
         ("warps", &warps),
         ("warnings", &content.warnings().len()),

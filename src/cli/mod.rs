@@ -1,5 +1,7 @@
 //! The command line: one file per subcommand.
 
+mod audit;
+mod backup;
 mod bots;
 mod check;
 mod health;
@@ -10,6 +12,7 @@ mod serve;
 
 use std::error::Error;
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -39,8 +42,21 @@ enum Command {
     Path(path::Args),
     /// Plays many characters on a server, and reports what they got
     Bots(bots::Args),
+    /// Checks that a stopped server's items add up, or shows where one came from
+    Audit(audit::Args),
+    /// Copies a stopped server's data to one file
+    Backup(backup::BackupArgs),
+    /// Fills a data directory from a backup
+    Restore(backup::RestoreArgs),
     /// Exits with 0 if a server is ready for players
     Health(health::Args),
+}
+
+#[derive(clap::Args)]
+struct Data {
+    /// Where characters, items and spawns are stored
+    #[arg(long = "data", env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
+    path: PathBuf,
 }
 
 pub fn run() -> ExitCode {
@@ -51,6 +67,9 @@ pub fn run() -> ExitCode {
         Command::Import(source) => import::run(source),
         Command::Path(args) => path::run(args),
         Command::Bots(args) => bots::run(args),
+        Command::Audit(args) => audit::run(args),
+        Command::Backup(args) => backup::backup(args),
+        Command::Restore(args) => backup::restore(args),
         Command::Health(args) => health::run(args),
     };
     exit_code(outcome, print_error)

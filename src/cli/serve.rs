@@ -10,8 +10,8 @@ use marchland::{Addresses, Config, Content, Server};
 use tracing::{error, warn};
 use tracing_subscriber::filter::Targets;
 
-use super::Outcome;
 use super::logging::{self, Format};
+use super::{Data, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +24,8 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Where characters and spawns are stored
-    #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
-    data: PathBuf,
+    #[command(flatten)]
+    data: Data,
     /// Worker threads [default: one for every core but one]
     #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -92,7 +91,7 @@ fn serve(Args { world, options }: Args) -> Outcome {
 
 impl Options {
     fn config(&self) -> Config {
-        let mut config = Config::new(&self.data);
+        let mut config = Config::new(&self.data.path);
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
         let addresses = &mut config.addresses;
         (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);

@@ -1,6 +1,9 @@
 //! Shorthands for the messages that a client sends.
 
-use crate::wire::{Animation, Channel, Chat, ClientMessage, Hello, VERSION, client_message};
+use crate::wire::{
+    Animation, Button, Channel, Chat, ClientMessage, Hello, Merge, Order, Portion, Proposal, Stack, VERSION,
+    client_message,
+};
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
 pub use crate::wire::client_message::Kind as Request;
@@ -18,6 +21,13 @@ impl Hello {
     }
 }
 
+impl Stack {
+    /// Some of it, to drop, destroy, split off or offer.
+    pub fn portion(&self, count: u32) -> Portion {
+        Portion { stack: self.id.clone(), count }
+    }
+}
+
 impl client_message::Kind {
     /// Speaks to everyone in view.
     pub fn say(text: &str) -> Self {
@@ -32,6 +42,31 @@ impl client_message::Kind {
     /// Speaks to one player.
     pub fn whisper(to: &str, text: &str) -> Self {
         Self::chat(Channel::Whisper, to, text)
+    }
+
+    /// Speaks to the player's party.
+    pub fn tell_party(text: &str) -> Self {
+        Self::chat(Channel::Party, "", text)
+    }
+
+    /// Uses an action once. A `target` of 0 is the entity selected.
+    pub fn act(button: Button, target: i32) -> Self {
+        Self::Act(Order { button: button.into(), target })
+    }
+
+    /// Keeps using an action. A `target` of 0 is the entity selected.
+    pub fn auto_attack(button: Button, target: i32) -> Self {
+        Self::AutoAttack(Order { button: button.into(), target })
+    }
+
+    /// Moves as many as fit from one stack to another.
+    pub fn combine(from: &Stack, into: &Stack) -> Self {
+        Self::Merge(Merge { from: from.id.clone(), into: into.id.clone() })
+    }
+
+    /// Offers these in a trade with the player whose entity id is `with`.
+    pub fn offer(with: i32, portions: impl IntoIterator<Item = Portion>) -> Self {
+        Self::Offer(Proposal { with, portions: portions.into_iter().collect() })
     }
 
     /// Shows an animation to everyone in view.

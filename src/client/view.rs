@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::ClientError;
 use crate::protocol::native::Step;
-use crate::wire::{Entered, Entity, ServerFrame, event, notice};
+use crate::wire::{Bag, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice};
 
 /// One thing that a frame said. Entities are named by their ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,14 +22,20 @@ pub enum News {
     Moved(i32),
     /// An entity selected another, or none.
     Retargeted(i32),
+    /// An entity's build or vitals changed.
+    Changed(i32),
     /// An entity did something.
     Event(i32, event::Kind),
 }
 
-/// The entities in a player's view, its own among them.
+/// The entities in a player's view, its own among them, and what only that player is told.
 #[derive(Debug, Default)]
 pub struct View {
     entered: Option<Entered>,
+    bag: Bag,
+    sheet: Sheet,
+    trading: Trading,
+    party: Party,
     by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slots: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
@@ -43,6 +49,26 @@ impl View {
     /// The player's own entity.
     pub fn me(&self) -> Option<&Entity> {
         self.get(self.entered.as_ref()?.id)
+    }
+
+    /// The player's items.
+    pub fn bag(&self) -> &Bag {
+        &self.bag
+    }
+
+    /// The player's experience, stats and actions.
+    pub fn sheet(&self) -> &Sheet {
+        &self.sheet
+    }
+
+    /// The player's trade, and who wants one.
+    pub fn trading(&self) -> &Trading {
+        &self.trading
+    }
+
+    /// The player's party.
+    pub fn party(&self) -> &Party {
+        &self.party
     }
 
     /// The entity with this id, if it is in view.
@@ -95,6 +121,11 @@ impl View {
                 entity.target = target;
                 tell(News::Retargeted(entity.id));
             }
+            if update.build.is_some() || update.vitals.is_some() {
+                entity.build = update.build.or(entity.build.take());
+                entity.vitals = update.vitals.or(entity.vitals.take());
+                tell(News::Changed(entity.id));
+            }
         }
         for event in frame.events {
             let id = self.in_slot(event.slot)?.id;
@@ -107,6 +138,10 @@ impl View {
         match (notice, &mut self.entered) {
             (notice::Kind::Entered(entered), held) => *held = Some(entered.clone()),
             (notice::Kind::Teleported(teleported), Some(entered)) => entered.map.clone_from(&teleported.map),
+            (notice::Kind::Bag(bag), _) => self.bag.clone_from(bag),
+            (notice::Kind::Sheet(sheet), _) => self.sheet.clone_from(sheet),
+            (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),
+            (notice::Kind::Party(party), _) => self.party.clone_from(party),
             _ => {}
         }
     }
@@ -120,6 +155,33 @@ impl Entity {
     /// Where it is, in metres.
     pub fn position(&self) -> Vec3 {
         self.pose.unwrap_or_default().position()
+    }
+
+    /// How much of a resource it has left; 0 if it has none of that name.
+    pub fn resource(&self, name: &str) -> u32 {
+        self.vitals.as_ref().and_then(|vitals| vitals.resources.get(name)).copied().unwrap_or(0)
+    }
+
+    /// Whether it is a corpse.
+    pub fn is_dead(&self) -> bool {
+        self.vitals.as_ref().is_some_and(|vitals| vitals.is_dead)
+    }
+
+    /// Whether it is attacking over and over.
+    pub fn is_attacking(&self) -> bool {
+        self.vitals.as_ref().is_some_and(|vitals| vitals.is_attacking)
+    }
+}
+
+impl Bag {
+    /// A stack of this item.
+    pub fn find(&self, item: &str) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.item == item)
+    }
+
+    /// How many of this item there are, in all its stacks.
+    pub fn count(&self, item: &str) -> u64 {
+        self.stacks.iter().filter(|stack| stack.item == item).map(|stack| u64::from(stack.count)).sum()
     }
 }
 

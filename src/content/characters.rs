@@ -8,7 +8,8 @@ use glam::{Vec2, Vec3};
 
 use super::world::World;
 use crate::model::{
-    Archetype, Character, CharacterId, Kind, LoginRefusal, Look, MapId, Name, Place, Rect, Standing, Values,
+    Archetype, Character, CharacterId, Destination, Holdings, Kind, LoginRefusal, Look, MapId, Move, Name,
+    Origin, Place, Rect, StackId, Standing, Timed, Values,
 };
 use crate::nav::Terrain;
 
@@ -20,6 +21,16 @@ pub struct Class {
     pub archetype: Arc<Archetype>,
     /// The values that its race allows for each part of its appearance.
     pub choices: BTreeMap<String, Vec<i32>>,
+    /// What each level adds to the stats, or the maximum resources, of the same names.
+    pub growth: Values<f32>,
+    pub items: Vec<StartingItem>,
+}
+
+#[derive(Debug)]
+pub struct StartingItem {
+    pub item: Arc<str>,
+    pub count: u32,
+    pub worn: Option<Arc<str>>,
 }
 
 #[derive(Debug)]
@@ -63,13 +74,27 @@ impl World {
         for (part, values) in choices {
             appearance.entry(part.clone()).or_insert_with(|| values[rng.usize(..values.len())]);
         }
-        let Start { map, area, anchor, .. } = self.start;
-        let position = random_ground(&self.map(map).terrain, area, rng).unwrap_or(anchor);
+        let Place { map, position } = self.start_place(rng);
         Ok(Character { id, name, class, appearance, standing: self.standing(map, position, 0.0) })
     }
 
+    /// Where a new character appears, or a dead one respawns.
+    pub fn start_place(&self, rng: &mut Rng) -> Place {
+        let Start { map, area, anchor, .. } = self.start;
+        Place { map, position: random_ground(&self.map(map).terrain, area, rng).unwrap_or(anchor) }
+    }
+
+    pub fn starting_items(&self, Character { id, class, .. }: &Character) -> Vec<Move> {
+        let give = |(index, StartingItem { item, count, worn }): (usize, &StartingItem)| {
+            let to =
+                Destination::Held { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
+            Move { item: item.clone(), count: *count, from: Origin::Nowhere, to }
+        };
+        self.classes[class].items.iter().enumerate().map(give).collect()
+    }
+
     /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
-    pub fn look_of(&self, character: &Character) -> Look {
+    pub fn look_of(&self, character: &Character, holdings: &Holdings, effects: &[Timed]) -> Look {
         let class =
             self.classes.get(&character.class).unwrap_or_else(|| &self.classes[&self.start.classes[0]]);
         let mut appearance = character.appearance.clone();
@@ -79,6 +104,7 @@ impl World {
             name: character.name.text().clone(),
             archetype: class.archetype.clone(),
             appearance,
+            build: self.player_build(&class.archetype, holdings, effects),
         }
     }
 

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::problem::{Problem, WorldError};
 use super::source::Source;
-use crate::model::Spawn;
+use crate::model::{Spawn, Values};
 
 /// A range of bytes in a file.
 pub type Span = Range<usize>;
@@ -49,7 +49,7 @@ impl Checker {
             self.source.toml_files().into_iter().filter(|name| !self.texts.contains_key(name.as_str()))
         {
             let message =
-                "this file is not read; a world's are world.toml, classes.toml, npcs.toml and spawns.toml";
+                "this file is not read; a world's are world, classes, npcs, spawns, items and loot.toml";
             self.warnings.push(Problem {
                 file: self.source.path(&name),
                 line: None,
@@ -123,6 +123,20 @@ impl FileChecker<'_> {
             );
         }
         value
+    }
+
+    /// Reports a name that is too long to be stored with every character, or empty.
+    pub fn name(&mut self, span: &Span, what: &str, name: &str) {
+        if !(1..=Spawn::MAX_ID_BYTES).contains(&name.len()) {
+            self.error(span, format!("the {what} {name:?} must have 1 to {} bytes", Spawn::MAX_ID_BYTES));
+        }
+    }
+
+    /// Reports stats that are NaN, or so large that their sums might not be finite.
+    pub fn finite(&mut self, span: &Span, stats: &Values<f32>) {
+        for (stat, value) in stats.iter().filter(|(_, value)| !(-1e9..=1e9).contains(*value)) {
+            self.error(span, format!("the stat {stat:?} is {value}; it must be within a billion of 0"));
+        }
     }
 
     /// Reports the ids that are empty, too long or repeated.

@@ -1,4 +1,4 @@
-//! Checks `world.toml`: maps and their terrain, the start area, warps and threads.
+//! Checks `world.toml`: maps and their terrain, the start area, warps, safe areas and threads.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
@@ -9,6 +9,8 @@ use toml::Spanned;
 
 use super::characters::{Class, Start, random_ground};
 use super::checker::{FileChecker, Span};
+use super::items::Goods;
+use super::rules::{CombatRules, ItemRules};
 use super::schema;
 use super::settings::Settings;
 use super::world::{Map, Warp, World, find_map, zone};
@@ -20,31 +22,61 @@ pub const MAX_COORDINATE_M: f32 = 65_536.0;
 const MAX_MAPS: usize = 4096;
 const MAX_ZONES: u64 = 250_000;
 
+/// The parts of `world.toml` that the other files are checked against.
+pub struct Rules {
+    pub settings: Settings,
+    pub combat: CombatRules,
+    pub items: ItemRules,
+    are_sound: bool,
+}
+
+pub fn rules(file: &mut schema::WorldFile, checker: &mut FileChecker<'_>) -> Rules {
+    fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -> T {
+        table.inspect(|it| check(it.get_ref(), &it.span())).map(Spanned::into_inner).unwrap_or_default()
+    }
+    let errors_before = checker.error_count();
+    let settings = table(file.settings.take(), |it, span| it.check(span, checker));
+    let are_sound = checker.error_count() == errors_before;
+    let combat = table(file.combat.take(), |it, span| it.check(span, checker));
+    let items = table(file.items.take(), |it, span| it.check(span, &settings, checker));
+    Rules { settings, combat, items, are_sound }
+}
+
 /// `None` if it is too broken to check the rest of the world against.
 pub fn world(
     file: schema::WorldFile,
+    Rules { settings, combat, items: item_rules, are_sound }: Rules,
     classes: BTreeMap<String, Class>,
+    goods: Goods,
     checker: &mut FileChecker<'_>,
 ) -> Option<World> {
-    let errors_before = checker.error_count();
-    let settings = file.settings.map_or_else(Settings::default, |settings| {
-        settings.get_ref().check(&settings.span(), checker);
-        settings.into_inner()
-    });
-    let settings_are_sound = checker.error_count() == errors_before;
     let welcome = message(file.welcome.as_ref(), checker);
     checker.within(&(0..0), "maps count", file.maps.len(), 1..=MAX_MAPS);
     checker.ids("map", file.maps.iter().map(|map| &map.get_ref().id));
     let maps: Vec<_> = file.maps.iter().map(|map| self::map(map.get_ref(), &map.span(), checker)).collect();
     let mut maps: Vec<Map> = maps.into_iter().collect::<Option<_>>()?;
     add_warps(&file.warps, &mut maps, checker);
+    add_safe_areas(&file.safe_areas, &mut maps, checker);
     let start = start(file.start.get_ref(), &file.start.span(), &maps, &classes, checker);
-    let start = start.filter(|_| settings_are_sound)?;
+    let start = start.filter(|_| are_sound)?;
 
     warn_of_odd_warps(&file.warps, &maps, &start, checker);
 
     let (zones, own_threads) = Default::default();
-    let mut world = World { name: file.name, welcome, settings, maps, zones, own_threads, classes, start };
+    let name = file.name;
+    let mut world = World {
+        name,
+        welcome,
+        settings,
+        combat,
+        item_rules,
+        goods,
+        maps,
+        zones,
+        own_threads,
+        classes,
+        start,
+    };
     world.zones = terrain_zones(&world, checker)?;
     world.own_threads = own_threads_of(&file.threads, &world, checker);
     Some(world)
@@ -84,7 +116,7 @@ fn map(map: &schema::Map, span: &Span, checker: &mut FileChecker<'_>) -> Option<
     let Rect { min, max } = terrain.bounds();
     let extent = min.abs().max(max.abs()).max_element();
     checker.within(span, "the terrain's farthest coordinate", extent, 0.0..=MAX_COORDINATE_M);
-    Some(Map { id: map.id.get_ref().clone(), terrain, warps: Vec::new() })
+    Some(Map { id: map.id.get_ref().clone(), terrain, warps: Vec::new(), safe_areas: Vec::new() })
 }
 
 fn grid(file: &str, cell_m: f32, checker: &mut FileChecker<'_>) -> Option<Terrain> {
@@ -166,6 +198,14 @@ fn add_warps(warps: &[Spanned<schema::Warp>], maps: &mut [Map], checker: &mut Fi
                 &span,
                 format!("this warp leads to {}, inside a warp; lead it just outside", position.xz()),
             );
+        }
+    }
+}
+
+fn add_safe_areas(areas: &[Spanned<schema::SafeArea>], maps: &mut [Map], checker: &mut FileChecker<'_>) {
+    for (span, entry) in areas.iter().map(|entry| (entry.span(), entry.get_ref())) {
+        if let Some(map) = checker.resolved("map", &entry.map, find_map(maps, entry.map.get_ref())) {
+            maps[usize::from(map.0)].safe_areas.push(area(entry.area, &span, checker));
         }
     }
 }

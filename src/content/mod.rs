@@ -1,10 +1,14 @@
 //! World files, checked and turned into immutable data.
 
+mod builds;
 mod characters;
 mod checker;
+mod condition;
 pub mod import;
+mod items;
 mod maps;
 mod problem;
+mod rules;
 mod schema;
 mod settings;
 mod source;
@@ -17,9 +21,11 @@ use std::path::Path;
 use glam::Vec3;
 use serde::Serialize;
 
+pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SPEED};
 pub use self::characters::{Wish, random_ground};
 use self::checker::Checker;
 pub use self::problem::{Problem, WorldError};
+pub use self::rules::millis;
 pub use self::settings::Settings;
 use self::source::Source;
 use self::source::read_text;
@@ -48,6 +54,8 @@ pub struct Totals {
     pub walkable_cells: u64,
     /// Kinds of NPC.
     pub npc_templates: usize,
+    /// Kinds of item.
+    pub item_templates: usize,
     /// Spawns. One may hold many NPCs.
     pub spawns: usize,
     /// Warps.
@@ -83,6 +91,7 @@ impl Content {
             zones: self.world.zones.len(),
             walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
             npc_templates: templates.len(),
+            item_templates: self.world.goods.items.len(),
             spawns: spawns.len(),
             warps: maps.iter().map(|map| map.warps.len()).sum(),
         }
@@ -108,15 +117,22 @@ impl Content {
             checker.parse::<schema::ClassesFile>("classes.toml"),
             checker.parse_optional::<schema::NpcsFile>("npcs.toml"),
             checker.parse_optional::<schema::SpawnsFile>("spawns.toml"),
+            checker.parse_optional::<schema::ItemsFile>("items.toml"),
+            checker.parse_optional::<schema::LootFile>("loot.toml"),
         );
-        let (Some(world), Some(classes), Some(npcs), Some(spawns)) = files else {
+        let (Some(mut world), Some(classes), Some(npcs), Some(spawns), Some(items), Some(loot)) = files
+        else {
             return Err(checker.into_error());
         };
-        let classes = tables::classes(classes, &mut checker.file("classes.toml"));
-        let Some(mut world) = maps::world(world, classes, &mut checker.file("world.toml")) else {
+        let rules = maps::rules(&mut world, &mut checker.file("world.toml"));
+        let mut goods = items::goods(items, &rules.items, &rules.settings, &mut checker.file("items.toml"));
+        goods.loot = items::loot(loot, &goods, &mut checker.file("loot.toml"));
+        let classes = tables::classes(classes, &goods, &rules.items, &mut checker.file("classes.toml"));
+        let Some(mut world) = maps::world(world, rules, classes, goods, &mut checker.file("world.toml"))
+        else {
             return Err(checker.into_error());
         };
-        let templates = tables::npcs(npcs, &world.settings, &mut checker.file("npcs.toml"));
+        let templates = tables::npcs(npcs, &world, &mut checker.file("npcs.toml"));
         let spawns = tables::spawns(spawns, &templates, &mut world, &mut checker.file("spawns.toml"));
         Ok(Self { world, catalog: Catalog { templates, spawns }, warnings: checker.finish()? })
     }

@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::rules::{CombatRules, ItemRules};
 use super::settings::Settings;
-use crate::model::Values;
+use crate::model::{AbilityKind, Temper, Values};
 
 pub type Id = Spanned<String>;
 
@@ -17,12 +18,23 @@ pub struct WorldFile {
     pub name: String,
     pub welcome: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,
+    pub combat: Option<Spanned<CombatRules>>,
+    pub items: Option<Spanned<ItemRules>>,
     pub start: Spanned<Start>,
     pub maps: Vec<Spanned<Map>>,
     #[serde(default)]
     pub warps: Vec<Spanned<Warp>>,
     #[serde(default)]
     pub threads: Vec<Spanned<Thread>>,
+    #[serde(default)]
+    pub safe_areas: Vec<Spanned<SafeArea>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SafeArea {
+    pub map: Id,
+    pub area: [Vec2; 2],
 }
 
 #[derive(Deserialize)]
@@ -93,7 +105,7 @@ pub struct NpcsFile {
 }
 
 /// A class or an NPC template. serde cannot both flatten shared keys and refuse unknown ones, so one
-/// type reads both, and the keys that only NPCs have are refused on a class afterwards.
+/// type reads both, and the keys of one are refused on the other afterwards.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Body {
@@ -114,9 +126,56 @@ pub struct Body {
     pub appearance: Values<i32>,
     #[serde(default)]
     pub gear: Values<i32>,
+
+    pub growth: Option<Values<f32>>,
+    pub items: Option<Vec<StartingItem>>,
+
     pub walk_speed_mps: Option<f32>,
     pub patrol_m: Option<f32>,
     pub rest_s: Option<f32>,
+    pub temper: Option<Temper>,
+    pub notice_m: Option<f32>,
+    pub faction: Option<String>,
+    pub call_m: Option<f32>,
+    pub weapon: Option<Id>,
+    pub experience: Option<u32>,
+    pub loot: Option<Id>,
+}
+
+impl Body {
+    /// The keys given that only a class has.
+    pub fn class_keys(&self) -> impl Iterator<Item = &'static str> {
+        given([("growth", self.growth.is_some()), ("items", self.items.is_some())])
+    }
+
+    /// The keys given that only an NPC has.
+    pub fn npc_keys(&self) -> impl Iterator<Item = &'static str> {
+        given([
+            ("walk_speed_mps", self.walk_speed_mps.is_some()),
+            ("patrol_m", self.patrol_m.is_some()),
+            ("rest_s", self.rest_s.is_some()),
+            ("temper", self.temper.is_some()),
+            ("notice_m", self.notice_m.is_some()),
+            ("faction", self.faction.is_some()),
+            ("call_m", self.call_m.is_some()),
+            ("weapon", self.weapon.is_some()),
+            ("experience", self.experience.is_some()),
+            ("loot", self.loot.is_some()),
+        ])
+    }
+}
+
+fn given<const N: usize>(keys: [(&'static str, bool); N]) -> impl Iterator<Item = &'static str> {
+    keys.into_iter().filter_map(|(key, is_given)| is_given.then_some(key))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StartingItem {
+    pub item: Id,
+    pub count: Option<u32>,
+    #[serde(default)]
+    pub worn: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -140,4 +199,104 @@ pub struct Spawn {
     pub count: Option<u32>,
     #[serde(default)]
     pub spread_m: f32,
+    pub respawn_s: Option<f32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ItemsFile {
+    #[serde(default)]
+    pub items: Vec<Item>,
+    #[serde(default)]
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Item {
+    pub id: Id,
+    pub name: Option<String>,
+    pub stack: Option<u32>,
+    pub slot: Option<Id>,
+    #[serde(default)]
+    pub model: i32,
+    #[serde(default)]
+    pub stats: Values<f32>,
+    pub primary: Option<Spanned<Action>>,
+    pub secondary: Option<Spanned<Action>>,
+    pub tertiary: Option<Spanned<Action>>,
+    pub r#use: Option<Use>,
+}
+
+impl Item {
+    pub fn actions(&self) -> [Option<&Spanned<Action>>; 3] {
+        [&self.primary, &self.secondary, &self.tertiary].map(Option::as_ref)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub kind: AbilityKind,
+    #[serde(default)]
+    pub magical: bool,
+    pub power: Option<f32>,
+    pub range_m: Option<f32>,
+    pub radius_m: Option<f32>,
+    pub swings: Option<f32>,
+    #[serde(default)]
+    pub cooldown_s: f32,
+    #[serde(default)]
+    pub cost: Values<u32>,
+    pub ammo: Option<Id>,
+    pub clip: Option<u32>,
+    pub knockback_m: Option<f32>,
+    pub effect: Option<Id>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Use {
+    #[serde(default)]
+    pub restores: Values<u32>,
+    pub effect: Option<Id>,
+    #[serde(default)]
+    pub cooldown_s: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Effect {
+    pub id: Id,
+    pub duration_s: f32,
+    #[serde(default)]
+    pub stats: Values<f32>,
+    pub speed: Option<f32>,
+    #[serde(default)]
+    pub stuns: bool,
+    #[serde(default)]
+    pub damage: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LootFile {
+    #[serde(default)]
+    pub loot: Vec<LootTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LootTable {
+    pub id: Id,
+    pub drops: Vec<Drop>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Drop {
+    pub item: Id,
+    pub percent: Option<f32>,
+    pub count: Option<u32>,
+    pub max_count: Option<u32>,
 }

@@ -5,21 +5,28 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::characters::Class;
+use super::characters::{Class, StartingItem};
 use super::checker::{FileChecker, Span};
+use super::items::Goods;
 use super::maps::MAX_COORDINATE_M;
+use super::rules::{ItemRules, MAX_SECONDS};
 use super::schema;
-use super::settings::Settings;
 use super::world::World;
-use crate::model::{Archetype, NpcTemplate, Spawn};
+use crate::model::{Archetype, NpcTemplate, Spawn, Temper};
 
 /// The most that an entry's text and named values may weigh, so that its stored record stays small.
 const MAX_ENTRY_BYTES: usize = 1500;
 /// What a named value weighs beyond its name.
 const VALUE_BYTES: usize = 16;
 const MAX_SPEED_MPS: f32 = 100.0;
+const MAX_RESOURCES: usize = 8;
 
-pub fn classes(file: schema::ClassesFile, checker: &mut FileChecker<'_>) -> BTreeMap<String, Class> {
+pub fn classes(
+    file: schema::ClassesFile,
+    goods: &Goods,
+    rules: &ItemRules,
+    checker: &mut FileChecker<'_>,
+) -> BTreeMap<String, Class> {
     checker.ids("race", file.races.iter().map(|race| &race.id));
     checker.ids("class", file.classes.iter().map(|class| &class.id));
     for race in &file.races {
@@ -28,40 +35,81 @@ pub fn classes(file: schema::ClassesFile, checker: &mut FileChecker<'_>) -> BTre
             checker.error(&race.id.span(), format!("the appearance {part:?} needs at least one value"));
         }
     }
-    let class = |body: schema::Body| {
-        if body.walk_speed_mps.or(body.patrol_m).or(body.rest_s).is_some() {
-            checker.error(
-                &body.id.span(),
-                "`walk_speed_mps`, `patrol_m` and `rest_s` are for NPCs, not classes",
-            );
-        }
+    let class = |mut body: schema::Body| {
+        let span = &body.id.span();
+        body.npc_keys().for_each(|key| checker.error(span, format!("`{key}` is for NPCs, not classes")));
+        let growth = body.growth.take().unwrap_or_default();
+        checker.finite(span, &growth);
+        let items = starting_items(&body.items.take().unwrap_or_default(), goods, checker);
+        let in_bag = items.iter().filter(|item| item.worn.is_none()).count();
+        checker.within(span, "the count of stacks in the bag", in_bag, 0..=rules.bag_size);
         let race = body.race.as_ref().and_then(|id| {
             checker.resolved("race", id, file.races.iter().find(|race| race.id.get_ref() == id.get_ref()))
         });
         let choices = race.map(|race| race.appearance.clone()).unwrap_or_default();
         let archetype = archetype(body, checker);
-        (archetype.id.clone(), Class { archetype, choices })
+        (archetype.id.clone(), Class { archetype, choices, growth, items })
     };
     file.classes.into_iter().map(class).collect()
 }
 
-pub fn npcs(file: schema::NpcsFile, settings: &Settings, checker: &mut FileChecker<'_>) -> Vec<NpcTemplate> {
-    checker.ids("NPC", file.npcs.iter().map(|npc| &npc.id));
-    let template = |body: schema::Body| {
-        let span = &body.id.span();
-        NpcTemplate {
-            walk_speed_mps: checker.within(
-                span,
-                "walk_speed_mps",
-                body.walk_speed_mps.unwrap_or(1.5),
-                0.0..=MAX_SPEED_MPS,
-            ),
-            patrol_m: checker.within(span, "patrol_m", body.patrol_m.unwrap_or(0.0), 0.0..=settings.leash_m),
-            rest_s: checker.within(span, "rest_s", body.rest_s.unwrap_or(5.0), 0.0..=86_400.0),
-            archetype: archetype(body, checker),
+fn starting_items(
+    entries: &[schema::StartingItem],
+    goods: &Goods,
+    checker: &mut FileChecker<'_>,
+) -> Vec<StartingItem> {
+    let mut items: Vec<StartingItem> = Vec::new();
+    for entry in entries {
+        let (span, Some(item)) = (&entry.item.span(), goods.item(&entry.item, checker)) else { continue };
+        let worn = item.slot.clone().filter(|_| entry.worn);
+        if entry.worn && worn.is_none() {
+            checker.error(span, format!("{:?} has no `slot`, so it cannot be worn", item.id));
+        } else if let Some(slot) = worn.as_ref().filter(|_| items.iter().any(|other| other.worn == worn)) {
+            checker.error(span, format!("another item is already worn in the slot {slot:?}"));
         }
+        let count = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
+        items.push(StartingItem { item: item.id.clone(), count, worn });
+    }
+    items
+}
+
+pub fn npcs(file: schema::NpcsFile, world: &World, checker: &mut FileChecker<'_>) -> Vec<NpcTemplate> {
+    checker.ids("NPC", file.npcs.iter().map(|npc| &npc.id));
+    file.npcs.into_iter().map(|body| npc(body, world, checker)).collect()
+}
+
+fn npc(mut body: schema::Body, world: &World, checker: &mut FileChecker<'_>) -> NpcTemplate {
+    let (span, settings, health) = (&body.id.span(), &world.settings, &world.combat.names.health);
+    body.class_keys().for_each(|key| checker.error(span, format!("`{key}` is for classes, not NPCs")));
+    let has_health = body.resources.get(health).is_some_and(|max| *max > 0);
+    let temper = body.temper.unwrap_or(if has_health { Temper::Passive } else { Temper::Unattackable });
+    if temper != Temper::Unattackable && !has_health {
+        checker.error(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
+    }
+    body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
+    body.weapon.iter().for_each(|weapon| _ = world.goods.item(weapon, checker));
+    body.loot
+        .iter()
+        .for_each(|id| _ = checker.resolved("loot table", id, world.goods.loot.get(id.get_ref())));
+
+    // Two NPCs that can hear each other must belong to the same zone or to neighbours.
+    let max_call_m = (settings.zone_size_m - 2.0 * settings.leash_m).clamp(0.0, settings.view_radius_m);
+    let mut number = |key, given: Option<f32>, default: f32, max: f32| {
+        given.map_or(default.min(max), |value| checker.within(span, key, value, 0.0..=max))
     };
-    file.npcs.into_iter().map(template).collect()
+    NpcTemplate {
+        walk_speed_mps: number("walk_speed_mps", body.walk_speed_mps, 1.5, MAX_SPEED_MPS),
+        patrol_m: number("patrol_m", body.patrol_m, 0.0, settings.leash_m),
+        rest_s: number("rest_s", body.rest_s, 5.0, 86_400.0),
+        temper,
+        notice_m: number("notice_m", body.notice_m, 8.0, settings.view_radius_m),
+        faction: body.faction.take().map(Arc::from),
+        call_m: number("call_m", body.call_m, 8.0, max_call_m),
+        weapon: body.weapon.take().map(toml::Spanned::into_inner),
+        experience: body.experience.unwrap_or(0),
+        loot: body.loot.take().map(toml::Spanned::into_inner),
+        archetype: archetype(body, checker),
+    }
 }
 
 /// Also gives the world a zone for each spawn that lies beyond its terrain.
@@ -86,6 +134,7 @@ pub fn spawns(
             heading: entry.heading,
             count: entry.count.unwrap_or(1),
             spread_m: entry.spread_m,
+            respawn_s: entry.respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
         };
         world.check_spawn(&spawn).map_err(|problem| checker.error(span, problem)).ok()?;
         if let Some((_, false)) = world.spawn_place(&spawn) {
@@ -104,7 +153,7 @@ pub fn spawns(
 impl World {
     /// Holds a spawn's numbers to their limits, whether it comes from a file or from an operator.
     pub fn check_spawn(&self, spawn: &Spawn) -> Result<(), String> {
-        let Spawn { position, heading, count, spread_m, .. } = *spawn;
+        let Spawn { position, heading, count, spread_m, respawn_s, .. } = *spawn;
         if !position.is_finite() || position.abs().max_element() > MAX_COORDINATE_M {
             Err(format!("the position {position} must be within {MAX_COORDINATE_M} m of 0"))
         } else if !heading.is_finite() {
@@ -116,6 +165,8 @@ impl World {
                 "`spread_m` is {spread_m}; it must be from 0 to `leash_m`, {}",
                 self.settings.leash_m
             ))
+        } else if !(0.0..=MAX_SECONDS).contains(&respawn_s) {
+            Err(format!("`respawn_s` is {respawn_s}; it must be from 0 to {MAX_SECONDS}"))
         } else {
             Ok(())
         }
@@ -130,9 +181,9 @@ fn archetype(body: schema::Body, checker: &mut FileChecker<'_>) -> Arc<Archetype
     let names =
         body.resources.keys().chain(body.stats.keys()).chain(body.appearance.keys()).chain(body.gear.keys());
     weigh(span, id.len() + name.len() + body.title.len() + race.len(), names, checker);
-    for (stat, value) in body.stats.iter().filter(|(_, value)| !value.is_finite()) {
-        checker.error(span, format!("the stat {stat:?} is {value}; it must be a finite number"));
-    }
+    checker.finite(span, &body.stats);
+    checker.within(span, "resources count", body.resources.len(), 0..=MAX_RESOURCES);
+    body.resources.keys().for_each(|name| checker.name(span, "resource", name));
     Arc::new(Archetype {
         id,
         name,

@@ -103,7 +103,7 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
         let name = Name::parse("Ada").unwrap();
         world.new_character(CharacterId(uuid::Uuid::nil()), name, wish, &mut fastrand::Rng::with_seed(1))
     };
-    let look = world.look_of(&create("scout", 2).unwrap());
+    let look = world.look_of(&create("scout", 2).unwrap(), &Default::default(), &[]);
     assert_eq!(look.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
     assert!(matches!(create("scout", 3), Err(LoginRefusal::InvalidChoice(why)) if why.contains("[1, 2]")));
     assert!(matches!(create("king", 1), Err(LoginRefusal::InvalidChoice(why)) if why.contains("scout")));
@@ -113,7 +113,7 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
 fn a_saved_character_always_comes_back_on_ground() {
     let world = load("", &[]).unwrap().world;
     let back = |map: &str, x| {
-        world.place_of(&Standing { map: map.into(), position: Vec3::new(x, 0.0, 0.5), heading: 0.0 })
+        world.place_of(&Standing { map: map.into(), position: Vec3::new(x, 0.0, 0.5), ..Standing::default() })
     };
     assert_eq!(back("field", 2.9), Place { map: MapId(0), position: Vec3::new(3.5, 0.0, 0.5) });
     assert!(back("gone", 3.5).position.x <= 1.0);

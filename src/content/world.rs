@@ -6,6 +6,8 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::characters::{Class, Start};
+use super::items::Goods;
+use super::rules::{CombatRules, ItemRules};
 use super::settings::Settings;
 use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
 use crate::nav::Terrain;
@@ -16,6 +18,9 @@ pub struct World {
     /// Shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
     pub settings: Settings,
+    pub combat: CombatRules,
+    pub item_rules: ItemRules,
+    pub goods: Goods,
     pub maps: Vec<Map>,
     /// The zones over terrain, and any others that hold a spawn.
     pub zones: BTreeSet<ZoneId>,
@@ -30,6 +35,7 @@ pub struct Map {
     pub id: String,
     pub terrain: Terrain,
     pub warps: Vec<Warp>,
+    pub safe_areas: Vec<Rect>,
 }
 
 #[derive(Debug)]
@@ -96,12 +102,21 @@ impl World {
 
     /// The zone that owns a spawn's NPCs for life.
     pub fn spawn_zone(&self, spawn: &Spawn) -> Option<ZoneId> {
-        let map = self.map_named(&spawn.map)?;
-        Some(self.zone_at(Place { map, position: spawn.position }))
+        Some(self.zone_at(Place { map: self.map_named(&spawn.map)?, position: spawn.position }))
     }
 
+    /// The zone that has something stored at this position, if the world still has one there.
+    pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
+        Some(self.zone_at(Place { map: self.map_named(map)?, position })).filter(|it| self.zones.contains(it))
+    }
+
+    /// The standing of a rested character.
     pub fn standing(&self, map: MapId, position: Vec3, heading: f32) -> Standing {
-        Standing { map: self.map(map).id.clone(), position, heading }
+        Standing { map: self.map(map).id.clone(), position, heading, ..Standing::default() }
+    }
+
+    pub fn is_safe(&self, place: Place) -> bool {
+        self.map(place.map).safe_areas.iter().any(|area| area.contains(place.position.xz()))
     }
 
     /// The corners of the block of zones over a map's terrain.

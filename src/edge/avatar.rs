@@ -5,19 +5,19 @@
 
 use std::collections::VecDeque;
 use std::iter;
+use std::sync::Arc;
 
+use fastrand::Rng;
 use tracing::warn;
 
 use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
-    Body, CharacterId, Command, Entity, Epoch, Grant, Input, Log, Mail, Name, Notice, Ownership, Player, Seq,
-    SessionId, ToStore, ToZone, ZoneId,
+    Action, Body, CharacterId, Command, Entity, Grant, Input, Kit, Log, Mail, Motion, Name, Notice,
+    Ownership, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
 use crate::view::{Slot, Table};
 
-/// With this many commands unacknowledged, the session stops reading its socket.
-const MAX_UNACKNOWLEDGED: usize = 256;
 /// How long the player may be missing from the table before it is taken back.
 const MISSING_MS: u64 = 300;
 /// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
@@ -30,6 +30,7 @@ pub struct Avatar {
     deaf: bool,
     /// As last seen, or as granted.
     pub entity: Entity,
+    pub kit: Arc<Kit>,
     phase: Phase,
     /// The last command known to be applied, and those after it.
     acknowledged: Seq,
@@ -57,16 +58,19 @@ enum Phase {
 
 impl Avatar {
     pub fn new(
-        Grant { character, entity, epoch }: Grant,
+        grant: Grant,
         session: SessionId,
         deaf: bool,
+        mut rng: Rng,
         world: &World,
+        now_ms: u64,
     ) -> Self {
-        let (look, place) = (world.look_of(&character).into(), world.place_of(&character.standing));
+        let (entity, kit) = world.embody(&grant, &mut rng, now_ms);
         Self {
-            entity: Entity { epoch, ..Entity::new(entity, look, place, character.standing.heading) },
-            name: character.name,
-            character: character.id,
+            entity,
+            kit: kit.into(),
+            name: grant.character.name,
+            character: grant.character.id,
             session,
             deaf,
             phase: Phase::Lobby,
@@ -80,8 +84,9 @@ impl Avatar {
         }
     }
 
+    /// Without room, the session stops reading its socket.
     pub fn has_room(&self) -> bool {
-        self.commands.len() < MAX_UNACKNOWLEDGED
+        self.commands.len() < Command::MAX_IN_FLIGHT
     }
 
     pub fn is_in_world(&self) -> bool {
@@ -98,21 +103,24 @@ impl Avatar {
         }
     }
 
-    pub fn leave(&mut self) {
+    pub fn leave(&mut self, command: Command) {
         match self.phase {
             Phase::Lobby => self.phase = Phase::Abandoning { ask_ms: 0 },
-            Phase::InWorld { .. } => self.command(Command::Leave),
-            Phase::Abandoning { .. } => {}
+            Phase::InWorld { .. } if self.commands.back() != Some(&command) => self.command(command),
+            Phase::InWorld { .. } | Phase::Abandoning { .. } => {}
         }
     }
 
     /// The store has given the character to this session afresh, and no zone has it any more.
-    pub fn resume(&mut self, epoch: Epoch, hub: &mut Hub, now_ms: u64) {
+    pub fn resume(&mut self, Grant { epoch, holdings, .. }: Grant, hub: &mut Hub, now_ms: u64) {
         if epoch > self.entity.epoch {
-            self.entity.epoch = epoch;
+            (self.entity.epoch, Arc::make_mut(&mut self.kit).holdings) = (epoch, holdings);
             self.relapses += 1;
             if self.relapses >= MAX_RELAPSES {
-                self.commands.retain(|command| *command == Command::Leave);
+                self.give_up(|command| !matches!(command.action(), Action::Leave | Action::Party));
+            } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
+                // They may have landed, and their targets will soon have forgotten that.
+                self.give_up(|command| matches!(command, Command::Act(_)));
             }
             if let Phase::InWorld { patience_ms, .. } = self.phase {
                 self.offer(patience_ms, hub, now_ms);
@@ -146,8 +154,10 @@ impl Avatar {
                     hub.send(Mail::Store(ToStore::Resume { character, session, entity }));
                 }
                 let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
-                let commands =
-                    numbers.zip(&self.commands).map(|(seq, command)| Input::Command(seq, command.clone()));
+                let commands = numbers
+                    .zip(&self.commands)
+                    .take(Command::MAX_IN_FLIGHT)
+                    .map(|(seq, command)| Input::Command(seq, command.clone()));
                 hub.forward(
                     *inbox,
                     entity,
@@ -166,6 +176,7 @@ impl Avatar {
         let (slot, tracked) = table.find(self.entity.id)?;
         let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
         self.entity.clone_from(&tracked.entity);
+        share(&mut self.kit, &private.kit);
         let resume_ms = now_ms + u64::from(tick_ms) + MISSING_MS;
         self.phase = Phase::InWorld { inbox: private.inbox, resume_ms, patience_ms: RETRY_MS };
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
@@ -180,12 +191,19 @@ impl Avatar {
         Some((slot, notices))
     }
 
+    /// A command keeps its number, under which the store may have carried it out.
+    fn give_up(&mut self, is_suspect: impl Fn(&Command) -> bool) {
+        self.commands
+            .iter_mut()
+            .filter(|command| is_suspect(command))
+            .for_each(|command| *command = Command::Pass);
+    }
+
     fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place =
             hub.world.place_of(&hub.world.standing(seen.place.map, seen.place.position, seen.heading));
-        self.entity.motion =
-            Entity::new(self.entity.id, self.entity.look.clone(), place, seen.heading).motion;
+        self.entity.motion = Motion::still(place, seen.heading);
         // Moves pile up while a player is lost, through no fault of its own. So it is paid for that time,
         // and for what it may have had in the bank.
         let earned_ms = self.shown_ms.saturating_sub(Body::BANK_MS);
@@ -194,6 +212,7 @@ impl Avatar {
             session: self.session,
             entity: self.entity.clone(),
             body: Body { ground_y: place.position.y, deaf: self.deaf, earned_ms, ..Body::default() },
+            kit: self.kit.clone(),
             applied: self.acknowledged,
             notices: Log::after(self.heard),
         };

@@ -1,8 +1,8 @@
-//! Checks a line of chat and sends it on its way.
+//! Checks a line of chat, or a request about a party, and sends it on its way.
 
 use super::Hub;
 use super::avatar::Avatar;
-use crate::model::{Channel, Command, Mail, Message, Name, Refusal, ToDirectory};
+use crate::model::{Channel, Command, Mail, Message, Name, PartyRequest, Refusal, ToDirectory};
 
 /// One line every this often, after a burst of `BURST_LINES`.
 const LINE_MS: u64 = 200;
@@ -27,16 +27,14 @@ impl Voice {
         if text.len() > Message::MAX_BYTES {
             return Err(Refusal::TooLong);
         }
-        if self.paid_ms >= now_ms + BURST_LINES * LINE_MS {
-            return Err(Refusal::TooFast);
-        }
-        self.paid_ms = self.paid_ms.max(now_ms) + LINE_MS;
+        self.pay(now_ms)?;
         let (from, text) = (speaker.name.text().clone(), text.into());
         match channel {
             Channel::Say => speaker.command(Command::Say(text)),
             Channel::World => {
                 hub.send(Mail::Directory(ToDirectory::Broadcast(Message::World { from, text })))
             }
+            Channel::Party => hub.send(party_mail(speaker, PartyRequest::Say(text))),
             Channel::Whisper { to } => {
                 let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
                 hub.send(Mail::Directory(ToDirectory::Whisper { session: speaker.session, from, to, text }));
@@ -44,4 +42,27 @@ impl Voice {
         }
         Ok(())
     }
+
+    /// An invitation takes another player's attention, so it is rationed like chat.
+    pub fn ask(
+        &mut self,
+        speaker: &Avatar,
+        request: PartyRequest,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<(), Refusal> {
+        self.pay(now_ms).map(|()| hub.send(party_mail(speaker, request)))
+    }
+
+    fn pay(&mut self, now_ms: u64) -> Result<(), Refusal> {
+        if self.paid_ms >= now_ms + BURST_LINES * LINE_MS {
+            return Err(Refusal::TooFast);
+        }
+        self.paid_ms = self.paid_ms.max(now_ms) + LINE_MS;
+        Ok(())
+    }
+}
+
+fn party_mail(speaker: &Avatar, request: PartyRequest) -> Mail {
+    Mail::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
 }

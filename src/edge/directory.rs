@@ -1,10 +1,12 @@
-//! Who is online, for whispers and login notices. It is only a cache: the store decides who has a character.
+//! Who is online, for whispers, parties and login notices. It is only a cache: the store decides who has a character.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::parties::{Changed, Parties};
 use crate::model::{
-    Action, Bulletin, HubId, Mail, Message, Name, Notice, Refusal, SessionId, ToDirectory, ToHub, ToSession,
+    Action, Bulletin, HubId, Mail, Message, Name, Notice, PartyRequest, Refusal, SessionId, ToDirectory,
+    ToHub, ToSession,
 };
 
 pub struct Directory {
@@ -12,30 +14,40 @@ pub struct Directory {
     login_notices: bool,
     /// By the key of the name.
     online: BTreeMap<Arc<str>, (Name, SessionId)>,
+    parties: Parties,
+    /// Counts the changes to them.
+    version: u64,
 }
 
 impl Directory {
     pub fn new(hubs: u16, login_notices: bool) -> Self {
-        Self { hubs, login_notices, online: BTreeMap::new() }
+        Self { hubs, login_notices, online: BTreeMap::new(), parties: Parties::default(), version: 0 }
     }
 
     pub fn handle(&mut self, message: ToDirectory) -> Vec<Mail> {
         match message {
             ToDirectory::Online { name, session } => {
                 let is_new = self.online.insert(name.key().clone(), (name.clone(), session)).is_none();
-                self.notify(is_new, Message::LoggedIn(name.text().clone()), session)
+                let mut mail = self.notify(is_new, Message::LoggedIn(name.text().clone()), session);
+                // A connection that replaces another takes its place in a party.
+                if self.parties.of(&name).is_some() {
+                    mail.extend(self.announce(vec![name]));
+                }
+                mail
             }
             ToDirectory::Offline { name, session } => {
                 // The name may already belong to the connection that replaced this one.
                 let is_current = self.online.get(name.key()).is_some_and(|(_, online)| *online == session);
+                let mut mail = self.notify(is_current, Message::LoggedOff(name.text().clone()), session);
                 if is_current {
                     self.online.remove(name.key());
+                    let changed = self.parties.log_off(&name);
+                    mail.extend(self.announce(changed));
                 }
-                self.notify(is_current, Message::LoggedOff(name.text().clone()), session)
+                mail
             }
             ToDirectory::Broadcast(message) => self.broadcast(Bulletin { message, except: None }),
             ToDirectory::Whisper { session, from, to, text } => {
-                let tell = |session, notice| Mail::Session(session, ToSession::Notice(notice));
                 let Some((to, recipient)) = self.online.get(to.key()) else {
                     return vec![tell(session, Notice::Refused(Action::Chat, Refusal::NotOnline))];
                 };
@@ -44,7 +56,44 @@ impl Directory {
                 sessions.dedup();
                 sessions.into_iter().map(|session| tell(session, whisper.clone())).collect()
             }
+            ToDirectory::Party { session, from, request } => {
+                let action =
+                    if matches!(request, PartyRequest::Say(_)) { Action::Chat } else { Action::Party };
+                let refuse = |refusal| vec![tell(session, Notice::Refused(action, refusal))];
+                self.arrange(&from, request).unwrap_or_else(refuse)
+            }
         }
+    }
+
+    fn arrange(&mut self, from: &Name, request: PartyRequest) -> Result<Vec<Mail>, Refusal> {
+        let find = |name: &str| self.online.get(Name::stored(name).key()).ok_or(Refusal::NotOnline);
+        find(from.text())?;
+        let changed = match request {
+            PartyRequest::Invite(guest) => {
+                let (guest, session) = find(&guest)?;
+                self.parties.invite(from, guest)?;
+                return Ok(vec![tell(*session, Notice::Message(Message::Invited(from.text().clone())))]);
+            }
+            PartyRequest::Say(text) => {
+                self.parties.of(from).ok_or(Refusal::NotInParty)?;
+                let line = Notice::Message(Message::Party { from: from.text().clone(), text });
+                let fellows =
+                    self.parties.fellows(from).iter().filter_map(|name| self.online.get(name.key()));
+                return Ok(fellows.map(|(_, session)| tell(*session, line.clone())).collect());
+            }
+            PartyRequest::Join(host) => self.parties.join(&find(&host)?.0, from)?,
+            PartyRequest::Kick(member) => self.parties.kick(from, &find(&member)?.0)?,
+            PartyRequest::Leave => self.parties.leave(from)?,
+        };
+        Ok(self.announce(changed))
+    }
+
+    fn announce(&mut self, changed: Changed) -> Vec<Mail> {
+        self.version += 1;
+        let news = |(name, session): &(Name, _)| {
+            Mail::Session(*session, ToSession::Party(self.version, self.parties.of(name)))
+        };
+        changed.iter().filter_map(|name| self.online.get(name.key())).map(news).collect()
     }
 
     fn notify(&self, is_news: bool, message: Message, about: SessionId) -> Vec<Mail> {
@@ -58,4 +107,8 @@ impl Directory {
     fn broadcast(&self, bulletin: Bulletin) -> Vec<Mail> {
         (0..self.hubs).map(|hub| Mail::Hub(HubId(hub), ToHub::Bulletin(bulletin.clone()))).collect()
     }
+}
+
+fn tell(session: SessionId, notice: Notice) -> Mail {
+    Mail::Session(session, ToSession::Notice(notice))
 }

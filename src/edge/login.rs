@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
 use sha2::{Digest, Sha256};
 
 use super::{Hub, RETRY_MS};
@@ -23,6 +24,10 @@ pub struct Entropy {
 impl Entropy {
     pub fn new(key: [u8; 32]) -> Self {
         Self { key, drawn: 0 }
+    }
+
+    pub fn rng(&mut self) -> Rng {
+        Rng::with_seed(u64::from_le_bytes(self.draw()))
     }
 
     fn draw<const N: usize>(&mut self) -> [u8; N] {
@@ -53,7 +58,7 @@ impl Attempt {
     ) -> Result<Self, LoginRefusal> {
         let name = Name::parse(&request.name).ok_or(LoginRefusal::InvalidName)?;
         let id = CharacterId(uuid::Builder::from_random_bytes(entropy.draw()).into_uuid());
-        let mut rng = fastrand::Rng::with_seed(u64::from_le_bytes(entropy.draw()));
+        let mut rng = entropy.rng();
         let (draft, objection) = match hub.world.new_character(id, name.clone(), request.wish, &mut rng) {
             Ok(draft) => (draft, None),
             Err(objection) => {
@@ -69,7 +74,8 @@ impl Attempt {
         };
         let draft_credential =
             objection.is_none().then(|| new_secret.as_deref().map_or(Credential::L2unityName, hashed));
-        let login = Login { session, shown, draft, draft_credential, force: false };
+        let starting_items = hub.world.starting_items(&draft);
+        let login = Login { session, shown, draft, draft_credential, force: false, starting_items, at_ms: 0 };
         Ok(Self { login, new_secret, objection, enters: request.enters, ask_ms: 0, held_ms: None })
     }
 
@@ -80,7 +86,7 @@ impl Attempt {
 
     pub fn ask_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
         if now_ms >= self.ask_ms {
-            self.ask_ms = now_ms + RETRY_MS;
+            (self.ask_ms, self.login.at_ms) = (now_ms + RETRY_MS, now_ms);
             hub.send(Mail::Store(ToStore::Login(Box::new(self.login.clone()))));
         }
     }

@@ -8,6 +8,8 @@ mod directory;
 mod hub;
 mod login;
 mod output;
+mod parties;
+mod private;
 mod session;
 
 pub use self::directory::Directory;

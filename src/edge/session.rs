@@ -9,9 +9,10 @@ use super::avatar::Avatar;
 use super::chat::Voice;
 use super::login::{Attempt, Entropy};
 use super::output::Output;
+use super::private::Told;
 use crate::model::{
-    Action, CloseReason, Grant, LoginOutcome, LoginRefusal, Mail, Message, Notice, Refusal, SessionId,
-    ToDirectory, ToSession,
+    Action, CloseReason, Command, Grant, LoginOutcome, LoginRefusal, Mail, Message, Notice, Refusal,
+    SessionId, ToDirectory, ToSession,
 };
 use crate::protocol::{LoginRequest, Protocol, Reply, Request};
 use crate::view::{Gaze, Slot, Viewer};
@@ -33,6 +34,9 @@ pub struct Session {
     heard_ms: u64,
     voice: Voice,
     viewer: Viewer,
+    told: Told,
+    /// Of the latest news of its party.
+    party_version: u64,
     /// Whether the client has been told that it is in the world.
     has_entered: bool,
     output: Output,
@@ -61,6 +65,8 @@ impl Session {
             heard_ms: now_ms,
             voice: Voice::default(),
             viewer: Viewer::default(),
+            told: Told::default(),
+            party_version: 0,
             has_entered: false,
             output: Output::default(),
         }
@@ -135,6 +141,11 @@ impl Session {
             }
             (Stage::LoggedIn(_), ToSession::Yield) => self.close(CloseReason::Replaced, hub),
             (Stage::LoggedIn(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
+            (Stage::LoggedIn(avatar), ToSession::Party(version, party)) if version > self.party_version => {
+                self.party_version = version;
+                avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
+                self.reply(Reply::Party(party.as_ref()), hub);
+            }
             (Stage::LoggedIn(avatar), ToSession::Ownership(ownership)) => {
                 if avatar.is_ended_by(ownership) {
                     self.close(CloseReason::Replaced, hub);
@@ -144,13 +155,19 @@ impl Session {
             (
                 Stage::LoggedIn(avatar),
                 ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
-            ) if grant.character.id == avatar.character => avatar.resume(grant.epoch, hub, now_ms),
+            ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
             (_, message) => hub.bounce(self.id, message),
         }
     }
 
-    /// Tells the client why, and starts to let the character go. Only the first reason counts.
+    /// Tells the client the first reason, and starts to let the character go. A later reason can hurry that.
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
+        if let Stage::LoggedIn(avatar) = &mut self.stage {
+            let is_urgent = matches!(reason, CloseReason::Replaced | CloseReason::Stopping);
+            if is_urgent || self.closed.is_none() {
+                avatar.leave(if is_urgent { Command::LeaveAtOnce } else { Command::Leave });
+            }
+        }
         if self.closed.is_some() {
             return;
         }
@@ -162,10 +179,8 @@ impl Session {
         }
         self.reply(Reply::Closing(&reason), hub);
         (self.closed, self.input, self.viewer) = (Some(reason), Vec::new(), Viewer::default());
-        match &mut self.stage {
-            Stage::LoggedIn(avatar) => avatar.leave(),
-            Stage::Anonymous => self.finish(hub),
-            Stage::LoggingIn(_) | Stage::Finished => {}
+        if matches!(self.stage, Stage::Anonymous) {
+            self.finish(hub);
         }
     }
 
@@ -212,6 +227,12 @@ impl Session {
                     self.reply(Reply::Refused(Action::Chat, refusal), hub);
                 }
             }
+            (Stage::LoggedIn(avatar), Request::Party(request)) => {
+                if let Err(refusal) = self.voice.ask(avatar, request, hub, now_ms) {
+                    self.reply(Reply::Refused(Action::Party, refusal), hub);
+                }
+            }
+            (_, Request::Party(_)) => self.reply(Reply::Refused(Action::Party, Refusal::NotLoggedIn), hub),
             (_, Request::Command(command)) => {
                 self.reply(Reply::Refused(command.action(), Refusal::NotLoggedIn), hub)
             }
@@ -248,7 +269,14 @@ impl Session {
         self.reply(Reply::Accepted { name: player, new_secret }, hub);
         hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
 
-        let mut avatar = Avatar::new(grant, self.id, self.protocol.codec().is_deaf(), &hub.world);
+        let mut avatar = Avatar::new(
+            grant,
+            self.id,
+            self.protocol.codec().is_deaf(),
+            self.entropy.rng(),
+            &hub.world,
+            now_ms,
+        );
         if attempt.enters {
             avatar.enter(hub, now_ms);
         }
@@ -271,6 +299,13 @@ impl Session {
                 self.reply(Reply::Message(&Message::OnScreen(welcome)), hub);
             }
         }
+        // A notice may speak of what is in the bag, so that goes first even to a client that has stalled.
+        if let (Stage::LoggedIn(avatar), None) = (&self.stage, &self.closed)
+            && (!notices.is_empty() || !self.output.is_stalled())
+        {
+            let (codec, out) = (self.protocol.codec(), &mut self.output.unsent);
+            self.told.update(&avatar.entity, &avatar.kit, |reply| codec.reply(reply, &hub.world, out));
+        }
         notices.into_iter().for_each(|notice| self.pass_on(notice, hub));
         Some(slot)
     }
@@ -287,6 +322,7 @@ impl Session {
                 }
             }
             Notice::Refused(action, refusal) => self.reply(Reply::Refused(action, refusal), hub),
+            Notice::Done(action) => self.reply(Reply::Done(action), hub),
             Notice::Message(message) => self.reply(Reply::Message(&message), hub),
             Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
         }

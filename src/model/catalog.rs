@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::Deserialize;
 
-use super::{Archetype, EntityId};
+use super::{Archetype, EntityId, Life};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog {
@@ -12,7 +13,7 @@ pub struct Catalog {
     pub spawns: Vec<Spawn>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct NpcTemplate {
     pub archetype: Arc<Archetype>,
     pub walk_speed_mps: f32,
@@ -20,6 +21,27 @@ pub struct NpcTemplate {
     pub patrol_m: f32,
     /// The average pause between strolls.
     pub rest_s: f32,
+    pub temper: Temper,
+    /// How close a player comes before an aggressive NPC attacks.
+    pub notice_m: f32,
+    /// When it is hurt, others of this faction within `call_m` come to help.
+    pub faction: Option<Arc<str>>,
+    pub call_m: f32,
+    /// The id of an item whose stats and abilities it has.
+    pub weapon: Option<String>,
+    pub experience: u32,
+    /// The id of a loot table.
+    pub loot: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Temper {
+    #[default]
+    Unattackable,
+    /// It fights back.
+    Passive,
+    Aggressive,
 }
 
 /// A point where a number of NPCs of one template live.
@@ -40,12 +62,15 @@ pub struct Spawn {
     pub count: u32,
     /// Each makes its home at random within this distance of the point.
     pub spread_m: f32,
+    /// How long after a corpse has gone its NPC is back.
+    pub respawn_s: f32,
 }
 
 impl Spawn {
     pub(crate) const MAX_ID_BYTES: usize = 64;
+    pub(crate) const DEFAULT_RESPAWN_S: f32 = 30.0;
 
-    /// A spawn of one NPC, facing along +Z.
+    /// A spawn of one NPC, which faces along +Z and respawns after 30 s.
     pub fn new(id: &str, npc: &str, map: &str, position: Vec3) -> Self {
         Self {
             id: id.into(),
@@ -55,6 +80,7 @@ impl Spawn {
             heading: 0.0,
             count: 1,
             spread_m: 0.0,
+            respawn_s: Self::DEFAULT_RESPAWN_S,
         }
     }
 }
@@ -62,8 +88,8 @@ impl Spawn {
 /// The store's answer to a zone that starts, sent again whenever the zone's spawns are edited.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Roster {
-    /// The zone's new life; `None` after an edit.
-    pub incarnation: Option<u64>,
+    /// When the zone that asked was made, and the number that it is given; `None` after an edit.
+    pub incarnation: Option<(u64, u64)>,
     pub postings: Vec<Posting>,
 }
 
@@ -74,4 +100,6 @@ pub struct Posting {
     pub template: NpcTemplate,
     /// The first of `spawn.count` unused ids.
     pub first_id: EntityId,
+    /// By index.
+    pub lives: Vec<Life>,
 }

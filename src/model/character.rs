@@ -1,8 +1,10 @@
 //! Stored characters, and who owns them.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::{CharacterId, EntityId, Epoch, Name, SessionId, Values, ZoneId};
+use super::{CharacterId, EntityId, Epoch, Holdings, Move, Name, SessionId, Values, ZoneId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Character {
@@ -15,11 +17,34 @@ pub struct Character {
 }
 
 /// The part of a character that changes in play and is saved every few seconds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standing {
     pub map: String,
     pub position: Vec3,
     pub heading: f32,
+    pub condition: Condition,
+}
+
+/// What a fight leaves behind, so that logging in again is no cure. It is empty for a rested character.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Condition {
+    /// Those that are below their maximum.
+    pub resources: Values<u32>,
+    /// When each effect ends, by its id.
+    pub effects: Values<u64>,
+    pub ready_ms: [u64; 4],
+    pub calm_ms: u64,
+    pub fired: u32,
+}
+
+/// One character's part of a zone's regular save.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Saved {
+    pub character: CharacterId,
+    pub epoch: Epoch,
+    pub standing: Standing,
+    /// The version of the holdings that the zone has. If it is behind, the store sends them.
+    pub holdings: u64,
 }
 
 /// What a login must show to reach a character. A character has exactly one.
@@ -42,6 +67,9 @@ pub struct Login {
     pub draft_credential: Option<Credential>,
     /// Take the character even if another session holds it.
     pub force: bool,
+    /// What a new character is given, and when.
+    pub starting_items: Vec<Move>,
+    pub at_ms: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +86,7 @@ pub enum LoginOutcome {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grant {
     pub character: Character,
+    pub holdings: Arc<Holdings>,
     pub entity: EntityId,
     pub epoch: Epoch,
 }

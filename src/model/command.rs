@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use thiserror::Error;
 
-use super::{EntityId, Name, Place};
+use super::{Button, EntityId, Name, PartyId, Place, Refusal, Seq, StackId};
 
 /// An order for the zone that owns the player. Its numbers are unchecked.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +25,63 @@ pub enum Command {
     },
     Say(Arc<str>),
     Target(Option<EntityId>),
-    Attack,
+    /// Uses an ability once.
+    Act(Order),
+    /// Keeps using an ability until the player moves, or it cannot be used.
+    AutoAttack(Order),
+    StopAttack,
+    Respawn,
+    Item(ItemCommand),
+    Trade(TradeCommand),
+    /// The directory has put the player in this party.
+    Enlist(Option<PartyId>),
+    /// Takes the number of a command that was given up.
+    Pass,
+    /// Leaves the world once any fight is over.
     Leave,
+    /// Leaves now: the server is stopping, or the character's owner is waiting to play it.
+    LeaveAtOnce,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Order {
+    pub button: Button,
+    /// `None` is whatever the player has selected.
+    pub target: Option<EntityId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemCommand {
+    Equip(StackId),
+    Unequip(StackId),
+    Use(StackId),
+    PickUp(EntityId),
+    Drop(StackId, u32),
+    Destroy(StackId, u32),
+    Split(StackId, u32),
+    /// Moves as many as fit.
+    Merge {
+        from: StackId,
+        into: StackId,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TradeCommand {
+    /// Opens a trade, or replaces this side's offer.
+    Offer {
+        with: EntityId,
+        lots: Vec<(StackId, u32)>,
+    },
+    /// Accepts the other side's offer of this number.
+    Accept(Seq),
+    Cancel,
 }
 
 impl Command {
+    /// The most commands that a session sends beyond the last one acknowledged.
+    pub const MAX_IN_FLIGHT: usize = 256;
+
     pub fn action(&self) -> Action {
         match self {
             Self::MoveTo(_) | Self::Steer(_) | Self::GoTo(_) | Self::Turn(_) | Self::ShowDirection(_) => {
@@ -38,8 +90,13 @@ impl Command {
             Self::Animate { .. } => Action::Animate,
             Self::Say(_) => Action::Chat,
             Self::Target(_) => Action::Target,
-            Self::Attack => Action::Attack,
-            Self::Leave => Action::Leave,
+            Self::Act(_) | Self::AutoAttack(_) | Self::StopAttack => Action::Attack,
+            Self::Respawn => Action::Respawn,
+            Self::Item(_) => Action::Item,
+            Self::Trade(_) => Action::Trade,
+            Self::Enlist(_) => Action::Party,
+            Self::Pass => Action::Unknown,
+            Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
 
@@ -48,7 +105,7 @@ impl Command {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
-            Self::Say(_) | Self::Target(_) | Self::Attack | Self::Leave => true,
+            _ => true,
         }
     }
 }
@@ -61,6 +118,10 @@ pub enum Action {
     Chat,
     Target,
     Attack,
+    Respawn,
+    Item,
+    Trade,
+    Party,
     Leave,
     Unknown,
 }
@@ -72,33 +133,11 @@ pub enum Notice {
     Corrected(Place),
     Teleported(Place),
     Refused(Action, Refusal),
+    /// An item command or a trade is on disk.
+    Done(Action),
     Message(Message),
     /// The client keeps claiming to be where the server cannot follow.
     OutOfStep,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
-pub enum Refusal {
-    #[error("log in and enter the world first")]
-    NotLoggedIn,
-    #[error("a number was NaN or infinite")]
-    NotFinite,
-    #[error("there is no way to that place")]
-    Unreachable,
-    #[error("that place is too far to find a way in one go")]
-    TooFar,
-    #[error("no such entity is in view")]
-    UnknownTarget,
-    #[error("nothing here can be attacked")]
-    NotAttackable,
-    #[error("no player of that name is online")]
-    NotOnline,
-    #[error("a message holds at most {} bytes", Message::MAX_BYTES)]
-    TooLong,
-    #[error("too many messages; wait a moment")]
-    TooFast,
-    #[error("this server does not know that request")]
-    Unsupported,
 }
 
 /// Who hears a chat line.
@@ -106,6 +145,7 @@ pub enum Refusal {
 pub enum Channel {
     Say,
     World,
+    Party,
     Whisper { to: String },
 }
 
@@ -122,6 +162,12 @@ pub enum Message {
         to: Arc<str>,
         text: Arc<str>,
     },
+    Party {
+        from: Arc<str>,
+        text: Arc<str>,
+    },
+    /// To this player's party.
+    Invited(Arc<str>),
     LoggedIn(Arc<str>),
     LoggedOff(Arc<str>),
     OnScreen(Arc<str>),

@@ -1,11 +1,11 @@
-//! What everyone nearby can see of a player or an NPC.
+//! What everyone nearby can see of a player, an NPC or an item on the ground.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{EntityId, Epoch, Log, Place};
+use super::{Ability, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, Timed};
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
@@ -15,6 +15,7 @@ pub struct Entity {
     pub id: EntityId,
     pub epoch: Epoch,
     pub look: Arc<Look>,
+    pub vitals: Arc<Vitals>,
     pub motion: Motion,
     pub target: Option<EntityId>,
     /// The last second's events, each with its time.
@@ -22,33 +23,96 @@ pub struct Entity {
 }
 
 impl Entity {
-    /// An entity that stands still.
+    /// An entity that stands still, unhurt.
     pub fn new(id: EntityId, look: Arc<Look>, place: Place, heading: f32) -> Self {
-        let motion = Motion { place, heading, direction: Vec3::ZERO, goal: None };
-        Self { id, epoch: Epoch::default(), look, motion, target: None, events: Log::default() }
+        let vitals = Arc::new(Vitals { resources: look.build.resources.clone(), ..Vitals::default() });
+        let motion = Motion::still(place, heading);
+        Self { id, epoch: Epoch::default(), look, vitals, motion, target: None, events: Log::default() }
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.vitals.death.is_some()
+    }
+
+    pub fn is_player(&self) -> bool {
+        matches!(self.look.kind, Kind::Player)
+    }
+
+    /// Snapshots share the vitals, so this copies them. Call it only to change them.
+    pub fn vitals_mut(&mut self) -> &mut Vitals {
+        Arc::make_mut(&mut self.vitals)
+    }
+
+    /// How much of a resource is left; 0 if it has none of that name.
+    pub fn resource(&self, name: &str) -> u32 {
+        self.vitals.resources.get(name).copied().unwrap_or(0)
+    }
+
+    /// Sets a resource that it has, to no more than the maximum.
+    pub fn set_resource(&mut self, name: &str, amount: u32) {
+        let amount = amount.min(self.look.build.resources.get(name).copied().unwrap_or(0));
+        if amount != self.resource(name) {
+            self.vitals_mut().resources.insert(name.into(), amount);
+        }
+    }
+
+    pub fn restore(&mut self) {
+        if self.vitals.resources != self.look.build.resources {
+            self.vitals_mut().resources = self.look.build.resources.clone();
+        }
+    }
+
+    /// Whether its vitals show exactly these effects.
+    pub fn shows(&self, effects: &[Timed]) -> bool {
+        self.vitals.effects.iter().eq(effects.iter().map(|timed| &timed.effect.id))
+    }
+
+    /// Takes on a build, and shows the effects that went into it.
+    pub fn fit(&mut self, build: Build, effects: &[Timed]) {
+        if build != self.look.build {
+            Arc::make_mut(&mut self.look).build = build;
+            for (name, amount) in self.vitals.resources.clone() {
+                self.set_resource(&name, amount);
+            }
+        }
+        if !self.shows(effects) {
+            self.vitals_mut().effects = effects.iter().map(|timed| timed.effect.id.clone()).collect();
+        }
+    }
+
+    pub fn set_attacking(&mut self, is_attacking: bool) {
+        if self.vitals.is_attacking != is_attacking {
+            self.vitals_mut().is_attacking = is_attacking;
+        }
     }
 }
 
 impl Clone for Entity {
     fn clone(&self) -> Self {
-        Self { look: self.look.clone(), events: self.events.clone(), ..*self }
+        Self { look: self.look.clone(), vitals: self.vitals.clone(), events: self.events.clone(), ..*self }
     }
 
-    /// Every thread copies every entity each tick, and would fight over the count of a look that is the same.
     fn clone_from(&mut self, source: &Self) {
-        let Self { id, epoch, ref look, motion, target, ref events } = *source;
-        if !Arc::ptr_eq(&self.look, look) {
-            self.look = look.clone();
-        }
+        let Self { id, epoch, ref look, ref vitals, motion, target, ref events } = *source;
+        share(&mut self.look, look);
+        share(&mut self.vitals, vitals);
         (self.id, self.epoch, self.motion, self.target, self.events) =
             (id, epoch, motion, target, events.clone());
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Every thread copies every entity each tick, and would fight over the count of a part that is the same.
+pub fn share<T>(copy: &mut Arc<T>, source: &Arc<T>) {
+    if !Arc::ptr_eq(copy, source) {
+        *copy = source.clone();
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Player,
-    Npc,
+    Npc { is_attackable: bool },
+    Item(Arc<Pile>),
 }
 
 /// Who an entity is.
@@ -59,6 +123,46 @@ pub struct Look {
     pub archetype: Arc<Archetype>,
     /// The archetype's appearance, with a character's own choices added.
     pub appearance: Values<i32>,
+    pub build: Build,
+}
+
+/// An archetype's numbers, with those of a level, gear and effects added.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Build {
+    pub level: u32,
+    pub run_speed_mps: f32,
+    /// The maximum of each.
+    pub resources: Values<u32>,
+    pub stats: Values<f32>,
+    pub gear: Values<i32>,
+    /// By button.
+    pub abilities: [Option<Arc<Ability>>; 3],
+}
+
+impl Build {
+    pub fn stat(&self, name: &str) -> f32 {
+        self.stats.get(name).copied().unwrap_or(0.0)
+    }
+}
+
+/// How an entity is faring.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Vitals {
+    pub resources: Values<u32>,
+    pub death: Option<Death>,
+    /// The ids of the effects on it.
+    pub effects: Vec<Arc<str>>,
+    /// Whether it attacks over and over.
+    pub is_attacking: bool,
+    pub party: Option<PartyId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Death {
+    pub blow: Hit,
+    /// The id of the item that dealt it.
+    pub item: Option<Arc<str>>,
+    pub at_ms: u64,
 }
 
 /// What all members of a class, or all NPCs of a template, have in common.
@@ -90,6 +194,12 @@ pub struct Motion {
     pub goal: Option<Goal>,
 }
 
+impl Motion {
+    pub fn still(place: Place, heading: f32) -> Self {
+        Self { place, heading, direction: Vec3::ZERO, goal: None }
+    }
+}
+
 /// The end of the straight, clear segment that an entity is walking.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Goal {
@@ -100,6 +210,17 @@ pub struct Goal {
 /// Something that happened. An observer who misses it loses no state.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    Animation { id: u8, value: f32 },
+    Animation {
+        id: u8,
+        value: f32,
+    },
     Said(Arc<str>),
+    Swing {
+        button: Button,
+        ability: Arc<Ability>,
+        target: Option<EntityId>,
+        duration_ms: u32,
+    },
+    /// The entity is the one that was hit.
+    Hit(Hit),
 }

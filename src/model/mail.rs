@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    CharacterId, Command, EntityId, Epoch, Grant, HubId, Login, LoginOutcome, Message, Name, Notice,
-    Ownership, Player, Roster, Seq, SessionId, Snapshot, Spawn, Standing, Tenure, ZoneId,
+    CharacterId, Command, Deal, EntityId, Epoch, Fate, Grant, GroundNews, Holdings, HubId, Kill, Login,
+    LoginOutcome, Message, Name, Notice, Ownership, Party, PartyRequest, Player, Roster, Saved, Seq,
+    SessionId, Snapshot, Spawn, Standing, Tenure, ZoneId,
 };
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,9 @@ pub enum ToZone {
     Roster(Roster),
     Ownership(Ownership),
     Saved,
+    Holdings(CharacterId, Arc<Holdings>),
+    Ground(GroundNews),
+    Fate(Fate),
 }
 
 /// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
@@ -69,6 +73,8 @@ pub enum ToSession {
     /// The character's proven owner is waiting on another connection.
     Yield,
     Notice(Notice),
+    /// Of two, the one with the higher number is the later.
+    Party(u64, Option<Party>),
 }
 
 impl ToSession {
@@ -87,6 +93,7 @@ pub enum ToDirectory {
     Offline { name: Name, session: SessionId },
     Broadcast(Message),
     Whisper { session: SessionId, from: Arc<str>, to: Name, text: Arc<str> },
+    Party { session: SessionId, from: Name, request: PartyRequest },
 }
 
 #[derive(Clone, Debug)]
@@ -98,17 +105,14 @@ pub enum ToStore {
         session: SessionId,
         entity: EntityId,
     },
-    /// A zone takes a character that is still at `epoch`.
-    Claim {
-        character: CharacterId,
-        epoch: Epoch,
-        tenure: Tenure,
-        standing: Standing,
-    },
+    /// A zone takes a character that is still at the epoch given.
+    Claim(Tenure, Saved),
     /// A zone's regular save. Entries whose epoch has moved on are not written.
     Save {
         zone: ZoneId,
-        entries: Vec<(CharacterId, Epoch, Standing)>,
+        entries: Vec<Saved>,
+        /// The version of the ground that the zone has. If it is behind, the store sends it.
+        ground: u64,
     },
     /// A zone saves a character for the last time and gives it up.
     Release {
@@ -122,7 +126,19 @@ pub enum ToStore {
         character: CharacterId,
         session: SessionId,
     },
-    StartZone(ZoneId),
+    StartZone {
+        zone: ZoneId,
+        /// Tells the answer from a late one to the zone that this one replaces.
+        made_ms: u64,
+    },
+    Deal(Box<Deal>),
+    Kill(Box<Kill>),
+    /// Destroys those of these piles that are still there.
+    Expire {
+        zone: ZoneId,
+        piles: Vec<EntityId>,
+        at_ms: u64,
+    },
     /// Makes `spawn` what is in force under this id.
     EditSpawn {
         id: String,

@@ -2,26 +2,44 @@
 //!
 //! Units are metres, seconds and degrees, with Y up. Times are milliseconds on the world's one clock.
 
+mod ability;
 mod catalog;
 mod character;
 mod command;
 mod entity;
+mod fight;
 mod ids;
+mod item;
 mod log;
 mod mail;
 mod name;
+mod party;
 mod player;
+mod refusal;
 mod snapshot;
 mod space;
+mod trade;
+mod transaction;
 
-pub use catalog::{Catalog, NpcTemplate, Posting, Roster, Spawn};
-pub use character::{Character, Credential, Grant, Login, LoginOutcome, Owner, Ownership, Standing, Tenure};
-pub use command::{Action, Channel, CloseReason, Command, LoginRefusal, Message, Notice, Refusal};
-pub use entity::{Archetype, Entity, Event, Goal, Kind, Look, Motion, Values};
+pub use ability::{Ability, AbilityKind, Button, Effect};
+pub use catalog::{Catalog, NpcTemplate, Posting, Roster, Spawn, Temper};
+pub use character::{
+    Character, Condition, Credential, Grant, Login, LoginOutcome, Owner, Ownership, Saved, Standing, Tenure,
+};
+pub use command::{
+    Action, Channel, CloseReason, Command, ItemCommand, LoginRefusal, Message, Notice, Order, TradeCommand,
+};
+pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
+pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};
 pub use ids::{CharacterId, EntityId, Epoch, HubId, MapId, Seq, SessionId, ZoneId};
+pub use item::{Deed, Deeds, GroundNews, Holdings, Pile, Site, Stack, StackId};
 pub use log::Log;
 pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
 pub use name::Name;
-pub use player::{Body, Drive, Player, Pursuit, Route};
-pub use snapshot::{Marker, Private, Published, Snapshot};
-pub use space::{Cell, Place, Rect, bearing};
+pub use party::{Party, PartyId, PartyRequest};
+pub use player::{Body, Drive, Errand, Kit, Player, Pursuit, Route, Task};
+pub use refusal::Refusal;
+pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
+pub use space::{Cell, Place, Rect, bearing, forward};
+pub use trade::{Consent, Lot, Offer, Trade};
+pub use transaction::{Berth, Deal, Destination, Fate, Kill, Life, Move, Origin, Pact};

@@ -1,10 +1,14 @@
 //! A player as its zone holds it, and hands it over whole.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{CharacterId, Entity, Log, Notice, Seq, SessionId};
+use super::{
+    Action, CharacterId, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order, Place,
+    Refusal, Seq, SessionId, Trade,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Player {
@@ -12,10 +16,71 @@ pub struct Player {
     pub session: SessionId,
     pub entity: Entity,
     pub body: Body,
+    pub kit: Arc<Kit>,
     /// The last command applied. Only the one after it is accepted.
     pub applied: Seq,
     /// Kept until the session acknowledges them.
     pub notices: Log<Notice>,
+}
+
+impl Player {
+    /// Snapshots share the kit, so this copies it. Call it only to change it.
+    pub fn kit_mut(&mut self) -> &mut Kit {
+        Arc::make_mut(&mut self.kit)
+    }
+
+    pub fn refuse(&mut self, action: Action, refusal: Refusal) {
+        self.notices.push(Notice::Refused(action, refusal));
+    }
+
+    /// Where its feet are, whatever its client was doing.
+    pub fn footing(&self) -> Place {
+        let Place { map, position } = self.entity.motion.place;
+        Place { map, position: position.with_y(self.body.ground_y) }
+    }
+}
+
+/// The private part of a player. Its session keeps the last one published, along with the entity and the
+/// number of the last command, so after a crash all three go back to the same tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kit {
+    pub fighter: Fighter,
+    pub auto_attack: Option<Order>,
+    /// Goes next, when the present swing is over.
+    pub queued: Option<Order>,
+    pub holdings: Arc<Holdings>,
+    pub errand: Option<Errand>,
+    pub trade: Option<Trade>,
+    /// The players who have made this one an offer.
+    pub suitors: Vec<EntityId>,
+    /// Set once its session has gone: when it leaves even if it is still in a fight.
+    pub leaves_by_ms: Option<u64>,
+}
+
+impl Kit {
+    pub fn new(fighter: Fighter, holdings: Arc<Holdings>) -> Self {
+        let (auto_attack, queued, errand, trade, suitors, leaves_by_ms) = Default::default();
+        Self { fighter, auto_attack, queued, holdings, errand, trade, suitors, leaves_by_ms }
+    }
+}
+
+/// The one change to its items that a player has under way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Errand {
+    pub deed: Deed,
+    pub task: Task,
+    /// The id of the consumable that takes effect once it is done, and its stack may be gone.
+    pub consumed: Option<Arc<str>>,
+    pub since_ms: u64,
+    /// How many deals have been planned for it.
+    pub attempts: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Task {
+    Item(ItemCommand),
+    Ammo,
+    Trade,
 }
 
 /// What the server needs to move a player and to judge the moves that it claims.
@@ -38,6 +103,8 @@ pub struct Body {
     pub settles_ms: u64,
     /// No path search starts before this. The wait grows with the cost of the last one.
     pub may_search_ms: u64,
+    /// The last tick that it was given. It can change zones between one zone's tick and the other's.
+    pub tick: u64,
 }
 
 impl Body {

@@ -1,23 +1,56 @@
 //! What a zone publishes each tick.
 
-use super::{Cell, Entity, EntityId, Epoch, Log, Notice, Place, Seq, ZoneId};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Cell, CharacterId, Cry, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt, Seq, Strike, ZoneId,
+    share,
+};
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Snapshot {
     pub zone: ZoneId,
     pub tick: u64,
     pub markers: Vec<Marker>,
+    pub signals: Signals,
     /// Sorted by cell.
     entities: Vec<Published>,
     cells: Vec<Cell>,
+    /// Built when somebody first looks an entity up, and never iterated.
+    by_id: OnceLock<FxHashMap<EntityId, usize>>,
+}
+
+/// What a zone's entities have to say to others, whichever zone owns those. Each is repeated every tick for
+/// as long as it holds, so a lost snapshot loses none.
+#[derive(Debug, Default)]
+pub struct Signals {
+    pub strikes: Vec<Strike>,
+    pub receipts: Vec<Receipt>,
+    pub cries: Vec<Cry>,
+    /// Each player with an open offer to trade, and to whom.
+    pub offers: Vec<(EntityId, EntityId)>,
 }
 
 impl Snapshot {
-    pub fn new(zone: ZoneId, tick: u64, mut entities: Vec<Published>, markers: Vec<Marker>) -> Self {
+    pub fn new(
+        zone: ZoneId,
+        tick: u64,
+        mut entities: Vec<Published>,
+        markers: Vec<Marker>,
+        signals: Signals,
+    ) -> Self {
         let cell = |published: &Published| Cell::of(published.entity.motion.place);
         entities.sort_by_cached_key(cell);
-        Self { zone, tick, markers, cells: entities.iter().map(cell).collect(), entities }
+        let cells = entities.iter().map(cell).collect();
+        Self { zone, tick, markers, signals, cells, entities, by_id: OnceLock::new() }
+    }
+
+    pub fn find(&self, id: EntityId) -> Option<&Published> {
+        let index = || self.entities.iter().map(|published| published.entity.id).zip(0..).collect();
+        self.by_id.get_or_init(index).get(&id).map(|at| &self.entities[*at])
     }
 
     pub fn entities(&self) -> &[Published] {
@@ -29,11 +62,10 @@ impl Snapshot {
         tick.saturating_sub(self.tick) * u64::from(tick_ms) > 10_000
     }
 
-    pub fn near(&self, centre: Place, radius_m: f32) -> impl Iterator<Item = &Entity> {
+    pub fn near(&self, centre: Place, radius_m: f32) -> impl Iterator<Item = &Published> {
         Cell::spans(&self.cells, centre, radius_m)
             .flat_map(|span| &self.entities[span])
-            .map(|published| &published.entity)
-            .filter(move |entity| entity.motion.place.is_near(centre, radius_m))
+            .filter(move |published| published.entity.motion.place.is_near(centre, radius_m))
     }
 }
 
@@ -44,14 +76,35 @@ pub struct Published {
     pub private: Option<Private>,
 }
 
-/// What only a player's own session reads.
-#[derive(Clone, Debug, PartialEq)]
+impl Published {
+    pub fn character(&self) -> Option<CharacterId> {
+        self.private.as_ref().map(|private| private.character)
+    }
+}
+
+/// What no client but the player's own is told.
+#[derive(Debug, PartialEq)]
 pub struct Private {
+    pub character: CharacterId,
+    pub kit: Arc<Kit>,
     pub applied: Seq,
     pub notices: Log<Notice>,
     pub owner: ZoneId,
     /// The zone that commands should go to: the owner, or the one that it is handing the player to.
     pub inbox: ZoneId,
+}
+
+impl Clone for Private {
+    fn clone(&self) -> Self {
+        Self { kit: self.kit.clone(), notices: self.notices.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { character, ref kit, applied, ref notices, owner, inbox } = *source;
+        share(&mut self.kit, kit);
+        (self.character, self.applied, self.notices, self.owner, self.inbox) =
+            (character, applied, notices.clone(), owner, inbox);
+    }
 }
 
 /// Stands in for a player that has just been handed over, until its new zone's snapshots show it.

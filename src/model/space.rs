@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use super::MapId;
 
@@ -61,6 +61,11 @@ impl Rect {
 /// The compass heading of a direction on the ground, in degrees: 0 along +Z, 90 along +X.
 pub fn bearing(direction: Vec2) -> f32 {
     direction.x.atan2(direction.y).to_degrees().rem_euclid(360.0)
+}
+
+/// The unit vector on the ground that has this [`bearing`].
+pub fn forward(heading: f32) -> Vec2 {
+    Vec2::from_angle(heading.to_radians()).yx()
 }
 
 /// A square of ground, as a key that sorts by map, then row, then column. In a list sorted this way,

@@ -5,7 +5,8 @@ pub mod native;
 
 use crate::content::{Wish, World};
 use crate::model::{
-    Action, Channel, CloseReason, Command, Entity, EntityId, LoginRefusal, Message, Place, Refusal,
+    Action, Channel, CloseReason, Command, Entity, EntityId, Holdings, LoginRefusal, Message, Party,
+    PartyRequest, Place, Refusal, Trade,
 };
 use crate::view::{Changes, Encoder};
 
@@ -57,6 +58,7 @@ pub enum Request {
     /// Puts the character in the world, where login alone does not.
     Enter,
     Chat(Channel, String),
+    Party(PartyRequest),
     Command(Command),
     /// Well formed, but from a later version of the protocol.
     Unknown,
@@ -101,6 +103,17 @@ pub enum Reply<'a> {
         teleported: bool,
     },
     Refused(Action, Refusal),
+    Done(Action),
+    Bag(&'a Holdings),
+    Sheet {
+        entity: &'a Entity,
+        experience: u64,
+    },
+    Trading {
+        trade: Option<&'a Trade>,
+        suitors: &'a [EntityId],
+    },
+    Party(Option<&'a Party>),
     Message(&'a Message),
     Closing(&'a CloseReason),
 }

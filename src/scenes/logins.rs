@@ -28,9 +28,10 @@ fn only_its_secret_brings_a_character_back_as_it_was() {
     let back = stage.rejoin("ADA", &stage[ada].secret());
 
     assert_eq!(strangers.map(|who| stage[who].login_refusals()), [[NameTaken], [NameTaken]]);
-    let (me, world) = (stage[back].view.me().unwrap(), stage[back].view.world().unwrap());
-    assert_eq!((&*me.name, &*me.template, &*me.race, me.level), ("Ada", "scout", "elf", 3));
-    assert_eq!((me.appearance["hair"], me.max_resources["hp"], world.stats["wit"]), (2, 80, 14.0));
+    let (me, sheet) = (stage[back].view.me().unwrap(), stage[back].view.sheet());
+    let build = me.build.as_ref().unwrap();
+    assert_eq!((&*me.name, &*me.template, &*me.race, build.level), ("Ada", "scout", "elf", 3));
+    assert_eq!((me.appearance["hair"], build.max_resources["hp"], sheet.stats["wit"]), (2, 80, 14.0));
     assert_eq!((stage[back].at(), me.pose.unwrap().heading), (Vec2::new(31.0, 30.0), 45));
     assert_eq!(stage[back].secret(), "");
 }

@@ -31,6 +31,8 @@ pub type Who = SessionId;
 pub struct Stage {
     pub world: Arc<World>,
     pub now_ms: u64,
+    /// Every zone has the same, so that luck does not depend on the grid.
+    seed: u64,
     pub rng: Rng,
     pub post: Post,
     pub disk: Memory,
@@ -55,10 +57,12 @@ impl Stage {
     }
 
     pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
-        let (world, mut store) = (Arc::new(world), KeyValueStore::new(disk.clone()).unwrap());
-        store.sync(catalog, &|spawn| world.spawn_zone(spawn)).unwrap();
+        let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
+        store.sync(catalog, &|map, position| world.locate(map, position)).unwrap();
+        let world = Arc::new(world);
         Self {
             now_ms: START_MS,
+            seed,
             rng: Rng::with_seed(seed),
             post: Post::new(seed),
             disk,
@@ -191,7 +195,7 @@ impl Stage {
                 if Zone::is_started_by(&message) {
                     self.zones
                         .entry(id)
-                        .or_insert_with(|| Zone::new(id, self.world.clone(), self.rng.u64(..), now_ms));
+                        .or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, now_ms));
                 }
                 self.zones.entry(id).and_modify(|zone| zone.handle(message, now_ms));
             }

@@ -60,7 +60,8 @@ impl Server {
         }
         let (world, halt) = (Arc::new(world), Halt::default());
         let files = Arc::new(Files::of(&catalog));
-        let mut store = Box::new(KeyValueStore::new(Sled::open(&config.data)?)?);
+        let mut store =
+            Box::new(KeyValueStore::new(Sled::open(&config.data)?, world.item_rules.ledger_lines)?);
         let listeners = Listeners::bind(config.addresses)?;
         sync(&mut *store, catalog, &world)?;
 
@@ -148,8 +149,8 @@ impl Run {
 }
 
 fn sync(store: &mut dyn Store, catalog: Catalog, world: &World) -> Result<(), StoreError> {
-    let locate = |spawn: &_| world.spawn_zone(spawn).filter(|zone| world.zones.contains(zone));
-    let Synced { written, removed, dormant } = store.sync(catalog, &locate)?;
+    let Synced { written, removed, dormant } =
+        store.sync(catalog, &|map, position| world.locate(map, position))?;
     info!(written, removed, "synced the world's NPCs and spawns into the store");
     for spawn in dormant {
         warn!(spawn, "an operator's spawn stays empty, because the world no longer has its NPC or its place");

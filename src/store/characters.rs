@@ -1,22 +1,19 @@
 //! Characters, and the compare-and-set that gives each of them one owner.
 
-use uuid::Uuid;
-
-use super::records::{Identity, Presence};
-use super::tables::{Backend, Table};
-use super::{KeyValueStore, StoreError};
+use super::ledger::Cause;
+use super::records::{Identity, Presence, uuid};
+use super::tables::{Backend, Table, Tables};
+use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
-    Character, CharacterId, EntityId, Epoch, Grant, Login, LoginOutcome, Mail, Name, Owner, Ownership,
+    Character, CharacterId, EntityId, Epoch, Grant, Login, LoginOutcome, Mail, Name, Owner, Ownership, Saved,
     SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
 };
 
-type Done = Result<(), StoreError>;
-
 /// A character's presence record, read for a decision.
-struct Entry {
+pub(super) struct Entry {
     id: CharacterId,
     presence: Presence,
-    owner: Owner,
+    pub owner: Owner,
 }
 
 impl Entry {
@@ -24,7 +21,7 @@ impl Entry {
         Ownership { character: self.id, owner: self.owner }
     }
 
-    fn tell_zone(&self, zone: ZoneId) -> Mail {
+    pub fn tell_zone(&self, zone: ZoneId) -> Mail {
         Mail::Zone(zone, ToZone::Ownership(self.ownership()))
     }
 
@@ -35,11 +32,19 @@ impl Entry {
 
 impl<B: Backend> KeyValueStore<B> {
     pub(super) fn login(&mut self, login: Login, mail: &mut Vec<Mail>) -> Done {
-        let Login { session, shown, draft, draft_credential, force } = login;
+        let Login { session, shown, draft, draft_credential, force, starting_items, at_ms } = login;
         let answer = |outcome| Mail::Session(session, ToSession::Login(draft.id, outcome));
-        let id = match (self.named(&draft.name)?, draft_credential) {
+        let id = match (self.tables.named(&draft.name)?, draft_credential) {
             (Some(id), _) => id,
-            (None, Some(credential)) => self.create(draft.clone(), (&credential).into()),
+            (None, Some(credential)) => {
+                let id = self.create(draft.clone(), (&credential).into());
+                self.transact(
+                    Cause { id: format!("character {}", id.0), verb: "start", at_ms },
+                    &starting_items,
+                    mail,
+                )?;
+                id
+            }
             (None, None) => {
                 mail.push(answer(LoginOutcome::Unknown));
                 return Ok(());
@@ -55,7 +60,8 @@ impl<B: Backend> KeyValueStore<B> {
             _ => {
                 self.transfer(&mut entry, Some(session), None, mail);
                 let entity = self.tables.take_entity_ids(1)?;
-                LoginOutcome::Granted(grant(&entry, identity, entity))
+                self.tables.begin_login(id, self.run, session)?;
+                LoginOutcome::Granted(self.grant(&entry, identity, entity)?)
             }
         };
         mail.push(answer(outcome));
@@ -73,46 +79,37 @@ impl<B: Backend> KeyValueStore<B> {
         if entry.owner.session == Some(session) {
             self.transfer(&mut entry, Some(session), None, mail);
             let identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
-            mail.push(Mail::Session(session, ToSession::Resumed(grant(&entry, identity, entity))));
+            mail.push(Mail::Session(session, ToSession::Resumed(self.grant(&entry, identity, entity)?)));
         } else {
             mail.push(entry.tell_session(session));
         }
         Ok(())
     }
 
-    pub(super) fn claim(
-        &mut self,
-        id: CharacterId,
-        epoch: Epoch,
-        tenure: Tenure,
-        standing: Standing,
-        mail: &mut Vec<Mail>,
-    ) -> Done {
-        let mut entry = self.entry(id)?;
+    pub(super) fn claim(&mut self, tenure: Tenure, saved: Saved, mail: &mut Vec<Mail>) -> Done {
+        let mut entry = self.entry(saved.character)?;
         if let session @ Some(_) = entry.owner.session
-            && entry.owner.epoch == epoch
+            && entry.owner.epoch == saved.epoch
         {
-            entry.presence.set_standing(standing);
+            entry.presence.set_standing(saved.standing);
             self.transfer(&mut entry, session, Some(tenure), mail);
         }
         mail.push(entry.tell_zone(tenure.zone));
-        Ok(())
+        self.catch_up(tenure.zone, saved.character, saved.holdings, mail)
     }
 
-    pub(super) fn save(
-        &mut self,
-        zone: ZoneId,
-        entries: Vec<(CharacterId, Epoch, Standing)>,
-        mail: &mut Vec<Mail>,
-    ) -> Done {
-        for (id, epoch, standing) in entries {
-            let mut entry = self.entry(id)?;
-            if entry.owner.epoch == epoch {
-                entry.presence.set_standing(standing);
-                self.tables.put(Table::Presences, id.0.as_bytes(), &entry.presence);
-            } else {
+    pub(super) fn save(&mut self, zone: ZoneId, entries: Vec<Saved>, mail: &mut Vec<Mail>) -> Done {
+        for Saved { character, epoch, standing, holdings } in entries {
+            let mut entry = self.entry(character)?;
+            if entry.owner.epoch != epoch {
                 mail.push(entry.tell_zone(zone));
+                continue;
             }
+            if entry.presence.standing() != standing {
+                entry.presence.set_standing(standing);
+                self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
+            }
+            self.catch_up(zone, character, holdings, mail)?;
         }
         mail.push(Mail::Zone(zone, ToZone::Saved));
         Ok(())
@@ -155,24 +152,12 @@ impl<B: Backend> KeyValueStore<B> {
         mail: &mut Vec<Mail>,
     ) {
         let before = entry.owner;
+        self.pledges.remove(&entry.id);
         entry.owner = Owner { epoch: before.epoch.next(), session, tenure };
         entry.presence.set_owner(entry.owner, self.run);
         self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);
         mail.extend(before.tenure.filter(|old| Some(*old) != tenure).map(|old| entry.tell_zone(old.zone)));
         mail.extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
-    }
-
-    fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
-        let id = |bytes: Vec<u8>| {
-            let uuid = Uuid::from_slice(&bytes);
-            uuid.map(CharacterId)
-                .map_err(|_| StoreError::Damaged(format!("the name {:?} has no valid id", name.text())))
-        };
-        // Folding follows Unicode's tables, which change. The exact spelling always finds its character.
-        match self.tables.bytes(Table::Spellings, name.text().as_bytes())? {
-            Some(bytes) => id(bytes).map(Some),
-            None => self.tables.bytes(Table::Names, name.key().as_bytes())?.map(id).transpose(),
-        }
     }
 
     fn create(
@@ -192,15 +177,29 @@ impl<B: Backend> KeyValueStore<B> {
         id
     }
 
-    fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
+    pub(super) fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
         let presence: Presence = self.tables.require(Table::Presences, id.0.as_bytes())?;
         Ok(Entry { id, owner: presence.owner(self.run), presence })
     }
+
+    fn grant(&self, entry: &Entry, identity: Identity, entity: EntityId) -> Result<Box<Grant>, StoreError> {
+        let Identity { name, class, appearance, .. } = identity;
+        let (name, standing) = (Name::stored(&name), entry.presence.standing());
+        let (character, holdings) = (
+            Character { id: entry.id, name, class, appearance, standing },
+            self.tables.holdings(entry.id)?.into(),
+        );
+        Ok(Box::new(Grant { character, holdings, entity, epoch: entry.owner.epoch }))
+    }
 }
 
-fn grant(entry: &Entry, identity: Identity, entity: EntityId) -> Box<Grant> {
-    let Identity { name, class, appearance, .. } = identity;
-    let (name, standing) = (Name::stored(&name), entry.presence.standing());
-    let character = Character { id: entry.id, name, class, appearance, standing };
-    Box::new(Grant { character, entity, epoch: entry.owner.epoch })
+impl<B: Backend> Tables<B> {
+    pub fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
+        // Folding follows Unicode's tables, which change. The exact spelling always finds its character.
+        let id = match self.bytes(Table::Spellings, name.text().as_bytes())? {
+            None => self.bytes(Table::Names, name.key().as_bytes())?,
+            exact => exact,
+        };
+        id.map(|bytes| uuid(&bytes).map(CharacterId)).transpose()
+    }
 }

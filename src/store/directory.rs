@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::StoreError;
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 const FORMAT_PREFIX: &str = "marchland-data ";
 
 /// A data directory that this process has to itself.
@@ -38,15 +38,38 @@ impl Directory {
         noted.unwrap_or(1)
     }
 
+    /// Takes over the database of the data directory `other`, which lies inside this one and is closed.
+    /// Returns where its own now is, if it had one.
+    pub fn adopt(&mut self, other: &Path, commits: u64) -> io::Result<Option<PathBuf>> {
+        let aside =
+            (1..).map(|number| self.path.join(format!("replaced-{number}"))).find(|path| !path.exists());
+        let aside = aside.filter(|_| !self.is_new);
+        if let Some(aside) = &aside {
+            fs::create_dir(aside)?;
+            fs::copy(self.path.join("FORMAT"), aside.join("FORMAT"))?;
+            for name in ["sled", "COMMITS"].into_iter().filter(|name| self.path.join(name).exists()) {
+                fs::rename(self.path.join(name), aside.join(name))?;
+            }
+        } else {
+            // A first start that was cut short may have left one with no commit.
+            fs::remove_dir_all(self.path.join("sled")).ok();
+        }
+        fs::rename(other.join("sled"), self.path.join("sled"))?;
+        fs::remove_dir_all(other)?;
+        self.sync_entries()?;
+        self.note_durable(commits).map(|()| aside)
+    }
+
+    /// Windows cannot open a directory, and journals its entries without being asked.
+    fn sync_entries(&self) -> io::Result<()> {
+        let mut files = ["sled/conf", "sled", ".", ".."].into_iter().filter(|_| cfg!(unix));
+        files.try_for_each(|file| File::open(self.path.join(file))?.sync_all())
+    }
+
     /// The count is not synced. A power cut can only leave it too low, and then it accuses nothing.
     pub fn note_durable(&mut self, commits: u64) -> io::Result<()> {
         if self.is_new {
-            // Windows cannot open a directory, and journals its entries without being asked.
-            if cfg!(unix) {
-                for file in ["sled/conf", "sled", ".", ".."] {
-                    File::open(self.path.join(file))?.sync_all()?;
-                }
-            }
+            self.sync_entries()?;
             self.format_file.write_all(format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
             self.format_file.sync_all()?;
             self.is_new = false;

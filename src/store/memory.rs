@@ -1,13 +1,24 @@
 //! A backend for tests. Its clones share their data, as two runs of a server share a disk.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::StoreError;
-use super::tables::{Backend, Counter, Entries, Tables, Writes};
+use super::tables::{Backend, Counter, Tables, Visitor, Writes};
+use super::{Done, StoreError};
 
 #[derive(Clone, Default)]
-pub struct Memory(Arc<Mutex<BTreeMap<Vec<u8>, Vec<u8>>>>);
+pub struct Memory {
+    data: Arc<Mutex<BTreeMap<Vec<u8>, Vec<u8>>>>,
+    next_failure: Arc<Mutex<Option<Failure>>>,
+}
+
+/// How a commit goes wrong. The store cannot tell the two apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Failure {
+    BeforeWriting,
+    AfterWriting,
+}
 
 impl Memory {
     /// A disk on which every entity id up to `last` has been given out.
@@ -18,25 +29,33 @@ impl Memory {
         tables.commit().unwrap();
         memory
     }
+
+    pub fn fail_next_commit(&self, how: Failure) {
+        *self.next_failure.lock().unwrap() = Some(how);
+    }
 }
 
 impl Backend for Memory {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(self.0.lock().unwrap().get(key).cloned())
+        Ok(self.data.lock().unwrap().get(key).cloned())
     }
 
-    fn scan(&self, prefix: &[u8]) -> Result<Entries, StoreError> {
-        Ok(self.0.lock().unwrap().clone().into_iter().filter(|(key, _)| key.starts_with(prefix)).collect())
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        let data = self.data.lock().unwrap();
+        let entries = data.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
+        let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), value.clone())).collect();
+        drop(data);
+        entries.iter().try_for_each(|(key, value)| visit(key, value))
     }
 
-    fn commit(&mut self, writes: Writes) -> Result<(), StoreError> {
-        let mut data = self.0.lock().unwrap();
-        for (key, value) in writes {
+    fn commit(&mut self, writes: Writes) -> Done {
+        let (mut data, failure) = (self.data.lock().unwrap(), self.next_failure.lock().unwrap().take());
+        for (key, value) in writes.into_iter().filter(|_| failure != Some(Failure::BeforeWriting)) {
             match value {
                 Some(value) => data.insert(key, value),
                 None => data.remove(&key),
             };
         }
-        Ok(())
+        failure.map_or(Ok(()), |_| Err(StoreError::Io("memory".into(), ErrorKind::StorageFull.into())))
     }
 }

@@ -1,33 +1,46 @@
-//! Durable state: characters and who owns them, the NPC list and the spawn list.
+//! Durable state: characters and who owns them, items and who holds them, the NPC list and the spawn list.
 
+pub mod audit;
+pub mod backup;
 mod characters;
+mod deals;
 mod directory;
+mod ground;
+mod holdings;
+mod ledger;
 #[cfg(test)]
 pub mod memory;
 mod records;
 mod sled;
 mod spawns;
 mod tables;
+mod transfer;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
+use glam::Vec3;
 use thiserror::Error;
 
+use self::ground::Ground;
 pub use self::sled::Sled;
 use self::spawns::SpawnIndex;
-use self::tables::{Backend, Counter, Tables};
-use crate::model::{Catalog, Mail, Spawn, ToStore, ZoneId};
+pub use self::tables::Backend;
+use self::tables::{Counter, Tables};
+#[cfg(test)]
+pub use self::tables::{Visitor, Writes};
+use crate::model::{Catalog, CharacterId, Deal, Mail, ToStore, ZoneId};
+
+type Done = Result<(), StoreError>;
+/// Gives the zone that a position on a map is in, if the world has one there.
+pub type Locate<'a> = dyn Fn(&str, Vec3) -> Option<ZoneId> + 'a;
 
 /// What the rest of the server asks of storage. After an error a store must not be used again.
 pub trait Store: Send {
     /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
-    /// `locate` gives the zone that owns a spawn.
-    fn sync(
-        &mut self,
-        files: Catalog,
-        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
-    ) -> Result<Synced, StoreError>;
+    /// Also finds out which zone each spawn and pile is in.
+    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError>;
 
     /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
@@ -63,6 +76,9 @@ pub enum StoreError {
         /// The newest format that this version reads.
         supported: u32,
     },
+    /// No server has stored anything there.
+    #[error("there is no Marchland data in {0}; name the directory that the server was given as --data")]
+    Missing(PathBuf),
     /// It holds something else.
     #[error("{0} is not empty and is not a Marchland data directory; choose a new or empty one")]
     Foreign(PathBuf),
@@ -80,29 +96,39 @@ pub struct KeyValueStore<B> {
     /// Counts the server's starts, so that nobody is online after one.
     run: u64,
     spawns: SpawnIndex,
+    grounds: BTreeMap<ZoneId, Ground>,
+    /// The halves of trades that are waiting for their other halves.
+    pledges: BTreeMap<CharacterId, Deal>,
+    /// How many lines the ledger keeps.
+    ledger_lines: u64,
 }
 
 impl<B: Backend> KeyValueStore<B> {
-    pub fn new(backend: B) -> Result<Self, StoreError> {
+    pub fn new(backend: B, ledger_lines: u64) -> Result<Self, StoreError> {
         let mut tables = Tables::new(backend);
         let run = tables.count_up(Counter::Run)?;
         tables.commit()?;
-        Ok(Self { tables, run, spawns: SpawnIndex::default() })
+        let (spawns, grounds, pledges) = Default::default();
+        Ok(Self { tables, run, spawns, grounds, pledges, ledger_lines })
     }
 
     fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
         match request {
             ToStore::Login(login) => self.login(*login, mail),
             ToStore::Resume { character, session, entity } => self.resume(character, session, entity, mail),
-            ToStore::Claim { character, epoch, tenure, standing } => {
-                self.claim(character, epoch, tenure, standing, mail)
+            ToStore::Claim(tenure, saved) => self.claim(tenure, saved, mail),
+            ToStore::Save { zone, entries, ground } => {
+                mail.extend(self.ground_since(zone, ground));
+                self.save(zone, entries, mail)
             }
-            ToStore::Save { zone, entries } => self.save(zone, entries, mail),
             ToStore::Release { character, epoch, zone, standing } => {
                 self.release(character, epoch, zone, standing, mail)
             }
             ToStore::Abandon { character, session } => self.abandon(character, session, mail),
-            ToStore::StartZone(zone) => self.start_zone(zone, mail),
+            ToStore::StartZone { zone, made_ms } => self.start_zone(zone, made_ms, mail),
+            ToStore::Deal(deal) => self.deal(*deal, mail),
+            ToStore::Kill(kill) => self.kill(*kill, mail),
+            ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, mail),
             ToStore::EditSpawn { id, spawn, overrides_files } => {
                 self.edit_spawn(&id, spawn, overrides_files, mail)
             }
@@ -111,12 +137,9 @@ impl<B: Backend> KeyValueStore<B> {
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(
-        &mut self,
-        files: Catalog,
-        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
-    ) -> Result<Synced, StoreError> {
+    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
         let synced = self.sync_catalog(files, locate)?;
+        self.load_grounds(locate)?;
         self.tables.commit()?;
         Ok(synced)
     }
@@ -124,6 +147,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
         let mut mail = Vec::new();
         requests.into_iter().try_for_each(|request| self.apply(request, &mut mail))?;
+        self.tables.fold_ledger(self.ledger_lines)?;
         self.tables.commit()?;
         Ok(mail)
     }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use uuid::Uuid;
 
+use super::StoreError;
 use crate::model;
 
 include!(concat!(env!("OUT_DIR"), "/marchland.store.rs"));
@@ -14,6 +16,16 @@ fn point(position: Vec3) -> Option<Point> {
 
 fn position(point: Option<Point>) -> Vec3 {
     point.map_or(Vec3::ZERO, |Point { x, y, z }| Vec3::new(x, y, z))
+}
+
+pub fn uuid(bytes: &[u8]) -> Result<Uuid, StoreError> {
+    Uuid::from_slice(bytes).map_err(|_| StoreError::Damaged(format!("{} is not an id", bytes.escape_ascii())))
+}
+
+impl From<model::SessionId> for Session {
+    fn from(session: model::SessionId) -> Self {
+        Self { hub: session.hub.0.into(), serial: session.serial }
+    }
 }
 
 impl From<&model::Credential> for identity::Credential {
@@ -27,11 +39,25 @@ impl From<&model::Credential> for identity::Credential {
 
 impl Presence {
     pub fn standing(&self) -> model::Standing {
-        model::Standing { map: self.map.clone(), position: position(self.position), heading: self.heading }
+        let condition = model::Condition {
+            resources: self.resources.clone(),
+            effects: self.effects.clone(),
+            ready_ms: self.ready_ms.as_slice().try_into().unwrap_or_default(),
+            calm_ms: self.calm_ms,
+            fired: self.fired,
+        };
+        model::Standing {
+            map: self.map.clone(),
+            position: position(self.position),
+            heading: self.heading,
+            condition,
+        }
     }
 
-    pub fn set_standing(&mut self, standing: model::Standing) {
-        (self.map, self.position, self.heading) = (standing.map, point(standing.position), standing.heading);
+    pub fn set_standing(&mut self, model::Standing { map, position, heading, condition }: model::Standing) {
+        let model::Condition { resources, effects, ready_ms, calm_ms, fired } = condition;
+        let (position, ready_ms) = (point(position), ready_ms.into());
+        *self = Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, ..*self };
     }
 
     pub fn owner(&self, run: u64) -> model::Owner {
@@ -49,8 +75,7 @@ impl Presence {
 
     pub fn set_owner(&mut self, owner: model::Owner, run: u64) {
         (self.epoch, self.run) = (owner.epoch.0, run);
-        self.session =
-            owner.session.map(|session| Session { hub: session.hub.0.into(), serial: session.serial });
+        self.session = owner.session.map(Session::from);
         self.tenure = owner.tenure.map(|model::Tenure { zone, incarnation }| Tenure {
             map: zone.map.0.into(),
             column: zone.column,
@@ -79,12 +104,30 @@ impl From<model::NpcTemplate> for NpcTemplate {
             walk_speed_mps: template.walk_speed_mps,
             patrol_m: template.patrol_m,
             rest_s: template.rest_s,
+            temper: match template.temper {
+                model::Temper::Unattackable => Temper::Unattackable,
+                model::Temper::Passive => Temper::Passive,
+                model::Temper::Aggressive => Temper::Aggressive,
+            }
+            .into(),
+            notice_m: template.notice_m,
+            faction: template.faction.as_deref().map(String::from),
+            call_m: template.call_m,
+            weapon: template.weapon,
+            experience: template.experience,
+            loot: template.loot,
         }
     }
 }
 
 impl From<NpcTemplate> for model::NpcTemplate {
     fn from(record: NpcTemplate) -> Self {
+        let temper = match record.temper() {
+            Temper::Unattackable => model::Temper::Unattackable,
+            Temper::Passive => model::Temper::Passive,
+            Temper::Aggressive => model::Temper::Aggressive,
+        };
+        let NpcTemplate { notice_m, faction, call_m, weapon, experience, loot, .. } = record;
         let NpcTemplate { id, name, title, race, level, run_speed_mps, radius_m, height_m, .. } = record;
         let NpcTemplate { resources, stats, appearance, gear, walk_speed_mps, patrol_m, rest_s, .. } = record;
         let archetype = model::Archetype {
@@ -101,18 +144,79 @@ impl From<NpcTemplate> for model::NpcTemplate {
             appearance,
             gear,
         };
-        Self { archetype: Arc::new(archetype), walk_speed_mps, patrol_m, rest_s }
+        let (archetype, faction) = (Arc::new(archetype), faction.map(Arc::from));
+        Self {
+            archetype,
+            walk_speed_mps,
+            patrol_m,
+            rest_s,
+            temper,
+            notice_m,
+            faction,
+            call_m,
+            weapon,
+            experience,
+            loot,
+        }
     }
 }
 
 impl From<model::Spawn> for Spawn {
-    fn from(model::Spawn { id, npc, map, position, heading, count, spread_m }: model::Spawn) -> Self {
-        Self { id, npc, map, position: point(position), heading, count, spread_m }
+    fn from(
+        model::Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: model::Spawn,
+    ) -> Self {
+        Self { id, npc, map, position: point(position), heading, count, spread_m, respawn_s }
     }
 }
 
 impl From<Spawn> for model::Spawn {
-    fn from(Spawn { id, npc, map, position: point, heading, count, spread_m }: Spawn) -> Self {
-        Self { id, npc, map, position: position(point), heading, count, spread_m }
+    fn from(Spawn { id, npc, map, position: point, heading, count, spread_m, respawn_s }: Spawn) -> Self {
+        Self { id, npc, map, position: position(point), heading, count, spread_m, respawn_s }
+    }
+}
+
+impl From<&model::Stack> for Stack {
+    fn from(model::Stack { item, count, worn, .. }: &model::Stack) -> Self {
+        Self { item: item.to_string(), count: *count, worn: worn.as_deref().map(String::from) }
+    }
+}
+
+impl Stack {
+    pub fn with_id(self, id: &[u8]) -> Result<model::Stack, StoreError> {
+        let Self { item, count, worn } = self;
+        Ok(model::Stack {
+            id: model::StackId(uuid(id)?),
+            item: item.into(),
+            count,
+            worn: worn.map(Arc::from),
+        })
+    }
+}
+
+impl Pile {
+    pub fn new(entity: model::EntityId, model::Pile { stack, site }: &model::Pile) -> Self {
+        Self {
+            stack: Some(stack.into()),
+            entity: entity.0,
+            map: site.map.clone(),
+            position: point(site.position),
+            expires_ms: site.expires_ms,
+            claimants: site.claimants.iter().map(|claimant| claimant.0.into()).collect(),
+            dropper: site.dropper.map(|dropper| dropper.0.into()),
+            free_ms: site.free_ms,
+        }
+    }
+
+    pub fn with_id(self, id: &[u8]) -> Result<model::Pile, StoreError> {
+        let character = |bytes: &Vec<u8>| uuid(bytes).map(model::CharacterId);
+        let site = model::Site {
+            map: self.map,
+            position: position(self.position),
+            expires_ms: self.expires_ms,
+            claimants: self.claimants.iter().map(character).collect::<Result<_, _>>()?,
+            dropper: self.dropper.as_ref().map(character).transpose()?,
+            free_ms: self.free_ms,
+        };
+        Ok(model::Pile { stack: self.stack.unwrap_or_default().with_id(id)?, site })
     }
 }

@@ -8,14 +8,14 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::StoreError;
 use super::directory::Directory;
-use super::tables::{Backend, Entries, Writes};
+use super::tables::{Backend, Visitor, Writes};
+use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
 const CACHE_BYTES: u64 = 8 << 20;
 /// sled spills large pages into blob files that it never syncs. Records under this size stay in its log.
-const MAX_RECORD_BYTES: usize = 2048;
+pub const MAX_RECORD_BYTES: usize = 2048;
 const COMMITS_KEY: &[u8] = b"!commits";
 
 pub struct Sled {
@@ -28,6 +28,17 @@ pub struct Sled {
 }
 
 impl Sled {
+    /// For reading. It creates nothing where a server has never run.
+    pub fn open_existing(path: &Path) -> Result<Self, StoreError> {
+        match fs::metadata(path.join("FORMAT")) {
+            Ok(format) if format.len() > 0 => Self::open(path),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                Err(StoreError::Io(path.into(), error))
+            }
+            _ => Err(StoreError::Missing(path.into())),
+        }
+    }
+
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let directory = Directory::open(path)?;
         if !directory.is_new {
@@ -48,10 +59,11 @@ impl Backend for Sled {
             .map(|value| value.to_vec()))
     }
 
-    fn scan(&self, prefix: &[u8]) -> Result<Entries, StoreError> {
-        let entries =
-            self.db.scan_prefix(prefix).map(|entry| entry.map(|(key, value)| (key.to_vec(), value.to_vec())));
-        entries.collect::<Result<_, _>>().map_err(|error| sled_error(&self.directory.path, error))
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        self.db.scan_prefix(prefix).try_for_each(|entry| {
+            let (key, value) = entry.map_err(|error| sled_error(&self.directory.path, error))?;
+            if key == COMMITS_KEY { Ok(()) } else { visit(&key, &value) }
+        })
     }
 
     fn commit(&mut self, writes: Writes) -> Result<(), StoreError> {

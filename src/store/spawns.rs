@@ -5,19 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use prost::Message;
 
 use super::records::{self, SpawnEdit};
-use super::tables::{Backend, Counter, Table};
-use super::{KeyValueStore, StoreError, Synced};
-use crate::model::{Catalog, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
+use super::tables::{Backend, Counter, Table, Tables};
+use super::{Done, KeyValueStore, Locate, StoreError, Synced};
+use crate::model::{Berth, Catalog, Life, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
 
 /// The spawns in force, by the zone that owns them and their id.
 pub type SpawnIndex = BTreeMap<ZoneId, BTreeMap<String, Spawn>>;
 
 impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn sync_catalog(
-        &mut self,
-        files: Catalog,
-        locate: &dyn Fn(&Spawn) -> Option<ZoneId>,
-    ) -> Result<Synced, StoreError> {
+    pub(super) fn sync_catalog(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
         let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
         let templates = files.templates.into_iter().map(records::NpcTemplate::from);
         let templates = templates.map(|record| (record.id.clone(), record.encode_to_vec()));
@@ -30,13 +26,13 @@ impl<B: Backend> KeyValueStore<B> {
         let mut synced =
             Synced { written: templates.0 + spawns.0, removed: templates.1 + spawns.1, dormant: Vec::new() };
 
-        let edits = self.tables.all::<SpawnEdit>(Table::SpawnEdits)?;
+        let edits = self.tables.under::<SpawnEdit>(Table::SpawnEdits, &[])?;
         let mut in_force = files.spawns;
         in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
         in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
         self.spawns.clear();
         for spawn in in_force {
-            match locate(&spawn).filter(|_| template_ids.contains(&spawn.npc)) {
+            match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
                 Some(zone) => self.index(zone, spawn),
                 None => synced.dormant.push(spawn.id),
             }
@@ -44,9 +40,10 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(synced)
     }
 
-    pub(super) fn start_zone(&mut self, zone: ZoneId, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
+    pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, mail: &mut Vec<Mail>) -> Done {
         let incarnation = self.tables.count_up(Counter::Incarnation)?;
-        mail.push(self.roster(zone, Some(incarnation))?);
+        mail.push(self.roster(zone, Some((made_ms, incarnation)))?);
+        mail.extend(self.ground_since(zone, 0));
         Ok(())
     }
 
@@ -75,14 +72,32 @@ impl<B: Backend> KeyValueStore<B> {
         self.spawns.entry(zone).or_default().insert(spawn.id.clone(), spawn);
     }
 
-    fn roster(&mut self, zone: ZoneId, incarnation: Option<u64>) -> Result<Mail, StoreError> {
+    fn roster(&mut self, zone: ZoneId, incarnation: Option<(u64, u64)>) -> Result<Mail, StoreError> {
         let mut postings = Vec::new();
         for spawn in self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values) {
             let template: records::NpcTemplate =
                 self.tables.require(Table::Templates, spawn.npc.as_bytes())?;
             let first_id = self.tables.take_entity_ids(spawn.count)?;
-            postings.push(Posting { spawn: spawn.clone(), template: template.into(), first_id });
+            let life = |index| self.tables.life(&Berth { spawn: spawn.id.clone(), index });
+            let lives = (0..spawn.count).map(life).collect::<Result<_, _>>()?;
+            postings.push(Posting { spawn: spawn.clone(), template: template.into(), first_id, lives });
         }
         Ok(Mail::Zone(zone, ToZone::Roster(Roster { incarnation, postings })))
     }
+}
+
+impl<B: Backend> Tables<B> {
+    pub fn life(&self, berth: &Berth) -> Result<Life, StoreError> {
+        let records::Life { number, starts_ms } =
+            self.get(Table::Lives, &berth_key(berth))?.unwrap_or_default();
+        Ok(Life { number, starts_ms })
+    }
+
+    pub fn set_life(&mut self, berth: &Berth, Life { number, starts_ms }: Life) {
+        self.put(Table::Lives, &berth_key(berth), &records::Life { number, starts_ms });
+    }
+}
+
+fn berth_key(Berth { spawn, index }: &Berth) -> Vec<u8> {
+    [&index.to_be_bytes(), spawn.as_bytes()].concat()
 }

@@ -4,21 +4,35 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
-use super::{StoreError, records};
+use super::{Done, StoreError, records};
 use crate::model::EntityId;
 
 /// Keys with their new values; `None` deletes.
 pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
-/// Keys with their values, in key order.
-pub type Entries = Vec<(Vec<u8>, Vec<u8>)>;
+pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> Done + 'a;
 
 pub trait Backend: Send {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
 
-    fn scan(&self, prefix: &[u8]) -> Result<Entries, StoreError>;
+    /// Shows `visit` each key that begins with `prefix`, and its value, in order.
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
     fn commit(&mut self, writes: Writes) -> Result<(), StoreError>;
+}
+
+impl Backend for Box<dyn Backend> {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        (**self).get(key)
+    }
+
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        (**self).scan(prefix, visit)
+    }
+
+    fn commit(&mut self, writes: Writes) -> Done {
+        (**self).commit(writes)
+    }
 }
 
 /// The first byte of a key. `proto/store.proto` lists what each table holds.
@@ -33,6 +47,12 @@ pub enum Table {
     Templates = b't',
     Spawns = b's',
     SpawnEdits = b'o',
+    Holdings = b'h',
+    Stacks = b'i',
+    Piles = b'g',
+    Lives = b'b',
+    Ledger = b'l',
+    Folded = b'f',
 }
 
 impl Table {
@@ -50,6 +70,11 @@ pub enum Counter {
     Run,
     Entity,
     Incarnation,
+    Transaction,
+    /// The ledger's last line.
+    Line,
+    /// The last line that it no longer has.
+    Folded,
 }
 
 impl Counter {
@@ -58,6 +83,9 @@ impl Counter {
             Self::Run => b"run",
             Self::Entity => b"entity",
             Self::Incarnation => b"incarnation",
+            Self::Transaction => b"transaction",
+            Self::Line => b"line",
+            Self::Folded => b"folded",
         }
     }
 }
@@ -88,10 +116,21 @@ impl<B: Backend> Tables<B> {
         self.get(table, id)?.ok_or_else(missing)
     }
 
-    /// The committed ids and records of a table.
-    pub fn all<T: Message + Default>(&self, table: Table) -> Result<BTreeMap<Vec<u8>, T>, StoreError> {
-        let entry = |(key, value): (Vec<u8>, Vec<u8>)| Ok((key[1..].to_vec(), table.decode(&value)?));
-        self.backend.scan(&[table as u8])?.into_iter().map(entry).collect()
+    /// Shows `visit` every committed id and record of a table, however large it is.
+    pub fn each<T: Message + Default>(&self, table: Table, mut visit: impl FnMut(&[u8], T) -> Done) -> Done {
+        self.backend.scan(&[table as u8], &mut |key, value| visit(&key[1..], table.decode(value)?))
+    }
+
+    /// The records whose ids begin with `prefix`, by the rest of their ids.
+    pub fn under<T: Message + Default>(
+        &self,
+        table: Table,
+        prefix: &[u8],
+    ) -> Result<BTreeMap<Vec<u8>, T>, StoreError> {
+        let prefix = table.key(prefix);
+        let entry =
+            |(key, value): (Vec<u8>, Vec<u8>)| Ok((key[prefix.len()..].to_vec(), table.decode(&value)?));
+        self.entries(&prefix)?.into_iter().map(entry).collect()
     }
 
     pub fn set(&mut self, table: Table, id: &[u8], bytes: Option<Vec<u8>>) {
@@ -108,7 +147,7 @@ impl<B: Backend> Tables<B> {
         table: Table,
         records: impl Iterator<Item = (String, Vec<u8>)>,
     ) -> Result<(usize, usize), StoreError> {
-        let mut stored: BTreeMap<_, _> = self.backend.scan(&[table as u8])?.into_iter().collect();
+        let mut stored = self.entries(&[table as u8])?;
         let mut written = 0;
         for (id, bytes) in records {
             if stored.remove(&table.key(id.as_bytes())).as_ref() != Some(&bytes) {
@@ -143,7 +182,18 @@ impl<B: Backend> Tables<B> {
         if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
     }
 
-    fn counter(&self, counter: Counter) -> Result<u64, StoreError> {
+    fn entries(&self, prefix: &[u8]) -> Result<BTreeMap<Vec<u8>, Vec<u8>>, StoreError> {
+        let mut entries = Writes::new();
+        self.backend.scan(prefix, &mut |key, value| {
+            entries.insert(key.into(), Some(value.into()));
+            Ok(())
+        })?;
+        let pending = self.pending.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
+        entries.extend(pending.map(|(key, value)| (key.clone(), value.clone())));
+        Ok(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+    }
+
+    pub fn counter(&self, counter: Counter) -> Result<u64, StoreError> {
         Ok(self.get::<records::Counter>(Table::Counters, counter.id())?.unwrap_or_default().value)
     }
 }

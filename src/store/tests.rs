@@ -15,7 +15,7 @@ fn session(serial: u64) -> SessionId {
 }
 
 fn standing(x: f32) -> Standing {
-    Standing { map: "field".into(), position: Vec3::X * x, heading: 0.0 }
+    Standing { map: "field".into(), position: Vec3::X * x, ..Standing::default() }
 }
 
 fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
@@ -28,6 +28,8 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         draft,
         draft_credential: Some(SECRET),
         force: false,
+        starting_items: Vec::new(),
+        at_ms: 0,
     }))
 }
 
@@ -47,7 +49,7 @@ fn granted(store: &mut impl Store, request: ToStore) -> Grant {
 /// Pitfall 8.
 #[test]
 fn twins_that_sign_up_in_one_commit_get_one_character() {
-    let mut store = KeyValueStore::new(Memory::default()).unwrap();
+    let mut store = KeyValueStore::new(Memory::default(), u64::MAX).unwrap();
     let outcomes =
         outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
     assert!(matches!(outcomes[0], LoginOutcome::Granted(_)));
@@ -57,17 +59,13 @@ fn twins_that_sign_up_in_one_commit_get_one_character() {
 #[test]
 fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes() {
     let disk = Memory::default();
-    let mut store = KeyValueStore::new(disk.clone()).unwrap();
+    let mut store = KeyValueStore::new(disk.clone(), u64::MAX).unwrap();
     let Grant { character: Character { id: character, .. }, epoch, .. } =
         granted(&mut store, login(1, "Ada", None));
     let tenure = |column| Tenure { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
-    let claim = |column| ToStore::Claim {
-        character,
-        epoch,
-        tenure: tenure(column),
-        standing: standing(column as f32),
-    };
-    let stale_save = ToStore::Save { zone: ZONE, entries: vec![(character, epoch, standing(9.0))] };
+    let saved = |x| Saved { character, epoch, standing: standing(x), holdings: 1 };
+    let claim = |column| ToStore::Claim(tenure(column), saved(column as f32));
+    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0 };
 
     let mail = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
     let owner =
@@ -77,26 +75,25 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes() {
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 
     // Nobody is online after a restart.
-    let mut store = KeyValueStore::new(disk).unwrap();
+    let mut store = KeyValueStore::new(disk, u64::MAX).unwrap();
     assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.standing, standing(1.0));
 }
 
 fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
-    let (id, npc, map) = (id.into(), npc.into(), "field".into());
-    Spawn { id, npc, map, position: Vec3::ZERO, heading: 0.0, count, spread_m: 0.0 }
+    Spawn { count, ..Spawn::new(id, npc, "field", Vec3::ZERO) }
 }
 
 /// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
 fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memory>, Synced, Vec<Spawn>) {
     let template = |id: &&str| {
         let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
-        NpcTemplate { archetype, walk_speed_mps: 1.0, patrol_m: 0.0, rest_s: 0.0 }
+        NpcTemplate { archetype, ..NpcTemplate::default() }
     };
     let files = Catalog { templates: npcs.iter().map(template).collect(), spawns: spawns.to_vec() };
-    let mut store = KeyValueStore::new(disk.clone()).unwrap();
-    let synced = store.sync(files, &|_| Some(ZONE)).unwrap();
+    let mut store = KeyValueStore::new(disk.clone(), u64::MAX).unwrap();
+    let synced = store.sync(files, &|_, _| Some(ZONE)).unwrap();
     let Some(Mail::Zone(_, ToZone::Roster(roster))) =
-        store.execute(vec![ToStore::StartZone(ZONE)]).unwrap().pop()
+        store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
         panic!("a zone that starts gets a roster");
     };
@@ -134,7 +131,7 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit() {
 
 #[test]
 fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently() {
-    let mut store = KeyValueStore::new(Memory::default()).unwrap();
+    let mut store = KeyValueStore::new(Memory::default(), u64::MAX).unwrap();
     outcomes(&mut store, vec![login(1, "Ada", None)]);
     store.tables.set(tables::Table::Names, Name::stored("Ada").key().as_bytes(), None);
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);

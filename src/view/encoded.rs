@@ -1,18 +1,53 @@
 //! One generation's changes in one protocol, encoded once for every viewer to copy.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::table::{Generation, Slot, Table, Tracked};
-use crate::model::{Entity, EntityId, Event, Motion};
+use crate::model::{Entity, Event, Motion};
+
+/// Something other than motion that a client is told of an entity that it knows.
+#[derive(Clone, Copy)]
+pub enum Change<'a> {
+    Target,
+    Look,
+    Vitals,
+    /// It has died, or come back to life.
+    Life,
+    /// It has started or stopped attacking.
+    Stance,
+    Event(&'a Event),
+}
+
+impl Change<'_> {
+    pub(super) const STATES: [Self; 5] = [Self::Target, Self::Look, Self::Vitals, Self::Stance, Self::Life];
+
+    pub(super) fn is_between(self, old: &Entity, new: &Entity) -> bool {
+        match self {
+            Self::Target => old.target != new.target,
+            Self::Look => !Arc::ptr_eq(&old.look, &new.look) && old.look.build != new.look.build,
+            Self::Vitals => old.vitals != new.vitals,
+            Self::Life => old.is_dead() != new.is_dead(),
+            Self::Stance => old.vitals.is_attacking != new.vitals.is_attacking,
+            Self::Event(_) => false,
+        }
+    }
+}
 
 /// Turns view changes into one protocol's bytes.
 pub trait Encoder {
     /// Whether a client is told of its own entity like any other.
     fn shows_self(&self) -> bool;
 
+    /// Whether a client that is not is told of this change all the same.
+    fn echoes(&self, change: Change<'_>) -> bool;
+
+    /// Whether new gear or a revival can only be shown by removing the entity, and announcing it a tick later.
+    fn redraws(&self) -> bool;
+
     fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
-    fn leave(&self, slot: Slot, id: EntityId, out: &mut Vec<u8>);
+    fn leave(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
     /// The entity's motion, for a client that knows it as `before`.
     fn step(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>);
@@ -20,9 +55,7 @@ pub trait Encoder {
     /// The entity's motion, for a client that knows some older one.
     fn place(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
-    fn target(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
-
-    fn event(&self, slot: Slot, entity: &Entity, event: &Event, out: &mut Vec<u8>);
+    fn change(&self, slot: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>);
 }
 
 /// Encoded changes. Steps are kept apart so that a protocol can pack them under one header.
@@ -103,13 +136,23 @@ impl Encoded {
         }
     }
 
+    /// For a viewer that is not shown its own entity.
+    pub(super) fn echo(&self, table: &Table, own: Slot, synced: Generation, out: &mut Changes) {
+        let tracked = table.get(own);
+        tracked.changes_after(synced, |change| {
+            if self.encoder.echoes(change) {
+                self.encoder.change(own, &tracked.entity, change, &mut out.rest);
+            }
+        });
+    }
+
     pub(super) fn announce(&mut self, table: &Table, row: usize, out: &mut Changes) {
         if self.announced[row].is_empty() {
             let (slot, start) = (table.rows.slots[row], self.announcements.len());
             let tracked = table.get(slot);
             self.encoder.enter(slot, &tracked.entity, &mut self.announcements);
             for event in tracked.events_after(self.generation - 1) {
-                self.encoder.event(slot, &tracked.entity, event, &mut self.announcements);
+                self.encoder.change(slot, &tracked.entity, Change::Event(event), &mut self.announcements);
             }
             self.announced[row] = start..self.announcements.len();
         }
@@ -119,10 +162,5 @@ impl Encoded {
 
 /// Everything but motion that has changed since `synced`.
 fn encode_rest(encoder: &dyn Encoder, slot: Slot, tracked: &Tracked, synced: Generation, out: &mut Vec<u8>) {
-    if tracked.retargeted > synced {
-        encoder.target(slot, &tracked.entity, out);
-    }
-    for event in tracked.events_after(synced) {
-        encoder.event(slot, &tracked.entity, event, out);
-    }
+    tracked.changes_after(synced, |change| encoder.change(slot, &tracked.entity, change, out));
 }

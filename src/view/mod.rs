@@ -8,6 +8,6 @@ mod rows;
 mod table;
 mod viewer;
 
-pub use self::encoded::{Changes, Encoded, Encoder};
+pub use self::encoded::{Change, Changes, Encoded, Encoder};
 pub use self::table::{Generation, Slot, Table};
 pub use self::viewer::{Comparison, Gaze, Viewer};

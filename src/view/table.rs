@@ -1,9 +1,11 @@
 //! Every entity that a hub can see, once each, sorted by cell.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::encoded::Change;
 use super::rows::Rows;
 use crate::model::{Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot};
 
@@ -34,6 +36,8 @@ pub struct Table {
     vacated: VecDeque<(Generation, Slot)>,
     /// The entities present, sorted by cell.
     pub(super) rows: Rows,
+    /// Those that were redrawn in this generation.
+    pub(super) redrawn: Vec<Slot>,
 }
 
 pub struct Tracked {
@@ -43,7 +47,12 @@ pub struct Tracked {
     /// The motion before the one in `entity`.
     pub(super) motion_before: Motion,
     pub(super) moved: Generation,
-    pub(super) retargeted: Generation,
+    /// When it last changed its gear or came back to life.
+    pub(super) redrawn: Generation,
+    /// The latest of the stamps below, since as a rule there is nothing to tell.
+    touched: Generation,
+    /// In the order of [`Change::STATES`].
+    stamps: [Generation; Change::STATES.len()],
     events: VecDeque<(Generation, Event)>,
 }
 
@@ -97,6 +106,7 @@ impl Table {
         all_synced: Generation,
     ) {
         self.generation += 1;
+        self.redrawn.clear();
         let mut order = std::mem::take(&mut self.rows.slots);
         let mut best: Vec<Option<Report<'_>>> = vec![None; self.slots.len()];
         let mut consider = |slot: Slot, report: Report<'a>, floor: Rank| {
@@ -130,6 +140,7 @@ impl Table {
                     return false;
                 }
             }
+            self.redrawn.extend((tracked.redrawn == self.generation).then_some(*slot));
             true
         });
         self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
@@ -158,7 +169,27 @@ impl Tracked {
         let Published { entity, private } = published.clone();
         let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
         let rank = Report::Whole(published).rank();
-        Self { motion_before: entity.motion, moved: 0, retargeted: 0, events, rank, entity, private }
+        let (moved, redrawn, stamps) = Default::default();
+        Self {
+            motion_before: entity.motion,
+            moved,
+            redrawn,
+            touched: now,
+            stamps,
+            events,
+            rank,
+            entity,
+            private,
+        }
+    }
+
+    /// Passes on everything but motion that has changed since `synced`.
+    pub(super) fn changes_after(&self, synced: Generation, mut tell: impl FnMut(Change<'_>)) {
+        if self.touched > synced {
+            let states = Change::STATES.into_iter().zip(self.stamps).filter(|(_, stamp)| *stamp > synced);
+            states.for_each(|(change, _)| tell(change));
+            self.events_after(synced).map(Change::Event).for_each(tell);
+        }
     }
 
     pub(super) fn events_after(&self, synced: Generation) -> impl Iterator<Item = &Event> {
@@ -173,11 +204,9 @@ impl Tracked {
         match report {
             Report::Whole(Published { entity, private }) => {
                 self.set_motion(entity.motion, now);
-                if entity.target != self.entity.target {
-                    self.retargeted = now;
+                if !is_alike(entity, &self.entity) {
+                    self.stamp(entity, now);
                 }
-                let unseen = entity.events.since(self.entity.events.last());
-                self.events.extend(unseen.map(|(_, event)| (now, event.clone())));
                 self.entity.clone_from(entity);
                 self.private.clone_from(private);
             }
@@ -190,9 +219,30 @@ impl Tracked {
         }
     }
 
+    fn stamp(&mut self, new: &Entity, now: Generation) {
+        let old = &self.entity;
+        for (stamp, change) in self.stamps.iter_mut().zip(Change::STATES) {
+            if change.is_between(old, new) {
+                *stamp = now;
+            }
+        }
+        if old.look.build.gear != new.look.build.gear || old.is_dead() && !new.is_dead() {
+            self.redrawn = now;
+        }
+        self.events.extend(new.events.since(old.events.last()).map(|(_, event)| (now, event.clone())));
+        self.touched = now;
+    }
+
     fn set_motion(&mut self, motion: Motion, now: Generation) {
         if motion != self.entity.motion {
             (self.motion_before, self.entity.motion, self.moved) = (self.entity.motion, motion, now);
         }
     }
+}
+
+/// A quick test for nothing but motion having changed.
+fn is_alike(a: &Entity, b: &Entity) -> bool {
+    Arc::ptr_eq(&a.look, &b.look)
+        && Arc::ptr_eq(&a.vitals, &b.vitals)
+        && (a.target, a.events.last()) == (b.target, b.events.last())
 }

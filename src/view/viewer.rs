@@ -46,10 +46,16 @@ impl Viewer {
         let synced = self.synced.replace(table.generation()).unwrap_or_default();
         encoded.refresh(table);
         self.known.grow(table.slot_count());
+        work.changes.clear();
+        let hidden = if encoded.encoder.redraws() { self.redrawn(table, synced) } else { Vec::new() };
+        for &slot in &hidden {
+            self.known.remove(slot.index());
+            self.known_count -= 1;
+            encoded.encoder.leave(slot, &table.get(slot).entity, &mut work.changes.rest);
+        }
         self.compare(table, gaze, work);
 
         let Comparison { staying, entering, leaving, changes } = work;
-        changes.clear();
         for rows in staying.iter().cloned() {
             match table.generation() - synced {
                 1 => encoded.copy(rows, changes),
@@ -66,15 +72,34 @@ impl Viewer {
                 .for_each(|slot| leaving.remove(slot.index()));
             for slot in leaving.ones().map(|slot| Slot(slot as u32)) {
                 self.known.remove(slot.index());
-                encoded.encoder.leave(slot, table.get(slot).entity.id, &mut changes.rest);
+                encoded.encoder.leave(slot, &table.get(slot).entity, &mut changes.rest);
             }
         }
-        entering.retain(|row| Some(table.rows.slots[*row]) != gaze.own || encoded.encoder.shows_self());
+        let unshown = gaze.own.filter(|_| !encoded.encoder.shows_self());
+        entering.retain(|row| {
+            Some(table.rows.slots[*row]) != unshown && !hidden.contains(&table.rows.slots[*row])
+        });
         for &row in &*entering {
             self.known.insert(table.rows.slots[row].index());
             encoded.announce(table, row, changes);
         }
         self.known_count = staying_count + entering.len();
+        if let Some(own) = unshown {
+            encoded.echo(table, own, synced, changes);
+        }
+    }
+
+    /// The known entities that have been redrawn since `synced`.
+    fn redrawn(&self, table: &Table, synced: Generation) -> Vec<Slot> {
+        if table.generation() - synced == 1 {
+            table.redrawn.iter().copied().filter(|slot| self.known.contains(slot.index())).collect()
+        } else {
+            self.known
+                .ones()
+                .map(|slot| Slot(slot as u32))
+                .filter(|slot| table.get(*slot).redrawn > synced)
+                .collect()
+        }
     }
 
     /// The server's innermost loop. Whether a row is in range is a coin toss to the branch predictor, so the

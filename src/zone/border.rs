@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use glam::Vec3Swizzles;
 use tracing::{info, warn};
 
-use super::{Life, RETRY_MS, Resident, Zone, standing_of};
+use super::saving::saved;
+use super::{Phase, RETRY_MS, Resident, Zone};
 use crate::content::World;
 use crate::model::{CharacterId, Mail, Marker, Owner, Ownership, Player, Tenure, ToStore, ToZone, ZoneId};
 
@@ -95,14 +96,11 @@ impl Zone {
         self.claim_arrivals(now_ms);
         let Some(tenure) = self.tenure() else { return };
         let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
-        let kept_area = world.zone_area(self.id).grown(world.settings.handover_margin_m);
-
-        for Resident { player, custody, .. } in self.residents.values_mut() {
-            let place = player.entity.motion.place;
-            let has_crossed = place.map != self.id.map || !kept_area.contains(place.position.xz());
+        for Resident { player, custody, pending } in self.residents.values_mut() {
+            let may_go = store_answers && pending.is_none() && has_crossed(player, self.id, world);
             match *custody {
-                Custody::Held { may_offer_ms } if has_crossed && store_answers && now_ms >= may_offer_ms => {
-                    let to = world.zone_at(place);
+                Custody::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
+                    let to = world.zone_at(player.entity.motion.place);
                     *custody = Custody::Offered { to, at_ms: now_ms };
                     let offer = ToZone::Offer { player: Box::new(player.clone()), from: Some(self.id) };
                     self.outbox.push(Mail::Zone(to, offer));
@@ -116,7 +114,7 @@ impl Zone {
                 Custody::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
                     *custody = Custody::Releasing { asked_ms: Some(now_ms) };
                     let (character, epoch, standing) =
-                        (player.character, player.entity.epoch, standing_of(player, world));
+                        (player.character, player.entity.epoch, world.standing_of(player));
                     self.outbox.push(Mail::Store(ToStore::Release {
                         character,
                         epoch,
@@ -176,17 +174,23 @@ impl Zone {
 
     fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64) {
         player.entity.epoch = owner.epoch;
-        let saved = Some(standing_of(&player, &self.world));
-        self.residents
-            .insert(player.entity.id, Resident { player, custody: Custody::Held { may_offer_ms }, saved });
+        self.world.refit(&mut player.entity, &player.kit);
+        let custody = Custody::Held { may_offer_ms };
+        self.residents.insert(player.entity.id, Resident { player, custody, pending: None });
     }
 
     fn tenure(&self) -> Option<Tenure> {
-        match self.life {
-            Life::Running { incarnation } => Some(Tenure { zone: self.id, incarnation }),
-            Life::Starting { .. } => None,
+        match self.phase {
+            Phase::Running { incarnation } => Some(Tenure { zone: self.id, incarnation }),
+            Phase::Starting { .. } => None,
         }
     }
+}
+
+pub fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
+    let (place, kept) =
+        (player.entity.motion.place, world.zone_area(zone).grown(world.settings.handover_margin_m));
+    place.map != zone.map || !kept.contains(place.position.xz())
 }
 
 fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {
@@ -194,6 +198,5 @@ fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {
 }
 
 fn claim(player: &Player, tenure: Tenure, world: &World) -> Mail {
-    let standing = standing_of(player, world);
-    Mail::Store(ToStore::Claim { character: player.character, epoch: player.entity.epoch, tenure, standing })
+    Mail::Store(ToStore::Claim(tenure, saved(player, world)))
 }

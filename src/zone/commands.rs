@@ -1,35 +1,44 @@
 //! Applies a player's commands, each exactly once and in order.
 
-use super::{Custody, Resident, Scene, movement};
-use crate::model::{Action, Command, Drive, EntityId, Event, Input, Notice, Player, Refusal};
+use glam::{Vec2, Vec3Swizzles};
+
+use super::items::{errands, trading};
+use super::{Resident, Scene, fighting, movement};
+use crate::content::millis;
+use crate::model::{Command, Drive, EntityId, Event, Input, Player, Refusal, Seq};
 
 /// How often a player's target is checked to be still in view.
 const TARGET_CHECK_TICKS: u64 = 10;
+/// A claimed position closer than this to the last is not a move.
+const STILL_M: f32 = 0.05;
 
-pub fn receive(Resident { player, custody, .. }: &mut Resident, input: Input, scene: &mut Scene<'_>) {
+/// A repeat, a command beyond a gap, and one that must wait are all ignored: the session sends them again.
+pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
+    let (is_due, player) = (resident.is_due(scene.tick), &mut resident.player);
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
-        Input::Command(seq, command)
-            if seq == player.applied.next() && matches!(custody, Custody::Held { .. }) =>
-        {
+        Input::Command(_, Command::Item(_) | Command::Trade(_))
+            if errands::must_wait(player, scene.now_ms) => {}
+        Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
             let action = command.action();
-            if action == Action::Leave {
-                *custody = Custody::Releasing { asked_ms: None };
-            } else if let Err(refusal) = apply(player, command, scene) {
-                player.notices.push(Notice::Refused(action, refusal));
+            if let Err(refusal) = apply(player, seq, command, scene) {
+                player.refuse(action, refusal);
             }
         }
-        // A repeat, one beyond a gap, or one for a frozen player. The session sends it again if need be.
         Input::Command(..) => {}
     }
 }
 
-fn apply(player: &mut Player, command: Command, scene: &mut Scene<'_>) -> Result<(), Refusal> {
+fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>) -> Result<(), Refusal> {
     if !command.is_finite() {
         return Err(Refusal::NotFinite);
     }
+    if player.entity.vitals.is_attacking && breaks_off(&command, player) {
+        fighting::stand_down(player);
+    }
     match command {
+        Command::Steer(_) | Command::GoTo(_) if player.entity.is_dead() => return Err(Refusal::Dead),
         Command::MoveTo(claim) => movement::claim(player, claim, scene),
         Command::Steer(direction) => movement::steer(player, direction),
         Command::GoTo(destination) => player.body.drive = Drive::Seek(destination),
@@ -41,25 +50,46 @@ fn apply(player: &mut Player, command: Command, scene: &mut Scene<'_>) -> Result
         Command::Say(text) => player.entity.events.push((scene.now_ms, Event::Said(text))),
         Command::Target(Some(id)) if !is_in_view(player, id, scene) => return Err(Refusal::UnknownTarget),
         Command::Target(target) => player.entity.target = target,
-        Command::Attack => return Err(Refusal::NotAttackable),
-        Command::Leave => {}
+        Command::Act(order) => fighting::act(player, order, scene)?,
+        Command::AutoAttack(order) => fighting::auto_attack(player, order, scene)?,
+        Command::StopAttack => player.kit_mut().queued = None,
+        Command::Respawn => fighting::respawn(player, scene)?,
+        Command::Item(_) | Command::Trade(_) if player.kit.errand.is_some() => return Err(Refusal::Busy),
+        Command::Item(command) => errands::ask(player, seq, command, scene.now_ms),
+        Command::Trade(command) => trading::apply(player, seq, command, scene)?,
+        Command::Enlist(party) => player.entity.vitals_mut().party = party,
+        Command::Pass => {}
+        Command::Leave => leave(player, scene.now_ms + millis(scene.world.combat.linger_s)),
+        Command::LeaveAtOnce => leave(player, scene.now_ms),
     }
     Ok(())
 }
 
+/// Whether a command ends an auto-attack.
+fn breaks_off(command: &Command, Player { entity, kit, .. }: &Player) -> bool {
+    match command {
+        Command::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
+        Command::Steer(direction) => *direction != Vec2::ZERO,
+        Command::Target(target) => kit.auto_attack.is_some_and(|order| order.target != *target),
+        Command::GoTo(_) | Command::StopAttack | Command::Leave | Command::LeaveAtOnce => true,
+        _ => false,
+    }
+}
+
+fn leave(player: &mut Player, by_ms: u64) {
+    movement::stop(player);
+    player.kit_mut().leaves_by_ms = Some(by_ms);
+}
+
 pub fn drop_lost_target(player: &mut Player, scene: &Scene<'_>) {
-    let Some(target) = player.entity.target else { return };
-    let turn = scene.world.settings.tick_at(scene.now_ms) + u64::from(player.entity.id.0.cast_unsigned());
-    if turn.is_multiple_of(TARGET_CHECK_TICKS) && !is_in_view(player, target, scene) {
+    if let Some(target) = player.entity.target
+        && (scene.tick + u64::from(player.entity.id.0.cast_unsigned())).is_multiple_of(TARGET_CHECK_TICKS)
+        && !is_in_view(player, target, scene)
+    {
         player.entity.target = None;
     }
 }
 
-/// A marker counts: its player is between two zones' snapshots.
 fn is_in_view(player: &Player, id: EntityId, scene: &Scene<'_>) -> bool {
-    let (place, radius_m) = (player.entity.motion.place, scene.world.settings.leave_radius_m());
-    scene.snapshots.values().any(|snapshot| {
-        snapshot.near(place, radius_m).any(|entity| entity.id == id)
-            || snapshot.markers.iter().any(|marker| marker.id == id && marker.place.is_near(place, radius_m))
-    })
+    scene.sight.is_near(id, player.entity.motion.place, scene.world.settings.leave_radius_m())
 }

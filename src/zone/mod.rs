@@ -1,27 +1,37 @@
 //! The simulation of one zone: messages and the time go in, mail and a snapshot come out.
 
 mod border;
+mod combat;
 mod commands;
+mod fighting;
+mod items;
 mod movement;
 mod npc;
 mod pace;
+mod resident;
 mod saving;
+mod scene;
+mod sight;
 mod walker;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
 use tracing::debug;
 
-use self::border::{Border, Custody};
+use self::border::Border;
+use self::items::{Ground, errands};
 use self::npc::Herds;
 use self::pace::Pace;
+use self::resident::Resident;
 use self::saving::Saving;
+use self::scene::{Heard, Scene};
+use self::sight::Sight;
 use self::walker::Searches;
 use crate::content::World;
 use crate::model::{
-    EntityId, Mail, Player, Private, Published, Roster, Snapshot, Standing, ToHub, ToStore, ToZone, ZoneId,
+    EntityId, Mail, Published, Roster, Signals, Snapshot, Strike, ToHub, ToStore, ToZone, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -36,42 +46,27 @@ pub struct Zone {
     name: String,
     world: Arc<World>,
     neighbours: Vec<ZoneId>,
-    life: Life,
+    phase: Phase,
     pace: Pace,
+    seed: u64,
     rng: Rng,
     residents: BTreeMap<EntityId, Resident>,
     herds: Herds,
+    ground: Ground,
+    /// Those that its entities have made, until they are receipted. They stay when their attacker leaves.
+    strikes: Vec<Strike>,
     border: Border,
     saving: Saving,
-    /// The latest snapshot of this zone and of each neighbour. Empty while asleep.
-    snapshots: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// Empty while asleep.
+    sight: Sight,
     outbox: Vec<Mail>,
 }
 
 /// A zone can claim nobody until the store has numbered its life.
 #[derive(Clone, Copy)]
-enum Life {
-    Starting { asked_ms: u64 },
+enum Phase {
+    Starting { made_ms: u64, asked_ms: u64 },
     Running { incarnation: u64 },
-}
-
-struct Resident {
-    player: Player,
-    custody: Custody,
-    /// What was last sent to the store.
-    saved: Option<Standing>,
-}
-
-/// What the rules may use during one tick.
-struct Scene<'a> {
-    world: &'a World,
-    /// The clock, not the tick's start: when the server is late, its players have had longer to run.
-    now_ms: u64,
-    /// The time since the tick before.
-    elapsed_s: f32,
-    snapshots: &'a BTreeMap<ZoneId, Arc<Snapshot>>,
-    searches: Searches,
-    rng: &'a mut Rng,
 }
 
 impl Zone {
@@ -81,14 +76,17 @@ impl Zone {
             id,
             name: world.zone_name(id),
             neighbours: world.neighbours(id).collect(),
-            life: Life::Starting { asked_ms: now_ms },
+            phase: Phase::Starting { made_ms: now_ms, asked_ms: now_ms },
             pace: Pace::default(),
             residents: BTreeMap::new(),
             herds: Herds::default(),
+            ground: Ground::default(),
+            strikes: Vec::new(),
             border: Border::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
-            snapshots: BTreeMap::new(),
-            outbox: vec![Mail::Store(ToStore::StartZone(id))],
+            sight: Sight::default(),
+            outbox: vec![Mail::Store(ToStore::StartZone { zone: id, made_ms: now_ms })],
+            seed,
             rng,
             world,
         }
@@ -103,23 +101,29 @@ impl Zone {
         match message {
             ToZone::Batch(batch) => {
                 // Too late for its tick: the hub is waiting, so it gets what there is.
-                if let Some(latest) = self.snapshots.get(&self.id).filter(|latest| latest.tick >= batch.tick)
-                {
+                if let Some(latest) = self.sight.latest(self.id).filter(|latest| latest.tick >= batch.tick) {
                     self.outbox.push(Mail::Hub(batch.hub, ToHub::Snapshot(latest.clone())));
                 }
                 self.pace.receive(batch, now_ms);
             }
             ToZone::Offer { player, from } => self.receive_offer(*player, from, now_ms),
-            ToZone::Ghosts(snapshot) => {
-                let is_newer =
-                    self.snapshots.get(&snapshot.zone).is_none_or(|held| held.tick < snapshot.tick);
-                if is_newer && self.is_awake() {
-                    self.snapshots.insert(snapshot.zone, snapshot);
-                }
-            }
+            ToZone::Ghosts(snapshot) if self.is_awake() => self.sight.receive(snapshot),
+            ToZone::Ghosts(_) => {}
             ToZone::Roster(roster) => self.receive_roster(roster, now_ms),
             ToZone::Ownership(ownership) => self.settle(ownership, now_ms),
             ToZone::Saved => self.saving.confirm(),
+            ToZone::Holdings(character, holdings) => {
+                let mut held = self.residents.values_mut().filter(|resident| resident.is_held());
+                if let Some(resident) = held.find(|resident| resident.player.character == character) {
+                    errands::receive(resident, holdings, &self.world, now_ms);
+                }
+            }
+            ToZone::Ground(news) => {
+                if !self.ground.receive(news, self.id, &self.world) {
+                    self.saving.hasten();
+                }
+            }
+            ToZone::Fate(fate) => self.herds.receive(fate, &self.world),
         }
     }
 
@@ -133,96 +137,92 @@ impl Zone {
     }
 
     pub fn tick(&mut self, now_ms: u64) {
-        if !self.snapshots.contains_key(&self.id) {
+        if self.sight.latest(self.id).is_none() {
             debug!(zone = self.name, "awake");
         }
         let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
-        self.simulate(elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms);
+        self.sight.focus(self.world.settings.tick_ms, tick);
+        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms);
         self.keep_asking_to_start(now_ms);
         self.tend_border(now_ms);
         self.save(now_ms);
-        self.publish(tick);
+        self.publish(tick, signals, now_ms);
     }
 
     fn is_awake(&self) -> bool {
-        self.pace.is_watched() || !self.residents.is_empty() || self.border.is_busy()
+        let has_work = || self.border.is_busy() || !self.strikes.is_empty() || self.herds.is_busy();
+        self.pace.is_watched() || !self.residents.is_empty() || has_work()
     }
 
     fn receive_roster(&mut self, roster: Roster, now_ms: u64) {
-        match (self.life, roster.incarnation) {
-            (Life::Starting { .. }, Some(incarnation)) => {
-                self.life = Life::Running { incarnation };
+        match (self.phase, roster.incarnation) {
+            (Phase::Starting { made_ms, .. }, Some((asker_ms, incarnation))) if asker_ms == made_ms => {
+                self.phase = Phase::Running { incarnation };
                 self.claim_arrivals(now_ms);
             }
-            (Life::Running { .. }, None) => {}
-            (Life::Starting { .. }, None) | (Life::Running { .. }, Some(_)) => return,
+            (Phase::Running { .. }, None) => {}
+            _ => return,
         }
-        self.herds.reconcile(roster.postings, &self.world, &mut self.rng);
+        self.herds.reconcile(roster.postings, &self.world, self.seed);
     }
 
     fn keep_asking_to_start(&mut self, now_ms: u64) {
-        if let Life::Starting { asked_ms } = &mut self.life
+        if let Phase::Starting { made_ms, asked_ms } = &mut self.phase
             && now_ms >= *asked_ms + RETRY_MS
         {
             *asked_ms = now_ms;
-            self.outbox.push(Mail::Store(ToStore::StartZone(self.id)));
+            self.outbox.push(Mail::Store(ToStore::StartZone { zone: self.id, made_ms: *made_ms }));
         }
     }
 
-    fn simulate(&mut self, elapsed_ticks: u64, now_ms: u64) {
+    fn simulate(&mut self, tick: u64, elapsed_ticks: u64, now_ms: u64) -> Signals {
         let settings = &self.world.settings;
         let mut scene = Scene {
+            zone: self.id,
             world: &self.world,
+            tick,
             now_ms,
             elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,
-            snapshots: &self.snapshots,
+            seconds: settings.start_of(tick - elapsed_ticks) / 1000..settings.start_of(tick) / 1000,
+            sight: &self.sight,
+            heard: Heard::new(&self.sight, now_ms),
+            signals: Signals::default(),
             searches: Searches::default(),
             rng: &mut self.rng,
+            outbox: &mut self.outbox,
         };
         for (id, input) in self.pace.take_inputs() {
             if let Some(resident) = self.residents.get_mut(&id) {
                 commands::receive(resident, input, &mut scene);
             }
         }
-        for Resident { player, custody, .. } in self.residents.values_mut() {
-            player.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= scene.now_ms);
-            if matches!(custody, Custody::Held { .. }) {
-                movement::drive(player, &mut scene);
-                commands::drop_lost_target(player, &scene);
-            }
-        }
-        self.herds.patrol(&mut scene);
+        self.residents.values_mut().for_each(|resident| resident.tick(&mut scene));
+        self.herds.tick(&mut scene);
+        self.ground.sweep(&mut scene);
+
+        let receipts: BTreeSet<_> = self.sight.signals().flat_map(|signals| &signals.receipts).collect();
+        self.strikes.retain(|strike| now_ms < strike.expires_ms() && !receipts.contains(&strike.receipt()));
+        self.strikes.append(&mut scene.signals.strikes);
+        Signals { strikes: self.strikes.clone(), ..scene.signals }
     }
 
     /// A zone that is about to sleep publishes an empty snapshot, so that nobody keeps its ghosts.
-    fn publish(&mut self, tick: u64) {
+    fn publish(&mut self, tick: u64, signals: Signals, now_ms: u64) {
         let is_awake = self.is_awake();
-        let players = self.residents.values().filter_map(|Resident { player, custody, .. }| {
-            let inbox = custody.inbox(self.id)?;
-            let private =
-                Private { applied: player.applied, notices: player.notices.clone(), owner: self.id, inbox };
-            Some(Published { entity: player.entity.clone(), private: Some(private) })
-        });
-        let npcs = self.herds.entities().map(|entity| Published { entity: entity.clone(), private: None });
-        let entities = if is_awake { players.chain(npcs).collect() } else { Vec::new() };
-        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.border.markers()));
+        let players = self.residents.values().filter_map(|resident| resident.publish(self.id));
+        let others = self.herds.entities(now_ms).chain(self.ground.entities(now_ms));
+        let others = others.map(|entity| Published { entity: entity.clone(), private: None });
+        let entities = if is_awake { players.chain(others).collect() } else { Vec::new() };
+        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.border.markers(), signals));
 
         self.outbox.extend(self.pace.watchers().map(|hub| Mail::Hub(hub, ToHub::Snapshot(snapshot.clone()))));
         self.outbox
             .extend(self.neighbours.iter().map(|zone| Mail::Zone(*zone, ToZone::Ghosts(snapshot.clone()))));
         if is_awake {
-            let settings = &self.world.settings;
-            self.snapshots.retain(|_, held| !held.has_expired(settings.tick_ms, tick));
-            self.snapshots.insert(self.id, snapshot);
+            self.sight.receive(snapshot);
         } else {
-            self.snapshots.clear();
+            self.sight = Sight::default();
             debug!(zone = self.name, "asleep");
         }
     }
-}
-
-/// What the store keeps of a player: its feet on the ground, whatever its client was doing.
-fn standing_of(player: &Player, world: &World) -> Standing {
-    let motion = &player.entity.motion;
-    world.standing(motion.place.map, motion.place.position.with_y(player.body.ground_y), motion.heading)
 }

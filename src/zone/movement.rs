@@ -59,6 +59,17 @@ pub fn steer(player: &mut Player, direction: Vec2) {
     walker::face(&mut player.entity.motion, direction);
 }
 
+/// A knock-back. It costs the player what it had banked, or its client would simply claim its place back.
+pub fn push(player: &mut Player, offset: Vec2, scene: &Scene<'_>) {
+    if offset != Vec2::ZERO {
+        let to = scene.stride(player.footing(), offset);
+        stop(player);
+        (player.entity.motion.place, player.body.ground_y, player.body.allowance_m) =
+            (to, to.position.y, 0.0);
+        player.body.refused_ms = scene.now_ms;
+    }
+}
+
 /// One tick of whatever the server is doing to move the player.
 pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
     earn(player, scene.now_ms);
@@ -91,14 +102,13 @@ fn earn(player: &mut Player, now_ms: u64) {
     if elapsed_s >= NEGLECT_S {
         body.uncapped_until_ms = now_ms + ARREARS_MS;
     }
-    let cap_m = if now_ms < body.uncapped_until_ms { f32::MAX } else { rate_mps * BANK_S };
+    let cap_m = if now_ms < body.uncapped_until_ms && rate_mps > 0.0 { f32::MAX } else { rate_mps * BANK_S };
     body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(cap_m);
     body.earned_ms = now_ms;
 }
 
 fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
-    let (terrain, from) =
-        (terrain(player, scene), player.entity.motion.place.position.with_y(player.body.ground_y));
+    let (terrain, from) = (terrain(player, scene), player.footing().position);
     let straight_m = from.xz().distance(claim.xz());
     if straight_m > player.body.allowance_m {
         return false;
@@ -153,7 +163,7 @@ fn seek(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Drive 
         Some(Ok(route)) => route,
         Some(Err(no_path)) => {
             let refusal = if no_path == NoPath::OverBudget { Refusal::TooFar } else { Refusal::Unreachable };
-            player.notices.push(Notice::Refused(Action::Move, refusal));
+            player.refuse(Action::Move, refusal);
             Route::new()
         }
     };
@@ -181,7 +191,9 @@ fn follow(player: &mut Player, mut route: Route, scene: &Scene<'_>) -> Drive {
 
 fn pursue(player: &mut Player, mut pursuit: Pursuit, scene: &mut Scene<'_>) -> Drive {
     let position = player.entity.motion.place.position;
-    if position.xz().distance(pursuit.claim.xz()) <= APART_M {
+    // A deaf client cannot know that it is slowed.
+    let is_slowed = speed_mps(player) < player.entity.look.archetype.run_speed_mps;
+    if is_slowed || position.xz().distance(pursuit.claim.xz()) <= APART_M {
         pursuit.close_ms = scene.now_ms;
     } else if scene.now_ms >= pursuit.close_ms + APART_MS {
         player.notices.push(Notice::OutOfStep);
@@ -201,9 +213,9 @@ fn walk(player: &mut Player, route: &mut Route, scene: &Scene<'_>) {
 }
 
 /// Hands the controls back to the client.
-fn stop(player: &mut Player) {
+pub fn stop(player: &mut Player) {
     if mem::take(&mut player.body.drive) != Drive::Client {
-        walker::aim(&mut player.entity.motion, &Route::new(), 0.0);
+        walker::halt(&mut player.entity.motion);
     }
 }
 
@@ -221,9 +233,9 @@ fn take_warp(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
 }
 
 /// Only moves the player. If that puts it in another zone, the border hands it over like any other.
-fn teleport(player: &mut Player, to: Place, now_ms: u64) {
+pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
     player.body.drive = Drive::Client;
-    walker::aim(&mut player.entity.motion, &Route::new(), 0.0);
+    walker::halt(&mut player.entity.motion);
     (player.entity.motion.place, player.body.ground_y) = (to, to.position.y);
     player.body.settles_ms = now_ms + TELEPORT_SETTLE_MS;
     player.notices.push(Notice::Teleported(to));
@@ -240,9 +252,9 @@ fn stride_m(player: &Player, scene: &Scene<'_>) -> f32 {
 }
 
 fn speed_mps(player: &Player) -> f32 {
-    player.entity.look.archetype.run_speed_mps
+    if player.entity.is_dead() { 0.0 } else { player.entity.look.build.run_speed_mps }
 }
 
 fn terrain<'a>(player: &Player, scene: &Scene<'a>) -> &'a Terrain {
-    &scene.world.map(player.entity.motion.place.map).terrain
+    scene.terrain(player.entity.motion.place)
 }

@@ -1,13 +1,14 @@
-//! The regular save of every player who has moved.
+//! The regular save. It also tells the store which versions the zone has, so that lost news is sent again.
 
 use fastrand::Rng;
 
-use super::{Custody, RETRY_MS, Zone, standing_of};
-use crate::content::Settings;
-use crate::model::{Mail, ToStore};
+use super::{RETRY_MS, Zone};
+use crate::content::{Settings, World};
+use crate::model::{Mail, Player, Saved, ToStore};
 
 pub struct Saving {
     due_ms: u64,
+    sent_ms: u64,
     /// When the oldest save still unconfirmed was sent.
     unconfirmed_ms: Option<u64>,
 }
@@ -15,7 +16,11 @@ pub struct Saving {
 impl Saving {
     /// The first save comes at a random time, so that zones take turns.
     pub fn new(settings: &Settings, now_ms: u64, rng: &mut Rng) -> Self {
-        Self { due_ms: now_ms + rng.u64(..interval_ms(settings)), unconfirmed_ms: None }
+        Self { due_ms: now_ms + rng.u64(..interval_ms(settings)), sent_ms: 0, unconfirmed_ms: None }
+    }
+
+    pub fn hasten(&mut self) {
+        self.due_ms = 0;
     }
 
     pub fn confirm(&mut self) {
@@ -30,31 +35,23 @@ impl Saving {
 
 impl Zone {
     pub(super) fn save(&mut self, now_ms: u64) {
-        if now_ms < self.saving.due_ms {
+        let is_overdue = self.saving.is_overdue(now_ms);
+        if now_ms < if is_overdue { self.saving.sent_ms + RETRY_MS } else { self.saving.due_ms } {
             return;
         }
-        self.saving.due_ms = now_ms + interval_ms(&self.world.settings);
-        if self.saving.is_overdue(now_ms) {
-            // Saves do not pile up on a store that is down: an empty one asks whether it is back.
-            self.residents.values_mut().for_each(|resident| resident.saved = None);
-            self.saving.due_ms = now_ms + RETRY_MS;
-            self.outbox.push(Mail::Store(ToStore::Save { zone: self.id, entries: Vec::new() }));
-            return;
-        }
-        let mut entries = Vec::new();
-        for resident in self.residents.values_mut() {
-            let (player, standing) = (&resident.player, standing_of(&resident.player, &self.world));
-            if matches!(resident.custody, Custody::Held { .. }) && resident.saved.as_ref() != Some(&standing)
-            {
-                entries.push((player.character, player.entity.epoch, standing.clone()));
-                resident.saved = Some(standing);
-            }
-        }
-        if !entries.is_empty() {
-            self.saving.unconfirmed_ms.get_or_insert(now_ms);
-            self.outbox.push(Mail::Store(ToStore::Save { zone: self.id, entries }));
-        }
+        // Saves do not pile up on a store that is down: an empty one asks whether it is back.
+        self.saving.sent_ms = now_ms;
+        self.saving.due_ms = now_ms + if is_overdue { RETRY_MS } else { interval_ms(&self.world.settings) };
+        self.saving.unconfirmed_ms.get_or_insert(now_ms);
+        let held = self.residents.values().filter(|resident| resident.is_held() && !is_overdue);
+        let entries = held.map(|resident| saved(&resident.player, &self.world)).collect();
+        self.outbox.push(Mail::Store(ToStore::Save { zone: self.id, entries, ground: self.ground.version }));
     }
+}
+
+pub fn saved(player: &Player, world: &World) -> Saved {
+    let (character, epoch, holdings) = (player.character, player.entity.epoch, player.kit.holdings.version);
+    Saved { character, epoch, standing: world.standing_of(player), holdings }
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

@@ -65,6 +65,10 @@ pub fn advance(
     from.xz().distance(motion.place.position.xz())
 }
 
+pub fn halt(motion: &mut Motion) {
+    aim(motion, &Route::new(), 0.0);
+}
+
 /// Shows observers the route's next segment, or that there is none.
 pub fn aim(motion: &mut Motion, route: &Route, speed_mps: f32) {
     motion.goal = route.front().map(|next| Goal { position: *next, speed_mps });

@@ -1,29 +1,28 @@
-//! One bot: it runs from place to place, and pings once a second.
+//! One bot: about once a second it pings, and does what its brain says.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
-use std::f32::consts::TAU;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use tokio::sync::Semaphore;
 use tokio::time::{self, Instant};
 
+use super::brain::Brain;
 use super::report::Tally;
 use crate::client::{Client, ClientError, News, Request};
-use crate::wire::{Entity, Hello, notice};
+use crate::wire::{Entity, Hello, notice, refused};
 
-/// How far from where it first stood a bot goes.
-const RANGE_M: f32 = 40.0;
 const PING_EVERY_MS: u64 = 1000;
 
 pub struct Bot<'a> {
     client: Client,
     tally: &'a RefCell<Tally>,
-    rng: Rng,
-    home: Vec3,
+    brain: Brain,
+    /// Its last request about an item.
+    errand: Option<Request>,
     /// Pings carry the microseconds since this.
     born: Instant,
     /// How many of the client's bytes are in the tally.
@@ -49,24 +48,30 @@ impl<'a> Bot<'a> {
         tally.borrow_mut().join();
         let home = client.view().me().map_or(Vec3::ZERO, Entity::position);
         let rng = Rng::with_seed(u64::from(batch) << 32 | u64::from(number));
-        let Err(error) =
-            Self { client, tally, rng, home, born: Instant::now(), bytes_counted: 0 }.play().await;
+        let Err(error) = Self {
+            client,
+            tally,
+            brain: Brain::new(rng, home),
+            errand: None,
+            born: Instant::now(),
+            bytes_counted: 0,
+        }
+        .play()
+        .await;
         tally.borrow_mut().drop_out(&error);
     }
 
     async fn play(&mut self) -> Result<Infallible, ClientError> {
-        self.set_off().await?;
+        self.act().await?;
         let mut ping_at = self.born;
         loop {
             // At uneven intervals, so that pings arrive at every moment of the server's tick.
-            ping_at += Duration::from_millis(self.rng.u64(PING_EVERY_MS / 2..PING_EVERY_MS * 3 / 2));
+            ping_at += Duration::from_millis(self.brain.rng.u64(PING_EVERY_MS / 2..PING_EVERY_MS * 3 / 2));
             if let Ok(Err(error)) = time::timeout_at(ping_at, self.watch()).await {
                 return Err(error);
             }
             self.client.send(Request::Ping(self.born.elapsed().as_micros() as u64)).await?;
-            if self.is_standing() {
-                self.set_off().await?;
-            }
+            self.act().await?;
         }
     }
 
@@ -81,19 +86,39 @@ impl<'a> Bot<'a> {
                     tally.ping(self.born.elapsed().saturating_sub(Duration::from_micros(pong.nonce)));
                 }
                 News::Notice(notice::Kind::Teleported(to)) => {
-                    self.home = to.position.unwrap_or_default().into()
+                    self.brain.home = to.position.unwrap_or_default().into()
                 }
+                News::Notice(notice::Kind::Refused(why)) => {
+                    self.brain.was_refused |= why.action() == refused::Action::Attack
+                }
+                News::Notice(notice::Kind::Done(action)) if action == refused::Action::Trade as i32 => {
+                    tally.counts.trades += 1
+                }
+                News::Notice(notice::Kind::Done(_)) => match self.errand.take() {
+                    Some(Request::PickUp(_)) => tally.counts.pickups += 1,
+                    Some(Request::Equip(_)) => tally.counts.equips += 1,
+                    Some(Request::Drop(_)) => tally.counts.drops += 1,
+                    _ => {}
+                },
+                News::Changed(id) => tally.counts.kills += u64::from(self.has_killed(id)),
                 _ => {}
             }
         }
     }
 
-    fn is_standing(&self) -> bool {
-        self.client.view().me().and_then(|me| me.pose).is_some_and(|pose| pose.course == 0)
+    fn has_killed(&self, id: i32) -> bool {
+        let view = self.client.view();
+        let killer =
+            view.get(id).filter(|it| !it.is_player).and_then(|npc| npc.vitals.as_ref()).map(|it| it.killer);
+        killer.is_some() && killer == view.me().map(|me| me.id)
     }
 
-    async fn set_off(&mut self) -> Result<(), ClientError> {
-        let offset = Vec2::from_angle(self.rng.f32() * TAU) * RANGE_M * self.rng.f32().sqrt();
-        self.client.send(Request::GoTo((self.home + Vec3::new(offset.x, 0.0, offset.y)).into())).await
+    async fn act(&mut self) -> Result<(), ClientError> {
+        let Some(request) = self.brain.decide(self.client.view()) else { return Ok(()) };
+        if matches!(request, Request::PickUp(_) | Request::Equip(_) | Request::Drop(_) | Request::Consume(_))
+        {
+            self.errand = Some(request.clone());
+        }
+        self.client.send(request).await
     }
 }

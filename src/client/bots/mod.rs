@@ -1,6 +1,7 @@
 //! Many clients at once, to load a server and measure what its players get.
 
 mod bot;
+mod brain;
 mod report;
 
 use std::cell::RefCell;
@@ -19,8 +20,9 @@ use self::report::Tally;
 const MAX_JOINING: usize = 200;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
-/// Joins `players` new characters, and then plays them for `duration`: each runs from one random place to
-/// the next. `progress` is called ten times a second.
+/// Joins `players` new characters, and then plays them for `duration`: each runs about, and fights, loots,
+/// equips, drops and trades if the world has anything for that.
+/// `progress` is called ten times a second.
 ///
 /// All of them run on the caller's task. Each takes a file descriptor, so the process's limit is raised.
 pub async fn run(

@@ -30,6 +30,16 @@ pub struct Report {
     pub updates: u64,
     /// Everything that the server sent to all the bots.
     pub bytes: u64,
+    /// The NPCs that they killed.
+    pub kills: u64,
+    /// The piles that they picked up.
+    pub pickups: u64,
+    /// The items that they put on.
+    pub equips: u64,
+    /// The items that they dropped.
+    pub drops: u64,
+    /// The trades that they made, counted by each side.
+    pub trades: u64,
     /// The median time for a ping to be answered. The server answers at its next tick.
     pub ping_p50_ms: u64,
     /// The time within which 99 in 100 pings were answered.

@@ -1,22 +1,26 @@
 //! Converts the geodata and exported tables of unity-mmo-server.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use toml::Value;
 
+use super::l2items::{self, Slots};
 use super::table::{Row, Table};
+use super::text::{Pairs, entries, inline, numbers};
 use super::{Converted, file_problem};
 use crate::content::{Problem, WorldError};
 
 /// The tables count speed in this many units to a metre per second.
 const SPEED_UNITS: f64 = 52.5;
+/// A swing takes this many seconds, divided by the tables' attack speed.
+const SWING_UNITS: f64 = 470.0;
+/// The default view radius, which nothing that an NPC notices or calls may exceed.
+const VIEW_M: f64 = 50.0;
 const MAP: &str = "island";
 const RACES: [&str; 5] = ["human", "elf", "dark_elf", "orc", "dwarf"];
 /// The client has models for female dark elves and dwarves only. These are their first classes.
 const START_CLASSES: [i32; 3] = [31, 38, 53];
-
-type Pairs = Vec<(&'static str, Value)>;
 
 /// Converts a folder of `.geodata` files and CSV tables.
 pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
@@ -32,12 +36,14 @@ pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
         }
         copies.push(path);
     }
-    let slots = gear_slots(&[table("weapon.csv")?, table("armor.csv")?])?;
+    let (items, slots) =
+        l2items::convert(&table("weapon.csv")?, &table("armor.csv")?, &table("etcitem.csv")?)?;
     let growth = table("lvlupgain.csv")?;
     let npc_ids: BTreeSet<i32> = npcs.rows().map(|row| row.whole("id")).collect::<Result<_, _>>()?;
     let texts = vec![
         ("world.toml", world(&zones, &classes, source)?),
         ("classes.toml", races() + &entries("classes", &classes, |row| class(row, &growth, &slots))?),
+        ("items.toml", items),
         ("npcs.toml", entries("npcs", &npcs, npc)?),
         ("spawns.toml", entries("spawns", &table("spawnlist.csv")?, |row| spawn(row, &npc_ids))?),
     ];
@@ -93,46 +99,26 @@ fn races() -> String {
     RACES.into_iter().enumerate().map(race).collect()
 }
 
-/// The slot that each wearable item goes in.
-fn gear_slots(tables: &[Table]) -> Result<BTreeMap<i32, &'static str>, Problem> {
-    let mut slots = BTreeMap::new();
-    for row in tables.iter().flat_map(Table::rows) {
-        let slot = match row.text("bodypart")? {
-            "rhand" | "lrhand" => "right_hand",
-            "lhand" => "left_hand",
-            "chest" | "fullarmor" => "chest",
-            "legs" => "legs",
-            "gloves" => "gloves",
-            "feet" => "feet",
-            _ => continue,
-        };
-        slots.insert(row.whole("item_id")?, slot);
-    }
-    Ok(slots)
-}
-
-fn class(row: Row<'_>, growth: &Table, slots: &BTreeMap<i32, &'static str>) -> Result<Pairs, Problem> {
+fn class(row: Row<'_>, growth: &Table, slots: &Slots) -> Result<Pairs, Problem> {
     let id = row.whole("classid")?;
     let race = RACES.get(row.whole("raceid")? as usize);
     let race = race.ok_or_else(|| row.problem("`raceid` must be from 0 to 4".into()))?;
     let growth =
         growth.rows().find_map(|row| row.whole("classid").map(|of| (of == id).then_some(row)).transpose());
     let growth = growth.ok_or_else(|| row.problem(format!("class {id} has no row in lvlupgain.csv")))??;
-    let mut gear = Pairs::new();
-    for column in ["items1", "items2", "items3", "items4", "items5"] {
-        let item = row.whole(column)?;
-        gear.extend(slots.get(&item).map(|slot| (*slot, item.into())));
-    }
     // A new character has the base and one level's gain.
     let resources = rounded(["hp", "mp", "cp"], |name| {
         Ok(growth.number(&format!("default{name}base"))? + growth.number(&format!("default{name}add"))?)
     })?;
+    let gains =
+        ["hp", "mp", "cp"].map(|name| Ok((name, growth.number(&format!("default{name}add"))?.into())));
     let stats = [("int", "_int"), ("attack", "p_atk"), ("defence", "p_def"), ("magic_attack", "m_atk")];
-    let more =
-        [("magic_defence", "m_def"), ("attack_speed", "p_spd"), ("cast_speed", "m_spd"), ("accuracy", "acc")];
-    let same = ["str", "con", "dex", "wit", "men", "critical", "evasion"].map(|name| (name, name));
+    let more = [("magic_defence", "m_def"), ("accuracy", "acc")];
+    let same = ["str", "con", "dex", "wit", "men", "evasion"].map(|name| (name, name));
     let mut stats = numbers(row, &[&stats[..], &more, &same].concat())?;
-    stats.push(("attack_range_m", 0.733.into()));
+    stats.extend(paces(row, "p_spd", "m_spd")?);
+    // The tables give the chance in tenths of a percent.
+    stats.extend([("attack_range_m", 0.733.into()), ("critical", (row.number("critical")? / 10.0).into())]);
     let is_mage =
         matches!(id, 10..=17 | 25..=30 | 38..=43 | 49..=52 | 94..=98 | 103..=105 | 110..=112 | 115 | 116);
     Ok(vec![
@@ -146,14 +132,20 @@ fn class(row: Row<'_>, growth: &Table, slots: &BTreeMap<i32, &'static str>) -> R
         ("resources", resources),
         ("stats", inline(stats)),
         ("appearance", inline(vec![("class", id.into()), ("mage", i32::from(is_mage).into())])),
-        ("gear", inline(gear)),
+        ("growth", inline(gains.into_iter().collect::<Result<_, Problem>>()?)),
+        ("items", l2items::starting(row, slots)?),
     ])
 }
 
 fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
     let stats =
         [("attack", "patk"), ("defence", "pdef"), ("magic_attack", "matk"), ("magic_defence", "mdef")];
-    let more = [("attack_speed", "atkspd"), ("cast_speed", "matkspd"), ("attack_range_m", "attackrange")];
+    let more = [("hp_regen", "hpreg"), ("mp_regen", "mpreg"), ("attack_range_m", "attackrange")];
+    let mut stats = numbers(row, &[&stats[..], &more].concat())?;
+    stats.extend(paces(row, "atkspd", "matkspd")?);
+    // The table has neither. This is what the classes' come to, for the same dexterity and level.
+    let agility = (row.number("dex")?.max(0.0).sqrt() * 6.0 + row.number("level")?).floor();
+    stats.extend([("accuracy", agility.into()), ("evasion", agility.into())]);
     let mut pairs = vec![
         ("id", row.whole("id")?.to_string().into()),
         ("name", row.text("name")?.into()),
@@ -163,14 +155,32 @@ fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
         ("radius_m", row.number("collision_radius")?.into()),
         ("height_m", row.number("collision_height")?.into()),
         ("resources", rounded(["hp", "mp"], |name| row.number(name))?),
-        ("stats", inline(numbers(row, &[&stats[..], &more].concat())?)),
+        ("stats", inline(stats)),
         ("appearance", inline(vec![("model", row.whole("idtemplate")?.into())])),
     ];
     if !row.text("title")?.is_empty() {
         pairs.insert(2, ("title", row.text("title")?.into()));
     }
     if row.text("type")?.eq_ignore_ascii_case("L2Monster") {
-        pairs.extend([("patrol_m", 6.into()), ("rest_s", 15.into())]);
+        pairs.extend(monster(row)?);
+    } else {
+        pairs.push(("temper", "unattackable".into()));
+    }
+    Ok(pairs)
+}
+
+fn monster(row: Row<'_>) -> Result<Pairs, Problem> {
+    let mut pairs =
+        vec![("patrol_m", 6.into()), ("rest_s", 15.into()), ("experience", row.whole("exp")?.into())];
+    let (notice_m, faction) = (row.number("aggro")?.min(VIEW_M), row.text("faction_id")?);
+    if notice_m > 0.0 {
+        pairs.extend([("temper", "aggressive".into()), ("notice_m", notice_m.into())]);
+    }
+    if !faction.is_empty() {
+        pairs.extend([
+            ("faction", faction.into()),
+            ("call_m", row.number("faction_range")?.min(VIEW_M).into()),
+        ]);
     }
     Ok(pairs)
 }
@@ -188,36 +198,22 @@ fn spawn(row: Row<'_>, npc_ids: &BTreeSet<i32>) -> Result<Pairs, Problem> {
         ("y", row.number("locy")?.into()),
         ("heading", row.number("heading")?.into()),
         ("count", row.whole("count")?.into()),
+        ("respawn_s", (row.number("respawn_delay")? / 1000.0).into()),
     ];
     let spread_m = row.number("randomx")?.max(row.number("randomy")?);
     pairs.extend((spread_m > 0.0).then(|| ("spread_m", spread_m.into())));
     Ok(pairs)
 }
 
-/// One `[[name]]` entry for each row.
-fn entries(
-    name: &str,
-    table: &Table,
-    convert: impl Fn(Row<'_>) -> Result<Pairs, Problem>,
-) -> Result<String, Problem> {
-    let entry = |row| {
-        let lines: String = convert(row)?.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
-        Ok(format!("[[{name}]]\n{lines}\n"))
-    };
-    table.rows().map(entry).collect()
-}
-
-fn inline(pairs: Pairs) -> Value {
-    Value::Table(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
+/// In swings a minute.
+fn paces(row: Row<'_>, physical: &str, magical: &str) -> Result<Pairs, Problem> {
+    let pace =
+        |column| Ok::<_, Problem>(((row.number(column)? * 60_000.0 / SWING_UNITS).round() / 1000.0).into());
+    Ok(vec![("attack_speed", pace(physical)?), ("cast_speed", pace(magical)?)])
 }
 
 fn speed(row: Row<'_>, column: &str) -> Result<Value, Problem> {
     Ok(((row.number(column)? / SPEED_UNITS * 1000.0).round() / 1000.0).into())
-}
-
-/// Reads each column under a new name.
-fn numbers(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Pairs, Problem> {
-    columns.iter().map(|(name, column)| Ok((*name, row.number(column)?.into()))).collect()
 }
 
 fn rounded<const N: usize>(

@@ -1,7 +1,9 @@
 //! Turns other servers' data into world directories.
 
+mod l2items;
 mod l2unity;
 mod table;
+mod text;
 
 use std::fs;
 use std::io::{self, ErrorKind};

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::packets::ServerPacket;
-use crate::model::{Entity, Kind, Look};
+use crate::content::{DEFAULT_RANGE_M, DEFAULT_SPEED};
+use crate::model::Entity;
 
 /// The client has models for few looks, so a world that says nothing gets a female dark elf fighter.
 const DEFAULT_APPEARANCE: [(&str, i32); 3] = [("race", 2), ("sex", 1), ("class", 31)];
@@ -15,10 +16,14 @@ pub fn speed(mps: f32) -> i32 {
     (mps * 52.5).round() as i32
 }
 
+pub fn whole(number: u32) -> i32 {
+    number.try_into().unwrap_or(i32::MAX)
+}
+
 pub fn own(entity: &Entity) -> ServerPacket {
-    let (look, Vec3 { x, y, z }) = (Sheet(&entity.look), entity.motion.place.position);
+    let (look, Vec3 { x, y, z }) = (Sheet(entity), entity.motion.place.position);
     let archetype = &entity.look.archetype;
-    let [hp, mp, cp] = ["hp", "mp", "cp"].map(|name| look.resource(name));
+    let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| look.resource(name));
     let [con, dex, str, men, wit, int] =
         ["con", "dex", "str", "men", "wit", "int"].map(|name| look.stat(name, 0.0) as u8);
     let ([class, is_mage, race, sex, face, hair_style, hair_color], [patk_spd, matk_spd]) =
@@ -27,9 +32,9 @@ pub fn own(entity: &Entity) -> ServerPacket {
     #[rustfmt::skip]
     let packet = ServerPacket::PlayerInfo {
         id: entity.id.0, name: entity.look.name.to_string(), class, is_mage, heading: entity.motion.heading,
-        x, y, z, level: look.level(), hp, max_hp: hp, mp, max_mp: mp, cp, max_cp: cp,
-        move_speed: speed(archetype.run_speed_mps), patk_spd, matk_spd,
-        atk_range: look.stat("attack_range_m", 0.75), con, dex, str, men, wit, int,
+        x, y, z, level: look.level(), hp, max_hp, mp, max_mp, cp, max_cp,
+        move_speed: speed(entity.look.build.run_speed_mps), patk_spd, matk_spd,
+        atk_range: look.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
         colh: archetype.height_m, colr: archetype.radius_m, race, sex, face, hair_style, hair_color,
         lhand, rhand, chest, legs, gloves, feet,
     };
@@ -37,11 +42,12 @@ pub fn own(entity: &Entity) -> ServerPacket {
 }
 
 pub fn other(entity: &Entity) -> ServerPacket {
-    let (look, Vec3 { x, y, z }) = (Sheet(&entity.look), entity.motion.place.position);
+    let (look, Vec3 { x, y, z }) = (Sheet(entity), entity.motion.place.position);
     let (id, heading, archetype) = (entity.id.0, entity.motion.heading, &entity.look.archetype);
-    let (level, hp, move_speed) = (look.level(), look.resource("hp"), speed(archetype.run_speed_mps));
+    let (level, (hp, max_hp), move_speed) =
+        (look.level(), look.resource("hp"), speed(entity.look.build.run_speed_mps));
     let [patk_spd, matk_spd] = look.pace();
-    if entity.look.kind == Kind::Npc {
+    if !entity.is_player() {
         let npc_id = entity.look.appearance.get("model").copied().unwrap_or(DEFAULT_MODEL);
         return ServerPacket::NpcInfo {
             id,
@@ -55,49 +61,52 @@ pub fn other(entity: &Entity) -> ServerPacket {
             matk_spd,
             level,
             hp,
-            max_hp: hp,
+            max_hp,
         };
     }
     let [class, is_mage, race, sex, face, hair_style, hair_color] = look.parts();
     let [lhand, rhand, chest, legs, gloves, feet] = look.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::UserInfo {
-        id, name: entity.look.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp: hp,
+        id, name: entity.look.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp,
         move_speed, patk_spd, matk_spd, colh: archetype.height_m, colr: archetype.radius_m,
         race, sex, face, hair_style, hair_color, lhand, rhand, chest, legs, gloves, feet,
     };
     packet
 }
 
-struct Sheet<'a>(&'a Look);
+struct Sheet<'a>(&'a Entity);
 
 impl Sheet<'_> {
     fn level(&self) -> i32 {
-        self.0.archetype.level.try_into().unwrap_or(i32::MAX)
+        whole(self.0.look.build.level)
     }
 
-    /// At least 1: the client takes 0 HP for death, and divides by each maximum.
-    fn resource(&self, name: &str) -> i32 {
-        self.0.archetype.resources.get(name).map_or(1, |max| (*max).max(1).try_into().unwrap_or(i32::MAX))
+    /// With its maximum. A missing one is 1 of 1: the client takes 0 HP for death, and divides by each maximum.
+    fn resource(&self, name: &str) -> (i32, i32) {
+        let max = self.0.look.build.resources.get(name).filter(|max| **max > 0);
+        max.map_or((1, 1), |max| (whole(self.0.resource(name)), whole(*max)))
     }
 
     fn stat(&self, name: &str, default: f32) -> f32 {
-        self.0.archetype.stats.get(name).copied().unwrap_or(default)
+        self.0.look.build.stats.get(name).copied().unwrap_or(default)
     }
 
+    /// The client takes a swing to last 470 s divided by this.
     fn pace(&self) -> [i32; 2] {
-        [self.stat("attack_speed", 300.0) as i32, self.stat("cast_speed", 333.0) as i32]
+        ["attack_speed", "cast_speed"]
+            .map(|name| (self.stat(name, DEFAULT_SPEED).max(1.0) * 470.0 / 60.0).round() as i32)
     }
 
     fn parts(&self) -> [u8; 7] {
         ["class", "mage", "race", "sex", "face", "hair_style", "hair_color"].map(|name| {
             let default = DEFAULT_APPEARANCE.iter().find(|(part, _)| *part == name).map(|(_, value)| value);
-            self.0.appearance.get(name).or(default).map_or(0, |value| u8::try_from(*value).unwrap_or(0))
+            self.0.look.appearance.get(name).or(default).map_or(0, |value| u8::try_from(*value).unwrap_or(0))
         })
     }
 
     fn gear(&self) -> [i32; 6] {
         let slots = ["left_hand", "right_hand", "chest", "legs", "gloves", "feet"];
-        slots.map(|slot| self.0.archetype.gear.get(slot).copied().unwrap_or(0))
+        slots.map(|slot| self.0.look.build.gear.get(slot).copied().unwrap_or(0))
     }
 }

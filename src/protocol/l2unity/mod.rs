@@ -9,9 +9,10 @@ use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
 use super::{Codec, LoginRequest, Proof, Reply, Request};
 use crate::content::{Settings, Wish, World};
 use crate::model::{
-    Action, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, LoginRefusal, Message, Motion,
+    Action, Button, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, Hit, Kind, LoginRefusal,
+    Message, Motion, Order, Outcome,
 };
-use crate::view::{Changes, Encoder, Slot};
+use crate::view::{Change, Changes, Encoder, Slot};
 
 const NO_TARGET: i32 = -1;
 /// The sender of the server's own messages. No name can be empty, so no player can pass for it.
@@ -43,6 +44,11 @@ impl Codec for L2unity {
             Reply::Refused(Action::Chat, refusal) => chat(SERVER, &refusal.to_string(), out),
             Reply::Message(text) => message(text, out),
             Reply::Refused(..) | Reply::Closing(CloseReason::Left | CloseReason::Broken(_)) => {}
+            Reply::Done(_)
+            | Reply::Bag(_)
+            | Reply::Sheet { .. }
+            | Reply::Trading { .. }
+            | Reply::Party(_) => {}
             Reply::Closing(reason) => chat(SERVER, &format!("Disconnected: {reason}"), out),
         }
     }
@@ -62,17 +68,33 @@ impl Encoder for L2unity {
         false
     }
 
+    fn echoes(&self, change: Change<'_>) -> bool {
+        matches!(change, Change::Life | Change::Stance | Change::Event(Event::Hit(_)))
+    }
+
+    fn redraws(&self) -> bool {
+        true
+    }
+
     fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        if is_unshowable(entity) {
+            return;
+        }
         put(info::other(entity), out);
         let standing_there = Motion { direction: Vec3::ZERO, goal: None, ..entity.motion };
         self.step(slot, &standing_there, entity, out);
         if entity.target.is_some() {
-            self.target(slot, entity, out);
+            self.change(slot, entity, Change::Target, out);
+        }
+        if entity.vitals.is_attacking {
+            self.change(slot, entity, Change::Stance, out);
         }
     }
 
-    fn leave(&self, _: Slot, id: EntityId, out: &mut Vec<u8>) {
-        put(ServerPacket::RemoveObject { id: id.0 }, out);
+    fn leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        if !is_unshowable(entity) {
+            put(ServerPacket::RemoveObject { id: entity.id.0 }, out);
+        }
     }
 
     /// The client walks an entity to its goal by itself, so one on a route is only told of at its turns.
@@ -102,19 +124,38 @@ impl Encoder for L2unity {
         entity.motion.goal.into_iter().for_each(|goal| move_to(entity, goal, out));
     }
 
-    fn target(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        let target = entity.target.map_or(NO_TARGET, |id| id.0);
-        put(ServerPacket::EntitySetTarget { id: entity.id.0, target }, out);
-    }
-
-    fn event(&self, _: Slot, entity: &Entity, event: &Event, out: &mut Vec<u8>) {
-        match event {
-            Event::Animation { id, value } => {
-                put(ServerPacket::ObjectAnimation { id: entity.id.0, anim: *id, value: *value }, out);
+    fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
+        let id = entity.id.0;
+        match change {
+            Change::Target => put(
+                ServerPacket::EntitySetTarget { id, target: entity.target.map_or(NO_TARGET, |id| id.0) },
+                out,
+            ),
+            Change::Stance if entity.vitals.is_attacking => put(ServerPacket::AutoAttackStart { id }, out),
+            Change::Stance => put(ServerPacket::AutoAttackStop { id }, out),
+            // Death is state, which no client misses. So the last blow is sent for that, and not for its event.
+            Change::Life => entity.vitals.death.iter().for_each(|death| damage(id, death.blow, out)),
+            Change::Event(Event::Hit(hit)) if hit.health > 0 && hit.outcome != Outcome::Healed => {
+                damage(id, *hit, out)
             }
-            Event::Said(text) => chat(&entity.look.name, text, out),
+            Change::Event(Event::Animation { id: anim, value }) => {
+                put(ServerPacket::ObjectAnimation { id, anim: *anim, value: *value }, out);
+            }
+            Change::Event(Event::Said(text)) => chat(&entity.look.name, text, out),
+            Change::Look | Change::Vitals | Change::Event(Event::Hit(_) | Event::Swing { .. }) => {}
         }
     }
+}
+
+/// The protocol has no items.
+fn is_unshowable(entity: &Entity) -> bool {
+    matches!(entity.look.kind, Kind::Item(_))
+}
+
+fn damage(target: i32, hit: Hit, out: &mut Vec<u8>) {
+    let (damage, new_hp) = (info::whole(hit.amount), info::whole(hit.health));
+    let critical = (hit.outcome == Outcome::Critical).into();
+    put(ServerPacket::ApplyDamage { sender: hit.attacker.0, target, damage, new_hp, critical }, out);
 }
 
 fn request(packet: ClientPacket) -> Request {
@@ -137,7 +178,13 @@ fn request(packet: ClientPacket) -> Request {
         ClientPacket::RequestSetTarget { target } => {
             Command::Target((target != NO_TARGET).then_some(EntityId(target)))
         }
-        ClientPacket::RequestAttack { .. } | ClientPacket::RequestAutoAttack {} => Command::Attack,
+        ClientPacket::RequestAttack { target, attack_type } => {
+            let button = Button::ALL.get(usize::from(attack_type)).copied().unwrap_or(Button::Primary);
+            Command::Act(Order { button, target: (target != NO_TARGET).then_some(EntityId(target)) })
+        }
+        ClientPacket::RequestAutoAttack {} => {
+            Command::AutoAttack(Order { button: Button::Primary, target: None })
+        }
     };
     Request::Command(command)
 }
@@ -156,6 +203,8 @@ fn message(message: &Message, out: &mut Vec<u8>) {
     match message {
         Message::World { from, text } => chat(from, text, out),
         Message::Whisper { from, text, .. } => chat(from, &format!("(whisper) {text}"), out),
+        Message::Party { from, text } => chat(from, &format!("(party) {text}"), out),
+        Message::Invited(_) => {}
         Message::LoggedIn(name) => {
             put(ServerPacket::SystemMessage { r#type: 0, text: name.to_string() }, out)
         }
@@ -194,12 +243,12 @@ fn free_direction(motion: &Motion) -> Vec3 {
 
 fn direction(entity: &Entity, out: &mut Vec<u8>) {
     let (Vec3 { x, y, z }, speed) =
-        (free_direction(&entity.motion), info::speed(entity.look.archetype.run_speed_mps));
+        (free_direction(&entity.motion), info::speed(entity.look.build.run_speed_mps));
     put(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
 }
 
 fn move_to(entity: &Entity, Goal { position: Vec3 { x, y, z }, speed_mps }: Goal, out: &mut Vec<u8>) {
-    let walking = u8::from(speed_mps < entity.look.archetype.run_speed_mps);
+    let walking = u8::from(speed_mps < entity.look.build.run_speed_mps);
     put(ServerPacket::ObjectMoveTo { id: entity.id.0, x, y, z, speed: info::speed(speed_mps), walking }, out);
 }
 

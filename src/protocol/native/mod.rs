@@ -3,19 +3,21 @@
 //! Protobuf messages merge when their bytes are joined. So each change is encoded alone, as a frame with
 //! one field set, and a client's frame is the changes that it needs, end to end.
 
+mod entities;
 mod notices;
 mod pose;
+mod private;
 mod requests;
 
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 pub use self::pose::Step;
-use self::wire::{ServerFrame, event};
+use self::wire::{ServerFrame, Update};
 use super::{Codec, Reply, Request};
 use crate::content::World;
-use crate::model::{CloseReason, Entity, EntityId, Event, Kind, Motion};
-use crate::view::{Changes, Encoder, Slot};
+use crate::model::{CloseReason, Entity, Motion};
+use crate::view::{Change, Changes, Encoder, Slot};
 
 /// The messages of the native protocol, generated from `proto/native.proto`.
 #[allow(clippy::doc_lazy_continuation, clippy::doc_overindented_list_items)]
@@ -63,30 +65,19 @@ impl Encoder for Native {
         true
     }
 
-    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        let (look, archetype) = (&entity.look, &entity.look.archetype);
-        let entity = wire::Entity {
-            slot: slot.0,
-            id: entity.id.0,
-            is_player: look.kind == Kind::Player,
-            name: look.name.to_string(),
-            title: archetype.title.clone(),
-            template: archetype.id.clone(),
-            race: archetype.race.clone(),
-            level: archetype.level,
-            pose: Some(pose::of(&entity.motion)),
-            target: target_id(entity),
-            run_speed_mps: archetype.run_speed_mps,
-            radius_m: archetype.radius_m,
-            height_m: archetype.height_m,
-            max_resources: archetype.resources.clone(),
-            appearance: look.appearance.clone(),
-            gear: archetype.gear.clone(),
-        };
-        append(ServerFrame { entered: vec![entity], ..Default::default() }, out);
+    fn echoes(&self, _: Change<'_>) -> bool {
+        true
     }
 
-    fn leave(&self, slot: Slot, _: EntityId, out: &mut Vec<u8>) {
+    fn redraws(&self) -> bool {
+        false
+    }
+
+    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        append(ServerFrame { entered: vec![entities::entity(slot, entity)], ..Default::default() }, out);
+    }
+
+    fn leave(&self, slot: Slot, _: &Entity, out: &mut Vec<u8>) {
         append(ServerFrame { left: vec![slot.0], ..Default::default() }, out);
     }
 
@@ -95,38 +86,35 @@ impl Encoder for Native {
     }
 
     fn place(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        let update = wire::Update { slot: slot.0, pose: Some(pose::of(&entity.motion)), target: None };
-        append(ServerFrame { updates: vec![update], ..Default::default() }, out);
+        update(slot, Update { pose: Some(pose::of(&entity.motion)), ..Update::default() }, out);
     }
 
-    fn target(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        let update = wire::Update { slot: slot.0, pose: None, target: Some(target_id(entity)) };
-        append(ServerFrame { updates: vec![update], ..Default::default() }, out);
-    }
-
-    fn event(&self, slot: Slot, _: &Entity, event: &Event, out: &mut Vec<u8>) {
-        let kind = match event {
-            Event::Animation { id, value } => {
-                event::Kind::Animation(wire::Animation { id: (*id).into(), value: *value })
+    fn change(&self, slot: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
+        let none = Update::default();
+        match change {
+            Change::Target => update(slot, Update { target: Some(entities::id(entity.target)), ..none }, out),
+            Change::Look => {
+                update(slot, Update { build: Some(entities::build(&entity.look.build)), ..none }, out)
             }
-            Event::Said(text) => event::Kind::Said(text.to_string()),
-        };
-        append(
-            ServerFrame {
-                events: vec![wire::Event { slot: slot.0, kind: Some(kind) }],
-                ..Default::default()
-            },
-            out,
-        );
+            Change::Vitals => {
+                update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)
+            }
+            // Both are among the vitals.
+            Change::Life | Change::Stance => {}
+            Change::Event(event) => {
+                let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event)) }];
+                append(ServerFrame { events, ..Default::default() }, out);
+            }
+        }
     }
+}
+
+fn update(slot: Slot, update: Update, out: &mut Vec<u8>) {
+    append(ServerFrame { updates: vec![Update { slot: slot.0, ..update }], ..Default::default() }, out);
 }
 
 fn append(part: ServerFrame, out: &mut Vec<u8>) {
     part.encode(out).expect("a Vec grows to fit");
-}
-
-fn target_id(entity: &Entity) -> i32 {
-    entity.target.map_or(0, |id| id.0)
 }
 
 /// Splits off the first length-delimited frame and returns its whole length too; `None` until it is all there.

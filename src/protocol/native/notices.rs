@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::private;
 use super::wire::notice::Kind;
 use super::wire::{self, goodbye, login_refused, refused};
 use crate::content::World;
@@ -23,6 +24,11 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
             position: Some(place.position.into()),
         }),
         Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
+        Reply::Done(done) => Kind::Done(action(done).into()),
+        Reply::Bag(holdings) => Kind::Bag(private::bag(holdings, world)),
+        Reply::Sheet { entity, experience } => Kind::Sheet(private::sheet(entity, experience, world)),
+        Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors)),
+        Reply::Party(party) => Kind::Party(party.map(private::party).unwrap_or_default()),
         Reply::Message(text) => message(text),
         Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
     })
@@ -35,7 +41,7 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
         world: world.name.clone(),
         map: Some(map(place.map, world)),
         position: Some(place.position.into()),
-        stats: entity.look.archetype.stats.clone(),
+        pvp: world.combat.pvp,
         tick_ms: settings.tick_ms,
         view_radius_m: settings.view_radius_m,
         idle_timeout_s: settings.idle_timeout_s,
@@ -62,6 +68,8 @@ fn message(message: &Message) -> Kind {
     match message {
         Message::World { from, text } => chat(wire::Channel::World, from, "", text),
         Message::Whisper { from, to, text } => chat(wire::Channel::Whisper, from, to, text),
+        Message::Party { from, text } => chat(wire::Channel::Party, from, "", text),
+        Message::Invited(name) => Kind::Invited(name.to_string()),
         Message::LoggedIn(name) => Kind::LoggedIn(name.to_string()),
         Message::LoggedOff(name) => Kind::LoggedOff(name.to_string()),
         Message::OnScreen(text) => Kind::OnScreen(text.to_string()),
@@ -78,27 +86,33 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
     wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
 }
 
-fn refused(action: Action, refusal: Refusal) -> wire::Refused {
-    let action = match action {
+fn action(action: Action) -> refused::Action {
+    match action {
         Action::Move => refused::Action::Move,
         Action::Animate => refused::Action::Animate,
         Action::Chat => refused::Action::Chat,
         Action::Target => refused::Action::Target,
-        Action::Attack | Action::Leave | Action::Unknown => refused::Action::Unspecified,
-    };
-    let reason = match refusal {
-        Refusal::NotLoggedIn => refused::Reason::NotLoggedIn,
-        Refusal::NotFinite => refused::Reason::NotFinite,
-        Refusal::Unreachable => refused::Reason::Unreachable,
-        Refusal::TooFar => refused::Reason::TooFar,
-        Refusal::UnknownTarget => refused::Reason::UnknownTarget,
-        Refusal::NotOnline => refused::Reason::NotOnline,
-        Refusal::TooLong => refused::Reason::TooLong,
-        Refusal::TooFast => refused::Reason::TooFast,
-        Refusal::Unsupported => refused::Reason::Unsupported,
-        Refusal::NotAttackable => refused::Reason::Unspecified,
-    };
-    wire::Refused { action: action.into(), reason: reason.into(), detail: refusal.to_string() }
+        Action::Attack => refused::Action::Attack,
+        Action::Respawn => refused::Action::Respawn,
+        Action::Item => refused::Action::Item,
+        Action::Trade => refused::Action::Trade,
+        Action::Party => refused::Action::Party,
+        Action::Leave | Action::Unknown => refused::Action::Unspecified,
+    }
+}
+
+fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
+    macro_rules! same_name {
+        ($($name:ident)*) => { match refusal { $(Refusal::$name => refused::Reason::$name),* } };
+    }
+    let reason = same_name!(
+        NotLoggedIn NotFinite Unreachable TooFar UnknownTarget NotOnline TooLong TooFast Unsupported
+        Dead NotDead Stunned NoTarget NotAttackable TargetDead OutOfRange NoLineOfSight
+        SafeArea NoSuchAction NotReady CannotPay NoAmmo NotLoaded
+        NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Busy
+        NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
+    );
+    wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }
 }
 
 fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {

@@ -2,12 +2,16 @@
 
 use glam::Vec2;
 use prost::Message;
+use uuid::Uuid;
 
 use super::split_frame;
 use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
 use crate::content::Wish;
-use crate::model::{Channel, CloseReason, Command, EntityId};
+use crate::model::{
+    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, Seq, StackId,
+    TradeCommand,
+};
 use crate::protocol::{LoginRequest, Proof, Request};
 
 const MAX_FRAME_BYTES: usize = 4096;
@@ -21,6 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
 }
 
 fn request(kind: Kind) -> Result<Request, CloseReason> {
+    let (item, trade) = (|it| Request::Command(Command::Item(it)), |it| Request::Command(Command::Trade(it)));
     Ok(match kind {
         Kind::Hello(hello) => Request::Login(login(hello)?),
         Kind::Ping(nonce) => Request::Ping(nonce),
@@ -38,12 +43,50 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
                 Ok(wire::Channel::Say) => Channel::Say,
                 Ok(wire::Channel::World) => Channel::World,
                 Ok(wire::Channel::Whisper) => Channel::Whisper { to: chat.to },
+                Ok(wire::Channel::Party) => Channel::Party,
                 Err(_) => return Ok(Request::Unknown),
             };
             Request::Chat(channel, chat.text)
         }
-        Kind::Target(id) => Request::Command(Command::Target((id != 0).then_some(EntityId(id)))),
+        Kind::Target(id) => Request::Command(Command::Target(entity(id))),
+        Kind::Act(it) => order(it).map(Command::Act).map_or(Request::Unknown, Request::Command),
+        Kind::AutoAttack(it) => order(it).map(Command::AutoAttack).map_or(Request::Unknown, Request::Command),
+        Kind::StopAttack(_) => Request::Command(Command::StopAttack),
+        Kind::Respawn(_) => Request::Command(Command::Respawn),
+        Kind::Equip(id) => item(ItemCommand::Equip(stack(&id)?)),
+        Kind::Unequip(id) => item(ItemCommand::Unequip(stack(&id)?)),
+        Kind::Consume(id) => item(ItemCommand::Use(stack(&id)?)),
+        Kind::PickUp(id) => item(ItemCommand::PickUp(EntityId(id))),
+        Kind::Drop(it) => item(ItemCommand::Drop(stack(&it.stack)?, it.count)),
+        Kind::Destroy(it) => item(ItemCommand::Destroy(stack(&it.stack)?, it.count)),
+        Kind::Split(it) => item(ItemCommand::Split(stack(&it.stack)?, it.count)),
+        Kind::Merge(it) => item(ItemCommand::Merge { from: stack(&it.from)?, into: stack(&it.into)? }),
+        Kind::Offer(it) => {
+            let lots = it.portions.iter().map(|portion| stack(&portion.stack).map(|id| (id, portion.count)));
+            trade(TradeCommand::Offer { with: EntityId(it.with), lots: lots.collect::<Result<_, _>>()? })
+        }
+        Kind::Accept(number) => trade(TradeCommand::Accept(Seq(number))),
+        Kind::CancelTrade(_) => trade(TradeCommand::Cancel),
+        Kind::Invite(name) => Request::Party(PartyRequest::Invite(name)),
+        Kind::JoinParty(name) => Request::Party(PartyRequest::Join(name)),
+        Kind::Kick(name) => Request::Party(PartyRequest::Kick(name)),
+        Kind::LeaveParty(_) => Request::Party(PartyRequest::Leave),
     })
+}
+
+fn entity(id: i32) -> Option<EntityId> {
+    (id != 0).then_some(EntityId(id))
+}
+
+fn order(order: wire::Order) -> Option<Order> {
+    Some(Order {
+        button: *Button::ALL.get(usize::try_from(order.button).ok()?)?,
+        target: entity(order.target),
+    })
+}
+
+fn stack(id: &str) -> Result<StackId, CloseReason> {
+    Uuid::try_parse(id).map(StackId).map_err(|_| malformed("the id of a stack is not a UUID"))
 }
 
 fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {

@@ -1,0 +1,103 @@
+//! `marchland audit`
+
+use std::io::{self, Write};
+use std::time::{Duration, UNIX_EPOCH};
+
+use marchland::audit::{Audit, Belongings, Books, End, Held, Line, Total};
+use serde::Serialize;
+
+use super::{Data, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    data: Data,
+    /// Shows the history of the stack with this UUID, or of every stack of the item with this id
+    #[arg(long, value_name = "UUID|ID")]
+    item: Option<String>,
+    /// Shows what this character has
+    #[arg(long, value_name = "NAME", conflicts_with = "item")]
+    character: Option<String>,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Whatever it shows, it fails unless the items add up.
+pub fn run(Args { data, item, character, json }: Args) -> Outcome {
+    let books = Books::open(&data.path)?;
+    let audit = books.audit()?;
+    let shown = if let Some(item) = item {
+        match books.history(&item)? {
+            lines if lines.is_empty() => Err(unknown(&item, &audit).into()),
+            lines => show(&lines[..], json, history),
+        }
+    } else if let Some(name) = character {
+        show(&books.belongings(&name)?.ok_or(format!("no character is named {name:?}"))?, json, belongings)
+    } else {
+        show(&audit, json, totals)
+    };
+    match &audit.faults[..] {
+        [] => shown,
+        faults => Err(format!("the items do not add up:\n  {}", faults.join("\n  ")).into()),
+    }
+}
+
+fn unknown(item: &str, Audit { lines, folded_lines, .. }: &Audit) -> String {
+    format!(
+        "none of the ledger's {lines} lines is about {item:?}; {folded_lines} older ones are no longer kept"
+    )
+}
+
+fn show<T: Serialize + ?Sized>(
+    value: &T,
+    json: bool,
+    print: fn(&T, &mut dyn Write) -> io::Result<()>,
+) -> Outcome {
+    let mut out = io::stdout().lock();
+    if json {
+        writeln!(out, "{}", serde_json::to_string(value)?)?
+    } else {
+        print(value, &mut out)?
+    }
+    Ok(())
+}
+
+fn totals(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{:<24}{:>14}{:>14}{:>14}{:>14}", "item", "created", "destroyed", "held", "on the ground")?;
+    for (item, Total { created, destroyed, held, on_ground, .. }) in &audit.totals {
+        writeln!(
+            out,
+            "{:<24}{created:>14}{destroyed:>14}{held:>14}{on_ground:>14}",
+            item.escape_debug().to_string()
+        )?;
+    }
+    writeln!(
+        out,
+        "\nThe ledger has {} lines, and the sums of {} older ones.",
+        audit.lines, audit.folded_lines
+    )?;
+    if audit.faults.is_empty() { writeln!(out, "The items add up.") } else { Ok(()) }
+}
+
+fn history(lines: &[Line], out: &mut dyn Write) -> io::Result<()> {
+    let end = |end: &Option<End>| match end {
+        Some(End { stack, holder: Some(name), .. }) => format!("{name:?} {stack}"),
+        Some(End { stack, .. }) => format!("the ground {stack}"),
+        None => "nowhere".into(),
+    };
+    for Line { transaction, cause, verb, at_ms, item, count, from, to, .. } in lines {
+        let at = humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(*at_ms));
+        writeln!(out, "#{transaction} {at} {verb}: {count} {} ({cause})", item.escape_debug())?;
+        writeln!(out, "    from {} to {}", end(from), end(to))?;
+    }
+    Ok(())
+}
+
+fn belongings(Belongings { experience, stacks, .. }: &Belongings, out: &mut dyn Write) -> io::Result<()> {
+    for Held { stack, item, count, worn, .. } in stacks {
+        let worn = worn.as_ref().map(|slot| format!(", worn in {}", slot.escape_debug())).unwrap_or_default();
+        writeln!(out, "{stack}  {count} {}{worn}", item.escape_debug())?;
+    }
+    writeln!(out, "{} stacks, and {experience} experience.", stacks.len())
+}

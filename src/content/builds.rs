@@ -1,0 +1,113 @@
+//! How a level, gear and effects add up to the numbers that an entity fights with.
+
+use std::sync::Arc;
+
+use super::items::Item;
+use super::world::World;
+use crate::model::{
+    Ability, Archetype, Build, Entity, Holdings, Kind, Kit, Look, NpcTemplate, Pile, Temper, Timed, Values,
+};
+
+/// In swings a minute.
+pub const DEFAULT_SPEED: f32 = 40.0;
+pub const DEFAULT_RANGE_M: f32 = 1.0;
+
+impl World {
+    pub fn player_build(&self, class: &Archetype, holdings: &Holdings, effects: &[Timed]) -> Build {
+        let level = self.combat.level(class.level, holdings.experience);
+        let gained = (level - class.level) as f32;
+        let growth = self.classes[&class.id].growth.iter().map(|(name, each)| (name, each * gained));
+        // An item whose template has gone, or has since changed its slot, does nothing.
+        let worn = self.item_rules.slots.iter().filter_map(|slot| {
+            self.goods.items.get(&holdings.worn(slot)?.item).filter(|it| it.slot.as_deref() == Some(slot))
+        });
+        Build { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
+    }
+
+    /// Brings a player's look and vitals in line with its kit. A new level restores it fully.
+    pub fn refit(&self, entity: &mut Entity, kit: &Kit) {
+        let build = self.player_build(&entity.look.archetype, &kit.holdings, &kit.fighter.effects);
+        let has_risen = build.level > entity.look.build.level;
+        entity.fit(build, &kit.fighter.effects);
+        if has_risen && !entity.is_dead() {
+            entity.restore();
+        }
+    }
+
+    pub fn npc_build(&self, template: &NpcTemplate, effects: &[Timed]) -> Build {
+        let weapon = template.weapon.as_deref().and_then(|id| self.goods.items.get(id));
+        self.build(&template.archetype, [].into_iter(), weapon.as_slice(), effects)
+    }
+
+    pub fn npc_look(&self, template: &NpcTemplate) -> Look {
+        let archetype = template.archetype.clone();
+        Look {
+            kind: Kind::Npc { is_attackable: template.temper != Temper::Unattackable },
+            name: archetype.name.as_str().into(),
+            appearance: archetype.appearance.clone(),
+            build: self.npc_build(template, &[]),
+            archetype,
+        }
+    }
+
+    pub fn pile_look(&self, pile: Arc<Pile>) -> Look {
+        let (id, template) = (&pile.stack.item, self.goods.items.get(&pile.stack.item));
+        Look {
+            name: template.map_or(id, |item| &item.name).clone(),
+            archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
+            appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
+            build: Build::default(),
+            kind: Kind::Item(pile),
+        }
+    }
+
+    /// From body to body.
+    pub fn range_m(&self, build: &Build, ability: &Ability) -> f32 {
+        let own_m = || build.stats.get(&self.combat.names.attack_range_m).copied();
+        ability.range_m.or_else(own_m).unwrap_or(DEFAULT_RANGE_M).max(0.0)
+    }
+
+    fn build<'a>(
+        &self,
+        base: &Archetype,
+        growth: impl Iterator<Item = (&'a String, f32)>,
+        worn: &[&'a Item],
+        effects: &'a [Timed],
+    ) -> Build {
+        let names = &self.combat.names;
+        let mut stats = base.stats.clone();
+        let mut bonuses = Values::<f32>::new();
+        let added =
+            worn.iter().flat_map(|item| &item.stats).chain(effects.iter().flat_map(|it| &it.effect.stats));
+        for (name, amount) in growth.chain(added.map(|(name, amount)| (name, *amount))) {
+            let sums = if base.resources.contains_key(name) { &mut bonuses } else { &mut stats };
+            let start = match name {
+                name if *name == names.attack_speed || *name == names.cast_speed => DEFAULT_SPEED,
+                name if *name == names.attack_range_m => DEFAULT_RANGE_M,
+                _ => 0.0,
+            };
+            *sums.entry(name.clone()).or_insert(start) += amount;
+        }
+        let mut resources = base.resources.clone();
+        for (name, bonus) in bonuses {
+            resources.entry(name).and_modify(|max| *max = max.saturating_add_signed(bonus as i32).max(1));
+        }
+
+        let mut gear = base.gear.clone();
+        gear.extend(worn.iter().filter_map(|item| Some((item.slot.as_deref()?.into(), item.model))));
+        let mut abilities =
+            [0, 1, 2].map(|button| worn.iter().find_map(|item| item.abilities[button].clone()));
+        abilities[0]
+            .get_or_insert_with(|| Arc::new(Ability { power: 1.0, swings: 1.0, ..Ability::default() }));
+        let pace: f32 =
+            effects.iter().map(|it| if it.effect.stuns { 0.0 } else { it.effect.speed }).product();
+        Build {
+            level: base.level,
+            run_speed_mps: base.run_speed_mps * pace,
+            resources,
+            stats,
+            gear,
+            abilities,
+        }
+    }
+}

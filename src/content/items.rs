@@ -1,0 +1,229 @@
+//! Checks `items.toml` and `loot.toml`: item templates, their actions, effects, and what NPCs drop.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use toml::Spanned;
+
+use super::checker::{FileChecker, Span};
+use super::rules::{ItemRules, MAX_SECONDS, millis};
+use super::schema;
+use super::settings::Settings;
+use crate::model::{Ability, AbilityKind, Effect, Values};
+
+const MAX_STACK: u32 = 1_000_000_000;
+const MAX_DROPS: usize = 32;
+
+/// Everything that a world says about items, by id.
+#[derive(Debug, Default)]
+pub struct Goods {
+    pub items: BTreeMap<Arc<str>, Item>,
+    pub effects: BTreeMap<Arc<str>, Arc<Effect>>,
+    pub loot: BTreeMap<String, Vec<Drop>>,
+}
+
+#[derive(Debug)]
+pub struct Item {
+    pub id: Arc<str>,
+    pub name: Arc<str>,
+    /// The most in one stack.
+    pub stack: u32,
+    pub slot: Option<Arc<str>>,
+    /// What others see in that slot, and on the ground.
+    pub model: i32,
+    /// Added to its wearer's stats, or maximum resources, of the same names.
+    pub stats: Values<f32>,
+    /// By button.
+    pub abilities: [Option<Arc<Ability>>; 3],
+    pub consumable: Option<Consumable>,
+}
+
+#[derive(Debug)]
+pub struct Consumable {
+    pub restores: Values<u32>,
+    pub effect: Option<Arc<Effect>>,
+    pub cooldown_ms: u64,
+}
+
+#[derive(Debug)]
+pub struct Drop {
+    item: Arc<str>,
+    percent: f32,
+    count: RangeInclusive<u32>,
+}
+
+impl Goods {
+    /// The items and counts of one death. Each line of the table is rolled by itself.
+    pub fn roll_loot(&self, table: &str, dice: &mut Rng) -> Vec<(Arc<str>, u32)> {
+        let roll = |drop: &Drop| {
+            (dice.f32() * 100.0 < drop.percent).then(|| (drop.item.clone(), dice.u32(drop.count.clone())))
+        };
+        self.loot.get(table).into_iter().flatten().filter_map(roll).collect()
+    }
+
+    pub(super) fn item(&self, id: &schema::Id, checker: &mut FileChecker<'_>) -> Option<&Item> {
+        checker.resolved("item", id, self.items.get(id.get_ref().as_str()))
+    }
+
+    fn effect(&self, id: Option<&schema::Id>, checker: &mut FileChecker<'_>) -> Option<Arc<Effect>> {
+        checker.resolved("effect", id?, self.effects.get(id?.get_ref().as_str())).cloned()
+    }
+}
+
+pub fn goods(
+    file: schema::ItemsFile,
+    rules: &ItemRules,
+    settings: &Settings,
+    checker: &mut FileChecker<'_>,
+) -> Goods {
+    checker.ids("effect", file.effects.iter().map(|effect| &effect.id));
+    checker.ids("item", file.items.iter().map(|item| &item.id));
+    let effects = file.effects.into_iter().map(|entry| effect(entry, checker));
+    let mut goods =
+        Goods { effects: effects.map(|it| (it.id.clone(), Arc::new(it))).collect(), ..Goods::default() };
+    for entry in &file.items {
+        let item = item(entry, &goods, rules, settings, checker);
+        goods.items.insert(item.id.clone(), item);
+    }
+    let actions = file.items.iter().flat_map(schema::Item::actions).flatten();
+    for ammo in actions.filter_map(|action| action.get_ref().ammo.as_ref()) {
+        if goods.item(ammo, checker).is_some_and(|item| item.slot.is_some()) {
+            checker.error(&ammo.span(), "ammunition is taken from the bag, so it cannot have a `slot`");
+        }
+    }
+    goods
+}
+
+pub fn loot(
+    file: schema::LootFile,
+    goods: &Goods,
+    checker: &mut FileChecker<'_>,
+) -> BTreeMap<String, Vec<Drop>> {
+    checker.ids("loot table", file.loot.iter().map(|table| &table.id));
+    let table = |table: schema::LootTable| {
+        checker.within(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
+        let drop = |entry: &schema::Drop| {
+            let (span, item) = (&entry.item.span(), goods.item(&entry.item, checker)?);
+            let least = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
+            let most =
+                entry.max_count.map(|most| checker.within(span, "max_count", most, least..=item.stack));
+            let percent = checker.within(span, "percent", entry.percent.unwrap_or(100.0), 0.0..=100.0);
+            Some(Drop { item: item.id.clone(), percent, count: least..=most.unwrap_or(least) })
+        };
+        let drops = table.drops.iter().filter_map(drop).collect();
+        (table.id.into_inner(), drops)
+    };
+    file.loot.into_iter().map(table).collect()
+}
+
+fn effect(entry: schema::Effect, checker: &mut FileChecker<'_>) -> Effect {
+    let span = &entry.id.span();
+    checker.finite(span, &entry.stats);
+    Effect {
+        id: entry.id.get_ref().as_str().into(),
+        duration_ms: millis(checker.within(span, "duration_s", entry.duration_s, 0.1..=MAX_SECONDS)),
+        speed: checker.within(span, "speed", entry.speed.unwrap_or(1.0), 0.0..=10.0),
+        stats: entry.stats,
+        stuns: entry.stuns,
+        damage: entry.damage,
+    }
+}
+
+fn item(
+    entry: &schema::Item,
+    goods: &Goods,
+    rules: &ItemRules,
+    settings: &Settings,
+    checker: &mut FileChecker<'_>,
+) -> Item {
+    let (span, id): (_, Arc<str>) = (&entry.id.span(), entry.id.get_ref().as_str().into());
+    checker.finite(span, &entry.stats);
+    match &entry.slot {
+        Some(slot) if !rules.slots.contains(slot.get_ref()) => checker
+            .error(&slot.span(), format!("the slot {:?} is not one of {:?}", slot.get_ref(), rules.slots)),
+        Some(_) if entry.stack.is_some_and(|stack| stack > 1) => {
+            checker.error(span, "an item with a `slot` does not stack; leave `stack` out")
+        }
+        None if !entry.stats.is_empty() || entry.actions().iter().any(Option::is_some) => {
+            checker.error(span, "stats and actions count only while an item is worn, so it needs a `slot`")
+        }
+        _ => {}
+    }
+    let name = entry.name.as_deref().unwrap_or(&id);
+    checker.within(span, "name length", name.len(), 1..=128);
+    let abilities =
+        entry.actions().map(|action| Some(Arc::new(ability(action?, &id, goods, settings, checker))));
+    let has = |is_wanted: fn(&Ability) -> bool| abilities.iter().flatten().any(|it| is_wanted(it));
+    if has(|it| it.clip.is_some()) && !has(|it| it.kind == AbilityKind::Reload) {
+        checker.error(span, "a shot with a `clip` needs a reload among the same item's actions");
+    }
+    let consumable = entry.r#use.as_ref().map(|it| Consumable {
+        restores: it.restores.clone(),
+        effect: goods.effect(it.effect.as_ref(), checker),
+        cooldown_ms: millis(checker.within(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
+    });
+    Item {
+        name: name.into(),
+        stack: checker.within(span, "stack", entry.stack.unwrap_or(1), 1..=MAX_STACK),
+        slot: entry.slot.as_ref().map(|slot| slot.get_ref().as_str().into()),
+        model: entry.model,
+        stats: entry.stats.clone(),
+        abilities,
+        consumable,
+        id,
+    }
+}
+
+fn ability(
+    entry: &Spanned<schema::Action>,
+    item: &Arc<str>,
+    goods: &Goods,
+    settings: &Settings,
+    checker: &mut FileChecker<'_>,
+) -> Ability {
+    let (span, entry) = (&entry.span(), entry.get_ref());
+    check_keys(entry, span, checker);
+    // A blow must end within view of where it began, or its target's zone might not be a neighbour.
+    let range_m = entry.range_m.map(|it| checker.within(span, "range_m", it, 0.0..=settings.view_radius_m));
+    let max_radius_m = (settings.view_radius_m - range_m.unwrap_or(0.0)).max(0.0);
+    let max_power = if entry.kind == AbilityKind::Block { 1.0 } else { 1e6 };
+    Ability {
+        item: Some(item.clone()),
+        kind: entry.kind,
+        is_magical: entry.magical,
+        power: checker.within(span, "power", entry.power.unwrap_or(1.0), 0.0..=max_power),
+        range_m,
+        radius_m: checker.within(span, "radius_m", entry.radius_m.unwrap_or(0.0), 0.0..=max_radius_m),
+        swings: checker.within(span, "swings", entry.swings.unwrap_or(1.0), 0.1..=100.0),
+        cooldown_ms: millis(checker.within(span, "cooldown_s", entry.cooldown_s, 0.0..=MAX_SECONDS)),
+        cost: entry.cost.clone(),
+        ammo: entry.ammo.as_ref().map(|ammo| ammo.get_ref().as_str().into()),
+        clip: entry.clip.map(|clip| checker.within(span, "clip", clip, 1..=u32::MAX)),
+        knockback_m: checker.within(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
+        effect: goods.effect(entry.effect.as_ref(), checker),
+    }
+}
+
+/// Reports keys that mean nothing to an action of this kind, and those that it cannot do without.
+fn check_keys(entry: &schema::Action, span: &Span, checker: &mut FileChecker<'_>) {
+    use AbilityKind::{Area, Block, Heal, Melee, Shot};
+    let keys: [(&str, bool, &[AbilityKind], &[AbilityKind]); 7] = [
+        ("power", entry.power.is_some(), &[Melee, Shot, Area, Heal, Block], &[]),
+        ("range_m", entry.range_m.is_some(), &[Melee, Shot, Area, Heal], &[Shot]),
+        ("radius_m", entry.radius_m.is_some(), &[Area], &[Area]),
+        ("ammo", entry.ammo.is_some(), &[Shot, Area], &[]),
+        ("clip", entry.clip.is_some(), &[Shot], &[]),
+        ("knockback_m", entry.knockback_m.is_some(), &[Melee, Shot, Area], &[]),
+        ("effect", entry.effect.is_some(), &[Melee, Shot, Area, Heal], &[]),
+    ];
+    let kind = format!("{:?}", entry.kind).to_lowercase();
+    for (key, is_given, allowed, required) in keys {
+        if is_given && !allowed.contains(&entry.kind) {
+            checker.error(span, format!("an action of the kind {kind:?} has no `{key}`"));
+        } else if !is_given && required.contains(&entry.kind) {
+            checker.error(span, format!("an action of the kind {kind:?} needs `{key}`"));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What an item lets its wearer do, and the timed effects that can follow.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::Values;
+
+/// Which of a fighter's three abilities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    Primary,
+    Secondary,
+    Tertiary,
+}
+
+impl Button {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 3] = [Self::Primary, Self::Secondary, Self::Tertiary];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AbilityKind {
+    #[default]
+    Melee,
+    Shot,
+    Reload,
+    Block,
+    Heal,
+    Area,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ability {
+    /// The id of the item that gives it; `None` for bare hands.
+    pub item: Option<Arc<str>>,
+    pub kind: AbilityKind,
+    pub is_magical: bool,
+    /// A multiple of the attack stat or, for a block, the share of damage that it stops.
+    pub power: f32,
+    /// From body to body. `None` is the fighter's own reach.
+    pub range_m: Option<f32>,
+    pub radius_m: f32,
+    /// How long it takes, as a multiple of the fighter's swing.
+    pub swings: f32,
+    pub cooldown_ms: u64,
+    pub cost: Values<u32>,
+    /// The id of the item that each shot uses up.
+    pub ammo: Option<Arc<str>>,
+    /// How many shots go between two reloads.
+    pub clip: Option<u32>,
+    pub knockback_m: f32,
+    pub effect: Option<Arc<Effect>>,
+}
+
+impl Ability {
+    pub fn is_harmful(&self) -> bool {
+        matches!(self.kind, AbilityKind::Melee | AbilityKind::Shot | AbilityKind::Area)
+    }
+
+    /// An area with no range is centred on its user.
+    pub fn needs_enemy(&self) -> bool {
+        self.is_harmful() && (self.kind != AbilityKind::Area || self.range_m.is_some())
+    }
+}
+
+/// A buff, a poison, a slow or a stun, or several in one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    pub id: Arc<str>,
+    pub duration_ms: u64,
+    /// Added to the stats, or the maximum resources, of the same names.
+    pub stats: Values<f32>,
+    /// A multiple of the run speed.
+    pub speed: f32,
+    pub stuns: bool,
+    /// Dealt each second, whatever the defence.
+    pub damage: u32,
+}

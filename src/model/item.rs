@@ -1,0 +1,141 @@
+//! Stacks of items, and who holds them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{CharacterId, Command, EntityId, Seq};
+
+/// Names a stack for as long as any of it is left, whoever holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StackId(pub Uuid);
+
+impl StackId {
+    /// The id of the `index`th stack that something makes. `origin` must never occur twice.
+    pub fn derive(origin: impl fmt::Display, index: usize) -> Self {
+        let digest = Sha256::digest(format!("{origin}/{index}"));
+        Self(uuid::Builder::from_custom_bytes(std::array::from_fn(|at| digest[at])).into_uuid())
+    }
+}
+
+/// Some or all of one stack.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stack {
+    pub id: StackId,
+    /// The id of its template.
+    pub item: Arc<str>,
+    pub count: u32,
+    /// The gear slot that it is in; `None` in a bag or on the ground.
+    pub worn: Option<Arc<str>>,
+}
+
+/// What the store says that a character has. Nothing else ever makes or changes one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Holdings {
+    pub version: u64,
+    pub experience: u64,
+    pub stacks: Vec<Stack>,
+    pub deeds: Deeds,
+}
+
+impl Holdings {
+    pub fn stack(&self, id: StackId) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.id == id)
+    }
+
+    pub fn worn(&self, slot: &str) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.worn.as_deref() == Some(slot))
+    }
+
+    pub fn bag(&self) -> impl Iterator<Item = &Stack> {
+        self.stacks.iter().filter(|stack| stack.worn.is_none())
+    }
+}
+
+/// What causes a player's transaction. With the login, it is the transaction's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
+    Command(Seq),
+    /// The ammunition of a swing.
+    Shot(Seq),
+}
+
+/// The deeds of this login that have been carried out, as far back as any can be replayed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Deeds {
+    /// Oldest first.
+    pub commands: Vec<Seq>,
+    pub last_shot: Option<Seq>,
+}
+
+impl Deeds {
+    pub fn contains(&self, deed: Deed) -> bool {
+        match deed {
+            Deed::Command(seq) => self.commands.contains(&seq),
+            Deed::Shot(seq) => self.last_shot.is_some_and(|last| !seq.is_after(last)),
+        }
+    }
+
+    /// A session can replay the commands that it has in flight, and the one errand that was open before them.
+    pub fn add(&mut self, deed: Deed) {
+        match deed {
+            Deed::Command(seq) => {
+                let horizon = Seq(seq.0.wrapping_sub(Command::MAX_IN_FLIGHT as u32));
+                let is_old = |old: &&Seq| !old.is_after(horizon);
+                let old = self.commands.iter().take_while(is_old).count();
+                self.commands.drain(..old.saturating_sub(1));
+                self.commands.push(seq);
+            }
+            Deed::Shot(seq) => self.last_shot = Some(seq),
+        }
+    }
+}
+
+/// A stack on the ground. It never changes: it is taken whole, or expires.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pile {
+    pub stack: Stack,
+    pub site: Site,
+}
+
+/// Where and on what terms a stack lies.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Site {
+    pub map: String,
+    pub position: Vec3,
+    pub expires_ms: u64,
+    /// Until `free_ms` only these may take it, if there are any.
+    pub claimants: Vec<CharacterId>,
+    /// Until `free_ms` this one may not.
+    pub dropper: Option<CharacterId>,
+    pub free_ms: u64,
+}
+
+/// The store's word on one zone's ground.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GroundNews {
+    pub version: u64,
+    /// Whether `laid` is all that there is. Otherwise this is the change from the version before.
+    pub is_whole: bool,
+    pub laid: Vec<(EntityId, Arc<Pile>)>,
+    pub taken: Vec<EntityId>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deeds_keep_what_can_be_replayed_and_no_more() {
+        let (mut deeds, start) = (Deeds::default(), Seq::default().0);
+        let command = |offset: u32| Deed::Command(Seq(start.wrapping_add(offset)));
+        (0..1000).for_each(|offset| deeds.add(command(offset)));
+        assert_eq!(deeds.commands.len(), Command::MAX_IN_FLIGHT + 1);
+
+        deeds.add(command(5000));
+        assert_eq!([998, 999, 5000].map(|offset| deeds.contains(command(offset))), [false, true, true]);
+    }
+}

@@ -1,0 +1,91 @@
+//! Why a request had no effect.
+
+use thiserror::Error;
+
+use super::{Message, Party, Trade};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum Refusal {
+    #[error("log in and enter the world first")]
+    NotLoggedIn,
+    #[error("a number was NaN or infinite")]
+    NotFinite,
+    #[error("there is no way to that place")]
+    Unreachable,
+    #[error("that place is too far to find a way in one go")]
+    TooFar,
+    #[error("no such entity is in view")]
+    UnknownTarget,
+    #[error("no player of that name is online")]
+    NotOnline,
+    #[error("a message holds at most {} bytes", Message::MAX_BYTES)]
+    TooLong,
+    #[error("too many messages; wait a moment")]
+    TooFast,
+    #[error("this server does not know that request")]
+    Unsupported,
+
+    #[error("you are dead")]
+    Dead,
+    #[error("only the dead respawn")]
+    NotDead,
+    #[error("you are stunned")]
+    Stunned,
+    #[error("choose a target first")]
+    NoTarget,
+    #[error("that cannot be attacked")]
+    NotAttackable,
+    #[error("the target is dead")]
+    TargetDead,
+    #[error("that is out of reach")]
+    OutOfRange,
+    #[error("something is in the way")]
+    NoLineOfSight,
+    #[error("nobody fights in a safe area")]
+    SafeArea,
+    #[error("nothing that you wear has that action")]
+    NoSuchAction,
+    #[error("that is not ready yet")]
+    NotReady,
+    #[error("you cannot pay that action's cost")]
+    CannotPay,
+    #[error("you have no ammunition")]
+    NoAmmo,
+    #[error("reload first")]
+    NotLoaded,
+
+    #[error("that item is not there")]
+    NoSuchItem,
+    #[error("the bag is full")]
+    BagFull,
+    #[error("the stack does not allow that count")]
+    BadCount,
+    #[error("that item cannot be used that way")]
+    WrongItem,
+    #[error("that is its killer's for now")]
+    Claimed,
+    #[error("you have only just dropped that")]
+    CoolingOff,
+    #[error("an earlier change to your items is still being stored")]
+    Busy,
+
+    #[error("there is no trade with that player")]
+    NoTrade,
+    #[error("the other side's offer has changed")]
+    OfferChanged,
+    #[error("an offer holds at most {} stacks, each once", Trade::MAX_LOTS)]
+    BadOffer,
+    #[error("the other side has left the trade")]
+    PartnerLeft,
+
+    #[error("you and that player are not in one party")]
+    NotInParty,
+    #[error("only the party's leader can do that")]
+    NotLeader,
+    #[error("a player can be in only one party")]
+    AlreadyInParty,
+    #[error("a party has at most {} members", Party::MAX_MEMBERS)]
+    PartyFull,
+    #[error("that player has not invited you")]
+    NotInvited,
+}

@@ -1,0 +1,55 @@
+//! One side of a trade. Each side's zone reads the other's from the snapshots.
+
+use super::{EntityId, Seq, Stack};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trade {
+    pub with: EntityId,
+    pub mine: Offer,
+    /// As last seen; `None` until the other side has made one.
+    pub theirs: Option<Offer>,
+    /// Since when the other side has been in no snapshot.
+    pub missing_ms: Option<u64>,
+}
+
+impl Trade {
+    /// The most stacks on one side.
+    pub const MAX_LOTS: usize = 8;
+
+    pub fn is_accepted_by_them(&self) -> bool {
+        self.theirs.as_ref().is_some_and(|theirs| theirs.accepts(&self.mine))
+    }
+
+    /// The other side's offer, once each side has accepted the other's.
+    pub fn agreed(&self) -> Option<&Offer> {
+        self.theirs.as_ref().filter(|theirs| self.mine.accepts(theirs) && theirs.accepts(&self.mine))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    /// The number of the command that made it. An offer is never changed, only replaced.
+    pub number: Seq,
+    pub lots: Vec<Lot>,
+    pub consent: Option<Consent>,
+}
+
+impl Offer {
+    pub fn accepts(&self, other: &Self) -> bool {
+        self.consent.is_some_and(|consent| consent.offer == other.number)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lot {
+    /// With the count that is offered.
+    pub stack: Stack,
+    pub is_whole: bool,
+}
+
+/// A side's acceptance of one particular offer, so that the offer cannot be swapped under it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Consent {
+    pub command: Seq,
+    pub offer: Seq,
+}

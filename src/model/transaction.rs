@@ -1,0 +1,101 @@
+//! The requests that change who holds what. The store carries out each one whole, once, or not at all.
+
+use std::sync::Arc;
+
+use super::{CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, ZoneId};
+
+/// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
+/// can change a total except through a move that says so.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub item: Arc<str>,
+    pub count: u32,
+    pub from: Origin,
+    pub to: Destination,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The items are created.
+    Nowhere,
+    Held(CharacterId, StackId),
+    Ground(ZoneId, EntityId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destination {
+    /// The items are destroyed.
+    Nowhere,
+    /// Into this stack, which is made if the character does not have it.
+    Held {
+        character: CharacterId,
+        stack: StackId,
+        worn: Option<Arc<str>>,
+    },
+    Ground {
+        zone: ZoneId,
+        stack: StackId,
+        site: Site,
+    },
+}
+
+/// A player's transaction. If the epoch and the version are as expected, the store raises the version
+/// whether or not the moves can be made. So no copy of it can take effect once its outcome is known.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Deal {
+    pub character: CharacterId,
+    pub epoch: Epoch,
+    pub version: u64,
+    /// Who asks.
+    pub zone: ZoneId,
+    /// `None` only raises the version, which withdraws an earlier deal that is still waiting.
+    pub deed: Option<Deed>,
+    /// One word for the ledger.
+    pub verb: &'static str,
+    pub at_ms: u64,
+    pub moves: Vec<Move>,
+    /// Makes it one half of a trade, which waits for the other.
+    pub pact: Option<Pact>,
+}
+
+/// The two offers of a trade, as one side has accepted them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pact {
+    pub with: CharacterId,
+    pub mine: Seq,
+    pub theirs: Seq,
+}
+
+/// Names one of a spawn's NPCs, through all its lives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Berth {
+    pub spawn: String,
+    pub index: u32,
+}
+
+/// Which of its lives an NPC is on, and when that begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Life {
+    pub number: u64,
+    pub starts_ms: u64,
+}
+
+/// An NPC's death with all that follows from it. It is carried out if `next` is the life after the stored one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kill {
+    pub zone: ZoneId,
+    pub berth: Berth,
+    pub next: Life,
+    pub at_ms: u64,
+    pub experience: Vec<(CharacterId, u64)>,
+    pub loot: Vec<Move>,
+}
+
+/// The store's answer to a kill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fate {
+    pub berth: Berth,
+    pub life: Life,
+    /// The id for that life.
+    pub entity: EntityId,
+}

@@ -1,0 +1,65 @@
+//! The messages about what only a player's own client is told.
+
+use super::entities::{ability_kind, button, stack};
+use super::wire;
+use crate::content::World;
+use crate::model::{Ability, Button, Entity, EntityId, Holdings, Offer, Party, Stack, Trade};
+
+pub fn bag(holdings: &Holdings, world: &World) -> wire::Bag {
+    // An item that the world no longer has is kept, under its id.
+    let describe = |Stack { item: id, .. }: &Stack| match world.goods.items.get(id) {
+        None => wire::Item { name: id.to_string(), ..Default::default() },
+        Some(item) => wire::Item {
+            name: item.name.to_string(),
+            max_count: item.stack,
+            slot: item.slot.as_deref().unwrap_or_default().into(),
+            is_consumable: item.consumable.is_some(),
+            stats: item.stats.clone(),
+        },
+    };
+    wire::Bag {
+        stacks: holdings.stacks.iter().map(stack).collect(),
+        size: world.item_rules.bag_size as u32,
+        items: holdings.stacks.iter().map(|stack| (stack.item.to_string(), describe(stack))).collect(),
+    }
+}
+
+pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
+    let (build, rules) = (&entity.look.build, &world.combat);
+    let describe = |(which, ability): (Button, &Ability)| wire::Ability {
+        button: button(which).into(),
+        kind: ability_kind(ability.kind).into(),
+        range_m: world.range_m(build, ability),
+        cooldown_ms: ability.cooldown_ms,
+        cost: ability.cost.clone(),
+        ammo: ability.ammo.as_deref().unwrap_or_default().into(),
+    };
+    let abilities =
+        Button::ALL.into_iter().filter_map(|it| Some((it, build.abilities[it as usize].as_deref()?)));
+    let next = (build.level < rules.max_level).then(|| build.level - entity.look.archetype.level + 1);
+    wire::Sheet {
+        experience,
+        next_level_experience: next.map_or(0, |levels| rules.experience_for(levels)),
+        stats: build.stats.clone(),
+        abilities: abilities.map(describe).collect(),
+    }
+}
+
+pub fn trading(trade: Option<&Trade>, suitors: &[EntityId]) -> wire::Trading {
+    let offer = |offer: &Offer, is_accepted| wire::Offer {
+        number: offer.number.0,
+        stacks: offer.lots.iter().map(|lot| stack(&lot.stack)).collect(),
+        is_accepted,
+    };
+    wire::Trading {
+        with: trade.map_or(0, |trade| trade.with.0),
+        mine: trade.map(|trade| offer(&trade.mine, trade.is_accepted_by_them())),
+        theirs: trade
+            .and_then(|trade| trade.theirs.as_ref().map(|theirs| offer(theirs, trade.mine.accepts(theirs)))),
+        suitors: suitors.iter().map(|id| id.0).collect(),
+    }
+}
+
+pub fn party(party: &Party) -> wire::Party {
+    wire::Party { id: party.id.0, members: party.members.iter().map(|name| name.to_string()).collect() }
+}

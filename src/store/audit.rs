@@ -1,0 +1,206 @@
+//! Checks that the items in a data directory add up, and tells where any of them came from.
+//!
+//! ```no_run
+//! let books = marchland::audit::Books::open("marchland-data".as_ref())?;
+//! for (item, total) in books.audit()?.totals {
+//!     println!("{item}: {} held", total.held);
+//! }
+//! # Ok::<(), marchland::StoreError>(())
+//! ```
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::records::{self, Folded, Identity, uuid};
+use super::tables::{Backend, Counter, Table, Tables};
+use super::{Sled, StoreError};
+use crate::model::{CharacterId, Name};
+
+/// A data directory, opened for reading. No server can start on it meanwhile.
+pub struct Books(Tables<Box<dyn Backend>>);
+
+/// What the ledger says, against what there is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// By the id of the item.
+    pub totals: BTreeMap<String, Total>,
+    /// How many lines the ledger has.
+    pub lines: u64,
+    /// How many older ones have been folded into the totals.
+    pub folded_lines: u64,
+    /// Everything that does not add up.
+    pub faults: Vec<String>,
+}
+
+/// How many of one item there have been. Created less destroyed must be held plus on the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Total {
+    /// As starting items and loot.
+    pub created: u64,
+    /// Used, shot, destroyed or expired.
+    pub destroyed: u64,
+    /// In characters' bags and gear slots.
+    pub held: u64,
+    /// In piles.
+    pub on_ground: u64,
+}
+
+/// One move of items.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// The same in all the lines that were carried out as one.
+    pub transaction: u64,
+    /// What the transaction derives from: a login and a command, or a spawn and a life.
+    pub cause: String,
+    /// `start`, `loot`, `pick up`, `drop`, `equip`, `unequip`, `split`, `merge`, `trade`, `use`, `shoot`,
+    /// `destroy` or `expire`.
+    pub verb: String,
+    /// In milliseconds since 1970.
+    pub at_ms: u64,
+    /// The id of the item.
+    pub item: String,
+    /// How many moved.
+    pub count: u32,
+    /// `None` if they were created.
+    pub from: Option<End>,
+    /// `None` if they were destroyed.
+    pub to: Option<End>,
+}
+
+/// A stack, and who had it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct End {
+    /// Its UUID.
+    pub stack: String,
+    /// The character's name; `None` on the ground.
+    pub holder: Option<String>,
+}
+
+/// What one character has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Belongings {
+    /// Its experience.
+    pub experience: u64,
+    /// Its stacks.
+    pub stacks: Vec<Held>,
+}
+
+/// A stack that a character has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Held {
+    /// Its UUID.
+    pub stack: String,
+    /// The id of the item.
+    pub item: String,
+    /// How many there are.
+    pub count: u32,
+    /// The gear slot that it is in.
+    pub worn: Option<String>,
+}
+
+impl Books {
+    /// Fails if a server has the directory open.
+    pub fn open(data: &Path) -> Result<Self, StoreError> {
+        Sled::open_existing(data).map(Self::on)
+    }
+
+    pub(crate) fn on(backend: impl Backend + 'static) -> Self {
+        Self(Tables::new(Box::new(backend)))
+    }
+
+    /// Counts every stack and pile, and holds the counts to the ledger.
+    pub fn audit(&self) -> Result<Audit, StoreError> {
+        let mut audit = Audit { folded_lines: self.0.counter(Counter::Folded)?, ..Audit::default() };
+        let mut sums = self.0.under::<Folded>(Table::Folded, &[])?;
+        self.0.each(Table::Ledger, |_, line: records::Line| {
+            sums.entry(line.item.clone().into()).or_default().add(&line);
+            audit.lines += 1;
+            Ok(())
+        })?;
+        for (item, Folded { created, destroyed }) in sums {
+            audit.totals.insert(
+                String::from_utf8_lossy(&item).into(),
+                Total { created, destroyed, ..Total::default() },
+            );
+        }
+        self.count(&mut audit)?;
+
+        let expected = self.0.counter(Counter::Line)?.saturating_sub(audit.folded_lines);
+        if audit.lines != expected {
+            audit.faults.push(format!("the ledger has {} lines, and should have {expected}", audit.lines));
+        }
+        for (item, Total { created, destroyed, held, on_ground }) in &audit.totals {
+            let found = held + on_ground;
+            if found + destroyed != *created {
+                audit.faults.push(format!(
+                    "{item:?}: {created} were created and {destroyed} destroyed, but there are {found}"
+                ));
+            }
+        }
+        Ok(audit)
+    }
+
+    /// The ledger's lines about an item, oldest first. Given a stack's UUID instead of an item's id, they are
+    /// those of that stack, and before them those of the stacks that it was split or merged from.
+    pub fn history(&self, item_or_stack: &str) -> Result<Vec<Line>, StoreError> {
+        let (stack, mut lines) = (Uuid::try_parse(item_or_stack).ok(), Vec::new());
+        self.0.each(Table::Ledger, |_, line: records::Line| {
+            lines.extend((stack.is_some() || line.item == item_or_stack).then_some(line));
+            Ok(())
+        })?;
+        let mut kin: BTreeSet<Vec<u8>> = stack.into_iter().map(Vec::from).collect();
+        let is_wanted = |line: &records::Line| {
+            let [from, to] =
+                [&line.from, &line.to].map(|end| end.as_ref().is_some_and(|end| kin.contains(&end.stack)));
+            kin.extend(line.from.iter().filter(|_| to).map(|end| end.stack.clone()));
+            from || to || line.item == item_or_stack
+        };
+        let wanted: Vec<_> = lines.into_iter().rev().filter(is_wanted).collect();
+        wanted.into_iter().rev().map(|line| self.describe(line)).collect()
+    }
+
+    /// `None` if no character has the name.
+    pub fn belongings(&self, name: &str) -> Result<Option<Belongings>, StoreError> {
+        let Some(character) = self.0.named(&Name::stored(name))? else { return Ok(None) };
+        let holdings = self.0.holdings(character)?;
+        let stacks = holdings.stacks.iter().map(|stack| {
+            let records::Stack { item, count, worn } = stack.into();
+            Held { stack: stack.id.0.to_string(), item, count, worn }
+        });
+        Ok(Some(Belongings { experience: holdings.experience, stacks: stacks.collect() }))
+    }
+
+    fn count(&self, Audit { totals, faults, .. }: &mut Audit) -> Result<(), StoreError> {
+        let mut seen = BTreeSet::new();
+        let mut add = |id: &[u8], stack: records::Stack, is_held: bool| {
+            let (id, total) = (uuid(id)?, totals.entry(stack.item).or_default());
+            *(if is_held { &mut total.held } else { &mut total.on_ground }) += u64::from(stack.count);
+            faults.extend((!seen.insert(id)).then(|| format!("the stack {id} is in two places")));
+            Ok(())
+        };
+        self.0.each(Table::Stacks, |key, stack| {
+            add(key.get(size_of::<CharacterId>()..).unwrap_or(key), stack, true)
+        })?;
+        self.0.each(Table::Piles, |id, pile: records::Pile| add(id, pile.stack.unwrap_or_default(), false))
+    }
+
+    fn describe(&self, line: records::Line) -> Result<Line, StoreError> {
+        let records::Line { transaction, cause, verb, at_ms, item, count, from, to } = line;
+        let end = |records::End { stack, character }| {
+            let identity =
+                character.map(|id| self.0.require::<Identity>(Table::Identities, &id)).transpose()?;
+            Ok(End { stack: uuid(&stack)?.to_string(), holder: identity.map(|identity| identity.name) })
+        };
+        let (from, to) = (from.map(end).transpose()?, to.map(end).transpose()?);
+        Ok(Line { transaction, cause, verb, at_ms, item, count, from, to })
+    }
+}

@@ -1,0 +1,74 @@
+//! The transactions that zones ask for, each carried out at most once: players' deals, and NPCs' deaths.
+
+use super::ledger::Cause;
+use super::tables::Backend;
+use super::transfer::Draft;
+use super::{Done, KeyValueStore, StoreError};
+use crate::model::{Berth, Deal, Deed, Fate, Kill, Mail, Pact, ToZone};
+
+impl<B: Backend> KeyValueStore<B> {
+    pub(super) fn deal(&mut self, deal: Deal, mail: &mut Vec<Mail>) -> Done {
+        let entry = self.entry(deal.character)?;
+        if entry.owner.epoch != deal.epoch {
+            mail.push(entry.tell_zone(deal.zone));
+            return Ok(());
+        } else if self.tables.header(deal.character)?.version != deal.version {
+            return self.catch_up(deal.zone, deal.character, deal.version, mail);
+        }
+        let Some(halves) = self.pair(deal) else { return Ok(()) };
+        let (mut draft, mut causes) = (Draft::default(), Vec::new());
+        for half in &halves {
+            self.touch(&mut draft, half.character)?;
+            causes.push(self.cause_of(half)?);
+        }
+        let cause = Cause { id: causes.join(" and "), verb: halves[0].verb, at_ms: halves[0].at_ms };
+        let moves: Vec<_> = halves.iter().flat_map(|half| half.moves.clone()).collect();
+        if self.carry_out(&mut draft, cause, &moves)? {
+            for (character, deed) in halves.iter().filter_map(|half| Some((half.character, half.deed?))) {
+                self.touch(&mut draft, character)?.deeds.add(deed);
+            }
+        }
+        self.settle(draft, mail)
+    }
+
+    pub(super) fn kill(&mut self, kill: Kill, mail: &mut Vec<Mail>) -> Done {
+        let Kill { zone, berth, next, at_ms, experience, loot } = kill;
+        let life = self.tables.life(&berth)?;
+        if next.number == life.number + 1 {
+            let (mut draft, Berth { spawn, index }) = (Draft::default(), &berth);
+            let id = format!("spawn {spawn:?} NPC {index} life {}", life.number);
+            self.carry_out(&mut draft, Cause { id, verb: "loot", at_ms }, &loot)?;
+            for (character, gain) in experience {
+                self.touch(&mut draft, character)?.experience += gain;
+            }
+            self.tables.set_life(&berth, next);
+            self.settle(draft, mail)?;
+        }
+        let fate = Fate { life: self.tables.life(&berth)?, berth, entity: self.tables.take_entity_ids(1)? };
+        mail.push(Mail::Zone(zone, ToZone::Fate(fate)));
+        Ok(())
+    }
+
+    /// The deals to carry out together; `None` if this one has to wait for the other half of its trade.
+    ///
+    /// A waiting half is dropped whenever its character's epoch or version rises, so it is still valid.
+    fn pair(&mut self, deal: Deal) -> Option<Vec<Deal>> {
+        let Some(Pact { with, mine, theirs }) = deal.pact else { return Some(vec![deal]) };
+        let mirror = Some(Pact { with: deal.character, mine: theirs, theirs: mine });
+        if let Some(other) = self.pledges.get(&with).filter(|other| other.pact == mirror) {
+            return Some(vec![deal, other.clone()]);
+        }
+        self.pledges.insert(deal.character, deal);
+        None
+    }
+
+    fn cause_of(&self, deal: &Deal) -> Result<String, StoreError> {
+        let header = self.tables.header(deal.character)?;
+        let login = format!("run {} connection {}", header.run, header.session.unwrap_or_default().serial);
+        Ok(match deal.deed {
+            Some(Deed::Command(seq)) => format!("{login} command {}", seq.0),
+            Some(Deed::Shot(seq)) => format!("{login} shot {}", seq.0),
+            None => login,
+        })
+    }
+}

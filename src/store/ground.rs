@@ -1,0 +1,82 @@
+//! The piles on the ground. They are stored by position and indexed by zone, so the grid can change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::ledger::Cause;
+use super::tables::{Backend, Table};
+use super::{Done, KeyValueStore, Locate, records};
+use crate::model::{Destination, EntityId, GroundNews, Mail, Move, Origin, Pile, ToZone, ZoneId};
+
+#[derive(Default)]
+pub struct Ground {
+    /// Counts the changes since the server started. It is 0 only while the ground has always been bare.
+    version: u64,
+    pub piles: BTreeMap<EntityId, Arc<Pile>>,
+}
+
+impl<B: Backend> KeyValueStore<B> {
+    /// A pile where the world no longer has a zone stays stored, and is back if the place returns.
+    pub(super) fn load_grounds(&mut self, locate: &Locate<'_>) -> Done {
+        self.tables.each(Table::Piles, |id, record: records::Pile| {
+            let (entity, pile) = (EntityId(record.entity), record.with_id(id)?);
+            if let Some(zone) = locate(&pile.site.map, pile.site.position) {
+                let ground = self.grounds.entry(zone).or_default();
+                ground.version += 1;
+                ground.piles.insert(entity, pile.into());
+            }
+            Ok(())
+        })
+    }
+
+    /// All of a zone's ground, unless it has this version.
+    pub(super) fn ground_since(&self, zone: ZoneId, known: u64) -> Option<Mail> {
+        let Ground { version, piles } = self.grounds.get(&zone).filter(|ground| ground.version != known)?;
+        let (version, laid) = (*version, piles.clone().into_iter().collect());
+        Some(Mail::Zone(
+            zone,
+            ToZone::Ground(GroundNews { version, is_whole: true, laid, taken: Vec::new() }),
+        ))
+    }
+
+    pub(super) fn change_ground(
+        &mut self,
+        zone: ZoneId,
+        taken: Vec<EntityId>,
+        piles: Vec<Pile>,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        let (ground, mut laid) = (self.grounds.entry(zone).or_default(), Vec::new());
+        for pile in taken.iter().filter_map(|id| ground.piles.remove(id)) {
+            self.tables.set(Table::Piles, pile.stack.id.0.as_bytes(), None);
+        }
+        for pile in piles {
+            let entity = self.tables.take_entity_ids(1)?;
+            self.tables.put(Table::Piles, pile.stack.id.0.as_bytes(), &records::Pile::new(entity, &pile));
+            laid.push((entity, Arc::new(pile)));
+        }
+        ground.piles.extend(laid.clone());
+        ground.version += 1;
+        let news = GroundNews { version: ground.version, is_whole: false, laid, taken };
+        mail.push(Mail::Zone(zone, ToZone::Ground(news)));
+        Ok(())
+    }
+
+    pub(super) fn expire(
+        &mut self,
+        zone: ZoneId,
+        piles: &[EntityId],
+        at_ms: u64,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        for id in piles {
+            let Some(pile) = self.grounds.get(&zone).and_then(|ground| ground.piles.get(id)) else {
+                continue;
+            };
+            let (item, count, from) = (pile.stack.item.clone(), pile.stack.count, Origin::Ground(zone, *id));
+            let cause = Cause { id: format!("pile {}", id.0), verb: "expire", at_ms };
+            self.transact(cause, &[Move { item, count, from, to: Destination::Nowhere }], mail)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Carries out moves of items, all or none. Nothing else writes a stack or a pile.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::{Occupied, Vacant};
+
+use super::ledger::{Cause, Entry};
+use super::records::End;
+use super::tables::Backend;
+use super::{Done, KeyValueStore, StoreError};
+use crate::model::{
+    CharacterId, Destination, EntityId, Holdings, Mail, Move, Origin, Pile, Stack, StackId, ToZone, ZoneId,
+};
+
+/// Copies of what a transaction touches, changed as it asks. Dropping it changes nothing.
+#[derive(Clone, Default)]
+pub struct Draft {
+    /// Each with its stacks as they were.
+    holdings: BTreeMap<CharacterId, (Vec<Stack>, Holdings)>,
+    /// What is left of each pile that has been taken from.
+    taken: BTreeMap<(ZoneId, EntityId), Stack>,
+    laid: Vec<(ZoneId, Pile)>,
+}
+
+impl<B: Backend> KeyValueStore<B> {
+    /// Brings a character into the draft. Its version will rise, even if nothing else of it changes.
+    pub(super) fn touch<'a>(
+        &self,
+        draft: &'a mut Draft,
+        who: CharacterId,
+    ) -> Result<&'a mut Holdings, StoreError> {
+        let (_, holdings) = match draft.holdings.entry(who) {
+            Occupied(entry) => entry.into_mut(),
+            Vacant(entry) => {
+                let holdings = self.tables.holdings(who)?;
+                entry
+                    .insert((holdings.stacks.clone(), Holdings { version: holdings.version + 1, ..holdings }))
+            }
+        };
+        Ok(holdings)
+    }
+
+    pub(super) fn transact(&mut self, cause: Cause, moves: &[Move], mail: &mut Vec<Mail>) -> Done {
+        let mut draft = Draft::default();
+        self.carry_out(&mut draft, cause, moves)?;
+        self.settle(draft, mail)
+    }
+
+    /// Makes the moves in the draft and records them. If any cannot be made, it does neither, and returns false.
+    pub(super) fn carry_out(
+        &mut self,
+        draft: &mut Draft,
+        cause: Cause,
+        moves: &[Move],
+    ) -> Result<bool, StoreError> {
+        let (mut trial, mut entries) = (draft.clone(), Vec::new());
+        for step in moves {
+            let Some(entry) = self.make(&mut trial, step)? else { return Ok(false) };
+            entries.push(entry);
+        }
+        if trial.taken.values().any(|left| left.count > 0) {
+            return Ok(false);
+        }
+        *draft = trial;
+        self.tables.record(cause, entries).map(|()| true)
+    }
+
+    /// Writes the draft, and tells the zone of each character and each ground in it.
+    pub(super) fn settle(&mut self, Draft { holdings, taken, laid }: Draft, mail: &mut Vec<Mail>) -> Done {
+        let mut grounds = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
+        taken.into_keys().for_each(|(zone, id)| grounds.entry(zone).or_default().0.push(id));
+        laid.into_iter().for_each(|(zone, pile)| grounds.entry(zone).or_default().1.push(pile));
+        for (zone, (taken, laid)) in grounds {
+            self.change_ground(zone, taken, laid, mail)?;
+        }
+        for (character, (before, mut holdings)) in holdings {
+            holdings.stacks.sort_by_key(|stack| stack.id);
+            self.tables.set_holdings(character, &before, &holdings)?;
+            self.pledges.remove(&character);
+            let zone = self.entry(character)?.owner.tenure.map(|tenure| tenure.zone);
+            mail.extend(zone.map(|zone| Mail::Zone(zone, ToZone::Holdings(character, holdings.into()))));
+        }
+        Ok(())
+    }
+
+    fn make<'a>(&self, draft: &mut Draft, step: &'a Move) -> Result<Option<Entry<'a>>, StoreError> {
+        let from = match step.from {
+            Origin::Nowhere => Some(None),
+            Origin::Held(character, id) => {
+                let stacks = &mut self.touch(draft, character)?.stacks;
+                let from = stacks.iter_mut().find(|stack| stack.id == id).and_then(|stack| take(stack, step));
+                stacks.retain(|stack| stack.count > 0);
+                from.map(|id| end(id, Some(character)))
+            }
+            Origin::Ground(zone, id) => {
+                let pile = self.grounds.get(&zone).and_then(|ground| ground.piles.get(&id));
+                let left =
+                    pile.map(|pile| draft.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()));
+                left.and_then(|stack| take(stack, step)).map(|id| end(id, None))
+            }
+        };
+        let stack = |id, count| Stack { id, item: step.item.clone(), count, worn: None };
+        let to = match &step.to {
+            Destination::Nowhere => Some(None),
+            Destination::Held { character, stack: id, worn } => {
+                let stacks = &mut self.touch(draft, *character)?.stacks;
+                let held =
+                    stacks.extract_if(.., |held| held.id == *id).next().unwrap_or_else(|| stack(*id, 0));
+                let count = held.count.checked_add(step.count).filter(|_| held.item == step.item);
+                stacks.extend(count.map(|count| Stack { count, worn: worn.clone(), ..held }));
+                count.map(|_| end(*id, Some(*character)))
+            }
+            Destination::Ground { zone, stack: id, site } => {
+                draft.laid.push((*zone, Pile { stack: stack(*id, step.count), site: site.clone() }));
+                Some(end(*id, None))
+            }
+        };
+        Ok(from.zip(to).filter(|_| step.count > 0).map(|ends| (step, ends.into())))
+    }
+}
+
+/// A stack takes its id along only if all of it goes, so that no two ever have the same.
+fn take(stack: &mut Stack, step: &Move) -> Option<StackId> {
+    stack.count = stack.count.checked_sub(step.count).filter(|_| stack.item == step.item)?;
+    let keeps_id = matches!(step.to, Destination::Held { stack: id, .. } | Destination::Ground { stack: id, .. } if id == stack.id);
+    (!keeps_id || stack.count == 0).then_some(stack.id)
+}
+
+fn end(stack: StackId, character: Option<CharacterId>) -> Option<End> {
+    Some(End { stack: stack.0.into(), character: character.map(|character| character.0.into()) })
+}

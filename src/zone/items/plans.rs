@@ -1,0 +1,183 @@
+//! The rules of items: the moves that a command comes to, or why it is refused.
+
+use std::sync::Arc;
+
+use super::ground::lay;
+use crate::content::millis;
+use crate::model::{
+    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pact, Player, Refusal, Site, Stack,
+    StackId, Swing, forward,
+};
+use crate::zone::Scene;
+
+const DROP_AHEAD_M: f32 = 1.5;
+
+pub struct Plan {
+    pub verb: &'static str,
+    pub moves: Vec<Move>,
+    pub pact: Option<Pact>,
+}
+
+pub fn command(command: ItemCommand, player: &Player, scene: &Scene<'_>) -> Result<Plan, Refusal> {
+    if player.entity.is_dead() {
+        return Err(Refusal::Dead);
+    }
+    let planner = Planner { player, scene };
+    let (verb, moves) = match command {
+        ItemCommand::Equip(id) => ("equip", planner.equip(planner.in_bag(id)?)?),
+        ItemCommand::Unequip(id) => ("unequip", planner.unequip(planner.stack(id)?)?),
+        ItemCommand::Use(id) => ("use", planner.consume(planner.in_bag(id)?)?),
+        ItemCommand::PickUp(id) => ("pick up", planner.pick_up(id)?),
+        ItemCommand::Drop(id, count) => ("drop", planner.drop(planner.stack(id)?, count)?),
+        ItemCommand::Destroy(id, count) => {
+            ("destroy", vec![take(player, planner.stack(id)?, count, Destination::Nowhere)?])
+        }
+        ItemCommand::Split(id, count) => ("split", planner.split(planner.in_bag(id)?, count)?),
+        ItemCommand::Merge { from, into } => {
+            ("merge", planner.merge(planner.in_bag(from)?, planner.in_bag(into)?)?)
+        }
+    };
+    Ok(Plan { verb, moves, pact: None })
+}
+
+pub fn shot(swing: &Swing, player: &Player) -> Result<Plan, Refusal> {
+    let quivers = player.kit.holdings.bag().filter(|stack| Some(&stack.item) == swing.ability.ammo.as_ref());
+    let quiver = quivers.min_by_key(|stack| stack.count).ok_or(Refusal::NoAmmo)?;
+    Ok(Plan { verb: "shoot", moves: vec![take(player, quiver, 1, Destination::Nowhere)?], pact: None })
+}
+
+/// No two deals of one version are both carried out, so the id is new.
+pub fn new_stack(player: &Player, index: usize) -> StackId {
+    StackId::derive(format_args!("{}/{}", player.character.0, player.kit.holdings.version), index)
+}
+
+pub fn into_bag(player: &Player, stack: StackId) -> Destination {
+    Destination::Held { character: player.character, stack, worn: None }
+}
+
+fn take(player: &Player, stack: &Stack, count: u32, to: Destination) -> Result<Move, Refusal> {
+    if !(1..=stack.count).contains(&count) {
+        return Err(Refusal::BadCount);
+    }
+    Ok(Move { item: stack.item.clone(), count, from: Origin::Held(player.character, stack.id), to })
+}
+
+struct Planner<'a> {
+    player: &'a Player,
+    scene: &'a Scene<'a>,
+}
+
+type Moves = Result<Vec<Move>, Refusal>;
+
+impl Planner<'_> {
+    fn equip(&self, stack: &Stack) -> Moves {
+        let slot = self.scene.world.goods.items.get(&stack.item).and_then(|item| item.slot.clone());
+        let slot = slot.ok_or(Refusal::WrongItem)?;
+        let replaced = self.player.kit.holdings.worn(&slot).map(|worn| self.wear(worn, None));
+        replaced.into_iter().chain([self.wear(stack, Some(slot))]).collect()
+    }
+
+    fn unequip(&self, stack: &Stack) -> Moves {
+        stack.worn.as_ref().ok_or(Refusal::WrongItem)?;
+        self.check_room()?;
+        Ok(vec![self.wear(stack, None)?])
+    }
+
+    fn wear(&self, stack: &Stack, worn: Option<Arc<str>>) -> Result<Move, Refusal> {
+        let to = Destination::Held { character: self.player.character, stack: stack.id, worn };
+        take(self.player, stack, stack.count, to)
+    }
+
+    fn consume(&self, stack: &Stack) -> Moves {
+        let (item, fighter) = (self.scene.world.goods.items.get(&stack.item), &self.player.kit.fighter);
+        if item.is_none_or(|item| item.consumable.is_none()) {
+            Err(Refusal::WrongItem)
+        } else if fighter.is_stunned() {
+            Err(Refusal::Stunned)
+        } else if self.scene.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
+            Err(Refusal::NotReady)
+        } else {
+            Ok(vec![take(self.player, stack, 1, Destination::Nowhere)?])
+        }
+    }
+
+    /// Fills the stacks that the bag has, and then starts another. It takes the whole pile or none of it.
+    fn pick_up(&self, id: EntityId) -> Moves {
+        let Self { player, scene } = *self;
+        let found = &scene.sight.find(id).ok_or(Refusal::NoSuchItem)?.entity;
+        let Kind::Item(pile) = &found.look.kind else { return Err(Refusal::NoSuchItem) };
+        let (place, Stack { id: stack, item, count, .. }) = (found.motion.place, &pile.stack);
+        if !player.footing().is_near(place, scene.world.item_rules.reach_m) {
+            return Err(Refusal::OutOfRange);
+        } else if !scene.is_clear(player.footing(), place) {
+            return Err(Refusal::NoLineOfSight);
+        }
+        self.check_terms(&pile.site)?;
+
+        let from = Origin::Ground(scene.world.zone_at(place), id);
+        let part = |count, stack| Move { item: item.clone(), count, from, to: into_bag(player, stack) };
+        let (mut left, mut moves) = (*count, Vec::new());
+        for held in player.kit.holdings.bag().filter(|held| held.item == *item) {
+            let count = left.min(self.space_in(held));
+            left -= count;
+            moves.extend((count > 0).then(|| part(count, held.id)));
+        }
+        if left > 0 {
+            self.check_room()?;
+            moves.push(part(left, *stack));
+        }
+        Ok(moves)
+    }
+
+    fn check_terms(&self, Site { claimants, dropper, free_ms, .. }: &Site) -> Result<(), Refusal> {
+        match self.player.character {
+            _ if self.scene.now_ms >= *free_ms => Ok(()),
+            me if Some(me) == *dropper => Err(Refusal::CoolingOff),
+            me if !claimants.is_empty() && !claimants.contains(&me) => Err(Refusal::Claimed),
+            _ => Ok(()),
+        }
+    }
+
+    fn drop(&self, stack: &Stack, count: u32) -> Moves {
+        let Self { player, scene } = *self;
+        let place = scene.stride(player.footing(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
+        let free_ms = scene.now_ms + millis(scene.world.item_rules.cool_off_s);
+        let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };
+        let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
+        Ok(vec![take(player, stack, count, lay(id, place, terms, scene))?])
+    }
+
+    fn split(&self, stack: &Stack, count: u32) -> Moves {
+        let part = take(self.player, stack, count, into_bag(self.player, new_stack(self.player, 0)))?;
+        if count == stack.count { Err(Refusal::BadCount) } else { self.check_room().map(|()| vec![part]) }
+    }
+
+    fn merge(&self, from: &Stack, into: &Stack) -> Moves {
+        if from.id == into.id || from.item != into.item {
+            return Err(Refusal::WrongItem);
+        }
+        Ok(vec![take(
+            self.player,
+            from,
+            from.count.min(self.space_in(into)),
+            into_bag(self.player, into.id),
+        )?])
+    }
+
+    fn stack(&self, id: StackId) -> Result<&Stack, Refusal> {
+        self.player.kit.holdings.stack(id).ok_or(Refusal::NoSuchItem)
+    }
+
+    fn in_bag(&self, id: StackId) -> Result<&Stack, Refusal> {
+        Some(self.stack(id)?).filter(|stack| stack.worn.is_none()).ok_or(Refusal::WrongItem)
+    }
+
+    fn space_in(&self, stack: &Stack) -> u32 {
+        self.scene.world.goods.items.get(&stack.item).map_or(0, |item| item.stack.saturating_sub(stack.count))
+    }
+
+    fn check_room(&self) -> Result<(), Refusal> {
+        let has_room = self.player.kit.holdings.bag().count() < self.scene.world.item_rules.bag_size;
+        if has_room { Ok(()) } else { Err(Refusal::BagFull) }
+    }
+}

@@ -1,0 +1,140 @@
+//! Trades. Each side's zone keeps that side's offer, and reads the other's from the snapshots.
+//!
+//! When both have accepted, each zone sends the store a deal for what its own player is to receive. The store
+//! carries out the two together, or neither.
+
+use super::plans::{Plan, into_bag, new_stack};
+use crate::model::{
+    Action, Consent, Deal, Deed, EntityId, Holdings, Lot, Move, Notice, Offer, Origin, Pact, Player,
+    Published, Refusal, Seq, StackId, Trade, TradeCommand,
+};
+use crate::zone::Scene;
+
+/// How long the other side may be in no snapshot, as when its zone restarts.
+const MISSING_MS: u64 = 2000;
+
+pub fn apply(player: &mut Player, seq: Seq, command: TradeCommand, scene: &Scene<'_>) -> Result<(), Refusal> {
+    match command {
+        TradeCommand::Offer { with, lots } => offer(player, seq, with, &lots, scene)?,
+        // A replay, of the acceptance of a trade that was made.
+        TradeCommand::Accept(_) if player.kit.holdings.deeds.contains(Deed::Command(seq)) => {
+            end(player, Ok(()))
+        }
+        TradeCommand::Accept(offer) => {
+            let trade = player.kit_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
+            trade.theirs.as_ref().filter(|theirs| theirs.number == offer).ok_or(Refusal::OfferChanged)?;
+            trade.mine.consent = Some(Consent { command: seq, offer });
+        }
+        TradeCommand::Cancel => drop(player.kit_mut().trade.take().ok_or(Refusal::NoTrade)?),
+    }
+    Ok(())
+}
+
+pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
+    let suitors = scene.heard.suitors.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
+    if suitors != player.kit.suitors {
+        player.kit_mut().suitors = suitors.into();
+    }
+    let Some(trade) = &player.kit.trade else { return };
+    match follow(trade, player, scene) {
+        Ok(trade) => {
+            scene.signals.offers.push((player.entity.id, trade.with));
+            if player.kit.trade.as_ref() != Some(&trade) {
+                player.kit_mut().trade = Some(trade);
+            }
+        }
+        // The other side may have left because the trade is made. The errand will tell.
+        Err(_) if player.kit.errand.is_some() => {}
+        Err(refusal) => end(player, Err(refusal)),
+    }
+}
+
+pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
+    player.kit_mut().trade = None;
+    player.notices.push(
+        outcome.map_or_else(|why| Notice::Refused(Action::Trade, why), |()| Notice::Done(Action::Trade)),
+    );
+}
+
+/// This side's half. `None` if the two no longer agree.
+pub fn plan(player: &Player, scene: &Scene<'_>) -> Option<Result<Plan, Refusal>> {
+    let (trade, holdings) = (player.kit.trade.as_ref()?, &player.kit.holdings);
+    let (theirs, with) = (trade.agreed()?, scene.sight.find(trade.with).and_then(Published::character));
+    let plan = || {
+        follow(trade, player, scene)?;
+        let with = with.ok_or(Refusal::PartnerLeft)?;
+        let freed = trade.mine.lots.iter().filter(|lot| lot.is_whole).count();
+        let needed = theirs.lots.len().saturating_sub(freed);
+        if needed > scene.world.item_rules.bag_size.saturating_sub(holdings.bag().count()) {
+            return Err(Refusal::BagFull);
+        }
+        let receive = |(index, Lot { stack, is_whole }): (usize, &Lot)| {
+            let to = into_bag(player, if *is_whole { stack.id } else { new_stack(player, index) });
+            Move { item: stack.item.clone(), count: stack.count, from: Origin::Held(with, stack.id), to }
+        };
+        let pact = Some(Pact { with, mine: trade.mine.number, theirs: theirs.number });
+        Ok(Plan { verb: "trade", moves: theirs.lots.iter().enumerate().map(receive).collect(), pact })
+    };
+    Some(plan())
+}
+
+/// Whether the offers are still those that a deal was planned for.
+pub fn stands(player: &Player, deal: &Deal) -> bool {
+    let agreed = player.kit.trade.as_ref().and_then(Trade::agreed);
+    agreed.map(|theirs| theirs.number) == deal.pact.map(|pact| pact.theirs)
+}
+
+fn offer(
+    player: &mut Player,
+    number: Seq,
+    with: EntityId,
+    wanted: &[(StackId, u32)],
+    scene: &Scene<'_>,
+) -> Result<(), Refusal> {
+    let is_repeated =
+        |(index, (id, _)): (usize, &(StackId, u32))| wanted[..index].iter().any(|it| it.0 == *id);
+    if wanted.len() > Trade::MAX_LOTS || wanted.iter().enumerate().any(is_repeated) {
+        return Err(Refusal::BadOffer);
+    }
+    let partner = scene.sight.find(with).ok_or(Refusal::UnknownTarget)?;
+    if !partner.entity.is_player() || with == player.entity.id {
+        return Err(Refusal::NoTrade);
+    }
+    let lots = wanted.iter().map(|(id, count)| lot(&player.kit.holdings, *id, *count));
+    let mine = Offer { number, lots: lots.collect::<Result<_, _>>()?, consent: None };
+    let trade = follow(&Trade { with, mine, theirs: None, missing_ms: None }, player, scene)?;
+    player.kit_mut().trade = Some(trade);
+    Ok(())
+}
+
+fn lot(holdings: &Holdings, id: StackId, count: u32) -> Result<Lot, Refusal> {
+    let mut stack = holdings.bag().find(|stack| stack.id == id).ok_or(Refusal::NoSuchItem)?.clone();
+    let is_whole = count == stack.count;
+    stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
+    Ok(Lot { stack, is_whole })
+}
+
+/// The trade as it now stands, or why it is off.
+fn follow(trade: &Trade, player: &Player, scene: &Scene<'_>) -> Result<Trade, Refusal> {
+    let is_there = |offered: &Lot| {
+        lot(&player.kit.holdings, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
+    };
+    if player.entity.is_dead() {
+        return Err(Refusal::Dead);
+    } else if !trade.mine.lots.iter().all(is_there) {
+        return Err(Refusal::NoSuchItem);
+    }
+    let Some(Published { entity, private: Some(private) }) = scene.sight.find(trade.with) else {
+        let missing_ms =
+            Some(trade.missing_ms.unwrap_or(scene.now_ms)).filter(|ms| scene.now_ms < ms + MISSING_MS);
+        return Ok(Trade { missing_ms: Some(missing_ms.ok_or(Refusal::PartnerLeft)?), ..trade.clone() });
+    };
+    let theirs = private.kit.trade.as_ref().filter(|theirs| theirs.with == player.entity.id);
+    if !entity.motion.place.is_near(player.entity.motion.place, scene.world.item_rules.trade_m) {
+        Err(Refusal::OutOfRange)
+    } else if theirs.is_none() && trade.theirs.is_some() {
+        Err(Refusal::PartnerLeft)
+    } else {
+        Ok(Trade { theirs: theirs.map(|theirs| theirs.mine.clone()), missing_ms: None, ..trade.clone() })
+    }
+}

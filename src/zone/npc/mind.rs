@@ -1,0 +1,179 @@
+//! One NPC, through all its lives: what it is doing, and what makes it do something else.
+
+use std::mem;
+
+use glam::{Vec2, Vec3};
+
+use super::hunt::{self, Hunt};
+use super::stroll::Stroll;
+use super::{Den, reward};
+use crate::content::{World, millis};
+use crate::model::{Death, Entity, EntityId, Fighter, Kill, Life, Mail, Route, Strike, ToStore};
+use crate::zone::combat::{self, Combatant, Wound};
+use crate::zone::{EVENT_LIFE_MS, Scene, walker};
+
+const HOMEWARD_NODES: u32 = 20_000;
+const RESEND_MS: u64 = 300;
+
+pub struct Npc {
+    index: u32,
+    life: Life,
+    entity: Entity,
+    fighter: Fighter,
+    home: Vec3,
+    state: State,
+}
+
+enum State {
+    /// Its life has yet to start, under this id. The last one's corpse may still lie there.
+    Unborn {
+        id: EntityId,
+        corpse_until_ms: u64,
+    },
+    Calm(Stroll),
+    Fighting(Hunt),
+    /// It is whole again, and evades everything until it is home. `None` until the way has been found.
+    Returning(Option<Route>),
+    /// It has no health left. Nobody is shown its death until the store has all that follows from it.
+    Falling {
+        kill: Box<Kill>,
+        death: Death,
+        resend_ms: u64,
+    },
+}
+
+impl Npc {
+    pub fn new(index: u32, life: Life, id: EntityId, den: &Den) -> Self {
+        let entity = Entity::new(id, den.look.clone(), den.anchor, den.spawn.heading);
+        let state = State::Unborn { id, corpse_until_ms: 0 };
+        Self { index, life, entity, fighter: Fighter::new(0), home: den.anchor.position, state }
+    }
+
+    pub fn shown(&self, now_ms: u64) -> Option<&Entity> {
+        let is_gone =
+            matches!(self.state, State::Unborn { corpse_until_ms, .. } if now_ms >= corpse_until_ms);
+        (!is_gone).then_some(&self.entity)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !matches!(self.state, State::Unborn { .. } | State::Calm(_))
+    }
+
+    /// The kill may also be one that this zone sent before it restarted.
+    pub fn meet_fate(&mut self, life: Life, id: EntityId, world: &World) {
+        if life.number <= self.life.number {
+            return;
+        }
+        let mut corpse_until_ms = 0;
+        if let State::Falling { death, .. } = &self.state {
+            corpse_until_ms = death.at_ms + millis(world.combat.corpse_s);
+            self.entity.vitals_mut().death = Some(death.clone());
+        }
+        (self.life, self.state) = (life, State::Unborn { id, corpse_until_ms });
+    }
+
+    pub fn tick(&mut self, den: &Den, scene: &mut Scene<'_>) {
+        self.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= scene.now_ms);
+        if scene.heard.strikes.contains_key(&self.entity.id) || !self.fighter.effects.is_empty() {
+            self.suffer(den, scene);
+        }
+        let Self { entity, fighter, home, state, .. } = self;
+        match state {
+            State::Unborn { id, .. } if scene.now_ms >= self.life.starts_ms => {
+                let mut dice = den.dice(self.index, self.life.number);
+                let place = den.pick_home(&mut dice, scene.world);
+                *entity = Entity::new(*id, den.look.clone(), place, den.spawn.heading);
+                (*fighter, *home, *state) =
+                    (Fighter::new(dice.u64(..)), place.position, State::Calm(Stroll::Arrived));
+            }
+            State::Unborn { .. } => {}
+            State::Calm(stroll) => match hunt::notice(entity, den, scene) {
+                Some(hunt) => *state = State::Fighting(hunt),
+                None => stroll.tick(&mut entity.motion, *home, &mut fighter.dice, den, scene),
+            },
+            State::Fighting(hunt) => {
+                combat::regenerate(entity, fighter, scene);
+                if !hunt.tick(&mut Combatant { entity, fighter, character: None }, den, scene) {
+                    self.cease(den, scene.world);
+                    self.entity.restore();
+                    self.state = State::Returning(None);
+                }
+            }
+            State::Returning(route) => {
+                if go_home(entity, route, *home, scene) {
+                    *state = State::Calm(Stroll::Arrived);
+                }
+            }
+            State::Falling { kill, resend_ms, .. } if scene.now_ms >= *resend_ms => {
+                *resend_ms = scene.now_ms + RESEND_MS;
+                scene.outbox.push(Mail::Store(ToStore::Kill(kill.clone())));
+            }
+            State::Falling { .. } => {}
+        }
+    }
+
+    fn suffer(&mut self, den: &Den, scene: &mut Scene<'_>) {
+        let (before, world, sight) = (self.entity.clone(), scene.world, scene.sight);
+        let is_open = matches!(self.state, State::Calm(_) | State::Fighting(_));
+        let is_beyond = |strike: &Strike| {
+            let attacker = sight.find(strike.attacker.id).map_or(&before, |found| &found.entity);
+            !is_open || !hunt::can_answer(&before, attacker, strike.from, den, world)
+        };
+        let mut combatant =
+            Combatant { entity: &mut self.entity, fighter: &mut self.fighter, character: None };
+        let mut wounds = combatant.take_strikes(is_beyond, scene);
+        wounds.extend(combatant.bear_effects(scene));
+        wounds.into_iter().for_each(|wound| self.answer(wound, den, scene));
+        if !self.entity.shows(&self.fighter.effects) {
+            self.entity.fit(world.npc_build(&den.template, &self.fighter.effects), &self.fighter.effects);
+        }
+    }
+
+    fn answer(&mut self, Wound { by, loss, push, death }: Wound, den: &Den, scene: &Scene<'_>) {
+        let mut hunt = match mem::replace(&mut self.state, State::Returning(None)) {
+            State::Fighting(hunt) => hunt,
+            _ => Hunt::default(),
+        };
+        hunt.provoke(by, loss, scene.now_ms);
+        let pushed = scene.stride(self.entity.motion.place, push);
+        if push != Vec2::ZERO && den.is_on_leash(pushed.position, 0.0, scene.world) {
+            self.entity.motion.place = pushed;
+            hunt.halt(&mut self.entity.motion);
+        }
+        self.state = match death {
+            Some(death) => {
+                self.cease(den, scene.world);
+                let fallen =
+                    reward::Fallen { index: self.index, life: self.life, place: self.entity.motion.place };
+                let kill = reward::kill(fallen, by, &hunt, &mut self.fighter.dice, den, scene);
+                State::Falling { kill: Box::new(kill), death, resend_ms: 0 }
+            }
+            None => State::Fighting(hunt),
+        };
+    }
+
+    /// Drops all that a fight has left it with, except its wounds.
+    fn cease(&mut self, den: &Den, world: &World) {
+        let Self { entity, fighter, .. } = self;
+        (fighter.swing, fighter.effects, fighter.fired, entity.target) = Default::default();
+        entity.fit(world.npc_build(&den.template, &[]), &[]);
+        entity.set_attacking(false);
+        walker::halt(&mut entity.motion);
+    }
+}
+
+/// Returns whether it is there. One that finds no way is put there.
+fn go_home(entity: &mut Entity, route: &mut Option<Route>, home: Vec3, scene: &mut Scene<'_>) -> bool {
+    let (motion, speed_mps) = (&mut entity.motion, entity.look.build.run_speed_mps);
+    let terrain = scene.terrain(motion.place);
+    if route.is_none() && scene.searches.are_open() {
+        let found = scene.searches.route(terrain, motion.place.position, home, HOMEWARD_NODES).0;
+        *route = Some(found.ok().filter(|_| speed_mps > 0.0).unwrap_or_default());
+    }
+    let Some(route) = route else { return false };
+    walker::advance(terrain, motion, route, speed_mps * scene.elapsed_s, speed_mps);
+    if route.is_empty() {
+        motion.place.position = home;
+    }
+    route.is_empty()
+}

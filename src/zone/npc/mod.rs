@@ -1,0 +1,121 @@
+//! NPCs: filling spawns, and passing each NPC its turn.
+
+mod hunt;
+mod mind;
+mod reward;
+mod stroll;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{Vec3, Vec3Swizzles};
+use sha2::{Digest, Sha256};
+
+use self::mind::Npc;
+use super::Scene;
+use crate::content::{World, random_ground};
+use crate::model::{Entity, EntityId, Fate, Look, NpcTemplate, Place, Posting, Rect, Spawn};
+use crate::nav::{Budget, Terrain};
+
+const SCATTER_NODES: u32 = 1000;
+
+/// Every NPC of a zone, by the id of its spawn.
+#[derive(Default)]
+pub struct Herds(BTreeMap<String, Herd>);
+
+struct Herd {
+    den: Den,
+    npcs: Vec<Npc>,
+}
+
+/// What the NPCs of one spawn have in common.
+struct Den {
+    spawn: Spawn,
+    template: NpcTemplate,
+    look: Arc<Look>,
+    /// No NPC goes farther from here than the leash.
+    anchor: Place,
+    has_ground: bool,
+    seed: u64,
+}
+
+impl Herds {
+    /// Fills new and changed spawns and empties those that are gone. The others are not disturbed.
+    pub fn reconcile(&mut self, postings: Vec<Posting>, world: &World, seed: u64) {
+        let mut before = std::mem::take(&mut self.0);
+        for posting in postings {
+            let id = posting.spawn.id.clone();
+            let is_same =
+                |herd: &Herd| herd.den.spawn == posting.spawn && herd.den.template == posting.template;
+            let kept = before.remove(&id).filter(is_same);
+            self.0.extend(kept.or_else(|| Herd::new(posting, world, seed)).map(|herd| (id, herd)));
+        }
+    }
+
+    pub fn entities(&self, now_ms: u64) -> impl Iterator<Item = &Entity> {
+        self.npcs().filter_map(move |npc| npc.shown(now_ms))
+    }
+
+    /// Whether any has something to finish before the zone sleeps.
+    pub fn is_busy(&self) -> bool {
+        self.npcs().any(Npc::is_busy)
+    }
+
+    pub fn tick(&mut self, scene: &mut Scene<'_>) {
+        for Herd { den, npcs } in self.0.values_mut() {
+            npcs.iter_mut().for_each(|npc| npc.tick(den, scene));
+        }
+    }
+
+    pub fn receive(&mut self, Fate { berth, life, entity }: Fate, world: &World) {
+        if let Some(npc) =
+            self.0.get_mut(&berth.spawn).and_then(|herd| herd.npcs.get_mut(berth.index as usize))
+        {
+            npc.meet_fate(life, entity, world);
+        }
+    }
+
+    fn npcs(&self) -> impl Iterator<Item = &Npc> {
+        self.0.values().flat_map(|herd| &herd.npcs)
+    }
+}
+
+impl Herd {
+    fn new(Posting { spawn, template, first_id, lives }: Posting, world: &World, seed: u64) -> Option<Self> {
+        let (anchor, has_ground) = world.spawn_place(&spawn)?;
+        let den = Den { look: world.npc_look(&template).into(), spawn, template, anchor, has_ground, seed };
+        let npc =
+            |(index, life): (u32, _)| Npc::new(index, life, EntityId(first_id.0 + index.cast_signed()), &den);
+        Some(Self { npcs: (0..).zip(lives).map(npc).collect(), den })
+    }
+}
+
+impl Den {
+    /// Each life has dice of its own, so that its luck does not depend on who else is in the zone.
+    fn dice(&self, index: u32, life: u64) -> Rng {
+        let digest = Sha256::digest(format!("{}/{index}/{life}/{}", self.seed, self.spawn.id));
+        Rng::with_seed(u64::from_le_bytes(std::array::from_fn(|at| digest[at])))
+    }
+
+    fn pick_home(&self, dice: &mut Rng, world: &World) -> Place {
+        let spread_m = if self.has_ground { self.spawn.spread_m.min(world.settings.leash_m) } else { 0.0 };
+        let position = scatter(&world.map(self.anchor.map).terrain, self.anchor.position, spread_m, dice);
+        Place { position, ..self.anchor }
+    }
+
+    /// Whether `point` is at most `beyond_m` past the end of the leash.
+    fn is_on_leash(&self, point: Vec3, beyond_m: f32, world: &World) -> bool {
+        point.xz().distance(self.anchor.position.xz()) <= world.settings.leash_m + beyond_m
+    }
+}
+
+/// A random point within `radius_m` of `centre` that can be walked to from it, or else `centre`.
+fn scatter(terrain: &Terrain, centre: Vec3, radius_m: f32, rng: &mut Rng) -> Vec3 {
+    let area = Rect::between(centre.xz(), centre.xz()).grown(radius_m);
+    let suits = |point: &Vec3| {
+        point.xz().distance(centre.xz()) <= radius_m
+            && terrain.route(centre, *point, &mut Budget::new(SCATTER_NODES)).is_ok()
+    };
+    (0..8).filter_map(|_| random_ground(terrain, area, rng)).find(suits).unwrap_or(centre)
+}

@@ -1,0 +1,54 @@
+//! A player that a zone owns, and its turn in a tick.
+
+use super::border::{self, Custody};
+use super::items::errands::{self, Pending};
+use super::items::trading;
+use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement};
+use crate::model::{Player, Private, Published, ZoneId};
+
+pub struct Resident {
+    pub player: Player,
+    pub custody: Custody,
+    pub pending: Option<Pending>,
+}
+
+impl Resident {
+    pub fn is_held(&self) -> bool {
+        matches!(self.custody, Custody::Held { .. })
+    }
+
+    /// Whether it has a turn in this tick.
+    pub fn is_due(&self, tick: u64) -> bool {
+        self.is_held() && self.player.body.tick < tick
+    }
+
+    pub fn tick(&mut self, scene: &mut Scene<'_>) {
+        self.player.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= scene.now_ms);
+        if !self.is_due(scene.tick) {
+            return;
+        }
+        let player = &mut self.player;
+        player.body.tick = scene.tick;
+        fighting::tick(player, scene);
+        movement::drive(player, scene);
+        commands::drop_lost_target(player, scene);
+        let may_deal = !border::has_crossed(player, scene.zone, scene.world);
+        errands::tick(self, may_deal, scene);
+        trading::tick(&mut self.player, scene);
+
+        let kit = &self.player.kit;
+        let may_go = |by_ms: u64| scene.now_ms >= by_ms.min(kit.fighter.calm_ms);
+        if kit.leaves_by_ms.is_some_and(may_go) && kit.errand.is_none() {
+            self.custody = Custody::Releasing { asked_ms: None };
+        }
+    }
+
+    /// `None` once it has left the world.
+    pub fn publish(&self, owner: ZoneId) -> Option<Published> {
+        let (Player { character, entity, kit, applied, notices, .. }, inbox) =
+            (&self.player, self.custody.inbox(owner)?);
+        let (kit, notices) = (kit.clone(), notices.clone());
+        let private = Private { character: *character, kit, applied: *applied, notices, owner, inbox };
+        Some(Published { entity: entity.clone(), private: Some(private) })
+    }
+}

@@ -1,0 +1,83 @@
+//! What the rules may use, and where they put what they produce, during one tick.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3Swizzles};
+
+use super::sight::Sight;
+use super::walker::Searches;
+use crate::content::World;
+use crate::model::{Cry, EntityId, Mail, Place, Signals, Strike, ZoneId};
+use crate::nav::Terrain;
+
+pub struct Scene<'a> {
+    pub zone: ZoneId,
+    pub world: &'a World,
+    pub tick: u64,
+    /// The clock, not the tick's start: when the server is late, its players have had longer to run.
+    pub now_ms: u64,
+    /// The time since the tick before.
+    pub elapsed_s: f32,
+    /// The whole seconds of the clock that have ended in that time.
+    pub seconds: Range<u64>,
+    pub sight: &'a Sight,
+    pub heard: Heard<'a>,
+    /// For this tick's snapshot.
+    pub signals: Signals,
+    pub searches: Searches,
+    pub rng: &'a mut Rng,
+    pub outbox: &'a mut Vec<Mail>,
+}
+
+/// The signals in sight, by whom they are for.
+#[derive(Default)]
+pub struct Heard<'a> {
+    /// In an order that does not depend on which zones they come from.
+    pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
+    pub suitors: BTreeMap<EntityId, Vec<EntityId>>,
+    pub cries: Vec<&'a Cry>,
+}
+
+impl<'a> Heard<'a> {
+    pub fn new(sight: &'a Sight, now_ms: u64) -> Self {
+        let mut heard = Self::default();
+        for Signals { strikes, cries, offers, .. } in sight.signals() {
+            for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
+                heard.strikes.entry(strike.target).or_default().push(strike);
+            }
+            offers.iter().for_each(|(from, to)| heard.suitors.entry(*to).or_default().push(*from));
+            heard.cries.extend(cries);
+        }
+        for strikes in heard.strikes.values_mut() {
+            strikes.sort_by_key(|strike| (strike.at_ms, strike.receipt()));
+        }
+        for suitors in heard.suitors.values_mut() {
+            suitors.sort_unstable();
+            suitors.dedup();
+        }
+        heard.cries.sort_by_key(|cry| cry.foe);
+        heard
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn terrain(&self, place: Place) -> &'a Terrain {
+        &self.world.map(place.map).terrain
+    }
+
+    /// The line of sight is the straight walk: whatever can be hit can hit back.
+    pub fn is_clear(&self, from: Place, to: Place) -> bool {
+        let terrain = self.terrain(from);
+        let walk = terrain.walk(from.position, to.position.xz());
+        from.map == to.map
+            && !walk.blocked
+            && terrain.ground(to.position).is_some_and(|end| end.y == walk.end.y)
+    }
+
+    /// The ground at `offset` from `from`, or short of whatever is in the way.
+    pub fn stride(&self, from: Place, offset: Vec2) -> Place {
+        Place { position: self.terrain(from).walk(from.position, from.position.xz() + offset).end, ..from }
+    }
+}

@@ -1,0 +1,75 @@
+//! What a zone's entities know of each other: the snapshots of the tick before, and nothing else.
+//!
+//! A zone reads even its own entities this way. So it makes no difference which zone owns the other side of
+//! a fight or a trade, or which of two neighbours ticks first.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+
+use crate::model::{EntityId, Place, Published, Signals, Snapshot, ZoneId};
+
+#[derive(Default)]
+pub struct Sight {
+    seen: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// Each zone's latest, which may be of the tick that this zone has yet to run.
+    ahead: BTreeMap<ZoneId, Arc<Snapshot>>,
+}
+
+impl Sight {
+    pub fn latest(&self, zone: ZoneId) -> Option<&Arc<Snapshot>> {
+        self.ahead.get(&zone).or_else(|| self.seen.get(&zone))
+    }
+
+    pub fn receive(&mut self, snapshot: Arc<Snapshot>) {
+        let zone = snapshot.zone;
+        if self.latest(zone).is_none_or(|held| held.tick < snapshot.tick) {
+            self.seen.extend(self.ahead.insert(zone, snapshot).map(|older| (zone, older)));
+        }
+    }
+
+    /// Prepares for running `tick`.
+    pub fn focus(&mut self, tick_ms: u32, tick: u64) {
+        self.seen.extend(self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick));
+        self.seen.retain(|_, snapshot| !snapshot.has_expired(tick_ms, tick));
+    }
+
+    pub fn signals(&self) -> impl Iterator<Item = &Signals> {
+        self.seen.values().map(|snapshot| &snapshot.signals)
+    }
+
+    pub fn find(&self, id: EntityId) -> Option<&Published> {
+        self.seen.values().filter_map(|snapshot| snapshot.find(id)).max_by_key(|found| found.entity.epoch)
+    }
+
+    /// A marker counts: its player is between two zones' snapshots.
+    pub fn is_near(&self, id: EntityId, centre: Place, radius_m: f32) -> bool {
+        self.seen.values().any(|snapshot| {
+            snapshot.near(centre, radius_m).any(|near| near.entity.id == id)
+                || snapshot
+                    .markers
+                    .iter()
+                    .any(|marker| marker.id == id && marker.place.is_near(centre, radius_m))
+        })
+    }
+
+    /// Those that are wanted, once each and the nearest first.
+    pub fn near(
+        &self,
+        centre: Place,
+        radius_m: f32,
+        is_wanted: impl Fn(&Published) -> bool,
+    ) -> Vec<&Published> {
+        let is_latest =
+            |near: &Published| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
+        let all = self.seen.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
+        let mut near: Vec<_> = all.filter(|near| is_wanted(near) && is_latest(near)).collect();
+        let distance_cm = |near: &Published| {
+            (near.entity.motion.place.position.xz().distance(centre.position.xz()) * 100.0) as u32
+        };
+        near.sort_by_key(|near| (distance_cm(near), near.entity.id));
+        near
+    }
+}
