@@ -6,7 +6,7 @@ use actix::Handler;
 use tokio::net::TcpListener;
 
 use super::*;
-use crate::client::{Client, ClientError, News, Request};
+use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::Content;
 use crate::model::{Catalog, Mail, MapId, ToStore};
 use crate::protocol::Protocol;
@@ -22,8 +22,11 @@ fn world(threads: &str) -> Arc<World> {
         maps = [{{ id = "plain", flat = [512, 512] }}]
         threads = [{threads}]"#
     );
-    let content =
-        Content::from_files(&[("world.toml", &world), ("classes.toml", r#"classes = [{ id = "runner" }]"#)]);
+    let content = Content::from_files(&[
+        ("world.toml", &world),
+        ("classes.toml", r#"classes = [{ id = "runner", items = [{ item = "coin", count = 50 }] }]"#),
+        ("items.toml", r#"items = [{ id = "coin", stack = 50 }]"#),
+    ]);
     Arc::new(content.unwrap().world)
 }
 
@@ -68,17 +71,23 @@ impl Handler<Letter<Crash>> for ZoneActor {
 }
 
 #[test]
-fn a_zone_that_panics_restarts_and_its_player_plays_on() {
+fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
     actix_rt::System::new().block_on(async {
         let halt = Halt::default();
         let (actors, mut ada) =
             play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &halt).await;
         let me = ada.view().me().unwrap().clone();
+        let coins = ada.view().bag().stacks[0].clone();
+        ada.send(Request::Drop(coins.portion(5))).await.unwrap();
+        ada.until(|view| view.bag().count("coin") == 45).await.unwrap();
 
+        ada.send(Request::Drop(coins.portion(7))).await.unwrap();
         actors.router().zone(zone(0, 0)).unwrap().send(Letter(Crash)).await.unwrap();
         ada.send(Request::say("Still here")).await.unwrap();
         while ada.next().await.unwrap() != News::Event(me.id, event::Kind::Said("Still here".into())) {}
 
+        let piles = |view: &View| view.entities().filter_map(|it| Some(it.pile.as_ref()?.count)).sum::<u32>();
+        ada.until(|view| (view.bag().count("coin"), piles(view)) == (38, 12)).await.unwrap();
         assert_eq!(ada.view().me().unwrap().pose, me.pose);
         assert!(!halt.is_asked() && actors.dismiss_players(Duration::from_secs(60)).await);
         assert!(actors.join(Duration::from_secs(60)));

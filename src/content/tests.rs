@@ -149,3 +149,49 @@ fn a_number_out_of_range_is_reported_on_its_own_line() {
         .unwrap_err();
     assert_eq!(Vec::from_iter(error.problems().iter().map(|it| it.line)), [Some(6)]);
 }
+
+#[test]
+fn each_fault_of_the_items_and_their_users_is_named() {
+    let item = |rest: &str| format!("[[items]]\nid = 'axe'\n{rest}");
+    let worn = |rest: &str| item(&format!("slot = 'head'\n{rest}"));
+    let class = |items| format!("[[classes]]\nid = 'a'\nitems = [{items}]");
+    let cases = [
+        ("items.toml", item("slot = 'tail'"), "items.toml:3: the slot \"tail\" is not one of"),
+        ("items.toml", item("stack = 0"), "items.toml:3: `stack` is 0"),
+        ("items.toml", item("stats = { attack = 1 }"), "items.toml:2: stats and actions count only while"),
+        ("items.toml", worn("stack = 2"), "items.toml:2: an item with a `slot` does not stack"),
+        (
+            "items.toml",
+            worn("primary = { kind = 'shot' }"),
+            "items.toml:4: an action of the kind \"shot\" needs `range_m`",
+        ),
+        (
+            "items.toml",
+            worn("primary = { kind = 'melee', clip = 2 }"),
+            "items.toml:4: an action of the kind \"melee\" has no `clip`",
+        ),
+        (
+            "items.toml",
+            worn("primary = { kind = 'melee', effect = 'x' }"),
+            "items.toml:4: no effect has the id \"x\"",
+        ),
+        ("items.toml", worn("primary = { kind = 'block', power = 2 }"), "items.toml:4: `power` is 2"),
+        (
+            "loot.toml",
+            "[[loot]]\nid = 'a'\ndrops = [{ item = 'axe', count = 2 }]".into(),
+            "loot.toml:3: `count` is 2",
+        ),
+        ("npcs.toml", "[[npcs]]\nid = 'a'\nloot = 'x'".into(), "npcs.toml:3: no loot table has the id \"x\""),
+        (
+            "npcs.toml",
+            "[[npcs]]\nid = 'a'\ntemper = 'passive'".into(),
+            "npcs.toml:2: an NPC that fights needs some \"hp\"",
+        ),
+        ("classes.toml", class("{ item = 'x' }"), "classes.toml:3: no item has the id \"x\""),
+        ("classes.toml", class("{ item = 'axe', worn = true }"), "classes.toml:3: \"axe\" has no `slot`"),
+    ];
+    for (file, text, start) in cases {
+        let problems = problems("", &[("items.toml", &item("")), (file, &text)]);
+        assert!(problems[0].starts_with(start), "{text}: {problems:?}");
+    }
+}

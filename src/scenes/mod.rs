@@ -1,15 +1,25 @@
 //! Tests of a whole world on one thread and virtual time: real zones, hubs, sessions, store and protocols,
 //! with no actors or sockets. Each is replayable from its seed.
 
+mod arena;
 mod borders;
 mod chat;
+mod combat;
+mod corner;
+mod crashes;
+mod items;
 mod logins;
+mod monsters;
 mod movement;
 mod npcs;
+mod parties;
 mod post;
 mod pressure;
 mod puppet;
+mod simulation;
 mod stage;
+mod tape;
+mod trades;
 mod views;
 mod worlds;
 

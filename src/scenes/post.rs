@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::model::{Mail, ToHub};
+use crate::model::{Mail, ToHub, ToSession};
 
 #[derive(Clone, Copy, Default)]
 pub struct Weather {
     /// Each piece takes up to this long, so they overtake each other.
     pub delay_ms: u64,
-    /// The chance that a snapshot, or a piece to a zone or the store, is lost; and also that it comes twice.
+    /// The chance that a snapshot, or a piece to or from a zone or the store, is lost; and also that it comes twice.
     pub mishap: f32,
     /// Added for requests to the store.
     pub store_delay_ms: u64,
@@ -35,9 +35,10 @@ impl Post {
             let mut is_unlucky = || self.rng.f32() < self.weather.mishap;
             let copies = match mail {
                 Mail::Store(_) if self.weather.store_is_down => 0,
-                Mail::Zone(..) | Mail::Store(_) | Mail::Hub(_, ToHub::Snapshot(_)) => {
-                    1 + u8::from(is_unlucky()) - u8::from(is_unlucky())
-                }
+                Mail::Session(_, ToSession::Login(..) | ToSession::Resumed(_) | ToSession::Ownership(_))
+                | Mail::Zone(..)
+                | Mail::Store(_)
+                | Mail::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(is_unlucky()) - u8::from(is_unlucky()),
                 _ => 1,
             };
             let now_ms =

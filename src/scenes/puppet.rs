@@ -9,7 +9,9 @@ use crate::client::{News, Request, View};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::protocol::Protocol;
 use crate::protocol::native::split_frame;
-use crate::wire::{ClientMessage, ServerFrame, event, goodbye, login_refused, notice, refused};
+use crate::wire::{
+    ClientMessage, Entity, Hit, ServerFrame, Stack, event, goodbye, login_refused, notice, refused,
+};
 
 pub struct Puppet {
     protocol: Protocol,
@@ -95,7 +97,55 @@ impl Puppet {
     }
 
     pub fn at(&self) -> Vec2 {
-        self.view.me().expect("it sees itself").position().xz()
+        self.me().position().xz()
+    }
+
+    pub fn me(&self) -> &Entity {
+        self.view.me().expect("it sees itself")
+    }
+
+    #[track_caller]
+    pub fn named(&self, name: &str) -> &Entity {
+        self.view.named(name).expect("it is in view")
+    }
+
+    pub fn hp(&self) -> u32 {
+        self.me().resource("hp")
+    }
+
+    #[track_caller]
+    pub fn stack(&self, item: &str) -> Stack {
+        self.view.bag().find(item).expect("it is in the bag").clone()
+    }
+
+    pub fn count(&self, item: &str) -> u64 {
+        self.view.bag().count(item)
+    }
+
+    /// The entity of a pile of this item.
+    pub fn pile(&self, item: &str) -> Option<&Entity> {
+        self.view.entities().find(|entity| entity.pile.as_ref().is_some_and(|pile| pile.item == item))
+    }
+
+    /// The hits that it has seen `id` take.
+    pub fn hits_on(&self, id: i32) -> Vec<Hit> {
+        let hit = |news: &News| match news {
+            News::Event(on, event::Kind::Hit(hit)) if *on == id => Some(*hit),
+            _ => None,
+        };
+        self.news.iter().filter_map(hit).collect()
+    }
+
+    pub fn damage_to(&self, id: i32) -> Vec<u32> {
+        self.hits_on(id).iter().map(|hit| hit.amount).collect()
+    }
+
+    pub fn answers(&self) -> Vec<Result<(), refused::Reason>> {
+        self.notices(|notice| match notice {
+            notice::Kind::Done(_) => Some(Ok(())),
+            notice::Kind::Refused(it) => Some(Err(it.reason())),
+            _ => None,
+        })
     }
 
     /// Where it sees the named entity.

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::Vec3;
 
-use super::Puppet;
 use super::post::Post;
+use super::tape::Tape;
+use super::{Puppet, point};
 use crate::client::Request;
 use crate::content::{Content, World};
 use crate::edge::{Directory, Entropy, Hub, Session};
@@ -18,8 +19,9 @@ use crate::model::{
 };
 use crate::protocol::Protocol;
 use crate::store::memory::Memory;
-use crate::store::{KeyValueStore, Store};
-use crate::wire::Hello;
+use crate::store::{KeyValueStore, Store, StoreError};
+use crate::wire::refused::Reason;
+use crate::wire::{Button, Hello};
 use crate::zone::Zone;
 
 const HUBS: u16 = 2;
@@ -49,6 +51,9 @@ pub struct Stage {
     pub fatal_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
     pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
+    pub tape: Tape,
+    /// Set once a commit has failed. A real server then stops.
+    pub has_failed: bool,
 }
 
 impl Stage {
@@ -75,7 +80,17 @@ impl Stage {
             marks: BTreeMap::new(),
             fatal_heading: None,
             owners: BTreeMap::new(),
+            tape: Tape::default(),
+            has_failed: false,
             world,
+        }
+    }
+
+    /// The server that starts on this one's disk if it is killed now.
+    pub fn restarted(&self, content: Content) -> Self {
+        Self {
+            now_ms: self.now_ms + 1000,
+            ..Self::on(content, self.disk.clone(), self.seed.wrapping_add(self.now_ms))
         }
     }
 
@@ -144,6 +159,37 @@ impl Stage {
         (0..count).for_each(|_| self.tick());
     }
 
+    /// Sends a request, and waits until it is done or refused.
+    pub fn ask(&mut self, who: Who, request: Request) -> Result<(), Reason> {
+        let answered = self[who].answers().len();
+        self[who].send(request);
+        self.until(|stage| stage[who].answers().len() > answered);
+        self[who].answers()[answered]
+    }
+
+    pub fn wield(&mut self, who: Who, item: &str) {
+        self.ask(who, Request::Equip(self[who].stack(item).id)).unwrap();
+    }
+
+    /// Runs to a point, and waits until it is there.
+    pub fn walk(&mut self, who: Who, [x, z]: [f32; 2]) {
+        self[who].send(Request::GoTo(point(x, z)));
+        self.until(|stage| stage[who].at().distance([x, z].into()) < 0.02);
+    }
+
+    /// Attacks the named NPC until it is dead.
+    pub fn slay(&mut self, who: Who, name: &str) {
+        let id = self[who].named(name).id;
+        self[who].send(Request::auto_attack(Button::Primary, id));
+        self.until(|stage| stage[who].view.get(id).unwrap().is_dead());
+    }
+
+    /// Sends a request, and lets some time pass.
+    pub fn play(&mut self, who: Who, request: Request, ticks: u32) {
+        self[who].send(request);
+        self.ticks(ticks);
+    }
+
     pub fn tick(&mut self) {
         let (start_ms, settings) = (self.now_ms, &self.world.settings);
         let (end_ms, is_time_to_ping) =
@@ -174,7 +220,8 @@ impl Stage {
     /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
     fn run_until(&mut self, end_ms: u64) {
         loop {
-            self.post.send(self.hubs.iter_mut().flat_map(Hub::poll_mail), self.now_ms);
+            let from_hubs = self.hubs.iter_mut().flat_map(Hub::poll_mail);
+            self.post.send(from_hubs.inspect(|mail| self.tape.note_mail(mail)), self.now_ms);
             self.post.send(self.zones.values_mut().flat_map(Zone::poll_mail), self.now_ms);
             let zones = self.zones.iter().filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
             let next = zones.chain(self.post.next_due_ms().map(|due_ms| (due_ms, None))).min();
@@ -212,11 +259,17 @@ impl Stage {
                 }
             }
             Mail::Directory(message) => self.post.send(self.directory.handle(message), now_ms),
+            Mail::Store(_) if self.has_failed => {}
             Mail::Store(mut request) => {
                 if let ToStore::Login(login) = &mut request {
                     login.draft.standing.position = self.marks[&login.session];
                 }
-                self.post.send(self.store.execute(vec![request]).unwrap(), now_ms);
+                match self.store.execute(vec![request.clone()]) {
+                    Ok(mail) => self.post.send(mail, now_ms),
+                    Err(StoreError::Io(..)) => self.has_failed = true,
+                    Err(error) => panic!("{error}"),
+                }
+                self.tape.note_commit(request, &self.disk);
             }
         }
     }
@@ -232,6 +285,7 @@ impl Stage {
         {
             self.zones.remove(&id);
         } else {
+            mail.iter().for_each(|mail| self.tape.note_mail(mail));
             self.post.send(mail, self.now_ms);
         }
     }

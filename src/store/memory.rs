@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::tables::{Backend, Counter, Tables, Visitor, Writes};
-use super::{Done, StoreError};
+use super::tables::{Backend, Counter, Table, Tables, Visitor, Writes};
+use super::{Done, StoreError, records};
+use crate::model::{CharacterId, EntityId, Holdings, Pile};
 
 #[derive(Clone, Default)]
 pub struct Memory {
@@ -20,7 +21,34 @@ pub enum Failure {
     AfterWriting,
 }
 
+/// All that a disk says about items and deaths.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contents {
+    pub holdings: BTreeMap<CharacterId, Holdings>,
+    pub piles: BTreeMap<EntityId, Pile>,
+    /// How many NPCs have died.
+    pub deaths: u64,
+}
+
 impl Memory {
+    pub fn contents(&self) -> Contents {
+        let (tables, mut contents) = (Tables::new(self.clone()), Contents::default());
+        for id in tables.under::<records::Holdings>(Table::Holdings, &[]).unwrap().keys() {
+            let character = CharacterId(records::uuid(id).unwrap());
+            contents.holdings.insert(character, tables.holdings(character).unwrap());
+        }
+        for (id, pile) in tables.under::<records::Pile>(Table::Piles, &[]).unwrap() {
+            contents.piles.insert(EntityId(pile.entity), pile.with_id(&id).unwrap());
+        }
+        let lives = tables.under::<records::Life>(Table::Lives, &[]).unwrap();
+        Contents { deaths: lives.values().map(|life| life.number).sum(), ..contents }
+    }
+
+    /// The bytes of all its keys and values.
+    pub fn size(&self) -> usize {
+        self.data.lock().unwrap().iter().map(|(key, value)| key.len() + value.len()).sum()
+    }
+
     /// A disk on which every entity id up to `last` has been given out.
     pub fn after_entity_id(last: i32) -> Self {
         let memory = Self::default();

@@ -28,8 +28,6 @@ pub use self::sled::Sled;
 use self::spawns::SpawnIndex;
 pub use self::tables::Backend;
 use self::tables::{Counter, Tables};
-#[cfg(test)]
-pub use self::tables::{Visitor, Writes};
 use crate::model::{Catalog, CharacterId, Deal, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;

@@ -136,3 +136,26 @@ fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently() 
     store.tables.set(tables::Table::Names, Name::stored("Ada").key().as_bytes(), None);
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 }
+
+#[test]
+fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back() {
+    let (disk, owner) = (Memory::default(), CharacterId(Uuid::from_u128(1)));
+    let (mut store, stack) =
+        (KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), StackId::derive("test", 0));
+    let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
+    let to = Destination::Held { character: owner, stack, worn: None };
+    request.starting_items.push(Move { item: "coin".into(), count: 5, from: Origin::Nowhere, to });
+    granted(&mut store, ToStore::Login(request));
+    let faults = || audit::Books::on(disk.clone()).audit().unwrap().faults;
+    assert_eq!(faults(), [""; 0]);
+
+    let copy = records::Stack { item: "coin".into(), count: 5, worn: None };
+    store.tables.put(
+        tables::Table::Piles,
+        stack.0.as_bytes(),
+        &records::Pile { stack: Some(copy), ..Default::default() },
+    );
+    store.tables.commit().unwrap();
+    let doubled = format!("the stack {} is in two places", stack.0);
+    assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
+}

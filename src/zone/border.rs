@@ -96,8 +96,9 @@ impl Zone {
         self.claim_arrivals(now_ms);
         let Some(tenure) = self.tenure() else { return };
         let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
-        for Resident { player, custody, pending } in self.residents.values_mut() {
-            let may_go = store_answers && pending.is_none() && has_crossed(player, self.id, world);
+        for Resident { player, custody, pending, is_astray } in self.residents.values_mut() {
+            *is_astray = has_crossed(player, self.id, world);
+            let may_go = *is_astray && store_answers && pending.is_none();
             match *custody {
                 Custody::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
                     let to = world.zone_at(player.entity.motion.place);
@@ -176,7 +177,8 @@ impl Zone {
         player.entity.epoch = owner.epoch;
         self.world.refit(&mut player.entity, &player.kit);
         let custody = Custody::Held { may_offer_ms };
-        self.residents.insert(player.entity.id, Resident { player, custody, pending: None });
+        self.residents
+            .insert(player.entity.id, Resident { player, custody, pending: None, is_astray: false });
     }
 
     fn tenure(&self) -> Option<Tenure> {
@@ -187,7 +189,7 @@ impl Zone {
     }
 }
 
-pub fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
+fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
     let (place, kept) =
         (player.entity.motion.place, world.zone_area(zone).grown(world.settings.handover_margin_m));
     place.map != zone.map || !kept.contains(place.position.xz())

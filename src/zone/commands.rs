@@ -91,5 +91,6 @@ pub fn drop_lost_target(player: &mut Player, scene: &Scene<'_>) {
 }
 
 fn is_in_view(player: &Player, id: EntityId, scene: &Scene<'_>) -> bool {
-    scene.sight.is_near(id, player.entity.motion.place, scene.world.settings.leave_radius_m())
+    let (place, radius_m) = (player.entity.motion.place, scene.world.settings.leave_radius_m());
+    scene.sight.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
 }

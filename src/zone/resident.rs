@@ -1,6 +1,6 @@
 //! A player that a zone owns, and its turn in a tick.
 
-use super::border::{self, Custody};
+use super::border::Custody;
 use super::items::errands::{self, Pending};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement};
@@ -10,6 +10,8 @@ pub struct Resident {
     pub player: Player,
     pub custody: Custody,
     pub pending: Option<Pending>,
+    /// Whether it was already over the border at the end of the last tick.
+    pub is_astray: bool,
 }
 
 impl Resident {
@@ -32,8 +34,7 @@ impl Resident {
         fighting::tick(player, scene);
         movement::drive(player, scene);
         commands::drop_lost_target(player, scene);
-        let may_deal = !border::has_crossed(player, scene.zone, scene.world);
-        errands::tick(self, may_deal, scene);
+        errands::tick(self, scene);
         trading::tick(&mut self.player, scene);
 
         let kit = &self.player.kit;

@@ -16,6 +16,8 @@ pub struct Sight {
     seen: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each zone's latest, which may be of the tick that this zone has yet to run.
     ahead: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
+    stand_ins: BTreeMap<EntityId, Published>,
 }
 
 impl Sight {
@@ -25,15 +27,20 @@ impl Sight {
 
     pub fn receive(&mut self, snapshot: Arc<Snapshot>) {
         let zone = snapshot.zone;
-        if self.latest(zone).is_none_or(|held| held.tick < snapshot.tick) {
-            self.seen.extend(self.ahead.insert(zone, snapshot).map(|older| (zone, older)));
+        if self.latest(zone).is_none_or(|held| held.tick < snapshot.tick)
+            && let Some(older) = self.ahead.insert(zone, snapshot)
+        {
+            self.see(older);
         }
     }
 
     /// Prepares for running `tick`.
     pub fn focus(&mut self, tick_ms: u32, tick: u64) {
-        self.seen.extend(self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick));
+        let due: Vec<_> = self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
+        due.into_iter().for_each(|(_, snapshot)| self.see(snapshot));
         self.seen.retain(|_, snapshot| !snapshot.has_expired(tick_ms, tick));
+        let markers = self.seen.values().flat_map(|snapshot| &snapshot.markers);
+        self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signals> {
@@ -41,18 +48,8 @@ impl Sight {
     }
 
     pub fn find(&self, id: EntityId) -> Option<&Published> {
-        self.seen.values().filter_map(|snapshot| snapshot.find(id)).max_by_key(|found| found.entity.epoch)
-    }
-
-    /// A marker counts: its player is between two zones' snapshots.
-    pub fn is_near(&self, id: EntityId, centre: Place, radius_m: f32) -> bool {
-        self.seen.values().any(|snapshot| {
-            snapshot.near(centre, radius_m).any(|near| near.entity.id == id)
-                || snapshot
-                    .markers
-                    .iter()
-                    .any(|marker| marker.id == id && marker.place.is_near(centre, radius_m))
-        })
+        let shown = self.seen.values().filter_map(|snapshot| snapshot.find(id));
+        self.stand_ins.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
     }
 
     /// Those that are wanted, once each and the nearest first.
@@ -65,11 +62,20 @@ impl Sight {
         let is_latest =
             |near: &Published| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
         let all = self.seen.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
-        let mut near: Vec<_> = all.filter(|near| is_wanted(near) && is_latest(near)).collect();
+        let standing_in =
+            self.stand_ins.values().filter(|it| it.entity.motion.place.is_near(centre, radius_m));
+        let mut near: Vec<_> =
+            all.chain(standing_in).filter(|near| is_wanted(near) && is_latest(near)).collect();
         let distance_cm = |near: &Published| {
             (near.entity.motion.place.position.xz().distance(centre.position.xz()) * 100.0) as u32
         };
         near.sort_by_key(|near| (distance_cm(near), near.entity.id));
         near
+    }
+
+    fn see(&mut self, snapshot: Arc<Snapshot>) {
+        let Some(before) = self.seen.insert(snapshot.zone, snapshot.clone()) else { return };
+        let gone = snapshot.markers.iter().filter(|marker| !before.markers.contains(marker));
+        self.stand_ins.extend(gone.filter_map(|marker| Some((marker.id, before.find(marker.id)?.clone()))));
     }
 }

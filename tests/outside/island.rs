@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use marchland::client::{News, Request};
-use marchland::l2unity::ServerPacket;
+use marchland::l2unity::{ClientPacket, ServerPacket};
 use marchland::wire::Hello;
 use marchland::{Content, Vec2, Vec3};
 use tempfile::{TempDir, tempdir};
@@ -107,4 +107,55 @@ async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the
         lin.find(watch).await;
     };
     soon(async { tokio::join!(native, l2unity) }).await;
+}
+
+#[tokio::test]
+async fn an_l2unity_client_kills_a_gremlin_and_sees_it_removed_and_respawned() {
+    let directory = import();
+    let server = serve(directory.path());
+    let mut lin = L2Client::join(server.address("l2unity"), "Lin").await;
+    let (mut at, mut gremlins, mut is_attacking) = (Vec3::ZERO, BTreeMap::new(), false);
+    let (mut me, mut victim, mut was_bitten) = (0, None, false);
+    let fight = async {
+        loop {
+            for packet in lin.tick().await {
+                match packet {
+                    ServerPacket::PlayerInfo { id, x, y, z, .. } => (me, at) = (id, Vec3::new(x, y, z)),
+                    ServerPacket::NpcInfo { id, npc_id: 18342, x, y, z, hp, .. } => {
+                        assert_eq!((hp, gremlins.insert(id, Vec3::new(x, y, z))), (62, None));
+                    }
+                    ServerPacket::ObjectMoveTo { id, x, y, z, .. }
+                    | ServerPacket::ObjectPosition { id, x, y, z } => {
+                        gremlins.entry(id).and_modify(|at| *at = Vec3::new(x, y, z));
+                    }
+                    ServerPacket::AutoAttackStart { id } if id == me => is_attacking = true,
+                    ServerPacket::AutoAttackStop { id } if id == me => is_attacking = false,
+                    ServerPacket::ApplyDamage { sender, target, new_hp: 0, .. } if sender == me => {
+                        return target;
+                    }
+                    ServerPacket::ApplyDamage { target, .. } => was_bitten |= target == me,
+                    _ => {}
+                }
+            }
+            let nearest = gremlins.iter().min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)));
+            victim = victim.or(nearest.map(|(id, _)| *id));
+            let Some(target) = victim.filter(|_| !is_attacking) else { continue };
+            if gremlins[&target].distance(at) > 0.8 {
+                at = at.move_towards(gremlins[&target], 0.2);
+                lin.send(ClientPacket::RequestMove { x: at.x, y: at.y, z: at.z }).await;
+            } else {
+                lin.send(ClientPacket::RequestSetTarget { target }).await;
+                lin.send(ClientPacket::RequestAutoAttack {}).await;
+            }
+        }
+    };
+    let dead = soon(fight).await;
+    assert!(was_bitten && Some(dead) == victim);
+
+    lin.find(|packet| (packet == ServerPacket::RemoveObject { id: dead }).then_some(())).await;
+    let newcomer = |packet| {
+        if let ServerPacket::NpcInfo { id, npc_id: 18342, hp, .. } = packet { Some((id, hp)) } else { None }
+    };
+    let (id, hp) = lin.find(newcomer).await;
+    assert!(hp == 62 && !gremlins.contains_key(&id));
 }

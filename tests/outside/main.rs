@@ -1,4 +1,4 @@
-//! The tests that need something from outside the repository: reference data, or Docker. See
+//! The tests that need something from outside the repository: reference data, strace or Docker. See
 //! `docs/testing.md`. If what they need is missing, they fail.
 
 mod compose;
@@ -6,6 +6,7 @@ mod island;
 mod movingai;
 #[path = "../support/mod.rs"]
 mod support;
+mod syncing;
 mod transcript;
 mod vectors;
 

@@ -1,8 +1,12 @@
 //! The real binary and the public library, over real sockets and a real data directory.
 
+#[cfg(unix)]
+mod books;
 mod commands;
 #[cfg(unix)]
 mod durability;
+#[cfg(unix)]
+mod kills;
 mod operator;
 #[cfg(unix)]
 mod serving;

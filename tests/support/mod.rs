@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each suite uses its own part")]
 
 mod l2;
+mod market;
 mod process;
 
 use std::process::{Command, Output};
@@ -14,6 +15,7 @@ use marchland::wire::Entity;
 use serde_json::Value;
 
 pub use self::l2::L2Client;
+pub use self::market::{ask, market};
 pub use self::process::Process;
 
 /// No test measures time. This only turns a hang into a failure.

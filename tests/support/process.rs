@@ -31,6 +31,14 @@ impl Process {
         command
     }
 
+    /// The same, as the last arguments of another program.
+    pub fn under(wrapper: &[&str], world: impl AsRef<Path>, data: &Path) -> Self {
+        let serve = Self::command(world, data);
+        Self::start(
+            Command::new(wrapper[0]).args(&wrapper[1..]).arg(serve.get_program()).args(serve.get_args()),
+        )
+    }
+
     pub fn serve(world: impl AsRef<Path>, data: &Path) -> Self {
         Self::start(&mut Self::command(world, data))
     }
@@ -67,6 +75,11 @@ impl Process {
 
     pub fn signal(&self, name: &str) {
         stdout(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.child.id().to_string()]));
+    }
+
+    /// SIGKILL, with no delay.
+    pub fn kill(&mut self) {
+        self.child.kill().unwrap();
     }
 
     /// Waits for the process to end, and reads the rest of its log.

@@ -50,14 +50,14 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
     }
 }
 
-/// `may_deal` is false for a player that is waiting to be handed over, and takes its errand along.
-pub fn tick(Resident { player, pending, .. }: &mut Resident, may_deal: bool, scene: &mut Scene<'_>) {
+/// A player that is waiting to be handed over starts no deal, and takes its errand along.
+pub fn tick(Resident { player, pending, is_astray, .. }: &mut Resident, scene: &mut Scene<'_>) {
     if player.kit.errand.is_none() {
         let Some(errand) = next_errand(player, scene.now_ms) else { return };
         player.kit_mut().errand = Some(errand);
     }
     finish_if_done(player, scene.world, scene.now_ms);
-    if pending.is_none() && may_deal {
+    if pending.is_none() && !*is_astray {
         *pending = attempt(player, scene).map(|deal| Pending { deal, resend_ms: 0 });
     }
     let Some(Pending { deal, resend_ms }) = pending else { return };

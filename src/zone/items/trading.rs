@@ -36,7 +36,10 @@ pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
         player.kit_mut().suitors = suitors.into();
     }
     let Some(trade) = &player.kit.trade else { return };
+    let is_made = |consent: Consent| player.kit.holdings.deeds.contains(Deed::Command(consent.command));
     match follow(trade, player, scene) {
+        // Its zone crashed after the trade, and it has gone back to before it saw the other's acceptance.
+        _ if trade.mine.consent.is_some_and(is_made) => end(player, Ok(())),
         Ok(trade) => {
             scene.signals.offers.push((player.entity.id, trade.with));
             if player.kit.trade.as_ref() != Some(&trade) {
@@ -56,13 +59,12 @@ pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
     );
 }
 
-/// This side's half. `None` if the two no longer agree.
+/// This side's half. `None` if the two no longer agree, or the other is not to be seen just now.
 pub fn plan(player: &Player, scene: &Scene<'_>) -> Option<Result<Plan, Refusal>> {
     let (trade, holdings) = (player.kit.trade.as_ref()?, &player.kit.holdings);
-    let (theirs, with) = (trade.agreed()?, scene.sight.find(trade.with).and_then(Published::character));
+    let (theirs, with) = (trade.agreed()?, scene.sight.find(trade.with).and_then(Published::character)?);
     let plan = || {
         follow(trade, player, scene)?;
-        let with = with.ok_or(Refusal::PartnerLeft)?;
         let freed = trade.mine.lots.iter().filter(|lot| lot.is_whole).count();
         let needed = theirs.lots.len().saturating_sub(freed);
         if needed > scene.world.item_rules.bag_size.saturating_sub(holdings.bag().count()) {

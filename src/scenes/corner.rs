@@ -1,0 +1,86 @@
+//! The same fights, staged inside one zone and on a corner of four.
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3Swizzles};
+
+use super::arena::gridded;
+use super::{Puppet, Stage, point};
+use crate::client::Request;
+use crate::store::memory::Memory;
+use crate::wire::{Button, Entity};
+
+const CENTRE: Vec2 = Vec2::splat(64.0);
+const NAMES: [&str; 8] = ["Ada", "Bob", "Cy", "Di", "boss", "wolf", "ant", "rat"];
+const ITEMS: [&str; 5] = ["sword", "bow", "staff", "mace", "mail"];
+
+/// What one player knows at one tick, less the ids of entities.
+fn state(puppet: &Puppet) -> String {
+    let vitals = |entity: &Entity| entity.vitals.clone().map(|it| (it.resources, it.is_dead, it.effects));
+    let mut fighters: Vec<_> =
+        puppet.view.entities().map(|it| format!("{} {:?} {:?}", it.name, it.pose, vitals(it))).collect();
+    fighters.sort();
+    let mut bag: Vec<_> = puppet.view.bag().stacks.iter().map(|it| (&it.item, it.count, &it.worn)).collect();
+    bag.sort();
+    format!("{fighters:?} {bag:?} {} {:?}", puppet.view.sheet().experience, puppet.answers())
+}
+
+fn choose(puppet: &Puppet, rng: &mut Rng) -> Option<Request> {
+    let (choice, spot) = (rng.u32(..12), CENTRE + Vec2::from_angle(rng.f32() * 7.0) * rng.f32() * 8.0);
+    let (other, item) = (puppet.view.named(rng.choice(NAMES)?), puppet.view.bag().find(rng.choice(ITEMS)?));
+    let button = rng.choice([Button::Primary, Button::Secondary, Button::Tertiary])?;
+    let distance_m = |entity: &&Entity| (entity.position().xz().distance(puppet.at()) * 2.0) as u32;
+    let nearest = |is_pile| {
+        let others = puppet.view.entities().filter(|it| it.pile.is_some() == is_pile && it.id != puppet.id());
+        others.min_by_key(|it| (distance_m(it), it.name.clone(), it.pile.clone().map(|pile| pile.count)))
+    };
+    Some(match choice {
+        0..2 => Request::GoTo(point(spot.x, spot.y)),
+        2..4 => Request::act(button, other?.id),
+        4..6 => Request::act(button, nearest(false)?.id),
+        6..9 => Request::auto_attack(Button::Primary, nearest(false)?.id),
+        9 => Request::Equip(item?.id.clone()),
+        10 => Request::PickUp(nearest(true)?.id),
+        _ => Request::Consume(puppet.view.bag().find("potion")?.id.clone()),
+    })
+}
+
+/// Returns each player's state at each tick, and how many handovers, hits and kills there were.
+fn fight(seed: u64, zone_m: u32) -> (Vec<String>, [usize; 3]) {
+    let mut rng = Rng::with_seed(seed);
+    let spots: [_; 8] =
+        std::array::from_fn(|n| (CENTRE + Vec2::from_angle(n as f32 * 1.6 + 0.5) * 2.3).to_array());
+    let spawns: Vec<_> = NAMES.into_iter().zip(spots).skip(4).collect();
+    let mut stage = Stage::on(gridded(zone_m, "pvp = true", &spawns, &[]), Memory::default(), seed);
+    let players = [0, 1, 2, 3].map(|n| stage.join(NAMES[n], spots[n]));
+    // A commit takes longer than neighbours take to tick.
+    stage.post.weather.store_delay_ms = 5;
+    let mut states = Vec::new();
+    for tick in 0..400 {
+        let who = players[tick / 2 % 4];
+        choose(&stage[who], &mut rng)
+            .filter(|_| tick % 2 == 0)
+            .into_iter()
+            .for_each(|it| stage[who].send(it));
+        stage.tick();
+        states.extend(players.map(|who| state(&stage[who])));
+    }
+    let hits = players.iter().map(|who| stage[*who].hits_on(stage[*who].id()).len()).sum();
+    (
+        states,
+        [players.map(|who| stage.handovers(who)).iter().sum(), hits, stage.disk.contents().deaths as usize],
+    )
+}
+
+#[test]
+fn a_fight_on_a_corner_goes_tick_for_tick_like_the_same_fight_in_one_zone() {
+    let mut totals = [0; 3];
+    for seed in 0..20 {
+        let ((inside, [handovers, ..]), (corner, counts)) = (fight(seed, 192), fight(seed, 64));
+        assert_eq!(handovers, 0);
+        for (index, (inside, corner)) in inside.iter().zip(&corner).enumerate() {
+            assert_eq!(inside, corner, "seed {seed}, tick {}", index / 4);
+        }
+        totals = std::array::from_fn(|at| totals[at] + counts[at]);
+    }
+    assert!(totals[0] > 40 && totals[1] > 400 && totals[2] > 20, "{totals:?}");
+}

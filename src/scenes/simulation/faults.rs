@@ -1,0 +1,45 @@
+//! What goes wrong, and when.
+
+use fastrand::Rng;
+
+use crate::scenes::{Stage, Weather};
+use crate::store::memory::Failure;
+
+/// The chance of each in a tick.
+const CHANGE_OF_WEATHER: f32 = 0.04;
+const ZONE_CRASH: f32 = 0.012;
+const FAILED_COMMIT: f32 = 0.004;
+
+/// Some runs have no crashes, because only without them must every command and hit arrive.
+pub struct Faults {
+    crashes_zones: bool,
+    fails_commits: bool,
+}
+
+impl Faults {
+    pub fn new(rng: &mut Rng) -> Self {
+        Self { crashes_zones: rng.bool(), fails_commits: rng.u8(..3) == 0 }
+    }
+
+    /// Returns whether a zone crashed.
+    pub fn strike(&self, stage: &mut Stage, rng: &mut Rng) -> bool {
+        if rng.f32() < CHANGE_OF_WEATHER {
+            stage.post.weather = Weather {
+                delay_ms: rng.choice([0, 0, 30, 80, 250]).unwrap(),
+                mishap: rng.choice([0.0, 0.02, 0.1, 0.25]).unwrap(),
+                store_delay_ms: rng.choice([0, 0, 0, 100, 500]).unwrap(),
+                store_is_down: rng.u8(..15) == 0,
+            };
+        }
+        if self.fails_commits && rng.f32() < FAILED_COMMIT {
+            stage.disk.fail_next_commit(if rng.bool() {
+                Failure::BeforeWriting
+            } else {
+                Failure::AfterWriting
+            });
+        }
+        let victim =
+            rng.choice(stage.zones.keys().copied()).filter(|_| self.crashes_zones && rng.f32() < ZONE_CRASH);
+        victim.is_some_and(|zone| stage.zones.remove(&zone).is_some())
+    }
+}

@@ -1,0 +1,185 @@
+//! Reads the disk after every request, and holds it to what was asked and to what clients are told.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::Counts;
+use crate::audit::Books;
+use crate::client::News;
+use crate::model::{CharacterId, Deal, Destination, EntityId, Holdings, Move, Origin, Snapshot, ToStore};
+use crate::store::memory::{Contents, Memory};
+use crate::wire::{Bag, notice};
+
+/// How many of each item each character has; `None` is the ground. Experience counts as an item.
+type Tally = BTreeMap<(Option<CharacterId>, Arc<str>), i64>;
+/// Each stack's id, item, count and slot.
+type Stacks = Vec<(String, String, u32, String)>;
+
+#[derive(Default)]
+pub struct Goods {
+    disk: Contents,
+    /// By the number of the actor.
+    characters: BTreeMap<usize, CharacterId>,
+    /// Every bag that the disk has held for each character, from the last that its client was told of.
+    bags: BTreeMap<CharacterId, Vec<Stacks>>,
+    /// The halves of trades that each character has sent.
+    halves: BTreeMap<CharacterId, Vec<Deal>>,
+    corpses: BTreeSet<EntityId>,
+}
+
+impl Goods {
+    /// A request changes nothing, or exactly what it says.
+    pub fn watch(&mut self, request: ToStore, disk: Contents, counts: &mut Counts) {
+        let mut change = tally(&disk);
+        tally(&self.disk).into_iter().for_each(|(key, count)| *change.entry(key).or_default() -= count);
+        change.retain(|_, count| *count != 0);
+        let has_killed = disk.deaths > self.disk.deaths;
+        let allowed = match &request {
+            ToStore::Login(login) if disk.holdings.len() > self.disk.holdings.len() => {
+                self.characters.insert(login.draft.name.text()[1..].parse().unwrap(), login.draft.id);
+                vec![net(&login.starting_items, &[])]
+            }
+            ToStore::Kill(kill) if has_killed => vec![net(&kill.loot, &kill.experience)],
+            ToStore::Deal(deal) => self.outcomes(deal),
+            ToStore::Expire { piles, at_ms, .. } => {
+                let mut gone = Tally::new();
+                for pile in piles
+                    .iter()
+                    .filter_map(|id| self.disk.piles.get(id))
+                    .filter(|it| it.site.expires_ms <= *at_ms)
+                {
+                    *gone.entry((None, pile.stack.item.clone())).or_default() -= i64::from(pile.stack.count);
+                }
+                vec![Tally::new(), gone]
+            }
+            _ => vec![Tally::new()],
+        };
+        assert!(allowed.contains(&change), "{request:?} made the change {change:?}");
+
+        let stacks =
+            disk.holdings.values().flat_map(|it| &it.stacks).chain(disk.piles.values().map(|it| &it.stack));
+        let mut ids = BTreeSet::new();
+        stacks.for_each(|stack| {
+            assert!(stack.count > 0 && ids.insert(stack.id), "{stack:?} is empty, or there twice")
+        });
+        for (character, holdings) in &disk.holdings {
+            assert!(holdings.bag().count() <= 9, "a bag is overfull after {request:?}");
+            let (bags, bag) = (self.bags.entry(*character).or_default(), stored(holdings));
+            bags.extend((bags.last() != Some(&bag)).then_some(bag));
+        }
+        if let (ToStore::Deal(deal), false) = (&request, change.is_empty()) {
+            *(if deal.pact.is_some() { &mut counts.trades } else { &mut counts.deals }) += 1;
+        }
+        counts.kills += usize::from(has_killed);
+        self.disk = disk;
+    }
+
+    pub fn watch_deaths(&mut self, snapshot: &Snapshot) {
+        let dead = snapshot.entities().iter().filter(|it| it.private.is_none() && it.entity.is_dead());
+        self.corpses.extend(dead.map(|it| it.entity.id));
+        assert!(self.corpses.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
+    }
+
+    /// A client is told only what is on the disk, and never anything older than it was told before.
+    pub fn hear(&mut self, actor: usize, news: &News) {
+        match news {
+            News::Notice(notice::Kind::Bag(bag)) => {
+                let (bags, bag) = (self.bags.get_mut(&self.characters[&actor]).unwrap(), told(bag));
+                let at = bags.iter().position(|stored| *stored == bag);
+                bags.drain(
+                    ..at.unwrap_or_else(|| panic!("P{actor} is told of a bag that is not stored: {bag:?}")),
+                );
+            }
+            News::Notice(notice::Kind::Sheet(sheet)) => {
+                assert!(sheet.experience <= self.disk.holdings[&self.characters[&actor]].experience);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn check_bag(&self, actor: usize, bag: &Bag) {
+        assert_eq!(
+            told(bag),
+            stored(&self.disk.holdings[&self.characters[&actor]]),
+            "P{actor} has a stale bag"
+        );
+    }
+
+    /// The audit passes, and nothing has been paid for twice.
+    pub fn check_books(&self, disk: &Memory) {
+        let (books, mut transactions) = (Books::on(disk.clone()), BTreeMap::new());
+        let audit = books.audit().unwrap();
+        assert_eq!(audit.faults, [""; 0]);
+        for line in audit.totals.keys().flat_map(|item| books.history(item).unwrap()) {
+            for cause in line.cause.split(" and ") {
+                let first = transactions.entry(cause.to_owned()).or_insert(line.transaction);
+                assert_eq!(*first, line.transaction, "{cause} was carried out twice");
+            }
+        }
+    }
+
+    /// Nothing; or the deal, with the other side's half if it is a trade.
+    fn outcomes(&mut self, deal: &Deal) -> Vec<Tally> {
+        assert!(deal.moves.iter().all(|it| it.from != Origin::Nowhere), "a player creates items");
+        let Some(pact) = deal.pact else { return vec![Tally::new(), net(&deal.moves, &[])] };
+        self.halves.entry(deal.character).or_default().push(deal.clone());
+        let is_mirror = |it: &&Deal| {
+            it.pact
+                .is_some_and(|it| (it.with, it.mine, it.theirs) == (deal.character, pact.theirs, pact.mine))
+        };
+        let others = self.halves.get(&pact.with).into_iter().flatten().filter(is_mirror);
+        others
+            .map(|other| net(&[&deal.moves[..], &other.moves].concat(), &[]))
+            .chain([Tally::new()])
+            .collect()
+    }
+}
+
+fn tally(disk: &Contents) -> Tally {
+    let mut tally = Tally::new();
+    let held = disk
+        .holdings
+        .iter()
+        .flat_map(|(who, holdings)| holdings.stacks.iter().map(|stack| (Some(*who), stack)));
+    for (holder, stack) in held.chain(disk.piles.values().map(|pile| (None, &pile.stack))) {
+        *tally.entry((holder, stack.item.clone())).or_default() += i64::from(stack.count);
+    }
+    tally.extend(
+        disk.holdings.iter().map(|(who, it)| ((Some(*who), "experience".into()), it.experience as i64)),
+    );
+    tally
+}
+
+fn net(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
+    let mut net: Tally =
+        experience.iter().map(|(who, gain)| ((Some(*who), "experience".into()), *gain as i64)).collect();
+    for Move { item, count, from, to } in moves {
+        let mut add =
+            |holder, sign: i64| *net.entry((holder, item.clone())).or_default() += sign * i64::from(*count);
+        match from {
+            Origin::Held(who, _) => add(Some(*who), -1),
+            Origin::Ground(..) => add(None, -1),
+            Origin::Nowhere => {}
+        }
+        match to {
+            Destination::Held { character, .. } => add(Some(*character), 1),
+            Destination::Ground { .. } => add(None, 1),
+            Destination::Nowhere => {}
+        }
+    }
+    net.retain(|_, count| *count != 0);
+    net
+}
+
+fn stored(holdings: &Holdings) -> Stacks {
+    let stacks = holdings.stacks.iter();
+    stacks
+        .map(|it| {
+            (it.id.0.to_string(), it.item.to_string(), it.count, it.worn.as_deref().unwrap_or("").into())
+        })
+        .collect()
+}
+
+fn told(bag: &Bag) -> Stacks {
+    bag.stacks.iter().map(|it| (it.id.clone(), it.item.clone(), it.count, it.worn.clone())).collect()
+}

@@ -1,0 +1,217 @@
+//! Whole worlds played at random, under faults, and watched by checkers that share no logic with them.
+//!
+//! One seed picks the grid, the terrain, what the players do and what goes wrong. `SEEDS=17` replays one, and
+//! `SEEDS=0..10000` runs a range.
+
+mod faults;
+mod goods;
+mod lives;
+mod players;
+mod sights;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::{panic, thread};
+
+use fastrand::Rng;
+use glam::Vec2;
+
+use self::faults::Faults;
+use self::goods::Goods;
+use self::lives::Lives;
+use self::players::Actor;
+use super::tape::Record;
+use super::{Stage, Weather, arena};
+use crate::content::Content;
+use crate::store::memory::Memory;
+
+const QUICK_SEEDS: Range<u64> = 0..120;
+const STORM_TICKS: u32 = 300;
+/// Longer than the longest wait for a lost answer.
+const CALM_TICKS: u32 = 60;
+
+/// What a run came to, and how much happened in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct History {
+    /// Of everything that any client was told, and of the disk.
+    digest: u64,
+    counts: Counts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Counts {
+    hits: usize,
+    handovers: usize,
+    rejoins: usize,
+    deals: usize,
+    trades: usize,
+    kills: usize,
+    zone_crashes: usize,
+    restarts: usize,
+}
+
+impl Counts {
+    fn to_array(self) -> [usize; 8] {
+        [
+            self.hits,
+            self.handovers,
+            self.rejoins,
+            self.deals,
+            self.trades,
+            self.kills,
+            self.zone_crashes,
+            self.restarts,
+        ]
+    }
+}
+
+struct Simulation {
+    seed: u64,
+    rng: Rng,
+    stage: Stage,
+    actors: Vec<Actor>,
+    faults: Faults,
+    lives: Lives,
+    goods: Goods,
+    digest: DefaultHasher,
+    counts: Counts,
+}
+
+/// The world of a seed, and the point that all the play is round: a corner, as a rule.
+fn world(seed: u64) -> (Content, Vec2) {
+    let mut rng = Rng::with_seed(!seed);
+    let (zone_m, margin_m, lines) =
+        (rng.choice([28, 28, 32, 40, 100]).unwrap(), rng.u32(1..=4), rng.choice([20, 1000, 1000]).unwrap());
+    let centre = Vec2::splat(zone_m.min(40) as f32);
+    let mut near = |within_m: f32| centre + (Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0) * within_m;
+    let spawns = ["rat", "rat", "rat", "boss", "wolf", "ant", "ant"].map(|npc| (npc, near(7.0).to_array()));
+    let walls: Vec<_> =
+        (0..seed % 3 * 3).map(|_| (near(10.0) / 2.0).to_array().map(|at| at as usize)).collect();
+    let world = format!(
+        "settings = {{ zone_size_m = {zone_m}, view_radius_m = 16, leash_m = {leash_m}, handover_margin_m = {margin_m} }}
+        combat = {{ pvp = {pvp}, corpse_s = 1, fight_s = 1, linger_s = 3 }}
+        items = {{ bag_size = 9, ground_s = 12, claim_s = 1, cool_off_s = 0.5, ledger_lines = {lines} }}
+        start = {{ map = 'field', area = [{}, {}] }}",
+        centre - 5.0,
+        centre + 5.0,
+        pvp = rng.bool(),
+        leash_m = (zone_m - 22).min(12),
+    );
+    (arena::build(&world, 40, &walls, &spawns, 2.0), centre)
+}
+
+impl Simulation {
+    fn run(seed: u64) -> History {
+        let (mut rng, (content, centre)) = (Rng::with_seed(seed), world(seed));
+        let stage = Stage::on(content, Memory::default(), seed);
+        let actors = (0..rng.usize(3..=6)).map(|number| Actor::new(number, centre)).collect();
+        let (faults, (lives, goods, digest, counts)) = (Faults::new(&mut rng), Default::default());
+        let mut simulation = Self { seed, rng, stage, actors, faults, lives, goods, digest, counts };
+        (0..STORM_TICKS).for_each(|_| simulation.storm());
+        simulation.calm();
+        format!("{:?}", simulation.stage.disk.contents()).hash(&mut simulation.digest);
+        History { digest: simulation.digest.finish(), counts: simulation.counts }
+    }
+
+    fn storm(&mut self) {
+        self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.stage, &mut self.rng));
+        self.actors.iter_mut().for_each(|actor| actor.play(&mut self.stage, &mut self.rng));
+        self.tick();
+    }
+
+    /// The faults stop, everyone logs in, and everything must then come right.
+    fn calm(&mut self) {
+        self.stage.post.weather = Weather::default();
+        let mut settled_ticks = 0;
+        for waited in 0.. {
+            assert!(waited < 1200, "the world did not settle");
+            let waiting =
+                self.actors.iter_mut().map(|actor| actor.settle(&mut self.stage)).filter(|is_in| !is_in);
+            settled_ticks = if waiting.count() == 0 && self.stage.sessions.len() == self.actors.len() {
+                settled_ticks + 1
+            } else {
+                0
+            };
+            self.tick();
+            if settled_ticks > CALM_TICKS {
+                break;
+            }
+        }
+        for actor in &self.actors {
+            let puppet = &self.stage[actor.who.expect("it has settled")];
+            self.lives.check_commands(puppet.id(), actor.numbered);
+            self.goods.check_bag(actor.number, puppet.view.bag());
+            sights::check_view(puppet, &self.lives.snapshots, &self.stage.world);
+        }
+        sights::check_world(&self.lives.snapshots, self.actors.len(), &self.stage);
+        self.lives.check_hits(self.stage.now_ms);
+        self.goods.check_books(&self.stage.disk);
+    }
+
+    fn tick(&mut self) {
+        self.stage.tape.is_on = true;
+        self.stage.tick();
+        for record in self.stage.tape.records.drain(..) {
+            match record {
+                Record::Published(snapshot) => {
+                    self.goods.watch_deaths(&snapshot);
+                    self.lives.watch(snapshot, &mut self.counts);
+                }
+                Record::Offered(player) => self.lives.rejoin(&player, &mut self.counts),
+                Record::Stored(request, disk) => self.goods.watch(request, disk, &mut self.counts),
+            }
+        }
+        for actor in &mut self.actors {
+            for news in actor.who.iter().flat_map(|who| std::mem::take(&mut self.stage[*who].news)) {
+                format!("{news:?}").hash(&mut self.digest);
+                self.goods.hear(actor.number, &news);
+            }
+        }
+        self.lives.has_crashed |= self.counts.zone_crashes > 0;
+        if self.stage.has_failed {
+            self.stage = self.stage.restarted(world(self.seed).0);
+            self.actors.iter_mut().for_each(|actor| actor.who = None);
+            self.lives = Lives::default();
+            self.counts.restarts += 1;
+        }
+    }
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("SEEDS") else { return QUICK_SEEDS };
+    let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range like 0..100");
+    text.split_once("..")
+        .map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
+}
+
+#[test]
+fn every_seed_keeps_every_promise() {
+    let (seeds, threads) = (seeds(), thread::available_parallelism().map_or(1, usize::from));
+    let share = |first| {
+        let run = |seed| panic::catch_unwind(|| Simulation::run(seed)).map_err(|_| seed);
+        seeds.clone().skip(first).step_by(threads).map(run).collect::<Vec<_>>()
+    };
+    let outcomes: Vec<_> = thread::scope(|scope| {
+        let shares: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first))).collect();
+        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+    let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    assert!(
+        failed.is_empty(),
+        "{} seeds failed; replay one with SEEDS={} cargo test every_seed",
+        failed.len(),
+        failed[0]
+    );
+
+    let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
+    let sums = all.fold([0; 8], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    println!("hits, handovers, rejoins, deals, trades, kills, zone crashes, restarts: {sums:?}");
+    assert!(outcomes.len() < 50 || sums.iter().all(|sum| *sum >= outcomes.len() / 4), "too little happened");
+}
+
+#[test]
+fn the_same_seed_gives_the_same_history() {
+    let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(Simulation::run));
+    assert_eq!(first, second);
+    assert_ne!(first[0].digest, first[1].digest);
+}

@@ -1,0 +1,45 @@
+//! A recording of what passes between the parts of a world, for a checker to read.
+
+use std::sync::Arc;
+
+use crate::model::{Mail, Player, Snapshot, ToHub, ToStore, ToZone};
+use crate::store::memory::{Contents, Memory};
+
+#[derive(Default)]
+pub struct Tape {
+    pub is_on: bool,
+    pub records: Vec<Record>,
+}
+
+pub enum Record {
+    /// Whether or not anybody receives it.
+    Published(Arc<Snapshot>),
+    /// By a session, at login or after it has lost sight of its player.
+    Offered(Box<Player>),
+    /// With what is on the disk afterwards.
+    Stored(ToStore, Contents),
+}
+
+impl Tape {
+    pub fn note_mail(&mut self, mail: &Mail) {
+        match mail {
+            _ if !self.is_on => {}
+            Mail::Hub(_, ToHub::Snapshot(snapshot)) | Mail::Zone(_, ToZone::Ghosts(snapshot)) => {
+                if !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
+                {
+                    self.records.push(Record::Published(snapshot.clone()));
+                }
+            }
+            Mail::Zone(_, ToZone::Offer { player, from: None }) => {
+                self.records.push(Record::Offered(player.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    pub fn note_commit(&mut self, request: ToStore, disk: &Memory) {
+        if self.is_on {
+            self.records.push(Record::Stored(request, disk.contents()));
+        }
+    }
+}
