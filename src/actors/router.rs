@@ -54,7 +54,7 @@ impl Router {
             Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
             Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
             Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
-            Mail::Store(request) => drop(self.0.store.try_send(Job::Request(request, None))),
+            Mail::Store(request) => drop(self.0.store.try_send(Job::Request(request.into(), None))),
         }
     }
 
@@ -65,7 +65,7 @@ impl Router {
     /// Blocks until `request` is durable. Returns false if the store has stopped.
     pub fn commit(&self, request: ToStore) -> bool {
         let (done, is_done) = mpsc::channel();
-        self.0.store.send(Job::Request(request, Some(done))).is_ok() && is_done.recv().is_ok()
+        self.0.store.send(Job::Request(request.into(), Some(done))).is_ok() && is_done.recv().is_ok()
     }
 
     /// Gives a new connection to the next hub in turn.

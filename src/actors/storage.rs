@@ -20,7 +20,7 @@ const MAX_PER_COMMIT: usize = 2048;
 
 pub enum Job {
     /// The sender, if there is one, is told once the request is durable.
-    Request(ToStore, Option<Sender<()>>),
+    Request(Box<ToStore>, Option<Sender<()>>),
     Finish,
 }
 
@@ -58,7 +58,7 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Res
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {
                 Job::Request(request, waiter) => {
-                    requests.push(request);
+                    requests.push(*request);
                     waiters.extend(waiter);
                 }
                 Job::Finish => is_finishing = true,

@@ -17,29 +17,28 @@ pub enum Record {
     /// By a session, at login or after it has lost sight of its player.
     Offered(Box<Player>),
     /// With what is on the disk afterwards.
-    Stored(ToStore, Contents),
+    Stored(Box<ToStore>, Contents),
 }
 
 impl Tape {
     pub fn note_mail(&mut self, mail: &Mail) {
-        match mail {
-            _ if !self.is_on => {}
-            Mail::Hub(_, ToHub::Snapshot(snapshot)) | Mail::Zone(_, ToZone::Ghosts(snapshot)) => {
-                if !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
-                {
-                    self.records.push(Record::Published(snapshot.clone()));
-                }
+        let is_noted = |snapshot| matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot));
+        let record = match mail {
+            _ if !self.is_on => return,
+            Mail::Hub(_, ToHub::Snapshot(snapshot)) | Mail::Zone(_, ToZone::Ghosts(snapshot))
+                if !is_noted(snapshot) =>
+            {
+                Record::Published(snapshot.clone())
             }
-            Mail::Zone(_, ToZone::Offer { player, from: None }) => {
-                self.records.push(Record::Offered(player.clone()))
-            }
-            _ => {}
-        }
+            Mail::Zone(_, ToZone::Offer { player, from: None }) => Record::Offered(player.clone()),
+            _ => return,
+        };
+        self.records.push(record);
     }
 
     pub fn note_commit(&mut self, request: ToStore, disk: &Memory) {
         if self.is_on {
-            self.records.push(Record::Stored(request, disk.contents()));
+            self.records.push(Record::Stored(request.into(), disk.contents()));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use toml::Value;
 
 use super::table::{Row, Table};
-use super::text::{Pairs, entries, inline, numbers};
+use super::text::{Pairs, entries, inline, stats};
 use crate::content::Problem;
 
 const STACK: i32 = 1_000_000_000;
@@ -16,17 +16,17 @@ pub type Slots = BTreeMap<i32, Option<&'static str>>;
 /// Returns the text of `items.toml`.
 pub fn convert(weapons: &Table, armour: &Table, others: &Table) -> Result<(String, Slots), Problem> {
     let mut slots = Slots::new();
-    let mut item = |row: Row<'_>, stats: &[(&'static str, &str)]| {
+    let mut item = |row: Row<'_>, columns: &[(&'static str, &str)]| {
         let (id, slot) =
-            (row.whole("item_id")?, if stats.is_empty() { None } else { slot(row.text("bodypart")?) });
+            (row.whole("item_id")?, if columns.is_empty() { None } else { slot(row.text("bodypart")?) });
         slots.insert(id, slot);
         let mut pairs: Pairs =
             vec![("id", id.to_string().into()), ("name", row.text("name")?.into()), ("model", id.into())];
         if let Some(slot) = slot {
-            let mut stats = numbers(row, stats)?;
+            let mut stats = stats(row, columns)?;
             stats.retain(|(_, amount)| amount.as_float() != Some(0.0));
             pairs.extend([("slot", slot.into()), ("stats", inline(stats))]);
-        } else if stats.is_empty() && matches!(row.text("consume_type")?, "stackable" | "asset") {
+        } else if columns.is_empty() && matches!(row.text("consume_type")?, "stackable" | "asset") {
             pairs.push(("stack", STACK.into()));
         }
         Ok(pairs)

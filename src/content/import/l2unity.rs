@@ -7,20 +7,40 @@ use toml::Value;
 
 use super::l2items::{self, Slots};
 use super::table::{Row, Table};
-use super::text::{Pairs, entries, inline, numbers};
+use super::text::{Pairs, entries, inline, stats};
 use super::{Converted, file_problem};
 use crate::content::{Problem, WorldError};
 
 /// The tables count speed in this many units to a metre per second.
 const SPEED_UNITS: f64 = 52.5;
-/// A swing takes this many seconds, divided by the tables' attack speed.
-const SWING_UNITS: f64 = 470.0;
 /// The default view radius, which nothing that an NPC notices or calls may exceed.
 const VIEW_M: f64 = 50.0;
 const MAP: &str = "island";
 const RACES: [&str; 5] = ["human", "elf", "dark_elf", "orc", "dwarf"];
 /// The client has models for female dark elves and dwarves only. These are their first classes.
 const START_CLASSES: [i32; 3] = [31, 38, 53];
+/// Each stat, and its column.
+const CLASS_STATS: [(&str, &str); 8] = [
+    ("int", "_int"),
+    ("attack", "p_atk"),
+    ("defence", "p_def"),
+    ("magic_attack", "m_atk"),
+    ("magic_defence", "m_def"),
+    ("attack_speed", "p_spd"),
+    ("cast_speed", "m_spd"),
+    ("accuracy", "acc"),
+];
+const NPC_STATS: [(&str, &str); 9] = [
+    ("attack", "patk"),
+    ("defence", "pdef"),
+    ("magic_attack", "matk"),
+    ("magic_defence", "mdef"),
+    ("attack_speed", "atkspd"),
+    ("cast_speed", "matkspd"),
+    ("attack_range_m", "attackrange"),
+    ("hp_regen", "hpreg"),
+    ("mp_regen", "mpreg"),
+];
 
 /// Converts a folder of `.geodata` files and CSV tables.
 pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
@@ -77,6 +97,9 @@ fn world(zones: &Table, classes: &Table, source: &Path) -> Result<String, Proble
 day_length_min = 10
 idle_timeout_s = 10
 
+[combat]
+half_damage_defence = 1
+
 [start]
 map = "{MAP}"
 area = [[4725.05, -1731.87], [4727.17, -1729.76]]
@@ -112,13 +135,9 @@ fn class(row: Row<'_>, growth: &Table, slots: &Slots) -> Result<Pairs, Problem> 
     })?;
     let gains =
         ["hp", "mp", "cp"].map(|name| Ok((name, growth.number(&format!("default{name}add"))?.into())));
-    let stats = [("int", "_int"), ("attack", "p_atk"), ("defence", "p_def"), ("magic_attack", "m_atk")];
-    let more = [("magic_defence", "m_def"), ("accuracy", "acc")];
-    let same = ["str", "con", "dex", "wit", "men", "evasion"].map(|name| (name, name));
-    let mut stats = numbers(row, &[&stats[..], &more, &same].concat())?;
-    stats.extend(paces(row, "p_spd", "m_spd")?);
-    // The tables give the chance in tenths of a percent.
-    stats.extend([("attack_range_m", 0.733.into()), ("critical", (row.number("critical")? / 10.0).into())]);
+    let same = ["str", "con", "dex", "wit", "men", "critical", "evasion"].map(|name| (name, name));
+    let mut stats = stats(row, &[&CLASS_STATS[..], &same].concat())?;
+    stats.push(("attack_range_m", 0.733.into()));
     let is_mage =
         matches!(id, 10..=17 | 25..=30 | 38..=43 | 49..=52 | 94..=98 | 103..=105 | 110..=112 | 115 | 116);
     Ok(vec![
@@ -138,11 +157,7 @@ fn class(row: Row<'_>, growth: &Table, slots: &Slots) -> Result<Pairs, Problem> 
 }
 
 fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
-    let stats =
-        [("attack", "patk"), ("defence", "pdef"), ("magic_attack", "matk"), ("magic_defence", "mdef")];
-    let more = [("hp_regen", "hpreg"), ("mp_regen", "mpreg"), ("attack_range_m", "attackrange")];
-    let mut stats = numbers(row, &[&stats[..], &more].concat())?;
-    stats.extend(paces(row, "atkspd", "matkspd")?);
+    let mut stats = stats(row, &NPC_STATS)?;
     // The table has neither. This is what the classes' come to, for the same dexterity and level.
     let agility = (row.number("dex")?.max(0.0).sqrt() * 6.0 + row.number("level")?).floor();
     stats.extend([("accuracy", agility.into()), ("evasion", agility.into())]);
@@ -203,13 +218,6 @@ fn spawn(row: Row<'_>, npc_ids: &BTreeSet<i32>) -> Result<Pairs, Problem> {
     let spread_m = row.number("randomx")?.max(row.number("randomy")?);
     pairs.extend((spread_m > 0.0).then(|| ("spread_m", spread_m.into())));
     Ok(pairs)
-}
-
-/// In swings a minute.
-fn paces(row: Row<'_>, physical: &str, magical: &str) -> Result<Pairs, Problem> {
-    let pace =
-        |column| Ok::<_, Problem>(((row.number(column)? * 60_000.0 / SWING_UNITS).round() / 1000.0).into());
-    Ok(vec![("attack_speed", pace(physical)?), ("cast_speed", pace(magical)?)])
 }
 
 fn speed(row: Row<'_>, column: &str) -> Result<Value, Problem> {

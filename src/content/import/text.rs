@@ -24,7 +24,20 @@ pub fn inline(pairs: Pairs) -> Value {
     Value::Table(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
 }
 
-/// Reads each column under a new name.
-pub fn numbers(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Pairs, Problem> {
-    columns.iter().map(|(name, column)| Ok((*name, row.number(column)?.into()))).collect()
+/// Reads each column as the stat of a new name, in that stat's unit.
+pub fn stats(row: Row<'_>, columns: &[(&'static str, &str)]) -> Result<Pairs, Problem> {
+    let stat = |&(name, column): &(&'static str, &str)| {
+        let scale = match name {
+            // With a `half_damage_defence` of 1, damage then comes to about 70 × attack / defence.
+            "attack" | "magic_attack" => 70.0,
+            // A swing takes 470 s divided by the table's number.
+            "attack_speed" | "cast_speed" => 60.0 / 470.0,
+            // The tables count in tenths of a percent, and in what three seconds give.
+            "critical" => 0.1,
+            "hp_regen" | "mp_regen" => 1.0 / 3.0,
+            _ => 1.0,
+        };
+        Ok((name, ((row.number(column)? * scale * 1000.0).round() / 1000.0).into()))
+    };
+    columns.iter().map(stat).collect()
 }

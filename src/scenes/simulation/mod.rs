@@ -158,7 +158,7 @@ impl Simulation {
                     self.lives.watch(snapshot, &mut self.counts);
                 }
                 Record::Offered(player) => self.lives.rejoin(&player, &mut self.counts),
-                Record::Stored(request, disk) => self.goods.watch(request, disk, &mut self.counts),
+                Record::Stored(request, disk) => self.goods.watch(*request, disk, &mut self.counts),
             }
         }
         for actor in &mut self.actors {

@@ -48,7 +48,7 @@ impl Actor {
 
     /// Its connection, once that is in the world.
     fn connect(&mut self, stage: &mut Stage) -> Option<Who> {
-        if self.who.is_none_or(|who| !stage.sessions.get(&who).is_some_and(|session| !session.is_closed())) {
+        if self.who.is_none_or(|who| stage.sessions.get(&who).is_none_or(|session| session.is_closed())) {
             let name = format!("P{}", self.number);
             let at = self.centre + Vec2::from_angle(self.number as f32) * 3.0;
             self.who = Some(stage.knock(Hello::returning(&name, &name.repeat(16)), at.into()));
