@@ -16,7 +16,7 @@ impl World {
         let source = Attacker { id: grant.entity, character: None, party: None };
         let timed = |(id, &until_ms): (&String, &u64)| {
             let effect = self.goods.effects.get(id.as_str()).filter(|_| now_ms < until_ms)?.clone();
-            Some(Timed { effect, source, beat_ms: now_ms + Timed::BEAT_MS, until_ms })
+            Some(Timed { effect, source, beat_ms: now_ms + (until_ms - now_ms) % Timed::BEAT_MS, until_ms })
         };
         let Condition { ready_ms, calm_ms, fired, .. } = *condition;
         let effects = condition.effects.iter().filter_map(timed).collect();
@@ -30,7 +30,7 @@ impl World {
     }
 
     pub fn standing_of(&self, player: &Player) -> Standing {
-        let (entity, Fighter { effects, ready_ms, calm_ms, fired, .. }) =
+        let (entity, Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. }) =
             (&player.entity, &player.kit.fighter);
         let is_short =
             |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
@@ -38,7 +38,7 @@ impl World {
         let condition = Condition {
             resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
             effects: effects.iter().map(|timed| (timed.effect.id.to_string(), timed.until_ms)).collect(),
-            ready_ms: *ready_ms,
+            ready_ms: ready_ms.map(|ready_ms| ready_ms.max(*free_ms)),
             calm_ms: *calm_ms,
             fired: *fired,
         };

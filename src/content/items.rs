@@ -166,7 +166,7 @@ fn item(
     });
     Item {
         name: name.into(),
-        stack: checker.within(span, "stack", entry.stack.unwrap_or(1), 1..=MAX_STACK),
+        stack: checker.within(span, "stack", entry.stack.unwrap_or(1), 1..=MAX_STACK).max(1),
         slot: entry.slot.as_ref().map(|slot| slot.get_ref().as_str().into()),
         model: entry.model,
         stats: entry.stats.clone(),

@@ -205,7 +205,11 @@ fn add_warps(warps: &[Spanned<schema::Warp>], maps: &mut [Map], checker: &mut Fi
 fn add_safe_areas(areas: &[Spanned<schema::SafeArea>], maps: &mut [Map], checker: &mut FileChecker<'_>) {
     for (span, entry) in areas.iter().map(|entry| (entry.span(), entry.get_ref())) {
         if let Some(map) = checker.resolved("map", &entry.map, find_map(maps, entry.map.get_ref())) {
-            maps[usize::from(map.0)].safe_areas.push(area(entry.area, &span, checker));
+            let (map, area) = (&mut maps[usize::from(map.0)], area(entry.area, &span, checker));
+            if !area.overlaps(map.terrain.bounds()) {
+                checker.warn(&span, "this safe area is off its map".into());
+            }
+            map.safe_areas.push(area);
         }
     }
 }

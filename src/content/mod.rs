@@ -7,6 +7,7 @@ mod condition;
 pub mod import;
 mod items;
 mod maps;
+mod names;
 mod problem;
 mod rules;
 mod schema;
@@ -125,6 +126,7 @@ impl Content {
             return Err(checker.into_error());
         };
         let rules = maps::rules(&mut world, &mut checker.file("world.toml"));
+        names::check(&rules.combat.names, &classes.classes, &npcs.npcs, &items, &mut checker);
         let mut goods = items::goods(items, &rules.items, &rules.settings, &mut checker.file("items.toml"));
         goods.loot = items::loot(loot, &goods, &mut checker.file("loot.toml"));
         let classes = tables::classes(classes, &goods, &rules.items, &mut checker.file("classes.toml"));

@@ -83,6 +83,23 @@ impl Default for Names {
     }
 }
 
+impl Names {
+    pub fn stats(&self) -> [&String; 10] {
+        [
+            &self.attack,
+            &self.defence,
+            &self.attack_speed,
+            &self.magic_attack,
+            &self.magic_defence,
+            &self.cast_speed,
+            &self.accuracy,
+            &self.evasion,
+            &self.critical,
+            &self.attack_range_m,
+        ]
+    }
+}
+
 impl CombatRules {
     /// The experience with which a character has gained `levels`. The nth costs n times the first.
     pub fn experience_for(&self, levels: u32) -> u64 {
@@ -106,6 +123,9 @@ impl CombatRules {
         checker.within(span, "linger_s", self.linger_s, 0.0..=600.0);
         checker.within(span, "level_experience", self.level_experience, 1..=u32::MAX);
         checker.within(span, "max_level", self.max_level, 1..=1000);
+        if self.names.shield == self.names.health {
+            checker.error(span, "`health` and `shield` must name different resources");
+        }
     }
 }
 

@@ -42,7 +42,13 @@ pub fn classes(
         checker.finite(span, &growth);
         let items = starting_items(&body.items.take().unwrap_or_default(), goods, checker);
         let in_bag = items.iter().filter(|item| item.worn.is_none()).count();
-        checker.within(span, "the count of stacks in the bag", in_bag, 0..=rules.bag_size);
+        if in_bag > rules.bag_size {
+            let size = rules.bag_size;
+            checker.error(
+                span,
+                format!("this class starts with {in_bag} stacks in its bag, and `bag_size` is {size}"),
+            );
+        }
         let race = body.race.as_ref().and_then(|id| {
             checker.resolved("race", id, file.races.iter().find(|race| race.id.get_ref() == id.get_ref()))
         });
@@ -87,7 +93,11 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut FileChecker<'_>) -> 
         checker.error(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
     }
     body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
-    body.weapon.iter().for_each(|weapon| _ = world.goods.item(weapon, checker));
+    if let Some(id) = &body.weapon
+        && world.goods.item(id, checker).is_some_and(|item| item.slot.is_none())
+    {
+        checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));
+    }
     body.loot
         .iter()
         .for_each(|id| _ = checker.resolved("loot table", id, world.goods.loot.get(id.get_ref())));

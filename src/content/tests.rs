@@ -195,3 +195,16 @@ fn each_fault_of_the_items_and_their_users_is_named() {
         assert!(problems[0].starts_with(start), "{text}: {problems:?}");
     }
 }
+
+#[test]
+fn names_that_mean_nothing_are_warned_of() {
+    let items = "[[items]]\nid = 'axe'\nslot = 'head'\nstats = { atack = 1, attack = 1 }\n\
+                 primary = { kind = 'melee', cost = { mana = 1 } }";
+    assert_eq!(
+        brief(load("", &[("items.toml", items)]).unwrap().warnings()),
+        [
+            "items.toml:2: no class or NPC has a stat named \"atack\"",
+            "items.toml:5: no class or NPC has a resource named \"mana\""
+        ]
+    );
+}

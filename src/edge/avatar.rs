@@ -18,6 +18,8 @@ use crate::model::{
 };
 use crate::view::{Slot, Table};
 
+/// Each takes a tick, and whatever the server itself has to tell the zone waits behind them.
+const MAX_SLOW_COMMANDS: usize = 8;
 /// How long the player may be missing from the table before it is taken back.
 const MISSING_MS: u64 = 300;
 /// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
@@ -87,6 +89,7 @@ impl Avatar {
     /// Without room, the session stops reading its socket.
     pub fn has_room(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
+            && self.commands.iter().filter(|command| command.is_slow()).count() < MAX_SLOW_COMMANDS
     }
 
     pub fn is_in_world(&self) -> bool {
@@ -104,6 +107,9 @@ impl Avatar {
     }
 
     pub fn leave(&mut self, command: Command) {
+        if command == Command::LeaveAtOnce {
+            self.give_up(Command::is_slow);
+        }
         match self.phase {
             Phase::Lobby => self.phase = Phase::Abandoning { ask_ms: 0 },
             Phase::InWorld { .. } if self.commands.back() != Some(&command) => self.command(command),

@@ -100,6 +100,11 @@ impl Command {
         }
     }
 
+    /// Whether it must wait until the store has answered the one before.
+    pub fn is_slow(&self) -> bool {
+        matches!(self, Self::Item(_) | Self::Trade(_))
+    }
+
     pub fn is_finite(&self) -> bool {
         match self {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),

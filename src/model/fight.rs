@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::{Ability, CharacterId, Effect, EntityId, PartyId, Place, Seq};
+use super::{Ability, CharacterId, Effect, EntityId, Look, PartyId, Place, Seq};
 
 /// The part of a player or an NPC that fights, and that observers do not see.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +62,8 @@ pub struct Swing {
     pub ability: Arc<Ability>,
     pub target: Option<EntityId>,
     pub lands_ms: u64,
+    /// As it began, so that one weapon's swing cannot land with another's stats.
+    pub look: Arc<Look>,
     /// It cannot land until the store has taken its ammunition.
     pub owes_ammo: bool,
 }

@@ -59,6 +59,11 @@ impl Seq {
         Self(self.0.wrapping_add(1))
     }
 
+    /// For people: 1 for the first of a stream.
+    pub fn ordinal(self) -> u32 {
+        self.0.wrapping_sub(Self::default().0)
+    }
+
     /// Exact while the two numbers are less than 2³¹ apart.
     pub fn is_after(self, other: Self) -> bool {
         self.0.wrapping_sub(other.0).cast_signed() > 0

@@ -101,6 +101,11 @@ pub struct Pile {
     pub site: Site,
 }
 
+impl Pile {
+    /// The most that one player can have lying near it.
+    pub const MAX_DROPPED: usize = 32;
+}
+
 /// Where and on what terms a stack lies.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Site {

@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::{Message, Party, Trade};
+use super::{Message, Party, Pile, Trade};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 pub enum Refusal {
@@ -66,6 +66,8 @@ pub enum Refusal {
     Claimed,
     #[error("you have only just dropped that")]
     CoolingOff,
+    #[error("{} of your drops lie near here already", Pile::MAX_DROPPED)]
+    Littered,
     #[error("an earlier change to your items is still being stored")]
     Busy,
 
@@ -75,7 +77,7 @@ pub enum Refusal {
     OfferChanged,
     #[error("an offer holds at most {} stacks, each once", Trade::MAX_LOTS)]
     BadOffer,
-    #[error("the other side has left the trade")]
+    #[error("the other side has left the trade, or could not make it")]
     PartnerLeft,
 
     #[error("you and that player are not in one party")]

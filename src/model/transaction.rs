@@ -58,6 +58,13 @@ pub struct Deal {
     pub pact: Option<Pact>,
 }
 
+impl Deal {
+    /// Makes it the deal that keeps any copy of itself from taking effect.
+    pub fn withdraw(&mut self) {
+        (self.deed, self.pact, self.moves) = (None, None, Vec::new());
+    }
+}
+
 /// The two offers of a trade, as one side has accepted them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pact {

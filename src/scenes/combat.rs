@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::arena::{PLAIN, arena, fenced};
-use super::{Stage, Who, point};
+use super::{Puppet, Stage, Who, point};
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::wire::Button::{Primary, Secondary, Tertiary};
@@ -303,4 +303,31 @@ fn an_l2unity_client_is_shown_new_gear_by_a_removal_and_no_piles_and_logs_in_aga
     let is_reborn =
         |it: &ServerPacket| matches!(it, ServerPacket::PlayerInfo { hp: 100, x: 104.0..=106.0, .. });
     assert!(stage[back].packets.iter().any(is_reborn));
+}
+
+#[test]
+fn logging_in_over_and_over_dodges_little_and_a_backlog_of_commands_undoes_nothing() {
+    let (mut stage, ada, mut bob, _) = duel(PLAIN);
+    let secret = stage[bob].secret();
+    let strength = |puppet: &Puppet| puppet.hp() + puppet.me().resource("cp");
+    for _ in 0..2 {
+        stage.play(ada, Request::auto_attack(Primary, stage[bob].id()), 7);
+        (0..200).for_each(|_| stage[bob].send(Request::PickUp(0)));
+        let back = stage.rejoin("Bob", &secret);
+        assert!(strength(&stage[back]) <= strength(&stage[bob]));
+        bob = back;
+    }
+    assert_eq!(strength(&stage[bob]), 115 - 10 * 10);
+}
+
+#[test]
+fn a_swing_lands_with_the_weapon_that_began_it_and_not_from_a_safe_area() {
+    let mut stage = Stage::new(arena(PLAIN, &[]));
+    let (ada, bob) = (stage.join("Ada", [99.8, 105.0]), stage.join("Bob", [99.0, 105.0]));
+    let id = stage[bob].id();
+    stage[ada].send(Request::act(Primary, id));
+    stage.play(ada, Request::Equip(stage[ada].stack("bow").id), 10);
+    stage[ada].send(Request::act(Tertiary, id));
+    stage.play(ada, Request::MoveTo(point(100.2, 105.0)), 10);
+    assert_eq!(stage[ada].damage_to(id), [10, 0]);
 }

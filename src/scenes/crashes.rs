@@ -151,3 +151,14 @@ fn crossing_dropping_dying_respawning_and_disconnecting_within_a_few_ticks_appli
         assert!(coins.on_ground <= 10, "seed {seed}");
     }
 }
+
+#[test]
+fn a_dead_boss_is_back_sooner_if_its_world_has_shortened_the_wait() {
+    let mut stage = Stage::new(arena("corpse_s = 600", &[("boss", [64.5, 30.0])]));
+    let ada = stage.join("Ada", [63.5, 30.0]);
+    stage.slay(ada, "boss");
+    let mut restarted = stage.restarted(lair());
+    let back = restarted.rejoin("Ada", &stage[ada].secret());
+    restarted.ticks(255);
+    assert!(restarted[back].sees("boss").is_some());
+}

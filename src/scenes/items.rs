@@ -6,6 +6,7 @@ use super::arena::{PLAIN, arena, fenced};
 use super::{Stage, Who};
 use crate::audit::Books;
 use crate::client::Request;
+use crate::model::CloseReason;
 use crate::wire::Button::Primary;
 use crate::wire::refused::Reason;
 
@@ -176,4 +177,17 @@ fn the_stored_data_levels_off_and_what_the_ledger_forgets_stays_in_the_totals() 
     let audit = Books::on(stage.disk.clone()).audit().unwrap();
     assert_eq!((audit.lines, audit.folded_lines, audit.faults.len()), (200, 1009, 0));
     assert_eq!((audit.totals["coin"].created, audit.totals["coin"].destroyed), (100, 7));
+}
+
+#[test]
+fn a_player_cannot_litter_without_limit_or_hold_up_a_stop_with_requests() {
+    let (mut stage, ada) = alone();
+    let coin = stage[ada].stack("coin").portion(1);
+    (0..300).for_each(|_| stage[ada].send(Request::Drop(coin.clone())));
+    stage.ticks(40);
+    assert_eq!((stage[ada].count("coin"), stage[ada].refusals()[0]), (67, Reason::Littered));
+
+    stage.close(ada, CloseReason::Stopping);
+    stage.ticks(2);
+    assert!(stage.sessions.is_empty());
 }

@@ -79,7 +79,7 @@ fn an_offer_must_be_of_things_in_the_bag() {
     for (request, reason) in [
         (Request::offer(id, [coins.portion(60), coins.portion(60)]), Reason::BadOffer),
         (Request::offer(id, [coins.portion(101)]), Reason::BadCount),
-        (Request::offer(id, [stage[ada].stack("sword").portion(1)]), Reason::NoSuchItem),
+        (Request::offer(id, [stage[ada].stack("sword").portion(1)]), Reason::WrongItem),
         (Request::offer(id, [stage[bob].stack("coin").portion(1)]), Reason::NoSuchItem),
         (Request::offer(stage[ada].id(), []), Reason::NoTrade),
     ] {

@@ -110,7 +110,7 @@ pub struct Held {
 impl Books {
     /// Fails if a server has the directory open.
     pub fn open(data: &Path) -> Result<Self, StoreError> {
-        Sled::open_existing(data).map(Self::on)
+        Sled::open_copy(data).map(Self::on)
     }
 
     pub(crate) fn on(backend: impl Backend + 'static) -> Self {

@@ -10,6 +10,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
 use thiserror::Error;
 
 use super::directory::{Directory, FORMAT};
@@ -59,19 +60,17 @@ pub fn backup(data: &Path, file: &Path, existing: Existing) -> Result<u64, Backu
     let failed = |error| BackupError::File(file.into(), error);
     if file.is_dir() {
         return Err(failed(ErrorKind::IsADirectory.into()));
+    } else if is_part_of(data, file) {
+        return Err(failed(io::Error::other("it would be part of the data that it is a copy of")));
     } else if existing == Existing::Keep && file.symlink_metadata().is_ok() {
         return Err(BackupError::Exists(file.into()));
     }
-    let (sled, partial) =
-        (Sled::open_existing(data)?, file.with_added_extension(format!("{}.partial", std::process::id())));
-    let mut writer = Writer::create(&partial).map_err(failed)?;
-    let scanned = sled.scan(&[], &mut |key, value| {
+    let (sled, mut writer) = (Sled::open_copy(data)?, Writer::beside(file).map_err(failed)?);
+    sled.scan(&[], &mut |key, value| {
         writer.record(key, value);
         Ok(())
-    });
-    let written =
-        scanned.map_err(BackupError::from).and_then(|()| writer.finish(&partial, file).map_err(failed));
-    written.inspect_err(|_| drop(fs::remove_file(&partial)))
+    })?;
+    writer.finish(file).map_err(failed)
 }
 
 /// Makes `data` hold exactly what is in `file`. It reads the whole file before it touches anything.
@@ -87,6 +86,14 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     let (records, commits) = load(file, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
     let set_aside = directory.adopt(&staging, commits).map_err(|error| StoreError::Io(data.into(), error))?;
     Ok(Restored { records, set_aside })
+}
+
+fn is_part_of(data: &Path, file: &Path) -> bool {
+    let (Ok(data), Ok(folder)) = (data.canonicalize(), file.with_file_name(".").canonicalize()) else {
+        return false;
+    };
+    let file = folder.join(file.file_name().unwrap_or_default());
+    ["FORMAT", "COMMITS", "sled"].iter().any(|name| file.starts_with(data.join(name)))
 }
 
 /// Returns how many records and how many commits it made.
@@ -123,16 +130,20 @@ fn read(
 }
 
 struct Writer {
-    file: BufWriter<File>,
+    /// Only its owner can read it.
+    file: BufWriter<NamedTempFile>,
     hash: Sha256,
     /// How many records it has written, or the first error.
     outcome: io::Result<u64>,
 }
 
 impl Writer {
-    fn create(path: &Path) -> io::Result<Self> {
-        let mut writer =
-            Self { file: BufWriter::new(File::create_new(path)?), hash: Sha256::new(), outcome: Ok(0) };
+    fn beside(path: &Path) -> io::Result<Self> {
+        let mut writer = Self {
+            file: BufWriter::new(NamedTempFile::new_in(path.with_file_name("."))?),
+            hash: Sha256::new(),
+            outcome: Ok(0),
+        };
         writer.write(format!("{HEADING}{FORMAT}\n").as_bytes());
         Ok(writer)
     }
@@ -155,12 +166,13 @@ impl Writer {
     }
 
     /// The file gets its name only once it is whole and on disk.
-    fn finish(mut self, partial: &Path, path: &Path) -> io::Result<u64> {
+    fn finish(mut self, path: &Path) -> io::Result<u64> {
         self.write(&[0; 2]);
         self.write(&self.hash.clone().finalize());
         let records = self.outcome?;
-        self.file.into_inner()?.sync_all()?;
-        fs::rename(partial, path)?;
+        let file = self.file.into_inner()?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
         if cfg!(unix) {
             File::open(path.with_file_name("."))?.sync_all()?;
         }

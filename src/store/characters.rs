@@ -9,6 +9,10 @@ use crate::model::{
     SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
 };
 
+/// A login gives a new entity id, and so dodges whatever was aimed at the old one. In a fight, a second one this
+/// soon goes unanswered until its session asks again.
+const FIGHT_LOGIN_GAP_MS: u64 = 8000;
+
 /// A character's presence record, read for a decision.
 pub(super) struct Entry {
     id: CharacterId,
@@ -54,10 +58,15 @@ impl<B: Backend> KeyValueStore<B> {
         let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
         let is_proven =
             id == draft.id || shown.is_some_and(|shown| identity.credential == Some((&shown).into()));
+        let (is_in_fight, is_new) = (at_ms < entry.presence.calm_ms, entry.owner.session != Some(session));
         let outcome = match entry.owner.session {
             _ if !is_proven => LoginOutcome::WrongCredential,
+            _ if is_in_fight && is_new && at_ms < entry.presence.fight_login_ms + FIGHT_LOGIN_GAP_MS => {
+                return Ok(());
+            }
             Some(holder) if holder != session && !force => LoginOutcome::Held(holder),
             _ => {
+                entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
                 self.transfer(&mut entry, Some(session), None, mail);
                 let entity = self.tables.take_entity_ids(1)?;
                 self.tables.begin_login(id, self.run, session)?;

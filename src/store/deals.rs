@@ -37,7 +37,8 @@ impl<B: Backend> KeyValueStore<B> {
         if next.number == life.number + 1 {
             let (mut draft, Berth { spawn, index }) = (Draft::default(), &berth);
             let id = format!("spawn {spawn:?} NPC {index} life {}", life.number);
-            self.carry_out(&mut draft, Cause { id, verb: "loot", at_ms }, &loot)?;
+            let is_laid = self.carry_out(&mut draft, Cause { id, verb: "loot", at_ms }, &loot)?;
+            assert!(is_laid, "loot comes from nowhere");
             for (character, gain) in experience {
                 self.touch(&mut draft, character)?.experience += gain;
             }
@@ -66,8 +67,8 @@ impl<B: Backend> KeyValueStore<B> {
         let header = self.tables.header(deal.character)?;
         let login = format!("run {} connection {}", header.run, header.session.unwrap_or_default().serial);
         Ok(match deal.deed {
-            Some(Deed::Command(seq)) => format!("{login} command {}", seq.0),
-            Some(Deed::Shot(seq)) => format!("{login} shot {}", seq.0),
+            Some(Deed::Command(seq)) => format!("{login} command {}", seq.ordinal()),
+            Some(Deed::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),
             None => login,
         })
     }

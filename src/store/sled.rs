@@ -4,9 +4,12 @@
 //! says nothing, and rewrites the file as it opens it. So commits are counted both inside and outside the
 //! database, and it is tried on a copy before the real one is opened.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
+
+use tempfile::TempDir;
 
 use super::directory::Directory;
 use super::tables::{Backend, Visitor, Writes};
@@ -23,20 +26,29 @@ pub struct Sled {
     /// sled's log. On Linux its own flush does not reach the disk, so each commit syncs this file too.
     log: File,
     commits: u64,
+    _copy: Option<TempDir>,
     /// Last, so that the lock outlives the database.
     directory: Directory,
 }
 
 impl Sled {
-    /// For reading. It creates nothing where a server has never run.
-    pub fn open_existing(path: &Path) -> Result<Self, StoreError> {
-        match fs::metadata(path.join("FORMAT")) {
-            Ok(format) if format.len() > 0 => Self::open(path),
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                Err(StoreError::Io(path.into(), error))
-            }
-            _ => Err(StoreError::Missing(path.into())),
-        }
+    /// For reading. It opens a copy, so it writes nothing in `path` if there is room elsewhere.
+    pub fn open_copy(path: &Path) -> Result<Self, StoreError> {
+        let failed = |error| StoreError::Io(path.into(), error);
+        let directory = match fs::metadata(path.join("FORMAT")) {
+            Ok(format) if format.len() > 0 => Directory::open(path)?,
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Err(failed(error)),
+            _ => return Err(StoreError::Missing(path.into())),
+        };
+        let copy_into = |parent: &Path| {
+            let copy = private().tempdir_in(parent)?;
+            copy_tree(&path.join("sled"), &copy.path().join("sled")).map(|()| copy)
+        };
+        let copy = copy_into(&env::temp_dir()).or_else(|_| copy_into(path));
+        let copy = copy.map_err(|error| sled_error(path, error.into()))?;
+        let (db, commits) = check(&copy.path().join("sled"), &directory)?;
+        let log = File::open(copy.path().join("sled/db")).map_err(failed)?;
+        Ok(Self { db, log, commits, _copy: Some(copy), directory })
     }
 
     pub fn open(path: &Path) -> Result<Self, StoreError> {
@@ -46,7 +58,13 @@ impl Sled {
         }
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
         let log = File::options().write(true).open(path.join("sled/db"));
-        Ok(Self { db, log: log.map_err(|error| StoreError::Io(path.into(), error))?, commits, directory })
+        Ok(Self {
+            db,
+            log: log.map_err(|error| StoreError::Io(path.into(), error))?,
+            commits,
+            _copy: None,
+            directory,
+        })
     }
 }
 
@@ -96,27 +114,41 @@ fn open_db(path: &Path) -> sled::Result<(sled::Db, u64)> {
     Ok((db, commits))
 }
 
-/// Reads every record of a copy of the database, and checks that it has every commit.
 fn try_copy(directory: &Directory) -> Result<(), StoreError> {
     let (path, trial) = (&directory.path, directory.path.join("trial"));
-    let read = || -> sled::Result<u64> {
-        // A crash may have left one behind.
-        fs::remove_dir_all(&trial).ok();
-        copy_tree(&path.join("sled"), &trial)?;
-        let (db, commits) = open_db(&trial)?;
-        db.iter().try_for_each(|record| record.map(drop))?;
-        Ok(commits)
-    };
-    let (found, least) = (read(), directory.least_commits());
+    // A crash may have left one behind.
     fs::remove_dir_all(&trial).ok();
-    match found.map_err(|error| sled_error(path, error))? {
-        found if found >= least => Ok(()),
-        found => Err(StoreError::Damaged(format!(
+    let copied = copy_tree(&path.join("sled"), &trial).map_err(|error| sled_error(path, error.into()));
+    let checked = copied.and_then(|()| check(&trial, directory).map(drop));
+    fs::remove_dir_all(&trial).ok();
+    checked
+}
+
+/// Opens a copy of the directory's database, reads every record, and checks that it has every commit.
+fn check(copy: &Path, directory: &Directory) -> Result<(sled::Db, u64), StoreError> {
+    let read =
+        |(db, commits): (sled::Db, u64)| db.iter().try_for_each(|it| it.map(drop)).map(|()| (db, commits));
+    let (path, least) = (&directory.path, directory.least_commits());
+    match open_db(copy).and_then(read).map_err(|error| sled_error(path, error))? {
+        (db, found) if found >= least => Ok((db, found)),
+        (_, 0) => Err(StoreError::Damaged(format!(
+            "nothing in {} can be read; restore it from a backup",
+            path.display()
+        ))),
+        (_, found) => Err(StoreError::Damaged(format!(
             "only {found} of the {least} commits in {0} can be read. Restore it from a backup or, to go on with \
              what is left, delete {0}/COMMITS",
             path.display()
         ))),
     }
+}
+
+/// The data holds the hashes of players' secrets.
+fn private() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder
 }
 
 fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {

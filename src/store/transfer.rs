@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 
-use super::ledger::{Cause, Entry};
+use super::ledger::Cause;
 use super::records::End;
 use super::tables::Backend;
 use super::{Done, KeyValueStore, StoreError};
@@ -19,6 +19,19 @@ pub struct Draft {
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
     laid: Vec<(ZoneId, Pile)>,
+}
+
+/// Why a move was not made.
+enum Hitch {
+    /// The items are not there, or do not fit where they are to go.
+    Impossible,
+    Store(StoreError),
+}
+
+impl From<StoreError> for Hitch {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
 }
 
 impl<B: Backend> KeyValueStore<B> {
@@ -39,9 +52,10 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(holdings)
     }
 
+    /// For moves that cannot fail.
     pub(super) fn transact(&mut self, cause: Cause, moves: &[Move], mail: &mut Vec<Mail>) -> Done {
         let mut draft = Draft::default();
-        self.carry_out(&mut draft, cause, moves)?;
+        assert!(self.carry_out(&mut draft, cause, moves)?, "{moves:?} cannot be made");
         self.settle(draft, mail)
     }
 
@@ -54,8 +68,12 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Result<bool, StoreError> {
         let (mut trial, mut entries) = (draft.clone(), Vec::new());
         for step in moves {
-            let Some(entry) = self.make(&mut trial, step)? else { return Ok(false) };
-            entries.push(entry);
+            match self.withdraw(&mut trial, step).and_then(|from| Ok([from, self.deposit(&mut trial, step)?]))
+            {
+                Ok(ends) => entries.push((step, ends)),
+                Err(Hitch::Impossible) => return Ok(false),
+                Err(Hitch::Store(error)) => return Err(error),
+            }
         }
         if trial.taken.values().any(|left| left.count > 0) {
             return Ok(false);
@@ -82,49 +100,62 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
-    fn make<'a>(&self, draft: &mut Draft, step: &'a Move) -> Result<Option<Entry<'a>>, StoreError> {
-        let from = match step.from {
-            Origin::Nowhere => Some(None),
+    fn withdraw(&self, draft: &mut Draft, step: &Move) -> Result<Option<End>, Hitch> {
+        match step.from {
+            Origin::Nowhere => Ok(None),
             Origin::Held(character, id) => {
                 let stacks = &mut self.touch(draft, character)?.stacks;
-                let from = stacks.iter_mut().find(|stack| stack.id == id).and_then(|stack| take(stack, step));
+                take(stacks.iter_mut().find(|stack| stack.id == id).ok_or(Hitch::Impossible)?, step)?;
                 stacks.retain(|stack| stack.count > 0);
-                from.map(|id| end(id, Some(character)))
+                Ok(Some(end(id, Some(character))))
             }
             Origin::Ground(zone, id) => {
-                let pile = self.grounds.get(&zone).and_then(|ground| ground.piles.get(&id));
-                let left =
-                    pile.map(|pile| draft.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()));
-                left.and_then(|stack| take(stack, step)).map(|id| end(id, None))
+                let pile = self
+                    .grounds
+                    .get(&zone)
+                    .and_then(|ground| ground.piles.get(&id))
+                    .ok_or(Hitch::Impossible)?;
+                take(draft.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()), step)?;
+                Ok(Some(end(pile.stack.id, None)))
             }
-        };
+        }
+    }
+
+    fn deposit(&self, draft: &mut Draft, step: &Move) -> Result<Option<End>, Hitch> {
         let stack = |id, count| Stack { id, item: step.item.clone(), count, worn: None };
-        let to = match &step.to {
-            Destination::Nowhere => Some(None),
+        match &step.to {
+            _ if step.count == 0 => Err(Hitch::Impossible),
+            Destination::Nowhere => Ok(None),
             Destination::Held { character, stack: id, worn } => {
                 let stacks = &mut self.touch(draft, *character)?.stacks;
                 let held =
                     stacks.extract_if(.., |held| held.id == *id).next().unwrap_or_else(|| stack(*id, 0));
                 let count = held.count.checked_add(step.count).filter(|_| held.item == step.item);
-                stacks.extend(count.map(|count| Stack { count, worn: worn.clone(), ..held }));
-                count.map(|_| end(*id, Some(*character)))
+                stacks.push(Stack { count: count.ok_or(Hitch::Impossible)?, worn: worn.clone(), ..held });
+                Ok(Some(end(*id, Some(*character))))
             }
             Destination::Ground { zone, stack: id, site } => {
                 draft.laid.push((*zone, Pile { stack: stack(*id, step.count), site: site.clone() }));
-                Some(end(*id, None))
+                Ok(Some(end(*id, None)))
             }
-        };
-        Ok(from.zip(to).filter(|_| step.count > 0).map(|ends| (step, ends.into())))
+        }
     }
 }
 
 /// A stack takes its id along only if all of it goes, so that no two ever have the same.
-fn take(stack: &mut Stack, step: &Move) -> Option<StackId> {
-    stack.count = stack.count.checked_sub(step.count).filter(|_| stack.item == step.item)?;
-    let keeps_id = matches!(step.to, Destination::Held { stack: id, .. } | Destination::Ground { stack: id, .. } if id == stack.id);
-    (!keeps_id || stack.count == 0).then_some(stack.id)
+fn take(stack: &mut Stack, step: &Move) -> Result<(), Hitch> {
+    let keeps_id = match step.to {
+        Destination::Held { stack: id, .. } | Destination::Ground { stack: id, .. } => id == stack.id,
+        Destination::Nowhere => false,
+    };
+    let left = stack
+        .count
+        .checked_sub(step.count)
+        .filter(|left| stack.item == step.item && (!keeps_id || *left == 0));
+    stack.count = left.ok_or(Hitch::Impossible)?;
+    Ok(())
 }
 
-fn end(stack: StackId, character: Option<CharacterId>) -> Option<End> {
-    Some(End { stack: stack.0.into(), character: character.map(|character| character.0.into()) })
+fn end(stack: StackId, character: Option<CharacterId>) -> End {
+    End { stack: stack.0.into(), character: character.map(|character| character.0.into()) }
 }

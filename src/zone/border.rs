@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use glam::Vec3Swizzles;
 use tracing::{info, warn};
 
+use super::items::errands;
 use super::saving::saved;
 use super::{Phase, RETRY_MS, Resident, Zone};
 use crate::content::World;
@@ -145,7 +146,7 @@ impl Zone {
                 Some(from) => info!(player = name, connection, zone = self.name, from, "handover"),
                 None => info!(player = name, connection, zone = self.name, "join"),
             }
-            self.admit(player, owner, now_ms);
+            self.admit(player, owner, now_ms, now_ms);
         }
     }
 
@@ -158,7 +159,7 @@ impl Zone {
                 zone = self.name,
                 "a handover went unanswered; the player stays here"
             );
-            self.admit(player, owner, now_ms + RETRY_MS);
+            self.admit(player, owner, now_ms + RETRY_MS, now_ms);
         } else if let Some(Tenure { zone, .. }) =
             owner.tenure.filter(|_| owner.session == Some(player.session))
         {
@@ -173,9 +174,9 @@ impl Zone {
         owner.tenure.is_some() && owner.tenure == self.tenure() && owner.epoch == player.entity.epoch.next()
     }
 
-    fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64) {
+    fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64, now_ms: u64) {
         player.entity.epoch = owner.epoch;
-        self.world.refit(&mut player.entity, &player.kit);
+        errands::reconcile(&mut player, &self.world, now_ms);
         let custody = Custody::Held { may_offer_ms };
         self.residents
             .insert(player.entity.id, Resident { player, custody, pending: None, is_astray: false });

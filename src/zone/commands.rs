@@ -17,8 +17,7 @@ pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
     let (is_due, player) = (resident.is_due(scene.tick), &mut resident.player);
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
-        Input::Command(_, Command::Item(_) | Command::Trade(_))
-            if errands::must_wait(player, scene.now_ms) => {}
+        Input::Command(_, command) if command.is_slow() && errands::must_wait(player, scene.now_ms) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
             let action = command.action();
@@ -55,7 +54,7 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::StopAttack => player.kit_mut().queued = None,
         Command::Respawn => fighting::respawn(player, scene)?,
         Command::Item(_) | Command::Trade(_) if player.kit.errand.is_some() => return Err(Refusal::Busy),
-        Command::Item(command) => errands::ask(player, seq, command, scene.now_ms),
+        Command::Item(command) => errands::ask(player, seq, command, scene.world, scene.now_ms),
         Command::Trade(command) => trading::apply(player, seq, command, scene)?,
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
         Command::Pass => {}

@@ -44,9 +44,9 @@ async fn the_sync_reaches_the_disk_before_the_confirmation_reaches_the_client() 
     let after = |from: usize, is_wanted: &dyn Fn(&str) -> bool| {
         from + calls[from..].iter().position(|it| is_wanted(it)).unwrap()
     };
-    for (number, stack) in (0u32..).zip(&stacks) {
+    for (number, stack) in (1..).zip(&stacks) {
         // The ledger's line names the command, and the new bag names the stack.
-        let cause = format!("command {}", (u32::MAX - 3).wrapping_add(number));
+        let cause = format!("command {number}");
         let written = after(0, &|call| {
             call.contains("pwrite64(") && call.contains("/sled/db>") && call.contains(&cause)
         });

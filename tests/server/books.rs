@@ -1,6 +1,7 @@
 //! `audit`, `backup` and `restore`, and a disk that fills up.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -52,7 +53,7 @@ async fn audit_gives_totals_histories_and_belongings() {
     let history = stdout(&mut run(&directory, &format!("audit --data data --item {coins}")));
     for part in [
         "start: 1000 coin",
-        "drop: 10 coin (run 1 connection 1 command",
+        "drop: 10 coin (run 1 connection 1 command 1)",
         &format!("from \"Ada\" {coins} to nowhere"),
     ] {
         assert!(history.contains(part), "{history}");
@@ -64,6 +65,7 @@ async fn audit_gives_totals_histories_and_belongings() {
         ("audit --data data --item sword", "is about \"sword\""),
         ("audit --data data --character Bob", "no character is named \"Bob\""),
         ("audit --data elsewhere", "there is no Marchland data in elsewhere"),
+        ("backup data/sled/db --data data --replace", "part of the data"),
         ("backup file --data elsewhere", "there is no Marchland data in elsewhere"),
     ] {
         assert!(complaint(&mut run(&directory, arguments)).contains(cause), "{arguments}");
@@ -76,6 +78,7 @@ async fn a_backup_restores_everything_and_neither_overwrites_anything_unasked() 
     let (directory, bag) = played().await;
     let audit = |data: &str| json(&mut run(&directory, &format!("audit --data {data}")));
     stdout(&mut run(&directory, "backup saved --data data"));
+    assert_eq!(fs::metadata(directory.path().join("saved")).unwrap().mode() & 0o77, 0);
     stdout(&mut run(&directory, "restore saved --data copy"));
     assert_eq!((audit("copy"), bag_in(&directory, "copy").await), (audit("data"), bag.clone()));
 

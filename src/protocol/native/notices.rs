@@ -109,7 +109,7 @@ fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
         NotLoggedIn NotFinite Unreachable TooFar UnknownTarget NotOnline TooLong TooFast Unsupported
         Dead NotDead Stunned NoTarget NotAttackable TargetDead OutOfRange NoLineOfSight
         SafeArea NoSuchAction NotReady CannotPay NoAmmo NotLoaded
-        NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Busy
+        NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
     );
     wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::Counts;
 use crate::audit::Books;
 use crate::client::News;
-use crate::model::{CharacterId, Deal, Destination, EntityId, Holdings, Move, Origin, Snapshot, ToStore};
+use crate::model::{
+    CharacterId, Deal, Deed, Destination, EntityId, Holdings, Move, Origin, Snapshot, ToStore,
+};
 use crate::store::memory::{Contents, Memory};
 use crate::wire::{Bag, notice};
 
@@ -24,7 +26,18 @@ pub struct Goods {
     bags: BTreeMap<CharacterId, Vec<Stacks>>,
     /// The halves of trades that each character has sent.
     halves: BTreeMap<CharacterId, Vec<Deal>>,
+    logins: BTreeMap<CharacterId, Login>,
     corpses: BTreeSet<EntityId>,
+}
+
+/// What a character's latest login has done.
+#[derive(Default)]
+struct Login {
+    /// The deeds whose deals have changed its stacks.
+    paid: Vec<Deed>,
+    /// The commands that the disk has listed as carried out, and how many its client has been told were.
+    commands: BTreeSet<u32>,
+    confirmed: usize,
 }
 
 impl Goods {
@@ -70,6 +83,7 @@ impl Goods {
         if let (ToStore::Deal(deal), false) = (&request, change.is_empty()) {
             *(if deal.pact.is_some() { &mut counts.trades } else { &mut counts.deals }) += 1;
         }
+        self.watch_deeds(&request, &disk);
         counts.kills += usize::from(has_killed);
         self.disk = disk;
     }
@@ -90,6 +104,14 @@ impl Goods {
                     ..at.unwrap_or_else(|| panic!("P{actor} is told of a bag that is not stored: {bag:?}")),
                 );
             }
+            News::Notice(notice::Kind::Done(_)) => {
+                let login = self.logins.get_mut(&self.characters[&actor]).unwrap();
+                login.confirmed += 1;
+                assert!(
+                    login.confirmed <= login.commands.len(),
+                    "P{actor} is told of a deed that is not stored"
+                );
+            }
             News::Notice(notice::Kind::Sheet(sheet)) => {
                 assert!(sheet.experience <= self.disk.holdings[&self.characters[&actor]].experience);
             }
@@ -105,6 +127,11 @@ impl Goods {
         );
     }
 
+    pub fn check_confirmations(&self, actor: usize, may_have_given_up: bool) {
+        let Login { commands, confirmed, .. } = &self.logins[&self.characters[&actor]];
+        assert!(*confirmed == commands.len() || may_have_given_up, "P{actor} was not told of a deed");
+    }
+
     /// The audit passes, and nothing has been paid for twice.
     pub fn check_books(&self, disk: &Memory) {
         let (books, mut transactions) = (Books::on(disk.clone()), BTreeMap::new());
@@ -115,6 +142,27 @@ impl Goods {
                 let first = transactions.entry(cause.to_owned()).or_insert(line.transaction);
                 assert_eq!(*first, line.transaction, "{cause} was carried out twice");
             }
+        }
+    }
+
+    fn watch_deeds(&mut self, request: &ToStore, disk: &Contents) {
+        for (character, holdings) in
+            disk.holdings.iter().filter(|(who, it)| self.disk.holdings.get(who) != Some(it))
+        {
+            let login = self.logins.entry(*character).or_default();
+            match request {
+                ToStore::Login(_) => *login = Login::default(),
+                ToStore::Deal(deal)
+                    if deal.character == *character
+                        && holdings.stacks != self.disk.holdings[character].stacks =>
+                {
+                    let deed = deal.deed.expect("a withdrawal moves nothing");
+                    assert!(!login.paid.contains(&deed), "{deal:?} was carried out twice");
+                    login.paid.push(deed);
+                }
+                _ => {}
+            }
+            login.commands.extend(holdings.deeds.commands.iter().map(|seq| seq.0));
         }
     }
 

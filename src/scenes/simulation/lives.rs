@@ -15,7 +15,8 @@ use crate::model::{
 #[derive(Default)]
 pub struct Lives {
     pub has_crashed: bool,
-    has_rejoined: bool,
+    /// How many times each player has.
+    rejoins: BTreeMap<EntityId, usize>,
     /// The latest of each zone.
     pub snapshots: BTreeMap<ZoneId, Arc<Snapshot>>,
     owners: BTreeMap<(CharacterId, Epoch), (ZoneId, EntityId)>,
@@ -78,7 +79,7 @@ impl Lives {
             player.entity.look.name
         );
         self.offers.extend(found.map(|state| ((player.entity.id, player.entity.epoch), state.clone())));
-        self.has_rejoined |= !states.is_empty();
+        *self.rejoins.entry(player.entity.id).or_default() += usize::from(!states.is_empty());
         counts.rejoins += usize::from(!states.is_empty());
     }
 
@@ -87,15 +88,24 @@ impl Lives {
         assert_eq!(self.latest(EntityId(id)).past.numbered, numbered, "a command was never applied");
     }
 
-    pub fn check_hits(&self, now_ms: u64) {
+    /// Only a crash can lose a hit, or its target's going back to an earlier state.
+    pub fn check_hits(&self, now_ms: u64, counts: &mut Counts) {
         let is_here = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
-        for (receipt, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed && !self.has_rejoined) {
-            let is_due = at_ms + 1000 < now_ms && is_here(receipt.target);
-            assert!(
-                !is_due || self.latest(receipt.target).past.hits.contains(receipt),
-                "{receipt:?} was lost"
-            );
+        for (receipt, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
+            if at_ms + 1000 < now_ms && is_here(receipt.target) && self.rejoins(receipt.target) == 0 {
+                assert!(self.latest(receipt.target).past.hits.contains(receipt), "{receipt:?} was lost");
+                counts.hits_traced += 1;
+            }
         }
+    }
+
+    /// A session gives its commands up if its player is lost three times running.
+    pub fn may_have_given_up(&self, id: EntityId) -> bool {
+        self.rejoins(id) >= 3
+    }
+
+    fn rejoins(&self, id: EntityId) -> usize {
+        self.rejoins.get(&id).copied().unwrap_or(0)
     }
 
     fn latest(&self, id: EntityId) -> &State {
@@ -122,7 +132,7 @@ impl Lives {
             match *event {
                 Event::Animation { value, .. } => {
                     let (number, expected) = (value as u32, past.numbered + 1);
-                    let may_skip = number > expected && (self.has_crashed || self.has_rejoined);
+                    let may_skip = number > expected && self.may_have_given_up(entity.id);
                     assert!(
                         number == expected || may_skip,
                         "{name} applied command {number}, not {expected}"

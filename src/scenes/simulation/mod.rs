@@ -23,6 +23,7 @@ use self::players::Actor;
 use super::tape::Record;
 use super::{Stage, Weather, arena};
 use crate::content::Content;
+use crate::model::EntityId;
 use crate::store::memory::Memory;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
@@ -41,6 +42,8 @@ struct History {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Counts {
     hits: usize,
+    /// Those that had to arrive, and did.
+    hits_traced: usize,
     handovers: usize,
     rejoins: usize,
     deals: usize,
@@ -51,9 +54,10 @@ struct Counts {
 }
 
 impl Counts {
-    fn to_array(self) -> [usize; 8] {
+    fn to_array(self) -> [usize; 9] {
         [
             self.hits,
+            self.hits_traced,
             self.handovers,
             self.rejoins,
             self.deals,
@@ -141,10 +145,11 @@ impl Simulation {
             let puppet = &self.stage[actor.who.expect("it has settled")];
             self.lives.check_commands(puppet.id(), actor.numbered);
             self.goods.check_bag(actor.number, puppet.view.bag());
+            self.goods.check_confirmations(actor.number, self.lives.may_have_given_up(EntityId(puppet.id())));
             sights::check_view(puppet, &self.lives.snapshots, &self.stage.world);
         }
         sights::check_world(&self.lives.snapshots, self.actors.len(), &self.stage);
-        self.lives.check_hits(self.stage.now_ms);
+        self.lives.check_hits(self.stage.now_ms, &mut self.counts);
         self.goods.check_books(&self.stage.disk);
     }
 
@@ -204,8 +209,8 @@ fn every_seed_keeps_every_promise() {
     );
 
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
-    let sums = all.fold([0; 8], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
-    println!("hits, handovers, rejoins, deals, trades, kills, zone crashes, restarts: {sums:?}");
+    let sums = all.fold([0; 9], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    println!("hits, hits traced, handovers, rejoins, deals, trades, kills, zone crashes, restarts: {sums:?}");
     assert!(outcomes.len() < 50 || sums.iter().all(|sum| *sum >= outcomes.len() / 4), "too little happened");
 }
 

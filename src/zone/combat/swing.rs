@@ -77,6 +77,7 @@ impl Combatant<'_> {
         fighter.swings = fighter.swings.next();
         fighter.swing = Some(Swing {
             number: fighter.swings,
+            look: entity.look.clone(),
             lands_ms: start_ms + u64::from(duration_ms / 2),
             owes_ammo: ability.ammo.is_some() && self.character.is_some(),
             ability,
@@ -122,7 +123,7 @@ impl Combatant<'_> {
     }
 
     fn roll(&mut self, swing: &Swing, target: EntityId, world: &World) -> Strike {
-        let (rules, build, ability) = (&world.combat, &self.entity.look.build, &swing.ability);
+        let (rules, build, ability) = (&world.combat, &swing.look.build, &swing.ability);
         let [spread, luck, aim] = [(); 3].map(|()| self.fighter.dice.f32());
         let attack =
             build.stat(if ability.is_magical { &rules.names.magic_attack } else { &rules.names.attack });

@@ -80,7 +80,9 @@ impl Combatant<'_> {
             (scene.world, self.entity.motion.place, strike);
         let mut hit = Hit { swing: Some(strike.swing), ..self.untouched(*by, Outcome::Evaded, scene) };
         let is_gone = is_down(self.entity, world) || !place.is_near(strike.from, world.settings.reach_m());
-        if is_gone || ability.is_harmful() && (is_beyond || world.is_safe(place)) {
+        if is_gone
+            || ability.is_harmful() && (is_beyond || world.is_safe(place) || world.is_safe(strike.from))
+        {
             self.entity.events.push((scene.now_ms, Event::Hit(hit)));
             return None;
         }

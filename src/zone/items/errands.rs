@@ -33,11 +33,13 @@ pub fn must_wait(player: &Player, now_ms: u64) -> bool {
     player.kit.errand.as_ref().is_some_and(|errand| now_ms < errand.since_ms + PATIENCE_MS)
 }
 
-pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, now_ms: u64) {
+/// After a crash it may be the replay of a command that was carried out.
+pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, now_ms: u64) {
     let used = if let ItemCommand::Use(id) = command { player.kit.holdings.stack(id) } else { None };
     let consumed = used.map(|stack| stack.item.clone());
     player.kit_mut().errand =
         Some(Errand { consumed, ..errand(Deed::Command(seq), Task::Item(command), now_ms) });
+    finish_if_done(player, world, now_ms);
 }
 
 pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, now_ms: u64) {
@@ -45,9 +47,15 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
     if holdings.version > player.kit.holdings.version {
         pending.take_if(|pending| holdings.version > pending.deal.version);
         player.kit_mut().holdings = holdings;
-        world.refit(&mut player.entity, &player.kit);
-        finish_if_done(player, world, now_ms);
+        reconcile(player, world, now_ms);
     }
+}
+
+/// Brings the rest of a player in line with its holdings. One that rejoins can have any that are newer.
+pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
+    world.refit(&mut player.entity, &player.kit);
+    finish_if_done(player, world, now_ms);
+    trading::finish_if_made(player);
 }
 
 /// A player that is waiting to be handed over starts no deal, and takes its errand along.
@@ -61,8 +69,11 @@ pub fn tick(Resident { player, pending, is_astray, .. }: &mut Resident, scene: &
         *pending = attempt(player, scene).map(|deal| Pending { deal, resend_ms: 0 });
     }
     let Some(Pending { deal, resend_ms }) = pending else { return };
-    if deal.pact.is_some() && (scene.now_ms >= deal.at_ms + PLEDGE_MS || !trading::stands(player, deal)) {
-        (deal.deed, deal.pact, deal.moves, *resend_ms) = Default::default();
+    if deal.pact.is_some()
+        && (scene.now_ms >= deal.at_ms + PLEDGE_MS || !trading::stands(player, deal, scene))
+    {
+        deal.withdraw();
+        *resend_ms = 0;
     }
     if scene.now_ms >= *resend_ms {
         *resend_ms = scene.now_ms + RESEND_MS;

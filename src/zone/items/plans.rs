@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::ground::lay;
 use crate::content::millis;
 use crate::model::{
-    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pact, Player, Refusal, Site, Stack,
-    StackId, Swing, forward,
+    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pact, Pile, Player, Published, Refusal,
+    Site, Stack, StackId, Swing, forward,
 };
 use crate::zone::Scene;
 
@@ -72,7 +72,7 @@ type Moves = Result<Vec<Move>, Refusal>;
 impl Planner<'_> {
     fn equip(&self, stack: &Stack) -> Moves {
         let slot = self.scene.world.goods.items.get(&stack.item).and_then(|item| item.slot.clone());
-        let slot = slot.ok_or(Refusal::WrongItem)?;
+        let slot = slot.filter(|_| stack.count == 1).ok_or(Refusal::WrongItem)?;
         let replaced = self.player.kit.holdings.worn(&slot).map(|worn| self.wear(worn, None));
         replaced.into_iter().chain([self.wear(stack, Some(slot))]).collect()
     }
@@ -140,6 +140,12 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, scene } = *self;
+        let is_own = |near: &Published| matches!(&near.entity.look.kind, Kind::Item(pile) if pile.site.dropper == Some(player.character));
+        if scene.sight.near(player.footing(), scene.world.settings.reach_m(), is_own).len()
+            >= Pile::MAX_DROPPED
+        {
+            return Err(Refusal::Littered);
+        }
         let place = scene.stride(player.footing(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
         let free_ms = scene.now_ms + millis(scene.world.item_rules.cool_off_s);
         let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };

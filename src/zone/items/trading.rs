@@ -36,10 +36,7 @@ pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
         player.kit_mut().suitors = suitors.into();
     }
     let Some(trade) = &player.kit.trade else { return };
-    let is_made = |consent: Consent| player.kit.holdings.deeds.contains(Deed::Command(consent.command));
     match follow(trade, player, scene) {
-        // Its zone crashed after the trade, and it has gone back to before it saw the other's acceptance.
-        _ if trade.mine.consent.is_some_and(is_made) => end(player, Ok(())),
         Ok(trade) => {
             scene.signals.offers.push((player.entity.id, trade.with));
             if player.kit.trade.as_ref() != Some(&trade) {
@@ -49,6 +46,14 @@ pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
         // The other side may have left because the trade is made. The errand will tell.
         Err(_) if player.kit.errand.is_some() => {}
         Err(refusal) => end(player, Err(refusal)),
+    }
+}
+
+/// After a crash, a player can be back before it saw the other side accept a trade that was then made.
+pub fn finish_if_made(player: &mut Player) {
+    let consent = player.kit.trade.as_ref().and_then(|trade| trade.mine.consent);
+    if consent.is_some_and(|consent| player.kit.holdings.deeds.contains(Deed::Command(consent.command))) {
+        end(player, Ok(()));
     }
 }
 
@@ -81,8 +86,9 @@ pub fn plan(player: &Player, scene: &Scene<'_>) -> Option<Result<Plan, Refusal>>
 }
 
 /// Whether the offers are still those that a deal was planned for.
-pub fn stands(player: &Player, deal: &Deal) -> bool {
-    let agreed = player.kit.trade.as_ref().and_then(Trade::agreed);
+pub fn stands(player: &Player, deal: &Deal, scene: &Scene<'_>) -> bool {
+    let trade = player.kit.trade.as_ref().and_then(|trade| follow(trade, player, scene).ok());
+    let agreed = trade.as_ref().and_then(Trade::agreed);
     agreed.map(|theirs| theirs.number) == deal.pact.map(|pact| pact.theirs)
 }
 
@@ -110,7 +116,8 @@ fn offer(
 }
 
 fn lot(holdings: &Holdings, id: StackId, count: u32) -> Result<Lot, Refusal> {
-    let mut stack = holdings.bag().find(|stack| stack.id == id).ok_or(Refusal::NoSuchItem)?.clone();
+    let stack = holdings.stack(id).ok_or(Refusal::NoSuchItem)?;
+    let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
     let is_whole = count == stack.count;
     stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
     Ok(Lot { stack, is_whole })

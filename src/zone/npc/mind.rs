@@ -69,6 +69,7 @@ impl Npc {
             corpse_until_ms = death.at_ms + millis(world.combat.corpse_s);
             self.entity.vitals_mut().death = Some(death.clone());
         }
+        self.fighter.effects.clear();
         (self.life, self.state) = (life, State::Unborn { id, corpse_until_ms });
     }
 
@@ -86,7 +87,8 @@ impl Npc {
                 (*fighter, *home, *state) =
                     (Fighter::new(dice.u64(..)), place.position, State::Calm(Stroll::Arrived));
             }
-            State::Unborn { .. } => {}
+            // The wait is cut if the spawn has been given a shorter one since the death.
+            State::Unborn { .. } => self.life.starts_ms = self.life.starts_ms.min(den.next_life_ms(scene)),
             State::Calm(stroll) => match hunt::notice(entity, den, scene) {
                 Some(hunt) => *state = State::Fighting(hunt),
                 None => stroll.tick(&mut entity.motion, *home, &mut fighter.dice, den, scene),

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use self::mind::Npc;
 use super::Scene;
-use crate::content::{World, random_ground};
+use crate::content::{World, millis, random_ground};
 use crate::model::{Entity, EntityId, Fate, Look, NpcTemplate, Place, Posting, Rect, Spawn};
 use crate::nav::{Budget, Terrain};
 
@@ -96,6 +96,11 @@ impl Den {
     fn dice(&self, index: u32, life: u64) -> Rng {
         let digest = Sha256::digest(format!("{}/{index}/{life}/{}", self.seed, self.spawn.id));
         Rng::with_seed(u64::from_le_bytes(std::array::from_fn(|at| digest[at])))
+    }
+
+    /// When one that dies now is back.
+    fn next_life_ms(&self, scene: &Scene<'_>) -> u64 {
+        scene.now_ms + millis(scene.world.combat.corpse_s) + millis(self.spawn.respawn_s)
     }
 
     fn pick_home(&self, dice: &mut Rng, world: &World) -> Place {

@@ -43,11 +43,10 @@ pub fn kill(
         Move { item, count, from: Origin::Nowhere, to: items::lay(stack, place, terms.clone(), scene) }
     };
     let drops = den.template.loot.iter().flat_map(|table| world.goods.roll_loot(table, dice));
-    let starts_ms = at_ms + millis(world.combat.corpse_s) + millis(den.spawn.respawn_s);
     Kill {
         zone: scene.zone,
         berth: Berth { spawn: den.spawn.id.clone(), index },
-        next: Life { number: life.number + 1, starts_ms },
+        next: Life { number: life.number + 1, starts_ms: den.next_life_ms(scene) },
         at_ms,
         experience: shares(den.template.experience, hunt, place, scene),
         loot: drops.enumerate().map(pile).collect(),
