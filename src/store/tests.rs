@@ -159,3 +159,26 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back()
     let doubled = format!("the stack {} is in two places", stack.0);
     assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
 }
+
+/// Pitfall 5.
+#[test]
+fn the_database_file_levels_off_while_loot_comes_and_goes() {
+    let data = tempfile::tempdir().unwrap();
+    let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
+    let kill = |index, number| {
+        let (stack, berth) = (StackId::derive(number, index as usize), Berth { spawn: "rats".into(), index });
+        let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
+        let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
+        let next = Life { number, starts_ms: 0 };
+        ToStore::Kill(Box::new(Kill { zone: ZONE, berth, next, at_ms: 0, experience: Vec::new(), loot }))
+    };
+    let play = |number| {
+        let piles = store.grounds.values().flat_map(|ground| ground.piles.keys().copied()).collect();
+        let expire = ToStore::Expire { zone: ZONE, piles, at_ms: 0 };
+        store.execute((0..25).map(|index| kill(index, number)).chain([expire]).collect()).unwrap();
+        std::fs::metadata(data.path().join("sled/db")).unwrap().len()
+    };
+    let sizes: Vec<_> = (1..=900).map(play).collect();
+    let [early, late] = [&sizes[..300], &sizes[600..]].map(|sizes| *sizes.iter().max().unwrap());
+    assert!(late <= early * 3 / 2, "{early} bytes, and then {late}");
+}
