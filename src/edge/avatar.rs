@@ -37,7 +37,7 @@ pub struct Avatar {
     /// The last command known to be applied, and those after it.
     acknowledged: Seq,
     commands: VecDeque<Command>,
-    /// How many times in a row the player was taken back with none of them applied.
+    /// How many times in a row the player was taken back from a zone with none of them applied.
     relapses: u32,
     /// The zone that last showed the player. After a teleport it is far away, and shows it until the next does.
     shown_by: Option<ZoneId>,
@@ -118,10 +118,10 @@ impl Avatar {
     }
 
     /// The store has given the character to this session afresh, and no zone has it any more.
-    pub fn resume(&mut self, Grant { epoch, holdings, .. }: Grant, hub: &mut Hub, now_ms: u64) {
+    pub fn resume(&mut self, Grant { epoch, holdings, was_placed, .. }: Grant, hub: &mut Hub, now_ms: u64) {
         if epoch > self.entity.epoch {
             (self.entity.epoch, Arc::make_mut(&mut self.kit).holdings) = (epoch, holdings);
-            self.relapses += 1;
+            self.relapses += u32::from(was_placed);
             if self.relapses >= MAX_RELAPSES {
                 self.give_up(|command| !matches!(command.action(), Action::Leave | Action::Party));
             } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {

@@ -89,6 +89,8 @@ pub struct Grant {
     pub holdings: Arc<Holdings>,
     pub entity: EntityId,
     pub epoch: Epoch,
+    /// Whether it was taken from a zone. If not, the last offer was only slow, and can have harmed none.
+    pub was_placed: bool,
 }
 
 /// One life of a zone. What a zone claimed before it restarted is not its own afterwards.

@@ -108,7 +108,8 @@ pub struct Strike {
 
 impl Strike {
     /// How long it is published for want of a receipt, and so how long its target must remember it.
-    pub const LIFE_MS: u64 = 10_000;
+    /// A target that is frozen in a handover gives none for as long as the store is down.
+    pub const LIFE_MS: u64 = 60_000;
 
     pub fn expires_ms(&self) -> u64 {
         self.at_ms + Self::LIFE_MS

@@ -67,10 +67,9 @@ impl<B: Backend> KeyValueStore<B> {
             Some(holder) if holder != session && !force => LoginOutcome::Held(holder),
             _ => {
                 entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
-                self.transfer(&mut entry, Some(session), None, mail);
                 let entity = self.tables.take_entity_ids(1)?;
                 self.tables.begin_login(id, self.run, session)?;
-                LoginOutcome::Granted(self.grant(&entry, identity, entity)?)
+                LoginOutcome::Granted(self.grant(&mut entry, session, identity, entity, mail)?)
             }
         };
         mail.push(answer(outcome));
@@ -86,9 +85,9 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Done {
         let mut entry = self.entry(id)?;
         if entry.owner.session == Some(session) {
-            self.transfer(&mut entry, Some(session), None, mail);
             let identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
-            mail.push(Mail::Session(session, ToSession::Resumed(self.grant(&entry, identity, entity)?)));
+            let grant = self.grant(&mut entry, session, identity, entity, mail)?;
+            mail.push(Mail::Session(session, ToSession::Resumed(grant)));
         } else {
             mail.push(entry.tell_session(session));
         }
@@ -191,14 +190,23 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(Entry { id, owner: presence.owner(self.run), presence })
     }
 
-    fn grant(&self, entry: &Entry, identity: Identity, entity: EntityId) -> Result<Box<Grant>, StoreError> {
+    fn grant(
+        &mut self,
+        entry: &mut Entry,
+        session: SessionId,
+        identity: Identity,
+        entity: EntityId,
+        mail: &mut Vec<Mail>,
+    ) -> Result<Box<Grant>, StoreError> {
+        let was_placed = entry.owner.tenure.is_some();
+        self.transfer(entry, Some(session), None, mail);
         let Identity { name, class, appearance, .. } = identity;
         let (name, standing) = (Name::stored(&name), entry.presence.standing());
         let (character, holdings) = (
             Character { id: entry.id, name, class, appearance, standing },
             self.tables.holdings(entry.id)?.into(),
         );
-        Ok(Box::new(Grant { character, holdings, entity, epoch: entry.owner.epoch }))
+        Ok(Box::new(Grant { character, holdings, entity, epoch: entry.owner.epoch, was_placed }))
     }
 }
 

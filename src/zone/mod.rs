@@ -38,6 +38,8 @@ use crate::model::{
 const EVENT_LIFE_MS: u64 = 1000;
 /// How long any request waits for its answer before it is made again.
 const RETRY_MS: u64 = 1000;
+/// A strike this old is dropped if its target is in no snapshot.
+const LOST_TARGET_MS: u64 = 10_000;
 /// After a stall, things move by at most this many ticks' worth at once.
 const MAX_CATCH_UP_TICKS: u64 = 3;
 
@@ -201,7 +203,11 @@ impl Zone {
         self.ground.sweep(&mut scene);
 
         let receipts: BTreeSet<_> = self.sight.signals().flat_map(|signals| &signals.receipts).collect();
-        self.strikes.retain(|strike| now_ms < strike.expires_ms() && !receipts.contains(&strike.receipt()));
+        let is_awaited = |strike: &Strike| match self.sight.find(strike.target) {
+            Some(_) => now_ms < strike.expires_ms(),
+            None => now_ms < strike.at_ms + LOST_TARGET_MS,
+        };
+        self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
         self.strikes.append(&mut scene.signals.strikes);
         Signals { strikes: self.strikes.clone(), ..scene.signals }
     }

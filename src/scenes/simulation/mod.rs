@@ -201,12 +201,7 @@ fn every_seed_keeps_every_promise() {
         shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
     });
     let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    assert!(
-        failed.is_empty(),
-        "{} seeds failed; replay one with SEEDS={} cargo test every_seed",
-        failed.len(),
-        failed[0]
-    );
+    assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
     let sums = all.fold([0; 9], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 
-use crate::content::World;
+use crate::content::{World, millis};
 use crate::model::{Entity, Kind, Snapshot, ZoneId};
 use crate::scenes::{Puppet, Stage};
 
@@ -57,7 +57,10 @@ pub fn check_world(snapshots: &Snapshots, players: usize, stage: &Stage) {
     for entity in entities(snapshots).filter(|it| matches!(it.look.kind, Kind::Item(_))) {
         assert!(disk.contains_key(&entity.id), "a pile is shown that is not stored");
     }
-    for (id, pile) in disk.iter().filter(|(_, pile)| pile.site.expires_ms > stage.now_ms) {
+    // What was laid in the last tick is shown in the next.
+    let last_tick_ms = stage.now_ms - u64::from(stage.world.settings.tick_ms);
+    let due = stage.now_ms + 1..last_tick_ms + millis(stage.world.item_rules.ground_s);
+    for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.site.expires_ms)) {
         let is_near =
             |it: &Entity| it.is_player() && it.motion.place.position.distance(pile.site.position) < 16.0;
         let is_shown = entities(snapshots).any(|it| it.id == *id);
