@@ -83,9 +83,8 @@ impl Lives {
         counts.rejoins += usize::from(!states.is_empty());
     }
 
-    /// The last numbered command is sent after the faults have stopped.
-    pub fn check_commands(&self, id: i32, numbered: u32) {
-        assert_eq!(self.latest(EntityId(id)).past.numbered, numbered, "a command was never applied");
+    pub fn has_applied(&self, id: i32, numbered: u32) -> bool {
+        self.latest(EntityId(id)).past.numbered == numbered
     }
 
     /// Only a crash can lose a hit, or its target's going back to an earlier state.

@@ -128,14 +128,13 @@ impl Simulation {
         self.stage.post.weather = Weather::default();
         let mut settled_ticks = 0;
         for waited in 0.. {
-            assert!(waited < 1200, "the world did not settle");
-            let waiting =
-                self.actors.iter_mut().map(|actor| actor.settle(&mut self.stage)).filter(|is_in| !is_in);
-            settled_ticks = if waiting.count() == 0 && self.stage.sessions.len() == self.actors.len() {
-                settled_ticks + 1
-            } else {
-                0
-            };
+            assert!(waited < 1200, "a login, a logout or a command never came through");
+            let mut is_settled = self.stage.sessions.len() == self.actors.len();
+            for actor in &mut self.actors {
+                let id = actor.settle(&mut self.stage);
+                is_settled &= id.is_some_and(|id| self.lives.has_applied(id, actor.numbered));
+            }
+            settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
             self.tick();
             if settled_ticks > CALM_TICKS {
                 break;
@@ -143,7 +142,6 @@ impl Simulation {
         }
         for actor in &self.actors {
             let puppet = &self.stage[actor.who.expect("it has settled")];
-            self.lives.check_commands(puppet.id(), actor.numbered);
             self.goods.check_bag(actor.number, puppet.view.bag());
             self.goods.check_confirmations(actor.number, self.lives.may_have_given_up(EntityId(puppet.id())));
             sights::check_view(puppet, &self.lives.snapshots, &self.stage.world);

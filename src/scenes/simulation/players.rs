@@ -34,16 +34,16 @@ impl Actor {
         }
     }
 
-    /// Stops, with one last numbered command. Returns whether it is in the world.
-    pub fn settle(&mut self, stage: &mut Stage) -> bool {
-        let Some(who) = self.connect(stage) else { return false };
+    /// Stops, with one last numbered command. Returns its entity's id once it is in the world.
+    pub fn settle(&mut self, stage: &mut Stage) -> Option<i32> {
+        let who = self.connect(stage)?;
         if !std::mem::replace(&mut self.has_settled, true) {
             [Request::Steer(point(0.0, 0.0)), Request::StopAttack(true)]
                 .into_iter()
                 .for_each(|it| stage[who].send(it));
             stage[who].send(self.count());
         }
-        true
+        Some(stage[who].id())
     }
 
     /// Its connection, once that is in the world.
