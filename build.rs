@@ -2,9 +2,13 @@
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
-    // The demo world is embedded, and cargo would not notice a file added to it.
+    // These are embedded, and cargo would not notice a file added to them.
     println!("cargo::rerun-if-changed=zones/demo");
+    println!("cargo::rerun-if-changed=src/web/game");
     let descriptors = protox::compile(["native.proto", "store.proto"], ["proto"])?;
+    let mut json = pbjson_build::Builder::new();
+    descriptors.file.iter().for_each(|file| _ = json.register_file_descriptor(file.clone()));
+    json.btree_map(["."]).ignore_unknown_fields().build(&[".marchland.v1"])?;
     // The protocol grows by fields and variants, which must not break programs that use the library.
     prost_build::Config::new()
         .btree_map(["."])

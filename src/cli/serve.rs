@@ -29,7 +29,7 @@ pub struct Options {
     /// Worker threads [default: one for every core but one]
     #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// HTTP for players: /healthz and /readyz
+    /// HTTP for players: the game, /ws, /healthz and /readyz
     #[arg(long, env = "MARCHLAND_HTTP", value_name = "IP:PORT", default_value_t = Addresses::default().http)]
     http: SocketAddr,
     /// The native protocol
@@ -103,6 +103,7 @@ impl Options {
 fn greet(world: &str, zones: usize, Addresses { http, tcp, l2unity, .. }: Addresses) -> io::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
+    writeln!(out, "  play             http://{http}/")?;
     writeln!(out, "  native protocol  {tcp}")?;
     if let Some(l2unity) = l2unity {
         writeln!(out, "  l2unity          {l2unity}")?;

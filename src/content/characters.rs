@@ -117,6 +117,10 @@ impl World {
         saved.unwrap_or(Place { map: self.start.map, position: self.start.anchor })
     }
 
+    pub fn start_classes(&self) -> impl Iterator<Item = &Archetype> {
+        self.start.classes.iter().map(|id| &*self.classes[id].archetype)
+    }
+
     pub fn start_map(&self) -> MapId {
         self.start.map
     }

@@ -51,6 +51,7 @@ pub fn world(
     checker: &mut FileChecker<'_>,
 ) -> Option<World> {
     let welcome = message(file.welcome.as_ref(), checker);
+    let origins = file.origins.iter().map(|text| origin(text, checker)).collect();
     checker.within(&(0..0), "maps count", file.maps.len(), 1..=MAX_MAPS);
     checker.ids("map", file.maps.iter().map(|map| &map.get_ref().id));
     let maps: Vec<_> = file.maps.iter().map(|map| self::map(map.get_ref(), &map.span(), checker)).collect();
@@ -66,6 +67,7 @@ pub fn world(
     let name = file.name;
     let mut world = World {
         name,
+        origins,
         welcome,
         settings,
         combat,
@@ -80,6 +82,18 @@ pub fn world(
     world.zones = terrain_zones(&world, checker)?;
     world.own_threads = own_threads_of(&file.threads, &world, checker);
     Some(world)
+}
+
+fn origin(text: &Spanned<String>, checker: &mut FileChecker<'_>) -> String {
+    let origin = text.get_ref();
+    if origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
+    {
+        checker.error(
+            &text.span(),
+            format!("{origin:?} must be like \"https://example.com\", with no path, or \"*\""),
+        );
+    }
+    origin.clone()
 }
 
 fn message(text: Option<&Spanned<String>>, checker: &mut FileChecker<'_>) -> Option<Arc<str>> {

@@ -20,6 +20,8 @@ pub struct WorldFile {
     pub settings: Option<Spanned<Settings>>,
     pub combat: Option<Spanned<CombatRules>>,
     pub items: Option<Spanned<ItemRules>>,
+    #[serde(default)]
+    pub origins: Vec<Spanned<String>>,
     pub start: Spanned<Start>,
     pub maps: Vec<Spanned<Map>>,
     #[serde(default)]

@@ -17,6 +17,8 @@ pub struct World {
     pub name: String,
     /// Shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
+    /// The other sites whose pages may connect.
+    pub origins: Vec<String>,
     pub settings: Settings,
     pub combat: CombatRules,
     pub item_rules: ItemRules,

@@ -62,6 +62,11 @@ impl Terrain {
         self.bounds
     }
 
+    /// The side of a cell. Flat ground has none, and is drawn in cells of 2 m.
+    pub fn cell_m(&self) -> f32 {
+        self.grid.as_ref().map_or(2.0, Grid::cell_m)
+    }
+
     /// The number of places to stand: a cell counts once per layer, and flat ground once per square metre.
     pub fn walkable_cells(&self) -> u64 {
         let size = (self.bounds.max - self.bounds.min).ceil();

@@ -1,5 +1,6 @@
 //! Listening for players, and their sockets.
 
+mod pipe;
 mod socket;
 
 use std::io;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use socket2::{Domain, Type};
 use tracing::{debug, warn};
 
+pub use self::pipe::{FarEnd, Pipe};
 pub use self::socket::{ReadBuffer, Socket};
 use crate::protocol::Protocol;
 

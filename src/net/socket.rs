@@ -6,6 +6,7 @@ use std::net::{Shutdown, TcpStream};
 
 use socket2::SockRef;
 
+use super::Pipe;
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
@@ -23,9 +24,25 @@ impl Default for ReadBuffer {
     }
 }
 
+trait Stream: Read + Write + Send {
+    fn finish_writing(&mut self);
+}
+
+impl Stream for TcpStream {
+    fn finish_writing(&mut self) {
+        self.shutdown(Shutdown::Write).ok();
+    }
+}
+
+impl Stream for Pipe {
+    fn finish_writing(&mut self) {
+        self.outgoing = None;
+    }
+}
+
 pub struct Socket {
     /// `None` once it is closed.
-    stream: Option<TcpStream>,
+    stream: Option<Box<dyn Stream>>,
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
     closing_since_ms: Option<u64>,
@@ -36,7 +53,15 @@ impl Socket {
         stream.set_nonblocking(true)?;
         stream.set_nodelay(true)?;
         SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
-        Ok(Self { stream: Some(stream), fault: None, closing_since_ms: None })
+        Ok(Self::on(stream))
+    }
+
+    pub fn piped(pipe: Pipe) -> Self {
+        Self::on(pipe)
+    }
+
+    fn on(stream: impl Stream + 'static) -> Self {
+        Self { stream: Some(Box::new(stream)), fault: None, closing_since_ms: None }
     }
 
     /// What has arrived, which may be nothing. An error means that no more ever will.
@@ -45,6 +70,9 @@ impl Socket {
             Ok(0) => Err(CloseReason::Left),
             Ok(length) => Ok(&buffer[..length]),
             Err(error) if is_passing(&error) => self.fault.map_or(Ok(&[]), |kind| Err(ending(kind))),
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                Err(CloseReason::Malformed(error.to_string()))
+            }
             Err(error) => Err(ending(error.kind())),
         }
     }
@@ -66,8 +94,8 @@ impl Socket {
     /// Closing with bytes unread would send a reset, which can destroy the goodbye before the client reads
     /// it. So the socket says that it has finished, and is drained until the client says the same.
     pub fn wind_down(&mut self, has_unsent: bool, now_ms: u64) -> bool {
-        if let Some(stream) = self.stream.as_ref().filter(|_| !has_unsent) {
-            stream.shutdown(Shutdown::Write).ok();
+        if let Some(stream) = self.stream.as_mut().filter(|_| !has_unsent) {
+            stream.finish_writing();
         }
         let is_overdue = now_ms >= *self.closing_since_ms.get_or_insert(now_ms) + LINGER_MS;
         let has_ended = self.read(&mut ReadBuffer::default()).is_err();

@@ -2,12 +2,15 @@
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 
+use axum::serve::ListenerExt;
 use tokio::task::JoinSet;
 use tracing::info;
 
 use super::{Addresses, ServeError};
 use crate::actors::{Halt, Router};
+use crate::content::World;
 use crate::protocol::Protocol;
 use crate::{net, web};
 
@@ -30,7 +33,7 @@ impl Listeners {
     }
 
     /// Players are accepted until the returned tasks are dropped. HTTP is served as long as the thread runs.
-    pub fn serve(self, world_name: &str, router: &Router, halt: &Halt) -> io::Result<JoinSet<()>> {
+    pub fn serve(self, world: &Arc<World>, router: &Router, halt: &Halt) -> io::Result<JoinSet<()>> {
         let (mut doors, Addresses { http, tcp, admin, l2unity }) = (JoinSet::new(), self.addresses);
         for (protocol, listener) in self.game {
             let (listener, router) = (tokio::net::TcpListener::from_std(listener)?, router.clone());
@@ -38,14 +41,20 @@ impl Listeners {
         }
         let halt = halt.clone();
         let is_ready = move || !halt.is_asked();
-        let front_page =
-            format!("{world_name}, a Marchland world. Its native protocol is on TCP port {}.\n", tcp.port());
+        let router = router.clone();
+        let site =
+            web::Site { world: world.clone(), admit: Arc::new(move |connection| router.admit(connection)) };
         for (listener, routes) in
-            [(self.http, web::public(front_page, is_ready.clone())), (self.admin, web::admin(is_ready))]
+            [(self.http, web::public(site, is_ready.clone())), (self.admin, web::admin(is_ready))]
         {
-            tokio::spawn(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).into_future());
+            let listener =
+                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+            tokio::spawn(
+                axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>())
+                    .into_future(),
+            );
         }
-        info!(world = world_name, %http, %tcp, %admin, l2unity = l2unity.map(tracing::field::display), "ready");
+        info!(world = world.name, %http, %tcp, %admin, l2unity = l2unity.map(tracing::field::display), "ready");
         Ok(doors)
     }
 }

@@ -125,7 +125,7 @@ impl Run {
         let Self { world, store, listeners, threads, halt } = self;
         let actors = Actors::start(world.clone(), store, threads, halt.clone())?;
         let serving = async {
-            let _doors = listeners.serve(&world.name, actors.router(), &halt)?;
+            let _doors = listeners.serve(&world, actors.router(), &halt)?;
             report_ready.send(actors.router().clone()).ok();
             halt.asked().await;
             Ok(())

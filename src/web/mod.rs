@@ -1,12 +1,33 @@
 //! The HTTP routes.
 
+mod game;
+mod websocket;
+
+use std::sync::Arc;
+
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
 
-/// The routes of the players' port. `front_page` is plain text.
-pub fn public(front_page: String, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
-    probes(is_ready).route("/", get(async move || front_page))
+use crate::content::World;
+use crate::net::Connection;
+
+/// What the players' routes need.
+#[derive(Clone)]
+pub struct Site {
+    pub world: Arc<World>,
+    pub admit: Arc<dyn Fn(Connection) + Send + Sync>,
+}
+
+/// The routes of the players' port.
+pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
+    Router::new()
+        .route("/ws", get(websocket::upgrade))
+        .route("/world", get(game::world))
+        .route("/terrain/{map}/{column}/{row}", get(game::terrain))
+        .with_state(site)
+        .merge(probes(is_ready))
+        .fallback(get(game::file))
 }
 
 /// The routes of the operators' port.

@@ -12,3 +12,5 @@ mod operator;
 mod serving;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+mod websocket;

@@ -13,16 +13,23 @@ use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 pub use self::pose::Step;
+pub use self::requests::MAX_FRAME_BYTES as MAX_REQUEST_BYTES;
 use self::wire::{ServerFrame, Update};
 use super::{Codec, Reply, Request};
 use crate::content::World;
 use crate::model::{CloseReason, Entity, Motion};
 use crate::view::{Change, Changes, Encoder, Slot};
 
-/// The messages of the native protocol, generated from `proto/native.proto`.
+/// The messages of the native protocol, generated from `proto/native.proto`. serde gives their canonical JSON.
 #[allow(clippy::doc_lazy_continuation, clippy::doc_overindented_list_items)]
 pub mod wire {
     include!(concat!(env!("OUT_DIR"), "/marchland.v1.rs"));
+
+    #[allow(clippy::all)]
+    mod json {
+        use super::*;
+        include!(concat!(env!("OUT_DIR"), "/marchland.v1.serde.rs"));
+    }
 
     /// The version that this library speaks.
     pub const VERSION: u32 = 1;

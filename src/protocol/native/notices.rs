@@ -27,7 +27,7 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         Reply::Done(done) => Kind::Done(action(done).into()),
         Reply::Bag(holdings) => Kind::Bag(private::bag(holdings, world)),
         Reply::Sheet { entity, experience } => Kind::Sheet(private::sheet(entity, experience, world)),
-        Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors)),
+        Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors, world)),
         Reply::Party(party) => Kind::Party(party.map(private::party).unwrap_or_default()),
         Reply::Message(text) => message(text),
         Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
@@ -45,6 +45,8 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
         tick_ms: settings.tick_ms,
         view_radius_m: settings.view_radius_m,
         idle_timeout_s: settings.idle_timeout_s,
+        zone_size_m: settings.zone_size_m,
+        health: world.combat.names.health.clone(),
         clock_ms: now_ms,
         day_length_ms: settings.day_length_ms(),
     }
@@ -53,7 +55,12 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
 fn map(id: MapId, world: &World) -> wire::Map {
     let (map, corner) = (world.map(id), |at: Vec2| Some(Vec3::new(at.x, 0.0, at.y).into()));
     let bounds = map.terrain.bounds();
-    wire::Map { id: map.id.clone(), min: corner(bounds.min), max: corner(bounds.max) }
+    wire::Map {
+        id: map.id.clone(),
+        min: corner(bounds.min),
+        max: corner(bounds.max),
+        cell_m: map.terrain.cell_m(),
+    }
 }
 
 fn message(message: &Message) -> Kind {

@@ -3,24 +3,13 @@
 use super::entities::{ability_kind, button, stack};
 use super::wire;
 use crate::content::World;
-use crate::model::{Ability, Button, Entity, EntityId, Holdings, Offer, Party, Stack, Trade};
+use crate::model::{Ability, Button, Entity, EntityId, Holdings, Offer, Party, Stack, Trade, Values};
 
 pub fn bag(holdings: &Holdings, world: &World) -> wire::Bag {
-    // An item that the world no longer has is kept, under its id.
-    let describe = |Stack { item: id, .. }: &Stack| match world.goods.items.get(id) {
-        None => wire::Item { name: id.to_string(), ..Default::default() },
-        Some(item) => wire::Item {
-            name: item.name.to_string(),
-            max_count: item.stack,
-            slot: item.slot.as_deref().unwrap_or_default().into(),
-            is_consumable: item.consumable.is_some(),
-            stats: item.stats.clone(),
-        },
-    };
     wire::Bag {
         stacks: holdings.stacks.iter().map(stack).collect(),
         size: world.item_rules.bag_size as u32,
-        items: holdings.stacks.iter().map(|stack| (stack.item.to_string(), describe(stack))).collect(),
+        items: items(&holdings.stacks, world),
     }
 }
 
@@ -45,13 +34,15 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
     }
 }
 
-pub fn trading(trade: Option<&Trade>, suitors: &[EntityId]) -> wire::Trading {
+pub fn trading(trade: Option<&Trade>, suitors: &[EntityId], world: &World) -> wire::Trading {
     let offer = |offer: &Offer, is_accepted| wire::Offer {
         number: offer.number.0,
         stacks: offer.lots.iter().map(|lot| stack(&lot.stack)).collect(),
         is_accepted,
     };
+    let offers = trade.into_iter().flat_map(|trade| trade.theirs.iter().chain([&trade.mine]));
     wire::Trading {
+        items: items(offers.flat_map(|offer| &offer.lots).map(|lot| &lot.stack), world),
         with: trade.map_or(0, |trade| trade.with.0),
         mine: trade.map(|trade| offer(&trade.mine, trade.is_accepted_by_them())),
         theirs: trade
@@ -62,4 +53,19 @@ pub fn trading(trade: Option<&Trade>, suitors: &[EntityId]) -> wire::Trading {
 
 pub fn party(party: &Party) -> wire::Party {
     wire::Party { id: party.id.0, members: party.members.iter().map(|name| name.to_string()).collect() }
+}
+
+fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, world: &World) -> Values<wire::Item> {
+    // An item that the world no longer has is kept, under its id.
+    let describe = |Stack { item: id, .. }: &Stack| match world.goods.items.get(id) {
+        None => wire::Item { name: id.to_string(), ..Default::default() },
+        Some(item) => wire::Item {
+            name: item.name.to_string(),
+            max_count: item.stack,
+            slot: item.slot.as_deref().unwrap_or_default().into(),
+            is_consumable: item.consumable.is_some(),
+            stats: item.stats.clone(),
+        },
+    };
+    stacks.into_iter().map(|stack| (stack.item.to_string(), describe(stack))).collect()
 }

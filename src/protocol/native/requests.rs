@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::protocol::{LoginRequest, Proof, Request};
 
-const MAX_FRAME_BYTES: usize = 4096;
+pub const MAX_FRAME_BYTES: usize = 4096;
 
 pub fn decode(bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
     let Some((frame, length)) = split_frame(bytes, MAX_FRAME_BYTES).map_err(malformed)? else {

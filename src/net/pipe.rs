@@ -1,0 +1,66 @@
+//! A connection that another task serves, made to look like a socket that never blocks.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, Write};
+
+use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
+use tokio::sync::mpsc::{self, Receiver, Sender};
+
+const MAX_INCOMING: usize = 64;
+/// A client that is this many writes behind has stalled.
+const MAX_OUTGOING: usize = 4;
+
+pub struct Pipe {
+    incoming: Receiver<io::Result<Vec<u8>>>,
+    unread: VecDeque<u8>,
+    fault: Option<io::Error>,
+    pub(super) outgoing: Option<Sender<Vec<u8>>>,
+}
+
+/// The serving task's end. Each piece of `outgoing` is one whole write.
+pub struct FarEnd {
+    pub incoming: Sender<io::Result<Vec<u8>>>,
+    pub outgoing: Receiver<Vec<u8>>,
+}
+
+impl Pipe {
+    pub fn new() -> (Self, FarEnd) {
+        let ((to_server, incoming), (outgoing, from_server)) =
+            (mpsc::channel(MAX_INCOMING), mpsc::channel(MAX_OUTGOING));
+        let pipe = Self { incoming, unread: VecDeque::new(), fault: None, outgoing: Some(outgoing) };
+        (pipe, FarEnd { incoming: to_server, outgoing: from_server })
+    }
+}
+
+impl Read for Pipe {
+    /// A fault is reported only after all that came before it.
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.unread.len() < buffer.len() && self.fault.is_none() {
+            match self.incoming.try_recv() {
+                Ok(Ok(bytes)) => self.unread.extend(bytes),
+                Ok(Err(error)) => self.fault = Some(error),
+                Err(TryRecvError::Empty) if self.unread.is_empty() => {
+                    return Err(ErrorKind::WouldBlock.into());
+                }
+                Err(_) => break,
+            }
+        }
+        self.unread.make_contiguous();
+        self.fault.take_if(|_| self.unread.is_empty()).map_or_else(|| self.unread.read(buffer), Err)
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.outgoing.as_ref().ok_or(ErrorKind::BrokenPipe)?.try_reserve() {
+            Ok(place) => place.send(bytes.into()),
+            Err(TrySendError::Full(())) => return Err(ErrorKind::WouldBlock.into()),
+            Err(TrySendError::Closed(())) => return Err(ErrorKind::BrokenPipe.into()),
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

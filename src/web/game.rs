@@ -1,0 +1,66 @@
+//! The built-in game's files, and what any client needs to draw a world.
+
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use glam::{IVec2, Vec2};
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+
+use super::Site;
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
+
+/// The page can load and run nothing but its own files.
+const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const TILE_CELLS: i32 = 32;
+const BLOCKED: i16 = i16::MIN;
+
+pub async fn file(uri: Uri) -> Response {
+    let name =
+        Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
+    let Some(file) = FILES.get_file(name) else { return StatusCode::NOT_FOUND.into_response() };
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+    ];
+    (headers, file.contents()).into_response()
+}
+
+pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
+    let classes: Vec<_> =
+        world.start_classes().map(|class| json!({ "id": class.id, "name": class.name })).collect();
+    public("application/json", json!({ "name": world.name, "classes": classes }).to_string().into())
+}
+
+/// The height of each cell's highest ground in decimetres, row by row.
+pub async fn terrain(
+    State(Site { world, .. }): State<Site>,
+    Path((map, column, row)): Path<(String, i16, i16)>,
+) -> Response {
+    let Some(terrain) = world.map_named(&map).map(|map| &world.map(map).terrain) else {
+        return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
+    };
+    let height = |index: i32| {
+        let cell = IVec2::new(column.into(), row.into()) * TILE_CELLS
+            + IVec2::new(index % TILE_CELLS, index / TILE_CELLS);
+        let summit = terrain.summit((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
+        summit.map_or(BLOCKED, |summit| ((summit.y * 10.0).round() as i16).max(BLOCKED + 1))
+    };
+    public(
+        "application/octet-stream",
+        (0..TILE_CELLS * TILE_CELLS).flat_map(|index| height(index).to_le_bytes()).collect(),
+    )
+}
+
+/// Anyone who can reach the port can read it, so a page of any origin may too.
+fn public(kind: &'static str, body: Vec<u8>) -> Response {
+    ([(header::CONTENT_TYPE, kind), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], body).into_response()
+}

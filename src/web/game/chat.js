@@ -1,0 +1,45 @@
+// The log, and the line that a player types into.
+
+import { $, make } from "./dom.js";
+
+const MAX_LINES = 100;
+const HELP = "/world TEXT, /party TEXT, /whisper NAME TEXT, /invite NAME, /kick NAME, /leave";
+
+function log(className, text, from) {
+  const lines = $("log");
+  lines.append(make("p", { className }, from && make("b", {}, make("bdi", {}, from), ": "), text));
+  if (lines.childElementCount > MAX_LINES) lines.firstChild.remove();
+  lines.scrollTop = lines.scrollHeight;
+}
+
+function parse(line) {
+  if (!line.startsWith("/")) return { chat: { text: line } };
+  const [command, ...words] = line.slice(1).split(" ");
+  const text = words.join(" ");
+  const requests = new Map([
+    ["world", { chat: { channel: "CHANNEL_WORLD", text } }],
+    ["party", { chat: { channel: "CHANNEL_PARTY", text } }],
+    ["whisper", { chat: { channel: "CHANNEL_WHISPER", to: words[0], text: words.slice(1).join(" ") } }],
+    ["invite", { invite: text }],
+    ["kick", { kick: text }],
+    ["leave", { leaveParty: true }],
+  ]);
+  return requests.get(command);
+}
+
+export function startChat(link) {
+  link.on("said", (text, { name }) => log("", text, name));
+  link.on("chat", ({ channel, from, to, text = "" }) => log(channel, text, to ? `${from} to ${to}` : from));
+  link.on("loggedIn", (name) => log("note", `${name} has arrived.`));
+  link.on("loggedOff", (name) => log("note", `${name} has left.`));
+  link.on("onScreen", (text) => log("note", text));
+  link.on("refused", ({ detail }) => log("refusal", `${detail[0].toUpperCase()}${detail.slice(1)}.`));
+  $("chat").onsubmit = (event) => {
+    event.preventDefault();
+    const request = $("line").value && parse(`${$("line").value}`.toWellFormed());
+    if (request) link.send(request);
+    else if ($("line").value) log("note", HELP);
+    $("line").value = "";
+    $("line").blur();
+  };
+}

@@ -1,0 +1,75 @@
+// Draws one entity from shapes alone, so that any world has a look. The origin is its centre, and a unit is a metre.
+
+const TAU = Math.PI * 2;
+
+/** The same hue for the same text, every time. */
+export function hue(text) {
+  return [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
+}
+
+export const sizeM = (entity) => (entity.pile ? 0.35 : Math.max(0.4, (entity.radiusM ?? 0) * 1.7));
+
+export function blob(context, colour, x, z, width, depth = width) {
+  context.beginPath();
+  context.ellipse(x, z, width, depth, 0, 0, TAU);
+  context.fillStyle = colour;
+  context.fill();
+}
+
+function part(context, ...shape) {
+  blob(context, ...shape);
+  context.stroke();
+}
+
+/** `swing` runs from 0 to 1 and back during an action. */
+export function drawFigure(context, entity, { heading, swing, nowMs }) {
+  const tint = hue(entity.template);
+  context.scale(sizeM(entity), sizeM(entity));
+  Object.assign(context, { lineWidth: 0.09, strokeStyle: "#14180f", lineCap: "round" });
+  blob(context, "#00000038", 0.1, 0.25, 1, 0.85);
+  if (entity.pile) return drawPile(context, tint, nowMs);
+  if (entity.vitals.isDead) context.globalAlpha = 0.45;
+  context.rotate((-heading * Math.PI) / 180);
+  const stride = entity.isMoving ? Math.sin(nowMs / 70) * 0.35 : 0;
+  const isUpright = entity.heightM > 1.2 && (!entity.isAttackable || entity.build.gear);
+  const draw = entity.isPlayer || isUpright ? drawPerson : drawBeast;
+  draw(context, entity, tint, stride, swing);
+}
+
+function drawPile(context, tint, nowMs) {
+  context.translate(0, Math.sin(nowMs / 300) * 0.15 - 0.2);
+  blob(context, "#ffeb9640", 0, 0, 1.5);
+  context.rotate(TAU / 8);
+  context.fillStyle = `hsl(${tint} 75% 62%)`;
+  context.fillRect(-0.6, -0.6, 1.2, 1.2);
+  context.strokeRect(-0.6, -0.6, 1.2, 1.2);
+}
+
+function drawPerson(context, { build, name }, tint, stride, swing) {
+  const gear = build.gear ?? {};
+  for (const side of [-1, 1]) part(context, "#4a3826", side * 0.35, side * stride, 0.24, 0.4);
+  context.rotate(-swing * 0.9);
+  if ("right_hand" in gear) {
+    context.fillStyle = `hsl(${hue(`${gear.right_hand}`)} 25% 78%)`;
+    context.fillRect(-0.92, 0.2, 0.2, 1.5);
+    context.strokeRect(-0.92, 0.2, 0.2, 1.5);
+  }
+  for (const side of [-1, 1]) part(context, "#e9bf98", side * 0.82, 0.3, 0.22);
+  if ("left_hand" in gear) part(context, "#9a6b36", 0.8, 0.55, 0.5, 0.22);
+  part(context, "chest" in gear ? "#aab4bd" : `hsl(${tint} 55% 48%)`, 0, 0, 0.88, 0.5);
+  part(context, "#e9bf98", 0, 0.14, 0.44);
+  blob(context, "head" in gear ? "#e3c04c" : `hsl(${hue(name) % 50} 45% 26%)`, 0, 0, 0.43, 0.38);
+}
+
+function drawBeast(context, _, tint, stride, swing) {
+  const [coat, dark] = [`hsl(${tint} 26% 46%)`, `hsl(${tint} 26% 30%)`];
+  context.translate(0, swing * 0.5);
+  for (const side of [-1, 1]) {
+    for (const end of [-1, 1]) part(context, dark, side * 0.55, end * 0.45 + side * end * stride * 0.6, 0.18, 0.26);
+  }
+  part(context, dark, 0, -1, 0.14, 0.32);
+  part(context, coat, 0, -0.1, 0.6, 0.85);
+  for (const side of [-1, 1]) part(context, dark, side * 0.36, 0.5, 0.15, 0.22);
+  part(context, coat, 0, 0.75, 0.4, 0.45);
+  for (const side of [-1, 1]) blob(context, "#14180f", side * 0.17, 0.9, 0.07);
+}

@@ -1,0 +1,138 @@
+// A connection to a Marchland server, and all that it has said. It imports nothing and touches no page, so it can
+// be copied into any game. `proto/native.proto` describes the messages, and `docs/browser.md` this module.
+
+const UNITS_PER_M = 64;
+const MAX_RETRY_MS = 5000;
+/** After these, connecting again would not help. */
+const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED"]);
+
+export class Link {
+  /** The `Entered` notice; null until the player is in the world. */
+  world = null;
+  /** Every entity in view, by id. Each has `x`, `y` and `z` in metres, `heading` and `isMoving` added. */
+  entities = new Map();
+  bag = {};
+  sheet = {};
+  trading = {};
+  party = {};
+
+  #slots = new Map();
+  #listeners = new Map();
+  #socket;
+  #timer;
+  #failures = 0;
+  #isOver = false;
+
+  /** `hello` is a `Hello` with a secret of the client's own making, so that it can log in again by itself. */
+  constructor(url, hello) {
+    this.#connect(url, { version: 1, ...hello });
+  }
+
+  get me() {
+    return this.entities.get(this.world?.id);
+  }
+
+  /**
+   * `name` is that of any notice, such as "bag" or "refused", or one of these:
+   * "appeared", "vanished", "moved" (entity); "said", "swing", "hit", "animation" (value, entity);
+   * "closed" (whether it will connect again).
+   */
+  on(name, listener) {
+    this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
+    return this;
+  }
+
+  /** Sends a `ClientMessage`, like `{ pickUp: 17 }`. It is dropped while there is no connection. */
+  send(message) {
+    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  close() {
+    this.#isOver = true;
+    clearTimeout(this.#timer);
+    this.#socket.close();
+  }
+
+  #connect(url, hello) {
+    this.#socket = new WebSocket(url, "marchland.v1.json");
+    this.#socket.onopen = () => this.send({ hello });
+    this.#socket.onmessage = ({ data }) => this.#apply(JSON.parse(data));
+    this.#socket.onclose = () => {
+      clearTimeout(this.#timer);
+      Object.assign(this, { world: null, trading: {}, party: {} });
+      this.entities.clear();
+      this.#slots.clear();
+      this.#emit("closed", !this.#isOver);
+      // At random, so that a whole world does not come back in the same instant.
+      const waitMs = Math.min(MAX_RETRY_MS, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+      if (!this.#isOver) this.#timer = setTimeout(() => this.#connect(url, hello), waitMs);
+    };
+  }
+
+  #apply({ notices = [], steps = [], left = [], entered = [], updates = [], events = [] }) {
+    for (const notice of notices) this.#note(...Object.entries(notice)[0]);
+    this.#step(steps);
+    for (const slot of left) {
+      const entity = this.#slots.get(slot);
+      this.#slots.delete(slot);
+      this.entities.delete(entity.id);
+      this.#emit("vanished", entity);
+    }
+    for (const entity of entered) {
+      this.#slots.set(entity.slot ?? 0, entity);
+      this.entities.set(entity.id, place(entity));
+      this.#emit("appeared", entity);
+    }
+    for (const { slot = 0, ...changes } of updates) {
+      const entity = Object.assign(this.#slots.get(slot), changes);
+      if (changes.pose) this.#emit("moved", place(entity));
+    }
+    for (const { slot = 0, ...event } of events) {
+      for (const [name, value] of Object.entries(event)) this.#emit(name, value, this.#slots.get(slot));
+    }
+  }
+
+  #step(steps) {
+    const numbers = steps.values();
+    const next = () => numbers.next().value;
+    const signed = (n = next()) => (n >>> 1) ^ -(n & 1);
+    for (const head of numbers) {
+      const entity = this.#slots.get(head >>> 2);
+      entity.pose.x += signed();
+      entity.pose.z += signed();
+      if (head & 1) entity.pose.y += signed();
+      if (head & 2) {
+        const turn = next();
+        Object.assign(entity.pose, { heading: turn % 360, course: Math.floor(turn / 360) });
+      }
+      this.#emit("moved", place(entity));
+    }
+  }
+
+  #note(name, value) {
+    if (name === "entered") {
+      this.world = value;
+      this.#failures = 0;
+      this.#timer = setInterval(() => this.send({ ping: 0 }), (value.idleTimeoutS * 1000) / 3);
+    } else if (name === "teleported") {
+      this.world.map = value.map;
+    } else if (["bag", "sheet", "trading", "party"].includes(name)) {
+      this[name] = value;
+    } else if (name === "loginRefused" || (name === "goodbye" && FINAL.has(value.reason))) {
+      this.close();
+    }
+    this.#emit(name, value);
+  }
+
+  #emit(name, ...values) {
+    for (const listener of this.#listeners.get(name) ?? []) listener(...values);
+  }
+}
+
+/** JSON leaves zeros out, so they are put back. */
+function place(entity) {
+  entity.pose = { x: 0, y: 0, z: 0, heading: 0, course: 0, ...entity.pose };
+  const { x, y, z, heading, course } = entity.pose;
+  const metres = { x: x / UNITS_PER_M, y: y / UNITS_PER_M, z: z / UNITS_PER_M };
+  return Object.assign(entity, metres, { heading, isMoving: course > 0 });
+}
