@@ -35,5 +35,7 @@ pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
-pub use self::server::{Addresses, Config, Operator, OperatorError, ServeError, Server};
+pub use self::server::{
+    Action, Addresses, Backups, Config, Operator, OperatorError, ServeError, Server, TOKEN_FILE,
+};
 pub use self::store::{StoreError, audit, backup};

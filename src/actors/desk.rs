@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
 use tokio::sync::Notify;
 use tokio::{task, time};
-use tracing::trace;
+use tracing::{trace, warn};
 
 use super::clock::Clock;
+use super::gauges::Muffler;
 use super::halt::Halt;
 use super::router::Router;
 use super::session::Seat;
@@ -30,6 +32,7 @@ pub struct Desk {
     pub snapshot_came: Notify,
     /// Those that have come since the tick began.
     pub newcomers: RefCell<Seats>,
+    pub overruns: RefCell<Muffler>,
     pub router: Router,
     pub clock: Clock,
     pub halt: Halt,
@@ -57,17 +60,30 @@ impl Desk {
         let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
         let gathered_ms = self.clock.now_ms();
 
+        let late_zones = if is_whole { Vec::new() } else { self.hub.borrow().late_zones() };
         self.hub.borrow_mut().seal();
         let mut over = self.write(&seats).await;
         let [reading_ms, waiting_ms, writing_ms] =
             [read_ms - opened_ms, gathered_ms - read_ms, self.clock.now_ms() - gathered_ms];
         trace!(hub = self.id.0, sessions = seats.len(), reading_ms, waiting_ms, writing_ms, is_whole, "tick");
+        self.warn_of_overrun(
+            [(reading_ms, "reading"), (waiting_ms, "waiting"), (writing_ms, "writing")],
+            &late_zones,
+        );
 
         if !over.is_empty() {
             over.sort_unstable();
             seats.retain(|seat| over.binary_search(&seat.borrow().serial).is_err());
         }
         (seats, over)
+    }
+
+    fn warn_of_overrun(&self, phases: [(u64, &str); 3], late_zones: &[String]) {
+        let (took_ms, (phase_ms, phase)) =
+            (phases.iter().map(|(ms, _)| ms).sum(), phases.into_iter().max().unwrap_or_default());
+        if self.hub.borrow().tick_ms() < took_ms && self.overruns.borrow_mut().allows(self.clock.now_ms()) {
+            warn!(hub = self.id.0, took_ms, phase, phase_ms, late_zones = late_zones.join(" "), "overrun");
+        }
     }
 
     async fn read(&self, seats: &Seats) {
@@ -92,6 +108,7 @@ impl Desk {
     /// Returns the serials of the sessions that are over.
     async fn write(&self, seats: &Seats) -> Vec<u64> {
         let (mut composed, mut over) = (Vec::new(), Vec::new());
+        let (gauges, mut sent_bytes) = (self.router.gauges(), 0);
         for turn in seats.chunks(TURN) {
             self.with_hub(|hub, now_ms| {
                 for group in turn.chunks(GROUP) {
@@ -104,12 +121,16 @@ impl Desk {
                     for (mut seat, end) in group.iter().map(|seat| seat.borrow_mut()).zip(ends) {
                         if seat.write(&composed[mem::replace(&mut start, end)..end], now_ms) {
                             over.push(seat.serial);
+                            gauges.connections.fetch_sub(1, Ordering::Relaxed);
+                            *gauges.disconnects().entry(seat.close_reason()).or_default() += 1;
                         }
+                        sent_bytes += mem::take(&mut seat.sent_bytes);
                     }
                 }
             });
             task::yield_now().await;
         }
+        gauges.sent_bytes.fetch_add(sent_bytes as u64, Ordering::Relaxed);
         over
     }
 }

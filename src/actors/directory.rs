@@ -29,6 +29,9 @@ impl Handler<Letter<ToDirectory>> for DirectoryActor {
     type Result = ();
 
     fn handle(&mut self, Letter(message): Letter<ToDirectory>, _: &mut Context<Self>) {
-        self.router.send_all(self.directory.handle(message));
+        match message {
+            ToDirectory::Said(line) => self.router.gauges().hear(line),
+            message => self.router.send_all(self.directory.handle(message)),
+        }
     }
 }

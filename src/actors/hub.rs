@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
 use tokio::sync::mpsc;
@@ -31,8 +32,8 @@ pub struct HubActor {
 impl HubActor {
     pub fn new(id: HubId, world: Arc<World>, router: Router, clock: Clock, halt: Halt) -> Self {
         let (hub, _tripwire) = (Hub::new(id, world).into(), halt.on_panic_in("a hub"));
-        let (snapshot_came, newcomers) = Default::default();
-        let desk = Rc::new(Desk { id, hub, snapshot_came, newcomers, router, clock, halt });
+        let (snapshot_came, newcomers, overruns) = Default::default();
+        let desk = Rc::new(Desk { id, hub, snapshot_came, newcomers, overruns, router, clock, halt });
         Self { desk, sessions: BTreeMap::new(), stopping: None, _tripwire }
     }
 
@@ -87,6 +88,7 @@ impl Handler<Letter<Arrival>> for HubActor {
         }
         let id = SessionId { hub: self.desk.id, serial };
         let seat = Rc::new(RefCell::new(Seat::new(id, connection, self.desk.clock.now_ms())));
+        self.desk.router.gauges().connections.fetch_add(1, Ordering::Relaxed);
         self.desk.newcomers.borrow_mut().push(seat.clone());
         self.sessions.insert(serial, SessionActor::new(seat, self.desk.clone()).start());
         if self.sessions.len() == 1 {

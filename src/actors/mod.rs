@@ -7,6 +7,7 @@
 mod clock;
 mod desk;
 mod directory;
+mod gauges;
 mod halt;
 mod hub;
 mod router;
@@ -24,8 +25,9 @@ use actix::dev::channel::{AddressReceiver, channel};
 use actix::{Actor, Addr, Arbiter, Context};
 use tokio::sync::mpsc;
 
-use self::clock::Clock;
+pub use self::clock::Clock;
 use self::directory::DirectoryActor;
+pub use self::gauges::{Timing, ZoneGauge};
 pub use self::halt::{Failure, Halt};
 use self::hub::{HubActor, Stop};
 use self::router::Letter;
@@ -61,13 +63,13 @@ impl Actors {
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
         let (jobs, job_queue) = storage::queue();
-        let router = Router::new(zones, hubs, directory, jobs);
+        let router = Router::new(zones, hubs, directory, jobs, Clock::start());
 
         let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
         let directory = DirectoryActor::new(&world, workers.get(), router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
 
-        let (clock, shared) = (Clock::start(), usize::from(workers.get()));
+        let (clock, shared) = (router.clock(), usize::from(workers.get()));
         let threads: Vec<_> = (0..shared + world.own_threads.len()).map(|_| Arbiter::new()).collect();
         for ((id, mailbox), thread) in (0..).map(HubId).zip(hub_mailboxes).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
@@ -127,7 +129,7 @@ where
     thread.spawn_fn(move || drop(Context::with_receiver(mailbox).run(make())));
 }
 
-fn random_bytes<const N: usize>() -> [u8; N] {
+pub fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).expect("the operating system provides randomness");
     bytes

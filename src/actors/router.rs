@@ -7,12 +7,15 @@ use std::sync::mpsc::{self, SyncSender};
 
 use actix::{Addr, Message};
 
+use super::clock::Clock;
 use super::directory::DirectoryActor;
+use super::gauges::Gauges;
 use super::hub::{Arrival, HubActor};
 use super::storage::Job;
 use super::zone::ZoneActor;
-use crate::model::{HubId, Mail, ToStore, ZoneId};
+use crate::model::{HubId, Mail, ZoneId};
 use crate::net::Connection;
+use crate::store::{Store, StoreError};
 
 /// Makes plain data an actix message.
 pub struct Letter<T>(pub T);
@@ -31,6 +34,8 @@ struct Routes {
     directory: Addr<DirectoryActor>,
     store: SyncSender<Job>,
     last_serial: AtomicU64,
+    gauges: Gauges,
+    clock: Clock,
 }
 
 impl Router {
@@ -39,8 +44,17 @@ impl Router {
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
         store: SyncSender<Job>,
+        clock: Clock,
     ) -> Self {
-        Self(Arc::new(Routes { zones, hubs, directory, store, last_serial: AtomicU64::new(0) }))
+        Self(Arc::new(Routes {
+            zones,
+            hubs,
+            directory,
+            store,
+            last_serial: AtomicU64::new(0),
+            gauges: Gauges::default(),
+            clock,
+        }))
     }
 
     /// Never waits. Mail that cannot be delivered is dropped, and its sender asks again.
@@ -54,7 +68,10 @@ impl Router {
             Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
             Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
             Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
-            Mail::Store(request) => drop(self.0.store.try_send(Job::Request(request.into(), None))),
+            Mail::Store(request) => {
+                let is_queued = self.0.store.try_send(Job::Request(request.into())).is_ok();
+                self.gauges().store_queue.fetch_add(is_queued.into(), Ordering::Relaxed);
+            }
         }
     }
 
@@ -62,10 +79,27 @@ impl Router {
         mail.into_iter().for_each(|mail| self.send(mail));
     }
 
-    /// Blocks until `request` is durable. Returns false if the store has stopped.
-    pub fn commit(&self, request: ToStore) -> bool {
-        let (done, is_done) = mpsc::channel();
-        self.0.store.send(Job::Request(request.into(), Some(done))).is_ok() && is_done.recv().is_ok()
+    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. Blocks until
+    /// then, and returns `None` if the store has stopped.
+    pub fn with_store<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
+    ) -> Option<T> {
+        let (done, outcome) = mpsc::channel();
+        let run = move |store: &mut dyn Store| {
+            let (value, mail) = task(store)?;
+            done.send(value).ok();
+            Ok(mail)
+        };
+        self.0.store.send(Job::Task(Box::new(run))).ok().and_then(|()| outcome.recv().ok())
+    }
+
+    pub fn gauges(&self) -> &Gauges {
+        &self.0.gauges
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.0.clock
     }
 
     /// Gives a new connection to the next hub in turn.

@@ -19,6 +19,8 @@ pub struct Seat {
     pub serial: u64,
     session: Session,
     socket: Socket,
+    /// The bytes written since its hub last counted them.
+    pub sent_bytes: usize,
 }
 
 impl Seat {
@@ -28,6 +30,7 @@ impl Seat {
             serial: id.serial,
             session: Session::new(id, protocol, peer.to_string(), entropy, now_ms),
             socket,
+            sent_bytes: 0,
         }
     }
 
@@ -50,9 +53,21 @@ impl Seat {
 
     /// Returns whether the session is over: its character saved, and its socket closed.
     pub fn write(&mut self, composed: &[u8], now_ms: u64) -> bool {
+        self.send(composed, now_ms);
         let Self { session, socket, .. } = self;
-        session.send(composed, now_ms, |bytes| socket.write(bytes));
         session.is_closed() && socket.wind_down(session.has_unsent(), now_ms) && session.is_finished()
+    }
+
+    pub fn close_reason(&self) -> &'static str {
+        self.session.close_reason().map_or("unknown", CloseReason::label)
+    }
+
+    fn send(&mut self, composed: &[u8], now_ms: u64) {
+        self.session.send(composed, now_ms, |bytes| {
+            let taken = self.socket.write(bytes);
+            self.sent_bytes += taken;
+            taken
+        });
     }
 }
 
@@ -76,10 +91,10 @@ impl Handler<Letter<ToSession>> for SessionActor {
     type Result = ();
 
     fn handle(&mut self, Letter(message): Letter<ToSession>, _: &mut Context<Self>) {
-        let Seat { session, socket, .. } = &mut *self.seat.borrow_mut();
+        let seat = &mut *self.seat.borrow_mut();
         self.desk.with_hub(|hub, now_ms| {
-            session.handle(message, hub, now_ms);
-            session.send(&[], now_ms, |bytes| socket.write(bytes));
+            seat.session.handle(message, hub, now_ms);
+            seat.send(&[], now_ms);
         });
     }
 }

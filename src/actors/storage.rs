@@ -3,7 +3,8 @@
 use std::convert::Infallible;
 use std::io;
 use std::iter;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,16 +12,18 @@ use tracing::trace;
 
 use super::halt::{Failure, Halt};
 use super::router::Router;
-use crate::model::ToStore;
+use crate::model::{Mail, ToStore};
 use crate::store::{Store, StoreError};
 
 /// With this many requests waiting, the router drops new ones.
 const MAX_WAITING: usize = 16_384;
 const MAX_PER_COMMIT: usize = 2048;
 
+pub type Task = Box<dyn FnOnce(&mut dyn Store) -> Result<Vec<Mail>, StoreError> + Send>;
+
 pub enum Job {
-    /// The sender, if there is one, is told once the request is durable.
-    Request(Box<ToStore>, Option<Sender<()>>),
+    Request(Box<ToStore>),
+    Task(Task),
     Finish,
 }
 
@@ -54,21 +57,21 @@ impl Storage {
 fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Result<(), StoreError> {
     let mut is_finishing = false;
     while !is_finishing && let Ok(first) = jobs.recv() {
-        let (mut requests, mut waiters) = (Vec::new(), Vec::new());
+        let (mut requests, mut tasks) = (Vec::new(), Vec::new());
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {
-                Job::Request(request, waiter) => {
-                    requests.push(*request);
-                    waiters.extend(waiter);
-                }
+                Job::Request(request) => requests.push(*request),
+                Job::Task(task) => tasks.push(task),
                 Job::Finish => is_finishing = true,
             }
         }
         let (count, began) = (requests.len(), Instant::now());
         router.send_all(store.execute(requests)?);
         trace!(requests = count, took_ms = began.elapsed().as_millis(), "commit");
-        for waiter in waiters {
-            waiter.send(()).ok();
+        router.gauges().store_queue.fetch_sub(count as i64, Ordering::Relaxed);
+        router.gauges().commits().add(began.elapsed());
+        for task in tasks {
+            router.send_all(task(&mut *store)?);
         }
     }
     Ok(())

@@ -8,10 +8,10 @@ use tokio::net::TcpListener;
 use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::Content;
-use crate::model::{Catalog, Mail, MapId, ToStore};
+use crate::model::MapId;
 use crate::protocol::Protocol;
-use crate::store::memory::Memory;
-use crate::store::{KeyValueStore, Locate, StoreError, Synced};
+use crate::store::memory::{self, Memory};
+use crate::store::{KeyValueStore, StoreError};
 use crate::wire::{Hello, event, goodbye};
 
 fn world(threads: &str) -> Arc<World> {
@@ -94,31 +94,13 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
     });
 }
 
-/// Fails at the first regular save.
-struct FullDisk(KeyValueStore<Memory>);
-
-impl Store for FullDisk {
-    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
-        self.0.sync(files, locate)
-    }
-
-    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
-        if requests
-            .iter()
-            .any(|request| matches!(request, ToStore::Save { entries, .. } if !entries.is_empty()))
-        {
-            return Err(StoreError::Io("data".into(), io::ErrorKind::StorageFull.into()));
-        }
-        self.0.execute(requests)
-    }
-}
-
 #[test]
 fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
     actix_rt::System::new().block_on(async {
         let halt = Halt::default();
-        let (actors, mut ada) =
-            play_on(FullDisk(KeyValueStore::new(Memory::default(), u64::MAX).unwrap()), &halt).await;
+        let disk = Memory::default();
+        let (actors, mut ada) = play_on(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &halt).await;
+        disk.fail_next_commit(memory::Failure::BeforeWriting);
         ada.send(Request::Turn(90.0)).await.unwrap();
         halt.asked().await;
 

@@ -2,11 +2,13 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use actix::{Actor, AsyncContext, Context, Handler};
-use tracing::error;
+use tracing::{error, warn};
 
 use super::clock::Clock;
+use super::gauges::Muffler;
 use super::router::{Letter, Router};
 use crate::content::World;
 use crate::model::{ToZone, ZoneId};
@@ -20,11 +22,22 @@ pub struct ZoneActor {
     zone: Option<Box<Zone>>,
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
+    overruns: Muffler,
+    commands: usize,
 }
 
 impl ZoneActor {
     pub fn new(id: ZoneId, world: Arc<World>, router: Router, clock: Clock) -> Self {
-        Self { id, world, router, clock, zone: None, alarm_ms: None }
+        Self {
+            id,
+            world,
+            router,
+            clock,
+            zone: None,
+            alarm_ms: None,
+            overruns: Muffler::default(),
+            commands: 0,
+        }
     }
 
     /// Lets `act` at the zone, ticks it if that is due, and sends its mail.
@@ -34,7 +47,7 @@ impl ZoneActor {
         let step = AssertUnwindSafe(|| {
             act(&mut zone, now_ms);
             if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
-                zone.tick(now_ms);
+                self.tick(&mut zone, now_ms);
             }
         });
         if panic::catch_unwind(step).is_err() {
@@ -47,6 +60,25 @@ impl ZoneActor {
             self.wake_at(due_ms, context);
         }
         self.zone = Some(zone);
+    }
+
+    fn tick(&mut self, zone: &mut Zone, now_ms: u64) {
+        let (began, mut slowest) = (Instant::now(), (Duration::ZERO, ""));
+        let mut took = Duration::ZERO;
+        zone.tick(now_ms, &mut |phase| {
+            let before = std::mem::replace(&mut took, began.elapsed());
+            slowest = slowest.max((took - before, phase));
+        });
+        let (took_ms, (phase_ms, phase)) =
+            (took.as_millis() as u64, (slowest.0.as_millis() as u64, slowest.1));
+        if took_ms > self.world.settings.snapshot_wait_ms() && self.overruns.allows(now_ms) {
+            warn!(zone = self.world.zone_name(self.id), took_ms, phase, phase_ms, "overrun");
+        }
+        let mut gauges = self.router.gauges().zones();
+        let gauge = gauges.entry(self.id).or_default();
+        gauge.ticks.add(took);
+        gauge.handovers += zone.poll_handovers();
+        (gauge.commands, gauge.snapshot) = (std::mem::take(&mut self.commands), zone.snapshot().cloned());
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
@@ -72,6 +104,9 @@ impl Handler<Letter<ToZone>> for ZoneActor {
         if self.zone.is_none() && Zone::is_started_by(&message) {
             let seed = u64::from_le_bytes(super::random_bytes());
             self.zone = Some(Box::new(Zone::new(self.id, self.world.clone(), seed, self.clock.now_ms())));
+        }
+        if let ToZone::Batch(batch) = &message {
+            self.commands += batch.inputs.len();
         }
         self.run(context, |zone, now_ms| zone.handle(message, now_ms));
     }

@@ -6,12 +6,15 @@ use std::time::{Duration, UNIX_EPOCH};
 use marchland::audit::{Audit, Belongings, Books, End, Held, Line, Total};
 use serde::Serialize;
 
+use super::remote::Remote;
 use super::{Data, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    remote: Remote,
     /// Shows the history of the stack with this UUID, or of every stack of the item with this id
     #[arg(long, value_name = "UUID|ID")]
     item: Option<String>,
@@ -24,8 +27,11 @@ pub struct Args {
 }
 
 /// Whatever it shows, it fails unless the items add up.
-pub fn run(Args { data, item, character, json }: Args) -> Outcome {
-    let books = Books::open(&data.path)?;
+pub fn run(Args { data, remote, item, character, json }: Args) -> Outcome {
+    let books = match remote.admin {
+        Some(_) => Books::from_backup(&remote.get(&data.path, "backup", "")?)?,
+        None => Books::open(&data.path)?,
+    };
     let audit = books.audit()?;
     let shown = if let Some(item) = item {
         match books.history(&item)? {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use marchland::backup::{self, Existing, Restored};
 
+use super::remote::Remote;
 use super::{Data, Outcome};
 
 #[derive(clap::Args)]
@@ -13,6 +14,8 @@ pub struct BackupArgs {
     file: PathBuf,
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    remote: Remote,
     /// Overwrites the file if it exists
     #[arg(long)]
     replace: bool,
@@ -29,8 +32,11 @@ pub struct RestoreArgs {
     replace: bool,
 }
 
-pub fn backup(BackupArgs { file, data, replace }: BackupArgs) -> Outcome {
-    let records = backup::backup(&data.path, &file, existing(replace))?;
+pub fn backup(BackupArgs { file, data, remote, replace }: BackupArgs) -> Outcome {
+    let records = match remote.admin {
+        Some(_) => backup::save(&remote.get(&data.path, "backup", "")?, &file, existing(replace))?,
+        None => backup::backup(&data.path, &file, existing(replace))?,
+    };
     Ok(writeln!(io::stdout(), "Wrote {records} records to {}.", file.display())?)
 }
 

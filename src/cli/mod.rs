@@ -1,5 +1,6 @@
 //! The command line: one file per subcommand.
 
+mod admin;
 mod audit;
 mod backup;
 mod bots;
@@ -8,6 +9,7 @@ mod health;
 mod import;
 mod logging;
 mod path;
+mod remote;
 mod serve;
 
 use std::error::Error;
@@ -42,9 +44,11 @@ enum Command {
     Path(path::Args),
     /// Plays many characters on a server, and reports what they got
     Bots(bots::Args),
-    /// Checks that a stopped server's items add up, or shows where one came from
+    /// Operates a running server, by default the one at 127.0.0.1:8081
+    Admin(admin::Args),
+    /// Checks that the items add up, or shows where one came from
     Audit(audit::Args),
-    /// Copies a stopped server's data to one file
+    /// Copies a server's data to one file
     Backup(backup::BackupArgs),
     /// Fills a data directory from a backup
     Restore(backup::RestoreArgs),
@@ -67,6 +71,7 @@ pub fn run() -> ExitCode {
         Command::Import(source) => import::run(source),
         Command::Path(args) => path::run(args),
         Command::Bots(args) => bots::run(args),
+        Command::Admin(args) => admin::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Backup(args) => backup::backup(args),
         Command::Restore(args) => backup::restore(args),

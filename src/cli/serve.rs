@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
-use marchland::{Addresses, Config, Content, Server};
+use marchland::{Addresses, Config, Content, Server, TOKEN_FILE};
 use tracing::{error, warn};
 use tracing_subscriber::filter::Targets;
 
@@ -35,12 +36,21 @@ pub struct Options {
     /// The native protocol
     #[arg(long, env = "MARCHLAND_TCP", value_name = "IP:PORT", default_value_t = Addresses::default().tcp)]
     tcp: SocketAddr,
-    /// HTTP for operators
+    /// HTTP for operators: the console, /api/ and /metrics
     #[arg(long, env = "MARCHLAND_ADMIN", value_name = "IP:PORT", default_value_t = Addresses::default().admin)]
     admin: SocketAddr,
     /// The l2unity protocol, which has no passwords [default: off]
     #[arg(long, env = "MARCHLAND_L2UNITY", value_name = "IP:PORT")]
     l2unity: Option<SocketAddr>,
+    /// Where backups go [default: backups, in the data directory]
+    #[arg(long, env = "MARCHLAND_BACKUPS", value_name = "DIR")]
+    backups: Option<PathBuf>,
+    /// The time between backups, like 30min or 6h; 0 makes none
+    #[arg(long, env = "MARCHLAND_BACKUP_EVERY", value_name = "TIME", default_value = "1h", value_parser = humantime::parse_duration)]
+    backup_every: Duration,
+    /// How many of the newest backups are kept
+    #[arg(long, env = "MARCHLAND_BACKUP_KEEP", value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
+    backup_keep: u16,
     /// How the log on standard error is written
     #[arg(long, env = "MARCHLAND_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: Format,
@@ -78,7 +88,7 @@ fn serve(Args { world, options }: Args) -> Outcome {
     let server = Server::start(content, options.config())?;
     if options.log_format == Format::Text {
         // A closed standard output is no reason to stop serving.
-        greet(&name, zones, server.addresses()).ok();
+        greet(&name, zones, server.addresses(), &options.data.path).ok();
     }
     runtime.block_on(async {
         tokio::select! {
@@ -96,14 +106,27 @@ impl Options {
         let addresses = &mut config.addresses;
         (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
         addresses.l2unity = self.l2unity;
+        config.backups.directory = self.backups.clone().unwrap_or(config.backups.directory);
+        config.backups.every = Some(self.backup_every).filter(|every| !every.is_zero());
+        config.backups.keep = self.backup_keep.into();
         config
     }
 }
 
-fn greet(world: &str, zones: usize, Addresses { http, tcp, l2unity, .. }: Addresses) -> io::Result<()> {
+fn greet(
+    world: &str,
+    zones: usize,
+    Addresses { http, tcp, admin, l2unity, .. }: Addresses,
+    data: &Path,
+) -> io::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
     writeln!(out, "  play             http://{http}/")?;
+    writeln!(
+        out,
+        "  console          http://{admin}/  (its token is in {})",
+        data.join(TOKEN_FILE).display()
+    )?;
     writeln!(out, "  native protocol  {tcp}")?;
     if let Some(l2unity) = l2unity {
         writeln!(out, "  l2unity          {l2unity}")?;

@@ -117,6 +117,7 @@ impl View {
                 entity.pose = update.pose;
                 tell(News::Moved(entity.id));
             }
+            entity.owner = update.owner.or(entity.owner);
             if let Some(target) = update.target {
                 entity.target = target;
                 tell(News::Retargeted(entity.id));

@@ -67,6 +67,7 @@ pub fn world(
     let name = file.name;
     let mut world = World {
         name,
+        web: checker.source().folder("web"),
         origins,
         welcome,
         settings,

@@ -37,6 +37,10 @@ impl Source {
         }
     }
 
+    pub fn folder(&self, name: &str) -> Option<PathBuf> {
+        matches!(self, Self::Directory(_)).then(|| self.path(name)).filter(|path| path.is_dir())
+    }
+
     /// The names of the TOML files that a user has put there, in order.
     pub fn toml_files(&self) -> Vec<String> {
         let Self::Directory(directory) = self else { return Vec::new() };

@@ -1,6 +1,7 @@
 //! A checked world, and its zone grid.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
@@ -19,6 +20,8 @@ pub struct World {
     pub welcome: Option<Arc<str>>,
     /// The other sites whose pages may connect.
     pub origins: Vec<String>,
+    /// Its own files for the HTTP port, if it has any.
+    pub web: Option<PathBuf>,
     pub settings: Settings,
     pub combat: CombatRules,
     pub item_rules: ItemRules,

@@ -188,7 +188,7 @@ impl Avatar {
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
             (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
         }
-        (self.shown_by, self.shown_ms) = (Some(private.owner), now_ms);
+        (self.shown_by, self.shown_ms) = (Some(tracked.entity.owner), now_ms);
         if self.commands.is_empty() {
             self.relapses = 0;
         }

@@ -1,8 +1,10 @@
 //! Checks a line of chat, or a request about a party, and sends it on its way.
 
+use std::sync::Arc;
+
 use super::Hub;
 use super::avatar::Avatar;
-use crate::model::{Channel, Command, Mail, Message, Name, PartyRequest, Refusal, ToDirectory};
+use crate::model::{Channel, ChatLine, Command, Mail, Message, Name, PartyRequest, Refusal, ToDirectory};
 
 /// One line every this often, after a burst of `BURST_LINES`.
 const LINE_MS: u64 = 200;
@@ -13,6 +15,7 @@ const BURST_LINES: u64 = 30;
 pub struct Voice {
     /// When the lines said so far will have been paid for.
     paid_ms: u64,
+    pub muted_until_ms: u64,
 }
 
 impl Voice {
@@ -27,8 +30,12 @@ impl Voice {
         if text.len() > Message::MAX_BYTES {
             return Err(Refusal::TooLong);
         }
+        if now_ms < self.muted_until_ms {
+            return Err(Refusal::Muted);
+        }
         self.pay(now_ms)?;
-        let (from, text) = (speaker.name.text().clone(), text.into());
+        let (from, text): (_, Arc<str>) = (speaker.name.text().clone(), text.into());
+        hub.send(Mail::Directory(ToDirectory::Said(record(&channel, &from, &text, now_ms))));
         match channel {
             Channel::Say => speaker.command(Command::Say(text)),
             Channel::World => {
@@ -65,4 +72,20 @@ impl Voice {
 
 fn party_mail(speaker: &Avatar, request: PartyRequest) -> Mail {
     Mail::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
+}
+
+fn record(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> ChatLine {
+    let (channel, to) = match channel {
+        Channel::Say => ("say", ""),
+        Channel::World => ("world", ""),
+        Channel::Party => ("party", ""),
+        Channel::Whisper { to } => ("whisper", to.as_str()),
+    };
+    ChatLine {
+        at_ms,
+        from: from.clone(),
+        channel,
+        to: to.chars().take(Name::MAX_CHARS).collect(),
+        text: text.clone(),
+    }
 }

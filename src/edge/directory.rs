@@ -46,6 +46,7 @@ impl Directory {
                 }
                 mail
             }
+            ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Bulletin { message, except: None }),
             ToDirectory::Whisper { session, from, to, text } => {
                 let Some((to, recipient)) = self.online.get(to.key()) else {

@@ -114,6 +114,17 @@ impl Hub {
         self.watched.values().all(|held| held.as_ref().is_some_and(|held| held.tick >= self.tick))
     }
 
+    /// The names of the zones whose snapshots have not come.
+    pub fn late_zones(&self) -> Vec<String> {
+        let late =
+            self.watched.iter().filter(|(_, held)| held.as_ref().is_none_or(|held| held.tick < self.tick));
+        late.map(|(zone, _)| self.world.zone_name(*zone)).collect()
+    }
+
+    pub fn tick_ms(&self) -> u64 {
+        self.world.settings.tick_ms.into()
+    }
+
     pub fn seal(&mut self) {
         let (world, tick) = (&*self.world, self.tick);
         let is_usable = |snapshot: &&Snapshot| !snapshot.has_expired(world.settings.tick_ms, tick);

@@ -88,6 +88,10 @@ impl Session {
         self.closed.is_some()
     }
 
+    pub fn close_reason(&self) -> Option<&CloseReason> {
+        self.closed.as_ref()
+    }
+
     pub fn has_unsent(&self) -> bool {
         !self.output.unsent.is_empty()
     }
@@ -140,6 +144,9 @@ impl Session {
                 self.conclude_login(outcome, hub, now_ms)
             }
             (Stage::LoggedIn(_), ToSession::Yield) => self.close(CloseReason::Replaced, hub),
+            (Stage::LoggedIn(_), ToSession::Kick(reason)) => self.close(CloseReason::Kicked(reason), hub),
+            (Stage::LoggedIn(_), ToSession::Mute { until_ms }) => self.voice.muted_until_ms = until_ms,
+            (Stage::LoggedIn(avatar), ToSession::Command(command)) => avatar.command(command),
             (Stage::LoggedIn(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
             (Stage::LoggedIn(avatar), ToSession::Party(version, party)) if version > self.party_version => {
                 self.party_version = version;
@@ -163,7 +170,8 @@ impl Session {
     /// Tells the client the first reason, and starts to let the character go. A later reason can hurry that.
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
         if let Stage::LoggedIn(avatar) = &mut self.stage {
-            let is_urgent = matches!(reason, CloseReason::Replaced | CloseReason::Stopping);
+            let is_urgent =
+                matches!(reason, CloseReason::Replaced | CloseReason::Stopping | CloseReason::Kicked(_));
             if is_urgent || self.closed.is_none() {
                 avatar.leave(if is_urgent { Command::LeaveAtOnce } else { Command::Leave });
             }
@@ -254,6 +262,7 @@ impl Session {
         match outcome {
             LoginOutcome::Granted(grant) => self.accept_login(*grant, &attempt, hub, now_ms),
             LoginOutcome::Unknown => attempt.objection.iter().for_each(|why| self.refuse_login(why, hub)),
+            LoginOutcome::Banned(reason) => self.refuse_login(&LoginRefusal::Banned(reason), hub),
             LoginOutcome::WrongCredential => self.refuse_login(&LoginRefusal::NameTaken, hub),
             LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
                 Ok(()) => self.stage = Stage::LoggingIn(attempt),
@@ -269,6 +278,7 @@ impl Session {
         self.reply(Reply::Accepted { name: player, new_secret }, hub);
         hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
 
+        self.voice.muted_until_ms = grant.muted_until_ms;
         let mut avatar = Avatar::new(
             grant,
             self.id,

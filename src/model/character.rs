@@ -76,6 +76,8 @@ pub struct Login {
 pub enum LoginOutcome {
     Granted(Box<Grant>),
     WrongCredential,
+    /// With the reason.
+    Banned(String),
     /// The name is free, and nothing was to be created.
     Unknown,
     /// The credential is right, but this session has the character.
@@ -91,6 +93,7 @@ pub struct Grant {
     pub epoch: Epoch,
     /// Whether it was taken from a zone. If not, the last offer was only slow, and can have harmed none.
     pub was_placed: bool,
+    pub muted_until_ms: u64,
 }
 
 /// One life of a zone. What a zone claimed before it restarted is not its own afterwards.

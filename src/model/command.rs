@@ -35,6 +35,10 @@ pub enum Command {
     Trade(TradeCommand),
     /// The directory has put the player in this party.
     Enlist(Option<PartyId>),
+    /// An operator's.
+    Teleport(Place),
+    /// An operator's: log every handover of this player.
+    Follow,
     /// Takes the number of a command that was given up.
     Pass,
     /// Leaves the world once any fight is over.
@@ -95,7 +99,7 @@ impl Command {
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
             Self::Enlist(_) => Action::Party,
-            Self::Pass => Action::Unknown,
+            Self::Teleport(_) | Self::Follow | Self::Pass => Action::Unknown,
             Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
@@ -193,6 +197,8 @@ pub enum LoginRefusal {
     AlreadyOnline,
     #[error("this connection is logged in already")]
     AlreadyLoggedIn,
+    #[error("this character is banned: {0}")]
+    Banned(String),
     #[error("{0}")]
     InvalidChoice(String),
 }
@@ -220,4 +226,25 @@ pub enum CloseReason {
     Teleported,
     #[error("the server is stopping")]
     Stopping,
+    #[error("an operator removed you: {0}")]
+    Kicked(String),
+}
+
+impl CloseReason {
+    /// One of a few words, for counting.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Broken(_) => "broken",
+            Self::Malformed(_) => "malformed",
+            Self::Version { .. } => "version",
+            Self::Idle(_) => "idle",
+            Self::TooSlow => "too_slow",
+            Self::Replaced => "replaced",
+            Self::OutOfStep => "out_of_step",
+            Self::Teleported => "teleported",
+            Self::Stopping => "stopping",
+            Self::Kicked(_) => "kicked",
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Ability, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, Timed};
+use super::{Ability, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, Timed, ZoneId};
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
@@ -14,6 +14,8 @@ pub type Values<T> = BTreeMap<String, T>;
 pub struct Entity {
     pub id: EntityId,
     pub epoch: Epoch,
+    /// The zone that published this copy.
+    pub owner: ZoneId,
     pub look: Arc<Look>,
     pub vitals: Arc<Vitals>,
     pub motion: Motion,
@@ -27,7 +29,17 @@ impl Entity {
     pub fn new(id: EntityId, look: Arc<Look>, place: Place, heading: f32) -> Self {
         let vitals = Arc::new(Vitals { resources: look.build.resources.clone(), ..Vitals::default() });
         let motion = Motion::still(place, heading);
-        Self { id, epoch: Epoch::default(), look, vitals, motion, target: None, events: Log::default() }
+        let owner = ZoneId { map: place.map, column: 0, row: 0 };
+        Self {
+            id,
+            epoch: Epoch::default(),
+            owner,
+            look,
+            vitals,
+            motion,
+            target: None,
+            events: Log::default(),
+        }
     }
 
     pub fn is_dead(&self) -> bool {
@@ -93,7 +105,8 @@ impl Clone for Entity {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { id, epoch, ref look, ref vitals, motion, target, ref events } = *source;
+        let Self { id, epoch, owner, ref look, ref vitals, motion, target, ref events } = *source;
+        self.owner = owner;
         share(&mut self.look, look);
         share(&mut self.vitals, vitals);
         (self.id, self.epoch, self.motion, self.target, self.events) =

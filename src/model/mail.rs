@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    CharacterId, Command, Deal, EntityId, Epoch, Fate, Grant, GroundNews, Holdings, HubId, Kill, Login,
-    LoginOutcome, Message, Name, Notice, Ownership, Party, PartyRequest, Player, Roster, Saved, Seq,
+    CharacterId, ChatLine, Command, Deal, EntityId, Epoch, Fate, Grant, GroundNews, Holdings, HubId, Kill,
+    Login, LoginOutcome, Message, Name, Notice, Ownership, Party, PartyRequest, Player, Roster, Saved, Seq,
     SessionId, Snapshot, Spawn, Standing, Tenure, ZoneId,
 };
 
@@ -73,6 +73,12 @@ pub enum ToSession {
     /// The character's proven owner is waiting on another connection.
     Yield,
     Notice(Notice),
+    /// These three come from an operator.
+    Kick(String),
+    Mute {
+        until_ms: u64,
+    },
+    Command(Command),
     /// Of two, the one with the higher number is the later.
     Party(u64, Option<Party>),
 }
@@ -89,11 +95,28 @@ impl ToSession {
 
 #[derive(Clone, Debug)]
 pub enum ToDirectory {
-    Online { name: Name, session: SessionId },
-    Offline { name: Name, session: SessionId },
+    Online {
+        name: Name,
+        session: SessionId,
+    },
+    Offline {
+        name: Name,
+        session: SessionId,
+    },
     Broadcast(Message),
-    Whisper { session: SessionId, from: Arc<str>, to: Name, text: Arc<str> },
-    Party { session: SessionId, from: Name, request: PartyRequest },
+    /// For operators to search.
+    Said(ChatLine),
+    Whisper {
+        session: SessionId,
+        from: Arc<str>,
+        to: Name,
+        text: Arc<str>,
+    },
+    Party {
+        session: SessionId,
+        from: Name,
+        request: PartyRequest,
+    },
 }
 
 #[derive(Clone, Debug)]

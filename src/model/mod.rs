@@ -6,6 +6,7 @@ mod ability;
 mod catalog;
 mod character;
 mod command;
+mod decree;
 mod entity;
 mod fight;
 mod ids;
@@ -29,6 +30,7 @@ pub use character::{
 pub use command::{
     Action, Channel, CloseReason, Command, ItemCommand, LoginRefusal, Message, Notice, Order, TradeCommand,
 };
+pub use decree::{ChatLine, Decree};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};
 pub use ids::{CharacterId, EntityId, Epoch, HubId, MapId, Seq, SessionId, ZoneId};

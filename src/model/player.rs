@@ -103,6 +103,8 @@ pub struct Body {
     pub settles_ms: u64,
     /// No path search starts before this. The wait grows with the cost of the last one.
     pub may_search_ms: u64,
+    /// An operator wants all its handovers in the log.
+    pub is_followed: bool,
     /// The last tick that it was given. It can change zones between one zone's tick and the other's.
     pub tick: u64,
 }

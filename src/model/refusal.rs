@@ -22,6 +22,8 @@ pub enum Refusal {
     TooLong,
     #[error("too many messages; wait a moment")]
     TooFast,
+    #[error("an operator has muted you")]
+    Muted,
     #[error("this server does not know that request")]
     Unsupported,
 

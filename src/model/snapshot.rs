@@ -43,6 +43,7 @@ impl Snapshot {
         signals: Signals,
     ) -> Self {
         let cell = |published: &Published| Cell::of(published.entity.motion.place);
+        entities.iter_mut().for_each(|published| published.entity.owner = zone);
         entities.sort_by_cached_key(cell);
         let cells = entities.iter().map(cell).collect();
         Self { zone, tick, markers, signals, cells, entities, by_id: OnceLock::new() }
@@ -89,7 +90,6 @@ pub struct Private {
     pub kit: Arc<Kit>,
     pub applied: Seq,
     pub notices: Log<Notice>,
-    pub owner: ZoneId,
     /// The zone that commands should go to: the owner, or the one that it is handing the player to.
     pub inbox: ZoneId,
 }
@@ -100,10 +100,10 @@ impl Clone for Private {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { character, ref kit, applied, ref notices, owner, inbox } = *source;
+        let Self { character, ref kit, applied, ref notices, inbox } = *source;
         share(&mut self.kit, kit);
-        (self.character, self.applied, self.notices, self.owner, self.inbox) =
-            (character, applied, notices.clone(), owner, inbox);
+        (self.character, self.applied, self.notices, self.inbox) =
+            (character, applied, notices.clone(), inbox);
     }
 }
 

@@ -276,7 +276,7 @@ impl Stage {
 
     fn tick_zone(&mut self, id: ZoneId) {
         let zone = self.zones.get_mut(&id).unwrap();
-        zone.tick(self.now_ms);
+        zone.tick(self.now_ms, &mut |_| {});
         let mail: Vec<_> = zone.poll_mail().collect();
         let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
         if mail

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::thread;
+use std::time::Duration;
 
 /// Everything about a server that is not its world.
 #[derive(Clone, Debug)]
@@ -15,6 +16,20 @@ pub struct Config {
     pub threads: NonZeroU16,
     /// Where to listen.
     pub addresses: Addresses,
+    /// Where and when it backs itself up.
+    pub backups: Backups,
+}
+
+/// The backups that a running server makes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Backups {
+    /// Where they go. By default it is `backups` in the data directory.
+    pub directory: PathBuf,
+    /// The time between two; by default an hour. With `None`, one is made only when an operator asks.
+    pub every: Option<Duration>,
+    /// How many of the newest are kept; by default 24.
+    pub keep: usize,
 }
 
 impl Config {
@@ -23,7 +38,10 @@ impl Config {
     pub fn new(data: impl Into<PathBuf>) -> Self {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let threads = u16::try_from(cores - 1).ok().and_then(NonZeroU16::new).unwrap_or(NonZeroU16::MIN);
-        Self { data: data.into(), threads, addresses: Addresses::default() }
+        let data = data.into();
+        let backups =
+            Backups { directory: data.join("backups"), every: Some(Duration::from_secs(3600)), keep: 24 };
+        Self { data, threads, addresses: Addresses::default(), backups }
     }
 }
 

@@ -8,9 +8,7 @@ use axum::serve::ListenerExt;
 use tokio::task::JoinSet;
 use tracing::info;
 
-use super::{Addresses, ServeError};
-use crate::actors::{Halt, Router};
-use crate::content::World;
+use super::{Addresses, Operator, ServeError};
 use crate::protocol::Protocol;
 use crate::{net, web};
 
@@ -33,7 +31,8 @@ impl Listeners {
     }
 
     /// Players are accepted until the returned tasks are dropped. HTTP is served as long as the thread runs.
-    pub fn serve(self, world: &Arc<World>, router: &Router, halt: &Halt) -> io::Result<JoinSet<()>> {
+    pub fn serve(self, operator: &Operator) -> io::Result<JoinSet<()>> {
+        let Operator { world, router, halt, .. } = operator;
         let (mut doors, Addresses { http, tcp, admin, l2unity }) = (JoinSet::new(), self.addresses);
         for (protocol, listener) in self.game {
             let (listener, router) = (tokio::net::TcpListener::from_std(listener)?, router.clone());
@@ -44,9 +43,10 @@ impl Listeners {
         let router = router.clone();
         let site =
             web::Site { world: world.clone(), admit: Arc::new(move |connection| router.admit(connection)) };
-        for (listener, routes) in
-            [(self.http, web::public(site, is_ready.clone())), (self.admin, web::admin(is_ready))]
-        {
+        for (listener, routes) in [
+            (self.http, web::public(site, is_ready.clone())),
+            (self.admin, web::admin(operator.clone(), is_ready)),
+        ] {
             let listener =
                 tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::spawn(

@@ -1,23 +1,29 @@
 //! A whole server: opening the store, starting the actors and listeners, and stopping them in order.
 
+mod action;
+mod backups;
 mod config;
 mod error;
 mod listeners;
 mod operator;
+mod people;
+mod tokens;
 
-use std::num::NonZeroU16;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tracing::{info, warn};
 
-pub use self::config::{Addresses, Config};
+pub use self::action::Action;
+pub use self::config::{Addresses, Backups, Config};
 pub use self::error::ServeError;
 use self::listeners::Listeners;
 use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
-use crate::actors::{Actors, Halt, Router};
+pub use self::tokens::TOKEN_FILE;
+use self::tokens::Tokens;
+use crate::actors::{Actors, Halt};
 use crate::content::{Content, World};
 use crate::model::Catalog;
 use crate::net;
@@ -58,7 +64,7 @@ impl Server {
         if let Err(error) = net::raise_file_limit() {
             warn!(%error, "cannot raise the limit on open files, which limits the number of players");
         }
-        let (world, halt) = (Arc::new(world), Halt::default());
+        let world = Arc::new(world);
         let files = Arc::new(Files::of(&catalog));
         let mut store =
             Box::new(KeyValueStore::new(Sled::open(&config.data)?, world.item_rules.ledger_lines)?);
@@ -66,16 +72,13 @@ impl Server {
         sync(&mut *store, catalog, &world)?;
 
         let (addresses, (report_ready, ready)) = (listeners.addresses, mpsc::channel());
-        let run = Run { world: world.clone(), store, listeners, threads: config.threads, halt: halt.clone() };
+        let tokens = Tokens::load(&mut *store, &config.data)?;
+        let run = Run { world, files, config, tokens, store, listeners };
         let thread = thread::Builder::new()
             .name("marchland".into())
             .spawn(move || actix_rt::System::new().block_on(run.until_halted(report_ready)))?;
         match ready.recv() {
-            Ok(router) => Ok(Self {
-                addresses,
-                operator: Operator { world, files, router, halt },
-                thread: Some(thread),
-            }),
+            Ok(operator) => Ok(Self { addresses, operator, thread: Some(thread) }),
             Err(_) => Err(join(thread).expect_err("it reports that it is ready unless it fails")),
         }
     }
@@ -116,17 +119,21 @@ struct Run {
     world: Arc<World>,
     store: Box<dyn Store>,
     listeners: Listeners,
-    threads: NonZeroU16,
-    halt: Halt,
+    files: Arc<Files>,
+    config: Config,
+    tokens: Tokens,
 }
 
 impl Run {
-    async fn until_halted(self, report_ready: mpsc::Sender<Router>) -> Result<(), ServeError> {
-        let Self { world, store, listeners, threads, halt } = self;
-        let actors = Actors::start(world.clone(), store, threads, halt.clone())?;
+    async fn until_halted(self, report_ready: mpsc::Sender<Operator>) -> Result<(), ServeError> {
+        let (Self { world, files, config, tokens, store, listeners }, halt) = (self, Halt::default());
+        let actors = Actors::start(world.clone(), store, config.threads, halt.clone())?;
+        let (config, tokens, router) = (config.into(), tokens.into(), actors.router().clone());
+        let operator = Operator { world, files, config, tokens, router, halt: halt.clone() };
         let serving = async {
-            let _doors = listeners.serve(&world, actors.router(), &halt)?;
-            report_ready.send(actors.router().clone()).ok();
+            let mut tasks = listeners.serve(&operator)?;
+            tasks.spawn(operator.clone().keep_backing_up());
+            report_ready.send(operator).ok();
             halt.asked().await;
             Ok(())
         };

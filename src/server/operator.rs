@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use thiserror::Error;
 
+use super::Config;
+use super::tokens::Tokens;
 use crate::actors::{Halt, Router};
+use crate::audit::Books;
 use crate::content::World;
 use crate::model::{Catalog, Mail, Message, Spawn, ToDirectory, ToStore, ZoneId};
+use crate::store::{Store, StoreError};
 
 /// Changes a running world. It can be cloned and sent to other threads.
 ///
@@ -15,9 +19,11 @@ use crate::model::{Catalog, Mail, Message, Spawn, ToDirectory, ToStore, ZoneId};
 /// files later say about the same id. Each blocks until it is on disk.
 #[derive(Clone)]
 pub struct Operator {
-    pub(super) world: Arc<World>,
+    pub(crate) world: Arc<World>,
     pub(super) files: Arc<Files>,
-    pub(super) router: Router,
+    pub(crate) config: Arc<Config>,
+    pub(crate) tokens: Arc<Tokens>,
+    pub(crate) router: Router,
     pub(super) halt: Halt,
 }
 
@@ -43,9 +49,18 @@ pub enum OperatorError {
     /// It says what was found, and what would be right.
     #[error("{0}")]
     Invalid(String),
+    /// The disk or the stored data is at fault.
+    #[error("{0}")]
+    Storage(String),
     /// The server is no longer running.
     #[error("the server has stopped")]
     Stopped,
+}
+
+impl From<StoreError> for OperatorError {
+    fn from(error: StoreError) -> Self {
+        Self::Storage(error.to_string())
+    }
 }
 
 impl Operator {
@@ -79,7 +94,19 @@ impl Operator {
         let zone =
             spawn.as_ref().map(|spawn| self.locate(spawn)).transpose().map_err(OperatorError::Invalid)?;
         let edit = ToStore::EditSpawn { id: id.into(), spawn: zone.zip(spawn), overrides_files };
-        self.router.commit(edit).then_some(()).ok_or(OperatorError::Stopped)
+        self.with_store(|store| Ok(((), store.execute(vec![edit])?)))
+    }
+
+    /// For looking things up. Its reads do not hold up the store, and so need not agree with each other.
+    pub(crate) fn books(&self) -> Result<Books, OperatorError> {
+        self.with_store(|store| Ok((store.share(), Vec::new()))).map(Books::on)
+    }
+
+    pub(super) fn with_store<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
+    ) -> Result<T, OperatorError> {
+        self.router.with_store(task).ok_or(OperatorError::Stopped)
     }
 
     fn locate(&self, spawn: &Spawn) -> Result<ZoneId, String> {
@@ -96,7 +123,7 @@ impl Operator {
     }
 }
 
-fn check_length(what: &str, text: &str, max_bytes: usize) -> Result<(), OperatorError> {
+pub(super) fn check_length(what: &str, text: &str, max_bytes: usize) -> Result<(), OperatorError> {
     match text.len() {
         length if (1..=max_bytes).contains(&length) => Ok(()),
         length => {

@@ -15,12 +15,12 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::records::{self, Folded, Identity, uuid};
-use super::tables::{Backend, Counter, Table, Tables};
+use super::tables::{Counter, Source, Table, Tables};
 use super::{Sled, StoreError};
 use crate::model::{CharacterId, Name};
 
 /// A data directory, opened for reading. No server can start on it meanwhile.
-pub struct Books(Tables<Box<dyn Backend>>);
+pub struct Books(pub(super) Tables<Box<dyn Source>>);
 
 /// What the ledger says, against what there is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -59,7 +59,7 @@ pub struct Line {
     /// What the transaction derives from: a login and a command, or a spawn and a life.
     pub cause: String,
     /// `start`, `loot`, `pick up`, `drop`, `equip`, `unequip`, `split`, `merge`, `trade`, `use`, `shoot`,
-    /// `destroy` or `expire`.
+    /// `destroy`, `expire`, or an operator's `give` or `take`.
     pub verb: String,
     /// In milliseconds since 1970.
     pub at_ms: u64,
@@ -113,7 +113,12 @@ impl Books {
         Sled::open_copy(data).map(Self::on)
     }
 
-    pub(crate) fn on(backend: impl Backend + 'static) -> Self {
+    /// Reads the bytes of a backup instead.
+    pub fn from_backup(bytes: &[u8]) -> std::io::Result<Self> {
+        super::backup::decode(bytes).map(Self::on)
+    }
+
+    pub(crate) fn on(backend: impl Source + 'static) -> Self {
         Self(Tables::new(Box::new(backend)))
     }
 

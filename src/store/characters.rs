@@ -2,7 +2,7 @@
 
 use super::ledger::Cause;
 use super::records::{Identity, Presence, uuid};
-use super::tables::{Backend, Table, Tables};
+use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
     Character, CharacterId, EntityId, Epoch, Grant, Login, LoginOutcome, Mail, Name, Owner, Ownership, Saved,
@@ -59,8 +59,10 @@ impl<B: Backend> KeyValueStore<B> {
         let is_proven =
             id == draft.id || shown.is_some_and(|shown| identity.credential == Some((&shown).into()));
         let (is_in_fight, is_new) = (at_ms < entry.presence.calm_ms, entry.owner.session != Some(session));
+        let sanctions = self.tables.sanctions(id)?;
         let outcome = match entry.owner.session {
             _ if !is_proven => LoginOutcome::WrongCredential,
+            _ if at_ms < sanctions.banned_until_ms => LoginOutcome::Banned(sanctions.ban_reason),
             _ if is_in_fight && is_new && at_ms < entry.presence.fight_login_ms + FIGHT_LOGIN_GAP_MS => {
                 return Ok(());
             }
@@ -198,6 +200,7 @@ impl<B: Backend> KeyValueStore<B> {
         entity: EntityId,
         mail: &mut Vec<Mail>,
     ) -> Result<Box<Grant>, StoreError> {
+        let muted_until_ms = self.tables.sanctions(entry.id)?.muted_until_ms;
         let was_placed = entry.owner.tenure.is_some();
         self.transfer(entry, Some(session), None, mail);
         let Identity { name, class, appearance, .. } = identity;
@@ -206,11 +209,18 @@ impl<B: Backend> KeyValueStore<B> {
             Character { id: entry.id, name, class, appearance, standing },
             self.tables.holdings(entry.id)?.into(),
         );
-        Ok(Box::new(Grant { character, holdings, entity, epoch: entry.owner.epoch, was_placed }))
+        Ok(Box::new(Grant {
+            character,
+            holdings,
+            entity,
+            epoch: entry.owner.epoch,
+            was_placed,
+            muted_until_ms,
+        }))
     }
 }
 
-impl<B: Backend> Tables<B> {
+impl<B: Source> Tables<B> {
     pub fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
         // Folding follows Unicode's tables, which change. The exact spelling always finds its character.
         let id = match self.bytes(Table::Spellings, name.text().as_bytes())? {

@@ -1,11 +1,11 @@
 //! Reading and writing what one character has.
 
 use super::records::{self, Session};
-use super::tables::{Backend, Table, Tables};
+use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{CharacterId, Deeds, Holdings, Mail, Seq, SessionId, Stack, ToZone, ZoneId};
 
-impl<B: Backend> Tables<B> {
+impl<B: Source> Tables<B> {
     /// The stacks are in the order of their ids.
     pub fn holdings(&self, character: CharacterId) -> Result<Holdings, StoreError> {
         let records::Holdings { version, experience, commands, last_shot, .. } = self.header(character)?;

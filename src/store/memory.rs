@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::tables::{Backend, Counter, Table, Tables, Visitor, Writes};
+use super::tables::{Backend, Counter, Source, Table, Tables, Visitor, Writes};
 use super::{Done, StoreError, records};
 use crate::model::{CharacterId, EntityId, Holdings, Pile};
 
@@ -63,7 +63,7 @@ impl Memory {
     }
 }
 
-impl Backend for Memory {
+impl Source for Memory {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.data.lock().unwrap().get(key).cloned())
     }
@@ -74,6 +74,12 @@ impl Backend for Memory {
         let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), value.clone())).collect();
         drop(data);
         entries.iter().try_for_each(|(key, value)| visit(key, value))
+    }
+}
+
+impl Backend for Memory {
+    fn share(&self) -> Box<dyn Source> {
+        Box::new(self.clone())
     }
 
     fn commit(&mut self, writes: Writes) -> Done {

@@ -4,10 +4,12 @@ pub mod audit;
 pub mod backup;
 mod characters;
 mod deals;
+mod decrees;
 mod directory;
 mod ground;
 mod holdings;
 mod ledger;
+mod lookup;
 #[cfg(test)]
 pub mod memory;
 mod records;
@@ -23,12 +25,13 @@ use std::path::PathBuf;
 use glam::Vec3;
 use thiserror::Error;
 
+pub use self::decrees::Verdict;
 use self::ground::Ground;
 pub use self::sled::Sled;
 use self::spawns::SpawnIndex;
-pub use self::tables::Backend;
-use self::tables::{Counter, Tables};
-use crate::model::{Catalog, CharacterId, Deal, Mail, ToStore, ZoneId};
+pub use self::tables::{Backend, Records, Source};
+use self::tables::{Counter, Table, Tables};
+use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
 /// Gives the zone that a position on a map is in, if the world has one there.
@@ -42,6 +45,24 @@ pub trait Store: Send {
 
     /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
+
+    /// Carries out an operator's decree as one commit. `by` goes in the ledger.
+    fn decree(
+        &mut self,
+        character: CharacterId,
+        decree: Decree,
+        by: &str,
+        at_ms: u64,
+    ) -> Result<(Verdict, Vec<Mail>), StoreError>;
+
+    /// Stores or removes the hash of an admin token.
+    fn set_token(&mut self, name: &str, hash: Option<Vec<u8>>) -> Done;
+
+    /// For queries on another thread, which do not hold up commits and may see one half made.
+    fn share(&self) -> Box<dyn Source>;
+
+    /// Every record, as of the last commit.
+    fn copy(&self) -> Result<Records, StoreError>;
 }
 
 /// What a sync did.
@@ -59,7 +80,7 @@ pub struct Synced {
 pub enum StoreError {
     /// Another server has it open.
     #[error(
-        "the data directory {0} is in use by another process; stop that one, or choose another directory"
+        "the data directory {0} is in use by another process; stop that one, choose another directory or, to audit or back up a running server, give --admin"
     )]
     Locked(PathBuf),
     /// It was written by a later Marchland.
@@ -148,6 +169,31 @@ impl<B: Backend> Store for KeyValueStore<B> {
         self.tables.fold_ledger(self.ledger_lines)?;
         self.tables.commit()?;
         Ok(mail)
+    }
+
+    fn decree(
+        &mut self,
+        character: CharacterId,
+        decree: Decree,
+        by: &str,
+        at_ms: u64,
+    ) -> Result<(Verdict, Vec<Mail>), StoreError> {
+        let mut mail = Vec::new();
+        let verdict = self.enforce(character, decree, by, at_ms, &mut mail)?;
+        self.tables.commit().map(|()| (verdict, mail))
+    }
+
+    fn set_token(&mut self, name: &str, hash: Option<Vec<u8>>) -> Done {
+        self.tables.set(Table::Tokens, name.as_bytes(), hash);
+        self.tables.commit()
+    }
+
+    fn share(&self) -> Box<dyn Source> {
+        self.tables.share()
+    }
+
+    fn copy(&self) -> Result<Records, StoreError> {
+        self.tables.entries(&[])
     }
 }
 

@@ -7,12 +7,12 @@
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::directory::Directory;
-use super::tables::{Backend, Visitor, Writes};
+use super::tables::{Backend, Source, Visitor, Writes};
 use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
@@ -22,7 +22,7 @@ pub const MAX_RECORD_BYTES: usize = 2048;
 const COMMITS_KEY: &[u8] = b"!commits";
 
 pub struct Sled {
-    db: sled::Db,
+    reader: Reader,
     /// sled's log. On Linux its own flush does not reach the disk, so each commit syncs this file too.
     log: File,
     commits: u64,
@@ -48,7 +48,7 @@ impl Sled {
         let copy = copy.map_err(|error| sled_error(path, error.into()))?;
         let (db, commits) = check(&copy.path().join("sled"), &directory)?;
         let log = File::open(copy.path().join("sled/db")).map_err(failed)?;
-        Ok(Self { db, log, commits, _copy: Some(copy), directory })
+        Ok(Self { reader: Reader(db, path.into()), log, commits, _copy: Some(copy), directory })
     }
 
     pub fn open(path: &Path) -> Result<Self, StoreError> {
@@ -59,7 +59,7 @@ impl Sled {
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
         let log = File::options().write(true).open(path.join("sled/db"));
         Ok(Self {
-            db,
+            reader: Reader(db, path.into()),
             log: log.map_err(|error| StoreError::Io(path.into(), error))?,
             commits,
             _copy: None,
@@ -68,20 +68,36 @@ impl Sled {
     }
 }
 
-impl Backend for Sled {
+/// The database, and the directory to name in its errors.
+#[derive(Clone)]
+struct Reader(sled::Db, PathBuf);
+
+impl Source for Reader {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(self
-            .db
-            .get(key)
-            .map_err(|error| sled_error(&self.directory.path, error))?
-            .map(|value| value.to_vec()))
+        Ok(self.0.get(key).map_err(|error| sled_error(&self.1, error))?.map(|value| value.to_vec()))
     }
 
     fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        self.db.scan_prefix(prefix).try_for_each(|entry| {
-            let (key, value) = entry.map_err(|error| sled_error(&self.directory.path, error))?;
+        self.0.scan_prefix(prefix).try_for_each(|entry| {
+            let (key, value) = entry.map_err(|error| sled_error(&self.1, error))?;
             if key == COMMITS_KEY { Ok(()) } else { visit(&key, &value) }
         })
+    }
+}
+
+impl Source for Sled {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        self.reader.get(key)
+    }
+
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        self.reader.scan(prefix, visit)
+    }
+}
+
+impl Backend for Sled {
+    fn share(&self) -> Box<dyn Source> {
+        Box::new(self.reader.clone())
     }
 
     fn commit(&mut self, writes: Writes) -> Result<(), StoreError> {
@@ -97,7 +113,7 @@ impl Backend for Sled {
         }
         self.commits += 1;
         batch.insert(COMMITS_KEY, &self.commits.to_le_bytes());
-        let flushed = self.db.apply_batch(batch).and_then(|()| self.db.flush());
+        let flushed = self.reader.0.apply_batch(batch).and_then(|()| self.reader.0.flush());
         flushed.map_err(|error| sled_error(&self.directory.path, error))?;
         let synced = self.log.sync_data().and_then(|()| self.directory.note_durable(self.commits));
         synced.map_err(|error| StoreError::Io(self.directory.path.clone(), error))

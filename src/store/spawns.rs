@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use prost::Message;
 
 use super::records::{self, SpawnEdit};
-use super::tables::{Backend, Counter, Table, Tables};
+use super::tables::{Backend, Counter, Source, Table, Tables};
 use super::{Done, KeyValueStore, Locate, StoreError, Synced};
 use crate::model::{Berth, Catalog, Life, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
 
@@ -86,7 +86,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 }
 
-impl<B: Backend> Tables<B> {
+impl<B: Source> Tables<B> {
     pub fn life(&self, berth: &Berth) -> Result<Life, StoreError> {
         let records::Life { number, starts_ms } =
             self.get(Table::Lives, &berth_key(berth))?.unwrap_or_default();

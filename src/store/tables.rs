@@ -11,17 +11,23 @@ use crate::model::EntityId;
 pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> Done + 'a;
 
-pub trait Backend: Send {
+/// Somewhere to read records from.
+pub trait Source: Send {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
 
     /// Shows `visit` each key that begins with `prefix`, and its value, in order.
     fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done;
+}
+
+pub trait Backend: Source {
+    /// For another thread. It sees commits as they are made, so two of its reads need not agree.
+    fn share(&self) -> Box<dyn Source>;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
     fn commit(&mut self, writes: Writes) -> Result<(), StoreError>;
 }
 
-impl Backend for Box<dyn Backend> {
+impl Source for Box<dyn Source> {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         (**self).get(key)
     }
@@ -29,9 +35,19 @@ impl Backend for Box<dyn Backend> {
     fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
         (**self).scan(prefix, visit)
     }
+}
 
-    fn commit(&mut self, writes: Writes) -> Done {
-        (**self).commit(writes)
+/// Every record at one moment.
+pub type Records = BTreeMap<Vec<u8>, Vec<u8>>;
+
+impl Source for Records {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(BTreeMap::get(self, key).cloned())
+    }
+
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        let mut entries = self.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
+        entries.try_for_each(|(key, value)| visit(key, value))
     }
 }
 
@@ -53,6 +69,8 @@ pub enum Table {
     Lives = b'b',
     Ledger = b'l',
     Folded = b'f',
+    Sanctions = b'x',
+    Tokens = b'k',
 }
 
 impl Table {
@@ -96,6 +114,16 @@ pub struct Tables<B> {
 }
 
 impl<B: Backend> Tables<B> {
+    pub fn commit(&mut self) -> Done {
+        if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
+    }
+
+    pub fn share(&self) -> Box<dyn Source> {
+        self.backend.share()
+    }
+}
+
+impl<B: Source> Tables<B> {
     pub fn new(backend: B) -> Self {
         Self { backend, pending: Writes::new() }
     }
@@ -178,11 +206,7 @@ impl<B: Backend> Tables<B> {
         self.put(Table::Counters, counter.id(), &records::Counter { value });
     }
 
-    pub fn commit(&mut self) -> Result<(), StoreError> {
-        if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
-    }
-
-    fn entries(&self, prefix: &[u8]) -> Result<BTreeMap<Vec<u8>, Vec<u8>>, StoreError> {
+    pub fn entries(&self, prefix: &[u8]) -> Result<Records, StoreError> {
         let mut entries = Writes::new();
         self.backend.scan(prefix, &mut |key, value| {
             entries.insert(key.into(), Some(value.into()));

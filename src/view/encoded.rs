@@ -10,6 +10,7 @@ use crate::model::{Entity, Event, Motion};
 #[derive(Clone, Copy)]
 pub enum Change<'a> {
     Target,
+    Owner,
     Look,
     Vitals,
     /// It has died, or come back to life.
@@ -20,11 +21,13 @@ pub enum Change<'a> {
 }
 
 impl Change<'_> {
-    pub(super) const STATES: [Self; 5] = [Self::Target, Self::Look, Self::Vitals, Self::Stance, Self::Life];
+    pub(super) const STATES: [Self; 6] =
+        [Self::Target, Self::Owner, Self::Look, Self::Vitals, Self::Stance, Self::Life];
 
     pub(super) fn is_between(self, old: &Entity, new: &Entity) -> bool {
         match self {
             Self::Target => old.target != new.target,
+            Self::Owner => old.owner != new.owner,
             Self::Look => !Arc::ptr_eq(&old.look, &new.look) && old.look.build != new.look.build,
             Self::Vitals => old.vitals != new.vitals,
             Self::Life => old.is_dead() != new.is_dead(),

@@ -244,5 +244,5 @@ impl Tracked {
 fn is_alike(a: &Entity, b: &Entity) -> bool {
     Arc::ptr_eq(&a.look, &b.look)
         && Arc::ptr_eq(&a.vitals, &b.vitals)
-        && (a.target, a.events.last()) == (b.target, b.events.last())
+        && (a.owner, a.target, a.events.last()) == (b.owner, b.target, b.events.last())
 }

@@ -1,14 +1,19 @@
 //! The HTTP routes.
 
-mod game;
+mod api;
+mod metrics;
+mod pages;
+mod scenery;
 mod websocket;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::routing::get;
+use tower_http::services::ServeDir;
 
+use crate::Operator;
 use crate::content::World;
 use crate::net::Connection;
 
@@ -19,20 +24,35 @@ pub struct Site {
     pub admit: Arc<dyn Fn(Connection) + Send + Sync>,
 }
 
-/// The routes of the players' port.
+/// The routes of the players' port. A world's own files go before the built-in game's.
 pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
-    Router::new()
+    let files = match &site.world.web {
+        Some(own) => Router::new().fallback_service(ServeDir::new(own).fallback(get(pages::game))),
+        None => Router::new().fallback(get(pages::game)),
+    };
+    files
         .route("/ws", get(websocket::upgrade))
-        .route("/world", get(game::world))
-        .route("/terrain/{map}/{column}/{row}", get(game::terrain))
+        .route("/world", get(scenery::world))
+        .route("/terrain/{map}/{column}/{row}", get(scenery::terrain))
         .with_state(site)
         .merge(probes(is_ready))
-        .fallback(get(game::file))
 }
 
 /// The routes of the operators' port.
-pub fn admin(is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
-    probes(is_ready)
+pub fn admin(operator: Operator, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
+    Router::new()
+        .route("/metrics", get(metrics::scrape))
+        .with_state(operator.clone())
+        .nest_service("/api", api::routes(operator))
+        .merge(probes(is_ready))
+        .fallback(get(pages::console))
+}
+
+/// The origin of the page that sent a request, unless that is this server's own. Only browsers send one.
+fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
+    let [origin, host] =
+        [header::ORIGIN, header::HOST].map(|name| Some(headers.get(name)?.to_str().unwrap_or_default()));
+    origin.filter(|origin| origin.split_once("://").is_none_or(|(_, own)| Some(own) != host))
 }
 
 fn probes(is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{ConnectInfo, State, WebSocketUpgrade};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use prost::Message as _;
 use tokio::sync::mpsc::{Receiver, Sender};
 
-use super::Site;
+use super::{Site, foreign_origin};
 use crate::net::{Connection, FarEnd, Pipe, Socket};
 use crate::protocol::Protocol;
 use crate::protocol::native::{MAX_REQUEST_BYTES, split_frame};
@@ -35,7 +35,8 @@ pub async fn upgrade(
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    if !is_welcome(&headers, &site.world.origins) {
+    let is_listed = |origin| site.world.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin));
+    if !foreign_origin(&headers).is_none_or(is_listed) {
         return (StatusCode::FORBIDDEN, "this page's origin is not among the world's `origins`\n")
             .into_response();
     }
@@ -45,16 +46,6 @@ pub async fn upgrade(
         let (pipe, far_end) = Pipe::new();
         (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native });
         relay(socket, far_end).await;
-    })
-}
-
-/// Only browsers send an origin.
-fn is_welcome(headers: &HeaderMap, origins: &[String]) -> bool {
-    let [origin, host] =
-        [header::ORIGIN, header::HOST].map(|name| Some(headers.get(name)?.to_str().unwrap_or_default()));
-    origin.is_none_or(|origin| {
-        origin.split_once("://").is_some_and(|(_, own)| Some(own) == host)
-            || origins.iter().any(|allowed| allowed == "*" || allowed.eq_ignore_ascii_case(origin))
     })
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3Swizzles;
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
 use super::items::errands;
 use super::saving::saved;
@@ -14,6 +14,9 @@ use super::{Phase, RETRY_MS, Resident, Zone};
 use crate::content::World;
 use crate::model::{CharacterId, Mail, Marker, Owner, Ownership, Player, Tenure, ToStore, ToZone, ZoneId};
 
+/// After a burst, a zone logs one handover this often at the usual level.
+const LOG_LINE_MS: u64 = 30_000;
+const LOG_BURST: u64 = 10;
 const MARKER_LIFE_MS: u64 = 1000;
 /// A claim whose answer is lost is made again while the old zone's marker still stands in for the player.
 const CLAIM_RETRY_MS: u64 = 300;
@@ -54,6 +57,9 @@ pub struct Border {
     arrivals: BTreeMap<CharacterId, Arrival>,
     /// Each with the time when it goes.
     markers: Vec<(u64, Marker)>,
+    pub handovers: u64,
+    /// When the handovers logged so far will have been paid for.
+    logged_ms: u64,
 }
 
 /// A player that was offered to this zone and is not yet its own.
@@ -66,6 +72,16 @@ struct Arrival {
 impl Border {
     pub fn is_busy(&self) -> bool {
         !self.arrivals.is_empty() || !self.markers.is_empty()
+    }
+
+    /// Returns whether the log has room for it.
+    fn count_handover(&mut self, now_ms: u64) -> bool {
+        self.handovers += 1;
+        let has_room = self.logged_ms < now_ms + LOG_BURST * LOG_LINE_MS;
+        if has_room {
+            self.logged_ms = self.logged_ms.max(now_ms) + LOG_LINE_MS;
+        }
+        has_room
     }
 
     pub fn markers(&self) -> Vec<Marker> {
@@ -143,7 +159,10 @@ impl Zone {
         {
             let (name, connection) = (&*player.entity.look.name, player.session.serial);
             match from.map(|zone| self.world.zone_name(zone)) {
-                Some(from) => info!(player = name, connection, zone = self.name, from, "handover"),
+                Some(from) if self.border.count_handover(now_ms) || player.body.is_followed => {
+                    info!(player = name, connection, zone = self.name, from, "handover")
+                }
+                Some(from) => debug!(player = name, connection, zone = self.name, from, "handover"),
                 None => info!(player = name, connection, zone = self.name, "join"),
             }
             self.admit(player, owner, now_ms, now_ms);

@@ -57,6 +57,8 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::Item(command) => errands::ask(player, seq, command, scene.world, scene.now_ms),
         Command::Trade(command) => trading::apply(player, seq, command, scene)?,
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
+        Command::Teleport(to) => movement::teleport(player, to, scene.now_ms),
+        Command::Follow => player.body.is_followed = true,
         Command::Pass => {}
         Command::Leave => leave(player, scene.now_ms + millis(scene.world.combat.linger_s)),
         Command::LeaveAtOnce => leave(player, scene.now_ms),

@@ -138,17 +138,31 @@ impl Zone {
         self.outbox.drain(..)
     }
 
-    pub fn tick(&mut self, now_ms: u64) {
+    /// What it last published; `None` while it sleeps.
+    pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
+        self.sight.latest(self.id)
+    }
+
+    /// How many players it has taken over from other zones since this was last called.
+    pub fn poll_handovers(&mut self) -> u64 {
+        std::mem::take(&mut self.border.handovers)
+    }
+
+    /// `lap` is told the name of each phase as it ends, so that whoever has a clock can time them.
+    pub fn tick(&mut self, now_ms: u64, lap: &mut dyn FnMut(&'static str)) {
         if self.sight.latest(self.id).is_none() {
             debug!(zone = self.name, "awake");
         }
         let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
         self.sight.focus(self.world.settings.tick_ms, tick);
-        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms);
+        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, lap);
         self.keep_asking_to_start(now_ms);
         self.tend_border(now_ms);
+        lap("border");
         self.save(now_ms);
+        lap("saving");
         self.publish(tick, signals, now_ms);
+        lap("publishing");
     }
 
     fn is_awake(&self) -> bool {
@@ -177,7 +191,13 @@ impl Zone {
         }
     }
 
-    fn simulate(&mut self, tick: u64, elapsed_ticks: u64, now_ms: u64) -> Signals {
+    fn simulate(
+        &mut self,
+        tick: u64,
+        elapsed_ticks: u64,
+        now_ms: u64,
+        lap: &mut dyn FnMut(&'static str),
+    ) -> Signals {
         let settings = &self.world.settings;
         let mut scene = Scene {
             zone: self.id,
@@ -198,8 +218,11 @@ impl Zone {
                 commands::receive(resident, input, &mut scene);
             }
         }
+        lap("commands");
         self.residents.values_mut().for_each(|resident| resident.tick(&mut scene));
+        lap("players");
         self.herds.tick(&mut scene);
+        lap("npcs");
         self.ground.sweep(&mut scene);
 
         let receipts: BTreeSet<_> = self.sight.signals().flat_map(|signals| &signals.receipts).collect();

@@ -49,7 +49,7 @@ impl Resident {
         let (Player { character, entity, kit, applied, notices, .. }, inbox) =
             (&self.player, self.custody.inbox(owner)?);
         let (kit, notices) = (kit.clone(), notices.clone());
-        let private = Private { character: *character, kit, applied: *applied, notices, owner, inbox };
+        let private = Private { character: *character, kit, applied: *applied, notices, inbox };
         Some(Published { entity: entity.clone(), private: Some(private) })
     }
 }

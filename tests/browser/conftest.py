@@ -19,7 +19,10 @@ class Server:
     def __init__(self, directory):
         self.directory, self.http, self.process = directory, "127.0.0.1:0", None
 
-    def start(self):
+    def start(self, world):
+        for name, text in world.items():
+            (self.directory / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.directory / name).write_text(text)
         binary = os.environ.get("MARCHLAND", "target/release/marchland")
         flags = f"--http {self.http} --tcp 127.0.0.1:0 --admin 127.0.0.1:0 --log-format json".split()
         command = [binary, "serve", self.directory, "--data", self.directory / "data", *flags]
@@ -27,7 +30,7 @@ class Server:
         events = map(json.loads, self.process.stderr)
         last = next(event for event in events if event["message"] in ("ready", "failed"))
         assert last["message"] == "ready", last
-        self.http = last["http"]
+        self.http, self.tcp, self.admin = last["http"], last["tcp"], last["admin"]
         Thread(target=self.process.stderr.read, daemon=True).start()
 
     def kill(self):
@@ -44,22 +47,31 @@ def server(tmp_path):
 
 
 @pytest.fixture
-def join(server):
-    """Logs in, in a window of its own. The test fails if any page has thrown an error."""
+def visit():
+    """Opens a page in a window of its own. The test fails if any page has thrown an error."""
     errors = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM", "/usr/bin/chromium"))
 
-        def join(name, **device):
+        def visit(address, **device):
             page = browser.new_context(**device).new_page()
             page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", lambda error: errors.append(error.stack))
-            page.goto(f"http://{server.http}/")
-            page.wait_for_selector("option", state="attached")
-            page.fill("#name", name)
-            page.keyboard.press("Enter")
-            page.wait_for_selector("#self h2")
+            page.goto(f"http://{address}/")
             return page
 
-        yield join
+        yield visit
     assert errors == []
+
+
+@pytest.fixture
+def join(server, visit):
+    def join(name, **device):
+        page = visit(server.http, **device)
+        page.wait_for_selector("option", state="attached")
+        page.fill("#name", name)
+        page.keyboard.press("Enter")
+        page.wait_for_selector("#self h2")
+        return page
+
+    return join

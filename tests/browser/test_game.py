@@ -1,4 +1,7 @@
-"""Two players in the built-in game, one with a keyboard and one with a phone."""
+"""The built-in game and the console, and the example clients beside them."""
+
+import subprocess
+import sys
 
 from playwright.sync_api import expect
 
@@ -6,18 +9,18 @@ PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touc
 MARKUP = "<img src=x onerror=alert(1)>"
 # The border is at X = 128, between the start and the rat.
 WORLD = {
-    "world": """name = "Yard"
+    "world.toml": """name = "Yard"
         start = { map = "yard", area = [[124, 20], [124, 20]] }
         maps = [{ id = "yard", flat = [256, 64] }]""",
-    "classes": """[[classes]]
+    "classes.toml": """[[classes]]
         id = "cook"
         resources = { hp = 500 }
         stats = { attack = 10, attack_speed = 200 }
         items = [{ item = "pie" }]""",
-    "npcs": 'npcs = [{ id = "rat", resources = { hp = 25 }, loot = "rat" }]',
-    "spawns": 'spawns = [{ id = "rat", npc = "rat", map = "yard", at = [129, 20], respawn_s = 600 }]',
-    "items": 'items = [{ id = "pie" }, { id = "tail", name = "<i>Tail</i>" }]',
-    "loot": 'loot = [{ id = "rat", drops = [{ item = "tail" }] }]',
+    "npcs.toml": 'npcs = [{ id = "rat", resources = { hp = 25 }, loot = "rat" }]',
+    "spawns.toml": 'spawns = [{ id = "rat", npc = "rat", map = "yard", at = [129, 20], respawn_s = 600 }]',
+    "items.toml": 'items = [{ id = "pie" }, { id = "tail", name = "<i>Tail</i>" }]',
+    "loot.toml": 'loot = [{ id = "rat", drops = [{ item = "tail" }] }]',
 }
 
 
@@ -34,10 +37,8 @@ def items(page):
     return page.evaluate("() => link.bag.stacks.map((stack) => stack.item)")
 
 
-def test_two_players_meet_chat_kill_across_a_border_loot_trade_and_keep_it_all(server, join):
-    for name, text in WORLD.items():
-        (server.directory / f"{name}.toml").write_text(text)
-    server.start()
+def test_two_players_meet_chat_kill_across_a_border_loot_trade_and_keep_it_all(server, visit, join):
+    server.start(WORLD)
     ada, bob = join("<b>Ada</b>"), join("Bob", **PHONE)
 
     ada.keyboard.press("Enter")
@@ -70,9 +71,44 @@ def test_two_players_meet_chat_kill_across_a_border_loot_trade_and_keep_it_all(s
         press(page.locator("#trade"), "Accept")
     expect(ada.locator("#trade")).to_be_empty()
 
+    console = visit(server.admin)
+    console.fill("#token", (server.directory / "data/admin-token").read_text())
+    press(console, "Open")
+    expect(console.locator("#chat")).to_contain_text(MARKUP)
+    console.locator("#found button", has_text="<b>Ada</b>").click()
+    expect(console.locator("#facts")).to_contain_text("pie")
+    assert console.locator("main :is(img, bdi b, button b, td b)").count() == 0
+
     ada.reload()
     assert items(ada) == ["pie", "pie"]
+    console.locator("form", has_text="Kick").locator("input").fill("<u>Rude</u>")
+    press(console, "Kick")
+    expect(ada.locator("#problem")).to_have_text("an operator removed you: <u>Rude</u>")
+
     server.kill()
     expect(bob.locator("#status")).to_be_visible()
-    server.start()
+    server.start({})
     assert items(bob) == ["tail"]
+
+
+def test_a_page_from_another_origin_cannot_use_the_api_even_with_the_token(server, visit):
+    server.start(WORLD | {"web/index.html": "<h1>Our own client</h1>"})
+    page = visit(server.http)
+    expect(page.locator("h1")).to_have_text("Our own client")
+    headers = {"Authorization": "Bearer " + (server.directory / "data/admin-token").read_text().strip()}
+    attempt = "([url, headers]) => fetch(url, { headers }).then((it) => it.status, (error) => error.name)"
+    request = [f"http://{server.admin}/api/overview", headers]
+    assert [it.evaluate(attempt, request) for it in (page, visit(server.admin))] == ["TypeError", 200]
+
+
+def test_the_example_clients_play_and_a_worlds_own_sprite_is_drawn(server, join):
+    square = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><path d="M0 0h9v9H0" fill="#f0f"/></svg>'
+    server.start(WORLD | {"web/sprites/cook.svg": square})
+    ada = join("Ada")
+    centre = "world.getContext('2d').getImageData(world.width / 2, world.height / 2, 1, 1).data"
+    ada.wait_for_function(f"() => {centre}[0] > 200 && {centre}[1] < 30")
+
+    python = subprocess.check_output([sys.executable, "examples/client.py", f"ws://{server.http}/ws"], text=True)
+    rust = subprocess.check_output(["target/release/examples/bot", server.tcp], text=True)
+    assert python == "has 1 pie\n" and rust.startswith("ran from [124, 0, 20]")
+    expect(ada.locator("#log")).to_contain_text("Hello from Rust")

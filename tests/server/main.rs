@@ -1,6 +1,8 @@
 //! The real binary and the public library, over real sockets and a real data directory.
 
 #[cfg(unix)]
+mod admin;
+#[cfg(unix)]
 mod books;
 mod commands;
 #[cfg(unix)]

@@ -142,7 +142,10 @@ impl Encoder for L2unity {
                 put(ServerPacket::ObjectAnimation { id, anim: *anim, value: *value }, out);
             }
             Change::Event(Event::Said(text)) => chat(&entity.look.name, text, out),
-            Change::Look | Change::Vitals | Change::Event(Event::Hit(_) | Event::Swing { .. }) => {}
+            Change::Owner
+            | Change::Look
+            | Change::Vitals
+            | Change::Event(Event::Hit(_) | Event::Swing { .. }) => {}
         }
     }
 }

@@ -21,10 +21,15 @@ pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
         vitals: Some(vitals(&entity.vitals)),
         radius_m: archetype.radius_m,
         height_m: archetype.height_m,
+        owner: Some(owner(entity)),
         is_attackable: look.kind == Kind::Npc { is_attackable: true },
         appearance: look.appearance.clone(),
         pile: if let Kind::Item(pile) = &look.kind { Some(stack(&pile.stack)) } else { None },
     }
+}
+
+pub fn owner(entity: &Entity) -> wire::Zone {
+    wire::Zone { column: entity.owner.column, row: entity.owner.row }
 }
 
 pub fn id(id: Option<EntityId>) -> i32 {

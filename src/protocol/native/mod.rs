@@ -106,6 +106,7 @@ impl Encoder for Native {
             Change::Vitals => {
                 update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)
             }
+            Change::Owner => update(slot, Update { owner: Some(entities::owner(entity)), ..none }, out),
             // Both are among the vitals.
             Change::Life | Change::Stance => {}
             Change::Event(event) => {

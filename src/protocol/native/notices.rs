@@ -88,6 +88,7 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
         LoginRefusal::InvalidName => login_refused::Reason::InvalidName,
         LoginRefusal::NameTaken => login_refused::Reason::NameTaken,
         LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => login_refused::Reason::AlreadyOnline,
+        LoginRefusal::Banned(_) => login_refused::Reason::Banned,
         LoginRefusal::InvalidChoice(_) => login_refused::Reason::InvalidChoice,
     };
     wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
@@ -116,7 +117,7 @@ fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
         NotLoggedIn NotFinite Unreachable TooFar UnknownTarget NotOnline TooLong TooFast Unsupported
         Dead NotDead Stunned NoTarget NotAttackable TargetDead OutOfRange NoLineOfSight
         SafeArea NoSuchAction NotReady CannotPay NoAmmo NotLoaded
-        NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Busy
+        NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
     );
     wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }
@@ -130,6 +131,7 @@ fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
         CloseReason::Idle(_) => goodbye::Reason::Idle,
         CloseReason::TooSlow => goodbye::Reason::TooSlow,
         CloseReason::Replaced => goodbye::Reason::Replaced,
+        CloseReason::Kicked(_) => goodbye::Reason::Kicked,
         CloseReason::Stopping => goodbye::Reason::Stopping,
         CloseReason::OutOfStep | CloseReason::Teleported => goodbye::Reason::Unspecified,
     };

@@ -54,7 +54,7 @@ impl Lives {
             if parent.is_some_and(|parent| parent.published == *published) {
                 continue;
             }
-            let zone = |it: &Published| it.private.as_ref().map(|private| private.owner);
+            let zone = |it: &Published| it.entity.owner;
             counts.handovers +=
                 usize::from(parent.is_some_and(|parent| zone(&parent.published) != zone(published)));
             let past = self.extend(parent, published, counts);

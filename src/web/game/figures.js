@@ -2,6 +2,20 @@
 
 const TAU = Math.PI * 2;
 
+/** The world's own pictures, by template. */
+const sprites = new Map();
+
+/** A file is named after its template, and fetched when that is first drawn. */
+export function offerSprites(files) {
+  for (const file of files) sprites.set(file.replace(/\.[^.]*$/, ""), { file, image: null });
+}
+
+function spriteOf(template) {
+  const sprite = sprites.get(template);
+  if (sprite) sprite.image ??= Object.assign(new Image(), { src: `sprites/${encodeURIComponent(sprite.file)}` });
+  return sprite?.image.naturalWidth ? sprite.image : null;
+}
+
 /** The same hue for the same text, every time. */
 export function hue(text) {
   return [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
@@ -27,13 +41,22 @@ export function drawFigure(context, entity, { heading, swing, nowMs }) {
   context.scale(sizeM(entity), sizeM(entity));
   Object.assign(context, { lineWidth: 0.09, strokeStyle: "#14180f", lineCap: "round" });
   blob(context, "#00000038", 0.1, 0.25, 1, 0.85);
-  if (entity.pile) return drawPile(context, tint, nowMs);
   if (entity.vitals.isDead) context.globalAlpha = 0.45;
+  const sprite = spriteOf(entity.template);
+  if (sprite) return drawSprite(context, sprite, heading, swing);
+  if (entity.pile) return drawPile(context, tint, nowMs);
   context.rotate((-heading * Math.PI) / 180);
   const stride = entity.isMoving ? Math.sin(nowMs / 70) * 0.35 : 0;
   const isUpright = entity.heightM > 1.2 && (!entity.isAttackable || entity.build.gear);
   const draw = entity.isPlayer || isUpright ? drawPerson : drawBeast;
   draw(context, entity, tint, stride, swing);
+}
+
+/** It stands upright, and is mirrored while it faces west. */
+function drawSprite(context, image, heading, swing) {
+  const height = (2.6 * image.naturalHeight) / image.naturalWidth;
+  context.scale(Math.sin((heading * Math.PI) / 180) < 0 ? -1 : 1, 1);
+  context.drawImage(image, swing * 0.4 - 1.3, 1 - height, 2.6, height);
 }
 
 function drawPile(context, tint, nowMs) {

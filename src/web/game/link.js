@@ -4,7 +4,7 @@
 const UNITS_PER_M = 64;
 const MAX_RETRY_MS = 5000;
 /** After these, connecting again would not help. */
-const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED"]);
+const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED", "REASON_KICKED"]);
 
 export class Link {
   /** The `Entered` notice; null until the player is in the world. */

@@ -2,6 +2,7 @@
 
 import { startChat } from "./chat.js";
 import { $, make } from "./dom.js";
+import { offerSprites } from "./figures.js";
 import { startInput } from "./input.js";
 import { Link } from "./link.js";
 import { Panels } from "./panels.js";
@@ -56,6 +57,7 @@ function play(name, chosenClass) {
 }
 
 const world = await (await fetch("world")).json();
+offerSprites(world.sprites);
 document.title = world.name;
 $("title").textContent = world.name;
 $("class").append(...world.classes.map(({ id, name }) => make("option", { value: id }, name)));

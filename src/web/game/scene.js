@@ -120,6 +120,8 @@ export class Scene {
     if (entity.vitals.isDead) return;
     const colour = entity.isPlayer ? "#cfe8ff" : entity.isAttackable ? "#ffd2c2" : "#e4f5c8";
     this.#write(context, entity.name, x, top - 0.15, colour, 13);
+    const { column = 0, row = 0 } = entity.owner;
+    if (this.showsBorders) this.#write(context, `zone ${column},${row}`, x, z + sizeM(entity) + 0.6, "#ffe27a", 10);
     const max = entity.build.maxResources?.[health];
     if (max && (entity.isPlayer || entity.isAttackable)) {
       context.fillStyle = "#14180fcc";

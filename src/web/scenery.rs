@@ -1,43 +1,25 @@
-//! The built-in game's files, and what any client needs to draw a world.
+//! What any client needs to draw a world.
 
 use axum::extract::{Path, State};
-use axum::http::{StatusCode, Uri, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use glam::{IVec2, Vec2};
-use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use super::Site;
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
-
-/// The page can load and run nothing but its own files.
-const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 const TILE_CELLS: i32 = 32;
 const BLOCKED: i16 = i16::MIN;
-
-pub async fn file(uri: Uri) -> Response {
-    let name =
-        Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
-    let Some(file) = FILES.get_file(name) else { return StatusCode::NOT_FOUND.into_response() };
-    let kind = match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript",
-    };
-    let headers = [
-        (header::CONTENT_TYPE, kind),
-        (header::CACHE_CONTROL, "no-cache"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
-    ];
-    (headers, file.contents()).into_response()
-}
 
 pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
     let classes: Vec<_> =
         world.start_classes().map(|class| json!({ "id": class.id, "name": class.name })).collect();
-    public("application/json", json!({ "name": world.name, "classes": classes }).to_string().into())
+    let files = world.web.iter().flat_map(|web| web.join("sprites").read_dir()).flatten().flatten();
+    let sprites: Vec<_> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
+    public(
+        "application/json",
+        json!({ "name": world.name, "classes": classes, "sprites": sprites }).to_string().into(),
+    )
 }
 
 /// The height of each cell's highest ground in decimetres, row by row.

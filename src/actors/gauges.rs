@@ -1,0 +1,102 @@
+//! What the actors measure as they run, for `/metrics` and the console to read.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicI64, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::model::{ChatLine, Snapshot, ZoneId};
+
+const CHAT_LINES: usize = 5000;
+/// One warning of a kind is logged in this long.
+const WARNING_MS: u64 = 10_000;
+
+#[derive(Default)]
+pub struct Gauges {
+    /// Only those that have ever been awake.
+    zones: Mutex<BTreeMap<ZoneId, ZoneGauge>>,
+    commits: Mutex<Timing>,
+    disconnects: Mutex<BTreeMap<&'static str, u64>>,
+    chat: Mutex<VecDeque<ChatLine>>,
+    pub connections: AtomicI64,
+    pub sent_bytes: AtomicU64,
+    /// The requests that are waiting for the store.
+    pub store_queue: AtomicI64,
+}
+
+#[derive(Clone, Default)]
+pub struct ZoneGauge {
+    pub ticks: Timing,
+    pub handovers: u64,
+    /// How many commands were waiting for its last tick.
+    pub commands: usize,
+    pub snapshot: Option<Arc<Snapshot>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    pub count: u64,
+    pub total: Duration,
+    pub last: Duration,
+    /// How many took at most each of [`Timing::BOUNDS_MS`].
+    pub within: [u64; Self::BOUNDS_MS.len()],
+}
+
+impl Timing {
+    pub const BOUNDS_MS: [u64; 5] = [1, 5, 25, 100, 500];
+
+    pub fn add(&mut self, took: Duration) {
+        (self.count, self.total, self.last) = (self.count + 1, self.total + took, took);
+        for (count, bound_ms) in self.within.iter_mut().zip(Self::BOUNDS_MS) {
+            *count += u64::from(took <= Duration::from_millis(bound_ms));
+        }
+    }
+}
+
+impl Gauges {
+    pub fn zones(&self) -> MutexGuard<'_, BTreeMap<ZoneId, ZoneGauge>> {
+        lock(&self.zones)
+    }
+
+    pub fn commits(&self) -> MutexGuard<'_, Timing> {
+        lock(&self.commits)
+    }
+
+    pub fn disconnects(&self) -> MutexGuard<'_, BTreeMap<&'static str, u64>> {
+        lock(&self.disconnects)
+    }
+
+    pub fn hear(&self, line: ChatLine) {
+        let mut chat = lock(&self.chat);
+        if chat.len() == CHAT_LINES {
+            chat.pop_front();
+        }
+        chat.push_back(line);
+    }
+
+    /// Oldest first.
+    pub fn chat(&self) -> Vec<ChatLine> {
+        lock(&self.chat).iter().cloned().collect()
+    }
+}
+
+/// A number that a panic left half counted does no harm.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a lasting trouble from flooding the log.
+#[derive(Clone, Copy, Default)]
+pub struct Muffler {
+    quiet_until_ms: u64,
+}
+
+impl Muffler {
+    pub fn allows(&mut self, now_ms: u64) -> bool {
+        let is_allowed = now_ms >= self.quiet_until_ms;
+        if is_allowed {
+            self.quiet_until_ms = now_ms + WARNING_MS;
+        }
+        is_allowed
+    }
+}

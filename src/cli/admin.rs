@@ -1,0 +1,62 @@
+//! `marchland admin`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use marchland::Action;
+use serde_json::Value;
+
+use super::Outcome;
+use super::remote::{Remote, plain};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// The data directory to take the token from
+    #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data", global = true)]
+    data: PathBuf,
+    #[command(flatten)]
+    remote: Remote,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Shows the zones that are awake, with their players and load
+    Overview,
+    /// Lists up to 50 characters whose names contain the text
+    Players { text: Option<String> },
+    /// Shows a character and its items
+    Player { name: String },
+    /// Shows the latest history of a stack, by its UUID, or of an item, by its id
+    History { item: String },
+    /// Shows the latest chat whose sender, recipient or text contains the text
+    Chat { text: Option<String> },
+    /// Prints the spawns in force, as a spawns.toml
+    Spawns,
+    /// Lists the names of the admin tokens
+    Tokens,
+    #[command(flatten)]
+    Act(Action),
+}
+
+pub fn run(Args { command, data, remote }: Args) -> Outcome {
+    let show = |topic: &str, text: Option<String>| -> Result<_, Box<dyn std::error::Error>> {
+        let found: Value = serde_json::from_slice(&remote.get(&data, topic, &text.unwrap_or_default())?)?;
+        Ok(serde_json::to_string_pretty(&found)?)
+    };
+    let text = match command {
+        Command::Overview => show("overview", None)?,
+        Command::Players { text } => show("players", text)?,
+        Command::Player { name } => show("player", Some(name))?,
+        Command::History { item } => show("history", Some(item))?,
+        Command::Chat { text } => show("chat", text)?,
+        Command::Tokens => show("tokens", None)?,
+        Command::Spawns => String::from_utf8(remote.get(&data, "spawns.toml", "")?)?,
+        Command::Act(action) => {
+            let answer: Value = serde_json::from_slice(&remote.post(&data, &action)?)?;
+            answer["result"].as_str().filter(|result| !result.is_empty()).unwrap_or("Done.").into()
+        }
+    };
+    Ok(writeln!(io::stdout(), "{}", plain(&text))?)
+}

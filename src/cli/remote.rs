@@ -1,0 +1,81 @@
+//! Reaching a running server's admin port.
+
+use std::error::Error;
+use std::fs;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
+
+use marchland::{Action, Addresses, TOKEN_FILE};
+use serde_json::Value;
+use ureq::Agent;
+
+const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(300);
+
+type Answer = Result<Vec<u8>, Box<dyn Error>>;
+
+#[derive(clap::Args)]
+pub struct Remote {
+    /// A running server's admin port
+    #[arg(long, value_name = "IP:PORT", global = true)]
+    pub admin: Option<SocketAddr>,
+    /// An admin token [default: the one in the data directory]
+    #[arg(long, env = "MARCHLAND_TOKEN", hide_env_values = true, global = true)]
+    token: Option<String>,
+}
+
+impl Remote {
+    pub fn get(&self, data: &Path, topic: &str, text: &str) -> Answer {
+        let request =
+            agent().get(self.url(topic)).query("q", text).header("Authorization", self.bearer(data)?);
+        self.read(request.call())
+    }
+
+    pub fn post(&self, data: &Path, action: &Action) -> Answer {
+        let request = agent().post(self.url("actions")).header("Authorization", self.bearer(data)?);
+        self.read(request.content_type("application/json").send(serde_json::to_vec(action)?))
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("http://{}/api/{route}", self.admin.unwrap_or(Addresses::default().admin))
+    }
+
+    fn bearer(&self, data: &Path) -> Result<String, String> {
+        let file = data.join(TOKEN_FILE);
+        let missing = |error| format!("cannot read {}: {error}; give --data or --token", file.display());
+        let token = self.token.clone().map_or_else(|| fs::read_to_string(&file).map_err(missing), Ok)?;
+        Ok(format!("Bearer {}", token.trim()))
+    }
+
+    fn read(&self, response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Answer {
+        let mut response = response.map_err(|error| {
+            format!("no answer from {}: {error}; give the server's --admin", self.url(""))
+        })?;
+        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
+        if response.status().is_success() {
+            return Ok(body);
+        }
+        let error =
+            serde_json::from_slice::<Value>(&body).ok().and_then(|it| Some(plain(it["error"].as_str()?)));
+        Err(error
+            .unwrap_or_else(|| {
+                format!("{} answered {}; is it an admin port?", self.url(""), response.status())
+            })
+            .into())
+    }
+}
+
+/// Text from a server, with nothing left in it that a terminal would obey. JSON stays the same JSON.
+pub fn plain(text: &str) -> String {
+    let is_harmful = |c: char| {
+        c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars().map(|c| if is_harmful(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+}
+
+/// A token must not go to a proxy that the environment happens to name.
+fn agent() -> Agent {
+    let config = Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
+    config.timeout_connect(Some(CONNECT_PATIENCE)).timeout_global(Some(PATIENCE)).build().into()
+}

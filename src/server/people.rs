@@ -1,0 +1,96 @@
+//! Turns an operator's wish about a character into a decree for the store.
+
+use glam::Vec2;
+use uuid::Builder;
+
+use super::Operator;
+use super::OperatorError::{self, Invalid};
+use crate::actors::random_bytes;
+use crate::model::{CharacterId, Decree, Destination, Move, Origin, Place, StackId};
+use crate::store::Verdict;
+
+type Done = Result<(), OperatorError>;
+
+impl Operator {
+    pub(super) fn decree(&self, player: &str, by: &str, decree: Decree) -> Done {
+        let (character, by, now_ms) = (self.find(player)?, by.to_owned(), self.router.clock().now_ms());
+        match self.with_store(move |store| store.decree(character, decree, &by, now_ms))? {
+            Verdict::Done => Ok(()),
+            Verdict::NotOnline => Err(Invalid(format!("{player:?} is not online"))),
+            Verdict::Conflict => {
+                Err(Invalid(format!("the items of {player:?} have just changed; try again")))
+            }
+        }
+    }
+
+    pub(super) fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Done {
+        let id = self
+            .world
+            .map_named(map)
+            .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
+        let summit = self.world.map(id).terrain.summit(to).filter(|_| to.is_finite());
+        let position =
+            summit.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
+        self.decree(
+            player,
+            by,
+            Decree::Teleport(Place { map: id, position }, self.world.standing(id, position, 0.0)),
+        )
+    }
+
+    /// It starts new stacks, and fills none.
+    pub(super) fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
+        let character = self.find(player)?;
+        let template = self.world.goods.items.get(item);
+        let template =
+            template.ok_or_else(|| Invalid(format!("the world has no item with the id {item:?}")))?;
+        let room =
+            self.world.item_rules.bag_size.saturating_sub(self.books()?.holdings(character)?.bag().count());
+        let most = u64::from(template.stack) * room as u64;
+        if !(1..=most).contains(&count.into()) {
+            return Err(Invalid(format!("cannot give {count} of {item:?}: the bag has room for {most}")));
+        }
+        let stack = |given: u32| {
+            let to = Destination::Held {
+                character,
+                stack: StackId(Builder::from_random_bytes(random_bytes()).into_uuid()),
+                worn: None,
+            };
+            Move {
+                item: template.id.clone(),
+                count: template.stack.min(count - given),
+                from: Origin::Nowhere,
+                to,
+            }
+        };
+        let moves = (0..count).step_by(template.stack as usize).map(stack).collect();
+        self.decree(player, by, Decree::Items { verb: "give", moves })
+    }
+
+    pub(super) fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
+        let (character, mut left, mut moves) = (self.find(player)?, count, Vec::new());
+        let mut stacks = self.books()?.holdings(character)?.stacks;
+        stacks.retain(|stack| *stack.item == *item);
+        stacks.sort_by_key(|stack| stack.worn.is_some());
+        for stack in &stacks {
+            let (count, from) = (left.min(stack.count), Origin::Held(character, stack.id));
+            left -= count;
+            moves.extend((count > 0).then(|| Move {
+                item: stack.item.clone(),
+                count,
+                from,
+                to: Destination::Nowhere,
+            }));
+        }
+        if left > 0 || count == 0 {
+            let held: u64 = stacks.iter().map(|stack| u64::from(stack.count)).sum();
+            return Err(Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")));
+        }
+        self.decree(player, by, Decree::Items { verb: "take", moves })
+    }
+
+    fn find(&self, player: &str) -> Result<CharacterId, OperatorError> {
+        let profile = self.books()?.profile(player)?;
+        profile.map(|profile| profile.id).ok_or_else(|| Invalid(format!("no character is named {player:?}")))
+    }
+}

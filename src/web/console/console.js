@@ -1,0 +1,84 @@
+// Logs in, and keeps the page up to date. The token is kept only for as long as the tab is open.
+
+import { act, actionForm, call, look, report, table, time } from "./api.js";
+import { $, button, make, show } from "./dom.js";
+import { chosen, refreshPeople } from "./people.js";
+import { drawCharts, drawMap } from "./plots.js";
+
+const MAP_EVERY_MS = 500;
+const LISTS_EVERY_MS = 2000;
+let before = null;
+
+async function refreshPlots() {
+  const now = await look("overview");
+  document.body.className = "open";
+  $("title").textContent = now.name;
+  show($("maps"), now.maps, (maps) => maps.map(({ id }) => make("option", { value: id }, id)));
+  drawMap(now, $("maps").value, chosen);
+  drawCharts(now, before ?? now);
+  before = now;
+}
+
+async function refreshLists() {
+  const [chat, spawns, tokens] = await Promise.all([
+    look("chat", $("overhear").value),
+    look("spawns"),
+    look("tokens"),
+    refreshPeople(),
+  ]);
+  const line = ({ at_ms, channel, from, to, text }) => [
+    `${time(at_ms)} ${channel}`,
+    to ? `${from} to ${to}` : from,
+    text,
+  ];
+  show($("chat"), chat, () => [chat.length ? table(chat.toReversed().map(line)) : make("small", {}, "Nothing.")]);
+  const spawn = ({ id, npc, count, map, at }) => [
+    id,
+    `${count} × ${npc}`,
+    `${map} ${at.join(", ")}`,
+    button("Remove", () => act({ action: "remove-spawn", id })),
+  ];
+  show($("spawns"), spawns, () => [table(spawns.map(spawn))]);
+  const revoke = (name) => () => confirm(`Revoke the token ${name}?`) && act({ action: "revoke-token", name });
+  show($("tokens"), tokens, () => [table(tokens.map((name) => [name, button("Revoke", revoke(name))]))]);
+}
+
+async function repeat(refresh, everyMs) {
+  try {
+    if (document.body.className === "open" && !document.hidden) await refresh();
+  } finally {
+    setTimeout(repeat, everyMs, refresh, everyMs);
+  }
+}
+
+async function open() {
+  await refreshPlots();
+  report("");
+  await refreshLists();
+}
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  report(event.reason.message, true);
+});
+addEventListener("acted", refreshLists);
+$("search").oninput = refreshPeople;
+$("overhear").oninput = refreshLists;
+$("login").onsubmit = (event) => {
+  event.preventDefault();
+  sessionStorage.token = $("token").value.trim();
+  open();
+};
+$("export").onclick = async () => {
+  const href = URL.createObjectURL(await (await call("spawns.toml")).blob());
+  make("a", { href, download: "spawns.toml" }).click();
+};
+$("announce").append(actionForm("Announce", { action: "announce" }, "text"));
+$("spawner").append(actionForm("Add", { action: "set-spawn" }, "id", "npc", "map", "x#", "z#", "count#?"));
+$("upkeep").append(
+  actionForm("Create token", { action: "create-token" }, "name"),
+  actionForm("Back up now", { action: "backup" }),
+);
+repeat(refreshPlots, MAP_EVERY_MS);
+repeat(refreshLists, LISTS_EVERY_MS);
+if (sessionStorage.token) open();

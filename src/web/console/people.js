@@ -1,0 +1,64 @@
+// Finding a player, and what can be seen of it and done to it.
+
+import { actionForm, look, table, time } from "./api.js";
+import { $, button, make, show } from "./dom.js";
+
+export let chosen = null;
+
+export async function refreshPeople() {
+  const found = (await look("players", $("search").value)).map(({ name, is_online }) => ({ name, is_online }));
+  const chip = ({ name, is_online }) =>
+    Object.assign(
+      button(name, () => choose(name)),
+      { className: is_online ? "online" : "" },
+    );
+  show($("found"), found, () =>
+    found.length ? found.map(chip) : [make("small", {}, "No character has such a name.")],
+  );
+  if (chosen === null) return;
+  const player = await look("player", chosen);
+  if (player.name === chosen) show($("facts"), player, describe);
+}
+
+function choose(player) {
+  chosen = player;
+  const form = (label, ...fields) => actionForm(label, { action: label.toLowerCase(), player }, ...fields);
+  $("history").replaceChildren();
+  $("player").replaceChildren(
+    make("div", { id: "facts" }),
+    make("div", { className: "row" }, form("Kick", "reason?"), form("Unmute"), form("Unban"), form("Follow")),
+    form("Mute", "minutes#?"),
+    form("Ban", "reason?", "minutes#?"),
+    form("Teleport", "map", "x#", "z#"),
+    form("Give", "item", "count#?"),
+    form("Take", "item", "count#?"),
+  );
+  return refreshPeople();
+}
+
+function describe({ name, is_online, map, x, z, belongings, ...player }) {
+  const states = [
+    player.class,
+    is_online ? "online" : "offline",
+    `${map} ${x.toFixed(0)}, ${z.toFixed(0)}`,
+    `${belongings.experience} experience`,
+    player.muted_until_ms > Date.now() && "muted",
+    player.banned_until_ms > Date.now() && `banned: ${player.ban_reason}`,
+  ];
+  const row = ({ stack, item, count, worn }) => [`${count} ×`, item, worn, button("History", () => trace(stack))];
+  return [
+    make("p", {}, make("b", {}, make("bdi", {}, name)), " ", make("small", {}, states.filter(Boolean).join(" · "))),
+    make("div", { className: "scroll" }, table(belongings.stacks.map(row))),
+  ];
+}
+
+async function trace(stack) {
+  const holder = (end) => (end ? (end.holder ?? "the ground") : "nowhere");
+  const row = ({ at_ms, verb, count, item, from, to }) => [
+    time(at_ms),
+    `${verb} ${count} ${item}`,
+    `${holder(from)} → ${holder(to)}`,
+  ];
+  const lines = await look("history", stack);
+  $("history").replaceChildren(lines.length ? table(lines.map(row)) : "The ledger no longer has its lines.");
+}

@@ -1,0 +1,40 @@
+//! The files of the game and the console, which are built into the binary.
+
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+
+static GAME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
+static CONSOLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/console");
+
+/// A page can load and run nothing but its own files.
+const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub async fn game(uri: Uri) -> Response {
+    file(&uri, &[&GAME])
+}
+
+/// The console borrows the game's icon and its helpers for building a page.
+pub async fn console(uri: Uri) -> Response {
+    file(&uri, &[&CONSOLE, &GAME])
+}
+
+fn file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
+    let name =
+        Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
+    let Some(file) = folders.iter().find_map(|folder| folder.get_file(name)) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+    ];
+    (headers, file.contents()).into_response()
+}
