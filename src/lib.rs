@@ -35,7 +35,5 @@ pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
-pub use self::server::{
-    Action, Addresses, Backups, Config, Operator, OperatorError, ServeError, Server, TOKEN_FILE,
-};
-pub use self::store::{StoreError, audit, backup};
+pub use self::server::{Action, Addresses, Backups, Config, Operator, OperatorError, ServeError, Server};
+pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

@@ -18,7 +18,8 @@ type Answer = Result<Vec<u8>, Box<dyn Error>>;
 #[derive(clap::Args)]
 pub struct Remote {
     /// A running server's admin port
-    #[arg(long, value_name = "IP:PORT", global = true)]
+    // Under the id `admin` it would take the default of the top level's `--admin`.
+    #[arg(id = "remote", long = "admin", value_name = "IP:PORT", global = true)]
     pub admin: Option<SocketAddr>,
     /// An admin token [default: the one in the data directory]
     #[arg(long, env = "MARCHLAND_TOKEN", hide_env_values = true, global = true)]

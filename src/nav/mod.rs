@@ -7,7 +7,7 @@ mod movingai;
 mod path;
 mod regions;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 pub use self::geodata::GeodataBuilder;
 use self::grid::Grid;
@@ -30,6 +30,8 @@ pub struct Terrain {
     bounds: Rect,
     /// `None` for open ground at Y = 0.
     grid: Option<Grid>,
+    /// Those of a `.map` file, row by row. They matter only for drawing.
+    letters: Vec<u8>,
 }
 
 /// How a straight walk ended.
@@ -45,16 +47,16 @@ pub struct Walk {
 impl Terrain {
     /// Open ground at Y = 0, from the origin to `size_m`.
     pub fn flat(size_m: Vec2) -> Self {
-        Self { bounds: Rect::between(Vec2::ZERO, size_m), grid: None }
+        Self { bounds: Rect::between(Vec2::ZERO, size_m), grid: None, letters: Vec::new() }
     }
 
     /// Reads a map in the Moving AI format: X is the column and Z the row, each `cell_m` wide.
     pub fn from_map(text: &str, cell_m: f32) -> Result<Self, MapError> {
-        movingai::parse(text, cell_m).map(Self::from_grid)
+        movingai::parse(text, cell_m).map(|(grid, letters)| Self { letters, ..Self::from_grid(grid) })
     }
 
     fn from_grid(grid: Grid) -> Self {
-        Self { bounds: grid.bounds(), grid: Some(grid) }
+        Self { bounds: grid.bounds(), grid: Some(grid), letters: Vec::new() }
     }
 
     /// The area that the terrain covers, walls included.
@@ -65,6 +67,13 @@ impl Terrain {
     /// The side of a cell. Flat ground has none, and is drawn in cells of 2 m.
     pub fn cell_m(&self) -> f32 {
         self.grid.as_ref().map_or(2.0, Grid::cell_m)
+    }
+
+    /// A cell's letter in the `.map` file, if it came from one.
+    pub(crate) fn letter(&self, cell: IVec2) -> Option<u8> {
+        let size = self.grid.as_ref()?.size();
+        let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(size).all();
+        self.letters.get(is_inside.then(|| (cell.y * size.x + cell.x) as usize)?).copied()
     }
 
     /// The number of places to stand: a cell counts once per layer, and flat ground once per square metre.

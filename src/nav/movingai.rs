@@ -18,10 +18,11 @@ pub struct MapError {
 
 type Line<'a> = (usize, &'a str);
 
-pub fn parse(text: &str, cell_m: f32) -> Result<Grid, MapError> {
+/// Also returns the cells' letters, row by row.
+pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (mut last_line, size) = header(&mut lines)?;
-    let (mut top, mut rows) = (Vec::new(), 0);
+    let (mut top, mut letters, mut rows) = (Vec::new(), Vec::new(), 0);
     for (line, row) in lines {
         let fail = |problem: String| Err(MapError { line, problem });
         if rows == size.y {
@@ -41,13 +42,14 @@ pub fn parse(text: &str, cell_m: f32) -> Result<Grid, MapError> {
         if row.len() != size.x as usize {
             return fail(format!("found {} cells in this row, but the width is {}", row.len(), size.x));
         }
+        letters.extend(row.bytes());
         (last_line, rows) = (line, rows + 1);
     }
     if rows < size.y {
         let problem = format!("the map ends after {rows} rows, but its height is {}", size.y);
         return Err(MapError { line: last_line, problem });
     }
-    Ok(Grid::new(Columns { cell_m, origin: IVec2::ZERO, size, top, lower: Vec::new() }, 0.0))
+    Ok((Grid::new(Columns { cell_m, origin: IVec2::ZERO, size, top, lower: Vec::new() }, 0.0), letters))
 }
 
 /// Reads up to the `map` line, and returns its number and the map's size.

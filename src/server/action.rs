@@ -40,7 +40,14 @@ pub enum Action {
     Unban { player: String },
     /// Moves a character to the highest ground at a point
     #[command(allow_negative_numbers = true)]
-    Teleport { player: String, map: String, x: f32, z: f32 },
+    Teleport {
+        player: String,
+        map: String,
+        #[arg(value_parser = finite)]
+        x: f32,
+        #[arg(value_parser = finite)]
+        z: f32,
+    },
     /// Creates items in a character's bag; by default one
     Give { player: String, item: String, count: Option<u32> },
     /// Destroys a character's items, worn ones last; by default one
@@ -53,13 +60,15 @@ pub enum Action {
         id: String,
         npc: String,
         map: String,
+        #[arg(value_parser = finite)]
         x: f32,
+        #[arg(value_parser = finite)]
         z: f32,
         #[arg(long)]
         count: Option<u32>,
-        #[arg(long)]
+        #[arg(long, value_parser = finite)]
         spread_m: Option<f32>,
-        #[arg(long)]
+        #[arg(long, value_parser = finite)]
         respawn_s: Option<f32>,
     },
     /// Removes a spawn
@@ -137,4 +146,9 @@ impl Operator {
 fn explain(reason: Option<String>) -> Result<String, OperatorError> {
     let reason = reason.unwrap_or_else(|| "no reason was given".into());
     check_length("a reason", &reason, MAX_REASON_BYTES).map(|()| reason)
+}
+
+/// JSON has no other kind.
+fn finite(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("it must be a finite number")
 }

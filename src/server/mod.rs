@@ -21,7 +21,6 @@ pub use self::error::ServeError;
 use self::listeners::Listeners;
 use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
-pub use self::tokens::TOKEN_FILE;
 use self::tokens::Tokens;
 use crate::actors::{Actors, Halt};
 use crate::content::{Content, World};

@@ -47,7 +47,9 @@ impl Operator {
         let room =
             self.world.item_rules.bag_size.saturating_sub(self.books()?.holdings(character)?.bag().count());
         let most = u64::from(template.stack) * room as u64;
-        if !(1..=most).contains(&count.into()) {
+        if count == 0 {
+            return Err(Invalid("the count must be at least 1".into()));
+        } else if u64::from(count) > most {
             return Err(Invalid(format!("cannot give {count} of {item:?}: the bag has room for {most}")));
         }
         let stack = |given: u32| {

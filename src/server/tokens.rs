@@ -14,10 +14,8 @@ use super::Operator;
 use super::OperatorError::{self, Invalid};
 use crate::actors::random_bytes;
 use crate::audit::Books;
-use crate::store::{Store, StoreError};
+use crate::store::{Store, StoreError, TOKEN_FILE};
 
-/// The name of the file in a data directory that holds the first admin token.
-pub const TOKEN_FILE: &str = "admin-token";
 const FIRST: &str = "first";
 
 /// Each token's hash, by its name.
@@ -73,11 +71,14 @@ impl Operator {
     }
 
     pub(super) fn revoke_token(&self, name: &str) -> Result<(), OperatorError> {
-        let is_known = self.tokens.lock().contains_key(name);
-        if is_known {
-            self.set_token(name, None)
-        } else {
-            Err(Invalid(format!("no token is named {name:?}")))
+        match self.tokens.names() {
+            names if !names.iter().any(|known| known == name) => {
+                Err(Invalid(format!("no token is named {name:?}")))
+            }
+            names if names.len() == 1 => {
+                Err(Invalid(format!("{name:?} is the last token; create another first")))
+            }
+            _ => self.set_token(name, None),
         }
     }
 

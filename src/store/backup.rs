@@ -14,7 +14,7 @@ use thiserror::Error;
 
 use super::directory::{Directory, FORMAT};
 use super::sled::MAX_RECORD_BYTES;
-use super::tables::{Backend, Records, Tables, Writes};
+use super::tables::{Backend, Records, Table, Tables, Writes};
 use super::{Sled, StoreError};
 
 const HEADING: &str = "marchland-backup ";
@@ -88,10 +88,11 @@ pub fn save(bytes: &[u8], file: &Path, existing: Existing) -> Result<u64, Backup
     write().map_err(failed)
 }
 
-/// Makes `data` hold exactly what is in `file`. It reads the whole file before it touches anything.
+/// Makes `data` hold what is in `file`, less its admin tokens, which may have been revoked since. It
+/// reads the whole file before it touches anything.
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
     let records = File::open(file).and_then(|file| decode(BufReader::new(file)));
-    let records = records.map_err(|error| BackupError::File(file.into(), error))?;
+    let mut records = records.map_err(|error| BackupError::File(file.into(), error))?;
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
@@ -100,6 +101,7 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     // A crash may have left one behind.
     fs::remove_dir_all(&staging).ok();
     let count = records.len() as u64;
+    records.retain(|key, _| key[0] != Table::Tokens as u8);
     let commits = load(records, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
     let set_aside = directory.adopt(&staging, commits).map_err(|error| StoreError::Io(data.into(), error))?;
     Ok(Restored { records: count, set_aside })

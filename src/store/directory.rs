@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use super::StoreError;
 
 pub const FORMAT: u32 = 1;
+/// The name of the file in a data directory that holds the first admin token.
+pub const TOKEN_FILE: &str = "admin-token";
 const FORMAT_PREFIX: &str = "marchland-data ";
 
 /// A data directory that this process has to itself.
@@ -47,7 +49,9 @@ impl Directory {
         if let Some(aside) = &aside {
             fs::create_dir(aside)?;
             fs::copy(self.path.join("FORMAT"), aside.join("FORMAT"))?;
-            for name in ["sled", "COMMITS"].into_iter().filter(|name| self.path.join(name).exists()) {
+            for name in
+                ["sled", "COMMITS", TOKEN_FILE].into_iter().filter(|name| self.path.join(name).exists())
+            {
                 fs::rename(self.path.join(name), aside.join(name))?;
             }
         } else {

@@ -26,6 +26,7 @@ use glam::Vec3;
 use thiserror::Error;
 
 pub use self::decrees::Verdict;
+pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
 pub use self::sled::Sled;
 use self::spawns::SpawnIndex;

@@ -84,7 +84,7 @@ async fn look(
             "audit" => json!(Books::on(operator.copy()?).audit()?),
             "spawns.toml" => return Ok(export(&operator.books()?.spawns()?).into_response()),
             "backup" => {
-                tracing::info!(token = by, "a backup is downloaded");
+                tracing::info!(token = by, "backup downloaded");
                 return Ok(backup::encode(&operator.copy()?).into_response());
             }
             _ => return Ok(failure(StatusCode::NOT_FOUND, "there is no such route")),

@@ -22,7 +22,7 @@ pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
     )
 }
 
-/// The height of each cell's highest ground in decimetres, row by row.
+/// The height of each cell's highest ground in decimetres, row by row, and then the letter of each.
 pub async fn terrain(
     State(Site { world, .. }): State<Site>,
     Path((map, column, row)): Path<(String, i16, i16)>,
@@ -30,16 +30,17 @@ pub async fn terrain(
     let Some(terrain) = world.map_named(&map).map(|map| &world.map(map).terrain) else {
         return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
     };
-    let height = |index: i32| {
+    let (mut heights, mut letters) = (Vec::new(), Vec::new());
+    for index in 0..TILE_CELLS * TILE_CELLS {
         let cell = IVec2::new(column.into(), row.into()) * TILE_CELLS
             + IVec2::new(index % TILE_CELLS, index / TILE_CELLS);
         let summit = terrain.summit((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
-        summit.map_or(BLOCKED, |summit| ((summit.y * 10.0).round() as i16).max(BLOCKED + 1))
-    };
-    public(
-        "application/octet-stream",
-        (0..TILE_CELLS * TILE_CELLS).flat_map(|index| height(index).to_le_bytes()).collect(),
-    )
+        heights.extend(
+            summit.map_or(BLOCKED, |it| ((it.y * 10.0).round() as i16).max(BLOCKED + 1)).to_le_bytes(),
+        );
+        letters.push(terrain.letter(cell).unwrap_or(if summit.is_some() { b'G' } else { b'O' }));
+    }
+    public("application/octet-stream", [heights, letters].concat())
 }
 
 /// Anyone who can reach the port can read it, so a page of any origin may too.

@@ -56,6 +56,8 @@ fn every_api_route_needs_a_token_that_has_not_been_revoked_and_its_own_origin() 
     );
     site.admin(&format!("revoke-token carol --token {}", token.trim()));
 
+    assert!(complaint(&mut site.command("admin revoke-token first")).contains("is the last token"));
+
     let topics =
         "overview players player history chat spawns spawns.toml tokens audit backup actions nothing a/b ";
     for (topic, method) in
@@ -165,6 +167,14 @@ fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metric
     });
     stdout(marchland().current_dir(&site.data).args(["restore", "taken", "--data", "copy"]));
     let audit = json(marchland().current_dir(&site.data).args(["audit", "--data", "copy"]));
+    let copy = Site {
+        server: Process::serve("zones/demo", &site.data.path().join("copy")),
+        data: tempdir().unwrap(),
+    };
+    let old_token = fs::read_to_string(site.data.path().join("admin-token")).unwrap();
+    assert!(
+        complaint(&mut copy.command(&format!("admin tokens --token {}", old_token.trim()))).contains("valid")
+    );
     assert!(audit["totals"]["potion"]["created"].as_u64() >= Some(3));
     assert!(stdout(&mut site.command("audit")).ends_with("The items add up.\n"));
 

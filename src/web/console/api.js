@@ -19,8 +19,11 @@ export async function look(topic, q = "") {
 }
 
 export async function act(request) {
+  const isTaken = request.action === "set-spawn" && (await look("spawns")).some(({ id }) => id === request.id);
+  if (isTaken && !confirm(`Replace the spawn ${request.id}?`)) return;
   const { result } = await (await call("actions", { method: "POST", body: JSON.stringify(request) })).json();
-  report(result || `Done: ${request.action}.`);
+  if (request.action === "create-token") $("secret").textContent = `${request.name}, shown only this once: ${result}`;
+  report(request.action === "backup" ? `Wrote ${result}.` : `Done: ${request.action}.`);
   dispatchEvent(new Event("acted"));
 }
 

@@ -15,7 +15,7 @@ async function refreshPlots() {
   $("title").textContent = now.name;
   show($("maps"), now.maps, (maps) => maps.map(({ id }) => make("option", { value: id }, id)));
   drawMap(now, $("maps").value, chosen);
-  drawCharts(now, before ?? now);
+  if (before) drawCharts(now, before);
   before = now;
 }
 
@@ -36,7 +36,7 @@ async function refreshLists() {
     id,
     `${count} × ${npc}`,
     `${map} ${at.join(", ")}`,
-    button("Remove", () => act({ action: "remove-spawn", id })),
+    button("Remove", () => confirm(`Remove the spawn ${id}?`) && act({ action: "remove-spawn", id })),
   ];
   show($("spawns"), spawns, () => [table(spawns.map(spawn))]);
   const revoke = (name) => () => confirm(`Revoke the token ${name}?`) && act({ action: "revoke-token", name });
@@ -46,6 +46,9 @@ async function refreshLists() {
 async function repeat(refresh, everyMs) {
   try {
     if (document.body.className === "open" && !document.hidden) await refresh();
+    $("trouble").textContent = "";
+  } catch (error) {
+    $("trouble").textContent = `Not live: ${error.message}`;
   } finally {
     setTimeout(repeat, everyMs, refresh, everyMs);
   }
@@ -75,6 +78,7 @@ $("export").onclick = async () => {
 };
 $("announce").append(actionForm("Announce", { action: "announce" }, "text"));
 $("spawner").append(actionForm("Add", { action: "set-spawn" }, "id", "npc", "map", "x#", "z#", "count#?"));
+$("spawner").append(actionForm("Reset to the files", { action: "reset-spawn" }, "id"));
 $("upkeep").append(
   actionForm("Create token", { action: "create-token" }, "name"),
   actionForm("Back up now", { action: "backup" }),

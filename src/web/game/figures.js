@@ -47,7 +47,7 @@ export function drawFigure(context, entity, { heading, swing, nowMs }) {
   if (entity.pile) return drawPile(context, tint, nowMs);
   context.rotate((-heading * Math.PI) / 180);
   const stride = entity.isMoving ? Math.sin(nowMs / 70) * 0.35 : 0;
-  const isUpright = entity.heightM > 1.2 && (!entity.isAttackable || entity.build.gear);
+  const isUpright = entity.heightM > 2.5 * entity.radiusM && (!entity.isAttackable || entity.build.gear);
   const draw = entity.isPlayer || isUpright ? drawPerson : drawBeast;
   draw(context, entity, tint, stride, swing);
 }

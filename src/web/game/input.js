@@ -30,6 +30,8 @@ export function startInput({ link, pilot, scene, panels }) {
   };
 
   window.onkeydown = (event) => {
+    if (event.code === "Escape") document.activeElement.blur();
+    if (event.code === "Enter" && event.target instanceof HTMLButtonElement) return;
     if (!link.me || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
     held.add(event.code);
     if (commands[event.code] && !event.repeat) {
@@ -38,6 +40,8 @@ export function startInput({ link, pilot, scene, panels }) {
     }
   };
   window.onkeyup = ({ code }) => held.delete(code);
+  // Otherwise Enter would press the last button that was clicked.
+  window.onpointerup = ({ target }) => target.closest("button")?.blur();
   window.onblur = () => held.clear();
   for (const element of document.querySelectorAll("[data-key]")) {
     element.onclick = () => link.me && commands[element.dataset.key]();

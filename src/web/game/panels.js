@@ -76,6 +76,8 @@ export class Panels {
 
   #action(ability) {
     const element = button(KINDS[ability.kind?.slice("KIND_".length)] ?? "Act", () => this.#pilot.act(ability));
+    const costs = Object.entries(ability.cost ?? {}).map(([name, amount]) => `${amount} ${name}`);
+    element.append(make("small", {}, costs.join(", ")));
     element.prepend(make("kbd", {}, `${BUTTONS.indexOf(ability.button) + 1}`));
     return element;
   }
