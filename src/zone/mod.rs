@@ -117,7 +117,7 @@ impl Zone {
             ToZone::Holdings(character, holdings) => {
                 let mut held = self.residents.values_mut().filter(|resident| resident.is_held());
                 if let Some(resident) = held.find(|resident| resident.player.character == character) {
-                    errands::receive(resident, holdings, &self.world, now_ms);
+                    self.outbox.extend(errands::receive(resident, holdings, &self.world, now_ms));
                 }
             }
             ToZone::Ground(news) => {

@@ -3,6 +3,7 @@
 //! The outcome of a deal is read from the holdings: once their version has passed the deal's, either they
 //! list its deed or it can never take effect. That holds however often it was sent, and after a crash.
 
+use std::mem;
 use std::sync::Arc;
 
 use super::{plans, trading};
@@ -42,13 +43,25 @@ pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, n
     finish_if_done(player, world, now_ms);
 }
 
-pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, now_ms: u64) {
+/// Returns any deal to send again at once.
+pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, now_ms: u64) -> Option<Mail> {
     let Resident { player, pending, .. } = resident;
-    if holdings.version > player.kit.holdings.version {
-        pending.take_if(|pending| holdings.version > pending.deal.version);
-        player.kit_mut().holdings = holdings;
-        reconcile(player, world, now_ms);
+    if holdings.version <= player.kit.holdings.version {
+        return None;
     }
+    let before = mem::replace(&mut player.kit_mut().holdings, holdings.clone());
+    let overtaken = pending.take_if(|pending| holdings.version > pending.deal.version);
+    reconcile(player, world, now_ms);
+
+    // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
+    let is_only_experience =
+        holdings.version == before.version + 1 && holdings.experience != before.experience;
+    let deal = overtaken
+        .map(|it| it.deal)
+        .filter(|deal| is_only_experience && deal.deed.is_some() && deal.pact.is_none())?;
+    let deal = Deal { version: holdings.version, ..deal };
+    *pending = Some(Pending { deal: deal.clone(), resend_ms: now_ms + RESEND_MS });
+    Some(Mail::Store(ToStore::Deal(deal.into())))
 }
 
 /// Brings the rest of a player in line with its holdings. One that rejoins can have any that are newer.
