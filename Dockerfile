@@ -21,6 +21,7 @@ ENV MARCHLAND_DATA=/data \
     MARCHLAND_ADMIN=0.0.0.0:8081 \
     MARCHLAND_LOG_FORMAT=json
 EXPOSE 8080 7777 8081
-HEALTHCHECK --interval=5s --timeout=4s --start-period=30s CMD ["marchland", "health"]
+# The admin port never has TLS, and no crowd of players can fill it.
+HEALTHCHECK --interval=5s --timeout=4s --start-period=30s CMD ["marchland", "health", "--http", "127.0.0.1:8081"]
 ENTRYPOINT ["marchland"]
 CMD ["serve"]

@@ -16,9 +16,13 @@ mod actors;
 pub mod client;
 mod content;
 mod edge;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod model;
 mod nav;
 mod net;
+mod porter;
 mod protocol;
 #[cfg(test)]
 mod scenes;
@@ -29,11 +33,14 @@ mod web;
 mod zone;
 
 pub use glam::{Vec2, Vec3};
+pub use ipnet::IpNet;
 
 pub use self::content::{Content, Problem, Totals, WorldError, import};
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
-pub use self::server::{Action, Addresses, Backups, Config, Operator, OperatorError, ServeError, Server};
+pub use self::server::{
+    Action, Addresses, Backups, Config, Jwt, Listener, Operator, OperatorError, ServeError, Server, Tls,
+};
 pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

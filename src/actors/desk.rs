@@ -10,12 +10,11 @@ use tokio::{task, time};
 use tracing::{trace, warn};
 
 use super::clock::Clock;
-use super::gauges::Muffler;
 use super::halt::Halt;
 use super::router::Router;
 use super::session::Seat;
 use crate::edge::Hub;
-use crate::model::HubId;
+use crate::model::{HubId, Rate, Ration};
 use crate::net::ReadBuffer;
 
 /// Sessions are served a few at a time: first all their system calls, then all their own work, or the other
@@ -32,7 +31,7 @@ pub struct Desk {
     pub snapshot_came: Notify,
     /// Those that have come since the tick began.
     pub newcomers: RefCell<Seats>,
-    pub overruns: RefCell<Muffler>,
+    pub overruns: RefCell<Ration>,
     pub router: Router,
     pub clock: Clock,
     pub halt: Halt,
@@ -81,7 +80,9 @@ impl Desk {
     fn warn_of_overrun(&self, phases: [(u64, &str); 3], late_zones: &[String]) {
         let (took_ms, (phase_ms, phase)) =
             (phases.iter().map(|(ms, _)| ms).sum(), phases.into_iter().max().unwrap_or_default());
-        if self.hub.borrow().tick_ms() < took_ms && self.overruns.borrow_mut().allows(self.clock.now_ms()) {
+        if self.hub.borrow().tick_ms() < took_ms
+            && self.overruns.borrow_mut().take(Rate::WARNINGS, self.clock.now_ms())
+        {
             warn!(hub = self.id.0, took_ms, phase, phase_ms, late_zones = late_zones.join(" "), "overrun");
         }
     }

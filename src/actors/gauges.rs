@@ -8,8 +8,6 @@ use std::time::Duration;
 use crate::model::{ChatLine, Snapshot, ZoneId};
 
 const CHAT_LINES: usize = 5000;
-/// One warning of a kind is logged in this long.
-const WARNING_MS: u64 = 10_000;
 
 #[derive(Default)]
 pub struct Gauges {
@@ -83,20 +81,4 @@ impl Gauges {
 /// A number that a panic left half counted does no harm.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Keeps a lasting trouble from flooding the log.
-#[derive(Clone, Copy, Default)]
-pub struct Muffler {
-    quiet_until_ms: u64,
-}
-
-impl Muffler {
-    pub fn allows(&mut self, now_ms: u64) -> bool {
-        let is_allowed = now_ms >= self.quiet_until_ms;
-        if is_allowed {
-            self.quiet_until_ms = now_ms + WARNING_MS;
-        }
-        is_allowed
-    }
 }

@@ -87,7 +87,8 @@ impl Handler<Letter<Arrival>> for HubActor {
             return;
         }
         let id = SessionId { hub: self.desk.id, serial };
-        let seat = Rc::new(RefCell::new(Seat::new(id, connection, self.desk.clock.now_ms())));
+        let seat =
+            Rc::new(RefCell::new(self.desk.with_hub(|hub, now_ms| Seat::new(id, connection, hub, now_ms))));
         self.desk.router.gauges().connections.fetch_add(1, Ordering::Relaxed);
         self.desk.newcomers.borrow_mut().push(seat.clone());
         self.sessions.insert(serial, SessionActor::new(seat, self.desk.clone()).start());

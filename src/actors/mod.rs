@@ -1,4 +1,4 @@
-//! The actors: thin shells that give zones, sessions, hubs, the directory and the store a thread, a clock
+//! The actors: thin shells that give zones, sessions, hubs, the directory, the porter and the store a thread, a clock
 //! and a mailbox. They hold no game rules.
 //!
 //! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
@@ -10,6 +10,7 @@ mod directory;
 mod gauges;
 mod halt;
 mod hub;
+mod porter;
 mod router;
 mod session;
 mod storage;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroU16;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use actix::dev::channel::{AddressReceiver, channel};
@@ -34,14 +36,17 @@ use self::router::Letter;
 pub use self::router::Router;
 use self::storage::Storage;
 use self::zone::ZoneActor;
+use crate::audit::Books;
 use crate::content::World;
 use crate::model::{HubId, ZoneId};
+use crate::porter::{Hasher, LoginService, Porter};
 use crate::store::Store;
 
 /// A running world: every actor, and the threads that they run on.
 pub struct Actors {
     router: Router,
     threads: Vec<Arbiter>,
+    porter: JoinHandle<()>,
     storage: Storage,
 }
 
@@ -50,6 +55,7 @@ impl Actors {
     pub fn start(
         world: Arc<World>,
         store: Box<dyn Store>,
+        service: LoginService,
         workers: NonZeroU16,
         halt: Halt,
     ) -> io::Result<Self> {
@@ -63,8 +69,11 @@ impl Actors {
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
         let (jobs, job_queue) = storage::queue();
-        let router = Router::new(zones, hubs, directory, jobs, Clock::start());
+        let (calls, call_queue) = std::sync::mpsc::channel();
+        let router = Router::new(zones, hubs, directory, calls, jobs, Clock::start());
 
+        let porter = Porter::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
+        let porter = porter::start(porter, call_queue, router.clone(), halt.clone())?;
         let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
         let directory = DirectoryActor::new(&world, workers.get(), router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
@@ -79,7 +88,7 @@ impl Actors {
             let actor = ZoneActor::new(id, world.clone(), router.clone(), clock);
             launch(&threads[thread_of(id, &world, shared)], mailbox, move || actor);
         }
-        Ok(Self { router, threads, storage })
+        Ok(Self { router, threads, porter, storage })
     }
 
     pub fn router(&self) -> &Router {
@@ -96,11 +105,13 @@ impl Actors {
 
     /// Ends every thread, and closes the store. Returns whether it closed in time.
     pub fn join(self, patience: Duration) -> bool {
+        self.router.dismiss_porter();
         for thread in self.threads {
             thread.stop();
             // A panic has been reported already, by the actor that it unwound through.
             thread.join().ok();
         }
+        self.porter.join().ok();
         self.storage.finish(&self.router, patience)
     }
 }

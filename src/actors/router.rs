@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Sender, SyncSender};
 
 use actix::{Addr, Message};
 
@@ -11,6 +11,7 @@ use super::clock::Clock;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
 use super::hub::{Arrival, HubActor};
+use super::porter::Call;
 use super::storage::Job;
 use super::zone::ZoneActor;
 use crate::model::{HubId, Mail, ZoneId};
@@ -32,6 +33,7 @@ struct Routes {
     /// By id.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
+    porter: Sender<Call>,
     store: SyncSender<Job>,
     last_serial: AtomicU64,
     gauges: Gauges,
@@ -43,6 +45,7 @@ impl Router {
         zones: BTreeMap<ZoneId, Addr<ZoneActor>>,
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
+        porter: Sender<Call>,
         store: SyncSender<Job>,
         clock: Clock,
     ) -> Self {
@@ -50,6 +53,7 @@ impl Router {
             zones,
             hubs,
             directory,
+            porter,
             store,
             last_serial: AtomicU64::new(0),
             gauges: Gauges::default(),
@@ -68,6 +72,7 @@ impl Router {
             Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
             Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
             Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
+            Mail::Porter(inquiry) => drop(self.0.porter.send(Some(inquiry))),
             Mail::Store(request) => {
                 let is_queued = self.0.store.try_send(Job::Request(request.into())).is_ok();
                 self.gauges().store_queue.fetch_add(is_queued.into(), Ordering::Relaxed);
@@ -119,6 +124,10 @@ impl Router {
 
     pub(super) fn hubs(&self) -> &[Addr<HubActor>] {
         &self.0.hubs
+    }
+
+    pub(super) fn dismiss_porter(&self) {
+        self.0.porter.send(None).ok();
     }
 
     pub(super) fn store(&self) -> &SyncSender<Job> {

@@ -24,11 +24,16 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn new(id: SessionId, Connection { socket, peer, protocol }: Connection, now_ms: u64) -> Self {
+    pub fn new(
+        id: SessionId,
+        Connection { socket, peer, protocol }: Connection,
+        hub: &Hub,
+        now_ms: u64,
+    ) -> Self {
         let entropy = Entropy::new(random_bytes());
         Self {
             serial: id.serial,
-            session: Session::new(id, protocol, peer.to_string(), entropy, now_ms),
+            session: Session::new(id, protocol, peer, entropy, hub, now_ms),
             socket,
             sent_bytes: 0,
         }

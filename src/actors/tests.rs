@@ -7,8 +7,9 @@ use tokio::net::TcpListener;
 
 use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
-use crate::content::Content;
+use crate::content::{Content, Limits};
 use crate::model::MapId;
+use crate::net::{Connection, Door, Proxies, Quotas, Socket};
 use crate::protocol::Protocol;
 use crate::store::memory::{self, Memory};
 use crate::store::{KeyValueStore, StoreError};
@@ -37,11 +38,32 @@ fn zone(column: i32, row: i32) -> ZoneId {
 /// Starts the actors and lets one player in.
 async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
     let own_thread = r#"{ map = "plain", from = [0, 0], to = [0, 0] }"#;
-    let actors = Actors::start(world(own_thread), Box::new(store), NonZeroU16::MIN, halt.clone()).unwrap();
+    let actors = Actors::start(
+        world(own_thread),
+        Box::new(store),
+        LoginService::default(),
+        NonZeroU16::MIN,
+        halt.clone(),
+    )
+    .unwrap();
     let (listener, router) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), actors.router().clone());
     let address = listener.local_addr().unwrap();
-    actix_rt::spawn(crate::net::accept(listener, Protocol::Native, move |connection| {
-        router.admit(connection)
+    let quotas = Quotas::new(&Limits::default(), &Proxies::default(), 1024, 1);
+    let door = Door {
+        listener: "tcp",
+        quota: quotas.players,
+        refusals: quotas.refusals,
+        proxies: Proxies::default(),
+        tls: None,
+        patience: Duration::from_secs(60),
+        refusal: Box::new(|_| Vec::new()),
+    };
+    actix_rt::spawn(door.serve(listener, move |visitor| {
+        router.admit(Connection {
+            peer: visitor.peer,
+            socket: Socket::new(visitor).unwrap(),
+            protocol: Protocol::Native,
+        })
     }));
     (actors, Client::join(address, Hello::new("Ada")).await.unwrap())
 }

@@ -8,10 +8,9 @@ use actix::{Actor, AsyncContext, Context, Handler};
 use tracing::{error, warn};
 
 use super::clock::Clock;
-use super::gauges::Muffler;
 use super::router::{Letter, Router};
 use crate::content::World;
-use crate::model::{ToZone, ZoneId};
+use crate::model::{Rate, Ration, ToZone, ZoneId};
 use crate::zone::Zone;
 
 pub struct ZoneActor {
@@ -22,7 +21,7 @@ pub struct ZoneActor {
     zone: Option<Box<Zone>>,
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
-    overruns: Muffler,
+    overruns: Ration,
     commands: usize,
 }
 
@@ -35,7 +34,7 @@ impl ZoneActor {
             clock,
             zone: None,
             alarm_ms: None,
-            overruns: Muffler::default(),
+            overruns: Ration::default(),
             commands: 0,
         }
     }
@@ -71,7 +70,7 @@ impl ZoneActor {
         });
         let (took_ms, (phase_ms, phase)) =
             (took.as_millis() as u64, (slowest.0.as_millis() as u64, slowest.1));
-        if took_ms > self.world.settings.snapshot_wait_ms() && self.overruns.allows(now_ms) {
+        if took_ms > self.world.settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
             warn!(zone = self.world.zone_name(self.id), took_ms, phase, phase_ms, "overrun");
         }
         let mut gauges = self.router.gauges().zones();

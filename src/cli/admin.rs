@@ -34,6 +34,10 @@ enum Command {
     Chat { text: Option<String> },
     /// Prints the spawns in force, as a spawns.toml
     Spawns,
+    /// Shows players' latest open reports
+    Reports,
+    /// Shows who is let in, and the invites that are left
+    Gate,
     /// Lists the names of the admin tokens
     Tokens,
     #[command(flatten)]
@@ -51,6 +55,8 @@ pub fn run(Args { command, data, remote }: Args) -> Outcome {
         Command::Player { name } => show("player", Some(name))?,
         Command::History { item } => show("history", Some(item))?,
         Command::Chat { text } => show("chat", text)?,
+        Command::Reports => show("reports", None)?,
+        Command::Gate => show("gate", None)?,
         Command::Tokens => show("tokens", None)?,
         Command::Spawns => String::from_utf8(remote.get(&data, "spawns.toml", "")?)?,
         Command::Act(action) => {

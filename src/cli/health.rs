@@ -12,7 +12,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The server's HTTP port for players
+    /// The server's HTTP port for players or, if that has TLS, its admin port
     #[arg(long, env = "MARCHLAND_HTTP", value_name = "IP:PORT", default_value_t = Addresses::default().http)]
     http: SocketAddr,
 }

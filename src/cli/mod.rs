@@ -34,7 +34,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Runs a world
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Checks a world's files, and counts what is in them
     Check(check::Args),
     /// Turns another server's data into a world
@@ -65,8 +65,8 @@ struct Data {
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or_else(|| Command::Serve(cli.serve.into())) {
-        Command::Serve(args) => return serve::run(args),
+    let outcome = match cli.command.unwrap_or_else(|| Command::Serve(Box::new(cli.serve.into()))) {
+        Command::Serve(args) => return serve::run(*args),
         Command::Check(args) => check::run(args),
         Command::Import(source) => import::run(source),
         Command::Path(args) => path::run(args),

@@ -1,13 +1,13 @@
 //! `marchland serve`
 
 use std::io::{self, Write};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use marchland::{Addresses, Config, Content, Server, TOKEN_FILE};
+use marchland::{Addresses, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
 use tracing::{error, warn};
 use tracing_subscriber::filter::Targets;
 
@@ -42,6 +42,33 @@ pub struct Options {
     /// The l2unity protocol, which has no passwords [default: off]
     #[arg(long, env = "MARCHLAND_L2UNITY", value_name = "IP:PORT")]
     l2unity: Option<SocketAddr>,
+    /// The Zelands protocol, whose stock client connects to port 19820 [default: off]
+    #[arg(long, env = "MARCHLAND_ZELANDS", value_name = "IP:PORT")]
+    zelands: Option<SocketAddr>,
+    /// A certificate chain in PEM form, with which --http and --tcp speak only TLS. It is reloaded when it changes
+    #[arg(long, env = "MARCHLAND_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key
+    #[arg(long, env = "MARCHLAND_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Proxies that are believed about a client's address, like 10.0.0.5,172.16.0.0/12
+    #[arg(long, env = "MARCHLAND_TRUSTED_PROXY", value_name = "NETWORKS", value_delimiter = ',', value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+    /// The listeners on which a trusted proxy sends a PROXY header
+    #[arg(long, env = "MARCHLAND_PROXY_PROTOCOL", value_name = "LISTENERS", value_delimiter = ',')]
+    proxy_protocol: Vec<Listener>,
+    /// Takes login tokens that are signed with the secret in one of these files
+    #[arg(long, env = "MARCHLAND_JWT_SECRET", value_name = "FILES", value_delimiter = ',')]
+    jwt_secret: Vec<PathBuf>,
+    /// Takes login tokens that one of these public keys, in PEM form, verifies
+    #[arg(long, env = "MARCHLAND_JWT_PUBLIC_KEY", value_name = "FILES", value_delimiter = ',')]
+    jwt_public_key: Vec<PathBuf>,
+    /// What a login token's `iss` must be
+    #[arg(long, env = "MARCHLAND_JWT_ISSUER", value_name = "TEXT")]
+    jwt_issuer: Option<String>,
+    /// What a login token's `aud` must include
+    #[arg(long, env = "MARCHLAND_JWT_AUDIENCE", value_name = "TEXT")]
+    jwt_audience: Option<String>,
     /// Where backups go [default: backups, in the data directory]
     #[arg(long, env = "MARCHLAND_BACKUPS", value_name = "DIR")]
     backups: Option<PathBuf>,
@@ -88,12 +115,12 @@ fn serve(Args { world, options }: Args) -> Outcome {
     let server = Server::start(content, options.config())?;
     if options.log_format == Format::Text {
         // A closed standard output is no reason to stop serving.
-        greet(&name, zones, server.addresses(), &options.data.path).ok();
+        greet(&name, zones, server.addresses(), &options).ok();
     }
     runtime.block_on(async {
         tokio::select! {
             () = signal => {}
-            () = server.failed() => {}
+            () = server.halted() => {}
         }
     });
     Ok(server.stop()?)
@@ -105,7 +132,16 @@ impl Options {
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
         let addresses = &mut config.addresses;
         (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
-        addresses.l2unity = self.l2unity;
+        (addresses.l2unity, addresses.zelands) = (self.l2unity, self.zelands);
+        config.tls = self
+            .tls_cert
+            .clone()
+            .zip(self.tls_key.clone())
+            .map(|(certificate, key)| Tls { certificate, key });
+        (config.trusted_proxies, config.proxy_protocol) =
+            (self.trusted_proxy.clone(), self.proxy_protocol.clone());
+        (config.jwt.secrets, config.jwt.public_keys) = (self.jwt_secret.clone(), self.jwt_public_key.clone());
+        (config.jwt.issuer, config.jwt.audience) = (self.jwt_issuer.clone(), self.jwt_audience.clone());
         config.backups.directory = self.backups.clone().unwrap_or(config.backups.directory);
         config.backups.every = Some(self.backup_every).filter(|every| !every.is_zero());
         config.backups.keep = self.backup_keep.into();
@@ -113,26 +149,26 @@ impl Options {
     }
 }
 
-fn greet(
-    world: &str,
-    zones: usize,
-    Addresses { http, tcp, admin, l2unity, .. }: Addresses,
-    data: &Path,
-) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let network = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| "give an address like 10.0.0.5, or a network like 10.0.0.0/8")
+}
+
+fn greet(world: &str, zones: usize, addresses: Addresses, options: &Options) -> io::Result<()> {
+    let (Addresses { http, tcp, admin, l2unity, zelands, .. }, mut out) = (addresses, io::stdout().lock());
+    let (scheme, token) =
+        (if options.tls_cert.is_some() { "https" } else { "http" }, options.data.path.join(TOKEN_FILE));
     writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
-    writeln!(out, "  play             http://{http}/")?;
-    writeln!(
-        out,
-        "  console          http://{admin}/  (its token is in {})",
-        data.join(TOKEN_FILE).display()
-    )?;
-    writeln!(out, "  native protocol  {tcp}")?;
-    if let Some(l2unity) = l2unity {
-        writeln!(out, "  l2unity          {l2unity}")?;
+    writeln!(out, "  play             {scheme}://{http}/")?;
+    writeln!(out, "  console          http://{admin}/  (its token is in {})", token.display())?;
+    for (name, address) in [("native protocol", Some(tcp)), ("l2unity", l2unity), ("zelands", zelands)] {
+        address.into_iter().try_for_each(|address| writeln!(out, "  {name:17}{address}"))?;
     }
-    writeln!(out, "  health           http://{http}/readyz")?;
-    writeln!(out, "\nFill it with `marchland bots --connect {tcp} --players 100`. Ctrl-C saves and stops.\n")
+    writeln!(out, "  health           {scheme}://{http}/readyz\n")?;
+    if options.tls_cert.is_none() {
+        write!(out, "Fill it with `marchland bots --connect {tcp} --players 100`. ")?;
+    }
+    writeln!(out, "Ctrl-C saves and stops.\n")
 }
 
 #[cfg(unix)]

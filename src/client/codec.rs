@@ -9,7 +9,7 @@ use crate::protocol::native::split_frame;
 use crate::wire::{ClientMessage, ServerFrame};
 
 /// Far more than a crowd's announcements take. It only stops a stranger's bytes from being taken as a length.
-const MAX_FRAME_BYTES: usize = 64 << 20;
+const MAX_FRAME_BYTES: u32 = 64 << 20;
 
 #[derive(Default)]
 pub struct Codec {

@@ -24,8 +24,9 @@ use std::collections::VecDeque;
 use std::io;
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use thiserror::Error;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::codec::Framed;
@@ -33,11 +34,11 @@ use tokio_util::codec::Framed;
 use self::codec::Codec;
 pub use self::request::Request;
 pub use self::view::{News, View};
-use crate::wire::{Goodbye, Hello, LoginRefused, notice};
+use crate::wire::{Goodbye, Hello, LoginRefused, Play, notice};
 
-const JOIN_PATIENCE: Duration = Duration::from_secs(20);
-/// The nonce of the pings that keep the connection alive. Their answers are not passed on.
-const KEEP_ALIVE: u64 = u64::MAX;
+const JOIN_PATIENCE: Duration = Duration::from_secs(60);
+/// The time between two signs of life, until the world has said what it wants.
+const LOBBY_QUIET: Duration = Duration::from_secs(1);
 
 /// Why a client cannot go on.
 #[derive(Debug, Error)]
@@ -63,24 +64,55 @@ pub enum ClientError {
     Protocol(String),
 }
 
+trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Stream for T {}
+
 /// One player's connection. Dropping it logs the player out.
 pub struct Client {
-    stream: Framed<TcpStream, Codec>,
+    stream: Framed<Box<dyn Stream>, Codec>,
     view: View,
     secret: String,
     /// From frames that are applied to the view already.
     news: VecDeque<News>,
     sent_at: Instant,
+    logs_out: bool,
 }
 
 impl Client {
-    /// Connects and logs in. It returns once the player is in the world; [`Client::next`] then starts from
-    /// the first thing that the server said.
+    /// Connects and logs in. It returns once the player is in the world, or in the lobby if it asked for that.
+    /// [`Client::next`] then starts from the first thing that the server said.
     pub async fn join(address: impl ToSocketAddrs, hello: Hello) -> Result<Self, ClientError> {
-        timeout(JOIN_PATIENCE, Self::enter(address, hello)).await.unwrap_or(Err(ClientError::NoAnswer))
+        let stream = timeout(JOIN_PATIENCE, TcpStream::connect(address))
+            .await
+            .map_err(|_| ClientError::NoAnswer)??;
+        stream.set_nodelay(true)?;
+        Self::join_over(stream, hello).await
     }
 
-    /// What [`Hello::returning`] needs to get this character back. The server cannot give it again.
+    /// The same, over a connection of the caller's making, such as one with TLS.
+    pub async fn join_over(
+        stream: impl AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static,
+        hello: Hello,
+    ) -> Result<Self, ClientError> {
+        let (stream, secret) = (Framed::new(Box::new(stream) as _, Codec::default()), hello.secret.clone());
+        let (view, news, is_for_lobby) = (View::default(), VecDeque::new(), hello.lobby);
+        let mut client = Self { stream, view, secret, news, sent_at: Instant::now(), logs_out: true };
+        let is_in = |view: &View| if is_for_lobby { view.account().is_some() } else { view.me().is_some() };
+        client.log_in(Request::Hello(hello), is_in).await.map(|()| client)
+    }
+
+    /// Enters the world from the lobby. After a refusal the client is still there.
+    pub async fn play(&mut self, choice: Play) -> Result<(), ClientError> {
+        self.log_in(Request::Play(choice), |view| view.me().is_some()).await
+    }
+
+    /// Closes the connection as a failing network would. The player stays for the world's grace period.
+    pub fn hang_up(mut self) {
+        self.logs_out = false;
+    }
+
+    /// What [`Hello::returning`] needs to get this account back. The server cannot give it again.
     pub fn secret(&self) -> &str {
         &self.secret
     }
@@ -108,7 +140,6 @@ impl Client {
                 Some(News::Notice(notice::Kind::Goodbye(goodbye))) => {
                     return Err(ClientError::Goodbye(goodbye));
                 }
-                Some(News::Notice(notice::Kind::Pong(pong))) if pong.nonce == KEEP_ALIVE => {}
                 Some(news) => return Ok(news),
                 None => self.read_frame().await?,
             }
@@ -123,47 +154,53 @@ impl Client {
         Ok(())
     }
 
-    async fn enter(address: impl ToSocketAddrs, hello: Hello) -> Result<Self, ClientError> {
-        let stream = TcpStream::connect(address).await?;
-        stream.set_nodelay(true)?;
-        let (stream, secret) = (Framed::new(stream, Codec::default()), hello.secret.clone());
-        let mut client =
-            Self { stream, view: View::default(), secret, news: VecDeque::new(), sent_at: Instant::now() };
-        client.send(Request::Hello(hello)).await?;
-        while client.view.me().is_none() {
-            let seen = client.news.len();
-            client.read_frame().await?;
-            for news in client.news.range(seen..) {
-                match news {
-                    News::Notice(notice::Kind::Accepted(accepted)) if !accepted.secret.is_empty() => {
-                        client.secret.clone_from(&accepted.secret);
-                    }
-                    News::Notice(notice::Kind::LoginRefused(why)) => {
-                        return Err(ClientError::Refused(why.clone()));
-                    }
-                    News::Notice(notice::Kind::Goodbye(why)) => {
-                        return Err(ClientError::Goodbye(why.clone()));
-                    }
-                    _ => {}
-                }
+    async fn log_in(&mut self, request: Request, is_in: impl Fn(&View) -> bool) -> Result<(), ClientError> {
+        // A server that has closed the connection already may have said why.
+        self.send(request).await.ok();
+        let wait = async {
+            while !is_in(&self.view) {
+                let seen = self.news.len();
+                self.read_frame().await?;
+                self.news.range(seen..).try_for_each(|news| match news {
+                    News::Notice(notice::Kind::LoginRefused(why)) => Err(ClientError::Refused(why.clone())),
+                    News::Notice(notice::Kind::Goodbye(why)) => Err(ClientError::Goodbye(why.clone())),
+                    _ => Ok(()),
+                })?;
             }
-        }
-        Ok(client)
+            Ok(())
+        };
+        timeout(JOIN_PATIENCE, wait).await.unwrap_or(Err(ClientError::NoAnswer))
     }
 
     async fn read_frame(&mut self) -> Result<(), ClientError> {
         let quiet = self
             .view
             .world()
-            .map_or(JOIN_PATIENCE, |world| Duration::from_secs(world.idle_timeout_s.into()) / 3);
+            .map_or(LOBBY_QUIET, |world| Duration::from_secs(world.idle_timeout_s.into()) / 3);
         loop {
             if self.sent_at.elapsed() >= quiet {
                 // If the connection is gone, what was read before that says more about why.
-                self.send(Request::Ping(KEEP_ALIVE)).await.ok();
+                self.send(Request::KeepAlive(true)).await.ok();
             }
             if let Ok(frame) = timeout_at(self.sent_at + quiet, self.stream.next()).await {
-                return self.view.apply(frame.ok_or(ClientError::Closed)??, |news| self.news.push_back(news));
+                return self.view.apply(frame.ok_or(ClientError::Closed)??, |news| {
+                    if let News::Notice(notice::Kind::Account(account)) = &news
+                        && !account.secret.is_empty()
+                    {
+                        self.secret.clone_from(&account.secret);
+                    }
+                    self.news.push_back(news);
+                });
             }
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if self.logs_out {
+            // It cannot wait. A client that is so far behind with sending counts as cut off.
+            tokio::task::unconstrained(self.stream.send(Request::LogOut(true))).now_or_never();
         }
     }
 }

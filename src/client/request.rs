@@ -1,23 +1,52 @@
 //! Shorthands for the messages that a client sends.
 
 use crate::wire::{
-    Animation, Button, Channel, Chat, ClientMessage, Hello, Merge, Order, Portion, Proposal, Stack, VERSION,
-    client_message,
+    Animation, Button, Channel, Chat, ClientMessage, Hello, Merge, NewPassword, Order, Play, Portion,
+    Proposal, Report, Stack, VERSION, client_message,
 };
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
 pub use crate::wire::client_message::Kind as Request;
 
 impl Hello {
-    /// Asks for a new character with this name.
+    /// Asks for a new guest, and a character of the same name.
     pub fn new(name: &str) -> Self {
         Self { version: VERSION, name: name.into(), ..Self::default() }
     }
 
-    /// Asks for the character that has this secret. If the name is free, a new character takes the secret
-    /// as its own, provided that it has 32 bytes or more.
+    /// Asks for the account that has this secret. If the name is free, a new guest takes the secret as its
+    /// own, provided that it has 32 bytes or more.
     pub fn returning(name: &str, secret: &str) -> Self {
         Self { secret: secret.into(), ..Self::new(name) }
+    }
+
+    /// Asks for a new account with a password.
+    pub fn sign_up(name: &str, password: &str) -> Self {
+        Self { sign_up: true, ..Self::with_password(name, password) }
+    }
+
+    /// Asks for the account that has this password.
+    pub fn with_password(name: &str, password: &str) -> Self {
+        Self { password: password.into(), ..Self::new(name) }
+    }
+
+    /// Asks for the character of this name, of the account that a token of the login service names.
+    pub fn with_token(name: &str, token: &str) -> Self {
+        Self { token: token.into(), ..Self::new(name) }
+    }
+
+    /// Makes it stop in the lobby.
+    #[must_use]
+    pub fn for_lobby(mut self) -> Self {
+        self.lobby = true;
+        self
+    }
+}
+
+impl Play {
+    /// Asks for the account's character of this name, or a new one.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
     }
 }
 
@@ -72,6 +101,16 @@ impl client_message::Kind {
     /// Shows an animation to everyone in view.
     pub fn animate(id: u8, value: f32) -> Self {
         Self::Animate(Animation { id: id.into(), value })
+    }
+
+    /// Changes the password. A guest has no `old` one.
+    pub fn set_password(old: &str, new: &str) -> Self {
+        Self::SetPassword(NewPassword { old: old.into(), new: new.into() })
+    }
+
+    /// Tells the operators about a player.
+    pub fn report(name: &str, reason: &str) -> Self {
+        Self::Report(Report { name: name.into(), reason: reason.into() })
     }
 
     fn chat(channel: Channel, to: &str, text: &str) -> Self {

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::ClientError;
 use crate::protocol::native::Step;
-use crate::wire::{Bag, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice};
+use crate::wire::{Account, Bag, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice};
 
 /// One thing that a frame said. Entities are named by their ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,7 @@ pub enum News {
 /// The entities in a player's view, its own among them, and what only that player is told.
 #[derive(Debug, Default)]
 pub struct View {
+    account: Option<Account>,
     entered: Option<Entered>,
     bag: Bag,
     sheet: Sheet,
@@ -41,6 +42,11 @@ pub struct View {
 }
 
 impl View {
+    /// The player's account and its characters. `None` until it has logged in.
+    pub fn account(&self) -> Option<&Account> {
+        self.account.as_ref()
+    }
+
     /// The world's rules, and the map that the player is on now. `None` until it has entered.
     pub fn world(&self) -> Option<&Entered> {
         self.entered.as_ref()
@@ -139,6 +145,7 @@ impl View {
         match (notice, &mut self.entered) {
             (notice::Kind::Entered(entered), held) => *held = Some(entered.clone()),
             (notice::Kind::Teleported(teleported), Some(entered)) => entered.map.clone_from(&teleported.map),
+            (notice::Kind::Account(account), _) => self.account = Some(account.clone()),
             (notice::Kind::Bag(bag), _) => self.bag.clone_from(bag),
             (notice::Kind::Sheet(sheet), _) => self.sheet.clone_from(sheet),
             (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),

@@ -107,6 +107,10 @@ impl World {
             resources,
             stats,
             gear,
+            worn: worn
+                .iter()
+                .filter_map(|item| Some((item.slot.as_deref()?.into(), item.id.clone())))
+                .collect(),
             abilities,
         }
     }

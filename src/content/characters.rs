@@ -94,9 +94,16 @@ impl World {
     }
 
     /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
+    fn class_of(&self, id: &str) -> &Class {
+        self.classes.get(id).unwrap_or_else(|| &self.classes[&self.start.classes[0]])
+    }
+
+    pub fn level_of(&self, class: &str, experience: u64) -> u32 {
+        self.combat.level(self.class_of(class).archetype.level, experience)
+    }
+
     pub fn look_of(&self, character: &Character, holdings: &Holdings, effects: &[Timed]) -> Look {
-        let class =
-            self.classes.get(&character.class).unwrap_or_else(|| &self.classes[&self.start.classes[0]]);
+        let class = self.class_of(&character.class);
         let mut appearance = character.appearance.clone();
         appearance.extend(class.archetype.appearance.clone());
         Look {
@@ -119,6 +126,11 @@ impl World {
 
     pub fn start_classes(&self) -> impl Iterator<Item = &Archetype> {
         self.start.classes.iter().map(|id| &*self.classes[id].archetype)
+    }
+
+    /// The values that a class's race allows for each part of its appearance.
+    pub fn choices(&self, class: &str) -> &BTreeMap<String, Vec<i32>> {
+        &self.class_of(class).choices
     }
 
     pub fn start_map(&self) -> MapId {

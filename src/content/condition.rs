@@ -20,7 +20,8 @@ impl World {
         };
         let Condition { ready_ms, calm_ms, fired, .. } = *condition;
         let effects = condition.effects.iter().filter_map(timed).collect();
-        let fighter = Fighter { effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
+        let swings = grant.holdings.deeds.last_shot.unwrap_or_default();
+        let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
 
         let look = self.look_of(&grant.character, &grant.holdings, &fighter.effects);
         let mut entity =

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use toml::Spanned;
 
+use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start, random_ground};
 use super::checker::{FileChecker, Span};
 use super::items::Goods;
 use super::rules::{CombatRules, ItemRules};
 use super::schema;
 use super::settings::Settings;
-use super::world::{Map, Warp, World, find_map, zone};
+use super::world::{Map, Warp, World, ZelandsRules, find_map, zone};
 use crate::model::{MapId, Message, Place, Rect, ZoneId};
 use crate::nav::{GeodataBuilder, Terrain};
 
@@ -27,6 +28,8 @@ pub struct Rules {
     pub settings: Settings,
     pub combat: CombatRules,
     pub items: ItemRules,
+    limits: Limits,
+    accounts: AccountRules,
     are_sound: bool,
 }
 
@@ -39,13 +42,15 @@ pub fn rules(file: &mut schema::WorldFile, checker: &mut FileChecker<'_>) -> Rul
     let are_sound = checker.error_count() == errors_before;
     let combat = table(file.combat.take(), |it, span| it.check(span, checker));
     let items = table(file.items.take(), |it, span| it.check(span, &settings, checker));
-    Rules { settings, combat, items, are_sound }
+    let limits = table(file.limits.take(), |it, span| it.check(span, checker));
+    let accounts = table(file.accounts.take(), |it, span| it.check(span, checker));
+    Rules { settings, combat, items, limits, accounts, are_sound }
 }
 
 /// `None` if it is too broken to check the rest of the world against.
 pub fn world(
     file: schema::WorldFile,
-    Rules { settings, combat, items: item_rules, are_sound }: Rules,
+    Rules { settings, combat, items: item_rules, limits, accounts, are_sound }: Rules,
     classes: BTreeMap<String, Class>,
     goods: Goods,
     checker: &mut FileChecker<'_>,
@@ -71,6 +76,9 @@ pub fn world(
         origins,
         welcome,
         settings,
+        limits,
+        accounts,
+        zelands: zelands(file.zelands, &start, &classes, checker),
         combat,
         item_rules,
         goods,
@@ -83,6 +91,25 @@ pub fn world(
     world.zones = terrain_zones(&world, checker)?;
     world.own_threads = own_threads_of(&file.threads, &world, checker);
     Some(world)
+}
+
+fn zelands(
+    table: Option<Spanned<schema::Zelands>>,
+    start: &Start,
+    classes: &BTreeMap<String, Class>,
+    checker: &mut FileChecker<'_>,
+) -> ZelandsRules {
+    /// How fast the stock client moves its sprites.
+    const PIXELS_PER_S: f32 = 300.0;
+    let span = table.as_ref().map_or(0..0, Spanned::span);
+    let schema::Zelands { class, pixels_per_m } = table.map(Spanned::into_inner).unwrap_or_default();
+    let open = |id: schema::Id| {
+        checker.resolved("starting class", &id, start.classes.iter().find(|open| *open == id.get_ref()))
+    };
+    let class = class.and_then(open).unwrap_or(&start.classes[0]).clone();
+    let speed_mps = classes.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
+    let given = pixels_per_m.map(|scale| checker.within(&span, "pixels_per_m", scale, 1.0..=10_000.0));
+    ZelandsRules { class, pixels_per_m: given.unwrap_or(PIXELS_PER_S / speed_mps) }
 }
 
 fn origin(text: &Spanned<String>, checker: &mut FileChecker<'_>) -> String {

@@ -1,5 +1,6 @@
 //! World files, checked and turned into immutable data.
 
+mod access;
 mod builds;
 mod characters;
 mod checker;
@@ -22,6 +23,7 @@ use std::path::Path;
 use glam::Vec3;
 use serde::Serialize;
 
+pub use self::access::Limits;
 pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SPEED};
 pub use self::characters::{Wish, random_ground};
 use self::checker::Checker;
@@ -29,7 +31,7 @@ pub use self::problem::{Problem, WorldError};
 pub use self::rules::millis;
 pub use self::settings::Settings;
 use self::source::Source;
-use self::source::read_text;
+pub use self::source::read_text;
 pub use self::world::World;
 use crate::model::{Catalog, Spawn};
 use crate::nav::Terrain;

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::access::{AccountRules, Limits};
 use super::rules::{CombatRules, ItemRules};
 use super::settings::Settings;
 use crate::model::{AbilityKind, Temper, Values};
@@ -18,6 +19,9 @@ pub struct WorldFile {
     pub name: String,
     pub welcome: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,
+    pub limits: Option<Spanned<Limits>>,
+    pub accounts: Option<Spanned<AccountRules>>,
+    pub zelands: Option<Spanned<Zelands>>,
     pub combat: Option<Spanned<CombatRules>>,
     pub items: Option<Spanned<ItemRules>>,
     #[serde(default)]
@@ -30,6 +34,13 @@ pub struct WorldFile {
     pub threads: Vec<Spanned<Thread>>,
     #[serde(default)]
     pub safe_areas: Vec<Spanned<SafeArea>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Zelands {
+    pub class: Option<Id>,
+    pub pixels_per_m: Option<f32>,
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start};
 use super::items::Goods;
 use super::rules::{CombatRules, ItemRules};
@@ -23,6 +24,9 @@ pub struct World {
     /// Its own files for the HTTP port, if it has any.
     pub web: Option<PathBuf>,
     pub settings: Settings,
+    pub limits: Limits,
+    pub accounts: AccountRules,
+    pub zelands: ZelandsRules,
     pub combat: CombatRules,
     pub item_rules: ItemRules,
     pub goods: Goods,
@@ -33,6 +37,13 @@ pub struct World {
     pub own_threads: Vec<BTreeSet<ZoneId>>,
     pub(super) classes: BTreeMap<String, Class>,
     pub(super) start: Start,
+}
+
+/// Zelands clients choose no class, and count in pixels.
+#[derive(Debug)]
+pub struct ZelandsRules {
+    pub class: String,
+    pub pixels_per_m: f32,
 }
 
 #[derive(Debug)]

@@ -13,9 +13,10 @@ use tracing::warn;
 use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
-    Action, Body, CharacterId, Command, Entity, Grant, Input, Kit, Log, Mail, Motion, Name, Notice,
-    Ownership, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    Action, Bequest, Body, CharacterId, Command, Entity, Grant, Heir, Input, Kit, Log, Mail, Motion, Name,
+    Notice, Ownership, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
+use crate::protocol::Dialect;
 use crate::view::{Slot, Table};
 
 /// Each takes a tick, and whatever the server itself has to tell the zone waits behind them.
@@ -29,11 +30,12 @@ pub struct Avatar {
     pub name: Name,
     pub character: CharacterId,
     pub session: SessionId,
-    deaf: bool,
+    dialect: Dialect,
     /// As last seen, or as granted.
     pub entity: Entity,
     pub kit: Arc<Kit>,
     phase: Phase,
+    stay: Stay,
     /// The last command known to be applied, and those after it.
     acknowledged: Seq,
     commands: VecDeque<Command>,
@@ -56,13 +58,25 @@ enum Phase {
     Abandoning { ask_ms: u64 },
     /// Offered to a zone. The patience doubles each time that it runs out, so a slow store is not buried.
     InWorld { inbox: ZoneId, resume_ms: u64, patience_ms: u64 },
+    /// Being passed to another session, so nothing about it changes any more.
+    Bequeathing { heir: Heir, inbox: ZoneId, ask_ms: u64 },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stay {
+    Playing,
+    /// Its connection has dropped, and its owner has until then to come back.
+    Waiting {
+        until_ms: u64,
+    },
+    Leaving,
 }
 
 impl Avatar {
     pub fn new(
         grant: Grant,
         session: SessionId,
-        deaf: bool,
+        dialect: Dialect,
         mut rng: Rng,
         world: &World,
         now_ms: u64,
@@ -74,9 +88,11 @@ impl Avatar {
             name: grant.character.name,
             character: grant.character.id,
             session,
-            deaf,
+            dialect,
             phase: Phase::Lobby,
-            acknowledged: Seq::default(),
+            stay: Stay::Playing,
+            // There are deeds only if a bequest was lost on its way here. Their numbers must not come again.
+            acknowledged: grant.holdings.deeds.commands.last().copied().unwrap_or_default(),
             commands: VecDeque::new(),
             relapses: 0,
             shown_by: None,
@@ -84,6 +100,31 @@ impl Avatar {
             heard: Seq::default(),
             owes_receipt: false,
         }
+    }
+
+    /// Goes on from where another session was, with the commands that it had in flight.
+    pub fn inherit(&mut self, bequest: Bequest, now_ms: u64) {
+        let Bequest { entity, kit, inbox, shown_ms, acknowledged, commands, heard, .. } = bequest;
+        (self.shown_by, self.shown_ms) = (Some(entity.owner), shown_ms);
+        (self.entity, self.kit, self.heard) = (entity, kit, heard);
+        (self.acknowledged, self.commands) = (acknowledged, commands.into());
+        self.phase = Phase::InWorld { inbox, resume_ms: now_ms + RETRY_MS, patience_ms: RETRY_MS };
+        self.command(Command::StandBy(self.session));
+    }
+
+    /// Passes the player on as it stands, unless it is not in the world yet or is on its way out.
+    pub fn bequeath(&mut self, heir: Heir, hub: &mut Hub, now_ms: u64) {
+        if let Phase::InWorld { inbox, .. } = self.phase
+            && self.is_staying()
+        {
+            self.phase = Phase::Bequeathing { heir, inbox, ask_ms: 0 };
+            self.tick(hub, now_ms);
+        }
+    }
+
+    /// Whether another session has been left the player.
+    pub fn is_bequeathed(&self, now_held_by: Option<SessionId>) -> bool {
+        matches!(self.phase, Phase::Bequeathing { heir, .. } if Some(heir.session) == now_held_by)
     }
 
     /// Without room, the session stops reading its socket.
@@ -106,14 +147,27 @@ impl Avatar {
         }
     }
 
-    pub fn leave(&mut self, command: Command) {
-        if command == Command::LeaveAtOnce {
-            self.give_up(Command::is_slow);
+    /// Leaves it standing in the world, if it is there.
+    pub fn wait(&mut self, until_ms: u64) {
+        if self.is_staying() {
+            self.stay = Stay::Waiting { until_ms };
+            self.command(Command::StandBy(self.session));
+        } else {
+            self.leave(Command::Leave);
         }
+    }
+
+    pub fn leave(&mut self, command: Command) {
+        self.stay = Stay::Leaving;
         match self.phase {
             Phase::Lobby => self.phase = Phase::Abandoning { ask_ms: 0 },
-            Phase::InWorld { .. } if self.commands.back() != Some(&command) => self.command(command),
-            Phase::InWorld { .. } | Phase::Abandoning { .. } => {}
+            Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
+                if command == Command::LeaveAtOnce {
+                    self.give_up(Command::is_slow);
+                }
+                self.command(command);
+            }
+            Phase::InWorld { .. } | Phase::Abandoning { .. } | Phase::Bequeathing { .. } => {}
         }
     }
 
@@ -136,18 +190,36 @@ impl Avatar {
 
     /// Whether the store says that the character is no longer this session's.
     pub fn is_ended_by(&self, Ownership { character, owner }: Ownership) -> bool {
-        character == self.character && owner.epoch > self.entity.epoch && owner.session != Some(self.session)
+        character == self.character && owner.epoch >= self.entity.epoch && owner.session != Some(self.session)
     }
 
     /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
         let (character, session, entity) = (self.character, self.session, self.entity.id);
+        if matches!(self.stay, Stay::Waiting { until_ms } if now_ms >= until_ms) {
+            self.leave(Command::Leave);
+        }
         match &mut self.phase {
+            Phase::Bequeathing { heir, inbox, ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                hub.send(Mail::Store(ToStore::Bequeath(Box::new(Bequest {
+                    from: session,
+                    heir: *heir,
+                    character,
+                    entity: self.entity.clone(),
+                    kit: self.kit.clone(),
+                    inbox: *inbox,
+                    shown_ms: self.shown_ms,
+                    acknowledged: self.acknowledged,
+                    commands: self.commands.iter().cloned().collect(),
+                    heard: self.heard,
+                }))));
+            }
             Phase::Abandoning { ask_ms } if now_ms >= *ask_ms => {
                 *ask_ms = now_ms + RETRY_MS;
                 hub.send(Mail::Store(ToStore::Abandon { character, session }));
             }
-            Phase::Lobby | Phase::Abandoning { .. } => {}
+            Phase::Lobby | Phase::Abandoning { .. } | Phase::Bequeathing { .. } => {}
             Phase::InWorld { inbox, resume_ms, patience_ms } => {
                 if now_ms >= *resume_ms {
                     warn!(
@@ -179,7 +251,7 @@ impl Avatar {
 
     /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
     pub fn observe(&mut self, table: &Table, tick_ms: u32, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
-        let (slot, tracked) = table.find(self.entity.id)?;
+        let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
         let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
         self.entity.clone_from(&tracked.entity);
         share(&mut self.kit, &private.kit);
@@ -195,6 +267,10 @@ impl Avatar {
         let notices = private.notices.since(self.heard).cloned().collect();
         (self.heard, self.owes_receipt) = (private.notices.last(), private.notices.iter().next().is_some());
         Some((slot, notices))
+    }
+
+    fn is_staying(&self) -> bool {
+        self.shown_by.is_some() && self.stay != Stay::Leaving
     }
 
     /// A command keeps its number, under which the store may have carried it out.
@@ -217,7 +293,13 @@ impl Avatar {
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),
-            body: Body { ground_y: place.position.y, deaf: self.deaf, earned_ms, ..Body::default() },
+            body: Body {
+                ground_y: place.position.y,
+                deaf: self.dialect.is_deaf(),
+                respawns_unasked: !self.dialect.can_ask_to_respawn(),
+                earned_ms,
+                ..Body::default()
+            },
             kit: self.kit.clone(),
             applied: self.acknowledged,
             notices: Log::after(self.heard),

@@ -4,17 +4,14 @@ use std::sync::Arc;
 
 use super::Hub;
 use super::avatar::Avatar;
-use crate::model::{Channel, ChatLine, Command, Mail, Message, Name, PartyRequest, Refusal, ToDirectory};
-
-/// One line every this often, after a burst of `BURST_LINES`.
-const LINE_MS: u64 = 200;
-const BURST_LINES: u64 = 30;
+use crate::model::{
+    Channel, ChatLine, Command, Limit, Mail, Message, Name, PartyRequest, Ration, Refusal, ToDirectory,
+};
 
 /// One connection's share of everybody's attention.
 #[derive(Default)]
 pub struct Voice {
-    /// When the lines said so far will have been paid for.
-    paid_ms: u64,
+    ration: Ration,
     pub muted_until_ms: u64,
 }
 
@@ -33,7 +30,7 @@ impl Voice {
         if now_ms < self.muted_until_ms {
             return Err(Refusal::Muted);
         }
-        self.pay(now_ms)?;
+        self.pay(hub, now_ms)?;
         let (from, text): (_, Arc<str>) = (speaker.name.text().clone(), text.into());
         hub.send(Mail::Directory(ToDirectory::Said(record(&channel, &from, &text, now_ms))));
         match channel {
@@ -58,15 +55,13 @@ impl Voice {
         hub: &mut Hub,
         now_ms: u64,
     ) -> Result<(), Refusal> {
-        self.pay(now_ms).map(|()| hub.send(party_mail(speaker, request)))
+        self.pay(hub, now_ms).map(|()| hub.send(party_mail(speaker, request)))
     }
 
-    fn pay(&mut self, now_ms: u64) -> Result<(), Refusal> {
-        if self.paid_ms >= now_ms + BURST_LINES * LINE_MS {
-            return Err(Refusal::TooFast);
-        }
-        self.paid_ms = self.paid_ms.max(now_ms) + LINE_MS;
-        Ok(())
+    pub fn pay(&mut self, hub: &Hub, now_ms: u64) -> Result<(), Refusal> {
+        let limits = &hub.world.limits;
+        let is_paid = self.ration.take(limits.chat_rate(), now_ms);
+        if is_paid { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
     }
 }
 

@@ -10,10 +10,10 @@ use std::sync::Arc;
 
 use crate::content::World;
 use crate::model::{
-    Batch, Bulletin, EntityId, HubId, Input, Mail, Place, SessionId, Snapshot, ToHub, ToSession, ToStore,
-    ToZone, ZoneId,
+    Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, SessionId, Snapshot,
+    ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
-use crate::protocol::{Protocol, Reply};
+use crate::protocol::{Codec, Dialect, Protocol, Reply};
 use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
 
 /// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
@@ -28,12 +28,13 @@ pub struct Hub {
     /// The zones sent a batch this tick, each with its latest snapshot.
     watched: BTreeMap<ZoneId, Option<Arc<Snapshot>>>,
     pub(super) table: Table,
-    /// By protocol.
-    encoded: [Encoded; Protocol::ALL.len()],
+    /// By dialect.
+    encoded: [Encoded; Dialect::ALL.len()],
     bulletins: Vec<Bulletin>,
-    /// This tick's bulletins, each with the session to leave out and its bytes by protocol.
-    sealed_bulletins: Vec<(Option<SessionId>, [Vec<u8>; Protocol::ALL.len()])>,
+    /// This tick's bulletins, each with its bytes by protocol.
+    sealed_bulletins: Vec<(Bulletin, [Vec<u8>; Protocol::ALL.len()])>,
     comparison: Comparison,
+    warnings: Ration,
     outbox: Vec<Mail>,
 }
 
@@ -48,15 +49,16 @@ impl Hub {
     pub fn new(id: HubId, world: Arc<World>) -> Self {
         Self {
             id,
-            world,
             tick: 0,
             asked: Asked::default(),
             watched: BTreeMap::new(),
             table: Table::default(),
-            encoded: Protocol::ALL.map(|protocol| Encoded::new(protocol.codec())),
+            encoded: Dialect::ALL.map(|dialect| Encoded::new(dialect.encoder(&world))),
+            world,
             bulletins: Vec::new(),
             sealed_bulletins: Vec::new(),
             comparison: Comparison::default(),
+            warnings: Ration::default(),
             outbox: Vec::new(),
         }
     }
@@ -105,20 +107,36 @@ impl Hub {
 
     /// Deals with mail for a session that has gone: a character granted to it must not stay held.
     pub fn bounce(&mut self, session: SessionId, message: ToSession) {
-        if let Some(grant) = message.into_grant() {
-            self.send(Mail::Store(ToStore::Abandon { character: grant.character.id, session }));
-        }
+        let grant = match message {
+            ToSession::Login(_, LoginOutcome::Granted(grant)) | ToSession::Resumed(grant) => grant,
+            ToSession::Login(_, LoginOutcome::Inherited(grant, bequest)) => {
+                let name = grant.character.name.clone();
+                self.send(Mail::Directory(ToDirectory::Offline { name, session: bequest.from }));
+                grant
+            }
+            _ => return,
+        };
+        self.send(Mail::Store(ToStore::Abandon { character: grant.character.id, session }));
     }
 
     pub fn has_all_snapshots(&self) -> bool {
-        self.watched.values().all(|held| held.as_ref().is_some_and(|held| held.tick >= self.tick))
+        self.late().next().is_none()
     }
 
     /// The names of the zones whose snapshots have not come.
     pub fn late_zones(&self) -> Vec<String> {
+        self.late().map(|zone| self.world.zone_name(zone)).collect()
+    }
+
+    fn late(&self) -> impl Iterator<Item = ZoneId> {
         let late =
             self.watched.iter().filter(|(_, held)| held.as_ref().is_none_or(|held| held.tick < self.tick));
-        late.map(|(zone, _)| self.world.zone_name(*zone)).collect()
+        late.map(|(zone, _)| *zone)
+    }
+
+    /// When this tick was due.
+    pub(super) fn opened_ms(&self) -> u64 {
+        self.world.settings.start_of(self.tick)
     }
 
     pub fn tick_ms(&self) -> u64 {
@@ -137,18 +155,20 @@ impl Hub {
         self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
 
         let encode = |bulletin: Bulletin| {
-            let bytes = Protocol::ALL.map(|protocol| {
-                let mut bytes = Vec::new();
-                protocol.codec().reply(Reply::Message(&bulletin.message), world, &mut bytes);
-                bytes
-            });
-            (bulletin.except, bytes)
+            let bytes =
+                Protocol::ALL.map(|protocol| protocol.encode(Reply::Message(&bulletin.message), world));
+            (bulletin, bytes)
         };
         self.sealed_bulletins = self.bulletins.drain(..).map(encode).collect();
     }
 
     pub fn poll_mail(&mut self) -> impl Iterator<Item = Mail> {
         self.outbox.drain(..)
+    }
+
+    /// Strangers must not be able to fill the log.
+    pub(super) fn may_warn(&mut self) -> bool {
+        self.warnings.take(Rate::new(20, 60), self.opened_ms())
     }
 
     pub(super) fn send(&mut self, mail: Mail) {
@@ -172,19 +192,25 @@ impl Hub {
     pub(super) fn write_view(
         &mut self,
         viewer: &mut Viewer,
-        protocol: Protocol,
-        gaze: Gaze,
+        codec: &mut dyn Codec,
+        gaze: Gaze<'_>,
         out: &mut Vec<u8>,
     ) {
-        viewer.sync(&self.table, &mut self.encoded[protocol as usize], gaze, &mut self.comparison);
-        if !self.comparison.changes.is_empty() {
-            protocol.codec().frame(&self.comparison.changes, out);
-        }
+        viewer.sync(&self.table, &mut self.encoded[codec.dialect() as usize], gaze, &mut self.comparison);
+        codec.frame(&self.comparison.changes, out);
     }
 
-    pub(super) fn write_bulletins(&self, reader: SessionId, protocol: Protocol, out: &mut Vec<u8>) {
-        for (_, bytes) in self.sealed_bulletins.iter().filter(|(except, _)| *except != Some(reader)) {
-            out.extend_from_slice(&bytes[protocol as usize]);
+    pub(super) fn write_bulletins(
+        &self,
+        reader: SessionId,
+        ignored: &[Arc<str>],
+        protocol: Protocol,
+        out: &mut Vec<u8>,
+    ) {
+        for (Bulletin { message, except }, bytes) in &self.sealed_bulletins {
+            if *except != Some(reader) && message.sender().is_none_or(|sender| !ignored.contains(sender)) {
+                out.extend_from_slice(&bytes[protocol as usize]);
+            }
         }
     }
 }

@@ -2,19 +2,21 @@
 //!
 //! Like a zone, each is a plain value that does no I/O. `crate::actors` gives them sockets and a clock.
 
+mod attempt;
 mod avatar;
 mod chat;
 mod directory;
+mod entropy;
 mod hub;
-mod login;
+mod member;
 mod output;
 mod parties;
 mod private;
 mod session;
 
 pub use self::directory::Directory;
+pub use self::entropy::Entropy;
 pub use self::hub::Hub;
-pub use self::login::Entropy;
 pub use self::session::Session;
 
 /// How long a request to the store waits for its answer before it is made again.

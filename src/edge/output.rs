@@ -1,9 +1,7 @@
 //! The bytes that a socket has not yet taken, and how many of them are tolerated.
 
-/// How much may pile up behind a write that did not go through. Only whispers and replies do.
-const MAX_PILE_BYTES: usize = 256 * 1024;
-/// How long one write may take to go through.
-const MAX_STALL_MS: u64 = 30_000;
+use crate::content::Limits;
+use crate::model::Limit;
 
 #[derive(Default)]
 pub struct Output {
@@ -23,10 +21,17 @@ impl Output {
         self.stall.is_some()
     }
 
-    pub fn is_hopeless(&self, now_ms: u64) -> bool {
-        self.stall.as_ref().is_some_and(|stall| {
-            self.unsent.len() > stall.first_bytes + MAX_PILE_BYTES || now_ms > stall.since_ms + MAX_STALL_MS
-        })
+    /// Only whispers and replies pile up behind a write that did not go through.
+    pub fn check(&self, limits: &Limits, now_ms: u64) -> Result<(), Limit> {
+        match &self.stall {
+            Some(stall) if self.unsent.len() > stall.first_bytes + limits.unsent_bytes as usize => {
+                Err(Limit::UnsentBytes(limits.unsent_bytes))
+            }
+            Some(stall) if now_ms > stall.since_ms + u64::from(limits.stall_s) * 1000 => {
+                Err(Limit::Stall(limits.stall_s))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Offers what is unsent and then `fresh` to `write`, which says how many bytes it took.

@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
-use crate::model::{Entity, Kit, Look, Trade};
+use crate::model::{Entity, EntityId, Kit, Look, Trade};
 use crate::protocol::Reply;
 
 #[derive(Default)]
 pub struct Told(Option<(Arc<Kit>, Arc<Look>)>);
 
 impl Told {
-    pub fn update(&mut self, entity: &Entity, kit: &Arc<Kit>, mut tell: impl FnMut(Reply<'_>)) {
+    pub fn update(
+        &mut self,
+        entity: &Entity,
+        kit: &Arc<Kit>,
+        is_heard: impl Fn(EntityId) -> bool,
+        mut tell: impl FnMut(Reply<'_>),
+    ) {
         if self
             .0
             .as_ref()
@@ -29,9 +35,10 @@ impl Told {
             tell(Reply::Sheet { entity, experience: holdings.experience });
         }
         let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
-        let trading = |kit: &Kit| (kit.trade.as_ref().map(terms), kit.suitors.clone());
+        let suitors = |kit: &Kit| kit.suitors.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>();
+        let trading = |kit: &Kit| (kit.trade.as_ref().map(terms), suitors(kit));
         if told.map(trading).unwrap_or_default() != trading(kit) {
-            tell(Reply::Trading { trade: kit.trade.as_ref(), suitors: &kit.suitors });
+            tell(Reply::Trading { trade: kit.trade.as_ref(), suitors: &suitors(kit) });
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use thiserror::Error;
 
-use super::{Button, EntityId, Name, PartyId, Place, Refusal, Seq, StackId};
+use super::{Button, EntityId, Limit, PartyId, Place, Refusal, Seq, SessionId, StackId};
 
 /// An order for the zone that owns the player. Its numbers are unchecked.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +41,8 @@ pub enum Command {
     Follow,
     /// Takes the number of a command that was given up.
     Pass,
+    /// Its client has gone, so it stops whatever it was doing, and waits on this session.
+    StandBy(SessionId),
     /// Leaves the world once any fight is over.
     Leave,
     /// Leaves now: the server is stopping, or the character's owner is waiting to play it.
@@ -52,6 +54,14 @@ pub struct Order {
     pub button: Button,
     /// `None` is whatever the player has selected.
     pub target: Option<EntityId>,
+    /// Whether, with no target, it goes to the nearest enemy ahead, or else into thin air.
+    pub is_free_aimed: bool,
+}
+
+impl Order {
+    pub fn new(button: Button, target: Option<EntityId>) -> Self {
+        Self { button, target, is_free_aimed: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +110,7 @@ impl Command {
             Self::Trade(_) => Action::Trade,
             Self::Enlist(_) => Action::Party,
             Self::Teleport(_) | Self::Follow | Self::Pass => Action::Unknown,
-            Self::Leave | Self::LeaveAtOnce => Action::Leave,
+            Self::StandBy(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
 
@@ -131,6 +141,7 @@ pub enum Action {
     Item,
     Trade,
     Party,
+    Account,
     Leave,
     Unknown,
 }
@@ -184,23 +195,17 @@ pub enum Message {
 
 impl Message {
     pub const MAX_BYTES: usize = 1024;
-}
 
-/// Why a login failed. The connection stays open for another try.
-#[derive(Clone, Debug, PartialEq, Eq, Error)]
-pub enum LoginRefusal {
-    #[error("a name is 1 to {} visible characters, with single spaces only between them", Name::MAX_CHARS)]
-    InvalidName,
-    #[error("that name belongs to another character; give its secret or pick another")]
-    NameTaken,
-    #[error("that character is already connected")]
-    AlreadyOnline,
-    #[error("this connection is logged in already")]
-    AlreadyLoggedIn,
-    #[error("this character is banned: {0}")]
-    Banned(String),
-    #[error("{0}")]
-    InvalidChoice(String),
+    /// The player who is asking for the reader's attention.
+    pub fn sender(&self) -> Option<&Arc<str>> {
+        match self {
+            Self::World { from, .. }
+            | Self::Whisper { from, .. }
+            | Self::Party { from, .. }
+            | Self::Invited(from) => Some(from),
+            Self::LoggedIn(_) | Self::LoggedOff(_) | Self::OnScreen(_) => None,
+        }
+    }
 }
 
 /// Why a connection ended.
@@ -208,6 +213,8 @@ pub enum LoginRefusal {
 pub enum CloseReason {
     #[error("the client left")]
     Left,
+    #[error("the client logged out")]
+    LoggedOut,
     #[error("the connection failed: {0}")]
     Broken(String),
     #[error("malformed frame: {0}")]
@@ -216,8 +223,10 @@ pub enum CloseReason {
     Version { asked: u32, supported: u32 },
     #[error("nothing was received for {0} s")]
     Idle(u32),
-    #[error("the client does not read what it is sent")]
-    TooSlow,
+    #[error(transparent)]
+    Limit(Limit),
+    #[error("the account's password was changed")]
+    PasswordChanged,
     #[error("the character logged in on another connection")]
     Replaced,
     #[error("the client's position stayed apart from the server's")]
@@ -231,16 +240,38 @@ pub enum CloseReason {
 }
 
 impl CloseReason {
+    /// Whether the network may be to blame, so that the client may soon be back.
+    pub fn is_mishap(&self) -> bool {
+        matches!(
+            self,
+            Self::Left
+                | Self::Broken(_)
+                | Self::Idle(_)
+                | Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_))
+        )
+    }
+
+    /// Whether the player leaves even in a fight.
+    pub fn is_urgent(&self) -> bool {
+        matches!(self, Self::Replaced | Self::Stopping | Self::Kicked(_))
+    }
+
+    /// Whether there is a client to tell, that does not know.
+    pub fn is_news(&self) -> bool {
+        !matches!(self, Self::Left | Self::Broken(_) | Self::LoggedOut)
+    }
+
     /// One of a few words, for counting.
     pub fn label(&self) -> &'static str {
         match self {
-            Self::Left => "left",
+            Self::Left | Self::LoggedOut => "left",
             Self::Broken(_) => "broken",
             Self::Malformed(_) => "malformed",
             Self::Version { .. } => "version",
             Self::Idle(_) => "idle",
-            Self::TooSlow => "too_slow",
-            Self::Replaced => "replaced",
+            Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => "too_slow",
+            Self::Limit(_) => "limit",
+            Self::Replaced | Self::PasswordChanged => "replaced",
             Self::OutOfStep => "out_of_step",
             Self::Teleported => "teleported",
             Self::Stopping => "stopping",

@@ -1,17 +1,41 @@
-//! What operators do to characters, and what they can read of them.
+//! What operators do to characters, accounts and the gate, and what they can read of chat.
 
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Move, Place, Standing};
+use super::{AccountId, CharacterId, Digest, Move, Name, Place, Secret, Standing};
 
 #[derive(Clone, Debug)]
 pub enum Decree {
+    Character(CharacterId, CharacterDecree),
+    Account(AccountId, AccountDecree),
+    Gate(GateDecree),
+    /// Deletes those of these guests that have still not logged in since this time.
+    Expire {
+        guests: Vec<AccountId>,
+        since_ms: u64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum CharacterDecree {
     Kick {
         reason: String,
     },
     Follow,
+    /// The same place twice: for a character that is online, and for one that is only stored.
+    Teleport(Place, Standing),
+    Items {
+        verb: &'static str,
+        moves: Vec<Move>,
+    },
+    Rename(Name),
+    DismissReports,
+}
+
+#[derive(Clone, Debug)]
+pub enum AccountDecree {
     /// A time in the past lifts it.
     Mute {
         until_ms: u64,
@@ -20,11 +44,30 @@ pub enum Decree {
         until_ms: u64,
         reason: String,
     },
-    /// The same place twice: for a character that is online, and for one that is only stored.
-    Teleport(Place, Standing),
-    Items {
-        verb: &'static str,
-        moves: Vec<Move>,
+    Staff(bool),
+    Password {
+        hash: Secret,
+    },
+    Delete,
+}
+
+/// A change to who is let in.
+#[derive(Clone, Debug)]
+pub enum GateDecree {
+    /// With the message for everyone else.
+    StaffOnly(Option<String>),
+    RequireInvites(bool),
+    RequireVersion {
+        least: u32,
+        message: String,
+    },
+    Invite {
+        name: String,
+        code: Digest,
+        uses: u32,
+    },
+    RevokeInvite {
+        name: String,
     },
 }
 

@@ -148,6 +148,8 @@ pub struct Build {
     pub resources: Values<u32>,
     pub stats: Values<f32>,
     pub gear: Values<i32>,
+    /// The id of the item in each slot that has one.
+    pub worn: Values<Arc<str>>,
     /// By button.
     pub abilities: [Option<Arc<Ability>>; 3],
 }

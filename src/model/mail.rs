@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    CharacterId, ChatLine, Command, Deal, EntityId, Epoch, Fate, Grant, GroundNews, Holdings, HubId, Kill,
-    Login, LoginOutcome, Message, Name, Notice, Ownership, Party, PartyRequest, Player, Roster, Saved, Seq,
-    SessionId, Snapshot, Spawn, Standing, Tenure, ZoneId,
+    Account, Bequest, CharacterId, ChatLine, Chore, CloseReason, Command, Credential, Deal, EntityId, Epoch,
+    Fate, Grant, GroundNews, Heir, Holdings, HubId, Inquiry, Kill, Login, LoginOutcome, LoginRefusal,
+    Message, Name, Notice, Ownership, Party, PartyRequest, Player, Refusal, Roster, Saved, Seq, SessionId,
+    Snapshot, Spawn, Standing, Tenure, Ticket, ZoneId,
 };
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,7 @@ pub enum Mail {
     Hub(HubId, ToHub),
     Session(SessionId, ToSession),
     Directory(ToDirectory),
+    Porter(Box<Inquiry>),
     Store(ToStore),
 }
 
@@ -66,31 +68,22 @@ pub struct Bulletin {
 
 #[derive(Clone, Debug)]
 pub enum ToSession {
-    /// With the id of the draft that it answers.
-    Login(CharacterId, LoginOutcome),
+    Verdict(Ticket, Result<Credential, LoginRefusal>),
+    Login(Ticket, LoginOutcome),
+    Chore(Ticket, Result<Box<Account>, Refusal>),
     Resumed(Box<Grant>),
     Ownership(Ownership),
     /// The character's proven owner is waiting on another connection.
-    Yield,
+    Yield(Heir),
     Notice(Notice),
-    /// These three come from an operator.
-    Kick(String),
+    Close(CloseReason),
+    /// These two come from an operator.
     Mute {
         until_ms: u64,
     },
     Command(Command),
     /// Of two, the one with the higher number is the later.
     Party(u64, Option<Party>),
-}
-
-impl ToSession {
-    /// The character that this hands to its session, if it does.
-    pub fn into_grant(self) -> Option<Box<Grant>> {
-        match self {
-            Self::Login(_, LoginOutcome::Granted(grant)) | Self::Resumed(grant) => Some(grant),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +115,8 @@ pub enum ToDirectory {
 #[derive(Clone, Debug)]
 pub enum ToStore {
     Login(Box<Login>),
+    Bequeath(Box<Bequest>),
+    Chore(Box<Chore>),
     /// A session has lost sight of its player, and takes it back from whichever zone may have it.
     Resume {
         character: CharacterId,

@@ -3,6 +3,7 @@
 //! Units are metres, seconds and degrees, with Y up. Times are milliseconds on the world's one clock.
 
 mod ability;
+mod account;
 mod catalog;
 mod character;
 mod command;
@@ -11,7 +12,9 @@ mod entity;
 mod fight;
 mod ids;
 mod item;
+mod limit;
 mod log;
+mod login;
 mod mail;
 mod name;
 mod party;
@@ -23,19 +26,21 @@ mod trade;
 mod transaction;
 
 pub use ability::{Ability, AbilityKind, Button, Effect};
+pub use account::{
+    Account, AccountChange, AccountKind, Chore, Credential, Digest, Inquiry, Listing, Pass, Question, Secret,
+    Ticket,
+};
 pub use catalog::{Catalog, NpcTemplate, Posting, Roster, Spawn, Temper};
-pub use character::{
-    Character, Condition, Credential, Grant, Login, LoginOutcome, Owner, Ownership, Saved, Standing, Tenure,
-};
-pub use command::{
-    Action, Channel, CloseReason, Command, ItemCommand, LoginRefusal, Message, Notice, Order, TradeCommand,
-};
-pub use decree::{ChatLine, Decree};
+pub use character::{Character, Condition, Owner, Ownership, Saved, Standing, Tenure};
+pub use command::{Action, Channel, CloseReason, Command, ItemCommand, Message, Notice, Order, TradeCommand};
+pub use decree::{AccountDecree, CharacterDecree, ChatLine, Decree, GateDecree};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};
-pub use ids::{CharacterId, EntityId, Epoch, HubId, MapId, Seq, SessionId, ZoneId};
+pub use ids::{AccountId, CharacterId, EntityId, Epoch, HubId, MapId, Seq, SessionId, ZoneId};
 pub use item::{Deed, Deeds, GroundNews, Holdings, Pile, Site, Stack, StackId};
+pub use limit::{Limit, Rate, Ration, Rations, household};
 pub use log::Log;
+pub use login::{Bequest, Grant, Heir, Login, LoginOutcome, LoginRefusal, Play};
 pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
 pub use name::Name;
 pub use party::{Party, PartyId, PartyRequest};

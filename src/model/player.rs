@@ -97,6 +97,8 @@ pub struct Body {
     pub drive: Drive,
     /// The client cannot be corrected, so the server follows its claims as best it legally can.
     pub deaf: bool,
+    /// The client has no way to ask to respawn.
+    pub respawns_unasked: bool,
     /// When a claimed position was last refused.
     pub refused_ms: u64,
     /// Until then, illegal claims are taken to predate a teleport and are dropped without a word.

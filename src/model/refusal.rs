@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::{Message, Party, Pile, Trade};
+use super::{Limit, LoginRefusal, Message, Party, Pile, Trade};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 pub enum Refusal {
@@ -20,8 +20,8 @@ pub enum Refusal {
     NotOnline,
     #[error("a message holds at most {} bytes", Message::MAX_BYTES)]
     TooLong,
-    #[error("too many messages; wait a moment")]
-    TooFast,
+    #[error(transparent)]
+    TooFast(Limit),
     #[error("an operator has muted you")]
     Muted,
     #[error("this server does not know that request")]
@@ -92,4 +92,19 @@ pub enum Refusal {
     PartyFull,
     #[error("that player has not invited you")]
     NotInvited,
+
+    #[error("no other player's character has that name")]
+    UnknownName,
+    #[error("you have no character of that name")]
+    NotYours,
+    #[error("that character is in the world")]
+    InPlay,
+    #[error("the list is full")]
+    ListFull,
+    #[error("the old password is wrong")]
+    WrongPassword,
+    #[error("{}", LoginRefusal::WeakPassword)]
+    WeakPassword,
+    #[error("this account belongs to the game's login service, and has no password here")]
+    NoPassword,
 }

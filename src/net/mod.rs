@@ -1,23 +1,27 @@
-//! Listening for players, and their sockets.
+//! Listening for players, letting them in, and their sockets.
 
+mod door;
 mod pipe;
+mod proxy;
+mod quota;
 mod socket;
+mod tls;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::time::Duration;
 
 use socket2::{Domain, Type};
-use tracing::{debug, warn};
 
+pub use self::door::{Door, Visitor};
 pub use self::pipe::{FarEnd, Pipe};
+pub use self::proxy::Proxies;
+pub use self::quota::{Permit, Quota, Quotas};
 pub use self::socket::{ReadBuffer, Socket};
+pub use self::tls::Certificate;
 use crate::protocol::Protocol;
 
 /// Room for a whole world's players to reconnect at once. The kernel may allow less.
 const BACKLOG: i32 = 4096;
-/// How long to wait when `accept` fails, as it does while the process is out of file descriptors.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Connection {
     pub socket: Socket,
@@ -35,23 +39,7 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     Ok(socket.into())
 }
 
-/// Passes each new connection to `admit`, until the future is dropped.
-pub async fn accept(listener: tokio::net::TcpListener, protocol: Protocol, admit: impl Fn(Connection)) {
-    loop {
-        match listener.accept().await {
-            Ok((stream, peer)) => match stream.into_std().and_then(Socket::new) {
-                Ok(socket) => admit(Connection { socket, peer, protocol }),
-                Err(error) => debug!(%peer, %error, "a connection ended as it began"),
-            },
-            Err(error) => {
-                warn!(protocol = protocol.name(), %error, "cannot accept connections");
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-            }
-        }
-    }
-}
-
 /// Each player takes a file descriptor, and the usual soft limit is only 1,024. Returns the limit in force.
-pub fn raise_file_limit() -> io::Result<u64> {
-    rlimit::increase_nofile_limit(1 << 20)
+pub fn raise_file_limit() -> u64 {
+    rlimit::increase_nofile_limit(1 << 20).unwrap_or(1024)
 }

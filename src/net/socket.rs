@@ -3,10 +3,13 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
+use std::time::Duration;
 
-use socket2::SockRef;
+use socket2::{SockRef, TcpKeepalive};
+use tokio_util::either::Either;
 
-use super::Pipe;
+use super::tls::TlsStream;
+use super::{Permit, Pipe, Visitor};
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
@@ -15,6 +18,9 @@ const READ_BYTES: usize = 4096;
 const SEND_BUFFER_BYTES: usize = 128 * 1024;
 /// How long a client gets to read its last bytes.
 const LINGER_MS: u64 = 1000;
+/// Zelands clients never ping, so only the kernel can find out that one has gone.
+const KEEP_ALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(60)).with_interval(Duration::from_secs(10));
 
 pub struct ReadBuffer([u8; READ_BYTES]);
 
@@ -34,6 +40,15 @@ impl Stream for TcpStream {
     }
 }
 
+impl Stream for TlsStream {
+    fn finish_writing(&mut self) {
+        self.tls.send_close_notify();
+        if self.flush().is_ok() {
+            self.socket.finish_writing();
+        }
+    }
+}
+
 impl Stream for Pipe {
     fn finish_writing(&mut self) {
         self.outgoing = None;
@@ -43,25 +58,35 @@ impl Stream for Pipe {
 pub struct Socket {
     /// `None` once it is closed.
     stream: Option<Box<dyn Stream>>,
+    /// Given back when it closes. That of a pipe is held by whoever has the real socket.
+    permit: Option<Permit>,
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
     closing_since_ms: Option<u64>,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream) -> io::Result<Self> {
-        stream.set_nonblocking(true)?;
-        stream.set_nodelay(true)?;
-        SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
-        Ok(Self::on(stream))
+    pub fn new(Visitor { stream, permit, .. }: Visitor) -> io::Result<Self> {
+        let unhook = |stream: tokio::net::TcpStream| {
+            SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
+            SockRef::from(&stream).set_tcp_keepalive(&KEEP_ALIVE)?;
+            stream.into_std()
+        };
+        Ok(match stream {
+            Either::Left(plain) => Self::on(unhook(plain)?, Some(permit)),
+            Either::Right(secure) => {
+                let (socket, tls) = secure.into_inner();
+                Self::on(TlsStream { socket: unhook(socket)?, tls }, Some(permit))
+            }
+        })
     }
 
     pub fn piped(pipe: Pipe) -> Self {
-        Self::on(pipe)
+        Self::on(pipe, None)
     }
 
-    fn on(stream: impl Stream + 'static) -> Self {
-        Self { stream: Some(Box::new(stream)), fault: None, closing_since_ms: None }
+    fn on(stream: impl Stream + 'static, permit: Option<Permit>) -> Self {
+        Self { stream: Some(Box::new(stream)), permit, fault: None, closing_since_ms: None }
     }
 
     /// What has arrived, which may be nothing. An error means that no more ever will.
@@ -100,7 +125,7 @@ impl Socket {
         let is_overdue = now_ms >= *self.closing_since_ms.get_or_insert(now_ms) + LINGER_MS;
         let has_ended = self.read(&mut ReadBuffer::default()).is_err();
         if is_overdue || (has_ended && !has_unsent) {
-            self.stream = None;
+            (self.stream, self.permit) = (None, None);
         }
         self.stream.is_none()
     }

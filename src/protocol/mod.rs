@@ -2,66 +2,158 @@
 
 pub mod l2unity;
 pub mod native;
+pub mod zelands;
+
+use std::sync::Arc;
 
 use crate::content::{Wish, World};
 use crate::model::{
-    Action, Channel, CloseReason, Command, Entity, EntityId, Holdings, LoginRefusal, Message, Party,
-    PartyRequest, Place, Refusal, Trade,
+    Account, Action, Channel, CloseReason, Command, Entity, EntityId, Holdings, LoginRefusal, Message, Party,
+    PartyRequest, Place, Refusal, Secret, Trade,
 };
-use crate::view::{Changes, Encoder};
+use crate::view::{Changes, Encoder, Table};
 
 /// A protocol that the server can listen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
     Native,
     L2unity,
+    Zelands,
 }
 
 impl Protocol {
     /// In the order of their discriminants.
-    pub const ALL: [Self; 2] = [Self::Native, Self::L2unity];
+    pub const ALL: [Self; 3] = [Self::Native, Self::L2unity, Self::Zelands];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Native => "native",
             Self::L2unity => "l2unity",
+            Self::Zelands => "zelands",
         }
     }
 
-    pub fn codec(self) -> &'static dyn Codec {
+    pub fn codec(self) -> Box<dyn Codec> {
         match self {
-            Self::Native => &native::Native,
-            Self::L2unity => &l2unity::L2unity,
+            Self::Native => Box::new(native::Native),
+            Self::L2unity => Box::new(l2unity::L2unity),
+            Self::Zelands => Box::<zelands::Zelands>::default(),
         }
+    }
+
+    /// The bytes of a reply that is the same for every client.
+    pub fn encode(self, reply: Reply<'_>, world: &World) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.codec().reply(reply, world, &mut bytes);
+        bytes
+    }
+
+    pub fn farewell(self, reason: &CloseReason, world: &World) -> Vec<u8> {
+        self.encode(Reply::Closing(reason), world)
     }
 }
 
-pub trait Codec: Encoder {
+/// A kind of client. All of one kind are shown the world in the same bytes, and have the same handicaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Native,
+    L2unity,
+    Zelands,
+    StockZelands,
+}
+
+impl Dialect {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 4] = [Self::Native, Self::L2unity, Self::Zelands, Self::StockZelands];
+
+    pub fn encoder(self, world: &Arc<World>) -> Box<dyn Encoder> {
+        match self {
+            Self::Native => Box::new(native::Native),
+            Self::L2unity => Box::new(l2unity::L2unity),
+            Self::Zelands => Box::new(zelands::Sights(world.clone())),
+            Self::StockZelands => Box::new(zelands::StockSights),
+        }
+    }
+
+    /// Whether it says where its player is, and ignores the server's word on that.
+    pub fn is_deaf(self) -> bool {
+        self == Self::L2unity
+    }
+
+    pub fn can_ask_to_respawn(self) -> bool {
+        self == Self::Native
+    }
+
+    pub fn can_ping(self) -> bool {
+        matches!(self, Self::Native | Self::L2unity)
+    }
+
+    /// Whether it has a secret, and a way to log out that tells leaving from being cut off.
+    pub fn can_resume(self) -> bool {
+        matches!(self, Self::Native | Self::Zelands)
+    }
+}
+
+/// One connection's translator.
+pub trait Codec {
+    fn dialect(&self) -> Dialect;
+
     /// Reads the first frame of `bytes` and returns its length too; `None` until all of it is there.
-    fn decode(&self, bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason>;
+    fn decode(&mut self, bytes: &[u8], context: Context<'_>)
+    -> Result<Option<(Request, usize)>, CloseReason>;
 
     /// Appends whole frames, or nothing if the protocol cannot say it.
-    fn reply(&self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>);
+    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>);
 
-    /// Appends one tick's view changes as whole frames.
-    fn frame(&self, changes: &Changes, out: &mut Vec<u8>);
+    /// Appends one tick's view changes, which may be none, as whole frames.
+    fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>);
+}
 
-    /// Whether clients ignore the server's word on where their own player is.
-    fn is_deaf(&self) -> bool;
+/// What a frame may have to be read against.
+pub struct Context<'a> {
+    pub world: &'a World,
+    pub table: &'a Table,
+    /// As last seen, once it is logged in.
+    pub player: Option<(&'a Entity, &'a Holdings)>,
+    /// For whatever the protocol itself answers.
+    pub out: &'a mut Vec<u8>,
 }
 
 /// What a client asks of its session.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
+    Nothing,
     Ping(u64),
-    Login(LoginRequest),
+    Login(Box<LoginRequest>),
+    /// From the lobby.
+    Play {
+        name: String,
+        wish: Wish,
+    },
     /// Puts the character in the world, where login alone does not.
     Enter,
+    LogOut,
+    Account(AccountRequest),
     Chat(Channel, String),
     Party(PartyRequest),
     Command(Command),
+    Commands(Vec<Command>),
     /// Well formed, but from a later version of the protocol.
     Unknown,
+}
+
+impl Request {
+    /// What a refusal of it is about.
+    pub fn action(&self) -> Action {
+        match self {
+            Self::Command(command) => command.action(),
+            Self::Commands(commands) => commands.first().map_or(Action::Unknown, Command::action),
+            Self::Chat(..) => Action::Chat,
+            Self::Party(_) => Action::Party,
+            Self::Account(_) => Action::Account,
+            _ => Action::Unknown,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,15 +161,49 @@ pub struct LoginRequest {
     pub name: String,
     pub proof: Proof,
     pub wish: Wish,
-    /// Enter the world as soon as the login succeeds.
-    pub enters: bool,
+    pub reach: Reach,
+    pub invite: Option<Secret>,
+    pub client_version: Option<u32>,
+}
+
+impl LoginRequest {
+    pub fn new(name: String, proof: Proof, reach: Reach) -> Self {
+        Self { name, proof, wish: Wish::default(), reach, invite: None, client_version: None }
+    }
+}
+
+/// How far a login goes without being asked again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Lobby,
+    Character,
+    World,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Proof {
-    /// A guest's secret, which a new guest does not have yet.
-    Secret(Option<String>),
+    /// A new guest may not have one yet.
+    Secret(Option<Secret>),
+    Password {
+        password: Secret,
+        signs_up: bool,
+    },
+    Token(Secret),
     L2unityName,
+    /// This one and the next come with no name.
+    ZelandsId(Secret),
+    /// A guest that cannot come back.
+    None,
+}
+
+/// The names are as a player typed them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AccountRequest {
+    SetPassword { old: Secret, new: Secret },
+    DeleteCharacter(String),
+    Ignore(String),
+    Unignore(String),
+    Report { about: String, reason: String },
 }
 
 /// What a session tells its client, apart from the view.
@@ -86,6 +212,10 @@ pub enum Reply<'a> {
     Pong {
         nonce: u64,
         now_ms: u64,
+    },
+    Account {
+        account: &'a Account,
+        new_secret: Option<&'a str>,
     },
     Accepted {
         name: &'a str,
@@ -98,7 +228,7 @@ pub enum Reply<'a> {
     },
     /// The player is here and not where its client thinks: it was teleported, or else corrected.
     Placed {
-        own: EntityId,
+        own: &'a Entity,
         place: Place,
         teleported: bool,
     },

@@ -6,6 +6,7 @@ use super::arena::{PLAIN, arena, fenced};
 use super::{Puppet, Stage, Who, point};
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::model::CloseReason;
 use crate::wire::Button::{Primary, Secondary, Tertiary};
 use crate::wire::hit::Outcome;
 use crate::wire::refused::Reason;
@@ -228,7 +229,7 @@ fn a_fight_ends_when_the_other_side_has_gone_and_only_then_do_wounds_mend() {
     stage.ticks(110);
     assert_eq!((stage[bob].hp(), stage[ada].me().is_attacking()), (80, false));
 
-    stage[ada].has_hung_up = true;
+    stage[ada].log_out();
     stage.ticks(2);
     assert!(!stage.sessions.contains_key(&ada));
 }
@@ -237,13 +238,13 @@ fn a_fight_ends_when_the_other_side_has_gone_and_only_then_do_wounds_mend() {
 fn neither_logging_out_nor_logging_in_again_escapes_a_fight() {
     let (mut stage, ada, bob, id) = duel(PLAIN);
     stage.play(ada, Request::auto_attack(Primary, id), 10);
-    stage[bob].has_hung_up = true;
+    stage[bob].log_out();
     stage.ticks(27);
     assert_eq!(stage[ada].named("Bob").resource("hp"), 75);
 
     let back = stage.rejoin("Bob", &stage[bob].secret());
     assert_eq!((stage[back].at(), stage[back].hp()), (EAST.into(), 75));
-    stage[back].has_hung_up = true;
+    stage[back].log_out();
     stage.ticks(10);
     stage.play(ada, Request::auto_attack(Primary, stage[back].id()), 0);
     stage.until(|stage| stage[ada].sees("Bob").is_none());
@@ -313,6 +314,7 @@ fn logging_in_over_and_over_dodges_little_and_a_backlog_of_commands_undoes_nothi
     for _ in 0..2 {
         stage.play(ada, Request::auto_attack(Primary, stage[bob].id()), 7);
         (0..200).for_each(|_| stage[bob].send(Request::PickUp(0)));
+        stage.close(bob, CloseReason::LoggedOut);
         let back = stage.rejoin("Bob", &secret);
         assert!(strength(&stage[back]) <= strength(&stage[bob]));
         bob = back;

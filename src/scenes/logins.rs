@@ -125,6 +125,7 @@ fn a_connection_that_is_replaced_idle_or_too_new_is_told_why() {
         reasons,
         [Some(goodbye::Reason::Replaced), Some(goodbye::Reason::Idle), Some(goodbye::Reason::Version), None]
     );
+    stage.ticks(100);
     assert_eq!(Vec::from_iter(stage.sessions.keys()), [&pinging]);
 }
 

@@ -1,6 +1,7 @@
 //! Tests of a whole world on one thread and virtual time: real zones, hubs, sessions, store and protocols,
 //! with no actors or sockets. Each is replayable from its seed.
 
+mod accounts;
 mod arena;
 mod borders;
 mod chat;
@@ -9,6 +10,7 @@ mod corner;
 mod crashes;
 mod items;
 mod logins;
+mod moderation;
 mod monsters;
 mod movement;
 mod npcs;
@@ -16,12 +18,14 @@ mod parties;
 mod post;
 mod pressure;
 mod puppet;
+mod resuming;
 mod simulation;
 mod stage;
 mod tape;
 mod trades;
 mod views;
 mod worlds;
+mod zelands;
 
 use self::post::Weather;
 use self::puppet::Puppet;

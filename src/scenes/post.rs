@@ -35,7 +35,13 @@ impl Post {
             let mut is_unlucky = || self.rng.f32() < self.weather.mishap;
             let copies = match mail {
                 Mail::Store(_) if self.weather.store_is_down => 0,
-                Mail::Session(_, ToSession::Login(..) | ToSession::Resumed(_) | ToSession::Ownership(_))
+                Mail::Session(
+                    _,
+                    ToSession::Login(..)
+                    | ToSession::Chore(..)
+                    | ToSession::Resumed(_)
+                    | ToSession::Ownership(_),
+                )
                 | Mail::Zone(..)
                 | Mail::Store(_)
                 | Mail::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(is_unlucky()) - u8::from(is_unlucky()),

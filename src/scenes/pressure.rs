@@ -1,10 +1,10 @@
 //! Clients that read slowly, send too much, or send nonsense.
 
-use super::worlds::field;
+use super::worlds::{field, ruled};
 use super::{Stage, Who, point};
 use crate::client::Request;
 use crate::protocol::Protocol;
-use crate::wire::{Hello, goodbye, refused};
+use crate::wire::{Hello, goodbye, notice, refused};
 
 fn crowd(stage: &mut Stage, count: usize, at: [f32; 2]) -> Vec<Who> {
     let crowd: Vec<_> = (0..count).map(|number| stage.knock(Hello::new(&format!("P{number}")), at)).collect();
@@ -49,7 +49,7 @@ fn a_client_that_never_reads_is_dropped_before_much_piles_up() {
             whisperers.for_each(|who| stage[*who].send(Request::whisper("P30", &"a".repeat(1000))));
             stage.tick();
         }
-        assert_eq!(Vec::from_iter(crowd.iter().filter(|who| !stage.sessions.contains_key(who))), [&deaf]);
+        assert_eq!(Vec::from_iter(crowd.iter().filter(|who| stage.sessions[who].is_closed())), [&deaf]);
     }
 }
 
@@ -65,18 +65,49 @@ fn walking_into_a_crowd_of_a_thousand_on_a_thin_line_is_fine() {
 }
 
 #[test]
-fn a_flood_of_commands_waits_in_the_senders_socket() {
+fn a_burst_of_commands_waits_its_turn_and_a_flood_is_cut_off_by_name() {
     let mut stage = Stage::new(field(""));
     let ada = stage.join("Ada", [30.0, 30.0]);
-    (1..=20_000).for_each(|number| stage[ada].send(Request::Turn(number as f32)));
+    (1..=2900).for_each(|number| stage[ada].send(Request::Turn(number as f32)));
     let sent = stage[ada].uplink.len();
-    stage.ticks(10);
-    assert!(sent - stage[ada].uplink.len() < 32_000);
-    stage.ticks(80);
-    assert_eq!(
-        (stage[ada].view.me().unwrap().pose.unwrap().heading, stage[ada].goodbye()),
-        (20_000 % 360, None)
-    );
+    stage.ticks(2);
+    assert!(sent - stage[ada].uplink.len() <= 8192);
+    stage.ticks(20);
+    assert_eq!((stage[ada].me().pose.unwrap().heading, stage[ada].goodbye()), (2900 % 360, None));
+
+    (0..2000).for_each(|_| stage[ada].send(Request::KeepAlive(true)));
+    stage.ticks(3);
+    assert_eq!(stage[ada].farewell(), "too many commands (commands_per_s = 300)");
+}
+
+#[test]
+fn each_limit_of_a_session_can_be_set_and_is_named_when_it_is_reached() {
+    let limits =
+        "limits = { frame_bytes = 300, chat_per_s = 1, login_s = 2, failed_logins = 2, stall_s = 1 }";
+    let mut stage = Stage::new(ruled(limits));
+    let [long, chatty, deaf] = ["Long", "Chatty", "Deaf"].map(|name| stage.join(name, [30.0, 30.0]));
+    let [slow, guesser] = [(); 2].map(|()| stage.connect(Protocol::Native, [30.0, 30.0]));
+    stage[long].send(Request::say(&"a".repeat(300)));
+    (0..7).for_each(|_| stage[chatty].send(Request::say("Hi")));
+    (0..5).for_each(|_| stage[guesser].send(Request::Hello(Hello::new("Deaf"))));
+    stage[deaf].reads_per_write = 0;
+    for _ in 0..22 {
+        stage.play(slow, Request::Ping(0), 1);
+    }
+    stage[deaf].reads_per_write = usize::MAX;
+    stage.tick();
+
+    let named = [
+        (long, "frame_bytes = 300"),
+        (deaf, "stall_s = 1"),
+        (slow, "login_s = 2"),
+        (guesser, "failed_logins = 2"),
+    ];
+    named.into_iter().for_each(|(who, limit)| assert!(stage[who].farewell().contains(limit), "{limit}"));
+    let refusals =
+        stage[chatty].notices(|it| if let notice::Kind::Refused(it) = it { Some(&*it.detail) } else { None });
+    assert_eq!(refusals, ["too many messages; wait a moment (chat_per_s = 1)"]);
+    assert_eq!((stage[chatty].heard().len(), stage[guesser].login_refusals().len()), (6, 2));
 }
 
 #[test]
@@ -102,7 +133,7 @@ fn random_frames_in_either_protocol_harm_nobody_else() {
         let (name, protocol) = (format!("P{number}"), Protocol::ALL[number % 2]);
         let sender = match protocol {
             Protocol::Native => stage.join(&name, [30.0, 30.0]),
-            Protocol::L2unity => stage.join_l2(&name, [30.0, 30.0]),
+            _ => stage.join_l2(&name, [30.0, 30.0]),
         };
         for _ in 0..20 {
             let rng = &mut stage.rng;
@@ -119,7 +150,7 @@ fn random_frames_in_either_protocol_harm_nobody_else() {
                     &xyz[2],
                 ]
                 .concat(),
-                Protocol::L2unity => [&[[3, 8][kind % 2], 14], &xyz.concat()[..]].concat(),
+                _ => [&[[3, 8][kind % 2], 14], &xyz.concat()[..]].concat(),
             };
             stage[sender].uplink.extend(frame);
         }

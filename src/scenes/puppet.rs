@@ -9,6 +9,7 @@ use crate::client::{News, Request, View};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::protocol::Protocol;
 use crate::protocol::native::split_frame;
+use crate::protocol::zelands::amp::{self, AmpBox, Field};
 use crate::wire::{
     ClientMessage, Entity, Hit, ServerFrame, Stack, event, goodbye, login_refused, notice, refused,
 };
@@ -28,6 +29,8 @@ pub struct Puppet {
     pub news: Vec<News>,
     /// What it has been told over l2unity.
     pub packets: Vec<ServerPacket>,
+    /// And over Zelands.
+    pub boxes: Vec<Vec<u8>>,
     pub pings: bool,
 }
 
@@ -44,6 +47,7 @@ impl Puppet {
             view: View::default(),
             news: Vec::new(),
             packets: Vec::new(),
+            boxes: Vec::new(),
             pings: true,
         }
     }
@@ -58,10 +62,30 @@ impl Puppet {
         self.uplink.extend(bytes);
     }
 
+    pub fn log_out(&mut self) {
+        if self.protocol == Protocol::Native {
+            self.send(Request::LogOut(true));
+        }
+        self.has_hung_up = true;
+    }
+
+    pub fn send_amp(&mut self, command: &str, fields: &[Field<'_>]) {
+        let mut bytes = Vec::new();
+        amp::command(command, fields, &mut bytes);
+        self.uplink.extend(bytes);
+    }
+
+    /// The Zelands commands of this name that it has been sent.
+    pub fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
+        let boxes = self.boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
+        boxes.filter(|told| told.get("_command").unwrap_or("answer") == command).collect()
+    }
+
     pub fn ping(&mut self) {
         match self.protocol {
             Protocol::Native => self.send(Request::Ping(0)),
             Protocol::L2unity => self.send_l2(ClientPacket::Ping {}),
+            Protocol::Zelands => {}
         }
     }
 
@@ -81,13 +105,17 @@ impl Puppet {
     fn decode(&mut self, from: usize) -> Option<usize> {
         let bytes = &self.undecoded[from..];
         match self.protocol {
-            Protocol::Native => split_frame(bytes, usize::MAX).unwrap().map(|(frame, length)| {
+            Protocol::Native => split_frame(bytes, u32::MAX).unwrap().map(|(frame, length)| {
                 self.view.apply(ServerFrame::decode(frame).unwrap(), |news| self.news.push(news)).unwrap();
                 length
             }),
             Protocol::L2unity => ServerPacket::decode(bytes).unwrap().map(|(packet, length)| {
                 self.packets.push(packet);
                 length
+            }),
+            Protocol::Zelands => AmpBox::parse(bytes, u32::MAX).unwrap().map(|told| {
+                self.boxes.push(bytes[..told.length].into());
+                told.length
             }),
         }
     }
@@ -161,10 +189,9 @@ impl Puppet {
     }
 
     pub fn secret(&self) -> String {
-        self.notices(
-            |notice| if let notice::Kind::Accepted(it) = notice { Some(it.secret.clone()) } else { None },
-        )
-        .concat()
+        let secrets = self
+            .notices(|notice| if let notice::Kind::Account(it) = notice { Some(&it.secret) } else { None });
+        secrets.into_iter().rfind(|secret| !secret.is_empty()).cloned().unwrap_or_default()
     }
 
     pub fn corrections(&self) -> usize {
@@ -186,7 +213,13 @@ impl Puppet {
             .pop()
     }
 
-    /// The text of every line of chat, on any channel of either protocol.
+    /// The words of its goodbye.
+    pub fn farewell(&self) -> String {
+        self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(&*it.detail) } else { None })
+            .concat()
+    }
+
+    /// The text of every line of chat, on any channel, native or l2unity.
     pub fn heard(&self) -> Vec<&str> {
         let native = self.news.iter().filter_map(|news| match news {
             News::Event(_, event::Kind::Said(text)) => Some(text),

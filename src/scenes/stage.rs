@@ -10,20 +10,24 @@ use glam::Vec3;
 use super::post::Post;
 use super::tape::Tape;
 use super::{Puppet, point};
-use crate::client::Request;
+use crate::audit::Books;
+use crate::client::{Request, View};
 use crate::content::{Content, World};
 use crate::edge::{Directory, Entropy, Hub, Session};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::{
-    CloseReason, EntityId, Epoch, HubId, Mail, Published, SessionId, Snapshot, ToHub, ToStore, ZoneId,
+    AccountDecree, CloseReason, Decree, EntityId, Epoch, HubId, Mail, Name, Published, SessionId, Snapshot,
+    ToHub, ToStore, ZoneId,
 };
+use crate::porter::{Hasher, LoginService, Porter};
 use crate::protocol::Protocol;
 use crate::store::memory::Memory;
-use crate::store::{KeyValueStore, Store, StoreError};
+use crate::store::{KeyValueStore, Store, StoreError, Verdict};
 use crate::wire::refused::Reason;
-use crate::wire::{Button, Hello};
+use crate::wire::{Button, Hello, Play, login_refused};
 use crate::zone::Zone;
 
+pub const JWT_SECRET: &str = "a secret that the login service shares";
 const HUBS: u16 = 2;
 /// So late that the number of the tick passes 2³² five seconds into every scene.
 const START_MS: u64 = ((1 << 32) - 50) * 100;
@@ -39,6 +43,9 @@ pub struct Stage {
     pub post: Post,
     pub disk: Memory,
     store: KeyValueStore<Memory>,
+    porter: Porter,
+    /// Where new connections come from.
+    pub address: [u8; 4],
     /// Removing one is what a panic does.
     pub zones: BTreeMap<ZoneId, Zone>,
     hubs: Vec<Hub>,
@@ -64,12 +71,15 @@ impl Stage {
     pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         store.sync(catalog, &|map, position| world.locate(map, position)).unwrap();
-        let world = Arc::new(world);
+        let (world, mut service) = (Arc::new(world), LoginService::default());
+        service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
             seed,
             rng: Rng::with_seed(seed),
             post: Post::new(seed),
+            porter: Porter::new(Books::on(disk.clone()), Hasher::cheap(), service, &world.limits),
+            address: [192, 0, 2, 1],
             disk,
             store,
             zones: BTreeMap::new(),
@@ -98,8 +108,10 @@ impl Stage {
     pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> Who {
         let serial = self.puppets.len() as u64;
         let who = SessionId { hub: HubId(serial as u16 % HUBS), serial };
+        let (hub, address) = (&self.hubs[usize::from(who.hub.0)], self.address);
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
-        self.sessions.insert(who, Session::new(who, protocol, "test".into(), entropy, self.now_ms));
+        self.sessions
+            .insert(who, Session::new(who, protocol, (address, 1).into(), entropy, hub, self.now_ms));
         self.puppets.insert(who, Puppet::new(protocol));
         self.marks.insert(who, Vec3::new(x, 0.0, z));
         who
@@ -136,10 +148,58 @@ impl Stage {
         who
     }
 
-    /// Hangs up, and waits until the character is saved.
+    pub fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> Who {
+        let who = self.connect(Protocol::Zelands, at);
+        self[who].send_amp("PlayerConnected", &[("_ask", &1), ("client_id", &client_id)]);
+        self.until(|stage| !stage[who].told("PlayerSpawn").is_empty());
+        who
+    }
+
+    /// Sends a hello on a new connection, and waits until it is let in or refused.
+    pub fn try_login(&mut self, hello: Hello) -> Result<Who, login_refused::Reason> {
+        let who = self.connect(Protocol::Native, [30.0, 30.0]);
+        let is_for_lobby = hello.lobby;
+        self.answer(who, Request::Hello(hello), |view| {
+            view.me().is_some() || is_for_lobby && view.account().is_some()
+        })
+    }
+
+    pub fn try_play(&mut self, who: Who, play: Play) -> Result<Who, login_refused::Reason> {
+        self.answer(who, Request::Play(play), |view| view.me().is_some())
+    }
+
+    fn answer(
+        &mut self,
+        who: Who,
+        request: Request,
+        is_in: impl Fn(&View) -> bool,
+    ) -> Result<Who, login_refused::Reason> {
+        let refused = self[who].login_refusals().len();
+        self[who].send(request);
+        self.until(|stage| is_in(&stage[who].view) || stage[who].login_refusals().len() > refused);
+        self[who].login_refusals().get(refused).map_or(Ok(who), |reason| Err(*reason))
+    }
+
+    /// Logs out, and waits until the character is saved.
     pub fn leave(&mut self, who: Who) {
-        self[who].has_hung_up = true;
+        self[who].log_out();
         self.until(|stage| !stage.sessions.contains_key(&who));
+    }
+
+    /// What an operator does.
+    pub fn decree(&mut self, decree: Decree) -> Verdict {
+        let (verdict, mail) = self.store.decree(decree, "test", self.now_ms).unwrap();
+        self.post.send(mail, self.now_ms);
+        verdict
+    }
+
+    pub fn rule_on(&mut self, name: &str, decree: AccountDecree) -> Verdict {
+        let account = self.books().account(&Name::stored(name)).unwrap().unwrap();
+        self.decree(Decree::Account(account, decree))
+    }
+
+    pub fn books(&self) -> Books {
+        Books::on(self.disk.clone())
     }
 
     pub fn close(&mut self, who: Who, reason: CloseReason) {
@@ -259,10 +319,17 @@ impl Stage {
                 }
             }
             Mail::Directory(message) => self.post.send(self.directory.handle(message), now_ms),
+            Mail::Porter(inquiry) => {
+                let answer =
+                    self.porter.handle(*inquiry, now_ms).or_else(|| self.porter.work(now_ms).unwrap());
+                self.post.send(answer, now_ms);
+            }
             Mail::Store(_) if self.has_failed => {}
             Mail::Store(mut request) => {
-                if let ToStore::Login(login) = &mut request {
-                    login.draft.standing.position = self.marks[&login.session];
+                if let ToStore::Login(login) = &mut request
+                    && let Some(play) = &mut login.play
+                {
+                    play.draft.standing.position = self.marks[&login.session];
                 }
                 match self.store.execute(vec![request.clone()]) {
                     Ok(mail) => self.post.send(mail, now_ms),

@@ -35,6 +35,11 @@ pub fn field(spawns: &str) -> Content {
     world(maps, "", spawns)
 }
 
+/// A plain field, with more lines for `world.toml`.
+pub fn ruled(rules: &str) -> Content {
+    world(&format!("maps = [{{ id = 'field', flat = [192, 192] }}]\n{rules}"), "", "")
+}
+
 /// A field drawn in cells of `cell_m`, with `@` for a wall.
 pub fn drawn(cell_m: f32, rows: &[&str], spawns: &str) -> Content {
     let map = format!("height {}\nwidth {}\nmap\n{}\n", rows.len(), rows[0].len(), rows.join("\n"));

@@ -1,13 +1,15 @@
 //! Everything that an operator can do, as one type: the body of the HTTP API's requests, and the subcommands of
 //! `marchland admin`.
 
+use clap::ArgAction;
+use clap::builder::BoolishValueParser;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use tracing::info;
 
 use super::operator::check_length;
 use super::{Operator, OperatorError};
-use crate::model::{Decree, Spawn};
+use crate::model::{AccountDecree, CharacterDecree, Decree, GateDecree, Spawn};
 
 const MAX_REASON_BYTES: usize = 200;
 
@@ -21,22 +23,22 @@ pub enum Action {
     Announce { text: String },
     /// Disconnects a player
     Kick { player: String, reason: Option<String> },
-    /// Keeps a character out of chat, for some minutes or for good
+    /// Keeps a player's account out of chat, for some minutes or for good
     Mute {
         player: String,
         #[arg(long)]
         minutes: Option<u32>,
     },
-    /// Lets a character chat again
+    /// Lets it chat again
     Unmute { player: String },
-    /// Keeps a character from logging in, for some minutes or for good
+    /// Keeps a player's account from logging in, for some minutes or for good
     Ban {
         player: String,
         reason: Option<String>,
         #[arg(long)]
         minutes: Option<u32>,
     },
-    /// Lets a character log in again
+    /// Lets it log in again
     Unban { player: String },
     /// Moves a character to the highest ground at a point
     #[command(allow_negative_numbers = true)]
@@ -54,6 +56,45 @@ pub enum Action {
     Take { player: String, item: String, count: Option<u32> },
     /// Logs every handover of a player, until it logs out
     Follow { player: String },
+    /// Gives a character another name
+    Rename { player: String, name: String },
+    /// Gives a player's account a new password, and shows it this once
+    ResetPassword { player: String },
+    /// Deletes a player's account, with all its characters and their items
+    DeleteAccount { player: String },
+    /// Closes the reports about a character
+    DismissReports { player: String },
+    /// Makes a player's account one of the staff's, or not
+    Staff {
+        player: String,
+        #[arg(value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        on: bool,
+    },
+    /// Lets only staff log in, or everyone again. Whoever is online stays
+    StaffOnly {
+        #[arg(value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        on: bool,
+        message: Option<String>,
+    },
+    /// Asks every new account for an invite code, or not
+    RequireInvites {
+        #[arg(value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        on: bool,
+    },
+    /// Makes an invite code, by default for one account, and shows it this once
+    CreateInvite {
+        name: String,
+        #[arg(long)]
+        uses: Option<u32>,
+    },
+    /// Revokes an invite code, by its name
+    RevokeInvite { name: String },
+    /// Refuses native clients whose version is lower; 0 refuses none
+    RequireVersion { version: u32, message: Option<String> },
+    /// Counts down on every screen, and then saves everyone and exits with 0
+    Restart { seconds: u32, message: Option<String> },
+    /// Calls the countdown off
+    CancelRestart {},
     /// Adds a spawn, or replaces the one with the same id
     #[command(allow_negative_numbers = true)]
     SetSpawn {
@@ -84,7 +125,7 @@ pub enum Action {
 }
 
 impl Operator {
-    /// Does it, and logs that `by` did. Returns the new token or backup's path, and otherwise an empty string.
+    /// Does it, and logs that `by` did. Returns any new secret or backup's path, and otherwise an empty string.
     /// It blocks until any change is on disk.
     pub fn perform(&self, by: &str, action: Action) -> Result<String, OperatorError> {
         let request = serde_json::to_string(&action).unwrap_or_default();
@@ -99,27 +140,53 @@ impl Operator {
         let until_ms = |minutes: Option<u32>| {
             minutes.map_or(8_640_000_000_000_000, |it| now_ms + u64::from(it) * 60_000)
         };
+        let gate = |decree| self.decree("", by, Decree::Gate(decree));
+        let explain = |reason| text_or(reason, "no reason was given");
         match action {
             Action::Announce { text } => self.announce(&text),
             Action::Kick { player, reason } => {
-                self.decree(&player, by, Decree::Kick { reason: explain(reason)? })
+                self.rule_on(&player, by, CharacterDecree::Kick { reason: explain(reason)? })
             }
             Action::Mute { player, minutes } => {
-                self.decree(&player, by, Decree::Mute { until_ms: until_ms(minutes) })
+                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: until_ms(minutes) })
             }
-            Action::Unmute { player } => self.decree(&player, by, Decree::Mute { until_ms: 0 }),
-            Action::Ban { player, reason, minutes } => self.decree(
-                &player,
-                by,
-                Decree::Ban { until_ms: until_ms(minutes), reason: explain(reason)? },
-            ),
+            Action::Unmute { player } => {
+                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: 0 })
+            }
+            Action::Ban { player, reason, minutes } => {
+                let ban = AccountDecree::Ban { until_ms: until_ms(minutes), reason: explain(reason)? };
+                self.rule_on_account(&player, by, ban)
+            }
             Action::Unban { player } => {
-                self.decree(&player, by, Decree::Ban { until_ms: 0, reason: String::new() })
+                self.rule_on_account(&player, by, AccountDecree::Ban { until_ms: 0, reason: String::new() })
             }
+            Action::Rename { player, name } => self.rename(&player, by, &name),
+            Action::ResetPassword { player } => return self.reset_password(&player, by),
+            Action::DeleteAccount { player } => self.rule_on_account(&player, by, AccountDecree::Delete),
+            Action::DismissReports { player } => self.rule_on(&player, by, CharacterDecree::DismissReports),
+            Action::Staff { player, on } => self.rule_on_account(&player, by, AccountDecree::Staff(on)),
+            Action::StaffOnly { on, message } => {
+                gate(GateDecree::StaffOnly(on.then_some(text_or(message, "try again later")?)))
+            }
+            Action::RequireInvites { on } => gate(GateDecree::RequireInvites(on)),
+            Action::CreateInvite { name, uses } => return self.create_invite(&name, by, uses.unwrap_or(1)),
+            Action::RevokeInvite { name } => {
+                self.decree(&name.clone(), by, Decree::Gate(GateDecree::RevokeInvite { name }))
+            }
+            Action::RequireVersion { version, message } => gate(GateDecree::RequireVersion {
+                least: version,
+                message: text_or(message, "please update it")?,
+            }),
+            Action::Restart { seconds, message } => text_or(message, "")
+                .map(|message| drop(self.countdown.0.send_replace(Some((seconds, message))))),
+            Action::CancelRestart {} => match self.countdown.0.send_replace(None) {
+                Some(_) => self.announce("The restart is called off."),
+                None => Err(OperatorError::Invalid("no restart is being counted down to".into())),
+            },
             Action::Teleport { player, map, x, z } => self.teleport(&player, by, &map, Vec2::new(x, z)),
             Action::Give { player, item, count } => self.give(&player, by, &item, count.unwrap_or(1)),
             Action::Take { player, item, count } => self.take(&player, by, &item, count.unwrap_or(1)),
-            Action::Follow { player } => self.decree(&player, by, Decree::Follow),
+            Action::Follow { player } => self.rule_on(&player, by, CharacterDecree::Follow),
             Action::SetSpawn { id, npc, map, x, z, count, spread_m, respawn_s } => {
                 let (count, spread_m) = (count.unwrap_or(1), spread_m.unwrap_or(0.0));
                 let respawn_s = respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S);
@@ -143,9 +210,10 @@ impl Operator {
     }
 }
 
-fn explain(reason: Option<String>) -> Result<String, OperatorError> {
-    let reason = reason.unwrap_or_else(|| "no reason was given".into());
-    check_length("a reason", &reason, MAX_REASON_BYTES).map(|()| reason)
+fn text_or(text: Option<String>, usual: &str) -> Result<String, OperatorError> {
+    text.map_or(Ok(usual.into()), |text| {
+        check_length("a reason or message", &text, MAX_REASON_BYTES).map(|()| text)
+    })
 }
 
 /// JSON has no other kind.

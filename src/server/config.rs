@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
+use ipnet::IpNet;
+
 /// Everything about a server that is not its world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -18,6 +20,51 @@ pub struct Config {
     pub addresses: Addresses,
     /// Where and when it backs itself up.
     pub backups: Backups,
+    /// With this, the native and HTTP ports speak only TLS.
+    pub tls: Option<Tls>,
+    /// The proxies that are believed about a client's address.
+    pub trusted_proxies: Vec<IpNet>,
+    /// The listeners on which a trusted proxy begins each connection with a PROXY header.
+    pub proxy_protocol: Vec<Listener>,
+    /// Which tokens of a login service are believed; by default none.
+    pub jwt: Jwt,
+}
+
+/// Two files in PEM form. A running server notices when they change.
+#[derive(Clone, Debug)]
+pub struct Tls {
+    /// The certificate, and then the rest of its chain.
+    pub certificate: PathBuf,
+    /// Its private key.
+    pub key: PathBuf,
+}
+
+/// A listener for players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Listener {
+    /// The game and WebSockets
+    Http,
+    /// The native protocol
+    Tcp,
+    /// The l2unity protocol
+    L2unity,
+    /// The Zelands protocol
+    Zelands,
+}
+
+/// How the tokens of the game's own login service are checked. Several keys allow a change of key.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Jwt {
+    /// Files that each hold a shared secret of 32 bytes or more.
+    pub secrets: Vec<PathBuf>,
+    /// Files that each hold an RSA, ECDSA or Ed25519 public key in PEM form.
+    pub public_keys: Vec<PathBuf>,
+    /// What `iss` must be, if anything.
+    pub issuer: Option<String>,
+    /// What `aud` must include. Without it, a token must have no `aud`.
+    pub audience: Option<String>,
 }
 
 /// The backups that a running server makes.
@@ -41,7 +88,8 @@ impl Config {
         let data = data.into();
         let backups =
             Backups { directory: data.join("backups"), every: Some(Duration::from_secs(3600)), keep: 24 };
-        Self { data, threads, addresses: Addresses::default(), backups }
+        let (addresses, tls, trusted_proxies, proxy_protocol, jwt) = Default::default();
+        Self { data, threads, addresses, backups, tls, trusted_proxies, proxy_protocol, jwt }
     }
 }
 
@@ -57,18 +105,26 @@ pub struct Addresses {
     pub admin: SocketAddr,
     /// The l2unity protocol, if it is wanted.
     pub l2unity: Option<SocketAddr>,
+    /// The Zelands protocol, if it is wanted.
+    pub zelands: Option<SocketAddr>,
 }
 
 impl Addresses {
     /// Any free ports on loopback. [`Server::addresses`](super::Server::addresses) tells which they are.
     pub fn ephemeral() -> Self {
-        Self { http: loopback(0), tcp: loopback(0), admin: loopback(0), l2unity: None }
+        Self { http: loopback(0), tcp: loopback(0), admin: loopback(0), l2unity: None, zelands: None }
     }
 }
 
 impl Default for Addresses {
     fn default() -> Self {
-        Self { http: loopback(8080), tcp: loopback(7777), admin: loopback(8081), l2unity: None }
+        Self {
+            http: loopback(8080),
+            tcp: loopback(7777),
+            admin: loopback(8081),
+            l2unity: None,
+            zelands: None,
+        }
     }
 }
 

@@ -22,6 +22,9 @@ pub enum ServeError {
         /// What the operating system said.
         cause: io::Error,
     },
+    /// A certificate, a key or a setting cannot be used. It says which, and what would be right.
+    #[error("{0}")]
+    Config(String),
     /// The data directory cannot be opened or written. Whatever was confirmed before is safe.
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -1,10 +1,13 @@
 //! A whole server: opening the store, starting the actors and listeners, and stopping them in order.
 
+mod accounts;
 mod action;
 mod backups;
 mod config;
+mod countdown;
 mod error;
 mod listeners;
+mod login_service;
 mod operator;
 mod people;
 mod tokens;
@@ -16,7 +19,8 @@ use std::time::Duration;
 use tracing::{info, warn};
 
 pub use self::action::Action;
-pub use self::config::{Addresses, Backups, Config};
+pub use self::config::{Addresses, Backups, Config, Jwt, Listener, Tls};
+use self::countdown::Countdown;
 pub use self::error::ServeError;
 use self::listeners::Listeners;
 use self::operator::Files;
@@ -25,7 +29,7 @@ use self::tokens::Tokens;
 use crate::actors::{Actors, Halt};
 use crate::content::{Content, World};
 use crate::model::Catalog;
-use crate::net;
+use crate::porter::LoginService;
 use crate::store::{KeyValueStore, Sled, Store, StoreError, Synced};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
@@ -60,19 +64,16 @@ pub struct Server {
 impl Server {
     /// Returns once every listener takes players.
     pub fn start(Content { world, catalog, .. }: Content, config: Config) -> Result<Self, ServeError> {
-        if let Err(error) = net::raise_file_limit() {
-            warn!(%error, "cannot raise the limit on open files, which limits the number of players");
-        }
-        let world = Arc::new(world);
+        let (world, service) = (Arc::new(world), login_service::load(&config.jwt)?);
         let files = Arc::new(Files::of(&catalog));
         let mut store =
             Box::new(KeyValueStore::new(Sled::open(&config.data)?, world.item_rules.ledger_lines)?);
-        let listeners = Listeners::bind(config.addresses)?;
+        let listeners = Listeners::bind(&config, &world)?;
         sync(&mut *store, catalog, &world)?;
 
         let (addresses, (report_ready, ready)) = (listeners.addresses, mpsc::channel());
         let tokens = Tokens::load(&mut *store, &config.data)?;
-        let run = Run { world, files, config, tokens, store, listeners };
+        let run = Run { world, files, config, tokens, store, service, listeners };
         let thread = thread::Builder::new()
             .name("marchland".into())
             .spawn(move || actix_rt::System::new().block_on(run.until_halted(report_ready)))?;
@@ -92,8 +93,9 @@ impl Server {
         &self.operator
     }
 
-    /// Completes if the server cannot go on, as when its disk is full. [`Server::stop`] then says why.
-    pub async fn failed(&self) {
+    /// Completes if the server stops by itself: a countdown has ended, or it cannot go on, as when its disk is
+    /// full. [`Server::stop`] then says which.
+    pub async fn halted(&self) {
         self.operator.halt.asked().await;
     }
 
@@ -117,6 +119,7 @@ impl Drop for Server {
 struct Run {
     world: Arc<World>,
     store: Box<dyn Store>,
+    service: LoginService,
     listeners: Listeners,
     files: Arc<Files>,
     config: Config,
@@ -125,13 +128,24 @@ struct Run {
 
 impl Run {
     async fn until_halted(self, report_ready: mpsc::Sender<Operator>) -> Result<(), ServeError> {
-        let (Self { world, files, config, tokens, store, listeners }, halt) = (self, Halt::default());
-        let actors = Actors::start(world.clone(), store, config.threads, halt.clone())?;
+        let (Self { world, files, config, tokens, store, service, listeners }, halt) =
+            (self, Halt::default());
+        let actors = Actors::start(world.clone(), store, service, config.threads, halt.clone())?;
         let (config, tokens, router) = (config.into(), tokens.into(), actors.router().clone());
-        let operator = Operator { world, files, config, tokens, router, halt: halt.clone() };
+        let operator = Operator {
+            world,
+            files,
+            config,
+            tokens,
+            router,
+            countdown: Countdown::default(),
+            halt: halt.clone(),
+        };
         let serving = async {
             let mut tasks = listeners.serve(&operator)?;
             tasks.spawn(operator.clone().keep_backing_up());
+            tasks.spawn(operator.clone().keep_expiring_guests());
+            tasks.spawn(operator.clone().keep_counting_down());
             report_ready.send(operator).ok();
             halt.asked().await;
             Ok(())

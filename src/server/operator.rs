@@ -6,6 +6,7 @@ use std::sync::Arc;
 use thiserror::Error;
 
 use super::Config;
+use super::countdown::Countdown;
 use super::tokens::Tokens;
 use crate::actors::{Halt, Router};
 use crate::audit::Books;
@@ -24,6 +25,7 @@ pub struct Operator {
     pub(crate) config: Arc<Config>,
     pub(crate) tokens: Arc<Tokens>,
     pub(crate) router: Router,
+    pub(super) countdown: Countdown,
     pub(super) halt: Halt,
 }
 

@@ -6,21 +6,36 @@ use uuid::Builder;
 use super::Operator;
 use super::OperatorError::{self, Invalid};
 use crate::actors::random_bytes;
-use crate::model::{CharacterId, Decree, Destination, Move, Origin, Place, StackId};
+use crate::model::{
+    CharacterDecree, CharacterId, Decree, Destination, LoginRefusal, Move, Name, Origin, Place, StackId,
+};
 use crate::store::Verdict;
 
 type Done = Result<(), OperatorError>;
 
 impl Operator {
-    pub(super) fn decree(&self, player: &str, by: &str, decree: Decree) -> Done {
-        let (character, by, now_ms) = (self.find(player)?, by.to_owned(), self.router.clock().now_ms());
-        match self.with_store(move |store| store.decree(character, decree, &by, now_ms))? {
-            Verdict::Done => Ok(()),
-            Verdict::NotOnline => Err(Invalid(format!("{player:?} is not online"))),
-            Verdict::Conflict => {
-                Err(Invalid(format!("the items of {player:?} have just changed; try again")))
+    /// `name` is what the error is about.
+    pub(super) fn decree(&self, name: &str, by: &str, decree: Decree) -> Done {
+        let (by, now_ms) = (by.to_owned(), self.router.clock().now_ms());
+        Err(Invalid(match self.with_store(move |store| store.decree(decree, &by, now_ms))? {
+            Verdict::Done => return Ok(()),
+            Verdict::Missing => format!("there is no {name:?}"),
+            Verdict::NotOnline => format!("{name:?} is not online"),
+            Verdict::Conflict => format!("the items of {name:?} have just changed; try again"),
+            Verdict::NameTaken => format!("the name {name:?} is taken"),
+            Verdict::NoPassword => {
+                format!("{name:?} logs in by a token, l2unity or Zelands, and so with no password")
             }
-        }
+        }))
+    }
+
+    pub(super) fn rule_on(&self, player: &str, by: &str, decree: CharacterDecree) -> Done {
+        self.decree(player, by, Decree::Character(self.find(player)?, decree))
+    }
+
+    pub(super) fn rename(&self, player: &str, by: &str, name: &str) -> Done {
+        let parsed = Name::parse(name).ok_or_else(|| Invalid(LoginRefusal::InvalidName.to_string()))?;
+        self.decree(name, by, Decree::Character(self.find(player)?, CharacterDecree::Rename(parsed)))
     }
 
     pub(super) fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Done {
@@ -31,10 +46,10 @@ impl Operator {
         let summit = self.world.map(id).terrain.summit(to).filter(|_| to.is_finite());
         let position =
             summit.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
-        self.decree(
+        self.rule_on(
             player,
             by,
-            Decree::Teleport(Place { map: id, position }, self.world.standing(id, position, 0.0)),
+            CharacterDecree::Teleport(Place { map: id, position }, self.world.standing(id, position, 0.0)),
         )
     }
 
@@ -66,7 +81,7 @@ impl Operator {
             }
         };
         let moves = (0..count).step_by(template.stack as usize).map(stack).collect();
-        self.decree(player, by, Decree::Items { verb: "give", moves })
+        self.decree(player, by, Decree::Character(character, CharacterDecree::Items { verb: "give", moves }))
     }
 
     pub(super) fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
@@ -88,7 +103,7 @@ impl Operator {
             let held: u64 = stacks.iter().map(|stack| u64::from(stack.count)).sum();
             return Err(Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")));
         }
-        self.decree(player, by, Decree::Items { verb: "take", moves })
+        self.decree(player, by, Decree::Character(character, CharacterDecree::Items { verb: "take", moves }))
     }
 
     fn find(&self, player: &str) -> Result<CharacterId, OperatorError> {

@@ -5,15 +5,14 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use tracing::info;
-use uuid::Uuid;
 
 use super::Operator;
 use super::OperatorError::{self, Invalid};
 use crate::actors::random_bytes;
 use crate::audit::Books;
+use crate::model::Secret;
 use crate::store::{Store, StoreError, TOKEN_FILE};
 
 const FIRST: &str = "first";
@@ -57,13 +56,8 @@ impl Tokens {
 
 impl Operator {
     pub(super) fn create_token(&self, name: &str) -> Result<String, OperatorError> {
-        if !(1..=32).contains(&name.len())
-            || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        {
-            return Err(Invalid(format!(
-                "{name:?} must be 1 to 32 letters, digits, dots, dashes or underscores"
-            )));
-        } else if self.tokens.lock().contains_key(name) {
+        check_label(name)?;
+        if self.tokens.lock().contains_key(name) {
             return Err(Invalid(format!("a token is already named {name:?}")));
         }
         let token = generate();
@@ -95,10 +89,21 @@ impl Operator {
     }
 }
 
+/// For the name of a token or an invite.
+pub(super) fn check_label(name: &str) -> Result<(), OperatorError> {
+    let is_plain = (1..=32).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if is_plain {
+        Ok(())
+    } else {
+        Err(Invalid(format!("{name:?} must be 1 to 32 letters, digits, dots, dashes or underscores")))
+    }
+}
+
 fn generate() -> String {
-    Uuid::from_bytes(random_bytes()).simple().to_string()
+    Secret::random(random_bytes()).0
 }
 
 fn hash(token: &str) -> Vec<u8> {
-    Sha256::digest(token).to_vec()
+    Secret(token.into()).digest().into()
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::records::{self, Folded, Identity, uuid};
+use super::records::{self, Folded, uuid};
 use super::tables::{Counter, Source, Table, Tables};
 use super::{Sled, StoreError};
 use crate::model::{CharacterId, Name};
@@ -40,9 +40,9 @@ pub struct Audit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Total {
-    /// As starting items and loot.
+    /// As starting items, loot and operators' gifts.
     pub created: u64,
-    /// Used, shot, destroyed or expired.
+    /// Used, shot, destroyed, expired, taken by an operator, or deleted with a character.
     pub destroyed: u64,
     /// In characters' bags and gear slots.
     pub held: u64,
@@ -59,7 +59,7 @@ pub struct Line {
     /// What the transaction derives from: a login and a command, or a spawn and a life.
     pub cause: String,
     /// `start`, `loot`, `pick up`, `drop`, `equip`, `unequip`, `split`, `merge`, `trade`, `use`, `shoot`,
-    /// `destroy`, `expire`, or an operator's `give` or `take`.
+    /// `destroy`, `expire`, `delete`, or an operator's `give` or `take`.
     pub verb: String,
     /// In milliseconds since 1970.
     pub at_ms: u64,
@@ -79,7 +79,7 @@ pub struct Line {
 pub struct End {
     /// Its UUID.
     pub stack: String,
-    /// The character's name; `None` on the ground.
+    /// The character's name or, once it is deleted, its UUID; `None` on the ground.
     pub holder: Option<String>,
 }
 
@@ -201,9 +201,16 @@ impl Books {
     fn describe(&self, line: records::Line) -> Result<Line, StoreError> {
         let records::Line { transaction, cause, verb, at_ms, item, count, from, to } = line;
         let end = |records::End { stack, character }| {
-            let identity =
-                character.map(|id| self.0.require::<Identity>(Table::Identities, &id)).transpose()?;
-            Ok(End { stack: uuid(&stack)?.to_string(), holder: identity.map(|identity| identity.name) })
+            let name = |id: Vec<u8>| {
+                let id = CharacterId(uuid(&id)?);
+                Ok::<_, StoreError>(
+                    self.0.identity(id)?.map_or_else(|| id.0.to_string(), |identity| identity.name),
+                )
+            };
+            Ok::<_, StoreError>(End {
+                stack: uuid(&stack)?.to_string(),
+                holder: character.map(name).transpose()?,
+            })
         };
         let (from, to) = (from.map(end).transpose()?, to.map(end).transpose()?);
         Ok(Line { transaction, cause, verb, at_ms, item, count, from, to })

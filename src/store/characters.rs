@@ -1,22 +1,17 @@
 //! Characters, and the compare-and-set that gives each of them one owner.
 
-use super::ledger::Cause;
-use super::records::{Identity, Presence, uuid};
-use super::tables::{Backend, Source, Table, Tables};
+use super::records::{self, Identity, Presence};
+use super::tables::{Backend, Table};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
-    Character, CharacterId, EntityId, Epoch, Grant, Login, LoginOutcome, Mail, Name, Owner, Ownership, Saved,
-    SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
+    Bequest, Character, CharacterId, CloseReason, EntityId, Epoch, Grant, LoginOutcome, Mail, Name, Owner,
+    Ownership, Saved, SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
 };
-
-/// A login gives a new entity id, and so dodges whatever was aimed at the old one. In a fight, a second one this
-/// soon goes unanswered until its session asks again.
-const FIGHT_LOGIN_GAP_MS: u64 = 8000;
 
 /// A character's presence record, read for a decision.
 pub(super) struct Entry {
     id: CharacterId,
-    presence: Presence,
+    pub presence: Presence,
     pub owner: Owner,
 }
 
@@ -35,46 +30,28 @@ impl Entry {
 }
 
 impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn login(&mut self, login: Login, mail: &mut Vec<Mail>) -> Done {
-        let Login { session, shown, draft, draft_credential, force, starting_items, at_ms } = login;
-        let answer = |outcome| Mail::Session(session, ToSession::Login(draft.id, outcome));
-        let id = match (self.tables.named(&draft.name)?, draft_credential) {
-            (Some(id), _) => id,
-            (None, Some(credential)) => {
-                let id = self.create(draft.clone(), (&credential).into());
-                self.transact(
-                    Cause { id: format!("character {}", id.0), verb: "start", at_ms },
-                    &starting_items,
-                    mail,
-                )?;
-                id
+    /// Passes a character from one session to another, and leaves it where it is. The epoch stays, and so do
+    /// the deeds, because the heir goes on with the same commands.
+    pub(super) fn bequeath(&mut self, bequest: Box<Bequest>, mail: &mut Vec<Mail>) -> Done {
+        let Bequest { from, heir, character, shown_ms, .. } = *bequest;
+        let mut entry = self.entry(character)?;
+        if entry.owner.session == Some(from) {
+            entry.owner.session = Some(heir.session);
+            entry.presence.set_owner(entry.owner, self.run);
+            self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
+            let header =
+                records::Holdings { session: Some(heir.session.into()), ..self.tables.header(character)? };
+            self.tables.put(Table::Holdings, character.0.as_bytes(), &header);
+
+            let outcome = LoginOutcome::Inherited(self.grant_of(&entry, bequest.entity.id)?, bequest);
+            mail.push(Mail::Session(heir.session, ToSession::Login(heir.ticket, outcome)));
+            // A ban since the heir was proved went to a session that no longer listens.
+            let records::Account { banned_until_ms, ban_reason, .. } = self.tables.file_of(character)?.record;
+            if shown_ms < banned_until_ms {
+                mail.push(Mail::Session(heir.session, ToSession::Close(CloseReason::Kicked(ban_reason))));
             }
-            (None, None) => {
-                mail.push(answer(LoginOutcome::Unknown));
-                return Ok(());
-            }
-        };
-        let mut entry = self.entry(id)?;
-        let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
-        let is_proven =
-            id == draft.id || shown.is_some_and(|shown| identity.credential == Some((&shown).into()));
-        let (is_in_fight, is_new) = (at_ms < entry.presence.calm_ms, entry.owner.session != Some(session));
-        let sanctions = self.tables.sanctions(id)?;
-        let outcome = match entry.owner.session {
-            _ if !is_proven => LoginOutcome::WrongCredential,
-            _ if at_ms < sanctions.banned_until_ms => LoginOutcome::Banned(sanctions.ban_reason),
-            _ if is_in_fight && is_new && at_ms < entry.presence.fight_login_ms + FIGHT_LOGIN_GAP_MS => {
-                return Ok(());
-            }
-            Some(holder) if holder != session && !force => LoginOutcome::Held(holder),
-            _ => {
-                entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
-                let entity = self.tables.take_entity_ids(1)?;
-                self.tables.begin_login(id, self.run, session)?;
-                LoginOutcome::Granted(self.grant(&mut entry, session, identity, entity, mail)?)
-            }
-        };
-        mail.push(answer(outcome));
+        }
+        mail.push(entry.tell_session(from));
         Ok(())
     }
 
@@ -87,8 +64,7 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Done {
         let mut entry = self.entry(id)?;
         if entry.owner.session == Some(session) {
-            let identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
-            let grant = self.grant(&mut entry, session, identity, entity, mail)?;
+            let grant = self.grant(&mut entry, session, entity, mail)?;
             mail.push(Mail::Session(session, ToSession::Resumed(grant)));
         } else {
             mail.push(entry.tell_session(session));
@@ -154,7 +130,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// Raises the epoch, and tells the zone and the session that had the character if they have lost it.
-    fn transfer(
+    pub(super) fn transfer(
         &mut self,
         entry: &mut Entry,
         session: Option<SessionId>,
@@ -170,63 +146,45 @@ impl<B: Backend> KeyValueStore<B> {
         mail.extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
     }
 
-    fn create(
-        &mut self,
-        character: Character,
-        credential: super::records::identity::Credential,
-    ) -> CharacterId {
-        let Character { id, name, class, appearance, standing } = character;
-        let identity =
-            Identity { name: name.text().to_string(), class, appearance, credential: Some(credential) };
-        let mut presence = Presence::default();
-        presence.set_standing(standing);
-        self.tables.set(Table::Names, name.key().as_bytes(), Some(id.0.into()));
-        self.tables.set(Table::Spellings, name.text().as_bytes(), Some(id.0.into()));
-        self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
-        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
-        id
-    }
-
+    /// One that has been deleted is nobody's, at an epoch that no late request can have.
     pub(super) fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
-        let presence: Presence = self.tables.require(Table::Presences, id.0.as_bytes())?;
+        let deleted = || Presence { epoch: u64::MAX, ..Presence::default() };
+        let presence = self.tables.get(Table::Presences, id.0.as_bytes())?.unwrap_or_else(deleted);
         Ok(Entry { id, owner: presence.owner(self.run), presence })
     }
 
-    fn grant(
+    pub(super) fn grant(
         &mut self,
         entry: &mut Entry,
         session: SessionId,
-        identity: Identity,
         entity: EntityId,
         mail: &mut Vec<Mail>,
     ) -> Result<Box<Grant>, StoreError> {
-        let muted_until_ms = self.tables.sanctions(entry.id)?.muted_until_ms;
         let was_placed = entry.owner.tenure.is_some();
         self.transfer(entry, Some(session), None, mail);
-        let Identity { name, class, appearance, .. } = identity;
-        let (name, standing) = (Name::stored(&name), entry.presence.standing());
-        let (character, holdings) = (
-            Character { id: entry.id, name, class, appearance, standing },
-            self.tables.holdings(entry.id)?.into(),
-        );
-        Ok(Box::new(Grant {
-            character,
-            holdings,
-            entity,
-            epoch: entry.owner.epoch,
-            was_placed,
-            muted_until_ms,
-        }))
+        Ok(Box::new(Grant { was_placed, ..*self.grant_of(entry, entity)? }))
     }
-}
 
-impl<B: Source> Tables<B> {
-    pub fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
-        // Folding follows Unicode's tables, which change. The exact spelling always finds its character.
-        let id = match self.bytes(Table::Spellings, name.text().as_bytes())? {
-            None => self.bytes(Table::Names, name.key().as_bytes())?,
-            exact => exact,
-        };
-        id.map(|bytes| uuid(&bytes).map(CharacterId)).transpose()
+    fn grant_of(
+        &self,
+        Entry { id, presence, owner }: &Entry,
+        entity: EntityId,
+    ) -> Result<Box<Grant>, StoreError> {
+        let Identity { name, class, appearance, .. } =
+            self.tables.require(Table::Identities, id.0.as_bytes())?;
+        Ok(Box::new(Grant {
+            account: self.tables.describe(&self.tables.file_of(*id)?)?,
+            character: Character {
+                id: *id,
+                name: Name::stored(&name),
+                class,
+                appearance,
+                standing: presence.standing(),
+            },
+            holdings: self.tables.holdings(*id)?.into(),
+            entity,
+            epoch: owner.epoch,
+            was_placed: false,
+        }))
     }
 }

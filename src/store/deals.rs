@@ -40,7 +40,9 @@ impl<B: Backend> KeyValueStore<B> {
             let is_laid = self.carry_out(&mut draft, Cause { id, verb: "loot", at_ms }, &loot)?;
             assert!(is_laid, "loot comes from nowhere");
             for (character, gain) in experience {
-                self.touch(&mut draft, character)?.experience += gain;
+                if self.tables.identity(character)?.is_some() {
+                    self.touch(&mut draft, character)?.experience += gain;
+                }
             }
             self.tables.set_life(&berth, next);
             self.settle(draft, mail)?;

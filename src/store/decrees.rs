@@ -1,71 +1,165 @@
 //! Operators' decrees. They go through the store because it knows which session, if any, has a character.
 
+use super::accounts::File;
 use super::ledger::Cause;
-use super::records::{Presence, Sanctions};
-use super::tables::{Backend, Source, Table, Tables};
+use super::records::{Identity, Report};
+use super::tables::{Backend, Table};
 use super::transfer::Draft;
 use super::{KeyValueStore, StoreError};
-use crate::model::{CharacterId, Command, Decree, Mail, ToSession};
+use crate::model::{
+    AccountDecree, CharacterDecree, CharacterId, CloseReason, Command, Decree, Mail, Name, ToSession,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Done,
+    /// What the decree is about does not exist.
+    Missing,
     NotOnline,
     /// The items were no longer as the decree expected.
     Conflict,
+    NameTaken,
+    /// The account is of a kind that has no password.
+    NoPassword,
 }
 
-impl<B: Source> Tables<B> {
-    pub fn sanctions(&self, character: CharacterId) -> Result<Sanctions, StoreError> {
-        Ok(self.get(Table::Sanctions, character.0.as_bytes())?.unwrap_or_default())
-    }
-}
+type Judged = Result<Verdict, StoreError>;
 
 impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn enforce(
+    pub(super) fn enforce(&mut self, decree: Decree, by: &str, at_ms: u64, mail: &mut Vec<Mail>) -> Judged {
+        let by = format!("operator {by}");
+        match decree {
+            Decree::Character(id, _) if self.tables.identity(id)?.is_none() => Ok(Verdict::Missing),
+            Decree::Character(id, decree) => self.enforce_on_character(id, decree, by, at_ms, mail),
+            Decree::Account(id, decree) => match self.tables.file(id)? {
+                Some(file) => self.enforce_on_account(file, decree, &by, at_ms, mail),
+                None => Ok(Verdict::Missing),
+            },
+            Decree::Gate(decree) => self.tables.change_gate(decree),
+            Decree::Expire { guests, since_ms } => {
+                for id in guests {
+                    let Some(mut file) = self.tables.file(id)?.filter(|file| file.is_abandoned(since_ms))
+                    else {
+                        continue;
+                    };
+                    if self.sessions(&file)?.is_empty() {
+                        self.delete_account(&file, "expiry", at_ms, mail)?;
+                    } else {
+                        file.record.last_login_ms = at_ms;
+                        self.tables.put_file(&file);
+                    }
+                }
+                Ok(Verdict::Done)
+            }
+        }
+    }
+
+    fn enforce_on_character(
         &mut self,
-        character: CharacterId,
-        decree: Decree,
-        by: &str,
+        id: CharacterId,
+        decree: CharacterDecree,
+        by: String,
         at_ms: u64,
         mail: &mut Vec<Mail>,
-    ) -> Result<Verdict, StoreError> {
-        let (key, session, sanctions) =
-            (character.0.as_bytes(), self.entry(character)?.owner.session, self.tables.sanctions(character)?);
+    ) -> Judged {
+        let mut entry = self.entry(id)?;
+        let session = entry.owner.session;
         let mut tell = |message| mail.extend(session.map(|session| Mail::Session(session, message)));
         match decree {
-            Decree::Kick { .. } | Decree::Follow if session.is_none() => return Ok(Verdict::NotOnline),
-            Decree::Kick { reason } => tell(ToSession::Kick(reason)),
-            Decree::Follow => tell(ToSession::Command(Command::Follow)),
-            Decree::Mute { until_ms } => {
-                self.tables.put(Table::Sanctions, key, &Sanctions { muted_until_ms: until_ms, ..sanctions });
-                tell(ToSession::Mute { until_ms });
+            CharacterDecree::Kick { .. } | CharacterDecree::Follow if session.is_none() => {
+                return Ok(Verdict::NotOnline);
             }
-            Decree::Ban { until_ms, reason } => {
-                let banned = Sanctions { banned_until_ms: until_ms, ban_reason: reason.clone(), ..sanctions };
-                self.tables.put(Table::Sanctions, key, &banned);
-                if until_ms > at_ms {
-                    tell(ToSession::Kick(reason));
-                }
-            }
-            Decree::Teleport(place, _) if session.is_some() => {
+            CharacterDecree::Kick { reason } => tell(ToSession::Close(CloseReason::Kicked(reason))),
+            CharacterDecree::Follow => tell(ToSession::Command(Command::Follow)),
+            CharacterDecree::Teleport(place, _) if session.is_some() => {
                 tell(ToSession::Command(Command::Teleport(place)))
             }
-            Decree::Teleport(_, mut standing) => {
-                let mut presence: Presence = self.tables.require(Table::Presences, key)?;
-                standing.condition = presence.standing().condition;
-                presence.set_standing(standing);
-                self.tables.put(Table::Presences, key, &presence);
+            CharacterDecree::Teleport(_, mut standing) => {
+                standing.condition = entry.presence.standing().condition;
+                entry.presence.set_standing(standing);
+                self.tables.put(Table::Presences, id.0.as_bytes(), &entry.presence);
             }
-            Decree::Items { verb, moves } => {
-                let (mut draft, cause) =
-                    (Draft::default(), Cause { id: format!("operator {by}"), verb, at_ms });
-                if !self.carry_out(&mut draft, cause, &moves)? {
+            CharacterDecree::Items { verb, moves } => {
+                let mut draft = Draft::default();
+                if !self.carry_out(&mut draft, Cause { id: by, verb, at_ms }, &moves)? {
                     return Ok(Verdict::Conflict);
                 }
                 self.settle(draft, mail)?;
             }
+            CharacterDecree::Rename(name) if !self.rename(id, &name)? => return Ok(Verdict::NameTaken),
+            CharacterDecree::Rename(name) => tell(ToSession::Close(CloseReason::Kicked(format!(
+                "your character is now named {}",
+                name.text()
+            )))),
+            CharacterDecree::DismissReports => {
+                let reports = self.tables.under::<Report>(Table::Reports, &[])?;
+                let about = reports.keys().filter(|key| key.ends_with(id.0.as_bytes()));
+                about.for_each(|key| self.tables.set(Table::Reports, key, None));
+            }
         }
+        Ok(Verdict::Done)
+    }
+
+    /// Returns false if the name is taken. The account keeps its own, so its owner logs in as before.
+    fn rename(&mut self, id: CharacterId, name: &Name) -> Result<bool, StoreError> {
+        let own = self.tables.file_of(id)?.id;
+        if self.tables.named(name)?.is_some_and(|other| other != id)
+            || self.tables.file_named(name)?.is_some_and(|other| other.id != own)
+        {
+            return Ok(false);
+        }
+        let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
+        self.tables.set_name(&Name::stored(&identity.name), None);
+        self.tables.set_name(name, Some(id));
+        self.tables.put(
+            Table::Identities,
+            id.0.as_bytes(),
+            &Identity { name: name.text().to_string(), ..identity },
+        );
+        Ok(true)
+    }
+
+    fn enforce_on_account(
+        &mut self,
+        mut file: File,
+        decree: AccountDecree,
+        by: &str,
+        at_ms: u64,
+        mail: &mut Vec<Mail>,
+    ) -> Judged {
+        match decree {
+            AccountDecree::Mute { until_ms } => {
+                file.record.muted_until_ms = until_ms;
+                mail.extend(
+                    self.sessions(&file)?
+                        .into_iter()
+                        .map(|it| Mail::Session(it, ToSession::Mute { until_ms })),
+                );
+            }
+            AccountDecree::Ban { until_ms, reason } => {
+                if until_ms > at_ms {
+                    self.close_sessions(&file, None, &CloseReason::Kicked(reason.clone()), mail)?;
+                }
+                (file.record.banned_until_ms, file.record.ban_reason) = (until_ms, reason);
+            }
+            AccountDecree::Staff(is_staff) => file.record.is_staff = is_staff,
+            AccountDecree::Password { hash } => {
+                if !file.set_password(hash) {
+                    return Ok(Verdict::NoPassword);
+                }
+                self.close_sessions(&file, None, &CloseReason::PasswordChanged, mail)?;
+            }
+            AccountDecree::Delete => {
+                self.close_sessions(
+                    &file,
+                    None,
+                    &CloseReason::Kicked("your account has been deleted".into()),
+                    mail,
+                )?;
+                return self.delete_account(&file, by, at_ms, mail).map(|()| Verdict::Done);
+            }
+        }
+        self.tables.put_file(&file);
         Ok(Verdict::Done)
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::StoreError;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 /// The name of the file in a data directory that holds the first admin token.
 pub const TOKEN_FILE: &str = "admin-token";
 const FORMAT_PREFIX: &str = "marchland-data ";

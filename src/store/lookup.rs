@@ -1,14 +1,15 @@
-//! The other things that operators look up.
+//! The other things that operators and the porter look up.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::StoreError;
+use super::accounts::File;
 use super::audit::Books;
-use super::records::{self, Identity, Presence, SpawnEdit, uuid};
+use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
 use super::tables::{Counter, Table};
-use crate::model::{CharacterId, Holdings, Name, Spawn};
+use crate::model::{AccountId, AccountKind, CharacterId, Holdings, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
 
@@ -26,6 +27,29 @@ pub struct Profile {
     muted_until_ms: u64,
     banned_until_ms: u64,
     ban_reason: String,
+    /// The name of its account, and what follows is of that.
+    account: String,
+    kind: AccountKind,
+    is_staff: bool,
+    last_login_ms: u64,
+    characters: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    at_ms: u64,
+    by: String,
+    about: String,
+    reason: String,
+}
+
+#[derive(Serialize)]
+pub struct Gate {
+    staff_only: Option<String>,
+    requires_invites: bool,
+    least_version: u32,
+    /// The uses that each has left, by its name.
+    invites: BTreeMap<String, u32>,
 }
 
 impl Books {
@@ -39,6 +63,49 @@ impl Books {
         let found =
             names.iter().filter(|(key, _)| String::from_utf8_lossy(&key[1..]).contains(&**part.key()));
         found.take(MAX_FOUND).map(|(_, id)| self.profile_of(CharacterId(uuid(id)?))).collect()
+    }
+
+    /// The account that has this name, or a character of it.
+    pub(crate) fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
+        Ok(self.0.file_named(name)?.map(|file| file.id))
+    }
+
+    pub(crate) fn has_account(&self, account: AccountId) -> Result<bool, StoreError> {
+        Ok(self.0.file(account)?.is_some())
+    }
+
+    pub(crate) fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
+        Ok(self.0.file(account)?.and_then(|file| file.password()))
+    }
+
+    pub(crate) fn abandoned_guests(&self, since_ms: u64) -> Result<Vec<AccountId>, StoreError> {
+        let mut guests = Vec::new();
+        self.0.each(Table::Accounts, |id, record| {
+            let file = File { id: AccountId(uuid(id)?), record };
+            guests.extend(file.is_abandoned(since_ms).then_some(file.id));
+            Ok(())
+        })?;
+        Ok(guests)
+    }
+
+    /// Oldest first.
+    pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
+        let mut reports = Vec::new();
+        self.0.each(Table::Reports, |key, records::Report { by, reason, at_ms }| {
+            let about =
+                self.0.identity(CharacterId(uuid(key.get(size_of::<AccountId>()..).unwrap_or(key))?))?;
+            reports.extend(about.map(|about| Report { at_ms, by, about: about.name, reason }));
+            Ok(())
+        })?;
+        reports.sort_by_key(|report| report.at_ms);
+        Ok(reports)
+    }
+
+    pub(crate) fn gate(&self) -> Result<Gate, StoreError> {
+        let records::Gate { staff_only, requires_invites, least_version, .. } = self.0.gate()?;
+        let invites =
+            self.0.under::<Invite>(Table::Invites, &[])?.into_values().map(|it| (it.name, it.uses_left));
+        Ok(Gate { staff_only, requires_invites, least_version, invites: invites.collect() })
     }
 
     pub(crate) fn holdings(&self, character: CharacterId) -> Result<Holdings, StoreError> {
@@ -66,8 +133,35 @@ impl Books {
         let presence: Presence = self.0.require(Table::Presences, id.0.as_bytes())?;
         let (is_online, standing) =
             (presence.owner(self.0.counter(Counter::Run)?).session.is_some(), presence.standing());
-        let records::Sanctions { muted_until_ms, banned_until_ms, ban_reason } = self.0.sanctions(id)?;
-        let (map, x, z) = (standing.map, standing.position.x, standing.position.z);
-        Ok(Profile { id, name, class, is_online, map, x, z, muted_until_ms, banned_until_ms, ban_reason })
+        let (file, (map, x, z)) =
+            (self.0.file_of(id)?, (standing.map, standing.position.x, standing.position.z));
+        let characters = self.0.describe(&file)?.characters.into_iter().map(|listing| listing.name).collect();
+        let kind = file.kind();
+        let records::Account {
+            name: account,
+            muted_until_ms,
+            banned_until_ms,
+            ban_reason,
+            is_staff,
+            last_login_ms,
+            ..
+        } = file.record;
+        Ok(Profile {
+            id,
+            name,
+            class,
+            is_online,
+            map,
+            x,
+            z,
+            muted_until_ms,
+            banned_until_ms,
+            ban_reason,
+            account,
+            kind,
+            is_staff,
+            last_login_ms,
+            characters,
+        })
     }
 }

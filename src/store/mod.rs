@@ -1,14 +1,18 @@
-//! Durable state: characters and who owns them, items and who holds them, the NPC list and the spawn list.
+//! Durable state: accounts, characters and who owns them, items and who holds them, the NPC list and the spawn list.
 
+mod accounts;
 pub mod audit;
 pub mod backup;
 mod characters;
+mod chores;
 mod deals;
 mod decrees;
 mod directory;
+mod gate;
 mod ground;
 mod holdings;
 mod ledger;
+mod logins;
 mod lookup;
 #[cfg(test)]
 pub mod memory;
@@ -35,6 +39,8 @@ use self::tables::{Counter, Table, Tables};
 use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
+/// What the store could decide, unless it has failed.
+type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 /// Gives the zone that a position on a map is in, if the world has one there.
 pub type Locate<'a> = dyn Fn(&str, Vec3) -> Option<ZoneId> + 'a;
 
@@ -48,13 +54,7 @@ pub trait Store: Send {
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
 
     /// Carries out an operator's decree as one commit. `by` goes in the ledger.
-    fn decree(
-        &mut self,
-        character: CharacterId,
-        decree: Decree,
-        by: &str,
-        at_ms: u64,
-    ) -> Result<(Verdict, Vec<Mail>), StoreError>;
+    fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError>;
 
     /// Stores or removes the hash of an admin token.
     fn set_token(&mut self, name: &str, hash: Option<Vec<u8>>) -> Done;
@@ -135,6 +135,8 @@ impl<B: Backend> KeyValueStore<B> {
     fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
         match request {
             ToStore::Login(login) => self.login(*login, mail),
+            ToStore::Bequeath(bequest) => self.bequeath(bequest, mail),
+            ToStore::Chore(chore) => self.chore(*chore, mail),
             ToStore::Resume { character, session, entity } => self.resume(character, session, entity, mail),
             ToStore::Claim(tenure, saved) => self.claim(tenure, saved, mail),
             ToStore::Save { zone, entries, ground } => {
@@ -172,15 +174,9 @@ impl<B: Backend> Store for KeyValueStore<B> {
         Ok(mail)
     }
 
-    fn decree(
-        &mut self,
-        character: CharacterId,
-        decree: Decree,
-        by: &str,
-        at_ms: u64,
-    ) -> Result<(Verdict, Vec<Mail>), StoreError> {
+    fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError> {
         let mut mail = Vec::new();
-        let verdict = self.enforce(character, decree, by, at_ms, &mut mail)?;
+        let verdict = self.enforce(decree, by, at_ms, &mut mail)?;
         self.tables.commit().map(|()| (verdict, mail))
     }
 

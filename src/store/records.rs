@@ -28,15 +28,6 @@ impl From<model::SessionId> for Session {
     }
 }
 
-impl From<&model::Credential> for identity::Credential {
-    fn from(credential: &model::Credential) -> Self {
-        match credential {
-            model::Credential::Secret(hash) => Self::SecretSha256(hash.to_vec()),
-            model::Credential::L2unityName => Self::L2unityName(true),
-        }
-    }
-}
-
 impl Presence {
     pub fn standing(&self) -> model::Standing {
         let condition = model::Condition {

@@ -69,7 +69,12 @@ pub enum Table {
     Lives = b'b',
     Ledger = b'l',
     Folded = b'f',
-    Sanctions = b'x',
+    Accounts = b'a',
+    Logins = b'm',
+    Ignored = b'x',
+    Reports = b'r',
+    Gate = b'w',
+    Invites = b'v',
     Tokens = b'k',
 }
 

@@ -22,14 +22,25 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
     let (id, name) = (CharacterId(Uuid::from_u128(serial.into())), Name::parse(name).unwrap());
     let draft =
         Character { id, name, class: "scout".into(), appearance: Values::new(), standing: standing(0.0) };
-    ToStore::Login(Box::new(Login {
-        session: session(serial),
-        shown,
+    let play = Play {
         draft,
-        draft_credential: Some(SECRET),
-        force: false,
+        takes_any: true,
+        objection: None,
+        most_characters: 1,
         starting_items: Vec::new(),
+        force: false,
+    };
+    ToStore::Login(Box::new(Login {
+        ticket: Ticket(id.0),
+        session: session(serial),
         at_ms: 0,
+        name: Some(play.draft.name.clone()),
+        shown,
+        sign_up: Ok(Some(SECRET)),
+        invite: None,
+        remember: None,
+        client_version: None,
+        play: Some(play),
     }))
 }
 
@@ -53,7 +64,7 @@ fn twins_that_sign_up_in_one_commit_get_one_character() {
     let outcomes =
         outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
     assert!(matches!(outcomes[0], LoginOutcome::Granted(_)));
-    assert_eq!(outcomes[1..], [LoginOutcome::WrongCredential, LoginOutcome::WrongCredential]);
+    assert_eq!(outcomes[1..], vec![LoginOutcome::Refused(LoginRefusal::NameTaken); 2]);
 }
 
 #[test]
@@ -144,7 +155,12 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back()
         (KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), StackId::derive("test", 0));
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
     let to = Destination::Held { character: owner, stack, worn: None };
-    request.starting_items.push(Move { item: "coin".into(), count: 5, from: Origin::Nowhere, to });
+    request.play.as_mut().unwrap().starting_items.push(Move {
+        item: "coin".into(),
+        count: 5,
+        from: Origin::Nowhere,
+        to,
+    });
     granted(&mut store, ToStore::Login(request));
     let faults = || audit::Books::on(disk.clone()).audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::table::{Generation, Slot, Table, Tracked};
+use super::table::{Generation, Slot, Table};
+use super::viewer::Gaze;
 use crate::model::{Entity, Event, Motion};
 
 /// Something other than motion that a client is told of an entity that it knows.
@@ -12,6 +13,8 @@ pub enum Change<'a> {
     Target,
     Owner,
     Look,
+    /// What it wears in this slot.
+    Gear(&'a str),
     Vitals,
     /// It has died, or come back to life.
     Life,
@@ -32,7 +35,7 @@ impl Change<'_> {
             Self::Vitals => old.vitals != new.vitals,
             Self::Life => old.is_dead() != new.is_dead(),
             Self::Stance => old.vitals.is_attacking != new.vitals.is_attacking,
-            Self::Event(_) => false,
+            Self::Gear(_) | Self::Event(_) => false,
         }
     }
 }
@@ -43,7 +46,7 @@ pub trait Encoder {
     fn shows_self(&self) -> bool;
 
     /// Whether a client that is not is told of this change all the same.
-    fn echoes(&self, change: Change<'_>) -> bool;
+    fn echoes(&self, own: &Entity, change: Change<'_>) -> bool;
 
     /// Whether new gear or a revival can only be shown by removing the entity, and announcing it a tick later.
     fn redraws(&self) -> bool;
@@ -80,7 +83,7 @@ impl Changes {
 }
 
 pub struct Encoded {
-    pub(super) encoder: &'static dyn Encoder,
+    pub(super) encoder: Box<dyn Encoder>,
     generation: Generation,
     /// In the order of the table's rows, so that neighbours' changes are copied in one piece.
     changes: Changes,
@@ -92,7 +95,7 @@ pub struct Encoded {
 }
 
 impl Encoded {
-    pub fn new(encoder: &'static dyn Encoder) -> Self {
+    pub fn new(encoder: Box<dyn Encoder>) -> Self {
         let (changes, offsets, announcements, announced) = Default::default();
         Self { encoder, generation: 0, changes, offsets, announcements, announced }
     }
@@ -114,7 +117,9 @@ impl Encoded {
             if tracked.moved == self.generation {
                 self.encoder.step(slot, &tracked.motion_before, &tracked.entity, &mut self.changes.steps);
             }
-            encode_rest(self.encoder, slot, tracked, self.generation - 1, &mut self.changes.rest);
+            tracked.changes_after(self.generation - 1, |change| {
+                self.encoder.change(slot, &tracked.entity, change, &mut self.changes.rest)
+            });
             self.offsets.push((self.changes.steps.len(), self.changes.rest.len()));
         }
     }
@@ -128,14 +133,25 @@ impl Encoded {
         }
     }
 
-    /// For a viewer that has fallen behind. That is rare, so nothing is shared.
-    pub(super) fn catch_up(&self, table: &Table, rows: Range<usize>, synced: Generation, out: &mut Changes) {
+    /// For a viewer that has fallen behind, or must not hear someone. Both are rare, so nothing is shared.
+    pub(super) fn catch_up(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        synced: Generation,
+        gaze: Gaze<'_>,
+        out: &mut Changes,
+    ) {
         for &slot in &table.rows.slots[rows] {
             let tracked = table.get(slot);
             if tracked.moved > synced {
                 self.encoder.place(slot, &tracked.entity, &mut out.rest);
             }
-            encode_rest(self.encoder, slot, tracked, synced, &mut out.rest);
+            tracked.changes_after(synced, |change| {
+                if !(matches!(change, Change::Event(Event::Said(_))) && gaze.ignores(&tracked.entity)) {
+                    self.encoder.change(slot, &tracked.entity, change, &mut out.rest);
+                }
+            });
         }
     }
 
@@ -143,16 +159,20 @@ impl Encoded {
     pub(super) fn echo(&self, table: &Table, own: Slot, synced: Generation, out: &mut Changes) {
         let tracked = table.get(own);
         tracked.changes_after(synced, |change| {
-            if self.encoder.echoes(change) {
+            if self.encoder.echoes(&tracked.entity, change) {
                 self.encoder.change(own, &tracked.entity, change, &mut out.rest);
             }
         });
     }
 
-    pub(super) fn announce(&mut self, table: &Table, row: usize, out: &mut Changes) {
+    pub(super) fn announce(&mut self, table: &Table, row: usize, gaze: Gaze<'_>, out: &mut Changes) {
+        let slot = table.rows.slots[row];
+        let tracked = table.get(slot);
+        if gaze.ignores(&tracked.entity) {
+            return self.encoder.enter(slot, &tracked.entity, &mut out.rest);
+        }
         if self.announced[row].is_empty() {
-            let (slot, start) = (table.rows.slots[row], self.announcements.len());
-            let tracked = table.get(slot);
+            let start = self.announcements.len();
             self.encoder.enter(slot, &tracked.entity, &mut self.announcements);
             for event in tracked.events_after(self.generation - 1) {
                 self.encoder.change(slot, &tracked.entity, Change::Event(event), &mut self.announcements);
@@ -161,9 +181,4 @@ impl Encoded {
         }
         out.rest.extend_from_slice(&self.announcements[self.announced[row].clone()]);
     }
-}
-
-/// Everything but motion that has changed since `synced`.
-fn encode_rest(encoder: &dyn Encoder, slot: Slot, tracked: &Tracked, synced: Generation, out: &mut Vec<u8>) {
-    tracked.changes_after(synced, |change| encoder.change(slot, &tracked.entity, change, out));
 }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::encoded::Change;
 use super::rows::Rows;
-use crate::model::{Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot};
+use crate::model::{
+    Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot, Values,
+};
 
 /// How many merges an event is kept for viewers that have fallen behind.
 const EVENT_LIFE: Generation = 10;
@@ -38,6 +40,8 @@ pub struct Table {
     pub(super) rows: Rows,
     /// Those that were redrawn in this generation.
     pub(super) redrawn: Vec<Slot>,
+    /// Those that spoke in it.
+    pub(super) speakers: Vec<Slot>,
 }
 
 pub struct Tracked {
@@ -53,6 +57,8 @@ pub struct Tracked {
     touched: Generation,
     /// In the order of [`Change::STATES`].
     stamps: [Generation; Change::STATES.len()],
+    /// For the slots that have changed since it was first seen.
+    gear_stamps: Values<Generation>,
     events: VecDeque<(Generation, Event)>,
 }
 
@@ -107,6 +113,7 @@ impl Table {
     ) {
         self.generation += 1;
         self.redrawn.clear();
+        self.speakers.clear();
         let mut order = std::mem::take(&mut self.rows.slots);
         let mut best: Vec<Option<Report<'_>>> = vec![None; self.slots.len()];
         let mut consider = |slot: Slot, report: Report<'a>, floor: Rank| {
@@ -141,6 +148,9 @@ impl Table {
                 }
             }
             self.redrawn.extend((tracked.redrawn == self.generation).then_some(*slot));
+            if tracked.events_after(self.generation - 1).any(|event| matches!(event, Event::Said(_))) {
+                self.speakers.push(*slot);
+            }
             true
         });
         self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
@@ -169,13 +179,14 @@ impl Tracked {
         let Published { entity, private } = published.clone();
         let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
         let rank = Report::Whole(published).rank();
-        let (moved, redrawn, stamps) = Default::default();
+        let (moved, redrawn, stamps, gear_stamps) = Default::default();
         Self {
             motion_before: entity.motion,
             moved,
             redrawn,
             touched: now,
             stamps,
+            gear_stamps,
             events,
             rank,
             entity,
@@ -188,6 +199,8 @@ impl Tracked {
         if self.touched > synced {
             let states = Change::STATES.into_iter().zip(self.stamps).filter(|(_, stamp)| *stamp > synced);
             states.for_each(|(change, _)| tell(change));
+            let gear = self.gear_stamps.iter().filter(|(_, stamp)| **stamp > synced);
+            gear.for_each(|(slot, _)| tell(Change::Gear(slot)));
             self.events_after(synced).map(Change::Event).for_each(tell);
         }
     }
@@ -226,6 +239,9 @@ impl Tracked {
                 *stamp = now;
             }
         }
+        let [was, is] = [old, new].map(|entity| &entity.look.build.worn);
+        let changed = was.keys().chain(is.keys()).filter(|slot| was.get(*slot) != is.get(*slot));
+        self.gear_stamps.extend(changed.map(|slot| (slot.clone(), now)));
         if old.look.build.gear != new.look.build.gear || old.is_dead() && !new.is_dead() {
             self.redrawn = now;
         }

@@ -2,20 +2,29 @@
 
 use std::iter;
 use std::ops::Range;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
 use super::encoded::{Changes, Encoded};
 use super::table::{Generation, Slot, Table};
-use crate::model::{Cell, Place};
+use crate::model::{Cell, Entity, Place};
 
 /// Where a client looks from, and how far.
 #[derive(Clone, Copy)]
-pub struct Gaze {
+pub struct Gaze<'a> {
     pub centre: Place,
     pub enter_m: f32,
     pub leave_m: f32,
     pub own: Option<Slot>,
+    /// The names of the players whom it does not hear.
+    pub ignored: &'a [Arc<str>],
+}
+
+impl Gaze<'_> {
+    pub fn ignores(&self, entity: &Entity) -> bool {
+        !self.ignored.is_empty() && entity.is_player() && self.ignored.contains(&entity.look.name)
+    }
 }
 
 #[derive(Default)]
@@ -42,7 +51,7 @@ impl Viewer {
     }
 
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
-    pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze, work: &mut Comparison) {
+    pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze<'_>, work: &mut Comparison) {
         let synced = self.synced.replace(table.generation()).unwrap_or_default();
         encoded.refresh(table);
         self.known.grow(table.slot_count());
@@ -56,10 +65,14 @@ impl Viewer {
         self.compare(table, gaze, work);
 
         let Comparison { staying, entering, leaving, changes } = work;
+        let has_ignored_spoken = !gaze.ignored.is_empty()
+            && table.speakers.iter().any(|slot| gaze.ignores(&table.get(*slot).entity));
+        let can_share = table.generation() - synced == 1 && !has_ignored_spoken;
         for rows in staying.iter().cloned() {
-            match table.generation() - synced {
-                1 => encoded.copy(rows, changes),
-                _ => encoded.catch_up(table, rows, synced, changes),
+            if can_share {
+                encoded.copy(rows, changes);
+            } else {
+                encoded.catch_up(table, rows, synced, gaze, changes);
             }
         }
         // Leavers go before newcomers: one of them may be entering again under a new slot.
@@ -81,7 +94,7 @@ impl Viewer {
         });
         for &row in &*entering {
             self.known.insert(table.rows.slots[row].index());
-            encoded.announce(table, row, changes);
+            encoded.announce(table, row, gaze, changes);
         }
         self.known_count = staying_count + entering.len();
         if let Some(own) = unshown {
@@ -104,7 +117,7 @@ impl Viewer {
 
     /// The server's innermost loop. Whether a row is in range is a coin toss to the branch predictor, so the
     /// answers are gathered as bits, 64 rows at a time, and only then acted on.
-    fn compare(&self, table: &Table, gaze: Gaze, Comparison { staying, entering, .. }: &mut Comparison) {
+    fn compare(&self, table: &Table, gaze: Gaze<'_>, Comparison { staying, entering, .. }: &mut Comparison) {
         staying.clear();
         entering.clear();
         for span in Cell::spans(&table.rows.cells, gaze.centre, gaze.leave_m) {

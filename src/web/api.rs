@@ -17,7 +17,7 @@ use crate::audit::Books;
 use crate::model::{ChatLine, Spawn};
 use crate::{Action, Operator, OperatorError, backup};
 
-/// The most lines of chat or history in one answer: the latest.
+/// The most lines of chat, history or reports in one answer: the latest.
 const MAX_LINES: usize = 200;
 
 #[derive(Clone)]
@@ -80,6 +80,8 @@ async fn look(
             "history" => json!(latest(&operator.books()?.history(&q)?)),
             "chat" => chat(&operator, &q.to_lowercase()),
             "spawns" => operator.books()?.spawns()?.iter().map(spawn).collect(),
+            "reports" => json!(latest(&operator.books()?.reports()?)),
+            "gate" => json!(operator.books()?.gate()?),
             "tokens" => json!(operator.tokens.names()),
             "audit" => json!(Books::on(operator.copy()?).audit()?),
             "spawns.toml" => return Ok(export(&operator.books()?.spawns()?).into_response()),

@@ -4,6 +4,7 @@ mod api;
 mod metrics;
 mod pages;
 mod scenery;
+mod serving;
 mod websocket;
 
 use std::sync::Arc;
@@ -13,14 +14,18 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::routing::get;
 use tower_http::services::ServeDir;
 
+pub use self::serving::{refusal, serve};
 use crate::Operator;
 use crate::content::World;
-use crate::net::Connection;
+use crate::net::{Connection, Proxies, Quotas};
 
 /// What the players' routes need.
 #[derive(Clone)]
 pub struct Site {
     pub world: Arc<World>,
+    pub quotas: Arc<Quotas>,
+    /// Those whose `X-Forwarded-For` is believed.
+    pub proxies: Proxies,
     pub admit: Arc<dyn Fn(Connection) + Send + Sync>,
 }
 

@@ -12,13 +12,15 @@ const TILE_CELLS: i32 = 32;
 const BLOCKED: i16 = i16::MIN;
 
 pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
-    let classes: Vec<_> =
-        world.start_classes().map(|class| json!({ "id": class.id, "name": class.name })).collect();
+    let classes: Vec<_> = world
+        .start_classes()
+        .map(|class| json!({ "id": class.id, "name": class.name, "appearance": world.choices(&class.id) }))
+        .collect();
     let files = world.web.iter().flat_map(|web| web.join("sprites").read_dir()).flatten().flatten();
     let sprites: Vec<_> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
     public(
         "application/json",
-        json!({ "name": world.name, "classes": classes, "sprites": sprites }).to_string().into(),
+        json!({ "name": world.name, "guests": world.accounts.guests, "classes": classes, "sprites": sprites }).to_string().into(),
     )
 }
 

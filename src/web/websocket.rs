@@ -3,7 +3,7 @@
 //! A task for each connection does the framing and the JSON, away from the workers. Its session sees the same
 //! bytes as over TCP.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -16,15 +16,15 @@ use prost::Message as _;
 use tokio::sync::mpsc::{Receiver, Sender};
 
 use super::{Site, foreign_origin};
+use crate::model::{CloseReason, Limit};
 use crate::net::{Connection, FarEnd, Pipe, Socket};
 use crate::protocol::Protocol;
-use crate::protocol::native::{MAX_REQUEST_BYTES, split_frame};
+use crate::protocol::native::split_frame;
+use crate::wire::client_message::Kind as Request;
 use crate::wire::{ClientMessage, ServerFrame};
 
 const PROTOBUF: &str = "marchland.v1";
 const JSON: &str = "marchland.v1.json";
-/// Leaves room for JSON's names and escapes.
-const MAX_MESSAGE_BYTES: usize = 2 * MAX_REQUEST_BYTES;
 const BUFFER_BYTES: usize = 4096;
 /// How long a client gets to read its last frames.
 const LINGER: Duration = Duration::from_secs(1);
@@ -40,20 +40,40 @@ pub async fn upgrade(
         return (StatusCode::FORBIDDEN, "this page's origin is not among the world's `origins`\n")
             .into_response();
     }
-    let limited = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    let forwarded = headers.get_all("x-forwarded-for").iter().map(|value| value.to_str().unwrap_or_default());
+    let peer = site.proxies.client(peer, forwarded);
+    // A page cannot read the answer to a handshake that fails, so a refusal comes as a Goodbye.
+    let (admission, limit) = match site.quotas.players.enter(peer.ip()) {
+        Ok(permit) => (permit, None),
+        Err(limit) => match site.quotas.refusals.enter(peer.ip()) {
+            Ok(permit) => (permit, Some(limit)),
+            Err(_) => return (StatusCode::TOO_MANY_REQUESTS, format!("{limit}\n")).into_response(),
+        },
+    };
+    // Leaves room for JSON's names and escapes.
+    let frame_bytes = site.world.limits.frame_bytes;
+    let limited = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
     let lean = limited.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
     lean.protocols([PROTOBUF, JSON]).on_upgrade(async move |socket| {
-        let (pipe, far_end) = Pipe::new();
-        (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native });
-        relay(socket, far_end).await;
+        let (_admission, (mut pipe, far_end)) = (admission, Pipe::new());
+        match limit {
+            None => {
+                (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
+            }
+            Some(limit) => {
+                pipe.write_all(&Protocol::Native.farewell(&CloseReason::Limit(limit), &site.world)).ok();
+                drop(pipe);
+            }
+        }
+        relay(socket, far_end, frame_bytes).await;
     })
 }
 
-async fn relay(socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd) {
+async fn relay(socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd, frame_bytes: u32) {
     let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
     let (sink, stream) = socket.split();
     let reading = async {
-        read(stream, incoming, is_json).await;
+        read(stream, incoming, is_json, frame_bytes).await;
         tokio::time::sleep(LINGER).await;
     };
     tokio::select! {
@@ -67,22 +87,38 @@ async fn read(
     mut stream: impl Stream<Item = Result<Message, axum::Error>> + Unpin,
     to: Sender<io::Result<Vec<u8>>>,
     is_json: bool,
+    frame_bytes: u32,
 ) {
     let pass_on = async {
-        while let Some(Ok(message)) = stream.next().await {
+        while let Some(message) = stream.next().await {
             let request = match message {
-                Message::Text(text) if is_json => {
-                    serde_json::from_str(&text).map_err(|error| error.to_string())
-                }
-                Message::Binary(bytes) if !is_json => {
+                // The parser's own message quotes the text, which may hold a password.
+                Ok(Message::Text(text)) if is_json => serde_json::from_str(&text).map_err(|error| {
+                    format!(
+                        "it is not a ClientMessage in JSON, at line {} column {}",
+                        error.line(),
+                        error.column()
+                    )
+                }),
+                Ok(Message::Binary(bytes)) if !is_json => {
                     ClientMessage::decode(bytes).map_err(|error| error.to_string())
                 }
-                Message::Text(_) => Err(format!("text needs the subprotocol {JSON}")),
-                Message::Binary(_) => Err(format!("the subprotocol {JSON} takes only text")),
-                Message::Ping(_) | Message::Pong(_) | Message::Close(_) => continue,
+                Ok(Message::Text(_)) => Err(format!("text needs the subprotocol {JSON}")),
+                Ok(Message::Binary(_)) => Err(format!("the subprotocol {JSON} takes only text")),
+                // It counts as a command, so that a flood of them meets the same limit.
+                Ok(Message::Ping(_) | Message::Pong(_)) => Ok(ClientMessage::from(Request::KeepAlive(true))),
+                Ok(Message::Close(_)) => continue,
+                Err(error) => match error.into_inner().downcast_ref() {
+                    Some(tungstenite::Error::Capacity(_)) => Err(Limit::FrameBytes(frame_bytes).to_string()),
+                    _ => break,
+                },
             };
+            let is_last = request.is_err();
             let bytes = request.map(|request| request.encode_length_delimited_to_vec());
             to.send(bytes.map_err(|cause| io::Error::new(ErrorKind::InvalidData, cause))).await.ok();
+            if is_last {
+                break;
+            }
         }
     };
     tokio::select! {
@@ -98,7 +134,7 @@ async fn write<S: Sink<Message> + Unpin>(
 ) -> Result<(), S::Error> {
     while let Some(bytes) = from.recv().await {
         let mut rest = &bytes[..];
-        while let Ok(Some((frame, length))) = split_frame(rest, usize::MAX) {
+        while let Ok(Some((frame, length))) = split_frame(rest, u32::MAX) {
             sink.feed(if is_json { Message::text(json(frame)) } else { Message::binary(frame.to_vec()) })
                 .await?;
             rest = &rest[length..];

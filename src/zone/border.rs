@@ -12,11 +12,12 @@ use super::items::errands;
 use super::saving::saved;
 use super::{Phase, RETRY_MS, Resident, Zone};
 use crate::content::World;
-use crate::model::{CharacterId, Mail, Marker, Owner, Ownership, Player, Tenure, ToStore, ToZone, ZoneId};
+use crate::model::{
+    CharacterId, Mail, Marker, Owner, Ownership, Player, Rate, Ration, Tenure, ToStore, ToZone, ZoneId,
+};
 
-/// After a burst, a zone logs one handover this often at the usual level.
-const LOG_LINE_MS: u64 = 30_000;
-const LOG_BURST: u64 = 10;
+/// The handovers that a zone logs at the usual level.
+const LOGGED: Rate = Rate::new(10, 300);
 const MARKER_LIFE_MS: u64 = 1000;
 /// A claim whose answer is lost is made again while the old zone's marker still stands in for the player.
 const CLAIM_RETRY_MS: u64 = 300;
@@ -58,8 +59,7 @@ pub struct Border {
     /// Each with the time when it goes.
     markers: Vec<(u64, Marker)>,
     pub handovers: u64,
-    /// When the handovers logged so far will have been paid for.
-    logged_ms: u64,
+    logged: Ration,
 }
 
 /// A player that was offered to this zone and is not yet its own.
@@ -77,11 +77,7 @@ impl Border {
     /// Returns whether the log has room for it.
     fn count_handover(&mut self, now_ms: u64) -> bool {
         self.handovers += 1;
-        let has_room = self.logged_ms < now_ms + LOG_BURST * LOG_LINE_MS;
-        if has_room {
-            self.logged_ms = self.logged_ms.max(now_ms) + LOG_LINE_MS;
-        }
-        has_room
+        self.logged.take(LOGGED, now_ms)
     }
 
     pub fn markers(&self) -> Vec<Marker> {
@@ -179,8 +175,9 @@ impl Zone {
                 "a handover went unanswered; the player stays here"
             );
             self.admit(player, owner, now_ms + RETRY_MS, now_ms);
-        } else if let Some(Tenure { zone, .. }) =
-            owner.tenure.filter(|_| owner.session == Some(player.session))
+        } else if let Some(Tenure { zone, .. }) = owner
+            .tenure
+            .filter(|_| owner.session == Some(player.session) || owner.epoch == player.entity.epoch.next())
         {
             let marker =
                 Marker { id: player.entity.id, epoch: owner.epoch, zone, place: player.entity.motion.place };

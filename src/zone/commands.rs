@@ -1,6 +1,6 @@
 //! Applies a player's commands, each exactly once and in order.
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{errands, trading};
 use super::{Resident, Scene, fighting, movement};
@@ -60,6 +60,11 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::Teleport(to) => movement::teleport(player, to, scene.now_ms),
         Command::Follow => player.body.is_followed = true,
         Command::Pass => {}
+        Command::StandBy(session) => {
+            movement::stop(player);
+            (player.session, player.entity.motion.direction, player.kit_mut().queued) =
+                (session, Vec3::ZERO, None);
+        }
         Command::Leave => leave(player, scene.now_ms + millis(scene.world.combat.linger_s)),
         Command::LeaveAtOnce => leave(player, scene.now_ms),
     }
@@ -72,7 +77,11 @@ fn breaks_off(command: &Command, Player { entity, kit, .. }: &Player) -> bool {
         Command::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
         Command::Steer(direction) => *direction != Vec2::ZERO,
         Command::Target(target) => kit.auto_attack.is_some_and(|order| order.target != *target),
-        Command::GoTo(_) | Command::StopAttack | Command::Leave | Command::LeaveAtOnce => true,
+        Command::GoTo(_)
+        | Command::StopAttack
+        | Command::StandBy(_)
+        | Command::Leave
+        | Command::LeaveAtOnce => true,
         _ => false,
     }
 }

@@ -62,9 +62,10 @@ pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
         Combatant::of(player).follow_through(scene);
         swing_again(player, scene);
     }
-    // A client that cannot be told where it is cannot ask to respawn either.
     let has_lain = |at_ms| scene.now_ms >= at_ms + millis(scene.world.combat.corpse_s);
-    if player.body.deaf && player.entity.vitals.death.as_ref().is_some_and(|death| has_lain(death.at_ms)) {
+    if player.body.respawns_unasked
+        && player.entity.vitals.death.as_ref().is_some_and(|death| has_lain(death.at_ms))
+    {
         respawn(player, scene).expect("it is dead");
     }
 }

@@ -92,7 +92,7 @@ async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
             "#1 login",
             "#1 join vale:1,0",
             "#1 handover vale:1,0 vale:1,1",
-            "#1 logout vale:1,1 the client left",
+            "#1 logout vale:1,1 the client logged out",
         ]
     );
 }

@@ -13,25 +13,25 @@ use tempfile::{TempDir, tempdir};
 
 use crate::support::{Process, complaint, json, marchland, position, soon, stdout};
 
-struct Site {
-    server: Process,
-    data: TempDir,
+pub struct Site {
+    pub server: Process,
+    pub data: TempDir,
 }
 
 impl Site {
-    fn new(flags: &[&str]) -> Self {
+    pub fn new(flags: &[&str]) -> Self {
         let data = tempdir().unwrap();
         Self { server: Process::start(Process::command("zones/demo", data.path()).args(flags)), data }
     }
 
-    fn command(&self, arguments: &str) -> Command {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = marchland();
         command.current_dir(&self.data).args(arguments.split(' '));
         command.args(["--data", ".", "--admin", &self.server.address("admin").to_string()]);
         command
     }
 
-    fn admin(&self, arguments: &str) -> String {
+    pub fn admin(&self, arguments: &str) -> String {
         stdout(&mut self.command(&format!("admin {arguments}")))
     }
 

@@ -1,10 +1,14 @@
 //! The real binary and the public library, over real sockets and a real data directory.
 
 #[cfg(unix)]
+mod accounts;
+#[cfg(unix)]
 mod admin;
 #[cfg(unix)]
 mod books;
 mod commands;
+#[cfg(unix)]
+mod door;
 #[cfg(unix)]
 mod durability;
 #[cfg(unix)]
@@ -14,5 +18,7 @@ mod operator;
 mod serving;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+mod tls;
 #[cfg(unix)]
 mod websocket;

@@ -92,7 +92,7 @@ async fn the_log_alone_tells_a_players_login_handovers_and_logout() {
             "#1 login".into(),
             format!("#1 join {first}"),
             format!("#1 handover {first} {second}"),
-            format!("#1 logout {second} the client left")
+            format!("#1 logout {second} the client logged out")
         ]
     );
 }
@@ -119,7 +119,7 @@ async fn a_malformed_frame_costs_only_its_sender_and_the_reason_is_logged() {
         Some(ServerPacket::Message { sender: String::new(), text: format!("Disconnected: {reason}") })
     );
     assert_eq!(server.event(|event| event["message"] == "logout")["reason"], reason);
-    let reason = "malformed frame: its length of 2097151 bytes is over the limit of 4096";
+    let reason = "malformed frame: a frame is too long (frame_bytes = 4096): it has 2097151 bytes";
     assert_eq!(server.event(|event| event["message"] == "disconnect")["reason"], reason);
     soon(ada.until(|view| view.named("Lin").is_none())).await.unwrap();
 }

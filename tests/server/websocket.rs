@@ -1,6 +1,5 @@
 //! `/ws`.
 
-use std::fs;
 use std::net::TcpStream;
 
 use marchland::client::{Request, View};
@@ -11,7 +10,7 @@ use tempfile::tempdir;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use crate::support::{Process, market};
+use crate::support::{Process, market_with};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
@@ -67,9 +66,7 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
 #[test]
 fn a_page_connects_only_from_the_server_itself_or_an_origin_that_the_world_allows() {
     let directory = tempdir().unwrap();
-    let world = market(directory.path());
-    let text = fs::read_to_string(world.join("world.toml")).unwrap();
-    fs::write(world.join("world.toml"), format!("origins = ['https://game.example']\n{text}")).unwrap();
+    let world = market_with(directory.path(), "origins = ['https://game.example']");
     let server = Process::serve(world, &directory.path().join("data"));
 
     let own = format!("http://{}", server.address("http"));
@@ -77,4 +74,38 @@ fn a_page_connects_only_from_the_server_itself_or_an_origin_that_the_world_allow
         |origin: &str| tungstenite::connect(request(&server).with_header("Origin", origin)).is_ok();
     let origins = [&own, "https://game.example", "https://game.example.org", "http://game.example", "null"];
     assert_eq!(origins.map(connects), [true, true, false, false, false]);
+}
+
+#[test]
+fn a_forwarded_address_counts_only_from_a_trusted_proxy_and_a_page_can_read_its_refusal() {
+    for (proxy, second_is_refused) in [("127.0.0.1", false), ("192.0.2.200", true)] {
+        let directory = tempdir().unwrap();
+        let world = market_with(directory.path(), "limits = { connections_per_address = 1 }");
+        let mut command = Process::command(world, &directory.path().join("data"));
+        let server = Process::start(command.args(["--trusted-proxy", proxy]));
+        let knock = |from: &str, name: &str| {
+            let request =
+                request(&server).with_sub_protocol("marchland.v1.json").with_header("X-Forwarded-For", from);
+            let mut socket = tungstenite::connect(request).unwrap().0;
+            socket.send(Message::text(json!({ "hello": { "version": 1, "name": name } }).to_string())).ok();
+            (socket.read().unwrap().to_text().unwrap().contains("connections_per_address = 1"), socket)
+        };
+        let knocks =
+            [knock("192.0.2.1", "Ada"), knock("192.0.2.2", "Bob"), knock("192.0.2.3, 192.0.2.1", "Cy")];
+        assert_eq!(knocks.map(|(is_refused, _)| is_refused), [false, second_is_refused, true]);
+    }
+}
+
+#[test]
+fn a_message_that_is_too_long_is_told_the_limit_and_a_wrong_one_is_not_quoted() {
+    let data = tempdir().unwrap();
+    let server = Process::serve("zones/crowd", data.path());
+    let farewell = |text: String| {
+        let mut socket =
+            tungstenite::connect(request(&server).with_sub_protocol("marchland.v1.json")).unwrap().0;
+        socket.send(Message::text(text)).unwrap();
+        notice(&mut socket, "goodbye")["detail"].to_string()
+    };
+    assert!(farewell(" ".repeat(9000)).contains("frame_bytes = 4096"));
+    assert!(!farewell(r#"{"hello": {"password": 19700101}}"#.into()).contains("19700101"));
 }

@@ -28,6 +28,14 @@ pub fn market(directory: &Path) -> PathBuf {
     path
 }
 
+/// The same, with more lines for `world.toml`.
+pub fn market_with(directory: &Path, lines: &str) -> PathBuf {
+    let world = market(directory);
+    let text = fs::read_to_string(world.join("world.toml")).unwrap();
+    fs::write(world.join("world.toml"), format!("{lines}\n{text}")).unwrap();
+    world
+}
+
 /// Sends a request about an item, and returns whether it was done rather than refused.
 pub async fn ask(client: &mut Client, request: Request) -> Result<bool, ClientError> {
     client.send(request).await?;

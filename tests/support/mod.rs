@@ -1,6 +1,6 @@
 //! What both suites use to run the real binary and talk to it.
 
-#![allow(dead_code, reason = "each suite uses its own part")]
+#![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
 mod l2;
 mod market;
@@ -10,12 +10,12 @@ use std::process::{Command, Output};
 use std::time::Duration;
 
 use marchland::Vec3;
-use marchland::client::{Client, Request};
+use marchland::client::{Client, ClientError, Request};
 use marchland::wire::Entity;
 use serde_json::Value;
 
 pub use self::l2::L2Client;
-pub use self::market::{ask, market};
+pub use self::market::{ask, market, market_with};
 pub use self::process::Process;
 
 /// No test measures time. This only turns a hang into a failure.
@@ -55,6 +55,15 @@ pub fn complaint(command: &mut Command) -> String {
     let stderr = String::from_utf8(stderr).unwrap();
     assert!(matches!(status.code(), Some(1 | 2)), "{command:?}: {status}: {stderr}");
     stderr
+}
+
+/// The words with which a login is turned away.
+pub fn refusal(joined: Result<Client, ClientError>) -> String {
+    match joined.err().expect("it was let in") {
+        ClientError::Refused(why) => why.detail,
+        ClientError::Goodbye(why) => why.detail,
+        error => panic!("{error}"),
+    }
 }
 
 pub fn position(client: &Client) -> Vec3 {

@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use marchland::client::Client;
+use marchland::client::{Client, ClientError};
 use marchland::wire::Hello;
 use serde_json::Value;
 
@@ -23,9 +23,15 @@ pub struct Process {
 impl Process {
     /// `serve` on free ports.
     pub fn command(world: impl AsRef<Path>, data: &Path) -> Command {
+        let mut command = Self::with_default_threads(world, data);
+        command.args(["--threads", "2"]);
+        command
+    }
+
+    pub fn with_default_threads(world: impl AsRef<Path>, data: &Path) -> Command {
         let mut command = marchland();
-        command.arg("serve").arg(world.as_ref()).arg("--data").arg(data).args(["--threads", "2"]);
-        for flag in ["--http", "--tcp", "--admin", "--l2unity"] {
+        command.arg("serve").arg(world.as_ref()).arg("--data").arg(data);
+        for flag in ["--http", "--tcp", "--admin", "--l2unity", "--zelands"] {
             command.args([flag, "127.0.0.1:0"]);
         }
         command
@@ -70,7 +76,15 @@ impl Process {
     }
 
     pub async fn join(&self, hello: Hello) -> Client {
-        Client::join(self.address("tcp"), hello).await.unwrap()
+        self.try_join(hello).await.unwrap()
+    }
+
+    pub async fn try_join(&self, hello: Hello) -> Result<Client, ClientError> {
+        Client::join(self.address("tcp"), hello).await
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn signal(&self, name: &str) {

@@ -6,8 +6,8 @@ pub mod packets;
 use glam::Vec3;
 
 use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
-use super::{Codec, LoginRequest, Proof, Reply, Request};
-use crate::content::{Settings, Wish, World};
+use super::{Codec, Context, Dialect, LoginRequest, Proof, Reach, Reply, Request};
+use crate::content::{Settings, World};
 use crate::model::{
     Action, Button, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, Hit, Kind, LoginRefusal,
     Message, Motion, Order, Outcome,
@@ -21,45 +21,54 @@ const SERVER: &str = "";
 pub struct L2unity;
 
 impl Codec for L2unity {
-    fn decode(&self, bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
+    fn dialect(&self) -> Dialect {
+        Dialect::L2unity
+    }
+
+    fn decode(&mut self, bytes: &[u8], _: Context<'_>) -> Result<Option<(Request, usize)>, CloseReason> {
         let frame = ClientPacket::decode(bytes).map_err(|error| CloseReason::Malformed(error.to_string()))?;
         Ok(frame.map(|(packet, length)| (request(packet), length)))
     }
 
-    fn reply(&self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
         match reply {
             Reply::Pong { .. } => put(ServerPacket::Ping {}, out),
             Reply::Accepted { .. } => put(ServerPacket::AuthResponse { result: 0 }, out),
             Reply::LoginRefused(LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn) => {
                 put(ServerPacket::AuthResponse { result: 1 }, out)
             }
-            Reply::LoginRefused(_) => put(ServerPacket::AuthResponse { result: 2 }, out),
+            Reply::LoginRefused(refusal) => {
+                put(ServerPacket::AuthResponse { result: 2 }, out);
+                if !matches!(refusal, LoginRefusal::InvalidName | LoginRefusal::NameTaken) {
+                    chat(SERVER, &refusal.to_string(), out);
+                }
+            }
             Reply::Entered { entity, now_ms } => {
                 put(info::own(entity), out);
                 put(game_time(&world.settings, now_ms), out);
             }
-            Reply::Placed { own, place, .. } => position(own, place.position, out),
+            Reply::Placed { own, place, .. } => position(own.id, place.position, out),
             Reply::Refused(Action::Target, _) => put(ServerPacket::ActionFailed { action: 0 }, out),
             Reply::Refused(Action::Attack, _) => put(ServerPacket::ActionFailed { action: 1 }, out),
             Reply::Refused(Action::Chat, refusal) => chat(SERVER, &refusal.to_string(), out),
             Reply::Message(text) => message(text, out),
-            Reply::Refused(..) | Reply::Closing(CloseReason::Left | CloseReason::Broken(_)) => {}
-            Reply::Done(_)
+            Reply::Closing(reason) if reason.is_news() => {
+                chat(SERVER, &format!("Disconnected: {reason}"), out)
+            }
+            Reply::Closing(_)
+            | Reply::Refused(..)
+            | Reply::Account { .. }
+            | Reply::Done(_)
             | Reply::Bag(_)
             | Reply::Sheet { .. }
             | Reply::Trading { .. }
             | Reply::Party(_) => {}
-            Reply::Closing(reason) => chat(SERVER, &format!("Disconnected: {reason}"), out),
         }
     }
 
-    fn frame(&self, changes: &Changes, out: &mut Vec<u8>) {
+    fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>) {
         out.extend_from_slice(&changes.steps);
         out.extend_from_slice(&changes.rest);
-    }
-
-    fn is_deaf(&self) -> bool {
-        true
     }
 }
 
@@ -68,7 +77,7 @@ impl Encoder for L2unity {
         false
     }
 
-    fn echoes(&self, change: Change<'_>) -> bool {
+    fn echoes(&self, _: &Entity, change: Change<'_>) -> bool {
         matches!(change, Change::Life | Change::Stance | Change::Event(Event::Hit(_)))
     }
 
@@ -144,6 +153,7 @@ impl Encoder for L2unity {
             Change::Event(Event::Said(text)) => chat(&entity.look.name, text, out),
             Change::Owner
             | Change::Look
+            | Change::Gear(_)
             | Change::Vitals
             | Change::Event(Event::Hit(_) | Event::Swing { .. }) => {}
         }
@@ -165,12 +175,7 @@ fn request(packet: ClientPacket) -> Request {
     let command = match packet {
         ClientPacket::Ping {} => return Request::Ping(0),
         ClientPacket::AuthRequest { username: name } => {
-            return Request::Login(LoginRequest {
-                name,
-                proof: Proof::L2unityName,
-                wish: Wish::default(),
-                enters: false,
-            });
+            return Request::Login(LoginRequest::new(name, Proof::L2unityName, Reach::Character).into());
         }
         ClientPacket::SendMessage { text } => return Request::Chat(Channel::World, text),
         ClientPacket::LoadWorld {} => return Request::Enter,
@@ -183,11 +188,9 @@ fn request(packet: ClientPacket) -> Request {
         }
         ClientPacket::RequestAttack { target, attack_type } => {
             let button = Button::ALL.get(usize::from(attack_type)).copied().unwrap_or(Button::Primary);
-            Command::Act(Order { button, target: (target != NO_TARGET).then_some(EntityId(target)) })
+            Command::Act(Order::new(button, (target != NO_TARGET).then_some(EntityId(target))))
         }
-        ClientPacket::RequestAutoAttack {} => {
-            Command::AutoAttack(Order { button: Button::Primary, target: None })
-        }
+        ClientPacket::RequestAutoAttack {} => Command::AutoAttack(Order::new(Button::Primary, None)),
     };
     Request::Command(command)
 }

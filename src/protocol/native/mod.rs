@@ -13,11 +13,10 @@ use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 pub use self::pose::Step;
-pub use self::requests::MAX_FRAME_BYTES as MAX_REQUEST_BYTES;
 use self::wire::{ServerFrame, Update};
-use super::{Codec, Reply, Request};
+use super::{Codec, Context, Dialect, Reply, Request};
 use crate::content::World;
-use crate::model::{CloseReason, Entity, Motion};
+use crate::model::{CloseReason, Entity, Limit, Motion};
 use crate::view::{Change, Changes, Encoder, Slot};
 
 /// The messages of the native protocol, generated from `proto/native.proto`. serde gives their canonical JSON.
@@ -40,18 +39,29 @@ const STEPS_FIELD: u32 = 2;
 pub struct Native;
 
 impl Codec for Native {
-    fn decode(&self, bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
-        requests::decode(bytes)
+    fn dialect(&self) -> Dialect {
+        Dialect::Native
     }
 
-    fn reply(&self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        context: Context<'_>,
+    ) -> Result<Option<(Request, usize)>, CloseReason> {
+        requests::decode(bytes, context.world.limits.frame_bytes)
+    }
+
+    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
         if let kind @ Some(_) = notices::notice(reply, world) {
             let frame = ServerFrame { notices: vec![wire::Notice { kind }], ..Default::default() };
             out.extend(frame.encode_length_delimited_to_vec());
         }
     }
 
-    fn frame(&self, Changes { steps, rest }: &Changes, out: &mut Vec<u8>) {
+    fn frame(&mut self, changes @ Changes { steps, rest }: &Changes, out: &mut Vec<u8>) {
+        if changes.is_empty() {
+            return;
+        }
         let header_len = if steps.is_empty() { 0 } else { 1 + encoded_len_varint(steps.len() as u64) };
         encode_varint((header_len + steps.len() + rest.len()) as u64, out);
         if !steps.is_empty() {
@@ -61,10 +71,6 @@ impl Codec for Native {
         out.extend_from_slice(steps);
         out.extend_from_slice(rest);
     }
-
-    fn is_deaf(&self) -> bool {
-        false
-    }
 }
 
 impl Encoder for Native {
@@ -72,7 +78,7 @@ impl Encoder for Native {
         true
     }
 
-    fn echoes(&self, _: Change<'_>) -> bool {
+    fn echoes(&self, _: &Entity, _: Change<'_>) -> bool {
         true
     }
 
@@ -107,8 +113,8 @@ impl Encoder for Native {
                 update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)
             }
             Change::Owner => update(slot, Update { owner: Some(entities::owner(entity)), ..none }, out),
-            // Both are among the vitals.
-            Change::Life | Change::Stance => {}
+            // These are among the build and the vitals.
+            Change::Gear(_) | Change::Life | Change::Stance => {}
             Change::Event(event) => {
                 let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event)) }];
                 append(ServerFrame { events, ..Default::default() }, out);
@@ -126,7 +132,7 @@ fn append(part: ServerFrame, out: &mut Vec<u8>) {
 }
 
 /// Splits off the first length-delimited frame and returns its whole length too; `None` until it is all there.
-pub fn split_frame(bytes: &[u8], max_bytes: usize) -> Result<Option<(&[u8], usize)>, String> {
+pub fn split_frame(bytes: &[u8], max_bytes: u32) -> Result<Option<(&[u8], usize)>, String> {
     const MAX_PREFIX_BYTES: usize = 5;
     let Some(last) = bytes.iter().take(MAX_PREFIX_BYTES).position(|byte| byte & 0x80 == 0) else {
         return if bytes.len() < MAX_PREFIX_BYTES {
@@ -136,8 +142,8 @@ pub fn split_frame(bytes: &[u8], max_bytes: usize) -> Result<Option<(&[u8], usiz
         };
     };
     let length = prost::decode_length_delimiter(&bytes[..=last]).map_err(|error| error.to_string())?;
-    if length > max_bytes {
-        return Err(format!("its length of {length} bytes is over the limit of {max_bytes}"));
+    if length > max_bytes as usize {
+        return Err(format!("{}: it has {length} bytes", Limit::FrameBytes(max_bytes)));
     }
     Ok(bytes[last + 1..].get(..length).map(|frame| (frame, last + 1 + length)))
 }

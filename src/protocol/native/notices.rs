@@ -6,12 +6,13 @@ use super::private;
 use super::wire::notice::Kind;
 use super::wire::{self, goodbye, login_refused, refused};
 use crate::content::World;
-use crate::model::{Action, CloseReason, Entity, LoginRefusal, MapId, Message, Refusal};
+use crate::model::{Action, CloseReason, Entity, Limit, LoginRefusal, MapId, Message, Refusal};
 use crate::protocol::Reply;
 
 pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
     Some(match reply {
         Reply::Pong { nonce, now_ms } => Kind::Pong(wire::Pong { nonce, clock_ms: now_ms }),
+        Reply::Account { account, new_secret } => Kind::Account(private::account(account, new_secret, world)),
         Reply::Accepted { name, new_secret } => Kind::Accepted(wire::Accepted {
             name: name.into(),
             secret: new_secret.unwrap_or_default().into(),
@@ -84,12 +85,23 @@ fn message(message: &Message) -> Kind {
 }
 
 fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
+    use login_refused::Reason;
     let reason = match refusal {
-        LoginRefusal::InvalidName => login_refused::Reason::InvalidName,
-        LoginRefusal::NameTaken => login_refused::Reason::NameTaken,
-        LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => login_refused::Reason::AlreadyOnline,
-        LoginRefusal::Banned(_) => login_refused::Reason::Banned,
-        LoginRefusal::InvalidChoice(_) => login_refused::Reason::InvalidChoice,
+        LoginRefusal::InvalidName => Reason::InvalidName,
+        LoginRefusal::NameTaken => Reason::NameTaken,
+        LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => Reason::AlreadyOnline,
+        LoginRefusal::NotLoggedIn => Reason::NotLoggedIn,
+        LoginRefusal::Banned(_) => Reason::Banned,
+        LoginRefusal::InvalidChoice(_) => Reason::InvalidChoice,
+        LoginRefusal::WrongPassword => Reason::WrongPassword,
+        LoginRefusal::WeakPassword => Reason::WeakPassword,
+        LoginRefusal::InvalidToken(_) => Reason::InvalidToken,
+        LoginRefusal::NoGuests => Reason::NoGuests,
+        LoginRefusal::NoInvite => Reason::NoInvite,
+        LoginRefusal::StaffOnly(_) => Reason::StaffOnly,
+        LoginRefusal::OldClient { .. } => Reason::OldClient,
+        LoginRefusal::TooManyCharacters(_) => Reason::TooManyCharacters,
+        LoginRefusal::Limit(_) => Reason::Limit,
     };
     wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
 }
@@ -105,13 +117,14 @@ fn action(action: Action) -> refused::Action {
         Action::Item => refused::Action::Item,
         Action::Trade => refused::Action::Trade,
         Action::Party => refused::Action::Party,
+        Action::Account => refused::Action::Account,
         Action::Leave | Action::Unknown => refused::Action::Unspecified,
     }
 }
 
 fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
     macro_rules! same_name {
-        ($($name:ident)*) => { match refusal { $(Refusal::$name => refused::Reason::$name),* } };
+        ($($name:ident)*) => { match refusal { $(Refusal::$name { .. } => refused::Reason::$name),* } };
     }
     let reason = same_name!(
         NotLoggedIn NotFinite Unreachable TooFar UnknownTarget NotOnline TooLong TooFast Unsupported
@@ -119,18 +132,20 @@ fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
         SafeArea NoSuchAction NotReady CannotPay NoAmmo NotLoaded
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
+        UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword
     );
     wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }
 }
 
 fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
     let reason = match cause {
-        CloseReason::Left | CloseReason::Broken(_) => return None,
+        CloseReason::Left | CloseReason::LoggedOut | CloseReason::Broken(_) => return None,
         CloseReason::Malformed(_) => goodbye::Reason::Malformed,
         CloseReason::Version { .. } => goodbye::Reason::Version,
         CloseReason::Idle(_) => goodbye::Reason::Idle,
-        CloseReason::TooSlow => goodbye::Reason::TooSlow,
-        CloseReason::Replaced => goodbye::Reason::Replaced,
+        CloseReason::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => goodbye::Reason::TooSlow,
+        CloseReason::Limit(_) => goodbye::Reason::Limit,
+        CloseReason::Replaced | CloseReason::PasswordChanged => goodbye::Reason::Replaced,
         CloseReason::Kicked(_) => goodbye::Reason::Kicked,
         CloseReason::Stopping => goodbye::Reason::Stopping,
         CloseReason::OutOfStep | CloseReason::Teleported => goodbye::Reason::Unspecified,

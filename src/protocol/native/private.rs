@@ -3,7 +3,32 @@
 use super::entities::{ability_kind, button, stack};
 use super::wire;
 use crate::content::World;
-use crate::model::{Ability, Button, Entity, EntityId, Holdings, Offer, Party, Stack, Trade, Values};
+use crate::model::{
+    Ability, Account, AccountKind, Button, Entity, EntityId, Holdings, Listing, Offer, Party, Stack, Trade,
+    Values,
+};
+
+pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wire::Account {
+    let character = |Listing { name, class, appearance, experience }| wire::Character {
+        level: world.level_of(&class, experience),
+        name,
+        class,
+        appearance,
+    };
+    let kind = match account.kind {
+        AccountKind::Guest => wire::account::Kind::Guest,
+        AccountKind::Password => wire::account::Kind::Password,
+        AccountKind::Token => wire::account::Kind::Token,
+    };
+    wire::Account {
+        name: account.name.clone(),
+        kind: kind.into(),
+        secret: new_secret.unwrap_or_default().into(),
+        characters: account.characters.iter().cloned().map(character).collect(),
+        max_characters: world.accounts.characters,
+        ignored: account.ignored.iter().map(ToString::to_string).collect(),
+    }
+}
 
 pub fn bag(holdings: &Holdings, world: &World) -> wire::Bag {
     wire::Bag {

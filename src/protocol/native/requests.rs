@@ -9,15 +9,13 @@ use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
 use crate::content::Wish;
 use crate::model::{
-    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, Seq, StackId,
+    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, Secret, Seq, StackId,
     TradeCommand,
 };
-use crate::protocol::{LoginRequest, Proof, Request};
+use crate::protocol::{AccountRequest, LoginRequest, Proof, Reach, Request};
 
-pub const MAX_FRAME_BYTES: usize = 4096;
-
-pub fn decode(bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
-    let Some((frame, length)) = split_frame(bytes, MAX_FRAME_BYTES).map_err(malformed)? else {
+pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, CloseReason> {
+    let Some((frame, length)) = split_frame(bytes, max_bytes).map_err(malformed)? else {
         return Ok(None);
     };
     let kind = ClientMessage::decode(frame).map_err(malformed)?.kind;
@@ -27,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<Option<(Request, usize)>, CloseReason> {
 fn request(kind: Kind) -> Result<Request, CloseReason> {
     let (item, trade) = (|it| Request::Command(Command::Item(it)), |it| Request::Command(Command::Trade(it)));
     Ok(match kind {
-        Kind::Hello(hello) => Request::Login(login(hello)?),
+        Kind::Hello(hello) => Request::Login(login(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
         Kind::MoveTo(point) => Request::Command(Command::MoveTo(point.into())),
         Kind::Steer(point) => Request::Command(Command::Steer(Vec2::new(point.x, point.z))),
@@ -71,6 +69,18 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::JoinParty(name) => Request::Party(PartyRequest::Join(name)),
         Kind::Kick(name) => Request::Party(PartyRequest::Kick(name)),
         Kind::LeaveParty(_) => Request::Party(PartyRequest::Leave),
+        Kind::KeepAlive(_) => Request::Nothing,
+        Kind::LogOut(_) => Request::LogOut,
+        Kind::Play(it) => {
+            Request::Play { name: it.name, wish: Wish { class: given(it.class), appearance: it.appearance } }
+        }
+        Kind::SetPassword(it) => {
+            Request::Account(AccountRequest::SetPassword { old: Secret(it.old), new: Secret(it.new) })
+        }
+        Kind::DeleteCharacter(name) => Request::Account(AccountRequest::DeleteCharacter(name)),
+        Kind::Ignore(name) => Request::Account(AccountRequest::Ignore(name)),
+        Kind::Unignore(name) => Request::Account(AccountRequest::Unignore(name)),
+        Kind::Report(it) => Request::Account(AccountRequest::Report { about: it.name, reason: it.reason }),
     })
 }
 
@@ -79,10 +89,7 @@ fn entity(id: i32) -> Option<EntityId> {
 }
 
 fn order(order: wire::Order) -> Option<Order> {
-    Some(Order {
-        button: *Button::ALL.get(usize::try_from(order.button).ok()?)?,
-        target: entity(order.target),
-    })
+    Some(Order::new(*Button::ALL.get(usize::try_from(order.button).ok()?)?, entity(order.target)))
 }
 
 fn stack(id: &str) -> Result<StackId, CloseReason> {
@@ -93,9 +100,21 @@ fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
     if hello.version != VERSION {
         return Err(CloseReason::Version { asked: hello.version, supported: VERSION });
     }
-    let given = |text: String| (!text.is_empty()).then_some(text);
-    let wish = Wish { class: given(hello.class), appearance: hello.appearance };
-    Ok(LoginRequest { name: hello.name, proof: Proof::Secret(given(hello.secret)), wish, enters: true })
+    let proof = match given(hello.token) {
+        Some(token) => Proof::Token(Secret(token)),
+        None if hello.password.is_empty() && !hello.sign_up => Proof::Secret(given(hello.secret).map(Secret)),
+        None => Proof::Password { password: Secret(hello.password), signs_up: hello.sign_up },
+    };
+    Ok(LoginRequest {
+        wish: Wish { class: given(hello.class), appearance: hello.appearance },
+        invite: given(hello.invite.trim().to_lowercase()).map(Secret),
+        client_version: Some(hello.client_version),
+        ..LoginRequest::new(hello.name, proof, if hello.lobby { Reach::Lobby } else { Reach::World })
+    })
+}
+
+fn given(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
 }
 
 fn malformed(cause: impl ToString) -> CloseReason {

@@ -7,7 +7,8 @@ use super::Counts;
 use crate::audit::Books;
 use crate::client::News;
 use crate::model::{
-    CharacterId, Deal, Deed, Destination, EntityId, Holdings, Move, Origin, Snapshot, ToStore,
+    Bequest, CharacterId, Deal, Deed, Destination, EntityId, Holdings, Move, Origin, Play, Seq, SessionId,
+    Snapshot, ToStore,
 };
 use crate::store::memory::{Contents, Memory};
 use crate::wire::{Bag, notice};
@@ -33,6 +34,9 @@ pub struct Goods {
 /// What a character's latest login has done.
 #[derive(Default)]
 struct Login {
+    session: Option<SessionId>,
+    /// The entity that the last connection left to this one.
+    bequeathed: Option<EntityId>,
     /// The deeds whose deals have changed its stacks.
     paid: Vec<Deed>,
     /// The commands that the disk has listed as carried out, and how many its client has been told were.
@@ -49,8 +53,9 @@ impl Goods {
         let has_killed = disk.deaths > self.disk.deaths;
         let allowed = match &request {
             ToStore::Login(login) if disk.holdings.len() > self.disk.holdings.len() => {
-                self.characters.insert(login.draft.name.text()[1..].parse().unwrap(), login.draft.id);
-                vec![net(&login.starting_items, &[])]
+                let Play { draft, starting_items, .. } = login.play.as_ref().unwrap();
+                self.characters.insert(draft.name.text()[1..].parse().unwrap(), draft.id);
+                vec![net(starting_items, &[])]
             }
             ToStore::Kill(kill) if has_killed => vec![net(&kill.loot, &kill.experience)],
             ToStore::Deal(deal) => self.outcomes(deal),
@@ -83,6 +88,9 @@ impl Goods {
         if let (ToStore::Deal(deal), false) = (&request, change.is_empty()) {
             *(if deal.pact.is_some() { &mut counts.trades } else { &mut counts.deals }) += 1;
         }
+        if let ToStore::Bequeath(bequest) = &request {
+            self.watch_bequest(bequest);
+        }
         self.watch_deeds(&request, &disk);
         counts.kills += usize::from(has_killed);
         self.disk = disk;
@@ -111,6 +119,13 @@ impl Goods {
                     login.confirmed <= login.commands.len(),
                     "P{actor} is told of a deed that is not stored"
                 );
+            }
+            News::Notice(notice::Kind::Entered(entered)) => {
+                let login = self.logins.get_mut(&self.characters[&actor]).unwrap();
+                // The bequest was lost, and what it had under way with it.
+                if login.bequeathed.is_some_and(|id| id.0 != entered.id) {
+                    login.confirmed = login.commands.len();
+                }
             }
             News::Notice(notice::Kind::Sheet(sheet)) => {
                 assert!(sheet.experience <= self.disk.holdings[&self.characters[&actor]].experience);
@@ -145,13 +160,26 @@ impl Goods {
         }
     }
 
+    /// The heir is to be told of exactly the deeds that the old connection had not seen through.
+    fn watch_bequest(&mut self, Bequest { from, heir, character, entity, kit, acknowledged, .. }: &Bequest) {
+        let Some(login) = self.logins.get_mut(character).filter(|login| login.session == Some(*from)) else {
+            return;
+        };
+        let consent =
+            kit.trade.as_ref().and_then(|trade| trade.mine.consent).map(|it| Deed::Command(it.command));
+        let open = [kit.errand.as_ref().map(|errand| errand.deed), consent];
+        let is_over = |seq: &Seq| !seq.is_after(*acknowledged) && !open.contains(&Some(Deed::Command(*seq)));
+        login.confirmed = login.commands.iter().copied().map(Seq).filter(is_over).count();
+        (login.session, login.bequeathed) = (Some(heir.session), Some(entity.id));
+    }
+
     fn watch_deeds(&mut self, request: &ToStore, disk: &Contents) {
         for (character, holdings) in
             disk.holdings.iter().filter(|(who, it)| self.disk.holdings.get(who) != Some(it))
         {
             let login = self.logins.entry(*character).or_default();
             match request {
-                ToStore::Login(_) => *login = Login::default(),
+                ToStore::Login(asked) => *login = Login { session: Some(asked.session), ..Login::default() },
                 ToStore::Deal(deal)
                     if deal.character == *character
                         && holdings.stacks != self.disk.holdings[character].stacks =>

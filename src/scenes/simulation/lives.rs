@@ -36,8 +36,8 @@ struct State {
 
 #[derive(Clone, Default)]
 struct Past {
-    /// The number in the last numbered command.
-    numbered: u32,
+    /// The connection of the last numbered command, and its number.
+    numbered: (u8, u32),
     hits: BTreeSet<Receipt>,
 }
 
@@ -83,7 +83,7 @@ impl Lives {
         counts.rejoins += usize::from(!states.is_empty());
     }
 
-    pub fn has_applied(&self, id: i32, numbered: u32) -> bool {
+    pub fn has_applied(&self, id: i32, numbered: (u8, u32)) -> bool {
         self.latest(EntityId(id)).past.numbered == numbered
     }
 
@@ -129,14 +129,15 @@ impl Lives {
         let (name, mut damage) = (&entity.look.name, 0);
         for (_, event) in entity.events.since(old.map(|old| old.events.last()).unwrap_or_default()) {
             match *event {
-                Event::Animation { value, .. } => {
-                    let (number, expected) = (value as u32, past.numbered + 1);
+                Event::Animation { id: connection, value } => {
+                    let expected = if connection == past.numbered.0 { past.numbered.1 + 1 } else { 1 };
+                    let number = value as u32;
                     let may_skip = number > expected && self.may_have_given_up(entity.id);
                     assert!(
                         number == expected || may_skip,
                         "{name} applied command {number}, not {expected}"
                     );
-                    Rc::make_mut(&mut past).numbered = number;
+                    Rc::make_mut(&mut past).numbered = (connection, number);
                 }
                 Event::Hit(hit) => {
                     damage += if hit.outcome == Outcome::Healed { 0 } else { hit.amount - hit.absorbed };

@@ -11,21 +11,25 @@ pub struct Actor {
     pub number: usize,
     centre: Vec2,
     pub who: Option<Who>,
-    /// How many numbered commands it has sent on this connection.
-    pub numbered: u32,
+    /// Which of its connections this is, and how many numbered commands it has sent on it.
+    pub numbered: (u8, u32),
     has_settled: bool,
 }
 
 impl Actor {
     pub fn new(number: usize, centre: Vec2) -> Self {
-        Self { number, centre, who: None, numbered: 0, has_settled: false }
+        Self { number, centre, who: None, numbered: (0, 0), has_settled: false }
     }
 
     pub fn play(&mut self, stage: &mut Stage, rng: &mut Rng) {
         let Some(who) = self.connect(stage) else { return };
         if rng.u32(..150) == 0 {
-            // It either hangs up or is replaced, and logs in again at once.
-            (stage[who].has_hung_up, self.who) = (rng.bool(), None);
+            // It logs out, is cut off or is replaced, and logs in again at once.
+            match rng.u8(..3) {
+                0 => stage[who].log_out(),
+                how => stage[who].has_hung_up = how == 1,
+            }
+            self.who = None;
             return;
         }
         for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
@@ -52,14 +56,14 @@ impl Actor {
             let name = format!("P{}", self.number);
             let at = self.centre + Vec2::from_angle(self.number as f32) * 3.0;
             self.who = Some(stage.knock(Hello::returning(&name, &name.repeat(16)), at.into()));
-            (self.numbered, self.has_settled) = (0, false);
+            (self.numbered, self.has_settled) = ((self.numbered.0 + 1, 0), false);
         }
         self.who.filter(|who| stage[*who].view.me().is_some())
     }
 
     fn count(&mut self) -> Request {
-        self.numbered += 1;
-        Request::animate(0, self.numbered as f32)
+        self.numbered.1 += 1;
+        Request::animate(self.numbered.0, self.numbered.1 as f32)
     }
 
     fn choose(&self, view: &View, rng: &mut Rng) -> Option<Request> {

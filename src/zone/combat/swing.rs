@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
+
 use super::{Combatant, face, is_down, may_harm, reaches};
 use crate::content::{DEFAULT_SPEED, World, millis};
-use crate::model::{Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing};
+use crate::model::{
+    Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing, forward,
+};
 use crate::zone::Scene;
 
 /// The target is seen a tick late, and by a client later still.
@@ -13,6 +17,8 @@ const START_SLACK_M: f32 = 0.5;
 const LANDING_SLACK_M: f32 = 2.0;
 /// A swing that cannot land within this long of its time is given up.
 const MAX_DELAY_MS: u64 = 2000;
+/// Up to 60° to either side is ahead, so that four ways to face leave no gap.
+const AHEAD_COSINE: f32 = 0.5;
 const MAX_AREA_TARGETS: usize = 32;
 const CRITICAL_FORCE: f32 = 2.0;
 
@@ -36,7 +42,10 @@ impl Combatant<'_> {
             return Err(Refusal::Dead);
         }
         let ability = entity.look.build.abilities[button].clone().ok_or(Refusal::NoSuchAction)?;
-        let target = aim(entity, &ability, order.target.or(entity.target), scene)?;
+        let target = match order.target.or(entity.target) {
+            None if order.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, scene),
+            chosen => aim(entity, &ability, chosen, scene)?,
+        };
         let can_pay = |(name, cost): (&String, &u32)| {
             let left = entity.resource(name).checked_sub(*cost);
             left.is_some_and(|left| left > 0 || *name != scene.world.combat.names.health)
@@ -63,7 +72,7 @@ impl Combatant<'_> {
         fighter.free_ms = start_ms + u64::from(duration_ms);
         fighter.ready_ms[order.button as usize] = start_ms + ability.cooldown_ms;
         fighter.fired += u32::from(ability.clip.is_some());
-        if ability.is_harmful() {
+        if ability.is_harmful() && (target.is_some() || !ability.needs_enemy()) {
             fighter.calm_ms = now_ms + millis(scene.world.combat.fight_s);
         } else if ability.kind == AbilityKind::Block {
             fighter.block = (fighter.free_ms, ability.power);
@@ -109,6 +118,7 @@ impl Combatant<'_> {
         let aimed_at = target.map(|id| scene.sight.find(id).filter(in_reach).map(|found| &found.entity));
         match (ability.kind, aimed_at) {
             (AbilityKind::Reload | AbilityKind::Block, _) | (_, Some(None)) => Vec::new(),
+            (_, None) if ability.needs_enemy() => Vec::new(),
             (AbilityKind::Area, centre) => {
                 let centre = centre.flatten().unwrap_or(me).motion.place;
                 let is_caught = |near: &Published| {
@@ -168,6 +178,21 @@ fn aim<'s>(
         Some(target) => reaches(user, ability, target, START_SLACK_M, scene).map(|()| Some(target)),
         None => Ok(None),
     }
+}
+
+fn enemy_ahead<'s>(user: &Entity, ability: &Ability, scene: &Scene<'s>) -> Option<&'s Entity> {
+    let (place, ahead) = (user.motion.place, forward(user.motion.heading));
+    let is_in_the_way = |Published { entity, .. }: &Published| {
+        let offset = entity.motion.place.position.xz() - place.position.xz();
+        offset.dot(ahead) >= offset.length() * AHEAD_COSINE
+            && may_harm(user, entity, scene.world).is_ok()
+            && reaches(user, ability, entity, START_SLACK_M, scene).is_ok()
+    };
+    scene
+        .sight
+        .near(place, scene.world.settings.leave_radius_m(), is_in_the_way)
+        .first()
+        .map(|near| &near.entity)
 }
 
 fn duration_ms(user: &Entity, ability: &Ability, world: &World) -> u32 {

@@ -177,10 +177,8 @@ fn swing(me: &mut Combatant<'_>, is_close: bool, scene: &Scene<'_>) {
         AbilityKind::Melee | AbilityKind::Area if ability.range_m.is_none() => is_close,
         _ => true,
     };
-    let mut intents = Button::ALL
-        .into_iter()
-        .rev()
-        .filter_map(|button| me.intend(Order { button, target: None }, scene).ok());
+    let mut intents =
+        Button::ALL.into_iter().rev().filter_map(|button| me.intend(Order::new(button, None), scene).ok());
     if let Some(intent) = intents.find(|intent| is_useful(&intent.ability)) {
         me.begin(intent, scene);
     }

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 # No test measures time. This only turns a hang into a failure.
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
+BINARY = os.environ.get("MARCHLAND", "target/release/marchland")
 
 
 class Server:
@@ -23,15 +24,18 @@ class Server:
         for name, text in world.items():
             (self.directory / name).parent.mkdir(parents=True, exist_ok=True)
             (self.directory / name).write_text(text)
-        binary = os.environ.get("MARCHLAND", "target/release/marchland")
-        flags = f"--http {self.http} --tcp 127.0.0.1:0 --admin 127.0.0.1:0 --log-format json".split()
-        command = [binary, "serve", self.directory, "--data", self.directory / "data", *flags]
+        flags = f"--http {self.http} --tcp 127.0.0.1:0 --admin 127.0.0.1:0 --zelands 127.0.0.1:0 --log-format json".split()
+        command = [BINARY, "serve", self.directory, "--data", self.directory / "data", *flags]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE)
         events = map(json.loads, self.process.stderr)
         last = next(event for event in events if event["message"] in ("ready", "failed"))
         assert last["message"] == "ready", last
-        self.http, self.tcp, self.admin = last["http"], last["tcp"], last["admin"]
+        self.http, self.tcp, self.admin, self.zelands = last["http"], last["tcp"], last["admin"], last["zelands"]
         Thread(target=self.process.stderr.read, daemon=True).start()
+
+    def operate(self, *words):
+        flags = ["--admin", self.admin, "--data", self.directory / "data"]
+        return subprocess.check_output([BINARY, "admin", *words, *flags], text=True).strip()
 
     def kill(self):
         if self.process:

@@ -1,0 +1,79 @@
+//! Clients that stop reading, trickle, flood and guess. Each comes back a tenth of a second after it is cut off.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use marchland::client::{Client, Request};
+use marchland::wire::{ClientMessage, Hello};
+use prost::Message;
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpSocket;
+use tokio::time::{sleep, timeout};
+
+const PAUSE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    StopsReading,
+    Trickles,
+    Floods,
+    Guesses,
+}
+
+/// Returns how many times each kind was cut off or refused.
+pub fn besiege(server: SocketAddr, time: Duration) -> BTreeMap<String, u32> {
+    let endings = RefCell::new(BTreeMap::new());
+    let harry = async |(kind, number)| {
+        for round in 0.. {
+            let ending = match kind {
+                Kind::Guesses => guess(server, (number + 20 * round) % super::SIGN_UPS).await,
+                _ => abuse(server, kind, number)
+                    .await
+                    .map_or_else(|_| format!("{kind:?}: cut off"), |never| match never {}),
+            };
+            *endings.borrow_mut().entry(ending).or_default() += 1;
+            sleep(PAUSE).await;
+        }
+    };
+    let kinds = [(Kind::StopsReading, 200), (Kind::Trickles, 200), (Kind::Floods, 50), (Kind::Guesses, 20)];
+    let all = kinds.into_iter().flat_map(|(kind, count)| (0..count).map(move |number| (kind, number)));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async { timeout(time, join_all(all.map(harry))).await.ok() });
+    endings.take()
+}
+
+/// The guesses go round so many accounts that the limit on each does not spare the hasher.
+async fn guess(server: SocketAddr, account: usize) -> String {
+    let joined =
+        Client::join(server, Hello::with_password(&format!("member{account}"), "a wrong guess")).await;
+    format!("Guesses: {}", joined.err().expect("it is wrong"))
+}
+
+async fn abuse(server: SocketAddr, kind: Kind, number: usize) -> io::Result<Infallible> {
+    let frame = |request| ClientMessage::from(request).encode_length_delimited_to_vec();
+    let (socket, name) = (TcpSocket::new_v4()?, format!("{kind:?}{number}"));
+    socket.set_recv_buffer_size(4096)?;
+    let (mut stream, hello) =
+        (socket.connect(server).await?, frame(Request::Hello(Hello::returning(&name, &"s".repeat(32)))));
+    let (first, again, pause) = match kind {
+        Kind::Trickles => (vec![0xff, 0x1f], vec![0], PAUSE),
+        // It has as much sent to it as it may ask for.
+        Kind::StopsReading => {
+            let pings = frame(Request::Ping(u64::MAX)).repeat(50);
+            (hello, [frame(Request::whisper(&name, &"a".repeat(1000))), pings].concat(), 2 * PAUSE)
+        }
+        _ => {
+            (hello, [Request::Turn(1.0), Request::Turn(2.0)].map(frame).concat().repeat(1000), Duration::ZERO)
+        }
+    };
+    stream.write_all(&first).await?;
+    loop {
+        stream.write_all(&again).await?;
+        sleep(pause).await;
+    }
+}

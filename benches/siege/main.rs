@@ -1,0 +1,83 @@
+//! `cargo bench --bench siege`: what hostile clients cost honest ones, and how fast a crowd signs up.
+//! `docs/performance.md` has the method and the figures. It needs Linux.
+
+mod honest;
+mod hostile;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use futures_util::future::join_all;
+use marchland::client::Client;
+use marchland::wire::Hello;
+use tokio::time::sleep;
+
+use self::honest::Delays;
+use self::support::Process;
+
+const HONEST: usize = 1000;
+const SIGN_UPS: usize = 300;
+const WINDOW: Duration = Duration::from_secs(30);
+/// Long enough for those that stop reading to fill their buffers, and be dropped.
+const SIEGE_WINDOWS: usize = 4;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    rlimit::increase_nofile_limit(8192).expect("it takes a descriptor for each client");
+    let data = tempfile::tempdir().unwrap();
+    let serve =
+        |world: &str| Process::start(&mut Process::with_default_threads(world, &data.path().join(world)));
+
+    let (demo, began) = (serve("zones/demo"), Instant::now());
+    let crowd = sign_up(demo.address("tcp")).await;
+    println!(
+        "{} sign-ups at once on the demo were all in the world after {:.1?}",
+        crowd.len(),
+        began.elapsed()
+    );
+    drop((crowd, demo));
+
+    let server = serve("zones/plain");
+    let (address, delays) = (server.address("tcp"), Delays::default());
+    drop(sign_up(address).await);
+    let players =
+        join_all((0..HONEST).map(|number| server.join(Hello::new(&format!("honest{number}"))))).await;
+    let measure = async |label: &str| {
+        delays.take();
+        sleep(WINDOW).await;
+        let (p50, p99) = honest::percentiles(delays.take());
+        println!("{label:8} p50 {p50:6.1?}  p99 {p99:6.1?}  {} MiB", resident_mib(server.id()));
+        p99
+    };
+    let run = async {
+        sleep(Duration::from_secs(5)).await;
+        let normal = measure("normal").await;
+        let (siege, mut worst) =
+            (thread::spawn(move || hostile::besiege(address, WINDOW * SIEGE_WINDOWS as u32)), Duration::ZERO);
+        for _ in 0..SIEGE_WINDOWS {
+            worst = worst.max(measure("siege").await);
+        }
+        println!("the worst p99 under siege is {:.2} x normal", worst.div_duration_f64(normal));
+        siege.join().unwrap().into_iter().for_each(|(what, count)| println!("{count:8} {what}"));
+    };
+    tokio::select! {
+        () = run => {}
+        error = honest::play(players, &delays) => panic!("an honest player was lost: {error}"),
+    }
+}
+
+async fn sign_up(server: SocketAddr) -> Vec<Client> {
+    let join = |number| Client::join(server, Hello::sign_up(&format!("member{number}"), "correct horse"));
+    join_all((0..SIGN_UPS).map(join)).await.into_iter().collect::<Result<_, _>>().expect("all are let in")
+}
+
+fn resident_mib(process: u32) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<u64>().ok());
+    kib.unwrap() / 1024
+}

@@ -1,0 +1,104 @@
+//! Who gets in, and how much each may ask: the `[limits]` and `[accounts]` tables of `world.toml`.
+
+use ipnet::IpNet;
+use serde::Deserialize;
+
+use super::checker::{FileChecker, Span};
+use crate::model::Rate;
+
+/// `docs/security.md` explains each. For those per address, 0 is no limit.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub frame_bytes: u32,
+    pub commands_per_s: u32,
+    pub chat_per_s: u32,
+    pub connections: u32,
+    pub connections_per_address: u32,
+    pub unlimited_addresses: Vec<IpNet>,
+    pub login_s: u32,
+    pub failed_logins: u32,
+    pub failed_logins_per_address: u32,
+    pub password_queue: u32,
+    pub unsent_bytes: u32,
+    pub stall_s: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            frame_bytes: 4096,
+            commands_per_s: 300,
+            chat_per_s: 5,
+            connections: 20_000,
+            connections_per_address: 100,
+            unlimited_addresses: Vec::new(),
+            login_s: 20,
+            failed_logins: 10,
+            failed_logins_per_address: 30,
+            password_queue: 512,
+            unsent_bytes: 256 * 1024,
+            stall_s: 30,
+        }
+    }
+}
+
+impl Limits {
+    /// What a stalled network held back for ten seconds may arrive at once.
+    pub fn command_rate(&self) -> Rate {
+        Rate::new(self.commands_per_s * 10, 10)
+    }
+
+    pub fn chat_rate(&self) -> Rate {
+        Rate::new(self.chat_per_s * 6, 6)
+    }
+
+    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+        for (key, value, range) in [
+            ("frame_bytes", self.frame_bytes, 256..=65_536),
+            ("commands_per_s", self.commands_per_s, 1..=100_000),
+            ("chat_per_s", self.chat_per_s, 1..=1000),
+            ("connections", self.connections, 1..=1_000_000),
+            ("connections_per_address", self.connections_per_address, 0..=1_000_000),
+            ("login_s", self.login_s, 1..=3600),
+            ("failed_logins", self.failed_logins, 1..=1_000_000),
+            ("failed_logins_per_address", self.failed_logins_per_address, 0..=1_000_000),
+            ("password_queue", self.password_queue, 1..=100_000),
+            ("unsent_bytes", self.unsent_bytes, 4096..=1 << 26),
+            ("stall_s", self.stall_s, 1..=3600),
+        ] {
+            checker.within(span, key, value, range);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AccountRules {
+    /// Whether an account can be made with no password or token.
+    pub guests: bool,
+    /// How long such an account outlasts its last login. 0 is for ever.
+    pub guest_days: f64,
+    pub characters: u32,
+    /// How long a player stays in the world after its connection drops.
+    pub grace_s: u32,
+}
+
+impl Default for AccountRules {
+    fn default() -> Self {
+        Self { guests: true, guest_days: 90.0, characters: 8, grace_s: 10 }
+    }
+}
+
+impl AccountRules {
+    pub fn guest_life_ms(&self) -> Option<u64> {
+        (self.guest_days > 0.0).then_some((self.guest_days * 86_400_000.0) as u64)
+    }
+
+    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+        checker.within(span, "guest_days", self.guest_days, 0.0..=36_500.0);
+        // An account is one small record.
+        checker.within(span, "characters", self.characters, 1..=32);
+        checker.within(span, "grace_s", self.grace_s, 0..=600);
+    }
+}

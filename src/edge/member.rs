@@ -1,0 +1,136 @@
+//! A session's account, and the changes to it that are under way, one at a time.
+
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use super::{Entropy, Hub, RETRY_MS};
+use crate::model::{
+    Account, AccountChange, AccountKind, Chore, Credential, Inquiry, Limit, LoginRefusal, Mail, Message,
+    Name, Pass, Question, Refusal, Secret, SessionId, Ticket, ToStore,
+};
+use crate::protocol::AccountRequest;
+
+const MAX_WAITING: usize = 16;
+
+pub struct Member {
+    pub pass: Pass,
+    kind: AccountKind,
+    pub ignored: Vec<Arc<str>>,
+    waiting: VecDeque<Task>,
+}
+
+struct Task {
+    ticket: Ticket,
+    step: Step,
+    /// What the client is given once its password has changed.
+    new_secret: Option<Secret>,
+}
+
+enum Step {
+    /// `None` once the porter has been asked.
+    Porter(Option<Question>),
+    Store {
+        change: AccountChange,
+        ask_ms: u64,
+    },
+}
+
+impl Member {
+    pub fn new(account: &Account) -> Self {
+        Self {
+            pass: account.pass,
+            kind: account.kind,
+            ignored: account.ignored.clone(),
+            waiting: VecDeque::new(),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    pub fn ask(&mut self, request: AccountRequest, entropy: &mut Entropy, hub: &Hub) -> Result<(), Refusal> {
+        let other = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
+        let store = |change| Step::Store { change, ask_ms: 0 };
+        let step = match request {
+            _ if self.waiting.len() == MAX_WAITING => {
+                return Err(Refusal::TooFast(Limit::Chat(hub.world.limits.chat_per_s)));
+            }
+            AccountRequest::SetPassword { .. } if self.kind == AccountKind::Token => {
+                return Err(Refusal::NoPassword);
+            }
+            AccountRequest::SetPassword { new, .. } if !new.is_fit_password() => {
+                return Err(Refusal::WeakPassword);
+            }
+            AccountRequest::SetPassword { old, new } => {
+                Step::Porter(Some(Question::NewPassword { account: self.pass.account, old, new }))
+            }
+            AccountRequest::DeleteCharacter(name) => {
+                store(AccountChange::DeleteCharacter(Name::parse(&name).ok_or(Refusal::NotYours)?))
+            }
+            AccountRequest::Ignore(name) => store(AccountChange::Ignore(other(&name)?)),
+            AccountRequest::Unignore(name) => store(AccountChange::Unignore(other(&name)?)),
+            AccountRequest::Report { reason, .. } if reason.len() > Message::MAX_BYTES => {
+                return Err(Refusal::TooLong);
+            }
+            AccountRequest::Report { about, reason } => {
+                store(AccountChange::Report { about: other(&about)?, reason })
+            }
+        };
+        let new_secret = matches!(step, Step::Porter(_)).then(|| entropy.secret());
+        self.waiting.push_back(Task { ticket: Ticket(entropy.uuid()), step, new_secret });
+        Ok(())
+    }
+
+    pub fn tick(&mut self, session: SessionId, address: IpAddr, hub: &mut Hub, now_ms: u64) {
+        let Some(Task { ticket, step, .. }) = self.waiting.front_mut() else { return };
+        let (ticket, pass) = (*ticket, self.pass);
+        match step {
+            Step::Porter(question) => {
+                if let Some(question) = question.take() {
+                    hub.send(Mail::Porter(Inquiry { ticket, session, address, question }.into()));
+                }
+            }
+            Step::Store { change, ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                let chore = Chore { ticket, session, pass, at_ms: now_ms, change: change.clone() };
+                hub.send(Mail::Store(ToStore::Chore(chore.into())));
+            }
+            Step::Store { .. } => {}
+        }
+    }
+
+    pub fn awaits(&self, ticket: Ticket) -> bool {
+        self.waiting.front().is_some_and(|task| task.ticket == ticket)
+    }
+
+    /// The porter's answer about the change that it awaits.
+    pub fn prove(&mut self, verdict: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
+        match (verdict, self.waiting.front_mut()) {
+            (Ok(Credential::Password(hash)), Some(Task { step, new_secret: Some(secret), .. })) => {
+                *step = Step::Store {
+                    change: AccountChange::Password { hash, secret: secret.digest() },
+                    ask_ms: 0,
+                };
+                Ok(())
+            }
+            (verdict, _) => {
+                self.waiting.pop_front();
+                Err(if let Err(LoginRefusal::Limit(limit)) = verdict {
+                    Refusal::TooFast(limit)
+                } else {
+                    Refusal::WrongPassword
+                })
+            }
+        }
+    }
+
+    /// Ends the change that it awaits, and returns any secret that came with it.
+    pub fn conclude(&mut self, changed: Option<&Account>) -> Option<Secret> {
+        if let Some(account) = changed {
+            (self.pass, self.kind, self.ignored) = (account.pass, account.kind, account.ignored.clone());
+        }
+        self.waiting.pop_front()?.new_secret
+    }
+}

@@ -1,0 +1,211 @@
+//! One connection, from its first byte until its character is saved and let go.
+
+mod entering;
+mod reading;
+mod telling;
+
+use std::mem;
+use std::net::SocketAddr;
+
+use tracing::{debug, info, warn};
+
+use self::telling::Line;
+use super::attempt::Attempt;
+use super::avatar::Avatar;
+use super::chat::Voice;
+use super::member::Member;
+use super::private::Told;
+use super::{Entropy, Hub};
+use crate::model::{CloseReason, Command, LoginOutcome, Mail, Ration, SessionId, ToDirectory, ToSession};
+use crate::protocol::{Protocol, Reply};
+use crate::view::Viewer;
+
+pub struct Session {
+    id: SessionId,
+    protocol: Protocol,
+    peer: SocketAddr,
+    entropy: Entropy,
+    /// Set once an account is proved. With that and no character, the session is in the lobby.
+    member: Option<Member>,
+    stage: Stage,
+    input: Vec<u8>,
+    /// With this much received and not yet decoded, the socket is left unread. It holds the largest frame.
+    max_unread_bytes: usize,
+    /// How the client's stream ended. It closes the session once everything before it has been acted on.
+    input_end: Option<CloseReason>,
+    opened_ms: u64,
+    heard_ms: u64,
+    failed_logins: u32,
+    commands: Ration,
+    voice: Voice,
+    viewer: Viewer,
+    told: Told,
+    /// Of the latest news of its party.
+    party_version: u64,
+    /// Whether the client has been told that it is in the world.
+    has_entered: bool,
+    line: Line,
+}
+
+#[allow(clippy::large_enum_variant, reason = "nearly every session is playing, and a box is a cache miss")]
+enum Stage {
+    Outside,
+    LoggingIn(Box<Attempt>),
+    Playing(Avatar),
+    Finished,
+}
+
+impl Session {
+    pub fn new(
+        id: SessionId,
+        protocol: Protocol,
+        peer: SocketAddr,
+        entropy: Entropy,
+        hub: &Hub,
+        now_ms: u64,
+    ) -> Self {
+        debug!(connection = id.serial, protocol = protocol.name(), %peer, "connect");
+        Self {
+            id,
+            protocol,
+            peer,
+            entropy,
+            member: None,
+            stage: Stage::Outside,
+            input: Vec::new(),
+            max_unread_bytes: 2 * hub.world.limits.frame_bytes as usize,
+            input_end: None,
+            opened_ms: now_ms,
+            heard_ms: now_ms,
+            failed_logins: 0,
+            commands: Ration::default(),
+            voice: Voice::default(),
+            viewer: Viewer::default(),
+            told: Told::default(),
+            party_version: 0,
+            has_entered: false,
+            line: Line::new(protocol),
+        }
+    }
+
+    pub fn close_reason(&self) -> Option<&CloseReason> {
+        self.line.closed.as_ref()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.line.closed.is_some()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.stage, Stage::Finished)
+    }
+
+    /// The first half of a tick: acts on what was received, and gives the hub this player's commands.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        if let Err(reason) = self.read(hub, now_ms) {
+            self.close(reason, hub);
+        }
+        match &mut self.stage {
+            Stage::LoggingIn(attempt) => attempt.ask_if_due(hub, now_ms),
+            Stage::Playing(avatar) => avatar.tick(hub, now_ms),
+            Stage::Outside | Stage::Finished => {}
+        }
+        if let Some(member) = &mut self.member {
+            member.tick(self.id, self.peer.ip(), hub, now_ms);
+        }
+        hub.hold_slots(&self.viewer);
+    }
+
+    pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
+        let awaits = |ticket| self.member.as_ref().is_some_and(|member| member.awaits(ticket));
+        match (&mut self.stage, message) {
+            (Stage::LoggingIn(attempt), ToSession::Verdict(ticket, verdict))
+                if ticket == attempt.ticket() =>
+            {
+                match verdict {
+                    Ok(credential) => attempt.prove(credential),
+                    Err(refusal) => self.conclude_login(LoginOutcome::Refused(refusal), hub, now_ms),
+                }
+            }
+            (Stage::LoggingIn(attempt), ToSession::Login(ticket, outcome)) if ticket == attempt.ticket() => {
+                self.conclude_login(outcome, hub, now_ms)
+            }
+            (_, ToSession::Verdict(ticket, verdict)) if awaits(ticket) => {
+                self.advance_chore(verdict, &hub.world)
+            }
+            (_, ToSession::Chore(ticket, outcome)) if awaits(ticket) => {
+                self.conclude_chore(outcome, &hub.world)
+            }
+            (Stage::Playing(avatar), ToSession::Yield(heir)) if heir.session != self.id => {
+                avatar.bequeath(heir, hub, now_ms);
+                self.close(CloseReason::Replaced, hub);
+            }
+            (Stage::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
+            (Stage::Playing(_), ToSession::Mute { until_ms }) => self.voice.muted_until_ms = until_ms,
+            (Stage::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
+            (Stage::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
+            (Stage::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
+                self.party_version = version;
+                avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
+                self.line.reply(Reply::Party(party.as_ref()), &hub.world);
+            }
+            (Stage::Playing(avatar), ToSession::Ownership(ownership)) => {
+                // An heir takes this session's place in the directory, so nobody hears of a logout.
+                if avatar.is_bequeathed(ownership.owner.session) {
+                    self.stage = Stage::Finished;
+                } else if avatar.is_ended_by(ownership) {
+                    self.close(CloseReason::Replaced, hub);
+                    self.finish(hub);
+                }
+            }
+            (
+                Stage::Playing(avatar),
+                ToSession::Resumed(grant)
+                | ToSession::Login(_, LoginOutcome::Granted(grant) | LoginOutcome::Inherited(grant, _)),
+            ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
+            (_, message) => hub.bounce(self.id, message),
+        }
+    }
+
+    /// Tells the client the first reason, and starts to let the character go. A later reason can hurry that.
+    pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
+        let (was_closed, grace_ms) = (self.is_closed(), u64::from(hub.world.accounts.grace_s) * 1000);
+        let may_return = grace_ms > 0 && reason.is_mishap() && self.line.codec.dialect().can_resume();
+        match &mut self.stage {
+            Stage::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
+            _ if was_closed => {}
+            Stage::Playing(avatar) if may_return => avatar.wait(hub.opened_ms() + grace_ms),
+            Stage::Playing(avatar) => avatar.leave(Command::Leave),
+            // The store may be creating an account, whose secret the client must hear first.
+            Stage::LoggingIn(attempt) if attempt.is_under_way() => {
+                self.input.clear();
+                self.input_end = Some(reason);
+                return;
+            }
+            Stage::Outside | Stage::LoggingIn(_) | Stage::Finished => {}
+        }
+        if !was_closed {
+            self.line.reply(Reply::Closing(&reason), &hub.world);
+            (self.line.closed, self.input, self.viewer) = (Some(reason), Vec::new(), Viewer::default());
+            if !matches!(self.stage, Stage::Playing(_)) {
+                self.finish(hub);
+            }
+        }
+    }
+
+    fn finish(&mut self, hub: &mut Hub) {
+        let (connection, peer) = (self.id.serial, self.peer);
+        let reason = self.line.closed.as_ref().map(CloseReason::to_string);
+        match (mem::replace(&mut self.stage, Stage::Finished), &self.line.closed) {
+            (Stage::Playing(avatar), _) => {
+                let zone = hub.world.zone_name(hub.world.zone_at(avatar.entity.motion.place));
+                info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
+                hub.send(Mail::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
+            }
+            (_, Some(CloseReason::Malformed(_) | CloseReason::Version { .. })) if hub.may_warn() => {
+                warn!(connection, %peer, reason, "disconnect")
+            }
+            _ => debug!(connection, %peer, reason, "disconnect"),
+        }
+    }
+}

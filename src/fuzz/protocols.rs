@@ -1,0 +1,121 @@
+//! The decoders of clients' streams. However a stream is cut into reads, it must give the same requests.
+
+use std::sync::{Arc, LazyLock};
+
+use prost::Message;
+
+use crate::client;
+use crate::content::{Content, World};
+use crate::l2unity::ClientPacket;
+use crate::model::{Entity, EntityId, Holdings, NpcTemplate, Stack, StackId};
+use crate::protocol::zelands::amp;
+use crate::protocol::{Context, Protocol, Reply};
+use crate::view::Table;
+use crate::wire::{self, ClientMessage, Hello};
+
+static WORLD: LazyLock<World> = LazyLock::new(|| Content::demo().world);
+
+pub fn native(bytes: &[u8]) -> bool {
+    stream(Protocol::Native, bytes)
+}
+
+pub fn l2unity(bytes: &[u8]) -> bool {
+    stream(Protocol::L2unity, bytes)
+}
+
+pub fn zelands(bytes: &[u8]) -> bool {
+    stream(Protocol::Zelands, bytes)
+}
+
+fn stream(protocol: Protocol, bytes: &[u8]) -> bool {
+    let (whole, is_accepted) = read(protocol, bytes, usize::MAX);
+    assert_eq!(whole, read(protocol, bytes, 1 + bytes.len() / 64).0);
+    is_accepted
+}
+
+/// Returns the requests and answers, as text because a NaN equals nothing; and whether all the bytes were read.
+fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
+    let (world, table, mut codec, mut out) = (&*WORLD, Table::default(), protocol.codec(), Vec::new());
+    let place = world.start_place(&mut fastrand::Rng::with_seed(0));
+    let entity = Entity::new(EntityId(1), Arc::new(world.npc_look(&NpcTemplate::default())), place, 0.0);
+    let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
+    let holdings = Holdings { stacks: vec![stack], ..Holdings::default() };
+    codec.reply(Reply::Bag(&holdings), world, &mut Vec::new());
+
+    let (mut requests, mut unread) = (Vec::new(), Vec::new());
+    for piece in bytes.chunks(read_bytes) {
+        unread.extend(piece);
+        loop {
+            let player = Some((&entity, &holdings)).filter(|_| !requests.is_empty());
+            match codec.decode(&unread, Context { world, table: &table, player, out: &mut out }) {
+                Ok(Some((request, length))) => {
+                    assert!(length > 0 && out.len() <= 64 * bytes.len());
+                    requests.push(request);
+                    unread.drain(..length);
+                }
+                Ok(None) => break,
+                Err(reason) => return (format!("{requests:?} {out:?} {reason}"), false),
+            }
+        }
+        assert!(unread.len() <= world.limits.frame_bytes as usize + 5, "it waits for more than a frame");
+    }
+    (format!("{requests:?} {out:?}"), unread.is_empty())
+}
+
+pub fn native_samples() -> Vec<Vec<u8>> {
+    use client::Request;
+    let (point, stack) = (glam::Vec3::new(1.0, 2.0, 3.0).into(), StackId::derive("", 0).0.to_string());
+    let portion = wire::Portion { stack: stack.clone(), count: 2 };
+    let hello = Hello {
+        appearance: [("hair".into(), -2)].into(),
+        invite: "code".into(),
+        ..Hello::sign_up("Ада", "a password")
+    };
+    let scripts = [
+        vec![
+            Request::Hello(hello),
+            Request::MoveTo(point),
+            Request::whisper("Bob", "Hi"),
+            Request::animate(7, 0.5),
+        ],
+        vec![Request::offer(5, [portion.clone()]), Request::Drop(portion), Request::Equip(stack)],
+        vec![
+            Request::Play(wire::Play::new("Ada")),
+            Request::report("Bob", "Rude"),
+            Request::act(wire::Button::Tertiary, 9),
+        ],
+    ];
+    let frame = |request| ClientMessage::from(request).encode_length_delimited_to_vec();
+    scripts.map(|script| script.into_iter().flat_map(frame).collect()).into()
+}
+
+pub fn l2unity_samples() -> Vec<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for packet in [
+        ClientPacket::AuthRequest { username: "林".into() },
+        ClientPacket::LoadWorld {},
+        ClientPacket::RequestMove { x: 1.0, y: 2.0, z: 3.0 },
+        ClientPacket::SendMessage { text: "Hi".into() },
+        ClientPacket::RequestAttack { target: 5, attack_type: 1 },
+    ] {
+        packet.encode(&mut bytes).expect("each is short");
+    }
+    vec![bytes]
+}
+
+pub fn zelands_samples() -> Vec<Vec<u8>> {
+    let sample = |id: &str| {
+        let mut bytes = Vec::new();
+        amp::command("PlayerConnected", &[("_ask", &1), ("client_id", &id)], &mut bytes);
+        amp::command("PlayerMoved", &[("x", &8700), ("y", &8700), ("status", &"up_idle")], &mut bytes);
+        amp::command("PlayerMoving", &[("_ask", &"a"), ("x", &-0.5), ("y", &1.0)], &mut bytes);
+        for name in
+            ["PlayerItemEquipped", "PlayerItemDropped", "PlayerItemCollected", "PlayerClientReady", "Fly"]
+        {
+            amp::command(name, &[("_ask", &2), ("item_id", &3_000_000_001_u32)], &mut bytes);
+        }
+        amp::put(&[("_answer", &0)], &mut bytes);
+        bytes
+    };
+    ["", "123123asdasd"].map(sample).into()
+}

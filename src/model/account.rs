@@ -1,0 +1,152 @@
+//! Accounts: what proves one, and what its owner can ask of it.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use sha2::{Digest as _, Sha256};
+use uuid::Uuid;
+
+use super::{AccountId, Name, SessionId, Values};
+
+pub type Digest = [u8; 32];
+
+/// Text that must not reach a log or the disk.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Secret(pub String);
+
+impl Secret {
+    /// The length of those that the server makes.
+    pub const BYTES: usize = 32;
+
+    pub fn random(bits: [u8; 16]) -> Self {
+        Self(Uuid::from_bytes(bits).simple().to_string())
+    }
+
+    /// A fast hash is enough for random bits. It is not for a password.
+    pub fn digest(&self) -> Digest {
+        Sha256::digest(&self.0).into()
+    }
+
+    pub fn is_fit_password(&self) -> bool {
+        self.0.chars().count() >= 8 && self.0.len() <= 256
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Secret")
+    }
+}
+
+/// Names one request of a session, and tells its answers from late ones to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticket(pub Uuid);
+
+/// What the store compares with an account. The porter has done any checking that takes time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Credential {
+    Secret(Digest),
+    /// The stored hash that a password was found to match, or a new one.
+    Password(Secret),
+    /// Whom a token of the login service names.
+    Subject(String),
+    /// The name alone, which is all that the l2unity protocol has.
+    L2unityName,
+    ZelandsId(Digest),
+    Pass(Pass),
+}
+
+/// Shows that a session has proved an account since its password last changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pass {
+    pub account: AccountId,
+    pub generation: u64,
+}
+
+/// An account as its owner's session knows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub pass: Pass,
+    pub name: String,
+    pub kind: AccountKind,
+    /// The one last played is first.
+    pub characters: Vec<Listing>,
+    /// The names of the characters that it does not hear.
+    pub ignored: Vec<Arc<str>>,
+    pub muted_until_ms: u64,
+}
+
+impl Account {
+    pub const MAX_IGNORED: usize = 100;
+    pub const MAX_REPORTS: usize = 20;
+    pub const MAX_SUBJECT_BYTES: usize = 255;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AccountKind {
+    Guest,
+    Password,
+    Token,
+}
+
+/// A character, for its owner to choose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub name: String,
+    pub class: String,
+    pub appearance: Values<i32>,
+    pub experience: u64,
+}
+
+/// A change that a session asks for its account. Each is harmless twice.
+#[derive(Clone, Debug)]
+pub struct Chore {
+    pub ticket: Ticket,
+    pub session: SessionId,
+    pub pass: Pass,
+    pub at_ms: u64,
+    pub change: AccountChange,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AccountChange {
+    /// `secret` takes the place of all that the account had.
+    Password {
+        hash: Secret,
+        secret: Digest,
+    },
+    DeleteCharacter(Name),
+    Ignore(Name),
+    Unignore(Name),
+    Report {
+        about: Name,
+        reason: String,
+    },
+}
+
+/// Something for the porter to turn into a [`Credential`].
+#[derive(Clone, Debug)]
+pub struct Inquiry {
+    pub ticket: Ticket,
+    pub session: SessionId,
+    pub address: IpAddr,
+    pub question: Question,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    Password {
+        name: Name,
+        password: Secret,
+        signs_up: bool,
+    },
+    /// `old` counts only if the account has a password.
+    NewPassword {
+        account: AccountId,
+        old: Secret,
+        new: Secret,
+    },
+    Token(Secret),
+}

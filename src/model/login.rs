@@ -1,0 +1,127 @@
+//! Proving an account, and taking one of its characters.
+
+use std::sync::Arc;
+
+use thiserror::Error;
+
+use super::{
+    Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Holdings, Kit,
+    Limit, Move, Name, Seq, SessionId, Ticket, ZoneId,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Login {
+    /// A new account takes it as its id.
+    pub ticket: Ticket,
+    pub session: SessionId,
+    pub at_ms: u64,
+    /// That of the account or of one of its characters, unless `shown` finds the account by itself.
+    pub name: Option<Name>,
+    pub shown: Option<Credential>,
+    /// What would prove a new account, if anything ever will; or why there is to be none.
+    pub sign_up: Result<Option<Credential>, LoginRefusal>,
+    pub invite: Option<Digest>,
+    /// A secret that is to stand in for the password for a while.
+    pub remember: Option<Digest>,
+    /// `None` in a protocol that tells none.
+    pub client_version: Option<u32>,
+    /// `None` only lists the characters.
+    pub play: Option<Play>,
+}
+
+/// Which character a login wants.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Play {
+    /// The account's character of this name, or else the one to create. Its id is new for each attempt.
+    pub draft: Character,
+    /// Whether the character last played will do, if none has the name.
+    pub takes_any: bool,
+    /// Why the draft cannot be created. It is no reason to turn away a character that exists.
+    pub objection: Option<LoginRefusal>,
+    pub most_characters: u32,
+    pub starting_items: Vec<Move>,
+    /// Take the character even if another session holds it.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LoginOutcome {
+    Listed(Box<Account>),
+    Granted(Box<Grant>),
+    /// The player is still in the world, and now this session's.
+    Inherited(Box<Grant>, Box<Bequest>),
+    /// The credential is right, but this session has the character.
+    Held(SessionId),
+    Refused(LoginRefusal),
+}
+
+/// The right to offer a character to a zone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub account: Account,
+    pub character: Character,
+    pub holdings: Arc<Holdings>,
+    pub entity: EntityId,
+    pub epoch: Epoch,
+    /// Whether it was taken from a zone. If not, the last offer was only slow, and can have harmed none.
+    pub was_placed: bool,
+}
+
+/// A login that is waiting for a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heir {
+    pub session: SessionId,
+    pub ticket: Ticket,
+}
+
+/// All that one session knows of its player, for another to go on from. The zone notices nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bequest {
+    pub from: SessionId,
+    pub heir: Heir,
+    pub character: CharacterId,
+    pub entity: Entity,
+    pub kit: Arc<Kit>,
+    pub inbox: ZoneId,
+    pub shown_ms: u64,
+    pub acknowledged: Seq,
+    pub commands: Vec<Command>,
+    pub heard: Seq,
+}
+
+/// Why a login failed. The connection stays open for another try.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum LoginRefusal {
+    #[error("a name is 1 to {} visible characters, with single spaces only between them", Name::MAX_CHARS)]
+    InvalidName,
+    #[error("that name is taken; give its password or secret, or pick another")]
+    NameTaken,
+    #[error("that character is already connected")]
+    AlreadyOnline,
+    #[error("this connection is logged in already")]
+    AlreadyLoggedIn,
+    #[error("log in first")]
+    NotLoggedIn,
+    #[error("this account is banned: {0}")]
+    Banned(String),
+    #[error("{0}")]
+    InvalidChoice(String),
+    #[error("the name or the password is wrong")]
+    WrongPassword,
+    #[error("a password has at least 8 characters, and at most 256 bytes")]
+    WeakPassword,
+    #[error("the token is not valid: {0}")]
+    InvalidToken(String),
+    #[error("this server takes no new guests; sign up for an account")]
+    NoGuests,
+    #[error("a new account needs an invite code that is still valid")]
+    NoInvite,
+    #[error("only staff can log in just now: {0}")]
+    StaffOnly(String),
+    #[error("version {least} or later of the game is needed: {message}")]
+    OldClient { least: u32, message: String },
+    #[error("an account has at most {0} characters")]
+    TooManyCharacters(u32),
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}

@@ -1,0 +1,113 @@
+//! How many connections there may be, in all and from one address.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
+
+use ipnet::IpNet;
+use tracing::warn;
+
+use super::Proxies;
+use crate::content::Limits;
+use crate::model::{Limit, Rate, Rations, household};
+
+const MAX_OPERATORS: u32 = 32;
+const MAX_REFUSALS: u32 = 256;
+/// For the database, backups and the log. The store stops the server if it cannot open a file.
+const SPARE_FILES: u64 = 64;
+const FILES_PER_THREAD: u64 = 4;
+
+/// Shares out the process's file descriptors, so that no kind of connection can take those of another.
+pub struct Quotas {
+    pub players: Arc<Quota>,
+    /// HTTP connections on the players' port, until they become WebSockets.
+    pub browsers: Arc<Quota>,
+    pub operators: Arc<Quota>,
+    /// Those that are being told why they cannot stay.
+    pub refusals: Arc<Quota>,
+}
+
+impl Quotas {
+    pub fn new(limits: &Limits, proxies: &Proxies, files: u64, threads: u64) -> Self {
+        let spare =
+            files.saturating_sub(SPARE_FILES + FILES_PER_THREAD * threads).clamp(16, u32::MAX.into()) as u32;
+        let (operators, refusals, browsers) =
+            (MAX_OPERATORS.min(spare / 8), MAX_REFUSALS.min(spare / 16), spare / 8);
+        let players = limits.connections.min(spare - operators - refusals - browsers);
+        if players < limits.connections {
+            warn!(files, connections = players, "the limit on open files lowers the limit on connections");
+        }
+        let (each, unlimited) =
+            (limits.connections_per_address, [&limits.unlimited_addresses[..], &proxies.0].concat());
+        // One player's browser opens six at once.
+        let each_browsing = if each == 0 { 0 } else { each.max(32) };
+        Self {
+            players: Quota::new(players, each, Rate::new(each, 60), unlimited.clone()),
+            browsers: Quota::new(browsers, each_browsing, Rate::new(0, 0), unlimited),
+            operators: Quota::new(operators, 0, Rate::new(0, 0), Vec::new()),
+            refusals: Quota::new(refusals, refusals.div_ceil(4), Rate::new(0, 0), proxies.0.clone()),
+        }
+    }
+}
+
+pub struct Quota {
+    most: u32,
+    /// 0 is no limit.
+    most_per_address: u32,
+    unlimited: Vec<IpNet>,
+    began: Instant,
+    tally: Mutex<Tally>,
+}
+
+struct Tally {
+    open: u32,
+    by_address: BTreeMap<IpAddr, u32>,
+    openings: Rations<IpAddr>,
+}
+
+/// One connection's place in a quota, until it is dropped.
+pub struct Permit {
+    quota: Arc<Quota>,
+    address: Option<IpAddr>,
+}
+
+impl Quota {
+    fn new(most: u32, most_per_address: u32, openings: Rate, unlimited: Vec<IpNet>) -> Arc<Self> {
+        let tally = Tally { open: 0, by_address: BTreeMap::new(), openings: Rations::new(openings) };
+        Arc::new(Self { most, most_per_address, unlimited, began: Instant::now(), tally: tally.into() })
+    }
+
+    pub fn enter(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
+        let is_counted = self.most_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
+        let (address, mut tally) = (is_counted.then(|| household(from)), self.tally());
+        if tally.open >= self.most {
+            return Err(Limit::Connections(self.most));
+        }
+        if let Some(address) = address {
+            let is_full = tally.by_address.get(&address) >= Some(&self.most_per_address);
+            if is_full || !tally.openings.take(address, self.began.elapsed().as_millis() as u64) {
+                return Err(Limit::ConnectionsPerAddress(self.most_per_address));
+            }
+            *tally.by_address.entry(address).or_default() += 1;
+        }
+        tally.open += 1;
+        Ok(Permit { quota: self.clone(), address })
+    }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().expect("nothing panics while it holds the lock")
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        let mut tally = self.quota.tally();
+        tally.open -= 1;
+        if let Some(address) = self.address
+            && let Some(open @ 2..) = tally.by_address.remove(&address)
+        {
+            tally.by_address.insert(address, open - 1);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The protocol of the Zelands game. `docs/zelands.md` lists how the world maps onto it.
+//!
+//! Its document and its code spell keys differently, so both are sent and either is taken.
+
+pub mod amp;
+mod bag;
+mod screen;
+mod sights;
+mod stock;
+
+use std::fmt::Display;
+
+use glam::{Vec2, Vec3};
+
+use self::amp::AmpBox;
+use self::bag::Labels;
+use self::screen::Facing;
+pub use self::sights::Sights;
+use self::stock::Sprites;
+pub use self::stock::StockSights;
+use super::{Codec, Context, Dialect, LoginRequest, Proof, Reach, Reply, Request};
+use crate::content::World;
+use crate::model::{
+    Button, CloseReason, Command, Entity, EntityId, ItemCommand, Message, Order, Refusal, Secret, forward,
+};
+use crate::view::Changes;
+
+/// The stock client sends this as its id, whoever runs it.
+const STOCK_ID: &str = "123123asdasd";
+
+#[derive(Default)]
+pub struct Zelands {
+    /// The tag of the PlayerConnected that awaits its answer, and the id that it gave.
+    connecting: Option<(String, Secret)>,
+    /// Set for the stock client.
+    sprites: Option<Sprites>,
+    /// Whether it has sent PlayerClientReady, and awaits PlayerCreated.
+    is_ready: bool,
+    own: Option<EntityId>,
+    labels: Labels,
+}
+
+impl Codec for Zelands {
+    fn dialect(&self) -> Dialect {
+        if self.sprites.is_some() { Dialect::StockZelands } else { Dialect::Zelands }
+    }
+
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        context: Context<'_>,
+    ) -> Result<Option<(Request, usize)>, CloseReason> {
+        let parsed = AmpBox::parse(bytes, context.world.limits.frame_bytes);
+        let read = |asked: AmpBox<'_>| Ok((self.request(&asked, context)?, asked.length));
+        parsed.and_then(|asked| asked.map(read).transpose()).map_err(CloseReason::Malformed)
+    }
+
+    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+        match reply {
+            Reply::Accepted { name, new_secret } => {
+                if let Some((tag, Secret(given))) = self.connecting.take() {
+                    amp::put(
+                        &[("_answer", &tag), ("client_id", &new_secret.unwrap_or(&given)), ("name", &name)],
+                        out,
+                    );
+                }
+            }
+            Reply::LoginRefused(refusal) => {
+                show("screen", refusal, out);
+                self.connecting.take().into_iter().for_each(|(tag, _)| fail(&tag, "REFUSED", refusal, out));
+            }
+            Reply::Entered { entity, .. } => {
+                self.own = Some(entity.id);
+                self.create_player(out);
+                screen::place("PlayerSpawn", entity, entity.motion.place, &[], world, out);
+            }
+            Reply::Placed { own, place, teleported: true } => {
+                screen::place("PlayerSpawn", own, place, &[], world, out)
+            }
+            Reply::Placed { .. } | Reply::Bag(_) if self.sprites.is_some() => {}
+            Reply::Placed { own, place, .. } => screen::place("EntityMoved", own, place, &[], world, out),
+            Reply::Bag(holdings) => show("chat", self.labels.list(holdings, world), out),
+            Reply::Refused(_, refusal) => show("chat", refusal, out),
+            Reply::Message(text) => message(text, out),
+            Reply::Closing(reason) if reason.is_news() => {
+                show("screen", format_args!("Disconnected: {reason}"), out)
+            }
+            Reply::Closing(_)
+            | Reply::Pong { .. }
+            | Reply::Account { .. }
+            | Reply::Done(_)
+            | Reply::Sheet { .. }
+            | Reply::Trading { .. }
+            | Reply::Party(_) => {}
+        }
+    }
+
+    fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>) {
+        match &mut self.sprites {
+            Some(sprites) => sprites.frame(changes, out),
+            None => out.extend(changes.steps.iter().chain(&changes.rest)),
+        }
+    }
+}
+
+impl Zelands {
+    /// Every command that is understood is answered with success. A refusal comes later, as a message.
+    fn request(&mut self, asked: &AmpBox<'_>, mut context: Context<'_>) -> Result<Request, String> {
+        let tag = asked.get("_ask");
+        let Some(name) = asked.get("_command") else {
+            let is_answer = asked.get("_answer").or(asked.get("_error")).is_some();
+            return if is_answer {
+                Ok(Request::Nothing)
+            } else {
+                Err("a box has no `_command` or `_answer`".into())
+            };
+        };
+        let act = |button| {
+            Request::Command(Command::Act(Order { is_free_aimed: true, ..Order::new(button, None) }))
+        };
+        let request = match name {
+            "PlayerConnected" => return Ok(self.connect(asked, &context)),
+            "PlayerDisconnected" => Request::LogOut,
+            "PlayerClientReady" => {
+                self.is_ready = true;
+                self.create_player(context.out);
+                Request::Nothing
+            }
+            "PlayerMoved" => moved(asked, &context)?,
+            "PlayerMoving" => {
+                Request::Command(Command::Steer(Vec2::new(asked.number("x")?, asked.number("y")?)))
+            }
+            "PlayerPrimaryAction" => act(Button::Primary),
+            "PlayerSecondaryAction" => act(Button::Secondary),
+            "PlayerTertiaryAction" => act(Button::Tertiary),
+            "PlayerItemCollected" => {
+                item(self.labels.collect(asked.number("item_id")?, &context), &mut context)
+            }
+            "PlayerItemEquipped" => item(self.labels.equip(asked.number("item_id")?, &context), &mut context),
+            "PlayerItemDropped" => item(self.labels.drop(asked.number("item_id")?, &context), &mut context),
+            _ => {
+                tag.into_iter().for_each(|tag| {
+                    fail(tag, "UNHANDLED", format_args!("Unhandled Command: {name:?}"), context.out)
+                });
+                return Ok(Request::Nothing);
+            }
+        };
+        tag.into_iter().for_each(|tag| amp::put(&[("_answer", &tag)], context.out));
+        Ok(request)
+    }
+
+    fn connect(&mut self, asked: &AmpBox<'_>, context: &Context<'_>) -> Request {
+        let id = Secret(asked.get("client_id").unwrap_or_default().into());
+        self.connecting = asked.get("_ask").map(|tag| (tag.into(), id.clone()));
+        if context.player.is_none() {
+            self.sprites = (id.0 == STOCK_ID).then(Sprites::default);
+        }
+        let proof = if self.sprites.is_some() { Proof::None } else { Proof::ZelandsId(id) };
+        let mut login = LoginRequest::new(String::new(), proof, Reach::World);
+        login.wish.class = Some(context.world.zelands.class.clone());
+        Request::Login(login.into())
+    }
+
+    /// Once both the client and its player are ready, in either order.
+    fn create_player(&mut self, out: &mut Vec<u8>) {
+        if let Some(EntityId(id)) = self.own.filter(|_| self.is_ready) {
+            self.is_ready = false;
+            amp::command("PlayerCreated", &[ASK, ("player_id", &id)], out);
+        }
+    }
+}
+
+fn moved(asked: &AmpBox<'_>, Context { world, player, .. }: &Context<'_>) -> Result<Request, String> {
+    let to = Vec2::new(asked.number("x")?, asked.number("y")?) / world.zelands.pixels_per_m;
+    let ground = |(entity, _): (&Entity, _)| {
+        let (terrain, y) = (&world.map(entity.motion.place.map).terrain, entity.motion.place.position.y);
+        terrain.ground(Vec3::new(to.x, y, to.y)).map_or(y, |ground| ground.y)
+    };
+    let mut commands = vec![Command::MoveTo(Vec3::new(to.x, player.map_or(0.0, ground), to.y))];
+    let status = asked.get("status");
+    if let Some((facing, is_walking)) = status.or(asked.get("orientation")).and_then(Facing::parse) {
+        // An orientation alone does not say when the player stops.
+        let direction = if is_walking && status.is_some() { forward(facing.heading()) } else { Vec2::ZERO };
+        commands.extend([
+            Command::Turn(facing.heading()),
+            Command::ShowDirection(Vec3::new(direction.x, 0.0, direction.y)),
+        ]);
+    }
+    Ok(Request::Commands(commands))
+}
+
+fn item(command: Option<ItemCommand>, context: &mut Context<'_>) -> Request {
+    if command.is_none() {
+        show("chat", Refusal::NoSuchItem, context.out);
+    }
+    command.map_or(Request::Nothing, |command| Request::Command(Command::Item(command)))
+}
+
+fn message(message: &Message, out: &mut Vec<u8>) {
+    match message {
+        Message::World { from, text } => show("chat", format_args!("{from}: {text}"), out),
+        Message::Whisper { from, text, .. } => show("chat", format_args!("{from}: (whisper) {text}"), out),
+        Message::LoggedIn(name) => show("chat", format_args!("{name} has arrived."), out),
+        Message::LoggedOff(name) => show("chat", format_args!("{name} has left."), out),
+        Message::OnScreen(text) => show("screen", text, out),
+        Message::Party { .. } | Message::Invited(_) => {}
+    }
+}
+
+/// Twisted drops the connection on a command that it has no responder for, unless that asks for an answer.
+/// No answer is read, so one tag serves for all.
+const ASK: amp::Field<'static> = ("_ask", &0);
+
+fn show(kind: &str, message: impl Display, out: &mut Vec<u8>) {
+    amp::command("ShowMessage", &[ASK, ("message", &message), ("type", &kind)], out);
+}
+
+fn fail(tag: &str, code: &str, description: impl Display, out: &mut Vec<u8>) {
+    amp::put(&[("_error", &tag), ("_error_code", &code), ("_error_description", &description)], out);
+}

@@ -1,0 +1,55 @@
+//! The game's screen: whole pixels, with X to the right and Z down, and four ways to face.
+
+use glam::{Vec2, Vec3Swizzles};
+
+use super::amp::{self, Field};
+use crate::content::World;
+use crate::model::{Entity, Place};
+
+/// In quarter turns from +Z.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Facing(usize);
+
+impl Facing {
+    const NAMES: [&str; 4] = ["down", "right", "up", "left"];
+
+    /// Reads a status like `left` or `up_idle`. Also returns whether it is one of walking.
+    pub fn parse(status: &str) -> Option<(Self, bool)> {
+        let name = status.split('_').next()?;
+        Some((Self(Self::NAMES.iter().position(|known| *known == name)?), name == status))
+    }
+
+    pub fn of(heading: f32) -> Self {
+        Self((heading / 90.0).round() as usize % 4)
+    }
+
+    pub fn heading(self) -> f32 {
+        self.0 as f32 * 90.0
+    }
+}
+
+pub fn pixels(place: Place, world: &World) -> [i64; 2] {
+    (place.position.xz() * world.zelands.pixels_per_m).round().as_i64vec2().to_array()
+}
+
+/// Appends a command about an entity.
+pub fn about(name: &str, entity: &Entity, fields: &[Field<'_>], out: &mut Vec<u8>) {
+    let ids: &[Field<'_>] = &[("uid", &entity.id.0), ("entity_id", &entity.id.0)];
+    amp::command(name, &[ids, fields].concat(), out);
+}
+
+/// Appends one that also says where it is.
+pub fn place(
+    name: &str,
+    entity: &Entity,
+    place: Place,
+    fields: &[Field<'_>],
+    world: &World,
+    out: &mut Vec<u8>,
+) {
+    let ([x, y], orientation) = (pixels(place, world), Facing::NAMES[Facing::of(entity.motion.heading).0]);
+    let is_walking = entity.motion.direction.xz() != Vec2::ZERO;
+    let status = format_args!("{orientation}{}", if is_walking { "" } else { "_idle" });
+    let pose: &[Field<'_>] = &[("x", &x), ("y", &y), ("orientation", &orientation), ("status", &status)];
+    about(name, entity, &[pose, fields].concat(), out);
+}

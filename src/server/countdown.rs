@@ -1,0 +1,46 @@
+//! Counting down to a restart. The server only stops; whatever runs it starts it again.
+
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::Operator;
+
+/// The seconds before the end at which players are reminded.
+const REMINDERS_S: [u32; 10] = [3600, 1800, 900, 600, 300, 120, 60, 30, 10, 5];
+
+/// The seconds that it starts from, and the operator's message.
+#[derive(Clone, Default)]
+pub struct Countdown(pub watch::Sender<Option<(u32, String)>>);
+
+impl Operator {
+    pub(super) async fn keep_counting_down(self) {
+        let mut orders = self.countdown.0.subscribe();
+        loop {
+            let order = orders.borrow_and_update().clone();
+            let run = async {
+                if let Some((seconds, message)) = order {
+                    self.count_down(seconds, &message).await;
+                }
+                std::future::pending().await
+            };
+            tokio::select! {
+                () = run => {}
+                _ = orders.changed() => {}
+            }
+        }
+    }
+
+    async fn count_down(&self, seconds: u32, message: &str) {
+        let end = Instant::now() + Duration::from_secs(seconds.into());
+        for left_s in [seconds].into_iter().chain(REMINDERS_S.into_iter().filter(|left_s| *left_s < seconds))
+        {
+            sleep_until(end - Duration::from_secs(left_s.into())).await;
+            let left = humantime::format_duration(Duration::from_secs(left_s.into()));
+            self.announce(format!("The server restarts in {left}. {message}").trim_end()).ok();
+        }
+        sleep_until(end).await;
+        self.halt.ask();
+    }
+}

@@ -1,0 +1,21 @@
+//! Reads the keys of the game's login service.
+
+use std::path::PathBuf;
+
+use super::{Jwt, ServeError};
+use crate::content::read_text;
+use crate::porter::LoginService;
+
+pub fn load(Jwt { secrets, public_keys, issuer, audience }: &Jwt) -> Result<LoginService, ServeError> {
+    let mut service = LoginService::new(issuer.clone(), audience.clone());
+    let mut add = |file: &PathBuf, add: fn(&mut LoginService, &str) -> Result<(), &'static str>| {
+        let added =
+            read_text(file).map_err(|error| error.to_string()).and_then(|text| Ok(add(&mut service, &text)?));
+        added.map_err(|cause| {
+            ServeError::Config(format!("cannot check tokens with {}: {cause}", file.display()))
+        })
+    };
+    secrets.iter().try_for_each(|file| add(file, LoginService::add_secret))?;
+    public_keys.iter().try_for_each(|file| add(file, LoginService::add_public_key))?;
+    Ok(service)
+}

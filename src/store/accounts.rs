@@ -1,0 +1,272 @@
+//! Accounts' records: finding one, what proves it, and making and unmaking its characters.
+
+use super::ledger::Cause;
+use super::records::account::Proof;
+use super::records::{self, Identity, Ignored, Presence, Report, uuid};
+use super::tables::{Backend, Source, Table, Tables};
+use super::{Done, KeyValueStore, StoreError};
+use crate::model::{
+    Account, AccountId, AccountKind, Character, CharacterId, CloseReason, Credential, Destination, Digest,
+    Listing, Mail, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
+};
+
+/// One for each of a player's devices.
+const MAX_SECRETS: usize = 8;
+const SECRET_LIFE_MS: u64 = 30 * 86_400_000;
+
+/// An account's record, read for a decision.
+pub struct File {
+    pub id: AccountId,
+    pub record: records::Account,
+}
+
+impl File {
+    pub fn new(id: AccountId, name: Option<&Name>, credential: Option<Credential>) -> Self {
+        let name = name.map(|name| name.text().to_string()).unwrap_or_default();
+        let mut record = records::Account { name, ..Default::default() };
+        match credential {
+            Some(Credential::Secret(hash)) => {
+                record.secrets.push(records::Secret { sha256: hash.into(), expires_ms: None })
+            }
+            other => record.proof = other.as_ref().and_then(proof),
+        }
+        Self { id, record }
+    }
+
+    pub fn pass(&self) -> Pass {
+        Pass { account: self.id, generation: self.record.generation }
+    }
+
+    pub fn kind(&self) -> AccountKind {
+        match self.record.proof {
+            Some(Proof::Password(_)) => AccountKind::Password,
+            Some(Proof::Subject(_)) => AccountKind::Token,
+            Some(Proof::L2unityName(_) | Proof::ZelandsIdSha256(_)) | None => AccountKind::Guest,
+        }
+    }
+
+    pub fn password(&self) -> Option<Secret> {
+        if let Some(Proof::Password(hash)) = &self.record.proof { Some(Secret(hash.clone())) } else { None }
+    }
+
+    pub fn is_proved_by(&self, shown: &Credential, at_ms: u64) -> bool {
+        match shown {
+            Credential::Pass(pass) => *pass == self.pass(),
+            Credential::Secret(hash) => self
+                .record
+                .secrets
+                .iter()
+                .any(|it| it.sha256 == hash && it.expires_ms.is_none_or(|ms| at_ms < ms)),
+            _ => self.record.proof == proof(shown),
+        }
+    }
+
+    /// Whether it is a guest's that nobody has wanted since then, or that nobody can prove.
+    pub fn is_abandoned(&self, since_ms: u64) -> bool {
+        let records::Account { proof, secrets, last_login_ms, is_staff, banned_until_ms, .. } = &self.record;
+        let is_unprovable = proof.is_none() && secrets.is_empty();
+        let is_kept = *is_staff || *last_login_ms >= since_ms || *banned_until_ms > since_ms;
+        self.kind() == AccountKind::Guest && (is_unprovable || !is_kept)
+    }
+
+    pub fn remember(&mut self, secret: Digest, at_ms: u64) {
+        let secrets = &mut self.record.secrets;
+        secrets.retain(|it| it.sha256 != secret);
+        secrets.push(records::Secret { sha256: secret.into(), expires_ms: Some(at_ms + SECRET_LIFE_MS) });
+        secrets.drain(..secrets.len().saturating_sub(MAX_SECRETS));
+    }
+
+    /// Nothing that proved it before does any longer. Returns false if it is of a kind that has no password.
+    pub fn set_password(&mut self, Secret(hash): Secret) -> bool {
+        let may = matches!(self.record.proof, None | Some(Proof::Password(_)));
+        if may {
+            (self.record.proof, self.record.secrets) = (Some(Proof::Password(hash)), Vec::new());
+            self.record.generation += 1;
+        }
+        may
+    }
+
+    pub fn characters(&self) -> Result<Vec<CharacterId>, StoreError> {
+        self.record.characters.iter().map(|id| uuid(id).map(CharacterId)).collect()
+    }
+
+    /// Its keys in [`Table::Logins`].
+    fn keys(&self) -> Vec<Vec<u8>> {
+        let named = Some(Name::stored(&self.record.name)).filter(|name| !name.text().is_empty());
+        named.iter().flat_map(name_keys).chain(self.record.proof.as_ref().and_then(proof_key)).collect()
+    }
+}
+
+fn proof(credential: &Credential) -> Option<Proof> {
+    match credential {
+        Credential::Password(Secret(hash)) => Some(Proof::Password(hash.clone())),
+        Credential::Subject(subject) => Some(Proof::Subject(subject.clone())),
+        Credential::L2unityName => Some(Proof::L2unityName(true)),
+        Credential::ZelandsId(hash) => Some(Proof::ZelandsIdSha256(hash.into())),
+        Credential::Secret(_) | Credential::Pass(_) => None,
+    }
+}
+
+fn proof_key(proof: &Proof) -> Option<Vec<u8>> {
+    match proof {
+        Proof::Subject(subject) => Some([b"t", subject.as_bytes()].concat()),
+        Proof::ZelandsIdSha256(hash) => Some([&b"z"[..], hash].concat()),
+        Proof::Password(_) | Proof::L2unityName(_) => None,
+    }
+}
+
+fn name_keys(name: &Name) -> [Vec<u8>; 2] {
+    [[b"e", name.text().as_bytes()].concat(), [b"n", name.key().as_bytes()].concat()]
+}
+
+impl<B: Source> Tables<B> {
+    pub fn file(&self, id: AccountId) -> Result<Option<File>, StoreError> {
+        Ok(self.get(Table::Accounts, id.0.as_bytes())?.map(|record| File { id, record }))
+    }
+
+    pub fn identity(&self, id: CharacterId) -> Result<Option<Identity>, StoreError> {
+        self.get(Table::Identities, id.0.as_bytes())
+    }
+
+    pub fn file_of(&self, character: CharacterId) -> Result<File, StoreError> {
+        let Identity { account, .. } = self.require(Table::Identities, character.0.as_bytes())?;
+        Ok(File { id: AccountId(uuid(&account)?), record: self.require(Table::Accounts, &account)? })
+    }
+
+    /// Folding follows Unicode's tables, which change. The exact spelling always finds its character, and a
+    /// key of older tables may have outlived it.
+    pub fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
+        let id = match self.bytes(Table::Spellings, name.text().as_bytes())? {
+            None => self.bytes(Table::Names, name.key().as_bytes())?,
+            exact => exact,
+        };
+        let Some(id) = id.map(|bytes| uuid(&bytes).map(CharacterId)).transpose()? else { return Ok(None) };
+        Ok(self.identity(id)?.map(|_| id))
+    }
+
+    /// The account that has this name, or a character of it.
+    pub fn file_named(&self, name: &Name) -> Result<Option<File>, StoreError> {
+        match self.named(name)? {
+            Some(character) => self.file_of(character).map(Some),
+            None => self.file_under(name_keys(name)),
+        }
+    }
+
+    pub fn file_proved_by(&self, credential: &Credential) -> Result<Option<File>, StoreError> {
+        match credential {
+            Credential::Pass(pass) => self.file(pass.account),
+            _ => self.file_under(proof(credential).as_ref().and_then(proof_key)),
+        }
+    }
+
+    pub fn put_file(&mut self, file: &File) {
+        self.put(Table::Accounts, file.id.0.as_bytes(), &file.record);
+    }
+
+    pub fn index_file(&mut self, file: &File) {
+        file.keys().iter().for_each(|key| self.set(Table::Logins, key, Some(file.id.0.into())));
+    }
+
+    pub fn set_name(&mut self, name: &Name, character: Option<CharacterId>) {
+        self.set(Table::Names, name.key().as_bytes(), character.map(|id| id.0.into()));
+        self.set(Table::Spellings, name.text().as_bytes(), character.map(|id| id.0.into()));
+    }
+
+    /// Those that still exist, with their names.
+    pub fn ignored(&self, by: AccountId) -> Result<Vec<(CharacterId, String)>, StoreError> {
+        let mut ignored = Vec::new();
+        for id in self.get::<Ignored>(Table::Ignored, by.0.as_bytes())?.unwrap_or_default().characters {
+            let id = CharacterId(uuid(&id)?);
+            ignored.extend(self.identity(id)?.map(|identity| (id, identity.name)));
+        }
+        Ok(ignored)
+    }
+
+    pub fn describe(&self, file: &File) -> Result<Account, StoreError> {
+        let list = |id: CharacterId| {
+            let Identity { name, class, appearance, .. } =
+                self.require(Table::Identities, id.0.as_bytes())?;
+            Ok(Listing { name, class, appearance, experience: self.header(id)?.experience })
+        };
+        Ok(Account {
+            pass: file.pass(),
+            name: file.record.name.clone(),
+            kind: file.kind(),
+            characters: file.characters()?.into_iter().map(list).collect::<Result<_, StoreError>>()?,
+            ignored: self.ignored(file.id)?.into_iter().map(|(_, name)| name.into()).collect(),
+            muted_until_ms: file.record.muted_until_ms,
+        })
+    }
+
+    fn file_under(&self, keys: impl IntoIterator<Item = Vec<u8>>) -> Result<Option<File>, StoreError> {
+        let id = keys.into_iter().find_map(|key| self.bytes(Table::Logins, &key).transpose()).transpose()?;
+        id.map_or(Ok(None), |id| self.file(AccountId(uuid(&id)?)))
+    }
+}
+
+impl<B: Backend> KeyValueStore<B> {
+    /// Those that have one of the account's characters.
+    pub(super) fn sessions(&self, file: &File) -> Result<Vec<SessionId>, StoreError> {
+        let session = |id| self.entry(id).map(|entry| entry.owner.session).transpose();
+        file.characters()?.into_iter().filter_map(session).collect()
+    }
+
+    pub(super) fn close_sessions(
+        &self,
+        file: &File,
+        except: Option<SessionId>,
+        reason: &CloseReason,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        let sessions = self.sessions(file)?.into_iter().filter(|session| Some(*session) != except);
+        mail.extend(sessions.map(|session| Mail::Session(session, ToSession::Close(reason.clone()))));
+        Ok(())
+    }
+
+    pub(super) fn create_character(&mut self, character: Character, account: AccountId) {
+        let (Character { id, name, class, appearance, standing }, mut presence) =
+            (character, Presence::default());
+        presence.set_standing(standing);
+        self.tables.set_name(&name, Some(id));
+        let identity =
+            Identity { name: name.text().to_string(), class, appearance, account: account.0.into() };
+        self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
+        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
+    }
+
+    /// Its items are destroyed through the ledger, so that they still add up.
+    pub(super) fn delete_character(
+        &mut self,
+        id: CharacterId,
+        by: &str,
+        at_ms: u64,
+        mail: &mut Vec<Mail>,
+    ) -> Done {
+        self.transfer(&mut self.entry(id)?, None, None, mail);
+        let destroy = |Stack { id: stack, item, count, .. }| Move {
+            item,
+            count,
+            from: Origin::Held(id, stack),
+            to: Destination::Nowhere,
+        };
+        let moves: Vec<_> = self.tables.holdings(id)?.stacks.into_iter().map(destroy).collect();
+        self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, mail)?;
+        let Identity { name, .. } = self.tables.require(Table::Identities, id.0.as_bytes())?;
+        self.tables.set_name(&Name::stored(&name), None);
+        for table in [Table::Identities, Table::Presences, Table::Holdings] {
+            self.tables.set(table, id.0.as_bytes(), None);
+        }
+        Ok(())
+    }
+
+    pub(super) fn delete_account(&mut self, file: &File, by: &str, at_ms: u64, mail: &mut Vec<Mail>) -> Done {
+        file.characters()?.into_iter().try_for_each(|id| self.delete_character(id, by, at_ms, mail))?;
+        let id = file.id.0.as_bytes();
+        for about in self.tables.under::<Report>(Table::Reports, id)?.keys() {
+            self.tables.set(Table::Reports, &[id, &about[..]].concat(), None);
+        }
+        file.keys().iter().for_each(|key| self.tables.set(Table::Logins, key, None));
+        [Table::Accounts, Table::Ignored].into_iter().for_each(|table| self.tables.set(table, id, None));
+        Ok(())
+    }
+}

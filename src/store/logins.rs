@@ -1,0 +1,139 @@
+//! Logging in. Nothing is written for a login that is refused, and one that is repeated creates nothing twice.
+
+use super::accounts::File;
+use super::ledger::Cause;
+use super::tables::Backend;
+use super::{Decided, Done, KeyValueStore, StoreError};
+use crate::model::{
+    AccountId, CharacterId, Login, LoginOutcome, LoginRefusal, Mail, Play, SessionId, ToSession,
+};
+
+/// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
+/// a fight, a second one this soon goes unanswered until its session asks again.
+const FIGHT_LOGIN_GAP_MS: u64 = 8000;
+
+/// A login that nothing stands in the way of.
+struct Admission {
+    file: File,
+    is_new: bool,
+    /// `None` if the draft is to be created, or no character is wanted.
+    character: Option<CharacterId>,
+}
+
+impl<B: Backend> KeyValueStore<B> {
+    pub(super) fn login(&mut self, login: Login, mail: &mut Vec<Mail>) -> Done {
+        let outcome = match self.admit(&login)? {
+            Ok(admission) => self.let_in(admission, &login, mail)?,
+            Err(refusal) => Some(LoginOutcome::Refused(refusal)),
+        };
+        mail.extend(
+            outcome.map(|outcome| Mail::Session(login.session, ToSession::Login(login.ticket, outcome))),
+        );
+        Ok(())
+    }
+
+    fn admit(&self, login: &Login) -> Decided<Admission, LoginRefusal> {
+        let gate = self.tables.gate()?;
+        if let Some(refusal) = gate.refuses_version(login.client_version) {
+            return Ok(Err(refusal));
+        }
+        let new_id = AccountId(login.ticket.0);
+        let found = match (self.tables.file(new_id)?, &login.name, &login.shown) {
+            (made @ Some(_), ..) => made,
+            (None, Some(name), _) => self.tables.file_named(name)?,
+            (None, None, Some(shown)) => self.tables.file_proved_by(shown)?,
+            (None, None, None) => None,
+        };
+        let is_proved = |file: &File| {
+            file.id == new_id
+                || login.shown.as_ref().is_some_and(|shown| file.is_proved_by(shown, login.at_ms))
+        };
+        let (file, is_new) = match (found, &login.sign_up) {
+            (Some(file), _) if is_proved(&file) => (file, false),
+            (Some(_), Err(LoginRefusal::NotLoggedIn)) => return Ok(Err(LoginRefusal::NotLoggedIn)),
+            (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
+            (None, Ok(credential)) => (File::new(new_id, login.name.as_ref(), credential.clone()), true),
+            (None, Err(refusal)) => return Ok(Err(refusal.clone())),
+        };
+        if login.at_ms < file.record.banned_until_ms {
+            return Ok(Err(LoginRefusal::Banned(file.record.ban_reason)));
+        } else if let Some(message) = gate.staff_only.filter(|_| !file.record.is_staff) {
+            return Ok(Err(LoginRefusal::StaffOnly(message)));
+        } else if is_new && gate.requires_invites && self.tables.invite(login.invite)?.is_none() {
+            return Ok(Err(LoginRefusal::NoInvite));
+        }
+        let character = login.play.as_ref().map_or(Ok(Ok(None)), |play| self.choose(&file, play))?;
+        Ok(character.map(|character| Admission { file, is_new, character }))
+    }
+
+    fn choose(&self, file: &File, play: &Play) -> Decided<Option<CharacterId>, LoginRefusal> {
+        let (own, name) = (file.characters()?, &play.draft.name);
+        let named = self.tables.named(name)?.filter(|id| own.contains(id));
+        Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.takes_any)) {
+            Ok(found)
+        } else if self.tables.file_named(name)?.is_some_and(|other| other.id != file.id) {
+            Err(LoginRefusal::NameTaken)
+        } else if own.len() >= play.most_characters as usize {
+            Err(LoginRefusal::TooManyCharacters(play.most_characters))
+        } else {
+            play.objection.clone().map_or(Ok(None), Err)
+        })
+    }
+
+    fn let_in(
+        &mut self,
+        Admission { mut file, is_new, character }: Admission,
+        login: &Login,
+        mail: &mut Vec<Mail>,
+    ) -> Result<Option<LoginOutcome>, StoreError> {
+        let Login { session, at_ms, .. } = *login;
+        if is_new {
+            self.tables.index_file(&file);
+            self.tables.use_invite(login.invite)?;
+        }
+        login.remember.into_iter().for_each(|secret| file.remember(secret, at_ms));
+        file.record.last_login_ms = at_ms;
+        let Some(Play { draft, starting_items, force, .. }) = &login.play else {
+            self.tables.put_file(&file);
+            return Ok(Some(LoginOutcome::Listed(self.tables.describe(&file)?.into())));
+        };
+        let id = character.unwrap_or(draft.id);
+        file.record.characters.retain(|other| other != id.0.as_bytes());
+        file.record.characters.insert(0, id.0.into());
+        self.tables.put_file(&file);
+        if character.is_none() {
+            self.create_character(draft.clone(), file.id);
+            self.transact(
+                Cause { id: format!("character {}", id.0), verb: "start", at_ms },
+                starting_items,
+                mail,
+            )?;
+        }
+        self.take(id, session, *force, at_ms, mail)
+    }
+
+    fn take(
+        &mut self,
+        id: CharacterId,
+        session: SessionId,
+        force: bool,
+        at_ms: u64,
+        mail: &mut Vec<Mail>,
+    ) -> Result<Option<LoginOutcome>, StoreError> {
+        let mut entry = self.entry(id)?;
+        let (is_in_fight, is_own) = (at_ms < entry.presence.calm_ms, entry.owner.session == Some(session));
+        Ok(match entry.owner.session {
+            _ if is_in_fight && !is_own && at_ms < entry.presence.fight_login_ms + FIGHT_LOGIN_GAP_MS => None,
+            // If it is this session's and in a zone, the request is most likely a repeat, and must not uproot it.
+            Some(holder) if !force && (!is_own || entry.owner.tenure.is_some()) => {
+                Some(LoginOutcome::Held(holder))
+            }
+            _ => {
+                entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
+                let entity = self.tables.take_entity_ids(1)?;
+                self.tables.begin_login(id, self.run, session)?;
+                Some(LoginOutcome::Granted(self.grant(&mut entry, session, entity, mail)?))
+            }
+        })
+    }
+}

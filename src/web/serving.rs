@@ -1,0 +1,39 @@
+//! One HTTP connection, with the time that it is given.
+
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::ConnectInfo;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+
+use crate::model::Limit;
+use crate::net::Visitor;
+
+const MAX_HEAD_BYTES: usize = 64 * 1024;
+/// After this it takes no more requests, and has as long again to finish. A WebSocket is no longer counted.
+const LIFE: Duration = Duration::from_secs(300);
+
+/// `patience` is for the head of each request.
+pub async fn serve(Visitor { stream, peer, permit: _permit }: Visitor, routes: Router, patience: Duration) {
+    let routes = TowerToHyperService::new(routes);
+    let answer = service_fn(|mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(ConnectInfo(peer));
+        routes.call(request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEAD_BYTES);
+    let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
+    if tokio::time::timeout(LIFE, &mut connection).await.is_err() {
+        connection.as_mut().graceful_shutdown();
+        tokio::time::timeout(LIFE, connection).await.ok();
+    }
+}
+
+/// The answer to a connection whose request is not even read.
+pub fn refusal(limit: Limit) -> Vec<u8> {
+    let head = "HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Type: text/plain";
+    format!("{head}\r\n\r\n{limit}\n").into()
+}
