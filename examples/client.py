@@ -24,6 +24,7 @@ def play(url: str) -> None:
                 for stack in notice.get("bag", {}).get("stacks", []):
                     print("has", stack["count"], stack["item"])
             if any(event.get("said") == "Hello from Python" for event in frame.get("events", [])):
+                server.send(json.dumps({"logOut": True}))
                 return
 
 

@@ -24,7 +24,9 @@ class Server:
         for name, text in world.items():
             (self.directory / name).parent.mkdir(parents=True, exist_ok=True)
             (self.directory / name).write_text(text)
-        flags = f"--http {self.http} --tcp 127.0.0.1:0 --admin 127.0.0.1:0 --zelands 127.0.0.1:0 --log-format json".split()
+        flags = (
+            f"--http {self.http} --tcp 127.0.0.1:0 --admin 127.0.0.1:0 --zelands 127.0.0.1:0 --log-format json".split()
+        )
         command = [BINARY, "serve", self.directory, "--data", self.directory / "data", *flags]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE)
         events = map(json.loads, self.process.stderr)

@@ -18,13 +18,18 @@ export async function look(topic, q = "") {
   return (await call(`${topic}?${new URLSearchParams({ q })}`)).json();
 }
 
+/** The actions that are asked about first, because they cannot be undone. */
+const GRAVE = new Set(["delete-account", "reset-password", "restart"]);
+
 export async function act(request) {
+  const subject = request.name ?? request.player;
+  if (GRAVE.has(request.action) && !confirm(`Really ${request.action} ${subject ?? "the server"}?`)) return;
   const isTaken = request.action === "set-spawn" && (await look("spawns")).some(({ id }) => id === request.id);
   if (isTaken && !confirm(`Replace the spawn ${request.id}?`)) return;
   const { result } = await (await call("actions", { method: "POST", body: JSON.stringify(request) })).json();
-  if (request.action === "create-token") $("secret").textContent = `${request.name}, shown only this once: ${result}`;
+  if (result && request.action !== "backup") $("secret").textContent = `${subject}, shown only this once: ${result}`;
   report(request.action === "backup" ? `Wrote ${result}.` : `Done: ${request.action}.`);
-  dispatchEvent(new Event("acted"));
+  dispatchEvent(new CustomEvent("acted", { detail: request }));
 }
 
 /** A row of fields that asks for one action. A name that ends in `?` is optional, and in `#` a number. */
@@ -49,6 +54,14 @@ export function actionForm(label, request, ...fields) {
     return act({ ...request, ...Object.fromEntries(values) }).then(() => event.target.reset());
   };
   return make("form", { className: "row", onsubmit }, ...inputs, make("button", {}, label));
+}
+
+/** A form that turns something on, and one that turns it off. */
+export function switches(label, request, ...fields) {
+  return [
+    actionForm(`${label} on`, { ...request, on: true }, ...fields),
+    actionForm(`${label} off`, { ...request, on: false }),
+  ];
 }
 
 export function table(rows) {

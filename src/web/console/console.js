@@ -2,6 +2,7 @@
 
 import { act, actionForm, call, look, report, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
+import { refreshGate } from "./gate.js";
 import { chosen, refreshPeople } from "./people.js";
 import { drawCharts, drawMap } from "./plots.js";
 
@@ -25,6 +26,7 @@ async function refreshLists() {
     look("spawns"),
     look("tokens"),
     refreshPeople(),
+    refreshGate(),
   ]);
   const line = ({ at_ms, channel, from, to, text }) => [
     `${time(at_ms)} ${channel}`,

@@ -1,9 +1,18 @@
 // Finding a player, and what can be seen of it and done to it.
 
-import { actionForm, look, table, time } from "./api.js";
+import { actionForm, look, switches, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
 
 export let chosen = null;
+
+addEventListener("acted", ({ detail: { action, player, name } }) => {
+  if (player !== chosen) return;
+  if (action === "rename") choose(name);
+  if (action === "delete-account") {
+    chosen = null;
+    $("player").replaceChildren();
+  }
+});
 
 export async function refreshPeople() {
   const found = (await look("players", $("search").value)).map(({ name, is_online }) => ({ name, is_online }));
@@ -20,9 +29,10 @@ export async function refreshPeople() {
   if (player.name === chosen) show($("facts"), player, describe);
 }
 
-function choose(player) {
+export function choose(player) {
   chosen = player;
-  const form = (label, ...fields) => actionForm(label, { action: label.toLowerCase(), player }, ...fields);
+  const form = (label, ...fields) =>
+    actionForm(label, { action: label.toLowerCase().replace(" ", "-"), player }, ...fields);
   $("history").replaceChildren();
   $("player").replaceChildren(
     make("div", { id: "facts" }),
@@ -32,6 +42,14 @@ function choose(player) {
     form("Teleport", "map", "x#", "z#"),
     form("Give", "item", "count#?"),
     form("Take", "item", "count#?"),
+    form("Rename", "name"),
+    make(
+      "div",
+      { className: "row" },
+      ...switches("Staff", { action: "staff", player }),
+      form("Reset password"),
+      form("Delete account"),
+    ),
   );
   return refreshPeople();
 }
@@ -42,6 +60,8 @@ function describe({ name, is_online, map, x, z, belongings, ...player }) {
     is_online ? "online" : "offline",
     `${map} ${x.toFixed(0)}, ${z.toFixed(0)}`,
     `${belongings.experience} experience`,
+    `${player.kind} account of ${player.characters.join(", ")}`,
+    player.is_staff && "staff",
     player.muted_until_ms > Date.now() && "muted",
     player.banned_until_ms > Date.now() && `banned: ${player.ban_reason}`,
   ];

@@ -3,7 +3,8 @@
 import { $, make } from "./dom.js";
 
 const MAX_LINES = 100;
-const HELP = "/world TEXT, /party TEXT, /whisper NAME TEXT, /invite NAME, /kick NAME, /leave";
+const HELP =
+  "/world TEXT, /party TEXT, /whisper NAME TEXT, /invite NAME, /kick NAME, /leave, /ignore NAME, /unignore NAME, /report NAME: REASON";
 
 function log(className, text, from) {
   const lines = $("log");
@@ -16,12 +17,16 @@ function parse(line) {
   if (!line.startsWith("/")) return { chat: { text: line } };
   const [command, ...words] = line.slice(1).split(" ");
   const text = words.join(" ");
+  const [accused, ...reason] = text.split(": ");
   const requests = new Map([
     ["world", { chat: { channel: "CHANNEL_WORLD", text } }],
     ["party", { chat: { channel: "CHANNEL_PARTY", text } }],
     ["whisper", { chat: { channel: "CHANNEL_WHISPER", to: words[0], text: words.slice(1).join(" ") } }],
     ["invite", { invite: text }],
     ["kick", { kick: text }],
+    ["ignore", { ignore: text }],
+    ["unignore", { unignore: text }],
+    ["report", { report: { name: accused, reason: reason.join(": ") } }],
     ["leave", { leaveParty: true }],
   ]);
   return requests.get(command);
@@ -33,6 +38,7 @@ export function startChat(link) {
   link.on("loggedIn", (name) => log("note", `${name} has arrived.`));
   link.on("loggedOff", (name) => log("note", `${name} has left.`));
   link.on("onScreen", (text) => log("note", text));
+  link.on("done", (action) => action === "ACTION_ACCOUNT" && log("note", "Done."));
   link.on("refused", ({ detail }) => log("refusal", `${detail[0].toUpperCase()}${detail.slice(1)}.`));
   $("chat").onsubmit = (event) => {
     event.preventDefault();

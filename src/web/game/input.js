@@ -30,6 +30,7 @@ export function startInput({ link, pilot, scene, panels }) {
   };
 
   window.onkeydown = (event) => {
+    if ($("account").open) return;
     if (event.code === "Escape") document.activeElement.blur();
     if (event.code === "Enter" && event.target instanceof HTMLButtonElement) return;
     if (!link.me || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -3,6 +3,7 @@
 
 const UNITS_PER_M = 64;
 const MAX_RETRY_MS = 5000;
+const LOBBY_QUIET_MS = 1000;
 /** After these, connecting again would not help. */
 const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED", "REASON_KICKED"]);
 
@@ -11,6 +12,9 @@ export class Link {
   world = null;
   /** Every entity in view, by id. Each has `x`, `y` and `z` in metres, `heading` and `isMoving` added. */
   entities = new Map();
+  /** What it logs in with the next time. Replace its `token` before that expires. */
+  hello;
+  account = {};
   bag = {};
   sheet = {};
   trading = {};
@@ -22,10 +26,12 @@ export class Link {
   #timer;
   #failures = 0;
   #isOver = false;
+  #isInLobby = false;
 
-  /** `hello` is a `Hello` with a secret of the client's own making, so that it can log in again by itself. */
+  /** `hello` is a `Hello`. The secret that the server answers with takes the place of any password in it. */
   constructor(url, hello) {
-    this.#connect(url, { version: 1, ...hello });
+    this.hello = { version: 1, ...hello };
+    this.#connect(url);
   }
 
   get me() {
@@ -47,25 +53,28 @@ export class Link {
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
+  /** Logs out. */
   close() {
+    this.send({ logOut: true });
     this.#isOver = true;
     clearTimeout(this.#timer);
     this.#socket.close();
   }
 
-  #connect(url, hello) {
+  #connect(url) {
     this.#socket = new WebSocket(url, "marchland.v1.json");
-    this.#socket.onopen = () => this.send({ hello });
+    this.#socket.onopen = () => this.send({ hello: this.hello });
     this.#socket.onmessage = ({ data }) => this.#apply(JSON.parse(data));
     this.#socket.onclose = () => {
       clearTimeout(this.#timer);
       Object.assign(this, { world: null, trading: {}, party: {} });
+      this.#isInLobby = false;
       this.entities.clear();
       this.#slots.clear();
       this.#emit("closed", !this.#isOver);
       // At random, so that a whole world does not come back in the same instant.
       const waitMs = Math.min(MAX_RETRY_MS, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
-      if (!this.#isOver) this.#timer = setTimeout(() => this.#connect(url, hello), waitMs);
+      if (!this.#isOver) this.#timer = setTimeout(() => this.#connect(url), waitMs);
     };
   }
 
@@ -110,18 +119,30 @@ export class Link {
   }
 
   #note(name, value) {
-    if (name === "entered") {
+    if (name === "account") {
+      this.account = value;
+      if (value.secret) Object.assign(this.hello, { secret: value.secret, password: "", signUp: false });
+      this.#isInLobby = !this.world;
+      if (this.#isInLobby) this.#keepAlive(LOBBY_QUIET_MS);
+    } else if (name === "accepted") {
+      Object.assign(this.hello, { name: value.name, lobby: false });
+    } else if (name === "entered") {
       this.world = value;
       this.#failures = 0;
-      this.#timer = setInterval(() => this.send({ ping: 0 }), (value.idleTimeoutS * 1000) / 3);
+      this.#keepAlive((value.idleTimeoutS * 1000) / 3);
     } else if (name === "teleported") {
       this.world.map = value.map;
     } else if (["bag", "sheet", "trading", "party"].includes(name)) {
       this[name] = value;
-    } else if (name === "loginRefused" || (name === "goodbye" && FINAL.has(value.reason))) {
+    } else if ((name === "loginRefused" && !this.#isInLobby) || (name === "goodbye" && FINAL.has(value.reason))) {
       this.close();
     }
     this.#emit(name, value);
+  }
+
+  #keepAlive(everyMs) {
+    clearInterval(this.#timer);
+    this.#timer = setInterval(() => this.send({ keepAlive: true }), everyMs);
   }
 
   #emit(name, ...values) {

@@ -1,5 +1,6 @@
 // Logs in, and then runs the game. A tab remembers its character through a reload, and the browser its secret.
 
+import { secretOf, startAccount } from "./account.js";
 import { startChat } from "./chat.js";
 import { $, make } from "./dom.js";
 import { offerSprites } from "./figures.js";
@@ -12,28 +13,36 @@ import { Scene } from "./scene.js";
 /** After a longer pause, as in a hidden tab, the player does not leap. */
 const MAX_FRAME_MS = 250;
 
-function secretOf(name) {
-  const key = `secret:${name.toLowerCase()}`;
-  const random = crypto.getRandomValues(new Uint8Array(16));
-  localStorage[key] ??= Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return localStorage[key];
-}
-
-function play(name, chosenClass) {
+/** With `choice`, it goes through the lobby to another character. */
+function play(hello, choice) {
   const url = new URL("ws", location.href.replace(/^http/, "ws"));
-  const link = new Link(url, { name, secret: secretOf(name), class: chosenClass });
+  const link = new Link(url, { ...hello, lobby: Boolean(choice) });
   const [pilot, scene] = [new Pilot(link), new Scene(link, $("world"), $("minimap"))];
   const panels = new Panels(link, pilot);
   const course = startInput({ link, pilot, scene, panels });
   startChat(link);
+  startAccount(link);
+  link.on("account", () => {
+    if (choice) link.send({ play: choice });
+    choice = null;
+  });
   // For trying things in the browser's console.
   globalThis.link = link;
 
   let isOver = false;
-  const explain = ({ detail }) => Object.assign($("problem"), { textContent: detail });
-  link.on("loginRefused", explain).on("goodbye", explain);
+  link.on("goodbye", ({ detail }) => {
+    $("problem").textContent = detail;
+    $("status").textContent = `Connecting… (${detail})`;
+  });
+  link.on("loginRefused", ({ reason, detail }) => {
+    $("problem").textContent = detail;
+    if (reason === "REASON_NO_INVITE") $("invite").parentElement.hidden = false;
+    link.close();
+  });
   link.on("entered", () => {
-    sessionStorage.name = name;
+    sessionStorage.name = link.hello.name;
+    $("password").value = "";
+    $("status").textContent = "Connecting…";
     document.body.className = "playing";
   });
   link.on("closed", (isRetrying) => {
@@ -60,9 +69,16 @@ const world = await (await fetch("world")).json();
 offerSprites(world.sprites);
 document.title = world.name;
 $("title").textContent = world.name;
-$("class").append(...world.classes.map(({ id, name }) => make("option", { value: id }, name)));
+for (const list of [$("class"), $("new-class")]) {
+  list.append(...world.classes.map(({ id, name }) => make("option", { value: id }, name)));
+}
+if (!world.guests) $("password").placeholder = "";
 $("login").onsubmit = (event) => {
   event.preventDefault();
-  play($("name").value.trim(), $("class").value);
+  const [name, password, signUp] = [$("name").value.trim(), $("password").value, event.submitter === $("sign-up")];
+  const proof = password || signUp ? { password, signUp } : { secret: secretOf(name) };
+  play({ name, class: $("class").value, invite: $("invite").value, ...proof });
 };
-if (sessionStorage.name) play(sessionStorage.name);
+const next = sessionStorage.next ? JSON.parse(sessionStorage.next) : { name: sessionStorage.name };
+for (const key of ["next", "name"]) sessionStorage.removeItem(key);
+if (next.name) play({ name: next.name, secret: secretOf(next.name) }, next.choice);
