@@ -30,7 +30,7 @@ impl Default for Limits {
             frame_bytes: 4096,
             commands_per_s: 300,
             chat_per_s: 5,
-            connections: 20_000,
+            connections: 16_000,
             connections_per_address: 100,
             unlimited_addresses: Vec::new(),
             login_s: 20,
