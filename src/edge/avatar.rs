@@ -14,7 +14,7 @@ use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
     Action, Bequest, Body, CharacterId, Command, Entity, Grant, Heir, Input, Kit, Log, Mail, Motion, Name,
-    Notice, Ownership, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    Notice, Ownership, Pass, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
 use crate::protocol::Dialect;
 use crate::view::{Slot, Table};
@@ -53,13 +53,13 @@ pub struct Avatar {
 #[derive(Clone, Copy)]
 enum Phase {
     /// Logged in, and not yet offered to a zone.
-    Lobby,
-    /// Going from the lobby straight out again.
+    Unplaced,
+    /// Given back without having been in a zone.
     Abandoning { ask_ms: u64 },
     /// Offered to a zone. The patience doubles each time that it runs out, so a slow store is not buried.
     InWorld { inbox: ZoneId, resume_ms: u64, patience_ms: u64 },
     /// Being passed to another session, so nothing about it changes any more.
-    Bequeathing { heir: Heir, inbox: ZoneId, ask_ms: u64 },
+    Bequeathing { heir: Heir, pass: Pass, inbox: ZoneId, ask_ms: u64 },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +89,7 @@ impl Avatar {
             character: grant.character.id,
             session,
             dialect,
-            phase: Phase::Lobby,
+            phase: Phase::Unplaced,
             stay: Stay::Playing,
             // There are deeds only if a bequest was lost on its way here. Their numbers must not come again.
             acknowledged: grant.holdings.deeds.commands.last().copied().unwrap_or_default(),
@@ -113,11 +113,11 @@ impl Avatar {
     }
 
     /// Passes the player on as it stands, unless it is not in the world yet or is on its way out.
-    pub fn bequeath(&mut self, heir: Heir, hub: &mut Hub, now_ms: u64) {
+    pub fn bequeath(&mut self, heir: Heir, pass: Pass, hub: &mut Hub, now_ms: u64) {
         if let Phase::InWorld { inbox, .. } = self.phase
             && self.is_staying()
         {
-            self.phase = Phase::Bequeathing { heir, inbox, ask_ms: 0 };
+            self.phase = Phase::Bequeathing { heir, pass, inbox, ask_ms: 0 };
             self.tick(hub, now_ms);
         }
     }
@@ -142,7 +142,7 @@ impl Avatar {
     }
 
     pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
-        if matches!(self.phase, Phase::Lobby) {
+        if matches!(self.phase, Phase::Unplaced) {
             self.offer(RETRY_MS, hub, now_ms);
         }
     }
@@ -160,7 +160,7 @@ impl Avatar {
     pub fn leave(&mut self, command: Command) {
         self.stay = Stay::Leaving;
         match self.phase {
-            Phase::Lobby => self.phase = Phase::Abandoning { ask_ms: 0 },
+            Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
             Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
                 if command == Command::LeaveAtOnce {
                     self.give_up(Command::is_slow);
@@ -200,11 +200,12 @@ impl Avatar {
             self.leave(Command::Leave);
         }
         match &mut self.phase {
-            Phase::Bequeathing { heir, inbox, ask_ms } if now_ms >= *ask_ms => {
+            Phase::Bequeathing { heir, pass, inbox, ask_ms } if now_ms >= *ask_ms => {
                 *ask_ms = now_ms + RETRY_MS;
                 hub.send(Mail::Store(ToStore::Bequeath(Box::new(Bequest {
                     from: session,
                     heir: *heir,
+                    pass: *pass,
                     character,
                     entity: self.entity.clone(),
                     kit: self.kit.clone(),
@@ -219,7 +220,7 @@ impl Avatar {
                 *ask_ms = now_ms + RETRY_MS;
                 hub.send(Mail::Store(ToStore::Abandon { character, session }));
             }
-            Phase::Lobby | Phase::Abandoning { .. } | Phase::Bequeathing { .. } => {}
+            Phase::Unplaced | Phase::Abandoning { .. } | Phase::Bequeathing { .. } => {}
             Phase::InWorld { inbox, resume_ms, patience_ms } => {
                 if now_ms >= *resume_ms {
                     warn!(

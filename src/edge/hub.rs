@@ -203,12 +203,12 @@ impl Hub {
     pub(super) fn write_bulletins(
         &self,
         reader: SessionId,
-        ignored: &[Arc<str>],
+        is_heard: impl Fn(&Arc<str>) -> bool,
         protocol: Protocol,
         out: &mut Vec<u8>,
     ) {
         for (Bulletin { message, except }, bytes) in &self.sealed_bulletins {
-            if *except != Some(reader) && message.sender().is_none_or(|sender| !ignored.contains(sender)) {
+            if *except != Some(reader) && message.sender().is_none_or(&is_heard) {
                 out.extend_from_slice(&bytes[protocol as usize]);
             }
         }

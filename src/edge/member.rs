@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::{Entropy, Hub, RETRY_MS};
 use crate::model::{
-    Account, AccountChange, AccountKind, Chore, Credential, Inquiry, Limit, LoginRefusal, Mail, Message,
-    Name, Pass, Question, Refusal, Secret, SessionId, Ticket, ToStore,
+    Account, AccountChange, AccountKind, Chore, Credential, Inquiry, LoginRefusal, Mail, Message, Name, Pass,
+    Question, Refusal, Secret, SessionId, Ticket, ToStore,
 };
 use crate::protocol::AccountRequest;
 
@@ -50,12 +50,12 @@ impl Member {
         !self.waiting.is_empty()
     }
 
-    pub fn ask(&mut self, request: AccountRequest, entropy: &mut Entropy, hub: &Hub) -> Result<(), Refusal> {
+    pub fn ask(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
         let other = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
         let store = |change| Step::Store { change, ask_ms: 0 };
         let step = match request {
             _ if self.waiting.len() == MAX_WAITING => {
-                return Err(Refusal::TooFast(Limit::Chat(hub.world.limits.chat_per_s)));
+                return Err(Refusal::Busy);
             }
             AccountRequest::SetPassword { .. } if self.kind == AccountKind::Token => {
                 return Err(Refusal::NoPassword);

@@ -100,7 +100,7 @@ pub struct Listing {
     pub experience: u64,
 }
 
-/// A change that a session asks for its account. Each is harmless twice.
+/// A change that a session asks for its account. It is sent until it is answered, and the first answer counts.
 #[derive(Clone, Debug)]
 pub struct Chore {
     pub ticket: Ticket,

@@ -225,8 +225,8 @@ pub enum CloseReason {
     Idle(u32),
     #[error(transparent)]
     Limit(Limit),
-    #[error("the account's password was changed")]
-    PasswordChanged,
+    #[error("this login has ended: the account's password was changed, or it is banned or deleted")]
+    Revoked,
     #[error("the character logged in on another connection")]
     Replaced,
     #[error("the client's position stayed apart from the server's")]
@@ -271,7 +271,7 @@ impl CloseReason {
             Self::Idle(_) => "idle",
             Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => "too_slow",
             Self::Limit(_) => "limit",
-            Self::Replaced | Self::PasswordChanged => "replaced",
+            Self::Replaced | Self::Revoked => "replaced",
             Self::OutOfStep => "out_of_step",
             Self::Teleported => "teleported",
             Self::Stopping => "stopping",

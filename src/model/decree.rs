@@ -31,7 +31,6 @@ pub enum CharacterDecree {
         moves: Vec<Move>,
     },
     Rename(Name),
-    DismissReports,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +47,7 @@ pub enum AccountDecree {
     Password {
         hash: Secret,
     },
+    DismissReports,
     Delete,
 }
 

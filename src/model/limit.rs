@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use thiserror::Error;
 
-/// A limit that has been reached, with its value. Its text names its key in `[limits]`.
+/// A limit that has been reached, with its value. Its text names any key that sets it in `[limits]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 pub enum Limit {
     #[error("a frame is too long (frame_bytes = {0})")]
@@ -16,6 +16,8 @@ pub enum Limit {
     Chat(u32),
     #[error("the server is full (connections = {0})")]
     Connections(u32),
+    #[error("the server has as many HTTP connections as its open files allow ({0})")]
+    HttpConnections(u32),
     #[error("too many connections from your address (connections_per_address = {0})")]
     ConnectionsPerAddress(u32),
     #[error("no login came in time (login_s = {0})")]

@@ -6,7 +6,7 @@ use thiserror::Error;
 
 use super::{
     Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Holdings, Kit,
-    Limit, Move, Name, Seq, SessionId, Ticket, ZoneId,
+    Limit, Move, Name, Pass, Seq, SessionId, Ticket, ZoneId,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +78,8 @@ pub struct Heir {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bequest {
     pub from: SessionId,
+    /// With which `from` logged in.
+    pub pass: Pass,
     pub heir: Heir,
     pub character: CharacterId,
     pub entity: Entity,

@@ -70,7 +70,7 @@ pub enum Refusal {
     CoolingOff,
     #[error("{} of your drops lie near here already", Pile::MAX_DROPPED)]
     Littered,
-    #[error("an earlier change to your items is still being stored")]
+    #[error("an earlier change is still being stored")]
     Busy,
 
     #[error("there is no trade with that player")]

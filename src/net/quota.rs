@@ -43,15 +43,23 @@ impl Quotas {
         // One player's browser opens six at once.
         let each_browsing = if each == 0 { 0 } else { each.max(32) };
         Self {
-            players: Quota::new(players, each, Rate::new(each, 60), unlimited.clone()),
-            browsers: Quota::new(browsers, each_browsing, Rate::new(0, 0), unlimited),
-            operators: Quota::new(operators, 0, Rate::new(0, 0), Vec::new()),
-            refusals: Quota::new(refusals, refusals.div_ceil(4), Rate::new(0, 0), proxies.0.clone()),
+            players: Quota::new(Limit::Connections, players, each, each, unlimited.clone()),
+            browsers: Quota::new(
+                Limit::HttpConnections,
+                browsers,
+                each_browsing,
+                6 * each_browsing,
+                unlimited,
+            ),
+            operators: Quota::new(Limit::HttpConnections, operators, 0, 0, Vec::new()),
+            // The rate bounds the TLS handshakes that an address can ask for.
+            refusals: Quota::new(Limit::Connections, refusals, refusals.div_ceil(4), 300, proxies.0.clone()),
         }
     }
 }
 
 pub struct Quota {
+    limit: fn(u32) -> Limit,
     most: u32,
     /// 0 is no limit.
     most_per_address: u32,
@@ -73,16 +81,33 @@ pub struct Permit {
 }
 
 impl Quota {
-    fn new(most: u32, most_per_address: u32, openings: Rate, unlimited: Vec<IpNet>) -> Arc<Self> {
-        let tally = Tally { open: 0, by_address: BTreeMap::new(), openings: Rations::new(openings) };
-        Arc::new(Self { most, most_per_address, unlimited, began: Instant::now(), tally: tally.into() })
+    fn new(
+        limit: fn(u32) -> Limit,
+        most: u32,
+        most_per_address: u32,
+        openings_per_min: u32,
+        unlimited: Vec<IpNet>,
+    ) -> Arc<Self> {
+        let tally = Tally {
+            open: 0,
+            by_address: BTreeMap::new(),
+            openings: Rations::new(Rate::new(openings_per_min, 60)),
+        };
+        Arc::new(Self {
+            limit,
+            most,
+            most_per_address,
+            unlimited,
+            began: Instant::now(),
+            tally: tally.into(),
+        })
     }
 
     pub fn enter(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
         let is_counted = self.most_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
         let (address, mut tally) = (is_counted.then(|| household(from)), self.tally());
         if tally.open >= self.most {
-            return Err(Limit::Connections(self.most));
+            return Err((self.limit)(self.most));
         }
         if let Some(address) = address {
             let is_full = tally.by_address.get(&address) >= Some(&self.most_per_address);

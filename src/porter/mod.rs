@@ -93,7 +93,7 @@ impl Porter {
                     None => Ok(()),
                 }
                 .map(|()| Credential::Password(self.hasher.hash(new, ticket.0.as_bytes()))),
-                Question::Token(token) => self.check_token(token, address, now_ms),
+                Question::Token(_) => unreachable!("a token never waits"),
             };
         Ok(Some(answer(&inquiry, verdict)))
     }

@@ -123,6 +123,8 @@ pub struct Context<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Nothing,
+    /// To something that the server sent, so it is not held against the client.
+    Answer,
     Ping(u64),
     Login(Box<LoginRequest>),
     /// From the lobby.

@@ -74,11 +74,10 @@ fn a_guest_takes_a_password_and_a_change_of_it_ends_every_other_way_in() {
         );
         stage.ask(ada, Request::set_password(PASSWORD, "a new password")).unwrap();
 
-        assert_eq!(stage.try_play(lurker, Play::new("Ada")), Err(NotLoggedIn));
-        assert_eq!(
-            stage.ask(lurker, Request::DeleteCharacter("Alt".into())),
-            Err(refused::Reason::NotLoggedIn)
-        );
+        let request =
+            [Request::Play(Play::new("Ada")), Request::Ignore("Ada".into())][seed as usize % 2].clone();
+        stage.play(lurker, request, 2);
+        assert!(stage[lurker].farewell().starts_with("this login has ended"));
         assert_eq!(stage.try_login(Hello::returning("Ada", &stage[thief].secret())), Err(NameTaken));
         assert_eq!((stage[thief].goodbye(), stage[ada].goodbye()), (Some(goodbye::Reason::Replaced), None));
         assert!(stage.try_login(Hello::returning("Ada", &stage[ada].secret())).is_ok());

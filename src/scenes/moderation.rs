@@ -5,7 +5,7 @@ use super::worlds::field;
 use super::{Stage, Weather};
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
-use crate::model::{AccountDecree, CharacterDecree, Decree, GateDecree, Name, Secret};
+use crate::model::{AccountDecree, AccountId, CharacterDecree, Decree, GateDecree, Name, Secret};
 use crate::protocol::Protocol;
 use crate::store::Verdict;
 use crate::store::memory::Memory;
@@ -44,12 +44,15 @@ fn an_ignored_player_reaches_others_on_every_channel_but_not_the_one_who_ignores
 }
 
 #[test]
-fn an_account_has_one_report_about_a_character_until_it_is_dismissed() {
+fn a_report_outlasts_its_character_and_leads_to_the_account_until_it_is_dismissed() {
     let mut stage = Stage::new(field(""));
-    let [ada, _] = ["Ada", "Pest"].map(|name| stage.join(name, HERE));
+    let [ada, pest] = ["Ada", "Pest"].map(|name| stage.join(name, HERE));
     ["Spam", "More spam"]
         .into_iter()
         .for_each(|reason| stage.ask(ada, Request::report("pest", reason)).unwrap());
+    stage.leave(pest);
+    let lobby = stage.try_login(Hello::returning("Pest", &stage[pest].secret()).for_lobby()).unwrap();
+    stage.ask(lobby, Request::DeleteCharacter("Pest".into())).unwrap();
     let reports = serde_json::to_value(stage.books().reports().unwrap()).unwrap();
     assert_eq!(
         ["by", "about", "reason"].map(|key| reports[0][key].as_str().unwrap()),
@@ -57,9 +60,31 @@ fn an_account_has_one_report_about_a_character_until_it_is_dismissed() {
     );
     assert!(reports[1].is_null());
 
-    let pest = stage.books().profile("Pest").unwrap().unwrap().id;
-    stage.decree(Decree::Character(pest, CharacterDecree::DismissReports));
-    assert!(stage.books().reports().unwrap().is_empty());
+    let account = AccountId(reports[0]["account"].as_str().unwrap().parse().unwrap());
+    [ban(), AccountDecree::DismissReports]
+        .into_iter()
+        .for_each(|it| _ = stage.decree(Decree::Account(account, it)));
+    stage.play(lobby, Request::report("Ada", "Revenge"), 2);
+    assert!(stage.books().reports().unwrap().is_empty() && stage[lobby].farewell().contains("banned"));
+}
+
+#[test]
+fn a_ban_or_a_new_password_at_any_moment_of_a_resume_leaves_nobody_playing() {
+    for (ticks, decree) in (0..8)
+        .flat_map(|ticks| [(ticks, ban()), (ticks, AccountDecree::Password { hash: Secret::default() })])
+    {
+        let mut stage = Stage::new(field(""));
+        let old = stage.join("Ada", HERE);
+        stage.post.weather.store_delay_ms = 150;
+        stage.knock(Hello::returning("Ada", &stage[old].secret()), HERE);
+        stage.ticks(ticks);
+        stage.rule_on("Ada", decree);
+        stage.ticks(20);
+        assert!(
+            stage.zones.values().flat_map(|zone| zone.snapshot()).all(|it| it.entities().is_empty()),
+            "{ticks}"
+        );
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::worlds::field;
 use super::{Puppet, Stage, point};
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::protocol::zelands::amp;
 use crate::wire::Button;
 
 const STOCK: &str = "123123asdasd";
@@ -113,4 +114,15 @@ fn boxes_and_text_of_any_length_pass_a_byte_at_a_time() {
         assert_eq!(told(&stage[zed], "ShowMessage", &["message"]), [format!("Ada: {text}")]);
         assert_eq!(told(&stage[zed], "answer", &["_error", "_error_code"]), [format!("{text} UNHANDLED")]);
     }
+}
+
+#[test]
+fn answers_to_the_servers_messages_are_not_counted_as_commands() {
+    let mut stage = Stage::new(field(""));
+    let zed = stage.join_zelands("", [30.0, 30.0]);
+    let mut answer = Vec::new();
+    amp::put(&[("_answer", &0)], &mut answer);
+    stage[zed].uplink.extend(answer.repeat(10_000));
+    stage.until(|stage| stage[zed].uplink.is_empty());
+    assert!(!stage.sessions[&zed].is_closed());
 }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use tracing::{error, info};
+use uuid::Uuid;
 
 use super::Operator;
 use super::OperatorError::{self, Invalid};
 use super::tokens::check_label;
 use crate::actors::random_bytes;
-use crate::model::{AccountDecree, Decree, GateDecree, Name, Secret};
+use crate::model::{AccountDecree, AccountId, Decree, GateDecree, Name, Secret};
 use crate::porter::Hasher;
 
 /// Other commits get their turn after this many.
@@ -16,14 +17,15 @@ const EXPIRED_PER_COMMIT: usize = 100;
 const SWEEP_MS: u64 = 3_600_000;
 
 impl Operator {
-    /// `player` is the name of the account, or of any of its characters.
+    /// `player` is the account's name or UUID, or the name of any of its characters.
     pub(super) fn rule_on_account(
         &self,
         player: &str,
         by: &str,
         decree: AccountDecree,
     ) -> Result<(), OperatorError> {
-        let account = self.books()?.account(&Name::stored(player))?;
+        let account =
+            self.books()?.account(&Name::stored(player))?.or(Uuid::try_parse(player).ok().map(AccountId));
         let account =
             account.ok_or_else(|| Invalid(format!("no account or character is named {player:?}")))?;
         self.decree(player, by, Decree::Account(account, decree))

@@ -62,7 +62,7 @@ pub enum Action {
     ResetPassword { player: String },
     /// Deletes a player's account, with all its characters and their items
     DeleteAccount { player: String },
-    /// Closes the reports about a character
+    /// Closes the reports about a player's account
     DismissReports { player: String },
     /// Makes a player's account one of the staff's, or not
     Staff {
@@ -163,7 +163,9 @@ impl Operator {
             Action::Rename { player, name } => self.rename(&player, by, &name),
             Action::ResetPassword { player } => return self.reset_password(&player, by),
             Action::DeleteAccount { player } => self.rule_on_account(&player, by, AccountDecree::Delete),
-            Action::DismissReports { player } => self.rule_on(&player, by, CharacterDecree::DismissReports),
+            Action::DismissReports { player } => {
+                self.rule_on_account(&player, by, AccountDecree::DismissReports)
+            }
             Action::Staff { player, on } => self.rule_on_account(&player, by, AccountDecree::Staff(on)),
             Action::StaffOnly { on, message } => {
                 gate(GateDecree::StaffOnly(on.then_some(text_or(message, "try again later")?)))

@@ -49,6 +49,10 @@ impl File {
         if let Some(Proof::Password(hash)) = &self.record.proof { Some(Secret(hash.clone())) } else { None }
     }
 
+    pub fn honours(&self, pass: Pass, at_ms: u64) -> bool {
+        pass == self.pass() && at_ms >= self.record.banned_until_ms
+    }
+
     pub fn is_proved_by(&self, shown: &Credential, at_ms: u64) -> bool {
         match shown {
             Credential::Pass(pass) => *pass == self.pass(),
@@ -144,10 +148,11 @@ impl<B: Source> Tables<B> {
         Ok(self.identity(id)?.map(|_| id))
     }
 
-    /// The account that has this name, or a character of it.
+    /// The account that has this name, or a character of it. The porter reads while commits are made, so a
+    /// record that goes missing halfway is no damage.
     pub fn file_named(&self, name: &Name) -> Result<Option<File>, StoreError> {
-        match self.named(name)? {
-            Some(character) => self.file_of(character).map(Some),
+        match self.named(name)?.map_or(Ok(None), |character| self.identity(character))? {
+            Some(identity) => self.file(AccountId(uuid(&identity.account)?)),
             None => self.file_under(name_keys(name)),
         }
     }

@@ -152,6 +152,9 @@ pub(super) fn decode(mut file: impl BufRead) -> io::Result<Records> {
                 format!("it has format {found}, and this version reads up to {FORMAT}; upgrade Marchland");
             return Err(io::Error::other(problem));
         }
+        Some(found) => {
+            return Err(io::Error::other(format!("it has format {found}, which no release reads")));
+        }
         _ => return Err(io::Error::other("it is not a Marchland backup")),
     }
     let heading_bytes = bytes.len();

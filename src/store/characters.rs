@@ -33,7 +33,7 @@ impl<B: Backend> KeyValueStore<B> {
     /// Passes a character from one session to another, and leaves it where it is. The epoch stays, and so do
     /// the deeds, because the heir goes on with the same commands.
     pub(super) fn bequeath(&mut self, bequest: Box<Bequest>, mail: &mut Vec<Mail>) -> Done {
-        let Bequest { from, heir, character, shown_ms, .. } = *bequest;
+        let Bequest { from, pass, heir, character, shown_ms, .. } = *bequest;
         let mut entry = self.entry(character)?;
         if entry.owner.session == Some(from) {
             entry.owner.session = Some(heir.session);
@@ -45,10 +45,9 @@ impl<B: Backend> KeyValueStore<B> {
 
             let outcome = LoginOutcome::Inherited(self.grant_of(&entry, bequest.entity.id)?, bequest);
             mail.push(Mail::Session(heir.session, ToSession::Login(heir.ticket, outcome)));
-            // A ban since the heir was proved went to a session that no longer listens.
-            let records::Account { banned_until_ms, ban_reason, .. } = self.tables.file_of(character)?.record;
-            if shown_ms < banned_until_ms {
-                mail.push(Mail::Session(heir.session, ToSession::Close(CloseReason::Kicked(ban_reason))));
+            // A ban or a new password since the heir was proved went to a session that no longer listens.
+            if !self.tables.file_of(character)?.honours(pass, shown_ms) {
+                mail.push(Mail::Session(heir.session, ToSession::Close(CloseReason::Revoked)));
             }
         }
         mail.push(entry.tell_session(from));

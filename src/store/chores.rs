@@ -1,7 +1,7 @@
 //! The changes that players make to their own accounts.
 
 use super::accounts::File;
-use super::records::{Ignored, Report};
+use super::records::{Identity, Ignored, Report};
 use super::tables::{Backend, Table};
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
@@ -27,7 +27,7 @@ impl<B: Backend> KeyValueStore<B> {
         match &chore.change {
             // A repeat, whose first copy has outdated its pass.
             AccountChange::Password { hash, .. } if file.password().as_ref() == Some(hash) => Ok(Ok(())),
-            _ if chore.pass != file.pass() => Ok(Err(Refusal::NotLoggedIn)),
+            _ if !file.honours(chore.pass, chore.at_ms) => Ok(Err(Refusal::NotLoggedIn)),
             AccountChange::Password { hash, secret } => self.set_password(file, hash, *secret, chore, mail),
             AccountChange::DeleteCharacter(name) => self.retire(file, name, chore.at_ms, mail),
             AccountChange::Ignore(name) => self.ignore(file, name, true),
@@ -49,7 +49,7 @@ impl<B: Backend> KeyValueStore<B> {
         }
         file.remember(secret, chore.at_ms);
         self.tables.put_file(file);
-        self.close_sessions(file, Some(chore.session), &CloseReason::PasswordChanged, mail).map(Ok)
+        self.close_sessions(file, Some(chore.session), &CloseReason::Revoked, mail).map(Ok)
     }
 
     fn retire(&mut self, file: &mut File, name: &Name, at_ms: u64, mail: &mut Vec<Mail>) -> Changed {
@@ -76,20 +76,25 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(Ok(()))
     }
 
-    /// An account has one report about a character: its latest.
+    /// An account has one report about a character: its latest. Deleting the character does not close it.
     fn report(&mut self, file: &File, about: &Name, reason: &str, at_ms: u64) -> Changed {
         let Some(id) = self.stranger(file, about)? else { return Ok(Err(Refusal::UnknownName)) };
-        let (open, mut others) = (self.tables.under::<Report>(Table::Reports, file.id.0.as_bytes())?, 0);
-        for other in open.keys().filter(|other| *other != id.0.as_bytes()) {
-            others += usize::from(self.tables.bytes(Table::Identities, other)?.is_some());
+        let (key, mut others) = (|about: &[u8]| [file.id.0.as_bytes(), about].concat(), 0);
+        for (about, report) in self.tables.under::<Report>(Table::Reports, file.id.0.as_bytes())? {
+            match self.tables.bytes(Table::Accounts, &report.account)? {
+                Some(_) => others += usize::from(about != id.0.as_bytes()),
+                None => self.tables.set(Table::Reports, &key(&about), None),
+            }
         }
         if others >= Account::MAX_REPORTS {
             return Ok(Err(Refusal::ListFull));
         }
         let Account { name, characters, .. } = self.tables.describe(file)?;
         let by = characters.into_iter().next().map_or(name, |character| character.name);
-        let key = [*file.id.0.as_bytes(), *id.0.as_bytes()].concat();
-        self.tables.put(Table::Reports, &key, &Report { by, reason: reason.into(), at_ms });
+        let Identity { name: about, account, .. } =
+            self.tables.require(Table::Identities, id.0.as_bytes())?;
+        let report = Report { by, reason: reason.into(), at_ms, about, account };
+        self.tables.put(Table::Reports, &key(id.0.as_bytes()), &report);
         Ok(Ok(()))
     }
 

@@ -91,11 +91,6 @@ impl<B: Backend> KeyValueStore<B> {
                 "your character is now named {}",
                 name.text()
             )))),
-            CharacterDecree::DismissReports => {
-                let reports = self.tables.under::<Report>(Table::Reports, &[])?;
-                let about = reports.keys().filter(|key| key.ends_with(id.0.as_bytes()));
-                about.for_each(|key| self.tables.set(Table::Reports, key, None));
-            }
         }
         Ok(Verdict::Done)
     }
@@ -147,7 +142,12 @@ impl<B: Backend> KeyValueStore<B> {
                 if !file.set_password(hash) {
                     return Ok(Verdict::NoPassword);
                 }
-                self.close_sessions(&file, None, &CloseReason::PasswordChanged, mail)?;
+                self.close_sessions(&file, None, &CloseReason::Revoked, mail)?;
+            }
+            AccountDecree::DismissReports => {
+                let reports = self.tables.under::<Report>(Table::Reports, &[])?;
+                let about = reports.iter().filter(|(_, report)| report.account == file.id.0.as_bytes());
+                about.for_each(|(key, _)| self.tables.set(Table::Reports, key, None));
             }
             AccountDecree::Delete => {
                 self.close_sessions(

@@ -115,6 +115,7 @@ fn check_format(path: &Path, text: &str) -> Result<(), StoreError> {
         Some(found) if found > FORMAT => {
             Err(StoreError::TooNew { path: path.into(), found, supported: FORMAT })
         }
+        Some(found @ 1..) => Err(StoreError::TooOld { path: path.into(), found }),
         _ => {
             let file = path.join("FORMAT");
             Err(StoreError::Damaged(format!(

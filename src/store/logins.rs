@@ -5,7 +5,7 @@ use super::ledger::Cause;
 use super::tables::Backend;
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
-    AccountId, CharacterId, Login, LoginOutcome, LoginRefusal, Mail, Play, SessionId, ToSession,
+    AccountId, CharacterId, Credential, Login, LoginOutcome, LoginRefusal, Mail, Play, SessionId, ToSession,
 };
 
 /// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
@@ -50,7 +50,9 @@ impl<B: Backend> KeyValueStore<B> {
         };
         let (file, is_new) = match (found, &login.sign_up) {
             (Some(file), _) if is_proved(&file) => (file, false),
-            (Some(_), Err(LoginRefusal::NotLoggedIn)) => return Ok(Err(LoginRefusal::NotLoggedIn)),
+            _ if matches!(login.shown, Some(Credential::Pass(_))) => {
+                return Ok(Err(LoginRefusal::NotLoggedIn));
+            }
             (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
             (None, Ok(credential)) => (File::new(new_id, login.name.as_ref(), credential.clone()), true),
             (None, Err(refusal)) => return Ok(Err(refusal.clone())),

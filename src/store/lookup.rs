@@ -40,6 +40,8 @@ pub struct Report {
     at_ms: u64,
     by: String,
     about: String,
+    /// The UUID, by which an operator finds it even if the character is gone.
+    account: String,
     reason: String,
 }
 
@@ -91,10 +93,10 @@ impl Books {
     /// Oldest first.
     pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();
-        self.0.each(Table::Reports, |key, records::Report { by, reason, at_ms }| {
-            let about =
-                self.0.identity(CharacterId(uuid(key.get(size_of::<AccountId>()..).unwrap_or(key))?))?;
-            reports.extend(about.map(|about| Report { at_ms, by, about: about.name, reason }));
+        self.0.each(Table::Reports, |_, records::Report { by, reason, at_ms, about, account }| {
+            let account = AccountId(uuid(&account)?);
+            let report = Report { at_ms, by, about, account: account.0.to_string(), reason };
+            reports.extend(self.has_account(account)?.then_some(report));
             Ok(())
         })?;
         reports.sort_by_key(|report| report.at_ms);

@@ -96,6 +96,16 @@ pub enum StoreError {
         /// The newest format that this version reads.
         supported: u32,
     },
+    /// It was written before the first release.
+    #[error(
+        "the data directory {path} has format {found}, which no release of Marchland reads; choose a new directory"
+    )]
+    TooOld {
+        /// The directory.
+        path: PathBuf,
+        /// The format that it has.
+        found: u32,
+    },
     /// No server has stored anything there.
     #[error("there is no Marchland data in {0}; name the directory that the server was given as --data")]
     Missing(PathBuf),

@@ -42,7 +42,7 @@ async fn operators_tend_accounts_and_the_gate_and_no_secret_reaches_the_log_or_t
     notice(&mut bob, |it| matches!(it, notice::Kind::Done(_)).then_some(())).await;
     site.admin("rename Rude Nice");
     assert!(ada.until(|_| false).await.unwrap_err().to_string().ends_with("now named Nice"));
-    assert_eq!(serde_json::from_str::<Value>(&site.admin("reports")).unwrap()[0]["about"], "Nice");
+    assert_eq!(serde_json::from_str::<Value>(&site.admin("reports")).unwrap()[0]["about"], "Rude");
 
     let reset = site.admin("reset-password Nice").trim().to_owned();
     assert!(refusal(site.server.try_join(Hello::with_password("Ada", PASSWORD)).await).contains("wrong"));

@@ -11,8 +11,8 @@ use crate::edge::attempt::Attempt;
 use crate::edge::avatar::Avatar;
 use crate::edge::member::Member;
 use crate::model::{
-    Account, Action, Bequest, Credential, Grant, Inquiry, LoginOutcome, LoginRefusal, Mail, Pass, Refusal,
-    ToDirectory,
+    Account, Action, Bequest, CloseReason, Credential, Grant, Inquiry, LoginOutcome, LoginRefusal, Mail,
+    Pass, Refusal, ToDirectory,
 };
 use crate::protocol::{LoginRequest, Reach, Reply};
 
@@ -45,6 +45,7 @@ impl Session {
             LoginOutcome::Inherited(grant, bequest) => {
                 self.accept_character(*grant, Some(*bequest), &attempt, hub, now_ms)
             }
+            LoginOutcome::Refused(LoginRefusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
             LoginOutcome::Refused(refusal) => self.refuse_login(&refusal, &hub.world),
             LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
                 Ok(()) => self.stage = Stage::LoggingIn(attempt),
@@ -65,7 +66,8 @@ impl Session {
         }
     }
 
-    pub(super) fn conclude_chore(&mut self, outcome: Result<Box<Account>, Refusal>, world: &World) {
+    pub(super) fn conclude_chore(&mut self, outcome: Result<Box<Account>, Refusal>, hub: &mut Hub) {
+        let world = &hub.world;
         let secret = self.member.as_mut().and_then(|member| member.conclude(outcome.as_deref().ok()));
         match outcome {
             Ok(account) => {
@@ -73,6 +75,7 @@ impl Session {
                 self.line.reply(Reply::Account { account: &account, new_secret }, world);
                 self.line.reply(Reply::Done(Action::Account), world);
             }
+            Err(Refusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
             Err(refusal) => self.line.reply(Reply::Refused(Action::Account, refusal), world),
         }
     }
@@ -94,7 +97,7 @@ impl Session {
         let (name, new_secret) = (grant.character.name.clone(), attempt.new_secret(&grant.account));
         let (player, protocol) = (&**name.text(), self.protocol.name());
         let message = if bequest.is_some() { "resume" } else { "login" };
-        info!(player, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
+        info!(player, account = %grant.account.pass.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
         self.line.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
         hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
 

@@ -133,11 +133,9 @@ impl Session {
             (_, ToSession::Verdict(ticket, verdict)) if awaits(ticket) => {
                 self.advance_chore(verdict, &hub.world)
             }
-            (_, ToSession::Chore(ticket, outcome)) if awaits(ticket) => {
-                self.conclude_chore(outcome, &hub.world)
-            }
+            (_, ToSession::Chore(ticket, outcome)) if awaits(ticket) => self.conclude_chore(outcome, hub),
             (Stage::Playing(avatar), ToSession::Yield(heir)) if heir.session != self.id => {
-                avatar.bequeath(heir, hub, now_ms);
+                self.member.iter().for_each(|member| avatar.bequeath(heir, member.pass, hub, now_ms));
                 self.close(CloseReason::Replaced, hub);
             }
             (Stage::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),

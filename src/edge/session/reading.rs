@@ -32,7 +32,9 @@ impl Session {
                 break;
             };
             (used, self.heard_ms) = (used + length, now_ms);
-            if !self.commands.take(hub.world.limits.command_rate(), now_ms) {
+            if !matches!(request, Request::Answer)
+                && !self.commands.take(hub.world.limits.command_rate(), now_ms)
+            {
                 return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
             }
             self.act(request, hub, now_ms)?;
@@ -112,9 +114,9 @@ impl Session {
             }
             (_, Some(member), Request::Account(request)) => {
                 self.voice.pay(hub, now_ms)?;
-                member.ask(request, &mut self.entropy, hub)?;
+                member.ask(request, &mut self.entropy)?;
             }
-            (.., Request::Nothing | Request::Enter) => {}
+            (.., Request::Nothing | Request::Answer | Request::Enter) => {}
             (.., Request::Unknown) => return Err(Refusal::Unsupported),
             _ => return Err(Refusal::NotLoggedIn),
         }

@@ -9,7 +9,7 @@ use crate::edge::Hub;
 use crate::edge::member::Member;
 use crate::edge::output::Output;
 use crate::model::{CloseReason, Message, Notice};
-use crate::protocol::{Codec, Protocol, Reply};
+use crate::protocol::{Codec, Dialect, Protocol, Reply};
 use crate::view::{Gaze, Slot};
 
 /// The way to the client.
@@ -57,7 +57,14 @@ impl Session {
                     out,
                 );
             }
-            hub.write_bulletins(self.id, ignored, self.protocol, out);
+            // The stock Zelands client shows no chat, and its error for each line would hold up its moves.
+            let shows_chat = self.line.codec.dialect() != Dialect::StockZelands;
+            hub.write_bulletins(
+                self.id,
+                |sender| shows_chat && !ignored.contains(sender),
+                self.protocol,
+                out,
+            );
         }
     }
 

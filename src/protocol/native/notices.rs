@@ -145,7 +145,7 @@ fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
         CloseReason::Idle(_) => goodbye::Reason::Idle,
         CloseReason::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => goodbye::Reason::TooSlow,
         CloseReason::Limit(_) => goodbye::Reason::Limit,
-        CloseReason::Replaced | CloseReason::PasswordChanged => goodbye::Reason::Replaced,
+        CloseReason::Replaced | CloseReason::Revoked => goodbye::Reason::Replaced,
         CloseReason::Kicked(_) => goodbye::Reason::Kicked,
         CloseReason::Stopping => goodbye::Reason::Stopping,
         CloseReason::OutOfStep | CloseReason::Teleported => goodbye::Reason::Unspecified,

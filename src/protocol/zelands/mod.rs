@@ -110,7 +110,7 @@ impl Zelands {
         let Some(name) = asked.get("_command") else {
             let is_answer = asked.get("_answer").or(asked.get("_error")).is_some();
             return if is_answer {
-                Ok(Request::Nothing)
+                Ok(Request::Answer)
             } else {
                 Err("a box has no `_command` or `_answer`".into())
             };

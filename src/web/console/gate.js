@@ -20,11 +20,12 @@ export async function refreshGate() {
     make("p", {}, states.filter(Boolean).join(" · ")),
     table(Object.entries(gate.invites).map(invite)),
   ]);
-  const report = ({ at_ms, by, about, reason }) => [
+  const report = ({ at_ms, by, about, account, reason }) => [
     `${time(at_ms)} ${by}`,
     button(about, () => choose(about)),
     reason,
-    button("Dismiss", () => act({ action: "dismiss-reports", player: about })),
+    button("Dismiss", () => act({ action: "dismiss-reports", player: account })),
+    button("Ban", () => confirm(`Ban the account of ${about} for good?`) && act({ action: "ban", player: account })),
   ];
   show($("reports"), reports, () => [
     reports.length ? table(reports.toReversed().map(report)) : make("small", {}, "None."),

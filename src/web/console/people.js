@@ -25,7 +25,11 @@ export async function refreshPeople() {
     found.length ? found.map(chip) : [make("small", {}, "No character has such a name.")],
   );
   if (chosen === null) return;
-  const player = await look("player", chosen);
+  // It may have been deleted meanwhile, which is told once.
+  const player = await look("player", chosen).catch((error) => {
+    chosen = null;
+    throw error;
+  });
   if (player.name === chosen) show($("facts"), player, describe);
 }
 
