@@ -21,7 +21,8 @@ impl Decoder for Codec {
     type Error = ClientError;
 
     fn decode(&mut self, bytes: &mut BytesMut) -> Result<Option<ServerFrame>, ClientError> {
-        let Some((frame, length)) = split_frame(bytes, MAX_FRAME_BYTES).map_err(ClientError::Protocol)?
+        let Some((frame, length)) =
+            split_frame(bytes, MAX_FRAME_BYTES).map_err(|cause| ClientError::Protocol(cause.to_string()))?
         else {
             return Ok(None);
         };

@@ -1,7 +1,10 @@
 //! Who gets in, and how much each may ask: the `[limits]` and `[accounts]` tables of `world.toml`.
 
+use std::net::IpAddr;
+
 use ipnet::IpNet;
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use super::checker::{FileChecker, Span};
 use crate::model::Rate;
@@ -15,6 +18,7 @@ pub struct Limits {
     pub chat_per_s: u32,
     pub connections: u32,
     pub connections_per_address: u32,
+    #[serde(deserialize_with = "networks")]
     pub unlimited_addresses: Vec<IpNet>,
     pub login_s: u32,
     pub failed_logins: u32,
@@ -70,6 +74,18 @@ impl Limits {
             checker.within(span, key, value, range);
         }
     }
+}
+
+fn parse_network(text: &str) -> Result<IpNet, String> {
+    let network = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| format!("{text:?} is not an address like 10.0.0.5, or a network like 10.0.0.0/8"))
+}
+
+fn networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> {
+    Vec::<String>::deserialize(list)?
+        .iter()
+        .map(|text| parse_network(text).map_err(D::Error::custom))
+        .collect()
 }
 
 #[derive(Clone, Debug, Deserialize)]

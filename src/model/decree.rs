@@ -51,6 +51,11 @@ pub enum AccountDecree {
     Delete,
 }
 
+impl AccountDecree {
+    /// The last moment that JavaScript can show as a date.
+    pub const FOR_GOOD_MS: u64 = 8_640_000_000_000_000;
+}
+
 /// A change to who is let in.
 #[derive(Clone, Debug)]
 pub enum GateDecree {

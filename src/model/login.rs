@@ -104,8 +104,8 @@ pub enum LoginRefusal {
     AlreadyLoggedIn,
     #[error("log in first")]
     NotLoggedIn,
-    #[error("this account is banned: {0}")]
-    Banned(String),
+    #[error("this account is banned{}: {reason}", minutes.map(|it| format!(" for another {it} min")).unwrap_or_default())]
+    Banned { reason: String, minutes: Option<u64> },
     #[error("{0}")]
     InvalidChoice(String),
     #[error("the name or the password is wrong")]

@@ -77,6 +77,8 @@ pub enum ToSession {
     Yield(Heir),
     Notice(Notice),
     Close(CloseReason),
+    /// The names of the characters that its account now ignores.
+    Ignore(Vec<Arc<str>>),
     /// These two come from an operator.
     Mute {
         until_ms: u64,

@@ -1,8 +1,8 @@
 //! What happens to a connection before it is anybody's: it is counted, its proxy is heard, and TLS is set up.
 
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
@@ -49,6 +49,7 @@ impl Door {
     pub async fn serve(self, listener: TcpListener, admit: impl Fn(Visitor) + Clone + Send + 'static) {
         let (door, began, [mut failures, mut refusals]) =
             (Arc::new(self), Instant::now(), [Ration::default(); 2]);
+        let headless = Arc::new(Once::new());
         let may_warn = |ration: &mut Ration| ration.take(Rate::WARNINGS, began.elapsed().as_millis() as u64);
         loop {
             let (stream, peer) = match listener.accept().await {
@@ -62,7 +63,13 @@ impl Door {
                 }
             };
             match door.quota.enter(peer.ip()) {
-                Ok(permit) => drop(tokio::spawn(door.clone().let_in(stream, peer, permit, admit.clone()))),
+                Ok(permit) => drop(tokio::spawn(door.clone().let_in(
+                    stream,
+                    peer,
+                    permit,
+                    headless.clone(),
+                    admit.clone(),
+                ))),
                 Err(limit) => {
                     if may_warn(&mut refusals) {
                         warn!(listener = door.listener, %peer, %limit, "refused");
@@ -78,13 +85,20 @@ impl Door {
         mut stream: TcpStream,
         mut peer: SocketAddr,
         mut permit: Permit,
+        headless: Arc<Once>,
         admit: impl FnOnce(Visitor),
     ) {
         let (door, first_peer) = (&self, peer);
         let greet = async move {
             stream.set_nodelay(true)?;
             if door.proxies.trusts(peer.ip()) {
-                peer = proxy::read_header(&mut stream).await?.unwrap_or(peer);
+                let header = proxy::read_header(&mut stream).await;
+                if header.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData) {
+                    headless.call_once(
+                        || warn!(listener = door.listener, %peer, "a trusted proxy sent no PROXY header"),
+                    );
+                }
+                peer = header?.unwrap_or(peer);
                 drop(permit);
                 permit = match door.quota.enter(peer.ip()) {
                     Ok(permit) => permit,

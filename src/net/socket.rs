@@ -95,9 +95,9 @@ impl Socket {
             Ok(0) => Err(CloseReason::Left),
             Ok(length) => Ok(&buffer[..length]),
             Err(error) if is_passing(&error) => self.fault.map_or(Ok(&[]), |kind| Err(ending(kind))),
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                Err(CloseReason::Malformed(error.to_string()))
-            }
+            Err(error) if error.kind() == ErrorKind::InvalidData => Err(error
+                .downcast()
+                .map_or_else(|error| CloseReason::Malformed(error.to_string()), CloseReason::Limit)),
             Err(error) => Err(ending(error.kind())),
         }
     }

@@ -46,12 +46,30 @@ impl LoginService {
     }
 
     pub fn add_public_key(&mut self, text: &str) -> Result<(), &'static str> {
-        let pem = if text.contains("PRIVATE KEY") { &[] } else { text.as_bytes() };
-        let key = DecodingKey::from_rsa_pem(pem)
-            .map(|key| (key, &[RS256, RS384, RS512, PS256, PS384, PS512][..]))
-            .or_else(|_| DecodingKey::from_ec_pem(pem).map(|key| (key, &[ES256, ES384][..])))
-            .or_else(|_| DecodingKey::from_ed_pem(pem).map(|key| (key, &[EdDSA][..])));
-        self.keys.push(key.map_err(|_| "it is not an RSA, ECDSA or Ed25519 public key in PEM form")?);
+        const UNKNOWN: &str = "it is not an RSA, ECDSA or Ed25519 public key in PEM form";
+        let block = match &pem::parse_many(text).unwrap_or_default()[..] {
+            [block] if !block.tag().contains("PRIVATE") => block.clone(),
+            [_, _, ..] => return Err("it holds more than one key; give each its own file"),
+            _ => return Err(UNKNOWN),
+        };
+        // The library takes keys with which it can verify nothing. Their lengths in DER give them away.
+        let (pem, bytes) =
+            (text.as_bytes(), Some(block.contents().len()).filter(|_| block.tag() != "CERTIFICATE"));
+        self.keys.push(if let Ok(key) = DecodingKey::from_rsa_pem(pem) {
+            bytes
+                .is_none_or(|it| (270..1100).contains(&it))
+                .then_some(())
+                .ok_or("an RSA key must have 2048 to 8192 bits")?;
+            (key, &[RS256, RS384, RS512, PS256, PS384, PS512])
+        } else if let Ok(key) = DecodingKey::from_ec_pem(pem) {
+            bytes
+                .is_none_or(|it| it == 91 || it == 120)
+                .then_some(())
+                .ok_or("an ECDSA key must be on P-256 or P-384")?;
+            (key, &[ES256, ES384])
+        } else {
+            (DecodingKey::from_ed_pem(pem).map_err(|_| UNKNOWN)?, &[EdDSA])
+        });
         Ok(())
     }
 

@@ -156,6 +156,30 @@ fn a_renamed_character_keeps_its_items_and_its_owners_login() {
 }
 
 #[test]
+fn a_former_name_leads_to_its_character_cannot_be_taken_and_does_not_shake_off_an_ignore() {
+    let mut stage = Stage::new(field(""));
+    let [main, bob] = ["Main", "Bob"].map(|name| stage.join(name, HERE));
+    let secret = stage[main].secret();
+    let lobby = Hello::returning("Main", &secret).for_lobby();
+    stage.try_login(lobby.clone()).and_then(|who| stage.try_play(who, Play::new("Rude"))).unwrap();
+    stage.ask(bob, Request::Ignore("Rude".into())).unwrap();
+    let id = stage.books().profile("Rude").unwrap().unwrap().id;
+    stage.decree(Decree::Character(id, CharacterDecree::Rename(Name::stored("Nice"))));
+
+    assert_eq!(stage.try_login(Hello::new("Rude")), Err(NameTaken));
+    let back = stage.rejoin("Rude", &secret);
+    stage.play(back, Request::say("Hi"), 4);
+    assert_eq!(
+        (&*stage[back].me().name, stage[main].heard(), stage[bob].heard().len()),
+        ("Nice", vec!["Hi"], 0)
+    );
+    stage.leave(back);
+    let lobby = stage.try_login(lobby).unwrap();
+    stage.ask(lobby, Request::DeleteCharacter("Nice".into())).unwrap();
+    assert_eq!(stage.try_play(lobby, Play::new("Rude")), Err(NameTaken));
+}
+
+#[test]
 fn an_account_deleted_at_any_moment_of_a_fight_leaves_nothing_and_the_items_add_up() {
     for seed in 0..30 {
         let mut stage = Stage::on(arena(PLAIN, &[("rat", HERE)]), Memory::default(), seed);

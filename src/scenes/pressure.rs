@@ -112,8 +112,7 @@ fn each_limit_of_a_session_can_be_set_and_is_named_when_it_is_reached() {
 
 #[test]
 fn a_malformed_frame_costs_only_its_sender_the_connection() {
-    let frames: [&[u8]; 4] =
-        [b"\xff\xff\xff\xff\xff\xff", b"\x81\x40", b"\x02\x0a\x7f", b"\x05\x4a\x03\x12\x01\xff"];
+    let frames: [&[u8]; 3] = [b"\xff\xff\xff\xff\xff\xff", b"\x02\x0a\x7f", b"\x05\x4a\x03\x12\x01\xff"];
     let mut stage = Stage::new(field(""));
     let bob = stage.join("Bob", [30.0, 30.0]);
     for (number, frame) in frames.into_iter().enumerate() {

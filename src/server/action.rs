@@ -136,9 +136,10 @@ impl Operator {
 
     fn carry_out(&self, by: &str, action: Action) -> Result<String, OperatorError> {
         let now_ms = self.router.clock().now_ms();
-        // "For good" is the last moment that JavaScript can show as a date.
-        let until_ms = |minutes: Option<u32>| {
-            minutes.map_or(8_640_000_000_000_000, |it| now_ms + u64::from(it) * 60_000)
+        let until_ms = |minutes: Option<u32>| match minutes {
+            None => Ok(AccountDecree::FOR_GOOD_MS),
+            Some(0) => Err(OperatorError::Invalid("`minutes` must be at least 1, or left out".into())),
+            Some(minutes) => Ok(now_ms + u64::from(minutes) * 60_000),
         };
         let gate = |decree| self.decree("", by, Decree::Gate(decree));
         let explain = |reason| text_or(reason, "no reason was given");
@@ -148,13 +149,13 @@ impl Operator {
                 self.rule_on(&player, by, CharacterDecree::Kick { reason: explain(reason)? })
             }
             Action::Mute { player, minutes } => {
-                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: until_ms(minutes) })
+                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: until_ms(minutes)? })
             }
             Action::Unmute { player } => {
                 self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: 0 })
             }
             Action::Ban { player, reason, minutes } => {
-                let ban = AccountDecree::Ban { until_ms: until_ms(minutes), reason: explain(reason)? };
+                let ban = AccountDecree::Ban { until_ms: until_ms(minutes)?, reason: explain(reason)? };
                 self.rule_on_account(&player, by, ban)
             }
             Action::Unban { player } => {

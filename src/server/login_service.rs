@@ -7,6 +7,10 @@ use crate::content::read_text;
 use crate::porter::LoginService;
 
 pub fn load(Jwt { secrets, public_keys, issuer, audience }: &Jwt) -> Result<LoginService, ServeError> {
+    if issuer.as_ref().or(audience.as_ref()).is_some() && secrets.is_empty() && public_keys.is_empty() {
+        let cause = "--jwt-issuer and --jwt-audience need --jwt-secret or --jwt-public-key";
+        return Err(ServeError::Config(cause.into()));
+    }
     let mut service = LoginService::new(issuer.clone(), audience.clone());
     let mut add = |file: &PathBuf, add: fn(&mut LoginService, &str) -> Result<(), &'static str>| {
         let added =

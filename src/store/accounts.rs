@@ -2,7 +2,7 @@
 
 use super::ledger::Cause;
 use super::records::account::Proof;
-use super::records::{self, Identity, Ignored, Presence, Report, uuid};
+use super::records::{self, FormerName, Identity, Ignored, Presence, Report, uuid};
 use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
@@ -12,6 +12,7 @@ use crate::model::{
 
 /// One for each of a player's devices.
 const MAX_SECRETS: usize = 8;
+const MAX_FORMER_NAMES: usize = 4;
 const SECRET_LIFE_MS: u64 = 30 * 86_400_000;
 
 /// An account's record, read for a decision.
@@ -94,10 +95,16 @@ impl File {
         self.record.characters.iter().map(|id| uuid(id).map(CharacterId)).collect()
     }
 
+    pub fn formerly_named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
+        let former = self.record.former_names.iter().rfind(|it| Name::stored(&it.name).key() == name.key());
+        former.map(|it| uuid(&it.character).map(CharacterId)).transpose()
+    }
+
     /// Its keys in [`Table::Logins`].
     fn keys(&self) -> Vec<Vec<u8>> {
-        let named = Some(Name::stored(&self.record.name)).filter(|name| !name.text().is_empty());
-        named.iter().flat_map(name_keys).chain(self.record.proof.as_ref().and_then(proof_key)).collect()
+        let names = self.record.former_names.iter().map(|it| &it.name).chain([&self.record.name]);
+        let names = names.filter(|name| !name.is_empty()).flat_map(|name| name_keys(&Name::stored(name)));
+        names.chain(self.record.proof.as_ref().and_then(proof_key)).collect()
     }
 }
 
@@ -172,6 +179,16 @@ impl<B: Source> Tables<B> {
         file.keys().iter().for_each(|key| self.set(Table::Logins, key, Some(file.id.0.into())));
     }
 
+    pub fn retire_name(&mut self, mut file: File, name: String, character: CharacterId) {
+        self.set_name(&Name::stored(&name), None);
+        file.keys().iter().for_each(|key| self.set(Table::Logins, key, None));
+        let former = &mut file.record.former_names;
+        former.push(FormerName { name, character: character.0.into() });
+        former.drain(..former.len().saturating_sub(MAX_FORMER_NAMES));
+        self.index_file(&file);
+        self.put_file(&file);
+    }
+
     pub fn set_name(&mut self, name: &Name, character: Option<CharacterId>) {
         self.set(Table::Names, name.key().as_bytes(), character.map(|id| id.0.into()));
         self.set(Table::Spellings, name.text().as_bytes(), character.map(|id| id.0.into()));
@@ -225,6 +242,14 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Done {
         let sessions = self.sessions(file)?.into_iter().filter(|session| Some(*session) != except);
         mail.extend(sessions.map(|session| Mail::Session(session, ToSession::Close(reason.clone()))));
+        Ok(())
+    }
+
+    /// Sessions know whom they ignore by name.
+    pub(super) fn tell_ignored(&self, file: &File, mail: &mut Vec<Mail>) -> Done {
+        let names = self.tables.describe(file)?.ignored;
+        let tell = |session| Mail::Session(session, ToSession::Ignore(names.clone()));
+        mail.extend(self.sessions(file)?.into_iter().map(tell));
         Ok(())
     }
 

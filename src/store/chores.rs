@@ -30,8 +30,8 @@ impl<B: Backend> KeyValueStore<B> {
             _ if !file.honours(chore.pass, chore.at_ms) => Ok(Err(Refusal::NotLoggedIn)),
             AccountChange::Password { hash, secret } => self.set_password(file, hash, *secret, chore, mail),
             AccountChange::DeleteCharacter(name) => self.retire(file, name, chore.at_ms, mail),
-            AccountChange::Ignore(name) => self.ignore(file, name, true),
-            AccountChange::Unignore(name) => self.ignore(file, name, false),
+            AccountChange::Ignore(name) => self.ignore(file, name, true, mail),
+            AccountChange::Unignore(name) => self.ignore(file, name, false, mail),
             AccountChange::Report { about, reason } => self.report(file, about, reason, chore.at_ms),
         }
     }
@@ -65,7 +65,7 @@ impl<B: Backend> KeyValueStore<B> {
         self.delete_character(id, &format!("account {}", file.id.0), at_ms, mail).map(Ok)
     }
 
-    fn ignore(&mut self, file: &File, name: &Name, is_ignored: bool) -> Changed {
+    fn ignore(&mut self, file: &File, name: &Name, is_ignored: bool, mail: &mut Vec<Mail>) -> Changed {
         let Some(id) = self.stranger(file, name)? else { return Ok(Err(Refusal::UnknownName)) };
         let others = self.tables.ignored(file.id)?.into_iter().map(|(id, _)| id).filter(|other| *other != id);
         let characters: Vec<_> = others.chain(is_ignored.then_some(id)).map(|id| id.0.into()).collect();
@@ -73,7 +73,7 @@ impl<B: Backend> KeyValueStore<B> {
             return Ok(Err(Refusal::ListFull));
         }
         self.tables.put(Table::Ignored, file.id.0.as_bytes(), &Ignored { characters });
-        Ok(Ok(()))
+        self.tell_ignored(file, mail).map(Ok)
     }
 
     /// An account has one report about a character: its latest. Deleting the character does not close it.

@@ -1,13 +1,16 @@
 //! Operators' decrees. They go through the store because it knows which session, if any, has a character.
 
+use std::mem;
+
 use super::accounts::File;
 use super::ledger::Cause;
-use super::records::{Identity, Report};
+use super::records::{Identity, Ignored, Report, uuid};
 use super::tables::{Backend, Table};
 use super::transfer::Draft;
 use super::{KeyValueStore, StoreError};
 use crate::model::{
-    AccountDecree, CharacterDecree, CharacterId, CloseReason, Command, Decree, Mail, Name, ToSession,
+    AccountDecree, AccountId, CharacterDecree, CharacterId, CloseReason, Command, Decree, Mail, Name,
+    ToSession,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,31 +89,36 @@ impl<B: Backend> KeyValueStore<B> {
                 }
                 self.settle(draft, mail)?;
             }
-            CharacterDecree::Rename(name) if !self.rename(id, &name)? => return Ok(Verdict::NameTaken),
-            CharacterDecree::Rename(name) => tell(ToSession::Close(CloseReason::Kicked(format!(
-                "your character is now named {}",
-                name.text()
-            )))),
+            CharacterDecree::Rename(name) => {
+                if !self.rename(id, &name, mail)? {
+                    return Ok(Verdict::NameTaken);
+                }
+                let reason = CloseReason::Kicked(format!("your character is now named {}", name.text()));
+                mail.extend(session.map(|session| Mail::Session(session, ToSession::Close(reason))));
+            }
         }
         Ok(Verdict::Done)
     }
 
-    /// Returns false if the name is taken. The account keeps its own, so its owner logs in as before.
-    fn rename(&mut self, id: CharacterId, name: &Name) -> Result<bool, StoreError> {
-        let own = self.tables.file_of(id)?.id;
+    /// Returns false if the name is taken.
+    fn rename(&mut self, id: CharacterId, name: &Name, mail: &mut Vec<Mail>) -> Result<bool, StoreError> {
+        let own = self.tables.file_of(id)?;
         if self.tables.named(name)?.is_some_and(|other| other != id)
-            || self.tables.file_named(name)?.is_some_and(|other| other.id != own)
+            || self.tables.file_named(name)?.is_some_and(|other| other.id != own.id)
         {
             return Ok(false);
         }
-        let identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
-        self.tables.set_name(&Name::stored(&identity.name), None);
+        let mut identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
+        self.tables.retire_name(own, mem::replace(&mut identity.name, name.text().to_string()), id);
         self.tables.set_name(name, Some(id));
-        self.tables.put(
-            Table::Identities,
-            id.0.as_bytes(),
-            &Identity { name: name.text().to_string(), ..identity },
-        );
+        self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
+        for (account, ignored) in self.tables.under::<Ignored>(Table::Ignored, &[])? {
+            if ignored.characters.iter().any(|other| other == id.0.as_bytes())
+                && let Some(file) = self.tables.file(AccountId(uuid(&account)?))?
+            {
+                self.tell_ignored(&file, mail)?;
+            }
+        }
         Ok(true)
     }
 

@@ -5,7 +5,8 @@ use super::ledger::Cause;
 use super::tables::Backend;
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
-    AccountId, CharacterId, Credential, Login, LoginOutcome, LoginRefusal, Mail, Play, SessionId, ToSession,
+    AccountDecree, AccountId, CharacterId, Credential, Login, LoginOutcome, LoginRefusal, Mail, Play,
+    SessionId, ToSession,
 };
 
 /// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
@@ -58,7 +59,9 @@ impl<B: Backend> KeyValueStore<B> {
             (None, Err(refusal)) => return Ok(Err(refusal.clone())),
         };
         if login.at_ms < file.record.banned_until_ms {
-            return Ok(Err(LoginRefusal::Banned(file.record.ban_reason)));
+            let until_ms = Some(file.record.banned_until_ms).filter(|ms| *ms < AccountDecree::FOR_GOOD_MS);
+            let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
+            return Ok(Err(LoginRefusal::Banned { reason: file.record.ban_reason, minutes }));
         } else if let Some(message) = gate.staff_only.filter(|_| !file.record.is_staff) {
             return Ok(Err(LoginRefusal::StaffOnly(message)));
         } else if is_new && gate.requires_invites && self.tables.invite(login.invite)?.is_none() {
@@ -70,10 +73,11 @@ impl<B: Backend> KeyValueStore<B> {
 
     fn choose(&self, file: &File, play: &Play) -> Decided<Option<CharacterId>, LoginRefusal> {
         let (own, name) = (file.characters()?, &play.draft.name);
-        let named = self.tables.named(name)?.filter(|id| own.contains(id));
+        let former = file.formerly_named(name)?;
+        let named = self.tables.named(name)?.or(former).filter(|id| own.contains(id));
         Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.takes_any)) {
             Ok(found)
-        } else if self.tables.file_named(name)?.is_some_and(|other| other.id != file.id) {
+        } else if former.is_some() || self.tables.file_named(name)?.is_some_and(|other| other.id != file.id) {
             Err(LoginRefusal::NameTaken)
         } else if own.len() >= play.most_characters as usize {
             Err(LoginRefusal::TooManyCharacters(play.most_characters))

@@ -5,6 +5,8 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::extract::ws::{Message, WebSocket};
@@ -71,59 +73,64 @@ pub async fn upgrade(
 
 async fn relay(socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd, frame_bytes: u32) {
     let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
-    let (sink, stream) = socket.split();
+    let ((mut sink, stream), is_cut_short) = (socket.split(), AtomicBool::new(false));
     let reading = async {
-        read(stream, incoming, is_json, frame_bytes).await;
+        is_cut_short.store(read(stream, incoming, is_json, frame_bytes).await.is_err(), Relaxed);
         tokio::time::sleep(LINGER).await;
+    };
+    let writing = async {
+        write(&mut sink, outgoing, is_json).await.ok();
+        // Closing with bytes unread sends a reset, which can destroy the Goodbye.
+        if is_cut_short.load(Relaxed) {
+            std::future::pending().await
+        }
     };
     tokio::select! {
         () = reading => {}
-        _ = write(sink, outgoing, is_json) => {}
+        () = writing => {}
     }
 }
 
-/// Returns when the client has gone, or the session has.
+/// Returns when the client has gone, or the session has, or with an error at a message that cannot be taken.
 async fn read(
     mut stream: impl Stream<Item = Result<Message, axum::Error>> + Unpin,
     to: Sender<io::Result<Vec<u8>>>,
     is_json: bool,
     frame_bytes: u32,
-) {
+) -> Result<(), ()> {
+    let invalid = |cause: String| io::Error::new(ErrorKind::InvalidData, cause);
     let pass_on = async {
         while let Some(message) = stream.next().await {
             let request = match message {
                 // The parser's own message quotes the text, which may hold a password.
                 Ok(Message::Text(text)) if is_json => serde_json::from_str(&text).map_err(|error| {
-                    format!(
-                        "it is not a ClientMessage in JSON, at line {} column {}",
-                        error.line(),
-                        error.column()
-                    )
+                    let (line, column) = (error.line(), error.column());
+                    invalid(format!("it is not a ClientMessage in JSON, at line {line} column {column}"))
                 }),
                 Ok(Message::Binary(bytes)) if !is_json => {
-                    ClientMessage::decode(bytes).map_err(|error| error.to_string())
+                    ClientMessage::decode(bytes).map_err(|error| invalid(error.to_string()))
                 }
-                Ok(Message::Text(_)) => Err(format!("text needs the subprotocol {JSON}")),
-                Ok(Message::Binary(_)) => Err(format!("the subprotocol {JSON} takes only text")),
+                Ok(Message::Text(_)) => Err(invalid(format!("text needs the subprotocol {JSON}"))),
+                Ok(Message::Binary(_)) => Err(invalid(format!("the subprotocol {JSON} takes only text"))),
                 // It counts as a command, so that a flood of them meets the same limit.
                 Ok(Message::Ping(_) | Message::Pong(_)) => Ok(ClientMessage::from(Request::KeepAlive(true))),
                 Ok(Message::Close(_)) => continue,
                 Err(error) => match error.into_inner().downcast_ref() {
-                    Some(tungstenite::Error::Capacity(_)) => Err(Limit::FrameBytes(frame_bytes).to_string()),
+                    Some(tungstenite::Error::Capacity(_)) => {
+                        Err(io::Error::new(ErrorKind::InvalidData, Limit::FrameBytes(frame_bytes)))
+                    }
                     _ => break,
                 },
             };
-            let is_last = request.is_err();
-            let bytes = request.map(|request| request.encode_length_delimited_to_vec());
-            to.send(bytes.map_err(|cause| io::Error::new(ErrorKind::InvalidData, cause))).await.ok();
-            if is_last {
-                break;
-            }
+            let outcome = request.as_ref().map(drop).map_err(drop);
+            to.send(request.map(|request| request.encode_length_delimited_to_vec())).await.ok();
+            outcome?;
         }
+        Ok(())
     };
     tokio::select! {
-        () = pass_on => {}
-        () = to.closed() => {}
+        outcome = pass_on => outcome,
+        () = to.closed() => Ok(()),
     }
 }
 

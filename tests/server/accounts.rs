@@ -97,8 +97,12 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
     command
         .current_dir(&directory)
         .args("--jwt-public-key a,b --jwt-issuer us --jwt-audience game".split(' '));
-    fs::write(directory.path().join("a"), keys[0].serialize_pem()).unwrap();
-    assert!(complaint(&mut command).contains("public key"));
+    for (text, cause) in
+        [(keys[0].serialize_pem(), "public key"), (keys[0].public_key_pem().repeat(2), "its own file")]
+    {
+        fs::write(directory.path().join("a"), text).unwrap();
+        assert!(complaint(&mut command).contains(cause));
+    }
     ["a", "b"]
         .iter()
         .zip(&keys)

@@ -89,6 +89,7 @@ async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_rest
         ("give Ada moon", "no item with the id"),
         ("take Ada pelt 43", "has 42"),
         ("teleport Ada vale -5 0", "no ground"),
+        ("ban Ada --minutes 0", "at least 1"),
         ("kick Bob", "no character is named"),
         ("remove-spawn nothing", "no spawn has the id"),
     ] {

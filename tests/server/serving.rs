@@ -119,7 +119,7 @@ async fn a_malformed_frame_costs_only_its_sender_and_the_reason_is_logged() {
         Some(ServerPacket::Message { sender: String::new(), text: format!("Disconnected: {reason}") })
     );
     assert_eq!(server.event(|event| event["message"] == "logout")["reason"], reason);
-    let reason = "malformed frame: a frame is too long (frame_bytes = 4096): it has 2097151 bytes";
+    let reason = "a frame is too long (frame_bytes = 4096)";
     assert_eq!(server.event(|event| event["message"] == "disconnect")["reason"], reason);
     soon(ada.until(|view| view.named("Lin").is_none())).await.unwrap();
 }

@@ -104,8 +104,11 @@ fn a_message_that_is_too_long_is_told_the_limit_and_a_wrong_one_is_not_quoted() 
         let mut socket =
             tungstenite::connect(request(&server).with_sub_protocol("marchland.v1.json")).unwrap().0;
         socket.send(Message::text(text)).unwrap();
-        notice(&mut socket, "goodbye")["detail"].to_string()
+        notice(&mut socket, "goodbye").to_string()
     };
-    assert!(farewell(" ".repeat(9000)).contains("frame_bytes = 4096"));
+    for bytes in [5000, 9000, 200_000] {
+        let told = farewell(json!({ "hello": { "name": "a".repeat(bytes) } }).to_string());
+        assert!(told.contains("frame_bytes = 4096") && told.contains("REASON_LIMIT"), "{bytes}: {told}");
+    }
     assert!(!farewell(r#"{"hello": {"password": 19700101}}"#.into()).contains("19700101"));
 }

@@ -16,7 +16,9 @@ use super::chat::Voice;
 use super::member::Member;
 use super::private::Told;
 use super::{Entropy, Hub};
-use crate::model::{CloseReason, Command, LoginOutcome, Mail, Ration, SessionId, ToDirectory, ToSession};
+use crate::model::{
+    CloseReason, Command, Limit, LoginOutcome, Mail, Ration, SessionId, ToDirectory, ToSession,
+};
 use crate::protocol::{Protocol, Reply};
 use crate::view::Viewer;
 
@@ -139,6 +141,9 @@ impl Session {
                 self.close(CloseReason::Replaced, hub);
             }
             (Stage::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
+            (Stage::Playing(_), ToSession::Ignore(names)) => {
+                self.member.iter_mut().for_each(|member| member.ignored.clone_from(&names))
+            }
             (Stage::Playing(_), ToSession::Mute { until_ms }) => self.voice.muted_until_ms = until_ms,
             (Stage::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (Stage::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
@@ -200,7 +205,14 @@ impl Session {
                 info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
                 hub.send(Mail::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
             }
-            (_, Some(CloseReason::Malformed(_) | CloseReason::Version { .. })) if hub.may_warn() => {
+            (
+                _,
+                Some(
+                    CloseReason::Malformed(_)
+                    | CloseReason::Version { .. }
+                    | CloseReason::Limit(Limit::FrameBytes(_)),
+                ),
+            ) if hub.may_warn() => {
                 warn!(connection, %peer, reason, "disconnect")
             }
             _ => debug!(connection, %peer, reason, "disconnect"),

@@ -132,18 +132,19 @@ fn append(part: ServerFrame, out: &mut Vec<u8>) {
 }
 
 /// Splits off the first length-delimited frame and returns its whole length too; `None` until it is all there.
-pub fn split_frame(bytes: &[u8], max_bytes: u32) -> Result<Option<(&[u8], usize)>, String> {
+pub fn split_frame(bytes: &[u8], max_bytes: u32) -> Result<Option<(&[u8], usize)>, CloseReason> {
     const MAX_PREFIX_BYTES: usize = 5;
     let Some(last) = bytes.iter().take(MAX_PREFIX_BYTES).position(|byte| byte & 0x80 == 0) else {
         return if bytes.len() < MAX_PREFIX_BYTES {
             Ok(None)
         } else {
-            Err("its length is not a varint".into())
+            Err(CloseReason::Malformed("its length is not a varint".into()))
         };
     };
-    let length = prost::decode_length_delimiter(&bytes[..=last]).map_err(|error| error.to_string())?;
+    let length = prost::decode_length_delimiter(&bytes[..=last])
+        .map_err(|error| CloseReason::Malformed(error.to_string()))?;
     if length > max_bytes as usize {
-        return Err(format!("{}: it has {length} bytes", Limit::FrameBytes(max_bytes)));
+        return Err(CloseReason::Limit(Limit::FrameBytes(max_bytes)));
     }
     Ok(bytes[last + 1..].get(..length).map(|frame| (frame, last + 1 + length)))
 }

@@ -91,7 +91,7 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
         LoginRefusal::NameTaken => Reason::NameTaken,
         LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => Reason::AlreadyOnline,
         LoginRefusal::NotLoggedIn => Reason::NotLoggedIn,
-        LoginRefusal::Banned(_) => Reason::Banned,
+        LoginRefusal::Banned { .. } => Reason::Banned,
         LoginRefusal::InvalidChoice(_) => Reason::InvalidChoice,
         LoginRefusal::WrongPassword => Reason::WrongPassword,
         LoginRefusal::WeakPassword => Reason::WeakPassword,

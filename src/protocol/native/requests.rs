@@ -15,7 +15,7 @@ use crate::model::{
 use crate::protocol::{AccountRequest, LoginRequest, Proof, Reach, Request};
 
 pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, CloseReason> {
-    let Some((frame, length)) = split_frame(bytes, max_bytes).map_err(malformed)? else {
+    let Some((frame, length)) = split_frame(bytes, max_bytes)? else {
         return Ok(None);
     };
     let kind = ClientMessage::decode(frame).map_err(malformed)?.kind;
