@@ -4,6 +4,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
     // These are embedded, and cargo would not notice a file added to them.
     println!("cargo::rerun-if-changed=zones/demo");
+    println!("cargo::rerun-if-changed=zones/starter");
     println!("cargo::rerun-if-changed=src/web");
     let descriptors = protox::compile(["native.proto", "store.proto"], ["proto"])?;
     let mut json = pbjson_build::Builder::new();

@@ -1,7 +1,7 @@
 //! An open world server for online RPGs. The world is a grid of zones, each run by its own actor, and
 //! players cannot tell where the borders are.
 //!
-//! - [`Content`] reads and checks a world directory, and [`import`] makes one from another server's data.
+//! - [`Content`] reads and checks a world directory, and [`import`] makes one, new or from another server's data.
 //! - [`Server`] runs it, and an [`Operator`] changes it while it runs.
 //! - [`client`] plays on a server, over the protocol whose messages are in [`wire`].
 //! - [`audit`] and [`backup`] work on the data directory of a server that is stopped.
@@ -41,6 +41,7 @@ pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
 pub use self::server::{
-    Action, Addresses, Backups, Config, Jwt, Listener, Operator, OperatorError, ServeError, Server, Tls,
+    Action, Addresses, Backups, Config, Impact, Jwt, Listener, Operator, OperatorError, ServeError, Server,
+    Tls, impact,
 };
 pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

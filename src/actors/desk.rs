@@ -41,6 +41,9 @@ impl Desk {
     /// Lets `act` at the hub, and then sends whatever mail that gave rise to.
     pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
         let mut hub = self.hub.borrow_mut();
+        if let Some(world) = self.router.live().newer_than(hub.world()) {
+            hub.adopt(world);
+        }
         let outcome = act(&mut hub, self.clock.now_ms());
         self.router.send_all(hub.poll_mail());
         outcome

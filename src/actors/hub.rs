@@ -58,7 +58,7 @@ impl Handler<Letter<ToHub>> for HubActor {
 
     fn handle(&mut self, Letter(message): Letter<ToHub>, _: &mut Context<Self>) {
         if !self.sessions.is_empty() {
-            self.desk.hub.borrow_mut().handle(message);
+            self.desk.with_hub(|hub, _| hub.handle(message));
             self.desk.snapshot_came.notify_one();
         }
     }

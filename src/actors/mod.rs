@@ -10,13 +10,13 @@ mod directory;
 mod gauges;
 mod halt;
 mod hub;
+mod live;
 mod porter;
 mod router;
 mod session;
 mod storage;
 mod zone;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroU16;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use actix::dev::channel::{AddressReceiver, channel};
-use actix::{Actor, Addr, Arbiter, Context};
+use actix::{Actor, Addr, Arbiter, ArbiterHandle, Context};
 use tokio::sync::mpsc;
 
 pub use self::clock::Clock;
@@ -32,10 +32,10 @@ use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
 pub use self::halt::{Failure, Halt};
 use self::hub::{HubActor, Stop};
+use self::live::Live;
 use self::router::Letter;
 pub use self::router::Router;
 use self::storage::Storage;
-use self::zone::ZoneActor;
 use crate::audit::Books;
 use crate::content::World;
 use crate::model::{HubId, ZoneId};
@@ -60,17 +60,15 @@ impl Actors {
         halt: Halt,
     ) -> io::Result<Self> {
         // Every address exists before any actor does, so that each can be given all the others.
-        let (zones, zone_mailboxes): (BTreeMap<_, _>, Vec<_>) = world
-            .zones
-            .iter()
-            .map(|zone| (*zone, mailbox()))
-            .map(|(id, (to, from))| ((id, to), (id, from)))
-            .unzip();
+        let threads: Vec<_> =
+            (0..usize::from(workers.get()) + world.own_threads.len()).map(|_| Arbiter::new()).collect();
+        let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
         let (jobs, job_queue) = storage::queue();
         let (calls, call_queue) = std::sync::mpsc::channel();
-        let router = Router::new(zones, hubs, directory, calls, jobs, Clock::start());
+        let router = Router::new(live, hubs, directory, calls, jobs, Clock::start());
+        router.live().publish(world.clone(), &router);
 
         let porter = Porter::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
         let porter = porter::start(porter, call_queue, router.clone(), halt.clone())?;
@@ -78,15 +76,10 @@ impl Actors {
         let directory = DirectoryActor::new(&world, workers.get(), router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
 
-        let (clock, shared) = (router.clock(), usize::from(workers.get()));
-        let threads: Vec<_> = (0..shared + world.own_threads.len()).map(|_| Arbiter::new()).collect();
+        let clock = router.clock();
         for ((id, mailbox), thread) in (0..).map(HubId).zip(hub_mailboxes).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
-            launch(thread, mailbox, move || HubActor::new(id, world, router, clock, halt));
-        }
-        for (id, mailbox) in zone_mailboxes {
-            let actor = ZoneActor::new(id, world.clone(), router.clone(), clock);
-            launch(&threads[thread_of(id, &world, shared)], mailbox, move || actor);
+            launch(&thread.handle(), mailbox, move || HubActor::new(id, world, router, clock, halt));
         }
         Ok(Self { router, threads, porter, storage })
     }
@@ -133,7 +126,7 @@ fn mailbox<A: Actor>() -> (Addr<A>, AddressReceiver<A>) {
     (Addr::new(sender), receiver)
 }
 
-fn launch<A>(thread: &Arbiter, mailbox: AddressReceiver<A>, make: impl FnOnce() -> A + Send + 'static)
+fn launch<A>(thread: &ArbiterHandle, mailbox: AddressReceiver<A>, make: impl FnOnce() -> A + Send + 'static)
 where
     A: Actor<Context = Context<A>>,
 {

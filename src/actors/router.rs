@@ -1,6 +1,5 @@
 //! Turns the id on a piece of mail into a mailbox.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender, SyncSender};
@@ -11,10 +10,10 @@ use super::clock::Clock;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
 use super::hub::{Arrival, HubActor};
+use super::live::Live;
 use super::porter::Call;
 use super::storage::Job;
-use super::zone::ZoneActor;
-use crate::model::{HubId, Mail, ZoneId};
+use crate::model::{HubId, Mail};
 use crate::net::Connection;
 use crate::store::{Store, StoreError};
 
@@ -29,7 +28,7 @@ impl<T> Message for Letter<T> {
 pub struct Router(Arc<Routes>);
 
 struct Routes {
-    zones: BTreeMap<ZoneId, Addr<ZoneActor>>,
+    live: Live,
     /// By id.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
@@ -42,7 +41,7 @@ struct Routes {
 
 impl Router {
     pub(super) fn new(
-        zones: BTreeMap<ZoneId, Addr<ZoneActor>>,
+        live: Live,
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
         porter: Sender<Call>,
@@ -50,7 +49,7 @@ impl Router {
         clock: Clock,
     ) -> Self {
         Self(Arc::new(Routes {
-            zones,
+            live,
             hubs,
             directory,
             porter,
@@ -64,11 +63,7 @@ impl Router {
     /// Never waits. Mail that cannot be delivered is dropped, and its sender asks again.
     pub fn send(&self, mail: Mail) {
         match mail {
-            Mail::Zone(id, message) => {
-                if let Some(zone) = self.zone(id) {
-                    zone.do_send(Letter(message));
-                }
-            }
+            Mail::Zone(id, message) => _ = self.live().with_zone(id, |zone| zone.do_send(Letter(message))),
             Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
             Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
             Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
@@ -114,8 +109,8 @@ impl Router {
             .do_send(Letter(Arrival(serial, connection)));
     }
 
-    pub(super) fn zone(&self, id: ZoneId) -> Option<&Addr<ZoneActor>> {
-        self.0.zones.get(&id)
+    pub fn live(&self) -> &Live {
+        &self.0.live
     }
 
     fn hub(&self, id: HubId) -> &Addr<HubActor> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use actix::Handler;
 use tokio::net::TcpListener;
 
+use super::zone::ZoneActor;
 use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::{Content, Limits};
@@ -104,7 +105,14 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
         ada.until(|view| view.bag().count("coin") == 45).await.unwrap();
 
         ada.send(Request::Drop(coins.portion(7))).await.unwrap();
-        actors.router().zone(zone(0, 0)).unwrap().send(Letter(Crash)).await.unwrap();
+        actors
+            .router()
+            .live()
+            .with_zone(zone(0, 0), Clone::clone)
+            .unwrap()
+            .send(Letter(Crash))
+            .await
+            .unwrap();
         ada.send(Request::say("Still here")).await.unwrap();
         while ada.next().await.unwrap() != News::Event(me.id, event::Kind::Said("Still here".into())) {}
 

@@ -1,7 +1,6 @@
 //! A zone's actor: it creates the zone when it is first needed, keeps its time, and replaces it after a panic.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use actix::{Actor, AsyncContext, Context, Handler};
@@ -9,13 +8,11 @@ use tracing::{error, warn};
 
 use super::clock::Clock;
 use super::router::{Letter, Router};
-use crate::content::World;
 use crate::model::{Rate, Ration, ToZone, ZoneId};
 use crate::zone::Zone;
 
 pub struct ZoneActor {
     id: ZoneId,
-    world: Arc<World>,
     router: Router,
     clock: Clock,
     zone: Option<Box<Zone>>,
@@ -26,12 +23,11 @@ pub struct ZoneActor {
 }
 
 impl ZoneActor {
-    pub fn new(id: ZoneId, world: Arc<World>, router: Router, clock: Clock) -> Self {
+    pub fn new(id: ZoneId, router: Router) -> Self {
         Self {
             id,
-            world,
+            clock: router.clock(),
             router,
-            clock,
             zone: None,
             alarm_ms: None,
             overruns: Ration::default(),
@@ -44,6 +40,9 @@ impl ZoneActor {
         let Some(mut zone) = self.zone.take() else { return };
         let now_ms = self.clock.now_ms();
         let step = AssertUnwindSafe(|| {
+            if let Some(world) = self.router.live().newer_than(zone.world()) {
+                zone.adopt(world);
+            }
             act(&mut zone, now_ms);
             if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
                 self.tick(&mut zone, now_ms);
@@ -51,7 +50,10 @@ impl ZoneActor {
         });
         if panic::catch_unwind(step).is_err() {
             // Its state is not to be trusted, so none of it is sent or saved. Its players' sessions rejoin.
-            error!(zone = self.world.zone_name(self.id), "the zone panicked, and restarts from the store");
+            error!(
+                zone = self.router.live().world().zone_name(self.id),
+                "the zone panicked, and restarts from the store"
+            );
             return;
         }
         self.router.send_all(zone.poll_mail());
@@ -70,8 +72,8 @@ impl ZoneActor {
         });
         let (took_ms, (phase_ms, phase)) =
             (took.as_millis() as u64, (slowest.0.as_millis() as u64, slowest.1));
-        if took_ms > self.world.settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
-            warn!(zone = self.world.zone_name(self.id), took_ms, phase, phase_ms, "overrun");
+        if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
+            warn!(zone = zone.world().zone_name(self.id), took_ms, phase, phase_ms, "overrun");
         }
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();
@@ -102,7 +104,8 @@ impl Handler<Letter<ToZone>> for ZoneActor {
     fn handle(&mut self, Letter(message): Letter<ToZone>, context: &mut Context<Self>) {
         if self.zone.is_none() && Zone::is_started_by(&message) {
             let seed = u64::from_le_bytes(super::random_bytes());
-            self.zone = Some(Box::new(Zone::new(self.id, self.world.clone(), seed, self.clock.now_ms())));
+            self.zone =
+                Some(Box::new(Zone::new(self.id, self.router.live().world(), seed, self.clock.now_ms())));
         }
         if let ToZone::Batch(batch) = &message {
             self.commands += batch.inputs.len();

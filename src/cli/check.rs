@@ -1,9 +1,10 @@
 //! `marchland check`
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use marchland::{Content, Problem, Totals};
+use marchland::{Content, Impact, Problem, Totals};
 use serde_json::json;
 
 use super::Outcome;
@@ -18,22 +19,47 @@ pub struct Args {
     /// Lists where each spawn's NPCs stand instead, as CSV
     #[arg(long, conflicts_with = "json")]
     spawns: bool,
+    /// Draws terrain, zones, spawns (red), warps (purple), the start (blue) and safe areas (green)
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Lists the characters in a backup that this version of the world would change
+    #[arg(long, value_name = "BACKUP", conflicts_with = "spawns")]
+    against: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Outcome {
     let (loaded, mut out) = (Content::load(&args.world), io::stdout().lock());
-    match &loaded {
-        Err(error) if args.json => writeln!(out, "{}", json!({ "errors": to_json(error.problems()) }))?,
-        Err(_) => {}
-        Ok(content) if args.json => {
-            let mut report = serde_json::to_value(content.totals())?;
-            report["warnings"] = to_json(content.warnings());
-            writeln!(out, "{report}")?;
-        }
-        Ok(content) if args.spawns => out.write_all(&spawn_table(content)?)?,
-        Ok(content) => describe(content)?,
+    if let (Err(error), true) = (&loaded, args.json) {
+        writeln!(out, "{}", json!({ "errors": to_json(error.problems()) }))?;
     }
-    Ok(loaded.map(drop)?)
+    let content = loaded?;
+    if let Some(file) = &args.png {
+        fs::write(file, content.draw())
+            .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+    }
+    let impacts = args.against.map(|backup| marchland::impact(&content, &backup)).transpose()?;
+    if args.json {
+        let mut report = serde_json::to_value(content.totals())?;
+        report["warnings"] = to_json(content.warnings());
+        impacts.into_iter().for_each(|impacts| report["touched"] = json!(impacts));
+        writeln!(out, "{report}")?;
+    } else if args.spawns {
+        out.write_all(&spawn_table(&content)?)?;
+    } else {
+        describe(&content)?;
+        impacts.as_deref().map(list).transpose()?;
+    }
+    Ok(())
+}
+
+fn list(impacts: &[Impact]) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "It would touch {} of the backup's characters and spawns.", impacts.len())?;
+    for Impact { kind, name, changes, .. } in impacts {
+        writeln!(out, "{kind} {name:?}")?;
+        changes.iter().try_for_each(|change| writeln!(out, "  {change}"))?;
+    }
+    Ok(())
 }
 
 /// Prints a sound world's warnings and totals.
@@ -69,8 +95,8 @@ fn spawn_table(content: &Content) -> csv::Result<Vec<u8>> {
 
 fn to_json(problems: &[Problem]) -> serde_json::Value {
     let one = |problem: &Problem| {
-        let Problem { file, line, message, .. } = problem;
-        json!({ "file": file.to_string_lossy(), "line": line, "message": message })
+        let Problem { file, line, message, text, .. } = problem;
+        json!({ "file": file.to_string_lossy(), "line": line, "message": message, "text": text })
     };
     problems.iter().map(one).collect()
 }

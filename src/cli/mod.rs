@@ -8,6 +8,7 @@ mod check;
 mod health;
 mod import;
 mod logging;
+mod new;
 mod path;
 mod remote;
 mod serve;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Runs a world
     Serve(Box<serve::Args>),
+    /// Writes a small world to start a game from
+    New(new::Args),
     /// Checks a world's files, and counts what is in them
     Check(check::Args),
     /// Turns another server's data into a world
@@ -67,6 +70,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or_else(|| Command::Serve(Box::new(cli.serve.into()))) {
         Command::Serve(args) => return serve::run(*args),
+        Command::New(args) => new::run(args),
         Command::Check(args) => check::run(args),
         Command::Import(source) => import::run(source),
         Command::Path(args) => path::run(args),

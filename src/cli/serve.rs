@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use marchland::{Addresses, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
-use tracing::{error, warn};
+use tracing::error;
 use tracing_subscriber::filter::Targets;
 
 use super::logging::{self, Format};
@@ -27,6 +27,9 @@ pub struct Args {
 pub struct Options {
     #[command(flatten)]
     data: Data,
+    /// Reloads the world whenever its files change
+    #[arg(long, env = "MARCHLAND_WATCH", value_parser = clap::builder::BoolishValueParser::new())]
+    watch: bool,
     /// Worker threads [default: one for every core but one]
     #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -108,9 +111,6 @@ fn serve(Args { world, options }: Args) -> Outcome {
     let signal = runtime.block_on(async { stop_signal() })?;
 
     let content = world.as_deref().map_or_else(|| Ok(Content::demo()), Content::load)?;
-    for problem in content.warnings() {
-        warn!(file = %problem.file.display(), line = problem.line, "{}", problem.message);
-    }
     let (name, zones) = (content.name().to_owned(), content.totals().zones);
     let server = Server::start(content, options.config())?;
     if options.log_format == Format::Text {
@@ -130,6 +130,7 @@ impl Options {
     fn config(&self) -> Config {
         let mut config = Config::new(&self.data.path);
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
+        config.watches = self.watch;
         let addresses = &mut config.addresses;
         (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
         (addresses.l2unity, addresses.zelands) = (self.l2unity, self.zelands);

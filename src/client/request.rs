@@ -1,8 +1,8 @@
 //! Shorthands for the messages that a client sends.
 
 use crate::wire::{
-    Animation, Button, Channel, Chat, ClientMessage, Hello, Merge, NewPassword, Order, Play, Portion,
-    Proposal, Report, Stack, VERSION, client_message,
+    Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, NewPassword, Order, Play, Portion,
+    Proposal, Report, Stack, Talk, VERSION, client_message,
 };
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
@@ -96,6 +96,16 @@ impl client_message::Kind {
     /// Offers these in a trade with the player whose entity id is `with`.
     pub fn offer(with: i32, portions: impl IntoIterator<Item = Portion>) -> Self {
         Self::Offer(Proposal { with, portions: portions.into_iter().collect() })
+    }
+
+    /// Talks to an NPC. An empty `choice` begins a dialogue.
+    pub fn talk(npc: i32, choice: &str) -> Self {
+        Self::Talk(Talk { npc, choice: choice.into() })
+    }
+
+    /// Sends a message of the game's own to its scripts.
+    pub fn custom(name: &str, json: &str) -> Self {
+        Self::Custom(Custom { name: name.into(), json: json.into() })
     }
 
     /// Shows an animation to everyone in view.

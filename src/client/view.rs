@@ -6,7 +6,9 @@ use glam::Vec3;
 
 use super::ClientError;
 use crate::protocol::native::Step;
-use crate::wire::{Account, Bag, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice};
+use crate::wire::{
+    Account, Bag, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice,
+};
 
 /// One thing that a frame said. Entities are named by their ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +39,7 @@ pub struct View {
     sheet: Sheet,
     trading: Trading,
     party: Party,
+    dialogue: Dialogue,
     by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slots: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
@@ -75,6 +78,11 @@ impl View {
     /// The player's party.
     pub fn party(&self) -> &Party {
         &self.party
+    }
+
+    /// What an NPC is asking the player. Its `npc` is 0 if none is.
+    pub fn dialogue(&self) -> &Dialogue {
+        &self.dialogue
     }
 
     /// The entity with this id, if it is in view.
@@ -149,6 +157,8 @@ impl View {
             (notice::Kind::Bag(bag), _) => self.bag.clone_from(bag),
             (notice::Kind::Sheet(sheet), _) => self.sheet.clone_from(sheet),
             (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),
+            (notice::Kind::Dialogue(dialogue), _) => self.dialogue.clone_from(dialogue),
+            (notice::Kind::Reloaded(map), Some(entered)) => entered.map = Some(map.clone()),
             (notice::Kind::Party(party), _) => self.party.clone_from(party),
             _ => {}
         }

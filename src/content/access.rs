@@ -6,11 +6,11 @@ use ipnet::IpNet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::checker::{FileChecker, Span};
+use super::checker::{Checker, Span};
 use crate::model::Rate;
 
 /// `docs/security.md` explains each. For those per address, 0 is no limit.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub frame_bytes: u32,
@@ -57,7 +57,7 @@ impl Limits {
         Rate::new(self.chat_per_s * 6, 6)
     }
 
-    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+    pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
         for (key, value, range) in [
             ("frame_bytes", self.frame_bytes, 256..=65_536),
             ("commands_per_s", self.commands_per_s, 1..=100_000),
@@ -88,7 +88,7 @@ fn networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> 
         .collect()
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AccountRules {
     /// Whether an account can be made with no password or token.
@@ -111,7 +111,7 @@ impl AccountRules {
         (self.guest_days > 0.0).then_some((self.guest_days * 86_400_000.0) as u64)
     }
 
-    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+    pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
         checker.within(span, "guest_days", self.guest_days, 0.0..=36_500.0);
         // An account is one small record.
         checker.within(span, "characters", self.characters, 1..=32);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::items::Item;
 use super::world::World;
 use crate::model::{
-    Ability, Archetype, Build, Entity, Holdings, Kind, Kit, Look, NpcTemplate, Pile, Temper, Timed, Values,
+    Ability, Archetype, Build, Entity, Holdings, Hook, Kind, Kit, Look, NpcTemplate, Pile, Temper, Timed,
+    Values,
 };
 
 /// In swings a minute.
@@ -16,7 +17,7 @@ impl World {
     pub fn player_build(&self, class: &Archetype, holdings: &Holdings, effects: &[Timed]) -> Build {
         let level = self.combat.level(class.level, holdings.experience);
         let gained = (level - class.level) as f32;
-        let growth = self.classes[&class.id].growth.iter().map(|(name, each)| (name, each * gained));
+        let growth = self.class_of(&class.id).growth.iter().map(|(name, each)| (name, each * gained));
         // An item whose template has gone, or has since changed its slot, does nothing.
         let worn = self.item_rules.slots.iter().filter_map(|slot| {
             self.goods.items.get(&holdings.worn(slot)?.item).filter(|it| it.slot.as_deref() == Some(slot))
@@ -26,7 +27,11 @@ impl World {
 
     /// Brings a player's look and vitals in line with its kit. A new level restores it fully.
     pub fn refit(&self, entity: &mut Entity, kit: &Kit) {
-        let build = self.player_build(&entity.look.archetype, &kit.holdings, &kit.fighter.effects);
+        let class = &self.class_of(&entity.look.archetype.id).archetype;
+        if !Arc::ptr_eq(class, &entity.look.archetype) {
+            Arc::make_mut(&mut entity.look).archetype = class.clone();
+        }
+        let build = self.player_build(class, &kit.holdings, &kit.fighter.effects);
         let has_risen = build.level > entity.look.build.level;
         entity.fit(build, &kit.fighter.effects);
         if has_risen && !entity.is_dead() {
@@ -42,7 +47,10 @@ impl World {
     pub fn npc_look(&self, template: &NpcTemplate) -> Look {
         let archetype = template.archetype.clone();
         Look {
-            kind: Kind::Npc { is_attackable: template.temper != Temper::Unattackable },
+            kind: Kind::Npc {
+                is_attackable: template.temper != Temper::Unattackable,
+                talks: self.scripts.has(Hook::Talk, &archetype.id),
+            },
             name: archetype.name.as_str().into(),
             appearance: archetype.appearance.clone(),
             build: self.npc_build(template, &[]),

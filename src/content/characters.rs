@@ -35,12 +35,18 @@ pub struct StartingItem {
 
 #[derive(Debug)]
 pub struct Start {
+    /// Never empty.
+    pub spots: Vec<Spot>,
+    /// The ids of the classes open to new characters; never empty.
+    pub classes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
     pub map: MapId,
     pub area: Rect,
     /// A point of the area that is known to be walkable.
     pub anchor: Vec3,
-    /// The ids of the classes open to new characters; never empty.
-    pub classes: Vec<String>,
 }
 
 /// What a player asks of a new character. What it leaves out is picked at random.
@@ -80,7 +86,7 @@ impl World {
 
     /// Where a new character appears, or a dead one respawns.
     pub fn start_place(&self, rng: &mut Rng) -> Place {
-        let Start { map, area, anchor, .. } = self.start;
+        let Spot { map, area, anchor } = self.start.spots[rng.usize(..self.start.spots.len())];
         Place { map, position: random_ground(&self.map(map).terrain, area, rng).unwrap_or(anchor) }
     }
 
@@ -94,7 +100,8 @@ impl World {
     }
 
     /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
-    fn class_of(&self, id: &str) -> &Class {
+    pub(super) fn class_of(&self, id: &str) -> &Class {
+        let id = self.renames.classes.get(id).map_or(id, String::as_str);
         self.classes.get(id).unwrap_or_else(|| &self.classes[&self.start.classes[0]])
     }
 
@@ -121,7 +128,12 @@ impl World {
             let position = self.map(map).terrain.ground_near(standing.position, RESCUE_RADIUS_M)?;
             Some(Place { map, position })
         });
-        saved.unwrap_or(Place { map: self.start.map, position: self.start.anchor })
+        saved.unwrap_or(Place { map: self.start_map(), position: self.start.spots[0].anchor })
+    }
+
+    /// `place`, unless there is no ground there.
+    pub fn rescue(&self, place: Place) -> Place {
+        self.place_of(&self.standing(place.map, place.position, 0.0))
     }
 
     pub fn start_classes(&self) -> impl Iterator<Item = &Archetype> {
@@ -134,7 +146,7 @@ impl World {
     }
 
     pub fn start_map(&self) -> MapId {
-        self.start.map
+        self.start.spots[0].map
     }
 }
 

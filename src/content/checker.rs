@@ -1,111 +1,112 @@
 //! Collects the problems in a world's files, each with its line.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::{self, ErrorKind};
 use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
 
-use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::problem::{Problem, WorldError};
+use super::problem::{Problem, WorldError, hint};
 use super::source::Source;
 use crate::model::{Spawn, Values};
 
-/// A range of bytes in a file.
+/// Later errors, and later warnings, are only counted.
+const MAX_PROBLEMS: usize = 200;
+/// How much of a long line is quoted before the place of its fault.
+const LEAD_BYTES: usize = 60;
+
+/// A range of bytes. Each file has a range of its own, so a span also says which file it is in.
 pub type Span = Range<usize>;
 
-pub struct Checker {
-    source: Source,
-    /// Each file that was parsed, and where its lines end.
-    texts: BTreeMap<&'static str, (String, Vec<usize>)>,
-    errors: Vec<Problem>,
-    warnings: Vec<Problem>,
+pub struct Checker<'s> {
+    pub source: &'s Source,
+    texts: Vec<Text>,
+    /// The ids of entries that could not be read. What refers to one is not at fault.
+    pub lost_ids: BTreeSet<String>,
+    /// With a whole file unread, no reference can be judged.
+    pub has_lost_file: bool,
+    errors: Problems,
+    warnings: Problems,
 }
 
-impl Checker {
-    pub fn new(source: Source) -> Self {
-        Self { source, texts: BTreeMap::new(), errors: Vec::new(), warnings: Vec::new() }
+struct Text {
+    name: String,
+    start: usize,
+    body: Rc<str>,
+    line_ends: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Problems {
+    listed: Vec<Problem>,
+    count: usize,
+}
+
+impl Problems {
+    fn add(&mut self, problem: Problem) {
+        self.count += 1;
+        self.listed.extend((self.count <= MAX_PROBLEMS).then_some(problem));
     }
 
-    pub fn parse<T: DeserializeOwned>(&mut self, name: &'static str) -> Option<T> {
-        self.parse_text(name, self.source.text(name))
+    fn sorted(self, source: &Source) -> Vec<Problem> {
+        let Self { mut listed, count } = self;
+        listed.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        let more = count - listed.len();
+        listed.extend((more > 0).then(|| Problem::new(source.path(""), format!("and {more} more"))));
+        listed
+    }
+}
+
+impl<'s> Checker<'s> {
+    pub fn new(source: &'s Source) -> Self {
+        let (texts, lost_ids, has_lost_file, errors, warnings) = Default::default();
+        Self { source, texts, lost_ids, has_lost_file, errors, warnings }
     }
 
-    pub fn parse_optional<T: DeserializeOwned + Default>(&mut self, name: &'static str) -> Option<T> {
-        match self.source.text(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Some(T::default()),
-            text => self.parse_text(name, text),
-        }
-    }
-
-    pub fn file(&mut self, name: &'static str) -> FileChecker<'_> {
-        FileChecker { checker: self, name }
+    /// Returns what to add to an offset in the file to make it a span.
+    pub fn register(&mut self, name: &str, body: Rc<str>) -> usize {
+        let start = self.texts.last().map_or(0, |last| last.start + last.body.len() + 1);
+        let line_ends = body.match_indices('\n').map(|(at, _)| at).collect();
+        self.texts.push(Text { name: name.into(), start, body, line_ends });
+        start
     }
 
     /// The warnings, if there was no error.
-    pub fn finish(mut self) -> Result<Vec<Problem>, WorldError> {
-        for name in
-            self.source.toml_files().into_iter().filter(|name| !self.texts.contains_key(name.as_str()))
-        {
-            let message =
-                "this file is not read; a world's are world, classes, npcs, spawns, items and loot.toml";
-            self.warnings.push(Problem {
-                file: self.source.path(&name),
-                line: None,
-                message: message.into(),
-            });
-        }
-        if self.errors.is_empty() { Ok(self.warnings) } else { Err(self.into_error()) }
+    pub fn finish(self) -> Result<Vec<Problem>, WorldError> {
+        if self.error_count() == 0 { Ok(self.warnings.sorted(self.source)) } else { Err(self.into_error()) }
     }
 
     pub fn into_error(self) -> WorldError {
-        WorldError(self.errors)
-    }
-
-    fn parse_text<T: DeserializeOwned>(&mut self, name: &'static str, text: io::Result<String>) -> Option<T> {
-        let text =
-            text.map_err(|error| self.file(name).error_in(name, None, format!("cannot be read: {error}")));
-        let text = text.ok()?;
-        self.texts.insert(name, (text.clone(), text.match_indices('\n').map(|(at, _)| at).collect()));
-        let report = |error: toml::de::Error| {
-            self.file(name).error(&error.span().unwrap_or_default(), escape_controls(error.message()));
-        };
-        toml::from_str(&text).map_err(report).ok()
-    }
-}
-
-/// A [`Checker`] that knows which file its spans point into.
-pub struct FileChecker<'a> {
-    checker: &'a mut Checker,
-    name: &'static str,
-}
-
-impl FileChecker<'_> {
-    pub fn source(&self) -> &Source {
-        &self.checker.source
+        WorldError(self.errors.sorted(self.source))
     }
 
     pub fn error_count(&self) -> usize {
-        self.checker.errors.len()
+        self.errors.count
     }
 
     pub fn error(&mut self, span: &Span, message: impl Display) {
-        self.error_in(self.name, Some(self.line(span)), message);
+        self.errors.add(self.locate(span, message));
     }
 
-    /// Reports a fault in a file that this one refers to.
-    pub fn error_in(&mut self, name: &str, line: Option<usize>, message: impl Display) {
-        self.checker.errors.push(Problem {
-            file: self.source().path(name),
-            line,
-            message: message.to_string(),
-        });
+    pub fn warn(&mut self, span: &Span, message: impl Display) {
+        self.warnings.add(self.locate(span, message));
     }
 
-    pub fn warn(&mut self, span: &Span, message: String) {
-        let (file, line) = (self.source().path(self.name), Some(self.line(span)));
-        self.checker.warnings.push(Problem { file, line, message });
+    /// Reports a fault of a whole file.
+    pub fn error_in(&mut self, name: &str, message: impl Display) {
+        self.errors.add(Problem::new(self.source.path(name), message));
+    }
+
+    pub fn warn_in(&mut self, name: &str, message: impl Display) {
+        self.warnings.add(Problem::new(self.source.path(name), message));
+    }
+
+    /// The span of a line, counted from 1, of a file that has been registered.
+    pub fn line(&self, name: &str, line: usize) -> Option<Span> {
+        let text = self.texts.iter().find(|text| text.name == name)?;
+        let start = text.line_ends.iter().take(line.saturating_sub(1)).next_back().map_or(0, |end| end + 1);
+        Some(text.start + start..text.start + start)
     }
 
     /// Returns `value`, having reported it if it is outside `range` or NaN.
@@ -151,34 +152,50 @@ impl FileChecker<'_> {
     }
 
     /// Passes on what a reference was resolved to, having reported it if that is nothing.
-    pub fn resolved<T>(&mut self, what: &str, reference: &Spanned<String>, found: Option<T>) -> Option<T> {
-        if found.is_none() {
-            self.error(&reference.span(), format!("no {what} has the id {:?}", reference.get_ref()));
+    pub fn resolved<T>(
+        &mut self,
+        what: &str,
+        reference: &Spanned<String>,
+        found: Option<T>,
+        known: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Option<T> {
+        let id = reference.get_ref();
+        if found.is_none() && !self.is_lost(id) {
+            let hint = if self.errors.count < MAX_PROBLEMS { hint(id, known) } else { String::new() };
+            self.error(&reference.span(), format!("no {what} has the id {id:?}{hint}"));
         }
         found
     }
 
-    /// Narrows the span of an entry to the line of one of its keys, if that has a line of its own.
+    pub fn is_lost(&self, id: &str) -> bool {
+        self.has_lost_file || self.lost_ids.contains(id)
+    }
+
+    /// Narrows the span of a TOML entry to the line of one of its keys, if that has a line of its own.
     fn find_key(&self, entry: &Span, key: &str) -> Span {
-        let mut end = entry.start;
-        for (index, line) in self.checker.texts[self.name].0[entry.start..].split_inclusive('\n').enumerate()
-        {
-            end += line.len();
+        let (text, mut at) = (self.text_at(entry), entry.start);
+        let rest = text.body.get(at - text.start..).filter(|_| text.name.ends_with(".toml"));
+        for (index, line) in rest.unwrap_or_default().split_inclusive('\n').enumerate() {
             match line.split('=').next().unwrap_or_default().trim() {
-                found if found == key => return end - line.len()..end,
+                found if found == key => return at..at,
                 found if found.starts_with(['[', '{']) && index > 0 => break,
-                _ => {}
+                _ => at += line.len(),
             }
         }
         entry.clone()
     }
 
-    fn line(&self, span: &Span) -> usize {
-        self.checker.texts[self.name].1.partition_point(|end| *end < span.start) + 1
+    fn text_at(&self, span: &Span) -> &Text {
+        &self.texts[self.texts.partition_point(|text| text.start <= span.start) - 1]
     }
-}
 
-/// The parser's messages quote keys as they are, and a key can hold a terminal escape.
-fn escape_controls(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
+    fn locate(&self, span: &Span, message: impl Display) -> Problem {
+        let Text { name, start, body, line_ends } = self.text_at(span);
+        let at = (span.start - start).min(body.len());
+        let index = line_ends.partition_point(|end| *end < at);
+        let first = index.checked_sub(1).map_or(0, |before| line_ends[before] + 1);
+        let end = line_ends.get(index).copied().unwrap_or(body.len());
+        let from = body.ceil_char_boundary(first.max(at.saturating_sub(LEAD_BYTES)));
+        Problem::new(self.source.path(name), message).on_line(index + 1, &body[from..end])
+    }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::world::World;
-use crate::model::{Attacker, Condition, Entity, Fighter, Grant, Kit, Player, Standing, Timed};
+use crate::model::{Attacker, Condition, Cue, Entity, Fighter, Grant, Hook, Kit, Player, Standing, Timed};
 
 impl World {
     /// A character that was saved dead comes back rested, at the start.
@@ -27,7 +27,10 @@ impl World {
         let mut entity =
             Entity { epoch: grant.epoch, ..Entity::new(grant.entity, look.into(), place, standing.heading) };
         condition.resources.iter().for_each(|(name, amount)| entity.set_resource(name, *amount));
-        (entity, Kit::new(fighter, grant.holdings.clone()))
+        let mut kit = Kit::new(fighter, grant.holdings.clone());
+        kit.story.number = grant.holdings.deeds.last_cue.unwrap_or_default();
+        kit.story.cues.extend(self.scripts.has(Hook::Login, "").then(|| Cue::new(Hook::Login, "")));
+        (entity, kit)
     }
 
     pub fn standing_of(&self, player: &Player) -> Standing {

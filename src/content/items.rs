@@ -1,4 +1,4 @@
-//! Checks `items.toml` and `loot.toml`: item templates, their actions, effects, and what NPCs drop.
+//! Checks item templates, their actions, effects, and what NPCs drop.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use toml::Spanned;
 
-use super::checker::{FileChecker, Span};
+use super::checker::{Checker, Span};
 use super::rules::{ItemRules, MAX_SECONDS, millis};
 use super::schema;
 use super::settings::Settings;
@@ -63,31 +63,34 @@ impl Goods {
         self.loot.get(table).into_iter().flatten().filter_map(roll).collect()
     }
 
-    pub(super) fn item(&self, id: &schema::Id, checker: &mut FileChecker<'_>) -> Option<&Item> {
-        checker.resolved("item", id, self.items.get(id.get_ref().as_str()))
+    pub(super) fn item(&self, id: &schema::Id, checker: &mut Checker<'_>) -> Option<&Item> {
+        checker.resolved("item", id, self.items.get(id.get_ref().as_str()), self.items.keys())
     }
 
-    fn effect(&self, id: Option<&schema::Id>, checker: &mut FileChecker<'_>) -> Option<Arc<Effect>> {
-        checker.resolved("effect", id?, self.effects.get(id?.get_ref().as_str())).cloned()
+    fn effect(&self, id: Option<&schema::Id>, checker: &mut Checker<'_>) -> Option<Arc<Effect>> {
+        checker
+            .resolved("effect", id?, self.effects.get(id?.get_ref().as_str()), self.effects.keys())
+            .cloned()
     }
 }
 
 pub fn goods(
-    file: schema::ItemsFile,
+    items: &[schema::Item],
+    effects: Vec<schema::Effect>,
     rules: &ItemRules,
     settings: &Settings,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> Goods {
-    checker.ids("effect", file.effects.iter().map(|effect| &effect.id));
-    checker.ids("item", file.items.iter().map(|item| &item.id));
-    let effects = file.effects.into_iter().map(|entry| effect(entry, checker));
+    checker.ids("effect", effects.iter().map(|effect| &effect.id));
+    checker.ids("item", items.iter().map(|item| &item.id));
+    let effects = effects.into_iter().map(|entry| effect(entry, checker));
     let mut goods =
         Goods { effects: effects.map(|it| (it.id.clone(), Arc::new(it))).collect(), ..Goods::default() };
-    for entry in &file.items {
+    for entry in items {
         let item = item(entry, &goods, rules, settings, checker);
         goods.items.insert(item.id.clone(), item);
     }
-    let actions = file.items.iter().flat_map(schema::Item::actions).flatten();
+    let actions = items.iter().flat_map(schema::Item::actions).flatten();
     for ammo in actions.filter_map(|action| action.get_ref().ammo.as_ref()) {
         if goods.item(ammo, checker).is_some_and(|item| item.slot.is_some()) {
             checker.error(&ammo.span(), "ammunition is taken from the bag, so it cannot have a `slot`");
@@ -97,11 +100,11 @@ pub fn goods(
 }
 
 pub fn loot(
-    file: schema::LootFile,
+    tables: Vec<schema::LootTable>,
     goods: &Goods,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> BTreeMap<String, Vec<Drop>> {
-    checker.ids("loot table", file.loot.iter().map(|table| &table.id));
+    checker.ids("loot table", tables.iter().map(|table| &table.id));
     let table = |table: schema::LootTable| {
         checker.within(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
         let drop = |entry: &schema::Drop| {
@@ -115,10 +118,10 @@ pub fn loot(
         let drops = table.drops.iter().filter_map(drop).collect();
         (table.id.into_inner(), drops)
     };
-    file.loot.into_iter().map(table).collect()
+    tables.into_iter().map(table).collect()
 }
 
-fn effect(entry: schema::Effect, checker: &mut FileChecker<'_>) -> Effect {
+fn effect(entry: schema::Effect, checker: &mut Checker<'_>) -> Effect {
     let span = &entry.id.span();
     checker.finite(span, &entry.stats);
     Effect {
@@ -136,7 +139,7 @@ fn item(
     goods: &Goods,
     rules: &ItemRules,
     settings: &Settings,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> Item {
     let (span, id): (_, Arc<str>) = (&entry.id.span(), entry.id.get_ref().as_str().into());
     checker.finite(span, &entry.stats);
@@ -181,7 +184,7 @@ fn ability(
     item: &Arc<str>,
     goods: &Goods,
     settings: &Settings,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> Ability {
     let (span, entry) = (&entry.span(), entry.get_ref());
     check_keys(entry, span, checker);
@@ -207,7 +210,7 @@ fn ability(
 }
 
 /// Reports keys that mean nothing to an action of this kind, and those that it cannot do without.
-fn check_keys(entry: &schema::Action, span: &Span, checker: &mut FileChecker<'_>) {
+fn check_keys(entry: &schema::Action, span: &Span, checker: &mut Checker<'_>) {
     use AbilityKind::{Area, Block, Heal, Melee, Shot};
     let keys: [(&str, bool, &[AbilityKind], &[AbilityKind]); 7] = [
         ("power", entry.power.is_some(), &[Melee, Shot, Area, Heal, Block], &[]),

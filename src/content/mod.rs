@@ -1,20 +1,31 @@
 //! World files, checked and turned into immutable data.
 
 mod access;
+mod assembly;
 mod builds;
 mod characters;
 mod checker;
+mod columns;
 mod condition;
+mod document;
+mod files;
 pub mod import;
 mod items;
 mod maps;
 mod names;
+mod picture;
+mod places;
 mod problem;
+mod renames;
 mod rules;
+mod saves;
 mod schema;
+pub mod scripts;
 mod settings;
+mod sheet;
 mod source;
 mod tables;
+mod tiled;
 mod world;
 
 use std::iter;
@@ -27,11 +38,13 @@ pub use self::access::Limits;
 pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SPEED};
 pub use self::characters::{Wish, random_ground};
 use self::checker::Checker;
-pub use self::problem::{Problem, WorldError};
+use self::files::Files;
+pub use self::problem::{Problem, WorldError, hint};
 pub use self::rules::millis;
 pub use self::settings::Settings;
 use self::source::Source;
-pub use self::source::read_text;
+pub use self::source::{Stamps, read_text};
+pub use self::tiled::Art;
 pub use self::world::World;
 use crate::model::{Catalog, Spawn};
 use crate::nav::Terrain;
@@ -42,6 +55,7 @@ pub struct Content {
     pub(crate) world: World,
     /// The store takes these over at start; zones read them from there.
     pub(crate) catalog: Catalog,
+    pub(crate) stamps: Stamps,
     warnings: Vec<Problem>,
 }
 
@@ -61,19 +75,25 @@ pub struct Totals {
     pub item_templates: usize,
     /// Spawns. One may hold many NPCs.
     pub spawns: usize,
-    /// Warps.
+    /// Warps, with those that lead to a missing map.
     pub warps: usize,
 }
 
 impl Content {
-    /// Reads a world directory. The error lists the problems found; one fault can hide others.
+    /// Reads a world directory. The error lists every problem found.
     pub fn load(directory: &Path) -> Result<Self, WorldError> {
-        Self::read(Source::Directory(directory.into()))
+        Self::read(&Source::new(Some(directory)), None)
+    }
+
+    /// Reads a directory to take the place of `running`, and tells which files it looked for even if it fails.
+    pub(crate) fn reload(directory: &Path, running: &World) -> (Result<Self, WorldError>, Stamps) {
+        let source = Source::new(Some(directory));
+        (Self::read(&source, Some(running)), source.stamps())
     }
 
     /// The world that is built into the binary.
     pub fn demo() -> Self {
-        Self::read(Source::Demo).expect("a test loads the built-in world")
+        Self::read(&Source::new(None), None).expect("a test loads the built-in world")
     }
 
     /// What is odd about the world but does not stop it from running.
@@ -88,7 +108,7 @@ impl Content {
 
     /// How much there is of everything.
     pub fn totals(&self) -> Totals {
-        let (maps, Catalog { templates, spawns }) = (&self.world.maps, &self.catalog);
+        let (maps, Catalog { templates, spawns, .. }) = (&self.world.maps, &self.catalog);
         Totals {
             maps: maps.len(),
             zones: self.world.zones.len(),
@@ -96,7 +116,7 @@ impl Content {
             npc_templates: templates.len(),
             item_templates: self.world.goods.items.len(),
             spawns: spawns.len(),
-            warps: maps.iter().map(|map| map.warps.len()).sum(),
+            warps: maps.iter().map(|map| map.warps.len() + map.dead_ends.len()).sum(),
         }
     }
 
@@ -113,32 +133,14 @@ impl Content {
         self.catalog.spawns.iter().filter_map(placed)
     }
 
-    fn read(source: Source) -> Result<Self, WorldError> {
+    fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
-        let files = (
-            checker.parse::<schema::WorldFile>("world.toml"),
-            checker.parse::<schema::ClassesFile>("classes.toml"),
-            checker.parse_optional::<schema::NpcsFile>("npcs.toml"),
-            checker.parse_optional::<schema::SpawnsFile>("spawns.toml"),
-            checker.parse_optional::<schema::ItemsFile>("items.toml"),
-            checker.parse_optional::<schema::LootFile>("loot.toml"),
-        );
-        let (Some(mut world), Some(classes), Some(npcs), Some(spawns), Some(items), Some(loot)) = files
-        else {
-            return Err(checker.into_error());
-        };
-        let rules = maps::rules(&mut world, &mut checker.file("world.toml"));
-        names::check(&rules.combat.names, &classes.classes, &npcs.npcs, &items, &mut checker);
-        let mut goods = items::goods(items, &rules.items, &rules.settings, &mut checker.file("items.toml"));
-        goods.loot = items::loot(loot, &goods, &mut checker.file("loot.toml"));
-        let classes = tables::classes(classes, &goods, &rules.items, &mut checker.file("classes.toml"));
-        let Some(mut world) = maps::world(world, rules, classes, goods, &mut checker.file("world.toml"))
-        else {
-            return Err(checker.into_error());
-        };
-        let templates = tables::npcs(npcs, &world, &mut checker.file("npcs.toml"));
-        let spawns = tables::spawns(spawns, &templates, &mut world, &mut checker.file("spawns.toml"));
-        Ok(Self { world, catalog: Catalog { templates, spawns }, warnings: checker.finish()? })
+        match assembly::assemble(Files::read(&mut checker), running, &mut checker) {
+            Some((world, catalog)) => {
+                Ok(Self { world, catalog, warnings: checker.finish()?, stamps: source.stamps() })
+            }
+            None => Err(checker.into_error()),
+        }
     }
 }
 
@@ -146,11 +148,20 @@ impl Content {
 impl Content {
     /// A world made of the given file names and texts.
     pub(crate) fn from_files(files: &[(&str, &str)]) -> Result<Self, WorldError> {
+        Self::from_bytes(files, None)
+    }
+
+    /// With `running`, it is read as for a reload.
+    pub(crate) fn from_bytes(
+        files: &[(&str, impl AsRef<[u8]>)],
+        running: Option<&World>,
+    ) -> Result<Self, WorldError> {
         let directory = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            std::fs::write(directory.path().join(name), text).unwrap();
+        for (path, bytes) in files.iter().map(|(name, bytes)| (directory.path().join(name), bytes)) {
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, bytes).unwrap();
         }
-        Self::load(directory.path())
+        Self::read(&Source::new(Some(directory.path())), running)
     }
 }
 

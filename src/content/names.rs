@@ -2,27 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use super::checker::{Checker, FileChecker, Span};
+use super::checker::{Checker, Span};
+use super::files::Files;
+use super::problem::hint;
 use super::rules::Names;
-use super::schema::{Body, ItemsFile};
 use crate::model::Values;
 
-pub fn check(rules: &Names, classes: &[Body], npcs: &[Body], file: &ItemsFile, checker: &mut Checker) {
+pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files, checker: &mut Checker<'_>) {
     let bodies = || classes.iter().chain(npcs);
-    let resources: BTreeSet<_> = bodies().flat_map(|body| body.resources.keys().cloned()).collect();
-    let mut stats: BTreeSet<_> =
-        bodies().flat_map(|body| body.stats.keys()).chain(rules.stats()).cloned().collect();
+    let mut resources = BTreeSet::new();
+    resources.extend(bodies().flat_map(|body| body.resources.keys().cloned()));
+    let mut stats = BTreeSet::new();
+    stats.extend(bodies().flat_map(|body| body.stats.keys()).chain(rules.stats()).cloned());
     stats.extend(resources.iter().flat_map(|name| [name.clone(), format!("{name}_regen")]));
 
     for class in classes {
-        let growth = class.growth.iter();
-        growth.for_each(|growth| {
-            warn("stat", growth, &stats, &class.id.span(), &mut checker.file("classes.toml"))
-        });
+        class.growth.iter().for_each(|growth| warn("stat", growth, &stats, &class.id.span(), checker));
     }
-    let checker = &mut checker.file("items.toml");
-    file.effects.iter().for_each(|effect| warn("stat", &effect.stats, &stats, &effect.id.span(), checker));
-    for item in &file.items {
+    effects.iter().for_each(|effect| warn("stat", &effect.stats, &stats, &effect.id.span(), checker));
+    for item in items {
         warn("stat", &item.stats, &stats, &item.id.span(), checker);
         item.r#use.iter().for_each(|it| warn("resource", &it.restores, &resources, &item.id.span(), checker));
         for action in item.actions().into_iter().flatten() {
@@ -31,14 +29,8 @@ pub fn check(rules: &Names, classes: &[Body], npcs: &[Body], file: &ItemsFile, c
     }
 }
 
-fn warn<T>(
-    what: &str,
-    values: &Values<T>,
-    known: &BTreeSet<String>,
-    span: &Span,
-    checker: &mut FileChecker<'_>,
-) {
+fn warn<T>(what: &str, values: &Values<T>, known: &BTreeSet<String>, span: &Span, checker: &mut Checker<'_>) {
     for name in values.keys().filter(|name| !known.contains(*name)) {
-        checker.warn(span, format!("no class or NPC has a {what} named {name:?}"));
+        checker.warn(span, format!("no class or NPC has a {what} named {name:?}{}", hint(name, known)));
     }
 }

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use thiserror::Error;
 
+const MAX_MESSAGE_CHARS: usize = 600;
+const MAX_TEXT_CHARS: usize = 110;
+
 /// One fault, or one warning, in one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,19 +18,33 @@ pub struct Problem {
     pub line: Option<usize>,
     /// What was found, and what would be right.
     pub message: String,
+    /// That line, or the part of it that is at fault.
+    pub text: Option<String>,
+}
+
+impl Problem {
+    pub(super) fn new(file: PathBuf, message: impl fmt::Display) -> Self {
+        Self { file, line: None, message: printable(&message.to_string(), MAX_MESSAGE_CHARS), text: None }
+    }
+
+    pub(super) fn on_line(self, line: usize, text: &str) -> Self {
+        let text = Some(printable(text.trim(), MAX_TEXT_CHARS)).filter(|text| !text.is_empty());
+        Self { line: Some(line), text, ..self }
+    }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
+        write!(f, "{}", printable(&self.file.to_string_lossy(), usize::MAX))?;
         if let Some(line) = self.line {
             write!(f, ":{line}")?;
         }
-        write!(f, ": {}", self.message)
+        write!(f, ": {}", self.message)?;
+        self.text.iter().try_for_each(|text| write!(f, "\n    | {text}"))
     }
 }
 
-/// Why a world cannot be loaded or imported. It displays one problem per line.
+/// Why a world cannot be loaded or imported. It displays every problem.
 #[derive(Debug, Error)]
 #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
 pub struct WorldError(pub(super) Vec<Problem>);
@@ -43,4 +60,34 @@ impl From<Problem> for WorldError {
     fn from(problem: Problem) -> Self {
         Self(vec![problem])
     }
+}
+
+/// The one of `known` that `wrong` is most likely a slip for.
+pub fn nearest<K: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = K>) -> Option<K> {
+    let (wrong, length) = (wrong.to_lowercase(), wrong.chars().count());
+    let slips = |name: K| {
+        let lower = name.as_ref().to_lowercase();
+        // Leaving the unit out, as in `leash` for `leash_m`, is one slip.
+        let lacks_unit = lower.strip_prefix(&wrong).is_some_and(|rest| rest.starts_with('_'));
+        (if lacks_unit { 1 } else { strsim::osa_distance(&wrong, &lower) }, name)
+    };
+    let best = known.into_iter().take_while(|_| length <= 64).map(slips).min_by_key(|(slips, _)| *slips);
+    best.filter(|(slips, _)| *slips <= (length + 1) / 3).map(|(_, name)| name)
+}
+
+/// The end of a message about a name that is not among `known`. It may be empty.
+pub fn hint<K: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = K>) -> String {
+    nearest(wrong, known).map(|name| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()
+}
+
+/// A file can hold terminal escapes, and lines of any length.
+fn printable(text: &str, max_chars: usize) -> String {
+    let show = |c: char| match c {
+        '\t' => " ".into(),
+        c if c.is_control() => c.escape_debug().to_string(),
+        c => c.into(),
+    };
+    let mut chars = text.chars();
+    let start: String = chars.by_ref().take(max_chars).map(show).collect();
+    if chars.next().is_some() { start + "…" } else { start }
 }

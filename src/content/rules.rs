@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::checker::{FileChecker, Span};
+use super::checker::{Checker, Span};
 use super::settings::Settings;
 
 /// The longest that any timer of the rules may be: a year.
@@ -47,7 +47,7 @@ impl Default for CombatRules {
 }
 
 /// Which of the world's resources and stats plays each part in a fight.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Names {
     pub health: String,
@@ -113,7 +113,7 @@ impl CombatRules {
             .unwrap_or(self.max_level.max(first))
     }
 
-    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+    pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
         checker.within(span, "miss_percent", self.miss_percent, 0.0..=100.0);
         checker.within(span, "spread_percent", self.spread_percent, 0.0..=100.0);
         checker.within(span, "half_damage_defence", self.half_damage_defence, 1.0..=1e9);
@@ -161,7 +161,7 @@ impl Default for ItemRules {
 }
 
 impl ItemRules {
-    pub(super) fn check(&self, span: &Span, settings: &Settings, checker: &mut FileChecker<'_>) {
+    pub(super) fn check(&self, span: &Span, settings: &Settings, checker: &mut Checker<'_>) {
         checker.within(span, "bag_size", self.bag_size, 1..=500);
         checker.within(span, "reach_m", self.reach_m, 0.5..=settings.view_radius_m);
         checker.within(span, "trade_m", self.trade_m, 0.5..=settings.view_radius_m);

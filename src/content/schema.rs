@@ -1,4 +1,4 @@
-//! World files as they are written. `docs/worlds.md` describes each key.
+//! World files as they are written. `docs/reference.md` describes each key.
 
 use std::collections::BTreeMap;
 
@@ -26,7 +26,7 @@ pub struct WorldFile {
     pub items: Option<Spanned<ItemRules>>,
     #[serde(default)]
     pub origins: Vec<Spanned<String>>,
-    pub start: Spanned<Start>,
+    pub start: Option<Spanned<Start>>,
     pub maps: Vec<Spanned<Map>>,
     #[serde(default)]
     pub warps: Vec<Spanned<Warp>>,
@@ -34,6 +34,8 @@ pub struct WorldFile {
     pub threads: Vec<Spanned<Thread>>,
     #[serde(default)]
     pub safe_areas: Vec<Spanned<SafeArea>>,
+    #[serde(default)]
+    pub areas: Vec<Spanned<Area>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,9 +54,17 @@ pub struct SafeArea {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Start {
+pub struct Area {
+    pub id: Id,
     pub map: Id,
     pub area: [Vec2; 2],
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    pub map: Option<Id>,
+    pub area: Option<[Vec2; 2]>,
     pub classes: Option<Vec<Id>>,
 }
 
@@ -62,6 +72,10 @@ pub struct Start {
 #[serde(deny_unknown_fields)]
 pub struct Map {
     pub id: Id,
+    #[serde(default)]
+    pub was: Vec<Id>,
+    pub tiled: Option<String>,
+    pub collision_layer: Option<String>,
     pub flat: Option<Vec2>,
     pub grid: Option<String>,
     pub cell_m: Option<f32>,
@@ -96,25 +110,10 @@ pub struct Thread {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ClassesFile {
-    #[serde(default)]
-    pub races: Vec<Race>,
-    pub classes: Vec<Body>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Race {
     pub id: Id,
     #[serde(default)]
     pub appearance: BTreeMap<String, Vec<i32>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NpcsFile {
-    #[serde(default)]
-    pub npcs: Vec<Body>,
 }
 
 /// A class or an NPC template. serde cannot both flatten shared keys and refuse unknown ones, so one
@@ -123,6 +122,8 @@ pub struct NpcsFile {
 #[serde(deny_unknown_fields)]
 pub struct Body {
     pub id: Id,
+    #[serde(default)]
+    pub was: Vec<Id>,
     pub name: Option<String>,
     #[serde(default)]
     pub title: String,
@@ -191,13 +192,6 @@ pub struct StartingItem {
     pub worn: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SpawnsFile {
-    #[serde(default)]
-    pub spawns: Vec<Spawn>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spawn {
@@ -215,19 +209,12 @@ pub struct Spawn {
     pub respawn_s: Option<f32>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ItemsFile {
-    #[serde(default)]
-    pub items: Vec<Item>,
-    #[serde(default)]
-    pub effects: Vec<Effect>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Item {
     pub id: Id,
+    #[serde(default)]
+    pub was: Vec<Id>,
     pub name: Option<String>,
     pub stack: Option<u32>,
     pub slot: Option<Id>,
@@ -291,13 +278,6 @@ pub struct Effect {
     pub damage: u32,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LootFile {
-    #[serde(default)]
-    pub loot: Vec<LootTable>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LootTable {
@@ -308,6 +288,17 @@ pub struct LootTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Drop {
+    pub item: Id,
+    pub percent: Option<f32>,
+    pub count: Option<u32>,
+    pub max_count: Option<u32>,
+}
+
+/// A line of `loot.csv`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LootRow {
+    pub id: Id,
     pub item: Id,
     pub percent: Option<f32>,
     pub count: Option<u32>,

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::checker::{FileChecker, Span};
+use super::checker::{Checker, Span};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub tick_ms: u32,
@@ -68,7 +68,14 @@ impl Settings {
         tick * u64::from(self.tick_ms)
     }
 
-    pub(super) fn check(&self, span: &Span, checker: &mut FileChecker<'_>) {
+    /// These, or others that the rest of a world can be checked against if these make no grid.
+    pub(super) fn or_usable(self) -> Self {
+        let is_usable =
+            (8.0..=8192.0).contains(&self.zone_size_m) && self.view_radius_m >= 1.0 && self.leash_m >= 0.0;
+        if is_usable { self } else { Self::default() }
+    }
+
+    pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
         checker.within(span, "tick_ms", self.tick_ms, 10..=250);
         checker.within(span, "zone_size_m", self.zone_size_m, 8.0..=8192.0);
         checker.within(span, "view_radius_m", self.view_radius_m, 1.0..=1000.0);

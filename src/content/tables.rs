@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::characters::{Class, StartingItem};
-use super::checker::{FileChecker, Span};
+use super::checker::{Checker, Span};
 use super::items::Goods;
-use super::maps::MAX_COORDINATE_M;
+use super::maps::{MAX_COORDINATE_M, resolve_map};
 use super::rules::{ItemRules, MAX_SECONDS};
 use super::schema;
 use super::world::World;
-use crate::model::{Archetype, NpcTemplate, Spawn, Temper};
+use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
 
 /// The most that an entry's text and named values may weigh, so that its stored record stays small.
 const MAX_ENTRY_BYTES: usize = 1500;
@@ -22,14 +22,15 @@ const MAX_SPEED_MPS: f32 = 100.0;
 const MAX_RESOURCES: usize = 8;
 
 pub fn classes(
-    file: schema::ClassesFile,
+    races: &[schema::Race],
+    classes: Vec<schema::Body>,
     goods: &Goods,
     rules: &ItemRules,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> BTreeMap<String, Class> {
-    checker.ids("race", file.races.iter().map(|race| &race.id));
-    checker.ids("class", file.classes.iter().map(|class| &class.id));
-    for race in &file.races {
+    checker.ids("race", races.iter().map(|race| &race.id));
+    checker.ids("class", classes.iter().map(|class| &class.id));
+    for race in races {
         weigh(&race.id.span(), 0, race.appearance.keys(), checker);
         for (part, _) in race.appearance.iter().filter(|(_, values)| values.is_empty()) {
             checker.error(&race.id.span(), format!("the appearance {part:?} needs at least one value"));
@@ -50,19 +51,24 @@ pub fn classes(
             );
         }
         let race = body.race.as_ref().and_then(|id| {
-            checker.resolved("race", id, file.races.iter().find(|race| race.id.get_ref() == id.get_ref()))
+            checker.resolved(
+                "race",
+                id,
+                races.iter().find(|race| race.id == *id),
+                races.iter().map(|race| race.id.get_ref()),
+            )
         });
         let choices = race.map(|race| race.appearance.clone()).unwrap_or_default();
         let archetype = archetype(body, checker);
         (archetype.id.clone(), Class { archetype, choices, growth, items })
     };
-    file.classes.into_iter().map(class).collect()
+    classes.into_iter().map(class).collect()
 }
 
 fn starting_items(
     entries: &[schema::StartingItem],
     goods: &Goods,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) -> Vec<StartingItem> {
     let mut items: Vec<StartingItem> = Vec::new();
     for entry in entries {
@@ -79,12 +85,12 @@ fn starting_items(
     items
 }
 
-pub fn npcs(file: schema::NpcsFile, world: &World, checker: &mut FileChecker<'_>) -> Vec<NpcTemplate> {
-    checker.ids("NPC", file.npcs.iter().map(|npc| &npc.id));
-    file.npcs.into_iter().map(|body| npc(body, world, checker)).collect()
+pub fn npcs(npcs: Vec<schema::Body>, world: &World, checker: &mut Checker<'_>) -> Vec<NpcTemplate> {
+    checker.ids("NPC", npcs.iter().map(|npc| &npc.id));
+    npcs.into_iter().map(|body| npc(body, world, checker)).collect()
 }
 
-fn npc(mut body: schema::Body, world: &World, checker: &mut FileChecker<'_>) -> NpcTemplate {
+fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcTemplate {
     let (span, settings, health) = (&body.id.span(), &world.settings, &world.combat.names.health);
     body.class_keys().for_each(|key| checker.error(span, format!("`{key}` is for classes, not NPCs")));
     let has_health = body.resources.get(health).is_some_and(|max| *max > 0);
@@ -98,9 +104,9 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut FileChecker<'_>) -> 
     {
         checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));
     }
-    body.loot
-        .iter()
-        .for_each(|id| _ = checker.resolved("loot table", id, world.goods.loot.get(id.get_ref())));
+    body.loot.iter().for_each(|id| {
+        _ = checker.resolved("loot table", id, world.goods.loot.get(id.get_ref()), world.goods.loot.keys())
+    });
 
     // Two NPCs that can hear each other must belong to the same zone or to neighbours.
     let max_call_m = (settings.zone_size_m - 2.0 * settings.leash_m).clamp(0.0, settings.view_radius_m);
@@ -123,19 +129,12 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut FileChecker<'_>) -> 
 }
 
 /// Also gives the world a zone for each spawn that lies beyond its terrain.
-pub fn spawns(
-    file: schema::SpawnsFile,
-    templates: &[NpcTemplate],
-    world: &mut World,
-    checker: &mut FileChecker<'_>,
-) -> Vec<Spawn> {
-    checker.ids("spawn", file.spawns.iter().map(|spawn| &spawn.id));
-    let templates: BTreeMap<_, _> =
-        templates.iter().map(|template| (&template.archetype.id, template)).collect();
+pub fn spawns(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Checker<'_>) -> Vec<Spawn> {
+    checker.ids("spawn", spawns.iter().map(|spawn| &spawn.id));
     let spawn = |entry: schema::Spawn| {
         let span = &entry.id.span();
-        checker.resolved("NPC", &entry.npc, templates.get(entry.npc.get_ref()));
-        checker.resolved("map", &entry.map, world.map_named(entry.map.get_ref()))?;
+        checker.resolved("NPC", &entry.npc, world.npc_ids.get(entry.npc.get_ref()), &world.npc_ids);
+        let map = resolve_map(&entry.map, &world.maps, checker)?;
         let spawn = Spawn {
             id: entry.id.into_inner(),
             npc: entry.npc.into_inner(),
@@ -149,20 +148,42 @@ pub fn spawns(
         world.check_spawn(&spawn).map_err(|problem| checker.error(span, problem)).ok()?;
         if let Some((_, false)) = world.spawn_place(&spawn) {
             let Spawn { id, npc, position, .. } = &spawn;
-            checker.warn(
-                span,
-                format!("spawn {id:?} of {npc:?} has no ground at {position}, so it stays still there"),
-            );
+            let terrain = &world.map(map).terrain;
+            // Geodata has holes where a game's own data puts NPCs, as in buildings.
+            if terrain.is_level() && terrain.bounds().contains(entry.at) {
+                let advice =
+                    terrain.ground_near(*position, 8.0).map(|it| format!("; there is ground at {}", it.xz()));
+                checker.error(
+                    span,
+                    format!("spawn {id:?} is inside a wall at {}{}", entry.at, advice.unwrap_or_default()),
+                );
+            } else {
+                checker.warn(
+                    span,
+                    format!("spawn {id:?} of {npc:?} has no ground at {position}, so it stays still there"),
+                );
+            }
         }
         world.zones.extend(world.spawn_zone(&spawn));
         Some(spawn)
     };
-    file.spawns.into_iter().filter_map(spawn).collect()
+    spawns.into_iter().filter_map(spawn).collect()
 }
 
 impl World {
-    /// Holds a spawn's numbers to their limits, whether it comes from a file or from an operator.
-    pub fn check_spawn(&self, spawn: &Spawn) -> Result<(), String> {
+    /// The zone for an operator's spawn, or why there is none.
+    pub fn admit_spawn(&self, spawn: &Spawn) -> Result<ZoneId, String> {
+        self.check_spawn(spawn)?;
+        let Spawn { npc, map, position, .. } = spawn;
+        match self.spawn_zone(spawn) {
+            _ if !self.npc_ids.contains(npc) => Err(format!("the world has no NPC with the id {npc:?}")),
+            Some(zone) if self.zones.contains(&zone) => Ok(zone),
+            Some(_) => Err(format!("the position {position} is outside the map {map:?}")),
+            None => Err(format!("the world has no map with the id {map:?}")),
+        }
+    }
+
+    fn check_spawn(&self, spawn: &Spawn) -> Result<(), String> {
         let Spawn { position, heading, count, spread_m, respawn_s, .. } = *spawn;
         if !position.is_finite() || position.abs().max_element() > MAX_COORDINATE_M {
             Err(format!("the position {position} must be within {MAX_COORDINATE_M} m of 0"))
@@ -183,7 +204,7 @@ impl World {
     }
 }
 
-fn archetype(body: schema::Body, checker: &mut FileChecker<'_>) -> Arc<Archetype> {
+fn archetype(body: schema::Body, checker: &mut Checker<'_>) -> Arc<Archetype> {
     let span = &body.id.span();
     let id = body.id.into_inner();
     let name = body.name.unwrap_or_else(|| id.clone());
@@ -219,7 +240,7 @@ fn weigh<'a>(
     span: &Span,
     text_bytes: usize,
     names: impl Iterator<Item = &'a String>,
-    checker: &mut FileChecker<'_>,
+    checker: &mut Checker<'_>,
 ) {
     let bytes = text_bytes + names.map(|name| name.len() + VALUE_BYTES).sum::<usize>();
     if bytes > MAX_ENTRY_BYTES {

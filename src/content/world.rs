@@ -9,20 +9,25 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start};
 use super::items::Goods;
+use super::renames::Renames;
 use super::rules::{CombatRules, ItemRules};
+use super::scripts::Scripts;
 use super::settings::Settings;
+use super::tiled::Art;
 use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
 use crate::nav::Terrain;
 
 #[derive(Debug)]
 pub struct World {
+    /// Counts the reloads.
+    pub edition: u32,
+    /// `None` for the built-in demo.
+    pub directory: Option<PathBuf>,
     pub name: String,
     /// Shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
     /// The other sites whose pages may connect.
     pub origins: Vec<String>,
-    /// Its own files for the HTTP port, if it has any.
-    pub web: Option<PathBuf>,
     pub settings: Settings,
     pub limits: Limits,
     pub accounts: AccountRules,
@@ -30,6 +35,9 @@ pub struct World {
     pub combat: CombatRules,
     pub item_rules: ItemRules,
     pub goods: Goods,
+    pub npc_ids: BTreeSet<String>,
+    pub renames: Renames,
+    pub scripts: Scripts,
     pub maps: Vec<Map>,
     /// The zones over terrain, and any others that hold a spawn.
     pub zones: BTreeSet<ZoneId>,
@@ -51,7 +59,31 @@ pub struct Map {
     pub id: String,
     pub terrain: Terrain,
     pub warps: Vec<Warp>,
+    /// The warps whose maps are missing.
+    pub dead_ends: Vec<Rect>,
     pub safe_areas: Vec<Rect>,
+    pub areas: Vec<Area>,
+    pub art: Option<Art>,
+    /// A reload has removed it, and it only keeps its number from being used again.
+    pub is_gone: bool,
+}
+
+impl Map {
+    pub(super) fn new(id: &str, terrain: Terrain) -> Self {
+        let (warps, dead_ends, safe_areas, areas, art, is_gone) = Default::default();
+        Self { id: id.into(), terrain, warps, dead_ends, safe_areas, areas, art, is_gone }
+    }
+
+    pub(super) fn gone(id: &str) -> Self {
+        Self { is_gone: true, ..Self::new(id, Terrain::flat(Vec2::ONE)) }
+    }
+}
+
+/// Scripts hear of players who enter or leave. Several may have one id.
+#[derive(Debug)]
+pub struct Area {
+    pub id: Arc<str>,
+    pub area: Rect,
 }
 
 #[derive(Debug)]
@@ -66,8 +98,18 @@ impl World {
         &self.maps[usize::from(id.0)]
     }
 
+    pub fn present_maps(&self) -> impl Iterator<Item = (MapId, &Map)> {
+        (0..).map(MapId).zip(&self.maps).filter(|(_, map)| !map.is_gone)
+    }
+
+    /// The map that has this id, or used to.
     pub fn map_named(&self, id: &str) -> Option<MapId> {
-        find_map(&self.maps, id)
+        find_map(&self.maps, self.renames.maps.get(id).map_or(id, String::as_str))
+    }
+
+    /// The folder of its own files for the HTTP port, which need not exist.
+    pub fn web(&self) -> Option<PathBuf> {
+        self.directory.as_ref().map(|directory| directory.join("web"))
     }
 
     /// The zone whose square holds `place`. The terrain's far edges belong to the last zone over it.
@@ -155,5 +197,5 @@ pub fn zone(map: MapId, square: IVec2) -> ZoneId {
 }
 
 pub fn find_map(maps: &[Map], id: &str) -> Option<MapId> {
-    maps.iter().position(|map| map.id == id).map(|index| MapId(index as u16))
+    maps.iter().position(|map| map.id == id && !map.is_gone).map(|index| MapId(index as u16))
 }

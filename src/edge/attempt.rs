@@ -171,5 +171,13 @@ fn play(name: Name, wish: Wish, entropy: &mut Entropy, world: &World) -> Result<
         Err(objection) => (world.new_character(id, name, Wish::default(), &mut rng)?, Some(objection)),
     };
     let (starting_items, most_characters) = (world.starting_items(&draft), world.accounts.characters);
-    Ok(Play { draft, takes_any: false, objection, most_characters, starting_items, force: false })
+    Ok(Play {
+        draft,
+        takes_any: false,
+        objection,
+        most_characters,
+        starting_items,
+        data_version: world.scripts.data_version(),
+        force: false,
+    })
 }

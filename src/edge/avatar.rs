@@ -254,6 +254,10 @@ impl Avatar {
     pub fn observe(&mut self, table: &Table, tick_ms: u32, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
         let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
         let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
+        // An heir's hub can be behind that of the session that it inherited from.
+        if self.acknowledged.is_after(private.applied) {
+            return None;
+        }
         self.entity.clone_from(&tracked.entity);
         share(&mut self.kit, &private.kit);
         let resume_ms = now_ms + u64::from(tick_ms) + MISSING_MS;
@@ -284,8 +288,7 @@ impl Avatar {
 
     fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
-        let place =
-            hub.world.place_of(&hub.world.standing(seen.place.map, seen.place.position, seen.heading));
+        let place = hub.world.rescue(seen.place);
         self.entity.motion = Motion::still(place, seen.heading);
         // Moves pile up while a player is lost, through no fault of its own. So it is paid for that time,
         // and for what it may have had in the bank.

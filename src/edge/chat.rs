@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Hub;
 use super::avatar::Avatar;
 use crate::model::{
-    Channel, ChatLine, Command, Limit, Mail, Message, Name, PartyRequest, Ration, Refusal, ToDirectory,
+    Channel, ChatLine, Command, Hook, Limit, Mail, Message, Name, PartyRequest, Ration, Refusal,
+    ScriptCommand, ToDirectory,
 };
 
 /// One connection's share of everybody's attention.
@@ -26,6 +27,9 @@ impl Voice {
     ) -> Result<(), Refusal> {
         if text.len() > Message::MAX_BYTES {
             return Err(Refusal::TooLong);
+        }
+        if let Some(command) = slash(&channel, &text, hub) {
+            return self.pay(hub, now_ms).map(|()| speaker.command(Command::Script(command)));
         }
         if now_ms < self.muted_until_ms {
             return Err(Refusal::Muted);
@@ -63,6 +67,16 @@ impl Voice {
         let is_paid = self.ration.take(limits.chat_rate(), now_ms);
         if is_paid { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
     }
+}
+
+/// A line like `/name text`, if a script has that command.
+fn slash(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptCommand> {
+    let line = line.strip_prefix('/').filter(|_| matches!(channel, Channel::Say | Channel::World))?;
+    let (name, text) = line.split_once(' ').unwrap_or((line, ""));
+    hub.world
+        .scripts
+        .has(Hook::Command, name)
+        .then(|| ScriptCommand::Slash { name: name.into(), text: text.trim().into() })
 }
 
 fn party_mail(speaker: &Avatar, request: PartyRequest) -> Mail {

@@ -63,6 +63,16 @@ impl Hub {
         }
     }
 
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Goes on in a new edition of its world.
+    pub fn adopt(&mut self, world: Arc<World>) {
+        self.encoded = Dialect::ALL.map(|dialect| Encoded::new(dialect.encoder(&world)));
+        self.world = world;
+    }
+
     /// After a tick that ran over, this is in the past: the next starts late, and only whole ticks are skipped.
     pub fn next_tick_ms(&self) -> u64 {
         self.world.settings.start_of(self.tick + 1)

@@ -34,6 +34,9 @@ impl Told {
         if is_refitted || told.is_some_and(|told| told.holdings.experience != holdings.experience) {
             tell(Reply::Sheet { entity, experience: holdings.experience });
         }
+        if told.and_then(|told| told.story.dialogue.as_ref()) != kit.story.dialogue.as_ref() {
+            tell(Reply::Dialogue(kit.story.dialogue.as_deref()));
+        }
         let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
         let suitors = |kit: &Kit| kit.suitors.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>();
         let trading = |kit: &Kit| (kit.trade.as_ref().map(terms), suitors(kit));

@@ -26,23 +26,24 @@ pub const DECODERS: [Decoder; 6] = [
 ];
 
 #[cfg(test)]
+pub(crate) fn mutate(bytes: &mut Vec<u8>, rng: &mut fastrand::Rng) {
+    let start = rng.usize(..=bytes.len());
+    let span = start..bytes.len().min(start + rng.usize(..8));
+    let replacement = match rng.u8(..5) {
+        0 => Vec::new(),
+        1 => bytes[span.clone()].repeat(2),
+        2 => vec![[0, 0x7f, 0x80, 0xff, b'9'][rng.usize(..5)]; span.len()],
+        3 => return bytes.truncate(start),
+        _ => span.clone().map(|_| rng.u8(..)).collect(),
+    };
+    bytes.splice(span, replacement);
+}
+
+#[cfg(test)]
 mod tests {
     use fastrand::Rng;
 
     use super::*;
-
-    fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
-        let start = rng.usize(..=bytes.len());
-        let span = start..bytes.len().min(start + rng.usize(..8));
-        let replacement = match rng.u8(..5) {
-            0 => Vec::new(),
-            1 => bytes[span.clone()].repeat(2),
-            2 => vec![[0, 0x7f, 0x80, 0xff, b'9'][rng.usize(..5)]; span.len()],
-            3 => return bytes.truncate(start),
-            _ => span.clone().map(|_| rng.u8(..)).collect(),
-        };
-        bytes.splice(span, replacement);
-    }
 
     #[test]
     fn every_decoder_takes_its_samples_and_survives_their_mutations() {

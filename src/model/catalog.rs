@@ -1,5 +1,6 @@
 //! The NPC list and the spawn list.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -11,6 +12,8 @@ use super::{Archetype, EntityId, Life};
 pub struct Catalog {
     pub templates: Vec<NpcTemplate>,
     pub spawns: Vec<Spawn>,
+    /// The present id of each template that has had another.
+    pub renamed: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

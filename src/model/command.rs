@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use thiserror::Error;
 
-use super::{Button, EntityId, Limit, PartyId, Place, Refusal, Seq, SessionId, StackId};
+use super::{Button, EntityId, Json, Limit, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId};
 
 /// An order for the zone that owns the player. Its numbers are unchecked.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,7 @@ pub enum Command {
     Respawn,
     Item(ItemCommand),
     Trade(TradeCommand),
+    Script(ScriptCommand),
     /// The directory has put the player in this party.
     Enlist(Option<PartyId>),
     /// An operator's.
@@ -108,6 +109,7 @@ impl Command {
             Self::Respawn => Action::Respawn,
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
+            Self::Script(_) => Action::Script,
             Self::Enlist(_) => Action::Party,
             Self::Teleport(_) | Self::Follow | Self::Pass => Action::Unknown,
             Self::StandBy(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
@@ -116,7 +118,7 @@ impl Command {
 
     /// Whether it must wait until the store has answered the one before.
     pub fn is_slow(&self) -> bool {
-        matches!(self, Self::Item(_) | Self::Trade(_))
+        matches!(self, Self::Item(_) | Self::Trade(_) | Self::Script(_))
     }
 
     pub fn is_finite(&self) -> bool {
@@ -140,6 +142,7 @@ pub enum Action {
     Respawn,
     Item,
     Trade,
+    Script,
     Party,
     Account,
     Leave,
@@ -153,9 +156,14 @@ pub enum Notice {
     Corrected(Place),
     Teleported(Place),
     Refused(Action, Refusal),
-    /// An item command or a trade is on disk.
+    /// An item command, a trade or a script is on disk.
     Done(Action),
     Message(Message),
+    /// From a script.
+    Custom {
+        name: Arc<str>,
+        json: Json,
+    },
     /// The client keeps claiming to be where the server cannot follow.
     OutOfStep,
 }

@@ -124,7 +124,7 @@ pub fn share<T>(copy: &mut Arc<T>, source: &Arc<T>) {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Player,
-    Npc { is_attackable: bool },
+    Npc { is_attackable: bool, talks: bool },
     Item(Arc<Pile>),
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::{Ability, CharacterId, Effect, EntityId, Look, PartyId, Place, Seq};
+use super::{Ability, CharacterId, Effect, EntityId, Look, Mind, PartyId, Place, Seq};
 
 /// The part of a player or an NPC that fights, and that observers do not see.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,7 @@ pub struct Fighter {
     pub calm_ms: u64,
     /// The strikes that it has taken, by attacker and swing, each with when its last copy expires.
     pub taken: BTreeMap<(EntityId, u32), u64>,
+    pub mind: Mind,
 }
 
 impl Fighter {
@@ -48,6 +49,7 @@ impl Fighter {
             effects: Vec::new(),
             calm_ms: 0,
             taken: BTreeMap::new(),
+            mind: Mind::default(),
         }
     }
 

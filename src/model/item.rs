@@ -1,5 +1,6 @@
 //! Stacks of items, and who holds them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use glam::Vec3;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{CharacterId, Command, EntityId, Seq};
+use super::{Amendment, CharacterId, Command, EntityId, Notes, Seq};
 
 /// Names a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,9 +40,29 @@ pub struct Holdings {
     pub experience: u64,
     pub stacks: Vec<Stack>,
     pub deeds: Deeds,
+    /// Scripts' data, and the last of their migrations that it has had.
+    pub notes: Notes,
+    pub data_version: u32,
+    /// How many kills of each NPC scripts have yet to hear of.
+    pub kills: BTreeMap<Arc<str>, u32>,
 }
 
 impl Holdings {
+    pub fn amend(&mut self, Amendment { notes, experience, data_version, settled_kill }: &Amendment) {
+        for (key, value) in notes {
+            match value {
+                Some(value) => self.notes.insert(key.clone(), value.clone()),
+                None => self.notes.remove(key),
+            };
+        }
+        self.experience = self.experience.saturating_add(*experience);
+        self.data_version = data_version.unwrap_or(self.data_version);
+        self.kills.retain(|npc, count| {
+            *count -= u32::from(Some(npc) == settled_kill.as_ref());
+            *count > 0
+        });
+    }
+
     pub fn stack(&self, id: StackId) -> Option<&Stack> {
         self.stacks.iter().find(|stack| stack.id == id)
     }
@@ -61,6 +82,8 @@ pub enum Deed {
     Command(Seq),
     /// The ammunition of a swing.
     Shot(Seq),
+    /// A script that no command began, or a rename.
+    Cue(Seq),
 }
 
 /// The deeds of this login that have been carried out, as far back as any can be replayed.
@@ -69,6 +92,7 @@ pub struct Deeds {
     /// Oldest first.
     pub commands: Vec<Seq>,
     pub last_shot: Option<Seq>,
+    pub last_cue: Option<Seq>,
 }
 
 impl Deeds {
@@ -76,6 +100,7 @@ impl Deeds {
         match deed {
             Deed::Command(seq) => self.commands.contains(&seq),
             Deed::Shot(seq) => self.last_shot.is_some_and(|last| !seq.is_after(last)),
+            Deed::Cue(seq) => self.last_cue.is_some_and(|last| !seq.is_after(last)),
         }
     }
 
@@ -90,6 +115,7 @@ impl Deeds {
                 self.commands.push(seq);
             }
             Deed::Shot(seq) => self.last_shot = Some(seq),
+            Deed::Cue(seq) => self.last_cue = Some(seq),
         }
     }
 }

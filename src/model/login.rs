@@ -40,6 +40,8 @@ pub struct Play {
     pub objection: Option<LoginRefusal>,
     pub most_characters: u32,
     pub starting_items: Vec<Move>,
+    /// A new character needs none of the scripts' migrations.
+    pub data_version: u32,
     /// Take the character even if another session holds it.
     pub force: bool,
 }

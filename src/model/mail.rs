@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{
     Account, Bequest, CharacterId, ChatLine, Chore, CloseReason, Command, Credential, Deal, EntityId, Epoch,
     Fate, Grant, GroundNews, Heir, Holdings, HubId, Inquiry, Kill, Login, LoginOutcome, LoginRefusal,
-    Message, Name, Notice, Ownership, Party, PartyRequest, Player, Refusal, Roster, Saved, Seq, SessionId,
-    Snapshot, Spawn, Standing, Tenure, Ticket, ZoneId,
+    Message, Name, Notice, Ownership, Party, PartyRequest, Player, Posting, Refusal, Roster, Saved, Seq,
+    SessionId, Snapshot, Spawn, Standing, Tenure, Ticket, ZoneId,
 };
 
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub enum ToZone {
     Holdings(CharacterId, Arc<Holdings>),
     Ground(GroundNews),
     Fate(Fate),
+    /// Answers the summons of this time.
+    Summoned(u64, Box<Posting>),
 }
 
 /// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
@@ -153,6 +155,12 @@ pub enum ToStore {
     },
     Deal(Box<Deal>),
     Kill(Box<Kill>),
+    /// Asks for all that it takes to fill a spawn that is not stored.
+    Summon {
+        zone: ZoneId,
+        at_ms: u64,
+        spawn: Spawn,
+    },
     /// Destroys those of these piles that are still there.
     Expire {
         zone: ZoneId,

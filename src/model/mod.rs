@@ -20,6 +20,7 @@ mod name;
 mod party;
 mod player;
 mod refusal;
+mod script;
 mod snapshot;
 mod space;
 mod trade;
@@ -44,8 +45,11 @@ pub use login::{Bequest, Grant, Heir, Login, LoginOutcome, LoginRefusal, Play};
 pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
 pub use name::Name;
 pub use party::{Party, PartyId, PartyRequest};
-pub use player::{Body, Drive, Errand, Kit, Player, Pursuit, Route, Task};
+pub use player::{Body, Drive, Errand, Kit, Performance, Player, Pursuit, Route, Task};
 pub use refusal::Refusal;
+pub use script::{
+    Amendment, Bid, Bidding, BiddingId, Cue, Dialogue, Hook, Json, Mind, Notes, ScriptCommand, Story, Upshot,
+};
 pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
 pub use space::{Cell, Place, Rect, bearing, forward};
 pub use trade::{Consent, Lot, Offer, Trade};

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::{
-    Action, CharacterId, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order, Place,
-    Refusal, Seq, SessionId, Trade,
+    Action, CharacterId, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order,
+    Place, Refusal, Seq, SessionId, Story, Trade, Upshot,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,14 +53,15 @@ pub struct Kit {
     pub trade: Option<Trade>,
     /// The players who have made this one an offer.
     pub suitors: Vec<EntityId>,
+    pub story: Story,
     /// Set once its session has gone: when it leaves even if it is still in a fight.
     pub leaves_by_ms: Option<u64>,
 }
 
 impl Kit {
     pub fn new(fighter: Fighter, holdings: Arc<Holdings>) -> Self {
-        let (auto_attack, queued, errand, trade, suitors, leaves_by_ms) = Default::default();
-        Self { fighter, auto_attack, queued, holdings, errand, trade, suitors, leaves_by_ms }
+        let (auto_attack, queued, errand, trade, suitors, story, leaves_by_ms) = Default::default();
+        Self { fighter, auto_attack, queued, holdings, errand, trade, suitors, story, leaves_by_ms }
     }
 }
 
@@ -76,11 +77,23 @@ pub struct Errand {
     pub attempts: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Task {
     Item(ItemCommand),
     Ammo,
     Trade,
+    /// Gives its items the ids that their templates now have.
+    Rename,
+    Script(Arc<Performance>),
+}
+
+/// A hook that is being seen through. If the holdings change first it runs again, with the same dice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Performance {
+    pub cue: Cue,
+    pub seed: u64,
+    /// Of the last run.
+    pub upshot: Option<Upshot>,
 }
 
 /// What the server needs to move a player and to judge the moves that it claims.
@@ -107,6 +120,8 @@ pub struct Body {
     pub may_search_ms: u64,
     /// An operator wants all its handovers in the log.
     pub is_followed: bool,
+    /// Of the world that it was last fitted to.
+    pub edition: u32,
     /// The last tick that it was given. It can change zones between one zone's tick and the other's.
     pub tick: u64,
 }

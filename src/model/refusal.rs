@@ -73,6 +73,13 @@ pub enum Refusal {
     #[error("an earlier change is still being stored")]
     Busy,
 
+    #[error("nothing answers to that")]
+    NoScript,
+    #[error("the game's script has failed, so nothing has changed")]
+    ScriptFailed,
+    #[error("the message is not JSON")]
+    NotJson,
+
     #[error("there is no trade with that player")]
     NoTrade,
     #[error("the other side's offer has changed")]

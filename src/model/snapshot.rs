@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Cell, CharacterId, Cry, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt, Seq, Strike, ZoneId,
-    share,
+    Bidding, Cell, CharacterId, Cry, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt, Seq, Strike,
+    ZoneId, share,
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
@@ -30,6 +30,7 @@ pub struct Signals {
     pub strikes: Vec<Strike>,
     pub receipts: Vec<Receipt>,
     pub cries: Vec<Cry>,
+    pub biddings: Vec<Bidding>,
     /// Each player with an open offer to trade, and to whom.
     pub offers: Vec<(EntityId, EntityId)>,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, ZoneId};
+use super::{Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, ZoneId};
 
 /// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
 /// can change a total except through a move that says so.
@@ -54,6 +54,7 @@ pub struct Deal {
     pub verb: &'static str,
     pub at_ms: u64,
     pub moves: Vec<Move>,
+    pub amendment: Amendment,
     /// Makes it one half of a trade, which waits for the other.
     pub pact: Option<Pact>,
 }
@@ -61,7 +62,7 @@ pub struct Deal {
 impl Deal {
     /// Makes it the deal that keeps any copy of itself from taking effect.
     pub fn withdraw(&mut self) {
-        (self.deed, self.pact, self.moves) = (None, None, Vec::new());
+        (self.deed, self.pact, self.moves, self.amendment) = Default::default();
     }
 }
 
@@ -95,6 +96,8 @@ pub struct Kill {
     pub next: Life,
     pub at_ms: u64,
     pub experience: Vec<(CharacterId, u64)>,
+    /// The id of the NPC, if scripts are to hear of it from each of those.
+    pub credit: Option<Arc<str>>,
     pub loot: Vec<Move>,
 }
 

@@ -35,6 +35,7 @@ pub struct Columns {
 pub struct Grid {
     columns: Columns,
     has_lower: FixedBitSet,
+    is_level: bool,
     max_step: i32,
     regions: Regions,
 }
@@ -46,7 +47,8 @@ impl Grid {
         let mut has_lower = FixedBitSet::with_capacity(columns.top.len());
         has_lower.extend(columns.lower.iter().map(|(column, _)| *column as usize));
         let max_step = (max_step_m / columns.cell_m) as i32;
-        let grid = Self { columns, has_lower, max_step, regions: Regions::default() };
+        let is_level = columns.top.iter().all(|height| matches!(*height, 0 | BLOCKED));
+        let grid = Self { columns, has_lower, is_level, max_step, regions: Regions::default() };
         Self { regions: Regions::new(&grid), ..grid }
     }
 
@@ -131,7 +133,15 @@ impl Grid {
     }
 
     pub fn are_connected(&self, a: Node, b: Node) -> bool {
-        self.regions.of(self, a) == self.regions.of(self, b)
+        self.region(a) == self.region(b)
+    }
+
+    pub fn region(&self, node: Node) -> u32 {
+        self.regions.of(self, node)
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.is_level
     }
 
     fn cell(&self, point: Vec2) -> Option<IVec2> {

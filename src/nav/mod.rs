@@ -7,10 +7,12 @@ mod movingai;
 mod path;
 mod regions;
 
+use std::collections::BTreeMap;
+
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 pub use self::geodata::GeodataBuilder;
-use self::grid::Grid;
+use self::grid::{BLOCKED, Columns, Grid};
 pub use self::movingai::MapError;
 pub use self::path::{Budget, NoPath, Path};
 use crate::model::Rect;
@@ -55,6 +57,12 @@ impl Terrain {
         movingai::parse(text, cell_m).map(|(grid, letters)| Self { letters, ..Self::from_grid(grid) })
     }
 
+    /// Level ground with walls. `origin` is in cells, and `is_wall` goes row by row.
+    pub(crate) fn from_walls(origin: IVec2, size: IVec2, cell_m: f32, is_wall: &[bool]) -> Self {
+        let top = is_wall.iter().map(|is_wall| if *is_wall { BLOCKED } else { 0 }).collect();
+        Self::from_grid(Grid::new(Columns { cell_m, origin, size, top, lower: Vec::new() }, 0.0))
+    }
+
     fn from_grid(grid: Grid) -> Self {
         Self { bounds: grid.bounds(), grid: Some(grid), letters: Vec::new() }
     }
@@ -74,6 +82,28 @@ impl Terrain {
         let size = self.grid.as_ref()?.size();
         let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(size).all();
         self.letters.get(is_inside.then(|| (cell.y * size.x + cell.x) as usize)?).copied()
+    }
+
+    /// Whether it has no heights.
+    pub(crate) fn is_level(&self) -> bool {
+        self.grid.as_ref().is_none_or(Grid::is_level)
+    }
+
+    /// Points spread over the largest piece of connected ground, the nearest to the middle first.
+    pub(crate) fn mainland(&self) -> Vec<Vec3> {
+        let (Rect { min, max }, mut regions) = (self.bounds, BTreeMap::<_, Vec<Vec3>>::new());
+        let middle = min.midpoint(max);
+        let Some(grid) = &self.grid else { return self.summit(middle).into_iter().collect() };
+        let size = grid.size();
+        let stride = (size.max_element() as usize).div_ceil(256);
+        for row in (0..size.y).step_by(stride) {
+            for node in (0..size.x).step_by(stride).filter_map(|column| grid.top(IVec2::new(column, row))) {
+                regions.entry(grid.region(node)).or_default().push(grid.centre(node));
+            }
+        }
+        let mut points = regions.into_values().max_by_key(Vec::len).unwrap_or_default();
+        points.sort_by(|a, b| a.xz().distance(middle).total_cmp(&b.xz().distance(middle)));
+        points
     }
 
     /// The number of places to stand: a cell counts once per layer, and flat ground once per square metre.

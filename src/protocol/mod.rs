@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use crate::content::{Wish, World};
 use crate::model::{
-    Account, Action, Channel, CloseReason, Command, Entity, EntityId, Holdings, LoginRefusal, Message, Party,
-    PartyRequest, Place, Refusal, Secret, Trade,
+    Account, Action, Channel, CloseReason, Command, Dialogue, Entity, EntityId, Holdings, LoginRefusal,
+    Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
 };
 use crate::view::{Changes, Encoder, Table};
 
@@ -246,6 +246,13 @@ pub enum Reply<'a> {
         suitors: &'a [EntityId],
     },
     Party(Option<&'a Party>),
+    Dialogue(Option<&'a Dialogue>),
+    Custom {
+        name: &'a str,
+        json: &'a str,
+    },
+    /// The world has a new edition, and the player is here.
+    Reloaded(Place),
     Message(&'a Message),
     Closing(&'a CloseReason),
 }

@@ -107,16 +107,25 @@ pub fn fenced(combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -
     gridded(64, combat, spawns, walls)
 }
 
+/// The arena with a script, which has `on` to hand, and the area "ford" from (60, 40) to (70, 44).
+pub fn scripted(script: &str, spawns: &[(&str, [f32; 2])]) -> Content {
+    let ford = "\nareas = [{ id = 'ford', map = 'field', area = [[60, 40], [70, 44]] }]";
+    build(&(rules(64, PLAIN) + ford), 96, &[], spawns, 20.0, script)
+}
+
 /// The same, in zones of another size.
 pub fn gridded(zone_m: u32, combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
-    let world = format!(
+    build(&rules(zone_m, combat), 96, walls, spawns, 20.0, "")
+}
+
+fn rules(zone_m: u32, combat: &str) -> String {
+    format!(
         r#"settings = {{ zone_size_m = {zone_m}, view_radius_m = 20, leash_m = 16 }}
         combat = {{ {combat} }}
         items = {{ bag_size = 9, ground_s = 60, claim_s = 10, ledger_lines = 200 }}
         start = {{ map = "field", area = [[104, 104], [106, 106]] }}
         safe_areas = [{{ map = "field", area = [[100, 100], [110, 110]] }}]"#
-    );
-    build(&world, 96, walls, spawns, 20.0)
+    )
 }
 
 pub fn build(
@@ -125,6 +134,7 @@ pub fn build(
     walls: &[[usize; 2]],
     spawns: &[(&str, [f32; 2])],
     respawn_s: f32,
+    script: &str,
 ) -> Content {
     let row = |z| {
         (0..cells).map(|x| if walls.contains(&[x, z]) { '@' } else { '.' }).chain(['\n']).collect::<String>()
@@ -149,6 +159,7 @@ pub fn build(
         ("npcs.toml", NPCS),
         ("loot.toml", LOOT),
         ("field.map", &map),
+        ("scripts/scene.luau", &format!("local on = require('./marchland') {script}")),
     ];
     Content::from_files(&files).unwrap_or_else(|error| panic!("{error}"))
 }

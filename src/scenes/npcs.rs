@@ -119,11 +119,11 @@ fn an_npc_with_no_ground_under_it_stays_where_it_was_put() {
     let mut stage = Stage::new(drawn(
         2.0,
         &["....", "..@.", "...."],
-        r#"{ id = "w", npc = "wolf", map = "field", at = [5, 3] }"#,
+        r#"{ id = "w", npc = "wolf", map = "field", at = [9, 3] }"#,
     ));
     let ada = stage.join("Ada", [1.0, 1.0]);
     stage.ticks(200);
-    assert_eq!(stage[ada].sees("wolf"), Some(Vec2::new(5.0, 3.0)));
+    assert_eq!(stage[ada].sees("wolf"), Some(Vec2::new(9.0, 3.0)));
 }
 
 /// Ticks pass 2³², and command, event and notice numbers wrap, in every scene.

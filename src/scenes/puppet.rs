@@ -194,6 +194,11 @@ impl Puppet {
         secrets.into_iter().rfind(|secret| !secret.is_empty()).cloned().unwrap_or_default()
     }
 
+    /// What scripts, warps and operators have shown on its screen.
+    pub fn shown(&self) -> Vec<&str> {
+        self.notices(|it| if let notice::Kind::OnScreen(text) = it { Some(text.as_str()) } else { None })
+    }
+
     pub fn corrections(&self) -> usize {
         self.notices(|notice| matches!(notice, notice::Kind::Corrected(_)).then_some(())).len()
     }

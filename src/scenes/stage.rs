@@ -104,6 +104,18 @@ impl Stage {
         }
     }
 
+    /// What an operator's reload does.
+    pub fn reload(&mut self, Content { mut world, catalog, .. }: Content) {
+        world.edition = self.world.edition + 1;
+        match self.store.sync(catalog, &|map, position| world.locate(map, position)) {
+            Ok((_, mail)) => self.post.send(mail, self.now_ms),
+            Err(_) => self.has_failed = true,
+        }
+        self.world = world.into();
+        self.hubs.iter_mut().for_each(|hub| hub.adopt(self.world.clone()));
+        self.zones.values_mut().for_each(|zone| zone.adopt(self.world.clone()));
+    }
+
     /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
     pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> Who {
         let serial = self.puppets.len() as u64;

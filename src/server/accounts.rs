@@ -50,7 +50,7 @@ impl Operator {
 
     /// The first sweep waits like any other, which leaves time to change the setting after a long stop.
     pub(super) async fn keep_expiring_guests(self) {
-        let life_ms = self.world.accounts.guest_life_ms();
+        let life_ms = self.world().accounts.guest_life_ms();
         loop {
             tokio::time::sleep(Duration::from_millis(life_ms.unwrap_or(SWEEP_MS).clamp(1000, SWEEP_MS)))
                 .await;

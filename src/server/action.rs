@@ -116,6 +116,8 @@ pub enum Action {
     RemoveSpawn { id: String },
     /// Undoes the edits to a spawn, so that the world's files decide again
     ResetSpawn { id: String },
+    /// Reads the world's files again, and puts all of them in force or none
+    Reload {},
     /// Makes a backup now, among the scheduled ones
     Backup {},
     /// Makes an admin token, and shows it this once
@@ -125,7 +127,7 @@ pub enum Action {
 }
 
 impl Operator {
-    /// Does it, and logs that `by` did. Returns any new secret or backup's path, and otherwise an empty string.
+    /// Does it, and logs that `by` did. Returns any new secret, backup's path or reload's report, and otherwise an empty string.
     /// It blocks until any change is on disk.
     pub fn perform(&self, by: &str, action: Action) -> Result<String, OperatorError> {
         let request = serde_json::to_string(&action).unwrap_or_default();
@@ -205,6 +207,10 @@ impl Operator {
             }
             Action::RemoveSpawn { id } => self.remove_spawn(&id),
             Action::ResetSpawn { id } => self.reset_spawn(&id),
+            Action::Reload {} => {
+                let warnings = self.reload()?.into_iter().map(|problem| format!("warning: {problem}\n"));
+                return Ok(warnings.chain(["Reloaded.".into()]).collect());
+            }
             Action::Backup {} => return Ok(self.back_up()?.display().to_string()),
             Action::CreateToken { name } => return self.create_token(&name),
             Action::RevokeToken { name } => self.revoke_token(&name),

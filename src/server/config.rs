@@ -28,6 +28,8 @@ pub struct Config {
     pub proxy_protocol: Vec<Listener>,
     /// Which tokens of a login service are believed; by default none.
     pub jwt: Jwt,
+    /// Whether it reloads the world when its files change.
+    pub watches: bool,
 }
 
 /// Two files in PEM form. A running server notices when they change.
@@ -88,8 +90,8 @@ impl Config {
         let data = data.into();
         let backups =
             Backups { directory: data.join("backups"), every: Some(Duration::from_secs(3600)), keep: 24 };
-        let (addresses, tls, trusted_proxies, proxy_protocol, jwt) = Default::default();
-        Self { data, threads, addresses, backups, tls, trusted_proxies, proxy_protocol, jwt }
+        let (addresses, tls, trusted_proxies, proxy_protocol, jwt, watches) = Default::default();
+        Self { data, threads, addresses, backups, tls, trusted_proxies, proxy_protocol, jwt, watches }
     }
 }
 

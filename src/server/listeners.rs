@@ -54,7 +54,7 @@ impl Listeners {
     pub fn serve(self, operator: &Operator) -> io::Result<JoinSet<()>> {
         let (Self { addresses, http, admin, game, doors }, mut tasks) = (self, JoinSet::new());
         for (listener, protocol, socket) in game {
-            let (router, world) = (operator.router.clone(), operator.world.clone());
+            let (router, world) = (operator.router.clone(), operator.world());
             let refusal = Box::new(move |limit| protocol.farewell(&CloseReason::Limit(limit), &world));
             let door = Door { listener: protocol.name(), refusal, ..doors.door(listener) };
             tasks.spawn(door.serve(
@@ -84,7 +84,7 @@ impl Listeners {
         let Addresses { http, tcp, admin, l2unity, zelands } = addresses;
         let (l2unity, zelands, tls) =
             (l2unity.map(display), zelands.map(display), doors.certificate.is_some());
-        info!(world = operator.world.name, %http, %tcp, %admin, l2unity, zelands, tls, "ready");
+        info!(world = operator.world().name, %http, %tcp, %admin, l2unity, zelands, tls, "ready");
         Ok(tasks)
     }
 }
@@ -123,10 +123,10 @@ impl Doors {
         }
     }
 
-    fn site(&self, Operator { world, router, .. }: &Operator) -> web::Site {
-        let router = router.clone();
+    fn site(&self, operator: &Operator) -> web::Site {
+        let (router, operator) = (operator.router.clone(), operator.clone());
         web::Site {
-            world: world.clone(),
+            world: Arc::new(move || operator.world()),
             quotas: self.quotas.clone(),
             // A proxy that speaks PROXY does not read HTTP, so the header would be the client's own.
             proxies: self.proxies_if(!self.proxy_protocol.contains(&Listener::Http)),

@@ -6,10 +6,12 @@ mod backups;
 mod config;
 mod countdown;
 mod error;
+mod impact;
 mod listeners;
 mod login_service;
 mod operator;
 mod people;
+mod reload;
 mod tokens;
 
 use std::sync::{Arc, mpsc};
@@ -22,13 +24,14 @@ pub use self::action::Action;
 pub use self::config::{Addresses, Backups, Config, Jwt, Listener, Tls};
 use self::countdown::Countdown;
 pub use self::error::ServeError;
+pub use self::impact::{Impact, impact};
 use self::listeners::Listeners;
 use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
 use self::tokens::Tokens;
 use crate::actors::{Actors, Halt};
 use crate::content::{Content, World};
-use crate::model::Catalog;
+use crate::model::{Catalog, Mail};
 use crate::porter::LoginService;
 use crate::store::{KeyValueStore, Sled, Store, StoreError, Synced};
 
@@ -63,9 +66,15 @@ pub struct Server {
 
 impl Server {
     /// Returns once every listener takes players.
-    pub fn start(Content { world, catalog, .. }: Content, config: Config) -> Result<Self, ServeError> {
-        let (world, service) = (Arc::new(world), login_service::load(&config.jwt)?);
-        let files = Arc::new(Files::of(&catalog));
+    pub fn start(content: Content, config: Config) -> Result<Self, ServeError> {
+        if config.watches && content.world.directory.is_none() {
+            return Err(ServeError::Config(
+                "--watch needs a world directory; `marchland new DIR` makes one".into(),
+            ));
+        }
+        content.warnings().iter().for_each(reload::log_problem);
+        let (files, service) = (Files::of(&content), login_service::load(&config.jwt)?);
+        let (world, catalog) = (Arc::new(content.world), content.catalog);
         let mut store =
             Box::new(KeyValueStore::new(Sled::open(&config.data)?, world.item_rules.ledger_lines)?);
         let listeners = Listeners::bind(&config, &world)?;
@@ -121,7 +130,7 @@ struct Run {
     store: Box<dyn Store>,
     service: LoginService,
     listeners: Listeners,
-    files: Arc<Files>,
+    files: Files,
     config: Config,
     tokens: Tokens,
 }
@@ -130,11 +139,10 @@ impl Run {
     async fn until_halted(self, report_ready: mpsc::Sender<Operator>) -> Result<(), ServeError> {
         let (Self { world, files, config, tokens, store, service, listeners }, halt) =
             (self, Halt::default());
-        let actors = Actors::start(world.clone(), store, service, config.threads, halt.clone())?;
+        let actors = Actors::start(world, store, service, config.threads, halt.clone())?;
         let (config, tokens, router) = (config.into(), tokens.into(), actors.router().clone());
         let operator = Operator {
-            world,
-            files,
+            files: Arc::new(files.into()),
             config,
             tokens,
             router,
@@ -146,6 +154,9 @@ impl Run {
             tasks.spawn(operator.clone().keep_backing_up());
             tasks.spawn(operator.clone().keep_expiring_guests());
             tasks.spawn(operator.clone().keep_counting_down());
+            if operator.config.watches {
+                tasks.spawn(operator.clone().keep_watching());
+            }
             report_ready.send(operator).ok();
             halt.asked().await;
             Ok(())
@@ -168,14 +179,14 @@ impl Run {
     }
 }
 
-fn sync(store: &mut dyn Store, catalog: Catalog, world: &World) -> Result<(), StoreError> {
-    let Synced { written, removed, dormant } =
+fn sync(store: &mut dyn Store, catalog: Catalog, world: &World) -> Result<Vec<Mail>, StoreError> {
+    let (Synced { written, removed, dormant }, mail) =
         store.sync(catalog, &|map, position| world.locate(map, position))?;
     info!(written, removed, "synced the world's NPCs and spawns into the store");
     for spawn in dormant {
         warn!(spawn, "an operator's spawn stays empty, because the world no longer has its NPC or its place");
     }
-    Ok(())
+    Ok(mail)
 }
 
 fn join(thread: JoinHandle<Result<(), ServeError>>) -> Result<(), ServeError> {

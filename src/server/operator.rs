@@ -1,7 +1,7 @@
 //! What an operator can do to a running world.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use thiserror::Error;
 
@@ -10,8 +10,8 @@ use super::countdown::Countdown;
 use super::tokens::Tokens;
 use crate::actors::{Halt, Router};
 use crate::audit::Books;
-use crate::content::World;
-use crate::model::{Catalog, Mail, Message, Spawn, ToDirectory, ToStore, ZoneId};
+use crate::content::{Content, Stamps, World};
+use crate::model::{Mail, Message, Spawn, ToDirectory, ToStore};
 use crate::store::{Store, StoreError};
 
 /// Changes a running world. It can be cloned and sent to other threads.
@@ -20,8 +20,8 @@ use crate::store::{Store, StoreError};
 /// files later say about the same id. Each blocks until it is on disk.
 #[derive(Clone)]
 pub struct Operator {
-    pub(crate) world: Arc<World>,
-    pub(super) files: Arc<Files>,
+    /// Held through an edit or a reload, so that neither is checked against a world that the other replaces.
+    pub(super) files: Arc<Mutex<Files>>,
     pub(crate) config: Arc<Config>,
     pub(crate) tokens: Arc<Tokens>,
     pub(crate) router: Router,
@@ -29,17 +29,17 @@ pub struct Operator {
     pub(super) halt: Halt,
 }
 
-/// What edits are checked against, and reset to.
+/// The world's files, as they were last read.
 pub(super) struct Files {
-    npc_ids: BTreeSet<String>,
-    spawns: BTreeMap<String, Spawn>,
+    pub spawns: BTreeMap<String, Spawn>,
+    pub stamps: Stamps,
 }
 
 impl Files {
-    pub fn of(Catalog { templates, spawns }: &Catalog) -> Self {
+    pub fn of(Content { catalog, stamps, .. }: &Content) -> Self {
         Self {
-            npc_ids: templates.iter().map(|npc| npc.archetype.id.clone()).collect(),
-            spawns: spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
+            spawns: catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
+            stamps: stamps.clone(),
         }
     }
 }
@@ -78,23 +78,41 @@ impl Operator {
 
     /// Adds a spawn, or replaces the one with the same id.
     pub fn set_spawn(&self, spawn: Spawn) -> Result<(), OperatorError> {
-        self.edit(&spawn.id.clone(), Some(spawn), true)
+        self.edit(&spawn.id.clone(), |_| (Some(spawn), true))
     }
 
     /// Removes the spawn with this id, if there is one, whether it came from the files or an operator.
     pub fn remove_spawn(&self, id: &str) -> Result<(), OperatorError> {
-        self.edit(id, None, self.files.spawns.contains_key(id))
+        self.edit(id, |in_files| (None, in_files.is_some()))
     }
 
     /// Undoes every edit to this id, so that the world's files decide again.
     pub fn reset_spawn(&self, id: &str) -> Result<(), OperatorError> {
-        self.edit(id, self.files.spawns.get(id).cloned(), false)
+        self.edit(id, |in_files| (in_files.cloned(), false))
     }
 
-    fn edit(&self, id: &str, spawn: Option<Spawn>, overrides_files: bool) -> Result<(), OperatorError> {
+    pub(crate) fn world(&self) -> Arc<World> {
+        self.router.live().world()
+    }
+
+    pub(super) fn files(&self) -> MutexGuard<'_, Files> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Given what the files have under the id, `decide` says what is to be in force, and whether that overrides them.
+    fn edit(
+        &self,
+        id: &str,
+        decide: impl FnOnce(Option<&Spawn>) -> (Option<Spawn>, bool),
+    ) -> Result<(), OperatorError> {
         check_length("a spawn's id", id, Spawn::MAX_ID_BYTES)?;
-        let zone =
-            spawn.as_ref().map(|spawn| self.locate(spawn)).transpose().map_err(OperatorError::Invalid)?;
+        let files = self.files();
+        let (spawn, overrides_files) = decide(files.spawns.get(id));
+        let zone = spawn
+            .as_ref()
+            .map(|spawn| self.world().admit_spawn(spawn))
+            .transpose()
+            .map_err(OperatorError::Invalid)?;
         let edit = ToStore::EditSpawn { id: id.into(), spawn: zone.zip(spawn), overrides_files };
         self.with_store(|store| Ok(((), store.execute(vec![edit])?)))
     }
@@ -109,19 +127,6 @@ impl Operator {
         task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
     ) -> Result<T, OperatorError> {
         self.router.with_store(task).ok_or(OperatorError::Stopped)
-    }
-
-    fn locate(&self, spawn: &Spawn) -> Result<ZoneId, String> {
-        self.world.check_spawn(spawn)?;
-        let Spawn { npc, map, position, .. } = spawn;
-        match self.world.spawn_zone(spawn) {
-            _ if !self.files.npc_ids.contains(npc) => {
-                Err(format!("the world has no NPC with the id {npc:?}"))
-            }
-            Some(zone) if self.world.zones.contains(&zone) => Ok(zone),
-            Some(_) => Err(format!("the position {position} is outside the map {map:?}")),
-            None => Err(format!("the world has no map with the id {map:?}")),
-        }
     }
 }
 

@@ -39,28 +39,27 @@ impl Operator {
     }
 
     pub(super) fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Done {
-        let id = self
-            .world
+        let world = self.world();
+        let id = world
             .map_named(map)
             .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
-        let summit = self.world.map(id).terrain.summit(to).filter(|_| to.is_finite());
+        let summit = world.map(id).terrain.summit(to).filter(|_| to.is_finite());
         let position =
             summit.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
         self.rule_on(
             player,
             by,
-            CharacterDecree::Teleport(Place { map: id, position }, self.world.standing(id, position, 0.0)),
+            CharacterDecree::Teleport(Place { map: id, position }, world.standing(id, position, 0.0)),
         )
     }
 
     /// It starts new stacks, and fills none.
     pub(super) fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
-        let character = self.find(player)?;
-        let template = self.world.goods.items.get(item);
+        let (character, world) = (self.find(player)?, self.world());
+        let template = world.goods.items.get(item);
         let template =
             template.ok_or_else(|| Invalid(format!("the world has no item with the id {item:?}")))?;
-        let room =
-            self.world.item_rules.bag_size.saturating_sub(self.books()?.holdings(character)?.bag().count());
+        let room = world.item_rules.bag_size.saturating_sub(self.books()?.holdings(character)?.bag().count());
         let most = u64::from(template.stack) * room as u64;
         if count == 0 {
             return Err(Invalid("the count must be at least 1".into()));

@@ -7,7 +7,7 @@ use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
     Account, AccountId, AccountKind, Character, CharacterId, CloseReason, Credential, Destination, Digest,
-    Listing, Mail, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
+    Holdings, Listing, Mail, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
 };
 
 /// One for each of a player's devices.
@@ -279,7 +279,9 @@ impl<B: Backend> KeyValueStore<B> {
             from: Origin::Held(id, stack),
             to: Destination::Nowhere,
         };
-        let moves: Vec<_> = self.tables.holdings(id)?.stacks.into_iter().map(destroy).collect();
+        let holdings = self.tables.holdings(id)?;
+        self.tables.set_notes(id, &holdings, &Holdings::default());
+        let moves: Vec<_> = holdings.stacks.into_iter().map(destroy).collect();
         self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, mail)?;
         let Identity { name, .. } = self.tables.require(Table::Identities, id.0.as_bytes())?;
         self.tables.set_name(&Name::stored(&name), None);

@@ -40,7 +40,7 @@ pub struct Audit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Total {
-    /// As starting items, loot and operators' gifts.
+    /// As starting items, loot, and scripts' and operators' gifts.
     pub created: u64,
     /// Used, shot, destroyed, expired, taken by an operator, or deleted with a character.
     pub destroyed: u64,
@@ -59,7 +59,7 @@ pub struct Line {
     /// What the transaction derives from: a login and a command, or a spawn and a life.
     pub cause: String,
     /// `start`, `loot`, `pick up`, `drop`, `equip`, `unequip`, `split`, `merge`, `trade`, `use`, `shoot`,
-    /// `destroy`, `expire`, `delete`, or an operator's `give` or `take`.
+    /// `destroy`, `expire`, `script`, `rename`, `delete`, or an operator's `give` or `take`.
     pub verb: String,
     /// In milliseconds since 1970.
     pub at_ms: u64,

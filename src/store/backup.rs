@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use thiserror::Error;
 
+use super::audit::Books;
 use super::directory::{Directory, FORMAT};
 use super::sled::MAX_RECORD_BYTES;
 use super::tables::{Backend, Records, Table, Tables, Writes};
@@ -91,8 +92,7 @@ pub fn save(bytes: &[u8], file: &Path, existing: Existing) -> Result<u64, Backup
 /// Makes `data` hold what is in `file`, less its admin tokens, which may have been revoked since. It
 /// reads the whole file before it touches anything.
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
-    let records = File::open(file).and_then(|file| decode(BufReader::new(file)));
-    let mut records = records.map_err(|error| BackupError::File(file.into(), error))?;
+    let mut records = read(file)?;
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
@@ -105,6 +105,16 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     let commits = load(records, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
     let set_aside = directory.adopt(&staging, commits).map_err(|error| StoreError::Io(data.into(), error))?;
     Ok(Restored { records: count, set_aside })
+}
+
+/// Opens a backup for reading.
+pub(crate) fn books(file: &Path) -> Result<Books, BackupError> {
+    read(file).map(Books::on)
+}
+
+fn read(file: &Path) -> Result<Records, BackupError> {
+    let records = File::open(file).and_then(|file| decode(BufReader::new(file)));
+    records.map_err(|error| BackupError::File(file.into(), error))
 }
 
 fn is_part_of(data: &Path, file: &Path) -> bool {

@@ -24,15 +24,17 @@ impl<B: Backend> KeyValueStore<B> {
         let cause = Cause { id: causes.join(" and "), verb: halves[0].verb, at_ms: halves[0].at_ms };
         let moves: Vec<_> = halves.iter().flat_map(|half| half.moves.clone()).collect();
         if self.carry_out(&mut draft, cause, &moves)? {
-            for (character, deed) in halves.iter().filter_map(|half| Some((half.character, half.deed?))) {
-                self.touch(&mut draft, character)?.deeds.add(deed);
+            for half in &halves {
+                let holdings = self.touch(&mut draft, half.character)?;
+                half.deed.into_iter().for_each(|deed| holdings.deeds.add(deed));
+                holdings.amend(&half.amendment);
             }
         }
         self.settle(draft, mail)
     }
 
     pub(super) fn kill(&mut self, kill: Kill, mail: &mut Vec<Mail>) -> Done {
-        let Kill { zone, berth, next, at_ms, experience, loot } = kill;
+        let Kill { zone, berth, next, at_ms, experience, credit, loot } = kill;
         let life = self.tables.life(&berth)?;
         if next.number == life.number + 1 {
             let (mut draft, Berth { spawn, index }) = (Draft::default(), &berth);
@@ -41,7 +43,9 @@ impl<B: Backend> KeyValueStore<B> {
             assert!(is_laid, "loot comes from nowhere");
             for (character, gain) in experience {
                 if self.tables.identity(character)?.is_some() {
-                    self.touch(&mut draft, character)?.experience += gain;
+                    let holdings = self.touch(&mut draft, character)?;
+                    holdings.experience += gain;
+                    credit.iter().for_each(|npc| *holdings.kills.entry(npc.clone()).or_default() += 1);
                 }
             }
             self.tables.set_life(&berth, next);
@@ -71,6 +75,7 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(match deal.deed {
             Some(Deed::Command(seq)) => format!("{login} command {}", seq.ordinal()),
             Some(Deed::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),
+            Some(Deed::Cue(seq)) => format!("{login} cue {}", seq.ordinal()),
             None => login,
         })
     }

@@ -18,6 +18,9 @@ pub struct Ground {
 impl<B: Backend> KeyValueStore<B> {
     /// A pile where the world no longer has a zone stays stored, and is back if the place returns.
     pub(super) fn load_grounds(&mut self, locate: &Locate<'_>) -> Done {
+        for ground in self.grounds.values_mut() {
+            *ground = Ground { version: ground.version + 1, piles: BTreeMap::new() };
+        }
         self.tables.each(Table::Piles, |id, record: records::Pile| {
             let (entity, pile) = (EntityId(record.entity), record.with_id(id)?);
             if let Some(zone) = locate(&pile.site.map, pile.site.position) {

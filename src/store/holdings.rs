@@ -1,23 +1,46 @@
 //! Reading and writing what one character has.
 
-use super::records::{self, Session};
+use std::collections::BTreeMap;
+
+use super::records::{self, Note, Session};
 use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{CharacterId, Deeds, Holdings, Mail, Seq, SessionId, Stack, ToZone, ZoneId};
 
+/// What follows the character in the id of a note.
+const NOTE: &str = "n";
+const KILLS: &str = "k";
+
 impl<B: Source> Tables<B> {
     /// The stacks are in the order of their ids.
     pub fn holdings(&self, character: CharacterId) -> Result<Holdings, StoreError> {
-        let records::Holdings { version, experience, commands, last_shot, .. } = self.header(character)?;
+        let records::Holdings { version, experience, commands, last_shot, last_cue, data_version, .. } =
+            self.header(character)?;
         let stacks = self.under::<records::Stack>(Table::Stacks, character.0.as_bytes())?;
         let stacks = stacks.into_iter().map(|(id, stack)| stack.with_id(&id)).collect::<Result<_, _>>()?;
-        let deeds =
-            Deeds { commands: commands.into_iter().map(Seq).collect(), last_shot: last_shot.map(Seq) };
-        Ok(Holdings { version, experience, stacks, deeds })
+        let deeds = Deeds {
+            commands: commands.into_iter().map(Seq).collect(),
+            last_shot: last_shot.map(Seq),
+            last_cue: last_cue.map(Seq),
+        };
+        let mut holdings =
+            Holdings { version, experience, stacks, deeds, data_version, ..Holdings::default() };
+        for (id, Note { json, kills }) in self.under(Table::Notes, character.0.as_bytes())? {
+            match String::from_utf8_lossy(&id).split_at_checked(1) {
+                Some((NOTE, key)) => drop(holdings.notes.insert(key.into(), json.into())),
+                Some((KILLS, npc)) => drop(holdings.kills.insert(npc.into(), kills)),
+                _ => {
+                    return Err(StoreError::Damaged(format!("the note {} is of no kind", id.escape_ascii())));
+                }
+            }
+        }
+        Ok(holdings)
     }
 
-    /// Writes only the stacks that differ from `before`.
-    pub fn set_holdings(&mut self, character: CharacterId, before: &[Stack], holdings: &Holdings) -> Done {
+    /// Writes only the stacks and notes that differ from `before`.
+    pub fn set_holdings(&mut self, character: CharacterId, before: &Holdings, holdings: &Holdings) -> Done {
+        self.set_notes(character, before, holdings);
+        let before = &before.stacks;
         let key = |stack: &Stack| [*character.0.as_bytes(), *stack.id.0.as_bytes()].concat();
         for gone in before.iter().filter(|stack| holdings.stack(stack.id).is_none()) {
             self.set(Table::Stacks, &key(gone), None);
@@ -30,18 +53,41 @@ impl<B: Source> Tables<B> {
             experience: holdings.experience,
             commands: holdings.deeds.commands.iter().map(|seq| seq.0).collect(),
             last_shot: holdings.deeds.last_shot.map(|seq| seq.0),
+            last_cue: holdings.deeds.last_cue.map(|seq| seq.0),
+            data_version: holdings.data_version,
             ..self.header(character)?
         };
         self.put(Table::Holdings, character.0.as_bytes(), &header);
         Ok(())
     }
 
+    pub fn set_notes(&mut self, character: CharacterId, before: &Holdings, holdings: &Holdings) {
+        if before.notes == holdings.notes && before.kills == holdings.kills {
+            return;
+        }
+        let [old, new] = [before, holdings].map(|Holdings { notes, kills, .. }| {
+            let id =
+                |kind: &str, name: &str| [character.0.as_bytes(), kind.as_bytes(), name.as_bytes()].concat();
+            let notes =
+                notes.iter().map(|(key, json)| (id(NOTE, key), Note { json: json.to_string(), kills: 0 }));
+            let kills = kills
+                .iter()
+                .map(|(npc, kills)| (id(KILLS, npc), Note { json: String::new(), kills: *kills }));
+            notes.chain(kills).collect::<BTreeMap<_, _>>()
+        });
+        old.keys().filter(|id| !new.contains_key(*id)).for_each(|id| self.set(Table::Notes, id, None));
+        new.iter()
+            .filter(|(id, note)| old.get(*id) != Some(note))
+            .for_each(|(id, note)| self.put(Table::Notes, id, note));
+    }
+
     /// A new login numbers its commands afresh, so the last one's deeds are forgotten.
     pub fn begin_login(&mut self, character: CharacterId, run: u64, session: SessionId) -> Done {
         let (old, session) = (self.header(character)?, Some(Session::from(session)));
         if (old.run, old.session) != (run, session) {
-            let (version, experience) = (old.version + 1, old.experience);
-            let header = records::Holdings { version, experience, run, session, ..Default::default() };
+            let (version, experience, data_version) = (old.version + 1, old.experience, old.data_version);
+            let header =
+                records::Holdings { version, experience, data_version, run, session, ..Default::default() };
             self.put(Table::Holdings, character.0.as_bytes(), &header);
         }
         Ok(())

@@ -5,8 +5,8 @@ use super::ledger::Cause;
 use super::tables::Backend;
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
-    AccountDecree, AccountId, CharacterId, Credential, Login, LoginOutcome, LoginRefusal, Mail, Play,
-    SessionId, ToSession,
+    AccountDecree, AccountId, CharacterId, Credential, Holdings, Login, LoginOutcome, LoginRefusal, Mail,
+    Play, SessionId, ToSession,
 };
 
 /// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
@@ -99,7 +99,7 @@ impl<B: Backend> KeyValueStore<B> {
         }
         login.remember.into_iter().for_each(|secret| file.remember(secret, at_ms));
         file.record.last_login_ms = at_ms;
-        let Some(Play { draft, starting_items, force, .. }) = &login.play else {
+        let Some(Play { draft, starting_items, data_version, force, .. }) = &login.play else {
             self.tables.put_file(&file);
             return Ok(Some(LoginOutcome::Listed(self.tables.describe(&file)?.into())));
         };
@@ -109,6 +109,11 @@ impl<B: Backend> KeyValueStore<B> {
         self.tables.put_file(&file);
         if character.is_none() {
             self.create_character(draft.clone(), file.id);
+            self.tables.set_holdings(
+                id,
+                &Holdings::default(),
+                &Holdings { data_version: *data_version, ..Holdings::default() },
+            )?;
             self.transact(
                 Cause { id: format!("character {}", id.0), verb: "start", at_ms },
                 starting_items,

@@ -9,7 +9,7 @@ use super::accounts::File;
 use super::audit::Books;
 use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
 use super::tables::{Counter, Table};
-use crate::model::{AccountId, AccountKind, CharacterId, Holdings, Name, Secret, Spawn};
+use crate::model::{AccountId, AccountKind, Character, CharacterId, Holdings, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
 
@@ -88,6 +88,24 @@ impl Books {
             Ok(())
         })?;
         Ok(guests)
+    }
+
+    pub(crate) fn each_character(
+        &self,
+        mut visit: impl FnMut(Character, Holdings),
+    ) -> Result<(), StoreError> {
+        self.0.each(Table::Identities, |id, Identity { name, class, appearance, .. }| {
+            let standing = self.0.require::<Presence>(Table::Presences, id)?.standing();
+            let (id, name) = (CharacterId(uuid(id)?), Name::stored(&name));
+            visit(Character { id, name, class, appearance, standing }, self.0.holdings(id)?);
+            Ok(())
+        })
+    }
+
+    /// The spawns that operators have added or changed.
+    pub(crate) fn edited_spawns(&self) -> Result<Vec<Spawn>, StoreError> {
+        let edits = self.0.under::<SpawnEdit>(Table::SpawnEdits, &[])?;
+        Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
     /// Oldest first.

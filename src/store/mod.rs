@@ -22,7 +22,7 @@ mod spawns;
 mod tables;
 mod transfer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 
@@ -47,8 +47,8 @@ pub type Locate<'a> = dyn Fn(&str, Vec3) -> Option<ZoneId> + 'a;
 /// What the rest of the server asks of storage. After an error a store must not be used again.
 pub trait Store: Send {
     /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
-    /// Also finds out which zone each spawn and pile is in.
-    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError>;
+    /// Also finds out which zone each spawn and pile is in, and tells the zones that have started.
+    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<(Synced, Vec<Mail>), StoreError>;
 
     /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
@@ -126,6 +126,7 @@ pub struct KeyValueStore<B> {
     /// Counts the server's starts, so that nobody is online after one.
     run: u64,
     spawns: SpawnIndex,
+    started: BTreeSet<ZoneId>,
     grounds: BTreeMap<ZoneId, Ground>,
     /// The halves of trades that are waiting for their other halves.
     pledges: BTreeMap<CharacterId, Deal>,
@@ -138,8 +139,8 @@ impl<B: Backend> KeyValueStore<B> {
         let mut tables = Tables::new(backend);
         let run = tables.count_up(Counter::Run)?;
         tables.commit()?;
-        let (spawns, grounds, pledges) = Default::default();
-        Ok(Self { tables, run, spawns, grounds, pledges, ledger_lines })
+        let (spawns, started, grounds, pledges) = Default::default();
+        Ok(Self { tables, run, spawns, started, grounds, pledges, ledger_lines })
     }
 
     fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
@@ -160,6 +161,7 @@ impl<B: Backend> KeyValueStore<B> {
             ToStore::StartZone { zone, made_ms } => self.start_zone(zone, made_ms, mail),
             ToStore::Deal(deal) => self.deal(*deal, mail),
             ToStore::Kill(kill) => self.kill(*kill, mail),
+            ToStore::Summon { zone, at_ms, spawn } => self.summon(zone, at_ms, spawn, mail),
             ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, mail),
             ToStore::EditSpawn { id, spawn, overrides_files } => {
                 self.edit_spawn(&id, spawn, overrides_files, mail)
@@ -169,11 +171,14 @@ impl<B: Backend> KeyValueStore<B> {
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
-        let synced = self.sync_catalog(files, locate)?;
+    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<(Synced, Vec<Mail>), StoreError> {
+        let (synced, mut mail) = (self.sync_catalog(files, locate)?, Vec::new());
         self.load_grounds(locate)?;
-        self.tables.commit()?;
-        Ok(synced)
+        for zone in self.started.clone() {
+            mail.push(self.roster(zone, None)?);
+            mail.extend(self.ground_since(zone, 0));
+        }
+        self.tables.commit().map(|()| (synced, mail))
     }
 
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {

@@ -31,7 +31,8 @@ impl<B: Backend> KeyValueStore<B> {
         in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
         in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
         self.spawns.clear();
-        for spawn in in_force {
+        for mut spawn in in_force {
+            spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
             match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
                 Some(zone) => self.index(zone, spawn),
                 None => synced.dormant.push(spawn.id),
@@ -42,6 +43,7 @@ impl<B: Backend> KeyValueStore<B> {
 
     pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, mail: &mut Vec<Mail>) -> Done {
         let incarnation = self.tables.count_up(Counter::Incarnation)?;
+        self.started.insert(zone);
         mail.push(self.roster(zone, Some((made_ms, incarnation)))?);
         mail.extend(self.ground_since(zone, 0));
         Ok(())
@@ -72,21 +74,34 @@ impl<B: Backend> KeyValueStore<B> {
         self.spawns.entry(zone).or_default().insert(spawn.id.clone(), spawn);
     }
 
-    fn roster(&mut self, zone: ZoneId, incarnation: Option<(u64, u64)>) -> Result<Mail, StoreError> {
-        let mut postings = Vec::new();
-        for spawn in self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values) {
-            let template: records::NpcTemplate =
-                self.tables.require(Table::Templates, spawn.npc.as_bytes())?;
-            let first_id = self.tables.take_entity_ids(spawn.count)?;
-            let life = |index| self.tables.life(&Berth { spawn: spawn.id.clone(), index });
-            let lives = (0..spawn.count).map(life).collect::<Result<_, _>>()?;
-            postings.push(Posting { spawn: spawn.clone(), template: template.into(), first_id, lives });
+    /// A reload may have removed the template since it was asked for.
+    pub(super) fn summon(&mut self, zone: ZoneId, at_ms: u64, spawn: Spawn, mail: &mut Vec<Mail>) -> Done {
+        if self.tables.bytes(Table::Templates, spawn.npc.as_bytes())?.is_some() {
+            mail.push(Mail::Zone(zone, ToZone::Summoned(at_ms, self.tables.posting(spawn)?.into())));
         }
+        Ok(())
+    }
+
+    pub(super) fn roster(
+        &mut self,
+        zone: ZoneId,
+        incarnation: Option<(u64, u64)>,
+    ) -> Result<Mail, StoreError> {
+        let spawns = self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values);
+        let postings = spawns.map(|spawn| self.tables.posting(spawn.clone())).collect::<Result<_, _>>()?;
         Ok(Mail::Zone(zone, ToZone::Roster(Roster { incarnation, postings })))
     }
 }
 
 impl<B: Source> Tables<B> {
+    fn posting(&mut self, spawn: Spawn) -> Result<Posting, StoreError> {
+        let template: records::NpcTemplate = self.require(Table::Templates, spawn.npc.as_bytes())?;
+        let first_id = self.take_entity_ids(spawn.count)?;
+        let life = |index| self.life(&Berth { spawn: spawn.id.clone(), index });
+        let lives = (0..spawn.count).map(life).collect::<Result<_, _>>()?;
+        Ok(Posting { spawn, template: template.into(), first_id, lives })
+    }
+
     pub fn life(&self, berth: &Berth) -> Result<Life, StoreError> {
         let records::Life { number, starts_ms } =
             self.get(Table::Lives, &berth_key(berth))?.unwrap_or_default();

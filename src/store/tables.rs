@@ -65,6 +65,7 @@ pub enum Table {
     SpawnEdits = b'o',
     Holdings = b'h',
     Stacks = b'i',
+    Notes = b'd',
     Piles = b'g',
     Lives = b'b',
     Ledger = b'l',

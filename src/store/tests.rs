@@ -23,6 +23,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
     let draft =
         Character { id, name, class: "scout".into(), appearance: Values::new(), standing: standing(0.0) };
     let play = Play {
+        data_version: 0,
         draft,
         takes_any: true,
         objection: None,
@@ -100,9 +101,13 @@ fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memor
         let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
         NpcTemplate { archetype, ..NpcTemplate::default() }
     };
-    let files = Catalog { templates: npcs.iter().map(template).collect(), spawns: spawns.to_vec() };
+    let files = Catalog {
+        renamed: Default::default(),
+        templates: npcs.iter().map(template).collect(),
+        spawns: spawns.to_vec(),
+    };
     let mut store = KeyValueStore::new(disk.clone(), u64::MAX).unwrap();
-    let synced = store.sync(files, &|_, _| Some(ZONE)).unwrap();
+    let (synced, _) = store.sync(files, &|_, _| Some(ZONE)).unwrap();
     let Some(Mail::Zone(_, ToZone::Roster(roster))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
@@ -186,7 +191,15 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
         let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
         let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
         let next = Life { number, starts_ms: 0 };
-        ToStore::Kill(Box::new(Kill { zone: ZONE, berth, next, at_ms: 0, experience: Vec::new(), loot }))
+        ToStore::Kill(Box::new(Kill {
+            credit: None,
+            zone: ZONE,
+            berth,
+            next,
+            at_ms: 0,
+            experience: Vec::new(),
+            loot,
+        }))
     };
     let play = |number| {
         let piles = store.grounds.values().flat_map(|ground| ground.piles.keys().copied()).collect();

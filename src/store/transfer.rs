@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
+use std::rc::Rc;
 
 use super::ledger::Cause;
 use super::records::End;
@@ -14,8 +15,8 @@ use crate::model::{
 /// Copies of what a transaction touches, changed as it asks. Dropping it changes nothing.
 #[derive(Clone, Default)]
 pub struct Draft {
-    /// Each with its stacks as they were.
-    holdings: BTreeMap<CharacterId, (Vec<Stack>, Holdings)>,
+    /// Each after itself as it was.
+    holdings: BTreeMap<CharacterId, (Rc<Holdings>, Holdings)>,
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
     laid: Vec<(ZoneId, Pile)>,
@@ -46,7 +47,7 @@ impl<B: Backend> KeyValueStore<B> {
             Vacant(entry) => {
                 let holdings = self.tables.holdings(who)?;
                 entry
-                    .insert((holdings.stacks.clone(), Holdings { version: holdings.version + 1, ..holdings }))
+                    .insert((holdings.clone().into(), Holdings { version: holdings.version + 1, ..holdings }))
             }
         };
         Ok(holdings)

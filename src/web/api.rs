@@ -109,9 +109,12 @@ fn failure(status: StatusCode, error: &str) -> Response {
     (status, Json(json!({ "error": error }))).into_response()
 }
 
-fn overview(Operator { world, router, .. }: &Operator) -> Value {
+fn overview(operator: &Operator) -> Value {
+    let router = &operator.router;
     let (gauges, mut zones) = (router.gauges(), Vec::new());
     let (measured, commits) = (gauges.zones().clone(), *gauges.commits());
+    // After the gauges, so that it has every map that they do.
+    let world = operator.world();
     for (id, gauge) in &measured {
         let Some(snapshot) = &gauge.snapshot else { continue };
         let players = snapshot.entities().iter().map(|it| &it.entity).filter(|entity| entity.is_player());
@@ -121,10 +124,9 @@ fn overview(Operator { world, router, .. }: &Operator) -> Value {
             "entities": snapshot.entities().len(), "tick_ms": gauge.ticks.last.as_secs_f64() * 1000.0,
         }));
     }
-    let maps = world
-        .maps
-        .iter()
-        .map(|map| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }));
+    let maps = world.present_maps().map(
+        |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
+    );
     json!({
         "name": world.name, "tick_ms": world.settings.tick_ms, "zone_size_m": world.settings.zone_size_m,
         "maps": maps.collect::<Vec<_>>(), "zones": zones, "clock_ms": router.clock().now_ms(),

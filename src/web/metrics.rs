@@ -12,7 +12,7 @@ pub async fn scrape(State(operator): State<Operator>) -> String {
     let (gauges, mut page) = (operator.router.gauges(), Page::default());
     let zones = gauges.zones().clone().into_iter();
     let zones: Vec<_> =
-        zones.map(|(id, gauge)| (label("zone", &operator.world.zone_name(id)), gauge)).collect();
+        zones.map(|(id, gauge)| (label("zone", &operator.world().zone_name(id)), gauge)).collect();
     let each =
         |read: fn(&ZoneGauge) -> u64| zones.iter().map(move |(zone, gauge)| (zone.clone(), read(gauge)));
 

@@ -22,7 +22,8 @@ use crate::net::{Connection, Proxies, Quotas};
 /// What the players' routes need.
 #[derive(Clone)]
 pub struct Site {
-    pub world: Arc<World>,
+    /// Gives the edition in force.
+    pub world: Arc<dyn Fn() -> Arc<World> + Send + Sync>,
     pub quotas: Arc<Quotas>,
     /// Those whose `X-Forwarded-For` is believed.
     pub proxies: Proxies,
@@ -31,7 +32,7 @@ pub struct Site {
 
 /// The routes of the players' port. A world's own files go before the built-in game's.
 pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
-    let files = match &site.world.web {
+    let files = match (site.world)().web() {
         Some(own) => Router::new().fallback_service(ServeDir::new(own).fallback(get(pages::game))),
         None => Router::new().fallback(get(pages::game)),
     };
@@ -39,6 +40,9 @@ pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 's
         .route("/ws", get(websocket::upgrade))
         .route("/world", get(scenery::world))
         .route("/terrain/{map}/{column}/{row}", get(scenery::terrain))
+        .route("/art/{map}", get(scenery::art))
+        .route("/art/{map}/{sheet}", get(scenery::sheet))
+        .route("/art/{map}/{column}/{row}", get(scenery::tiles))
         .with_state(site)
         .merge(probes(is_ready))
 }

@@ -7,19 +7,23 @@ use glam::{IVec2, Vec2};
 use serde_json::json;
 
 use super::Site;
+use crate::content::Art;
 
 const TILE_CELLS: i32 = 32;
+const OVERHANG: i32 = 8;
+const JSON: &str = "application/json";
 const BLOCKED: i16 = i16::MIN;
 
 pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
+    let world = world();
     let classes: Vec<_> = world
         .start_classes()
         .map(|class| json!({ "id": class.id, "name": class.name, "appearance": world.choices(&class.id) }))
         .collect();
-    let files = world.web.iter().flat_map(|web| web.join("sprites").read_dir()).flatten().flatten();
+    let files = world.web().into_iter().flat_map(|web| web.join("sprites").read_dir()).flatten().flatten();
     let sprites: Vec<_> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
     public(
-        "application/json",
+JSON,
         json!({ "name": world.name, "guests": world.accounts.guests, "classes": classes, "sprites": sprites }).to_string().into(),
     )
 }
@@ -29,6 +33,7 @@ pub async fn terrain(
     State(Site { world, .. }): State<Site>,
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
+    let world = world();
     let Some(terrain) = world.map_named(&map).map(|map| &world.map(map).terrain) else {
         return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
     };
@@ -45,7 +50,40 @@ pub async fn terrain(
     public("application/octet-stream", [heights, letters].concat())
 }
 
+/// How a Tiled map's images are cut up, or null.
+pub async fn art(State(site): State<Site>, Path(map): Path<String>) -> Response {
+    public(JSON, with_art(&site, &map, |art| json!(art)).unwrap_or_default().to_string().into())
+}
+
+pub async fn sheet(State(site): State<Site>, Path((map, index)): Path<(String, usize)>) -> Response {
+    // It is whatever file the map names, so it must not be taken for a page.
+    let image = with_art(&site, &map, |art| art.images.get(index).cloned()).flatten();
+    image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| public("application/octet-stream", bytes))
+}
+
+/// The tiles that may show in one square of terrain. A large one reaches up and to the right of its cell.
+pub async fn tiles(State(site): State<Site>, Path((map, column, row)): Path<(String, i16, i16)>) -> Response {
+    let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
+    let layers = with_art(&site, &map, |art| {
+        art.tiles(first - IVec2::new(OVERHANG, 1), first + TILE_CELLS + IVec2::new(0, OVERHANG))
+    });
+    public(JSON, json!(layers.unwrap_or_default()).to_string().into())
+}
+
+fn with_art<T>(site: &Site, map: &str, read: impl FnOnce(&Art) -> T) -> Option<T> {
+    let world = (site.world)();
+    world.map(world.map_named(map)?).art.as_ref().map(read)
+}
+
 /// Anyone who can reach the port can read it, so a page of any origin may too.
 fn public(kind: &'static str, body: Vec<u8>) -> Response {
-    ([(header::CONTENT_TYPE, kind), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], body).into_response()
+    (
+        [
+            (header::CONTENT_TYPE, kind),
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+            (header::CACHE_CONTROL, "no-cache"),
+        ],
+        body,
+    )
+        .into_response()
 }

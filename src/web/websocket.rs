@@ -37,7 +37,8 @@ pub async fn upgrade(
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    let is_listed = |origin| site.world.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin));
+    let world = (site.world)();
+    let is_listed = |origin| world.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin));
     if !foreign_origin(&headers).is_none_or(is_listed) {
         return (StatusCode::FORBIDDEN, "this page's origin is not among the world's `origins`\n")
             .into_response();
@@ -53,7 +54,7 @@ pub async fn upgrade(
         },
     };
     // Leaves room for JSON's names and escapes.
-    let frame_bytes = site.world.limits.frame_bytes;
+    let frame_bytes = world.limits.frame_bytes;
     let limited = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
     let lean = limited.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
     lean.protocols([PROTOBUF, JSON]).on_upgrade(async move |socket| {
@@ -63,7 +64,7 @@ pub async fn upgrade(
                 (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
             }
             Some(limit) => {
-                pipe.write_all(&Protocol::Native.farewell(&CloseReason::Limit(limit), &site.world)).ok();
+                pipe.write_all(&Protocol::Native.farewell(&CloseReason::Limit(limit), &world)).ok();
                 drop(pipe);
             }
         }

@@ -109,7 +109,7 @@ impl Zone {
         self.claim_arrivals(now_ms);
         let Some(tenure) = self.tenure() else { return };
         let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
-        for Resident { player, custody, pending, is_astray } in self.residents.values_mut() {
+        for Resident { player, custody, pending, is_astray, .. } in self.residents.values_mut() {
             *is_astray = has_crossed(player, self.id, world);
             let may_go = *is_astray && store_answers && pending.is_none();
             match *custody {
@@ -194,8 +194,10 @@ impl Zone {
         player.entity.epoch = owner.epoch;
         errands::reconcile(&mut player, &self.world, now_ms);
         let custody = Custody::Held { may_offer_ms };
-        self.residents
-            .insert(player.entity.id, Resident { player, custody, pending: None, is_astray: false });
+        self.residents.insert(
+            player.entity.id,
+            Resident { player, custody, pending: None, is_astray: false, renamed_version: None },
+        );
     }
 
     fn tenure(&self) -> Option<Tenure> {

@@ -3,9 +3,11 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{errands, trading};
-use super::{Resident, Scene, fighting, movement};
+use super::{Resident, Scene, fighting, movement, script};
 use crate::content::millis;
-use crate::model::{Command, Drive, EntityId, Event, Input, Player, Refusal, Seq};
+use crate::model::{
+    Command, Cue, Deed, Drive, EntityId, Event, Hook, Input, ItemCommand, Player, Refusal, Seq,
+};
 
 /// How often a player's target is checked to be still in view.
 const TARGET_CHECK_TICKS: u64 = 10;
@@ -15,6 +17,9 @@ const STILL_M: f32 = 0.05;
 /// A repeat, a command beyond a gap, and one that must wait are all ignored: the session sends them again.
 pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
     let (is_due, player) = (resident.is_due(scene.tick), &mut resident.player);
+    if is_due {
+        errands::finish_script_if_done(player, scene);
+    }
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
         Input::Command(_, command) if command.is_slow() && errands::must_wait(player, scene.now_ms) => {}
@@ -53,11 +58,15 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::AutoAttack(order) => fighting::auto_attack(player, order, scene)?,
         Command::StopAttack => player.kit_mut().queued = None,
         Command::Respawn => fighting::respawn(player, scene)?,
-        Command::Item(_) | Command::Trade(_) if player.kit.errand.is_some() => return Err(Refusal::Busy),
+        _ if command.is_slow() && player.kit.errand.is_some() => return Err(Refusal::Busy),
+        Command::Script(command) => script::player::command(player, seq, command, scene)?,
+        Command::Item(command) if let Some(cue) = scripted_use(command, seq, player, scene) => {
+            script::player::begin(player, seq, cue, scene)?
+        }
         Command::Item(command) => errands::ask(player, seq, command, scene.world, scene.now_ms),
         Command::Trade(command) => trading::apply(player, seq, command, scene)?,
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
-        Command::Teleport(to) => movement::teleport(player, to, scene.now_ms),
+        Command::Teleport(to) => movement::relocate(player, to, scene),
         Command::Follow => player.body.is_followed = true,
         Command::Pass => {}
         Command::StandBy(session) => {
@@ -69,6 +78,18 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::LeaveAtOnce => leave(player, scene.now_ms),
     }
     Ok(())
+}
+
+/// A replay of one that is on disk is answered like any other command about items.
+fn scripted_use(
+    command: ItemCommand,
+    seq: Seq,
+    Player { kit, .. }: &Player,
+    scene: &Scene<'_>,
+) -> Option<Cue> {
+    let ItemCommand::Use(id) = command else { return None };
+    let stack = kit.holdings.stack(id).filter(|_| !kit.holdings.deeds.contains(Deed::Command(seq)))?;
+    scene.world.scripts.has(Hook::Use, &stack.item).then(|| Cue::new(Hook::Use, stack.item.clone()))
 }
 
 /// Whether a command ends an auto-attack.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::combat::{self, Combatant, Intent, Wound};
-use super::{Scene, movement};
+use super::{Scene, movement, script};
 use crate::content::millis;
-use crate::model::{Action, Order, Player, Refusal};
+use crate::model::{Action, Cue, Hook, Order, Player, Refusal};
 
 /// Starts now or, if a swing is under way, straight after it.
 pub fn act(player: &mut Player, order: Order, scene: &Scene<'_>) -> Result<(), Refusal> {
@@ -74,13 +74,14 @@ fn suffer(player: &mut Player, scene: &mut Scene<'_>) {
     let mut combatant = Combatant::of(player);
     let mut wounds = combatant.take_strikes(|_| false, scene);
     wounds.extend(combatant.bear_effects(scene));
-    for Wound { push, death, .. } in wounds {
+    for Wound { by, push, death, .. } in wounds {
         movement::push(player, push, scene);
         if death.is_some() {
             player.entity.vitals_mut().death = death;
             player.kit_mut().queued = None;
             stand_down(player);
             movement::stop(player);
+            script::player::cue(player, Cue { other: Some(by.id), ..Cue::new(Hook::PlayerDeath, "") }, scene);
         }
     }
     if !player.entity.shows(&player.kit.fighter.effects) {

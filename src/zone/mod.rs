@@ -11,6 +11,7 @@ mod pace;
 mod resident;
 mod saving;
 mod scene;
+mod script;
 mod sight;
 mod walker;
 
@@ -27,11 +28,12 @@ use self::pace::Pace;
 use self::resident::Resident;
 use self::saving::Saving;
 use self::scene::{Heard, Scene};
+use self::script::Interpreter;
 use self::sight::Sight;
 use self::walker::Searches;
 use crate::content::World;
 use crate::model::{
-    EntityId, Mail, Published, Roster, Signals, Snapshot, Strike, ToHub, ToStore, ToZone, ZoneId,
+    Bidding, EntityId, Mail, Published, Roster, Signals, Snapshot, Strike, ToHub, ToStore, ToZone, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -57,6 +59,9 @@ pub struct Zone {
     ground: Ground,
     /// Those that its entities have made, until they are receipted. They stay when their attacker leaves.
     strikes: Vec<Strike>,
+    /// Those that its scripts have made, until they expire.
+    biddings: Vec<Bidding>,
+    scripts: Interpreter,
     border: Border,
     saving: Saving,
     /// Empty while asleep.
@@ -84,6 +89,8 @@ impl Zone {
             herds: Herds::default(),
             ground: Ground::default(),
             strikes: Vec::new(),
+            biddings: Vec::new(),
+            scripts: Interpreter::new(world.clone()),
             border: Border::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
             sight: Sight::default(),
@@ -92,6 +99,18 @@ impl Zone {
             rng,
             world,
         }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Goes on in a new edition of its world. Its players are fitted to it on their next turns, and the store
+    /// sends its spawns.
+    pub fn adopt(&mut self, world: Arc<World>) {
+        (self.name, self.neighbours) = (world.zone_name(self.id), world.neighbours(self.id).collect());
+        self.herds.adopt(&world);
+        (self.scripts, self.world) = (Interpreter::new(world.clone()), world);
     }
 
     /// Whether `message` is a reason to create a zone that does not exist yet.
@@ -126,6 +145,7 @@ impl Zone {
                 }
             }
             ToZone::Fate(fate) => self.herds.receive(fate, &self.world),
+            ToZone::Summoned(at_ms, posting) => self.herds.admit(at_ms, *posting, &self.world, self.seed),
         }
     }
 
@@ -166,7 +186,12 @@ impl Zone {
     }
 
     fn is_awake(&self) -> bool {
-        let has_work = || self.border.is_busy() || !self.strikes.is_empty() || self.herds.is_busy();
+        let has_work = || {
+            self.border.is_busy()
+                || !self.strikes.is_empty()
+                || !self.biddings.is_empty()
+                || self.herds.is_busy()
+        };
         self.pace.is_watched() || !self.residents.is_empty() || has_work()
     }
 
@@ -210,6 +235,7 @@ impl Zone {
             heard: Heard::new(&self.sight, now_ms),
             signals: Signals::default(),
             searches: Searches::default(),
+            scripts: &self.scripts,
             rng: &mut self.rng,
             outbox: &mut self.outbox,
         };
@@ -232,7 +258,9 @@ impl Zone {
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
         self.strikes.append(&mut scene.signals.strikes);
-        Signals { strikes: self.strikes.clone(), ..scene.signals }
+        self.biddings.retain(|bidding| now_ms < bidding.id.until_ms);
+        self.biddings.append(&mut scene.signals.biddings);
+        Signals { strikes: self.strikes.clone(), biddings: self.biddings.clone(), ..scene.signals }
     }
 
     /// A zone that is about to sleep publishes an empty snapshot, so that nobody keeps its ghosts.
@@ -251,6 +279,7 @@ impl Zone {
             self.sight.receive(snapshot);
         } else {
             self.sight = Sight::default();
+            self.scripts.sleep();
             debug!(zone = self.name, "asleep");
         }
     }

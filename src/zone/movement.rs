@@ -232,6 +232,22 @@ fn take_warp(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
     }
 }
 
+/// After a reload: a player in a wall, or on a map that has gone, is put where it would be if it logged in.
+pub fn find_footing(player: &mut Player, scene: &Scene<'_>) {
+    let here = player.footing();
+    if let Drive::Route(route) = &player.body.drive {
+        player.body.drive = route.back().map_or(Drive::Client, |end| Drive::Seek(*end));
+    }
+    if scene.world.rescue(here) != here {
+        relocate(player, here, scene);
+    }
+}
+
+/// A teleport to a place that a reload may have taken away since it was chosen.
+pub fn relocate(player: &mut Player, to: Place, scene: &Scene<'_>) {
+    teleport(player, scene.world.rescue(to), scene.now_ms);
+}
+
 /// Only moves the player. If that puts it in another zone, the border hands it over like any other.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
     player.body.drive = Drive::Client;

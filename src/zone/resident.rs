@@ -1,9 +1,11 @@
 //! A player that a zone owns, and its turn in a tick.
 
+use std::mem;
+
 use super::border::Custody;
 use super::items::errands::{self, Pending};
 use super::items::trading;
-use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement};
+use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement, script};
 use crate::model::{Player, Private, Published, ZoneId};
 
 pub struct Resident {
@@ -12,6 +14,8 @@ pub struct Resident {
     pub pending: Option<Pending>,
     /// Whether it was already over the border at the end of the last tick.
     pub is_astray: bool,
+    /// Of the holdings that were last searched for items that have been renamed.
+    pub renamed_version: Option<u64>,
 }
 
 impl Resident {
@@ -31,9 +35,15 @@ impl Resident {
         }
         let player = &mut self.player;
         player.body.tick = scene.tick;
+        if mem::replace(&mut player.body.edition, scene.world.edition) != scene.world.edition {
+            scene.world.refit(&mut player.entity, &player.kit);
+            movement::find_footing(player, scene);
+            (self.renamed_version, player.kit_mut().story.stuck_until_ms) = (None, 0);
+        }
         fighting::tick(player, scene);
         movement::drive(player, scene);
         commands::drop_lost_target(player, scene);
+        script::player::tick(player, scene);
         errands::tick(self, scene);
         trading::tick(&mut self.player, scene);
 

@@ -6,10 +6,11 @@ use std::ops::Range;
 use fastrand::Rng;
 use glam::{Vec2, Vec3Swizzles};
 
+use super::script::Interpreter;
 use super::sight::Sight;
 use super::walker::Searches;
 use crate::content::World;
-use crate::model::{Cry, EntityId, Mail, Place, Signals, Strike, ZoneId};
+use crate::model::{Bidding, Cry, EntityId, Mail, Place, Signals, Strike, ZoneId};
 use crate::nav::Terrain;
 
 pub struct Scene<'a> {
@@ -27,6 +28,7 @@ pub struct Scene<'a> {
     /// For this tick's snapshot.
     pub signals: Signals,
     pub searches: Searches,
+    pub scripts: &'a Interpreter,
     pub rng: &'a mut Rng,
     pub outbox: &'a mut Vec<Mail>,
 }
@@ -38,17 +40,21 @@ pub struct Heard<'a> {
     pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
     pub suitors: BTreeMap<EntityId, Vec<EntityId>>,
     pub cries: Vec<&'a Cry>,
+    pub biddings: BTreeMap<Option<EntityId>, Vec<&'a Bidding>>,
 }
 
 impl<'a> Heard<'a> {
     pub fn new(sight: &'a Sight, now_ms: u64) -> Self {
         let mut heard = Self::default();
-        for Signals { strikes, cries, offers, .. } in sight.signals() {
+        for Signals { strikes, cries, offers, biddings, .. } in sight.signals() {
             for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
                 heard.strikes.entry(strike.target).or_default().push(strike);
             }
             offers.iter().for_each(|(from, to)| heard.suitors.entry(*to).or_default().push(*from));
             heard.cries.extend(cries);
+            for bidding in biddings.iter().filter(|bidding| now_ms < bidding.id.until_ms) {
+                heard.biddings.entry(bidding.target).or_default().push(bidding);
+            }
         }
         for strikes in heard.strikes.values_mut() {
             strikes.sort_by_key(|strike| (strike.at_ms, strike.receipt()));
@@ -57,6 +63,7 @@ impl<'a> Heard<'a> {
             suitors.sort_unstable();
             suitors.dedup();
         }
+        heard.biddings.values_mut().for_each(|biddings| biddings.sort_by_key(|bidding| bidding.id));
         heard.cries.sort_by_key(|cry| cry.foe);
         heard
     }

@@ -11,7 +11,7 @@ use glam::Vec3Swizzles;
 
 use crate::model::{EntityId, Place, Published, Signals, Snapshot, ZoneId};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sight {
     seen: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each zone's latest, which may be of the tick that this zone has yet to run.

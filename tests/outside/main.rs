@@ -7,6 +7,7 @@ mod movingai;
 #[path = "../support/mod.rs"]
 mod support;
 mod syncing;
+mod tiled;
 mod transcript;
 mod vectors;
 

@@ -141,7 +141,7 @@ fn exported_spawns_are_a_world_file_with_the_edits_in_it() {
     ["set-spawn stray wolf vale 145.1 150 --count 2", "remove-spawn hens"]
         .iter()
         .for_each(|it| drop(site.admin(it)));
-    for file in fs::read_dir("zones/demo").unwrap().map(Result::unwrap) {
+    for file in fs::read_dir("zones/demo").unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
         fs::copy(file.path(), world.path().join(file.file_name())).unwrap();
     }
     fs::write(world.path().join("spawns.toml"), site.admin("spawns")).unwrap();

@@ -22,3 +22,5 @@ mod support;
 mod tls;
 #[cfg(unix)]
 mod websocket;
+#[cfg(unix)]
+mod worlds;

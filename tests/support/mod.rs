@@ -10,8 +10,8 @@ use std::process::{Command, Output};
 use std::time::Duration;
 
 use marchland::Vec3;
-use marchland::client::{Client, ClientError, Request};
-use marchland::wire::Entity;
+use marchland::client::{Client, ClientError, News, Request};
+use marchland::wire::{Button, Entity, notice};
 use serde_json::Value;
 
 pub use self::l2::L2Client;
@@ -76,6 +76,21 @@ pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
     let has_stopped = |me: &Entity| me.pose.is_some_and(|pose| pose.course == 0);
     let is_there = |me: &Entity| has_stopped(me) && (me.position().x, me.position().z) == (x, z);
     soon(client.until(|view| view.me().is_some_and(is_there))).await.unwrap();
+}
+
+/// Chases an NPC until it is dead.
+pub async fn slay(client: &mut Client, id: i32) {
+    while let Some(foe) = client.view().get(id).filter(|foe| !foe.is_dead()) {
+        let (at, me) = (foe.position(), client.view().me().unwrap());
+        assert!(!me.is_dead(), "the NPC won");
+        if at.distance(me.position()) > 1.5 {
+            client.send(Request::GoTo(at.into())).await.unwrap();
+        } else if !me.is_attacking() {
+            client.send(Request::auto_attack(Button::Primary, id)).await.unwrap();
+        }
+        client.send(Request::Ping(0)).await.unwrap();
+        while !matches!(soon(client.next()).await.unwrap(), News::Notice(notice::Kind::Pong(_))) {}
+    }
 }
 
 /// One player's story, from nothing but a JSON log.

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use toml::Value;
 
+use super::Converted;
 use super::l2items::{self, Slots};
 use super::table::{Row, Table};
 use super::text::{Pairs, entries, inline, stats};
-use super::{Converted, file_problem};
 use crate::content::{Problem, WorldError};
 
 /// The tables count speed in this many units to a metre per second.
@@ -44,9 +44,9 @@ const NPC_STATS: [(&str, &str); 9] = [
 
 /// Converts a folder of `.geodata` files and CSV tables.
 pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
-    let table = |name| Table::read(source, name);
-    let (npcs, classes) = (table("npc.csv")?, table("char_template.csv")?);
-    let zones = table("zonelist.csv")?;
+    let table = |name, key| Table::read(source, name, key);
+    let (npcs, classes) = (table("npc.csv", "id")?, table("char_template.csv", "classid")?);
+    let zones = table("zonelist.csv", "id")?;
     let mut copies = Vec::new();
     for row in zones.rows() {
         let name = geodata_file(row)?;
@@ -54,20 +54,26 @@ pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
         if path.file_name() != Some(name.as_ref()) || !path.is_file() {
             return Err(row.problem(format!("there is no file {name:?} beside this one")).into());
         }
-        copies.push(path);
+        copies.push((name.into(), path));
     }
-    let (items, slots) =
-        l2items::convert(&table("weapon.csv")?, &table("armor.csv")?, &table("etcitem.csv")?)?;
-    let growth = table("lvlupgain.csv")?;
+    let (items, slots) = l2items::convert(
+        &table("weapon.csv", "item_id")?,
+        &table("armor.csv", "item_id")?,
+        &table("etcitem.csv", "item_id")?,
+    )?;
+    let growth = table("lvlupgain.csv", "classid")?;
     let npc_ids: BTreeSet<i32> = npcs.rows().map(|row| row.whole("id")).collect::<Result<_, _>>()?;
     let texts = vec![
         ("world.toml", world(&zones, &classes, source)?),
         ("classes.toml", races() + &entries("classes", &classes, |row| class(row, &growth, &slots))?),
         ("items.toml", items),
         ("npcs.toml", entries("npcs", &npcs, npc)?),
-        ("spawns.toml", entries("spawns", &table("spawnlist.csv")?, |row| spawn(row, &npc_ids))?),
+        ("spawns.toml", entries("spawns", &table("spawnlist.csv", "id")?, |row| spawn(row, &npc_ids))?),
     ];
-    Ok(Converted { texts, copies })
+    Ok(Converted {
+        files: texts.into_iter().map(|(name, text)| (name.into(), text.into())).collect(),
+        copies,
+    })
 }
 
 fn geodata_file(row: Row<'_>) -> Result<String, Problem> {
@@ -87,7 +93,7 @@ fn world(zones: &Table, classes: &Table, source: &Path) -> Result<String, Proble
     let start: Vec<String> = START_CLASSES.iter().filter(|id| ids.contains(id)).map(i32::to_string).collect();
     if start.is_empty() {
         let problem = format!("none of the starting classes {START_CLASSES:?} is listed");
-        return Err(file_problem(&source.join("char_template.csv"), problem));
+        return Err(Problem::new(source.join("char_template.csv"), problem));
     }
     // The start area, day length, timeout and step height are the original's, and are in none of its tables.
     Ok(format!(

@@ -1,30 +1,32 @@
-//! Turns other servers' data into world directories.
+//! Makes world directories: new ones, and ones from other servers' data.
 
 mod l2items;
 mod l2unity;
+mod starter;
 mod table;
 mod text;
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 pub use self::l2unity::l2unity;
+pub use self::starter::starter;
 use super::{Content, Problem, WorldError, read_text};
 use crate::nav::{MapError, Terrain};
 
 /// A world that has been converted but not yet written.
 pub struct Converted {
-    texts: Vec<(&'static str, String)>,
-    /// Files to copy as they are.
-    copies: Vec<PathBuf>,
+    files: Vec<(PathBuf, Vec<u8>)>,
+    /// Files to copy as they are, each after its name in the world.
+    copies: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Converted {
     /// Writes the world to a new or empty directory, and loads it back to prove it sound.
     pub fn write(&self, directory: &Path) -> Result<Content, WorldError> {
         self.write_files(directory)
-            .map_err(|error| file_problem(directory, format!("cannot be written: {error}")))?;
+            .map_err(|error| Problem::new(directory.into(), format!("cannot be written: {error}")))?;
         Content::load(directory)
     }
 
@@ -36,30 +38,24 @@ impl Converted {
                 "it is not empty; name a new directory",
             ));
         }
-        for (name, text) in &self.texts {
-            fs::write(directory.join(name), text)?;
-        }
-        for path in &self.copies {
-            // Not `fs::copy`, which would carry over a read-only source's permissions.
-            let mut copy = fs::File::create(directory.join(path.file_name().unwrap_or_default()))?;
-            io::copy(&mut fs::File::open(path)?, &mut copy)?;
-        }
-        Ok(())
+        let create = |name: &Path| {
+            let path = directory.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(directory)).and_then(|()| fs::File::create(&path))
+        };
+        self.files.iter().try_for_each(|(name, bytes)| create(name)?.write_all(bytes))?;
+        // Not `fs::copy`, which would carry over a read-only source's permissions.
+        self.copies
+            .iter()
+            .try_for_each(|(name, path)| io::copy(&mut fs::File::open(path)?, &mut create(name)?).map(drop))
     }
 }
 
 /// Reads a lone map in the Moving AI format, with cells of 1 m.
 pub fn map_file(path: &Path) -> Result<Terrain, WorldError> {
-    let text = read_file(path)?;
-    let located =
-        |MapError { line, problem }| Problem { file: path.into(), line: Some(line), message: problem };
+    let text =
+        read_text(path).map_err(|error| Problem::new(path.into(), format!("cannot be read: {error}")))?;
+    let located = |MapError { line, problem }| {
+        Problem::new(path.into(), problem).on_line(line, text.lines().nth(line - 1).unwrap_or_default())
+    };
     Ok(Terrain::from_map(&text, 1.0).map_err(located)?)
-}
-
-fn read_file(file: &Path) -> Result<String, Problem> {
-    read_text(file).map_err(|error| file_problem(file, format!("cannot be read: {error}")))
-}
-
-fn file_problem(file: &Path, message: String) -> Problem {
-    Problem { file: file.into(), line: None, message }
 }

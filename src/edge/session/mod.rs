@@ -46,6 +46,8 @@ pub struct Session {
     party_version: u64,
     /// Whether the client has been told that it is in the world.
     has_entered: bool,
+    /// Of the world that the client knows.
+    edition: u32,
     line: Line,
 }
 
@@ -86,6 +88,7 @@ impl Session {
             told: Told::default(),
             party_version: 0,
             has_entered: false,
+            edition: hub.world.edition,
             line: Line::new(protocol),
         }
     }
@@ -163,9 +166,11 @@ impl Session {
             }
             (
                 Stage::Playing(avatar),
-                ToSession::Resumed(grant)
-                | ToSession::Login(_, LoginOutcome::Granted(grant) | LoginOutcome::Inherited(grant, _)),
+                ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
             ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
+            // A repeat. Its epoch is that of a zone that still has the player, so it is no leave to offer it again.
+            (Stage::Playing(avatar), ToSession::Login(_, LoginOutcome::Inherited(grant, _)))
+                if grant.character.id == avatar.character => {}
             (_, message) => hub.bounce(self.id, message),
         }
     }

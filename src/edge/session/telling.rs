@@ -95,6 +95,9 @@ impl Session {
             Notice::Message(message)
                 if message.sender().is_some_and(|name| ignored(&self.member).contains(name)) => {}
             Notice::Message(message) => self.line.reply(Reply::Message(&message), world),
+            Notice::Custom { name, json } => {
+                self.line.reply(Reply::Custom { name: &name, json: &json }, world)
+            }
             Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
         }
     }
@@ -108,6 +111,15 @@ impl Session {
             if let Some(welcome) = world.welcome.clone() {
                 self.line.reply(Reply::Message(&Message::OnScreen(welcome)), world);
             }
+        }
+        if mem::replace(&mut self.edition, world.edition) != world.edition
+            && self.protocol == Protocol::Native
+        {
+            let (entity, holdings) = (&avatar.entity, &avatar.kit.holdings);
+            let sheet = Reply::Sheet { entity, experience: holdings.experience };
+            [Reply::Reloaded(entity.motion.place), Reply::Bag(holdings), sheet]
+                .into_iter()
+                .for_each(|it| self.line.reply(it, world));
         }
         // A notice may speak of what is in the bag, so that goes first even to a client that has stalled.
         if !notices.is_empty() || !self.line.output.is_stalled() {

@@ -50,7 +50,7 @@ impl Codec for L2unity {
             Reply::Placed { own, place, .. } => position(own.id, place.position, out),
             Reply::Refused(Action::Target, _) => put(ServerPacket::ActionFailed { action: 0 }, out),
             Reply::Refused(Action::Attack, _) => put(ServerPacket::ActionFailed { action: 1 }, out),
-            Reply::Refused(Action::Chat, refusal) => chat(SERVER, &refusal.to_string(), out),
+            Reply::Refused(Action::Chat | Action::Script, refusal) => chat(SERVER, &refusal.to_string(), out),
             Reply::Message(text) => message(text, out),
             Reply::Closing(reason) if reason.is_news() => {
                 chat(SERVER, &format!("Disconnected: {reason}"), out)
@@ -62,6 +62,9 @@ impl Codec for L2unity {
             | Reply::Bag(_)
             | Reply::Sheet { .. }
             | Reply::Trading { .. }
+            | Reply::Dialogue(_)
+            | Reply::Custom { .. }
+            | Reply::Reloaded(_)
             | Reply::Party(_) => {}
         }
     }

@@ -22,7 +22,8 @@ pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
         radius_m: archetype.radius_m,
         height_m: archetype.height_m,
         owner: Some(owner(entity)),
-        is_attackable: look.kind == Kind::Npc { is_attackable: true },
+        is_attackable: matches!(look.kind, Kind::Npc { is_attackable: true, .. }),
+        talks: matches!(look.kind, Kind::Npc { talks: true, .. }),
         appearance: look.appearance.clone(),
         pile: if let Kind::Item(pile) = &look.kind { Some(stack(&pile.stack)) } else { None },
     }

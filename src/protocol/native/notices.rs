@@ -30,6 +30,9 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         Reply::Sheet { entity, experience } => Kind::Sheet(private::sheet(entity, experience, world)),
         Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors, world)),
         Reply::Party(party) => Kind::Party(party.map(private::party).unwrap_or_default()),
+        Reply::Dialogue(dialogue) => Kind::Dialogue(dialogue.map(private::dialogue).unwrap_or_default()),
+        Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
+        Reply::Reloaded(place) => Kind::Reloaded(map(place.map, world)),
         Reply::Message(text) => message(text),
         Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
     })
@@ -116,6 +119,7 @@ fn action(action: Action) -> refused::Action {
         Action::Respawn => refused::Action::Respawn,
         Action::Item => refused::Action::Item,
         Action::Trade => refused::Action::Trade,
+        Action::Script => refused::Action::Script,
         Action::Party => refused::Action::Party,
         Action::Account => refused::Action::Account,
         Action::Leave | Action::Unknown => refused::Action::Unspecified,
@@ -132,7 +136,7 @@ fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
         SafeArea NoSuchAction NotReady CannotPay NoAmmo NotLoaded
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
-        UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword
+        UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
     );
     wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }
 }

@@ -4,8 +4,8 @@ use super::entities::{ability_kind, button, stack};
 use super::wire;
 use crate::content::World;
 use crate::model::{
-    Ability, Account, AccountKind, Button, Entity, EntityId, Holdings, Listing, Offer, Party, Stack, Trade,
-    Values,
+    Ability, Account, AccountKind, Button, Dialogue, Entity, EntityId, Holdings, Hook, Listing, Offer, Party,
+    Stack, Trade, Values,
 };
 
 pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wire::Account {
@@ -56,6 +56,7 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
         next_level_experience: next.map_or(0, |levels| rules.experience_for(levels)),
         stats: build.stats.clone(),
         abilities: abilities.map(describe).collect(),
+        commands: world.scripts.keys(Hook::Command).cloned().collect(),
     }
 }
 
@@ -76,6 +77,11 @@ pub fn trading(trade: Option<&Trade>, suitors: &[EntityId], world: &World) -> wi
     }
 }
 
+pub fn dialogue(Dialogue { npc, text, choices }: &Dialogue) -> wire::Dialogue {
+    let choices = choices.iter().cloned().map(|(id, text)| wire::Choice { id, text }).collect();
+    wire::Dialogue { npc: npc.0, text: text.clone(), choices }
+}
+
 pub fn party(party: &Party) -> wire::Party {
     wire::Party { id: party.id.0, members: party.members.iter().map(|name| name.to_string()).collect() }
 }
@@ -88,7 +94,7 @@ fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, world: &World) -> Valu
             name: item.name.to_string(),
             max_count: item.stack,
             slot: item.slot.as_deref().unwrap_or_default().into(),
-            is_consumable: item.consumable.is_some(),
+            is_consumable: item.consumable.is_some() || world.scripts.has(Hook::Use, id),
             stats: item.stats.clone(),
         },
     };

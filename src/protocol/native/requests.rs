@@ -9,8 +9,8 @@ use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
 use crate::content::Wish;
 use crate::model::{
-    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, Secret, Seq, StackId,
-    TradeCommand,
+    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, ScriptCommand, Secret,
+    Seq, StackId, TradeCommand,
 };
 use crate::protocol::{AccountRequest, LoginRequest, Proof, Reach, Request};
 
@@ -24,6 +24,7 @@ pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, 
 
 fn request(kind: Kind) -> Result<Request, CloseReason> {
     let (item, trade) = (|it| Request::Command(Command::Item(it)), |it| Request::Command(Command::Trade(it)));
+    let script = |it| Request::Command(Command::Script(it));
     Ok(match kind {
         Kind::Hello(hello) => Request::Login(login(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
@@ -69,6 +70,14 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::JoinParty(name) => Request::Party(PartyRequest::Join(name)),
         Kind::Kick(name) => Request::Party(PartyRequest::Kick(name)),
         Kind::LeaveParty(_) => Request::Party(PartyRequest::Leave),
+        Kind::Talk(wire::Talk { npc, choice }) => script(
+            entity(npc)
+                .map_or(ScriptCommand::EndTalk, |npc| ScriptCommand::Talk { npc, choice: given(choice) }),
+        ),
+        Kind::Custom(wire::Custom { name, json }) => script(ScriptCommand::Custom {
+            name: name.into(),
+            json: given(json).map_or("null".into(), Into::into),
+        }),
         Kind::KeepAlive(_) => Request::Nothing,
         Kind::LogOut(_) => Request::LogOut,
         Kind::Play(it) => {

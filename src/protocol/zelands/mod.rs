@@ -91,6 +91,9 @@ impl Codec for Zelands {
             | Reply::Done(_)
             | Reply::Sheet { .. }
             | Reply::Trading { .. }
+            | Reply::Dialogue(_)
+            | Reply::Custom { .. }
+            | Reply::Reloaded(_)
             | Reply::Party(_) => {}
         }
     }

@@ -29,6 +29,8 @@ pub struct Goods {
     halves: BTreeMap<CharacterId, Vec<Deal>>,
     logins: BTreeMap<CharacterId, Login>,
     corpses: BTreeSet<EntityId>,
+    /// The kills that scripts are to hear of.
+    credits: BTreeMap<CharacterId, u32>,
 }
 
 /// What a character's latest login has done.
@@ -92,6 +94,12 @@ impl Goods {
             self.watch_bequest(bequest);
         }
         self.watch_deeds(&request, &disk);
+        self.watch_credits(&request, has_killed, &disk);
+        counts.scripts += disk
+            .holdings
+            .iter()
+            .filter(|(who, it)| self.disk.holdings.get(who).is_some_and(|old| old.notes != it.notes))
+            .count();
         counts.kills += usize::from(has_killed);
         self.disk = disk;
     }
@@ -173,6 +181,23 @@ impl Goods {
         (login.session, login.bequeathed) = (Some(heir.session), Some(entity.id));
     }
 
+    /// Each kill has been counted by the script, or is waiting to be.
+    fn watch_credits(&mut self, request: &ToStore, has_killed: bool, disk: &Contents) {
+        if let ToStore::Kill(kill) = request
+            && has_killed
+            && kill.credit.is_some()
+        {
+            kill.experience.iter().for_each(|(who, _)| *self.credits.entry(*who).or_default() += 1);
+        }
+        for (who, holdings) in &disk.holdings {
+            let counted: u32 = holdings.notes.get("kills").map_or(0, |json| json.parse().unwrap());
+            assert_eq!(
+                counted + holdings.kills.values().sum::<u32>(),
+                self.credits.get(who).copied().unwrap_or(0)
+            );
+        }
+    }
+
     fn watch_deeds(&mut self, request: &ToStore, disk: &Contents) {
         for (character, holdings) in
             disk.holdings.iter().filter(|(who, it)| self.disk.holdings.get(who) != Some(it))
@@ -196,7 +221,10 @@ impl Goods {
 
     /// Nothing; or the deal, with the other side's half if it is a trade.
     fn outcomes(&mut self, deal: &Deal) -> Vec<Tally> {
-        assert!(deal.moves.iter().all(|it| it.from != Origin::Nowhere), "a player creates items");
+        assert!(
+            deal.verb == "script" || deal.moves.iter().all(|it| it.from != Origin::Nowhere),
+            "a player creates items"
+        );
         let Some(pact) = deal.pact else { return vec![Tally::new(), net(&deal.moves, &[])] };
         self.halves.entry(deal.character).or_default().push(deal.clone());
         let is_mirror = |it: &&Deal| {

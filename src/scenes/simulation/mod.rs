@@ -31,6 +31,27 @@ const STORM_TICKS: u32 = 300;
 /// Longer than the longest wait for a lost answer.
 const CALM_TICKS: u32 = 60;
 
+/// Every other seed has it. `goods` holds `kills` to the deaths on disk.
+const SCRIPT: &str = r#"
+    local function add(entity, key) entity:set(key, (entity:get(key) or 0) + 1) end
+    on.command("bet", function(player)
+        add(player, "bets")
+        if player:count("coin") > 0 then
+            player:take("coin")
+            player:give("arrow", math.random(0, 2))
+        end
+        player:after(math.random(), "sulk")
+    end)
+    on.timer("sulk", function(player) add(player, "sulks") player:say(`{player:get("sulks")} at {os.time()}`) end)
+    on.kill("*", function(player) add(player, "kills") end)
+    on.enter("middle", function(player) add(player, "visits") end)
+    on.damage("*", function(npc, _, amount) add(npc, "blows") return amount + npc:get("blows") end)
+    on.think("wolf", function(wolf)
+        for _, player in wolf:players_near(4) do player:after(math.random(3), "sulk") end
+    end)
+    on.death("boss", function(boss) boss:spawn("rat", nil, nil, 3) end)
+    on.player_death(function() error("a script may fail") end)"#;
+
 /// What a run came to, and how much happened in it.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct History {
@@ -49,12 +70,13 @@ struct Counts {
     deals: usize,
     trades: usize,
     kills: usize,
+    scripts: usize,
     zone_crashes: usize,
     restarts: usize,
 }
 
 impl Counts {
-    fn to_array(self) -> [usize; 9] {
+    fn to_array(self) -> [usize; 10] {
         [
             self.hits,
             self.hits_traced,
@@ -63,6 +85,7 @@ impl Counts {
             self.deals,
             self.trades,
             self.kills,
+            self.scripts,
             self.zone_crashes,
             self.restarts,
         ]
@@ -89,19 +112,21 @@ fn world(seed: u64) -> (Content, Vec2) {
     let centre = Vec2::splat(zone_m.min(40) as f32);
     let mut near = |within_m: f32| centre + (Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0) * within_m;
     let spawns = ["rat", "rat", "rat", "boss", "wolf", "ant", "ant"].map(|npc| (npc, near(7.0).to_array()));
-    let walls: Vec<_> =
+    let mut walls: Vec<_> =
         (0..seed % 3 * 3).map(|_| (near(10.0) / 2.0).to_array().map(|at| at as usize)).collect();
+    walls.retain(|wall| spawns.iter().all(|(_, at)| at.map(|at| at as usize / 2) != *wall));
     let world = format!(
         "settings = {{ zone_size_m = {zone_m}, view_radius_m = 16, leash_m = {leash_m}, handover_margin_m = {margin_m} }}
         combat = {{ pvp = {pvp}, corpse_s = 1, fight_s = 1, linger_s = 3 }}
         items = {{ bag_size = 9, ground_s = 12, claim_s = 1, cool_off_s = 0.5, ledger_lines = {lines} }}
-        start = {{ map = 'field', area = [{}, {}] }}",
+        start = {{ map = 'field', area = [{0}, {1}] }}
+        areas = [{{ id = 'middle', map = 'field', area = [{0}, {1}] }}]",
         centre - 5.0,
         centre + 5.0,
         pvp = rng.bool(),
         leash_m = (zone_m - 22).min(12),
     );
-    (arena::build(&world, 40, &walls, &spawns, 2.0), centre)
+    (arena::build(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)
 }
 
 impl Simulation {
@@ -119,6 +144,9 @@ impl Simulation {
 
     fn storm(&mut self) {
         self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.stage, &mut self.rng));
+        if self.rng.u32(..200) == 0 {
+            self.stage.reload(world(self.seed).0);
+        }
         self.actors.iter_mut().for_each(|actor| actor.play(&mut self.stage, &mut self.rng));
         self.tick();
     }
@@ -202,8 +230,10 @@ fn every_seed_keeps_every_promise() {
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
-    let sums = all.fold([0; 9], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
-    println!("hits, hits traced, handovers, rejoins, deals, trades, kills, zone crashes, restarts: {sums:?}");
+    let sums = all.fold([0; 10], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    println!(
+        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts: {sums:?}"
+    );
     assert!(outcomes.len() < 50 || sums.iter().all(|sum| *sum >= outcomes.len() / 4), "too little happened");
 }
 
@@ -211,5 +241,6 @@ fn every_seed_keeps_every_promise() {
 fn the_same_seed_gives_the_same_history() {
     let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(Simulation::run));
     assert_eq!(first, second);
+    assert!(first[0].counts.scripts > 0 && first[2].counts.scripts > 0);
     assert_ne!(first[0].digest, first[1].digest);
 }

@@ -98,6 +98,7 @@ impl Actor {
             29 => Request::Invite(format!("P{}", rng.u8(..6))),
             30 => Request::JoinParty(format!("P{}", rng.u8(..6))),
             31 if rng.u8(..4) == 0 => Request::LeaveParty(true),
+            32 | 33 if !view.sheet().commands.is_empty() => Request::say("/bet"),
             _ => return None,
         })
     }

@@ -42,7 +42,7 @@ pub fn may_harm(attacker: &Entity, target: &Entity, world: &World) -> Result<(),
     let is_ally =
         attacker.id == target.id || attacker.vitals.party.is_some_and(|it| Some(it) == target.vitals.party);
     let is_fair_game = match target.look.kind {
-        Kind::Npc { is_attackable } => is_attackable && attacker.is_player(),
+        Kind::Npc { is_attackable, .. } => is_attackable && attacker.is_player(),
         Kind::Player => !attacker.is_player() || world.combat.pvp && !is_ally,
         Kind::Item(_) => false,
     };

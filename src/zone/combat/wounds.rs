@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::{Combatant, is_down};
 use crate::content::millis;
 use crate::model::{Attacker, Death, Effect, Event, Fighter, Hit, Outcome, Strike, Timed};
-use crate::zone::Scene;
+use crate::zone::{Scene, script};
 
 /// What a fighter's owner must follow up after a harmful strike, or a second of an effect.
 pub struct Wound {
@@ -75,7 +75,7 @@ impl Combatant<'_> {
         }
     }
 
-    fn take(&mut self, strike: &Strike, is_beyond: bool, scene: &Scene<'_>) -> Option<Wound> {
+    fn take(&mut self, strike: &Strike, is_beyond: bool, scene: &mut Scene<'_>) -> Option<Wound> {
         let (world, place, Strike { attacker: by, ability, .. }) =
             (scene.world, self.entity.motion.place, strike);
         let mut hit = Hit { swing: Some(strike.swing), ..self.untouched(*by, Outcome::Evaded, scene) };
@@ -87,6 +87,9 @@ impl Combatant<'_> {
             return None;
         }
         (hit.outcome, hit.amount) = self.weigh(strike, scene);
+        if !matches!(hit.outcome, Outcome::Missed | Outcome::Healed) {
+            hit.amount = script::damage(self, *by, hit.amount, scene);
+        }
         let is_square = !matches!(hit.outcome, Outcome::Missed | Outcome::Blocked);
         ability
             .effect

@@ -6,13 +6,14 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{plans, trading};
+use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, Deal, Deed, Errand, Fighter, Holdings, ItemCommand, Mail, Notice, Player, Refusal, Seq, Task,
-    ToStore,
+    Action, Amendment, Deal, Deed, Errand, Fighter, Holdings, ItemCommand, Mail, Notice, Performance, Player,
+    Refusal, Seq, Task, ToStore,
 };
 use crate::zone::combat::Combatant;
+use crate::zone::script::player as scripts;
 use crate::zone::{Resident, Scene};
 
 const RESEND_MS: u64 = 300;
@@ -43,6 +44,10 @@ pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, n
     finish_if_done(player, world, now_ms);
 }
 
+pub fn begin(player: &mut Player, deed: Deed, task: Task, now_ms: u64) {
+    player.kit_mut().errand = Some(errand(deed, task, now_ms));
+}
+
 /// Returns any deal to send again at once.
 pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, now_ms: u64) -> Option<Mail> {
     let Resident { player, pending, .. } = resident;
@@ -54,11 +59,12 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
     reconcile(player, world, now_ms);
 
     // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
-    let is_only_experience =
-        holdings.version == before.version + 1 && holdings.experience != before.experience;
+    let is_only_a_kill = holdings.version == before.version + 1
+        && holdings.deeds == before.deeds
+        && (holdings.experience != before.experience || holdings.kills != before.kills);
     let deal = overtaken
         .map(|it| it.deal)
-        .filter(|deal| is_only_experience && deal.deed.is_some() && deal.pact.is_none())?;
+        .filter(|deal| is_only_a_kill && deal.deed.is_some() && deal.pact.is_none())?;
     let deal = Deal { version: holdings.version, ..deal };
     *pending = Some(Pending { deal: deal.clone(), resend_ms: now_ms + RESEND_MS });
     Some(Mail::Store(ToStore::Deal(deal.into())))
@@ -69,12 +75,24 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
     world.refit(&mut player.entity, &player.kit);
     finish_if_done(player, world, now_ms);
     trading::finish_if_made(player);
+    // It has gone back to before hooks that are on disk. Those that it has waiting may be the very same.
+    if let Some(last) =
+        player.kit.holdings.deeds.last_cue.filter(|last| last.is_after(player.kit.story.number))
+    {
+        let kit = player.kit_mut();
+        (kit.story.number, kit.story.cues) = (last, Default::default());
+        kit.fighter.mind.timers.retain(|_, (due_ms, _)| now_ms < *due_ms);
+    }
 }
 
 /// A player that is waiting to be handed over starts no deal, and takes its errand along.
-pub fn tick(Resident { player, pending, is_astray, .. }: &mut Resident, scene: &mut Scene<'_>) {
+pub fn tick(
+    Resident { player, pending, is_astray, renamed_version, .. }: &mut Resident,
+    scene: &mut Scene<'_>,
+) {
+    finish_script_if_done(player, scene);
     if player.kit.errand.is_none() {
-        let Some(errand) = next_errand(player, scene.now_ms) else { return };
+        let Some(errand) = next_errand(player, renamed_version, scene) else { return };
         player.kit_mut().errand = Some(errand);
     }
     finish_if_done(player, scene.world, scene.now_ms);
@@ -99,33 +117,54 @@ fn errand(deed: Deed, task: Task, since_ms: u64) -> Errand {
 }
 
 /// The errands that no command starts.
-fn next_errand(Player { kit, .. }: &Player, now_ms: u64) -> Option<Errand> {
+fn next_errand(
+    player: &mut Player,
+    renamed_version: &mut Option<u64>,
+    scene: &mut Scene<'_>,
+) -> Option<Errand> {
+    let (kit, now_ms, renames) = (&player.kit, scene.now_ms, &scene.world.renames.items);
     if let Some(swing) = kit.fighter.swing.as_ref().filter(|swing| swing.owes_ammo) {
         return Some(errand(Deed::Shot(swing.number), Task::Ammo, now_ms));
+    } else if let Some(consent) =
+        kit.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
+    {
+        return Some(errand(Deed::Command(consent.command), Task::Trade, now_ms));
+    } else if kit.leaves_by_ms.is_some() {
+        return None;
     }
-    let consent = kit.trade.as_ref().filter(|trade| trade.agreed().is_some())?.mine.consent?;
-    Some(errand(Deed::Command(consent.command), Task::Trade, now_ms))
+    let is_unchecked = renamed_version.replace(kit.holdings.version) != Some(kit.holdings.version);
+    let is_misnamed =
+        is_unchecked && kit.holdings.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
+    let task = if is_misnamed { Task::Rename } else { scripts::next(player, scene)? };
+    let number = &mut player.kit_mut().story.number;
+    *number = number.next();
+    Some(errand(Deed::Cue(*number), task, now_ms))
 }
 
 /// Plans the errand's next deal, or ends the errand.
-fn attempt(player: &mut Player, scene: &Scene<'_>) -> Option<Deal> {
-    let errand = player.kit_mut().errand.take()?;
-    let plan = match errand.task {
-        Task::Item(command) => plans::command(command, player, scene),
+fn attempt(player: &mut Player, scene: &mut Scene<'_>) -> Option<Deal> {
+    let mut errand = player.kit_mut().errand.take()?;
+    let plan = match &mut errand.task {
+        Task::Item(command) => plans::command(*command, player, scene),
         Task::Ammo => {
             let swing =
                 player.kit.fighter.swing.as_ref().filter(|it| Deed::Shot(it.number) == errand.deed)?;
             plans::shot(swing, player)
         }
         Task::Trade => trading::plan(player, scene)?,
+        Task::Rename => Ok(grants::rename(player, scene.world)),
+        Task::Script(performance) => perform(Arc::make_mut(performance), player, scene)?,
     };
     match plan.and_then(|plan| if errand.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, pact }) => {
             let (character, epoch, version) =
                 (player.character, player.entity.epoch, player.kit.holdings.version);
-            let (zone, deed, at_ms) = (scene.zone, Some(errand.deed), scene.now_ms);
-            player.kit_mut().errand = Some(Errand { attempts: errand.attempts + 1, ..errand });
-            return Some(Deal { character, epoch, version, zone, deed, verb, at_ms, moves, pact });
+            let (zone, deed, at_ms, amendment) =
+                (scene.zone, Some(errand.deed), scene.now_ms, amendment(&errand.task));
+            // Nobody is there to ask again for what no command began.
+            let attempts = errand.attempts + u32::from(!matches!(errand.deed, Deed::Cue(_)));
+            player.kit_mut().errand = Some(Errand { attempts, ..errand });
+            return Some(Deal { character, epoch, version, zone, deed, verb, at_ms, moves, amendment, pact });
         }
         Err(refusal) => match errand.task {
             Task::Item(_) => player.refuse(Action::Item, refusal),
@@ -134,14 +173,54 @@ fn attempt(player: &mut Player, scene: &Scene<'_>) -> Option<Deal> {
                 player.refuse(Action::Attack, refusal);
             }
             Task::Trade => trading::end(player, Err(refusal)),
+            Task::Rename => {}
+            Task::Script(performance) => scripts::conclude(player, &performance, Err(refusal), scene),
         },
     }
     None
 }
 
+/// `None` if it stores nothing, and so is over.
+fn perform(
+    performance: &mut Performance,
+    player: &mut Player,
+    scene: &mut Scene<'_>,
+) -> Option<Result<plans::Plan, Refusal>> {
+    let can_refuse = scripts::asked_by(performance.cue.hook).is_some();
+    match scripts::rehearse(performance, player, scene) {
+        Ok(upshot) if !upshot.is_durable() => {
+            scripts::conclude(player, performance, Ok(()), scene);
+            None
+        }
+        upshot => {
+            Some(upshot.and_then(|upshot| grants::script(&upshot.items, can_refuse, player, scene.world)))
+        }
+    }
+}
+
+fn amendment(task: &Task) -> Amendment {
+    let Task::Script(performance) = task else { return Amendment::default() };
+    performance.upshot.as_ref().map(|upshot| upshot.amendment.clone()).unwrap_or_default()
+}
+
+/// What follows a script's deal needs a scene, so it waits for the player's turn.
+pub fn finish_script_if_done(player: &mut Player, scene: &mut Scene<'_>) {
+    if let Some(Errand { deed, task: Task::Script(performance), .. }) = &player.kit.errand
+        && player.kit.holdings.deeds.contains(*deed)
+    {
+        let performance = performance.clone();
+        player.kit_mut().errand = None;
+        scripts::conclude(player, &performance, Ok(()), scene);
+    }
+}
+
 fn finish_if_done(player: &mut Player, world: &World, now_ms: u64) {
     let kit = &player.kit;
-    let Some(errand) = kit.errand.clone().filter(|errand| kit.holdings.deeds.contains(errand.deed)) else {
+    let Some(errand) = kit
+        .errand
+        .clone()
+        .filter(|errand| kit.holdings.deeds.contains(errand.deed) && !matches!(errand.task, Task::Script(_)))
+    else {
         return;
     };
     let kit = player.kit_mut();
@@ -156,6 +235,7 @@ fn finish_if_done(player: &mut Player, world: &World, now_ms: u64) {
             paid.for_each(|swing| swing.owes_ammo = false);
         }
         Task::Trade => trading::end(player, Ok(())),
+        Task::Rename | Task::Script(_) => {}
     }
 }
 

@@ -5,12 +5,14 @@ use std::mem;
 use glam::{Vec2, Vec3};
 
 use super::hunt::{self, Hunt};
-use super::stroll::Stroll;
+use super::stroll::{self, Stroll};
 use super::{Den, reward};
 use crate::content::{World, millis};
-use crate::model::{Death, Entity, EntityId, Fighter, Kill, Life, Mail, Route, Strike, ToStore};
+use crate::model::{
+    Bid, Cue, Death, Entity, EntityId, Fighter, Hook, Kill, Life, Mail, Route, Strike, Temper, ToStore,
+};
 use crate::zone::combat::{self, Combatant, Wound};
-use crate::zone::{EVENT_LIFE_MS, Scene, walker};
+use crate::zone::{EVENT_LIFE_MS, Scene, script, walker};
 
 const HOMEWARD_NODES: u32 = 20_000;
 const RESEND_MS: u64 = 300;
@@ -59,6 +61,32 @@ impl Npc {
         !matches!(self.state, State::Unborn { .. } | State::Calm(_))
     }
 
+    /// Whether one that was summoned is done with.
+    pub fn may_leave(&self, leaves_ms: u64, now_ms: u64) -> bool {
+        match self.state {
+            State::Unborn { corpse_until_ms, .. } => self.life.starts_ms > 0 && now_ms >= corpse_until_ms,
+            State::Calm(_) => now_ms >= leaves_ms,
+            _ => false,
+        }
+    }
+
+    pub fn adopt(&mut self, den: &Den, world: &World) {
+        let (terrain, motion) = (&world.map(den.anchor.map).terrain, &mut self.entity.motion);
+        if terrain.ground(self.home).is_none() {
+            self.home = den.anchor.position;
+        }
+        if terrain.ground(motion.place.position).is_none() {
+            motion.place.position = self.home;
+        }
+        match &mut self.state {
+            State::Calm(stroll @ Stroll::Walking(_)) => *stroll = Stroll::Arrived,
+            State::Fighting(hunt) => hunt.halt(motion),
+            State::Returning(route) => *route = None,
+            _ => {}
+        }
+        walker::halt(motion);
+    }
+
     /// The kill may also be one that this zone sent before it restarted.
     pub fn meet_fate(&mut self, life: Life, id: EntityId, world: &World) {
         if life.number <= self.life.number {
@@ -78,8 +106,60 @@ impl Npc {
         if scene.heard.strikes.contains_key(&self.entity.id) || !self.fighter.effects.is_empty() {
             self.suffer(den, scene);
         }
+        let was_about = self.is_about();
+        self.act(den, scene);
+        if !scene.world.scripts.is_empty() {
+            self.heed_scripts(was_about, den, scene);
+        }
+    }
+
+    /// Whether it is alive and open to a fight.
+    fn is_about(&self) -> bool {
+        matches!(self.state, State::Calm(_) | State::Fighting(_))
+    }
+
+    fn heed_scripts(&mut self, was_about: bool, den: &Den, scene: &mut Scene<'_>) {
+        let (id, now_ms) = (&den.template.archetype.id, scene.now_ms);
+        if self.is_about() {
+            // Each has its own tick of the second, so that they do not all think at once.
+            let turn = scene.tick + u64::from(self.entity.id.0.cast_unsigned());
+            let thinks = turn.is_multiple_of((1000 / scene.world.settings.tick_ms).into());
+            let hook = if was_about { thinks.then_some(Hook::Think) } else { Some(Hook::Spawn) };
+            let cue =
+                hook.filter(|hook| scene.world.scripts.has(*hook, id)).map(|hook| Cue::new(hook, &**id));
+            for cue in cue.into_iter().chain(script::due_timers(&mut self.fighter.mind, now_ms)) {
+                script::react(&mut self.combatant(), &cue, scene);
+            }
+        }
+        if script::has_business(&self.entity, &self.fighter.mind, scene) {
+            script::obey(&mut self.combatant(), scene).into_iter().for_each(|bid| self.obey(bid, den, scene));
+        }
+    }
+
+    fn obey(&mut self, bid: Bid, den: &Den, scene: &mut Scene<'_>) {
+        match (bid, &mut self.state) {
+            (Bid::WalkTo(to), State::Calm(stroll)) if den.has_ground => {
+                *stroll = stroll::towards(to, &mut self.entity.motion, den, scene)
+            }
+            (Bid::Attack(foe), State::Fighting(hunt)) => hunt.provoke(foe, 0, scene.now_ms),
+            (Bid::Attack(foe), State::Calm(_)) if den.template.temper != Temper::Unattackable => {
+                let mut hunt = Hunt::default();
+                hunt.provoke(foe, 0, scene.now_ms);
+                self.state = State::Fighting(hunt);
+            }
+            _ => {}
+        }
+    }
+
+    fn combatant(&mut self) -> Combatant<'_> {
+        Combatant { entity: &mut self.entity, fighter: &mut self.fighter, character: None }
+    }
+
+    fn act(&mut self, den: &Den, scene: &mut Scene<'_>) {
         let Self { entity, fighter, home, state, .. } = self;
         match state {
+            // One that was summoned has no next life.
+            State::Unborn { .. } if den.leaves_ms.is_some() && self.life.starts_ms > 0 => {}
             State::Unborn { id, .. } if scene.now_ms >= self.life.starts_ms => {
                 let mut dice = den.dice(self.index, self.life.number);
                 let place = den.pick_home(&mut dice, scene.world);
@@ -116,13 +196,12 @@ impl Npc {
 
     fn suffer(&mut self, den: &Den, scene: &mut Scene<'_>) {
         let (before, world, sight) = (self.entity.clone(), scene.world, scene.sight);
-        let is_open = matches!(self.state, State::Calm(_) | State::Fighting(_));
+        let is_open = self.is_about();
         let is_beyond = |strike: &Strike| {
             let attacker = sight.find(strike.attacker.id).map_or(&before, |found| &found.entity);
             !is_open || !hunt::can_answer(&before, attacker, strike.from, den, world)
         };
-        let mut combatant =
-            Combatant { entity: &mut self.entity, fighter: &mut self.fighter, character: None };
+        let mut combatant = self.combatant();
         let mut wounds = combatant.take_strikes(is_beyond, scene);
         wounds.extend(combatant.bear_effects(scene));
         wounds.into_iter().for_each(|wound| self.answer(wound, den, scene));
@@ -131,7 +210,7 @@ impl Npc {
         }
     }
 
-    fn answer(&mut self, Wound { by, loss, push, death }: Wound, den: &Den, scene: &Scene<'_>) {
+    fn answer(&mut self, Wound { by, loss, push, death }: Wound, den: &Den, scene: &mut Scene<'_>) {
         let mut hunt = match mem::replace(&mut self.state, State::Returning(None)) {
             State::Fighting(hunt) => hunt,
             _ => Hunt::default(),
@@ -144,6 +223,8 @@ impl Npc {
         }
         self.state = match death {
             Some(death) => {
+                let cue = Cue { other: Some(by.id), ..Cue::new(Hook::Death, &*den.template.archetype.id) };
+                script::react(&mut self.combatant(), &cue, scene);
                 self.cease(den, scene.world);
                 let fallen =
                     reward::Fallen { index: self.index, life: self.life, place: self.entity.motion.place };
@@ -158,6 +239,7 @@ impl Npc {
     fn cease(&mut self, den: &Den, world: &World) {
         let Self { entity, fighter, .. } = self;
         (fighter.swing, fighter.effects, fighter.fired, entity.target) = Default::default();
+        (fighter.mind.notes, fighter.mind.timers) = Default::default();
         entity.fit(world.npc_build(&den.template, &[]), &[]);
         entity.set_attacking(false);
         walker::halt(&mut entity.motion);

@@ -4,6 +4,7 @@ mod hunt;
 mod mind;
 mod reward;
 mod stroll;
+mod summons;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use glam::{Vec3, Vec3Swizzles};
 use sha2::{Digest, Sha256};
 
 use self::mind::Npc;
+use self::summons::Summons;
 use super::Scene;
 use crate::content::{World, millis, random_ground};
 use crate::model::{Entity, EntityId, Fate, Look, NpcTemplate, Place, Posting, Rect, Spawn};
@@ -20,9 +22,13 @@ use crate::nav::{Budget, Terrain};
 
 const SCATTER_NODES: u32 = 1000;
 
-/// Every NPC of a zone, by the id of its spawn.
+/// Every NPC of a zone.
 #[derive(Default)]
-pub struct Herds(BTreeMap<String, Herd>);
+pub struct Herds {
+    /// By the id of the spawn.
+    all: BTreeMap<String, Herd>,
+    summons: Summons,
+}
 
 struct Herd {
     den: Den,
@@ -38,18 +44,32 @@ struct Den {
     anchor: Place,
     has_ground: bool,
     seed: u64,
+    /// Set for one that a script has summoned, which has one life. It goes when it is calm after this.
+    leaves_ms: Option<u64>,
 }
 
 impl Herds {
     /// Fills new and changed spawns and empties those that are gone. The others are not disturbed.
     pub fn reconcile(&mut self, postings: Vec<Posting>, world: &World, seed: u64) {
-        let mut before = std::mem::take(&mut self.0);
+        let mut before: BTreeMap<_, _> =
+            self.all.extract_if(.., |_, herd| herd.den.leaves_ms.is_none()).collect();
         for posting in postings {
             let id = posting.spawn.id.clone();
-            let is_same =
-                |herd: &Herd| herd.den.spawn == posting.spawn && herd.den.template == posting.template;
+            let is_same = |herd: &Herd| {
+                herd.den.spawn == posting.spawn
+                    && herd.den.template == posting.template
+                    && herd.den.suits(world)
+            };
             let kept = before.remove(&id).filter(is_same);
-            self.0.extend(kept.or_else(|| Herd::new(posting, world, seed)).map(|herd| (id, herd)));
+            self.all.extend(kept.or_else(|| Herd::new(posting, world, seed)).map(|herd| (id, herd)));
+        }
+    }
+
+    /// After a reload, NPCs drop their routes, and any that is in a wall starts afresh at its spawn.
+    pub fn adopt(&mut self, world: &World) {
+        self.all.retain(|_, herd| herd.den.leaves_ms.is_none() || herd.den.suits(world));
+        for Herd { den, npcs } in self.all.values_mut() {
+            npcs.iter_mut().for_each(|npc| npc.adopt(den, world));
         }
     }
 
@@ -59,32 +79,41 @@ impl Herds {
 
     /// Whether any has something to finish before the zone sleeps.
     pub fn is_busy(&self) -> bool {
-        self.npcs().any(Npc::is_busy)
+        self.npcs().any(Npc::is_busy) || self.summons.is_busy()
     }
 
     pub fn tick(&mut self, scene: &mut Scene<'_>) {
-        for Herd { den, npcs } in self.0.values_mut() {
+        self.tend_summons(scene);
+        for Herd { den, npcs } in self.all.values_mut() {
             npcs.iter_mut().for_each(|npc| npc.tick(den, scene));
         }
     }
 
     pub fn receive(&mut self, Fate { berth, life, entity }: Fate, world: &World) {
         if let Some(npc) =
-            self.0.get_mut(&berth.spawn).and_then(|herd| herd.npcs.get_mut(berth.index as usize))
+            self.all.get_mut(&berth.spawn).and_then(|herd| herd.npcs.get_mut(berth.index as usize))
         {
             npc.meet_fate(life, entity, world);
         }
     }
 
     fn npcs(&self) -> impl Iterator<Item = &Npc> {
-        self.0.values().flat_map(|herd| &herd.npcs)
+        self.all.values().flat_map(|herd| &herd.npcs)
     }
 }
 
 impl Herd {
     fn new(Posting { spawn, template, first_id, lives }: Posting, world: &World, seed: u64) -> Option<Self> {
         let (anchor, has_ground) = world.spawn_place(&spawn)?;
-        let den = Den { look: world.npc_look(&template).into(), spawn, template, anchor, has_ground, seed };
+        let den = Den {
+            look: world.npc_look(&template).into(),
+            spawn,
+            template,
+            anchor,
+            has_ground,
+            seed,
+            leaves_ms: None,
+        };
         let npc =
             |(index, life): (u32, _)| Npc::new(index, life, EntityId(first_id.0 + index.cast_signed()), &den);
         Some(Self { npcs: (0..).zip(lives).map(npc).collect(), den })
@@ -92,6 +121,12 @@ impl Herd {
 }
 
 impl Den {
+    /// Whether it would be made the same in this world.
+    fn suits(&self, world: &World) -> bool {
+        world.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
+            && *self.look == world.npc_look(&self.template)
+    }
+
     /// Each life has dice of its own, so that its luck does not depend on who else is in the zone.
     fn dice(&self, index: u32, life: u64) -> Rng {
         let digest = Sha256::digest(format!("{}/{index}/{life}/{}", self.seed, self.spawn.id));

@@ -9,7 +9,7 @@ use super::Den;
 use super::hunt::Hunt;
 use crate::content::millis;
 use crate::model::{
-    Attacker, Berth, CharacterId, Kill, Life, Move, Origin, Party, Place, Published, Site, StackId,
+    Attacker, Berth, CharacterId, Hook, Kill, Life, Move, Origin, Party, Place, Published, Site, StackId,
 };
 use crate::zone::{Scene, items};
 
@@ -43,12 +43,17 @@ pub fn kill(
         Move { item, count, from: Origin::Nowhere, to: items::lay(stack, place, terms.clone(), scene) }
     };
     let drops = den.template.loot.iter().flat_map(|table| world.goods.roll_loot(table, dice));
+    let npc = &den.template.archetype.id;
+    let credit = world.scripts.has(Hook::Kill, npc).then(|| npc.as_str().into());
+    let mut experience = shares(den.template.experience, hunt, place, scene);
+    experience.retain(|(_, share)| *share > 0 || credit.is_some());
     Kill {
         zone: scene.zone,
         berth: Berth { spawn: den.spawn.id.clone(), index },
         next: Life { number: life.number + 1, starts_ms: den.next_life_ms(scene) },
         at_ms,
-        experience: shares(den.template.experience, hunt, place, scene),
+        experience,
+        credit,
         loot: drops.enumerate().map(pile).collect(),
     }
 }
@@ -62,11 +67,7 @@ fn shares(experience: u32, hunt: &Hunt, place: Place, scene: &Scene<'_>) -> Vec<
         let each = f64::from(experience) * foe.damage as f64 / total as f64 / fellows.len() as f64;
         fellows.into_iter().for_each(|fellow| *shares.entry(fellow).or_default() += each);
     }
-    shares
-        .into_iter()
-        .map(|(who, share)| (who, share.round() as u64))
-        .filter(|(_, share)| *share > 0)
-        .collect()
+    shares.into_iter().map(|(who, share)| (who, share.round() as u64)).collect()
 }
 
 /// A player, and the members of its party who can see `place`.

@@ -31,17 +31,15 @@ impl Stroll {
     ) {
         let speed_mps = den.template.walk_speed_mps;
         match self {
-            _ if !den.has_ground || den.template.patrol_m == 0.0 || speed_mps == 0.0 => {}
+            Self::Arrived | Self::Resting { .. }
+                if !den.has_ground || den.template.patrol_m == 0.0 || speed_mps == 0.0 => {}
             Self::Arrived => {
                 let rest_ms = den.template.rest_s * 2000.0 * dice.f32();
                 *self = Self::Resting { until_ms: scene.now_ms + rest_ms as u64 };
             }
             Self::Resting { until_ms } if scene.now_ms >= *until_ms && scene.searches.are_open() => {
                 let offset = Vec2::from_angle(dice.f32() * TAU) * den.template.patrol_m * dice.f32().sqrt();
-                let route =
-                    plan(motion, home + Vec3::new(offset.x, 0.0, offset.y), den, scene).unwrap_or_default();
-                walker::aim(motion, &route, speed_mps);
-                *self = Self::Walking(route);
+                *self = towards(home + Vec3::new(offset.x, 0.0, offset.y), motion, den, scene);
             }
             Self::Resting { .. } => {}
             Self::Walking(route) => {
@@ -58,6 +56,13 @@ impl Stroll {
             }
         }
     }
+}
+
+/// It stays where it is if there is no short way on the leash.
+pub fn towards(to: Vec3, motion: &mut Motion, den: &Den, scene: &mut Scene<'_>) -> Stroll {
+    let route = plan(motion, to, den, scene).unwrap_or_default();
+    walker::aim(motion, &route, den.template.walk_speed_mps);
+    Stroll::Walking(route)
 }
 
 fn plan(motion: &Motion, to: Vec3, den: &Den, scene: &mut Scene<'_>) -> Option<Route> {

@@ -1,3 +1,7 @@
+mod scripts;
+mod sheets;
+mod tiled;
+
 use std::path::Path;
 
 use glam::Vec3;
@@ -24,8 +28,11 @@ fn load(extra: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
 }
 
 fn brief(problems: &[Problem]) -> Vec<String> {
-    let brief =
-        |problem: &Problem| Problem { file: problem.file.file_name().unwrap().into(), ..problem.clone() };
+    let brief = |problem: &Problem| Problem {
+        file: problem.file.file_name().unwrap().into(),
+        text: None,
+        ..problem.clone()
+    };
     problems.iter().map(|problem| brief(problem).to_string()).collect()
 }
 
@@ -37,7 +44,9 @@ fn problems(extra: &str, files: &[(&str, &str)]) -> Vec<String> {
 fn the_shipped_worlds_load_without_a_warning() {
     let shipped =
         |name| Content::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("zones").join(name)).unwrap();
-    for (content, zones) in [(Content::demo(), 10), (shipped("plain"), 36), (shipped("crowd"), 4)] {
+    for (content, zones) in
+        [(Content::demo(), 10), (shipped("plain"), 36), (shipped("crowd"), 4), (shipped("starter"), 1)]
+    {
         assert_eq!((content.world.zones.len(), content.warnings()), (zones, &[][..]));
     }
 }
@@ -49,10 +58,10 @@ fn all_problems_are_reported_with_their_lines() {
     assert_eq!(
         problems("", &[("npcs.toml", npcs), ("spawns.toml", spawns)]),
         [
-            "npcs.toml:5: another NPC already has the id \"rat\"",
             "npcs.toml:3: `patrol_m` is 99; it must be from 0 to 30",
-            "spawns.toml:3: no NPC has the id \"cat\"",
+            "npcs.toml:5: another NPC already has the id \"rat\"",
             "spawns.toml:2: the position [NaN, 0, 0] must be within 65536 m of 0",
+            "spawns.toml:3: no NPC has the id \"cat\"; did you mean `rat`?",
         ]
     );
 }
@@ -62,7 +71,7 @@ fn each_fault_of_the_world_file_is_named() {
     let warp = |to| format!("[[warps]]\nmap = 'field'\narea = [[3, 0], [4, 1]]\nto_map = 'field'\nto = {to}");
     let thread = "[[threads]]\nmap = 'field'\nfrom = [0, 0]\n";
     let cases = [
-        ("[settings]\ntick = 1", "world.toml:7: unknown field `tick`"),
+        ("[settings]\ntick = 1", "world.toml:7: unknown key `tick`; did you mean `tick_ms`?"),
         ("[settings]\ntick_ms = 0", "world.toml:7: `tick_ms` is 0; it must be from 10 to 250"),
         (
             "[settings]\nview_radius_m = 100",
@@ -75,7 +84,7 @@ fn each_fault_of_the_world_file_is_named() {
         (&warp("[3.5, 0.5]"), "world.toml:6: this warp leads to [3.5, 0.5], inside a warp"),
         (&thread.repeat(2), "world.toml:9: zone field:0,0 already has a thread"),
         (&thread.replace("[0, 0]", "[5, 5]"), "world.toml:6: no zone lies from [5, 5] to [5, 5]"),
-        ("\"\\u001b[2J\" = 1", "world.toml:6: unknown field `\\u{1b}[2J`"),
+        ("\"\\u001b[2J\" = 1", "world.toml:6: unknown key `\\u{1b}[2J`"),
     ];
     for (extra, start) in cases {
         let problems = problems(extra, &[]);
@@ -134,9 +143,9 @@ fn stray_files_and_warps_that_cannot_be_meant_are_warned_of() {
     assert_eq!(
         warnings,
         [
+            (None, "this file is not read;"),
             (Some(5), "nobody can reach this "),
             (Some(6), "this warp overlaps the"),
-            (None, "this file is not read;")
         ]
     );
 }
@@ -192,7 +201,7 @@ fn each_fault_of_the_items_and_their_users_is_named() {
     ];
     for (file, text, start) in cases {
         let problems = problems("", &[("items.toml", &item("")), (file, &text)]);
-        assert!(problems[0].starts_with(start), "{text}: {problems:?}");
+        assert!(problems.iter().any(|it| it.starts_with(start)), "{text}: {problems:?}");
     }
 }
 
@@ -203,8 +212,119 @@ fn names_that_mean_nothing_are_warned_of() {
     assert_eq!(
         brief(load("", &[("items.toml", items)]).unwrap().warnings()),
         [
-            "items.toml:2: no class or NPC has a stat named \"atack\"",
+            "items.toml:2: no class or NPC has a stat named \"atack\"; did you mean `attack`?",
             "items.toml:5: no class or NPC has a resource named \"mana\""
         ]
     );
+}
+
+#[test]
+fn one_run_reports_faults_of_every_kind_in_every_file_and_quotes_their_lines() {
+    let settings = "[settings]\nleash_m = 100\ntik_ms = 5\n[[maps]]\nid = 'lost'\ngrid = 'lost.map'";
+    let npcs =
+        "[[npcs]]\nid = 'rat'\nlevl = 1\ntemper = 'agressive'\nradius_m = 'big'\n[[npcs]]\nname = 'Nobody'";
+    let spawns = "id,npc,map,x,z\nin-wall,rat,field,2.5,0.5\nfine,rat,lost,0,0\nodd,rat,feild,0,0\n";
+    let files = [("npcs.toml", npcs), ("spawns.csv", spawns)];
+    let expected = [
+        "lost.map: cannot be read",
+        "npcs.toml:3: unknown key `levl`; did you mean `level`?",
+        "npcs.toml:4: unknown temper `agressive`; did you mean `aggressive`?",
+        "npcs.toml:5: `radius_m`: found string \"big\"; it must be a number",
+        "npcs.toml:6: `id` is missing",
+        "spawns.csv:2: spawn \"in-wall\" is inside a wall at [2.5, 0.5]; there is ground at [1.5, 0.5]",
+        "spawns.csv:4: no map has the id \"feild\"; did you mean `field`?",
+        "world.toml:6: 1.1 × `view_radius_m`",
+        "world.toml:8: unknown key `tik_ms`; did you mean `tick_ms`?",
+    ];
+    let found = problems(settings, &files);
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.starts_with(b)),
+        "{found:#?}"
+    );
+    assert!(load(settings, &files).unwrap_err().to_string().contains("`level`?\n    | levl = 1\n"));
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_hides_only_what_refers_to_it() {
+    let files = [
+        ("items.toml", "[[items]]\nid = axe\n"),
+        ("npcs.toml", "npcs = [{ id = 'a', weapon = 'axe', rest_s = -1 }]"),
+    ];
+    let found = problems("", &files);
+    assert!(
+        matches!(&found[..], [a, b] if a.starts_with("items.toml:2") && b.contains("rest_s")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn files_beyond_their_limits_are_refused() {
+    let deep = format!("a = {}", "[".repeat(100_000));
+    assert!(problems("", &[("npcs.toml", &deep)])[0].contains("recurs"));
+    assert!(problems("", &[("scripts/a.luau", &" ".repeat((1 << 20) + 1))])[0].contains("limit of 1 MiB"));
+    let found = problems("", &[("npcs.csv", &format!("id\n{}", "twin\n".repeat(1001)))]);
+    assert_eq!((found.len(), found[200].ends_with("and 800 more")), (201, true));
+}
+
+#[test]
+fn the_reference_has_every_key() {
+    use super::columns::keys;
+    use super::schema::*;
+    let tables = [
+        keys::<WorldFile>(),
+        keys::<Settings>(),
+        keys::<Limits>(),
+        keys::<access::AccountRules>(),
+        keys::<Zelands>(),
+        keys::<rules::CombatRules>(),
+        keys::<rules::Names>(),
+        keys::<rules::ItemRules>(),
+        keys::<Start>(),
+        keys::<Map>(),
+        keys::<GeodataFile>(),
+        keys::<Warp>(),
+        keys::<Area>(),
+        keys::<Thread>(),
+        keys::<Race>(),
+        keys::<Body>(),
+        keys::<StartingItem>(),
+        keys::<Spawn>(),
+        keys::<Item>(),
+        keys::<Action>(),
+        keys::<Use>(),
+        keys::<Effect>(),
+        keys::<LootTable>(),
+        keys::<Drop>(),
+        super::tiled::Role::Spawn.properties(),
+        super::tiled::Role::Warp.properties(),
+    ];
+    let page = include_str!("../../../docs/reference.md");
+    let is_missing =
+        |key: &&&str| ![format!("`{key}`"), format!("[{key}]")].iter().any(|it| page.contains(it));
+    assert!(tables.iter().all(|keys| !keys.is_empty()));
+    assert_eq!(Vec::from_iter(tables.iter().copied().flatten().filter(is_missing)), [&""; 0]);
+}
+
+#[test]
+fn no_mutation_of_the_starting_world_panics() {
+    let starter = Path::new(env!("CARGO_MANIFEST_DIR")).join("zones/starter");
+    let names = [
+        "world.toml",
+        "npcs.csv",
+        "maps/village.tmx",
+        "scripts/village.luau",
+        "classes.toml",
+        "items.toml",
+        "loot.toml",
+    ];
+    let mut files = Vec::from(names.map(|name| (name, std::fs::read(starter.join(name)).unwrap())));
+    files[0].1.extend(b"[[maps]]\nid = 'twin'\ntiled = 'twin.tmj'");
+    files.push(("twin.tmj", tiled::JSON.into()));
+    let is_sound = |seed: &u64| {
+        let (mut rng, mut files) = (fastrand::Rng::with_seed(*seed), files.clone());
+        let bytes = &mut files[rng.usize(..8)].1;
+        (0..rng.u8(1..4)).for_each(|_| crate::fuzz::mutate(bytes, &mut rng));
+        Content::from_bytes(&files, None).is_ok()
+    };
+    assert!((1..1500).contains(&(0..1500).filter(is_sound).count()));
 }

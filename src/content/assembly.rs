@@ -1,0 +1,178 @@
+//! Checks `world.toml`, and puts a world together from it and the tables.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::IVec2;
+use toml::Spanned;
+
+use super::characters::{Class, Start};
+use super::checker::{Checker, Span};
+use super::files::Files;
+use super::maps::{self, resolve_map};
+use super::places::{self, Places, message};
+use super::renames::Renames;
+use super::scripts::Scripts;
+use super::world::{World, ZelandsRules, zone};
+use super::{items, names, schema, tables};
+use crate::model::{Catalog, MapId, ZoneId};
+
+const MAX_ZONES: u64 = 250_000;
+
+/// `None` if it is too broken for that. `running` is the world that it is to take the place of.
+pub fn assemble(
+    mut files: Files,
+    running: Option<&World>,
+    checker: &mut Checker<'_>,
+) -> Option<(World, Catalog)> {
+    let mut file = files.world.take()?;
+    let settings = table(file.settings.take(), |it, span| it.check(span, checker)).or_usable();
+    let combat = table(file.combat.take(), |it, span| it.check(span, checker));
+    let item_rules = table(file.items.take(), |it, span| it.check(span, &settings, checker));
+    names::check(&combat.names, &files, checker);
+    let renames = Renames::check(&files, &file.maps, checker);
+    let Files { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
+    let mut goods = items::goods(&items, effects, &item_rules, &settings, checker);
+    goods.loot = items::loot(loot, &goods, checker);
+    let classes = tables::classes(&races, classes, &goods, &item_rules, checker);
+
+    let (mut maps, marks) = maps::load(&file.maps, running, checker);
+    let mut places =
+        Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
+    places.add_marks(&marks, &maps, settings.leash_m, checker);
+    let start = places::start(file.start, &places, &file.maps, &maps, &classes, checker);
+    places.settle(&mut maps, &start, checker);
+    spawns.append(&mut places.spawns);
+
+    let mut world = World {
+        edition: running.map_or(0, |running| running.edition + 1),
+        directory: checker.source.directory.clone(),
+        name: file.name,
+        welcome: message(file.welcome.as_ref(), checker),
+        origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
+        limits: table(file.limits, |it, span| it.check(span, checker)),
+        accounts: table(file.accounts, |it, span| it.check(span, checker)),
+        zelands: zelands(file.zelands, &start, &classes, running, checker),
+        npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
+        zones: BTreeSet::new(),
+        own_threads: Vec::new(),
+        scripts: Scripts::default(),
+        settings,
+        combat,
+        item_rules,
+        goods,
+        renames,
+        maps,
+        classes,
+        start,
+    };
+    world.zones = terrain_zones(&world, checker)?;
+    world.own_threads = own_threads_of(&file.threads, &world, checker);
+    world.scripts = Scripts::load(&world, checker);
+    let templates = tables::npcs(npcs, &world, checker);
+    let spawns = tables::spawns(spawns, &mut world, checker);
+    running.into_iter().for_each(|running| check_reloadable(&world, running, checker));
+    let renamed = world.renames.npcs.clone();
+    Some((world, Catalog { templates, spawns, renamed }))
+}
+
+fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -> T {
+    table.inspect(|it| check(it.get_ref(), &it.span())).map(Spanned::into_inner).unwrap_or_default()
+}
+
+/// Sockets, threads and the grid are set up once, and clients are told some of these only as they enter.
+fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
+    let changes = [
+        ("`[settings]`", new.settings != old.settings),
+        ("`[limits]`", new.limits != old.limits),
+        ("`[accounts]`", new.accounts != old.accounts),
+        ("`[[threads]]`", new.own_threads != old.own_threads),
+        ("`[combat.names]`", new.combat.names != old.combat.names),
+        ("`ledger_lines`", new.item_rules.ledger_lines != old.item_rules.ledger_lines),
+        ("`pixels_per_m`", new.zelands.pixels_per_m != old.zelands.pixels_per_m),
+    ];
+    for (what, _) in changes.into_iter().filter(|(_, has_changed)| *has_changed) {
+        checker.error_in("world.toml", format!("the change to {what} needs a restart"));
+    }
+}
+
+fn zelands(
+    table: Option<Spanned<schema::Zelands>>,
+    start: &Start,
+    classes: &BTreeMap<String, Class>,
+    running: Option<&World>,
+    checker: &mut Checker<'_>,
+) -> ZelandsRules {
+    /// How fast the stock client moves its sprites.
+    const PIXELS_PER_S: f32 = 300.0;
+    let span = table.as_ref().map_or(0..0, Spanned::span);
+    let schema::Zelands { class, pixels_per_m } = table.map(Spanned::into_inner).unwrap_or_default();
+    let open = |id: schema::Id| {
+        checker.resolved(
+            "starting class",
+            &id,
+            start.classes.iter().find(|open| *open == id.get_ref()),
+            &start.classes,
+        )
+    };
+    let class = class.and_then(open).or(start.classes.first()).cloned().unwrap_or_default();
+    let speed_mps = classes.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
+    let given = pixels_per_m.map(|scale| checker.within(&span, "pixels_per_m", scale, 1.0..=10_000.0));
+    let in_use = running.map(|running| running.zelands.pixels_per_m);
+    ZelandsRules { class, pixels_per_m: given.or(in_use).unwrap_or(PIXELS_PER_S / speed_mps) }
+}
+
+fn origin(text: &Spanned<String>, checker: &mut Checker<'_>) -> String {
+    let origin = text.get_ref();
+    if origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
+    {
+        checker.error(
+            &text.span(),
+            format!("{origin:?} must be like \"https://example.com\", with no path, or \"*\""),
+        );
+    }
+    origin.clone()
+}
+
+fn terrain_zones(world: &World, checker: &mut Checker<'_>) -> Option<BTreeSet<ZoneId>> {
+    let blocks = || world.present_maps().map(|(map, _)| (map, world.terrain_zones(map)));
+    let count: u64 =
+        blocks().map(|(_, [first, last])| (last - first + 1).as_u64vec2().element_product()).sum();
+    if count > MAX_ZONES {
+        checker.error(
+            &(0..0),
+            format!("the maps need {count} zones, over the limit of {MAX_ZONES}; raise `zone_size_m`"),
+        );
+        return None;
+    }
+    let squares = |(map, [first, last]): (MapId, [IVec2; 2])| {
+        (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |z| zone(map, IVec2::new(x, z))))
+    };
+    Some(blocks().flat_map(squares).collect())
+}
+
+fn own_threads_of(
+    threads: &[Spanned<schema::Thread>],
+    world: &World,
+    checker: &mut Checker<'_>,
+) -> Vec<BTreeSet<ZoneId>> {
+    let mut groups: Vec<BTreeSet<ZoneId>> = Vec::new();
+    for (span, thread) in threads.iter().map(|thread| (thread.span(), thread.get_ref())) {
+        let Some(map) = resolve_map(&thread.map, &world.maps, checker) else {
+            continue;
+        };
+        let (a, b) = (IVec2::from(thread.from), IVec2::from(thread.to.unwrap_or(thread.from)));
+        let is_inside = |square: IVec2| square.clamp(a.min(b), a.max(b)) == square;
+        let mut zones = world.zones.clone();
+        zones.retain(|zone| zone.map == map && is_inside(IVec2::new(zone.column, zone.row)));
+        if zones.is_empty() {
+            let [first, last] = world.terrain_zones(map);
+            checker
+                .error(&span, format!("no zone lies from {a} to {b}; this map's go from {first} to {last}"));
+        }
+        if let Some(shared) = groups.iter().find_map(|group| group.intersection(&zones).next()) {
+            checker.error(&span, format!("zone {} already has a thread", world.zone_name(*shared)));
+        }
+        groups.push(zones);
+    }
+    groups
+}

@@ -1,0 +1,186 @@
+//! Turns each row of a CSV table into the entry that it would be in TOML, so that both are checked alike.
+
+use std::io::ErrorKind;
+use std::rc::Rc;
+
+use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor, value};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::checker::{Checker, Span};
+use super::document::{self, Value};
+use super::problem::hint;
+use super::sheet::{Row, Sheet};
+
+/// The keys whose cells are not numbers.
+const TEXTS: [&str; 13] = [
+    "id", "name", "title", "race", "faction", "weapon", "loot", "slot", "ammo", "effect", "npc", "map",
+    "item",
+];
+const WORDS: [&str; 2] = ["temper", "kind"];
+/// The tables whose keys are the world's own names, and whose values are numbers.
+const NAMED_VALUES: [&str; 6] = ["resources", "stats", "appearance", "gear", "cost", "restores"];
+
+/// A cell, as TOML would have it.
+enum Cell {
+    Text(String),
+    Literal(String),
+    List(Vec<String>),
+}
+
+/// The entries of a file, which may be missing.
+pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T> {
+    let errors_before = checker.error_count();
+    let Some((sheet, start)) = read(name, checker) else {
+        checker.has_lost_file |= checker.error_count() > errors_before;
+        return Vec::new();
+    };
+    let point = |key: &'static str| if key == "at" { vec!["x", "z"] } else { vec![key] };
+    let known: Vec<_> = keys::<T>().iter().copied().flat_map(point).collect();
+    let mut paths: Vec<(usize, Vec<&str>)> = Vec::new();
+    for (index, column) in sheet.columns.iter().enumerate().filter(|(_, column)| !column.is_empty()) {
+        let path: Vec<_> = column.splitn(3, '.').collect();
+        if known.contains(&path[0]) {
+            paths.push((index, path));
+        } else {
+            let mut advice = hint(path[0], &known);
+            if advice.is_empty() && known.contains(&"stats") {
+                advice = format!("; if it is a stat, name it `stats.{column}`");
+            }
+            let at = start + sheet.header_at;
+            checker.warn(&(at..at), format!("the column `{column}` is not read{advice}"));
+        }
+    }
+    sheet.rows.iter().filter_map(|row| entry(&sheet, row, &paths, start + row.at, checker)).collect()
+}
+
+fn read(name: &str, checker: &mut Checker<'_>) -> Option<(Sheet, usize)> {
+    let text: Rc<str> = match checker.source.table(name) {
+        Ok(text) => text.into(),
+        Err(error) if error.kind() == ErrorKind::NotFound => return None,
+        Err(error) => {
+            checker.error_in(name, format!("cannot be read: {error}"));
+            return None;
+        }
+    };
+    let start = checker.register(name, text.clone());
+    let sheet = Sheet::parse(&text, "id").map_err(|(at, why)| checker.error(&(start + at..start + at), why));
+    Some((sheet.ok()?, start))
+}
+
+fn entry<T: DeserializeOwned>(
+    sheet: &Sheet,
+    row: &Row,
+    paths: &[(usize, Vec<&str>)],
+    at: usize,
+    checker: &mut Checker<'_>,
+) -> Option<T> {
+    let (span, errors_before, mut cells) = (at..at, checker.error_count(), Vec::new());
+    sheet.check_width(row).unwrap_or_else(|why| checker.error(&span, why));
+    for (index, path) in paths {
+        let Some(text) = row.cells.get(*index).filter(|text| !text.is_empty()) else { continue };
+        match cell(text, path, sheet) {
+            Ok(cell) => cells.push((path.as_slice(), cell)),
+            Err(why) => checker.error(&span, format!("`{}` is {text:?}; {why}", sheet.columns[*index])),
+        }
+    }
+    let [x, z] = [["x"], ["z"]].map(|axis| cells.extract_if(.., |(path, _)| *path == axis).next());
+    match (x, z) {
+        (Some((_, Cell::Literal(x))), Some((_, Cell::Literal(z)))) => {
+            cells.push((&["at"], Cell::Literal(format!("[{x}, {z}]"))))
+        }
+        _ if keys::<T>().contains(&"at") && checker.error_count() == errors_before => {
+            checker.error(&span, "this row needs `x` and `z`")
+        }
+        _ => {}
+    }
+    if checker.error_count() > errors_before {
+        let id = cells.into_iter().find(|(path, _)| *path == ["id"]);
+        checker.lost_ids.extend(if let Some((_, Cell::Text(id))) = id { Some(id) } else { None });
+        return None;
+    }
+    // Every span starts at the row. Their ends only tell them apart.
+    let (mut table, mut spans) = (DeTable::new(), (1..).map(|number| at..at + number));
+    cells.iter().for_each(|(path, cell)| insert(&mut table, path, cell, &mut spans));
+    document::entry(Spanned::new(span, DeValue::Table(table)), checker)
+}
+
+fn cell(text: &str, path: &[&str], sheet: &Sheet) -> Result<Cell, &'static str> {
+    let key = match path {
+        [.., table, _] if NAMED_VALUES.contains(table) => "",
+        _ => path[path.len() - 1],
+    };
+    Ok(match key {
+        _ if TEXTS.contains(&key) => Cell::Text(text.into()),
+        _ if WORDS.contains(&key) => Cell::Text(text.to_lowercase()),
+        "was" => Cell::List(text.split('|').map(|id| id.trim().into()).collect()),
+        "magical" => match text.to_lowercase().as_str() {
+            "true" | "yes" | "1" => Cell::Literal("true".into()),
+            "false" | "no" | "0" => Cell::Literal("false".into()),
+            _ => return Err("it must be true or false"),
+        },
+        "percent" => Cell::Literal(sheet.number(text.trim_end_matches(['%', ' ']))?.to_string()),
+        _ => Cell::Literal(sheet.number(text)?.to_string()),
+    })
+}
+
+fn insert<'t>(
+    table: &mut DeTable<'t>,
+    path: &[&'t str],
+    cell: &'t Cell,
+    spans: &mut impl Iterator<Item = Span>,
+) {
+    let span = spans.next().unwrap_or_default();
+    let spanned = |value| -> Value<'t> { Spanned::new(span.clone(), value) };
+    let key = Spanned::new(span.clone(), path[0].into());
+    if path.len() > 1 {
+        let inner = table.entry(key).or_insert_with(|| spanned(DeValue::Table(DeTable::new())));
+        if let DeValue::Table(inner) = inner.get_mut() {
+            insert(inner, &path[1..], cell, spans);
+        }
+        return;
+    }
+    let value = match cell {
+        Cell::Text(text) => DeValue::String(text.into()),
+        Cell::List(ids) => DeValue::Array(ids.iter().map(|id| spanned(DeValue::String(id.into()))).collect()),
+        Cell::Literal(text) => match DeValue::parse(text).expect("it was written as TOML").into_inner() {
+            DeValue::Array(parts) => {
+                DeValue::Array(parts.into_iter().map(|it| spanned(it.into_inner())).collect())
+            }
+            scalar => scalar,
+        },
+    };
+    table.insert(key, spanned(value));
+}
+
+/// The keys of one of the schema's structs, which serde shows only to a deserializer.
+pub fn keys<T: DeserializeOwned>() -> &'static [&'static str] {
+    struct Asker<'a>(&'a mut &'static [&'static str]);
+
+    impl<'de> Deserializer<'de> for Asker<'_> {
+        type Error = value::Error;
+
+        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(Self::Error::custom("it has no values"))
+        }
+
+        fn deserialize_struct<V: Visitor<'de>>(
+            self,
+            _: &'static str,
+            fields: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            *self.0 = fields;
+            self.deserialize_any(visitor)
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+            newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+
+    let mut keys = &[][..];
+    T::deserialize(Asker(&mut keys)).ok();
+    keys
+}

@@ -1,0 +1,68 @@
+//! The world that `marchland new` writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use toml::Value;
+
+use super::{Converted, map_file};
+use crate::content::checker::Checker;
+use crate::content::source::Source;
+use crate::content::tiled::{self, Role};
+use crate::content::{Problem, WorldError};
+
+static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/starter");
+
+/// A small world that runs. Given a Tiled or `.map` file, it has that map in place of its own, and a plain monster
+/// for each that the map names.
+pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
+    let own = STARTER.files().chain(STARTER.dirs().flat_map(Dir::files));
+    let mut files: BTreeMap<PathBuf, Vec<u8>> =
+        own.map(|file| (file.path().into(), file.contents().into())).collect();
+    let Some(map) = map else {
+        return Ok(Converted { files: files.into_iter().collect(), copies: Vec::new() });
+    };
+
+    let map =
+        map.canonicalize().map_err(|error| Problem::new(map.into(), format!("cannot be read: {error}")))?;
+    let (key, needed, npcs) = if map.extension().is_some_and(|it| it.eq_ignore_ascii_case("map")) {
+        map_file(&map).map(|_| ("grid", vec![map.clone()], BTreeSet::new()))?
+    } else {
+        survey(&map).map(|(needed, npcs)| ("tiled", needed, npcs))?
+    };
+    // They refer to each other by relative paths, so they keep their places.
+    let root = map.ancestors().skip(1).find(|root| needed.iter().all(|path| path.starts_with(root)));
+    let root = root.unwrap_or(Path::new(""));
+    let folder = if map.parent() == Some(root) { "maps" } else { "tiled" };
+    let name = |path: &Path| Path::new(folder).join(path.strip_prefix(root).unwrap_or(path));
+
+    let id = Value::from(map.file_stem().unwrap_or_default().to_string_lossy().as_ref());
+    let file = Value::from(name(&map).to_string_lossy().replace('\\', "/"));
+    let world = String::from_utf8_lossy(&files[Path::new("world.toml")])
+        .replace(r#"id = "village""#, &format!("id = {id}"))
+        .replace(r#"tiled = "maps/village.tmx""#, &format!("{key} = {file}"));
+    files.retain(|path, _| path.file_stem() != Some("village".as_ref()));
+    files.extend([("world.toml".into(), world.into()), ("npcs.csv".into(), placeholders(&npcs).into())]);
+    let copies = needed.into_iter().map(|path| (name(&path), path)).collect();
+    Ok(Converted { files: files.into_iter().collect(), copies })
+}
+
+/// The files that a Tiled map needs, and the NPCs that it names.
+fn survey(map: &Path) -> Result<(Vec<PathBuf>, BTreeSet<String>), WorldError> {
+    let root = map.ancestors().last().unwrap_or(map);
+    let (source, name) = (Source::new(Some(root)), map.strip_prefix(root).unwrap_or(map).to_string_lossy());
+    let mut checker = Checker::new(&source);
+    let loaded = tiled::load(&name.replace('\\', "/"), None, 1.0, &mut checker);
+    checker.finish()?;
+    let spawns = loaded.iter().flat_map(|it| &it.marks).filter(|mark| mark.role == Some(Role::Spawn));
+    let npcs = spawns.map(|mark| mark.npc().to_owned()).filter(|npc| !npc.is_empty()).collect();
+    Ok((source.stamps().existing().map(Into::into).collect(), npcs))
+}
+
+fn placeholders(npcs: &BTreeSet<String>) -> String {
+    let row = |id: &String| format!("\"{}\",20,3,10,4,scraps\n", id.replace('"', "\"\""));
+    npcs.iter()
+        .map(row)
+        .fold("id,resources.hp,stats.attack,experience,patrol_m,loot\n".into(), |all, row| all + &row)
+}

@@ -1,0 +1,173 @@
+//! Checks the places on the maps: the start, warps, safe areas and scripts' areas.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3Swizzles};
+use toml::Spanned;
+
+use super::characters::{Class, Spot, Start, random_ground};
+use super::checker::{Checker, Span};
+use super::maps::{MAX_COORDINATE_M, resolve_map};
+use super::problem::hint;
+use super::schema;
+use super::world::{Area, Map, Warp, find_map};
+use crate::model::{MapId, Message, Place, Rect};
+
+/// From `world.toml`, and from the objects of Tiled maps.
+#[derive(Default)]
+pub struct Places {
+    pub warps: Vec<Spanned<schema::Warp>>,
+    pub safe_areas: Vec<Spanned<schema::SafeArea>>,
+    pub areas: Vec<Spanned<schema::Area>>,
+    pub starts: Vec<(Span, MapId, Rect)>,
+    pub spawns: Vec<schema::Spawn>,
+}
+
+impl Places {
+    /// Puts the warps and areas on their maps.
+    pub fn settle(&self, maps: &mut [Map], start: &Start, checker: &mut Checker<'_>) {
+        let arrivals: Vec<_> = self.warps.iter().map(|warp| add_warp(warp, maps, start, checker)).collect();
+        for (warp, Place { map, position }) in
+            self.warps.iter().zip(arrivals).filter_map(|(warp, to)| Some((warp, to?)))
+        {
+            let to = position.xz();
+            if maps[usize::from(map.0)].warps.iter().any(|warp| warp.area.contains(to)) {
+                checker.error(
+                    &warp.span(),
+                    format!("this warp leads to {to}, inside a warp; lead it just outside"),
+                );
+            }
+        }
+        for (span, schema::SafeArea { map, area }) in
+            self.safe_areas.iter().map(|it| (it.span(), it.get_ref()))
+        {
+            if let Some((map, area)) = locate(map, *area, &span, maps, checker) {
+                maps[usize::from(map.0)].safe_areas.push(area);
+            }
+        }
+        for (span, schema::Area { id, map, area }) in self.areas.iter().map(|it| (it.span(), it.get_ref())) {
+            checker.name(&span, "area", id.get_ref());
+            if let Some((map, area)) = locate(map, *area, &span, maps, checker) {
+                maps[usize::from(map.0)].areas.push(Area { id: id.get_ref().as_str().into(), area });
+            }
+        }
+    }
+}
+
+/// Returns where it leads.
+fn add_warp(
+    warp: &Spanned<schema::Warp>,
+    maps: &mut [Map],
+    start: &Start,
+    checker: &mut Checker<'_>,
+) -> Option<Place> {
+    let (span, warp) = (warp.span(), warp.get_ref());
+    let (from, area) = locate(&warp.map, warp.area, &span, maps, checker)?;
+    let id = warp.to_map.get_ref();
+    let Some(map) = find_map(maps, id) else {
+        maps[usize::from(from.0)].dead_ends.push(area);
+        let hint = hint(id, maps.iter().filter(|map| !map.is_gone).map(|map| &map.id));
+        checker.warn(&span, format!("this warp does nothing, because no map has the id {id:?}{hint}"));
+        return None;
+    };
+    let Some(summit) = maps[usize::from(map.0)].terrain.summit(warp.to) else {
+        checker.error(&span, format!("this warp leads to {}, where there is no ground", warp.to));
+        return None;
+    };
+    if start.spots.iter().any(|spot| spot.map == from && area.overlaps(spot.area)) {
+        checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
+    }
+    let to = Place { map, position: summit.with_x(warp.to.x).with_z(warp.to.y) };
+    maps[usize::from(from.0)].warps.push(Warp { area, to, message: message(warp.message.as_ref(), checker) });
+    Some(to)
+}
+
+fn locate(
+    map: &schema::Id,
+    corners: [Vec2; 2],
+    span: &Span,
+    maps: &[Map],
+    checker: &mut Checker<'_>,
+) -> Option<(MapId, Rect)> {
+    let (map, area) = (resolve_map(map, maps, checker)?, area(corners, span, checker));
+    let bounds @ Rect { min, max } = maps[usize::from(map.0)].terrain.bounds();
+    if !area.overlaps(bounds) {
+        checker.warn(span, format!("nobody can reach this area: its map runs from {min} to {max}"));
+    }
+    Some((map, area))
+}
+
+fn area(corners: [Vec2; 2], span: &Span, checker: &mut Checker<'_>) -> Rect {
+    for value in corners.map(|corner| corner.to_array()).as_flattened() {
+        checker.within(span, "area", *value, -MAX_COORDINATE_M..=MAX_COORDINATE_M);
+    }
+    Rect::between(corners[0], corners[1])
+}
+
+pub fn message(text: Option<&Spanned<String>>, checker: &mut Checker<'_>) -> Option<Arc<str>> {
+    let text = text?;
+    checker.within(&text.span(), "message length", text.get_ref().len(), 0..=Message::MAX_BYTES);
+    Some(text.get_ref().as_str().into())
+}
+
+/// It has no spots or no classes only if a fault has been reported.
+pub fn start(
+    table: Option<Spanned<schema::Start>>,
+    places: &Places,
+    entries: &[Spanned<schema::Map>],
+    maps: &[Map],
+    classes: &BTreeMap<String, Class>,
+    checker: &mut Checker<'_>,
+) -> Start {
+    let span = table.as_ref().map_or(0..0, Spanned::span);
+    let table = table.map(Spanned::into_inner).unwrap_or_default();
+    let classes = open_classes(table.classes, &span, classes, checker);
+    let id = table.map.as_ref().or(entries.first().map(|first| &first.get_ref().id));
+    let Some(map) = id.and_then(|id| resolve_map(id, maps, checker)) else {
+        return Start { spots: Vec::new(), classes };
+    };
+    let mut areas = places.starts.clone();
+    areas.retain(|(_, on, _)| table.area.is_none() && (table.map.is_none() || *on == map));
+    if areas.is_empty() {
+        let terrain = &maps[usize::from(map.0)].terrain;
+        let middle =
+            || terrain.mainland().first().map_or(terrain.bounds(), |it| Rect::between(it.xz(), it.xz()));
+        areas.push((
+            span.clone(),
+            map,
+            table.area.map_or_else(middle, |corners| area(corners, &span, checker)),
+        ));
+    }
+    let spot = |(span, map, area): (Span, MapId, Rect)| {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let anchor = (0..64).find_map(|_| random_ground(&maps[usize::from(map.0)].terrain, area, &mut rng));
+        if anchor.is_none() {
+            checker.error(
+                &span,
+                format!("the start area from {} to {} has no ground to stand on", area.min, area.max),
+            );
+        }
+        Some(Spot { map, area, anchor: anchor? })
+    };
+    Start { spots: areas.into_iter().filter_map(spot).collect(), classes }
+}
+
+fn open_classes(
+    listed: Option<Vec<schema::Id>>,
+    span: &Span,
+    classes: &BTreeMap<String, Class>,
+    checker: &mut Checker<'_>,
+) -> Vec<String> {
+    let Some(listed) = listed else {
+        if classes.is_empty() && !checker.has_lost_file && checker.lost_ids.is_empty() {
+            checker.error_in("classes.toml", "a world needs this file, with at least one `[[classes]]`");
+        }
+        return classes.keys().cloned().collect();
+    };
+    if listed.is_empty() {
+        checker.error(span, "new characters need at least one class");
+    }
+    listed.iter().for_each(|id| _ = checker.resolved("class", id, classes.get(id.get_ref()), classes.keys()));
+    listed.into_iter().map(Spanned::into_inner).collect()
+}

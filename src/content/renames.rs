@@ -1,0 +1,47 @@
+//! The ids that things used to have, by which stored data may still know them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml::Spanned;
+
+use super::checker::Checker;
+use super::files::Files;
+use super::schema::{self, Id};
+
+/// Each gives the present id for a former one.
+#[derive(Debug, Default)]
+pub struct Renames {
+    pub items: BTreeMap<String, String>,
+    pub classes: BTreeMap<String, String>,
+    pub npcs: BTreeMap<String, String>,
+    pub maps: BTreeMap<String, String>,
+}
+
+impl Renames {
+    pub(super) fn check(files: &Files, maps: &[Spanned<schema::Map>], checker: &mut Checker<'_>) -> Self {
+        Self {
+            items: former("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
+            classes: former("class", files.classes.iter().map(|it| (&it.id, &it.was)), checker),
+            npcs: former("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
+            maps: former("map", maps.iter().map(Spanned::get_ref).map(|it| (&it.id, &it.was)), checker),
+        }
+    }
+}
+
+fn former<'a>(
+    what: &str,
+    entries: impl Iterator<Item = (&'a Id, &'a Vec<Id>)> + Clone,
+    checker: &mut Checker<'_>,
+) -> BTreeMap<String, String> {
+    let (present, mut renames): (BTreeSet<_>, _) =
+        (entries.clone().map(|(id, _)| id).collect(), BTreeMap::new());
+    for (id, old) in entries.flat_map(|(id, was)| was.iter().map(move |old| (id, old))) {
+        if present.contains(old) || renames.insert(old.get_ref().clone(), id.get_ref().clone()).is_some() {
+            checker.error(
+                &old.span(),
+                format!("`was` names {:?}, which another {what} is or was", old.get_ref()),
+            );
+        }
+    }
+    renames
+}

@@ -1,0 +1,117 @@
+//! Holds each run of a script to its budgets, and says where one went wrong.
+
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+use mlua::{Error, Lua, VmState};
+
+/// A step is a call, a return or a turn of a loop. Counting them, and not time, keeps a replay exact.
+pub const HOOK_STEPS: u32 = 100_000;
+pub const LOAD_STEPS: u32 = 2_000_000;
+/// Only a run that spends its steps on huge strings or tables meets this. It is the core's one look at a clock.
+const MAX_TIME: Duration = Duration::from_secs(1);
+const MAX_MEMORY_MIB: usize = 16;
+/// Garbage counts towards this, and one allocation can reach it between two steps.
+pub const HARD_MEMORY_BYTES: usize = (2 * MAX_MEMORY_MIB) << 20;
+
+/// A file, and a line of it.
+pub type Location = (String, usize);
+
+/// Why a script was stopped, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Default)]
+pub struct Meter {
+    steps: Cell<(u32, u32)>,
+    began: Cell<Option<Instant>>,
+    /// Once set, every step fails, so that `pcall` cannot carry on.
+    stop: RefCell<Option<Fault>>,
+}
+
+impl Meter {
+    pub fn start(&self, most_steps: u32) {
+        self.steps.set((0, most_steps));
+        self.began.set(Some(Instant::now()));
+        self.stop.take();
+    }
+
+    pub fn step(&self, lua: &Lua) -> mlua::Result<VmState> {
+        let (steps, most) = self.steps.get();
+        self.steps.set((steps.saturating_add(1), most));
+        let is_full = || lua.used_memory() > MAX_MEMORY_MIB << 20;
+        let message = if self.stop.borrow().is_some() {
+            return Err(Error::runtime("it has been stopped"));
+        } else if steps >= most {
+            format!("it was stopped after {most} steps; does it loop for ever?")
+        } else if self.began.get().is_some_and(|began| began.elapsed() > MAX_TIME) {
+            format!("it was stopped after {MAX_TIME:?}")
+        } else if is_full() && (lua.gc_collect().is_err() || is_full()) {
+            out_of_memory()
+        } else {
+            return Ok(VmState::Continue);
+        };
+        let (file, line) = here(lua).unwrap_or_default();
+        self.stop.replace(Some(Fault { file, line, message: message.clone() }));
+        Err(Error::runtime(message))
+    }
+
+    /// Whether the last run went over a budget.
+    pub fn has_stopped(&self) -> bool {
+        self.stop.borrow().is_some()
+    }
+
+    /// `start` is where the script that was run begins, for an error that says nothing better.
+    pub fn judge<T>(&self, outcome: mlua::Result<T>, start: &Location) -> Result<T, Fault> {
+        if let Err(error) = &outcome
+            && matches!(cause(error), Error::MemoryError(_))
+        {
+            let (file, line) = start.clone();
+            self.stop.borrow_mut().get_or_insert(Fault { file, line, message: out_of_memory() });
+        }
+        self.stop.borrow().clone().map_or(Ok(()), Err)?;
+        outcome.map_err(|error| {
+            let told = if let Error::RuntimeError(text) = cause(&error) {
+                text.clone()
+            } else {
+                cause(&error).to_string()
+            };
+            let told = told.split("\nstack traceback").next().unwrap_or_default();
+            let located = split_location(told).filter(|_| told.starts_with("scripts/"));
+            let traced = || split_location(&error.to_string()).map(|(at, _)| at);
+            let ((file, line), message) =
+                located.unwrap_or_else(|| (traced().unwrap_or(start.clone()), told));
+            Fault { file, line, message: message.chars().take(500).collect() }
+        })
+    }
+}
+
+/// The innermost line of a script that is running.
+pub fn here(lua: &Lua) -> Option<Location> {
+    let at = |frame: &mlua::Debug<'_>| Some((frame.source().short_src?.into_owned(), frame.current_line()?));
+    (0..)
+        .map_while(|level| lua.inspect_stack(level, at))
+        .flatten()
+        .find(|(file, _)| file.starts_with("scripts/"))
+}
+
+fn out_of_memory() -> String {
+    format!("it was stopped for holding more than {MAX_MEMORY_MIB} MiB")
+}
+
+fn cause(error: &Error) -> &Error {
+    if let Error::CallbackError { cause: inner, .. } = error { cause(inner) } else { error }
+}
+
+/// The first `scripts/….luau:LINE` in `text`, and what follows it.
+fn split_location(text: &str) -> Option<(Location, &str)> {
+    let (before, rest) = text.split_once(".luau:")?;
+    let stem = before.rsplit('\n').next().and_then(|line| line.get(line.find("scripts/")?..))?;
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let line = rest[..rest.len() - after.len()].parse().ok()?;
+    Some(((format!("{stem}.luau"), line), after.trim_start_matches([':', ' '])))
+}

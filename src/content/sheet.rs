@@ -1,0 +1,178 @@
+//! CSV as spreadsheets save it: any of three separators, a title above the header, and either decimal mark.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+/// How many rows may come before the header.
+const MAX_TITLE_ROWS: usize = 20;
+const MAX_COLUMNS: usize = 1024;
+
+pub struct Sheet {
+    /// In lower case, with `_` between words. One with no name is empty.
+    pub columns: Vec<String>,
+    pub header_at: usize,
+    pub rows: Vec<Row>,
+    /// `None` if the file does not show which it has.
+    decimal_mark: Option<char>,
+}
+
+pub struct Row {
+    /// The offset of its first byte.
+    pub at: usize,
+    pub cells: StringRecord,
+}
+
+/// An offset, and what is wrong there.
+pub type Fault = (usize, String);
+
+impl Sheet {
+    /// The header is the first row that has the column `key`. Lines must end in `\n`.
+    pub fn parse(text: &str, key: &str) -> Result<Self, Fault> {
+        let header = |separator: u8| {
+            let is_header = |row: &Row| row.cells.iter().any(|cell| column_name(cell) == key);
+            Some((rows(text, separator).take(MAX_TITLE_ROWS).find(is_header)?, separator))
+        };
+        let headers = [b'\t', b';', b','].into_iter().filter_map(header);
+        let (header, separator) = headers.max_by_key(|(row, _)| row.cells.len()).ok_or_else(|| {
+            (0, format!("none of the first rows names a column `{key}`; separate the names with commas, semicolons or tabs"))
+        })?;
+        let columns: Vec<_> = header.cells.iter().map(column_name).collect();
+        let is_repeated =
+            |(index, name): &(usize, &String)| !name.is_empty() && columns[..*index].contains(name);
+        if columns.len() > MAX_COLUMNS {
+            return Err((
+                header.at,
+                format!("{} columns are over the limit of {MAX_COLUMNS}", columns.len()),
+            ));
+        } else if let Some((_, name)) = columns.iter().enumerate().find(is_repeated) {
+            return Err((header.at, format!("two columns are named `{name}`")));
+        }
+        let rows: Vec<_> =
+            rows(text, separator).filter(|row| row.at > header.at && row.cells != header.cells).collect();
+        if let Some(last) = rows.last().filter(|last| last.cells.iter().any(|cell| cell.contains('\n')))
+            && text[last.at..].matches('"').count() % 2 == 1
+        {
+            return Err((last.at, "a quote in this row is never closed".into()));
+        }
+        let shows = |mark| rows.iter().flat_map(|row| &row.cells).any(|cell| shows_decimal_mark(cell, mark));
+        let decimal_mark = match (shows('.'), shows(',')) {
+            (true, false) => Some('.'),
+            (false, true) => Some(','),
+            (false, false) if separator == b',' && !text.contains('"') => Some('.'),
+            _ => None,
+        };
+        Ok(Self { columns, header_at: header.at, rows, decimal_mark })
+    }
+
+    /// Cells beyond the header mean that the others may be in the wrong columns.
+    pub fn check_width(&self, row: &Row) -> Result<(), String> {
+        match row.cells.iter().skip(self.columns.len()).find(|cell| !cell.is_empty()) {
+            None => Ok(()),
+            Some(cell) => Err(format!(
+                "found {cell:?} after the header's {} columns; put quotes round a cell that holds the separator",
+                self.columns.len()
+            )),
+        }
+    }
+
+    /// The error is the end of a sentence about the cell.
+    pub fn number(&self, cell: &str) -> Result<f64, &'static str> {
+        let mark = match (cell.rfind('.'), cell.rfind(',')) {
+            (None, None) => '.',
+            _ if shows_decimal_mark(cell, '.') => '.',
+            _ if shows_decimal_mark(cell, ',') => ',',
+            _ if !is_grouped(cell, '.') && !is_grouped(cell, ',') => return Err("it must be a number"),
+            _ => self.decimal_mark.ok_or(
+                "its mark could be decimal or for thousands; drop a mark for thousands, or add a 0 to the decimals",
+            )?,
+        };
+        let digits = cell.chars().filter(|c| *c == mark || !matches!(c, '.' | ',' | '\u{a0}' | '\u{202f}'));
+        let plain: String = digits
+            .map(|c| {
+                if c == mark {
+                    '.'
+                } else if c == '−' {
+                    '-'
+                } else {
+                    c
+                }
+            })
+            .collect();
+        plain.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("it must be a number")
+    }
+}
+
+/// Those that have something in them.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+    let records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+    records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
+        // The reader counts the empty lines before a row as part of it.
+        let from = cells.position().map_or(0, |position| position.byte() as usize);
+        Row { at: text.len() - text[from..].trim_start_matches('\n').len(), cells }
+    })
+}
+
+fn column_name(cell: &str) -> String {
+    let words = |part: &str| part.replace('-', " ").split_whitespace().collect::<Vec<_>>().join("_");
+    cell.to_lowercase().split('.').map(words).collect::<Vec<_>>().join(".")
+}
+
+/// Whether the cell is a number only if `mark` is the decimal mark, as `1,5` and `1.234.567` are for a comma.
+fn shows_decimal_mark(cell: &str, mark: char) -> bool {
+    let other = if mark == '.' { ',' } else { '.' };
+    match cell.split_once(mark) {
+        None => cell.matches(other).count() > 1 && is_grouped(cell, other),
+        Some((whole, fraction)) => {
+            let fraction = fraction.split(['e', 'E']).next().unwrap_or_default();
+            let is_whole = unsigned(whole).chars().all(|c| c.is_ascii_digit() || c.is_whitespace());
+            (is_whole || is_grouped(whole, other)) && is_digits(fraction) && !is_grouped(cell, mark)
+        }
+    }
+}
+
+/// Whether it reads as a whole number with `mark` between its thousands.
+fn is_grouped(cell: &str, mark: char) -> bool {
+    unsigned(cell).split_once(mark).is_some_and(|(first, rest)| {
+        let leads = is_digits(first) && first.len() <= 3 && !first.starts_with('0');
+        leads && rest.split(mark).all(|group| group.len() == 3 && is_digits(group))
+    })
+}
+
+fn unsigned(cell: &str) -> &str {
+    cell.trim_start_matches(['-', '+', '−'])
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_is_read_as_the_rest_of_the_file_shows_or_is_refused() {
+        let first = |text: &str| {
+            let sheet = Sheet::parse(text, "a").unwrap();
+            sheet.number(&sheet.rows[0].cells[0]).ok()
+        };
+        for (text, number) in [
+            ("a,b\n1.234,1", Some(1.234)),
+            ("a;b\n1,5;1", Some(1.5)),
+            ("a;b\n0,125;1", Some(0.125)),
+            ("a;b\n1,234;2,5", Some(1.234)),
+            ("a;b\n1.234;2,5", Some(1234.0)),
+            ("a;b\n-1.234,5;1", Some(-1234.5)),
+            ("a,b\n\"1,234\",2.5", Some(1234.0)),
+            ("a,b\n\"1,000,000\",1", Some(1e6)),
+            ("a\tb\n1.5E+3\t1", Some(1500.0)),
+            ("a;b\n1,234;1", None),
+            ("a;b\n1.234;1", None),
+            ("a;b\n1,2,3;2.5", None),
+            ("a;b\nNaN;1", None),
+        ] {
+            assert_eq!(first(text), number, "{text:?}");
+        }
+    }
+}

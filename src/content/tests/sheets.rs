@@ -1,0 +1,90 @@
+use super::*;
+
+const TOML: &str = r#"npcs = [
+    { id = "7", name = "Rät, \"the\" Grey", temper = "aggressive", radius_m = 0.25, resources = { hp = 1200 } },
+    { id = "hen" },
+]"#;
+
+fn templates(name: &str, bytes: &[u8]) -> Vec<crate::model::NpcTemplate> {
+    let files = [
+        ("world.toml", WORLD.as_bytes()),
+        ("field.map", FIELD.as_bytes()),
+        ("classes.toml", CLASSES.as_bytes()),
+        (name, bytes),
+    ];
+    Content::from_bytes(&files, None).unwrap_or_else(|error| panic!("{error}")).catalog.templates
+}
+
+#[test]
+fn a_table_gives_the_same_world_however_it_was_saved() {
+    let clean =
+        "id,name,temper,radius_m,resources.hp\n7,\"Rät, \"\"the\"\" Grey\",aggressive,0.25,1200\nhen,,,,\n";
+    let german = "Monsters;;\r\n\r\n Resources.HP ;Notes;ID;Radius M;Name;Temper\r\n;;;\r\n\
+                  1.200;x;7;0,25;\"Rät, \"\"the\"\" Grey\";Aggressive\r\n;;hen\r\n";
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [Vec<u8>; 7] = [
+        clean.into(),
+        format!("\u{feff}{clean}").into(),
+        clean.replace('\n', "\r").replace("1200", "1200.0").into(),
+        format!("sep=;\n{german}").into(),
+        encoding_rs::WINDOWS_1252.encode(german).0.into(),
+        utf16(clean),
+        utf16(&german.replace(';', "\t")),
+    ];
+    for form in forms {
+        assert_eq!(
+            templates("npcs.csv", &form),
+            templates("npcs.toml", TOML.as_bytes()),
+            "{}",
+            form.escape_ascii()
+        );
+    }
+}
+
+#[test]
+fn items_loot_and_spawns_are_read_from_their_columns() {
+    let items = "id,was,stack,slot,primary.kind,primary.cost.mp,primary.magical,use.restores.hp\n\
+                 wand,rod | stick,,head,Melee,3,TRUE,\ntea,,9,,,,,5";
+    let loot = "id,item,percent,count\nrat,tea,100%,2\ncat,tea,,\nrat,wand,,";
+    let files = [
+        ("items.csv", items),
+        ("loot.csv", loot),
+        ("npcs.csv", "id,loot\nrat,rat"),
+        ("spawns.csv", "z,x,id,npc,map\n0.5,3.5,a,rat,field"),
+    ];
+    let Content { world, catalog, .. } = load("", &files).unwrap();
+    let blow = world.goods.items["wand"].abilities[0].as_ref().unwrap();
+    assert_eq!((blow.cost["mp"], blow.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
+    assert_eq!(world.goods.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
+    assert_eq!(
+        world.goods.roll_loot("rat", &mut fastrand::Rng::with_seed(0)),
+        [("tea".into(), 2), ("wand".into(), 1)]
+    );
+    assert_eq!(catalog.spawns[0].position, Vec3::new(3.5, 0.0, 0.5));
+}
+
+#[test]
+fn what_is_ambiguous_or_wrong_in_a_table_is_named() {
+    for (text, start) in [
+        (
+            "id;experience\nrat;1,200",
+            "npcs.csv:2: `experience` is \"1,200\"; its mark could be decimal or for thousands",
+        ),
+        ("id,radius_m\r\n\r\nrat,0,5", "npcs.csv:3: found \"5\" after the header's 2 columns"),
+        ("id,level\nrat,1.5", "npcs.csv:2: `level`: found floating point `1.5`; it must be a whole number"),
+        ("id,level\nrat,#REF!", "npcs.csv:2: `level` is \"#REF!\"; it must be a number"),
+        ("id,name\nrat,\"Rat\nhen,Hen\n", "npcs.csv:2: a quote in this row is never closed"),
+        ("id,Name,name \nrat,a,b", "npcs.csv:1: two columns are named `name`"),
+        ("rat,1\nhen,2", "npcs.csv:1: none of the first rows names a column `id`"),
+        ("id,name\n,Rat", "npcs.csv:2: `id` is missing"),
+        ("i\0d\0", "npcs.csv: cannot be read: it is not text, or is UTF-16 with no byte order mark"),
+    ] {
+        let found = problems("", &[("npcs.csv", text)]);
+        assert!(found.len() == 1 && found[0].starts_with(start), "{text:?}: {found:?}");
+    }
+    let content = load("", &[("npcs.csv", "id,levl\nrat,3")]).unwrap();
+    assert_eq!(
+        brief(content.warnings()),
+        ["npcs.csv:1: the column `levl` is not read; did you mean `level`?"]
+    );
+}

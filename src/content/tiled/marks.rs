@@ -1,0 +1,212 @@
+//! Turns a map's objects into the entries that they would be in TOML, so that both are checked alike.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use toml::Spanned;
+
+use crate::content::checker::{Checker, Span};
+use crate::content::maps::Marks;
+use crate::content::places::Places;
+use crate::content::problem::{hint, nearest};
+use crate::content::schema;
+use crate::content::world::{Map, find_map};
+use crate::model::Rect;
+
+const ROLES: [(&str, Role); 5] = [
+    ("spawn", Role::Spawn),
+    ("warp", Role::Warp),
+    ("start", Role::Start),
+    ("safe", Role::Safe),
+    ("trigger", Role::Trigger),
+];
+/// How far a spawn that is on a wall is nudged, in cells.
+const NUDGE: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Spawn,
+    Warp,
+    Start,
+    Safe,
+    Trigger,
+}
+
+impl Role {
+    pub fn of(class: &str) -> Option<Self> {
+        ROLES.iter().find(|(name, _)| *name == class).map(|(_, role)| *role)
+    }
+
+    /// The properties that it reads. The later names are those of The Mana World's maps.
+    pub fn properties(self) -> &'static [&'static str] {
+        match self {
+            Self::Spawn => &["npc", "count", "respawn_s", "heading", "max_beings"],
+            Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "dest_x", "dest_y"],
+            Self::Start | Self::Safe | Self::Trigger => &[],
+        }
+    }
+}
+
+/// An object, with its template's values filled in.
+pub struct Mark {
+    pub span: Span,
+    pub number: u32,
+    pub name: String,
+    pub class: String,
+    pub role: Option<Role>,
+    /// The box round it, in metres.
+    pub area: Rect,
+    pub properties: BTreeMap<String, String>,
+}
+
+impl Mark {
+    pub fn npc(&self) -> &str {
+        self.text(&["npc"]).unwrap_or(&self.name)
+    }
+
+    fn text(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.properties.get(*name)).map(|text| text.trim())
+    }
+
+    fn number<T: FromStr>(&self, names: &[&str], checker: &mut Checker<'_>) -> Option<T> {
+        let text = self.text(names)?;
+        text.parse()
+            .map_err(|_| {
+                checker.error(&self.span, format!("`{}` is {text:?}; it must be a number", names[0]))
+            })
+            .ok()
+    }
+
+    fn spanned<T>(&self, value: impl Into<T>) -> Spanned<T> {
+        Spanned::new(self.span.clone(), value.into())
+    }
+
+    fn middle(&self) -> Vec2 {
+        self.area.min.midpoint(self.area.max)
+    }
+
+    /// A point stands for its cell.
+    fn corners(&self, map: &Map) -> [Vec2; 2] {
+        let (Rect { min, max }, cell_m) = (self.area, map.terrain.cell_m());
+        let cell = (min / cell_m).floor() * cell_m;
+        if min == max { [cell, cell + cell_m] } else { [min, max] }
+    }
+
+    /// Games keep classes and properties of their own, so only those that look like slips are mentioned.
+    fn warn_of_slips(&self, checker: &mut Checker<'_>) {
+        let Some(known) = self.role.map(Role::properties) else {
+            let meant = nearest(&self.class, ROLES.map(|(name, _)| name));
+            return meant.into_iter().for_each(|meant| {
+                checker.warn(
+                    &self.span,
+                    format!("the class {:?} means nothing; did you mean `{meant}`?", self.class),
+                )
+            });
+        };
+        for name in self.properties.keys().filter(|name| !known.contains(&name.as_str())) {
+            if let Some(meant) = nearest(name, known) {
+                checker
+                    .warn(&self.span, format!("the property `{name}` is not read; did you mean `{meant}`?"));
+            }
+        }
+    }
+}
+
+impl Places {
+    pub fn add_marks(&mut self, all: &Marks, maps: &[Map], leash_m: f32, checker: &mut Checker<'_>) {
+        for (id, marks) in all {
+            let map = &maps[usize::from(id.0)];
+            let mainland = if marks.is_empty() { Vec::new() } else { map.terrain.mainland() };
+            for mark in marks {
+                let (on, area) = (mark.spanned(&map.id), mark.corners(map));
+                mark.warn_of_slips(checker);
+                match mark.role {
+                    Some(Role::Spawn) => self.spawns.push(spawn(mark, map, &mainland, leash_m, checker)),
+                    Some(Role::Warp) => self.warps.extend(warp(mark, map, all, maps, checker)),
+                    Some(Role::Start) => self.starts.push((mark.span.clone(), *id, mark.area)),
+                    Some(Role::Safe) => {
+                        self.safe_areas.push(mark.spanned(schema::SafeArea { map: on, area }))
+                    }
+                    Some(Role::Trigger) => self.areas.push(mark.spanned(schema::Area {
+                        id: mark.spanned(&mark.name),
+                        map: on,
+                        area,
+                    })),
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+fn spawn(
+    mark: &Mark,
+    map: &Map,
+    mainland: &[Vec3],
+    leash_m: f32,
+    checker: &mut Checker<'_>,
+) -> schema::Spawn {
+    let (terrain, middle, half) = (&map.terrain, mark.middle(), (mark.area.max - mark.area.min) / 2.0);
+    let near = |radius_m: f32| {
+        terrain.ground_near(Vec3::new(middle.x, 0.0, middle.y), radius_m.min(32.0 * terrain.cell_m()))
+    };
+    let ground = near(half.length()).or_else(|| {
+        let anywhere = || fastrand::Rng::with_seed(mark.number.into()).choice(mainland).copied();
+        let moved = near(NUDGE * terrain.cell_m()).or_else(anywhere)?;
+        checker.warn(&mark.span, format!("this spawn is inside a wall, so it is moved to {}", moved.xz()));
+        Some(moved)
+    });
+    schema::Spawn {
+        id: mark.spanned(format!("{}/{}", map.id, mark.number)),
+        npc: mark.spanned(mark.npc()),
+        map: mark.spanned(&map.id),
+        at: ground.map_or(middle, |ground| ground.xz()),
+        y: 0.0,
+        heading: mark.number(&["heading"], checker).unwrap_or(0.0),
+        count: mark.number(&["count", "max_beings"], checker),
+        spread_m: half.x.midpoint(half.y).min(leash_m),
+        respawn_s: mark.number(&["respawn_s"], checker),
+    }
+}
+
+fn warp(
+    mark: &Mark,
+    map: &Map,
+    all: &Marks,
+    maps: &[Map],
+    checker: &mut Checker<'_>,
+) -> Option<Spanned<schema::Warp>> {
+    let to_map = mark.text(&["to_map", "dest_map"]).unwrap_or(&map.id);
+    let tile =
+        mark.number::<f32>(&["to_x", "dest_x"], checker).zip(mark.number(&["to_y", "dest_y"], checker));
+    let to = match (find_map(maps, to_map), mark.text(&["to"]), tile) {
+        // It is warned of with the others.
+        (None, ..) => Vec2::ZERO,
+        (Some(id), Some(name), _) => {
+            let mut marks = all.iter().filter(|(on, _)| *on == id).flat_map(|(_, marks)| marks);
+            let hint = hint(name, marks.clone().map(|mark| &mark.name));
+            let found = marks.find(|mark| mark.name == name).map(Mark::middle);
+            found.or_else(|| {
+                checker.error(&mark.span, format!("the map {to_map:?} has no object named {name:?}{hint}"));
+                None
+            })?
+        }
+        (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[usize::from(id.0)].terrain.cell_m(),
+        (Some(_), None, None) => {
+            checker.error(
+                &mark.span,
+                "a warp needs the property `to`, an object's name, or `to_x` and `to_y`, a tile",
+            );
+            return None;
+        }
+    };
+    let (area, message) = (mark.corners(map), mark.text(&["message"]).map(|text| mark.spanned(text)));
+    Some(mark.spanned(schema::Warp {
+        map: mark.spanned(&map.id),
+        area,
+        to_map: mark.spanned(to_map),
+        to,
+        message,
+    }))
+}

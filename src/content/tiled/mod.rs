@@ -1,0 +1,60 @@
+//! Maps from the Tiled editor, in XML or JSON. A tile is one cell of terrain.
+//!
+//! The `tiled` crate reads only the XML, with no line numbers and no limit on what a layer unpacks to.
+
+mod art;
+mod json;
+mod marks;
+mod node;
+mod reader;
+mod shapes;
+mod tiles;
+mod xml;
+
+use std::rc::Rc;
+
+pub use self::art::Art;
+pub use self::marks::{Mark, Role};
+use self::node::{Fault, Node};
+use self::reader::Reader;
+use super::checker::Checker;
+use super::source::Size;
+use crate::nav::Terrain;
+
+pub struct Loaded {
+    pub terrain: Terrain,
+    pub art: Option<Art>,
+    pub marks: Vec<Mark>,
+}
+
+/// `None` once its faults have been reported.
+pub fn load(
+    name: &str,
+    collision_layer: Option<&str>,
+    cell_m: f32,
+    checker: &mut Checker<'_>,
+) -> Option<Loaded> {
+    let text = checker.source.text(name, Size::Document);
+    let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
+    let loaded = parse(name, text, "map", checker).and_then(|map| {
+        let mut reader = Reader::new(name, &map, collision_layer.unwrap_or("Collision"), cell_m, checker)?;
+        reader.read(&map);
+        reader.finish(&map, collision_layer)
+    });
+    loaded.map_err(|(span, message)| checker.error(&span, message)).ok()
+}
+
+fn parse(name: &str, text: String, tag: &str, checker: &mut Checker<'_>) -> Result<Node, Fault> {
+    let text = Rc::<str>::from(text);
+    let start = checker.register(name, text.clone());
+    let root = match text.trim_start().chars().next() {
+        Some('<') => xml::parse(&text, start)?,
+        Some('{') => json::parse(&text, start)?,
+        _ => return Err((start..start, format!("this is not a Tiled {tag}, in XML or JSON"))),
+    };
+    if root.tag == tag {
+        Ok(root)
+    } else {
+        Err(root.fault(format!("this is a {}, not a Tiled {tag}", root.tag)))
+    }
+}

@@ -1,0 +1,95 @@
+//! Decodes a layer's tiles.
+
+use std::io::{self, Read};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::read::{GzDecoder, ZlibDecoder};
+use glam::IVec2;
+use ruzstd::decoding::StreamingDecoder;
+
+use super::node::{Fault, Node};
+
+/// In all of one map's layers: 128 MiB, unpacked.
+const MAX_TILES: u64 = 1 << 25;
+/// The bits above these say how a tile is flipped or turned.
+pub const ID_BITS: u32 = (1 << 28) - 1;
+
+/// A rectangle of tiles: all of a finite map's layer, or a piece of an infinite one's.
+#[derive(Debug)]
+pub struct Chunk {
+    pub origin: IVec2,
+    pub size: IVec2,
+    pub gids: Vec<u32>,
+}
+
+impl Chunk {
+    /// Those that are not empty.
+    pub fn tiles(&self) -> impl Iterator<Item = (IVec2, u32)> {
+        let cell = |index: i32| self.origin + IVec2::new(index % self.size.x, index / self.size.x);
+        (0..)
+            .zip(&self.gids)
+            .filter(|(_, gid)| *gid & ID_BITS != 0)
+            .map(move |(index, gid)| (cell(index), *gid))
+    }
+}
+
+/// `count` is of the map's tiles so far.
+pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) -> Result<Vec<Chunk>, Fault> {
+    let pieces = if is_infinite { layer.all("chunk").collect() } else { vec![layer] };
+    let chunk = |piece: &Node| {
+        let size = IVec2::new(piece.side("width")?, piece.side("height")?);
+        let expected = size.as_u64vec2().element_product();
+        *count += expected;
+        if *count > MAX_TILES {
+            return Err(
+                piece.fault(format!("the map's layers hold more than the limit of {MAX_TILES} tiles"))
+            );
+        }
+        let gids = decode(&piece.text, layer, expected as usize).map_err(|why| piece.fault(why))?;
+        let origin = IVec2::new(piece.number("x")? as i32, piece.number("y")? as i32) + shift;
+        Ok(Chunk { origin, size, gids })
+    };
+    pieces.into_iter().map(chunk).collect()
+}
+
+/// It reads no more than one tile beyond what is expected, whatever the data would unpack to.
+fn decode(text: &str, layer: &Node, expected: usize) -> Result<Vec<u32>, String> {
+    let gids: Vec<u32> = match layer.get("encoding") {
+        None | Some("csv") => {
+            let gid =
+                |text: &str| text.parse().map_err(|_| format!("found {text:?} among this layer's tiles"));
+            let numbers = text.split([',', '\n']).map(str::trim).filter(|text| !text.is_empty());
+            numbers.take(expected + 1).map(gid).collect::<Result<_, _>>()?
+        }
+        Some("base64") => {
+            let packed = STANDARD.decode(text.split_whitespace().collect::<String>());
+            let packed = packed.map_err(|error| format!("this layer is not valid base64: {error}"))?;
+            let bytes = unpack(&packed, layer.get("compression"), 4 * (expected as u64 + 1));
+            let bytes = bytes.map_err(|error| format!("this layer cannot be unpacked: {error}"))?;
+            bytes.as_chunks().0.iter().map(|gid| u32::from_le_bytes(*gid)).collect()
+        }
+        Some(other) => return Err(format!("the encoding {other:?} is not csv or base64")),
+    };
+    match gids.len() {
+        found if found > expected => {
+            Err(format!("this layer has more than the {expected} tiles that its size holds"))
+        }
+        found if found < expected => {
+            Err(format!("this layer has {found} tiles, and its size needs {expected}"))
+        }
+        _ => Ok(gids),
+    }
+}
+
+fn unpack(packed: &[u8], compression: Option<&str>, most: u64) -> io::Result<Vec<u8>> {
+    let reader: Box<dyn Read> = match compression {
+        None => Box::new(packed),
+        Some("zlib") => Box::new(ZlibDecoder::new(packed)),
+        Some("gzip") => Box::new(GzDecoder::new(packed)),
+        Some("zstd") => Box::new(StreamingDecoder::new(packed).map_err(io::Error::other)?),
+        Some(other) => return Err(io::Error::other(format!("{other:?} is not zlib, gzip or zstd"))),
+    };
+    let mut bytes = Vec::new();
+    reader.take(most).read_to_end(&mut bytes).map(|_| bytes)
+}

@@ -1,0 +1,71 @@
+//! Reads `.tmx`, `.tsx` and `.tx` files.
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::node::{Fault, Node, check_size};
+
+/// `start` is the span of the text's first byte.
+pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
+    let (mut reader, mut open, mut nodes) = (Reader::from_str(text), Vec::<Node>::new(), 0);
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        let at = start + reader.buffer_position() as usize;
+        let invalid = |cause: &dyn std::fmt::Display| (at..at, format!("this is not valid XML: {cause}"));
+        match (reader.read_event().map_err(|error| invalid(&error))?, open.last_mut()) {
+            (Event::Start(tag), _) => open.push(element(&tag, at).map_err(|error| invalid(&error))?),
+            (Event::Text(text), Some(node)) => node.text += &text,
+            (Event::CData(text), Some(node)) => node.text += &text,
+            (Event::End(_), _) => {
+                let node = open.pop().ok_or_else(|| invalid(&"nothing is open here"))?;
+                let Some(parent) = open.last_mut() else { return Ok(node) };
+                nodes += usize::from(adopt(parent, node));
+            }
+            (Event::Eof, _) => return Err(invalid(&"the file ends too soon")),
+            _ => {}
+        }
+        check_size(open.len(), nodes, at)?;
+    }
+}
+
+fn element(tag: &BytesStart<'_>, at: usize) -> Result<Node, quick_xml::Error> {
+    let mut node = Node::new(tag.name().as_ref(), at);
+    // The check for repeats takes time in the square of their number.
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute?;
+        let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+        node.attributes.insert(attribute.key.as_ref().into(), value.into());
+    }
+    Ok(node)
+}
+
+/// Melts what the JSON has no object for into its parent. Returns whether the child is kept as it is.
+fn adopt(parent: &mut Node, mut child: Node) -> bool {
+    let mut set = |key: &str, value: Option<&str>| {
+        drop(parent.attributes.insert(key.into(), value.unwrap_or_default().into()))
+    };
+    match child.tag.as_str() {
+        "image" => [("image", "source"), ("imagewidth", "width")]
+            .into_iter()
+            .for_each(|(key, own)| set(key, child.get(own))),
+        "polygon" | "polyline" => set(&child.tag, child.get("points")),
+        "ellipse" | "point" => set(&child.tag, Some("true")),
+        "tile" if matches!(parent.tag.as_str(), "data" | "chunk") => {
+            parent.text.extend([child.get("gid").unwrap_or("0"), ","])
+        }
+        "properties" => parent.children.append(&mut child.children),
+        "data" => {
+            parent.attributes.append(&mut child.attributes);
+            parent.children.append(&mut child.children);
+            parent.text = child.text;
+        }
+        tag => {
+            if tag == "property" {
+                child.attributes.entry("value".into()).or_insert(child.text.clone());
+            }
+            parent.children.push(child);
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,192 @@
+//! What scripts are asked, what they answer, and what they leave with an entity. All of it is plain data, so it
+//! crosses borders with its player.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Attacker, Effect, EntityId, Place, Seq, ZoneId};
+
+/// A script's value, as JSON.
+pub type Json = Arc<str>;
+pub type Notes = BTreeMap<String, Json>;
+
+/// The occasions on which scripts run. `docs/scripts.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hook {
+    Talk,
+    Use,
+    Command,
+    Message,
+    Enter,
+    Leave,
+    Kill,
+    Login,
+    Migrate,
+    PlayerDamage,
+    PlayerDeath,
+    Spawn,
+    Think,
+    Damage,
+    Death,
+    Timer,
+}
+
+/// One occasion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cue {
+    pub hook: Hook,
+    /// Which NPC, item, area or name it is about; empty if the hook has none.
+    pub key: Arc<str>,
+    /// The NPC spoken to, or the attacker.
+    pub other: Option<EntityId>,
+    pub value: Option<Json>,
+}
+
+impl Cue {
+    pub fn new(hook: Hook, key: impl Into<Arc<str>>) -> Self {
+        Self { hook, key: key.into(), other: None, value: None }
+    }
+}
+
+/// What a player asks of scripts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScriptCommand {
+    Talk {
+        npc: EntityId,
+        choice: Option<String>,
+    },
+    EndTalk,
+    /// A line of chat like `/name text`.
+    Slash {
+        name: Arc<str>,
+        text: String,
+    },
+    Custom {
+        name: Arc<str>,
+        json: Json,
+    },
+}
+
+/// Something that a script wants an entity to do. Only the entity's owner carries it out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bid {
+    Say(Arc<str>),
+    Afflict(Arc<Effect>, Attacker),
+    Restore(String, u32),
+    /// Replaces any timer of this name. With no delay it only ends that.
+    Time {
+        name: Arc<str>,
+        delay_ms: Option<u64>,
+        value: Option<Json>,
+    },
+    Tell(Arc<str>),
+    Ask(Arc<Dialogue>),
+    Send {
+        name: Arc<str>,
+        json: Json,
+    },
+    Teleport(Place),
+    WalkTo(Vec3),
+    Attack(Attacker),
+    /// This one is for the zone that has the place.
+    Summon {
+        npc: String,
+        place: Place,
+        stay_ms: u64,
+    },
+}
+
+/// A bid on its way to another entity. It is published for a while, and obeyed once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bidding {
+    pub id: BiddingId,
+    /// `None` for a summons.
+    pub target: Option<EntityId>,
+    pub bid: Bid,
+}
+
+/// When it expires, where it was made, and its place among those of that tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BiddingId {
+    pub until_ms: u64,
+    pub zone: ZoneId,
+    pub number: usize,
+}
+
+/// All that one run of a hook comes to. None of it has happened yet.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Upshot {
+    /// Of the holdings that the script saw.
+    pub version: u64,
+    /// How many of each item are gained, or lost.
+    pub items: BTreeMap<Arc<str>, i64>,
+    pub amendment: Amendment,
+    pub bids: Vec<(Option<EntityId>, Bid)>,
+}
+
+impl Upshot {
+    /// Whether the store has to agree first.
+    pub fn is_durable(&self) -> bool {
+        self.items.values().any(|count| *count != 0) || self.amendment != Amendment::default()
+    }
+}
+
+/// What a transaction changes about a character, besides its items.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Amendment {
+    /// `None` removes one.
+    pub notes: BTreeMap<String, Option<Json>>,
+    pub experience: u64,
+    pub data_version: Option<u32>,
+    /// Scripts have now heard of one kill of this NPC.
+    pub settled_kill: Option<Arc<str>>,
+}
+
+/// What scripts have left with a player or an NPC.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mind {
+    /// An NPC's. A player's are in its holdings.
+    pub notes: Notes,
+    /// By name, each with when it is due.
+    pub timers: BTreeMap<Arc<str>, (u64, Option<Json>)>,
+    /// To be carried out on its turn.
+    pub agenda: Vec<Bid>,
+    pub obeyed: Vec<BiddingId>,
+}
+
+impl Mind {
+    pub const MAX_TIMERS: usize = 16;
+}
+
+/// Where a player is in its dealings with scripts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Story {
+    /// Those that wait for the errand before them.
+    pub cues: VecDeque<Cue>,
+    /// Of the last errand that no command began.
+    pub number: Seq,
+    /// The ids of the areas that it is in.
+    pub areas: Vec<Arc<str>>,
+    pub dialogue: Option<Arc<Dialogue>>,
+    /// A migration has failed, and is not tried again before this.
+    pub stuck_until_ms: u64,
+}
+
+impl Story {
+    const MAX_CUES: usize = 32;
+
+    /// One too many is dropped.
+    pub fn cue(&mut self, cue: Cue) {
+        self.cues.extend((self.cues.len() < Self::MAX_CUES).then_some(cue));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dialogue {
+    pub npc: EntityId,
+    pub text: String,
+    /// The id and the text of each.
+    pub choices: Vec<(String, String)>,
+}

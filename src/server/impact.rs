@@ -1,0 +1,37 @@
+//! What a new version of a world would do to what an old one has stored.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::backup::{self, BackupError};
+use crate::content::Content;
+
+/// A character, or an operator's spawn, that an update would touch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Impact {
+    /// `character` or `spawn`.
+    pub kind: &'static str,
+    /// The character's name, or the spawn's id.
+    pub name: String,
+    /// A sentence for each change.
+    pub changes: Vec<String>,
+}
+
+/// Whom `content` would touch among those in a backup file, in order. It changes nothing.
+pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impact>, BackupError> {
+    let (books, mut impacts) = (backup::books(backup)?, Vec::new());
+    books.each_character(|character, holdings| {
+        let (name, changes) = (character.name.text().to_string(), world.changes_to(&character, &holdings));
+        impacts.extend((!changes.is_empty()).then_some(Impact { kind: "character", name, changes }));
+    })?;
+    for mut spawn in books.edited_spawns()? {
+        spawn.npc = world.renames.npcs.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
+        if let Err(cause) = world.admit_spawn(&spawn) {
+            impacts.push(Impact { kind: "spawn", name: spawn.id, changes: vec![cause] });
+        }
+    }
+    impacts.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+    Ok(impacts)
+}

@@ -1,0 +1,92 @@
+//! The moves that the world itself makes to a player's items: those of scripts, and renames.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tracing::warn;
+
+use super::plans::{Plan, into_bag, new_stack};
+use crate::content::World;
+use crate::model::{Destination, Move, Origin, Player, Refusal, Stack};
+
+/// How many stacks more than `bag_size` a bag can be given by hooks that nobody can be refused.
+const OVERFLOW: usize = 64;
+
+/// Takes from the smallest stacks, and fills those that there are before it starts others.
+pub fn script(
+    changes: &BTreeMap<Arc<str>, i64>,
+    can_refuse: bool,
+    player: &Player,
+    world: &World,
+) -> Result<Plan, Refusal> {
+    let mut bag: Vec<_> = player.kit.holdings.bag().cloned().collect();
+    let (mut moves, used) = (Vec::new(), bag.len());
+    bag.sort_by_key(|stack| stack.count);
+    for (item, change) in changes.iter().filter(|(_, change)| **change < 0) {
+        let mut left = change.unsigned_abs();
+        for stack in bag.iter_mut().filter(|stack| stack.item == *item) {
+            let count = left.min(stack.count.into()) as u32;
+            moves.extend((count > 0).then(|| Move { count, ..destroy(stack, player) }));
+            (left, stack.count) = (left - u64::from(count), stack.count - count);
+        }
+    }
+    bag.retain(|stack| stack.count > 0);
+    let room = used.max(world.item_rules.bag_size + if can_refuse { 0 } else { OVERFLOW });
+    let mut free = room - bag.len();
+    for (item, change) in changes.iter().filter(|(_, change)| **change > 0) {
+        let (most, mut left) = (world.goods.items.get(item).map_or(1, |it| it.stack), change.unsigned_abs());
+        let mut held = bag.iter().filter(|stack| stack.item == *item && stack.count < most);
+        while left > 0 {
+            let (stack, space) = match held.next() {
+                Some(stack) => (stack.id, most - stack.count),
+                None if free > 0 => {
+                    free -= 1;
+                    (new_stack(player, moves.len()), most)
+                }
+                None if can_refuse => return Err(Refusal::BagFull),
+                None => {
+                    warn!(
+                        player = &*player.entity.look.name,
+                        item = &**item,
+                        count = left,
+                        "a script's gift does not fit"
+                    );
+                    break;
+                }
+            };
+            let count = left.min(space.into()) as u32;
+            moves.push(Move {
+                item: item.clone(),
+                count,
+                from: Origin::Nowhere,
+                to: into_bag(player, stack),
+            });
+            left -= u64::from(count);
+        }
+    }
+    Ok(Plan { verb: "script", moves, pact: None })
+}
+
+/// The ledger shows each stack destroyed under its old id, and made under its new one.
+pub fn rename(player: &Player, world: &World) -> Plan {
+    let rename = |(index, stack): (usize, &Stack)| {
+        let item = world.renames.items.get(&*stack.item)?.as_str().into();
+        let to = Destination::Held {
+            character: player.character,
+            stack: new_stack(player, index),
+            worn: stack.worn.clone(),
+        };
+        Some([destroy(stack, player), Move { item, count: stack.count, from: Origin::Nowhere, to }])
+    };
+    let moves = player.kit.holdings.stacks.iter().enumerate().filter_map(rename).flatten().collect();
+    Plan { verb: "rename", moves, pact: None }
+}
+
+fn destroy(Stack { id, item, count, .. }: &Stack, player: &Player) -> Move {
+    Move {
+        item: item.clone(),
+        count: *count,
+        from: Origin::Held(player.character, *id),
+        to: Destination::Nowhere,
+    }
+}

@@ -1,0 +1,77 @@
+//! The NPCs that scripts spawn. Each takes one of its zone's slots, and a slot is a berth like any spawn's, so its
+//! death pays once and the store keeps only a counter for it.
+
+use std::collections::BTreeMap;
+
+use super::{Herd, Herds};
+use crate::content::World;
+use crate::model::{Bid, BiddingId, Mail, Posting, Spawn, ToStore};
+use crate::zone::{RETRY_MS, Scene, script};
+
+/// One more is dropped.
+const SLOTS: usize = 64;
+/// The store does not answer for a template that it no longer has.
+const PATIENCE_MS: u64 = 10_000;
+
+#[derive(Default)]
+pub struct Summons {
+    /// By the id of the slot.
+    asked: BTreeMap<String, Asked>,
+    obeyed: Vec<BiddingId>,
+}
+
+struct Asked {
+    spawn: Spawn,
+    at_ms: u64,
+    resend_ms: u64,
+    stay_ms: u64,
+}
+
+impl Summons {
+    pub fn is_busy(&self) -> bool {
+        !self.asked.is_empty()
+    }
+}
+
+impl Herds {
+    pub(super) fn tend_summons(&mut self, scene: &mut Scene<'_>) {
+        let (Self { all, summons: Summons { asked, obeyed } }, now_ms, world) =
+            (self, scene.now_ms, scene.world);
+        all.retain(|_, Herd { den, npcs }| {
+            den.leaves_ms.is_none_or(|leaves_ms| !npcs[0].may_leave(leaves_ms, now_ms))
+        });
+        for bid in script::hear(None, obeyed, scene) {
+            let Bid::Summon { npc, place, stay_ms } = bid else { continue };
+            let mut slots =
+                (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zone_name(scene.zone)));
+            if world.zone_at(place) == scene.zone
+                && let Some(id) = slots.find(|id| !all.contains_key(id) && !asked.contains_key(id))
+            {
+                let spawn = Spawn::new(&id, &npc, &world.map(place.map).id, place.position);
+                asked.insert(id, Asked { spawn, at_ms: now_ms, resend_ms: 0, stay_ms });
+            }
+        }
+        asked.retain(|_, asked| now_ms < asked.at_ms + PATIENCE_MS);
+        for Asked { spawn, at_ms, resend_ms, .. } in asked.values_mut().filter(|it| now_ms >= it.resend_ms) {
+            *resend_ms = now_ms + RETRY_MS;
+            scene.outbox.push(Mail::Store(ToStore::Summon {
+                zone: scene.zone,
+                at_ms: *at_ms,
+                spawn: spawn.clone(),
+            }));
+        }
+    }
+
+    pub fn admit(&mut self, at_ms: u64, mut posting: Posting, world: &World, seed: u64) {
+        let (id, asked) = (posting.spawn.id.clone(), &mut self.summons.asked);
+        let Some(stay_ms) = asked.get(&id).filter(|it| it.at_ms == at_ms).map(|it| it.stay_ms) else {
+            return;
+        };
+        asked.remove(&id);
+        posting.lives.iter_mut().for_each(|life| life.starts_ms = 0);
+        if let Some(mut herd) = Herd::new(posting, world, seed) {
+            herd.den.leaves_ms = Some(at_ms + stay_ms);
+            self.all.insert(id, herd);
+        }
+    }
+}

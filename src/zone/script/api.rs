@@ -1,0 +1,256 @@
+//! What scripts can read of a player or an NPC, and ask it to do. `zones/starter/scripts/marchland.luau` has the
+//! types, and `docs/scripts.md` the meanings.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use mlua::{
+    Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, MetaMethod, Table, UserData, UserDataFields,
+    UserDataMethods, UserDataRef, Value,
+};
+
+use super::call::{Answer, Call};
+use super::json;
+use crate::content::{hint, millis};
+use crate::model::{Bid, Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, Spawn};
+
+const MAX_NOTE_BYTES: usize = 1024;
+const MAX_MESSAGE_BYTES: usize = 4096;
+const MAX_CHOICES: usize = 16;
+const MAX_NEAR: usize = 64;
+const MAX_COUNT: f64 = 1e9;
+const MAX_SECONDS: f32 = 86_400.0;
+const DEFAULT_STAY_S: f32 = 60.0;
+
+#[derive(Clone, Copy)]
+pub struct Actor(pub EntityId);
+
+impl UserData for Actor {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_field_method_get("id", |_, actor| Ok(actor.0.0));
+        field(fields, "name", |_, it| it.look.name.to_string());
+        field(fields, "template", |_, it| it.look.archetype.id.clone());
+        field(fields, "is_player", |_, it| it.is_player());
+        field(fields, "is_dead", |_, it| it.is_dead());
+        field(fields, "level", |_, it| it.look.build.level);
+        field(fields, "map", |call, it| call.world.map(it.motion.place.map).id.clone());
+        field(fields, "x", |_, it| it.motion.place.position.x);
+        field(fields, "z", |_, it| it.motion.place.position.z);
+        field(fields, "health", |call, it| it.resource(&call.world.combat.names.health));
+        field(fields, "max_health", |call, it| {
+            it.look.build.resources.get(&call.world.combat.names.health).copied().unwrap_or(0)
+        });
+        field(fields, "target", |call, it| it.target.filter(|id| call.entity(*id).is_ok()).map(Self));
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_meta_method(MetaMethod::Eq, |_, me, other: UserDataRef<Self>| Ok(me.0 == other.0));
+        methods.add_meta_method(MetaMethod::ToString, |lua, me, ()| {
+            in_call(lua, |call| Ok(call.entity(me.0)?.look.name.to_string()))
+        });
+        add_senses(methods);
+        add_belongings(methods);
+        add_speech(methods);
+        add_actions(methods);
+    }
+}
+
+fn add_senses(methods: &mut impl UserDataMethods<Actor>) {
+    method(methods, "resource", |call, id, name: String| Ok(call.entity(id)?.resource(&name)));
+    method(methods, "stat", |call, id, name: String| Ok(call.entity(id)?.look.build.stat(&name)));
+    method(methods, "has_effect", |call, id, name: String| {
+        Ok(call.entity(id)?.vitals.effects.iter().any(|it| **it == name))
+    });
+    method(methods, "distance", |call, id, other: UserDataRef<Actor>| {
+        let (from, to) = (call.entity(id)?.motion.place, call.entity(other.0)?.motion.place);
+        Ok(if from.map == to.map { from.position.xz().distance(to.position.xz()) } else { f32::INFINITY })
+    });
+    method(methods, "players_near", |call, id, radius_m| {
+        near(call, id, radius_m, |kind| *kind == Kind::Player)
+    });
+    method(methods, "npcs_near", |call, id, radius_m| {
+        near(call, id, radius_m, |kind| matches!(kind, Kind::Npc { .. }))
+    });
+}
+
+fn add_belongings(methods: &mut impl UserDataMethods<Actor>) {
+    methods.add_method("get", |lua, me, key: String| {
+        json::to_lua(in_call(lua, |call| call.get(me.0, &key))?.as_ref(), lua)
+    });
+    method(methods, "set", |call, id, (key, value): (String, Value)| {
+        call.set(id, key, encode(&value, MAX_NOTE_BYTES)?)
+    });
+    method(methods, "count", |call, id, item: String| call.count(id, &item));
+    method(methods, "worn", |call, id, slot: String| {
+        Ok(call.holdings_of(id)?.worn(&slot).map(|it| it.item.to_string()))
+    });
+    method(methods, "give", |call, id, (item, count): (String, Option<f64>)| {
+        call.change_items(id, &item, whole(count.unwrap_or(1.0))?.into(), "give")
+    });
+    method(methods, "take", |call, id, (item, count): (String, Option<f64>)| {
+        call.change_items(id, &item, -i64::from(whole(count.unwrap_or(1.0))?), "take")
+    });
+    method(methods, "give_experience", |call, id, amount: f64| {
+        call.check_transaction(id, "give_experience")?;
+        whole(amount).map(|amount| call.upshot.amendment.experience += u64::from(amount))
+    });
+}
+
+fn add_speech(methods: &mut impl UserDataMethods<Actor>) {
+    method(methods, "say", |call, id, text: String| call.bid(Some(id), Bid::Say(line(text)?.into())));
+    method(methods, "tell", |call, id, text: String| {
+        call.bid(Some(call.only(id, true, "tell")?), Bid::Tell(line(text)?.into()))
+    });
+    method(methods, "send", |call, id, (name, value): (String, Value)| {
+        let json = encode(&value, MAX_MESSAGE_BYTES)?.unwrap_or("null".into());
+        call.bid(Some(call.only(id, true, "send")?), Bid::Send { name: word(name)?.into(), json })
+    });
+    method(methods, "ask", |call, id, (text, choices): (String, Option<Table>)| {
+        let npc = call.speaker.filter(|_| id == call.me.id).ok_or("`ask` is for the player of `on.talk`")?;
+        let choice = |choice: mlua::Result<Table>| {
+            let parts = choice.and_then(|it| Ok((it.raw_get("id")?, it.raw_get("text")?)));
+            let (id, text) = parts.or(Err(r#"a choice is like { id = "buy", text = "Buy it" }"#))?;
+            Ok((word(id)?, line(text)?))
+        };
+        let choices = choices.iter().flat_map(Table::sequence_values).take(MAX_CHOICES + 1).map(choice);
+        let choices: Vec<_> = choices.collect::<Answer<_>>()?;
+        if choices.len() > MAX_CHOICES {
+            return Err(format!("a dialogue has at most {MAX_CHOICES} choices"));
+        }
+        call.bid(Some(id), Bid::Ask(Dialogue { npc, text: line(text)?, choices }.into()))
+    });
+}
+
+fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
+    method(methods, "afflict", |call, id, effect: String| {
+        let effects = &call.world.goods.effects;
+        let unknown = || format!("no effect has the id {effect:?}{}", hint(&effect, effects.keys()));
+        call.bid(
+            Some(id),
+            Bid::Afflict(effects.get(&*effect).ok_or_else(unknown)?.clone(), call.attacker(call.me.id)?),
+        )
+    });
+    method(methods, "restore", |call, id, (name, amount): (String, f64)| {
+        let resources = &call.entity(id)?.look.build.resources;
+        resources
+            .get(&name)
+            .ok_or_else(|| format!("it has no resource {name:?}{}", hint(&name, resources.keys())))?;
+        call.bid(Some(id), Bid::Restore(name, whole(amount.round())?))
+    });
+    method(methods, "after", |call, id, (seconds, name, value): (f32, String, Value)| {
+        let (delay_ms, value) = (Some(duration_ms(seconds)?), encode(&value, MAX_NOTE_BYTES)?);
+        call.bid(Some(id), Bid::Time { name: timer(call, &name)?, delay_ms, value })
+    });
+    method(methods, "cancel", |call, id, name: String| {
+        call.bid(Some(id), Bid::Time { name: timer(call, &name)?, delay_ms: None, value: None })
+    });
+    method(methods, "teleport", |call, id, (name, x, z): (String, f32, f32)| {
+        let ids = call.world.present_maps().map(|(_, map)| &map.id);
+        let map = call
+            .world
+            .map_named(&name)
+            .ok_or_else(|| format!("no map has the id {name:?}{}", hint(&name, ids)))?;
+        let summit = call.world.map(map).terrain.summit(Vec2::new(x, z));
+        let to = call.ground(Place { map, position: summit.unwrap_or(Vec3::ZERO) }, Vec2::new(x, z))?;
+        call.bid(Some(call.only(id, true, "teleport")?), Bid::Teleport(to))
+    });
+    method(methods, "walk_to", |call, id, (x, z): (f32, f32)| {
+        let to = call.ground(call.entity(id)?.motion.place, Vec2::new(x, z))?;
+        call.bid(Some(call.only(id, false, "walk_to")?), Bid::WalkTo(to.position))
+    });
+    method(methods, "attack", |call, id, foe: UserDataRef<Actor>| {
+        let foe = call
+            .attacker(foe.0)
+            .ok()
+            .filter(|foe| foe.character.is_some())
+            .ok_or("only a player can be attacked")?;
+        call.bid(Some(call.only(id, false, "attack")?), Bid::Attack(foe))
+    });
+    method(
+        methods,
+        "spawn",
+        |call, id, (npc, x, z, seconds): (String, Option<f32>, Option<f32>, Option<f32>)| {
+            let (from, ids, view_m) =
+                (call.entity(id)?.motion.place, &call.world.npc_ids, call.world.settings.view_radius_m);
+            ids.get(&npc).ok_or_else(|| format!("no NPC has the id {npc:?}{}", hint(&npc, ids)))?;
+            let place = call.ground(from, x.zip(z).map_or(from.position.xz(), Vec2::from))?;
+            if !place.is_near(call.me.motion.place, view_m) {
+                return Err(format!(
+                    "an NPC is spawned within `view_radius_m`, {view_m}, of the hook's own entity"
+                ));
+            }
+            call.bid(
+                None,
+                Bid::Summon { npc, place, stay_ms: duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))? },
+            )
+        },
+    );
+}
+
+fn in_call<R>(lua: &Lua, act: impl FnOnce(&mut Call) -> Answer<R>) -> mlua::Result<R> {
+    act(&mut lua.app_data_mut().expect("an entity is given only to a hook")).map_err(Error::runtime)
+}
+
+fn field<R: IntoLua + 'static>(
+    fields: &mut impl UserDataFields<Actor>,
+    name: &str,
+    read: fn(&Call, &Entity) -> R,
+) {
+    fields.add_field_method_get(name, move |lua, me| in_call(lua, |call| Ok(read(call, call.entity(me.0)?))));
+}
+
+/// `act` must run no script, because the call is borrowed meanwhile. So it reads tables raw.
+fn method<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
+    methods: &mut impl UserDataMethods<Actor>,
+    name: &str,
+    act: fn(&mut Call, EntityId, A) -> Answer<R>,
+) {
+    methods.add_method(name, move |lua, me, arguments| in_call(lua, |call| act(call, me.0, arguments)));
+}
+
+/// The living, other than itself, the nearest first.
+fn near(call: &Call, id: EntityId, radius_m: f32, is_wanted: fn(&Kind) -> bool) -> Answer<Vec<Actor>> {
+    let is_wanted = |Published { entity, .. }: &Published| {
+        entity.id != id && !entity.is_dead() && is_wanted(&entity.look.kind)
+    };
+    let found = call.sight.near(
+        call.entity(id)?.motion.place,
+        radius_m.max(0.0).min(call.world.settings.view_radius_m),
+        is_wanted,
+    );
+    Ok(found.into_iter().take(MAX_NEAR).map(|near| Actor(near.entity.id)).collect())
+}
+
+fn timer(call: &Call, name: &str) -> Answer<Arc<str>> {
+    let scripts = &call.world.scripts;
+    let unknown = || format!("there is no `on.timer({name:?}, …)`{}", hint(name, scripts.keys(Hook::Timer)));
+    scripts.has(Hook::Timer, name).then(|| name.into()).ok_or_else(unknown)
+}
+
+fn encode(value: &Value, most_bytes: usize) -> Answer<Option<Arc<str>>> {
+    json::from_lua(value, most_bytes)
+        .map_err(|error| if let Error::RuntimeError(why) = error { why } else { error.to_string() })
+}
+
+fn whole(number: f64) -> Answer<u32> {
+    let is_whole = number.fract() == 0.0 && (0.0..=MAX_COUNT).contains(&number);
+    is_whole
+        .then_some(number as u32)
+        .ok_or_else(|| format!("{number} is not a whole number from 0 to {MAX_COUNT}"))
+}
+
+fn duration_ms(seconds: f32) -> Answer<u64> {
+    let is_fit = (0.0..=MAX_SECONDS).contains(&seconds);
+    is_fit.then(|| millis(seconds)).ok_or_else(|| format!("{seconds} is not from 0 to {MAX_SECONDS} seconds"))
+}
+
+fn line(text: String) -> Answer<String> {
+    Some(text)
+        .filter(|it| it.len() <= Message::MAX_BYTES)
+        .ok_or_else(|| format!("a text has at most {} bytes", Message::MAX_BYTES))
+}
+
+fn word(name: String) -> Answer<String> {
+    let is_fit = (1..=Spawn::MAX_ID_BYTES).contains(&name.len());
+    is_fit.then_some(name).ok_or_else(|| format!("a name or an id has 1 to {} bytes", Spawn::MAX_ID_BYTES))
+}

@@ -1,0 +1,98 @@
+//! Scripts' values as JSON, in which they are stored and sent.
+
+use mlua::{Error, Lua, Result, Table, Value};
+use serde_json::Value as Tree;
+
+use crate::model::Json;
+
+const MAX_DEPTH: usize = 16;
+/// A whole number up to this is written with no fraction.
+const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+
+pub fn to_lua(json: Option<&Json>, lua: &Lua) -> Result<Value> {
+    json.map_or(Ok(Value::Nil), |json| build(serde_json::from_str(json).map_err(Error::runtime)?, lua))
+}
+
+/// `None` for nil.
+pub fn from_lua(value: &Value, most_bytes: usize) -> Result<Option<Json>> {
+    let too_long = || Error::runtime(format!("the value is over {most_bytes} bytes as JSON"));
+    let tree = Writer { bytes_left: most_bytes + 1, too_long: &too_long }.tree(value, 0)?;
+    let json = Some(tree).filter(|tree| !tree.is_null()).map(|tree| tree.to_string());
+    if json.as_ref().is_some_and(|json| json.len() > most_bytes) {
+        Err(too_long())
+    } else {
+        Ok(json.map(Into::into))
+    }
+}
+
+fn build(tree: Tree, lua: &Lua) -> Result<Value> {
+    Ok(match tree {
+        Tree::Null => Value::Nil,
+        Tree::Bool(flag) => Value::Boolean(flag),
+        Tree::Number(number) => Value::Number(number.as_f64().unwrap_or_default()),
+        Tree::String(text) => Value::String(lua.create_string(text)?),
+        Tree::Array(list) => {
+            let values: Vec<_> = list.into_iter().map(|it| build(it, lua)).collect::<Result<_>>()?;
+            Value::Table(lua.create_sequence_from(values)?)
+        }
+        Tree::Object(map) => {
+            let pairs: Vec<_> =
+                map.into_iter().map(|(key, it)| Ok((key, build(it, lua)?))).collect::<Result<_>>()?;
+            Value::Table(lua.create_table_from(pairs)?)
+        }
+    })
+}
+
+struct Writer<'a> {
+    /// It gives up early on a table that holds another many times over.
+    bytes_left: usize,
+    too_long: &'a dyn Fn() -> Error,
+}
+
+impl Writer<'_> {
+    fn tree(&mut self, value: &Value, depth: usize) -> Result<Tree> {
+        let least_bytes = value.as_string().map_or(1, |text| text.as_bytes().len() + 2);
+        self.bytes_left = self.bytes_left.checked_sub(least_bytes).ok_or_else(self.too_long)?;
+        Ok(match value {
+            Value::Nil => Tree::Null,
+            Value::Boolean(flag) => (*flag).into(),
+            Value::Integer(number) => (*number).into(),
+            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => {
+                (*number as i64).into()
+            }
+            Value::Number(number) if number.is_finite() => (*number).into(),
+            Value::Number(_) => return Err(Error::runtime("NaN and infinity cannot be stored or sent")),
+            Value::String(text) => text.to_str()?.to_owned().into(),
+            Value::Table(table) if depth < MAX_DEPTH => self.table(table, depth + 1)?,
+            Value::Table(_) => {
+                return Err(Error::runtime(format!(
+                    "the value holds itself, or is nested over {MAX_DEPTH} deep"
+                )));
+            }
+            other => return Err(Error::runtime(format!("a {} cannot be stored or sent", other.type_name()))),
+        })
+    }
+
+    fn table(&mut self, table: &Table, depth: usize) -> Result<Tree> {
+        let (mut list, mut map) = (Vec::new(), serde_json::Map::new());
+        for pair in table.pairs::<Value, Value>() {
+            let (key, value) = pair?;
+            match self.tree(&key, depth)? {
+                Tree::String(key) => drop(map.insert(key, self.tree(&value, depth)?)),
+                index => list.push((index.as_u64(), self.tree(&value, depth)?)),
+            }
+        }
+        list.sort_by_key(|(index, _)| *index);
+        if list.is_empty() && !map.is_empty() {
+            Ok(map.into())
+        } else if map.is_empty()
+            && list.iter().zip(1..).all(|((index, _), expected)| *index == Some(expected))
+        {
+            Ok(list.into_iter().map(|(_, value)| value).collect())
+        } else {
+            Err(Error::runtime(
+                "a table that is stored or sent must be a list with no gaps, or have only text for keys",
+            ))
+        }
+    }
+}

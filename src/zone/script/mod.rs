@@ -1,0 +1,225 @@
+//! Scripts in a zone.
+//!
+//! A hook sees copies of what is in sight and changes nothing: it comes to an [`Upshot`], or fails and comes to
+//! nothing. The zone then has the store commit what must last, and carries out the rest.
+
+mod api;
+mod call;
+mod json;
+pub mod player;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mlua::{Function, MultiValue, Value};
+use tracing::{info, warn};
+
+use self::api::Actor;
+use self::call::Call;
+pub use self::call::Subject;
+use super::Scene;
+use super::combat::Combatant;
+use crate::content::World;
+use crate::content::scripts::{Fault, Sandbox};
+use crate::model::{
+    Attacker, Bid, Bidding, BiddingId, Cue, Entity, EntityId, Event, Hook, Mind, Rate, Ration, Upshot,
+};
+
+/// How long a bid for another entity is published.
+const BIDDING_LIFE_MS: u64 = 3000;
+/// The most that a zone makes in one tick. Later ones are dropped.
+const MAX_BIDDINGS: usize = 256;
+/// How long a hook that has gone over a budget is not run.
+const REST_MS: u64 = 5000;
+const LOGGED: Rate = Rate::new(30, 60);
+
+/// A zone's machine, which is made when a hook first runs.
+pub struct Interpreter {
+    world: Arc<World>,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    sandbox: Option<Sandbox>,
+    /// Until when each rests.
+    resting: BTreeMap<(Hook, Arc<str>), u64>,
+    prints: Ration,
+    faults: Ration,
+}
+
+impl Interpreter {
+    pub fn new(world: Arc<World>) -> Self {
+        Self { world, state: RefCell::default() }
+    }
+
+    pub fn sleep(&mut self) {
+        self.state.get_mut().sandbox = None;
+    }
+
+    /// Also returns any number that a hook on damage gave. `None` if it failed, which has been logged.
+    pub fn run(
+        &self,
+        cue: &Cue,
+        subject: Subject<'_>,
+        seed: u64,
+        scene: &Scene<'_>,
+    ) -> Option<(Upshot, Option<f64>)> {
+        let (State { sandbox: held, resting, prints, faults }, now_ms) =
+            (&mut *self.state.borrow_mut(), scene.now_ms);
+        resting.retain(|_, until_ms| now_ms < *until_ms);
+        if resting.contains_key(&(cue.hook, cue.key.clone())) {
+            return None;
+        }
+        let sandbox = held.get_or_insert_with(|| Sandbox::open(&self.world.scripts).0);
+        let (me, mut amount) = (subject.entity, None);
+        sandbox.lua.set_app_data(Call::new(cue, subject, self.world.clone(), scene.sight.clone()));
+        let outcome = sandbox.run((cue.hook, &cue.key), (seed, now_ms), |function| {
+            invoke(function, cue, me.id, &mut amount, sandbox, scene)
+        });
+        let call = sandbox.lua.remove_app_data::<Call>().expect("it was set above");
+
+        let (zone, entity) = (|| self.world.zone_name(scene.zone), &*me.look.name);
+        for ((file, line), text) in sandbox.take_prints().into_iter().filter(|_| prints.take(LOGGED, now_ms))
+        {
+            info!(zone = zone(), entity, file, line, text, "script");
+        }
+        if sandbox.is_spent() {
+            resting.insert((cue.hook, cue.key.clone()), now_ms + REST_MS);
+            *held = None;
+        }
+        let log = |Fault { file, line, message }| {
+            if faults.take(LOGGED, now_ms) {
+                warn!(zone = zone(), entity, file, line, error = message, "a script failed");
+            }
+        };
+        outcome.map_err(log).ok().map(|()| (call.upshot, amount))
+    }
+}
+
+fn invoke(
+    function: &Function,
+    cue: &Cue,
+    me: EntityId,
+    amount: &mut Option<f64>,
+    Sandbox { lua, .. }: &Sandbox,
+    scene: &Scene<'_>,
+) -> mlua::Result<()> {
+    let actor = |id: Option<EntityId>| {
+        id.map_or(Ok(Value::Nil), |id| lua.create_userdata(Actor(id)).map(Value::UserData))
+    };
+    let mut arguments = vec![actor(Some(me))?];
+    let is_damage = matches!(cue.hook, Hook::Damage | Hook::PlayerDamage);
+    if is_damage || matches!(cue.hook, Hook::Talk | Hook::Death | Hook::PlayerDeath) {
+        arguments.push(actor(cue.other.filter(|id| scene.sight.find(*id).is_some()))?);
+    }
+    arguments.push(amount.map_or_else(|| json::to_lua(cue.value.as_ref(), lua), |it| Ok(Value::Number(it)))?);
+    match function.call(MultiValue::from_vec(arguments))? {
+        Value::Nil => {}
+        _ if !is_damage => {}
+        returned => {
+            let number = lua.unpack::<f64>(returned).ok().filter(|number| number.is_finite());
+            *amount = Some(
+                number
+                    .ok_or_else(|| mlua::Error::runtime("a hook on damage returns a number, or nothing"))?,
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Runs a hook that can store nothing, if there is one.
+pub fn react(me: &mut Combatant<'_>, cue: &Cue, scene: &mut Scene<'_>) -> Option<f64> {
+    if !scene.world.scripts.has(cue.hook, &cue.key) {
+        return None;
+    }
+    let (seed, mind) = (scene.rng.u64(..), &mut me.fighter.mind);
+    let subject = Subject { entity: me.entity, notes: &mind.notes, holdings: None };
+    let (Upshot { amendment, bids, .. }, amount) = scene.scripts.run(cue, subject, seed, scene)?;
+    for (key, value) in amendment.notes {
+        mind.notes.remove(&key);
+        mind.notes.extend(value.map(|value| (key, value)));
+    }
+    deal_out(bids, me.entity.id, mind, scene);
+    amount
+}
+
+/// What a blow comes to once scripts have had their say.
+pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, scene: &mut Scene<'_>) -> u32 {
+    if scene.world.scripts.is_empty() {
+        return amount;
+    }
+    let cue = if me.character.is_some() {
+        Cue::new(Hook::PlayerDamage, "")
+    } else {
+        Cue::new(Hook::Damage, &*me.entity.look.archetype.id)
+    };
+    let cue = Cue { other: Some(by.id), value: Some(amount.to_string().into()), ..cue };
+    react(me, &cue, scene).map_or(amount, |amount| amount.round() as u32)
+}
+
+fn deal_out(bids: Vec<(Option<EntityId>, Bid)>, me: EntityId, mind: &mut Mind, scene: &mut Scene<'_>) {
+    for (target, bid) in bids {
+        let (until_ms, number) = (scene.now_ms + BIDDING_LIFE_MS, scene.signals.biddings.len());
+        if target == Some(me) {
+            mind.agenda.push(bid);
+        } else if number < MAX_BIDDINGS {
+            scene.signals.biddings.push(Bidding {
+                id: BiddingId { until_ms, zone: scene.zone, number },
+                target,
+                bid,
+            });
+        }
+    }
+}
+
+/// The bids for `target` that have not been heard before.
+pub fn hear(target: Option<EntityId>, obeyed: &mut Vec<BiddingId>, scene: &mut Scene<'_>) -> Vec<Bid> {
+    obeyed.retain(|id| scene.now_ms < id.until_ms);
+    let mut biddings = scene.heard.biddings.remove(&target).unwrap_or_default();
+    biddings.retain(|bidding| !obeyed.contains(&bidding.id));
+    obeyed.extend(biddings.iter().map(|bidding| bidding.id));
+    biddings.into_iter().map(|bidding| bidding.bid.clone()).collect()
+}
+
+/// Whether [`obey`] or [`due_timers`] may have anything to do.
+pub fn has_business(entity: &Entity, mind: &Mind, scene: &Scene<'_>) -> bool {
+    !mind.agenda.is_empty()
+        || mind.timers.values().any(|(due_ms, _)| scene.now_ms >= *due_ms)
+        || scene.heard.biddings.contains_key(&Some(entity.id))
+}
+
+/// Carries out the bids that mean the same to a player and an NPC, and returns the others.
+pub fn obey(me: &mut Combatant<'_>, scene: &mut Scene<'_>) -> Vec<Bid> {
+    let mind = &mut me.fighter.mind;
+    let mut bids = std::mem::take(&mut mind.agenda);
+    bids.append(&mut hear(Some(me.entity.id), &mut mind.obeyed, scene));
+    let is_alive = !me.entity.is_dead() && !super::combat::is_down(me.entity, scene.world);
+    bids.retain(|bid| {
+        match bid {
+            Bid::Say(text) => me.entity.events.push((scene.now_ms, Event::Said(text.clone()))),
+            Bid::Afflict(..) | Bid::Restore(..) if !is_alive => {}
+            Bid::Afflict(effect, source) => me.afflict(effect, *source, scene.now_ms),
+            Bid::Restore(name, amount) => {
+                me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
+            }
+            Bid::Time { name, delay_ms, value } => {
+                let timers = &mut me.fighter.mind.timers;
+                timers.remove(name);
+                let delay_ms = delay_ms.filter(|_| timers.len() < Mind::MAX_TIMERS);
+                timers.extend(
+                    delay_ms.map(|delay_ms| (name.clone(), (scene.now_ms + delay_ms, value.clone()))),
+                );
+            }
+            _ => return true,
+        }
+        false
+    });
+    bids
+}
+
+pub fn due_timers(mind: &mut Mind, now_ms: u64) -> Vec<Cue> {
+    let due = mind.timers.extract_if(.., |_, (due_ms, _)| now_ms >= *due_ms);
+    due.map(|(name, (_, value))| Cue { value, ..Cue::new(Hook::Timer, name) }).collect()
+}

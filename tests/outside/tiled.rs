@@ -1,0 +1,101 @@
+//! Maps that others made in Tiled.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use marchland::client::Request;
+use marchland::wire::Hello;
+use marchland::{Content, Vec3, WorldError, import};
+use tempfile::tempdir;
+
+use crate::shared;
+use crate::support::{Process, position, slay, soon};
+
+fn maps_under(path: PathBuf) -> Vec<PathBuf> {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.flat_map(|entry| maps_under(entry.unwrap().path())).collect(),
+        Err(_) => {
+            Vec::from_iter(path.extension().is_some_and(|it| it == "tmx" || it == "tmj").then_some(path))
+        }
+    }
+}
+
+fn around(map: &Path, directory: &Path) -> Result<Content, WorldError> {
+    import::starter(Some(map))?.write(directory)
+}
+
+#[test]
+fn every_map_loads_or_is_refused_for_its_orientation_and_twins_agree() {
+    let (maps, mut seen, mut twins) = (maps_under(shared("data/tiled")), BTreeMap::new(), 0);
+    for map in &maps {
+        let (directory, text) = (tempdir().unwrap(), fs::read_to_string(map).unwrap());
+        let skewed = ["isometric", "staggered", "hexagonal"]
+            .into_iter()
+            .find(|it| text.contains(&format!("orientation=\"{it}\"")));
+        let is_skewed = |kind: &&str| text.lines().any(|line| line.contains("<map") && line.contains(kind));
+        match (around(map, directory.path()), skewed.filter(is_skewed)) {
+            (Err(error), Some(kind)) => assert!(error.problems()[0].message.contains(kind), "{error}"),
+            (Ok(content), None) => {
+                let world = (content.totals(), content.draw());
+                let twin = seen.insert(map.with_extension(""), world.clone());
+                twins += usize::from(twin.is_some());
+                assert!(twin.is_none_or(|twin| twin == world), "{}", map.display());
+            }
+            (outcome, _) => panic!("{}: {:?}", map.display(), outcome.map(drop)),
+        }
+    }
+    assert_eq!((maps.len(), seen.len(), twins), (35, 27, 5));
+}
+
+#[test]
+fn every_encoding_of_a_layer_gives_the_same_walls() {
+    let walls = |name: &str| {
+        let (directory, map) =
+            (tempdir().unwrap(), shared(&format!("data/tiled/rs-tiled/assets/tiled_{name}.tmx")));
+        around(&map, directory.path()).unwrap();
+        let file = directory.path().join("world.toml");
+        let text = fs::read_to_string(&file)
+            .unwrap()
+            .replace("cell_m =", "collision_layer = 'Tile Layer 1'\ncell_m =");
+        fs::write(file, text).unwrap();
+        let content = Content::load(directory.path()).unwrap();
+        (content.totals().walkable_cells, content.draw())
+    };
+    let csv = walls("csv");
+    assert!((1..100 * 100).contains(&csv.0));
+    for name in ["xml", "base64", "base64_external", "base64_gzip", "base64_zlib", "base64_zstandard"] {
+        assert!(walls(name) == csv, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_mana_worlds_maps_have_their_counts_and_a_player_walks_fights_and_warps_on_them() {
+    // Each with a warp's tile, the tile before it, and where it leads.
+    let cases = [
+        ("001-1", (4736, 12, 15), [63.5, 119.5], [63.5, 116.5], "002-1"),
+        ("008-1", (4618, 15, 8), [78.5, 80.5], [78.5, 83.5], "009-1"),
+    ];
+    for (id, counts, warp, before, to_map) in cases {
+        let (world, data) = (tempdir().unwrap(), tempdir().unwrap());
+        let totals =
+            around(&shared(&format!("data/tiled/manaworld/maps/{id}.tmx")), world.path()).unwrap().totals();
+        assert_eq!((totals.walkable_cells, totals.spawns, totals.warps), counts);
+
+        // The map that the warp leads to is not among the data.
+        let file = world.path().join("world.toml");
+        let more = format!(
+            "[start]\narea = [{before:?}, {before:?}]\n[[maps]]\nid = '{to_map}'\nflat = [300, 300]\n"
+        );
+        fs::write(&file, fs::read_to_string(&file).unwrap() + &more).unwrap();
+        let server = Process::serve(world.path(), data.path());
+        let mut ada = server.join(Hello::new("Ada")).await;
+        soon(ada.until(|view| view.entities().any(|it| it.is_attackable))).await.unwrap();
+        let foes = ada.view().entities().filter(|it| it.is_attackable);
+        let nearest = foes.min_by_key(|it| it.position().distance(position(&ada)) as u32).unwrap().id;
+        soon(slay(&mut ada, nearest)).await;
+        soon(ada.until(|view| view.sheet().experience == 10)).await.unwrap();
+        ada.send(Request::GoTo(Vec3::new(warp[0], 0.0, warp[1]).into())).await.unwrap();
+        soon(ada.until(|view| view.world().unwrap().map.as_ref().unwrap().id == to_map)).await.unwrap();
+    }
+}

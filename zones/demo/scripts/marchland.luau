@@ -1,0 +1,1 @@
+../../starter/scripts/marchland.luau
