@@ -13,7 +13,7 @@ function log(className, text, from) {
   lines.scrollTop = lines.scrollHeight;
 }
 
-function parse(line) {
+function parse(line, scripted) {
   if (!line.startsWith("/")) return { chat: { text: line } };
   const [command, ...words] = line.slice(1).split(" ");
   const text = words.join(" ");
@@ -29,7 +29,7 @@ function parse(line) {
     ["report", { report: { name: accused, reason: reason.join(": ") } }],
     ["leave", { leaveParty: true }],
   ]);
-  return requests.get(command);
+  return scripted.includes(command) ? { chat: { text: line } } : requests.get(command);
 }
 
 export function startChat(link) {
@@ -42,9 +42,10 @@ export function startChat(link) {
   link.on("refused", ({ detail }) => log("refusal", `${detail[0].toUpperCase()}${detail.slice(1)}.`));
   $("chat").onsubmit = (event) => {
     event.preventDefault();
-    const request = $("line").value && parse(`${$("line").value}`.toWellFormed());
+    const scripted = link.sheet.commands ?? [];
+    const request = $("line").value && parse(`${$("line").value}`.toWellFormed(), scripted);
     if (request) link.send(request);
-    else if ($("line").value) log("note", HELP);
+    else if ($("line").value) log("note", [...scripted.map((name) => `/${name}`), HELP].join(", "));
     $("line").value = "";
     $("line").blur();
   };

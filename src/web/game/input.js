@@ -23,9 +23,13 @@ export function startInput({ link, pilot, scene, panels }) {
       const pile = nearest((it) => it.pile);
       if (pile) pilot.pickUp(pile);
     },
+    KeyE: () => {
+      const npc = nearest((it) => it.talks && !it.vitals.isDead);
+      if (npc) pilot.talk(npc);
+    },
     KeyB: () => Object.assign(panels, { isBagOpen: !panels.isBagOpen }),
     KeyZ: () => Object.assign(scene, { showsBorders: !scene.showsBorders }),
-    Escape: () => link.send({ target: 0 }),
+    Escape: () => link.send(link.dialogue.npc ? { talk: {} } : { target: 0 }),
     Enter: () => $("line").focus(),
   };
 
@@ -54,6 +58,7 @@ export function startInput({ link, pilot, scene, panels }) {
     const { point, entity } = scene.pick(clientX, clientY);
     if (!entity) pilot.goTo(point);
     else if (entity.pile) pilot.pickUp(entity);
+    else if (entity.talks && !entity.isAttackable) pilot.talk(entity);
     else if (entity.id === link.me.target) act(0);
     else link.send({ target: entity.id });
   };

@@ -19,6 +19,7 @@ export class Link {
   sheet = {};
   trading = {};
   party = {};
+  dialogue = {};
 
   #slots = new Map();
   #listeners = new Map();
@@ -67,7 +68,7 @@ export class Link {
     this.#socket.onmessage = ({ data }) => this.#apply(JSON.parse(data));
     this.#socket.onclose = () => {
       clearTimeout(this.#timer);
-      Object.assign(this, { world: null, trading: {}, party: {} });
+      Object.assign(this, { world: null, trading: {}, party: {}, dialogue: {} });
       this.#isInLobby = false;
       this.entities.clear();
       this.#slots.clear();
@@ -132,7 +133,9 @@ export class Link {
       this.#keepAlive((value.idleTimeoutS * 1000) / 3);
     } else if (name === "teleported") {
       this.world.map = value.map;
-    } else if (["bag", "sheet", "trading", "party"].includes(name)) {
+    } else if (name === "reloaded") {
+      this.world.map = value;
+    } else if (["bag", "sheet", "trading", "party", "dialogue"].includes(name)) {
       this[name] = value;
     } else if ((name === "loginRefused" && !this.#isInLobby) || (name === "goodbye" && FINAL.has(value.reason))) {
       this.close();

@@ -39,7 +39,7 @@ export class Panels {
   }
 
   update() {
-    const { me, entities, sheet, bag, trading, party, world } = this.#link;
+    const { me, entities, sheet, bag, trading, party, dialogue, world } = this.#link;
     const facts = ({ id, name, build, vitals, isPlayer }) => ({ id, name, build, vitals, isPlayer });
     const target = entities.get(me.target);
     show($("self"), [facts(me), sheet.experience], () => [
@@ -60,6 +60,7 @@ export class Panels {
       this.#bag(bag, trading),
     );
     show($("trade"), trading.with && trading, () => this.#trade(trading));
+    show($("dialogue"), dialogue.npc && dialogue, () => this.#dialogue(dialogue, entities.get(dialogue.npc)));
     const suitor = !trading.with && entities.get(trading.suitors?.[0]);
     show($("prompt"), (me.vitals.isDead || suitor || this.#host) && [me.vitals.isDead, suitor?.id, this.#host], () =>
       this.#prompt(me, suitor),
@@ -80,6 +81,15 @@ export class Panels {
     element.append(make("small", {}, costs.join(", ")));
     element.prepend(make("kbd", {}, `${BUTTONS.indexOf(ability.button) + 1}`));
     return element;
+  }
+
+  #dialogue({ npc, text = "", choices = [] }, speaker) {
+    return [
+      make("h2", {}, speaker?.name),
+      make("p", {}, text),
+      ...choices.map((choice) => this.#sender(choice.text, { talk: { npc, choice: choice.id } })),
+      this.#sender("Goodbye", { talk: {} }),
+    ];
   }
 
   #prompt(me, suitor) {

@@ -1,7 +1,8 @@
-// Moves the player: at once for the keys, and through the server for a place, a foe or a pile.
+// Moves the player: at once for the keys, and through the server for a place, an NPC or a pile.
 
 const BODY_M = 0.3;
 const REACH_M = 1;
+const TALK_M = 2;
 
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.z - b.z);
 
@@ -31,6 +32,10 @@ export class Pilot {
 
   pickUp(pile) {
     this.#follow({ id: pile.id, rangeM: REACH_M, request: { pickUp: pile.id } });
+  }
+
+  talk(npc) {
+    this.#follow({ id: npc.id, rangeM: TALK_M + (npc.radiusM ?? 0), request: { talk: { npc: npc.id } } });
   }
 
   /** The primary action repeats. Any action that needs a foe first runs into range. */

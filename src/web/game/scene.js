@@ -30,6 +30,7 @@ export class Scene {
     link.on("teleported", ({ map }) => {
       if (map.id !== this.terrain.id) this.terrain = new Terrain(map);
     });
+    link.on("reloaded", (map) => Object.assign(this, { terrain: new Terrain(map) }));
     link.on("appeared", (entity) => Object.assign(entity, { shown: { x: entity.x, z: entity.z }, arriveMs: 0 }));
     link.on("moved", (entity) => Object.assign(entity, { arriveMs: now() + link.world.tickMs * 1.3 }));
     link.on("swing", (swing, entity) => Object.assign(entity, { swing: { ...swing, atMs: now() } }));
@@ -119,7 +120,7 @@ export class Scene {
     }
     if (entity.vitals.isDead) return;
     const colour = entity.isPlayer ? "#cfe8ff" : entity.isAttackable ? "#ffd2c2" : "#e4f5c8";
-    this.#write(context, entity.name, x, top - 0.15, colour, 13);
+    this.#write(context, entity.talks ? `${entity.name} …` : entity.name, x, top - 0.15, colour, 13);
     const { column = 0, row = 0 } = entity.owner;
     if (this.showsBorders) this.#write(context, `zone ${column},${row}`, x, z + sizeM(entity) + 0.6, "#ffe27a", 10);
     const max = entity.build.maxResources?.[health];

@@ -1,15 +1,18 @@
 // A map's ground: fetched a tile at a time, and painted once.
 
+import { Art } from "./art.js";
 import { BLOCKED, CELLS, paint } from "./ground.js";
 
 const MAX_TILES = 48;
 
 export class Terrain {
   #tiles = new Map();
+  #art;
 
   constructor(map) {
     this.id = map.id;
     this.cellM = map.cellM;
+    this.#art = Art.load(map.id);
   }
 
   /** Ground that has not arrived yet counts as open: the server has the last word anyway. */
@@ -49,7 +52,9 @@ export class Terrain {
         const bytes = await response.arrayBuffer();
         tile.heights = new Int16Array(bytes, 0, CELLS ** 2);
         tile.letters = new TextDecoder().decode(bytes.slice(tile.heights.byteLength));
-        tile.picture = paint(tile, column * CELLS, row * CELLS, Math.ceil(Math.min(40, this.cellM * 20)));
+        const cellPx = Math.ceil(Math.min(40, this.cellM * 20));
+        tile.picture =
+          (await (await this.#art)?.paint(column, row)) ?? paint(tile, column * CELLS, row * CELLS, cellPx);
       })
       .catch(() => setTimeout(() => this.#tiles.delete(key), 1000));
     return tile;
