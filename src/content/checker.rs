@@ -1,6 +1,6 @@
 //! Collects the problems in a world's files, each with its line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
@@ -26,6 +26,8 @@ pub struct Checker<'s> {
     pub lost_ids: BTreeSet<String>,
     /// With a whole file unread, no reference can be judged.
     pub has_lost_file: bool,
+    /// The present id of whatever has had another.
+    pub renamed: BTreeMap<String, String>,
     errors: Problems,
     warnings: Problems,
 }
@@ -60,8 +62,8 @@ impl Problems {
 
 impl<'s> Checker<'s> {
     pub fn new(source: &'s Source) -> Self {
-        let (texts, lost_ids, has_lost_file, errors, warnings) = Default::default();
-        Self { source, texts, lost_ids, has_lost_file, errors, warnings }
+        let (texts, lost_ids, has_lost_file, renamed, errors, warnings) = Default::default();
+        Self { source, texts, lost_ids, has_lost_file, renamed, errors, warnings }
     }
 
     /// Returns what to add to an offset in the file to make it a span.
@@ -161,7 +163,11 @@ impl<'s> Checker<'s> {
     ) -> Option<T> {
         let id = reference.get_ref();
         if found.is_none() && !self.is_lost(id) {
-            let hint = if self.errors.count < MAX_PROBLEMS { hint(id, known) } else { String::new() };
+            let hint = match self.renamed.get(id) {
+                Some(new) => format!("; it has been renamed to `{new}`"),
+                None if self.errors.count < MAX_PROBLEMS => hint(id, known),
+                None => String::new(),
+            };
             self.error(&reference.span(), format!("no {what} has the id {id:?}{hint}"));
         }
         found

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::checker::{Checker, Span};
 use super::document::{self, Value};
-use super::problem::hint;
+use super::problem::nearest;
 use super::sheet::{Row, Sheet};
 
 /// The keys whose cells are not numbers.
@@ -43,10 +43,13 @@ pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T
         if known.contains(&path[0]) {
             paths.push((index, path));
         } else {
-            let mut advice = hint(path[0], &known);
-            if advice.is_empty() && known.contains(&"stats") {
-                advice = format!("; if it is a stat, name it `stats.{column}`");
-            }
+            let advice = match nearest(path[0], &known) {
+                Some(meant) => format!("; did you mean `{}`?", column.replacen(path[0], meant, 1)),
+                None if known.contains(&"resources") => {
+                    format!("; name a stat `stats.{column}`, or a resource `resources.{column}`")
+                }
+                None => String::new(),
+            };
             let at = start + sheet.header_at;
             checker.warn(&(at..at), format!("the column `{column}` is not read{advice}"));
         }
@@ -76,7 +79,7 @@ fn entry<T: DeserializeOwned>(
     checker: &mut Checker<'_>,
 ) -> Option<T> {
     let (span, errors_before, mut cells) = (at..at, checker.error_count(), Vec::new());
-    sheet.check_width(row).unwrap_or_else(|why| checker.error(&span, why));
+    let mut is_whole = sheet.check_width(row).map_err(|why| checker.error(&span, why)).is_ok();
     for (index, path) in paths {
         let Some(text) = row.cells.get(*index).filter(|text| !text.is_empty()) else { continue };
         match cell(text, path, sheet) {
@@ -89,12 +92,15 @@ fn entry<T: DeserializeOwned>(
         (Some((_, Cell::Literal(x))), Some((_, Cell::Literal(z)))) => {
             cells.push((&["at"], Cell::Literal(format!("[{x}, {z}]"))))
         }
-        _ if keys::<T>().contains(&"at") && checker.error_count() == errors_before => {
-            checker.error(&span, "this row needs `x` and `z`")
+        _ if keys::<T>().contains(&"at") => {
+            is_whole = false;
+            if checker.error_count() == errors_before {
+                checker.error(&span, "this row needs `x` and `z`");
+            }
         }
         _ => {}
     }
-    if checker.error_count() > errors_before {
+    if !is_whole {
         let id = cells.into_iter().find(|(path, _)| *path == ["id"]);
         checker.lost_ids.extend(if let Some((_, Cell::Text(id))) = id { Some(id) } else { None });
         return None;

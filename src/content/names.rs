@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::checker::{Checker, Span};
 use super::files::Files;
-use super::problem::hint;
+use super::problem::{hint, nearest};
 use super::rules::Names;
 use crate::model::Values;
 
@@ -16,6 +16,20 @@ pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files,
     stats.extend(bodies().flat_map(|body| body.stats.keys()).chain(rules.stats()).cloned());
     stats.extend(resources.iter().flat_map(|name| [name.clone(), format!("{name}_regen")]));
 
+    let mut seen = BTreeSet::from(rules.stats());
+    for (body, name) in bodies().flat_map(|body| body.stats.keys().map(move |name| (body, name))) {
+        if let Some(meant) = seen
+            .insert(name)
+            .then(|| nearest(name, rules.stats()))
+            .flatten()
+            .filter(|it| !body.stats.contains_key(*it))
+        {
+            checker.warn(
+                &body.id.span(),
+                format!("fights do not read the stat {name:?}; did you mean `{meant}`?"),
+            );
+        }
+    }
     for class in classes {
         class.growth.iter().for_each(|growth| warn("stat", growth, &stats, &class.id.span(), checker));
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
 use super::characters::{Class, Spot, Start, random_ground};
@@ -131,8 +131,14 @@ pub fn start(
     areas.retain(|(_, on, _)| table.area.is_none() && (table.map.is_none() || *on == map));
     if areas.is_empty() {
         let terrain = &maps[usize::from(map.0)].terrain;
-        let middle =
-            || terrain.mainland().first().map_or(terrain.bounds(), |it| Rect::between(it.xz(), it.xz()));
+        let warps = places.warps.iter().map(Spanned::get_ref).filter(|warp| Some(&warp.map) == id);
+        let is_clear = |point: &Vec2| {
+            !warps.clone().any(|it| Rect::between(it.area[0], it.area[1]).grown(2.0).contains(*point))
+        };
+        let middle = || {
+            let point = terrain.mainland().into_iter().map(Vec3::xz).find(is_clear);
+            point.map_or(terrain.bounds(), |point| Rect::between(point, point))
+        };
         areas.push((
             span.clone(),
             map,

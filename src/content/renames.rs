@@ -33,7 +33,7 @@ fn former<'a>(
     entries: impl Iterator<Item = (&'a Id, &'a Vec<Id>)> + Clone,
     checker: &mut Checker<'_>,
 ) -> BTreeMap<String, String> {
-    let (present, mut renames): (BTreeSet<_>, _) =
+    let (present, mut renames): (BTreeSet<_>, BTreeMap<String, String>) =
         (entries.clone().map(|(id, _)| id).collect(), BTreeMap::new());
     for (id, old) in entries.flat_map(|(id, was)| was.iter().map(move |old| (id, old))) {
         if present.contains(old) || renames.insert(old.get_ref().clone(), id.get_ref().clone()).is_some() {
@@ -43,5 +43,6 @@ fn former<'a>(
             );
         }
     }
+    checker.renamed.extend(renames.clone());
     renames
 }

@@ -148,7 +148,7 @@ fn decode(bytes: &[u8], usual: &'static Encoding) -> io::Result<String> {
         let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
         format!("line {line} is not valid {}; save the file as UTF-8", encoding.name())
     } else if text.contains('\0') {
-        "it is not text, or is UTF-16 with no byte order mark; save it as UTF-8".into()
+        "it is not text, or is UTF-16 with no byte order mark; save it as UTF-8, and a workbook as CSV".into()
     } else {
         return Ok(text.into_owned());
     };

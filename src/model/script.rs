@@ -1,7 +1,7 @@
 //! What scripts are asked, what they answer, and what they leave with an entity. All of it is plain data, so it
 //! crosses borders with its player.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -153,7 +153,7 @@ pub struct Mind {
     pub timers: BTreeMap<Arc<str>, (u64, Option<Json>)>,
     /// To be carried out on its turn.
     pub agenda: Vec<Bid>,
-    pub obeyed: Vec<BiddingId>,
+    pub obeyed: BTreeSet<BiddingId>,
 }
 
 impl Mind {

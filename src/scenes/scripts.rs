@@ -117,6 +117,8 @@ fn a_hook_that_fails_loops_or_hoards_changes_nothing() {
         "while true do pcall(function() while true do end end) end",
         "local function deeper() return deeper() + 1 end deeper()",
         "string.rep('x', 1e9)",
+        "table.move({}, 1, 2e9, 2)",
+        "string.rep('a', 4e6):find(string.rep('a', 2e6) .. 'b', 1, true)",
         "string.find(string.rep('a', 5000), '.*.*.*.*b')",
     ] {
         let outcome = try_command(&format!("player:take('coin') player:tell('Paid.') {fault}"));
@@ -179,6 +181,62 @@ fn an_npc_thinks_walks_summons_over_a_border_and_credits_its_killers() {
         (stage[ada].heard()[0], stage[ada].sees("rat"), stage[ada].view.sheet().experience),
         ("Here.", None, 360)
     );
+}
+
+#[test]
+fn a_player_that_logs_out_in_a_fight_still_pays_for_its_death_and_no_timer_keeps_it() {
+    let script = r#"
+        on.login(function(player) player:after(0, "again") end)
+        on.timer("again", function(player) player:set("at", os.time()) player:after(0, "again") end)
+        on.player_damage(function() return 40 end)
+        on.player_death(function(player) player:take("coin", 50) end)"#;
+    let mut stage = Stage::new(scripted(script, &[("wolf", HERE)]));
+    let ada = stage.join("Ada", HERE);
+    stage.until(|stage| stage[ada].hp() < 100);
+    stage.leave(ada);
+    let ada = stage.rejoin("Ada", &stage[ada].secret());
+    assert_eq!(stage[ada].count("coin"), 50);
+    stage.ask(ada, Request::Split(stage[ada].stack("coin").portion(1))).unwrap();
+}
+
+#[test]
+fn a_stream_of_commands_does_not_hold_hooks_off() {
+    let script =
+        "on.login(function(it) it:after(1, 'fee') end) on.timer('fee', function(it) it:take('coin', 5) end)";
+    let mut stage = Stage::new(scripted(script, &[]));
+    let ada = stage.join("Ada", HERE);
+    for _ in 0..20 {
+        (0..2).for_each(|_| stage[ada].send(Request::PickUp(0)));
+        stage.tick();
+    }
+    assert_eq!(stage[ada].count("coin"), 95);
+}
+
+#[test]
+fn a_kill_that_loops_or_overflows_pays_nothing_and_costs_nobody_else() {
+    let script = r#"on.kill("rat", function(player)
+        player:take("coin")
+        while player.name == "Loop" do end
+        player:give("crown", if player.name == "Hoard" then 100 else 3)
+    end)"#;
+    let spots = [[30.0, 30.0], [30.0, 60.0], [60.0, 30.0]];
+    let mut stage = Stage::new(scripted(script, &spots.map(|at| ("rat", at))));
+    for (name, at, coins, crowns) in
+        [("Loop", spots[0], 100, 0), ("Ada", spots[1], 99, 3), ("Hoard", spots[2], 100, 0)]
+    {
+        let who = stage.join(name, at);
+        stage.slay(who, "rat");
+        stage.ticks(5);
+        assert_eq!((stage[who].count("coin"), stage[who].count("crown")), (coins, crowns), "{name}");
+    }
+    assert!(stage.disk.contents().holdings.values().all(|holdings| holdings.kills.is_empty()));
+}
+
+#[test]
+fn every_number_comes_back_as_it_was_set() {
+    let body =
+        "for _ = 1, 999 do local x = math.random() player:set('x', x) assert(player:get('x') == x) end";
+    assert_eq!(try_command(body).0, Ok(()));
 }
 
 #[test]

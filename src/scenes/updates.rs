@@ -129,6 +129,21 @@ fn the_same_update_goes_live_with_nobody_disconnected() {
 }
 
 #[test]
+fn a_migration_reaches_what_is_worn_and_takes_nothing_if_its_gifts_do_not_fit() {
+    let (mut stage, [_, bob, _]) = played();
+    for (count, hats, jams) in [(9999, 1, 1), (2, 0, 3)] {
+        let script = format!(
+            "require('./marchland').migrate(1, function(it) it:take('hat') it:give('jam', {count}) end)"
+        );
+        let mut files = FIRST;
+        files[6].1 = &script;
+        stage.reload(version(files, ZONES, Some(&stage.world)).unwrap());
+        stage.ticks(10);
+        assert_eq!((stage[bob].count("hat"), stage[bob].count("jam")), (hats, jams));
+    }
+}
+
+#[test]
 fn a_change_to_the_grid_needs_a_restart() {
     let running = version(FIRST, ZONES, None).unwrap().world;
     let error = version(SECOND, &ZONES.replace("32", "64"), Some(&running)).unwrap_err();

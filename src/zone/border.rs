@@ -194,10 +194,7 @@ impl Zone {
         player.entity.epoch = owner.epoch;
         errands::reconcile(&mut player, &self.world, now_ms);
         let custody = Custody::Held { may_offer_ms };
-        self.residents.insert(
-            player.entity.id,
-            Resident { player, custody, pending: None, is_astray: false, renamed_version: None },
-        );
+        self.residents.insert(player.entity.id, Resident::new(player, custody));
     }
 
     fn tenure(&self) -> Option<Tenure> {

@@ -13,6 +13,7 @@ use crate::model::{
 const TARGET_CHECK_TICKS: u64 = 10;
 /// A claimed position closer than this to the last is not a move.
 const STILL_M: f32 = 0.05;
+const SCRIPTS_PER_TICK: u8 = 3;
 
 /// A repeat, a command beyond a gap, and one that must wait are all ignored: the session sends them again.
 pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
@@ -20,11 +21,21 @@ pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
     if is_due {
         errands::finish_script_if_done(player, scene);
     }
+    let must_wait = |command: &Command| match command {
+        Command::Script(_)
+            if resident.script_commands == SCRIPTS_PER_TICK || scene.scripts.is_weary(scene.tick) =>
+        {
+            true
+        }
+        _ if player.kit.errand.is_none() => command.is_slow() && resident.is_owed_a_hook,
+        _ => command.is_slow() && errands::must_wait(player, scene.now_ms),
+    };
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
-        Input::Command(_, command) if command.is_slow() && errands::must_wait(player, scene.now_ms) => {}
+        Input::Command(_, command) if must_wait(&command) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
+            resident.script_commands += u8::from(matches!(command, Command::Script(_)));
             let action = command.action();
             if let Err(refusal) = apply(player, seq, command, scene) {
                 player.refuse(action, refusal);

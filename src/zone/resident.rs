@@ -16,9 +16,25 @@ pub struct Resident {
     pub is_astray: bool,
     /// Of the holdings that were last searched for items that have been renamed.
     pub renamed_version: Option<u64>,
+    /// Commands and waiting hooks take turns, so that a client cannot hold its hooks off.
+    pub is_owed_a_hook: bool,
+    /// How many of its commands have been for scripts in this tick.
+    pub script_commands: u8,
 }
 
 impl Resident {
+    pub fn new(player: Player, custody: Custody) -> Self {
+        Self {
+            player,
+            custody,
+            pending: None,
+            is_astray: false,
+            renamed_version: None,
+            is_owed_a_hook: false,
+            script_commands: 0,
+        }
+    }
+
     pub fn is_held(&self) -> bool {
         matches!(self.custody, Custody::Held { .. })
     }
@@ -33,6 +49,7 @@ impl Resident {
         if !self.is_due(scene.tick) {
             return;
         }
+        self.script_commands = 0;
         let player = &mut self.player;
         player.body.tick = scene.tick;
         if mem::replace(&mut player.body.edition, scene.world.edition) != scene.world.edition {
@@ -49,7 +66,10 @@ impl Resident {
 
         let kit = &self.player.kit;
         let may_go = |by_ms: u64| scene.now_ms >= by_ms.min(kit.fighter.calm_ms);
-        if kit.leaves_by_ms.is_some_and(may_go) && kit.errand.is_none() {
+        if kit.leaves_by_ms.is_some_and(may_go)
+            && kit.errand.is_none()
+            && !script::player::is_waiting(&self.player, scene)
+        {
             self.custody = Custody::Releasing { asked_ms: None };
         }
     }

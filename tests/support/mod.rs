@@ -80,16 +80,23 @@ pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
 
 /// Chases an NPC until it is dead.
 pub async fn slay(client: &mut Client, id: i32) {
+    let mut was_refused = false;
     while let Some(foe) = client.view().get(id).filter(|foe| !foe.is_dead()) {
         let (at, me) = (foe.position(), client.view().me().unwrap());
         assert!(!me.is_dead(), "the NPC won");
-        if at.distance(me.position()) > 1.5 {
+        if std::mem::take(&mut was_refused) || at.distance(me.position()) > 1.5 {
             client.send(Request::GoTo(at.into())).await.unwrap();
         } else if !me.is_attacking() {
             client.send(Request::auto_attack(Button::Primary, id)).await.unwrap();
         }
         client.send(Request::Ping(0)).await.unwrap();
-        while !matches!(soon(client.next()).await.unwrap(), News::Notice(notice::Kind::Pong(_))) {}
+        loop {
+            match soon(client.next()).await.unwrap() {
+                News::Notice(notice::Kind::Pong(_)) => break,
+                News::Notice(notice::Kind::Refused(_)) => was_refused = true,
+                _ => {}
+            }
+        }
     }
 }
 

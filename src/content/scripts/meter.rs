@@ -34,9 +34,9 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn start(&self, most_steps: u32) {
+    pub fn start(&self, most_steps: u32, is_timed: bool) {
         self.steps.set((0, most_steps));
-        self.began.set(Some(Instant::now()));
+        self.began.set(is_timed.then(Instant::now));
         self.stop.take();
     }
 
@@ -49,6 +49,7 @@ impl Meter {
         } else if steps >= most {
             format!("it was stopped after {most} steps; does it loop for ever?")
         } else if self.began.get().is_some_and(|began| began.elapsed() > MAX_TIME) {
+            self.steps.set((u32::MAX, most));
             format!("it was stopped after {MAX_TIME:?}")
         } else if is_full() && (lua.gc_collect().is_err() || is_full()) {
             out_of_memory()
@@ -58,6 +59,11 @@ impl Meter {
         let (file, line) = here(lua).unwrap_or_default();
         self.stop.replace(Some(Fault { file, line, message: message.clone() }));
         Err(Error::runtime(message))
+    }
+
+    /// Those of the last run. One that ran out of time has taken all that there are.
+    pub fn steps(&self) -> u32 {
+        self.steps.get().0
     }
 
     /// Whether the last run went over a budget.
@@ -85,7 +91,7 @@ impl Meter {
             let traced = || split_location(&error.to_string()).map(|(at, _)| at);
             let ((file, line), message) =
                 located.unwrap_or_else(|| (traced().unwrap_or(start.clone()), told));
-            Fault { file, line, message: message.chars().take(500).collect() }
+            Fault { file, line, message: explain(message) }
         })
     }
 }
@@ -97,6 +103,21 @@ pub fn here(lua: &Lua) -> Option<Location> {
         .map_while(|level| lua.inspect_stack(level, at))
         .flatten()
         .find(|(file, _)| file.starts_with("scripts/"))
+}
+
+/// Adds what to do about the commonest slips.
+fn explain(message: &str) -> String {
+    const ADVICE: [(&str, &str); 5] = [
+        ("bad argument `self`", "call a method with a colon, like `player:give(…)`"),
+        ("of Actor", "marchland.luau lists the methods"),
+        ("index Actor with", "an entity's fields can only be read, and marchland.luau lists them"),
+        ("readonly table", "a hook cannot set a global or change a library; use `local`, or `entity:set`"),
+        ("no longer in sight", "an entity is good only during the hook that it was given to"),
+    ];
+    let advice =
+        ADVICE.iter().find(|(sign, _)| message.contains(sign)).map(|(_, advice)| format!("; {advice}"));
+    let message: String = message.chars().take(500).collect();
+    advice.map_or(message.clone(), |advice| message.replace("Actor", "Entity") + &advice)
 }
 
 fn out_of_memory() -> String {

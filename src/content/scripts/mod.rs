@@ -38,14 +38,22 @@ impl Scripts {
         if scripts.modules.is_empty() || checker.error_count() > errors_before {
             return scripts;
         }
-        let (sandbox, mut faults) = Sandbox::open(&scripts);
+        let (sandbox, mut faults) = Sandbox::open(&scripts, true);
         faults.dedup();
         for Fault { file, line, message } in faults {
             checker.error(&checker.line(&file, line).unwrap_or_default(), message);
         }
         for (hook, key, (file, line)) in sandbox.registrations() {
-            hooks::check_key(hook, &key, &checker.line(&file, line).unwrap_or_default(), world, checker);
-            scripts.keys.entry(hook).or_default().insert(key);
+            let span = checker.line(&file, line).unwrap_or_default();
+            hooks::check_key(hook, &key, &span, world, checker);
+            if !scripts.keys.entry(hook).or_default().insert(key.clone()) && hook == Hook::Talk {
+                checker.error(
+                    &span,
+                    format!(
+                        "{key:?} has another `on.talk`; both would hear each choice, so join them in one"
+                    ),
+                );
+            }
         }
         scripts
     }

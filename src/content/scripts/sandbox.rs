@@ -43,14 +43,15 @@ struct Shared {
 }
 
 impl Sandbox {
-    /// Runs every file, in the order of their names. With a fault, it lacks some hooks.
-    pub fn open(scripts: &Scripts) -> (Self, Vec<Fault>) {
+    /// Runs every file, in the order of their names. With a fault, it lacks some hooks. Files that have been
+    /// checked are not timed, so that a stall of the machine cannot cut one short.
+    pub fn open(scripts: &Scripts, is_timed: bool) -> (Self, Vec<Fault>) {
         let (meter, now_ms, prints, is_loaded, handlers, required) = Default::default();
         let (dice, modules) = (Rng::with_seed(0).into(), scripts.modules.clone());
         let shared = Rc::new(Shared { meter, dice, now_ms, prints, is_loaded, handlers, modules, required });
         let lua = furnish(&shared).expect("nothing has run that could have used up its memory");
         let run = |name: &String| {
-            shared.meter.start(LOAD_STEPS);
+            shared.meter.start(LOAD_STEPS, is_timed);
             shared.meter.judge(shared.require(&lua, name), &(name.clone(), 1)).err()
         };
         let faults = scripts.modules.keys().filter_map(run).collect();
@@ -76,18 +77,24 @@ impl Sandbox {
         mut call: impl FnMut(&Function) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
         let Shared { meter, dice, handlers, .. } = &*self.shared;
-        meter.start(HOOK_STEPS);
+        meter.start(HOOK_STEPS, true);
         dice.replace(Rng::with_seed(seed));
         self.shared.now_ms.set(now_ms);
         let handlers = handlers.borrow();
-        let keys = [key].into_iter().chain((key != ANY).then_some(ANY));
+        let is_spoken_for = hook == Hook::Talk && handlers.contains_key(&(hook, key.into()));
+        let keys = [key].into_iter().chain((key != ANY && !is_spoken_for).then_some(ANY));
         let mut functions = keys.filter_map(|key| handlers.get(&(hook, key.into()))).flatten();
         functions.try_for_each(|(function, start)| meter.judge(call(function), start))
     }
 
-    /// Whether the last run went over a budget, and so may have left the machine full.
-    pub fn is_spent(&self) -> bool {
-        self.shared.meter.has_stopped()
+    /// The steps of the last run, and whether it went over a budget.
+    pub fn spent(&self) -> (u32, bool) {
+        (self.shared.meter.steps(), self.shared.meter.has_stopped())
+    }
+
+    /// Whether it holds so much that other hooks may fail for that.
+    pub fn is_cluttered(&self) -> bool {
+        self.lua.used_memory() > HARD_MEMORY_BYTES / 4
     }
 
     pub fn take_prints(&self) -> Vec<(Location, String)> {
@@ -117,6 +124,7 @@ fn furnish(shared: &Rc<Shared>) -> mlua::Result<Lua> {
     globals.set("require", lua.create_function(with(shared, require))?)?;
     shared.required.borrow_mut().insert(API_FILE.into(), Some(Value::Table(hook_table(&lua, shared)?)));
 
+    lua.load(include_str!("guards.luau")).set_name("=marchland").exec()?;
     lua.sandbox(true)?;
     lua.set_memory_limit(HARD_MEMORY_BYTES)?;
     let shared = shared.clone();

@@ -328,3 +328,16 @@ fn no_mutation_of_the_starting_world_panics() {
     };
     assert!((1..1500).contains(&(0..1500).filter(is_sound).count()));
 }
+
+#[test]
+fn a_bad_cell_hides_nothing_and_a_former_id_or_a_near_stat_is_pointed_out() {
+    let files = [
+        ("items.csv", "id,was,slot\naxe,hatchet,head"),
+        ("npcs.csv", "id,level,weapon\nrat,2o,hatchet\nrat,,"),
+    ];
+    let found = problems("", &files);
+    assert!(found.len() == 3 && found[1].ends_with("it has been renamed to `axe`"), "{found:?}");
+    let warnings =
+        brief(load("", &[("npcs.csv", "id,stats.atack,stats.wit\nrat,1,1\nhen,1,1")]).unwrap().warnings());
+    assert_eq!(warnings, ["npcs.csv:2: fights do not read the stat \"atack\"; did you mean `attack`?"]);
+}

@@ -6,6 +6,7 @@ fn a_script_that_cannot_work_is_refused_with_its_line() {
         ("local = 1", "Expected identifier"),
         ("on.talk('rta', print)", "no NPC has the id \"rta\"; did you mean `rat`?"),
         ("on.tlak('rat', print)", "there is no hook `tlak`; did you mean `talk`?"),
+        ("on.talk('rat', print) on.talk('rat', print)", "\"rat\" has another `on.talk`"),
         ("on.enter('nowhere', print)", "no area has the id"),
         ("on.migrate(1.5, print)", "the version \"1.5\" must be a whole number"),
         ("on.login('rat', print)", "`on.login` takes only a function"),

@@ -147,11 +147,19 @@ fn a_map_that_cannot_be_used_is_refused_for_its_reason() {
 }
 
 #[test]
+fn a_template_counts_each_time_that_it_is_used() {
+    let template = format!("<template><object name='{}'/></template>", "x".repeat(1 << 20));
+    let map = small(&format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(9999)));
+    let found = brief(around(&map, &[("maps/t.tx", &template)]).unwrap_err().problems());
+    assert!(found.len() == 1 && found[0].contains("over the limit of 64 MiB"), "{found:?}");
+}
+
+#[test]
 fn a_warp_to_a_missing_map_and_a_spawn_in_a_wall_are_warnings() {
     let map = XML.replace("name=\"to\"", "name=\"dest_map\"").replace("x=\"-12\"", "x=\"-20\"");
     let content = around(&map, &[]).unwrap();
     let expected = [
-        "m.tmx:7: this spawn is inside a wall, so it is moved to [-0.5, 0.5]",
+        "m.tmx:7: this spawn is inside a wall or off the map, so it is moved to [-0.5, 0.5]",
         "m.tmx:9: this warp does nothing, because no map has the id \"gate\"",
     ];
     assert_eq!((brief(content.warnings()), content.totals().warps), (expected.map(String::from).into(), 1));

@@ -122,6 +122,11 @@ impl Places {
                 let (on, area) = (mark.spanned(&map.id), mark.corners(map));
                 mark.warn_of_slips(checker);
                 match mark.role {
+                    Some(Role::Spawn) if mark.npc().is_empty() => checker
+                        .error(&mark.span, "name this spawn after its NPC, or give it the property `npc`"),
+                    Some(Role::Trigger) if mark.name.is_empty() => {
+                        checker.error(&mark.span, "a trigger needs a name, by which scripts know it")
+                    }
                     Some(Role::Spawn) => self.spawns.push(spawn(mark, map, &mainland, leash_m, checker)),
                     Some(Role::Warp) => self.warps.extend(warp(mark, map, all, maps, checker)),
                     Some(Role::Start) => self.starts.push((mark.span.clone(), *id, mark.area)),
@@ -147,14 +152,25 @@ fn spawn(
     leash_m: f32,
     checker: &mut Checker<'_>,
 ) -> schema::Spawn {
-    let (terrain, middle, half) = (&map.terrain, mark.middle(), (mark.area.max - mark.area.min) / 2.0);
+    let (terrain, bounds) = (&map.terrain, map.terrain.bounds());
+    let [min, max] = [mark.area.min, mark.area.max].map(|corner| corner.clamp(bounds.min, bounds.max));
+    let (middle, half) =
+        (if mark.area.overlaps(bounds) { min.midpoint(max) } else { mark.middle() }, (max - min) / 2.0);
     let near = |radius_m: f32| {
         terrain.ground_near(Vec3::new(middle.x, 0.0, middle.y), radius_m.min(32.0 * terrain.cell_m()))
     };
+    let mut spread_m = half.x.midpoint(half.y).min(leash_m);
     let ground = near(half.length()).or_else(|| {
-        let anywhere = || fastrand::Rng::with_seed(mark.number.into()).choice(mainland).copied();
+        // In The Mana World's maps, this is how one says "all over the map".
+        let anywhere = || {
+            spread_m = leash_m / 2.0;
+            fastrand::Rng::with_seed(mark.number.into()).choice(mainland).copied()
+        };
         let moved = near(NUDGE * terrain.cell_m()).or_else(anywhere)?;
-        checker.warn(&mark.span, format!("this spawn is inside a wall, so it is moved to {}", moved.xz()));
+        checker.warn(
+            &mark.span,
+            format!("this spawn is inside a wall or off the map, so it is moved to {}", moved.xz()),
+        );
         Some(moved)
     });
     schema::Spawn {
@@ -165,7 +181,7 @@ fn spawn(
         y: 0.0,
         heading: mark.number(&["heading"], checker).unwrap_or(0.0),
         count: mark.number(&["count", "max_beings"], checker),
-        spread_m: half.x.midpoint(half.y).min(leash_m),
+        spread_m,
         respawn_s: mark.number(&["respawn_s"], checker),
     }
 }
@@ -186,7 +202,8 @@ fn warp(
         (Some(id), Some(name), _) => {
             let mut marks = all.iter().filter(|(on, _)| *on == id).flat_map(|(_, marks)| marks);
             let hint = hint(name, marks.clone().map(|mark| &mark.name));
-            let found = marks.find(|mark| mark.name == name).map(Mark::middle);
+            let found =
+                marks.find(|mark| mark.name == name || name.parse() == Ok(mark.number)).map(Mark::middle);
             found.or_else(|| {
                 checker.error(&mark.span, format!("the map {to_map:?} has no object named {name:?}{hint}"));
                 None

@@ -39,7 +39,7 @@ pub fn load(
     let loaded = parse(name, text, "map", checker).and_then(|map| {
         let mut reader = Reader::new(name, &map, collision_layer.unwrap_or("Collision"), cell_m, checker)?;
         reader.read(&map);
-        reader.finish(&map, collision_layer)
+        reader.finish(&map, collision_layer.is_some())
     });
     loaded.map_err(|(span, message)| checker.error(&span, message)).ok()
 }

@@ -10,12 +10,14 @@ use super::shapes::Shape;
 use super::tiles::{self, Chunk, ID_BITS};
 use super::{Loaded, Mark, Role, parse};
 use crate::content::checker::Checker;
-use crate::content::problem::hint;
+use crate::content::problem::{hint, nearest};
 use crate::content::source::{Size, beside};
 use crate::model::Rect;
 use crate::nav::Terrain;
 
 const MAX_CELLS: u64 = 1 << 24;
+/// Of the tilesets and templates that a map takes in, counted each time that it does.
+const MAX_INCLUDED_MIB: usize = 64;
 
 pub struct Reader<'a, 's> {
     name: &'a str,
@@ -26,13 +28,26 @@ pub struct Reader<'a, 's> {
     /// The first gid of each tileset that has a file.
     first_gids: BTreeMap<String, u32>,
     solid_gids: BTreeSet<u32>,
-    templates: BTreeMap<String, Node>,
+    /// Each with the size of its file.
+    templates: BTreeMap<String, (Node, usize)>,
+    spent: Spent,
+    found: Found,
+}
+
+/// What counts towards the limits.
+#[derive(Default)]
+struct Spent {
+    tiles: u64,
+    shape_steps: u64,
+    included_bytes: usize,
+}
+
+#[derive(Default)]
+struct Found {
     layer_names: Vec<String>,
     /// The first cell of any chunk, and the one after the last.
     extent: Option<(IVec2, IVec2)>,
     walls: Vec<IVec2>,
-    tile_count: u64,
-    shape_steps: u64,
     gallery: Gallery,
     art: Art,
     marks: Vec<Mark>,
@@ -64,21 +79,9 @@ impl<'a, 's> Reader<'a, 's> {
             }
             None => return Err(map.fault("this has no `orientation`, so it is not a Tiled map")),
         }
-        let mut art = Art::default();
-        art.tile_px = IVec2::new(map.side("tilewidth")?, map.side("tileheight")?).as_vec2();
+        let (first_gids, solid_gids, templates, spent, mut found): (_, _, _, _, Found) = Default::default();
+        found.art.tile_px = IVec2::new(map.side("tilewidth")?, map.side("tileheight")?).as_vec2();
         let is_infinite = matches!(map.get("infinite"), Some("1" | "true"));
-        let (
-            first_gids,
-            solid_gids,
-            templates,
-            layer_names,
-            extent,
-            walls,
-            tile_count,
-            shape_steps,
-            gallery,
-            marks,
-        ) = Default::default();
         Ok(Self {
             name,
             collision_layer,
@@ -88,14 +91,8 @@ impl<'a, 's> Reader<'a, 's> {
             first_gids,
             solid_gids,
             templates,
-            layer_names,
-            extent,
-            walls,
-            tile_count,
-            shape_steps,
-            gallery,
-            art,
-            marks,
+            spent,
+            found,
         })
     }
 
@@ -106,7 +103,9 @@ impl<'a, 's> Reader<'a, 's> {
 
     /// Reports a part's fault, and goes on to the next part.
     fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Fault>) {
-        read(self).unwrap_or_else(|(span, message)| self.checker.error(&span, message));
+        if !self.is_overfull() {
+            read(self).unwrap_or_else(|(span, message)| self.checker.error(&span, message));
+        }
     }
 
     /// Reads a file that `from` refers to, and returns its name too.
@@ -114,7 +113,20 @@ impl<'a, 's> Reader<'a, 's> {
         let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
         let name = beside(self.name, reference).map_err(unread)?;
         let text = self.checker.source.text(&name, Size::Document).map_err(unread)?;
+        self.charge(text.len(), from)?;
         parse(&name, text, tag, self.checker).map(|node| (name, node))
+    }
+
+    fn charge(&mut self, bytes: usize, from: &Node) -> Result<(), Fault> {
+        self.spent.included_bytes += bytes;
+        if self.is_overfull() {
+            return Err(from.fault(format!("the map's tilesets and templates, counted at each use, are over the limit of {MAX_INCLUDED_MIB} MiB")));
+        }
+        Ok(())
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.spent.included_bytes > MAX_INCLUDED_MIB << 20
     }
 
     fn tileset(&mut self, entry: &Node) -> Result<(), Fault> {
@@ -128,7 +140,7 @@ impl<'a, 's> Reader<'a, 's> {
                 self.solid_gids.insert(first_gid.saturating_add(tile.whole("id")?.unwrap_or(0)));
             }
         }
-        self.gallery.add(tileset, first_gid, file)
+        self.found.gallery.add(tileset, first_gid, file)
     }
 
     fn layers(&mut self, group: &Node, around: Setting) {
@@ -141,7 +153,7 @@ impl<'a, 's> Reader<'a, 's> {
 
     fn layer(&mut self, layer: &Node, around: Setting) -> Result<(), Fault> {
         let name = layer.get("name").unwrap_or_default().trim();
-        self.layer_names.push(name.into());
+        self.found.layer_names.push(name.into());
         let is_collision = name.eq_ignore_ascii_case(self.collision_layer);
         let opacity = if layer.get("opacity").is_some() { layer.number("opacity")? } else { 1.0 };
         let setting = Setting {
@@ -162,15 +174,15 @@ impl<'a, 's> Reader<'a, 's> {
         layer: &Node,
         Setting { offset_px, opacity, is_solid }: Setting,
     ) -> Result<(), Fault> {
-        let shift = (offset_px / self.art.tile_px).round().clamp_length_max(1e8).as_ivec2();
-        let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.tile_count)?;
+        let shift = (offset_px / self.found.art.tile_px).round().clamp_length_max(1e8).as_ivec2();
+        let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.spent.tiles)?;
         for Chunk { origin, size, .. } in &chunks {
-            let (first, end) = self.extent.unwrap_or((*origin, *origin));
-            self.extent = Some((first.min(*origin), end.max(origin + size)));
+            let (first, end) = self.found.extent.unwrap_or((*origin, *origin));
+            self.found.extent = Some((first.min(*origin), end.max(origin + size)));
         }
         let is_wall = |(_, gid): &(_, u32)| is_solid || self.solid_gids.contains(&(gid & ID_BITS));
-        self.walls.extend(chunks.iter().flat_map(Chunk::tiles).filter(is_wall).map(|(cell, _)| cell));
-        self.art.layers.extend((opacity > 0.0).then_some(Layer { opacity, chunks }));
+        self.found.walls.extend(chunks.iter().flat_map(Chunk::tiles).filter(is_wall).map(|(cell, _)| cell));
+        self.found.art.layers.extend((opacity > 0.0).then_some(Layer { opacity, chunks }));
         Ok(())
     }
 
@@ -183,20 +195,22 @@ impl<'a, 's> Reader<'a, 's> {
         object.children.extend(own.children.clone());
         object.span = own.span.clone();
 
-        let shape = Shape::of(&object, setting.offset_px, self.art.tile_px)?;
+        let shape = Shape::of(&object, setting.offset_px, self.found.art.tile_px)?;
         let (gid, role) = (object.whole::<u32>("gid")?, Role::of(&object.class()));
         let has_solid_tile = gid.is_some_and(|gid| self.solid_gids.contains(&(gid & ID_BITS)));
         if role.is_none() && (setting.is_solid || object.is_solid() || has_solid_tile) {
-            self.walls.extend(shape.cells(&mut self.shape_steps).map_err(|why| object.fault(why))?);
+            self.found
+                .walls
+                .extend(shape.cells(&mut self.spent.shape_steps).map_err(|why| object.fault(why))?);
         }
         if let Some(gid) = gid.filter(|_| setting.opacity > 0.0 && object.is_visible() && role.is_none()) {
             let at = Vec2::new(object.number("x")?, object.number("y")?) + setting.offset_px;
             let size = Vec2::new(object.number("width")?, object.number("height")?);
-            self.art.sprites.push(Sprite { gid, at, size, rotation: object.number("rotation")? });
+            self.found.art.sprites.push(Sprite { gid, at, size, rotation: object.number("rotation")? });
         }
         let Rect { min, max } = shape.bounds();
-        self.marks.push(Mark {
-            number: object.whole("id")?.unwrap_or(self.marks.len() as u32),
+        self.found.marks.push(Mark {
+            number: object.whole("id")?.unwrap_or(self.found.marks.len() as u32),
             name: object.get("name").unwrap_or_default().trim().into(),
             area: Rect::between(min * self.cell_m, max * self.cell_m),
             properties: object.properties().collect(),
@@ -210,6 +224,7 @@ impl<'a, 's> Reader<'a, 's> {
     /// A template's object, with any tile numbered as this map numbers it.
     fn template(&mut self, reference: &str, from: &Node) -> Result<Node, Fault> {
         if !self.templates.contains_key(reference) {
+            let before = self.spent.included_bytes;
             let (file, template) = self.include(reference, "template", from)?;
             let mut object = template.all("object").next().cloned().unwrap_or_default();
             if let (Some(gid), Some(tileset)) = (object.whole::<u32>("gid")?, template.all("tileset").next())
@@ -221,21 +236,27 @@ impl<'a, 's> Reader<'a, 's> {
                 let gid = first.map_or(0, |first| gid.wrapping_sub(own_first).wrapping_add(*first));
                 object.attributes.insert("gid".into(), gid.to_string());
             }
-            self.templates.insert(reference.into(), object);
+            self.templates.insert(reference.into(), (object, self.spent.included_bytes - before));
         }
-        Ok(self.templates[reference].clone())
+        self.charge(self.templates[reference].1, from).map(|()| self.templates[reference].0.clone())
     }
 
-    pub fn finish(self, map: &Node, named_layer: Option<&str>) -> Result<Loaded, Fault> {
-        if let Some(layer) =
-            named_layer.filter(|it| !self.layer_names.iter().any(|name| name.eq_ignore_ascii_case(it)))
-        {
-            return Err(map.fault(format!(
-                "this map has no layer {layer:?} for `collision_layer`{}",
-                hint(layer, &self.layer_names)
-            )));
+    pub fn finish(self, map: &Node, is_layer_required: bool) -> Result<Loaded, Fault> {
+        let (layer, names) = (self.collision_layer, &self.found.layer_names);
+        if !names.iter().any(|name| name.eq_ignore_ascii_case(layer)) {
+            if is_layer_required {
+                return Err(map.fault(format!(
+                    "this map has no layer {layer:?} for `collision_layer`{}",
+                    hint(layer, names)
+                )));
+            } else if let Some(near) = nearest(layer, names) {
+                self.checker.warn(
+                    &map.span,
+                    format!("the layer {near:?} blocks nothing; name it {layer:?}, or set `collision_layer`"),
+                );
+            }
         }
-        let (first, end) = match self.extent.filter(|_| self.is_infinite) {
+        let (first, end) = match self.found.extent.filter(|_| self.is_infinite) {
             Some(extent) => extent,
             None => (IVec2::ZERO, IVec2::new(map.side("width")?, map.side("height")?)),
         };
@@ -244,10 +265,10 @@ impl<'a, 's> Reader<'a, 's> {
             return Err(map.fault(format!("{} × {} tiles are over the limit of {MAX_CELLS}", size.x, size.y)));
         }
         let mut is_wall = vec![false; size.element_product() as usize];
-        for cell in self.walls.iter().filter(|cell| cell.cmpge(first).all() && cell.cmplt(end).all()) {
+        for cell in self.found.walls.iter().filter(|cell| cell.cmpge(first).all() && cell.cmplt(end).all()) {
             is_wall[((cell.y - first.y) * size.x + cell.x - first.x) as usize] = true;
         }
-        let art = self.art.finish(self.gallery, self.checker).unwrap_or_else(|why| {
+        let art = self.found.art.finish(self.found.gallery, self.checker).unwrap_or_else(|why| {
             self.checker
                 .warn_in(self.name, format!("the game draws this map without its tiles, because {why}"));
             None
@@ -255,7 +276,7 @@ impl<'a, 's> Reader<'a, 's> {
         Ok(Loaded {
             terrain: Terrain::from_walls(first, size, self.cell_m, &is_wall),
             art,
-            marks: self.marks,
+            marks: self.found.marks,
         })
     }
 }

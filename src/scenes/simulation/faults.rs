@@ -8,7 +8,7 @@ use crate::store::memory::Failure;
 /// The chance of each in a tick.
 const CHANGE_OF_WEATHER: f32 = 0.04;
 const ZONE_CRASH: f32 = 0.012;
-const FAILED_COMMIT: f32 = 0.004;
+const FAILED_COMMIT: f32 = 0.006;
 
 /// Some runs have no crashes, because only without them must every command and hit arrive.
 pub struct Faults {

@@ -6,11 +6,13 @@
 use std::mem;
 use std::sync::Arc;
 
+use tracing::warn;
+
 use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, Amendment, Deal, Deed, Errand, Fighter, Holdings, ItemCommand, Mail, Notice, Performance, Player,
-    Refusal, Seq, Task, ToStore,
+    Action, Amendment, Cue, Deal, Deed, Errand, Fighter, Holdings, Hook, ItemCommand, Mail, Notice,
+    Performance, Player, Refusal, Seq, Task, ToStore, Upshot,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::script::player as scripts;
@@ -87,10 +89,13 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
 
 /// A player that is waiting to be handed over starts no deal, and takes its errand along.
 pub fn tick(
-    Resident { player, pending, is_astray, renamed_version, .. }: &mut Resident,
+    Resident { player, pending, is_astray, renamed_version, is_owed_a_hook, .. }: &mut Resident,
     scene: &mut Scene<'_>,
 ) {
     finish_script_if_done(player, scene);
+    let is_commanded =
+        matches!(player.kit.errand, Some(Errand { deed: Deed::Command(_) | Deed::Shot(_), .. }));
+    *is_owed_a_hook = is_commanded && scripts::is_waiting(player, scene);
     if player.kit.errand.is_none() {
         let Some(errand) = next_errand(player, renamed_version, scene) else { return };
         player.kit_mut().errand = Some(errand);
@@ -129,8 +134,6 @@ fn next_errand(
         kit.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
     {
         return Some(errand(Deed::Command(consent.command), Task::Trade, now_ms));
-    } else if kit.leaves_by_ms.is_some() {
-        return None;
     }
     let is_unchecked = renamed_version.replace(kit.holdings.version) != Some(kit.holdings.version);
     let is_misnamed =
@@ -192,9 +195,26 @@ fn perform(
             scripts::conclude(player, performance, Ok(()), scene);
             None
         }
-        upshot => {
-            Some(upshot.and_then(|upshot| grants::script(&upshot.items, can_refuse, player, scene.world)))
+        Ok(upshot) => {
+            let plan = grants::script(&upshot.items, can_refuse, player, scene.world);
+            if plan.is_err() && !can_refuse {
+                let (name, Cue { hook, key, .. }) = (&*player.entity.look.name, &performance.cue);
+                warn!(
+                    player = name,
+                    ?hook,
+                    key = &**key,
+                    "a script's gifts do not fit, so it has changed nothing"
+                );
+                // A kill is settled all the same, or it would stand in the way of every other hook.
+                if let Some(upshot) = performance.upshot.as_mut().filter(|_| *hook == Hook::Kill) {
+                    let amendment = Amendment { settled_kill: Some(key.clone()), ..Amendment::default() };
+                    *upshot = Upshot { version: upshot.version, amendment, ..Upshot::default() };
+                    return Some(grants::script(&upshot.items, can_refuse, player, scene.world));
+                }
+            }
+            Some(plan)
         }
+        Err(refusal) => Some(Err(refusal)),
     }
 }
 

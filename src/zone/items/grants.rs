@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tracing::warn;
-
 use super::plans::{Plan, into_bag, new_stack};
 use crate::content::World;
 use crate::model::{Destination, Move, Origin, Player, Refusal, Stack};
@@ -12,16 +10,16 @@ use crate::model::{Destination, Move, Origin, Player, Refusal, Stack};
 /// How many stacks more than `bag_size` a bag can be given by hooks that nobody can be refused.
 const OVERFLOW: usize = 64;
 
-/// Takes from the smallest stacks, and fills those that there are before it starts others.
+/// Takes from the smallest stacks, worn ones last, and fills those that there are before it starts others.
 pub fn script(
     changes: &BTreeMap<Arc<str>, i64>,
     can_refuse: bool,
     player: &Player,
     world: &World,
 ) -> Result<Plan, Refusal> {
-    let mut bag: Vec<_> = player.kit.holdings.bag().cloned().collect();
-    let (mut moves, used) = (Vec::new(), bag.len());
-    bag.sort_by_key(|stack| stack.count);
+    let mut bag = player.kit.holdings.stacks.clone();
+    let (mut moves, used) = (Vec::new(), player.kit.holdings.bag().count());
+    bag.sort_by_key(|stack| (stack.worn.is_some(), stack.count));
     for (item, change) in changes.iter().filter(|(_, change)| **change < 0) {
         let mut left = change.unsigned_abs();
         for stack in bag.iter_mut().filter(|stack| stack.item == *item) {
@@ -30,7 +28,7 @@ pub fn script(
             (left, stack.count) = (left - u64::from(count), stack.count - count);
         }
     }
-    bag.retain(|stack| stack.count > 0);
+    bag.retain(|stack| stack.count > 0 && stack.worn.is_none());
     let room = used.max(world.item_rules.bag_size + if can_refuse { 0 } else { OVERFLOW });
     let mut free = room - bag.len();
     for (item, change) in changes.iter().filter(|(_, change)| **change > 0) {
@@ -43,16 +41,7 @@ pub fn script(
                     free -= 1;
                     (new_stack(player, moves.len()), most)
                 }
-                None if can_refuse => return Err(Refusal::BagFull),
-                None => {
-                    warn!(
-                        player = &*player.entity.look.name,
-                        item = &**item,
-                        count = left,
-                        "a script's gift does not fit"
-                    );
-                    break;
-                }
+                None => return Err(Refusal::BagFull),
             };
             let count = left.min(space.into()) as u32;
             moves.push(Move {

@@ -123,7 +123,8 @@ impl Npc {
         if self.is_about() {
             // Each has its own tick of the second, so that they do not all think at once.
             let turn = scene.tick + u64::from(self.entity.id.0.cast_unsigned());
-            let thinks = turn.is_multiple_of((1000 / scene.world.settings.tick_ms).into());
+            let thinks = turn.is_multiple_of((1000 / scene.world.settings.tick_ms).into())
+                && !scene.scripts.is_weary(scene.tick);
             let hook = if was_about { thinks.then_some(Hook::Think) } else { Some(Hook::Spawn) };
             let cue =
                 hook.filter(|hook| scene.world.scripts.has(*hook, id)).map(|hook| Cue::new(hook, &**id));

@@ -1,7 +1,7 @@
 //! The NPCs that scripts spawn. Each takes one of its zone's slots, and a slot is a berth like any spawn's, so its
 //! death pays once and the store keeps only a counter for it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Herd, Herds};
 use crate::content::World;
@@ -17,7 +17,7 @@ const PATIENCE_MS: u64 = 10_000;
 pub struct Summons {
     /// By the id of the slot.
     asked: BTreeMap<String, Asked>,
-    obeyed: Vec<BiddingId>,
+    obeyed: BTreeSet<BiddingId>,
 }
 
 struct Asked {

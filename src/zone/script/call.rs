@@ -121,10 +121,14 @@ impl Call {
         Ok(())
     }
 
-    /// In the bag, as it will be.
+    /// In the bag, as it will be. A migration reaches what is worn too.
     pub fn count(&self, id: EntityId, item: &str) -> Answer<i64> {
         let item = self.item(id, item)?;
-        let held = self.holdings_of(id)?.bag().filter(|stack| stack.item == item);
+        let held = self
+            .holdings_of(id)?
+            .stacks
+            .iter()
+            .filter(|it| it.item == item && (it.worn.is_none() || self.is_migration));
         let change = self.upshot.items.get(&item).filter(|_| id == self.me.id);
         Ok(held.map(|stack| i64::from(stack.count)).chain(change.copied()).sum())
     }
@@ -165,7 +169,8 @@ impl Call {
 
     /// One whose template is gone is still known to whoever holds it, and to migrations.
     fn item(&self, id: EntityId, item: &str) -> Answer<Arc<str>> {
-        let items = &self.world.goods.items;
+        let (items, item) =
+            (&self.world.goods.items, self.world.renames.items.get(item).map_or(item, String::as_str));
         let is_known = items.contains_key(item)
             || self.is_migration
             || self.holdings_of(id)?.stacks.iter().any(|it| *it.item == *item);

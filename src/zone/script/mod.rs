@@ -9,7 +9,7 @@ mod json;
 pub mod player;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use mlua::{Function, MultiValue, Value};
@@ -30,8 +30,12 @@ use crate::model::{
 const BIDDING_LIFE_MS: u64 = 3000;
 /// The most that a zone makes in one tick. Later ones are dropped.
 const MAX_BIDDINGS: usize = 256;
+/// Once a tick's scripts have taken this many, those that can wait do.
+const TICK_STEPS: u32 = 500_000;
 /// How long a hook that has gone over a budget is not run.
 const REST_MS: u64 = 5000;
+/// For one that has run out of time, and so held up its whole thread.
+const LONG_REST_MS: u64 = 60_000;
 const LOGGED: Rate = Rate::new(30, 60);
 
 /// A zone's machine, which is made when a hook first runs.
@@ -40,11 +44,16 @@ pub struct Interpreter {
     state: RefCell<State>,
 }
 
+/// A hook and its key, for one player or for NPCs. With neither, it is the hook for anybody.
+type Runner = (Hook, Option<Arc<str>>, Option<EntityId>);
+
 #[derive(Default)]
 struct State {
     sandbox: Option<Sandbox>,
     /// Until when each rests.
-    resting: BTreeMap<(Hook, Arc<str>), u64>,
+    resting: BTreeMap<Runner, u64>,
+    /// The last tick in which any ran, and its steps.
+    steps: (u64, u32),
     prints: Ration,
     faults: Ration,
 }
@@ -58,6 +67,10 @@ impl Interpreter {
         self.state.get_mut().sandbox = None;
     }
 
+    pub fn is_weary(&self, tick: u64) -> bool {
+        matches!(self.state.borrow().steps, (last, steps) if last == tick && steps >= TICK_STEPS)
+    }
+
     /// Also returns any number that a hook on damage gave. `None` if it failed, which has been logged.
     pub fn run(
         &self,
@@ -66,34 +79,44 @@ impl Interpreter {
         seed: u64,
         scene: &Scene<'_>,
     ) -> Option<(Upshot, Option<f64>)> {
-        let (State { sandbox: held, resting, prints, faults }, now_ms) =
+        let (State { sandbox: held, resting, steps, prints, faults }, now_ms) =
             (&mut *self.state.borrow_mut(), scene.now_ms);
-        resting.retain(|_, until_ms| now_ms < *until_ms);
-        if resting.contains_key(&(cue.hook, cue.key.clone())) {
-            return None;
-        }
-        let sandbox = held.get_or_insert_with(|| Sandbox::open(&self.world.scripts).0);
         let (me, mut amount) = (subject.entity, None);
+        let (zone, entity) = (|| self.world.zone_name(scene.zone), &*me.look.name);
+        let mut log = |Fault { file, line, message }| {
+            if faults.take(LOGGED, now_ms) {
+                warn!(zone = zone(), entity, file, line, error = message, "a script failed");
+            }
+        };
+        let runner = (cue.hook, Some(cue.key.clone()), me.is_player().then_some(me.id));
+        resting.retain(|_, until_ms| now_ms < *until_ms);
+        // A transaction that no command began comes only once, so it is never passed over.
+        let may_rest = subject.holdings.is_none() || player::asked_by(cue.hook).is_some();
+        if may_rest && [&runner, &(cue.hook, None, None)].iter().any(|it| resting.contains_key(it)) {
+            return None;
+        } else if held.is_none() {
+            let (sandbox, mut faults) = Sandbox::open(&self.world.scripts, false);
+            *held = faults.pop().map_or(Ok(sandbox), Err).map_err(&mut log).ok();
+        }
+        let sandbox = held.as_ref()?;
         sandbox.lua.set_app_data(Call::new(cue, subject, self.world.clone(), scene.sight.clone()));
         let outcome = sandbox.run((cue.hook, &cue.key), (seed, now_ms), |function| {
             invoke(function, cue, me.id, &mut amount, sandbox, scene)
         });
         let call = sandbox.lua.remove_app_data::<Call>().expect("it was set above");
 
-        let (zone, entity) = (|| self.world.zone_name(scene.zone), &*me.look.name);
         for ((file, line), text) in sandbox.take_prints().into_iter().filter(|_| prints.take(LOGGED, now_ms))
         {
             info!(zone = zone(), entity, file, line, text, "script");
         }
-        if sandbox.is_spent() {
-            resting.insert((cue.hook, cue.key.clone()), now_ms + REST_MS);
-            *held = None;
+        let (taken, is_over) = sandbox.spent();
+        *steps = (scene.tick, if steps.0 == scene.tick { steps.1.saturating_add(taken) } else { taken });
+        if taken > TICK_STEPS {
+            resting.insert((cue.hook, None, None), now_ms + LONG_REST_MS);
+        } else if is_over {
+            resting.insert(runner, now_ms + REST_MS);
         }
-        let log = |Fault { file, line, message }| {
-            if faults.take(LOGGED, now_ms) {
-                warn!(zone = zone(), entity, file, line, error = message, "a script failed");
-            }
-        };
+        held.take_if(|sandbox| is_over && sandbox.is_cluttered());
         outcome.map_err(log).ok().map(|()| (call.upshot, amount))
     }
 }
@@ -175,11 +198,10 @@ fn deal_out(bids: Vec<(Option<EntityId>, Bid)>, me: EntityId, mind: &mut Mind, s
 }
 
 /// The bids for `target` that have not been heard before.
-pub fn hear(target: Option<EntityId>, obeyed: &mut Vec<BiddingId>, scene: &mut Scene<'_>) -> Vec<Bid> {
+pub fn hear(target: Option<EntityId>, obeyed: &mut BTreeSet<BiddingId>, scene: &mut Scene<'_>) -> Vec<Bid> {
     obeyed.retain(|id| scene.now_ms < id.until_ms);
     let mut biddings = scene.heard.biddings.remove(&target).unwrap_or_default();
-    biddings.retain(|bidding| !obeyed.contains(&bidding.id));
-    obeyed.extend(biddings.iter().map(|bidding| bidding.id));
+    biddings.retain(|bidding| obeyed.insert(bidding.id));
     biddings.into_iter().map(|bidding| bidding.bid.clone()).collect()
 }
 

@@ -75,15 +75,26 @@ pub fn begin(player: &mut Player, seq: Seq, cue: Cue, scene: &mut Scene<'_>) -> 
     Ok(())
 }
 
+/// Whether [`next`] may have something.
+pub fn is_waiting(player: &Player, scene: &Scene<'_>) -> bool {
+    let kit = &player.kit;
+    if is_outdated(player, scene) {
+        scene.now_ms >= kit.story.stuck_until_ms
+    } else {
+        !kit.story.cues.is_empty() || !kit.holdings.kills.is_empty() && kit.leaves_by_ms.is_none()
+    }
+}
+
 /// The next hook that no command begins. Nothing else sees data that has yet to be migrated.
 pub fn next(player: &mut Player, scene: &mut Scene<'_>) -> Option<Task> {
     let kit = &player.kit;
-    let cue = if let Some(version) = scene.world.scripts.migration_after(kit.holdings.data_version) {
-        (scene.now_ms >= kit.story.stuck_until_ms).then(|| Cue::new(Hook::Migrate, version.to_string()))?
-    } else if let Some(npc) = kit.holdings.kills.keys().next() {
+    let cue = if !is_waiting(player, scene) || scene.scripts.is_weary(scene.tick) {
+        return None;
+    } else if let Some(version) = scene.world.scripts.migration_after(kit.holdings.data_version) {
+        Cue::new(Hook::Migrate, version.to_string())
+    } else if let Some(npc) = kit.holdings.kills.keys().next().filter(|_| kit.leaves_by_ms.is_none()) {
         Cue::new(Hook::Kill, npc.clone())
     } else {
-        kit.story.cues.front()?;
         player.kit_mut().story.cues.pop_front()?
     };
     Some(Task::Script(Performance { cue, seed: scene.rng.u64(..), upshot: None }.into()))
@@ -128,12 +139,11 @@ pub fn conclude(
     match outcome {
         Ok(()) => {
             kit.story.dialogue.take_if(|_| cue.hook == Hook::Talk);
-            super::deal_out(
-                upshot.iter().flat_map(|it| it.bids.clone()).collect(),
-                id,
-                &mut kit.fighter.mind,
-                scene,
-            );
+            let mut bids: Vec<_> = upshot.iter().flat_map(|it| it.bids.clone()).collect();
+            // A timer that keeps starting itself must not keep a player from leaving.
+            let is_last = cue.hook == Hook::Timer && kit.leaves_by_ms.is_some();
+            bids.retain(|(target, bid)| !(is_last && *target == Some(id) && matches!(bid, Bid::Time { .. })));
+            super::deal_out(bids, id, &mut kit.fighter.mind, scene);
             obey(player, scene);
         }
         Err(_) if cue.hook == Hook::Migrate => kit.story.stuck_until_ms = scene.now_ms + STUCK_MS,

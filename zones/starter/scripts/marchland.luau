@@ -66,7 +66,7 @@ export type Hooks = {
 	message: (name: string, (player: Entity, value: any) -> ()) -> (),
 	enter: (area: string, (player: Entity) -> ()) -> (),
 	leave: (area: string, (player: Entity) -> ()) -> (),
-	kill: (npc: string, (player: Entity, npc: string) -> ()) -> (),
+	kill: (npc: string, (player: Entity, template: string) -> ()) -> (),
 	login: ((player: Entity) -> ()) -> (),
 	migrate: (version: number, (player: Entity) -> ()) -> (),
 	player_death: ((player: Entity, killer: Entity?) -> ()) -> (),
