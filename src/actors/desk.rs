@@ -23,14 +23,22 @@ const GROUP: usize = 16;
 /// The thread's zones get a turn after this many sessions.
 const TURN: usize = 8 * GROUP;
 
-pub type Seats = Vec<Rc<RefCell<Seat>>>;
+type Row = Vec<Rc<RefCell<Seat>>>;
+
+/// Those who are not in the world, or who send a lot, are read and written once the players have had their tick. So
+/// whatever they cost comes out of its idle end.
+#[derive(Default)]
+pub struct Seats {
+    quiet: Row,
+    others: Row,
+}
 
 pub struct Desk {
     pub id: HubId,
     pub hub: RefCell<Hub>,
     pub snapshot_came: Notify,
     /// Those that have come since the tick began.
-    pub newcomers: RefCell<Seats>,
+    pub newcomers: RefCell<Row>,
     pub overruns: RefCell<Ration>,
     pub router: Router,
     pub clock: Clock,
@@ -54,9 +62,16 @@ impl Desk {
         let due_ms = self.hub.borrow().next_tick_ms();
         time::sleep(self.clock.until(due_ms)).await;
         let opened_ms = self.clock.now_ms();
-        seats.append(&mut self.newcomers.borrow_mut());
+        seats.others.append(&mut self.newcomers.borrow_mut());
         self.with_hub(Hub::open);
-        self.read(&seats).await;
+        self.with_hub(|hub, now_ms| {
+            seats.others.iter().for_each(|seat| seat.borrow_mut().forward(hub, now_ms))
+        });
+        let take_in = |seat: &mut Seat, hub: &mut Hub, now_ms| {
+            seat.listen(hub, now_ms);
+            seat.forward(hub, now_ms);
+        };
+        self.read(&seats.quiet, take_in).await;
 
         let (until_ms, read_ms) = (self.with_hub(Hub::dispatch), self.clock.now_ms());
         let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
@@ -64,19 +79,33 @@ impl Desk {
 
         let late_zones = if is_whole { Vec::new() } else { self.hub.borrow().late_zones() };
         self.hub.borrow_mut().seal();
-        let mut over = self.write(&seats).await;
+        let mut over = Vec::new();
+        let has_loud = self.write(&seats.quiet, &mut over).await;
+        self.read(&seats.others, Seat::listen).await;
+        self.write(&seats.others, &mut over).await;
         let [reading_ms, waiting_ms, writing_ms] =
             [read_ms - opened_ms, gathered_ms - read_ms, self.clock.now_ms() - gathered_ms];
-        trace!(hub = self.id.0, sessions = seats.len(), reading_ms, waiting_ms, writing_ms, is_whole, "tick");
+        trace!(
+            hub = self.id.0,
+            sessions = seats.quiet.len() + seats.others.len(),
+            reading_ms,
+            waiting_ms,
+            writing_ms,
+            is_whole,
+            "tick"
+        );
         self.warn_of_overrun(
             [(reading_ms, "reading"), (waiting_ms, "waiting"), (writing_ms, "writing")],
             &late_zones,
         );
 
-        if !over.is_empty() {
-            over.sort_unstable();
-            seats.retain(|seat| over.binary_search(&seat.borrow().serial).is_err());
+        let (Seats { quiet, others }, now_ms) = (&mut seats, self.clock.now_ms());
+        if has_loud {
+            others.extend(quiet.extract_if(.., |seat| !seat.borrow().is_quiet(now_ms)));
         }
+        over.sort_unstable();
+        others.retain(|seat| over.binary_search(&seat.borrow().serial).is_err());
+        quiet.extend(others.extract_if(.., |seat| seat.borrow().is_quiet(now_ms)));
         (seats, over)
     }
 
@@ -90,13 +119,13 @@ impl Desk {
         }
     }
 
-    async fn read(&self, seats: &Seats) {
+    async fn read(&self, seats: &Row, then: impl Fn(&mut Seat, &mut Hub, u64)) {
         let mut buffer = ReadBuffer::default();
         for turn in seats.chunks(TURN) {
             self.with_hub(|hub, now_ms| {
                 for group in turn.chunks(GROUP) {
-                    group.iter().for_each(|seat| seat.borrow_mut().read(&mut buffer));
-                    group.iter().for_each(|seat| seat.borrow_mut().forward(hub, now_ms));
+                    group.iter().for_each(|seat| seat.borrow_mut().read(&mut buffer, now_ms));
+                    group.iter().for_each(|seat| then(&mut seat.borrow_mut(), hub, now_ms));
                 }
             });
             task::yield_now().await;
@@ -109,9 +138,9 @@ impl Desk {
         }
     }
 
-    /// Returns the serials of the sessions that are over.
-    async fn write(&self, seats: &Seats) -> Vec<u64> {
-        let (mut composed, mut over) = (Vec::new(), Vec::new());
+    /// Adds the serials of the sessions that are over, and returns whether any is not quiet.
+    async fn write(&self, seats: &Row, over: &mut Vec<u64>) -> bool {
+        let (mut composed, mut has_loud) = (Vec::new(), false);
         let (gauges, mut sent_bytes) = (self.router.gauges(), 0);
         for turn in seats.chunks(TURN) {
             self.with_hub(|hub, now_ms| {
@@ -128,6 +157,7 @@ impl Desk {
                             gauges.connections.fetch_sub(1, Ordering::Relaxed);
                             *gauges.disconnects().entry(seat.close_reason()).or_default() += 1;
                         }
+                        has_loud |= !seat.is_quiet(now_ms);
                         sent_bytes += mem::take(&mut seat.sent_bytes);
                     }
                 }
@@ -135,6 +165,6 @@ impl Desk {
             task::yield_now().await;
         }
         gauges.sent_bytes.fetch_add(sent_bytes as u64, Ordering::Relaxed);
-        over
+        has_loud
     }
 }

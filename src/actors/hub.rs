@@ -93,7 +93,7 @@ impl Handler<Letter<Arrival>> for HubActor {
         self.desk.newcomers.borrow_mut().push(seat.clone());
         self.sessions.insert(serial, SessionActor::new(seat, self.desk.clone()).start());
         if self.sessions.len() == 1 {
-            self.keep_ticking(Seats::new(), context);
+            self.keep_ticking(Seats::default(), context);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The porter's thread. It has a low priority, so a stream of passwords takes little but spare time.
 
 use std::io;
-use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 
 use super::halt::{Failure, Halt};
 use super::router::Router;
-use crate::model::Inquiry;
+use crate::model::{Inquiry, Mail, ToSession};
 use crate::porter::Porter;
 use crate::store::StoreError;
 
@@ -31,11 +31,31 @@ pub fn start(
 }
 
 fn serve(mut porter: Porter, calls: &Receiver<Call>, router: &Router) -> Result<(), StoreError> {
+    let (clock, tick_ms) = (router.clock(), u64::from(router.live().world().settings.tick_ms));
+    let mut may_work_ms = 0;
     loop {
-        match if porter.is_idle() { calls.recv().map_err(TryRecvError::from) } else { calls.try_recv() } {
-            Ok(Some(inquiry)) => router.send_all(porter.handle(*inquiry, router.clock().now_ms())),
-            Err(TryRecvError::Empty) => router.send_all(porter.work(router.clock().now_ms())?),
-            Ok(None) | Err(TryRecvError::Disconnected) => return Ok(()),
+        let call = if porter.is_idle() {
+            calls.recv().map_err(Into::into)
+        } else {
+            calls.recv_timeout(clock.until(may_work_ms))
+        };
+        match call {
+            Ok(Some(inquiry)) => router.send_all(porter.handle(*inquiry, clock.now_ms())),
+            Err(RecvTimeoutError::Timeout) => {
+                let answer = porter.work(clock.now_ms())?;
+                if let Some(Mail::Session(_, ToSession::Verdict(_, Err(_)))) = answer {
+                    may_work_ms = next_lull_ms(clock.now_ms(), tick_ms);
+                }
+                router.send_all(answer);
+            }
+            Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
     }
+}
+
+/// Even at a low priority, a busy core is one that the kernel does not wake other threads on. So after a wrong
+/// password the next is hashed in the middle of a tick, when the workers are usually idle.
+fn next_lull_ms(now_ms: u64, tick_ms: u64) -> u64 {
+    let (into_ms, lull) = (now_ms % tick_ms, tick_ms * 4 / 10..tick_ms * 7 / 10);
+    if lull.contains(&into_ms) { now_ms } else { now_ms + (tick_ms + lull.start - into_ms) % tick_ms }
 }

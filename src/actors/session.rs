@@ -13,6 +13,10 @@ use crate::edge::{Entropy, Hub, Session};
 use crate::model::{CloseReason, SessionId, ToSession};
 use crate::net::{Connection, ReadBuffer, Socket};
 
+/// A client that sends this much in one tick is served after the others, for this long.
+const LOUD_BYTES: usize = 1024;
+const LOUD_MS: u64 = 1000;
+
 /// The actor's state. Its hub is on the same thread, and calls it twice a tick instead of sending to it:
 /// waking thousands of actors that often took about 8% of the server's time.
 pub struct Seat {
@@ -21,6 +25,7 @@ pub struct Seat {
     socket: Socket,
     /// The bytes written since its hub last counted them.
     pub sent_bytes: usize,
+    loud_until_ms: u64,
 }
 
 impl Seat {
@@ -36,16 +41,31 @@ impl Seat {
             session: Session::new(id, protocol, peer, entropy, hub, now_ms),
             socket,
             sent_bytes: 0,
+            loud_until_ms: 0,
         }
     }
 
-    pub fn read(&mut self, buffer: &mut ReadBuffer) {
+    /// Whether it is a player that sends no more than players do.
+    pub fn is_quiet(&self, now_ms: u64) -> bool {
+        now_ms >= self.loud_until_ms && self.session.is_playing()
+    }
+
+    pub fn read(&mut self, buffer: &mut ReadBuffer, now_ms: u64) {
         if self.session.wants_input() {
             match self.socket.read(buffer) {
-                Ok(bytes) => self.session.receive(bytes),
+                Ok(bytes) => {
+                    if bytes.len() >= LOUD_BYTES {
+                        self.loud_until_ms = now_ms + LOUD_MS;
+                    }
+                    self.session.receive(bytes);
+                }
                 Err(reason) => self.session.receive_end(reason),
             }
         }
+    }
+
+    pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
+        self.session.listen(hub, now_ms);
     }
 
     pub fn forward(&mut self, hub: &mut Hub, now_ms: u64) {

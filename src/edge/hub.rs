@@ -1,7 +1,7 @@
 //! One thread's go-between: its sessions' commands go out as one batch per zone, and snapshots come back
 //! as one table.
 //!
-//! A tick is [`Hub::open`], every session's `tick`, [`Hub::dispatch`], a wait for snapshots,
+//! A tick is [`Hub::open`], every session's `listen` and `tick`, [`Hub::dispatch`], a wait for snapshots,
 //! [`Hub::seal`], and every session's `present`.
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,32 +1,75 @@
 //! Argon2id. A hash names its own costs, so those of new ones can rise.
 
-use argon2::password_hash::{PasswordHash, SaltString};
-use argon2::{Argon2, PasswordHasher, PasswordVerifier};
+use argon2::password_hash::{self, Output, PasswordHash, SaltString};
+use argon2::{Algorithm, Argon2, Block, Params, Version};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Secret;
 
 /// By default 19 MiB and two passes.
 #[derive(Default)]
-pub struct Hasher(Argon2<'static>);
+pub struct Hasher {
+    params: Params,
+    /// Allocated afresh for each password, it fragmented the heap to over 300 MiB.
+    memory: Vec<Block>,
+}
 
 impl Hasher {
     #[cfg(test)]
     pub fn cheap() -> Self {
-        Self(argon2::Params::new(8, 1, 1, None).unwrap().into())
+        Self { params: Params::new(8, 1, 1, None).unwrap(), memory: Vec::new() }
     }
 
-    pub fn hash(&self, password: &Secret, salt: &[u8; 16]) -> Secret {
-        let salt = SaltString::encode_b64(salt).expect("16 bytes is the usual length");
-        Secret(self.0.hash_password(&typed(password), &salt).expect("a password is short").to_string())
+    pub fn hash(&mut self, password: &Secret, salt: &[u8; 16]) -> Secret {
+        let mut written = || -> password_hash::Result<_> {
+            let (hash, text) =
+                (self.digest(password, salt, self.params.clone())?, SaltString::encode_b64(salt)?);
+            let (algorithm, version) = (Algorithm::Argon2id.ident(), Some(Version::V0x13.into()));
+            let params = (&self.params).try_into()?;
+            Ok(PasswordHash { algorithm, version, params, salt: Some(text.as_salt()), hash: Some(hash) }
+                .to_string())
+        };
+        Secret(written().expect("a password is short, and the salt of the usual length"))
     }
 
-    pub fn matches(&self, password: &Secret, Secret(hash): &Secret) -> bool {
-        PasswordHash::new(hash).and_then(|hash| self.0.verify_password(&typed(password), &hash)).is_ok()
+    /// `Output` compares in constant time.
+    pub fn matches(&mut self, password: &Secret, Secret(stored): &Secret) -> bool {
+        let mut compared = || {
+            let (stored, mut salt) = (PasswordHash::new(stored).ok()?, [0; 64]);
+            let salt = stored.salt?.decode_b64(&mut salt).ok()?;
+            Some(self.digest(password, salt, (&stored).try_into().ok()?).ok()? == stored.hash?)
+        };
+        compared() == Some(true)
+    }
+
+    fn digest(&mut self, password: &Secret, salt: &[u8], params: Params) -> password_hash::Result<Output> {
+        self.memory.resize(params.block_count(), Block::default());
+        let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
+        Output::init_with(Params::DEFAULT_OUTPUT_LEN, |out| {
+            Ok(argon2.hash_password_into_with_memory(&typed(password), salt, out, &mut self.memory)?)
+        })
     }
 }
 
 /// Keyboards spell an accented letter in different ways.
 fn typed(Secret(password): &Secret) -> Vec<u8> {
     password.nfkc().collect::<String>().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use argon2::PasswordHasher;
+
+    use super::*;
+
+    #[test]
+    fn a_hash_is_what_the_library_makes_by_itself_whatever_was_hashed_before() {
+        let (mut hasher, password, salt) = (Hasher::cheap(), Secret("correct horse".into()), [7; 16]);
+        let text = SaltString::encode_b64(&salt).unwrap();
+        let expected =
+            Argon2::from(hasher.params.clone()).hash_password(b"correct horse", &text).unwrap().to_string();
+        assert!(!hasher.matches(&Secret("wrong".into()), &Secret(expected.clone())));
+        assert_eq!(hasher.hash(&password, &salt).0, expected);
+        assert!(Hasher::default().matches(&password, &Secret(expected)));
+    }
 }

@@ -273,6 +273,7 @@ impl Stage {
                 puppet.ping();
             }
             carry_up(puppet, session);
+            session.listen(&mut self.hubs[usize::from(who.hub.0)], start_ms);
             session.tick(&mut self.hubs[usize::from(who.hub.0)], start_ms);
         }
         let gathered_ms = self.hubs.iter_mut().map(|hub| hub.dispatch(start_ms)).max().unwrap();

@@ -105,18 +105,29 @@ impl Session {
         matches!(self.stage, Stage::Finished)
     }
 
-    /// The first half of a tick: acts on what was received, and gives the hub this player's commands.
-    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+    /// Whether its client is in the world, and still connected.
+    pub fn is_playing(&self) -> bool {
+        self.has_entered && !self.is_closed()
+    }
+
+    /// Acts on what was received. It is called once a tick, and a command that comes of it goes with the next
+    /// [`Session::tick`].
+    pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
         if let Err(reason) = self.read(hub, now_ms) {
             self.close(reason, hub);
         }
-        match &mut self.stage {
-            Stage::LoggingIn(attempt) => attempt.ask_if_due(hub, now_ms),
-            Stage::Playing(avatar) => avatar.tick(hub, now_ms),
-            Stage::Outside | Stage::Finished => {}
+        if let Stage::LoggingIn(attempt) = &mut self.stage {
+            attempt.ask_if_due(hub, now_ms);
         }
         if let Some(member) = &mut self.member {
             member.tick(self.id, self.peer.ip(), hub, now_ms);
+        }
+    }
+
+    /// The first half of a tick: gives the hub this player's commands.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        if let Stage::Playing(avatar) = &mut self.stage {
+            avatar.tick(hub, now_ms);
         }
         hub.hold_slots(&self.viewer);
     }
