@@ -1,4 +1,5 @@
-ARG BUILD_IMAGE=rust:1-slim-bookworm
+# Not the slim one, which has no C++ compiler for Luau.
+ARG BUILD_IMAGE=rust:1-bookworm
 ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 FROM ${BUILD_IMAGE} AS build
