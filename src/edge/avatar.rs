@@ -92,7 +92,7 @@ impl Avatar {
             phase: Phase::Unplaced,
             stay: Stay::Playing,
             // There are deeds only if a bequest was lost on its way here. Their numbers must not come again.
-            acknowledged: grant.holdings.deeds.commands.last().copied().unwrap_or_default(),
+            acknowledged: grant.holdings.deeds.highest_command().unwrap_or_default(),
             commands: VecDeque::new(),
             relapses: 0,
             shown_by: None,

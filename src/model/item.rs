@@ -104,6 +104,11 @@ impl Deeds {
         }
     }
 
+    /// Not always the last: a trade is carried out under the number of an earlier consent.
+    pub fn highest_command(&self) -> Option<Seq> {
+        self.commands.iter().copied().reduce(|highest, seq| if seq.is_after(highest) { seq } else { highest })
+    }
+
     /// A session can replay the commands that it has in flight, and the one errand that was open before them.
     pub fn add(&mut self, deed: Deed) {
         match deed {
@@ -168,5 +173,8 @@ mod tests {
 
         deeds.add(command(5000));
         assert_eq!([998, 999, 5000].map(|offset| deeds.contains(command(offset))), [false, true, true]);
+
+        deeds.add(command(4990));
+        assert_eq!(deeds.highest_command().map(Deed::Command), Some(command(5000)));
     }
 }

@@ -21,18 +21,20 @@ pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
     if is_due {
         errands::finish_script_if_done(player, scene);
     }
-    let must_wait = |command: &Command| match command {
+    let must_wait = |seq: Seq, command: &Command| match command {
         Command::Script(_)
             if resident.script_commands == SCRIPTS_PER_TICK || scene.scripts.is_weary(scene.tick) =>
         {
             true
         }
         _ if player.kit.errand.is_none() => command.is_slow() && resident.is_owed_a_hook,
+        // A replay of one that has been carried out must not be refused as busy.
+        _ if player.kit.holdings.deeds.contains(Deed::Command(seq)) => true,
         _ => command.is_slow() && errands::must_wait(player, scene.now_ms),
     };
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
-        Input::Command(_, command) if must_wait(&command) => {}
+        Input::Command(seq, command) if must_wait(seq, &command) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
             resident.script_commands += u8::from(matches!(command, Command::Script(_)));

@@ -237,6 +237,12 @@ fn every_seed_keeps_every_promise() {
     assert!(outcomes.len() < 50 || sums.iter().all(|sum| *sum >= outcomes.len() / 4), "too little happened");
 }
 
+/// A login after a lost bequest must not reuse a command's number, and a replayed deed must not be refused as busy.
+#[test]
+fn seeds_with_rare_resumes_keep_every_promise() {
+    assert!([410, 662].map(Simulation::run).iter().all(|history| history.counts.deals > 0));
+}
+
 #[test]
 fn the_same_seed_gives_the_same_history() {
     let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(Simulation::run));
