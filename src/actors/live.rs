@@ -60,6 +60,6 @@ impl Live {
     }
 
     fn thread_of(&self, zone: ZoneId, world: &World) -> usize {
-        super::thread_of(zone, world, self.threads.len() - world.own_threads.len())
+        super::thread_of(zone, world, self.threads.len() - world.zoning.threads.len())
     }
 }

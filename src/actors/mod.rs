@@ -61,7 +61,7 @@ impl Actors {
     ) -> io::Result<Self> {
         // Every address exists before any actor does, so that each can be given all the others.
         let threads: Vec<_> =
-            (0..usize::from(workers.get()) + world.own_threads.len()).map(|_| Arbiter::new()).collect();
+            (0..usize::from(workers.get()) + world.zoning.threads.len()).map(|_| Arbiter::new()).collect();
         let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
@@ -112,7 +112,7 @@ impl Actors {
 /// Zones that the world sets apart come after the shared threads. The rest are dealt out along diagonals, so
 /// that the zones round any corner, where a crowd would load them all, are on different threads.
 fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
-    match world.own_threads.iter().position(|group| group.contains(&zone)) {
+    match world.zoning.threads.values().position(|group| group.contains(&zone)) {
         Some(group) => shared + group,
         None => {
             let rows_apart = if shared > 2 { 2 } else { 1 };

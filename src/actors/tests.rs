@@ -22,7 +22,7 @@ fn world(threads: &str) -> Arc<World> {
         settings = {{ tick_ms = 20 }}
         start = {{ map = "plain", area = [[5, 5], [6, 6]] }}
         maps = [{{ id = "plain", flat = [512, 512] }}]
-        threads = [{threads}]"#
+        zones = [{threads}]"#
     );
     let content = Content::from_files(&[
         ("world.toml", &world),
@@ -38,7 +38,7 @@ fn zone(column: i32, row: i32) -> ZoneId {
 
 /// Starts the actors and lets one player in.
 async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
-    let own_thread = r#"{ map = "plain", from = [0, 0], to = [0, 0] }"#;
+    let own_thread = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
     let actors = Actors::start(
         world(own_thread),
         Box::new(store),
@@ -72,7 +72,7 @@ async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
 #[test]
 fn zones_are_spread_over_the_workers_except_those_with_a_thread_of_their_own() {
     let world = world(
-        r#"{ map = "plain", from = [3, 3], to = [3, 3] }, { map = "plain", from = [0, 2], to = [1, 3] }"#,
+        r#"{ map = "plain", from = [3, 3], thread = "a" }, { map = "plain", from = [0, 2], to = [1, 3], thread = "b" }"#,
     );
     let rows: Vec<_> =
         (0..4).map(|row| [0, 1, 2, 3].map(|column| thread_of(zone(column, row), &world, 2))).collect();

@@ -11,6 +11,8 @@ use super::router::{Letter, Router};
 use crate::model::{Rate, Ration, ToZone, ZoneId};
 use crate::zone::Zone;
 
+const CROWDING_WARNINGS: Rate = Rate::new(1, 60);
+
 pub struct ZoneActor {
     id: ZoneId,
     router: Router,
@@ -19,6 +21,7 @@ pub struct ZoneActor {
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
     overruns: Ration,
+    crowding: Ration,
     commands: usize,
 }
 
@@ -31,6 +34,7 @@ impl ZoneActor {
             zone: None,
             alarm_ms: None,
             overruns: Ration::default(),
+            crowding: Ration::default(),
             commands: 0,
         }
     }
@@ -74,6 +78,13 @@ impl ZoneActor {
             (took.as_millis() as u64, (slowest.0.as_millis() as u64, slowest.1));
         if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
             warn!(zone = zone.world().zone_name(self.id), took_ms, phase, phase_ms, "overrun");
+        }
+        if let Some(&soft_cap) = zone.world().zoning.soft_caps.get(&self.id)
+            && let players = zone.players()
+            && players >= soft_cap as usize
+            && self.crowding.take(CROWDING_WARNINGS, now_ms)
+        {
+            warn!(zone = zone.world().zone_name(self.id), players, soft_cap, "a zone is at its soft cap");
         }
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();

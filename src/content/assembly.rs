@@ -8,12 +8,12 @@ use toml::Spanned;
 use super::characters::{Class, Start};
 use super::checker::{Checker, Span};
 use super::files::Files;
-use super::maps::{self, resolve_map};
 use super::places::{self, Places, message};
 use super::renames::Renames;
 use super::scripts::Scripts;
 use super::world::{World, ZelandsRules, zone};
-use super::{items, names, schema, tables};
+use super::zoning::Zoning;
+use super::{items, maps, names, schema, tables};
 use crate::model::{Catalog, MapId, ZoneId};
 
 const MAX_ZONES: u64 = 250_000;
@@ -54,7 +54,7 @@ pub fn assemble(
         zelands: zelands(file.zelands, &start, &classes, running, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
         zones: BTreeSet::new(),
-        own_threads: Vec::new(),
+        zoning: Zoning::default(),
         scripts: Scripts::default(),
         settings,
         combat,
@@ -66,7 +66,7 @@ pub fn assemble(
         start,
     };
     world.zones = terrain_zones(&world, checker)?;
-    world.own_threads = own_threads_of(&file.threads, &world, checker);
+    world.zoning = Zoning::check(&file.zones, &world, checker);
     world.scripts = Scripts::load(&world, checker);
     let templates = tables::npcs(npcs, &world, checker);
     let spawns = tables::spawns(spawns, &mut world, checker);
@@ -85,7 +85,7 @@ fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
         ("`[settings]`", new.settings != old.settings),
         ("`[limits]`", new.limits != old.limits),
         ("`[accounts]`", new.accounts != old.accounts),
-        ("`[[threads]]`", new.own_threads != old.own_threads),
+        ("a `thread` of `[[zones]]`", new.zoning.threads != old.zoning.threads),
         ("`[combat.names]`", new.combat.names != old.combat.names),
         ("`ledger_lines`", new.item_rules.ledger_lines != old.item_rules.ledger_lines),
         ("`pixels_per_m`", new.zelands.pixels_per_m != old.zelands.pixels_per_m),
@@ -148,31 +148,4 @@ fn terrain_zones(world: &World, checker: &mut Checker<'_>) -> Option<BTreeSet<Zo
         (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |z| zone(map, IVec2::new(x, z))))
     };
     Some(blocks().flat_map(squares).collect())
-}
-
-fn own_threads_of(
-    threads: &[Spanned<schema::Thread>],
-    world: &World,
-    checker: &mut Checker<'_>,
-) -> Vec<BTreeSet<ZoneId>> {
-    let mut groups: Vec<BTreeSet<ZoneId>> = Vec::new();
-    for (span, thread) in threads.iter().map(|thread| (thread.span(), thread.get_ref())) {
-        let Some(map) = resolve_map(&thread.map, &world.maps, checker) else {
-            continue;
-        };
-        let (a, b) = (IVec2::from(thread.from), IVec2::from(thread.to.unwrap_or(thread.from)));
-        let is_inside = |square: IVec2| square.clamp(a.min(b), a.max(b)) == square;
-        let mut zones = world.zones.clone();
-        zones.retain(|zone| zone.map == map && is_inside(IVec2::new(zone.column, zone.row)));
-        if zones.is_empty() {
-            let [first, last] = world.terrain_zones(map);
-            checker
-                .error(&span, format!("no zone lies from {a} to {b}; this map's go from {first} to {last}"));
-        }
-        if let Some(shared) = groups.iter().find_map(|group| group.intersection(&zones).next()) {
-            checker.error(&span, format!("zone {} already has a thread", world.zone_name(*shared)));
-        }
-        groups.push(zones);
-    }
-    groups
 }

@@ -27,6 +27,7 @@ mod source;
 mod tables;
 mod tiled;
 mod world;
+mod zoning;
 
 use std::iter;
 use std::path::Path;

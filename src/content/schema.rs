@@ -31,7 +31,7 @@ pub struct WorldFile {
     #[serde(default)]
     pub warps: Vec<Spanned<Warp>>,
     #[serde(default)]
-    pub threads: Vec<Spanned<Thread>>,
+    pub zones: Vec<Spanned<Zones>>,
     #[serde(default)]
     pub safe_areas: Vec<Spanned<SafeArea>>,
     #[serde(default)]
@@ -102,10 +102,13 @@ pub struct Warp {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Thread {
+pub struct Zones {
     pub map: Id,
-    pub from: [i32; 2],
+    pub from: Option<[i32; 2]>,
     pub to: Option<[i32; 2]>,
+    pub thread: Option<String>,
+    pub node: Option<String>,
+    pub soft_cap: Option<u32>,
 }
 
 #[derive(Deserialize)]

@@ -14,6 +14,7 @@ use super::rules::{CombatRules, ItemRules};
 use super::scripts::Scripts;
 use super::settings::Settings;
 use super::tiled::Art;
+use super::zoning::Zoning;
 use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
 use crate::nav::Terrain;
 
@@ -41,8 +42,7 @@ pub struct World {
     pub maps: Vec<Map>,
     /// The zones over terrain, and any others that hold a spawn.
     pub zones: BTreeSet<ZoneId>,
-    /// The groups of zones that each get a thread of their own.
-    pub own_threads: Vec<BTreeSet<ZoneId>>,
+    pub zoning: Zoning,
     pub(super) classes: BTreeMap<String, Class>,
     pub(super) start: Start,
 }

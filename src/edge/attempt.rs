@@ -172,6 +172,7 @@ fn play(name: Name, wish: Wish, entropy: &mut Entropy, world: &World) -> Result<
     };
     let (starting_items, most_characters) = (world.starting_items(&draft), world.accounts.characters);
     Ok(Play {
+        havens: world.havens(world.place_of(&draft.standing), &mut rng),
         draft,
         takes_any: false,
         objection,

@@ -1,5 +1,9 @@
 //! Identifiers and counters.
 
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
 use uuid::Uuid;
 
 /// Names an entity for as long as it is in the world, in whichever zone. Always positive.
@@ -24,6 +28,31 @@ pub struct ZoneId {
     pub map: MapId,
     pub column: i32,
     pub row: i32,
+}
+
+/// What an operator calls one process of a cluster: 1 to 63 letters, digits, dots, dashes or underscores.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeName(Arc<str>);
+
+impl FromStr for NodeName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        if (1..=63).contains(&text.len()) && text.chars().all(is_plain) {
+            Ok(Self(text.into()))
+        } else {
+            Err(format!(
+                "the node's name {text:?} must be 1 to 63 letters, digits, dots, dashes or underscores"
+            ))
+        }
+    }
+}
+
+impl fmt::Display for NodeName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
 }
 
 /// The hub of one worker thread.

@@ -6,7 +6,7 @@ use thiserror::Error;
 
 use super::{
     Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Holdings, Kit,
-    Limit, Move, Name, Pass, Seq, SessionId, Ticket, ZoneId,
+    Limit, Move, Name, Pass, Seq, SessionId, Standing, Ticket, ZoneId,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,8 @@ pub struct Login {
 pub struct Play {
     /// The account's character of this name, or else the one to create. Its id is new for each attempt.
     pub draft: Character,
+    /// If there are any, the draft is created in the first that has room, or else in the least crowded.
+    pub havens: Vec<Haven>,
     /// Whether the character last played will do, if none has the name.
     pub takes_any: bool,
     /// Why the draft cannot be created. It is no reason to turn away a character that exists.
@@ -44,6 +46,14 @@ pub struct Play {
     pub data_version: u32,
     /// Take the character even if another session holds it.
     pub force: bool,
+}
+
+/// A place for a new character.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Haven {
+    pub zone: ZoneId,
+    pub soft_cap: Option<u32>,
+    pub standing: Standing,
 }
 
 #[derive(Clone, Debug, PartialEq)]

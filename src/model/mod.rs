@@ -37,11 +37,11 @@ pub use command::{Action, Channel, CloseReason, Command, ItemCommand, Message, N
 pub use decree::{AccountDecree, CharacterDecree, ChatLine, Decree, GateDecree};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};
-pub use ids::{AccountId, CharacterId, EntityId, Epoch, HubId, MapId, Seq, SessionId, ZoneId};
+pub use ids::{AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeName, Seq, SessionId, ZoneId};
 pub use item::{Deed, Deeds, GroundNews, Holdings, Pile, Site, Stack, StackId};
 pub use limit::{Limit, Rate, Ration, Rations, household};
 pub use log::Log;
-pub use login::{Bequest, Grant, Heir, Login, LoginOutcome, LoginRefusal, Play};
+pub use login::{Bequest, Grant, Haven, Heir, Login, LoginOutcome, LoginRefusal, Play};
 pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
 pub use name::Name;
 pub use party::{Party, PartyId, PartyRequest};

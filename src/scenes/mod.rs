@@ -4,6 +4,7 @@
 mod accounts;
 mod arena;
 mod borders;
+mod caps;
 mod chat;
 mod combat;
 mod corner;

@@ -98,7 +98,7 @@ impl Doors {
         }
         let certificate = config.tls.as_ref().map(|tls| Certificate::load(&tls.certificate, &tls.key));
         let certificate = certificate.transpose().map_err(ServeError::Config)?;
-        let threads = u64::from(config.threads.get()) + world.own_threads.len() as u64;
+        let threads = u64::from(config.threads.get()) + world.zoning.threads.len() as u64;
         let proxies = Proxies(config.trusted_proxies.clone());
         Ok(Self {
             quotas: Quotas::new(&world.limits, &proxies, net::raise_file_limit(), threads).into(),

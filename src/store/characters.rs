@@ -90,6 +90,7 @@ impl<B: Backend> KeyValueStore<B> {
                 mail.push(entry.tell_zone(zone));
                 continue;
             }
+            self.census.note(character, Some(zone));
             if entry.presence.standing() != standing {
                 entry.presence.set_standing(standing);
                 self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
@@ -138,6 +139,7 @@ impl<B: Backend> KeyValueStore<B> {
     ) {
         let before = entry.owner;
         self.pledges.remove(&entry.id);
+        self.census.note(entry.id, tenure.map(|tenure| tenure.zone));
         entry.owner = Owner { epoch: before.epoch.next(), session, tenure };
         entry.presence.set_owner(entry.owner, self.run);
         self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);

@@ -5,8 +5,8 @@ use super::ledger::Cause;
 use super::tables::Backend;
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
-    AccountDecree, AccountId, CharacterId, Credential, Holdings, Login, LoginOutcome, LoginRefusal, Mail,
-    Play, SessionId, ToSession,
+    AccountDecree, AccountId, Character, CharacterId, Credential, Holdings, Login, LoginOutcome,
+    LoginRefusal, Mail, Play, SessionId, ToSession,
 };
 
 /// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
@@ -99,7 +99,7 @@ impl<B: Backend> KeyValueStore<B> {
         }
         login.remember.into_iter().for_each(|secret| file.remember(secret, at_ms));
         file.record.last_login_ms = at_ms;
-        let Some(Play { draft, starting_items, data_version, force, .. }) = &login.play else {
+        let Some(Play { draft, havens, starting_items, data_version, force, .. }) = &login.play else {
             self.tables.put_file(&file);
             return Ok(Some(LoginOutcome::Listed(self.tables.describe(&file)?.into())));
         };
@@ -107,8 +107,10 @@ impl<B: Backend> KeyValueStore<B> {
         file.record.characters.retain(|other| other != id.0.as_bytes());
         file.record.characters.insert(0, id.0.into());
         self.tables.put_file(&file);
+        let haven = self.census.choose(havens).filter(|_| character.is_none());
         if character.is_none() {
-            self.create_character(draft.clone(), file.id);
+            let standing = haven.map_or(&draft.standing, |haven| &haven.standing).clone();
+            self.create_character(Character { standing, ..draft.clone() }, file.id);
             self.tables.set_holdings(
                 id,
                 &Holdings::default(),
@@ -120,7 +122,10 @@ impl<B: Backend> KeyValueStore<B> {
                 mail,
             )?;
         }
-        self.take(id, session, *force, at_ms, mail)
+        let outcome = self.take(id, session, *force, at_ms, mail)?;
+        // It counts from now, or a rush of sign-ups would all be sent to the same zone.
+        haven.into_iter().for_each(|haven| self.census.note(id, Some(haven.zone)));
+        Ok(outcome)
     }
 
     fn take(

@@ -3,6 +3,7 @@
 mod accounts;
 pub mod audit;
 pub mod backup;
+mod census;
 mod characters;
 mod chores;
 mod deals;
@@ -29,6 +30,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 use thiserror::Error;
 
+use self::census::Census;
 pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
@@ -130,6 +132,7 @@ pub struct KeyValueStore<B> {
     grounds: BTreeMap<ZoneId, Ground>,
     /// The halves of trades that are waiting for their other halves.
     pledges: BTreeMap<CharacterId, Deal>,
+    census: Census,
     /// How many lines the ledger keeps.
     ledger_lines: u64,
 }
@@ -139,8 +142,8 @@ impl<B: Backend> KeyValueStore<B> {
         let mut tables = Tables::new(backend);
         let run = tables.count_up(Counter::Run)?;
         tables.commit()?;
-        let (spawns, started, grounds, pledges) = Default::default();
-        Ok(Self { tables, run, spawns, started, grounds, pledges, ledger_lines })
+        let (spawns, started, grounds, pledges, census) = Default::default();
+        Ok(Self { tables, run, spawns, started, grounds, pledges, census, ledger_lines })
     }
 
     fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {

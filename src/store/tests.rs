@@ -24,6 +24,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         Character { id, name, class: "scout".into(), appearance: Values::new(), standing: standing(0.0) };
     let play = Play {
         data_version: 0,
+        havens: Vec::new(),
         draft,
         takes_any: true,
         objection: None,

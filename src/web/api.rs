@@ -121,6 +121,7 @@ fn overview(operator: &Operator) -> Value {
         let players: Vec<_> = players.map(|it| json!({ "name": it.look.name, "x": it.motion.place.position.x, "z": it.motion.place.position.z })).collect();
         zones.push(json!({
             "map": world.map(id.map).id, "column": id.column, "row": id.row, "players": players,
+            "soft_cap": world.zoning.soft_caps.get(id),
             "entities": snapshot.entities().len(), "tick_ms": gauge.ticks.last.as_secs_f64() * 1000.0,
         }));
     }

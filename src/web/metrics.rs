@@ -7,12 +7,15 @@ use axum::extract::State;
 
 use crate::Operator;
 use crate::actors::{Timing, ZoneGauge};
+use crate::model::ZoneId;
 
 pub async fn scrape(State(operator): State<Operator>) -> String {
     let (gauges, mut page) = (operator.router.gauges(), Page::default());
     let zones = gauges.zones().clone().into_iter();
-    let zones: Vec<_> =
-        zones.map(|(id, gauge)| (label("zone", &operator.world().zone_name(id)), gauge)).collect();
+    // After the gauges, so that it has every map that they do.
+    let world = operator.world();
+    let named = |zone: ZoneId| label("zone", &world.zone_name(zone));
+    let zones: Vec<_> = zones.map(|(zone, gauge)| (named(zone), gauge)).collect();
     let each =
         |read: fn(&ZoneGauge) -> u64| zones.iter().map(move |(zone, gauge)| (zone.clone(), read(gauge)));
 
@@ -23,6 +26,8 @@ pub async fn scrape(State(operator): State<Operator>) -> String {
     );
     page.family("zone_entities", "Players, NPCs and piles in a zone.", each(|it| count(it, false)));
     page.family("zone_players", "Players in a zone.", each(|it| count(it, true)));
+    let soft_caps = world.zoning.soft_caps.iter().map(|(zone, cap)| (named(*zone), cap));
+    page.family("zone_soft_cap", "The players at which a zone takes no new characters.", soft_caps);
     page.family("zone_handovers_total", "Players that a zone has taken over.", each(|it| it.handovers));
     page.family(
         "zone_queue",

@@ -163,6 +163,10 @@ impl Zone {
         self.sight.latest(self.id)
     }
 
+    pub fn players(&self) -> usize {
+        self.residents.len()
+    }
+
     /// How many players it has taken over from other zones since this was last called.
     pub fn poll_handovers(&mut self) -> u64 {
         std::mem::take(&mut self.border.handovers)

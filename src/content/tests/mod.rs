@@ -69,7 +69,7 @@ fn all_problems_are_reported_with_their_lines() {
 #[test]
 fn each_fault_of_the_world_file_is_named() {
     let warp = |to| format!("[[warps]]\nmap = 'field'\narea = [[3, 0], [4, 1]]\nto_map = 'field'\nto = {to}");
-    let thread = "[[threads]]\nmap = 'field'\nfrom = [0, 0]\n";
+    let thread = "[[zones]]\nmap = 'field'\nfrom = [0, 0]\nthread = 'own'\n";
     let cases = [
         ("[settings]\ntick = 1", "world.toml:7: unknown key `tick`; did you mean `tick_ms`?"),
         ("[settings]\ntick_ms = 0", "world.toml:7: `tick_ms` is 0; it must be from 10 to 250"),
@@ -82,7 +82,10 @@ fn each_fault_of_the_world_file_is_named() {
         ("[[maps]]\nid = 'b'\nflat = [65000, 65000]", "world.toml:1: the maps need 258065 zones"),
         (&warp("[2.5, 0.5]"), "world.toml:6: this warp leads to [2.5, 0.5], where there is no ground"),
         (&warp("[3.5, 0.5]"), "world.toml:6: this warp leads to [3.5, 0.5], inside a warp"),
-        (&thread.repeat(2), "world.toml:9: zone field:0,0 already has a thread"),
+        (&thread.repeat(2), "world.toml:10: zone field:0,0 already has a `thread`"),
+        ("[[zones]]\nmap = 'field'", "world.toml:6: these zones are given no `thread`, `node` or `soft_cap`"),
+        ("[[zones]]\nmap = 'field'\nsoft_cap = 0", "world.toml:8: `soft_cap` is 0"),
+        ("[[zones]]\nmap = 'field'\nnode = 'a b'", "world.toml:6: the node's name \"a b\" must be"),
         (&thread.replace("[0, 0]", "[5, 5]"), "world.toml:6: no zone lies from [5, 5] to [5, 5]"),
         ("\"\\u001b[2J\" = 1", "world.toml:6: unknown key `\\u{1b}[2J`"),
     ];
@@ -284,7 +287,7 @@ fn the_reference_has_every_key() {
         keys::<GeodataFile>(),
         keys::<Warp>(),
         keys::<Area>(),
-        keys::<Thread>(),
+        keys::<Zones>(),
         keys::<Race>(),
         keys::<Body>(),
         keys::<StartingItem>(),

@@ -59,9 +59,11 @@ export function drawMap({ maps, zones, zone_size_m: sideM, tick_ms: tickMs }, ma
   }
   const awake = zones.filter(({ map }) => map === mapId);
   context.font = "11px system-ui, sans-serif";
-  for (const { column, row, tick_ms: tookMs, players } of awake) {
+  for (const { column, row, tick_ms: tookMs, players, soft_cap: cap, node } of awake) {
     square(column, row, `hsl(${130 * (1 - Math.min(1, Math.sqrt((4 * tookMs) / tickMs)))} 38% 30%)`);
-    context.fillStyle = "#ffffffb0";
+    Object.assign(context, { fillStyle: "#ffffffb0", strokeStyle: "#ff6b5e", lineWidth: 3 });
+    if (cap && players.length >= cap) context.strokeRect(column * side + 2, row * side + 2, side - 4, side - 4);
+    if (node && side > 36) context.fillText(node, column * side + 5, (row + 1) * side - 6, side - 10);
     const label = `${column},${row}${side > 110 ? ` · ${players.length} · ${tookMs.toFixed(1)} ms` : ""}`;
     if (side > 36) context.fillText(label, column * side + 5, row * side + 14);
   }

@@ -1,0 +1,131 @@
+//! What `[[zones]]` sets for single zones: their threads, their nodes and their soft caps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::IVec2;
+use toml::Spanned;
+
+use super::characters::random_ground;
+use super::checker::{Checker, Span};
+use super::maps::resolve_map;
+use super::schema;
+use super::world::World;
+use crate::model::{Haven, NodeName, Place, ZoneId};
+use crate::nav::{Budget, NoPath};
+
+const MAX_THREADS: usize = 256;
+/// How often the start is drawn from again, in case it covers other zones.
+const OTHER_STARTS: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Zoning {
+    /// By the name of the thread.
+    pub threads: BTreeMap<Arc<str>, BTreeSet<ZoneId>>,
+    pub nodes: BTreeMap<ZoneId, NodeName>,
+    pub soft_caps: BTreeMap<ZoneId, u32>,
+}
+
+impl Zoning {
+    pub(super) fn check(
+        entries: &[Spanned<schema::Zones>],
+        world: &World,
+        checker: &mut Checker<'_>,
+    ) -> Self {
+        let (mut zoning, mut threads) = (Self::default(), BTreeMap::new());
+        for (span, entry) in entries.iter().map(|entry| (entry.span(), entry.get_ref())) {
+            let range = Range { zones: zones_of(entry, &span, world, checker), span: &span, world };
+            let node = entry.node.as_deref().map(str::parse).transpose();
+            let soft_cap = entry.soft_cap.map(|cap| checker.within(&span, "soft_cap", cap, 1..=1_000_000));
+            entry.thread.iter().for_each(|thread| checker.name(&span, "thread", thread));
+            if entry.thread.is_none() && entry.node.is_none() && entry.soft_cap.is_none() {
+                checker.error(&span, "these zones are given no `thread`, `node` or `soft_cap`");
+            }
+            match node {
+                Ok(node) => range.set("node", node, &mut zoning.nodes, checker),
+                Err(problem) => checker.error(&span, problem),
+            }
+            range.set("thread", entry.thread.as_deref().map(Arc::<str>::from), &mut threads, checker);
+            range.set("soft_cap", soft_cap, &mut zoning.soft_caps, checker);
+        }
+        for (zone, thread) in threads {
+            zoning.threads.entry(thread).or_default().insert(zone);
+        }
+        checker.within(&(0..0), "threads count", zoning.threads.len(), 0..=MAX_THREADS);
+        zoning
+    }
+}
+
+struct Range<'a> {
+    zones: Vec<ZoneId>,
+    span: &'a Span,
+    world: &'a World,
+}
+
+impl Range<'_> {
+    fn set<T: Clone>(
+        &self,
+        key: &str,
+        value: Option<T>,
+        all: &mut BTreeMap<ZoneId, T>,
+        checker: &mut Checker<'_>,
+    ) {
+        let Some(value) = value else { return };
+        if let Some(zone) = self.zones.iter().find(|zone| all.contains_key(zone)) {
+            checker.error(self.span, format!("zone {} already has a `{key}`", self.world.zone_name(*zone)));
+        }
+        all.extend(self.zones.iter().map(|zone| (*zone, value.clone())));
+    }
+}
+
+fn zones_of(entry: &schema::Zones, span: &Span, world: &World, checker: &mut Checker<'_>) -> Vec<ZoneId> {
+    let Some(map) = resolve_map(&entry.map, &world.maps, checker) else { return Vec::new() };
+    let [first, last] = world.terrain_zones(map);
+    let [a, b] = match (entry.from, entry.to) {
+        (Some(from), to) => [from, to.unwrap_or(from)].map(IVec2::from),
+        (None, to) => [first, to.map_or(last, IVec2::from)],
+    };
+    let is_inside = |square: IVec2| square.clamp(a.min(b), a.max(b)) == square;
+    let is_meant = |zone: &ZoneId| zone.map == map && is_inside(IVec2::new(zone.column, zone.row));
+    let zones: Vec<_> = world.zones.iter().copied().filter(is_meant).collect();
+    if zones.is_empty() {
+        checker.error(span, format!("no zone lies from {a} to {b}; this map's go from {first} to {last}"));
+    }
+    zones
+}
+
+impl World {
+    /// Where a new character may appear if the zone of `start` has a soft cap, the best first: there, in the start's
+    /// other zones, or in a zone next to it. Each zone comes once.
+    pub fn havens(&self, start: Place, rng: &mut Rng) -> Vec<Haven> {
+        let home = self.zone_at(start);
+        if !self.zoning.soft_caps.contains_key(&home) {
+            return Vec::new();
+        }
+        let mut places = vec![start];
+        places.extend((0..OTHER_STARTS).map(|_| self.start_place(rng)));
+        let terrain = &self.map(start.map).terrain;
+        let mut nearby: Vec<_> = self
+            .neighbours(home)
+            .filter_map(|zone| random_ground(terrain, self.zone_area(zone), rng))
+            .collect();
+        // Only a search that could succeed runs out of budget.
+        nearby.retain(|to| {
+            matches!(terrain.route(start.position, *to, &mut Budget::new(1)), Ok(_) | Err(NoPath::OverBudget))
+        });
+        nearby.sort_by_key(|to| to.distance(start.position) as u32);
+        places.extend(nearby.into_iter().map(|position| Place { position, ..start }));
+
+        let mut seen = BTreeSet::new();
+        let haven = |place: Place| {
+            let (zone, standing) = (self.zone_at(place), self.standing(place.map, place.position, 0.0));
+            seen.insert(zone).then(|| Haven {
+                zone,
+                soft_cap: self.zoning.soft_caps.get(&zone).copied(),
+                standing,
+            })
+        };
+        places.into_iter().filter_map(haven).collect()
+    }
+}
