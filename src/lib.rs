@@ -2,7 +2,7 @@
 //! players cannot tell where the borders are.
 //!
 //! - [`Content`] reads and checks a world directory, and [`import`] makes one, new or from another server's data.
-//! - [`Server`] runs it, and an [`Operator`] changes it while it runs.
+//! - [`Server`] runs it, alone or as a node of a [`Cluster`], and an [`Operator`] changes it while it runs.
 //! - [`client`] plays on a server, over the protocol whose messages are in [`wire`].
 //! - [`audit`] and [`backup`] work on the data directory of a server that is stopped.
 //! - [`Terrain`] finds paths.
@@ -14,6 +14,8 @@
 
 mod actors;
 pub mod client;
+mod clock;
+mod cluster;
 mod content;
 mod edge;
 #[cfg(any(test, feature = "fuzz"))]
@@ -38,10 +40,11 @@ pub use ipnet::IpNet;
 pub use self::content::{Content, Problem, Totals, WorldError, import};
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
+pub use self::net::Endpoint;
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
 pub use self::server::{
-    Action, Addresses, Backups, Config, Impact, Jwt, Listener, Operator, OperatorError, ServeError, Server,
-    Tls, impact,
+    Action, Addresses, Backups, Cluster, Config, Impact, Jwt, Listener, Operator, OperatorError, ServeError,
+    Server, Tls, impact,
 };
 pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

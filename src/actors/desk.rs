@@ -9,10 +9,10 @@ use tokio::sync::Notify;
 use tokio::{task, time};
 use tracing::{trace, warn};
 
-use super::clock::Clock;
 use super::halt::Halt;
 use super::router::Router;
 use super::session::Seat;
+use crate::clock::Clock;
 use crate::edge::Hub;
 use crate::model::{HubId, Rate, Ration};
 use crate::net::ReadBuffer;
@@ -86,7 +86,7 @@ impl Desk {
         let [reading_ms, waiting_ms, writing_ms] =
             [read_ms - opened_ms, gathered_ms - read_ms, self.clock.now_ms() - gathered_ms];
         trace!(
-            hub = self.id.0,
+            hub = self.id.index,
             sessions = seats.quiet.len() + seats.others.len(),
             reading_ms,
             waiting_ms,
@@ -115,7 +115,14 @@ impl Desk {
         if self.hub.borrow().tick_ms() < took_ms
             && self.overruns.borrow_mut().take(Rate::WARNINGS, self.clock.now_ms())
         {
-            warn!(hub = self.id.0, took_ms, phase, phase_ms, late_zones = late_zones.join(" "), "overrun");
+            warn!(
+                hub = self.id.index,
+                took_ms,
+                phase,
+                phase_ms,
+                late_zones = late_zones.join(" "),
+                "overrun"
+            );
         }
     }
 

@@ -15,8 +15,8 @@ pub struct DirectoryActor {
 }
 
 impl DirectoryActor {
-    pub fn new(world: &World, hubs: u16, router: Router, halt: &Halt) -> Self {
-        let directory = Directory::new(hubs, world.settings.login_notices);
+    pub fn new(world: &World, router: Router, halt: &Halt) -> Self {
+        let directory = Directory::new(router.hub_ids().collect(), world.settings.login_notices);
         Self { directory, router, _tripwire: halt.on_panic_in("the directory") }
     }
 }

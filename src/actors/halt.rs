@@ -11,6 +11,8 @@ pub enum Failure {
     Store(StoreError),
     /// Names the part. A zone is restarted instead.
     Panic(&'static str),
+    /// It says why this node can no longer be one of its cluster.
+    Cluster(String),
 }
 
 #[derive(Clone, Default)]

@@ -10,14 +10,14 @@ use std::sync::atomic::Ordering;
 use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
 use tokio::sync::mpsc;
 
-use super::clock::Clock;
 use super::desk::{Desk, Seats};
 use super::halt::{Halt, Tripwire};
 use super::router::{Letter, Router};
 use super::session::{Dismiss, Seat, SessionActor};
+use crate::clock::Clock;
 use crate::content::World;
 use crate::edge::Hub;
-use crate::model::{HubId, SessionId, ToHub, ToSession};
+use crate::model::{HubId, Mail, SessionId, ToDirectory, ToHub, ToSession};
 use crate::net::Connection;
 
 pub struct HubActor {
@@ -58,8 +58,11 @@ impl Handler<Letter<ToHub>> for HubActor {
 
     fn handle(&mut self, Letter(message): Letter<ToHub>, _: &mut Context<Self>) {
         if !self.sessions.is_empty() {
-            self.desk.with_hub(|hub, _| hub.handle(message));
+            self.desk.with_hub(|hub, now_ms| hub.handle(message, now_ms));
             self.desk.snapshot_came.notify_one();
+        } else if matches!(message, ToHub::RollCall) {
+            // It does not tick, so it answers at once.
+            self.desk.router.send(Mail::Directory(ToDirectory::Roll(self.desk.id, Vec::new())));
         }
     }
 }

@@ -10,7 +10,8 @@ use std::sync::{Arc, RwLock};
 use actix::{Addr, ArbiterHandle};
 
 use super::zone::ZoneActor;
-use super::{Router, launch, mailbox};
+use super::{Router, launch, mailbox, thread_of};
+use crate::cluster::Lodging;
 use crate::content::World;
 use crate::model::ZoneId;
 
@@ -45,21 +46,19 @@ impl Live {
     /// Starts an actor for each of its zones that has none, and puts it in force.
     pub fn publish(&self, world: Arc<World>, router: &Router) {
         let mut zones = self.zones.write().expect(UNPOISONED);
-        for id in world.zones.iter().copied() {
+        let chart = router.node().map(|node| (node.id, node.chart()));
+        let removed = chart.iter().flat_map(|(_, chart)| chart.zones.keys());
+        for id in world.zones.iter().chain(removed).copied() {
             zones.entry(id).or_insert_with(|| {
                 let ((address, mailbox), router) = (mailbox(), router.clone());
-                launch(&self.threads[self.thread_of(id, &world)], mailbox, move || {
-                    ZoneActor::new(id, router)
-                });
+                let lodging = chart.as_ref().map(|(node, chart)| Lodging::new(id, *node, chart));
+                let thread = thread_of(id, &world, self.threads.len() - world.zoning.threads.len());
+                launch(&self.threads[thread], mailbox, move || ZoneActor::new(id, lodging, router));
                 address
             });
         }
         let edition = world.edition;
         *self.world.write().expect(UNPOISONED) = world;
         self.edition.store(edition, Ordering::Release);
-    }
-
-    fn thread_of(&self, zone: ZoneId, world: &World) -> usize {
-        super::thread_of(zone, world, self.threads.len() - world.zoning.threads.len())
     }
 }

@@ -4,7 +4,6 @@
 //! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
 
-mod clock;
 mod desk;
 mod directory;
 mod gauges;
@@ -27,7 +26,6 @@ use actix::dev::channel::{AddressReceiver, channel};
 use actix::{Actor, Addr, Arbiter, ArbiterHandle, Context};
 use tokio::sync::mpsc;
 
-pub use self::clock::Clock;
 use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
 pub use self::halt::{Failure, Halt};
@@ -37,8 +35,9 @@ use self::router::Letter;
 pub use self::router::Router;
 use self::storage::Storage;
 use crate::audit::Books;
+use crate::cluster::Node;
 use crate::content::World;
-use crate::model::{HubId, ZoneId};
+use crate::model::ZoneId;
 use crate::porter::{Hasher, LoginService, Porter};
 use crate::store::Store;
 
@@ -57,27 +56,28 @@ impl Actors {
         store: Box<dyn Store>,
         service: LoginService,
         workers: NonZeroU16,
+        node: Option<Node>,
         halt: Halt,
     ) -> io::Result<Self> {
-        // Every address exists before any actor does, so that each can be given all the others.
         let threads: Vec<_> =
             (0..usize::from(workers.get()) + world.zoning.threads.len()).map(|_| Arbiter::new()).collect();
         let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
+        // Every address exists before any actor does, so that each can be given all the others.
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
         let (jobs, job_queue) = storage::queue();
         let (calls, call_queue) = std::sync::mpsc::channel();
-        let router = Router::new(live, hubs, directory, calls, jobs, Clock::start());
+        let router = Router::new(live, hubs, directory, calls, jobs, node);
         router.live().publish(world.clone(), &router);
 
         let porter = Porter::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
         let porter = porter::start(porter, call_queue, router.clone(), halt.clone())?;
         let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
-        let directory = DirectoryActor::new(&world, workers.get(), router.clone(), &halt);
+        let directory = DirectoryActor::new(&world, router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
 
         let clock = router.clock();
-        for ((id, mailbox), thread) in (0..).map(HubId).zip(hub_mailboxes).zip(&threads) {
+        for ((id, mailbox), thread) in router.hub_ids().zip(hub_mailboxes).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
             launch(&thread.handle(), mailbox, move || HubActor::new(id, world, router, clock, halt));
         }

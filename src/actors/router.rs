@@ -1,4 +1,4 @@
-//! Turns the id on a piece of mail into a mailbox.
+//! Turns the id on a piece of mail into a mailbox, or into another node.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,14 +6,16 @@ use std::sync::mpsc::{self, Sender, SyncSender};
 
 use actix::{Addr, Message};
 
-use super::clock::Clock;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
 use super::hub::{Arrival, HubActor};
 use super::live::Live;
 use super::porter::Call;
 use super::storage::Job;
-use crate::model::{HubId, Mail};
+use super::zone::Nudge;
+use crate::clock::Clock;
+use crate::cluster::Node;
+use crate::model::{HubId, Mail, NodeId, ToDirectory, ToHub, ZoneId};
 use crate::net::Connection;
 use crate::store::{Store, StoreError};
 
@@ -37,6 +39,7 @@ struct Routes {
     last_serial: AtomicU64,
     gauges: Gauges,
     clock: Clock,
+    node: Option<Node>,
 }
 
 impl Router {
@@ -46,7 +49,7 @@ impl Router {
         directory: Addr<DirectoryActor>,
         porter: Sender<Call>,
         store: SyncSender<Job>,
-        clock: Clock,
+        node: Option<Node>,
     ) -> Self {
         Self(Arc::new(Routes {
             live,
@@ -56,17 +59,44 @@ impl Router {
             store,
             last_serial: AtomicU64::new(0),
             gauges: Gauges::default(),
-            clock,
+            clock: node.as_ref().map_or_else(Clock::start, |node| node.clock),
+            node,
         }))
     }
 
     /// Never waits. Mail that cannot be delivered is dropped, and its sender asks again.
     pub fn send(&self, mail: Mail) {
+        self.send_all([mail]);
+    }
+
+    pub fn send_all(&self, mail: impl IntoIterator<Item = Mail>) {
+        match self.node() {
+            Some(node) => node.sort(mail, |mail| self.deliver(mail)),
+            None => mail.into_iter().for_each(|mail| self.deliver(mail)),
+        }
+    }
+
+    /// To each of this node's hubs.
+    pub fn tell_hubs(&self, message: &ToHub) {
+        self.hubs().iter().for_each(|hub| hub.do_send(Letter(message.clone())));
+    }
+
+    /// To this node's directory, whether or not it is the one in use.
+    pub fn tell_directory(&self, message: ToDirectory) {
+        self.0.directory.do_send(Letter(message));
+    }
+
+    /// Has a zone's actor look at the chart.
+    pub fn nudge(&self, zone: ZoneId) {
+        self.live().with_zone(zone, |zone| zone.do_send(Letter(Nudge)));
+    }
+
+    fn deliver(&self, mail: Mail) {
         match mail {
             Mail::Zone(id, message) => _ = self.live().with_zone(id, |zone| zone.do_send(Letter(message))),
             Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
             Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
-            Mail::Directory(message) => self.0.directory.do_send(Letter(message)),
+            Mail::Directory(message) => self.tell_directory(message),
             Mail::Porter(inquiry) => drop(self.0.porter.send(Some(inquiry))),
             Mail::Store(request) => {
                 let is_queued = self.0.store.try_send(Job::Request(request.into())).is_ok();
@@ -75,23 +105,42 @@ impl Router {
         }
     }
 
-    pub fn send_all(&self, mail: impl IntoIterator<Item = Mail>) {
-        mail.into_iter().for_each(|mail| self.send(mail));
-    }
-
-    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. Blocks until
-    /// then, and returns `None` if the store has stopped.
+    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. It does not wait
+    /// for that. The channel gives its outcome, and closes without one if the store has stopped.
     pub fn with_store<T: Send + 'static>(
         &self,
         task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
-    ) -> Option<T> {
+    ) -> mpsc::Receiver<Result<T, StoreError>> {
         let (done, outcome) = mpsc::channel();
         let run = move |store: &mut dyn Store| {
-            let (value, mail) = task(store)?;
-            done.send(value).ok();
+            let (result, mail) = match task(store) {
+                Ok((value, mail)) => (Ok(value), mail),
+                Err(error) if error.is_passing() => (Err(error), Vec::new()),
+                Err(error) => return Err(error),
+            };
+            done.send(result).ok();
             Ok(mail)
         };
-        self.0.store.send(Job::Task(Box::new(run))).ok().and_then(|()| outcome.recv().ok())
+        self.0.store.send(Job::Task(Box::new(run))).ok();
+        outcome
+    }
+
+    /// Gives the store an empty commit, unless it has work already.
+    pub fn wake_store(&self) {
+        self.0.store.try_send(Job::Task(Box::new(|_| Ok(Vec::new())))).ok();
+    }
+
+    /// `None` outside a cluster.
+    pub fn node(&self) -> Option<&Node> {
+        self.0.node.as_ref()
+    }
+
+    pub fn node_id(&self) -> NodeId {
+        self.node().map_or(NodeId::ALONE, |node| node.id)
+    }
+
+    pub(super) fn hub_ids(&self) -> impl Iterator<Item = HubId> {
+        self.node_id().hubs(self.hubs().len() as u16)
     }
 
     pub fn gauges(&self) -> &Gauges {
@@ -114,7 +163,7 @@ impl Router {
     }
 
     fn hub(&self, id: HubId) -> &Addr<HubActor> {
-        &self.0.hubs[usize::from(id.0)]
+        &self.0.hubs[usize::from(id.index)]
     }
 
     pub(super) fn hubs(&self) -> &[Addr<HubActor>] {

@@ -57,11 +57,15 @@ impl Storage {
 fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Result<(), StoreError> {
     let mut is_finishing = false;
     while !is_finishing && let Ok(first) = jobs.recv() {
-        let (mut requests, mut tasks) = (Vec::new(), Vec::new());
+        let (mut requests, mut next_task) = (Vec::new(), None);
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {
                 Job::Request(request) => requests.push(*request),
-                Job::Task(task) => tasks.push(task),
+                // What came after it may depend on it.
+                Job::Task(task) => {
+                    next_task = Some(task);
+                    break;
+                }
                 Job::Finish => is_finishing = true,
             }
         }
@@ -70,7 +74,7 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Res
         trace!(requests = count, took_ms = began.elapsed().as_millis(), "commit");
         router.gauges().store_queue.fetch_sub(count as i64, Ordering::Relaxed);
         router.gauges().commits().add(began.elapsed());
-        for task in tasks {
+        if let Some(task) = next_task {
             router.send_all(task(&mut *store)?);
         }
     }

@@ -44,6 +44,7 @@ async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
         Box::new(store),
         LoginService::default(),
         NonZeroU16::MIN,
+        None,
         halt.clone(),
     )
     .unwrap();

@@ -1,4 +1,5 @@
 //! A zone's actor: it creates the zone when it is first needed, keeps its time, and replaces it after a panic.
+//! In a cluster every node has one for each zone, and all but one pass their mail on.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
@@ -6,8 +7,9 @@ use std::time::{Duration, Instant};
 use actix::{Actor, AsyncContext, Context, Handler};
 use tracing::{error, warn};
 
-use super::clock::Clock;
 use super::router::{Letter, Router};
+use crate::clock::Clock;
+use crate::cluster::Lodging;
 use crate::model::{Rate, Ration, ToZone, ZoneId};
 use crate::zone::Zone;
 
@@ -18,6 +20,8 @@ pub struct ZoneActor {
     router: Router,
     clock: Clock,
     zone: Option<Box<Zone>>,
+    /// `None` outside a cluster.
+    lodging: Option<Lodging>,
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
     overruns: Ration,
@@ -26,17 +30,45 @@ pub struct ZoneActor {
 }
 
 impl ZoneActor {
-    pub fn new(id: ZoneId, router: Router) -> Self {
+    pub fn new(id: ZoneId, lodging: Option<Lodging>, router: Router) -> Self {
         Self {
             id,
             clock: router.clock(),
             router,
             zone: None,
+            lodging,
             alarm_ms: None,
             overruns: Ration::default(),
             crowding: Ration::default(),
             commands: 0,
         }
+    }
+
+    fn sort(&mut self, message: Option<ToZone>, context: &mut Context<Self>) {
+        let Some((lodging, node)) = self.lodging.as_mut().zip(self.router.node()) else {
+            return message.into_iter().for_each(|message| self.deliver(message, context));
+        };
+        let (was_here, chart, world) = (self.zone.is_some(), node.chart(), self.router.live().world());
+        let (messages, onward) = lodging.sort(&mut self.zone, message, &chart, &world, self.clock.now_ms());
+        self.router.send_all(onward);
+        match (was_here, self.zone.is_some()) {
+            (true, false) => self.router.gauges().zones().entry(self.id).or_default().snapshot = None,
+            (false, true) => self.run(context, |_, _| {}),
+            _ => {}
+        }
+        messages.into_iter().for_each(|message| self.deliver(message, context));
+    }
+
+    fn deliver(&mut self, message: ToZone, context: &mut Context<Self>) {
+        if self.zone.is_none() && Zone::is_started_by(&message) {
+            let seed = u64::from_le_bytes(super::random_bytes());
+            self.zone =
+                Some(Box::new(Zone::new(self.id, self.router.live().world(), seed, self.clock.now_ms())));
+        }
+        if let ToZone::Batch(batch) = &message {
+            self.commands += batch.inputs.len();
+        }
+        self.run(context, |zone, now_ms| zone.handle(message, now_ms));
     }
 
     /// Lets `act` at the zone, ticks it if that is due, and sends its mail.
@@ -113,14 +145,17 @@ impl Handler<Letter<ToZone>> for ZoneActor {
     type Result = ();
 
     fn handle(&mut self, Letter(message): Letter<ToZone>, context: &mut Context<Self>) {
-        if self.zone.is_none() && Zone::is_started_by(&message) {
-            let seed = u64::from_le_bytes(super::random_bytes());
-            self.zone =
-                Some(Box::new(Zone::new(self.id, self.router.live().world(), seed, self.clock.now_ms())));
-        }
-        if let ToZone::Batch(batch) = &message {
-            self.commands += batch.inputs.len();
-        }
-        self.run(context, |zone, now_ms| zone.handle(message, now_ms));
+        self.sort(Some(message), context);
+    }
+}
+
+/// The chart has moved the zone to this node or from it.
+pub struct Nudge;
+
+impl Handler<Letter<Nudge>> for ZoneActor {
+    type Result = ();
+
+    fn handle(&mut self, _: Letter<Nudge>, context: &mut Context<Self>) {
+        self.sort(None, context);
     }
 }

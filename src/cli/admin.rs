@@ -24,6 +24,8 @@ pub struct Args {
 enum Command {
     /// Shows the zones that are awake, with their players and load
     Overview,
+    /// Shows a cluster's nodes, with their zones
+    Nodes,
     /// Lists up to 50 characters whose names contain the text
     Players { text: Option<String> },
     /// Shows a character and its items
@@ -51,6 +53,7 @@ pub fn run(Args { command, data, remote }: Args) -> Outcome {
     };
     let text = match command {
         Command::Overview => show("overview", None)?,
+        Command::Nodes => show("nodes", None)?,
         Command::Players { text } => show("players", text)?,
         Command::Player { name } => show("player", Some(name))?,
         Command::History { item } => show("history", Some(item))?,

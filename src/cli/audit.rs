@@ -7,12 +7,14 @@ use marchland::audit::{Audit, Belongings, Books, End, Held, Line, Total};
 use serde::Serialize;
 
 use super::remote::Remote;
-use super::{Data, Outcome};
+use super::{Data, Outcome, Postgres};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    postgres: Postgres,
     #[command(flatten)]
     remote: Remote,
     /// Shows the history of the stack with this UUID, or of every stack of the item with this id
@@ -27,10 +29,11 @@ pub struct Args {
 }
 
 /// Whatever it shows, it fails unless the items add up.
-pub fn run(Args { data, remote, item, character, json }: Args) -> Outcome {
-    let books = match remote.admin {
-        Some(_) => Books::from_backup(&remote.get(&data.path, "backup", "")?)?,
-        None => Books::open(&data.path)?,
+pub fn run(Args { data, postgres, remote, item, character, json }: Args) -> Outcome {
+    let books = match (remote.admin, postgres.endpoint()) {
+        (Some(_), _) => Books::from_backup(&remote.get(&data.path, "backup", "")?)?,
+        (None, Some(postgres)) => Books::from_postgres(&postgres)?,
+        (None, None) => Books::open(&data.path)?,
     };
     let audit = books.audit()?;
     let shown = if let Some(item) = item {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use marchland::backup::{self, Existing, Restored};
 
 use super::remote::Remote;
-use super::{Data, Outcome};
+use super::{Data, Outcome, Postgres};
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
@@ -14,6 +14,8 @@ pub struct BackupArgs {
     file: PathBuf,
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    postgres: Postgres,
     #[command(flatten)]
     remote: Remote,
     /// Overwrites the file if it exists
@@ -27,22 +29,30 @@ pub struct RestoreArgs {
     file: PathBuf,
     #[command(flatten)]
     data: Data,
-    /// Goes ahead if the directory holds data, and moves that to DIR/replaced-N
+    #[command(flatten)]
+    postgres: Postgres,
+    /// Goes ahead if there is data, and moves that to DIR/replaced-N, or from PostgreSQL to DIR/replaced-N.bak
     #[arg(long)]
     replace: bool,
 }
 
-pub fn backup(BackupArgs { file, data, remote, replace }: BackupArgs) -> Outcome {
-    let records = match remote.admin {
-        Some(_) => backup::save(&remote.get(&data.path, "backup", "")?, &file, existing(replace))?,
-        None => backup::backup(&data.path, &file, existing(replace))?,
+pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) -> Outcome {
+    let records = match (remote.admin, postgres.endpoint()) {
+        (Some(_), _) => backup::save(&remote.get(&data.path, "backup", "")?, &file, existing(replace))?,
+        (None, Some(postgres)) => backup::backup_postgres(&postgres, &file, existing(replace))?,
+        (None, None) => backup::backup(&data.path, &file, existing(replace))?,
     };
     Ok(writeln!(io::stdout(), "Wrote {records} records to {}.", file.display())?)
 }
 
-pub fn restore(RestoreArgs { file, data, replace }: RestoreArgs) -> Outcome {
-    let Restored { records, set_aside, .. } = backup::restore(&file, &data.path, existing(replace))?;
-    writeln!(io::stdout(), "Restored {records} records to {}.", data.path.display())?;
+pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Outcome {
+    let (Restored { records, set_aside, .. }, place) = match postgres.endpoint() {
+        Some(postgres) => {
+            (backup::restore_postgres(&file, &postgres, &data.path, existing(replace))?, "PostgreSQL".into())
+        }
+        None => (backup::restore(&file, &data.path, existing(replace))?, data.path.to_string_lossy()),
+    };
+    writeln!(io::stdout(), "Restored {records} records to {place}.")?;
     Ok(set_aside
         .iter()
         .try_for_each(|old| writeln!(io::stdout(), "What it held before is in {}.", old.display()))?)

@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use marchland::Endpoint;
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -64,6 +65,28 @@ struct Data {
     /// Where characters, items and spawns are stored
     #[arg(long = "data", env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
     path: PathBuf,
+}
+
+#[derive(clap::Args)]
+struct Postgres {
+    /// A cluster's database, like postgres://user:password@host/marchland
+    #[arg(long, env = "MARCHLAND_POSTGRES", hide_env_values = true, value_name = "URL")]
+    postgres: Option<String>,
+    /// Requires TLS to PostgreSQL, and trusts only the authorities in this PEM file
+    #[arg(long, env = "MARCHLAND_POSTGRES_CA", value_name = "FILE", requires = "postgres")]
+    postgres_ca: Option<PathBuf>,
+}
+
+impl Postgres {
+    fn endpoint(&self) -> Option<Endpoint> {
+        Some(endpoint(self.postgres.as_ref()?, &self.postgres_ca))
+    }
+}
+
+fn endpoint(url: &str, authorities: &Option<PathBuf>) -> Endpoint {
+    let mut endpoint = Endpoint::new(url);
+    endpoint.authorities.clone_from(authorities);
+    endpoint
 }
 
 pub fn run() -> ExitCode {

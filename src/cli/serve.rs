@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use marchland::{Addresses, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
+use marchland::{Addresses, Cluster, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
 use tracing::error;
 use tracing_subscriber::filter::Targets;
 
 use super::logging::{self, Format};
-use super::{Data, Outcome};
+use super::{Data, Outcome, Postgres, endpoint};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +24,7 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("postgres", |arg| arg.requires("node")))]
 pub struct Options {
     #[command(flatten)]
     data: Data,
@@ -48,6 +49,17 @@ pub struct Options {
     /// The Zelands protocol, whose stock client connects to port 19820 [default: off]
     #[arg(long, env = "MARCHLAND_ZELANDS", value_name = "IP:PORT")]
     zelands: Option<SocketAddr>,
+    /// Joins a cluster under this name
+    #[arg(long, env = "MARCHLAND_NODE", value_name = "NAME", requires_all = ["nats", "postgres"])]
+    node: Option<String>,
+    /// The cluster's NATS servers, like nats://user:password@host:4222 or tls://host, with commas
+    #[arg(long, env = "MARCHLAND_NATS", hide_env_values = true, value_name = "URL", requires = "node")]
+    nats: Option<String>,
+    /// Requires TLS to NATS, and trusts only the authorities in this PEM file
+    #[arg(long, env = "MARCHLAND_NATS_CA", value_name = "FILE", requires = "nats")]
+    nats_ca: Option<PathBuf>,
+    #[command(flatten)]
+    postgres: Postgres,
     /// A certificate chain in PEM form, with which --http and --tcp speak only TLS. It is reloaded when it changes
     #[arg(long, env = "MARCHLAND_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -131,6 +143,9 @@ impl Options {
         let mut config = Config::new(&self.data.path);
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
         config.watches = self.watch;
+        if let (Some(node), Some(nats), Some(postgres)) = (&self.node, &self.nats, self.postgres.endpoint()) {
+            config.cluster = Some(Cluster::new(node, endpoint(nats, &self.nats_ca), postgres));
+        }
         let addresses = &mut config.addresses;
         (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
         (addresses.l2unity, addresses.zelands) = (self.l2unity, self.zelands);

@@ -8,6 +8,7 @@ use toml::Spanned;
 use super::characters::{Class, Start};
 use super::checker::{Checker, Span};
 use super::files::Files;
+use super::imprint::{Fingerprints, Imprint};
 use super::places::{self, Places, message};
 use super::renames::Renames;
 use super::scripts::Scripts;
@@ -18,10 +19,10 @@ use crate::model::{Catalog, MapId, ZoneId};
 
 const MAX_ZONES: u64 = 250_000;
 
-/// `None` if it is too broken for that. `running` is the world that it is to take the place of.
+/// `None` if it is too broken for that. `heritage` gives its edition, and the numbers that its maps must keep.
 pub fn assemble(
     mut files: Files,
-    running: Option<&World>,
+    heritage: Option<&Imprint>,
     checker: &mut Checker<'_>,
 ) -> Option<(World, Catalog)> {
     let mut file = files.world.take()?;
@@ -35,7 +36,7 @@ pub fn assemble(
     goods.loot = items::loot(loot, &goods, checker);
     let classes = tables::classes(&races, classes, &goods, &item_rules, checker);
 
-    let (mut maps, marks) = maps::load(&file.maps, running, checker);
+    let (mut maps, marks) = maps::load(&file.maps, heritage, checker);
     let mut places =
         Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
     places.add_marks(&marks, &maps, settings.leash_m, checker);
@@ -44,14 +45,15 @@ pub fn assemble(
     spawns.append(&mut places.spawns);
 
     let mut world = World {
-        edition: running.map_or(0, |running| running.edition + 1),
+        edition: heritage.map_or(0, |heritage| heritage.edition),
+        files: Fingerprints::default(),
         directory: checker.source.directory.clone(),
         name: file.name,
         welcome: message(file.welcome.as_ref(), checker),
         origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
         limits: table(file.limits, |it, span| it.check(span, checker)),
         accounts: table(file.accounts, |it, span| it.check(span, checker)),
-        zelands: zelands(file.zelands, &start, &classes, running, checker),
+        zelands: zelands(file.zelands, &start, &classes, heritage, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
         zones: BTreeSet::new(),
         zoning: Zoning::default(),
@@ -70,7 +72,7 @@ pub fn assemble(
     world.scripts = Scripts::load(&world, checker);
     let templates = tables::npcs(npcs, &world, checker);
     let spawns = tables::spawns(spawns, &mut world, checker);
-    running.into_iter().for_each(|running| check_reloadable(&world, running, checker));
+    world.files = checker.source.fingerprints();
     let renamed = world.renames.npcs.clone();
     Some((world, Catalog { templates, spawns, renamed }))
 }
@@ -80,7 +82,7 @@ fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -
 }
 
 /// Sockets, threads and the grid are set up once, and clients are told some of these only as they enter.
-fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
+pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
     let changes = [
         ("`[settings]`", new.settings != old.settings),
         ("`[limits]`", new.limits != old.limits),
@@ -99,7 +101,7 @@ fn zelands(
     table: Option<Spanned<schema::Zelands>>,
     start: &Start,
     classes: &BTreeMap<String, Class>,
-    running: Option<&World>,
+    heritage: Option<&Imprint>,
     checker: &mut Checker<'_>,
 ) -> ZelandsRules {
     /// How fast the stock client moves its sprites.
@@ -117,7 +119,7 @@ fn zelands(
     let class = class.and_then(open).or(start.classes.first()).cloned().unwrap_or_default();
     let speed_mps = classes.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
     let given = pixels_per_m.map(|scale| checker.within(&span, "pixels_per_m", scale, 1.0..=10_000.0));
-    let in_use = running.map(|running| running.zelands.pixels_per_m);
+    let in_use = heritage.map(|heritage| heritage.pixels_per_m);
     ZelandsRules { class, pixels_per_m: given.or(in_use).unwrap_or(PIXELS_PER_S / speed_mps) }
 }
 

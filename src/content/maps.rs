@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use toml::Spanned;
 
+use super::Imprint;
 use super::checker::{Checker, Span};
 use super::schema::{self, Id};
 use super::source::Size;
 use super::tiled::{self, Mark};
-use super::world::{Map, World, find_map};
+use super::world::{Map, find_map};
 use crate::model::{MapId, Rect};
 use crate::nav::{GeodataBuilder, Terrain};
 
@@ -23,12 +24,11 @@ pub type Marks = Vec<(MapId, Vec<Mark>)>;
 /// Players and mail hold a map's number, so the maps of a world that is running keep theirs.
 pub fn load(
     entries: &[Spanned<schema::Map>],
-    running: Option<&World>,
+    heritage: Option<&Imprint>,
     checker: &mut Checker<'_>,
 ) -> (Vec<Map>, Marks) {
     checker.ids("map", entries.iter().map(|map| &map.get_ref().id));
-    let mut maps: Vec<_> =
-        running.iter().flat_map(|world| &world.maps).map(|map| Map::gone(&map.id)).collect();
+    let mut maps: Vec<_> = heritage.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
     let mut marks = Marks::new();
     for (span, entry) in entries.iter().take(MAX_MAPS).map(|entry| (entry.span(), entry.get_ref())) {
         let Some((map, objects)) = map(entry, &span, checker) else {

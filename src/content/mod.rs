@@ -10,6 +10,7 @@ mod condition;
 mod document;
 mod files;
 pub mod import;
+mod imprint;
 mod items;
 mod maps;
 mod names;
@@ -40,6 +41,7 @@ pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SPEED};
 pub use self::characters::{Wish, random_ground};
 use self::checker::Checker;
 use self::files::Files;
+pub use self::imprint::{Fingerprints, Imprint};
 pub use self::problem::{Problem, WorldError, hint};
 pub use self::rules::millis;
 pub use self::settings::Settings;
@@ -134,10 +136,31 @@ impl Content {
         self.catalog.spawns.iter().filter_map(placed)
     }
 
+    /// The same files as the given edition of a world that has been running, and perhaps reloaded, elsewhere.
+    pub(crate) fn in_line_with(mut self, imprint: &Imprint) -> Result<Self, WorldError> {
+        self.world.edition = imprint.edition;
+        if self.world.imprint() == *imprint {
+            return Ok(self);
+        }
+        Self::assemble(&Source::new(self.world.directory.as_deref()), Some(imprint), None)
+    }
+
     fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
+        let heritage = running.map(|running| Imprint { edition: running.edition + 1, ..running.imprint() });
+        Self::assemble(source, heritage.as_ref(), running)
+    }
+
+    fn assemble(
+        source: &Source,
+        heritage: Option<&Imprint>,
+        running: Option<&World>,
+    ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
-        match assembly::assemble(Files::read(&mut checker), running, &mut checker) {
+        match assembly::assemble(Files::read(&mut checker), heritage, &mut checker) {
             Some((world, catalog)) => {
+                running
+                    .into_iter()
+                    .for_each(|running| assembly::check_reloadable(&world, running, &mut checker));
                 Ok(Self { world, catalog, warnings: checker.finish()?, stamps: source.stamps() })
             }
             None => Err(checker.into_error()),

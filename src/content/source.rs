@@ -9,6 +9,9 @@ use std::time::SystemTime;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use include_dir::{Dir, include_dir};
+use sha2::{Digest, Sha256};
+
+use super::imprint::Fingerprints;
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/demo");
 
@@ -26,6 +29,7 @@ pub struct Source {
     /// `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     looked_at: RefCell<Stamps>,
+    read: RefCell<Fingerprints>,
 }
 
 /// The files that a load looked for, each as it was just before.
@@ -49,11 +53,16 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
 
 impl Source {
     pub fn new(directory: Option<&Path>) -> Self {
-        Self { directory: directory.map(Into::into), looked_at: RefCell::default() }
+        Self { directory: directory.map(Into::into), looked_at: RefCell::default(), read: RefCell::default() }
     }
 
     pub fn stamps(&self) -> Stamps {
         self.looked_at.borrow().clone()
+    }
+
+    /// Of the files that have been read.
+    pub fn fingerprints(&self) -> Fingerprints {
+        self.read.borrow().clone()
     }
 
     /// How messages name one of its files.
@@ -63,10 +72,13 @@ impl Source {
 
     pub fn bytes(&self, name: &str, size: Size) -> io::Result<Cow<'static, [u8]>> {
         let name = beside("", name)?;
-        match self.directory {
-            Some(_) => read_bytes(&self.look_at(&name), size).map(Cow::Owned),
-            None => Ok(DEMO.get_file(name).ok_or(ErrorKind::NotFound)?.contents().into()),
-        }
+        let bytes: Cow<'_, [u8]> = match self.directory {
+            Some(_) => read_bytes(&self.look_at(&name), size)?.into(),
+            None => DEMO.get_file(&name).ok_or(ErrorKind::NotFound)?.contents().into(),
+        };
+        let digest = Sha256::digest(&bytes);
+        self.read.borrow_mut().0.insert(name, u64::from_le_bytes(std::array::from_fn(|at| digest[at])));
+        Ok(bytes)
     }
 
     pub fn text(&self, name: &str, size: Size) -> io::Result<String> {

@@ -8,6 +8,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start};
+use super::imprint::Fingerprints;
 use super::items::Goods;
 use super::renames::Renames;
 use super::rules::{CombatRules, ItemRules};
@@ -24,6 +25,7 @@ pub struct World {
     pub edition: u32,
     /// `None` for the built-in demo.
     pub directory: Option<PathBuf>,
+    pub files: Fingerprints,
     pub name: String,
     /// Shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
@@ -166,6 +168,12 @@ impl World {
     /// The zone that has something stored at this position, if the world still has one there.
     pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
         Some(self.zone_at(Place { map: self.map_named(map)?, position })).filter(|it| self.zones.contains(it))
+    }
+
+    /// [`World::locate`], for the store to keep.
+    pub fn locator(self: &Arc<Self>) -> Arc<impl Fn(&str, Vec3) -> Option<ZoneId> + use<>> {
+        let world = self.clone();
+        Arc::new(move |map: &str, position| world.locate(map, position))
     }
 
     /// The standing of a rested character.

@@ -188,6 +188,15 @@ impl Avatar {
         }
     }
 
+    /// What it has been waiting for ever longer may have been lost with another node.
+    pub fn lose_patience(&mut self, now_ms: u64) {
+        if let Phase::InWorld { resume_ms, patience_ms, .. } = &mut self.phase
+            && *patience_ms > RETRY_MS
+        {
+            (*resume_ms, *patience_ms) = (now_ms + MISSING_MS, RETRY_MS);
+        }
+    }
+
     /// Whether the store says that the character is no longer this session's.
     pub fn is_ended_by(&self, Ownership { character, owner }: Ownership) -> bool {
         character == self.character && owner.epoch >= self.entity.epoch && owner.session != Some(self.session)

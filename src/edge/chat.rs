@@ -93,7 +93,7 @@ fn record(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> Ch
     ChatLine {
         at_ms,
         from: from.clone(),
-        channel,
+        channel: channel.into(),
         to: to.chars().take(Name::MAX_CHARS).collect(),
         text: text.clone(),
     }

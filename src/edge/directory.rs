@@ -1,16 +1,19 @@
 //! Who is online, for whispers, parties and login notices. It is only a cache: the store decides who has a character.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::parties::{Changed, Parties};
 use crate::model::{
-    Action, Bulletin, HubId, Mail, Message, Name, Notice, PartyRequest, Refusal, SessionId, ToDirectory,
-    ToHub, ToSession,
+    Action, Attendee, Bulletin, HubId, Mail, Message, Name, Notice, PartyRequest, Refusal, SessionId,
+    ToDirectory, ToHub, ToSession,
 };
 
 pub struct Directory {
-    hubs: u16,
+    hubs: Vec<HubId>,
+    term: u64,
+    /// The hubs that have not answered a roll call in this term.
+    unheard: BTreeSet<HubId>,
     login_notices: bool,
     /// By the key of the name.
     online: BTreeMap<Arc<str>, (Name, SessionId)>,
@@ -20,8 +23,9 @@ pub struct Directory {
 }
 
 impl Directory {
-    pub fn new(hubs: u16, login_notices: bool) -> Self {
-        Self { hubs, login_notices, online: BTreeMap::new(), parties: Parties::default(), version: 0 }
+    pub fn new(hubs: Vec<HubId>, login_notices: bool) -> Self {
+        let (term, unheard, online, parties, version) = Default::default();
+        Self { hubs, term, unheard, login_notices, online, parties, version }
     }
 
     pub fn handle(&mut self, message: ToDirectory) -> Vec<Mail> {
@@ -35,17 +39,9 @@ impl Directory {
                 }
                 mail
             }
-            ToDirectory::Offline { name, session } => {
-                // The name may already belong to the connection that replaced this one.
-                let is_current = self.online.get(name.key()).is_some_and(|(_, online)| *online == session);
-                let mut mail = self.notify(is_current, Message::LoggedOff(name.text().clone()), session);
-                if is_current {
-                    self.online.remove(name.key());
-                    let changed = self.parties.log_off(&name);
-                    mail.extend(self.announce(changed));
-                }
-                mail
-            }
+            ToDirectory::Offline { name, session } => self.log_off(&name, session),
+            ToDirectory::Roll(hub, attendees) => self.take_roll(hub, attendees),
+            ToDirectory::Regroup { term, hubs } => self.regroup(term, hubs),
             ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Bulletin { message, except: None }),
             ToDirectory::Whisper { session, from, to, text } => {
@@ -64,6 +60,60 @@ impl Directory {
                 self.arrange(&from, request).unwrap_or_else(refuse)
             }
         }
+    }
+
+    fn log_off(&mut self, name: &Name, session: SessionId) -> Vec<Mail> {
+        // The name may already belong to the connection that replaced this one.
+        let is_current = self.online.get(name.key()).is_some_and(|(_, online)| *online == session);
+        let mut mail = self.notify(is_current, Message::LoggedOff(name.text().clone()), session);
+        if is_current {
+            self.online.remove(name.key());
+            let changed = self.parties.log_off(name);
+            mail.extend(self.announce(changed));
+        }
+        mail
+    }
+
+    fn log_off_all(&mut self, has_gone: impl Fn(SessionId) -> bool) -> Vec<Mail> {
+        let gone: Vec<_> = self.online.values().filter(|(_, session)| has_gone(*session)).cloned().collect();
+        gone.iter().flat_map(|(name, session)| self.log_off(name, *session)).collect()
+    }
+
+    fn regroup(&mut self, term: u64, hubs: Vec<HubId>) -> Vec<Mail> {
+        let present: BTreeSet<_> = hubs.iter().copied().collect();
+        if term != self.term {
+            // Its numbers go on above those of every earlier term.
+            let (version, parties) = (term << 32, Parties::numbered_after(term << 32));
+            *self = Self {
+                term,
+                version,
+                parties,
+                unheard: present.clone(),
+                ..Self::new(Vec::new(), self.login_notices)
+            };
+        }
+        self.hubs = hubs;
+        self.unheard.retain(|hub| present.contains(hub));
+        self.log_off_all(|session| !present.contains(&session.hub))
+    }
+
+    /// Puts right whatever lost mail, or a move to another node, has left wrong about one hub.
+    fn take_roll(&mut self, hub: HubId, attendees: Vec<Attendee>) -> Vec<Mail> {
+        let present: BTreeSet<_> = attendees.iter().map(|attendee| attendee.session).collect();
+        let mut mail = self.log_off_all(|session| session.hub == hub && !present.contains(&session));
+        let (is_first_of_term, mut changed) = (self.unheard.remove(&hub), Changed::new());
+        for Attendee { name, session, party } in attendees {
+            party.iter().filter(|_| is_first_of_term).for_each(|party| self.parties.restore(party));
+            changed.extend((self.parties.of(&name) != party).then(|| name.clone()));
+            self.online.entry(name.key().clone()).or_insert((name, session));
+        }
+        if self.unheard.is_empty() {
+            let absent = self.parties.everyone().filter(|name| !self.online.contains_key(name.key()));
+            let absent: Vec<_> = absent.cloned().collect();
+            changed.extend(absent.iter().flat_map(|name| self.parties.log_off(name)));
+        }
+        mail.extend(self.announce(changed));
+        mail
     }
 
     fn arrange(&mut self, from: &Name, request: PartyRequest) -> Result<Vec<Mail>, Refusal> {
@@ -106,7 +156,7 @@ impl Directory {
     }
 
     fn broadcast(&self, bulletin: Bulletin) -> Vec<Mail> {
-        (0..self.hubs).map(|hub| Mail::Hub(HubId(hub), ToHub::Bulletin(bulletin.clone()))).collect()
+        self.hubs.iter().map(|hub| Mail::Hub(*hub, ToHub::Bulletin(bulletin.clone()))).collect()
     }
 }
 

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use crate::content::World;
 use crate::model::{
-    Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, SessionId, Snapshot,
-    ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
+    Attendee, Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, SessionId,
+    Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::{Codec, Dialect, Protocol, Reply};
 use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
@@ -19,14 +19,19 @@ use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
 /// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BULLETINS: usize = 256;
 
+/// A zone that has been late this many ticks running is not waited for, or it would delay players who are far from it.
+const MAX_MISSES: u32 = 3;
+
 pub struct Hub {
     id: HubId,
     pub(super) world: Arc<World>,
     tick: u64,
     /// What the sessions have asked for so far this tick.
     asked: Asked,
-    /// The zones sent a batch this tick, each with its latest snapshot.
-    watched: BTreeMap<ZoneId, Option<Arc<Snapshot>>>,
+    /// The zones sent a batch this tick.
+    watched: BTreeMap<ZoneId, Watched>,
+    /// When this tick's snapshots are late.
+    deadline_ms: u64,
     pub(super) table: Table,
     /// By dialect.
     encoded: [Encoded; Dialect::ALL.len()],
@@ -35,7 +40,21 @@ pub struct Hub {
     sealed_bulletins: Vec<(Bulletin, [Vec<u8>; Protocol::ALL.len()])>,
     comparison: Comparison,
     warnings: Ration,
+    is_roll_called: bool,
     outbox: Vec<Mail>,
+}
+
+#[derive(Default)]
+struct Watched {
+    latest: Option<Arc<Snapshot>>,
+    /// How many batches in a row it has not answered in time, this tick's included.
+    misses: u32,
+}
+
+impl Watched {
+    fn is_late(&self, tick: u64) -> bool {
+        self.latest.as_ref().is_none_or(|latest| latest.tick < tick)
+    }
 }
 
 #[derive(Default)]
@@ -43,6 +62,8 @@ struct Asked {
     blocks: BTreeSet<[ZoneId; 2]>,
     inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
     oldest_view: Option<Generation>,
+    /// Set in the tick after a roll call.
+    roll: Option<Vec<Attendee>>,
 }
 
 impl Hub {
@@ -52,6 +73,7 @@ impl Hub {
             tick: 0,
             asked: Asked::default(),
             watched: BTreeMap::new(),
+            deadline_ms: 0,
             table: Table::default(),
             encoded: Dialect::ALL.map(|dialect| Encoded::new(dialect.encoder(&world))),
             world,
@@ -59,6 +81,7 @@ impl Hub {
             sealed_bulletins: Vec::new(),
             comparison: Comparison::default(),
             warnings: Ration::default(),
+            is_roll_called: false,
             outbox: Vec::new(),
         }
     }
@@ -80,7 +103,7 @@ impl Hub {
 
     pub fn open(&mut self, now_ms: u64) {
         self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
-        self.asked = Asked::default();
+        self.asked = Asked { roll: mem::take(&mut self.is_roll_called).then(Vec::new), ..Asked::default() };
     }
 
     /// Sends the batches. Returns when to stop waiting for their snapshots.
@@ -90,28 +113,35 @@ impl Hub {
                 self.asked.inputs.entry(zone).or_default();
             }
         }
+        self.outbox
+            .extend(self.asked.roll.take().map(|roll| Mail::Directory(ToDirectory::Roll(self.id, roll))));
         let mut before = mem::take(&mut self.watched);
         for (zone, inputs) in mem::take(&mut self.asked.inputs) {
-            self.watched.insert(zone, before.remove(&zone).flatten());
+            let Watched { latest, misses } = before.remove(&zone).unwrap_or_default();
+            self.watched.insert(zone, Watched { latest, misses: misses.saturating_add(1) });
             self.outbox
                 .push(Mail::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
         }
-        now_ms + self.world.settings.snapshot_wait_ms()
+        self.deadline_ms = now_ms + self.world.settings.snapshot_wait_ms();
+        self.deadline_ms
     }
 
-    pub fn handle(&mut self, message: ToHub) {
+    pub fn handle(&mut self, message: ToHub, now_ms: u64) {
         match message {
             ToHub::Snapshot(snapshot) => {
-                if let Some(held) = self.watched.get_mut(&snapshot.zone)
-                    && held.as_ref().is_none_or(|held| held.tick < snapshot.tick)
-                {
-                    *held = Some(snapshot);
+                let Some(watched) = self.watched.get_mut(&snapshot.zone) else { return };
+                if snapshot.tick >= self.tick && now_ms <= self.deadline_ms {
+                    watched.misses = 0;
+                }
+                if watched.is_late(snapshot.tick) {
+                    watched.latest = Some(snapshot);
                 }
             }
             ToHub::Bulletin(bulletin) if self.bulletins.len() < MAX_BULLETINS => {
                 self.bulletins.push(bulletin)
             }
             ToHub::Bulletin(_) => {}
+            ToHub::RollCall => self.is_roll_called = true,
         }
     }
 
@@ -129,19 +159,15 @@ impl Hub {
         self.send(Mail::Store(ToStore::Abandon { character: grant.character.id, session }));
     }
 
+    /// Whether it has all that are worth waiting for.
     pub fn has_all_snapshots(&self) -> bool {
-        self.late().next().is_none()
+        !self.watched.values().any(|watched| watched.is_late(self.tick) && watched.misses <= MAX_MISSES)
     }
 
     /// The names of the zones whose snapshots have not come.
     pub fn late_zones(&self) -> Vec<String> {
-        self.late().map(|zone| self.world.zone_name(zone)).collect()
-    }
-
-    fn late(&self) -> impl Iterator<Item = ZoneId> {
-        let late =
-            self.watched.iter().filter(|(_, held)| held.as_ref().is_none_or(|held| held.tick < self.tick));
-        late.map(|(zone, _)| *zone)
+        let late = self.watched.iter().filter(|(_, watched)| watched.is_late(self.tick));
+        late.map(|(zone, _)| self.world.zone_name(*zone)).collect()
     }
 
     /// When this tick was due.
@@ -157,11 +183,12 @@ impl Hub {
         let (world, tick) = (&*self.world, self.tick);
         let is_usable = |snapshot: &&Snapshot| !snapshot.has_expired(world.settings.tick_ms, tick);
         let is_late = |zone: ZoneId| {
-            let held = self.watched.get(&zone).and_then(Option::as_deref);
+            let held = self.watched.get(&zone).and_then(|watched| watched.latest.as_deref());
             held.filter(is_usable).is_some_and(|snapshot| snapshot.tick < tick)
         };
         let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
-        let snapshots = self.watched.values().filter_map(Option::as_deref).filter(is_usable);
+        let snapshots =
+            self.watched.values().filter_map(|watched| watched.latest.as_deref()).filter(is_usable);
         self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
 
         let encode = |bulletin: Bulletin| {
@@ -183,6 +210,11 @@ impl Hub {
 
     pub(super) fn send(&mut self, mail: Mail) {
         self.outbox.push(mail);
+    }
+
+    /// The answers so far, if the roll is being called in this tick.
+    pub(super) fn roll(&mut self) -> Option<&mut Vec<Attendee>> {
+        self.asked.roll.as_mut()
     }
 
     /// Asks for the snapshots of every zone that may own something in view of `place`.

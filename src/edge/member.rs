@@ -117,10 +117,10 @@ impl Member {
             }
             (verdict, _) => {
                 self.waiting.pop_front();
-                Err(if let Err(LoginRefusal::Limit(limit)) = verdict {
-                    Refusal::TooFast(limit)
-                } else {
-                    Refusal::WrongPassword
+                Err(match verdict {
+                    Err(LoginRefusal::Limit(limit)) => Refusal::TooFast(limit),
+                    Err(LoginRefusal::Unavailable) => Refusal::Busy,
+                    _ => Refusal::WrongPassword,
                 })
             }
         }

@@ -21,6 +21,25 @@ pub struct Parties {
 }
 
 impl Parties {
+    pub fn numbered_after(last_id: u64) -> Self {
+        Self { last_id, ..Self::default() }
+    }
+
+    /// Takes a member's word for a party that an earlier directory kept.
+    pub fn restore(&mut self, Party { id, members }: &Party) {
+        let members: Vec<_> = members.iter().map(|name| Name::stored(name)).collect();
+        if !self.members.contains_key(id)
+            && members.iter().all(|name| !self.party_of.contains_key(name.key()))
+        {
+            self.party_of.extend(members.iter().map(|name| (name.key().clone(), *id)));
+            self.members.insert(*id, members);
+        }
+    }
+
+    pub fn everyone(&self) -> impl Iterator<Item = &Name> {
+        self.members.values().flatten()
+    }
+
     pub fn of(&self, player: &Name) -> Option<Party> {
         let id = *self.party_of.get(player.key())?;
         Some(Party { id, members: self.members[&id].iter().map(|name| name.text().clone()).collect() })

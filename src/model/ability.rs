@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Values;
 
 /// Which of a fighter's three abilities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Button {
     Primary,
     Secondary,
@@ -19,7 +19,7 @@ impl Button {
     pub const ALL: [Self; 3] = [Self::Primary, Self::Secondary, Self::Tertiary];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AbilityKind {
     #[default]
@@ -31,7 +31,7 @@ pub enum AbilityKind {
     Area,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ability {
     /// The id of the item that gives it; `None` for bare hands.
     pub item: Option<Arc<str>>,
@@ -66,7 +66,7 @@ impl Ability {
 }
 
 /// A buff, a poison, a slow or a stun, or several in one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     pub id: Arc<str>,
     pub duration_ms: u64,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use uuid::Uuid;
 
@@ -12,7 +13,7 @@ use super::{AccountId, Name, SessionId, Values};
 pub type Digest = [u8; 32];
 
 /// Text that must not reach a log or the disk.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret(pub String);
 
 impl Secret {
@@ -40,11 +41,11 @@ impl fmt::Debug for Secret {
 }
 
 /// Names one request of a session, and tells its answers from late ones to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ticket(pub Uuid);
 
 /// What the store compares with an account. The porter has done any checking that takes time.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Credential {
     Secret(Digest),
     /// The stored hash that a password was found to match, or a new one.
@@ -58,14 +59,14 @@ pub enum Credential {
 }
 
 /// Shows that a session has proved an account since its password last changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pass {
     pub account: AccountId,
     pub generation: u64,
 }
 
 /// An account as its owner's session knows it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub pass: Pass,
     pub name: String,
@@ -83,7 +84,7 @@ impl Account {
     pub const MAX_SUBJECT_BYTES: usize = 255;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AccountKind {
     Guest,
@@ -92,7 +93,7 @@ pub enum AccountKind {
 }
 
 /// A character, for its owner to choose.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub name: String,
     pub class: String,
@@ -101,7 +102,7 @@ pub struct Listing {
 }
 
 /// A change that a session asks for its account. It is sent until it is answered, and the first answer counts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Chore {
     pub ticket: Ticket,
     pub session: SessionId,
@@ -110,7 +111,7 @@ pub struct Chore {
     pub change: AccountChange,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AccountChange {
     /// `secret` takes the place of all that the account had.
     Password {
@@ -127,7 +128,7 @@ pub enum AccountChange {
 }
 
 /// Something for the porter to turn into a [`Credential`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inquiry {
     pub ticket: Ticket,
     pub session: SessionId,
@@ -135,7 +136,7 @@ pub struct Inquiry {
     pub question: Question,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Question {
     Password {
         name: Name,

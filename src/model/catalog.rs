@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Archetype, EntityId, Life};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
     pub templates: Vec<NpcTemplate>,
     pub spawns: Vec<Spawn>,
@@ -16,7 +16,7 @@ pub struct Catalog {
     pub renamed: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NpcTemplate {
     pub archetype: Arc<Archetype>,
     pub walk_speed_mps: f32,
@@ -37,7 +37,7 @@ pub struct NpcTemplate {
     pub loot: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Temper {
     #[default]
@@ -48,7 +48,7 @@ pub enum Temper {
 }
 
 /// A point where a number of NPCs of one template live.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spawn {
     /// Stays the same from one version of a world to the next.
@@ -89,15 +89,17 @@ impl Spawn {
 }
 
 /// The store's answer to a zone that starts, sent again whenever the zone's spawns are edited.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
+    /// Rises with every change to any zone's spawns.
+    pub version: u64,
     /// When the zone that asked was made, and the number that it is given; `None` after an edit.
     pub incarnation: Option<(u64, u64)>,
     pub postings: Vec<Posting>,
 }
 
 /// A spawn with all that a zone needs to fill it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Posting {
     pub spawn: Spawn,
     pub template: NpcTemplate,

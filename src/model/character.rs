@@ -1,10 +1,11 @@
 //! Stored characters, and who owns them.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{CharacterId, Epoch, Name, SessionId, Values, ZoneId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Character {
     pub id: CharacterId,
     pub name: Name,
@@ -15,7 +16,7 @@ pub struct Character {
 }
 
 /// The part of a character that changes in play and is saved every few seconds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     pub map: String,
     pub position: Vec3,
@@ -24,7 +25,7 @@ pub struct Standing {
 }
 
 /// What a fight leaves behind, so that logging in again is no cure. It is empty for a rested character.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
     /// Those that are below their maximum.
     pub resources: Values<u32>,
@@ -36,7 +37,7 @@ pub struct Condition {
 }
 
 /// One character's part of a zone's regular save.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub character: CharacterId,
     pub epoch: Epoch,
@@ -46,14 +47,14 @@ pub struct Saved {
 }
 
 /// One life of a zone. What a zone claimed before it restarted is not its own afterwards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tenure {
     pub zone: ZoneId,
     pub incarnation: u64,
 }
 
 /// Who has a character. Every change is a compare-and-set. All but a bequest raise the epoch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner {
     pub epoch: Epoch,
     pub session: Option<SessionId>,
@@ -61,7 +62,7 @@ pub struct Owner {
 }
 
 /// The store's word on a character. It answers every claim, won or lost, and goes to whoever was displaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ownership {
     pub character: CharacterId,
     pub owner: Owner,

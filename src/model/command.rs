@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{Button, EntityId, Json, Limit, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId};
 
 /// An order for the zone that owns the player. Its numbers are unchecked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// The client moved itself, and claims to be here.
     MoveTo(Vec3),
@@ -50,7 +51,7 @@ pub enum Command {
     LeaveAtOnce,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Order {
     pub button: Button,
     /// `None` is whatever the player has selected.
@@ -65,7 +66,7 @@ impl Order {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ItemCommand {
     Equip(StackId),
     Unequip(StackId),
@@ -81,7 +82,7 @@ pub enum ItemCommand {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TradeCommand {
     /// Opens a trade, or replaces this side's offer.
     Offer {
@@ -132,7 +133,7 @@ impl Command {
 }
 
 /// The kind of request that a refusal answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Move,
     Animate,
@@ -150,7 +151,7 @@ pub enum Action {
 }
 
 /// Something that only one player is told.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
     /// The claimed position was not legal; this is the real one.
     Corrected(Place),
@@ -169,7 +170,7 @@ pub enum Notice {
 }
 
 /// Who hears a chat line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Channel {
     Say,
     World,
@@ -178,7 +179,7 @@ pub enum Channel {
 }
 
 /// Text that does not depend on where its reader is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
     World {
         from: Arc<str>,
@@ -217,7 +218,7 @@ impl Message {
 }
 
 /// Why a connection ended.
-#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 pub enum CloseReason {
     #[error("the client left")]
     Left,

@@ -1,16 +1,29 @@
-//! What operators do to characters, accounts and the gate, and what they can read of chat.
+//! What operators do to characters, accounts, the gate and spawns, and what they can read of chat.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{AccountId, CharacterId, Digest, Move, Name, Place, Secret, Standing};
+use super::{AccountId, CharacterId, Digest, Move, Name, Place, Secret, Spawn, Standing, ZoneId};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Decree {
     Character(CharacterId, CharacterDecree),
     Account(AccountId, AccountDecree),
     Gate(GateDecree),
+    /// Makes `spawn` what is in force under this id.
+    Spawn {
+        id: String,
+        spawn: Option<(ZoneId, Spawn)>,
+        /// False if that is just what the world's files say, so that they have the last word again.
+        overrides_files: bool,
+    },
+    /// Stores or removes the hash of an admin token.
+    Token {
+        name: String,
+        hash: Option<Digest>,
+    },
     /// Deletes those of these guests that have still not logged in since this time.
     Expire {
         guests: Vec<AccountId>,
@@ -18,7 +31,7 @@ pub enum Decree {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum CharacterDecree {
     Kick {
         reason: String,
@@ -27,13 +40,13 @@ pub enum CharacterDecree {
     /// The same place twice: for a character that is online, and for one that is only stored.
     Teleport(Place, Standing),
     Items {
-        verb: &'static str,
+        verb: String,
         moves: Vec<Move>,
     },
     Rename(Name),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum AccountDecree {
     /// A time in the past lifts it.
     Mute {
@@ -57,7 +70,7 @@ impl AccountDecree {
 }
 
 /// A change to who is let in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum GateDecree {
     /// With the message for everyone else.
     StaffOnly(Option<String>),
@@ -76,11 +89,11 @@ pub enum GateDecree {
     },
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChatLine {
     pub at_ms: u64,
     pub from: Arc<str>,
-    pub channel: &'static str,
+    pub channel: Cow<'static, str>,
     /// Empty except for a whisper.
     pub to: String,
     pub text: Arc<str>,

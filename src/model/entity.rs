@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Ability, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, Timed, ZoneId};
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entity {
     pub id: EntityId,
     pub epoch: Epoch,
@@ -121,7 +122,7 @@ pub fn share<T>(copy: &mut Arc<T>, source: &Arc<T>) {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Player,
     Npc { is_attackable: bool, talks: bool },
@@ -129,7 +130,7 @@ pub enum Kind {
 }
 
 /// Who an entity is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub kind: Kind,
     pub name: Arc<str>,
@@ -140,7 +141,7 @@ pub struct Look {
 }
 
 /// An archetype's numbers, with those of a level, gear and effects added.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Build {
     pub level: u32,
     pub run_speed_mps: f32,
@@ -161,7 +162,7 @@ impl Build {
 }
 
 /// How an entity is faring.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vitals {
     pub resources: Values<u32>,
     pub death: Option<Death>,
@@ -172,7 +173,7 @@ pub struct Vitals {
     pub party: Option<PartyId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Death {
     pub blow: Hit,
     /// The id of the item that dealt it.
@@ -181,7 +182,7 @@ pub struct Death {
 }
 
 /// What all members of a class, or all NPCs of a template, have in common.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Archetype {
     pub id: String,
     pub name: String,
@@ -199,7 +200,7 @@ pub struct Archetype {
     pub gear: Values<i32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
     pub place: Place,
     pub heading: f32,
@@ -216,14 +217,14 @@ impl Motion {
 }
 
 /// The end of the straight, clear segment that an entity is walking.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     pub position: Vec3,
     pub speed_mps: f32,
 }
 
 /// Something that happened. An observer who misses it loses no state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Animation {
         id: u8,

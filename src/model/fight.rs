@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::{Ability, CharacterId, Effect, EntityId, Look, Mind, PartyId, Place, Seq};
 
 /// The part of a player or an NPC that fights, and that observers do not see.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fighter {
     /// Its own dice, so that its luck does not depend on which zone rolls them.
+    #[serde(with = "super::dice")]
     pub dice: Rng,
     /// The number of the last swing begun.
     pub swings: Seq,
@@ -58,7 +60,7 @@ impl Fighter {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Swing {
     pub number: Seq,
     pub ability: Arc<Ability>,
@@ -71,7 +73,7 @@ pub struct Swing {
 }
 
 /// An effect in force.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timed {
     pub effect: Arc<Effect>,
     pub source: Attacker,
@@ -84,7 +86,7 @@ impl Timed {
     pub const BEAT_MS: u64 = 1000;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attacker {
     pub id: EntityId,
     /// `None` for an NPC.
@@ -93,7 +95,7 @@ pub struct Attacker {
 }
 
 /// One swing's effect on one target, on its way to the target's owner. All its dice have been rolled.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Strike {
     pub attacker: Attacker,
     pub swing: Seq,
@@ -123,7 +125,7 @@ impl Strike {
 }
 
 /// A target's owner's word that it has dealt with a strike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Receipt {
     pub attacker: EntityId,
     pub swing: u32,
@@ -131,7 +133,7 @@ pub struct Receipt {
 }
 
 /// What a strike, or one second of an effect, did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     pub attacker: EntityId,
     /// `None` for an effect.
@@ -144,7 +146,7 @@ pub struct Hit {
     pub health: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Wounded,
     Critical,
@@ -156,7 +158,7 @@ pub enum Outcome {
 }
 
 /// A wounded NPC's call to others of its faction.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cry {
     pub faction: Arc<str>,
     pub from: Place,

@@ -4,26 +4,27 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 /// Names an entity for as long as it is in the world, in whichever zone. Always positive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub i32);
 
 /// Names an account for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AccountId(pub Uuid);
 
 /// Names a stored character for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CharacterId(pub Uuid);
 
 /// A map's position in the world's list of maps. Stored data names maps by their text id instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MapId(pub u16);
 
 /// One square of a map's zone grid, counted from the origin: columns along X, rows along Z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ZoneId {
     pub map: MapId,
     pub column: i32,
@@ -31,7 +32,7 @@ pub struct ZoneId {
 }
 
 /// What an operator calls one process of a cluster: 1 to 63 letters, digits, dots, dashes or underscores.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeName(Arc<str>);
 
 impl FromStr for NodeName {
@@ -55,19 +56,35 @@ impl fmt::Display for NodeName {
     }
 }
 
+/// Names one process of a cluster for as long as it holds its lease, and is never reused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    /// A server that is in no cluster.
+    pub const ALONE: Self = Self(0);
+
+    pub fn hubs(self, count: u16) -> impl Iterator<Item = HubId> {
+        (0..count).map(move |index| HubId { node: self, index })
+    }
+}
+
 /// The hub of one worker thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HubId(pub u16);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct HubId {
+    pub node: NodeId,
+    pub index: u16,
+}
 
 /// Names one connection. A serial is never reused while the server runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SessionId {
     pub hub: HubId,
     pub serial: u64,
 }
 
 /// Counts a character's changes of owner. Of two copies of an entity, the higher epoch is the real one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Epoch(pub u64);
 
 impl Epoch {
@@ -77,7 +94,7 @@ impl Epoch {
 }
 
 /// The number of a command, event or notice. It wraps, so it has no `Ord`: use [`Seq::is_after`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seq(pub u32);
 
 impl Default for Seq {

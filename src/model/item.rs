@@ -5,13 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{Amendment, CharacterId, Command, EntityId, Notes, Seq};
 
 /// Names a stack for as long as any of it is left, whoever holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct StackId(pub Uuid);
 
 impl StackId {
@@ -23,7 +24,7 @@ impl StackId {
 }
 
 /// Some or all of one stack.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stack {
     pub id: StackId,
     /// The id of its template.
@@ -34,7 +35,7 @@ pub struct Stack {
 }
 
 /// What the store says that a character has. Nothing else ever makes or changes one.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Holdings {
     pub version: u64,
     pub experience: u64,
@@ -77,7 +78,7 @@ impl Holdings {
 }
 
 /// What causes a player's transaction. With the login, it is the transaction's id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Deed {
     Command(Seq),
     /// The ammunition of a swing.
@@ -87,7 +88,7 @@ pub enum Deed {
 }
 
 /// The deeds of this login that have been carried out, as far back as any can be replayed.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Deeds {
     /// Oldest first.
     pub commands: Vec<Seq>,
@@ -126,7 +127,7 @@ impl Deeds {
 }
 
 /// A stack on the ground. It never changes: it is taken whole, or expires.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pile {
     pub stack: Stack,
     pub site: Site,
@@ -138,7 +139,7 @@ impl Pile {
 }
 
 /// Where and on what terms a stack lies.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub map: String,
     pub position: Vec3,
@@ -151,7 +152,7 @@ pub struct Site {
 }
 
 /// The store's word on one zone's ground.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GroundNews {
     pub version: u64,
     /// Whether `laid` is all that there is. Otherwise this is the change from the version before.

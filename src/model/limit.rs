@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr};
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 /// A limit that has been reached, with its value. Its text names any key that sets it in `[limits]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 pub enum Limit {
     #[error("a frame is too long (frame_bytes = {0})")]
     FrameBytes(u32),
@@ -63,7 +64,7 @@ impl Rate {
 }
 
 /// One party's share of a [`Rate`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Ration {
     /// When all that has been taken will have been paid for.
     paid_us: u64,

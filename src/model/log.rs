@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::Seq;
 
 /// The latest items of a numbered stream. When it is full, the oldest is dropped.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Log<T> {
     last: Seq,
     items: VecDeque<T>,

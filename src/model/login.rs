@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
     Limit, Move, Name, Pass, Seq, SessionId, Standing, Ticket, ZoneId,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Login {
     /// A new account takes it as its id.
     pub ticket: Ticket,
@@ -30,7 +31,7 @@ pub struct Login {
 }
 
 /// Which character a login wants.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Play {
     /// The account's character of this name, or else the one to create. Its id is new for each attempt.
     pub draft: Character,
@@ -49,14 +50,14 @@ pub struct Play {
 }
 
 /// A place for a new character.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Haven {
     pub zone: ZoneId,
     pub soft_cap: Option<u32>,
     pub standing: Standing,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LoginOutcome {
     Listed(Box<Account>),
     Granted(Box<Grant>),
@@ -68,7 +69,7 @@ pub enum LoginOutcome {
 }
 
 /// The right to offer a character to a zone.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub account: Account,
     pub character: Character,
@@ -80,14 +81,14 @@ pub struct Grant {
 }
 
 /// A login that is waiting for a character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heir {
     pub session: SessionId,
     pub ticket: Ticket,
 }
 
 /// All that one session knows of its player, for another to go on from. The zone notices nothing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bequest {
     pub from: SessionId,
     /// With which `from` logged in.
@@ -104,7 +105,7 @@ pub struct Bequest {
 }
 
 /// Why a login failed. The connection stays open for another try.
-#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 pub enum LoginRefusal {
     #[error("a name is 1 to {} visible characters, with single spaces only between them", Name::MAX_CHARS)]
     InvalidName,
@@ -136,6 +137,8 @@ pub enum LoginRefusal {
     OldClient { least: u32, message: String },
     #[error("an account has at most {0} characters")]
     TooManyCharacters(u32),
+    #[error("the server cannot reach its database just now; try again")]
+    Unavailable,
     #[error(transparent)]
     Limit(#[from] Limit),
 }

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
 use super::{
-    Account, Bequest, CharacterId, ChatLine, Chore, CloseReason, Command, Credential, Deal, EntityId, Epoch,
-    Fate, Grant, GroundNews, Heir, Holdings, HubId, Inquiry, Kill, Login, LoginOutcome, LoginRefusal,
-    Message, Name, Notice, Ownership, Party, PartyRequest, Player, Posting, Refusal, Roster, Saved, Seq,
-    SessionId, Snapshot, Spawn, Standing, Tenure, Ticket, ZoneId,
+    Account, Attendee, Bequest, CharacterId, ChatLine, Chore, CloseReason, Command, Credential, Deal,
+    EntityId, Epoch, Fate, Grant, GroundNews, Heir, Holdings, HubId, Inquiry, Kill, Login, LoginOutcome,
+    LoginRefusal, Message, Name, Notice, Ownership, Party, PartyRequest, Player, Posting, Refusal, Roster,
+    Saved, Seq, SessionId, Snapshot, Spawn, Standing, Tenure, Ticket, ZoneId,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Mail {
     Zone(ZoneId, ToZone),
     Hub(HubId, ToHub),
@@ -19,7 +22,7 @@ pub enum Mail {
     Store(ToStore),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToZone {
     Batch(Batch),
     /// Take this player: from a neighbour at a border, or from a session that is logging in.
@@ -36,39 +39,43 @@ pub enum ToZone {
     Fate(Fate),
     /// Answers the summons of this time.
     Summoned(u64, Box<Posting>),
+    /// The zone itself, packed by the node that had it; `None` if it had not started there.
+    Parcel(Option<Bytes>),
 }
 
 /// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
 ///
 /// It holds every command not yet acknowledged, so a newer batch replaces an older one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Batch {
     pub hub: HubId,
     pub tick: u64,
     pub inputs: Vec<(EntityId, Input)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Input {
     Command(Seq, Command),
     /// The session has passed on the player's notices up to this one.
     Heard(Seq),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToHub {
     Snapshot(Arc<Snapshot>),
     Bulletin(Bulletin),
+    /// Mail between nodes may have been lost. The hub tells the directory whom it has, and its sessions stop being patient.
+    RollCall,
 }
 
 /// A message for everyone who is logged in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bulletin {
     pub message: Message,
     pub except: Option<SessionId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToSession {
     Verdict(Ticket, Result<Credential, LoginRefusal>),
     Login(Ticket, LoginOutcome),
@@ -90,7 +97,7 @@ pub enum ToSession {
     Party(u64, Option<Party>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToDirectory {
     Online {
         name: Name,
@@ -99,6 +106,13 @@ pub enum ToDirectory {
     Offline {
         name: Name,
         session: SessionId,
+    },
+    /// All the players that a hub has.
+    Roll(HubId, Vec<Attendee>),
+    /// The cluster's hubs are now these. With a new term the directory has moved, and starts empty.
+    Regroup {
+        term: u64,
+        hubs: Vec<HubId>,
     },
     Broadcast(Message),
     /// For operators to search.
@@ -116,7 +130,7 @@ pub enum ToDirectory {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToStore {
     Login(Box<Login>),
     Bequeath(Box<Bequest>),
@@ -133,8 +147,9 @@ pub enum ToStore {
     Save {
         zone: ZoneId,
         entries: Vec<Saved>,
-        /// The version of the ground that the zone has. If it is behind, the store sends it.
+        /// The versions of the ground and the roster that the zone has. The store sends whichever is behind.
         ground: u64,
+        roster: Option<u64>,
     },
     /// A zone saves a character for the last time and gives it up.
     Release {
@@ -166,12 +181,5 @@ pub enum ToStore {
         zone: ZoneId,
         piles: Vec<EntityId>,
         at_ms: u64,
-    },
-    /// Makes `spawn` what is in force under this id.
-    EditSpawn {
-        id: String,
-        spawn: Option<(ZoneId, Spawn)>,
-        /// False if that is just what the world's files say, so that they have the last word again.
-        overrides_files: bool,
     },
 }

@@ -1,6 +1,7 @@
 //! The plain data that every other part speaks: ids, entities, commands, snapshots and mail.
 //!
 //! Units are metres, seconds and degrees, with Y up. Times are milliseconds on the world's one clock.
+//! Nodes send these types to each other as they are declared: see `cluster::PROTOCOL`.
 
 mod ability;
 mod account;
@@ -8,6 +9,7 @@ mod catalog;
 mod character;
 mod command;
 mod decree;
+pub mod dice;
 mod entity;
 mod fight;
 mod ids;
@@ -37,14 +39,16 @@ pub use command::{Action, Channel, CloseReason, Command, ItemCommand, Message, N
 pub use decree::{AccountDecree, CharacterDecree, ChatLine, Decree, GateDecree};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};
-pub use ids::{AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeName, Seq, SessionId, ZoneId};
+pub use ids::{
+    AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, ZoneId,
+};
 pub use item::{Deed, Deeds, GroundNews, Holdings, Pile, Site, Stack, StackId};
 pub use limit::{Limit, Rate, Ration, Rations, household};
 pub use log::Log;
 pub use login::{Bequest, Grant, Haven, Heir, Login, LoginOutcome, LoginRefusal, Play};
 pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
 pub use name::Name;
-pub use party::{Party, PartyId, PartyRequest};
+pub use party::{Attendee, Party, PartyId, PartyRequest};
 pub use player::{Body, Drive, Errand, Kit, Performance, Player, Pursuit, Route, Task};
 pub use refusal::Refusal;
 pub use script::{

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{
     Action, CharacterId, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order,
     Place, Refusal, Seq, SessionId, Story, Trade, Upshot,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub character: CharacterId,
     pub session: SessionId,
@@ -42,7 +43,7 @@ impl Player {
 
 /// The private part of a player. Its session keeps the last one published, along with the entity and the
 /// number of the last command, so after a crash all three go back to the same tick.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kit {
     pub fighter: Fighter,
     pub auto_attack: Option<Order>,
@@ -66,7 +67,7 @@ impl Kit {
 }
 
 /// The one change to its items that a player has under way.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Errand {
     pub deed: Deed,
     pub task: Task,
@@ -77,7 +78,7 @@ pub struct Errand {
     pub attempts: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     Item(ItemCommand),
     Ammo,
@@ -88,7 +89,7 @@ pub enum Task {
 }
 
 /// A hook that is being seen through. If the holdings change first it runs again, with the same dice.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Performance {
     pub cue: Cue,
     pub seed: u64,
@@ -97,7 +98,7 @@ pub struct Performance {
 }
 
 /// What the server needs to move a player and to judge the moves that it claims.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     /// The height of the ground underfoot. The entity's own Y is the client's, and may be mid-jump.
     pub ground_y: f32,
@@ -132,7 +133,7 @@ impl Body {
 }
 
 /// What moves a player.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Drive {
     /// The client's own claims, or nothing.
     #[default]
@@ -148,7 +149,7 @@ pub enum Drive {
 pub type Route = VecDeque<Vec3>;
 
 /// The server's attempt to catch up with a deaf client.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pursuit {
     pub claim: Vec3,
     /// `None` until the way to the latest claim has been worked out.

@@ -1,10 +1,11 @@
 //! Why a request had no effect.
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{Limit, LoginRefusal, Message, Party, Pile, Trade};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 pub enum Refusal {
     #[error("log in and enter the world first")]
     NotLoggedIn,

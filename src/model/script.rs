@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Attacker, Effect, EntityId, Place, Seq, ZoneId};
 
@@ -13,7 +14,7 @@ pub type Json = Arc<str>;
 pub type Notes = BTreeMap<String, Json>;
 
 /// The occasions on which scripts run. `docs/scripts.md` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hook {
     Talk,
     Use,
@@ -34,7 +35,7 @@ pub enum Hook {
 }
 
 /// One occasion.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cue {
     pub hook: Hook,
     /// Which NPC, item, area or name it is about; empty if the hook has none.
@@ -51,7 +52,7 @@ impl Cue {
 }
 
 /// What a player asks of scripts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ScriptCommand {
     Talk {
         npc: EntityId,
@@ -70,7 +71,7 @@ pub enum ScriptCommand {
 }
 
 /// Something that a script wants an entity to do. Only the entity's owner carries it out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Bid {
     Say(Arc<str>),
     Afflict(Arc<Effect>, Attacker),
@@ -99,7 +100,7 @@ pub enum Bid {
 }
 
 /// A bid on its way to another entity. It is published for a while, and obeyed once.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bidding {
     pub id: BiddingId,
     /// `None` for a summons.
@@ -108,7 +109,7 @@ pub struct Bidding {
 }
 
 /// When it expires, where it was made, and its place among those of that tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BiddingId {
     pub until_ms: u64,
     pub zone: ZoneId,
@@ -116,7 +117,7 @@ pub struct BiddingId {
 }
 
 /// All that one run of a hook comes to. None of it has happened yet.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Upshot {
     /// Of the holdings that the script saw.
     pub version: u64,
@@ -134,7 +135,7 @@ impl Upshot {
 }
 
 /// What a transaction changes about a character, besides its items.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Amendment {
     /// `None` removes one.
     pub notes: BTreeMap<String, Option<Json>>,
@@ -145,7 +146,7 @@ pub struct Amendment {
 }
 
 /// What scripts have left with a player or an NPC.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mind {
     /// An NPC's. A player's are in its holdings.
     pub notes: Notes,
@@ -161,7 +162,7 @@ impl Mind {
 }
 
 /// Where a player is in its dealings with scripts.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Story {
     /// Those that wait for the errand before them.
     pub cues: VecDeque<Cue>,
@@ -183,7 +184,7 @@ impl Story {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dialogue {
     pub npc: EntityId,
     pub text: String,

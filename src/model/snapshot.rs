@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Bidding, Cell, CharacterId, Cry, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt, Seq, Strike,
@@ -10,7 +11,7 @@ use super::{
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     pub zone: ZoneId,
     pub tick: u64,
@@ -20,12 +21,13 @@ pub struct Snapshot {
     entities: Vec<Published>,
     cells: Vec<Cell>,
     /// Built when somebody first looks an entity up, and never iterated.
+    #[serde(skip)]
     by_id: OnceLock<FxHashMap<EntityId, usize>>,
 }
 
 /// What a zone's entities have to say to others, whichever zone owns those. Each is repeated every tick for
 /// as long as it holds, so a lost snapshot loses none.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signals {
     pub strikes: Vec<Strike>,
     pub receipts: Vec<Receipt>,
@@ -51,8 +53,13 @@ impl Snapshot {
     }
 
     pub fn find(&self, id: EntityId) -> Option<&Published> {
+        self.position(id).map(|at| &self.entities[at])
+    }
+
+    /// Where an entity is among [`Snapshot::entities`].
+    pub fn position(&self, id: EntityId) -> Option<usize> {
         let index = || self.entities.iter().map(|published| published.entity.id).zip(0..).collect();
-        self.by_id.get_or_init(index).get(&id).map(|at| &self.entities[*at])
+        self.by_id.get_or_init(index).get(&id).copied()
     }
 
     pub fn entities(&self) -> &[Published] {
@@ -71,7 +78,7 @@ impl Snapshot {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Published {
     pub entity: Entity,
     /// Present for players.
@@ -85,7 +92,7 @@ impl Published {
 }
 
 /// What no client but the player's own is told.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Private {
     pub character: CharacterId,
     pub kit: Arc<Kit>,
@@ -109,7 +116,7 @@ impl Clone for Private {
 }
 
 /// Stands in for a player that has just been handed over, until its new zone's snapshots show it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marker {
     pub id: EntityId,
     pub epoch: Epoch,

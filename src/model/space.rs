@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::MapId;
 
 /// A point on a map.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub map: MapId,
     pub position: Vec3,
@@ -70,7 +71,7 @@ pub fn forward(heading: f32) -> Vec2 {
 
 /// A square of ground, as a key that sorts by map, then row, then column. In a list sorted this way,
 /// everything near a point lies in a few contiguous spans.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell(u64);
 
 impl Cell {

@@ -1,8 +1,10 @@
 //! One side of a trade. Each side's zone reads the other's from the snapshots.
 
+use serde::{Deserialize, Serialize};
+
 use super::{EntityId, Seq, Stack};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trade {
     pub with: EntityId,
     pub mine: Offer,
@@ -26,7 +28,7 @@ impl Trade {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
     /// The number of the command that made it. An offer is never changed, only replaced.
     pub number: Seq,
@@ -40,7 +42,7 @@ impl Offer {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lot {
     /// With the count that is offered.
     pub stack: Stack,
@@ -48,7 +50,7 @@ pub struct Lot {
 }
 
 /// A side's acceptance of one particular offer, so that the offer cannot be swapped under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Consent {
     pub command: Seq,
     pub offer: Seq,

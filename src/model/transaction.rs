@@ -1,12 +1,15 @@
 //! The requests that change who holds what. The store carries out each one whole, once, or not at all.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::{Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, ZoneId};
 
 /// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
 /// can change a total except through a move that says so.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Move {
     pub item: Arc<str>,
     pub count: u32,
@@ -14,7 +17,7 @@ pub struct Move {
     pub to: Destination,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// The items are created.
     Nowhere,
@@ -22,7 +25,7 @@ pub enum Origin {
     Ground(ZoneId, EntityId),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Destination {
     /// The items are destroyed.
     Nowhere,
@@ -41,7 +44,7 @@ pub enum Destination {
 
 /// A player's transaction. If the epoch and the version are as expected, the store raises the version
 /// whether or not the moves can be made. So no copy of it can take effect once its outcome is known.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Deal {
     pub character: CharacterId,
     pub epoch: Epoch,
@@ -51,7 +54,7 @@ pub struct Deal {
     /// `None` only raises the version, which withdraws an earlier deal that is still waiting.
     pub deed: Option<Deed>,
     /// One word for the ledger.
-    pub verb: &'static str,
+    pub verb: Cow<'static, str>,
     pub at_ms: u64,
     pub moves: Vec<Move>,
     pub amendment: Amendment,
@@ -67,7 +70,7 @@ impl Deal {
 }
 
 /// The two offers of a trade, as one side has accepted them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pact {
     pub with: CharacterId,
     pub mine: Seq,
@@ -75,21 +78,21 @@ pub struct Pact {
 }
 
 /// Names one of a spawn's NPCs, through all its lives.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Berth {
     pub spawn: String,
     pub index: u32,
 }
 
 /// Which of its lives an NPC is on, and when that begins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Life {
     pub number: u64,
     pub starts_ms: u64,
 }
 
 /// An NPC's death with all that follows from it. It is carried out if `next` is the life after the stored one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kill {
     pub zone: ZoneId,
     pub berth: Berth,
@@ -102,7 +105,7 @@ pub struct Kill {
 }
 
 /// The store's answer to a kill.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fate {
     pub berth: Berth,
     pub life: Life,

@@ -1,6 +1,7 @@
 //! Listening for players, letting them in, and their sockets.
 
 mod door;
+mod endpoint;
 mod pipe;
 mod proxy;
 mod quota;
@@ -13,6 +14,7 @@ use std::net::{SocketAddr, TcpListener};
 use socket2::{Domain, Type};
 
 pub use self::door::{Door, Visitor};
+pub use self::endpoint::Endpoint;
 pub use self::pipe::{FarEnd, Pipe};
 pub use self::proxy::Proxies;
 pub use self::quota::{Permit, Quota, Quotas};

@@ -69,18 +69,24 @@ impl ResolvesServerCert for Certificate {
     deprecated,
     reason = "ring has no post-quantum key exchange, but builds in a fraction of AWS-LC's time"
 )]
-fn provider() -> CryptoProvider {
+pub fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
+}
+
+pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&bytes(file)?).collect();
+    let chain = chain.ok().filter(|chain| !chain.is_empty());
+    chain.ok_or_else(|| format!("{} holds no certificate in PEM form", file.display()))
+}
+
+fn bytes(file: &Path) -> Result<Vec<u8>, String> {
+    fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))
 }
 
 /// The parser's own errors can quote a key, so they are left out.
 fn read(chain_file: &Path, key_file: &Path) -> Result<CertifiedKey, String> {
-    let bytes =
-        |file: &Path| fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()));
-    let (chain_name, key_name) = (chain_file.display(), key_file.display());
-    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&bytes(chain_file)?).collect();
-    let chain = chain.ok().filter(|chain| !chain.is_empty());
-    let chain = chain.ok_or_else(|| format!("{chain_name} holds no certificate in PEM form"))?;
+    let (chain, chain_name, key_name) =
+        (read_certificates(chain_file)?, chain_file.display(), key_file.display());
     let key = PrivateKeyDer::from_pem_slice(&bytes(key_file)?)
         .map_err(|_| format!("{key_name} holds no unencrypted private key in PEM form"))?;
     CertifiedKey::from_der(chain, key, &provider()).map_err(|error| {

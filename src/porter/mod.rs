@@ -72,12 +72,22 @@ impl Porter {
 
     /// Answers the inquiry that has waited longest. Its salt is its ticket, which is random.
     pub fn work(&mut self, now_ms: u64) -> Result<Option<Mail>, StoreError> {
-        let Some(inquiry @ Inquiry { ticket, address, .. }) = self.waiting.pop_front() else {
-            return Ok(None);
+        let Some(inquiry) = self.waiting.pop_front() else { return Ok(None) };
+        let verdict = match self.judge(&inquiry, now_ms) {
+            Err(error) if error.is_passing() => Err(LoginRefusal::Unavailable),
+            verdict => verdict?,
         };
-        let verdict =
-            match &inquiry.question {
-                Question::Password { name, password, signs_up } => match self.books.account(name)? {
+        Ok(Some(answer(&inquiry, verdict)))
+    }
+
+    fn judge(
+        &mut self,
+        &Inquiry { ticket, address, ref question, .. }: &Inquiry,
+        now_ms: u64,
+    ) -> Result<Verdict, StoreError> {
+        Ok(match question {
+            Question::Password { name, password, signs_up } => {
+                match self.books.account(name)? {
                     None if *signs_up => {
                         Ok(Credential::Password(self.hasher.hash(password, ticket.0.as_bytes())))
                     }
@@ -87,15 +97,15 @@ impl Porter {
                             refusal => refusal,
                         }
                     }),
-                },
-                Question::NewPassword { account, old, new } => match self.books.password(*account)? {
-                    Some(_) => self.check_password(Some(*account), old, address, now_ms)?.map(drop),
-                    None => Ok(()),
                 }
-                .map(|()| Credential::Password(self.hasher.hash(new, ticket.0.as_bytes()))),
-                Question::Token(_) => unreachable!("a token never waits"),
-            };
-        Ok(Some(answer(&inquiry, verdict)))
+            }
+            Question::NewPassword { account, old, new } => match self.books.password(*account)? {
+                Some(_) => self.check_password(Some(*account), old, address, now_ms)?.map(drop),
+                None => Ok(()),
+            }
+            .map(|()| Credential::Password(self.hasher.hash(new, ticket.0.as_bytes()))),
+            Question::Token(_) => unreachable!("a token never waits"),
+        })
     }
 
     fn check_address(&self, address: IpAddr, now_ms: u64) -> Result<(), Limit> {
@@ -157,7 +167,7 @@ mod tests {
         let mut porter =
             Porter::new(Books::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
         let (ticket, session, address) =
-            (Ticket(Uuid::nil()), SessionId { hub: HubId(0), serial: 1 }, [192, 0, 2, 1].into());
+            (Ticket(Uuid::nil()), SessionId { hub: HubId::default(), serial: 1 }, [192, 0, 2, 1].into());
         let ask = |question| match porter.handle(Inquiry { ticket, session, address, question }, 0)? {
             Mail::Session(_, ToSession::Verdict(_, verdict)) => {
                 verdict.err().map(|refusal| refusal.to_string())

@@ -1,4 +1,4 @@
-//! The same fights, staged inside one zone and on a corner of four.
+//! The same fights, staged inside one zone, on a corner of four, and over three nodes.
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3Swizzles};
@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::arena::gridded;
 use super::{Puppet, Stage, point};
 use crate::client::Request;
+use crate::cluster::Change;
 use crate::store::memory::Memory;
 use crate::wire::{Button, Entity};
 
@@ -45,13 +46,21 @@ fn choose(puppet: &Puppet, rng: &mut Rng) -> Option<Request> {
 }
 
 /// Returns each player's state at each tick, and how many handovers, hits and kills there were.
-fn fight(seed: u64, zone_m: u32) -> (Vec<String>, [usize; 3]) {
+fn fight(seed: u64, zone_m: u32, is_cluster: bool) -> (Vec<String>, [usize; 3]) {
     let mut rng = Rng::with_seed(seed);
     let spots: [_; 8] =
         std::array::from_fn(|n| (CENTRE + Vec2::from_angle(n as f32 * 1.6 + 0.5) * 2.3).to_array());
     let spawns: Vec<_> = NAMES.into_iter().zip(spots).skip(4).collect();
-    let mut stage = Stage::on(gridded(zone_m, "pvp = true", &spawns, &[]), Memory::default(), seed);
+    let content = gridded(zone_m, "pvp = true", &spawns, &[]);
+    let mut stage =
+        if is_cluster { Stage::cluster(content, seed) } else { Stage::on(content, Memory::default(), seed) };
+    // The players join through two hubs either way, since a hub's first player takes a tick longer.
+    if is_cluster {
+        let third = stage.nodes().named("c");
+        stage.remove_node(third);
+    }
     let players = [0, 1, 2, 3].map(|n| stage.join(NAMES[n], spots[n]));
+    is_cluster.then(|| stage.add_node("c"));
     // A commit takes longer than neighbours take to tick.
     stage.post.weather.store_delay_ms = 5;
     let mut states = Vec::new();
@@ -61,6 +70,11 @@ fn fight(seed: u64, zone_m: u32) -> (Vec<String>, [usize; 3]) {
             .filter(|_| tick % 2 == 0)
             .into_iter()
             .for_each(|it| stage[who].send(it));
+        if is_cluster && tick % 3 == 0 {
+            let (zone, node) =
+                (*stage.zones.keys().cycle().nth(tick / 3).unwrap(), ["a", "b", "c"][tick / 7 % 3]);
+            stage.revise(&Change::Move(zone, node.parse().ok())).unwrap();
+        }
         stage.tick();
         states.extend(players.map(|who| state(&stage[who])));
     }
@@ -75,7 +89,7 @@ fn fight(seed: u64, zone_m: u32) -> (Vec<String>, [usize; 3]) {
 fn a_fight_on_a_corner_goes_tick_for_tick_like_the_same_fight_in_one_zone() {
     let mut totals = [0; 3];
     for seed in 0..20 {
-        let ((inside, [handovers, ..]), (corner, counts)) = (fight(seed, 192), fight(seed, 64));
+        let ((inside, [handovers, ..]), (corner, counts)) = (fight(seed, 192, false), fight(seed, 64, false));
         assert_eq!(handovers, 0);
         for (index, (inside, corner)) in inside.iter().zip(&corner).enumerate() {
             assert_eq!(inside, corner, "seed {seed}, tick {}", index / 4);
@@ -83,4 +97,14 @@ fn a_fight_on_a_corner_goes_tick_for_tick_like_the_same_fight_in_one_zone() {
         totals = std::array::from_fn(|at| totals[at] + counts[at]);
     }
     assert!(totals[0] > 40 && totals[1] > 400 && totals[2] > 20, "{totals:?}");
+}
+
+#[test]
+fn a_fight_in_zones_that_keep_moving_between_nodes_goes_tick_for_tick_like_one_on_a_single_server() {
+    for seed in 0..6 {
+        let ((alone, _), (moving, _)) = (fight(seed, 64, false), fight(seed, 64, true));
+        for (index, (alone, moving)) in alone.iter().zip(&moving).enumerate() {
+            assert_eq!(alone, moving, "seed {seed}, tick {}", index / 4);
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod arena;
 mod borders;
 mod caps;
 mod chat;
+mod cluster;
 mod combat;
 mod corner;
 mod crashes;
@@ -15,6 +16,7 @@ mod logins;
 mod moderation;
 mod monsters;
 mod movement;
+mod nodes;
 mod npcs;
 mod parties;
 mod post;
@@ -33,6 +35,7 @@ mod zelands;
 
 use self::post::Weather;
 use self::puppet::Puppet;
+pub use self::simulation::recorded_requests;
 use self::stage::{Stage, Who};
 
 fn point(x: f32, z: f32) -> crate::wire::Point {

@@ -6,7 +6,7 @@ use crate::client::Request;
 use crate::wire::Button::Primary;
 use crate::wire::refused::Reason;
 
-fn enlist(stage: &mut Stage, host: Who, guest: Who) {
+pub fn enlist(stage: &mut Stage, host: Who, guest: Who) {
     stage.play(host, Request::Invite(stage[guest].me().name.to_uppercase()), 1);
     stage.play(guest, Request::JoinParty(stage[host].me().name.clone()), 3);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::model::{Mail, ToHub, ToSession};
+use crate::model::{Mail, ToHub, ToSession, ToZone};
 
 #[derive(Clone, Copy, Default)]
 pub struct Weather {
@@ -35,6 +35,8 @@ impl Post {
             let mut is_unlucky = || self.rng.f32() < self.weather.mishap;
             let copies = match mail {
                 Mail::Store(_) if self.weather.store_is_down => 0,
+                // NATS doubles nothing, and this is the one piece that must not be.
+                Mail::Zone(_, ToZone::Parcel(_)) => 1,
                 Mail::Session(
                     _,
                     ToSession::Login(..)

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::Vec3;
 
+use super::nodes::Nodes;
 use super::post::Post;
 use super::tape::Tape;
 use super::{Puppet, point};
@@ -16,8 +17,8 @@ use crate::content::{Content, World};
 use crate::edge::{Directory, Entropy, Hub, Session};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::{
-    AccountDecree, CloseReason, Decree, EntityId, Epoch, HubId, Mail, Name, Published, SessionId, Snapshot,
-    ToHub, ToStore, ZoneId,
+    AccountDecree, Catalog, CloseReason, Decree, EntityId, Epoch, HubId, Mail, Name, NodeId, Published,
+    SessionId, Snapshot, ToHub, ToStore, ToZone, ZoneId,
 };
 use crate::porter::{Hasher, LoginService, Porter};
 use crate::protocol::Protocol;
@@ -42,14 +43,17 @@ pub struct Stage {
     pub rng: Rng,
     pub post: Post,
     pub disk: Memory,
-    store: KeyValueStore<Memory>,
+    pub(super) store: KeyValueStore<Memory>,
+    pub(super) catalog: Catalog,
+    /// `None` for a single server.
+    pub(super) nodes: Option<Nodes>,
     porter: Porter,
     /// Where new connections come from.
     pub address: [u8; 4],
     /// Removing one is what a panic does.
     pub zones: BTreeMap<ZoneId, Zone>,
-    hubs: Vec<Hub>,
-    directory: Directory,
+    pub(super) hubs: BTreeMap<HubId, Hub>,
+    pub(super) directory: Directory,
     pub sessions: BTreeMap<Who, Session>,
     puppets: BTreeMap<Who, Puppet>,
     /// Where new characters are put, in place of the world's start.
@@ -70,8 +74,8 @@ impl Stage {
 
     pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
-        store.sync(catalog, &|map, position| world.locate(map, position)).unwrap();
         let (world, mut service) = (Arc::new(world), LoginService::default());
+        store.sync(catalog.clone(), world.locator()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
@@ -82,9 +86,11 @@ impl Stage {
             address: [192, 0, 2, 1],
             disk,
             store,
+            catalog,
+            nodes: None,
             zones: BTreeMap::new(),
-            hubs: (0..HUBS).map(|id| Hub::new(HubId(id), world.clone())).collect(),
-            directory: Directory::new(HUBS, world.settings.login_notices),
+            hubs: NodeId::ALONE.hubs(HUBS).map(|id| (id, Hub::new(id, world.clone()))).collect(),
+            directory: Directory::new(NodeId::ALONE.hubs(HUBS).collect(), world.settings.login_notices),
             sessions: BTreeMap::new(),
             puppets: BTreeMap::new(),
             marks: BTreeMap::new(),
@@ -107,20 +113,19 @@ impl Stage {
     /// What an operator's reload does.
     pub fn reload(&mut self, Content { mut world, catalog, .. }: Content) {
         world.edition = self.world.edition + 1;
-        match self.store.sync(catalog, &|map, position| world.locate(map, position)) {
-            Ok((_, mail)) => self.post.send(mail, self.now_ms),
-            Err(_) => self.has_failed = true,
+        (self.world, self.catalog) = (world.into(), catalog);
+        if self.store.sync(self.catalog.clone(), self.world.locator()).is_err() {
+            self.fail_store();
         }
-        self.world = world.into();
-        self.hubs.iter_mut().for_each(|hub| hub.adopt(self.world.clone()));
+        self.hubs.values_mut().for_each(|hub| hub.adopt(self.world.clone()));
         self.zones.values_mut().for_each(|zone| zone.adopt(self.world.clone()));
     }
 
     /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
     pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> Who {
         let serial = self.puppets.len() as u64;
-        let who = SessionId { hub: HubId(serial as u16 % HUBS), serial };
-        let (hub, address) = (&self.hubs[usize::from(who.hub.0)], self.address);
+        let who = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
+        let (hub, address) = (&self.hubs[&who.hub], self.address);
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
         self.sessions
             .insert(who, Session::new(who, protocol, (address, 1).into(), entropy, hub, self.now_ms));
@@ -201,7 +206,7 @@ impl Stage {
     /// What an operator does.
     pub fn decree(&mut self, decree: Decree) -> Verdict {
         let (verdict, mail) = self.store.decree(decree, "test", self.now_ms).unwrap();
-        self.post.send(mail, self.now_ms);
+        self.send(self.steward(), mail);
         verdict
     }
 
@@ -215,7 +220,7 @@ impl Stage {
     }
 
     pub fn close(&mut self, who: Who, reason: CloseReason) {
-        self.sessions.get_mut(&who).unwrap().close(reason, &mut self.hubs[usize::from(who.hub.0)]);
+        self.sessions.get_mut(&who).unwrap().close(reason, self.hubs.get_mut(&who.hub).unwrap());
     }
 
     #[track_caller]
@@ -266,24 +271,26 @@ impl Stage {
         let (start_ms, settings) = (self.now_ms, &self.world.settings);
         let (end_ms, is_time_to_ping) =
             (start_ms + u64::from(settings.tick_ms), settings.tick_at(start_ms) % 100 == 0);
-        self.hubs.iter_mut().for_each(|hub| hub.open(start_ms));
-        for (who, session) in &mut self.sessions {
+        let running: Vec<_> = self.hubs.keys().copied().filter(|hub| self.is_running(hub.node)).collect();
+        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().open(start_ms));
+        for (who, session) in self.sessions.iter_mut().filter(|(who, _)| running.contains(&who.hub)) {
             let puppet = self.puppets.get_mut(who).unwrap();
             if is_time_to_ping && puppet.pings {
                 puppet.ping();
             }
             carry_up(puppet, session);
-            session.listen(&mut self.hubs[usize::from(who.hub.0)], start_ms);
-            session.tick(&mut self.hubs[usize::from(who.hub.0)], start_ms);
+            session.listen(self.hubs.get_mut(&who.hub).unwrap(), start_ms);
+            session.tick(self.hubs.get_mut(&who.hub).unwrap(), start_ms);
         }
-        let gathered_ms = self.hubs.iter_mut().map(|hub| hub.dispatch(start_ms)).max().unwrap();
+        let gathered_ms =
+            running.iter().map(|hub| self.hubs.get_mut(hub).unwrap().dispatch(start_ms)).max().unwrap();
         self.run_until(gathered_ms);
 
-        self.hubs.iter_mut().for_each(Hub::seal);
-        for (who, session) in &mut self.sessions {
+        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().seal());
+        for (who, session) in self.sessions.iter_mut().filter(|(who, _)| running.contains(&who.hub)) {
             let puppet = self.puppets.get_mut(who).unwrap();
             let mut presented = Vec::new();
-            session.present(&mut self.hubs[usize::from(who.hub.0)], gathered_ms, &mut presented);
+            session.present(self.hubs.get_mut(&who.hub).unwrap(), gathered_ms, &mut presented);
             session.send(&presented, gathered_ms, |bytes| puppet.read(bytes));
         }
         self.sessions.retain(|_, session| !session.is_finished());
@@ -293,10 +300,20 @@ impl Stage {
     /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
     fn run_until(&mut self, end_ms: u64) {
         loop {
-            let from_hubs = self.hubs.iter_mut().flat_map(Hub::poll_mail);
-            self.post.send(from_hubs.inspect(|mail| self.tape.note_mail(mail)), self.now_ms);
-            self.post.send(self.zones.values_mut().flat_map(Zone::poll_mail), self.now_ms);
-            let zones = self.zones.iter().filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
+            let from_hubs =
+                self.hubs.iter_mut().map(|(id, hub)| (id.node, hub.poll_mail().collect::<Vec<_>>()));
+            let from_zones =
+                self.zones.iter_mut().map(|(id, zone)| (owner(&self.nodes, *id), zone.poll_mail().collect()));
+            for (from, mail) in
+                from_hubs.chain(from_zones).filter(|(_, mail)| !mail.is_empty()).collect::<Vec<_>>()
+            {
+                mail.iter()
+                    .filter(|mail| !matches!(mail, Mail::Hub(..)))
+                    .for_each(|mail| self.tape.note_mail(mail));
+                self.send(from, mail);
+            }
+            let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
+            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
             let next = zones.chain(self.post.next_due_ms().map(|due_ms| (due_ms, None))).min();
             let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
             self.now_ms = self.now_ms.max(due_ms);
@@ -309,29 +326,30 @@ impl Stage {
     }
 
     fn deliver(&mut self) {
-        let now_ms = self.now_ms;
-        match self.post.take() {
-            Mail::Zone(id, message) => {
-                if Zone::is_started_by(&message) {
-                    self.zones
-                        .entry(id)
-                        .or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, now_ms));
-                }
-                self.zones.entry(id).and_modify(|zone| zone.handle(message, now_ms));
-            }
+        let (now_ms, mail) = (self.now_ms, self.post.take());
+        let here = self.nodes.as_ref().and_then(|nodes| nodes.chart.destination(&mail));
+        match mail {
+            _ if here.is_some_and(|node| !self.is_running(node)) => {}
+            Mail::Zone(id, message) => match here {
+                Some(node) => self.lodge(node, id, Some(message)),
+                None => self.tell_zone(id, message),
+            },
             Mail::Hub(id, message) => {
                 if let ToHub::Snapshot(snapshot) = &message {
                     self.check_owners(snapshot);
                 }
-                self.hubs[usize::from(id.0)].handle(message);
+                self.hubs.get_mut(&id).unwrap().handle(message, now_ms);
             }
             Mail::Session(who, message) => {
-                match (self.sessions.get_mut(&who), &mut self.hubs[usize::from(who.hub.0)]) {
+                match (self.sessions.get_mut(&who), self.hubs.get_mut(&who.hub).unwrap()) {
                     (Some(session), hub) => session.handle(message, hub, now_ms),
                     (None, hub) => hub.bounce(who, message),
                 }
             }
-            Mail::Directory(message) => self.post.send(self.directory.handle(message), now_ms),
+            Mail::Directory(message) => {
+                let mail = self.directory.handle(message);
+                self.send(self.steward(), mail);
+            }
             Mail::Porter(inquiry) => {
                 let answer =
                     self.porter.handle(*inquiry, now_ms).or_else(|| self.porter.work(now_ms).unwrap());
@@ -345,8 +363,8 @@ impl Stage {
                     play.draft.standing.position = self.marks[&login.session];
                 }
                 match self.store.execute(vec![request.clone()]) {
-                    Ok(mail) => self.post.send(mail, now_ms),
-                    Err(StoreError::Io(..)) => self.has_failed = true,
+                    Ok(mail) => self.send(self.steward(), mail),
+                    Err(StoreError::Io(..)) => self.fail_store(),
                     Err(error) => panic!("{error}"),
                 }
                 self.tape.note_commit(request, &self.disk);
@@ -365,9 +383,29 @@ impl Stage {
         {
             self.zones.remove(&id);
         } else {
+            zone.snapshot().into_iter().for_each(|snapshot| self.tape.note_snapshot(snapshot));
             mail.iter().for_each(|mail| self.tape.note_mail(mail));
-            self.post.send(mail, self.now_ms);
+            self.send(owner(&self.nodes, id), mail);
         }
+    }
+
+    pub(super) fn tell_zone(&mut self, id: ZoneId, message: ToZone) {
+        if Zone::is_started_by(&message) {
+            self.zones.entry(id).or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, self.now_ms));
+        }
+        self.zones.entry(id).and_modify(|zone| zone.handle(message, self.now_ms));
+    }
+
+    fn fail_store(&mut self) {
+        if self.nodes.is_some() { self.reopen_store() } else { self.has_failed = true }
+    }
+
+    fn steward(&self) -> NodeId {
+        self.nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.chart.steward)
+    }
+
+    fn is_running(&self, node: NodeId) -> bool {
+        self.nodes.as_ref().is_none_or(|nodes| nodes.is_running(node))
     }
 
     fn check_owners(&mut self, snapshot: &Snapshot) {
@@ -384,6 +422,10 @@ impl Stage {
             self.owners.range((id, Epoch(0))..=(id, Epoch(u64::MAX))).map(|(_, zone)| zone).collect();
         zones.windows(2).filter(|pair| pair[0] != pair[1]).count()
     }
+}
+
+fn owner(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
+    nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.chart.zones[&zone].node)
 }
 
 fn carry_up(puppet: &mut Puppet, session: &mut Session) {

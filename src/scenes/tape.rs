@@ -22,18 +22,23 @@ pub enum Record {
 
 impl Tape {
     pub fn note_mail(&mut self, mail: &Mail) {
-        let is_noted = |snapshot| matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot));
-        let record = match mail {
-            _ if !self.is_on => return,
-            Mail::Hub(_, ToHub::Snapshot(snapshot)) | Mail::Zone(_, ToZone::Ghosts(snapshot))
-                if !is_noted(snapshot) =>
-            {
-                Record::Published(snapshot.clone())
+        match mail {
+            Mail::Hub(_, ToHub::Snapshot(snapshot)) | Mail::Zone(_, ToZone::Ghosts(snapshot)) => {
+                self.note_snapshot(snapshot)
             }
-            Mail::Zone(_, ToZone::Offer { player, from: None }) => Record::Offered(player.clone()),
-            _ => return,
-        };
-        self.records.push(record);
+            Mail::Zone(_, ToZone::Offer { player, from: None }) if self.is_on => {
+                self.records.push(Record::Offered(player.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    pub fn note_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
+        if self.is_on
+            && !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
+        {
+            self.records.push(Record::Published(snapshot.clone()));
+        }
     }
 
     pub fn note_commit(&mut self, request: ToStore, disk: &Memory) {

@@ -56,8 +56,9 @@ impl Operator {
                 .await;
             let since_ms = life_ms.map_or(0, |life_ms| self.router.clock().now_ms().saturating_sub(life_ms));
             let operator = self.clone();
-            if let Ok(Err(error)) =
-                tokio::task::spawn_blocking(move || operator.expire_guests(since_ms)).await
+            if self.is_in_charge()
+                && let Ok(Err(error)) =
+                    tokio::task::spawn_blocking(move || operator.expire_guests(since_ms)).await
             {
                 error!(%error, "cannot expire guests");
             }

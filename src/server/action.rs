@@ -7,8 +7,10 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use tracing::info;
 
+use super::node::node_name;
 use super::operator::check_length;
 use super::{Operator, OperatorError};
+use crate::cluster::Change;
 use crate::model::{AccountDecree, CharacterDecree, Decree, GateDecree, Spawn};
 
 const MAX_REASON_BYTES: usize = 200;
@@ -91,10 +93,16 @@ pub enum Action {
     RevokeInvite { name: String },
     /// Refuses native clients whose version is lower; 0 refuses none
     RequireVersion { version: u32, message: Option<String> },
-    /// Counts down on every screen, and then saves everyone and exits with 0
+    /// Counts down on every screen, and then saves everyone and exits with 0, on every node
     Restart { seconds: u32, message: Option<String> },
     /// Calls the countdown off
     CancelRestart {},
+    /// Moves a live zone, like vale:1,0, to a node; with none, back to where it would be
+    MoveZone { zone: String, node: Option<String> },
+    /// Moves all of a node's zones to the others. Its players stay connected
+    Drain { node: String },
+    /// Gives a drained node its share of the zones again
+    Undrain { node: String },
     /// Adds a spawn, or replaces the one with the same id
     #[command(allow_negative_numbers = true)]
     SetSpawn {
@@ -182,12 +190,18 @@ impl Operator {
                 least: version,
                 message: text_or(message, "please update it")?,
             }),
-            Action::Restart { seconds, message } => text_or(message, "")
-                .map(|message| drop(self.countdown.0.send_replace(Some((seconds, message))))),
-            Action::CancelRestart {} => match self.countdown.0.send_replace(None) {
-                Some(_) => self.announce("The restart is called off."),
-                None => Err(OperatorError::Invalid("no restart is being counted down to".into())),
-            },
+            Action::Restart { seconds, message } => {
+                self.set_countdown(Some((seconds, text_or(message, "")?))).map(drop)
+            }
+            Action::CancelRestart {} if self.set_countdown(None)? => {
+                self.announce("The restart is called off.")
+            }
+            Action::CancelRestart {} => {
+                Err(OperatorError::Invalid("no restart is being counted down to".into()))
+            }
+            Action::MoveZone { zone, node } => self.move_zone(&zone, node.as_deref()),
+            Action::Drain { node } => self.revise(&Change::Drain(node_name(&node)?)),
+            Action::Undrain { node } => self.revise(&Change::Undrain(node_name(&node)?)),
             Action::Teleport { player, map, x, z } => self.teleport(&player, by, &map, Vec2::new(x, z)),
             Action::Give { player, item, count } => self.give(&player, by, &item, count.unwrap_or(1)),
             Action::Take { player, item, count } => self.take(&player, by, &item, count.unwrap_or(1)),

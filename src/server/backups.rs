@@ -16,9 +16,12 @@ const SUFFIX: &str = ".bak";
 const PAUSE: Duration = Duration::from_secs(60);
 
 impl Operator {
-    /// Commits wait while it is made.
+    /// On sled, commits wait while it is made.
     pub(crate) fn copy(&self) -> Result<Records, OperatorError> {
-        self.with_store(|store| Ok((store.copy()?, Vec::new())))
+        match self.router.node() {
+            Some(node) => Ok(node.database.copy()?),
+            None => self.with_store(|store| Ok((store.copy()?, Vec::new()))),
+        }
     }
 
     /// Older ones are removed only once the new one is on disk.
@@ -49,7 +52,9 @@ impl Operator {
             let wait = self.backup_age().map_or(every, |age| every.saturating_sub(age));
             tokio::time::sleep(wait.max(PAUSE.min(every))).await;
             let operator = self.clone();
-            if let Ok(Err(error)) = tokio::task::spawn_blocking(move || operator.back_up()).await {
+            if self.is_in_charge()
+                && let Ok(Err(error)) = tokio::task::spawn_blocking(move || operator.back_up()).await
+            {
                 error!(%error, "a scheduled backup failed");
             }
         }

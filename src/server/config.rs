@@ -8,11 +8,14 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 
+use crate::net::Endpoint;
+
 /// Everything about a server that is not its world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// Where characters and spawns are stored. It is created if need be.
+    /// Where characters and spawns are stored. It is created if need be. A node of a cluster keeps only its
+    /// admin token and its backups there.
     pub data: PathBuf,
     /// The worker threads that share the sessions and zones. A zone with a thread of its own adds to them.
     pub threads: NonZeroU16,
@@ -30,6 +33,27 @@ pub struct Config {
     pub jwt: Jwt,
     /// Whether it reloads the world when its files change.
     pub watches: bool,
+    /// With this, it is one node of a cluster.
+    pub cluster: Option<Cluster>,
+}
+
+/// How a server joins a cluster. All nodes that are given the same database run one world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cluster {
+    /// This node's name, which no other running node has.
+    pub node: String,
+    /// It carries the mail between nodes.
+    pub nats: Endpoint,
+    /// It holds the data, the placement of zones and the nodes' leases.
+    pub postgres: Endpoint,
+}
+
+impl Cluster {
+    /// With nothing else set.
+    pub fn new(node: impl Into<String>, nats: Endpoint, postgres: Endpoint) -> Self {
+        Self { node: node.into(), nats, postgres }
+    }
 }
 
 /// Two files in PEM form. A running server notices when they change.
@@ -90,8 +114,19 @@ impl Config {
         let data = data.into();
         let backups =
             Backups { directory: data.join("backups"), every: Some(Duration::from_secs(3600)), keep: 24 };
-        let (addresses, tls, trusted_proxies, proxy_protocol, jwt, watches) = Default::default();
-        Self { data, threads, addresses, backups, tls, trusted_proxies, proxy_protocol, jwt, watches }
+        let (addresses, tls, trusted_proxies, proxy_protocol, jwt, watches, cluster) = Default::default();
+        Self {
+            data,
+            threads,
+            addresses,
+            backups,
+            tls,
+            trusted_proxies,
+            proxy_protocol,
+            jwt,
+            watches,
+            cluster,
+        }
     }
 }
 

@@ -5,7 +5,9 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::Operator;
+use super::petition::Petition;
+use super::{Operator, OperatorError};
+use crate::model::{Bulletin, Message, ToHub};
 
 /// The seconds before the end at which players are reminded.
 const REMINDERS_S: [u32; 10] = [3600, 1800, 900, 600, 300, 120, 60, 30, 10, 5];
@@ -15,6 +17,12 @@ const REMINDERS_S: [u32; 10] = [3600, 1800, 900, 600, 300, 120, 60, 30, 10, 5];
 pub struct Countdown(pub watch::Sender<Option<(u32, String)>>);
 
 impl Operator {
+    /// Starts or calls off a countdown on every node. Returns whether any had one.
+    pub(super) fn set_countdown(&self, order: Option<(u32, String)>) -> Result<bool, OperatorError> {
+        let answers = self.ask::<bool>(self.nodes(), &Petition::Countdown(order));
+        answers.into_iter().try_fold(false, |any, (_, had_one)| Ok(had_one? || any))
+    }
+
     pub(super) async fn keep_counting_down(self) {
         let mut orders = self.countdown.0.subscribe();
         loop {
@@ -38,7 +46,9 @@ impl Operator {
         {
             sleep_until(end - Duration::from_secs(left_s.into())).await;
             let left = humantime::format_duration(Duration::from_secs(left_s.into()));
-            self.announce(format!("The server restarts in {left}. {message}").trim_end()).ok();
+            let message =
+                Message::OnScreen(format!("The server restarts in {left}. {message}").trim_end().into());
+            self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
         }
         sleep_until(end).await;
         self.halt.ask();

@@ -28,6 +28,9 @@ pub enum ServeError {
     /// The data directory cannot be opened or written. Whatever was confirmed before is safe.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// It cannot join its cluster, or has been put out of it. It says why.
+    #[error("{0}")]
+    Cluster(String),
     /// A thread or an event loop cannot be created.
     #[error("cannot start the server's threads: {0}")]
     Threads(#[from] io::Error),
@@ -43,6 +46,7 @@ impl From<Failure> for ServeError {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Store(error) => Self::Store(error),
+            Failure::Cluster(why) => Self::Cluster(why),
             Failure::Panic(part) => Self::Panic(part),
         }
     }

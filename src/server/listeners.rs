@@ -65,14 +65,19 @@ impl Listeners {
                 },
             ));
         }
-        let halt = operator.halt.clone();
-        let is_ready = move || !halt.is_asked();
+        let (halt, node) = (operator.halt.clone(), operator.router.node().cloned());
+        let readiness = move || match &node {
+            _ if halt.is_asked() => Err("stopping"),
+            Some(node) if !node.is_in_touch() => Err("out of touch with NATS or PostgreSQL"),
+            Some(node) if !node.is_open() => Err("drained"),
+            _ => Ok(()),
+        };
         let public = Door { quota: doors.quotas.browsers.clone(), ..doors.door(Listener::Http) };
         let (quota, proxies) = (doors.quotas.operators.clone(), Proxies::default());
         let private = Door { listener: "admin", quota, proxies, tls: None, ..doors.door(Listener::Http) };
         for (socket, door, routes) in [
-            (http, public, web::public(doors.site(operator), is_ready.clone())),
-            (admin, private, web::admin(operator.clone(), is_ready)),
+            (http, public, web::public(doors.site(operator), readiness.clone())),
+            (admin, private, web::admin(operator.clone(), readiness)),
         ] {
             let patience = door.patience;
             let admit = move |visitor| drop(tokio::spawn(web::serve(visitor, routes.clone(), patience)));
@@ -84,7 +89,8 @@ impl Listeners {
         let Addresses { http, tcp, admin, l2unity, zelands } = addresses;
         let (l2unity, zelands, tls) =
             (l2unity.map(display), zelands.map(display), doors.certificate.is_some());
-        info!(world = operator.world().name, %http, %tcp, %admin, l2unity, zelands, tls, "ready");
+        let node = operator.config.cluster.as_ref().map(|cluster| &cluster.node);
+        info!(world = operator.world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
         Ok(tasks)
     }
 }

@@ -9,8 +9,11 @@ mod error;
 mod impact;
 mod listeners;
 mod login_service;
+mod node;
 mod operator;
+mod overview;
 mod people;
+mod petition;
 mod reload;
 mod tokens;
 
@@ -21,19 +24,18 @@ use std::time::Duration;
 use tracing::{info, warn};
 
 pub use self::action::Action;
-pub use self::config::{Addresses, Backups, Config, Jwt, Listener, Tls};
-use self::countdown::Countdown;
+pub use self::config::{Addresses, Backups, Cluster, Config, Jwt, Listener, Tls};
 pub use self::error::ServeError;
 pub use self::impact::{Impact, impact};
 use self::listeners::Listeners;
+use self::node::NodeHost;
 use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
-use self::tokens::Tokens;
 use crate::actors::{Actors, Halt};
+use crate::cluster::{Change, Membership, State, Steward};
 use crate::content::{Content, World};
-use crate::model::{Catalog, Mail};
 use crate::porter::LoginService;
-use crate::store::{KeyValueStore, Sled, Store, StoreError, Synced};
+use crate::store::{KeyValueStore, Sled, Store};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
 const STOP_PATIENCE: Duration = Duration::from_secs(7);
@@ -73,16 +75,32 @@ impl Server {
             ));
         }
         content.warnings().iter().for_each(reload::log_problem);
-        let (files, service) = (Files::of(&content), login_service::load(&config.jwt)?);
-        let (world, catalog) = (Arc::new(content.world), content.catalog);
-        let mut store =
-            Box::new(KeyValueStore::new(Sled::open(&config.data)?, world.item_rules.ledger_lines)?);
-        let listeners = Listeners::bind(&config, &world)?;
-        sync(&mut *store, catalog, &world)?;
+        let (service, ledger_lines) =
+            (login_service::load(&config.jwt)?, content.world.item_rules.ledger_lines);
+        let bind = |content: &Content| Listeners::bind(&config, &content.world);
+        let (mut store, listeners, content, membership): (Box<dyn Store>, _, _, _) = match &config.cluster {
+            None => (
+                Box::new(KeyValueStore::new(Sled::open(&config.data)?, ledger_lines)?),
+                bind(&content)?,
+                content,
+                None,
+            ),
+            Some(cluster) => {
+                let (listeners, (content, membership)) =
+                    (bind(&content)?, node::join(content, cluster, &config)?);
+                (
+                    Box::new(Steward::new(membership.node.clone(), ledger_lines)),
+                    listeners,
+                    content,
+                    Some(membership),
+                )
+            }
+        };
+        let (files, world) = (Files::of(&content), Arc::new(content.world));
+        store.sync(content.catalog, world.locator())?;
 
         let (addresses, (report_ready, ready)) = (listeners.addresses, mpsc::channel());
-        let tokens = Tokens::load(&mut *store, &config.data)?;
-        let run = Run { world, files, config, tokens, store, service, listeners };
+        let run = Run { world, files, config, store, service, listeners, membership };
         let thread = thread::Builder::new()
             .name("marchland".into())
             .spawn(move || actix_rt::System::new().block_on(run.until_halted(report_ready)))?;
@@ -132,24 +150,24 @@ struct Run {
     listeners: Listeners,
     files: Files,
     config: Config,
-    tokens: Tokens,
+    membership: Option<Membership>,
 }
 
 impl Run {
     async fn until_halted(self, report_ready: mpsc::Sender<Operator>) -> Result<(), ServeError> {
-        let (Self { world, files, config, tokens, store, service, listeners }, halt) =
+        let (Self { world, files, config, store, service, listeners, membership }, halt) =
             (self, Halt::default());
-        let actors = Actors::start(world, store, service, config.threads, halt.clone())?;
-        let (config, tokens, router) = (config.into(), tokens.into(), actors.router().clone());
-        let operator = Operator {
-            files: Arc::new(files.into()),
-            config,
-            tokens,
-            router,
-            countdown: Countdown::default(),
-            halt: halt.clone(),
-        };
+        let node = membership.as_ref().map(|membership| membership.node.clone());
+        let actors = Actors::start(world, store, service, config.threads, node, halt.clone())?;
+        let operator = Operator::new(actors.router().clone(), files, config, halt.clone());
+        membership.iter().for_each(|membership| membership.attach(Arc::new(NodeHost(operator.clone()))));
         let serving = async {
+            let opener = operator.clone();
+            let opened = tokio::task::spawn_blocking(move || open(&opener)).await;
+            let failure = |error: OperatorError| {
+                halt.take_failure().map_or(ServeError::Config(error.to_string()), Into::into)
+            };
+            opened.map_err(|_| ServeError::Panic("the server's start"))?.map_err(failure)?;
             let mut tasks = listeners.serve(&operator)?;
             tasks.spawn(operator.clone().keep_backing_up());
             tasks.spawn(operator.clone().keep_expiring_guests());
@@ -166,7 +184,12 @@ impl Run {
 
         info!("stopping");
         let patience = if outcome.is_ok() { STOP_PATIENCE } else { FAILED_STOP_PATIENCE };
-        let has_saved_all = actors.dismiss_players(patience).await & actors.join(CLOSE_PATIENCE);
+        // A node passes its zones on, so that only its own players notice.
+        let step_back = |state| membership.iter().for_each(|membership| membership.step_back(state));
+        step_back(State::Drained);
+        let has_dismissed_all = actors.dismiss_players(patience).await;
+        step_back(State::Leaving);
+        let has_saved_all = has_dismissed_all & actors.join(CLOSE_PATIENCE);
         match (outcome, halt.take_failure()) {
             (Err(error), _) => Err(error),
             (Ok(()), Some(failure)) => Err(failure.into()),
@@ -179,14 +202,12 @@ impl Run {
     }
 }
 
-fn sync(store: &mut dyn Store, catalog: Catalog, world: &World) -> Result<Vec<Mail>, StoreError> {
-    let (Synced { written, removed, dormant }, mail) =
-        store.sync(catalog, &|map, position| world.locate(map, position))?;
-    info!(written, removed, "synced the world's NPCs and spawns into the store");
-    for spawn in dormant {
-        warn!(spawn, "an operator's spawn stays empty, because the world no longer has its NPC or its place");
-    }
-    Ok(mail)
+/// The last steps of a start, which wait for the store and for other nodes.
+fn open(operator: &Operator) -> Result<(), OperatorError> {
+    operator.ensure_token()?;
+    // It remembers them, in case the database is down when an operator first comes.
+    operator.tokens();
+    operator.router.node().map_or(Ok(()), |node| operator.revise(&Change::Become(node.id, State::Open)))
 }
 
 fn join(thread: JoinHandle<Result<(), ServeError>>) -> Result<(), ServeError> {

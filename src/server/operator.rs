@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::Config;
@@ -11,7 +12,7 @@ use super::tokens::Tokens;
 use crate::actors::{Halt, Router};
 use crate::audit::Books;
 use crate::content::{Content, Stamps, World};
-use crate::model::{Mail, Message, Spawn, ToDirectory, ToStore};
+use crate::model::{Decree, Mail, Message, Spawn, ToDirectory};
 use crate::store::{Store, StoreError};
 
 /// Changes a running world. It can be cloned and sent to other threads.
@@ -21,9 +22,11 @@ use crate::store::{Store, StoreError};
 #[derive(Clone)]
 pub struct Operator {
     /// Held through an edit or a reload, so that neither is checked against a world that the other replaces.
-    pub(super) files: Arc<Mutex<Files>>,
+    editing: Arc<Mutex<()>>,
+    files: Arc<Mutex<Files>>,
     pub(crate) config: Arc<Config>,
-    pub(crate) tokens: Arc<Tokens>,
+    /// As last read.
+    pub(super) tokens: Arc<Mutex<Tokens>>,
     pub(crate) router: Router,
     pub(super) countdown: Countdown,
     pub(super) halt: Halt,
@@ -33,6 +36,8 @@ pub struct Operator {
 pub(super) struct Files {
     pub spawns: BTreeMap<String, Spawn>,
     pub stamps: Stamps,
+    /// The next edition, while the other nodes read it too.
+    pub staged: Option<Content>,
 }
 
 impl Files {
@@ -40,18 +45,19 @@ impl Files {
         Self {
             spawns: catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
             stamps: stamps.clone(),
+            staged: None,
         }
     }
 }
 
 /// Why an operator's change was not made.
-#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum OperatorError {
     /// It says what was found, and what would be right.
     #[error("{0}")]
     Invalid(String),
-    /// The disk or the stored data is at fault.
+    /// The disk, the database, the stored data or another node is at fault.
     #[error("{0}")]
     Storage(String),
     /// The server is no longer running.
@@ -66,6 +72,19 @@ impl From<StoreError> for OperatorError {
 }
 
 impl Operator {
+    pub(super) fn new(router: Router, files: Files, config: Config, halt: Halt) -> Self {
+        let (editing, tokens, countdown) = Default::default();
+        Self {
+            editing,
+            files: Arc::new(files.into()),
+            config: config.into(),
+            tokens,
+            router,
+            countdown,
+            halt,
+        }
+    }
+
     /// Shows `text` on every player's screen.
     pub fn announce(&self, text: &str) -> Result<(), OperatorError> {
         check_length("an announcement", text, Message::MAX_BYTES)?;
@@ -99,6 +118,10 @@ impl Operator {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn begin_editing(&self) -> MutexGuard<'_, ()> {
+        self.editing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Given what the files have under the id, `decide` says what is to be in force, and whether that overrides them.
     fn edit(
         &self,
@@ -106,15 +129,14 @@ impl Operator {
         decide: impl FnOnce(Option<&Spawn>) -> (Option<Spawn>, bool),
     ) -> Result<(), OperatorError> {
         check_length("a spawn's id", id, Spawn::MAX_ID_BYTES)?;
-        let files = self.files();
-        let (spawn, overrides_files) = decide(files.spawns.get(id));
+        let _editing = self.begin_editing();
+        let (spawn, overrides_files) = decide(self.files().spawns.get(id));
         let zone = spawn
             .as_ref()
             .map(|spawn| self.world().admit_spawn(spawn))
             .transpose()
             .map_err(OperatorError::Invalid)?;
-        let edit = ToStore::EditSpawn { id: id.into(), spawn: zone.zip(spawn), overrides_files };
-        self.with_store(|store| Ok(((), store.execute(vec![edit])?)))
+        self.decree(id, "", Decree::Spawn { id: id.into(), spawn: zone.zip(spawn), overrides_files })
     }
 
     /// For looking things up. Its reads do not hold up the store, and so need not agree with each other.
@@ -126,7 +148,7 @@ impl Operator {
         &self,
         task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
     ) -> Result<T, OperatorError> {
-        self.router.with_store(task).ok_or(OperatorError::Stopped)
+        Ok(self.router.with_store(task).recv().map_err(|_| OperatorError::Stopped)??)
     }
 }
 

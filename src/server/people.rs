@@ -16,9 +16,11 @@ type Done = Result<(), OperatorError>;
 impl Operator {
     /// `name` is what the error is about.
     pub(super) fn decree(&self, name: &str, by: &str, decree: Decree) -> Done {
-        let (by, now_ms) = (by.to_owned(), self.router.clock().now_ms());
-        Err(Invalid(match self.with_store(move |store| store.decree(decree, &by, now_ms))? {
+        Err(Invalid(match self.enact(decree, by)? {
             Verdict::Done => return Ok(()),
+            Verdict::Elsewhere => {
+                return Err(OperatorError::Storage("no node runs the store just now; try again".into()));
+            }
             Verdict::Missing => format!("there is no {name:?}"),
             Verdict::NotOnline => format!("{name:?} is not online"),
             Verdict::Conflict => format!("the items of {name:?} have just changed; try again"),
@@ -80,7 +82,11 @@ impl Operator {
             }
         };
         let moves = (0..count).step_by(template.stack as usize).map(stack).collect();
-        self.decree(player, by, Decree::Character(character, CharacterDecree::Items { verb: "give", moves }))
+        self.decree(
+            player,
+            by,
+            Decree::Character(character, CharacterDecree::Items { verb: "give".into(), moves }),
+        )
     }
 
     pub(super) fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
@@ -102,7 +108,11 @@ impl Operator {
             let held: u64 = stacks.iter().map(|stack| u64::from(stack.count)).sum();
             return Err(Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")));
         }
-        self.decree(player, by, Decree::Character(character, CharacterDecree::Items { verb: "take", moves }))
+        self.decree(
+            player,
+            by,
+            Decree::Character(character, CharacterDecree::Items { verb: "take".into(), moves }),
+        )
     }
 
     fn find(&self, player: &str) -> Result<CharacterId, OperatorError> {

@@ -7,37 +7,105 @@ use tokio::{task, time};
 use tracing::{info, warn};
 
 use super::operator::Files;
-use super::{Operator, OperatorError, sync};
-use crate::content::{Content, Problem};
+use super::petition::Petition;
+use super::{Operator, OperatorError};
+use crate::cluster::{Change, Layout};
+use crate::content::{Content, Fingerprints, Imprint, Problem, World};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+/// What is known of an edition that has been read, and is not yet in force.
+pub(super) struct Staged {
+    pub files: Fingerprints,
+    layout: Layout,
+    warnings: Vec<Problem>,
+}
 
 impl Operator {
     /// Reads the world's directory again, and puts all of it in force or none. Nobody is disconnected. Returns its
     /// warnings. The error lists every problem, and each change that needs a restart.
+    ///
+    /// In a cluster every node reads its own directory, and they must all find the same.
     pub fn reload(&self) -> Result<Vec<Problem>, OperatorError> {
-        let (mut files, running) = (self.files(), self.world());
+        let _editing = self.begin_editing();
+        let staged = self.stage()?;
+        match self.router.node() {
+            Some(_) => self.reload_everywhere(&staged)?,
+            None => self.reload_alone()?,
+        }
+        staged.warnings.iter().for_each(log_problem);
+        Ok(staged.warnings)
+    }
+
+    pub(super) fn stage(&self) -> Result<Staged, OperatorError> {
+        let running = self.world();
         let fixed =
             || OperatorError::Invalid("the built-in demo has no files; serve a world directory".into());
         let (loaded, stamps) = Content::reload(running.directory.as_ref().ok_or_else(fixed)?, &running);
-        files.stamps = stamps;
+        self.files().stamps = stamps;
         let content = loaded.map_err(|error| {
             error.problems().iter().for_each(log_problem);
             warn!(problems = error.problems().len(), "the reload is refused, and the world stays as it was");
             OperatorError::Invalid(format!("nothing has been reloaded:\n{error}"))
         })?;
-        let (fresh, warnings, router) =
-            (Files::of(&content), content.warnings().to_vec(), self.router.clone());
+        let (files, layout, warnings) =
+            (content.world.files.clone(), Layout::of(&content.world), content.warnings().to_vec());
+        self.files().staged = Some(content);
+        Ok(Staged { files, layout, warnings })
+    }
+
+    fn reload_alone(&self) -> Result<(), OperatorError> {
+        let (content, operator) =
+            (self.files().staged.take().expect("the lock keeps it there"), self.clone());
         // On the store's thread, so that no zone is given the new spawns before the world that they are for.
         self.with_store(move |store| {
-            let mail = sync(store, content.catalog, &content.world)?;
-            router.live().publish(Arc::new(content.world), &router);
-            Ok(((), mail))
-        })?;
-        *files = fresh;
-        warnings.iter().for_each(log_problem);
-        info!(edition = running.edition + 1, "reloaded");
-        Ok(warnings)
+            let (files, world) = (Files::of(&content), Arc::new(content.world));
+            store.sync(content.catalog, world.locator())?;
+            operator.publish(files, world);
+            Ok(((), Vec::new()))
+        })
+    }
+
+    fn reload_everywhere(&self, Staged { files, layout, .. }: &Staged) -> Result<(), OperatorError> {
+        let (nodes, me) = (self.nodes(), self.router.node_id());
+        for (node, answer) in self.ask(nodes.iter().copied().filter(|node| *node != me), &Petition::Stage) {
+            let (name, refusal) = (self.name_of(node), "nothing has been reloaded");
+            let why = match answer.map(|theirs| files.differences(&theirs)) {
+                Ok(None) => continue,
+                Ok(Some(names)) => {
+                    format!("{refusal}: the node {name} has another {names}; give every node the same files")
+                }
+                Err(OperatorError::Invalid(problems)) => format!("on the node {name}, {problems}"),
+                Err(error) => format!("{refusal}: {error}"),
+            };
+            warn!(cause = why, "the reload is refused, and the world stays as it was");
+            return Err(OperatorError::Invalid(why));
+        }
+        match self.revise(&Change::Reload(layout.clone(), nodes.into_iter().collect())) {
+            // Another node has just done the same.
+            Err(OperatorError::Invalid(_)) if self.world().files == *files => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Puts the cluster's new edition in force here. Returns false if this node's files do not make it.
+    pub(super) fn take_up_edition(&self, imprint: &Imprint) -> bool {
+        let is_it = |content: &Content| content.world.imprint() == *imprint;
+        let read =
+            || Content::load(self.world().directory.as_ref()?).and_then(|it| it.in_line_with(imprint)).ok();
+        let staged = self.files().staged.take();
+        let Some(content) = staged.filter(is_it).or_else(read).filter(is_it) else { return false };
+        let (files, world) = (Files::of(&content), Arc::new(content.world));
+        self.publish(files, world.clone());
+        // It goes ahead of any request that another node makes from the new edition.
+        self.router.with_store(move |store| Ok((store.sync(content.catalog, world.locator())?, Vec::new())));
+        true
+    }
+
+    fn publish(&self, files: Files, world: Arc<World>) {
+        self.router.live().publish(world.clone(), &self.router);
+        *self.files() = files;
+        info!(edition = world.edition, "reloaded");
     }
 
     /// Reloads once the files have changed and then stood still, since an editor may save several, or one in parts.

@@ -1,9 +1,9 @@
 //! Admin tokens. Only their hashes are stored, except that the first is also left in a file for its owner.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::Write;
-use std::path::Path;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::PoisonError;
 
 use tempfile::NamedTempFile;
 use tracing::info;
@@ -11,81 +11,74 @@ use tracing::info;
 use super::Operator;
 use super::OperatorError::{self, Invalid};
 use crate::actors::random_bytes;
-use crate::audit::Books;
-use crate::model::Secret;
-use crate::store::{Store, StoreError, TOKEN_FILE};
-
-const FIRST: &str = "first";
+use crate::model::{Decree, Digest, Secret};
+use crate::store::{StoreError, TOKEN_FILE};
 
 /// Each token's hash, by its name.
-pub struct Tokens(Mutex<BTreeMap<String, Vec<u8>>>);
+pub type Tokens = BTreeMap<String, Vec<u8>>;
 
-impl Tokens {
+impl Operator {
     /// Makes the first token anew if its file is missing, which is how an owner who is locked out gets back in.
-    pub fn load(store: &mut dyn Store, data: &Path) -> Result<Self, StoreError> {
-        let path = data.join(TOKEN_FILE);
-        if !path.exists() {
-            let token = generate();
-            store.set_token(FIRST, Some(hash(&token)))?;
-            let write = || {
-                let mut file = NamedTempFile::new_in(data)?;
-                writeln!(file, "{token}")?;
-                file.as_file().sync_all()?;
-                Ok(file.persist(&path).map(drop)?)
-            };
-            write().map_err(|error| StoreError::Io(data.into(), error))?;
-            info!(file = %path.display(), "made the first admin token");
+    ///
+    /// Each node has one of its own. A restore cannot reach its file, so it is also made anew if it no longer works.
+    pub(super) fn ensure_token(&self) -> Result<(), OperatorError> {
+        let (data, cluster) = (&self.config.data, &self.config.cluster);
+        let (path, known) = (data.join(TOKEN_FILE), self.books()?.tokens()?);
+        let works = || {
+            fs::read_to_string(&path).is_ok_and(|token| known.values().any(|it| *it == hash(token.trim())))
+        };
+        if path.exists() && (cluster.is_none() || works()) {
+            return Ok(());
         }
-        Books::on(store.share()).tokens().map(|tokens| Self(tokens.into()))
+        let name = cluster.as_ref().map_or("first".into(), |cluster| format!("node-{}", cluster.node));
+        let token = self.issue_token(&name)?;
+        let write = || {
+            let mut file = NamedTempFile::new_in(data)?;
+            writeln!(file, "{token}")?;
+            file.as_file().sync_all()?;
+            Ok(file.persist(&path).map(drop)?)
+        };
+        write().map_err(|error| StoreError::Io(data.into(), error))?;
+        info!(file = %path.display(), "made the first admin token");
+        Ok(())
+    }
+
+    /// Any node may have changed them. While the database is down they are those last read, so the console still opens.
+    pub(crate) fn tokens(&self) -> Tokens {
+        let stored = self.books().ok().and_then(|books| books.tokens().ok());
+        let mut known = self.tokens.lock().unwrap_or_else(PoisonError::into_inner);
+        stored.into_iter().for_each(|stored| *known = stored);
+        known.clone()
     }
 
     /// Hashes are compared, so the time that this takes tells nothing about a token.
-    pub fn name_of(&self, token: &str) -> Option<String> {
+    pub(crate) fn name_of_token(&self, token: &str) -> Option<String> {
         let shown = hash(token);
-        self.lock().iter().find(|(_, hash)| **hash == shown).map(|(name, _)| name.clone())
+        self.tokens().into_iter().find(|(_, hash)| *hash == shown).map(|(name, _)| name)
     }
 
-    pub fn names(&self) -> Vec<String> {
-        self.lock().keys().cloned().collect()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Vec<u8>>> {
-        self.0.lock().expect("nothing panics while it holds the lock")
-    }
-}
-
-impl Operator {
     pub(super) fn create_token(&self, name: &str) -> Result<String, OperatorError> {
         check_label(name)?;
-        if self.tokens.lock().contains_key(name) {
+        if self.tokens().contains_key(name) {
             return Err(Invalid(format!("a token is already named {name:?}")));
         }
-        let token = generate();
-        self.set_token(name, Some(hash(&token))).map(|()| token)
+        self.issue_token(name)
     }
 
     pub(super) fn revoke_token(&self, name: &str) -> Result<(), OperatorError> {
-        match self.tokens.names() {
-            names if !names.iter().any(|known| known == name) => {
-                Err(Invalid(format!("no token is named {name:?}")))
-            }
-            names if names.len() == 1 => {
+        match self.tokens() {
+            tokens if !tokens.contains_key(name) => Err(Invalid(format!("no token is named {name:?}"))),
+            tokens if tokens.len() == 1 => {
                 Err(Invalid(format!("{name:?} is the last token; create another first")))
             }
-            _ => self.set_token(name, None),
+            _ => self.decree(name, "", Decree::Token { name: name.into(), hash: None }),
         }
     }
 
-    /// The copy in memory changes on the store's thread, so that it follows the same order.
-    fn set_token(&self, name: &str, hash: Option<Vec<u8>>) -> Result<(), OperatorError> {
-        let (name, tokens) = (name.to_owned(), self.tokens.clone());
-        self.with_store(move |store| {
-            store.set_token(&name, hash.clone())?;
-            let mut tokens = tokens.lock();
-            tokens.remove(&name);
-            tokens.extend(hash.map(|hash| (name, hash)));
-            Ok(((), Vec::new()))
-        })
+    fn issue_token(&self, name: &str) -> Result<String, OperatorError> {
+        let token = Secret::random(random_bytes());
+        self.decree(name, "", Decree::Token { name: name.into(), hash: Some(token.digest()) })
+            .map(|()| token.0)
     }
 }
 
@@ -100,10 +93,6 @@ pub(super) fn check_label(name: &str) -> Result<(), OperatorError> {
     }
 }
 
-fn generate() -> String {
-    Secret::random(random_bytes()).0
-}
-
-fn hash(token: &str) -> Vec<u8> {
-    Secret(token.into()).digest().into()
+fn hash(token: &str) -> Digest {
+    Secret(token.into()).digest()
 }

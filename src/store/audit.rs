@@ -14,10 +14,12 @@ use std::path::Path;
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::postgres::Database;
 use super::records::{self, Folded, uuid};
 use super::tables::{Counter, Source, Table, Tables};
 use super::{Sled, StoreError};
 use crate::model::{CharacterId, Name};
+use crate::net::Endpoint;
 
 /// A data directory, opened for reading. No server can start on it meanwhile.
 pub struct Books(pub(super) Tables<Box<dyn Source>>);
@@ -111,6 +113,11 @@ impl Books {
     /// Fails if a server has the directory open.
     pub fn open(data: &Path) -> Result<Self, StoreError> {
         Sled::open_copy(data).map(Self::on)
+    }
+
+    /// Takes a copy of a cluster's database instead, whether or not the cluster is running.
+    pub fn from_postgres(postgres: &Endpoint) -> Result<Self, StoreError> {
+        Database::new(postgres)?.copy().map(Self::on)
     }
 
     /// Reads the bytes of a backup instead.

@@ -1,4 +1,4 @@
-//! Copies a data directory to one file, and back.
+//! Copies a data directory or a cluster's database to one file, and back into either.
 //!
 //! The file does not depend on the database or the machine. It is the line `marchland-backup N`, where N is the
 //! data format; then each key and each value of `proto/store.proto`, as a big-endian `u16` length and the bytes;
@@ -14,9 +14,12 @@ use thiserror::Error;
 
 use super::audit::Books;
 use super::directory::{Directory, FORMAT};
+use super::postgres::Database;
+use super::run::ROLL;
 use super::sled::MAX_RECORD_BYTES;
 use super::tables::{Backend, Records, Table, Tables, Writes};
 use super::{Sled, StoreError};
+use crate::net::Endpoint;
 
 const HEADING: &str = "marchland-backup ";
 const RECORDS_PER_COMMIT: usize = 4096;
@@ -36,7 +39,7 @@ pub enum Existing {
 pub struct Restored {
     /// How many records there were.
     pub records: u64,
-    /// Where the data that it replaced now is, as a data directory of its own.
+    /// Where the data that it replaced now is, as a data directory of its own or, from PostgreSQL, a backup.
     pub set_aside: Option<PathBuf>,
 }
 
@@ -65,6 +68,11 @@ pub fn backup(data: &Path, file: &Path, existing: Existing) -> Result<u64, Backu
         ));
     }
     save(&encode(&records), file, existing)
+}
+
+/// The same for a cluster's database, whether or not the cluster is running.
+pub fn backup_postgres(postgres: &Endpoint, file: &Path, existing: Existing) -> Result<u64, BackupError> {
+    save(&encode(&Database::new(postgres)?.copy()?), file, existing)
 }
 
 /// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can
@@ -100,11 +108,42 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     let staging = data.join("restoring");
     // A crash may have left one behind.
     fs::remove_dir_all(&staging).ok();
-    let count = records.len() as u64;
-    records.retain(|key, _| key[0] != Table::Tokens as u8);
+    let count = strip(&mut records);
     let commits = load(records, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
     let set_aside = directory.adopt(&staging, commits).map_err(|error| StoreError::Io(data.into(), error))?;
     Ok(Restored { records: count, set_aside })
+}
+
+/// The same for the database of a cluster that is stopped. Whatever it replaces is first saved as a backup in `aside`.
+pub fn restore_postgres(
+    file: &Path,
+    postgres: &Endpoint,
+    aside: &Path,
+    existing: Existing,
+) -> Result<Restored, BackupError> {
+    let (mut records, database) = (read(file)?, Database::new(postgres)?);
+    database.prepare()?;
+    database.check_idle()?;
+    let old = Some(database.copy()?).filter(|old| !old.is_empty());
+    if old.is_some() && existing == Existing::Keep {
+        return Err(BackupError::Exists("the database".into()));
+    }
+    let set_aside = old.map(|old| {
+        let mut files = (1..).map(|number| aside.join(format!("replaced-{number}.bak")));
+        let file = files.find(|file| !file.exists()).expect("the numbers never end");
+        fs::create_dir_all(aside).map_err(|error| BackupError::File(file.clone(), error))?;
+        save(&encode(&old), &file, Existing::Keep).map(|_| file)
+    });
+    let (set_aside, count) = (set_aside.transpose()?, strip(&mut records));
+    database.replace(records)?;
+    Ok(Restored { records: count, set_aside })
+}
+
+/// Leaves out the admin tokens, and the nodes that were running. Returns how many records there were.
+fn strip(records: &mut Records) -> u64 {
+    let count = records.len() as u64;
+    records.retain(|key, _| key[0] != Table::Tokens as u8 && *key != Table::Counters.key(ROLL));
+    count
 }
 
 /// Opens a backup for reading.

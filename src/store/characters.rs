@@ -37,7 +37,7 @@ impl<B: Backend> KeyValueStore<B> {
         let mut entry = self.entry(character)?;
         if entry.owner.session == Some(from) {
             entry.owner.session = Some(heir.session);
-            entry.presence.set_owner(entry.owner, self.run);
+            entry.presence.set_owner(entry.owner, self.run.number);
             self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
             let header =
                 records::Holdings { session: Some(heir.session.into()), ..self.tables.header(character)? };
@@ -73,11 +73,11 @@ impl<B: Backend> KeyValueStore<B> {
 
     pub(super) fn claim(&mut self, tenure: Tenure, saved: Saved, mail: &mut Vec<Mail>) -> Done {
         let mut entry = self.entry(saved.character)?;
-        if let session @ Some(_) = entry.owner.session
-            && entry.owner.epoch == saved.epoch
-        {
+        if entry.owner.epoch == saved.epoch {
+            // If its session has gone with a node, nobody gets it.
+            let session = entry.owner.session;
             entry.presence.set_standing(saved.standing);
-            self.transfer(&mut entry, session, Some(tenure), mail);
+            self.transfer(&mut entry, session, session.and(Some(tenure)), mail);
         }
         mail.push(entry.tell_zone(tenure.zone));
         self.catch_up(tenure.zone, saved.character, saved.holdings, mail)
@@ -88,6 +88,10 @@ impl<B: Backend> KeyValueStore<B> {
             let mut entry = self.entry(character)?;
             if entry.owner.epoch != epoch {
                 mail.push(entry.tell_zone(zone));
+                continue;
+            } else if entry.owner.session.is_none() {
+                // Its session has gone with a node, and so will never tell it to leave.
+                self.release(character, epoch, zone, standing, mail)?;
                 continue;
             }
             self.census.note(character, Some(zone));
@@ -141,7 +145,7 @@ impl<B: Backend> KeyValueStore<B> {
         self.pledges.remove(&entry.id);
         self.census.note(entry.id, tenure.map(|tenure| tenure.zone));
         entry.owner = Owner { epoch: before.epoch.next(), session, tenure };
-        entry.presence.set_owner(entry.owner, self.run);
+        entry.presence.set_owner(entry.owner, self.run.number);
         self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);
         mail.extend(before.tenure.filter(|old| Some(*old) != tenure).map(|old| entry.tell_zone(old.zone)));
         mail.extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
@@ -151,7 +155,7 @@ impl<B: Backend> KeyValueStore<B> {
     pub(super) fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
         let deleted = || Presence { epoch: u64::MAX, ..Presence::default() };
         let presence = self.tables.get(Table::Presences, id.0.as_bytes())?.unwrap_or_else(deleted);
-        Ok(Entry { id, owner: presence.owner(self.run), presence })
+        Ok(Entry { id, owner: presence.owner(&self.run), presence })
     }
 
     pub(super) fn grant(

@@ -1,6 +1,7 @@
 //! The transactions that zones ask for, each carried out at most once: players' deals, and NPCs' deaths.
 
 use super::ledger::Cause;
+use super::records::Session;
 use super::tables::Backend;
 use super::transfer::Draft;
 use super::{Done, KeyValueStore, StoreError};
@@ -21,7 +22,7 @@ impl<B: Backend> KeyValueStore<B> {
             self.touch(&mut draft, half.character)?;
             causes.push(self.cause_of(half)?);
         }
-        let cause = Cause { id: causes.join(" and "), verb: halves[0].verb, at_ms: halves[0].at_ms };
+        let cause = Cause { id: causes.join(" and "), verb: &halves[0].verb, at_ms: halves[0].at_ms };
         let moves: Vec<_> = halves.iter().flat_map(|half| half.moves.clone()).collect();
         if self.carry_out(&mut draft, cause, &moves)? {
             for half in &halves {
@@ -71,7 +72,10 @@ impl<B: Backend> KeyValueStore<B> {
 
     fn cause_of(&self, deal: &Deal) -> Result<String, StoreError> {
         let header = self.tables.header(deal.character)?;
-        let login = format!("run {} connection {}", header.run, header.session.unwrap_or_default().serial);
+        let login = match header.session.unwrap_or_default() {
+            Session { node: 0, serial, .. } => format!("run {} connection {serial}", header.run),
+            Session { node, serial, .. } => format!("run {} lease {node} connection {serial}", header.run),
+        };
         Ok(match deal.deed {
             Some(Deed::Command(seq)) => format!("{login} command {}", seq.ordinal()),
             Some(Deed::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use serde::{Deserialize, Serialize};
+
 use super::accounts::File;
 use super::ledger::Cause;
 use super::records::{Identity, Ignored, Report, uuid};
@@ -13,7 +15,7 @@ use crate::model::{
     ToSession,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Done,
     /// What the decree is about does not exist.
@@ -24,6 +26,8 @@ pub enum Verdict {
     NameTaken,
     /// The account is of a kind that has no password.
     NoPassword,
+    /// This node does not have the store, and has done nothing.
+    Elsewhere,
 }
 
 type Judged = Result<Verdict, StoreError>;
@@ -39,6 +43,13 @@ impl<B: Backend> KeyValueStore<B> {
                 None => Ok(Verdict::Missing),
             },
             Decree::Gate(decree) => self.tables.change_gate(decree),
+            Decree::Spawn { id, spawn, overrides_files } => {
+                self.edit_spawn(&id, spawn, overrides_files, mail).map(|()| Verdict::Done)
+            }
+            Decree::Token { name, hash } => {
+                self.tables.set(Table::Tokens, name.as_bytes(), hash.map(Vec::from));
+                Ok(Verdict::Done)
+            }
             Decree::Expire { guests, since_ms } => {
                 for id in guests {
                     let Some(mut file) = self.tables.file(id)?.filter(|file| file.is_abandoned(since_ms))
@@ -84,7 +95,7 @@ impl<B: Backend> KeyValueStore<B> {
             }
             CharacterDecree::Items { verb, moves } => {
                 let mut draft = Draft::default();
-                if !self.carry_out(&mut draft, Cause { id: by, verb, at_ms }, &moves)? {
+                if !self.carry_out(&mut draft, Cause { id: by, verb: &verb, at_ms }, &moves)? {
                     return Ok(Verdict::Conflict);
                 }
                 self.settle(draft, mail)?;

@@ -8,23 +8,28 @@ use super::tables::{Backend, Table};
 use super::{Done, KeyValueStore, Locate, records};
 use crate::model::{Destination, EntityId, GroundNews, Mail, Move, Origin, Pile, ToZone, ZoneId};
 
-#[derive(Default)]
 pub struct Ground {
-    /// Counts the changes since the server started. It is 0 only while the ground has always been bare.
+    /// Counts its changes, from the store's first version.
     version: u64,
     pub piles: BTreeMap<EntityId, Arc<Pile>>,
 }
 
+impl Ground {
+    fn bare(version: u64) -> Self {
+        Self { version, piles: BTreeMap::new() }
+    }
+}
+
 impl<B: Backend> KeyValueStore<B> {
     /// A pile where the world no longer has a zone stays stored, and is back if the place returns.
-    pub(super) fn load_grounds(&mut self, locate: &Locate<'_>) -> Done {
+    pub(super) fn load_grounds(&mut self, locate: &Locate) -> Done {
         for ground in self.grounds.values_mut() {
-            *ground = Ground { version: ground.version + 1, piles: BTreeMap::new() };
+            *ground = Ground::bare(ground.version + 1);
         }
         self.tables.each(Table::Piles, |id, record: records::Pile| {
             let (entity, pile) = (EntityId(record.entity), record.with_id(id)?);
             if let Some(zone) = locate(&pile.site.map, pile.site.position) {
-                let ground = self.grounds.entry(zone).or_default();
+                let ground = self.grounds.entry(zone).or_insert(Ground::bare(self.first_version));
                 ground.version += 1;
                 ground.piles.insert(entity, pile.into());
             }
@@ -34,12 +39,12 @@ impl<B: Backend> KeyValueStore<B> {
 
     /// All of a zone's ground, unless it has this version.
     pub(super) fn ground_since(&self, zone: ZoneId, known: u64) -> Option<Mail> {
-        let Ground { version, piles } = self.grounds.get(&zone).filter(|ground| ground.version != known)?;
-        let (version, laid) = (*version, piles.clone().into_iter().collect());
-        Some(Mail::Zone(
-            zone,
-            ToZone::Ground(GroundNews { version, is_whole: true, laid, taken: Vec::new() }),
-        ))
+        let bare = Ground::bare(self.first_version);
+        let Ground { version, piles } = self.grounds.get(&zone).unwrap_or(&bare);
+        (*version != known).then(|| {
+            let (version, laid) = (*version, piles.clone().into_iter().collect());
+            Mail::Zone(zone, ToZone::Ground(GroundNews { version, is_whole: true, laid, taken: Vec::new() }))
+        })
     }
 
     pub(super) fn change_ground(
@@ -49,7 +54,8 @@ impl<B: Backend> KeyValueStore<B> {
         piles: Vec<Pile>,
         mail: &mut Vec<Mail>,
     ) -> Done {
-        let (ground, mut laid) = (self.grounds.entry(zone).or_default(), Vec::new());
+        let (ground, mut laid) =
+            (self.grounds.entry(zone).or_insert(Ground::bare(self.first_version)), Vec::new());
         for pile in taken.iter().filter_map(|id| ground.piles.remove(id)) {
             self.tables.set(Table::Piles, pile.stack.id.0.as_bytes(), None);
         }

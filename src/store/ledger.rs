@@ -9,9 +9,9 @@ use crate::model::Move;
 const MAX_FOLDS_PER_COMMIT: u64 = 10_000;
 
 /// Why a transaction was made.
-pub struct Cause {
+pub struct Cause<'a> {
     pub id: String,
-    pub verb: &'static str,
+    pub verb: &'a str,
     pub at_ms: u64,
 }
 
@@ -19,7 +19,7 @@ pub struct Cause {
 pub type Entry<'a> = (&'a Move, [Option<End>; 2]);
 
 impl<B: Backend> Tables<B> {
-    pub fn record(&mut self, Cause { id, verb, at_ms }: Cause, entries: Vec<Entry<'_>>) -> Done {
+    pub fn record(&mut self, Cause { id, verb, at_ms }: Cause<'_>, entries: Vec<Entry<'_>>) -> Done {
         let transaction =
             if entries.is_empty() { return Ok(()) } else { self.count_up(Counter::Transaction)? };
         for (Move { item, count, .. }, [from, to]) in entries {

@@ -147,7 +147,7 @@ impl<B: Backend> KeyValueStore<B> {
             _ => {
                 entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
                 let entity = self.tables.take_entity_ids(1)?;
-                self.tables.begin_login(id, self.run, session)?;
+                self.tables.begin_login(id, self.run.number, session)?;
                 Some(LoginOutcome::Granted(self.grant(&mut entry, session, entity, mail)?))
             }
         })

@@ -8,7 +8,7 @@ use super::StoreError;
 use super::accounts::File;
 use super::audit::Books;
 use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
-use super::tables::{Counter, Table};
+use super::tables::Table;
 use crate::model::{AccountId, AccountKind, Character, CharacterId, Holdings, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
@@ -151,8 +151,7 @@ impl Books {
     fn profile_of(&self, id: CharacterId) -> Result<Profile, StoreError> {
         let Identity { name, class, .. } = self.0.require(Table::Identities, id.0.as_bytes())?;
         let presence: Presence = self.0.require(Table::Presences, id.0.as_bytes())?;
-        let (is_online, standing) =
-            (presence.owner(self.0.counter(Counter::Run)?).session.is_some(), presence.standing());
+        let (is_online, standing) = (presence.owner(&self.0.run()?).session.is_some(), presence.standing());
         let (file, (map, x, z)) =
             (self.0.file_of(id)?, (standing.map, standing.position.x, standing.position.z));
         let characters = self.0.describe(&file)?.characters.into_iter().map(|listing| listing.name).collect();

@@ -17,49 +17,52 @@ mod logins;
 mod lookup;
 #[cfg(test)]
 pub mod memory;
+pub mod postgres;
 mod records;
+mod run;
 mod sled;
 mod spawns;
 mod tables;
 mod transfer;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::Vec3;
 use thiserror::Error;
+use tracing::{info, warn};
 
 use self::census::Census;
 pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
+pub use self::records::Roll;
+use self::run::Run;
 pub use self::sled::Sled;
-use self::spawns::SpawnIndex;
+use self::spawns::{SpawnIndex, Synced};
+use self::tables::Tables;
 pub use self::tables::{Backend, Records, Source};
-use self::tables::{Counter, Table, Tables};
 use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
 /// What the store could decide, unless it has failed.
 type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 /// Gives the zone that a position on a map is in, if the world has one there.
-pub type Locate<'a> = dyn Fn(&str, Vec3) -> Option<ZoneId> + 'a;
+pub type Locate = Arc<dyn Fn(&str, Vec3) -> Option<ZoneId> + Send + Sync>;
 
-/// What the rest of the server asks of storage. After an error a store must not be used again.
+/// What the rest of the server asks of storage. After an error that is not passing, a store must not be used again.
 pub trait Store: Send {
     /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
-    /// Also finds out which zone each spawn and pile is in, and tells the zones that have started.
-    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<(Synced, Vec<Mail>), StoreError>;
+    /// Also finds out which zone each spawn and pile is in. Zones hear of it when they next save.
+    fn sync(&mut self, files: Catalog, locate: Locate) -> Done;
 
     /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
 
     /// Carries out an operator's decree as one commit. `by` goes in the ledger.
     fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError>;
-
-    /// Stores or removes the hash of an admin token.
-    fn set_token(&mut self, name: &str, hash: Option<Vec<u8>>) -> Done;
 
     /// For queries on another thread, which do not hold up commits and may see one half made.
     fn share(&self) -> Box<dyn Source>;
@@ -68,16 +71,7 @@ pub trait Store: Send {
     fn copy(&self) -> Result<Records, StoreError>;
 }
 
-/// What a sync did.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Synced {
-    pub written: usize,
-    pub removed: usize,
-    /// The operators' spawns whose template or map the world no longer has. They are kept, but not filled.
-    pub dormant: Vec<String>,
-}
-
-/// Why the data directory cannot be used.
+/// Why the data directory, or a cluster's database, cannot be used.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum StoreError {
@@ -120,15 +114,29 @@ pub enum StoreError {
     /// The operating system refused.
     #[error("cannot use the data directory {0}: {1}")]
     Io(PathBuf, io::Error),
+    /// PostgreSQL cannot be reached, or has refused.
+    #[error("PostgreSQL: {0}")]
+    Postgres(String),
+    /// Another node has taken over the writing.
+    #[error("another node writes to the database now")]
+    Fenced,
+}
+
+impl StoreError {
+    /// Whether a server can carry on, and try again.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Self::Postgres(_) | Self::Fenced)
+    }
 }
 
 /// A [`Store`] on any ordered key-value backend.
 pub struct KeyValueStore<B> {
     tables: Tables<B>,
-    /// Counts the server's starts, so that nobody is online after one.
-    run: u64,
+    run: Run,
+    /// What it numbers only in memory starts here, above all that an earlier store of the same run gave out.
+    first_version: u64,
     spawns: SpawnIndex,
-    started: BTreeSet<ZoneId>,
+    roster_version: u64,
     grounds: BTreeMap<ZoneId, Ground>,
     /// The halves of trades that are waiting for their other halves.
     pledges: BTreeMap<CharacterId, Deal>,
@@ -138,22 +146,48 @@ pub struct KeyValueStore<B> {
 }
 
 impl<B: Backend> KeyValueStore<B> {
+    /// For a single server.
     pub fn new(backend: B, ledger_lines: u64) -> Result<Self, StoreError> {
+        Self::open(backend, ledger_lines, 0, None)
+    }
+
+    /// Takes over from the store of an earlier term, whose players may still be online.
+    pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
         let mut tables = Tables::new(backend);
-        let run = tables.count_up(Counter::Run)?;
+        let (run, first_version) = (tables.take_up_run(roll)?, term << 32);
         tables.commit()?;
-        let (spawns, started, grounds, pledges, census) = Default::default();
-        Ok(Self { tables, run, spawns, started, grounds, pledges, census, ledger_lines })
+        let (spawns, grounds, pledges, census) = Default::default();
+        Ok(Self {
+            tables,
+            run,
+            first_version,
+            spawns,
+            roster_version: first_version,
+            grounds,
+            pledges,
+            census,
+            ledger_lines,
+        })
+    }
+
+    /// Ends the sessions of every node that is not on `roll`.
+    pub fn set_roll(&mut self, roll: &Roll) -> Done {
+        (self.run, self.census) = (self.tables.take_up_run(Some(roll))?, Census::default());
+        self.tables.commit()
     }
 
     fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
         match request {
+            ToStore::Login(login) if !self.run.has(login.session) => Ok(()),
             ToStore::Login(login) => self.login(*login, mail),
             ToStore::Bequeath(bequest) => self.bequeath(bequest, mail),
             ToStore::Chore(chore) => self.chore(*chore, mail),
             ToStore::Resume { character, session, entity } => self.resume(character, session, entity, mail),
             ToStore::Claim(tenure, saved) => self.claim(tenure, saved, mail),
-            ToStore::Save { zone, entries, ground } => {
+            ToStore::Save { zone, entries, ground, roster } => {
+                if roster.is_some_and(|version| version != self.roster_version) {
+                    mail.push(self.roster(zone, None)?);
+                }
                 mail.extend(self.ground_since(zone, ground));
                 self.save(zone, entries, mail)
             }
@@ -166,22 +200,23 @@ impl<B: Backend> KeyValueStore<B> {
             ToStore::Kill(kill) => self.kill(*kill, mail),
             ToStore::Summon { zone, at_ms, spawn } => self.summon(zone, at_ms, spawn, mail),
             ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, mail),
-            ToStore::EditSpawn { id, spawn, overrides_files } => {
-                self.edit_spawn(&id, spawn, overrides_files, mail)
-            }
         }
     }
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<(Synced, Vec<Mail>), StoreError> {
-        let (synced, mut mail) = (self.sync_catalog(files, locate)?, Vec::new());
-        self.load_grounds(locate)?;
-        for zone in self.started.clone() {
-            mail.push(self.roster(zone, None)?);
-            mail.extend(self.ground_since(zone, 0));
+    fn sync(&mut self, files: Catalog, locate: Locate) -> Done {
+        let Synced { written, removed, dormant } = self.sync_catalog(files, &locate)?;
+        self.load_grounds(&locate)?;
+        self.tables.commit()?;
+        info!(written, removed, "synced the world's NPCs and spawns into the store");
+        for spawn in dormant {
+            warn!(
+                spawn,
+                "an operator's spawn stays empty, because the world no longer has its NPC or its place"
+            );
         }
-        self.tables.commit().map(|()| (synced, mail))
+        Ok(())
     }
 
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
@@ -196,11 +231,6 @@ impl<B: Backend> Store for KeyValueStore<B> {
         let mut mail = Vec::new();
         let verdict = self.enforce(decree, by, at_ms, &mut mail)?;
         self.tables.commit().map(|()| (verdict, mail))
-    }
-
-    fn set_token(&mut self, name: &str, hash: Option<Vec<u8>>) -> Done {
-        self.tables.set(Table::Tokens, name.as_bytes(), hash);
-        self.tables.commit()
     }
 
     fn share(&self) -> Box<dyn Source> {

@@ -6,6 +6,7 @@ use glam::Vec3;
 use uuid::Uuid;
 
 use super::StoreError;
+use super::run::Run;
 use crate::model;
 
 include!(concat!(env!("OUT_DIR"), "/marchland.store.rs"));
@@ -24,7 +25,7 @@ pub fn uuid(bytes: &[u8]) -> Result<Uuid, StoreError> {
 
 impl From<model::SessionId> for Session {
     fn from(session: model::SessionId) -> Self {
-        Self { hub: session.hub.0.into(), serial: session.serial }
+        Self { node: session.hub.node.0, hub: session.hub.index.into(), serial: session.serial }
     }
 }
 
@@ -51,16 +52,19 @@ impl Presence {
         *self = Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, ..*self };
     }
 
-    pub fn owner(&self, run: u64) -> model::Owner {
-        let session = |Session { hub, serial }| model::SessionId { hub: model::HubId(hub as u16), serial };
+    pub fn owner(&self, run: &Run) -> model::Owner {
+        let session = |Session { node, hub, serial }| model::SessionId {
+            hub: model::HubId { node: model::NodeId(node), index: hub as u16 },
+            serial,
+        };
         let tenure = |Tenure { map, column, row, incarnation }| model::Tenure {
             zone: model::ZoneId { map: model::MapId(map as u16), column, row },
             incarnation,
         };
         model::Owner {
             epoch: model::Epoch(self.epoch),
-            session: self.session.filter(|_| self.run == run).map(session),
-            tenure: self.tenure.filter(|_| self.run == run).map(tenure),
+            session: self.session.map(session).filter(|session| self.run == run.number && run.has(*session)),
+            tenure: self.tenure.filter(|_| self.run == run.number).map(tenure),
         }
     }
 

@@ -6,14 +6,22 @@ use prost::Message;
 
 use super::records::{self, SpawnEdit};
 use super::tables::{Backend, Counter, Source, Table, Tables};
-use super::{Done, KeyValueStore, Locate, StoreError, Synced};
+use super::{Done, KeyValueStore, Locate, StoreError};
 use crate::model::{Berth, Catalog, Life, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
 
 /// The spawns in force, by the zone that owns them and their id.
 pub type SpawnIndex = BTreeMap<ZoneId, BTreeMap<String, Spawn>>;
 
+#[derive(Debug, PartialEq, Eq)]
+pub struct Synced {
+    pub written: usize,
+    pub removed: usize,
+    /// The operators' spawns whose template or map the world no longer has. They are kept, but not filled.
+    pub dormant: Vec<String>,
+}
+
 impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn sync_catalog(&mut self, files: Catalog, locate: &Locate<'_>) -> Result<Synced, StoreError> {
+    pub(super) fn sync_catalog(&mut self, files: Catalog, locate: &Locate) -> Result<Synced, StoreError> {
         let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
         let templates = files.templates.into_iter().map(records::NpcTemplate::from);
         let templates = templates.map(|record| (record.id.clone(), record.encode_to_vec()));
@@ -31,6 +39,7 @@ impl<B: Backend> KeyValueStore<B> {
         in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
         in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
         self.spawns.clear();
+        self.roster_version += 1;
         for mut spawn in in_force {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
             match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
@@ -43,7 +52,6 @@ impl<B: Backend> KeyValueStore<B> {
 
     pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, mail: &mut Vec<Mail>) -> Done {
         let incarnation = self.tables.count_up(Counter::Incarnation)?;
-        self.started.insert(zone);
         mail.push(self.roster(zone, Some((made_ms, incarnation)))?);
         mail.extend(self.ground_since(zone, 0));
         Ok(())
@@ -64,6 +72,7 @@ impl<B: Backend> KeyValueStore<B> {
             changed.insert(zone);
             self.index(zone, spawn);
         }
+        self.roster_version += 1;
         for zone in changed {
             mail.push(self.roster(zone, None)?);
         }
@@ -89,7 +98,7 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Result<Mail, StoreError> {
         let spawns = self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values);
         let postings = spawns.map(|spawn| self.tables.posting(spawn.clone())).collect::<Result<_, _>>()?;
-        Ok(Mail::Zone(zone, ToZone::Roster(Roster { incarnation, postings })))
+        Ok(Mail::Zone(zone, ToZone::Roster(Roster { version: self.roster_version, incarnation, postings })))
     }
 }
 

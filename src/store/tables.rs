@@ -80,7 +80,7 @@ pub enum Table {
 }
 
 impl Table {
-    fn key(self, id: &[u8]) -> Vec<u8> {
+    pub fn key(self, id: &[u8]) -> Vec<u8> {
         [&[self as u8], id].concat()
     }
 

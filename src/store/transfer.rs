@@ -54,7 +54,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// For moves that cannot fail.
-    pub(super) fn transact(&mut self, cause: Cause, moves: &[Move], mail: &mut Vec<Mail>) -> Done {
+    pub(super) fn transact(&mut self, cause: Cause<'_>, moves: &[Move], mail: &mut Vec<Mail>) -> Done {
         let mut draft = Draft::default();
         assert!(self.carry_out(&mut draft, cause, moves)?, "{moves:?} cannot be made");
         self.settle(draft, mail)
@@ -64,7 +64,7 @@ impl<B: Backend> KeyValueStore<B> {
     pub(super) fn carry_out(
         &mut self,
         draft: &mut Draft,
-        cause: Cause,
+        cause: Cause<'_>,
         moves: &[Move],
     ) -> Result<bool, StoreError> {
         let (mut trial, mut entries) = (draft.clone(), Vec::new());

@@ -1,7 +1,5 @@
 //! `/api/`: `GET /api/TOPIC?q=TEXT` looks something up, and `POST /api/actions` does something.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{Path, Query, Request, State};
 use axum::http::{StatusCode, header};
@@ -14,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::foreign_origin;
 use crate::audit::Books;
-use crate::model::{ChatLine, Spawn};
+use crate::model::Spawn;
 use crate::{Action, Operator, OperatorError, backup};
 
 /// The most lines of chat, history or reports in one answer: the latest.
@@ -41,7 +39,8 @@ pub fn routes(operator: Operator) -> Router {
 async fn guard(State(operator): State<Operator>, mut request: Request, next: Next) -> Response {
     let token =
         request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "));
-    let Some(name) = token.and_then(|token| operator.tokens.name_of(token.trim())) else {
+    let token = token.map(|token| token.trim().to_owned());
+    let Ok(Some(name)) = tokio::task::spawn_blocking(move || operator.name_of_token(&token?)).await else {
         let refusal = failure(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
         return ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     };
@@ -74,15 +73,16 @@ async fn look(
 ) -> Response {
     answer(move || {
         let found = match topic.as_str() {
-            "overview" => overview(&operator),
+            "overview" => operator.overview(),
+            "nodes" => operator.list_nodes(),
             "players" => json!(operator.books()?.search(&q)?),
             "player" => player(&operator.books()?, &q)?,
             "history" => json!(latest(&operator.books()?.history(&q)?)),
-            "chat" => chat(&operator, &q.to_lowercase()),
+            "chat" => json!(latest(&operator.chat(&q))),
             "spawns" => operator.books()?.spawns()?.iter().map(spawn).collect(),
             "reports" => json!(latest(&operator.books()?.reports()?)),
             "gate" => json!(operator.books()?.gate()?),
-            "tokens" => json!(operator.tokens.names()),
+            "tokens" => json!(operator.tokens().into_keys().collect::<Vec<_>>()),
             "audit" => json!(Books::on(operator.copy()?).audit()?),
             "spawns.toml" => return Ok(export(&operator.books()?.spawns()?).into_response()),
             "backup" => {
@@ -109,34 +109,6 @@ fn failure(status: StatusCode, error: &str) -> Response {
     (status, Json(json!({ "error": error }))).into_response()
 }
 
-fn overview(operator: &Operator) -> Value {
-    let router = &operator.router;
-    let (gauges, mut zones) = (router.gauges(), Vec::new());
-    let (measured, commits) = (gauges.zones().clone(), *gauges.commits());
-    // After the gauges, so that it has every map that they do.
-    let world = operator.world();
-    for (id, gauge) in &measured {
-        let Some(snapshot) = &gauge.snapshot else { continue };
-        let players = snapshot.entities().iter().map(|it| &it.entity).filter(|entity| entity.is_player());
-        let players: Vec<_> = players.map(|it| json!({ "name": it.look.name, "x": it.motion.place.position.x, "z": it.motion.place.position.z })).collect();
-        zones.push(json!({
-            "map": world.map(id.map).id, "column": id.column, "row": id.row, "players": players,
-            "soft_cap": world.zoning.soft_caps.get(id),
-            "entities": snapshot.entities().len(), "tick_ms": gauge.ticks.last.as_secs_f64() * 1000.0,
-        }));
-    }
-    let maps = world.present_maps().map(
-        |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
-    );
-    json!({
-        "name": world.name, "tick_ms": world.settings.tick_ms, "zone_size_m": world.settings.zone_size_m,
-        "maps": maps.collect::<Vec<_>>(), "zones": zones, "clock_ms": router.clock().now_ms(),
-        "handovers": measured.values().map(|gauge| gauge.handovers).sum::<u64>(),
-        "commits": commits.count, "commit_ms": commits.total.as_secs_f64() * 1000.0,
-        "sent_bytes": gauges.sent_bytes.load(Relaxed),
-    })
-}
-
 fn player(books: &Books, name: &str) -> Result<Value, OperatorError> {
     let profile = books
         .profile(name)?
@@ -144,13 +116,6 @@ fn player(books: &Books, name: &str) -> Result<Value, OperatorError> {
     let mut player = json!(profile);
     player["belongings"] = json!(books.belongings(name)?);
     Ok(player)
-}
-
-fn chat(operator: &Operator, part: &str) -> Value {
-    let is_wanted = |line: &ChatLine| {
-        [&*line.from, &line.to, &line.text].iter().any(|it| it.to_lowercase().contains(part))
-    };
-    json!(latest(&operator.router.gauges().chat().into_iter().filter(is_wanted).collect::<Vec<_>>()))
 }
 
 fn latest<T>(lines: &[T]) -> &[T] {

@@ -7,6 +7,7 @@ use axum::extract::State;
 
 use crate::Operator;
 use crate::actors::{Timing, ZoneGauge};
+use crate::cluster::Node;
 use crate::model::ZoneId;
 
 pub async fn scrape(State(operator): State<Operator>) -> String {
@@ -66,7 +67,27 @@ pub async fn scrape(State(operator): State<Operator>) -> String {
         "Connections that have ended.",
         disconnects.map(|(why, count)| (label("reason", why), count)),
     );
+    operator.router.node().into_iter().for_each(|node| describe_node(node, &mut page));
     page.0
+}
+
+fn describe_node(node: &Node, page: &mut Page) {
+    let (chart, traffic) = (node.chart(), &node.traffic);
+    for (name, help, value) in [
+        ("nodes", "Nodes in the cluster.", chart.nodes.len() as u64),
+        ("node_zones", "Zones that this node has, awake or not.", chart.zones_of(node.id).count() as u64),
+        ("node_steward", "1 if this node runs the store and the directory.", node.is_steward().into()),
+        ("node_in_touch", "1 if this node can renew its lease.", node.is_in_touch().into()),
+        ("node_sent_bytes_total", "Bytes sent to other nodes.", traffic.sent_bytes.load(Relaxed)),
+        ("node_sent_frames_total", "NATS messages sent to other nodes.", traffic.sent_frames.load(Relaxed)),
+        (
+            "node_received_bytes_total",
+            "Bytes received from other nodes.",
+            traffic.received_bytes.load(Relaxed),
+        ),
+    ] {
+        page.single(name, help, Some(value));
+    }
 }
 
 fn count(gauge: &ZoneGauge, only_players: bool) -> u64 {

@@ -30,8 +30,13 @@ pub struct Site {
     pub admit: Arc<dyn Fn(Connection) + Send + Sync>,
 }
 
+/// Says why no player should be sent here, if there is a reason.
+pub trait Readiness: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static {}
+
+impl<F: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static> Readiness for F {}
+
 /// The routes of the players' port. A world's own files go before the built-in game's.
-pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
+pub fn public(site: Site, readiness: impl Readiness) -> Router {
     let files = match (site.world)().web() {
         Some(own) => Router::new().fallback_service(ServeDir::new(own).fallback(get(pages::game))),
         None => Router::new().fallback(get(pages::game)),
@@ -44,16 +49,16 @@ pub fn public(site: Site, is_ready: impl Fn() -> bool + Clone + Send + Sync + 's
         .route("/art/{map}/{sheet}", get(scenery::sheet))
         .route("/art/{map}/{column}/{row}", get(scenery::tiles))
         .with_state(site)
-        .merge(probes(is_ready))
+        .merge(probes(readiness))
 }
 
 /// The routes of the operators' port.
-pub fn admin(operator: Operator, is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
+pub fn admin(operator: Operator, readiness: impl Readiness) -> Router {
     Router::new()
         .route("/metrics", get(metrics::scrape))
         .with_state(operator.clone())
         .nest_service("/api", api::routes(operator))
-        .merge(probes(is_ready))
+        .merge(probes(readiness))
         .fallback(get(pages::console))
 }
 
@@ -64,9 +69,10 @@ fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
     origin.filter(|origin| origin.split_once("://").is_none_or(|(_, own)| Some(own) != host))
 }
 
-fn probes(is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Router {
-    let readiness = async move || {
-        if is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
+fn probes(readiness: impl Readiness) -> Router {
+    let readiness = async move || match readiness() {
+        Ok(()) => (StatusCode::OK, "ready\n".to_owned()),
+        Err(why) => (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n")),
     };
     Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(readiness))
 }

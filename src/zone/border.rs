@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3Swizzles;
+use serde::{Deserialize, Serialize};
 use tracing::{debug, info, warn};
 
 use super::items::errands;
@@ -23,7 +24,7 @@ const MARKER_LIFE_MS: u64 = 1000;
 const CLAIM_RETRY_MS: u64 = 300;
 
 /// A zone's hold on a player. In all but `Held` the player is frozen.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Custody {
     Held {
         may_offer_ms: u64,
@@ -53,7 +54,7 @@ impl Custody {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Border {
     arrivals: BTreeMap<CharacterId, Arrival>,
     /// Each with the time when it goes.
@@ -63,6 +64,7 @@ pub struct Border {
 }
 
 /// A player that was offered to this zone and is not yet its own.
+#[derive(Serialize, Deserialize)]
 struct Arrival {
     player: Player,
     from: Option<ZoneId>,
@@ -199,7 +201,7 @@ impl Zone {
 
     fn tenure(&self) -> Option<Tenure> {
         match self.phase {
-            Phase::Running { incarnation } => Some(Tenure { zone: self.id, incarnation }),
+            Phase::Running { incarnation, .. } => Some(Tenure { zone: self.id, incarnation }),
             Phase::Starting { .. } => None,
         }
     }

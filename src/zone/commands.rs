@@ -71,7 +71,7 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::AutoAttack(order) => fighting::auto_attack(player, order, scene)?,
         Command::StopAttack => player.kit_mut().queued = None,
         Command::Respawn => fighting::respawn(player, scene)?,
-        _ if command.is_slow() && player.kit.errand.is_some() => return Err(Refusal::Busy),
+        _ if command.is_slow() && is_busy(player, seq, scene) => return Err(Refusal::Busy),
         Command::Script(command) => script::player::command(player, seq, command, scene)?,
         Command::Item(command) if let Some(cue) = scripted_use(command, seq, player, scene) => {
             script::player::begin(player, seq, cue, scene)?
@@ -137,4 +137,10 @@ pub fn drop_lost_target(player: &mut Player, scene: &Scene<'_>) {
 fn is_in_view(player: &Player, id: EntityId, scene: &Scene<'_>) -> bool {
     let (place, radius_m) = (player.entity.motion.place, scene.world.settings.leave_radius_m());
     scene.sight.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
+}
+
+/// While the store is down nothing is begun, but the replay of a command that it has carried out is still recognised.
+fn is_busy(player: &Player, seq: Seq, scene: &Scene<'_>) -> bool {
+    player.kit.errand.is_some()
+        || scene.is_store_down && !player.kit.holdings.deeds.contains(Deed::Command(seq))
 }

@@ -5,6 +5,7 @@ mod combat;
 mod commands;
 mod fighting;
 mod items;
+mod luggage;
 mod movement;
 mod npc;
 mod pace;
@@ -19,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use self::border::Border;
@@ -70,10 +72,10 @@ pub struct Zone {
 }
 
 /// A zone can claim nobody until the store has numbered its life.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
     Starting { made_ms: u64, asked_ms: u64 },
-    Running { incarnation: u64 },
+    Running { incarnation: u64, roster: u64 },
 }
 
 impl Zone {
@@ -106,10 +108,11 @@ impl Zone {
     }
 
     /// Goes on in a new edition of its world. Its players are fitted to it on their next turns, and the store
-    /// sends its spawns.
+    /// answers its next save with its spawns.
     pub fn adopt(&mut self, world: Arc<World>) {
         (self.name, self.neighbours) = (world.zone_name(self.id), world.neighbours(self.id).collect());
         self.herds.adopt(&world);
+        self.saving.hasten();
         (self.scripts, self.world) = (Interpreter::new(world.clone()), world);
     }
 
@@ -146,6 +149,8 @@ impl Zone {
             }
             ToZone::Fate(fate) => self.herds.receive(fate, &self.world),
             ToZone::Summoned(at_ms, posting) => self.herds.admit(at_ms, *posting, &self.world, self.seed),
+            // It is running already.
+            ToZone::Parcel(_) => {}
         }
     }
 
@@ -202,10 +207,12 @@ impl Zone {
     fn receive_roster(&mut self, roster: Roster, now_ms: u64) {
         match (self.phase, roster.incarnation) {
             (Phase::Starting { made_ms, .. }, Some((asker_ms, incarnation))) if asker_ms == made_ms => {
-                self.phase = Phase::Running { incarnation };
+                self.phase = Phase::Running { incarnation, roster: roster.version };
                 self.claim_arrivals(now_ms);
             }
-            (Phase::Running { .. }, None) => {}
+            (Phase::Running { incarnation, roster: known }, None) if known < roster.version => {
+                self.phase = Phase::Running { incarnation, roster: roster.version }
+            }
             _ => return,
         }
         self.herds.reconcile(roster.postings, &self.world, self.seed);
@@ -235,6 +242,7 @@ impl Zone {
             now_ms,
             elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,
             seconds: settings.start_of(tick - elapsed_ticks) / 1000..settings.start_of(tick) / 1000,
+            is_store_down: self.saving.is_overdue(now_ms),
             sight: &self.sight,
             heard: Heard::new(&self.sight, now_ms),
             signals: Signals::default(),

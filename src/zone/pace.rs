@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::content::Settings;
 use crate::model::{Batch, EntityId, HubId, Input};
 
 /// How long a hub counts as watching after its last batch.
 const WATCH_MS: u64 = 2000;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Pace {
     /// The last tick simulated.
     tick: u64,

@@ -2,12 +2,15 @@
 
 use std::mem;
 
+use serde::{Deserialize, Serialize};
+
 use super::border::Custody;
 use super::items::errands::{self, Pending};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement, script};
 use crate::model::{Player, Private, Published, ZoneId};
 
+#[derive(Serialize, Deserialize)]
 pub struct Resident {
     pub player: Player,
     pub custody: Custody,

@@ -1,11 +1,13 @@
 //! The regular save. It also tells the store which versions the zone has, so that lost news is sent again.
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
-use super::{RETRY_MS, Zone};
+use super::{Phase, RETRY_MS, Zone};
 use crate::content::{Settings, World};
 use crate::model::{Mail, Player, Saved, ToStore};
 
+#[derive(Serialize, Deserialize)]
 pub struct Saving {
     due_ms: u64,
     sent_ms: u64,
@@ -45,7 +47,13 @@ impl Zone {
         self.saving.unconfirmed_ms.get_or_insert(now_ms);
         let held = self.residents.values().filter(|resident| resident.is_held() && !is_overdue);
         let entries = held.map(|resident| saved(&resident.player, &self.world)).collect();
-        self.outbox.push(Mail::Store(ToStore::Save { zone: self.id, entries, ground: self.ground.version }));
+        let roster = if let Phase::Running { roster, .. } = self.phase { Some(roster) } else { None };
+        self.outbox.push(Mail::Store(ToStore::Save {
+            zone: self.id,
+            entries,
+            ground: self.ground.version,
+            roster,
+        }));
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Scene<'a> {
     pub elapsed_s: f32,
     /// The whole seconds of the clock that have ended in that time.
     pub seconds: Range<u64>,
+    pub is_store_down: bool,
     pub sight: &'a Sight,
     pub heard: Heard<'a>,
     /// For this tick's snapshot.

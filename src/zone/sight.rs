@@ -8,10 +8,11 @@ use std::ptr;
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{EntityId, Place, Published, Signals, Snapshot, ZoneId};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sight {
     seen: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each zone's latest, which may be of the tick that this zone has yet to run.

@@ -1,7 +1,9 @@
-//! The tests that need something from outside the repository: reference data, strace or Docker. See
+//! The tests that need something from outside the repository: reference data, strace, NATS, PostgreSQL or Docker. See
 //! `docs/testing.md`. If what they need is missing, they fail.
 
+mod cluster;
 mod compose;
+mod failover;
 mod island;
 mod movingai;
 #[path = "../support/mod.rs"]

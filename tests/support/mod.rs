@@ -2,10 +2,16 @@
 
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
+pub mod compose;
+pub mod fleet;
 mod l2;
 mod market;
+pub mod pedlar;
 mod process;
+#[cfg(unix)]
+pub mod services;
 
+use std::net::SocketAddr;
 use std::process::{Command, Output};
 use std::time::Duration;
 
@@ -23,6 +29,20 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub async fn soon<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
+}
+
+/// For what nothing announces: looks again and again, until there is something to return.
+pub async fn eventually<T>(mut look: impl AsyncFnMut() -> Option<T>) -> T {
+    let mut timer = tokio::time::interval(Duration::from_millis(100));
+    soon(async {
+        loop {
+            timer.tick().await;
+            if let Some(found) = look().await {
+                return found;
+            }
+        }
+    })
+    .await
 }
 
 /// The binary, with none of the tester's own settings.
@@ -55,6 +75,16 @@ pub fn complaint(command: &mut Command) -> String {
     let stderr = String::from_utf8(stderr).unwrap();
     assert!(matches!(status.code(), Some(1 | 2)), "{command:?}: {status}: {stderr}");
     stderr
+}
+
+/// One sample of `/metrics`, named without its prefix; 0 if there is none.
+pub fn metric(admin: SocketAddr, name: &str) -> f64 {
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let page =
+        agent.get(format!("http://{admin}/metrics")).call().unwrap().body_mut().read_to_string().unwrap();
+    let sample =
+        |line: &str| line.strip_prefix("marchland_")?.strip_prefix(name)?.strip_prefix(' ')?.parse().ok();
+    page.lines().find_map(sample).unwrap_or(0.0)
 }
 
 /// The words with which a login is turned away.

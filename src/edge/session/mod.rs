@@ -17,7 +17,8 @@ use super::member::Member;
 use super::private::Told;
 use super::{Entropy, Hub};
 use crate::model::{
-    CloseReason, Command, Limit, LoginOutcome, Mail, Ration, SessionId, ToDirectory, ToSession,
+    Attendee, CloseReason, Command, Limit, LoginOutcome, Mail, Party, Ration, SessionId, ToDirectory,
+    ToSession,
 };
 use crate::protocol::{Protocol, Reply};
 use crate::view::Viewer;
@@ -42,7 +43,8 @@ pub struct Session {
     voice: Voice,
     viewer: Viewer,
     told: Told,
-    /// Of the latest news of its party.
+    /// The latest news of its party, and its number.
+    party: Option<Party>,
     party_version: u64,
     /// Whether the client has been told that it is in the world.
     has_entered: bool,
@@ -86,6 +88,7 @@ impl Session {
             voice: Voice::default(),
             viewer: Viewer::default(),
             told: Told::default(),
+            party: None,
             party_version: 0,
             has_entered: false,
             edition: hub.world.edition,
@@ -127,6 +130,14 @@ impl Session {
     /// The first half of a tick: gives the hub this player's commands.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
         if let Stage::Playing(avatar) = &mut self.stage {
+            if let Some(roll) = hub.roll() {
+                roll.push(Attendee {
+                    name: avatar.name.clone(),
+                    session: self.id,
+                    party: self.party.clone(),
+                });
+                avatar.lose_patience(now_ms);
+            }
             avatar.tick(hub, now_ms);
         }
         hub.hold_slots(&self.viewer);
@@ -162,9 +173,9 @@ impl Session {
             (Stage::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (Stage::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
             (Stage::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
-                self.party_version = version;
                 avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
                 self.line.reply(Reply::Party(party.as_ref()), &hub.world);
+                (self.party, self.party_version) = (party, version);
             }
             (Stage::Playing(avatar), ToSession::Ownership(ownership)) => {
                 // An heir takes this session's place in the directory, so nobody hears of a logout.

@@ -105,6 +105,7 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
         LoginRefusal::OldClient { .. } => Reason::OldClient,
         LoginRefusal::TooManyCharacters(_) => Reason::TooManyCharacters,
         LoginRefusal::Limit(_) => Reason::Limit,
+        LoginRefusal::Unavailable => Reason::Unavailable,
     };
     wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
 }

@@ -1,13 +1,14 @@
 //! Whole worlds played at random, under faults, and watched by checkers that share no logic with them.
 //!
-//! One seed picks the grid, the terrain, what the players do and what goes wrong. `SEEDS=17` replays one, and
-//! `SEEDS=0..10000` runs a range.
+//! One seed picks the grid, the terrain, what the players do and what goes wrong. Each runs on a single server, and
+//! then on a cluster. `SEEDS=17` replays one, and `SEEDS=0..10000` runs a range.
 
 mod faults;
 mod goods;
 mod lives;
 mod players;
 mod sights;
+mod upheavals;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
@@ -20,10 +21,11 @@ use self::faults::Faults;
 use self::goods::Goods;
 use self::lives::Lives;
 use self::players::Actor;
+use self::upheavals::Upheavals;
 use super::tape::Record;
 use super::{Stage, Weather, arena};
 use crate::content::Content;
-use crate::model::EntityId;
+use crate::model::{EntityId, ToStore};
 use crate::store::memory::Memory;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
@@ -73,10 +75,12 @@ struct Counts {
     scripts: usize,
     zone_crashes: usize,
     restarts: usize,
+    zone_moves: usize,
+    failovers: usize,
 }
 
 impl Counts {
-    fn to_array(self) -> [usize; 10] {
+    fn to_array(self) -> [usize; 12] {
         [
             self.hits,
             self.hits_traced,
@@ -88,6 +92,8 @@ impl Counts {
             self.scripts,
             self.zone_crashes,
             self.restarts,
+            self.zone_moves,
+            self.failovers,
         ]
     }
 }
@@ -98,6 +104,8 @@ struct Simulation {
     stage: Stage,
     actors: Vec<Actor>,
     faults: Faults,
+    /// `None` on a single server.
+    upheavals: Option<Upheavals>,
     lives: Lives,
     goods: Goods,
     digest: DefaultHasher,
@@ -130,12 +138,18 @@ fn world(seed: u64) -> (Content, Vec2) {
 }
 
 impl Simulation {
-    fn run(seed: u64) -> History {
+    fn run(seed: u64, is_cluster: bool) -> History {
         let (mut rng, (content, centre)) = (Rng::with_seed(seed), world(seed));
-        let stage = Stage::on(content, Memory::default(), seed);
+        let upheavals = is_cluster.then(|| Upheavals::new(&mut rng));
+        let stage = if is_cluster {
+            Stage::cluster(content, seed)
+        } else {
+            Stage::on(content, Memory::default(), seed)
+        };
         let actors = (0..rng.usize(3..=6)).map(|number| Actor::new(number, centre)).collect();
         let (faults, (lives, goods, digest, counts)) = (Faults::new(&mut rng), Default::default());
-        let mut simulation = Self { seed, rng, stage, actors, faults, lives, goods, digest, counts };
+        let mut simulation =
+            Self { seed, rng, stage, actors, faults, upheavals, lives, goods, digest, counts };
         (0..STORM_TICKS).for_each(|_| simulation.storm());
         simulation.calm();
         format!("{:?}", simulation.stage.disk.contents()).hash(&mut simulation.digest);
@@ -144,6 +158,9 @@ impl Simulation {
 
     fn storm(&mut self) {
         self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.stage, &mut self.rng));
+        if let Some(upheavals) = &mut self.upheavals {
+            self.lives.has_crashed |= upheavals.strike(&mut self.stage, &mut self.rng, &mut self.counts);
+        }
         if self.rng.u32(..200) == 0 {
             self.stage.reload(world(self.seed).0);
         }
@@ -154,6 +171,7 @@ impl Simulation {
     /// The faults stop, everyone logs in, and everything must then come right.
     fn calm(&mut self) {
         self.stage.post.weather = Weather::default();
+        self.upheavals.iter_mut().for_each(|upheavals| upheavals.end(&mut self.stage, &mut self.counts));
         let mut settled_ticks = 0;
         for waited in 0.. {
             assert!(waited < 1200, "a login, a logout or a command never came through");
@@ -208,6 +226,21 @@ impl Simulation {
     }
 }
 
+/// A world, and all that its zones and sessions asked of the store in a minute of play and bad weather.
+pub fn recorded_requests() -> (Content, Vec<ToStore>) {
+    let (mut rng, (content, centre)) = (Rng::with_seed(1), world(1));
+    let mut stage = Stage::on(content, Memory::default(), 1);
+    let mut actors: Vec<_> = (0..5).map(|number| Actor::new(number, centre)).collect();
+    (stage.tape.is_on, stage.post.weather) =
+        (true, Weather { delay_ms: 30, mishap: 0.05, ..Weather::default() });
+    for _ in 0..600 {
+        actors.iter_mut().for_each(|actor| actor.play(&mut stage, &mut rng));
+        stage.tick();
+    }
+    let request = |record| if let Record::Stored(request, _) = record { Some(*request) } else { None };
+    (world(1).0, stage.tape.records.into_iter().filter_map(request).collect())
+}
+
 fn seeds() -> Range<u64> {
     let Ok(text) = std::env::var("SEEDS") else { return QUICK_SEEDS };
     let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range like 0..100");
@@ -219,8 +252,11 @@ fn seeds() -> Range<u64> {
 fn every_seed_keeps_every_promise() {
     let (seeds, threads) = (seeds(), thread::available_parallelism().map_or(1, usize::from));
     let share = |first| {
-        let run = |seed| panic::catch_unwind(|| Simulation::run(seed)).map_err(|_| seed);
-        seeds.clone().skip(first).step_by(threads).map(run).collect::<Vec<_>>()
+        let run = |seed| {
+            [false, true]
+                .map(|is_cluster| panic::catch_unwind(|| Simulation::run(seed, is_cluster)).map_err(|_| seed))
+        };
+        seeds.clone().skip(first).step_by(threads).flat_map(run).collect::<Vec<_>>()
     };
     let outcomes: Vec<_> = thread::scope(|scope| {
         let shares: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first))).collect();
@@ -230,22 +266,27 @@ fn every_seed_keeps_every_promise() {
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
-    let sums = all.fold([0; 10], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    let sums = all.fold([0; 12], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts: {sums:?}"
+        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts, zone moves, failovers: {sums:?}"
     );
-    assert!(outcomes.len() < 50 || sums.iter().all(|sum| *sum >= outcomes.len() / 4), "too little happened");
+    assert!(
+        seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),
+        "too little happened"
+    );
 }
 
 /// A login after a lost bequest must not reuse a command's number, and a replayed deed must not be refused as busy.
 #[test]
 fn seeds_with_rare_resumes_keep_every_promise() {
-    assert!([410, 662].map(Simulation::run).iter().all(|history| history.counts.deals > 0));
+    assert!(
+        [410, 662].map(|seed| Simulation::run(seed, false)).iter().all(|history| history.counts.deals > 0)
+    );
 }
 
 #[test]
 fn the_same_seed_gives_the_same_history() {
-    let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(Simulation::run));
+    let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(|seed| Simulation::run(seed, seed > 2)));
     assert_eq!(first, second);
     assert!(first[0].counts.scripts > 0 && first[2].counts.scripts > 0);
     assert_ne!(first[0].digest, first[1].digest);

@@ -3,6 +3,7 @@
 import { act, actionForm, call, look, report, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
 import { refreshGate } from "./gate.js";
+import { refreshNodes } from "./nodes.js";
 import { chosen, refreshPeople } from "./people.js";
 import { drawCharts, drawMap } from "./plots.js";
 
@@ -27,6 +28,7 @@ async function refreshLists() {
     look("tokens"),
     refreshPeople(),
     refreshGate(),
+    refreshNodes(),
   ]);
   const line = ({ at_ms, channel, from, to, text }) => [
     `${time(at_ms)} ${channel}`,

@@ -6,6 +6,7 @@
 use std::mem;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use super::{grants, plans, trading};
@@ -27,6 +28,7 @@ const PLEDGE_MS: u64 = 2000;
 const MAX_ATTEMPTS: u32 = 3;
 
 /// A deal that is with the store. Until it is answered the player cannot leave the zone.
+#[derive(Serialize, Deserialize)]
 pub struct Pending {
     deal: Deal,
     resend_ms: u64,
@@ -167,6 +169,7 @@ fn attempt(player: &mut Player, scene: &mut Scene<'_>) -> Option<Deal> {
             // Nobody is there to ask again for what no command began.
             let attempts = errand.attempts + u32::from(!matches!(errand.deed, Deed::Cue(_)));
             player.kit_mut().errand = Some(Errand { attempts, ..errand });
+            let verb = verb.into();
             return Some(Deal { character, epoch, version, zone, deed, verb, at_ms, moves, amendment, pact });
         }
         Err(refusal) => match errand.task {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::content::{World, millis};
 use crate::model::{Destination, Entity, EntityId, GroundNews, Mail, Place, Site, StackId, ToStore, ZoneId};
 use crate::zone::{RETRY_MS, Scene};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Ground {
     pub version: u64,
     /// Each with when it expires.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3Swizzles;
+use serde::{Deserialize, Serialize};
 
 use super::Den;
 use crate::content::World;
@@ -20,12 +21,13 @@ const STRAYED_M: f32 = 1.0;
 /// How long a foe may be in no snapshot, as when its zone restarts or it logs in again.
 const MISSING_MS: u64 = 2000;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Hunt {
     pub foes: BTreeMap<CharacterId, Foe>,
     route: Route,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Foe {
     pub who: Attacker,
     /// The health that it has taken, which decides its share of the experience.

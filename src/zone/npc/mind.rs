@@ -3,6 +3,7 @@
 use std::mem;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::hunt::{self, Hunt};
 use super::stroll::{self, Stroll};
@@ -17,6 +18,7 @@ use crate::zone::{EVENT_LIFE_MS, Scene, script, walker};
 const HOMEWARD_NODES: u32 = 20_000;
 const RESEND_MS: u64 = 300;
 
+#[derive(Serialize, Deserialize)]
 pub struct Npc {
     index: u32,
     life: Life,
@@ -26,6 +28,7 @@ pub struct Npc {
     state: State,
 }
 
+#[derive(Serialize, Deserialize)]
 enum State {
     /// Its life has yet to start, under this id. The last one's corpse may still lie there.
     Unborn {

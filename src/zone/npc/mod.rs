@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use self::mind::Npc;
@@ -23,19 +24,21 @@ use crate::nav::{Budget, Terrain};
 const SCATTER_NODES: u32 = 1000;
 
 /// Every NPC of a zone.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Herds {
     /// By the id of the spawn.
     all: BTreeMap<String, Herd>,
     summons: Summons,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Herd {
     den: Den,
     npcs: Vec<Npc>,
 }
 
 /// What the NPCs of one spawn have in common.
+#[derive(Serialize, Deserialize)]
 struct Den {
     spawn: Spawn,
     template: NpcTemplate,

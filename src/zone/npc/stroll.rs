@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::Den;
 use crate::model::{Motion, Route};
@@ -11,6 +12,7 @@ use crate::zone::{Scene, walker};
 
 const PATROL_NODES: u32 = 1000;
 
+#[derive(Serialize, Deserialize)]
 pub enum Stroll {
     /// Has not yet decided how long to rest.
     Arrived,

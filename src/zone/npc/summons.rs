@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Herd, Herds};
 use crate::content::World;
 use crate::model::{Bid, BiddingId, Mail, Posting, Spawn, ToStore};
@@ -13,13 +15,14 @@ const SLOTS: usize = 64;
 /// The store does not answer for a template that it no longer has.
 const PATIENCE_MS: u64 = 10_000;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Summons {
     /// By the id of the slot.
     asked: BTreeMap<String, Asked>,
     obeyed: BTreeSet<BiddingId>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Asked {
     spawn: Spawn,
     at_ms: u64,

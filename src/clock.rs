@@ -12,7 +12,11 @@ pub struct Clock {
 impl Clock {
     pub fn start() -> Self {
         let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        Self { started: Instant::now(), started_ms: since_1970.as_millis() as u64 }
+        Self::at(since_1970.as_millis() as u64)
+    }
+
+    pub fn at(now_ms: u64) -> Self {
+        Self { started: Instant::now(), started_ms: now_ms }
     }
 
     pub fn now_ms(self) -> u64 {

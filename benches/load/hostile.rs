@@ -31,7 +31,7 @@ pub fn besiege(server: SocketAddr, time: Duration) -> BTreeMap<String, u32> {
     let harry = async |(kind, number)| {
         for round in 0.. {
             let ending = match kind {
-                Kind::Guesses => guess(server, (number + 20 * round) % super::SIGN_UPS).await,
+                Kind::Guesses => guess(server, (number + 20 * round) % crate::siege::SIGN_UPS).await,
                 _ => abuse(server, kind, number)
                     .await
                     .map_or_else(|_| format!("{kind:?}: cut off"), |never| match never {}),

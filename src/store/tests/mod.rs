@@ -1,17 +1,58 @@
+//! One suite, which holds sled and PostgreSQL to the same behaviour.
+
+mod disks;
+#[cfg(unix)]
+mod postgres;
+#[cfg(unix)]
+#[path = "../../../tests/support/services.rs"]
+mod services;
+
 use std::sync::Arc;
 
 use glam::Vec3;
 use uuid::Uuid;
 
+use self::disks::Disk;
 use super::memory::Memory;
 use super::*;
 use crate::model::*;
+
+macro_rules! on_both {
+    ($($test:ident),* $(,)?) => {
+        mod on_sled {
+            $(#[test]
+            fn $test() {
+                super::$test(&tempfile::tempdir().unwrap());
+            })*
+        }
+
+        #[cfg(unix)]
+        mod on_postgres {
+            $(#[test]
+            #[ignore = "needs PostgreSQL: see docs/testing.md"]
+            fn $test() {
+                super::$test(&super::postgres::Server::start());
+            })*
+        }
+    };
+}
+
+on_both!(
+    twins_that_sign_up_in_one_commit_get_one_character,
+    of_two_claims_on_one_epoch_only_the_first_wins_and_writes,
+    a_sync_follows_the_files_and_never_undoes_an_edit,
+    a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently,
+    the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
+    a_session_ends_with_its_node_but_not_with_a_change_of_steward,
+    a_scan_gives_exactly_its_keys_in_order_however_many_there_are,
+    a_simulated_day_gives_the_same_answers_and_records_as_in_memory,
+);
 
 const ZONE: ZoneId = ZoneId { map: MapId(0), column: 0, row: 0 };
 const SECRET: Credential = Credential::Secret([7; 32]);
 
 fn session(serial: u64) -> SessionId {
-    SessionId { hub: HubId(0), serial }
+    SessionId { hub: HubId::default(), serial }
 }
 
 fn standing(x: f32) -> Standing {
@@ -60,25 +101,22 @@ fn granted(store: &mut impl Store, request: ToStore) -> Grant {
 }
 
 /// Pitfall 8.
-#[test]
-fn twins_that_sign_up_in_one_commit_get_one_character() {
-    let mut store = KeyValueStore::new(Memory::default(), u64::MAX).unwrap();
+fn twins_that_sign_up_in_one_commit_get_one_character(disk: &impl Disk) {
+    let mut store = disk.store();
     let outcomes =
         outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
     assert!(matches!(outcomes[0], LoginOutcome::Granted(_)));
     assert_eq!(outcomes[1..], vec![LoginOutcome::Refused(LoginRefusal::NameTaken); 2]);
 }
 
-#[test]
-fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes() {
-    let disk = Memory::default();
-    let mut store = KeyValueStore::new(disk.clone(), u64::MAX).unwrap();
+fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
+    let mut store = disk.store();
     let Grant { character: Character { id: character, .. }, epoch, .. } =
         granted(&mut store, login(1, "Ada", None));
     let tenure = |column| Tenure { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
     let saved = |x| Saved { character, epoch, standing: standing(x), holdings: 1 };
     let claim = |column| ToStore::Claim(tenure(column), saved(column as f32));
-    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0 };
+    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, roster: None };
 
     let mail = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
     let owner =
@@ -88,7 +126,8 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes() {
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 
     // Nobody is online after a restart.
-    let mut store = KeyValueStore::new(disk, u64::MAX).unwrap();
+    drop(store);
+    let mut store = disk.store();
     assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.standing, standing(1.0));
 }
 
@@ -97,7 +136,11 @@ fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
 }
 
 /// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
-fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memory>, Synced, Vec<Spawn>) {
+fn start<D: Disk>(
+    disk: &D,
+    npcs: &[&str],
+    spawns: &[Spawn],
+) -> (KeyValueStore<D::Backend>, Synced, Vec<Spawn>) {
     let template = |id: &&str| {
         let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
         NpcTemplate { archetype, ..NpcTemplate::default() }
@@ -107,8 +150,8 @@ fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memor
         templates: npcs.iter().map(template).collect(),
         spawns: spawns.to_vec(),
     };
-    let mut store = KeyValueStore::new(disk.clone(), u64::MAX).unwrap();
-    let (synced, _) = store.sync(files, &|_, _| Some(ZONE)).unwrap();
+    let mut store = disk.store();
+    let synced = store.sync_catalog(files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
     let Some(Mail::Zone(_, ToZone::Roster(roster))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
@@ -117,48 +160,43 @@ fn start(disk: &Memory, npcs: &[&str], spawns: &[Spawn]) -> (KeyValueStore<Memor
     (store, synced, roster.postings.into_iter().map(|posting| posting.spawn).collect())
 }
 
-#[test]
-fn a_sync_follows_the_files_and_never_undoes_an_edit() {
-    let disk = Memory::default();
+fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
-    let (mut store, synced, _) = start(&disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
+    let (mut store, synced, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
     assert_eq!((synced.written, synced.removed), (6, 0));
 
     let (more_b, bats) = (spawn("b", "rat", 5), spawn("x", "bat", 2));
-    let put = |spawn: &Spawn| ToStore::EditSpawn {
+    let put = |spawn: &Spawn| Decree::Spawn {
         id: spawn.id.clone(),
         spawn: Some((ZONE, spawn.clone())),
         overrides_files: true,
     };
-    store
-        .execute(vec![
-            ToStore::EditSpawn { id: "a".into(), spawn: None, overrides_files: true },
-            put(&more_b),
-            put(&bats),
-        ])
-        .unwrap();
+    for edit in
+        [Decree::Spawn { id: "a".into(), spawn: None, overrides_files: true }, put(&more_b), put(&bats)]
+    {
+        store.decree(edit, "", 0).unwrap();
+    }
 
+    drop(store);
     let more_c = spawn("c", "rat", 3);
-    let (_, synced, spawns) = start(&disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    let (store, synced, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    drop(store);
     assert_eq!(synced, Synced { written: 1, removed: 2, dormant: vec!["x".into()] });
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
-    assert_eq!(start(&disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+    assert_eq!(start(disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
 }
 
-#[test]
-fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently() {
-    let mut store = KeyValueStore::new(Memory::default(), u64::MAX).unwrap();
+fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(disk: &impl Disk) {
+    let mut store = disk.store();
     outcomes(&mut store, vec![login(1, "Ada", None)]);
     store.tables.set(tables::Table::Names, Name::stored("Ada").key().as_bytes(), None);
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 }
 
-#[test]
-fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back() {
-    let (disk, owner) = (Memory::default(), CharacterId(Uuid::from_u128(1)));
-    let (mut store, stack) =
-        (KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), StackId::derive("test", 0));
+fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(disk: &impl Disk) {
+    let owner = CharacterId(Uuid::from_u128(1));
+    let (mut store, stack) = (disk.store(), StackId::derive("test", 0));
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
     let to = Destination::Held { character: owner, stack, worn: None };
     request.play.as_mut().unwrap().starting_items.push(Move {
@@ -168,7 +206,8 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back()
         to,
     });
     granted(&mut store, ToStore::Login(request));
-    let faults = || audit::Books::on(disk.clone()).audit().unwrap().faults;
+    let books = audit::Books::on(store.share());
+    let faults = || books.audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);
 
     let copy = records::Stack { item: "coin".into(), count: 5, worn: None };
@@ -180,6 +219,55 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back()
     store.tables.commit().unwrap();
     let doubled = format!("the stack {} is in two places", stack.0);
     assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
+}
+
+fn a_session_ends_with_its_node_but_not_with_a_change_of_steward(disk: &impl Disk) {
+    let open = |term, era, nodes: &[u32]| {
+        KeyValueStore::open(disk.open(), u64::MAX, term, Some(&Roll { era, nodes: nodes.into() })).unwrap()
+    };
+    let from_node_1 = |serial| {
+        let ToStore::Login(mut login) = login(serial, "Ada", Some(SECRET)) else { unreachable!() };
+        login.session.hub.node = NodeId(1);
+        vec![ToStore::Login(login)]
+    };
+    granted(&mut open(1, 7, &[0, 1]), login(1, "Ada", None));
+    assert_eq!(outcomes(&mut open(2, 7, &[0, 1]), from_node_1(2)), [LoginOutcome::Held(session(1))]);
+    assert!(matches!(outcomes(&mut open(3, 7, &[1]), from_node_1(3))[..], [LoginOutcome::Granted(_)]));
+    assert_eq!(outcomes(&mut open(4, 7, &[1]), vec![login(4, "Ada", Some(SECRET))]), []);
+    assert!(matches!(outcomes(&mut open(5, 8, &[1]), from_node_1(5))[..], [LoginOutcome::Granted(_)]));
+}
+
+fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Disk) {
+    let key = |number: u16| [&b"i"[..], &number.to_be_bytes()].concat();
+    let keys = (55_000..=u16::MAX).map(key).chain([b"h\xff".into(), b"j".into()]);
+    let (records, mut backend) = (keys.map(|key| (key.clone(), key)).collect::<Records>(), disk.open());
+    backend.commit(records.iter().map(|(key, value)| (key.clone(), Some(value.clone()))).collect()).unwrap();
+    let tables = Tables::new(backend);
+    for prefix in [&b""[..], b"i", b"i\xff", b"i\xff\xff", b"i\xe0", b"k"] {
+        assert!(
+            tables.entries(prefix).unwrap() == Tables::new(records.clone()).entries(prefix).unwrap(),
+            "{prefix:?}"
+        );
+    }
+}
+
+fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
+    let (content, requests) = crate::scenes::recorded_requests();
+    let locate = Arc::new(content.world).locator();
+    let stores: [Box<dyn Store>; 2] = [
+        Box::new(KeyValueStore::new(disk.open(), 50).unwrap()),
+        Box::new(KeyValueStore::new(Memory::default(), 50).unwrap()),
+    ];
+    let [(answers, records), expected] = stores.map(|mut store| {
+        store.sync(content.catalog.clone(), locate.clone()).unwrap();
+        let answers: Vec<_> =
+            requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
+        (answers, store.copy().unwrap())
+    });
+    answers.iter().zip(&expected.0).for_each(|(answer, expected)| assert_eq!(answer, expected));
+    assert!(records == expected.1);
+    let audit = audit::Books::on(records).audit().unwrap();
+    assert!(audit.faults.is_empty() && audit.folded_lines > 50, "{audit:?}");
 }
 
 /// Pitfall 5.

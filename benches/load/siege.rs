@@ -1,32 +1,25 @@
-//! `cargo bench --bench siege`: what hostile clients cost honest ones, and how fast a crowd signs up.
-//! `docs/performance.md` has the method and the figures. It needs Linux.
-
-mod honest;
-mod hostile;
-#[path = "../../tests/support/mod.rs"]
-mod support;
+//! What hostile clients cost honest ones, and how fast a crowd signs up.
 
 use std::net::SocketAddr;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use futures_util::future::join_all;
 use marchland::client::Client;
 use marchland::wire::Hello;
 use tokio::time::sleep;
 
-use self::honest::Delays;
-use self::support::Process;
+use crate::honest::{self, Delays};
+use crate::support::Process;
+use crate::{hostile, usage};
 
 const HONEST: usize = 1000;
-const SIGN_UPS: usize = 300;
+pub const SIGN_UPS: usize = 300;
 const WINDOW: Duration = Duration::from_secs(30);
 /// Long enough for those that stop reading to fill their buffers, and be dropped.
 const SIEGE_WINDOWS: usize = 4;
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
-    rlimit::increase_nofile_limit(8192).expect("it takes a descriptor for each client");
+pub async fn run() {
     let data = tempfile::tempdir().unwrap();
     let serve =
         |world: &str| Process::start(&mut Process::with_default_threads(world, &data.path().join(world)));
@@ -49,7 +42,7 @@ async fn main() {
         delays.take();
         sleep(WINDOW).await;
         let (p50, p99) = honest::percentiles(delays.take());
-        println!("{label:8} p50 {p50:6.1?}  p99 {p99:6.1?}  {} MiB", resident_mib(server.id()));
+        println!("{label:8} p50 {p50:6.1?}  p99 {p99:6.1?}  {} MiB", usage::resident_kib(server.id()) / 1024);
         p99
     };
     let run = async {
@@ -72,12 +65,4 @@ async fn main() {
 async fn sign_up(server: SocketAddr) -> Vec<Client> {
     let join = |number| Client::join(server, Hello::sign_up(&format!("member{number}"), "correct horse"));
     join_all((0..SIGN_UPS).map(join)).await.into_iter().collect::<Result<_, _>>().expect("all are let in")
-}
-
-fn resident_mib(process: u32) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let kib = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<u64>().ok());
-    kib.unwrap() / 1024
 }

@@ -1,0 +1,69 @@
+//! What three nodes say to each other, and what their threads and PostgreSQL spend.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use marchland::client::bots;
+use marchland::wire::Hello;
+use tokio::time::sleep;
+
+use crate::honest::{self, Delays};
+use crate::support::fleet::NODES;
+use crate::support::services::Service;
+use crate::support::{Process, metric};
+use crate::usage;
+
+const WINDOW: Duration = Duration::from_secs(30);
+
+pub async fn run() {
+    for (world, each) in [("zones/plain", 334), ("zones/plain", 667), ("zones/demo", 200)] {
+        let (nats, postgres, data) =
+            (Service::nats(None), Service::postgres(None), tempfile::tempdir().unwrap());
+        let nodes = NODES.map(|name| {
+            let mut command = Process::with_default_threads(world, &data.path().join(name));
+            Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
+        });
+        let crowd = async {
+            if world == "zones/demo" {
+                join_all(nodes.iter().map(|node| bots::run(node.address("tcp"), each, WINDOW * 2, |_| {})))
+                    .await;
+            } else {
+                let join = |number: u32| nodes[number as usize % 3].join(Hello::new(&format!("p{number}")));
+                honest::play(join_all((0..each * 3).map(join)).await, &Delays::default()).await;
+            }
+        };
+        let measure = async {
+            sleep(Duration::from_secs(10)).await;
+            let before = read(&nodes, &nats);
+            sleep(WINDOW).await;
+            println!("{world}, {} players; for each second:", each * 3);
+            for (name, total) in read(&nodes, &nats) {
+                let rate = (total - before.get(&name).unwrap_or(&0.0)) / WINDOW.as_secs_f64();
+                (rate >= 0.001).then(|| println!("{rate:14.3} {name}"));
+            }
+        };
+        tokio::select! {
+            () = measure => {}
+            () = crowd => panic!("the players are gone"),
+        }
+    }
+}
+
+/// Counters summed over the nodes, and the seconds of CPU of each kind of thread.
+fn read(nodes: &[Process], nats: &Service) -> BTreeMap<String, f64> {
+    let mut totals = BTreeMap::from([("cores: nats-server".into(), usage::cpu(nats.id()).as_secs_f64())]);
+    for node in nodes {
+        let names =
+            ["node_sent_bytes_total", "node_sent_frames_total", "commit_seconds_sum", "commit_seconds_count"];
+        let counters = names.map(|name| (name.to_owned(), metric(node.address("admin"), name)));
+        let kind = |name: String| format!("cores: {}", name.replace("actix-rt|system", "workers"));
+        let threads =
+            usage::threads(node.id()).into_iter().map(|(name, time)| (kind(name), time.as_secs_f64()));
+        counters
+            .into_iter()
+            .chain(threads)
+            .for_each(|(name, value)| *totals.entry(name).or_default() += value);
+    }
+    totals
+}

@@ -1,0 +1,78 @@
+//! What one overloaded zone costs players who are far from it, with and without a thread of its own.
+
+use std::fs;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use marchland::wire::Hello;
+use tokio::time::sleep;
+
+use crate::honest::{self, Delays};
+use crate::support::{Process, marchland, metric, stdout};
+
+const PLAYERS: usize = 300;
+const WINDOW: Duration = Duration::from_secs(20);
+const WORLD: &str = "name = 'Overload'
+    limits = { connections_per_address = 0 }
+    settings = { idle_timeout_s = 600, login_notices = false }
+    start = { map = 'plain', area = [[0, 0], [768, 768]] }
+    maps = [{ id = 'plain', flat = [768, 768] }, { id = 'pit', flat = [128, 128] }]";
+/// Each of them looks over all the others for prey.
+const NPCS: &str = "npcs = [{ id = 'imp', temper = 'aggressive', notice_m = 30, resources = { hp = 1 } }]";
+
+pub async fn run() {
+    for (label, herds, thread) in [
+        ("calm", 0, ""),
+        ("shared thread", 10, ""),
+        ("own thread", 10, "zones = [{ map = 'pit', thread = 'pit' }]"),
+    ] {
+        let directory = tempfile::tempdir().unwrap();
+        let (world, data) = (directory.path(), directory.path().join("data"));
+        let spawn = |id| {
+            format!(
+                "[[spawns]]\nid = '{id}'\nnpc = 'imp'\nmap = 'pit'\nat = [16, 16]\ncount = 1000\nspread_m = 10\n"
+            )
+        };
+        let (settings, spawns) = (format!("{WORLD}\n{thread}"), (0..herds).map(spawn).collect::<String>());
+        for (name, text) in [
+            ("world", &*settings),
+            ("classes", "classes = [{ id = 'runner' }]"),
+            ("npcs", NPCS),
+            ("spawns", &spawns),
+        ] {
+            fs::write(world.join(name).with_extension("toml"), text).unwrap();
+        }
+        let server = Process::start(&mut Process::with_default_threads(world, &data));
+        let (admin, _keeper) = (server.address("admin"), server.join(Hello::new("Keeper")).await);
+        stdout(
+            marchland()
+                .args("admin teleport Keeper pit 120 120 --admin".split(' '))
+                .arg(admin.to_string())
+                .arg("--data")
+                .arg(&data),
+        );
+        let players =
+            join_all((0..PLAYERS).map(|number| server.join(Hello::new(&format!("far{number}"))))).await;
+
+        let delays = Delays::default();
+        let read = || {
+            ["count{zone=\"plain:3,3\"}", "count{zone=\"pit:0,0\"}", "sum{zone=\"pit:0,0\"}"]
+                .map(|it| metric(admin, &format!("zone_tick_seconds_{it}")))
+        };
+        let measure = async {
+            sleep(Duration::from_secs(3)).await;
+            let (before, _) = (read(), delays.take());
+            sleep(WINDOW).await;
+            let ((p50, p99), after) = (honest::percentiles(delays.take()), read());
+            let [far_ticks, pit_ticks, pit_s] = [0, 1, 2].map(|at| after[at] - before[at]);
+            let (rate, pit_ms) = (far_ticks / WINDOW.as_secs_f64(), pit_s * 1000.0 / pit_ticks);
+            println!(
+                "{label:14} its tick {pit_ms:6.1} ms; far away {rate:4.1} ticks a second, p50 {p50:6.1?}, p99 {p99:6.1?}"
+            );
+        };
+        tokio::select! {
+            () = measure => {}
+            error = honest::play(players, &delays) => panic!("a player was lost: {error}"),
+        }
+    }
+}

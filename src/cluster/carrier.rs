@@ -1,0 +1,222 @@
+//! The thread that joins a node's link to NATS, and puts each new chart in force before any mail that depends on it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use async_nats::connection::State as Connection;
+use async_nats::{Client, Message, Subject, Subscriber};
+use bytes::Bytes;
+use futures_util::{FutureExt, StreamExt};
+use tokio::sync::mpsc::Receiver;
+use tokio::sync::watch;
+use tokio::time::{self, MissedTickBehavior};
+use tracing::info;
+
+use super::lease::BEAT;
+use super::link::{Cargo, Link};
+use super::{Chart, Host, Node};
+use crate::model::{Mail, NodeId};
+
+/// Heals what a single lost frame can leave wrong in the directory.
+const ROLL_EVERY: Duration = Duration::from_secs(15);
+/// After this, what NATS has not taken is dropped.
+const PUBLISH_PATIENCE: Duration = Duration::from_millis(250);
+/// Older ones are given up.
+const MAX_OPEN_CALLS: u64 = 1024;
+/// How much is taken in before it is sent on.
+const MAX_PER_TURN: usize = 256;
+
+pub enum Errand {
+    Post(Vec<(NodeId, Mail)>),
+    Call(NodeId, Bytes, mpsc::Sender<Bytes>),
+    Answer(NodeId, u64, Bytes),
+    /// Asks whether a node can be reached.
+    Probe(NodeId, mpsc::Sender<bool>),
+    CallRoll,
+    Attach(Arc<dyn Host>),
+    Finish,
+}
+
+pub struct Carrier {
+    node: Node,
+    link: Link,
+    client: Client,
+    /// What the subjects of this cluster begin with.
+    prefix: String,
+    /// Until there is one, cargo is dropped.
+    host: Option<Arc<dyn Host>>,
+    /// The chart that the host has been told of.
+    followed: Arc<Chart>,
+    calls: BTreeMap<u64, (NodeId, mpsc::Sender<Bytes>)>,
+    last_call: u64,
+}
+
+impl Carrier {
+    pub fn new(node: Node, client: Client, cluster: &str) -> Self {
+        let (host, followed, calls, last_call) = Default::default();
+        Self {
+            link: Link::new(node.id),
+            node,
+            client,
+            prefix: format!("marchland.{cluster}"),
+            host,
+            followed,
+            calls,
+            last_call,
+        }
+    }
+
+    pub fn subject(&self, node: NodeId) -> Subject {
+        format!("{}.{}", self.prefix, node.0).into()
+    }
+
+    pub async fn run(
+        mut self,
+        mut inbox: Subscriber,
+        mut errands: Receiver<Errand>,
+        mut news: watch::Receiver<Arc<Chart>>,
+    ) {
+        let [mut beats, mut rolls] = [BEAT, ROLL_EVERY].map(|period| {
+            let mut timer = time::interval(period);
+            timer.set_missed_tick_behavior(MissedTickBehavior::Skip);
+            timer
+        });
+        loop {
+            tokio::select! {
+                Ok(()) = news.changed() => {
+                    self.link.adopt(news.borrow_and_update().clone());
+                    self.follow();
+                }
+                Some(first) = errands.recv() => {
+                    let more = std::iter::from_fn(|| errands.try_recv().ok());
+                    if !std::iter::once(first).chain(more).take(MAX_PER_TURN).all(|errand| self.run_errand(errand)) {
+                        break;
+                    }
+                }
+                Some(first) = inbox.next() => {
+                    let more = std::iter::from_fn(|| inbox.next().now_or_never()?);
+                    std::iter::once(first).chain(more).take(MAX_PER_TURN).for_each(|message| self.receive(message));
+                }
+                // An empty message to itself shows that NATS carries mail both ways.
+                _ = beats.tick() => self.publish(vec![(self.node.id, Vec::new())]).await,
+                _ = rolls.tick() => self.call_roll(),
+            }
+            let frames = self.link.poll_frames(self.client.max_payload());
+            self.publish(frames).await;
+        }
+        // The others hear that it has left without waiting for their next beat.
+        self.link.adopt(news.borrow().clone());
+        let frames = self.link.poll_frames(self.client.max_payload());
+        self.publish(frames).await;
+        time::timeout(PUBLISH_PATIENCE, self.client.flush()).await.ok();
+    }
+
+    /// Returns false when it is time to finish.
+    fn run_errand(&mut self, errand: Errand) -> bool {
+        match errand {
+            Errand::Post(mail) => {
+                mail.into_iter().for_each(|(to, mail)| self.link.send(to, Cargo::Mail(mail)))
+            }
+            Errand::Call(to, question, answer) if self.link.chart().has(to) => {
+                self.last_call += 1;
+                self.calls.insert(self.last_call, (to, answer));
+                self.calls
+                    .extract_if(..self.last_call.saturating_sub(MAX_OPEN_CALLS), |_, _| true)
+                    .for_each(drop);
+                self.link.send(to, Cargo::Call(self.last_call, question));
+            }
+            Errand::Call(..) => {}
+            Errand::Answer(to, call, answer) => self.link.send(to, Cargo::Answer(call, answer)),
+            Errand::Probe(node, outcome) => {
+                let (client, subject) = (self.client.clone(), self.subject(node));
+                tokio::spawn(
+                    async move { outcome.send(client.request(subject, Bytes::new()).await.is_ok()) },
+                );
+            }
+            Errand::CallRoll => self.call_roll(),
+            Errand::Attach(host) => {
+                (self.host, self.followed) = (Some(host), Arc::default());
+                self.follow();
+            }
+            Errand::Finish => return false,
+        }
+        true
+    }
+
+    fn call_roll(&self) {
+        self.host.iter().for_each(|host| host.call_roll());
+    }
+
+    fn receive(&mut self, Message { payload, reply, .. }: Message) {
+        if let Some(reply) = reply {
+            self.client.publish(reply, Bytes::new()).now_or_never();
+        } else if payload.is_empty() {
+            self.node.heard_ms.store(self.node.clock.now_ms(), Relaxed);
+        } else {
+            self.node.traffic.received_bytes.fetch_add(payload.len() as u64, Relaxed);
+            let received = self.link.receive(&payload);
+            self.follow();
+            received.into_iter().for_each(|(from, cargo)| self.unload(from, cargo));
+        }
+    }
+
+    fn unload(&mut self, from: NodeId, cargo: Vec<Cargo>) {
+        let (Some(host), mut mail) = (&self.host, Vec::new()) else { return };
+        for cargo in cargo {
+            match cargo {
+                Cargo::Mail(piece) => mail.push(piece),
+                Cargo::Call(call, question) => {
+                    let (host, errands) = (host.clone(), self.node.errands.clone());
+                    let answer = move || {
+                        errands
+                            .blocking_send(Errand::Answer(from, call, host.answer(&question).into()))
+                            .is_ok()
+                    };
+                    tokio::task::spawn_blocking(answer);
+                }
+                Cargo::Answer(call, answer) => {
+                    _ = self.calls.remove(&call).map(|(_, caller)| caller.send(answer))
+                }
+            }
+        }
+        host.deliver(mail);
+    }
+
+    fn follow(&mut self) {
+        let (old, new) = (self.followed.clone(), self.link.chart().clone());
+        if old.version == new.version {
+            return;
+        }
+        self.followed = new.clone();
+        self.calls.retain(|_, (node, _)| new.has(*node));
+        match &self.host {
+            Some(host) if !new.has(self.node.id) => host.oust(),
+            Some(host) => {
+                host.prepare(&new);
+                self.node.set_chart(new.clone());
+                host.follow(&old, &new);
+                let nodes: Vec<_> = new.nodes.values().map(|member| member.name.to_string()).collect();
+                let (steward, zones) = (new.name_of(new.steward), new.zones_of(self.node.id).count());
+                info!(version = new.version, nodes = nodes.join(" "), steward, zones, "chart");
+            }
+            None => {}
+        }
+    }
+
+    async fn publish(&self, frames: Vec<(NodeId, Vec<u8>)>) {
+        // The client would keep them for when it is back, and by then they would be stale.
+        if frames.is_empty() || self.client.connection_state() != Connection::Connected {
+            return;
+        }
+        let all = async {
+            for (to, frame) in frames {
+                self.node.traffic.sent_bytes.fetch_add(frame.len() as u64, Relaxed);
+                self.node.traffic.sent_frames.fetch_add(1, Relaxed);
+                self.client.publish(self.subject(to), frame.into()).await.ok();
+            }
+        };
+        time::timeout(PUBLISH_PATIENCE, all).await.ok();
+    }
+}

@@ -1,0 +1,41 @@
+//! Many processes as one server: who is in the cluster, which node has which zone, and the mail between them.
+//!
+//! PostgreSQL holds one [`Chart`] and a lease for each node, and every decision is a compare-and-set there. NATS
+//! carries the mail. The chart, the link and a zone's lodging are plain values, which scenes run on virtual time.
+
+mod carrier;
+mod chart;
+mod delta;
+mod joining;
+mod lease;
+mod link;
+mod lodging;
+mod nats;
+mod node;
+mod placement;
+mod registry;
+mod steward;
+
+pub use self::chart::{Change, Chart, Layout, Member, State};
+pub use self::joining::{Application, Membership};
+#[cfg(test)]
+pub use self::link::{Cargo, Link};
+pub use self::lodging::Lodging;
+pub use self::node::{Host, Node};
+pub use self::steward::Steward;
+
+/// Nodes mix only if they have the same. They send each other the types of `model`, `zone` and this module as those
+/// are declared, so it rises whenever one of those changes its shape or meaning. A test watches the shapes.
+pub const PROTOCOL: u32 = 1;
+
+/// The form in which plain data passes between nodes.
+pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("every collection knows its length")
+}
+
+pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,40 @@
+//! Which node each zone belongs on. The same nodes and zones always give the same answer.
+
+use std::collections::BTreeMap;
+
+use super::chart::Post;
+use crate::model::{NodeId, NodeName, ZoneId};
+
+/// Pinned zones go to their nodes, and the rest are shared evenly, in compact blocks. An operator's move comes
+/// last, so that it shifts no other zone. `nodes` is not empty.
+pub fn place(
+    zones: &BTreeMap<ZoneId, Post>,
+    nodes: &BTreeMap<&NodeName, NodeId>,
+) -> BTreeMap<ZoneId, NodeId> {
+    let wished = |wish: fn(&Post) -> Option<&NodeName>| {
+        zones.iter().filter_map(move |(zone, post)| Some((*zone, *nodes.get(wish(post)?)?)))
+    };
+    let mut placed: BTreeMap<_, _> = wished(|post| post.pin.as_ref()).collect();
+    let mut rest: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
+    share(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
+    placed.extend(wished(|post| post.moved.as_ref()));
+    placed
+}
+
+/// Halves the nodes, and cuts the zones across their longer side in the same proportion. A cut falls in one map at most.
+fn share(zones: &mut [ZoneId], nodes: &[NodeId], placed: &mut BTreeMap<ZoneId, NodeId>) {
+    if let [node] = nodes {
+        return placed.extend(zones.iter().map(|zone| (*zone, *node)));
+    }
+    let extent = |axis: fn(&ZoneId) -> i32| {
+        zones.iter().map(axis).max().zip(zones.iter().map(axis).min()).map(|(max, min)| max - min)
+    };
+    let is_wide = extent(|zone| zone.column) >= extent(|zone| zone.row);
+    zones.sort_by_key(
+        |&ZoneId { map, column, row }| if is_wide { (map, column, row) } else { (map, row, column) },
+    );
+    let (first_nodes, last_nodes) = nodes.split_at(nodes.len() / 2);
+    let (first, last) = zones.split_at_mut((zones.len() * first_nodes.len()).div_ceil(nodes.len()));
+    share(first, first_nodes, placed);
+    share(last, last_nodes, placed);
+}

@@ -1,0 +1,145 @@
+//! The chart, the link and the lease, each by itself. Scenes put them together.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytes::Bytes;
+use sha2::{Digest, Sha256};
+
+use super::lease::{BEAT, Vigil};
+use super::*;
+use crate::content::Content;
+use crate::model::{MapId, NodeId, ZoneId};
+
+fn layout(lines: &str) -> Layout {
+    let world = format!(
+        "name = 'T'\nstart = {{ map = 'm', area = [[1, 1], [2, 2]] }}\nmaps = [{{ id = 'm', flat = [768, 512] }}]\n{lines}"
+    );
+    Layout::of(
+        &Content::from_files(&[("world.toml", &world), ("classes.toml", "classes = [{ id = 'c' }]")])
+            .unwrap()
+            .world,
+    )
+}
+
+/// Its id is its letter.
+fn join(name: char, layout: &Layout) -> Change {
+    let member = Member { name: name.to_string().parse().unwrap(), hubs: 1, state: State::Open };
+    Change::Join(NodeId(name.into()), member, layout.clone())
+}
+
+fn chart_of(names: &str, layout: &Layout) -> Chart {
+    names.chars().fold(Chart::default(), |chart, name| chart.revised(&join(name, layout)).unwrap())
+}
+
+fn drawn(chart: &Chart) -> Vec<String> {
+    let name = |column, row| chart.name_of(chart.zones[&ZoneId { map: MapId(0), column, row }].node);
+    (0..4).map(|row| (0..6).map(|column| name(column, row)).collect()).collect()
+}
+
+#[test]
+fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
+    assert_eq!(drawn(&chart_of("cab", &layout(""))), ["aabbcc"; 4]);
+    assert_eq!(drawn(&chart_of("abcd", &layout(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
+    let pinned = layout("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
+    assert_eq!(drawn(&chart_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
+    assert_eq!(drawn(&chart_of("ab", &pinned)), ["aaabbb"; 4]);
+}
+
+#[test]
+fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
+    let (corner, a) = (ZoneId { map: MapId(0), column: 0, row: 0 }, NodeId('a'.into()));
+    let moved = chart_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
+    assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
+    assert_eq!(drawn(&moved.revised(&Change::Move(corner, None)).unwrap()), ["aabbcc"; 4]);
+    for change in [Change::Drain("a".parse().unwrap()), Change::Remove([a].into())] {
+        let chart = moved.revised(&change).unwrap();
+        assert_eq!(
+            (drawn(&chart), chart.name_of(chart.steward)),
+            (["cbbccc", "bbbccc", "bbbccc", "bbbccc"].map(String::from).into(), "b".into())
+        );
+    }
+}
+
+#[test]
+fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
+    let (plain, name) = (layout(""), |name: &str| name.parse().unwrap());
+    let chart = chart_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
+    let Change::Join(_, twin, _) = join('a', &plain) else { unreachable!() };
+    for (change, reason) in [
+        (Change::Join(NodeId(9), twin, plain.clone()), "a node named a is running already"),
+        (
+            join('c', &layout("welcome = 'Hi'")),
+            "differs from the one that the cluster runs, in \"world.toml\"",
+        ),
+        (Change::Drain(name("a")), "no other node is open to take the zones of a"),
+        (Change::Drain(name("z")), "no node is named z; there are a, b"),
+        (Change::Move(*chart.zones.keys().next().unwrap(), Some(name("b"))), "the node b is drained"),
+        (Change::Reload(plain.clone(), chart.nodes.keys().copied().collect()), "another reload came first"),
+    ] {
+        assert!(chart.revised(&change).unwrap_err().contains(reason), "{reason}");
+    }
+    let empty = chart.revised(&Change::Remove(chart.nodes.keys().copied().collect())).unwrap();
+    let anew = empty.revised(&join('c', &layout("welcome = 'Hi'"))).unwrap();
+    assert_ne!(anew.roll().era, chart.roll().era);
+}
+
+#[test]
+fn a_node_judges_others_only_after_a_whole_lease_in_touch() {
+    let (start, mut vigil) = (Instant::now(), Vigil::default());
+    // Out of touch at beat 15, and paused from 30 to 50.
+    let beats = (0..30).chain(50..62).filter(|beat| vigil.beat(*beat != 15, start + BEAT * *beat));
+    assert_eq!(beats.collect::<Vec<_>>(), [10, 11, 12, 13, 14, 26, 27, 28, 29, 60, 61]);
+}
+
+#[test]
+fn a_link_delivers_whole_envelopes_with_their_chart_and_nothing_from_a_node_that_is_out() {
+    let (chart, [a, b]) = (Arc::new(chart_of("ab", &layout(""))), ['a', 'b'].map(|name| NodeId(name.into())));
+    let (mut from, mut to) = (Link::new(a), Link::new(b));
+    let tell = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {
+        from.send(node, Cargo::Call(7, Bytes::from(vec![1; 1000])));
+        let frames = from.poll_frames(300).into_iter().enumerate().filter(|(index, _)| Some(*index) != lost);
+        frames
+            .inspect(|(_, (_, frame))| assert!(frame.len() <= 300))
+            .filter_map(|(_, (_, frame))| to.receive(&frame))
+            .count()
+    };
+    from.adopt(chart.clone());
+    assert_eq!((tell(&mut from, &mut to, b, Some(1)), to.chart().version), (0, 0));
+    // The chart was lost too, so the next is of no use. The reader says so, and gets both.
+    assert_eq!([tell(&mut from, &mut to, b, None), tell(&mut to, &mut from, a, None)], [0, 1]);
+    assert_eq!((tell(&mut from, &mut to, b, None), to.chart()), (1, &chart));
+
+    to.adopt(chart.revised(&Change::Remove([a].into())).unwrap().into());
+    assert_eq!(tell(&mut from, &mut to, b, None), 0);
+    tell(&mut to, &mut from, a, None);
+    assert!(!from.chart().has(a));
+}
+
+/// The declaration of every type that can pass between nodes, less its comments and spaces.
+fn shapes(path: &Path, all: &mut BTreeSet<String>) {
+    if path.is_dir() {
+        path.read_dir().unwrap().for_each(|entry| shapes(&entry.unwrap().path(), all));
+    } else if path.extension().is_some_and(|it| it == "rs") {
+        for rest in fs::read_to_string(path).unwrap().split("Serialize, Deserialize)]\n").skip(1) {
+            let lines = rest.lines().take_while(|line| !line.is_empty());
+            let lines: Vec<_> = lines.filter(|line| !line.trim().starts_with(['/', '#'])).collect();
+            all.insert(lines.concat().replace([' ', ','], ""));
+        }
+    }
+}
+
+#[test]
+fn the_protocols_number_rises_with_the_shapes_of_what_nodes_send() {
+    let mut all = BTreeSet::new();
+    shapes(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut all);
+    let digest = format!("{:x}", Sha256::digest(all.into_iter().collect::<String>()));
+    assert_eq!(
+        (PROTOCOL, &digest[..12]),
+        (1, "02888f73cf7a"),
+        "a type that nodes send has changed: raise PROTOCOL, and note both here"
+    );
+}

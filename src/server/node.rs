@@ -1,0 +1,110 @@
+//! What a server does as one node of a cluster: joining it, and following its chart.
+
+use std::fs;
+
+use super::{Cluster, Config, Operator, OperatorError, ServeError};
+use crate::actors::Failure;
+use crate::cluster::{Application, Change, Chart, Host, Layout, Membership};
+use crate::content::Content;
+use crate::model::{Mail, NodeName, ToDirectory, ToHub};
+use crate::store::StoreError;
+
+/// Also returns the world, as the cluster numbers its maps and editions.
+pub(super) fn join(
+    content: Content,
+    cluster: &Cluster,
+    config: &Config,
+) -> Result<(Content, Membership), ServeError> {
+    let (Cluster { node, nats, postgres }, data) = (cluster, &config.data);
+    let name = node.parse().map_err(ServeError::Config)?;
+    if data.join("FORMAT").exists() {
+        return Err(ServeError::Config(format!(
+            "{} holds a single server's data, which a node would not use; give it another --data, and move the data with \
+             `marchland backup` and `marchland restore --postgres`",
+            data.display()
+        )));
+    }
+    fs::create_dir_all(data).map_err(|error| StoreError::Io(data.clone(), error))?;
+    let (hubs, layout) = (config.threads.get(), Layout::of(&content.world));
+    let membership =
+        Membership::join(Application { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
+    let imprint = membership.node.chart().world.clone();
+    match content.in_line_with(&imprint) {
+        Ok(content) if content.world.imprint() == imprint => Ok((content, membership)),
+        _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
+    }
+}
+
+impl Operator {
+    pub(super) fn move_zone(&self, zone: &str, to: Option<&str>) -> Result<(), OperatorError> {
+        let world = self.world();
+        let unknown = || {
+            OperatorError::Invalid(format!("no zone is named {zone:?}; a name is like \"map:column,row\""))
+        };
+        let zone = *world.zones.iter().find(|id| world.zone_name(**id) == zone).ok_or_else(unknown)?;
+        self.revise(&Change::Move(zone, to.map(node_name).transpose()?))
+    }
+
+    /// Returns once every node that answers has the new chart.
+    pub(super) fn revise(&self, change: &Change) -> Result<(), OperatorError> {
+        let alone = || OperatorError::Invalid("this server is not a node of a cluster".into());
+        self.router.node().ok_or_else(alone)?.revise(change)?.map_err(OperatorError::Invalid)?;
+        self.await_all();
+        Ok(())
+    }
+
+    /// Whether this is the server that does what only one must.
+    pub(super) fn is_in_charge(&self) -> bool {
+        self.router.node().is_none_or(|node| node.is_steward())
+    }
+}
+
+pub(super) fn node_name(text: &str) -> Result<NodeName, OperatorError> {
+    text.parse().map_err(OperatorError::Invalid)
+}
+
+/// Keeps the trait off the public type.
+pub(super) struct NodeHost(pub Operator);
+
+impl Host for NodeHost {
+    fn deliver(&self, mail: Vec<Mail>) {
+        self.0.router.send_all(mail);
+    }
+
+    fn prepare(&self, chart: &Chart) {
+        if chart.world.edition != self.0.world().edition && !self.0.take_up_edition(&chart.world) {
+            self.0.halt.fail(Failure::Cluster(
+                "the cluster has reloaded to files that this node no longer has".into(),
+            ));
+        }
+    }
+
+    fn follow(&self, old: &Chart, new: &Chart) {
+        let (router, me) = (&self.0.router, self.0.router.node_id());
+        for (zone, post) in &new.zones {
+            let before = old.zones.get(zone);
+            if before.is_none_or(|it| it.since != post.since)
+                && (post.node == me || before.is_some_and(|it| it.node == me))
+            {
+                router.nudge(*zone);
+            }
+        }
+        let hubs = if new.steward == me { new.hubs() } else { Vec::new() };
+        router.tell_directory(ToDirectory::Regroup { term: new.steward_since, hubs });
+        router.wake_store();
+        self.call_roll();
+    }
+
+    fn call_roll(&self) {
+        self.0.router.tell_hubs(&ToHub::RollCall);
+    }
+
+    fn oust(&self) {
+        let why = "this node's lease lapsed, and the others have taken its zones; start it again to rejoin";
+        self.0.halt.fail(Failure::Cluster(why.into()));
+    }
+
+    fn answer(&self, question: &[u8]) -> Vec<u8> {
+        crate::cluster::decode(question).map(|petition| self.0.answer(petition)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,131 @@
+//! What is going on, gathered from every node.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Operator;
+use super::petition::Petition;
+use crate::model::{ChatLine, NodeId, ZoneId};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Report {
+    /// Those that are awake.
+    zones: Vec<ZoneReport>,
+    connections: i64,
+    handovers: u64,
+    commits: u64,
+    commit_ms: f64,
+    sent_bytes: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ZoneReport {
+    id: ZoneId,
+    players: Vec<Dot>,
+    entities: usize,
+    tick_ms: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Dot {
+    name: Arc<str>,
+    x: f32,
+    z: f32,
+}
+
+impl Operator {
+    pub(crate) fn overview(&self) -> Value {
+        let reports = self.reports();
+        // After the reports, so that it has every map that they do.
+        let (world, chart) = (self.world(), self.router.node().map(|node| node.chart()));
+        let zones =
+            reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
+        let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
+            json!({
+                "map": world.map(id.map).id, "column": id.column, "row": id.row, "players": players, "entities": entities,
+                "tick_ms": tick_ms, "soft_cap": world.zoning.soft_caps.get(id), "node": chart.as_ref().map(|it| it.name_of(node)),
+            })
+        });
+        let maps = world.present_maps().map(
+            |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
+        );
+        let sum = |count: fn(&Report) -> u64| reports.iter().map(|(_, report)| count(report)).sum::<u64>();
+        json!({
+            "name": world.name, "tick_ms": world.settings.tick_ms, "zone_size_m": world.settings.zone_size_m,
+            "maps": maps.collect::<Vec<_>>(), "zones": zones.collect::<Vec<_>>(), "clock_ms": self.router.clock().now_ms(),
+            "handovers": sum(|it| it.handovers), "commits": sum(|it| it.commits), "sent_bytes": sum(|it| it.sent_bytes),
+            "commit_ms": reports.iter().map(|(_, report)| report.commit_ms).sum::<f64>(),
+        })
+    }
+
+    /// Empty outside a cluster. A node that does not answer has no `connections`.
+    pub(crate) fn list_nodes(&self) -> Value {
+        let Some(node) = self.router.node() else { return json!([]) };
+        let (reports, chart, world) = (self.reports(), node.chart(), self.world());
+        let mut members: Vec<_> = chart.nodes.iter().collect();
+        members.sort_by_key(|(_, member)| &member.name);
+        let describe = |(id, member): (&NodeId, &crate::cluster::Member)| {
+            let zones = chart.zones_of(*id).filter(|zone| world.zones.contains(zone));
+            json!({
+                "name": member.name, "state": member.state, "is_steward": chart.steward == *id, "lease": id,
+                "connections": reports.iter().find(|(node, _)| node == id).map(|(_, report)| report.connections),
+                "zones": zones.map(|zone| world.zone_name(zone)).collect::<Vec<_>>(),
+            })
+        };
+        members.into_iter().map(describe).collect()
+    }
+
+    /// Oldest first. Each node has what was said while it was the steward.
+    pub(crate) fn chat(&self, part: &str) -> Vec<ChatLine> {
+        let answers = self.ask::<Vec<ChatLine>>(self.nodes(), &Petition::Chat(part.to_lowercase()));
+        let mut lines: Vec<_> =
+            answers.into_iter().flat_map(|(_, lines)| lines.unwrap_or_default()).collect();
+        lines.sort_by_key(|line| line.at_ms);
+        lines
+    }
+
+    pub(super) fn own_chat(&self, part: &str) -> Vec<ChatLine> {
+        let is_wanted = |line: &ChatLine| {
+            [&*line.from, &line.to, &line.text].iter().any(|it| it.to_lowercase().contains(part))
+        };
+        self.router.gauges().chat().into_iter().filter(is_wanted).collect()
+    }
+
+    pub(super) fn report(&self) -> Report {
+        let gauges = self.router.gauges();
+        let (measured, commits) = (gauges.zones().clone(), *gauges.commits());
+        let zones = measured.iter().filter_map(|(id, gauge)| {
+            let entities = gauge.snapshot.as_ref()?.entities();
+            let players = entities.iter().map(|it| &it.entity).filter(|entity| entity.is_player());
+            let players = players.map(|it| Dot {
+                name: it.look.name.clone(),
+                x: it.motion.place.position.x,
+                z: it.motion.place.position.z,
+            });
+            Some(ZoneReport {
+                id: *id,
+                players: players.collect(),
+                entities: entities.len(),
+                tick_ms: gauge.ticks.last.as_secs_f64() * 1000.0,
+            })
+        });
+        Report {
+            zones: zones.collect(),
+            connections: gauges.connections.load(Relaxed),
+            handovers: measured.values().map(|gauge| gauge.handovers).sum(),
+            commits: commits.count,
+            commit_ms: commits.total.as_secs_f64() * 1000.0,
+            sent_bytes: gauges.sent_bytes.load(Relaxed),
+        }
+    }
+
+    fn reports(&self) -> Vec<(NodeId, Report)> {
+        self.ask(self.nodes(), &Petition::Report)
+            .into_iter()
+            .filter_map(|(node, report)| Some((node, report.ok()?)))
+            .collect()
+    }
+}

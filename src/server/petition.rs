@@ -1,0 +1,124 @@
+//! What an operator's work needs from one node or from all. A single server asks itself.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Operator, OperatorError};
+use crate::cluster::{decode, encode};
+use crate::model::{Decree, NodeId};
+use crate::store::Verdict;
+
+/// How long a decree looks for a steward that is on the move.
+const STEWARD_SEARCH: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Petition {
+    Decree {
+        decree: Decree,
+        by: String,
+        at_ms: u64,
+    },
+    Report,
+    /// The lines that contain this.
+    Chat(String),
+    /// Read the world's files, and keep them for the next edition.
+    Stage,
+    Countdown(Option<(u32, String)>),
+    Nothing,
+}
+
+impl Petition {
+    fn patience(&self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Report | Self::Chat(_) | Self::Nothing => 1,
+            Self::Countdown(_) => 5,
+            Self::Decree { .. } => 15,
+            Self::Stage => 60,
+        })
+    }
+}
+
+type Answer<T> = Result<T, OperatorError>;
+
+impl Operator {
+    /// Has the store carry it out, wherever that runs.
+    pub(super) fn enact(&self, decree: Decree, by: &str) -> Answer<Verdict> {
+        let (petition, began) =
+            (Petition::Decree { decree, by: by.into(), at_ms: self.router.clock().now_ms() }, Instant::now());
+        loop {
+            let steward = self.router.node().map_or(NodeId::ALONE, |node| node.chart().steward);
+            match self.ask([steward], &petition).remove(0).1 {
+                Ok(Verdict::Elsewhere) if began.elapsed() < STEWARD_SEARCH => {
+                    thread::sleep(STEWARD_SEARCH / 100)
+                }
+                Err(OperatorError::Storage(cause)) => {
+                    return Err(OperatorError::Storage(format!(
+                        "{cause}; check whether the change was made before you repeat it"
+                    )));
+                }
+                verdict => return verdict,
+            }
+        }
+    }
+
+    pub(super) fn nodes(&self) -> Vec<NodeId> {
+        self.router.node().map_or(vec![NodeId::ALONE], |node| node.chart().nodes.keys().copied().collect())
+    }
+
+    /// A node takes up the caller's chart before it answers.
+    pub(super) fn await_all(&self) {
+        self.ask::<()>(self.nodes(), &Petition::Nothing);
+    }
+
+    /// They all work at once. `T` is what [`Operator::answer`] gives for that kind of petition.
+    pub(super) fn ask<T: DeserializeOwned>(
+        &self,
+        nodes: impl IntoIterator<Item = NodeId>,
+        petition: &Petition,
+    ) -> Vec<(NodeId, Answer<T>)> {
+        let deadline = Instant::now() + petition.patience();
+        let call = |to| {
+            (
+                to,
+                self.router
+                    .node()
+                    .filter(|node| node.id != to)
+                    .map(|node| node.call(to, encode(petition).into())),
+            )
+        };
+        let hear = |(from, call): (_, Option<mpsc::Receiver<_>>)| {
+            let bytes = match call {
+                Some(call) => call.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
+                None => Some(bytes::Bytes::from(self.answer(petition.clone()))),
+            };
+            let silence =
+                || Err(OperatorError::Storage(format!("the node {} does not answer", self.name_of(from))));
+            (from, bytes.and_then(|bytes| decode(&bytes)).unwrap_or_else(silence))
+        };
+        nodes.into_iter().map(call).collect::<Vec<_>>().into_iter().map(hear).collect()
+    }
+
+    pub(super) fn name_of(&self, id: NodeId) -> String {
+        self.router.node().map(|node| node.chart().name_of(id)).unwrap_or_default()
+    }
+
+    pub(super) fn answer(&self, petition: Petition) -> Vec<u8> {
+        fn sure(value: impl Serialize) -> Vec<u8> {
+            encode(&Answer::Ok(value))
+        }
+        match petition {
+            Petition::Decree { decree, by, at_ms } => {
+                encode(&self.with_store(move |store| store.decree(decree, &by, at_ms)))
+            }
+            Petition::Report => sure(self.report()),
+            Petition::Chat(part) => sure(self.own_chat(&part)),
+            Petition::Stage => encode(&self.stage().map(|content| content.files)),
+            Petition::Countdown(order) => sure(self.countdown.0.send_replace(order).is_some()),
+            Petition::Nothing => sure(()),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! PostgreSQL as a backend. One node writes at a time, and each of its commits is fenced by its term.
+
+mod connection;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::mem;
+use std::time::Duration;
+
+use tokio_postgres::Row;
+
+pub use self::connection::{Connection, Database};
+use super::directory::FORMAT;
+use super::tables::{Backend, Records, Source, Visitor, Writes};
+use super::{Done, StoreError};
+use crate::model::NodeId;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+/// For a statement that reads or writes every record.
+const LONG_PATIENCE: Duration = Duration::from_secs(1800);
+const ROWS_PER_PAGE: usize = 5000;
+/// The cache keeps between this many records and twice as many.
+const CACHED_RECORDS: usize = 200_000;
+
+impl Database {
+    /// Makes the tables if need be, and returns the id of the cluster.
+    pub fn prepare(&self) -> Result<String, StoreError> {
+        let connection = self.connection(PATIENCE);
+        connection.query(include_str!("schema.sql"), vec![])?;
+        check_format(&connection)
+    }
+
+    /// For reads that need not agree with each other.
+    pub fn reader(&self) -> Connection {
+        self.connection(PATIENCE)
+    }
+
+    /// Every record at one moment. Commits go on meanwhile.
+    pub fn copy(&self) -> Result<Records, StoreError> {
+        let connection = self.connection(LONG_PATIENCE);
+        check_format(&connection)?;
+        let rows = connection.query("SELECT key, value FROM marchland_records", vec![])?;
+        Ok(rows.into_iter().map(|row| (row.get(0), row.get(1))).collect())
+    }
+
+    /// Makes these the only records, unless a node holds a lease. One that only slept finds itself replaced.
+    pub fn replace(&self, records: Records) -> Done {
+        const REPLACE: &str = "WITH idle AS (
+                UPDATE marchland_cluster SET format = $3, steward = 0, version = version + 1, chart = ''
+                WHERE NOT EXISTS (SELECT FROM marchland_leases WHERE expires > now()) RETURNING 1
+            ), new AS (
+                SELECT * FROM unnest($1::bytea[], $2::bytea[]) AS new (key, value) WHERE EXISTS (SELECT FROM idle)
+            ), deleted AS (
+                DELETE FROM marchland_records old
+                WHERE EXISTS (SELECT FROM idle) AND NOT EXISTS (SELECT FROM new WHERE new.key = old.key)
+            ), written AS (
+                INSERT INTO marchland_records SELECT * FROM new ON CONFLICT (key) DO UPDATE SET value = excluded.value
+            ) SELECT 1 FROM idle";
+        let (keys, values): (Vec<_>, Vec<_>) = records.into_iter().unzip();
+        let rows = self
+            .connection(LONG_PATIENCE)
+            .query(REPLACE, vec![Box::new(keys), Box::new(values), Box::new(FORMAT.cast_signed())])?;
+        if rows.is_empty() { Err(in_use()) } else { Ok(()) }
+    }
+
+    /// Fails if a node holds a lease.
+    pub fn check_idle(&self) -> Done {
+        let leases = self.reader().query("SELECT 1 FROM marchland_leases WHERE expires > now()", vec![])?;
+        if leases.is_empty() { Ok(()) } else { Err(in_use()) }
+    }
+}
+
+fn in_use() -> StoreError {
+    StoreError::Postgres("a cluster is running on this database; stop all of its nodes first".into())
+}
+
+/// Returns the id of the cluster.
+fn check_format(connection: &Connection) -> Result<String, StoreError> {
+    let row = connection.query_one("SELECT id, format FROM marchland_cluster", vec![])?;
+    match row.get::<_, Option<i32>>(1).filter(|found| *found != FORMAT.cast_signed()) {
+        Some(found) => Err(StoreError::Postgres(format!(
+            "the data has format {found}, and this version reads {FORMAT}; upgrade Marchland"
+        ))),
+        None => Ok(row.get(0)),
+    }
+}
+
+impl Source for Connection {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        let rows =
+            self.query("SELECT value FROM marchland_records WHERE key = $1", vec![Box::new(key.to_vec())])?;
+        Ok(rows.first().map(|row| row.get(0)))
+    }
+
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        const PAGE: &str =
+            "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3";
+        let (mut from, end) = (prefix.to_vec(), end_of(prefix));
+        loop {
+            let rows = self
+                .query(PAGE, vec![Box::new(from), Box::new(end.clone()), Box::new(ROWS_PER_PAGE as i64)])?;
+            rows.iter().try_for_each(|row| visit(row.get(0), row.get(1)))?;
+            let Some(last): Option<&Row> = rows.get(ROWS_PER_PAGE - 1) else { return Ok(()) };
+            from = [last.get(0), &[0][..]].concat();
+        }
+    }
+}
+
+/// The first key after all that begin with `prefix`. No table's letter is 0xFF.
+fn end_of(prefix: &[u8]) -> Vec<u8> {
+    match prefix.iter().rposition(|byte| *byte < u8::MAX) {
+        Some(last) => [&prefix[..last], &[prefix[last] + 1]].concat(),
+        None => vec![u8::MAX],
+    }
+}
+
+/// The one writer.
+pub struct Postgres {
+    connection: Connection,
+    node: NodeId,
+    pub term: u64,
+    /// Nobody else writes in its term, so nothing in it goes stale.
+    cache: RefCell<Cache>,
+}
+
+impl Postgres {
+    /// Begins a term, if `node` is the steward. That waits for any commit of an earlier term, and bars all others,
+    /// so it also settles one whose outcome was never learnt.
+    pub fn begin_term(connection: Connection, node: NodeId) -> Result<Self, StoreError> {
+        const BEGIN: &str =
+            "UPDATE marchland_cluster SET term = term + 1, format = $2 WHERE steward = $1 RETURNING term";
+        let rows =
+            connection.query(BEGIN, vec![Box::new(i64::from(node.0)), Box::new(FORMAT.cast_signed())])?;
+        let term = rows.first().ok_or(StoreError::Fenced)?.get::<_, i64>(0).cast_unsigned();
+        Ok(Self { connection, node, term, cache: RefCell::default() })
+    }
+}
+
+impl Source for Postgres {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        let mut cache = self.cache.borrow_mut();
+        if let Some(value) = cache.fresh.get(key) {
+            return Ok(value.clone());
+        }
+        let value = cache.stale.remove(key).map_or_else(|| self.connection.get(key), Ok)?;
+        cache.put(key.into(), value.clone());
+        Ok(value)
+    }
+
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+        self.connection.scan(prefix, visit)
+    }
+}
+
+impl Backend for Postgres {
+    fn share(&self) -> Box<dyn Source> {
+        Box::new(self.connection.clone())
+    }
+
+    fn commit(&mut self, writes: Writes) -> Done {
+        const COMMIT: &str = "WITH fence AS (
+                SELECT 1 FROM marchland_cluster WHERE steward = $1 AND term = $2 FOR SHARE
+            ), deleted AS (
+                DELETE FROM marchland_records WHERE key = ANY($3) AND EXISTS (SELECT FROM fence)
+            ), written AS (
+                INSERT INTO marchland_records SELECT * FROM unnest($4::bytea[], $5::bytea[]) WHERE EXISTS (SELECT FROM fence)
+                ON CONFLICT (key) DO UPDATE SET value = excluded.value
+            ) SELECT 1 FROM fence";
+        let deleted: Vec<_> =
+            writes.iter().filter(|(_, value)| value.is_none()).map(|(key, _)| key.clone()).collect();
+        let (keys, values): (Vec<_>, Vec<_>) =
+            writes.iter().filter_map(|(key, value)| Some((key.clone(), value.clone()?))).unzip();
+        let (node, term) = (Box::new(i64::from(self.node.0)), Box::new(self.term.cast_signed()));
+        let rows = self
+            .connection
+            .query(COMMIT, vec![node, term, Box::new(deleted), Box::new(keys), Box::new(values)])?;
+        rows.first().ok_or(StoreError::Fenced)?;
+        writes.into_iter().for_each(|(key, value)| self.cache.get_mut().put(key, value));
+        Ok(())
+    }
+}
+
+/// The records used lately, and the keys that have none. `fresh` has the last word.
+#[derive(Default)]
+struct Cache {
+    fresh: HashMap<Vec<u8>, Option<Vec<u8>>>,
+    stale: HashMap<Vec<u8>, Option<Vec<u8>>>,
+}
+
+impl Cache {
+    fn put(&mut self, key: Vec<u8>, value: Option<Vec<u8>>) {
+        if self.fresh.len() == CACHED_RECORDS {
+            self.stale = mem::take(&mut self.fresh);
+        }
+        self.fresh.insert(key, value);
+    }
+}

@@ -1,0 +1,24 @@
+//! The places where the suite keeps its records.
+
+use tempfile::TempDir;
+
+use crate::store::{Backend, KeyValueStore, Sled};
+
+pub trait Disk {
+    type Backend: Backend + 'static;
+
+    /// As a server does when it starts.
+    fn open(&self) -> Self::Backend;
+
+    fn store(&self) -> KeyValueStore<Self::Backend> {
+        KeyValueStore::new(self.open(), u64::MAX).unwrap()
+    }
+}
+
+impl Disk for TempDir {
+    type Backend = Sled;
+
+    fn open(&self) -> Sled {
+        Sled::open(self.path()).unwrap()
+    }
+}

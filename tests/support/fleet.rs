@@ -1,0 +1,140 @@
+//! The shipped cluster in containers, the things that can go wrong with it, and a crowd that plays on it meanwhile.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::net::{SocketAddr, TcpListener};
+use std::process::Command;
+use std::time::Duration;
+
+use fastrand::Rng;
+use futures_util::future::{join_all, select_all};
+use marchland::client::{Client, bots};
+use marchland::wire::Hello;
+use serde_json::Value;
+
+use super::compose::Project;
+use super::eventually;
+use super::pedlar::{Pedlar, less};
+
+pub const NODES: [&str; 3] = ["a", "b", "c"];
+const PEDLARS: usize = 9;
+const BOTS_PER_NODE: u32 = 5;
+
+pub struct Fleet {
+    project: Project,
+    containers: BTreeMap<&'static str, String>,
+    /// Of the native protocol, in the order of [`NODES`].
+    pub addresses: [SocketAddr; 3],
+    /// How many of each pedlar's requests have been confirmed.
+    confirmed: [Cell<u32>; PEDLARS],
+    /// The node that each is connected to.
+    pub hosts: RefCell<[&'static str; PEDLARS]>,
+    /// The bots' kills and trades.
+    pub deeds: Cell<[u64; 2]>,
+}
+
+impl Fleet {
+    /// It runs `tests/worlds/fair`.
+    pub async fn up() -> Self {
+        // A port that Docker picks changes when its container restarts.
+        let addresses =
+            NODES.map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).map(|it| it.local_addr().unwrap());
+        let ports = NODES.iter().zip(addresses).flat_map(|(node, tcp)| {
+            [("HTTP", 0), ("ADMIN", 0), ("TCP", tcp.port())]
+                .map(|(kind, port)| (format!("{kind}_PORT_{}", node.to_uppercase()), port.to_string()))
+        });
+        let variables = ports.chain([("WORLD".into(), "../tests/worlds/fair".into())]).collect();
+        let project = Project::up("cluster", "docker-compose.cluster.yml", variables);
+        let containers =
+            NODES.into_iter().chain(["nats", "postgres"]).map(|it| (it, project.container(it))).collect();
+        let (confirmed, hosts, deeds) = Default::default();
+        let fleet = Self { project, containers, addresses, confirmed, hosts, deeds };
+        fleet.until_whole().await;
+        fleet
+    }
+
+    /// Runs a command of `docker` on a service's container. Returns what it prints, if it succeeds.
+    pub async fn docker(&self, before: &str, service: &str, after: &str) -> Option<String> {
+        let mut command = Command::new("docker");
+        command.args(before.replace("NETWORK", &format!("{}_cluster", self.project.name)).split(' '));
+        command.arg(&self.containers[service]).args(after.split_whitespace());
+        let output = tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap();
+        output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
+    }
+
+    pub async fn marchland(&self, node: &str, arguments: &str) -> Option<Value> {
+        serde_json::from_str(&self.docker("exec", node, &format!("marchland {arguments}")).await?).ok()
+    }
+
+    /// Waits until all three are open, and agree on it. Returns their list of nodes.
+    pub async fn until_whole(&self) -> Vec<Value> {
+        eventually(async || {
+            let mut lists = Vec::new();
+            for node in NODES {
+                let mut list = self.marchland(node, "admin nodes").await?.as_array()?.clone();
+                let is_well = |it: &mut Value| it["state"] == "open" && it["connections"].take().is_number();
+                (list.len() == 3 && list.iter_mut().all(is_well)).then(|| lists.push(list))?;
+            }
+            lists.dedup();
+            lists.pop().filter(|_| lists.is_empty())
+        })
+        .await
+    }
+
+    /// Waits until another node no longer lists this one.
+    pub async fn until_removed(&self, node: &str) {
+        let other = NODES.into_iter().find(|other| *other != node).unwrap();
+        let is_out = |list: Value| list.as_array().unwrap().iter().all(|it| it["name"] != node).then_some(());
+        eventually(async || is_out(self.marchland(other, "admin nodes").await?)).await;
+    }
+
+    /// Waits until each pedlar that is not on the node `except` has had some more requests confirmed.
+    pub async fn until_trade_goes_on(&self, except: &str) {
+        let before = self.confirmed.clone();
+        let has_traded =
+            |at: usize| self.confirmed[at].get() >= before[at].get() + 3 || self.hosts.borrow()[at] == except;
+        eventually(async || (0..PEDLARS).all(has_traded).then_some(())).await;
+    }
+
+    /// Pedlars who check every answer, and bots that fight, loot and trade with them.
+    pub async fn crowd(&self) -> Infallible {
+        let pedlars = select_all((0..PEDLARS).map(|number| Box::pin(self.peddle(number))));
+        let bots = join_all(self.addresses.map(async |address| {
+            let mut timer = tokio::time::interval(Duration::from_secs(1));
+            loop {
+                timer.tick().await;
+                let mut last = [0; 2];
+                let count = |report: &bots::Report| {
+                    let (now, total) = ([report.kills, report.trades], self.deeds.get());
+                    self.deeds.set([0, 1].map(|at| total[at] + now[at] - last[at]));
+                    last = now;
+                };
+                bots::run(address, BOTS_PER_NODE, Duration::from_secs(60), count).await;
+            }
+        }));
+        tokio::join!(pedlars, bots).0.0
+    }
+
+    /// Whenever its connection ends it goes to the next node, and must find its goods as it was last told.
+    async fn peddle(&self, number: usize) -> Infallible {
+        let (name, mut rng, mut expected) =
+            (format!("P{number}"), Rng::with_seed(number as u64), ([1000, 2], [0; 2]));
+        let mut hosts = NODES.into_iter().zip(self.addresses).cycle().skip(number);
+        loop {
+            let join = async || {
+                let (node, address) = hosts.next()?;
+                self.hosts.borrow_mut()[number] = node;
+                Client::join(address, Hello::returning(&name, &name.repeat(16))).await.ok()
+            };
+            let mut pedlar = Pedlar::new(eventually(join).await, rng.fork());
+            let change = less(pedlar.last_told().0, expected.0);
+            assert!(
+                change == [0; 2] || change == expected.1,
+                "{name}: {expected:?}, and it changed by {change:?}"
+            );
+            let Err(_) = pedlar.play(&self.confirmed[number]).await;
+            expected = pedlar.last_told();
+        }
+    }
+}
