@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use marchland::client::bots;
-use marchland::wire::Hello;
 use tokio::time::sleep;
 
 use crate::honest::{self, Delays};
 use crate::support::fleet::NODES;
 use crate::support::services::Service;
 use crate::support::{Process, metric};
-use crate::usage;
+use crate::{plain, usage};
 
 const WINDOW: Duration = Duration::from_secs(30);
 
@@ -24,13 +23,13 @@ pub async fn run() {
             let mut command = Process::with_default_threads(world, &data.path().join(name));
             Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
         });
+        let runners = plain::join(&nodes, if world == "zones/demo" { 0 } else { each as usize * 3 }).await;
         let crowd = async {
-            if world == "zones/demo" {
+            if runners.is_empty() {
                 join_all(nodes.iter().map(|node| bots::run(node.address("tcp"), each, WINDOW * 2, |_| {})))
                     .await;
             } else {
-                let join = |number: u32| nodes[number as usize % 3].join(Hello::new(&format!("p{number}")));
-                honest::play(join_all((0..each * 3).map(join)).await, &Delays::default()).await;
+                honest::play(runners, 768.0, &Delays::default()).await;
             }
         };
         let measure = async {

@@ -21,17 +21,23 @@ pub fn percentiles(mut delays: Vec<Duration>) -> (Duration, Duration) {
     (delays[delays.len() / 2], delays[delays.len() * 99 / 100])
 }
 
-/// Returns when one is disconnected.
-pub async fn play(players: Vec<Client>, delays: &Delays) -> ClientError {
+/// On a square map. Returns when one is disconnected.
+pub async fn play(players: Vec<Client>, side_m: f32, delays: &Delays) -> ClientError {
     let phase = STEP / players.len() as u32;
-    let runs = players.into_iter().zip(0..).map(|(client, number)| run(client, phase * number, delays));
+    let runs =
+        players.into_iter().zip(0..).map(|(client, number)| run(client, phase * number, side_m, delays));
     let Err(error) = runs.collect::<FuturesUnordered<_>>().next().await.expect("there are some");
     error
 }
 
-async fn run(mut client: Client, phase: Duration, delays: &Delays) -> Result<Infallible, ClientError> {
+async fn run(
+    mut client: Client,
+    phase: Duration,
+    side_m: f32,
+    delays: &Delays,
+) -> Result<Infallible, ClientError> {
     let (start, id) = client.view().me().map(|me| (me.position(), me.id)).expect("it has entered");
-    let inward = (Vec2::splat(384.0) - Vec2::new(start.x, start.z)).normalize_or(Vec2::X);
+    let inward = (Vec2::splat(side_m / 2.0) - Vec2::new(start.x, start.z)).normalize_or(Vec2::X);
     let (mut due, mut sent, mut angle) = (Instant::now() + phase, VecDeque::<(Vec3, Instant)>::new(), 0.0);
     loop {
         match timeout_at(due, client.next()).await.ok().transpose()? {
@@ -46,7 +52,7 @@ async fn run(mut client: Client, phase: Duration, delays: &Delays) -> Result<Inf
                 (due, angle) = (due + STEP, angle + 0.1);
                 let offset = (inward - Vec2::from_angle(angle).rotate(inward)) * RADIUS_M;
                 let point =
-                    (start + Vec3::new(offset.x, 0.0, offset.y)).clamp(Vec3::ZERO, Vec3::splat(767.9));
+                    (start + Vec3::new(offset.x, 0.0, offset.y)).clamp(Vec3::ZERO, Vec3::splat(side_m - 0.1));
                 sent.push_back((point, Instant::now()));
                 client.send(Request::MoveTo(point.into())).await?;
             }

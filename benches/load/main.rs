@@ -5,7 +5,9 @@ mod cluster;
 mod failover;
 mod honest;
 mod hostile;
+mod items;
 mod overload;
+mod plain;
 mod siege;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -19,10 +21,12 @@ async fn main() -> ExitCode {
     match std::env::args().nth(1).unwrap_or_default().as_str() {
         "siege" => siege::run().await,
         "overload" => overload::run().await,
+        "items" => items::run(false).await,
+        "items-on-postgres" => items::run(true).await,
         "cluster" => cluster::run().await,
         "failover" => failover::run().await,
         _ => {
-            eprintln!("name one of siege, overload, cluster and failover");
+            eprintln!("name one of the benchmarks in docs/performance.md");
             return ExitCode::FAILURE;
         }
     }

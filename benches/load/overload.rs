@@ -72,7 +72,7 @@ pub async fn run() {
         };
         tokio::select! {
             () = measure => {}
-            error = honest::play(players, &delays) => panic!("a player was lost: {error}"),
+            error = honest::play(players, 768.0, &delays) => panic!("a player was lost: {error}"),
         }
     }
 }

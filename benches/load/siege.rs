@@ -58,7 +58,7 @@ pub async fn run() {
     };
     tokio::select! {
         () = run => {}
-        error = honest::play(players, &delays) => panic!("an honest player was lost: {error}"),
+        error = honest::play(players, 768.0, &delays) => panic!("an honest player was lost: {error}"),
     }
 }
 

@@ -49,7 +49,9 @@ impl ZoneActor {
             return message.into_iter().for_each(|message| self.deliver(message, context));
         };
         let (was_here, chart, world) = (self.zone.is_some(), node.chart(), self.router.live().world());
-        let (messages, onward) = lodging.sort(&mut self.zone, message, &chart, &world, self.clock.now_ms());
+        let sort =
+            AssertUnwindSafe(|| lodging.sort(&mut self.zone, message, &chart, &world, self.clock.now_ms()));
+        let Ok((messages, onward)) = panic::catch_unwind(sort) else { return self.log_panic() };
         self.router.send_all(onward);
         match (was_here, self.zone.is_some()) {
             (true, false) => self.router.gauges().zones().entry(self.id).or_default().snapshot = None,
@@ -86,17 +88,20 @@ impl ZoneActor {
         });
         if panic::catch_unwind(step).is_err() {
             // Its state is not to be trusted, so none of it is sent or saved. Its players' sessions rejoin.
-            error!(
-                zone = self.router.live().world().zone_name(self.id),
-                "the zone panicked, and restarts from the store"
-            );
-            return;
+            return self.log_panic();
         }
         self.router.send_all(zone.poll_mail());
         if let Some(due_ms) = zone.poll_due_ms() {
             self.wake_at(due_ms, context);
         }
         self.zone = Some(zone);
+    }
+
+    fn log_panic(&self) {
+        error!(
+            zone = self.router.live().world().zone_name(self.id),
+            "the zone panicked, and restarts from the store"
+        );
     }
 
     fn tick(&mut self, zone: &mut Zone, now_ms: u64) {

@@ -28,6 +28,10 @@ const MAX_OPEN_CALLS: u64 = 1024;
 /// How much is taken in before it is sent on.
 const MAX_PER_TURN: usize = 256;
 
+/// The two beats. Each is shorter than any frame.
+const ECHO: &[u8] = b"";
+const FROM_STEWARD: &[u8] = b"s";
+
 pub enum Errand {
     Post(Vec<(NodeId, Mail)>),
     Call(NodeId, Bytes, mpsc::Sender<Bytes>),
@@ -45,8 +49,9 @@ pub struct Carrier {
     client: Client,
     /// What the subjects of this cluster begin with.
     prefix: String,
-    /// Until there is one, cargo is dropped.
+    /// Until there is one, calls wait and mail is dropped.
     host: Option<Arc<dyn Host>>,
+    early_calls: Vec<(NodeId, Cargo)>,
     /// The chart that the host has been told of.
     followed: Arc<Chart>,
     calls: BTreeMap<u64, (NodeId, mpsc::Sender<Bytes>)>,
@@ -55,13 +60,14 @@ pub struct Carrier {
 
 impl Carrier {
     pub fn new(node: Node, client: Client, cluster: &str) -> Self {
-        let (host, followed, calls, last_call) = Default::default();
+        let (host, early_calls, followed, calls, last_call) = Default::default();
         Self {
             link: Link::new(node.id),
             node,
             client,
             prefix: format!("marchland.{cluster}"),
             host,
+            early_calls,
             followed,
             calls,
             last_call,
@@ -99,8 +105,7 @@ impl Carrier {
                     let more = std::iter::from_fn(|| inbox.next().now_or_never()?);
                     std::iter::once(first).chain(more).take(MAX_PER_TURN).for_each(|message| self.receive(message));
                 }
-                // An empty message to itself shows that NATS carries mail both ways.
-                _ = beats.tick() => self.publish(vec![(self.node.id, Vec::new())]).await,
+                _ = beats.tick() => self.publish(self.beats()).await,
                 _ = rolls.tick() => self.call_roll(),
             }
             let frames = self.link.poll_frames(self.client.max_payload());
@@ -139,10 +144,24 @@ impl Carrier {
             Errand::Attach(host) => {
                 (self.host, self.followed) = (Some(host), Arc::default());
                 self.follow();
+                std::mem::take(&mut self.early_calls)
+                    .into_iter()
+                    .for_each(|(from, call)| self.unload(from, vec![call]));
             }
             Errand::Finish => return false,
         }
         true
+    }
+
+    /// A message to itself shows that NATS works. The steward's, to all, shows that they are on the same side of any split.
+    fn beats(&self) -> Vec<(NodeId, Vec<u8>)> {
+        let chart = self.link.chart();
+        let all = chart
+            .nodes
+            .keys()
+            .filter(|_| chart.steward == self.node.id)
+            .map(|node| (*node, FROM_STEWARD.into()));
+        all.chain([(self.node.id, ECHO.into())]).collect()
     }
 
     fn call_roll(&self) {
@@ -152,8 +171,10 @@ impl Carrier {
     fn receive(&mut self, Message { payload, reply, .. }: Message) {
         if let Some(reply) = reply {
             self.client.publish(reply, Bytes::new()).now_or_never();
-        } else if payload.is_empty() {
-            self.node.heard_ms.store(self.node.clock.now_ms(), Relaxed);
+        } else if payload == ECHO {
+            self.node.echo_ms.store(self.node.clock.now_ms(), Relaxed);
+        } else if payload == FROM_STEWARD {
+            self.node.steward_ms.store(self.node.clock.now_ms(), Relaxed);
         } else {
             self.node.traffic.received_bytes.fetch_add(payload.len() as u64, Relaxed);
             let received = self.link.receive(&payload);
@@ -163,7 +184,10 @@ impl Carrier {
     }
 
     fn unload(&mut self, from: NodeId, cargo: Vec<Cargo>) {
-        let (Some(host), mut mail) = (&self.host, Vec::new()) else { return };
+        let (Some(host), mut mail) = (&self.host, Vec::new()) else {
+            let calls = cargo.into_iter().filter(|cargo| matches!(cargo, Cargo::Call(..)));
+            return self.early_calls.extend(calls.map(|call| (from, call)));
+        };
         for cargo in cargo {
             match cargo {
                 Cargo::Mail(piece) => mail.push(piece),
@@ -193,8 +217,8 @@ impl Carrier {
         self.calls.retain(|_, (node, _)| new.has(*node));
         match &self.host {
             Some(host) if !new.has(self.node.id) => host.oust(),
+            Some(host) if !host.prepare(&new) => self.host = None,
             Some(host) => {
-                host.prepare(&new);
                 self.node.set_chart(new.clone());
                 host.follow(&old, &new);
                 let nodes: Vec<_> = new.nodes.values().map(|member| member.name.to_string()).collect();

@@ -36,8 +36,11 @@ pub struct Member {
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Open,
-    /// Also while it starts, and while it saves its players to stop.
+    /// Also while it starts.
     Drained,
+    /// It is saving its players.
+    Stopping,
+    /// They are gone.
     Leaving,
 }
 
@@ -176,7 +179,7 @@ impl Chart {
     fn named(&mut self, name: &NodeName) -> Result<&mut Member, String> {
         let known: Vec<_> = self.nodes.values().map(|member| member.name.to_string()).collect();
         match self.nodes.values_mut().find(|member| member.name == *name) {
-            Some(member) if member.state == State::Leaving => Err(format!("the node {name} is stopping")),
+            Some(member) if member.state >= State::Stopping => Err(format!("the node {name} is stopping")),
             Some(member) => Ok(member),
             None => Err(format!("no node is named {name}; there are {}", known.join(", "))),
         }

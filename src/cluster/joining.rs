@@ -95,7 +95,7 @@ impl Node {
         let (began, mut vigil) = (Instant::now(), Vigil::default());
         loop {
             let seen = self.look().map_err(|error| error.to_string())?;
-            let may_judge = vigil.beat(self.hears_nats(), Instant::now());
+            let may_judge = vigil.beat(self.hears_nats().then_some(seen.connection), Instant::now());
             match self.consider(join, &seen, may_judge) {
                 Ok(chart) => {
                     let entered = self

@@ -114,11 +114,13 @@ impl Link {
         let (mut frames, version) = (Vec::new(), self.chart.version);
         for (to, peer) in &mut self.peers {
             let chart = (peer.version_sent < version).then(|| self.chart.clone());
-            if chart.is_none() && !peer.has_missed && peer.waiting.is_empty() {
+            // One that is out asks for nothing, or it and the others would keep answering each other.
+            let has_missed = self.chart.has(self.me) && mem::take(&mut peer.has_missed);
+            if chart.is_none() && !has_missed && peer.waiting.is_empty() {
                 continue;
             }
             peer.version_sent = version;
-            let (has_missed, pieces) = (mem::take(&mut peer.has_missed), mem::take(&mut peer.waiting));
+            let pieces = mem::take(&mut peer.waiting);
             let bytes = encode(&Envelope { version, chart, has_missed, pieces });
             let parts = bytes.chunks(max_bytes.saturating_sub(HEADER_BYTES).max(1));
             for (index, (part, count)) in parts.clone().zip(std::iter::repeat(parts.len())).enumerate() {

@@ -31,6 +31,7 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
     };
     options
         .name(name)
+        .custom_inbox_prefix("marchland.inbox")
         .connection_timeout(CONNECT_PATIENCE)
         .request_timeout(Some(CONNECT_PATIENCE))
         .ping_interval(PING_EVERY)

@@ -28,8 +28,8 @@ const ADOPTION_PATIENCE: Duration = Duration::from_secs(5);
 pub trait Host: Send + Sync {
     fn deliver(&self, mail: Vec<Mail>);
 
-    /// Comes before a chart is in force.
-    fn prepare(&self, chart: &Chart);
+    /// Comes before a chart is in force. If it returns false, the host is told nothing more.
+    fn prepare(&self, chart: &Chart) -> bool;
 
     /// Comes after it, and before any mail that was sent under it.
     fn follow(&self, old: &Chart, new: &Chart);
@@ -55,8 +55,9 @@ pub struct Shared {
     pub traffic: Traffic,
     pub(super) registry: Registry,
     pub(super) errands: Sender<Errand>,
-    /// When it last heard its own echo.
-    pub(super) heard_ms: AtomicU64,
+    /// When it last heard its own beat, and the steward's.
+    pub(super) echo_ms: AtomicU64,
+    pub(super) steward_ms: AtomicU64,
     pub(super) is_in_touch: AtomicBool,
     /// The newest chart that PostgreSQL has shown, on its way to the carrier.
     pub(super) news: watch::Sender<Arc<Chart>>,
@@ -85,7 +86,7 @@ impl Node {
         let (id, known) = (registry.new_node()?, registry.look(&Arc::default())?.chart);
         // With the statement prepared and no chart to fetch, the answer is as prompt as it can be.
         let clock = Clock::at(registry.look(&known)?.now_ms);
-        let (traffic, heard_ms, news, in_force, adopted) = Default::default();
+        let (traffic, echo_ms, steward_ms, news, in_force, adopted) = Default::default();
         let is_in_touch = true.into();
         let shared = Shared {
             id,
@@ -94,7 +95,8 @@ impl Node {
             traffic,
             registry,
             errands,
-            heard_ms,
+            echo_ms,
+            steward_ms,
             is_in_touch,
             news,
             in_force,
@@ -160,8 +162,12 @@ impl Node {
     }
 
     pub(super) fn look(&self) -> Result<Sighting, StoreError> {
+        self.look_in(&self.registry)
+    }
+
+    pub(super) fn look_in(&self, registry: &Registry) -> Result<Sighting, StoreError> {
         let known = self.news.borrow().clone();
-        self.registry.look(&known).inspect(|seen| self.spread(seen.chart.clone()))
+        registry.look(&known).inspect(|seen| self.spread(seen.chart.clone()))
     }
 
     /// Returns false if `old` is no longer the chart.
@@ -177,7 +183,11 @@ impl Node {
     }
 
     pub(super) fn hears_nats(&self) -> bool {
-        self.clock.now_ms() < self.heard_ms.load(Relaxed) + ECHO_PATIENCE_MS
+        self.clock.now_ms() < self.echo_ms.load(Relaxed) + ECHO_PATIENCE_MS
+    }
+
+    pub(super) fn hears_steward(&self) -> bool {
+        self.clock.now_ms() < self.steward_ms.load(Relaxed) + ECHO_PATIENCE_MS
     }
 
     pub(super) fn call_roll(&self) {

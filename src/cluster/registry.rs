@@ -25,6 +25,8 @@ pub struct Sighting {
     pub leased: BTreeSet<NodeId>,
     /// By PostgreSQL's clock.
     pub now_ms: u64,
+    /// Tells this connection from those before and after it.
+    pub connection: i32,
 }
 
 impl Sighting {
@@ -52,7 +54,7 @@ impl Registry {
     pub fn look(&self, known: &Arc<Chart>) -> Result<Sighting, StoreError> {
         const LOOK: &str = "SELECT version, protocol, release, CASE WHEN version <> $1 THEN chart END,
                 ARRAY(SELECT node FROM marchland_leases WHERE expires > now()),
-                (extract(epoch FROM clock_timestamp()) * 1000)::bigint
+                (extract(epoch FROM clock_timestamp()) * 1000)::bigint, pg_backend_pid()
             FROM marchland_cluster";
         let row = self.0.query_one(LOOK, vec![Box::new(known.version.cast_signed())])?;
         let (version, protocol) =
@@ -68,6 +70,7 @@ impl Registry {
             foreign: (version > 0 && protocol != PROTOCOL).then(|| (protocol, row.get(2))),
             leased: row.get::<_, Vec<i64>>(4).into_iter().map(|node| NodeId(node as u32)).collect(),
             now_ms: row.get::<_, i64>(5).cast_unsigned(),
+            connection: row.get(6),
         })
     }
 

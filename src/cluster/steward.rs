@@ -37,7 +37,7 @@ struct Open {
 
 impl Steward {
     pub fn new(node: Node, ledger_lines: u64) -> Self {
-        let (writer, reader) = (node.database.reader(), node.database.reader());
+        let (writer, reader) = (node.database.session(), node.database.session());
         Self { node, ledger_lines, writer, reader, files: None, open: None, trouble: None }
     }
 

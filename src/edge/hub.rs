@@ -19,8 +19,10 @@ use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
 /// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BULLETINS: usize = 256;
 
-/// A zone that has been late this many ticks running is not waited for, or it would delay players who are far from it.
+/// A zone that has been late this much more often than not is not waited for, or it would delay players who are far from it.
 const MAX_MISSES: u32 = 3;
+/// So that it is trusted again this many ticks after it has recovered, at the latest.
+const MISSES_REMEMBERED: u32 = 30;
 
 pub struct Hub {
     id: HubId,
@@ -47,7 +49,7 @@ pub struct Hub {
 #[derive(Default)]
 struct Watched {
     latest: Option<Arc<Snapshot>>,
-    /// How many batches in a row it has not answered in time, this tick's included.
+    /// Rises with each batch that it does not answer in time, this tick's included, and falls with each that it does.
     misses: u32,
 }
 
@@ -118,7 +120,7 @@ impl Hub {
         let mut before = mem::take(&mut self.watched);
         for (zone, inputs) in mem::take(&mut self.asked.inputs) {
             let Watched { latest, misses } = before.remove(&zone).unwrap_or_default();
-            self.watched.insert(zone, Watched { latest, misses: misses.saturating_add(1) });
+            self.watched.insert(zone, Watched { latest, misses: MISSES_REMEMBERED.min(misses + 1) });
             self.outbox
                 .push(Mail::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
         }
@@ -130,8 +132,8 @@ impl Hub {
         match message {
             ToHub::Snapshot(snapshot) => {
                 let Some(watched) = self.watched.get_mut(&snapshot.zone) else { return };
-                if snapshot.tick >= self.tick && now_ms <= self.deadline_ms {
-                    watched.misses = 0;
+                if watched.is_late(self.tick) && snapshot.tick >= self.tick && now_ms <= self.deadline_ms {
+                    watched.misses = watched.misses.saturating_sub(2);
                 }
                 if watched.is_late(snapshot.tick) {
                     watched.latest = Some(snapshot);

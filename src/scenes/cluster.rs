@@ -6,7 +6,8 @@ use super::parties::enlist;
 use super::{Stage, Who, worlds};
 use crate::client::Request;
 use crate::cluster::Change;
-use crate::model::{Decree, Spawn};
+use crate::model::{Decree, Mail, Spawn, ToDirectory};
+use crate::wire::Hello;
 use crate::wire::refused::Reason;
 
 /// They stand round a corner, in a zone of `a` and two others.
@@ -70,7 +71,7 @@ fn draining_every_node_in_turn_disconnects_nobody_and_nothing_flickers() {
 }
 
 #[test]
-fn a_roll_call_finds_the_logins_and_logouts_that_the_directory_never_heard_of() {
+fn a_roll_call_finds_a_logout_that_the_directory_never_heard_of() {
     let (mut stage, [ada, bob, _]) = trio();
     stage.nodes().frame_loss = 1.0;
     stage.sessions.remove(&bob);
@@ -79,6 +80,21 @@ fn a_roll_call_finds_the_logins_and_logouts_that_the_directory_never_heard_of() 
     stage.call_roll();
     stage.ticks(2);
     assert_eq!(stage.ask(ada, Request::whisper("Bob", "Hello?")), Err(Reason::NotOnline));
+}
+
+#[test]
+fn a_login_in_the_middle_of_a_roll_call_is_on_the_roll() {
+    let (mut stage, _) = trio();
+    stage.post.weather.store_delay_ms = 150;
+    let di = stage.knock(Hello::new("Di"), [60.0; 2]);
+    stage.tick();
+    stage.call_roll();
+    stage.hubs.get_mut(&di.hub).unwrap().open(stage.now_ms);
+    stage.run_until(stage.now_ms + 100);
+    let hub = stage.hubs.get_mut(&di.hub).unwrap();
+    hub.dispatch(stage.now_ms);
+    let lists_her = |mail| matches!(mail, Mail::Directory(ToDirectory::Roll(_, all)) if all.iter().any(|it| it.session == di));
+    assert!(hub.poll_mail().any(lists_her));
 }
 
 #[test]
@@ -132,6 +148,6 @@ fn a_hub_stops_waiting_for_a_zone_that_is_always_late_until_it_is_punctual_again
         stage.nodes().mishaps.insert(b, Mishap::Frozen);
         assert_eq!([(); 5].map(|()| is_patient(&mut stage)), [true, true, true, false, false]);
         stage.nodes().mishaps.clear();
-        stage.ticks(5);
+        stage.ticks(10);
     }
 }

@@ -298,7 +298,7 @@ impl Stage {
     }
 
     /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
-    fn run_until(&mut self, end_ms: u64) {
+    pub(super) fn run_until(&mut self, end_ms: u64) {
         loop {
             let from_hubs =
                 self.hubs.iter_mut().map(|(id, hub)| (id.node, hub.poll_mail().collect::<Vec<_>>()));

@@ -126,7 +126,8 @@ impl Server {
         self.operator.halt.asked().await;
     }
 
-    /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most.
+    /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most, unless a cluster's
+    /// PostgreSQL stops answering meanwhile.
     pub fn stop(mut self) -> Result<(), ServeError> {
         self.operator.halt.ask();
         self.thread.take().map_or(Ok(()), join)
@@ -172,6 +173,9 @@ impl Run {
             tasks.spawn(operator.clone().keep_backing_up());
             tasks.spawn(operator.clone().keep_expiring_guests());
             tasks.spawn(operator.clone().keep_counting_down());
+            if membership.is_some() {
+                tasks.spawn(operator.clone().keep_reading_tokens());
+            }
             if operator.config.watches {
                 tasks.spawn(operator.clone().keep_watching());
             }
@@ -186,7 +190,7 @@ impl Run {
         let patience = if outcome.is_ok() { STOP_PATIENCE } else { FAILED_STOP_PATIENCE };
         // A node passes its zones on, so that only its own players notice.
         let step_back = |state| membership.iter().for_each(|membership| membership.step_back(state));
-        step_back(State::Drained);
+        step_back(State::Stopping);
         let has_dismissed_all = actors.dismiss_players(patience).await;
         step_back(State::Leaving);
         let has_saved_all = has_dismissed_all & actors.join(CLOSE_PATIENCE);
@@ -205,8 +209,6 @@ impl Run {
 /// The last steps of a start, which wait for the store and for other nodes.
 fn open(operator: &Operator) -> Result<(), OperatorError> {
     operator.ensure_token()?;
-    // It remembers them, in case the database is down when an operator first comes.
-    operator.tokens();
     operator.router.node().map_or(Ok(()), |node| operator.revise(&Change::Become(node.id, State::Open)))
 }
 

@@ -71,12 +71,14 @@ impl Host for NodeHost {
         self.0.router.send_all(mail);
     }
 
-    fn prepare(&self, chart: &Chart) {
-        if chart.world.edition != self.0.world().edition && !self.0.take_up_edition(&chart.world) {
+    fn prepare(&self, chart: &Chart) -> bool {
+        let is_ready = chart.world.edition == self.0.world().edition || self.0.take_up_edition(&chart.world);
+        if !is_ready {
             self.0.halt.fail(Failure::Cluster(
                 "the cluster has reloaded to files that this node no longer has".into(),
             ));
         }
+        is_ready
     }
 
     fn follow(&self, old: &Chart, new: &Chart) {
@@ -84,7 +86,7 @@ impl Host for NodeHost {
         for (zone, post) in &new.zones {
             let before = old.zones.get(zone);
             if before.is_none_or(|it| it.since != post.since)
-                && (post.node == me || before.is_some_and(|it| it.node == me))
+                && [post.node, post.from, before.map_or(me, |it| it.node)].contains(&me)
             {
                 router.nudge(*zone);
             }

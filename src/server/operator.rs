@@ -24,9 +24,13 @@ pub struct Operator {
     /// Held through an edit or a reload, so that neither is checked against a world that the other replaces.
     editing: Arc<Mutex<()>>,
     files: Arc<Mutex<Files>>,
+    /// Candidates for the next edition, while the other nodes read them too. The newest is last.
+    pub(super) staged: Arc<Mutex<Vec<Content>>>,
     pub(crate) config: Arc<Config>,
     /// As last read.
     pub(super) tokens: Arc<Mutex<Tokens>>,
+    /// Held from reading them to keeping them, so that an older reading never replaces a newer.
+    pub(super) reading_tokens: Arc<Mutex<()>>,
     pub(crate) router: Router,
     pub(super) countdown: Countdown,
     pub(super) halt: Halt,
@@ -36,8 +40,6 @@ pub struct Operator {
 pub(super) struct Files {
     pub spawns: BTreeMap<String, Spawn>,
     pub stamps: Stamps,
-    /// The next edition, while the other nodes read it too.
-    pub staged: Option<Content>,
 }
 
 impl Files {
@@ -45,7 +47,6 @@ impl Files {
         Self {
             spawns: catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
             stamps: stamps.clone(),
-            staged: None,
         }
     }
 }
@@ -73,12 +74,14 @@ impl From<StoreError> for OperatorError {
 
 impl Operator {
     pub(super) fn new(router: Router, files: Files, config: Config, halt: Halt) -> Self {
-        let (editing, tokens, countdown) = Default::default();
+        let (editing, staged, tokens, reading_tokens, countdown) = Default::default();
         Self {
             editing,
             files: Arc::new(files.into()),
             config: config.into(),
+            staged,
             tokens,
+            reading_tokens,
             router,
             countdown,
             halt,

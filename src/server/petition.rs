@@ -28,13 +28,14 @@ pub(super) enum Petition {
     /// Read the world's files, and keep them for the next edition.
     Stage,
     Countdown(Option<(u32, String)>),
+    ReadTokens,
     Nothing,
 }
 
 impl Petition {
     fn patience(&self) -> Duration {
         Duration::from_secs(match self {
-            Self::Report | Self::Chat(_) | Self::Nothing => 1,
+            Self::Report | Self::Chat(_) | Self::ReadTokens | Self::Nothing => 1,
             Self::Countdown(_) => 5,
             Self::Decree { .. } => 15,
             Self::Stage => 60,
@@ -118,6 +119,7 @@ impl Operator {
             Petition::Chat(part) => sure(self.own_chat(&part)),
             Petition::Stage => encode(&self.stage().map(|content| content.files)),
             Petition::Countdown(order) => sure(self.countdown.0.send_replace(order).is_some()),
+            Petition::ReadTokens => encode(&self.read_tokens()),
             Petition::Nothing => sure(()),
         }
     }

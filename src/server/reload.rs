@@ -1,6 +1,6 @@
 //! Putting a world's edited files in force while it runs.
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::{task, time};
@@ -12,6 +12,8 @@ use super::{Operator, OperatorError};
 use crate::cluster::{Change, Layout};
 use crate::content::{Content, Fingerprints, Imprint, Problem, World};
 
+/// Several nodes may each be reloading, and the files may change between their readings.
+const MAX_STAGED: usize = 4;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// What is known of an edition that has been read, and is not yet in force.
@@ -50,13 +52,17 @@ impl Operator {
         })?;
         let (files, layout, warnings) =
             (content.world.files.clone(), Layout::of(&content.world), content.warnings().to_vec());
-        self.files().staged = Some(content);
+        let mut staged = self.staged();
+        staged.retain(|other| other.world.edition > running.edition && other.world.files != files);
+        staged.push(content);
+        if staged.len() > MAX_STAGED {
+            staged.remove(0);
+        }
         Ok(Staged { files, layout, warnings })
     }
 
     fn reload_alone(&self) -> Result<(), OperatorError> {
-        let (content, operator) =
-            (self.files().staged.take().expect("the lock keeps it there"), self.clone());
+        let (content, operator) = (self.staged().pop().expect("the lock keeps it there"), self.clone());
         // On the store's thread, so that no zone is given the new spawns before the world that they are for.
         self.with_store(move |store| {
             let (files, world) = (Files::of(&content), Arc::new(content.world));
@@ -88,18 +94,21 @@ impl Operator {
         }
     }
 
-    /// Puts the cluster's new edition in force here. Returns false if this node's files do not make it.
+    /// Puts the cluster's new edition in force here. Returns false if this node has not read it.
     pub(super) fn take_up_edition(&self, imprint: &Imprint) -> bool {
-        let is_it = |content: &Content| content.world.imprint() == *imprint;
-        let read =
-            || Content::load(self.world().directory.as_ref()?).and_then(|it| it.in_line_with(imprint)).ok();
-        let staged = self.files().staged.take();
-        let Some(content) = staged.filter(is_it).or_else(read).filter(is_it) else { return false };
+        let staged = std::mem::take(&mut *self.staged());
+        let Some(content) = staged.into_iter().find(|content| content.world.imprint() == *imprint) else {
+            return false;
+        };
         let (files, world) = (Files::of(&content), Arc::new(content.world));
         self.publish(files, world.clone());
         // It goes ahead of any request that another node makes from the new edition.
         self.router.with_store(move |store| Ok((store.sync(content.catalog, world.locator())?, Vec::new())));
         true
+    }
+
+    fn staged(&self) -> MutexGuard<'_, Vec<Content>> {
+        self.staged.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn publish(&self, files: Files, world: Arc<World>) {

@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::sync::PoisonError;
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 use tracing::info;
 
 use super::Operator;
 use super::OperatorError::{self, Invalid};
+use super::petition::Petition;
 use crate::actors::random_bytes;
 use crate::model::{Decree, Digest, Secret};
 use crate::store::{StoreError, TOKEN_FILE};
+
+const READ_EVERY: Duration = Duration::from_secs(2);
 
 /// Each token's hash, by its name.
 pub type Tokens = BTreeMap<String, Vec<u8>>;
@@ -23,10 +27,9 @@ impl Operator {
     /// Each node has one of its own. A restore cannot reach its file, so it is also made anew if it no longer works.
     pub(super) fn ensure_token(&self) -> Result<(), OperatorError> {
         let (data, cluster) = (&self.config.data, &self.config.cluster);
-        let (path, known) = (data.join(TOKEN_FILE), self.books()?.tokens()?);
-        let works = || {
-            fs::read_to_string(&path).is_ok_and(|token| known.values().any(|it| *it == hash(token.trim())))
-        };
+        self.read_tokens()?;
+        let path = data.join(TOKEN_FILE);
+        let works = || fs::read_to_string(&path).is_ok_and(|token| self.name_of_token(token.trim()).is_some());
         if path.exists() && (cluster.is_none() || works()) {
             return Ok(());
         }
@@ -43,12 +46,25 @@ impl Operator {
         Ok(())
     }
 
-    /// Any node may have changed them. While the database is down they are those last read, so the console still opens.
+    /// As last read, so that a request never waits for the database to be let in or refused.
     pub(crate) fn tokens(&self) -> Tokens {
-        let stored = self.books().ok().and_then(|books| books.tokens().ok());
-        let mut known = self.tokens.lock().unwrap_or_else(PoisonError::into_inner);
-        stored.into_iter().for_each(|stored| *known = stored);
-        known.clone()
+        self.tokens.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn read_tokens(&self) -> Result<(), OperatorError> {
+        let _in_order = self.reading_tokens.lock().unwrap_or_else(PoisonError::into_inner);
+        let stored = self.books()?.tokens()?;
+        *self.tokens.lock().unwrap_or_else(PoisonError::into_inner) = stored;
+        Ok(())
+    }
+
+    /// Every node is told of a change at once. This is for when that is lost.
+    pub(super) async fn keep_reading_tokens(self) {
+        loop {
+            tokio::time::sleep(READ_EVERY).await;
+            let operator = self.clone();
+            tokio::task::spawn_blocking(move || operator.read_tokens()).await.ok();
+        }
     }
 
     /// Hashes are compared, so the time that this takes tells nothing about a token.
@@ -71,14 +87,19 @@ impl Operator {
             tokens if tokens.len() == 1 => {
                 Err(Invalid(format!("{name:?} is the last token; create another first")))
             }
-            _ => self.decree(name, "", Decree::Token { name: name.into(), hash: None }),
+            _ => self.set_token(name, None),
         }
     }
 
     fn issue_token(&self, name: &str) -> Result<String, OperatorError> {
         let token = Secret::random(random_bytes());
-        self.decree(name, "", Decree::Token { name: name.into(), hash: Some(token.digest()) })
-            .map(|()| token.0)
+        self.set_token(name, Some(token.digest())).map(|()| token.0)
+    }
+
+    fn set_token(&self, name: &str, hash: Option<Digest>) -> Result<(), OperatorError> {
+        self.decree(name, "", Decree::Token { name: name.into(), hash })?;
+        self.ask::<()>(self.nodes(), &Petition::ReadTokens);
+        Ok(())
     }
 }
 

@@ -39,8 +39,7 @@ pub fn routes(operator: Operator) -> Router {
 async fn guard(State(operator): State<Operator>, mut request: Request, next: Next) -> Response {
     let token =
         request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "));
-    let token = token.map(|token| token.trim().to_owned());
-    let Ok(Some(name)) = tokio::task::spawn_blocking(move || operator.name_of_token(&token?)).await else {
+    let Some(name) = token.and_then(|token| operator.name_of_token(token.trim())) else {
         let refusal = failure(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
         return ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     };

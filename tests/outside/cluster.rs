@@ -125,7 +125,7 @@ async fn players_and_operators_on_any_node_share_one_world_while_zones_move() {
     stdout(&mut site.admin(&b, "drain a"));
     refused(&mut site.admin(&a, "drain b"), "no other node is open");
     assert_eq!(site.shares(&a), ["a 0", "b 4"]);
-    drop_coins(&mut ada, 7).await;
+    drop_coins(&mut ada, 2).await;
     bob.send(Request::tell_party("still a party")).await.unwrap();
     hear(&mut ada, "still a party").await;
     stdout(&mut site.admin(&a, "undrain a"));
@@ -261,4 +261,22 @@ async fn backup_and_restore_move_a_world_from_sled_to_postgres_and_back() {
 
     stdout(&mut command("restore 2.bak --data again"));
     play(Process::serve(site.world("a"), &site.path("again")), 980, 2).await;
+}
+
+#[test]
+fn a_database_that_loses_every_lease_between_two_beats_costs_no_node_its_place() {
+    let site = Site::new(None);
+    let (mut a, b, mut c) = (site.start("a"), site.start("b"), site.start("c"));
+    // By the time that they have removed one, the other two are both fit to judge.
+    c.kill();
+    a.event(|event| {
+        event["message"] == "chart" && event["nodes"] == "a b" && event["version"].as_u64() > Some(6)
+    });
+    site.postgres.sql(
+        "BEGIN; TRUNCATE marchland_leases;
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'marchland'; COMMIT",
+    );
+    // This takes longer than a lease.
+    refused(&mut site.command("a"), "a node named a is running already");
+    assert_eq!(site.shares(&b), ["a 2", "b 2"]);
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use crate::support::eventually;
 use crate::support::fleet::{Fleet, NODES};
 
@@ -43,6 +45,9 @@ async fn lose_a_node(fleet: &Fleet, is_steward: bool, [harm, mend]: [&str; 2]) {
     fleet.until_trade_goes_on(victim).await;
     fleet.docker(mend, victim, "").await.unwrap();
     check(fleet, harm).await;
+    // One that comes back finds that it is out, and runs no zone until it has joined anew.
+    let lease = |nodes: &[Value]| nodes.iter().find(|node| node["name"] == victim).unwrap()["lease"].as_u64();
+    assert!(lease(&fleet.until_whole().await) > lease(&nodes));
     for (before, now) in hosts.into_iter().zip(*fleet.hosts.borrow()) {
         assert_eq!(before == now, before != victim, "{harm} {victim}: a pedlar went from {before} to {now}");
     }

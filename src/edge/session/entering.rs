@@ -11,8 +11,8 @@ use crate::edge::attempt::Attempt;
 use crate::edge::avatar::Avatar;
 use crate::edge::member::Member;
 use crate::model::{
-    Account, Action, Bequest, CloseReason, Credential, Grant, Inquiry, LoginOutcome, LoginRefusal, Mail,
-    Pass, Refusal, ToDirectory,
+    Account, Action, Attendee, Bequest, CloseReason, Credential, Grant, Inquiry, LoginOutcome, LoginRefusal,
+    Mail, Pass, Refusal, ToDirectory,
 };
 use crate::protocol::{LoginRequest, Reach, Reply};
 
@@ -99,6 +99,10 @@ impl Session {
         let message = if bequest.is_some() { "resume" } else { "login" };
         info!(player, account = %grant.account.pass.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
         self.line.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
+        // A roll that is being taken will arrive later, and must not undo this.
+        hub.roll()
+            .into_iter()
+            .for_each(|roll| roll.push(Attendee { name: name.clone(), session: self.id, party: None }));
         hub.send(Mail::Directory(ToDirectory::Online { name, session: self.id }));
 
         let dialect = self.line.codec.dialect();

@@ -76,7 +76,7 @@ impl Database {
             let run = async {
                 let mut session = match kept.take().filter(|session: &Session| !session.client.is_closed()) {
                     Some(session) => session,
-                    None => self.connect().await?,
+                    None => self.connect(patience).await?,
                 };
                 let rows = session.run(sql, &parameters).await?;
                 kept = Some(session);
@@ -90,10 +90,11 @@ impl Database {
         }
     }
 
-    async fn connect(&self) -> Result<Session, tokio_postgres::Error> {
+    async fn connect(&self, patience: Duration) -> Result<Session, tokio_postgres::Error> {
         let ((client, socket), mut driver) = (self.config.connect(self.tls.clone()).await?, JoinSet::new());
         driver.spawn(async { drop(socket.await) });
-        client.batch_execute(SETTINGS).await?;
+        // Otherwise each statement that was given up on would go on waiting there, and use up a connection.
+        client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", patience.as_millis())).await?;
         Ok(Session { client, prepared: BTreeMap::new(), _driver: driver })
     }
 }

@@ -30,8 +30,8 @@ impl Database {
         check_format(&connection)
     }
 
-    /// For reads that need not agree with each other.
-    pub fn reader(&self) -> Connection {
+    /// A connection for everyday statements.
+    pub fn session(&self) -> Connection {
         self.connection(PATIENCE)
     }
 
@@ -65,7 +65,7 @@ impl Database {
 
     /// Fails if a node holds a lease.
     pub fn check_idle(&self) -> Done {
-        let leases = self.reader().query("SELECT 1 FROM marchland_leases WHERE expires > now()", vec![])?;
+        let leases = self.session().query("SELECT 1 FROM marchland_leases WHERE expires > now()", vec![])?;
         if leases.is_empty() { Ok(()) } else { Err(in_use()) }
     }
 }

@@ -23,7 +23,7 @@ impl Disk for Server {
     type Backend = Postgres;
 
     fn open(&self) -> Postgres {
-        Postgres::begin_term(self.1.reader(), NodeId(1)).unwrap()
+        Postgres::begin_term(self.1.session(), NodeId(1)).unwrap()
     }
 }
 
@@ -39,6 +39,6 @@ fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_steward_changes_noth
 
     server.0.sql("UPDATE marchland_cluster SET steward = 2");
     assert!(matches!(new.commit(write(3)), Err(StoreError::Fenced)));
-    assert!(matches!(Postgres::begin_term(server.1.reader(), NodeId(1)), Err(StoreError::Fenced)));
+    assert!(matches!(Postgres::begin_term(server.1.session(), NodeId(1)), Err(StoreError::Fenced)));
     assert_eq!((server.1.copy().unwrap(), new.get(b"b").unwrap()), ([(vec![b'a'], vec![1])].into(), None));
 }

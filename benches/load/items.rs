@@ -1,0 +1,81 @@
+//! Durable item transactions, from a client's request to its confirmation: as many as will go, and at a steady rate.
+//!
+//! The world ticks every 10 ms, or the wait for the next tick would be all that there is to see.
+
+use std::cell::RefCell;
+use std::fs;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use marchland::client::{Client, Request};
+use tokio::time::{self, Instant};
+
+use crate::support::services::Service;
+use crate::support::{Process, ask, metric};
+use crate::{honest, plain};
+
+const WARM_UP: Duration = Duration::from_secs(10);
+const WINDOW: Duration = Duration::from_secs(10);
+
+pub async fn run(is_cluster: bool) {
+    for (players, pause) in [(800, Duration::from_micros(1)), (100, Duration::from_millis(100))] {
+        let world = plain::world(512.0, |text| {
+            text.replace("tick_ms = 100", "tick_ms = 10").replace("view_radius_m = 50", "view_radius_m = 5")
+        });
+        fs::write(world.path().join("items.toml"), "items = [{ id = 'coin', stack = 1000 }]").unwrap();
+        fs::write(
+            world.path().join("classes.toml"),
+            "classes = [{ id = 'miser', items = [{ item = 'coin', count = 1000 }] }]",
+        )
+        .unwrap();
+        let services = is_cluster.then(|| [Service::nats(None), Service::postgres(None)]);
+        let mut command = Process::with_default_threads(&world, &world.path().join("data"));
+        command.args(
+            services.iter().flat_map(|[nats, postgres]| {
+                ["--node", "a", "--nats", &nats.url, "--postgres", &postgres.url]
+            }),
+        );
+        let (server, waits) = ([Process::start(&mut command)], RefCell::default());
+
+        let clients = plain::join(&server, players as usize).await.into_iter().zip(0..);
+        let crowd = join_all(
+            clients.map(|(client, number)| count_coins(client, pause, pause * number / players, &waits)),
+        );
+        let commits = || {
+            ["sum", "count"].map(|part| metric(server[0].address("admin"), &format!("commit_seconds_{part}")))
+        };
+        let measure = async {
+            time::sleep(WARM_UP).await;
+            let (before, _) = (commits(), waits.take());
+            time::sleep(WINDOW).await;
+            let (waits, after): (Vec<_>, _) = (waits.take(), commits());
+            let (rate, (p50, p99)) = (waits.len() as f64 / WINDOW.as_secs_f64(), honest::percentiles(waits));
+            let commit_ms = (after[0] - before[0]) * 1000.0 / (after[1] - before[1]);
+            println!(
+                "{players} players: {rate:.0} a second, p50 {p50:.1?}, p99 {p99:.1?}; a commit takes {commit_ms:.1} ms"
+            );
+        };
+        tokio::select! {
+            () = measure => {}
+            _ = crowd => unreachable!("they never stop"),
+        }
+    }
+}
+
+/// Splits a coin off and merges it back, for ever.
+async fn count_coins(mut client: Client, pause: Duration, phase: Duration, waits: &RefCell<Vec<Duration>>) {
+    let mut due = Instant::now() + phase;
+    loop {
+        if due > Instant::now() {
+            time::sleep_until(due).await;
+        }
+        let request = match &client.view().bag().stacks[..] {
+            [one, other] => Request::combine(one, other),
+            all => Request::Split(all[0].portion(1)),
+        };
+        let asked = Instant::now();
+        assert!(ask(&mut client, request).await.unwrap(), "a request was refused");
+        waits.borrow_mut().push(asked.elapsed());
+        due += pause;
+    }
+}

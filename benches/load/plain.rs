@@ -1,0 +1,34 @@
+//! Worlds like `zones/plain` in other sizes, and crowds to fill them.
+
+use std::fs;
+
+use futures_util::{StreamExt, stream};
+use marchland::client::Client;
+use marchland::wire::Hello;
+use tempfile::TempDir;
+
+use crate::support::Process;
+
+/// The side of a plain on which this many players each see about 55.
+pub fn side_m(players: usize) -> f32 {
+    (768.0 * (players as f32 / 4000.0).sqrt()).round()
+}
+
+/// `zones/plain` with another side, and with `edit` made to its `world.toml`.
+pub fn world(side_m: f32, edit: impl FnOnce(String) -> String) -> TempDir {
+    let directory = tempfile::tempdir().unwrap();
+    let text = fs::read_to_string("zones/plain/world.toml").unwrap().replace("768", &side_m.to_string());
+    fs::write(directory.path().join("world.toml"), edit(text)).unwrap();
+    fs::copy("zones/plain/classes.toml", directory.path().join("classes.toml")).unwrap();
+    directory
+}
+
+pub fn serve(world: &TempDir) -> Process {
+    Process::start(&mut Process::with_default_threads(world, &world.path().join("data")))
+}
+
+/// They are dealt to the servers in turn.
+pub async fn join(servers: &[Process], players: usize) -> Vec<Client> {
+    let join = |number: usize| servers[number % servers.len()].join(Hello::new(&format!("p{number}")));
+    stream::iter(0..players).map(join).buffered(1000).collect().await
+}
