@@ -14,7 +14,7 @@ pub struct Args {
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
-    postgres: Postgres,
+    pub(super) postgres: Postgres,
     #[command(flatten)]
     remote: Remote,
     /// Shows the history of the stack with this UUID, or of every stack of the item with this id

@@ -15,7 +15,7 @@ pub struct BackupArgs {
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
-    postgres: Postgres,
+    pub(super) postgres: Postgres,
     #[command(flatten)]
     remote: Remote,
     /// Overwrites the file if it exists
@@ -30,7 +30,7 @@ pub struct RestoreArgs {
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
-    postgres: Postgres,
+    pub(super) postgres: Postgres,
     /// Goes ahead if there is data, and moves that to DIR/replaced-N, or from PostgreSQL to DIR/replaced-N.bak
     #[arg(long)]
     replace: bool,

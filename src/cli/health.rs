@@ -1,6 +1,6 @@
 //! `marchland health`, so that an image needs no other program for its health check.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::time::Duration;
 
@@ -21,18 +21,25 @@ pub fn run(Args { mut http }: Args) -> Outcome {
     if http.ip().is_unspecified() {
         http.set_ip(if http.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }
-    let status =
-        status_line(http).map_err(|error| format!("no answer from http://{http}/readyz: {error}"))?;
+    let answer = ask(http).map_err(|error| format!("no answer from http://{http}/readyz: {error}"))?;
+    let (status, reason) =
+        (answer.lines().next().unwrap_or_default(), answer.lines().last().unwrap_or_default());
     match status.split(' ').nth(1) {
         Some("200") => Ok(writeln!(io::stdout(), "ready")?),
-        _ => Err(format!("http://{http}/readyz answered {:?}", status.trim_end()).into()),
+        Some("503") => {
+            Err(format!("http://{http}/readyz answered {status:?}: {}", reason.escape_debug()).into())
+        }
+        _ => Err(format!("http://{http}/readyz answered {status:?}").into()),
     }
 }
 
-fn status_line(server: SocketAddr) -> io::Result<String> {
-    let (mut stream, mut line) = (TcpStream::connect_timeout(&server, PATIENCE)?, String::new());
+fn ask(server: SocketAddr) -> io::Result<String> {
+    let (mut stream, mut answer) = (TcpStream::connect_timeout(&server, PATIENCE)?, Vec::new());
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.write_all(b"GET /readyz HTTP/1.0\r\n\r\n")?;
-    BufReader::new(stream.take(256)).read_line(&mut line)?;
-    Ok(line)
+    // What is not a Marchland HTTP port may say something, and then not close.
+    match stream.take(1024).read_to_end(&mut answer) {
+        Err(error) if answer.is_empty() => Err(error),
+        _ => Ok(String::from_utf8_lossy(&answer).into()),
+    }
 }

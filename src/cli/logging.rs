@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use clap::ValueEnum;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
@@ -17,6 +17,10 @@ pub enum Format {
 
 /// The log goes to standard error.
 pub fn start(format: Format, filter: Targets) {
+    // The NATS client reports each attempt to reconnect. The node says once that it is out of touch.
+    let is_usual = filter.default_level() == Some(LevelFilter::INFO)
+        && filter.iter().all(|(target, _)| !target.starts_with("async_nats"));
+    let filter = if is_usual { filter.with_target("async_nats", LevelFilter::WARN) } else { filter };
     let (log, lines) = (tracing_subscriber::registry().with(filter), fmt::layer().with_writer(io::stderr));
     let wants_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     match format {
@@ -27,11 +31,8 @@ pub fn start(format: Format, filter: Targets) {
 
 /// `Targets` takes any word for the name of a module, so a misspelt level would silence the log.
 pub fn parse_filter(text: &str) -> Result<Targets, String> {
-    let is_level = |part: &str| {
-        part.rsplit('=')
-            .next()
-            .is_some_and(|level| level.parse::<tracing::level_filters::LevelFilter>().is_ok())
-    };
+    let is_level =
+        |part: &str| part.rsplit('=').next().is_some_and(|level| level.parse::<LevelFilter>().is_ok());
     if text.split(',').all(|part| !part.is_empty() && is_level(part)) {
         text.parse().map_err(|error| format!("{error}"))
     } else {

@@ -18,7 +18,8 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use marchland::Endpoint;
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -89,8 +90,26 @@ fn endpoint(url: &str, authorities: &Option<PathBuf>) -> Endpoint {
     endpoint
 }
 
+/// A `--data` that is typed names the store, whatever database the environment names.
+fn parse() -> Cli {
+    let matches = Cli::command().get_matches();
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some(
+        Command::Audit(audit::Args { postgres, .. })
+        | Command::Backup(backup::BackupArgs { postgres, .. })
+        | Command::Restore(backup::RestoreArgs { postgres, .. }),
+    ) = &mut cli.command
+        && let Some((_, given)) = matches.subcommand()
+        && given.value_source("path") == Some(ValueSource::CommandLine)
+        && given.value_source("postgres") == Some(ValueSource::EnvVariable)
+    {
+        postgres.postgres = None;
+    }
+    cli
+}
+
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     let outcome = match cli.command.unwrap_or_else(|| Command::Serve(Box::new(cli.serve.into()))) {
         Command::Serve(args) => return serve::run(*args),
         Command::New(args) => new::run(args),

@@ -39,15 +39,15 @@ impl Membership {
     /// The node comes in drained, and so has zones only if there is no other. The error says what is in the way.
     pub fn join(Application { name, nats, postgres, hubs, layout }: Application<'_>) -> Result<Self, String> {
         let connect = || {
-            let database = Database::new(postgres)?;
+            let database = Database::new(postgres)?.for_node();
             database.prepare().and_then(|cluster| Ok((cluster, Node::new(database)?)))
         };
-        let (cluster, (node, errands)) = connect().map_err(|error| error.to_string())?;
+        let (cluster, (node, errands)) = connect().map_err(|error| format!("{error}{}", postgres.hint()))?;
         let carrier =
             start_carrier(node.clone(), errands, nats.clone(), cluster, format!("marchland {name}"));
         let mut membership = Self {
             node: node.clone(),
-            carrier: Some(carrier.map_err(|error| format!("NATS: {error}"))?),
+            carrier: Some(carrier.map_err(|error| format!("NATS: {error}{}", nats.hint()))?),
             lease: None,
         };
 

@@ -23,6 +23,17 @@ impl Endpoint {
         Self { url: url.into(), authorities: None }
     }
 
+    /// For the end of an error: where it is, with nothing that may be a password.
+    pub(crate) fn hint(&self) -> String {
+        let rest = self.url.rsplit_once('@').or_else(|| self.url.split_once("://")).map(|(_, rest)| rest);
+        let place = rest.and_then(|rest| rest.split(['/', '?', ',']).next());
+        let is_plain = |place: &&str| {
+            !self.url.contains("password=")
+                && place.rsplit_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok())
+        };
+        place.filter(is_plain).map(|place| format!(" (at {place})")).unwrap_or_default()
+    }
+
     pub(crate) fn tls(&self) -> Result<ClientConfig, String> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(match &self.authorities {

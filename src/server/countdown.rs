@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::task;
 use tokio::time::{Instant, sleep_until};
 
 use super::petition::Petition;
@@ -19,6 +20,9 @@ pub struct Countdown(pub watch::Sender<Option<(u32, String)>>);
 impl Operator {
     /// Starts or calls off a countdown on every node. Returns whether any had one.
     pub(super) fn set_countdown(&self, order: Option<(u32, String)>) -> Result<bool, OperatorError> {
+        if order.is_some() {
+            self.require_all()?;
+        }
         let answers = self.ask::<bool>(self.nodes(), &Petition::Countdown(order));
         answers.into_iter().try_fold(false, |any, (_, had_one)| Ok(had_one? || any))
     }
@@ -41,7 +45,7 @@ impl Operator {
     }
 
     async fn count_down(&self, seconds: u32, message: &str) {
-        let end = Instant::now() + Duration::from_secs(seconds.into());
+        let (end, told) = (Instant::now() + Duration::from_secs(seconds.into()), self.nodes());
         for left_s in [seconds].into_iter().chain(REMINDERS_S.into_iter().filter(|left_s| *left_s < seconds))
         {
             sleep_until(end - Duration::from_secs(left_s.into())).await;
@@ -51,6 +55,10 @@ impl Operator {
             self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
         }
         sleep_until(end).await;
+        // One that has joined meanwhile would keep the old cluster alive.
+        let (operator, order) = (self.clone(), Petition::Countdown(Some((1, message.into()))));
+        let newcomers: Vec<_> = self.nodes().into_iter().filter(|node| !told.contains(node)).collect();
+        task::spawn_blocking(move || operator.ask::<bool>(newcomers, &order)).await.ok();
         self.halt.ask();
     }
 }

@@ -39,7 +39,9 @@ impl Operator {
     pub(super) fn move_zone(&self, zone: &str, to: Option<&str>) -> Result<(), OperatorError> {
         let world = self.world();
         let unknown = || {
-            OperatorError::Invalid(format!("no zone is named {zone:?}; a name is like \"map:column,row\""))
+            OperatorError::Invalid(format!(
+                "no zone is named {zone:?}; a name is like \"map:column,row\", and `admin nodes` lists them"
+            ))
         };
         let zone = *world.zones.iter().find(|id| world.zone_name(**id) == zone).ok_or_else(unknown)?;
         self.revise(&Change::Move(zone, to.map(node_name).transpose()?))

@@ -68,11 +68,18 @@ impl Operator {
         let mut members: Vec<_> = chart.nodes.iter().collect();
         members.sort_by_key(|(_, member)| &member.name);
         let describe = |(id, member): (&NodeId, &crate::cluster::Member)| {
-            let zones = chart.zones_of(*id).filter(|zone| world.zones.contains(zone));
+            let zones: Vec<_> = chart.zones_of(*id).filter(|zone| world.zones.contains(zone)).collect();
+            let posts = || zones.iter().map(|zone| (world.zone_name(*zone), &chart.zones[zone]));
+            let moved_here = posts().filter(|(_, post)| post.moved.as_ref() == Some(&member.name));
+            let wanted_elsewhere = posts().filter_map(|(zone, post)| {
+                Some((zone, post.moved.as_ref().or(post.pin.as_ref()).filter(|name| **name != member.name)?))
+            });
             json!({
+                "moved_here": moved_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
+                "standing_in_for": wanted_elsewhere.collect::<std::collections::BTreeMap<_, _>>(),
                 "name": member.name, "state": member.state, "is_steward": chart.steward == *id, "lease": id,
                 "connections": reports.iter().find(|(node, _)| node == id).map(|(_, report)| report.connections),
-                "zones": zones.map(|zone| world.zone_name(zone)).collect::<Vec<_>>(),
+                "zones": posts().map(|(zone, _)| zone).collect::<Vec<_>>(),
             })
         };
         members.into_iter().map(describe).collect()

@@ -75,6 +75,17 @@ impl Operator {
         self.ask::<()>(self.nodes(), &Petition::Nothing);
     }
 
+    /// Goes before whatever every node must do, or none.
+    pub(super) fn require_all(&self) -> Answer<()> {
+        let mut answers = self.ask::<()>(self.nodes(), &Petition::Nothing).into_iter();
+        answers.try_for_each(|(_, answer)| answer).map_err(|error| match error {
+            OperatorError::Storage(cause) => {
+                OperatorError::Storage(format!("{cause}, so nothing has been changed"))
+            }
+            error => error,
+        })
+    }
+
     /// They all work at once. `T` is what [`Operator::answer`] gives for that kind of petition.
     pub(super) fn ask<T: DeserializeOwned>(
         &self,

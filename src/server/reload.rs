@@ -73,6 +73,9 @@ impl Operator {
     }
 
     fn reload_everywhere(&self, Staged { files, layout, .. }: &Staged) -> Result<(), OperatorError> {
+        self.require_all().inspect_err(
+            |error| warn!(cause = %error, "the reload is refused, and the world stays as it was"),
+        )?;
         let (nodes, me) = (self.nodes(), self.router.node_id());
         for (node, answer) in self.ask(nodes.iter().copied().filter(|node| *node != me), &Petition::Stage) {
             let (name, refusal) = (self.name_of(node), "nothing has been reloaded");

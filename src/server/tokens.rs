@@ -29,7 +29,8 @@ impl Operator {
         let (data, cluster) = (&self.config.data, &self.config.cluster);
         self.read_tokens()?;
         let path = data.join(TOKEN_FILE);
-        let works = || fs::read_to_string(&path).is_ok_and(|token| self.name_of_token(token.trim()).is_some());
+        let works =
+            || fs::read_to_string(&path).is_ok_and(|token| self.name_of_token(token.trim()).is_some());
         if path.exists() && (cluster.is_none() || works()) {
             return Ok(());
         }

@@ -106,7 +106,9 @@ pub enum StoreError {
     #[error("there is no Marchland data in {0}; name the directory that the server was given as --data")]
     Missing(PathBuf),
     /// It holds something else.
-    #[error("{0} is not empty and is not a Marchland data directory; choose a new or empty one")]
+    #[error(
+        "{0} is not empty and is not a Marchland data directory; choose a new or empty one or, if it is a node's, give --node, --nats and --postgres"
+    )]
     Foreign(PathBuf),
     /// What it holds is not what was written.
     #[error("the stored data is damaged: {0}")]

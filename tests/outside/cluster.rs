@@ -121,10 +121,12 @@ async fn players_and_operators_on_any_node_share_one_world_while_zones_move() {
 
     stdout(&mut site.admin(&b, "move-zone square:0,0 b"));
     assert_eq!(site.shares(&a), ["a 1", "b 3"]);
+    assert_eq!(site.look(&a, "nodes")[1]["moved_here"][0], "square:0,0");
     refused(&mut site.admin(&b, "move-zone square:7,7 b"), "no zone is named");
     stdout(&mut site.admin(&b, "drain a"));
     refused(&mut site.admin(&a, "drain b"), "no other node is open");
     assert_eq!(site.shares(&a), ["a 0", "b 4"]);
+    refused(marchland().args(["health", "--http", &a.address("http").to_string()]), "drained");
     drop_coins(&mut ada, 2).await;
     bob.send(Request::tell_party("still a party")).await.unwrap();
     hear(&mut ada, "still a party").await;
@@ -259,7 +261,7 @@ async fn backup_and_restore_move_a_world_from_sled_to_postgres_and_back() {
         992
     );
 
-    stdout(&mut command("restore 2.bak --data again"));
+    stdout(command("restore 2.bak --data again").env("MARCHLAND_POSTGRES", &site.postgres.url));
     play(Process::serve(site.world("a"), &site.path("again")), 980, 2).await;
 }
 
@@ -279,4 +281,39 @@ fn a_database_that_loses_every_lease_between_two_beats_costs_no_node_its_place()
     // This takes longer than a lease.
     refused(&mut site.command("a"), "a node named a is running already");
     assert_eq!(site.shares(&b), ["a 2", "b 2"]);
+}
+
+#[test]
+fn without_nats_a_restore_a_restart_and_a_reload_are_refused_and_change_nothing() {
+    let site = Site::new(None);
+    let (mut a, mut b) = (site.start("a"), site.start("b"));
+    let offline = |arguments: &str| {
+        let mut command = marchland();
+        command
+            .current_dir(site.path(""))
+            .args(arguments.split(' '))
+            .args(["--postgres", &site.postgres.url]);
+        command
+    };
+    stdout(&mut offline("backup 1.bak"));
+    stdout(Command::new("kill").args(["-KILL", &site.nats.id().to_string()]));
+    for node in [&mut a, &mut b] {
+        node.event(|it| it["cause"] == "NATS does not answer");
+    }
+    site.postgres.sql("DELETE FROM marchland_leases");
+
+    refused(&mut offline("restore 1.bak --replace"), "stop all of its nodes first");
+    for action in ["restart 60", "reload"] {
+        refused(&mut site.admin(&a, action), "b does not answer, so nothing has been changed");
+    }
+}
+
+#[test]
+fn a_node_that_joins_during_a_countdown_stops_with_the_others() {
+    let site = Site::new(None);
+    let mut a = site.start("a");
+    stdout(&mut site.admin(&a, "restart 12"));
+    let mut b = site.start("b");
+    assert_eq!(site.shares(&a).len(), 2);
+    assert!(a.wait().success() && b.wait().success());
 }

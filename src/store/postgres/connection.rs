@@ -20,6 +20,8 @@ use crate::net::Endpoint;
 use crate::store::StoreError;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
+/// What a node's connections are called in `pg_stat_activity`.
+pub const NODE_APPLICATION: &str = "marchland node";
 /// An answer must mean that the commit is on disk, and a fence must see the latest term, whatever the database's defaults.
 const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
@@ -54,6 +56,11 @@ impl Database {
         config.ssl_mode(if is_secure { SslMode::Require } else { SslMode::Disable });
         config.connect_timeout(CONNECT_PATIENCE).application_name("marchland");
         Ok(Self { config, tls: MakeRustlsConnect::new(endpoint.tls().map_err(StoreError::Postgres)?) })
+    }
+
+    pub fn for_node(mut self) -> Self {
+        self.config.application_name(NODE_APPLICATION);
+        self
     }
 
     /// It connects when it is first used. A statement that takes longer than `patience` fails, and may still take effect.

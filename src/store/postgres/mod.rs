@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tokio_postgres::Row;
 
+use self::connection::NODE_APPLICATION;
 pub use self::connection::{Connection, Database};
 use super::directory::FORMAT;
 use super::tables::{Backend, Records, Source, Visitor, Writes};
@@ -63,10 +64,16 @@ impl Database {
         if rows.is_empty() { Err(in_use()) } else { Ok(()) }
     }
 
-    /// Fails if a node holds a lease.
+    /// Fails if a node is running. One that has lost NATS holds no lease, but still looks at the chart.
     pub fn check_idle(&self) -> Done {
-        let leases = self.session().query("SELECT 1 FROM marchland_leases WHERE expires > now()", vec![])?;
-        if leases.is_empty() { Ok(()) } else { Err(in_use()) }
+        const BUSY: &str = "SELECT 1 FROM marchland_leases WHERE expires > now()
+            UNION SELECT 1 FROM pg_stat_activity
+            WHERE datname = current_database() AND application_name = $1 AND query_start > now() - interval '3 s'";
+        if self.session().query(BUSY, vec![Box::new(NODE_APPLICATION)])?.is_empty() {
+            Ok(())
+        } else {
+            Err(in_use())
+        }
     }
 }
 
