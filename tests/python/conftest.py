@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 # No test measures time. This only turns a hang into a failure.
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
-BINARY = os.environ.get("MARCHLAND", "target/release/marchland")
+BINARY = os.environ.get("MARCHLAND", "target/debug/marchland")
 
 
 class Server:

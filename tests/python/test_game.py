@@ -109,7 +109,7 @@ def test_the_example_clients_play_and_a_worlds_own_sprite_is_drawn(server, join)
     ada.wait_for_function(f"() => {centre}[0] > 200 && {centre}[1] < 30")
 
     python = subprocess.check_output([sys.executable, "examples/client.py", f"ws://{server.http}/ws"], text=True)
-    rust = subprocess.check_output(["target/release/examples/bot", server.tcp], text=True)
+    rust = subprocess.check_output(["target/debug/examples/bot", server.tcp], text=True)
     assert python == "has 1 pie\n" and rust.startswith("ran from [124, 0, 20]")
     expect(ada.locator("#log")).to_contain_text("Hello from Rust")
 
