@@ -2,15 +2,21 @@
 //! method and figures. They need Linux.
 
 mod cluster;
+mod empty;
 mod failover;
 mod honest;
 mod hostile;
+mod idle;
 mod items;
+mod npcs;
 mod overload;
 mod plain;
+mod referee;
 mod siege;
+mod soak;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod traffic;
 mod usage;
 
 use std::process::ExitCode;
@@ -18,7 +24,15 @@ use std::process::ExitCode;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     rlimit::increase_nofile_limit(65_536).expect("it takes a descriptor for each client");
+    let number = std::env::args().nth(2).and_then(|word| word.parse::<u32>().ok());
     match std::env::args().nth(1).unwrap_or_default().as_str() {
+        "plain" => referee::plain(number.unwrap_or(4000) as usize),
+        "crowd" => referee::crowd(),
+        "idle" => idle::run().await,
+        "traffic" => traffic::run().await,
+        "npcs" => npcs::run().await,
+        "empty" => empty::run().await,
+        "soak" => soak::run(number.unwrap_or(30).into()).await,
         "siege" => siege::run().await,
         "overload" => overload::run().await,
         "items" => items::run(false).await,

@@ -16,11 +16,21 @@ pub fn side_m(players: usize) -> f32 {
 
 /// `zones/plain` with another side, and with `edit` made to its `world.toml`.
 pub fn world(side_m: f32, edit: impl FnOnce(String) -> String) -> TempDir {
+    copy("zones/plain", |text| edit(text.replace("768", &side_m.to_string())))
+}
+
+/// One of the two benchmark worlds, with `edit` made to its `world.toml`.
+pub fn copy(world: &str, edit: impl FnOnce(String) -> String) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
-    let text = fs::read_to_string("zones/plain/world.toml").unwrap().replace("768", &side_m.to_string());
+    let text = fs::read_to_string(format!("{world}/world.toml")).unwrap();
     fs::write(directory.path().join("world.toml"), edit(text)).unwrap();
-    fs::copy("zones/plain/classes.toml", directory.path().join("classes.toml")).unwrap();
+    fs::copy(format!("{world}/classes.toml"), directory.path().join("classes.toml")).unwrap();
     directory
+}
+
+/// For `edit`: adds lines to `[settings]`.
+pub fn with_settings(lines: &str) -> impl FnOnce(String) -> String {
+    move |text| text.replace("[settings]", &format!("[settings]\n{lines}"))
 }
 
 pub fn serve(world: &TempDir) -> Process {

@@ -1,7 +1,7 @@
 //! What a process uses, as Linux tells it.
 
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub fn resident_kib(process: u32) -> u64 {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
@@ -22,4 +22,18 @@ pub fn threads(process: u32) -> Vec<(String, Duration)> {
 
 pub fn cpu(process: u32) -> Duration {
     threads(process).into_iter().map(|(_, time)| time).sum()
+}
+
+/// The cores that it uses over the coming `window`.
+pub async fn cores(process: u32, window: Duration) -> f64 {
+    let (before, began) = (cpu(process), Instant::now());
+    tokio::time::sleep(window).await;
+    (cpu(process) - before).div_duration_f64(began.elapsed())
+}
+
+/// The median, and then the least and the most.
+pub fn spread(figures: impl IntoIterator<Item = f64>) -> String {
+    let mut figures = Vec::from_iter(figures);
+    figures.sort_by(f64::total_cmp);
+    format!("{:.3} ({:.3} to {:.3})", figures[figures.len() / 2], figures[0], figures[figures.len() - 1])
 }

@@ -14,14 +14,8 @@ mod transcript;
 mod vectors;
 
 use std::fs;
-use std::path::PathBuf;
 
-/// A file or folder of the reference data.
-fn shared(name: &str) -> PathBuf {
-    let path = PathBuf::from(std::env::var_os("SHARED_DIR").unwrap_or("../shared".into())).join(name);
-    assert!(path.exists(), "{} is missing; set SHARED_DIR to the reference data", path.display());
-    path
-}
+use self::support::shared;
 
 fn shared_text(name: &str) -> String {
     fs::read_to_string(shared(name)).unwrap()

@@ -11,7 +11,9 @@ mod process;
 #[cfg(unix)]
 pub mod services;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::time::Duration;
 
@@ -77,14 +79,25 @@ pub fn complaint(command: &mut Command) -> String {
     stderr
 }
 
-/// One sample of `/metrics`, named without its prefix; 0 if there is none.
-pub fn metric(admin: SocketAddr, name: &str) -> f64 {
+/// The samples of `/metrics`, named without their prefix.
+pub fn metrics(admin: SocketAddr) -> BTreeMap<String, f64> {
     let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let page =
-        agent.get(format!("http://{admin}/metrics")).call().unwrap().body_mut().read_to_string().unwrap();
-    let sample =
-        |line: &str| line.strip_prefix("marchland_")?.strip_prefix(name)?.strip_prefix(' ')?.parse().ok();
-    page.lines().find_map(sample).unwrap_or(0.0)
+    let mut answer = agent.get(format!("http://{admin}/metrics")).call().unwrap();
+    let page = answer.body_mut().with_config().read_to_string().unwrap();
+    let samples = page.lines().filter_map(|line| line.strip_prefix("marchland_")?.rsplit_once(' '));
+    samples.map(|(name, value)| (name.into(), value.parse().unwrap())).collect()
+}
+
+/// 0 if there is no such sample.
+pub fn metric(admin: SocketAddr, name: &str) -> f64 {
+    metrics(admin).remove(name).unwrap_or(0.0)
+}
+
+/// A file or folder of the reference data.
+pub fn shared(name: &str) -> PathBuf {
+    let path = PathBuf::from(std::env::var_os("SHARED_DIR").unwrap_or("../shared".into())).join(name);
+    assert!(path.exists(), "{} is missing; set SHARED_DIR to the reference data", path.display());
+    path
 }
 
 /// The words with which a login is turned away.

@@ -70,6 +70,12 @@ impl Process {
         }
     }
 
+    /// All that it has logged so far.
+    pub fn read_log(&mut self) -> &[Value] {
+        self.log.extend(self.lines.try_iter().map(|line| parse(&line)));
+        &self.log
+    }
+
     pub fn address(&self, listener: &str) -> SocketAddr {
         let ready = self.log.iter().find(|event| event["message"] == "ready").unwrap();
         ready[listener].as_str().unwrap().parse().unwrap()

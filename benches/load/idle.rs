@@ -1,0 +1,66 @@
+//! Many players who are connected, and few who move.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use marchland::client::Client;
+use tokio::time::sleep;
+
+use crate::honest::{self, Delays};
+use crate::{plain, usage};
+
+const PLAYERS: usize = 15_000;
+const MOVING: usize = 1000;
+const WINDOW: Duration = Duration::from_secs(15);
+
+pub async fn run() {
+    let side_m = plain::side_m(PLAYERS);
+    let world = plain::world(side_m, plain::with_settings("idle_timeout_s = 3600"));
+    let servers = [plain::serve(&world)];
+    let process = servers[0].id();
+    let empty_kib = usage::resident_kib(process);
+
+    // Those who move are the westernmost, so most of the others see nothing change.
+    let mut still = plain::join(&servers, PLAYERS).await;
+    still.sort_by(|a, b| x(a).total_cmp(&x(b)));
+    let moving: Vec<_> = still.drain(..MOVING).collect();
+    let out_of_sight_m = x(&still[0]) + 70.0;
+    let (undisturbed, bytes) =
+        (still.iter().filter(|client| x(client) > out_of_sight_m).count(), Cell::new(0));
+    let listen = async |mut client: Client| {
+        let (is_undisturbed, mut read) = (x(&client) > out_of_sight_m, 0);
+        loop {
+            client.next().await.expect("nobody is disconnected");
+            let fresh = client.bytes_read() - std::mem::replace(&mut read, client.bytes_read());
+            bytes.set(bytes.get() + if is_undisturbed { fresh } else { 0 });
+        }
+    };
+
+    let (delays, mut listeners) =
+        (Delays::default(), still.into_iter().map(listen).collect::<FuturesUnordered<_>>());
+    let measure = async {
+        sleep(WINDOW).await;
+        (bytes.take(), delays.take());
+        let cores = usage::cores(process, WINDOW).await;
+        let (kib, (p50, p99)) = (usage::resident_kib(process), honest::percentiles(delays.take()));
+        let each = |kib: u64| kib as f64 * 1.024 / PLAYERS as f64;
+        println!(
+            "{} MiB: {:.1} kB each, or {:.1} over the empty server; {cores:.2} cores; p50 {p50:.1?}, p99 {p99:.1?}",
+            kib / 1024,
+            each(kib),
+            each(kib - empty_kib)
+        );
+        println!("{undisturbed} who saw nothing change were sent {} bytes", bytes.get());
+    };
+    tokio::select! {
+        () = measure => {}
+        _ = listeners.next() => unreachable!("they never stop"),
+        error = honest::play(moving, side_m, &delays) => panic!("a player was lost: {error}"),
+    }
+}
+
+fn x(client: &Client) -> f32 {
+    crate::support::position(client).x
+}

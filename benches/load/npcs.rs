@@ -1,0 +1,134 @@
+//! 10,000 NPCs on Talking Island's geodata, all awake, of which 1,000 are after players who run from them.
+
+use std::cell::Cell;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use marchland::client::{Client, Request};
+use marchland::wire::Hello;
+use marchland::{Content, Terrain, Vec2, Vec3};
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::support::{Process, marchland, metrics, position, shared, stdout};
+use crate::usage;
+
+const SITES: usize = 100;
+const RUN_M: f32 = 14.0;
+const WINDOW: Duration = Duration::from_secs(20);
+/// A wolf is slower than its prey, so that it is nearly always on its way.
+const NPCS: &str = "npcs = [
+    { id = 'deer', patrol_m = 10, resources = { hp = 10 } },
+    { id = 'wolf', temper = 'aggressive', notice_m = 30, run_speed_mps = 2, resources = { hp = 10 } },
+]";
+const CLASSES: &str = "classes = [{ id = 'prey', resources = { hp = 1_000_000 } }]";
+
+pub async fn run() {
+    let directory = tempfile::tempdir().unwrap();
+    let (world, data) = (directory.path().join("world"), directory.path().join("data"));
+    stdout(
+        marchland().args(["import", "l2unity"]).arg(shared("data/talking-island")).arg("--out").arg(&world),
+    );
+    let island = Content::load(&world).unwrap();
+    let (map, terrain) = island.maps().next().unwrap();
+    let laps = choose_laps(&island, terrain);
+    stock(&world, map, &laps);
+
+    let mut server = Process::start(&mut Process::with_default_threads(&world, &data));
+    let (admin, mut players) = (server.address("admin"), Vec::new());
+    for (number, Lap { centre, .. }) in laps.iter().enumerate() {
+        players.push(server.join(Hello::new(&format!("p{number}"))).await);
+        let words =
+            format!("admin teleport p{number} {map} {} {} --admin {admin} --data", centre.x, centre.z);
+        stdout(marchland().args(words.split(' ')).arg(&data));
+    }
+    let chasers = vec![Cell::new(0); SITES];
+    let crowd = players.into_iter().zip(&laps).zip(&chasers).map(|((it, lap), count)| flee(it, lap, count));
+    let measure = async {
+        sleep(WINDOW).await;
+        let overruns =
+            |server: &mut Process| server.read_log().iter().filter(|it| it["message"] == "overrun").count();
+        let (before, overruns_before) = (metrics(admin), overruns(&mut server));
+        let cores = usage::cores(server.id(), WINDOW).await;
+        let after = metrics(admin);
+        let sum = |prefix: &str| -> f64 {
+            after.iter().filter(|(name, _)| name.starts_with(prefix)).map(|it| it.1).sum()
+        };
+        let (npcs, chasing) =
+            (sum("zone_entities") - sum("zone_players"), chasers.iter().map(Cell::get).sum::<usize>());
+        println!(
+            "{npcs} NPCs awake, {chasing} chasing: {cores:.3} cores, {} MiB",
+            usage::resident_kib(server.id()) / 1024
+        );
+        for bound in ["0.001", "0.005", "0.025", "+Inf"] {
+            let bucket = after.iter().filter(|(name, _)| {
+                name.starts_with("zone_tick") && name.ends_with(&format!("le=\"{bound}\"}}"))
+            });
+            let ticks: f64 = bucket.map(|(name, count)| count - before.get(name).unwrap_or(&0.0)).sum();
+            println!("{ticks:8} zone ticks within {bound} s");
+        }
+        println!("{} overruns of a zone or a hub", overruns(&mut server) - overruns_before);
+    };
+    tokio::select! {
+        () = measure => {}
+        _ = join_all(crowd) => unreachable!("they never stop"),
+    }
+}
+
+struct Lap {
+    centre: Vec3,
+    corners: [Vec3; 4],
+}
+
+/// Where the island has spawns of its own, with room to run.
+fn choose_laps(island: &Content, terrain: &Terrain) -> Vec<Lap> {
+    let mut laps = Vec::<Lap>::new();
+    for (_, centre) in island.spawns() {
+        let walks = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
+            .map(|way| terrain.walk(centre, Vec2::new(centre.x, centre.z) + way * RUN_M));
+        let corners = walks.map(|walk| walk.end);
+        if corners.iter().all(|corner| corner.distance(centre) > RUN_M / 2.0)
+            && laps.iter().all(|lap| lap.centre.distance(centre) > 2.0 * RUN_M)
+        {
+            laps.push(Lap { centre, corners });
+        }
+    }
+    assert!(laps.len() >= SITES, "only {} places have room", laps.len());
+    laps.truncate(SITES);
+    laps
+}
+
+/// Keeps the island's maps, and replaces the rest.
+fn stock(world: &Path, map: &str, laps: &[Lap]) {
+    let mut old: toml::Table = fs::read_to_string(world.join("world.toml")).unwrap().parse().unwrap();
+    old.retain(|key, _| ["name", "maps", "start"].contains(&key));
+    old["start"].as_table_mut().unwrap().remove("classes");
+    let settings =
+        format!("limits = {{ connections_per_address = 0 }}\nsettings = {{ idle_timeout_s = 600 }}\n{old}");
+    let spawns = laps.iter().enumerate().flat_map(|(number, Lap { centre: Vec3 { x, z, .. }, .. })| {
+        [("deer", 90, 20), ("wolf", 10, 5)].map(|(npc, count, spread_m)| {
+            format!("{{ id = '{npc}{number}', npc = '{npc}', map = '{map}', at = [{x}, {z}], count = {count}, spread_m = {spread_m} }},\n")
+        })
+    });
+    let spawns = format!("spawns = [{}]", String::from_iter(spawns));
+    for (name, text) in
+        [("world", &*settings), ("classes", CLASSES), ("npcs", NPCS), ("spawns", &spawns), ("items", "")]
+    {
+        fs::write(world.join(name).with_extension("toml"), text).unwrap();
+    }
+}
+
+/// Runs round and round, and counts those that have it as their target.
+async fn flee(mut client: Client, lap: &Lap, chasers: &Cell<usize>) {
+    for corner in lap.corners.iter().cycle() {
+        let until = Instant::now()
+            + Duration::from_secs_f32((position(&client).distance(*corner) / 5.0).clamp(0.5, 5.0));
+        client.send(Request::GoTo((*corner).into())).await.unwrap();
+        while let Ok(news) = timeout_at(until, client.next()).await {
+            news.expect("nobody is disconnected");
+        }
+        let me = client.view().me().expect("it has entered").id;
+        chasers.set(client.view().entities().filter(|it| it.target == me).count());
+    }
+}

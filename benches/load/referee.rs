@@ -1,0 +1,52 @@
+//! The outside load test and view audit that comes with the reference data.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::shared;
+use crate::{plain, usage};
+
+const RUNS: u32 = 5;
+/// After a longer stall the referee itself was starved, and its README says to run it again.
+const MAX_STALL_MS: u64 = 100;
+const MAX_RUNS: u32 = 3 * RUNS;
+const FIGURES: [&str; 6] =
+    ["cpu_over_floor", "server_cores", "server_mib", "updates_per_second", "delay_p50_ms", "delay_p99_ms"];
+
+/// The plain's side grows with `players`, so that the density stays.
+pub fn plain(players: usize) {
+    let side_m = plain::side_m(players);
+    judge(&format!("--players {players} --area 0 0 {side_m} {side_m}"), || plain::world(side_m, |text| text));
+}
+
+pub fn crowd() {
+    judge("--players 1000 --area 113 113 143 143", || plain::copy("zones/crowd", |text| text));
+}
+
+/// Each run has a new server and a new seed.
+fn judge(arguments: &str, world: impl Fn() -> tempfile::TempDir) {
+    let run = |seed: u32| {
+        let world = world();
+        let server = plain::serve(&world);
+        let empty_mib = usage::resident_kib(server.id()) as f64 / 1024.0;
+        let (port, process) = (server.address("l2unity").port(), server.id());
+        let arguments = format!("--port {port} --pid {process} --seed {seed} --floor {arguments}");
+        let output =
+            Command::new("sh").arg(shared("referee/run")).args(arguments.split(' ')).output().unwrap();
+        let mut report: Value =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        report["empty_mib"] = empty_mib.into();
+        println!("{report}");
+        report
+    };
+    let is_sound = |report: &Value| report["referee_stall_ms"].as_u64().unwrap() <= MAX_STALL_MS;
+    let reports: Vec<_> = (1..=MAX_RUNS).map(run).filter(is_sound).take(RUNS as usize).collect();
+    assert_eq!(reports.len(), RUNS as usize, "the referee is starved on this machine");
+
+    for name in FIGURES.into_iter().chain(["empty_mib"]) {
+        println!("{name:20} {}", usage::spread(reports.iter().map(|report| report[name].as_f64().unwrap())));
+    }
+    let faults = reports.iter().flat_map(|report| report["faults"].as_object().unwrap().values());
+    println!("{:20} {} in all", "faults", faults.filter_map(Value::as_u64).sum::<u64>());
+}
