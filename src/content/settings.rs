@@ -10,6 +10,8 @@ pub struct Settings {
     pub tick_ms: u32,
     pub zone_size_m: f32,
     pub view_radius_m: f32,
+    pub full_rate_m: Option<f32>,
+    pub view_bytes_per_s: Option<u32>,
     pub handover_margin_m: f32,
     pub leash_m: f32,
     pub day_length_min: u32,
@@ -24,6 +26,8 @@ impl Default for Settings {
             tick_ms: 100,
             zone_size_m: 128.0,
             view_radius_m: 50.0,
+            full_rate_m: None,
+            view_bytes_per_s: None,
             handover_margin_m: 4.0,
             leash_m: 30.0,
             day_length_min: 60,
@@ -79,6 +83,8 @@ impl Settings {
         checker.within(span, "tick_ms", self.tick_ms, 10..=250);
         checker.within(span, "zone_size_m", self.zone_size_m, 8.0..=8192.0);
         checker.within(span, "view_radius_m", self.view_radius_m, 1.0..=1000.0);
+        self.full_rate_m.map(|it| checker.within(span, "full_rate_m", it, 1.0..=1000.0));
+        self.view_bytes_per_s.map(|it| checker.within(span, "view_bytes_per_s", it, 1000..=10_000_000));
         checker.within(span, "handover_margin_m", self.handover_margin_m, 0.5..=32.0);
         checker.within(span, "leash_m", self.leash_m, 0.0..=1000.0);
         checker.within(span, "day_length_min", self.day_length_min, 1..=1440);

@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
 
-use crate::content::World;
+use crate::content::{Settings, World};
 use crate::model::{
     Attendee, Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, SessionId,
     Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::{Codec, Dialect, Protocol, Reply};
-use crate::view::{Comparison, Encoded, Gaze, Generation, Table, Viewer};
+use crate::view::{Comparison, Encoded, Gaze, Generation, Pacing, Table, Viewer};
 
 /// The most bulletins in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BULLETINS: usize = 256;
@@ -35,6 +35,7 @@ pub struct Hub {
     /// When this tick's snapshots are late.
     deadline_ms: u64,
     pub(super) table: Table,
+    pub(super) pacing: Option<Pacing>,
     /// By dialect.
     encoded: [Encoded; Dialect::ALL.len()],
     bulletins: Vec<Bulletin>,
@@ -70,13 +71,15 @@ struct Asked {
 
 impl Hub {
     pub fn new(id: HubId, world: Arc<World>) -> Self {
+        let pacing = pacing(&world.settings);
         Self {
             id,
             tick: 0,
             asked: Asked::default(),
             watched: BTreeMap::new(),
             deadline_ms: 0,
-            table: Table::default(),
+            table: Table::new(pacing.is_some()),
+            pacing,
             encoded: Dialect::ALL.map(|dialect| Encoded::new(dialect.encoder(&world))),
             world,
             bulletins: Vec::new(),
@@ -257,4 +260,12 @@ impl Hub {
             }
         }
     }
+}
+
+/// A reload changes no settings, so this holds for a hub's life.
+fn pacing(Settings { full_rate_m, view_bytes_per_s, tick_ms, .. }: &Settings) -> Option<Pacing> {
+    (full_rate_m.is_some() || view_bytes_per_s.is_some()).then(|| Pacing {
+        full_rate_m: full_rate_m.unwrap_or(f32::INFINITY),
+        bytes_per_tick: view_bytes_per_s.map_or(usize::MAX, |bytes| (bytes / 10 * tick_ms / 100) as usize),
+    })
 }

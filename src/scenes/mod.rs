@@ -18,6 +18,7 @@ mod monsters;
 mod movement;
 mod nodes;
 mod npcs;
+mod pacing;
 mod parties;
 mod post;
 mod pressure;

@@ -40,6 +40,14 @@ pub fn ruled(rules: &str) -> Content {
     world(&format!("maps = [{{ id = 'field', flat = [192, 192] }}]\n{rules}"), "", "")
 }
 
+/// A plain field, with more `[settings]`.
+pub fn tuned(settings: &str) -> Content {
+    let world = SETTINGS.replace("leash_m", &format!("{settings}, leash_m"));
+    let world = format!("{world}maps = [{{ id = 'field', flat = [192, 192] }}]");
+    Content::from_files(&[("world.toml", &world), ("classes.toml", CLASSES)])
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
 /// A field drawn in cells of `cell_m`, with `@` for a wall.
 pub fn drawn(cell_m: f32, rows: &[&str], spawns: &str) -> Content {
     let map = format!("height {}\nwidth {}\nmap\n{}\n", rows.len(), rows[0].len(), rows.join("\n"));

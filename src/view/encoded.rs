@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::table::{Generation, Slot, Table};
+use super::table::{Generation, Slot, TRAIL_LENGTH, Table, Tracked};
 use super::viewer::Gaze;
 use crate::model::{Entity, Event, Motion};
 
@@ -77,6 +77,10 @@ impl Changes {
         self.rest.clear();
     }
 
+    pub fn len(&self) -> usize {
+        self.steps.len() + self.rest.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty() && self.rest.is_empty()
     }
@@ -89,15 +93,18 @@ pub struct Encoded {
     changes: Changes,
     /// Where each row's bytes begin in `steps` and `rest`, and where the last row's end.
     offsets: Vec<(usize, usize)>,
-    announcements: Vec<u8>,
-    /// By row; empty until some viewer needs it.
+    /// What is encoded only when some viewer needs it. The ranges below are of this, and empty until then.
+    on_demand: Vec<u8>,
+    /// By row.
     announced: Vec<Range<usize>>,
+    /// By row, and then by how many moves were missed.
+    strides: Vec<[Range<usize>; TRAIL_LENGTH]>,
 }
 
 impl Encoded {
     pub fn new(encoder: Box<dyn Encoder>) -> Self {
-        let (changes, offsets, announcements, announced) = Default::default();
-        Self { encoder, generation: 0, changes, offsets, announcements, announced }
+        let (changes, offsets, on_demand, announced, strides) = Default::default();
+        Self { encoder, generation: 0, changes, offsets, on_demand, announced, strides }
     }
 
     /// Encodes the table's latest changes, unless that has been done.
@@ -107,7 +114,8 @@ impl Encoded {
         }
         self.generation = table.generation();
         self.changes.clear();
-        self.announcements.clear();
+        self.on_demand.clear();
+        self.strides.clear();
         self.announced.clear();
         self.announced.resize(table.rows.slots.len(), 0..0);
         self.offsets.clear();
@@ -125,9 +133,11 @@ impl Encoded {
     }
 
     /// For a viewer that knows these rows as of the generation before.
-    pub(super) fn copy(&self, rows: Range<usize>, out: &mut Changes) {
+    pub(super) fn copy(&self, rows: Range<usize>, with_moves: bool, out: &mut Changes) {
         let (start, end) = (self.offsets[rows.start], self.offsets[rows.end]);
-        out.steps.extend_from_slice(&self.changes.steps[start.0..end.0]);
+        if with_moves {
+            out.steps.extend_from_slice(&self.changes.steps[start.0..end.0]);
+        }
         if start.1 < end.1 {
             out.rest.extend_from_slice(&self.changes.rest[start.1..end.1]);
         }
@@ -144,7 +154,7 @@ impl Encoded {
     ) {
         for &slot in &table.rows.slots[rows] {
             let tracked = table.get(slot);
-            if tracked.moved > synced {
+            if tracked.moved > synced && gaze.pacing.is_none() {
                 self.encoder.place(slot, &tracked.entity, &mut out.rest);
             }
             tracked.changes_after(synced, |change| {
@@ -153,6 +163,25 @@ impl Encoded {
                 }
             });
         }
+    }
+
+    /// The motion of a row that has moved after `since`, for a viewer that knows it as of then.
+    pub(super) fn bring_up(&mut self, table: &Table, row: usize, since: Generation, out: &mut Changes) {
+        let slot = table.rows.slots[row];
+        let Tracked { entity, trail, .. } = table.get(slot);
+        let missed = trail.iter().take_while(|(replaced, _)| *replaced > since).count();
+        // It may have missed more than the trail has.
+        if missed == TRAIL_LENGTH {
+            return self.encoder.place(slot, entity, &mut out.rest);
+        }
+        self.strides.resize(table.rows.slots.len(), Default::default());
+        let stride = &mut self.strides[row][missed];
+        if Range::is_empty(stride) {
+            let start = self.on_demand.len();
+            self.encoder.step(slot, &trail[missed - 1].1, entity, &mut self.on_demand);
+            *stride = start..self.on_demand.len();
+        }
+        out.steps.extend_from_slice(&self.on_demand[stride.clone()]);
     }
 
     /// For a viewer that is not shown its own entity.
@@ -172,13 +201,13 @@ impl Encoded {
             return self.encoder.enter(slot, &tracked.entity, &mut out.rest);
         }
         if self.announced[row].is_empty() {
-            let start = self.announcements.len();
-            self.encoder.enter(slot, &tracked.entity, &mut self.announcements);
+            let start = self.on_demand.len();
+            self.encoder.enter(slot, &tracked.entity, &mut self.on_demand);
             for event in tracked.events_after(self.generation - 1) {
-                self.encoder.change(slot, &tracked.entity, Change::Event(event), &mut self.announcements);
+                self.encoder.change(slot, &tracked.entity, Change::Event(event), &mut self.on_demand);
             }
-            self.announced[row] = start..self.announcements.len();
+            self.announced[row] = start..self.on_demand.len();
         }
-        out.rest.extend_from_slice(&self.announcements[self.announced[row].clone()]);
+        out.rest.extend_from_slice(&self.on_demand[self.announced[row].clone()]);
     }
 }

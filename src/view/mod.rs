@@ -4,10 +4,12 @@
 //! protocol, as an [`Encoded`]. Each session's [`Viewer`] then only compares and copies bytes.
 
 mod encoded;
+mod pacing;
 mod rows;
 mod table;
 mod viewer;
 
 pub use self::encoded::{Change, Changes, Encoded, Encoder};
+pub use self::pacing::Pacing;
 pub use self::table::{Generation, Slot, Table};
 pub use self::viewer::{Comparison, Gaze, Viewer};

@@ -14,6 +14,9 @@ use crate::model::{
 /// How many merges an event is kept for viewers that have fallen behind.
 const EVENT_LIFE: Generation = 10;
 
+/// How many of an entity's moves a viewer can miss, and still be sent a delta.
+pub(super) const TRAIL_LENGTH: usize = 8;
+
 /// Counts a table's merges. Each part of an entity is stamped with the one that last changed it.
 pub type Generation = u64;
 
@@ -30,6 +33,8 @@ impl Slot {
 #[derive(Default)]
 pub struct Table {
     generation: Generation,
+    /// Only a world that holds moves back needs them.
+    keeps_trails: bool,
     /// By slot. An entity that has gone stays here until its slot is reused.
     slots: Vec<Tracked>,
     /// Only ever looked up, never iterated.
@@ -51,10 +56,12 @@ pub struct Tracked {
     /// The motion before the one in `entity`.
     pub(super) motion_before: Motion,
     pub(super) moved: Generation,
+    /// Its last few motions, the newest first, each with the generation that replaced it.
+    pub(super) trail: VecDeque<(Generation, Motion)>,
     /// When it last changed its gear or came back to life.
     pub(super) redrawn: Generation,
     /// The latest of the stamps below, since as a rule there is nothing to tell.
-    touched: Generation,
+    pub(super) touched: Generation,
     /// In the order of [`Change::STATES`].
     stamps: [Generation; Change::STATES.len()],
     /// For the slots that have changed since it was first seen.
@@ -85,6 +92,10 @@ impl Report<'_> {
 }
 
 impl Table {
+    pub fn new(keeps_trails: bool) -> Self {
+        Self { keeps_trails, ..Self::default() }
+    }
+
     pub fn generation(&self) -> Generation {
         self.generation
     }
@@ -147,6 +158,10 @@ impl Table {
                     return false;
                 }
             }
+            if self.keeps_trails && tracked.moved == self.generation {
+                tracked.trail.truncate(TRAIL_LENGTH - 1);
+                tracked.trail.push_front((self.generation, tracked.motion_before));
+            }
             self.redrawn.extend((tracked.redrawn == self.generation).then_some(*slot));
             if tracked.events_after(self.generation - 1).any(|event| matches!(event, Event::Said(_))) {
                 self.speakers.push(*slot);
@@ -179,10 +194,11 @@ impl Tracked {
         let Published { entity, private } = published.clone();
         let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
         let rank = Report::Whole(published).rank();
-        let (moved, redrawn, stamps, gear_stamps) = Default::default();
+        let (moved, trail, redrawn, stamps, gear_stamps) = Default::default();
         Self {
             motion_before: entity.motion,
             moved,
+            trail,
             redrawn,
             touched: now,
             stamps,

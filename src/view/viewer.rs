@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::encoded::{Changes, Encoded};
+use super::pacing::{Backlog, Pacing, Triage};
 use super::table::{Generation, Slot, Table};
 use crate::model::{Cell, Entity, Place};
 
@@ -17,6 +18,8 @@ pub struct Gaze<'a> {
     pub enter_m: f32,
     pub leave_m: f32,
     pub own: Option<Slot>,
+    /// `None` if it is told of every move at once.
+    pub pacing: Option<Pacing>,
     /// The names of the players whom it does not hear.
     pub ignored: &'a [Arc<str>],
 }
@@ -33,15 +36,17 @@ pub struct Viewer {
     known_count: usize,
     /// The generation as of which the client knows them; `None` before the first sync.
     synced: Option<Generation>,
+    backlog: Backlog,
 }
 
 /// One comparison's working. All the viewers of a thread share it, so it is always in the cache.
 #[derive(Default)]
 pub struct Comparison {
     /// Runs of rows that the client knows and still sees.
-    staying: Vec<Range<usize>>,
-    entering: Vec<usize>,
+    pub(super) staying: Vec<Range<usize>>,
+    pub(super) entering: Vec<usize>,
     leaving: FixedBitSet,
+    pub(super) triage: Triage,
     pub changes: Changes,
 }
 
@@ -64,13 +69,13 @@ impl Viewer {
         }
         self.compare(table, gaze, work);
 
-        let Comparison { staying, entering, leaving, changes } = work;
+        let Comparison { staying, entering, leaving, changes, .. } = work;
         let has_ignored_spoken = !gaze.ignored.is_empty()
             && table.speakers.iter().any(|slot| gaze.ignores(&table.get(*slot).entity));
         let can_share = table.generation() - synced == 1 && !has_ignored_spoken;
         for rows in staying.iter().cloned() {
             if can_share {
-                encoded.copy(rows, changes);
+                encoded.copy(rows, gaze.pacing.is_none(), changes);
             } else {
                 encoded.catch_up(table, rows, synced, gaze, changes);
             }
@@ -92,13 +97,14 @@ impl Viewer {
         entering.retain(|row| {
             Some(table.rows.slots[*row]) != unshown && !hidden.contains(&table.rows.slots[*row])
         });
-        for &row in &*entering {
-            self.known.insert(table.rows.slots[row].index());
-            encoded.announce(table, row, gaze, changes);
+        match gaze.pacing {
+            Some(pacing) => self.backlog.serve(pacing, table, encoded, gaze, synced, work),
+            None => entering.iter().for_each(|row| encoded.announce(table, *row, gaze, changes)),
         }
-        self.known_count = staying_count + entering.len();
+        self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row].index()));
+        self.known_count = staying_count + work.entering.len();
         if let Some(own) = unshown {
-            encoded.echo(table, own, synced, changes);
+            encoded.echo(table, own, synced, &mut work.changes);
         }
     }
 

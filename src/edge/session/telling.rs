@@ -53,7 +53,7 @@ impl Session {
                 hub.write_view(
                     &mut self.viewer,
                     &mut *self.line.codec,
-                    Gaze { centre, enter_m, leave_m, own, ignored },
+                    Gaze { centre, enter_m, leave_m, own, pacing: hub.pacing, ignored },
                     out,
                 );
             }

@@ -124,7 +124,7 @@ fn world(seed: u64) -> (Content, Vec2) {
         (0..seed % 3 * 3).map(|_| (near(10.0) / 2.0).to_array().map(|at| at as usize)).collect();
     walls.retain(|wall| spawns.iter().all(|(_, at)| at.map(|at| at as usize / 2) != *wall));
     let world = format!(
-        "settings = {{ zone_size_m = {zone_m}, view_radius_m = 16, leash_m = {leash_m}, handover_margin_m = {margin_m} }}
+        "settings = {{ zone_size_m = {zone_m}, view_radius_m = 16, leash_m = {leash_m}, handover_margin_m = {margin_m}{pacing} }}
         combat = {{ pvp = {pvp}, corpse_s = 1, fight_s = 1, linger_s = 3 }}
         items = {{ bag_size = 9, ground_s = 12, claim_s = 1, cool_off_s = 0.5, ledger_lines = {lines} }}
         start = {{ map = 'field', area = [{0}, {1}] }}
@@ -132,6 +132,7 @@ fn world(seed: u64) -> (Content, Vec2) {
         centre - 5.0,
         centre + 5.0,
         pvp = rng.bool(),
+        pacing = if seed % 5 == 4 { ", view_bytes_per_s = 3000" } else { "" },
         leash_m = (zone_m - 22).min(12),
     );
     (arena::build(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)

@@ -1,0 +1,127 @@
+//! Moves that are held back, for their distance or for a client's budget.
+
+use std::collections::BTreeMap;
+
+use super::worlds::{VIEW_M, tuned};
+use super::{Stage, Who, point};
+use crate::client::{News, Request};
+use crate::l2unity::ServerPacket;
+use crate::wire::Hello;
+
+/// One every 30 cm, going east from the first.
+fn line_up(stage: &mut Stage, count: usize) -> Vec<Who> {
+    let knock = |number| stage.knock(Hello::new(&format!("P{number}")), [55.0 + number as f32 * 0.3, 30.0]);
+    let line: Vec<_> = (0..count).map(knock).collect();
+    stage.until(|stage| line.iter().all(|who| stage[*who].view.entities().count() == count));
+    line
+}
+
+/// Has them run a metre north and south, and returns how many moves of each the watcher is told of.
+fn shuffle(stage: &mut Stage, watcher: Who, runners: &[Who], ticks: usize) -> Vec<usize> {
+    let (before, mut moves) = (stage[watcher].news.len(), BTreeMap::<i32, usize>::new());
+    for tick in 0..ticks {
+        let way = point(0.0, if tick % 10 < 5 { 0.5 } else { -0.5 });
+        runners.iter().for_each(|who| stage[*who].send(Request::Steer(way)));
+        stage.tick();
+    }
+    for news in &stage[watcher].news[before..] {
+        if let News::Moved(id) = news {
+            *moves.entry(*id).or_default() += 1;
+        }
+    }
+    runners.iter().map(|who| moves.get(&stage[*who].id()).copied().unwrap_or(0)).collect()
+}
+
+#[track_caller]
+fn assert_all_comes_right(stage: &mut Stage, players: &[Who]) {
+    players.iter().for_each(|who| stage[*who].send(Request::Steer(point(0.0, 0.0))));
+    stage.ticks(100);
+    for (viewer, other) in players.iter().flat_map(|a| players.iter().map(|b| (&stage[*a], &stage[*b]))) {
+        match viewer.view.get(other.id()) {
+            Some(shown) => assert_eq!(shown, other.me()),
+            None => assert!(viewer.at().distance(other.at()) > VIEW_M - 0.03),
+        }
+    }
+}
+
+#[test]
+fn moves_come_at_a_half_and_a_quarter_of_the_rate_with_distance_and_the_last_is_exact() {
+    let mut stage = Stage::new(tuned("full_rate_m = 6"));
+    let players = [60, 62, 69, 76].map(|x| stage.join(&format!("At{x}"), [x as f32, 30.0]));
+    let lin = stage.join_l2("Lin", [60.0, 30.0]);
+    assert_eq!(shuffle(&mut stage, players[0], &players, 40), [40, 40, 20, 10]);
+
+    // It stops between two updates.
+    shuffle(&mut stage, players[0], &players, 2);
+    assert_all_comes_right(&mut stage, &players);
+    let far = &stage[players[3]];
+    let last = stage[lin].packets.iter().rev().find_map(|packet| match packet {
+        ServerPacket::ObjectPosition { id, z, .. } if *id == far.id() => Some(*z),
+        _ => None,
+    });
+    assert!((last.unwrap() - far.at().y).abs() < 0.02);
+}
+
+#[test]
+fn a_distant_speaker_is_heard_at_once_and_shown_where_it_is() {
+    let mut stage = Stage::new(tuned("full_rate_m = 2"));
+    let (ada, bob) = (stage.join("Ada", [30.0, 30.0]), stage.join("Bob", [45.0, 30.0]));
+    stage[bob].send(Request::Steer(point(0.0, 1.0)));
+    stage[bob].send(Request::say("Hello"));
+    stage.tick();
+    assert_eq!((stage[ada].heard(), stage[ada].sees("Bob")), (vec!["Hello"], Some(stage[bob].at())));
+}
+
+#[test]
+fn a_budget_holds_and_goes_to_the_nearest_first_and_starves_nobody() {
+    let mut stage = Stage::new(tuned("view_bytes_per_s = 1000"));
+    let line = line_up(&mut stage, 60);
+    let before = stage[line[0]].bytes_read;
+    let moves = shuffle(&mut stage, line[0], &line, 100);
+
+    // Each tick also has its framing, and its last update may overshoot.
+    let bytes = stage[line[0]].bytes_read - before;
+    assert!((100 * 100..100 * 120).contains(&bytes), "{bytes} bytes");
+    let thirds: Vec<usize> = moves.chunks(20).map(|third| third.iter().sum()).collect();
+    assert!(moves[0] == 100 && thirds[0] > thirds[1] && thirds[1] > thirds[2], "{moves:?}");
+    assert!(moves.iter().all(|count| *count >= 4), "{moves:?}");
+    assert_all_comes_right(&mut stage, &line);
+}
+
+#[test]
+fn a_crowd_is_announced_over_several_ticks_from_the_nearest_outwards() {
+    let mut stage = Stage::new(tuned("view_bytes_per_s = 3000"));
+    let line = line_up(&mut stage, 40);
+    let ada = stage.join("Ada", [54.0, 30.0]);
+    assert!(stage[ada].view.entities().count() < 10);
+
+    stage.until(|stage| stage[ada].view.entities().count() == 41);
+    let appeared = stage[ada]
+        .news
+        .iter()
+        .filter_map(|news| if let News::Appeared(id) = news { Some(*id) } else { None });
+    assert_eq!(
+        Vec::from_iter(appeared),
+        Vec::from_iter([ada].iter().chain(&line).map(|who| stage[*who].id()))
+    );
+}
+
+#[test]
+fn no_last_move_is_lost_in_a_crowd_that_mills_over_borders_stalls_and_leaves() {
+    for settings in ["full_rate_m = 4", "view_bytes_per_s = 1000", "full_rate_m = 4, view_bytes_per_s = 1500"]
+    {
+        let mut stage = Stage::new(tuned(settings));
+        let mut crowd = line_up(&mut stage, 50);
+        for tick in 0..200 {
+            let (who, x, z) = (crowd[stage.rng.usize(..crowd.len())], stage.rng.f32(), stage.rng.f32());
+            stage[who].send(Request::GoTo(point(40.0 + x * 50.0, 30.0 + z * 50.0)));
+            stage[crowd[0]].reads_per_write = if tick % 40 < 15 { 0 } else { usize::MAX };
+            if tick % 50 == 20 {
+                stage.leave(crowd.pop().unwrap());
+                crowd.insert(1, stage.join(&format!("Late{tick}"), [60.0, 40.0]));
+            }
+            stage.tick();
+        }
+        assert_all_comes_right(&mut stage, &crowd);
+    }
+}
