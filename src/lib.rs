@@ -7,7 +7,8 @@
 //! - [`audit`] and [`backup`] work on the data directory of a server that is stopped.
 //! - [`Terrain`] finds paths.
 //!
-//! `docs/architecture.md` maps the rest.
+//! [`Vec2`], [`Vec3`], [`IpNet`] and [`prost`] are other crates', so use them from here. `docs/architecture.md` maps
+//! the rest.
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
@@ -36,11 +37,14 @@ mod zone;
 
 pub use glam::{Vec2, Vec3};
 pub use ipnet::IpNet;
+pub use prost;
 
 pub use self::content::{Content, Problem, Totals, WorldError, import};
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 pub use self::net::Endpoint;
+// For the tests that play that game's client. It is no part of the API.
+#[doc(hidden)]
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
 pub use self::server::{

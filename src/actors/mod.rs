@@ -1,7 +1,7 @@
 //! The actors: thin shells that give zones, sessions, hubs, the directory, the porter and the store a thread, a clock
 //! and a mailbox. They hold no game rules.
 //!
-//! actix's mailboxes have no bound, so each kind of mail is bounded where it is made: a hub sends a zone one
+//! actix's mailboxes have no bound, so each kind of mail is rationed where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
 
 mod desk;
@@ -28,7 +28,7 @@ use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
-pub use self::halt::{Failure, Halt};
+pub use self::halt::{Failure, Halt, Tripwire};
 use self::hub::{HubActor, Stop};
 use self::live::Live;
 use self::router::Letter;

@@ -105,8 +105,8 @@ impl Router {
         }
     }
 
-    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. It does not wait
-    /// for that. The channel gives its outcome, and closes without one if the store has stopped.
+    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. It waits only
+    /// for room in the queue. The channel gives its outcome, and closes without one if the store has stopped.
     pub fn with_store<T: Send + 'static>(
         &self,
         task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,

@@ -153,7 +153,7 @@ impl Options {
             .tls_cert
             .clone()
             .zip(self.tls_key.clone())
-            .map(|(certificate, key)| Tls { certificate, key });
+            .map(|(certificate, key)| Tls::new(certificate, key));
         (config.trusted_proxies, config.proxy_protocol) =
             (self.trusted_proxy.clone(), self.proxy_protocol.clone());
         (config.jwt.secrets, config.jwt.public_keys) = (self.jwt_secret.clone(), self.jwt_public_key.clone());

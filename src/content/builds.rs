@@ -5,12 +5,10 @@ use std::sync::Arc;
 use super::items::Item;
 use super::world::World;
 use crate::model::{
-    Ability, Archetype, Build, Entity, Holdings, Hook, Kind, Kit, Look, NpcTemplate, Pile, Temper, Timed,
-    Values,
+    Ability, Archetype, Build, Holdings, Hook, Kind, Look, NpcTemplate, Pile, Temper, Timed, Values,
 };
 
-/// In swings a minute.
-pub const DEFAULT_SPEED: f32 = 40.0;
+pub const DEFAULT_SWINGS_PER_MIN: f32 = 40.0;
 pub const DEFAULT_RANGE_M: f32 = 1.0;
 
 impl World {
@@ -23,20 +21,6 @@ impl World {
             self.goods.items.get(&holdings.worn(slot)?.item).filter(|it| it.slot.as_deref() == Some(slot))
         });
         Build { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
-    }
-
-    /// Brings a player's look and vitals in line with its kit. A new level restores it fully.
-    pub fn refit(&self, entity: &mut Entity, kit: &Kit) {
-        let class = &self.class_of(&entity.look.archetype.id).archetype;
-        if !Arc::ptr_eq(class, &entity.look.archetype) {
-            Arc::make_mut(&mut entity.look).archetype = class.clone();
-        }
-        let build = self.player_build(class, &kit.holdings, &kit.fighter.effects);
-        let has_risen = build.level > entity.look.build.level;
-        entity.fit(build, &kit.fighter.effects);
-        if has_risen && !entity.is_dead() {
-            entity.restore();
-        }
     }
 
     pub fn npc_build(&self, template: &NpcTemplate, effects: &[Timed]) -> Build {
@@ -90,7 +74,7 @@ impl World {
         for (name, amount) in growth.chain(added.map(|(name, amount)| (name, *amount))) {
             let sums = if base.resources.contains_key(name) { &mut bonuses } else { &mut stats };
             let start = match name {
-                name if *name == names.attack_speed || *name == names.cast_speed => DEFAULT_SPEED,
+                name if *name == names.attack_speed || *name == names.cast_speed => DEFAULT_SWINGS_PER_MIN,
                 name if *name == names.attack_range_m => DEFAULT_RANGE_M,
                 _ => 0.0,
             };

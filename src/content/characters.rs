@@ -100,7 +100,7 @@ impl World {
     }
 
     /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
-    pub(super) fn class_of(&self, id: &str) -> &Class {
+    pub fn class_of(&self, id: &str) -> &Class {
         let id = self.renames.classes.get(id).map_or(id, String::as_str);
         self.classes.get(id).unwrap_or_else(|| &self.classes[&self.start.classes[0]])
     }

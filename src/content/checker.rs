@@ -100,6 +100,12 @@ impl<'s> Checker<'s> {
         self.errors.add(Problem::new(self.source.path(name), message));
     }
 
+    /// What is in a folder, unless that cannot be read.
+    pub fn list(&mut self, folder: &str) -> Vec<String> {
+        let names = self.source.list(folder);
+        names.map_err(|error| self.error_in(folder, format!("cannot be read: {error}"))).unwrap_or_default()
+    }
+
     pub fn warn_in(&mut self, name: &str, message: impl Display) {
         self.warnings.add(Problem::new(self.source.path(name), message));
     }

@@ -47,7 +47,7 @@ impl Files {
         spawns.extend(columns::rows("spawns.csv", checker));
         loot.extend(gather(columns::rows("loot.csv", checker)));
 
-        for name in checker.source.list("").iter().filter(|name| !NAMES.contains(&name.as_str())) {
+        for name in checker.list("").iter().filter(|name| !NAMES.contains(&name.as_str())) {
             if [".toml", ".csv", ".tsv", ".xlsx", ".ods"].iter().any(|end| name.to_lowercase().ends_with(end))
             {
                 checker.warn_in(name, format!("this file is not read{}", hint(name, NAMES)));

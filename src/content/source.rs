@@ -89,19 +89,26 @@ impl Source {
         decode_table(&self.bytes(name, Size::Document)?)
     }
 
-    /// The names of what is in a folder, in order, less what is hidden.
-    pub fn list(&self, folder: &str) -> Vec<String> {
+    /// The names of what is in a folder, in order, less what is hidden. None if it is not a folder.
+    pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let paths: Vec<PathBuf> = if self.directory.is_some() {
             // The world's own folder may also hold data and logs, whose changes are no edits.
             let path = if folder.is_empty() { self.path("") } else { self.look_at(folder) };
-            path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+            match path.read_dir() {
+                Err(error)
+                    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+                {
+                    Vec::new()
+                }
+                entries => entries?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
+            }
         } else {
             DEMO.get_dir(folder).iter().flat_map(|it| it.entries()).map(|it| it.path().into()).collect()
         };
         let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
         let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).map(String::from).collect();
         names.sort();
-        names
+        Ok(names)
     }
 
     fn look_at(&self, name: &str) -> PathBuf {

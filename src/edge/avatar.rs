@@ -10,6 +10,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use tracing::warn;
 
+use super::embodiment::embody;
 use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
@@ -81,7 +82,7 @@ impl Avatar {
         world: &World,
         now_ms: u64,
     ) -> Self {
-        let (entity, kit) = world.embody(&grant, &mut rng, now_ms);
+        let (entity, kit) = embody(&grant, world, &mut rng, now_ms);
         Self {
             entity,
             kit: kit.into(),

@@ -24,6 +24,8 @@ const MAX_MISSES: u32 = 3;
 /// So that it is trusted again this many ticks after it has recovered, at the latest.
 const MISSES_REMEMBERED: u32 = 30;
 
+const STRANGER_WARNINGS: Rate = Rate::new(20, 60);
+
 pub struct Hub {
     id: HubId,
     pub(super) world: Arc<World>,
@@ -210,7 +212,7 @@ impl Hub {
 
     /// Strangers must not be able to fill the log.
     pub(super) fn may_warn(&mut self) -> bool {
-        self.warnings.take(Rate::new(20, 60), self.opened_ms())
+        self.warnings.take(STRANGER_WARNINGS, self.opened_ms())
     }
 
     pub(super) fn send(&mut self, mail: Mail) {

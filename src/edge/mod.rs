@@ -6,6 +6,7 @@ mod attempt;
 mod avatar;
 mod chat;
 mod directory;
+mod embodiment;
 mod entropy;
 mod hub;
 mod member;

@@ -12,7 +12,7 @@ use super::{AccountId, Name, SessionId, Values};
 
 pub type Digest = [u8; 32];
 
-/// Text that must not reach a log or the disk.
+/// Text that must not reach a log, and is stored only as a hash.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret(pub String);
 

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
-use thiserror::Error;
 
-use super::{Button, EntityId, Json, Limit, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId};
+use super::{Button, EntityId, Json, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId};
 
 /// An order for the zone that owns the player. Its numbers are unchecked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -213,78 +212,6 @@ impl Message {
             | Self::Party { from, .. }
             | Self::Invited(from) => Some(from),
             Self::LoggedIn(_) | Self::LoggedOff(_) | Self::OnScreen(_) => None,
-        }
-    }
-}
-
-/// Why a connection ended.
-#[derive(Clone, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
-pub enum CloseReason {
-    #[error("the client left")]
-    Left,
-    #[error("the client logged out")]
-    LoggedOut,
-    #[error("the connection failed: {0}")]
-    Broken(String),
-    #[error("malformed frame: {0}")]
-    Malformed(String),
-    #[error("this server speaks protocol version {supported}, not {asked}")]
-    Version { asked: u32, supported: u32 },
-    #[error("nothing was received for {0} s")]
-    Idle(u32),
-    #[error(transparent)]
-    Limit(Limit),
-    #[error("this login has ended: the account's password was changed, or it is banned or deleted")]
-    Revoked,
-    #[error("the character logged in on another connection")]
-    Replaced,
-    #[error("the client's position stayed apart from the server's")]
-    OutOfStep,
-    #[error("the character was teleported, and this protocol must log in again to follow")]
-    Teleported,
-    #[error("the server is stopping")]
-    Stopping,
-    #[error("an operator removed you: {0}")]
-    Kicked(String),
-}
-
-impl CloseReason {
-    /// Whether the network may be to blame, so that the client may soon be back.
-    pub fn is_mishap(&self) -> bool {
-        matches!(
-            self,
-            Self::Left
-                | Self::Broken(_)
-                | Self::Idle(_)
-                | Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_))
-        )
-    }
-
-    /// Whether the player leaves even in a fight.
-    pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::Replaced | Self::Stopping | Self::Kicked(_))
-    }
-
-    /// Whether there is a client to tell, that does not know.
-    pub fn is_news(&self) -> bool {
-        !matches!(self, Self::Left | Self::Broken(_) | Self::LoggedOut)
-    }
-
-    /// One of a few words, for counting.
-    pub fn label(&self) -> &'static str {
-        match self {
-            Self::Left | Self::LoggedOut => "left",
-            Self::Broken(_) => "broken",
-            Self::Malformed(_) => "malformed",
-            Self::Version { .. } => "version",
-            Self::Idle(_) => "idle",
-            Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => "too_slow",
-            Self::Limit(_) => "limit",
-            Self::Replaced | Self::Revoked => "replaced",
-            Self::OutOfStep => "out_of_step",
-            Self::Teleported => "teleported",
-            Self::Stopping => "stopping",
-            Self::Kicked(_) => "kicked",
         }
     }
 }

@@ -7,6 +7,7 @@ mod ability;
 mod account;
 mod catalog;
 mod character;
+mod closing;
 mod command;
 mod decree;
 pub mod dice;
@@ -35,7 +36,8 @@ pub use account::{
 };
 pub use catalog::{Catalog, NpcTemplate, Posting, Roster, Spawn, Temper};
 pub use character::{Character, Condition, Owner, Ownership, Saved, Standing, Tenure};
-pub use command::{Action, Channel, CloseReason, Command, ItemCommand, Message, Notice, Order, TradeCommand};
+pub use closing::CloseReason;
+pub use command::{Action, Channel, Command, ItemCommand, Message, Notice, Order, TradeCommand};
 pub use decree::{AccountDecree, CharacterDecree, ChatLine, Decree, GateDecree};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use fight::{Attacker, Cry, Fighter, Hit, Outcome, Receipt, Strike, Swing, Timed};

@@ -42,19 +42,19 @@ impl Rect {
     }
 
     /// Whether the two areas share a point.
-    pub fn overlaps(self, other: Self) -> bool {
+    pub(crate) fn overlaps(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
     /// Whether the straight line from `from` to `to` touches the area.
-    pub fn is_crossed(self, from: Vec2, to: Vec2) -> bool {
+    pub(crate) fn is_crossed(self, from: Vec2, to: Vec2) -> bool {
         let (across, centre, half) =
             ((to - from).perp(), self.min.midpoint(self.max), (self.max - self.min) / 2.0);
         self.overlaps(Self::between(from, to)) && (centre - from).dot(across).abs() <= half.dot(across.abs())
     }
 
     /// The same area with `margin_m` added on every side.
-    pub fn grown(self, margin_m: f32) -> Self {
+    pub(crate) fn grown(self, margin_m: f32) -> Self {
         Self { min: self.min - margin_m, max: self.max + margin_m }
     }
 }

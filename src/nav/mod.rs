@@ -48,7 +48,7 @@ pub struct Walk {
 
 impl Terrain {
     /// Open ground at Y = 0, from the origin to `size_m`.
-    pub fn flat(size_m: Vec2) -> Self {
+    pub(crate) fn flat(size_m: Vec2) -> Self {
         Self { bounds: Rect::between(Vec2::ZERO, size_m), grid: None, letters: Vec::new() }
     }
 
@@ -73,7 +73,7 @@ impl Terrain {
     }
 
     /// The side of a cell. Flat ground has none, and is drawn in cells of 2 m.
-    pub fn cell_m(&self) -> f32 {
+    pub(crate) fn cell_m(&self) -> f32 {
         self.grid.as_ref().map_or(2.0, Grid::cell_m)
     }
 
@@ -121,7 +121,7 @@ impl Terrain {
     }
 
     /// `point` moved up or down onto the nearest layer of ground.
-    pub fn ground(&self, point: Vec3) -> Option<Vec3> {
+    pub(crate) fn ground(&self, point: Vec3) -> Option<Vec3> {
         match &self.grid {
             Some(grid) => grid.node(point).map(|node| point.with_y(grid.centre(node).y)),
             None => self.bounds.contains(point.xz()).then(|| point.with_y(0.0)),
@@ -162,7 +162,7 @@ impl Terrain {
     }
 
     /// The waypoints after `from`. Unlike [`Terrain::path`], it spends no budget on a straight way.
-    pub fn route(&self, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Vec<Vec3>, NoPath> {
+    pub(crate) fn route(&self, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Vec<Vec3>, NoPath> {
         let to = self.ground(to).ok_or(NoPath::BlockedGoal)?;
         if self.grid.as_ref().is_some_and(|grid| line::is_clear(grid, from, to)) {
             return Ok(vec![to]);

@@ -67,7 +67,7 @@ impl Budget {
     }
 
     /// The nodes not yet spent.
-    pub fn left(&self) -> u32 {
+    pub(crate) fn left(&self) -> u32 {
         self.0
     }
 }

@@ -10,7 +10,7 @@ use crate::model::Secret;
 #[derive(Default)]
 pub struct Hasher {
     params: Params,
-    /// Allocated afresh for each password, it fragmented the heap to over 300 MiB.
+    /// Kept, because allocating it for each password fragments the heap.
     memory: Vec<Block>,
 }
 

@@ -58,11 +58,19 @@ impl Cluster {
 
 /// Two files in PEM form. A running server notices when they change.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Tls {
     /// The certificate, and then the rest of its chain.
     pub certificate: PathBuf,
     /// Its private key.
     pub key: PathBuf,
+}
+
+impl Tls {
+    /// They are read when the server starts.
+    pub fn new(certificate: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+        Self { certificate: certificate.into(), key: key.into() }
+    }
 }
 
 /// A listener for players.

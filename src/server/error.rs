@@ -14,6 +14,7 @@ use crate::store::StoreError;
 pub enum ServeError {
     /// An address cannot be listened on.
     #[error("cannot listen for {listener} on {address}: {cause}; choose another address with --{listener}")]
+    #[non_exhaustive]
     Listen {
         /// Which of the [`Addresses`](super::Addresses) it is.
         listener: &'static str,

@@ -9,10 +9,12 @@ mod error;
 mod impact;
 mod listeners;
 mod login_service;
+mod metrics;
 mod node;
 mod operator;
 mod overview;
 mod people;
+mod perform;
 mod petition;
 mod reload;
 mod tokens;
@@ -161,7 +163,7 @@ impl Run {
         let node = membership.as_ref().map(|membership| membership.node.clone());
         let actors = Actors::start(world, store, service, config.threads, node, halt.clone())?;
         let operator = Operator::new(actors.router().clone(), files, config, halt.clone());
-        membership.iter().for_each(|membership| membership.attach(Arc::new(NodeHost(operator.clone()))));
+        membership.iter().for_each(|membership| membership.attach(Arc::new(NodeHost::new(operator.clone()))));
         let serving = async {
             let opener = operator.clone();
             let opened = tokio::task::spawn_blocking(move || open(&opener)).await;

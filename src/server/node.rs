@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{Cluster, Config, Operator, OperatorError, ServeError};
-use crate::actors::Failure;
+use crate::actors::{Failure, Tripwire};
 use crate::cluster::{Application, Change, Chart, Host, Layout, Membership};
 use crate::content::Content;
 use crate::model::{Mail, NodeName, ToDirectory, ToHub};
@@ -66,17 +66,28 @@ pub(super) fn node_name(text: &str) -> Result<NodeName, OperatorError> {
 }
 
 /// Keeps the trait off the public type.
-pub(super) struct NodeHost(pub Operator);
+pub(super) struct NodeHost {
+    operator: Operator,
+    /// The carrier holds it.
+    _tripwire: Tripwire,
+}
+
+impl NodeHost {
+    pub fn new(operator: Operator) -> Self {
+        Self { _tripwire: operator.halt.on_panic_in("the link to other nodes"), operator }
+    }
+}
 
 impl Host for NodeHost {
     fn deliver(&self, mail: Vec<Mail>) {
-        self.0.router.send_all(mail);
+        self.operator.router.send_all(mail);
     }
 
     fn prepare(&self, chart: &Chart) -> bool {
-        let is_ready = chart.world.edition == self.0.world().edition || self.0.take_up_edition(&chart.world);
+        let is_ready = chart.world.edition == self.operator.world().edition
+            || self.operator.take_up_edition(&chart.world);
         if !is_ready {
-            self.0.halt.fail(Failure::Cluster(
+            self.operator.halt.fail(Failure::Cluster(
                 "the cluster has reloaded to files that this node no longer has".into(),
             ));
         }
@@ -84,7 +95,7 @@ impl Host for NodeHost {
     }
 
     fn follow(&self, old: &Chart, new: &Chart) {
-        let (router, me) = (&self.0.router, self.0.router.node_id());
+        let (router, me) = (&self.operator.router, self.operator.router.node_id());
         for (zone, post) in &new.zones {
             let before = old.zones.get(zone);
             if before.is_none_or(|it| it.since != post.since)
@@ -100,15 +111,15 @@ impl Host for NodeHost {
     }
 
     fn call_roll(&self) {
-        self.0.router.tell_hubs(&ToHub::RollCall);
+        self.operator.router.tell_hubs(&ToHub::RollCall);
     }
 
     fn oust(&self) {
         let why = "this node's lease lapsed, and the others have taken its zones; start it again to rejoin";
-        self.0.halt.fail(Failure::Cluster(why.into()));
+        self.operator.halt.fail(Failure::Cluster(why.into()));
     }
 
     fn answer(&self, question: &[u8]) -> Vec<u8> {
-        crate::cluster::decode(question).map(|petition| self.0.answer(petition)).unwrap_or_default()
+        crate::cluster::decode(question).map(|petition| self.operator.answer(petition)).unwrap_or_default()
     }
 }

@@ -6,9 +6,8 @@ use uuid::Builder;
 use super::Operator;
 use super::OperatorError::{self, Invalid};
 use crate::actors::random_bytes;
-use crate::model::{
-    CharacterDecree, CharacterId, Decree, Destination, LoginRefusal, Move, Name, Origin, Place, StackId,
-};
+use crate::content::levy;
+use crate::model::{CharacterDecree, CharacterId, Decree, LoginRefusal, Name, Place, StackId};
 use crate::store::Verdict;
 
 type Done = Result<(), OperatorError>;
@@ -55,59 +54,18 @@ impl Operator {
         )
     }
 
-    /// It starts new stacks, and fills none.
     pub(super) fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
-        let (character, world) = (self.find(player)?, self.world());
-        let template = world.goods.items.get(item);
-        let template =
-            template.ok_or_else(|| Invalid(format!("the world has no item with the id {item:?}")))?;
-        let room = world.item_rules.bag_size.saturating_sub(self.books()?.holdings(character)?.bag().count());
-        let most = u64::from(template.stack) * room as u64;
-        if count == 0 {
-            return Err(Invalid("the count must be at least 1".into()));
-        } else if u64::from(count) > most {
-            return Err(Invalid(format!("cannot give {count} of {item:?}: the bag has room for {most}")));
-        }
-        let stack = |given: u32| {
-            let to = Destination::Held {
-                character,
-                stack: StackId(Builder::from_random_bytes(random_bytes()).into_uuid()),
-                worn: None,
-            };
-            Move {
-                item: template.id.clone(),
-                count: template.stack.min(count - given),
-                from: Origin::Nowhere,
-                to,
-            }
-        };
-        let moves = (0..count).step_by(template.stack as usize).map(stack).collect();
-        self.decree(
-            player,
-            by,
-            Decree::Character(character, CharacterDecree::Items { verb: "give".into(), moves }),
-        )
+        let (character, new_id) =
+            (self.find(player)?, || StackId(Builder::from_random_bytes(random_bytes()).into_uuid()));
+        let moves = self.world().gift(character, &self.books()?.holdings(character)?, item, count, new_id);
+        let decree = CharacterDecree::Items { verb: "give".into(), moves: moves.map_err(Invalid)? };
+        self.decree(player, by, Decree::Character(character, decree))
     }
 
     pub(super) fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
-        let (character, mut left, mut moves) = (self.find(player)?, count, Vec::new());
-        let mut stacks = self.books()?.holdings(character)?.stacks;
-        stacks.retain(|stack| *stack.item == *item);
-        stacks.sort_by_key(|stack| stack.worn.is_some());
-        for stack in &stacks {
-            let (count, from) = (left.min(stack.count), Origin::Held(character, stack.id));
-            left -= count;
-            moves.extend((count > 0).then(|| Move {
-                item: stack.item.clone(),
-                count,
-                from,
-                to: Destination::Nowhere,
-            }));
-        }
-        if left > 0 || count == 0 {
-            let held: u64 = stacks.iter().map(|stack| u64::from(stack.count)).sum();
-            return Err(Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")));
-        }
+        let character = self.find(player)?;
+        let moves = levy(character, self.books()?.holdings(character)?, item, count)
+            .map_err(|held| Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")))?;
         self.decree(
             player,
             by,

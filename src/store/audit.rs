@@ -21,7 +21,7 @@ use super::{Sled, StoreError};
 use crate::model::{CharacterId, Name};
 use crate::net::Endpoint;
 
-/// A data directory, opened for reading. No server can start on it meanwhile.
+/// Stored data, opened for reading. No server can start on a data directory meanwhile.
 pub struct Books(pub(super) Tables<Box<dyn Source>>);
 
 /// What the ledger says, against what there is.
@@ -202,7 +202,9 @@ impl Books {
         self.0.each(Table::Stacks, |key, stack| {
             add(key.get(size_of::<CharacterId>()..).unwrap_or(key), stack, true)
         })?;
-        self.0.each(Table::Piles, |id, pile: records::Pile| add(id, pile.stack.unwrap_or_default(), false))
+        self.0.each(Table::Piles, |id, pile: records::Pile| {
+            add(id, pile.stack.ok_or_else(records::empty_pile)?, false)
+        })
     }
 
     fn describe(&self, line: records::Line) -> Result<Line, StoreError> {

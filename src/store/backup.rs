@@ -26,6 +26,7 @@ const RECORDS_PER_COMMIT: usize = 4096;
 
 /// What to do if the destination is not empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Existing {
     /// Fail, and change nothing.
     Keep,

@@ -1,4 +1,4 @@
-//! The other things that operators and the porter look up.
+//! What operators and the porter look up.
 
 use std::collections::BTreeMap;
 

@@ -84,6 +84,7 @@ pub enum StoreError {
     #[error(
         "the data directory {path} has format {found}, and this version reads up to {supported}; upgrade Marchland"
     )]
+    #[non_exhaustive]
     TooNew {
         /// The directory.
         path: PathBuf,
@@ -96,6 +97,7 @@ pub enum StoreError {
     #[error(
         "the data directory {path} has format {found}, which no release of Marchland reads; choose a new directory"
     )]
+    #[non_exhaustive]
     TooOld {
         /// The directory.
         path: PathBuf,

@@ -19,6 +19,10 @@ fn position(point: Option<Point>) -> Vec3 {
     point.map_or(Vec3::ZERO, |Point { x, y, z }| Vec3::new(x, y, z))
 }
 
+pub fn empty_pile() -> StoreError {
+    StoreError::Damaged("a pile has no stack".into())
+}
+
 pub fn uuid(bytes: &[u8]) -> Result<Uuid, StoreError> {
     Uuid::from_slice(bytes).map_err(|_| StoreError::Damaged(format!("{} is not an id", bytes.escape_ascii())))
 }
@@ -212,6 +216,6 @@ impl Pile {
             dropper: self.dropper.as_ref().map(character).transpose()?,
             free_ms: self.free_ms,
         };
-        Ok(model::Pile { stack: self.stack.unwrap_or_default().with_id(id)?, site })
+        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id)?, site })
     }
 }

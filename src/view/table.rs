@@ -12,7 +12,7 @@ use crate::model::{
 };
 
 /// How many merges an event is kept for viewers that have fallen behind.
-const EVENT_LIFE: Generation = 10;
+const EVENT_LIFE_TICKS: Generation = 10;
 
 /// How many of an entity's moves a viewer can miss, and still be sent a delta.
 pub(super) const TRAIL_LENGTH: usize = 8;
@@ -227,7 +227,7 @@ impl Tracked {
 
     fn update(&mut self, report: Report<'_>, now: Generation) {
         self.rank = report.rank();
-        while self.events.front().is_some_and(|(at, _)| at + EVENT_LIFE <= now) {
+        while self.events.front().is_some_and(|(at, _)| at + EVENT_LIFE_TICKS <= now) {
             self.events.pop_front();
         }
         match report {

@@ -57,8 +57,11 @@ async fn act(
 ) -> Response {
     match body {
         Ok(Json(action)) => {
-            answer(move || Ok(Json(json!({ "result": operator.perform(&by, action)? })).into_response()))
-                .await
+            answer(move || {
+                Ok(Json(json!({ "result": operator.perform(&by, action)?.unwrap_or_default() }))
+                    .into_response())
+            })
+            .await
         }
         Err(rejection) => failure(StatusCode::BAD_REQUEST, &rejection.body_text()),
     }
@@ -97,7 +100,13 @@ async fn look(
 
 /// An operator's calls wait for the disk, so they are made off the thread that serves HTTP.
 async fn answer(call: impl FnOnce() -> Result<Response, OperatorError> + Send + 'static) -> Response {
-    match tokio::task::spawn_blocking(call).await.unwrap_or(Err(OperatorError::Stopped)) {
+    let outcome = match tokio::task::spawn_blocking(call).await {
+        Err(error) if error.is_panic() => {
+            return failure(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string());
+        }
+        joined => joined.unwrap_or(Err(OperatorError::Stopped)),
+    };
+    match outcome {
         Ok(response) => response,
         Err(OperatorError::Invalid(cause)) => failure(StatusCode::BAD_REQUEST, &cause),
         Err(error) => failure(StatusCode::SERVICE_UNAVAILABLE, &error.to_string()),

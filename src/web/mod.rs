@@ -1,7 +1,6 @@
 //! The HTTP routes.
 
 mod api;
-mod metrics;
 mod pages;
 mod scenery;
 mod serving;
@@ -10,6 +9,7 @@ mod websocket;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::routing::get;
 use tower_http::services::ServeDir;
@@ -55,7 +55,7 @@ pub fn public(site: Site, readiness: impl Readiness) -> Router {
 /// The routes of the operators' port.
 pub fn admin(operator: Operator, readiness: impl Readiness) -> Router {
     Router::new()
-        .route("/metrics", get(metrics::scrape))
+        .route("/metrics", get(async |State(operator): State<Operator>| operator.metrics()))
         .with_state(operator.clone())
         .nest_service("/api", api::routes(operator))
         .merge(probes(readiness))

@@ -10,7 +10,7 @@ use super::Site;
 use crate::content::Art;
 
 const TILE_CELLS: i32 = 32;
-const OVERHANG: i32 = 8;
+const OVERHANG_CELLS: i32 = 8;
 const JSON: &str = "application/json";
 const BLOCKED: i16 = i16::MIN;
 
@@ -65,7 +65,7 @@ pub async fn sheet(State(site): State<Site>, Path((map, index)): Path<(String, u
 pub async fn tiles(State(site): State<Site>, Path((map, column, row)): Path<(String, i16, i16)>) -> Response {
     let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
     let layers = with_art(&site, &map, |art| {
-        art.tiles(first - IVec2::new(OVERHANG, 1), first + TILE_CELLS + IVec2::new(0, OVERHANG))
+        art.tiles(first - IVec2::new(OVERHANG_CELLS, 1), first + TILE_CELLS + IVec2::new(0, OVERHANG_CELLS))
     });
     public(JSON, json!(layers.unwrap_or_default()).to_string().into())
 }

@@ -130,7 +130,7 @@ impl Zone {
                 Custody::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
                     *custody = Custody::Releasing { asked_ms: Some(now_ms) };
                     let (character, epoch, standing) =
-                        (player.character, player.entity.epoch, world.standing_of(player));
+                        (player.character, player.entity.epoch, super::saving::standing_of(player, world));
                     self.outbox.push(Mail::Store(ToStore::Release {
                         character,
                         epoch,

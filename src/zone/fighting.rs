@@ -6,6 +6,7 @@ use super::combat::{self, Combatant, Intent, Wound};
 use super::{Scene, movement, script};
 use crate::content::millis;
 use crate::model::{Action, Cue, Hook, Order, Player, Refusal};
+use crate::zone::fitting::refit;
 
 /// Starts now or, if a swing is under way, straight after it.
 pub fn act(player: &mut Player, order: Order, scene: &Scene<'_>) -> Result<(), Refusal> {
@@ -85,7 +86,7 @@ fn suffer(player: &mut Player, scene: &mut Scene<'_>) {
         }
     }
     if !player.entity.shows(&player.kit.fighter.effects) {
-        scene.world.refit(&mut player.entity, &player.kit);
+        refit(&mut player.entity, &player.kit, scene.world);
     }
 }
 

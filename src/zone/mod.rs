@@ -4,6 +4,7 @@ mod border;
 mod combat;
 mod commands;
 mod fighting;
+mod fitting;
 mod items;
 mod luggage;
 mod movement;
@@ -40,7 +41,7 @@ use crate::model::{
 
 /// How long events stay in snapshots.
 const EVENT_LIFE_MS: u64 = 1000;
-/// How long any request waits for its answer before it is made again.
+/// How long a request waits for its answer before it is made again, unless it has a shorter wait of its own.
 const RETRY_MS: u64 = 1000;
 /// A strike this old is dropped if its target is in no snapshot.
 const LOST_TARGET_MS: u64 = 10_000;

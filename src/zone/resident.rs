@@ -9,6 +9,7 @@ use super::items::errands::{self, Pending};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, Scene, commands, fighting, movement, script};
 use crate::model::{Player, Private, Published, ZoneId};
+use crate::zone::fitting::refit;
 
 #[derive(Serialize, Deserialize)]
 pub struct Resident {
@@ -56,7 +57,7 @@ impl Resident {
         let player = &mut self.player;
         player.body.tick = scene.tick;
         if mem::replace(&mut player.body.edition, scene.world.edition) != scene.world.edition {
-            scene.world.refit(&mut player.entity, &player.kit);
+            refit(&mut player.entity, &player.kit, scene.world);
             movement::find_footing(player, scene);
             (self.renamed_version, player.kit_mut().story.stuck_until_ms) = (None, 0);
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Phase, RETRY_MS, Zone};
 use crate::content::{Settings, World};
-use crate::model::{Mail, Player, Saved, ToStore};
+use crate::model::{Condition, Fighter, Mail, Player, Saved, Standing, ToStore};
 
 #[derive(Serialize, Deserialize)]
 pub struct Saving {
@@ -59,7 +59,23 @@ impl Zone {
 
 pub fn saved(player: &Player, world: &World) -> Saved {
     let (character, epoch, holdings) = (player.character, player.entity.epoch, player.kit.holdings.version);
-    Saved { character, epoch, standing: world.standing_of(player), holdings }
+    Saved { character, epoch, standing: standing_of(player, world), holdings }
+}
+
+pub fn standing_of(player: &Player, world: &World) -> Standing {
+    let (entity, Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. }) =
+        (&player.entity, &player.kit.fighter);
+    let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
+    let resources = entity.vitals.resources.iter().filter(is_short);
+    let condition = Condition {
+        resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
+        effects: effects.iter().map(|timed| (timed.effect.id.to_string(), timed.until_ms)).collect(),
+        ready_ms: ready_ms.map(|ready_ms| ready_ms.max(*free_ms)),
+        calm_ms: *calm_ms,
+        fired: *fired,
+    };
+    let place = player.footing();
+    Standing { condition, ..world.standing(place.map, place.position, entity.motion.heading) }
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

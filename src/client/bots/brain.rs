@@ -22,7 +22,7 @@ const WHIM: f32 = 0.05;
 pub struct Brain {
     pub rng: Rng,
     pub home: Vec3,
-    /// Whether its last attack was.
+    /// Whether its last attack was refused.
     pub was_refused: bool,
     /// The last pile that it reached for. It leaves that and older ones alone: they may be somebody else's.
     tried: i32,

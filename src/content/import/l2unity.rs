@@ -130,8 +130,9 @@ fn races() -> String {
 
 fn class(row: Row<'_>, growth: &Table, slots: &Slots) -> Result<Pairs, Problem> {
     let id = row.whole("classid")?;
-    let race = RACES.get(row.whole("raceid")? as usize);
-    let race = race.ok_or_else(|| row.problem("`raceid` must be from 0 to 4".into()))?;
+    let race_id = row.whole("raceid")?;
+    let race = RACES.get(race_id as usize);
+    let race = race.ok_or_else(|| row.problem(format!("`raceid` is {race_id}; it must be from 0 to 4")))?;
     let growth =
         growth.rows().find_map(|row| row.whole("classid").map(|of| (of == id).then_some(row)).transpose());
     let growth = growth.ok_or_else(|| row.problem(format!("class {id} has no row in lvlupgain.csv")))??;

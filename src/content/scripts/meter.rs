@@ -8,7 +8,7 @@ use mlua::{Error, Lua, VmState};
 /// A step is a call, a return or a turn of a loop. Counting them, and not time, keeps a replay exact.
 pub const HOOK_STEPS: u32 = 100_000;
 pub const LOAD_STEPS: u32 = 2_000_000;
-/// Only a run that spends its steps on huge strings or tables meets this. It is the core's one look at a clock.
+/// A run meets this if it spends its steps on huge strings or tables, or if the machine stalls under it. It is the core's one look at a clock.
 const MAX_TIME: Duration = Duration::from_secs(1);
 const MAX_MEMORY_MIB: usize = 16;
 /// Garbage counts towards this, and one allocation can reach it between two steps.

@@ -85,7 +85,7 @@ impl Scripts {
 }
 
 fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker: &mut Checker<'_>) {
-    for name in checker.source.list(folder).into_iter().map(|name| format!("{folder}/{name}")) {
+    for name in checker.list(folder).into_iter().map(|name| format!("{folder}/{name}")) {
         match name.rsplit_once('.').map(|(_, extension)| extension) {
             _ if name == API_FILE => {}
             _ if modules.len() == MAX_FILES => {
@@ -94,6 +94,9 @@ fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker
             Some("luau") => modules.extend(compile(&name, checker).map(|bytecode| (name, bytecode))),
             Some("lua") => checker.warn_in(&name, "this file is not read; a script's name ends in .luau"),
             None if name.matches('/').count() < MAX_FOLDER_DEPTH => compile_folder(&name, modules, checker),
+            None if !checker.list(&name).is_empty() => {
+                checker.warn_in(&name, "this folder is too deep to be read")
+            }
             _ => {}
         }
     }

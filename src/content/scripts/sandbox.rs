@@ -117,8 +117,8 @@ fn furnish(shared: &Rc<Shared>) -> mlua::Result<Lua> {
     globals.set("os", os)?;
     globals.set("print", lua.create_function(with(shared, Shared::print))?)?;
     let require = |shared: &Shared, lua: &Lua, path: String| {
-        let name =
-            beside(&here(lua).unwrap_or_default().0, path.trim_end_matches(".luau")).unwrap_or_default();
+        let name = beside(&here(lua).unwrap_or_default().0, path.trim_end_matches(".luau"))
+            .map_err(|error| Error::runtime(format!("{path:?} cannot be required: {error}")))?;
         shared.require(lua, &format!("{name}.luau"))
     };
     globals.set("require", lua.create_function(with(shared, require))?)?;
@@ -171,8 +171,13 @@ impl Shared {
             return Err(Error::runtime("hooks are set as a file loads, not inside another hook"));
         }
         let mut handlers = self.handlers.borrow_mut();
-        if handlers.len() == MAX_HANDLERS || key.len() > 256 {
-            return Err(Error::runtime("there are too many hooks, or this one's key is too long"));
+        if handlers.len() == MAX_HANDLERS {
+            return Err(Error::runtime(format!("a world has at most {MAX_HANDLERS} hooks")));
+        } else if key.len() > 256 {
+            return Err(Error::runtime(format!(
+                "this hook's key has {} bytes; it must have at most 256",
+                key.len()
+            )));
         }
         handlers.entry((hook, key)).or_default().push((function, here(lua).unwrap_or_default()));
         Ok(())

@@ -22,7 +22,7 @@ const ROLES: [(&str, Role); 5] = [
     ("trigger", Role::Trigger),
 ];
 /// How far a spawn that is on a wall is nudged, in cells.
-const NUDGE: f32 = 4.0;
+const NUDGE_CELLS: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -71,10 +71,11 @@ impl Mark {
 
     fn number<T: FromStr>(&self, names: &[&str], checker: &mut Checker<'_>) -> Option<T> {
         let text = self.text(names)?;
+        let name = names.iter().find(|name| self.text(&[name]).is_some())?;
+        let kind =
+            if "0.5".parse::<T>().is_ok() { "a number" } else { "a whole number that is not negative" };
         text.parse()
-            .map_err(|_| {
-                checker.error(&self.span, format!("`{}` is {text:?}; it must be a number", names[0]))
-            })
+            .map_err(|_| checker.error(&self.span, format!("`{name}` is {text:?}; it must be {kind}")))
             .ok()
     }
 
@@ -166,7 +167,7 @@ fn spawn(
             spread_m = leash_m / 2.0;
             fastrand::Rng::with_seed(mark.number.into()).choice(mainland).copied()
         };
-        let moved = near(NUDGE * terrain.cell_m()).or_else(anywhere)?;
+        let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
         checker.warn(
             &mark.span,
             format!("this spawn is inside a wall or off the map, so it is moved to {}", moved.xz()),

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::packets::ServerPacket;
-use crate::content::{DEFAULT_RANGE_M, DEFAULT_SPEED};
+use crate::content::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 use crate::model::Entity;
 
 /// The client has models for few looks, so a world that says nothing gets a female dark elf fighter.
@@ -95,7 +95,7 @@ impl Sheet<'_> {
     /// The client takes a swing to last 470 s divided by this.
     fn pace(&self) -> [i32; 2] {
         ["attack_speed", "cast_speed"]
-            .map(|name| (self.stat(name, DEFAULT_SPEED).max(1.0) * 470.0 / 60.0).round() as i32)
+            .map(|name| (self.stat(name, DEFAULT_SWINGS_PER_MIN).max(1.0) * 470.0 / 60.0).round() as i32)
     }
 
     fn parts(&self) -> [u8; 7] {

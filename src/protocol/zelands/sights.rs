@@ -91,7 +91,8 @@ impl Encoder for Sights {
 
 impl Sights {
     fn gear(&self, entity: &Entity, slot: &str, out: &mut Vec<u8>) {
-        let number = self.0.item_rules.slots.iter().position(|known| known == slot).unwrap_or_default();
+        // A reload may have removed it.
+        let Some(number) = self.0.item_rules.slots.iter().position(|known| known == slot) else { return };
         let (model, item) = self.item(entity.look.build.worn.get(slot));
         about("EntityItemEquipped", entity, &[("item_id", &model), ("item", &item), ("slot", &number)], out);
     }

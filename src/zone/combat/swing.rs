@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 
 use super::{Combatant, face, is_down, may_harm, reaches};
-use crate::content::{DEFAULT_SPEED, World, millis};
+use crate::content::{DEFAULT_SWINGS_PER_MIN, World, millis};
 use crate::model::{
     Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing, forward,
 };
@@ -199,5 +199,5 @@ fn duration_ms(user: &Entity, ability: &Ability, world: &World) -> u32 {
     let names = &world.combat.names;
     let speed =
         user.look.build.stats.get(if ability.is_magical { &names.cast_speed } else { &names.attack_speed });
-    (60_000.0 / speed.map_or(DEFAULT_SPEED, |speed| speed.max(1.0)) * ability.swings) as u32
+    (60_000.0 / speed.map_or(DEFAULT_SWINGS_PER_MIN, |speed| speed.max(1.0)) * ability.swings) as u32
 }

@@ -16,6 +16,7 @@ use crate::model::{
     Performance, Player, Refusal, Seq, Task, ToStore, Upshot,
 };
 use crate::zone::combat::Combatant;
+use crate::zone::fitting::refit;
 use crate::zone::script::player as scripts;
 use crate::zone::{Resident, Scene};
 
@@ -76,7 +77,7 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
 
 /// Brings the rest of a player in line with its holdings. One that rejoins can have any that are newer.
 pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
-    world.refit(&mut player.entity, &player.kit);
+    refit(&mut player.entity, &player.kit, world);
     finish_if_done(player, world, now_ms);
     trading::finish_if_made(player);
     // It has gone back to before hooks that are on disk. Those that it has waiting may be the very same.
@@ -268,7 +269,7 @@ fn consume(player: &mut Player, item: &str, world: &World, now_ms: u64) {
     let mut combatant = Combatant::of(player);
     combatant.fighter.ready_ms[Fighter::CONSUMABLES] = now_ms + consumable.cooldown_ms;
     consumable.effect.iter().for_each(|effect| combatant.afflict(effect, combatant.attacker(), now_ms));
-    world.refit(&mut player.entity, &player.kit);
+    refit(&mut player.entity, &player.kit, world);
     for (name, amount) in &consumable.restores {
         player.entity.set_resource(name, player.entity.resource(name).saturating_add(*amount));
     }

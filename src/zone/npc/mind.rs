@@ -164,9 +164,9 @@ impl Npc {
         match state {
             // One that was summoned has no next life.
             State::Unborn { .. } if den.leaves_ms.is_some() && self.life.starts_ms > 0 => {}
-            State::Unborn { id, .. } if scene.now_ms >= self.life.starts_ms => {
+            State::Unborn { id, .. } if scene.now_ms >= self.life.starts_ms && scene.searches.are_open() => {
                 let mut dice = den.dice(self.index, self.life.number);
-                let place = den.pick_home(&mut dice, scene.world);
+                let place = den.pick_home(&mut dice, scene);
                 *entity = Entity::new(*id, den.look.clone(), place, den.spawn.heading);
                 (*fighter, *home, *state) =
                     (Fighter::new(dice.u64(..)), place.position, State::Calm(Stroll::Arrived));

@@ -19,7 +19,6 @@ use self::summons::Summons;
 use super::Scene;
 use crate::content::{World, millis, random_ground};
 use crate::model::{Entity, EntityId, Fate, Look, NpcTemplate, Place, Posting, Rect, Spawn};
-use crate::nav::{Budget, Terrain};
 
 const SCATTER_NODES: u32 = 1000;
 
@@ -141,9 +140,18 @@ impl Den {
         scene.now_ms + millis(scene.world.combat.corpse_s) + millis(self.spawn.respawn_s)
     }
 
-    fn pick_home(&self, dice: &mut Rng, world: &World) -> Place {
-        let spread_m = if self.has_ground { self.spawn.spread_m.min(world.settings.leash_m) } else { 0.0 };
-        let position = scatter(&world.map(self.anchor.map).terrain, self.anchor.position, spread_m, dice);
+    /// A random point within the spread that can be walked to from the anchor, or else the anchor.
+    fn pick_home(&self, dice: &mut Rng, scene: &mut Scene<'_>) -> Place {
+        let spread_m =
+            if self.has_ground { self.spawn.spread_m.min(scene.world.settings.leash_m) } else { 0.0 };
+        let (terrain, centre) = (scene.terrain(self.anchor), self.anchor.position);
+        let area = Rect::between(centre.xz(), centre.xz()).grown(spread_m);
+        let suits = |point: &Vec3| {
+            point.xz().distance(centre.xz()) <= spread_m
+                && scene.searches.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
+        };
+        let position =
+            (0..8).filter_map(|_| random_ground(terrain, area, dice)).find(suits).unwrap_or(centre);
         Place { position, ..self.anchor }
     }
 
@@ -151,14 +159,4 @@ impl Den {
     fn is_on_leash(&self, point: Vec3, beyond_m: f32, world: &World) -> bool {
         point.xz().distance(self.anchor.position.xz()) <= world.settings.leash_m + beyond_m
     }
-}
-
-/// A random point within `radius_m` of `centre` that can be walked to from it, or else `centre`.
-fn scatter(terrain: &Terrain, centre: Vec3, radius_m: f32, rng: &mut Rng) -> Vec3 {
-    let area = Rect::between(centre.xz(), centre.xz()).grown(radius_m);
-    let suits = |point: &Vec3| {
-        point.xz().distance(centre.xz()) <= radius_m
-            && terrain.route(centre, *point, &mut Budget::new(SCATTER_NODES)).is_ok()
-    };
-    (0..8).filter_map(|_| random_ground(terrain, area, rng)).find(suits).unwrap_or(centre)
 }

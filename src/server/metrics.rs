@@ -3,16 +3,23 @@
 use std::fmt::{Display, Write};
 use std::sync::atomic::Ordering::Relaxed;
 
-use axum::extract::State;
-
-use crate::Operator;
+use super::Operator;
 use crate::actors::{Timing, ZoneGauge};
 use crate::cluster::Node;
 use crate::model::ZoneId;
 
-pub async fn scrape(State(operator): State<Operator>) -> String {
-    let (gauges, mut page) = (operator.router.gauges(), Page::default());
-    let zones = gauges.zones().clone().into_iter();
+impl Operator {
+    pub(crate) fn metrics(&self) -> String {
+        let mut page = Page::default();
+        describe_zones(self, &mut page);
+        describe_server(self, &mut page);
+        self.router.node().into_iter().for_each(|node| describe_node(node, &mut page));
+        page.0
+    }
+}
+
+fn describe_zones(operator: &Operator, page: &mut Page) {
+    let zones = operator.router.gauges().zones().clone().into_iter();
     // After the gauges, so that it has every map that they do.
     let world = operator.world();
     let named = |zone: ZoneId| label("zone", &world.zone_name(zone));
@@ -35,6 +42,10 @@ pub async fn scrape(State(operator): State<Operator>) -> String {
         "Commands that were waiting for a zone's last tick.",
         each(|it| it.commands as u64),
     );
+}
+
+fn describe_server(operator: &Operator, page: &mut Page) {
+    let gauges = operator.router.gauges();
     page.single(
         "store_queue",
         "Requests that are waiting for the store.",
@@ -67,8 +78,6 @@ pub async fn scrape(State(operator): State<Operator>) -> String {
         "Connections that have ended.",
         disconnects.map(|(why, count)| (label("reason", why), count)),
     );
-    operator.router.node().into_iter().for_each(|node| describe_node(node, &mut page));
-    page.0
 }
 
 fn describe_node(node: &Node, page: &mut Page) {
