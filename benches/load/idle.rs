@@ -42,7 +42,8 @@ pub async fn run() {
         (Delays::default(), still.into_iter().map(listen).collect::<FuturesUnordered<_>>());
     let measure = async {
         sleep(WINDOW).await;
-        (bytes.take(), delays.take());
+        bytes.take();
+        delays.take();
         let cores = usage::cores(process, WINDOW).await;
         let (kib, (p50, p99)) = (usage::resident_kib(process), honest::percentiles(delays.take()));
         let each = |kib: u64| kib as f64 * 1.024 / PLAYERS as f64;
