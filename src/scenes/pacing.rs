@@ -6,7 +6,7 @@ use super::worlds::{VIEW_M, tuned};
 use super::{Stage, Who, point};
 use crate::client::{News, Request};
 use crate::l2unity::ServerPacket;
-use crate::wire::Hello;
+use crate::wire::{self, Hello};
 
 /// One every 30 cm, going east from the first.
 fn line_up(stage: &mut Stage, count: usize) -> Vec<Who> {
@@ -38,7 +38,8 @@ fn assert_all_comes_right(stage: &mut Stage, players: &[Who]) {
     stage.ticks(100);
     for (viewer, other) in players.iter().flat_map(|a| players.iter().map(|b| (&stage[*a], &stage[*b]))) {
         match viewer.view.get(other.id()) {
-            Some(shown) => assert_eq!(shown, other.me()),
+            // Each hub has slots of its own.
+            Some(shown) => assert_eq!(*shown, wire::Entity { slot: shown.slot, ..other.me().clone() }),
             None => assert!(viewer.at().distance(other.at()) > VIEW_M - 0.03),
         }
     }
