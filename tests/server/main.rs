@@ -12,6 +12,8 @@ mod door;
 #[cfg(unix)]
 mod durability;
 #[cfg(unix)]
+mod formats;
+#[cfg(unix)]
 mod kills;
 mod operator;
 #[cfg(unix)]
