@@ -78,6 +78,9 @@ impl Source for Memory {
 }
 
 impl Backend for Memory {
+    /// So little that every scene has records evicted.
+    const CACHE_BYTES: usize = 16 << 10;
+
     fn share(&self) -> Box<dyn Source> {
         Box::new(self.clone())
     }

@@ -3,6 +3,7 @@
 mod accounts;
 pub mod audit;
 pub mod backup;
+mod cache;
 mod census;
 mod characters;
 mod chores;
@@ -34,6 +35,7 @@ use glam::Vec3;
 use thiserror::Error;
 use tracing::{info, warn};
 
+use self::cache::Cached;
 use self::census::Census;
 pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
@@ -135,7 +137,7 @@ impl StoreError {
 
 /// A [`Store`] on any ordered key-value backend.
 pub struct KeyValueStore<B> {
-    tables: Tables<B>,
+    tables: Tables<Cached<B>>,
     run: Run,
     /// What it numbers only in memory starts here, above all that an earlier store of the same run gave out.
     first_version: u64,
@@ -157,7 +159,7 @@ impl<B: Backend> KeyValueStore<B> {
 
     /// Takes over from the store of an earlier term, whose players may still be online.
     pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
-        let mut tables = Tables::new(backend);
+        let mut tables = Tables::new(Cached::new(backend));
         let (run, first_version) = (tables.take_up_run(roll)?, term << 32);
         tables.commit()?;
         let (spawns, grounds, pledges, census) = Default::default();

@@ -16,7 +16,7 @@ use super::tables::{Backend, Source, Visitor, Writes};
 use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
-const CACHE_BYTES: u64 = 8 << 20;
+const PAGE_CACHE_BYTES: u64 = 8 << 20;
 /// sled spills large pages into blob files that it never syncs. Records under this size stay in its log.
 pub const MAX_RECORD_BYTES: usize = 2048;
 const COMMITS_KEY: &[u8] = b"!commits";
@@ -96,6 +96,8 @@ impl Source for Sled {
 }
 
 impl Backend for Sled {
+    const CACHE_BYTES: usize = 6 << 20;
+
     fn share(&self) -> Box<dyn Source> {
         Box::new(self.reader.clone())
     }
@@ -122,7 +124,7 @@ impl Backend for Sled {
 
 /// Also returns how many commits it holds.
 fn open_db(path: &Path) -> sled::Result<(sled::Db, u64)> {
-    let config = sled::Config::new().path(path).segment_size(SEGMENT_BYTES).cache_capacity(CACHE_BYTES);
+    let config = sled::Config::new().path(path).segment_size(SEGMENT_BYTES).cache_capacity(PAGE_CACHE_BYTES);
     // The background flusher would race our sync.
     let db = config.flush_every_ms(None).open()?;
     let commits =

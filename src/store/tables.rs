@@ -1,6 +1,7 @@
 //! Typed tables over a key-value backend, with writes held back until one commit.
 
 use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
 
 use prost::Message;
 
@@ -20,6 +21,9 @@ pub trait Source: Send {
 }
 
 pub trait Backend: Source {
+    /// How much memory it is worth to save reading it again.
+    const CACHE_BYTES: usize;
+
     /// For another thread. It sees commits as they are made, so two of its reads need not agree.
     fn share(&self) -> Box<dyn Source>;
 
@@ -213,14 +217,19 @@ impl<B: Source> Tables<B> {
     }
 
     pub fn entries(&self, prefix: &[u8]) -> Result<Records, StoreError> {
-        let mut entries = Writes::new();
+        let mut entries = Records::new();
         self.backend.scan(prefix, &mut |key, value| {
-            entries.insert(key.into(), Some(value.into()));
+            entries.insert(key.into(), value.into());
             Ok(())
         })?;
-        let pending = self.pending.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
-        entries.extend(pending.map(|(key, value)| (key.clone(), value.clone())));
-        Ok(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+        let pending = self.pending.range::<[u8], _>((Included(prefix), Unbounded));
+        for (key, value) in pending.take_while(|(key, _)| key.starts_with(prefix)) {
+            match value {
+                Some(value) => entries.insert(key.clone(), value.clone()),
+                None => entries.remove(key),
+            };
+        }
+        Ok(entries)
     }
 
     pub fn counter(&self, counter: Counter) -> Result<u64, StoreError> {

@@ -2,9 +2,6 @@
 
 mod connection;
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::mem;
 use std::time::Duration;
 
 use tokio_postgres::Row;
@@ -20,8 +17,6 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// For a statement that reads or writes every record.
 const LONG_PATIENCE: Duration = Duration::from_secs(1800);
 const ROWS_PER_PAGE: usize = 5000;
-/// The cache keeps between this many records and twice as many.
-const CACHED_RECORDS: usize = 200_000;
 
 impl Database {
     /// Makes the tables if need be, and returns the id of the cluster.
@@ -126,8 +121,6 @@ pub struct Postgres {
     connection: Connection,
     node: NodeId,
     pub term: u64,
-    /// Nobody else writes in its term, so nothing in it goes stale.
-    cache: RefCell<Cache>,
 }
 
 impl Postgres {
@@ -139,19 +132,13 @@ impl Postgres {
         let rows =
             connection.query(BEGIN, vec![Box::new(i64::from(node.0)), Box::new(FORMAT.cast_signed())])?;
         let term = rows.first().ok_or(StoreError::Fenced)?.get::<_, i64>(0).cast_unsigned();
-        Ok(Self { connection, node, term, cache: RefCell::default() })
+        Ok(Self { connection, node, term })
     }
 }
 
 impl Source for Postgres {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        let mut cache = self.cache.borrow_mut();
-        if let Some(value) = cache.fresh.get(key) {
-            return Ok(value.clone());
-        }
-        let value = cache.stale.remove(key).map_or_else(|| self.connection.get(key), Ok)?;
-        cache.put(key.into(), value.clone());
-        Ok(value)
+        self.connection.get(key)
     }
 
     fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
@@ -160,6 +147,8 @@ impl Source for Postgres {
 }
 
 impl Backend for Postgres {
+    const CACHE_BYTES: usize = 128 << 20;
+
     fn share(&self) -> Box<dyn Source> {
         Box::new(self.connection.clone())
     }
@@ -181,24 +170,6 @@ impl Backend for Postgres {
         let rows = self
             .connection
             .query(COMMIT, vec![node, term, Box::new(deleted), Box::new(keys), Box::new(values)])?;
-        rows.first().ok_or(StoreError::Fenced)?;
-        writes.into_iter().for_each(|(key, value)| self.cache.get_mut().put(key, value));
-        Ok(())
-    }
-}
-
-/// The records used lately, and the keys that have none. `fresh` has the last word.
-#[derive(Default)]
-struct Cache {
-    fresh: HashMap<Vec<u8>, Option<Vec<u8>>>,
-    stale: HashMap<Vec<u8>, Option<Vec<u8>>>,
-}
-
-impl Cache {
-    fn put(&mut self, key: Vec<u8>, value: Option<Vec<u8>>) {
-        if self.fresh.len() == CACHED_RECORDS {
-            self.stale = mem::take(&mut self.fresh);
-        }
-        self.fresh.insert(key, value);
+        rows.first().map(drop).ok_or(StoreError::Fenced)
     }
 }
