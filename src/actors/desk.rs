@@ -15,7 +15,7 @@ use super::session::Seat;
 use crate::clock::Clock;
 use crate::edge::Hub;
 use crate::model::{HubId, Rate, Ration};
-use crate::net::ReadBuffer;
+use crate::net::{Bell, ReadBuffer};
 
 /// Sessions are served a few at a time: first all their system calls, then all their own work, or the other
 /// way round. Each kind would otherwise evict the other from the cache.
@@ -36,6 +36,7 @@ pub struct Seats {
 pub struct Desk {
     pub id: HubId,
     pub hub: RefCell<Hub>,
+    pub bell: RefCell<Bell>,
     pub snapshot_came: Notify,
     /// Those that have come since the tick began.
     pub newcomers: RefCell<Row>,
@@ -63,6 +64,7 @@ impl Desk {
         time::sleep(self.clock.until(due_ms)).await;
         let opened_ms = self.clock.now_ms();
         seats.others.append(&mut self.newcomers.borrow_mut());
+        self.bell.borrow_mut().listen();
         self.with_hub(Hub::open);
         self.with_hub(|hub, now_ms| {
             seats.others.iter().for_each(|seat| seat.borrow_mut().forward(hub, now_ms))
@@ -130,8 +132,9 @@ impl Desk {
         let mut buffer = ReadBuffer::default();
         for turn in seats.chunks(TURN) {
             self.with_hub(|hub, now_ms| {
+                let bell = &mut self.bell.borrow_mut();
                 for group in turn.chunks(GROUP) {
-                    group.iter().for_each(|seat| seat.borrow_mut().read(&mut buffer, now_ms));
+                    group.iter().for_each(|seat| seat.borrow_mut().read(bell, &mut buffer, now_ms));
                     group.iter().for_each(|seat| then(&mut seat.borrow_mut(), hub, now_ms));
                 }
             });

@@ -14,11 +14,10 @@ use super::desk::{Desk, Seats};
 use super::halt::{Halt, Tripwire};
 use super::router::{Letter, Router};
 use super::session::{Dismiss, Seat, SessionActor};
-use crate::clock::Clock;
 use crate::content::World;
 use crate::edge::Hub;
 use crate::model::{HubId, Mail, SessionId, ToDirectory, ToHub, ToSession};
-use crate::net::Connection;
+use crate::net::{Bell, Connection};
 
 pub struct HubActor {
     desk: Rc<Desk>,
@@ -30,10 +29,11 @@ pub struct HubActor {
 }
 
 impl HubActor {
-    pub fn new(id: HubId, world: Arc<World>, router: Router, clock: Clock, halt: Halt) -> Self {
+    pub fn new(id: HubId, world: Arc<World>, bell: Bell, router: Router, halt: Halt) -> Self {
         let (hub, _tripwire) = (Hub::new(id, world).into(), halt.on_panic_in("a hub"));
         let (snapshot_came, newcomers, overruns) = Default::default();
-        let desk = Rc::new(Desk { id, hub, snapshot_came, newcomers, overruns, router, clock, halt });
+        let (bell, clock) = (bell.into(), router.clock());
+        let desk = Rc::new(Desk { id, hub, bell, snapshot_came, newcomers, overruns, router, clock, halt });
         Self { desk, sessions: BTreeMap::new(), stopping: None, _tripwire }
     }
 

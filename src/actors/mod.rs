@@ -38,6 +38,7 @@ use crate::audit::Books;
 use crate::cluster::Node;
 use crate::content::World;
 use crate::model::ZoneId;
+use crate::net::Bell;
 use crate::porter::{Hasher, LoginService, Porter};
 use crate::store::Store;
 
@@ -59,6 +60,7 @@ impl Actors {
         node: Option<Node>,
         halt: Halt,
     ) -> io::Result<Self> {
+        let bells = (0..workers.get()).map(|_| Bell::new()).collect::<io::Result<Vec<_>>>()?;
         let threads: Vec<_> =
             (0..usize::from(workers.get()) + world.zoning.threads.len()).map(|_| Arbiter::new()).collect();
         let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
@@ -76,10 +78,9 @@ impl Actors {
         let directory = DirectoryActor::new(&world, router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
 
-        let clock = router.clock();
-        for ((id, mailbox), thread) in router.hub_ids().zip(hub_mailboxes).zip(&threads) {
+        for (((id, mailbox), bell), thread) in router.hub_ids().zip(hub_mailboxes).zip(bells).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
-            launch(&thread.handle(), mailbox, move || HubActor::new(id, world, router, clock, halt));
+            launch(&thread.handle(), mailbox, move || HubActor::new(id, world, bell, router, halt));
         }
         Ok(Self { router, threads, porter, storage })
     }

@@ -11,7 +11,7 @@ use super::random_bytes;
 use super::router::Letter;
 use crate::edge::{Entropy, Hub, Session};
 use crate::model::{CloseReason, SessionId, ToSession};
-use crate::net::{Connection, ReadBuffer, Socket};
+use crate::net::{Bell, Connection, ReadBuffer, Socket};
 
 /// A client that sends this much in one tick is served after the others, for this long.
 const LOUD_BYTES: usize = 1024;
@@ -50,8 +50,8 @@ impl Seat {
         now_ms >= self.loud_until_ms && self.session.is_playing()
     }
 
-    pub fn read(&mut self, buffer: &mut ReadBuffer, now_ms: u64) {
-        if self.session.wants_input() {
+    pub fn read(&mut self, bell: &mut Bell, buffer: &mut ReadBuffer, now_ms: u64) {
+        if !self.socket.dozes(bell) && self.session.wants_input() {
             match self.socket.read(buffer) {
                 Ok(bytes) => {
                     if bytes.len() >= LOUD_BYTES {

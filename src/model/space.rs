@@ -98,6 +98,9 @@ impl Cell {
 
     fn index(coordinate: f32) -> u32 {
         let half = 1 << (Self::AXIS_BITS - 1);
-        (((coordinate / Self::SIZE_M).floor() as i32).clamp(-half, half - 1) + half) as u32
+        // `floor` would be a library call, on processors that a portable build must allow for.
+        let cells = coordinate / Self::SIZE_M;
+        let whole = (cells as i32).clamp(1 - half, half - 1);
+        (whole - i32::from(cells < whole as f32) + half) as u32
     }
 }

@@ -1,5 +1,6 @@
 //! Listening for players, letting them in, and their sockets.
 
+mod bell;
 mod door;
 mod endpoint;
 mod pipe;
@@ -13,6 +14,7 @@ use std::net::{SocketAddr, TcpListener};
 
 use socket2::{Domain, Type};
 
+pub use self::bell::Bell;
 pub use self::door::{Door, Visitor};
 pub use self::endpoint::Endpoint;
 pub use self::pipe::{FarEnd, Pipe};

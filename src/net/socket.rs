@@ -1,21 +1,25 @@
 //! A player's socket. It never blocks, and nothing waits on it: it is read and written once a tick, which
-//! costs less than waking whenever it is ready.
+//! costs less than waking whenever it is ready. One that has fallen silent is left alone until its [`Bell`] rings.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::net::Shutdown;
 use std::time::Duration;
 
+use mio::Token;
+use mio::net::TcpStream;
 use socket2::{SockRef, TcpKeepalive};
 use tokio_util::either::Either;
 
 use super::tls::TlsStream;
-use super::{Permit, Pipe, Visitor};
+use super::{Bell, Permit, Pipe, Visitor};
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
 const READ_BYTES: usize = 4096;
 /// Left to itself the kernel would queue megabytes for a slow reader, all of it stale when it arrived.
 const SEND_BUFFER_BYTES: usize = 128 * 1024;
+/// Dozing off and waking cost about as much as this many reads that find nothing.
+const DOZE_AFTER_READS: u8 = 10;
 /// How long a client gets to read its last bytes.
 const LINGER_MS: u64 = 1000;
 /// Zelands clients never ping, so only the kernel can find out that one has gone.
@@ -32,15 +36,36 @@ impl Default for ReadBuffer {
 
 trait Stream: Read + Write + Send {
     fn finish_writing(&mut self);
+
+    fn socket(&mut self) -> Option<&mut TcpStream> {
+        None
+    }
+
+    /// Whether it has bytes of its own to send, which it does when it is read.
+    fn has_leftovers(&self) -> bool {
+        false
+    }
 }
 
 impl Stream for TcpStream {
+    fn socket(&mut self) -> Option<&mut TcpStream> {
+        Some(self)
+    }
+
     fn finish_writing(&mut self) {
         self.shutdown(Shutdown::Write).ok();
     }
 }
 
 impl Stream for TlsStream {
+    fn socket(&mut self) -> Option<&mut TcpStream> {
+        Some(&mut self.socket)
+    }
+
+    fn has_leftovers(&self) -> bool {
+        self.tls.wants_write()
+    }
+
     fn finish_writing(&mut self) {
         self.tls.send_close_notify();
         if self.flush().is_ok() {
@@ -63,6 +88,9 @@ pub struct Socket {
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
     closing_since_ms: Option<u64>,
+    empty_reads: u8,
+    /// Set while it dozes.
+    alarm: Option<Token>,
 }
 
 impl Socket {
@@ -70,7 +98,7 @@ impl Socket {
         let unhook = |stream: tokio::net::TcpStream| {
             SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
             SockRef::from(&stream).set_tcp_keepalive(&KEEP_ALIVE)?;
-            stream.into_std()
+            stream.into_std().map(TcpStream::from_std)
         };
         Ok(match stream {
             Either::Left(plain) => Self::on(unhook(plain)?, Some(permit)),
@@ -86,15 +114,45 @@ impl Socket {
     }
 
     fn on(stream: impl Stream + 'static, permit: Option<Permit>) -> Self {
-        Self { stream: Some(Box::new(stream)), permit, fault: None, closing_since_ms: None }
+        Self {
+            stream: Some(Box::new(stream)),
+            permit,
+            fault: None,
+            closing_since_ms: None,
+            empty_reads: 0,
+            alarm: None,
+        }
+    }
+
+    /// Whether a read in this tick would be for nothing. It must be asked in every tick.
+    pub fn dozes(&mut self, bell: &mut Bell) -> bool {
+        let Some(stream) = &mut self.stream else { return false };
+        match self.alarm {
+            Some(alarm) if bell.has_rung(alarm) || self.fault.is_some() || stream.has_leftovers() => {
+                self.alarm = None;
+                stream.socket().into_iter().for_each(|socket| bell.forget(socket));
+            }
+            Some(_) => {}
+            None if self.empty_reads >= DOZE_AFTER_READS => {
+                (self.alarm, self.empty_reads) = (stream.socket().and_then(|socket| bell.watch(socket)), 0);
+            }
+            None => {}
+        }
+        self.alarm.is_some()
     }
 
     /// What has arrived, which may be nothing. An error means that no more ever will.
     pub fn read<'a>(&mut self, ReadBuffer(buffer): &'a mut ReadBuffer) -> Result<&'a [u8], CloseReason> {
         match self.stream.as_mut().map_or(Ok(0), |stream| stream.read(buffer)) {
             Ok(0) => Err(CloseReason::Left),
-            Ok(length) => Ok(&buffer[..length]),
-            Err(error) if is_passing(&error) => self.fault.map_or(Ok(&[]), |kind| Err(ending(kind))),
+            Ok(length) => {
+                self.empty_reads = 0;
+                Ok(&buffer[..length])
+            }
+            Err(error) if is_passing(&error) => {
+                self.empty_reads = self.empty_reads.saturating_add(1);
+                self.fault.map_or(Ok(&[]), |kind| Err(ending(kind)))
+            }
             Err(error) if error.kind() == ErrorKind::InvalidData => Err(error
                 .downcast()
                 .map_or_else(|error| CloseReason::Malformed(error.to_string()), CloseReason::Limit)),
@@ -140,5 +198,44 @@ fn ending(kind: ErrorKind) -> CloseReason {
     match kind {
         ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => CloseReason::Left,
         _ => CloseReason::Broken(kind.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{self, TcpListener};
+
+    use super::*;
+
+    /// One tick's reading; `None` if there was no read.
+    fn tick(socket: &mut Socket, bell: &mut Bell) -> Option<Result<Vec<u8>, CloseReason>> {
+        bell.listen();
+        (!socket.dozes(bell)).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
+    }
+
+    #[test]
+    fn a_silent_socket_is_not_read_until_something_comes_and_then_loses_nothing() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut client = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let (accepted, _) = listener.accept().unwrap();
+        accepted.set_nonblocking(true).unwrap();
+        let (mut socket, mut bell) = (Socket::on(TcpStream::from_std(accepted), None), Bell::new().unwrap());
+
+        // The bytes come before it dozes, as it does, and long after.
+        for silent_ticks in [9, 10, 11, 50] {
+            let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut bell)).count();
+            assert_eq!(reads, silent_ticks.min(DOZE_AFTER_READS.into()));
+            client.write_all(&[7; 3 * READ_BYTES]).unwrap();
+            let mut read = 0;
+            while read < 3 * READ_BYTES {
+                read += tick(&mut socket, &mut bell).map_or(0, |bytes| bytes.unwrap().len());
+            }
+        }
+        while tick(&mut socket, &mut bell).is_some() {}
+        drop(client);
+        assert_eq!(
+            std::iter::repeat_with(|| tick(&mut socket, &mut bell)).flatten().next(),
+            Some(Err(CloseReason::Left))
+        );
     }
 }

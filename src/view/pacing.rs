@@ -52,6 +52,10 @@ struct Due {
 }
 
 impl Backlog {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Adds the moves and announcements that are due and fit, and leaves only those announced in `work.entering`.
     pub(super) fn serve(
         &mut self,

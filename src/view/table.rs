@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::encoded::Change;
 use super::rows::Rows;
 use crate::model::{
-    Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot, Values,
+    Cell, Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot, Values,
 };
 
 /// How many merges an event is kept for viewers that have fallen behind.
@@ -20,7 +20,7 @@ pub(super) const TRAIL_LENGTH: usize = 8;
 /// Counts a table's merges. Each part of an entity is stamped with the one that last changed it.
 pub type Generation = u64;
 
-/// A small number for an entity in one table, so that a set of entities is a bitset.
+/// A small number for an entity in one table, so that it can index an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub u32);
 
@@ -43,7 +43,9 @@ pub struct Table {
     vacated: VecDeque<(Generation, Slot)>,
     /// The entities present, sorted by cell.
     pub(super) rows: Rows,
-    /// Those that were redrawn in this generation.
+    /// The cells in which anything came, went or changed in this generation, sorted.
+    stirred: Vec<Cell>,
+    /// Those that were redrawn in it.
     pub(super) redrawn: Vec<Slot>,
     /// Those that spoke in it.
     pub(super) speakers: Vec<Slot>,
@@ -112,6 +114,11 @@ impl Table {
         self.slots.len()
     }
 
+    /// Whether this generation has changed nothing within `radius_m` of `centre`.
+    pub(super) fn is_still(&self, centre: Place, radius_m: f32) -> bool {
+        Cell::spans(&self.stirred, centre, radius_m).all(|span| span.is_empty())
+    }
+
     /// Makes the table what the snapshots say.
     ///
     /// An entity in none of them is kept if `is_uncertain` of its place: a zone there is late, and may have
@@ -123,6 +130,7 @@ impl Table {
         all_synced: Generation,
     ) {
         self.generation += 1;
+        self.stirred.clear();
         self.redrawn.clear();
         self.speakers.clear();
         let mut order = std::mem::take(&mut self.rows.slots);
@@ -154,6 +162,7 @@ impl Table {
                 None if is_uncertain(tracked.entity.motion.place) => {}
                 None => {
                     self.by_id.remove(&tracked.entity.id);
+                    self.stirred.push(Cell::of(tracked.entity.motion.place));
                     self.vacated.push_back((self.generation, *slot));
                     return false;
                 }
@@ -162,12 +171,22 @@ impl Table {
                 tracked.trail.truncate(TRAIL_LENGTH - 1);
                 tracked.trail.push_front((self.generation, tracked.motion_before));
             }
+            let mut stir = |motion: Motion| {
+                let cell = Cell::of(motion.place);
+                self.stirred.extend((self.stirred.last() != Some(&cell)).then_some(cell));
+            };
+            if tracked.moved == self.generation {
+                [tracked.motion_before, tracked.entity.motion].into_iter().for_each(stir);
+            } else if tracked.touched == self.generation {
+                stir(tracked.entity.motion);
+            }
             self.redrawn.extend((tracked.redrawn == self.generation).then_some(*slot));
             if tracked.events_after(self.generation - 1).any(|event| matches!(event, Event::Said(_))) {
                 self.speakers.push(*slot);
             }
             true
         });
+        self.stirred.sort_unstable();
         self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
     }
 

@@ -4,8 +4,6 @@ use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
-
 use super::encoded::{Changes, Encoded};
 use super::pacing::{Backlog, Pacing, Triage};
 use super::table::{Generation, Slot, Table};
@@ -32,11 +30,12 @@ impl Gaze<'_> {
 
 #[derive(Default)]
 pub struct Viewer {
-    known: FixedBitSet,
-    known_count: usize,
+    known: Vec<Slot>,
     /// The generation as of which the client knows them; `None` before the first sync.
     synced: Option<Generation>,
     backlog: Backlog,
+    /// Where it then looked from, and as whom; `None` if it is still owed something.
+    settled: Option<(Place, Option<Slot>)>,
 }
 
 /// One comparison's working. All the viewers of a thread share it, so it is always in the cache.
@@ -45,9 +44,31 @@ pub struct Comparison {
     /// Runs of rows that the client knows and still sees.
     pub(super) staying: Vec<Range<usize>>,
     pub(super) entering: Vec<usize>,
-    leaving: FixedBitSet,
+    marks: Marks,
     pub(super) triage: Triage,
     pub changes: Changes,
+}
+
+/// A set of slots that is emptied by counting up. A bitset for each viewer would grow with the square of the players.
+#[derive(Default)]
+struct Marks {
+    by_slot: Vec<u16>,
+    current: u16,
+}
+
+impl Marks {
+    fn reset(&mut self, table: &Table, slots: impl Iterator<Item = Slot>) {
+        if self.current == u16::MAX {
+            *self = Self::default();
+        }
+        self.current += 1;
+        self.by_slot.resize(table.slot_count(), 0);
+        slots.for_each(|slot| self.by_slot[slot.index()] = self.current);
+    }
+
+    fn contains(&self, slot: Slot) -> bool {
+        self.by_slot[slot.index()] == self.current
+    }
 }
 
 impl Viewer {
@@ -58,21 +79,29 @@ impl Viewer {
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
     pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze<'_>, work: &mut Comparison) {
         let synced = self.synced.replace(table.generation()).unwrap_or_default();
-        encoded.refresh(table);
-        self.known.grow(table.slot_count());
+        let is_current = table.generation() - synced == 1;
         work.changes.clear();
-        let hidden = if encoded.encoder.redraws() { self.redrawn(table, synced) } else { Vec::new() };
+        if is_current
+            && self.settled == Some((gaze.centre, gaze.own))
+            && table.is_still(gaze.centre, gaze.leave_m)
+        {
+            return;
+        }
+        encoded.refresh(table);
+        let hidden = if encoded.encoder.redraws() {
+            self.forget_redrawn(table, synced, &mut work.marks)
+        } else {
+            Vec::new()
+        };
         for &slot in &hidden {
-            self.known.remove(slot.index());
-            self.known_count -= 1;
             encoded.encoder.leave(slot, &table.get(slot).entity, &mut work.changes.rest);
         }
         self.compare(table, gaze, work);
 
-        let Comparison { staying, entering, leaving, changes, .. } = work;
+        let Comparison { staying, entering, marks, changes, .. } = work;
         let has_ignored_spoken = !gaze.ignored.is_empty()
             && table.speakers.iter().any(|slot| gaze.ignores(&table.get(*slot).entity));
-        let can_share = table.generation() - synced == 1 && !has_ignored_spoken;
+        let can_share = is_current && !has_ignored_spoken;
         for rows in staying.iter().cloned() {
             if can_share {
                 encoded.copy(rows, gaze.pacing.is_none(), changes);
@@ -81,15 +110,9 @@ impl Viewer {
             }
         }
         // Leavers go before newcomers: one of them may be entering again under a new slot.
-        let staying_count: usize = staying.iter().map(Range::len).sum();
-        if staying_count < self.known_count {
-            leaving.clone_from(&self.known);
-            staying
-                .iter()
-                .flat_map(|rows| &table.rows.slots[rows.clone()])
-                .for_each(|slot| leaving.remove(slot.index()));
-            for slot in leaving.ones().map(|slot| Slot(slot as u32)) {
-                self.known.remove(slot.index());
+        if staying.iter().map(Range::len).sum::<usize>() < self.known.len() {
+            marks.reset(table, staying.iter().flat_map(|rows| &table.rows.slots[rows.clone()]).copied());
+            for slot in self.known.extract_if(.., |slot| !marks.contains(*slot)) {
                 encoded.encoder.leave(slot, &table.get(slot).entity, &mut changes.rest);
             }
         }
@@ -101,36 +124,41 @@ impl Viewer {
             Some(pacing) => self.backlog.serve(pacing, table, encoded, gaze, synced, work),
             None => entering.iter().for_each(|row| encoded.announce(table, *row, gaze, changes)),
         }
-        self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row].index()));
-        self.known_count = staying_count + work.entering.len();
+        self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row]));
+        self.settled = (hidden.is_empty() && self.backlog.is_empty()).then_some((gaze.centre, gaze.own));
         if let Some(own) = unshown {
             encoded.echo(table, own, synced, &mut work.changes);
         }
     }
 
-    /// The known entities that have been redrawn since `synced`.
-    fn redrawn(&self, table: &Table, synced: Generation) -> Vec<Slot> {
-        if table.generation() - synced == 1 {
-            table.redrawn.iter().copied().filter(|slot| self.known.contains(slot.index())).collect()
+    /// Takes out the known entities that have been redrawn since `synced`.
+    fn forget_redrawn(&mut self, table: &Table, synced: Generation, marks: &mut Marks) -> Vec<Slot> {
+        if table.generation() - synced > 1 {
+            self.known.extract_if(.., |slot| table.get(*slot).redrawn > synced).collect()
+        } else if table.redrawn.is_empty() {
+            Vec::new()
         } else {
-            self.known
-                .ones()
-                .map(|slot| Slot(slot as u32))
-                .filter(|slot| table.get(*slot).redrawn > synced)
-                .collect()
+            marks.reset(table, table.redrawn.iter().copied());
+            self.known.extract_if(.., |slot| marks.contains(*slot)).collect()
         }
     }
 
     /// The server's innermost loop. Whether a row is in range is a coin toss to the branch predictor, so the
     /// answers are gathered as bits, 64 rows at a time, and only then acted on.
-    fn compare(&self, table: &Table, gaze: Gaze<'_>, Comparison { staying, entering, .. }: &mut Comparison) {
+    fn compare(
+        &self,
+        table: &Table,
+        gaze: Gaze<'_>,
+        Comparison { staying, entering, marks, .. }: &mut Comparison,
+    ) {
+        marks.reset(table, self.known.iter().copied());
         staying.clear();
         entering.clear();
         for span in Cell::spans(&table.rows.cells, gaze.centre, gaze.leave_m) {
             for rows in span.clone().step_by(64).map(|first| first..span.end.min(first + 64)) {
                 let [may_enter, may_stay] =
                     table.rows.within(rows.clone(), gaze.centre, [gaze.enter_m, gaze.leave_m]);
-                let is_known = |slot: &Slot| u64::from(self.known.contains(slot.index()));
+                let is_known = |slot: &Slot| u64::from(marks.contains(*slot));
                 let known = table.rows.slots[rows.clone()]
                     .iter()
                     .rev()
