@@ -1,6 +1,6 @@
 //! Characters, and the compare-and-set that gives each of them one owner.
 
-use super::records::{self, Identity, Presence};
+use super::records::{Identity, Presence};
 use super::tables::{Backend, Table};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
@@ -39,9 +39,7 @@ impl<B: Backend> KeyValueStore<B> {
             entry.owner.session = Some(heir.session);
             entry.presence.set_owner(entry.owner, self.run.number);
             self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
-            let header =
-                records::Holdings { session: Some(heir.session.into()), ..self.tables.header(character)? };
-            self.tables.put(Table::Holdings, character.0.as_bytes(), &header);
+            self.tables.pass_login(character, heir.session)?;
 
             let outcome = LoginOutcome::Inherited(self.grant_of(&entry, bequest.entity.id)?, bequest);
             mail.push(Mail::Session(heir.session, ToSession::Login(heir.ticket, outcome)));

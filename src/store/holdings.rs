@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::records::{self, Note, Session};
+use super::records::{self, Header, Note, Session};
 use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{CharacterId, Deeds, Holdings, Mail, Seq, SessionId, Stack, ToZone, ZoneId};
@@ -15,7 +15,7 @@ impl<B: Source> Tables<B> {
     /// The stacks are in the order of their ids.
     pub fn holdings(&self, character: CharacterId) -> Result<Holdings, StoreError> {
         let records::Holdings { version, experience, commands, last_shot, last_cue, data_version, .. } =
-            self.header(character)?;
+            self.get(Table::Holdings, character.0.as_bytes())?.unwrap_or_default();
         let stacks = self.under::<records::Stack>(Table::Stacks, character.0.as_bytes())?;
         let stacks = stacks.into_iter().map(|(id, stack)| stack.with_id(&id)).collect::<Result<_, _>>()?;
         let deeds = Deeds {
@@ -48,16 +48,18 @@ impl<B: Source> Tables<B> {
         for changed in holdings.stacks.iter().filter(|stack| !before.contains(stack)) {
             self.put(Table::Stacks, &key(changed), &records::Stack::from(changed));
         }
-        let header = records::Holdings {
+        let Header { run, session, .. } = self.header(character)?;
+        let record = records::Holdings {
             version: holdings.version,
             experience: holdings.experience,
             commands: holdings.deeds.commands.iter().map(|seq| seq.0).collect(),
             last_shot: holdings.deeds.last_shot.map(|seq| seq.0),
             last_cue: holdings.deeds.last_cue.map(|seq| seq.0),
             data_version: holdings.data_version,
-            ..self.header(character)?
+            run,
+            session,
         };
-        self.put(Table::Holdings, character.0.as_bytes(), &header);
+        self.put(Table::Holdings, character.0.as_bytes(), &record);
         Ok(())
     }
 
@@ -86,14 +88,22 @@ impl<B: Source> Tables<B> {
         let (old, session) = (self.header(character)?, Some(Session::from(session)));
         if (old.run, old.session) != (run, session) {
             let (version, experience, data_version) = (old.version + 1, old.experience, old.data_version);
-            let header =
+            let record =
                 records::Holdings { version, experience, data_version, run, session, ..Default::default() };
-            self.put(Table::Holdings, character.0.as_bytes(), &header);
+            self.put(Table::Holdings, character.0.as_bytes(), &record);
         }
         Ok(())
     }
 
-    pub fn header(&self, character: CharacterId) -> Result<records::Holdings, StoreError> {
+    /// Another session goes on with the same login, and so keeps its deeds.
+    pub fn pass_login(&mut self, character: CharacterId, heir: SessionId) -> Done {
+        let id = character.0.as_bytes();
+        let old = self.get(Table::Holdings, id)?.unwrap_or_default();
+        self.put(Table::Holdings, id, &records::Holdings { session: Some(heir.into()), ..old });
+        Ok(())
+    }
+
+    pub fn header(&self, character: CharacterId) -> Result<Header, StoreError> {
         Ok(self.get(Table::Holdings, character.0.as_bytes())?.unwrap_or_default())
     }
 }

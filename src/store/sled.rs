@@ -16,7 +16,8 @@ use super::tables::{Backend, Source, Visitor, Writes};
 use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
-const PAGE_CACHE_BYTES: u64 = 8 << 20;
+/// sled counts a page by its size on disk, and takes about four times that. Most reads never get this far.
+const PAGE_CACHE_BYTES: u64 = 2 << 20;
 /// sled spills large pages into blob files that it never syncs. Records under this size stay in its log.
 pub const MAX_RECORD_BYTES: usize = 2048;
 const COMMITS_KEY: &[u8] = b"!commits";
