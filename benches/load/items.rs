@@ -1,6 +1,6 @@
 //! Durable item transactions, from a client's request to its confirmation: as many as will go, and at a steady rate.
 //!
-//! The world ticks every 10 ms, or the wait for the next tick would be all that there is to see.
+//! A request takes two ticks at the least, so these worlds tick faster than most, or that would be all there is to see.
 
 use std::cell::RefCell;
 use std::fs;
@@ -18,9 +18,12 @@ const WARM_UP: Duration = Duration::from_secs(10);
 const WINDOW: Duration = Duration::from_secs(10);
 
 pub async fn run(is_cluster: bool) {
-    for (players, pause) in [(800, Duration::from_micros(1)), (100, Duration::from_millis(100))] {
+    for (players, tick_ms, pause) in
+        [(2000, 50, Duration::from_micros(1)), (100, 10, Duration::from_millis(100))]
+    {
         let world = plain::world(512.0, |text| {
-            text.replace("tick_ms = 100", "tick_ms = 10").replace("view_radius_m = 50", "view_radius_m = 5")
+            text.replace("tick_ms = 100", &format!("tick_ms = {tick_ms}"))
+                .replace("view_radius_m = 50", "view_radius_m = 5")
         });
         fs::write(world.path().join("items.toml"), "items = [{ id = 'coin', stack = 1000 }]").unwrap();
         fs::write(
