@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use marchland::client::Client;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use crate::honest::{self, Delays};
 use crate::{plain, usage};
@@ -32,7 +32,8 @@ pub async fn run() {
     let listen = async |mut client: Client| {
         let (is_undisturbed, mut read) = (x(&client) > out_of_sight_m, 0);
         loop {
-            client.next().await.expect("nobody is disconnected");
+            // A frame with nothing in it is no news, and must be counted too.
+            timeout(WINDOW / 3, client.next()).await.ok().transpose().expect("nobody is disconnected");
             let fresh = client.bytes_read() - std::mem::replace(&mut read, client.bytes_read());
             bytes.set(bytes.get() + if is_undisturbed { fresh } else { 0 });
         }

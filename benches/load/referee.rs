@@ -41,12 +41,16 @@ fn judge(arguments: &str, world: impl Fn() -> tempfile::TempDir) {
         report
     };
     let is_sound = |report: &Value| report["referee_stall_ms"].as_u64().unwrap() <= MAX_STALL_MS;
-    let reports: Vec<_> = (1..=MAX_RUNS).map(run).filter(is_sound).take(RUNS as usize).collect();
+    let mut faults = 0;
+    let count = |report: &Value| {
+        faults += report["faults"].as_object().unwrap().values().filter_map(Value::as_u64).sum::<u64>()
+    };
+    let reports: Vec<_> =
+        (1..=MAX_RUNS).map(run).inspect(count).filter(is_sound).take(RUNS as usize).collect();
     assert_eq!(reports.len(), RUNS as usize, "the referee is starved on this machine");
 
     for name in FIGURES.into_iter().chain(["empty_mib"]) {
         println!("{name:20} {}", usage::spread(reports.iter().map(|report| report[name].as_f64().unwrap())));
     }
-    let faults = reports.iter().flat_map(|report| report["faults"].as_object().unwrap().values());
-    println!("{:20} {} in all", "faults", faults.filter_map(Value::as_u64).sum::<u64>());
+    println!("{:20} {faults} in all, repeated runs included", "faults");
 }

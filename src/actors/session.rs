@@ -51,7 +51,7 @@ impl Seat {
     }
 
     pub fn read(&mut self, bell: &mut Bell, buffer: &mut ReadBuffer, now_ms: u64) {
-        if !self.socket.dozes(bell) && self.session.wants_input() {
+        if self.socket.heed(bell) && self.session.wants_input() {
             match self.socket.read(buffer) {
                 Ok(bytes) => {
                     if bytes.len() >= LOUD_BYTES {

@@ -97,7 +97,7 @@ fn summarise(report: &Report) -> io::Result<()> {
         writeln!(out, "updates  {:.0} a second, in all", ratio(updates, seconds))?;
         writeln!(
             out,
-            "traffic  {kb_per_s:.2} kB/s to each player, {:.1} bytes per update",
+            "traffic  {kb_per_s:.2} kB/s to each player, {:.1} bytes of all kinds per update",
             ratio(bytes, updates)
         )?;
         writeln!(

@@ -1,5 +1,6 @@
 //! A player's socket. It never blocks, and nothing waits on it: it is read and written once a tick, which
 //! costs less than waking whenever it is ready. One that has fallen silent is left alone until its [`Bell`] rings.
+//! A [`Pipe`] never is, since reading one takes no system call.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::Shutdown;
@@ -124,21 +125,22 @@ impl Socket {
         }
     }
 
-    /// Whether a read in this tick would be for nothing. It must be asked in every tick.
-    pub fn dozes(&mut self, bell: &mut Bell) -> bool {
-        let Some(stream) = &mut self.stream else { return false };
+    /// Dozes off or wakes up, and returns whether to read in this tick. It must be called in every tick.
+    pub fn heed(&mut self, bell: &mut Bell) -> bool {
+        let Some(stream) = &mut self.stream else { return true };
+        let is_silent =
+            self.empty_reads >= DOZE_AFTER_READS && self.fault.is_none() && !stream.has_leftovers();
         match self.alarm {
-            Some(alarm) if bell.has_rung(alarm) || self.fault.is_some() || stream.has_leftovers() => {
-                self.alarm = None;
+            Some(alarm) if is_silent && !bell.has_rung(alarm) => return false,
+            Some(_) => {
+                (self.alarm, self.empty_reads) = (None, 0);
                 stream.socket().into_iter().for_each(|socket| bell.forget(socket));
             }
-            Some(_) => {}
-            None if self.empty_reads >= DOZE_AFTER_READS => {
-                (self.alarm, self.empty_reads) = (stream.socket().and_then(|socket| bell.watch(socket)), 0);
-            }
+            // It is read once more, because the bell has been listened to for this tick.
+            None if is_silent => self.alarm = stream.socket().and_then(|socket| bell.watch(socket)),
             None => {}
         }
-        self.alarm.is_some()
+        true
     }
 
     /// What has arrived, which may be nothing. An error means that no more ever will.
@@ -210,25 +212,26 @@ mod tests {
     /// One tick's reading; `None` if there was no read.
     fn tick(socket: &mut Socket, bell: &mut Bell) -> Option<Result<Vec<u8>, CloseReason>> {
         bell.listen();
-        (!socket.dozes(bell)).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
+        socket.heed(bell).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
     }
 
     #[test]
-    fn a_silent_socket_is_not_read_until_something_comes_and_then_loses_nothing() {
+    fn a_silent_socket_is_not_read_until_something_comes_and_is_then_read_at_once() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mut client = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         let (accepted, _) = listener.accept().unwrap();
         accepted.set_nonblocking(true).unwrap();
+        let twin = accepted.try_clone().unwrap();
         let (mut socket, mut bell) = (Socket::on(TcpStream::from_std(accepted), None), Bell::new().unwrap());
 
         // The bytes come before it dozes, as it does, and long after.
         for silent_ticks in [9, 10, 11, 50] {
             let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut bell)).count();
-            assert_eq!(reads, silent_ticks.min(DOZE_AFTER_READS.into()));
-            client.write_all(&[7; 3 * READ_BYTES]).unwrap();
-            let mut read = 0;
-            while read < 3 * READ_BYTES {
-                read += tick(&mut socket, &mut bell).map_or(0, |bytes| bytes.unwrap().len());
+            assert_eq!(reads, silent_ticks.min(usize::from(DOZE_AFTER_READS) + 1));
+            client.write_all(&[7; 2 * READ_BYTES]).unwrap();
+            while twin.peek(&mut [0; 2 * READ_BYTES]).ok() != Some(2 * READ_BYTES) {}
+            for _ in 0..2 {
+                assert_eq!(tick(&mut socket, &mut bell), Some(Ok(vec![7; READ_BYTES])));
             }
         }
         while tick(&mut socket, &mut bell).is_some() {}

@@ -108,6 +108,16 @@ fn a_crowd_is_announced_over_several_ticks_from_the_nearest_outwards() {
 }
 
 #[test]
+fn near_moves_are_shown_while_a_crowd_is_announced_however_long_the_server_has_run() {
+    let mut stage = Stage::new(tuned("view_bytes_per_s = 3000"));
+    let line = line_up(&mut stage, 40);
+    stage.ticks(200);
+    let ada = stage.join("Ada", [55.0, 30.0]);
+    let moves = shuffle(&mut stage, ada, &line[..1], 6);
+    assert!(moves[0] >= 2 && stage[ada].view.entities().count() < 41, "{moves:?}");
+}
+
+#[test]
 fn no_last_move_is_lost_in_a_crowd_that_mills_over_borders_stalls_and_leaves() {
     for settings in ["full_rate_m = 4", "view_bytes_per_s = 1000", "full_rate_m = 4, view_bytes_per_s = 1500"]
     {

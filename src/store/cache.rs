@@ -85,7 +85,10 @@ impl Shelves {
         let (key, rest) = split(key);
         let Some(shelf) = self.fresh.get_mut(key).or_else(|| self.stale.get_mut(key)) else { return };
         match (find(shelf, rest), value) {
-            (Ok(at), Some(value)) => shelf[at].1.clone_from(value),
+            (Ok(at), Some(value)) => {
+                self.fresh_bytes += value.len().saturating_sub(shelf[at].1.capacity());
+                shelf[at].1.clone_from(value);
+            }
             (Err(at), Some(value)) => {
                 self.fresh_bytes += OVERHEAD_BYTES + value.len();
                 shelf.insert(at, (rest.into(), value.clone()));
@@ -113,8 +116,6 @@ impl<B: Backend> Source for Cached<B> {
 }
 
 impl<B: Backend> Backend for Cached<B> {
-    const CACHE_BYTES: usize = 0;
-
     fn share(&self) -> Box<dyn Source> {
         self.backend.share()
     }

@@ -22,7 +22,7 @@ pub trait Source: Send {
 
 pub trait Backend: Source {
     /// How much memory it is worth to save reading it again.
-    const CACHE_BYTES: usize;
+    const CACHE_BYTES: usize = 0;
 
     /// For another thread. It sees commits as they are made, so two of its reads need not agree.
     fn share(&self) -> Box<dyn Source>;

@@ -78,7 +78,8 @@ impl Viewer {
 
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
     pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze<'_>, work: &mut Comparison) {
-        let synced = self.synced.replace(table.generation()).unwrap_or_default();
+        let last = self.synced.replace(table.generation());
+        let synced = last.unwrap_or_default();
         let is_current = table.generation() - synced == 1;
         work.changes.clear();
         if is_current
@@ -121,7 +122,11 @@ impl Viewer {
             Some(table.rows.slots[*row]) != unshown && !hidden.contains(&table.rows.slots[*row])
         });
         match gaze.pacing {
-            Some(pacing) => self.backlog.serve(pacing, table, encoded, gaze, synced, work),
+            Some(pacing) => {
+                // A new client has waited for one tick, however old the table is.
+                let since = last.unwrap_or(table.generation() - 1);
+                self.backlog.serve(pacing, table, encoded, gaze, since, work)
+            }
             None => entering.iter().for_each(|row| encoded.announce(table, *row, gaze, changes)),
         }
         self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row]));

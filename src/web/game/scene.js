@@ -33,9 +33,9 @@ export class Scene {
     link.on("reloaded", (map) => Object.assign(this, { terrain: new Terrain(map) }));
     link.on("appeared", (entity) => Object.assign(entity, { shown: { x: entity.x, z: entity.z }, arriveMs: 0 }));
     link.on("moved", (entity) => {
-      // A distant entity's moves come up to four ticks apart. After a longer gap it had been standing still.
+      // A distant entity's moves come four ticks apart, or more in a crowd. After a long gap it had stood still.
       const ticks = Math.round((now() - entity.movedMs) / link.world.tickMs);
-      const glideTicks = (ticks >= 1 && ticks <= 4 ? ticks : 1) + 0.3;
+      const glideTicks = (ticks >= 1 && ticks <= 10 ? ticks : 1) + 0.3;
       Object.assign(entity, { movedMs: now(), arriveMs: now() + link.world.tickMs * glideTicks });
     });
     link.on("swing", (swing, entity) => Object.assign(entity, { swing: { ...swing, atMs: now() } }));
