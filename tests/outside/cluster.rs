@@ -276,7 +276,7 @@ fn a_database_that_loses_every_lease_between_two_beats_costs_no_node_its_place()
     });
     site.postgres.sql(
         "BEGIN; TRUNCATE marchland_leases;
-        SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'marchland'; COMMIT",
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name LIKE 'marchland%'; COMMIT",
     );
     // This takes longer than a lease.
     refused(&mut site.command("a"), "a node named a is running already");
