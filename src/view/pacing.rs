@@ -13,6 +13,8 @@ use super::viewer::{Comparison, Gaze};
 
 /// However busy a view is otherwise, moves and newcomers get this part of the budget.
 const RESERVED_PART: usize = 4;
+/// What a move takes as a rule. It only says how many are worth sorting at a time.
+const USUAL_BYTES: usize = 4;
 
 /// How sparing a world is with its clients' lines.
 #[derive(Clone, Copy)]
@@ -41,11 +43,12 @@ pub struct Triage {
     /// One viewer's backlog by slot, and empty between viewers.
     owed_since: Vec<Option<Generation>>,
     due: Vec<Due>,
+    /// For each of `due`, its rank above its index. Bare numbers sort several times faster.
+    order: Vec<u64>,
 }
 
+#[derive(Clone, Copy)]
 struct Due {
-    /// Its distance over its wait, so the nearest go first and none waits for ever. The bits sort as the float does.
-    rank: u32,
     row: usize,
     since: Generation,
     is_known: bool,
@@ -66,42 +69,66 @@ impl Backlog {
         synced: Generation,
         work: &mut Comparison,
     ) {
-        let Comparison { staying, entering, changes, triage: Triage { owed_since, due }, .. } = work;
-        let before = mem::take(&mut self.0);
-        self.0.reserve(before.len());
-        owed_since.resize(table.slot_count(), None);
-        before.iter().for_each(|(slot, since)| owed_since[slot.index()] = Some(*since));
-
+        let Comparison { staying, entering, changes, triage, .. } = work;
         let known = staying.iter().cloned().flatten().map(|row| (row, true));
-        for (row, is_known) in known.chain(entering.drain(..).map(|row| (row, false))) {
-            let slot = table.rows.slots[row];
-            let (tracked, since) = (table.get(slot), owed_since[slot.index()].unwrap_or(synced));
-            if is_known && tracked.moved <= since {
-                continue;
-            }
-            let distance_m = tracked.entity.motion.place.position.xz().distance(gaze.centre.position.xz());
-            let waited = table.generation() - since;
-            // A swing or a death is shown where it happens.
-            if !is_known || waited >= pacing.period(distance_m) || tracked.touched > synced {
-                let rank = if gaze.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
-                due.push(Due { rank: rank.to_bits(), row, since, is_known });
-            } else {
-                self.0.push((slot, since));
-            }
-        }
-        before.iter().for_each(|(slot, _)| owed_since[slot.index()] = None);
+        let rows = known.chain(entering.drain(..).map(|row| (row, false)));
+        self.find_due(rows, pacing, table, gaze, synced, triage);
 
         let full = pacing.bytes_per_tick.max(changes.len() + pacing.bytes_per_tick / RESERVED_PART);
-        due.sort_unstable_by_key(|due| (due.rank, due.row));
-        for Due { row, since, is_known, .. } in due.drain(..) {
-            if changes.len() >= full {
-                self.0.push((table.rows.slots[row], since));
-            } else if is_known {
+        let (due, mut order) = (|key: u64| triage.due[key as u32 as usize], &mut triage.order[..]);
+        let mut sorted = 0;
+        while changes.len() < full && !order.is_empty() {
+            // In a crowd most will not fit, and need no order.
+            if sorted == 0 {
+                sorted = order.len().min((full - changes.len()).div_ceil(USUAL_BYTES));
+                order.select_nth_unstable(sorted - 1).0.sort_unstable();
+            }
+            let Due { row, since, is_known } = due(order[0]);
+            (order, sorted) = (&mut order[1..], sorted - 1);
+            if is_known {
                 encoded.bring_up(table, row, since, changes);
             } else {
                 encoded.announce(table, row, gaze, changes);
                 entering.push(row);
             }
         }
+        self.0.extend(order.iter().map(|key| due(*key)).map(|due| (table.rows.slots[due.row], due.since)));
+    }
+
+    /// Ranks those of `rows` that are due, and keeps the others that are owed. Each comes with whether it is known.
+    fn find_due(
+        &mut self,
+        rows: impl Iterator<Item = (usize, bool)>,
+        pacing: Pacing,
+        table: &Table,
+        gaze: Gaze<'_>,
+        synced: Generation,
+        Triage { owed_since, due, order }: &mut Triage,
+    ) {
+        let before = mem::take(&mut self.0);
+        self.0.reserve(before.len());
+        due.clear();
+        order.clear();
+        owed_since.resize(table.slot_count(), None);
+        before.iter().for_each(|(slot, since)| owed_since[slot.index()] = Some(*since));
+        rows.for_each(|(row, is_known)| {
+            let (slot, [moved, touched]) = (table.rows.slots[row], table.stamps[row]);
+            let since = owed_since[slot.index()].unwrap_or(synced);
+            if is_known && moved <= since {
+                return;
+            }
+            let distance_m = table.rows.position(row).distance(gaze.centre.position.xz());
+            let waited = table.generation() - since;
+            // A swing or a death is shown where it happens.
+            if !is_known || waited >= pacing.period(distance_m) || touched > synced {
+                // So the nearest go first, and none waits for ever. The bits sort as the float does.
+                let rank = if gaze.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
+                order.push(u64::from(rank.to_bits()) << 32 | due.len() as u64);
+                due.push(Due { row, since, is_known });
+            } else {
+                self.0.push((slot, since));
+            }
+        });
+        before.iter().for_each(|(slot, _)| owed_since[slot.index()] = None);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::table::Slot;
 use crate::model::{Cell, Place};
@@ -28,6 +28,10 @@ impl Rows {
         let axis = |axis: usize| rows.iter().map(|(_, at, _)| at[axis]).chain([0.0; LANES]).collect();
         let (cells, slots) = rows.iter().map(|(cell, _, slot)| (*cell, *slot)).unzip();
         Self { slots, cells, xs: axis(0), zs: axis(2) }
+    }
+
+    pub fn position(&self, row: usize) -> Vec2 {
+        Vec2::new(self.xs[row], self.zs[row])
     }
 
     /// For each radius, one bit for each of 1 to 64 `rows`: whether it is that close to `centre`.

@@ -43,6 +43,8 @@ pub struct Table {
     vacated: VecDeque<(Generation, Slot)>,
     /// The entities present, sorted by cell.
     pub(super) rows: Rows,
+    /// By row, if it keeps trails: when each last moved, and was last touched.
+    pub(super) stamps: Vec<[Generation; 2]>,
     /// The cells in which anything came, went or changed in this generation, sorted.
     stirred: Vec<Cell>,
     /// Those that were redrawn in it.
@@ -188,6 +190,10 @@ impl Table {
         });
         self.stirred.sort_unstable();
         self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
+        if self.keeps_trails {
+            let tracked = self.rows.slots.iter().map(|slot| self.get(*slot));
+            self.stamps = tracked.map(|tracked| [tracked.moved, tracked.touched]).collect();
+        }
     }
 
     fn add(&mut self, published: &Published, all_synced: Generation) -> Slot {
