@@ -1,4 +1,4 @@
-//! What three nodes say to each other, and what their threads and PostgreSQL spend.
+//! What three nodes say to each other, and what their threads and NATS spend.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use marchland::client::bots;
 use tokio::time::sleep;
 
 use crate::honest::{self, Delays};
-use crate::support::fleet::NODES;
+use crate::nodes::Nodes;
 use crate::support::services::Service;
 use crate::support::{Process, metric};
 use crate::{plain, usage};
@@ -17,13 +17,8 @@ const WINDOW: Duration = Duration::from_secs(30);
 
 pub async fn run() {
     for (world, each) in [("zones/plain", 334), ("zones/plain", 667), ("zones/demo", 200)] {
-        let (nats, postgres, data) =
-            (Service::nats(None), Service::postgres(None), tempfile::tempdir().unwrap());
-        let nodes = NODES.map(|name| {
-            let mut command = Process::with_default_threads(world, &data.path().join(name));
-            Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
-        });
-        let runners = plain::join(&nodes, if world == "zones/demo" { 0 } else { each as usize * 3 }).await;
+        let Nodes { servers: nodes, nats, .. } = &Nodes::start(world);
+        let runners = plain::join(nodes, if world == "zones/demo" { 0 } else { each as usize * 3 }).await;
         let crowd = async {
             if runners.is_empty() {
                 join_all(nodes.iter().map(|node| bots::run(node.address("tcp"), each, WINDOW * 2, |_| {})))
@@ -34,10 +29,10 @@ pub async fn run() {
         };
         let measure = async {
             sleep(Duration::from_secs(10)).await;
-            let before = read(&nodes, &nats);
+            let before = read(nodes, nats);
             sleep(WINDOW).await;
             println!("{world}, {} players; for each second:", each * 3);
-            for (name, total) in read(&nodes, &nats) {
+            for (name, total) in read(nodes, nats) {
                 let rate = (total - before.get(&name).unwrap_or(&0.0)) / WINDOW.as_secs_f64();
                 (rate >= 0.001).then(|| println!("{rate:14.3} {name}"));
             }

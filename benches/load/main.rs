@@ -8,6 +8,7 @@ mod honest;
 mod hostile;
 mod idle;
 mod items;
+mod nodes;
 mod npcs;
 mod overload;
 mod plain;
@@ -38,6 +39,7 @@ async fn main() -> ExitCode {
         "items" => items::run(false).await,
         "items-on-postgres" => items::run(true).await,
         "cluster" => cluster::run().await,
+        "cluster-referee" => referee::cluster().await,
         "failover" => failover::run().await,
         _ => {
             eprintln!("name one of the benchmarks in docs/performance.md");

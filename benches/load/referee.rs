@@ -1,10 +1,13 @@
 //! The outside load test and view audit that comes with the reference data.
 
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::slice;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::shared;
+use crate::nodes::Nodes;
+use crate::support::{Process, eventually, shared};
 use crate::{plain, usage};
 
 const RUNS: u32 = 5;
@@ -24,18 +27,52 @@ pub fn crowd() {
     judge("--players 1000 --area 113 113 143 143", || plain::copy("zones/crowd", |text| text));
 }
 
+/// Five runs in peace, and five in which one node or another is drained while the referee watches.
+pub async fn cluster() {
+    for (seed, drained) in (1..).zip([None; 5].into_iter().chain([0, 1, 2, 0, 1].map(Some))) {
+        let nodes = Nodes::start("zones/plain");
+        let mut referee = start(&nodes.servers, &format!("--seed {seed} --players 1000 --area 0 0 768 768"));
+        if let Some(node) = drained {
+            eventually(async || (nodes.players().iter().sum::<usize>() >= 1000).then_some(())).await;
+            // It warms up for 3 s, and watches for 10.
+            tokio::time::sleep(Duration::from_secs(6)).await;
+            let before = nodes.players();
+            nodes.drain(node);
+            let after = eventually(async || Some(nodes.players()).filter(|it| it[node] == 0)).await;
+            assert!(referee.try_wait().unwrap().is_none(), "it ended before the drain did");
+            print!("drained from {before:?} to {after:?} players: ");
+        }
+        println!("{}", verdict(referee));
+    }
+}
+
+fn start(servers: &[Process], arguments: &str) -> Child {
+    let mut command = Command::new("sh");
+    command.arg(shared("referee/run")).args(arguments.split(' '));
+    for server in servers {
+        command.args([
+            "--port",
+            &server.address("l2unity").port().to_string(),
+            "--pid",
+            &server.id().to_string(),
+        ]);
+    }
+    command.stdout(Stdio::piped()).spawn().unwrap()
+}
+
+fn verdict(referee: Child) -> Value {
+    let output = referee.wait_with_output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
 /// Each run has a new server and a new seed.
 fn judge(arguments: &str, world: impl Fn() -> tempfile::TempDir) {
     let run = |seed: u32| {
         let world = world();
         let server = plain::serve(&world);
         let empty_mib = usage::resident_kib(server.id()) as f64 / 1024.0;
-        let (port, process) = (server.address("l2unity").port(), server.id());
-        let arguments = format!("--port {port} --pid {process} --seed {seed} --floor {arguments}");
-        let output =
-            Command::new("sh").arg(shared("referee/run")).args(arguments.split(' ')).output().unwrap();
-        let mut report: Value =
-            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        let mut report =
+            verdict(start(slice::from_ref(&server), &format!("--seed {seed} --floor {arguments}")));
         report["empty_mib"] = empty_mib.into();
         println!("{report}");
         report

@@ -1,0 +1,43 @@
+//! Three nodes on loopback, with a NATS and a PostgreSQL of their own.
+
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::support::fleet::NODES;
+use crate::support::services::Service;
+use crate::support::{Process, marchland, metrics, stdout};
+
+pub struct Nodes {
+    /// The first is the steward.
+    pub servers: [Process; 3],
+    pub nats: Service,
+    _postgres: Service,
+    data: TempDir,
+}
+
+impl Nodes {
+    pub fn start(world: impl AsRef<Path>) -> Self {
+        let (nats, postgres, data) =
+            (Service::nats(None), Service::postgres(None), tempfile::tempdir().unwrap());
+        let servers = NODES.map(|name| {
+            let mut command = Process::with_default_threads(&world, &data.path().join(name));
+            Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
+        });
+        Self { servers, nats, _postgres: postgres, data }
+    }
+
+    /// How many players each has in its zones.
+    pub fn players(&self) -> [usize; 3] {
+        self.servers.each_ref().map(|server| {
+            let samples = metrics(server.address("admin")).into_iter();
+            samples.filter(|(name, _)| name.starts_with("zone_players")).map(|it| it.1 as usize).sum()
+        })
+    }
+
+    pub fn drain(&self, node: usize) {
+        let (name, admin) = (NODES[node], self.servers[node].address("admin").to_string());
+        let data = self.data.path().join(name);
+        stdout(marchland().args(["admin", "drain", name, "--admin", &admin, "--data"]).arg(data));
+    }
+}
