@@ -33,12 +33,13 @@ pub async fn cluster() {
         let nodes = Nodes::start("zones/plain");
         let mut referee = start(&nodes.servers, &format!("--seed {seed} --players 1000 --area 0 0 768 768"));
         if let Some(node) = drained {
-            eventually(async || (nodes.players().iter().sum::<usize>() >= 1000).then_some(())).await;
+            let everyone = || Some(nodes.players()).filter(|each| each.iter().sum::<usize>() >= 1000);
+            eventually(async || everyone()).await;
             // It warms up for 3 s, and watches for 10.
             tokio::time::sleep(Duration::from_secs(6)).await;
             let before = nodes.players();
             nodes.drain(node);
-            let after = eventually(async || Some(nodes.players()).filter(|it| it[node] == 0)).await;
+            let after = eventually(async || everyone().filter(|each| each[node] == 0)).await;
             assert!(referee.try_wait().unwrap().is_none(), "it ended before the drain did");
             print!("drained from {before:?} to {after:?} players: ");
         }
