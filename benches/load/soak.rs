@@ -16,6 +16,7 @@ pub async fn run(minutes: u64) {
     let mut server = Process::start(&mut Process::with_default_threads("zones/demo", data.path()));
     let (mut minute, mut cpu) = (0, Duration::ZERO);
     let show = |report: &Report| {
+        assert!(report.errors.is_empty(), "bots were lost: {report:?}");
         if report.seconds >= f64::from(minute + 1) * 60.0 {
             minute += 1;
             let before = std::mem::replace(&mut cpu, usage::cpu(server.id()));

@@ -8,6 +8,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use glam::Vec3;
 use tokio::sync::Semaphore;
+use tokio::task;
 use tokio::time::{self, Instant};
 
 use super::brain::Brain;
@@ -16,6 +17,8 @@ use crate::client::{Client, ClientError, News, Request};
 use crate::wire::{Entity, Hello, notice, refused};
 
 const PING_EVERY_MS: u64 = 1000;
+/// One that is behind with its reading lets the others go after this much, or they would be cut off as idle.
+const TURN_BYTES: u64 = 8192;
 
 pub struct Bot<'a> {
     client: Client,
@@ -77,32 +80,40 @@ impl<'a> Bot<'a> {
 
     async fn watch(&mut self) -> Result<Infallible, ClientError> {
         loop {
-            let news = self.client.next().await?;
-            let (mut tally, bytes) = (self.tally.borrow_mut(), self.client.bytes_read());
-            tally.counts.bytes += bytes - std::mem::replace(&mut self.bytes_counted, bytes);
-            match news {
-                News::Moved(_) => tally.counts.updates += 1,
-                News::Notice(notice::Kind::Pong(pong)) => {
-                    tally.ping(self.born.elapsed().saturating_sub(Duration::from_micros(pong.nonce)));
-                }
-                News::Notice(notice::Kind::Teleported(to)) => {
-                    self.brain.home = to.position.unwrap_or_default().into()
-                }
-                News::Notice(notice::Kind::Refused(why)) => {
-                    self.brain.was_refused |= why.action() == refused::Action::Attack
-                }
-                News::Notice(notice::Kind::Done(action)) if action == refused::Action::Trade as i32 => {
-                    tally.counts.trades += 1
-                }
-                News::Notice(notice::Kind::Done(_)) => match self.errand.take() {
-                    Some(Request::PickUp(_)) => tally.counts.pickups += 1,
-                    Some(Request::Equip(_)) => tally.counts.equips += 1,
-                    Some(Request::Drop(_)) => tally.counts.drops += 1,
-                    _ => {}
-                },
-                News::Changed(id) => tally.counts.kills += u64::from(self.has_killed(id)),
-                _ => {}
+            let turn_ends = self.bytes_counted + TURN_BYTES;
+            while self.bytes_counted < turn_ends {
+                let news = self.client.next().await?;
+                self.note(news);
             }
+            task::yield_now().await;
+        }
+    }
+
+    fn note(&mut self, news: News) {
+        let (mut tally, bytes) = (self.tally.borrow_mut(), self.client.bytes_read());
+        tally.counts.bytes += bytes - std::mem::replace(&mut self.bytes_counted, bytes);
+        match news {
+            News::Moved(_) => tally.counts.updates += 1,
+            News::Notice(notice::Kind::Pong(pong)) => {
+                tally.ping(self.born.elapsed().saturating_sub(Duration::from_micros(pong.nonce)));
+            }
+            News::Notice(notice::Kind::Teleported(to)) => {
+                self.brain.home = to.position.unwrap_or_default().into()
+            }
+            News::Notice(notice::Kind::Refused(why)) => {
+                self.brain.was_refused |= why.action() == refused::Action::Attack
+            }
+            News::Notice(notice::Kind::Done(action)) if action == refused::Action::Trade as i32 => {
+                tally.counts.trades += 1
+            }
+            News::Notice(notice::Kind::Done(_)) => match self.errand.take() {
+                Some(Request::PickUp(_)) => tally.counts.pickups += 1,
+                Some(Request::Equip(_)) => tally.counts.equips += 1,
+                Some(Request::Drop(_)) => tally.counts.drops += 1,
+                _ => {}
+            },
+            News::Changed(id) => tally.counts.kills += u64::from(self.has_killed(id)),
+            _ => {}
         }
     }
 

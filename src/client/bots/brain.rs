@@ -11,6 +11,8 @@ use crate::wire::{Button, Entity, Item, Stack};
 
 /// How far from its home a bot wanders.
 const RANGE_M: f32 = 40.0;
+/// With more than this in view it makes its home wherever it is, so a crowd spreads over the world.
+const CROWD: usize = 100;
 const LOOT_M: f32 = 12.0;
 const REACH_M: f32 = 2.0;
 const TRADE_M: f32 = 6.0;
@@ -51,7 +53,7 @@ impl Brain {
         self.loot(me, view)
             .or_else(|| self.indulge(me, view))
             .or_else(|| hunt(me, view, closes_in))
-            .or_else(|| self.wander(me))
+            .or_else(|| self.wander(me, view))
     }
 
     fn haggle(&mut self, view: &View) -> Option<Request> {
@@ -93,7 +95,10 @@ impl Brain {
         }
     }
 
-    fn wander(&mut self, me: &Entity) -> Option<Request> {
+    fn wander(&mut self, me: &Entity, view: &View) -> Option<Request> {
+        if view.entities().nth(CROWD).is_some() {
+            self.home = me.position();
+        }
         let offset = Vec2::from_angle(self.rng.f32() * TAU) * RANGE_M * self.rng.f32().sqrt();
         (me.pose?.course == 0).then(|| Request::GoTo((self.home + Vec3::new(offset.x, 0.0, offset.y)).into()))
     }
@@ -139,4 +144,27 @@ fn nearest<'a>(
     let others = view.entities().filter(|other| other.id != me.id && is_wanted(other));
     let measured = others.map(|other| (other, other.position().distance(me.position())));
     measured.filter(|(_, distance_m)| *distance_m <= within_m).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::{Entered, Notice, Pose, ServerFrame, notice};
+
+    #[test]
+    fn a_bot_heads_for_home_unless_it_is_in_a_crowd() {
+        let home = Vec3::X * 1000.0;
+        for (players, centre) in [(CROWD, home), (CROWD + 1, Vec3::ZERO)] {
+            let player =
+                |id| Entity { id, slot: id as u32, pose: Some(Pose::default()), ..Entity::default() };
+            let me = Notice { kind: Some(notice::Kind::Entered(Entered { id: 1, ..Entered::default() })) };
+            let (entered, mut view) = ((1..=players as i32).map(player).collect(), View::default());
+            view.apply(ServerFrame { notices: vec![me], entered, ..ServerFrame::default() }, drop).unwrap();
+
+            let Some(Request::GoTo(goal)) = Brain::new(Rng::with_seed(1), home).decide(&view) else {
+                panic!("it stands still")
+            };
+            assert!(Vec3::from(goal).distance(centre) <= RANGE_M);
+        }
+    }
 }

@@ -6,11 +6,11 @@ mod report;
 
 use std::cell::RefCell;
 use std::net::SocketAddr;
+use std::rc::Rc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 use tokio::sync::Semaphore;
+use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{self, Instant, MissedTickBehavior};
 
 use self::bot::Bot;
@@ -24,7 +24,7 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// equips, drops and trades if the world has anything for that.
 /// `progress` is called ten times a second.
 ///
-/// All of them run on the caller's task. Each takes a file descriptor, so the process's limit is raised.
+/// All of them run on the caller's thread. Each takes a file descriptor, so the process's limit is raised.
 pub async fn run(
     server: SocketAddr,
     players: u32,
@@ -33,27 +33,30 @@ pub async fn run(
 ) -> Report {
     // If that fails, so do the bots beyond the limit, and the report says why.
     rlimit::increase_nofile_limit(u64::from(players) + 64).ok();
-    let (tally, door) = (RefCell::new(Tally::new(players)), Semaphore::new(MAX_JOINING));
+    let (tally, door) = (Rc::new(RefCell::new(Tally::new(players))), Rc::new(Semaphore::new(MAX_JOINING)));
     // Names are new in each run, because the characters of the last one are still there.
     let batch = getrandom::u32().expect("the operating system provides randomness") >> 8;
-    let mut bots: FuturesUnordered<_> =
-        (0..players).map(|number| Bot::live(server, batch, number, &door, &tally)).collect();
+    // Each is a task. As futures of one they would share its budget, and when it is busy some would never get a turn.
+    let (tasks, mut bots) = (LocalSet::new(), JoinSet::new());
+    for number in 0..players {
+        let (tally, door) = (tally.clone(), door.clone());
+        bots.spawn_local_on(async move { Bot::live(server, batch, number, &door, &tally).await }, &tasks);
+    }
 
     let mut timer = time::interval(PROGRESS_EVERY);
     timer.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    loop {
-        tokio::select! {
-            biased;
-            _ = timer.tick() => {
-                let report = tally.borrow_mut().report(Instant::now());
-                progress(&report);
-                if !report.is_joining() && report.seconds >= duration.as_secs_f64() {
-                    return report;
-                }
+    let watch = async {
+        loop {
+            timer.tick().await;
+            let report = tally.borrow_mut().report(Instant::now());
+            progress(&report);
+            if !report.is_joining() && report.seconds >= duration.as_secs_f64() {
+                return report;
             }
-            ended = bots.next() => if ended.is_none() {
-                return tally.borrow_mut().report(Instant::now());
-            },
         }
+    };
+    tokio::select! {
+        report = watch => report,
+        _ = tasks.run_until(bots.join_all()) => tally.borrow_mut().report(Instant::now()),
     }
 }
