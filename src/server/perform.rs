@@ -99,6 +99,9 @@ impl Operator {
                 Err(OperatorError::Invalid(format!("no spawn has the id {id:?}")))
             }
             Action::RemoveSpawn { id } => self.remove_spawn(&id),
+            Action::ResetSpawn { id } if !self.books()?.knows_spawn(&id)? => {
+                Err(OperatorError::Invalid(format!("no spawn or edit has the id {id:?}")))
+            }
             Action::ResetSpawn { id } => self.reset_spawn(&id),
             Action::Reload {} => {
                 let warnings = self.reload()?.into_iter().map(|problem| format!("warning: {problem}\n"));

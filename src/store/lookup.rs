@@ -108,6 +108,12 @@ impl Books {
         Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
+    /// Whether the world's files or an edit has the id, even an edit that removes it.
+    pub(crate) fn knows_spawn(&self, id: &str) -> Result<bool, StoreError> {
+        let is_in = |table| self.0.bytes(table, id.as_bytes()).map(|record| record.is_some());
+        Ok(is_in(Table::Spawns)? || is_in(Table::SpawnEdits)?)
+    }
+
     /// Oldest first.
     pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();

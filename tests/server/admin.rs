@@ -92,6 +92,7 @@ async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_rest
         ("ban Ada --minutes 0", "at least 1"),
         ("kick Bob", "no character is named"),
         ("remove-spawn nothing", "no spawn has the id"),
+        ("reset-spawn nothing", "no spawn or edit has the id"),
     ] {
         assert!(complaint(&mut site.command(&format!("admin {arguments}"))).contains(cause), "{arguments}");
     }
@@ -136,8 +137,9 @@ async fn chat_can_be_searched_and_stays_plain_text_in_the_terminal() {
 }
 
 #[test]
-fn exported_spawns_are_a_world_file_with_the_edits_in_it() {
+fn exported_spawns_are_a_world_file_with_the_edits_in_it_until_those_are_reset() {
     let (site, world) = (Site::new(&[]), tempdir().unwrap());
+    let unedited = site.admin("spawns");
     ["set-spawn stray wolf vale 145.1 150 --count 2", "remove-spawn hens"]
         .iter()
         .for_each(|it| drop(site.admin(it)));
@@ -150,6 +152,9 @@ fn exported_spawns_are_a_world_file_with_the_edits_in_it() {
     let new: Vec<_> =
         content.spawns().filter(is_new).map(|(it, _)| (&*it.id, it.count, it.position.x)).collect();
     assert_eq!((new, content.spawns().count()), (vec![("stray", 2, 145.1)], demo.spawns().count()));
+
+    ["stray", "hens", "hens"].iter().for_each(|id| drop(site.admin(&format!("reset-spawn {id}"))));
+    assert_eq!(site.admin("spawns"), unedited);
 }
 
 #[test]
