@@ -24,12 +24,21 @@ pub struct Checker<'s> {
     texts: Vec<Text>,
     /// The ids of entries that could not be read. What refers to one is not at fault.
     pub lost_ids: BTreeSet<String>,
+    pub damaged: Damaged,
     /// With a whole file unread, no reference can be judged.
     pub has_lost_file: bool,
     /// The present id of whatever has had another.
     pub renamed: BTreeMap<String, String>,
     errors: Problems,
     warnings: Problems,
+}
+
+/// The entries from which a faulty key was cut. What they lack may be that key.
+#[derive(Default)]
+pub struct Damaged {
+    pub ids: BTreeSet<String>,
+    /// Of their spans, and of their values' spans.
+    pub starts: BTreeSet<usize>,
 }
 
 struct Text {
@@ -62,8 +71,8 @@ impl Problems {
 
 impl<'s> Checker<'s> {
     pub fn new(source: &'s Source) -> Self {
-        let (texts, lost_ids, has_lost_file, renamed, errors, warnings) = Default::default();
-        Self { source, texts, lost_ids, has_lost_file, renamed, errors, warnings }
+        let (texts, lost_ids, damaged, has_lost_file, renamed, errors, warnings) = Default::default();
+        Self { source, texts, lost_ids, damaged, has_lost_file, renamed, errors, warnings }
     }
 
     /// Returns what to add to an offset in the file to make it a span.
@@ -89,6 +98,13 @@ impl<'s> Checker<'s> {
 
     pub fn error(&mut self, span: &Span, message: impl Display) {
         self.errors.add(self.locate(span, message));
+    }
+
+    /// Reports that an entry lacks something, unless it is [`Damaged`].
+    pub fn lack(&mut self, span: &Span, message: impl Display) {
+        if !self.damaged.starts.contains(&span.start) {
+            self.error(span, message);
+        }
     }
 
     pub fn warn(&mut self, span: &Span, message: impl Display) {

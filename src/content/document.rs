@@ -143,12 +143,15 @@ pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_
             _ => checker.error(&span, format!("`{key}`: {}", plain(message))),
         }
         match cut {
-            Cut::Key(key) => excused.push(key),
+            Cut::Key(key) => {
+                damage(&value, checker);
+                excused.push(key);
+            }
             Cut::Entry => {}
             Cut::Nothing | Cut::Part => break,
         }
     }
-    lose(&value, checker);
+    checker.lost_ids.extend(id_of(&value));
     None
 }
 
@@ -179,7 +182,7 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
                 match cut(child.get_mut(), span, checker) {
                     Cut::Nothing if child.span() != *span => {}
                     Cut::Nothing if child.get_ref().is_table() => {
-                        lose(child, checker);
+                        checker.lost_ids.extend(id_of(child));
                         let rest = mem::replace(list, DeArray::from_iter([]))
                             .into_iter()
                             .enumerate()
@@ -188,7 +191,10 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
                         return Cut::Entry;
                     }
                     Cut::Nothing => return Cut::Part,
-                    deeper => return deeper,
+                    deeper => {
+                        damage(child, checker);
+                        return deeper;
+                    }
                 }
             }
             Cut::Nothing
@@ -197,8 +203,16 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
     }
 }
 
-fn lose(entry: &Value<'_>, checker: &mut Checker<'_>) {
-    checker.lost_ids.extend(entry.get_ref().get("id").and_then(|id| id.get_ref().as_str()).map(String::from));
+fn id_of(entry: &Value<'_>) -> Option<String> {
+    entry.get_ref().get("id")?.get_ref().as_str().map(String::from)
+}
+
+fn damage(entry: &Value<'_>, checker: &mut Checker<'_>) {
+    let values = entry.get_ref().as_table().into_iter().flat_map(|table| table.values());
+    // A list begins where its first entry does, which may be sound.
+    let parts = values.filter(|value| !value.get_ref().is_array()).chain([entry]);
+    checker.damaged.starts.extend(parts.map(|part| part.span().start));
+    checker.damaged.ids.extend(id_of(entry));
 }
 
 /// serde's message, for someone who does not write Rust.
@@ -210,6 +224,9 @@ fn plain(message: &str) -> String {
         "f32" | "f64" => "a number",
         "a string" => "text in quotes",
         "a sequence" => "a list in [ ]",
+        "an array of length 2" => "a list of two",
+        "a sequence of 2 f32 values" => "a list of two numbers",
+        "a sequence of 3 f32 values" => "a list of three numbers",
         other if other == "a map" || other.starts_with("struct ") => "a table in { }",
         other => other,
     };

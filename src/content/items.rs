@@ -150,7 +150,7 @@ fn item(
             checker.error(span, "an item with a `slot` does not stack; leave `stack` out")
         }
         None if !entry.stats.is_empty() || entry.actions().iter().any(Option::is_some) => {
-            checker.error(span, "stats and actions count only while an item is worn, so it needs a `slot`")
+            checker.lack(span, "stats and actions count only while an item is worn, so it needs a `slot`")
         }
         _ => {}
     }
@@ -160,7 +160,7 @@ fn item(
         entry.actions().map(|action| Some(Arc::new(ability(action?, &id, goods, settings, checker))));
     let has = |is_wanted: fn(&Ability) -> bool| abilities.iter().flatten().any(|it| is_wanted(it));
     if has(|it| it.clip.is_some()) && !has(|it| it.kind == AbilityKind::Reload) {
-        checker.error(span, "a shot with a `clip` needs a reload among the same item's actions");
+        checker.lack(span, "a shot with a `clip` needs a reload among the same item's actions");
     }
     let consumable = entry.r#use.as_ref().map(|it| Consumable {
         restores: it.restores.clone(),
@@ -226,7 +226,7 @@ fn check_keys(entry: &schema::Action, span: &Span, checker: &mut Checker<'_>) {
         if is_given && !allowed.contains(&entry.kind) {
             checker.error(span, format!("an action of the kind {kind:?} has no `{key}`"));
         } else if !is_given && required.contains(&entry.kind) {
-            checker.error(span, format!("an action of the kind {kind:?} needs `{key}`"));
+            checker.lack(span, format!("an action of the kind {kind:?} needs `{key}`"));
         }
     }
 }

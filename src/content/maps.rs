@@ -77,7 +77,7 @@ fn map(map: &schema::Map, span: &Span, checker: &mut Checker<'_>) -> Option<(Map
             geodata(files, max_step_m, span, checker)?
         }
         _ => {
-            checker.error(
+            checker.lack(
                 span,
                 "a map has one of `flat`, `grid` (with `cell_m`), `tiled` (with `cell_m` and `collision_layer`) \
                  or `geodata` (with `max_step_m`)",

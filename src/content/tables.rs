@@ -74,7 +74,7 @@ fn starting_items(
     for entry in entries {
         let (span, Some(item)) = (&entry.item.span(), goods.item(&entry.item, checker)) else { continue };
         let worn = item.slot.clone().filter(|_| entry.worn);
-        if entry.worn && worn.is_none() {
+        if entry.worn && worn.is_none() && !checker.damaged.ids.contains(&*item.id) {
             checker.error(span, format!("{:?} has no `slot`, so it cannot be worn", item.id));
         } else if let Some(slot) = worn.as_ref().filter(|_| items.iter().any(|other| other.worn == worn)) {
             checker.error(span, format!("another item is already worn in the slot {slot:?}"));
@@ -96,11 +96,12 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
     let has_health = body.resources.get(health).is_some_and(|max| *max > 0);
     let temper = body.temper.unwrap_or(if has_health { Temper::Passive } else { Temper::Unattackable });
     if temper != Temper::Unattackable && !has_health {
-        checker.error(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
+        checker.lack(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
     }
     body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
     if let Some(id) = &body.weapon
         && world.goods.item(id, checker).is_some_and(|item| item.slot.is_none())
+        && !checker.damaged.ids.contains(id.get_ref())
     {
         checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));
     }

@@ -40,7 +40,7 @@ impl Zoning {
             let soft_cap = entry.soft_cap.map(|cap| checker.within(&span, "soft_cap", cap, 1..=1_000_000));
             entry.thread.iter().for_each(|thread| checker.name(&span, "thread", thread));
             if entry.thread.is_none() && entry.node.is_none() && entry.soft_cap.is_none() {
-                checker.error(&span, "these zones are given no `thread`, `node` or `soft_cap`");
+                checker.lack(&span, "these zones are given no `thread`, `node` or `soft_cap`");
             }
             match node {
                 Ok(node) => range.set("node", node, &mut zoning.nodes, checker),

@@ -84,6 +84,7 @@ fn each_fault_of_the_world_file_is_named() {
         (&warp("[3.5, 0.5]"), "world.toml:6: this warp leads to [3.5, 0.5], inside a warp"),
         (&thread.repeat(2), "world.toml:10: zone field:0,0 already has a `thread`"),
         ("[[zones]]\nmap = 'field'", "world.toml:6: these zones are given no `thread`, `node` or `soft_cap`"),
+        (&thread.replace("[0, 0]", "0"), "world.toml:8: `from`: found integer `0`; it must be a list of two"),
         ("[[zones]]\nmap = 'field'\nsoft_cap = 0", "world.toml:8: `soft_cap` is 0"),
         ("[[zones]]\nmap = 'field'\nnode = 'a b'", "world.toml:6: the node's name \"a b\" must be"),
         (&thread.replace("[0, 0]", "[5, 5]"), "world.toml:6: no zone lies from [5, 5] to [5, 5]"),
@@ -93,6 +94,30 @@ fn each_fault_of_the_world_file_is_named() {
         let problems = problems(extra, &[]);
         assert!(problems.len() == 1 && problems[0].starts_with(start), "{extra}: {problems:?}");
     }
+}
+
+#[test]
+fn a_faulty_key_is_not_also_reported_as_lacking_but_another_entrys_lack_is() {
+    let world =
+        "[[zones]]\nmap = 'field'\n[[zones]]\nmap = 'field'\nsoft_cap = 'many'\n[[maps]]\nid = 'b'\nflat = 9";
+    let items = "items = [
+        { id = 'axe', slot = 1, stats = { attack = 1 } },
+        { id = 'bow', slot = 'right_hand', primary = { kind = 'shot', range_m = 'far' } },
+        { id = 'cap', stats = { attack = 1 } },
+    ]";
+    let npcs = "npcs = [{ id = 'rat', temper = 'passive', weapon = 'axe', resources = { hp = 'some' } }]";
+    assert_eq!(
+        problems(world, &[("items.toml", items), ("npcs.toml", npcs)]),
+        [
+            "items.toml:2: `slot`: found integer `1`; it must be text in quotes",
+            "items.toml:3: `range_m`: found string \"far\"; it must be a number",
+            "items.toml:4: stats and actions count only while an item is worn, so it needs a `slot`",
+            "npcs.toml:1: `hp`: found string \"some\"; it must be a whole number, 0 or more",
+            "world.toml:6: these zones are given no `thread`, `node` or `soft_cap`",
+            "world.toml:10: `soft_cap`: found string \"many\"; it must be a whole number, 0 or more",
+            "world.toml:13: `flat`: found integer `9`; it must be a list of two numbers",
+        ]
+    );
 }
 
 #[test]
