@@ -147,6 +147,24 @@ fn a_map_that_cannot_be_used_is_refused_for_its_reason() {
 }
 
 #[test]
+fn a_templates_tile_is_a_wall_whether_or_not_the_map_lists_its_tileset() {
+    let tileset = "<tileset><tile id='1'><objectgroup><object/></objectgroup></tile></tileset>";
+    let template =
+        "<template><tileset firstgid='1' source='t.tsx'/><object gid='2' width='10' height='10'/></template>";
+    let (files, object) = (
+        [("t.tsx", tileset), ("w.tx", template)],
+        "<objectgroup><object template='../w.tx' y='10'/></objectgroup>",
+    );
+
+    for listed in ["<tileset firstgid='5' source='../t.tsx'/>", ""] {
+        let map = small(&format!("{listed}{object}"));
+        assert_eq!(sketch(&around(&map, &files).unwrap()), ["@.....", "......", "......"]);
+    }
+    let problems = brief(around(&small(object), &files[1..]).unwrap_err().problems());
+    assert!(problems[0].starts_with("m.tmx:2: the tileset \"t.tsx\" cannot be read"), "{problems:?}");
+}
+
+#[test]
 fn a_template_counts_each_time_that_it_is_used() {
     let template = format!("<template><object name='{}'/></template>", "x".repeat(1 << 20));
     let map = small(&format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(9999)));

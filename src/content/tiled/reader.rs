@@ -18,6 +18,9 @@ use crate::nav::Terrain;
 const MAX_CELLS: u64 = 1 << 24;
 /// Of the tilesets and templates that a map takes in, counted each time that it does.
 const MAX_INCLUDED_MIB: usize = 64;
+/// A tileset that only a template names gets this many gids, counted down from the last, where no map's own reach.
+const SPARE_GIDS: u32 = 1 << 18;
+const MAX_TILESETS: usize = 512;
 
 pub struct Reader<'a, 's> {
     name: &'a str,
@@ -108,10 +111,16 @@ impl<'a, 's> Reader<'a, 's> {
         }
     }
 
-    /// Reads a file that `from` refers to, and returns its name too.
-    fn include(&mut self, reference: &str, tag: &str, from: &Node) -> Result<(String, Node), Fault> {
+    /// Reads a file that `from`, in the file `base`, refers to, and returns its name too.
+    fn include(
+        &mut self,
+        base: &str,
+        reference: &str,
+        tag: &str,
+        from: &Node,
+    ) -> Result<(String, Node), Fault> {
         let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
-        let name = beside(self.name, reference).map_err(unread)?;
+        let name = beside(base, reference).map_err(unread)?;
         let text = self.checker.source.text(&name, Size::Document).map_err(unread)?;
         self.charge(text.len(), from)?;
         parse(&name, text, tag, self.checker).map(|node| (name, node))
@@ -131,8 +140,27 @@ impl<'a, 's> Reader<'a, 's> {
 
     fn tileset(&mut self, entry: &Node) -> Result<(), Fault> {
         let first_gid: u32 = entry.whole("firstgid")?.unwrap_or(1);
-        let included = entry.get("source").map(|file| self.include(file, "tileset", entry)).transpose()?;
+        let included =
+            entry.get("source").map(|file| self.include(self.name, file, "tileset", entry)).transpose()?;
         let (file, tileset) = included.as_ref().map_or((self.name, entry), |(file, node)| (file, node));
+        self.add_tiles(tileset, first_gid, file)
+    }
+
+    /// The first gid of a template's tileset, which the map itself need not list.
+    fn borrowed_tileset(&mut self, template: &str, reference: &str, from: &Node) -> Result<u32, Fault> {
+        if let Some(known) = beside(template, reference).ok().and_then(|file| self.first_gids.get(&file)) {
+            return Ok(*known);
+        } else if self.first_gids.len() >= MAX_TILESETS {
+            return Err(
+                from.fault(format!("this template's tileset is over the limit of {MAX_TILESETS} tilesets"))
+            );
+        }
+        let (file, tileset) = self.include(template, reference, "tileset", from)?;
+        let first_gid = ID_BITS - SPARE_GIDS * (self.first_gids.len() as u32 + 1);
+        self.add_tiles(&tileset, first_gid, &file).map(|()| first_gid)
+    }
+
+    fn add_tiles(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), Fault> {
         self.first_gids.insert(file.into(), first_gid);
         for tile in tileset.all("tile") {
             if tile.is_solid() || tile.all("objectgroup").any(|shapes| shapes.all("object").next().is_some())
@@ -225,18 +253,17 @@ impl<'a, 's> Reader<'a, 's> {
     fn template(&mut self, reference: &str, from: &Node) -> Result<Node, Fault> {
         if !self.templates.contains_key(reference) {
             let before = self.spent.included_bytes;
-            let (file, template) = self.include(reference, "template", from)?;
+            let (file, template) = self.include(self.name, reference, "template", from)?;
+            let bytes = self.spent.included_bytes - before;
             let mut object = template.all("object").next().cloned().unwrap_or_default();
             if let (Some(gid), Some(tileset)) = (object.whole::<u32>("gid")?, template.all("tileset").next())
             {
-                let first = beside(&file, tileset.get("source").unwrap_or_default())
-                    .ok()
-                    .and_then(|it| self.first_gids.get(&it));
+                let first = self.borrowed_tileset(&file, tileset.get("source").unwrap_or_default(), from)?;
                 let own_first = tileset.whole("firstgid")?.unwrap_or(1);
-                let gid = first.map_or(0, |first| gid.wrapping_sub(own_first).wrapping_add(*first));
+                let gid = gid.wrapping_sub(own_first).wrapping_add(first);
                 object.attributes.insert("gid".into(), gid.to_string());
             }
-            self.templates.insert(reference.into(), (object, self.spent.included_bytes - before));
+            self.templates.insert(reference.into(), (object, bytes));
         }
         self.charge(self.templates[reference].1, from).map(|()| self.templates[reference].0.clone())
     }
