@@ -48,6 +48,7 @@ pub fn assemble(
         edition: heritage.map_or(0, |heritage| heritage.edition),
         files: Fingerprints::default(),
         directory: checker.source.directory.clone(),
+        id: file.id.map(Spanned::into_inner),
         name: file.name,
         welcome: message(file.welcome.as_ref(), checker),
         origins: file.origins.iter().map(|text| origin(text, checker)).collect(),

@@ -16,6 +16,7 @@ pub type Id = Spanned<String>;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WorldFile {
+    pub id: Option<Id>,
     pub name: String,
     pub welcome: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,

@@ -26,6 +26,8 @@ pub struct World {
     /// `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     pub files: Fingerprints,
+    /// The `id` of `world.toml`, if it has one. See [`World::identity`].
+    pub id: Option<String>,
     pub name: String,
     /// Shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
@@ -96,6 +98,11 @@ pub struct Warp {
 }
 
 impl World {
+    /// What stored data knows this world by: its `id`, or else its name.
+    pub fn identity(&self) -> &str {
+        self.id.as_deref().unwrap_or(&self.name)
+    }
+
     pub fn map(&self, id: MapId) -> &Map {
         &self.maps[usize::from(id.0)]
     }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use super::StoreError;
 
 pub const FORMAT: u32 = 2;
+/// The first format that was released. Data of this one or any later is migrated when it is opened.
+pub const OLDEST_FORMAT: u32 = 2;
 /// The name of the file in a data directory that holds the first admin token.
 pub const TOKEN_FILE: &str = "admin-token";
 const FORMAT_PREFIX: &str = "marchland-data ";

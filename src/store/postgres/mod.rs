@@ -8,7 +8,7 @@ use tokio_postgres::Row;
 
 use self::connection::NODE_APPLICATION;
 pub use self::connection::{Connection, Database};
-use super::directory::FORMAT;
+use super::directory::{FORMAT, OLDEST_FORMAT};
 use super::tables::{Backend, Records, Source, Visitor, Writes};
 use super::{Done, StoreError};
 use crate::model::NodeId;
@@ -79,9 +79,10 @@ fn in_use() -> StoreError {
 /// Returns the id of the cluster.
 fn check_format(connection: &Connection) -> Result<String, StoreError> {
     let row = connection.query_one("SELECT id, format FROM marchland_cluster", vec![])?;
-    match row.get::<_, Option<i32>>(1).filter(|found| *found != FORMAT.cast_signed()) {
+    let readable = OLDEST_FORMAT.cast_signed()..=FORMAT.cast_signed();
+    match row.get::<_, Option<i32>>(1).filter(|found| !readable.contains(found)) {
         Some(found) => Err(StoreError::Postgres(format!(
-            "the data has format {found}, and this version reads {FORMAT}; upgrade Marchland"
+            "the data has format {found}, and this version reads up to {FORMAT}; upgrade Marchland"
         ))),
         None => Ok(row.get(0)),
     }
