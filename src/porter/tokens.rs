@@ -1,11 +1,15 @@
 //! The signed tokens (JWT) of the game's own login service.
 
+use std::time::SystemTime;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jsonwebtoken::Algorithm::{
     self, ES256, ES384, EdDSA, HS256, HS384, HS512, PS256, PS384, PS512, RS256, RS384, RS512,
 };
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{DecodingKey, Validation};
-use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::model::{Account, Secret};
 
@@ -19,18 +23,17 @@ pub struct LoginService {
     keys: Vec<(DecodingKey, &'static [Algorithm])>,
     issuer: Option<String>,
     audience: Option<String>,
+    /// False only on virtual time. The server's own clock is set once, and does not follow a correction of the
+    /// system's or count a suspension. The login service's does.
+    reads_system_clock: bool,
 }
 
-#[derive(Deserialize)]
-struct Claims {
-    sub: Option<String>,
-    exp: Option<f64>,
-    nbf: Option<f64>,
-}
+/// A token's header, or its claims.
+type Object = Map<String, Value>;
 
 impl LoginService {
     pub fn new(issuer: Option<String>, audience: Option<String>) -> Self {
-        Self { keys: Vec::new(), issuer, audience }
+        Self { keys: Vec::new(), issuer, audience, reads_system_clock: true }
     }
 
     /// Space and line ends round it are not part of it.
@@ -74,42 +77,187 @@ impl LoginService {
     }
 
     /// Whom the token names. The error never quotes it.
-    pub(super) fn subject(&self, token: &Secret, now_ms: u64) -> Result<String, String> {
-        let (Claims { sub, exp, nbf }, now_s) = (self.claims(token)?, now_ms as f64 / 1000.0);
-        if exp.ok_or("it has no `exp`")? + LEEWAY_S < now_s {
-            return Err("it has expired".into());
-        } else if nbf.is_some_and(|nbf| now_s + LEEWAY_S < nbf) {
-            return Err("its `nbf` has not come".into());
+    pub(super) fn subject(&self, Secret(token): &Secret, now_ms: u64) -> Result<String, String> {
+        let claims = self.verify(token)?;
+        self.check_times(&claims, now_ms)?;
+        self.check_issuer(&claims)?;
+        self.check_audience(&claims)?;
+        let subject = claim(&claims, "sub", Value::as_str, "text")?.ok_or("it has no `sub`")?;
+        if !(1..=Account::MAX_SUBJECT_BYTES).contains(&subject.len()) {
+            return Err(format!("its `sub` must have 1 to {} bytes", Account::MAX_SUBJECT_BYTES));
         }
-        sub.filter(|sub| (1..=Account::MAX_SUBJECT_BYTES).contains(&sub.len()))
-            .ok_or_else(|| format!("its `sub` must have 1 to {} bytes", Account::MAX_SUBJECT_BYTES))
+        Ok(subject.into())
     }
 
-    fn claims(&self, Secret(token): &Secret) -> Result<Claims, String> {
+    /// Checks the signature and the header, and returns the claims.
+    fn verify(&self, token: &str) -> Result<Object, &'static str> {
+        // The library checks no claims, because it passes over one of the wrong type.
         let mut rules = Validation::default();
-        // The library would read the system's clock.
+        rules.required_spec_claims.clear();
         rules.validate_exp = false;
-        let required =
-            [("iss", &self.issuer), ("aud", &self.audience)].into_iter().filter(|(_, it)| it.is_some());
-        rules.required_spec_claims = required.map(|(claim, _)| claim.into()).collect();
-        (rules.iss, rules.aud) =
-            (self.issuer.clone().map(|it| [it].into()), self.audience.clone().map(|it| [it].into()));
+        rules.validate_aud = false;
         for (key, algorithms) in &self.keys {
             rules.algorithms = algorithms.to_vec();
-            return Err(match jsonwebtoken::decode(token, key, &rules).map_err(|error| error.into_kind()) {
-                Ok(token) => return Ok(token.claims),
-                Err(ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm) => continue,
-                Err(ErrorKind::InvalidIssuer) => "its `iss` is not this server's --jwt-issuer".into(),
-                Err(ErrorKind::InvalidAudience) => "its `aud` is not this server's --jwt-audience".into(),
-                Err(ErrorKind::MissingRequiredClaim(claim)) => format!("it has no `{claim}`"),
-                Err(_) => "it is not a signed JWT with text for `sub` and a number for `exp`".into(),
-            });
+            match jsonwebtoken::decode(token, key, &rules).map_err(|error| error.into_kind()) {
+                Ok(verified) => return check_header(token).map(|()| verified.claims),
+                Err(ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm) => {}
+                Err(_) => return Err("it is not a signed JWT whose claims have the types of RFC 7519"),
+            }
         }
         Err(if self.keys.is_empty() {
             "this server takes none"
         } else {
             "none of this server's keys signed it"
+        })
+    }
+
+    fn check_times(&self, claims: &Object, now_ms: u64) -> Result<(), String> {
+        let now_s = if self.reads_system_clock {
+            SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+        } else {
+            now_ms as f64 / 1000.0
+        };
+        let expires_s = claim(claims, "exp", Value::as_f64, "a number")?.ok_or("it has no `exp`")?;
+        let begins_s = claim(claims, "nbf", Value::as_f64, "a number")?;
+        if expires_s + LEEWAY_S <= now_s {
+            Err("it has expired".into())
+        } else if begins_s.is_some_and(|begins_s| now_s + LEEWAY_S < begins_s) {
+            Err("its `nbf` has not come".into())
+        } else {
+            Ok(())
         }
-        .into())
+    }
+
+    fn check_issuer(&self, claims: &Object) -> Result<(), String> {
+        match (claim(claims, "iss", Value::as_str, "text")?, &self.issuer) {
+            (None, Some(_)) => Err("it has no `iss`".into()),
+            (Some(found), Some(wanted)) if found != wanted => {
+                Err("its `iss` is not this server's --jwt-issuer".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_audience(&self, claims: &Object) -> Result<(), String> {
+        match (claim(claims, "aud", audiences, "text or a list of texts")?, self.audience.as_deref()) {
+            (None, None) => Ok(()),
+            (None, Some(_)) => Err("it has no `aud`".into()),
+            (Some(found), Some(wanted)) if found.contains(&wanted) => Ok(()),
+            (Some(_), _) => Err("its `aud` is not this server's --jwt-audience".into()),
+        }
+    }
+}
+
+/// RFC 7515 requires a reader to refuse a token whose `crit` names an extension that it lacks. This one has none.
+fn check_header(token: &str) -> Result<(), &'static str> {
+    let bytes = token.split('.').next().and_then(|header| URL_SAFE_NO_PAD.decode(header).ok());
+    let header: Option<Object> = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    if header.ok_or("its header is not a JSON object")?.contains_key("crit") {
+        return Err("its header has `crit`, and this server knows no extensions");
+    }
+    Ok(())
+}
+
+/// Reads a claim that may be absent. One that `read` does not take is an error, even if it is null.
+fn claim<'a, T>(
+    claims: &'a Object,
+    name: &str,
+    read: impl FnOnce(&'a Value) -> Option<T>,
+    expected: &str,
+) -> Result<Option<T>, String> {
+    claims
+        .get(name)
+        .map(|value| read(value).ok_or_else(|| format!("its `{name}` must be {expected}")))
+        .transpose()
+}
+
+fn audiences(value: &Value) -> Option<Vec<&str>> {
+    match value {
+        Value::Array(values) => values.iter().map(Value::as_str).collect(),
+        value => Some(vec![value.as_str()?]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jsonwebtoken::EncodingKey;
+    use serde_json::json;
+
+    use super::*;
+
+    const SECRET: &str = "a secret of thirty-two bytes or more";
+
+    fn now_s() -> u64 {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()
+    }
+
+    fn service(issuer: Option<&str>, audience: Option<&str>) -> LoginService {
+        let mut service = LoginService::new(issuer.map(Into::into), audience.map(Into::into));
+        service.add_secret(SECRET).unwrap();
+        service
+    }
+
+    /// A valid token, with these members added to its header and its claims.
+    fn token(header: Value, claims: Value) -> Secret {
+        let part = |mut base: Value, added: Value| {
+            base.as_object_mut().unwrap().extend(added.as_object().unwrap().clone());
+            URL_SAFE_NO_PAD.encode(base.to_string())
+        };
+        let header = part(json!({ "alg": "HS256" }), header);
+        let claims = part(json!({ "sub": "7", "exp": now_s() + 3600 }), claims);
+        let message = format!("{header}.{claims}");
+        let key = EncodingKey::from_secret(SECRET.as_bytes());
+        let signature = jsonwebtoken::crypto::sign(message.as_bytes(), &key, HS256).unwrap();
+        Secret(format!("{message}.{signature}"))
+    }
+
+    #[test]
+    fn times_follow_the_system_clock_however_far_the_servers_own_has_drifted() {
+        for server_ms in [0, now_s() * 1000, (now_s() + 86_400) * 1000] {
+            let check = |claims| service(None, None).subject(&token(json!({}), claims), server_ms);
+            assert_eq!(check(json!({ "nbf": now_s() as f64 - 0.5 })), Ok("7".into()));
+            assert_eq!(check(json!({ "exp": now_s() - 60 })), Err("it has expired".into()));
+            assert_eq!(check(json!({ "nbf": now_s() + 1800 })), Err("its `nbf` has not come".into()));
+        }
+    }
+
+    #[test]
+    fn a_critical_extension_is_refused_and_any_other_is_ignored() {
+        let check = |header| service(None, None).subject(&token(header, json!({})), 0);
+        assert!(check(json!({ "tenant": "north", "kid": "1" })).is_ok());
+        for crit in [json!(["tenant"]), json!([]), json!("tenant"), json!(null)] {
+            assert!(check(json!({ "tenant": "north", "crit": crit })).unwrap_err().contains("`crit`"));
+        }
+    }
+
+    #[test]
+    fn a_claim_of_the_wrong_type_is_refused_whether_or_not_the_server_asks_for_it() {
+        let services = [
+            (service(None, None), json!({})),
+            (service(Some("us"), Some("game")), json!({ "iss": "us", "aud": ["shop", "game"] })),
+        ];
+        for (service, valid) in services {
+            assert_eq!(service.subject(&token(json!({}), valid.clone()), 0), Ok("7".into()));
+            for (name, wrong) in [
+                ("aud", json!(7)),
+                ("aud", json!(["game", 7])),
+                ("aud", json!({ "game": true })),
+                ("aud", json!(null)),
+                ("iss", json!(["us"])),
+                ("iss", json!(7)),
+                ("sub", json!(7)),
+                ("exp", json!("99999999999")),
+                ("nbf", json!("0")),
+                ("nbf", json!(null)),
+            ] {
+                let mut claims = valid.clone();
+                claims[name] = wrong;
+                let error = service.subject(&token(json!({}), claims.clone()), 0).unwrap_err();
+                assert!(
+                    error.contains(&format!("`{name}` must be")) || error.contains("types"),
+                    "{claims}: {error}"
+                );
+            }
+        }
     }
 }
