@@ -6,6 +6,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=zones/demo");
     println!("cargo::rerun-if-changed=zones/starter");
     println!("cargo::rerun-if-changed=src/web");
+    let native = protox::Compiler::new(["proto"])?.open_file("native.proto")?.encode_file_descriptor_set();
+    std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR")?).join("native.descriptors"), native)?;
     let descriptors = protox::compile(["native.proto", "store.proto"], ["proto"])?;
     let mut json = pbjson_build::Builder::new();
     descriptors.file.iter().for_each(|file| _ = json.register_file_descriptor(file.clone()));

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::time::{self, Instant, timeout};
+use tokio::time::{self, Instant};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_util::either::Either;
 use tracing::{debug, warn};
 
 use super::proxy::{self, Proxies};
+use super::timer::timeout;
 use super::{Permit, Quota};
 use crate::model::{Limit, Rate, Ration};
 
@@ -110,7 +111,7 @@ impl Door {
             }
             door.secure(stream).await.map(|stream| admit(Visitor { stream, peer, permit }))
         };
-        if let Err(error) = timeout(self.patience, greet).await.unwrap_or_else(|late| Err(late.into())) {
+        if let Err(error) = timeout(self.patience, greet).await.flatten() {
             debug!(listener = self.listener, peer = %first_peer, %error, "a connection ended as it began");
         }
     }

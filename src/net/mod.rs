@@ -7,6 +7,7 @@ mod pipe;
 mod proxy;
 mod quota;
 mod socket;
+pub mod timer;
 mod tls;
 
 use std::io;

@@ -12,7 +12,7 @@ use socket2::{SockRef, TcpKeepalive};
 use tokio_util::either::Either;
 
 use super::tls::TlsStream;
-use super::{Bell, Permit, Pipe, Visitor};
+use super::{Bell, Permit, Pipe, Visitor, timer};
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
@@ -88,7 +88,9 @@ pub struct Socket {
     permit: Option<Permit>,
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
-    closing_since_ms: Option<u64>,
+    /// When [`Socket::wind_down`] was last called, and how much of the client's time that has used.
+    last_step_ms: Option<u64>,
+    lingered_ms: u64,
     empty_reads: u8,
     /// Set while it dozes.
     alarm: Option<Token>,
@@ -119,7 +121,8 @@ impl Socket {
             stream: Some(Box::new(stream)),
             permit,
             fault: None,
-            closing_since_ms: None,
+            last_step_ms: None,
+            lingered_ms: 0,
             empty_reads: 0,
             alarm: None,
         }
@@ -182,7 +185,10 @@ impl Socket {
         if let Some(stream) = self.stream.as_mut().filter(|_| !has_unsent) {
             stream.finish_writing();
         }
-        let is_overdue = now_ms >= *self.closing_since_ms.get_or_insert(now_ms) + LINGER_MS;
+        // A long gap between two calls is the server's own stall, so it counts as a short one.
+        let gap_ms = now_ms.saturating_sub(self.last_step_ms.replace(now_ms).unwrap_or(now_ms));
+        self.lingered_ms += gap_ms.min(timer::STEP.as_millis() as u64);
+        let is_overdue = self.lingered_ms >= LINGER_MS;
         let has_ended = self.read(&mut ReadBuffer::default()).is_err();
         if is_overdue || (has_ended && !has_unsent) {
             (self.stream, self.permit) = (None, None);
@@ -213,6 +219,15 @@ mod tests {
     fn tick(socket: &mut Socket, bell: &mut Bell) -> Option<Result<Vec<u8>, CloseReason>> {
         bell.listen();
         socket.heed(bell).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
+    }
+
+    #[test]
+    fn a_stall_of_the_server_does_not_use_up_a_clients_time_to_read_its_goodbye() {
+        let (pipe, _far_end) = Pipe::new();
+        let mut socket = Socket::piped(pipe);
+        assert!(!socket.wind_down(true, 0));
+        let closed_ms = (60_000..).step_by(100).find(|now_ms| socket.wind_down(true, *now_ms));
+        assert_eq!(closed_ms, Some(60_800));
     }
 
     #[test]

@@ -1,6 +1,9 @@
 //! The HTTP routes.
 
 mod api;
+mod close_code;
+mod hidden;
+mod origin;
 mod pages;
 mod scenery;
 mod serving;
@@ -8,12 +11,13 @@ mod websocket;
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::StatusCode;
 use axum::routing::get;
+use axum::{Router, middleware};
 use tower_http::services::ServeDir;
 
+use self::origin::foreign_origin;
 pub use self::serving::{refusal, serve};
 use crate::Operator;
 use crate::content::World;
@@ -38,7 +42,9 @@ impl<F: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static> Readin
 /// The routes of the players' port. A world's own files go before the built-in game's.
 pub fn public(site: Site, readiness: impl Readiness) -> Router {
     let files = match (site.world)().web() {
-        Some(own) => Router::new().fallback_service(ServeDir::new(own).fallback(get(pages::game))),
+        Some(own) => Router::new()
+            .fallback_service(ServeDir::new(&own).fallback(get(pages::game)))
+            .layer(middleware::from_fn_with_state(own, hidden::guard)),
         None => Router::new().fallback(get(pages::game)),
     };
     files
@@ -60,13 +66,6 @@ pub fn admin(operator: Operator, readiness: impl Readiness) -> Router {
         .nest_service("/api", api::routes(operator))
         .merge(probes(readiness))
         .fallback(get(pages::console))
-}
-
-/// The origin of the page that sent a request, unless that is this server's own. Only browsers send one.
-fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
-    let [origin, host] =
-        [header::ORIGIN, header::HOST].map(|name| Some(headers.get(name)?.to_str().unwrap_or_default()));
-    origin.filter(|origin| origin.split_once("://").is_none_or(|(_, own)| Some(own) != host))
 }
 
 fn probes(readiness: impl Readiness) -> Router {

@@ -1,8 +1,12 @@
 //! The files of the game and the console, which are built into the binary.
 
+use std::path::Path;
+
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
+
+use super::hidden::has_hidden_name;
 
 static GAME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
 static CONSOLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/console");
@@ -22,7 +26,8 @@ pub async fn console(uri: Uri) -> Response {
 fn file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
     let name =
         Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
-    let Some(file) = folders.iter().find_map(|folder| folder.get_file(name)) else {
+    let file = folders.iter().find_map(|folder| folder.get_file(name));
+    let Some(file) = file.filter(|_| !has_hidden_name(Path::new(name))) else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let kind = match name.rsplit('.').next() {

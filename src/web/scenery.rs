@@ -1,5 +1,7 @@
 //! What any client needs to draw a world.
 
+use std::path::PathBuf;
+
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -7,6 +9,7 @@ use glam::{IVec2, Vec2};
 use serde_json::json;
 
 use super::Site;
+use super::hidden::is_hidden;
 use crate::content::Art;
 
 const TILE_CELLS: i32 = 32;
@@ -20,12 +23,21 @@ pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
         .start_classes()
         .map(|class| json!({ "id": class.id, "name": class.name, "appearance": world.choices(&class.id) }))
         .collect();
-    let files = world.web().into_iter().flat_map(|web| web.join("sprites").read_dir()).flatten().flatten();
-    let sprites: Vec<_> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
-    public(
-JSON,
-        json!({ "name": world.name, "guests": world.accounts.guests, "classes": classes, "sprites": sprites }).to_string().into(),
-    )
+    let description = json!({
+        "id": world.identity(),
+        "name": world.name,
+        "guests": world.accounts.guests,
+        "classes": classes,
+        "sprites": world.web().map(sprites).unwrap_or_default(),
+    });
+    public(JSON, description.to_string().into())
+}
+
+/// The names of the files in `sprites/` that would be served.
+fn sprites(web: PathBuf) -> Vec<String> {
+    let files = web.join("sprites").read_dir().into_iter().flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    names.filter(|name| !is_hidden(&web, &PathBuf::from("sprites").join(name))).collect()
 }
 
 /// The height of each cell's highest ground in decimetres, row by row, and then the letter of each.
@@ -57,7 +69,7 @@ pub async fn art(State(site): State<Site>, Path(map): Path<String>) -> Response 
 
 pub async fn sheet(State(site): State<Site>, Path((map, index)): Path<(String, usize)>) -> Response {
     // It is whatever file the map names, so it must not be taken for a page.
-    let image = with_art(&site, &map, |art| art.images.get(index).cloned()).flatten();
+    let image = with_art(&site, &map, |art| art.images.get(index).map(|image| image.to_vec())).flatten();
     image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| public("application/octet-stream", bytes))
 }
 

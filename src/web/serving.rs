@@ -1,16 +1,19 @@
 //! One HTTP connection, with the time that it is given.
 
-use std::time::Duration;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::ConnectInfo;
+use hyper::rt;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 
 use crate::model::Limit;
-use crate::net::Visitor;
+use crate::net::{Visitor, timer};
 
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// After this it takes no more requests, and has as long again to finish. A WebSocket is no longer counted.
@@ -24,11 +27,36 @@ pub async fn serve(Visitor { stream, peer, permit: _permit }: Visitor, routes: R
         routes.call(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEAD_BYTES);
+    http.timer(HeadTimer).header_read_timeout(patience).max_buf_size(MAX_HEAD_BYTES);
     let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
-    if tokio::time::timeout(LIFE, &mut connection).await.is_err() {
+    if timer::timeout(LIFE, &mut connection).await.is_err() {
         connection.as_mut().graceful_shutdown();
-        tokio::time::timeout(LIFE, connection).await.ok();
+        timer::timeout(LIFE, connection).await.ok();
+    }
+}
+
+/// Lets hyper time the head of a request without counting the server's own stalls.
+struct HeadTimer;
+
+impl rt::Timer for HeadTimer {
+    fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
+        Box::pin(HeadSleep(Box::pin(timer::sleep(duration))))
+    }
+
+    fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {
+        self.sleep(deadline.saturating_duration_since(Instant::now()))
+    }
+}
+
+struct HeadSleep(Pin<Box<dyn Future<Output = ()> + Send + Sync>>);
+
+impl rt::Sleep for HeadSleep {}
+
+impl Future for HeadSleep {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        self.0.as_mut().poll(context)
     }
 }
 

@@ -3,156 +3,234 @@
 //! A task for each connection does the framing and the JSON, away from the workers. Its session sees the same
 //! bytes as over TCP.
 
+use std::error::Error;
+use std::future::pending;
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use axum::extract::ws::{Message, WebSocket};
-use axum::extract::{ConnectInfo, State, WebSocketUpgrade};
-use axum::http::{HeaderMap, StatusCode};
+use axum::extract::ws::close_code::{AGAIN, INVALID, NORMAL, PROTOCOL, SIZE, UNSUPPORTED};
+use axum::extract::ws::{CloseCode, CloseFrame, Message, WebSocket};
+use axum::extract::{ConnectInfo, RawQuery, State, WebSocketUpgrade};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, StreamExt};
 use prost::Message as _;
 use tokio::sync::mpsc::{Receiver, Sender};
+use tokio::time::{self, Interval, MissedTickBehavior};
+use tungstenite::error::ProtocolError;
 
-use super::{Site, foreign_origin};
+use super::origin::{foreign_origin, is_listed};
+use super::{Site, close_code};
 use crate::model::{CloseReason, Limit};
-use crate::net::{Connection, FarEnd, Pipe, Socket};
+use crate::net::{Connection, FarEnd, Pipe, Socket, timer};
 use crate::protocol::Protocol;
-use crate::protocol::native::split_frame;
+use crate::protocol::native::{json, split_frame};
+use crate::wire::ClientMessage;
 use crate::wire::client_message::Kind as Request;
-use crate::wire::{ClientMessage, ServerFrame};
 
 const PROTOBUF: &str = "marchland.v1";
 const JSON: &str = "marchland.v1.json";
 const BUFFER_BYTES: usize = 4096;
-/// How long a client gets to read its last frames.
+/// How long a client gets to read its last frames, and then to answer the close.
 const LINGER: Duration = Duration::from_secs(1);
+const PINGS_PER_IDLE_TIMEOUT: u32 = 3;
 
 pub async fn upgrade(
     State(site): State<Site>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    RawQuery(query): RawQuery,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let world = (site.world)();
-    let is_listed = |origin| world.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin));
-    if !foreign_origin(&headers).is_none_or(is_listed) {
+    if foreign_origin(&headers).is_some_and(|origin| !is_listed(origin, &world.origins)) {
         return (StatusCode::FORBIDDEN, "this page's origin is not among the world's `origins`\n")
             .into_response();
     }
-    let forwarded = headers.get_all("x-forwarded-for").iter().map(|value| value.to_str().unwrap_or_default());
+    let forwarded = headers.get_all("x-forwarded-for").iter().map(HeaderValue::as_bytes);
     let peer = site.proxies.client(peer, forwarded);
     // A page cannot read the answer to a handshake that fails, so a refusal comes as a Goodbye.
-    let (admission, limit) = match site.quotas.players.enter(peer.ip()) {
+    let (admission, refusal) = match site.quotas.players.enter(peer.ip()) {
         Ok(permit) => (permit, None),
         Err(limit) => match site.quotas.refusals.enter(peer.ip()) {
-            Ok(permit) => (permit, Some(limit)),
+            Ok(permit) => (permit, Some(Protocol::Native.farewell(&CloseReason::Limit(limit), &world))),
             Err(_) => return (StatusCode::TOO_MANY_REQUESTS, format!("{limit}\n")).into_response(),
         },
     };
+    let idle_timeout = Duration::from_secs(world.settings.idle_timeout_s.into());
+    // A browser answers pings even in a hidden tab, whose timers it slows.
+    let wants_pings = query.is_some_and(|query| query.split('&').any(|option| option == "ping"));
+    let ping_period = wants_pings.then_some(idle_timeout / PINGS_PER_IDLE_TIMEOUT);
     // Leaves room for JSON's names and escapes.
     let frame_bytes = world.limits.frame_bytes;
     let limited = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
     let lean = limited.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
     lean.protocols([PROTOBUF, JSON]).on_upgrade(async move |socket| {
-        let (_admission, (mut pipe, far_end)) = (admission, Pipe::new());
-        match limit {
+        let _admission = admission;
+        let (mut pipe, far_end) = Pipe::new();
+        let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
+        let relay = Relay { is_json, frame_bytes, ping_period, close_hint: OnceLock::new() };
+        match refusal {
             None => {
                 (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
             }
-            Some(limit) => {
-                pipe.write_all(&Protocol::Native.farewell(&CloseReason::Limit(limit), &world)).ok();
+            Some(goodbye) => {
+                relay.close_hint.set(AGAIN).ok();
+                pipe.write_all(&goodbye).ok();
                 drop(pipe);
             }
         }
-        relay(socket, far_end, frame_bytes).await;
+        relay.run(socket, far_end).await;
     })
 }
 
-async fn relay(socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd, frame_bytes: u32) {
-    let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
-    let ((mut sink, stream), is_cut_short) = (socket.split(), AtomicBool::new(false));
-    let reading = async {
-        is_cut_short.store(read(stream, incoming, is_json, frame_bytes).await.is_err(), Relaxed);
-        tokio::time::sleep(LINGER).await;
-    };
-    let writing = async {
-        write(&mut sink, outgoing, is_json).await.ok();
-        // Closing with bytes unread sends a reset, which can destroy the Goodbye.
-        if is_cut_short.load(Relaxed) {
-            std::future::pending().await
-        }
-    };
-    tokio::select! {
-        () = reading => {}
-        () = writing => {}
-    }
-}
-
-/// Returns when the client has gone, or the session has, or with an error at a message that cannot be taken.
-async fn read(
-    mut stream: impl Stream<Item = Result<Message, axum::Error>> + Unpin,
-    to: Sender<io::Result<Vec<u8>>>,
+/// Carries messages both ways between a WebSocket and its session.
+struct Relay {
     is_json: bool,
     frame_bytes: u32,
-) -> Result<(), ()> {
-    let invalid = |cause: String| io::Error::new(ErrorKind::InvalidData, cause);
-    let pass_on = async {
+    ping_period: Option<Duration>,
+    /// See [`close_code::choose`]. Once it is set, the session is given no more messages.
+    close_hint: OnceLock<CloseCode>,
+}
+
+/// Why a message cannot be taken: the close code for the client, and the error for its session.
+struct Fault(CloseCode, io::Error);
+
+impl Fault {
+    fn new(code: CloseCode, cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self(code, io::Error::new(ErrorKind::InvalidData, cause))
+    }
+}
+
+impl Relay {
+    async fn run(&self, socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd) {
+        let (sink, stream) = socket.split();
+        let session_gone = async {
+            incoming.closed().await;
+            timer::sleep(LINGER).await;
+        };
+        let writing = async {
+            tokio::select! {
+                _ = self.write(sink, outgoing) => {}
+                () = session_gone => {}
+            }
+            // Closing with bytes unread sends a reset, which can destroy the Goodbye and the close code.
+            timer::sleep(LINGER).await;
+        };
+        tokio::select! {
+            () = self.read(stream, &incoming) => {}
+            () = writing => {}
+        }
+    }
+
+    /// Returns when the client has gone, or has closed its side.
+    async fn read(&self, mut stream: SplitStream<WebSocket>, session: &Sender<io::Result<Vec<u8>>>) {
         while let Some(message) = stream.next().await {
-            let request = match message {
-                // The parser's own message quotes the text, which may hold a password.
-                Ok(Message::Text(text)) if is_json => serde_json::from_str(&text).map_err(|error| {
-                    let (line, column) = (error.line(), error.column());
-                    invalid(format!("it is not a ClientMessage in JSON, at line {line} column {column}"))
-                }),
-                Ok(Message::Binary(bytes)) if !is_json => {
-                    ClientMessage::decode(bytes).map_err(|error| invalid(error.to_string()))
-                }
-                Ok(Message::Text(_)) => Err(invalid(format!("text needs the subprotocol {JSON}"))),
-                Ok(Message::Binary(_)) => Err(invalid(format!("the subprotocol {JSON} takes only text"))),
-                // It counts as a command, so that a flood of them meets the same limit.
-                Ok(Message::Ping(_) | Message::Pong(_)) => Ok(ClientMessage::from(Request::KeepAlive(true))),
-                Ok(Message::Close(_)) => continue,
-                Err(error) => match error.into_inner().downcast_ref() {
-                    Some(tungstenite::Error::Capacity(_)) => {
-                        Err(io::Error::new(ErrorKind::InvalidData, Limit::FrameBytes(frame_bytes)))
+            match message {
+                Ok(_) if self.close_hint.get().is_some() => {}
+                Ok(message) => {
+                    if let Some(request) = self.decode(message).transpose() {
+                        self.pass_on(request, session).await;
                     }
-                    _ => break,
-                },
+                }
+                Err(error) => {
+                    let Some(fault) = self.framing_fault(error) else { return };
+                    self.pass_on(Err(fault), session).await;
+                    // Nothing more can be read, but the client is still to be told why.
+                    return pending().await;
+                }
+            }
+        }
+    }
+
+    fn decode(&self, message: Message) -> Result<Option<ClientMessage>, Fault> {
+        let request = match message {
+            Message::Text(text) if self.is_json => {
+                json::decode(&text).map_err(|cause| Fault::new(INVALID, cause))?
+            }
+            Message::Binary(bytes) if !self.is_json => {
+                ClientMessage::decode(bytes).map_err(|error| Fault::new(INVALID, error))?
+            }
+            Message::Text(_) => {
+                return Err(Fault::new(UNSUPPORTED, format!("text needs the subprotocol {JSON}")));
+            }
+            Message::Binary(_) => {
+                return Err(Fault::new(UNSUPPORTED, format!("the subprotocol {JSON} takes only text")));
+            }
+            // These count as commands, so they keep a connection from being idle and a flood meets the same limit.
+            Message::Ping(_) | Message::Pong(_) => Request::KeepAlive(true).into(),
+            Message::Close(_) => return Ok(None),
+        };
+        if request.encoded_len() > self.frame_bytes as usize {
+            return Err(Fault::new(SIZE, Limit::FrameBytes(self.frame_bytes)));
+        }
+        Ok(Some(request))
+    }
+
+    /// `None` if the connection itself has failed.
+    fn framing_fault(&self, error: axum::Error) -> Option<Fault> {
+        match error.into_inner().downcast_ref()? {
+            tungstenite::Error::Capacity(_) => Some(Fault::new(SIZE, Limit::FrameBytes(self.frame_bytes))),
+            tungstenite::Error::Utf8(_) => Some(Fault::new(INVALID, "its text is not UTF-8")),
+            tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => None,
+            tungstenite::Error::Protocol(cause) => Some(Fault::new(PROTOCOL, cause.to_string())),
+            _ => None,
+        }
+    }
+
+    async fn pass_on(&self, request: Result<ClientMessage, Fault>, session: &Sender<io::Result<Vec<u8>>>) {
+        let bytes = match request {
+            Ok(request) => {
+                if matches!(request.kind, Some(Request::LogOut(_))) {
+                    self.close_hint.set(NORMAL).ok();
+                }
+                Ok(request.encode_length_delimited_to_vec())
+            }
+            Err(Fault(code, error)) => {
+                self.close_hint.set(code).ok();
+                Err(error)
+            }
+        };
+        session.send(bytes).await.ok();
+    }
+
+    /// Returns once the session has finished writing and the close has been sent.
+    async fn write(
+        &self,
+        mut sink: SplitSink<WebSocket, Message>,
+        mut session: Receiver<Vec<u8>>,
+    ) -> Result<(), axum::Error> {
+        let mut pings = self.ping_period.map(ping_interval);
+        let mut last_write = Vec::new();
+        loop {
+            let bytes = tokio::select! {
+                bytes = session.recv() => bytes,
+                Some(_) = async { Some(pings.as_mut()?.tick().await) } => {
+                    sink.send(Message::Ping(Default::default())).await?;
+                    continue;
+                }
             };
-            let outcome = request.as_ref().map(drop).map_err(drop);
-            to.send(request.map(|request| request.encode_length_delimited_to_vec())).await.ok();
-            outcome?;
+            let Some(bytes) = bytes else { break };
+            let mut rest = &bytes[..];
+            while let Ok(Some((frame, length))) = split_frame(rest, u32::MAX) {
+                let message =
+                    if self.is_json { Message::text(json::encode(frame)) } else { frame.to_vec().into() };
+                sink.feed(message).await?;
+                rest = &rest[length..];
+            }
+            sink.flush().await?;
+            last_write = bytes;
         }
-        Ok(())
-    };
-    tokio::select! {
-        outcome = pass_on => outcome,
-        () = to.closed() => Ok(()),
+        let code = close_code::choose(&last_write, self.close_hint.get().copied());
+        sink.send(Message::Close(Some(CloseFrame { code, reason: Default::default() }))).await
     }
 }
 
-async fn write<S: Sink<Message> + Unpin>(
-    mut sink: S,
-    mut from: Receiver<Vec<u8>>,
-    is_json: bool,
-) -> Result<(), S::Error> {
-    while let Some(bytes) = from.recv().await {
-        let mut rest = &bytes[..];
-        while let Ok(Some((frame, length))) = split_frame(rest, u32::MAX) {
-            sink.feed(if is_json { Message::text(json(frame)) } else { Message::binary(frame.to_vec()) })
-                .await?;
-            rest = &rest[length..];
-        }
-        sink.flush().await?;
-    }
-    sink.close().await
-}
-
-fn json(frame: &[u8]) -> String {
-    let frame = ServerFrame::decode(frame).expect("the server wrote it");
-    serde_json::to_string(&frame).expect("every value is of a known kind")
+fn ping_interval(period: Duration) -> Interval {
+    let mut interval = time::interval_at(time::Instant::now() + period, period);
+    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    interval
 }

@@ -1,7 +1,10 @@
-//! Limits on connections, proxies, and running out of descriptors.
+//! What the listeners let in and give out: limits, proxies, hidden files, and running out of descriptors.
 
+use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::os::unix::fs::symlink;
+use std::time::Duration;
 
 use marchland::client::{Client, Request};
 use marchland::l2unity::ServerPacket;
@@ -55,6 +58,8 @@ async fn a_proxy_header_gives_the_address_that_is_limited_and_logged_but_only_fr
     assert!(refusal(join(&server, "192.0.2.1", "Cy").await).contains("connections_per_address = 1"));
     assert_eq!(server.event(|event| event["message"] == "login")["peer"], "192.0.2.1:5");
     assert!(answer(&server, "http", b"PROXY UNKNOWN\r\nGET /healthz HTTP/1.0\r\n\r\n").ends_with("ok\n"));
+    let local = b"\r\n\r\n\0\r\nQUIT\n\x20\x11\0\0GET /healthz HTTP/1.0\r\n\r\n";
+    assert!(answer(&server, "http", local).ends_with("ok\n"));
 
     let server = serve("192.0.2.200");
     let name = "a name that makes the frame longer than its first byte, the P of PROXY, says";
@@ -125,4 +130,90 @@ fn a_listener_with_no_passwords_is_warned_of_beyond_loopback() {
         Process::start(&mut command).log.iter().filter(|event| event["listener"] == "l2unity").count()
     });
     assert_eq!(warnings, [0, 1]);
+}
+
+#[test]
+fn a_pause_of_the_server_does_not_use_up_the_time_for_a_handshake_or_a_request() {
+    let directory = tempdir().unwrap();
+    let world = market_with(directory.path(), "limits = { login_s = 4 }");
+    let mut command = Process::command(world, &directory.path().join("data"));
+    let server = Process::start(command.args(["--trusted-proxy", "127.0.0.1", "--proxy-protocol", "http"]));
+    let whole = b"PROXY UNKNOWN\r\nGET /healthz HTTP/1.0\r\n\r\n";
+    // One waits in its PROXY header, and one in the head of its request.
+    let waiting = [5, 20].map(|length| {
+        let mut stream = TcpStream::connect(server.address("http")).unwrap();
+        stream.write_all(&whole[..length]).unwrap();
+        (stream, &whole[length..])
+    });
+    // Connections are taken in order, so an answer to a later one shows that the server has seen to them.
+    assert!(answer(&server, "http", whole).ends_with("ok\n"));
+    server.signal("STOP");
+    std::thread::sleep(Duration::from_secs(5));
+    server.signal("CONT");
+    assert!(answer(&server, "http", whole).ends_with("ok\n"));
+
+    for (mut stream, rest) in waiting {
+        stream.write_all(rest).unwrap();
+        assert!(std::io::read_to_string(stream).unwrap().ends_with("ok\n"));
+    }
+}
+
+#[test]
+fn hidden_files_are_neither_served_nor_listed_however_they_are_reached() {
+    let directory = tempdir().unwrap();
+    let home = directory.path().join(".local");
+    fs::create_dir(&home).unwrap();
+    let world = market(&home);
+    let web = world.join("web");
+    let hidden = [".env", ".git/config", ".well-known/.key", "sprites/._wolf.png", "../.token"];
+    let public =
+        [".well-known/security.txt", "sprites/wolf.png", "docs/a.b.txt", "../logo.svg", "..data/app.js"];
+    for (names, text) in [(hidden, "private"), (public, "public")] {
+        for name in names {
+            fs::create_dir_all(web.join(name).parent().unwrap()).unwrap();
+            fs::write(web.join(name), text).unwrap();
+        }
+    }
+    for (link, target) in [
+        ("settings", ".env"),
+        ("source", ".git"),
+        ("token", "../.token"),
+        ("docs/index.html", "../.env"),
+        ("sprites/rat.png", "../.env"),
+        (".alias", "../logo.svg"),
+        ("logo.svg", "../logo.svg"),
+        ("app.js", "..data/app.js"),
+    ] {
+        symlink(target, web.join(link)).unwrap();
+    }
+    let server = Process::serve(&world, &directory.path().join("data"));
+    let get = |path: &str| answer(&server, "http", format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes());
+
+    for path in [
+        "/.env",
+        "/%2eenv",
+        "//./.env?a",
+        "/.git",
+        "/.git/config",
+        "/%2Egit%2Fconfig",
+        "/.well-known/.key",
+        "/.well-known/../.env",
+        "/sprites%2f._wolf.png",
+        "/..data/app.js",
+        "/settings",
+        "/settings/",
+        "/settings/.",
+        "/source/config",
+        "/token",
+        "/docs/",
+        "/sprites/rat.png",
+        "/.alias",
+    ] {
+        assert!(get(path).starts_with("HTTP/1.0 404"), "{path}");
+    }
+    for path in ["/.well-known/security.txt", "/sprites/wolf.png", "/docs/a.b.txt", "/logo.svg", "/app.js"] {
+        assert!(get(path).ends_with("public"), "{path}");
+    }
+    assert!(get("/").contains("<title>"));
+    assert!(get("/world").contains(r#""sprites":["wolf.png"]"#));
 }

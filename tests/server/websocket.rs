@@ -1,5 +1,6 @@
 //! `/ws`.
 
+use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use marchland::client::{Request, View};
@@ -7,15 +8,40 @@ use marchland::wire::{ClientMessage, Hello, ServerFrame};
 use prost::Message as _;
 use serde_json::{Value, json};
 use tempfile::tempdir;
+use tungstenite::client::IntoClientRequest;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use crate::support::{Process, market_with};
+use crate::support::{PATIENCE, Process, market, market_with};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
 fn request(server: &Process) -> ClientRequestBuilder {
     ClientRequestBuilder::new(format!("ws://{}/ws", server.address("http")).parse().unwrap())
+}
+
+fn connect(request: impl IntoClientRequest) -> Socket {
+    let socket = tungstenite::connect(request).unwrap().0;
+    if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    }
+    socket
+}
+
+fn connect_json(server: &Process) -> Socket {
+    connect(request(server).with_sub_protocol("marchland.v1.json"))
+}
+
+fn send(socket: &mut Socket, message: Value) {
+    socket.send(Message::text(message.to_string())).unwrap();
+}
+
+fn close_code(socket: &mut Socket) -> u16 {
+    loop {
+        if let Message::Close(frame) = socket.read().unwrap() {
+            return frame.expect("the close has no status code").code.into();
+        }
+    }
 }
 
 /// Reads JSON frames up to a notice of this kind.
@@ -53,7 +79,7 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
     assert_eq!(notice(&mut speak_json(r#"{"fly": 1}"#), "refused")["reason"], "REASON_UNSUPPORTED");
     let goodbye = notice(&mut speak_json(r#"{"turn": "left"}"#), "goodbye");
     assert!(
-        goodbye["reason"] == "REASON_MALFORMED" && goodbye["detail"].to_string().contains("column"),
+        goodbye["reason"] == "REASON_MALFORMED" && goodbye["detail"].to_string().contains("`turn`"),
         "{goodbye}"
     );
 
@@ -61,6 +87,7 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
     server.event(|event| event["message"] == "logout" && event["player"] == "Ada");
     server.stop();
     assert_eq!(notice(&mut bob, "goodbye")["reason"], "REASON_STOPPING");
+    assert_eq!(close_code(&mut bob), 1001);
 }
 
 #[test]
@@ -74,6 +101,14 @@ fn a_page_connects_only_from_the_server_itself_or_an_origin_that_the_world_allow
         |origin: &str| tungstenite::connect(request(&server).with_header("Origin", origin)).is_ok();
     let origins = [&own, "https://game.example", "https://game.example.org", "http://game.example", "null"];
     assert_eq!(origins.map(connects), [true, true, false, false, false]);
+
+    for (origin, host) in
+        [("https://own.example", "own.example:443"), ("http://own.example", "own.example:80")]
+    {
+        let mut request = request(&server).with_header("Origin", origin).into_client_request().unwrap();
+        request.headers_mut().insert("Host", host.parse().unwrap());
+        connect(request);
+    }
 }
 
 #[test]
@@ -111,4 +146,99 @@ fn a_message_that_is_too_long_is_told_the_limit_and_a_wrong_one_is_not_quoted() 
         assert!(told.contains("frame_bytes = 4096") && told.contains("REASON_LIMIT"), "{bytes}: {told}");
     }
     assert!(!farewell(r#"{"hello": {"password": 19700101}}"#.into()).contains("19700101"));
+}
+
+#[test]
+fn a_byte_beyond_ascii_in_a_forwarded_list_does_not_lift_the_limit() {
+    let directory = tempdir().unwrap();
+    let world = market_with(directory.path(), "limits = { connections_per_address = 1 }");
+    let mut command = Process::command(world, &directory.path().join("data"));
+    let server = Process::start(command.args(["--trusted-proxy", "127.0.0.1"]));
+    let mut first = connect(request(&server).with_header("X-Forwarded-For", "192.0.2.1"));
+    first.send(Message::binary(ClientMessage::from(Request::Ping(1)).encode_to_vec())).unwrap();
+    assert!(first.read().unwrap().is_binary());
+
+    // The client library sends no such header, so the handshake is written out.
+    let mut second = TcpStream::connect(server.address("http")).unwrap();
+    second.set_read_timeout(Some(PATIENCE)).unwrap();
+    let head = "GET /ws HTTP/1.1\r\nHost: game\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+        Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\
+        X-Forwarded-For: é, 192.0.2.1\r\n\r\n";
+    second.write_all(head.as_bytes()).unwrap();
+    let mut answer = Vec::new();
+    second.read_to_end(&mut answer).unwrap();
+    assert!(String::from_utf8_lossy(&answer).contains("connections_per_address = 1"));
+    assert!(answer.ends_with(&[&[0x88, 2][..], &1013_u16.to_be_bytes()].concat()));
+}
+
+#[test]
+fn nulls_are_taken_and_an_unknown_channel_is_refused_without_being_said() {
+    let directory = tempdir().unwrap();
+    let server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let mut ada = connect_json(&server);
+    send(&mut ada, json!({ "hello": { "version": "1e0", "name": "Ada", "secret": null } }));
+    assert_eq!(notice(&mut ada, "account")["world"], "Market");
+    notice(&mut ada, "entered");
+    for channel in [json!("CHANNEL_CLAN"), json!(40)] {
+        send(&mut ada, json!({ "chat": { "channel": channel, "text": "Private" } }));
+        assert_eq!(notice(&mut ada, "refused")["reason"], "REASON_UNSUPPORTED");
+    }
+    send(&mut ada, json!({ "chat": { "channel": null, "text": "Public" } }));
+    let mut frames = std::iter::repeat_with(|| ada.read().unwrap().into_text().unwrap());
+    assert!(frames.find(|frame| frame.contains(r#""said""#)).unwrap().contains(r#""said":"Public""#));
+}
+
+#[test]
+fn every_close_has_a_status_code_that_fits_its_cause() {
+    let directory = tempdir().unwrap();
+    let server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let text = |message: Value| Message::text(message.to_string());
+    for (message, code) in [
+        (text(json!({ "logOut": true })), 1000),
+        (Message::binary(vec![1]), 1003),
+        (Message::text("{"), 1007),
+        (text(json!({ "equip": "not a UUID" })), 1007),
+        (text(json!({ "hello": { "version": 99 } })), 1008),
+        (text(json!({ "kick": "a".repeat(5000) })), 1009),
+        (text(json!({ "kick": "a".repeat(50_000) })), 1009),
+    ] {
+        let mut socket = connect_json(&server);
+        socket.send(message).unwrap();
+        assert_eq!(close_code(&mut socket), code);
+    }
+    let unmasked = [0x81, 0];
+    let reserved_opcode = [0x83, 0x80, 0, 0, 0, 0];
+    let not_utf8 = [0x81, 0x81, 0, 0, 0, 0, 0xff];
+    let close_with_4000 = [0x88, 0x82, 0, 0, 0, 0, 0x0f, 0xa0];
+    for (frame, code) in
+        [(&unmasked[..], 1002), (&reserved_opcode, 1002), (&not_utf8, 1007), (&close_with_4000, 4000)]
+    {
+        let mut socket = connect_json(&server);
+        socket.get_mut().write_all(frame).unwrap();
+        assert_eq!(close_code(&mut socket), code);
+    }
+
+    let mut sockets = [connect_json(&server), connect_json(&server)];
+    for socket in &mut sockets {
+        send(socket, json!({ "hello": { "version": 1, "name": "Ada", "secret": "s".repeat(32) } }));
+        notice(socket, "entered");
+    }
+    assert_eq!(close_code(&mut sockets[0]), 1000);
+}
+
+#[test]
+fn a_client_that_asks_for_pings_need_only_answer_them_and_another_silent_one_is_idle() {
+    let directory = tempdir().unwrap();
+    let world = market(directory.path());
+    let text = std::fs::read_to_string(world.join("world.toml")).unwrap();
+    std::fs::write(world.join("world.toml"), text.replace("tick_ms", "idle_timeout_s = 3, tick_ms")).unwrap();
+    let server = Process::serve(world, &directory.path().join("data"));
+    let mut silent = connect_json(&server);
+    let mut pinged = connect(format!("ws://{}/ws?ping", server.address("http")));
+    // Five take longer than the timeout.
+    for _ in 0..5 {
+        assert!(pinged.read().unwrap().is_ping());
+    }
+    assert_eq!(notice(&mut silent, "goodbye")["reason"], "REASON_IDLE");
+    assert_eq!(close_code(&mut silent), 1008);
 }

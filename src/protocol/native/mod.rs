@@ -4,6 +4,7 @@
 //! one field set, and a client's frame is the changes that it needs, end to end.
 
 mod entities;
+pub mod json;
 mod notices;
 mod pose;
 mod private;

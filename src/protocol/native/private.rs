@@ -27,6 +27,7 @@ pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wi
         characters: account.characters.iter().cloned().map(character).collect(),
         max_characters: world.accounts.characters,
         ignored: account.ignored.iter().map(ToString::to_string).collect(),
+        world: world.identity().into(),
     }
 }
 
