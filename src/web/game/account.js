@@ -1,15 +1,7 @@
-// The player's account: the secrets that this browser keeps, and the dialog of characters and password.
+// The dialog of the player's account: its characters and its password.
 
 import { $, button, make } from "./dom.js";
-
-const key = (name) => `secret:${name.toLowerCase()}`;
-
-/** A guest's secret is made here and kept before it connects, so that no dropped connection can lose it. */
-export function secretOf(name) {
-  const random = crypto.getRandomValues(new Uint8Array(16));
-  localStorage[key(name)] ??= Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return localStorage[key(name)];
-}
+import { forgetSecret, keepSecret } from "./secrets.js";
 
 export function startAccount(link) {
   const names = () => [link.account, ...(link.account.characters ?? [])].map(({ name }) => name).filter(Boolean);
@@ -31,7 +23,7 @@ export function startAccount(link) {
   };
 
   link.on("account", () => {
-    for (const name of names()) localStorage[key(name)] = link.hello.secret;
+    for (const name of names()) keepSecret(link.account.world, name, link.hello.secret);
     draw();
   });
   link.on("accepted", draw);
@@ -54,7 +46,7 @@ export function startAccount(link) {
   };
   // A guest's secret is all that it has, so that is kept.
   $("log-out").onclick = () => {
-    if (link.account.kind !== "KIND_GUEST") for (const name of names()) localStorage.removeItem(key(name));
+    if (link.account.kind !== "KIND_GUEST") for (const name of names()) forgetSecret(link.account.world, name);
     leave({});
   };
 }

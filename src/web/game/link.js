@@ -3,7 +3,7 @@
 
 const UNITS_PER_M = 64;
 const MAX_RETRY_MS = 5000;
-const LOBBY_QUIET_MS = 1000;
+const NORMAL_CLOSURE = 1000;
 /** After these, connecting again would not help. */
 const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED", "REASON_KICKED"]);
 
@@ -32,7 +32,8 @@ export class Link {
   /** `hello` is a `Hello`. The secret that the server answers with takes the place of any password in it. */
   constructor(url, hello) {
     this.hello = { version: 1, ...hello };
-    this.#connect(url);
+    // The server's pings keep the connection alive. A browser answers them even in a hidden tab, whose timers it slows.
+    this.#connect(`${url}${String(url).includes("?") ? "&" : "?"}ping`);
   }
 
   get me() {
@@ -59,7 +60,7 @@ export class Link {
     this.send({ logOut: true });
     this.#isOver = true;
     clearTimeout(this.#timer);
-    this.#socket.close();
+    this.#socket.close(NORMAL_CLOSURE);
   }
 
   #connect(url) {
@@ -67,7 +68,6 @@ export class Link {
     this.#socket.onopen = () => this.send({ hello: this.hello });
     this.#socket.onmessage = ({ data }) => this.#apply(JSON.parse(data));
     this.#socket.onclose = () => {
-      clearTimeout(this.#timer);
       Object.assign(this, { world: null, trading: {}, party: {}, dialogue: {} });
       this.#isInLobby = false;
       this.entities.clear();
@@ -124,13 +124,11 @@ export class Link {
       this.account = value;
       if (value.secret) Object.assign(this.hello, { secret: value.secret, password: "", signUp: false });
       this.#isInLobby = !this.world;
-      if (this.#isInLobby) this.#keepAlive(LOBBY_QUIET_MS);
     } else if (name === "accepted") {
       Object.assign(this.hello, { name: value.name, lobby: false });
     } else if (name === "entered") {
       this.world = value;
       this.#failures = 0;
-      this.#keepAlive((value.idleTimeoutS * 1000) / 3);
     } else if (name === "teleported") {
       this.world.map = value.map;
     } else if (name === "reloaded") {
@@ -141,11 +139,6 @@ export class Link {
       this.close();
     }
     this.#emit(name, value);
-  }
-
-  #keepAlive(everyMs) {
-    clearInterval(this.#timer);
-    this.#timer = setInterval(() => this.send({ keepAlive: true }), everyMs);
   }
 
   #emit(name, ...values) {

@@ -1,6 +1,6 @@
 // Logs in, and then runs the game. A tab remembers its character through a reload, and the browser its secret.
 
-import { secretOf, startAccount } from "./account.js";
+import { startAccount } from "./account.js";
 import { startChat } from "./chat.js";
 import { $, make } from "./dom.js";
 import { offerSprites } from "./figures.js";
@@ -9,14 +9,15 @@ import { Link } from "./link.js";
 import { Panels } from "./panels.js";
 import { Pilot } from "./pilot.js";
 import { Scene } from "./scene.js";
+import { secretsOf } from "./secrets.js";
 
 /** After a longer pause, as in a hidden tab, the player does not leap. */
 const MAX_FRAME_MS = 250;
 
-/** With `choice`, it goes through the lobby to another character. */
-function play(hello, choice) {
+/** With `choice`, it goes through the lobby to another character. `secrets` are tried in turn. */
+function play(hello, secrets, choice) {
   const url = new URL("ws", location.href.replace(/^http/, "ws"));
-  const link = new Link(url, { ...hello, lobby: Boolean(choice) });
+  const link = new Link(url, { ...hello, secret: secrets[0], lobby: Boolean(choice) });
   const [pilot, scene] = [new Pilot(link), new Scene(link, $("world"), $("minimap"))];
   const panels = new Panels(link, pilot);
   const course = startInput({ link, pilot, scene, panels });
@@ -30,12 +31,14 @@ function play(hello, choice) {
   globalThis.link = link;
 
   let isOver = false;
+  let triesNextSecret = false;
   link.on("goodbye", ({ detail }) => {
     $("problem").textContent = detail;
     $("status").textContent = `Connecting… (${detail})`;
   });
   link.on("loginRefused", ({ reason, detail }) => {
-    $("problem").textContent = detail;
+    triesNextSecret = reason === "REASON_NAME_TAKEN" && !link.account.kind && secrets.length > 1;
+    if (!triesNextSecret) $("problem").textContent = detail;
     if (reason === "REASON_NO_INVITE") $("invite").parentElement.hidden = false;
     link.close();
   });
@@ -49,6 +52,7 @@ function play(hello, choice) {
     isOver = !isRetrying;
     document.body.className = isRetrying ? "connecting" : "";
     if (isOver) sessionStorage.removeItem("name");
+    if (triesNextSecret) play(hello, secrets.slice(1), choice);
   });
   document.body.className = "connecting";
 
@@ -76,9 +80,9 @@ if (!world.guests) $("password").placeholder = "";
 $("login").onsubmit = (event) => {
   event.preventDefault();
   const [name, password, signUp] = [$("name").value.trim(), $("password").value, event.submitter === $("sign-up")];
-  const proof = password || signUp ? { password, signUp } : { secret: secretOf(name) };
-  play({ name, class: $("class").value, invite: $("invite").value, ...proof });
+  const secrets = password || signUp ? [] : secretsOf(world.id, name);
+  play({ name, class: $("class").value, invite: $("invite").value, password, signUp }, secrets);
 };
 const next = sessionStorage.next ? JSON.parse(sessionStorage.next) : { name: sessionStorage.name };
 for (const key of ["next", "name"]) sessionStorage.removeItem(key);
-if (next.name) play({ name: next.name, secret: secretOf(next.name) }, next.choice);
+if (next.name) play({ name: next.name }, secretsOf(world.id, next.name), next.choice);
