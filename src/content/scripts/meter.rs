@@ -3,9 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use mlua::{Error, Lua, VmState};
+use mlua::{Error, Lua, Value, VmState};
 
-/// A step is a call, a return or a turn of a loop. Counting them, and not time, keeps a replay exact.
+use super::freeze::CHANGED_VARIABLE;
+
+/// A step is a call, a return, a turn of a loop, or a long run of operations with none of those.
+/// Counting them, and not time, keeps a replay exact.
 pub const HOOK_STEPS: u32 = 100_000;
 pub const LOAD_STEPS: u32 = 2_000_000;
 /// A run meets this if it spends its steps on huge strings or tables, or if the machine stalls under it. It is the core's one look at a clock.
@@ -13,6 +16,10 @@ const MAX_TIME: Duration = Duration::from_secs(1);
 const MAX_MEMORY_MIB: usize = 16;
 /// Garbage counts towards this, and one allocation can reach it between two steps.
 pub const HARD_MEMORY_BYTES: usize = (2 * MAX_MEMORY_MIB) << 20;
+/// The name that `library.luau` has in errors.
+pub const LIBRARY_CHUNK: &str = "[library]";
+/// The error that Luau raises when an allocation fails.
+const ALLOCATION_FAILED: &str = "not enough memory";
 
 /// A file, and a line of it.
 pub type Location = (String, usize);
@@ -56,9 +63,36 @@ impl Meter {
         } else {
             return Ok(VmState::Continue);
         };
+        Err(self.stop_here(lua, message))
+    }
+
+    fn stop_here(&self, lua: &Lua, message: String) -> Error {
         let (file, line) = here(lua).unwrap_or_default();
-        self.stop.replace(Some(Fault { file, line, message: message.clone() }));
-        Err(Error::runtime(message))
+        self.stop.borrow_mut().get_or_insert(Fault { file, line, message: message.clone() });
+        Error::runtime(message)
+    }
+
+    /// Returns what `pcall` gives for an error, and is called where the error was raised. An error of the server's
+    /// becomes text that starts with the script's file and line, like one of Luau's. Running out of memory stops the run.
+    pub fn catch(&self, lua: &Lua, raised: Value) -> mlua::Result<Value> {
+        let text = match &raised {
+            Value::Error(error) if matches!(cause(error), Error::MemoryError(_)) => {
+                return Err(self.stop_here(lua, out_of_memory()));
+            }
+            Value::String(text) if *text == ALLOCATION_FAILED => {
+                return Err(self.stop_here(lua, out_of_memory()));
+            }
+            Value::Error(error) => message_of(error),
+            Value::String(text) if text.as_bytes().starts_with(LIBRARY_CHUNK.as_bytes()) => {
+                without_library_location(&text.to_string_lossy()).to_owned()
+            }
+            _ => return Ok(raised),
+        };
+        let located = match here(lua) {
+            Some((file, line)) if own_location(&text).is_none() => format!("{file}:{line}: {text}"),
+            _ => text,
+        };
+        lua.create_string(located).map(Value::String)
     }
 
     /// Those of the last run. One that ran out of time has taken all that there are.
@@ -81,16 +115,10 @@ impl Meter {
         }
         self.stop.borrow().clone().map_or(Ok(()), Err)?;
         outcome.map_err(|error| {
-            let told = if let Error::RuntimeError(text) = cause(&error) {
-                text.clone()
-            } else {
-                cause(&error).to_string()
-            };
-            let told = told.split("\nstack traceback").next().unwrap_or_default();
-            let located = split_location(told).filter(|_| told.starts_with("scripts/"));
+            let told = message_of(&error);
             let traced = || split_location(&error.to_string()).map(|(at, _)| at);
             let ((file, line), message) =
-                located.unwrap_or_else(|| (traced().unwrap_or(start.clone()), told));
+                own_location(&told).unwrap_or_else(|| (traced().unwrap_or(start.clone()), &told));
             Fault { file, line, message: explain(message) }
         })
     }
@@ -107,11 +135,14 @@ pub fn here(lua: &Lua) -> Option<Location> {
 
 /// Adds what to do about the commonest slips.
 fn explain(message: &str) -> String {
-    const ADVICE: [(&str, &str); 5] = [
+    const NO_STATE: &str = "globals, libraries and all that the files made as they loaded are constant in a hook, \
+        because each zone has its own copy. Keep state with an entity's `get` and `set`, or change a `table.clone`";
+    const ADVICE: [(&str, &str); 6] = [
         ("bad argument `self`", "call a method with a colon, like `player:give(…)`"),
         ("of Actor", "marchland.luau lists the methods"),
         ("index Actor with", "an entity's fields can only be read, and marchland.luau lists them"),
-        ("readonly table", "a hook cannot set a global or change a library; use `local`, or `entity:set`"),
+        ("readonly table", NO_STATE),
+        (CHANGED_VARIABLE, NO_STATE),
         ("no longer in sight", "an entity is good only during the hook that it was given to"),
     ];
     let advice =
@@ -126,6 +157,27 @@ fn out_of_memory() -> String {
 
 fn cause(error: &Error) -> &Error {
     if let Error::CallbackError { cause: inner, .. } = error { cause(inner) } else { error }
+}
+
+/// An error's own words, without a traceback.
+fn message_of(error: &Error) -> String {
+    let text = match cause(error) {
+        Error::RuntimeError(text) => text.clone(),
+        other => other.to_string(),
+    };
+    without_library_location(text.split("\nstack traceback").next().unwrap_or_default()).to_owned()
+}
+
+/// A line of `library.luau` means nothing to a script's author.
+fn without_library_location(text: &str) -> &str {
+    text.strip_prefix(LIBRARY_CHUNK)
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(text, |(_, message)| message)
+}
+
+/// The location that a message starts with, and the rest of the message.
+fn own_location(text: &str) -> Option<(Location, &str)> {
+    split_location(text).filter(|_| text.starts_with("scripts/"))
 }
 
 /// The first `scripts/….luau:LINE` in `text`, and what follows it.

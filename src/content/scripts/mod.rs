@@ -1,8 +1,15 @@
 //! A world's scripts: compiled, run once to learn their hooks, and checked against the rest of it.
 
+mod bytecode;
+mod freeze;
 mod hooks;
+mod instrument;
+mod library;
 mod meter;
+mod require;
 mod sandbox;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -113,5 +120,10 @@ fn compile(name: &str, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
         let (line, message) = located.unwrap_or((1, &message));
         checker.error(&checker.line(name, line).unwrap_or_default(), message);
     };
-    Compiler::new().compile(&text).map_err(report).ok()
+    let compiled = Compiler::new().compile(&text).map_err(report).ok()?;
+    let report = |error: bytecode::Error| {
+        let line = if let bytecode::Error::TooLarge { line } = error { line } else { 1 };
+        checker.error(&checker.line(name, line).unwrap_or_default(), error.to_string());
+    };
+    instrument::instrument(&compiled).map_err(report).ok()
 }

@@ -5,60 +5,78 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use mlua::{ChunkMode, Error, Function, Lua, LuaOptions, Nil, StdLib, Table, Value, Variadic};
+use mlua::{ChunkMode, Error, Function, Lua, Nil, Table, Value};
 
+use super::freeze::Recorder;
 use super::hooks::{HOOKS, Key};
-use super::meter::{Fault, HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS, Location, Meter, here};
+use super::library::{self, Host, with};
+use super::meter::{Fault, HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS, Location, here};
+use super::require::resolve;
 use super::{ANY, API_FILE, Scripts};
 use crate::content::problem::hint;
-use crate::content::source::beside;
 use crate::model::Hook;
 
-const REMOVED: [&str; 6] = ["loadstring", "getfenv", "setfenv", "gcinfo", "collectgarbage", "newproxy"];
 const MAX_HANDLERS: usize = 100_000;
-const MAX_PRINTS: usize = 8;
 const MAX_REQUIRE_DEPTH: usize = 32;
+/// For all the files together, which each zone runs again when it wakes.
+const MAX_LOAD_TIME: Duration = Duration::from_secs(5);
 
 pub struct Sandbox {
     pub lua: Lua,
+    host: Rc<Host>,
     shared: Rc<Shared>,
 }
 
 /// With where it was set.
 type Handler = (Function, Location);
 
-/// What the functions that scripts call can reach.
+/// What `on` and `require` can reach.
+#[derive(Default)]
 struct Shared {
-    meter: Meter,
-    dice: RefCell<Rng>,
-    now_ms: Cell<u64>,
-    prints: RefCell<Vec<(Location, String)>>,
     is_loaded: Cell<bool>,
     handlers: RefCell<BTreeMap<(Hook, String), Vec<Handler>>>,
+    handler_count: Cell<usize>,
     modules: Arc<BTreeMap<String, Vec<u8>>>,
     /// What each file has returned; `None` while it runs.
     required: RefCell<BTreeMap<String, Option<Value>>>,
 }
 
 impl Sandbox {
-    /// Runs every file, in the order of their names. With a fault, it lacks some hooks. Files that have been
-    /// checked are not timed, so that a stall of the machine cannot cut one short.
+    /// Runs every file, in the order of their names, and freezes what they made. With a fault, it lacks some hooks.
+    /// Files that have been checked are not timed, so that a stall of the machine cannot cut one short.
     pub fn open(scripts: &Scripts, is_timed: bool) -> (Self, Vec<Fault>) {
-        let (meter, now_ms, prints, is_loaded, handlers, required) = Default::default();
-        let (dice, modules) = (Rng::with_seed(0).into(), scripts.modules.clone());
-        let shared = Rc::new(Shared { meter, dice, now_ms, prints, is_loaded, handlers, modules, required });
-        let lua = furnish(&shared).expect("nothing has run that could have used up its memory");
-        let run = |name: &String| {
-            shared.meter.start(LOAD_STEPS, is_timed);
-            shared.meter.judge(shared.require(&lua, name), &(name.clone(), 1)).err()
-        };
-        let faults = scripts.modules.keys().filter_map(run).collect();
-        lua.globals().set_readonly(true);
+        Self::open_within(scripts, is_timed.then_some(MAX_LOAD_TIME))
+    }
+
+    pub(super) fn open_within(scripts: &Scripts, limit: Option<Duration>) -> (Self, Vec<Fault>) {
+        let host = Rc::new(Host::new());
+        let shared = Rc::new(Shared { modules: scripts.modules.clone(), ..Shared::default() });
+        let (lua, recorder) =
+            furnish(&host, &shared).expect("nothing has run that could have used up its memory");
+        let deadline = limit.map(|limit| (limit, Instant::now() + limit));
+        let mut faults = Vec::new();
+        let mut start = Location::default();
+        for name in scripts.modules.keys() {
+            start = (name.clone(), 1);
+            host.meter.start(LOAD_STEPS, limit.is_some());
+            faults.extend(host.meter.judge(shared.require(&lua, name), &start).err());
+            if let Some((limit, deadline)) = deadline
+                && Instant::now() >= deadline
+            {
+                let message = format!("the scripts up to this one took over {limit:?} to load");
+                faults.push(Fault { file: name.clone(), line: 1, message });
+                break;
+            }
+        }
+        if faults.is_empty() {
+            faults.extend(host.meter.judge(recorder.freeze(&lua), &start).err());
+        }
         shared.is_loaded.set(true);
-        shared.prints.take();
-        (Self { lua, shared }, faults)
+        host.prints.take();
+        (Self { lua, host, shared }, faults)
     }
 
     pub(super) fn registrations(&self) -> Vec<(Hook, String, Location)> {
@@ -76,11 +94,11 @@ impl Sandbox {
         (seed, now_ms): (u64, u64),
         mut call: impl FnMut(&Function) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let Shared { meter, dice, handlers, .. } = &*self.shared;
+        let Host { meter, dice, .. } = &*self.host;
         meter.start(HOOK_STEPS, true);
         dice.replace(Rng::with_seed(seed));
-        self.shared.now_ms.set(now_ms);
-        let handlers = handlers.borrow();
+        self.host.now_ms.set(Some(now_ms));
+        let handlers = self.shared.handlers.borrow();
         let is_spoken_for = hook == Hook::Talk && handlers.contains_key(&(hook, key.into()));
         let keys = [key].into_iter().chain((key != ANY && !is_spoken_for).then_some(ANY));
         let mut functions = keys.filter_map(|key| handlers.get(&(hook, key.into()))).flatten();
@@ -89,7 +107,7 @@ impl Sandbox {
 
     /// The steps of the last run, and whether it went over a budget.
     pub fn spent(&self) -> (u32, bool) {
-        (self.shared.meter.steps(), self.shared.meter.has_stopped())
+        (self.host.meter.steps(), self.host.meter.has_stopped())
     }
 
     /// Whether it holds so much that other hooks may fail for that.
@@ -98,46 +116,25 @@ impl Sandbox {
     }
 
     pub fn take_prints(&self) -> Vec<(Location, String)> {
-        self.shared.prints.take()
+        self.host.prints.take()
     }
 }
 
-fn furnish(shared: &Rc<Shared>) -> mlua::Result<Lua> {
-    let libraries = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT;
-    let lua = Lua::new_with(libraries, LuaOptions::default())?;
-    let (globals, os) = (lua.globals(), lua.create_table()?);
-    REMOVED.into_iter().try_for_each(|name| globals.set(name, Nil))?;
-    let math: Table = globals.get("math")?;
-    math.set("randomseed", Nil)?;
-    math.set("random", lua.create_function(with(shared, Shared::random))?)?;
-    os.set(
-        "time",
-        lua.create_function(with(shared, |shared, _, ()| Ok(shared.now_ms.get() as f64 / 1000.0)))?,
-    )?;
-    globals.set("os", os)?;
-    globals.set("print", lua.create_function(with(shared, Shared::print))?)?;
+fn furnish(host: &Rc<Host>, shared: &Rc<Shared>) -> mlua::Result<(Lua, Recorder)> {
+    let (lua, recorder) = library::open(host)?;
     let require = |shared: &Shared, lua: &Lua, path: String| {
-        let name = beside(&here(lua).unwrap_or_default().0, path.trim_end_matches(".luau"))
-            .map_err(|error| Error::runtime(format!("{path:?} cannot be required: {error}")))?;
-        shared.require(lua, &format!("{name}.luau"))
+        let (from, _) = here(lua).unwrap_or_default();
+        shared.require(lua, &resolve(&from, &path, &shared.modules).map_err(Error::runtime)?)
     };
-    globals.set("require", lua.create_function(with(shared, require))?)?;
+    lua.globals().set("require", lua.create_function(with(shared, require))?)?;
     shared.required.borrow_mut().insert(API_FILE.into(), Some(Value::Table(hook_table(&lua, shared)?)));
 
-    lua.load(include_str!("guards.luau")).set_name("=marchland").exec()?;
     lua.sandbox(true)?;
+    recorder.start(&lua)?;
     lua.set_memory_limit(HARD_MEMORY_BYTES)?;
-    let shared = shared.clone();
-    lua.set_interrupt(move |lua| shared.meter.step(lua));
-    Ok(lua)
-}
-
-fn with<A, R>(
-    shared: &Rc<Shared>,
-    act: impl Fn(&Shared, &Lua, A) -> mlua::Result<R> + 'static,
-) -> impl Fn(&Lua, A) -> mlua::Result<R> + 'static {
-    let shared = shared.clone();
-    move |lua, arguments| act(&shared, lua, arguments)
+    let host = host.clone();
+    lua.set_interrupt(move |lua| host.meter.step(lua));
+    Ok((lua, recorder))
 }
 
 /// What scripts call `on`.
@@ -160,7 +157,9 @@ fn hook_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let unknown = |_: &Lua, (_, name): (Value, String)| -> mlua::Result<()> {
         Err(Error::runtime(format!("there is no hook `{name}`{}", hint(&name, HOOKS.map(|(name, ..)| name)))))
     };
-    table.set_metatable(Some(lua.create_table_from([("__index", lua.create_function(unknown)?)])?))?;
+    let metatable = lua.create_table_from([("__index", lua.create_function(unknown)?)])?;
+    metatable.set_readonly(true);
+    table.set_metatable(Some(metatable))?;
     table.set_readonly(true);
     Ok(table)
 }
@@ -171,7 +170,7 @@ impl Shared {
             return Err(Error::runtime("hooks are set as a file loads, not inside another hook"));
         }
         let mut handlers = self.handlers.borrow_mut();
-        if handlers.len() == MAX_HANDLERS {
+        if self.handler_count.get() == MAX_HANDLERS {
             return Err(Error::runtime(format!("a world has at most {MAX_HANDLERS} hooks")));
         } else if key.len() > 256 {
             return Err(Error::runtime(format!(
@@ -179,53 +178,32 @@ impl Shared {
                 key.len()
             )));
         }
+        self.handler_count.update(|count| count + 1);
         handlers.entry((hook, key)).or_default().push((function, here(lua).unwrap_or_default()));
         Ok(())
     }
 
+    /// `name` is [`API_FILE`], or one of the modules.
     fn require(&self, lua: &Lua, name: &str) -> mlua::Result<Value> {
         let depth = self.required.borrow().values().filter(|value| value.is_none()).count();
-        let bytecode = match (self.required.borrow().get(name), self.modules.get(name)) {
-            (Some(Some(value)), _) => return Ok(value.clone()),
-            (None, Some(bytecode)) if depth < MAX_REQUIRE_DEPTH => bytecode,
-            (_, Some(_)) => {
-                return Err(Error::runtime(format!("{name} is required in a circle, or too deep")));
-            }
-            (_, None) => {
-                let known = self.modules.keys().map(String::as_str).chain([API_FILE]);
-                return Err(Error::runtime(format!("there is no file {name}{}", hint(name, known))));
-            }
-        };
+        match self.required.borrow().get(name) {
+            Some(Some(value)) => return Ok(value.clone()),
+            None if depth < MAX_REQUIRE_DEPTH => {}
+            _ => return Err(Error::runtime(format!("{name} is required in a circle, or too deep"))),
+        }
+        // In a safe environment, Luau reads a global such as `Prices.sword` once, as it loads the chunk, and would
+        // miss what any file sets after that.
+        lua.globals().set_safeenv(false);
+        let chunk = lua.load(&self.modules[name]).set_name(format!("@{name}")).set_mode(ChunkMode::Binary);
+        let function = chunk.into_function();
+        lua.globals().set_safeenv(true);
+
         self.required.borrow_mut().insert(name.into(), None);
-        let outcome =
-            lua.load(bytecode).set_name(format!("@{name}")).set_mode(ChunkMode::Binary).call::<Value>(());
+        let outcome = function.and_then(|function| function.call::<Value>(()));
         match &outcome {
             Ok(value) => self.required.borrow_mut().insert(name.into(), Some(value.clone())),
             Err(_) => self.required.borrow_mut().remove(name),
         };
         outcome
-    }
-
-    fn random(&self, _: &Lua, bounds: (Option<i32>, Option<i32>)) -> mlua::Result<f64> {
-        let range = match bounds {
-            (None, _) => return Ok(self.dice.borrow_mut().f64()),
-            (Some(most), None) => 1..=most,
-            (Some(least), Some(most)) => least..=most,
-        };
-        if range.is_empty() {
-            Err(Error::runtime("`math.random` has an empty range"))
-        } else {
-            Ok(self.dice.borrow_mut().i32(range).into())
-        }
-    }
-
-    fn print(&self, lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
-        let word = |value: &Value| Ok(value.to_string()?.chars().take(200).collect());
-        let words: Vec<String> = values.iter().take(16).map(word).collect::<mlua::Result<_>>()?;
-        let mut prints = self.prints.borrow_mut();
-        if prints.len() < MAX_PRINTS {
-            prints.push((here(lua).unwrap_or_default(), words.join(" ")));
-        }
-        Ok(())
     }
 }

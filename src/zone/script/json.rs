@@ -1,5 +1,8 @@
 //! Scripts' values as JSON, in which they are stored and sent.
 
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+
 use mlua::{Error, Lua, Result, Table, Value};
 use serde_json::Value as Tree;
 
@@ -16,7 +19,8 @@ pub fn to_lua(json: Option<&Json>, lua: &Lua) -> Result<Value> {
 /// `None` for nil.
 pub fn from_lua(value: &Value, most_bytes: usize) -> Result<Option<Json>> {
     let too_long = || Error::runtime(format!("the value is over {most_bytes} bytes as JSON"));
-    let tree = Writer { bytes_left: most_bytes + 1, too_long: &too_long }.tree(value, 0)?;
+    let tree = Writer { bytes_left: most_bytes + 1, too_long: &too_long, written: BTreeMap::new() }
+        .tree(value, 0)?;
     let json = Some(tree).filter(|tree| !tree.is_null()).map(|tree| tree.to_string());
     if json.as_ref().is_some_and(|json| json.len() > most_bytes) {
         Err(too_long())
@@ -47,6 +51,9 @@ struct Writer<'a> {
     /// It gives up early on a table that holds another many times over.
     bytes_left: usize,
     too_long: &'a dyn Fn() -> Error,
+    /// The tree and the bytes of each table so far, by its address and depth. A table with room for a million values
+    /// takes long to read even when it is empty, so none is read over and over.
+    written: BTreeMap<(*const c_void, usize), (Tree, usize)>,
 }
 
 impl Writer<'_> {
@@ -63,7 +70,7 @@ impl Writer<'_> {
             Value::Number(number) if number.is_finite() => (*number).into(),
             Value::Number(_) => return Err(Error::runtime("NaN and infinity cannot be stored or sent")),
             Value::String(text) => text.to_str()?.to_owned().into(),
-            Value::Table(table) if depth < MAX_DEPTH => self.table(table, depth + 1)?,
+            Value::Table(table) if depth < MAX_DEPTH => self.table_once(table, depth + 1)?,
             Value::Table(_) => {
                 return Err(Error::runtime(format!(
                     "the value holds itself, or is nested over {MAX_DEPTH} deep"
@@ -71,6 +78,18 @@ impl Writer<'_> {
             }
             other => return Err(Error::runtime(format!("a {} cannot be stored or sent", other.type_name()))),
         })
+    }
+
+    fn table_once(&mut self, table: &Table, depth: usize) -> Result<Tree> {
+        let key = (table.to_pointer(), depth);
+        if let Some((tree, bytes)) = self.written.get(&key) {
+            self.bytes_left = self.bytes_left.checked_sub(*bytes).ok_or_else(self.too_long)?;
+            return Ok(tree.clone());
+        }
+        let bytes_before = self.bytes_left;
+        let tree = self.table(table, depth)?;
+        self.written.insert(key, (tree.clone(), bytes_before - self.bytes_left));
+        Ok(tree)
     }
 
     fn table(&mut self, table: &Table, depth: usize) -> Result<Tree> {
@@ -94,5 +113,24 @@ impl Writer<'_> {
                 "a table that is stored or sent must be a list with no gaps, or have only text for keys",
             ))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_that_is_held_many_times_is_read_once_and_counted_each_time() {
+        let lua = Lua::new();
+        let value = |source: &str| lua.load(source).eval::<Value>().unwrap();
+        let mut writer =
+            Writer { bytes_left: 4096, too_long: &|| Error::runtime("long"), written: BTreeMap::new() };
+        let tree = writer.tree(&value("table.create(1000, table.create(1e6))"), 0).unwrap();
+        assert_eq!(tree, Tree::Array(vec![Tree::Array(Vec::new()); 1000]));
+        assert_eq!(writer.written.len(), 2);
+
+        let doubled = value("local t = {} for _ = 1, 15 do t = { t, t, t, t } end return t");
+        assert!(from_lua(&doubled, 4096).unwrap_err().to_string().contains("over 4096 bytes"));
     }
 }

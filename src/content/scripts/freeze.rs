@@ -1,0 +1,51 @@
+//! Makes constant everything that scripts made as they loaded, so that a hook cannot leave state in the machine.
+//!
+//! Each zone has a machine of its own and drops it when it sleeps, so such state would differ between zones and be
+//! lost. The work is done once, after the last file has run, and a hook pays nothing for the size of what is frozen.
+
+use mlua::{Error, Lua, Nil, Table, Value};
+
+use super::instrument::{NEW_TABLES, VARIABLE_GUARD};
+
+/// The error of a hook that changes a variable. `library.luau` raises it too.
+pub const CHANGED_VARIABLE: &str = "attempt to change a variable that was made as the files loaded";
+
+/// What the files have made so far.
+pub struct Recorder {
+    /// For `library.luau`. Its field `tables` is the set of new tables, and is nil once they are frozen.
+    pub loading: Table,
+    variable_guard: Table,
+}
+
+impl Recorder {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let tables = lua.create_table()?;
+        tables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+        let loading = lua.create_table_from([("tables", tables)])?;
+        Ok(Self { loading, variable_guard: lua.create_table()? })
+    }
+
+    /// Sets the globals that instrumented code reads. The machine must be sandboxed already, or `_G` would show them.
+    pub fn start(&self, lua: &Lua) -> mlua::Result<()> {
+        lua.globals().raw_set(NEW_TABLES, self.loading.raw_get::<Table>("tables")?)?;
+        lua.globals().raw_set(VARIABLE_GUARD, &self.variable_guard)
+    }
+
+    pub fn freeze(self, lua: &Lua) -> mlua::Result<()> {
+        for pair in self.loading.raw_get::<Table>("tables")?.pairs::<Table, Value>() {
+            pair?.0.set_readonly(true);
+        }
+        self.loading.raw_set("tables", Nil)?;
+
+        let refuse = lua.create_function(|_, ()| Err::<(), _>(Error::runtime(CHANGED_VARIABLE)))?;
+        self.variable_guard.clear()?;
+        self.variable_guard.set_metatable(Some(lua.create_table_from([("__newindex", refuse)])?))?;
+
+        let globals = lua.globals();
+        globals.raw_set(NEW_TABLES, false)?;
+        globals.raw_set(VARIABLE_GUARD, false)?;
+        globals.set_readonly(true);
+        // A script's weak tables lose their garbage now, and not between two hooks.
+        lua.gc_collect()
+    }
+}

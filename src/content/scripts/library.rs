@@ -1,0 +1,111 @@
+//! The standard library that scripts see: Luau's own, with the changes of `library.luau`, and what that file needs
+//! from the server.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use mlua::{ChunkMode, Compiler, Error, Lua, LuaOptions, StdLib, Table, Value};
+
+use super::freeze::{CHANGED_VARIABLE, Recorder};
+use super::meter::{LIBRARY_CHUNK, Location, Meter, here};
+
+const MAX_PRINTS: usize = 8;
+const MAX_PRINTED_CHARS: usize = 200;
+
+static BYTECODE: LazyLock<Vec<u8>> =
+    LazyLock::new(|| Compiler::new().compile(include_str!("library.luau")).expect("the library compiles"));
+
+/// What the library's functions can reach.
+pub struct Host {
+    pub meter: Meter,
+    pub dice: RefCell<Rng>,
+    /// `None` until the first hook runs.
+    pub now_ms: Cell<Option<u64>>,
+    pub prints: RefCell<Vec<(Location, String)>>,
+}
+
+/// Makes a machine that has the library, and is not yet sandboxed.
+pub fn open(host: &Rc<Host>) -> mlua::Result<(Lua, Recorder)> {
+    let offered = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
+    // `library.luau` uses `debug`, and then removes it.
+    let lua = Lua::new_with(offered | StdLib::DEBUG, LuaOptions::default())?;
+    let recorder = Recorder::new(&lua)?;
+    let functions = lua.create_table()?;
+    functions.set("changed_variable", CHANGED_VARIABLE)?;
+    functions.set("text_bytes", lua.create_function(text_bytes)?)?;
+    functions
+        .set("catch", lua.create_function(with(host, |host, lua, raised| host.meter.catch(lua, raised)))?)?;
+    functions.set("clock", lua.create_function(with(host, Host::clock))?)?;
+    functions.set("print", lua.create_function(with(host, Host::print))?)?;
+    functions.set("random_between", lua.create_function(with(host, Host::random_between))?)?;
+    functions.set("random_fraction", lua.create_function(with(host, Host::random_fraction))?)?;
+    let chunk = lua.load(&*BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
+    chunk.call::<()>((functions, &recorder.loading))?;
+    Ok((lua, recorder))
+}
+
+/// Binds a method to its receiver, as a function that scripts can call.
+pub fn with<T: 'static, A, R>(
+    receiver: &Rc<T>,
+    act: impl Fn(&T, &Lua, A) -> mlua::Result<R> + 'static,
+) -> impl Fn(&Lua, A) -> mlua::Result<R> + 'static {
+    let receiver = receiver.clone();
+    move |lua, arguments| act(&receiver, lua, arguments)
+}
+
+impl Host {
+    pub fn new() -> Self {
+        Self {
+            meter: Meter::default(),
+            dice: Rng::with_seed(0).into(),
+            now_ms: Cell::default(),
+            prints: RefCell::default(),
+        }
+    }
+
+    fn clock(&self, _: &Lua, (): ()) -> mlua::Result<f64> {
+        let now_ms = self.now_ms.get().ok_or_else(|| {
+            Error::runtime(
+                "`os.time()` and `os.clock()` work only in a hook: each zone loads this file at another time",
+            )
+        })?;
+        Ok(now_ms as f64 / 1000.0)
+    }
+
+    fn random_fraction(&self, _: &Lua, (): ()) -> mlua::Result<f64> {
+        Ok(self.dice.borrow_mut().f64())
+    }
+
+    fn random_between(&self, _: &Lua, (least, most): (i32, i32)) -> mlua::Result<i32> {
+        if least > most {
+            return Err(Error::runtime("`math.random` has an empty range"));
+        }
+        Ok(self.dice.borrow_mut().i32(least..=most))
+    }
+
+    fn print(&self, lua: &Lua, words: Vec<mlua::String>) -> mlua::Result<()> {
+        let shorten = |word: &mlua::String| {
+            let bytes = word.as_bytes();
+            let start = &bytes[..bytes.len().min(MAX_PRINTED_CHARS * char::MAX.len_utf8())];
+            String::from_utf8_lossy(start).chars().take(MAX_PRINTED_CHARS).collect()
+        };
+        let mut prints = self.prints.borrow_mut();
+        if prints.len() < MAX_PRINTS {
+            let words: Vec<String> = words.iter().map(shorten).collect();
+            prints.push((here(lua).unwrap_or_default(), words.join(" ")));
+        }
+        Ok(())
+    }
+}
+
+/// The sum of the lengths of the strings that a table holds.
+fn text_bytes(_: &Lua, table: Table) -> mlua::Result<f64> {
+    let mut bytes = 0.0;
+    table.for_each(|_: Value, value: Value| {
+        bytes += value.as_string().map_or(0, |text| text.as_bytes().len()) as f64;
+        Ok(())
+    })?;
+    Ok(bytes)
+}

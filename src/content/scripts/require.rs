@@ -1,0 +1,63 @@
+//! Finds the file that `require` means, by Luau's rules for paths.
+//!
+//! A module is `name.luau` or `name/init.luau`. `./` starts in the folder that holds the module, and `@self/` inside
+//! the module. A path that gives no module by those rules may also be the plain path from one file to another.
+
+use std::collections::BTreeMap;
+
+use super::API_FILE;
+use crate::content::problem::hint;
+use crate::content::source::beside;
+
+const MAX_PATH_BYTES: usize = 1024;
+
+/// Returns the name of the file that `path` means in the file `from`, or a message for the script's author.
+pub fn resolve(from: &str, path: &str, modules: &BTreeMap<String, Vec<u8>>) -> Result<String, String> {
+    if path.len() > MAX_PATH_BYTES {
+        return Err(format!(
+            "the path to require has {} bytes; it must have at most {MAX_PATH_BYTES}",
+            path.len()
+        ));
+    }
+    let exists = |name: &String| name == API_FILE || modules.contains_key(name);
+    let follow = |from: &str, rest: &str| {
+        beside(from, rest).map_err(|error| format!("{path:?} cannot be required: {error}"))
+    };
+    let module = from.strip_suffix("/init.luau").or(from.strip_suffix(".luau")).unwrap_or(from);
+    let mut targets = Vec::new();
+    if let Some(aliased) = path.strip_prefix('@') {
+        let (alias, rest) = aliased.split_once(['/', '\\']).unwrap_or((aliased, ""));
+        if !alias.eq_ignore_ascii_case("self") {
+            return Err(format!(
+                "the alias `@{alias}` is not supported; start the path with `./`, `../` or `@self/`"
+            ));
+        }
+        targets.push(follow(&format!("{module}/"), rest)?);
+    } else {
+        if path.replace('\\', "/").split('/').next().is_some_and(|first| matches!(first, "." | "..")) {
+            targets.extend(follow(module, path).ok());
+        }
+        targets.push(follow(from, path)?);
+    }
+    for target in &targets {
+        match &files_of(target).into_iter().filter(exists).collect::<Vec<_>>()[..] {
+            [] => {}
+            [file] => return Ok(file.clone()),
+            files => {
+                return Err(format!("{path:?} is ambiguous: it could be {}; rename one", files.join(" or ")));
+            }
+        }
+    }
+    let missing = &files_of(&targets[0])[0];
+    let known = modules.keys().map(String::as_str).chain([API_FILE]);
+    Err(format!("there is no file {missing}{}", hint(missing, known)))
+}
+
+/// The files that could hold a module.
+fn files_of(target: &str) -> Vec<String> {
+    if target.ends_with(".luau") {
+        vec![target.into()]
+    } else {
+        vec![format!("{target}.luau"), format!("{target}/init.luau")]
+    }
+}
