@@ -89,13 +89,10 @@ impl World {
         gear.extend(worn.iter().filter_map(|item| Some((item.slot.as_deref()?.into(), item.model))));
         let mut abilities =
             [0, 1, 2].map(|button| worn.iter().find_map(|item| item.abilities[button].clone()));
-        abilities[0]
-            .get_or_insert_with(|| Arc::new(Ability { power: 1.0, swings: 1.0, ..Ability::default() }));
-        let pace: f32 =
-            effects.iter().map(|it| if it.effect.stuns { 0.0 } else { it.effect.speed }).product();
+        abilities[0].get_or_insert_with(|| Arc::new(Ability::bare_hands()));
         Build {
             level: base.level,
-            run_speed_mps: base.run_speed_mps * pace,
+            run_speed_mps: base.run_speed_mps * Timed::speed_of(effects),
             resources,
             stats,
             gear,

@@ -55,6 +55,10 @@ pub struct Ability {
 }
 
 impl Ability {
+    pub fn bare_hands() -> Self {
+        Self { power: 1.0, swings: 1.0, ..Self::default() }
+    }
+
     pub fn is_harmful(&self) -> bool {
         matches!(self.kind, AbilityKind::Melee | AbilityKind::Shot | AbilityKind::Area)
     }
@@ -77,4 +81,16 @@ pub struct Effect {
     pub stuns: bool,
     /// Dealt each second, whatever the defence.
     pub damage: u32,
+}
+
+impl Effect {
+    /// The share of a fighter's own speed of running, attacking or casting that stacked slows leave it.
+    pub const SLOWEST: f32 = 0.25;
+
+    /// Whether it stuns or damages, or has penalties and no bonus.
+    pub fn is_harmful(&self) -> bool {
+        let has_penalty = self.speed < 1.0 || self.stats.values().any(|change| *change < 0.0);
+        let has_bonus = self.speed > 1.0 || self.stats.values().any(|change| *change > 0.0);
+        self.stuns || self.damage > 0 || has_penalty && !has_bonus
+    }
 }

@@ -27,8 +27,12 @@ pub struct Fighter {
     /// Until when it blocks, and what share of damage.
     pub block: (u64, f32),
     pub effects: Vec<Timed>,
+    /// An effect has been renewed with another definition, which the entity's build has yet to take on.
+    pub has_redefined_effect: bool,
     /// It is in a fight until then.
     pub calm_ms: u64,
+    /// When it was last knocked back.
+    pub knocked_back_ms: Option<u64>,
     /// The strikes that it has taken, by attacker and swing, each with when its last copy expires.
     pub taken: BTreeMap<(EntityId, u32), u64>,
     pub mind: Mind,
@@ -36,7 +40,6 @@ pub struct Fighter {
 
 impl Fighter {
     pub const CONSUMABLES: usize = 3;
-    /// One more replaces the one that is nearest its end.
     pub const MAX_EFFECTS: usize = 8;
 
     pub fn new(seed: u64) -> Self {
@@ -49,7 +52,9 @@ impl Fighter {
             fired: 0,
             block: (0, 0.0),
             effects: Vec::new(),
+            has_redefined_effect: false,
             calm_ms: 0,
+            knocked_back_ms: None,
             taken: BTreeMap::new(),
             mind: Mind::default(),
         }
@@ -70,6 +75,8 @@ pub struct Swing {
     pub look: Arc<Look>,
     /// It cannot land until the store has taken its ammunition.
     pub owes_ammo: bool,
+    /// For how much of the ticks since `lands_ms` it has waited for that.
+    pub waited_ms: u64,
 }
 
 /// An effect in force.
@@ -84,6 +91,15 @@ pub struct Timed {
 
 impl Timed {
     pub const BEAT_MS: u64 = 1000;
+
+    /// The multiple of its own speed at which a fighter with these effects moves. Slows multiply, down to
+    /// [`Effect::SLOWEST`] or to the strongest of them if that is slower.
+    pub fn speed_of(effects: &[Self]) -> f32 {
+        let speeds = effects.iter().map(|timed| if timed.effect.stuns { 0.0 } else { timed.effect.speed });
+        let slows = speeds.clone().filter(|speed| *speed < 1.0);
+        let floor = slows.clone().fold(Effect::SLOWEST, f32::min);
+        slows.product::<f32>().max(floor) * speeds.filter(|speed| *speed > 1.0).product::<f32>()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

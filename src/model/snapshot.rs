@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bidding, Cell, CharacterId, Cry, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt, Seq, Strike,
-    ZoneId, share,
+    Bidding, Cell, CharacterId, Cry, Dialogue, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt,
+    Seq, Strike, ZoneId, share,
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
@@ -23,6 +23,11 @@ pub struct Snapshot {
     /// Built when somebody first looks an entity up, and never iterated.
     #[serde(skip)]
     by_id: OnceLock<FxHashMap<EntityId, usize>>,
+    /// These two are also worked out when they are first asked for.
+    #[serde(skip)]
+    max_radius_m: OnceLock<f32>,
+    #[serde(skip)]
+    dialogues: OnceLock<Vec<(EntityId, Arc<Dialogue>)>>,
 }
 
 /// What a zone's entities have to say to others, whichever zone owns those. Each is repeated every tick for
@@ -49,7 +54,17 @@ impl Snapshot {
         entities.iter_mut().for_each(|published| published.entity.owner = zone);
         entities.sort_by_cached_key(cell);
         let cells = entities.iter().map(cell).collect();
-        Self { zone, tick, markers, signals, cells, entities, by_id: OnceLock::new() }
+        Self {
+            zone,
+            tick,
+            markers,
+            signals,
+            cells,
+            entities,
+            by_id: OnceLock::new(),
+            max_radius_m: OnceLock::new(),
+            dialogues: OnceLock::new(),
+        }
     }
 
     pub fn find(&self, id: EntityId) -> Option<&Published> {
@@ -64,6 +79,18 @@ impl Snapshot {
 
     pub fn entities(&self) -> &[Published] {
         &self.entities
+    }
+
+    /// The radius of the largest body.
+    pub fn max_radius_m(&self) -> f32 {
+        let radii = self.entities.iter().map(|published| published.entity.look.archetype.radius_m);
+        *self.max_radius_m.get_or_init(|| radii.fold(0.0, f32::max))
+    }
+
+    /// Each player that has a dialogue open, with the dialogue.
+    pub fn dialogues(&self) -> &[(EntityId, Arc<Dialogue>)] {
+        let open = |published: &Published| Some((published.entity.id, published.dialogue()?.clone()));
+        self.dialogues.get_or_init(|| self.entities.iter().filter_map(open).collect())
     }
 
     /// A late zone's last snapshot stands in for it for ten seconds.
@@ -88,6 +115,10 @@ pub struct Published {
 impl Published {
     pub fn character(&self) -> Option<CharacterId> {
         self.private.as_ref().map(|private| private.character)
+    }
+
+    pub fn dialogue(&self) -> Option<&Arc<Dialogue>> {
+        self.private.as_ref()?.kit.story.dialogue.as_ref()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::arena::{PLAIN, arena};
 use super::{Stage, Who};
 use crate::client::Request;
-use crate::wire::Button::Primary;
+use crate::wire::Button::{Primary, Tertiary};
 use crate::wire::refused::Reason;
 
 pub fn enlist(stage: &mut Stage, host: Who, guest: Who) {
@@ -55,4 +55,40 @@ fn those_of_a_party_who_are_near_share_experience_and_loot_and_cannot_fight_each
     assert_eq!(players.map(|who| stage[who].view.sheet().experience), [100, 100, 0, 100]);
     let crown = Request::PickUp(stage[ada].pile("crown").unwrap().id);
     assert_eq!((stage.ask(rival, crown.clone()), stage.ask(bob, crown)), (Err(Reason::Claimed), Ok(())));
+}
+
+/// Pitfall 24.
+#[test]
+fn the_shares_of_a_party_add_up_to_what_the_npc_is_worth() {
+    let mut stage = Stage::new(arena(PLAIN, &[("rat", [64.5, 30.0])]));
+    let players: Vec<_> = (0..7).map(|n| stage.join(&format!("P{n}"), [63.5 + n as f32, 30.0])).collect();
+    for guest in &players[1..] {
+        enlist(&mut stage, players[0], *guest);
+    }
+    let rat = stage[players[0]].sees("rat").unwrap();
+    stage.walk(players[0], rat.into());
+    stage.slay(players[0], "rat");
+    let mut shares: Vec<_> = players.iter().map(|who| stage[*who].view.sheet().experience).collect();
+    shares.sort_unstable();
+    assert_eq!(shares, [8, 8, 8, 9, 9, 9, 9]);
+}
+
+#[test]
+fn a_dead_member_has_a_share_only_of_a_fight_that_it_took_part_in() {
+    for (has_fought, shares) in [(false, [300, 0]), (true, [150, 150])] {
+        let mut stage = Stage::new(arena(PLAIN, &[("boss", [64.5, 30.0])]));
+        let [ada, bob, cy] =
+            [("Ada", 63.5), ("Bob", 65.0), ("Cy", 70.0)].map(|(name, x)| stage.join(name, [x, 30.0]));
+        enlist(&mut stage, ada, bob);
+        let boss = stage[ada].named("boss").id;
+        stage.play(ada, Request::act(Primary, boss), 10);
+        if has_fought {
+            stage.play(bob, Request::act(Primary, boss), 10);
+        }
+        stage.wield(cy, "bow");
+        stage.play(cy, Request::act(Tertiary, stage[bob].id()), 10);
+        assert!(stage[bob].me().is_dead());
+        stage.slay(ada, "boss");
+        assert_eq!([ada, bob].map(|who| stage[who].view.sheet().experience), shares);
+    }
 }

@@ -57,7 +57,7 @@ pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
     if scene.heard.strikes.contains_key(&player.entity.id) || !player.kit.fighter.effects.is_empty() {
         suffer(player, scene);
     }
-    combat::regenerate(&mut player.entity, &player.kit.fighter, scene);
+    combat::regenerate(&mut player.entity, scene.now_ms >= player.kit.fighter.calm_ms, scene);
     let kit = &player.kit;
     if kit.fighter.swing.is_some() || kit.queued.is_some() || kit.auto_attack.is_some() {
         Combatant::of(player).follow_through(scene);
@@ -85,7 +85,7 @@ fn suffer(player: &mut Player, scene: &mut Scene<'_>) {
             script::player::cue(player, Cue { other: Some(by.id), ..Cue::new(Hook::PlayerDeath, "") }, scene);
         }
     }
-    if !player.entity.shows(&player.kit.fighter.effects) {
+    if Combatant::of(player).take_effects_changed() {
         refit(&mut player.entity, &player.kit, scene.world);
     }
 }

@@ -71,6 +71,11 @@ impl<'a> Heard<'a> {
 }
 
 impl<'a> Scene<'a> {
+    /// The time since the tick before, of which a stall counts for only a few ticks. Timeouts add this up.
+    pub fn elapsed_ms(&self) -> u64 {
+        (self.elapsed_s * 1000.0).round() as u64
+    }
+
     pub fn terrain(&self, place: Place) -> &'a Terrain {
         &self.world.map(place.map).terrain
     }

@@ -10,11 +10,16 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{EntityId, Place, Published, Signals, Snapshot, ZoneId};
+use crate::model::{Dialogue, EntityId, Place, Published, Signals, Snapshot, ZoneId};
+
+/// How long a late zone's last snapshot stands in for it.
+const SNAPSHOT_LIFE_MS: u64 = 10_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sight {
     seen: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// How many ticks this zone has run on each of those. Ticks that a stall skipped do not count.
+    uses: BTreeMap<ZoneId, u64>,
     /// Each zone's latest, which may be of the tick that this zone has yet to run.
     ahead: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
@@ -39,7 +44,11 @@ impl Sight {
     pub fn focus(&mut self, tick_ms: u32, tick: u64) {
         let due: Vec<_> = self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
         due.into_iter().for_each(|(_, snapshot)| self.see(snapshot));
-        self.seen.retain(|_, snapshot| !snapshot.has_expired(tick_ms, tick));
+        self.seen.retain(|zone, _| {
+            let uses = self.uses.entry(*zone).or_default();
+            *uses += 1;
+            *uses * u64::from(tick_ms) <= SNAPSHOT_LIFE_MS
+        });
         let markers = self.seen.values().flat_map(|snapshot| &snapshot.markers);
         self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
     }
@@ -51,6 +60,21 @@ impl Sight {
     pub fn find(&self, id: EntityId) -> Option<&Published> {
         let shown = self.seen.values().filter_map(|snapshot| snapshot.find(id));
         self.stand_ins.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
+    }
+
+    /// The radius of the largest body in sight.
+    pub fn max_radius_m(&self) -> f32 {
+        let standing_in = self.stand_ins.values().map(|player| player.entity.look.archetype.radius_m);
+        self.seen.values().map(|snapshot| snapshot.max_radius_m()).chain(standing_in).fold(0.0, f32::max)
+    }
+
+    /// The players that have a dialogue open with `npc`. One that is crossing a border may come twice.
+    pub fn dialogues(&self, npc: EntityId) -> impl Iterator<Item = (EntityId, &Arc<Dialogue>)> {
+        let shown = self.seen.values().flat_map(|snapshot| snapshot.dialogues());
+        let standing_in = self.stand_ins.iter().filter_map(|(id, player)| Some((*id, player.dialogue()?)));
+        standing_in
+            .chain(shown.map(|(id, dialogue)| (*id, dialogue)))
+            .filter(move |(_, dialogue)| dialogue.npc == npc)
     }
 
     /// Those that are wanted, once each and the nearest first.
@@ -75,6 +99,7 @@ impl Sight {
     }
 
     fn see(&mut self, snapshot: Arc<Snapshot>) {
+        self.uses.insert(snapshot.zone, 0);
         let Some(before) = self.seen.insert(snapshot.zone, snapshot.clone()) else { return };
         let gone = snapshot.markers.iter().filter(|marker| !before.markers.contains(marker));
         self.stand_ins.extend(gone.filter_map(|marker| Some((marker.id, before.find(marker.id)?.clone()))));

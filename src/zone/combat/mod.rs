@@ -3,6 +3,9 @@
 //! An attacker's owner runs its swings, and turns each that lands into a strike with all dice rolled. The
 //! target's owner, which may be the same zone, finds the strike in the next tick's snapshots and applies it.
 
+mod effects;
+mod rules;
+mod speed;
 mod swing;
 mod wounds;
 
@@ -10,11 +13,12 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
 
-pub use self::swing::Intent;
+pub use self::rules::{is_enemy, may_act, may_harm};
+pub use self::swing::{Intent, START_SLACK_M};
 pub use self::wounds::Wound;
 use super::Scene;
 use crate::content::World;
-use crate::model::{Ability, Attacker, CharacterId, Entity, Fighter, Kind, Player, Refusal, bearing};
+use crate::model::{Ability, Attacker, CharacterId, Entity, Fighter, Player, Refusal, bearing};
 
 /// The parts of a player or an NPC that a fight changes.
 pub struct Combatant<'a> {
@@ -38,28 +42,18 @@ pub fn is_down(entity: &Entity, world: &World) -> bool {
     entity.vitals.resources.get(&world.combat.names.health) == Some(&0)
 }
 
-pub fn may_harm(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
-    let is_ally =
-        attacker.id == target.id || attacker.vitals.party.is_some_and(|it| Some(it) == target.vitals.party);
-    let is_fair_game = match target.look.kind {
-        Kind::Npc { is_attackable, .. } => is_attackable && attacker.is_player(),
-        Kind::Player => !attacker.is_player() || world.combat.pvp && !is_ally,
-        Kind::Item(_) => false,
-    };
-    if !is_fair_game || !target.vitals.resources.contains_key(&world.combat.names.health) {
-        Err(Refusal::NotAttackable)
-    } else if is_down(target, world) {
-        Err(Refusal::TargetDead)
-    } else if world.is_safe(attacker.motion.place) || world.is_safe(target.motion.place) {
-        Err(Refusal::SafeArea)
-    } else {
-        Ok(())
-    }
+/// Health cannot be spent to the last point.
+pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
+    ability.cost.iter().all(|(name, cost)| {
+        let left = user.resource(name).checked_sub(*cost);
+        left.is_some_and(|left| left > 0 || *name != world.combat.names.health)
+    })
 }
 
 /// How far apart the centres of the two may be.
 pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World) -> f32 {
-    let range_m = world.range_m(&user.look.build, ability);
+    let is_round_user = ability.is_harmful() && !ability.needs_enemy();
+    let range_m = if is_round_user { ability.radius_m } else { world.range_m(&user.look.build, ability) };
     (range_m + user.look.archetype.radius_m + target.look.archetype.radius_m)
         .min(world.settings.view_radius_m)
 }
@@ -83,16 +77,19 @@ pub fn reaches(
     }
 }
 
-/// Gives back some of each resource: its own `_regen` stat a second, or else a share while out of a fight.
-pub fn regenerate(entity: &mut Entity, fighter: &Fighter, scene: &Scene<'_>) {
+/// Gives back some of each resource: its `_regen` stat a second. If the class or the template lacks that stat, a
+/// share of the maximum is added while it rests, so that a bonus to the stat adds to the share.
+pub fn regenerate(entity: &mut Entity, is_resting: bool, scene: &Scene<'_>) {
     if scene.seconds.is_empty() || entity.vitals.resources == entity.look.build.resources || entity.is_dead()
     {
         return;
     }
-    let (look, is_calm) = (entity.look.clone(), scene.now_ms >= fighter.calm_ms);
+    let look = entity.look.clone();
     for (name, max) in &look.build.resources {
-        let resting = if is_calm { *max as f32 * scene.world.combat.regen_percent / 100.0 } else { 0.0 };
-        let rate = f64::from(look.build.stats.get(&format!("{name}_regen")).copied().unwrap_or(resting));
+        let stat = format!("{name}_regen");
+        let has_share = is_resting && !look.archetype.stats.contains_key(&stat);
+        let share = if has_share { *max as f32 * scene.world.combat.regen_percent / 100.0 } else { 0.0 };
+        let rate = f64::from(share + look.build.stat(&stat));
         // Counted from the clock's zero, so that fractions add up with nothing to remember.
         let gain = (rate * scene.seconds.end as f64).floor() - (rate * scene.seconds.start as f64).floor();
         entity.set_resource(name, entity.resource(name).saturating_add(gain as u32));

@@ -1,24 +1,28 @@
 //! Using an ability: whether one may, the swing, and the strikes that it ends in.
 
+use std::f32::consts::FRAC_PI_3;
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 
-use super::{Combatant, face, is_down, may_harm, reaches};
-use crate::content::{DEFAULT_SWINGS_PER_MIN, World, millis};
+use super::rules::{is_in_fight, may_help};
+use super::{Combatant, can_pay, face, is_down, may_act, may_harm, reaches};
+use crate::content::World;
 use crate::model::{
     Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing, forward,
 };
 use crate::zone::Scene;
 
 /// The target is seen a tick late, and by a client later still.
-const START_SLACK_M: f32 = 0.5;
+pub const START_SLACK_M: f32 = 0.5;
 /// A target that has only begun to run is still hit.
 const LANDING_SLACK_M: f32 = 2.0;
-/// A swing that cannot land within this long of its time is given up.
-const MAX_DELAY_MS: u64 = 2000;
+/// A swing that has waited this long for the store to take its ammunition is given up.
+const MAX_AMMO_WAIT_MS: u64 = 2000;
+/// So is one that is this late, before its strike would expire.
+const MAX_DELAY_MS: u64 = Strike::LIFE_MS / 2;
 /// Up to 60° to either side is ahead, so that four ways to face leave no gap.
-const AHEAD_COSINE: f32 = 0.5;
+const AHEAD_RADIANS: f32 = FRAC_PI_3;
 const MAX_AREA_TARGETS: usize = 32;
 const CRITICAL_FORCE: f32 = 2.0;
 
@@ -26,7 +30,7 @@ const CRITICAL_FORCE: f32 = 2.0;
 pub struct Intent<'a> {
     order: Order,
     pub ability: Arc<Ability>,
-    target: Option<&'a Entity>,
+    target: Option<&'a Published>,
 }
 
 impl Combatant<'_> {
@@ -37,24 +41,31 @@ impl Combatant<'_> {
 
     /// Checks all but whether it is free.
     pub fn intend<'s>(&self, order: Order, scene: &Scene<'s>) -> Result<Intent<'s>, Refusal> {
-        let (entity, fighter, button) = (&*self.entity, &*self.fighter, order.button as usize);
-        if entity.is_dead() {
+        if self.entity.is_dead() {
             return Err(Refusal::Dead);
         }
-        let ability = entity.look.build.abilities[button].clone().ok_or(Refusal::NoSuchAction)?;
+        let ability =
+            self.entity.look.build.abilities[order.button as usize].clone().ok_or(Refusal::NoSuchAction)?;
+        self.intend_with(ability, order, scene)
+    }
+
+    /// Like [`Self::intend`], with `ability` in place of the button's own.
+    pub fn intend_with<'s>(
+        &self,
+        ability: Arc<Ability>,
+        order: Order,
+        scene: &Scene<'s>,
+    ) -> Result<Intent<'s>, Refusal> {
+        let entity = &*self.entity;
+        let fighter = &*self.fighter;
         let target = match order.target.or(entity.target) {
             None if order.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, scene),
             chosen => aim(entity, &ability, chosen, scene)?,
         };
-        let can_pay = |(name, cost): (&String, &u32)| {
-            let left = entity.resource(name).checked_sub(*cost);
-            left.is_some_and(|left| left > 0 || *name != scene.world.combat.names.health)
-        };
-        if fighter.is_stunned() {
-            Err(Refusal::Stunned)
-        } else if scene.now_ms < fighter.ready_ms[button] {
+        may_act(entity, fighter)?;
+        if scene.now_ms < fighter.ready_ms[order.button as usize] {
             Err(Refusal::NotReady)
-        } else if !ability.cost.iter().all(can_pay) {
+        } else if !can_pay(entity, &ability, scene.world) {
             Err(Refusal::CannotPay)
         } else if ability.clip.is_some_and(|clip| fighter.fired >= clip) {
             Err(Refusal::NotLoaded)
@@ -64,17 +75,23 @@ impl Combatant<'_> {
     }
 
     pub fn begin(&mut self, Intent { order, ability, target }: Intent<'_>, scene: &Scene<'_>) {
-        let (entity, fighter, now_ms) = (&mut *self.entity, &mut *self.fighter, scene.now_ms);
+        let now_ms = scene.now_ms;
         // One swing follows another without a gap, so that speeds are not rounded to ticks.
-        let follows = now_ms < fighter.free_ms + u64::from(scene.world.settings.tick_ms);
-        let start_ms = if follows { fighter.free_ms } else { now_ms };
-        let duration_ms = duration_ms(entity, &ability, scene.world);
+        let follows = now_ms < self.fighter.free_ms + u64::from(scene.world.settings.tick_ms);
+        let start_ms = if follows { self.fighter.free_ms } else { now_ms };
+        let duration_ms = self.swing_ms(&ability, start_ms, scene.world);
+        if ability.is_harmful() && (target.is_some() || !ability.needs_enemy()) {
+            self.enter_fight(scene);
+        } else if let Some(friend) = target {
+            self.join_fight_of(friend, scene);
+        }
+        let target = target.map(|found| &found.entity);
+        let entity = &mut *self.entity;
+        let fighter = &mut *self.fighter;
         fighter.free_ms = start_ms + u64::from(duration_ms);
         fighter.ready_ms[order.button as usize] = start_ms + ability.cooldown_ms;
         fighter.fired += u32::from(ability.clip.is_some());
-        if ability.is_harmful() && (target.is_some() || !ability.needs_enemy()) {
-            fighter.calm_ms = now_ms + millis(scene.world.combat.fight_s);
-        } else if ability.kind == AbilityKind::Block {
+        if ability.kind == AbilityKind::Block {
             fighter.block = (fighter.free_ms, ability.power);
         }
         ability.cost.iter().for_each(|(name, cost)| entity.set_resource(name, entity.resource(name) - cost));
@@ -89,6 +106,7 @@ impl Combatant<'_> {
             look: entity.look.clone(),
             lands_ms: start_ms + u64::from(duration_ms / 2),
             owes_ammo: ability.ammo.is_some() && self.character.is_some(),
+            waited_ms: 0,
             ability,
             target,
         });
@@ -97,7 +115,12 @@ impl Combatant<'_> {
     /// Lands the swing under way, if its time has come.
     pub fn follow_through(&mut self, scene: &mut Scene<'_>) {
         let now_ms = scene.now_ms;
-        self.fighter.swing.take_if(|swing| now_ms >= swing.lands_ms + MAX_DELAY_MS);
+        if let Some(swing) = self.fighter.swing.as_mut().filter(|it| it.owes_ammo && now_ms > it.lands_ms) {
+            swing.waited_ms += scene.elapsed_ms();
+        }
+        self.fighter
+            .swing
+            .take_if(|swing| swing.waited_ms >= MAX_AMMO_WAIT_MS || now_ms >= swing.lands_ms + MAX_DELAY_MS);
         let Some(swing) = self.fighter.swing.take_if(|swing| now_ms >= swing.lands_ms && !swing.owes_ammo)
         else {
             return;
@@ -106,6 +129,13 @@ impl Combatant<'_> {
             self.fighter.fired = 0;
         }
         for target in self.targets(&swing, scene) {
+            // The friend's fight may have begun during the swing.
+            if !swing.ability.is_harmful()
+                && target != self.entity.id
+                && let Some(friend) = scene.sight.find(target)
+            {
+                self.join_fight_of(friend, scene);
+            }
             let strike = self.roll(&swing, target, scene.world);
             scene.signals.strikes.push(strike);
         }
@@ -119,15 +149,7 @@ impl Combatant<'_> {
         match (ability.kind, aimed_at) {
             (AbilityKind::Reload | AbilityKind::Block, _) | (_, Some(None)) => Vec::new(),
             (_, None) if ability.needs_enemy() => Vec::new(),
-            (AbilityKind::Area, centre) => {
-                let centre = centre.flatten().unwrap_or(me).motion.place;
-                let is_caught = |near: &Published| {
-                    may_harm(me, &near.entity, scene.world).is_ok()
-                        && scene.is_clear(centre, near.entity.motion.place)
-                };
-                let caught = scene.sight.near(centre, ability.radius_m, is_caught);
-                caught.iter().take(MAX_AREA_TARGETS).map(|near| near.entity.id).collect()
-            }
+            (AbilityKind::Area, centre) => caught_in_area(me, centre.flatten().unwrap_or(me), ability, scene),
             (_, target) => vec![target.flatten().unwrap_or(me).id],
         }
     }
@@ -160,44 +182,62 @@ fn aim<'s>(
     ability: &Ability,
     chosen: Option<EntityId>,
     scene: &Scene<'s>,
-) -> Result<Option<&'s Entity>, Refusal> {
-    let find = |id| scene.sight.find(id).map(|found| &found.entity);
+) -> Result<Option<&'s Published>, Refusal> {
+    let find = |id| scene.sight.find(id);
     let target = if ability.needs_enemy() {
         let enemy = find(chosen.ok_or(Refusal::NoTarget)?).ok_or(Refusal::UnknownTarget)?;
-        may_harm(user, enemy, scene.world)?;
-        Some(enemy)
+        may_harm(user, &enemy.entity, scene.world)?;
+        enemy
     } else if ability.is_harmful() && scene.world.is_safe(user.motion.place) {
         return Err(Refusal::SafeArea);
-    } else if ability.kind == AbilityKind::Heal && ability.range_m.is_some() && user.is_player() {
-        chosen.and_then(find).filter(|friend| friend.is_player() && friend.id != user.id)
+    } else if ability.kind == AbilityKind::Heal
+        && ability.range_m.is_some()
+        && user.is_player()
+        && let Some(friend) =
+            chosen.and_then(find).filter(|it| it.entity.is_player() && it.entity.id != user.id)
+    {
+        let to = friend.entity.motion.place;
+        may_help(user.motion.place, to, is_in_fight(friend, scene.now_ms), scene.world)?;
+        friend
     } else {
-        None
+        return Ok(None);
     };
-    match target {
-        Some(target) if is_down(target, scene.world) => Err(Refusal::TargetDead),
-        Some(target) => reaches(user, ability, target, START_SLACK_M, scene).map(|()| Some(target)),
-        None => Ok(None),
+    if is_down(&target.entity, scene.world) {
+        return Err(Refusal::TargetDead);
     }
+    reaches(user, ability, &target.entity, START_SLACK_M, scene).map(|()| Some(target))
 }
 
-fn enemy_ahead<'s>(user: &Entity, ability: &Ability, scene: &Scene<'s>) -> Option<&'s Entity> {
-    let (place, ahead) = (user.motion.place, forward(user.motion.heading));
-    let is_in_the_way = |Published { entity, .. }: &Published| {
-        let offset = entity.motion.place.position.xz() - place.position.xz();
-        offset.dot(ahead) >= offset.length() * AHEAD_COSINE
+/// The nearest enemies whose bodies are within the ability's radius of the body of `centre`.
+fn caught_in_area(user: &Entity, centre: &Entity, ability: &Ability, scene: &Scene<'_>) -> Vec<EntityId> {
+    let place = centre.motion.place;
+    let radius_m = ability.radius_m + centre.look.archetype.radius_m;
+    // Farther from the user, whether an entity is in sight would depend on the zones.
+    let sight_m = scene.world.settings.leave_radius_m();
+    let is_caught = |Published { entity, .. }: &Published| {
+        place.is_near(entity.motion.place, radius_m + entity.look.archetype.radius_m)
+            && user.motion.place.is_near(entity.motion.place, sight_m)
             && may_harm(user, entity, scene.world).is_ok()
+            && scene.is_clear(place, entity.motion.place)
+    };
+    let caught = scene.sight.near(place, radius_m + scene.sight.max_radius_m(), is_caught);
+    caught.iter().take(MAX_AREA_TARGETS).map(|near| near.entity.id).collect()
+}
+
+/// The nearest enemy in reach with any part of its body ahead.
+fn enemy_ahead<'s>(user: &Entity, ability: &Ability, scene: &Scene<'s>) -> Option<&'s Published> {
+    let place = user.motion.place;
+    let ahead = forward(user.motion.heading);
+    let is_ahead = |entity: &Entity| {
+        let offset = entity.motion.place.position.xz() - place.position.xz();
+        let radius_m = entity.look.archetype.radius_m;
+        offset.length() <= radius_m
+            || ahead.angle_to(offset).abs() <= AHEAD_RADIANS + (radius_m / offset.length()).asin()
+    };
+    let is_in_the_way = |Published { entity, .. }: &Published| {
+        may_harm(user, entity, scene.world).is_ok()
+            && is_ahead(entity)
             && reaches(user, ability, entity, START_SLACK_M, scene).is_ok()
     };
-    scene
-        .sight
-        .near(place, scene.world.settings.leave_radius_m(), is_in_the_way)
-        .first()
-        .map(|near| &near.entity)
-}
-
-fn duration_ms(user: &Entity, ability: &Ability, world: &World) -> u32 {
-    let names = &world.combat.names;
-    let speed =
-        user.look.build.stats.get(if ability.is_magical { &names.cast_speed } else { &names.attack_speed });
-    (60_000.0 / speed.map_or(DEFAULT_SWINGS_PER_MIN, |speed| speed.max(1.0)) * ability.swings) as u32
+    scene.sight.near(place, scene.world.settings.leave_radius_m(), is_in_the_way).first().copied()
 }

@@ -1,12 +1,12 @@
-//! Taking strikes and bearing effects.
+//! Taking strikes.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
 
+use super::rules::{is_sheltered, may_help};
 use super::{Combatant, is_down};
-use crate::content::millis;
-use crate::model::{Attacker, Death, Effect, Event, Fighter, Hit, Outcome, Strike, Timed};
+use crate::model::{Attacker, Death, Event, Hit, Outcome, Strike};
 use crate::zone::{Scene, script};
 
 /// What a fighter's owner must follow up after a harmful strike, or a second of an effect.
@@ -36,53 +36,19 @@ impl Combatant<'_> {
         wounds
     }
 
-    /// Deals the damage that effects have come to owe, and ends those that are over.
-    pub fn bear_effects(&mut self, scene: &Scene<'_>) -> Vec<Wound> {
-        let (now_ms, mut beats) = (scene.now_ms, Vec::new());
-        for timed in self.fighter.effects.iter_mut().filter(|timed| timed.effect.damage > 0) {
-            while timed.beat_ms <= now_ms.min(timed.until_ms) {
-                timed.beat_ms += Timed::BEAT_MS;
-                beats.push((timed.source, timed.effect.damage));
-            }
-        }
-        self.fighter.effects.retain(|timed| now_ms < timed.until_ms);
-        let beat = |(by, amount): (Attacker, u32)| {
-            let hit = Hit { amount, ..self.untouched(by, Outcome::Wounded, scene) };
-            (!is_down(self.entity, scene.world)).then(|| self.wound(by, hit, None, scene))
-        };
-        beats.into_iter().filter_map(beat).collect()
-    }
-
-    /// The same effect again lasts longer, and does no more.
-    pub fn afflict(&mut self, effect: &Arc<Effect>, source: Attacker, now_ms: u64) {
-        let (effects, until_ms) = (&mut self.fighter.effects, now_ms + effect.duration_ms);
-        if let Some(timed) = effects.iter_mut().find(|timed| timed.effect.id == effect.id) {
-            (timed.source, timed.until_ms) = (source, until_ms);
-        } else {
-            if effects.len() == Fighter::MAX_EFFECTS {
-                effects.sort_by_key(|timed| timed.until_ms);
-                effects.remove(0);
-            }
-            effects.push(Timed {
-                effect: effect.clone(),
-                source,
-                beat_ms: now_ms + Timed::BEAT_MS,
-                until_ms,
-            });
-        }
-        if effect.stuns {
-            (self.fighter.swing, self.fighter.block) = (None, (0, 0.0));
-        }
-    }
-
     fn take(&mut self, strike: &Strike, is_beyond: bool, scene: &mut Scene<'_>) -> Option<Wound> {
         let (world, place, Strike { attacker: by, ability, .. }) =
             (scene.world, self.entity.motion.place, strike);
         let mut hit = Hit { swing: Some(strike.swing), ..self.untouched(*by, Outcome::Evaded, scene) };
         let is_gone = is_down(self.entity, world) || !place.is_near(strike.from, world.settings.reach_m());
-        if is_gone
-            || ability.is_harmful() && (is_beyond || world.is_safe(place) || world.is_safe(strike.from))
-        {
+        let is_sheltered = is_sheltered(strike.from, place, world);
+        let is_stopped = if ability.is_harmful() {
+            is_beyond || is_sheltered
+        } else {
+            let is_in_fight = scene.now_ms < self.fighter.calm_ms;
+            by.id != self.entity.id && may_help(strike.from, place, is_in_fight, world).is_err()
+        };
+        if is_gone || is_stopped {
             self.entity.events.push((scene.now_ms, Event::Hit(hit)));
             return None;
         }
@@ -91,11 +57,13 @@ impl Combatant<'_> {
             hit.amount = script::damage(self, *by, hit.amount, scene);
         }
         let is_square = !matches!(hit.outcome, Outcome::Missed | Outcome::Blocked);
-        ability
-            .effect
-            .iter()
-            .filter(|_| is_square)
-            .for_each(|effect| self.afflict(effect, *by, scene.now_ms));
+        if let Some(effect) = ability.effect.as_ref().filter(|_| is_square) {
+            // A heal can carry a harmful effect too.
+            let is_attack = effect.is_harmful() && by.id != self.entity.id;
+            if !(is_attack && is_sheltered) {
+                self.afflict(effect, *by, scene.now_ms);
+            }
+        }
         if hit.outcome == Outcome::Healed {
             let name = &world.combat.names.health;
             self.entity.set_resource(name, hit.health.saturating_add(hit.amount));
@@ -103,9 +71,12 @@ impl Combatant<'_> {
             self.entity.events.push((scene.now_ms, Event::Hit(hit)));
             return None;
         }
-        self.fighter.calm_ms = scene.now_ms + millis(world.combat.fight_s);
+        self.enter_fight(scene);
         let away = (place.position.xz() - strike.from.position.xz()).normalize_or_zero();
         let push = if is_square { away * ability.knockback_m } else { Vec2::ZERO };
+        if push != Vec2::ZERO {
+            self.fighter.knocked_back_ms = Some(scene.now_ms);
+        }
         Some(Wound { push, ..self.wound(*by, hit, ability.item.clone(), scene) })
     }
 
@@ -126,7 +97,13 @@ impl Combatant<'_> {
         (outcome, amount.round() as u32)
     }
 
-    fn wound(&mut self, by: Attacker, mut hit: Hit, item: Option<Arc<str>>, scene: &Scene<'_>) -> Wound {
+    pub(super) fn wound(
+        &mut self,
+        by: Attacker,
+        mut hit: Hit,
+        item: Option<Arc<str>>,
+        scene: &Scene<'_>,
+    ) -> Wound {
         let (names, entity) = (&scene.world.combat.names, &mut *self.entity);
         if by.character.is_some() && self.character.is_some() {
             hit.absorbed = hit.amount.min(entity.resource(&names.shield));
@@ -143,7 +120,7 @@ impl Combatant<'_> {
         Wound { by, loss, push: Vec2::ZERO, death }
     }
 
-    fn untouched(&self, by: Attacker, outcome: Outcome, scene: &Scene<'_>) -> Hit {
+    pub(super) fn untouched(&self, by: Attacker, outcome: Outcome, scene: &Scene<'_>) -> Hit {
         let health = self.entity.resource(&scene.world.combat.names.health);
         Hit { attacker: by.id, swing: None, outcome, amount: 0, absorbed: 0, health }
     }

@@ -5,12 +5,14 @@ use std::mem;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::audience::Audience;
 use super::hunt::{self, Hunt};
 use super::stroll::{self, Stroll};
 use super::{Den, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Bid, Cue, Death, Entity, EntityId, Fighter, Hook, Kill, Life, Mail, Route, Strike, Temper, ToStore,
+    Attacker, Bid, Cue, Death, Entity, EntityId, Fighter, Hook, Kill, Life, Mail, Route, Strike, Temper,
+    ToStore,
 };
 use crate::zone::combat::{self, Combatant, Wound};
 use crate::zone::{EVENT_LIFE_MS, Scene, script, walker};
@@ -26,6 +28,7 @@ pub struct Npc {
     fighter: Fighter,
     home: Vec3,
     state: State,
+    audience: Audience,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +54,15 @@ impl Npc {
     pub fn new(index: u32, life: Life, id: EntityId, den: &Den) -> Self {
         let entity = Entity::new(id, den.look.clone(), den.anchor, den.spawn.heading);
         let state = State::Unborn { id, corpse_until_ms: 0 };
-        Self { index, life, entity, fighter: Fighter::new(0), home: den.anchor.position, state }
+        Self {
+            index,
+            life,
+            entity,
+            fighter: Fighter::new(0),
+            home: den.anchor.position,
+            state,
+            audience: Audience::default(),
+        }
     }
 
     pub fn shown(&self, now_ms: u64) -> Option<&Entity> {
@@ -68,7 +79,7 @@ impl Npc {
     pub fn may_leave(&self, leaves_ms: u64, now_ms: u64) -> bool {
         match self.state {
             State::Unborn { corpse_until_ms, .. } => self.life.starts_ms > 0 && now_ms >= corpse_until_ms,
-            State::Calm(_) => now_ms >= leaves_ms,
+            State::Calm(_) => now_ms >= leaves_ms && !self.audience.is_waited_for(),
             _ => false,
         }
     }
@@ -106,10 +117,15 @@ impl Npc {
 
     pub fn tick(&mut self, den: &Den, scene: &mut Scene<'_>) {
         self.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= scene.now_ms);
+        if matches!(self.state, State::Returning(_)) {
+            // It evades scripts' effects too.
+            self.fighter.effects.clear();
+        }
         if scene.heard.strikes.contains_key(&self.entity.id) || !self.fighter.effects.is_empty() {
             self.suffer(den, scene);
         }
         let was_about = self.is_about();
+        self.audience.tick(&self.entity, scene);
         self.act(den, scene);
         if !scene.world.scripts.is_empty() {
             self.heed_scripts(was_about, den, scene);
@@ -141,14 +157,19 @@ impl Npc {
     }
 
     fn obey(&mut self, bid: Bid, den: &Den, scene: &mut Scene<'_>) {
+        let is_prey = |foe: Attacker| {
+            let found = scene.sight.find(foe.id);
+            den.template.temper != Temper::Unattackable
+                && found.is_some_and(|found| hunt::is_prey(&self.entity, &found.entity, den, scene.world))
+        };
         match (bid, &mut self.state) {
             (Bid::WalkTo(to), State::Calm(stroll)) if den.has_ground => {
                 *stroll = stroll::towards(to, &mut self.entity.motion, den, scene)
             }
-            (Bid::Attack(foe), State::Fighting(hunt)) => hunt.provoke(foe, 0, scene.now_ms),
-            (Bid::Attack(foe), State::Calm(_)) if den.template.temper != Temper::Unattackable => {
+            (Bid::Attack(foe), State::Fighting(hunt)) if is_prey(foe) => hunt.provoke(foe, 0),
+            (Bid::Attack(foe), State::Calm(_)) if is_prey(foe) => {
                 let mut hunt = Hunt::default();
-                hunt.provoke(foe, 0, scene.now_ms);
+                hunt.provoke(foe, 0);
                 self.state = State::Fighting(hunt);
             }
             _ => {}
@@ -173,12 +194,16 @@ impl Npc {
             }
             // The wait is cut if the spawn has been given a shorter one since the death.
             State::Unborn { .. } => self.life.starts_ms = self.life.starts_ms.min(den.next_life_ms(scene)),
-            State::Calm(stroll) => match hunt::notice(entity, den, scene) {
-                Some(hunt) => *state = State::Fighting(hunt),
-                None => stroll.tick(&mut entity.motion, *home, &mut fighter.dice, den, scene),
-            },
+            State::Calm(stroll) => {
+                combat::regenerate(entity, scene.now_ms >= fighter.calm_ms, scene);
+                match hunt::notice(entity, den, scene) {
+                    Some(hunt) => *state = State::Fighting(hunt),
+                    None if self.audience.is_waited_for() => walker::halt(&mut entity.motion),
+                    None => stroll.tick(&mut entity.motion, *home, fighter, den, scene),
+                }
+            }
             State::Fighting(hunt) => {
-                combat::regenerate(entity, fighter, scene);
+                combat::regenerate(entity, false, scene);
                 if !hunt.tick(&mut Combatant { entity, fighter, character: None }, den, scene) {
                     self.cease(den, scene.world);
                     self.entity.restore();
@@ -209,19 +234,28 @@ impl Npc {
         let mut wounds = combatant.take_strikes(is_beyond, scene);
         wounds.extend(combatant.bear_effects(scene));
         wounds.into_iter().for_each(|wound| self.answer(wound, den, scene));
-        if !self.entity.shows(&self.fighter.effects) {
+        if self.combatant().take_effects_changed() {
             self.entity.fit(world.npc_build(&den.template, &self.fighter.effects), &self.fighter.effects);
         }
     }
 
     fn answer(&mut self, Wound { by, loss, push, death }: Wound, den: &Den, scene: &mut Scene<'_>) {
+        // Damage that no player has done starts no fight. The NPC would give that up at once, and be healed.
+        if by.character.is_none() && death.is_none() {
+            return;
+        }
         let mut hunt = match mem::replace(&mut self.state, State::Returning(None)) {
             State::Fighting(hunt) => hunt,
             _ => Hunt::default(),
         };
-        hunt.provoke(by, loss, scene.now_ms);
+        hunt.provoke(by, loss);
         let pushed = scene.stride(self.entity.motion.place, push);
-        if push != Vec2::ZERO && den.is_on_leash(pushed.position, 0.0, scene.world) {
+        // A knock-back never leaves an NPC where it cannot go on with the fight.
+        if push != Vec2::ZERO
+            && den.is_mobile()
+            && den.is_on_leash(pushed.position, 0.0, scene.world)
+            && !scene.world.is_safe(pushed)
+        {
             self.entity.motion.place = pushed;
             hunt.halt(&mut self.entity.motion);
         }

@@ -1,5 +1,7 @@
 //! NPCs: filling spawns, and passing each NPC its turn.
 
+mod attacks;
+mod audience;
 mod hunt;
 mod mind;
 mod reward;
@@ -153,6 +155,11 @@ impl Den {
         let position =
             (0..8).filter_map(|_| random_ground(terrain, area, dice)).find(suits).unwrap_or(centre);
         Place { position, ..self.anchor }
+    }
+
+    /// Whether its NPCs can go after a foe.
+    fn is_mobile(&self) -> bool {
+        self.has_ground && self.template.archetype.run_speed_mps > 0.0
     }
 
     /// Whether `point` is at most `beyond_m` past the end of the leash.

@@ -2,12 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use fastrand::Rng;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Den;
-use crate::model::{Motion, Route};
+use crate::model::{Fighter, Motion, Route, Timed};
 use crate::zone::{Scene, walker};
 
 const PATROL_NODES: u32 = 1000;
@@ -27,14 +26,15 @@ impl Stroll {
         &mut self,
         motion: &mut Motion,
         home: Vec3,
-        dice: &mut Rng,
+        fighter: &mut Fighter,
         den: &Den,
         scene: &mut Scene<'_>,
     ) {
-        let speed_mps = den.template.walk_speed_mps;
+        let speed_mps = den.template.walk_speed_mps * Timed::speed_of(&fighter.effects);
+        let dice = &mut fighter.dice;
         match self {
-            Self::Arrived | Self::Resting { .. }
-                if !den.has_ground || den.template.patrol_m == 0.0 || speed_mps == 0.0 => {}
+            _ if speed_mps == 0.0 => walker::halt(motion),
+            Self::Arrived | Self::Resting { .. } if !den.has_ground || den.template.patrol_m == 0.0 => {}
             Self::Arrived => {
                 let rest_ms = den.template.rest_s * 2000.0 * dice.f32();
                 *self = Self::Resting { until_ms: scene.now_ms + rest_ms as u64 };

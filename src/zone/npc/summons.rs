@@ -27,6 +27,8 @@ struct Asked {
     spawn: Spawn,
     at_ms: u64,
     resend_ms: u64,
+    /// Counted in ticks that have run.
+    waited_ms: u64,
     stay_ms: u64,
 }
 
@@ -51,10 +53,13 @@ impl Herds {
                 && let Some(id) = slots.find(|id| !all.contains_key(id) && !asked.contains_key(id))
             {
                 let spawn = Spawn::new(&id, &npc, &world.map(place.map).id, place.position);
-                asked.insert(id, Asked { spawn, at_ms: now_ms, resend_ms: 0, stay_ms });
+                asked.insert(id, Asked { spawn, at_ms: now_ms, resend_ms: 0, waited_ms: 0, stay_ms });
             }
         }
-        asked.retain(|_, asked| now_ms < asked.at_ms + PATIENCE_MS);
+        asked.retain(|_, asked| {
+            asked.waited_ms += scene.elapsed_ms();
+            asked.waited_ms <= PATIENCE_MS
+        });
         for Asked { spawn, at_ms, resend_ms, .. } in asked.values_mut().filter(|it| now_ms >= it.resend_ms) {
             *resend_ms = now_ms + RETRY_MS;
             scene.outbox.push(Mail::Store(ToStore::Summon {

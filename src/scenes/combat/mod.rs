@@ -1,5 +1,11 @@
 //! Fights. As a rule the two sides stand either side of the border at X = 64.
 
+mod npcs;
+mod numbers;
+mod rules;
+mod waits;
+mod yard;
+
 use glam::Vec2;
 
 use super::arena::{PLAIN, arena, fenced};

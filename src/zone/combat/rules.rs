@@ -1,0 +1,115 @@
+//! Who may harm or help whom. Players' commands, NPCs' abilities and scripts all ask here.
+
+use super::{Combatant, is_down};
+use crate::content::{World, millis};
+use crate::model::{Bid, Entity, EntityId, Fighter, Kind, Place, Published, Refusal};
+use crate::zone::Scene;
+
+/// Whether a fighter can use an ability or an item at all.
+pub fn may_act(entity: &Entity, fighter: &Fighter) -> Result<(), Refusal> {
+    if entity.is_dead() {
+        Err(Refusal::Dead)
+    } else if fighter.is_stunned() {
+        Err(Refusal::Stunned)
+    } else {
+        Ok(())
+    }
+}
+
+pub fn may_harm(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
+    is_enemy(attacker, target, world)?;
+    if is_sheltered(attacker.motion.place, target.motion.place, world) {
+        Err(Refusal::SafeArea)
+    } else {
+        Ok(())
+    }
+}
+
+/// Checks all that [`may_harm`] does but where the two stand.
+pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
+    let are_both_npcs = !attacker.is_player() && !target.is_player();
+    let has_health = target.vitals.resources.contains_key(&world.combat.names.health);
+    if are_both_npcs || !has_health || is_protected(attacker, target, world) {
+        Err(Refusal::NotAttackable)
+    } else if is_down(target, world) {
+        Err(Refusal::TargetDead)
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether a safe area stops harm that passes between these two places.
+pub fn is_sheltered(from: Place, to: Place, world: &World) -> bool {
+    world.is_safe(from) || world.is_safe(to)
+}
+
+/// Nobody helps from within a safe area in a fight outside it, because nothing could answer.
+pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Result<(), Refusal> {
+    if is_in_fight && world.is_safe(from) && !world.is_safe(to) { Err(Refusal::SafeArea) } else { Ok(()) }
+}
+
+pub fn is_in_fight(Published { entity, private }: &Published, now_ms: u64) -> bool {
+    match private {
+        Some(private) => now_ms < private.kit.fighter.calm_ms,
+        None => entity.target.is_some(),
+    }
+}
+
+fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
+    let is_ally =
+        attacker.id == target.id || attacker.vitals.party.is_some_and(|it| Some(it) == target.vitals.party);
+    match target.look.kind {
+        Kind::Npc { is_attackable, .. } => !is_attackable,
+        Kind::Player => attacker.is_player() && (is_ally || !world.combat.pvp),
+        Kind::Item(_) => true,
+    }
+}
+
+impl Combatant<'_> {
+    pub fn enter_fight(&mut self, scene: &Scene<'_>) {
+        self.fighter.calm_ms = self.fighter.calm_ms.max(scene.now_ms + millis(scene.world.combat.fight_s));
+    }
+
+    /// Whoever helps in a fight is in that fight.
+    pub(super) fn join_fight_of(&mut self, friend: &Published, scene: &Scene<'_>) {
+        if is_in_fight(friend, scene.now_ms) && !scene.world.is_safe(friend.entity.motion.place) {
+            self.enter_fight(scene);
+        }
+    }
+
+    /// Drops each `afflict` and `restore` of this fighter's script that it could not do to that target with an
+    /// ability, range aside. What a script does to its own entity always happens.
+    pub fn enforce_rules(&mut self, bids: &mut Vec<(Option<EntityId>, Bid)>, scene: &Scene<'_>) {
+        bids.retain(|(target, bid)| {
+            let is_harmful = match bid {
+                Bid::Afflict(effect, _) => effect.is_harmful(),
+                Bid::Restore(..) => false,
+                _ => return true,
+            };
+            match *target {
+                Some(id) if id != self.entity.id => {
+                    scene.sight.find(id).is_some_and(|target| self.try_to_affect(target, is_harmful, scene))
+                }
+                _ => true,
+            }
+        });
+    }
+
+    fn try_to_affect(&mut self, target: &Published, is_harmful: bool, scene: &Scene<'_>) -> bool {
+        let from = self.entity.motion.place;
+        let to = target.entity.motion.place;
+        let is_forbidden = if is_harmful {
+            is_protected(self.entity, &target.entity, scene.world) || is_sheltered(from, to, scene.world)
+        } else {
+            may_help(from, to, is_in_fight(target, scene.now_ms), scene.world).is_err()
+        };
+        if is_forbidden || self.fighter.is_stunned() {
+            return false;
+        } else if !is_harmful {
+            self.join_fight_of(target, scene);
+        } else if !is_down(self.entity, scene.world) {
+            self.enter_fight(scene);
+        }
+        true
+    }
+}

@@ -1,0 +1,35 @@
+//! The players who have an NPC's dialogue open, and for whom it stands still.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Dialogue, Entity, EntityId, Kind};
+use crate::zone::Scene;
+
+/// The longest that an NPC waits for a player to answer one text.
+const MAX_WAIT_MS: u64 = 60_000;
+
+/// For each player, the dialogue that it is reading, and how long the NPC has waited for an answer.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Audience(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
+
+impl Audience {
+    pub fn tick(&mut self, me: &Entity, scene: &Scene<'_>) {
+        if !matches!(me.look.kind, Kind::Npc { talks: true, .. }) {
+            return;
+        }
+        let mut readers = BTreeMap::new();
+        for (player, dialogue) in scene.sight.dialogues(me.id) {
+            let before = self.0.get(&player).filter(|(known, _)| known == dialogue);
+            let waited_ms = before.map_or(0, |(_, waited_ms)| waited_ms + scene.elapsed_ms());
+            readers.insert(player, (dialogue.clone(), waited_ms));
+        }
+        self.0 = readers;
+    }
+
+    pub fn is_waited_for(&self) -> bool {
+        self.0.values().any(|(_, waited_ms)| *waited_ms < MAX_WAIT_MS)
+    }
+}
