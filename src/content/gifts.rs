@@ -4,7 +4,7 @@ use super::World;
 use crate::model::{CharacterId, Destination, Holdings, Move, Origin, StackId};
 
 impl World {
-    /// It starts new stacks, and fills none.
+    /// The moves fill stacks of `holdings`, so they must be made only on that version of the holdings.
     pub fn gift(
         &self,
         character: CharacterId,
@@ -18,20 +18,21 @@ impl World {
             .items
             .get(item)
             .ok_or_else(|| format!("the world has no item with the id {item:?}"))?;
-        let room = self.item_rules.bag_size.saturating_sub(holdings.bag().count());
-        let most = u64::from(template.stack) * room as u64;
         if count == 0 {
             return Err("the count must be at least 1".into());
-        } else if u64::from(count) > most {
-            return Err(format!("cannot give {count} of {item:?}: the bag has room for {most}"));
         }
-        let stack = |given: u32| Move {
+        let mut bag = self.bag(holdings, 0);
+        let room = bag.room_for(item);
+        let parts = bag
+            .add(item, count.into(), new_id)
+            .map_err(|_| format!("cannot give {count} of {item:?}: the bag has room for {room}"))?;
+        let give = |(stack, count)| Move {
             item: template.id.clone(),
-            count: template.stack.min(count - given),
+            count,
             from: Origin::Nowhere,
-            to: Destination::Held { character, stack: new_id(), worn: None },
+            to: Destination::Held { character, stack, worn: None },
         };
-        Ok((0..count).step_by(template.stack as usize).map(stack).collect())
+        Ok(parts.into_iter().map(give).collect())
     }
 }
 

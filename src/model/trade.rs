@@ -10,7 +10,7 @@ pub struct Trade {
     pub mine: Offer,
     /// As last seen; `None` until the other side has made one.
     pub theirs: Option<Offer>,
-    /// Since when the other side has been in no snapshot.
+    /// For how long the other side has been in no snapshot, counted in ticks that have run.
     pub missing_ms: Option<u64>,
 }
 

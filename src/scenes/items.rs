@@ -1,12 +1,14 @@
 //! Bags, gear and the ground.
 
+use std::cell::Cell;
+
 use glam::Vec3;
 
 use super::arena::{PLAIN, arena, fenced};
 use super::{Stage, Who};
 use crate::audit::Books;
 use crate::client::Request;
-use crate::model::CloseReason;
+use crate::model::{CloseReason, StackId};
 use crate::wire::Button::Primary;
 use crate::wire::refused::Reason;
 
@@ -190,4 +192,21 @@ fn a_player_cannot_litter_without_limit_or_hold_up_a_stop_with_requests() {
     stage.close(ada, CloseReason::Stopping);
     stage.ticks(2);
     assert!(stage.sessions.is_empty());
+}
+
+/// Pitfall 30.
+#[test]
+fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
+    let (stage, _) = alone();
+    let id = stage.books().profile("Ada").unwrap().unwrap().id;
+    let holdings = stage.books().holdings(id).unwrap();
+    let serial = Cell::new(0);
+    let new_id = || StackId::derive("gift", serial.replace(serial.get() + 1));
+    let parts = |count| {
+        let moves = stage.world.gift(id, &holdings, "coin", count, new_id);
+        moves.map(|moves| moves.iter().map(|step| step.count).collect::<Vec<_>>())
+    };
+    assert_eq!(parts(20), Ok(vec![20]));
+    assert_eq!(parts(260), Ok(vec![20, 120, 120]));
+    assert_eq!(parts(261), Err("cannot give 261 of \"coin\": the bag has room for 260".into()));
 }

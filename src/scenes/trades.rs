@@ -100,3 +100,33 @@ fn a_trade_goes_through_while_both_sides_cross_the_border_in_bad_weather() {
         assert_eq!([ada, bob].map(|who| stage.handovers(who)), [1, 1], "seed {seed}");
     }
 }
+
+/// Pitfall 30.
+#[test]
+fn goods_that_fit_in_a_stack_fit_in_a_full_bag() {
+    // Each has 100 coins in a stack of 120, and no free place.
+    for (adas, bobs, is_made) in
+        [(20, 0, true), (21, 0, false), (50, 30, true), (100, 100, true), (100, 80, true)]
+    {
+        let mut stage = Stage::new(arena(PLAIN, &[]));
+        let players @ [ada, bob] =
+            [("Ada", 62.0), ("Bob", 65.0)].map(|(name, x)| stage.join(name, [x, 30.0]));
+        for who in players {
+            for item in ["potion", "arrow"] {
+                stage.ask(who, Request::Split(stage[who].stack(item).portion(1))).unwrap();
+            }
+        }
+        for (who, with, count) in [(ada, bob, adas), (bob, ada, bobs)] {
+            assert_eq!(stage[who].view.bag().stacks.len(), 10);
+            let coins = (count > 0).then(|| stage[who].stack("coin").portion(count));
+            stage.play(who, Request::offer(stage[with].id(), coins), 3);
+        }
+        for who in players {
+            stage.play(who, acceptance(&stage, who), 5);
+        }
+        let moved = if is_made { u64::from(adas - bobs) } else { 0 };
+        assert_eq!(stage[bob].answers().last().unwrap().is_ok(), is_made);
+        assert_eq!(players.map(|who| stage[who].count("coin")), [100 - moved, 100 + moved]);
+        assert_eq!(stage.books().audit().unwrap().faults, [""; 0]);
+    }
+}

@@ -1,5 +1,6 @@
 //! The rules of items: the moves that a command comes to, or why it is refused.
 
+use std::iter;
 use std::sync::Arc;
 
 use super::ground::lay;
@@ -8,7 +9,7 @@ use crate::model::{
     Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pact, Pile, Player, Published, Refusal,
     Site, Stack, StackId, Swing, forward,
 };
-use crate::zone::Scene;
+use crate::zone::{Scene, combat};
 
 const DROP_AHEAD_M: f32 = 1.5;
 
@@ -92,8 +93,8 @@ impl Planner<'_> {
         let (item, fighter) = (self.scene.world.goods.items.get(&stack.item), &self.player.kit.fighter);
         if item.is_none_or(|item| item.consumable.is_none()) {
             Err(Refusal::WrongItem)
-        } else if fighter.is_stunned() {
-            Err(Refusal::Stunned)
+        } else if let Err(refusal) = combat::may_act(&self.player.entity, fighter) {
+            Err(refusal)
         } else if self.scene.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
             Err(Refusal::NotReady)
         } else {
@@ -115,18 +116,11 @@ impl Planner<'_> {
         self.check_terms(&pile.site)?;
 
         let from = Origin::Ground(scene.world.zone_at(place), id);
-        let part = |count, stack| Move { item: item.clone(), count, from, to: into_bag(player, stack) };
-        let (mut left, mut moves) = (*count, Vec::new());
-        for held in player.kit.holdings.bag().filter(|held| held.item == *item) {
-            let count = left.min(self.space_in(held));
-            left -= count;
-            moves.extend((count > 0).then(|| part(count, held.id)));
-        }
-        if left > 0 {
-            self.check_room()?;
-            moves.push(part(left, *stack));
-        }
-        Ok(moves)
+        let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
+        let new_id = || ids.next().expect("the ids do not end");
+        let parts = scene.world.bag(&player.kit.holdings, 0).add(item, (*count).into(), new_id)?;
+        let part = |(stack, count)| Move { item: item.clone(), count, from, to: into_bag(player, stack) };
+        Ok(parts.into_iter().map(part).collect())
     }
 
     fn check_terms(&self, Site { claimants, dropper, free_ms, .. }: &Site) -> Result<(), Refusal> {

@@ -5,8 +5,8 @@
 
 use super::plans::{Plan, into_bag, new_stack};
 use crate::model::{
-    Action, Consent, Deal, Deed, EntityId, Holdings, Lot, Move, Notice, Offer, Origin, Pact, Player,
-    Published, Refusal, Seq, StackId, Trade, TradeCommand,
+    Action, CharacterId, Consent, Deal, Deed, EntityId, Holdings, Lot, Move, Notice, Offer, Origin, Pact,
+    Player, Published, Refusal, Seq, StackId, Trade, TradeCommand,
 };
 use crate::zone::Scene;
 
@@ -66,23 +66,41 @@ pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
 
 /// This side's half. `None` if the two no longer agree, or the other is not to be seen just now.
 pub fn plan(player: &Player, scene: &Scene<'_>) -> Option<Result<Plan, Refusal>> {
-    let (trade, holdings) = (player.kit.trade.as_ref()?, &player.kit.holdings);
+    let trade = player.kit.trade.as_ref()?;
     let (theirs, with) = (trade.agreed()?, scene.sight.find(trade.with).and_then(Published::character)?);
     let plan = || {
         follow(trade, player, scene)?;
-        let freed = trade.mine.lots.iter().filter(|lot| lot.is_whole).count();
-        let needed = theirs.lots.len().saturating_sub(freed);
-        if needed > scene.world.item_rules.bag_size.saturating_sub(holdings.bag().count()) {
-            return Err(Refusal::BagFull);
-        }
-        let receive = |(index, Lot { stack, is_whole }): (usize, &Lot)| {
-            let to = into_bag(player, if *is_whole { stack.id } else { new_stack(player, index) });
-            Move { item: stack.item.clone(), count: stack.count, from: Origin::Held(with, stack.id), to }
-        };
+        let moves = receive(player, &trade.mine, theirs, with, scene)?;
         let pact = Some(Pact { with, mine: trade.mine.number, theirs: theirs.number });
-        Ok(Plan { verb: "trade", moves: theirs.lots.iter().enumerate().map(receive).collect(), pact })
+        Ok(Plan { verb: "trade", moves, pact })
     };
     Some(plan())
+}
+
+/// The moves that put the other side's offer in the player's bag, once its own offer has left it.
+fn receive(
+    player: &Player,
+    mine: &Offer,
+    theirs: &Offer,
+    giver: CharacterId,
+    scene: &Scene<'_>,
+) -> Result<Vec<Move>, Refusal> {
+    let mut bag = scene.world.bag(&player.kit.holdings, 0);
+    for Lot { stack, .. } in &mine.lots {
+        bag.remove(stack.id, stack.count);
+    }
+    let mut moves = Vec::new();
+    let mut new_ids = (0..).map(|index| new_stack(player, index));
+    for Lot { stack, is_whole } in &theirs.lots {
+        // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
+        let mut own_id = is_whole.then_some(stack.id);
+        let new_id = || own_id.take().or_else(|| new_ids.next()).expect("the ids do not end");
+        for (id, count) in bag.add(&stack.item, stack.count.into(), new_id)? {
+            let from = Origin::Held(giver, stack.id);
+            moves.push(Move { item: stack.item.clone(), count, from, to: into_bag(player, id) });
+        }
+    }
+    Ok(moves)
 }
 
 /// Whether the offers are still those that a deal was planned for.
@@ -134,9 +152,11 @@ fn follow(trade: &Trade, player: &Player, scene: &Scene<'_>) -> Result<Trade, Re
         return Err(Refusal::NoSuchItem);
     }
     let Some(Published { entity, private: Some(private) }) = scene.sight.find(trade.with) else {
-        let missing_ms =
-            Some(trade.missing_ms.unwrap_or(scene.now_ms)).filter(|ms| scene.now_ms < ms + MISSING_MS);
-        return Ok(Trade { missing_ms: Some(missing_ms.ok_or(Refusal::PartnerLeft)?), ..trade.clone() });
+        let missing_ms = trade.missing_ms.map_or(0, |missing_ms| missing_ms + scene.elapsed_ms());
+        if missing_ms >= MISSING_MS {
+            return Err(Refusal::PartnerLeft);
+        }
+        return Ok(Trade { missing_ms: Some(missing_ms), ..trade.clone() });
     };
     let theirs = private.kit.trade.as_ref().filter(|theirs| theirs.with == player.entity.id);
     if !entity.motion.place.is_near(player.entity.motion.place, scene.world.item_rules.trade_m) {

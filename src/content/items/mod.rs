@@ -1,5 +1,7 @@
 //! Checks item templates, their actions, effects, and what NPCs drop.
 
+mod bag;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -61,6 +63,17 @@ impl Goods {
             (dice.f32() * 100.0 < drop.percent).then(|| (drop.item.clone(), dice.u32(drop.count.clone())))
         };
         self.loot.get(table).into_iter().flatten().filter_map(roll).collect()
+    }
+
+    /// The longest cooldown of each button's actions, and lastly that of consumables.
+    pub fn longest_cooldowns_ms(&self) -> [u64; 4] {
+        let cooldown_ms = |item: &Item, index: usize| match item.abilities.get(index) {
+            Some(ability) => ability.as_ref().map(|ability| ability.cooldown_ms),
+            None => item.consumable.as_ref().map(|consumable| consumable.cooldown_ms),
+        };
+        std::array::from_fn(|index| {
+            self.items.values().filter_map(|item| cooldown_ms(item, index)).max().unwrap_or(0)
+        })
     }
 
     pub(super) fn item(&self, id: &schema::Id, checker: &mut Checker<'_>) -> Option<&Item> {
