@@ -6,11 +6,20 @@ FROM ${BUILD_IMAGE} AS build
 # Set it to anything to take the binary from dist/marchland instead of compiling it.
 ARG PREBUILT=
 WORKDIR /source
+# The dependencies get a layer of their own, built round an empty program, so a change to the code reuses it.
+COPY Cargo.toml Cargo.lock ./
+RUN if [ -z "$PREBUILT" ]; then \
+        mkdir src && echo 'fn main() {}' | tee build.rs > src/main.rs \
+        && cargo build --release --locked \
+        && cargo clean --release --package marchland; \
+    fi
 COPY . .
 RUN if [ -n "$PREBUILT" ]; then install dist/marchland /marchland; \
-    else cargo build --release --locked && install -s target/release/marchland /marchland && rm -r target; fi
+    else cargo build --release --locked && install -s target/release/marchland /marchland; fi
 
 FROM ${RUNTIME_IMAGE}
+# The slim image has no authorities with which to check the certificates of NATS and PostgreSQL.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /marchland /usr/local/bin/marchland
 RUN install -d -o 10001 -g 10001 /data
 USER 10001:10001

@@ -7,7 +7,7 @@ use marchland::wire::{Hello, goodbye};
 use serde_json::Value;
 
 use crate::support::compose::Project;
-use crate::support::{eventually, position, soon, story, walk};
+use crate::support::{eventually, json, marchland, position, soon, story, walk};
 
 /// The native protocol's address, once Docker finds the container healthy.
 async fn when_healthy(project: &Project) -> SocketAddr {
@@ -27,6 +27,20 @@ async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
     assert!(address.ip().is_loopback());
     assert_eq!(container["Config"]["User"], "10001:10001");
     assert_eq!(container["HostConfig"]["RestartPolicy"]["Name"], "unless-stopped");
+
+    project.run(&["exec", "-T", "marchland", "test", "-s", "/etc/ssl/certs/ca-certificates.crt"]);
+    let bots = json(marchland().args([
+        "bots",
+        "--connect",
+        &address.to_string(),
+        "--players",
+        "20",
+        "--seconds",
+        "3",
+    ]));
+    assert_eq!(bots["joined"], 20, "{bots}");
+    project.run(&["restart"]);
+    let address = when_healthy(&project).await;
 
     // Out of the village by the north road and, after the restart, back in.
     let mut ada = Client::join(address, Hello::new("Ada")).await.unwrap();

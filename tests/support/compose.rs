@@ -49,7 +49,7 @@ impl Project {
             "--file",
             self.file,
         ]);
-        command.env_remove("WORLD").env_remove("BIND").envs(self.variables.clone());
+        command.env_remove("WORLD").env_remove("BIND").env_remove("PREBUILT").envs(self.variables.clone());
         command
     }
 }
