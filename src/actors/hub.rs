@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
@@ -14,9 +13,9 @@ use super::desk::{Desk, Seats};
 use super::halt::{Halt, Tripwire};
 use super::router::{Letter, Router};
 use super::session::{Dismiss, Seat, SessionActor};
-use crate::content::World;
+use super::zone::Nudge;
 use crate::edge::Hub;
-use crate::model::{HubId, Mail, SessionId, ToDirectory, ToHub, ToSession};
+use crate::model::{Mail, SessionId, ToDirectory, ToHub, ToSession};
 use crate::net::{Bell, Connection};
 
 pub struct HubActor {
@@ -29,8 +28,10 @@ pub struct HubActor {
 }
 
 impl HubActor {
-    pub fn new(id: HubId, world: Arc<World>, bell: Bell, router: Router, halt: Halt) -> Self {
-        let (hub, _tripwire) = (Hub::new(id, world).into(), halt.on_panic_in("a hub"));
+    pub fn new(hub: Hub, bell: Bell, router: Router, halt: Halt) -> Self {
+        let id = hub.id();
+        let hub = RefCell::new(hub);
+        let _tripwire = halt.on_panic_in("a hub");
         let (snapshot_came, newcomers, overruns) = Default::default();
         let (bell, clock) = (bell.into(), router.clock());
         let desk = Rc::new(Desk { id, hub, bell, snapshot_came, newcomers, overruns, router, clock, halt });
@@ -78,6 +79,14 @@ impl Handler<Letter<(SessionId, ToSession)>> for HubActor {
     }
 }
 
+impl Handler<Letter<Nudge>> for HubActor {
+    type Result = ();
+
+    fn handle(&mut self, _: Letter<Nudge>, _: &mut Context<Self>) {
+        self.desk.with_hub(|_, _| {});
+    }
+}
+
 /// A new connection, with its serial.
 pub struct Arrival(pub u64, pub Connection);
 
@@ -90,8 +99,7 @@ impl Handler<Letter<Arrival>> for HubActor {
             return;
         }
         let id = SessionId { hub: self.desk.id, serial };
-        let seat =
-            Rc::new(RefCell::new(self.desk.with_hub(|hub, now_ms| Seat::new(id, connection, hub, now_ms))));
+        let seat = Rc::new(RefCell::new(self.desk.with_hub(|hub, _| Seat::new(id, connection, hub))));
         self.desk.router.gauges().connections.fetch_add(1, Ordering::Relaxed);
         self.desk.newcomers.borrow_mut().push(seat.clone());
         self.sessions.insert(serial, SessionActor::new(seat, self.desk.clone()).start());

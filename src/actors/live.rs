@@ -9,7 +9,8 @@ use std::sync::{Arc, RwLock};
 
 use actix::{Addr, ArbiterHandle};
 
-use super::zone::ZoneActor;
+use super::router::Letter;
+use super::zone::{Nudge, ZoneActor};
 use super::{Router, launch, mailbox, thread_of};
 use crate::cluster::Lodging;
 use crate::content::World;
@@ -46,6 +47,7 @@ impl Live {
     /// Starts an actor for each of its zones that has none, and puts it in force.
     pub fn publish(&self, world: Arc<World>, router: &Router) {
         let mut zones = self.zones.write().expect(UNPOISONED);
+        let is_reload = !zones.is_empty();
         let chart = router.node().map(|node| (node.id, node.chart()));
         let removed = chart.iter().flat_map(|(_, chart)| chart.zones.keys());
         for id in world.zones.iter().chain(removed).copied() {
@@ -60,5 +62,14 @@ impl Live {
         let edition = world.edition;
         *self.world.write().expect(UNPOISONED) = world;
         self.edition.store(edition, Ordering::Release);
+        // A sleeping zone or an empty hub gets no mail, and would keep the old edition in memory.
+        if is_reload {
+            for zone in zones.values() {
+                zone.do_send(Letter(Nudge));
+            }
+            for hub in router.hubs() {
+                hub.do_send(Letter(Nudge));
+            }
+        }
     }
 }

@@ -37,6 +37,7 @@ use self::storage::Storage;
 use crate::audit::Books;
 use crate::cluster::Node;
 use crate::content::World;
+use crate::edge::Hub;
 use crate::model::ZoneId;
 use crate::net::Bell;
 use crate::porter::{Hasher, LoginService, Porter};
@@ -56,6 +57,7 @@ impl Actors {
         world: Arc<World>,
         store: Box<dyn Store>,
         service: LoginService,
+        has_login_service: bool,
         workers: NonZeroU16,
         node: Option<Node>,
         halt: Halt,
@@ -80,7 +82,11 @@ impl Actors {
 
         for (((id, mailbox), bell), thread) in router.hub_ids().zip(hub_mailboxes).zip(bells).zip(&threads) {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
-            launch(&thread.handle(), mailbox, move || HubActor::new(id, world, bell, router, halt));
+            launch(&thread.handle(), mailbox, move || {
+                let mut hub = Hub::new(id, world);
+                hub.set_login_service(has_login_service);
+                HubActor::new(hub, bell, router, halt)
+            });
         }
         Ok(Self { router, threads, porter, storage })
     }

@@ -29,16 +29,11 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn new(
-        id: SessionId,
-        Connection { socket, peer, protocol }: Connection,
-        hub: &Hub,
-        now_ms: u64,
-    ) -> Self {
+    pub fn new(id: SessionId, Connection { socket, peer, protocol }: Connection, hub: &Hub) -> Self {
         let entropy = Entropy::new(random_bytes());
         Self {
             serial: id.serial,
-            session: Session::new(id, protocol, peer, entropy, hub, now_ms),
+            session: Session::new(id, protocol, peer, entropy, hub),
             socket,
             sent_bytes: 0,
             loud_until_ms: 0,
@@ -78,7 +73,7 @@ impl Seat {
 
     /// Returns whether the session is over: its character saved, and its socket closed.
     pub fn write(&mut self, composed: &[u8], now_ms: u64) -> bool {
-        self.send(composed, now_ms);
+        self.send(composed);
         let Self { session, socket, .. } = self;
         session.is_closed() && socket.wind_down(session.has_unsent(), now_ms) && session.is_finished()
     }
@@ -87,8 +82,8 @@ impl Seat {
         self.session.close_reason().map_or("unknown", CloseReason::label)
     }
 
-    fn send(&mut self, composed: &[u8], now_ms: u64) {
-        self.session.send(composed, now_ms, |bytes| {
+    fn send(&mut self, composed: &[u8]) {
+        self.session.send(composed, |bytes| {
             let taken = self.socket.write(bytes);
             self.sent_bytes += taken;
             taken
@@ -119,7 +114,7 @@ impl Handler<Letter<ToSession>> for SessionActor {
         let seat = &mut *self.seat.borrow_mut();
         self.desk.with_hub(|hub, now_ms| {
             seat.session.handle(message, hub, now_ms);
-            seat.send(&[], now_ms);
+            seat.send(&[]);
         });
     }
 }

@@ -43,6 +43,7 @@ async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
         world(own_thread),
         Box::new(store),
         LoginService::default(),
+        false,
         NonZeroU16::MIN,
         None,
         halt.clone(),

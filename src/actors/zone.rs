@@ -4,7 +4,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use actix::{Actor, AsyncContext, Context, Handler};
+use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, fut};
 use tracing::{error, warn};
 
 use super::router::{Letter, Router};
@@ -24,6 +24,8 @@ pub struct ZoneActor {
     lodging: Option<Lodging>,
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
+    /// Whether a tick is waiting for the mailbox to empty.
+    is_tick_queued: bool,
     overruns: Ration,
     crowding: Ration,
     commands: usize,
@@ -38,6 +40,7 @@ impl ZoneActor {
             zone: None,
             lodging,
             alarm_ms: None,
+            is_tick_queued: false,
             overruns: Ration::default(),
             crowding: Ration::default(),
             commands: 0,
@@ -73,28 +76,52 @@ impl ZoneActor {
         self.run(context, |zone, now_ms| zone.handle(message, now_ms));
     }
 
-    /// Lets `act` at the zone, ticks it if that is due, and sends its mail.
+    /// Lets `act` at the zone, sends its mail, and arranges its next tick.
     pub(super) fn run(&mut self, context: &mut Context<Self>, act: impl FnOnce(&mut Zone, u64)) {
-        let Some(mut zone) = self.zone.take() else { return };
+        match self.step(|_, zone, now_ms| act(zone, now_ms)) {
+            Some(due_ms) if due_ms <= self.clock.now_ms() => self.queue_tick(context),
+            Some(due_ms) => self.wake_at(due_ms, context),
+            None => {}
+        }
+    }
+
+    /// A tick runs once all the waiting mail is handled. A zone whose ticks overrun would otherwise tick again
+    /// after each message, and never catch up with its mailbox.
+    fn queue_tick(&mut self, context: &mut Context<Self>) {
+        if std::mem::replace(&mut self.is_tick_queued, true) {
+            return;
+        }
+        context.spawn(fut::ready(()).map(|(), actor: &mut Self, context: &mut Context<Self>| {
+            actor.is_tick_queued = false;
+            let next_ms = actor.step(|actor, zone, now_ms| {
+                if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
+                    actor.tick(zone, now_ms);
+                }
+            });
+            // By a timer even if it is due already, so that the thread's other actors get their turn.
+            if let Some(due_ms) = next_ms {
+                actor.wake_at(due_ms, context);
+            }
+        }));
+    }
+
+    /// Returns when the zone is next due; `None` if it sleeps, does not exist, or has panicked.
+    fn step(&mut self, act: impl FnOnce(&mut Self, &mut Zone, u64)) -> Option<u64> {
+        let mut zone = self.zone.take()?;
         let now_ms = self.clock.now_ms();
         let step = AssertUnwindSafe(|| {
             if let Some(world) = self.router.live().newer_than(zone.world()) {
                 zone.adopt(world);
             }
-            act(&mut zone, now_ms);
-            if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
-                self.tick(&mut zone, now_ms);
-            }
+            act(self, &mut zone, now_ms);
         });
         if panic::catch_unwind(step).is_err() {
             // Its state is not to be trusted, so none of it is sent or saved. Its players' sessions rejoin.
-            return self.log_panic();
+            self.log_panic();
+            return None;
         }
         self.router.send_all(zone.poll_mail());
-        if let Some(due_ms) = zone.poll_due_ms() {
-            self.wake_at(due_ms, context);
-        }
-        self.zone = Some(zone);
+        self.zone.insert(zone).poll_due_ms()
     }
 
     fn log_panic(&self) {
@@ -154,7 +181,7 @@ impl Handler<Letter<ToZone>> for ZoneActor {
     }
 }
 
-/// The chart has moved the zone to this node or from it.
+/// The chart has moved the zone to this node or from it, or there is a new edition.
 pub struct Nudge;
 
 impl Handler<Letter<Nudge>> for ZoneActor {
@@ -162,5 +189,6 @@ impl Handler<Letter<Nudge>> for ZoneActor {
 
     fn handle(&mut self, _: Letter<Nudge>, context: &mut Context<Self>) {
         self.sort(None, context);
+        self.run(context, |_, _| {});
     }
 }

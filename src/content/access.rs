@@ -93,8 +93,10 @@ fn networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> 
 pub struct AccountRules {
     /// Whether an account can be made with no password or token.
     pub guests: bool,
-    /// How long such an account outlasts its last login. 0 is for ever.
+    /// How much of the server's running time such an account outlasts its last login by. 0 is for ever.
     pub guest_days: f64,
+    /// See [`AccountRules::takes_only_tokens`].
+    pub tokens_only: Option<bool>,
     pub characters: u32,
     /// How long a player stays in the world after its connection drops.
     pub grace_s: u32,
@@ -102,11 +104,17 @@ pub struct AccountRules {
 
 impl Default for AccountRules {
     fn default() -> Self {
-        Self { guests: true, guest_days: 90.0, characters: 8, grace_s: 10 }
+        Self { guests: true, guest_days: 0.0, tokens_only: None, characters: 8, grace_s: 10 }
     }
 }
 
 impl AccountRules {
+    /// Whether a login service's token is the only way in. Unless the world says, it is if there is such a
+    /// service and guests are off.
+    pub fn takes_only_tokens(&self, has_login_service: bool) -> bool {
+        self.tokens_only.unwrap_or(has_login_service && !self.guests)
+    }
+
     pub fn guest_life_ms(&self) -> Option<u64> {
         (self.guest_days > 0.0).then_some((self.guest_days * 86_400_000.0) as u64)
     }

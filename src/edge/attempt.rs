@@ -19,7 +19,7 @@ pub struct Attempt {
     pub reach: Reach,
     /// When to ask the store next; `None` until the porter has answered.
     ask_ms: Option<u64>,
-    /// When the character was first found to be held.
+    /// When the character was first found to be held, by the hub's clock of listening.
     held_ms: Option<u64>,
 }
 
@@ -146,7 +146,7 @@ impl Attempt {
     /// A proven owner replaces the other session: politely first, then by force.
     /// A name proves nothing, so it only waits in case the other session is on its way out.
     pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
-        let has_waited = now_ms >= *self.held_ms.get_or_insert(now_ms) + YIELD_MS;
+        let has_waited = hub.listened_ms >= *self.held_ms.get_or_insert(hub.listened_ms) + YIELD_MS;
         let Login { session, ticket, shown, play, .. } = &mut self.login;
         if *shown != Some(Credential::L2unityName) {
             play.iter_mut().for_each(|play| play.force = has_waited);

@@ -1,7 +1,7 @@
 //! A session's hold on its player: the fixed point while the entity moves from zone to zone.
 //!
 //! It learns where the player is from the hub's table, like any observer. If the player drops out of the
-//! table, whatever the cause, it takes the character back from the store and offers it again.
+//! table and its zone no longer has it, it takes the character back from the store and offers it again.
 
 use std::collections::VecDeque;
 use std::iter;
@@ -11,19 +11,19 @@ use fastrand::Rng;
 use tracing::warn;
 
 use super::embodiment::embody;
+use super::recovery::{Recovery, Step};
 use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
     Action, Bequest, Body, CharacterId, Command, Entity, Grant, Heir, Input, Kit, Log, Mail, Motion, Name,
-    Notice, Ownership, Pass, Player, Seq, SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    Notice, Ownership, Pass, Player, PlayerQuery, Private, Seq, SessionId, Strike, ToStore, ToZone,
+    Whereabouts, ZoneId, share,
 };
 use crate::protocol::Dialect;
 use crate::view::{Slot, Table};
 
 /// Each takes a tick, and whatever the server itself has to tell the zone waits behind them.
 const MAX_SLOW_COMMANDS: usize = 8;
-/// How long the player may be missing from the table before it is taken back.
-const MISSING_MS: u64 = 300;
 /// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
 const MAX_RELAPSES: u32 = 3;
 
@@ -57,8 +57,8 @@ enum Phase {
     Unplaced,
     /// Given back without having been in a zone.
     Abandoning { ask_ms: u64 },
-    /// Offered to a zone. The patience doubles each time that it runs out, so a slow store is not buried.
-    InWorld { inbox: ZoneId, resume_ms: u64, patience_ms: u64 },
+    /// Offered to a zone, or shown by one.
+    InWorld { inbox: ZoneId, recovery: Recovery },
     /// Being passed to another session, so nothing about it changes any more.
     Bequeathing { heir: Heir, pass: Pass, inbox: ZoneId, ask_ms: u64 },
 }
@@ -66,7 +66,7 @@ enum Phase {
 #[derive(Clone, Copy, PartialEq)]
 enum Stay {
     Playing,
-    /// Its connection has dropped, and its owner has until then to come back.
+    /// Its connection has dropped, and its owner has until then, by the hub's clock of listening, to come back.
     Waiting {
         until_ms: u64,
     },
@@ -106,11 +106,15 @@ impl Avatar {
     /// Goes on from where another session was, with the commands that it had in flight.
     pub fn inherit(&mut self, bequest: Bequest, now_ms: u64) {
         let Bequest { entity, kit, inbox, shown_ms, acknowledged, commands, heard, .. } = bequest;
+        let muted_until_ms = self.kit.story.muted_until_ms;
         (self.shown_by, self.shown_ms) = (Some(entity.owner), shown_ms);
         (self.entity, self.kit, self.heard) = (entity, kit, heard);
         (self.acknowledged, self.commands) = (acknowledged, commands.into());
-        self.phase = Phase::InWorld { inbox, resume_ms: now_ms + RETRY_MS, patience_ms: RETRY_MS };
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
         self.command(Command::StandBy(self.session));
+        if self.kit.story.muted_until_ms != muted_until_ms {
+            self.command(Command::Mute { until_ms: muted_until_ms });
+        }
     }
 
     /// Passes the player on as it stands, unless it is not in the world yet or is on its way out.
@@ -128,7 +132,7 @@ impl Avatar {
         matches!(self.phase, Phase::Bequeathing { heir, .. } if Some(heir.session) == now_held_by)
     }
 
-    /// Without room, the session stops reading its socket.
+    /// Without room, the session of a player that is in the world stops reading its socket.
     pub fn has_room(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
             && self.commands.iter().filter(|command| command.is_slow()).count() < MAX_SLOW_COMMANDS
@@ -144,7 +148,7 @@ impl Avatar {
 
     pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
         if matches!(self.phase, Phase::Unplaced) {
-            self.offer(RETRY_MS, hub, now_ms);
+            self.offer(hub, now_ms);
         }
     }
 
@@ -175,26 +179,33 @@ impl Avatar {
     /// The store has given the character to this session afresh, and no zone has it any more.
     pub fn resume(&mut self, Grant { epoch, holdings, was_placed, .. }: Grant, hub: &mut Hub, now_ms: u64) {
         if epoch > self.entity.epoch {
+            if self.shown_by.is_some() {
+                let player = &**self.name.text();
+                warn!(player, connection = self.session.serial, "lost sight of the player; rejoining");
+            }
             (self.entity.epoch, Arc::make_mut(&mut self.kit).holdings) = (epoch, holdings);
             self.relapses += u32::from(was_placed);
             if self.relapses >= MAX_RELAPSES {
-                self.give_up(|command| !matches!(command.action(), Action::Leave | Action::Party));
+                self.give_up(|command| {
+                    !matches!(command.action(), Action::Leave | Action::Party)
+                        && !matches!(command, Command::Mute { .. })
+                });
             } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
                 // They may have landed, and their targets will soon have forgotten that.
                 self.give_up(|command| matches!(command, Command::Act(_)));
             }
-            if let Phase::InWorld { patience_ms, .. } = self.phase {
-                self.offer(patience_ms, hub, now_ms);
+            if self.is_in_world() {
+                self.offer(hub, now_ms);
             }
         }
     }
 
-    /// What it has been waiting for ever longer may have been lost with another node.
-    pub fn lose_patience(&mut self, now_ms: u64) {
-        if let Phase::InWorld { resume_ms, patience_ms, .. } = &mut self.phase
-            && *patience_ms > RETRY_MS
+    /// A zone's answer to the question of where the player is.
+    pub fn relocate(&mut self, question: PlayerQuery, whereabouts: Whereabouts) {
+        if let Phase::InWorld { inbox, recovery } = &mut self.phase
+            && let Some(zone) = recovery.handle(question, whereabouts)
         {
-            (*resume_ms, *patience_ms) = (now_ms + MISSING_MS, RETRY_MS);
+            *inbox = zone;
         }
     }
 
@@ -206,7 +217,7 @@ impl Avatar {
     /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
         let (character, session, entity) = (self.character, self.session, self.entity.id);
-        if matches!(self.stay, Stay::Waiting { until_ms } if now_ms >= until_ms) {
+        if matches!(self.stay, Stay::Waiting { until_ms } if hub.listened_ms >= until_ms) {
             self.leave(Command::Leave);
         }
         match &mut self.phase {
@@ -231,16 +242,13 @@ impl Avatar {
                 hub.send(Mail::Store(ToStore::Abandon { character, session }));
             }
             Phase::Unplaced | Phase::Abandoning { .. } | Phase::Bequeathing { .. } => {}
-            Phase::InWorld { inbox, resume_ms, patience_ms } => {
-                if now_ms >= *resume_ms {
-                    warn!(
-                        player = &**self.name.text(),
-                        connection = session.serial,
-                        "lost sight of the player; rejoining"
-                    );
-                    *patience_ms *= 2;
-                    *resume_ms = now_ms + *patience_ms;
-                    hub.send(Mail::Store(ToStore::Resume { character, session, entity }));
+            Phase::InWorld { inbox, recovery } => {
+                match recovery.poll(now_ms) {
+                    Some(Step::AskZone(question)) => hub.send(Mail::Zone(*inbox, ToZone::Locate(question))),
+                    Some(Step::AskStore) => {
+                        hub.send(Mail::Store(ToStore::Resume { character, session, entity }))
+                    }
+                    None => {}
                 }
                 let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
                 let commands = numbers
@@ -261,21 +269,20 @@ impl Avatar {
     }
 
     /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
-    pub fn observe(&mut self, table: &Table, tick_ms: u32, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
-        let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
-        let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
-        // An heir's hub can be behind that of the session that it inherited from.
-        if self.acknowledged.is_after(private.applied) {
+    pub fn observe(&mut self, table: &Table, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+        let Some((slot, entity, private)) = self.find_in(table) else {
+            if let Phase::InWorld { inbox, recovery: Recovery::NotNeeded } = self.phase {
+                self.phase = Phase::InWorld { inbox, recovery: Recovery::missing(self.question(now_ms)) };
+            }
             return None;
-        }
-        self.entity.clone_from(&tracked.entity);
+        };
+        self.entity.clone_from(entity);
         share(&mut self.kit, &private.kit);
-        let resume_ms = now_ms + u64::from(tick_ms) + MISSING_MS;
-        self.phase = Phase::InWorld { inbox: private.inbox, resume_ms, patience_ms: RETRY_MS };
+        self.phase = Phase::InWorld { inbox: private.inbox, recovery: Recovery::NotNeeded };
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
             (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
         }
-        (self.shown_by, self.shown_ms) = (Some(tracked.entity.owner), now_ms);
+        (self.shown_by, self.shown_ms) = (Some(entity.owner), now_ms);
         if self.commands.is_empty() {
             self.relapses = 0;
         }
@@ -284,19 +291,35 @@ impl Avatar {
         Some((slot, notices))
     }
 
+    fn find_in<'t>(&self, table: &'t Table) -> Option<(Slot, &'t Entity, &'t Private)> {
+        let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
+        let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
+        // An heir's hub can be behind that of the session that it inherited from.
+        (!self.acknowledged.is_after(private.applied)).then_some((slot, &tracked.entity, private))
+    }
+
+    fn question(&self, now_ms: u64) -> PlayerQuery {
+        PlayerQuery {
+            session: self.session,
+            character: self.character,
+            entity: self.entity.id,
+            epoch: self.entity.epoch,
+            since_ms: now_ms,
+        }
+    }
+
     fn is_staying(&self) -> bool {
         self.shown_by.is_some() && self.stay != Stay::Leaving
     }
 
     /// A command keeps its number, under which the store may have carried it out.
     fn give_up(&mut self, is_suspect: impl Fn(&Command) -> bool) {
-        self.commands
-            .iter_mut()
-            .filter(|command| is_suspect(command))
-            .for_each(|command| *command = Command::Pass);
+        for command in self.commands.iter_mut().filter(|command| is_suspect(command)) {
+            *command = Command::Pass(command.action());
+        }
     }
 
-    fn offer(&mut self, patience_ms: u64, hub: &mut Hub, now_ms: u64) {
+    fn offer(&mut self, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place = hub.world.rescue(seen.place);
         self.entity.motion = Motion::still(place, seen.heading);
@@ -319,7 +342,7 @@ impl Avatar {
             notices: Log::after(self.heard),
         };
         let inbox = hub.world.zone_at(place);
-        self.phase = Phase::InWorld { inbox, resume_ms: now_ms + patience_ms, patience_ms };
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
         hub.send(Mail::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
     }
 }

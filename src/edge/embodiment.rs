@@ -28,6 +28,10 @@ pub fn embody(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Enti
     condition.resources.iter().for_each(|(name, amount)| entity.set_resource(name, *amount));
     let mut kit = Kit::new(fighter, grant.holdings.clone());
     kit.story.number = grant.holdings.deeds.last_cue.unwrap_or_default();
+    kit.story.entered_ms = now_ms;
+    kit.story.muted_until_ms = grant.account.muted_until_ms;
+    // Its last visit ended in these areas. If it is still in one, it enters that again.
+    kit.story.cues.extend(grant.holdings.areas.iter().map(|area| Cue::new(Hook::Leave, area.clone())));
     kit.story.cues.extend(world.scripts.has(Hook::Login, "").then(|| Cue::new(Hook::Login, "")));
     (entity, kit)
 }

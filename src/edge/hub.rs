@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use crate::content::{Settings, World};
 use crate::model::{
-    Attendee, Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, SessionId,
-    Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
+    Attendee, Batch, Bulletin, EntityId, HubId, Input, LoginOutcome, Mail, Place, Rate, Ration, STALL_MS,
+    SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::{Codec, Dialect, Protocol, Reply};
 use crate::view::{Comparison, Encoded, Gaze, Generation, Pacing, Table, Viewer};
@@ -24,12 +24,23 @@ const MAX_MISSES: u32 = 3;
 /// So that it is trusted again this many ticks after it has recovered, at the latest.
 const MISSES_REMEMBERED: u32 = 30;
 
+/// A late zone's last snapshot stands in for it for this long.
+const STAND_IN_MS: u64 = 10_000;
+
 const STRANGER_WARNINGS: Rate = Rate::new(20, 60);
 
 pub struct Hub {
     id: HubId,
     pub(super) world: Arc<World>,
     tick: u64,
+    /// When this tick began.
+    began_ms: u64,
+    /// How long the hub has been running, less its own stalls. Sessions measure their timeouts by it.
+    pub(super) listened_ms: u64,
+    /// The length of the stall just before this tick, if there was one.
+    pub(super) stall_ms: u64,
+    /// Whether the server takes the tokens of a login service.
+    pub(super) has_login_service: bool,
     /// What the sessions have asked for so far this tick.
     asked: Asked,
     /// The zones sent a batch this tick.
@@ -54,9 +65,15 @@ struct Watched {
     latest: Option<Arc<Snapshot>>,
     /// Rises with each batch that it does not answer in time, this tick's included, and falls with each that it does.
     misses: u32,
+    /// How many of the hub's ticks have ended since its last snapshot came.
+    silent_ticks: u64,
 }
 
 impl Watched {
+    fn usable(&self, world: &World) -> Option<&Snapshot> {
+        self.latest.as_deref().filter(|_| world.settings.start_of(self.silent_ticks) <= STAND_IN_MS)
+    }
+
     fn is_late(&self, tick: u64) -> bool {
         self.latest.as_ref().is_none_or(|latest| latest.tick < tick)
     }
@@ -77,6 +94,10 @@ impl Hub {
         Self {
             id,
             tick: 0,
+            began_ms: 0,
+            listened_ms: 0,
+            stall_ms: 0,
+            has_login_service: false,
             asked: Asked::default(),
             watched: BTreeMap::new(),
             deadline_ms: 0,
@@ -91,6 +112,14 @@ impl Hub {
             is_roll_called: false,
             outbox: Vec::new(),
         }
+    }
+
+    pub fn set_login_service(&mut self, is_set_up: bool) {
+        self.has_login_service = is_set_up;
+    }
+
+    pub fn id(&self) -> HubId {
+        self.id
     }
 
     pub fn world(&self) -> &World {
@@ -109,6 +138,9 @@ impl Hub {
     }
 
     pub fn open(&mut self, now_ms: u64) {
+        let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
+        self.stall_ms = gap_ms.saturating_sub(STALL_MS);
+        self.listened_ms += gap_ms - self.stall_ms;
         self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
         self.asked = Asked { roll: mem::take(&mut self.is_roll_called).then(Vec::new), ..Asked::default() };
     }
@@ -124,8 +156,9 @@ impl Hub {
             .extend(self.asked.roll.take().map(|roll| Mail::Directory(ToDirectory::Roll(self.id, roll))));
         let mut before = mem::take(&mut self.watched);
         for (zone, inputs) in mem::take(&mut self.asked.inputs) {
-            let Watched { latest, misses } = before.remove(&zone).unwrap_or_default();
-            self.watched.insert(zone, Watched { latest, misses: MISSES_REMEMBERED.min(misses + 1) });
+            let mut watched = before.remove(&zone).unwrap_or_default();
+            watched.misses = MISSES_REMEMBERED.min(watched.misses + 1);
+            self.watched.insert(zone, watched);
             self.outbox
                 .push(Mail::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
         }
@@ -142,6 +175,7 @@ impl Hub {
                 }
                 if watched.is_late(snapshot.tick) {
                     watched.latest = Some(snapshot);
+                    watched.silent_ticks = 0;
                 }
             }
             ToHub::Bulletin(bulletin) if self.bulletins.len() < MAX_BULLETINS => {
@@ -188,15 +222,16 @@ impl Hub {
 
     pub fn seal(&mut self) {
         let (world, tick) = (&*self.world, self.tick);
-        let is_usable = |snapshot: &&Snapshot| !snapshot.has_expired(world.settings.tick_ms, tick);
         let is_late = |zone: ZoneId| {
-            let held = self.watched.get(&zone).and_then(|watched| watched.latest.as_deref());
-            held.filter(is_usable).is_some_and(|snapshot| snapshot.tick < tick)
+            let held = self.watched.get(&zone).and_then(|watched| watched.usable(world));
+            held.is_some_and(|snapshot| snapshot.tick < tick)
         };
         let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
-        let snapshots =
-            self.watched.values().filter_map(|watched| watched.latest.as_deref()).filter(is_usable);
+        let snapshots = self.watched.values().filter_map(|watched| watched.usable(world));
         self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
+        for watched in self.watched.values_mut() {
+            watched.silent_ticks += 1;
+        }
 
         let encode = |bulletin: Bulletin| {
             let bytes =

@@ -13,6 +13,7 @@ mod member;
 mod output;
 mod parties;
 mod private;
+mod recovery;
 mod session;
 
 pub use self::directory::Directory;

@@ -11,7 +11,8 @@ pub struct Output {
 }
 
 struct Stall {
-    since_ms: u64,
+    /// By the hub's clock of listening; `None` until it is first checked.
+    since_ms: Option<u64>,
     /// What was left over at first. It may be a whole crowd's announcements, and is not held against a client.
     first_bytes: usize,
 }
@@ -22,20 +23,20 @@ impl Output {
     }
 
     /// Only whispers and replies pile up behind a write that did not go through.
-    pub fn check(&self, limits: &Limits, now_ms: u64) -> Result<(), Limit> {
-        match &self.stall {
-            Some(stall) if self.unsent.len() > stall.first_bytes + limits.unsent_bytes as usize => {
-                Err(Limit::UnsentBytes(limits.unsent_bytes))
-            }
-            Some(stall) if now_ms > stall.since_ms + u64::from(limits.stall_s) * 1000 => {
-                Err(Limit::Stall(limits.stall_s))
-            }
-            _ => Ok(()),
+    pub fn check(&mut self, limits: &Limits, listened_ms: u64) -> Result<(), Limit> {
+        let Some(stall) = &mut self.stall else { return Ok(()) };
+        let since_ms = *stall.since_ms.get_or_insert(listened_ms);
+        if self.unsent.len() > stall.first_bytes + limits.unsent_bytes as usize {
+            Err(Limit::UnsentBytes(limits.unsent_bytes))
+        } else if listened_ms >= since_ms + u64::from(limits.stall_s) * 1000 {
+            Err(Limit::Stall(limits.stall_s))
+        } else {
+            Ok(())
         }
     }
 
     /// Offers what is unsent and then `fresh` to `write`, which says how many bytes it took.
-    pub fn send(&mut self, fresh: &[u8], now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
+    pub fn send(&mut self, fresh: &[u8], write: impl FnOnce(&[u8]) -> usize) {
         if self.unsent.is_empty() && fresh.is_empty() {
             return;
         }
@@ -48,7 +49,7 @@ impl Output {
         if self.unsent.is_empty() {
             *self = Self::default();
         } else {
-            self.stall.get_or_insert(Stall { since_ms: now_ms, first_bytes: self.unsent.len() });
+            self.stall.get_or_insert(Stall { since_ms: None, first_bytes: self.unsent.len() });
         }
     }
 }

@@ -40,8 +40,12 @@ pub enum Command {
     Teleport(Place),
     /// An operator's: log every handover of this player.
     Follow,
-    /// Takes the number of a command that was given up.
-    Pass,
+    /// An operator's: scripts cannot make the player speak until then.
+    Mute {
+        until_ms: u64,
+    },
+    /// Takes the number of a command of this kind that was given up, and gets its answer.
+    Pass(Action),
     /// Its client has gone, so it stops whatever it was doing, and waits on this session.
     StandBy(SessionId),
     /// Leaves the world once any fight is over.
@@ -111,7 +115,8 @@ impl Command {
             Self::Trade(_) => Action::Trade,
             Self::Script(_) => Action::Script,
             Self::Enlist(_) => Action::Party,
-            Self::Teleport(_) | Self::Follow | Self::Pass => Action::Unknown,
+            Self::Pass(action) => *action,
+            Self::Teleport(_) | Self::Follow | Self::Mute { .. } => Action::Unknown,
             Self::StandBy(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }

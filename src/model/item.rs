@@ -1,6 +1,6 @@
 //! Stacks of items, and who holds them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{Amendment, CharacterId, Command, EntityId, Notes, Seq};
+use super::{Amendment, CharacterId, Command, EntityId, Notes, Seq, Settlement, Timers};
 
 /// Names a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,10 +46,13 @@ pub struct Holdings {
     pub data_version: u32,
     /// How many kills of each NPC scripts have yet to hear of.
     pub kills: BTreeMap<Arc<str>, u32>,
+    pub timers: Timers,
+    /// The areas that it has entered, and whose `on.leave` has yet to run.
+    pub areas: BTreeSet<Arc<str>>,
 }
 
 impl Holdings {
-    pub fn amend(&mut self, Amendment { notes, experience, data_version, settled_kill }: &Amendment) {
+    pub fn amend(&mut self, Amendment { notes, experience, data_version, timers, settlement }: &Amendment) {
         for (key, value) in notes {
             match value {
                 Some(value) => self.notes.insert(key.clone(), value.clone()),
@@ -58,10 +61,19 @@ impl Holdings {
         }
         self.experience = self.experience.saturating_add(*experience);
         self.data_version = data_version.unwrap_or(self.data_version);
-        self.kills.retain(|npc, count| {
-            *count -= u32::from(Some(npc) == settled_kill.as_ref());
-            *count > 0
-        });
+        match settlement {
+            Some(Settlement::Kill(killed)) => self.kills.retain(|npc, count| {
+                *count -= u32::from(npc == killed);
+                *count > 0
+            }),
+            Some(Settlement::Timer(timer)) => self.timers.remove(timer),
+            Some(Settlement::Entered(area)) => _ = self.areas.insert(area.clone()),
+            Some(Settlement::Left(area)) => _ = self.areas.remove(area),
+            None => {}
+        }
+        for change in timers {
+            self.timers.apply(change);
+        }
     }
 
     pub fn stack(&self, id: StackId) -> Option<&Stack> {
@@ -94,6 +106,8 @@ pub struct Deeds {
     pub commands: Vec<Seq>,
     pub last_shot: Option<Seq>,
     pub last_cue: Option<Seq>,
+    /// The last command that used a consumable, and the item. A replay of it finds the stack gone.
+    pub last_consumed: Option<(Seq, Arc<str>)>,
 }
 
 impl Deeds {

@@ -14,7 +14,7 @@ pub struct Log<T> {
 }
 
 impl<T> Log<T> {
-    const CAPACITY: usize = 64;
+    pub const CAPACITY: usize = 64;
 
     /// An empty log whose first item will follow `last`.
     pub fn after(last: Seq) -> Self {
@@ -32,6 +32,11 @@ impl<T> Log<T> {
         }
         self.items.push_back(item);
         self.last = self.last.next();
+    }
+
+    /// How many more items fit before the oldest is dropped.
+    pub fn room(&self) -> usize {
+        Self::CAPACITY - self.items.len()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

@@ -30,6 +30,7 @@ pub enum ToZone {
         player: Box<Player>,
         from: Option<ZoneId>,
     },
+    Locate(PlayerQuery),
     Ghosts(Arc<Snapshot>),
     Roster(Roster),
     Ownership(Ownership),
@@ -41,6 +42,25 @@ pub enum ToZone {
     Summoned(u64, Box<Posting>),
     /// The zone itself, packed by the node that had it; `None` if it had not started there.
     Parcel(Option<Bytes>),
+}
+
+/// A session's question about a player that it cannot see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerQuery {
+    pub session: SessionId,
+    pub character: CharacterId,
+    pub entity: EntityId,
+    /// The highest that the session has heard of.
+    pub epoch: Epoch,
+    /// When the search began. It tells the answer from a late one to an earlier search.
+    pub since_ms: u64,
+}
+
+/// The answer of a zone that does not have the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Whereabouts {
+    Moved { to: ZoneId, epoch: Epoch },
+    Unknown,
 }
 
 /// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
@@ -64,7 +84,7 @@ pub enum Input {
 pub enum ToHub {
     Snapshot(Arc<Snapshot>),
     Bulletin(Bulletin),
-    /// Mail between nodes may have been lost. The hub tells the directory whom it has, and its sessions stop being patient.
+    /// Mail between nodes may have been lost. The hub tells the directory whom it has.
     RollCall,
 }
 
@@ -80,6 +100,7 @@ pub enum ToSession {
     Verdict(Ticket, Result<Credential, LoginRefusal>),
     Login(Ticket, LoginOutcome),
     Chore(Ticket, Result<Box<Account>, Refusal>),
+    Located(PlayerQuery, Whereabouts),
     Resumed(Box<Grant>),
     Ownership(Ownership),
     /// The character's proven owner is waiting on another connection.

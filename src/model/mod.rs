@@ -26,6 +26,7 @@ mod refusal;
 mod script;
 mod snapshot;
 mod space;
+mod timer;
 mod trade;
 mod transaction;
 
@@ -48,15 +49,23 @@ pub use item::{Deed, Deeds, GroundNews, Holdings, Pile, Site, Stack, StackId};
 pub use limit::{Limit, Rate, Ration, Rations, household};
 pub use log::Log;
 pub use login::{Bequest, Grant, Haven, Heir, Login, LoginOutcome, LoginRefusal, Play};
-pub use mail::{Batch, Bulletin, Input, Mail, ToDirectory, ToHub, ToSession, ToStore, ToZone};
+pub use mail::{
+    Batch, Bulletin, Input, Mail, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore, ToZone, Whereabouts,
+};
 pub use name::Name;
 pub use party::{Attendee, Party, PartyId, PartyRequest};
-pub use player::{Body, Drive, Errand, Kit, Performance, Player, Pursuit, Route, Task};
+pub use player::{Body, Displacement, Drive, Errand, Kit, Performance, Player, Pursuit, Route, Task};
 pub use refusal::Refusal;
 pub use script::{
-    Amendment, Bid, Bidding, BiddingId, Cue, Dialogue, Hook, Json, Mind, Notes, ScriptCommand, Story, Upshot,
+    Amendment, Bid, Bidding, BiddingId, Cue, Dialogue, Hook, Json, Mind, Notes, ScriptCommand, Settlement,
+    Story, Upshot,
 };
 pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
 pub use space::{Cell, Place, Rect, bearing, forward};
+pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Consent, Lot, Offer, Trade};
 pub use transaction::{Berth, Deal, Destination, Fate, Kill, Life, Move, Origin, Pact};
+
+/// Of a gap between two ticks, no more than this counts towards any timeout. The rest is the server's own stall.
+/// It is the longest tick there can be.
+pub const STALL_MS: u64 = 250;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Action, CharacterId, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order,
-    Place, Refusal, Seq, SessionId, Story, Trade, Upshot,
+    Place, Refusal, Seq, SessionId, Settlement, Story, TimerChange, Trade, Upshot,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,13 @@ impl Player {
 
     pub fn refuse(&mut self, action: Action, refusal: Refusal) {
         self.notices.push(Notice::Refused(action, refusal));
+    }
+
+    /// Whether its notices have room for all that one more command or hook can add. While they do not, neither is
+    /// begun, so no answer is ever dropped.
+    pub fn has_room_for_answers(&self) -> bool {
+        const MOST_FROM_ONE_HOOK: usize = 40;
+        self.notices.room() >= MOST_FROM_ONE_HOOK
     }
 
     /// Where its feet are, whatever its client was doing.
@@ -85,6 +92,8 @@ pub enum Task {
     Trade,
     /// Gives its items the ids that their templates now have.
     Rename,
+    /// Stores the timers that other hooks have started or cancelled.
+    Timers(Vec<TimerChange>),
     Script(Arc<Performance>),
 }
 
@@ -93,6 +102,8 @@ pub enum Task {
 pub struct Performance {
     pub cue: Cue,
     pub seed: u64,
+    /// What its transaction must store even if the hook fails.
+    pub settlement: Option<Settlement>,
     /// Of the last run.
     pub upshot: Option<Upshot>,
 }
@@ -117,6 +128,8 @@ pub struct Body {
     pub refused_ms: u64,
     /// Until then, illegal claims are taken to predate a teleport and are dropped without a word.
     pub settles_ms: u64,
+    /// Set from when the server moves the player until its client shows that it knows.
+    pub displacement: Option<Displacement>,
     /// No path search starts before this. The wait grows with the cost of the last one.
     pub may_search_ms: u64,
     /// An operator wants all its handovers in the log.
@@ -130,6 +143,14 @@ pub struct Body {
 impl Body {
     /// How much unused running time a player keeps.
     pub const BANK_MS: u64 = 3000;
+}
+
+/// A teleport or a knock-back that a client may not have heard of yet.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Displacement {
+    pub at_ms: u64,
+    /// Where the client last believed itself to be.
+    pub believed: Vec2,
 }
 
 /// What moves a player.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Attacker, Effect, EntityId, Place, Seq, ZoneId};
+use super::{Attacker, Effect, EntityId, Place, Seq, Timer, TimerChange, Timers, ZoneId};
 
 /// A script's value, as JSON.
 pub type Json = Arc<str>;
@@ -76,12 +76,7 @@ pub enum Bid {
     Say(Arc<str>),
     Afflict(Arc<Effect>, Attacker),
     Restore(String, u32),
-    /// Replaces any timer of this name. With no delay it only ends that.
-    Time {
-        name: Arc<str>,
-        delay_ms: Option<u64>,
-        value: Option<Json>,
-    },
+    Time(TimerChange),
     Tell(Arc<str>),
     Ask(Arc<Dialogue>),
     Send {
@@ -141,24 +136,31 @@ pub struct Amendment {
     pub notes: BTreeMap<String, Option<Json>>,
     pub experience: u64,
     pub data_version: Option<u32>,
-    /// Scripts have now heard of one kill of this NPC.
-    pub settled_kill: Option<Arc<str>>,
+    pub timers: Vec<TimerChange>,
+    pub settlement: Option<Settlement>,
+}
+
+/// A stored event that scripts have now heard of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Settlement {
+    /// One kill of this NPC.
+    Kill(Arc<str>),
+    Timer(Timer),
+    /// These two name an area.
+    Entered(Arc<str>),
+    Left(Arc<str>),
 }
 
 /// What scripts have left with a player or an NPC.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mind {
-    /// An NPC's. A player's are in its holdings.
+    /// These two are an NPC's. A player's are in its holdings.
     pub notes: Notes,
-    /// By name, each with when it is due.
-    pub timers: BTreeMap<Arc<str>, (u64, Option<Json>)>,
+    pub timers: Timers,
     /// To be carried out on its turn.
     pub agenda: Vec<Bid>,
+    /// The last that it has heard from each zone.
     pub obeyed: BTreeSet<BiddingId>,
-}
-
-impl Mind {
-    pub const MAX_TIMERS: usize = 16;
 }
 
 /// Where a player is in its dealings with scripts.
@@ -169,19 +171,20 @@ pub struct Story {
     /// Of the last errand that no command began.
     pub number: Seq,
     /// The ids of the areas that it is in.
-    pub areas: Vec<Arc<str>>,
+    pub areas: BTreeSet<Arc<str>>,
+    /// Those that hooks other than its own transactions have asked for, until an errand stores them.
+    pub timer_changes: Vec<TimerChange>,
+    /// When it entered the world.
+    pub entered_ms: u64,
+    pub muted_until_ms: u64,
     pub dialogue: Option<Arc<Dialogue>>,
     /// A migration has failed, and is not tried again before this.
     pub stuck_until_ms: u64,
 }
 
 impl Story {
-    const MAX_CUES: usize = 32;
-
-    /// One too many is dropped.
-    pub fn cue(&mut self, cue: Cue) {
-        self.cues.extend((self.cues.len() < Self::MAX_CUES).then_some(cue));
-    }
+    /// With this many waiting, the player's moves in and out of areas are not followed until there is room.
+    pub const MAX_CUES: usize = 32;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, ZoneId};
+use super::{Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, Standing, ZoneId};
 
 /// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
 /// can change a total except through a move that says so.
@@ -58,6 +58,11 @@ pub struct Deal {
     pub at_ms: u64,
     pub moves: Vec<Move>,
     pub amendment: Amendment,
+    /// The id of the consumable that it uses.
+    pub consumed: Option<Arc<str>>,
+    /// The player as it will be once the deal's healing, effects or teleport have happened. It is stored with the
+    /// moves, so that a crash cannot keep the price and lose what was paid for.
+    pub standing: Option<Standing>,
     /// Makes it one half of a trade, which waits for the other.
     pub pact: Option<Pact>,
 }
@@ -66,6 +71,8 @@ impl Deal {
     /// Makes it the deal that keeps any copy of itself from taking effect.
     pub fn withdraw(&mut self) {
         (self.deed, self.pact, self.moves, self.amendment) = Default::default();
+        self.consumed = None;
+        self.standing = None;
     }
 }
 

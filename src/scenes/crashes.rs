@@ -1,6 +1,6 @@
 //! A crash at every moment of the things that must happen whole or not at all.
 
-use super::arena::{PLAIN, arena};
+use super::arena::{PLAIN, arena, scripted};
 use super::trades::{acceptance, bargain, is_made};
 use super::{Stage, Weather, point};
 use crate::audit::Books;
@@ -161,4 +161,45 @@ fn a_dead_boss_is_back_sooner_if_its_world_has_shortened_the_wait() {
     let back = restarted.rejoin("Ada", &stage[ada].secret());
     restarted.ticks(255);
     assert!(restarted[back].sees("boss").is_some());
+}
+
+#[test]
+fn a_potion_or_a_scroll_is_never_gone_without_its_effect() {
+    let scroll = r#"on.use("arrow", function(player)
+        player:take("arrow")
+        player:afflict("might")
+        player:teleport("field", 40, 30)
+    end)"#;
+    let mut outcomes = Vec::new();
+    for (item, ticks) in
+        ["potion", "arrow"].into_iter().flat_map(|item| (0..7).map(move |ticks| (item, ticks)))
+    {
+        let mut stage = Stage::new(scripted(scroll, &[]));
+        let ada = stage.join("Ada", [30.0, 30.0]);
+        let before = stage[ada].count(item);
+        stage.post.weather = SLOW_DISK;
+        stage.play(ada, Request::Consume(stage[ada].stack(item).id), ticks);
+
+        let mut restarted = stage.restarted(scripted(scroll, &[]));
+        let back = restarted.rejoin("Ada", &stage[ada].secret());
+        let is_used = restarted[back].count(item) < before;
+        let effects = &restarted[back].me().vitals.as_ref().unwrap().effects;
+        assert_eq!(effects.len(), usize::from(is_used), "{item} after {ticks} ticks");
+        assert_eq!(restarted[back].at().x == 40.0, is_used && item == "arrow");
+        outcomes.push(is_used);
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false));
+}
+
+#[test]
+fn a_potions_healing_is_stored_with_its_use() {
+    let world = || scripted("on.player_damage(function() return 60 end)", &[("wolf", [30.0, 30.0])]);
+    let mut stage = Stage::new(world());
+    let ada = stage.join("Ada", [31.0, 30.0]);
+    stage.until(|stage| stage[ada].hp() == 40);
+    stage.ask(ada, Request::Consume(stage[ada].stack("potion").id)).unwrap();
+
+    let mut restarted = stage.restarted(world());
+    let back = restarted.rejoin("Ada", &stage[ada].secret());
+    assert_eq!((restarted[back].count("potion"), restarted[back].hp()), (2, 70));
 }

@@ -2,6 +2,7 @@
 //! with no actors or sockets. Each is replayable from its seed.
 
 mod accounts;
+mod areas;
 mod arena;
 mod borders;
 mod caps;
@@ -27,7 +28,9 @@ mod resuming;
 mod scripts;
 mod simulation;
 mod stage;
+mod stalls;
 mod tape;
+mod timers;
 mod trades;
 mod updates;
 mod views;

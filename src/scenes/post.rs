@@ -41,6 +41,7 @@ impl Post {
                     _,
                     ToSession::Login(..)
                     | ToSession::Chore(..)
+                    | ToSession::Located(..)
                     | ToSession::Resumed(_)
                     | ToSession::Ownership(_),
                 )
@@ -57,6 +58,18 @@ impl Post {
                     .insert((now_ms + self.rng.u64(..=self.weather.delay_ms), self.sent), mail.clone());
             }
         }
+    }
+
+    /// For mail that has arrived once already, and was held up. It keeps its order.
+    pub fn redeliver(&mut self, mail: Mail, now_ms: u64) {
+        self.sent += 1;
+        self.transit.insert((now_ms, self.sent), mail);
+    }
+
+    /// Nothing moves while the process is paused.
+    pub fn delay_all(&mut self, by_ms: u64) {
+        let transit = std::mem::take(&mut self.transit).into_iter();
+        self.transit = transit.map(|((due_ms, number), mail)| ((due_ms + by_ms, number), mail)).collect();
     }
 
     pub fn next_due_ms(&self) -> Option<u64> {

@@ -4,6 +4,7 @@ use super::arena::scripted;
 use super::{Stage, Weather, Who};
 use crate::client::Request;
 use crate::l2unity::ClientPacket;
+use crate::model::AccountDecree;
 use crate::store::memory::Failure;
 use crate::wire::refused::Reason;
 use crate::wire::{Button, notice};
@@ -266,4 +267,32 @@ fn commands_work_on_l2unity_and_messages_are_checked() {
     let outcomes = [("recall", "{"), ("forget", "1"), ("recall", "[]")]
         .map(|(name, json)| stage.ask(ada, Request::custom(name, json)));
     assert_eq!(outcomes, [Reason::NotJson, Reason::NoScript, Reason::ScriptFailed].map(Err));
+}
+
+#[test]
+fn a_muted_player_is_not_heard_through_a_script() {
+    let script = r#"
+        on.command("me", function(player, text) player:say(text) end)
+        on.command("shout", function(player, text) player:players_near(9)[1]:tell(text) end)
+        on.command("later", function(player, text) player:after(0, "echo", text) end)
+        on.timer("echo", function(player, text) player:say(text) end)
+        on.command("muted", function(player) player:tell(`{player.is_muted}`) end)"#;
+    let mut stage = Stage::new(scripted(script, &[]));
+    let bob = stage.join("Bob", HERE);
+    let mut ada = stage.join("Ada", HERE);
+    let secret = stage[ada].secret();
+    let speak = |stage: &mut Stage, who: Who, text: &str| {
+        for command in ["me", "shout", "later", "muted"] {
+            stage.play(who, Request::say(&format!("/{command} {text}")), 5);
+        }
+        stage[who].shown().pop().unwrap().to_owned()
+    };
+    stage.rule_on("Ada", AccountDecree::Mute { until_ms: AccountDecree::FOR_GOOD_MS });
+    assert_eq!(speak(&mut stage, ada, "muted"), "true");
+    stage.leave(ada);
+    ada = stage.rejoin("Ada", &secret);
+    assert_eq!(speak(&mut stage, ada, "still muted"), "true");
+    stage.rule_on("Ada", AccountDecree::Mute { until_ms: 0 });
+    assert_eq!(speak(&mut stage, ada, "free"), "false");
+    assert_eq!((stage[bob].heard(), stage[bob].shown()), (vec!["free", "free"], vec!["free"]));
 }

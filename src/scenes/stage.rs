@@ -18,7 +18,7 @@ use crate::edge::{Directory, Entropy, Hub, Session};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::{
     AccountDecree, Catalog, CloseReason, Decree, EntityId, Epoch, HubId, Mail, Name, NodeId, Published,
-    SessionId, Snapshot, ToHub, ToStore, ToZone, ZoneId,
+    SessionId, Snapshot, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::porter::{Hasher, LoginService, Porter};
 use crate::protocol::Protocol;
@@ -62,6 +62,10 @@ pub struct Stage {
     pub fatal_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
     pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
+    /// The zones that are too busy to take their mail or tick, and that mail.
+    stalled: BTreeMap<ZoneId, Vec<ToZone>>,
+    /// How many times the store has given a player back to a session that had lost it.
+    pub rejoins: usize,
     pub tape: Tape,
     /// Set once a commit has failed. A real server then stops.
     pub has_failed: bool,
@@ -96,6 +100,8 @@ impl Stage {
             marks: BTreeMap::new(),
             fatal_heading: None,
             owners: BTreeMap::new(),
+            stalled: BTreeMap::new(),
+            rejoins: 0,
             tape: Tape::default(),
             has_failed: false,
             world,
@@ -127,8 +133,7 @@ impl Stage {
         let who = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
         let (hub, address) = (&self.hubs[&who.hub], self.address);
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
-        self.sessions
-            .insert(who, Session::new(who, protocol, (address, 1).into(), entropy, hub, self.now_ms));
+        self.sessions.insert(who, Session::new(who, protocol, (address, 1).into(), entropy, hub));
         self.puppets.insert(who, Puppet::new(protocol));
         self.marks.insert(who, Vec3::new(x, 0.0, z));
         who
@@ -236,6 +241,25 @@ impl Stage {
         (0..count).for_each(|_| self.tick());
     }
 
+    /// What SIGSTOP does: time passes, and nothing runs.
+    pub fn pause(&mut self, length_ms: u64) {
+        self.now_ms += length_ms;
+        self.post.delay_all(length_ms);
+    }
+
+    /// The zone does nothing until [`Stage::release_zones`], as if one of its ticks took that long.
+    pub fn stall_zone(&mut self, zone: ZoneId) {
+        self.stalled.entry(zone).or_default();
+    }
+
+    pub fn release_zones(&mut self) {
+        for (zone, messages) in std::mem::take(&mut self.stalled) {
+            for message in messages {
+                self.post.redeliver(Mail::Zone(zone, message), self.now_ms);
+            }
+        }
+    }
+
     /// Sends a request, and waits until it is done or refused.
     pub fn ask(&mut self, who: Who, request: Request) -> Result<(), Reason> {
         let answered = self[who].answers().len();
@@ -291,7 +315,7 @@ impl Stage {
             let puppet = self.puppets.get_mut(who).unwrap();
             let mut presented = Vec::new();
             session.present(self.hubs.get_mut(&who.hub).unwrap(), gathered_ms, &mut presented);
-            session.send(&presented, gathered_ms, |bytes| puppet.read(bytes));
+            session.send(&presented, |bytes| puppet.read(bytes));
         }
         self.sessions.retain(|_, session| !session.is_finished());
         self.run_until(end_ms);
@@ -313,7 +337,10 @@ impl Stage {
                 self.send(from, mail);
             }
             let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
-            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
+            let zones = zones.filter(|(id, _)| !self.stalled.contains_key(id));
+            // As in an actor, a zone that is overdue first takes the mail that has come.
+            let zones =
+                zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?.max(self.now_ms), Some(*id))));
             let next = zones.chain(self.post.next_due_ms().map(|due_ms| (due_ms, None))).min();
             let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
             self.now_ms = self.now_ms.max(due_ms);
@@ -330,6 +357,7 @@ impl Stage {
         let here = self.nodes.as_ref().and_then(|nodes| nodes.chart.destination(&mail));
         match mail {
             _ if here.is_some_and(|node| !self.is_running(node)) => {}
+            Mail::Zone(id, message) if let Some(held) = self.stalled.get_mut(&id) => held.push(message),
             Mail::Zone(id, message) => match here {
                 Some(node) => self.lodge(node, id, Some(message)),
                 None => self.tell_zone(id, message),
@@ -363,7 +391,12 @@ impl Stage {
                     play.draft.standing.position = self.marks[&login.session];
                 }
                 match self.store.execute(vec![request.clone()]) {
-                    Ok(mail) => self.send(self.steward(), mail),
+                    Ok(mail) => {
+                        let is_rejoin =
+                            |mail: &&Mail| matches!(mail, Mail::Session(_, ToSession::Resumed(_)));
+                        self.rejoins += mail.iter().filter(is_rejoin).count();
+                        self.send(self.steward(), mail);
+                    }
                     Err(StoreError::Io(..)) => self.fail_store(),
                     Err(error) => panic!("{error}"),
                 }

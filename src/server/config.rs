@@ -101,6 +101,12 @@ pub struct Jwt {
     pub audience: Option<String>,
 }
 
+impl Jwt {
+    pub(super) fn has_keys(&self) -> bool {
+        !self.secrets.is_empty() || !self.public_keys.is_empty()
+    }
+}
+
 /// The backups that a running server makes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

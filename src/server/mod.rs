@@ -161,7 +161,8 @@ impl Run {
         let (Self { world, files, config, store, service, listeners, membership }, halt) =
             (self, Halt::default());
         let node = membership.as_ref().map(|membership| membership.node.clone());
-        let actors = Actors::start(world, store, service, config.threads, node, halt.clone())?;
+        let actors =
+            Actors::start(world, store, service, config.jwt.has_keys(), config.threads, node, halt.clone())?;
         let operator = Operator::new(actors.router().clone(), files, config, halt.clone());
         membership.iter().for_each(|membership| membership.attach(Arc::new(NodeHost::new(operator.clone()))));
         let serving = async {

@@ -24,6 +24,11 @@ impl Entry {
         Mail::Zone(zone, ToZone::Ownership(self.ownership()))
     }
 
+    /// What a zone has saved or, if the zone had yet to act on a transaction that stored a later one, that.
+    fn latest_standing(&self, saved: Standing, holdings_version: u64) -> Standing {
+        if holdings_version < self.presence.holdings_version { self.presence.standing() } else { saved }
+    }
+
     fn tell_session(&self, session: SessionId) -> Mail {
         Mail::Session(session, ToSession::Ownership(self.ownership()))
     }
@@ -74,7 +79,7 @@ impl<B: Backend> KeyValueStore<B> {
         if entry.owner.epoch == saved.epoch {
             // If its session has gone with a node, nobody gets it.
             let session = entry.owner.session;
-            entry.presence.set_standing(saved.standing);
+            entry.presence.set_standing(entry.latest_standing(saved.standing, saved.holdings));
             self.transfer(&mut entry, session, session.and(Some(tenure)), mail);
         }
         mail.push(entry.tell_zone(tenure.zone));
@@ -84,6 +89,7 @@ impl<B: Backend> KeyValueStore<B> {
     pub(super) fn save(&mut self, zone: ZoneId, entries: Vec<Saved>, mail: &mut Vec<Mail>) -> Done {
         for Saved { character, epoch, standing, holdings } in entries {
             let mut entry = self.entry(character)?;
+            let standing = entry.latest_standing(standing, holdings);
             if entry.owner.epoch != epoch {
                 mail.push(entry.tell_zone(zone));
                 continue;
@@ -100,6 +106,20 @@ impl<B: Backend> KeyValueStore<B> {
             self.catch_up(zone, character, holdings, mail)?;
         }
         mail.push(Mail::Zone(zone, ToZone::Saved));
+        Ok(())
+    }
+
+    /// As part of the transaction that raises the character's holdings to `holdings_version`.
+    pub(super) fn store_standing(
+        &mut self,
+        id: CharacterId,
+        standing: Standing,
+        holdings_version: u64,
+    ) -> Done {
+        let mut presence = self.entry(id)?.presence;
+        presence.set_standing(standing);
+        presence.holdings_version = holdings_version;
+        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
         Ok(())
     }
 

@@ -29,6 +29,12 @@ impl<B: Backend> KeyValueStore<B> {
                 let holdings = self.touch(&mut draft, half.character)?;
                 half.deed.into_iter().for_each(|deed| holdings.deeds.add(deed));
                 holdings.amend(&half.amendment);
+                if let (Some(Deed::Command(seq)), Some(item)) = (half.deed, &half.consumed) {
+                    holdings.deeds.last_consumed = Some((seq, item.clone()));
+                }
+                if let Some(standing) = &half.standing {
+                    self.store_standing(half.character, standing.clone(), holdings.version)?;
+                }
             }
         }
         self.settle(draft, mail)

@@ -174,6 +174,24 @@ impl From<Spawn> for model::Spawn {
     }
 }
 
+impl From<&model::Timer> for Timer {
+    fn from(model::Timer { number, name, value, started_ms, delay_ms }: &model::Timer) -> Self {
+        Self {
+            number: *number,
+            name: name.to_string(),
+            json: value.as_deref().map(String::from),
+            started_ms: *started_ms,
+            delay_ms: *delay_ms,
+        }
+    }
+}
+
+impl From<Timer> for model::Timer {
+    fn from(Timer { number, name, json, started_ms, delay_ms }: Timer) -> Self {
+        Self { number, name: name.into(), value: json.map(Arc::from), started_ms, delay_ms }
+    }
+}
+
 impl From<&model::Stack> for Stack {
     fn from(model::Stack { item, count, worn, .. }: &model::Stack) -> Self {
         Self { item: item.to_string(), count: *count, worn: worn.as_deref().map(String::from) }

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use tracing::{debug, info, warn};
 
 use super::items::errands;
+use super::locating::Departures;
 use super::saving::saved;
+use super::stalls::Stall;
 use super::{Phase, RETRY_MS, Resident, Zone};
 use crate::content::World;
 use crate::model::{
@@ -59,6 +61,7 @@ pub struct Border {
     arrivals: BTreeMap<CharacterId, Arrival>,
     /// Each with the time when it goes.
     markers: Vec<(u64, Marker)>,
+    pub departures: Departures,
     pub handovers: u64,
     logged: Ration,
 }
@@ -76,6 +79,16 @@ impl Border {
         !self.arrivals.is_empty() || !self.markers.is_empty()
     }
 
+    pub fn arrival(&self, character: CharacterId) -> Option<&Player> {
+        self.arrivals.get(&character).map(|arrival| &arrival.player)
+    }
+
+    pub fn excuse(&mut self, stall: Stall) {
+        for (until_ms, _) in &mut self.markers {
+            *until_ms += stall.length_ms;
+        }
+    }
+
     /// Returns whether the log has room for it.
     fn count_handover(&mut self, now_ms: u64) -> bool {
         self.handovers += 1;
@@ -90,7 +103,7 @@ impl Border {
 impl Zone {
     pub(super) fn receive_offer(&mut self, player: Player, from: Option<ZoneId>, now_ms: u64) {
         let resident = self.residents.get(&player.entity.id).map(|resident| &resident.player);
-        let arrival = self.border.arrivals.get(&player.character).map(|arrival| &arrival.player);
+        let arrival = self.border.arrival(player.character);
         if resident.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
             self.border.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
             self.claim_arrivals(now_ms);
@@ -153,8 +166,10 @@ impl Zone {
         }
         if self.border.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
             && let Some(Arrival { player, from, .. }) = self.border.arrivals.remove(&character)
-            && self.has_won(&player, owner)
         {
+            if !self.has_won(&player, owner) {
+                return self.border.departures.note(player.entity.id, owner);
+            }
             let (name, connection) = (&*player.entity.look.name, player.session.serial);
             match from.map(|zone| self.world.zone_name(zone)) {
                 Some(from) if self.border.count_handover(now_ms) || player.body.is_followed => {
@@ -184,6 +199,7 @@ impl Zone {
             let marker =
                 Marker { id: player.entity.id, epoch: owner.epoch, zone, place: player.entity.motion.place };
             self.border.markers.push((now_ms + MARKER_LIFE_MS, marker));
+            self.border.departures.note(player.entity.id, owner);
         }
     }
 

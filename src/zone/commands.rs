@@ -6,7 +6,8 @@ use super::items::{errands, trading};
 use super::{Resident, Scene, fighting, movement, script};
 use crate::content::millis;
 use crate::model::{
-    Command, Cue, Deed, Drive, EntityId, Event, Hook, Input, ItemCommand, Player, Refusal, Seq,
+    Action, Command, Cue, Deed, Drive, EntityId, Event, Hook, Input, ItemCommand, Notice, Player, Refusal,
+    Seq,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -22,6 +23,7 @@ pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
         errands::finish_script_if_done(player, scene);
     }
     let must_wait = |seq: Seq, command: &Command| match command {
+        _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, scene) => true,
         Command::Script(_)
             if resident.script_commands == SCRIPTS_PER_TICK || scene.scripts.is_weary(scene.tick) =>
         {
@@ -81,7 +83,12 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
         Command::Teleport(to) => movement::relocate(player, to, scene),
         Command::Follow => player.body.is_followed = true,
-        Command::Pass => {}
+        Command::Mute { until_ms } => player.kit_mut().story.muted_until_ms = until_ms,
+        Command::Pass(Action::Move | Action::Animate | Action::Unknown) => {}
+        Command::Pass(action) if player.kit.holdings.deeds.contains(Deed::Command(seq)) => {
+            player.notices.push(Notice::Done(action))
+        }
+        Command::Pass(_) => return Err(Refusal::Busy),
         Command::StandBy(session) => {
             movement::stop(player);
             (player.session, player.entity.motion.direction, player.kit_mut().queued) =

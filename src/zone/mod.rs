@@ -6,6 +6,7 @@ mod commands;
 mod fighting;
 mod fitting;
 mod items;
+mod locating;
 mod luggage;
 mod movement;
 mod npc;
@@ -15,6 +16,7 @@ mod saving;
 mod scene;
 mod script;
 mod sight;
+mod stalls;
 mod walker;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -62,7 +64,7 @@ pub struct Zone {
     ground: Ground,
     /// Those that its entities have made, until they are receipted. They stay when their attacker leaves.
     strikes: Vec<Strike>,
-    /// Those that its scripts have made, until they expire.
+    /// Those that its scripts have made, until they are heard.
     biddings: Vec<Bidding>,
     scripts: Interpreter,
     border: Border,
@@ -119,7 +121,7 @@ impl Zone {
 
     /// Whether `message` is a reason to create a zone that does not exist yet.
     pub fn is_started_by(message: &ToZone) -> bool {
-        matches!(message, ToZone::Batch(_) | ToZone::Offer { .. })
+        matches!(message, ToZone::Batch(_) | ToZone::Offer { .. } | ToZone::Locate(_))
     }
 
     pub fn handle(&mut self, message: ToZone, now_ms: u64) {
@@ -132,6 +134,7 @@ impl Zone {
                 self.pace.receive(batch, now_ms);
             }
             ToZone::Offer { player, from } => self.receive_offer(*player, from, now_ms),
+            ToZone::Locate(question) => self.locate(question),
             ToZone::Ghosts(snapshot) if self.is_awake() => self.sight.receive(snapshot),
             ToZone::Ghosts(_) => {}
             ToZone::Roster(roster) => self.receive_roster(roster, now_ms),
@@ -182,6 +185,9 @@ impl Zone {
     pub fn tick(&mut self, now_ms: u64, lap: &mut dyn FnMut(&'static str)) {
         if self.sight.latest(self.id).is_none() {
             debug!(zone = self.name, "awake");
+        }
+        if let Some(stall) = self.pace.take_stall(now_ms) {
+            self.excuse(stall);
         }
         let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
         self.sight.focus(self.world.settings.tick_ms, tick);
@@ -271,7 +277,7 @@ impl Zone {
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
         self.strikes.append(&mut scene.signals.strikes);
-        self.biddings.retain(|bidding| now_ms < bidding.id.until_ms);
+        self.biddings.retain(|bidding| script::is_awaited(bidding, &self.sight, &self.world, now_ms));
         self.biddings.append(&mut scene.signals.biddings);
         Signals { strikes: self.strikes.clone(), biddings: self.biddings.clone(), ..scene.signals }
     }

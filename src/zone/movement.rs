@@ -7,8 +7,10 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Scene, walker};
-use crate::model::{Action, Body, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route};
+use super::{Scene, script, walker};
+use crate::model::{
+    Action, Body, Displacement, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route,
+};
 use crate::nav::{Budget, NoPath, Terrain};
 
 /// Covers a client's fast clock and rounding.
@@ -31,6 +33,10 @@ const DESTINATION_SLACK_M: f32 = 2.0;
 const APART_MS: u64 = 10_000;
 const APART_M: f32 = 3.0;
 const TELEPORT_SETTLE_MS: u64 = 1000;
+/// How long after a teleport or a knock-back claims can still come from a client that had not heard of it.
+const STALE_CLAIMS_MS: u64 = 5000;
+/// A claim this close to where the server put the player shows that the client knows.
+const CAUGHT_UP_M: f32 = 2.0;
 
 /// Takes the client's word for where it is, if it could have got there.
 pub fn claim(player: &mut Player, claim: Vec3, scene: &mut Scene<'_>) {
@@ -40,15 +46,34 @@ pub fn claim(player: &mut Player, claim: Vec3, scene: &mut Scene<'_>) {
         _ => scene.now_ms,
     };
     let from = player.entity.motion.place.position;
-    if try_to_reach(player, claim, scene) {
+    if !is_stale(player, claim.xz(), scene.now_ms) && try_to_reach(player, claim, scene) {
         stop(player);
-        take_warp(player, from, scene);
+        finish_move(player, from, scene);
     } else if scene.now_ms >= player.body.settles_ms {
         if player.body.deaf {
             player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
         }
         player.body.refused_ms = scene.now_ms;
     }
+}
+
+/// Whether a claim goes on from where the client was before the server moved it. A late one could otherwise be
+/// within reach, and undo that move.
+fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
+    let distance_m = claim.distance(player.entity.motion.place.position.xz());
+    let is_unaware = |moved: &Displacement| {
+        now_ms < moved.at_ms + STALE_CLAIMS_MS && distance_m > claim.distance(moved.believed).max(CAUGHT_UP_M)
+    };
+    let displacement = &mut player.body.displacement;
+    *displacement = displacement.filter(is_unaware).map(|moved| Displacement { believed: claim, ..moved });
+    displacement.is_some()
+}
+
+/// Called before the server moves the player. A deaf client will never know, and is followed instead.
+fn note_displacement(player: &mut Player, now_ms: u64) {
+    let earlier = player.body.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
+    let believed = earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.believed);
+    player.body.displacement = (!player.body.deaf).then_some(Displacement { at_ms: now_ms, believed });
 }
 
 pub fn steer(player: &mut Player, direction: Vec2) {
@@ -64,6 +89,7 @@ pub fn push(player: &mut Player, offset: Vec2, scene: &Scene<'_>) {
     if offset != Vec2::ZERO {
         let to = scene.stride(player.footing(), offset);
         stop(player);
+        note_displacement(player, scene.now_ms);
         (player.entity.motion.place, player.body.ground_y, player.body.allowance_m) =
             (to, to.position.y, 0.0);
         player.body.refused_ms = scene.now_ms;
@@ -83,7 +109,7 @@ pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
             Drive::Route(route) => follow(player, route, scene),
             Drive::Pursue(pursuit) => pursue(player, pursuit, scene),
         };
-        take_warp(player, from, scene);
+        finish_move(player, from, scene);
     }
     if player.body.refused_ms == scene.now_ms {
         player.notices.push(Notice::Corrected(player.entity.motion.place));
@@ -219,8 +245,9 @@ pub fn stop(player: &mut Player) {
     }
 }
 
-/// The whole of the move from `from` counts, so that a long stride does not carry a player over a warp.
-fn take_warp(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
+/// The whole of the move from `from` counts, so that a long stride does not carry a player over an area or a warp.
+fn finish_move(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
+    script::areas::update(player, Some(from.xz()), scene);
     let Place { map, position } = player.entity.motion.place;
     if let Some(warp) =
         scene.world.map(map).warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
@@ -250,6 +277,7 @@ pub fn relocate(player: &mut Player, to: Place, scene: &Scene<'_>) {
 
 /// Only moves the player. If that puts it in another zone, the border hands it over like any other.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
+    note_displacement(player, now_ms);
     player.body.drive = Drive::Client;
     walker::halt(&mut player.entity.motion);
     (player.entity.motion.place, player.body.ground_y) = (to, to.position.y);

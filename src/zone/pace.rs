@@ -1,11 +1,13 @@
 //! When a zone ticks: as soon as every hub that watches it has sent its batch, or has had its chance.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use serde::{Deserialize, Serialize};
 
+use super::stalls::Stall;
 use crate::content::Settings;
-use crate::model::{Batch, EntityId, HubId, Input};
+use crate::model::{Batch, EntityId, HubId, Input, STALL_MS};
 
 /// How long a hub counts as watching after its last batch.
 const WATCH_MS: u64 = 2000;
@@ -18,6 +20,8 @@ pub struct Pace {
     batches: BTreeMap<HubId, Batch>,
     /// When the first batch for the coming tick arrived.
     first_batch_ms: Option<u64>,
+    /// When the last tick ran.
+    ran_ms: u64,
 }
 
 impl Pace {
@@ -38,6 +42,12 @@ impl Pace {
             // No hub has asked, so the zone goes ahead at the last moment of the tick.
             None => settings.start_of(self.tick + 2) - u64::from(settings.tick_ms / 10),
         }
+    }
+
+    /// Called as a tick begins. Returns the part of the time since the last tick that was beyond any ordinary gap.
+    pub fn take_stall(&mut self, now_ms: u64) -> Option<Stall> {
+        let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.ran_ms, now_ms));
+        (gap_ms > STALL_MS).then(|| Stall { length_ms: gap_ms - STALL_MS, ended_ms: now_ms })
     }
 
     /// Moves on to the tick that is due, skipping any that were missed. Returns it, and how far it moved.

@@ -72,6 +72,7 @@ impl Resident {
         let may_go = |by_ms: u64| scene.now_ms >= by_ms.min(kit.fighter.calm_ms);
         if kit.leaves_by_ms.is_some_and(may_go)
             && kit.errand.is_none()
+            && kit.story.timer_changes.is_empty()
             && !script::player::is_waiting(&self.player, scene)
         {
             self.custody = Custody::Releasing { asked_ms: None };

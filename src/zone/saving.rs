@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::stalls::Stall;
 use super::{Phase, RETRY_MS, Zone};
 use crate::content::{Settings, World};
 use crate::model::{Condition, Fighter, Mail, Player, Saved, Standing, ToStore};
@@ -27,6 +28,12 @@ impl Saving {
 
     pub fn confirm(&mut self) {
         self.unconfirmed_ms = None;
+    }
+
+    pub fn excuse(&mut self, stall: Stall) {
+        if let Some(sent_ms) = &mut self.unconfirmed_ms {
+            stall.excuse(sent_ms);
+        }
     }
 
     /// Whether the store seems to be down.
@@ -58,8 +65,15 @@ impl Zone {
 }
 
 pub fn saved(player: &Player, world: &World) -> Saved {
-    let (character, epoch, holdings) = (player.character, player.entity.epoch, player.kit.holdings.version);
-    Saved { character, epoch, standing: standing_of(player, world), holdings }
+    let kit = &player.kit;
+    // A player whose errand is stored and not yet finished still lacks what that errand paid for.
+    let is_behind = kit.errand.as_ref().is_some_and(|errand| kit.holdings.deeds.contains(errand.deed));
+    Saved {
+        character: player.character,
+        epoch: player.entity.epoch,
+        standing: standing_of(player, world),
+        holdings: if is_behind { 0 } else { kit.holdings.version },
+    }
 }
 
 pub fn standing_of(player: &Player, world: &World) -> Standing {

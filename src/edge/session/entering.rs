@@ -14,10 +14,17 @@ use crate::model::{
     Account, Action, Attendee, Bequest, CloseReason, Credential, Grant, Inquiry, LoginOutcome, LoginRefusal,
     Mail, Pass, Refusal, ToDirectory,
 };
-use crate::protocol::{LoginRequest, Reach, Reply};
+use crate::protocol::{LoginRequest, Proof, Reach, Reply};
 
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
+        if hub.world.accounts.takes_only_tokens(hub.has_login_service)
+            && !matches!(request.proof, Proof::Token(_))
+        {
+            let refusal =
+                LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
+            return self.refuse_login(&refusal, &hub.world);
+        }
         match Attempt::new(request, self.id, &mut self.entropy, &hub.world) {
             Ok((attempt, question)) => {
                 let (ticket, session, address) = (attempt.ticket(), self.id, self.peer.ip());

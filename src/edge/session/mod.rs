@@ -36,8 +36,11 @@ pub struct Session {
     max_unread_bytes: usize,
     /// How the client's stream ended. It closes the session once everything before it has been acted on.
     input_end: Option<CloseReason>,
+    /// These two are by the hub's clock of listening, which stands still while the server does.
     opened_ms: u64,
     heard_ms: u64,
+    /// The server's stalls that have yet to be set against the commands that piled up in them.
+    stalled_ms: u64,
     failed_logins: u32,
     commands: Ration,
     voice: Voice,
@@ -62,14 +65,7 @@ enum Stage {
 }
 
 impl Session {
-    pub fn new(
-        id: SessionId,
-        protocol: Protocol,
-        peer: SocketAddr,
-        entropy: Entropy,
-        hub: &Hub,
-        now_ms: u64,
-    ) -> Self {
+    pub fn new(id: SessionId, protocol: Protocol, peer: SocketAddr, entropy: Entropy, hub: &Hub) -> Self {
         debug!(connection = id.serial, protocol = protocol.name(), %peer, "connect");
         Self {
             id,
@@ -81,8 +77,9 @@ impl Session {
             input: Vec::new(),
             max_unread_bytes: 2 * hub.world.limits.frame_bytes as usize,
             input_end: None,
-            opened_ms: now_ms,
-            heard_ms: now_ms,
+            opened_ms: hub.listened_ms,
+            heard_ms: hub.listened_ms,
+            stalled_ms: 0,
             failed_logins: 0,
             commands: Ration::default(),
             voice: Voice::default(),
@@ -136,7 +133,6 @@ impl Session {
                     session: self.id,
                     party: self.party.clone(),
                 });
-                avatar.lose_patience(now_ms);
             }
             avatar.tick(hub, now_ms);
         }
@@ -169,7 +165,13 @@ impl Session {
             (Stage::Playing(_), ToSession::Ignore(names)) => {
                 self.member.iter_mut().for_each(|member| member.ignored.clone_from(&names))
             }
-            (Stage::Playing(_), ToSession::Mute { until_ms }) => self.voice.muted_until_ms = until_ms,
+            (Stage::Playing(avatar), ToSession::Mute { until_ms }) => {
+                self.voice.muted_until_ms = until_ms;
+                avatar.command(Command::Mute { until_ms });
+            }
+            (Stage::Playing(avatar), ToSession::Located(question, whereabouts)) => {
+                avatar.relocate(question, whereabouts)
+            }
             (Stage::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (Stage::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
             (Stage::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
@@ -204,7 +206,7 @@ impl Session {
         match &mut self.stage {
             Stage::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
             _ if was_closed => {}
-            Stage::Playing(avatar) if may_return => avatar.wait(hub.opened_ms() + grace_ms),
+            Stage::Playing(avatar) if may_return => avatar.wait(hub.listened_ms + grace_ms),
             Stage::Playing(avatar) => avatar.leave(Command::Leave),
             // The store may be creating an account, whose secret the client must hear first.
             Stage::LoggingIn(attempt) if attempt.is_under_way() => {

@@ -19,6 +19,9 @@ impl Session {
     }
 
     pub(super) fn read(&mut self, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+        if self.member.is_some() {
+            self.stalled_ms += hub.stall_ms;
+        }
         let mut used = 0;
         while self.is_listening() && used < self.input.len() {
             let player = if let Stage::Playing(it) = &self.stage {
@@ -31,27 +34,40 @@ impl Session {
             let Some((request, length)) = self.line.codec.decode(&self.input[used..], context)? else {
                 break;
             };
-            (used, self.heard_ms) = (used + length, now_ms);
-            if !matches!(request, Request::Answer)
-                && !self.commands.take(hub.world.limits.command_rate(), now_ms)
-            {
+            used += length;
+            self.heard_ms = hub.listened_ms;
+            if !matches!(request, Request::Answer) && !self.pay_for_command(hub, now_ms) {
                 return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
             }
             self.act(request, hub, now_ms)?;
         }
         self.input.drain(..used);
         if self.is_listening() {
-            self.input_end.take().map_or_else(|| self.check_patience(hub, now_ms), Err)
+            self.input_end.take().map_or_else(|| self.check_patience(hub), Err)
         } else {
             // It is the server that is behind, so the client is not idle.
-            self.heard_ms = now_ms;
+            self.heard_ms = hub.listened_ms;
             Ok(())
         }
     }
 
-    fn check_patience(&self, hub: &Hub, now_ms: u64) -> Result<(), CloseReason> {
+    /// Returns false if the client is over its rate, even allowing for what it sent while the server stood still.
+    fn pay_for_command(&mut self, hub: &Hub, now_ms: u64) -> bool {
+        let limits = &hub.world.limits;
+        if self.commands.take(limits.command_rate(), now_ms) {
+            return true;
+        }
+        let Some(left_ms) = self.stalled_ms.checked_sub(1000_u64.div_ceil(limits.commands_per_s.into()))
+        else {
+            return false;
+        };
+        self.stalled_ms = left_ms;
+        true
+    }
+
+    fn check_patience(&self, hub: &Hub) -> Result<(), CloseReason> {
         let (limits, idle_s) = (&hub.world.limits, hub.world.settings.idle_timeout_s);
-        let has_passed = |since_ms: u64, seconds: u32| now_ms > since_ms + u64::from(seconds) * 1000;
+        let has_passed = |since_ms: u64, seconds: u32| hub.listened_ms > since_ms + u64::from(seconds) * 1000;
         if self.member.is_none() && self.failed_logins >= limits.failed_logins {
             Err(CloseReason::Limit(Limit::FailedLogins(limits.failed_logins)))
         } else if self.member.is_none() && has_passed(self.opened_ms, limits.login_s) {
@@ -67,7 +83,8 @@ impl Session {
         match &self.stage {
             // What follows a change to the account may depend on it.
             Stage::Outside => self.member.as_ref().is_none_or(|member| !member.is_busy()),
-            Stage::Playing(avatar) => !self.is_closed() && avatar.has_room(),
+            // Only a zone makes room. A client that is not in one must still be heard when it enters or leaves.
+            Stage::Playing(avatar) => !self.is_closed() && (avatar.has_room() || !avatar.is_in_world()),
             Stage::LoggingIn(_) | Stage::Finished => false,
         }
     }
@@ -77,7 +94,7 @@ impl Session {
             (.., Request::LogOut) => return Err(CloseReason::LoggedOut),
             (.., Request::Ping(nonce)) => self.line.reply(Reply::Pong { nonce, now_ms }, &hub.world),
             (_, None, Request::Login(request)) => {
-                self.check_patience(hub, now_ms)?;
+                self.check_patience(hub)?;
                 self.begin_login(*request, hub);
             }
             (Stage::Outside, Some(pass), Request::Play { name, wish }) => {
@@ -106,6 +123,9 @@ impl Session {
                 commands.into_iter().for_each(|command| avatar.command(command))
             }
             (Stage::Playing(avatar), _, Request::Enter) => avatar.enter(hub, now_ms),
+            (Stage::Playing(avatar), _, Request::Chat(..)) if !avatar.has_room() => {
+                return Err(Refusal::Busy);
+            }
             (Stage::Playing(avatar), _, Request::Chat(channel, text)) => {
                 self.voice.say(avatar, channel, text, hub, now_ms)?
             }

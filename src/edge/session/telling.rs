@@ -36,7 +36,7 @@ impl Session {
     /// The second half of a tick: appends what the client should now be shown to `out`, which is for
     /// [`Session::send`].
     pub fn present(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
-        if let Err(limit) = self.line.output.check(&hub.world.limits, now_ms) {
+        if let Err(limit) = self.line.output.check(&hub.world.limits, hub.listened_ms) {
             self.close(CloseReason::Limit(limit), hub);
         }
         let own = self.follow_player(hub, now_ms);
@@ -69,8 +69,8 @@ impl Session {
     }
 
     /// Offers any replies and then `presented` to `write`, in one call, and keeps what it does not take.
-    pub fn send(&mut self, presented: &[u8], now_ms: u64, write: impl FnOnce(&[u8]) -> usize) {
-        self.line.output.send(presented, now_ms, write);
+    pub fn send(&mut self, presented: &[u8], write: impl FnOnce(&[u8]) -> usize) {
+        self.line.output.send(presented, write);
     }
 
     pub fn has_unsent(&self) -> bool {
@@ -105,7 +105,7 @@ impl Session {
     /// Catches up with the player's own entry in the table, and returns its slot.
     fn follow_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
         let (Stage::Playing(avatar), world) = (&mut self.stage, &*hub.world) else { return None };
-        let (slot, notices) = avatar.observe(&hub.table, world.settings.tick_ms, now_ms)?;
+        let (slot, notices) = avatar.observe(&hub.table, now_ms)?;
         if !mem::replace(&mut self.has_entered, true) {
             self.line.reply(Reply::Entered { entity: &avatar.entity, now_ms }, world);
             if let Some(welcome) = world.welcome.clone() {

@@ -11,14 +11,21 @@ const ZONE_CRASH: f32 = 0.012;
 const FAILED_COMMIT: f32 = 0.006;
 
 /// Some runs have no crashes, because only without them must every command and hit arrive.
+/// Some lose no mail either, and then nobody may have to rejoin.
 pub struct Faults {
+    pub loses_mail: bool,
     crashes_zones: bool,
     fails_commits: bool,
 }
 
 impl Faults {
     pub fn new(rng: &mut Rng) -> Self {
-        Self { crashes_zones: rng.bool(), fails_commits: rng.u8(..3) == 0 }
+        let loses_mail = rng.u8(..5) > 0;
+        Self {
+            loses_mail,
+            crashes_zones: loses_mail && rng.bool(),
+            fails_commits: loses_mail && rng.u8(..3) == 0,
+        }
     }
 
     /// Returns whether a zone crashed.
@@ -30,6 +37,10 @@ impl Faults {
                 store_delay_ms: rng.choice([0, 0, 0, 100, 500]).unwrap(),
                 store_is_down: rng.u8(..15) == 0,
             };
+            if !self.loses_mail {
+                stage.post.weather.mishap = 0.0;
+                stage.post.weather.store_is_down = false;
+            }
         }
         if self.fails_commits && rng.f32() < FAILED_COMMIT {
             stage.disk.fail_next_commit(if rng.bool() {

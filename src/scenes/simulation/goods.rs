@@ -150,9 +150,9 @@ impl Goods {
         );
     }
 
-    pub fn check_confirmations(&self, actor: usize, may_have_given_up: bool) {
+    pub fn check_confirmations(&self, actor: usize) {
         let Login { commands, confirmed, .. } = &self.logins[&self.characters[&actor]];
-        assert!(*confirmed == commands.len() || may_have_given_up, "P{actor} was not told of a deed");
+        assert_eq!(*confirmed, commands.len(), "P{actor} was not told of a deed");
     }
 
     /// The audit passes, and nothing has been paid for twice.

@@ -99,7 +99,7 @@ impl Lives {
     }
 
     /// A session gives its commands up if its player is lost three times running.
-    pub fn may_have_given_up(&self, id: EntityId) -> bool {
+    fn may_have_given_up(&self, id: EntityId) -> bool {
         self.rejoins(id) >= 3
     }
 

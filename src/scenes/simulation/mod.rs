@@ -8,6 +8,7 @@ mod goods;
 mod lives;
 mod players;
 mod sights;
+mod stalls;
 mod upheavals;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,11 +22,12 @@ use self::faults::Faults;
 use self::goods::Goods;
 use self::lives::Lives;
 use self::players::Actor;
+use self::stalls::Stalls;
 use self::upheavals::Upheavals;
 use super::tape::Record;
 use super::{Stage, Weather, arena};
 use crate::content::Content;
-use crate::model::{EntityId, ToStore};
+use crate::model::ToStore;
 use crate::store::memory::Memory;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
@@ -77,10 +79,12 @@ struct Counts {
     restarts: usize,
     zone_moves: usize,
     failovers: usize,
+    slow_zones: usize,
+    pauses: usize,
 }
 
 impl Counts {
-    fn to_array(self) -> [usize; 12] {
+    fn to_array(self) -> [usize; 14] {
         [
             self.hits,
             self.hits_traced,
@@ -94,6 +98,8 @@ impl Counts {
             self.restarts,
             self.zone_moves,
             self.failovers,
+            self.slow_zones,
+            self.pauses,
         ]
     }
 }
@@ -104,6 +110,7 @@ struct Simulation {
     stage: Stage,
     actors: Vec<Actor>,
     faults: Faults,
+    stalls: Stalls,
     /// `None` on a single server.
     upheavals: Option<Upheavals>,
     lives: Lives,
@@ -149,8 +156,9 @@ impl Simulation {
         };
         let actors = (0..rng.usize(3..=6)).map(|number| Actor::new(number, centre)).collect();
         let (faults, (lives, goods, digest, counts)) = (Faults::new(&mut rng), Default::default());
+        let stalls = Stalls::new(is_cluster);
         let mut simulation =
-            Self { seed, rng, stage, actors, faults, upheavals, lives, goods, digest, counts };
+            Self { seed, rng, stage, actors, faults, stalls, upheavals, lives, goods, digest, counts };
         (0..STORM_TICKS).for_each(|_| simulation.storm());
         simulation.calm();
         format!("{:?}", simulation.stage.disk.contents()).hash(&mut simulation.digest);
@@ -159,6 +167,7 @@ impl Simulation {
 
     fn storm(&mut self) {
         self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.stage, &mut self.rng));
+        self.stalls.strike(&mut self.stage, &mut self.rng, &mut self.counts);
         if let Some(upheavals) = &mut self.upheavals {
             self.lives.has_crashed |= upheavals.strike(&mut self.stage, &mut self.rng, &mut self.counts);
         }
@@ -172,6 +181,7 @@ impl Simulation {
     /// The faults stop, everyone logs in, and everything must then come right.
     fn calm(&mut self) {
         self.stage.post.weather = Weather::default();
+        self.stage.release_zones();
         self.upheavals.iter_mut().for_each(|upheavals| upheavals.end(&mut self.stage, &mut self.counts));
         let mut settled_ticks = 0;
         for waited in 0.. {
@@ -190,8 +200,11 @@ impl Simulation {
         for actor in &self.actors {
             let puppet = &self.stage[actor.who.expect("it has settled")];
             self.goods.check_bag(actor.number, puppet.view.bag());
-            self.goods.check_confirmations(actor.number, self.lives.may_have_given_up(EntityId(puppet.id())));
+            self.goods.check_confirmations(actor.number);
             sights::check_view(puppet, &self.lives.snapshots, &self.stage.world);
+        }
+        if !self.faults.loses_mail && self.upheavals.as_ref().is_none_or(Upheavals::is_gentle) {
+            assert_eq!(self.counts.rejoins, 0, "nothing was lost, and yet a player rejoined");
         }
         sights::check_world(&self.lives.snapshots, self.actors.len(), &self.stage);
         self.lives.check_hits(self.stage.now_ms, &mut self.counts);
@@ -267,9 +280,9 @@ fn every_seed_keeps_every_promise() {
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
-    let sums = all.fold([0; 12], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    let sums = all.fold([0; 14], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts, zone moves, failovers: {sums:?}"
+        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
     );
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),

@@ -32,6 +32,10 @@ impl Upheavals {
         Self { is_gentle: rng.u8(..3) == 0, under_way: None }
     }
 
+    pub fn is_gentle(&self) -> bool {
+        self.is_gentle
+    }
+
     /// Returns whether a zone may have been lost.
     pub fn strike(&mut self, stage: &mut Stage, rng: &mut Rng, counts: &mut Counts) -> bool {
         match &mut self.under_way {

@@ -12,12 +12,13 @@ use tracing::warn;
 use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, Amendment, Cue, Deal, Deed, Errand, Fighter, Holdings, Hook, ItemCommand, Mail, Notice,
-    Performance, Player, Refusal, Seq, Task, ToStore, Upshot,
+    Action, Amendment, Cue, Deal, Deed, Errand, Fighter, Holdings, ItemCommand, Mail, Notice, Performance,
+    Player, Refusal, Seq, Standing, Task, ToStore, Upshot,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::fitting::refit;
-use crate::zone::script::player as scripts;
+use crate::zone::saving::standing_of;
+use crate::zone::script::{areas, player as scripts};
 use crate::zone::{Resident, Scene};
 
 const RESEND_MS: u64 = 300;
@@ -32,6 +33,7 @@ const MAX_ATTEMPTS: u32 = 3;
 #[derive(Serialize, Deserialize)]
 pub struct Pending {
     deal: Deal,
+    pub since_ms: u64,
     resend_ms: u64,
 }
 
@@ -42,8 +44,12 @@ pub fn must_wait(player: &Player, now_ms: u64) -> bool {
 
 /// After a crash it may be the replay of a command that was carried out.
 pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, now_ms: u64) {
-    let used = if let ItemCommand::Use(id) = command { player.kit.holdings.stack(id) } else { None };
-    let consumed = used.map(|stack| stack.item.clone());
+    let holdings = &player.kit.holdings;
+    let consumed = match (command, &holdings.deeds.last_consumed) {
+        (ItemCommand::Use(_), Some((stored, item))) if *stored == seq => Some(item.clone()),
+        (ItemCommand::Use(id), _) => holdings.stack(id).map(|stack| stack.item.clone()),
+        _ => None,
+    };
     player.kit_mut().errand =
         Some(Errand { consumed, ..errand(Deed::Command(seq), Task::Item(command), now_ms) });
     finish_if_done(player, world, now_ms);
@@ -66,12 +72,13 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
     // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
     let is_only_a_kill = holdings.version == before.version + 1
         && holdings.deeds == before.deeds
+        && holdings.timers == before.timers
         && (holdings.experience != before.experience || holdings.kills != before.kills);
     let deal = overtaken
         .map(|it| it.deal)
         .filter(|deal| is_only_a_kill && deal.deed.is_some() && deal.pact.is_none())?;
     let deal = Deal { version: holdings.version, ..deal };
-    *pending = Some(Pending { deal: deal.clone(), resend_ms: now_ms + RESEND_MS });
+    *pending = Some(Pending { deal: deal.clone(), since_ms: now_ms, resend_ms: now_ms + RESEND_MS });
     Some(Mail::Store(ToStore::Deal(deal.into())))
 }
 
@@ -84,9 +91,11 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
     if let Some(last) =
         player.kit.holdings.deeds.last_cue.filter(|last| last.is_after(player.kit.story.number))
     {
-        let kit = player.kit_mut();
-        (kit.story.number, kit.story.cues) = (last, Default::default());
-        kit.fighter.mind.timers.retain(|_, (due_ms, _)| now_ms < *due_ms);
+        let story = &mut player.kit_mut().story;
+        story.number = last;
+        story.cues.clear();
+        story.timer_changes.clear();
+        areas::restore(player, world);
     }
 }
 
@@ -105,11 +114,10 @@ pub fn tick(
     }
     finish_if_done(player, scene.world, scene.now_ms);
     if pending.is_none() && !*is_astray {
-        *pending = attempt(player, scene).map(|deal| Pending { deal, resend_ms: 0 });
+        *pending = attempt(player, scene).map(|deal| Pending { deal, since_ms: scene.now_ms, resend_ms: 0 });
     }
-    let Some(Pending { deal, resend_ms }) = pending else { return };
-    if deal.pact.is_some()
-        && (scene.now_ms >= deal.at_ms + PLEDGE_MS || !trading::stands(player, deal, scene))
+    let Some(Pending { deal, since_ms, resend_ms }) = pending else { return };
+    if deal.pact.is_some() && (scene.now_ms >= *since_ms + PLEDGE_MS || !trading::stands(player, deal, scene))
     {
         deal.withdraw();
         *resend_ms = 0;
@@ -141,7 +149,13 @@ fn next_errand(
     let is_unchecked = renamed_version.replace(kit.holdings.version) != Some(kit.holdings.version);
     let is_misnamed =
         is_unchecked && kit.holdings.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
-    let task = if is_misnamed { Task::Rename } else { scripts::next(player, scene)? };
+    let task = if is_misnamed {
+        Task::Rename
+    } else if kit.story.timer_changes.is_empty() {
+        scripts::next(player, scene)?
+    } else {
+        Task::Timers(mem::take(&mut player.kit_mut().story.timer_changes))
+    };
     let number = &mut player.kit_mut().story.number;
     *number = number.next();
     Some(errand(Deed::Cue(*number), task, now_ms))
@@ -159,19 +173,29 @@ fn attempt(player: &mut Player, scene: &mut Scene<'_>) -> Option<Deal> {
         }
         Task::Trade => trading::plan(player, scene)?,
         Task::Rename => Ok(grants::rename(player, scene.world)),
+        Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), pact: None }),
         Task::Script(performance) => perform(Arc::make_mut(performance), player, scene)?,
     };
     match plan.and_then(|plan| if errand.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, pact }) => {
-            let (character, epoch, version) =
-                (player.character, player.entity.epoch, player.kit.holdings.version);
-            let (zone, deed, at_ms, amendment) =
-                (scene.zone, Some(errand.deed), scene.now_ms, amendment(&errand.task));
+            let deal = Deal {
+                character: player.character,
+                epoch: player.entity.epoch,
+                version: player.kit.holdings.version,
+                zone: scene.zone,
+                deed: Some(errand.deed),
+                verb: verb.into(),
+                at_ms: scene.now_ms,
+                moves,
+                amendment: amendment(&errand.task),
+                consumed: errand.consumed.clone(),
+                standing: standing_after(&errand, player, scene),
+                pact,
+            };
             // Nobody is there to ask again for what no command began.
             let attempts = errand.attempts + u32::from(!matches!(errand.deed, Deed::Cue(_)));
             player.kit_mut().errand = Some(Errand { attempts, ..errand });
-            let verb = verb.into();
-            return Some(Deal { character, epoch, version, zone, deed, verb, at_ms, moves, amendment, pact });
+            return Some(deal);
         }
         Err(refusal) => match errand.task {
             Task::Item(_) => player.refuse(Action::Item, refusal),
@@ -180,7 +204,7 @@ fn attempt(player: &mut Player, scene: &mut Scene<'_>) -> Option<Deal> {
                 player.refuse(Action::Attack, refusal);
             }
             Task::Trade => trading::end(player, Err(refusal)),
-            Task::Rename => {}
+            Task::Rename | Task::Timers(_) => {}
             Task::Script(performance) => scripts::conclude(player, &performance, Err(refusal), scene),
         },
     }
@@ -209,9 +233,11 @@ fn perform(
                     key = &**key,
                     "a script's gifts do not fit, so it has changed nothing"
                 );
-                // A kill is settled all the same, or it would stand in the way of every other hook.
-                if let Some(upshot) = performance.upshot.as_mut().filter(|_| *hook == Hook::Kill) {
-                    let amendment = Amendment { settled_kill: Some(key.clone()), ..Amendment::default() };
+                // The event is settled all the same, or it would block the player's other hooks.
+                if let Some(upshot) = performance.upshot.as_mut().filter(|_| performance.settlement.is_some())
+                {
+                    let amendment =
+                        Amendment { settlement: performance.settlement.clone(), ..Amendment::default() };
                     *upshot = Upshot { version: upshot.version, amendment, ..Upshot::default() };
                     return Some(grants::script(&upshot.items, can_refuse, player, scene.world));
                 }
@@ -223,8 +249,25 @@ fn perform(
 }
 
 fn amendment(task: &Task) -> Amendment {
-    let Task::Script(performance) = task else { return Amendment::default() };
-    performance.upshot.as_ref().map(|upshot| upshot.amendment.clone()).unwrap_or_default()
+    match task {
+        Task::Script(run) => run.upshot.as_ref().map(|upshot| upshot.amendment.clone()).unwrap_or_default(),
+        Task::Timers(changes) => Amendment { timers: changes.clone(), ..Amendment::default() },
+        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename => Amendment::default(),
+    }
+}
+
+/// The player as it will be once a consumable or a hook has had its effect. `None` for any other errand.
+fn standing_after(errand: &Errand, player: &Player, scene: &Scene<'_>) -> Option<Standing> {
+    let after = match (&errand.task, &errand.consumed) {
+        (Task::Script(run), _) => scripts::preview(player, run.upshot.as_ref()?, scene),
+        (_, Some(item)) => {
+            let mut after = player.clone();
+            consume(&mut after, item, scene.world, scene.now_ms);
+            after
+        }
+        (_, None) => return None,
+    };
+    Some(standing_of(&after, scene.world))
 }
 
 /// What follows a script's deal needs a scene, so it waits for the player's turn.
@@ -259,7 +302,7 @@ fn finish_if_done(player: &mut Player, world: &World, now_ms: u64) {
             paid.for_each(|swing| swing.owes_ammo = false);
         }
         Task::Trade => trading::end(player, Ok(())),
-        Task::Rename | Task::Script(_) => {}
+        Task::Rename | Task::Timers(_) | Task::Script(_) => {}
     }
 }
 

@@ -12,7 +12,9 @@ use mlua::{
 use super::call::{Answer, Call};
 use super::json;
 use crate::content::{hint, millis};
-use crate::model::{Bid, Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, Spawn};
+use crate::model::{
+    Bid, Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, Spawn, TimerChange,
+};
 
 const MAX_NOTE_BYTES: usize = 1024;
 const MAX_MESSAGE_BYTES: usize = 4096;
@@ -32,6 +34,9 @@ impl UserData for Actor {
         field(fields, "template", |_, it| it.look.archetype.id.clone());
         field(fields, "is_player", |_, it| it.is_player());
         field(fields, "is_dead", |_, it| it.is_dead());
+        field(fields, "is_muted", |call, it| {
+            call.kit_of(it.id).is_some_and(|kit| call.now_ms < kit.story.muted_until_ms)
+        });
         field(fields, "level", |_, it| it.look.build.level);
         field(fields, "map", |call, it| call.world.map(it.motion.place.map).id.clone());
         field(fields, "x", |_, it| it.motion.place.position.x);
@@ -106,7 +111,8 @@ fn add_speech(methods: &mut impl UserDataMethods<Actor>) {
         call.bid(Some(call.only(id, true, "send")?), Bid::Send { name: word(name)?.into(), json })
     });
     method(methods, "ask", |call, id, (text, choices): (String, Option<Table>)| {
-        let npc = call.speaker.filter(|_| id == call.me.id).ok_or("`ask` is for the player of `on.talk`")?;
+        let npc =
+            call.speaker().filter(|_| id == call.me.id).ok_or("`ask` is for the player of `on.talk`")?;
         let choice = |choice: mlua::Result<Table>| {
             let parts = choice.and_then(|it| Ok((it.raw_get("id")?, it.raw_get("text")?)));
             let (id, text) = parts.or(Err(r#"a choice is like { id = "buy", text = "Buy it" }"#))?;
@@ -138,11 +144,10 @@ fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
         call.bid(Some(id), Bid::Restore(name, whole(amount.round())?))
     });
     method(methods, "after", |call, id, (seconds, name, value): (f32, String, Value)| {
-        let (delay_ms, value) = (Some(duration_ms(seconds)?), encode(&value, MAX_NOTE_BYTES)?);
-        call.bid(Some(id), Bid::Time { name: timer(call, &name)?, delay_ms, value })
+        call.start_timer(id, timer(call, name)?, duration_ms(seconds)?, encode(&value, MAX_NOTE_BYTES)?)
     });
     method(methods, "cancel", |call, id, name: String| {
-        call.bid(Some(id), Bid::Time { name: timer(call, &name)?, delay_ms: None, value: None })
+        call.bid(Some(id), Bid::Time(TimerChange::Cancel(timer(call, name)?)))
     });
     method(methods, "teleport", |call, id, (name, x, z): (String, f32, f32)| {
         let ids = call.world.present_maps().map(|(_, map)| &map.id);
@@ -221,10 +226,12 @@ fn near(call: &Call, id: EntityId, radius_m: f32, is_wanted: fn(&Kind) -> bool) 
     Ok(found.into_iter().take(MAX_NEAR).map(|near| Actor(near.entity.id)).collect())
 }
 
-fn timer(call: &Call, name: &str) -> Answer<Arc<str>> {
+fn timer(call: &Call, name: String) -> Answer<Arc<str>> {
     let scripts = &call.world.scripts;
-    let unknown = || format!("there is no `on.timer({name:?}, …)`{}", hint(name, scripts.keys(Hook::Timer)));
-    scripts.has(Hook::Timer, name).then(|| name.into()).ok_or_else(unknown)
+    if !scripts.has(Hook::Timer, &name) {
+        return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));
+    }
+    Ok(word(name)?.into())
 }
 
 fn encode(value: &Value, most_bytes: usize) -> Answer<Option<Arc<str>>> {

@@ -5,10 +5,16 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::content::{World, hint};
-use crate::model::{Attacker, Bid, Cue, Entity, EntityId, Holdings, Hook, Json, Notes, Place, Spawn, Upshot};
+use crate::model::{
+    Attacker, Bid, Cue, Entity, EntityId, Holdings, Hook, Json, Kit, Mind, Notes, Place, Spawn, Timer,
+    Timers, Upshot,
+};
+use crate::zone::Scene;
 use crate::zone::sight::Sight;
 
 const MAX_BIDS: usize = 32;
+/// The most that a zone's hooks, other than transactions, ask of other entities in one tick.
+const MAX_BIDDINGS: usize = 256;
 const MAX_NOTES: usize = 256;
 /// A point inside a wall means the nearest ground within this distance.
 const SLACK_M: f32 = 4.0;
@@ -20,41 +26,51 @@ pub type Answer<T> = Result<T, String>;
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entity: &'a Entity,
-    /// An NPC's.
-    pub notes: &'a Notes,
+    pub mind: &'a Mind,
     /// A player's, if the hook is a transaction.
-    pub holdings: Option<&'a Arc<Holdings>>,
+    pub kit: Option<&'a Arc<Kit>>,
+    /// The player's stored timer that the hook is for.
+    pub timer: Option<&'a Timer>,
 }
 
 pub struct Call {
     pub world: Arc<World>,
     pub sight: Sight,
+    pub now_ms: u64,
+    pub cue: Cue,
     pub me: Entity,
-    /// The NPC that is being talked to.
-    pub speaker: Option<EntityId>,
-    is_migration: bool,
     notes: Notes,
-    holdings: Option<Arc<Holdings>>,
+    pub npc_timers: Timers,
+    pub running_timer: Option<Timer>,
+    kit: Option<Arc<Kit>>,
+    /// How many things the zone has already asked of other entities in this tick.
+    biddings: usize,
     pub upshot: Upshot,
 }
 
 impl Call {
-    pub fn new(
-        cue: &Cue,
-        Subject { entity, notes, holdings }: Subject<'_>,
-        world: Arc<World>,
-        sight: Sight,
-    ) -> Self {
+    pub fn new(cue: &Cue, subject: Subject<'_>, world: Arc<World>, scene: &Scene<'_>) -> Self {
         Self {
             world,
-            sight,
-            me: entity.clone(),
-            speaker: cue.other.filter(|_| cue.hook == Hook::Talk),
-            is_migration: cue.hook == Hook::Migrate,
-            notes: notes.clone(),
-            holdings: holdings.cloned(),
-            upshot: Upshot { version: holdings.map_or(0, |it| it.version), ..Upshot::default() },
+            sight: scene.sight.clone(),
+            now_ms: scene.now_ms,
+            cue: cue.clone(),
+            me: subject.entity.clone(),
+            notes: subject.mind.notes.clone(),
+            npc_timers: subject.mind.timers.clone(),
+            running_timer: subject.timer.cloned(),
+            kit: subject.kit.cloned(),
+            biddings: scene.signals.biddings.len(),
+            upshot: Upshot {
+                version: subject.kit.map_or(0, |kit| kit.holdings.version),
+                ..Upshot::default()
+            },
         }
+    }
+
+    /// The NPC that is being talked to.
+    pub fn speaker(&self) -> Option<EntityId> {
+        self.cue.other.filter(|_| self.cue.hook == Hook::Talk)
     }
 
     pub fn entity(&self, id: EntityId) -> Answer<&Entity> {
@@ -79,10 +95,17 @@ impl Call {
     }
 
     pub fn bid(&mut self, target: Option<EntityId>, bid: Bid) -> Answer<()> {
+        let is_for_other = target != Some(self.me.id);
+        if self.upshot.bids.len() == MAX_BIDS {
+            return Err(format!("one hook does at most {MAX_BIDS} things"));
+        } else if is_for_other && self.kit.is_none() && self.biddings >= MAX_BIDDINGS {
+            return Err(format!(
+                "a zone's hooks ask at most {MAX_BIDDINGS} things of other entities in a tick"
+            ));
+        }
+        self.biddings += usize::from(is_for_other);
         self.upshot.bids.push((target, bid));
-        (self.upshot.bids.len() <= MAX_BIDS)
-            .then_some(())
-            .ok_or_else(|| format!("one hook does at most {MAX_BIDS} things"))
+        Ok(())
     }
 
     /// The ground at a point of the map that `near` is on.
@@ -128,7 +151,7 @@ impl Call {
             .holdings_of(id)?
             .stacks
             .iter()
-            .filter(|it| it.item == item && (it.worn.is_none() || self.is_migration));
+            .filter(|it| it.item == item && (it.worn.is_none() || self.is_migration()));
         let change = self.upshot.items.get(&item).filter(|_| id == self.me.id);
         Ok(held.map(|stack| i64::from(stack.count)).chain(change.copied()).sum())
     }
@@ -147,16 +170,24 @@ impl Call {
 
     pub fn check_transaction(&self, id: EntityId, what: &str) -> Answer<()> {
         self.only(id, true, what)?;
-        let is_open = id == self.me.id && self.holdings.is_some();
+        let is_open = id == self.me.id && self.kit.is_some();
         is_open.then_some(()).ok_or_else(|| {
             format!("`{what}` works only in a hook that is this player's transaction; start one with `player:after(0, name)`")
         })
     }
 
+    /// `None` for an NPC, and for a player that is out of sight.
+    pub fn kit_of(&self, id: EntityId) -> Option<&Kit> {
+        let seen = || self.sight.find(id)?.private.as_ref().map(|private| &private.kit);
+        self.kit.as_ref().filter(|_| id == self.me.id).or_else(seen).map(|kit| &**kit)
+    }
+
     pub fn holdings_of(&self, id: EntityId) -> Answer<&Holdings> {
-        let seen = || self.sight.find(id)?.private.as_ref().map(|private| &private.kit.holdings);
-        let holdings = self.holdings.as_ref().filter(|_| id == self.me.id).or_else(seen);
-        holdings.map(|it| &**it).ok_or("only a player that is in sight has items".into())
+        self.kit_of(id).map(|kit| &*kit.holdings).ok_or("only a player that is in sight has items".into())
+    }
+
+    fn is_migration(&self) -> bool {
+        self.cue.hook == Hook::Migrate
     }
 
     fn notes_of(&self, id: EntityId) -> Answer<&Notes> {
@@ -172,7 +203,7 @@ impl Call {
         let (items, item) =
             (&self.world.goods.items, self.world.renames.items.get(item).map_or(item, String::as_str));
         let is_known = items.contains_key(item)
-            || self.is_migration
+            || self.is_migration()
             || self.holdings_of(id)?.stacks.iter().any(|it| *it.item == *item);
         is_known
             .then(|| item.into())

@@ -4,32 +4,31 @@
 //! nothing. The zone then has the store commit what must last, and carries out the rest.
 
 mod api;
+pub mod areas;
+mod biddings;
 mod call;
 mod json;
 pub mod player;
+mod timers;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mlua::{Function, MultiValue, Value};
 use tracing::{info, warn};
 
 use self::api::Actor;
+use self::biddings::deal_out;
+pub use self::biddings::{hear, is_awaited};
 use self::call::Call;
 pub use self::call::Subject;
 use super::Scene;
 use super::combat::Combatant;
 use crate::content::World;
 use crate::content::scripts::{Fault, Sandbox};
-use crate::model::{
-    Attacker, Bid, Bidding, BiddingId, Cue, Entity, EntityId, Event, Hook, Mind, Rate, Ration, Upshot,
-};
+use crate::model::{Attacker, Bid, Cue, Entity, EntityId, Event, Hook, Mind, Rate, Ration, Upshot};
 
-/// How long a bid for another entity is published.
-const BIDDING_LIFE_MS: u64 = 3000;
-/// The most that a zone makes in one tick. Later ones are dropped.
-const MAX_BIDDINGS: usize = 256;
 /// Once a tick's scripts have taken this many, those that can wait do.
 const TICK_STEPS: u32 = 500_000;
 /// How long a hook that has gone over a budget is not run.
@@ -91,7 +90,7 @@ impl Interpreter {
         let runner = (cue.hook, Some(cue.key.clone()), me.is_player().then_some(me.id));
         resting.retain(|_, until_ms| now_ms < *until_ms);
         // A transaction that no command began comes only once, so it is never passed over.
-        let may_rest = subject.holdings.is_none() || player::asked_by(cue.hook).is_some();
+        let may_rest = subject.kit.is_none() || player::asked_by(cue.hook).is_some();
         if may_rest && [&runner, &(cue.hook, None, None)].iter().any(|it| resting.contains_key(it)) {
             return None;
         } else if held.is_none() {
@@ -99,7 +98,7 @@ impl Interpreter {
             *held = faults.pop().map_or(Ok(sandbox), Err).map_err(&mut log).ok();
         }
         let sandbox = held.as_ref()?;
-        sandbox.lua.set_app_data(Call::new(cue, subject, self.world.clone(), scene.sight.clone()));
+        sandbox.lua.set_app_data(Call::new(cue, subject, self.world.clone(), scene));
         let outcome = sandbox.run((cue.hook, &cue.key), (seed, now_ms), |function| {
             invoke(function, cue, me.id, &mut amount, sandbox, scene)
         });
@@ -158,7 +157,7 @@ pub fn react(me: &mut Combatant<'_>, cue: &Cue, scene: &mut Scene<'_>) -> Option
         return None;
     }
     let (seed, mind) = (scene.rng.u64(..), &mut me.fighter.mind);
-    let subject = Subject { entity: me.entity, notes: &mind.notes, holdings: None };
+    let subject = Subject { entity: me.entity, mind, kit: None, timer: None };
     let (Upshot { amendment, bids, .. }, amount) = scene.scripts.run(cue, subject, seed, scene)?;
     for (key, value) in amendment.notes {
         mind.notes.remove(&key);
@@ -182,41 +181,28 @@ pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, scene: &mut Sce
     react(me, &cue, scene).map_or(amount, |amount| amount.round() as u32)
 }
 
-fn deal_out(bids: Vec<(Option<EntityId>, Bid)>, me: EntityId, mind: &mut Mind, scene: &mut Scene<'_>) {
-    for (target, bid) in bids {
-        let (until_ms, number) = (scene.now_ms + BIDDING_LIFE_MS, scene.signals.biddings.len());
-        if target == Some(me) {
-            mind.agenda.push(bid);
-        } else if number < MAX_BIDDINGS {
-            scene.signals.biddings.push(Bidding {
-                id: BiddingId { until_ms, zone: scene.zone, number },
-                target,
-                bid,
-            });
-        }
-    }
-}
-
-/// The bids for `target` that have not been heard before.
-pub fn hear(target: Option<EntityId>, obeyed: &mut BTreeSet<BiddingId>, scene: &mut Scene<'_>) -> Vec<Bid> {
-    obeyed.retain(|id| scene.now_ms < id.until_ms);
-    let mut biddings = scene.heard.biddings.remove(&target).unwrap_or_default();
-    biddings.retain(|bidding| obeyed.insert(bidding.id));
-    biddings.into_iter().map(|bidding| bidding.bid.clone()).collect()
-}
-
 /// Whether [`obey`] or [`due_timers`] may have anything to do.
 pub fn has_business(entity: &Entity, mind: &Mind, scene: &Scene<'_>) -> bool {
     !mind.agenda.is_empty()
-        || mind.timers.values().any(|(due_ms, _)| scene.now_ms >= *due_ms)
+        || mind.timers.next_due(scene.now_ms, scene.now_ms).is_some()
         || scene.heard.biddings.contains_key(&Some(entity.id))
 }
 
 /// Carries out the bids that mean the same to a player and an NPC, and returns the others.
 pub fn obey(me: &mut Combatant<'_>, scene: &mut Scene<'_>) -> Vec<Bid> {
+    let bids = take_bids(me, scene);
+    carry_out(bids, me, scene)
+}
+
+/// The bids of the entity's own hooks, and then those of others'.
+fn take_bids(me: &mut Combatant<'_>, scene: &mut Scene<'_>) -> Vec<Bid> {
     let mind = &mut me.fighter.mind;
     let mut bids = std::mem::take(&mut mind.agenda);
     bids.append(&mut hear(Some(me.entity.id), &mut mind.obeyed, scene));
+    bids
+}
+
+fn carry_out(mut bids: Vec<Bid>, me: &mut Combatant<'_>, scene: &Scene<'_>) -> Vec<Bid> {
     let is_alive = !me.entity.is_dead() && !super::combat::is_down(me.entity, scene.world);
     bids.retain(|bid| {
         match bid {
@@ -226,14 +212,7 @@ pub fn obey(me: &mut Combatant<'_>, scene: &mut Scene<'_>) -> Vec<Bid> {
             Bid::Restore(name, amount) => {
                 me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
             }
-            Bid::Time { name, delay_ms, value } => {
-                let timers = &mut me.fighter.mind.timers;
-                timers.remove(name);
-                let delay_ms = delay_ms.filter(|_| timers.len() < Mind::MAX_TIMERS);
-                timers.extend(
-                    delay_ms.map(|delay_ms| (name.clone(), (scene.now_ms + delay_ms, value.clone()))),
-                );
-            }
+            Bid::Time(change) if me.character.is_none() => me.fighter.mind.timers.apply(change),
             _ => return true,
         }
         false
@@ -241,7 +220,12 @@ pub fn obey(me: &mut Combatant<'_>, scene: &mut Scene<'_>) -> Vec<Bid> {
     bids
 }
 
+/// Takes an NPC's timers that are due.
 pub fn due_timers(mind: &mut Mind, now_ms: u64) -> Vec<Cue> {
-    let due = mind.timers.extract_if(.., |_, (due_ms, _)| now_ms >= *due_ms);
-    due.map(|(name, (_, value))| Cue { value, ..Cue::new(Hook::Timer, name) }).collect()
+    let mut cues = Vec::new();
+    while let Some(timer) = mind.timers.next_due(now_ms, now_ms).cloned() {
+        mind.timers.remove(&timer);
+        cues.push(Cue { value: timer.value, ..Cue::new(Hook::Timer, timer.name) });
+    }
+    cues
 }

@@ -3,13 +3,12 @@
 
 use std::sync::Arc;
 
-use glam::Vec3Swizzles;
 use serde_json::Value;
 
-use super::Subject;
+use super::{Subject, areas};
 use crate::model::{
-    Action, Bid, Cue, Deed, Entity, EntityId, Hook, Kind, Message, Notice, Performance, Player, Refusal,
-    ScriptCommand, Seq, Task, Upshot,
+    Action, Bid, ChatLine, Cue, Deed, Entity, EntityId, Hook, Kind, Mail, Message, Notice, Performance,
+    Player, Refusal, ScriptCommand, Seq, Settlement, Task, Timer, ToDirectory, Upshot,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::items::errands;
@@ -17,6 +16,8 @@ use crate::zone::{Scene, movement};
 
 /// How long after a migration has failed it is tried again.
 const STUCK_MS: u64 = 10_000;
+/// What other entities' hooks tell and send a player leaves this much room in its notices, for answers.
+const RESERVED_NOTICES: usize = 4;
 
 pub fn command(
     player: &mut Player,
@@ -66,7 +67,7 @@ pub fn begin(player: &mut Player, seq: Seq, cue: Cue, scene: &mut Scene<'_>) -> 
             Refusal::Busy
         });
     }
-    let mut performance = Performance { cue, seed: scene.rng.u64(..), upshot: None };
+    let mut performance = Performance { cue, seed: scene.rng.u64(..), settlement: None, upshot: None };
     if rehearse(&mut performance, player, scene)?.is_durable() {
         errands::begin(player, Deed::Command(seq), Task::Script(performance.into()), scene.now_ms);
     } else {
@@ -81,32 +82,50 @@ pub fn is_waiting(player: &Player, scene: &Scene<'_>) -> bool {
     if is_outdated(player, scene) {
         scene.now_ms >= kit.story.stuck_until_ms
     } else {
-        !kit.story.cues.is_empty() || !kit.holdings.kills.is_empty() && kit.leaves_by_ms.is_none()
+        !kit.story.cues.is_empty()
+            || unheard_kill(player).is_some()
+            || due_timer(player, scene.now_ms).is_some()
     }
+}
+
+/// Kills and timers are stored, so those of a player that is leaving wait for its next login.
+fn unheard_kill(Player { kit, .. }: &Player) -> Option<&Arc<str>> {
+    kit.holdings.kills.keys().next().filter(|_| kit.leaves_by_ms.is_none())
+}
+
+fn due_timer(Player { kit, .. }: &Player, now_ms: u64) -> Option<&Timer> {
+    kit.holdings.timers.next_due(kit.story.entered_ms, now_ms).filter(|_| kit.leaves_by_ms.is_none())
 }
 
 /// The next hook that no command begins. Nothing else sees data that has yet to be migrated.
 pub fn next(player: &mut Player, scene: &mut Scene<'_>) -> Option<Task> {
-    let kit = &player.kit;
-    let cue = if !is_waiting(player, scene) || scene.scripts.is_weary(scene.tick) {
+    if !is_waiting(player, scene) || scene.scripts.is_weary(scene.tick) || !player.has_room_for_answers() {
         return None;
-    } else if let Some(version) = scene.world.scripts.migration_after(kit.holdings.data_version) {
-        Cue::new(Hook::Migrate, version.to_string())
-    } else if let Some(npc) = kit.holdings.kills.keys().next().filter(|_| kit.leaves_by_ms.is_none()) {
-        Cue::new(Hook::Kill, npc.clone())
+    }
+    let migration = scene.world.scripts.migration_after(player.kit.holdings.data_version);
+    let (cue, settlement) = if let Some(version) = migration {
+        (Cue::new(Hook::Migrate, version.to_string()), None)
+    } else if let Some(npc) = unheard_kill(player) {
+        (Cue::new(Hook::Kill, npc.clone()), Some(Settlement::Kill(npc.clone())))
+    } else if let Some(cue) = player.kit_mut().story.cues.pop_front() {
+        let settlement = areas::settlement(&cue, player, scene.world);
+        (cue, settlement)
     } else {
-        player.kit_mut().story.cues.pop_front()?
+        let timer = due_timer(player, scene.now_ms)?;
+        let cue = Cue { value: timer.value.clone(), ..Cue::new(Hook::Timer, timer.name.clone()) };
+        (cue, Some(Settlement::Timer(timer.clone())))
     };
-    Some(Task::Script(Performance { cue, seed: scene.rng.u64(..), upshot: None }.into()))
+    Some(Task::Script(Performance { cue, seed: scene.rng.u64(..), settlement, upshot: None }.into()))
 }
 
-/// What the hook comes to against the holdings as they now are.
+/// Runs the hook against the current holdings. Reuses the last upshot if they have not changed.
 pub fn rehearse<'p>(
     performance: &'p mut Performance,
     player: &Player,
     scene: &Scene<'_>,
 ) -> Result<&'p Upshot, Refusal> {
-    let (Performance { cue, seed, upshot: last }, holdings) = (performance, &player.kit.holdings);
+    let Performance { cue, seed, settlement, upshot: last } = performance;
+    let holdings = &player.kit.holdings;
     if let Some(upshot) = last.take().filter(|upshot| upshot.version == holdings.version) {
         return Ok(last.insert(upshot));
     }
@@ -115,15 +134,28 @@ pub fn rehearse<'p>(
         asked.key = scene.world.renames.npcs.get(&*cue.key).map_or(asked.key, |id| id.as_str().into());
         asked.value = Some(Value::from(&*asked.key).to_string().into());
     }
+    let timer = if let Some(Settlement::Timer(timer)) = settlement { Some(&*timer) } else { None };
+    if timer.is_some_and(|timer| !holdings.timers.iter().any(|stored| stored == timer)) {
+        // Another transaction has cancelled it.
+        return Err(Refusal::NoScript);
+    }
     let subject =
-        Subject { entity: &player.entity, notes: &player.kit.fighter.mind.notes, holdings: Some(holdings) };
+        Subject { entity: &player.entity, mind: &player.kit.fighter.mind, kit: Some(&player.kit), timer };
     let mut upshot = match scene.scripts.run(&asked, subject, *seed, scene) {
         Some((upshot, _)) => upshot,
-        // It would otherwise stand in the way of every other hook.
-        None if cue.hook == Hook::Kill => Upshot { version: holdings.version, ..Upshot::default() },
+        // Settle the event of a failed hook, or it would block the player's other hooks.
+        None if settlement.is_some() => Upshot { version: holdings.version, ..Upshot::default() },
         None => return Err(Refusal::ScriptFailed),
     };
-    upshot.amendment.settled_kill = (cue.hook == Hook::Kill).then(|| cue.key.clone());
+    // The player's own timers are part of the transaction.
+    upshot.bids.retain(|(target, bid)| match bid {
+        Bid::Time(change) if *target == Some(player.entity.id) => {
+            upshot.amendment.timers.push(change.clone());
+            false
+        }
+        _ => true,
+    });
+    upshot.amendment.settlement = settlement.clone();
     upshot.amendment.data_version = cue.key.parse().ok().filter(|_| cue.hook == Hook::Migrate);
     Ok(last.insert(upshot))
 }
@@ -140,9 +172,14 @@ pub fn conclude(
         Ok(()) => {
             kit.story.dialogue.take_if(|_| cue.hook == Hook::Talk);
             let mut bids: Vec<_> = upshot.iter().flat_map(|it| it.bids.clone()).collect();
-            // A timer that keeps starting itself must not keep a player from leaving.
-            let is_last = cue.hook == Hook::Timer && kit.leaves_by_ms.is_some();
-            bids.retain(|(target, bid)| !(is_last && *target == Some(id) && matches!(bid, Bid::Time { .. })));
+            // A muted player must not be heard through a script that passes its words on.
+            if scene.now_ms < kit.story.muted_until_ms && matches!(cue.hook, Hook::Command | Hook::Message) {
+                bids.retain(|(target, bid)| match bid {
+                    Bid::Say(_) => false,
+                    Bid::Tell(_) => *target == Some(id),
+                    _ => true,
+                });
+            }
             super::deal_out(bids, id, &mut kit.fighter.mind, scene);
             obey(player, scene);
         }
@@ -156,6 +193,15 @@ pub fn conclude(
     }
 }
 
+/// A copy of the player, with the healing, effects and teleports that `upshot` asks for it.
+pub fn preview(player: &Player, upshot: &Upshot, scene: &Scene<'_>) -> Player {
+    let own = upshot.bids.iter().filter(|(target, _)| *target == Some(player.entity.id)).map(|(_, bid)| bid);
+    let lasting = own.filter(|bid| matches!(bid, Bid::Afflict(..) | Bid::Restore(..) | Bid::Teleport(_)));
+    let mut after = player.clone();
+    carry_out(lasting.cloned().collect(), &mut after, scene);
+    after
+}
+
 /// The request that is waiting for a hook's outcome, if any is.
 pub fn asked_by(hook: Hook) -> Option<Action> {
     match hook {
@@ -167,47 +213,50 @@ pub fn asked_by(hook: Hook) -> Option<Action> {
 
 pub fn cue(player: &mut Player, cue: Cue, scene: &Scene<'_>) {
     if scene.world.scripts.has(cue.hook, &cue.key) {
-        player.kit_mut().story.cue(cue);
+        player.kit_mut().story.cues.push_back(cue);
     }
 }
 
 pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
     if super::has_business(&player.entity, &player.kit.fighter.mind, scene) {
         obey(player, scene);
-        super::due_timers(&mut player.kit_mut().fighter.mind, scene.now_ms)
-            .into_iter()
-            .for_each(|it| cue(player, it, scene));
     }
-    cross_areas(player, scene);
+    areas::update(player, None, scene);
     if player.kit.story.dialogue.as_ref().is_some_and(|it| listener(player, it.npc, scene).is_err()) {
         player.kit_mut().story.dialogue = None;
     }
 }
 
 fn obey(player: &mut Player, scene: &mut Scene<'_>) {
-    for bid in super::obey(&mut Combatant::of(player), scene) {
+    let mut bids = super::take_bids(&mut Combatant::of(player), scene);
+    if scene.now_ms < player.kit.story.muted_until_ms {
+        bids.retain(|bid| !matches!(bid, Bid::Say(_)));
+    }
+    for bid in &bids {
+        if let Bid::Say(text) = bid {
+            let line = ChatLine {
+                at_ms: scene.now_ms,
+                from: player.entity.look.name.clone(),
+                channel: "say".into(),
+                to: String::new(),
+                text: text.clone(),
+            };
+            scene.outbox.push(Mail::Directory(ToDirectory::Said(line)));
+        }
+    }
+    carry_out(bids, player, scene);
+}
+
+fn carry_out(bids: Vec<Bid>, player: &mut Player, scene: &Scene<'_>) {
+    for bid in super::carry_out(bids, &mut Combatant::of(player), scene) {
         match bid {
+            Bid::Tell(_) | Bid::Send { .. } if player.notices.room() <= RESERVED_NOTICES => {}
+            Bid::Time(change) => player.kit_mut().story.timer_changes.push(change),
             Bid::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
             Bid::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
             Bid::Ask(dialogue) => player.kit_mut().story.dialogue = Some(dialogue),
             Bid::Teleport(to) => movement::relocate(player, to, scene),
             _ => {}
-        }
-    }
-}
-
-fn cross_areas(player: &mut Player, scene: &Scene<'_>) {
-    let place = player.entity.motion.place;
-    let around = scene.world.map(place.map).areas.iter().filter(|it| it.area.contains(place.position.xz()));
-    let mut inside: Vec<Arc<str>> = around.map(|it| it.id.clone()).collect();
-    inside.sort_unstable();
-    inside.dedup();
-    if inside != player.kit.story.areas {
-        let before = std::mem::replace(&mut player.kit_mut().story.areas, inside.clone());
-        for (hook, ids, others) in [(Hook::Leave, &before, &inside), (Hook::Enter, &inside, &before)] {
-            ids.iter()
-                .filter(|id| !others.contains(id))
-                .for_each(|id| cue(player, Cue::new(hook, id.clone()), scene));
         }
     }
 }

@@ -12,6 +12,8 @@ export type Entity = {
 	template: string,
 	is_player: boolean,
 	is_dead: boolean,
+	-- Whether an operator has muted it.
+	is_muted: boolean,
 	level: number,
 	map: string,
 	x: number,

@@ -1,0 +1,84 @@
+//! The timers that scripts start with `after`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Json;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timer {
+    /// Orders an entity's timers by when they were started. [`Timers::apply`] sets it.
+    pub number: u64,
+    pub name: Arc<str>,
+    pub value: Option<Json>,
+    pub started_ms: u64,
+    /// With 0, the timer is a queued call: no other timer replaces it.
+    pub delay_ms: u64,
+}
+
+impl Timer {
+    /// `entered_ms` is when its owner entered the world. A start later than that may be from before the clock was
+    /// set back, and the timer must not outlast its full delay.
+    fn is_due(&self, entered_ms: u64, now_ms: u64) -> bool {
+        let started_ms = if self.started_ms > now_ms { entered_ms } else { self.started_ms };
+        now_ms >= started_ms + self.delay_ms
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TimerChange {
+    /// Replaces a timer of the same name that is not due yet.
+    Start(Timer),
+    /// Also replaces one that fell due while its player was away. A timer that `on.login` starts is of this kind.
+    Restart(Timer),
+    /// Ends every timer of this name.
+    Cancel(Arc<str>),
+}
+
+/// One entity's timers, in the order in which they were started.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timers(Vec<Timer>);
+
+impl Timers {
+    /// The most that a hook can leave an entity with, of those that have a delay.
+    pub const MAX_DELAYED: usize = 16;
+    /// The same for those that have none.
+    pub const MAX_QUEUED: usize = 256;
+
+    pub fn iter(&self) -> impl Iterator<Item = &Timer> {
+        self.0.iter()
+    }
+
+    pub fn apply(&mut self, change: &TimerChange) {
+        let (new, due_after_ms) = match change {
+            TimerChange::Start(new) => (new, new.started_ms),
+            TimerChange::Restart(new) => (new, 0),
+            TimerChange::Cancel(name) => return self.0.retain(|timer| timer.name != *name),
+        };
+        let number = self.0.last().map_or(0, |last| last.number + 1);
+        let is_replaced = |old: &Timer| {
+            old.name == new.name && old.delay_ms > 0 && old.started_ms + old.delay_ms > due_after_ms
+        };
+        self.0.retain(|old| !is_replaced(old));
+        self.0.push(Timer { number, ..new.clone() });
+    }
+
+    pub fn remove(&mut self, timer: &Timer) {
+        self.0.retain(|other| other != timer);
+    }
+
+    /// The timer that has been due for longest.
+    pub fn next_due(&self, entered_ms: u64, now_ms: u64) -> Option<&Timer> {
+        let due = self.iter().filter(|timer| timer.is_due(entered_ms, now_ms));
+        due.min_by_key(|timer| timer.started_ms + timer.delay_ms)
+    }
+}
+
+impl FromIterator<Timer> for Timers {
+    fn from_iter<I: IntoIterator<Item = Timer>>(timers: I) -> Self {
+        let mut timers: Vec<_> = timers.into_iter().collect();
+        timers.sort_by_key(|timer| timer.number);
+        Self(timers)
+    }
+}

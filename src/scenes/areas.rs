@@ -1,0 +1,86 @@
+//! Scripts' areas: each entry has its exit, and lag changes nothing.
+
+use super::arena::scripted;
+use super::{Stage, Who, point};
+use crate::client::Request;
+
+/// The ford is 4 m across, from z = 40 to 44.
+const SOUTH_BANK: [f32; 2] = [62.0, 38.0];
+const TALLY: &str = r#"
+    local function note(player, what) player:set("log", (player:get("log") or "") .. what) end
+    on.enter("ford", function(player) note(player, "+") end)
+    on.leave("ford", function(player) note(player, "-") end)
+    on.command("log", function(player) player:tell(player:get("log") or "") end)"#;
+
+fn log_of(stage: &mut Stage, who: Who) -> String {
+    stage.ticks(10);
+    stage.ask(who, Request::say("/log")).unwrap();
+    stage[who].shown().pop().unwrap().into()
+}
+
+/// Claims each point of x = 62 in turn, with so many ticks after each.
+fn step(stage: &mut Stage, who: Who, way: &[f32], ticks: u32) {
+    for z in way {
+        stage.play(who, Request::MoveTo(point(62.0, *z)), ticks);
+    }
+}
+
+#[test]
+fn an_area_is_entered_and_left_by_steps_on_time_by_a_burst_and_by_one_long_stride() {
+    let steps = [39.0, 41.0, 43.0, 45.0, 43.0, 45.0];
+    for (way, ticks, log) in [(&steps[..], 5, "+-+-"), (&steps, 0, "+-+-"), (&[45.0], 0, "+-")] {
+        let mut stage = Stage::new(scripted(TALLY, &[]));
+        let ada = stage.join("Ada", SOUTH_BANK);
+        stage.ticks(30);
+        step(&mut stage, ada, way, ticks);
+        assert_eq!((&*log_of(&mut stage, ada), stage[ada].corrections()), (log, 0), "{way:?} {ticks}");
+    }
+}
+
+#[test]
+fn late_steps_do_not_carry_a_player_through_a_gate_that_sends_it_back() {
+    let gate = r#"on.enter("ford", function(player) player:tell(`{player.z}`) player:teleport("field", 62, 36) end)"#;
+    for ticks in [0, 1] {
+        let mut stage = Stage::new(scripted(gate, &[]));
+        let ada = stage.join("Ada", SOUTH_BANK);
+        stage.ticks(30);
+        step(&mut stage, ada, &[39.0, 41.0, 43.0, 45.0], ticks);
+        stage.ticks(10);
+        assert_eq!((stage[ada].shown(), stage[ada].at().y), (vec!["41"], 36.0), "{ticks}");
+
+        step(&mut stage, ada, &[36.5, 37.0], 2);
+        assert_eq!(stage[ada].at().y, 37.0);
+    }
+}
+
+#[test]
+fn a_visit_that_a_logout_or_a_crash_cuts_short_is_ended_at_the_next_login() {
+    for has_crashed in [false, true] {
+        let mut stage = Stage::new(scripted(TALLY, &[]));
+        let ada = stage.join("Ada", [62.0, 42.0]);
+        let secret = stage[ada].secret();
+        assert_eq!(log_of(&mut stage, ada), "+");
+        if has_crashed {
+            stage = stage.restarted(scripted(TALLY, &[]));
+        } else {
+            stage.leave(ada);
+        }
+        let ada = stage.rejoin("Ada", &secret);
+        assert_eq!(log_of(&mut stage, ada), "+-+");
+        stage.walk(ada, SOUTH_BANK);
+        assert_eq!(log_of(&mut stage, ada), "+-+-");
+    }
+}
+
+#[test]
+fn entries_and_exits_alternate_whenever_the_zone_crashes() {
+    for ticks in 0..14 {
+        let mut stage = Stage::new(scripted(TALLY, &[]));
+        let ada = stage.join("Ada", SOUTH_BANK);
+        stage.play(ada, Request::GoTo(point(62.0, 46.0)), ticks);
+        stage.zones.clear();
+        stage.walk(ada, [62.0, 46.0]);
+        let log = log_of(&mut stage, ada);
+        assert!(!log.is_empty() && log.replace("+-", "").is_empty(), "{log:?} after {ticks} ticks");
+    }
+}

@@ -1,0 +1,122 @@
+//! Scripts' timers: each runs once, whatever happens to its player meanwhile.
+
+use super::arena::scripted;
+use super::{Stage, Who};
+use crate::client::Request;
+use crate::wire::refused::Reason;
+
+const HERE: [f32; 2] = [30.0, 30.0];
+const FORGE: &str = r#"
+    on.command("forge", function(player) player:take("coin", 10) player:after(5, "forged") end)
+    on.timer("forged", function(player) player:give("arrow") end)"#;
+
+fn forging() -> (Stage, Who) {
+    let mut stage = Stage::new(scripted(FORGE, &[]));
+    let ada = stage.join("Ada", HERE);
+    stage.ask(ada, Request::say("/forge")).unwrap();
+    (stage, ada)
+}
+
+#[test]
+fn a_timer_outlasts_a_logout_and_a_crash_and_pays_once() {
+    for ticks in [0, 49, 50, 51, 52] {
+        for has_crashed in [false, true] {
+            let (mut stage, ada) = forging();
+            let secret = stage[ada].secret();
+            stage.ticks(ticks);
+            if has_crashed {
+                stage = stage.restarted(scripted(FORGE, &[]));
+            } else {
+                stage.leave(ada);
+            }
+            let ada = stage.rejoin("Ada", &secret);
+            assert!(ticks > 0 || stage[ada].count("arrow") == 5, "it ran early");
+            stage.ticks(120);
+            assert_eq!(
+                (stage[ada].count("coin"), stage[ada].count("arrow")),
+                (90, 6),
+                "{ticks} {has_crashed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_clock_that_is_set_back_does_not_lengthen_a_timer() {
+    let (stage, ada) = forging();
+    let mut restarted = stage.restarted(scripted(FORGE, &[]));
+    restarted.now_ms -= 3_600_000;
+    let back = restarted.rejoin("Ada", &stage[ada].secret());
+    restarted.ticks(55);
+    assert_eq!(restarted[back].count("arrow"), 6);
+}
+
+#[test]
+fn timers_of_no_delay_all_run_in_order_and_a_delayed_one_replaces_its_namesake() {
+    let script = r#"
+        on.command("go", function(player)
+            for n = 1, 3 do player:after(0, "now", n) player:after(1, "later", n * 10) end
+            player:after(1, "never")
+            player:cancel("never")
+        end)
+        for _, name in { "now", "later", "never" } do
+            on.timer(name, function(player, n) player:tell(`{n}`) end)
+        end"#;
+    let mut stage = Stage::new(scripted(script, &[]));
+    let ada = stage.join("Ada", HERE);
+    stage.play(ada, Request::say("/go"), 30);
+    assert_eq!(stage[ada].shown(), ["1", "2", "3", "30"]);
+}
+
+#[test]
+fn a_loop_that_each_login_starts_stays_one_loop_and_time_away_does_not_pay() {
+    let script = r#"
+        on.login(function(player) player:after(3, "wage") player:after(0, "spin") end)
+        on.timer("wage", function(player) player:give("coin") player:after(3, "wage") end)
+        on.timer("spin", function(player) player:after(0, "spin") end)"#;
+    let mut stage = Stage::new(scripted(script, &[]));
+    let mut ada = stage.join("Ada", HERE);
+    let secret = stage[ada].secret();
+    for _ in 0..3 {
+        stage.ticks(10);
+        stage.leave(ada);
+        stage.ticks(50);
+        ada = stage.rejoin("Ada", &secret);
+    }
+    stage.ticks(40);
+    let timers: usize = stage.disk.contents().holdings.values().map(|it| it.timers.iter().count()).sum();
+    assert_eq!((stage[ada].count("coin"), timers), (101, 2));
+}
+
+#[test]
+fn one_timer_too_many_fails_its_hook() {
+    let script = r#"
+        for n = 1, 17 do on.timer(`{n}`, function() end) end
+        on.command("start", function(player, count)
+            player:take("coin")
+            for n = 1, tonumber(count) do player:after(60, `{n}`) end
+        end)
+        on.command("why", function(player)
+            local _, why = pcall(function() player:after(60, "17") end)
+            player:tell(tostring(why))
+        end)"#;
+    let mut stage = Stage::new(scripted(script, &[]));
+    let ada = stage.join("Ada", HERE);
+    let outcomes =
+        ["/start 17", "/start 16", "/start 16", "/why"].map(|line| stage.ask(ada, Request::say(line)));
+    assert_eq!(outcomes, [Err(Reason::ScriptFailed), Ok(()), Ok(()), Ok(())]);
+    assert_eq!(stage[ada].count("coin"), 98);
+    assert!(stage[ada].shown()[0].contains("at most 16 timers"), "{:?}", stage[ada].shown());
+}
+
+#[test]
+fn a_timer_that_fails_does_not_block_the_next() {
+    let script = r#"
+        on.login(function(player) player:after(0, "run", false) player:after(0, "run", true) end)
+        on.timer("run", function(player, works) assert(works) player:give("coin") end)"#;
+    let mut stage = Stage::new(scripted(script, &[]));
+    let ada = stage.join("Ada", HERE);
+    stage.ticks(10);
+    assert_eq!(stage[ada].count("coin"), 101);
+    assert!(stage.disk.contents().holdings.values().all(|it| it.timers.iter().next().is_none()));
+}

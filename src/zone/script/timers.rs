@@ -1,0 +1,60 @@
+//! `after`: the timer that it starts, and the limits on an entity's timers.
+
+use std::sync::Arc;
+
+use super::call::{Answer, Call};
+use crate::model::{Bid, EntityId, Hook, Json, Timer, TimerChange, Timers};
+
+impl Call {
+    pub fn start_timer(
+        &mut self,
+        id: EntityId,
+        name: Arc<str>,
+        delay_ms: u64,
+        value: Option<Json>,
+    ) -> Answer<()> {
+        // A timer that starts itself again is a loop and no queued call, so another of its name may replace it.
+        let is_loop = id == self.me.id && self.cue.hook == Hook::Timer && self.cue.key == name;
+        let delay_ms = delay_ms.max(is_loop.into());
+        let timer = Timer { number: 0, name, value, started_ms: self.now_ms, delay_ms };
+        let change = if self.cue.hook == Hook::Login {
+            TimerChange::Restart(timer)
+        } else {
+            TimerChange::Start(timer)
+        };
+
+        let mut timers = self.timers_of(id);
+        timers.apply(&change);
+        let alike = timers.iter().filter(|timer| (timer.delay_ms == 0) == (delay_ms == 0)).count();
+        match delay_ms {
+            0 if alike > Timers::MAX_QUEUED => {
+                Err(format!("an entity has at most {} timers of 0 seconds waiting", Timers::MAX_QUEUED))
+            }
+            1.. if alike > Timers::MAX_DELAYED => {
+                Err(format!("an entity has at most {} timers", Timers::MAX_DELAYED))
+            }
+            _ => self.bid(Some(id), Bid::Time(change)),
+        }
+    }
+
+    /// As they will be after this hook. Those of an NPC other than its own are not known, and count as none.
+    fn timers_of(&self, id: EntityId) -> Timers {
+        let mut timers = match self.holdings_of(id) {
+            Ok(holdings) => holdings.timers.clone(),
+            Err(_) if id == self.me.id => self.npc_timers.clone(),
+            Err(_) => Timers::default(),
+        };
+        if let Some(running) = self.running_timer.as_ref().filter(|_| id == self.me.id) {
+            timers.remove(running);
+        }
+        let unstored = self.kit_of(id).into_iter().flat_map(|kit| &kit.story.timer_changes);
+        let asked = self.upshot.bids.iter().filter_map(|(target, bid)| match bid {
+            Bid::Time(change) if *target == Some(id) => Some(change),
+            _ => None,
+        });
+        for change in unstored.chain(asked) {
+            timers.apply(change);
+        }
+        timers
+    }
+}
