@@ -18,6 +18,7 @@ pub struct Gauges {
     chat: Mutex<VecDeque<ChatLine>>,
     pub connections: AtomicI64,
     pub sent_bytes: AtomicU64,
+    pub failed_backups: AtomicU64,
     /// The requests that are waiting for the store.
     pub store_queue: AtomicI64,
 }

@@ -16,6 +16,8 @@ use crate::store::memory::{self, Memory};
 use crate::store::{KeyValueStore, StoreError};
 use crate::wire::{Hello, event, goodbye};
 
+const OWN_THREAD: &str = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
+
 fn world(threads: &str) -> Arc<World> {
     let world = format!(
         r#"name = "Test"
@@ -38,9 +40,8 @@ fn zone(column: i32, row: i32) -> ZoneId {
 
 /// Starts the actors and lets one player in.
 async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
-    let own_thread = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
     let actors = Actors::start(
-        world(own_thread),
+        world(OWN_THREAD),
         Box::new(store),
         LoginService::default(),
         false,
@@ -143,5 +144,31 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
             matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping)
         );
         assert!(actors.join(Duration::from_secs(60)));
+    });
+}
+
+#[test]
+fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_edition() {
+    actix_rt::System::new().block_on(async {
+        let (actors, ada) =
+            play_on(KeyValueStore::new(Memory::default(), 100).unwrap(), &Halt::default()).await;
+        let router = actors.router();
+        let wait_until = async |is_reached: &dyn Fn() -> bool| {
+            let mut timer = tokio::time::interval(Duration::from_millis(20));
+            let reached = async {
+                while !is_reached() {
+                    timer.tick().await;
+                }
+            };
+            tokio::time::timeout(Duration::from_secs(120), reached).await.unwrap();
+        };
+        drop(ada);
+        wait_until(&|| router.gauges().zones().values().all(|zone| zone.snapshot.is_none())).await;
+
+        let old = Arc::downgrade(&router.live().world());
+        let mut new = Arc::into_inner(world(OWN_THREAD)).unwrap();
+        new.edition += 1;
+        router.live().publish(new.into(), router);
+        wait_until(&|| old.strong_count() == 0).await;
     });
 }

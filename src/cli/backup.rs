@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use marchland::backup::{self, Existing, Restored};
+use marchland::backup::{self, ERASURES_FILE, Existing, Restored};
 
 use super::remote::Remote;
 use super::{Data, Outcome, Postgres};
@@ -46,13 +46,22 @@ pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) 
 }
 
 pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Outcome {
-    let (Restored { records, set_aside, .. }, place) = match postgres.endpoint() {
+    let (Restored { records, set_aside, left_erased, .. }, place) = match postgres.endpoint() {
         Some(postgres) => {
             (backup::restore_postgres(&file, &postgres, &data.path, existing(replace))?, "PostgreSQL".into())
         }
         None => (backup::restore(&file, &data.path, existing(replace))?, data.path.to_string_lossy()),
     };
     writeln!(io::stdout(), "Restored {records} records to {place}.")?;
+    match left_erased {
+        Some(0) => {}
+        Some(count) => writeln!(io::stdout(), "Accounts that were erased since, and stay erased: {count}.")?,
+        None => writeln!(
+            io::stdout(),
+            "No list of erased accounts was found, so any that were erased after this backup are back. If there are \
+             some, copy `{ERASURES_FILE}` from the server's backups to beside the file, and restore it again."
+        )?,
+    }
     Ok(set_aside
         .iter()
         .try_for_each(|old| writeln!(io::stdout(), "What it held before is in {}.", old.display()))?)

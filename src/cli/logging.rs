@@ -1,11 +1,16 @@
 //! Where the server's log goes, and in what form.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, IsTerminal};
+use std::panic;
 
 use clap::ValueEnum;
-use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing::{Level, error};
+use tracing_subscriber::filter::{LevelFilter, Targets, filter_fn};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
+
+use super::log_queue::LogQueue;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -16,17 +21,26 @@ pub enum Format {
 }
 
 /// The log goes to standard error.
-pub fn start(format: Format, filter: Targets) {
+pub fn start(format: Format, filter: Targets, queue: LogQueue) {
     // The NATS client reports each attempt to reconnect. The node says once that it is out of touch.
     let is_usual = filter.default_level() == Some(LevelFilter::INFO)
         && filter.iter().all(|(target, _)| !target.starts_with("async_nats"));
     let filter = if is_usual { filter.with_target("async_nats", LevelFilter::WARN) } else { filter };
-    let (log, lines) = (tracing_subscriber::registry().with(filter), fmt::layer().with_writer(io::stderr));
+    // At this level it also shows its password, and every message that it carries.
+    let keeps_secrets =
+        filter_fn(|event| !event.target().starts_with("async_nats") || *event.level() != Level::TRACE);
+    let log = tracing_subscriber::registry().with(filter).with(keeps_secrets);
+    let lines = fmt::layer().with_writer(move || queue.clone());
     let wants_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     match format {
         Format::Text => log.with(lines.with_ansi(wants_colour).with_target(false)).init(),
         Format::Json => log.with(lines.json().flatten_event(true)).init(),
     }
+    // The usual hook writes to standard error itself, and would block the thread of a zone that is about to restart.
+    panic::set_hook(Box::new(|panic| {
+        let backtrace = Some(Backtrace::capture()).filter(|it| it.status() == BacktraceStatus::Captured);
+        error!(error = %panic, backtrace = backtrace.map(|it| it.to_string()), "panic");
+    }));
 }
 
 /// `Targets` takes any word for the name of a module, so a misspelt level would silence the log.

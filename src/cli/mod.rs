@@ -7,6 +7,7 @@ mod bots;
 mod check;
 mod health;
 mod import;
+mod log_queue;
 mod logging;
 mod new;
 mod path;

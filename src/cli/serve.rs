@@ -5,12 +5,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::thread;
 use std::time::Duration;
 
 use marchland::{Addresses, Cluster, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
 use tracing::error;
 use tracing_subscriber::filter::Targets;
 
+use super::log_queue::LogQueue;
 use super::logging::{self, Format};
 use super::{Data, Outcome, Postgres, endpoint};
 
@@ -90,7 +92,7 @@ pub struct Options {
     /// The time between backups, like 30min or 6h; 0 makes none
     #[arg(long, env = "MARCHLAND_BACKUP_EVERY", value_name = "TIME", default_value = "1h", value_parser = humantime::parse_duration)]
     backup_every: Duration,
-    /// How many of the newest backups are kept
+    /// How many of the newest scheduled backups are kept
     #[arg(long, env = "MARCHLAND_BACKUP_KEEP", value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
     backup_keep: u16,
     /// How the log on standard error is written
@@ -110,24 +112,33 @@ impl From<Options> for Args {
 
 pub fn run(args: Args) -> ExitCode {
     let format = args.options.log_format;
-    logging::start(format, args.options.log.clone());
-    super::exit_code(serve(args), |error| match format {
-        Format::Text => super::print_error(error),
+    let log = match LogQueue::start() {
+        Ok(log) => log,
+        Err(error) => return super::exit_code(Err(error.into()), super::print_error),
+    };
+    logging::start(format, args.options.log.clone(), log.clone());
+    let code = super::exit_code(serve(args, &log), |error| match format {
+        Format::Text => _ = log.clone().write_all(format!("error: {error}\n").as_bytes()),
         Format::Json => error!(error, "failed"),
-    })
+    });
+    log.flush_before_exit();
+    code
 }
 
-fn serve(Args { world, options }: Args) -> Outcome {
+fn serve(Args { world, options }: Args, log: &LogQueue) -> Outcome {
     let runtime = super::runtime()?;
     // Caught from now on, so that one that comes during the start is not lost.
     let signal = runtime.block_on(async { stop_signal() })?;
 
     let content = world.as_deref().map_or_else(|| Ok(Content::demo()), Content::load)?;
     let (name, zones) = (content.name().to_owned(), content.totals().zones);
-    let server = Server::start(content, options.config())?;
+    let mut config = options.config();
+    config.dropped_log_lines = log.dropped_lines.clone();
+    let server = Server::start(content, config)?;
     if options.log_format == Format::Text {
-        // A closed standard output is no reason to stop serving.
-        greet(&name, zones, server.addresses(), &options).ok();
+        // A standard output that is closed, or that nobody reads, is no reason to stop serving.
+        let addresses = server.addresses();
+        thread::spawn(move || greet(&name, zones, addresses, &options));
     }
     runtime.block_on(async {
         tokio::select! {

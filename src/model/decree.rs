@@ -24,10 +24,18 @@ pub enum Decree {
         name: String,
         hash: Option<Digest>,
     },
-    /// Deletes those of these guests that have still not logged in since this time.
+    /// Notes which world the data belongs to.
+    World {
+        identity: String,
+    },
+    /// Adds to the running time by which guests expire.
+    CountUptime {
+        length_ms: u64,
+    },
+    /// Deletes those of these guests that have still not logged in since the uptime was this.
     Expire {
         guests: Vec<AccountId>,
-        since_ms: u64,
+        since_uptime_ms: u64,
     },
 }
 
@@ -48,7 +56,7 @@ pub enum CharacterDecree {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum AccountDecree {
-    /// A time in the past lifts it.
+    /// A time in the past lifts it. One that would only shorten it is refused, and so is such a ban.
     Mute {
         until_ms: u64,
     },

@@ -36,6 +36,21 @@ impl Name {
     pub fn key(&self) -> &Arc<str> {
         &self.key
     }
+
+    /// The key of the name that this one looks like as it is written, if that is not its own. Cyrillic `ԁ` looks like
+    /// `d`, though its capital does not look like `D`. No name is given out whose keys meet those of another.
+    pub fn look_alike_key(&self) -> Option<String> {
+        let prototype = |letter: char| {
+            let letter = letter.to_string();
+            // Unicode's prototype of `m` is `rn`, and those are told apart here.
+            if letter.is_ascii() {
+                letter
+            } else {
+                unicode_security::skeleton(&letter).collect::<String>().replace("rn", "m")
+            }
+        };
+        Some(fold(&self.text.nfkc().map(prototype).collect::<String>())).filter(|key| **key != *self.key)
+    }
 }
 
 fn is_visible(c: char) -> bool {
@@ -78,6 +93,18 @@ mod tests {
         ];
         for (a, b) in twins {
             assert_eq!(key(a), key(b), "{a} and {b}");
+        }
+    }
+
+    #[test]
+    fn a_letter_that_looks_alike_only_in_lower_case_gives_the_other_name_as_a_second_key() {
+        for (twin, name) in
+            [("Gol\u{501}", "Gold"), ("Ma\u{261}e", "MAGE"), ("A\u{578}n", "Ann"), ("E\u{3bd}e", "eve")]
+        {
+            assert_eq!(Name::stored(twin).look_alike_key().as_deref(), Some(&*key(name)), "{twin}");
+        }
+        for name in ["Admin", "Zoë", "世界"] {
+            assert_eq!(Name::stored(name).look_alike_key(), None, "{name}");
         }
     }
 

@@ -79,6 +79,7 @@ fn entries_and_exits_alternate_whenever_the_zone_crashes() {
         let ada = stage.join("Ada", SOUTH_BANK);
         stage.play(ada, Request::GoTo(point(62.0, 46.0)), ticks);
         stage.zones.clear();
+        stage.ticks(10);
         stage.walk(ada, [62.0, 46.0]);
         let log = log_of(&mut stage, ada);
         assert!(!log.is_empty() && log.replace("+-", "").is_empty(), "{log:?} after {ticks} ticks");

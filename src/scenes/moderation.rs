@@ -7,8 +7,8 @@ use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::{AccountDecree, AccountId, CharacterDecree, Decree, GateDecree, Name, Secret};
 use crate::protocol::Protocol;
-use crate::store::Verdict;
 use crate::store::memory::Memory;
+use crate::store::{Store, Verdict};
 use crate::wire::login_refused::Reason::*;
 use crate::wire::{Button, Hello, Play, goodbye, notice, refused};
 
@@ -199,20 +199,78 @@ fn an_account_deleted_at_any_moment_of_a_fight_leaves_nothing_and_the_items_add_
 }
 
 #[test]
-fn only_guests_that_stay_away_expire() {
+fn only_guests_that_stay_away_while_the_server_runs_expire() {
     let mut stage = Stage::new(field(""));
     let names = ["Away", "Staff", "Member", "Online", "Back"];
     let [away, staff, member, _, back] = names.map(|name| stage.join(name, HERE));
     stage.rule_on("Staff", AccountDecree::Staff(true));
     stage.ask(member, Request::set_password("", "correct horse")).unwrap();
     [away, staff, member, back].into_iter().for_each(|who| stage.leave(who));
-    let (since_ms, stock) = (stage.now_ms, stage.join_zelands("123123asdasd", HERE));
+    let stock = stage.join_zelands("123123asdasd", HERE);
     stage.leave(stock);
 
-    let guests = stage.books().abandoned_guests(since_ms).unwrap();
+    stage.pause(365 * 86_400_000);
+    assert_eq!(stage.books().abandoned_guests(stage.books().uptime_ms().unwrap(), stage.now_ms).unwrap(), []);
+
+    stage.decree(Decree::CountUptime { length_ms: 1000 });
+    let guests = stage.books().abandoned_guests(1000, stage.now_ms).unwrap();
     let back = stage.rejoin("Back", &stage[back].secret());
     stage.leave(back);
-    stage.decree(Decree::Expire { guests, since_ms });
+    stage.decree(Decree::Expire { guests, since_uptime_ms: 1000 });
     let left: Vec<_> = stage.books().search("").unwrap().into_iter().map(|profile| profile.name).collect();
     assert_eq!(left, ["Back", "Member", "Online", "Staff"]);
+}
+
+#[test]
+fn a_shorter_ban_or_mute_does_not_replace_a_longer() {
+    let mut stage = Stage::new(field(""));
+    stage.join("Ada", HERE);
+    let now_ms = stage.now_ms;
+    let kinds: [fn(u64) -> AccountDecree; 2] = [
+        |until_ms| AccountDecree::Mute { until_ms },
+        |until_ms| AccountDecree::Ban { until_ms, reason: String::new() },
+    ];
+    for kind in kinds {
+        let ends =
+            [now_ms + 9000, now_ms + 5000, AccountDecree::FOR_GOOD_MS, now_ms + 9000, 0, now_ms + 5000];
+        let refused = ends.map(|until_ms| stage.rule_on("Ada", kind(until_ms)) == Verdict::AlreadyLonger);
+        assert_eq!(refused, [false, true, false, true, false, false]);
+    }
+}
+
+#[test]
+fn a_clock_that_is_set_back_does_not_lengthen_a_ban() {
+    let mut stage = Stage::new(field(""));
+    let ada = stage.join("Ada", HERE);
+    let hello = Hello::returning("Ada", &stage[ada].secret());
+    stage.rule_on("Ada", AccountDecree::Ban { until_ms: stage.now_ms + 5000, reason: String::new() });
+    let mut stage = stage.restarted(field(""));
+    stage.now_ms -= 3_600_000;
+    assert_eq!(stage.try_login(hello.clone()), Err(Banned));
+    stage.ticks(50);
+    assert!(stage.try_login(hello).is_ok());
+}
+
+#[test]
+fn deleting_an_account_leaves_no_report_by_it_or_about_it() {
+    let mut stage = Stage::new(field(""));
+    let [ada, pest] = ["Ada", "Pest"].map(|name| stage.join(name, HERE));
+    stage.ask(ada, Request::report("Pest", "Rude")).unwrap();
+    stage.ask(pest, Request::report("Ada", "Dull")).unwrap();
+    stage.rule_on("Pest", AccountDecree::Delete);
+    let stored = crate::backup::encode(&stage.store.copy().unwrap());
+    for text in ["Pest", "Rude", "Dull"] {
+        assert!(!stored.windows(4).any(|bytes| bytes == text.as_bytes()), "{text}");
+    }
+}
+
+#[test]
+fn a_name_that_looks_like_another_is_taken_whichever_came_first() {
+    for [first, second] in [["Gold", "Gol\u{501}"], ["E\u{3bd}e", "Eve"], ["\u{261}od", "go\u{501}"]] {
+        let mut stage = Stage::new(field(""));
+        stage.join(first, HERE);
+        assert_eq!(stage.try_login(Hello::new(second)), Err(NameTaken), "{second}");
+        stage.rule_on(first, AccountDecree::Delete);
+        assert!(stage.try_login(Hello::new(second)).is_ok());
+    }
 }

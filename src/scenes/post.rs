@@ -60,10 +60,10 @@ impl Post {
         }
     }
 
-    /// For mail that has arrived once already, and was held up. It keeps its order.
-    pub fn redeliver(&mut self, mail: Mail, now_ms: u64) {
+    /// For mail that has arrived once already, and was held up. It keeps its order, and comes before any tick.
+    pub fn redeliver(&mut self, mail: Mail) {
         self.sent += 1;
-        self.transit.insert((now_ms, self.sent), mail);
+        self.transit.insert((0, self.sent), mail);
     }
 
     /// Nothing moves while the process is paused.

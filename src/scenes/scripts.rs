@@ -282,6 +282,7 @@ fn a_muted_player_is_not_heard_through_a_script() {
     let mut ada = stage.join("Ada", HERE);
     let secret = stage[ada].secret();
     let speak = |stage: &mut Stage, who: Who, text: &str| {
+        stage.tick();
         for command in ["me", "shout", "later", "muted"] {
             stage.play(who, Request::say(&format!("/{command} {text}")), 5);
         }

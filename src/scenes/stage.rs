@@ -255,7 +255,7 @@ impl Stage {
     pub fn release_zones(&mut self) {
         for (zone, messages) in std::mem::take(&mut self.stalled) {
             for message in messages {
-                self.post.redeliver(Mail::Zone(zone, message), self.now_ms);
+                self.post.redeliver(Mail::Zone(zone, message));
             }
         }
     }
@@ -338,9 +338,7 @@ impl Stage {
             }
             let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
             let zones = zones.filter(|(id, _)| !self.stalled.contains_key(id));
-            // As in an actor, a zone that is overdue first takes the mail that has come.
-            let zones =
-                zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?.max(self.now_ms), Some(*id))));
+            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
             let next = zones.chain(self.post.next_due_ms().map(|due_ms| (due_ms, None))).min();
             let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
             self.now_ms = self.now_ms.max(due_ms);

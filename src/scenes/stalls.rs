@@ -71,7 +71,7 @@ fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
     stage.stall_zone(WEST);
     stage.ticks(200);
     stage.release_zones();
-    stage.until(|stage| stage[ada].at().x == 50.0 && stage.handovers(ada) == 1);
+    stage.until(|stage| stage[ada].sees("Ada").is_some_and(|at| at.x == 50.0) && stage.handovers(ada) == 1);
     stage.leave(ada);
     assert_eq!(stage.rejoins, 0);
 }

@@ -1,8 +1,5 @@
-//! What operators do to accounts and invites, and the expiry of guests.
+//! What operators do to accounts and invites.
 
-use std::time::Duration;
-
-use tracing::{error, info};
 use uuid::Uuid;
 
 use super::Operator;
@@ -11,10 +8,6 @@ use super::tokens::check_label;
 use crate::actors::random_bytes;
 use crate::model::{AccountDecree, AccountId, Decree, GateDecree, Name, Secret};
 use crate::porter::Hasher;
-
-/// Other commits get their turn after this many.
-const EXPIRED_PER_COMMIT: usize = 100;
-const SWEEP_MS: u64 = 3_600_000;
 
 impl Operator {
     /// `player` is the account's name or UUID, or the name of any of its characters.
@@ -48,33 +41,12 @@ impl Operator {
         self.decree(name, by, Decree::Gate(invite)).map(|()| code.0)
     }
 
-    /// The first sweep waits like any other, which leaves time to change the setting after a long stop.
-    pub(super) async fn keep_expiring_guests(self) {
-        let life_ms = self.world().accounts.guest_life_ms();
-        loop {
-            tokio::time::sleep(Duration::from_millis(life_ms.unwrap_or(SWEEP_MS).clamp(1000, SWEEP_MS)))
-                .await;
-            let since_ms = life_ms.map_or(0, |life_ms| self.router.clock().now_ms().saturating_sub(life_ms));
-            let operator = self.clone();
-            if self.is_in_charge()
-                && let Ok(Err(error)) =
-                    tokio::task::spawn_blocking(move || operator.expire_guests(since_ms)).await
-            {
-                error!(%error, "cannot expire guests");
-            }
-        }
-    }
-
-    fn expire_guests(&self, since_ms: u64) -> Result<(), OperatorError> {
-        let (books, mut deleted) = (self.books()?, 0);
-        for guests in books.abandoned_guests(since_ms)?.chunks(EXPIRED_PER_COMMIT) {
-            self.decree("", "", Decree::Expire { guests: guests.into(), since_ms })?;
-            deleted += guests.iter().filter(|id| books.has_account(**id).is_ok_and(|has| !has)).count();
-        }
-        if deleted > 0 {
-            info!(accounts = deleted, "guests expired");
-        }
-        Ok(())
+    /// The account is also listed beside the backups, so that restoring one does not bring it back.
+    pub(super) fn delete_account(&self, player: &str, by: &str) -> Result<(), OperatorError> {
+        self.rule_on_account(player, by, AccountDecree::Delete)?;
+        self.list_erasures().map_err(|error| {
+            OperatorError::Storage(format!("the account is erased, but not listed for restores: {error}"))
+        })
     }
 }
 

@@ -83,7 +83,7 @@ pub enum Action {
     RevokeInvite { name: String },
     /// Refuses native clients whose version is lower; 0 refuses none
     RequireVersion { version: u32, message: Option<String> },
-    /// Counts down on every screen, and then saves everyone and exits with 0, on every node
+    /// Counts down on every screen, and then saves everyone and exits with 0, on every node. The world must still load
     Restart { seconds: u32, message: Option<String> },
     /// Calls the countdown off
     CancelRestart {},

@@ -3,11 +3,14 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::thread;
 use std::time::Duration;
 
 use ipnet::IpNet;
 
+use crate::backup;
 use crate::net::Endpoint;
 
 /// Everything about a server that is not its world.
@@ -35,6 +38,8 @@ pub struct Config {
     pub watches: bool,
     /// With this, it is one node of a cluster.
     pub cluster: Option<Cluster>,
+    /// `/metrics` shows this count. A program whose log can drop lines adds to it.
+    pub dropped_log_lines: Arc<AtomicU64>,
 }
 
 /// How a server joins a cluster. All nodes that are given the same database run one world.
@@ -115,7 +120,7 @@ pub struct Backups {
     pub directory: PathBuf,
     /// The time between two; by default an hour. With `None`, one is made only when an operator asks.
     pub every: Option<Duration>,
-    /// How many of the newest are kept; by default 24.
+    /// How many of the newest scheduled ones are kept; by default 24. Those that an operator asks for all stay.
     pub keep: usize,
 }
 
@@ -126,8 +131,11 @@ impl Config {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let threads = u16::try_from(cores - 1).ok().and_then(NonZeroU16::new).unwrap_or(NonZeroU16::MIN);
         let data = data.into();
-        let backups =
-            Backups { directory: data.join("backups"), every: Some(Duration::from_secs(3600)), keep: 24 };
+        let backups = Backups {
+            directory: data.join(backup::DEFAULT_DIRECTORY),
+            every: Some(Duration::from_secs(3600)),
+            keep: 24,
+        };
         let (addresses, tls, trusted_proxies, proxy_protocol, jwt, watches, cluster) = Default::default();
         Self {
             data,
@@ -140,6 +148,7 @@ impl Config {
             jwt,
             watches,
             cluster,
+            dropped_log_lines: Arc::default(),
         }
     }
 }

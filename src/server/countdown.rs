@@ -5,9 +5,11 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::task;
 use tokio::time::{Instant, sleep_until};
+use tracing::error;
 
 use super::petition::Petition;
 use super::{Operator, OperatorError};
+use crate::content::Content;
 use crate::model::{Bulletin, Message, ToHub};
 
 /// The seconds before the end at which players are reminded.
@@ -22,9 +24,37 @@ impl Operator {
     pub(super) fn set_countdown(&self, order: Option<(u32, String)>) -> Result<bool, OperatorError> {
         if order.is_some() {
             self.require_all()?;
+            self.check_worlds()?;
         }
         let answers = self.ask::<bool>(self.nodes(), &Petition::Countdown(order));
         answers.into_iter().try_fold(false, |any, (_, had_one)| Ok(had_one? || any))
+    }
+
+    /// Fails unless this node's files would load at its next start, as the same world.
+    pub(super) fn check_world(&self) -> Result<(), OperatorError> {
+        let running = self.world();
+        let Some(directory) = &running.directory else { return Ok(()) };
+        let content = Content::load(directory).map_err(|error| OperatorError::Invalid(error.to_string()))?;
+        if content.world.identity() != running.identity() {
+            let identity = running.identity();
+            let advice = format!(
+                "the stored data belongs to the world {identity:?}; set `id = {identity:?}` in world.toml"
+            );
+            return Err(OperatorError::Invalid(advice));
+        }
+        Ok(())
+    }
+
+    fn check_worlds(&self) -> Result<(), OperatorError> {
+        for (node, outcome) in self.ask::<()>(self.nodes(), &Petition::CheckWorld) {
+            let who = self
+                .router
+                .node()
+                .map_or("the server".into(), |_| format!("the node {}", self.name_of(node)));
+            outcome
+                .map_err(|error| OperatorError::Invalid(format!("{who} would not start again:\n{error}")))?;
+        }
+        Ok(())
     }
 
     pub(super) async fn keep_counting_down(self) {
@@ -55,6 +85,16 @@ impl Operator {
             self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
         }
         sleep_until(end).await;
+        // The files may have been edited during the countdown.
+        let operator = self.clone();
+        if let Ok(Err(error @ OperatorError::Invalid(_))) =
+            task::spawn_blocking(move || operator.check_world()).await
+        {
+            error!(%error, "the restart is called off, because the server would not start again");
+            self.countdown.0.send_replace(None);
+            let message = Message::OnScreen("The restart is called off.".into());
+            return self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
+        }
         // One that has joined meanwhile would keep the old cluster alive.
         let (operator, order) = (self.clone(), Petition::Countdown(Some((1, message.into()))));
         let newcomers: Vec<_> = self.nodes().into_iter().filter(|node| !told.contains(node)).collect();

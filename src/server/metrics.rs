@@ -62,6 +62,21 @@ fn describe_server(operator: &Operator, page: &mut Page) {
         operator.backup_age().map(|age| age.as_secs()),
     );
     page.single(
+        "backup_overdue",
+        "1 if this server should have made a backup by now, and has not.",
+        Some(u8::from(operator.is_backup_overdue())),
+    );
+    page.single(
+        "backup_failures_total",
+        "Backups that could not be made.",
+        Some(gauges.failed_backups.load(Relaxed)),
+    );
+    page.single(
+        "log_lines_dropped_total",
+        "Lines of the log that were dropped, because nothing was reading it.",
+        Some(operator.config.dropped_log_lines.load(Relaxed)),
+    );
+    page.single(
         "disk_free_bytes",
         "Room on the disk of the data directory.",
         fs4::available_space(&operator.config.data).ok(),

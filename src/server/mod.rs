@@ -6,6 +6,7 @@ mod backups;
 mod config;
 mod countdown;
 mod error;
+mod guests;
 mod impact;
 mod listeners;
 mod login_service;
@@ -36,8 +37,11 @@ pub use self::operator::{Operator, OperatorError};
 use crate::actors::{Actors, Halt};
 use crate::cluster::{Change, Membership, State, Steward};
 use crate::content::{Content, World};
+use crate::model::Decree;
 use crate::porter::LoginService;
-use crate::store::{KeyValueStore, Sled, Store};
+use crate::store::{
+    Backend, KeyValueStore, Sled, Source, Store, StoreError, WorldIdentity, create_private_dir,
+};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
 const STOP_PATIENCE: Duration = Duration::from_secs(7);
@@ -76,26 +80,30 @@ impl Server {
                 "--watch needs a world directory; `marchland new DIR` makes one".into(),
             ));
         }
+        if content.world.accounts.tokens_only == Some(true) && !config.jwt.has_keys() {
+            return Err(ServeError::Config(
+                "the world sets `tokens_only`, so nobody could log in; give --jwt-secret or --jwt-public-key"
+                    .into(),
+            ));
+        }
         content.warnings().iter().for_each(reload::log_problem);
         let (service, ledger_lines) =
             (login_service::load(&config.jwt)?, content.world.item_rules.ledger_lines);
         let bind = |content: &Content| Listeners::bind(&config, &content.world);
         let (mut store, listeners, content, membership): (Box<dyn Store>, _, _, _) = match &config.cluster {
-            None => (
-                Box::new(KeyValueStore::new(Sled::open(&config.data)?, ledger_lines)?),
-                bind(&content)?,
-                content,
-                None,
-            ),
+            None => {
+                let sled = Sled::open(&config.data)?;
+                check_world(sled.share(), &content.world)?;
+                (Box::new(KeyValueStore::new(sled, ledger_lines)?), bind(&content)?, content, None)
+            }
             Some(cluster) => {
-                let (listeners, (content, membership)) =
-                    (bind(&content)?, node::join(content, cluster, &config)?);
-                (
-                    Box::new(Steward::new(membership.node.clone(), ledger_lines)),
-                    listeners,
-                    content,
-                    Some(membership),
-                )
+                let listeners = bind(&content)?;
+                create_private_dir(&config.data)
+                    .map_err(|error| StoreError::Io(config.data.clone(), error))?;
+                let (content, membership) = node::join(content, cluster, &config)?;
+                let steward = Steward::new(membership.node.clone(), ledger_lines);
+                check_world(steward.share(), &content.world)?;
+                (Box::new(steward), listeners, content, Some(membership))
             }
         };
         let (files, world) = (Files::of(&content), Arc::new(content.world));
@@ -209,8 +217,17 @@ impl Run {
     }
 }
 
+fn check_world(data: Box<dyn Source>, world: &World) -> Result<(), StoreError> {
+    let knows_map = |id: &str| world.map_named(id).is_some();
+    crate::store::check_world(
+        data,
+        &WorldIdentity { identity: world.identity(), is_id: world.id.is_some(), knows_map: &knows_map },
+    )
+}
+
 /// The last steps of a start, which wait for the store and for other nodes.
 fn open(operator: &Operator) -> Result<(), OperatorError> {
+    operator.decree("", "", Decree::World { identity: operator.world().identity().into() })?;
     operator.ensure_token()?;
     operator.router.node().map_or(Ok(()), |node| operator.revise(&Change::Become(node.id, State::Open)))
 }

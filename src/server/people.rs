@@ -24,6 +24,9 @@ impl Operator {
             Verdict::NotOnline => format!("{name:?} is not online"),
             Verdict::Conflict => format!("the items of {name:?} have just changed; try again"),
             Verdict::NameTaken => format!("the name {name:?} is taken"),
+            Verdict::AlreadyLonger => {
+                format!("{name:?} already has one that lasts longer; to shorten it, lift it first")
+            }
             Verdict::NoPassword => {
                 format!("{name:?} logs in by a token, l2unity or Zelands, and so with no password")
             }

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use tracing::info;
 
+use super::backups::BackupKind;
 use super::node::node_name;
 use super::operator::check_length;
 use super::{Action, Operator, OperatorError};
@@ -50,7 +51,7 @@ impl Operator {
             }
             Action::Rename { player, name } => self.rename(&player, by, &name),
             Action::ResetPassword { player } => return self.reset_password(&player, by).map(Some),
-            Action::DeleteAccount { player } => self.rule_on_account(&player, by, AccountDecree::Delete),
+            Action::DeleteAccount { player } => self.delete_account(&player, by),
             Action::DismissReports { player } => {
                 self.rule_on_account(&player, by, AccountDecree::DismissReports)
             }
@@ -107,7 +108,7 @@ impl Operator {
                 let warnings = self.reload()?.into_iter().map(|problem| format!("warning: {problem}\n"));
                 return Ok(Some(warnings.chain(["Reloaded.".into()]).collect()));
             }
-            Action::Backup {} => return Ok(Some(self.back_up()?.display().to_string())),
+            Action::Backup {} => return Ok(Some(self.back_up(BackupKind::Manual)?.display().to_string())),
             Action::CreateToken { name } => return self.create_token(&name).map(Some),
             Action::RevokeToken { name } => self.revoke_token(&name),
         }

@@ -27,6 +27,8 @@ pub(super) enum Petition {
     Chat(String),
     /// Read the world's files, and keep them for the next edition.
     Stage,
+    /// Check that the world's files would load at a restart.
+    CheckWorld,
     Countdown(Option<(u32, String)>),
     ReadTokens,
     Nothing,
@@ -38,7 +40,7 @@ impl Petition {
             Self::Report | Self::Chat(_) | Self::ReadTokens | Self::Nothing => 1,
             Self::Countdown(_) => 5,
             Self::Decree { .. } => 15,
-            Self::Stage => 60,
+            Self::Stage | Self::CheckWorld => 60,
         })
     }
 }
@@ -129,6 +131,7 @@ impl Operator {
             Petition::Report => sure(self.report()),
             Petition::Chat(part) => sure(self.own_chat(&part)),
             Petition::Stage => encode(&self.stage().map(|content| content.files)),
+            Petition::CheckWorld => encode(&self.check_world()),
             Petition::Countdown(order) => sure(self.countdown.0.send_replace(order).is_some()),
             Petition::ReadTokens => encode(&self.read_tokens()),
             Petition::Nothing => sure(()),

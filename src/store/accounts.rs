@@ -66,12 +66,27 @@ impl File {
         }
     }
 
-    /// Whether it is a guest's that nobody has wanted since then, or that nobody can prove.
-    pub fn is_abandoned(&self, since_ms: u64) -> bool {
-        let records::Account { proof, secrets, last_login_ms, is_staff, banned_until_ms, .. } = &self.record;
-        let is_unprovable = proof.is_none() && secrets.is_empty();
-        let is_kept = *is_staff || *last_login_ms >= since_ms || *banned_until_ms > since_ms;
-        self.kind() == AccountKind::Guest && (is_unprovable || !is_kept)
+    /// Whether it is a guest's that has not logged in since the server's uptime was `since_uptime_ms`.
+    pub fn is_abandoned(&self, since_uptime_ms: u64, at_ms: u64) -> bool {
+        let records::Account { last_login_uptime_ms, is_staff, banned_until_ms, .. } = self.record;
+        let is_kept = is_staff || last_login_uptime_ms >= since_uptime_ms || banned_until_ms > at_ms;
+        self.kind() == AccountKind::Guest && !is_kept
+    }
+
+    /// After the clock has been set back, cuts a mute or a ban to its full length. Returns whether it did.
+    pub fn bound_sanctions(&mut self, at_ms: u64) -> bool {
+        let record = &mut self.record;
+        let mut has_changed = false;
+        for (until_ms, length_ms) in [
+            (&mut record.muted_until_ms, record.mute_length_ms),
+            (&mut record.banned_until_ms, record.ban_length_ms),
+        ] {
+            if length_ms > 0 && *until_ms > at_ms + length_ms {
+                *until_ms = at_ms + length_ms;
+                has_changed = true;
+            }
+        }
+        has_changed
     }
 
     pub fn remember(&mut self, secret: Digest, at_ms: u64) {
@@ -100,11 +115,20 @@ impl File {
         former.map(|it| uuid(&it.character).map(CharacterId)).transpose()
     }
 
+    pub fn look_alike_keys(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.names().filter_map(|name| name.look_alike_key()).map(|key| [b"u", key.as_bytes()].concat())
+    }
+
     /// Its keys in [`Table::Logins`].
     fn keys(&self) -> Vec<Vec<u8>> {
-        let names = self.record.former_names.iter().map(|it| &it.name).chain([&self.record.name]);
-        let names = names.filter(|name| !name.is_empty()).flat_map(|name| name_keys(&Name::stored(name)));
+        let names = self.names().flat_map(|name| name_keys(&name)).chain(self.look_alike_keys());
         names.chain(self.record.proof.as_ref().and_then(proof_key)).collect()
+    }
+
+    /// Its own name, and the former names of its characters.
+    fn names(&self) -> impl Iterator<Item = Name> {
+        let names = self.record.former_names.iter().map(|it| &it.name).chain([&self.record.name]);
+        names.filter(|name| !name.is_empty()).map(|name| Name::stored(name))
     }
 }
 
@@ -164,6 +188,24 @@ impl<B: Source> Tables<B> {
         }
     }
 
+    /// Whether an account other than `own` has this name or one that looks like it, for itself or a character.
+    pub fn is_taken(&self, name: &Name, own: AccountId) -> Result<bool, StoreError> {
+        let mut owners = vec![self.file_named(name)?];
+        for key in name.look_alike_key().iter().map(String::as_bytes).chain([name.key().as_bytes()]) {
+            for table in [Table::Names, Table::LookAlikes] {
+                if let Some(character) = self.bytes(table, key)?
+                    && let Some(identity) = self.identity(CharacterId(uuid(&character)?))?
+                {
+                    owners.push(self.file(AccountId(uuid(&identity.account)?))?);
+                }
+            }
+            for kind in [b"n", b"u"] {
+                owners.push(self.file_under([[kind, key].concat()])?);
+            }
+        }
+        Ok(owners.iter().flatten().any(|owner| owner.id != own))
+    }
+
     pub fn file_proved_by(&self, credential: &Credential) -> Result<Option<File>, StoreError> {
         match credential {
             Credential::Pass(pass) => self.file(pass.account),
@@ -192,6 +234,18 @@ impl<B: Source> Tables<B> {
     pub fn set_name(&mut self, name: &Name, character: Option<CharacterId>) {
         self.set(Table::Names, name.key().as_bytes(), character.map(|id| id.0.into()));
         self.set(Table::Spellings, name.text().as_bytes(), character.map(|id| id.0.into()));
+        if let Some(key) = name.look_alike_key() {
+            self.set(Table::LookAlikes, key.as_bytes(), character.map(|id| id.0.into()));
+        }
+    }
+
+    pub fn remove_reports_about(&mut self, accounts: &[AccountId]) -> Done {
+        for (key, report) in self.under::<Report>(Table::Reports, &[])? {
+            if accounts.iter().any(|account| report.account == account.0.as_bytes()) {
+                self.set(Table::Reports, &key, None);
+            }
+        }
+        Ok(())
     }
 
     /// Those that still exist, with their names.
@@ -291,6 +345,7 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
+    /// The caller removes the reports about it, which takes a scan that several accounts can share.
     pub(super) fn delete_account(&mut self, file: &File, by: &str, at_ms: u64, mail: &mut Vec<Mail>) -> Done {
         file.characters()?.into_iter().try_for_each(|id| self.delete_character(id, by, at_ms, mail))?;
         let id = file.id.0.as_bytes();

@@ -4,6 +4,7 @@
 //! data format; then each key and each value of `proto/store.proto`, as a big-endian `u16` length and the bytes;
 //! then a length of 0; then the SHA-256 of all that came before.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -13,15 +14,22 @@ use tempfile::NamedTempFile;
 use thiserror::Error;
 
 use super::audit::Books;
-use super::directory::{Directory, FORMAT};
+use super::directory::{Directory, FORMAT, OLDEST_FORMAT};
+use super::erasures;
+pub use super::erasures::ERASURES_FILE;
+use super::permissions::create_private_dir;
 use super::postgres::Database;
 use super::run::ROLL;
 use super::sled::MAX_RECORD_BYTES;
 use super::tables::{Backend, Records, Table, Tables, Writes};
 use super::{Sled, StoreError};
+use crate::clock::Clock;
+use crate::model::AccountId;
 use crate::net::Endpoint;
 
 const HEADING: &str = "marchland-backup ";
+/// Where a server keeps its backups, in its data directory, unless it is told otherwise.
+pub(crate) const DEFAULT_DIRECTORY: &str = "backups";
 const RECORDS_PER_COMMIT: usize = 4096;
 
 /// What to do if the destination is not empty.
@@ -42,6 +50,9 @@ pub struct Restored {
     pub records: u64,
     /// Where the data that it replaced now is, as a data directory of its own or, from PostgreSQL, a backup.
     pub set_aside: Option<PathBuf>,
+    /// How many of the backup's accounts were left out, because an operator has erased them since. `None` if there
+    /// was no way to know: no [`ERASURES_FILE`] beside the backup or in `DATA/backups`, and no data to replace.
+    pub left_erased: Option<u64>,
 }
 
 /// Why a backup was not made or restored. Neither the file nor the data has been changed.
@@ -79,29 +90,34 @@ pub fn backup_postgres(postgres: &Endpoint, file: &Path, existing: Existing) -> 
 /// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can
 /// read that, and it gets its name only once it is whole and on disk.
 pub fn save(bytes: &[u8], file: &Path, existing: Existing) -> Result<u64, BackupError> {
-    let (failed, folder) = (|error| BackupError::File(file.into(), error), file.with_file_name("."));
+    let failed = |error| BackupError::File(file.into(), error);
     if file.is_dir() {
         return Err(failed(ErrorKind::IsADirectory.into()));
     } else if existing == Existing::Keep && file.symlink_metadata().is_ok() {
         return Err(BackupError::Exists(file.into()));
     }
-    let write = || {
-        let (records, mut partial) = (decode(bytes)?.len() as u64, NamedTempFile::new_in(&folder)?);
-        partial.write_all(bytes)?;
-        partial.as_file().sync_all()?;
-        partial.persist(file)?;
-        if cfg!(unix) {
-            File::open(&folder)?.sync_all()?;
-        }
-        Ok(records)
-    };
-    write().map_err(failed)
+    let records = decode(bytes).map_err(failed)?.len() as u64;
+    write_atomically(file, bytes).map(|()| records).map_err(failed)
 }
 
-/// Makes `data` hold what is in `file`, less its admin tokens, which may have been revoked since. It
-/// reads the whole file before it touches anything.
+pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = file.with_file_name(".");
+    let mut partial = NamedTempFile::new_in(&folder)?;
+    partial.write_all(bytes)?;
+    partial.as_file().sync_all()?;
+    partial.persist(file)?;
+    if cfg!(unix) {
+        File::open(&folder)?.sync_all()?;
+    }
+    Ok(())
+}
+
+/// Makes `data` hold what is in `file`, less its admin tokens, which may have been revoked since, and less
+/// the accounts that have been erased since. It reads the whole file before it touches anything.
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
-    let mut records = read(file)?;
+    let records = read(file)?;
+    // Data that is damaged cannot say, and is often the reason for a restore.
+    let replaced = (existing == Existing::Replace).then(|| Books::open(data)?.erased_accounts());
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
@@ -109,10 +125,10 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     let staging = data.join("restoring");
     // A crash may have left one behind.
     fs::remove_dir_all(&staging).ok();
-    let count = strip(&mut records);
+    let (records, restored) = prepare(records, file, data, replaced.and_then(Result::ok))?;
     let commits = load(records, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
     let set_aside = directory.adopt(&staging, commits).map_err(|error| StoreError::Io(data.into(), error))?;
-    Ok(Restored { records: count, set_aside })
+    Ok(Restored { set_aside, ..restored })
 }
 
 /// The same for the database of a cluster that is stopped. Whatever it replaces is first saved as a backup in `aside`.
@@ -122,29 +138,47 @@ pub fn restore_postgres(
     aside: &Path,
     existing: Existing,
 ) -> Result<Restored, BackupError> {
-    let (mut records, database) = (read(file)?, Database::new(postgres)?);
+    let records = read(file)?;
+    let database = Database::new(postgres)?;
     database.prepare()?;
     database.check_idle()?;
     let old = Some(database.copy()?).filter(|old| !old.is_empty());
     if old.is_some() && existing == Existing::Keep {
         return Err(BackupError::Exists("the database".into()));
     }
+    let replaced = old.clone().map(|old| Books::on(old).erased_accounts()).transpose()?;
+    let (records, restored) = prepare(records, file, aside, replaced)?;
     let set_aside = old.map(|old| {
         let mut files = (1..).map(|number| aside.join(format!("replaced-{number}.bak")));
         let file = files.find(|file| !file.exists()).expect("the numbers never end");
-        fs::create_dir_all(aside).map_err(|error| BackupError::File(file.clone(), error))?;
+        create_private_dir(aside).map_err(|error| BackupError::File(file.clone(), error))?;
         save(&encode(&old), &file, Existing::Keep).map(|_| file)
     });
-    let (set_aside, count) = (set_aside.transpose()?, strip(&mut records));
+    let set_aside = set_aside.transpose()?;
     database.replace(records)?;
-    Ok(Restored { records: count, set_aside })
+    Ok(Restored { set_aside, ..restored })
 }
 
-/// Leaves out the admin tokens, and the nodes that were running. Returns how many records there were.
-fn strip(records: &mut Records) -> u64 {
+/// Leaves out the admin tokens, the nodes that were running, and the accounts that are known to be erased: by the
+/// data that is being replaced, or by a list beside the backup or among the backups of `data`.
+fn prepare(
+    mut records: Records,
+    file: &Path,
+    data: &Path,
+    mut erased: Option<BTreeSet<AccountId>>,
+) -> Result<(Records, Restored), BackupError> {
     let count = records.len() as u64;
     records.retain(|key, _| key[0] != Table::Tokens as u8 && *key != Table::Counters.key(ROLL));
-    count
+    for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
+        let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);
+        if let Some(listed) = erasures::read_list(&directory).map_err(failed)? {
+            erased.get_or_insert_default().extend(listed);
+        }
+    }
+    let restored = Restored { records: count, set_aside: None, left_erased: None };
+    let Some(erased) = erased else { return Ok((records, restored)) };
+    let (records, left_erased) = erasures::repeat(records, &erased, Clock::start().now_ms())?;
+    Ok((records, Restored { left_erased: Some(left_erased), ..restored }))
 }
 
 /// Opens a backup for reading.
@@ -196,7 +230,7 @@ pub(super) fn decode(mut file: impl BufRead) -> io::Result<Records> {
     file.by_ref().take(64).read_until(b'\n', &mut bytes)?;
     match String::from_utf8_lossy(&bytes).strip_prefix(HEADING).and_then(|rest| rest.trim_end().parse().ok())
     {
-        Some(FORMAT) => {}
+        Some(OLDEST_FORMAT..=FORMAT) => {}
         Some(found) if found > FORMAT => {
             let problem =
                 format!("it has format {found}, and this version reads up to {FORMAT}; upgrade Marchland");

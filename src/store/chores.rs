@@ -79,13 +79,8 @@ impl<B: Backend> KeyValueStore<B> {
     /// An account has one report about a character: its latest. Deleting the character does not close it.
     fn report(&mut self, file: &File, about: &Name, reason: &str, at_ms: u64) -> Changed {
         let Some(id) = self.stranger(file, about)? else { return Ok(Err(Refusal::UnknownName)) };
-        let (key, mut others) = (|about: &[u8]| [file.id.0.as_bytes(), about].concat(), 0);
-        for (about, report) in self.tables.under::<Report>(Table::Reports, file.id.0.as_bytes())? {
-            match self.tables.bytes(Table::Accounts, &report.account)? {
-                Some(_) => others += usize::from(about != id.0.as_bytes()),
-                None => self.tables.set(Table::Reports, &key(&about), None),
-            }
-        }
+        let reports = self.tables.under::<Report>(Table::Reports, file.id.0.as_bytes())?;
+        let others = reports.keys().filter(|about| *about != id.0.as_bytes()).count();
         if others >= Account::MAX_REPORTS {
             return Ok(Err(Refusal::ListFull));
         }
@@ -94,7 +89,7 @@ impl<B: Backend> KeyValueStore<B> {
         let Identity { name: about, account, .. } =
             self.tables.require(Table::Identities, id.0.as_bytes())?;
         let report = Report { by, reason: reason.into(), at_ms, about, account };
-        self.tables.put(Table::Reports, &key(id.0.as_bytes()), &report);
+        self.tables.put(Table::Reports, &[*file.id.0.as_bytes(), *id.0.as_bytes()].concat(), &report);
         Ok(Ok(()))
     }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::accounts::File;
 use super::ledger::Cause;
-use super::records::{Identity, Ignored, Report, uuid};
-use super::tables::{Backend, Table};
+use super::records::{Identity, Ignored, uuid};
+use super::tables::{Backend, Counter, Table};
 use super::transfer::Draft;
 use super::{KeyValueStore, StoreError};
 use crate::model::{
@@ -26,6 +26,8 @@ pub enum Verdict {
     NameTaken,
     /// The account is of a kind that has no password.
     NoPassword,
+    /// The account is already muted or banned for longer.
+    AlreadyLonger,
     /// This node does not have the store, and has done nothing.
     Elsewhere,
 }
@@ -50,22 +52,41 @@ impl<B: Backend> KeyValueStore<B> {
                 self.tables.set(Table::Tokens, name.as_bytes(), hash.map(Vec::from));
                 Ok(Verdict::Done)
             }
-            Decree::Expire { guests, since_ms } => {
-                for id in guests {
-                    let Some(mut file) = self.tables.file(id)?.filter(|file| file.is_abandoned(since_ms))
-                    else {
-                        continue;
-                    };
-                    if self.sessions(&file)?.is_empty() {
-                        self.delete_account(&file, "expiry", at_ms, mail)?;
-                    } else {
-                        file.record.last_login_ms = at_ms;
-                        self.tables.put_file(&file);
-                    }
-                }
+            Decree::World { identity } => {
+                self.tables.set_world(identity);
                 Ok(Verdict::Done)
             }
+            Decree::CountUptime { length_ms } => {
+                self.tables.set_counter(Counter::Uptime, self.tables.counter(Counter::Uptime)? + length_ms);
+                Ok(Verdict::Done)
+            }
+            Decree::Expire { guests, since_uptime_ms } => {
+                self.expire_guests(guests, since_uptime_ms, at_ms, mail)
+            }
         }
+    }
+
+    fn expire_guests(
+        &mut self,
+        guests: Vec<AccountId>,
+        since_uptime_ms: u64,
+        at_ms: u64,
+        mail: &mut Vec<Mail>,
+    ) -> Judged {
+        let mut deleted = Vec::new();
+        for id in guests {
+            let is_abandoned = |file: &File| file.is_abandoned(since_uptime_ms, at_ms);
+            let Some(mut file) = self.tables.file(id)?.filter(is_abandoned) else { continue };
+            if self.sessions(&file)?.is_empty() {
+                self.delete_account(&file, "expiry", at_ms, mail)?;
+                deleted.push(id);
+            } else {
+                file.record.last_login_uptime_ms = self.tables.counter(Counter::Uptime)?;
+                self.tables.put_file(&file);
+            }
+        }
+        self.tables.remove_reports_about(&deleted)?;
+        Ok(Verdict::Done)
     }
 
     fn enforce_on_character(
@@ -114,9 +135,7 @@ impl<B: Backend> KeyValueStore<B> {
     /// Returns false if the name is taken.
     fn rename(&mut self, id: CharacterId, name: &Name, mail: &mut Vec<Mail>) -> Result<bool, StoreError> {
         let own = self.tables.file_of(id)?;
-        if self.tables.named(name)?.is_some_and(|other| other != id)
-            || self.tables.file_named(name)?.is_some_and(|other| other.id != own.id)
-        {
+        if self.tables.named(name)?.is_some_and(|other| other != id) || self.tables.is_taken(name, own.id)? {
             return Ok(false);
         }
         let mut identity: Identity = self.tables.require(Table::Identities, id.0.as_bytes())?;
@@ -141,8 +160,20 @@ impl<B: Backend> KeyValueStore<B> {
         at_ms: u64,
         mail: &mut Vec<Mail>,
     ) -> Judged {
+        file.bound_sanctions(at_ms);
+        let is_shorter = |until_ms: u64, present_ms: u64| at_ms < until_ms && until_ms < present_ms;
+        let length_ms = |until_ms: u64| {
+            if until_ms < AccountDecree::FOR_GOOD_MS { until_ms.saturating_sub(at_ms) } else { 0 }
+        };
         match decree {
+            AccountDecree::Mute { until_ms } if is_shorter(until_ms, file.record.muted_until_ms) => {
+                return Ok(Verdict::AlreadyLonger);
+            }
+            AccountDecree::Ban { until_ms, .. } if is_shorter(until_ms, file.record.banned_until_ms) => {
+                return Ok(Verdict::AlreadyLonger);
+            }
             AccountDecree::Mute { until_ms } => {
+                file.record.mute_length_ms = length_ms(until_ms);
                 file.record.muted_until_ms = until_ms;
                 mail.extend(
                     self.sessions(&file)?
@@ -154,6 +185,7 @@ impl<B: Backend> KeyValueStore<B> {
                 if until_ms > at_ms {
                     self.close_sessions(&file, None, &CloseReason::Kicked(reason.clone()), mail)?;
                 }
+                file.record.ban_length_ms = length_ms(until_ms);
                 (file.record.banned_until_ms, file.record.ban_reason) = (until_ms, reason);
             }
             AccountDecree::Staff(is_staff) => file.record.is_staff = is_staff,
@@ -163,11 +195,7 @@ impl<B: Backend> KeyValueStore<B> {
                 }
                 self.close_sessions(&file, None, &CloseReason::Revoked, mail)?;
             }
-            AccountDecree::DismissReports => {
-                let reports = self.tables.under::<Report>(Table::Reports, &[])?;
-                let about = reports.iter().filter(|(_, report)| report.account == file.id.0.as_bytes());
-                about.for_each(|(key, _)| self.tables.set(Table::Reports, key, None));
-            }
+            AccountDecree::DismissReports => self.tables.remove_reports_about(&[file.id])?,
             AccountDecree::Delete => {
                 self.close_sessions(
                     &file,
@@ -175,7 +203,10 @@ impl<B: Backend> KeyValueStore<B> {
                     &CloseReason::Kicked("your account has been deleted".into()),
                     mail,
                 )?;
-                return self.delete_account(&file, by, at_ms, mail).map(|()| Verdict::Done);
+                self.delete_account(&file, by, at_ms, mail)?;
+                self.tables.remove_reports_about(&[file.id])?;
+                self.tables.set(Table::Erased, file.id.0.as_bytes(), Some(Vec::new()));
+                return Ok(Verdict::Done);
             }
         }
         self.tables.put_file(&file);

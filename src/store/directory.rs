@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::StoreError;
+use super::permissions::{create_private_dir, make_private};
 
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 /// The first format that was released. Data of this one or any later is migrated when it is opened.
 pub const OLDEST_FORMAT: u32 = 2;
 /// The name of the file in a data directory that holds the first admin token.
@@ -19,6 +20,8 @@ pub struct Directory {
     /// Locked for as long as it is open, and empty until the first commit.
     format_file: File,
     pub is_new: bool,
+    /// Whether `FORMAT` names an older format than this version writes.
+    is_outdated: bool,
     commits_file: Option<File>,
 }
 
@@ -29,10 +32,26 @@ impl Directory {
             .take(256)
             .read_to_end(&mut format)
             .map_err(|error| StoreError::Io(path.into(), error))?;
-        if !format.is_empty() {
-            check_format(path, &String::from_utf8_lossy(&format))?;
+        let is_new = format.is_empty();
+        let is_outdated = !is_new && check_format(path, &String::from_utf8_lossy(&format))? < FORMAT;
+        Ok(Self { path: path.into(), format_file, is_new, is_outdated, commits_file: None })
+    }
+
+    /// Called before anything is written. An older version must refuse data that this one has changed.
+    pub fn prepare_to_write(&mut self) -> io::Result<()> {
+        if self.is_outdated {
+            self.write_format()?;
         }
-        Ok(Self { path: path.into(), format_file, is_new: format.is_empty(), commits_file: None })
+        Ok(())
+    }
+
+    /// In place, because the file is also the lock. A format's number never gets shorter.
+    fn write_format(&mut self) -> io::Result<()> {
+        self.format_file.rewind()?;
+        self.format_file.write_all(format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
+        self.format_file.sync_all()?;
+        self.is_outdated = false;
+        Ok(())
     }
 
     /// The database of a directory that is not new has made at least this many commits durable.
@@ -49,7 +68,7 @@ impl Directory {
             (1..).map(|number| self.path.join(format!("replaced-{number}"))).find(|path| !path.exists());
         let aside = aside.filter(|_| !self.is_new);
         if let Some(aside) = &aside {
-            fs::create_dir(aside)?;
+            create_private_dir(aside)?;
             fs::copy(self.path.join("FORMAT"), aside.join("FORMAT"))?;
             for name in
                 ["sled", "COMMITS", TOKEN_FILE].into_iter().filter(|name| self.path.join(name).exists())
@@ -60,10 +79,12 @@ impl Directory {
             // A first start that was cut short may have left one with no commit.
             fs::remove_dir_all(self.path.join("sled")).ok();
         }
+        self.prepare_to_write()?;
         fs::rename(other.join("sled"), self.path.join("sled"))?;
         fs::remove_dir_all(other)?;
         self.sync_entries()?;
-        self.note_durable(commits).map(|()| aside)
+        self.note_durable(commits)?;
+        make_private(&self.path).map(|()| aside)
     }
 
     /// Windows cannot open a directory, and journals its entries without being asked.
@@ -76,8 +97,7 @@ impl Directory {
     pub fn note_durable(&mut self, commits: u64) -> io::Result<()> {
         if self.is_new {
             self.sync_entries()?;
-            self.format_file.write_all(format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
-            self.format_file.sync_all()?;
+            self.write_format()?;
             self.is_new = false;
         }
         let file = match &mut self.commits_file {
@@ -95,15 +115,20 @@ fn lock(path: &Path) -> Result<File, StoreError> {
     if path.is_file() {
         return Err(failed(ErrorKind::NotADirectory.into()));
     }
-    fs::create_dir_all(path).map_err(failed)?;
+    create_private_dir(path).map_err(failed)?;
     let entries = fs::read_dir(path).map_err(failed)?;
     let names: Vec<_> =
         entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>().map_err(failed)?;
     if !names.iter().any(|name| name == "FORMAT") && names.iter().any(|name| name != "lost+found") {
         return Err(StoreError::Foreign(path.into()));
     }
-    let file =
-        File::options().read(true).append(true).create(true).open(path.join("FORMAT")).map_err(failed)?;
+    let file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path.join("FORMAT"))
+        .map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(StoreError::Locked(path.into())),
@@ -111,9 +136,9 @@ fn lock(path: &Path) -> Result<File, StoreError> {
     }
 }
 
-fn check_format(path: &Path, text: &str) -> Result<(), StoreError> {
+fn check_format(path: &Path, text: &str) -> Result<u32, StoreError> {
     match text.strip_prefix(FORMAT_PREFIX).and_then(|rest| rest.split_whitespace().next()?.parse().ok()) {
-        Some(FORMAT) => Ok(()),
+        Some(found @ OLDEST_FORMAT..=FORMAT) => Ok(found),
         Some(found) if found > FORMAT => {
             Err(StoreError::TooNew { path: path.into(), found, supported: FORMAT })
         }

@@ -1,8 +1,8 @@
-//! Logging in. Nothing is written for a login that is refused, and one that is repeated creates nothing twice.
+//! Logging in. A login that is refused creates nothing, and one that is repeated creates nothing twice.
 
 use super::accounts::File;
 use super::ledger::Cause;
-use super::tables::Backend;
+use super::tables::{Backend, Counter};
 use super::{Decided, Done, KeyValueStore, StoreError};
 use crate::model::{
     AccountDecree, AccountId, Character, CharacterId, Credential, Holdings, Login, LoginOutcome,
@@ -33,7 +33,7 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
-    fn admit(&self, login: &Login) -> Decided<Admission, LoginRefusal> {
+    fn admit(&mut self, login: &Login) -> Decided<Admission, LoginRefusal> {
         let gate = self.tables.gate()?;
         if let Some(refusal) = gate.refuses_version(login.client_version) {
             return Ok(Err(refusal));
@@ -49,7 +49,7 @@ impl<B: Backend> KeyValueStore<B> {
             file.id == new_id
                 || login.shown.as_ref().is_some_and(|shown| file.is_proved_by(shown, login.at_ms))
         };
-        let (file, is_new) = match (found, &login.sign_up) {
+        let (mut file, is_new) = match (found, &login.sign_up) {
             (Some(file), _) if is_proved(&file) => (file, false),
             _ if matches!(login.shown, Some(Credential::Pass(_))) => {
                 return Ok(Err(LoginRefusal::NotLoggedIn));
@@ -58,6 +58,12 @@ impl<B: Backend> KeyValueStore<B> {
             (None, Ok(credential)) => (File::new(new_id, login.name.as_ref(), credential.clone()), true),
             (None, Err(refusal)) => return Ok(Err(refusal.clone())),
         };
+        if is_new && login.name.as_ref().map_or(Ok(false), |name| self.tables.is_taken(name, file.id))? {
+            return Ok(Err(LoginRefusal::NameTaken));
+        }
+        if file.bound_sanctions(login.at_ms) {
+            self.tables.put_file(&file);
+        }
         if login.at_ms < file.record.banned_until_ms {
             let until_ms = Some(file.record.banned_until_ms).filter(|ms| *ms < AccountDecree::FOR_GOOD_MS);
             let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
@@ -77,7 +83,7 @@ impl<B: Backend> KeyValueStore<B> {
         let named = self.tables.named(name)?.or(former).filter(|id| own.contains(id));
         Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.takes_any)) {
             Ok(found)
-        } else if former.is_some() || self.tables.file_named(name)?.is_some_and(|other| other.id != file.id) {
+        } else if former.is_some() || self.tables.is_taken(name, file.id)? {
             Err(LoginRefusal::NameTaken)
         } else if own.len() >= play.most_characters as usize {
             Err(LoginRefusal::TooManyCharacters(play.most_characters))
@@ -99,6 +105,7 @@ impl<B: Backend> KeyValueStore<B> {
         }
         login.remember.into_iter().for_each(|secret| file.remember(secret, at_ms));
         file.record.last_login_ms = at_ms;
+        file.record.last_login_uptime_ms = self.tables.counter(Counter::Uptime)?;
         let Some(Play { draft, havens, starting_items, data_version, force, .. }) = &login.play else {
             self.tables.put_file(&file);
             return Ok(Some(LoginOutcome::Listed(self.tables.describe(&file)?.into())));
@@ -139,7 +146,12 @@ impl<B: Backend> KeyValueStore<B> {
         let mut entry = self.entry(id)?;
         let (is_in_fight, is_own) = (at_ms < entry.presence.calm_ms, entry.owner.session == Some(session));
         Ok(match entry.owner.session {
-            _ if is_in_fight && !is_own && at_ms < entry.presence.fight_login_ms + FIGHT_LOGIN_GAP_MS => None,
+            _ if is_in_fight
+                && !is_own
+                && at_ms.abs_diff(entry.presence.fight_login_ms) < FIGHT_LOGIN_GAP_MS =>
+            {
+                None
+            }
             // If it is this session's and in a zone, the request is most likely a repeat, and must not uproot it.
             Some(holder) if !force && (!is_own || entry.owner.tenure.is_some()) => {
                 Some(LoginOutcome::Held(holder))

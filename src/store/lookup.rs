@@ -8,7 +8,7 @@ use super::StoreError;
 use super::accounts::File;
 use super::audit::Books;
 use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
-use super::tables::Table;
+use super::tables::{Counter, Table};
 use crate::model::{AccountId, AccountKind, Character, CharacterId, Holdings, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
@@ -80,11 +80,20 @@ impl Books {
         Ok(self.0.file(account)?.and_then(|file| file.password()))
     }
 
-    pub(crate) fn abandoned_guests(&self, since_ms: u64) -> Result<Vec<AccountId>, StoreError> {
+    /// How long the server has run with guests set to expire.
+    pub(crate) fn uptime_ms(&self) -> Result<u64, StoreError> {
+        self.0.counter(Counter::Uptime)
+    }
+
+    pub(crate) fn abandoned_guests(
+        &self,
+        since_uptime_ms: u64,
+        at_ms: u64,
+    ) -> Result<Vec<AccountId>, StoreError> {
         let mut guests = Vec::new();
         self.0.each(Table::Accounts, |id, record| {
             let file = File { id: AccountId(uuid(id)?), record };
-            guests.extend(file.is_abandoned(since_ms).then_some(file.id));
+            guests.extend(file.is_abandoned(since_uptime_ms, at_ms).then_some(file.id));
             Ok(())
         })?;
         Ok(guests)
@@ -118,9 +127,7 @@ impl Books {
     pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();
         self.0.each(Table::Reports, |_, records::Report { by, reason, at_ms, about, account }| {
-            let account = AccountId(uuid(&account)?);
-            let report = Report { at_ms, by, about, account: account.0.to_string(), reason };
-            reports.extend(self.has_account(account)?.then_some(report));
+            reports.push(Report { at_ms, by, about, account: uuid(&account)?.to_string(), reason });
             Ok(())
         })?;
         reports.sort_by_key(|report| report.at_ms);

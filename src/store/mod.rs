@@ -10,6 +10,7 @@ mod chores;
 mod deals;
 mod decrees;
 mod directory;
+pub mod erasures;
 mod gate;
 mod ground;
 mod holdings;
@@ -18,6 +19,8 @@ mod logins;
 mod lookup;
 #[cfg(test)]
 pub mod memory;
+mod migrations;
+mod permissions;
 pub mod postgres;
 mod records;
 mod run;
@@ -25,6 +28,7 @@ mod sled;
 mod spawns;
 mod tables;
 mod transfer;
+mod world;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -40,12 +44,14 @@ use self::census::Census;
 pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
+pub use self::permissions::create_private_dir;
 pub use self::records::Roll;
 use self::run::Run;
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, Synced};
 use self::tables::Tables;
 pub use self::tables::{Backend, Records, Source};
+pub use self::world::{WorldIdentity, check_world};
 use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
@@ -114,6 +120,22 @@ pub enum StoreError {
         "{0} is not empty and is not a Marchland data directory; choose a new or empty one or, if it is a node's, give --node, --nats and --postgres"
     )]
     Foreign(PathBuf),
+    /// It belongs to another world.
+    #[error(
+        "the stored data belongs to the world {stored:?}, and this is {given:?}; give this world its own --data or database or, if it is the same world renamed, set `id = {stored:?}` in world.toml"
+    )]
+    #[non_exhaustive]
+    OtherWorld {
+        /// The id, or else the name, of the world that has used it.
+        stored: String,
+        /// That of the world that was to be served.
+        given: String,
+    },
+    /// All its characters are on maps that the world does not have, such as this one.
+    #[error(
+        "the stored data seems to belong to another world: its characters are all on maps that this one lacks, such as {0:?}; give this world its own --data or database or, if the map was renamed or removed, give another `was = [{0:?}]`"
+    )]
+    OtherMaps(String),
     /// What it holds is not what was written.
     #[error("the stored data is damaged: {0}")]
     Damaged(String),
@@ -160,6 +182,7 @@ impl<B: Backend> KeyValueStore<B> {
     /// Takes over from the store of an earlier term, whose players may still be online.
     pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
         let mut tables = Tables::new(Cached::new(backend));
+        migrations::migrate(&mut tables)?;
         let (run, first_version) = (tables.take_up_run(roll)?, term << 32);
         tables.commit()?;
         let (spawns, grounds, pledges, census) = Default::default();

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::directory::Directory;
+use super::permissions::make_private;
 use super::tables::{Backend, Source, Visitor, Writes};
 use super::{Done, StoreError};
 
@@ -58,6 +59,7 @@ impl Sled {
             try_copy(&directory)?;
         }
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
+        make_private(path).map_err(|error| StoreError::Io(path.into(), error))?;
         let log = File::options().write(true).open(path.join("sled/db"));
         Ok(Self {
             reader: Reader(db, path.into()),
@@ -104,6 +106,9 @@ impl Backend for Sled {
     }
 
     fn commit(&mut self, writes: Writes) -> Result<(), StoreError> {
+        self.directory
+            .prepare_to_write()
+            .map_err(|error| StoreError::Io(self.directory.path.clone(), error))?;
         let mut batch = sled::Batch::default();
         for (key, value) in writes {
             match value {

@@ -55,6 +55,23 @@ impl Source for Records {
     }
 }
 
+/// For changing a backup before it is restored.
+impl Backend for Records {
+    fn share(&self) -> Box<dyn Source> {
+        Box::new(self.clone())
+    }
+
+    fn commit(&mut self, writes: Writes) -> Done {
+        for (key, value) in writes {
+            match value {
+                Some(value) => self.insert(key, value),
+                None => self.remove(&key),
+            };
+        }
+        Ok(())
+    }
+}
+
 /// The first byte of a key. `proto/store.proto` lists what each table holds.
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
@@ -62,6 +79,7 @@ pub enum Table {
     Counters = b'#',
     Names = b'n',
     Spellings = b'e',
+    LookAlikes = b'u',
     Identities = b'c',
     Presences = b'p',
     Templates = b't',
@@ -78,6 +96,7 @@ pub enum Table {
     Logins = b'm',
     Ignored = b'x',
     Reports = b'r',
+    Erased = b'z',
     Gate = b'w',
     Invites = b'v',
     Tokens = b'k',
@@ -103,6 +122,8 @@ pub enum Counter {
     Line,
     /// The last line that it no longer has.
     Folded,
+    Format,
+    Uptime,
 }
 
 impl Counter {
@@ -114,6 +135,8 @@ impl Counter {
             Self::Transaction => b"transaction",
             Self::Line => b"line",
             Self::Folded => b"folded",
+            Self::Format => b"format",
+            Self::Uptime => b"uptime",
         }
     }
 }

@@ -37,8 +37,10 @@ pub fn routes(operator: Operator) -> Router {
 }
 
 async fn guard(State(operator): State<Operator>, mut request: Request, next: Next) -> Response {
-    let token =
-        request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "));
+    let token = request.headers().get(header::AUTHORIZATION).and_then(|it| {
+        let (scheme, token) = it.to_str().ok()?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("Bearer").then_some(token)
+    });
     let Some(name) = token.and_then(|token| operator.name_of_token(token.trim())) else {
         let refusal = failure(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
         return ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::path::Path;
 use std::process::Command;
 
 use marchland::client::{Client, ClientError, News, Request};
@@ -163,6 +164,7 @@ fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metric
     let (tcp, backups) = (site.server.address("tcp").to_string(), site.data.path().join("backups"));
     fs::create_dir_all(&backups).unwrap();
     fs::write(backups.join("marchland-mine.bak"), "").unwrap();
+    let by_hand = site.admin("backup");
     std::thread::scope(|scope| {
         let mut taking = site.command("backup taken");
         scope.spawn(|| {
@@ -184,7 +186,6 @@ fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metric
     assert!(audit["totals"]["potion"]["created"].as_u64() >= Some(3));
     assert!(stdout(&mut site.command("audit")).ends_with("The items add up.\n"));
 
-    site.admin("backup");
     let metrics = site.http("GET /metrics", "");
     for name in [
         r#"zone_tick_seconds_count{zone="vale:1,1"}"#,
@@ -200,5 +201,8 @@ fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metric
     assert!(metrics.contains("\nmarchland_backup_age_seconds "));
     site.server.stop();
     assert!(site.server.log.iter().filter(|event| event["message"] == "backup").count() > 3);
-    assert_eq!(fs::read_dir(backups).unwrap().count(), 3);
+    let names: Vec<_> =
+        fs::read_dir(backups).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    assert_eq!(names.iter().filter(|name| name.ends_with("-scheduled.bak")).count(), 2, "{names:?}");
+    assert!(names.contains(&"marchland-mine.bak".into()) && Path::new(by_hand.trim()).exists());
 }

@@ -121,8 +121,8 @@ fn a_data_directory_that_is_locked_newer_damaged_or_foreign_is_refused_and_left_
     fs::write(data.join("sled/db"), vec![0x5a; 4096]).unwrap();
     assert_refused_untouched(data, "the stored data is damaged");
 
-    fs::write(data.join("FORMAT"), "marchland-data 3\n").unwrap();
-    assert_refused_untouched(data, "has format 3, and this version reads up to 2; upgrade Marchland");
+    fs::write(data.join("FORMAT"), "marchland-data 99\n").unwrap();
+    assert_refused_untouched(data, "has format 99, and this version reads up to 3; upgrade Marchland");
 
     fs::remove_file(data.join("FORMAT")).unwrap();
     assert_refused_untouched(data, "is not a Marchland data directory");

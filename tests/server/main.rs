@@ -8,6 +8,8 @@ mod admin;
 mod books;
 mod commands;
 #[cfg(unix)]
+mod defaults;
+#[cfg(unix)]
 mod door;
 #[cfg(unix)]
 mod durability;
@@ -18,6 +20,8 @@ mod kills;
 mod operator;
 #[cfg(unix)]
 mod serving;
+#[cfg(unix)]
+mod stalls;
 #[path = "../support/mod.rs"]
 mod support;
 #[cfg(unix)]

@@ -231,7 +231,7 @@ fn timer(call: &Call, name: String) -> Answer<Arc<str>> {
     if !scripts.has(Hook::Timer, &name) {
         return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));
     }
-    Ok(word(name)?.into())
+    Ok(name.into())
 }
 
 fn encode(value: &Value, most_bytes: usize) -> Answer<Option<Arc<str>>> {

@@ -1,0 +1,75 @@
+//! The accounts that operators have erased, by id alone, so that restoring an older backup does not bring them back.
+//!
+//! The data lists them. So does a file beside the backups, which outlasts the data: one UUID on each line.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use uuid::Uuid;
+
+use super::audit::Books;
+use super::backup::write_atomically;
+use super::records::uuid;
+use super::tables::{Records, Table};
+use super::{KeyValueStore, Store, StoreError};
+use crate::model::{AccountDecree, AccountId, Decree};
+
+/// The name of the file in a directory of backups that lists the erased accounts.
+pub const ERASURES_FILE: &str = "erased-accounts";
+
+impl Books {
+    pub(crate) fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
+        let keys = self.0.entries(&[Table::Erased as u8])?.into_keys();
+        keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
+    }
+}
+
+/// `None` if the directory has no list.
+pub fn read_list(directory: &Path) -> io::Result<Option<BTreeSet<AccountId>>> {
+    let text = match fs::read_to_string(directory.join(ERASURES_FILE)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        text => text?,
+    };
+    let mut accounts = BTreeSet::new();
+    for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
+        match Uuid::try_parse(line) {
+            Ok(id) => _ = accounts.insert(AccountId(id)),
+            Err(_) if line.is_empty() => {}
+            Err(_) => return Err(io::Error::other(format!("line {number} is not an account's UUID"))),
+        }
+    }
+    Ok(Some(accounts))
+}
+
+/// Adds to the directory's list, and makes one if there is none.
+pub fn extend_list(directory: &Path, erased: BTreeSet<AccountId>) -> io::Result<()> {
+    let listed = read_list(directory)?;
+    if listed.as_ref().is_some_and(|listed| listed.is_superset(&erased)) {
+        return Ok(());
+    }
+    let text: String = listed.unwrap_or_default().union(&erased).map(|id| format!("{}\n", id.0)).collect();
+    write_atomically(&directory.join(ERASURES_FILE), text.as_bytes())
+}
+
+/// Erases those of `accounts` that a backup has, as `delete-account` would. Also returns how many those were.
+pub fn repeat(
+    records: Records,
+    accounts: &BTreeSet<AccountId>,
+    at_ms: u64,
+) -> Result<(Records, u64), StoreError> {
+    let is_present = |id: &&AccountId| records.contains_key(&Table::Accounts.key(id.0.as_bytes()));
+    let present: Vec<_> = accounts.iter().filter(is_present).copied().collect();
+    let mut records = if present.is_empty() {
+        records
+    } else {
+        let mut store = KeyValueStore::new(records, u64::MAX)?;
+        for account in &present {
+            store.decree(Decree::Account(*account, AccountDecree::Delete), "restore", at_ms)?;
+        }
+        store.copy()?
+    };
+    records.extend(accounts.iter().map(|id| (Table::Erased.key(id.0.as_bytes()), Vec::new())));
+    Ok((records, present.len() as u64))
+}

@@ -1,0 +1,50 @@
+//! Which world the data belongs to. Another world would move its characters, and expire its piles.
+
+use super::records::{self, Presence};
+use super::tables::{Source, Table, Tables};
+use super::{Done, StoreError};
+
+const WORLD: &[u8] = b"world";
+
+/// What the store needs to know of the world that is about to use it.
+pub struct WorldIdentity<'a> {
+    /// The world's `id`, or else its name.
+    pub identity: &'a str,
+    /// Whether that is an `id`. Two worlds can easily have the same name.
+    pub is_id: bool,
+    /// Whether the world has a map of this id, or had.
+    pub knows_map: &'a dyn Fn(&str) -> bool,
+}
+
+/// Refuses data that another world has used. It only reads.
+pub fn check_world(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
+    let tables = Tables::new(source);
+    match tables.get::<records::World>(Table::Counters, WORLD)? {
+        Some(stored) if stored.identity != world.identity => {
+            return Err(StoreError::OtherWorld { stored: stored.identity, given: world.identity.into() });
+        }
+        Some(_) if world.is_id => return Ok(()),
+        // Data of format 2 names no world, so its characters' maps are all there is to go by.
+        _ => {}
+    }
+    let mut is_any_known = false;
+    let mut unknown_map = None;
+    tables.each(Table::Presences, |_, presence: Presence| {
+        if (world.knows_map)(&presence.map) {
+            is_any_known = true;
+        } else {
+            unknown_map = Some(presence.map);
+        }
+        Ok(())
+    })?;
+    match unknown_map {
+        Some(map) if !is_any_known => Err(StoreError::OtherMaps(map)),
+        _ => Ok(()),
+    }
+}
+
+impl<B: Source> Tables<B> {
+    pub fn set_world(&mut self, identity: String) {
+        self.put(Table::Counters, WORLD, &records::World { identity });
+    }
+}

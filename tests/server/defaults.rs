@@ -1,0 +1,177 @@
+//! With no setting changed, nothing is lost, leaked or brought back.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use marchland::wire::Hello;
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::admin::Site;
+use crate::support::{
+    Process, complaint, eventually, json, marchland, market, market_with, metrics, refusal, stdout,
+};
+
+fn edit(file: &Path, from: &str, to: &str) {
+    let text = fs::read_to_string(file).unwrap();
+    assert!(text.contains(from));
+    fs::write(file, text.replace(from, to)).unwrap();
+}
+
+fn copy_format_2(to: &Path) {
+    stdout(Command::new("cp").args(["-R", "tests/formats/2/data"]).arg(to));
+}
+
+#[tokio::test]
+async fn another_world_is_refused_and_a_renamed_or_moved_one_is_not() {
+    let scratch = tempdir().unwrap();
+    let data = scratch.path().join("data");
+    let world = market(scratch.path());
+    let mut server = Process::serve(&world, &data);
+    let secret = server.join(Hello::new("Ada")).await.secret().to_owned();
+    server.stop();
+    assert!(
+        complaint(&mut Process::command("zones/demo", &data)).contains(r#"belongs to the world "Market""#)
+    );
+
+    let moved = scratch.path().join("moved");
+    fs::rename(world, &moved).unwrap();
+    let file = moved.join("world.toml");
+    edit(&file, "'square'", "'plaza'");
+    assert!(complaint(&mut Process::command(&moved, &data)).contains(r#"`was = ["square"]`"#));
+    edit(&file, "name = 'Market'", "name = 'Bazaar'");
+    assert!(complaint(&mut Process::command(&moved, &data)).contains(r#"set `id = "Market"`"#));
+    edit(&file, "name = 'Bazaar'", "id = 'Market'\nname = 'Bazaar'");
+    let server = Process::serve(&moved, &data);
+    assert_eq!(server.join(Hello::returning("Ada", &secret)).await.view().bag().count("coin"), 1000);
+}
+
+#[test]
+fn data_from_before_worlds_had_ids_is_not_taken_over_by_a_world_with_other_maps() {
+    let scratch = tempdir().unwrap();
+    let data = scratch.path().join("data");
+    copy_format_2(&data);
+    assert!(complaint(&mut Process::command("zones/demo", &data)).contains("another world"));
+    assert_eq!(fs::read_to_string(data.join("FORMAT")).unwrap(), "marchland-data 2\n");
+}
+
+#[test]
+fn only_its_owner_can_read_a_data_directory_new_or_upgraded() {
+    let scratch = tempdir().unwrap();
+    let [new, old] = ["new", "old"].map(|name| scratch.path().join(name));
+    copy_format_2(&old);
+    fs::set_permissions(&old, Permissions::from_mode(0o755)).unwrap();
+    for data in [new, old] {
+        let mut server =
+            Process::under(&["sh", "-c", r#"umask 022 && exec "$0" "$@""#], "tests/formats/world", &data);
+        server.event(|event| event["message"] == "backup");
+        server.stop();
+        for path in [data.clone(), data.join("sled"), data.join("backups")] {
+            assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn a_server_that_never_runs_for_long_still_makes_a_backup_when_one_is_due() {
+    let data = tempdir().unwrap();
+    for _ in 0..2 {
+        let mut server = Process::serve("zones/demo", data.path());
+        let backup = server.event(|event| event["message"] == "backup");
+        assert_eq!(metrics(server.address("admin"))["backup_overdue"], 0.0);
+        server.stop();
+        let file = fs::File::open(backup["file"].as_str().unwrap()).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+    }
+}
+
+#[test]
+fn a_backup_that_fails_shows_in_the_metrics() {
+    let mut site = Site::new(&["--backups", "Cargo.toml/backups"]);
+    site.server.event(|event| event["message"] == "a scheduled backup failed");
+    let metrics = metrics(site.server.address("admin"));
+    assert_eq!([metrics["backup_failures_total"], metrics["backup_overdue"]], [1.0, 1.0]);
+}
+
+#[tokio::test]
+async fn a_restore_leaves_erased_accounts_erased() {
+    let mut site = Site::new(&[]);
+    for name in ["Ada", "Gone"] {
+        site.server.join(Hello::new(name)).await;
+    }
+    let beside_the_list = site.admin("backup");
+    let elsewhere = tempdir().unwrap();
+    let far_from_it = elsewhere.path().join("copy.bak");
+    fs::copy(beside_the_list.trim(), &far_from_it).unwrap();
+    site.admin("delete-account Gone");
+    site.server.stop();
+
+    let restore = |backup: &Path, data: &Path| {
+        let told = stdout(marchland().arg("restore").arg(backup).args(["--replace", "--data"]).arg(data));
+        assert_eq!(json(marchland().args(["audit", "--data"]).arg(data))["faults"], json!([]));
+        let has = |name| {
+            marchland()
+                .args(["audit", "--character", name, "--data"])
+                .arg(data)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        };
+        assert!(has("Ada"));
+        (has("Gone"), told)
+    };
+    let (is_back, told) = restore(beside_the_list.trim().as_ref(), &elsewhere.path().join("new"));
+    assert!(!is_back && told.contains("stay erased: 1"), "{told}");
+
+    fs::remove_dir_all(site.data.path().join("backups")).unwrap();
+    assert!(!restore(&far_from_it, site.data.path()).0);
+
+    let (is_back, told) = restore(&far_from_it, &elsewhere.path().join("blind"));
+    assert!(is_back && told.contains("No list of erased accounts"), "{told}");
+}
+
+#[tokio::test]
+async fn with_a_key_and_guests_off_a_token_is_the_only_way_in_unless_the_world_says_otherwise() {
+    const KEY: &str = "a secret that the login service shares";
+    let expires_s = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + 3600;
+    let key = jsonwebtoken::EncodingKey::from_secret(KEY.as_bytes());
+    let token =
+        jsonwebtoken::encode(&Default::default(), &json!({ "sub": "1", "exp": expires_s }), &key).unwrap();
+    for (accounts, takes_passwords) in
+        [("guests = false", false), ("guests = false, tokens_only = false", true)]
+    {
+        let scratch = tempdir().unwrap();
+        let world = market_with(scratch.path(), &format!("accounts = {{ {accounts} }}"));
+        let key_file = scratch.path().join("key");
+        fs::write(&key_file, KEY).unwrap();
+        let server = Process::start(
+            Process::command(world, &scratch.path().join("data")).arg("--jwt-secret").arg(key_file),
+        );
+        server.join(Hello::with_token("Ada", &token)).await;
+        let signed_up = server.try_join(Hello::sign_up("Eve", "correct horse")).await;
+        assert_eq!(signed_up.is_ok(), takes_passwords);
+        assert!(takes_passwords || refusal(signed_up).contains("takes no other login"));
+    }
+}
+
+#[tokio::test]
+async fn a_restart_is_refused_or_called_off_if_the_world_would_not_load() {
+    let data = tempdir().unwrap();
+    let scratch = tempdir().unwrap();
+    let world = market(scratch.path());
+    let mut site = Site { server: Process::serve(&world, data.path()), data };
+    let file = world.join("world.toml");
+    edit(&file, "tick_ms = 20", "tick_ms = 2000");
+    let refused = complaint(&mut site.command("admin restart 0"));
+    assert!(refused.contains("would not start again") && refused.contains("tick_ms"), "{refused}");
+
+    edit(&file, "tick_ms = 2000", "tick_ms = 50");
+    site.admin("restart 3");
+    edit(&file, "tick_ms = 50", "tick_ms = 2000");
+    site.server.event(|event| event["message"].as_str().unwrap().starts_with("the restart is called off"));
+    eventually(async || site.server.try_join(Hello::new("Ada")).await.ok()).await;
+}
