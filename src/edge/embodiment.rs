@@ -2,22 +2,25 @@
 
 use fastrand::Rng;
 
-use crate::content::World;
+use crate::content::{World, millis};
 use crate::model::{Attacker, Condition, Cue, Entity, Fighter, Grant, Hook, Kit, Timed};
 
-/// A character that was saved dead comes back rested, at the start.
+/// A character that was saved dead comes back whole, at the start, and keeps its cooldowns.
 pub fn embody(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Entity, Kit) {
-    let (standing, rested) = (&grant.character.standing, Condition::default());
-    let (place, condition) = match standing.condition.resources.get(&world.combat.names.health) {
-        Some(0) => (world.start_place(rng), &rested),
-        _ => (world.place_of(standing), &standing.condition),
-    };
+    let standing = &grant.character.standing;
+    let mut condition = resume(&standing.condition, world, now_ms);
+    let is_dead = condition.resources.get(&world.combat.names.health) == Some(&0);
+    if is_dead {
+        condition.resources.clear();
+    }
+    let place = if is_dead { world.start_place(rng) } else { world.place_of(standing) };
     let source = Attacker { id: grant.entity, character: None, party: None };
     let timed = |(id, &until_ms): (&String, &u64)| {
         let effect = world.goods.effects.get(id.as_str()).filter(|_| now_ms < until_ms)?.clone();
+        let until_ms = until_ms.min(now_ms + effect.duration_ms);
         Some(Timed { effect, source, beat_ms: now_ms + (until_ms - now_ms) % Timed::BEAT_MS, until_ms })
     };
-    let Condition { ready_ms, calm_ms, fired, .. } = *condition;
+    let Condition { ready_ms, calm_ms, fired, .. } = condition;
     let effects = condition.effects.iter().filter_map(timed).collect();
     let swings = grant.holdings.deeds.last_shot.unwrap_or_default();
     let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
@@ -34,4 +37,41 @@ pub fn embody(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Enti
     kit.story.cues.extend(grant.holdings.areas.iter().map(|area| Cue::new(Hook::Leave, area.clone())));
     kit.story.cues.extend(world.scripts.has(Hook::Login, "").then(|| Cue::new(Hook::Login, "")));
     (entity, kit)
+}
+
+/// A stored condition in which no wait has more time left than it had when saved, though the clock be set back.
+fn resume(stored: &Condition, world: &World, now_ms: u64) -> Condition {
+    let mut condition = stored.clone();
+    let set_back_ms = stored.saved_ms.saturating_sub(now_ms);
+    let Condition { effects, ready_ms, calm_ms, .. } = &mut condition;
+    for until_ms in effects.values_mut().chain(ready_ms).chain([calm_ms]) {
+        *until_ms = until_ms.saturating_sub(set_back_ms);
+    }
+    condition.calm_ms = condition.calm_ms.min(now_ms + millis(world.combat.fight_s));
+    // With no time of saving, all that is known of a cooldown is the longest that the world has.
+    if stored.saved_ms == 0 && stored.ready_ms.iter().any(|ready_ms| *ready_ms > now_ms) {
+        for (ready_ms, longest_ms) in condition.ready_ms.iter_mut().zip(world.goods.longest_cooldowns_ms()) {
+            *ready_ms = (*ready_ms).min(now_ms + longest_ms);
+        }
+    }
+    condition
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Content;
+
+    #[test]
+    fn waits_that_were_stored_with_no_time_of_saving_are_cut_to_the_longest_that_the_world_has() {
+        let files = [
+            ("world.toml", "name = 'A'\nmaps = [{ id = 'field', flat = [8, 8] }]"),
+            ("classes.toml", "classes = [{ id = 'cook' }]"),
+            ("items.toml", "items = [{ id = 'pie', use = { cooldown_s = 3 } }]"),
+        ];
+        let world = Content::from_files(&files).unwrap().world;
+        let stored = Condition { ready_ms: [3_600_000; 4], calm_ms: 3_600_000, ..Condition::default() };
+        let resumed = resume(&stored, &world, 1000);
+        assert_eq!((resumed.ready_ms, resumed.calm_ms), ([1000, 1000, 1000, 4000], 11_000));
+    }
 }

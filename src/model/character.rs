@@ -34,6 +34,8 @@ pub struct Condition {
     pub ready_ms: [u64; 4],
     pub calm_ms: u64,
     pub fired: u32,
+    /// When the waits above were saved; 0 if none was running, or if that is not known.
+    pub saved_ms: u64,
 }
 
 /// One character's part of a zone's regular save.

@@ -49,6 +49,8 @@ pub enum CharacterDecree {
     Teleport(Place, Standing),
     Items {
         verb: String,
+        /// The version of the holdings that the moves need, if they fill its stacks.
+        version: Option<u64>,
         moves: Vec<Move>,
     },
     Rename(Name),

@@ -93,11 +93,6 @@ impl Snapshot {
         self.dialogues.get_or_init(|| self.entities.iter().filter_map(open).collect())
     }
 
-    /// A late zone's last snapshot stands in for it for ten seconds.
-    pub fn has_expired(&self, tick_ms: u32, tick: u64) -> bool {
-        tick.saturating_sub(self.tick) * u64::from(tick_ms) > 10_000
-    }
-
     pub fn near(&self, centre: Place, radius_m: f32) -> impl Iterator<Item = &Published> {
         Cell::spans(&self.cells, centre, radius_m)
             .flat_map(|span| &self.entities[span])

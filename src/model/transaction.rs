@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, Standing, ZoneId};
+use super::{
+    Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, Standing, TimerChange, ZoneId,
+};
 
 /// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
 /// can change a total except through a move that says so.
@@ -108,6 +110,8 @@ pub struct Kill {
     pub experience: Vec<(CharacterId, u64)>,
     /// The id of the NPC, if scripts are to hear of it from each of those.
     pub credit: Option<Arc<str>>,
+    /// What its `on.death` does to players' timers.
+    pub timers: Vec<(CharacterId, TimerChange)>,
     pub loot: Vec<Move>,
 }
 

@@ -8,7 +8,8 @@ use super::arena::{PLAIN, arena, fenced};
 use super::{Stage, Who};
 use crate::audit::Books;
 use crate::client::Request;
-use crate::model::{CloseReason, StackId};
+use crate::model::{CharacterDecree, CloseReason, Decree, StackId};
+use crate::store::Verdict;
 use crate::wire::Button::Primary;
 use crate::wire::refused::Reason;
 
@@ -209,4 +210,21 @@ fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
     assert_eq!(parts(20), Ok(vec![20]));
     assert_eq!(parts(260), Ok(vec![20, 120, 120]));
     assert_eq!(parts(261), Err("cannot give 261 of \"coin\": the bag has room for 260".into()));
+}
+
+#[test]
+fn an_operators_gift_is_not_made_to_a_stack_that_has_left_the_bag_meanwhile() {
+    let (mut stage, ada) = alone();
+    let id = stage.books().profile("Ada").unwrap().unwrap().id;
+    let plan = |stage: &Stage| {
+        let holdings = stage.books().holdings(id).unwrap();
+        let moves = stage.world.gift(id, &holdings, "coin", 5, || StackId::derive("gift", 0)).unwrap();
+        let version = Some(holdings.version);
+        Decree::Character(id, CharacterDecree::Items { verb: "give".into(), version, moves })
+    };
+    let stale = plan(&stage);
+    stage.ask(ada, Request::Drop(stage[ada].stack("coin").portion(100))).unwrap();
+    assert_eq!(stage.decree(stale), Verdict::Conflict);
+    assert_eq!(stage.decree(plan(&stage)), Verdict::Done);
+    assert_eq!(stage.books().audit().unwrap().faults, [""; 0]);
 }

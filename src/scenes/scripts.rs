@@ -188,7 +188,7 @@ fn an_npc_thinks_walks_summons_over_a_border_and_credits_its_killers() {
 fn a_player_that_logs_out_in_a_fight_still_pays_for_its_death_and_no_timer_keeps_it() {
     let script = r#"
         on.login(function(player) player:after(0, "again") end)
-        on.timer("again", function(player) player:set("at", os.time()) player:after(0, "again") end)
+        on.timer("again", function(player) player:set("at", os.clock()) player:after(0, "again") end)
         on.player_damage(function() return 40 end)
         on.player_death(function(player) player:take("coin", 50) end)"#;
     let mut stage = Stage::new(scripted(script, &[("wolf", HERE)]));

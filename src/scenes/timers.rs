@@ -1,8 +1,9 @@
 //! Scripts' timers: each runs once, whatever happens to its player meanwhile.
 
 use super::arena::scripted;
-use super::{Stage, Who};
+use super::{Stage, Weather, Who};
 use crate::client::Request;
+use crate::wire::Button;
 use crate::wire::refused::Reason;
 
 const HERE: [f32; 2] = [30.0, 30.0];
@@ -119,4 +120,33 @@ fn a_timer_that_fails_does_not_block_the_next() {
     stage.ticks(10);
     assert_eq!(stage[ada].count("coin"), 101);
     assert!(stage.disk.contents().holdings.values().all(|it| it.timers.iter().next().is_none()));
+}
+
+#[test]
+fn a_bounty_from_on_death_is_paid_once_for_each_stored_kill_whenever_a_zone_or_the_server_crashes() {
+    let script = r#"
+        on.damage("rat", function() return 99 end)
+        on.death("rat", function(_, killer) killer:after(0, "bounty") end)
+        on.timer("bounty", function(player) player:give("arrow") end)"#;
+    let world = || scripted(script, &[[63.0, 30.0], [64.5, 30.0], [64.5, 31.0]].map(|at| ("rat", at)));
+    let mut kills = Vec::new();
+    for (ticks, kills_server) in (0..24).flat_map(|ticks| [(ticks, false), (ticks, true)]) {
+        let mut stage = Stage::new(world());
+        let mut ada = stage.join("Ada", [63.5, 30.0]);
+        let secret = stage[ada].secret();
+        stage.wield(ada, "sword");
+        stage.post.weather = Weather { store_delay_ms: 150, ..Weather::default() };
+        stage.play(ada, Request::act(Button::Tertiary, stage[ada].named("rat").id), ticks);
+        if kills_server {
+            stage = stage.restarted(world());
+            ada = stage.rejoin("Ada", &secret);
+        } else {
+            stage.zones.clear();
+        }
+        stage.ticks(50);
+        let deaths = stage.disk.contents().deaths;
+        assert_eq!(stage[ada].count("arrow"), 5 + deaths, "{ticks} {kills_server}");
+        kills.push(deaths);
+    }
+    assert!(kills.contains(&0) && kills.contains(&3), "{kills:?}");
 }

@@ -10,12 +10,19 @@ use crate::content::levy;
 use crate::model::{CharacterDecree, CharacterId, Decree, LoginRefusal, Name, Place, StackId};
 use crate::store::Verdict;
 
+/// How often a gift is planned. Each shot, kill or pick-up of its player can overtake a plan.
+const GIFT_ATTEMPTS: u32 = 8;
+
 type Done = Result<(), OperatorError>;
 
 impl Operator {
     /// `name` is what the error is about.
     pub(super) fn decree(&self, name: &str, by: &str, decree: Decree) -> Done {
-        Err(Invalid(match self.enact(decree, by)? {
+        Self::explain(name, self.enact(decree, by)?)
+    }
+
+    fn explain(name: &str, verdict: Verdict) -> Done {
+        Err(Invalid(match verdict {
             Verdict::Done => return Ok(()),
             Verdict::Elsewhere => {
                 return Err(OperatorError::Storage("no node runs the store just now; try again".into()));
@@ -60,9 +67,17 @@ impl Operator {
     pub(super) fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
         let (character, new_id) =
             (self.find(player)?, || StackId(Builder::from_random_bytes(random_bytes()).into_uuid()));
-        let moves = self.world().gift(character, &self.books()?.holdings(character)?, item, count, new_id);
-        let decree = CharacterDecree::Items { verb: "give".into(), moves: moves.map_err(Invalid)? };
-        self.decree(player, by, Decree::Character(character, decree))
+        for _ in 0..GIFT_ATTEMPTS {
+            let holdings = self.books()?.holdings(character)?;
+            let moves = self.world().gift(character, &holdings, item, count, new_id).map_err(Invalid)?;
+            let decree =
+                CharacterDecree::Items { verb: "give".into(), version: Some(holdings.version), moves };
+            let verdict = self.enact(Decree::Character(character, decree), by)?;
+            if verdict != Verdict::Conflict {
+                return Self::explain(player, verdict);
+            }
+        }
+        Self::explain(player, Verdict::Conflict)
     }
 
     pub(super) fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Done {
@@ -72,7 +87,10 @@ impl Operator {
         self.decree(
             player,
             by,
-            Decree::Character(character, CharacterDecree::Items { verb: "take".into(), moves }),
+            Decree::Character(
+                character,
+                CharacterDecree::Items { verb: "take".into(), version: None, moves },
+            ),
         )
     }
 

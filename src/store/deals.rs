@@ -41,7 +41,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     pub(super) fn kill(&mut self, kill: Kill, mail: &mut Vec<Mail>) -> Done {
-        let Kill { zone, berth, next, at_ms, experience, credit, loot } = kill;
+        let Kill { zone, berth, next, at_ms, experience, credit, timers, loot } = kill;
         let life = self.tables.life(&berth)?;
         if next.number == life.number + 1 {
             let (mut draft, Berth { spawn, index }) = (Draft::default(), &berth);
@@ -53,6 +53,11 @@ impl<B: Backend> KeyValueStore<B> {
                     let holdings = self.touch(&mut draft, character)?;
                     holdings.experience += gain;
                     credit.iter().for_each(|npc| *holdings.kills.entry(npc.clone()).or_default() += 1);
+                }
+            }
+            for (character, change) in timers {
+                if self.tables.identity(character)?.is_some() {
+                    self.touch(&mut draft, character)?.timers.apply(&change);
                 }
             }
             self.tables.set_life(&berth, next);

@@ -114,7 +114,10 @@ impl<B: Backend> KeyValueStore<B> {
                 entry.presence.set_standing(standing);
                 self.tables.put(Table::Presences, id.0.as_bytes(), &entry.presence);
             }
-            CharacterDecree::Items { verb, moves } => {
+            CharacterDecree::Items { verb, version, moves } => {
+                if version.is_some() && version != Some(self.tables.header(id)?.version) {
+                    return Ok(Verdict::Conflict);
+                }
                 let mut draft = Draft::default();
                 if !self.carry_out(&mut draft, Cause { id: by, verb: &verb, at_ms }, &moves)? {
                     return Ok(Verdict::Conflict);

@@ -41,6 +41,7 @@ impl Presence {
             ready_ms: self.ready_ms.as_slice().try_into().unwrap_or_default(),
             calm_ms: self.calm_ms,
             fired: self.fired,
+            saved_ms: self.saved_ms,
         };
         model::Standing {
             map: self.map.clone(),
@@ -51,9 +52,10 @@ impl Presence {
     }
 
     pub fn set_standing(&mut self, model::Standing { map, position, heading, condition }: model::Standing) {
-        let model::Condition { resources, effects, ready_ms, calm_ms, fired } = condition;
+        let model::Condition { resources, effects, ready_ms, calm_ms, fired, saved_ms } = condition;
         let (position, ready_ms) = (point(position), ready_ms.into());
-        *self = Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, ..*self };
+        *self =
+            Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, saved_ms, ..*self };
     }
 
     pub fn owner(&self, run: &Run) -> model::Owner {

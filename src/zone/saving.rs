@@ -81,12 +81,19 @@ pub fn standing_of(player: &Player, world: &World) -> Standing {
         (&player.entity, &player.kit.fighter);
     let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
+    // The time of the player's last turn. Waits that are over are left out, so that a rested player's save stays the same.
+    let now_ms = player.body.earned_ms;
+    let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
+    let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
+    let calm_ms = running(*calm_ms);
+    let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || calm_ms > 0;
     let condition = Condition {
         resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
         effects: effects.iter().map(|timed| (timed.effect.id.to_string(), timed.until_ms)).collect(),
-        ready_ms: ready_ms.map(|ready_ms| ready_ms.max(*free_ms)),
-        calm_ms: *calm_ms,
+        ready_ms,
+        calm_ms,
         fired: *fired,
+        saved_ms: if is_waiting { now_ms } else { 0 },
     };
     let place = player.footing();
     Standing { condition, ..world.standing(place.map, place.position, entity.motion.heading) }

@@ -115,6 +115,7 @@ fn a_data_directory_that_is_locked_newer_damaged_or_foreign_is_refused_and_left_
     let directory = tempdir().unwrap();
     let data = directory.path();
     let mut server = Process::serve("zones/demo", data);
+    server.event(|event| event["message"] == "backup");
     assert_refused_untouched(data, "is in use by another process");
     server.stop();
 

@@ -25,8 +25,9 @@ async fn the_data_and_the_backup_of_every_format_open_whole() {
         let [copied, restored] = ["copied", "restored"].map(|name| scratch.path().join(name));
         stdout(Command::new("cp").arg("-R").arg(kept.join("data")).arg(&copied));
         stdout(marchland().arg("restore").arg(kept.join("backup")).arg("--data").arg(&restored));
-        assert_is_whole(&copied).await;
-        assert_is_whole(&restored).await;
+        let format = kept.file_name().unwrap().to_str().unwrap().parse().unwrap();
+        assert_is_whole(&copied, format).await;
+        assert_is_whole(&restored, format).await;
     }
 }
 
@@ -38,6 +39,7 @@ async fn keep_the_current_format() {
     let kept = Path::new(KEPT).join(format.split_whitespace().last().unwrap());
     if !kept.exists() {
         live_a_little(fresh.path()).await;
+        fs::remove_dir_all(fresh.path().join("backups")).unwrap();
         fs::create_dir(&kept).unwrap();
         stdout(marchland().arg("backup").arg(kept.join("backup")).arg("--data").arg(fresh.path()));
         stdout(Command::new("cp").arg("-R").arg(fresh.path()).arg(kept.join("data")));
@@ -64,8 +66,10 @@ async fn live_a_little(data: &Path) {
     ada.send(Request::report("Bob", "Rude")).await.unwrap();
     while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Done(_))) {}
     ada.send(Request::say("/remember the old ways")).await.unwrap();
-    soon(ada.until(|view| view.bag().count("medal") == 1)).await.unwrap();
+    while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Done(_))) {}
     walk(&mut ada, [40.0, 20.0]).await;
+    ada.send(Request::say("/brew")).await.unwrap();
+    while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Done(_))) {}
     for words in [
         "ban Bob Cheating",
         "rename Cy Di",
@@ -77,7 +81,7 @@ async fn live_a_little(data: &Path) {
     server.stop();
 }
 
-async fn assert_is_whole(data: &Path) {
+async fn assert_is_whole(data: &Path, format: u32) {
     let audit = json(marchland().args(["audit", "--data"]).arg(data));
     assert_eq!(
         audit["totals"]["coin"],
@@ -91,6 +95,10 @@ async fn assert_is_whole(data: &Path) {
     let bag = ada.view().bag();
     assert_eq!((bag.count("coin"), &*bag.find("hat").unwrap().worn), (85, "head"));
     assert_eq!(position(&ada), Vec3::new(40.0, 0.0, 20.0));
+    // Format 2 stored no timers.
+    while format > 2 && soon(ada.next()).await.unwrap() != News::Notice(notice::Kind::OnScreen("tea".into()))
+    {
+    }
     ada.send(Request::say("/recall the old ways")).await.unwrap();
     soon(ada.until(|view| view.bag().count("medal") == 2)).await.unwrap();
     soon(ada.until(|view| view.entities().filter(|it| it.name == "Hen").count() == 2)).await.unwrap();

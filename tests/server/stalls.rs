@@ -10,14 +10,15 @@ use marchland::wire::{Hello, notice};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::{Process, ask, eventually, market, metrics, soon, stdout};
+use crate::support::{Process, ask, eventually, market, market_with, metrics, soon, stdout};
 
 #[tokio::test]
 async fn a_log_that_nobody_reads_drops_lines_and_stops_neither_play_nor_sigterm() {
     let scratch = tempdir().unwrap();
-    let mut command = Process::command(market(scratch.path()), &scratch.path().join("data"));
+    let world = market_with(scratch.path(), "limits = { commands_per_s = 100_000 }");
+    let mut command = Process::command(world, &scratch.path().join("data"));
     let mut child =
-        command.args(["--log-format", "json", "--log", "trace"]).stderr(Stdio::piped()).spawn().unwrap();
+        command.args(["--log-format", "json", "--log", "debug"]).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
     let mut events = log.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     let ready = events.find(|event| event["message"] == "ready").unwrap();
@@ -25,16 +26,13 @@ async fn a_log_that_nobody_reads_drops_lines_and_stops_neither_play_nor_sigterm(
         ["tcp", "admin"].map(|name| ready[name].as_str().unwrap().parse::<SocketAddr>().unwrap());
 
     let mut ada = Client::join(tcp, Hello::new("Ada")).await.unwrap();
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let token = std::fs::read_to_string(scratch.path().join("data/admin-token")).unwrap();
-    // Each action logs a line, also one that is refused.
     while metrics(admin)["log_lines_dropped_total"] == 0.0 {
-        for _ in 0..500 {
-            let request = agent.post(format!("http://{admin}/api/actions")).content_type("application/json");
-            let request = request.header("Authorization", format!("Bearer {}", token.trim()));
-            request.send(r#"{"action": "cancel-restart"}"#).unwrap_err();
+        // Each is refused, with a line in the log.
+        for _ in 0..1000 {
+            ada.send(Request::Hello(Hello::new("Ada"))).await.unwrap();
         }
-        ada.send(Request::KeepAlive(true)).await.unwrap();
+        ada.send(Request::Ping(0)).await.unwrap();
+        while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Pong(_))) {}
     }
     let coin = ada.view().bag().find("coin").unwrap().portion(1);
     assert!(ask(&mut ada, Request::Destroy(coin)).await.unwrap());

@@ -92,3 +92,64 @@ fn a_stunned_npc_does_not_stroll() {
     stage.ticks(15);
     assert_ne!(stage[ada].sees("ogre"), spot);
 }
+
+#[test]
+fn a_script_harms_only_whom_an_ability_could() {
+    for (combat, from, to, effect, lands) in [
+        ("pvp = true", [63.5, 65.0], OPEN, "poison", true),
+        ("pvp = true", SAFE, OPEN, "poison", false),
+        ("pvp = true", OPEN, SAFE, "root", false),
+        ("pvp = false", [63.5, 65.0], OPEN, "stun", false),
+        ("pvp = false", OPEN, SAFE, "might", true),
+    ] {
+        let (mut stage, ada) = Yard { combat, ..YARD }.with_ada(from);
+        let bob = stage.join("Bob", to);
+        command_on(&mut stage, ada, "Bob", &format!("/other {effect}"));
+        assert_eq!(effects(stage[bob].me()) == [effect], lands, "{effect} from {from:?} with {combat}");
+    }
+}
+
+#[test]
+fn a_scripts_harm_puts_both_sides_in_a_fight() {
+    for is_victim in [false, true] {
+        let (mut stage, ada) = YARD.with_ada([63.5, 65.0]);
+        let bob = stage.join("Bob", OPEN);
+        command_on(&mut stage, ada, "Bob", "/other root");
+        let [leaver, watcher] = if is_victim { [bob, ada] } else { [ada, bob] };
+        assert_eq!(lingers_s(&mut stage, leaver, watcher), 9);
+    }
+}
+
+#[test]
+fn a_script_mends_no_fighter_from_a_safe_area() {
+    for (at, is_mended) in [(SAFE, false), ([63.5, 65.0], true)] {
+        let (mut stage, ada, bob) = fight(at);
+        command_on(&mut stage, bob, "Ada", "/mend");
+        assert_eq!(stage[ada].hp() >= 99, is_mended);
+    }
+}
+
+#[test]
+fn an_npcs_script_afflicts_nobody_who_is_safe_and_nobody_while_it_is_stunned() {
+    let script =
+        "on.think('ogre', function(npc) for _, it in npc:players_near(9) do it:afflict('itch') end end)";
+    let itch = "{ id = 'itch', duration_s = 1.2, speed = 0.9 }";
+    let (mut stage, ada) = Yard { script, effects: itch, ..HEALERS }.with_ada(OPEN);
+    let bob = stage.join("Bob", SAFE);
+    stage.ticks(20);
+    assert_eq!([ada, bob].map(|who| effects(stage[who].me()).len()), [1, 0]);
+    command_on(&mut stage, ada, "ogre", "/other stun");
+    stage.ticks(20);
+    assert_eq!(effects(stage[ada].me()).len(), 0);
+}
+
+#[test]
+fn a_stunned_player_uses_no_item_that_a_script_answers() {
+    let script = "on.use('scroll', function(player) player:take('scroll') end)";
+    let (mut stage, ada) = Yard { script, ..YARD }.with_ada(SAFE);
+    command(&mut stage, ada, "/self stun");
+    let read = Request::Consume(stage[ada].stack("scroll").id);
+    assert_eq!(stage.ask(ada, read.clone()), Err(Reason::Stunned));
+    stage.ticks(30);
+    assert_eq!(stage.ask(ada, read), Ok(()));
+}

@@ -85,3 +85,38 @@ fn a_pause_of_the_server_does_not_count_towards_a_piles_time() {
     stage.ticks(20);
     assert!(stage[ada].pile("elixir").is_none());
 }
+
+#[test]
+fn a_clock_that_is_set_back_prolongs_no_effect_no_cooldown_and_no_fight() {
+    let yard = Yard { weapon: "primary = { kind = 'area', radius_m = 1, cooldown_s = 4 }", ..YARD };
+    let (mut stage, ada) = yard.with_ada(HERE);
+    let drink = Request::Consume(stage[ada].stack("potion").id);
+    stage[ada].send(Request::act(Primary, 0));
+    stage.ask(ada, drink.clone()).unwrap();
+    stage.close(ada, crate::model::CloseReason::Stopping);
+    stage.ticks(5);
+
+    let (mut stage, ada) = set_back(&stage, ada, yard);
+    assert_eq!(effects(stage[ada].me()), ["might"]);
+    for request in [drink.clone(), Request::act(Primary, 0)] {
+        assert_eq!(stage.ask(ada, request), Err(Reason::NotReady));
+    }
+    stage.ticks(100);
+    assert_eq!(effects(stage[ada].me()).len(), 0);
+    assert_eq!(stage.ask(ada, drink), Ok(()));
+    let start_ms = stage.now_ms;
+    stage.leave(ada);
+    assert!(stage.now_ms < start_ms + 1000);
+}
+
+#[test]
+fn logging_out_dead_ends_no_cooldown() {
+    let (mut stage, ada) = YARD.with_ada(HERE);
+    stage.ask(ada, Request::Consume(stage[ada].stack("elixir").id)).unwrap();
+    command(&mut stage, ada, "/self doom");
+    stage.until(|stage| stage[ada].me().is_dead());
+    stage.leave(ada);
+    let back = stage.rejoin("Ada", &stage[ada].secret());
+    assert_eq!(stage[back].hp(), 100);
+    assert_eq!(stage.ask(back, Request::Consume(stage[back].stack("potion").id)), Err(Reason::NotReady));
+}

@@ -281,6 +281,7 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
         let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
         let next = Life { number, starts_ms: 0 };
         ToStore::Kill(Box::new(Kill {
+            timers: Vec::new(),
             credit: None,
             zone: ZONE,
             berth,

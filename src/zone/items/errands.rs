@@ -72,8 +72,9 @@ pub fn receive(resident: &mut Resident, holdings: Arc<Holdings>, world: &World, 
     // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
     let is_only_a_kill = holdings.version == before.version + 1
         && holdings.deeds == before.deeds
-        && holdings.timers == before.timers
-        && (holdings.experience != before.experience || holdings.kills != before.kills);
+        && (holdings.experience != before.experience
+            || holdings.kills != before.kills
+            || holdings.timers != before.timers);
     let deal = overtaken
         .map(|it| it.deal)
         .filter(|deal| is_only_a_kill && deal.deed.is_some() && deal.pact.is_none())?;

@@ -17,40 +17,29 @@ pub fn script(
     player: &Player,
     world: &World,
 ) -> Result<Plan, Refusal> {
-    let mut bag = player.kit.holdings.stacks.clone();
-    let (mut moves, used) = (Vec::new(), player.kit.holdings.bag().count());
-    bag.sort_by_key(|stack| (stack.worn.is_some(), stack.count));
+    let mut bag = world.bag(&player.kit.holdings, if can_refuse { 0 } else { OVERFLOW });
+    let mut stacks = player.kit.holdings.stacks.clone();
+    stacks.sort_by_key(|stack| (stack.worn.is_some(), stack.count));
+    let mut moves = Vec::new();
     for (item, change) in changes.iter().filter(|(_, change)| **change < 0) {
         let mut left = change.unsigned_abs();
-        for stack in bag.iter_mut().filter(|stack| stack.item == *item) {
+        for stack in stacks.iter().filter(|stack| stack.item == *item) {
             let count = left.min(stack.count.into()) as u32;
             moves.extend((count > 0).then(|| Move { count, ..destroy(stack, player) }));
-            (left, stack.count) = (left - u64::from(count), stack.count - count);
+            bag.remove(stack.id, count);
+            left -= u64::from(count);
         }
     }
-    bag.retain(|stack| stack.count > 0 && stack.worn.is_none());
-    let room = used.max(world.item_rules.bag_size + if can_refuse { 0 } else { OVERFLOW });
-    let mut free = room - bag.len();
+    let mut new_ids = (0..).map(|index| new_stack(player, index));
     for (item, change) in changes.iter().filter(|(_, change)| **change > 0) {
-        let (most, mut left) = (world.goods.items.get(item).map_or(1, |it| it.stack), change.unsigned_abs());
-        let mut held = bag.iter().filter(|stack| stack.item == *item && stack.count < most);
-        while left > 0 {
-            let (stack, space) = match held.next() {
-                Some(stack) => (stack.id, most - stack.count),
-                None if free > 0 => {
-                    free -= 1;
-                    (new_stack(player, moves.len()), most)
-                }
-                None => return Err(Refusal::BagFull),
-            };
-            let count = left.min(space.into()) as u32;
+        let new_id = || new_ids.next().expect("the ids do not end");
+        for (stack, count) in bag.add(item, change.unsigned_abs(), new_id)? {
             moves.push(Move {
                 item: item.clone(),
                 count,
                 from: Origin::Nowhere,
                 to: into_bag(player, stack),
             });
-            left -= u64::from(count);
         }
     }
     Ok(Plan { verb: "script", moves, pact: None })

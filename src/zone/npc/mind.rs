@@ -262,12 +262,12 @@ impl Npc {
         self.state = match death {
             Some(death) => {
                 let cue = Cue { other: Some(by.id), ..Cue::new(Hook::Death, &*den.template.archetype.id) };
-                script::react(&mut self.combatant(), &cue, scene);
+                let timers = script::react_to_death(&mut self.combatant(), &cue, scene);
                 self.cease(den, scene.world);
                 let fallen =
                     reward::Fallen { index: self.index, life: self.life, place: self.entity.motion.place };
                 let kill = reward::kill(fallen, by, &hunt, &mut self.fighter.dice, den, scene);
-                State::Falling { kill: Box::new(kill), death, resend_ms: 0 }
+                State::Falling { kill: Box::new(Kill { timers, ..kill }), death, resend_ms: 0 }
             }
             None => State::Fighting(hunt),
         };

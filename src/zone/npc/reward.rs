@@ -57,6 +57,7 @@ pub fn kill(
         at_ms,
         experience,
         credit,
+        timers: Vec::new(),
         loot,
     }
 }

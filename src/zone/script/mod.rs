@@ -27,7 +27,9 @@ use super::Scene;
 use super::combat::Combatant;
 use crate::content::World;
 use crate::content::scripts::{Fault, Sandbox};
-use crate::model::{Attacker, Bid, Cue, Entity, EntityId, Event, Hook, Mind, Rate, Ration, Upshot};
+use crate::model::{
+    Attacker, Bid, CharacterId, Cue, Entity, EntityId, Event, Hook, Mind, Rate, Ration, TimerChange, Upshot,
+};
 
 /// Once a tick's scripts have taken this many, those that can wait do.
 const TICK_STEPS: u32 = 500_000;
@@ -153,18 +155,44 @@ fn invoke(
 
 /// Runs a hook that can store nothing, if there is one.
 pub fn react(me: &mut Combatant<'_>, cue: &Cue, scene: &mut Scene<'_>) -> Option<f64> {
+    let (upshot, amount) = run_reaction(me, cue, scene)?;
+    deal_out(upshot.bids, me.entity.id, &mut me.fighter.mind, scene);
+    amount
+}
+
+/// Runs an NPC's `on.death`. Returns the changes to players' timers, which are stored with the kill, so that what
+/// they pay is paid once through any crash or logout.
+pub fn react_to_death(
+    me: &mut Combatant<'_>,
+    cue: &Cue,
+    scene: &mut Scene<'_>,
+) -> Vec<(CharacterId, TimerChange)> {
+    let mut timers = Vec::new();
+    let mut others = Vec::new();
+    for (target, bid) in run_reaction(me, cue, scene).map(|(upshot, _)| upshot.bids).unwrap_or_default() {
+        match (target.and_then(|id| scene.sight.find(id)?.character()), bid) {
+            (Some(character), Bid::Time(change)) => timers.push((character, change)),
+            (_, bid) => others.push((target, bid)),
+        }
+    }
+    deal_out(others, me.entity.id, &mut me.fighter.mind, scene);
+    timers
+}
+
+/// Keeps the data that the hook sets, and leaves its bids to the caller.
+fn run_reaction(me: &mut Combatant<'_>, cue: &Cue, scene: &mut Scene<'_>) -> Option<(Upshot, Option<f64>)> {
     if !scene.world.scripts.has(cue.hook, &cue.key) {
         return None;
     }
-    let (seed, mind) = (scene.rng.u64(..), &mut me.fighter.mind);
+    let mind = &mut me.fighter.mind;
     let subject = Subject { entity: me.entity, mind, kit: None, timer: None };
-    let (Upshot { amendment, bids, .. }, amount) = scene.scripts.run(cue, subject, seed, scene)?;
-    for (key, value) in amendment.notes {
+    let (mut upshot, amount) = scene.scripts.run(cue, subject, scene.rng.u64(..), scene)?;
+    for (key, value) in std::mem::take(&mut upshot.amendment.notes) {
         mind.notes.remove(&key);
         mind.notes.extend(value.map(|value| (key, value)));
     }
-    deal_out(bids, me.entity.id, mind, scene);
-    amount
+    me.enforce_rules(&mut upshot.bids, scene);
+    Some((upshot, amount))
 }
 
 /// What a blow comes to once scripts have had their say.
@@ -208,7 +236,7 @@ fn carry_out(mut bids: Vec<Bid>, me: &mut Combatant<'_>, scene: &Scene<'_>) -> V
         match bid {
             Bid::Say(text) => me.entity.events.push((scene.now_ms, Event::Said(text.clone()))),
             Bid::Afflict(..) | Bid::Restore(..) if !is_alive => {}
-            Bid::Afflict(effect, source) => me.afflict(effect, *source, scene.now_ms),
+            Bid::Afflict(effect, source) => me.afflict_by_script(effect, *source, scene),
             Bid::Restore(name, amount) => {
                 me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
             }

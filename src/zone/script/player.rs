@@ -10,7 +10,7 @@ use crate::model::{
     Action, Bid, ChatLine, Cue, Deed, Entity, EntityId, Hook, Kind, Mail, Message, Notice, Performance,
     Player, Refusal, ScriptCommand, Seq, Settlement, Task, Timer, ToDirectory, Upshot,
 };
-use crate::zone::combat::Combatant;
+use crate::zone::combat::{self, Combatant};
 use crate::zone::items::errands;
 use crate::zone::{Scene, movement};
 
@@ -58,8 +58,10 @@ pub fn command(
 pub fn begin(player: &mut Player, seq: Seq, cue: Cue, scene: &mut Scene<'_>) -> Result<(), Refusal> {
     if !scene.world.scripts.has(cue.hook, &cue.key) {
         return Err(Refusal::NoScript);
-    } else if cue.hook == Hook::Use && player.entity.is_dead() {
-        return Err(Refusal::Dead);
+    } else if cue.hook == Hook::Use
+        && let Err(refusal) = combat::may_act(&player.entity, &player.kit.fighter)
+    {
+        return Err(refusal);
     } else if is_outdated(player, scene) {
         return Err(if scene.now_ms < player.kit.story.stuck_until_ms {
             Refusal::ScriptFailed
@@ -180,7 +182,8 @@ pub fn conclude(
                     _ => true,
                 });
             }
-            super::deal_out(bids, id, &mut kit.fighter.mind, scene);
+            Combatant::of(player).enforce_rules(&mut bids, scene);
+            super::deal_out(bids, id, &mut player.kit_mut().fighter.mind, scene);
             obey(player, scene);
         }
         Err(_) if cue.hook == Hook::Migrate => kit.story.stuck_until_ms = scene.now_ms + STUCK_MS,
