@@ -1,4 +1,5 @@
-//! `cargo bench --bench tables`: the time and memory that a table of NPCs takes, at its size and at ten times that.
+//! `cargo bench --bench tables`: the time and memory that a table of NPCs takes, at its size and at ten times that,
+//! and the memory of a server whose world of many maps is reloaded.
 //! `docs/performance.md` has the figures. It needs Linux, and the reference data's Talking Island.
 
 use std::path::{Path, PathBuf};
@@ -7,6 +8,9 @@ use std::time::Instant;
 use std::{env, fs};
 
 use marchland::{Content, import};
+
+#[path = "tables/reloads.rs"]
+mod reloads;
 
 fn main() {
     if let [_, job, path] = &env::args().collect::<Vec<_>>()[..] {
@@ -42,6 +46,7 @@ fn main() {
             print!("{}", String::from_utf8_lossy(&output.unwrap().stdout));
         }
     }
+    reloads::measure();
 }
 
 /// The same columns, as a world's own `npcs.csv` would name them.
@@ -52,7 +57,8 @@ fn own_header(header: &str) -> String {
             format!("stats.{column}")
         }
         "exp" => "experience".into(),
-        other => other.into(),
+        "id" | "name" | "title" | "level" => column.into(),
+        other => format!("#{other}"),
     };
     header.trim().split(',').map(name).collect::<Vec<_>>().join(",")
 }

@@ -12,20 +12,24 @@ use super::imprint::{Fingerprints, Imprint};
 use super::places::{self, Places, message};
 use super::renames::Renames;
 use super::scripts::Scripts;
+use super::tiled::Images;
 use super::world::{World, ZelandsRules, zone};
 use super::zoning::Zoning;
-use super::{items, maps, names, schema, tables};
+use super::{identity, items, maps, names, schema, tables};
 use crate::model::{Catalog, MapId, ZoneId};
 
 const MAX_ZONES: u64 = 250_000;
 
 /// `None` if it is too broken for that. `heritage` gives its edition, and the numbers that its maps must keep.
+/// What has not changed of the `running` world's maps is shared with it.
 pub fn assemble(
     mut files: Files,
     heritage: Option<&Imprint>,
+    running: Option<&World>,
     checker: &mut Checker<'_>,
 ) -> Option<(World, Catalog)> {
-    let mut file = files.world.take()?;
+    let mut file = files.world.take().filter(|_| !checker.source.memory.is_exceeded())?;
+    identity::check(&file, checker);
     let settings = table(file.settings.take(), |it, span| it.check(span, checker)).or_usable();
     let combat = table(file.combat.take(), |it, span| it.check(span, checker));
     let item_rules = table(file.items.take(), |it, span| it.check(span, &settings, checker));
@@ -36,7 +40,11 @@ pub fn assemble(
     goods.loot = items::loot(loot, &goods, checker);
     let classes = tables::classes(&races, classes, &goods, &item_rules, checker);
 
-    let (mut maps, marks) = maps::load(&file.maps, heritage, checker);
+    let mut images = Images::new(running.map(|world| &world.images));
+    let (mut maps, marks) = maps::load(&file.maps, heritage, running, &mut images, checker);
+    if checker.source.memory.is_exceeded() {
+        return None;
+    }
     let mut places =
         Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
     places.add_marks(&marks, &maps, settings.leash_m, checker);
@@ -49,7 +57,7 @@ pub fn assemble(
         files: Fingerprints::default(),
         directory: checker.source.directory.clone(),
         id: file.id.map(Spanned::into_inner),
-        name: file.name,
+        name: file.name.into_inner(),
         welcome: message(file.welcome.as_ref(), checker),
         origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
         limits: table(file.limits, |it, span| it.check(span, checker)),
@@ -65,6 +73,7 @@ pub fn assemble(
         goods,
         renames,
         maps,
+        images: images.into_files(),
         classes,
         start,
     };
@@ -84,6 +93,7 @@ fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -
 
 /// Sockets, threads and the grid are set up once, and clients are told some of these only as they enter.
 pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
+    identity::check_unchanged(new, old, checker);
     let changes = [
         ("`[settings]`", new.settings != old.settings),
         ("`[limits]`", new.limits != old.limits),

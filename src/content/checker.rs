@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 use toml::Spanned;
 
+use super::lines::Lines;
+use super::memory;
 use super::problem::{Problem, WorldError, hint};
 use super::source::Source;
 use crate::model::{Spawn, Values};
@@ -15,6 +17,8 @@ use crate::model::{Spawn, Values};
 const MAX_PROBLEMS: usize = 200;
 /// How much of a long line is quoted before the place of its fault.
 const LEAD_BYTES: usize = 60;
+/// More of a line than a problem shows.
+const QUOTED_BYTES: usize = 1024;
 
 /// A range of bytes. Each file has a range of its own, so a span also says which file it is in.
 pub type Span = Range<usize>;
@@ -22,6 +26,8 @@ pub type Span = Range<usize>;
 pub struct Checker<'s> {
     pub source: &'s Source,
     texts: Vec<Text>,
+    /// The index in `texts` of each name.
+    text_indexes: BTreeMap<String, usize>,
     /// The ids of entries that could not be read. What refers to one is not at fault.
     pub lost_ids: BTreeSet<String>,
     pub damaged: Damaged,
@@ -31,6 +37,8 @@ pub struct Checker<'s> {
     pub renamed: BTreeMap<String, String>,
     errors: Problems,
     warnings: Problems,
+    /// The errors since the world ran out of memory. They follow from that, and are not shown.
+    echoes: usize,
 }
 
 /// The entries from which a faulty key was cut. What they lack may be that key.
@@ -44,8 +52,7 @@ pub struct Damaged {
 struct Text {
     name: String,
     start: usize,
-    body: Rc<str>,
-    line_ends: Vec<usize>,
+    lines: Lines,
 }
 
 #[derive(Default)]
@@ -55,9 +62,14 @@ struct Problems {
 }
 
 impl Problems {
-    fn add(&mut self, problem: Problem) {
+    fn has_room(&self) -> bool {
+        self.count < MAX_PROBLEMS
+    }
+
+    /// `problem` is `None` if there was no room to list it.
+    fn add(&mut self, problem: Option<Problem>) {
         self.count += 1;
-        self.listed.extend((self.count <= MAX_PROBLEMS).then_some(problem));
+        self.listed.extend(problem);
     }
 
     fn sorted(self, source: &Source) -> Vec<Problem> {
@@ -71,15 +83,31 @@ impl Problems {
 
 impl<'s> Checker<'s> {
     pub fn new(source: &'s Source) -> Self {
-        let (texts, lost_ids, damaged, has_lost_file, renamed, errors, warnings) = Default::default();
-        Self { source, texts, lost_ids, damaged, has_lost_file, renamed, errors, warnings }
+        Self {
+            source,
+            texts: Vec::new(),
+            text_indexes: BTreeMap::new(),
+            lost_ids: BTreeSet::new(),
+            damaged: Damaged::default(),
+            has_lost_file: false,
+            renamed: BTreeMap::new(),
+            errors: Problems::default(),
+            warnings: Problems::default(),
+            echoes: 0,
+        }
     }
 
-    /// Returns what to add to an offset in the file to make it a span.
+    /// Returns what to add to an offset in the file to make it a span. A file that many maps use is kept once.
     pub fn register(&mut self, name: &str, body: Rc<str>) -> usize {
-        let start = self.texts.last().map_or(0, |last| last.start + last.body.len() + 1);
-        let line_ends = body.match_indices('\n').map(|(at, _)| at).collect();
-        self.texts.push(Text { name: name.into(), start, body, line_ends });
+        let known = self.text_indexes.get(name).map(|index| &self.texts[*index]);
+        if let Some(known) = known.filter(|known| known.lines.text == body) {
+            return known.start;
+        }
+        let start = self.texts.last().map_or(0, |last| last.start + last.lines.text.len() + 1);
+        let bytes = body.len();
+        self.text_indexes.insert(name.into(), self.texts.len());
+        self.texts.push(Text { name: name.into(), start, lines: Lines::new(body) });
+        self.spend(&(start..start), bytes);
         start
     }
 
@@ -93,11 +121,11 @@ impl<'s> Checker<'s> {
     }
 
     pub fn error_count(&self) -> usize {
-        self.errors.count
+        self.errors.count + self.echoes
     }
 
     pub fn error(&mut self, span: &Span, message: impl Display) {
-        self.errors.add(self.locate(span, message));
+        self.add_error(|checker| checker.locate(span, message));
     }
 
     /// Reports that an entry lacks something, unless it is [`Damaged`].
@@ -108,12 +136,42 @@ impl<'s> Checker<'s> {
     }
 
     pub fn warn(&mut self, span: &Span, message: impl Display) {
-        self.warnings.add(self.locate(span, message));
+        self.warnings.add(self.warnings.has_room().then(|| self.locate(span, message)));
+    }
+
+    /// [`hint`] for a warning. It is not worked out for one that will only be counted.
+    pub fn warning_hint<K: AsRef<str>>(&self, wrong: &str, known: impl IntoIterator<Item = K>) -> String {
+        if self.warnings.has_room() { hint(wrong, known) } else { String::new() }
+    }
+
+    /// [`hint`] for an error. It is not worked out for one that will only be counted.
+    pub fn error_hint<K: AsRef<str>>(&self, wrong: &str, known: impl IntoIterator<Item = K>) -> String {
+        if self.errors.has_room() { hint(wrong, known) } else { String::new() }
+    }
+
+    /// Counts memory that the world will keep, for what is at `span`. Returns whether it is still within its limit.
+    pub fn spend(&mut self, span: &Span, bytes: usize) -> bool {
+        let was_exceeded = self.source.memory.is_exceeded();
+        self.source.memory.spend(bytes);
+        if was_exceeded {
+            self.echoes += 1;
+        } else if self.source.memory.is_exceeded() {
+            self.errors.add(Some(self.locate(span, memory::exceeded())));
+        }
+        !self.source.memory.is_exceeded()
+    }
+
+    fn add_error(&mut self, problem: impl FnOnce(&Self) -> Problem) {
+        if self.source.memory.is_exceeded() {
+            self.echoes += 1;
+        } else {
+            self.errors.add(self.errors.has_room().then(|| problem(self)));
+        }
     }
 
     /// Reports a fault of a whole file.
     pub fn error_in(&mut self, name: &str, message: impl Display) {
-        self.errors.add(Problem::new(self.source.path(name), message));
+        self.add_error(|checker| Problem::new(checker.source.path(name), message));
     }
 
     /// What is in a folder, unless that cannot be read.
@@ -123,13 +181,13 @@ impl<'s> Checker<'s> {
     }
 
     pub fn warn_in(&mut self, name: &str, message: impl Display) {
-        self.warnings.add(Problem::new(self.source.path(name), message));
+        self.warnings.add(self.warnings.has_room().then(|| Problem::new(self.source.path(name), message)));
     }
 
     /// The span of a line, counted from 1, of a file that has been registered.
     pub fn line(&self, name: &str, line: usize) -> Option<Span> {
-        let text = self.texts.iter().find(|text| text.name == name)?;
-        let start = text.line_ends.iter().take(line.saturating_sub(1)).next_back().map_or(0, |end| end + 1);
+        let text = &self.texts[*self.text_indexes.get(name)?];
+        let start = text.lines.start_of(line);
         Some(text.start + start..text.start + start)
     }
 
@@ -187,8 +245,7 @@ impl<'s> Checker<'s> {
         if found.is_none() && !self.is_lost(id) {
             let hint = match self.renamed.get(id) {
                 Some(new) => format!("; it has been renamed to `{new}`"),
-                None if self.errors.count < MAX_PROBLEMS => hint(id, known),
-                None => String::new(),
+                None => self.error_hint(id, known),
             };
             self.error(&reference.span(), format!("no {what} has the id {id:?}{hint}"));
         }
@@ -202,7 +259,8 @@ impl<'s> Checker<'s> {
     /// Narrows the span of a TOML entry to the line of one of its keys, if that has a line of its own.
     fn find_key(&self, entry: &Span, key: &str) -> Span {
         let (text, mut at) = (self.text_at(entry), entry.start);
-        let rest = text.body.get(at - text.start..).filter(|_| text.name.ends_with(".toml"));
+        let is_wanted = text.name.ends_with(".toml") && self.errors.has_room();
+        let rest = text.lines.text.get(at - text.start..).filter(|_| is_wanted);
         for (index, line) in rest.unwrap_or_default().split_inclusive('\n').enumerate() {
             match line.split('=').next().unwrap_or_default().trim() {
                 found if found == key => return at..at,
@@ -218,12 +276,12 @@ impl<'s> Checker<'s> {
     }
 
     fn locate(&self, span: &Span, message: impl Display) -> Problem {
-        let Text { name, start, body, line_ends } = self.text_at(span);
-        let at = (span.start - start).min(body.len());
-        let index = line_ends.partition_point(|end| *end < at);
-        let first = index.checked_sub(1).map_or(0, |before| line_ends[before] + 1);
-        let end = line_ends.get(index).copied().unwrap_or(body.len());
-        let from = body.ceil_char_boundary(first.max(at.saturating_sub(LEAD_BYTES)));
-        Problem::new(self.source.path(name), message).on_line(index + 1, &body[from..end])
+        let Text { name, start, lines } = self.text_at(span);
+        let body = &*lines.text;
+        let at = body.floor_char_boundary(span.start - start);
+        let lead = body.ceil_char_boundary(at.saturating_sub(LEAD_BYTES));
+        let from = body[lead..at].rfind('\n').map_or(lead, |end| lead + end + 1);
+        let quoted = body[from..body.floor_char_boundary(from + QUOTED_BYTES)].split('\n').next();
+        Problem::new(self.source.path(name), message).on_line(lines.number_at(at), quoted.unwrap_or_default())
     }
 }

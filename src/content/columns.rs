@@ -10,7 +10,8 @@ use toml::de::{DeTable, DeValue};
 use super::checker::{Checker, Span};
 use super::document::{self, Value};
 use super::problem::nearest;
-use super::sheet::{Row, Sheet};
+use super::sheet::{Row, Sheet, holds_notes};
+use super::source::Size;
 
 /// The keys whose cells are not numbers.
 const TEXTS: [&str; 13] = [
@@ -20,6 +21,8 @@ const TEXTS: [&str; 13] = [
 const WORDS: [&str; 2] = ["temper", "kind"];
 /// The tables whose keys are the world's own names, and whose values are numbers.
 const NAMED_VALUES: [&str; 6] = ["resources", "stats", "appearance", "gear", "cost", "restores"];
+
+const MAX_FORMER_IDS: usize = 1000;
 
 /// A cell, as TOML would have it.
 enum Cell {
@@ -38,27 +41,46 @@ pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T
     let point = |key: &'static str| if key == "at" { vec!["x", "z"] } else { vec![key] };
     let known: Vec<_> = keys::<T>().iter().copied().flat_map(point).collect();
     let mut paths: Vec<(usize, Vec<&str>)> = Vec::new();
-    for (index, column) in sheet.columns.iter().enumerate().filter(|(_, column)| !column.is_empty()) {
+    let header = start + sheet.header_at..start + sheet.header_at;
+    for (index, column) in sheet.columns.iter().enumerate() {
         let path: Vec<_> = column.splitn(3, '.').collect();
         if known.contains(&path[0]) {
             paths.push((index, path));
-        } else {
-            let advice = match nearest(path[0], &known) {
-                Some(meant) => format!("; did you mean `{}`?", column.replacen(path[0], meant, 1)),
-                None if known.contains(&"resources") => {
-                    format!("; name a stat `stats.{column}`, or a resource `resources.{column}`")
-                }
-                None => String::new(),
-            };
-            let at = start + sheet.header_at;
-            checker.warn(&(at..at), format!("the column `{column}` is not read{advice}"));
+        } else if !holds_notes(column)
+            && let Some(value) = sheet.first_value(index)
+        {
+            checker.error(&header, unknown_column(index, column, value, &known));
         }
     }
-    sheet.rows.iter().filter_map(|row| entry(&sheet, row, &paths, start + row.at, checker)).collect()
+    let mut entries = Vec::new();
+    for row in &sheet.rows {
+        entries.extend(entry(&sheet, row, &paths, start + row.at, checker));
+        if checker.source.memory.is_exceeded() {
+            break;
+        }
+    }
+    entries
+}
+
+/// The message about a column that has values, such as `value`, and no meaning.
+fn unknown_column(index: usize, column: &str, value: &str, known: &[&str]) -> String {
+    const FOR_NOTES: &str = "if it holds notes, begin its name with `#`";
+    if column.is_empty() {
+        return format!("column {} has no name, and holds {value:?}; name it, and {FOR_NOTES}", index + 1);
+    }
+    let key = column.split('.').next().unwrap_or(column);
+    let advice = match nearest(key, known) {
+        Some(meant) => format!("did you mean `{}`?", column.replacen(key, meant, 1)),
+        None if known.contains(&"resources") => {
+            format!("name a stat `stats.{column}` and a resource `resources.{column}`; {FOR_NOTES}")
+        }
+        None => format!("it must be one of {}; {FOR_NOTES}", known.join(", ")),
+    };
+    format!("unknown column `{column}`; {advice}")
 }
 
 fn read(name: &str, checker: &mut Checker<'_>) -> Option<(Sheet, usize)> {
-    let text: Rc<str> = match checker.source.table(name) {
+    let text: Rc<str> = match checker.source.lines(name, Size::Table) {
         Ok(text) => text.into(),
         Err(error) if error.kind() == ErrorKind::NotFound => return None,
         Err(error) => {
@@ -119,6 +141,7 @@ fn cell(text: &str, path: &[&str], sheet: &Sheet) -> Result<Cell, &'static str> 
     Ok(match key {
         _ if TEXTS.contains(&key) => Cell::Text(text.into()),
         _ if WORDS.contains(&key) => Cell::Text(text.to_lowercase()),
+        "was" if text.matches('|').count() >= MAX_FORMER_IDS => return Err("it may list at most 1000 ids"),
         "was" => Cell::List(text.split('|').map(|id| id.trim().into()).collect()),
         "magical" => match text.to_lowercase().as_str() {
             "true" | "yes" | "1" => Cell::Literal("true".into()),

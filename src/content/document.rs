@@ -10,42 +10,42 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue, ValueDeserializer};
 
 use super::checker::{Checker, Span};
+use super::memory::{ENTRY_BYTES, VALUE_BYTES};
 use super::problem::{hint, nearest};
 use super::source::Size;
 
 /// Each costs another pass over the entry.
 const MAX_FAULTS_PER_ENTRY: usize = 32;
+const USUAL_PART_BYTES: usize = 1 << 18;
+const MAX_PART_MIB: usize = 4;
+const MAX_PART_MARKS: usize = 250_000;
 
 pub type Value<'t> = Spanned<DeValue<'t>>;
 
 /// Reads a file that is one entry.
 pub fn whole<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Option<T> {
-    with_table(name, true, checker, |table, checker| entry(table, checker)).flatten()
+    let (text, start) = read(name, true, checker)?;
+    let table = parse(&text, start, checker)?;
+    entry(Spanned::new(start..start, DeValue::Table(table)), checker)
 }
 
-/// Reads a file that is lists of entries, and may be missing.
-pub fn lists<T: Default>(
-    name: &str,
-    checker: &mut Checker<'_>,
-    read: impl FnOnce(&mut Lists<'_, '_, '_>) -> T,
-) -> T {
-    let read = |value: Value<'_>, checker: &mut Checker<'_>| {
-        let DeValue::Table(table) = value.into_inner() else { unreachable!("a document is a table") };
-        let mut lists = Lists { table, keys: Vec::new(), checker };
-        let entries = read(&mut lists);
-        for key in lists.table.keys() {
-            let (name, expected) = (key.get_ref(), lists.keys.join("]]` and `[["));
-            let hint = hint(name, &lists.keys);
-            lists
-                .checker
-                .error(&key.span(), format!("unknown key `{name}` in a file of `[[{expected}]]`{hint}"));
-            lists.checker.has_lost_file = true;
+/// Reads a file that is lists of entries, and may be missing. `take` is called for each part of it, in order.
+pub fn lists(name: &str, checker: &mut Checker<'_>, mut take: impl FnMut(&mut Lists<'_, '_, '_>)) {
+    let Some((text, mut start)) = read(name, false, checker) else { return };
+    let mut rest = &*text;
+    while !rest.is_empty() && !checker.source.memory.is_exceeded() {
+        let (part, after) = rest.split_at(part_length(rest));
+        if let Some(table) = parse(part, start, checker) {
+            let mut lists = Lists { table, keys: Vec::new(), checker };
+            take(&mut lists);
+            lists.report_unknown_keys();
         }
-        entries
-    };
-    with_table(name, false, checker, read).unwrap_or_default()
+        start += part.len();
+        rest = after;
+    }
 }
 
+/// The lists in one part of a file.
 pub struct Lists<'t, 'c, 's> {
     table: DeTable<'t>,
     keys: Vec<&'static str>,
@@ -53,68 +53,136 @@ pub struct Lists<'t, 'c, 's> {
 }
 
 impl Lists<'_, '_, '_> {
-    pub fn take<T: DeserializeOwned>(&mut self, key: &'static str) -> Vec<T> {
+    /// Adds the sound entries of the list `key` to `entries`.
+    pub fn take<T: DeserializeOwned>(&mut self, key: &'static str, entries: &mut Vec<T>) {
         self.keys.push(key);
-        let Some(value) = self.table.remove(key) else { return Vec::new() };
-        match (value.span(), value.into_inner()) {
-            (_, DeValue::Array(list)) => list.into_iter().filter_map(|it| entry(it, self.checker)).collect(),
-            (span, _) => {
-                self.checker.error(&span, format!("`{key}` is a list: begin each entry with `[[{key}]]`"));
-                self.checker.has_lost_file = true;
-                Vec::new()
-            }
+        let Some(value) = self.table.remove(key) else { return };
+        let span = value.span();
+        if let DeValue::Array(list) = value.into_inner() {
+            entries.extend(list.into_iter().filter_map(|it| entry(it, self.checker)));
+        } else {
+            self.checker.error(&span, format!("`{key}` is a list: begin each entry with `[[{key}]]`"));
+            self.checker.has_lost_file = true;
+        }
+    }
+
+    fn report_unknown_keys(self) {
+        let expected = self.keys.join("]]` and `[[");
+        for key in self.table.keys() {
+            let name = key.get_ref();
+            let hint = hint(name, &self.keys);
+            self.checker
+                .error(&key.span(), format!("unknown key `{name}` in a file of `[[{expected}]]`{hint}"));
+            self.checker.has_lost_file = true;
         }
     }
 }
 
-fn with_table<T>(
-    name: &str,
-    is_required: bool,
-    checker: &mut Checker<'_>,
-    read: impl FnOnce(Value<'_>, &mut Checker<'_>) -> T,
-) -> Option<T> {
-    let text: Rc<str> = match checker.source.text(name, Size::Document) {
-        Ok(text) => text.into(),
-        Err(error) if error.kind() == ErrorKind::NotFound && !is_required => return None,
+/// A file's text, and the span of its first byte.
+fn read(name: &str, is_required: bool, checker: &mut Checker<'_>) -> Option<(Rc<str>, usize)> {
+    match checker.source.text(name, Size::Table) {
+        Ok(text) => {
+            let text = Rc::<str>::from(text);
+            let start = checker.register(name, text.clone());
+            Some((text, start))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound && !is_required => None,
         Err(error) => {
             checker.error_in(name, format!("cannot be read: {error}"));
             checker.has_lost_file = true;
-            return None;
+            None
         }
-    };
-    let start = checker.register(name, text.clone());
-    let (table, mut errors) = DeTable::parse_recoverable(&text);
+    }
+}
+
+/// Parsed TOML takes many times the memory of its text, so a long file is parsed in parts. A part ends before a line
+/// such as `[[npcs]]`, where the next part is a document too.
+fn part_length(text: &str) -> usize {
+    let mut length = 0;
+    for line in text.split_inclusive('\n') {
+        if length >= USUAL_PART_BYTES && begins_entry(line) {
+            break;
+        }
+        length += line.len();
+    }
+    length
+}
+
+fn begins_entry(line: &str) -> bool {
+    let header = line.trim_start().strip_prefix("[[").and_then(|rest| rest.split_once("]]"));
+    header.is_some_and(|(key, _)| key.trim().bytes().all(|byte| byte.is_ascii_lowercase()))
+}
+
+/// Parses one part of a file. `start` is the span of its first byte.
+fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<DeTable<'t>> {
+    // Each of these marks may open a table, which takes over a kilobyte.
+    let marks = || text.bytes().filter(|byte| matches!(byte, b'{' | b'[' | b'.')).count();
+    if text.len() > MAX_PART_MIB << 20 || marks() > MAX_PART_MARKS {
+        let problem = format!(
+            "the TOML from here on is over the limit of {MAX_PART_MIB} MiB, or of {MAX_PART_MARKS} tables, lists \
+             and dots; in a long table, begin each entry with a line such as `[[npcs]]`, or use CSV"
+        );
+        checker.error(&(start..start), problem);
+        checker.has_lost_file = true;
+        return None;
+    }
+    let (table, mut errors) = DeTable::parse_recoverable(text);
     if errors.is_empty() {
-        return Some(read(shifted(Spanned::new(0..0, DeValue::Table(table.into_inner())), start), checker));
+        return Some(shifted_table(table.into_inner(), start));
     }
     // What the parser finds in the rest of a broken line is only an echo.
     let at = |error: &toml::de::Error| error.span().unwrap_or_default().start;
     errors.sort_by_key(at);
-    errors.dedup_by(|later, first| text.get(at(first)..at(later)).is_some_and(|gap| !gap.contains('\n')));
-    errors.iter().for_each(|error| checker.error(&(start + at(error)..start + at(error)), error.message()));
+    let mut line_end = None;
+    for error in &errors {
+        let at = at(error);
+        if line_end.is_none_or(|end| at > end) {
+            checker.error(&(start + at..start + at), error.message());
+            line_end = Some(text.get(at..).and_then(|rest| rest.find('\n')).map_or(text.len(), |it| at + it));
+        }
+    }
     checker.has_lost_file = true;
     None
 }
 
 /// The parser allows 80 levels, which bounds this recursion.
 fn shifted(value: Value<'_>, by: usize) -> Value<'_> {
-    let shift = |span: Span| span.start + by..span.end + by;
-    let (span, value) = (shift(value.span()), value.into_inner());
-    let value = match value {
+    let span = value.span();
+    let value = match value.into_inner() {
         DeValue::Array(list) => DeValue::Array(list.into_iter().map(|it| shifted(it, by)).collect()),
-        DeValue::Table(table) => {
-            let pairs = table
-                .into_iter()
-                .map(|(key, it)| (Spanned::new(shift(key.span()), key.into_inner()), shifted(it, by)));
-            DeValue::Table(pairs.collect())
-        }
+        DeValue::Table(table) => DeValue::Table(shifted_table(table, by)),
         scalar => scalar,
     };
-    Spanned::new(span, value)
+    Spanned::new(span.start + by..span.end + by, value)
+}
+
+fn shifted_table(table: DeTable<'_>, by: usize) -> DeTable<'_> {
+    let mut moved = DeTable::new();
+    for (key, value) in table {
+        let span = key.span();
+        moved.insert(Spanned::new(span.start + by..span.end + by, key.into_inner()), shifted(value, by));
+    }
+    moved
+}
+
+/// What a value counts for in the world's memory.
+fn memory_bytes(value: &DeValue<'_>) -> usize {
+    let inside = match value {
+        DeValue::String(text) => text.len(),
+        DeValue::Array(list) => list.iter().map(|it| memory_bytes(it.get_ref())).sum(),
+        DeValue::Table(table) => {
+            table.iter().map(|(key, it)| key.get_ref().len() + memory_bytes(it.get_ref())).sum()
+        }
+        _ => 0,
+    };
+    VALUE_BYTES + inside
 }
 
 /// `None` if too little of it is sound.
 pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_>) -> Option<T> {
+    if !checker.spend(&value.span(), ENTRY_BYTES + memory_bytes(value.get_ref())) {
+        return None;
+    }
     // Keys that are missing only because they were misspelt, or have been cut.
     let mut excused: Vec<String> = Vec::new();
     for _ in 0..MAX_FAULTS_PER_ENTRY {

@@ -20,6 +20,7 @@ const NAMES: [&str; 10] = [
 ];
 
 /// As much of each as could be read.
+#[derive(Default)]
 pub struct Files {
     pub world: Option<schema::WorldFile>,
     pub races: Vec<schema::Race>,
@@ -34,18 +35,22 @@ pub struct Files {
 impl Files {
     /// `world.toml` comes first, so the span `0..0` is its start.
     pub fn read(checker: &mut Checker<'_>) -> Self {
-        let world = document::whole("world.toml", checker);
-        let (races, classes) =
-            document::lists("classes.toml", checker, |it| (it.take("races"), it.take("classes")));
-        let (mut items, effects) =
-            document::lists("items.toml", checker, |it| (it.take("items"), it.take("effects")));
-        let mut npcs = document::lists("npcs.toml", checker, |it| it.take("npcs"));
-        let mut spawns = document::lists("spawns.toml", checker, |it| it.take("spawns"));
-        let mut loot = document::lists("loot.toml", checker, |it| it.take("loot"));
-        items.extend(columns::rows("items.csv", checker));
-        npcs.extend(columns::rows("npcs.csv", checker));
-        spawns.extend(columns::rows("spawns.csv", checker));
-        loot.extend(gather(columns::rows("loot.csv", checker)));
+        let mut files = Self { world: document::whole("world.toml", checker), ..Self::default() };
+        document::lists("classes.toml", checker, |lists| {
+            lists.take("races", &mut files.races);
+            lists.take("classes", &mut files.classes);
+        });
+        document::lists("items.toml", checker, |lists| {
+            lists.take("items", &mut files.items);
+            lists.take("effects", &mut files.effects);
+        });
+        document::lists("npcs.toml", checker, |lists| lists.take("npcs", &mut files.npcs));
+        document::lists("spawns.toml", checker, |lists| lists.take("spawns", &mut files.spawns));
+        document::lists("loot.toml", checker, |lists| lists.take("loot", &mut files.loot));
+        files.items.append(&mut columns::rows("items.csv", checker));
+        files.npcs.append(&mut columns::rows("npcs.csv", checker));
+        files.spawns.append(&mut columns::rows("spawns.csv", checker));
+        files.loot.extend(gather(columns::rows("loot.csv", checker)));
 
         for name in checker.list("").iter().filter(|name| !NAMES.contains(&name.as_str())) {
             if [".toml", ".csv", ".tsv", ".xlsx", ".ods"].iter().any(|end| name.to_lowercase().ends_with(end))
@@ -53,7 +58,7 @@ impl Files {
                 checker.warn_in(name, format!("this file is not read{}", hint(name, NAMES)));
             }
         }
-        Self { world, races, classes, npcs, spawns, items, effects, loot }
+        files
     }
 }
 

@@ -9,8 +9,8 @@ use super::Imprint;
 use super::checker::{Checker, Span};
 use super::schema::{self, Id};
 use super::source::Size;
-use super::tiled::{self, Mark};
-use super::world::{Map, find_map};
+use super::tiled::{self, Art, Images, Mark};
+use super::world::{Map, World, find_map};
 use crate::model::{MapId, Rect};
 use crate::nav::{GeodataBuilder, Terrain};
 
@@ -25,18 +25,23 @@ pub type Marks = Vec<(MapId, Vec<Mark>)>;
 pub fn load(
     entries: &[Spanned<schema::Map>],
     heritage: Option<&Imprint>,
+    running: Option<&World>,
+    images: &mut Images<'_>,
     checker: &mut Checker<'_>,
 ) -> (Vec<Map>, Marks) {
     checker.ids("map", entries.iter().map(|map| &map.get_ref().id));
     let mut maps: Vec<_> = heritage.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
     let mut marks = Marks::new();
     for (span, entry) in entries.iter().take(MAX_MAPS).map(|entry| (entry.span(), entry.get_ref())) {
-        let Some((map, objects)) = map(entry, &span, checker) else {
+        let Some((mut map, objects)) = map(entry, &span, images, checker) else {
             checker.lost_ids.insert(entry.id.get_ref().clone());
             continue;
         };
         let place_of = |id: &Id| maps.iter().position(|old| old.is_gone && old.id == *id.get_ref());
         let index = [&entry.id].into_iter().chain(&entry.was).find_map(place_of).unwrap_or(maps.len());
+        if let Some(old) = running.and_then(|world| world.maps.get(index)) {
+            map.share_with(old);
+        }
         maps.splice(index..maps.len().min(index + 1), [map]);
         marks.push((MapId(index as u16), objects));
     }
@@ -51,7 +56,12 @@ pub fn resolve_map(id: &Id, maps: &[Map], checker: &mut Checker<'_>) -> Option<M
     checker.resolved("map", id, find_map(maps, id.get_ref()), known)
 }
 
-fn map(map: &schema::Map, span: &Span, checker: &mut Checker<'_>) -> Option<(Map, Vec<Mark>)> {
+fn map(
+    map: &schema::Map,
+    span: &Span,
+    images: &mut Images<'_>,
+    checker: &mut Checker<'_>,
+) -> Option<(Map, Vec<Mark>)> {
     let errors_before = checker.error_count();
     let cell_m = checker.within(span, "cell_m", map.cell_m.unwrap_or(1.0), 0.25..=16.0).max(0.25);
     let (mut art, mut marks) = (None, Vec::new());
@@ -63,7 +73,7 @@ fn map(map: &schema::Map, span: &Span, checker: &mut Checker<'_>) -> Option<(Map
         (map.cell_m, map.max_step_m, &map.collision_layer),
     ) {
         (Some(file), None, None, None, (_, None, layer)) => {
-            let loaded = tiled::load(file.as_str(), layer.as_deref(), cell_m, checker)?;
+            let loaded = tiled::load(file.as_str(), layer.as_deref(), cell_m, images, checker)?;
             (art, marks) = (loaded.art, loaded.marks);
             loaded.terrain
         }
@@ -85,6 +95,7 @@ fn map(map: &schema::Map, span: &Span, checker: &mut Checker<'_>) -> Option<(Map
             return None;
         }
     };
+    checker.spend(span, terrain.memory_bytes() + art.as_ref().map_or(0, Art::memory_bytes));
     if checker.error_count() == errors_before {
         let Rect { min, max } = terrain.bounds();
         let extent = min.abs().max(max.abs()).max_element();
@@ -95,7 +106,7 @@ fn map(map: &schema::Map, span: &Span, checker: &mut Checker<'_>) -> Option<(Map
 }
 
 fn grid(file: &str, cell_m: f32, checker: &mut Checker<'_>) -> Option<Terrain> {
-    let text = checker.source.text(file, Size::Terrain);
+    let text = checker.source.lines(file, Size::Terrain);
     let text = text.map_err(|error| checker.error_in(file, format!("cannot be read: {error}"))).ok()?;
     let report = |error: crate::nav::MapError| {
         checker.register(file, Rc::from(text.as_str()));
@@ -117,6 +128,9 @@ fn geodata(
         checker.error(span, format!("the origin {origin} must be within {MAX_COORDINATE_M} m of 0"));
         return None;
     }
+    if checker.source.memory.is_exceeded() {
+        return None;
+    }
     let mut builder = GeodataBuilder::new(&origins).map_err(|error| checker.error(span, error)).ok()?;
     for schema::GeodataFile { file, origin } in files {
         let added = match checker.source.bytes(file, Size::Terrain) {
@@ -125,5 +139,5 @@ fn geodata(
         };
         added.unwrap_or_else(|problem| checker.error_in(file, problem));
     }
-    Some(builder.finish(max_step_m))
+    builder.finish(max_step_m).map_err(|error| checker.error(span, error)).ok()
 }

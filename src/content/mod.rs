@@ -9,10 +9,13 @@ mod columns;
 mod document;
 mod files;
 mod gifts;
+mod identity;
 pub mod import;
 mod imprint;
 mod items;
+mod lines;
 mod maps;
+mod memory;
 mod names;
 mod picture;
 mod places;
@@ -92,7 +95,10 @@ impl Content {
     /// Reads a directory to take the place of `running`, and tells which files it looked for even if it fails.
     pub(crate) fn reload(directory: &Path, running: &World) -> (Result<Self, WorldError>, Stamps) {
         let source = Source::new(Some(directory));
-        (Self::read(&source, Some(running)), source.stamps())
+        let content = Self::read(&source, Some(running));
+        // Reloads run on any thread of a pool, and each thread would keep the memory that its last one freed.
+        mimalloc::collect(true);
+        (content, source.stamps())
     }
 
     /// The world that is built into the binary.
@@ -128,7 +134,7 @@ impl Content {
     pub fn maps(&self) -> impl Iterator<Item = (&str, &Terrain)> {
         let start = self.world.map(self.world.start_map());
         let others = self.world.maps.iter().filter(|map| map.id != start.id);
-        iter::once(start).chain(others).map(|map| (map.id.as_str(), &map.terrain))
+        iter::once(start).chain(others).map(|map| (map.id.as_str(), &*map.terrain))
     }
 
     /// The spawns in the world's files, each with the point where its NPCs stand.
@@ -157,11 +163,11 @@ impl Content {
         running: Option<&World>,
     ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
-        match assembly::assemble(Files::read(&mut checker), heritage, &mut checker) {
+        match assembly::assemble(Files::read(&mut checker), heritage, running, &mut checker) {
             Some((world, catalog)) => {
-                running
-                    .into_iter()
-                    .for_each(|running| assembly::check_reloadable(&world, running, &mut checker));
+                if let Some(running) = running {
+                    assembly::check_reloadable(&world, running, &mut checker);
+                }
                 Ok(Self { world, catalog, warnings: checker.finish()?, stamps: source.stamps() })
             }
             None => Err(checker.into_error()),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::checker::{Checker, Span};
 use super::files::Files;
-use super::problem::{hint, nearest};
+use super::problem::nearest;
 use super::rules::Names;
 use crate::model::Values;
 
@@ -45,6 +45,7 @@ pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files,
 
 fn warn<T>(what: &str, values: &Values<T>, known: &BTreeSet<String>, span: &Span, checker: &mut Checker<'_>) {
     for name in values.keys().filter(|name| !known.contains(*name)) {
-        checker.warn(span, format!("no class or NPC has a {what} named {name:?}{}", hint(name, known)));
+        let hint = checker.warning_hint(name, known);
+        checker.warn(span, format!("no class or NPC has a {what} named {name:?}{hint}"));
     }
 }

@@ -9,7 +9,6 @@ use toml::Spanned;
 use super::characters::{Class, Spot, Start, random_ground};
 use super::checker::{Checker, Span};
 use super::maps::{MAX_COORDINATE_M, resolve_map};
-use super::problem::hint;
 use super::schema;
 use super::world::{Area, Map, Warp, find_map};
 use crate::model::{MapId, Message, Place, Rect};
@@ -67,7 +66,7 @@ fn add_warp(
     let id = warp.to_map.get_ref();
     let Some(map) = find_map(maps, id) else {
         maps[usize::from(from.0)].dead_ends.push(area);
-        let hint = hint(id, maps.iter().filter(|map| !map.is_gone).map(|map| &map.id));
+        let hint = checker.warning_hint(id, maps.iter().filter(|map| !map.is_gone).map(|map| &map.id));
         checker.warn(&span, format!("this warp does nothing, because no map has the id {id:?}{hint}"));
         return None;
     };

@@ -17,7 +17,7 @@ pub type Id = Spanned<String>;
 #[serde(deny_unknown_fields)]
 pub struct WorldFile {
     pub id: Option<Id>,
-    pub name: String,
+    pub name: Spanned<String>,
     pub welcome: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,
     pub limits: Option<Spanned<Limits>>,

@@ -4,7 +4,14 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 /// How many rows may come before the header.
 const MAX_TITLE_ROWS: usize = 20;
+/// How far into the file the header is looked for.
+const MAX_HEAD_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1024;
+const MAX_ROWS: usize = 250_000;
+/// Empty ones count too.
+const MAX_CELLS: usize = 16_000_000;
+/// The words that show, in its name, that a column is for people to read.
+const NOTE_WORDS: [&str; 8] = ["note", "notes", "comment", "comments", "remark", "remarks", "memo", "todo"];
 
 pub struct Sheet {
     /// In lower case, with `_` between words. One with no name is empty.
@@ -27,17 +34,19 @@ pub type Fault = (usize, String);
 impl Sheet {
     /// The header is the first row that has the column `key`. Lines must end in `\n`.
     pub fn parse(text: &str, key: &str) -> Result<Self, Fault> {
+        let head = &text[..text.floor_char_boundary(MAX_HEAD_BYTES)];
         let header = |separator: u8| {
             let is_header = |row: &Row| row.cells.iter().any(|cell| column_name(cell) == key);
-            Some((rows(text, separator).take(MAX_TITLE_ROWS).find(is_header)?, separator))
+            Some((rows(head, separator).take(MAX_TITLE_ROWS).find(is_header)?, separator))
         };
         let headers = [b'\t', b';', b','].into_iter().filter_map(header);
         let (header, separator) = headers.max_by_key(|(row, _)| row.cells.len()).ok_or_else(|| {
             (0, format!("none of the first rows names a column `{key}`; separate the names with commas, semicolons or tabs"))
         })?;
         let columns: Vec<_> = header.cells.iter().map(column_name).collect();
-        let is_repeated =
-            |(index, name): &(usize, &String)| !name.is_empty() && columns[..*index].contains(name);
+        let is_repeated = |(index, name): &(usize, &String)| {
+            !name.is_empty() && (name.contains('.') || !holds_notes(name)) && columns[..*index].contains(name)
+        };
         if columns.len() > MAX_COLUMNS {
             return Err((
                 header.at,
@@ -46,14 +55,23 @@ impl Sheet {
         } else if let Some((_, name)) = columns.iter().enumerate().find(is_repeated) {
             return Err((header.at, format!("two columns are named `{name}`")));
         }
-        let rows: Vec<_> =
-            rows(text, separator).filter(|row| row.at > header.at && row.cells != header.cells).collect();
+        if text.bytes().filter(|byte| *byte == separator).count() > MAX_CELLS {
+            return Err((header.at, format!("this table is over the limit of {MAX_CELLS} cells")));
+        }
+        let is_entry = |row: &Row| row.at > header.at && row.cells != header.cells;
+        let rows: Vec<_> = rows(text, separator).filter(is_entry).take(MAX_ROWS + 1).collect();
+        if let Some(row) = rows.get(MAX_ROWS) {
+            return Err((row.at, format!("this table is over the limit of {MAX_ROWS} rows")));
+        }
         if let Some(last) = rows.last().filter(|last| last.cells.iter().any(|cell| cell.contains('\n')))
             && text[last.at..].matches('"').count() % 2 == 1
         {
             return Err((last.at, "a quote in this row is never closed".into()));
         }
-        let shows = |mark| rows.iter().flat_map(|row| &row.cells).any(|cell| shows_decimal_mark(cell, mark));
+        let is_data: Vec<_> = columns.iter().map(|name| !holds_notes(name)).collect();
+        let cells =
+            rows.iter().flat_map(|row| row.cells.iter().zip(&is_data)).filter(|(_, is_data)| **is_data);
+        let shows = |mark| cells.clone().any(|(cell, _)| shows_decimal_mark(cell, mark));
         let decimal_mark = match (shows('.'), shows(',')) {
             (true, false) => Some('.'),
             (false, true) => Some(','),
@@ -61,6 +79,11 @@ impl Sheet {
             _ => None,
         };
         Ok(Self { columns, header_at: header.at, rows, decimal_mark })
+    }
+
+    /// The first value in a column.
+    pub fn first_value(&self, column: usize) -> Option<&str> {
+        self.rows.iter().filter_map(|row| row.cells.get(column)).find(|cell| !cell.is_empty())
     }
 
     /// Cells beyond the header mean that the others may be in the wrong columns.
@@ -111,6 +134,12 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let from = cells.position().map_or(0, |position| position.byte() as usize);
         Row { at: text.len() - text[from..].trim_start_matches('\n').len(), cells }
     })
+}
+
+/// Whether a column's name shows that it holds notes, as `Notes`, `Designer comment` and `#why` do.
+pub fn holds_notes(column: &str) -> bool {
+    column.starts_with('#')
+        || column.split(|c: char| !c.is_alphabetic()).any(|word| NOTE_WORDS.contains(&word))
 }
 
 fn column_name(cell: &str) -> String {

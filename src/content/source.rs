@@ -1,33 +1,52 @@
 //! Where a world's files come from, and how large they may be.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
 use super::imprint::Fingerprints;
+use super::memory::{self, MemoryBudget};
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/demo");
 
-/// A kind of file, as its limit in MiB.
+/// Of all a world's scripts together.
+const MAX_SCRIPTS_MIB: usize = 32;
+
+/// A kind of file, which has a limit on its size.
 #[derive(Clone, Copy)]
 pub enum Size {
-    Script = 1,
-    Image = 16,
-    /// TOML, CSV and Tiled's files.
-    Document = 64,
-    Terrain = 512,
+    Script,
+    Image,
+    /// TOML and CSV. The limit is also for all of them together.
+    Table,
+    Tiled,
+    Terrain,
 }
 
+impl Size {
+    fn limit_mib(self) -> usize {
+        match self {
+            Self::Script => 1,
+            Self::Image => 16,
+            Self::Table | Self::Tiled | Self::Terrain => 64,
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Source {
     /// `None` for the built-in demo.
     pub directory: Option<PathBuf>,
+    pub memory: MemoryBudget,
+    script_bytes: Cell<usize>,
+    table_bytes: Cell<usize>,
     looked_at: RefCell<Stamps>,
     read: RefCell<Fingerprints>,
 }
@@ -53,7 +72,7 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
 
 impl Source {
     pub fn new(directory: Option<&Path>) -> Self {
-        Self { directory: directory.map(Into::into), looked_at: RefCell::default(), read: RefCell::default() }
+        Self { directory: directory.map(Into::into), ..Self::default() }
     }
 
     pub fn stamps(&self) -> Stamps {
@@ -71,30 +90,64 @@ impl Source {
     }
 
     pub fn bytes(&self, name: &str, size: Size) -> io::Result<Cow<'static, [u8]>> {
+        if self.memory.is_exceeded() {
+            return Err(io::Error::other(memory::exceeded()));
+        }
         let name = beside("", name)?;
         let bytes: Cow<'_, [u8]> = match self.directory {
             Some(_) => read_bytes(&self.look_at(&name), size)?.into(),
             None => DEMO.get_file(&name).ok_or(ErrorKind::NotFound)?.contents().into(),
         };
+        self.add_to_total(size, bytes.len())?;
         let digest = Sha256::digest(&bytes);
         self.read.borrow_mut().0.insert(name, u64::from_le_bytes(std::array::from_fn(|at| digest[at])));
         Ok(bytes)
     }
 
     pub fn text(&self, name: &str, size: Size) -> io::Result<String> {
-        decode(&self.bytes(name, size)?, UTF_8)
+        decode(&self.bytes(name, size)?)
     }
 
-    pub fn table(&self, name: &str) -> io::Result<String> {
-        decode_table(&self.bytes(name, Size::Document)?)
+    /// The text of a table or a grid, which programs save with any line ends.
+    pub fn lines(&self, name: &str, size: Size) -> io::Result<String> {
+        self.text(name, size).map(unify_line_ends)
+    }
+
+    /// Counts a file among those that the world uses, without reading it.
+    pub fn mention(&self, name: &str) {
+        if self.directory.is_some() {
+            self.look_at(name);
+        }
+    }
+
+    fn add_to_total(&self, size: Size, bytes: usize) -> io::Result<()> {
+        let (total, most_mib, what) = match size {
+            Size::Script => (&self.script_bytes, MAX_SCRIPTS_MIB, "scripts"),
+            Size::Table => (&self.table_bytes, size.limit_mib(), "TOML and CSV files"),
+            Size::Image | Size::Tiled | Size::Terrain => return Ok(()),
+        };
+        if total.get() + bytes > most_mib << 20 {
+            return Err(io::Error::other(format!(
+                "the {what} together are over the limit of {most_mib} MiB"
+            )));
+        }
+        total.set(total.get() + bytes);
+        Ok(())
     }
 
     /// The names of what is in a folder, in order, less what is hidden. None if it is not a folder.
     pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        // The world's own folder may also hold data and logs, whose changes are no edits.
+        if !folder.is_empty() {
+            self.mention(folder);
+        }
+        self.list_unwatched(folder)
+    }
+
+    /// [`Source::list`], for a folder whose other files may change without that being an edit.
+    pub fn list_unwatched(&self, folder: &str) -> io::Result<Vec<String>> {
         let paths: Vec<PathBuf> = if self.directory.is_some() {
-            // The world's own folder may also hold data and logs, whose changes are no edits.
-            let path = if folder.is_empty() { self.path("") } else { self.look_at(folder) };
-            match path.read_dir() {
+            match self.path(folder).read_dir() {
                 Err(error)
                     if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
                 {
@@ -138,38 +191,39 @@ pub fn beside(from: &str, reference: &str) -> io::Result<String> {
 
 /// Reads a text file: UTF-8, or whatever its byte order mark says.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    decode(&read_bytes(path, Size::Terrain)?, UTF_8)
+    decode(&read_bytes(path, Size::Terrain)?)
 }
 
-pub fn read_table(path: &Path) -> io::Result<String> {
-    decode_table(&read_bytes(path, Size::Document)?)
+/// Makes each line end in `\n`.
+pub fn unify_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 fn read_bytes(path: &Path, size: Size) -> io::Result<Vec<u8>> {
-    let (mut bytes, most) = (Vec::new(), (size as u64) << 20);
-    if fs::metadata(path)?.len() > most
-        || File::open(path)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most
-    {
-        return Err(io::Error::other(format!("the file is over the limit of {} MiB", size as u64)));
+    let most = size.limit_mib() << 20;
+    let too_large = || io::Error::other(format!("the file is over the limit of {} MiB", size.limit_mib()));
+    let length = fs::metadata(path)?.len();
+    if length > most as u64 {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    if File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)? > most {
+        return Err(too_large());
     }
     Ok(bytes)
 }
 
-/// Spreadsheets also save in Windows' own encoding, and with any line ends.
-fn decode_table(bytes: &[u8]) -> io::Result<String> {
-    let text = decode(bytes, UTF_8).or_else(|_| decode(bytes, WINDOWS_1252))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn decode(bytes: &[u8], usual: &'static Encoding) -> io::Result<String> {
-    let (text, encoding, damaged) = usual.decode(bytes);
-    let message = if damaged {
-        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-        format!("line {line} is not valid {}; save the file as UTF-8", encoding.name())
-    } else if text.contains('\0') {
-        "it is not text, or is UTF-16 with no byte order mark; save it as UTF-8, and a workbook as CSV".into()
+fn decode(bytes: &[u8]) -> io::Result<String> {
+    let (text, encoding, is_damaged) = UTF_8.decode(bytes);
+    let problem = if text.contains('\0') {
+        "it is not text, or is UTF-16 with no byte order mark".into()
+    } else if is_damaged {
+        let sound = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = unify_line_ends(sound.into()).matches('\n').count() + 1;
+        format!("line {line} is not valid {}", encoding.name())
     } else {
         return Ok(text.into_owned());
     };
-    Err(io::Error::new(ErrorKind::InvalidData, message))
+    let advice = "save the file as UTF-8, which in a spreadsheet program is \"CSV UTF-8\"";
+    Err(io::Error::new(ErrorKind::InvalidData, format!("{problem}; {advice}")))
 }

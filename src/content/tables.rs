@@ -10,8 +10,8 @@ use super::checker::{Checker, Span};
 use super::items::Goods;
 use super::maps::{MAX_COORDINATE_M, resolve_map};
 use super::rules::{ItemRules, MAX_SECONDS};
-use super::schema;
 use super::world::World;
+use super::{memory, schema};
 use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
 
 /// The most that an entry's text and named values may weigh, so that its stored record stays small.
@@ -36,6 +36,7 @@ pub fn classes(
             checker.error(&race.id.span(), format!("the appearance {part:?} needs at least one value"));
         }
     }
+    let races: BTreeMap<_, _> = races.iter().map(|race| (race.id.get_ref(), race)).collect();
     let class = |mut body: schema::Body| {
         let span = &body.id.span();
         body.npc_keys().for_each(|key| checker.error(span, format!("`{key}` is for NPCs, not classes")));
@@ -50,19 +51,21 @@ pub fn classes(
                 format!("this class starts with {in_bag} stacks in its bag, and `bag_size` is {size}"),
             );
         }
-        let race = body.race.as_ref().and_then(|id| {
-            checker.resolved(
-                "race",
-                id,
-                races.iter().find(|race| race.id == *id),
-                races.iter().map(|race| race.id.get_ref()),
-            )
-        });
-        let choices = race.map(|race| race.appearance.clone()).unwrap_or_default();
+        let race = body
+            .race
+            .as_ref()
+            .and_then(|id| checker.resolved("race", id, races.get(id.get_ref()), races.keys()));
+        // Each class has its own copy of its race's choices.
+        let choices = race.map(|race| &race.appearance).filter(|it| checker.spend(span, choices_bytes(it)));
+        let choices = choices.cloned().unwrap_or_default();
         let archetype = archetype(body, checker);
         (archetype.id.clone(), Class { archetype, choices, growth, items })
     };
     classes.into_iter().map(class).collect()
+}
+
+fn choices_bytes(choices: &BTreeMap<String, Vec<i32>>) -> usize {
+    choices.iter().map(|(part, values)| memory::VALUE_BYTES + part.len() + size_of_val(&values[..])).sum()
 }
 
 fn starting_items(

@@ -14,7 +14,7 @@ use super::renames::Renames;
 use super::rules::{CombatRules, ItemRules};
 use super::scripts::Scripts;
 use super::settings::Settings;
-use super::tiled::Art;
+use super::tiled::{Art, ImageFiles};
 use super::zoning::Zoning;
 use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
 use crate::nav::Terrain;
@@ -44,6 +44,8 @@ pub struct World {
     pub renames: Renames,
     pub scripts: Scripts,
     pub maps: Vec<Map>,
+    /// The images that its maps show.
+    pub(super) images: ImageFiles,
     /// The zones over terrain, and any others that hold a spawn.
     pub zones: BTreeSet<ZoneId>,
     pub zoning: Zoning,
@@ -61,7 +63,8 @@ pub struct ZelandsRules {
 #[derive(Debug)]
 pub struct Map {
     pub id: String,
-    pub terrain: Terrain,
+    /// Editions share it for as long as it does not change.
+    pub terrain: Arc<Terrain>,
     pub warps: Vec<Warp>,
     /// The warps whose maps are missing.
     pub dead_ends: Vec<Rect>,
@@ -75,7 +78,17 @@ pub struct Map {
 impl Map {
     pub(super) fn new(id: &str, terrain: Terrain) -> Self {
         let (warps, dead_ends, safe_areas, areas, art, is_gone) = Default::default();
-        Self { id: id.into(), terrain, warps, dead_ends, safe_areas, areas, art, is_gone }
+        Self { id: id.into(), terrain: terrain.into(), warps, dead_ends, safe_areas, areas, art, is_gone }
+    }
+
+    /// Takes the terrain and tile layers of an older edition in place of its own, where they are the same.
+    pub(super) fn share_with(&mut self, old: &Self) {
+        if self.terrain == old.terrain {
+            self.terrain = old.terrain.clone();
+        }
+        if let Some((art, old)) = self.art.as_mut().zip(old.art.as_ref()) {
+            art.share_with(old);
+        }
     }
 
     pub(super) fn gone(id: &str) -> Self {

@@ -18,7 +18,8 @@ pub fn geodata(bytes: &[u8]) -> bool {
     let is_accepted = builder.add(Vec3::ZERO, Cursor::new(file)).is_ok();
     // Finding a whole file's regions takes too long to do for every input.
     if is_accepted && bytes.len() == 8 * 6 {
-        assert!((1..=8).contains(&builder.finish(1.0).walkable_cells()) || bytes.starts_with(b"PK"));
+        let terrain = builder.finish(1.0).expect("one file is within the limit");
+        assert!((1..=8).contains(&terrain.walkable_cells()) || bytes.starts_with(b"PK"));
     }
     is_accepted
 }

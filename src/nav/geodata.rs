@@ -15,6 +15,9 @@ const STRIP: i32 = 32;
 /// Four layers in every column: far beyond real files, and a stop to ZIP bombs.
 const MAX_NODES: usize = 4 * (SIDE * SIDE) as usize;
 
+/// Of the nodes under others, and of the edges of walls and cliffs. Each takes memory beyond its column's.
+const MAX_DETAILS: usize = 1 << 24;
+
 #[derive(Debug, Error)]
 pub enum GeodataError {
     #[error("not a ZIP file with an entry named `geodata`: {0}")]
@@ -27,6 +30,8 @@ pub enum GeodataError {
     TooManyNodes,
     #[error("the files' origins span more than {MAX_COLUMNS} columns; split them into several maps")]
     TooWide,
+    #[error("the files have more than {MAX_DETAILS} lower nodes and edges; split them into several maps")]
+    TooDetailed,
 }
 
 /// Joins files into one grid, so that paths cross their seams.
@@ -51,6 +56,10 @@ impl GeodataBuilder {
 
     /// Adds the file at one of the origins given to [`GeodataBuilder::new`]. Where files overlap, the earlier wins.
     pub fn add(&mut self, origin: Vec3, file: impl Read + Seek) -> Result<(), GeodataError> {
+        if self.columns.lower.len() > MAX_DETAILS {
+            // `finish` reports it.
+            return Ok(());
+        }
         let (origin, Columns { origin: grid_origin, size, top, lower, .. }) =
             (in_nodes(origin), &mut self.columns);
         let (tile, corner) = (Tile::read(file, origin.y)?, origin.xz() - *grid_origin);
@@ -72,8 +81,14 @@ impl GeodataBuilder {
     }
 
     /// `max_step_m` is the greatest difference in height that can be walked between neighbouring nodes.
-    pub fn finish(self, max_step_m: f32) -> Terrain {
-        Terrain::from_grid(Grid::new(self.columns, max_step_m))
+    pub fn finish(self, max_step_m: f32) -> Result<Terrain, GeodataError> {
+        let Columns { top, lower, .. } = &self.columns;
+        let max_step = (max_step_m / NODE_M) as u16;
+        let is_edge = |pair: &&[i16]| pair[1] != BLOCKED && pair[0].abs_diff(pair[1]) > max_step;
+        if lower.len() + top.windows(2).filter(is_edge).count() > MAX_DETAILS {
+            return Err(GeodataError::TooDetailed);
+        }
+        Ok(Terrain::from_grid(Grid::new(self.columns, max_step_m)))
     }
 }
 

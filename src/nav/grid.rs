@@ -19,7 +19,7 @@ pub struct Node {
 }
 
 /// The heights that a grid is made from.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Columns {
     pub cell_m: f32,
     /// The first column's position, in cells from the world's origin.
@@ -31,7 +31,7 @@ pub struct Columns {
     pub lower: Vec<(u32, i16)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Grid {
     columns: Columns,
     has_lower: FixedBitSet,
@@ -44,6 +44,8 @@ impl Grid {
     pub fn new(mut columns: Columns, max_step_m: f32) -> Self {
         columns.lower.sort_unstable();
         columns.lower.dedup();
+        columns.lower.shrink_to_fit();
+        columns.top.shrink_to_fit();
         let mut has_lower = FixedBitSet::with_capacity(columns.top.len());
         has_lower.extend(columns.lower.iter().map(|(column, _)| *column as usize));
         let max_step = (max_step_m / columns.cell_m) as i32;
@@ -54,6 +56,11 @@ impl Grid {
 
     pub fn size(&self) -> IVec2 {
         self.columns.size
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let Columns { top, lower, .. } = &self.columns;
+        size_of_val(&top[..]) + size_of_val(&lower[..]) + top.len() / 8 + self.regions.memory_bytes()
     }
 
     pub fn cell_m(&self) -> f32 {

@@ -27,7 +27,7 @@ use crate::model::Rect;
 /// assert_eq!(terrain.path(from, to, &mut Budget::unlimited())?.grid_length_m, 4.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Terrain {
     bounds: Rect,
     /// `None` for open ground at Y = 0.
@@ -57,9 +57,19 @@ impl Terrain {
         movingai::parse(text, cell_m).map(|(grid, letters)| Self { letters, ..Self::from_grid(grid) })
     }
 
-    /// Level ground with walls. `origin` is in cells, and `is_wall` goes row by row.
-    pub(crate) fn from_walls(origin: IVec2, size: IVec2, cell_m: f32, is_wall: &[bool]) -> Self {
-        let top = is_wall.iter().map(|is_wall| if *is_wall { BLOCKED } else { 0 }).collect();
+    /// Level ground with walls. `origin`, `size` and `walls` are in cells. Walls outside it are left out.
+    pub(crate) fn from_walls(
+        origin: IVec2,
+        size: IVec2,
+        cell_m: f32,
+        walls: impl Iterator<Item = IVec2>,
+    ) -> Self {
+        let mut top = vec![0; size.element_product() as usize];
+        for cell in walls.map(|cell| cell.saturating_sub(origin)) {
+            if cell.cmpge(IVec2::ZERO).all() && cell.cmplt(size).all() {
+                top[(cell.y * size.x + cell.x) as usize] = BLOCKED;
+            }
+        }
         Self::from_grid(Grid::new(Columns { cell_m, origin, size, top, lower: Vec::new() }, 0.0))
     }
 
@@ -70,6 +80,11 @@ impl Terrain {
     /// The area that the terrain covers, walls included.
     pub fn bounds(&self) -> Rect {
         self.bounds
+    }
+
+    /// About how much memory it holds.
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.letters.len() + self.grid.as_ref().map_or(0, Grid::memory_bytes)
     }
 
     /// The side of a cell. Flat ground has none, and is drawn in cells of 2 m.

@@ -3,7 +3,10 @@
 use glam::IVec2;
 use thiserror::Error;
 
-use super::grid::{BLOCKED, Columns, Grid, MAX_COLUMNS};
+use super::grid::{BLOCKED, Columns, Grid};
+
+/// As many as a file of the largest size could hold.
+const MAX_CELLS: u64 = 1 << 26;
 
 /// What is wrong with a `.map` file.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -49,6 +52,7 @@ pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
         let problem = format!("the map ends after {rows} rows, but its height is {}", size.y);
         return Err(MapError { line: last_line, problem });
     }
+    letters.shrink_to_fit();
     Ok((Grid::new(Columns { cell_m, origin: IVec2::ZERO, size, top, lower: Vec::new() }, 0.0), letters))
 }
 
@@ -68,9 +72,9 @@ fn header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(usize, IVec
             ["map"] => {
                 let size = width.zip(height).map(IVec2::from);
                 let size = size.ok_or_else(|| error("`height` and `width` must come before `map`".into()))?;
-                if size.as_u64vec2().element_product() > MAX_COLUMNS {
+                if size.as_u64vec2().element_product() > MAX_CELLS {
                     return Err(error(format!(
-                        "{} × {} is over the limit of {MAX_COLUMNS} cells",
+                        "{} × {} is over the limit of {MAX_CELLS} cells",
                         size.x, size.y
                     )));
                 }

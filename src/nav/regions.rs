@@ -9,7 +9,7 @@ use super::grid::{Grid, Node};
 
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Regions {
     /// Where each row's runs begin in `run_starts`, and where the last row's end.
     rows: Vec<usize>,
@@ -30,8 +30,17 @@ impl Regions {
             regions.run_starts.extend(top_row(grid, z).filter(starts_run).map(|node| node.cell.x));
             regions.rows.push(regions.run_starts.len());
         }
+        regions.run_starts.shrink_to_fit();
         regions.labels = regions.label(grid);
         regions
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let Self { rows, run_starts, lower, labels } = self;
+        size_of_val(&rows[..])
+            + size_of_val(&run_starts[..])
+            + size_of_val(&lower[..])
+            + size_of_val(&labels[..])
     }
 
     pub fn of(&self, grid: &Grid, node: Node) -> u32 {

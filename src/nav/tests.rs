@@ -29,7 +29,7 @@ fn geodata(files: &[(Vec3, Vec<[i16; 3]>)]) -> Terrain {
         let bytes: Vec<u8> = nodes.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
         builder.add(*origin, zipped(&bytes)).unwrap();
     }
-    builder.finish(0.5)
+    builder.finish(0.5).unwrap()
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn a_bad_map_names_its_line() {
             "height 1\nwidth 1\nmap\n#",
             "line 4: found '#'; a cell is one of . G S (open) or @ O T W (blocked)",
         ),
-        ("height 99999\nwidth 99999\nmap", "line 3: 99999 × 99999 is over the limit of 268435456 cells"),
+        ("height 99999\nwidth 99999\nmap", "line 3: 99999 × 99999 is over the limit of 67108864 cells"),
     ];
     for (text, message) in cases {
         assert_eq!(Terrain::from_map(text, 1.0).unwrap_err().to_string(), message);

@@ -1,6 +1,6 @@
 //! Converts the geodata and exported tables of unity-mmo-server.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use toml::Value;
@@ -9,7 +9,8 @@ use super::Converted;
 use super::l2items::{self, Slots};
 use super::table::{Row, Table};
 use super::text::{Pairs, entries, inline, stats};
-use crate::content::{Problem, WorldError};
+use crate::content::source::Source;
+use crate::content::{Problem, WorldError, identity};
 
 /// The tables count speed in this many units to a metre per second.
 const SPEED_UNITS: f64 = 52.5;
@@ -44,7 +45,8 @@ const NPC_STATS: [(&str, &str); 9] = [
 
 /// Converts a folder of `.geodata` files and CSV tables.
 pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
-    let table = |name, key| Table::read(source, name, key);
+    let files = Source::new(Some(source));
+    let table = |name, key| Table::read(&files, name, key);
     let (npcs, classes) = (table("npc.csv", "id")?, table("char_template.csv", "classid")?);
     let zones = table("zonelist.csv", "id")?;
     let mut copies = Vec::new();
@@ -61,7 +63,11 @@ pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
         &table("armor.csv", "item_id")?,
         &table("etcitem.csv", "item_id")?,
     )?;
-    let growth = table("lvlupgain.csv", "classid")?;
+    let gains = table("lvlupgain.csv", "classid")?;
+    let mut growth = BTreeMap::new();
+    for row in gains.rows() {
+        growth.entry(row.whole("classid")?).or_insert(row);
+    }
     let npc_ids: BTreeSet<i32> = npcs.rows().map(|row| row.whole("id")).collect::<Result<_, _>>()?;
     let texts = vec![
         ("world.toml", world(&zones, &classes, source)?),
@@ -95,9 +101,10 @@ fn world(zones: &Table, classes: &Table, source: &Path) -> Result<String, Proble
         let problem = format!("none of the starting classes {START_CLASSES:?} is listed");
         return Err(Problem::new(source.join("char_template.csv"), problem));
     }
+    let id_lines = identity::fresh_lines();
     // The start area, day length, timeout and step height are the original's, and are in none of its tables.
     Ok(format!(
-        r#"name = "Talking Island"
+        r#"{id_lines}name = "Talking Island"
 
 [settings]
 day_length_min = 10
@@ -128,14 +135,13 @@ fn races() -> String {
     RACES.into_iter().enumerate().map(race).collect()
 }
 
-fn class(row: Row<'_>, growth: &Table, slots: &Slots) -> Result<Pairs, Problem> {
+fn class(row: Row<'_>, growth: &BTreeMap<i32, Row<'_>>, slots: &Slots) -> Result<Pairs, Problem> {
     let id = row.whole("classid")?;
     let race_id = row.whole("raceid")?;
     let race = RACES.get(race_id as usize);
     let race = race.ok_or_else(|| row.problem(format!("`raceid` is {race_id}; it must be from 0 to 4")))?;
     let growth =
-        growth.rows().find_map(|row| row.whole("classid").map(|of| (of == id).then_some(row)).transpose());
-    let growth = growth.ok_or_else(|| row.problem(format!("class {id} has no row in lvlupgain.csv")))??;
+        growth.get(&id).ok_or_else(|| row.problem(format!("class {id} has no row in lvlupgain.csv")))?;
     // A new character has the base and one level's gain.
     let resources = rounded(["hp", "mp", "cp"], |name| {
         Ok(growth.number(&format!("default{name}base"))? + growth.number(&format!("default{name}add"))?)

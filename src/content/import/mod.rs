@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::l2unity::l2unity;
 pub use self::starter::starter;
+use super::source::unify_line_ends;
 use super::{Content, Problem, WorldError, read_text};
 use crate::nav::{MapError, Terrain};
 
@@ -52,8 +53,8 @@ impl Converted {
 
 /// Reads a lone map in the Moving AI format, with cells of 1 m.
 pub fn map_file(path: &Path) -> Result<Terrain, WorldError> {
-    let text =
-        read_text(path).map_err(|error| Problem::new(path.into(), format!("cannot be read: {error}")))?;
+    let text = read_text(path).map(unify_line_ends);
+    let text = text.map_err(|error| Problem::new(path.into(), format!("cannot be read: {error}")))?;
     let located = |MapError { line, problem }| {
         Problem::new(path.into(), problem).on_line(line, text.lines().nth(line - 1).unwrap_or_default())
     };

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use toml::Value;
 
 use super::{Converted, map_file};
 use crate::content::checker::Checker;
 use crate::content::source::Source;
-use crate::content::tiled::{self, Role};
-use crate::content::{Problem, WorldError};
+use crate::content::tiled::{self, Images, Role};
+use crate::content::{Problem, WorldError, identity};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/starter");
 
@@ -20,7 +20,10 @@ pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
     let own = STARTER.files().chain(STARTER.dirs().flat_map(Dir::files));
     let mut files: BTreeMap<PathBuf, Vec<u8>> =
         own.map(|file| (file.path().into(), file.contents().into())).collect();
+    let world = STARTER.get_file("world.toml").and_then(File::contents_utf8).expect("it is built in");
+    let world = world.replacen("\nname =", &format!("\n{}name =", identity::fresh_lines()), 1);
     let Some(map) = map else {
+        files.insert("world.toml".into(), world.into());
         return Ok(Converted { files: files.into_iter().collect(), copies: Vec::new() });
     };
 
@@ -39,7 +42,7 @@ pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
 
     let id = Value::from(map.file_stem().unwrap_or_default().to_string_lossy().as_ref());
     let file = Value::from(name(&map).to_string_lossy().replace('\\', "/"));
-    let world = String::from_utf8_lossy(&files[Path::new("world.toml")])
+    let world = world
         .replace(r#"id = "village""#, &format!("id = {id}"))
         .replace(r#"tiled = "maps/village.tmx""#, &format!("{key} = {file}"));
     files.retain(|path, _| path.file_stem() != Some("village".as_ref()));
@@ -53,11 +56,13 @@ fn survey(map: &Path) -> Result<(Vec<PathBuf>, BTreeSet<String>), WorldError> {
     let root = map.ancestors().last().unwrap_or(map);
     let (source, name) = (Source::new(Some(root)), map.strip_prefix(root).unwrap_or(map).to_string_lossy());
     let mut checker = Checker::new(&source);
-    let loaded = tiled::load(&name.replace('\\', "/"), None, 1.0, &mut checker);
+    let loaded = tiled::load(&name.replace('\\', "/"), None, 1.0, &mut Images::new(None), &mut checker);
     checker.finish()?;
     let spawns = loaded.iter().flat_map(|it| &it.marks).filter(|mark| mark.role == Some(Role::Spawn));
     let npcs = spawns.map(|mark| mark.npc().to_owned()).filter(|npc| !npc.is_empty()).collect();
-    Ok((source.stamps().existing().map(Into::into).collect(), npcs))
+    let stamps = source.stamps();
+    let files: BTreeSet<_> = stamps.existing().filter(|path| path.is_file()).collect();
+    Ok((files.into_iter().map(Into::into).collect(), npcs))
 }
 
 fn placeholders(npcs: &BTreeSet<String>) -> String {

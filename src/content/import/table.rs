@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::content::problem::{Problem, hint};
 use crate::content::sheet::{self, Sheet};
-use crate::content::source::read_table;
+use crate::content::source::{Size, Source};
 
 pub struct Table {
     file: PathBuf,
@@ -14,9 +14,10 @@ pub struct Table {
 
 impl Table {
     /// `key` is a column that it must have.
-    pub fn read(directory: &Path, name: &str, key: &str) -> Result<Self, Problem> {
-        let file = directory.join(name);
-        let text = read_table(&file)
+    pub fn read(source: &Source, name: &str, key: &str) -> Result<Self, Problem> {
+        let file = source.path(name);
+        let text = source
+            .lines(name, Size::Table)
             .map_err(|error| Problem::new(file.clone(), format!("cannot be read: {error}")))?;
         let sheet = Sheet::parse(&text, key).map_err(|(at, why)| problem(&file, &text, at, why))?;
         for row in &sheet.rows {

@@ -1,6 +1,11 @@
+mod identity;
+mod limits;
 mod scripts;
+mod sharing;
 mod sheets;
 mod tiled;
+mod tiled_layers;
+mod tiled_objects;
 
 use std::path::Path;
 

@@ -27,7 +27,7 @@ fn a_table_gives_the_same_world_however_it_was_saved() {
         format!("\u{feff}{clean}").into(),
         clean.replace('\n', "\r").replace("1200", "1200.0").into(),
         format!("sep=;\n{german}").into(),
-        encoding_rs::WINDOWS_1252.encode(german).0.into(),
+        german.into(),
         utf16(clean),
         utf16(&german.replace(';', "\t")),
     ];
@@ -82,9 +82,61 @@ fn what_is_ambiguous_or_wrong_in_a_table_is_named() {
         let found = problems("", &[("npcs.csv", text)]);
         assert!(found.len() == 1 && found[0].starts_with(start), "{text:?}: {found:?}");
     }
-    let content = load("", &[("npcs.csv", "id,levl\nrat,3")]).unwrap();
+}
+
+#[test]
+fn a_column_with_values_and_no_meaning_is_an_error() {
+    for (file, text, expected) in [
+        (
+            "loot.csv",
+            "id,item,precent\nrat,gem,0.1",
+            "loot.csv:1: unknown column `precent`; did you mean `percent`?",
+        ),
+        ("loot.csv", "id,item,,count\nrat,gem,0.1,1", "loot.csv:1: column 3 has no name, and holds \"0.1\""),
+        ("loot.csv", "id,item,\nrat,gem,\nhen,gem,0.1", "loot.csv:1: column 3 has no name"),
+        (
+            "loot.csv",
+            "id,item,chance\nrat,gem,0.1",
+            "loot.csv:1: unknown column `chance`; it must be one of id,",
+        ),
+        (
+            "npcs.csv",
+            "id,notebook\nrat,1",
+            "npcs.csv:1: unknown column `notebook`; name a stat `stats.notebook`",
+        ),
+    ] {
+        let found = problems("", &[("items.csv", "id\ngem"), (file, text)]);
+        assert!(found.len() == 1 && found[0].starts_with(expected), "{text:?}: {found:?}");
+    }
+}
+
+#[test]
+fn columns_of_notes_and_empty_columns_change_nothing() {
+    let noted = "id;Notes;experience;Comment;#why;Designer's note (2);notes;;levl\nrat;a;1.200;b;2.5;d;e;;\nhen;;0,0;;;;;;";
     assert_eq!(
-        brief(content.warnings()),
-        ["npcs.csv:1: the column `levl` is not read; did you mean `level`?"]
+        templates("npcs.csv", noted.as_bytes()),
+        templates("npcs.csv", b"id,experience\nrat,1200\nhen,0")
     );
+}
+
+#[test]
+fn text_in_another_encoding_is_refused_with_its_line_in_every_kind_of_file() {
+    let world = format!("{WORLD}[[maps]]\nid = 'b'\ntiled = 'b.tmx'");
+    let map = tiled::small("");
+    let sound = [("world.toml", &*world), ("field.map", FIELD), ("classes.toml", CLASSES), ("b.tmx", &*map)];
+    for (encoding, text) in [
+        (encoding_rs::WINDOWS_1251, "id,name\r\nsword,Меч"),
+        (encoding_rs::SHIFT_JIS, "id,name\nsword,鉄の剣"),
+        (encoding_rs::WINDOWS_1252, "id,name\rsword,Épée"),
+    ] {
+        let bytes = encoding.encode(text).0;
+        for name in ["items.csv", "items.toml", "field.map", "b.tmx", "scripts/a.luau"] {
+            let mut files = Vec::from(sound.map(|(name, text)| (name, text.as_bytes())));
+            files.push((name, &bytes));
+            let error = Content::from_bytes(&files, None).unwrap_err().to_string();
+            let expected =
+                format!("{name}: cannot be read: line 2 is not valid UTF-8; save the file as UTF-8");
+            assert!(error.contains(&expected), "{error}");
+        }
+    }
 }

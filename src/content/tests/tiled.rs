@@ -29,19 +29,19 @@ pub const JSON: &str = r#"{ "orientation": "orthogonal", "width": 1, "height": 1
     { "id": 2, "name": "gate", "class": "start", "x": -4, "y": 4, "point": true },
     { "id": 3, "type": "warp", "x": 0, "y": 0, "width": 8, "height": 8, "properties": [{ "name": "to", "value": "gate" }] }] }] }"#;
 
-fn around(map: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
+pub fn around(map: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
     let world = "name = 'A'\nmaps = [{ id = 'm', tiled = 'maps/m.tmx' }]";
     load("", &[&[("world.toml", world), ("maps/m.tmx", map), ("npcs.csv", "id\nrat")], files].concat())
 }
 
 /// A map of 6 × 3 tiles of 10 pixels.
-fn small(inside: &str) -> String {
+pub fn small(inside: &str) -> String {
     format!(
         "<map orientation='orthogonal' width='6' height='3' tilewidth='10' tileheight='10'>\n{inside}</map>"
     )
 }
 
-fn sketch(content: &Content) -> Vec<String> {
+pub fn sketch(content: &Content) -> Vec<String> {
     let terrain = content.maps().next().unwrap().1;
     let [min, max] = [terrain.bounds().min, terrain.bounds().max].map(|corner| corner.as_ivec2());
     let cell = |x: i32, z: i32| {

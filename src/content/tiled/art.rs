@@ -1,14 +1,20 @@
 //! What a client needs to draw a Tiled map as the editor does.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec4};
 use serde::Serialize;
 
+use super::images::Images;
 use super::node::{Fault, Node};
 use super::tiles::{Chunk, ID_BITS};
-use crate::content::checker::Checker;
-use crate::content::source::{Size, beside};
+use super::tilesets::{Layout, own_size};
+use crate::content::checker::{Checker, Span};
+use crate::content::source::beside;
+
+/// The farthest from its cell that a tile is looked for when a square is drawn, in cells.
+const MAX_REACH: f32 = 64.0;
 
 /// `docs/browser.md` describes it as JSON.
 #[derive(Debug, Default, Serialize)]
@@ -17,12 +23,19 @@ pub struct Art {
     pub tile_px: Vec2,
     /// In the order of their gids.
     sheets: Vec<Sheet>,
+    /// In the order of drawing.
     pub sprites: Vec<Sprite>,
     #[serde(skip)]
-    pub layers: Vec<Layer>,
+    pub layers: Vec<Arc<Layer>>,
     /// By sheet.
     #[serde(skip)]
-    pub images: Vec<Vec<u8>>,
+    pub images: Vec<Arc<[u8]>>,
+    /// The way that a layer's tiles are drawn along each axis: 1 or -1.
+    #[serde(skip)]
+    order: IVec2,
+    /// How many cells a tile may reach beyond its own, in any direction.
+    #[serde(skip)]
+    reach: i32,
 }
 
 /// An image, and how it is cut into tiles.
@@ -32,23 +45,36 @@ struct Sheet {
     first_gid: u32,
     /// `None` if it is all one tile.
     tile_px: Option<Vec2>,
+    /// The left, top, width and height of that one tile, if it is a part of the image.
+    cut: Option<Vec4>,
     margin: f32,
     spacing: f32,
     offset: Vec2,
+    /// The colour that is not drawn.
+    transparent: Option<[u8; 3]>,
+    fits_grid: bool,
+    keeps_aspect: bool,
 }
 
 /// An object that shows a tile. It is in pixels.
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Sprite {
     pub gid: u32,
+    /// With its sheet's offset added, this is its lower left corner, about which it is turned.
     pub at: Vec2,
     pub size: Vec2,
     pub rotation: f32,
+    pub opacity: f32,
+    /// How many of the layers are drawn before it.
+    pub layers_below: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Layer {
     pub opacity: f32,
+    /// What is left of its offset once its chunks are moved by whole cells.
+    pub offset_px: Vec2,
     pub chunks: Vec<Chunk>,
 }
 
@@ -57,33 +83,81 @@ type Tile = (i32, i32, u32);
 
 /// The images that a map's tilesets name, by the first gid of each.
 #[derive(Default)]
-pub struct Gallery(BTreeMap<u32, (Sheet, String, Option<String>)>);
+pub struct Gallery(BTreeMap<u32, Picture>);
+
+struct Picture {
+    sheet: Sheet,
+    /// The size of its tiles.
+    tile_px: Vec2,
+    /// The name of its file, or why it has none.
+    file: Result<String, String>,
+}
 
 impl Gallery {
-    pub fn add(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), Fault> {
-        let pair = |node: &Node, x, y| Ok::<_, Fault>(Vec2::new(node.number(x)?, node.number(y)?));
-        let offset = tileset.all("tileoffset").next().map_or(Ok(Vec2::ZERO), |it| pair(it, "x", "y"))?;
-        let (margin, spacing) = (tileset.number("margin")?, tileset.number("spacing")?);
-        let mut add = |node: &Node, first_gid, tile_px| {
-            if let Some(image) = node.get("image") {
-                let sheet = Sheet { first_gid, tile_px, margin, spacing, offset };
-                self.0.insert(first_gid, (sheet, image.into(), beside(file, image).ok()));
-            }
+    /// `file` is the one that the tileset is written in.
+    pub fn add(&mut self, tileset: &Node, layout: Layout, first_gid: u32, file: &str) -> Result<(), Fault> {
+        let sheet = |node: &Node, first_gid| {
+            Ok::<_, Fault>(Sheet {
+                first_gid,
+                tile_px: None,
+                cut: None,
+                margin: tileset.number("margin")?,
+                spacing: tileset.number("spacing")?,
+                offset: layout.offset_px,
+                transparent: transparent_colour(node)?,
+                fits_grid: layout.fits_grid,
+                keeps_aspect: layout.keeps_aspect,
+            })
         };
-        add(tileset, first_gid, Some(pair(tileset, "tilewidth", "tileheight")?));
+        if let Some(file) = image_file(tileset, file) {
+            let sheet = Sheet { tile_px: Some(layout.tile_px), ..sheet(tileset, first_gid)? };
+            self.0.insert(first_gid, Picture { sheet, tile_px: layout.tile_px, file });
+        }
         for tile in tileset.all("tile") {
-            add(tile, first_gid.saturating_add(tile.whole("id")?.unwrap_or(0)), None);
+            let Some(file) = image_file(tile, file) else { continue };
+            let gid = first_gid.saturating_add(tile.whole("id")?.unwrap_or(0));
+            let tile_px = own_size(tile)?.unwrap_or(layout.tile_px);
+            let corner = tile.pair("x", "y")?;
+            let cut = tile.size("width", "height")?.map(|size| Vec4::from((corner, size)));
+            self.0.insert(gid, Picture { sheet: Sheet { cut, ..sheet(tile, gid)? }, tile_px, file });
         }
         Ok(())
     }
 }
 
+/// `None` if a tileset or a tile has no image.
+fn image_file(node: &Node, base: &str) -> Option<Result<String, String>> {
+    if node.is("embeddedimage") {
+        return Some(Err("an image is embedded in its tileset; save it as a file".into()));
+    }
+    let written = node.get("image")?;
+    Some(beside(base, written).map_err(|_| format!("the image {written:?} is outside the world's directory")))
+}
+
+fn transparent_colour(node: &Node) -> Result<Option<[u8; 3]>, Fault> {
+    let Some(text) = node.get("transparentcolor") else { return Ok(None) };
+    let colour = u32::from_str_radix(text.trim_start_matches('#'), 16)
+        .map_err(|_| node.fault(format!("the transparent colour {text:?} must be like \"ff00ff\"")))?;
+    let [_, red, green, blue] = colour.to_be_bytes();
+    Ok(Some([red, green, blue]))
+}
+
 impl Art {
-    /// `None` if it shows nothing, or an image that it shows is missing. The error names that image.
+    pub(super) fn new(map: &Node) -> Result<Self, Fault> {
+        let tile_px = IVec2::new(map.side("tilewidth")?, map.side("tileheight")?).as_vec2();
+        let order = map.get("renderorder").unwrap_or_default();
+        let sign = |is_reversed| if is_reversed { -1 } else { 1 };
+        let order = IVec2::new(sign(order.starts_with("left")), sign(order.ends_with("up")));
+        Ok(Self { tile_px, order, ..Self::default() })
+    }
+
+    /// `None` if it shows nothing. The error names an image that it shows and that cannot be read.
     pub(super) fn finish(
         mut self,
-        Gallery(mut gallery): Gallery,
-        checker: &Checker<'_>,
+        Gallery(gallery): Gallery,
+        images: &mut Images<'_>,
+        span: &Span,
+        checker: &mut Checker<'_>,
     ) -> Result<Option<Self>, String> {
         let tiles =
             self.layers.iter().flat_map(|layer| &layer.chunks).flat_map(Chunk::tiles).map(|(_, gid)| gid);
@@ -91,41 +165,59 @@ impl Art {
         for gid in tiles.chain(self.sprites.iter().map(|sprite| sprite.gid)) {
             shown.extend(gallery.range(..=gid & ID_BITS).next_back().map(|(first, _)| *first));
         }
-        let mut missing = None;
-        // Those that are not shown are read too, so that a copy of the map has all that the editor needs.
-        while let Some((first_gid, (sheet, written, name))) = gallery.pop_first() {
-            let name = name.ok_or("it is outside the world's directory".to_owned());
-            match name
-                .and_then(|name| checker.source.bytes(&name, Size::Image).map_err(|error| error.to_string()))
-            {
-                _ if !shown.contains(&first_gid) => {}
-                Ok(bytes) => {
-                    self.sheets.push(sheet);
-                    self.images.push(bytes.into());
-                }
-                Err(cause) => {
-                    missing = missing.or(Some(format!("the image {written:?} cannot be read: {cause}")))
-                }
-            }
+        // Those that are not shown count too, so that a copy of the map has all that the editor needs.
+        for file in gallery.values().filter_map(|picture| picture.file.as_ref().ok()) {
+            checker.source.mention(file);
         }
-        missing.map_or(Ok(Some(self).filter(|art| !art.sheets.is_empty())), Err)
+        for Picture { sheet, tile_px, file } in gallery.into_values() {
+            if !shown.contains(&sheet.first_gid) {
+                continue;
+            }
+            let file = file?;
+            let image = images.get(&file, span, checker);
+            self.images.push(image.map_err(|cause| format!("the image {file:?} cannot be read: {cause}"))?);
+            let reach_px = tile_px.max_element() + sheet.offset.abs().max_element();
+            self.reach = self.reach.max((reach_px / self.tile_px.min_element()).ceil().min(MAX_REACH) as i32);
+            self.sheets.push(sheet);
+        }
+        Ok(Some(self).filter(|art| !art.sheets.is_empty()))
     }
 
-    /// For each layer from the bottom, its opacity and its tiles between two cells.
-    pub fn tiles(&self, first: IVec2, last: IVec2) -> Vec<(f32, Vec<Tile>)> {
-        let within = |chunk: &Chunk| {
-            let (from, to) = (first.max(chunk.origin), last.min(chunk.origin + chunk.size - 1));
-            let gid = |x: i32, y: i32| {
-                chunk.gids[((y - chunk.origin.y) * chunk.size.x + x - chunk.origin.x) as usize]
-            };
-            let cells = (from.y..=to.y).flat_map(|y| (from.x..=to.x).map(move |x| (x, y)));
-            cells.map(|(x, y)| (x, y, gid(x, y))).filter(|(.., gid)| gid & ID_BITS != 0).collect::<Vec<_>>()
-        };
-        let layer = |layer: &Layer| {
-            let mut tiles: Vec<_> = layer.chunks.iter().flat_map(within).collect();
-            tiles.sort_unstable_by_key(|(x, y, _)| (*y, *x));
-            (layer.opacity, tiles)
-        };
-        self.layers.iter().map(layer).collect()
+    /// Takes each layer of an older edition in place of its own, where they are the same.
+    pub(in crate::content) fn share_with(&mut self, old: &Self) {
+        for (layer, old) in self.layers.iter_mut().zip(&old.layers) {
+            if layer == old {
+                *layer = old.clone();
+            }
+        }
+    }
+
+    /// About how much memory it holds, less its images.
+    pub(in crate::content) fn memory_bytes(&self) -> usize {
+        let chunks = self.layers.iter().flat_map(|layer| &layer.chunks);
+        let tiles: usize = chunks.map(|chunk| size_of::<Chunk>() + size_of_val(&chunk.gids[..])).sum();
+        tiles + 2 * (size_of_val(&self.sheets[..]) + size_of_val(&self.sprites[..]) + 64 * self.layers.len())
+    }
+
+    /// For each layer from the bottom: its opacity, the tiles that may show between two cells, and its offset.
+    pub fn tiles(&self, first: IVec2, last: IVec2) -> Vec<(f32, Vec<Tile>, Vec2)> {
+        let first = first - self.reach;
+        let last = last + self.reach;
+        let mut layers = Vec::new();
+        for layer in &self.layers {
+            let mut tiles = Vec::new();
+            for chunk in &layer.chunks {
+                let from = first.max(chunk.origin);
+                let to = last.min(chunk.origin + chunk.size - 1);
+                for y in from.y..=to.y {
+                    let row = &chunk.gids[((y - chunk.origin.y) * chunk.size.x) as usize..];
+                    let cells = (from.x..=to.x).map(|x| (x, y, row[(x - chunk.origin.x) as usize]));
+                    tiles.extend(cells.filter(|(.., gid)| gid & ID_BITS != 0));
+                }
+            }
+            tiles.sort_unstable_by_key(|(x, y, _)| (y * self.order.y, x * self.order.x));
+            layers.push((layer.opacity, tiles, layer.offset_px));
+        }
+        layers
     }
 }

@@ -1,8 +1,9 @@
-//! Reads `.tmj`, `.tsj`, `.tj` and `.json` files. Values stay text until they are needed, which keeps their places.
+//! Reads `.tmj`, `.tsj`, `.tj`, `.json` and project files. Values stay text until they are needed, which keeps their places.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::node::{Fault, Node, check_size};
@@ -19,15 +20,29 @@ struct Point {
     y: f32,
 }
 
-/// `start` is the span of the text's first byte.
-pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
+/// `start` is the span of the text's first byte. A root that does not give its `type` has the tag `usual`.
+pub fn parse(text: &str, start: usize, usual: &str) -> Result<Node, Fault> {
     let root = serde_json::from_str(text).map_err(|error| {
         let lines: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = start + lines + error.column().saturating_sub(1);
         (at..at, format!("this is not valid JSON: {error}"))
     })?;
-    Parser { text, start, nodes: 0 }.node("", root, 1)
+    Parser { text, start, nodes: 0 }.node(usual, root, 1)
+}
+
+/// The tag of each entry of a list that holds nodes.
+fn child_tag(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "layers" => "layer",
+        "objects" => "object",
+        "tilesets" => "tileset",
+        "tiles" => "tile",
+        "chunks" => "chunk",
+        "properties" | "members" => "property",
+        "propertyTypes" => "propertytype",
+        _ => return None,
+    })
 }
 
 impl<'t> Parser<'t> {
@@ -44,8 +59,10 @@ impl<'t> Parser<'t> {
                         self.read::<Vec<Point>>(value)?.into_iter().map(|Point { x, y }| format!("{x},{y} "));
                     node.attributes.insert(key, points.collect());
                 }
-                ("layers" | "objects" | "tilesets" | "tiles" | "chunks" | "properties", b'[') => {
-                    let tag = if key == "properties" { "property" } else { key.trim_end_matches('s') };
+                ("useAs", b'[') => drop(node.attributes.insert(key, value.get().into())),
+                (_, b'[') if let Some(tag) = child_tag(&key) => {
+                    let count = self.read::<Vec<IgnoredAny>>(value)?.len();
+                    check_size(depth, self.nodes + count, node.span.start)?;
                     for child in self.read::<Vec<&RawValue>>(value)? {
                         node.children.push(self.node(tag, child, depth + 1)?);
                     }
@@ -58,13 +75,16 @@ impl<'t> Parser<'t> {
                 ("object" | "objectgroup" | "tileset" | "tileoffset", b'{') => {
                     node.children.push(self.node(&key, value, depth + 1)?)
                 }
-                (_, b'[' | b'{') => {}
+                ("text", b'{') => drop(node.attributes.insert(key, "true".into())),
+                (_, b'[' | b'{' | b'n') => {}
                 (_, b'"') => drop(node.attributes.insert(key, self.read(value)?)),
                 _ => drop(node.attributes.insert(key, value.get().into())),
             }
         }
-        if matches!(tag, "" | "layer") {
-            node.tag = node.attributes.remove("type").unwrap_or("map".into()).replace("tilelayer", "layer");
+        if (depth == 1 || tag == "layer")
+            && let Some(kind) = node.attributes.remove("type")
+        {
+            node.tag = kind.replace("tilelayer", "layer");
         }
         // A long object is better shown by its name than by its brace.
         if let Some(offset) = raw.get().find("\"name\"").filter(|_| tag == "object") {

@@ -1,15 +1,20 @@
 //! Turns a map's objects into the entries that they would be in TOML, so that both are checked alike.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::Path;
 use std::str::FromStr;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
+use super::properties::Properties;
 use crate::content::checker::{Checker, Span};
 use crate::content::maps::Marks;
+use crate::content::memory::ENTRY_BYTES;
 use crate::content::places::Places;
-use crate::content::problem::{hint, nearest};
+use crate::content::problem::nearest;
 use crate::content::schema;
 use crate::content::world::{Map, find_map};
 use crate::model::Rect;
@@ -35,20 +40,20 @@ pub enum Role {
 
 impl Role {
     pub fn of(class: &str) -> Option<Self> {
-        ROLES.iter().find(|(name, _)| *name == class).map(|(_, role)| *role)
+        ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(class.trim())).map(|(_, role)| *role)
     }
 
-    /// The properties that it reads. The later names are those of The Mana World's maps.
+    /// The properties that it reads. The later names are those of other games' maps.
     pub fn properties(self) -> &'static [&'static str] {
         match self {
             Self::Spawn => &["npc", "count", "respawn_s", "heading", "max_beings"],
-            Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "dest_x", "dest_y"],
+            Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "map", "dest_x", "dest_y"],
             Self::Start | Self::Safe | Self::Trigger => &[],
         }
     }
 }
 
-/// An object, with its template's values filled in.
+/// An object, with what it inherits filled in.
 pub struct Mark {
     pub span: Span,
     pub number: u32,
@@ -57,7 +62,7 @@ pub struct Mark {
     pub role: Option<Role>,
     /// The box round it, in metres.
     pub area: Rect,
-    pub properties: BTreeMap<String, String>,
+    pub properties: Properties,
 }
 
 impl Mark {
@@ -65,8 +70,14 @@ impl Mark {
         self.text(&["npc"]).unwrap_or(&self.name)
     }
 
+    /// What it counts for in the world's memory.
+    pub fn memory_bytes(&self) -> usize {
+        let entry = if self.role.is_some() { ENTRY_BYTES } else { 2 * size_of::<Self>() };
+        entry + self.name.len() + self.class.len() + self.properties.memory_bytes()
+    }
+
     fn text(&self, names: &[&str]) -> Option<&str> {
-        names.iter().find_map(|name| self.properties.get(*name)).map(|text| text.trim())
+        names.iter().find_map(|name| self.properties.get(name))
     }
 
     fn number<T: FromStr>(&self, names: &[&str], checker: &mut Checker<'_>) -> Option<T> {
@@ -95,17 +106,18 @@ impl Mark {
     }
 
     /// Games keep classes and properties of their own, so only those that look like slips are mentioned.
-    fn warn_of_slips(&self, checker: &mut Checker<'_>) {
+    fn report_slips(&self, checker: &mut Checker<'_>) {
         let Some(known) = self.role.map(Role::properties) else {
-            let meant = nearest(&self.class, ROLES.map(|(name, _)| name));
-            return meant.into_iter().for_each(|meant| {
-                checker.warn(
-                    &self.span,
-                    format!("the class {:?} means nothing; did you mean `{meant}`?", self.class),
-                )
-            });
+            if let Some(meant) = nearest(&self.class, ROLES.map(|(name, _)| name)) {
+                let problem = format!("the class {:?} means nothing; did you mean `{meant}`?", self.class);
+                checker.warn(&self.span, problem);
+            }
+            return;
         };
-        for name in self.properties.keys().filter(|name| !known.contains(&name.as_str())) {
+        for name in known.iter().filter(|name| self.properties.is_compound(name)) {
+            checker.error(&self.span, format!("`{name}` is a class or a list; it must be text or a number"));
+        }
+        for (name, _) in self.properties.iter().filter(|(name, _)| !known.contains(name)) {
             if let Some(meant) = nearest(name, known) {
                 checker
                     .warn(&self.span, format!("the property `{name}` is not read; did you mean `{meant}`?"));
@@ -118,17 +130,21 @@ impl Places {
     pub fn add_marks(&mut self, all: &Marks, maps: &[Map], leash_m: f32, checker: &mut Checker<'_>) {
         for (id, marks) in all {
             let map = &maps[usize::from(id.0)];
-            let mainland = if marks.is_empty() { Vec::new() } else { map.terrain.mainland() };
+            let mainland = LazyCell::new(|| map.terrain.mainland());
+            let mut spawn_ids = SpawnIds::default();
             for mark in marks {
                 let (on, area) = (mark.spanned(&map.id), mark.corners(map));
-                mark.warn_of_slips(checker);
+                mark.report_slips(checker);
                 match mark.role {
                     Some(Role::Spawn) if mark.npc().is_empty() => checker
                         .error(&mark.span, "name this spawn after its NPC, or give it the property `npc`"),
                     Some(Role::Trigger) if mark.name.is_empty() => {
                         checker.error(&mark.span, "a trigger needs a name, by which scripts know it")
                     }
-                    Some(Role::Spawn) => self.spawns.push(spawn(mark, map, &mainland, leash_m, checker)),
+                    Some(Role::Spawn) => {
+                        let id = spawn_ids.next(&map.id, mark.number);
+                        self.spawns.push(spawn(id, mark, map, &mainland, leash_m, checker));
+                    }
                     Some(Role::Warp) => self.warps.extend(warp(mark, map, all, maps, checker)),
                     Some(Role::Start) => self.starts.push((mark.span.clone(), *id, mark.area)),
                     Some(Role::Safe) => {
@@ -146,10 +162,23 @@ impl Places {
     }
 }
 
+/// Counts the spawns that have each object id. A merge can leave two with one, and Tiled has no way to change it.
+#[derive(Default)]
+struct SpawnIds(BTreeMap<u32, u32>);
+
+impl SpawnIds {
+    fn next(&mut self, map: &str, number: u32) -> String {
+        let count = self.0.entry(number).or_default();
+        *count += 1;
+        if *count == 1 { format!("{map}/{number}") } else { format!("{map}/{number}-{count}") }
+    }
+}
+
 fn spawn(
+    id: String,
     mark: &Mark,
     map: &Map,
-    mainland: &[Vec3],
+    mainland: &LazyCell<Vec<Vec3>, impl FnOnce() -> Vec<Vec3>>,
     leash_m: f32,
     checker: &mut Checker<'_>,
 ) -> schema::Spawn {
@@ -165,7 +194,7 @@ fn spawn(
         // In The Mana World's maps, this is how one says "all over the map".
         let anywhere = || {
             spread_m = leash_m / 2.0;
-            fastrand::Rng::with_seed(mark.number.into()).choice(mainland).copied()
+            fastrand::Rng::with_seed(mark.number.into()).choice(mainland.as_slice()).copied()
         };
         let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
         checker.warn(
@@ -175,7 +204,7 @@ fn spawn(
         Some(moved)
     });
     schema::Spawn {
-        id: mark.spanned(format!("{}/{}", map.id, mark.number)),
+        id: mark.spanned(id),
         npc: mark.spanned(mark.npc()),
         map: mark.spanned(&map.id),
         at: ground.map_or(middle, |ground| ground.xz()),
@@ -194,21 +223,18 @@ fn warp(
     maps: &[Map],
     checker: &mut Checker<'_>,
 ) -> Option<Spanned<schema::Warp>> {
-    let to_map = mark.text(&["to_map", "dest_map"]).unwrap_or(&map.id);
+    let to_map = mark.text(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
+        warn_of_unread_map(mark, map, maps, checker);
+        &map.id
+    });
     let tile =
         mark.number::<f32>(&["to_x", "dest_x"], checker).zip(mark.number(&["to_y", "dest_y"], checker));
     let to = match (find_map(maps, to_map), mark.text(&["to"]), tile) {
         // It is warned of with the others.
         (None, ..) => Vec2::ZERO,
         (Some(id), Some(name), _) => {
-            let mut marks = all.iter().filter(|(on, _)| *on == id).flat_map(|(_, marks)| marks);
-            let hint = hint(name, marks.clone().map(|mark| &mark.name));
-            let found =
-                marks.find(|mark| mark.name == name || name.parse() == Ok(mark.number)).map(Mark::middle);
-            found.or_else(|| {
-                checker.error(&mark.span, format!("the map {to_map:?} has no object named {name:?}{hint}"));
-                None
-            })?
+            let (_, marks) = all.iter().find(|(on, _)| *on == id)?;
+            destination(mark, name, marks, to_map, checker)?
         }
         (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[usize::from(id.0)].terrain.cell_m(),
         (Some(_), None, None) => {
@@ -227,4 +253,44 @@ fn warp(
         to,
         message,
     }))
+}
+
+/// The middle of the object that a warp's `to` names. A name comes before an id, and a warp after anything else.
+fn destination(
+    warp: &Mark,
+    name: &str,
+    marks: &[Mark],
+    map: &str,
+    checker: &mut Checker<'_>,
+) -> Option<Vec2> {
+    let number = name.parse().ok();
+    let rank = |mark: &Mark| (mark.name != name, mark.role == Some(Role::Warp));
+    let mut found: Vec<_> =
+        marks.iter().filter(|mark| mark.name == name || Some(mark.number) == number).collect();
+    found.sort_by_key(|mark| rank(mark));
+    let Some(first) = found.first() else {
+        let hint = checker.error_hint(name, marks.iter().map(|mark| &mark.name));
+        checker.error(&warp.span, format!("the map {map:?} has no object named {name:?}{hint}"));
+        return None;
+    };
+    if found.get(1).is_some_and(|second| rank(second) == rank(first)) {
+        let problem = format!("the map {map:?} has several objects {name:?}");
+        checker
+            .warn(&warp.span, format!("{problem}, and this warp leads to the first, at {}", first.middle()));
+    }
+    Some(first.middle())
+}
+
+/// A warp that names no map leads into its own. That is a slip if another of its properties seems to name one.
+fn warn_of_unread_map(warp: &Mark, own: &Map, maps: &[Map], checker: &mut Checker<'_>) {
+    let known = Role::Warp.properties();
+    for (name, value) in warp.properties.iter().filter(|(name, _)| !known.contains(name)) {
+        let stem = Path::new(value).file_stem().and_then(OsStr::to_str).unwrap_or(value);
+        let names_map = name.split('_').any(|word| word == "map") || find_map(maps, stem).is_some();
+        // One that is near a known name has been warned of already.
+        if names_map && stem != own.id && nearest(name, known).is_none() {
+            let problem = format!("the property `{name}` is not read, so this warp leads into its own map");
+            checker.warn(&warp.span, problem + "; did you mean `to_map`?");
+        }
+    }
 }

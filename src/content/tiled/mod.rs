@@ -3,19 +3,28 @@
 //! The `tiled` crate reads only the XML, with no line numbers and no limit on what a layer unpacks to.
 
 mod art;
+mod images;
+mod includes;
 mod json;
 mod marks;
 mod node;
+mod objects;
+mod project;
+mod properties;
 mod reader;
 mod shapes;
 mod tiles;
+mod tilesets;
+mod wall_names;
+mod walls;
 mod xml;
 
 use std::rc::Rc;
 
 pub use self::art::Art;
+pub use self::images::{ImageFiles, Images};
 pub use self::marks::{Mark, Role};
-use self::node::{Fault, Node};
+use self::node::{Fault, Node, check_attributes};
 use self::reader::Reader;
 use super::checker::Checker;
 use super::source::Size;
@@ -32,14 +41,15 @@ pub fn load(
     name: &str,
     collision_layer: Option<&str>,
     cell_m: f32,
+    images: &mut Images<'_>,
     checker: &mut Checker<'_>,
 ) -> Option<Loaded> {
-    let text = checker.source.text(name, Size::Document);
+    let text = checker.source.text(name, Size::Tiled);
     let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
     let loaded = parse(name, text, "map", checker).and_then(|map| {
-        let mut reader = Reader::new(name, &map, collision_layer.unwrap_or("Collision"), cell_m, checker)?;
+        let mut reader = Reader::new(name, &map, collision_layer, cell_m, checker)?;
         reader.read(&map);
-        reader.finish(&map, collision_layer.is_some())
+        reader.finish(&map, images)
     });
     loaded.map_err(|(span, message)| checker.error(&span, message)).ok()
 }
@@ -47,9 +57,10 @@ pub fn load(
 fn parse(name: &str, text: String, tag: &str, checker: &mut Checker<'_>) -> Result<Node, Fault> {
     let text = Rc::<str>::from(text);
     let start = checker.register(name, text.clone());
+    check_attributes(&text, start)?;
     let root = match text.trim_start().chars().next() {
         Some('<') => xml::parse(&text, start)?,
-        Some('{') => json::parse(&text, start)?,
+        Some('{') => json::parse(&text, start, tag)?,
         _ => return Err((start..start, format!("this is not a Tiled {tag}, in XML or JSON"))),
     };
     if root.tag == tag {

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
+use glam::Vec2;
+
 use crate::content::checker::Span;
 
 pub const MAX_DEPTH: usize = 64;
 pub const MAX_NODES: usize = 500_000;
+const MAX_ATTRIBUTES: usize = 4_000_000;
 
 /// Where something is wrong, and what.
 pub type Fault = (Span, String);
@@ -51,41 +54,51 @@ impl Node {
         })
     }
 
+    /// Two numbers, each 0 if it is missing.
+    pub fn pair(&self, x: &str, y: &str) -> Result<Vec2, Fault> {
+        Ok(Vec2::new(self.number(x)?, self.number(y)?))
+    }
+
+    /// Two numbers, if both are above 0.
+    pub fn size(&self, width: &str, height: &str) -> Result<Option<Vec2>, Fault> {
+        Ok(Some(self.pair(width, height)?).filter(|size| size.min_element() > 0.0))
+    }
+
+    /// 0 if it is hidden.
+    pub fn opacity(&self) -> Result<f32, Fault> {
+        match self.get("opacity") {
+            _ if matches!(self.get("visible"), Some("0" | "false")) => Ok(0.0),
+            Some(_) => Ok(self.number("opacity")?.clamp(0.0, 1.0)),
+            None => Ok(1.0),
+        }
+    }
+
+    pub fn is(&self, key: &str) -> bool {
+        matches!(self.get(key), Some("1" | "true"))
+    }
+
     pub fn side(&self, key: &str) -> Result<i32, Fault> {
         self.whole(key)?
             .filter(|side| *side > 0)
             .ok_or_else(|| self.fault(format!("a {} needs a `{key}` above 0", self.tag)))
     }
 
-    pub fn is_visible(&self) -> bool {
-        !matches!(self.get("visible"), Some("0" | "false"))
-    }
-
     /// Tiled 1.9 calls it `class`, and the versions before and after `type`.
-    pub fn class(&self) -> String {
-        self.get("class").or(self.get("type")).unwrap_or_default().trim().to_lowercase()
-    }
-
-    /// With their names in lower case.
-    pub fn properties(&self) -> impl Iterator<Item = (String, String)> {
-        let pair = |it: &Self| Some((it.get("name")?.trim().to_lowercase(), it.get("value")?.into()));
-        self.all("property").filter_map(pair)
-    }
-
-    /// Whether its class or a property says that it is a wall.
-    pub fn is_solid(&self) -> bool {
-        const WORDS: [&str; 5] = ["collision", "collides", "solid", "blocked", "wall"];
-        let says_so = |(name, value): (String, String)| match value.to_lowercase().as_str() {
-            "true" | "1" => WORDS.contains(&name.as_str()),
-            "false" | "0" => name == "walkable",
-            _ => false,
-        };
-        WORDS.contains(&self.class().as_str()) || self.properties().any(says_so)
+    pub fn class(&self) -> Option<&str> {
+        self.get("class").or(self.get("type"))
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
         (self.span.clone(), message.into())
     }
+}
+
+/// Refuses, before it is parsed, a file with too many of the marks that follow an attribute's name in either format.
+pub fn check_attributes(text: &str, start: usize) -> Result<(), Fault> {
+    if text.bytes().filter(|byte| matches!(byte, b'=' | b':')).count() > MAX_ATTRIBUTES {
+        return Err((start..start, format!("it has more than {MAX_ATTRIBUTES} attributes")));
+    }
+    Ok(())
 }
 
 /// Refuses a file that is too deep or has too many parts.

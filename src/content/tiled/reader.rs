@@ -1,74 +1,70 @@
 //! Walks a map's tilesets, layers and objects, and gathers its walls, pictures and marks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
 
 use super::art::{Art, Gallery, Layer, Sprite};
+use super::images::Images;
+use super::includes::{Included, Includes};
 use super::node::{Fault, Node};
-use super::shapes::Shape;
+use super::objects::{self, Object};
+use super::project::{self, Classes, Usage};
+use super::properties::Properties;
 use super::tiles::{self, Chunk, ID_BITS};
-use super::{Loaded, Mark, Role, parse};
+use super::tilesets::Tilesets;
+use super::wall_names::{LayerName, marking};
+use super::walls::Walls;
+use super::{Loaded, Mark, Role};
 use crate::content::checker::Checker;
-use crate::content::problem::{hint, nearest};
-use crate::content::source::{Size, beside};
+use crate::content::problem::hint;
+use crate::content::source::beside;
 use crate::model::Rect;
 use crate::nav::Terrain;
 
 const MAX_CELLS: u64 = 1 << 24;
-/// Of the tilesets and templates that a map takes in, counted each time that it does.
-const MAX_INCLUDED_MIB: usize = 64;
 /// A tileset that only a template names gets this many gids, counted down from the last, where no map's own reach.
 const SPARE_GIDS: u32 = 1 << 18;
 const MAX_TILESETS: usize = 512;
 
 pub struct Reader<'a, 's> {
     name: &'a str,
-    collision_layer: &'a str,
+    /// If it is given, no other layer blocks for its name.
+    collision_layer: Option<&'a str>,
     cell_m: f32,
     is_infinite: bool,
     checker: &'a mut Checker<'s>,
+    includes: Includes,
+    classes: Classes,
+    tilesets: Tilesets,
     /// The first gid of each tileset that has a file.
     first_gids: BTreeMap<String, u32>,
-    solid_gids: BTreeSet<u32>,
     /// Each with the size of its file.
     templates: BTreeMap<String, (Node, usize)>,
-    spent: Spent,
-    found: Found,
-}
-
-/// What counts towards the limits.
-#[derive(Default)]
-struct Spent {
-    tiles: u64,
-    shape_steps: u64,
-    included_bytes: usize,
-}
-
-#[derive(Default)]
-struct Found {
+    /// In all of the layers so far.
+    tile_count: u64,
     layer_names: Vec<String>,
     /// The first cell of any chunk, and the one after the last.
     extent: Option<(IVec2, IVec2)>,
-    walls: Vec<IVec2>,
+    walls: Walls,
     gallery: Gallery,
     art: Art,
     marks: Vec<Mark>,
 }
 
-/// What a layer has from the groups that it is in.
+/// What a layer is like, with what it has from the groups that it is in.
 #[derive(Clone, Copy)]
 struct Setting {
     offset_px: Vec2,
     opacity: f32,
-    is_solid: bool,
+    blocks: bool,
 }
 
 impl<'a, 's> Reader<'a, 's> {
     pub fn new(
         name: &'a str,
         map: &Node,
-        collision_layer: &'a str,
+        collision_layer: Option<&'a str>,
         cell_m: f32,
         checker: &'a mut Checker<'s>,
     ) -> Result<Self, Fault> {
@@ -82,68 +78,53 @@ impl<'a, 's> Reader<'a, 's> {
             }
             None => return Err(map.fault("this has no `orientation`, so it is not a Tiled map")),
         }
-        let (first_gids, solid_gids, templates, spent, mut found): (_, _, _, _, Found) = Default::default();
-        found.art.tile_px = IVec2::new(map.side("tilewidth")?, map.side("tileheight")?).as_vec2();
-        let is_infinite = matches!(map.get("infinite"), Some("1" | "true"));
+        let art = Art::new(map)?;
+        let mut includes = Includes::default();
+        let classes = match project::find(name, checker) {
+            Some(file) => Classes::of(&includes.read("", &file, "project", map, checker)?.root)?,
+            None => Classes::default(),
+        };
         Ok(Self {
             name,
             collision_layer,
             cell_m,
-            is_infinite,
+            is_infinite: map.is("infinite"),
             checker,
-            first_gids,
-            solid_gids,
-            templates,
-            spent,
-            found,
+            includes,
+            classes,
+            tilesets: Tilesets::new(art.tile_px),
+            first_gids: BTreeMap::new(),
+            templates: BTreeMap::new(),
+            tile_count: 0,
+            layer_names: Vec::new(),
+            extent: None,
+            walls: Walls::new(art.tile_px),
+            gallery: Gallery::default(),
+            art,
+            marks: Vec::new(),
         })
     }
 
     pub fn read(&mut self, map: &Node) {
-        map.all("tileset").for_each(|tileset| self.attempt(|reader| reader.tileset(tileset)));
-        self.layers(map, Setting { offset_px: Vec2::ZERO, opacity: 1.0, is_solid: false });
+        for tileset in map.all("tileset") {
+            self.attempt(|reader| reader.tileset(tileset));
+        }
+        self.layers(map, Setting { offset_px: Vec2::ZERO, opacity: 1.0, blocks: false });
     }
 
     /// Reports a part's fault, and goes on to the next part.
     fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Fault>) {
-        if !self.is_overfull() {
+        if !self.includes.is_exceeded() && !self.checker.source.memory.is_exceeded() {
             read(self).unwrap_or_else(|(span, message)| self.checker.error(&span, message));
         }
     }
 
-    /// Reads a file that `from`, in the file `base`, refers to, and returns its name too.
-    fn include(
-        &mut self,
-        base: &str,
-        reference: &str,
-        tag: &str,
-        from: &Node,
-    ) -> Result<(String, Node), Fault> {
-        let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
-        let name = beside(base, reference).map_err(unread)?;
-        let text = self.checker.source.text(&name, Size::Document).map_err(unread)?;
-        self.charge(text.len(), from)?;
-        parse(&name, text, tag, self.checker).map(|node| (name, node))
-    }
-
-    fn charge(&mut self, bytes: usize, from: &Node) -> Result<(), Fault> {
-        self.spent.included_bytes += bytes;
-        if self.is_overfull() {
-            return Err(from.fault(format!("the map's tilesets and templates, counted at each use, are over the limit of {MAX_INCLUDED_MIB} MiB")));
-        }
-        Ok(())
-    }
-
-    fn is_overfull(&self) -> bool {
-        self.spent.included_bytes > MAX_INCLUDED_MIB << 20
-    }
-
     fn tileset(&mut self, entry: &Node) -> Result<(), Fault> {
         let first_gid: u32 = entry.whole("firstgid")?.unwrap_or(1);
-        let included =
-            entry.get("source").map(|file| self.include(self.name, file, "tileset", entry)).transpose()?;
-        let (file, tileset) = included.as_ref().map_or((self.name, entry), |(file, node)| (file, node));
-        self.add_tiles(tileset, first_gid, file)
+        let Some(file) = entry.get("source") else { return self.add_tiles(entry, first_gid, self.name) };
+        let Included { name, root, .. } =
+            self.includes.read(self.name, file, "tileset", entry, self.checker)?;
+        self.add_tiles(&root, first_gid, &name)
     }
 
     /// The first gid of a template's tileset, which the map itself need not list.
@@ -155,135 +136,179 @@ impl<'a, 's> Reader<'a, 's> {
                 from.fault(format!("this template's tileset is over the limit of {MAX_TILESETS} tilesets"))
             );
         }
-        let (file, tileset) = self.include(template, reference, "tileset", from)?;
+        let Included { name, root, .. } =
+            self.includes.read(template, reference, "tileset", from, self.checker)?;
         let first_gid = ID_BITS - SPARE_GIDS * (self.first_gids.len() as u32 + 1);
-        self.add_tiles(&tileset, first_gid, &file).map(|()| first_gid)
+        self.add_tiles(&root, first_gid, &name).map(|()| first_gid)
     }
 
     fn add_tiles(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), Fault> {
         self.first_gids.insert(file.into(), first_gid);
-        for tile in tileset.all("tile") {
-            if tile.is_solid() || tile.all("objectgroup").any(|shapes| shapes.all("object").next().is_some())
-            {
-                self.solid_gids.insert(first_gid.saturating_add(tile.whole("id")?.unwrap_or(0)));
-            }
-        }
-        self.found.gallery.add(tileset, first_gid, file)
+        let layout = self.tilesets.add(tileset, first_gid, &self.classes, &mut self.includes)?;
+        self.gallery.add(tileset, layout, first_gid, file)
     }
 
     fn layers(&mut self, group: &Node, around: Setting) {
-        for layer in
-            group.children.iter().filter(|it| matches!(it.tag.as_str(), "layer" | "objectgroup" | "group"))
-        {
-            self.attempt(|reader| reader.layer(layer, around));
+        for layer in &group.children {
+            if matches!(layer.tag.as_str(), "layer" | "objectgroup" | "imagelayer" | "group") {
+                self.attempt(|reader| reader.layer(layer, around));
+            }
         }
     }
 
     fn layer(&mut self, layer: &Node, around: Setting) -> Result<(), Fault> {
         let name = layer.get("name").unwrap_or_default().trim();
-        self.found.layer_names.push(name.into());
-        let is_collision = name.eq_ignore_ascii_case(self.collision_layer);
-        let opacity = if layer.get("opacity").is_some() { layer.number("opacity")? } else { 1.0 };
+        self.layer_names.push(name.into());
+        let is_collision_layer = is_same_name(name, self.collision_layer.unwrap_or("Collision"));
+        let named = if self.collision_layer.is_none() { LayerName::of(name) } else { LayerName::Other };
+        let marking = self.marking_of(layer)?;
         let setting = Setting {
-            offset_px: around.offset_px + Vec2::new(layer.number("offsetx")?, layer.number("offsety")?),
-            opacity: if layer.is_visible() && !is_collision { around.opacity * opacity } else { 0.0 },
-            is_solid: around.is_solid || is_collision || layer.is_solid(),
+            offset_px: around.offset_px + layer.pair("offsetx", "offsety")?,
+            opacity: if is_collision_layer { 0.0 } else { around.opacity * layer.opacity()? },
+            blocks: is_collision_layer || marking.unwrap_or(around.blocks || named == LayerName::Walls),
         };
+        let walls_before = self.walls.count;
         match layer.tag.as_str() {
             "group" => self.layers(layer, setting),
             "layer" => self.tiles(layer, setting)?,
-            _ => layer.all("object").for_each(|object| self.attempt(|reader| reader.object(object, setting))),
+            "objectgroup" => self.objects(layer, setting),
+            _ if setting.blocks || setting.opacity > 0.0 => {
+                let problem =
+                    format!("the image layer {name:?} blocks nothing, and the game does not draw it");
+                self.checker.warn(&layer.span, problem + "; use tiles or tile objects, or hide it");
+                return Ok(());
+            }
+            _ => {}
+        }
+        if named == LayerName::Unclear
+            && marking.is_none()
+            && !setting.blocks
+            && self.walls.count == walls_before
+        {
+            let problem = format!("the layer {name:?} blocks nothing");
+            self.checker.warn(&layer.span, problem + "; give it the property `collision`, true or false");
         }
         Ok(())
     }
 
-    fn tiles(
-        &mut self,
-        layer: &Node,
-        Setting { offset_px, opacity, is_solid }: Setting,
-    ) -> Result<(), Fault> {
-        let shift = (offset_px / self.found.art.tile_px).round().clamp_length_max(1e8).as_ivec2();
-        let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.spent.tiles)?;
+    /// What a layer's class and properties say of whether it blocks. Its class's defaults can only say that it does.
+    fn marking_of(&mut self, layer: &Node) -> Result<Option<bool>, Fault> {
+        let class = layer.class().unwrap_or_default();
+        let mut properties = Properties::of(layer);
+        let own = marking(class, &properties);
+        self.includes.inherit(&mut properties, self.classes.defaults(Usage::Layer, class), layer)?;
+        Ok(marking(class, &properties).filter(|blocks| *blocks).or(own))
+    }
+
+    fn tiles(&mut self, layer: &Node, setting: Setting) -> Result<(), Fault> {
+        let offset = setting.offset_px / self.art.tile_px;
+        let shift = offset.round().clamp_length_max(1e8).as_ivec2();
+        let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.tile_count)?;
         for Chunk { origin, size, .. } in &chunks {
-            let (first, end) = self.found.extent.unwrap_or((*origin, *origin));
-            self.found.extent = Some((first.min(*origin), end.max(origin + size)));
+            let (first, end) = self.extent.unwrap_or((*origin, *origin));
+            self.extent = Some((first.min(*origin), end.max(origin + size)));
         }
-        let is_wall = |(_, gid): &(_, u32)| is_solid || self.solid_gids.contains(&(gid & ID_BITS));
-        self.found.walls.extend(chunks.iter().flat_map(Chunk::tiles).filter(is_wall).map(|(cell, _)| cell));
-        self.found.art.layers.extend((opacity > 0.0).then_some(Layer { opacity, chunks }));
+        let mut misplaced_class = None;
+        for (cell, gid) in chunks.iter().flat_map(Chunk::tiles) {
+            let tile = self.tilesets.tile(gid);
+            if setting.blocks || tile.is_wall() {
+                self.walls.add_tile(cell, tile).map_err(|why| layer.fault(why))?;
+            }
+            let class = tile.definition.map(|it| &it.class);
+            misplaced_class = misplaced_class.or(class.filter(|class| Role::of(class).is_some()));
+        }
+        if let Some(class) = misplaced_class {
+            let problem = format!("a tile of the class {class:?} means nothing on a tile layer");
+            self.checker.warn(&layer.span, problem + "; place it as an object");
+        }
+        if setting.opacity > 0.0 {
+            let offset_px = setting.offset_px - offset.round() * self.art.tile_px;
+            self.art.layers.push(Layer { opacity: setting.opacity, offset_px, chunks }.into());
+        }
         Ok(())
     }
 
-    fn object(&mut self, own: &Node, setting: Setting) -> Result<(), Fault> {
-        let mut object = own.get("template").map_or(Ok(Node::default()), |file| self.template(file, own))?;
-        if own.get("class").or(own.get("type")).is_some() {
-            object.attributes.retain(|key, _| key != "class" && key != "type");
+    fn objects(&mut self, layer: &Node, setting: Setting) {
+        let mut sprites = Vec::new();
+        for object in layer.all("object") {
+            self.attempt(|reader| reader.object(object, setting, &mut sprites));
         }
-        object.attributes.extend(own.attributes.clone());
-        object.children.extend(own.children.clone());
-        object.span = own.span.clone();
+        if layer.get("draworder") != Some("index") {
+            sprites.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        }
+        self.art.sprites.extend(sprites.into_iter().map(|(_, sprite)| sprite));
+    }
 
-        let shape = Shape::of(&object, setting.offset_px, self.found.art.tile_px)?;
-        let (gid, role) = (object.whole::<u32>("gid")?, Role::of(&object.class()));
-        let has_solid_tile = gid.is_some_and(|gid| self.solid_gids.contains(&(gid & ID_BITS)));
-        if role.is_none() && (setting.is_solid || object.is_solid() || has_solid_tile) {
-            self.found
-                .walls
-                .extend(shape.cells(&mut self.spent.shape_steps).map_err(|why| object.fault(why))?);
+    /// Adds what the object shows to `sprites`, with the object's Y.
+    fn object(
+        &mut self,
+        own: &Node,
+        setting: Setting,
+        sprites: &mut Vec<(f32, Sprite)>,
+    ) -> Result<(), Fault> {
+        let instance = match own.get("template") {
+            Some(file) => Some(objects::instance(self.template(file, own)?, own)?),
+            None => None,
+        };
+        let node = instance.as_ref().unwrap_or(own);
+        let object =
+            Object::resolve(node, setting.offset_px, &self.tilesets, &self.classes, &mut self.includes)?;
+        let role = Role::of(&object.class);
+        if role.is_none() {
+            // Text on a layer of walls is a label.
+            for shape in object.walls(setting.blocks && !node.is("text")) {
+                self.walls.add_shape(shape).map_err(|why| node.fault(why))?;
+            }
+            let opacity = setting.opacity * node.opacity()?;
+            if opacity > 0.0
+                && let Some(sprite) = object.sprite(node.number("rotation")?, opacity, self.art.layers.len())
+            {
+                sprites.push((node.number("y")?, sprite));
+            }
         }
-        if let Some(gid) = gid.filter(|_| setting.opacity > 0.0 && object.is_visible() && role.is_none()) {
-            let at = Vec2::new(object.number("x")?, object.number("y")?) + setting.offset_px;
-            let size = Vec2::new(object.number("width")?, object.number("height")?);
-            self.found.art.sprites.push(Sprite { gid, at, size, rotation: object.number("rotation")? });
-        }
-        let Rect { min, max } = shape.bounds();
-        self.found.marks.push(Mark {
-            number: object.whole("id")?.unwrap_or(self.found.marks.len() as u32),
-            name: object.get("name").unwrap_or_default().trim().into(),
-            area: Rect::between(min * self.cell_m, max * self.cell_m),
-            properties: object.properties().collect(),
-            class: object.class(),
-            span: object.span,
+        let Rect { min, max } = object.outline.in_cells(self.art.tile_px).bounds();
+        let mark = Mark {
+            span: node.span.clone(),
+            number: node.whole("id")?.unwrap_or(self.marks.len() as u32),
+            name: node.get("name").unwrap_or_default().trim().into(),
+            class: object.class.trim().to_lowercase(),
             role,
-        });
+            area: Rect::between(min * self.cell_m, max * self.cell_m),
+            properties: if role.is_some() { object.properties } else { Properties::default() },
+        };
+        self.checker.spend(&mark.span, mark.memory_bytes());
+        self.marks.push(mark);
         Ok(())
     }
 
     /// A template's object, with any tile numbered as this map numbers it.
     fn template(&mut self, reference: &str, from: &Node) -> Result<Node, Fault> {
         if !self.templates.contains_key(reference) {
-            let before = self.spent.included_bytes;
-            let (file, template) = self.include(self.name, reference, "template", from)?;
-            let bytes = self.spent.included_bytes - before;
-            let mut object = template.all("object").next().cloned().unwrap_or_default();
-            if let (Some(gid), Some(tileset)) = (object.whole::<u32>("gid")?, template.all("tileset").next())
-            {
-                let first = self.borrowed_tileset(&file, tileset.get("source").unwrap_or_default(), from)?;
+            let Included { name, root, bytes } =
+                self.includes.read(self.name, reference, "template", from, self.checker)?;
+            let object = root.all("object").next().cloned();
+            let mut object = object.ok_or_else(|| root.fault("this template has no object"))?;
+            if let (Some(gid), Some(tileset)) = (object.whole::<u32>("gid")?, root.all("tileset").next()) {
+                let first = self.borrowed_tileset(&name, tileset.get("source").unwrap_or_default(), from)?;
                 let own_first = tileset.whole("firstgid")?.unwrap_or(1);
                 let gid = gid.wrapping_sub(own_first).wrapping_add(first);
                 object.attributes.insert("gid".into(), gid.to_string());
             }
             self.templates.insert(reference.into(), (object, bytes));
         }
-        self.charge(self.templates[reference].1, from).map(|()| self.templates[reference].0.clone())
+        let (object, bytes) = &self.templates[reference];
+        self.includes.count(*bytes, from)?;
+        Ok(object.clone())
     }
 
-    pub fn finish(self, map: &Node, is_layer_required: bool) -> Result<Loaded, Fault> {
-        let (layer, names) = (self.collision_layer, &self.found.layer_names);
-        if !names.iter().any(|name| name.eq_ignore_ascii_case(layer)) {
-            if is_layer_required {
-                return Err(map.fault(format!(
-                    "this map has no layer {layer:?} for `collision_layer`{}",
-                    hint(layer, names)
-                )));
-            } else if let Some(near) = nearest(layer, names) {
-                self.checker.warn(
-                    &map.span,
-                    format!("the layer {near:?} blocks nothing; name it {layer:?}, or set `collision_layer`"),
-                );
-            }
+    pub fn finish(self, map: &Node, images: &mut Images<'_>) -> Result<Loaded, Fault> {
+        if let Some(layer) = self.collision_layer
+            && !self.layer_names.iter().any(|name| is_same_name(name, layer))
+        {
+            let hint = hint(layer, &self.layer_names);
+            return Err(map.fault(format!("this map has no layer {layer:?} for `collision_layer`{hint}")));
         }
-        let (first, end) = match self.found.extent.filter(|_| self.is_infinite) {
+        let (first, end) = match self.extent.filter(|_| self.is_infinite) {
             Some(extent) => extent,
             None => (IVec2::ZERO, IVec2::new(map.side("width")?, map.side("height")?)),
         };
@@ -291,19 +316,16 @@ impl<'a, 's> Reader<'a, 's> {
         if size.as_u64vec2().element_product() > MAX_CELLS {
             return Err(map.fault(format!("{} × {} tiles are over the limit of {MAX_CELLS}", size.x, size.y)));
         }
-        let mut is_wall = vec![false; size.element_product() as usize];
-        for cell in self.found.walls.iter().filter(|cell| cell.cmpge(first).all() && cell.cmplt(end).all()) {
-            is_wall[((cell.y - first.y) * size.x + cell.x - first.x) as usize] = true;
-        }
-        let art = self.found.art.finish(self.found.gallery, self.checker).unwrap_or_else(|why| {
+        let art = self.art.finish(self.gallery, images, &map.span, self.checker).unwrap_or_else(|why| {
             self.checker
                 .warn_in(self.name, format!("the game draws this map without its tiles, because {why}"));
             None
         });
-        Ok(Loaded {
-            terrain: Terrain::from_walls(first, size, self.cell_m, &is_wall),
-            art,
-            marks: self.found.marks,
-        })
+        let terrain = Terrain::from_walls(first, size, self.cell_m, self.walls.cells());
+        Ok(Loaded { terrain, art, marks: self.marks })
     }
+}
+
+fn is_same_name(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.trim().to_lowercase()
 }

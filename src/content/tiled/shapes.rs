@@ -1,17 +1,20 @@
-//! Objects' outlines, and the cells that they block. A unit here is a tile.
+//! Objects' outlines, and the cells that they cover.
 
 use std::f32::consts::TAU;
 
-use glam::{IVec2, Vec2};
+use glam::{Affine2, IVec2, Vec2};
 
 use super::node::{Fault, Node};
 use crate::model::Rect;
 
-/// A bound on the work that one map's shapes may take.
-const MAX_STEPS: u64 = 200_000_000;
+/// The attributes that give an object another shape than a rectangle.
+pub const SHAPE_KEYS: [&str; 6] = ["polygon", "polyline", "ellipse", "capsule", "point", "text"];
 /// How far an outline must reach into a cell, so that one drawn a little over a line does not block the next.
 const SLACK: f32 = 0.15;
+/// How far inside its box a thin shape is looked at, so that an edge on a line does not block the next cell.
+const INSET: f32 = 0.01;
 
+/// An outline. It is read in pixels, and must be in cells by the time that its cells are asked for.
 #[derive(Clone)]
 pub struct Shape {
     points: Vec<Vec2>,
@@ -19,29 +22,40 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(object: &Node, offset_px: Vec2, tile_px: Vec2) -> Result<Self, Fault> {
-        let size = Vec2::new(object.number("width")?, object.number("height")?);
+    pub fn rectangle(size: Vec2) -> Self {
+        Self { points: vec![Vec2::ZERO, size.with_y(0.0), size, size.with_x(0.0)], is_closed: true }
+    }
+
+    /// The outline of an object that shows no tile, as it lies in its layer.
+    pub fn of(object: &Node) -> Result<Self, Fault> {
+        let size = object.pair("width", "height")?;
         let points = if let Some(list) = object.get("polygon").or(object.get("polyline")) {
-            let point = |pair: &str| {
-                let (x, y) = pair.split_once(',')?;
-                Some(Vec2::new(x.parse().ok()?, y.parse().ok()?))
-                    .filter(|it| it.is_finite() && it.length() <= 1e8)
-            };
-            let points: Option<Vec<_>> = list.split_whitespace().map(point).collect();
-            points
-                .filter(|it| !it.is_empty())
-                .ok_or_else(|| object.fault("this object's points are not pairs of numbers"))?
-        } else if object.get("ellipse") == Some("true") {
-            (0..32).map(|step| (Vec2::from_angle(step as f32 * TAU / 32.0) + 1.0) * size / 2.0).collect()
+            points(list).ok_or_else(|| object.fault("this object's points are not pairs of numbers"))?
+        } else if object.is("ellipse") {
+            rounded(size, size / 2.0)
+        } else if object.is("capsule") {
+            rounded(size, Vec2::splat(size.min_element() / 2.0))
+        } else if object.is("point") {
+            vec![Vec2::ZERO]
         } else {
-            // A tile stands on its position, and anything else hangs from it.
-            let rise = if object.get("gid").is_some() { size.with_x(0.0) } else { Vec2::ZERO };
-            [Vec2::ZERO, size.with_y(0.0), size, size.with_x(0.0)].map(|corner| corner - rise).into()
+            Self::rectangle(size).points
         };
-        let turn = Vec2::from_angle(object.number("rotation")?.to_radians());
-        let position = Vec2::new(object.number("x")?, object.number("y")?) + offset_px;
-        let points = points.into_iter().map(|point| (position + turn.rotate(point)) / tile_px).collect();
-        Ok(Self { points, is_closed: object.get("polyline").is_none() })
+        Ok(Self { points, is_closed: object.get("polyline").is_none() }.moved(placement(object)?))
+    }
+
+    pub fn moved(mut self, transform: Affine2) -> Self {
+        for point in &mut self.points {
+            *point = transform.transform_point2(*point);
+        }
+        self
+    }
+
+    /// The same shape, measured in cells of this size.
+    pub fn in_cells(mut self, cell_px: Vec2) -> Self {
+        for point in &mut self.points {
+            *point /= cell_px;
+        }
+        self
     }
 
     pub fn bounds(&self) -> Rect {
@@ -50,29 +64,50 @@ impl Shape {
         Rect::between(fold(Vec2::min), fold(Vec2::max))
     }
 
-    /// The cells whose middles it covers, or that its outline runs well into. If that is none, or it is only a
-    /// line, it is all that it touches. `steps` counts the work so far.
-    pub fn cells(&self, steps: &mut u64) -> Result<Vec<IVec2>, &'static str> {
+    /// A measure of the work that finding its cells takes.
+    pub fn steps(&self) -> u64 {
         let Rect { min, max } = self.bounds();
-        let (first, last) = (min.floor().as_ivec2(), max.floor().as_ivec2());
-        let size = (last - first + 1).as_u64vec2();
-        let each = size.element_product() + 10 * size.element_sum();
-        *steps = steps.saturating_add(each.saturating_mul(self.points.len() as u64));
-        if *steps > MAX_STEPS {
-            return Err("this map's collision shapes are too large or too many; paint them as tiles");
+        // Beyond this a cell's number would not fit its type.
+        if !self.points.iter().all(|point| point.abs().cmplt(Vec2::splat(1e9)).all()) {
+            return u64::MAX;
         }
-        let outline = || {
-            self.edges().flat_map(|(from, to)| {
-                let parts = (from.distance(to) * 10.0).ceil().max(1.0);
-                (0..=parts as u32).map(move |part| from.lerp(to, part as f32 / parts))
-            })
-        };
-        let cell = |point: Vec2| point.floor().as_ivec2();
+        let size = (max.floor() - min.floor() + 1.0).as_u64vec2();
+        (size.element_product() + 10 * size.element_sum()).saturating_mul(self.points.len() as u64)
+    }
+
+    /// The cells whose middles it covers, or that its outline runs well into. If that is none, or it is only a
+    /// line, it is all that it touches. A cell may come more than once.
+    pub fn cells(&self) -> Box<dyn Iterator<Item = IVec2> + '_> {
+        if !self.is_closed {
+            return Box::new(self.outline().map(cell_at));
+        }
         let is_deep = |point: &Vec2| (*point - point.floor() - 0.5).abs().max_element() < 0.5 - SLACK;
-        let block = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-        let covered = block.filter(|cell| self.covers(cell.as_vec2() + 0.5));
-        let cells: Vec<_> = covered.chain(outline().filter(is_deep).map(cell)).collect();
-        Ok(if self.is_closed && !cells.is_empty() { cells } else { outline().map(cell).collect() })
+        let mut cells = self.covered_cells().chain(self.outline().filter(is_deep).map(cell_at)).peekable();
+        if cells.peek().is_some() {
+            return Box::new(cells);
+        }
+        let Rect { min, max } = self.bounds();
+        let middle = min.midpoint(max);
+        let first = (min + INSET).min(middle);
+        let last = (max - INSET).max(middle);
+        Box::new(self.outline().map(move |point| cell_at(point.clamp(first, last))))
+    }
+
+    /// The cells whose middles it covers.
+    pub fn covered_cells(&self) -> impl Iterator<Item = IVec2> {
+        let Rect { min, max } = self.bounds();
+        let first = cell_at(min);
+        let last = cell_at(max);
+        let block = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+        block.filter(|cell| self.covers(cell.as_vec2() + 0.5))
+    }
+
+    /// Points along its edges, ten to a cell.
+    fn outline(&self) -> impl Iterator<Item = Vec2> {
+        self.edges().flat_map(|(from, to)| {
+            let parts = (from.distance(to) * 10.0).ceil().max(1.0);
+            (0..=parts as u32).map(move |part| from + (to - from) * (part as f32 / parts))
+        })
     }
 
     fn edges(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
@@ -86,4 +121,34 @@ impl Shape {
         };
         self.edges().filter(is_crossed).count() % 2 == 1
     }
+}
+
+/// From an object's own pixels to its layer's: it is turned about its position.
+pub fn placement(object: &Node) -> Result<Affine2, Fault> {
+    Ok(Affine2::from_angle_translation(object.number("rotation")?.to_radians(), object.pair("x", "y")?))
+}
+
+fn cell_at(point: Vec2) -> IVec2 {
+    point.floor().as_ivec2()
+}
+
+fn points(list: &str) -> Option<Vec<Vec2>> {
+    let point = |pair: &str| {
+        let (x, y) = pair.split_once(',')?;
+        Some(Vec2::new(x.parse().ok()?, y.parse().ok()?)).filter(|it| it.is_finite() && it.length() <= 1e8)
+    };
+    list.split_whitespace().map(point).collect::<Option<Vec<_>>>().filter(|points| !points.is_empty())
+}
+
+/// A rectangle whose corners are quarters of an ellipse with these radii.
+fn rounded(size: Vec2, radii: Vec2) -> Vec<Vec2> {
+    let centres =
+        [size - radii, Vec2::new(radii.x, size.y - radii.y), radii, Vec2::new(size.x - radii.x, radii.y)];
+    let mut points = Vec::new();
+    for (quarter, centre) in (0..).zip(centres) {
+        for step in quarter * 8..=quarter * 8 + 8 {
+            points.push(centre + Vec2::from_angle(step as f32 * TAU / 32.0) * radii);
+        }
+    }
+    points
 }

@@ -14,9 +14,12 @@ use super::node::{Fault, Node};
 const MAX_TILES: u64 = 1 << 25;
 /// The bits above these say how a tile is flipped or turned.
 pub const ID_BITS: u32 = (1 << 28) - 1;
+pub const FLIPS_X: u32 = 1 << 31;
+pub const FLIPS_Y: u32 = 1 << 30;
+pub const FLIPS_DIAGONALLY: u32 = 1 << 29;
 
 /// A rectangle of tiles: all of a finite map's layer, or a piece of an infinite one's.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Chunk {
     pub origin: IVec2,
     pub size: IVec2,
@@ -36,7 +39,11 @@ impl Chunk {
 
 /// `count` is of the map's tiles so far.
 pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) -> Result<Vec<Chunk>, Fault> {
-    let pieces = if is_infinite { layer.all("chunk").collect() } else { vec![layer] };
+    let mut pieces: Vec<_> = layer.all("chunk").collect();
+    // An empty layer of an infinite map has no chunks.
+    if pieces.is_empty() && !(is_infinite && layer.text.trim().is_empty()) {
+        pieces.push(layer);
+    }
     let chunk = |piece: &Node| {
         let size = IVec2::new(piece.side("width")?, piece.side("height")?);
         let expected = size.as_u64vec2().element_product();
@@ -46,7 +53,8 @@ pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) ->
                 piece.fault(format!("the map's layers hold more than the limit of {MAX_TILES} tiles"))
             );
         }
-        let gids = decode(&piece.text, layer, expected as usize).map_err(|why| piece.fault(why))?;
+        let mut gids = decode(&piece.text, layer, expected as usize).map_err(|why| piece.fault(why))?;
+        gids.shrink_to_fit();
         let origin = IVec2::new(piece.number("x")? as i32, piece.number("y")? as i32) + shift;
         Ok(Chunk { origin, size, gids })
     };

@@ -1,5 +1,6 @@
 //! Reads `.tmx`, `.tsx` and `.tx` files.
 
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -14,8 +15,11 @@ pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
         let invalid = |cause: &dyn std::fmt::Display| (at..at, format!("this is not valid XML: {cause}"));
         match (reader.read_event().map_err(|error| invalid(&error))?, open.last_mut()) {
             (Event::Start(tag), _) => open.push(element(&tag, at).map_err(|error| invalid(&error))?),
-            (Event::Text(text), Some(node)) => node.text += &text,
-            (Event::CData(text), Some(node)) => node.text += &text,
+            (Event::Text(text), Some(node)) => node.text += &text.xml10_content(),
+            (Event::CData(text), Some(node)) => node.text += &text.xml10_content(),
+            (Event::GeneralRef(name), Some(node)) => {
+                node.text += &unescape(&format!("&{};", &*name)).map_err(|error| invalid(&error))?;
+            }
             (Event::End(_), _) => {
                 let node = open.pop().ok_or_else(|| invalid(&"nothing is open here"))?;
                 let Some(parent) = open.last_mut() else { return Ok(node) };
@@ -45,11 +49,15 @@ fn adopt(parent: &mut Node, mut child: Node) -> bool {
         drop(parent.attributes.insert(key.into(), value.unwrap_or_default().into()))
     };
     match child.tag.as_str() {
-        "image" => [("image", "source"), ("imagewidth", "width")]
-            .into_iter()
-            .for_each(|(key, own)| set(key, child.get(own))),
+        "image" => {
+            set("image", child.get("source"));
+            set("imagewidth", child.get("width"));
+            set("imageheight", child.get("height"));
+            set("transparentcolor", child.get("trans"));
+            set("embeddedimage", (!child.text.trim().is_empty()).then_some("true"));
+        }
         "polygon" | "polyline" => set(&child.tag, child.get("points")),
-        "ellipse" | "point" => set(&child.tag, Some("true")),
+        "ellipse" | "capsule" | "point" | "text" => set(&child.tag, Some("true")),
         "tile" if matches!(parent.tag.as_str(), "data" | "chunk") => {
             parent.text.extend([child.get("gid").unwrap_or("0"), ","])
         }

@@ -16,7 +16,8 @@ export class Art {
     try {
       const facts = await (await fetch(path)).json();
       const decode = async (sheet, index) => {
-        sheet.image = await createImageBitmap(await (await fetch(`${path}/${index}`)).blob());
+        const image = await createImageBitmap(await (await fetch(`${path}/${index}`)).blob());
+        sheet.image = sheet.transparent ? withoutColour(image, sheet.transparent) : image;
       };
       await Promise.all(facts?.sheets.map(decode) ?? []);
       return facts && new Art(path, facts);
@@ -38,35 +39,76 @@ export class Art {
     const context = Object.assign(picture.getContext("2d"), { imageSmoothingEnabled: cellPx < width });
     context.scale(cellPx / width, cellPx / height);
     context.translate(-column * CELLS * width, -row * CELLS * height);
-    for (const [opacity, tiles] of layers) {
-      context.globalAlpha = opacity;
-      for (const [x, y, gid] of tiles) this.#stamp(context, { gid, at: [x * width, (y + 1) * height] });
+    let drawn = 0;
+    for (const sprite of this.#facts.sprites) {
+      while (drawn < Math.min(sprite.layersBelow, layers.length)) this.#drawLayer(context, layers[drawn++]);
+      this.#drawSprite(context, sprite);
     }
-    context.globalAlpha = 1;
-    for (const sprite of this.#facts.sprites) this.#stamp(context, sprite);
+    for (const layer of layers.slice(drawn)) this.#drawLayer(context, layer);
     return picture;
   }
 
-  /** A tile stands with its lower left corner at `at`. */
-  #stamp(context, { gid, at, size, rotation = 0 }) {
-    const sheet = this.#facts.sheets.findLast(({ firstGid }) => firstGid <= (gid & ID_BITS));
+  /** A tile stands in the lower left corner of its cell. */
+  #drawLayer(context, [opacity, tiles, offset]) {
+    const [cellWidth, cellHeight] = this.#facts.tilePx;
+    context.globalAlpha = opacity;
+    for (const [column, row, gid] of tiles) {
+      const sheet = this.#sheetOf(gid);
+      if (!sheet) continue;
+      const own = cutOf(sheet, gid).slice(2);
+      const box = sheet.fitsGrid ? this.#facts.tilePx : own;
+      const stretch = own.map((px, axis) => box[axis] / px);
+      const scale = sheet.keepsAspect ? stretch.map(() => Math.min(...stretch)) : stretch;
+      const size = own.map((px, axis) => px * scale[axis]);
+      const x = column * cellWidth + offset[0] + sheet.offset[0] * scale[0] + (box[0] - size[0]) / 2;
+      const y = (row + 1) * cellHeight + offset[1] + sheet.offset[1] * scale[1] - (box[1] - size[1]) / 2;
+      stamp(context, sheet, { gid, x, y, size, rotation: 0 });
+    }
+  }
+
+  #drawSprite(context, { gid, at, size, rotation, opacity }) {
+    const sheet = this.#sheetOf(gid);
     if (!sheet) return;
-    const cut = cutOf(sheet, (gid & ID_BITS) - sheet.firstGid);
-    const [width, height] = size?.[0] ? size : cut.slice(2);
-    context.save();
-    context.translate(at[0] + sheet.offset[0], at[1] + sheet.offset[1]);
-    context.rotate((rotation * Math.PI) / 180);
-    context.translate(width / 2, -height / 2);
-    context.scale(gid & FLIPS_X ? -1 : 1, gid & FLIPS_Y ? -1 : 1);
-    if (gid & FLIPS_DIAGONALLY) context.transform(0, 1, 1, 0, 0, 0);
-    context.drawImage(sheet.image, ...cut, -width / 2, -height / 2, width, height);
-    context.restore();
+    context.globalAlpha = opacity;
+    stamp(context, sheet, { gid, x: at[0] + sheet.offset[0], y: at[1] + sheet.offset[1], size, rotation });
+  }
+
+  #sheetOf(gid) {
+    return this.#facts.sheets.findLast(({ firstGid }) => firstGid <= (gid & ID_BITS));
   }
 }
 
+/** Draws a tile with its lower left corner at `x` and `y`, turned about that corner. */
+function stamp(context, sheet, { gid, x, y, size: [width, height], rotation }) {
+  const isDiagonal = gid & FLIPS_DIAGONALLY;
+  context.save();
+  context.translate(x, y);
+  context.rotate((rotation * Math.PI) / 180);
+  context.translate((isDiagonal ? height : width) / 2, -(isDiagonal ? width : height) / 2);
+  context.scale(gid & FLIPS_X ? -1 : 1, gid & FLIPS_Y ? -1 : 1);
+  if (isDiagonal) context.transform(0, 1, 1, 0, 0, 0);
+  context.drawImage(sheet.image, ...cutOf(sheet, gid), -width / 2, -height / 2, width, height);
+  context.restore();
+}
+
+/** A copy of an image in which one colour is transparent. */
+function withoutColour(image, [red, green, blue]) {
+  const copy = new OffscreenCanvas(image.width, image.height);
+  const context = copy.getContext("2d");
+  context.drawImage(image, 0, 0);
+  const pixels = context.getImageData(0, 0, image.width, image.height);
+  const { data } = pixels;
+  for (let at = 0; at < data.length; at += 4) {
+    if (data[at] === red && data[at + 1] === green && data[at + 2] === blue) data[at + 3] = 0;
+  }
+  context.putImageData(pixels, 0, 0);
+  return copy;
+}
+
 /** The left, top, width and height of a tile in its image. */
-function cutOf({ image, tilePx, margin, spacing }, index) {
-  if (!tilePx) return [0, 0, image.width, image.height];
+function cutOf({ image, firstGid, tilePx, cut, margin, spacing }, gid) {
+  if (!tilePx) return cut ?? [0, 0, image.width, image.height];
+  const index = (gid & ID_BITS) - firstGid;
   const [across, down] = tilePx.map((px) => px + spacing);
   const columns = Math.max(1, Math.floor((image.width - margin + spacing) / across));
   return [margin + (index % columns) * across, margin + Math.floor(index / columns) * down, ...tilePx];

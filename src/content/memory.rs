@@ -1,0 +1,34 @@
+//! The memory that a world may take. The loader estimates it from what it reads, so that a world is accepted or
+//! refused alike on every machine. Each kind of file also has limits that bound the memory needed to parse it.
+
+use std::cell::Cell;
+
+pub const MAX_WORLD_MIB: usize = 1024;
+/// What an entry of a table, or an object of a map, counts for beyond its values.
+pub const ENTRY_BYTES: usize = 2048;
+/// What a value counts for beyond its text and its name.
+pub const VALUE_BYTES: usize = 96;
+
+/// The bytes that a load has counted so far.
+#[derive(Default)]
+pub struct MemoryBudget {
+    spent: Cell<usize>,
+}
+
+impl MemoryBudget {
+    pub fn spend(&self, bytes: usize) {
+        self.spent.set(self.spent.get().saturating_add(bytes));
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.spent.get() > MAX_WORLD_MIB << 20
+    }
+}
+
+/// The message for the file that takes a world over its budget.
+pub fn exceeded() -> String {
+    format!(
+        "with this file the world would take more than the limit of {MAX_WORLD_MIB} MiB of memory; \
+         use fewer entries, or fewer or smaller maps"
+    )
+}

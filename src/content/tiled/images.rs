@@ -1,0 +1,47 @@
+//! The images that a world's maps show. Each is held once, however many maps and editions use it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+
+use crate::content::checker::{Checker, Span};
+use crate::content::source::Size;
+
+/// By the names of their files.
+pub type ImageFiles = BTreeMap<String, Arc<[u8]>>;
+
+pub struct Images<'a> {
+    files: ImageFiles,
+    /// Those of the edition that is running.
+    running: Option<&'a ImageFiles>,
+}
+
+impl<'a> Images<'a> {
+    pub fn new(running: Option<&'a ImageFiles>) -> Self {
+        Self { files: ImageFiles::new(), running }
+    }
+
+    /// `span` is in the map that shows it.
+    pub(super) fn get(
+        &mut self,
+        name: &str,
+        span: &Span,
+        checker: &mut Checker<'_>,
+    ) -> io::Result<Arc<[u8]>> {
+        if let Some(known) = self.files.get(name) {
+            return Ok(known.clone());
+        }
+        let bytes = checker.source.bytes(name, Size::Image)?;
+        checker.spend(span, bytes.len());
+        let image = match self.running.and_then(|files| files.get(name)) {
+            Some(old) if old[..] == bytes[..] => old.clone(),
+            _ => Arc::from(&bytes[..]),
+        };
+        self.files.insert(name.into(), image.clone());
+        Ok(image)
+    }
+
+    pub fn into_files(self) -> ImageFiles {
+        self.files
+    }
+}

@@ -1,0 +1,70 @@
+//! Reads the files that a map takes in: its tilesets, its templates and its project.
+
+use super::node::{Fault, Node};
+use super::parse;
+use super::properties::Properties;
+use crate::content::checker::Checker;
+use crate::content::source::{Size, beside};
+
+const MAX_INCLUDED_MIB: usize = 64;
+
+/// Bounds what a map takes in. A template or an inherited property counts each time that it is used.
+#[derive(Default)]
+pub struct Includes {
+    bytes: usize,
+}
+
+pub struct Included {
+    pub name: String,
+    pub root: Node,
+    pub bytes: usize,
+}
+
+impl Includes {
+    /// Reads a file that `from`, in the file `base`, refers to. `tag` is what its root must be.
+    pub fn read(
+        &mut self,
+        base: &str,
+        reference: &str,
+        tag: &str,
+        from: &Node,
+        checker: &mut Checker<'_>,
+    ) -> Result<Included, Fault> {
+        let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
+        let name = beside(base, reference).map_err(unread)?;
+        let text = checker.source.text(&name, Size::Tiled).map_err(unread)?;
+        let bytes = text.len();
+        self.count(bytes, from)?;
+        let root = parse(&name, text, tag, checker)?;
+        Ok(Included { name, root, bytes })
+    }
+
+    /// Gives `properties`, which are those of `from`, the ones that it inherits from `base`.
+    pub fn inherit(
+        &mut self,
+        properties: &mut Properties,
+        base: Option<&Properties>,
+        from: &Node,
+    ) -> Result<(), Fault> {
+        if let Some(base) = base {
+            self.count(base.memory_bytes(), from)?;
+            properties.inherit(base);
+        }
+        Ok(())
+    }
+
+    pub fn count(&mut self, bytes: usize, from: &Node) -> Result<(), Fault> {
+        self.bytes += bytes;
+        if self.is_exceeded() {
+            return Err(from.fault(format!(
+                "the map's tilesets, templates and inherited properties, counted at each use, are over the limit \
+                 of {MAX_INCLUDED_MIB} MiB"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.bytes > MAX_INCLUDED_MIB << 20
+    }
+}

@@ -1,0 +1,80 @@
+//! The custom properties of a layer, a tile or an object.
+
+use std::collections::BTreeMap;
+
+use super::node::Node;
+use crate::content::memory::VALUE_BYTES;
+
+/// Later words of a name are not looked at.
+const MAX_WORDS: usize = 32;
+
+/// The values by their names, which are in lower case with `_` between words.
+#[derive(Clone, Default)]
+pub struct Properties(BTreeMap<String, Value>);
+
+#[derive(Clone)]
+enum Value {
+    /// Tiled writes this for a reference to no object, and as the default of a string. It hides an inherited value.
+    Unset,
+    Text(String),
+    /// A class or a list.
+    Compound,
+}
+
+impl Properties {
+    /// Those that are written in a node.
+    pub fn of(node: &Node) -> Self {
+        let mut properties = Self::default();
+        for property in node.all("property") {
+            let value = match (property.get("type"), property.get("value")) {
+                (Some("class" | "list"), _) => Value::Compound,
+                (Some("object"), Some("0")) | (_, None) => Value::Unset,
+                (_, Some(text)) if text.trim().is_empty() => Value::Unset,
+                (_, Some(text)) => Value::Text(text.trim().into()),
+            };
+            properties.0.insert(words(property.get("name").unwrap_or_default()).join("_"), value);
+        }
+        properties
+    }
+
+    /// Takes each property of `base` that it does not have itself.
+    pub fn inherit(&mut self, base: &Self) {
+        for (name, value) in &base.0 {
+            self.0.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        match self.0.get(name)? {
+            Value::Text(text) => Some(text),
+            Value::Unset | Value::Compound => None,
+        }
+    }
+
+    /// The names and values of those that have a plain value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.keys().filter_map(|name| Some((name.as_str(), self.get(name)?)))
+    }
+
+    pub fn is_compound(&self, name: &str) -> bool {
+        matches!(self.0.get(name), Some(Value::Compound))
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.0.keys().map(|name| VALUE_BYTES + name.len() + self.get(name).map_or(0, str::len)).sum()
+    }
+}
+
+/// The words of a name, in lower case. `toMap`, `to-map` and `TO_MAP` have the same two.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for c in name.chars() {
+        if c.is_uppercase() && follows_lower_case {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        follows_lower_case = c.is_lowercase();
+    }
+    spaced.split_whitespace().take(MAX_WORDS).map(str::to_lowercase).collect()
+}

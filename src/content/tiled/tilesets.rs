@@ -1,0 +1,211 @@
+//! A map's tilesets: what each tile means, and where it is drawn.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine2, Mat2, Vec2};
+
+use super::includes::Includes;
+use super::node::{Fault, Node};
+use super::project::{Classes, Usage};
+use super::properties::Properties;
+use super::shapes::Shape;
+use super::tiles::{FLIPS_DIAGONALLY, FLIPS_X, FLIPS_Y, ID_BITS};
+use super::wall_names::marking;
+
+const BOTTOM_LEFT: Vec2 = Vec2::Y;
+
+pub struct Tilesets {
+    cell_px: Vec2,
+    by_first_gid: BTreeMap<u32, Tileset>,
+    /// Stands in for the tileset of a gid that has none.
+    plain: Tileset,
+}
+
+/// How a tileset's tiles are placed.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub tile_px: Vec2,
+    pub offset_px: Vec2,
+    /// The point of a tile object that its position gives, from (0, 0) at the top left to (1, 1).
+    pub alignment: Vec2,
+    /// On a layer, a tile is drawn at the size of a cell.
+    pub fits_grid: bool,
+    /// A tile that is drawn at another size keeps its proportions.
+    pub keeps_aspect: bool,
+}
+
+struct Tileset {
+    layout: Layout,
+    /// Those of which the tileset says something, by id.
+    tiles: BTreeMap<u32, Definition>,
+}
+
+pub struct Definition {
+    pub class: String,
+    /// Its own, without its class's defaults.
+    pub properties: Properties,
+    is_marked: bool,
+    shapes: Vec<Shape>,
+    size: Vec2,
+}
+
+/// A tile as a layer or an object uses it.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    /// With its flip bits.
+    pub gid: u32,
+    pub layout: &'a Layout,
+    pub definition: Option<&'a Definition>,
+    cell_px: Vec2,
+}
+
+impl Layout {
+    fn plain(tile_px: Vec2) -> Self {
+        Self { tile_px, offset_px: Vec2::ZERO, alignment: BOTTOM_LEFT, fits_grid: false, keeps_aspect: false }
+    }
+
+    fn of(tileset: &Node, cell_px: Vec2) -> Result<Self, Fault> {
+        Ok(Self {
+            tile_px: tileset.size("tilewidth", "tileheight")?.unwrap_or(cell_px),
+            offset_px: tileset.all("tileoffset").next().map_or(Ok(Vec2::ZERO), |it| it.pair("x", "y"))?,
+            alignment: alignment(tileset)?,
+            fits_grid: tileset.get("tilerendersize") == Some("grid"),
+            keeps_aspect: tileset.get("fillmode") == Some("preserve-aspect-fit"),
+        })
+    }
+}
+
+fn alignment(tileset: &Node) -> Result<Vec2, Fault> {
+    Ok(match tileset.get("objectalignment").unwrap_or("unspecified") {
+        "topleft" => Vec2::new(0.0, 0.0),
+        "top" => Vec2::new(0.5, 0.0),
+        "topright" => Vec2::new(1.0, 0.0),
+        "left" => Vec2::new(0.0, 0.5),
+        "center" => Vec2::new(0.5, 0.5),
+        "right" => Vec2::new(1.0, 0.5),
+        "bottomleft" | "unspecified" => BOTTOM_LEFT,
+        "bottom" => Vec2::new(0.5, 1.0),
+        "bottomright" => Vec2::new(1.0, 1.0),
+        other => {
+            return Err(tileset.fault(format!("`objectalignment` is {other:?}, which Tiled does not write")));
+        }
+    })
+}
+
+/// The size of a tile that has an image, or a part of one, to itself.
+pub fn own_size(tile: &Node) -> Result<Option<Vec2>, Fault> {
+    Ok(tile.size("width", "height")?.or(tile.size("imagewidth", "imageheight")?))
+}
+
+impl Tilesets {
+    pub fn new(cell_px: Vec2) -> Self {
+        let plain = Tileset { layout: Layout::plain(cell_px), tiles: BTreeMap::new() };
+        Self { cell_px, by_first_gid: BTreeMap::new(), plain }
+    }
+
+    pub fn add(
+        &mut self,
+        tileset: &Node,
+        first_gid: u32,
+        classes: &Classes,
+        includes: &mut Includes,
+    ) -> Result<Layout, Fault> {
+        let layout = Layout::of(tileset, self.cell_px)?;
+        let mut tiles = BTreeMap::new();
+        for tile in tileset.all("tile") {
+            let class = tile.class().unwrap_or_default();
+            let properties = Properties::of(tile);
+            let mut resolved = properties.clone();
+            includes.inherit(&mut resolved, classes.defaults(Usage::Tile, class), tile)?;
+            let size = own_size(tile)?.unwrap_or(layout.tile_px);
+            let definition = Definition {
+                class: class.into(),
+                properties,
+                is_marked: marking(class, &resolved) == Some(true),
+                shapes: collision_shapes(tile, size)?,
+                size,
+            };
+            tiles.insert(tile.whole("id")?.unwrap_or(0), definition);
+        }
+        self.by_first_gid.insert(first_gid, Tileset { layout, tiles });
+        Ok(layout)
+    }
+
+    pub fn tile(&self, gid: u32) -> Tile<'_> {
+        let id = gid & ID_BITS;
+        let (first_gid, tileset) = self.by_first_gid.range(..=id).next_back().unwrap_or((&0, &self.plain));
+        Tile {
+            gid,
+            layout: &tileset.layout,
+            definition: tileset.tiles.get(&(id - first_gid)),
+            cell_px: self.cell_px,
+        }
+    }
+}
+
+/// In the pixels of the tile's image.
+fn collision_shapes(tile: &Node, size: Vec2) -> Result<Vec<Shape>, Fault> {
+    let mut shapes = Vec::new();
+    for group in tile.all("objectgroup") {
+        let offset = Affine2::from_translation(group.pair("offsetx", "offsety")?);
+        for object in group.all("object") {
+            // A template is not read here, so it stands for the whole tile.
+            let shape = match object.get("template") {
+                Some(_) => Shape::rectangle(size),
+                None => Shape::of(object)?.moved(offset),
+            };
+            shapes.push(shape);
+        }
+    }
+    Ok(shapes)
+}
+
+impl<'a> Tile<'a> {
+    /// Whether it blocks on any layer.
+    pub fn is_wall(self) -> bool {
+        self.definition.is_some_and(|it| it.is_marked || !it.shapes.is_empty())
+    }
+
+    pub fn collision_shapes(self) -> &'a [Shape] {
+        self.definition.map_or(&[], |it| &it.shapes)
+    }
+
+    /// The size of its image.
+    pub fn size(self) -> Vec2 {
+        self.definition.map_or(self.layout.tile_px, |it| it.size)
+    }
+
+    pub fn size_on_layer(self) -> Vec2 {
+        if self.layout.fits_grid { self.cell_px } else { self.size() }
+    }
+
+    /// Whether a layer draws it on its own cell, and on no other.
+    pub fn fills_cell(self) -> bool {
+        self.layout.offset_px == Vec2::ZERO && self.size_on_layer().cmple(self.cell_px).all()
+    }
+
+    /// How much its image is stretched to be drawn in a box of this size.
+    pub fn scale(self, size: Vec2) -> Vec2 {
+        let scale = size / self.size();
+        if self.layout.keeps_aspect { Vec2::splat(scale.min_element()) } else { scale }
+    }
+
+    /// Where the middle of its image is drawn, from the top left of a box of this size.
+    pub fn middle(self, size: Vec2) -> Vec2 {
+        size / 2.0 + self.layout.offset_px * self.scale(size)
+    }
+
+    /// From the pixels of its image to those of a box of this size that it is drawn in.
+    pub fn fit(self, size: Vec2) -> Affine2 {
+        let sign = |bit: u32| if self.gid & bit == 0 { 1.0 } else { -1.0 };
+        let mut turn = Mat2::from_diagonal(Vec2::new(sign(FLIPS_X), sign(FLIPS_Y)));
+        let mut middle = self.middle(size);
+        if self.gid & FLIPS_DIAGONALLY != 0 {
+            turn *= Mat2::from_cols(Vec2::Y, Vec2::X);
+            // Its sides are swapped, and its lower left corner stays where it was.
+            middle += (size.y - size.x) / 2.0;
+        }
+        Affine2::from_mat2_translation(turn * Mat2::from_diagonal(self.scale(size)), middle)
+            * Affine2::from_translation(-self.size() / 2.0)
+    }
+}

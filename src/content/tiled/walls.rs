@@ -1,0 +1,113 @@
+//! Gathers the cells of a map that are blocked.
+
+use std::rc::Rc;
+
+use glam::{Affine2, IVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::shapes::Shape;
+use super::tilesets::Tile;
+
+/// A bound on the work that one map's shapes may take.
+const MAX_STEPS: u64 = 200_000_000;
+/// The side of a block of cells, each of which is one bit of a `u64`.
+const BLOCK_CELLS: i32 = 8;
+
+/// The error when that bound is passed.
+pub type TooComplex = &'static str;
+
+pub struct Walls {
+    cell_px: Vec2,
+    /// An infinite map's size is not known until all of it is read, so only the blocks with walls are kept.
+    blocks: FxHashMap<IVec2, u64>,
+    /// By gid, the cells that a tile blocks, counted from its own, for tiles that do not just fill their cell.
+    footprints: FxHashMap<u32, Rc<[IVec2]>>,
+    steps: u64,
+    /// How many tiles and shapes have been added.
+    pub count: u64,
+}
+
+impl Walls {
+    pub fn new(cell_px: Vec2) -> Self {
+        Self { cell_px, blocks: FxHashMap::default(), footprints: FxHashMap::default(), steps: 0, count: 0 }
+    }
+
+    /// Adds a shape that is measured in the map's pixels.
+    pub fn add_shape(&mut self, shape: Shape) -> Result<(), TooComplex> {
+        let shape = self.measure(shape)?;
+        self.count += 1;
+        for cell in shape.cells() {
+            self.block(cell);
+        }
+        Ok(())
+    }
+
+    /// Adds a tile of a layer, where it is drawn.
+    pub fn add_tile(&mut self, cell: IVec2, tile: Tile<'_>) -> Result<(), TooComplex> {
+        self.count += 1;
+        if tile.fills_cell() {
+            self.block(cell);
+            return Ok(());
+        }
+        let footprint = match self.footprints.get(&tile.gid) {
+            Some(known) => known.clone(),
+            None => self.footprint(tile)?,
+        };
+        self.spend(4 * footprint.len() as u64)?;
+        for offset in footprint.iter() {
+            self.block(cell.saturating_add(*offset));
+        }
+        Ok(())
+    }
+
+    /// In no particular order.
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> {
+        self.blocks.iter().flat_map(|(block, bits)| {
+            let set = (0..BLOCK_CELLS * BLOCK_CELLS).filter(move |bit| bits >> bit & 1 == 1);
+            set.map(move |bit| block * BLOCK_CELLS + IVec2::new(bit % BLOCK_CELLS, bit / BLOCK_CELLS))
+        })
+    }
+
+    fn footprint(&mut self, tile: Tile<'_>) -> Result<Rc<[IVec2]>, TooComplex> {
+        let size = tile.size_on_layer();
+        // A tile stands in the lower left corner of its cell.
+        let to_cell = Affine2::from_translation(Vec2::new(0.0, self.cell_px.y - size.y)) * tile.fit(size);
+        let mut cells = Vec::new();
+        for shape in tile.collision_shapes() {
+            let shape = self.measure(shape.clone().moved(to_cell))?;
+            cells.extend(shape.cells());
+        }
+        if cells.is_empty() {
+            let image = self.measure(Shape::rectangle(tile.size()).moved(to_cell))?;
+            let bounds = image.bounds();
+            cells.extend(image.covered_cells());
+            cells.push(bounds.min.midpoint(bounds.max).floor().as_ivec2());
+        }
+        cells.sort_unstable_by_key(|cell| cell.to_array());
+        cells.dedup();
+        let cells = Rc::<[IVec2]>::from(cells);
+        self.footprints.insert(tile.gid, cells.clone());
+        Ok(cells)
+    }
+
+    /// Converts a shape to cells, and counts the work that it will take.
+    fn measure(&mut self, shape: Shape) -> Result<Shape, TooComplex> {
+        let shape = shape.in_cells(self.cell_px);
+        self.spend(shape.steps())?;
+        Ok(shape)
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<(), TooComplex> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > MAX_STEPS {
+            return Err("this map's collision shapes are too large or too many; paint them as tiles");
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, cell: IVec2) {
+        let side = IVec2::splat(BLOCK_CELLS);
+        let within = cell.rem_euclid(side);
+        *self.blocks.entry(cell.div_euclid(side)).or_default() |= 1 << (within.y * BLOCK_CELLS + within.x);
+    }
+}
