@@ -134,7 +134,6 @@ fn a_bounty_from_on_death_is_paid_once_for_each_stored_kill_whenever_a_zone_or_t
         let mut stage = Stage::new(world());
         let mut ada = stage.join("Ada", [63.5, 30.0]);
         let secret = stage[ada].secret();
-        stage.wield(ada, "sword");
         stage.post.weather = Weather { store_delay_ms: 150, ..Weather::default() };
         stage.play(ada, Request::act(Button::Tertiary, stage[ada].named("rat").id), ticks);
         if kills_server {
