@@ -1,11 +1,12 @@
 # Three nodes that run one world on NATS and PostgreSQL. docs/cluster.md lists the variables.
+# Give them a password first: (umask 077; echo "CLUSTER_PASSWORD=$(openssl rand -hex 16)" >> .env)
 x-logging: &logging
   driver: json-file
   options: { max-size: 20m, max-file: "5" }
 
 x-environment: &environment
-  MARCHLAND_NATS: nats://marchland:${CLUSTER_PASSWORD:-marchland}@nats:4222
-  MARCHLAND_POSTGRES: postgres://marchland:${CLUSTER_PASSWORD:-marchland}@postgres/marchland
+  MARCHLAND_NATS: nats://marchland:${CLUSTER_PASSWORD:?choose a password, as the top of docker-compose.cluster.yml shows}@nats:4222
+  MARCHLAND_POSTGRES: postgres://marchland:${CLUSTER_PASSWORD}@postgres/marchland
   MARCHLAND_THREADS:
   MARCHLAND_LOG:
   MARCHLAND_TRUSTED_PROXY:
@@ -56,7 +57,11 @@ services:
 
   nats:
     image: ${NATS_IMAGE:-nats:2}
-    command: [--user, marchland, --pass, "${CLUSTER_PASSWORD:-marchland}"]
+    # Every user of the machine can read a command line, so the password goes in a variable. NATS takes its quotes off.
+    command: [--config, /etc/marchland-nats.conf]
+    environment:
+      NATS_PASSWORD: '"${CLUSTER_PASSWORD}"'
+    volumes: ["./docker-compose.nats.conf:/etc/marchland-nats.conf:ro"]
     networks: [cluster]
     restart: unless-stopped
     logging: *logging
@@ -64,7 +69,9 @@ services:
     image: ${POSTGRES_IMAGE:-postgres:17}
     environment:
       POSTGRES_USER: marchland
-      POSTGRES_PASSWORD: ${CLUSTER_PASSWORD:-marchland}
+      POSTGRES_PASSWORD: ${CLUSTER_PASSWORD}
+      # From version 18 the image would keep its data elsewhere, outside the volume.
+      PGDATA: /var/lib/postgresql/data
     networks: [cluster]
     volumes: ["postgres:/var/lib/postgresql/data"]
     stop_signal: SIGINT

@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use super::halt::{Failure, Halt};
 use super::router::Router;
-use crate::model::{Inquiry, Mail, ToSession};
+use crate::model::{Inquiry, LoginRefusal, Mail, ToSession};
 use crate::porter::Porter;
 use crate::store::StoreError;
 
@@ -46,7 +46,19 @@ fn serve(mut porter: Porter, calls: &Receiver<Call>, router: &Router) -> Result<
                 if let Some(Mail::Session(_, ToSession::Verdict(_, Err(_)))) = answer {
                     may_work_ms = next_lull_ms(clock.now_ms(), tick_ms);
                 }
+                let is_store_down = matches!(
+                    answer,
+                    Some(Mail::Session(_, ToSession::Verdict(_, Err(LoginRefusal::Unavailable))))
+                );
                 router.send_all(answer);
+                // Each of the others would wait as long again to find out the same.
+                if is_store_down {
+                    for call in calls.try_iter() {
+                        let Some(inquiry) = call else { return Ok(()) };
+                        router.send_all(porter.handle(*inquiry, clock.now_ms()));
+                    }
+                    router.send_all(porter.refuse_waiting());
+                }
             }
             Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }

@@ -18,6 +18,8 @@ use crate::store::{Store, StoreError};
 /// With this many requests waiting, the router drops new ones.
 const MAX_WAITING: usize = 16_384;
 const MAX_PER_COMMIT: usize = 2048;
+/// A node's store is called this often when it has no work, so that it finds out whether it can commit.
+const IDLE_CALL_EVERY: Duration = Duration::from_millis(250);
 
 pub type Task = Box<dyn FnOnce(&mut dyn Store) -> Result<Vec<Mail>, StoreError> + Send>;
 
@@ -56,7 +58,16 @@ impl Storage {
 
 fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Result<(), StoreError> {
     let mut is_finishing = false;
-    while !is_finishing && let Ok(first) = jobs.recv() {
+    let idle_call_every = router.node().map_or(Duration::MAX, |_| IDLE_CALL_EVERY);
+    while !is_finishing {
+        let first = match jobs.recv_timeout(idle_call_every) {
+            Ok(first) => first,
+            Err(RecvTimeoutError::Timeout) => {
+                router.send_all(store.execute(Vec::new())?);
+                continue;
+            }
+            Err(RecvTimeoutError::Disconnected) => break,
+        };
         let (mut requests, mut next_task) = (Vec::new(), None);
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use async_nats::connection::State as Connection;
-use async_nats::{Client, Message, Subject, Subscriber};
+use async_nats::{Client, Message, Subscriber};
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::mpsc::Receiver;
@@ -16,7 +16,8 @@ use tracing::info;
 
 use super::lease::BEAT;
 use super::link::{Cargo, Link};
-use super::{Chart, Host, Node};
+use super::nats::subject;
+use super::{Chart, Host, Node, decode, encode};
 use crate::model::{Mail, NodeId};
 
 /// Heals what a single lost frame can leave wrong in the directory.
@@ -28,16 +29,15 @@ const MAX_OPEN_CALLS: u64 = 1024;
 /// How much is taken in before it is sent on.
 const MAX_PER_TURN: usize = 256;
 
-/// The two beats. Each is shorter than any frame.
+/// A node's beat to itself.
 const ECHO: &[u8] = b"";
-const FROM_STEWARD: &[u8] = b"s";
+/// Begins the steward's beat, which goes on with the state of its store. A frame begins with a node's id, which is not 0.
+const FROM_STEWARD: &[u8] = &[0];
 
 pub enum Errand {
     Post(Vec<(NodeId, Mail)>),
     Call(NodeId, Bytes, mpsc::Sender<Bytes>),
     Answer(NodeId, u64, Bytes),
-    /// Asks whether a node can be reached.
-    Probe(NodeId, mpsc::Sender<bool>),
     CallRoll,
     Attach(Arc<dyn Host>),
     Finish,
@@ -47,8 +47,8 @@ pub struct Carrier {
     node: Node,
     link: Link,
     client: Client,
-    /// What the subjects of this cluster begin with.
-    prefix: String,
+    /// How many times the client had connected at the last beat.
+    connects: u64,
     /// Until there is one, calls wait and mail is dropped.
     host: Option<Arc<dyn Host>>,
     early_calls: Vec<(NodeId, Cargo)>,
@@ -59,23 +59,20 @@ pub struct Carrier {
 }
 
 impl Carrier {
-    pub fn new(node: Node, client: Client, cluster: &str) -> Self {
-        let (host, early_calls, followed, calls, last_call) = Default::default();
+    pub fn new(node: Node, client: Client) -> Self {
+        let mut link = Link::new(node.id);
+        link.adopt(node.chart());
         Self {
-            link: Link::new(node.id),
+            link,
             node,
+            connects: client.statistics().connects.load(Relaxed),
             client,
-            prefix: format!("marchland.{cluster}"),
-            host,
-            early_calls,
-            followed,
-            calls,
-            last_call,
+            host: None,
+            early_calls: Vec::new(),
+            followed: Arc::default(),
+            calls: BTreeMap::new(),
+            last_call: 0,
         }
-    }
-
-    pub fn subject(&self, node: NodeId) -> Subject {
-        format!("{}.{}", self.prefix, node.0).into()
     }
 
     pub async fn run(
@@ -105,7 +102,10 @@ impl Carrier {
                     let more = std::iter::from_fn(|| inbox.next().now_or_never()?);
                     std::iter::once(first).chain(more).take(MAX_PER_TURN).for_each(|message| self.receive(message));
                 }
-                _ = beats.tick() => self.publish(self.beats()).await,
+                _ = beats.tick() => {
+                    self.call_roll_if_reconnected();
+                    self.publish(self.beats()).await;
+                }
                 _ = rolls.tick() => self.call_roll(),
             }
             let frames = self.link.poll_frames(self.client.max_payload());
@@ -134,12 +134,6 @@ impl Carrier {
             }
             Errand::Call(..) => {}
             Errand::Answer(to, call, answer) => self.link.send(to, Cargo::Answer(call, answer)),
-            Errand::Probe(node, outcome) => {
-                let (client, subject) = (self.client.clone(), self.subject(node));
-                tokio::spawn(
-                    async move { outcome.send(client.request(subject, Bytes::new()).await.is_ok()) },
-                );
-            }
             Errand::CallRoll => self.call_roll(),
             Errand::Attach(host) => {
                 (self.host, self.followed) = (Some(host), Arc::default());
@@ -156,12 +150,20 @@ impl Carrier {
     /// A message to itself shows that NATS works. The steward's, to all, shows that they are on the same side of any split.
     fn beats(&self) -> Vec<(NodeId, Vec<u8>)> {
         let chart = self.link.chart();
-        let all = chart
-            .nodes
-            .keys()
-            .filter(|_| chart.steward == self.node.id)
-            .map(|node| (*node, FROM_STEWARD.into()));
-        all.chain([(self.node.id, ECHO.into())]).collect()
+        let mut beats = vec![(self.node.id, ECHO.into())];
+        if chart.steward == self.node.id {
+            let beat = [FROM_STEWARD, &encode(&self.node.health.store_fault(true))].concat();
+            beats.extend(chart.nodes.keys().map(|node| (*node, beat.clone())));
+        }
+        beats
+    }
+
+    fn call_roll_if_reconnected(&mut self) {
+        let connects = self.client.statistics().connects.load(Relaxed);
+        if std::mem::replace(&mut self.connects, connects) != connects {
+            info!(server = self.client.server_info().server_name, "connected to NATS again");
+            self.call_roll();
+        }
     }
 
     fn call_roll(&self) {
@@ -170,11 +172,12 @@ impl Carrier {
 
     fn receive(&mut self, Message { payload, reply, .. }: Message) {
         if let Some(reply) = reply {
-            self.client.publish(reply, Bytes::new()).now_or_never();
+            // A node that wants to join asks the time.
+            self.client.publish(reply, encode(&self.node.clock.now_ms()).into()).now_or_never();
         } else if payload == ECHO {
-            self.node.echo_ms.store(self.node.clock.now_ms(), Relaxed);
-        } else if payload == FROM_STEWARD {
-            self.node.steward_ms.store(self.node.clock.now_ms(), Relaxed);
+            self.node.health.note_echo();
+        } else if let Some(store_fault) = payload.strip_prefix(FROM_STEWARD) {
+            self.node.health.note_steward_beat(decode(store_fault).flatten());
         } else {
             self.node.traffic.received_bytes.fetch_add(payload.len() as u64, Relaxed);
             let received = self.link.receive(&payload);
@@ -238,7 +241,7 @@ impl Carrier {
             for (to, frame) in frames {
                 self.node.traffic.sent_bytes.fetch_add(frame.len() as u64, Relaxed);
                 self.node.traffic.sent_frames.fetch_add(1, Relaxed);
-                self.client.publish(self.subject(to), frame.into()).await.ok();
+                self.client.publish(subject(&self.node.cluster, to), frame.into()).await.ok();
             }
         };
         time::timeout(PUBLISH_PATIENCE, all).await.ok();

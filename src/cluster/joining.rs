@@ -4,20 +4,21 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc::Receiver;
-
+use super::admission::Applicant;
 use super::carrier::{Carrier, Errand};
-use super::lease::{BEAT, LEASE, Vigil};
-use super::registry::{RELEASE, Sighting};
-use super::{Change, Chart, Host, Layout, Member, Node, PROTOCOL, State, nats};
+use super::lease::LeaseKeeper;
+use super::registry::{self, Registry};
+use super::{Change, Host, Layout, Member, Node, State, nats};
 use crate::model::NodeName;
 use crate::net::Endpoint;
 use crate::store::postgres::Database;
 
-/// Whatever stands in a new node's way may be a dead one, and has this long to lose its lease.
-const JOIN_PATIENCE: Duration = LEASE.saturating_add(Duration::from_millis(1500));
 /// For a leaving node's last zones to be packed and sent.
 const LINGER: Duration = Duration::from_millis(300);
+/// How long a stopping node waits for the chart to change, before it goes on with its stop.
+const STEP_BACK_PATIENCE: Duration = Duration::from_millis(700);
+/// How long after the start of a stop PostgreSQL is given up on. Docker kills a container after 10 s.
+const STOP_PATIENCE: Duration = Duration::from_millis(8500);
 
 pub struct Application<'a> {
     pub name: NodeName,
@@ -38,22 +39,15 @@ pub struct Membership {
 impl Membership {
     /// The node comes in drained, and so has zones only if there is no other. The error says what is in the way.
     pub fn join(Application { name, nats, postgres, hubs, layout }: Application<'_>) -> Result<Self, String> {
-        let connect = || {
-            let database = Database::new(postgres)?.for_node();
-            database.prepare().and_then(|cluster| Ok((cluster, Node::new(database)?)))
-        };
-        let (cluster, (node, errands)) = connect().map_err(|error| format!("{error}{}", postgres.hint()))?;
-        let carrier =
-            start_carrier(node.clone(), errands, nats.clone(), cluster, format!("marchland {name}"));
-        let mut membership = Self {
-            node: node.clone(),
-            carrier: Some(carrier.map_err(|error| format!("NATS: {error}{}", nats.hint()))?),
-            lease: None,
-        };
+        let database = Database::new(postgres).map_err(|error| error.to_string())?;
+        database.prepare().map_err(|error| error.to_string())?;
+        let member = Member { name, hubs, state: State::Drained };
+        let (node, carrier) = start_carrier(database.for_node(), nats.clone(), member, layout)?;
+        let mut membership = Self { node: node.clone(), carrier: Some(carrier), lease: None };
 
-        node.apply(&Change::Join(node.id, Member { name, hubs, state: State::Drained }, layout))?;
         let (stop, stopped) = mpsc::channel();
-        let keeper = thread::Builder::new().name("lease".into()).spawn(move || node.keep_lease(&stopped));
+        let keeper =
+            thread::Builder::new().name("lease".into()).spawn(move || LeaseKeeper::new(node).run(&stopped));
         membership.lease = Some((stop, keeper.map_err(|error| error.to_string())?));
         Ok(membership)
     }
@@ -65,10 +59,17 @@ impl Membership {
 
     /// A node that is out of touch is left to lose its lease instead.
     pub fn step_back(&self, state: State) {
-        if self.node.is_in_touch()
-            && self.node.revise(&Change::Become(self.node.id, state)).is_ok_and(|it| it.is_ok())
-            && state == State::Leaving
-        {
+        if state == State::Stopping {
+            self.node.database.give_up_at(Instant::now() + STOP_PATIENCE);
+        }
+        if !self.node.is_in_touch() {
+            return;
+        }
+        let node = self.node.clone();
+        let (report, outcome) = mpsc::channel();
+        let revise = move || report.send(matches!(node.revise(&Change::Become(node.id, state)), Ok(Ok(()))));
+        thread::Builder::new().spawn(revise).ok();
+        if outcome.recv_timeout(STEP_BACK_PATIENCE) == Ok(true) && state == State::Leaving {
             thread::sleep(LINGER);
         }
     }
@@ -89,89 +90,40 @@ impl Drop for Membership {
     }
 }
 
-impl Node {
-    /// Keeps trying to join, and meanwhile removes any nodes that turn out to be dead.
-    fn apply(&self, join: &Change) -> Result<(), String> {
-        let (began, mut vigil) = (Instant::now(), Vigil::default());
-        loop {
-            let seen = self.look().map_err(|error| error.to_string())?;
-            let may_judge = vigil.beat(self.hears_nats().then_some(seen.connection), Instant::now());
-            match self.consider(join, &seen, may_judge) {
-                Ok(chart) => {
-                    let entered = self
-                        .registry
-                        .renew(self.id)
-                        .and_then(|()| self.put_in_force(&seen.chart, chart.clone()));
-                    if entered.map_err(|error| error.to_string())? {
-                        self.set_chart(chart.into());
-                        return Ok(());
-                    }
-                }
-                Err(_) if may_judge && !seen.lapsed().is_empty() => {
-                    self.remove_lapsed(&seen).map_err(|error| error.to_string())?
-                }
-                Err(objection) if began.elapsed() > JOIN_PATIENCE => return Err(objection),
-                Err(_) => thread::sleep(if self.hears_nats() { BEAT } else { BEAT / 25 }),
-            }
-        }
-    }
-
-    fn consider(&self, join: &Change, seen: &Sighting, may_judge: bool) -> Result<Chart, String> {
-        if !self.hears_nats() {
-            return Err(
-                "NATS does not carry this node's messages; its user must be allowed the subjects marchland.>"
-                    .into(),
-            );
-        }
-        if let Some((protocol, release)) = &seen.foreign
-            && (!may_judge || seen.leased.iter().any(|node| *node != self.id))
-        {
-            return Err(format!(
-                "the cluster runs Marchland {release}, whose nodes speak protocol {protocol}, and this is {RELEASE}, which speaks \
-                 {PROTOCOL}; stop all of them before you start this one"
-            ));
-        }
-        let chart = seen.chart.revised(join)?;
-        let (outcome, is_reached) = mpsc::channel();
-        if chart.steward != self.id
-            && self.errands.try_send(Errand::Probe(chart.steward, outcome)).is_ok()
-            && is_reached.recv() != Ok(true)
-        {
-            let steward = chart.name_of(chart.steward);
-            return Err(format!(
-                "the node {steward} does not answer on this NATS; give every node the same --nats"
-            ));
-        }
-        Ok(chart)
-    }
-}
-
+/// Returns once the node is on the chart.
 fn start_carrier(
-    node: Node,
-    errands: Receiver<Errand>,
+    database: Database,
     nats: Endpoint,
-    cluster: String,
-    name: String,
-) -> Result<JoinHandle<()>, String> {
-    let (report, connected) = mpsc::channel();
-    let runtime = move || tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let serve = async move || {
-        let (client, news, id) = (nats::connect(&nats, name).await?, node.news.subscribe(), node.id);
-        let carrier = Carrier::new(node, client.clone(), &cluster);
-        let inbox = client.subscribe(carrier.subject(id)).await.map_err(|error| error.to_string())?;
-        report.send(()).ok();
-        carrier.run(inbox, errands, news).await;
+    member: Member,
+    layout: Layout,
+) -> Result<(Node, JoinHandle<()>), String> {
+    let (report, joined) = mpsc::channel();
+    let report_failure = report.clone();
+    let serve = async move {
+        let client = nats::connect(&nats, format!("marchland {}", member.name)).await;
+        let client = client.map_err(|error| format!("NATS: {error}"))?;
+        let registry = Registry::new(&database, registry::PATIENCE);
+        let applicant = Applicant { registry: &registry, client: &client, member, layout };
+        let (admission, inbox) = applicant.apply().await?;
+        let (node, errands) = Node::new(database, registry, admission);
+        let news = node.news.subscribe();
+        report.send(Ok(node.clone())).ok();
+        Carrier::new(node, client).run(inbox, errands, news).await;
         Ok::<_, String>(())
     };
-    let (fail, failure) = mpsc::channel();
-    let run = move || match runtime() {
-        Ok(runtime) => {
-            runtime.block_on(serve()).map_err(|error| fail.send(error)).ok();
+    let run = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let outcome = runtime.map_err(|error| error.to_string()).and_then(|runtime| {
+            let outcome = runtime.block_on(serve);
             runtime.shutdown_background();
+            outcome
+        });
+        if let Err(error) = outcome {
+            report_failure.send(Err(error)).ok();
         }
-        Err(error) => drop(fail.send(error.to_string())),
     };
     let thread =
         thread::Builder::new().name("carrier".into()).spawn(run).map_err(|error| error.to_string())?;
-    connected.recv().map(|()| thread).map_err(|_| failure.recv().unwrap_or_default())
+    let node = joined.recv().map_err(|_| "the link to other nodes has panicked")??;
+    Ok((node, thread))
 }

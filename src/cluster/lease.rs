@@ -1,19 +1,22 @@
 //! Keeping this node's lease, and removing the nodes that have let theirs lapse.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use tracing::{info, warn};
 
+use super::lease_watch::LeaseWatch;
 use super::registry::{Registry, Sighting};
-use super::{Change, Node};
-use crate::model::{Rate, Ration};
+use super::{Change, Chart, Fault, Node};
+use crate::model::{NodeId, Rate, Ration};
 use crate::store::StoreError;
 
 pub const LEASE: Duration = Duration::from_millis(2500);
 pub const BEAT: Duration = Duration::from_millis(250);
+/// Leaves time to renew on a new connection, if this one has been dropped without a word.
+const STATEMENT_PATIENCE: Duration = Duration::from_secs(1);
 /// Zones tick by the clock, so nodes that differ by more than this hold each other up.
 const MAX_SKEW_MS: u64 = 30;
 const SKEW_WARNINGS: Rate = Rate::new(1, 600);
@@ -21,26 +24,13 @@ const SKEW_WARNINGS: Rate = Rate::new(1, 600);
 /// A steward that is dead loses its lease in less than this.
 const ESTRANGEMENT: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
-/// What a node concludes from its beats.
+/// Notices that NATS is split between this node and the steward.
 #[derive(Default)]
-pub struct Vigil {
-    /// The first and the last of an unbroken row of good beats, and the connection that they were made on.
-    row: Option<([Instant; 2], i32)>,
+pub struct SplitDetector {
     unheard_since: Option<Instant>,
 }
 
-impl Vigil {
-    /// Returns whether it may judge others. A lapse proves nothing unless the lease could have been renewed. So a node must
-    /// itself have been awake, and in touch with both services, for a whole lease.
-    ///
-    /// `connection` is `None` if it is out of touch. A new one may mean that PostgreSQL has crashed, and lost every lease.
-    pub fn beat(&mut self, connection: Option<i32>, now: Instant) -> bool {
-        let row = self.row.filter(|([_, last], old)| now - *last < LEASE / 2 && Some(*old) == connection);
-        let first = row.map_or(now, |([first, _], _)| first);
-        self.row = connection.map(|connection| ([first, now], connection));
-        now - first >= LEASE
-    }
-
+impl SplitDetector {
     /// Returns whether the steward has been alive and silent for so long that NATS must be split between the two.
     pub fn is_estranged(&mut self, is_steward_unheard: bool, now: Instant) -> bool {
         self.unheard_since = is_steward_unheard.then(|| self.unheard_since.unwrap_or(now));
@@ -48,68 +38,124 @@ impl Vigil {
     }
 }
 
-impl Node {
-    /// Returns once `stop` is dropped.
-    pub(super) fn keep_lease(&self, stop: &Receiver<()>) {
-        // It has a connection of its own, and another thread removes nodes, so that a slow disk holds up no renewal.
-        let (registry, mut removal) = (Registry::new(&self.database), None::<JoinHandle<_>>);
-        let (mut vigil, mut warnings, mut is_estranged) = (Vigil::default(), Ration::default(), false);
-        while stop.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout) {
-            // A node that cannot be reached must not keep its zones.
-            let renewal = match (self.hears_nats(), is_estranged) {
-                (false, _) => Err("NATS does not answer".into()),
-                (_, true) => Err("NATS carries nothing from the steward".into()),
-                _ => registry.renew(self.id).map_err(|error| error.to_string()),
-            };
-            let before_ms = self.clock.now_ms();
-            let seen = self.look_in(&registry).map_err(|error| error.to_string());
-            let is_leased = seen.as_ref().is_ok_and(|seen| seen.leased.contains(&seen.chart.steward));
-            is_estranged =
-                vigil.is_estranged(is_leased && self.hears_nats() && !self.hears_steward(), Instant::now());
+/// The thread that renews a node's lease. It has a connection of its own, and another thread removes nodes, so that a
+/// slow disk holds up no renewal.
+pub struct LeaseKeeper {
+    node: Node,
+    registry: Registry,
+    watch: LeaseWatch,
+    split: SplitDetector,
+    is_estranged: bool,
+    skew_warnings: Ration,
+    removal: Option<JoinHandle<Result<(), StoreError>>>,
+}
 
-            let seen = seen.and_then(|seen| renewal.map(|()| seen));
-            self.note_touch(seen.as_ref().err());
-            let may_judge = vigil.beat(seen.as_ref().ok().map(|seen| seen.connection), Instant::now());
-            let Ok(seen) = seen else { continue };
-            let skew_ms = seen.now_ms.abs_diff(seen.now_ms.clamp(before_ms, self.clock.now_ms()));
-            if skew_ms > MAX_SKEW_MS && warnings.take(SKEW_WARNINGS, before_ms) {
-                warn!(
-                    skew_ms,
-                    "this node's clock has drifted from PostgreSQL's; run NTP on both, and restart the node"
-                );
-            }
-            if may_judge && !seen.lapsed().is_empty() && removal.as_ref().is_none_or(JoinHandle::is_finished)
-            {
-                // If it fails, it is tried again at the next beat.
-                let node = self.clone();
-                removal = thread::Builder::new().spawn(move || node.remove_lapsed(&seen)).ok();
+impl LeaseKeeper {
+    pub fn new(node: Node) -> Self {
+        Self {
+            registry: Registry::new(&node.database, STATEMENT_PATIENCE),
+            node,
+            watch: LeaseWatch::default(),
+            split: SplitDetector::default(),
+            is_estranged: false,
+            skew_warnings: Ration::default(),
+            removal: None,
+        }
+    }
+
+    /// Returns once `stop` is dropped.
+    pub fn run(mut self, stop: &Receiver<()>) {
+        loop {
+            let trouble = self.beat().unwrap_or_else(|error| {
+                Some((Fault::Postgres(self.registry.last_fault()), error.to_string()))
+            });
+            self.report(trouble);
+            if stop.recv_timeout(BEAT) != Err(RecvTimeoutError::Timeout) {
+                return;
             }
         }
     }
 
-    fn note_touch(&self, trouble: Option<&String>) {
-        match (self.is_in_touch.swap(trouble.is_none(), Relaxed), trouble) {
-            (true, Some(cause)) => warn!(cause, "this node is out of touch, and cannot renew its lease"),
-            (false, None) => {
+    /// Returns what is wrong with NATS, if anything is.
+    fn beat(&mut self) -> Result<Option<(Fault, String)>, StoreError> {
+        let node = self.node.clone();
+        // A node that cannot be reached must not keep its zones.
+        let hears_nats = node.health.hears_nats();
+        if hears_nats && !self.is_estranged {
+            self.registry.renew(node.id)?;
+        }
+        let asked = Instant::now();
+        let asked_ms = node.clock.now_ms();
+        let seen = node.look_in(&self.registry)?;
+        self.check_clock(&seen, asked_ms);
+        self.watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
+        let is_unheard =
+            hears_nats && self.watch.is_alive(seen.chart.steward) && !node.health.hears_steward();
+        self.is_estranged = self.split.is_estranged(is_unheard, Instant::now());
+        let is_store_down = node.is_steward() && node.health.store_fault(true).is_some();
+        node.health.set_waits_for_standby(is_store_down && self.registry.waits_for_standby()?);
+
+        let fault = match (hears_nats, self.is_estranged) {
+            (false, _) => Fault::Nats,
+            (true, true) => Fault::Split,
+            (true, false) => {
+                self.remove_lapsed(seen);
+                return Ok(None);
+            }
+        };
+        Ok(Some((fault, fault.message().into())))
+    }
+
+    fn report(&mut self, trouble: Option<(Fault, String)>) {
+        let fault = trouble.as_ref().map(|(fault, _)| *fault);
+        // In a split it goes on watching, to see whether the steward dies.
+        if fault.is_some_and(|fault| fault != Fault::Split) {
+            self.watch.interrupt();
+        }
+        match (self.node.health.set_lease_fault(fault), trouble) {
+            (None, Some((_, cause))) => warn!(cause, "this node is out of touch, and cannot renew its lease"),
+            (Some(before), None) => {
+                if before == Fault::Split {
+                    self.watch.interrupt();
+                }
                 info!("this node is back in touch");
-                self.call_roll();
+                self.node.call_roll();
             }
             _ => {}
         }
     }
 
-    /// Does nothing if the chart has changed since.
-    pub(super) fn remove_lapsed(&self, seen: &Sighting) -> Result<(), StoreError> {
-        let lapsed = seen.lapsed();
-        if !lapsed.is_empty()
-            && !lapsed.contains(&self.id)
-            && let Ok(chart) = seen.chart.revised(&Change::Remove(lapsed.clone()))
-            && self.put_in_force(&seen.chart, chart)?
-        {
-            lapsed
-                .iter()
-                .for_each(|node| warn!(node = seen.chart.name_of(*node), "a node's lease has lapsed"));
+    fn check_clock(&mut self, seen: &Sighting, asked_ms: u64) {
+        let skew_ms = seen.now_ms.abs_diff(seen.now_ms.clamp(asked_ms, self.node.clock.now_ms()));
+        if skew_ms > MAX_SKEW_MS && self.skew_warnings.take(SKEW_WARNINGS, asked_ms) {
+            warn!(skew_ms, "this node's clock differs from PostgreSQL's; run NTP on both");
         }
-        Ok(())
     }
+
+    /// If it fails, it is tried again at the next beat.
+    fn remove_lapsed(&mut self, seen: Sighting) {
+        let lapsed = self.watch.lapsed();
+        if !lapsed.is_empty()
+            && !lapsed.contains(&self.node.id)
+            && self.node.is_in_touch()
+            && seen.foreign.is_none()
+            && seen.chart.has(self.node.id)
+            && self.removal.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            let node = self.node.clone();
+            self.removal = thread::Builder::new().spawn(move || remove(&node, &seen.chart, &lapsed)).ok();
+        }
+    }
+}
+
+/// Does nothing if the chart has changed since.
+fn remove(node: &Node, chart: &Chart, lapsed: &BTreeSet<NodeId>) -> Result<(), StoreError> {
+    if let Ok(without) = chart.revised(&Change::Remove(lapsed.clone()))
+        && node.put_in_force(chart, without)?
+    {
+        for lapsed in lapsed {
+            warn!(node = chart.name_of(*lapsed), "a node's lease has lapsed");
+        }
+    }
+    Ok(())
 }

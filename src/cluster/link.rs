@@ -1,6 +1,6 @@
 //! One node's end of its conversations with all the others: cargo goes in and frames come out, and the other way round.
 //!
-//! Frames may be lost, but from one sender they come in order and once. Nothing is resent here, because the actors
+//! Frames may be lost. One that a later frame has overtaken, as when a hung NATS server wakes, counts as lost. Nothing is resent here, because the actors
 //! ask again for whatever matters. What the link does ensure is that a reader has a chart as new as the writer's, and
 //! with it the same edition of the world, and that nothing is believed from a node which that chart does not have.
 
@@ -61,12 +61,13 @@ pub struct Link {
     me: NodeId,
     chart: Arc<Chart>,
     peers: BTreeMap<NodeId, Peer>,
+    /// These outlast a peer, since a node that the chart has dropped is still told so.
+    frames_sent: BTreeMap<NodeId, u64>,
 }
 
 #[derive(Default)]
 struct Peer {
     waiting: Vec<Piece>,
-    frames_sent: u64,
     /// The version of a chart that it has been sent, or is known to have.
     version_sent: u64,
     snapshots_sent: BTreeMap<ZoneId, Arc<Snapshot>>,
@@ -79,7 +80,7 @@ struct Peer {
 
 impl Link {
     pub fn new(me: NodeId) -> Self {
-        Self { me, chart: Arc::default(), peers: BTreeMap::new() }
+        Self { me, chart: Arc::default(), peers: BTreeMap::new(), frames_sent: BTreeMap::new() }
     }
 
     pub fn chart(&self) -> &Arc<Chart> {
@@ -124,10 +125,11 @@ impl Link {
             let bytes = encode(&Envelope { version, chart, has_missed, pieces });
             let parts = bytes.chunks(max_bytes.saturating_sub(HEADER_BYTES).max(1));
             for (index, (part, count)) in parts.clone().zip(std::iter::repeat(parts.len())).enumerate() {
-                peer.frames_sent += 1;
+                let serial = self.frames_sent.entry(*to).or_default();
+                *serial += 1;
                 let header = Header {
                     from: self.me,
-                    serial: peer.frames_sent,
+                    serial: *serial,
                     is_first: index == 0,
                     is_last: index + 1 == count,
                 };
@@ -168,6 +170,9 @@ impl Link {
 
 impl Peer {
     fn assemble(&mut self, header: &Header, part: &[u8]) -> Option<Vec<u8>> {
+        if header.serial <= self.frames_received {
+            return None;
+        }
         if mem::replace(&mut self.frames_received, header.serial) + 1 != header.serial {
             self.miss();
         }

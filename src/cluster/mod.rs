@@ -3,11 +3,14 @@
 //! PostgreSQL holds one [`Chart`] and a lease for each node, and every decision is a compare-and-set there. NATS
 //! carries the mail. The chart, the link and a zone's lodging are plain values, which scenes run on virtual time.
 
+mod admission;
 mod carrier;
 mod chart;
 mod delta;
+mod health;
 mod joining;
 mod lease;
+mod lease_watch;
 mod link;
 mod lodging;
 mod nats;
@@ -17,6 +20,7 @@ mod registry;
 mod steward;
 
 pub use self::chart::{Change, Chart, Layout, Member, State};
+pub use self::health::Fault;
 pub use self::joining::{Application, Membership};
 #[cfg(test)]
 pub use self::link::{Cargo, Link};
@@ -26,7 +30,7 @@ pub use self::steward::Steward;
 
 /// Nodes mix only if they have the same. They send each other the types of `model`, `zone` and this module as those
 /// are declared, so it rises whenever one of those changes its shape or meaning. A test watches the shapes.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// The form in which plain data passes between nodes.
 pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {

@@ -1,34 +1,50 @@
-//! Connecting to NATS.
+//! Connecting to NATS, and moving to another of its servers when one falls silent.
 
 use std::time::Duration;
 
-use async_nats::{Client, ConnectOptions, ServerAddr};
+use async_nats::{Client, ConnectOptions, ReconnectToServer, Server, ServerAddr, Subject};
+use futures_util::future::select_ok;
 use percent_encoding::percent_decode_str;
+use rustls::RootCertStore;
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
 
+use crate::model::NodeId;
 use crate::net::Endpoint;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
 const RECONNECT_EVERY: Duration = Duration::from_millis(200);
-/// The client's own default would take minutes to notice a dead connection.
-const PING_EVERY: Duration = Duration::from_secs(1);
+/// The client leaves a server after three of these in silence, which must be well within a lease.
+const PING_EVERY: Duration = Duration::from_millis(300);
+const FORM: &str = "the URL must be like nats://user:password@host:4222, or begin with tls://, with anything but letters \
+                    and digits in the password percent-encoded";
+
+/// Where a node of a cluster takes its mail.
+pub fn subject(cluster: &str, node: NodeId) -> Subject {
+    format!("marchland.{cluster}.{}", node.0).into()
+}
 
 /// The URL may list several servers, with commas. The credentials of the first are used for all.
 pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String> {
-    let servers: Result<Vec<ServerAddr>, _> = endpoint.url.split(',').map(|url| url.trim().parse()).collect();
-    let servers =
-        servers.map_err(|_| "the URL must be like nats://user:password@host:4222, or begin with tls://")?;
+    let given: Vec<_> = endpoint.url.split(',').map(parse).collect::<Option<_>>().ok_or(FORM)?;
     let text = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-    let options = match (servers[0].username(), servers[0].password()) {
+    let mut options = match (given[0].username(), given[0].password()) {
         (Some(user), Some(password)) => ConnectOptions::with_user_and_password(text(user), text(password)),
         (Some(token), None) => ConnectOptions::with_token(text(token)),
         _ => ConnectOptions::new(),
     };
     // Otherwise it is TLS if the URL or the server says so, with the system's authorities.
-    let options = if endpoint.authorities.is_some() {
-        options.require_tls(true).tls_client_config(endpoint.tls()?)
-    } else {
-        options
-    };
+    if let Some(file) = &endpoint.authorities {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(Endpoint::read_authorities(file)?);
+        let tls = Endpoint::tls_builder().with_root_certificates(roots).with_no_client_auth();
+        options = options.require_tls(true).tls_client_config(tls);
+    }
+    // The client logs its servers' URLs.
+    let servers: Vec<_> = given.into_iter().map(without_credentials).collect::<Option<_>>().ok_or(FORM)?;
+    let places: Vec<_> =
+        servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
     options
         .name(name)
         .custom_inbox_prefix("marchland.inbox")
@@ -36,7 +52,42 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
         .request_timeout(Some(CONNECT_PATIENCE))
         .ping_interval(PING_EVERY)
         .reconnect_delay_callback(|attempts| if attempts > 1 { RECONNECT_EVERY } else { Duration::ZERO })
+        // The task is there because the callback's future must be `Sync`.
+        .reconnect_to_server_callback(|pool, _| async { tokio::spawn(first_to_greet(pool)).await.ok()? })
         .connect(servers)
         .await
-        .map_err(|error| error.to_string())
+        .map_err(|error| format!("{error} (at {})", places.join(", ")))
+}
+
+/// A password with a bare `/`, `?` or `#` ends the host early, and would be shown as a part of it.
+fn parse(url: &str) -> Option<ServerAddr> {
+    let server: ServerAddr = url.trim().parse().ok()?;
+    let parts = server.clone().into_inner();
+    let is_bare = matches!(parts.path(), "" | "/") && parts.query().is_none() && parts.fragment().is_none();
+    (parts.has_host() && is_bare).then_some(server)
+}
+
+fn without_credentials(server: ServerAddr) -> Option<ServerAddr> {
+    let mut url = server.into_inner();
+    url.set_password(None).ok()?;
+    url.set_username("").ok()?;
+    ServerAddr::from_url(url).ok()
+}
+
+/// A hung server still accepts connections. Left to itself the client may pick that one again, and wait for it for
+/// most of a lease. A server that has failed lately starts late, so that one which greets and then refuses cannot win for ever.
+async fn first_to_greet(pool: Vec<Server>) -> Option<ReconnectToServer> {
+    if pool.len() < 2 {
+        return None;
+    }
+    let fewest_failures = pool.iter().map(|server| server.failed_attempts).min()?;
+    let greetings = pool.into_iter().map(|server| {
+        Box::pin(async move {
+            sleep(RECONNECT_EVERY * (server.failed_attempts - fewest_failures).min(4) as u32).await;
+            TcpStream::connect((server.addr.host(), server.addr.port())).await?.read_u8().await?;
+            Ok::<_, std::io::Error>(server.addr)
+        })
+    });
+    let (addr, _) = timeout(CONNECT_PATIENCE, select_ok(greetings)).await.ok()?.ok()?;
+    Some(ReconnectToServer { addr, delay: None })
 }

@@ -1,8 +1,7 @@
 //! This process's place in its cluster, for the rest of the server to use.
 
 use std::ops::Deref;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
@@ -10,18 +9,19 @@ use bytes::Bytes;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::sync::watch;
 
+use super::admission::Admission;
 use super::carrier::Errand;
+use super::health::Health;
 use super::registry::{Registry, Sighting};
-use super::{Change, Chart, State};
+use super::steward::refuse_login;
+use super::{Change, Chart, Fault, State};
 use crate::clock::Clock;
-use crate::model::{Mail, NodeId};
+use crate::model::{Mail, NodeId, ToStore};
 use crate::store::StoreError;
-use crate::store::postgres::Database;
+use crate::store::postgres::{Connection, Database};
 
 /// With this many errands waiting for the carrier, new ones are dropped.
 const MAX_ERRANDS: usize = 65_536;
-/// NATS is lost when nothing that the node sent itself has come back for this long.
-const ECHO_PATIENCE_MS: u64 = 1000;
 const ADOPTION_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What a node does with what it learns. All but `answer` are called on the carrier's thread, in order.
@@ -49,16 +49,17 @@ pub struct Node(Arc<Shared>);
 
 pub struct Shared {
     pub id: NodeId,
-    /// Set by PostgreSQL's, so that all nodes tick together.
+    /// The first node takes it from PostgreSQL and the others from the steward, so that all tick together.
     pub clock: Clock,
     pub database: Database,
     pub traffic: Traffic,
     pub(super) registry: Registry,
     pub(super) errands: Sender<Errand>,
-    /// When it last heard its own beat, and the steward's.
-    pub(super) echo_ms: AtomicU64,
-    pub(super) steward_ms: AtomicU64,
-    pub(super) is_in_touch: AtomicBool,
+    /// Names the cluster in NATS subjects.
+    pub(super) cluster: String,
+    /// What the store writes through, while this node is the steward.
+    pub(super) writer: Connection,
+    pub(super) health: Health,
     /// The newest chart that PostgreSQL has shown, on its way to the carrier.
     pub(super) news: watch::Sender<Arc<Chart>>,
     in_force: Mutex<Arc<Chart>>,
@@ -81,28 +82,29 @@ impl Deref for Node {
 }
 
 impl Node {
-    pub(super) fn new(database: Database) -> Result<(Self, Receiver<Errand>), StoreError> {
-        let (registry, (errands, queue)) = (Registry::new(&database), channel(MAX_ERRANDS));
-        let (id, known) = (registry.new_node()?, registry.look(&Arc::default())?.chart);
-        // With the statement prepared and no chart to fetch, the answer is as prompt as it can be.
-        let clock = Clock::at(registry.look(&known)?.now_ms);
-        let (traffic, echo_ms, steward_ms, news, in_force, adopted) = Default::default();
-        let is_in_touch = true.into();
+    pub(super) fn new(
+        database: Database,
+        registry: Registry,
+        admission: Admission,
+    ) -> (Self, Receiver<Errand>) {
+        let Admission { id, cluster, chart, clock } = admission;
+        let (errands, queue) = channel(MAX_ERRANDS);
+        let writer = database.session();
         let shared = Shared {
             id,
             clock,
             database,
-            traffic,
+            traffic: Traffic::default(),
             registry,
             errands,
-            echo_ms,
-            steward_ms,
-            is_in_touch,
-            news,
-            in_force,
-            adopted,
+            cluster,
+            health: Health::new(writer.clone()),
+            writer,
+            news: watch::Sender::new(chart.clone()),
+            in_force: Mutex::new(chart),
+            adopted: Condvar::new(),
         };
-        Ok((Self(shared.into()), queue))
+        (Self(shared.into()), queue)
     }
 
     /// The one in force here.
@@ -114,8 +116,14 @@ impl Node {
         self.chart().steward == self.id
     }
 
+    /// Whether it can renew its lease.
     pub fn is_in_touch(&self) -> bool {
-        self.is_in_touch.load(Relaxed)
+        self.health.lease_fault().is_none()
+    }
+
+    /// Why a player who came now could not play, if there is a reason.
+    pub fn fault(&self) -> Option<Fault> {
+        self.health.lease_fault().or_else(|| self.health.store_fault(self.is_steward()).map(Fault::Postgres))
     }
 
     pub fn is_open(&self) -> bool {
@@ -123,9 +131,18 @@ impl Node {
     }
 
     /// Never waits. Sends off the mail that is for other nodes, and gives the rest to `deliver`.
+    /// While the store is down a login is refused here, since the store's own thread may be stuck.
     pub fn sort(&self, mail: impl IntoIterator<Item = Mail>, mut deliver: impl FnMut(Mail)) {
         let (mut chart, mut away) = (None, Vec::new());
         for mail in mail {
+            let mail = match mail {
+                Mail::Store(ToStore::Login(login))
+                    if self.health.refuses_login(self.is_steward(), self.clock.now_ms()) =>
+                {
+                    refuse_login(login.session, login.ticket)
+                }
+                mail => mail,
+            };
             match chart.get_or_insert_with(|| self.chart()).destination(&mail).filter(|to| *to != self.id) {
                 Some(to) => away.push((to, mail)),
                 None => deliver(mail),
@@ -173,21 +190,13 @@ impl Node {
     /// Returns false if `old` is no longer the chart.
     pub(super) fn put_in_force(&self, old: &Chart, new: Chart) -> Result<bool, StoreError> {
         self.registry
-            .swap(old, &new)
+            .swap(old, &new, &self.cluster)
             .inspect(|is_swapped| is_swapped.then(|| self.spread(new.into())).unwrap_or(()))
     }
 
     pub(super) fn set_chart(&self, chart: Arc<Chart>) {
         *self.lock() = chart;
         self.adopted.notify_all();
-    }
-
-    pub(super) fn hears_nats(&self) -> bool {
-        self.clock.now_ms() < self.echo_ms.load(Relaxed) + ECHO_PATIENCE_MS
-    }
-
-    pub(super) fn hears_steward(&self) -> bool {
-        self.clock.now_ms() < self.steward_ms.load(Relaxed) + ECHO_PATIENCE_MS
     }
 
     pub(super) fn call_roll(&self) {

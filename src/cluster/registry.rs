@@ -1,17 +1,19 @@
 //! The chart and the leases, as PostgreSQL holds them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::lease::LEASE;
+use super::lease_watch::Stamps;
 use super::{Chart, PROTOCOL, decode, encode};
 use crate::model::NodeId;
 use crate::store::StoreError;
-use crate::store::postgres::{Connection, Database};
+use crate::store::postgres::{Connection, Database, Fault};
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
-const PATIENCE: Duration = Duration::from_secs(2);
+/// For changes to the chart, which wait for the disk.
+pub const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Registry(Connection);
 
@@ -21,8 +23,10 @@ pub struct Sighting {
     pub chart: Arc<Chart>,
     /// That protocol, and the release that speaks it.
     pub foreign: Option<(u32, String)>,
-    /// The nodes whose leases hold.
-    pub leased: BTreeSet<NodeId>,
+    /// Names the cluster in NATS subjects.
+    pub cluster: String,
+    /// For each lease, the transaction that last renewed it.
+    leases: BTreeMap<NodeId, i64>,
     /// By PostgreSQL's clock.
     pub now_ms: u64,
     /// Tells this connection from those before and after it.
@@ -30,14 +34,33 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn lapsed(&self) -> BTreeSet<NodeId> {
-        self.chart.nodes.keys().copied().filter(|node| !self.leased.contains(node)).collect()
+    /// The lease of each node on the chart. If the chart cannot be read, every lease counts.
+    pub fn stamps(&self) -> Stamps {
+        match self.foreign {
+            None => self.chart.nodes.keys().map(|node| (*node, self.leases.get(node).copied())).collect(),
+            // A crash empties the table, so the entry that no node has keeps a watcher waiting for a whole lease.
+            Some(_) => {
+                let leases = self.leases.iter().map(|(node, stamp)| (*node, Some(*stamp)));
+                leases.chain([(NodeId::ALONE, None)]).collect()
+            }
+        }
     }
 }
 
 impl Registry {
-    pub fn new(database: &Database) -> Self {
-        Self(database.connection(PATIENCE))
+    pub fn new(database: &Database, patience: Duration) -> Self {
+        Self(database.connection(patience))
+    }
+
+    pub fn last_fault(&self) -> Fault {
+        self.0.last_fault()
+    }
+
+    /// Whether some commit to this database is waiting for a synchronous standby.
+    pub fn waits_for_standby(&self) -> Result<bool, StoreError> {
+        const WAITING: &str =
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'SyncRep'";
+        Ok(!self.0.query(WAITING, vec![])?.is_empty())
     }
 
     pub fn new_node(&self) -> Result<NodeId, StoreError> {
@@ -53,8 +76,9 @@ impl Registry {
     /// The chart is fetched only if it is not `known`.
     pub fn look(&self, known: &Arc<Chart>) -> Result<Sighting, StoreError> {
         const LOOK: &str = "SELECT version, protocol, release, CASE WHEN version <> $1 THEN chart END,
-                ARRAY(SELECT node FROM marchland_leases WHERE expires > now()),
-                (extract(epoch FROM clock_timestamp()) * 1000)::bigint, pg_backend_pid()
+                ARRAY(SELECT node FROM marchland_leases ORDER BY node),
+                (extract(epoch FROM clock_timestamp()) * 1000)::bigint, pg_backend_pid(),
+                ARRAY(SELECT xmin::text::bigint FROM marchland_leases ORDER BY node), id
             FROM marchland_cluster";
         let row = self.0.query_one(LOOK, vec![Box::new(known.version.cast_signed())])?;
         let (version, protocol) =
@@ -65,31 +89,39 @@ impl Registry {
             Some(bytes) => decode(bytes)
                 .ok_or_else(|| StoreError::Damaged("the cluster's chart cannot be read".into()))?,
         };
+        let leased = row.get::<_, Vec<i64>>(4).into_iter().map(|node| NodeId(node as u32));
         Ok(Sighting {
             chart,
             foreign: (version > 0 && protocol != PROTOCOL).then(|| (protocol, row.get(2))),
-            leased: row.get::<_, Vec<i64>>(4).into_iter().map(|node| NodeId(node as u32)).collect(),
+            cluster: row.get(8),
+            leases: leased.zip(row.get::<_, Vec<i64>>(7)).collect(),
             now_ms: row.get::<_, i64>(5).cast_unsigned(),
             connection: row.get(6),
         })
     }
 
     /// Returns false if `old` is no longer the chart. From here on, only the steward of `new` can write a record.
-    pub fn swap(&self, old: &Chart, new: &Chart) -> Result<bool, StoreError> {
+    pub fn swap(&self, old: &Chart, new: &Chart, cluster: &str) -> Result<bool, StoreError> {
         const SWAP: &str = "WITH swapped AS (
-                UPDATE marchland_cluster SET version = $1::bigint + 1, chart = $2, steward = $3, protocol = $4, release = $5
+                UPDATE marchland_cluster
+                SET version = $1::bigint + 1, chart = $2, steward = $3, protocol = $4, release = $5, id = $6
                 WHERE version = $1 RETURNING 1
             ), ended AS (
-                DELETE FROM marchland_leases
-                WHERE EXISTS (SELECT FROM swapped) AND (node = ANY($6) OR expires < now() - interval '1 minute')
+                DELETE FROM marchland_leases WHERE EXISTS (SELECT FROM swapped) AND node <> ALL($7)
             ) SELECT 1 FROM swapped";
-        let ended: Vec<_> =
-            old.nodes.keys().filter(|node| !new.has(**node)).map(|node| i64::from(node.0)).collect();
-        let (version, steward) = (Box::new(old.version.cast_signed()), Box::new(i64::from(new.steward.0)));
-        let (protocol, release) = (Box::new(PROTOCOL.cast_signed()), Box::new(RELEASE));
-        let rows = self
-            .0
-            .query(SWAP, vec![version, Box::new(encode(new)), steward, protocol, release, Box::new(ended)])?;
+        let members: Vec<_> = new.nodes.keys().map(|node| i64::from(node.0)).collect();
+        let rows = self.0.query(
+            SWAP,
+            vec![
+                Box::new(old.version.cast_signed()),
+                Box::new(encode(new)),
+                Box::new(i64::from(new.steward.0)),
+                Box::new(PROTOCOL.cast_signed()),
+                Box::new(RELEASE),
+                Box::new(cluster.to_owned()),
+                Box::new(members),
+            ],
+        )?;
         Ok(!rows.is_empty())
     }
 }

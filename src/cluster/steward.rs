@@ -1,66 +1,107 @@
 //! The store of a node. Only the steward's is open; any other passes its requests on.
 
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use tracing::{info, warn};
 
 use super::Node;
-use crate::model::{Catalog, Decree, Mail, ToStore};
-use crate::store::postgres::{Connection, Postgres};
-use crate::store::{KeyValueStore, Locate, Records, Roll, Source, Store, StoreError, Verdict};
+use crate::model::{
+    Catalog, Decree, LoginOutcome, LoginRefusal, Mail, SessionId, Ticket, ToSession, ToStore,
+};
+use crate::store::postgres::{Connection, LoginUndo, Postgres};
+use crate::store::{Backend, KeyValueStore, Locate, Records, Roll, Source, Store, StoreError, Verdict};
 
 /// After a failure, requests are dropped for this long. Their senders ask again.
 const REST: Duration = Duration::from_millis(200);
 /// A steward that has been fenced off gives its chart this long to catch up.
 const FENCED_PAUSE: Duration = Duration::from_millis(10);
+/// How often an empty commit shows whether PostgreSQL takes one, even if nobody is playing.
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+/// For one read of the porter's or an operator's. A login waits for it.
+const READ_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Steward {
     node: Node,
     ledger_lines: u64,
-    writer: Connection,
     reader: Connection,
     /// The edition in force, for whenever it opens.
     files: Option<(Catalog, Locate)>,
     open: Option<Open>,
+    /// The chart's `steward_since` when it last worked.
+    since: u64,
     /// The last failure, while it lasts.
     trouble: Option<(Instant, String)>,
+    /// Logins that were refused, and may have been committed all the same.
+    refused: Vec<LoginUndo>,
+    /// What came of undoing them.
+    mail: Vec<Mail>,
 }
 
 struct Open {
     store: KeyValueStore<Postgres>,
+    /// The store's own backend, for the empty commits.
+    probe: Postgres,
+    probed: Instant,
     /// What it has been brought in line with.
-    since: u64,
     roll: Roll,
     is_synced: bool,
 }
 
+/// Tells a session that the store is down, and to try again.
+pub(super) fn refuse_login(session: SessionId, ticket: Ticket) -> Mail {
+    Mail::Session(session, ToSession::Login(ticket, LoginOutcome::Refused(LoginRefusal::Unavailable)))
+}
+
 impl Steward {
     pub fn new(node: Node, ledger_lines: u64) -> Self {
-        let (writer, reader) = (node.database.session(), node.database.session());
-        Self { node, ledger_lines, writer, reader, files: None, open: None, trouble: None }
+        Self {
+            reader: node.database.reader(READ_PATIENCE),
+            node,
+            ledger_lines,
+            files: None,
+            open: None,
+            since: 0,
+            trouble: None,
+            refused: Vec::new(),
+            mail: Vec::new(),
+        }
     }
 
     /// What a store holds in memory is worthless after any failure, so the next use begins a new term.
     fn attempt<T>(
         &mut self,
-        act: impl FnOnce(&mut dyn Store) -> Result<T, StoreError>,
+        act: impl FnOnce(&mut KeyValueStore<Postgres>) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        if !self.node.is_steward() {
+        let chart = self.node.chart();
+        if mem::replace(&mut self.since, chart.steward_since) != chart.steward_since {
+            // Another steward may have let those logins in since.
+            self.refused.clear();
             self.open = None;
+            self.trouble = None;
+            self.node.health.set_store_failing(false);
+        }
+        if chart.steward != self.node.id {
             return Err(StoreError::Fenced);
         } else if let Some((_, cause)) = self.trouble.as_ref().filter(|(at, _)| at.elapsed() < REST) {
             return Err(StoreError::Postgres(cause.clone()));
         }
-        let outcome = self.reopen().and_then(|mut open| Ok((act(&mut open.store)?, open)));
+        let outcome = self.reopen(chart.roll()).and_then(|mut open| Ok((act(&mut open.store)?, open)));
         match &outcome {
             Err(StoreError::Postgres(cause)) => {
-                if self.trouble.replace((Instant::now(), cause.clone())).is_none() {
-                    warn!(cause, "the store is down; logins and item changes wait or are refused");
+                self.trouble = Some((Instant::now(), cause.clone()));
+                if !self.node.health.set_store_failing(true) {
+                    warn!(
+                        cause,
+                        "the store is down; logins are refused, and item changes wait or are refused"
+                    );
                 }
             }
             Err(_) => thread::sleep(FENCED_PAUSE),
-            Ok(_) => self.trouble = None,
+            Ok(_) => {
+                self.trouble = None;
+                self.node.health.set_store_failing(false);
+            }
         }
         outcome.map(|(value, open)| {
             self.open = Some(open);
@@ -68,17 +109,15 @@ impl Steward {
         })
     }
 
-    fn reopen(&mut self) -> Result<Open, StoreError> {
-        let chart = self.node.chart();
-        let (since, roll) = (chart.steward_since, chart.roll());
-        let mut open = match self.open.take().filter(|open| open.since == since) {
+    fn reopen(&mut self, roll: Roll) -> Result<Open, StoreError> {
+        let mut open = match self.open.take() {
             Some(open) => open,
             None => {
-                let backend = Postgres::begin_term(self.writer.clone(), self.node.id)?;
-                let term = backend.term;
-                let store = KeyValueStore::open(backend, self.ledger_lines, term, Some(&roll))?;
+                let probe = Postgres::begin_term(self.node.writer.clone(), self.node.id)?;
+                let term = probe.term;
+                let store = KeyValueStore::open(probe.clone(), self.ledger_lines, term, Some(&roll))?;
                 info!(term, "this node runs the store");
-                Open { store, since, roll: roll.clone(), is_synced: false }
+                Open { store, probe, probed: Instant::now(), roll: roll.clone(), is_synced: false }
             }
         };
         if open.roll != roll {
@@ -87,7 +126,26 @@ impl Steward {
         if let Some((catalog, locate)) = self.files.as_ref().filter(|_| !open.is_synced) {
             open.store.sync(catalog.clone(), locate.clone())?;
         }
+        while let Some(undo) = self.refused.last() {
+            self.mail.extend(open.store.undo(undo)?);
+            self.refused.pop();
+        }
+        if open.probed.elapsed() >= PROBE_EVERY {
+            // It locks the fence's row, and that is written to the log and to a synchronous standby.
+            open.probe.commit([].into())?;
+            open.probed = Instant::now();
+        }
         Ok(Open { roll, is_synced: true, ..open })
+    }
+
+    /// Refuses the new guests of a commit that was so slow that their sessions may have been refused already. If
+    /// such a guest stayed, its name would be taken by an account whose secret nobody knows.
+    fn refuse_late_guests(&mut self, undos: Vec<LoginUndo>, mail: &mut Vec<Mail>) {
+        for undo in undos.into_iter().filter(|undo| undo.creates_guest) {
+            mail.retain(|mail| !matches!(mail, Mail::Session(_, ToSession::Login(ticket, _)) if *ticket == undo.ticket));
+            mail.push(refuse_login(undo.session, undo.ticket));
+            self.refused.push(undo);
+        }
     }
 }
 
@@ -99,12 +157,39 @@ impl Store for Steward {
         Ok(())
     }
 
-    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
-        match self.attempt(|store| store.execute(requests.clone())) {
-            Err(StoreError::Fenced) => Ok(requests.into_iter().map(Mail::Store).collect()),
-            Err(error) if error.is_passing() => Ok(Vec::new()),
-            outcome => outcome,
+    fn execute(&mut self, mut requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
+        // A login that was waiting when some were refused may be one of those. If it is not, its session asks again.
+        let refusal_ms = self.node.health.last_refusal_ms();
+        requests
+            .retain(|request| !matches!(request, ToStore::Login(login) if Some(login.at_ms) <= refusal_ms));
+
+        let mut undos = Vec::new();
+        let outcome = self.attempt(|store| {
+            for request in &requests {
+                if let ToStore::Login(login) = request {
+                    undos.push(store.plan_undo(login)?);
+                }
+            }
+            store.execute(requests.clone())
+        });
+        let mut mail = mem::take(&mut self.mail);
+        match outcome {
+            Ok(answers) => {
+                mail.extend(answers);
+                if self.node.health.last_refusal_ms() != refusal_ms {
+                    self.refuse_late_guests(undos, &mut mail);
+                }
+            }
+            Err(StoreError::Fenced) => mail.extend(requests.into_iter().map(Mail::Store)),
+            // Sending a login again has the node refuse it, now that the store is known to be down.
+            Err(error) if error.is_passing() => {
+                self.refused.extend(undos);
+                let logins = requests.into_iter().filter(|request| matches!(request, ToStore::Login(_)));
+                mail.extend(logins.map(Mail::Store));
+            }
+            Err(error) => return Err(error),
         }
+        Ok(mail)
     }
 
     fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError> {

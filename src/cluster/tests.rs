@@ -9,7 +9,8 @@ use std::time::Instant;
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
-use super::lease::{BEAT, Vigil};
+use super::lease::{BEAT, SplitDetector};
+use super::lease_watch::LeaseWatch;
 use super::*;
 use crate::content::Content;
 use crate::model::{MapId, NodeId, ZoneId};
@@ -88,18 +89,50 @@ fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
 }
 
 #[test]
-fn a_node_judges_others_only_after_a_whole_lease_in_touch() {
-    let (start, mut vigil) = (Instant::now(), Vigil::default());
-    // Out of touch at beat 15, paused from 30 to 50, and connected anew at 62.
-    let connection = |beat: u32| (beat != 15).then_some(i32::from(beat >= 62));
-    let beats = (0..30).chain(50..74).filter(|beat| vigil.beat(connection(*beat), start + BEAT * *beat));
-    assert_eq!(beats.collect::<Vec<_>>(), [10, 11, 12, 13, 14, 26, 27, 28, 29, 60, 61, 72, 73]);
+fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length() {
+    let start = Instant::now();
+    let mut watch = LeaseWatch::default();
+    let [living, dead, missing] = [1, 2, 3].map(NodeId);
+    let mut lapses = Vec::new();
+    // The watcher is out of touch at beat 15, paused from 30 to 50, and connected anew at 62.
+    for beat in (0..30).chain(50..86) {
+        let now = start + BEAT * beat;
+        let stamps = [(living, Some(i64::from(beat / 2))), (dead, Some(7)), (missing, None)];
+        watch.observe(stamps.into(), i32::from(beat >= 62), now, now);
+        if beat == 15 {
+            watch.interrupt();
+        }
+        if !watch.lapsed().is_empty() {
+            assert_eq!(watch.lapsed(), [dead, missing].into());
+            assert!(watch.is_alive(living));
+            lapses.push(beat);
+        }
+        assert!(!watch.is_alive(dead) && !watch.is_alive(missing));
+    }
+    assert_eq!(lapses, [10, 11, 12, 13, 14, 26, 27, 28, 29, 60, 61, 84, 85]);
+}
+
+#[test]
+fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
+    let chart = Arc::new(chart_of("ab", &layout("")));
+    let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
+    let mut from = Link::new(a);
+    let mut to = Link::new(b);
+    from.adopt(chart.clone());
+    to.adopt(chart);
+    let [first, second, third] = [1, 2, 3].map(|call| {
+        from.send(b, Cargo::Call(call, Bytes::new()));
+        from.poll_frames(100_000).remove(0).1
+    });
+    let arrivals = [&second, &first, &second, &third].map(|frame| to.receive(frame).is_some());
+    assert_eq!(arrivals, [true, false, false, true]);
 }
 
 #[test]
 fn a_node_gives_up_only_on_a_steward_that_stays_alive_and_unheard_for_longer_than_a_lease() {
-    let (start, mut vigil) = (Instant::now(), Vigil::default());
-    let beats = (0..30).filter(|beat| vigil.is_estranged(![11, 28].contains(beat), start + BEAT * *beat));
+    let start = Instant::now();
+    let mut split = SplitDetector::default();
+    let beats = (0..30).filter(|beat| split.is_estranged(![11, 28].contains(beat), start + BEAT * *beat));
     assert_eq!(beats.collect::<Vec<_>>(), [26, 27]);
 }
 
@@ -150,7 +183,7 @@ fn the_protocols_number_rises_with_the_shapes_of_what_nodes_send() {
     let digest = format!("{:x}", Sha256::digest(all.into_iter().collect::<String>()));
     assert_eq!(
         (PROTOCOL, &digest[..12]),
-        (1, "cf92a25d8aa3"),
+        (2, "cf92a25d8aa3"),
         "a type that nodes send has changed: raise PROTOCOL, and note both here"
     );
 }

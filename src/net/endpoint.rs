@@ -1,9 +1,10 @@
 //! A service that the server connects to, and how its certificate is checked.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use rustls::{ClientConfig, RootCertStore};
+use rustls::pki_types::CertificateDer;
+use rustls::{ClientConfig, ConfigBuilder, WantsVerifier};
 
 use super::tls::{provider, read_certificates};
 
@@ -18,31 +19,18 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// It uses TLS if the URL asks for that, and trusts the system's authorities.
+    /// The URL says whether it uses TLS. PostgreSQL's is read as libpq reads it, with the `PG*` variables.
     pub fn new(url: impl Into<String>) -> Self {
         Self { url: url.into(), authorities: None }
     }
 
-    /// For the end of an error: where it is, with nothing that may be a password.
-    pub(crate) fn hint(&self) -> String {
-        let rest = self.url.rsplit_once('@').or_else(|| self.url.split_once("://")).map(|(_, rest)| rest);
-        let place = rest.and_then(|rest| rest.split(['/', '?', ',']).next());
-        let is_plain = |place: &&str| {
-            !self.url.contains("password=")
-                && place.rsplit_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok())
-        };
-        place.filter(is_plain).map(|place| format!(" (at {place})")).unwrap_or_default()
+    pub(crate) fn read_authorities(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+        read_certificates(file)
     }
 
-    pub(crate) fn tls(&self) -> Result<ClientConfig, String> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(match &self.authorities {
-            Some(file) => read_certificates(file)?,
-            None => rustls_native_certs::load_native_certs().certs,
-        });
+    pub(crate) fn tls_builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
         let builder = ClientConfig::builder_with_provider(provider().into());
-        let builder = builder.with_safe_default_protocol_versions().expect("ring has suites for both");
-        Ok(builder.with_root_certificates(roots).with_no_client_auth())
+        builder.with_safe_default_protocol_versions().expect("ring has suites for both")
     }
 }
 

@@ -80,6 +80,11 @@ impl Porter {
         Ok(Some(answer(&inquiry, verdict)))
     }
 
+    /// Tells everyone who waits that the store is down.
+    pub fn refuse_waiting(&mut self) -> Vec<Mail> {
+        self.waiting.drain(..).map(|inquiry| answer(&inquiry, Err(LoginRefusal::Unavailable))).collect()
+    }
+
     fn judge(
         &mut self,
         &Inquiry { ticket, address, ref question, .. }: &Inquiry,

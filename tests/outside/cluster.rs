@@ -1,5 +1,9 @@
 //! Nodes as processes on loopback, with a NATS and a PostgreSQL of their own.
 
+mod copies;
+mod outages;
+mod redundancy;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

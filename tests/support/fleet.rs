@@ -44,7 +44,9 @@ impl Fleet {
             [("HTTP", 0), ("ADMIN", 0), ("TCP", tcp.port())]
                 .map(|(kind, port)| (format!("{kind}_PORT_{}", node.to_uppercase()), port.to_string()))
         });
-        let variables = ports.chain([("WORLD".into(), "../tests/worlds/fair".into())]).collect();
+        // A password that begins with a digit is a number to NATS, unless it is quoted.
+        let settings = [("WORLD", "../tests/worlds/fair"), ("CLUSTER_PASSWORD", "4b1d0fe7")];
+        let variables = ports.chain(settings.map(|(name, value)| (name.into(), value.into()))).collect();
         let project = Project::up("cluster", "docker-compose.cluster.yml", variables);
         let containers =
             NODES.into_iter().chain(["nats", "postgres"]).map(|it| (it, project.container(it))).collect();

@@ -3,27 +3,31 @@
 //! Every statement is a transaction by itself. So a node that freezes holds no lock.
 
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{iter, thread};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
+use futures_util::FutureExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::task::JoinSet;
-use tokio_postgres::config::SslMode;
-use tokio_postgres::error::SqlState;
+use tokio::sync::watch;
+use tokio::time::{sleep_until, timeout};
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Client, Config, Row, Statement};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Row, Statement};
 
+use super::fault::{Failure, Fault};
+use super::hosts::{Hosts, Request, Socket};
+use super::settings::{CONNECT_TIMEOUT, Settings, Target};
+use super::url::Environment;
 use crate::net::Endpoint;
 use crate::store::StoreError;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
-/// What a node's connections are called in `pg_stat_activity`.
-pub const NODE_APPLICATION: &str = "marchland node";
+/// A connection that has been idle this long is pinged before it is used, in case a NAT has dropped it.
+const IDLE: Duration = Duration::from_secs(2);
+const PING_TIMEOUT: Duration = Duration::from_secs(1);
 /// An answer must mean that the commit is on disk, and a fence must see the latest term, whatever the database's defaults.
+/// The keepalives let the server free the connections of a node that has vanished.
 const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
+    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 pub type Parameters = Vec<Box<dyn ToSql + Send + Sync>>;
@@ -32,88 +36,93 @@ type Rows = Result<Vec<Row>, StoreError>;
 /// All that it takes to connect.
 #[derive(Clone)]
 pub struct Database {
-    config: Config,
-    tls: MakeRustlsConnect,
+    hosts: Arc<Hosts>,
+    is_node: bool,
+    /// When every statement is given up.
+    deadline: watch::Sender<Option<Instant>>,
 }
 
 impl Database {
     pub fn new(endpoint: &Endpoint) -> Result<Self, StoreError> {
-        // A certificate is always verified in full, which is what these two ask for.
-        let url = endpoint
-            .url
-            .replace("sslmode=verify-full", "sslmode=require")
-            .replace("sslmode=verify-ca", "sslmode=require");
-        let unusable = |cause| {
-            StoreError::Postgres(format!(
-                "the URL must be like postgres://user:password@host/database{cause}"
-            ))
-        };
-        if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
-            return Err(unusable(String::new()));
-        }
-        let mut config: Config = url.parse().map_err(|error| unusable(format!(": {}", explain(&error))))?;
-        let is_secure = endpoint.authorities.is_some() || config.get_ssl_mode() == SslMode::Require;
-        config.ssl_mode(if is_secure { SslMode::Require } else { SslMode::Disable });
-        config.connect_timeout(CONNECT_PATIENCE).application_name("marchland");
-        Ok(Self { config, tls: MakeRustlsConnect::new(endpoint.tls().map_err(StoreError::Postgres)?) })
+        Self::with_environment(endpoint, &|name| env::var(name).ok())
     }
 
-    pub fn for_node(mut self) -> Self {
-        self.config.application_name(NODE_APPLICATION);
-        self
+    pub fn with_environment(endpoint: &Endpoint, environment: Environment<'_>) -> Result<Self, StoreError> {
+        let settings = Settings::new(endpoint, environment).map_err(StoreError::Postgres)?;
+        Ok(Self { hosts: Arc::new(Hosts::new(settings)), is_node: false, deadline: watch::Sender::new(None) })
     }
 
-    /// It connects when it is first used. A statement that takes longer than `patience` fails, and may still take effect.
+    /// A running node waits [`CONNECT_TIMEOUT`] at most for a host, because the others wait no longer for its lease.
+    pub fn for_node(self) -> Self {
+        Self { is_node: true, ..self }
+    }
+
+    /// From then on, every statement of every connection fails at once.
+    pub fn give_up_at(&self, deadline: Instant) {
+        self.deadline.send_replace(Some(deadline));
+    }
+
+    /// A connection to a server that takes writes. It connects when it is first used. A statement that takes longer
+    /// than `patience` fails, and may still take effect.
     pub fn connection(&self, patience: Duration) -> Connection {
-        let ((queries, queue), database) = (unbounded_channel(), self.clone());
+        self.spawn(Target::ReadWrite, patience)
+    }
+
+    /// The same for reading. A process that writes reads from its primary. Any other reads where the URL says.
+    pub fn reader(&self, patience: Duration) -> Connection {
+        let target = if self.hosts.knows_primary() { Target::Primary } else { self.hosts.settings.target };
+        self.spawn(target, patience)
+    }
+
+    pub(super) fn check_target_is_writable(&self) -> Result<(), StoreError> {
+        match self.hosts.settings.target {
+            Target::Any | Target::ReadWrite | Target::Primary => Ok(()),
+            Target::ReadOnly | Target::Standby | Target::PreferStandby => Err(StoreError::Postgres(
+                "this writes to the database, so target_session_attrs must be any, read-write or primary"
+                    .into(),
+            )),
+        }
+    }
+
+    fn spawn(&self, target: Target, patience: Duration) -> Connection {
+        let (queries, queue) = unbounded_channel();
+        let (report, status) = watch::channel(Status::default());
+        let worker = Worker { database: self.clone(), target, patience, session: None };
         // If the thread cannot be made, each query says so.
         thread::Builder::new()
             .name("postgres".into())
             .spawn(move || {
                 let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-                runtime.map(|runtime| runtime.block_on(database.serve(queue, patience)))
+                runtime.map(|runtime| runtime.block_on(worker.serve(queue, report)))
             })
             .ok();
-        Connection(queries)
+        Connection { queries, status }
     }
 
-    async fn serve(self, mut queue: UnboundedReceiver<Query>, patience: Duration) {
-        let mut kept = None;
-        while let Some(Query { sql, parameters, answer }) = queue.recv().await {
-            let run = async {
-                let mut session = match kept.take().filter(|session: &Session| !session.client.is_closed()) {
-                    Some(session) => session,
-                    None => self.connect(patience).await?,
-                };
-                let rows = session.run(sql, &parameters).await?;
-                kept = Some(session);
-                Ok(rows)
-            };
-            let rows = match tokio::time::timeout(patience, run).await {
-                Ok(rows) => rows.map_err(|error| explain(&error)),
-                Err(_) => Err(format!("no answer came in {}", humantime::format_duration(patience))),
-            };
-            answer.send(rows.map_err(StoreError::Postgres)).ok();
-        }
-    }
-
-    async fn connect(&self, patience: Duration) -> Result<Session, tokio_postgres::Error> {
-        let ((client, socket), mut driver) = (self.config.connect(self.tls.clone()).await?, JoinSet::new());
-        driver.spawn(async { drop(socket.await) });
-        // Otherwise each statement that was given up on would go on waiting there, and use up a connection.
-        client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", patience.as_millis())).await?;
-        Ok(Session { client, prepared: BTreeMap::new(), _driver: driver })
+    async fn given_up(&self) {
+        let deadline = self.deadline.subscribe().wait_for(Option::is_some).await.ok().and_then(|it| *it);
+        sleep_until(deadline.expect("the sender is this database's own").into()).await;
     }
 }
 
 /// Its clones take turns on one socket. Each caller waits, which bounds the queue.
 #[derive(Clone)]
-pub struct Connection(UnboundedSender<Query>);
+pub struct Connection {
+    queries: UnboundedSender<Query>,
+    status: watch::Receiver<Status>,
+}
+
+#[derive(Default)]
+struct Status {
+    /// When the statement that is under way was begun.
+    busy_since: Option<Instant>,
+    last_fault: Option<Fault>,
+}
 
 impl Connection {
     pub fn query(&self, sql: &'static str, parameters: Parameters) -> Rows {
         let (answer, rows) = mpsc::channel();
-        self.0.send(Query { sql, parameters, answer }).ok();
+        self.queries.send(Query { sql, parameters, answer }).ok();
         rows.recv()
             .unwrap_or_else(|_| Err(StoreError::Postgres("cannot start a thread for the connection".into())))
     }
@@ -124,6 +133,16 @@ impl Connection {
             .pop()
             .ok_or_else(|| StoreError::Damaged("marchland_cluster has lost its row".into()))
     }
+
+    /// How long the statement that is under way has taken so far.
+    pub fn busy_for(&self) -> Duration {
+        self.status.borrow().busy_since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
+    /// The kind of its most recent failure.
+    pub fn last_fault(&self) -> Fault {
+        self.status.borrow().last_fault.unwrap_or(Fault::Unreachable)
+    }
 }
 
 struct Query {
@@ -132,11 +151,82 @@ struct Query {
     answer: mpsc::Sender<Rows>,
 }
 
+/// The thread behind a [`Connection`].
+struct Worker {
+    database: Database,
+    target: Target,
+    patience: Duration,
+    session: Option<Session>,
+}
+
+impl Worker {
+    async fn serve(mut self, mut queue: UnboundedReceiver<Query>, report: watch::Sender<Status>) {
+        let database = self.database.clone();
+        while let Some(Query { sql, parameters, answer }) = queue.recv().await {
+            report.send_modify(|status| status.busy_since = Some(Instant::now()));
+            let rows = tokio::select! {
+                biased;
+                () = database.given_up() => {
+                    Err(Failure::new(Fault::Unreachable, "no answer came before the server had to stop"))
+                }
+                rows = self.run(sql, &parameters) => rows,
+            };
+            report.send_modify(|status| {
+                status.busy_since = None;
+                status.last_fault = rows.as_ref().err().map(|failure| failure.fault).or(status.last_fault);
+            });
+            answer.send(rows.map_err(|failure| StoreError::Postgres(failure.cause))).ok();
+        }
+    }
+
+    async fn run(&mut self, sql: &'static str, parameters: &Parameters) -> Result<Vec<Row>, Failure> {
+        let mut session = match self.live_session().await {
+            Some(session) => session,
+            None => self.connect().await?,
+        };
+        let superseded = self.database.hosts.superseded(session.socket.timeline);
+        let rows = tokio::select! {
+            biased;
+            rows = timeout(self.patience, session.run(sql, parameters, self.patience)) => rows.map_err(|_| {
+                let waited = humantime::format_duration(self.patience);
+                Failure::new(Fault::Stalled, format!("no answer came in {waited}"))
+            })??,
+            () = superseded => return Err(Failure::new(Fault::Unreachable, "a standby has been promoted")),
+        };
+        session.used = Some(Instant::now());
+        self.session = Some(session);
+        Ok(rows)
+    }
+
+    async fn live_session(&mut self) -> Option<Session> {
+        let session = self.session.take().filter(|session| !session.socket.client.is_closed())?;
+        if self.database.hosts.superseded(session.socket.timeline).now_or_never().is_some() {
+            return None;
+        }
+        if session.used.is_some_and(|used| used.elapsed() >= IDLE) {
+            timeout(PING_TIMEOUT, session.socket.client.batch_execute("")).await.ok()?.ok()?;
+        }
+        Some(session)
+    }
+
+    async fn connect(&self) -> Result<Session, Failure> {
+        let Database { hosts, is_node, .. } = &self.database;
+        let settings = &hosts.settings;
+        let usual_name = if *is_node { "marchland node" } else { "marchland" };
+        let request = Request {
+            target: self.target,
+            application_name: settings.application_name.as_deref().unwrap_or(usual_name),
+            timeout: settings.connect_timeout.min(if *is_node { CONNECT_TIMEOUT } else { Duration::MAX }),
+        };
+        Ok(Session { socket: hosts.connect(request).await?, prepared: BTreeMap::new(), used: None })
+    }
+}
+
 struct Session {
-    client: Client,
+    socket: Socket,
     prepared: BTreeMap<&'static str, Statement>,
-    /// Dropping it closes the socket.
-    _driver: JoinSet<()>,
+    /// When its last statement ended.
+    used: Option<Instant>,
 }
 
 impl Session {
@@ -144,25 +234,18 @@ impl Session {
         &mut self,
         sql: &'static str,
         parameters: &Parameters,
+        patience: Duration,
     ) -> Result<Vec<Row>, tokio_postgres::Error> {
+        let client = &self.socket.client;
+        if self.used.is_none() {
+            // Otherwise each statement that was given up on would go on waiting there, and use up a connection.
+            client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", patience.as_millis())).await?;
+        }
         if !self.prepared.contains_key(sql) {
-            self.prepared.insert(sql, self.client.prepare(sql).await?);
+            self.prepared.insert(sql, client.prepare(sql).await?);
         }
         let parameters: Vec<_> =
             parameters.iter().map(|parameter| &**parameter as &(dyn ToSql + Sync)).collect();
-        self.client.query(&self.prepared[sql], &parameters).await
-    }
-}
-
-fn explain(error: &tokio_postgres::Error) -> String {
-    match error.as_db_error() {
-        Some(error) if *error.code() == SqlState::UNDEFINED_TABLE => {
-            "the database has no Marchland data".into()
-        }
-        Some(error) => error.message().into(),
-        None => {
-            let causes = iter::successors(Some(error as &dyn Error), |error| (*error).source());
-            causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-        }
+        client.query(&self.prepared[sql], &parameters).await
     }
 }

@@ -1,13 +1,25 @@
 //! PostgreSQL as a backend. One node writes at a time, and each of its commits is fenced by its term.
 
+mod certificate;
 mod connection;
+mod fault;
+mod hosts;
+mod logins;
+mod passfile;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod url;
 
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tokio_postgres::Row;
 
-use self::connection::NODE_APPLICATION;
 pub use self::connection::{Connection, Database};
+pub use self::fault::Fault;
+pub use self::logins::LoginUndo;
+pub use self::settings::CONNECT_TIMEOUT;
 use super::directory::{FORMAT, OLDEST_FORMAT};
 use super::tables::{Backend, Records, Source, Visitor, Writes};
 use super::{Done, StoreError};
@@ -16,11 +28,14 @@ use crate::model::NodeId;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// For a statement that reads or writes every record.
 const LONG_PATIENCE: Duration = Duration::from_secs(1800);
+/// A running node touches the leases far more often than this.
+const IDLE_WATCH: Duration = Duration::from_secs(3);
 const ROWS_PER_PAGE: usize = 5000;
 
 impl Database {
-    /// Makes the tables if need be, and returns the id of the cluster.
-    pub fn prepare(&self) -> Result<String, StoreError> {
+    /// Makes the tables if need be.
+    pub fn prepare(&self) -> Done {
+        self.check_target_is_writable()?;
         let connection = self.connection(PATIENCE);
         connection.query(include_str!("schema.sql"), vec![])?;
         check_format(&connection)
@@ -33,17 +48,18 @@ impl Database {
 
     /// Every record at one moment. Commits go on meanwhile.
     pub fn copy(&self) -> Result<Records, StoreError> {
-        let connection = self.connection(LONG_PATIENCE);
+        let connection = self.reader(LONG_PATIENCE);
         check_format(&connection)?;
         let rows = connection.query("SELECT key, value FROM marchland_records", vec![])?;
         Ok(rows.into_iter().map(|row| (row.get(0), row.get(1))).collect())
     }
 
-    /// Makes these the only records, unless a node holds a lease. One that only slept finds itself replaced.
+    /// Makes these the only records, unless a node has taken a lease since [`Database::check_idle`].
+    /// One that only slept finds itself replaced.
     pub fn replace(&self, records: Records) -> Done {
         const REPLACE: &str = "WITH idle AS (
                 UPDATE marchland_cluster SET format = $3, steward = 0, version = version + 1, chart = ''
-                WHERE NOT EXISTS (SELECT FROM marchland_leases WHERE expires > now()) RETURNING 1
+                WHERE NOT EXISTS (SELECT FROM marchland_leases) RETURNING 1
             ), new AS (
                 SELECT * FROM unnest($1::bytea[], $2::bytea[]) AS new (key, value) WHERE EXISTS (SELECT FROM idle)
             ), deleted AS (
@@ -59,16 +75,28 @@ impl Database {
         if rows.is_empty() { Err(in_use()) } else { Ok(()) }
     }
 
-    /// Fails if a node is running. One that has lost NATS holds no lease, but still looks at the chart.
+    /// Fails if a node is running, and otherwise removes the leases of those that died. It goes by what changes while
+    /// it watches, since the server's clock may have been set. A node that has lost NATS renews no lease, but still
+    /// reads them.
     pub fn check_idle(&self) -> Done {
-        const BUSY: &str = "SELECT 1 FROM marchland_leases WHERE expires > now()
-            UNION SELECT 1 FROM pg_stat_activity
-            WHERE datname = current_database() AND application_name = $1 AND query_start > now() - interval '3 s'";
-        if self.session().query(BUSY, vec![Box::new(NODE_APPLICATION)])?.is_empty() {
-            Ok(())
-        } else {
-            Err(in_use())
+        const SIGNS: &str = "SELECT 'lease ' || xmin::text FROM marchland_leases
+            UNION SELECT 'query ' || pid || query_start::text FROM pg_stat_activity
+            WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename = session_user
+                AND query LIKE '%FROM marchland_cluster%' AND query LIKE '%FROM marchland_leases%'";
+        const CLEAR: &str = "DELETE FROM marchland_leases WHERE 'lease ' || xmin::text = ANY($1)";
+        let connection = self.session();
+        let signs = || -> Result<Vec<String>, StoreError> {
+            Ok(connection.query(SIGNS, vec![])?.iter().map(|row| row.get(0)).collect())
+        };
+        let first = signs()?;
+        let began = Instant::now();
+        while !first.is_empty() && began.elapsed() < IDLE_WATCH {
+            thread::sleep(IDLE_WATCH / 30);
+            if signs()?.iter().any(|sign| !first.contains(sign)) {
+                return Err(in_use());
+            }
         }
+        connection.query(CLEAR, vec![Box::new(first)]).map(drop)
     }
 }
 
@@ -76,15 +104,14 @@ fn in_use() -> StoreError {
     StoreError::Postgres("a cluster is running on this database; stop all of its nodes first".into())
 }
 
-/// Returns the id of the cluster.
-fn check_format(connection: &Connection) -> Result<String, StoreError> {
-    let row = connection.query_one("SELECT id, format FROM marchland_cluster", vec![])?;
+fn check_format(connection: &Connection) -> Done {
+    let row = connection.query_one("SELECT format FROM marchland_cluster", vec![])?;
     let readable = OLDEST_FORMAT.cast_signed()..=FORMAT.cast_signed();
-    match row.get::<_, Option<i32>>(1).filter(|found| !readable.contains(found)) {
+    match row.get::<_, Option<i32>>(0).filter(|found| !readable.contains(found)) {
         Some(found) => Err(StoreError::Postgres(format!(
             "the data has format {found}, and this version reads up to {FORMAT}; upgrade Marchland"
         ))),
-        None => Ok(row.get(0)),
+        None => Ok(()),
     }
 }
 
@@ -118,6 +145,7 @@ fn end_of(prefix: &[u8]) -> Vec<u8> {
 }
 
 /// The one writer.
+#[derive(Clone)]
 pub struct Postgres {
     connection: Connection,
     node: NodeId,

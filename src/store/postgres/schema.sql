@@ -8,7 +8,7 @@ DO $$ BEGIN
 
   -- One row. Every version of Marchland must be able to read all of it but `chart`.
   CREATE TABLE marchland_cluster (
-    -- Names this cluster in NATS subjects.
+    -- Names this cluster in NATS subjects. A node that finds no other running picks a new one, so a copy has its own.
     id text PRIMARY KEY DEFAULT replace(gen_random_uuid()::text, '-', ''),
     -- Of the records; NULL until one is written.
     format integer,
@@ -24,6 +24,7 @@ DO $$ BEGIN
   INSERT INTO marchland_cluster DEFAULT VALUES;
 
   -- A renewal waits for no disk. A crash empties the table, and every node gets a whole lease to write its row again.
+  -- Nodes watch whether a row is rewritten. `expires` is for people, and decides nothing.
   CREATE UNLOGGED TABLE marchland_leases (node bigint PRIMARY KEY, expires timestamptz NOT NULL);
   CREATE SEQUENCE marchland_nodes AS integer;
 END $$

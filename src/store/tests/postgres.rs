@@ -1,5 +1,7 @@
 //! A PostgreSQL server for the suite, and what only that backend does.
 
+mod connecting;
+
 use super::Disk;
 use super::services::Service;
 use crate::model::NodeId;

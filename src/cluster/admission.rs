@@ -1,0 +1,150 @@
+//! Gets a new node onto the chart: that of the running cluster, or a new one if no node is running.
+//!
+//! The database may be a copy, whose chart lists nodes that run on the original. So a new node says nothing on the
+//! cluster's subjects until it has seen one of its members renew a lease in this very database. If none does, it
+//! starts a cluster under a new name.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_nats::{Client, Subscriber};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use tokio::time::{sleep, timeout};
+
+use super::lease::LEASE;
+use super::lease_watch::LeaseWatch;
+use super::nats::subject;
+use super::registry::{RELEASE, Registry, Sighting};
+use super::{Change, Chart, Layout, Member, PROTOCOL, decode};
+use crate::clock::Clock;
+use crate::model::NodeId;
+
+/// Whatever stands in a new node's way may be a dead one, and has this long to lose its lease.
+const JOIN_PATIENCE: Duration = LEASE.saturating_add(Duration::from_millis(1500));
+/// A node that can tell neither that the cluster runs nor that it does not gives up after this.
+const WATCH_PATIENCE: Duration = Duration::from_secs(30);
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+const ECHO_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A node's place on the chart.
+pub struct Admission {
+    pub id: NodeId,
+    pub cluster: String,
+    pub chart: Arc<Chart>,
+    pub clock: Clock,
+}
+
+pub struct Applicant<'a> {
+    pub registry: &'a Registry,
+    pub client: &'a Client,
+    pub member: Member,
+    pub layout: Layout,
+}
+
+impl Applicant<'_> {
+    /// Also returns the node's subscription. It blocks on PostgreSQL, so it must be all that its runtime has to do.
+    pub async fn apply(&self) -> Result<(Admission, Subscriber), String> {
+        let id = self.registry.new_node().map_err(text)?;
+        let join = Change::Join(id, self.member.clone(), self.layout.clone());
+        let mut seen = self.registry.look(&Arc::default()).map_err(text)?;
+        let mut watch = LeaseWatch::default();
+        let mut first_objection = None;
+        let began = Instant::now();
+        while began.elapsed() < WATCH_PATIENCE {
+            let hears_nats = self.hears_nats().await;
+            let asked = Instant::now();
+            let earlier = seen;
+            seen = self.registry.look(&earlier.chart).map_err(text)?;
+            let clock = Clock::at(seen.now_ms);
+            if !hears_nats || seen.cluster != earlier.cluster {
+                watch.interrupt();
+            }
+            watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
+
+            let plan = if hears_nats {
+                self.plan(id, &join, &seen, &watch, clock).await
+            } else {
+                Err("NATS does not carry this node's messages; its user must be allowed the subjects marchland.>".into())
+            };
+            match plan {
+                Ok(Some(admission)) => {
+                    let inbox = self.client.subscribe(subject(&admission.cluster, id)).await.map_err(text)?;
+                    // NATS has the subscription once a later message has come back.
+                    if self.hears_nats().await
+                        && self
+                            .registry
+                            .swap(&seen.chart, &admission.chart, &admission.cluster)
+                            .map_err(text)?
+                    {
+                        self.registry.renew(id).map_err(text)?;
+                        return Ok((admission, inbox));
+                    }
+                }
+                Ok(None) => {}
+                Err(objection) => {
+                    if first_objection.get_or_insert(asked).elapsed() > JOIN_PATIENCE {
+                        return Err(objection);
+                    }
+                }
+            }
+            sleep(LOOK_EVERY).await;
+        }
+        Err("NATS or PostgreSQL answers too fitfully to tell whether the cluster is running".into())
+    }
+
+    /// `None` while it is not known whether any node is running. The error says what is in the way.
+    async fn plan(
+        &self,
+        id: NodeId,
+        join: &Change,
+        seen: &Sighting,
+        watch: &LeaseWatch,
+        clock: Clock,
+    ) -> Result<Option<Admission>, String> {
+        let stamps = seen.stamps();
+        if watch.lapsed().len() == stamps.len() {
+            let chart = Chart::blank(seen.chart.version).revised(join)?.into();
+            let cluster = format!("{:016x}", getrandom::u64().map_err(text)?);
+            return Ok(Some(Admission { id, cluster, chart, clock }));
+        } else if !stamps.keys().any(|node| watch.is_alive(*node)) {
+            return Ok(None);
+        } else if let Some((protocol, release)) = &seen.foreign {
+            return Err(format!(
+                "the cluster runs Marchland {release}, whose nodes speak protocol {protocol}, and this is {RELEASE}, which speaks \
+                 {PROTOCOL}; stop all of them before you start this one"
+            ));
+        }
+        let chart = seen.chart.revised(join)?.into();
+        let clock = self.stewards_clock(seen, clock).await.ok_or_else(|| {
+            let steward = seen.chart.name_of(seen.chart.steward);
+            format!("the node {steward} does not answer on this NATS; give every node the same --nats")
+        })?;
+        Ok(Some(Admission { id, cluster: seen.cluster.clone(), chart, clock }))
+    }
+
+    /// PostgreSQL's clock, moved as little as it takes to agree with the steward's. It may have been set since the
+    /// cluster started.
+    async fn stewards_clock(&self, seen: &Sighting, postgres: Clock) -> Option<Clock> {
+        let asked = Instant::now();
+        let answer =
+            self.client.request(subject(&seen.cluster, seen.chart.steward), Bytes::new()).await.ok()?;
+        let earliest_ms: u64 = decode(&answer.payload)?;
+        let latest_ms = earliest_ms + asked.elapsed().as_millis() as u64;
+        Some(Clock::at(postgres.now_ms().clamp(earliest_ms, latest_ms)))
+    }
+
+    async fn hears_nats(&self) -> bool {
+        let echo = async {
+            let subject = self.client.new_inbox();
+            let mut inbox = self.client.subscribe(subject.clone()).await.ok()?;
+            self.client.publish(subject, Bytes::new()).await.ok()?;
+            inbox.next().await
+        };
+        matches!(timeout(ECHO_PATIENCE, echo).await, Ok(Some(_)))
+    }
+}
+
+fn text(error: impl ToString) -> String {
+    error.to_string()
+}

@@ -1,0 +1,71 @@
+//! Tells from repeated looks at the leases which nodes are alive. No wall clock has a part in it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use super::lease::LEASE;
+use crate::model::NodeId;
+use crate::store::postgres::CONNECT_TIMEOUT;
+
+/// For each node, a value that every renewal of its lease changes. `None` if it has no lease.
+pub type Stamps = BTreeMap<NodeId, Option<i64>>;
+
+/// A lease has lapsed once the watcher has seen it unchanged for its whole length. That proves nothing unless it could
+/// have been renewed, so the watcher must itself have been awake, and in touch with both services, all that time.
+#[derive(Default)]
+pub struct LeaseWatch {
+    leases: BTreeMap<NodeId, Watched>,
+    /// When the last look was asked for.
+    looked: Option<Instant>,
+    connection: Option<i32>,
+    /// A new connection may mean a new server, which the others get time to find too.
+    reconnected: Option<Instant>,
+}
+
+struct Watched {
+    stamp: Option<i64>,
+    /// When that stamp was first seen.
+    since: Instant,
+    has_renewed: bool,
+}
+
+impl LeaseWatch {
+    /// Takes in a look that was asked for at `asked`, and answered by `now`.
+    pub fn observe(&mut self, stamps: Stamps, connection: i32, asked: Instant, now: Instant) {
+        if self.connection.replace(connection).is_some_and(|old| old != connection) {
+            self.reconnected = Some(now);
+            self.interrupt();
+        }
+        if self.looked.replace(asked).is_some_and(|last| asked - last >= LEASE / 2) {
+            self.interrupt();
+        }
+        self.leases.retain(|node, _| stamps.contains_key(node));
+        for (node, stamp) in stamps {
+            let watched =
+                self.leases.entry(node).or_insert(Watched { stamp, since: now, has_renewed: false });
+            if watched.stamp != stamp {
+                *watched = Watched { stamp, since: now, has_renewed: stamp.is_some() };
+            }
+        }
+    }
+
+    /// The watcher is out of touch, so all that it has seen no longer counts.
+    pub fn interrupt(&mut self) {
+        self.leases.clear();
+    }
+
+    pub fn lapsed(&self) -> BTreeSet<NodeId> {
+        let is_settling = self.reconnected.is_some_and(|at| !self.has_passed(at + CONNECT_TIMEOUT + LEASE));
+        let lapsed = self.leases.iter().filter(|(_, it)| !is_settling && self.has_passed(it.since + LEASE));
+        lapsed.map(|(node, _)| *node).collect()
+    }
+
+    /// Whether the node has been seen to renew its lease, and that still holds.
+    pub fn is_alive(&self, node: NodeId) -> bool {
+        self.leases.get(&node).is_some_and(|it| it.has_renewed && !self.has_passed(it.since + LEASE))
+    }
+
+    fn has_passed(&self, moment: Instant) -> bool {
+        self.looked.is_some_and(|looked| looked >= moment)
+    }
+}
