@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::checker::{Checker, Span};
 use super::document::{self, Value};
+use super::memory::{ENTRY_BYTES, VALUE_BYTES};
 use super::problem::nearest;
 use super::sheet::{Row, Sheet, holds_notes};
 use super::source::Size;
@@ -51,6 +52,15 @@ pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T
         {
             checker.error(&header, unknown_column(index, column, value, &known));
         }
+    }
+    // Making the entries takes far longer than counting the least that they will weigh.
+    let values = |row: &Row| {
+        paths.iter().filter(|(at, _)| row.cells.get(*at).is_some_and(|it| !it.is_empty())).count()
+    };
+    let least_bytes = sheet.rows.iter().map(|row| ENTRY_BYTES + values(row) * VALUE_BYTES).sum();
+    if !checker.source.memory.has_room_for(least_bytes) {
+        checker.spend(&header, least_bytes);
+        return Vec::new();
     }
     let mut entries = Vec::new();
     for row in &sheet.rows {

@@ -21,7 +21,11 @@ impl MemoryBudget {
     }
 
     pub fn is_exceeded(&self) -> bool {
-        self.spent.get() > MAX_WORLD_MIB << 20
+        !self.has_room_for(0)
+    }
+
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        self.spent.get().saturating_add(bytes) <= MAX_WORLD_MIB << 20
     }
 }
 

@@ -68,7 +68,18 @@ impl Sheet {
         {
             return Err((last.at, "a quote in this row is never closed".into()));
         }
+        // A stray quote, with another on a later line, makes one cell of the rows between them.
+        let holds_rows = |cell: &str| {
+            let is_row =
+                |line: &str| line.bytes().filter(|byte| *byte == separator).count() + 1 == columns.len();
+            columns.len() > 1 && cell.lines().skip(1).any(is_row)
+        };
         let is_data: Vec<_> = columns.iter().map(|name| !holds_notes(name)).collect();
+        for row in &rows {
+            if row.cells.iter().zip(&is_data).any(|(cell, is_data)| *is_data && holds_rows(cell)) {
+                return Err((row.at, "a quote in this row is closed only in a later row".into()));
+            }
+        }
         let cells =
             rows.iter().flat_map(|row| row.cells.iter().zip(&is_data)).filter(|(_, is_data)| **is_data);
         let shows = |mark| cells.clone().any(|(cell, _)| shows_decimal_mark(cell, mark));

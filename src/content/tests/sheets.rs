@@ -74,6 +74,10 @@ fn what_is_ambiguous_or_wrong_in_a_table_is_named() {
         ("id,level\nrat,1.5", "npcs.csv:2: `level`: found floating point `1.5`; it must be a whole number"),
         ("id,level\nrat,#REF!", "npcs.csv:2: `level` is \"#REF!\"; it must be a number"),
         ("id,name\nrat,\"Rat\nhen,Hen\n", "npcs.csv:2: a quote in this row is never closed"),
+        (
+            "id,name\nrat,\"Rat\nhen,Hen\"\ncat,Cat",
+            "npcs.csv:2: a quote in this row is closed only in a later row",
+        ),
         ("id,Name,name \nrat,a,b", "npcs.csv:1: two columns are named `name`"),
         ("rat,1\nhen,2", "npcs.csv:1: none of the first rows names a column `id`"),
         ("id,name\n,Rat", "npcs.csv:2: `id` is missing"),

@@ -52,7 +52,8 @@ pub fn sketch(content: &Content) -> Vec<String> {
 
 #[test]
 fn every_chunk_and_every_flipped_or_hidden_wall_loads_and_the_json_twin_agrees() {
-    for map in [XML, JSON] {
+    let with_points = JSON.replace(": 2,", ": 2.0,").replace(": 3 ", ": 3.0 ").replace(" 0,", " 0.0,");
+    for map in [XML, JSON, &with_points] {
         let content = around(map, &[]).unwrap();
         assert_eq!(sketch(&content), ["@...", "...@"]);
         let spawn = Spawn { count: 3, ..Spawn::new("m/1", "rat", "m", Vec3::new(-0.5, 0.0, 0.5)) };
@@ -113,6 +114,7 @@ fn a_map_that_cannot_be_used_is_refused_for_its_reason() {
         (XML.replace("orthogonal", "isometric"), "m.tmx:1: this map is isometric"),
         (JSON.replace("orthogonal", "hexagonal"), "m.tmx:1: this map is hexagonal"),
         (JSON.replace("\"rat\"", "\"rats\""), "m.tmx:7: no NPC has the id \"rats\"; did you mean `rat`?"),
+        (JSON.replace("-12", "null"), "m.tmx:7: `x` is \"null\""),
         (JSON.replace("8,\n", "8\n"), "m.tmx:2: this is not valid JSON"),
         (
             XML.replace("value=\"gate", "value=\"gates"),

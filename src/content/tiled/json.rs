@@ -76,7 +76,9 @@ impl<'t> Parser<'t> {
                     node.children.push(self.node(&key, value, depth + 1)?)
                 }
                 ("text", b'{') => drop(node.attributes.insert(key, "true".into())),
-                (_, b'[' | b'{' | b'n') => {}
+                (_, b'[' | b'{') => {}
+                // A null is kept only where it would otherwise move an object to 0 unseen.
+                (key, b'n') if !matches!(key, "x" | "y") => {}
                 (_, b'"') => drop(node.attributes.insert(key, self.read(value)?)),
                 _ => drop(node.attributes.insert(key, value.get().into())),
             }

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
+use super::node::parse_whole;
 use super::properties::Properties;
 use crate::content::checker::{Checker, Span};
 use crate::content::maps::Marks;
@@ -85,7 +86,7 @@ impl Mark {
         let name = names.iter().find(|name| self.text(&[name]).is_some())?;
         let kind =
             if "0.5".parse::<T>().is_ok() { "a number" } else { "a whole number that is not negative" };
-        text.parse()
+        parse_whole(text)
             .map_err(|_| checker.error(&self.span, format!("`{name}` is {text:?}; it must be {kind}")))
             .ok()
     }

@@ -39,7 +39,7 @@ impl Node {
 
     pub fn whole<T: FromStr>(&self, key: &str) -> Result<Option<T>, Fault> {
         let parse = |text: &str| {
-            text.parse()
+            parse_whole(text)
                 .or(Err(self.fault(format!("`{key}` is {text:?}; it must be a whole number in range"))))
         };
         self.get(key).map(parse).transpose()
@@ -91,6 +91,11 @@ impl Node {
     pub fn fault(&self, message: impl Into<String>) -> Fault {
         (self.span.clone(), message.into())
     }
+}
+
+/// Some programs write every number of a JSON file with a decimal point.
+pub fn parse_whole<T: FromStr>(text: &str) -> Result<T, T::Err> {
+    text.strip_suffix(".0").unwrap_or(text).parse()
 }
 
 /// Refuses, before it is parsed, a file with too many of the marks that follow an attribute's name in either format.

@@ -8,7 +8,7 @@ use flate2::read::{GzDecoder, ZlibDecoder};
 use glam::IVec2;
 use ruzstd::decoding::StreamingDecoder;
 
-use super::node::{Fault, Node};
+use super::node::{Fault, Node, parse_whole};
 
 /// In all of one map's layers: 128 MiB, unpacked.
 const MAX_TILES: u64 = 1 << 25;
@@ -65,8 +65,9 @@ pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) ->
 fn decode(text: &str, layer: &Node, expected: usize) -> Result<Vec<u32>, String> {
     let gids: Vec<u32> = match layer.get("encoding") {
         None | Some("csv") => {
-            let gid =
-                |text: &str| text.parse().map_err(|_| format!("found {text:?} among this layer's tiles"));
+            let gid = |text: &str| {
+                parse_whole(text).map_err(|_| format!("found {text:?} among this layer's tiles"))
+            };
             let numbers = text.split([',', '\n']).map(str::trim).filter(|text| !text.is_empty());
             numbers.take(expected + 1).map(gid).collect::<Result<_, _>>()?
         }
