@@ -55,6 +55,15 @@ fn all_645_spawns_stand_where_they_should_and_those_off_the_terrain_are_named_in
     );
 }
 
+#[test]
+fn each_import_has_an_id_of_its_own() {
+    let id = |directory: TempDir| {
+        let text = std::fs::read_to_string(directory.path().join("world/world.toml")).unwrap();
+        text.parse::<toml::Table>().unwrap()["id"].clone()
+    };
+    assert_ne!(id(import()), id(import()));
+}
+
 #[tokio::test]
 async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the_geodata() {
     let directory = import();
