@@ -68,9 +68,12 @@ impl Listeners {
         let (halt, node) = (operator.halt.clone(), operator.router.node().cloned());
         let readiness = move || match &node {
             _ if halt.is_asked() => Err("stopping"),
-            Some(node) if !node.is_in_touch() => Err("out of touch with NATS or PostgreSQL"),
-            Some(node) if !node.is_open() => Err("drained"),
-            _ => Ok(()),
+            Some(node) => match node.fault() {
+                Some(fault) => Err(fault.message()),
+                None if !node.is_open() => Err("drained"),
+                None => Ok(()),
+            },
+            None => Ok(()),
         };
         let public = Door { quota: doors.quotas.browsers.clone(), ..doors.door(Listener::Http) };
         let (quota, proxies) = (doors.quotas.operators.clone(), Proxies::default());

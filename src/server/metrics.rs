@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Operator;
 use crate::actors::{Timing, ZoneGauge};
-use crate::cluster::Node;
+use crate::cluster::{Fault, Node};
 use crate::model::ZoneId;
 
 impl Operator {
@@ -112,6 +112,12 @@ fn describe_node(node: &Node, page: &mut Page) {
     ] {
         page.single(name, help, Some(value));
     }
+    let fault = node.fault();
+    page.family(
+        "node_fault",
+        "1 for the reason why this node cannot serve players.",
+        Fault::ALL.map(|cause| (label("cause", cause.label()), u8::from(fault == Some(cause)))),
+    );
 }
 
 fn count(gauge: &ZoneGauge, only_players: bool) -> u64 {
