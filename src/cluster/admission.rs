@@ -83,7 +83,8 @@ impl Applicant<'_> {
                 }
                 Ok(None) => {}
                 Err(objection) => {
-                    if first_objection.get_or_insert(asked).elapsed() > JOIN_PATIENCE {
+                    let since = first_objection.get_or_insert(asked);
+                    if since.elapsed() > JOIN_PATIENCE {
                         return Err(objection);
                     }
                 }

@@ -1,13 +1,10 @@
 //! What a server does as one node of a cluster: joining it, and following its chart.
 
-use std::fs;
-
 use super::{Cluster, Config, Operator, OperatorError, ServeError};
 use crate::actors::{Failure, Tripwire};
 use crate::cluster::{Application, Change, Chart, Host, Layout, Membership};
 use crate::content::Content;
 use crate::model::{Mail, NodeName, ToDirectory, ToHub};
-use crate::store::StoreError;
 
 /// Also returns the world, as the cluster numbers its maps and editions.
 pub(super) fn join(
@@ -24,7 +21,6 @@ pub(super) fn join(
             data.display()
         )));
     }
-    fs::create_dir_all(data).map_err(|error| StoreError::Io(data.clone(), error))?;
     let (hubs, layout) = (config.threads.get(), Layout::of(&content.world));
     let membership =
         Membership::join(Application { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;

@@ -146,8 +146,7 @@ impl Service {
     fn start_postgres(directory: TempDir, arguments: &[&str]) -> Self {
         let port = free_port();
         let mut command = on_data("postgres", &directory);
-        // No test cuts the power, and a busy disk would look like a stall.
-        command.args(["-h", "127.0.0.1", "-k", "", "-p", &port, "--fsync=off"]).args(arguments);
+        command.args(["-h", "127.0.0.1", "-k", "", "-p", &port]).args(arguments);
         let url = format!("postgres://marchland:{PASSWORD}@localhost:{port}/postgres");
         Self { url, port, child: start(&mut command, "ready to accept"), directory }
     }

@@ -43,8 +43,8 @@ async fn a_node_on_a_copy_of_the_database_and_the_same_nats_leaves_the_original_
     assert_eq!(ada.view().bag().count("coin"), 998);
     assert_eq!(site.shares(&c).len(), 3);
     for node in &mut originals {
-        let charts = node.read_log().iter().filter(|event| event["message"] == "chart");
-        assert!(charts.into_iter().all(|chart| chart["nodes"].as_str().unwrap().starts_with('a')));
+        let mut charts = node.read_log().iter().filter(|event| event["message"] == "chart");
+        assert!(charts.all(|chart| chart["nodes"].as_str().unwrap().starts_with('a')));
     }
 }
 

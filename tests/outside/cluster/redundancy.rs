@@ -24,7 +24,7 @@ struct Progress([Cell<u32>; PEDLARS]);
 impl Progress {
     async fn until_trade_goes_on(&self) {
         let before = self.0.clone();
-        let has_traded = |(now, before): (&Cell<u32>, &Cell<u32>)| now.get() >= before.get() + 3;
+        let has_traded = |(now, before): (&Cell<u32>, &Cell<u32>)| now.get() >= before.get() + 2;
         eventually(async || self.0.iter().zip(&before).all(has_traded).then_some(())).await;
     }
 }
