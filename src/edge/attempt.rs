@@ -19,8 +19,8 @@ pub struct Attempt {
     pub reach: Reach,
     /// When to ask the store next; `None` until the porter has answered.
     ask_ms: Option<u64>,
-    /// When the character was first found to be held, by the hub's clock of listening.
-    held_ms: Option<u64>,
+    /// Who holds the character, and when that was first found, by the hub's clock of listening.
+    held: Option<(SessionId, u64)>,
 }
 
 impl Attempt {
@@ -70,7 +70,7 @@ impl Attempt {
         let (at_ms, name, shown, invite, remember, client_version, play) = Default::default();
         let login =
             Login { ticket, session, at_ms, name, shown, sign_up, invite, remember, client_version, play };
-        Self { login, new_secret: None, reach, ask_ms: Some(0), held_ms: None }
+        Self { login, new_secret: None, reach, ask_ms: Some(0), held: None }
     }
 
     /// Fills in what finds the account, what proves it, and what would prove a new one.
@@ -146,10 +146,12 @@ impl Attempt {
     /// A proven owner replaces the other session: politely first, then by force.
     /// A name proves nothing, so it only waits in case the other session is on its way out.
     pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
-        let has_waited = hub.listened_ms >= *self.held_ms.get_or_insert(hub.listened_ms) + YIELD_MS;
+        self.held.take_if(|(earlier, _)| *earlier != holder);
+        let (_, since_ms) = *self.held.get_or_insert((holder, hub.listened_ms));
+        let has_waited = hub.listened_ms >= since_ms + YIELD_MS;
         let Login { session, ticket, shown, play, .. } = &mut self.login;
         if *shown != Some(Credential::L2unityName) {
-            play.iter_mut().for_each(|play| play.force = has_waited);
+            play.iter_mut().for_each(|play| play.force = has_waited.then_some(holder));
             hub.send(Mail::Session(holder, ToSession::Yield(Heir { session: *session, ticket: *ticket })));
         } else if has_waited {
             return Err(LoginRefusal::AlreadyOnline);
@@ -179,6 +181,6 @@ fn play(name: Name, wish: Wish, entropy: &mut Entropy, world: &World) -> Result<
         most_characters,
         starting_items,
         data_version: world.scripts.data_version(),
-        force: false,
+        force: None,
     })
 }

@@ -45,8 +45,8 @@ pub struct Play {
     pub starting_items: Vec<Move>,
     /// A new character needs none of the scripts' migrations.
     pub data_version: u32,
-    /// Take the character even if another session holds it.
-    pub force: bool,
+    /// Take the character even if this session holds it. A late repeat then cannot uproot the session that won.
+    pub force: Option<SessionId>,
 }
 
 /// A place for a new character.

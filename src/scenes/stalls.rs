@@ -132,7 +132,7 @@ fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
     let ada = stage.join("Ada", [58.0, 30.0]);
     let bob = stage.join("Bob", [70.0, 30.0]);
     stage.stall_zone(EAST);
-    stage.play(ada, Request::say("/tip"), 80);
+    stage.play(ada, Request::say("/tip"), 200);
     stage.release_zones();
     stage.ticks(100);
     assert_eq!(stage[bob].count("coin"), 101);

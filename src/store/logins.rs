@@ -139,7 +139,7 @@ impl<B: Backend> KeyValueStore<B> {
         &mut self,
         id: CharacterId,
         session: SessionId,
-        force: bool,
+        force: Option<SessionId>,
         at_ms: u64,
         mail: &mut Vec<Mail>,
     ) -> Result<Option<LoginOutcome>, StoreError> {
@@ -153,7 +153,7 @@ impl<B: Backend> KeyValueStore<B> {
                 None
             }
             // If it is this session's and in a zone, the request is most likely a repeat, and must not uproot it.
-            Some(holder) if !force && (!is_own || entry.owner.tenure.is_some()) => {
+            Some(holder) if force != Some(holder) && (!is_own || entry.owner.tenure.is_some()) => {
                 Some(LoginOutcome::Held(holder))
             }
             _ => {

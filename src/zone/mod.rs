@@ -271,9 +271,9 @@ impl Zone {
         self.ground.sweep(&mut scene);
 
         let receipts: BTreeSet<_> = self.sight.signals().flat_map(|signals| &signals.receipts).collect();
-        let is_awaited = |strike: &Strike| match self.sight.find(strike.target) {
-            Some(_) => now_ms < strike.expires_ms(),
-            None => now_ms < strike.at_ms + LOST_TARGET_MS,
+        let is_awaited = |strike: &Strike| {
+            let may_be_near = self.sight.find(strike.target).is_some() || self.sight.is_incomplete();
+            now_ms < if may_be_near { strike.expires_ms() } else { strike.at_ms + LOST_TARGET_MS }
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
         self.strikes.append(&mut scene.signals.strikes);

@@ -3,7 +3,7 @@
 //! A zone reads even its own entities this way. So it makes no difference which zone owns the other side of
 //! a fight or a trade, or which of two neighbours ticks first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub struct Sight {
     seen: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// How many ticks this zone has run on each of those. Ticks that a stall skipped do not count.
     uses: BTreeMap<ZoneId, u64>,
+    /// The zones whose snapshots have expired with entities in them. They are stalled or cut off, and not asleep.
+    silent: BTreeSet<ZoneId>,
     /// Each zone's latest, which may be of the tick that this zone has yet to run.
     ahead: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
@@ -44,13 +46,24 @@ impl Sight {
     pub fn focus(&mut self, tick_ms: u32, tick: u64) {
         let due: Vec<_> = self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
         due.into_iter().for_each(|(_, snapshot)| self.see(snapshot));
-        self.seen.retain(|zone, _| {
+        self.seen.retain(|zone, snapshot| {
             let uses = self.uses.entry(*zone).or_default();
             *uses += 1;
-            *uses * u64::from(tick_ms) <= SNAPSHOT_LIFE_MS
+            let is_fresh = *uses * u64::from(tick_ms) <= SNAPSHOT_LIFE_MS;
+            if is_fresh {
+                self.silent.remove(zone);
+            } else if !snapshot.entities().is_empty() {
+                self.silent.insert(*zone);
+            }
+            is_fresh
         });
         let markers = self.seen.values().flat_map(|snapshot| &snapshot.markers);
         self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
+    }
+
+    /// Whether an entity that cannot be found may still be near, in a zone that has fallen silent.
+    pub fn is_incomplete(&self) -> bool {
+        !self.silent.is_empty()
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signals> {

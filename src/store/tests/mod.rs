@@ -71,7 +71,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         objection: None,
         most_characters: 1,
         starting_items: Vec::new(),
-        force: false,
+        force: None,
     };
     ToStore::Login(Box::new(Login {
         ticket: Ticket(id.0),

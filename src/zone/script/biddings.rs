@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::content::World;
-use crate::model::{Bid, Bidding, BiddingId, EntityId, Mind};
+use crate::model::{Bid, Bidding, BiddingId, EntityId, Mind, Published};
 use crate::zone::Scene;
 use crate::zone::sight::Sight;
 
@@ -47,15 +47,18 @@ pub fn is_awaited(bidding: &Bidding, sight: &Sight, world: &World, now_ms: u64) 
     if now_ms < usual_end_ms || now_ms >= bidding.id.until_ms {
         return now_ms < usual_end_ms;
     }
-    let is_behind =
-        |zone| sight.latest(zone).is_some_and(|latest| world.settings.start_of(latest.tick) < usual_end_ms);
+    let is_behind = |zone| match sight.latest(zone) {
+        Some(latest) => world.settings.start_of(latest.tick) < usual_end_ms,
+        None => sight.is_incomplete(),
+    };
     if let Bid::Summon { place, .. } = bidding.bid {
         return is_behind(world.zone_at(place));
     }
-    bidding.target.and_then(|id| sight.find(id)).is_some_and(|target| match &target.private {
-        Some(player) => !covers(&player.kit.fighter.mind.obeyed, bidding.id),
-        None => is_behind(target.entity.owner),
-    })
+    match bidding.target.and_then(|id| sight.find(id)) {
+        Some(Published { private: Some(player), .. }) => !covers(&player.kit.fighter.mind.obeyed, bidding.id),
+        Some(npc) => is_behind(npc.entity.owner),
+        None => sight.is_incomplete(),
+    }
 }
 
 fn covers(obeyed: &BTreeSet<BiddingId>, id: BiddingId) -> bool {
