@@ -46,7 +46,7 @@ pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) 
 }
 
 pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Outcome {
-    let (Restored { records, set_aside, left_erased, .. }, place) = match postgres.endpoint() {
+    let (Restored { records, set_aside, left_erased, brought_back, .. }, place) = match postgres.endpoint() {
         Some(postgres) => {
             (backup::restore_postgres(&file, &postgres, &data.path, existing(replace))?, "PostgreSQL".into())
         }
@@ -61,6 +61,12 @@ pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Ou
             "No list of erased accounts was found, so any that were erased after this backup are back. If there are \
              some, copy `{ERASURES_FILE}` from the server's backups to beside the file, and restore it again."
         )?,
+    }
+    if !brought_back.is_empty() {
+        writeln!(
+            io::stdout(),
+            "These accounts had been deleted, and are back. Delete any that were erased again: {brought_back:?}"
+        )?;
     }
     Ok(set_aside
         .iter()

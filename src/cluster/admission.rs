@@ -21,37 +21,37 @@ use crate::clock::Clock;
 use crate::model::NodeId;
 
 /// Whatever stands in a new node's way may be a dead one, and has this long to lose its lease.
-const JOIN_PATIENCE: Duration = LEASE.saturating_add(Duration::from_millis(1500));
+const JOIN_TIMEOUT: Duration = LEASE.saturating_add(Duration::from_millis(1500));
 /// A node that can tell neither that the cluster runs nor that it does not gives up after this.
-const WATCH_PATIENCE: Duration = Duration::from_secs(30);
+const WATCH_TIMEOUT: Duration = Duration::from_secs(30);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
-const ECHO_PATIENCE: Duration = Duration::from_secs(1);
+const ECHO_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A node's place on the chart.
-pub struct Admission {
+pub struct JoinResult {
     pub id: NodeId,
     pub cluster: String,
     pub chart: Arc<Chart>,
     pub clock: Clock,
 }
 
-pub struct Applicant<'a> {
+pub struct Joiner<'a> {
     pub registry: &'a Registry,
     pub client: &'a Client,
     pub member: Member,
     pub layout: Layout,
 }
 
-impl Applicant<'_> {
+impl Joiner<'_> {
     /// Also returns the node's subscription. It blocks on PostgreSQL, so it must be all that its runtime has to do.
-    pub async fn apply(&self) -> Result<(Admission, Subscriber), String> {
+    pub async fn apply(&self) -> Result<(JoinResult, Subscriber), String> {
         let id = self.registry.new_node().map_err(text)?;
         let join = Change::Join(id, self.member.clone(), self.layout.clone());
         let mut seen = self.registry.look(&Arc::default()).map_err(text)?;
-        let mut watch = LeaseWatch::default();
+        let mut watch = LeaseWatch::newly_connected(Instant::now());
         let mut first_objection = None;
         let began = Instant::now();
-        while began.elapsed() < WATCH_PATIENCE {
+        while began.elapsed() < WATCH_TIMEOUT {
             let hears_nats = self.hears_nats().await;
             let asked = Instant::now();
             let earlier = seen;
@@ -84,7 +84,7 @@ impl Applicant<'_> {
                 Ok(None) => {}
                 Err(objection) => {
                     let since = first_objection.get_or_insert(asked);
-                    if since.elapsed() > JOIN_PATIENCE {
+                    if since.elapsed() > JOIN_TIMEOUT {
                         return Err(objection);
                     }
                 }
@@ -102,12 +102,12 @@ impl Applicant<'_> {
         seen: &Sighting,
         watch: &LeaseWatch,
         clock: Clock,
-    ) -> Result<Option<Admission>, String> {
+    ) -> Result<Option<JoinResult>, String> {
         let stamps = seen.stamps();
         if watch.lapsed().len() == stamps.len() {
             let chart = Chart::blank(seen.chart.version).revised(join)?.into();
             let cluster = format!("{:016x}", getrandom::u64().map_err(text)?);
-            return Ok(Some(Admission { id, cluster, chart, clock }));
+            return Ok(Some(JoinResult { id, cluster, chart, clock }));
         } else if !stamps.keys().any(|node| watch.is_alive(*node)) {
             return Ok(None);
         } else if let Some((protocol, release)) = &seen.foreign {
@@ -121,7 +121,7 @@ impl Applicant<'_> {
             let steward = seen.chart.name_of(seen.chart.steward);
             format!("the node {steward} does not answer on this NATS; give every node the same --nats")
         })?;
-        Ok(Some(Admission { id, cluster: seen.cluster.clone(), chart, clock }))
+        Ok(Some(JoinResult { id, cluster: seen.cluster.clone(), chart, clock }))
     }
 
     /// PostgreSQL's clock, moved as little as it takes to agree with the steward's. It may have been set since the
@@ -142,7 +142,7 @@ impl Applicant<'_> {
             self.client.publish(subject, Bytes::new()).await.ok()?;
             inbox.next().await
         };
-        matches!(timeout(ECHO_PATIENCE, echo).await, Ok(Some(_)))
+        matches!(timeout(ECHO_TIMEOUT, echo).await, Ok(Some(_)))
     }
 }
 

@@ -23,7 +23,7 @@ use crate::model::{Mail, NodeId};
 /// Heals what a single lost frame can leave wrong in the directory.
 const ROLL_EVERY: Duration = Duration::from_secs(15);
 /// After this, what NATS has not taken is dropped.
-const PUBLISH_PATIENCE: Duration = Duration::from_millis(250);
+const PUBLISH_TIMEOUT: Duration = Duration::from_millis(250);
 /// Older ones are given up.
 const MAX_OPEN_CALLS: u64 = 1024;
 /// How much is taken in before it is sent on.
@@ -115,7 +115,7 @@ impl Carrier {
         self.link.adopt(news.borrow().clone());
         let frames = self.link.poll_frames(self.client.max_payload());
         self.publish(frames).await;
-        time::timeout(PUBLISH_PATIENCE, self.client.flush()).await.ok();
+        time::timeout(PUBLISH_TIMEOUT, self.client.flush()).await.ok();
     }
 
     /// Returns false when it is time to finish.
@@ -244,6 +244,6 @@ impl Carrier {
                 self.client.publish(subject(&self.node.cluster, to), frame.into()).await.ok();
             }
         };
-        time::timeout(PUBLISH_PATIENCE, all).await.ok();
+        time::timeout(PUBLISH_TIMEOUT, all).await.ok();
     }
 }

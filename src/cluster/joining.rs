@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::admission::Applicant;
+use super::admission::Joiner;
 use super::carrier::{Carrier, Errand};
 use super::lease::LeaseKeeper;
 use super::registry::{self, Registry};
@@ -16,9 +16,9 @@ use crate::store::postgres::Database;
 /// For a leaving node's last zones to be packed and sent.
 const LINGER: Duration = Duration::from_millis(300);
 /// How long a stopping node waits for the chart to change, before it goes on with its stop.
-const STEP_BACK_PATIENCE: Duration = Duration::from_millis(700);
+const STEP_BACK_TIMEOUT: Duration = Duration::from_millis(700);
 /// How long after the start of a stop PostgreSQL is given up on. Docker kills a container after 10 s.
-const STOP_PATIENCE: Duration = Duration::from_millis(8500);
+const STOP_TIMEOUT: Duration = Duration::from_millis(8500);
 
 pub struct Application<'a> {
     pub name: NodeName,
@@ -60,7 +60,7 @@ impl Membership {
     /// A node that is out of touch is left to lose its lease instead.
     pub fn step_back(&self, state: State) {
         if state == State::Stopping {
-            self.node.database.give_up_at(Instant::now() + STOP_PATIENCE);
+            self.node.database.give_up_at(Instant::now() + STOP_TIMEOUT);
         }
         if !self.node.is_in_touch() {
             return;
@@ -69,7 +69,7 @@ impl Membership {
         let (report, outcome) = mpsc::channel();
         let revise = move || report.send(matches!(node.revise(&Change::Become(node.id, state)), Ok(Ok(()))));
         thread::Builder::new().spawn(revise).ok();
-        if outcome.recv_timeout(STEP_BACK_PATIENCE) == Ok(true) && state == State::Leaving {
+        if outcome.recv_timeout(STEP_BACK_TIMEOUT) == Ok(true) && state == State::Leaving {
             thread::sleep(LINGER);
         }
     }
@@ -103,8 +103,8 @@ fn start_carrier(
         let client = nats::connect(&nats, format!("marchland {}", member.name)).await;
         let client = client.map_err(|error| format!("NATS: {error}"))?;
         let registry = Registry::new(&database, registry::PATIENCE);
-        let applicant = Applicant { registry: &registry, client: &client, member, layout };
-        let (admission, inbox) = applicant.apply().await?;
+        let joiner = Joiner { registry: &registry, client: &client, member, layout };
+        let (admission, inbox) = joiner.apply().await?;
         let (node, errands) = Node::new(database, registry, admission);
         let news = node.news.subscribe();
         report.send(Ok(node.clone())).ok();

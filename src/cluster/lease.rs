@@ -16,13 +16,13 @@ use crate::store::StoreError;
 pub const LEASE: Duration = Duration::from_millis(2500);
 pub const BEAT: Duration = Duration::from_millis(250);
 /// Leaves time to renew on a new connection, if this one has been dropped without a word.
-const STATEMENT_PATIENCE: Duration = Duration::from_secs(1);
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(1);
 /// Zones tick by the clock, so nodes that differ by more than this hold each other up.
 const MAX_SKEW_MS: u64 = 30;
 const SKEW_WARNINGS: Rate = Rate::new(1, 600);
 
 /// A steward that is dead loses its lease in less than this.
-const ESTRANGEMENT: Duration = LEASE.saturating_add(Duration::from_secs(1));
+const PARTITION_TIMEOUT: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
 /// Notices that NATS is split between this node and the steward.
 #[derive(Default)]
@@ -32,9 +32,9 @@ pub struct SplitDetector {
 
 impl SplitDetector {
     /// Returns whether the steward has been alive and silent for so long that NATS must be split between the two.
-    pub fn is_estranged(&mut self, is_steward_unheard: bool, now: Instant) -> bool {
+    pub fn is_partitioned(&mut self, is_steward_unheard: bool, now: Instant) -> bool {
         self.unheard_since = is_steward_unheard.then(|| self.unheard_since.unwrap_or(now));
-        self.unheard_since.is_some_and(|since| now - since >= ESTRANGEMENT)
+        self.unheard_since.is_some_and(|since| now - since >= PARTITION_TIMEOUT)
     }
 }
 
@@ -45,7 +45,7 @@ pub struct LeaseKeeper {
     registry: Registry,
     watch: LeaseWatch,
     split: SplitDetector,
-    is_estranged: bool,
+    is_partitioned: bool,
     skew_warnings: Ration,
     removal: Option<JoinHandle<Result<(), StoreError>>>,
 }
@@ -53,11 +53,11 @@ pub struct LeaseKeeper {
 impl LeaseKeeper {
     pub fn new(node: Node) -> Self {
         Self {
-            registry: Registry::new(&node.database, STATEMENT_PATIENCE),
+            registry: Registry::new(&node.database, STATEMENT_TIMEOUT),
             node,
             watch: LeaseWatch::default(),
             split: SplitDetector::default(),
-            is_estranged: false,
+            is_partitioned: false,
             skew_warnings: Ration::default(),
             removal: None,
         }
@@ -81,7 +81,7 @@ impl LeaseKeeper {
         let node = self.node.clone();
         // A node that cannot be reached must not keep its zones.
         let hears_nats = node.health.hears_nats();
-        if hears_nats && !self.is_estranged {
+        if hears_nats && !self.is_partitioned {
             self.registry.renew(node.id)?;
         }
         let asked = Instant::now();
@@ -91,11 +91,11 @@ impl LeaseKeeper {
         self.watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
         let is_unheard =
             hears_nats && self.watch.is_alive(seen.chart.steward) && !node.health.hears_steward();
-        self.is_estranged = self.split.is_estranged(is_unheard, Instant::now());
+        self.is_partitioned = self.split.is_partitioned(is_unheard, Instant::now());
         let is_store_down = node.is_steward() && node.health.store_fault(true).is_some();
         node.health.set_waits_for_standby(is_store_down && self.registry.waits_for_standby()?);
 
-        let fault = match (hears_nats, self.is_estranged) {
+        let fault = match (hears_nats, self.is_partitioned) {
             (false, _) => Fault::Nats,
             (true, true) => Fault::Split,
             (true, false) => {

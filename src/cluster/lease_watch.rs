@@ -30,6 +30,11 @@ struct Watched {
 }
 
 impl LeaseWatch {
+    /// For a node that has just started. It may have found a new server before the running nodes have.
+    pub fn newly_connected(now: Instant) -> Self {
+        Self { reconnected: Some(now), ..Self::default() }
+    }
+
     /// Takes in a look that was asked for at `asked`, and answered by `now`.
     pub fn observe(&mut self, stamps: Stamps, connection: i32, asked: Instant, now: Instant) {
         if self.connection.replace(connection).is_some_and(|old| old != connection) {

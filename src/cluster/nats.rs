@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use crate::model::NodeId;
 use crate::net::Endpoint;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const RECONNECT_EVERY: Duration = Duration::from_millis(200);
 /// The client leaves a server after three of these in silence, which must be well within a lease.
 const PING_EVERY: Duration = Duration::from_millis(300);
@@ -48,8 +48,8 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
     options
         .name(name)
         .custom_inbox_prefix("marchland.inbox")
-        .connection_timeout(CONNECT_PATIENCE)
-        .request_timeout(Some(CONNECT_PATIENCE))
+        .connection_timeout(CONNECT_TIMEOUT)
+        .request_timeout(Some(CONNECT_TIMEOUT))
         .ping_interval(PING_EVERY)
         .reconnect_delay_callback(|attempts| if attempts > 1 { RECONNECT_EVERY } else { Duration::ZERO })
         // The task is there because the callback's future must be `Sync`.
@@ -88,6 +88,6 @@ async fn first_to_greet(pool: Vec<Server>) -> Option<ReconnectToServer> {
             Ok::<_, std::io::Error>(server.addr)
         })
     });
-    let (addr, _) = timeout(CONNECT_PATIENCE, select_ok(greetings)).await.ok()?.ok()?;
+    let (addr, _) = timeout(CONNECT_TIMEOUT, select_ok(greetings)).await.ok()?.ok()?;
     Some(ReconnectToServer { addr, delay: None })
 }

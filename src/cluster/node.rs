@@ -9,7 +9,7 @@ use bytes::Bytes;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::sync::watch;
 
-use super::admission::Admission;
+use super::admission::JoinResult;
 use super::carrier::Errand;
 use super::health::Health;
 use super::registry::{Registry, Sighting};
@@ -22,7 +22,7 @@ use crate::store::postgres::{Connection, Database};
 
 /// With this many errands waiting for the carrier, new ones are dropped.
 const MAX_ERRANDS: usize = 65_536;
-const ADOPTION_PATIENCE: Duration = Duration::from_secs(5);
+const ADOPTION_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What a node does with what it learns. All but `answer` are called on the carrier's thread, in order.
 pub trait Host: Send + Sync {
@@ -85,9 +85,9 @@ impl Node {
     pub(super) fn new(
         database: Database,
         registry: Registry,
-        admission: Admission,
+        admission: JoinResult,
     ) -> (Self, Receiver<Errand>) {
-        let Admission { id, cluster, chart, clock } = admission;
+        let JoinResult { id, cluster, chart, clock } = admission;
         let (errands, queue) = channel(MAX_ERRANDS);
         let writer = database.session();
         let shared = Shared {
@@ -172,7 +172,7 @@ impl Node {
             let (version, stays) = (new.version, new.has(self.id));
             if self.put_in_force(&old, new)? {
                 let is_behind = |chart: &mut Arc<Chart>| stays && chart.version < version;
-                drop(self.adopted.wait_timeout_while(self.lock(), ADOPTION_PATIENCE, is_behind));
+                drop(self.adopted.wait_timeout_while(self.lock(), ADOPTION_TIMEOUT, is_behind));
                 return Ok(Ok(()));
             }
         }

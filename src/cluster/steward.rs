@@ -19,7 +19,7 @@ const FENCED_PAUSE: Duration = Duration::from_millis(10);
 /// How often an empty commit shows whether PostgreSQL takes one, even if nobody is playing.
 const PROBE_EVERY: Duration = Duration::from_secs(1);
 /// For one read of the porter's or an operator's. A login waits for it.
-const READ_PATIENCE: Duration = Duration::from_secs(3);
+const READ_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Steward {
     node: Node,
@@ -56,7 +56,7 @@ pub(super) fn refuse_login(session: SessionId, ticket: Ticket) -> Mail {
 impl Steward {
     pub fn new(node: Node, ledger_lines: u64) -> Self {
         Self {
-            reader: node.database.reader(READ_PATIENCE),
+            reader: node.database.reader(READ_TIMEOUT),
             node,
             ledger_lines,
             files: None,

@@ -19,7 +19,7 @@ pub struct Attempt {
     pub reach: Reach,
     /// When to ask the store next; `None` until the porter has answered.
     ask_ms: Option<u64>,
-    /// Who holds the character, and when that was first found, by the hub's clock of listening.
+    /// Who holds the character, and when that was first found, by the hub's active time.
     held: Option<(SessionId, u64)>,
 }
 
@@ -147,8 +147,8 @@ impl Attempt {
     /// A name proves nothing, so it only waits in case the other session is on its way out.
     pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
         self.held.take_if(|(earlier, _)| *earlier != holder);
-        let (_, since_ms) = *self.held.get_or_insert((holder, hub.listened_ms));
-        let has_waited = hub.listened_ms >= since_ms + YIELD_MS;
+        let (_, since_ms) = *self.held.get_or_insert((holder, hub.active_ms));
+        let has_waited = hub.active_ms >= since_ms + YIELD_MS;
         let Login { session, ticket, shown, play, .. } = &mut self.login;
         if *shown != Some(Credential::L2unityName) {
             play.iter_mut().for_each(|play| play.force = has_waited.then_some(holder));

@@ -66,7 +66,7 @@ enum Phase {
 #[derive(Clone, Copy, PartialEq)]
 enum Stay {
     Playing,
-    /// Its connection has dropped, and its owner has until then, by the hub's clock of listening, to come back.
+    /// Its connection has dropped, and its owner has until then, by the hub's active time, to come back.
     Waiting {
         until_ms: u64,
     },
@@ -201,7 +201,7 @@ impl Avatar {
     }
 
     /// A zone's answer to the question of where the player is.
-    pub fn relocate(&mut self, question: PlayerQuery, whereabouts: Whereabouts) {
+    pub fn handle_located(&mut self, question: PlayerQuery, whereabouts: Whereabouts) {
         if let Phase::InWorld { inbox, recovery } = &mut self.phase
             && let Some(zone) = recovery.handle(question, whereabouts)
         {
@@ -217,7 +217,7 @@ impl Avatar {
     /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
         let (character, session, entity) = (self.character, self.session, self.entity.id);
-        if matches!(self.stay, Stay::Waiting { until_ms } if hub.listened_ms >= until_ms) {
+        if matches!(self.stay, Stay::Waiting { until_ms } if hub.active_ms >= until_ms) {
             self.leave(Command::Leave);
         }
         match &mut self.phase {

@@ -36,7 +36,7 @@ pub struct Hub {
     /// When this tick began.
     began_ms: u64,
     /// How long the hub has been running, less its own stalls. Sessions measure their timeouts by it.
-    pub(super) listened_ms: u64,
+    pub(super) active_ms: u64,
     /// The length of the stall just before this tick, if there was one.
     pub(super) stall_ms: u64,
     /// Whether the server takes the tokens of a login service.
@@ -95,7 +95,7 @@ impl Hub {
             id,
             tick: 0,
             began_ms: 0,
-            listened_ms: 0,
+            active_ms: 0,
             stall_ms: 0,
             has_login_service: false,
             asked: Asked::default(),
@@ -140,7 +140,7 @@ impl Hub {
     pub fn open(&mut self, now_ms: u64) {
         let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
         self.stall_ms = gap_ms.saturating_sub(STALL_MS);
-        self.listened_ms += gap_ms - self.stall_ms;
+        self.active_ms += gap_ms - self.stall_ms;
         self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
         self.asked = Asked { roll: mem::take(&mut self.is_roll_called).then(Vec::new), ..Asked::default() };
     }

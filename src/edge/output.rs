@@ -11,7 +11,7 @@ pub struct Output {
 }
 
 struct Stall {
-    /// By the hub's clock of listening; `None` until it is first checked.
+    /// By the hub's active time; `None` until it is first checked.
     since_ms: Option<u64>,
     /// What was left over at first. It may be a whole crowd's announcements, and is not held against a client.
     first_bytes: usize,
@@ -23,12 +23,12 @@ impl Output {
     }
 
     /// Only whispers and replies pile up behind a write that did not go through.
-    pub fn check(&mut self, limits: &Limits, listened_ms: u64) -> Result<(), Limit> {
+    pub fn check(&mut self, limits: &Limits, active_ms: u64) -> Result<(), Limit> {
         let Some(stall) = &mut self.stall else { return Ok(()) };
-        let since_ms = *stall.since_ms.get_or_insert(listened_ms);
+        let since_ms = *stall.since_ms.get_or_insert(active_ms);
         if self.unsent.len() > stall.first_bytes + limits.unsent_bytes as usize {
             Err(Limit::UnsentBytes(limits.unsent_bytes))
-        } else if listened_ms >= since_ms + u64::from(limits.stall_s) * 1000 {
+        } else if active_ms >= since_ms + u64::from(limits.stall_s) * 1000 {
             Err(Limit::Stall(limits.stall_s))
         } else {
             Ok(())

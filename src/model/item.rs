@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{Amendment, CharacterId, Command, EntityId, Notes, Seq, Settlement, Timers};
+use super::{Amendment, CharacterId, Command, ConsumedEvent, EntityId, Notes, Seq, Timers};
 
 /// Names a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,7 +52,10 @@ pub struct Holdings {
 }
 
 impl Holdings {
-    pub fn amend(&mut self, Amendment { notes, experience, data_version, timers, settlement }: &Amendment) {
+    pub fn amend(
+        &mut self,
+        Amendment { notes, experience, data_version, timers, consumed_event }: &Amendment,
+    ) {
         for (key, value) in notes {
             match value {
                 Some(value) => self.notes.insert(key.clone(), value.clone()),
@@ -61,14 +64,14 @@ impl Holdings {
         }
         self.experience = self.experience.saturating_add(*experience);
         self.data_version = data_version.unwrap_or(self.data_version);
-        match settlement {
-            Some(Settlement::Kill(killed)) => self.kills.retain(|npc, count| {
+        match consumed_event {
+            Some(ConsumedEvent::Kill(killed)) => self.kills.retain(|npc, count| {
                 *count -= u32::from(npc == killed);
                 *count > 0
             }),
-            Some(Settlement::Timer(timer)) => self.timers.remove(timer),
-            Some(Settlement::Entered(area)) => _ = self.areas.insert(area.clone()),
-            Some(Settlement::Left(area)) => _ = self.areas.remove(area),
+            Some(ConsumedEvent::Timer(timer)) => self.timers.remove(timer),
+            Some(ConsumedEvent::Entered(area)) => _ = self.areas.insert(area.clone()),
+            Some(ConsumedEvent::Left(area)) => _ = self.areas.remove(area),
             None => {}
         }
         for change in timers {

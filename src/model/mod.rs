@@ -57,7 +57,7 @@ pub use party::{Attendee, Party, PartyId, PartyRequest};
 pub use player::{Body, Displacement, Drive, Errand, Kit, Performance, Player, Pursuit, Route, Task};
 pub use refusal::Refusal;
 pub use script::{
-    Amendment, Bid, Bidding, BiddingId, Cue, Dialogue, Hook, Json, Mind, Notes, ScriptCommand, Settlement,
+    Amendment, Bid, Bidding, BiddingId, ConsumedEvent, Cue, Dialogue, Hook, Json, Mind, Notes, ScriptCommand,
     Story, Upshot,
 };
 pub use snapshot::{Marker, Private, Published, Signals, Snapshot};

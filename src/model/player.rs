@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, CharacterId, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log, Notice, Order,
-    Place, Refusal, Seq, SessionId, Settlement, Story, TimerChange, Trade, Upshot,
+    Action, CharacterId, ConsumedEvent, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log,
+    Notice, Order, Place, Refusal, Seq, SessionId, Story, TimerChange, Trade, Upshot,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +71,11 @@ impl Kit {
         let (auto_attack, queued, errand, trade, suitors, story, leaves_by_ms) = Default::default();
         Self { fighter, auto_attack, queued, holdings, errand, trade, suitors, story, leaves_by_ms }
     }
+
+    /// Whether its session has gone, and no fight keeps it in the world.
+    pub fn may_leave(&self, now_ms: u64) -> bool {
+        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.fighter.calm_ms))
+    }
 }
 
 /// The one change to its items that a player has under way.
@@ -103,7 +108,7 @@ pub struct Performance {
     pub cue: Cue,
     pub seed: u64,
     /// What its transaction must store even if the hook fails.
-    pub settlement: Option<Settlement>,
+    pub consumed_event: Option<ConsumedEvent>,
     /// Of the last run.
     pub upshot: Option<Upshot>,
 }

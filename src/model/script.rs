@@ -137,12 +137,12 @@ pub struct Amendment {
     pub experience: u64,
     pub data_version: Option<u32>,
     pub timers: Vec<TimerChange>,
-    pub settlement: Option<Settlement>,
+    pub consumed_event: Option<ConsumedEvent>,
 }
 
 /// A stored event that scripts have now heard of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Settlement {
+pub enum ConsumedEvent {
     /// One kill of this NPC.
     Kill(Arc<str>),
     Timer(Timer),

@@ -18,10 +18,12 @@ pub struct Timer {
 }
 
 impl Timer {
-    /// `entered_ms` is when its owner entered the world. A start later than that may be from before the clock was
-    /// set back, and the timer must not outlast its full delay.
+    /// `entered_ms` is when its owner entered the world. A start in the future is from before the clock was set
+    /// back, and the timer must not outlast its full delay.
     fn is_due(&self, entered_ms: u64, now_ms: u64) -> bool {
-        let started_ms = if self.started_ms > now_ms { entered_ms } else { self.started_ms };
+        /// More than the clocks of two nodes differ by.
+        const SKEW_MS: u64 = 1000;
+        let started_ms = if self.started_ms > now_ms + SKEW_MS { entered_ms } else { self.started_ms };
         now_ms >= started_ms + self.delay_ms
     }
 }
@@ -80,5 +82,17 @@ impl FromIterator<Timer> for Timers {
         let mut timers: Vec<_> = timers.into_iter().collect();
         timers.sort_by_key(|timer| timer.number);
         Self(timers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timer_from_a_node_whose_clock_is_a_little_ahead_is_not_due_early() {
+        let timer =
+            Timer { number: 0, name: "wait".into(), value: None, started_ms: 900_030, delay_ms: 5000 };
+        assert_eq!([900_000, 905_029, 905_030].map(|now_ms| timer.is_due(0, now_ms)), [false, false, true]);
     }
 }

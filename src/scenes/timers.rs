@@ -149,3 +149,17 @@ fn a_bounty_from_on_death_is_paid_once_for_each_stored_kill_whenever_a_zone_or_t
     }
     assert!(kills.contains(&0) && kills.contains(&3), "{kills:?}");
 }
+
+#[test]
+fn timers_that_npcs_start_in_every_tick_hold_up_neither_hooks_nor_a_logout() {
+    let script = r#"
+        on.think("statue", function(npc) for _, player in npc:players_near(15) do player:after(5, "calm") end end)
+        on.timer("calm", function() end)
+        on.enter("ford", function(player) player:give("coin") end)"#;
+    let mut stage = Stage::new(scripted(script, &[("statue", [62.0, 38.0]); 20]));
+    let ada = stage.join("Ada", [62.0, 38.0]);
+    stage.walk(ada, [62.0, 42.0]);
+    stage.until(|stage| stage[ada].count("coin") == 101);
+    stage.walk(ada, [62.0, 38.0]);
+    stage.leave(ada);
+}

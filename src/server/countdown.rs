@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 use tracing::error;
 
 use super::petition::Petition;
-use super::{Operator, OperatorError};
+use super::{Operator, OperatorError, ServeError, preflight};
 use crate::content::Content;
 use crate::model::{Bulletin, Message, ToHub};
 
@@ -30,19 +30,16 @@ impl Operator {
         answers.into_iter().try_fold(false, |any, (_, had_one)| Ok(had_one? || any))
     }
 
-    /// Fails unless this node's files would load at its next start, as the same world.
+    /// Fails unless this node would start again with its world's files as they now are.
     pub(super) fn check_world(&self) -> Result<(), OperatorError> {
-        let running = self.world();
-        let Some(directory) = &running.directory else { return Ok(()) };
-        let content = Content::load(directory).map_err(|error| OperatorError::Invalid(error.to_string()))?;
-        if content.world.identity() != running.identity() {
-            let identity = running.identity();
-            let advice = format!(
-                "the stored data belongs to the world {identity:?}; set `id = {identity:?}` in world.toml"
-            );
-            return Err(OperatorError::Invalid(advice));
+        let Some(directory) = self.world().directory.clone() else { return Ok(()) };
+        let content = Content::load(&directory).map_err(|error| OperatorError::Invalid(error.to_string()))?;
+        let data = self.with_store(|store| Ok((store.share(), Vec::new())))?;
+        match preflight::check(&content.world, &self.config, data) {
+            // A database that is down says nothing about the world.
+            Err(ServeError::Store(error)) if error.is_passing() => Ok(()),
+            outcome => outcome.map_err(|error| OperatorError::Invalid(error.to_string())),
         }
-        Ok(())
     }
 
     fn check_worlds(&self) -> Result<(), OperatorError> {

@@ -17,6 +17,7 @@ mod overview;
 mod people;
 mod perform;
 mod petition;
+mod preflight;
 mod reload;
 mod tokens;
 
@@ -39,9 +40,7 @@ use crate::cluster::{Change, Membership, State, Steward};
 use crate::content::{Content, World};
 use crate::model::Decree;
 use crate::porter::LoginService;
-use crate::store::{
-    Backend, KeyValueStore, Sled, Source, Store, StoreError, WorldIdentity, create_private_dir,
-};
+use crate::store::{Backend, KeyValueStore, Sled, Store, StoreError, prepare_node_directory};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
 const STOP_PATIENCE: Duration = Duration::from_secs(7);
@@ -80,12 +79,6 @@ impl Server {
                 "--watch needs a world directory; `marchland new DIR` makes one".into(),
             ));
         }
-        if content.world.accounts.tokens_only == Some(true) && !config.jwt.has_keys() {
-            return Err(ServeError::Config(
-                "the world sets `tokens_only`, so nobody could log in; give --jwt-secret or --jwt-public-key"
-                    .into(),
-            ));
-        }
         content.warnings().iter().for_each(reload::log_problem);
         let (service, ledger_lines) =
             (login_service::load(&config.jwt)?, content.world.item_rules.ledger_lines);
@@ -93,16 +86,16 @@ impl Server {
         let (mut store, listeners, content, membership): (Box<dyn Store>, _, _, _) = match &config.cluster {
             None => {
                 let sled = Sled::open(&config.data)?;
-                check_world(sled.share(), &content.world)?;
+                preflight::check(&content.world, &config, sled.share())?;
                 (Box::new(KeyValueStore::new(sled, ledger_lines)?), bind(&content)?, content, None)
             }
             Some(cluster) => {
                 let listeners = bind(&content)?;
-                create_private_dir(&config.data)
+                prepare_node_directory(&config.data)
                     .map_err(|error| StoreError::Io(config.data.clone(), error))?;
                 let (content, membership) = node::join(content, cluster, &config)?;
                 let steward = Steward::new(membership.node.clone(), ledger_lines);
-                check_world(steward.share(), &content.world)?;
+                preflight::check(&content.world, &config, steward.share())?;
                 (Box::new(steward), listeners, content, Some(membership))
             }
         };
@@ -136,8 +129,7 @@ impl Server {
         self.operator.halt.asked().await;
     }
 
-    /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most, unless a cluster's
-    /// PostgreSQL stops answering meanwhile.
+    /// Tells every player why, saves them, and closes the data directory. It takes 10 s at most.
     pub fn stop(mut self) -> Result<(), ServeError> {
         self.operator.halt.ask();
         self.thread.take().map_or(Ok(()), join)
@@ -215,14 +207,6 @@ impl Run {
             }
         }
     }
-}
-
-fn check_world(data: Box<dyn Source>, world: &World) -> Result<(), StoreError> {
-    let knows_map = |id: &str| world.map_named(id).is_some();
-    crate::store::check_world(
-        data,
-        &WorldIdentity { identity: world.identity(), is_id: world.id.is_some(), knows_map: &knows_map },
-    )
 }
 
 /// The last steps of a start, which wait for the store and for other nodes.

@@ -4,7 +4,6 @@
 //! data format; then each key and each value of `proto/store.proto`, as a big-endian `u16` length and the bytes;
 //! then a length of 0; then the SHA-256 of all that came before.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -15,8 +14,8 @@ use thiserror::Error;
 
 use super::audit::Books;
 use super::directory::{Directory, FORMAT, OLDEST_FORMAT};
-use super::erasures;
 pub use super::erasures::ERASURES_FILE;
+use super::erasures::{self, KnownAccounts};
 use super::permissions::create_private_dir;
 use super::postgres::Database;
 use super::run::ROLL;
@@ -24,7 +23,6 @@ use super::sled::MAX_RECORD_BYTES;
 use super::tables::{Backend, Records, Table, Tables, Writes};
 use super::{Sled, StoreError};
 use crate::clock::Clock;
-use crate::model::AccountId;
 use crate::net::Endpoint;
 
 const HEADING: &str = "marchland-backup ";
@@ -53,6 +51,9 @@ pub struct Restored {
     /// How many of the backup's accounts were left out, because an operator has erased them since. `None` if there
     /// was no way to know: no [`ERASURES_FILE`] beside the backup or in `DATA/backups`, and no data to replace.
     pub left_erased: Option<u64>,
+    /// The first release kept no list. For one of its backups, this names the accounts that are back although the
+    /// replaced data no longer had them: they had been erased, or had expired.
+    pub brought_back: Vec<String>,
 }
 
 /// Why a backup was not made or restored. Neither the file nor the data has been changed.
@@ -117,7 +118,7 @@ pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
     let records = read(file)?;
     // Data that is damaged cannot say, and is often the reason for a restore.
-    let replaced = (existing == Existing::Replace).then(|| Books::open(data)?.erased_accounts());
+    let replaced = (existing == Existing::Replace).then(|| KnownAccounts::of(&Books::open(data)?));
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
@@ -146,7 +147,7 @@ pub fn restore_postgres(
     if old.is_some() && existing == Existing::Keep {
         return Err(BackupError::Exists("the database".into()));
     }
-    let replaced = old.clone().map(|old| Books::on(old).erased_accounts()).transpose()?;
+    let replaced = old.clone().map(|old| KnownAccounts::of(&Books::on(old))).transpose()?;
     let (records, restored) = prepare(records, file, aside, replaced)?;
     let set_aside = old.map(|old| {
         let mut files = (1..).map(|number| aside.join(format!("replaced-{number}.bak")));
@@ -165,19 +166,24 @@ fn prepare(
     mut records: Records,
     file: &Path,
     data: &Path,
-    mut erased: Option<BTreeSet<AccountId>>,
+    replaced: Option<KnownAccounts>,
 ) -> Result<(Records, Restored), BackupError> {
     let count = records.len() as u64;
     records.retain(|key, _| key[0] != Table::Tokens as u8 && *key != Table::Counters.key(ROLL));
+    let mut erased = replaced.as_ref().map(|replaced| replaced.erased.clone());
     for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
         let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);
         if let Some(listed) = erasures::read_list(&directory).map_err(failed)? {
             erased.get_or_insert_default().extend(listed);
         }
     }
-    let restored = Restored { records: count, set_aside: None, left_erased: None };
+    let mut restored =
+        Restored { records: count, set_aside: None, left_erased: None, brought_back: Vec::new() };
+    if let Some((replaced, erased)) = replaced.zip(erased.as_ref()) {
+        restored.brought_back = replaced.deleted_without_trace(&records, erased)?;
+    }
     let Some(erased) = erased else { return Ok((records, restored)) };
-    let (records, left_erased) = erasures::repeat(records, &erased, Clock::start().now_ms())?;
+    let (records, left_erased) = erasures::reapply(records, &erased, Clock::start().now_ms())?;
     Ok((records, Restored { left_erased: Some(left_erased), ..restored }))
 }
 

@@ -11,8 +11,8 @@ use uuid::Uuid;
 
 use super::audit::Books;
 use super::backup::write_atomically;
-use super::records::uuid;
-use super::tables::{Records, Table};
+use super::records::{Account, uuid};
+use super::tables::{Counter, Records, Table};
 use super::{KeyValueStore, Store, StoreError};
 use crate::model::{AccountDecree, AccountId, Decree};
 
@@ -21,8 +21,46 @@ pub const ERASURES_FILE: &str = "erased-accounts";
 
 impl Books {
     pub(crate) fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
-        let keys = self.0.entries(&[Table::Erased as u8])?.into_keys();
+        self.account_ids(Table::Erased)
+    }
+
+    fn account_ids(&self, table: Table) -> Result<BTreeSet<AccountId>, StoreError> {
+        let keys = self.0.entries(&[table as u8])?.into_keys();
         keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
+    }
+}
+
+/// What the data that a restore replaces knows of accounts.
+pub struct KnownAccounts {
+    pub erased: BTreeSet<AccountId>,
+    present: BTreeSet<AccountId>,
+}
+
+impl KnownAccounts {
+    pub fn of(books: &Books) -> Result<Self, StoreError> {
+        Ok(Self { erased: books.erased_accounts()?, present: books.account_ids(Table::Accounts)? })
+    }
+
+    /// The names of a backup's accounts that are neither here nor among `erased`, if the backup is of format 2.
+    /// That format noted no erasures.
+    pub fn deleted_without_trace(
+        &self,
+        backup: &Records,
+        erased: &BTreeSet<AccountId>,
+    ) -> Result<Vec<String>, StoreError> {
+        let mut names = Vec::new();
+        if backup.contains_key(&Table::Counters.key(Counter::Format.id())) {
+            return Ok(names);
+        }
+        Books::on(backup.clone()).0.each(Table::Accounts, |id, account: Account| {
+            let id = AccountId(uuid(id)?);
+            if !self.present.contains(&id) && !erased.contains(&id) {
+                names.push(if account.name.is_empty() { id.0.to_string() } else { account.name });
+            }
+            Ok(())
+        })?;
+        names.sort();
+        Ok(names)
     }
 }
 
@@ -54,7 +92,7 @@ pub fn extend_list(directory: &Path, erased: BTreeSet<AccountId>) -> io::Result<
 }
 
 /// Erases those of `accounts` that a backup has, as `delete-account` would. Also returns how many those were.
-pub fn repeat(
+pub fn reapply(
     records: Records,
     accounts: &BTreeSet<AccountId>,
     at_ms: u64,

@@ -44,14 +44,14 @@ use self::census::Census;
 pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
-pub use self::permissions::create_private_dir;
+pub use self::permissions::{create_private_dir, prepare_node_directory};
 pub use self::records::Roll;
 use self::run::Run;
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, Synced};
 use self::tables::Tables;
 pub use self::tables::{Backend, Records, Source};
-pub use self::world::{WorldIdentity, check_world};
+pub use self::world::{WorldIdentity, check_owner};
 use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;

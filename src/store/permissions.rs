@@ -4,6 +4,9 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::path::Path;
 
+use super::TOKEN_FILE;
+use super::backup::DEFAULT_DIRECTORY;
+
 /// Creates a directory, and any parents that it lacks. One that exists is left as it is.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     if let Some(parent) = path.parent() {
@@ -13,6 +16,21 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
+}
+
+/// Creates a node's data directory, or closes one that exists. One that it shares with other files stays as it is:
+/// the token and the backups that a node writes there are private anyway.
+pub fn prepare_node_directory(path: &Path) -> io::Result<()> {
+    create_private_dir(path)?;
+    for entry in fs::read_dir(path)? {
+        let name = entry?.file_name();
+        let name = name.to_string_lossy();
+        if ![TOKEN_FILE, DEFAULT_DIRECTORY, "lost+found"].contains(&&*name) && !name.starts_with("replaced-")
+        {
+            return Ok(());
+        }
+    }
+    make_private(path)
 }
 
 /// Takes all rights from other users, to a directory and to each entry in it.
@@ -44,4 +62,22 @@ pub fn make_private(directory: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 pub fn make_private(_: &Path) -> io::Result<()> {
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_nodes_directory_is_closed_unless_it_holds_other_files() {
+        for (file, mode) in [(TOKEN_FILE, 0o700), ("world.toml", 0o755)] {
+            let directory = tempfile::tempdir().unwrap();
+            fs::set_permissions(&directory, PermissionsExt::from_mode(0o755)).unwrap();
+            fs::write(directory.path().join(file), "").unwrap();
+            prepare_node_directory(directory.path()).unwrap();
+            assert_eq!(fs::metadata(&directory).unwrap().permissions().mode() & 0o777, mode, "{file}");
+        }
+    }
 }

@@ -127,7 +127,7 @@ pub enum Counter {
 }
 
 impl Counter {
-    fn id(self) -> &'static [u8] {
+    pub fn id(self) -> &'static [u8] {
         match self {
             Self::Run => b"run",
             Self::Entity => b"entity",

@@ -17,7 +17,7 @@ pub struct WorldIdentity<'a> {
 }
 
 /// Refuses data that another world has used. It only reads.
-pub fn check_world(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
+pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     let tables = Tables::new(source);
     match tables.get::<records::World>(Table::Counters, WORLD)? {
         Some(stored) if stored.identity != world.identity => {

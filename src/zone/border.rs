@@ -83,7 +83,7 @@ impl Border {
         self.arrivals.get(&character).map(|arrival| &arrival.player)
     }
 
-    pub fn excuse(&mut self, stall: Stall) {
+    pub fn discount_stall(&mut self, stall: Stall) {
         for (until_ms, _) in &mut self.markers {
             *until_ms += stall.length_ms;
         }

@@ -187,7 +187,7 @@ impl Zone {
             debug!(zone = self.name, "awake");
         }
         if let Some(stall) = self.pace.take_stall(now_ms) {
-            self.excuse(stall);
+            self.discount_stall(stall);
         }
         let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
         self.sight.focus(self.world.settings.tick_ms, tick);

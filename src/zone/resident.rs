@@ -22,6 +22,8 @@ pub struct Resident {
     pub renamed_version: Option<u64>,
     /// Commands and waiting hooks take turns, so that a client cannot hold its hooks off.
     pub is_owed_a_hook: bool,
+    /// So do hooks and the storing of timers, so that other entities cannot hold them off either.
+    pub has_just_stored_timers: bool,
     /// How many of its commands have been for scripts in this tick.
     pub script_commands: u8,
 }
@@ -35,6 +37,7 @@ impl Resident {
             is_astray: false,
             renamed_version: None,
             is_owed_a_hook: false,
+            has_just_stored_timers: false,
             script_commands: 0,
         }
     }
@@ -69,8 +72,7 @@ impl Resident {
         trading::tick(&mut self.player, scene);
 
         let kit = &self.player.kit;
-        let may_go = |by_ms: u64| scene.now_ms >= by_ms.min(kit.fighter.calm_ms);
-        if kit.leaves_by_ms.is_some_and(may_go)
+        if kit.may_leave(scene.now_ms)
             && kit.errand.is_none()
             && kit.story.timer_changes.is_empty()
             && !script::player::is_waiting(&self.player, scene)

@@ -30,9 +30,9 @@ impl Saving {
         self.unconfirmed_ms = None;
     }
 
-    pub fn excuse(&mut self, stall: Stall) {
+    pub fn discount_stall(&mut self, stall: Stall) {
         if let Some(sent_ms) = &mut self.unconfirmed_ms {
-            stall.excuse(sent_ms);
+            stall.discount(sent_ms);
         }
     }
 

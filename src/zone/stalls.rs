@@ -13,33 +13,33 @@ pub struct Stall {
 
 impl Stall {
     /// Moves the start of a wait later, so that the stall is not part of the wait.
-    pub fn excuse(self, since_ms: &mut u64) {
+    pub fn discount(self, since_ms: &mut u64) {
         *since_ms = self.ended_ms.min(*since_ms + self.length_ms);
     }
 }
 
 impl Zone {
-    pub(super) fn excuse(&mut self, stall: Stall) {
-        self.saving.excuse(stall);
-        self.border.excuse(stall);
+    pub(super) fn discount_stall(&mut self, stall: Stall) {
+        self.saving.discount_stall(stall);
+        self.border.discount_stall(stall);
         for resident in self.residents.values_mut() {
             if let Custody::Offered { at_ms, .. } = &mut resident.custody {
-                stall.excuse(at_ms);
+                stall.discount(at_ms);
             }
             if let Some(pending) = &mut resident.pending {
-                stall.excuse(&mut pending.since_ms);
+                stall.discount(&mut pending.since_ms);
             }
             let player = &mut resident.player;
             if let Drive::Pursue(pursuit) = &mut player.body.drive {
-                stall.excuse(&mut pursuit.close_ms);
+                stall.discount(&mut pursuit.close_ms);
             }
             if let Some(moved) = &mut player.body.displacement {
-                stall.excuse(&mut moved.at_ms);
+                stall.discount(&mut moved.at_ms);
             }
             if player.kit.errand.is_some()
                 && let Some(errand) = &mut player.kit_mut().errand
             {
-                stall.excuse(&mut errand.since_ms);
+                stall.discount(&mut errand.since_ms);
             }
         }
     }

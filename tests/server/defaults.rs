@@ -134,6 +134,16 @@ async fn a_restore_leaves_erased_accounts_erased() {
     assert!(is_back && told.contains("No list of erased accounts"), "{told}");
 }
 
+#[test]
+fn a_restore_names_the_accounts_of_format_2_that_the_data_no_longer_had() {
+    let data = tempdir().unwrap();
+    Process::serve("tests/formats/world", data.path()).stop();
+    let told = stdout(
+        marchland().args(["restore", "tests/formats/2/backup", "--replace", "--data"]).arg(data.path()),
+    );
+    assert!(told.contains(r#"["Ada", "Bob", "Cy"]"#), "{told}");
+}
+
 #[tokio::test]
 async fn with_a_key_and_guests_off_a_token_is_the_only_way_in_unless_the_world_says_otherwise() {
     const KEY: &str = "a secret that the login service shares";
@@ -170,6 +180,11 @@ async fn a_restart_is_refused_or_called_off_if_the_world_would_not_load() {
     assert!(refused.contains("would not start again") && refused.contains("tick_ms"), "{refused}");
 
     edit(&file, "tick_ms = 2000", "tick_ms = 50");
+    site.server.join(Hello::new("Bob")).await;
+    edit(&file, "'square'", "'plaza'");
+    assert!(complaint(&mut site.command("admin restart 0")).contains("another world"));
+
+    edit(&file, "'plaza'", "'square'");
     site.admin("restart 3");
     edit(&file, "tick_ms = 50", "tick_ms = 2000");
     site.server.event(|event| event["message"].as_str().unwrap().starts_with("the restart is called off"));

@@ -36,7 +36,7 @@ pub struct Session {
     max_unread_bytes: usize,
     /// How the client's stream ended. It closes the session once everything before it has been acted on.
     input_end: Option<CloseReason>,
-    /// These two are by the hub's clock of listening, which stands still while the server does.
+    /// These two are by the hub's active time, which stands still while the server does.
     opened_ms: u64,
     heard_ms: u64,
     /// The server's stalls that have yet to be set against the commands that piled up in them.
@@ -77,8 +77,8 @@ impl Session {
             input: Vec::new(),
             max_unread_bytes: 2 * hub.world.limits.frame_bytes as usize,
             input_end: None,
-            opened_ms: hub.listened_ms,
-            heard_ms: hub.listened_ms,
+            opened_ms: hub.active_ms,
+            heard_ms: hub.active_ms,
             stalled_ms: 0,
             failed_logins: 0,
             commands: Ration::default(),
@@ -170,7 +170,7 @@ impl Session {
                 avatar.command(Command::Mute { until_ms });
             }
             (Stage::Playing(avatar), ToSession::Located(question, whereabouts)) => {
-                avatar.relocate(question, whereabouts)
+                avatar.handle_located(question, whereabouts)
             }
             (Stage::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (Stage::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
@@ -206,7 +206,7 @@ impl Session {
         match &mut self.stage {
             Stage::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
             _ if was_closed => {}
-            Stage::Playing(avatar) if may_return => avatar.wait(hub.listened_ms + grace_ms),
+            Stage::Playing(avatar) if may_return => avatar.wait(hub.active_ms + grace_ms),
             Stage::Playing(avatar) => avatar.leave(Command::Leave),
             // The store may be creating an account, whose secret the client must hear first.
             Stage::LoggingIn(attempt) if attempt.is_under_way() => {

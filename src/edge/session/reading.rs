@@ -35,7 +35,7 @@ impl Session {
                 break;
             };
             used += length;
-            self.heard_ms = hub.listened_ms;
+            self.heard_ms = hub.active_ms;
             if !matches!(request, Request::Answer) && !self.pay_for_command(hub, now_ms) {
                 return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
             }
@@ -46,7 +46,7 @@ impl Session {
             self.input_end.take().map_or_else(|| self.check_patience(hub), Err)
         } else {
             // It is the server that is behind, so the client is not idle.
-            self.heard_ms = hub.listened_ms;
+            self.heard_ms = hub.active_ms;
             Ok(())
         }
     }
@@ -67,7 +67,7 @@ impl Session {
 
     fn check_patience(&self, hub: &Hub) -> Result<(), CloseReason> {
         let (limits, idle_s) = (&hub.world.limits, hub.world.settings.idle_timeout_s);
-        let has_passed = |since_ms: u64, seconds: u32| hub.listened_ms > since_ms + u64::from(seconds) * 1000;
+        let has_passed = |since_ms: u64, seconds: u32| hub.active_ms > since_ms + u64::from(seconds) * 1000;
         if self.member.is_none() && self.failed_logins >= limits.failed_logins {
             Err(CloseReason::Limit(Limit::FailedLogins(limits.failed_logins)))
         } else if self.member.is_none() && has_passed(self.opened_ms, limits.login_s) {

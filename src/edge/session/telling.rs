@@ -36,7 +36,7 @@ impl Session {
     /// The second half of a tick: appends what the client should now be shown to `out`, which is for
     /// [`Session::send`].
     pub fn present(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
-        if let Err(limit) = self.line.output.check(&hub.world.limits, hub.listened_ms) {
+        if let Err(limit) = self.line.output.check(&hub.world.limits, hub.active_ms) {
             self.close(CloseReason::Limit(limit), hub);
         }
         let own = self.follow_player(hub, now_ms);

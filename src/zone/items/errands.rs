@@ -102,7 +102,7 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
 
 /// A player that is waiting to be handed over starts no deal, and takes its errand along.
 pub fn tick(
-    Resident { player, pending, is_astray, renamed_version, is_owed_a_hook, .. }: &mut Resident,
+    Resident { player, pending, is_astray, renamed_version, is_owed_a_hook, has_just_stored_timers, .. }: &mut Resident,
     scene: &mut Scene<'_>,
 ) {
     finish_script_if_done(player, scene);
@@ -110,7 +110,10 @@ pub fn tick(
         matches!(player.kit.errand, Some(Errand { deed: Deed::Command(_) | Deed::Shot(_), .. }));
     *is_owed_a_hook = is_commanded && scripts::is_waiting(player, scene);
     if player.kit.errand.is_none() {
-        let Some(errand) = next_errand(player, renamed_version, scene) else { return };
+        let Some(errand) = next_errand(player, renamed_version, *has_just_stored_timers, scene) else {
+            return;
+        };
+        *has_just_stored_timers = matches!(errand.task, Task::Timers(_));
         player.kit_mut().errand = Some(errand);
     }
     finish_if_done(player, scene.world, scene.now_ms);
@@ -137,6 +140,7 @@ fn errand(deed: Deed, task: Task, since_ms: u64) -> Errand {
 fn next_errand(
     player: &mut Player,
     renamed_version: &mut Option<u64>,
+    has_just_stored_timers: bool,
     scene: &mut Scene<'_>,
 ) -> Option<Errand> {
     let (kit, now_ms, renames) = (&player.kit, scene.now_ms, &scene.world.renames.items);
@@ -152,7 +156,9 @@ fn next_errand(
         is_unchecked && kit.holdings.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
     let task = if is_misnamed {
         Task::Rename
-    } else if kit.story.timer_changes.is_empty() {
+    } else if kit.story.timer_changes.is_empty()
+        || has_just_stored_timers && scripts::is_waiting(player, scene)
+    {
         scripts::next(player, scene)?
     } else {
         Task::Timers(mem::take(&mut player.kit_mut().story.timer_changes))
@@ -235,10 +241,13 @@ fn perform(
                     "a script's gifts do not fit, so it has changed nothing"
                 );
                 // The event is settled all the same, or it would block the player's other hooks.
-                if let Some(upshot) = performance.upshot.as_mut().filter(|_| performance.settlement.is_some())
+                if let Some(upshot) =
+                    performance.upshot.as_mut().filter(|_| performance.consumed_event.is_some())
                 {
-                    let amendment =
-                        Amendment { settlement: performance.settlement.clone(), ..Amendment::default() };
+                    let amendment = Amendment {
+                        consumed_event: performance.consumed_event.clone(),
+                        ..Amendment::default()
+                    };
                     *upshot = Upshot { version: upshot.version, amendment, ..Upshot::default() };
                     return Some(grants::script(&upshot.items, can_refuse, player, scene.world));
                 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::content::World;
-use crate::model::{Cue, Hook, Player, Rect, Settlement, Story, Task};
+use crate::model::{ConsumedEvent, Cue, Hook, Player, Rect, Story, Task};
 use crate::zone::Scene;
 use crate::zone::items::errands;
 
@@ -38,7 +38,7 @@ pub fn update(player: &mut Player, from: Option<Vec2>, scene: &Scene<'_>) {
         return;
     }
     cues.retain(|cue| {
-        scene.world.scripts.has(cue.hook, &cue.key) || settlement(cue, player, scene.world).is_some()
+        scene.world.scripts.has(cue.hook, &cue.key) || consumed_event(cue, player, scene.world).is_some()
     });
     let story = &mut player.kit_mut().story;
     story.areas = inside;
@@ -46,11 +46,13 @@ pub fn update(player: &mut Player, from: Option<Vec2>, scene: &Scene<'_>) {
 }
 
 /// What the hook's transaction must store about the area, if anything.
-pub fn settlement(cue: &Cue, player: &Player, world: &World) -> Option<Settlement> {
+pub fn consumed_event(cue: &Cue, player: &Player, world: &World) -> Option<ConsumedEvent> {
     match cue.hook {
-        Hook::Enter if world.scripts.has(Hook::Leave, &cue.key) => Some(Settlement::Entered(cue.key.clone())),
+        Hook::Enter if world.scripts.has(Hook::Leave, &cue.key) => {
+            Some(ConsumedEvent::Entered(cue.key.clone()))
+        }
         Hook::Leave if player.kit.holdings.areas.contains(&cue.key) => {
-            Some(Settlement::Left(cue.key.clone()))
+            Some(ConsumedEvent::Left(cue.key.clone()))
         }
         _ => None,
     }
@@ -64,7 +66,9 @@ pub fn holds_up_commands(player: &Player, scene: &Scene<'_>) -> bool {
     match player.kit.errand.as_ref().map(|errand| &errand.task) {
         None => is_queued && super::player::is_waiting(player, scene),
         Some(Task::Script(run)) if is_about_area(&run.cue) => errands::must_wait(player, scene.now_ms),
-        Some(_) => is_queued && errands::must_wait(player, scene.now_ms),
+        Some(_) => {
+            is_queued && super::player::is_waiting(player, scene) && errands::must_wait(player, scene.now_ms)
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Subject, areas};
 use crate::model::{
-    Action, Bid, ChatLine, Cue, Deed, Entity, EntityId, Hook, Kind, Mail, Message, Notice, Performance,
-    Player, Refusal, ScriptCommand, Seq, Settlement, Task, Timer, ToDirectory, Upshot,
+    Action, Bid, ChatLine, ConsumedEvent, Cue, Deed, Entity, EntityId, Hook, Kind, Mail, Message, Notice,
+    Performance, Player, Refusal, ScriptCommand, Seq, Task, Timer, ToDirectory, Upshot,
 };
 use crate::zone::combat::{self, Combatant};
 use crate::zone::items::errands;
@@ -69,7 +69,7 @@ pub fn begin(player: &mut Player, seq: Seq, cue: Cue, scene: &mut Scene<'_>) -> 
             Refusal::Busy
         });
     }
-    let mut performance = Performance { cue, seed: scene.rng.u64(..), settlement: None, upshot: None };
+    let mut performance = Performance { cue, seed: scene.rng.u64(..), consumed_event: None, upshot: None };
     if rehearse(&mut performance, player, scene)?.is_durable() {
         errands::begin(player, Deed::Command(seq), Task::Script(performance.into()), scene.now_ms);
     } else {
@@ -105,19 +105,19 @@ pub fn next(player: &mut Player, scene: &mut Scene<'_>) -> Option<Task> {
         return None;
     }
     let migration = scene.world.scripts.migration_after(player.kit.holdings.data_version);
-    let (cue, settlement) = if let Some(version) = migration {
+    let (cue, consumed_event) = if let Some(version) = migration {
         (Cue::new(Hook::Migrate, version.to_string()), None)
     } else if let Some(npc) = unheard_kill(player) {
-        (Cue::new(Hook::Kill, npc.clone()), Some(Settlement::Kill(npc.clone())))
+        (Cue::new(Hook::Kill, npc.clone()), Some(ConsumedEvent::Kill(npc.clone())))
     } else if let Some(cue) = player.kit_mut().story.cues.pop_front() {
-        let settlement = areas::settlement(&cue, player, scene.world);
-        (cue, settlement)
+        let consumed_event = areas::consumed_event(&cue, player, scene.world);
+        (cue, consumed_event)
     } else {
         let timer = due_timer(player, scene.now_ms)?;
         let cue = Cue { value: timer.value.clone(), ..Cue::new(Hook::Timer, timer.name.clone()) };
-        (cue, Some(Settlement::Timer(timer.clone())))
+        (cue, Some(ConsumedEvent::Timer(timer.clone())))
     };
-    Some(Task::Script(Performance { cue, seed: scene.rng.u64(..), settlement, upshot: None }.into()))
+    Some(Task::Script(Performance { cue, seed: scene.rng.u64(..), consumed_event, upshot: None }.into()))
 }
 
 /// Runs the hook against the current holdings. Reuses the last upshot if they have not changed.
@@ -126,7 +126,7 @@ pub fn rehearse<'p>(
     player: &Player,
     scene: &Scene<'_>,
 ) -> Result<&'p Upshot, Refusal> {
-    let Performance { cue, seed, settlement, upshot: last } = performance;
+    let Performance { cue, seed, consumed_event, upshot: last } = performance;
     let holdings = &player.kit.holdings;
     if let Some(upshot) = last.take().filter(|upshot| upshot.version == holdings.version) {
         return Ok(last.insert(upshot));
@@ -136,7 +136,7 @@ pub fn rehearse<'p>(
         asked.key = scene.world.renames.npcs.get(&*cue.key).map_or(asked.key, |id| id.as_str().into());
         asked.value = Some(Value::from(&*asked.key).to_string().into());
     }
-    let timer = if let Some(Settlement::Timer(timer)) = settlement { Some(&*timer) } else { None };
+    let timer = if let Some(ConsumedEvent::Timer(timer)) = consumed_event { Some(&*timer) } else { None };
     if timer.is_some_and(|timer| !holdings.timers.iter().any(|stored| stored == timer)) {
         // Another transaction has cancelled it.
         return Err(Refusal::NoScript);
@@ -146,7 +146,7 @@ pub fn rehearse<'p>(
     let mut upshot = match scene.scripts.run(&asked, subject, *seed, scene) {
         Some((upshot, _)) => upshot,
         // Settle the event of a failed hook, or it would block the player's other hooks.
-        None if settlement.is_some() => Upshot { version: holdings.version, ..Upshot::default() },
+        None if consumed_event.is_some() => Upshot { version: holdings.version, ..Upshot::default() },
         None => return Err(Refusal::ScriptFailed),
     };
     // The player's own timers are part of the transaction.
@@ -157,7 +157,7 @@ pub fn rehearse<'p>(
         }
         _ => true,
     });
-    upshot.amendment.settlement = settlement.clone();
+    upshot.amendment.consumed_event = consumed_event.clone();
     upshot.amendment.data_version = cue.key.parse().ok().filter(|_| cue.hook == Hook::Migrate);
     Ok(last.insert(upshot))
 }
@@ -254,6 +254,8 @@ fn carry_out(bids: Vec<Bid>, player: &mut Player, scene: &Scene<'_>) {
     for bid in super::carry_out(bids, &mut Combatant::of(player), scene) {
         match bid {
             Bid::Tell(_) | Bid::Send { .. } if player.notices.room() <= RESERVED_NOTICES => {}
+            // It is as good as gone, and more to store would keep it in the world.
+            Bid::Time(_) if player.kit.may_leave(scene.now_ms) => {}
             Bid::Time(change) => player.kit_mut().story.timer_changes.push(change),
             Bid::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
             Bid::Send { name, json } => player.notices.push(Notice::Custom { name, json }),

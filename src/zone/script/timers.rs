@@ -13,9 +13,7 @@ impl Call {
         delay_ms: u64,
         value: Option<Json>,
     ) -> Answer<()> {
-        // A timer that starts itself again is a loop and no queued call, so another of its name may replace it.
-        let is_loop = id == self.me.id && self.cue.hook == Hook::Timer && self.cue.key == name;
-        let delay_ms = delay_ms.max(is_loop.into());
+        let delay_ms = if self.continues_loop(id, &name, &value) { delay_ms.max(1) } else { delay_ms };
         let timer = Timer { number: 0, name, value, started_ms: self.now_ms, delay_ms };
         let change = if self.cue.hook == Hook::Login {
             TimerChange::Restart(timer)
@@ -35,6 +33,12 @@ impl Call {
             }
             _ => self.bid(Some(id), Bid::Time(change)),
         }
+    }
+
+    /// Whether a timer is starting itself again, unchanged. That is a loop and no queued call, so another timer of
+    /// its name may replace it.
+    fn continues_loop(&self, id: EntityId, name: &str, value: &Option<Json>) -> bool {
+        id == self.me.id && self.cue.hook == Hook::Timer && *self.cue.key == *name && self.cue.value == *value
     }
 
     /// As they will be after this hook. Those of an NPC other than its own are not known, and count as none.
