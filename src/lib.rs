@@ -14,22 +14,22 @@
 #![forbid(unsafe_code)]
 
 mod actors;
+mod auth;
 pub mod client;
 mod clock;
 mod cluster;
 mod content;
-mod edge;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
 mod model;
 mod nav;
 mod net;
-mod porter;
 mod protocol;
-#[cfg(test)]
-mod scenes;
 mod server;
+mod session;
+#[cfg(test)]
+mod sim;
 mod store;
 mod view;
 mod web;

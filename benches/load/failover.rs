@@ -14,9 +14,9 @@ const ZONE: &str = "green:0,0";
 pub async fn run() {
     let fleet = Fleet::up().await;
     let rounds = async {
-        for (round, is_steward) in [true, false].into_iter().cycle().take(10).enumerate() {
+        for (round, is_leader) in [true, false].into_iter().cycle().take(10).enumerate() {
             let nodes = fleet.until_whole().await;
-            let at = nodes.iter().position(|node| node["is_steward"] == is_steward).unwrap();
+            let at = nodes.iter().position(|node| node["is_steward"] == is_leader).unwrap();
             let (victim, other) = (NODES[at], (at + 1) % NODES.len());
             fleet
                 .docker("exec", victim, &format!("marchland admin move-zone {ZONE} {victim}"))
@@ -34,7 +34,7 @@ pub async fn run() {
             println!(
                 "{:.2?} after killing {}",
                 began.elapsed(),
-                if is_steward { "the steward" } else { "another node" }
+                if is_leader { "the steward" } else { "another node" }
             );
             fleet.docker("start", victim, "").await.unwrap();
         }

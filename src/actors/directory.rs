@@ -2,22 +2,22 @@
 
 use actix::{Actor, Context, Handler};
 
-use super::halt::{Halt, Tripwire};
-use super::router::{Letter, Router};
+use super::halt::{PanicGuard, Shutdown};
+use super::router::{ActorMessage, Router};
 use crate::content::World;
-use crate::edge::Directory;
 use crate::model::ToDirectory;
+use crate::session::Directory;
 
 pub struct DirectoryActor {
     directory: Directory,
     router: Router,
-    _tripwire: Tripwire,
+    _panic_guard: PanicGuard,
 }
 
 impl DirectoryActor {
-    pub fn new(world: &World, router: Router, halt: &Halt) -> Self {
+    pub fn new(world: &World, router: Router, halt: &Shutdown) -> Self {
         let directory = Directory::new(router.hub_ids().collect(), world.settings.login_notices);
-        Self { directory, router, _tripwire: halt.on_panic_in("the directory") }
+        Self { directory, router, _panic_guard: halt.on_panic_in("the directory") }
     }
 }
 
@@ -25,10 +25,10 @@ impl Actor for DirectoryActor {
     type Context = Context<Self>;
 }
 
-impl Handler<Letter<ToDirectory>> for DirectoryActor {
+impl Handler<ActorMessage<ToDirectory>> for DirectoryActor {
     type Result = ();
 
-    fn handle(&mut self, Letter(message): Letter<ToDirectory>, _: &mut Context<Self>) {
+    fn handle(&mut self, ActorMessage(message): ActorMessage<ToDirectory>, _: &mut Context<Self>) {
         match message {
             ToDirectory::Said(line) => self.router.gauges().hear(line),
             message => self.router.send_all(self.directory.handle(message)),

@@ -16,12 +16,12 @@ pub enum Failure {
 }
 
 #[derive(Clone, Default)]
-pub struct Halt {
+pub struct Shutdown {
     asked: CancellationToken,
     first_failure: Arc<Mutex<Option<Failure>>>,
 }
 
-impl Halt {
+impl Shutdown {
     pub fn ask(&self) {
         self.asked.cancel();
     }
@@ -43,18 +43,18 @@ impl Halt {
         self.first_failure.lock().expect("nothing panics while it holds the lock").take()
     }
 
-    pub fn on_panic_in(&self, part: &'static str) -> Tripwire {
-        Tripwire { halt: self.clone(), part }
+    pub fn on_panic_in(&self, part: &'static str) -> PanicGuard {
+        PanicGuard { halt: self.clone(), part }
     }
 }
 
 /// Halts the server if a panic unwinds through its holder. Otherwise the actor would just vanish.
-pub struct Tripwire {
-    halt: Halt,
+pub struct PanicGuard {
+    halt: Shutdown,
     part: &'static str,
 }
 
-impl Drop for Tripwire {
+impl Drop for PanicGuard {
     fn drop(&mut self) {
         if thread::panicking() {
             self.halt.fail(Failure::Panic(self.part));

@@ -1,6 +1,6 @@
-//! The edition of the world that is in force, and the zones' actors, which a reload may add to.
+//! The content version of the world that is in force, and the zones' actors, which a reload may add to.
 //!
-//! Every actor looks for a new edition before it acts on a message. An edition is published before anything is made
+//! Every actor looks for a new content version before it acts on a message. A content version is published before anything is made
 //! from it, so no actor meets a place on a map that it does not know.
 
 use std::collections::BTreeMap;
@@ -9,17 +9,17 @@ use std::sync::{Arc, RwLock};
 
 use actix::{Addr, ArbiterHandle};
 
-use super::router::Letter;
-use super::zone::{Nudge, ZoneActor};
+use super::router::ActorMessage;
+use super::zone::{Refresh, ZoneActor};
 use super::{Router, launch, mailbox, thread_of};
-use crate::cluster::Lodging;
+use crate::cluster::ZoneHost;
 use crate::content::World;
 use crate::model::ZoneId;
 
 const UNPOISONED: &str = "nothing panics while it holds the lock";
 
 pub struct Live {
-    edition: AtomicU32,
+    content_version: AtomicU32,
     world: RwLock<Arc<World>>,
     /// One that a reload has removed stays, to hand its players over.
     zones: RwLock<BTreeMap<ZoneId, Addr<ZoneActor>>>,
@@ -29,7 +29,12 @@ pub struct Live {
 
 impl Live {
     pub fn new(world: Arc<World>, threads: Vec<ArbiterHandle>) -> Self {
-        Self { edition: world.edition.into(), world: world.into(), zones: RwLock::default(), threads }
+        Self {
+            content_version: world.content_version.into(),
+            world: world.into(),
+            zones: RwLock::default(),
+            threads,
+        }
     }
 
     pub fn world(&self) -> Arc<World> {
@@ -37,7 +42,7 @@ impl Live {
     }
 
     pub fn newer_than(&self, known: &World) -> Option<Arc<World>> {
-        (self.edition.load(Ordering::Acquire) != known.edition).then(|| self.world())
+        (self.content_version.load(Ordering::Acquire) != known.content_version).then(|| self.world())
     }
 
     pub(super) fn with_zone<T>(&self, id: ZoneId, act: impl FnOnce(&Addr<ZoneActor>) -> T) -> Option<T> {
@@ -48,27 +53,28 @@ impl Live {
     pub fn publish(&self, world: Arc<World>, router: &Router) {
         let mut zones = self.zones.write().expect(UNPOISONED);
         let is_reload = !zones.is_empty();
-        let chart = router.node().map(|node| (node.id, node.chart()));
-        let removed = chart.iter().flat_map(|(_, chart)| chart.zones.keys());
+        let cluster_map = router.node().map(|node| (node.id, node.cluster_map()));
+        let removed = cluster_map.iter().flat_map(|(_, cluster_map)| cluster_map.zones.keys());
         for id in world.zones.iter().chain(removed).copied() {
             zones.entry(id).or_insert_with(|| {
                 let ((address, mailbox), router) = (mailbox(), router.clone());
-                let lodging = chart.as_ref().map(|(node, chart)| Lodging::new(id, *node, chart));
+                let zone_host =
+                    cluster_map.as_ref().map(|(node, cluster_map)| ZoneHost::new(id, *node, cluster_map));
                 let thread = thread_of(id, &world, self.threads.len() - world.zoning.threads.len());
-                launch(&self.threads[thread], mailbox, move || ZoneActor::new(id, lodging, router));
+                launch(&self.threads[thread], mailbox, move || ZoneActor::new(id, zone_host, router));
                 address
             });
         }
-        let edition = world.edition;
+        let content_version = world.content_version;
         *self.world.write().expect(UNPOISONED) = world;
-        self.edition.store(edition, Ordering::Release);
-        // A sleeping zone or an empty hub gets no mail, and would keep the old edition in memory.
+        self.content_version.store(content_version, Ordering::Release);
+        // A sleeping zone or an empty hub gets no mail, and would keep the old content version in memory.
         if is_reload {
             for zone in zones.values() {
-                zone.do_send(Letter(Nudge));
+                zone.do_send(ActorMessage(Refresh));
             }
             for hub in router.hubs() {
-                hub.do_send(Letter(Nudge));
+                hub.do_send(ActorMessage(Refresh));
             }
         }
     }

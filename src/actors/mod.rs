@@ -1,16 +1,16 @@
-//! The actors: thin shells that give zones, sessions, hubs, the directory, the porter and the store a thread, a clock
+//! The actors: thin shells that give zones, sessions, hubs, the directory, the authenticator and the store a thread, a clock
 //! and a mailbox. They hold no game rules.
 //!
 //! actix's mailboxes have no bound, so each kind of mail is rationed where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
 
-mod desk;
+mod authenticator;
 mod directory;
 mod gauges;
 mod halt;
 mod hub;
+mod hub_runtime;
 mod live;
-mod porter;
 mod router;
 mod session;
 mod storage;
@@ -28,26 +28,26 @@ use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
-pub use self::halt::{Failure, Halt, Tripwire};
+pub use self::halt::{Failure, PanicGuard, Shutdown};
 use self::hub::{HubActor, Stop};
 use self::live::Live;
-use self::router::Letter;
+use self::router::ActorMessage;
 pub use self::router::Router;
 use self::storage::Storage;
 use crate::audit::Books;
+use crate::auth::{Authenticator, Hasher, LoginService};
 use crate::cluster::Node;
 use crate::content::World;
-use crate::edge::Hub;
 use crate::model::ZoneId;
-use crate::net::Bell;
-use crate::porter::{Hasher, LoginService, Porter};
+use crate::net::IdlePoller;
+use crate::session::Hub;
 use crate::store::Store;
 
 /// A running world: every actor, and the threads that they run on.
 pub struct Actors {
     router: Router,
     threads: Vec<Arbiter>,
-    porter: JoinHandle<()>,
+    authenticator: JoinHandle<()>,
     storage: Storage,
 }
 
@@ -60,9 +60,9 @@ impl Actors {
         has_login_service: bool,
         workers: NonZeroU16,
         node: Option<Node>,
-        halt: Halt,
+        halt: Shutdown,
     ) -> io::Result<Self> {
-        let bells = (0..workers.get()).map(|_| Bell::new()).collect::<io::Result<Vec<_>>>()?;
+        let idle_pollers = (0..workers.get()).map(|_| IdlePoller::new()).collect::<io::Result<Vec<_>>>()?;
         let threads: Vec<_> =
             (0..usize::from(workers.get()) + world.zoning.threads.len()).map(|_| Arbiter::new()).collect();
         let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
@@ -74,21 +74,24 @@ impl Actors {
         let router = Router::new(live, hubs, directory, calls, jobs, node);
         router.live().publish(world.clone(), &router);
 
-        let porter = Porter::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
-        let porter = porter::start(porter, call_queue, router.clone(), halt.clone())?;
+        let authenticator =
+            Authenticator::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
+        let authenticator = authenticator::start(authenticator, call_queue, router.clone(), halt.clone())?;
         let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
         let directory = DirectoryActor::new(&world, router.clone(), &halt);
         Context::with_receiver(directory_mailbox).run(directory);
 
-        for (((id, mailbox), bell), thread) in router.hub_ids().zip(hub_mailboxes).zip(bells).zip(&threads) {
+        for (((id, mailbox), idle_poller), thread) in
+            router.hub_ids().zip(hub_mailboxes).zip(idle_pollers).zip(&threads)
+        {
             let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
             launch(&thread.handle(), mailbox, move || {
                 let mut hub = Hub::new(id, world);
                 hub.set_login_service(has_login_service);
-                HubActor::new(hub, bell, router, halt)
+                HubActor::new(hub, idle_poller, router, halt)
             });
         }
-        Ok(Self { router, threads, porter, storage })
+        Ok(Self { router, threads, authenticator, storage })
     }
 
     pub fn router(&self) -> &Router {
@@ -96,23 +99,23 @@ impl Actors {
     }
 
     /// Tells every client that the server is stopping. Returns whether all were saved and gone in time.
-    pub async fn dismiss_players(&self, patience: Duration) -> bool {
+    pub async fn disconnect_players(&self, timeout: Duration) -> bool {
         let (alive, mut all_gone) = mpsc::channel(1);
-        self.router.hubs().iter().for_each(|hub| hub.do_send(Letter(Stop(alive.clone()))));
+        self.router.hubs().iter().for_each(|hub| hub.do_send(ActorMessage(Stop(alive.clone()))));
         drop(alive);
-        tokio::time::timeout(patience, all_gone.recv()).await.is_ok()
+        tokio::time::timeout(timeout, all_gone.recv()).await.is_ok()
     }
 
     /// Ends every thread, and closes the store. Returns whether it closed in time.
-    pub fn join(self, patience: Duration) -> bool {
-        self.router.dismiss_porter();
+    pub fn join(self, timeout: Duration) -> bool {
+        self.router.stop_authenticator();
         for thread in self.threads {
             thread.stop();
             // A panic has been reported already, by the actor that it unwound through.
             thread.join().ok();
         }
-        self.porter.join().ok();
-        self.storage.finish(&self.router, patience)
+        self.authenticator.join().ok();
+        self.storage.finish(&self.router, timeout)
     }
 }
 

@@ -6,23 +6,23 @@ use std::sync::mpsc::{self, Sender, SyncSender};
 
 use actix::{Addr, Message};
 
+use super::authenticator::Call;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
-use super::hub::{Arrival, HubActor};
+use super::hub::{Accepted, HubActor};
 use super::live::Live;
-use super::porter::Call;
 use super::storage::Job;
-use super::zone::Nudge;
+use super::zone::Refresh;
 use crate::clock::Clock;
 use crate::cluster::Node;
-use crate::model::{HubId, Mail, NodeId, ToDirectory, ToHub, ZoneId};
-use crate::net::Connection;
+use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ZoneId};
+use crate::net::NewConnection;
 use crate::store::{Store, StoreError};
 
 /// Makes plain data an actix message.
-pub struct Letter<T>(pub T);
+pub struct ActorMessage<T>(pub T);
 
-impl<T> Message for Letter<T> {
+impl<T> Message for ActorMessage<T> {
     type Result = ();
 }
 
@@ -34,7 +34,7 @@ struct Routes {
     /// By id.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
-    porter: Sender<Call>,
+    authenticator: Sender<Call>,
     store: SyncSender<Job>,
     last_serial: AtomicU64,
     gauges: Gauges,
@@ -47,7 +47,7 @@ impl Router {
         live: Live,
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
-        porter: Sender<Call>,
+        authenticator: Sender<Call>,
         store: SyncSender<Job>,
         node: Option<Node>,
     ) -> Self {
@@ -55,7 +55,7 @@ impl Router {
             live,
             hubs,
             directory,
-            porter,
+            authenticator,
             store,
             last_serial: AtomicU64::new(0),
             gauges: Gauges::default(),
@@ -65,40 +65,42 @@ impl Router {
     }
 
     /// Never waits. Mail that cannot be delivered is dropped, and its sender asks again.
-    pub fn send(&self, mail: Mail) {
-        self.send_all([mail]);
+    pub fn send(&self, envelope: Envelope) {
+        self.send_all([envelope]);
     }
 
-    pub fn send_all(&self, mail: impl IntoIterator<Item = Mail>) {
+    pub fn send_all(&self, envelopes: impl IntoIterator<Item = Envelope>) {
         match self.node() {
-            Some(node) => node.sort(mail, |mail| self.deliver(mail)),
-            None => mail.into_iter().for_each(|mail| self.deliver(mail)),
+            Some(node) => node.sort(envelopes, |envelopes| self.deliver(envelopes)),
+            None => envelopes.into_iter().for_each(|envelopes| self.deliver(envelopes)),
         }
     }
 
     /// To each of this node's hubs.
     pub fn tell_hubs(&self, message: &ToHub) {
-        self.hubs().iter().for_each(|hub| hub.do_send(Letter(message.clone())));
+        self.hubs().iter().for_each(|hub| hub.do_send(ActorMessage(message.clone())));
     }
 
     /// To this node's directory, whether or not it is the one in use.
     pub fn tell_directory(&self, message: ToDirectory) {
-        self.0.directory.do_send(Letter(message));
+        self.0.directory.do_send(ActorMessage(message));
     }
 
-    /// Has a zone's actor look at the chart.
-    pub fn nudge(&self, zone: ZoneId) {
-        self.live().with_zone(zone, |zone| zone.do_send(Letter(Nudge)));
+    /// Has a zone's actor look at the cluster map.
+    pub fn refresh(&self, zone: ZoneId) {
+        self.live().with_zone(zone, |zone| zone.do_send(ActorMessage(Refresh)));
     }
 
-    fn deliver(&self, mail: Mail) {
-        match mail {
-            Mail::Zone(id, message) => _ = self.live().with_zone(id, |zone| zone.do_send(Letter(message))),
-            Mail::Hub(id, message) => self.hub(id).do_send(Letter(message)),
-            Mail::Session(id, message) => self.hub(id.hub).do_send(Letter((id, message))),
-            Mail::Directory(message) => self.tell_directory(message),
-            Mail::Porter(inquiry) => drop(self.0.porter.send(Some(inquiry))),
-            Mail::Store(request) => {
+    fn deliver(&self, envelope: Envelope) {
+        match envelope {
+            Envelope::Zone(id, message) => {
+                _ = self.live().with_zone(id, |zone| zone.do_send(ActorMessage(message)))
+            }
+            Envelope::Hub(id, message) => self.hub(id).do_send(ActorMessage(message)),
+            Envelope::Session(id, message) => self.hub(id.hub).do_send(ActorMessage((id, message))),
+            Envelope::Directory(message) => self.tell_directory(message),
+            Envelope::Authenticator(auth_request) => drop(self.0.authenticator.send(Some(auth_request))),
+            Envelope::Store(request) => {
                 let is_queued = self.0.store.try_send(Job::Request(request.into())).is_ok();
                 self.gauges().store_queue.fetch_add(is_queued.into(), Ordering::Relaxed);
             }
@@ -109,17 +111,17 @@ impl Router {
     /// for room in the queue. The channel gives its outcome, and closes without one if the store has stopped.
     pub fn with_store<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
+        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Envelope>), StoreError> + Send + 'static,
     ) -> mpsc::Receiver<Result<T, StoreError>> {
         let (done, outcome) = mpsc::channel();
         let run = move |store: &mut dyn Store| {
-            let (result, mail) = match task(store) {
-                Ok((value, mail)) => (Ok(value), mail),
+            let (result, envelope) = match task(store) {
+                Ok((value, envelope)) => (Ok(value), envelope),
                 Err(error) if error.is_passing() => (Err(error), Vec::new()),
                 Err(error) => return Err(error),
             };
             done.send(result).ok();
-            Ok(mail)
+            Ok(envelope)
         };
         self.0.store.send(Job::Task(Box::new(run))).ok();
         outcome
@@ -152,10 +154,10 @@ impl Router {
     }
 
     /// Gives a new connection to the next hub in turn.
-    pub fn admit(&self, connection: Connection) {
+    pub fn admit(&self, connection: NewConnection) {
         let serial = self.0.last_serial.fetch_add(1, Ordering::Relaxed) + 1;
         self.hubs()[(serial % self.hubs().len() as u64) as usize]
-            .do_send(Letter(Arrival(serial, connection)));
+            .do_send(ActorMessage(Accepted(serial, connection)));
     }
 
     pub fn live(&self) -> &Live {
@@ -170,8 +172,8 @@ impl Router {
         &self.0.hubs
     }
 
-    pub(super) fn dismiss_porter(&self) {
-        self.0.porter.send(None).ok();
+    pub(super) fn stop_authenticator(&self) {
+        self.0.authenticator.send(None).ok();
     }
 
     pub(super) fn store(&self) -> &SyncSender<Job> {

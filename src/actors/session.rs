@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use actix::{Actor, Context, Handler};
 
-use super::desk::Desk;
-use super::halt::Tripwire;
+use super::halt::PanicGuard;
+use super::hub_runtime::HubRuntime;
 use super::random_bytes;
-use super::router::Letter;
-use crate::edge::{Entropy, Hub, Session};
+use super::router::ActorMessage;
 use crate::model::{CloseReason, SessionId, ToSession};
-use crate::net::{Bell, Connection, ReadBuffer, Socket};
+use crate::net::{IdlePoller, NewConnection, ReadBuffer, Socket};
+use crate::session::{Entropy, Hub, Session};
 
 /// A client that sends this much in one tick is served after the others, for this long.
 const LOUD_BYTES: usize = 1024;
@@ -19,7 +19,7 @@ const LOUD_MS: u64 = 1000;
 
 /// The actor's state. Its hub is on the same thread, and calls it twice a tick instead of sending to it:
 /// waking thousands of actors that often took about 8% of the server's time.
-pub struct Seat {
+pub struct Connection {
     pub serial: u64,
     session: Session,
     socket: Socket,
@@ -28,8 +28,8 @@ pub struct Seat {
     loud_until_ms: u64,
 }
 
-impl Seat {
-    pub fn new(id: SessionId, Connection { socket, peer, protocol }: Connection, hub: &Hub) -> Self {
+impl Connection {
+    pub fn new(id: SessionId, NewConnection { socket, peer, protocol }: NewConnection, hub: &Hub) -> Self {
         let entropy = Entropy::new(random_bytes());
         Self {
             serial: id.serial,
@@ -45,8 +45,8 @@ impl Seat {
         now_ms >= self.loud_until_ms && self.session.is_playing()
     }
 
-    pub fn read(&mut self, bell: &mut Bell, buffer: &mut ReadBuffer, now_ms: u64) {
-        if self.socket.heed(bell) && self.session.wants_input() {
+    pub fn read(&mut self, idle_poller: &mut IdlePoller, buffer: &mut ReadBuffer, now_ms: u64) {
+        if self.socket.poll_idle(idle_poller) && self.session.wants_input() {
             match self.socket.read(buffer) {
                 Ok(bytes) => {
                     if bytes.len() >= LOUD_BYTES {
@@ -75,7 +75,7 @@ impl Seat {
     pub fn write(&mut self, composed: &[u8], now_ms: u64) -> bool {
         self.send(composed);
         let Self { session, socket, .. } = self;
-        session.is_closed() && socket.wind_down(session.has_unsent(), now_ms) && session.is_finished()
+        session.is_closed() && socket.close_gracefully(session.has_unsent(), now_ms) && session.is_finished()
     }
 
     pub fn close_reason(&self) -> &'static str {
@@ -92,14 +92,14 @@ impl Seat {
 }
 
 pub struct SessionActor {
-    seat: Rc<RefCell<Seat>>,
-    desk: Rc<Desk>,
-    _tripwire: Tripwire,
+    connection: Rc<RefCell<Connection>>,
+    hub_runtime: Rc<HubRuntime>,
+    _panic_guard: PanicGuard,
 }
 
 impl SessionActor {
-    pub fn new(seat: Rc<RefCell<Seat>>, desk: Rc<Desk>) -> Self {
-        Self { seat, _tripwire: desk.halt.on_panic_in("a session"), desk }
+    pub fn new(connection: Rc<RefCell<Connection>>, hub_runtime: Rc<HubRuntime>) -> Self {
+        Self { connection, _panic_guard: hub_runtime.halt.on_panic_in("a session"), hub_runtime }
     }
 }
 
@@ -107,25 +107,26 @@ impl Actor for SessionActor {
     type Context = Context<Self>;
 }
 
-impl Handler<Letter<ToSession>> for SessionActor {
+impl Handler<ActorMessage<ToSession>> for SessionActor {
     type Result = ();
 
-    fn handle(&mut self, Letter(message): Letter<ToSession>, _: &mut Context<Self>) {
-        let seat = &mut *self.seat.borrow_mut();
-        self.desk.with_hub(|hub, now_ms| {
-            seat.session.handle(message, hub, now_ms);
-            seat.send(&[]);
+    fn handle(&mut self, ActorMessage(message): ActorMessage<ToSession>, _: &mut Context<Self>) {
+        let connection = &mut *self.connection.borrow_mut();
+        self.hub_runtime.with_hub(|hub, now_ms| {
+            connection.session.handle(message, hub, now_ms);
+            connection.send(&[]);
         });
     }
 }
 
 /// The server is stopping.
-pub struct Dismiss;
+pub struct CloseSession;
 
-impl Handler<Letter<Dismiss>> for SessionActor {
+impl Handler<ActorMessage<CloseSession>> for SessionActor {
     type Result = ();
 
-    fn handle(&mut self, _: Letter<Dismiss>, _: &mut Context<Self>) {
-        self.desk.with_hub(|hub, _| self.seat.borrow_mut().session.close(CloseReason::Stopping, hub));
+    fn handle(&mut self, _: ActorMessage<CloseSession>, _: &mut Context<Self>) {
+        self.hub_runtime
+            .with_hub(|hub, _| self.connection.borrow_mut().session.close(CloseReason::Stopping, hub));
     }
 }

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use tracing::trace;
 
-use super::halt::{Failure, Halt};
+use super::halt::{Failure, Shutdown};
 use super::router::Router;
-use crate::model::{Mail, ToStore};
+use crate::model::{Envelope, ToStore};
 use crate::store::{Store, StoreError};
 
 /// With this many requests waiting, the router drops new ones.
@@ -21,7 +21,7 @@ const MAX_PER_COMMIT: usize = 2048;
 /// A node's store is called this often when it has no work, so that it finds out whether it can commit.
 const IDLE_CALL_EVERY: Duration = Duration::from_millis(250);
 
-pub type Task = Box<dyn FnOnce(&mut dyn Store) -> Result<Vec<Mail>, StoreError> + Send>;
+pub type Task = Box<dyn FnOnce(&mut dyn Store) -> Result<Vec<Envelope>, StoreError> + Send>;
 
 pub enum Job {
     Request(Box<ToStore>),
@@ -37,10 +37,15 @@ pub fn queue() -> (SyncSender<Job>, Receiver<Job>) {
 pub struct Storage(Receiver<Infallible>);
 
 impl Storage {
-    pub fn start(store: Box<dyn Store>, jobs: Receiver<Job>, router: Router, halt: Halt) -> io::Result<Self> {
+    pub fn start(
+        store: Box<dyn Store>,
+        jobs: Receiver<Job>,
+        router: Router,
+        halt: Shutdown,
+    ) -> io::Result<Self> {
         let (alive, has_ended) = mpsc::channel();
         let run = move || {
-            let (_alive, _tripwire) = (alive, halt.on_panic_in("the store"));
+            let (_alive, _panic_guard) = (alive, halt.on_panic_in("the store"));
             if let Err(error) = serve(store, jobs, &router) {
                 halt.fail(Failure::Store(error));
             }
@@ -49,10 +54,10 @@ impl Storage {
     }
 
     /// Commits what is waiting, and closes the store. Returns false if the disk takes too long.
-    pub fn finish(self, router: &Router, patience: Duration) -> bool {
+    pub fn finish(self, router: &Router, timeout: Duration) -> bool {
         // If it cannot be queued, the thread has either failed or is stuck, and the wait shows which.
         router.store().try_send(Job::Finish).ok();
-        self.0.recv_timeout(patience) == Err(RecvTimeoutError::Disconnected)
+        self.0.recv_timeout(timeout) == Err(RecvTimeoutError::Disconnected)
     }
 }
 

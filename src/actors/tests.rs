@@ -10,7 +10,7 @@ use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::{Content, Limits};
 use crate::model::MapId;
-use crate::net::{Connection, Door, Proxies, Quotas, Socket};
+use crate::net::{Acceptor, NewConnection, Proxies, Quotas, Socket};
 use crate::protocol::Protocol;
 use crate::store::memory::{self, Memory};
 use crate::store::{KeyValueStore, StoreError};
@@ -39,7 +39,7 @@ fn zone(column: i32, row: i32) -> ZoneId {
 }
 
 /// Starts the actors and lets one player in.
-async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
+async fn play_on(store: impl Store + 'static, halt: &Shutdown) -> (Actors, Client) {
     let actors = Actors::start(
         world(OWN_THREAD),
         Box::new(store),
@@ -53,17 +53,17 @@ async fn play_on(store: impl Store + 'static, halt: &Halt) -> (Actors, Client) {
     let (listener, router) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), actors.router().clone());
     let address = listener.local_addr().unwrap();
     let quotas = Quotas::new(&Limits::default(), &Proxies::default(), 1024, 1);
-    let door = Door {
+    let acceptor = Acceptor {
         listener: "tcp",
         quota: quotas.players,
         refusals: quotas.refusals,
         proxies: Proxies::default(),
         tls: None,
-        patience: Duration::from_secs(60),
+        timeout: Duration::from_secs(60),
         refusal: Box::new(|_| Vec::new()),
     };
-    actix_rt::spawn(door.serve(listener, move |visitor| {
-        router.admit(Connection {
+    actix_rt::spawn(acceptor.serve(listener, move |visitor| {
+        router.admit(NewConnection {
             peer: visitor.peer,
             socket: Socket::new(visitor).unwrap(),
             protocol: Protocol::Native,
@@ -88,10 +88,10 @@ fn zones_are_spread_over_the_workers_except_those_with_a_thread_of_their_own() {
 
 struct Crash;
 
-impl Handler<Letter<Crash>> for ZoneActor {
+impl Handler<ActorMessage<Crash>> for ZoneActor {
     type Result = ();
 
-    fn handle(&mut self, _: Letter<Crash>, context: &mut Context<Self>) {
+    fn handle(&mut self, _: ActorMessage<Crash>, context: &mut Context<Self>) {
         self.run(context, |_, _| panic!("a test's crash"));
     }
 }
@@ -99,7 +99,7 @@ impl Handler<Letter<Crash>> for ZoneActor {
 #[test]
 fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
     actix_rt::System::new().block_on(async {
-        let halt = Halt::default();
+        let halt = Shutdown::default();
         let (actors, mut ada) =
             play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &halt).await;
         let me = ada.view().me().unwrap().clone();
@@ -113,7 +113,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
             .live()
             .with_zone(zone(0, 0), Clone::clone)
             .unwrap()
-            .send(Letter(Crash))
+            .send(ActorMessage(Crash))
             .await
             .unwrap();
         ada.send(Request::say("Still here")).await.unwrap();
@@ -122,7 +122,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
         let piles = |view: &View| view.entities().filter_map(|it| Some(it.pile.as_ref()?.count)).sum::<u32>();
         ada.until(|view| (view.bag().count("coin"), piles(view)) == (38, 12)).await.unwrap();
         assert_eq!(ada.view().me().unwrap().pose, me.pose);
-        assert!(!halt.is_asked() && actors.dismiss_players(Duration::from_secs(60)).await);
+        assert!(!halt.is_asked() && actors.disconnect_players(Duration::from_secs(60)).await);
         assert!(actors.join(Duration::from_secs(60)));
     });
 }
@@ -130,7 +130,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
 #[test]
 fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
     actix_rt::System::new().block_on(async {
-        let halt = Halt::default();
+        let halt = Shutdown::default();
         let disk = Memory::default();
         let (actors, mut ada) = play_on(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &halt).await;
         disk.fail_next_commit(memory::Failure::BeforeWriting);
@@ -138,7 +138,7 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
         halt.asked().await;
 
         assert!(matches!(halt.take_failure(), Some(Failure::Store(StoreError::Io(..)))));
-        assert!(!actors.dismiss_players(Duration::ZERO).await);
+        assert!(!actors.disconnect_players(Duration::ZERO).await);
         let ending = ada.until(|_| false).await;
         assert!(
             matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping)
@@ -148,10 +148,10 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
 }
 
 #[test]
-fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_edition() {
+fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_content_version() {
     actix_rt::System::new().block_on(async {
         let (actors, ada) =
-            play_on(KeyValueStore::new(Memory::default(), 100).unwrap(), &Halt::default()).await;
+            play_on(KeyValueStore::new(Memory::default(), 100).unwrap(), &Shutdown::default()).await;
         let router = actors.router();
         let wait_until = async |is_reached: &dyn Fn() -> bool| {
             let mut timer = tokio::time::interval(Duration::from_millis(20));
@@ -167,7 +167,7 @@ fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_edition() {
 
         let old = Arc::downgrade(&router.live().world());
         let mut new = Arc::into_inner(world(OWN_THREAD)).unwrap();
-        new.edition += 1;
+        new.content_version += 1;
         router.live().publish(new.into(), router);
         wait_until(&|| old.strong_count() == 0).await;
     });

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, fut};
 use tracing::{error, warn};
 
-use super::router::{Letter, Router};
+use super::router::{ActorMessage, Router};
 use crate::clock::Clock;
-use crate::cluster::Lodging;
-use crate::model::{Rate, Ration, ToZone, ZoneId};
+use crate::cluster::ZoneHost;
+use crate::model::{Rate, RateLimiter, ToZone, ZoneId};
 use crate::zone::Zone;
 
 const CROWDING_WARNINGS: Rate = Rate::new(1, 60);
@@ -21,39 +21,41 @@ pub struct ZoneActor {
     clock: Clock,
     zone: Option<Box<Zone>>,
     /// `None` outside a cluster.
-    lodging: Option<Lodging>,
+    zone_host: Option<ZoneHost>,
     /// When the earliest timer goes off. Later ones are left to go off for nothing.
     alarm_ms: Option<u64>,
     /// Whether a tick is waiting for the mailbox to empty.
     is_tick_queued: bool,
-    overruns: Ration,
-    crowding: Ration,
+    overruns: RateLimiter,
+    crowding: RateLimiter,
     commands: usize,
 }
 
 impl ZoneActor {
-    pub fn new(id: ZoneId, lodging: Option<Lodging>, router: Router) -> Self {
+    pub fn new(id: ZoneId, zone_host: Option<ZoneHost>, router: Router) -> Self {
         Self {
             id,
             clock: router.clock(),
             router,
             zone: None,
-            lodging,
+            zone_host,
             alarm_ms: None,
             is_tick_queued: false,
-            overruns: Ration::default(),
-            crowding: Ration::default(),
+            overruns: RateLimiter::default(),
+            crowding: RateLimiter::default(),
             commands: 0,
         }
     }
 
     fn sort(&mut self, message: Option<ToZone>, context: &mut Context<Self>) {
-        let Some((lodging, node)) = self.lodging.as_mut().zip(self.router.node()) else {
+        let Some((zone_host, node)) = self.zone_host.as_mut().zip(self.router.node()) else {
             return message.into_iter().for_each(|message| self.deliver(message, context));
         };
-        let (was_here, chart, world) = (self.zone.is_some(), node.chart(), self.router.live().world());
-        let sort =
-            AssertUnwindSafe(|| lodging.sort(&mut self.zone, message, &chart, &world, self.clock.now_ms()));
+        let (was_here, cluster_map, world) =
+            (self.zone.is_some(), node.cluster_map(), self.router.live().world());
+        let sort = AssertUnwindSafe(|| {
+            zone_host.sort(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
+        });
         let Ok((messages, onward)) = panic::catch_unwind(sort) else { return self.log_panic() };
         self.router.send_all(onward);
         match (was_here, self.zone.is_some()) {
@@ -120,7 +122,7 @@ impl ZoneActor {
             self.log_panic();
             return None;
         }
-        self.router.send_all(zone.poll_mail());
+        self.router.send_all(zone.poll_outgoing());
         self.zone.insert(zone).poll_due_ms()
     }
 
@@ -173,21 +175,21 @@ impl Actor for ZoneActor {
     type Context = Context<Self>;
 }
 
-impl Handler<Letter<ToZone>> for ZoneActor {
+impl Handler<ActorMessage<ToZone>> for ZoneActor {
     type Result = ();
 
-    fn handle(&mut self, Letter(message): Letter<ToZone>, context: &mut Context<Self>) {
+    fn handle(&mut self, ActorMessage(message): ActorMessage<ToZone>, context: &mut Context<Self>) {
         self.sort(Some(message), context);
     }
 }
 
-/// The chart has moved the zone to this node or from it, or there is a new edition.
-pub struct Nudge;
+/// The cluster map has moved the zone to this node or from it, or there is a new content version.
+pub struct Refresh;
 
-impl Handler<Letter<Nudge>> for ZoneActor {
+impl Handler<ActorMessage<Refresh>> for ZoneActor {
     type Result = ();
 
-    fn handle(&mut self, _: Letter<Nudge>, context: &mut Context<Self>) {
+    fn handle(&mut self, _: ActorMessage<Refresh>, context: &mut Context<Self>) {
         self.sort(None, context);
         self.run(context, |_, _| {});
     }

@@ -8,7 +8,7 @@ use marchland::Addresses;
 
 use super::Outcome;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +34,8 @@ pub fn run(Args { mut http }: Args) -> Outcome {
 }
 
 fn ask(server: SocketAddr) -> io::Result<String> {
-    let (mut stream, mut answer) = (TcpStream::connect_timeout(&server, PATIENCE)?, Vec::new());
-    stream.set_read_timeout(Some(PATIENCE))?;
+    let (mut stream, mut answer) = (TcpStream::connect_timeout(&server, TIMEOUT)?, Vec::new());
+    stream.set_read_timeout(Some(TIMEOUT))?;
     stream.write_all(b"GET /readyz HTTP/1.0\r\n\r\n")?;
     // What is not a Marchland HTTP port may say something, and then not close.
     match stream.take(1024).read_to_end(&mut answer) {

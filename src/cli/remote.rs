@@ -10,8 +10,8 @@ use marchland::{Action, Addresses, TOKEN_FILE};
 use serde_json::Value;
 use ureq::Agent;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
-const PATIENCE: Duration = Duration::from_secs(300);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 type Answer = Result<Vec<u8>, Box<dyn Error>>;
 
@@ -78,5 +78,5 @@ pub fn plain(text: &str) -> String {
 /// A token must not go to a proxy that the environment happens to name.
 fn agent() -> Agent {
     let config = Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
-    config.timeout_connect(Some(CONNECT_PATIENCE)).timeout_global(Some(PATIENCE)).build().into()
+    config.timeout_connect(Some(CONNECT_TIMEOUT)).timeout_global(Some(TIMEOUT)).build().into()
 }

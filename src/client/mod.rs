@@ -36,7 +36,7 @@ pub use self::request::Request;
 pub use self::view::{News, View};
 use crate::wire::{Goodbye, Hello, LoginRefused, Play, notice};
 
-const JOIN_PATIENCE: Duration = Duration::from_secs(60);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
 /// The time between two signs of life, until the world has said what it wants.
 const LOBBY_QUIET: Duration = Duration::from_secs(1);
 
@@ -57,7 +57,7 @@ pub enum ClientError {
     #[error("the server closed the connection")]
     Closed,
     /// Whatever is at the address did not let the player in, and did not refuse it either.
-    #[error("no answer to the login within {JOIN_PATIENCE:?}; is this the native protocol's port?")]
+    #[error("no answer to the login within {JOIN_TIMEOUT:?}; is this the native protocol's port?")]
     NoAnswer,
     /// What the server sent is not the native protocol.
     #[error("the server broke the protocol: {0}")]
@@ -83,9 +83,8 @@ impl Client {
     /// Connects and logs in. It returns once the player is in the world, or in the lobby if it asked for that.
     /// [`Client::next`] then starts from the first thing that the server said.
     pub async fn join(address: impl ToSocketAddrs, hello: Hello) -> Result<Self, ClientError> {
-        let stream = timeout(JOIN_PATIENCE, TcpStream::connect(address))
-            .await
-            .map_err(|_| ClientError::NoAnswer)??;
+        let stream =
+            timeout(JOIN_TIMEOUT, TcpStream::connect(address)).await.map_err(|_| ClientError::NoAnswer)??;
         stream.set_nodelay(true)?;
         Self::join_over(stream, hello).await
     }
@@ -169,7 +168,7 @@ impl Client {
             }
             Ok(())
         };
-        timeout(JOIN_PATIENCE, wait).await.unwrap_or(Err(ClientError::NoAnswer))
+        timeout(JOIN_TIMEOUT, wait).await.unwrap_or(Err(ClientError::NoAnswer))
     }
 
     async fn read_frame(&mut self) -> Result<(), ClientError> {

@@ -1,6 +1,6 @@
-//! Gets a new node onto the chart: that of the running cluster, or a new one if no node is running.
+//! Gets a new node onto the cluster map: that of the running cluster, or a new one if no node is running.
 //!
-//! The database may be a copy, whose chart lists nodes that run on the original. So a new node says nothing on the
+//! The database may be a copy, whose cluster map lists nodes that run on the original. So a new node says nothing on the
 //! cluster's subjects until it has seen one of its members renew a lease in this very database. If none does, it
 //! starts a cluster under a new name.
 
@@ -15,8 +15,8 @@ use tokio::time::{sleep, timeout};
 use super::lease::LEASE;
 use super::lease_watch::LeaseWatch;
 use super::nats::subject;
-use super::registry::{RELEASE, Registry, Sighting};
-use super::{Change, Chart, Layout, Member, PROTOCOL, decode};
+use super::registry::{RELEASE, Registry, RegistryState};
+use super::{Change, ClusterMap, Layout, Member, PROTOCOL, decode};
 use crate::clock::Clock;
 use crate::model::NodeId;
 
@@ -27,11 +27,11 @@ const WATCH_TIMEOUT: Duration = Duration::from_secs(30);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 const ECHO_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// A node's place on the chart.
+/// A node's place on the cluster map.
 pub struct JoinResult {
     pub id: NodeId,
     pub cluster: String,
-    pub chart: Arc<Chart>,
+    pub cluster_map: Arc<ClusterMap>,
     pub clock: Clock,
 }
 
@@ -55,7 +55,7 @@ impl Joiner<'_> {
             let hears_nats = self.hears_nats().await;
             let asked = Instant::now();
             let earlier = seen;
-            seen = self.registry.look(&earlier.chart).map_err(text)?;
+            seen = self.registry.look(&earlier.cluster_map).map_err(text)?;
             let clock = Clock::at(seen.now_ms);
             if !hears_nats || seen.cluster != earlier.cluster {
                 watch.interrupt();
@@ -74,7 +74,7 @@ impl Joiner<'_> {
                     if self.hears_nats().await
                         && self
                             .registry
-                            .swap(&seen.chart, &admission.chart, &admission.cluster)
+                            .swap(&seen.cluster_map, &admission.cluster_map, &admission.cluster)
                             .map_err(text)?
                     {
                         self.registry.renew(id).map_err(text)?;
@@ -99,15 +99,15 @@ impl Joiner<'_> {
         &self,
         id: NodeId,
         join: &Change,
-        seen: &Sighting,
+        seen: &RegistryState,
         watch: &LeaseWatch,
         clock: Clock,
     ) -> Result<Option<JoinResult>, String> {
         let stamps = seen.stamps();
         if watch.lapsed().len() == stamps.len() {
-            let chart = Chart::blank(seen.chart.version).revised(join)?.into();
+            let cluster_map = ClusterMap::blank(seen.cluster_map.version).revised(join)?.into();
             let cluster = format!("{:016x}", getrandom::u64().map_err(text)?);
-            return Ok(Some(JoinResult { id, cluster, chart, clock }));
+            return Ok(Some(JoinResult { id, cluster, cluster_map, clock }));
         } else if !stamps.keys().any(|node| watch.is_alive(*node)) {
             return Ok(None);
         } else if let Some((protocol, release)) = &seen.foreign {
@@ -116,20 +116,20 @@ impl Joiner<'_> {
                  {PROTOCOL}; stop all of them before you start this one"
             ));
         }
-        let chart = seen.chart.revised(join)?.into();
-        let clock = self.stewards_clock(seen, clock).await.ok_or_else(|| {
-            let steward = seen.chart.name_of(seen.chart.steward);
-            format!("the node {steward} does not answer on this NATS; give every node the same --nats")
+        let cluster_map = seen.cluster_map.revised(join)?.into();
+        let clock = self.leaders_clock(seen, clock).await.ok_or_else(|| {
+            let leader = seen.cluster_map.name_of(seen.cluster_map.leader);
+            format!("the node {leader} does not answer on this NATS; give every node the same --nats")
         })?;
-        Ok(Some(JoinResult { id, cluster: seen.cluster.clone(), chart, clock }))
+        Ok(Some(JoinResult { id, cluster: seen.cluster.clone(), cluster_map, clock }))
     }
 
-    /// PostgreSQL's clock, moved as little as it takes to agree with the steward's. It may have been set since the
+    /// PostgreSQL's clock, moved as little as it takes to agree with the leader's. It may have been set since the
     /// cluster started.
-    async fn stewards_clock(&self, seen: &Sighting, postgres: Clock) -> Option<Clock> {
+    async fn leaders_clock(&self, seen: &RegistryState, postgres: Clock) -> Option<Clock> {
         let asked = Instant::now();
         let answer =
-            self.client.request(subject(&seen.cluster, seen.chart.steward), Bytes::new()).await.ok()?;
+            self.client.request(subject(&seen.cluster, seen.cluster_map.leader), Bytes::new()).await.ok()?;
         let earliest_ms: u64 = decode(&answer.payload)?;
         let latest_ms = earliest_ms + asked.elapsed().as_millis() as u64;
         Some(Clock::at(postgres.now_ms().clamp(earliest_ms, latest_ms)))

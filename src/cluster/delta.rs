@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Entity, EntityId, Epoch, Event, Kit, Log, Look, Marker, Motion, Notice, Private, Published, Seq, Signals,
-    Snapshot, Vitals, ZoneId,
+    Entity, EntityId, Epoch, Event, Log, Look, Marker, Motion, Notice, Private, PrivateState, Published, Seq,
+    Signals, Snapshot, Vitals, ZoneId,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct Rest {
     vitals: Option<Arc<Vitals>>,
     target: Option<Option<EntityId>>,
     events: Option<Log<(u64, Event)>>,
-    kit: Option<Arc<Kit>>,
+    state: Option<Arc<PrivateState>>,
     notices: Option<Log<Notice>>,
     inbox: Option<ZoneId>,
 }
@@ -94,9 +94,9 @@ impl Entry {
             ..Rest::default()
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
-            let Private { character: _, kit, applied, notices, inbox } = new;
-            (rest.kit, rest.notices, rest.inbox) =
-                (unshared(&old.kit, kit), changed(&old.notices, notices), changed(&old.inbox, inbox));
+            let Private { character: _, state, applied, notices, inbox } = new;
+            (rest.state, rest.notices, rest.inbox) =
+                (unshared(&old.state, state), changed(&old.notices, notices), changed(&old.inbox, inbox));
             changed(&old.applied, applied)
         });
         let rest = (rest != Rest::default()).then(|| rest.into());
@@ -108,7 +108,7 @@ impl Entry {
             Self::New(published) => return Some(*published),
             Self::Known { at, motion, applied, rest } => (at, motion, applied, rest),
         };
-        let Rest { epoch, look, vitals, target, events, kit, notices, inbox } =
+        let Rest { epoch, look, vitals, target, events, state, notices, inbox } =
             rest.map(|it| *it).unwrap_or_default();
         let Published { mut entity, mut private } = last.entities().get(at)?.clone();
         update(&mut entity.motion, motion);
@@ -119,7 +119,7 @@ impl Entry {
         update(&mut entity.events, events);
         if let Some(private) = &mut private {
             update(&mut private.applied, applied);
-            update(&mut private.kit, kit);
+            update(&mut private.state, state);
             update(&mut private.notices, notices);
             update(&mut private.inbox, inbox);
         }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::store::postgres::{self, Connection};
 
-/// NATS is lost when nothing that the node sent itself has come back for this long. The same goes for the steward's beat.
+/// NATS is lost when nothing that the node sent itself has come back for this long. The same goes for the leader's beat.
 const SILENCE: Duration = Duration::from_secs(1);
 /// The store is stalled once one statement has taken this long.
 const STALL: Duration = Duration::from_secs(2);
@@ -16,7 +16,7 @@ const FAILURE_SHOWN: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     Nats,
-    /// NATS works, and carries nothing from the steward.
+    /// NATS works, and carries nothing from the leader.
     Split,
     Postgres(postgres::Fault),
 }
@@ -69,15 +69,15 @@ pub struct Health {
 
 struct State {
     echo: Instant,
-    steward_beat: Instant,
-    /// What the steward last said of its store.
-    steward_fault: Option<postgres::Fault>,
+    leader_beat: Instant,
+    /// What the leader last said of its store.
+    leader_fault: Option<postgres::Fault>,
     lease_fault: Option<Fault>,
     /// When this node's own store last failed, and whether it has not worked since.
     failed: Option<Instant>,
     is_failing: bool,
     waits_for_standby: bool,
-    /// When this node, as the steward, last refused a login.
+    /// When this node, as the leader, last refused a login.
     refused_ms: Option<u64>,
 }
 
@@ -85,8 +85,8 @@ impl Health {
     pub fn new(writer: Connection) -> Self {
         let state = State {
             echo: Instant::now(),
-            steward_beat: Instant::now(),
-            steward_fault: None,
+            leader_beat: Instant::now(),
+            leader_fault: None,
             lease_fault: None,
             failed: None,
             is_failing: false,
@@ -104,14 +104,14 @@ impl Health {
         self.lock().echo.elapsed() < SILENCE
     }
 
-    pub fn note_steward_beat(&self, store_fault: Option<postgres::Fault>) {
+    pub fn note_leader_beat(&self, store_fault: Option<postgres::Fault>) {
         let mut state = self.lock();
-        state.steward_beat = Instant::now();
-        state.steward_fault = store_fault;
+        state.leader_beat = Instant::now();
+        state.leader_fault = store_fault;
     }
 
-    pub fn hears_steward(&self) -> bool {
-        self.lock().steward_beat.elapsed() < SILENCE
+    pub fn hears_leader(&self) -> bool {
+        self.lock().leader_beat.elapsed() < SILENCE
     }
 
     /// Returns what it was before.
@@ -136,11 +136,11 @@ impl Health {
         self.lock().waits_for_standby = waits;
     }
 
-    /// Why the cluster's store cannot commit. Only the steward knows at first hand.
-    pub fn store_fault(&self, is_steward: bool) -> Option<postgres::Fault> {
+    /// Why the cluster's store cannot commit. Only the leader knows at first hand.
+    pub fn store_fault(&self, is_leader: bool) -> Option<postgres::Fault> {
         let state = self.lock();
-        if !is_steward {
-            return state.steward_fault;
+        if !is_leader {
+            return state.leader_fault;
         }
         let fault = if self.writer.busy_for() >= STALL {
             postgres::Fault::Stalled
@@ -153,12 +153,12 @@ impl Health {
         Some(if is_standby { postgres::Fault::Standby } else { fault })
     }
 
-    /// Whether to refuse a login now. That is for the steward to say, which can undo one that is under way. Another
-    /// node does so only when both the steward and PostgreSQL are gone.
-    pub fn refuses_login(&self, is_steward: bool, now_ms: u64) -> bool {
+    /// Whether to refuse a login now. That is for the leader to say, which can undo one that is under way. Another
+    /// node does so only when both the leader and PostgreSQL are gone.
+    pub fn refuses_login(&self, is_leader: bool, now_ms: u64) -> bool {
         let mut state = self.lock();
-        if !is_steward {
-            return state.steward_beat.elapsed() >= STALL
+        if !is_leader {
+            return state.leader_beat.elapsed() >= STALL
                 && matches!(state.lease_fault, Some(Fault::Postgres(_)));
         }
         let refuses = state.is_failing || self.writer.busy_for() >= STALL;

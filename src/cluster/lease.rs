@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use tracing::{info, warn};
 
 use super::lease_watch::LeaseWatch;
-use super::registry::{Registry, Sighting};
-use super::{Change, Chart, Fault, Node};
-use crate::model::{NodeId, Rate, Ration};
+use super::registry::{Registry, RegistryState};
+use super::{Change, ClusterMap, Fault, Node};
+use crate::model::{NodeId, Rate, RateLimiter};
 use crate::store::StoreError;
 
 pub const LEASE: Duration = Duration::from_millis(2500);
@@ -21,19 +21,19 @@ const STATEMENT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_SKEW_MS: u64 = 30;
 const SKEW_WARNINGS: Rate = Rate::new(1, 600);
 
-/// A steward that is dead loses its lease in less than this.
+/// A leader that is dead loses its lease in less than this.
 const PARTITION_TIMEOUT: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
-/// Notices that NATS is split between this node and the steward.
+/// Notices that NATS is split between this node and the leader.
 #[derive(Default)]
 pub struct SplitDetector {
     unheard_since: Option<Instant>,
 }
 
 impl SplitDetector {
-    /// Returns whether the steward has been alive and silent for so long that NATS must be split between the two.
-    pub fn is_partitioned(&mut self, is_steward_unheard: bool, now: Instant) -> bool {
-        self.unheard_since = is_steward_unheard.then(|| self.unheard_since.unwrap_or(now));
+    /// Returns whether the leader has been alive and silent for so long that NATS must be split between the two.
+    pub fn is_partitioned(&mut self, is_leader_unheard: bool, now: Instant) -> bool {
+        self.unheard_since = is_leader_unheard.then(|| self.unheard_since.unwrap_or(now));
         self.unheard_since.is_some_and(|since| now - since >= PARTITION_TIMEOUT)
     }
 }
@@ -46,7 +46,7 @@ pub struct LeaseKeeper {
     watch: LeaseWatch,
     split: SplitDetector,
     is_partitioned: bool,
-    skew_warnings: Ration,
+    skew_warnings: RateLimiter,
     removal: Option<JoinHandle<Result<(), StoreError>>>,
 }
 
@@ -58,7 +58,7 @@ impl LeaseKeeper {
             watch: LeaseWatch::default(),
             split: SplitDetector::default(),
             is_partitioned: false,
-            skew_warnings: Ration::default(),
+            skew_warnings: RateLimiter::default(),
             removal: None,
         }
     }
@@ -90,9 +90,9 @@ impl LeaseKeeper {
         self.check_clock(&seen, asked_ms);
         self.watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
         let is_unheard =
-            hears_nats && self.watch.is_alive(seen.chart.steward) && !node.health.hears_steward();
+            hears_nats && self.watch.is_alive(seen.cluster_map.leader) && !node.health.hears_leader();
         self.is_partitioned = self.split.is_partitioned(is_unheard, Instant::now());
-        let is_store_down = node.is_steward() && node.health.store_fault(true).is_some();
+        let is_store_down = node.is_leader() && node.health.store_fault(true).is_some();
         node.health.set_waits_for_standby(is_store_down && self.registry.waits_for_standby()?);
 
         let fault = match (hears_nats, self.is_partitioned) {
@@ -108,7 +108,7 @@ impl LeaseKeeper {
 
     fn report(&mut self, trouble: Option<(Fault, String)>) {
         let fault = trouble.as_ref().map(|(fault, _)| *fault);
-        // In a split it goes on watching, to see whether the steward dies.
+        // In a split it goes on watching, to see whether the leader dies.
         if fault.is_some_and(|fault| fault != Fault::Split) {
             self.watch.interrupt();
         }
@@ -119,13 +119,13 @@ impl LeaseKeeper {
                     self.watch.interrupt();
                 }
                 info!("this node is back in touch");
-                self.node.call_roll();
+                self.node.request_presence();
             }
             _ => {}
         }
     }
 
-    fn check_clock(&mut self, seen: &Sighting, asked_ms: u64) {
+    fn check_clock(&mut self, seen: &RegistryState, asked_ms: u64) {
         let skew_ms = seen.now_ms.abs_diff(seen.now_ms.clamp(asked_ms, self.node.clock.now_ms()));
         if skew_ms > MAX_SKEW_MS && self.skew_warnings.take(SKEW_WARNINGS, asked_ms) {
             warn!(skew_ms, "this node's clock differs from PostgreSQL's; run NTP on both");
@@ -133,28 +133,29 @@ impl LeaseKeeper {
     }
 
     /// If it fails, it is tried again at the next beat.
-    fn remove_lapsed(&mut self, seen: Sighting) {
+    fn remove_lapsed(&mut self, seen: RegistryState) {
         let lapsed = self.watch.lapsed();
         if !lapsed.is_empty()
             && !lapsed.contains(&self.node.id)
             && self.node.is_in_touch()
             && seen.foreign.is_none()
-            && seen.chart.has(self.node.id)
+            && seen.cluster_map.has(self.node.id)
             && self.removal.as_ref().is_none_or(JoinHandle::is_finished)
         {
             let node = self.node.clone();
-            self.removal = thread::Builder::new().spawn(move || remove(&node, &seen.chart, &lapsed)).ok();
+            self.removal =
+                thread::Builder::new().spawn(move || remove(&node, &seen.cluster_map, &lapsed)).ok();
         }
     }
 }
 
-/// Does nothing if the chart has changed since.
-fn remove(node: &Node, chart: &Chart, lapsed: &BTreeSet<NodeId>) -> Result<(), StoreError> {
-    if let Ok(without) = chart.revised(&Change::Remove(lapsed.clone()))
-        && node.put_in_force(chart, without)?
+/// Does nothing if the cluster map has changed since.
+fn remove(node: &Node, cluster_map: &ClusterMap, lapsed: &BTreeSet<NodeId>) -> Result<(), StoreError> {
+    if let Ok(without) = cluster_map.revised(&Change::Remove(lapsed.clone()))
+        && node.put_in_force(cluster_map, without)?
     {
         for lapsed in lapsed {
-            warn!(node = chart.name_of(*lapsed), "a node's lease has lapsed");
+            warn!(node = cluster_map.name_of(*lapsed), "a node's lease has lapsed");
         }
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! One node's end of its conversations with all the others: cargo goes in and frames come out, and the other way round.
 //!
 //! Frames may be lost. One that a later frame has overtaken, as when a hung NATS server wakes, counts as lost. Nothing is resent here, because the actors
-//! ask again for whatever matters. What the link does ensure is that a reader has a chart as new as the writer's, and
-//! with it the same edition of the world, and that nothing is believed from a node which that chart does not have.
+//! ask again for whatever matters. What the link does ensure is that a reader has a cluster map as new as the writer's, and
+//! with it the same content version of the world, and that nothing is believed from a node which that cluster map does not have.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -12,15 +12,15 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::delta::Delta;
-use super::{Chart, decode, encode};
-use crate::model::{HubId, Mail, NodeId, Snapshot, ToHub, ToZone, ZoneId};
+use super::{ClusterMap, decode, encode};
+use crate::model::{Envelope, HubId, NodeId, Snapshot, ToHub, ToZone, ZoneId};
 
 /// More than a [`Header`] takes.
 const HEADER_BYTES: usize = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Cargo {
-    Mail(Mail),
+pub enum Payload {
+    Envelope(Envelope),
     /// An operator's business, under a number that its answer repeats.
     Call(u64, Bytes),
     Answer(u64, Bytes),
@@ -36,18 +36,18 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Envelope {
-    /// Of the writer's chart, which is enclosed if the reader may not have it.
+struct Bundle {
+    /// Of the writer's cluster map, which is enclosed if the reader may not have it.
     version: u64,
-    chart: Option<Arc<Chart>>,
+    cluster_map: Option<Arc<ClusterMap>>,
     /// The writer has missed something, and has forgotten the snapshots that it was sent.
     has_missed: bool,
-    pieces: Vec<Piece>,
+    fragments: Vec<Fragment>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Piece {
-    Cargo(Cargo),
+enum Fragment {
+    Payload(Payload),
     Snapshot(Reader, ZoneId, Delta),
 }
 
@@ -59,16 +59,16 @@ enum Reader {
 
 pub struct Link {
     me: NodeId,
-    chart: Arc<Chart>,
+    cluster_map: Arc<ClusterMap>,
     peers: BTreeMap<NodeId, Peer>,
-    /// These outlast a peer, since a node that the chart has dropped is still told so.
+    /// These outlast a peer, since a node that the cluster map has dropped is still told so.
     frames_sent: BTreeMap<NodeId, u64>,
 }
 
 #[derive(Default)]
 struct Peer {
-    waiting: Vec<Piece>,
-    /// The version of a chart that it has been sent, or is known to have.
+    waiting: Vec<Fragment>,
+    /// The version of a cluster map that it has been sent, or is known to have.
     version_sent: u64,
     snapshots_sent: BTreeMap<ZoneId, Arc<Snapshot>>,
     frames_received: u64,
@@ -80,49 +80,55 @@ struct Peer {
 
 impl Link {
     pub fn new(me: NodeId) -> Self {
-        Self { me, chart: Arc::default(), peers: BTreeMap::new(), frames_sent: BTreeMap::new() }
+        Self { me, cluster_map: Arc::default(), peers: BTreeMap::new(), frames_sent: BTreeMap::new() }
     }
 
-    pub fn chart(&self) -> &Arc<Chart> {
-        &self.chart
+    pub fn cluster_map(&self) -> &Arc<ClusterMap> {
+        &self.cluster_map
     }
 
-    /// Takes a chart if it is newer. Every node on it, and every one that it drops, is then sent it.
-    pub fn adopt(&mut self, chart: Arc<Chart>) {
-        if chart.version > self.chart.version {
-            chart
+    /// Takes a cluster map if it is newer. Every node on it, and every one that it drops, is then sent it.
+    pub fn adopt(&mut self, cluster_map: Arc<ClusterMap>) {
+        if cluster_map.version > self.cluster_map.version {
+            cluster_map
                 .nodes
                 .keys()
                 .filter(|node| **node != self.me)
                 .for_each(|node| _ = self.peers.entry(*node).or_default());
-            self.chart = chart;
+            self.cluster_map = cluster_map;
         }
     }
 
-    pub fn send(&mut self, to: NodeId, cargo: Cargo) {
-        let Some(peer) = self.peers.get_mut(&to).filter(|_| self.chart.has(to)) else { return };
-        let (reader, snapshot) = match cargo {
-            Cargo::Mail(Mail::Hub(hub, ToHub::Snapshot(snapshot))) => (Reader::Hub(hub), snapshot),
-            Cargo::Mail(Mail::Zone(zone, ToZone::Ghosts(snapshot))) => (Reader::Neighbour(zone), snapshot),
-            cargo => return peer.waiting.push(Piece::Cargo(cargo)),
+    pub fn send(&mut self, to: NodeId, payload: Payload) {
+        let Some(peer) = self.peers.get_mut(&to).filter(|_| self.cluster_map.has(to)) else { return };
+        let (reader, snapshot) = match payload {
+            Payload::Envelope(Envelope::Hub(hub, ToHub::Snapshot(snapshot))) => (Reader::Hub(hub), snapshot),
+            Payload::Envelope(Envelope::Zone(zone, ToZone::Ghosts(snapshot))) => {
+                (Reader::Neighbour(zone), snapshot)
+            }
+            payload => return peer.waiting.push(Fragment::Payload(payload)),
         };
         let last = peer.snapshots_sent.insert(snapshot.zone, snapshot.clone());
-        peer.waiting.push(Piece::Snapshot(reader, snapshot.zone, Delta::between(last.as_ref(), &snapshot)));
+        peer.waiting.push(Fragment::Snapshot(
+            reader,
+            snapshot.zone,
+            Delta::between(last.as_ref(), &snapshot),
+        ));
     }
 
     /// All that there is to say, as one envelope for each node.
     pub fn poll_frames(&mut self, max_bytes: usize) -> Vec<(NodeId, Vec<u8>)> {
-        let (mut frames, version) = (Vec::new(), self.chart.version);
+        let (mut frames, version) = (Vec::new(), self.cluster_map.version);
         for (to, peer) in &mut self.peers {
-            let chart = (peer.version_sent < version).then(|| self.chart.clone());
+            let cluster_map = (peer.version_sent < version).then(|| self.cluster_map.clone());
             // One that is out asks for nothing, or it and the others would keep answering each other.
-            let has_missed = self.chart.has(self.me) && mem::take(&mut peer.has_missed);
-            if chart.is_none() && !has_missed && peer.waiting.is_empty() {
+            let has_missed = self.cluster_map.has(self.me) && mem::take(&mut peer.has_missed);
+            if cluster_map.is_none() && !has_missed && peer.waiting.is_empty() {
                 continue;
             }
             peer.version_sent = version;
-            let pieces = mem::take(&mut peer.waiting);
-            let bytes = encode(&Envelope { version, chart, has_missed, pieces });
+            let fragments = mem::take(&mut peer.waiting);
+            let bytes = encode(&Bundle { version, cluster_map, has_missed, fragments });
             let parts = bytes.chunks(max_bytes.saturating_sub(HEADER_BYTES).max(1));
             for (index, (part, count)) in parts.clone().zip(std::iter::repeat(parts.len())).enumerate() {
                 let serial = self.frames_sent.entry(*to).or_default();
@@ -136,24 +142,24 @@ impl Link {
                 frames.push((*to, [&encode(&header), part].concat()));
             }
         }
-        self.peers.retain(|node, _| self.chart.has(*node));
+        self.peers.retain(|node, _| self.cluster_map.has(*node));
         frames
     }
 
-    /// Returns who sent it and what it completes. The chart may be newer afterwards, and that comes first.
-    pub fn receive(&mut self, frame: &[u8]) -> Option<(NodeId, Vec<Cargo>)> {
+    /// Returns who sent it and what it completes. The cluster map may be newer afterwards, and that comes first.
+    pub fn receive(&mut self, frame: &[u8]) -> Option<(NodeId, Vec<Payload>)> {
         let (header @ Header { from, .. }, part) = postcard::take_from_bytes(frame).ok()?;
         let bytes = self.peers.entry(from).or_default().assemble(&header, part)?;
-        let mut envelope = decode::<Envelope>(&bytes);
-        envelope
+        let mut bundle = decode::<Bundle>(&bytes);
+        bundle
             .as_mut()
-            .and_then(|envelope| envelope.chart.take())
+            .and_then(|bundle| bundle.cluster_map.take())
             .into_iter()
-            .for_each(|chart| self.adopt(chart));
+            .for_each(|cluster_map| self.adopt(cluster_map));
 
         let peer = self.peers.get_mut(&from)?;
-        let Some(Envelope { version, has_missed, pieces, .. }) =
-            envelope.filter(|it| it.version <= self.chart.version)
+        let Some(Bundle { version, has_missed, fragments, .. }) =
+            bundle.filter(|it| it.version <= self.cluster_map.version)
         else {
             peer.miss();
             return None;
@@ -162,9 +168,9 @@ impl Link {
         if has_missed {
             (peer.version_sent, peer.snapshots_sent) = (version, BTreeMap::new());
         }
-        self.chart
+        self.cluster_map
             .has(from)
-            .then(|| (from, pieces.into_iter().filter_map(|piece| peer.open(piece)).collect()))
+            .then(|| (from, fragments.into_iter().filter_map(|fragment| peer.open(fragment)).collect()))
     }
 }
 
@@ -187,17 +193,17 @@ impl Peer {
         (self.partial, self.snapshots_received, self.has_missed) = (None, BTreeMap::new(), true);
     }
 
-    fn open(&mut self, piece: Piece) -> Option<Cargo> {
-        let (reader, zone, delta) = match piece {
-            Piece::Cargo(cargo) => return Some(cargo),
-            Piece::Snapshot(reader, zone, delta) => (reader, zone, delta),
+    fn open(&mut self, fragment: Fragment) -> Option<Payload> {
+        let (reader, zone, delta) = match fragment {
+            Fragment::Payload(payload) => return Some(payload),
+            Fragment::Snapshot(reader, zone, delta) => (reader, zone, delta),
         };
         let snapshot = delta.apply(self.snapshots_received.remove(&zone).as_ref());
         self.has_missed |= snapshot.is_none();
         self.snapshots_received.insert(zone, snapshot.clone()?);
-        Some(Cargo::Mail(match reader {
-            Reader::Hub(hub) => Mail::Hub(hub, ToHub::Snapshot(snapshot?)),
-            Reader::Neighbour(zone) => Mail::Zone(zone, ToZone::Ghosts(snapshot?)),
+        Some(Payload::Envelope(match reader {
+            Reader::Hub(hub) => Envelope::Hub(hub, ToHub::Snapshot(snapshot?)),
+            Reader::Neighbour(zone) => Envelope::Zone(zone, ToZone::Ghosts(snapshot?)),
         }))
     }
 }

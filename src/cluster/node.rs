@@ -10,32 +10,32 @@ use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::sync::watch;
 
 use super::admission::JoinResult;
-use super::carrier::Errand;
 use super::health::Health;
-use super::registry::{Registry, Sighting};
-use super::steward::refuse_login;
-use super::{Change, Chart, Fault, State};
+use super::leader::refuse_login;
+use super::registry::{Registry, RegistryState};
+use super::transport::TransportCommand;
+use super::{Change, ClusterMap, Fault, State};
 use crate::clock::Clock;
-use crate::model::{Mail, NodeId, ToStore};
+use crate::model::{Envelope, NodeId, ToStore};
 use crate::store::StoreError;
 use crate::store::postgres::{Connection, Database};
 
-/// With this many errands waiting for the carrier, new ones are dropped.
-const MAX_ERRANDS: usize = 65_536;
+/// With this many pending transactions waiting for the transport, new ones are dropped.
+const MAX_PENDING_TRANSACTIONS: usize = 65_536;
 const ADOPTION_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What a node does with what it learns. All but `answer` are called on the carrier's thread, in order.
+/// What a node does with what it learns. All but `answer` are called on the transport's thread, in order.
 pub trait Host: Send + Sync {
-    fn deliver(&self, mail: Vec<Mail>);
+    fn deliver(&self, envelopes: Vec<Envelope>);
 
-    /// Comes before a chart is in force. If it returns false, the host is told nothing more.
-    fn prepare(&self, chart: &Chart) -> bool;
+    /// Comes before a cluster map is in force. If it returns false, the host is told nothing more.
+    fn prepare(&self, cluster_map: &ClusterMap) -> bool;
 
     /// Comes after it, and before any mail that was sent under it.
-    fn follow(&self, old: &Chart, new: &Chart);
+    fn follow(&self, old: &ClusterMap, new: &ClusterMap);
 
     /// Mail may have been lost.
-    fn call_roll(&self);
+    fn request_presence(&self);
 
     /// The cluster has gone on without this node.
     fn oust(&self);
@@ -49,20 +49,20 @@ pub struct Node(Arc<Shared>);
 
 pub struct Shared {
     pub id: NodeId,
-    /// The first node takes it from PostgreSQL and the others from the steward, so that all tick together.
+    /// The first node takes it from PostgreSQL and the others from the leader, so that all tick together.
     pub clock: Clock,
     pub database: Database,
     pub traffic: Traffic,
     pub(super) registry: Registry,
-    pub(super) errands: Sender<Errand>,
+    pub(super) commands: Sender<TransportCommand>,
     /// Names the cluster in NATS subjects.
     pub(super) cluster: String,
-    /// What the store writes through, while this node is the steward.
+    /// What the store writes through, while this node is the leader.
     pub(super) writer: Connection,
     pub(super) health: Health,
-    /// The newest chart that PostgreSQL has shown, on its way to the carrier.
-    pub(super) news: watch::Sender<Arc<Chart>>,
-    in_force: Mutex<Arc<Chart>>,
+    /// The newest cluster map that PostgreSQL has shown, on its way to the transport.
+    pub(super) news: watch::Sender<Arc<ClusterMap>>,
+    in_force: Mutex<Arc<ClusterMap>>,
     adopted: Condvar,
 }
 
@@ -86,9 +86,9 @@ impl Node {
         database: Database,
         registry: Registry,
         admission: JoinResult,
-    ) -> (Self, Receiver<Errand>) {
-        let JoinResult { id, cluster, chart, clock } = admission;
-        let (errands, queue) = channel(MAX_ERRANDS);
+    ) -> (Self, Receiver<TransportCommand>) {
+        let JoinResult { id, cluster, cluster_map, clock } = admission;
+        let (commands, queue) = channel(MAX_PENDING_TRANSACTIONS);
         let writer = database.session();
         let shared = Shared {
             id,
@@ -96,24 +96,24 @@ impl Node {
             database,
             traffic: Traffic::default(),
             registry,
-            errands,
+            commands,
             cluster,
             health: Health::new(writer.clone()),
             writer,
-            news: watch::Sender::new(chart.clone()),
-            in_force: Mutex::new(chart),
+            news: watch::Sender::new(cluster_map.clone()),
+            in_force: Mutex::new(cluster_map),
             adopted: Condvar::new(),
         };
         (Self(shared.into()), queue)
     }
 
     /// The one in force here.
-    pub fn chart(&self) -> Arc<Chart> {
+    pub fn cluster_map(&self) -> Arc<ClusterMap> {
         self.lock().clone()
     }
 
-    pub fn is_steward(&self) -> bool {
-        self.chart().steward == self.id
+    pub fn is_leader(&self) -> bool {
+        self.cluster_map().leader == self.id
     }
 
     /// Whether it can renew its lease.
@@ -123,47 +123,51 @@ impl Node {
 
     /// Why a player who came now could not play, if there is a reason.
     pub fn fault(&self) -> Option<Fault> {
-        self.health.lease_fault().or_else(|| self.health.store_fault(self.is_steward()).map(Fault::Postgres))
+        self.health.lease_fault().or_else(|| self.health.store_fault(self.is_leader()).map(Fault::Postgres))
     }
 
     pub fn is_open(&self) -> bool {
-        self.chart().nodes.get(&self.id).is_some_and(|me| me.state == State::Open)
+        self.cluster_map().nodes.get(&self.id).is_some_and(|me| me.state == State::Open)
     }
 
     /// Never waits. Sends off the mail that is for other nodes, and gives the rest to `deliver`.
     /// While the store is down a login is refused here, since the store's own thread may be stuck.
-    pub fn sort(&self, mail: impl IntoIterator<Item = Mail>, mut deliver: impl FnMut(Mail)) {
-        let (mut chart, mut away) = (None, Vec::new());
-        for mail in mail {
-            let mail = match mail {
-                Mail::Store(ToStore::Login(login))
-                    if self.health.refuses_login(self.is_steward(), self.clock.now_ms()) =>
+    pub fn sort(&self, envelopes: impl IntoIterator<Item = Envelope>, mut deliver: impl FnMut(Envelope)) {
+        let (mut cluster_map, mut away) = (None, Vec::new());
+        for envelopes in envelopes {
+            let envelopes = match envelopes {
+                Envelope::Store(ToStore::Login(login))
+                    if self.health.refuses_login(self.is_leader(), self.clock.now_ms()) =>
                 {
-                    refuse_login(login.session, login.ticket)
+                    refuse_login(login.session, login.request_id)
                 }
-                mail => mail,
+                envelopes => envelopes,
             };
-            match chart.get_or_insert_with(|| self.chart()).destination(&mail).filter(|to| *to != self.id) {
-                Some(to) => away.push((to, mail)),
-                None => deliver(mail),
+            match cluster_map
+                .get_or_insert_with(|| self.cluster_map())
+                .destination(&envelopes)
+                .filter(|to| *to != self.id)
+            {
+                Some(to) => away.push((to, envelopes)),
+                None => deliver(envelopes),
             }
         }
         if !away.is_empty() {
-            self.errands.try_send(Errand::Post(away)).ok();
+            self.commands.try_send(TransportCommand::Assignment(away)).ok();
         }
     }
 
     /// The answer may never come. The channel closes if the node leaves the cluster first.
     pub fn call(&self, to: NodeId, question: Bytes) -> mpsc::Receiver<Bytes> {
         let (caller, answer) = mpsc::channel();
-        self.errands.try_send(Errand::Call(to, question, caller)).ok();
+        self.commands.try_send(TransportCommand::Call(to, question, caller)).ok();
         answer
     }
 
-    /// Changes the chart, and waits until that is in force here. The inner error says why it cannot be changed so.
+    /// Changes the cluster map, and waits until that is in force here. The inner error says why it cannot be changed so.
     pub fn revise(&self, change: &Change) -> Result<Result<(), String>, StoreError> {
         loop {
-            let old = self.look()?.chart;
+            let old = self.look()?.cluster_map;
             let new = match old.revised(change) {
                 _ if !old.has(self.id) => return Ok(Err("this node is no longer in the cluster".into())),
                 Ok(new) => new,
@@ -171,49 +175,49 @@ impl Node {
             };
             let (version, stays) = (new.version, new.has(self.id));
             if self.put_in_force(&old, new)? {
-                let is_behind = |chart: &mut Arc<Chart>| stays && chart.version < version;
+                let is_behind = |cluster_map: &mut Arc<ClusterMap>| stays && cluster_map.version < version;
                 drop(self.adopted.wait_timeout_while(self.lock(), ADOPTION_TIMEOUT, is_behind));
                 return Ok(Ok(()));
             }
         }
     }
 
-    pub(super) fn look(&self) -> Result<Sighting, StoreError> {
+    pub(super) fn look(&self) -> Result<RegistryState, StoreError> {
         self.look_in(&self.registry)
     }
 
-    pub(super) fn look_in(&self, registry: &Registry) -> Result<Sighting, StoreError> {
+    pub(super) fn look_in(&self, registry: &Registry) -> Result<RegistryState, StoreError> {
         let known = self.news.borrow().clone();
-        registry.look(&known).inspect(|seen| self.spread(seen.chart.clone()))
+        registry.look(&known).inspect(|seen| self.spread(seen.cluster_map.clone()))
     }
 
-    /// Returns false if `old` is no longer the chart.
-    pub(super) fn put_in_force(&self, old: &Chart, new: Chart) -> Result<bool, StoreError> {
+    /// Returns false if `old` is no longer the cluster map.
+    pub(super) fn put_in_force(&self, old: &ClusterMap, new: ClusterMap) -> Result<bool, StoreError> {
         self.registry
             .swap(old, &new, &self.cluster)
             .inspect(|is_swapped| is_swapped.then(|| self.spread(new.into())).unwrap_or(()))
     }
 
-    pub(super) fn set_chart(&self, chart: Arc<Chart>) {
-        *self.lock() = chart;
+    pub(super) fn set_cluster_map(&self, cluster_map: Arc<ClusterMap>) {
+        *self.lock() = cluster_map;
         self.adopted.notify_all();
     }
 
-    pub(super) fn call_roll(&self) {
-        self.errands.try_send(Errand::CallRoll).ok();
+    pub(super) fn request_presence(&self) {
+        self.commands.try_send(TransportCommand::CallRoll).ok();
     }
 
-    fn spread(&self, chart: Arc<Chart>) {
+    fn spread(&self, cluster_map: Arc<ClusterMap>) {
         self.news.send_if_modified(|known| {
-            let is_newer = chart.version > known.version;
+            let is_newer = cluster_map.version > known.version;
             if is_newer {
-                *known = chart;
+                *known = cluster_map;
             }
             is_newer
         });
     }
 
-    fn lock(&self) -> MutexGuard<'_, Arc<Chart>> {
+    fn lock(&self) -> MutexGuard<'_, Arc<ClusterMap>> {
         self.in_force.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

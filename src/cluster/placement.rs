@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::chart::Post;
+use super::cluster_map::Assignment;
 use crate::model::{NodeId, NodeName, ZoneId};
 
 /// Pinned zones go to their nodes, and the rest are shared evenly, in compact blocks. An operator's move comes
 /// last, so that it shifts no other zone. `nodes` is not empty.
 pub fn place(
-    zones: &BTreeMap<ZoneId, Post>,
+    zones: &BTreeMap<ZoneId, Assignment>,
     nodes: &BTreeMap<&NodeName, NodeId>,
 ) -> BTreeMap<ZoneId, NodeId> {
-    let wished = |wish: fn(&Post) -> Option<&NodeName>| {
-        zones.iter().filter_map(move |(zone, post)| Some((*zone, *nodes.get(wish(post)?)?)))
+    let wished = |options: fn(&Assignment) -> Option<&NodeName>| {
+        zones.iter().filter_map(move |(zone, assignment)| Some((*zone, *nodes.get(options(assignment)?)?)))
     };
-    let mut placed: BTreeMap<_, _> = wished(|post| post.pin.as_ref()).collect();
+    let mut placed: BTreeMap<_, _> = wished(|assignment| assignment.pin.as_ref()).collect();
     let mut rest: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
     share(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
-    placed.extend(wished(|post| post.moved.as_ref()));
+    placed.extend(wished(|assignment| assignment.moved.as_ref()));
     placed
 }
 

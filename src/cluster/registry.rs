@@ -1,4 +1,4 @@
-//! The chart and the leases, as PostgreSQL holds them.
+//! The cluster map and the leases, as PostgreSQL holds them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,21 +6,21 @@ use std::time::Duration;
 
 use super::lease::LEASE;
 use super::lease_watch::Stamps;
-use super::{Chart, PROTOCOL, decode, encode};
+use super::{ClusterMap, PROTOCOL, decode, encode};
 use crate::model::NodeId;
 use crate::store::StoreError;
 use crate::store::postgres::{Connection, Database, Fault};
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
-/// For changes to the chart, which wait for the disk.
-pub const PATIENCE: Duration = Duration::from_secs(2);
+/// For changes to the cluster map, which wait for the disk.
+pub const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Registry(Connection);
 
 /// The cluster at one moment.
-pub struct Sighting {
+pub struct RegistryState {
     /// Blank if it was written in another protocol.
-    pub chart: Arc<Chart>,
+    pub cluster_map: Arc<ClusterMap>,
     /// That protocol, and the release that speaks it.
     pub foreign: Option<(u32, String)>,
     /// Names the cluster in NATS subjects.
@@ -33,11 +33,13 @@ pub struct Sighting {
     pub connection: i32,
 }
 
-impl Sighting {
-    /// The lease of each node on the chart. If the chart cannot be read, every lease counts.
+impl RegistryState {
+    /// The lease of each node on the cluster map. If the cluster map cannot be read, every lease counts.
     pub fn stamps(&self) -> Stamps {
         match self.foreign {
-            None => self.chart.nodes.keys().map(|node| (*node, self.leases.get(node).copied())).collect(),
+            None => {
+                self.cluster_map.nodes.keys().map(|node| (*node, self.leases.get(node).copied())).collect()
+            }
             // A crash empties the table, so the entry that no node has keeps a watcher waiting for a whole lease.
             Some(_) => {
                 let leases = self.leases.iter().map(|(node, stamp)| (*node, Some(*stamp)));
@@ -48,8 +50,8 @@ impl Sighting {
 }
 
 impl Registry {
-    pub fn new(database: &Database, patience: Duration) -> Self {
-        Self(database.connection(patience))
+    pub fn new(database: &Database, timeout: Duration) -> Self {
+        Self(database.connection(timeout))
     }
 
     pub fn last_fault(&self) -> Fault {
@@ -73,8 +75,8 @@ impl Registry {
         self.0.query(RENEW, vec![Box::new(i64::from(node.0)), Box::new(LEASE.as_secs_f64())]).map(drop)
     }
 
-    /// The chart is fetched only if it is not `known`.
-    pub fn look(&self, known: &Arc<Chart>) -> Result<Sighting, StoreError> {
+    /// The cluster map is fetched only if it is not `known`.
+    pub fn look(&self, known: &Arc<ClusterMap>) -> Result<RegistryState, StoreError> {
         const LOOK: &str = "SELECT version, protocol, release, CASE WHEN version <> $1 THEN chart END,
                 ARRAY(SELECT node FROM marchland_leases ORDER BY node),
                 (extract(epoch FROM clock_timestamp()) * 1000)::bigint, pg_backend_pid(),
@@ -83,15 +85,15 @@ impl Registry {
         let row = self.0.query_one(LOOK, vec![Box::new(known.version.cast_signed())])?;
         let (version, protocol) =
             (row.get::<_, i64>(0).cast_unsigned(), row.get::<_, i32>(1).cast_unsigned());
-        let chart = match row.get::<_, Option<&[u8]>>(3) {
+        let cluster_map = match row.get::<_, Option<&[u8]>>(3) {
             None => known.clone(),
-            Some(bytes) if bytes.is_empty() || protocol != PROTOCOL => Chart::blank(version).into(),
+            Some(bytes) if bytes.is_empty() || protocol != PROTOCOL => ClusterMap::blank(version).into(),
             Some(bytes) => decode(bytes)
                 .ok_or_else(|| StoreError::Damaged("the cluster's chart cannot be read".into()))?,
         };
         let leased = row.get::<_, Vec<i64>>(4).into_iter().map(|node| NodeId(node as u32));
-        Ok(Sighting {
-            chart,
+        Ok(RegistryState {
+            cluster_map,
             foreign: (version > 0 && protocol != PROTOCOL).then(|| (protocol, row.get(2))),
             cluster: row.get(8),
             leases: leased.zip(row.get::<_, Vec<i64>>(7)).collect(),
@@ -100,8 +102,8 @@ impl Registry {
         })
     }
 
-    /// Returns false if `old` is no longer the chart. From here on, only the steward of `new` can write a record.
-    pub fn swap(&self, old: &Chart, new: &Chart, cluster: &str) -> Result<bool, StoreError> {
+    /// Returns false if `old` is no longer the cluster map. From here on, only the leader of `new` can write a record.
+    pub fn swap(&self, old: &ClusterMap, new: &ClusterMap, cluster: &str) -> Result<bool, StoreError> {
         const SWAP: &str = "WITH swapped AS (
                 UPDATE marchland_cluster
                 SET version = $1::bigint + 1, chart = $2, steward = $3, protocol = $4, release = $5, id = $6
@@ -115,7 +117,7 @@ impl Registry {
             vec![
                 Box::new(old.version.cast_signed()),
                 Box::new(encode(new)),
-                Box::new(i64::from(new.steward.0)),
+                Box::new(i64::from(new.leader.0)),
                 Box::new(PROTOCOL.cast_signed()),
                 Box::new(RELEASE),
                 Box::new(cluster.to_owned()),

@@ -1,4 +1,4 @@
-//! The chart, the link and the lease, each by itself. Scenes put them together.
+//! The cluster map, the link and the lease, each by itself. Scenes put them together.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -32,34 +32,37 @@ fn join(name: char, layout: &Layout) -> Change {
     Change::Join(NodeId(name.into()), member, layout.clone())
 }
 
-fn chart_of(names: &str, layout: &Layout) -> Chart {
-    names.chars().fold(Chart::default(), |chart, name| chart.revised(&join(name, layout)).unwrap())
+fn cluster_map_of(names: &str, layout: &Layout) -> ClusterMap {
+    names
+        .chars()
+        .fold(ClusterMap::default(), |cluster_map, name| cluster_map.revised(&join(name, layout)).unwrap())
 }
 
-fn drawn(chart: &Chart) -> Vec<String> {
-    let name = |column, row| chart.name_of(chart.zones[&ZoneId { map: MapId(0), column, row }].node);
+fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
+    let name =
+        |column, row| cluster_map.name_of(cluster_map.zones[&ZoneId { map: MapId(0), column, row }].node);
     (0..4).map(|row| (0..6).map(|column| name(column, row)).collect()).collect()
 }
 
 #[test]
 fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
-    assert_eq!(drawn(&chart_of("cab", &layout(""))), ["aabbcc"; 4]);
-    assert_eq!(drawn(&chart_of("abcd", &layout(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
+    assert_eq!(drawn(&cluster_map_of("cab", &layout(""))), ["aabbcc"; 4]);
+    assert_eq!(drawn(&cluster_map_of("abcd", &layout(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
     let pinned = layout("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
-    assert_eq!(drawn(&chart_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
-    assert_eq!(drawn(&chart_of("ab", &pinned)), ["aaabbb"; 4]);
+    assert_eq!(drawn(&cluster_map_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
+    assert_eq!(drawn(&cluster_map_of("ab", &pinned)), ["aaabbb"; 4]);
 }
 
 #[test]
 fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
     let (corner, a) = (ZoneId { map: MapId(0), column: 0, row: 0 }, NodeId('a'.into()));
-    let moved = chart_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
+    let moved = cluster_map_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
     assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
     assert_eq!(drawn(&moved.revised(&Change::Move(corner, None)).unwrap()), ["aabbcc"; 4]);
     for change in [Change::Drain("a".parse().unwrap()), Change::Remove([a].into())] {
-        let chart = moved.revised(&change).unwrap();
+        let cluster_map = moved.revised(&change).unwrap();
         assert_eq!(
-            (drawn(&chart), chart.name_of(chart.steward)),
+            (drawn(&cluster_map), cluster_map.name_of(cluster_map.leader)),
             (["cbbccc", "bbbccc", "bbbccc", "bbbccc"].map(String::from).into(), "b".into())
         );
     }
@@ -68,7 +71,7 @@ fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
 #[test]
 fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
     let (plain, name) = (layout(""), |name: &str| name.parse().unwrap());
-    let chart = chart_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
+    let cluster_map = cluster_map_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
     let Change::Join(_, twin, _) = join('a', &plain) else { unreachable!() };
     for (change, reason) in [
         (Change::Join(NodeId(9), twin, plain.clone()), "a node named a is running already"),
@@ -78,14 +81,17 @@ fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
         ),
         (Change::Drain(name("a")), "no other node is open to take the zones of a"),
         (Change::Drain(name("z")), "no node is named z; there are a, b"),
-        (Change::Move(*chart.zones.keys().next().unwrap(), Some(name("b"))), "the node b is drained"),
-        (Change::Reload(plain.clone(), chart.nodes.keys().copied().collect()), "another reload came first"),
+        (Change::Move(*cluster_map.zones.keys().next().unwrap(), Some(name("b"))), "the node b is drained"),
+        (
+            Change::Reload(plain.clone(), cluster_map.nodes.keys().copied().collect()),
+            "another reload came first",
+        ),
     ] {
-        assert!(chart.revised(&change).unwrap_err().contains(reason), "{reason}");
+        assert!(cluster_map.revised(&change).unwrap_err().contains(reason), "{reason}");
     }
-    let empty = chart.revised(&Change::Remove(chart.nodes.keys().copied().collect())).unwrap();
+    let empty = cluster_map.revised(&Change::Remove(cluster_map.nodes.keys().copied().collect())).unwrap();
     let anew = empty.revised(&join('c', &layout("welcome = 'Hi'"))).unwrap();
-    assert_ne!(anew.roll().era, chart.roll().era);
+    assert_ne!(anew.roll().era, cluster_map.roll().era);
 }
 
 #[test]
@@ -126,14 +132,14 @@ fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length(
 
 #[test]
 fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
-    let chart = Arc::new(chart_of("ab", &layout("")));
+    let cluster_map = Arc::new(cluster_map_of("ab", &layout("")));
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
     let mut from = Link::new(a);
     let mut to = Link::new(b);
-    from.adopt(chart.clone());
-    to.adopt(chart);
+    from.adopt(cluster_map.clone());
+    to.adopt(cluster_map);
     let [first, second, third] = [1, 2, 3].map(|call| {
-        from.send(b, Cargo::Call(call, Bytes::new()));
+        from.send(b, Payload::Call(call, Bytes::new()));
         from.poll_frames(100_000).remove(0).1
     });
     let arrivals = [&second, &first, &second, &third].map(|frame| to.receive(frame).is_some());
@@ -141,7 +147,7 @@ fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
 }
 
 #[test]
-fn a_node_gives_up_only_on_a_steward_that_stays_alive_and_unheard_for_longer_than_a_lease() {
+fn a_node_gives_up_only_on_a_leader_that_stays_alive_and_unheard_for_longer_than_a_lease() {
     let start = Instant::now();
     let mut split = SplitDetector::default();
     let beats = (0..30).filter(|beat| split.is_partitioned(![11, 28].contains(beat), start + BEAT * *beat));
@@ -149,29 +155,30 @@ fn a_node_gives_up_only_on_a_steward_that_stays_alive_and_unheard_for_longer_tha
 }
 
 #[test]
-fn a_link_delivers_whole_envelopes_with_their_chart_and_nothing_from_a_node_that_is_out() {
-    let (old, [a, b]) = (Arc::new(chart_of("b", &layout(""))), ['a', 'b'].map(|name| NodeId(name.into())));
-    let chart = Arc::new(old.revised(&join('a', &layout(""))).unwrap());
+fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_node_that_is_out() {
+    let (old, [a, b]) =
+        (Arc::new(cluster_map_of("b", &layout(""))), ['a', 'b'].map(|name| NodeId(name.into())));
+    let cluster_map = Arc::new(old.revised(&join('a', &layout(""))).unwrap());
     let (mut from, mut to) = (Link::new(a), Link::new(b));
     let tell = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {
-        from.send(node, Cargo::Call(7, Bytes::from(vec![1; 1000])));
+        from.send(node, Payload::Call(7, Bytes::from(vec![1; 1000])));
         let frames = from.poll_frames(300).into_iter().enumerate().filter(|(index, _)| Some(*index) != lost);
         frames
             .inspect(|(_, (_, frame))| assert!(frame.len() <= 300))
             .filter_map(|(_, (_, frame))| to.receive(&frame))
             .count()
     };
-    from.adopt(chart.clone());
+    from.adopt(cluster_map.clone());
     to.adopt(old.clone());
-    assert_eq!((tell(&mut from, &mut to, b, Some(1)), to.chart()), (0, &old));
-    // The chart was lost too, so the next is of no use. The reader says so, and gets both.
+    assert_eq!((tell(&mut from, &mut to, b, Some(1)), to.cluster_map()), (0, &old));
+    // The cluster map was lost too, so the next is of no use. The reader says so, and gets both.
     assert_eq!([tell(&mut from, &mut to, b, None), tell(&mut to, &mut from, a, None)], [0, 1]);
-    assert_eq!((tell(&mut from, &mut to, b, None), to.chart()), (1, &chart));
+    assert_eq!((tell(&mut from, &mut to, b, None), to.cluster_map()), (1, &cluster_map));
 
-    to.adopt(chart.revised(&Change::Remove([a].into())).unwrap().into());
+    to.adopt(cluster_map.revised(&Change::Remove([a].into())).unwrap().into());
     assert_eq!(tell(&mut from, &mut to, b, None), 0);
     tell(&mut to, &mut from, a, None);
-    assert!(!from.chart().has(a) && from.poll_frames(300).is_empty());
+    assert!(!from.cluster_map().has(a) && from.poll_frames(300).is_empty());
 }
 
 /// The declaration of every type that can pass between nodes, less its comments and spaces.
@@ -195,7 +202,7 @@ fn the_protocols_number_rises_with_the_shapes_of_what_nodes_send() {
     let digest = format!("{:x}", Sha256::digest(all.into_iter().collect::<String>()));
     assert_eq!(
         (PROTOCOL, &digest[..12]),
-        (2, "003698ccae79"),
+        (2, "aba4dd479448"),
         "a type that nodes send has changed: raise PROTOCOL, and note both here"
     );
 }

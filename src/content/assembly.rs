@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::characters::{Class, Start};
 use super::checker::{Checker, Span};
 use super::files::Files;
-use super::imprint::{Fingerprints, Imprint};
+use super::manifest::{Fingerprints, WorldManifest};
 use super::places::{self, Places, message};
 use super::renames::Renames;
 use super::scripts::Scripts;
@@ -20,11 +20,11 @@ use crate::model::{Catalog, MapId, ZoneId};
 
 const MAX_ZONES: u64 = 250_000;
 
-/// `None` if it is too broken for that. `heritage` gives its edition, and the numbers that its maps must keep.
+/// `None` if it is too broken for that. `heritage` gives its content version, and the numbers that its maps must keep.
 /// What has not changed of the `running` world's maps is shared with it.
 pub fn assemble(
     mut files: Files,
-    heritage: Option<&Imprint>,
+    heritage: Option<&WorldManifest>,
     running: Option<&World>,
     checker: &mut Checker<'_>,
 ) -> Option<(World, Catalog)> {
@@ -36,9 +36,9 @@ pub fn assemble(
     names::check(&combat.names, &files, checker);
     let renames = Renames::check(&files, &file.maps, checker);
     let Files { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
-    let mut goods = items::goods(&items, effects, &item_rules, &settings, checker);
-    goods.loot = items::loot(loot, &goods, checker);
-    let classes = tables::classes(&races, classes, &goods, &item_rules, checker);
+    let mut item_catalog = items::item_catalog(&items, effects, &item_rules, &settings, checker);
+    item_catalog.loot = items::loot(loot, &item_catalog, checker);
+    let classes = tables::classes(&races, classes, &item_catalog, &item_rules, checker);
 
     let mut images = Images::new(running.map(|world| &world.images));
     let (mut maps, marks) = maps::load(&file.maps, heritage, running, &mut images, checker);
@@ -53,7 +53,7 @@ pub fn assemble(
     spawns.append(&mut places.spawns);
 
     let mut world = World {
-        edition: heritage.map_or(0, |heritage| heritage.edition),
+        content_version: heritage.map_or(0, |heritage| heritage.content_version),
         files: Fingerprints::default(),
         directory: checker.source.directory.clone(),
         id: file.id.map(Spanned::into_inner),
@@ -70,7 +70,7 @@ pub fn assemble(
         settings,
         combat,
         item_rules,
-        goods,
+        item_catalog,
         renames,
         maps,
         images: images.into_files(),
@@ -112,7 +112,7 @@ fn zelands(
     table: Option<Spanned<schema::Zelands>>,
     start: &Start,
     classes: &BTreeMap<String, Class>,
-    heritage: Option<&Imprint>,
+    heritage: Option<&WorldManifest>,
     checker: &mut Checker<'_>,
 ) -> ZelandsRules {
     /// How fast the stock client moves its sprites.

@@ -5,26 +5,29 @@ use std::sync::Arc;
 use super::items::Item;
 use super::world::World;
 use crate::model::{
-    Ability, Archetype, Build, Holdings, Hook, Kind, Look, NpcTemplate, Pile, Temper, Timed, Values,
+    Ability, ActiveEffect, Archetype, Build, Hook, Inventory, Kind, Look, NpcTemplate, Pile, Temper, Values,
 };
 
 pub const DEFAULT_SWINGS_PER_MIN: f32 = 40.0;
 pub const DEFAULT_RANGE_M: f32 = 1.0;
 
 impl World {
-    pub fn player_build(&self, class: &Archetype, holdings: &Holdings, effects: &[Timed]) -> Build {
-        let level = self.combat.level(class.level, holdings.experience);
+    pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
+        let level = self.combat.level(class.level, inventory.experience);
         let gained = (level - class.level) as f32;
         let growth = self.class_of(&class.id).growth.iter().map(|(name, each)| (name, each * gained));
         // An item whose template has gone, or has since changed its slot, does nothing.
         let worn = self.item_rules.slots.iter().filter_map(|slot| {
-            self.goods.items.get(&holdings.worn(slot)?.item).filter(|it| it.slot.as_deref() == Some(slot))
+            self.item_catalog
+                .items
+                .get(&inventory.worn(slot)?.item)
+                .filter(|it| it.slot.as_deref() == Some(slot))
         });
         Build { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
     }
 
-    pub fn npc_build(&self, template: &NpcTemplate, effects: &[Timed]) -> Build {
-        let weapon = template.weapon.as_deref().and_then(|id| self.goods.items.get(id));
+    pub fn npc_build(&self, template: &NpcTemplate, effects: &[ActiveEffect]) -> Build {
+        let weapon = template.weapon.as_deref().and_then(|id| self.item_catalog.items.get(id));
         self.build(&template.archetype, [].into_iter(), weapon.as_slice(), effects)
     }
 
@@ -43,7 +46,7 @@ impl World {
     }
 
     pub fn pile_look(&self, pile: Arc<Pile>) -> Look {
-        let (id, template) = (&pile.stack.item, self.goods.items.get(&pile.stack.item));
+        let (id, template) = (&pile.stack.item, self.item_catalog.items.get(&pile.stack.item));
         Look {
             name: template.map_or(id, |item| &item.name).clone(),
             archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
@@ -64,7 +67,7 @@ impl World {
         base: &Archetype,
         growth: impl Iterator<Item = (&'a String, f32)>,
         worn: &[&'a Item],
-        effects: &'a [Timed],
+        effects: &'a [ActiveEffect],
     ) -> Build {
         let names = &self.combat.names;
         let mut stats = base.stats.clone();
@@ -92,7 +95,7 @@ impl World {
         abilities[0].get_or_insert_with(|| Arc::new(Ability::bare_hands()));
         Build {
             level: base.level,
-            run_speed_mps: base.run_speed_mps * Timed::speed_of(effects),
+            run_speed_mps: base.run_speed_mps * ActiveEffect::speed_of(effects),
             resources,
             stats,
             gear,

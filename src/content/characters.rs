@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 
 use super::world::World;
 use crate::model::{
-    Archetype, Character, CharacterId, Destination, Holdings, Kind, LoginRefusal, Look, MapId, Move, Name,
-    Origin, Place, Rect, StackId, Standing, Timed, Values,
+    ActiveEffect, Archetype, Character, CharacterId, Destination, Inventory, Kind, LoginRefusal, Look, MapId,
+    Move, Name, Origin, Place, Rect, SavedState, StackId, Values,
 };
 use crate::nav::Terrain;
 
@@ -51,7 +51,7 @@ pub struct Spot {
 
 /// What a player asks of a new character. What it leaves out is picked at random.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wish {
+pub struct CharacterOptions {
     pub class: Option<String>,
     pub appearance: Values<i32>,
 }
@@ -61,27 +61,27 @@ impl World {
         &self,
         id: CharacterId,
         name: Name,
-        wish: Wish,
+        options: CharacterOptions,
         rng: &mut Rng,
     ) -> Result<Character, LoginRefusal> {
         let open = &self.start.classes;
-        let class = wish.class.unwrap_or_else(|| open[rng.usize(..open.len())].clone());
+        let class = options.class.unwrap_or_else(|| open[rng.usize(..open.len())].clone());
         if !open.contains(&class) {
             return Err(LoginRefusal::InvalidChoice(format!("the class {class:?} is not one of {open:?}")));
         }
         let choices = &self.classes[&class].choices;
-        for (part, value) in &wish.appearance {
+        for (part, value) in &options.appearance {
             if !choices.get(part).is_some_and(|values| values.contains(value)) {
                 let problem = format!("the appearance {part:?} = {value} is not among {choices:?}");
                 return Err(LoginRefusal::InvalidChoice(problem));
             }
         }
-        let mut appearance = wish.appearance;
+        let mut appearance = options.appearance;
         for (part, values) in choices {
             appearance.entry(part.clone()).or_insert_with(|| values[rng.usize(..values.len())]);
         }
         let Place { map, position } = self.start_place(rng);
-        Ok(Character { id, name, class, appearance, standing: self.standing(map, position, 0.0) })
+        Ok(Character { id, name, class, appearance, saved_state: self.saved_state(map, position, 0.0) })
     }
 
     /// Where a new character appears, or a dead one respawns.
@@ -109,7 +109,7 @@ impl World {
         self.combat.level(self.class_of(class).archetype.level, experience)
     }
 
-    pub fn look_of(&self, character: &Character, holdings: &Holdings, effects: &[Timed]) -> Look {
+    pub fn look_of(&self, character: &Character, inventory: &Inventory, effects: &[ActiveEffect]) -> Look {
         let class = self.class_of(&character.class);
         let mut appearance = character.appearance.clone();
         appearance.extend(class.archetype.appearance.clone());
@@ -118,14 +118,14 @@ impl World {
             name: character.name.text().clone(),
             archetype: class.archetype.clone(),
             appearance,
-            build: self.player_build(&class.archetype, holdings, effects),
+            build: self.player_build(&class.archetype, inventory, effects),
         }
     }
 
     /// Where a saved character comes back: where it was, on ground close by, or else at the start.
-    pub fn place_of(&self, standing: &Standing) -> Place {
-        let saved = self.map_named(&standing.map).and_then(|map| {
-            let position = self.map(map).terrain.ground_near(standing.position, RESCUE_RADIUS_M)?;
+    pub fn place_of(&self, saved_state: &SavedState) -> Place {
+        let saved = self.map_named(&saved_state.map).and_then(|map| {
+            let position = self.map(map).terrain.ground_near(saved_state.position, RESCUE_RADIUS_M)?;
             Some(Place { map, position })
         });
         saved.unwrap_or(Place { map: self.start_map(), position: self.start.spots[0].anchor })
@@ -133,7 +133,7 @@ impl World {
 
     /// `place`, unless there is no ground there.
     pub fn rescue(&self, place: Place) -> Place {
-        self.place_of(&self.standing(place.map, place.position, 0.0))
+        self.place_of(&self.saved_state(place.map, place.position, 0.0))
     }
 
     pub fn start_classes(&self) -> impl Iterator<Item = &Archetype> {

@@ -1,27 +1,27 @@
 //! The moves by which an operator gives items and takes them away.
 
 use super::World;
-use crate::model::{CharacterId, Destination, Holdings, Move, Origin, StackId};
+use crate::model::{CharacterId, Destination, Inventory, Move, Origin, StackId};
 
 impl World {
-    /// The moves fill stacks of `holdings`, so they must be made only on that version of the holdings.
+    /// The moves fill stacks of `inventory`, so they must be made only on that version of the inventory.
     pub fn gift(
         &self,
         character: CharacterId,
-        holdings: &Holdings,
+        inventory: &Inventory,
         item: &str,
         count: u32,
         new_id: impl Fn() -> StackId,
     ) -> Result<Vec<Move>, String> {
         let template = self
-            .goods
+            .item_catalog
             .items
             .get(item)
             .ok_or_else(|| format!("the world has no item with the id {item:?}"))?;
         if count == 0 {
             return Err("the count must be at least 1".into());
         }
-        let mut bag = self.bag(holdings, 0);
+        let mut bag = self.bag(inventory, 0);
         let room = bag.room_for(item);
         let parts = bag
             .add(item, count.into(), new_id)
@@ -37,9 +37,9 @@ impl World {
 }
 
 /// Worn ones go last. The error is how many it has.
-pub fn levy(
+pub fn plan_take(
     character: CharacterId,
-    Holdings { mut stacks, .. }: Holdings,
+    Inventory { mut stacks, .. }: Inventory,
     item: &str,
     count: u32,
 ) -> Result<Vec<Move>, u64> {

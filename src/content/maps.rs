@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use toml::Spanned;
 
-use super::Imprint;
+use super::WorldManifest;
 use super::checker::{Checker, Span};
 use super::schema::{self, Id};
 use super::source::Size;
@@ -24,7 +24,7 @@ pub type Marks = Vec<(MapId, Vec<Mark>)>;
 /// Players and mail hold a map's number, so the maps of a world that is running keep theirs.
 pub fn load(
     entries: &[Spanned<schema::Map>],
-    heritage: Option<&Imprint>,
+    heritage: Option<&WorldManifest>,
     running: Option<&World>,
     images: &mut Images<'_>,
     checker: &mut Checker<'_>,

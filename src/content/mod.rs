@@ -11,9 +11,9 @@ mod files;
 mod gifts;
 mod identity;
 pub mod import;
-mod imprint;
 mod items;
 mod lines;
+mod manifest;
 mod maps;
 mod memory;
 mod names;
@@ -41,11 +41,11 @@ use serde::Serialize;
 
 pub use self::access::Limits;
 pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
-pub use self::characters::{Wish, random_ground};
+pub use self::characters::{CharacterOptions, random_ground};
 use self::checker::Checker;
 use self::files::Files;
-pub use self::gifts::levy;
-pub use self::imprint::{Fingerprints, Imprint};
+pub use self::gifts::plan_take;
+pub use self::manifest::{Fingerprints, WorldManifest};
 pub use self::problem::{Problem, WorldError, hint};
 pub use self::rules::millis;
 pub use self::settings::Settings;
@@ -124,7 +124,7 @@ impl Content {
             zones: self.world.zones.len(),
             walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
             npc_templates: templates.len(),
-            item_templates: self.world.goods.items.len(),
+            item_templates: self.world.item_catalog.items.len(),
             spawns: spawns.len(),
             warps: maps.iter().map(|map| map.warps.len() + map.dead_ends.len()).sum(),
         }
@@ -143,23 +143,26 @@ impl Content {
         self.catalog.spawns.iter().filter_map(placed)
     }
 
-    /// The same files as the given edition of a world that has been running, and perhaps reloaded, elsewhere.
-    pub(crate) fn in_line_with(mut self, imprint: &Imprint) -> Result<Self, WorldError> {
-        self.world.edition = imprint.edition;
-        if self.world.imprint() == *imprint {
+    /// The same files as the given content version of a world that has been running, and perhaps reloaded, elsewhere.
+    pub(crate) fn in_line_with(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
+        self.world.content_version = manifest.content_version;
+        if self.world.manifest() == *manifest {
             return Ok(self);
         }
-        Self::assemble(&Source::new(self.world.directory.as_deref()), Some(imprint), None)
+        Self::assemble(&Source::new(self.world.directory.as_deref()), Some(manifest), None)
     }
 
     fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
-        let heritage = running.map(|running| Imprint { edition: running.edition + 1, ..running.imprint() });
+        let heritage = running.map(|running| WorldManifest {
+            content_version: running.content_version + 1,
+            ..running.manifest()
+        });
         Self::assemble(source, heritage.as_ref(), running)
     }
 
     fn assemble(
         source: &Source,
-        heritage: Option<&Imprint>,
+        heritage: Option<&WorldManifest>,
         running: Option<&World>,
     ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);

@@ -147,7 +147,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     })
 }
 
-/// Whether a column's name shows that it holds notes, as `Notes`, `Designer comment` and `#why` do.
+/// Whether a column's name shows that it holds notes, as `ScriptData`, `Designer comment` and `#why` do.
 pub fn holds_notes(column: &str) -> bool {
     column.starts_with('#')
         || column.split(|c: char| !c.is_alphabetic()).any(|word| NOTE_WORDS.contains(&word))

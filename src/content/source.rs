@@ -11,7 +11,7 @@ use encoding_rs::UTF_8;
 use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
-use super::imprint::Fingerprints;
+use super::manifest::Fingerprints;
 use super::memory::{self, MemoryBudget};
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/demo");

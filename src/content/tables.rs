@@ -7,7 +7,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::characters::{Class, StartingItem};
 use super::checker::{Checker, Span};
-use super::items::Goods;
+use super::items::ItemCatalog;
 use super::maps::{MAX_COORDINATE_M, resolve_map};
 use super::rules::{ItemRules, MAX_SECONDS};
 use super::world::World;
@@ -24,7 +24,7 @@ const MAX_RESOURCES: usize = 8;
 pub fn classes(
     races: &[schema::Race],
     classes: Vec<schema::Body>,
-    goods: &Goods,
+    item_catalog: &ItemCatalog,
     rules: &ItemRules,
     checker: &mut Checker<'_>,
 ) -> BTreeMap<String, Class> {
@@ -42,7 +42,7 @@ pub fn classes(
         body.npc_keys().for_each(|key| checker.error(span, format!("`{key}` is for NPCs, not classes")));
         let growth = body.growth.take().unwrap_or_default();
         checker.finite(span, &growth);
-        let items = starting_items(&body.items.take().unwrap_or_default(), goods, checker);
+        let items = starting_items(&body.items.take().unwrap_or_default(), item_catalog, checker);
         let in_bag = items.iter().filter(|item| item.worn.is_none()).count();
         if in_bag > rules.bag_size {
             let size = rules.bag_size;
@@ -70,12 +70,14 @@ fn choices_bytes(choices: &BTreeMap<String, Vec<i32>>) -> usize {
 
 fn starting_items(
     entries: &[schema::StartingItem],
-    goods: &Goods,
+    item_catalog: &ItemCatalog,
     checker: &mut Checker<'_>,
 ) -> Vec<StartingItem> {
     let mut items: Vec<StartingItem> = Vec::new();
     for entry in entries {
-        let (span, Some(item)) = (&entry.item.span(), goods.item(&entry.item, checker)) else { continue };
+        let (span, Some(item)) = (&entry.item.span(), item_catalog.item(&entry.item, checker)) else {
+            continue;
+        };
         let worn = item.slot.clone().filter(|_| entry.worn);
         if entry.worn && worn.is_none() && !checker.damaged.ids.contains(&*item.id) {
             checker.error(span, format!("{:?} has no `slot`, so it cannot be worn", item.id));
@@ -103,13 +105,18 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
     }
     body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
     if let Some(id) = &body.weapon
-        && world.goods.item(id, checker).is_some_and(|item| item.slot.is_none())
+        && world.item_catalog.item(id, checker).is_some_and(|item| item.slot.is_none())
         && !checker.damaged.ids.contains(id.get_ref())
     {
         checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));
     }
     body.loot.iter().for_each(|id| {
-        _ = checker.resolved("loot table", id, world.goods.loot.get(id.get_ref()), world.goods.loot.keys())
+        _ = checker.resolved(
+            "loot table",
+            id,
+            world.item_catalog.loot.get(id.get_ref()),
+            world.item_catalog.loot.keys(),
+        )
     });
 
     // Two NPCs that can hear each other must belong to the same zone or to neighbours.

@@ -8,21 +8,21 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start};
-use super::imprint::Fingerprints;
-use super::items::Goods;
+use super::items::ItemCatalog;
+use super::manifest::Fingerprints;
 use super::renames::Renames;
 use super::rules::{CombatRules, ItemRules};
 use super::scripts::Scripts;
 use super::settings::Settings;
 use super::tiled::{Art, ImageFiles};
 use super::zoning::Zoning;
-use crate::model::{MapId, Place, Rect, Spawn, Standing, ZoneId};
+use crate::model::{MapId, Place, Rect, SavedState, Spawn, ZoneId};
 use crate::nav::Terrain;
 
 #[derive(Debug)]
 pub struct World {
     /// Counts the reloads.
-    pub edition: u32,
+    pub content_version: u32,
     /// `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     pub files: Fingerprints,
@@ -39,7 +39,7 @@ pub struct World {
     pub zelands: ZelandsRules,
     pub combat: CombatRules,
     pub item_rules: ItemRules,
-    pub goods: Goods,
+    pub item_catalog: ItemCatalog,
     pub npc_ids: BTreeSet<String>,
     pub renames: Renames,
     pub scripts: Scripts,
@@ -63,7 +63,7 @@ pub struct ZelandsRules {
 #[derive(Debug)]
 pub struct Map {
     pub id: String,
-    /// Editions share it for as long as it does not change.
+    /// Content versions share it for as long as it does not change.
     pub terrain: Arc<Terrain>,
     pub warps: Vec<Warp>,
     /// The warps whose maps are missing.
@@ -81,7 +81,7 @@ impl Map {
         Self { id: id.into(), terrain: terrain.into(), warps, dead_ends, safe_areas, areas, art, is_gone }
     }
 
-    /// Takes the terrain and tile layers of an older edition in place of its own, where they are the same.
+    /// Takes the terrain and tile layers of an older content version in place of its own, where they are the same.
     pub(super) fn share_with(&mut self, old: &Self) {
         if self.terrain == old.terrain {
             self.terrain = old.terrain.clone();
@@ -197,8 +197,8 @@ impl World {
     }
 
     /// The standing of a rested character.
-    pub fn standing(&self, map: MapId, position: Vec3, heading: f32) -> Standing {
-        Standing { map: self.map(map).id.clone(), position, heading, ..Standing::default() }
+    pub fn saved_state(&self, map: MapId, position: Vec3, heading: f32) -> SavedState {
+        SavedState { map: self.map(map).id.clone(), position, heading, ..SavedState::default() }
     }
 
     pub fn is_safe(&self, place: Place) -> bool {

@@ -12,7 +12,7 @@ use super::checker::{Checker, Span};
 use super::maps::resolve_map;
 use super::schema;
 use super::world::World;
-use crate::model::{Haven, NodeName, Place, ZoneId};
+use crate::model::{NodeName, Place, StartPoint, ZoneId};
 use crate::nav::{Budget, NoPath};
 
 const MAX_THREADS: usize = 256;
@@ -98,7 +98,7 @@ fn zones_of(entry: &schema::Zones, span: &Span, world: &World, checker: &mut Che
 impl World {
     /// Where a new character may appear if the zone of `start` has a soft cap, the best first: there, in the start's
     /// other zones, or in a zone next to it. Each zone comes once.
-    pub fn havens(&self, start: Place, rng: &mut Rng) -> Vec<Haven> {
+    pub fn start_points(&self, start: Place, rng: &mut Rng) -> Vec<StartPoint> {
         let home = self.zone_at(start);
         if !self.zoning.soft_caps.contains_key(&home) {
             return Vec::new();
@@ -118,14 +118,14 @@ impl World {
         places.extend(nearby.into_iter().map(|position| Place { position, ..start }));
 
         let mut seen = BTreeSet::new();
-        let haven = |place: Place| {
-            let (zone, standing) = (self.zone_at(place), self.standing(place.map, place.position, 0.0));
-            seen.insert(zone).then(|| Haven {
+        let start_point = |place: Place| {
+            let (zone, saved_state) = (self.zone_at(place), self.saved_state(place.map, place.position, 0.0));
+            seen.insert(zone).then(|| StartPoint {
                 zone,
                 soft_cap: self.zoning.soft_caps.get(&zone).copied(),
-                standing,
+                saved_state,
             })
         };
-        places.into_iter().filter_map(haven).collect()
+        places.into_iter().filter_map(start_point).collect()
     }
 }

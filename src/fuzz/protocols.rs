@@ -7,7 +7,7 @@ use prost::Message;
 use crate::client;
 use crate::content::{Content, World};
 use crate::l2unity::ClientPacket;
-use crate::model::{Entity, EntityId, Holdings, NpcTemplate, Stack, StackId};
+use crate::model::{Entity, EntityId, Inventory, NpcTemplate, Stack, StackId};
 use crate::protocol::zelands::amp;
 use crate::protocol::{Context, Protocol, Reply};
 use crate::view::Table;
@@ -39,14 +39,14 @@ fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
     let place = world.start_place(&mut fastrand::Rng::with_seed(0));
     let entity = Entity::new(EntityId(1), Arc::new(world.npc_look(&NpcTemplate::default())), place, 0.0);
     let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
-    let holdings = Holdings { stacks: vec![stack], ..Holdings::default() };
-    codec.reply(Reply::Bag(&holdings), world, &mut Vec::new());
+    let inventory = Inventory { stacks: vec![stack], ..Inventory::default() };
+    codec.reply(Reply::Bag(&inventory), world, &mut Vec::new());
 
     let (mut requests, mut unread) = (Vec::new(), Vec::new());
     for piece in bytes.chunks(read_bytes) {
         unread.extend(piece);
         loop {
-            let player = Some((&entity, &holdings)).filter(|_| !requests.is_empty());
+            let player = Some((&entity, &inventory)).filter(|_| !requests.is_empty());
             match codec.decode(&unread, Context { world, table: &table, player, out: &mut out }) {
                 Ok(Some((request, length))) => {
                     assert!(length > 0 && out.len() <= 64 * bytes.len());

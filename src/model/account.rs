@@ -42,9 +42,9 @@ impl fmt::Debug for Secret {
 
 /// Names one request of a session, and tells its answers from late ones to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ticket(pub Uuid);
+pub struct RequestId(pub Uuid);
 
-/// What the store compares with an account. The porter has done any checking that takes time.
+/// What the store compares with an account. The authenticator has done any checking that takes time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Credential {
     Secret(Digest),
@@ -72,7 +72,7 @@ pub struct Account {
     pub name: String,
     pub kind: AccountKind,
     /// The one last played is first.
-    pub characters: Vec<Listing>,
+    pub characters: Vec<CharacterSummary>,
     /// The names of the characters that it does not hear.
     pub ignored: Vec<Arc<str>>,
     pub muted_until_ms: u64,
@@ -94,7 +94,7 @@ pub enum AccountKind {
 
 /// A character, for its owner to choose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
+pub struct CharacterSummary {
     pub name: String,
     pub class: String,
     pub appearance: Values<i32>,
@@ -103,8 +103,8 @@ pub struct Listing {
 
 /// A change that a session asks for its account. It is sent until it is answered, and the first answer counts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chore {
-    pub ticket: Ticket,
+pub struct AccountUpdate {
+    pub request_id: RequestId,
     pub session: SessionId,
     pub pass: Pass,
     pub at_ms: u64,
@@ -127,17 +127,17 @@ pub enum AccountChange {
     },
 }
 
-/// Something for the porter to turn into a [`Credential`].
+/// Something for the authenticator to turn into a [`Credential`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Inquiry {
-    pub ticket: Ticket,
+pub struct AuthRequest {
+    pub request_id: RequestId,
     pub session: SessionId,
     pub address: IpAddr,
-    pub question: Question,
+    pub question: AuthCheck,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Question {
+pub enum AuthCheck {
     Password {
         name: Name,
         password: Secret,

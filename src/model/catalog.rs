@@ -90,17 +90,17 @@ impl Spawn {
 
 /// The store's answer to a zone that starts, sent again whenever the zone's spawns are edited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Roster {
+pub struct SpawnList {
     /// Rises with every change to any zone's spawns.
     pub version: u64,
     /// When the zone that asked was made, and the number that it is given; `None` after an edit.
     pub incarnation: Option<(u64, u64)>,
-    pub postings: Vec<Posting>,
+    pub spawn_entries: Vec<SpawnEntry>,
 }
 
 /// A spawn with all that a zone needs to fill it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Posting {
+pub struct SpawnEntry {
     pub spawn: Spawn,
     pub template: NpcTemplate,
     /// The first of `spawn.count` unused ids.

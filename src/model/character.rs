@@ -12,21 +12,21 @@ pub struct Character {
     pub class: String,
     /// The choices that its race leaves open.
     pub appearance: Values<i32>,
-    pub standing: Standing,
+    pub saved_state: SavedState,
 }
 
 /// The part of a character that changes in play and is saved every few seconds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct SavedState {
     pub map: String,
     pub position: Vec3,
     pub heading: f32,
-    pub condition: Condition,
+    pub condition: CombatState,
 }
 
 /// What a fight leaves behind, so that logging in again is no cure. It is empty for a rested character.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Condition {
+pub struct CombatState {
     /// Those that are below their maximum.
     pub resources: Values<u32>,
     /// When each effect ends, by its id.
@@ -43,24 +43,24 @@ pub struct Condition {
 pub struct Saved {
     pub character: CharacterId,
     pub epoch: Epoch,
-    pub standing: Standing,
-    /// The version of the holdings that the zone has. If it is behind, the store sends them.
-    pub holdings: u64,
+    pub saved_state: SavedState,
+    /// The version of the inventory that the zone has. If it is behind, the store sends them.
+    pub inventory: u64,
 }
 
 /// One life of a zone. What a zone claimed before it restarted is not its own afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tenure {
+pub struct ZoneIncarnation {
     pub zone: ZoneId,
     pub incarnation: u64,
 }
 
-/// Who has a character. Every change is a compare-and-set. All but a bequest raise the epoch.
+/// Who has a character. Every change is a compare-and-set. All but a handoff raise the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner {
     pub epoch: Epoch,
     pub session: Option<SessionId>,
-    pub tenure: Option<Tenure>,
+    pub zone_incarnation: Option<ZoneIncarnation>,
 }
 
 /// The store's word on a character. It answers every claim, won or lost, and goes to whoever was displaced.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, Timed, ZoneId};
+use super::{Ability, ActiveEffect, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, ZoneId};
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
@@ -76,12 +76,12 @@ impl Entity {
     }
 
     /// Whether its vitals show exactly these effects.
-    pub fn shows(&self, effects: &[Timed]) -> bool {
-        self.vitals.effects.iter().eq(effects.iter().map(|timed| &timed.effect.id))
+    pub fn shows(&self, effects: &[ActiveEffect]) -> bool {
+        self.vitals.effects.iter().eq(effects.iter().map(|active| &active.effect.id))
     }
 
     /// Takes on a build, and shows the effects that went into it.
-    pub fn fit(&mut self, build: Build, effects: &[Timed]) {
+    pub fn fit(&mut self, build: Build, effects: &[ActiveEffect]) {
         if build != self.look.build {
             Arc::make_mut(&mut self.look).build = build;
             for (name, amount) in self.vitals.resources.clone() {
@@ -89,7 +89,7 @@ impl Entity {
             }
         }
         if !self.shows(effects) {
-            self.vitals_mut().effects = effects.iter().map(|timed| timed.effect.id.clone()).collect();
+            self.vitals_mut().effects = effects.iter().map(|active| active.effect.id.clone()).collect();
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, CharacterId, Effect, EntityId, Look, Mind, PartyId, Place, Seq};
+use super::{Ability, CharacterId, Effect, EntityId, Look, PartyId, Place, ScriptState, Seq};
 
 /// The part of a player or an NPC that fights, and that observers do not see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct Fighter {
     pub fired: u32,
     /// Until when it blocks, and what share of damage.
     pub block: (u64, f32),
-    pub effects: Vec<Timed>,
+    pub effects: Vec<ActiveEffect>,
     /// An effect has been renewed with another definition, which the entity's build has yet to take on.
     pub has_redefined_effect: bool,
     /// It is in a fight until then.
@@ -35,7 +35,7 @@ pub struct Fighter {
     pub knocked_back_ms: Option<u64>,
     /// The strikes that it has taken, by attacker and swing, each with when its last copy expires.
     pub taken: BTreeMap<(EntityId, u32), u64>,
-    pub mind: Mind,
+    pub script_state: ScriptState,
 }
 
 impl Fighter {
@@ -56,12 +56,12 @@ impl Fighter {
             calm_ms: 0,
             knocked_back_ms: None,
             taken: BTreeMap::new(),
-            mind: Mind::default(),
+            script_state: ScriptState::default(),
         }
     }
 
     pub fn is_stunned(&self) -> bool {
-        self.effects.iter().any(|timed| timed.effect.stuns)
+        self.effects.iter().any(|active| active.effect.stuns)
     }
 }
 
@@ -81,21 +81,21 @@ pub struct Swing {
 
 /// An effect in force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Timed {
+pub struct ActiveEffect {
     pub effect: Arc<Effect>,
     pub source: Attacker,
-    /// When it next deals its damage.
+    /// When it next transactions its damage.
     pub beat_ms: u64,
     pub until_ms: u64,
 }
 
-impl Timed {
+impl ActiveEffect {
     pub const BEAT_MS: u64 = 1000;
 
     /// The multiple of its own speed at which a fighter with these effects moves. Slows multiply, down to
     /// [`Effect::SLOWEST`] or to the strongest of them if that is slower.
     pub fn speed_of(effects: &[Self]) -> f32 {
-        let speeds = effects.iter().map(|timed| if timed.effect.stuns { 0.0 } else { timed.effect.speed });
+        let speeds = effects.iter().map(|active| if active.effect.stuns { 0.0 } else { active.effect.speed });
         let slows = speeds.clone().filter(|speed| *speed < 1.0);
         let floor = slows.clone().fold(Effect::SLOWEST, f32::min);
         slows.product::<f32>().max(floor) * speeds.filter(|speed| *speed > 1.0).product::<f32>()
@@ -175,9 +175,9 @@ pub enum Outcome {
 
 /// A wounded NPC's call to others of its faction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cry {
+pub struct CallForHelp {
     pub faction: Arc<str>,
     pub from: Place,
     pub radius_m: f32,
-    pub foe: EntityId,
+    pub enemy: EntityId,
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{Amendment, CharacterId, Command, ConsumedEvent, EntityId, Notes, Seq, Timers};
+use super::{CharacterId, CharacterUpdate, Command, ConsumedEvent, EntityId, ScriptData, Seq, Timers};
 
 /// Names a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,13 +36,13 @@ pub struct Stack {
 
 /// What the store says that a character has. Nothing else ever makes or changes one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Holdings {
+pub struct Inventory {
     pub version: u64,
     pub experience: u64,
     pub stacks: Vec<Stack>,
-    pub deeds: Deeds,
+    pub applied_keys: AppliedKeys,
     /// Scripts' data, and the last of their migrations that it has had.
-    pub notes: Notes,
+    pub notes: ScriptData,
     pub data_version: u32,
     /// How many kills of each NPC scripts have yet to hear of.
     pub kills: BTreeMap<Arc<str>, u32>,
@@ -51,10 +51,10 @@ pub struct Holdings {
     pub areas: BTreeSet<Arc<str>>,
 }
 
-impl Holdings {
-    pub fn amend(
+impl Inventory {
+    pub fn apply_update(
         &mut self,
-        Amendment { notes, experience, data_version, timers, consumed_event }: &Amendment,
+        CharacterUpdate { notes, experience, data_version, timers, consumed_event }: &CharacterUpdate,
     ) {
         for (key, value) in notes {
             match value {
@@ -94,31 +94,31 @@ impl Holdings {
 
 /// What causes a player's transaction. With the login, it is the transaction's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Deed {
+pub enum IdempotencyKey {
     Command(Seq),
     /// The ammunition of a swing.
     Shot(Seq),
     /// A script that no command began, or a rename.
-    Cue(Seq),
+    HookCall(Seq),
 }
 
-/// The deeds of this login that have been carried out, as far back as any can be replayed.
+/// The idempotency keys of this login that have been carried out, as far back as any can be replayed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Deeds {
+pub struct AppliedKeys {
     /// Oldest first.
     pub commands: Vec<Seq>,
     pub last_shot: Option<Seq>,
-    pub last_cue: Option<Seq>,
+    pub last_hook_call: Option<Seq>,
     /// The last command that used a consumable, and the item. A replay of it finds the stack gone.
     pub last_consumed: Option<(Seq, Arc<str>)>,
 }
 
-impl Deeds {
-    pub fn contains(&self, deed: Deed) -> bool {
-        match deed {
-            Deed::Command(seq) => self.commands.contains(&seq),
-            Deed::Shot(seq) => self.last_shot.is_some_and(|last| !seq.is_after(last)),
-            Deed::Cue(seq) => self.last_cue.is_some_and(|last| !seq.is_after(last)),
+impl AppliedKeys {
+    pub fn contains(&self, idempotency_key: IdempotencyKey) -> bool {
+        match idempotency_key {
+            IdempotencyKey::Command(seq) => self.commands.contains(&seq),
+            IdempotencyKey::Shot(seq) => self.last_shot.is_some_and(|last| !seq.is_after(last)),
+            IdempotencyKey::HookCall(seq) => self.last_hook_call.is_some_and(|last| !seq.is_after(last)),
         }
     }
 
@@ -127,18 +127,18 @@ impl Deeds {
         self.commands.iter().copied().reduce(|highest, seq| if seq.is_after(highest) { seq } else { highest })
     }
 
-    /// A session can replay the commands that it has in flight, and the one errand that was open before them.
-    pub fn add(&mut self, deed: Deed) {
-        match deed {
-            Deed::Command(seq) => {
+    /// A session can replay the commands that it has in flight, and the one pending transaction that was open before them.
+    pub fn add(&mut self, idempotency_key: IdempotencyKey) {
+        match idempotency_key {
+            IdempotencyKey::Command(seq) => {
                 let horizon = Seq(seq.0.wrapping_sub(Command::MAX_IN_FLIGHT as u32));
                 let is_old = |old: &&Seq| !old.is_after(horizon);
                 let old = self.commands.iter().take_while(is_old).count();
                 self.commands.drain(..old.saturating_sub(1));
                 self.commands.push(seq);
             }
-            Deed::Shot(seq) => self.last_shot = Some(seq),
-            Deed::Cue(seq) => self.last_cue = Some(seq),
+            IdempotencyKey::Shot(seq) => self.last_shot = Some(seq),
+            IdempotencyKey::HookCall(seq) => self.last_hook_call = Some(seq),
         }
     }
 }
@@ -170,7 +170,7 @@ pub struct Site {
 
 /// The store's word on one zone's ground.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct GroundNews {
+pub struct GroundUpdate {
     pub version: u64,
     /// Whether `laid` is all that there is. Otherwise this is the change from the version before.
     pub is_whole: bool,
@@ -183,16 +183,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn deeds_keep_what_can_be_replayed_and_no_more() {
-        let (mut deeds, start) = (Deeds::default(), Seq::default().0);
-        let command = |offset: u32| Deed::Command(Seq(start.wrapping_add(offset)));
-        (0..1000).for_each(|offset| deeds.add(command(offset)));
-        assert_eq!(deeds.commands.len(), Command::MAX_IN_FLIGHT + 1);
+    fn applied_keys_keep_what_can_be_replayed_and_no_more() {
+        let (mut applied_keys, start) = (AppliedKeys::default(), Seq::default().0);
+        let command = |offset: u32| IdempotencyKey::Command(Seq(start.wrapping_add(offset)));
+        (0..1000).for_each(|offset| applied_keys.add(command(offset)));
+        assert_eq!(applied_keys.commands.len(), Command::MAX_IN_FLIGHT + 1);
 
-        deeds.add(command(5000));
-        assert_eq!([998, 999, 5000].map(|offset| deeds.contains(command(offset))), [false, true, true]);
+        applied_keys.add(command(5000));
+        assert_eq!(
+            [998, 999, 5000].map(|offset| applied_keys.contains(command(offset))),
+            [false, true, true]
+        );
 
-        deeds.add(command(4990));
-        assert_eq!(deeds.highest_command().map(Deed::Command), Some(command(5000)));
+        applied_keys.add(command(4990));
+        assert_eq!(applied_keys.highest_command().map(IdempotencyKey::Command), Some(command(5000)));
     }
 }

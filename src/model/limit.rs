@@ -36,7 +36,7 @@ pub enum Limit {
 }
 
 /// What limits count an address as. One IPv6 customer has a whole /64.
-pub fn household(address: IpAddr) -> IpAddr {
+pub fn address_group(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & !u128::from(u64::MAX)).into(),
         address => address,
@@ -65,12 +65,12 @@ impl Rate {
 
 /// One party's share of a [`Rate`].
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Ration {
+pub struct RateLimiter {
     /// When all that has been taken will have been paid for.
     paid_us: u64,
 }
 
-impl Ration {
+impl RateLimiter {
     pub fn has_room(self, rate: Rate, now_ms: u64) -> bool {
         self.paid_us <= now_ms * 1000 + (rate.burst - 1) * rate.each_us
     }
@@ -86,24 +86,24 @@ impl Ration {
 }
 
 /// A ration for each of any number of parties. It forgets those that owe nothing.
-pub struct Rations<K> {
+pub struct KeyedRateLimiter<K> {
     rate: Rate,
-    owing: BTreeMap<K, Ration>,
+    owing: BTreeMap<K, RateLimiter>,
     sweep_at_len: usize,
 }
 
-impl<K: Ord> Rations<K> {
+impl<K: Ord> KeyedRateLimiter<K> {
     pub fn new(rate: Rate) -> Self {
         Self { rate, owing: BTreeMap::new(), sweep_at_len: 0 }
     }
 
     pub fn has_room(&self, party: &K, now_ms: u64) -> bool {
-        self.owing.get(party).is_none_or(|ration| ration.has_room(self.rate, now_ms))
+        self.owing.get(party).is_none_or(|limiter| limiter.has_room(self.rate, now_ms))
     }
 
     pub fn take(&mut self, party: K, now_ms: u64) -> bool {
         if self.owing.len() >= self.sweep_at_len {
-            self.owing.retain(|_, ration| ration.paid_us > now_ms * 1000);
+            self.owing.retain(|_, limiter| limiter.paid_us > now_ms * 1000);
             self.sweep_at_len = 2 * self.owing.len() + 16;
         }
         self.owing.entry(party).or_default().take(self.rate, now_ms)
@@ -116,17 +116,17 @@ mod tests {
 
     #[test]
     fn a_burst_is_followed_by_the_rate_and_idle_parties_are_forgotten() {
-        let mut rations = Rations::new(Rate::new(6, 60));
-        let mut taken = |now_ms| (0..100).filter(|_| rations.take(0, now_ms)).count();
+        let mut limiters = KeyedRateLimiter::new(Rate::new(6, 60));
+        let mut taken = |now_ms| (0..100).filter(|_| limiters.take(0, now_ms)).count();
         assert_eq!([0, 9_999, 10_000, 35_000, 1_000_000].map(&mut taken), [6, 0, 1, 2, 6]);
 
-        (1..10_000).for_each(|party| assert!(rations.take(party, 1_000_000 + party * 1000)));
-        assert!(rations.owing.len() < 64);
+        (1..10_000).for_each(|party| assert!(limiters.take(party, 1_000_000 + party * 1000)));
+        assert!(limiters.owing.len() < 64);
     }
 
     #[test]
     fn one_customers_addresses_are_one() {
-        let of = |text: &str| household(text.parse().unwrap());
+        let of = |text: &str| address_group(text.parse().unwrap());
         assert_eq!((of("2001:db8::1"), of("::ffff:192.0.2.1")), (of("2001:db8::ff:2"), of("192.0.2.1")));
         assert_ne!(of("2001:db8::1"), of("2001:db8:0:1::1"));
     }

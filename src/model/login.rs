@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
-    Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Holdings, Kit,
-    Limit, Move, Name, Pass, Seq, SessionId, Standing, Ticket, ZoneId,
+    Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Inventory, Limit,
+    Move, Name, Pass, PrivateState, RequestId, SavedState, Seq, SessionId, ZoneId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Login {
     /// A new account takes it as its id.
-    pub ticket: Ticket,
+    pub request_id: RequestId,
     pub session: SessionId,
     pub at_ms: u64,
     /// That of the account or of one of its characters, unless `shown` finds the account by itself.
@@ -36,7 +36,7 @@ pub struct Play {
     /// The account's character of this name, or else the one to create. Its id is new for each attempt.
     pub draft: Character,
     /// If there are any, the draft is created in the first that has room, or else in the least crowded.
-    pub havens: Vec<Haven>,
+    pub start_points: Vec<StartPoint>,
     /// Whether the character last played will do, if none has the name.
     pub takes_any: bool,
     /// Why the draft cannot be created. It is no reason to turn away a character that exists.
@@ -51,10 +51,10 @@ pub struct Play {
 
 /// A place for a new character.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Haven {
+pub struct StartPoint {
     pub zone: ZoneId,
     pub soft_cap: Option<u32>,
-    pub standing: Standing,
+    pub saved_state: SavedState,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub enum LoginOutcome {
     Listed(Box<Account>),
     Granted(Box<Grant>),
     /// The player is still in the world, and now this session's.
-    Inherited(Box<Grant>, Box<Bequest>),
+    TakenOver(Box<Grant>, Box<SessionHandoff>),
     /// The credential is right, but this session has the character.
     Held(SessionId),
     Refused(LoginRefusal),
@@ -73,7 +73,7 @@ pub enum LoginOutcome {
 pub struct Grant {
     pub account: Account,
     pub character: Character,
-    pub holdings: Arc<Holdings>,
+    pub inventory: Arc<Inventory>,
     pub entity: EntityId,
     pub epoch: Epoch,
     /// Whether it was taken from a zone. If not, the last offer was only slow, and can have harmed none.
@@ -82,21 +82,21 @@ pub struct Grant {
 
 /// A login that is waiting for a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Heir {
+pub struct PendingTakeover {
     pub session: SessionId,
-    pub ticket: Ticket,
+    pub request_id: RequestId,
 }
 
 /// All that one session knows of its player, for another to go on from. The zone notices nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bequest {
+pub struct SessionHandoff {
     pub from: SessionId,
     /// With which `from` logged in.
     pub pass: Pass,
-    pub heir: Heir,
+    pub takeover: PendingTakeover,
     pub character: CharacterId,
     pub entity: Entity,
-    pub kit: Arc<Kit>,
+    pub state: Arc<PrivateState>,
     pub inbox: ZoneId,
     pub shown_ms: u64,
     pub acknowledged: Seq,

@@ -23,7 +23,7 @@ impl Party {
 
 /// A session's answer to a roll call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attendee {
+pub struct OnlinePlayer {
     pub name: Name,
     pub session: SessionId,
     /// As it was last told.

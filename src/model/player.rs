@@ -7,8 +7,9 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, CharacterId, ConsumedEvent, Cue, Deed, Entity, EntityId, Fighter, Holdings, ItemCommand, Log,
-    Notice, Order, Place, Refusal, Seq, SessionId, Story, TimerChange, Trade, Upshot,
+    Action, CharacterId, ConsumedEvent, Entity, EntityId, Fighter, HookCall, HookOutput, IdempotencyKey,
+    Inventory, ItemCommand, Log, Notice, Order, Place, PlayerScriptState, Refusal, Seq, SessionId,
+    TimerChange, Trade,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +18,7 @@ pub struct Player {
     pub session: SessionId,
     pub entity: Entity,
     pub body: Body,
-    pub kit: Arc<Kit>,
+    pub state: Arc<PrivateState>,
     /// The last command applied. Only the one after it is accepted.
     pub applied: Seq,
     /// Kept until the session acknowledges them.
@@ -25,9 +26,9 @@ pub struct Player {
 }
 
 impl Player {
-    /// Snapshots share the kit, so this copies it. Call it only to change it.
-    pub fn kit_mut(&mut self) -> &mut Kit {
-        Arc::make_mut(&mut self.kit)
+    /// Snapshots share the private state, so this copies it. Call it only to change it.
+    pub fn state_mut(&mut self) -> &mut PrivateState {
+        Arc::make_mut(&mut self.state)
     }
 
     pub fn refuse(&mut self, action: Action, refusal: Refusal) {
@@ -51,25 +52,36 @@ impl Player {
 /// The private part of a player. Its session keeps the last one published, along with the entity and the
 /// number of the last command, so after a crash all three go back to the same tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Kit {
+pub struct PrivateState {
     pub fighter: Fighter,
     pub auto_attack: Option<Order>,
     /// Goes next, when the present swing is over.
     pub queued: Option<Order>,
-    pub holdings: Arc<Holdings>,
-    pub errand: Option<Errand>,
+    pub inventory: Arc<Inventory>,
+    pub pending_transaction: Option<PendingTransaction>,
     pub trade: Option<Trade>,
     /// The players who have made this one an offer.
     pub suitors: Vec<EntityId>,
-    pub story: Story,
+    pub player_script: PlayerScriptState,
     /// Set once its session has gone: when it leaves even if it is still in a fight.
     pub leaves_by_ms: Option<u64>,
 }
 
-impl Kit {
-    pub fn new(fighter: Fighter, holdings: Arc<Holdings>) -> Self {
-        let (auto_attack, queued, errand, trade, suitors, story, leaves_by_ms) = Default::default();
-        Self { fighter, auto_attack, queued, holdings, errand, trade, suitors, story, leaves_by_ms }
+impl PrivateState {
+    pub fn new(fighter: Fighter, inventory: Arc<Inventory>) -> Self {
+        let (auto_attack, queued, pending_transaction, trade, suitors, player_script, leaves_by_ms) =
+            Default::default();
+        Self {
+            fighter,
+            auto_attack,
+            queued,
+            inventory,
+            pending_transaction,
+            trade,
+            suitors,
+            player_script,
+            leaves_by_ms,
+        }
     }
 
     /// Whether its session has gone, and no fight keeps it in the world.
@@ -80,13 +92,13 @@ impl Kit {
 
 /// The one change to its items that a player has under way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Errand {
-    pub deed: Deed,
+pub struct PendingTransaction {
+    pub idempotency_key: IdempotencyKey,
     pub task: Task,
     /// The id of the consumable that takes effect once it is done, and its stack may be gone.
     pub consumed: Option<Arc<str>>,
     pub since_ms: u64,
-    /// How many deals have been planned for it.
+    /// How many transactions have been planned for it.
     pub attempts: u32,
 }
 
@@ -99,18 +111,18 @@ pub enum Task {
     Rename,
     /// Stores the timers that other hooks have started or cancelled.
     Timers(Vec<TimerChange>),
-    Script(Arc<Performance>),
+    Script(Arc<HookRun>),
 }
 
-/// A hook that is being seen through. If the holdings change first it runs again, with the same dice.
+/// A hook that is being seen through. If the inventory change first it runs again, with the same dice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Performance {
-    pub cue: Cue,
+pub struct HookRun {
+    pub hook_call: HookCall,
     pub seed: u64,
     /// What its transaction must store even if the hook fails.
     pub consumed_event: Option<ConsumedEvent>,
     /// Of the last run.
-    pub upshot: Option<Upshot>,
+    pub output: Option<HookOutput>,
 }
 
 /// What the server needs to move a player and to judge the moves that it claims.
@@ -140,7 +152,7 @@ pub struct Body {
     /// An operator wants all its handovers in the log.
     pub is_followed: bool,
     /// Of the world that it was last fitted to.
-    pub edition: u32,
+    pub content_version: u32,
     /// The last tick that it was given. It can change zones between one zone's tick and the other's.
     pub tick: u64,
 }

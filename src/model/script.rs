@@ -11,7 +11,7 @@ use super::{Attacker, Effect, EntityId, Place, Seq, Timer, TimerChange, Timers, 
 
 /// A script's value, as JSON.
 pub type Json = Arc<str>;
-pub type Notes = BTreeMap<String, Json>;
+pub type ScriptData = BTreeMap<String, Json>;
 
 /// The occasions on which scripts run. `docs/scripts.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub enum Hook {
 
 /// One occasion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cue {
+pub struct HookCall {
     pub hook: Hook,
     /// Which NPC, item, area or name it is about; empty if the hook has none.
     pub key: Arc<str>,
@@ -45,7 +45,7 @@ pub struct Cue {
     pub value: Option<Json>,
 }
 
-impl Cue {
+impl HookCall {
     pub fn new(hook: Hook, key: impl Into<Arc<str>>) -> Self {
         Self { hook, key: key.into(), other: None, value: None }
     }
@@ -72,7 +72,7 @@ pub enum ScriptCommand {
 
 /// Something that a script wants an entity to do. Only the entity's owner carries it out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Bid {
+pub enum ScriptEffect {
     Say(Arc<str>),
     Afflict(Arc<Effect>, Attacker),
     Restore(String, u32),
@@ -94,18 +94,18 @@ pub enum Bid {
     },
 }
 
-/// A bid on its way to another entity. It is published for a while, and obeyed once.
+/// A script effect on its way to another entity. It is published for a while, and obeyed once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bidding {
-    pub id: BiddingId,
+pub struct RemoteEffect {
+    pub id: RemoteEffectId,
     /// `None` for a summons.
     pub target: Option<EntityId>,
-    pub bid: Bid,
+    pub script_effect: ScriptEffect,
 }
 
 /// When it expires, where it was made, and its place among those of that tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct BiddingId {
+pub struct RemoteEffectId {
     pub until_ms: u64,
     pub zone: ZoneId,
     pub number: usize,
@@ -113,25 +113,25 @@ pub struct BiddingId {
 
 /// All that one run of a hook comes to. None of it has happened yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Upshot {
-    /// Of the holdings that the script saw.
+pub struct HookOutput {
+    /// Of the inventory that the script saw.
     pub version: u64,
     /// How many of each item are gained, or lost.
     pub items: BTreeMap<Arc<str>, i64>,
-    pub amendment: Amendment,
-    pub bids: Vec<(Option<EntityId>, Bid)>,
+    pub update: CharacterUpdate,
+    pub script_effects: Vec<(Option<EntityId>, ScriptEffect)>,
 }
 
-impl Upshot {
+impl HookOutput {
     /// Whether the store has to agree first.
     pub fn is_durable(&self) -> bool {
-        self.items.values().any(|count| *count != 0) || self.amendment != Amendment::default()
+        self.items.values().any(|count| *count != 0) || self.update != CharacterUpdate::default()
     }
 }
 
 /// What a transaction changes about a character, besides its items.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Amendment {
+pub struct CharacterUpdate {
     /// `None` removes one.
     pub notes: BTreeMap<String, Option<Json>>,
     pub experience: u64,
@@ -153,26 +153,26 @@ pub enum ConsumedEvent {
 
 /// What scripts have left with a player or an NPC.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Mind {
-    /// These two are an NPC's. A player's are in its holdings.
-    pub notes: Notes,
+pub struct ScriptState {
+    /// These two are an NPC's. A player's are in its inventory.
+    pub notes: ScriptData,
     pub timers: Timers,
     /// To be carried out on its turn.
-    pub agenda: Vec<Bid>,
+    pub pending_effects: Vec<ScriptEffect>,
     /// The last that it has heard from each zone.
-    pub obeyed: BTreeSet<BiddingId>,
+    pub applied_effects: BTreeSet<RemoteEffectId>,
 }
 
 /// Where a player is in its dealings with scripts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Story {
-    /// Those that wait for the errand before them.
-    pub cues: VecDeque<Cue>,
-    /// Of the last errand that no command began.
+pub struct PlayerScriptState {
+    /// Those that wait for the pending transaction before them.
+    pub hook_calls: VecDeque<HookCall>,
+    /// Of the last pending transaction that no command began.
     pub number: Seq,
     /// The ids of the areas that it is in.
     pub areas: BTreeSet<Arc<str>>,
-    /// Those that hooks other than its own transactions have asked for, until an errand stores them.
+    /// Those that hooks other than its own transactions have asked for, until a pending transaction stores them.
     pub timer_changes: Vec<TimerChange>,
     /// When it entered the world.
     pub entered_ms: u64,
@@ -182,9 +182,9 @@ pub struct Story {
     pub stuck_until_ms: u64,
 }
 
-impl Story {
+impl PlayerScriptState {
     /// With this many waiting, the player's moves in and out of areas are not followed until there is room.
-    pub const MAX_CUES: usize = 32;
+    pub const MAX_HOOK_CALLS: usize = 32;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bidding, Cell, CharacterId, Cry, Dialogue, Entity, EntityId, Epoch, Kit, Log, Notice, Place, Receipt,
-    Seq, Strike, ZoneId, share,
+    CallForHelp, Cell, CharacterId, Dialogue, Entity, EntityId, Epoch, Log, Notice, Place, PrivateState,
+    Receipt, RemoteEffect, Seq, Strike, ZoneId, share,
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
@@ -36,8 +36,8 @@ pub struct Snapshot {
 pub struct Signals {
     pub strikes: Vec<Strike>,
     pub receipts: Vec<Receipt>,
-    pub cries: Vec<Cry>,
-    pub biddings: Vec<Bidding>,
+    pub calls_for_help: Vec<CallForHelp>,
+    pub remote_effects: Vec<RemoteEffect>,
     /// Each player with an open offer to trade, and to whom.
     pub offers: Vec<(EntityId, EntityId)>,
 }
@@ -113,7 +113,7 @@ impl Published {
     }
 
     pub fn dialogue(&self) -> Option<&Arc<Dialogue>> {
-        self.private.as_ref()?.kit.story.dialogue.as_ref()
+        self.private.as_ref()?.state.player_script.dialogue.as_ref()
     }
 }
 
@@ -121,7 +121,7 @@ impl Published {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Private {
     pub character: CharacterId,
-    pub kit: Arc<Kit>,
+    pub state: Arc<PrivateState>,
     pub applied: Seq,
     pub notices: Log<Notice>,
     /// The zone that commands should go to: the owner, or the one that it is handing the player to.
@@ -130,12 +130,12 @@ pub struct Private {
 
 impl Clone for Private {
     fn clone(&self) -> Self {
-        Self { kit: self.kit.clone(), notices: self.notices.clone(), ..*self }
+        Self { state: self.state.clone(), notices: self.notices.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { character, ref kit, applied, ref notices, inbox } = *source;
-        share(&mut self.kit, kit);
+        let Self { character, ref state, applied, ref notices, inbox } = *source;
+        share(&mut self.state, state);
         (self.character, self.applied, self.notices, self.inbox) =
             (character, applied, notices.clone(), inbox);
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Amendment, CharacterId, Deed, EntityId, Epoch, Seq, Site, StackId, Standing, TimerChange, ZoneId,
+    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, SavedState, Seq, Site, StackId,
+    TimerChange, ZoneId,
 };
 
 /// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
@@ -47,40 +48,40 @@ pub enum Destination {
 /// A player's transaction. If the epoch and the version are as expected, the store raises the version
 /// whether or not the moves can be made. So no copy of it can take effect once its outcome is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Deal {
+pub struct Transaction {
     pub character: CharacterId,
     pub epoch: Epoch,
     pub version: u64,
     /// Who asks.
     pub zone: ZoneId,
     /// `None` only raises the version, which withdraws an earlier deal that is still waiting.
-    pub deed: Option<Deed>,
+    pub idempotency_key: Option<IdempotencyKey>,
     /// One word for the ledger.
     pub verb: Cow<'static, str>,
     pub at_ms: u64,
     pub moves: Vec<Move>,
-    pub amendment: Amendment,
+    pub update: CharacterUpdate,
     /// The id of the consumable that it uses.
     pub consumed: Option<Arc<str>>,
     /// The player as it will be once the deal's healing, effects or teleport have happened. It is stored with the
     /// moves, so that a crash cannot keep the price and lose what was paid for.
-    pub standing: Option<Standing>,
+    pub saved_state: Option<SavedState>,
     /// Makes it one half of a trade, which waits for the other.
-    pub pact: Option<Pact>,
+    pub trade_half: Option<TradeHalf>,
 }
 
-impl Deal {
+impl Transaction {
     /// Makes it the deal that keeps any copy of itself from taking effect.
     pub fn withdraw(&mut self) {
-        (self.deed, self.pact, self.moves, self.amendment) = Default::default();
+        (self.idempotency_key, self.trade_half, self.moves, self.update) = Default::default();
         self.consumed = None;
-        self.standing = None;
+        self.saved_state = None;
     }
 }
 
 /// The two offers of a trade, as one side has accepted them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pact {
+pub struct TradeHalf {
     pub with: CharacterId,
     pub mine: Seq,
     pub theirs: Seq,
@@ -88,7 +89,7 @@ pub struct Pact {
 
 /// Names one of a spawn's NPCs, through all its lives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Berth {
+pub struct SpawnSlot {
     pub spawn: String,
     pub index: u32,
 }
@@ -104,7 +105,7 @@ pub struct Life {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kill {
     pub zone: ZoneId,
-    pub berth: Berth,
+    pub spawn_slot: SpawnSlot,
     pub next: Life,
     pub at_ms: u64,
     pub experience: Vec<(CharacterId, u64)>,
@@ -117,8 +118,8 @@ pub struct Kill {
 
 /// The store's answer to a kill.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fate {
-    pub berth: Berth,
+pub struct KillResult {
+    pub spawn_slot: SpawnSlot,
     pub life: Life,
     /// The id for that life.
     pub entity: EntityId,

@@ -7,17 +7,17 @@ use super::grid::{Grid, Node};
 
 /// A line this close to a corner, in cells, passes through it: the cells on both sides must be open.
 pub const TOUCHING: f64 = 1e-6;
-/// The wider berth that routes give to corners, so that rounding never puts a walker inside one.
-const ROUTE_BERTH: f64 = 0.1;
+/// The wider spawn slot that routes give to corners, so that rounding never puts a walker inside one.
+const ROUTE_SPAWN_SLOT: f64 = 0.1;
 /// How far short of a wall a blocked walk ends.
 const STANDOFF_M: f32 = 0.025;
 
 /// Whether a route may run straight between two points on the ground, ending on the layer of `to`.
 pub fn is_clear(grid: &Grid, from: Vec3, to: Vec3) -> bool {
-    walk(grid, from, to.xz(), ROUTE_BERTH) == Walk { end: to, blocked: false }
+    walk(grid, from, to.xz(), ROUTE_SPAWN_SLOT) == Walk { end: to, blocked: false }
 }
 
-pub fn walk(grid: &Grid, from: Vec3, to: Vec2, berth: f64) -> Walk {
+pub fn walk(grid: &Grid, from: Vec3, to: Vec2, spawn_slot: f64) -> Walk {
     let Some(mut node) = grid.node(from).filter(|_| to.is_finite()) else {
         return Walk { end: from, blocked: true };
     };
@@ -31,7 +31,7 @@ pub fn walk(grid: &Grid, from: Vec3, to: Vec2, berth: f64) -> Walk {
         // The share of the line covered when it next crosses a cell's edge along each axis.
         let edge = (node.cell + sign.max(IVec2::ZERO)).as_dvec2();
         let crossing = DVec2::select(node.cell.cmpeq(last_cell), DVec2::INFINITY, (edge - start) / span);
-        let grazes_corner = (crossing.x - crossing.y).abs() * corner_scale < berth;
+        let grazes_corner = (crossing.x - crossing.y).abs() * corner_scale < spawn_slot;
         let next = grid.step(node, if crossing.x < crossing.y { sign.with_y(0) } else { sign.with_x(0) });
         let Some(next) = next.filter(|_| !grazes_corner || grid.step_diagonally(node, sign).is_some()) else {
             let reached = from.xz().as_dvec2().lerp(to.as_dvec2(), crossing.min_element());

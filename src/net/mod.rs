@@ -1,8 +1,8 @@
 //! Listening for players, letting them in, and their sockets.
 
-mod bell;
-mod door;
+mod acceptor;
 mod endpoint;
+mod idle_poller;
 mod pipe;
 mod proxy;
 mod quota;
@@ -15,9 +15,9 @@ use std::net::{SocketAddr, TcpListener};
 
 use socket2::{Domain, Type};
 
-pub use self::bell::Bell;
-pub use self::door::{Door, Visitor};
+pub use self::acceptor::{Acceptor, Incoming};
 pub use self::endpoint::Endpoint;
+pub use self::idle_poller::IdlePoller;
 pub use self::pipe::{FarEnd, Pipe};
 pub use self::proxy::Proxies;
 pub use self::quota::{Permit, Quota, Quotas};
@@ -28,7 +28,7 @@ use crate::protocol::Protocol;
 /// Room for a whole world's players to reconnect at once. The kernel may allow less.
 const BACKLOG: i32 = 4096;
 
-pub struct Connection {
+pub struct NewConnection {
     pub socket: Socket,
     pub peer: SocketAddr,
     pub protocol: Protocol,

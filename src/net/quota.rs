@@ -10,7 +10,7 @@ use tracing::warn;
 
 use super::Proxies;
 use crate::content::Limits;
-use crate::model::{Limit, Rate, Rations, household};
+use crate::model::{KeyedRateLimiter, Limit, Rate, address_group};
 
 const MAX_OPERATORS: u32 = 32;
 const MAX_REFUSALS: u32 = 256;
@@ -71,7 +71,7 @@ pub struct Quota {
 struct Tally {
     open: u32,
     by_address: BTreeMap<IpAddr, u32>,
-    openings: Rations<IpAddr>,
+    openings: KeyedRateLimiter<IpAddr>,
 }
 
 /// One connection's place in a quota, until it is dropped.
@@ -91,7 +91,7 @@ impl Quota {
         let tally = Tally {
             open: 0,
             by_address: BTreeMap::new(),
-            openings: Rations::new(Rate::new(openings_per_min, 60)),
+            openings: KeyedRateLimiter::new(Rate::new(openings_per_min, 60)),
         };
         Arc::new(Self {
             limit,
@@ -105,7 +105,7 @@ impl Quota {
 
     pub fn enter(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
         let is_counted = self.most_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
-        let (address, mut tally) = (is_counted.then(|| household(from)), self.tally());
+        let (address, mut tally) = (is_counted.then(|| address_group(from)), self.tally());
         if tally.open >= self.most {
             return Err((self.limit)(self.most));
         }

@@ -1,5 +1,5 @@
 //! A player's socket. It never blocks, and nothing waits on it: it is read and written once a tick, which
-//! costs less than waking whenever it is ready. One that has fallen silent is left alone until its [`Bell`] rings.
+//! costs less than waking whenever it is ready. One that has fallen silent is left alone until its [`IdlePoller`] rings.
 //! A [`Pipe`] never is, since reading one takes no system call.
 
 use std::io::{self, ErrorKind, Read, Write};
@@ -12,7 +12,7 @@ use socket2::{SockRef, TcpKeepalive};
 use tokio_util::either::Either;
 
 use super::tls::TlsStream;
-use super::{Bell, Permit, Pipe, Visitor, timer};
+use super::{IdlePoller, Incoming, Permit, Pipe, timer};
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
@@ -43,7 +43,7 @@ trait Stream: Read + Write + Send {
     }
 
     /// Whether it has bytes of its own to send, which it does when it is read.
-    fn has_leftovers(&self) -> bool {
+    fn has_unsent(&self) -> bool {
         false
     }
 }
@@ -63,7 +63,7 @@ impl Stream for TlsStream {
         Some(&mut self.socket)
     }
 
-    fn has_leftovers(&self) -> bool {
+    fn has_unsent(&self) -> bool {
         self.tls.wants_write()
     }
 
@@ -88,7 +88,7 @@ pub struct Socket {
     permit: Option<Permit>,
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
-    /// When [`Socket::wind_down`] was last called, and how much of the client's time that has used.
+    /// When [`Socket::close_gracefully`] was last called, and how much of the client's time that has used.
     last_step_ms: Option<u64>,
     lingered_ms: u64,
     empty_reads: u8,
@@ -97,7 +97,7 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn new(Visitor { stream, permit, .. }: Visitor) -> io::Result<Self> {
+    pub fn new(Incoming { stream, permit, .. }: Incoming) -> io::Result<Self> {
         let unhook = |stream: tokio::net::TcpStream| {
             SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
             SockRef::from(&stream).set_tcp_keepalive(&KEEP_ALIVE)?;
@@ -129,18 +129,17 @@ impl Socket {
     }
 
     /// Dozes off or wakes up, and returns whether to read in this tick. It must be called in every tick.
-    pub fn heed(&mut self, bell: &mut Bell) -> bool {
+    pub fn poll_idle(&mut self, idle_poller: &mut IdlePoller) -> bool {
         let Some(stream) = &mut self.stream else { return true };
-        let is_silent =
-            self.empty_reads >= DOZE_AFTER_READS && self.fault.is_none() && !stream.has_leftovers();
+        let is_silent = self.empty_reads >= DOZE_AFTER_READS && self.fault.is_none() && !stream.has_unsent();
         match self.alarm {
-            Some(alarm) if is_silent && !bell.has_rung(alarm) => return false,
+            Some(alarm) if is_silent && !idle_poller.is_readable(alarm) => return false,
             Some(_) => {
                 (self.alarm, self.empty_reads) = (None, 0);
-                stream.socket().into_iter().for_each(|socket| bell.forget(socket));
+                stream.socket().into_iter().for_each(|socket| idle_poller.forget(socket));
             }
             // It is read once more, because the bell has been listened to for this tick.
-            None if is_silent => self.alarm = stream.socket().and_then(|socket| bell.watch(socket)),
+            None if is_silent => self.alarm = stream.socket().and_then(|socket| idle_poller.watch(socket)),
             None => {}
         }
         true
@@ -181,7 +180,7 @@ impl Socket {
     ///
     /// Closing with bytes unread would send a reset, which can destroy the goodbye before the client reads
     /// it. So the socket says that it has finished, and is drained until the client says the same.
-    pub fn wind_down(&mut self, has_unsent: bool, now_ms: u64) -> bool {
+    pub fn close_gracefully(&mut self, has_unsent: bool, now_ms: u64) -> bool {
         if let Some(stream) = self.stream.as_mut().filter(|_| !has_unsent) {
             stream.finish_writing();
         }
@@ -216,17 +215,17 @@ mod tests {
     use super::*;
 
     /// One tick's reading; `None` if there was no read.
-    fn tick(socket: &mut Socket, bell: &mut Bell) -> Option<Result<Vec<u8>, CloseReason>> {
-        bell.listen();
-        socket.heed(bell).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
+    fn tick(socket: &mut Socket, idle_poller: &mut IdlePoller) -> Option<Result<Vec<u8>, CloseReason>> {
+        idle_poller.listen();
+        socket.poll_idle(idle_poller).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
     }
 
     #[test]
     fn a_stall_of_the_server_does_not_use_up_a_clients_time_to_read_its_goodbye() {
         let (pipe, _far_end) = Pipe::new();
         let mut socket = Socket::piped(pipe);
-        assert!(!socket.wind_down(true, 0));
-        let closed_ms = (60_000..).step_by(100).find(|now_ms| socket.wind_down(true, *now_ms));
+        assert!(!socket.close_gracefully(true, 0));
+        let closed_ms = (60_000..).step_by(100).find(|now_ms| socket.close_gracefully(true, *now_ms));
         assert_eq!(closed_ms, Some(60_800));
     }
 
@@ -237,22 +236,23 @@ mod tests {
         let (accepted, _) = listener.accept().unwrap();
         accepted.set_nonblocking(true).unwrap();
         let twin = accepted.try_clone().unwrap();
-        let (mut socket, mut bell) = (Socket::on(TcpStream::from_std(accepted), None), Bell::new().unwrap());
+        let (mut socket, mut idle_poller) =
+            (Socket::on(TcpStream::from_std(accepted), None), IdlePoller::new().unwrap());
 
         // The bytes come before it dozes, as it does, and long after.
         for silent_ticks in [9, 10, 11, 50] {
-            let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut bell)).count();
+            let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut idle_poller)).count();
             assert_eq!(reads, silent_ticks.min(usize::from(DOZE_AFTER_READS) + 1));
             client.write_all(&[7; 2 * READ_BYTES]).unwrap();
             while twin.peek(&mut [0; 2 * READ_BYTES]).ok() != Some(2 * READ_BYTES) {}
             for _ in 0..2 {
-                assert_eq!(tick(&mut socket, &mut bell), Some(Ok(vec![7; READ_BYTES])));
+                assert_eq!(tick(&mut socket, &mut idle_poller), Some(Ok(vec![7; READ_BYTES])));
             }
         }
-        while tick(&mut socket, &mut bell).is_some() {}
+        while tick(&mut socket, &mut idle_poller).is_some() {}
         drop(client);
         assert_eq!(
-            std::iter::repeat_with(|| tick(&mut socket, &mut bell)).flatten().next(),
+            std::iter::repeat_with(|| tick(&mut socket, &mut idle_poller)).flatten().next(),
             Some(Err(CloseReason::Left))
         );
     }

@@ -6,9 +6,9 @@ pub mod zelands;
 
 use std::sync::Arc;
 
-use crate::content::{Wish, World};
+use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, Channel, CloseReason, Command, Dialogue, Entity, EntityId, Holdings, LoginRefusal,
+    Account, Action, Channel, CloseReason, Command, Dialogue, Entity, EntityId, Inventory, LoginRefusal,
     Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
 };
 use crate::view::{Changes, Encoder, Table};
@@ -55,14 +55,14 @@ impl Protocol {
 
 /// A kind of client. All of one kind are shown the world in the same bytes, and have the same handicaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
+pub enum ClientKind {
     Native,
     L2unity,
     Zelands,
     StockZelands,
 }
 
-impl Dialect {
+impl ClientKind {
     /// In the order of their discriminants.
     pub const ALL: [Self; 4] = [Self::Native, Self::L2unity, Self::Zelands, Self::StockZelands];
 
@@ -96,7 +96,7 @@ impl Dialect {
 
 /// One connection's translator.
 pub trait Codec {
-    fn dialect(&self) -> Dialect;
+    fn client_kind(&self) -> ClientKind;
 
     /// Reads the first frame of `bytes` and returns its length too; `None` until all of it is there.
     fn decode(&mut self, bytes: &[u8], context: Context<'_>)
@@ -114,7 +114,7 @@ pub struct Context<'a> {
     pub world: &'a World,
     pub table: &'a Table,
     /// As last seen, once it is logged in.
-    pub player: Option<(&'a Entity, &'a Holdings)>,
+    pub player: Option<(&'a Entity, &'a Inventory)>,
     /// For whatever the protocol itself answers.
     pub out: &'a mut Vec<u8>,
 }
@@ -130,7 +130,7 @@ pub enum Request {
     /// From the lobby.
     Play {
         name: String,
-        wish: Wish,
+        options: CharacterOptions,
     },
     /// Puts the character in the world, where login alone does not.
     Enter,
@@ -162,7 +162,7 @@ impl Request {
 pub struct LoginRequest {
     pub name: String,
     pub proof: Proof,
-    pub wish: Wish,
+    pub options: CharacterOptions,
     pub reach: Reach,
     pub invite: Option<Secret>,
     pub client_version: Option<u32>,
@@ -170,7 +170,7 @@ pub struct LoginRequest {
 
 impl LoginRequest {
     pub fn new(name: String, proof: Proof, reach: Reach) -> Self {
-        Self { name, proof, wish: Wish::default(), reach, invite: None, client_version: None }
+        Self { name, proof, options: CharacterOptions::default(), reach, invite: None, client_version: None }
     }
 }
 
@@ -236,7 +236,7 @@ pub enum Reply<'a> {
     },
     Refused(Action, Refusal),
     Done(Action),
-    Bag(&'a Holdings),
+    Bag(&'a Inventory),
     Sheet {
         entity: &'a Entity,
         experience: u64,
@@ -251,7 +251,7 @@ pub enum Reply<'a> {
         name: &'a str,
         json: &'a str,
     },
-    /// The world has a new edition, and the player is here.
+    /// The world has a new content version, and the player is here.
     Reloaded(Place),
     Message(&'a Message),
     Closing(&'a CloseReason),

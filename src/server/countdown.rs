@@ -7,10 +7,10 @@ use tokio::task;
 use tokio::time::{Instant, sleep_until};
 use tracing::error;
 
-use super::petition::Petition;
+use super::node_request::NodeRequest;
 use super::{Operator, OperatorError, ServeError, preflight};
 use crate::content::Content;
-use crate::model::{Bulletin, Message, ToHub};
+use crate::model::{Broadcast, Message, ToHub};
 
 /// The seconds before the end at which players are reminded.
 const REMINDERS_S: [u32; 10] = [3600, 1800, 900, 600, 300, 120, 60, 30, 10, 5];
@@ -26,7 +26,7 @@ impl Operator {
             self.require_all()?;
             self.check_worlds()?;
         }
-        let answers = self.ask::<bool>(self.nodes(), &Petition::Countdown(order));
+        let answers = self.ask::<bool>(self.nodes(), &NodeRequest::Countdown(order));
         answers.into_iter().try_fold(false, |any, (_, had_one)| Ok(had_one? || any))
     }
 
@@ -43,7 +43,7 @@ impl Operator {
     }
 
     fn check_worlds(&self) -> Result<(), OperatorError> {
-        for (node, outcome) in self.ask::<()>(self.nodes(), &Petition::CheckWorld) {
+        for (node, outcome) in self.ask::<()>(self.nodes(), &NodeRequest::CheckWorld) {
             let who = self
                 .router
                 .node()
@@ -79,7 +79,7 @@ impl Operator {
             let left = humantime::format_duration(Duration::from_secs(left_s.into()));
             let message =
                 Message::OnScreen(format!("The server restarts in {left}. {message}").trim_end().into());
-            self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
+            self.router.tell_hubs(&ToHub::Broadcast(Broadcast { message, except: None }));
         }
         sleep_until(end).await;
         // The files may have been edited during the countdown.
@@ -90,10 +90,10 @@ impl Operator {
             error!(%error, "the restart is called off, because the server would not start again");
             self.countdown.0.send_replace(None);
             let message = Message::OnScreen("The restart is called off.".into());
-            return self.router.tell_hubs(&ToHub::Bulletin(Bulletin { message, except: None }));
+            return self.router.tell_hubs(&ToHub::Broadcast(Broadcast { message, except: None }));
         }
         // One that has joined meanwhile would keep the old cluster alive.
-        let (operator, order) = (self.clone(), Petition::Countdown(Some((1, message.into()))));
+        let (operator, order) = (self.clone(), NodeRequest::Countdown(Some((1, message.into()))));
         let newcomers: Vec<_> = self.nodes().into_iter().filter(|node| !told.contains(node)).collect();
         task::spawn_blocking(move || operator.ask::<bool>(newcomers, &order)).await.ok();
         self.halt.ask();

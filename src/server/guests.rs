@@ -6,7 +6,7 @@ use tokio::{task, time};
 use tracing::{error, info};
 
 use super::{Operator, OperatorError};
-use crate::model::Decree;
+use crate::model::AdminCommand;
 
 /// Other commits get their turn after this many.
 const EXPIRED_PER_COMMIT: usize = 100;
@@ -28,7 +28,7 @@ impl Operator {
                 if step.is_multiple_of(steps_per_sweep) {
                     operator.expire_guests(life_ms)?;
                 }
-                operator.decree("", "", Decree::CountUptime { length_ms: step_ms })
+                operator.admin_command("", "", AdminCommand::CountUptime { length_ms: step_ms })
             };
             if self.is_in_charge()
                 && let Ok(Err(error)) = task::spawn_blocking(work).await
@@ -46,7 +46,7 @@ impl Operator {
         for guests in
             books.abandoned_guests(since_uptime_ms, self.router.clock().now_ms())?.chunks(EXPIRED_PER_COMMIT)
         {
-            self.decree("", "", Decree::Expire { guests: guests.into(), since_uptime_ms })?;
+            self.admin_command("", "", AdminCommand::Expire { guests: guests.into(), since_uptime_ms })?;
             deleted += guests.iter().filter(|id| books.has_account(**id).is_ok_and(|has| !has)).count();
         }
         if deleted > 0 {

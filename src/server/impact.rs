@@ -22,8 +22,8 @@ pub struct Impact {
 /// Whom `content` would touch among those in a backup file, in order. It changes nothing.
 pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impact>, BackupError> {
     let (books, mut impacts) = (backup::books(backup)?, Vec::new());
-    books.each_character(|character, holdings| {
-        let (name, changes) = (character.name.text().to_string(), world.changes_to(&character, &holdings));
+    books.each_character(|character, inventory| {
+        let (name, changes) = (character.name.text().to_string(), world.changes_to(&character, &inventory));
         impacts.extend((!changes.is_empty()).then_some(Impact { kind: "character", name, changes }));
     })?;
     for mut spawn in books.edited_spawns()? {

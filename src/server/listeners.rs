@@ -13,7 +13,7 @@ use tracing::{debug, info, warn};
 use super::{Addresses, Config, Listener, Operator, ServeError};
 use crate::content::World;
 use crate::model::CloseReason;
-use crate::net::{self, Certificate, Connection, Door, Proxies, Quotas, Socket, Visitor};
+use crate::net::{self, Acceptor, Certificate, Incoming, NewConnection, Proxies, Quotas, Socket};
 use crate::protocol::Protocol;
 use crate::web;
 
@@ -23,21 +23,21 @@ pub struct Listeners {
     http: TcpListener,
     admin: TcpListener,
     game: Vec<(Listener, Protocol, TcpListener)>,
-    doors: Doors,
+    acceptors: Acceptors,
 }
 
 /// What the listeners' doors are made from.
-struct Doors {
+struct Acceptors {
     quotas: Arc<Quotas>,
     certificate: Option<Arc<Certificate>>,
     proxies: Proxies,
     proxy_protocol: Vec<Listener>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Listeners {
     pub fn bind(config: &Config, world: &World) -> Result<Self, ServeError> {
-        let (doors, mut addresses) = (Doors::new(config, world)?, config.addresses);
+        let (acceptors, mut addresses) = (Acceptors::new(config, world)?, config.addresses);
         let (http, admin) = (bind("http", &mut addresses.http)?, bind("admin", &mut addresses.admin)?);
         let mut game = vec![(Listener::Tcp, Protocol::Native, bind("tcp", &mut addresses.tcp)?)];
         if let Some(address) = &mut addresses.l2unity {
@@ -47,20 +47,20 @@ impl Listeners {
             game.push((Listener::Zelands, Protocol::Zelands, bind("zelands", address)?));
         }
         warn_of_exposure(addresses, config);
-        Ok(Self { addresses, http, admin, game, doors })
+        Ok(Self { addresses, http, admin, game, acceptors })
     }
 
     /// Players are accepted until the returned tasks are dropped. HTTP is served as long as the thread runs.
     pub fn serve(self, operator: &Operator) -> io::Result<JoinSet<()>> {
-        let (Self { addresses, http, admin, game, doors }, mut tasks) = (self, JoinSet::new());
+        let (Self { addresses, http, admin, game, acceptors }, mut tasks) = (self, JoinSet::new());
         for (listener, protocol, socket) in game {
             let (router, world) = (operator.router.clone(), operator.world());
             let refusal = Box::new(move |limit| protocol.farewell(&CloseReason::Limit(limit), &world));
-            let door = Door { listener: protocol.name(), refusal, ..doors.door(listener) };
-            tasks.spawn(door.serve(
+            let acceptor = Acceptor { listener: protocol.name(), refusal, ..acceptors.acceptor(listener) };
+            tasks.spawn(acceptor.serve(
                 AsyncListener::from_std(socket)?,
-                move |visitor @ Visitor { peer, .. }| match Socket::new(visitor) {
-                    Ok(socket) => router.admit(Connection { socket, peer, protocol }),
+                move |incoming @ Incoming { peer, .. }| match Socket::new(incoming) {
+                    Ok(socket) => router.admit(NewConnection { socket, peer, protocol }),
                     Err(error) => debug!(%peer, %error, "a connection ended as it began"),
                 },
             ));
@@ -75,30 +75,32 @@ impl Listeners {
             },
             None => Ok(()),
         };
-        let public = Door { quota: doors.quotas.browsers.clone(), ..doors.door(Listener::Http) };
-        let (quota, proxies) = (doors.quotas.operators.clone(), Proxies::default());
-        let private = Door { listener: "admin", quota, proxies, tls: None, ..doors.door(Listener::Http) };
-        for (socket, door, routes) in [
-            (http, public, web::public(doors.site(operator), readiness.clone())),
+        let public =
+            Acceptor { quota: acceptors.quotas.browsers.clone(), ..acceptors.acceptor(Listener::Http) };
+        let (quota, proxies) = (acceptors.quotas.operators.clone(), Proxies::default());
+        let private =
+            Acceptor { listener: "admin", quota, proxies, tls: None, ..acceptors.acceptor(Listener::Http) };
+        for (socket, acceptor, routes) in [
+            (http, public, web::public(acceptors.site(operator), readiness.clone())),
             (admin, private, web::admin(operator.clone(), readiness)),
         ] {
-            let patience = door.patience;
-            let admit = move |visitor| drop(tokio::spawn(web::serve(visitor, routes.clone(), patience)));
-            tokio::spawn(door.serve(AsyncListener::from_std(socket)?, admit));
+            let timeout = acceptor.timeout;
+            let admit = move |incoming| drop(tokio::spawn(web::serve(incoming, routes.clone(), timeout)));
+            tokio::spawn(acceptor.serve(AsyncListener::from_std(socket)?, admit));
         }
-        if let Some(certificate) = doors.certificate.clone() {
+        if let Some(certificate) = acceptors.certificate.clone() {
             tasks.spawn(certificate.keep_current());
         }
         let Addresses { http, tcp, admin, l2unity, zelands } = addresses;
         let (l2unity, zelands, tls) =
-            (l2unity.map(display), zelands.map(display), doors.certificate.is_some());
+            (l2unity.map(display), zelands.map(display), acceptors.certificate.is_some());
         let node = operator.config.cluster.as_ref().map(|cluster| &cluster.node);
         info!(world = operator.world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
         Ok(tasks)
     }
 }
 
-impl Doors {
+impl Acceptors {
     fn new(config: &Config, world: &World) -> Result<Self, ServeError> {
         if !config.proxy_protocol.is_empty() && config.trusted_proxies.is_empty() {
             return Err(ServeError::Config(
@@ -114,20 +116,20 @@ impl Doors {
             certificate,
             proxies,
             proxy_protocol: config.proxy_protocol.clone(),
-            patience: Duration::from_secs(world.limits.login_s.into()),
+            timeout: Duration::from_secs(world.limits.login_s.into()),
         })
     }
 
     /// One for players, which refuses in HTTP.
-    fn door(&self, listener: Listener) -> Door {
+    fn acceptor(&self, listener: Listener) -> Acceptor {
         let is_secure = matches!(listener, Listener::Tcp | Listener::Http);
-        Door {
+        Acceptor {
             listener: "http",
             quota: self.quotas.players.clone(),
             refusals: self.quotas.refusals.clone(),
             proxies: self.proxies_if(self.proxy_protocol.contains(&listener)),
             tls: self.certificate.clone().filter(|_| is_secure).map(Certificate::acceptor),
-            patience: self.patience,
+            timeout: self.timeout,
             refusal: Box::new(web::refusal),
         }
     }

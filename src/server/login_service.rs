@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Jwt, ServeError};
+use crate::auth::LoginService;
 use crate::content::read_text;
-use crate::porter::LoginService;
 
 pub fn load(Jwt { secrets, public_keys, issuer, audience }: &Jwt) -> Result<LoginService, ServeError> {
     if issuer.as_ref().or(audience.as_ref()).is_some() && secrets.is_empty() && public_keys.is_empty() {

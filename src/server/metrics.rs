@@ -96,11 +96,15 @@ fn describe_server(operator: &Operator, page: &mut Page) {
 }
 
 fn describe_node(node: &Node, page: &mut Page) {
-    let (chart, traffic) = (node.chart(), &node.traffic);
+    let (cluster_map, traffic) = (node.cluster_map(), &node.traffic);
     for (name, help, value) in [
-        ("nodes", "Nodes in the cluster.", chart.nodes.len() as u64),
-        ("node_zones", "Zones that this node has, awake or not.", chart.zones_of(node.id).count() as u64),
-        ("node_steward", "1 if this node runs the store and the directory.", node.is_steward().into()),
+        ("nodes", "Nodes in the cluster.", cluster_map.nodes.len() as u64),
+        (
+            "node_zones",
+            "Zones that this node has, awake or not.",
+            cluster_map.zones_of(node.id).count() as u64,
+        ),
+        ("node_steward", "1 if this node runs the store and the directory.", node.is_leader().into()),
         ("node_in_touch", "1 if this node can renew its lease.", node.is_in_touch().into()),
         ("node_sent_bytes_total", "Bytes sent to other nodes.", traffic.sent_bytes.load(Relaxed)),
         ("node_sent_frames_total", "NATS messages sent to other nodes.", traffic.sent_frames.load(Relaxed)),

@@ -12,11 +12,11 @@ mod listeners;
 mod login_service;
 mod metrics;
 mod node;
+mod node_request;
 mod operator;
 mod overview;
 mod people;
 mod perform;
-mod petition;
 mod preflight;
 mod reload;
 mod tokens;
@@ -35,18 +35,18 @@ use self::listeners::Listeners;
 use self::node::NodeHost;
 use self::operator::Files;
 pub use self::operator::{Operator, OperatorError};
-use crate::actors::{Actors, Halt};
-use crate::cluster::{Change, Membership, State, Steward};
+use crate::actors::{Actors, Shutdown};
+use crate::auth::LoginService;
+use crate::cluster::{Change, Leader, Membership, State};
 use crate::content::{Content, World};
-use crate::model::Decree;
-use crate::porter::LoginService;
+use crate::model::AdminCommand;
 use crate::store::{Backend, KeyValueStore, Sled, Store, StoreError, prepare_node_directory};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
-const STOP_PATIENCE: Duration = Duration::from_secs(7);
-const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+const STOP_TIMEOUT: Duration = Duration::from_secs(7);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// After a failure there may be no store to save to, but players are still told.
-const FAILED_STOP_PATIENCE: Duration = Duration::from_secs(2);
+const FAILED_STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A running server. It has threads of its own, and needs no async runtime from its owner.
 ///
@@ -94,9 +94,9 @@ impl Server {
                 prepare_node_directory(&config.data)
                     .map_err(|error| StoreError::Io(config.data.clone(), error))?;
                 let (content, membership) = node::join(content, cluster, &config)?;
-                let steward = Steward::new(membership.node.clone(), ledger_lines);
-                preflight::check(&content.world, &config, steward.share())?;
-                (Box::new(steward), listeners, content, Some(membership))
+                let leader = Leader::new(membership.node.clone(), ledger_lines);
+                preflight::check(&content.world, &config, leader.share())?;
+                (Box::new(leader), listeners, content, Some(membership))
             }
         };
         let (files, world) = (Files::of(&content), Arc::new(content.world));
@@ -159,7 +159,7 @@ struct Run {
 impl Run {
     async fn until_halted(self, report_ready: mpsc::Sender<Operator>) -> Result<(), ServeError> {
         let (Self { world, files, config, store, service, listeners, membership }, halt) =
-            (self, Halt::default());
+            (self, Shutdown::default());
         let node = membership.as_ref().map(|membership| membership.node.clone());
         let actors =
             Actors::start(world, store, service, config.jwt.has_keys(), config.threads, node, halt.clone())?;
@@ -190,13 +190,13 @@ impl Run {
             serving.await.and_then(|()| halt.take_failure().map_or(Ok(()), |failure| Err(failure.into())));
 
         info!("stopping");
-        let patience = if outcome.is_ok() { STOP_PATIENCE } else { FAILED_STOP_PATIENCE };
+        let timeout = if outcome.is_ok() { STOP_TIMEOUT } else { FAILED_STOP_TIMEOUT };
         // A node passes its zones on, so that only its own players notice.
         let step_back = |state| membership.iter().for_each(|membership| membership.step_back(state));
         step_back(State::Stopping);
-        let has_dismissed_all = actors.dismiss_players(patience).await;
+        let has_dismissed_all = actors.disconnect_players(timeout).await;
         step_back(State::Leaving);
-        let has_saved_all = has_dismissed_all & actors.join(CLOSE_PATIENCE);
+        let has_saved_all = has_dismissed_all & actors.join(CLOSE_TIMEOUT);
         match (outcome, halt.take_failure()) {
             (Err(error), _) => Err(error),
             (Ok(()), Some(failure)) => Err(failure.into()),
@@ -211,7 +211,7 @@ impl Run {
 
 /// The last steps of a start, which wait for the store and for other nodes.
 fn open(operator: &Operator) -> Result<(), OperatorError> {
-    operator.decree("", "", Decree::World { identity: operator.world().identity().into() })?;
+    operator.admin_command("", "", AdminCommand::World { identity: operator.world().identity().into() })?;
     operator.ensure_token()?;
     operator.router.node().map_or(Ok(()), |node| operator.revise(&Change::Become(node.id, State::Open)))
 }

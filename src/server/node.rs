@@ -1,12 +1,12 @@
-//! What a server does as one node of a cluster: joining it, and following its chart.
+//! What a server does as one node of a cluster: joining it, and following its cluster map.
 
 use super::{Cluster, Config, Operator, OperatorError, ServeError};
-use crate::actors::{Failure, Tripwire};
-use crate::cluster::{Application, Change, Chart, Host, Layout, Membership};
+use crate::actors::{Failure, PanicGuard};
+use crate::cluster::{Change, ClusterMap, Host, JoinRequest, Layout, Membership};
 use crate::content::Content;
-use crate::model::{Mail, NodeName, ToDirectory, ToHub};
+use crate::model::{Envelope, NodeName, ToDirectory, ToHub};
 
-/// Also returns the world, as the cluster numbers its maps and editions.
+/// Also returns the world, as the cluster numbers its maps and content versions.
 pub(super) fn join(
     content: Content,
     cluster: &Cluster,
@@ -23,10 +23,10 @@ pub(super) fn join(
     }
     let (hubs, layout) = (config.threads.get(), Layout::of(&content.world));
     let membership =
-        Membership::join(Application { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
-    let imprint = membership.node.chart().world.clone();
-    match content.in_line_with(&imprint) {
-        Ok(content) if content.world.imprint() == imprint => Ok((content, membership)),
+        Membership::join(JoinRequest { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
+    let manifest = membership.node.cluster_map().world.clone();
+    match content.in_line_with(&manifest) {
+        Ok(content) if content.world.manifest() == manifest => Ok((content, membership)),
         _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
     }
 }
@@ -43,7 +43,7 @@ impl Operator {
         self.revise(&Change::Move(zone, to.map(node_name).transpose()?))
     }
 
-    /// Returns once every node that answers has the new chart.
+    /// Returns once every node that answers has the new cluster map.
     pub(super) fn revise(&self, change: &Change) -> Result<(), OperatorError> {
         let alone = || OperatorError::Invalid("this server is not a node of a cluster".into());
         self.router.node().ok_or_else(alone)?.revise(change)?.map_err(OperatorError::Invalid)?;
@@ -53,7 +53,7 @@ impl Operator {
 
     /// Whether this is the server that does what only one must.
     pub(super) fn is_in_charge(&self) -> bool {
-        self.router.node().is_none_or(|node| node.is_steward())
+        self.router.node().is_none_or(|node| node.is_leader())
     }
 }
 
@@ -64,24 +64,24 @@ pub(super) fn node_name(text: &str) -> Result<NodeName, OperatorError> {
 /// Keeps the trait off the public type.
 pub(super) struct NodeHost {
     operator: Operator,
-    /// The carrier holds it.
-    _tripwire: Tripwire,
+    /// The transport holds it.
+    _panic_guard: PanicGuard,
 }
 
 impl NodeHost {
     pub fn new(operator: Operator) -> Self {
-        Self { _tripwire: operator.halt.on_panic_in("the link to other nodes"), operator }
+        Self { _panic_guard: operator.halt.on_panic_in("the link to other nodes"), operator }
     }
 }
 
 impl Host for NodeHost {
-    fn deliver(&self, mail: Vec<Mail>) {
-        self.operator.router.send_all(mail);
+    fn deliver(&self, envelopes: Vec<Envelope>) {
+        self.operator.router.send_all(envelopes);
     }
 
-    fn prepare(&self, chart: &Chart) -> bool {
-        let is_ready = chart.world.edition == self.operator.world().edition
-            || self.operator.take_up_edition(&chart.world);
+    fn prepare(&self, cluster_map: &ClusterMap) -> bool {
+        let is_ready = cluster_map.world.content_version == self.operator.world().content_version
+            || self.operator.take_up_content_version(&cluster_map.world);
         if !is_ready {
             self.operator.halt.fail(Failure::Cluster(
                 "the cluster has reloaded to files that this node no longer has".into(),
@@ -90,24 +90,24 @@ impl Host for NodeHost {
         is_ready
     }
 
-    fn follow(&self, old: &Chart, new: &Chart) {
+    fn follow(&self, old: &ClusterMap, new: &ClusterMap) {
         let (router, me) = (&self.operator.router, self.operator.router.node_id());
-        for (zone, post) in &new.zones {
+        for (zone, assignment) in &new.zones {
             let before = old.zones.get(zone);
-            if before.is_none_or(|it| it.since != post.since)
-                && [post.node, post.from, before.map_or(me, |it| it.node)].contains(&me)
+            if before.is_none_or(|it| it.since != assignment.since)
+                && [assignment.node, assignment.from, before.map_or(me, |it| it.node)].contains(&me)
             {
-                router.nudge(*zone);
+                router.refresh(*zone);
             }
         }
-        let hubs = if new.steward == me { new.hubs() } else { Vec::new() };
-        router.tell_directory(ToDirectory::Regroup { term: new.steward_since, hubs });
+        let hubs = if new.leader == me { new.hubs() } else { Vec::new() };
+        router.tell_directory(ToDirectory::HubsChanged { term: new.leader_since, hubs });
         router.wake_store();
-        self.call_roll();
+        self.request_presence();
     }
 
-    fn call_roll(&self) {
-        self.operator.router.tell_hubs(&ToHub::RollCall);
+    fn request_presence(&self) {
+        self.operator.router.tell_hubs(&ToHub::PresenceRequest);
     }
 
     fn oust(&self) {
@@ -116,6 +116,8 @@ impl Host for NodeHost {
     }
 
     fn answer(&self, question: &[u8]) -> Vec<u8> {
-        crate::cluster::decode(question).map(|petition| self.operator.answer(petition)).unwrap_or_default()
+        crate::cluster::decode(question)
+            .map(|node_request| self.operator.answer(node_request))
+            .unwrap_or_default()
     }
 }

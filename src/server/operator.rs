@@ -9,10 +9,10 @@ use thiserror::Error;
 use super::Config;
 use super::countdown::Countdown;
 use super::tokens::Tokens;
-use crate::actors::{Halt, Router};
+use crate::actors::{Router, Shutdown};
 use crate::audit::Books;
 use crate::content::{Content, Stamps, World};
-use crate::model::{Decree, Mail, Message, Spawn, ToDirectory};
+use crate::model::{AdminCommand, Envelope, Message, Spawn, ToDirectory};
 use crate::store::{Store, StoreError};
 
 /// Changes a running world. It can be cloned and sent to other threads.
@@ -24,7 +24,7 @@ pub struct Operator {
     /// Held through an edit or a reload, so that neither is checked against a world that the other replaces.
     editing: Arc<Mutex<()>>,
     files: Arc<Mutex<Files>>,
-    /// Candidates for the next edition, while the other nodes read them too. The newest is last.
+    /// Candidates for the next content version, while the other nodes read them too. The newest is last.
     pub(super) staged: Arc<Mutex<Vec<Content>>>,
     pub(crate) config: Arc<Config>,
     /// As last read.
@@ -33,7 +33,7 @@ pub struct Operator {
     pub(super) reading_tokens: Arc<Mutex<()>>,
     pub(crate) router: Router,
     pub(super) countdown: Countdown,
-    pub(super) halt: Halt,
+    pub(super) halt: Shutdown,
 }
 
 /// The world's files, as they were last read.
@@ -73,7 +73,7 @@ impl From<StoreError> for OperatorError {
 }
 
 impl Operator {
-    pub(super) fn new(router: Router, files: Files, config: Config, halt: Halt) -> Self {
+    pub(super) fn new(router: Router, files: Files, config: Config, halt: Shutdown) -> Self {
         let (editing, staged, tokens, reading_tokens, countdown) = Default::default();
         Self {
             editing,
@@ -94,7 +94,7 @@ impl Operator {
         if self.halt.is_asked() {
             return Err(OperatorError::Stopped);
         }
-        self.router.send(Mail::Directory(ToDirectory::Broadcast(Message::OnScreen(text.into()))));
+        self.router.send(Envelope::Directory(ToDirectory::Broadcast(Message::OnScreen(text.into()))));
         Ok(())
     }
 
@@ -139,7 +139,11 @@ impl Operator {
             .map(|spawn| self.world().admit_spawn(spawn))
             .transpose()
             .map_err(OperatorError::Invalid)?;
-        self.decree(id, "", Decree::Spawn { id: id.into(), spawn: zone.zip(spawn), overrides_files })
+        self.admin_command(
+            id,
+            "",
+            AdminCommand::Spawn { id: id.into(), spawn: zone.zip(spawn), overrides_files },
+        )
     }
 
     /// For looking things up. Its reads do not hold up the store, and so need not agree with each other.
@@ -149,7 +153,7 @@ impl Operator {
 
     pub(super) fn with_store<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Mail>), StoreError> + Send + 'static,
+        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Envelope>), StoreError> + Send + 'static,
     ) -> Result<T, OperatorError> {
         Ok(self.router.with_store(task).recv().map_err(|_| OperatorError::Stopped)??)
     }

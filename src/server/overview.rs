@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Operator;
-use super::petition::Petition;
+use super::node_request::NodeRequest;
 use crate::model::{ChatLine, NodeId, ZoneId};
 
 #[derive(Serialize, Deserialize)]
@@ -40,13 +40,13 @@ impl Operator {
     pub(crate) fn overview(&self) -> Value {
         let reports = self.reports();
         // After the reports, so that it has every map that they do.
-        let (world, chart) = (self.world(), self.router.node().map(|node| node.chart()));
+        let (world, cluster_map) = (self.world(), self.router.node().map(|node| node.cluster_map()));
         let zones =
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
         let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
             json!({
                 "map": world.map(id.map).id, "column": id.column, "row": id.row, "players": players, "entities": entities,
-                "tick_ms": tick_ms, "soft_cap": world.zoning.soft_caps.get(id), "node": chart.as_ref().map(|it| it.name_of(node)),
+                "tick_ms": tick_ms, "soft_cap": world.zoning.soft_caps.get(id), "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
         let maps = world.present_maps().map(
@@ -64,30 +64,38 @@ impl Operator {
     /// Empty outside a cluster. A node that does not answer has no `connections`.
     pub(crate) fn list_nodes(&self) -> Value {
         let Some(node) = self.router.node() else { return json!([]) };
-        let (reports, chart, world) = (self.reports(), node.chart(), self.world());
-        let mut members: Vec<_> = chart.nodes.iter().collect();
+        let (reports, cluster_map, world) = (self.reports(), node.cluster_map(), self.world());
+        let mut members: Vec<_> = cluster_map.nodes.iter().collect();
         members.sort_by_key(|(_, member)| &member.name);
         let describe = |(id, member): (&NodeId, &crate::cluster::Member)| {
-            let zones: Vec<_> = chart.zones_of(*id).filter(|zone| world.zones.contains(zone)).collect();
-            let posts = || zones.iter().map(|zone| (world.zone_name(*zone), &chart.zones[zone]));
-            let moved_here = posts().filter(|(_, post)| post.moved.as_ref() == Some(&member.name));
-            let wanted_elsewhere = posts().filter_map(|(zone, post)| {
-                Some((zone, post.moved.as_ref().or(post.pin.as_ref()).filter(|name| **name != member.name)?))
+            let zones: Vec<_> = cluster_map.zones_of(*id).filter(|zone| world.zones.contains(zone)).collect();
+            let assignments = || zones.iter().map(|zone| (world.zone_name(*zone), &cluster_map.zones[zone]));
+            let moved_here =
+                assignments().filter(|(_, assignment)| assignment.moved.as_ref() == Some(&member.name));
+            let wanted_elsewhere = assignments().filter_map(|(zone, assignment)| {
+                Some((
+                    zone,
+                    assignment
+                        .moved
+                        .as_ref()
+                        .or(assignment.pin.as_ref())
+                        .filter(|name| **name != member.name)?,
+                ))
             });
             json!({
                 "moved_here": moved_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
                 "standing_in_for": wanted_elsewhere.collect::<std::collections::BTreeMap<_, _>>(),
-                "name": member.name, "state": member.state, "is_steward": chart.steward == *id, "lease": id,
+                "name": member.name, "state": member.state, "is_steward": cluster_map.leader == *id, "lease": id,
                 "connections": reports.iter().find(|(node, _)| node == id).map(|(_, report)| report.connections),
-                "zones": posts().map(|(zone, _)| zone).collect::<Vec<_>>(),
+                "zones": assignments().map(|(zone, _)| zone).collect::<Vec<_>>(),
             })
         };
         members.into_iter().map(describe).collect()
     }
 
-    /// Oldest first. Each node has what was said while it was the steward.
+    /// Oldest first. Each node has what was said while it was the leader.
     pub(crate) fn chat(&self, part: &str) -> Vec<ChatLine> {
-        let answers = self.ask::<Vec<ChatLine>>(self.nodes(), &Petition::Chat(part.to_lowercase()));
+        let answers = self.ask::<Vec<ChatLine>>(self.nodes(), &NodeRequest::Chat(part.to_lowercase()));
         let mut lines: Vec<_> =
             answers.into_iter().flat_map(|(_, lines)| lines.unwrap_or_default()).collect();
         lines.sort_by_key(|line| line.at_ms);
@@ -130,7 +138,7 @@ impl Operator {
     }
 
     fn reports(&self) -> Vec<(NodeId, Report)> {
-        self.ask(self.nodes(), &Petition::Report)
+        self.ask(self.nodes(), &NodeRequest::Report)
             .into_iter()
             .filter_map(|(node, report)| Some((node, report.ok()?)))
             .collect()

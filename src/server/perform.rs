@@ -8,7 +8,7 @@ use super::node::node_name;
 use super::operator::check_length;
 use super::{Action, Operator, OperatorError};
 use crate::cluster::Change;
-use crate::model::{AccountDecree, CharacterDecree, Decree, GateDecree, Spawn};
+use crate::model::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand, Spawn};
 
 const MAX_REASON_BYTES: usize = 200;
 
@@ -25,48 +25,52 @@ impl Operator {
     fn carry_out(&self, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
         let now_ms = self.router.clock().now_ms();
         let until_ms = |minutes: Option<u32>| match minutes {
-            None => Ok(AccountDecree::FOR_GOOD_MS),
+            None => Ok(AccountAdminCommand::FOR_GOOD_MS),
             Some(0) => Err(OperatorError::Invalid("`minutes` must be at least 1, or left out".into())),
             Some(minutes) => Ok(now_ms + u64::from(minutes) * 60_000),
         };
-        let gate = |decree| self.decree("", by, Decree::Gate(decree));
+        let gate = |admin_command| self.admin_command("", by, AdminCommand::Gate(admin_command));
         let explain = |reason| text_or(reason, "no reason was given");
         match action {
             Action::Announce { text } => self.announce(&text),
             Action::Kick { player, reason } => {
-                self.rule_on(&player, by, CharacterDecree::Kick { reason: explain(reason)? })
+                self.command_character(&player, by, CharacterAdminCommand::Kick { reason: explain(reason)? })
             }
             Action::Mute { player, minutes } => {
-                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: until_ms(minutes)? })
+                self.command_account(&player, by, AccountAdminCommand::Mute { until_ms: until_ms(minutes)? })
             }
             Action::Unmute { player } => {
-                self.rule_on_account(&player, by, AccountDecree::Mute { until_ms: 0 })
+                self.command_account(&player, by, AccountAdminCommand::Mute { until_ms: 0 })
             }
             Action::Ban { player, reason, minutes } => {
-                let ban = AccountDecree::Ban { until_ms: until_ms(minutes)?, reason: explain(reason)? };
-                self.rule_on_account(&player, by, ban)
+                let ban = AccountAdminCommand::Ban { until_ms: until_ms(minutes)?, reason: explain(reason)? };
+                self.command_account(&player, by, ban)
             }
-            Action::Unban { player } => {
-                self.rule_on_account(&player, by, AccountDecree::Ban { until_ms: 0, reason: String::new() })
-            }
+            Action::Unban { player } => self.command_account(
+                &player,
+                by,
+                AccountAdminCommand::Ban { until_ms: 0, reason: String::new() },
+            ),
             Action::Rename { player, name } => self.rename(&player, by, &name),
             Action::ResetPassword { player } => return self.reset_password(&player, by).map(Some),
             Action::DeleteAccount { player } => self.delete_account(&player, by),
             Action::DismissReports { player } => {
-                self.rule_on_account(&player, by, AccountDecree::DismissReports)
+                self.command_account(&player, by, AccountAdminCommand::DismissReports)
             }
-            Action::Staff { player, on } => self.rule_on_account(&player, by, AccountDecree::Staff(on)),
+            Action::Staff { player, on } => self.command_account(&player, by, AccountAdminCommand::Staff(on)),
             Action::StaffOnly { on, message } => {
-                gate(GateDecree::StaffOnly(on.then_some(text_or(message, "try again later")?)))
+                gate(GateAdminCommand::StaffOnly(on.then_some(text_or(message, "try again later")?)))
             }
-            Action::RequireInvites { on } => gate(GateDecree::RequireInvites(on)),
+            Action::RequireInvites { on } => gate(GateAdminCommand::RequireInvites(on)),
             Action::CreateInvite { name, uses } => {
                 return self.create_invite(&name, by, uses.unwrap_or(1)).map(Some);
             }
-            Action::RevokeInvite { name } => {
-                self.decree(&name.clone(), by, Decree::Gate(GateDecree::RevokeInvite { name }))
-            }
-            Action::RequireVersion { version, message } => gate(GateDecree::RequireVersion {
+            Action::RevokeInvite { name } => self.admin_command(
+                &name.clone(),
+                by,
+                AdminCommand::Gate(GateAdminCommand::RevokeInvite { name }),
+            ),
+            Action::RequireVersion { version, message } => gate(GateAdminCommand::RequireVersion {
                 least: version,
                 message: text_or(message, "please update it")?,
             }),
@@ -85,7 +89,7 @@ impl Operator {
             Action::Teleport { player, map, x, z } => self.teleport(&player, by, &map, Vec2::new(x, z)),
             Action::Give { player, item, count } => self.give(&player, by, &item, count.unwrap_or(1)),
             Action::Take { player, item, count } => self.take(&player, by, &item, count.unwrap_or(1)),
-            Action::Follow { player } => self.rule_on(&player, by, CharacterDecree::Follow),
+            Action::Follow { player } => self.command_character(&player, by, CharacterAdminCommand::Follow),
             Action::SetSpawn { id, npc, map, x, z, count, spread_m, respawn_s } => {
                 let (count, spread_m) = (count.unwrap_or(1), spread_m.unwrap_or(0.0));
                 let respawn_s = respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S);

@@ -6,17 +6,17 @@ use std::time::Duration;
 use tokio::{task, time};
 use tracing::{info, warn};
 
+use super::node_request::NodeRequest;
 use super::operator::Files;
-use super::petition::Petition;
 use super::{Operator, OperatorError};
 use crate::cluster::{Change, Layout};
-use crate::content::{Content, Fingerprints, Imprint, Problem, World};
+use crate::content::{Content, Fingerprints, Problem, World, WorldManifest};
 
 /// Several nodes may each be reloading, and the files may change between their readings.
 const MAX_STAGED: usize = 4;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
-/// What is known of an edition that has been read, and is not yet in force.
+/// What is known of a content version that has been read, and is not yet in force.
 pub(super) struct Staged {
     pub files: Fingerprints,
     layout: Layout,
@@ -53,7 +53,9 @@ impl Operator {
         let (files, layout, warnings) =
             (content.world.files.clone(), Layout::of(&content.world), content.warnings().to_vec());
         let mut staged = self.staged();
-        staged.retain(|other| other.world.edition > running.edition && other.world.files != files);
+        staged.retain(|other| {
+            other.world.content_version > running.content_version && other.world.files != files
+        });
         staged.push(content);
         if staged.len() > MAX_STAGED {
             staged.remove(0);
@@ -77,7 +79,8 @@ impl Operator {
             |error| warn!(cause = %error, "the reload is refused, and the world stays as it was"),
         )?;
         let (nodes, me) = (self.nodes(), self.router.node_id());
-        for (node, answer) in self.ask(nodes.iter().copied().filter(|node| *node != me), &Petition::Stage) {
+        for (node, answer) in self.ask(nodes.iter().copied().filter(|node| *node != me), &NodeRequest::Stage)
+        {
             let (name, refusal) = (self.name_of(node), "nothing has been reloaded");
             let why = match answer.map(|theirs| files.differences(&theirs)) {
                 Ok(None) => continue,
@@ -97,15 +100,15 @@ impl Operator {
         }
     }
 
-    /// Puts the cluster's new edition in force here. Returns false if this node has not read it.
-    pub(super) fn take_up_edition(&self, imprint: &Imprint) -> bool {
+    /// Puts the cluster's new content version in force here. Returns false if this node has not read it.
+    pub(super) fn take_up_content_version(&self, manifest: &WorldManifest) -> bool {
         let staged = std::mem::take(&mut *self.staged());
-        let Some(content) = staged.into_iter().find(|content| content.world.imprint() == *imprint) else {
+        let Some(content) = staged.into_iter().find(|content| content.world.manifest() == *manifest) else {
             return false;
         };
         let (files, world) = (Files::of(&content), Arc::new(content.world));
         self.publish(files, world.clone());
-        // It goes ahead of any request that another node makes from the new edition.
+        // It goes ahead of any request that another node makes from the new content version.
         self.router.with_store(move |store| Ok((store.sync(content.catalog, world.locator())?, Vec::new())));
         true
     }
@@ -117,7 +120,7 @@ impl Operator {
     fn publish(&self, files: Files, world: Arc<World>) {
         self.router.live().publish(world.clone(), &self.router);
         *self.files() = files;
-        info!(edition = world.edition, "reloaded");
+        info!(edition = world.content_version, "reloaded");
     }
 
     /// Reloads once the files have changed and then stood still, since an editor may save several, or one in parts.

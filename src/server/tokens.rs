@@ -11,9 +11,9 @@ use tracing::info;
 
 use super::Operator;
 use super::OperatorError::{self, Invalid};
-use super::petition::Petition;
+use super::node_request::NodeRequest;
 use crate::actors::random_bytes;
-use crate::model::{Decree, Digest, Secret};
+use crate::model::{AdminCommand, Digest, Secret};
 use crate::store::{StoreError, TOKEN_FILE};
 
 const READ_EVERY: Duration = Duration::from_secs(2);
@@ -98,8 +98,8 @@ impl Operator {
     }
 
     fn set_token(&self, name: &str, hash: Option<Digest>) -> Result<(), OperatorError> {
-        self.decree(name, "", Decree::Token { name: name.into(), hash })?;
-        self.ask::<()>(self.nodes(), &Petition::ReadTokens);
+        self.admin_command(name, "", AdminCommand::Token { name: name.into(), hash })?;
+        self.ask::<()>(self.nodes(), &NodeRequest::ReadTokens);
         Ok(())
     }
 }

@@ -6,8 +6,8 @@ use super::records::{self, FormerName, Identity, Ignored, Presence, Report, uuid
 use super::tables::{Backend, Source, Table, Tables};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
-    Account, AccountId, AccountKind, Character, CharacterId, CloseReason, Credential, Destination, Digest,
-    Holdings, Listing, Mail, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
+    Account, AccountId, AccountKind, Character, CharacterId, CharacterSummary, CloseReason, Credential,
+    Destination, Digest, Envelope, Inventory, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
 };
 
 /// One for each of a player's devices.
@@ -50,7 +50,7 @@ impl File {
         if let Some(Proof::Password(hash)) = &self.record.proof { Some(Secret(hash.clone())) } else { None }
     }
 
-    pub fn honours(&self, pass: Pass, at_ms: u64) -> bool {
+    pub fn accepts(&self, pass: Pass, at_ms: u64) -> bool {
         pass == self.pass() && at_ms >= self.record.banned_until_ms
     }
 
@@ -155,7 +155,7 @@ fn name_keys(name: &Name) -> [Vec<u8>; 2] {
 }
 
 impl<B: Source> Tables<B> {
-    pub fn file(&self, id: AccountId) -> Result<Option<File>, StoreError> {
+    pub fn account_entry(&self, id: AccountId) -> Result<Option<File>, StoreError> {
         Ok(self.get(Table::Accounts, id.0.as_bytes())?.map(|record| File { id, record }))
     }
 
@@ -163,7 +163,7 @@ impl<B: Source> Tables<B> {
         self.get(Table::Identities, id.0.as_bytes())
     }
 
-    pub fn file_of(&self, character: CharacterId) -> Result<File, StoreError> {
+    pub fn account_of(&self, character: CharacterId) -> Result<File, StoreError> {
         let Identity { account, .. } = self.require(Table::Identities, character.0.as_bytes())?;
         Ok(File { id: AccountId(uuid(&account)?), record: self.require(Table::Accounts, &account)? })
     }
@@ -179,56 +179,59 @@ impl<B: Source> Tables<B> {
         Ok(self.identity(id)?.map(|_| id))
     }
 
-    /// The account that has this name, or a character of it. The porter reads while commits are made, so a
+    /// The account that has this name, or a character of it. The authenticator reads while commits are made, so a
     /// record that goes missing halfway is no damage.
-    pub fn file_named(&self, name: &Name) -> Result<Option<File>, StoreError> {
+    pub fn account_named(&self, name: &Name) -> Result<Option<File>, StoreError> {
         match self.named(name)?.map_or(Ok(None), |character| self.identity(character))? {
-            Some(identity) => self.file(AccountId(uuid(&identity.account)?)),
-            None => self.file_under(name_keys(name)),
+            Some(identity) => self.account_entry(AccountId(uuid(&identity.account)?)),
+            None => self.account_under(name_keys(name)),
         }
     }
 
     /// Whether an account other than `own` has this name or one that looks like it, for itself or a character.
     pub fn is_taken(&self, name: &Name, own: AccountId) -> Result<bool, StoreError> {
-        let mut owners = vec![self.file_named(name)?];
+        let mut owners = vec![self.account_named(name)?];
         for key in name.look_alike_key().iter().map(String::as_bytes).chain([name.key().as_bytes()]) {
             for table in [Table::Names, Table::LookAlikes] {
                 if let Some(character) = self.bytes(table, key)?
                     && let Some(identity) = self.identity(CharacterId(uuid(&character)?))?
                 {
-                    owners.push(self.file(AccountId(uuid(&identity.account)?))?);
+                    owners.push(self.account_entry(AccountId(uuid(&identity.account)?))?);
                 }
             }
             for kind in [b"n", b"u"] {
-                owners.push(self.file_under([[kind, key].concat()])?);
+                owners.push(self.account_under([[kind, key].concat()])?);
             }
         }
         Ok(owners.iter().flatten().any(|owner| owner.id != own))
     }
 
-    pub fn file_proved_by(&self, credential: &Credential) -> Result<Option<File>, StoreError> {
+    pub fn account_proved_by(&self, credential: &Credential) -> Result<Option<File>, StoreError> {
         match credential {
-            Credential::Pass(pass) => self.file(pass.account),
-            _ => self.file_under(proof(credential).as_ref().and_then(proof_key)),
+            Credential::Pass(pass) => self.account_entry(pass.account),
+            _ => self.account_under(proof(credential).as_ref().and_then(proof_key)),
         }
     }
 
-    pub fn put_file(&mut self, file: &File) {
-        self.put(Table::Accounts, file.id.0.as_bytes(), &file.record);
+    pub fn put_account(&mut self, account_entry: &File) {
+        self.put(Table::Accounts, account_entry.id.0.as_bytes(), &account_entry.record);
     }
 
-    pub fn index_file(&mut self, file: &File) {
-        file.keys().iter().for_each(|key| self.set(Table::Logins, key, Some(file.id.0.into())));
+    pub fn index_account(&mut self, account_entry: &File) {
+        account_entry
+            .keys()
+            .iter()
+            .for_each(|key| self.set(Table::Logins, key, Some(account_entry.id.0.into())));
     }
 
-    pub fn retire_name(&mut self, mut file: File, name: String, character: CharacterId) {
+    pub fn retire_name(&mut self, mut account_entry: File, name: String, character: CharacterId) {
         self.set_name(&Name::stored(&name), None);
-        file.keys().iter().for_each(|key| self.set(Table::Logins, key, None));
-        let former = &mut file.record.former_names;
+        account_entry.keys().iter().for_each(|key| self.set(Table::Logins, key, None));
+        let former = &mut account_entry.record.former_names;
         former.push(FormerName { name, character: character.0.into() });
         former.drain(..former.len().saturating_sub(MAX_FORMER_NAMES));
-        self.index_file(&file);
-        self.put_file(&file);
+        self.index_account(&account_entry);
+        self.put_account(&account_entry);
     }
 
     pub fn set_name(&mut self, name: &Name, character: Option<CharacterId>) {
@@ -258,59 +261,64 @@ impl<B: Source> Tables<B> {
         Ok(ignored)
     }
 
-    pub fn describe(&self, file: &File) -> Result<Account, StoreError> {
+    pub fn describe(&self, account_entry: &File) -> Result<Account, StoreError> {
         let list = |id: CharacterId| {
             let Identity { name, class, appearance, .. } =
                 self.require(Table::Identities, id.0.as_bytes())?;
-            Ok(Listing { name, class, appearance, experience: self.header(id)?.experience })
+            Ok(CharacterSummary { name, class, appearance, experience: self.header(id)?.experience })
         };
         Ok(Account {
-            pass: file.pass(),
-            name: file.record.name.clone(),
-            kind: file.kind(),
-            characters: file.characters()?.into_iter().map(list).collect::<Result<_, StoreError>>()?,
-            ignored: self.ignored(file.id)?.into_iter().map(|(_, name)| name.into()).collect(),
-            muted_until_ms: file.record.muted_until_ms,
+            pass: account_entry.pass(),
+            name: account_entry.record.name.clone(),
+            kind: account_entry.kind(),
+            characters: account_entry
+                .characters()?
+                .into_iter()
+                .map(list)
+                .collect::<Result<_, StoreError>>()?,
+            ignored: self.ignored(account_entry.id)?.into_iter().map(|(_, name)| name.into()).collect(),
+            muted_until_ms: account_entry.record.muted_until_ms,
         })
     }
 
-    fn file_under(&self, keys: impl IntoIterator<Item = Vec<u8>>) -> Result<Option<File>, StoreError> {
+    fn account_under(&self, keys: impl IntoIterator<Item = Vec<u8>>) -> Result<Option<File>, StoreError> {
         let id = keys.into_iter().find_map(|key| self.bytes(Table::Logins, &key).transpose()).transpose()?;
-        id.map_or(Ok(None), |id| self.file(AccountId(uuid(&id)?)))
+        id.map_or(Ok(None), |id| self.account_entry(AccountId(uuid(&id)?)))
     }
 }
 
 impl<B: Backend> KeyValueStore<B> {
     /// Those that have one of the account's characters.
-    pub(super) fn sessions(&self, file: &File) -> Result<Vec<SessionId>, StoreError> {
+    pub(super) fn sessions(&self, account_entry: &File) -> Result<Vec<SessionId>, StoreError> {
         let session = |id| self.entry(id).map(|entry| entry.owner.session).transpose();
-        file.characters()?.into_iter().filter_map(session).collect()
+        account_entry.characters()?.into_iter().filter_map(session).collect()
     }
 
     pub(super) fn close_sessions(
         &self,
-        file: &File,
+        account_entry: &File,
         except: Option<SessionId>,
         reason: &CloseReason,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let sessions = self.sessions(file)?.into_iter().filter(|session| Some(*session) != except);
-        mail.extend(sessions.map(|session| Mail::Session(session, ToSession::Close(reason.clone()))));
+        let sessions = self.sessions(account_entry)?.into_iter().filter(|session| Some(*session) != except);
+        envelopes
+            .extend(sessions.map(|session| Envelope::Session(session, ToSession::Close(reason.clone()))));
         Ok(())
     }
 
     /// Sessions know whom they ignore by name.
-    pub(super) fn tell_ignored(&self, file: &File, mail: &mut Vec<Mail>) -> Done {
-        let names = self.tables.describe(file)?.ignored;
-        let tell = |session| Mail::Session(session, ToSession::Ignore(names.clone()));
-        mail.extend(self.sessions(file)?.into_iter().map(tell));
+    pub(super) fn tell_ignored(&self, account_entry: &File, envelopes: &mut Vec<Envelope>) -> Done {
+        let names = self.tables.describe(account_entry)?.ignored;
+        let tell = |session| Envelope::Session(session, ToSession::Ignore(names.clone()));
+        envelopes.extend(self.sessions(account_entry)?.into_iter().map(tell));
         Ok(())
     }
 
     pub(super) fn create_character(&mut self, character: Character, account: AccountId) {
-        let (Character { id, name, class, appearance, standing }, mut presence) =
+        let (Character { id, name, class, appearance, saved_state }, mut presence) =
             (character, Presence::default());
-        presence.set_standing(standing);
+        presence.set_saved_state(saved_state);
         self.tables.set_name(&name, Some(id));
         let identity =
             Identity { name: name.text().to_string(), class, appearance, account: account.0.into() };
@@ -324,35 +332,44 @@ impl<B: Backend> KeyValueStore<B> {
         id: CharacterId,
         by: &str,
         at_ms: u64,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        self.transfer(&mut self.entry(id)?, None, None, mail);
+        self.transfer(&mut self.entry(id)?, None, None, envelopes);
         let destroy = |Stack { id: stack, item, count, .. }| Move {
             item,
             count,
             from: Origin::Held(id, stack),
             to: Destination::Nowhere,
         };
-        let holdings = self.tables.holdings(id)?;
-        self.tables.set_notes(id, &holdings, &Holdings::default());
-        let moves: Vec<_> = holdings.stacks.into_iter().map(destroy).collect();
-        self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, mail)?;
+        let inventory = self.tables.inventory(id)?;
+        self.tables.set_notes(id, &inventory, &Inventory::default());
+        let moves: Vec<_> = inventory.stacks.into_iter().map(destroy).collect();
+        self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, envelopes)?;
         let Identity { name, .. } = self.tables.require(Table::Identities, id.0.as_bytes())?;
         self.tables.set_name(&Name::stored(&name), None);
-        for table in [Table::Identities, Table::Presences, Table::Holdings] {
+        for table in [Table::Identities, Table::Presences, Table::Inventory] {
             self.tables.set(table, id.0.as_bytes(), None);
         }
         Ok(())
     }
 
     /// The caller removes the reports about it, which takes a scan that several accounts can share.
-    pub(super) fn delete_account(&mut self, file: &File, by: &str, at_ms: u64, mail: &mut Vec<Mail>) -> Done {
-        file.characters()?.into_iter().try_for_each(|id| self.delete_character(id, by, at_ms, mail))?;
-        let id = file.id.0.as_bytes();
+    pub(super) fn delete_account(
+        &mut self,
+        account_entry: &File,
+        by: &str,
+        at_ms: u64,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
+        account_entry
+            .characters()?
+            .into_iter()
+            .try_for_each(|id| self.delete_character(id, by, at_ms, envelopes))?;
+        let id = account_entry.id.0.as_bytes();
         for about in self.tables.under::<Report>(Table::Reports, id)?.keys() {
             self.tables.set(Table::Reports, &[id, &about[..]].concat(), None);
         }
-        file.keys().iter().for_each(|key| self.tables.set(Table::Logins, key, None));
+        account_entry.keys().iter().for_each(|key| self.tables.set(Table::Logins, key, None));
         [Table::Accounts, Table::Ignored].into_iter().for_each(|table| self.tables.set(table, id, None));
         Ok(())
     }

@@ -183,12 +183,12 @@ impl Books {
     /// `None` if no character has the name.
     pub fn belongings(&self, name: &str) -> Result<Option<Belongings>, StoreError> {
         let Some(character) = self.0.named(&Name::stored(name))? else { return Ok(None) };
-        let holdings = self.0.holdings(character)?;
-        let stacks = holdings.stacks.iter().map(|stack| {
+        let inventory = self.0.inventory(character)?;
+        let stacks = inventory.stacks.iter().map(|stack| {
             let records::Stack { item, count, worn } = stack.into();
             Held { stack: stack.id.0.to_string(), item, count, worn }
         });
-        Ok(Some(Belongings { experience: holdings.experience, stacks: stacks.collect() }))
+        Ok(Some(Belongings { experience: inventory.experience, stacks: stacks.collect() }))
     }
 
     fn count(&self, Audit { totals, faults, .. }: &mut Audit) -> Result<(), StoreError> {

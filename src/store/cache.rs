@@ -11,12 +11,12 @@ use super::{Done, StoreError};
 const OVERHEAD_BYTES: usize = 96;
 
 /// Records that are read together, by the rest of their keys and in order. An empty shelf says that there are none.
-type Shelf = Vec<(Box<[u8]>, Vec<u8>)>;
+type Block = Vec<(Box<[u8]>, Vec<u8>)>;
 
 /// How long the keys of a table's shelves are; `None` if each record has its own.
-fn shelf_length(key: &[u8]) -> Option<usize> {
+fn block_key_length(key: &[u8]) -> Option<usize> {
     const STACKS: u8 = Table::Stacks as u8;
-    const NOTES: u8 = Table::Notes as u8;
+    const NOTES: u8 = Table::ScriptData as u8;
     const LEDGER: u8 = Table::Ledger as u8;
     match *key.first()? {
         // One character's.
@@ -29,71 +29,71 @@ fn shelf_length(key: &[u8]) -> Option<usize> {
 
 /// The key of a record's shelf, and the rest of its own.
 fn split(key: &[u8]) -> (&[u8], &[u8]) {
-    key.split_at(shelf_length(key).map_or(key.len(), |length| length.min(key.len())))
+    key.split_at(block_key_length(key).map_or(key.len(), |length| length.min(key.len())))
 }
 
-fn find(shelf: &Shelf, rest: &[u8]) -> Result<usize, usize> {
-    shelf.binary_search_by(|(other, _)| (**other).cmp(rest))
+fn find(block: &Block, rest: &[u8]) -> Result<usize, usize> {
+    block.binary_search_by(|(other, _)| (**other).cmp(rest))
 }
 
 pub struct Cached<B> {
     backend: B,
-    shelves: RefCell<Shelves>,
+    blocks: RefCell<Blocks>,
 }
 
 /// When `fresh` is full it takes the place of `stale`, so a shelf stays for as long as it is used.
 #[derive(Default)]
-struct Shelves {
-    fresh: HashMap<Box<[u8]>, Shelf>,
+struct Blocks {
+    fresh: HashMap<Box<[u8]>, Block>,
     fresh_bytes: usize,
-    stale: HashMap<Box<[u8]>, Shelf>,
+    stale: HashMap<Box<[u8]>, Block>,
 }
 
 impl<B: Backend> Cached<B> {
     pub fn new(backend: B) -> Self {
-        Self { backend, shelves: RefCell::default() }
+        Self { backend, blocks: RefCell::default() }
     }
 
-    fn with_shelf<T>(&self, key: &[u8], read: impl FnOnce(&Shelf) -> T) -> Result<T, StoreError> {
-        let Shelves { fresh, fresh_bytes, stale } = &mut *self.shelves.borrow_mut();
-        if let Some(shelf) = fresh.get(key) {
-            return Ok(read(shelf));
+    fn with_block<T>(&self, key: &[u8], read: impl FnOnce(&Block) -> T) -> Result<T, StoreError> {
+        let Blocks { fresh, fresh_bytes, stale } = &mut *self.blocks.borrow_mut();
+        if let Some(block) = fresh.get(key) {
+            return Ok(read(block));
         }
-        let shelf = stale.remove(key).map_or_else(|| self.fetch(key), Ok)?;
+        let block = stale.remove(key).map_or_else(|| self.fetch(key), Ok)?;
         if *fresh_bytes > B::CACHE_BYTES / 2 {
             (*stale, *fresh_bytes) = (mem::take(fresh), 0);
         }
-        *fresh_bytes += OVERHEAD_BYTES + shelf.iter().map(|(_, it)| OVERHEAD_BYTES + it.len()).sum::<usize>();
-        Ok(read(fresh.entry(key.into()).or_insert(shelf)))
+        *fresh_bytes += OVERHEAD_BYTES + block.iter().map(|(_, it)| OVERHEAD_BYTES + it.len()).sum::<usize>();
+        Ok(read(fresh.entry(key.into()).or_insert(block)))
     }
 
-    fn fetch(&self, key: &[u8]) -> Result<Shelf, StoreError> {
-        if shelf_length(key) != Some(key.len()) {
+    fn fetch(&self, key: &[u8]) -> Result<Block, StoreError> {
+        if block_key_length(key) != Some(key.len()) {
             return Ok(self.backend.get(key)?.into_iter().map(|value| (Box::default(), value)).collect());
         }
-        let mut shelf = Shelf::new();
+        let mut block = Block::new();
         self.backend.scan(key, &mut |whole, value| {
-            shelf.push((whole[key.len()..].into(), value.into()));
+            block.push((whole[key.len()..].into(), value.into()));
             Ok(())
         })?;
-        Ok(shelf)
+        Ok(block)
     }
 }
 
-impl Shelves {
+impl Blocks {
     fn write(&mut self, key: &[u8], value: Option<&Vec<u8>>) {
         let (key, rest) = split(key);
-        let Some(shelf) = self.fresh.get_mut(key).or_else(|| self.stale.get_mut(key)) else { return };
-        match (find(shelf, rest), value) {
+        let Some(block) = self.fresh.get_mut(key).or_else(|| self.stale.get_mut(key)) else { return };
+        match (find(block, rest), value) {
             (Ok(at), Some(value)) => {
-                self.fresh_bytes += value.len().saturating_sub(shelf[at].1.capacity());
-                shelf[at].1.clone_from(value);
+                self.fresh_bytes += value.len().saturating_sub(block[at].1.capacity());
+                block[at].1.clone_from(value);
             }
             (Err(at), Some(value)) => {
                 self.fresh_bytes += OVERHEAD_BYTES + value.len();
-                shelf.insert(at, (rest.into(), value.clone()));
+                block.insert(at, (rest.into(), value.clone()));
             }
-            (Ok(at), None) => drop(shelf.remove(at)),
+            (Ok(at), None) => drop(block.remove(at)),
             (Err(_), None) => {}
         }
     }
@@ -102,16 +102,16 @@ impl Shelves {
 impl<B: Backend> Source for Cached<B> {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let (key, rest) = split(key);
-        self.with_shelf(key, |shelf| find(shelf, rest).ok().map(|at| shelf[at].1.clone()))
+        self.with_block(key, |block| find(block, rest).ok().map(|at| block[at].1.clone()))
     }
 
     fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        if shelf_length(prefix) != Some(prefix.len()) {
+        if block_key_length(prefix) != Some(prefix.len()) {
             return self.backend.scan(prefix, visit);
         }
         // A copy, because `visit` may read other records.
-        let shelf = self.with_shelf(prefix, Shelf::clone)?;
-        shelf.iter().try_for_each(|(rest, value)| visit(&[prefix, rest].concat(), value))
+        let block = self.with_block(prefix, Block::clone)?;
+        block.iter().try_for_each(|(rest, value)| visit(&[prefix, rest].concat(), value))
     }
 }
 
@@ -121,9 +121,9 @@ impl<B: Backend> Backend for Cached<B> {
     }
 
     fn commit(&mut self, writes: Writes) -> Done {
-        let shelves = self.shelves.get_mut();
-        writes.iter().for_each(|(key, value)| shelves.write(key, value.as_ref()));
-        self.backend.commit(writes).inspect_err(|_| *shelves = Shelves::default())
+        let blocks = self.blocks.get_mut();
+        writes.iter().for_each(|(key, value)| blocks.write(key, value.as_ref()));
+        self.backend.commit(writes).inspect_err(|_| *blocks = Blocks::default())
     }
 }
 

@@ -4,8 +4,8 @@ use super::records::{Identity, Presence};
 use super::tables::{Backend, Table};
 use super::{Done, KeyValueStore, StoreError};
 use crate::model::{
-    Bequest, Character, CharacterId, CloseReason, EntityId, Epoch, Grant, LoginOutcome, Mail, Name, Owner,
-    Ownership, Saved, SessionId, Standing, Tenure, ToSession, ToZone, ZoneId,
+    Character, CharacterId, CloseReason, EntityId, Envelope, Epoch, Grant, LoginOutcome, Name, Owner,
+    Ownership, Saved, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId, ZoneIncarnation,
 };
 
 /// A character's presence record, read for a decision.
@@ -20,40 +20,41 @@ impl Entry {
         Ownership { character: self.id, owner: self.owner }
     }
 
-    pub fn tell_zone(&self, zone: ZoneId) -> Mail {
-        Mail::Zone(zone, ToZone::Ownership(self.ownership()))
+    pub fn tell_zone(&self, zone: ZoneId) -> Envelope {
+        Envelope::Zone(zone, ToZone::Ownership(self.ownership()))
     }
 
     /// What a zone has saved or, if the zone had yet to act on a transaction that stored a later one, that.
-    fn latest_standing(&self, saved: Standing, holdings_version: u64) -> Standing {
-        if holdings_version < self.presence.holdings_version { self.presence.standing() } else { saved }
+    fn latest_saved_state(&self, saved: SavedState, inventory_version: u64) -> SavedState {
+        if inventory_version < self.presence.inventory_version { self.presence.saved_state() } else { saved }
     }
 
-    fn tell_session(&self, session: SessionId) -> Mail {
-        Mail::Session(session, ToSession::Ownership(self.ownership()))
+    fn tell_session(&self, session: SessionId) -> Envelope {
+        Envelope::Session(session, ToSession::Ownership(self.ownership()))
     }
 }
 
 impl<B: Backend> KeyValueStore<B> {
     /// Passes a character from one session to another, and leaves it where it is. The epoch stays, and so do
-    /// the deeds, because the heir goes on with the same commands.
-    pub(super) fn bequeath(&mut self, bequest: Box<Bequest>, mail: &mut Vec<Mail>) -> Done {
-        let Bequest { from, pass, heir, character, shown_ms, .. } = *bequest;
+    /// the idempotency keys, because the new session goes on with the same commands.
+    pub(super) fn hand_off(&mut self, handoff: Box<SessionHandoff>, envelopes: &mut Vec<Envelope>) -> Done {
+        let SessionHandoff { from, pass, takeover, character, shown_ms, .. } = *handoff;
         let mut entry = self.entry(character)?;
         if entry.owner.session == Some(from) {
-            entry.owner.session = Some(heir.session);
+            entry.owner.session = Some(takeover.session);
             entry.presence.set_owner(entry.owner, self.run.number);
             self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
-            self.tables.pass_login(character, heir.session)?;
+            self.tables.pass_login(character, takeover.session)?;
 
-            let outcome = LoginOutcome::Inherited(self.grant_of(&entry, bequest.entity.id)?, bequest);
-            mail.push(Mail::Session(heir.session, ToSession::Login(heir.ticket, outcome)));
-            // A ban or a new password since the heir was proved went to a session that no longer listens.
-            if !self.tables.file_of(character)?.honours(pass, shown_ms) {
-                mail.push(Mail::Session(heir.session, ToSession::Close(CloseReason::Revoked)));
+            let outcome = LoginOutcome::TakenOver(self.grant_of(&entry, handoff.entity.id)?, handoff);
+            envelopes
+                .push(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, outcome)));
+            // A ban or a new password since the new session was proved went to a session that no longer listens.
+            if !self.tables.account_of(character)?.accepts(pass, shown_ms) {
+                envelopes.push(Envelope::Session(takeover.session, ToSession::Close(CloseReason::Revoked)));
             }
         }
-        mail.push(entry.tell_session(from));
+        envelopes.push(entry.tell_session(from));
         Ok(())
     }
 
@@ -62,63 +63,68 @@ impl<B: Backend> KeyValueStore<B> {
         id: CharacterId,
         session: SessionId,
         entity: EntityId,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
         let mut entry = self.entry(id)?;
         if entry.owner.session == Some(session) {
-            let grant = self.grant(&mut entry, session, entity, mail)?;
-            mail.push(Mail::Session(session, ToSession::Resumed(grant)));
+            let grant = self.grant(&mut entry, session, entity, envelopes)?;
+            envelopes.push(Envelope::Session(session, ToSession::Resumed(grant)));
         } else {
-            mail.push(entry.tell_session(session));
+            envelopes.push(entry.tell_session(session));
         }
         Ok(())
     }
 
-    pub(super) fn claim(&mut self, tenure: Tenure, saved: Saved, mail: &mut Vec<Mail>) -> Done {
+    pub(super) fn claim(
+        &mut self,
+        zone_incarnation: ZoneIncarnation,
+        saved: Saved,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
         let mut entry = self.entry(saved.character)?;
         if entry.owner.epoch == saved.epoch {
             // If its session has gone with a node, nobody gets it.
             let session = entry.owner.session;
-            entry.presence.set_standing(entry.latest_standing(saved.standing, saved.holdings));
-            self.transfer(&mut entry, session, session.and(Some(tenure)), mail);
+            entry.presence.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory));
+            self.transfer(&mut entry, session, session.and(Some(zone_incarnation)), envelopes);
         }
-        mail.push(entry.tell_zone(tenure.zone));
-        self.catch_up(tenure.zone, saved.character, saved.holdings, mail)
+        envelopes.push(entry.tell_zone(zone_incarnation.zone));
+        self.catch_up(zone_incarnation.zone, saved.character, saved.inventory, envelopes)
     }
 
-    pub(super) fn save(&mut self, zone: ZoneId, entries: Vec<Saved>, mail: &mut Vec<Mail>) -> Done {
-        for Saved { character, epoch, standing, holdings } in entries {
+    pub(super) fn save(&mut self, zone: ZoneId, entries: Vec<Saved>, envelopes: &mut Vec<Envelope>) -> Done {
+        for Saved { character, epoch, saved_state, inventory } in entries {
             let mut entry = self.entry(character)?;
-            let standing = entry.latest_standing(standing, holdings);
+            let saved_state = entry.latest_saved_state(saved_state, inventory);
             if entry.owner.epoch != epoch {
-                mail.push(entry.tell_zone(zone));
+                envelopes.push(entry.tell_zone(zone));
                 continue;
             } else if entry.owner.session.is_none() {
                 // Its session has gone with a node, and so will never tell it to leave.
-                self.release(character, epoch, zone, standing, mail)?;
+                self.release(character, epoch, zone, saved_state, envelopes)?;
                 continue;
             }
-            self.census.note(character, Some(zone));
-            if entry.presence.standing() != standing {
-                entry.presence.set_standing(standing);
+            self.population.note(character, Some(zone));
+            if entry.presence.saved_state() != saved_state {
+                entry.presence.set_saved_state(saved_state);
                 self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
             }
-            self.catch_up(zone, character, holdings, mail)?;
+            self.catch_up(zone, character, inventory, envelopes)?;
         }
-        mail.push(Mail::Zone(zone, ToZone::Saved));
+        envelopes.push(Envelope::Zone(zone, ToZone::Saved));
         Ok(())
     }
 
-    /// As part of the transaction that raises the character's holdings to `holdings_version`.
-    pub(super) fn store_standing(
+    /// As part of the transaction that raises the character's inventory to `inventory_version`.
+    pub(super) fn store_saved_state(
         &mut self,
         id: CharacterId,
-        standing: Standing,
-        holdings_version: u64,
+        saved_state: SavedState,
+        inventory_version: u64,
     ) -> Done {
         let mut presence = self.entry(id)?.presence;
-        presence.set_standing(standing);
-        presence.holdings_version = holdings_version;
+        presence.set_saved_state(saved_state);
+        presence.inventory_version = inventory_version;
         self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
         Ok(())
     }
@@ -128,25 +134,30 @@ impl<B: Backend> KeyValueStore<B> {
         id: CharacterId,
         epoch: Epoch,
         zone: ZoneId,
-        standing: Standing,
-        mail: &mut Vec<Mail>,
+        saved_state: SavedState,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
         let mut entry = self.entry(id)?;
         if entry.owner.epoch == epoch {
-            entry.presence.set_standing(standing);
-            self.transfer(&mut entry, None, None, mail);
+            entry.presence.set_saved_state(saved_state);
+            self.transfer(&mut entry, None, None, envelopes);
         } else {
-            mail.push(entry.tell_zone(zone));
+            envelopes.push(entry.tell_zone(zone));
         }
         Ok(())
     }
 
-    pub(super) fn abandon(&mut self, id: CharacterId, session: SessionId, mail: &mut Vec<Mail>) -> Done {
+    pub(super) fn abandon(
+        &mut self,
+        id: CharacterId,
+        session: SessionId,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
         let mut entry = self.entry(id)?;
         if entry.owner.session == Some(session) {
-            self.transfer(&mut entry, None, None, mail);
+            self.transfer(&mut entry, None, None, envelopes);
         } else {
-            mail.push(entry.tell_session(session));
+            envelopes.push(entry.tell_session(session));
         }
         Ok(())
     }
@@ -156,17 +167,23 @@ impl<B: Backend> KeyValueStore<B> {
         &mut self,
         entry: &mut Entry,
         session: Option<SessionId>,
-        tenure: Option<Tenure>,
-        mail: &mut Vec<Mail>,
+        zone_incarnation: Option<ZoneIncarnation>,
+        envelopes: &mut Vec<Envelope>,
     ) {
         let before = entry.owner;
-        self.pledges.remove(&entry.id);
-        self.census.note(entry.id, tenure.map(|tenure| tenure.zone));
-        entry.owner = Owner { epoch: before.epoch.next(), session, tenure };
+        self.waiting_halves.remove(&entry.id);
+        self.population.note(entry.id, zone_incarnation.map(|zone_incarnation| zone_incarnation.zone));
+        entry.owner = Owner { epoch: before.epoch.next(), session, zone_incarnation };
         entry.presence.set_owner(entry.owner, self.run.number);
         self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);
-        mail.extend(before.tenure.filter(|old| Some(*old) != tenure).map(|old| entry.tell_zone(old.zone)));
-        mail.extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
+        envelopes.extend(
+            before
+                .zone_incarnation
+                .filter(|old| Some(*old) != zone_incarnation)
+                .map(|old| entry.tell_zone(old.zone)),
+        );
+        envelopes
+            .extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
     }
 
     /// One that has been deleted is nobody's, at an epoch that no late request can have.
@@ -181,10 +198,10 @@ impl<B: Backend> KeyValueStore<B> {
         entry: &mut Entry,
         session: SessionId,
         entity: EntityId,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Result<Box<Grant>, StoreError> {
-        let was_placed = entry.owner.tenure.is_some();
-        self.transfer(entry, Some(session), None, mail);
+        let was_placed = entry.owner.zone_incarnation.is_some();
+        self.transfer(entry, Some(session), None, envelopes);
         Ok(Box::new(Grant { was_placed, ..*self.grant_of(entry, entity)? }))
     }
 
@@ -196,15 +213,15 @@ impl<B: Backend> KeyValueStore<B> {
         let Identity { name, class, appearance, .. } =
             self.tables.require(Table::Identities, id.0.as_bytes())?;
         Ok(Box::new(Grant {
-            account: self.tables.describe(&self.tables.file_of(*id)?)?,
+            account: self.tables.describe(&self.tables.account_of(*id)?)?,
             character: Character {
                 id: *id,
                 name: Name::stored(&name),
                 class,
                 appearance,
-                standing: presence.standing(),
+                saved_state: presence.saved_state(),
             },
-            holdings: self.tables.holdings(*id)?.into(),
+            inventory: self.tables.inventory(*id)?.into(),
             entity,
             epoch: owner.epoch,
             was_placed: false,

@@ -14,7 +14,7 @@ use super::backup::write_atomically;
 use super::records::{Account, uuid};
 use super::tables::{Counter, Records, Table};
 use super::{KeyValueStore, Store, StoreError};
-use crate::model::{AccountDecree, AccountId, Decree};
+use crate::model::{AccountAdminCommand, AccountId, AdminCommand};
 
 /// The name of the file in a directory of backups that lists the erased accounts.
 pub const ERASURES_FILE: &str = "erased-accounts";
@@ -104,7 +104,11 @@ pub fn reapply(
     } else {
         let mut store = KeyValueStore::new(records, u64::MAX)?;
         for account in &present {
-            store.decree(Decree::Account(*account, AccountDecree::Delete), "restore", at_ms)?;
+            store.admin_command(
+                AdminCommand::Account(*account, AccountAdminCommand::Delete),
+                "restore",
+                at_ms,
+            )?;
         }
         store.copy()?
     };

@@ -2,8 +2,8 @@
 
 use super::records::{Gate, Invite};
 use super::tables::{Source, Table, Tables};
-use super::{Done, StoreError, Verdict};
-use crate::model::{Digest, GateDecree, LoginRefusal};
+use super::{AdminOutcome, Done, StoreError};
+use crate::model::{Digest, GateAdminCommand, LoginRefusal};
 
 impl Gate {
     pub fn refuses_version(&self, version: Option<u32>) -> Option<LoginRefusal> {
@@ -33,27 +33,27 @@ impl<B: Source> Tables<B> {
         Ok(())
     }
 
-    pub fn change_gate(&mut self, decree: GateDecree) -> Result<Verdict, StoreError> {
+    pub fn change_gate(&mut self, admin_command: GateAdminCommand) -> Result<AdminOutcome, StoreError> {
         let mut gate = self.gate()?;
-        match decree {
-            GateDecree::StaffOnly(message) => gate.staff_only = message,
-            GateDecree::RequireInvites(is_on) => gate.requires_invites = is_on,
-            GateDecree::RequireVersion { least, message } => {
+        match admin_command {
+            GateAdminCommand::StaffOnly(message) => gate.staff_only = message,
+            GateAdminCommand::RequireInvites(is_on) => gate.requires_invites = is_on,
+            GateAdminCommand::RequireVersion { least, message } => {
                 (gate.least_version, gate.version_message) = (least, message)
             }
-            GateDecree::Invite { name, .. } if self.invite_named(&name)?.is_some() => {
-                return Ok(Verdict::NameTaken);
+            GateAdminCommand::Invite { name, .. } if self.invite_named(&name)?.is_some() => {
+                return Ok(AdminOutcome::NameTaken);
             }
-            GateDecree::Invite { name, code, uses } => {
+            GateAdminCommand::Invite { name, code, uses } => {
                 self.put(Table::Invites, &code, &Invite { name, uses_left: uses })
             }
-            GateDecree::RevokeInvite { name } => match self.invite_named(&name)? {
+            GateAdminCommand::RevokeInvite { name } => match self.invite_named(&name)? {
                 Some(code) => self.set(Table::Invites, &code, None),
-                None => return Ok(Verdict::Missing),
+                None => return Ok(AdminOutcome::Missing),
             },
         }
         self.put(Table::Gate, &[], &gate);
-        Ok(Verdict::Done)
+        Ok(AdminOutcome::Done)
     }
 
     fn invite_named(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {

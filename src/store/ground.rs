@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ledger::Cause;
 use super::tables::{Backend, Table};
 use super::{Done, KeyValueStore, Locate, records};
-use crate::model::{Destination, EntityId, GroundNews, Mail, Move, Origin, Pile, ToZone, ZoneId};
+use crate::model::{Destination, EntityId, Envelope, GroundUpdate, Move, Origin, Pile, ToZone, ZoneId};
 
 pub struct Ground {
     /// Counts its changes, from the store's first version.
@@ -38,12 +38,15 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// All of a zone's ground, unless it has this version.
-    pub(super) fn ground_since(&self, zone: ZoneId, known: u64) -> Option<Mail> {
+    pub(super) fn ground_since(&self, zone: ZoneId, known: u64) -> Option<Envelope> {
         let bare = Ground::bare(self.first_version);
         let Ground { version, piles } = self.grounds.get(&zone).unwrap_or(&bare);
         (*version != known).then(|| {
             let (version, laid) = (*version, piles.clone().into_iter().collect());
-            Mail::Zone(zone, ToZone::Ground(GroundNews { version, is_whole: true, laid, taken: Vec::new() }))
+            Envelope::Zone(
+                zone,
+                ToZone::Ground(GroundUpdate { version, is_whole: true, laid, taken: Vec::new() }),
+            )
         })
     }
 
@@ -52,7 +55,7 @@ impl<B: Backend> KeyValueStore<B> {
         zone: ZoneId,
         taken: Vec<EntityId>,
         piles: Vec<Pile>,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
         let (ground, mut laid) =
             (self.grounds.entry(zone).or_insert(Ground::bare(self.first_version)), Vec::new());
@@ -66,8 +69,8 @@ impl<B: Backend> KeyValueStore<B> {
         }
         ground.piles.extend(laid.clone());
         ground.version += 1;
-        let news = GroundNews { version: ground.version, is_whole: false, laid, taken };
-        mail.push(Mail::Zone(zone, ToZone::Ground(news)));
+        let news = GroundUpdate { version: ground.version, is_whole: false, laid, taken };
+        envelopes.push(Envelope::Zone(zone, ToZone::Ground(news)));
         Ok(())
     }
 
@@ -76,7 +79,7 @@ impl<B: Backend> KeyValueStore<B> {
         zone: ZoneId,
         piles: &[EntityId],
         at_ms: u64,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Done {
         for id in piles {
             let Some(pile) = self.grounds.get(&zone).and_then(|ground| ground.piles.get(id)) else {
@@ -84,7 +87,7 @@ impl<B: Backend> KeyValueStore<B> {
             };
             let (item, count, from) = (pile.stack.item.clone(), pile.stack.count, Origin::Ground(zone, *id));
             let cause = Cause { id: format!("pile {}", id.0), verb: "expire", at_ms };
-            self.transact(cause, &[Move { item, count, from, to: Destination::Nowhere }], mail)?;
+            self.transact(cause, &[Move { item, count, from, to: Destination::Nowhere }], envelopes)?;
         }
         Ok(())
     }

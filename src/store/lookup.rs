@@ -1,4 +1,4 @@
-//! What operators and the porter look up.
+//! What operators and the authenticator look up.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::accounts::File;
 use super::audit::Books;
 use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
 use super::tables::{Counter, Table};
-use crate::model::{AccountId, AccountKind, Character, CharacterId, Holdings, Name, Secret, Spawn};
+use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
 
@@ -69,15 +69,15 @@ impl Books {
 
     /// The account that has this name, or a character of it.
     pub(crate) fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
-        Ok(self.0.file_named(name)?.map(|file| file.id))
+        Ok(self.0.account_named(name)?.map(|account_entry| account_entry.id))
     }
 
     pub(crate) fn has_account(&self, account: AccountId) -> Result<bool, StoreError> {
-        Ok(self.0.file(account)?.is_some())
+        Ok(self.0.account_entry(account)?.is_some())
     }
 
     pub(crate) fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
-        Ok(self.0.file(account)?.and_then(|file| file.password()))
+        Ok(self.0.account_entry(account)?.and_then(|account_entry| account_entry.password()))
     }
 
     /// How long the server has run with guests set to expire.
@@ -92,8 +92,8 @@ impl Books {
     ) -> Result<Vec<AccountId>, StoreError> {
         let mut guests = Vec::new();
         self.0.each(Table::Accounts, |id, record| {
-            let file = File { id: AccountId(uuid(id)?), record };
-            guests.extend(file.is_abandoned(since_uptime_ms, at_ms).then_some(file.id));
+            let account_entry = File { id: AccountId(uuid(id)?), record };
+            guests.extend(account_entry.is_abandoned(since_uptime_ms, at_ms).then_some(account_entry.id));
             Ok(())
         })?;
         Ok(guests)
@@ -101,12 +101,12 @@ impl Books {
 
     pub(crate) fn each_character(
         &self,
-        mut visit: impl FnMut(Character, Holdings),
+        mut visit: impl FnMut(Character, Inventory),
     ) -> Result<(), StoreError> {
         self.0.each(Table::Identities, |id, Identity { name, class, appearance, .. }| {
-            let standing = self.0.require::<Presence>(Table::Presences, id)?.standing();
+            let saved_state = self.0.require::<Presence>(Table::Presences, id)?.saved_state();
             let (id, name) = (CharacterId(uuid(id)?), Name::stored(&name));
-            visit(Character { id, name, class, appearance, standing }, self.0.holdings(id)?);
+            visit(Character { id, name, class, appearance, saved_state }, self.0.inventory(id)?);
             Ok(())
         })
     }
@@ -141,8 +141,8 @@ impl Books {
         Ok(Gate { staff_only, requires_invites, least_version, invites: invites.collect() })
     }
 
-    pub(crate) fn holdings(&self, character: CharacterId) -> Result<Holdings, StoreError> {
-        self.0.holdings(character)
+    pub(crate) fn inventory(&self, character: CharacterId) -> Result<Inventory, StoreError> {
+        self.0.inventory(character)
     }
 
     /// Those of the world's files, with operators' edits laid over them.
@@ -164,11 +164,13 @@ impl Books {
     fn profile_of(&self, id: CharacterId) -> Result<Profile, StoreError> {
         let Identity { name, class, .. } = self.0.require(Table::Identities, id.0.as_bytes())?;
         let presence: Presence = self.0.require(Table::Presences, id.0.as_bytes())?;
-        let (is_online, standing) = (presence.owner(&self.0.run()?).session.is_some(), presence.standing());
-        let (file, (map, x, z)) =
-            (self.0.file_of(id)?, (standing.map, standing.position.x, standing.position.z));
-        let characters = self.0.describe(&file)?.characters.into_iter().map(|listing| listing.name).collect();
-        let kind = file.kind();
+        let (is_online, saved_state) =
+            (presence.owner(&self.0.run()?).session.is_some(), presence.saved_state());
+        let (account_entry, (map, x, z)) =
+            (self.0.account_of(id)?, (saved_state.map, saved_state.position.x, saved_state.position.z));
+        let characters =
+            self.0.describe(&account_entry)?.characters.into_iter().map(|listing| listing.name).collect();
+        let kind = account_entry.kind();
         let records::Account {
             name: account,
             muted_until_ms,
@@ -177,7 +179,7 @@ impl Books {
             is_staff,
             last_login_ms,
             ..
-        } = file.record;
+        } = account_entry.record;
         Ok(Profile {
             id,
             name,

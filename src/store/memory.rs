@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::tables::{Backend, Counter, Source, Table, Tables, Visitor, Writes};
 use super::{Done, StoreError, records};
-use crate::model::{CharacterId, EntityId, Holdings, Pile};
+use crate::model::{CharacterId, EntityId, Inventory, Pile};
 
 #[derive(Clone, Default)]
 pub struct Memory {
@@ -24,7 +24,7 @@ pub enum Failure {
 /// All that a disk says about items and deaths.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Contents {
-    pub holdings: BTreeMap<CharacterId, Holdings>,
+    pub inventory: BTreeMap<CharacterId, Inventory>,
     pub piles: BTreeMap<EntityId, Pile>,
     /// How many NPCs have died.
     pub deaths: u64,
@@ -33,9 +33,9 @@ pub struct Contents {
 impl Memory {
     pub fn contents(&self) -> Contents {
         let (tables, mut contents) = (Tables::new(self.clone()), Contents::default());
-        for id in tables.under::<records::Holdings>(Table::Holdings, &[]).unwrap().keys() {
+        for id in tables.under::<records::Inventory>(Table::Inventory, &[]).unwrap().keys() {
             let character = CharacterId(records::uuid(id).unwrap());
-            contents.holdings.insert(character, tables.holdings(character).unwrap());
+            contents.inventory.insert(character, tables.inventory(character).unwrap());
         }
         for (id, pile) in tables.under::<records::Pile>(Table::Piles, &[]).unwrap() {
             contents.piles.insert(EntityId(pile.entity), pile.with_id(&id).unwrap());

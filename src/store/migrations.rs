@@ -31,8 +31,8 @@ fn index_look_alikes<B: Source>(tables: &mut Tables<B>) -> Done {
     }
     let mut accounts = Vec::new();
     tables.each(Table::Accounts, |id, record| {
-        let file = File { id: AccountId(uuid(id)?), record };
-        accounts.extend(file.look_alike_keys().map(|key| (key, file.id)));
+        let account_entry = File { id: AccountId(uuid(id)?), record };
+        accounts.extend(account_entry.look_alike_keys().map(|key| (key, account_entry.id)));
         Ok(())
     })?;
     for (key, account) in accounts {

@@ -1,19 +1,17 @@
 //! Durable state: accounts, characters and who owns them, items and who holds them, the NPC list and the spawn list.
 
+mod account_updates;
 mod accounts;
+mod admin_commands;
 pub mod audit;
 pub mod backup;
 mod cache;
-mod census;
 mod characters;
-mod chores;
-mod deals;
-mod decrees;
 mod directory;
 pub mod erasures;
 mod gate;
 mod ground;
-mod holdings;
+mod inventory;
 mod ledger;
 mod logins;
 mod lookup;
@@ -21,12 +19,14 @@ mod lookup;
 pub mod memory;
 mod migrations;
 mod permissions;
+mod population;
 pub mod postgres;
 mod records;
 mod run;
 mod sled;
 mod spawns;
 mod tables;
+mod transactions;
 mod transfer;
 mod world;
 
@@ -39,12 +39,12 @@ use glam::Vec3;
 use thiserror::Error;
 use tracing::{info, warn};
 
+pub use self::admin_commands::AdminOutcome;
 use self::cache::Cached;
-use self::census::Census;
-pub use self::decrees::Verdict;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
+use self::population::ZonePopulation;
 pub use self::records::Roll;
 use self::run::Run;
 pub use self::sled::Sled;
@@ -52,7 +52,7 @@ use self::spawns::{SpawnIndex, Synced};
 use self::tables::Tables;
 pub use self::tables::{Backend, Records, Source};
 pub use self::world::{WorldIdentity, check_owner};
-use crate::model::{Catalog, CharacterId, Deal, Decree, Mail, ToStore, ZoneId};
+use crate::model::{AdminCommand, Catalog, CharacterId, Envelope, ToStore, Transaction, ZoneId};
 
 type Done = Result<(), StoreError>;
 /// What the store could decide, unless it has failed.
@@ -67,10 +67,15 @@ pub trait Store: Send {
     fn sync(&mut self, files: Catalog, locate: Locate) -> Done;
 
     /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
-    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError>;
+    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
 
-    /// Carries out an operator's decree as one commit. `by` goes in the ledger.
-    fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError>;
+    /// Carries out an operator's admin command as one commit. `by` goes in the ledger.
+    fn admin_command(
+        &mut self,
+        admin_command: AdminCommand,
+        by: &str,
+        at_ms: u64,
+    ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError>;
 
     /// For queries on another thread, which do not hold up commits and may see one half made.
     fn share(&self) -> Box<dyn Source>;
@@ -164,11 +169,11 @@ pub struct KeyValueStore<B> {
     /// What it numbers only in memory starts here, above all that an earlier store of the same run gave out.
     first_version: u64,
     spawns: SpawnIndex,
-    roster_version: u64,
+    spawn_list_version: u64,
     grounds: BTreeMap<ZoneId, Ground>,
     /// The halves of trades that are waiting for their other halves.
-    pledges: BTreeMap<CharacterId, Deal>,
-    census: Census,
+    waiting_halves: BTreeMap<CharacterId, Transaction>,
+    population: ZonePopulation,
     /// How many lines the ledger keeps.
     ledger_lines: u64,
 }
@@ -185,50 +190,52 @@ impl<B: Backend> KeyValueStore<B> {
         migrations::migrate(&mut tables)?;
         let (run, first_version) = (tables.take_up_run(roll)?, term << 32);
         tables.commit()?;
-        let (spawns, grounds, pledges, census) = Default::default();
+        let (spawns, grounds, waiting_halves, population) = Default::default();
         Ok(Self {
             tables,
             run,
             first_version,
             spawns,
-            roster_version: first_version,
+            spawn_list_version: first_version,
             grounds,
-            pledges,
-            census,
+            waiting_halves,
+            population,
             ledger_lines,
         })
     }
 
     /// Ends the sessions of every node that is not on `roll`.
     pub fn set_roll(&mut self, roll: &Roll) -> Done {
-        (self.run, self.census) = (self.tables.take_up_run(Some(roll))?, Census::default());
+        (self.run, self.population) = (self.tables.take_up_run(Some(roll))?, ZonePopulation::default());
         self.tables.commit()
     }
 
-    fn apply(&mut self, request: ToStore, mail: &mut Vec<Mail>) -> Result<(), StoreError> {
+    fn apply(&mut self, request: ToStore, envelopes: &mut Vec<Envelope>) -> Result<(), StoreError> {
         match request {
             ToStore::Login(login) if !self.run.has(login.session) => Ok(()),
-            ToStore::Login(login) => self.login(*login, mail),
-            ToStore::Bequeath(bequest) => self.bequeath(bequest, mail),
-            ToStore::Chore(chore) => self.chore(*chore, mail),
-            ToStore::Resume { character, session, entity } => self.resume(character, session, entity, mail),
-            ToStore::Claim(tenure, saved) => self.claim(tenure, saved, mail),
-            ToStore::Save { zone, entries, ground, roster } => {
-                if roster.is_some_and(|version| version != self.roster_version) {
-                    mail.push(self.roster(zone, None)?);
+            ToStore::Login(login) => self.login(*login, envelopes),
+            ToStore::HandOff(handoff) => self.hand_off(handoff, envelopes),
+            ToStore::AccountUpdate(account_update) => self.update_account(*account_update, envelopes),
+            ToStore::Resume { character, session, entity } => {
+                self.resume(character, session, entity, envelopes)
+            }
+            ToStore::Claim(zone_incarnation, saved) => self.claim(zone_incarnation, saved, envelopes),
+            ToStore::Save { zone, entries, ground, spawn_list } => {
+                if spawn_list.is_some_and(|version| version != self.spawn_list_version) {
+                    envelopes.push(self.spawn_list(zone, None)?);
                 }
-                mail.extend(self.ground_since(zone, ground));
-                self.save(zone, entries, mail)
+                envelopes.extend(self.ground_since(zone, ground));
+                self.save(zone, entries, envelopes)
             }
-            ToStore::Release { character, epoch, zone, standing } => {
-                self.release(character, epoch, zone, standing, mail)
+            ToStore::Release { character, epoch, zone, saved_state } => {
+                self.release(character, epoch, zone, saved_state, envelopes)
             }
-            ToStore::Abandon { character, session } => self.abandon(character, session, mail),
-            ToStore::StartZone { zone, made_ms } => self.start_zone(zone, made_ms, mail),
-            ToStore::Deal(deal) => self.deal(*deal, mail),
-            ToStore::Kill(kill) => self.kill(*kill, mail),
-            ToStore::Summon { zone, at_ms, spawn } => self.summon(zone, at_ms, spawn, mail),
-            ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, mail),
+            ToStore::Abandon { character, session } => self.abandon(character, session, envelopes),
+            ToStore::StartZone { zone, made_ms } => self.start_zone(zone, made_ms, envelopes),
+            ToStore::Transaction(transaction) => self.apply_transaction(*transaction, envelopes),
+            ToStore::Kill(kill) => self.kill(*kill, envelopes),
+            ToStore::Summon { zone, at_ms, spawn } => self.summon(zone, at_ms, spawn, envelopes),
+            ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, envelopes),
         }
     }
 }
@@ -248,18 +255,23 @@ impl<B: Backend> Store for KeyValueStore<B> {
         Ok(())
     }
 
-    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Mail>, StoreError> {
-        let mut mail = Vec::new();
-        requests.into_iter().try_for_each(|request| self.apply(request, &mut mail))?;
+    fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
+        let mut envelopes = Vec::new();
+        requests.into_iter().try_for_each(|request| self.apply(request, &mut envelopes))?;
         self.tables.fold_ledger(self.ledger_lines)?;
         self.tables.commit()?;
-        Ok(mail)
+        Ok(envelopes)
     }
 
-    fn decree(&mut self, decree: Decree, by: &str, at_ms: u64) -> Result<(Verdict, Vec<Mail>), StoreError> {
-        let mut mail = Vec::new();
-        let verdict = self.enforce(decree, by, at_ms, &mut mail)?;
-        self.tables.commit().map(|()| (verdict, mail))
+    fn admin_command(
+        &mut self,
+        admin_command: AdminCommand,
+        by: &str,
+        at_ms: u64,
+    ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
+        let mut envelopes = Vec::new();
+        let outcome = self.apply_command(admin_command, by, at_ms, &mut envelopes)?;
+        self.tables.commit().map(|()| (outcome, envelopes))
     }
 
     fn share(&self) -> Box<dyn Source> {

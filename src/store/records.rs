@@ -34,8 +34,8 @@ impl From<model::SessionId> for Session {
 }
 
 impl Presence {
-    pub fn standing(&self) -> model::Standing {
-        let condition = model::Condition {
+    pub fn saved_state(&self) -> model::SavedState {
+        let condition = model::CombatState {
             resources: self.resources.clone(),
             effects: self.effects.clone(),
             ready_ms: self.ready_ms.as_slice().try_into().unwrap_or_default(),
@@ -43,7 +43,7 @@ impl Presence {
             fired: self.fired,
             saved_ms: self.saved_ms,
         };
-        model::Standing {
+        model::SavedState {
             map: self.map.clone(),
             position: position(self.position),
             heading: self.heading,
@@ -51,8 +51,11 @@ impl Presence {
         }
     }
 
-    pub fn set_standing(&mut self, model::Standing { map, position, heading, condition }: model::Standing) {
-        let model::Condition { resources, effects, ready_ms, calm_ms, fired, saved_ms } = condition;
+    pub fn set_saved_state(
+        &mut self,
+        model::SavedState { map, position, heading, condition }: model::SavedState,
+    ) {
+        let model::CombatState { resources, effects, ready_ms, calm_ms, fired, saved_ms } = condition;
         let (position, ready_ms) = (point(position), ready_ms.into());
         *self =
             Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, saved_ms, ..*self };
@@ -63,25 +66,22 @@ impl Presence {
             hub: model::HubId { node: model::NodeId(node), index: hub as u16 },
             serial,
         };
-        let tenure = |Tenure { map, column, row, incarnation }| model::Tenure {
+        let zone_incarnation = |ZoneIncarnation { map, column, row, incarnation }| model::ZoneIncarnation {
             zone: model::ZoneId { map: model::MapId(map as u16), column, row },
             incarnation,
         };
         model::Owner {
             epoch: model::Epoch(self.epoch),
             session: self.session.map(session).filter(|session| self.run == run.number && run.has(*session)),
-            tenure: self.tenure.filter(|_| self.run == run.number).map(tenure),
+            zone_incarnation: self.zone_incarnation.filter(|_| self.run == run.number).map(zone_incarnation),
         }
     }
 
     pub fn set_owner(&mut self, owner: model::Owner, run: u64) {
         (self.epoch, self.run) = (owner.epoch.0, run);
         self.session = owner.session.map(Session::from);
-        self.tenure = owner.tenure.map(|model::Tenure { zone, incarnation }| Tenure {
-            map: zone.map.0.into(),
-            column: zone.column,
-            row: zone.row,
-            incarnation,
+        self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
+            ZoneIncarnation { map: zone.map.0.into(), column: zone.column, row: zone.row, incarnation }
         });
     }
 }

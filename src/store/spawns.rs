@@ -7,7 +7,7 @@ use prost::Message;
 use super::records::{self, SpawnEdit};
 use super::tables::{Backend, Counter, Source, Table, Tables};
 use super::{Done, KeyValueStore, Locate, StoreError};
-use crate::model::{Berth, Catalog, Life, Mail, Posting, Roster, Spawn, ToZone, ZoneId};
+use crate::model::{Catalog, Envelope, Life, Spawn, SpawnEntry, SpawnList, SpawnSlot, ToZone, ZoneId};
 
 /// The spawns in force, by the zone that owns them and their id.
 pub type SpawnIndex = BTreeMap<ZoneId, BTreeMap<String, Spawn>>;
@@ -39,7 +39,7 @@ impl<B: Backend> KeyValueStore<B> {
         in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
         in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
         self.spawns.clear();
-        self.roster_version += 1;
+        self.spawn_list_version += 1;
         for mut spawn in in_force {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
             match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
@@ -50,10 +50,10 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(synced)
     }
 
-    pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, mail: &mut Vec<Mail>) -> Done {
+    pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, envelopes: &mut Vec<Envelope>) -> Done {
         let incarnation = self.tables.count_up(Counter::Incarnation)?;
-        mail.push(self.roster(zone, Some((made_ms, incarnation)))?);
-        mail.extend(self.ground_since(zone, 0));
+        envelopes.push(self.spawn_list(zone, Some((made_ms, incarnation)))?);
+        envelopes.extend(self.ground_since(zone, 0));
         Ok(())
     }
 
@@ -62,7 +62,7 @@ impl<B: Backend> KeyValueStore<B> {
         id: &str,
         spawn: Option<(ZoneId, Spawn)>,
         overrides_files: bool,
-        mail: &mut Vec<Mail>,
+        envelopes: &mut Vec<Envelope>,
     ) -> Result<(), StoreError> {
         let edit = SpawnEdit { spawn: spawn.clone().map(|(_, spawn)| spawn.into()) };
         self.tables.set(Table::SpawnEdits, id.as_bytes(), overrides_files.then(|| edit.encode_to_vec()));
@@ -72,9 +72,9 @@ impl<B: Backend> KeyValueStore<B> {
             changed.insert(zone);
             self.index(zone, spawn);
         }
-        self.roster_version += 1;
+        self.spawn_list_version += 1;
         for zone in changed {
-            mail.push(self.roster(zone, None)?);
+            envelopes.push(self.spawn_list(zone, None)?);
         }
         Ok(())
     }
@@ -84,44 +84,55 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// A reload may have removed the template since it was asked for.
-    pub(super) fn summon(&mut self, zone: ZoneId, at_ms: u64, spawn: Spawn, mail: &mut Vec<Mail>) -> Done {
+    pub(super) fn summon(
+        &mut self,
+        zone: ZoneId,
+        at_ms: u64,
+        spawn: Spawn,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
         if self.tables.bytes(Table::Templates, spawn.npc.as_bytes())?.is_some() {
-            mail.push(Mail::Zone(zone, ToZone::Summoned(at_ms, self.tables.posting(spawn)?.into())));
+            envelopes
+                .push(Envelope::Zone(zone, ToZone::Summoned(at_ms, self.tables.spawn_entry(spawn)?.into())));
         }
         Ok(())
     }
 
-    pub(super) fn roster(
+    pub(super) fn spawn_list(
         &mut self,
         zone: ZoneId,
         incarnation: Option<(u64, u64)>,
-    ) -> Result<Mail, StoreError> {
+    ) -> Result<Envelope, StoreError> {
         let spawns = self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values);
-        let postings = spawns.map(|spawn| self.tables.posting(spawn.clone())).collect::<Result<_, _>>()?;
-        Ok(Mail::Zone(zone, ToZone::Roster(Roster { version: self.roster_version, incarnation, postings })))
+        let spawn_entries =
+            spawns.map(|spawn| self.tables.spawn_entry(spawn.clone())).collect::<Result<_, _>>()?;
+        Ok(Envelope::Zone(
+            zone,
+            ToZone::SpawnList(SpawnList { version: self.spawn_list_version, incarnation, spawn_entries }),
+        ))
     }
 }
 
 impl<B: Source> Tables<B> {
-    fn posting(&mut self, spawn: Spawn) -> Result<Posting, StoreError> {
+    fn spawn_entry(&mut self, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
         let template: records::NpcTemplate = self.require(Table::Templates, spawn.npc.as_bytes())?;
         let first_id = self.take_entity_ids(spawn.count)?;
-        let life = |index| self.life(&Berth { spawn: spawn.id.clone(), index });
+        let life = |index| self.life(&SpawnSlot { spawn: spawn.id.clone(), index });
         let lives = (0..spawn.count).map(life).collect::<Result<_, _>>()?;
-        Ok(Posting { spawn, template: template.into(), first_id, lives })
+        Ok(SpawnEntry { spawn, template: template.into(), first_id, lives })
     }
 
-    pub fn life(&self, berth: &Berth) -> Result<Life, StoreError> {
+    pub fn life(&self, spawn_slot: &SpawnSlot) -> Result<Life, StoreError> {
         let records::Life { number, starts_ms } =
-            self.get(Table::Lives, &berth_key(berth))?.unwrap_or_default();
+            self.get(Table::Lives, &spawn_slot_key(spawn_slot))?.unwrap_or_default();
         Ok(Life { number, starts_ms })
     }
 
-    pub fn set_life(&mut self, berth: &Berth, Life { number, starts_ms }: Life) {
-        self.put(Table::Lives, &berth_key(berth), &records::Life { number, starts_ms });
+    pub fn set_life(&mut self, spawn_slot: &SpawnSlot, Life { number, starts_ms }: Life) {
+        self.put(Table::Lives, &spawn_slot_key(spawn_slot), &records::Life { number, starts_ms });
     }
 }
 
-fn berth_key(Berth { spawn, index }: &Berth) -> Vec<u8> {
+fn spawn_slot_key(SpawnSlot { spawn, index }: &SpawnSlot) -> Vec<u8> {
     [&index.to_be_bytes(), spawn.as_bytes()].concat()
 }

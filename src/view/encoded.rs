@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::table::{Generation, Slot, TRAIL_LENGTH, Table, Tracked};
-use super::viewer::Gaze;
+use super::viewer::Viewpoint;
 use crate::model::{Entity, Event, Motion};
 
 /// Something other than motion that a client is told of an entity that it knows.
@@ -149,16 +149,16 @@ impl Encoded {
         table: &Table,
         rows: Range<usize>,
         synced: Generation,
-        gaze: Gaze<'_>,
+        viewpoint: Viewpoint<'_>,
         out: &mut Changes,
     ) {
         for &slot in &table.rows.slots[rows] {
             let tracked = table.get(slot);
-            if tracked.moved > synced && gaze.pacing.is_none() {
+            if tracked.moved > synced && viewpoint.pacing.is_none() {
                 self.encoder.place(slot, &tracked.entity, &mut out.rest);
             }
             tracked.changes_after(synced, |change| {
-                if !(matches!(change, Change::Event(Event::Said(_))) && gaze.ignores(&tracked.entity)) {
+                if !(matches!(change, Change::Event(Event::Said(_))) && viewpoint.ignores(&tracked.entity)) {
                     self.encoder.change(slot, &tracked.entity, change, &mut out.rest);
                 }
             });
@@ -194,10 +194,16 @@ impl Encoded {
         });
     }
 
-    pub(super) fn announce(&mut self, table: &Table, row: usize, gaze: Gaze<'_>, out: &mut Changes) {
+    pub(super) fn announce(
+        &mut self,
+        table: &Table,
+        row: usize,
+        viewpoint: Viewpoint<'_>,
+        out: &mut Changes,
+    ) {
         let slot = table.rows.slots[row];
         let tracked = table.get(slot);
-        if gaze.ignores(&tracked.entity) {
+        if viewpoint.ignores(&tracked.entity) {
             return self.encoder.enter(slot, &tracked.entity, &mut out.rest);
         }
         if self.announced[row].is_empty() {

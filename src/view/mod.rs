@@ -12,4 +12,4 @@ mod viewer;
 pub use self::encoded::{Change, Changes, Encoded, Encoder};
 pub use self::pacing::Pacing;
 pub use self::table::{Generation, Slot, Table};
-pub use self::viewer::{Comparison, Gaze, Viewer};
+pub use self::viewer::{Comparison, Viewer, Viewpoint};

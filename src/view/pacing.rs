@@ -9,7 +9,7 @@ use glam::Vec3Swizzles;
 
 use super::encoded::Encoded;
 use super::table::{Generation, Slot, Table};
-use super::viewer::{Comparison, Gaze};
+use super::viewer::{Comparison, Viewpoint};
 
 /// However busy a view is otherwise, moves and newcomers get this part of the budget.
 const RESERVED_PART: usize = 4;
@@ -65,14 +65,14 @@ impl Backlog {
         pacing: Pacing,
         table: &Table,
         encoded: &mut Encoded,
-        gaze: Gaze<'_>,
+        viewpoint: Viewpoint<'_>,
         synced: Generation,
         work: &mut Comparison,
     ) {
         let Comparison { staying, entering, changes, triage, .. } = work;
         let known = staying.iter().cloned().flatten().map(|row| (row, true));
         let rows = known.chain(entering.drain(..).map(|row| (row, false)));
-        self.find_due(rows, pacing, table, gaze, synced, triage);
+        self.find_due(rows, pacing, table, viewpoint, synced, triage);
 
         let full = pacing.bytes_per_tick.max(changes.len() + pacing.bytes_per_tick / RESERVED_PART);
         let (due, mut order) = (|key: u64| triage.due[key as u32 as usize], &mut triage.order[..]);
@@ -88,7 +88,7 @@ impl Backlog {
             if is_known {
                 encoded.bring_up(table, row, since, changes);
             } else {
-                encoded.announce(table, row, gaze, changes);
+                encoded.announce(table, row, viewpoint, changes);
                 entering.push(row);
             }
         }
@@ -101,7 +101,7 @@ impl Backlog {
         rows: impl Iterator<Item = (usize, bool)>,
         pacing: Pacing,
         table: &Table,
-        gaze: Gaze<'_>,
+        viewpoint: Viewpoint<'_>,
         synced: Generation,
         Triage { owed_since, due, order }: &mut Triage,
     ) {
@@ -117,12 +117,12 @@ impl Backlog {
             if is_known && moved <= since {
                 return;
             }
-            let distance_m = table.rows.position(row).distance(gaze.centre.position.xz());
+            let distance_m = table.rows.position(row).distance(viewpoint.centre.position.xz());
             let waited = table.generation() - since;
             // A swing or a death is shown where it happens.
             if !is_known || waited >= pacing.period(distance_m) || touched > synced {
                 // So the nearest go first, and none waits for ever. The bits sort as the float does.
-                let rank = if gaze.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
+                let rank = if viewpoint.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
                 order.push(u64::from(rank.to_bits()) << 32 | due.len() as u64);
                 due.push(Due { row, since, is_known });
             } else {

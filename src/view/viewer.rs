@@ -11,7 +11,7 @@ use crate::model::{Cell, Entity, Place};
 
 /// Where a client looks from, and how far.
 #[derive(Clone, Copy)]
-pub struct Gaze<'a> {
+pub struct Viewpoint<'a> {
     pub centre: Place,
     pub enter_m: f32,
     pub leave_m: f32,
@@ -22,7 +22,7 @@ pub struct Gaze<'a> {
     pub ignored: &'a [Arc<str>],
 }
 
-impl Gaze<'_> {
+impl Viewpoint<'_> {
     pub fn ignores(&self, entity: &Entity) -> bool {
         !self.ignored.is_empty() && entity.is_player() && self.ignored.contains(&entity.look.name)
     }
@@ -77,14 +77,20 @@ impl Viewer {
     }
 
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
-    pub fn sync(&mut self, table: &Table, encoded: &mut Encoded, gaze: Gaze<'_>, work: &mut Comparison) {
+    pub fn sync(
+        &mut self,
+        table: &Table,
+        encoded: &mut Encoded,
+        viewpoint: Viewpoint<'_>,
+        work: &mut Comparison,
+    ) {
         let last = self.synced.replace(table.generation());
         let synced = last.unwrap_or_default();
         let is_current = table.generation() - synced == 1;
         work.changes.clear();
         if is_current
-            && self.settled == Some((gaze.centre, gaze.own))
-            && table.is_still(gaze.centre, gaze.leave_m)
+            && self.settled == Some((viewpoint.centre, viewpoint.own))
+            && table.is_still(viewpoint.centre, viewpoint.leave_m)
         {
             return;
         }
@@ -97,17 +103,17 @@ impl Viewer {
         for &slot in &hidden {
             encoded.encoder.leave(slot, &table.get(slot).entity, &mut work.changes.rest);
         }
-        self.compare(table, gaze, work);
+        self.compare(table, viewpoint, work);
 
         let Comparison { staying, entering, marks, changes, .. } = work;
-        let has_ignored_spoken = !gaze.ignored.is_empty()
-            && table.speakers.iter().any(|slot| gaze.ignores(&table.get(*slot).entity));
+        let has_ignored_spoken = !viewpoint.ignored.is_empty()
+            && table.speakers.iter().any(|slot| viewpoint.ignores(&table.get(*slot).entity));
         let can_share = is_current && !has_ignored_spoken;
         for rows in staying.iter().cloned() {
             if can_share {
-                encoded.copy(rows, gaze.pacing.is_none(), changes);
+                encoded.copy(rows, viewpoint.pacing.is_none(), changes);
             } else {
-                encoded.catch_up(table, rows, synced, gaze, changes);
+                encoded.catch_up(table, rows, synced, viewpoint, changes);
             }
         }
         // Leavers go before newcomers: one of them may be entering again under a new slot.
@@ -117,20 +123,21 @@ impl Viewer {
                 encoded.encoder.leave(slot, &table.get(slot).entity, &mut changes.rest);
             }
         }
-        let unshown = gaze.own.filter(|_| !encoded.encoder.shows_self());
+        let unshown = viewpoint.own.filter(|_| !encoded.encoder.shows_self());
         entering.retain(|row| {
             Some(table.rows.slots[*row]) != unshown && !hidden.contains(&table.rows.slots[*row])
         });
-        match gaze.pacing {
+        match viewpoint.pacing {
             Some(pacing) => {
                 // A new client has waited for one tick, however old the table is.
                 let since = last.unwrap_or(table.generation() - 1);
-                self.backlog.serve(pacing, table, encoded, gaze, since, work)
+                self.backlog.serve(pacing, table, encoded, viewpoint, since, work)
             }
-            None => entering.iter().for_each(|row| encoded.announce(table, *row, gaze, changes)),
+            None => entering.iter().for_each(|row| encoded.announce(table, *row, viewpoint, changes)),
         }
         self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row]));
-        self.settled = (hidden.is_empty() && self.backlog.is_empty()).then_some((gaze.centre, gaze.own));
+        self.settled =
+            (hidden.is_empty() && self.backlog.is_empty()).then_some((viewpoint.centre, viewpoint.own));
         if let Some(own) = unshown {
             encoded.echo(table, own, synced, &mut work.changes);
         }
@@ -153,16 +160,16 @@ impl Viewer {
     fn compare(
         &self,
         table: &Table,
-        gaze: Gaze<'_>,
+        viewpoint: Viewpoint<'_>,
         Comparison { staying, entering, marks, .. }: &mut Comparison,
     ) {
         marks.reset(table, self.known.iter().copied());
         staying.clear();
         entering.clear();
-        for span in Cell::spans(&table.rows.cells, gaze.centre, gaze.leave_m) {
+        for span in Cell::spans(&table.rows.cells, viewpoint.centre, viewpoint.leave_m) {
             for rows in span.clone().step_by(64).map(|first| first..span.end.min(first + 64)) {
                 let [may_enter, may_stay] =
-                    table.rows.within(rows.clone(), gaze.centre, [gaze.enter_m, gaze.leave_m]);
+                    table.rows.within(rows.clone(), viewpoint.centre, [viewpoint.enter_m, viewpoint.leave_m]);
                 let is_known = |slot: &Slot| u64::from(marks.contains(*slot));
                 let known = table.rows.slots[rows.clone()]
                     .iter()

@@ -21,17 +21,17 @@ use self::origin::foreign_origin;
 pub use self::serving::{refusal, serve};
 use crate::Operator;
 use crate::content::World;
-use crate::net::{Connection, Proxies, Quotas};
+use crate::net::{NewConnection, Proxies, Quotas};
 
 /// What the players' routes need.
 #[derive(Clone)]
 pub struct Site {
-    /// Gives the edition in force.
+    /// Gives the content version in force.
     pub world: Arc<dyn Fn() -> Arc<World> + Send + Sync>,
     pub quotas: Arc<Quotas>,
     /// Those whose `X-Forwarded-For` is believed.
     pub proxies: Proxies,
-    pub admit: Arc<dyn Fn(Connection) + Send + Sync>,
+    pub admit: Arc<dyn Fn(NewConnection) + Send + Sync>,
 }
 
 /// Says why no player should be sent here, if there is a reason.

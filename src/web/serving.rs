@@ -13,21 +13,21 @@ use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 
 use crate::model::Limit;
-use crate::net::{Visitor, timer};
+use crate::net::{Incoming, timer};
 
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// After this it takes no more requests, and has as long again to finish. A WebSocket is no longer counted.
 const LIFE: Duration = Duration::from_secs(300);
 
-/// `patience` is for the head of each request.
-pub async fn serve(Visitor { stream, peer, permit: _permit }: Visitor, routes: Router, patience: Duration) {
+/// `timeout` is for the head of each request.
+pub async fn serve(Incoming { stream, peer, permit: _permit }: Incoming, routes: Router, timeout: Duration) {
     let routes = TowerToHyperService::new(routes);
     let answer = service_fn(|mut request: hyper::Request<_>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         routes.call(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(HeadTimer).header_read_timeout(patience).max_buf_size(MAX_HEAD_BYTES);
+    http.timer(HeadTimer).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES);
     let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
     if timer::timeout(LIFE, &mut connection).await.is_err() {
         connection.as_mut().graceful_shutdown();

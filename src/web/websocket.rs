@@ -25,7 +25,7 @@ use tungstenite::error::ProtocolError;
 use super::origin::{foreign_origin, is_listed};
 use super::{Site, close_code};
 use crate::model::{CloseReason, Limit};
-use crate::net::{Connection, FarEnd, Pipe, Socket, timer};
+use crate::net::{FarEnd, NewConnection, Pipe, Socket, timer};
 use crate::protocol::Protocol;
 use crate::protocol::native::{json, split_frame};
 use crate::wire::ClientMessage;
@@ -75,7 +75,7 @@ pub async fn upgrade(
         let relay = Relay { is_json, frame_bytes, ping_period, close_hint: OnceLock::new() };
         match refusal {
             None => {
-                (site.admit)(Connection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
+                (site.admit)(NewConnection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
             }
             Some(goodbye) => {
                 relay.close_hint.set(AGAIN).ok();

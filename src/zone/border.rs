@@ -9,14 +9,15 @@ use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 use tracing::{debug, info, warn};
 
-use super::items::errands;
+use super::items::pending_transactions;
 use super::locating::Departures;
 use super::saving::saved;
 use super::stalls::Stall;
-use super::{Phase, RETRY_MS, Resident, Zone};
+use super::{Phase, RETRY_MS, Zone, ZonePlayer};
 use crate::content::World;
 use crate::model::{
-    CharacterId, Mail, Marker, Owner, Ownership, Player, Rate, Ration, Tenure, ToStore, ToZone, ZoneId,
+    CharacterId, Envelope, Marker, Owner, Ownership, Player, Rate, RateLimiter, ToStore, ToZone, ZoneId,
+    ZoneIncarnation,
 };
 
 /// The handovers that a zone logs at the usual level.
@@ -27,7 +28,7 @@ const CLAIM_RETRY_MS: u64 = 300;
 
 /// A zone's hold on a player. In all but `Held` the player is frozen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Custody {
+pub enum HandoverState {
     Held {
         may_offer_ms: u64,
     },
@@ -45,7 +46,7 @@ pub enum Custody {
     },
 }
 
-impl Custody {
+impl HandoverState {
     /// The zone that should get the player's commands; `None` once it has left the world.
     pub fn inbox(self, here: ZoneId) -> Option<ZoneId> {
         match self {
@@ -63,7 +64,7 @@ pub struct Border {
     markers: Vec<(u64, Marker)>,
     pub departures: Departures,
     pub handovers: u64,
-    logged: Ration,
+    logged: RateLimiter,
 }
 
 /// A player that was offered to this zone and is not yet its own.
@@ -102,53 +103,55 @@ impl Border {
 
 impl Zone {
     pub(super) fn receive_offer(&mut self, player: Player, from: Option<ZoneId>, now_ms: u64) {
-        let resident = self.residents.get(&player.entity.id).map(|resident| &resident.player);
+        let zone_player = self.zone_players.get(&player.entity.id).map(|zone_player| &zone_player.player);
         let arrival = self.border.arrival(player.character);
-        if resident.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
+        if zone_player.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
             self.border.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
             self.claim_arrivals(now_ms);
         }
     }
 
     pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
-        let Some(tenure) = self.tenure() else { return };
+        let Some(zone_incarnation) = self.zone_incarnation() else { return };
         let arrivals = self.border.arrivals.values_mut();
         for arrival in arrivals.filter(|arrival| is_due(arrival.asked_ms, CLAIM_RETRY_MS, now_ms)) {
             arrival.asked_ms = Some(now_ms);
-            self.outbox.push(claim(&arrival.player, tenure, &self.world));
+            self.outbox.push(claim(&arrival.player, zone_incarnation, &self.world));
         }
     }
 
-    pub(super) fn tend_border(&mut self, now_ms: u64) {
+    pub(super) fn update_border(&mut self, now_ms: u64) {
         self.border.markers.retain(|(until_ms, _)| now_ms < *until_ms);
         self.claim_arrivals(now_ms);
-        let Some(tenure) = self.tenure() else { return };
+        let Some(zone_incarnation) = self.zone_incarnation() else { return };
         let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
-        for Resident { player, custody, pending, is_astray, .. } in self.residents.values_mut() {
-            *is_astray = has_crossed(player, self.id, world);
-            let may_go = *is_astray && store_answers && pending.is_none();
-            match *custody {
-                Custody::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
+        for ZonePlayer { player, handover, sent_transaction, is_over_border, .. } in
+            self.zone_players.values_mut()
+        {
+            *is_over_border = has_crossed(player, self.id, world);
+            let may_go = *is_over_border && store_answers && sent_transaction.is_none();
+            match *handover {
+                HandoverState::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
                     let to = world.zone_at(player.entity.motion.place);
-                    *custody = Custody::Offered { to, at_ms: now_ms };
+                    *handover = HandoverState::Offered { to, at_ms: now_ms };
                     let offer = ToZone::Offer { player: Box::new(player.clone()), from: Some(self.id) };
-                    self.outbox.push(Mail::Zone(to, offer));
+                    self.outbox.push(Envelope::Zone(to, offer));
                 }
-                Custody::Offered { at_ms: asked_ms, .. } | Custody::Reclaiming { asked_ms }
+                HandoverState::Offered { at_ms: asked_ms, .. } | HandoverState::Reclaiming { asked_ms }
                     if is_due(Some(asked_ms), RETRY_MS, now_ms) =>
                 {
-                    *custody = Custody::Reclaiming { asked_ms: now_ms };
-                    self.outbox.push(claim(player, tenure, world));
+                    *handover = HandoverState::Reclaiming { asked_ms: now_ms };
+                    self.outbox.push(claim(player, zone_incarnation, world));
                 }
-                Custody::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
-                    *custody = Custody::Releasing { asked_ms: Some(now_ms) };
-                    let (character, epoch, standing) =
-                        (player.character, player.entity.epoch, super::saving::standing_of(player, world));
-                    self.outbox.push(Mail::Store(ToStore::Release {
+                HandoverState::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
+                    *handover = HandoverState::Releasing { asked_ms: Some(now_ms) };
+                    let (character, epoch, saved_state) =
+                        (player.character, player.entity.epoch, super::saving::saved_state_of(player, world));
+                    self.outbox.push(Envelope::Store(ToStore::Release {
                         character,
                         epoch,
                         zone: self.id,
-                        standing,
+                        saved_state,
                     }));
                 }
                 _ => {}
@@ -160,9 +163,10 @@ impl Zone {
     pub(super) fn settle(&mut self, Ownership { character, owner }: Ownership, now_ms: u64) {
         let is_overtaken =
             |player: &Player| player.character == character && player.entity.epoch < owner.epoch;
-        let resident = self.residents.iter().find(|(_, resident)| is_overtaken(&resident.player));
-        if let Some(resident) = resident.map(|(id, _)| *id).and_then(|id| self.residents.remove(&id)) {
-            self.settle_resident(resident, owner, now_ms);
+        let zone_player = self.zone_players.iter().find(|(_, zone_player)| is_overtaken(&zone_player.player));
+        if let Some(zone_player) = zone_player.map(|(id, _)| *id).and_then(|id| self.zone_players.remove(&id))
+        {
+            self.settle_resident(zone_player, owner, now_ms);
         }
         if self.border.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
             && let Some(Arrival { player, from, .. }) = self.border.arrivals.remove(&character)
@@ -182,7 +186,7 @@ impl Zone {
         }
     }
 
-    fn settle_resident(&mut self, Resident { player, .. }: Resident, owner: Owner, now_ms: u64) {
+    fn settle_resident(&mut self, ZonePlayer { player, .. }: ZonePlayer, owner: Owner, now_ms: u64) {
         if self.has_won(&player, owner) {
             let (name, connection) = (&*player.entity.look.name, player.session.serial);
             warn!(
@@ -192,8 +196,8 @@ impl Zone {
                 "a handover went unanswered; the player stays here"
             );
             self.admit(player, owner, now_ms + RETRY_MS, now_ms);
-        } else if let Some(Tenure { zone, .. }) = owner
-            .tenure
+        } else if let Some(ZoneIncarnation { zone, .. }) = owner
+            .zone_incarnation
             .filter(|_| owner.session == Some(player.session) || owner.epoch == player.entity.epoch.next())
         {
             let marker =
@@ -205,19 +209,21 @@ impl Zone {
 
     /// Whether `owner` is the outcome of this zone's claim on this very copy of the player.
     fn has_won(&self, player: &Player, owner: Owner) -> bool {
-        owner.tenure.is_some() && owner.tenure == self.tenure() && owner.epoch == player.entity.epoch.next()
+        owner.zone_incarnation.is_some()
+            && owner.zone_incarnation == self.zone_incarnation()
+            && owner.epoch == player.entity.epoch.next()
     }
 
     fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64, now_ms: u64) {
         player.entity.epoch = owner.epoch;
-        errands::reconcile(&mut player, &self.world, now_ms);
-        let custody = Custody::Held { may_offer_ms };
-        self.residents.insert(player.entity.id, Resident::new(player, custody));
+        pending_transactions::reconcile(&mut player, &self.world, now_ms);
+        let handover = HandoverState::Held { may_offer_ms };
+        self.zone_players.insert(player.entity.id, ZonePlayer::new(player, handover));
     }
 
-    fn tenure(&self) -> Option<Tenure> {
+    fn zone_incarnation(&self) -> Option<ZoneIncarnation> {
         match self.phase {
-            Phase::Running { incarnation, .. } => Some(Tenure { zone: self.id, incarnation }),
+            Phase::Running { incarnation, .. } => Some(ZoneIncarnation { zone: self.id, incarnation }),
             Phase::Starting { .. } => None,
         }
     }
@@ -233,6 +239,6 @@ fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {
     asked_ms.is_none_or(|asked_ms| now_ms >= asked_ms + retry_ms)
 }
 
-fn claim(player: &Player, tenure: Tenure, world: &World) -> Mail {
-    Mail::Store(ToStore::Claim(tenure, saved(player, world)))
+fn claim(player: &Player, zone_incarnation: ZoneIncarnation, world: &World) -> Envelope {
+    Envelope::Store(ToStore::Claim(zone_incarnation, saved(player, world)))
 }

@@ -2,12 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::items::{errands, trading};
-use super::{Resident, Scene, fighting, movement, script};
+use super::items::{pending_transactions, trading};
+use super::{TickContext, ZonePlayer, fighting, movement, script};
 use crate::content::millis;
 use crate::model::{
-    Action, Command, Cue, Deed, Drive, EntityId, Event, Hook, Input, ItemCommand, Notice, Player, Refusal,
-    Seq,
+    Action, Command, Drive, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand, Notice,
+    Player, Refusal, Seq,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -17,31 +17,32 @@ const STILL_M: f32 = 0.05;
 const SCRIPTS_PER_TICK: u8 = 3;
 
 /// A repeat, a command beyond a gap, and one that must wait are all ignored: the session sends them again.
-pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
-    let (is_due, player) = (resident.is_due(scene.tick), &mut resident.player);
+pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickContext<'_>) {
+    let (is_due, player) = (zone_player.is_due(context.tick), &mut zone_player.player);
     if is_due {
-        errands::finish_script_if_done(player, scene);
+        pending_transactions::finish_script_if_done(player, context);
     }
     let must_wait = |seq: Seq, command: &Command| match command {
-        _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, scene) => true,
+        _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, context) => true,
         Command::Script(_)
-            if resident.script_commands == SCRIPTS_PER_TICK || scene.scripts.is_weary(scene.tick) =>
+            if zone_player.script_commands == SCRIPTS_PER_TICK
+                || context.scripts.is_over_budget(context.tick) =>
         {
             true
         }
-        _ if player.kit.errand.is_none() => command.is_slow() && resident.is_owed_a_hook,
+        _ if player.state.pending_transaction.is_none() => command.is_slow() && zone_player.is_owed_a_hook,
         // A replay of one that has been carried out must not be refused as busy.
-        _ if player.kit.holdings.deeds.contains(Deed::Command(seq)) => true,
-        _ => command.is_slow() && errands::must_wait(player, scene.now_ms),
+        _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => true,
+        _ => command.is_slow() && pending_transactions::must_wait(player, context.now_ms),
     };
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
         Input::Command(seq, command) if must_wait(seq, &command) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
-            resident.script_commands += u8::from(matches!(command, Command::Script(_)));
+            zone_player.script_commands += u8::from(matches!(command, Command::Script(_)));
             let action = command.action();
-            if let Err(refusal) = apply(player, seq, command, scene) {
+            if let Err(refusal) = apply(player, seq, command, context) {
                 player.refuse(action, refusal);
             }
         }
@@ -49,53 +50,62 @@ pub fn receive(resident: &mut Resident, input: Input, scene: &mut Scene<'_>) {
     }
 }
 
-fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>) -> Result<(), Refusal> {
+fn apply(
+    player: &mut Player,
+    seq: Seq,
+    command: Command,
+    context: &mut TickContext<'_>,
+) -> Result<(), Refusal> {
     if !command.is_finite() {
         return Err(Refusal::NotFinite);
     }
-    if player.entity.vitals.is_attacking && breaks_off(&command, player) {
-        fighting::stand_down(player);
+    if player.entity.vitals.is_attacking && ends_auto_attack(&command, player) {
+        fighting::stop_attacking(player);
     }
     match command {
         Command::Steer(_) | Command::GoTo(_) if player.entity.is_dead() => return Err(Refusal::Dead),
-        Command::MoveTo(claim) => movement::claim(player, claim, scene),
+        Command::MoveTo(claim) => movement::claim(player, claim, context),
         Command::Steer(direction) => movement::steer(player, direction),
         Command::GoTo(destination) => player.body.drive = Drive::Seek(destination),
         Command::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
         Command::ShowDirection(direction) => player.entity.motion.direction = direction,
         Command::Animate { id, value } => {
-            player.entity.events.push((scene.now_ms, Event::Animation { id, value }))
+            player.entity.events.push((context.now_ms, Event::Animation { id, value }))
         }
-        Command::Say(text) => player.entity.events.push((scene.now_ms, Event::Said(text))),
-        Command::Target(Some(id)) if !is_in_view(player, id, scene) => return Err(Refusal::UnknownTarget),
+        Command::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text))),
+        Command::Target(Some(id)) if !is_in_view(player, id, context) => return Err(Refusal::UnknownTarget),
         Command::Target(target) => player.entity.target = target,
-        Command::Act(order) => fighting::act(player, order, scene)?,
-        Command::AutoAttack(order) => fighting::auto_attack(player, order, scene)?,
-        Command::StopAttack => player.kit_mut().queued = None,
-        Command::Respawn => fighting::respawn(player, scene)?,
-        _ if command.is_slow() && is_busy(player, seq, scene) => return Err(Refusal::Busy),
-        Command::Script(command) => script::player::command(player, seq, command, scene)?,
-        Command::Item(command) if let Some(cue) = scripted_use(command, seq, player, scene) => {
-            script::player::begin(player, seq, cue, scene)?
+        Command::Act(order) => fighting::act(player, order, context)?,
+        Command::AutoAttack(order) => fighting::auto_attack(player, order, context)?,
+        Command::StopAttack => player.state_mut().queued = None,
+        Command::Respawn => fighting::respawn(player, context)?,
+        _ if command.is_slow() && is_busy(player, seq, context) => return Err(Refusal::Busy),
+        Command::Script(command) => script::player::command(player, seq, command, context)?,
+        Command::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
+            script::player::begin(player, seq, hook_call, context)?
         }
-        Command::Item(command) => errands::ask(player, seq, command, scene.world, scene.now_ms),
-        Command::Trade(command) => trading::apply(player, seq, command, scene)?,
+        Command::Item(command) => {
+            pending_transactions::ask(player, seq, command, context.world, context.now_ms)
+        }
+        Command::Trade(command) => trading::apply(player, seq, command, context)?,
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
-        Command::Teleport(to) => movement::relocate(player, to, scene),
+        Command::Teleport(to) => movement::relocate(player, to, context),
         Command::Follow => player.body.is_followed = true,
-        Command::Mute { until_ms } => player.kit_mut().story.muted_until_ms = until_ms,
+        Command::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
         Command::Pass(Action::Move | Action::Animate | Action::Unknown) => {}
-        Command::Pass(action) if player.kit.holdings.deeds.contains(Deed::Command(seq)) => {
+        Command::Pass(action)
+            if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
+        {
             player.notices.push(Notice::Done(action))
         }
         Command::Pass(_) => return Err(Refusal::Busy),
         Command::StandBy(session) => {
             movement::stop(player);
-            (player.session, player.entity.motion.direction, player.kit_mut().queued) =
+            (player.session, player.entity.motion.direction, player.state_mut().queued) =
                 (session, Vec3::ZERO, None);
         }
-        Command::Leave => leave(player, scene.now_ms + millis(scene.world.combat.linger_s)),
-        Command::LeaveAtOnce => leave(player, scene.now_ms),
+        Command::Leave => leave(player, context.now_ms + millis(context.world.combat.linger_s)),
+        Command::LeaveAtOnce => leave(player, context.now_ms),
     }
     Ok(())
 }
@@ -104,20 +114,23 @@ fn apply(player: &mut Player, seq: Seq, command: Command, scene: &mut Scene<'_>)
 fn scripted_use(
     command: ItemCommand,
     seq: Seq,
-    Player { kit, .. }: &Player,
-    scene: &Scene<'_>,
-) -> Option<Cue> {
+    Player { state, .. }: &Player,
+    context: &TickContext<'_>,
+) -> Option<HookCall> {
     let ItemCommand::Use(id) = command else { return None };
-    let stack = kit.holdings.stack(id).filter(|_| !kit.holdings.deeds.contains(Deed::Command(seq)))?;
-    scene.world.scripts.has(Hook::Use, &stack.item).then(|| Cue::new(Hook::Use, stack.item.clone()))
+    let stack = state
+        .inventory
+        .stack(id)
+        .filter(|_| !state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)))?;
+    context.world.scripts.has(Hook::Use, &stack.item).then(|| HookCall::new(Hook::Use, stack.item.clone()))
 }
 
 /// Whether a command ends an auto-attack.
-fn breaks_off(command: &Command, Player { entity, kit, .. }: &Player) -> bool {
+fn ends_auto_attack(command: &Command, Player { entity, state, .. }: &Player) -> bool {
     match command {
         Command::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
         Command::Steer(direction) => *direction != Vec2::ZERO,
-        Command::Target(target) => kit.auto_attack.is_some_and(|order| order.target != *target),
+        Command::Target(target) => state.auto_attack.is_some_and(|order| order.target != *target),
         Command::GoTo(_)
         | Command::StopAttack
         | Command::StandBy(_)
@@ -129,25 +142,26 @@ fn breaks_off(command: &Command, Player { entity, kit, .. }: &Player) -> bool {
 
 fn leave(player: &mut Player, by_ms: u64) {
     movement::stop(player);
-    player.kit_mut().leaves_by_ms = Some(by_ms);
+    player.state_mut().leaves_by_ms = Some(by_ms);
 }
 
-pub fn drop_lost_target(player: &mut Player, scene: &Scene<'_>) {
+pub fn drop_lost_target(player: &mut Player, context: &TickContext<'_>) {
     if let Some(target) = player.entity.target
-        && (scene.tick + u64::from(player.entity.id.0.cast_unsigned())).is_multiple_of(TARGET_CHECK_TICKS)
-        && !is_in_view(player, target, scene)
+        && (context.tick + u64::from(player.entity.id.0.cast_unsigned())).is_multiple_of(TARGET_CHECK_TICKS)
+        && !is_in_view(player, target, context)
     {
         player.entity.target = None;
     }
 }
 
-fn is_in_view(player: &Player, id: EntityId, scene: &Scene<'_>) -> bool {
-    let (place, radius_m) = (player.entity.motion.place, scene.world.settings.leave_radius_m());
-    scene.sight.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
+fn is_in_view(player: &Player, id: EntityId, context: &TickContext<'_>) -> bool {
+    let (place, radius_m) = (player.entity.motion.place, context.world.settings.leave_radius_m());
+    context.ghosts.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
 }
 
 /// While the store is down nothing is begun, but the replay of a command that it has carried out is still recognised.
-fn is_busy(player: &Player, seq: Seq, scene: &Scene<'_>) -> bool {
-    player.kit.errand.is_some()
-        || scene.is_store_down && !player.kit.holdings.deeds.contains(Deed::Command(seq))
+fn is_busy(player: &Player, seq: Seq, context: &TickContext<'_>) -> bool {
+    player.state.pending_transaction.is_some()
+        || context.is_store_down
+            && !player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq))
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Zone;
-use crate::model::{EntityId, Epoch, Mail, Owner, Player, PlayerQuery, ToSession, Whereabouts, ZoneId};
+use crate::model::{EntityId, Envelope, Epoch, Owner, Player, PlayerQuery, ToSession, Whereabouts, ZoneId};
 
 /// How many departures a zone remembers. A session that asks about an older one rejoins.
 const MAX_DEPARTURES: usize = 1024;
@@ -17,11 +17,11 @@ pub struct Departures(VecDeque<(EntityId, ZoneId, Epoch)>);
 impl Departures {
     /// Does nothing if no zone has the player now.
     pub fn note(&mut self, entity: EntityId, owner: Owner) {
-        let Some(tenure) = owner.tenure else { return };
+        let Some(zone_incarnation) = owner.zone_incarnation else { return };
         if self.0.len() == MAX_DEPARTURES {
             self.0.pop_front();
         }
-        self.0.push_back((entity, tenure.zone, owner.epoch));
+        self.0.push_back((entity, zone_incarnation.zone, owner.epoch));
     }
 
     /// Each answer names a higher epoch than its question, so a session cannot be sent round in a circle.
@@ -39,12 +39,12 @@ impl Zone {
         let is_sought = |player: &Player| {
             player.entity.id == question.entity && player.entity.epoch.next() >= question.epoch
         };
-        let resident = self.residents.get(&question.entity).map(|resident| &resident.player);
-        let is_here = resident.is_some_and(|player| player.entity.epoch >= question.epoch)
+        let zone_player = self.zone_players.get(&question.entity).map(|zone_player| &zone_player.player);
+        let is_here = zone_player.is_some_and(|player| player.entity.epoch >= question.epoch)
             || self.border.arrival(question.character).is_some_and(is_sought);
         if !is_here {
             let whereabouts = self.border.departures.find(question);
-            self.outbox.push(Mail::Session(question.session, ToSession::Located(question, whereabouts)));
+            self.outbox.push(Envelope::Session(question.session, ToSession::Located(question, whereabouts)));
         }
     }
 }

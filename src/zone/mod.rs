@@ -3,21 +3,21 @@
 mod border;
 mod combat;
 mod commands;
+mod context;
 mod fighting;
-mod fitting;
+mod ghosts;
 mod items;
 mod locating;
-mod luggage;
 mod movement;
 mod npc;
-mod pace;
-mod resident;
 mod saving;
-mod scene;
+mod scheduler;
 mod script;
-mod sight;
 mod stalls;
+mod stats;
+mod transfer_state;
 mod walker;
+mod zone_player;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -27,18 +27,19 @@ use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use self::border::Border;
-use self::items::{Ground, errands};
-use self::npc::Herds;
-use self::pace::Pace;
-use self::resident::Resident;
+use self::context::{IncomingSignals, TickContext};
+use self::ghosts::Ghosts;
+use self::items::{Ground, pending_transactions};
+use self::npc::Npcs;
 use self::saving::Saving;
-use self::scene::{Heard, Scene};
-use self::script::Interpreter;
-use self::sight::Sight;
+use self::scheduler::TickScheduler;
+use self::script::ScriptRunner;
 use self::walker::Searches;
+use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
-    Bidding, EntityId, Mail, Published, Roster, Signals, Snapshot, Strike, ToHub, ToStore, ToZone, ZoneId,
+    EntityId, Envelope, Published, RemoteEffect, Signals, Snapshot, SpawnList, Strike, ToHub, ToStore,
+    ToZone, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -56,29 +57,29 @@ pub struct Zone {
     world: Arc<World>,
     neighbours: Vec<ZoneId>,
     phase: Phase,
-    pace: Pace,
+    scheduler: TickScheduler,
     seed: u64,
     rng: Rng,
-    residents: BTreeMap<EntityId, Resident>,
-    herds: Herds,
+    zone_players: BTreeMap<EntityId, ZonePlayer>,
+    npcs: Npcs,
     ground: Ground,
     /// Those that its entities have made, until they are receipted. They stay when their attacker leaves.
     strikes: Vec<Strike>,
     /// Those that its scripts have made, until they are heard.
-    biddings: Vec<Bidding>,
-    scripts: Interpreter,
+    remote_effects: Vec<RemoteEffect>,
+    scripts: ScriptRunner,
     border: Border,
     saving: Saving,
     /// Empty while asleep.
-    sight: Sight,
-    outbox: Vec<Mail>,
+    ghosts: Ghosts,
+    outbox: Vec<Envelope>,
 }
 
 /// A zone can claim nobody until the store has numbered its life.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
     Starting { made_ms: u64, asked_ms: u64 },
-    Running { incarnation: u64, roster: u64 },
+    Running { incarnation: u64, spawn_list: u64 },
 }
 
 impl Zone {
@@ -89,17 +90,17 @@ impl Zone {
             name: world.zone_name(id),
             neighbours: world.neighbours(id).collect(),
             phase: Phase::Starting { made_ms: now_ms, asked_ms: now_ms },
-            pace: Pace::default(),
-            residents: BTreeMap::new(),
-            herds: Herds::default(),
+            scheduler: TickScheduler::default(),
+            zone_players: BTreeMap::new(),
+            npcs: Npcs::default(),
             ground: Ground::default(),
             strikes: Vec::new(),
-            biddings: Vec::new(),
-            scripts: Interpreter::new(world.clone()),
+            remote_effects: Vec::new(),
+            scripts: ScriptRunner::new(world.clone()),
             border: Border::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
-            sight: Sight::default(),
-            outbox: vec![Mail::Store(ToStore::StartZone { zone: id, made_ms: now_ms })],
+            ghosts: Ghosts::default(),
+            outbox: vec![Envelope::Store(ToStore::StartZone { zone: id, made_ms: now_ms })],
             seed,
             rng,
             world,
@@ -110,13 +111,13 @@ impl Zone {
         &self.world
     }
 
-    /// Goes on in a new edition of its world. Its players are fitted to it on their next turns, and the store
+    /// Goes on in a new content version of its world. Its players are fitted to it on their next turns, and the store
     /// answers its next save with its spawns.
     pub fn adopt(&mut self, world: Arc<World>) {
         (self.name, self.neighbours) = (world.zone_name(self.id), world.neighbours(self.id).collect());
-        self.herds.adopt(&world);
-        self.saving.hasten();
-        (self.scripts, self.world) = (Interpreter::new(world.clone()), world);
+        self.npcs.adopt(&world);
+        self.saving.save_soon();
+        (self.scripts, self.world) = (ScriptRunner::new(world.clone()), world);
     }
 
     /// Whether `message` is a reason to create a zone that does not exist yet.
@@ -128,52 +129,60 @@ impl Zone {
         match message {
             ToZone::Batch(batch) => {
                 // Too late for its tick: the hub is waiting, so it gets what there is.
-                if let Some(latest) = self.sight.latest(self.id).filter(|latest| latest.tick >= batch.tick) {
-                    self.outbox.push(Mail::Hub(batch.hub, ToHub::Snapshot(latest.clone())));
+                if let Some(latest) = self.ghosts.latest(self.id).filter(|latest| latest.tick >= batch.tick) {
+                    self.outbox.push(Envelope::Hub(batch.hub, ToHub::Snapshot(latest.clone())));
                 }
-                self.pace.receive(batch, now_ms);
+                self.scheduler.receive(batch, now_ms);
             }
             ToZone::Offer { player, from } => self.receive_offer(*player, from, now_ms),
             ToZone::Locate(question) => self.locate(question),
-            ToZone::Ghosts(snapshot) if self.is_awake() => self.sight.receive(snapshot),
+            ToZone::Ghosts(snapshot) if self.is_awake() => self.ghosts.receive(snapshot),
             ToZone::Ghosts(_) => {}
-            ToZone::Roster(roster) => self.receive_roster(roster, now_ms),
+            ToZone::SpawnList(spawn_list) => self.receive_spawn_list(spawn_list, now_ms),
             ToZone::Ownership(ownership) => self.settle(ownership, now_ms),
             ToZone::Saved => self.saving.confirm(),
-            ToZone::Holdings(character, holdings) => {
-                let mut held = self.residents.values_mut().filter(|resident| resident.is_held());
-                if let Some(resident) = held.find(|resident| resident.player.character == character) {
-                    self.outbox.extend(errands::receive(resident, holdings, &self.world, now_ms));
+            ToZone::Inventory(character, inventory) => {
+                let mut held = self.zone_players.values_mut().filter(|zone_player| zone_player.is_held());
+                if let Some(zone_player) = held.find(|zone_player| zone_player.player.character == character)
+                {
+                    self.outbox.extend(pending_transactions::receive(
+                        zone_player,
+                        inventory,
+                        &self.world,
+                        now_ms,
+                    ));
                 }
             }
             ToZone::Ground(news) => {
                 if !self.ground.receive(news, self.id, &self.world) {
-                    self.saving.hasten();
+                    self.saving.save_soon();
                 }
             }
-            ToZone::Fate(fate) => self.herds.receive(fate, &self.world),
-            ToZone::Summoned(at_ms, posting) => self.herds.admit(at_ms, *posting, &self.world, self.seed),
+            ToZone::KillResult(kill_result) => self.npcs.receive(kill_result, &self.world),
+            ToZone::Summoned(at_ms, spawn_entry) => {
+                self.npcs.admit(at_ms, *spawn_entry, &self.world, self.seed)
+            }
             // It is running already.
-            ToZone::Parcel(_) => {}
+            ToZone::ZoneTransfer(_) => {}
         }
     }
 
     /// When [`Zone::tick`] should next be called; `None` while the zone sleeps.
     pub fn poll_due_ms(&self) -> Option<u64> {
-        self.is_awake().then(|| self.pace.due_ms(&self.world.settings))
+        self.is_awake().then(|| self.scheduler.due_ms(&self.world.settings))
     }
 
-    pub fn poll_mail(&mut self) -> impl Iterator<Item = Mail> {
+    pub fn poll_outgoing(&mut self) -> impl Iterator<Item = Envelope> {
         self.outbox.drain(..)
     }
 
     /// What it last published; `None` while it sleeps.
     pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
-        self.sight.latest(self.id)
+        self.ghosts.latest(self.id)
     }
 
     pub fn players(&self) -> usize {
-        self.residents.len()
+        self.zone_players.len()
     }
 
     /// How many players it has taken over from other zones since this was last called.
@@ -183,17 +192,17 @@ impl Zone {
 
     /// `lap` is told the name of each phase as it ends, so that whoever has a clock can time them.
     pub fn tick(&mut self, now_ms: u64, lap: &mut dyn FnMut(&'static str)) {
-        if self.sight.latest(self.id).is_none() {
+        if self.ghosts.latest(self.id).is_none() {
             debug!(zone = self.name, "awake");
         }
-        if let Some(stall) = self.pace.take_stall(now_ms) {
+        if let Some(stall) = self.scheduler.take_stall(now_ms) {
             self.discount_stall(stall);
         }
-        let (tick, elapsed_ticks) = self.pace.advance(&self.world.settings, now_ms);
-        self.sight.focus(self.world.settings.tick_ms, tick);
+        let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
+        self.ghosts.focus(self.world.settings.tick_ms, tick);
         let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, lap);
         self.keep_asking_to_start(now_ms);
-        self.tend_border(now_ms);
+        self.update_border(now_ms);
         lap("border");
         self.save(now_ms);
         lap("saving");
@@ -205,24 +214,24 @@ impl Zone {
         let has_work = || {
             self.border.is_busy()
                 || !self.strikes.is_empty()
-                || !self.biddings.is_empty()
-                || self.herds.is_busy()
+                || !self.remote_effects.is_empty()
+                || self.npcs.is_busy()
         };
-        self.pace.is_watched() || !self.residents.is_empty() || has_work()
+        self.scheduler.is_watched() || !self.zone_players.is_empty() || has_work()
     }
 
-    fn receive_roster(&mut self, roster: Roster, now_ms: u64) {
-        match (self.phase, roster.incarnation) {
+    fn receive_spawn_list(&mut self, spawn_list: SpawnList, now_ms: u64) {
+        match (self.phase, spawn_list.incarnation) {
             (Phase::Starting { made_ms, .. }, Some((asker_ms, incarnation))) if asker_ms == made_ms => {
-                self.phase = Phase::Running { incarnation, roster: roster.version };
+                self.phase = Phase::Running { incarnation, spawn_list: spawn_list.version };
                 self.claim_arrivals(now_ms);
             }
-            (Phase::Running { incarnation, roster: known }, None) if known < roster.version => {
-                self.phase = Phase::Running { incarnation, roster: roster.version }
+            (Phase::Running { incarnation, spawn_list: known }, None) if known < spawn_list.version => {
+                self.phase = Phase::Running { incarnation, spawn_list: spawn_list.version }
             }
             _ => return,
         }
-        self.herds.reconcile(roster.postings, &self.world, self.seed);
+        self.npcs.reconcile(spawn_list.spawn_entries, &self.world, self.seed);
     }
 
     fn keep_asking_to_start(&mut self, now_ms: u64) {
@@ -230,7 +239,7 @@ impl Zone {
             && now_ms >= *asked_ms + RETRY_MS
         {
             *asked_ms = now_ms;
-            self.outbox.push(Mail::Store(ToStore::StartZone { zone: self.id, made_ms: *made_ms }));
+            self.outbox.push(Envelope::Store(ToStore::StartZone { zone: self.id, made_ms: *made_ms }));
         }
     }
 
@@ -242,7 +251,7 @@ impl Zone {
         lap: &mut dyn FnMut(&'static str),
     ) -> Signals {
         let settings = &self.world.settings;
-        let mut scene = Scene {
+        let mut context = TickContext {
             zone: self.id,
             world: &self.world,
             tick,
@@ -250,54 +259,62 @@ impl Zone {
             elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,
             seconds: settings.start_of(tick - elapsed_ticks) / 1000..settings.start_of(tick) / 1000,
             is_store_down: self.saving.is_overdue(now_ms),
-            sight: &self.sight,
-            heard: Heard::new(&self.sight, now_ms),
+            ghosts: &self.ghosts,
+            incoming: IncomingSignals::new(&self.ghosts, now_ms),
             signals: Signals::default(),
             searches: Searches::default(),
             scripts: &self.scripts,
             rng: &mut self.rng,
             outbox: &mut self.outbox,
         };
-        for (id, input) in self.pace.take_inputs() {
-            if let Some(resident) = self.residents.get_mut(&id) {
-                commands::receive(resident, input, &mut scene);
+        for (id, input) in self.scheduler.take_inputs() {
+            if let Some(zone_player) = self.zone_players.get_mut(&id) {
+                commands::receive(zone_player, input, &mut context);
             }
         }
         lap("commands");
-        self.residents.values_mut().for_each(|resident| resident.tick(&mut scene));
+        self.zone_players.values_mut().for_each(|zone_player| zone_player.tick(&mut context));
         lap("players");
-        self.herds.tick(&mut scene);
+        self.npcs.tick(&mut context);
         lap("npcs");
-        self.ground.sweep(&mut scene);
+        self.ground.sweep(&mut context);
 
-        let receipts: BTreeSet<_> = self.sight.signals().flat_map(|signals| &signals.receipts).collect();
+        let receipts: BTreeSet<_> = self.ghosts.signals().flat_map(|signals| &signals.receipts).collect();
         let is_awaited = |strike: &Strike| {
-            let may_be_near = self.sight.find(strike.target).is_some() || self.sight.is_incomplete();
+            let may_be_near = self.ghosts.find(strike.target).is_some() || self.ghosts.is_incomplete();
             now_ms < if may_be_near { strike.expires_ms() } else { strike.at_ms + LOST_TARGET_MS }
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
-        self.strikes.append(&mut scene.signals.strikes);
-        self.biddings.retain(|bidding| script::is_awaited(bidding, &self.sight, &self.world, now_ms));
-        self.biddings.append(&mut scene.signals.biddings);
-        Signals { strikes: self.strikes.clone(), biddings: self.biddings.clone(), ..scene.signals }
+        self.strikes.append(&mut context.signals.strikes);
+        self.remote_effects
+            .retain(|remote_effect| script::is_awaited(remote_effect, &self.ghosts, &self.world, now_ms));
+        self.remote_effects.append(&mut context.signals.remote_effects);
+        Signals {
+            strikes: self.strikes.clone(),
+            remote_effects: self.remote_effects.clone(),
+            ..context.signals
+        }
     }
 
     /// A zone that is about to sleep publishes an empty snapshot, so that nobody keeps its ghosts.
     fn publish(&mut self, tick: u64, signals: Signals, now_ms: u64) {
         let is_awake = self.is_awake();
-        let players = self.residents.values().filter_map(|resident| resident.publish(self.id));
-        let others = self.herds.entities(now_ms).chain(self.ground.entities(now_ms));
+        let players = self.zone_players.values().filter_map(|zone_player| zone_player.publish(self.id));
+        let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
         let others = others.map(|entity| Published { entity: entity.clone(), private: None });
         let entities = if is_awake { players.chain(others).collect() } else { Vec::new() };
         let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.border.markers(), signals));
 
-        self.outbox.extend(self.pace.watchers().map(|hub| Mail::Hub(hub, ToHub::Snapshot(snapshot.clone()))));
-        self.outbox
-            .extend(self.neighbours.iter().map(|zone| Mail::Zone(*zone, ToZone::Ghosts(snapshot.clone()))));
+        self.outbox.extend(
+            self.scheduler.watchers().map(|hub| Envelope::Hub(hub, ToHub::Snapshot(snapshot.clone()))),
+        );
+        self.outbox.extend(
+            self.neighbours.iter().map(|zone| Envelope::Zone(*zone, ToZone::Ghosts(snapshot.clone()))),
+        );
         if is_awake {
-            self.sight.receive(snapshot);
+            self.ghosts.receive(snapshot);
         } else {
-            self.sight = Sight::default();
+            self.ghosts = Ghosts::default();
             self.scripts.sleep();
             debug!(zone = self.name, "asleep");
         }

@@ -7,7 +7,7 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Scene, script, walker};
+use super::{TickContext, script, walker};
 use crate::model::{
     Action, Body, Displacement, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route,
 };
@@ -39,21 +39,21 @@ const STALE_CLAIMS_MS: u64 = 5000;
 const CAUGHT_UP_M: f32 = 2.0;
 
 /// Takes the client's word for where it is, if it could have got there.
-pub fn claim(player: &mut Player, claim: Vec3, scene: &mut Scene<'_>) {
-    earn(player, scene.now_ms);
+pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
+    earn(player, context.now_ms);
     let close_ms = match &player.body.drive {
         Drive::Pursue(pursuit) => pursuit.close_ms,
-        _ => scene.now_ms,
+        _ => context.now_ms,
     };
     let from = player.entity.motion.place.position;
-    if !is_stale(player, claim.xz(), scene.now_ms) && try_to_reach(player, claim, scene) {
+    if !is_stale(player, claim.xz(), context.now_ms) && try_to_reach(player, claim, context) {
         stop(player);
-        finish_move(player, from, scene);
-    } else if scene.now_ms >= player.body.settles_ms {
+        finish_move(player, from, context);
+    } else if context.now_ms >= player.body.settles_ms {
         if player.body.deaf {
             player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
         }
-        player.body.refused_ms = scene.now_ms;
+        player.body.refused_ms = context.now_ms;
     }
 }
 
@@ -85,33 +85,33 @@ pub fn steer(player: &mut Player, direction: Vec2) {
 }
 
 /// A knock-back. It costs the player what it had banked, or its client would simply claim its place back.
-pub fn push(player: &mut Player, offset: Vec2, scene: &Scene<'_>) {
+pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
     if offset != Vec2::ZERO {
-        let to = scene.stride(player.footing(), offset);
+        let to = context.stride(player.footing(), offset);
         stop(player);
-        note_displacement(player, scene.now_ms);
+        note_displacement(player, context.now_ms);
         (player.entity.motion.place, player.body.ground_y, player.body.allowance_m) =
             (to, to.position.y, 0.0);
-        player.body.refused_ms = scene.now_ms;
+        player.body.refused_ms = context.now_ms;
     }
 }
 
 /// One tick of whatever the server is doing to move the player.
-pub fn drive(player: &mut Player, scene: &mut Scene<'_>) {
-    earn(player, scene.now_ms);
+pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
+    earn(player, context.now_ms);
     if player.body.drive != Drive::Client {
         player.entity.motion.place.position.y = player.body.ground_y;
         let from = player.entity.motion.place.position;
         player.body.drive = match mem::take(&mut player.body.drive) {
             Drive::Client => Drive::Client,
-            Drive::Steer(direction) => run(player, direction, scene),
-            Drive::Seek(destination) => seek(player, destination, scene),
-            Drive::Route(route) => follow(player, route, scene),
-            Drive::Pursue(pursuit) => pursue(player, pursuit, scene),
+            Drive::Steer(direction) => run(player, direction, context),
+            Drive::Seek(destination) => seek(player, destination, context),
+            Drive::Route(route) => follow(player, route, context),
+            Drive::Pursue(pursuit) => pursue(player, pursuit, context),
         };
-        finish_move(player, from, scene);
+        finish_move(player, from, context);
     }
-    if player.body.refused_ms == scene.now_ms {
+    if player.body.refused_ms == context.now_ms {
         player.notices.push(Notice::Corrected(player.entity.motion.place));
     }
 }
@@ -133,8 +133,8 @@ fn earn(player: &mut Player, now_ms: u64) {
     body.earned_ms = now_ms;
 }
 
-fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
-    let (terrain, from) = (terrain(player, scene), player.footing().position);
+fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> bool {
+    let (terrain, from) = (terrain(player, context), player.footing().position);
     let straight_m = from.xz().distance(claim.xz());
     if straight_m > player.body.allowance_m {
         return false;
@@ -142,7 +142,7 @@ fn try_to_reach(player: &mut Player, claim: Vec3, scene: &Scene<'_>) -> bool {
     let walk = terrain.walk(from, claim.xz());
     let way = if !walk.blocked {
         Some((walk.end, straight_m))
-    } else if player.body.refused_ms != scene.now_ms {
+    } else if player.body.refused_ms != context.now_ms {
         detour(terrain, from, claim)
     } else {
         None
@@ -163,9 +163,9 @@ fn detour(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<(Vec3, f32)> {
 }
 
 /// Runs in a direction, sliding along any wall in the way.
-fn run(player: &mut Player, direction: Vec2, scene: &Scene<'_>) -> Drive {
-    let (terrain, from) = (terrain(player, scene), player.entity.motion.place.position);
-    let stride = direction * stride_m(player, scene);
+fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Drive {
+    let (terrain, from) = (terrain(player, context), player.entity.motion.place.position);
+    let stride = direction * stride_m(player, context);
     let walk = |stride: Vec2| terrain.walk(from, from.xz() + stride);
     let progress = |end: &Vec3| (end.xz() - from.xz()).dot(direction);
     let straight = walk(stride);
@@ -180,10 +180,10 @@ fn run(player: &mut Player, direction: Vec2, scene: &Scene<'_>) -> Drive {
     Drive::Steer(direction)
 }
 
-fn seek(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Drive {
-    let route = match search(player, destination, scene) {
+fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -> Drive {
+    let route = match search(player, destination, context) {
         None => {
-            follow(player, Route::new(), scene);
+            follow(player, Route::new(), context);
             return Drive::Seek(destination);
         }
         Some(Ok(route)) => route,
@@ -193,47 +193,52 @@ fn seek(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Drive 
             Route::new()
         }
     };
-    follow(player, route, scene)
+    follow(player, route, context)
 }
 
 /// `None` if the search has to wait.
-fn search(player: &mut Player, destination: Vec3, scene: &mut Scene<'_>) -> Option<Result<Route, NoPath>> {
-    if !scene.searches.are_open() || scene.now_ms < player.body.may_search_ms {
+fn search(
+    player: &mut Player,
+    destination: Vec3,
+    context: &mut TickContext<'_>,
+) -> Option<Result<Route, NoPath>> {
+    if !context.searches.are_open() || context.now_ms < player.body.may_search_ms {
         return None;
     }
-    let (terrain, from) = (terrain(player, scene), player.entity.motion.place.position);
+    let (terrain, from) = (terrain(player, context), player.entity.motion.place.position);
     let Some(to) = terrain.ground_near(destination, DESTINATION_SLACK_M) else {
         return Some(Err(NoPath::BlockedGoal));
     };
-    let (route, nodes) = scene.searches.route(terrain, from, to, ROUTE_NODES);
-    player.body.may_search_ms = scene.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
+    let (route, nodes) = context.searches.route(terrain, from, to, ROUTE_NODES);
+    player.body.may_search_ms = context.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
     Some(route)
 }
 
-fn follow(player: &mut Player, mut route: Route, scene: &Scene<'_>) -> Drive {
-    walk(player, &mut route, scene);
+fn follow(player: &mut Player, mut route: Route, context: &TickContext<'_>) -> Drive {
+    walk(player, &mut route, context);
     if route.is_empty() { Drive::Client } else { Drive::Route(route) }
 }
 
-fn pursue(player: &mut Player, mut pursuit: Pursuit, scene: &mut Scene<'_>) -> Drive {
+fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'_>) -> Drive {
     let position = player.entity.motion.place.position;
     // A deaf client cannot know that it is slowed.
     let is_slowed = speed_mps(player) < player.entity.look.archetype.run_speed_mps;
     if is_slowed || position.xz().distance(pursuit.claim.xz()) <= APART_M {
-        pursuit.close_ms = scene.now_ms;
-    } else if scene.now_ms >= pursuit.close_ms + APART_MS {
+        pursuit.close_ms = context.now_ms;
+    } else if context.now_ms >= pursuit.close_ms + APART_MS {
         player.notices.push(Notice::OutOfStep);
-        return follow(player, Route::new(), scene);
+        return follow(player, Route::new(), context);
     }
     if pursuit.route.is_none() {
-        pursuit.route = search(player, pursuit.claim, scene).map(Result::unwrap_or_default);
+        pursuit.route = search(player, pursuit.claim, context).map(Result::unwrap_or_default);
     }
-    walk(player, pursuit.route.as_mut().unwrap_or(&mut Route::new()), scene);
+    walk(player, pursuit.route.as_mut().unwrap_or(&mut Route::new()), context);
     Drive::Pursue(pursuit)
 }
 
-fn walk(player: &mut Player, route: &mut Route, scene: &Scene<'_>) {
-    let (terrain, stride_m, speed_mps) = (terrain(player, scene), stride_m(player, scene), speed_mps(player));
+fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
+    let (terrain, stride_m, speed_mps) =
+        (terrain(player, context), stride_m(player, context), speed_mps(player));
     let covered_m = walker::advance(terrain, &mut player.entity.motion, route, stride_m, speed_mps);
     spend(player, covered_m);
 }
@@ -246,13 +251,13 @@ pub fn stop(player: &mut Player) {
 }
 
 /// The whole of the move from `from` counts, so that a long stride does not carry a player over an area or a warp.
-fn finish_move(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
-    script::areas::update(player, Some(from.xz()), scene);
+fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
+    script::areas::update(player, Some(from.xz()), context);
     let Place { map, position } = player.entity.motion.place;
     if let Some(warp) =
-        scene.world.map(map).warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
+        context.world.map(map).warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
     {
-        teleport(player, warp.to, scene.now_ms);
+        teleport(player, warp.to, context.now_ms);
         if let Some(text) = &warp.message {
             player.notices.push(Notice::Message(Message::OnScreen(text.clone())));
         }
@@ -260,19 +265,19 @@ fn finish_move(player: &mut Player, from: Vec3, scene: &Scene<'_>) {
 }
 
 /// After a reload: a player in a wall, or on a map that has gone, is put where it would be if it logged in.
-pub fn find_footing(player: &mut Player, scene: &Scene<'_>) {
+pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     let here = player.footing();
     if let Drive::Route(route) = &player.body.drive {
         player.body.drive = route.back().map_or(Drive::Client, |end| Drive::Seek(*end));
     }
-    if scene.world.rescue(here) != here {
-        relocate(player, here, scene);
+    if context.world.rescue(here) != here {
+        relocate(player, here, context);
     }
 }
 
 /// A teleport to a place that a reload may have taken away since it was chosen.
-pub fn relocate(player: &mut Player, to: Place, scene: &Scene<'_>) {
-    teleport(player, scene.world.rescue(to), scene.now_ms);
+pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
+    teleport(player, context.world.rescue(to), context.now_ms);
 }
 
 /// Only moves the player. If that puts it in another zone, the border hands it over like any other.
@@ -291,14 +296,14 @@ fn spend(player: &mut Player, covered_m: f32) {
     player.body.ground_y = player.entity.motion.place.position.y;
 }
 
-fn stride_m(player: &Player, scene: &Scene<'_>) -> f32 {
-    (speed_mps(player) * scene.elapsed_s).min(player.body.allowance_m)
+fn stride_m(player: &Player, context: &TickContext<'_>) -> f32 {
+    (speed_mps(player) * context.elapsed_s).min(player.body.allowance_m)
 }
 
 fn speed_mps(player: &Player) -> f32 {
     if player.entity.is_dead() { 0.0 } else { player.entity.look.build.run_speed_mps }
 }
 
-fn terrain<'a>(player: &Player, scene: &Scene<'a>) -> &'a Terrain {
-    scene.terrain(player.entity.motion.place)
+fn terrain<'a>(player: &Player, context: &TickContext<'a>) -> &'a Terrain {
+    context.terrain(player.entity.motion.place)
 }

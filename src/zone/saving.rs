@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::stalls::Stall;
 use super::{Phase, RETRY_MS, Zone};
 use crate::content::{Settings, World};
-use crate::model::{Condition, Fighter, Mail, Player, Saved, Standing, ToStore};
+use crate::model::{CombatState, Envelope, Fighter, Player, Saved, SavedState, ToStore};
 
 #[derive(Serialize, Deserialize)]
 pub struct Saving {
@@ -22,7 +22,7 @@ impl Saving {
         Self { due_ms: now_ms + rng.u64(..interval_ms(settings)), sent_ms: 0, unconfirmed_ms: None }
     }
 
-    pub fn hasten(&mut self) {
+    pub fn save_soon(&mut self) {
         self.due_ms = 0;
     }
 
@@ -52,33 +52,36 @@ impl Zone {
         self.saving.sent_ms = now_ms;
         self.saving.due_ms = now_ms + if is_overdue { RETRY_MS } else { interval_ms(&self.world.settings) };
         self.saving.unconfirmed_ms.get_or_insert(now_ms);
-        let held = self.residents.values().filter(|resident| resident.is_held() && !is_overdue);
-        let entries = held.map(|resident| saved(&resident.player, &self.world)).collect();
-        let roster = if let Phase::Running { roster, .. } = self.phase { Some(roster) } else { None };
-        self.outbox.push(Mail::Store(ToStore::Save {
+        let held = self.zone_players.values().filter(|zone_player| zone_player.is_held() && !is_overdue);
+        let entries = held.map(|zone_player| saved(&zone_player.player, &self.world)).collect();
+        let spawn_list =
+            if let Phase::Running { spawn_list, .. } = self.phase { Some(spawn_list) } else { None };
+        self.outbox.push(Envelope::Store(ToStore::Save {
             zone: self.id,
             entries,
             ground: self.ground.version,
-            roster,
+            spawn_list,
         }));
     }
 }
 
 pub fn saved(player: &Player, world: &World) -> Saved {
-    let kit = &player.kit;
-    // A player whose errand is stored and not yet finished still lacks what that errand paid for.
-    let is_behind = kit.errand.as_ref().is_some_and(|errand| kit.holdings.deeds.contains(errand.deed));
+    let state = &player.state;
+    // A player whose pending transaction is stored and not yet finished still lacks what that pending transaction paid for.
+    let is_behind = state.pending_transaction.as_ref().is_some_and(|pending_transaction| {
+        state.inventory.applied_keys.contains(pending_transaction.idempotency_key)
+    });
     Saved {
         character: player.character,
         epoch: player.entity.epoch,
-        standing: standing_of(player, world),
-        holdings: if is_behind { 0 } else { kit.holdings.version },
+        saved_state: saved_state_of(player, world),
+        inventory: if is_behind { 0 } else { state.inventory.version },
     }
 }
 
-pub fn standing_of(player: &Player, world: &World) -> Standing {
+pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     let (entity, Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. }) =
-        (&player.entity, &player.kit.fighter);
+        (&player.entity, &player.state.fighter);
     let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
     // The time of the player's last turn. Waits that are over are left out, so that a rested player's save stays the same.
@@ -87,16 +90,16 @@ pub fn standing_of(player: &Player, world: &World) -> Standing {
     let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
     let calm_ms = running(*calm_ms);
     let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || calm_ms > 0;
-    let condition = Condition {
+    let condition = CombatState {
         resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
-        effects: effects.iter().map(|timed| (timed.effect.id.to_string(), timed.until_ms)).collect(),
+        effects: effects.iter().map(|active| (active.effect.id.to_string(), active.until_ms)).collect(),
         ready_ms,
         calm_ms,
         fired: *fired,
         saved_ms: if is_waiting { now_ms } else { 0 },
     };
     let place = player.footing();
-    Standing { condition, ..world.standing(place.map, place.position, entity.motion.heading) }
+    SavedState { condition, ..world.saved_state(place.map, place.position, entity.motion.heading) }
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

@@ -1,7 +1,7 @@
 //! Keeps time in which a zone did not run from counting against the store, its neighbours or its players.
 
 use super::Zone;
-use super::border::Custody;
+use super::border::HandoverState;
 use crate::model::Drive;
 
 /// A stretch of time, just ended, in which the zone did not run: it was overloaded, or the process was paused.
@@ -22,24 +22,24 @@ impl Zone {
     pub(super) fn discount_stall(&mut self, stall: Stall) {
         self.saving.discount_stall(stall);
         self.border.discount_stall(stall);
-        for resident in self.residents.values_mut() {
-            if let Custody::Offered { at_ms, .. } = &mut resident.custody {
+        for zone_player in self.zone_players.values_mut() {
+            if let HandoverState::Offered { at_ms, .. } = &mut zone_player.handover {
                 stall.discount(at_ms);
             }
-            if let Some(pending) = &mut resident.pending {
-                stall.discount(&mut pending.since_ms);
+            if let Some(sent_transaction) = &mut zone_player.sent_transaction {
+                stall.discount(&mut sent_transaction.since_ms);
             }
-            let player = &mut resident.player;
+            let player = &mut zone_player.player;
             if let Drive::Pursue(pursuit) = &mut player.body.drive {
                 stall.discount(&mut pursuit.close_ms);
             }
             if let Some(moved) = &mut player.body.displacement {
                 stall.discount(&mut moved.at_ms);
             }
-            if player.kit.errand.is_some()
-                && let Some(errand) = &mut player.kit_mut().errand
+            if player.state.pending_transaction.is_some()
+                && let Some(pending_transaction) = &mut player.state_mut().pending_transaction
             {
-                stall.discount(&mut errand.since_ms);
+                stall.discount(&mut pending_transaction.since_ms);
             }
         }
     }

@@ -34,9 +34,9 @@ async fn check(fleet: &Fleet, after: &str) {
     assert_eq!((coins, &totals["coin"]["destroyed"]), (hats * 500, &0.into()), "after {after}");
 }
 
-async fn lose_a_node(fleet: &Fleet, is_steward: bool, [harm, mend]: [&str; 2]) {
+async fn lose_a_node(fleet: &Fleet, is_leader: bool, [harm, mend]: [&str; 2]) {
     let nodes = fleet.until_whole().await;
-    let name = &nodes.iter().find(|node| node["is_steward"] == is_steward).unwrap()["name"];
+    let name = &nodes.iter().find(|node| node["is_steward"] == is_leader).unwrap()["name"];
     let victim = NODES.into_iter().find(|node| name == node).unwrap();
     let hosts = *fleet.hosts.borrow();
 
@@ -59,9 +59,9 @@ async fn nodes_and_services_fail_under_a_crowd_and_every_zone_and_item_is_still_
     let faults = async {
         check(&fleet, "the start").await;
         lose_a_node(&fleet, true, ["kill", "start"]).await;
-        for is_steward in [true, false] {
-            lose_a_node(&fleet, is_steward, ["pause", "unpause"]).await;
-            lose_a_node(&fleet, is_steward, ["network disconnect NETWORK", "network connect NETWORK"]).await;
+        for is_leader in [true, false] {
+            lose_a_node(&fleet, is_leader, ["pause", "unpause"]).await;
+            lose_a_node(&fleet, is_leader, ["network disconnect NETWORK", "network connect NETWORK"]).await;
         }
         for service in ["nats", "postgres"] {
             let (nodes, hosts) = (fleet.until_whole().await, *fleet.hosts.borrow());

@@ -10,13 +10,13 @@ mod commands;
 #[cfg(unix)]
 mod defaults;
 #[cfg(unix)]
-mod door;
-#[cfg(unix)]
 mod durability;
 #[cfg(unix)]
 mod formats;
 #[cfg(unix)]
 mod kills;
+#[cfg(unix)]
+mod listener;
 mod operator;
 #[cfg(unix)]
 mod serving;

@@ -12,7 +12,7 @@ use tungstenite::client::IntoClientRequest;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use crate::support::{PATIENCE, Process, market, market_with};
+use crate::support::{Process, TIMEOUT, market, market_with};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
@@ -23,7 +23,7 @@ fn request(server: &Process) -> ClientRequestBuilder {
 fn connect(request: impl IntoClientRequest) -> Socket {
     let socket = tungstenite::connect(request).unwrap().0;
     if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
     }
     socket
 }
@@ -160,7 +160,7 @@ fn a_byte_beyond_ascii_in_a_forwarded_list_does_not_lift_the_limit() {
 
     // The client library sends no such header, so the handshake is written out.
     let mut second = TcpStream::connect(server.address("http")).unwrap();
-    second.set_read_timeout(Some(PATIENCE)).unwrap();
+    second.set_read_timeout(Some(TIMEOUT)).unwrap();
     let head = "GET /ws HTTP/1.1\r\nHost: game\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
         Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\
         X-Forwarded-For: é, 192.0.2.1\r\n\r\n";

@@ -27,10 +27,10 @@ pub use self::market::{ask, market, market_with};
 pub use self::process::Process;
 
 /// No test measures time. This only turns a hang into a failure.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub async fn soon<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
+    tokio::time::timeout(TIMEOUT, future).await.expect("it never happened")
 }
 
 /// For what nothing announces: looks again and again, until there is something to return.

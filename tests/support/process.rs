@@ -11,7 +11,7 @@ use marchland::client::{Client, ClientError};
 use marchland::wire::Hello;
 use serde_json::Value;
 
-use super::{PATIENCE, marchland, stdout};
+use super::{TIMEOUT, marchland, stdout};
 
 pub struct Process {
     child: Child,
@@ -65,7 +65,7 @@ impl Process {
             if let Some(event) = self.log.iter().find(|event| matches(event)) {
                 return event.clone();
             }
-            let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("not in {:#?}", self.log));
+            let line = self.lines.recv_timeout(TIMEOUT).unwrap_or_else(|_| panic!("not in {:#?}", self.log));
             self.log.push(parse(&line));
         }
     }
@@ -104,7 +104,7 @@ impl Process {
 
     /// Waits for the process to end, and reads the rest of its log.
     pub fn wait(&mut self) -> ExitStatus {
-        while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
+        while let Ok(line) = self.lines.recv_timeout(TIMEOUT) {
             self.log.push(parse(&line));
         }
         self.child.wait().unwrap()

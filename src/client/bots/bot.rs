@@ -38,10 +38,10 @@ impl<'a> Bot<'a> {
         server: SocketAddr,
         batch: u32,
         number: u32,
-        door: &Semaphore,
+        acceptor: &Semaphore,
         tally: &'a RefCell<Tally>,
     ) {
-        let turn = door.acquire().await;
+        let turn = acceptor.acquire().await;
         let joined = Client::join(server, Hello::new(&format!("b{batch:06x}-{number}"))).await;
         drop(turn);
         let client = match joined {

@@ -45,9 +45,9 @@ impl Brain {
         }
         self.trade_turns = 0;
         let answer = view.trading().suitors.first().map(|suitor| self.offer(*suitor, view));
-        let chore = answer.or_else(|| self.mend(me, view)).or_else(|| dress(view));
-        if chore.is_some() || me.is_attacking() {
-            return chore;
+        let account_update = answer.or_else(|| self.mend(me, view)).or_else(|| dress(view));
+        if account_update.is_some() || me.is_attacking() {
+            return account_update;
         }
         let closes_in = mem::take(&mut self.was_refused);
         self.loot(me, view)

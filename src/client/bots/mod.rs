@@ -33,14 +33,15 @@ pub async fn run(
 ) -> Report {
     // If that fails, so do the bots beyond the limit, and the report says why.
     rlimit::increase_nofile_limit(u64::from(players) + 64).ok();
-    let (tally, door) = (Rc::new(RefCell::new(Tally::new(players))), Rc::new(Semaphore::new(MAX_JOINING)));
+    let (tally, acceptor) =
+        (Rc::new(RefCell::new(Tally::new(players))), Rc::new(Semaphore::new(MAX_JOINING)));
     // Names are new in each run, because the characters of the last one are still there.
     let batch = getrandom::u32().expect("the operating system provides randomness") >> 8;
     // Each is a task. As futures of one they would share its budget, and when it is busy some would never get a turn.
     let (tasks, mut bots) = (LocalSet::new(), JoinSet::new());
     for number in 0..players {
-        let (tally, door) = (tally.clone(), door.clone());
-        bots.spawn_local_on(async move { Bot::live(server, batch, number, &door, &tally).await }, &tasks);
+        let (tally, acceptor) = (tally.clone(), acceptor.clone());
+        bots.spawn_local_on(async move { Bot::live(server, batch, number, &acceptor, &tally).await }, &tasks);
     }
 
     let mut timer = time::interval(PROGRESS_EVERY);

@@ -1,7 +1,7 @@
 //! Where items go in a bag. Pick-ups, trades, scripts' gifts and operators' gifts all ask here.
 
 use crate::content::World;
-use crate::model::{Holdings, Refusal, Stack, StackId};
+use crate::model::{Inventory, Refusal, Stack, StackId};
 
 /// A copy of a character's bag, on which a transaction is tried before the store is asked.
 pub struct Bag<'a> {
@@ -12,9 +12,9 @@ pub struct Bag<'a> {
 }
 
 impl World {
-    /// The bag of `holdings`, which may take `overflow` stacks more than `bag_size`.
-    pub fn bag(&self, holdings: &Holdings, overflow: usize) -> Bag<'_> {
-        let stacks: Vec<_> = holdings.bag().cloned().collect();
+    /// The bag of `inventory`, which may take `overflow` stacks more than `bag_size`.
+    pub fn bag(&self, inventory: &Inventory, overflow: usize) -> Bag<'_> {
+        let stacks: Vec<_> = inventory.bag().cloned().collect();
         let capacity = stacks.len().max(self.item_rules.bag_size + overflow);
         Bag { world: self, stacks, capacity }
     }
@@ -68,6 +68,6 @@ impl Bag<'_> {
 
     /// An item that the world no longer has keeps no limit, so that a stack of it still takes one place.
     fn stack_limit(&self, item: &str) -> u32 {
-        self.world.goods.items.get(item).map_or(u32::MAX, |item| item.stack)
+        self.world.item_catalog.items.get(item).map_or(u32::MAX, |item| item.stack)
     }
 }

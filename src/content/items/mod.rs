@@ -20,7 +20,7 @@ const MAX_DROPS: usize = 32;
 
 /// Everything that a world says about items, by id.
 #[derive(Debug, Default)]
-pub struct Goods {
+pub struct ItemCatalog {
     pub items: BTreeMap<Arc<str>, Item>,
     pub effects: BTreeMap<Arc<str>, Arc<Effect>>,
     pub loot: BTreeMap<String, Vec<Drop>>,
@@ -56,7 +56,7 @@ pub struct Drop {
     count: RangeInclusive<u32>,
 }
 
-impl Goods {
+impl ItemCatalog {
     /// The items and counts of one death. Each line of the table is rolled by itself.
     pub fn roll_loot(&self, table: &str, dice: &mut Rng) -> Vec<(Arc<str>, u32)> {
         let roll = |drop: &Drop| {
@@ -87,41 +87,43 @@ impl Goods {
     }
 }
 
-pub fn goods(
+pub fn item_catalog(
     items: &[schema::Item],
     effects: Vec<schema::Effect>,
     rules: &ItemRules,
     settings: &Settings,
     checker: &mut Checker<'_>,
-) -> Goods {
+) -> ItemCatalog {
     checker.ids("effect", effects.iter().map(|effect| &effect.id));
     checker.ids("item", items.iter().map(|item| &item.id));
     let effects = effects.into_iter().map(|entry| effect(entry, checker));
-    let mut goods =
-        Goods { effects: effects.map(|it| (it.id.clone(), Arc::new(it))).collect(), ..Goods::default() };
+    let mut item_catalog = ItemCatalog {
+        effects: effects.map(|it| (it.id.clone(), Arc::new(it))).collect(),
+        ..ItemCatalog::default()
+    };
     for entry in items {
-        let item = item(entry, &goods, rules, settings, checker);
-        goods.items.insert(item.id.clone(), item);
+        let item = item(entry, &item_catalog, rules, settings, checker);
+        item_catalog.items.insert(item.id.clone(), item);
     }
     let actions = items.iter().flat_map(schema::Item::actions).flatten();
     for ammo in actions.filter_map(|action| action.get_ref().ammo.as_ref()) {
-        if goods.item(ammo, checker).is_some_and(|item| item.slot.is_some()) {
+        if item_catalog.item(ammo, checker).is_some_and(|item| item.slot.is_some()) {
             checker.error(&ammo.span(), "ammunition is taken from the bag, so it cannot have a `slot`");
         }
     }
-    goods
+    item_catalog
 }
 
 pub fn loot(
     tables: Vec<schema::LootTable>,
-    goods: &Goods,
+    item_catalog: &ItemCatalog,
     checker: &mut Checker<'_>,
 ) -> BTreeMap<String, Vec<Drop>> {
     checker.ids("loot table", tables.iter().map(|table| &table.id));
     let table = |table: schema::LootTable| {
         checker.within(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
         let drop = |entry: &schema::Drop| {
-            let (span, item) = (&entry.item.span(), goods.item(&entry.item, checker)?);
+            let (span, item) = (&entry.item.span(), item_catalog.item(&entry.item, checker)?);
             let least = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
             let most =
                 entry.max_count.map(|most| checker.within(span, "max_count", most, least..=item.stack));
@@ -149,7 +151,7 @@ fn effect(entry: schema::Effect, checker: &mut Checker<'_>) -> Effect {
 
 fn item(
     entry: &schema::Item,
-    goods: &Goods,
+    item_catalog: &ItemCatalog,
     rules: &ItemRules,
     settings: &Settings,
     checker: &mut Checker<'_>,
@@ -170,14 +172,14 @@ fn item(
     let name = entry.name.as_deref().unwrap_or(&id);
     checker.within(span, "name length", name.len(), 1..=128);
     let abilities =
-        entry.actions().map(|action| Some(Arc::new(ability(action?, &id, goods, settings, checker))));
+        entry.actions().map(|action| Some(Arc::new(ability(action?, &id, item_catalog, settings, checker))));
     let has = |is_wanted: fn(&Ability) -> bool| abilities.iter().flatten().any(|it| is_wanted(it));
     if has(|it| it.clip.is_some()) && !has(|it| it.kind == AbilityKind::Reload) {
         checker.lack(span, "a shot with a `clip` needs a reload among the same item's actions");
     }
     let consumable = entry.r#use.as_ref().map(|it| Consumable {
         restores: it.restores.clone(),
-        effect: goods.effect(it.effect.as_ref(), checker),
+        effect: item_catalog.effect(it.effect.as_ref(), checker),
         cooldown_ms: millis(checker.within(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
     });
     Item {
@@ -195,7 +197,7 @@ fn item(
 fn ability(
     entry: &Spanned<schema::Action>,
     item: &Arc<str>,
-    goods: &Goods,
+    item_catalog: &ItemCatalog,
     settings: &Settings,
     checker: &mut Checker<'_>,
 ) -> Ability {
@@ -218,7 +220,7 @@ fn ability(
         ammo: entry.ammo.as_ref().map(|ammo| ammo.get_ref().as_str().into()),
         clip: entry.clip.map(|clip| checker.within(span, "clip", clip, 1..=u32::MAX)),
         knockback_m: checker.within(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
-        effect: goods.effect(entry.effect.as_ref(), checker),
+        effect: item_catalog.effect(entry.effect.as_ref(), checker),
     }
 }
 

@@ -44,7 +44,7 @@ pub fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mu
         Key::Npc if key == ANY => {}
         Key::Npc => _ = checker.resolved("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
         Key::Item => {
-            if world.goods.item(&id, checker).is_some_and(|item| item.consumable.is_some()) {
+            if world.item_catalog.item(&id, checker).is_some_and(|item| item.consumable.is_some()) {
                 checker
                     .error(span, format!("the item {key:?} has a `use` of its own; keep that or this hook"));
             }

@@ -12,7 +12,7 @@ use std::path::Path;
 use glam::Vec3;
 
 use super::*;
-use crate::model::{CharacterId, LoginRefusal, MapId, Name, Place, Standing};
+use crate::model::{CharacterId, LoginRefusal, MapId, Name, Place, SavedState};
 
 const WORLD: &str = r#"name = "Test"
 start = { map = "field", area = [[0, 0], [1, 1]] }
@@ -141,9 +141,10 @@ fn a_spawn_with_no_ground_is_a_warning_and_gets_a_zone() {
 fn a_new_character_gets_only_what_its_class_and_race_allow() {
     let world = load("", &[]).unwrap().world;
     let create = |class: &str, hair| {
-        let wish = Wish { class: Some(class.into()), appearance: [("hair".into(), hair)].into() };
+        let options =
+            CharacterOptions { class: Some(class.into()), appearance: [("hair".into(), hair)].into() };
         let name = Name::parse("Ada").unwrap();
-        world.new_character(CharacterId(uuid::Uuid::nil()), name, wish, &mut fastrand::Rng::with_seed(1))
+        world.new_character(CharacterId(uuid::Uuid::nil()), name, options, &mut fastrand::Rng::with_seed(1))
     };
     let look = world.look_of(&create("scout", 2).unwrap(), &Default::default(), &[]);
     assert_eq!(look.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
@@ -155,7 +156,11 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
 fn a_saved_character_always_comes_back_on_ground() {
     let world = load("", &[]).unwrap().world;
     let back = |map: &str, x| {
-        world.place_of(&Standing { map: map.into(), position: Vec3::new(x, 0.0, 0.5), ..Standing::default() })
+        world.place_of(&SavedState {
+            map: map.into(),
+            position: Vec3::new(x, 0.0, 0.5),
+            ..SavedState::default()
+        })
     };
     assert_eq!(back("field", 2.9), Place { map: MapId(0), position: Vec3::new(3.5, 0.0, 0.5) });
     assert!(back("gone", 3.5).position.x <= 1.0);

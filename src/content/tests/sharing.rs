@@ -4,7 +4,7 @@ use super::tiled::small;
 use super::*;
 
 /// Two Tiled maps that show one image, and a grid.
-fn edition(wall: u32, spawn_x: u32, image: &str, running: Option<&World>) -> World {
+fn content_version(wall: u32, spawn_x: u32, image: &str, running: Option<&World>) -> World {
     let layer = |name: &str, first: u32| {
         let tiles = format!("{first}{}", ",0".repeat(17));
         format!("<layer name='{name}' width='6' height='3'><data encoding='csv'>{tiles}</data></layer>")
@@ -44,15 +44,15 @@ fn shared_layers(a: &Art, b: &Art) -> Vec<bool> {
 
 #[test]
 fn a_reload_shares_the_terrain_layers_and_images_that_did_not_change() {
-    let first = edition(1, 15, "old", None);
+    let first = content_version(1, 15, "old", None);
     assert!(Arc::ptr_eq(&art(&first, 1).images[0], &art(&first, 2).images[0]));
 
-    let moved_spawn = edition(1, 25, "old", Some(&first));
+    let moved_spawn = content_version(1, 25, "old", Some(&first));
     assert_eq!(shared_terrain(&first, &moved_spawn), [true; 3]);
     assert_eq!(shared_layers(art(&first, 2), art(&moved_spawn, 2)), [true; 2]);
     assert!(Arc::ptr_eq(&art(&first, 1).images[0], &art(&moved_spawn, 2).images[0]));
 
-    let repainted = edition(0, 25, "new", Some(&moved_spawn));
+    let repainted = content_version(0, 25, "new", Some(&moved_spawn));
     assert_eq!(shared_terrain(&first, &repainted), [true, true, false]);
     assert_eq!(shared_layers(art(&first, 2), art(&repainted, 2)), [true, false]);
     assert_eq!(repainted.maps[2].terrain.walkable_cells(), 18);

@@ -53,11 +53,11 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
         ("spawns.csv", "z,x,id,npc,map\n0.5,3.5,a,rat,field"),
     ];
     let Content { world, catalog, .. } = load("", &files).unwrap();
-    let blow = world.goods.items["wand"].abilities[0].as_ref().unwrap();
+    let blow = world.item_catalog.items["wand"].abilities[0].as_ref().unwrap();
     assert_eq!((blow.cost["mp"], blow.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
-    assert_eq!(world.goods.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
+    assert_eq!(world.item_catalog.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
     assert_eq!(
-        world.goods.roll_loot("rat", &mut fastrand::Rng::with_seed(0)),
+        world.item_catalog.roll_loot("rat", &mut fastrand::Rng::with_seed(0)),
         [("tea".into(), 2), ("wand".into(), 1)]
     );
     assert_eq!(catalog.spawns[0].position, Vec3::new(3.5, 0.0, 0.5));

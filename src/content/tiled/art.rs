@@ -183,7 +183,7 @@ impl Art {
         Ok(Some(self).filter(|art| !art.sheets.is_empty()))
     }
 
-    /// Takes each layer of an older edition in place of its own, where they are the same.
+    /// Takes each layer of an older content version in place of its own, where they are the same.
     pub(in crate::content) fn share_with(&mut self, old: &Self) {
         for (layer, old) in self.layers.iter_mut().zip(&old.layers) {
             if layer == old {

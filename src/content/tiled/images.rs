@@ -1,4 +1,4 @@
-//! The images that a world's maps show. Each is held once, however many maps and editions use it.
+//! The images that a world's maps show. Each is held once, however many maps and content versions use it.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -12,7 +12,7 @@ pub type ImageFiles = BTreeMap<String, Arc<[u8]>>;
 
 pub struct Images<'a> {
     files: ImageFiles,
-    /// Those of the edition that is running.
+    /// Those of the content version that is running.
     running: Option<&'a ImageFiles>,
 }
 

@@ -6,7 +6,7 @@ pub mod packets;
 use glam::Vec3;
 
 use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
-use super::{Codec, Context, Dialect, LoginRequest, Proof, Reach, Reply, Request};
+use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
 use crate::content::{Settings, World};
 use crate::model::{
     Action, Button, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, Hit, Kind, LoginRefusal,
@@ -21,8 +21,8 @@ const SERVER: &str = "";
 pub struct L2unity;
 
 impl Codec for L2unity {
-    fn dialect(&self) -> Dialect {
-        Dialect::L2unity
+    fn client_kind(&self) -> ClientKind {
+        ClientKind::L2unity
     }
 
     fn decode(&mut self, bytes: &[u8], _: Context<'_>) -> Result<Option<(Request, usize)>, CloseReason> {

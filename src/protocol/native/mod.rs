@@ -15,7 +15,7 @@ use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 pub use self::pose::Step;
 use self::wire::{ServerFrame, Update};
-use super::{Codec, Context, Dialect, Reply, Request};
+use super::{ClientKind, Codec, Context, Reply, Request};
 use crate::content::World;
 use crate::model::{CloseReason, Entity, Limit, Motion};
 use crate::view::{Change, Changes, Encoder, Slot};
@@ -40,8 +40,8 @@ const STEPS_FIELD: u32 = 2;
 pub struct Native;
 
 impl Codec for Native {
-    fn dialect(&self) -> Dialect {
-        Dialect::Native
+    fn client_kind(&self) -> ClientKind {
+        ClientKind::Native
     }
 
     fn decode(

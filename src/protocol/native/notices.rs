@@ -26,7 +26,7 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         }),
         Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
         Reply::Done(done) => Kind::Done(action(done).into()),
-        Reply::Bag(holdings) => Kind::Bag(private::bag(holdings, world)),
+        Reply::Bag(inventory) => Kind::Bag(private::bag(inventory, world)),
         Reply::Sheet { entity, experience } => Kind::Sheet(private::sheet(entity, experience, world)),
         Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors, world)),
         Reply::Party(party) => Kind::Party(party.map(private::party).unwrap_or_default()),

@@ -4,12 +4,12 @@ use super::entities::{ability_kind, button, stack};
 use super::wire;
 use crate::content::World;
 use crate::model::{
-    Ability, Account, AccountKind, Button, Dialogue, Entity, EntityId, Holdings, Hook, Listing, Offer, Party,
-    Stack, Trade, Values,
+    Ability, Account, AccountKind, Button, CharacterSummary, Dialogue, Entity, EntityId, Hook, Inventory,
+    Offer, Party, Stack, Trade, Values,
 };
 
 pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wire::Account {
-    let character = |Listing { name, class, appearance, experience }| wire::Character {
+    let character = |CharacterSummary { name, class, appearance, experience }| wire::Character {
         level: world.level_of(&class, experience),
         name,
         class,
@@ -31,11 +31,11 @@ pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wi
     }
 }
 
-pub fn bag(holdings: &Holdings, world: &World) -> wire::Bag {
+pub fn bag(inventory: &Inventory, world: &World) -> wire::Bag {
     wire::Bag {
-        stacks: holdings.stacks.iter().map(stack).collect(),
+        stacks: inventory.stacks.iter().map(stack).collect(),
         size: world.item_rules.bag_size as u32,
-        items: items(&holdings.stacks, world),
+        items: items(&inventory.stacks, world),
     }
 }
 
@@ -89,7 +89,7 @@ pub fn party(party: &Party) -> wire::Party {
 
 fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, world: &World) -> Values<wire::Item> {
     // An item that the world no longer has is kept, under its id.
-    let describe = |Stack { item: id, .. }: &Stack| match world.goods.items.get(id) {
+    let describe = |Stack { item: id, .. }: &Stack| match world.item_catalog.items.get(id) {
         None => wire::Item { name: id.to_string(), ..Default::default() },
         Some(item) => wire::Item {
             name: item.name.to_string(),

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::split_frame;
 use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
-use crate::content::Wish;
+use crate::content::CharacterOptions;
 use crate::model::{
     Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, ScriptCommand, Secret,
     Seq, StackId, TradeCommand,
@@ -80,9 +80,10 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         }),
         Kind::KeepAlive(_) => Request::Nothing,
         Kind::LogOut(_) => Request::LogOut,
-        Kind::Play(it) => {
-            Request::Play { name: it.name, wish: Wish { class: given(it.class), appearance: it.appearance } }
-        }
+        Kind::Play(it) => Request::Play {
+            name: it.name,
+            options: CharacterOptions { class: given(it.class), appearance: it.appearance },
+        },
         Kind::SetPassword(it) => {
             Request::Account(AccountRequest::SetPassword { old: Secret(it.old), new: Secret(it.new) })
         }
@@ -115,7 +116,7 @@ fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         None => Proof::Password { password: Secret(hello.password), signs_up: hello.sign_up },
     };
     Ok(LoginRequest {
-        wish: Wish { class: given(hello.class), appearance: hello.appearance },
+        options: CharacterOptions { class: given(hello.class), appearance: hello.appearance },
         invite: given(hello.invite.trim().to_lowercase()).map(Secret),
         client_version: Some(hello.client_version),
         ..LoginRequest::new(hello.name, proof, if hello.lobby { Reach::Lobby } else { Reach::World })

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::content::World;
-use crate::model::{EntityId, Holdings, ItemCommand, Kind, Stack};
+use crate::model::{EntityId, Inventory, ItemCommand, Kind, Stack};
 use crate::protocol::Context;
 
 /// Items that were never seen on the ground are numbered from here, above every entity id.
@@ -31,7 +31,7 @@ impl Labels {
     /// It is also the only way to use up a consumable.
     pub fn equip(&self, label: i64, context: &Context<'_>) -> Option<ItemCommand> {
         let stack = self.find(label, context)?;
-        let item = context.world.goods.items.get(&stack.item);
+        let item = context.world.item_catalog.items.get(&stack.item);
         let is_consumed = item.is_some_and(|item| item.slot.is_none() && item.consumable.is_some());
         Some(if is_consumed { ItemCommand::Use(stack.id) } else { ItemCommand::Equip(stack.id) })
     }
@@ -41,32 +41,32 @@ impl Labels {
     }
 
     /// The bag, as a line of text.
-    pub fn list(&mut self, holdings: &Holdings, world: &World) -> String {
+    pub fn list(&mut self, inventory: &Inventory, world: &World) -> String {
         let entry = |stack: &Stack| {
             let known = self.known.iter().rfind(|(_, known)| known.id == stack.id).map(|(label, _)| *label);
             let label = known.unwrap_or_else(|| {
                 self.own_count += 1;
-                self.add(FIRST_OWN_LABEL + self.own_count - 1, stack, holdings)
+                self.add(FIRST_OWN_LABEL + self.own_count - 1, stack, inventory)
             });
-            let name = world.goods.items.get(&stack.item).map_or(&stack.item, |item| &item.name);
+            let name = world.item_catalog.items.get(&stack.item).map_or(&stack.item, |item| &item.name);
             format!("#{label} {name} x{}{}", stack.count, if stack.worn.is_some() { " (worn)" } else { "" })
         };
-        let entries: Vec<_> = holdings.stacks.iter().map(entry).collect();
+        let entries: Vec<_> = inventory.stacks.iter().map(entry).collect();
         format!("Bag: {}", if entries.is_empty() { "empty".into() } else { entries.join(", ") })
     }
 
     /// A pile can have joined a stack that was in the bag, or can still be on its way there.
     fn find<'a>(&'a self, label: i64, context: &Context<'a>) -> Option<&'a Stack> {
-        let ((_, known), (_, holdings)) =
+        let ((_, known), (_, inventory)) =
             (self.known.iter().find(|(known, _)| *known == label)?, context.player?);
-        let stacks = context.world.goods.items.get(&known.item).is_some_and(|item| item.stack > 1);
-        let joined = || holdings.bag().find(|held| stacks && held.item == known.item);
-        Some(holdings.stack(known.id).or_else(joined).unwrap_or(known))
+        let stacks = context.world.item_catalog.items.get(&known.item).is_some_and(|item| item.stack > 1);
+        let joined = || inventory.bag().find(|held| stacks && held.item == known.item);
+        Some(inventory.stack(known.id).or_else(joined).unwrap_or(known))
     }
 
-    fn add(&mut self, label: i64, stack: &Stack, holdings: &Holdings) -> i64 {
-        if self.known.len() >= holdings.stacks.len() + MAX_SPARE_LABELS {
-            let spare = self.known.iter().position(|(_, known)| holdings.stack(known.id).is_none());
+    fn add(&mut self, label: i64, stack: &Stack, inventory: &Inventory) -> i64 {
+        if self.known.len() >= inventory.stacks.len() + MAX_SPARE_LABELS {
+            let spare = self.known.iter().position(|(_, known)| inventory.stack(known.id).is_none());
             self.known.remove(spare.unwrap_or_default());
         }
         self.known.push_back((label, stack.clone()));

@@ -18,7 +18,7 @@ use self::screen::Facing;
 pub use self::sights::Sights;
 use self::stock::Sprites;
 pub use self::stock::StockSights;
-use super::{Codec, Context, Dialect, LoginRequest, Proof, Reach, Reply, Request};
+use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
 use crate::content::World;
 use crate::model::{
     Button, CloseReason, Command, Entity, EntityId, ItemCommand, Message, Order, Refusal, Secret, forward,
@@ -41,8 +41,8 @@ pub struct Zelands {
 }
 
 impl Codec for Zelands {
-    fn dialect(&self) -> Dialect {
-        if self.sprites.is_some() { Dialect::StockZelands } else { Dialect::Zelands }
+    fn client_kind(&self) -> ClientKind {
+        if self.sprites.is_some() { ClientKind::StockZelands } else { ClientKind::Zelands }
     }
 
     fn decode(
@@ -79,7 +79,7 @@ impl Codec for Zelands {
             }
             Reply::Placed { .. } | Reply::Bag(_) if self.sprites.is_some() => {}
             Reply::Placed { own, place, .. } => screen::place("EntityMoved", own, place, &[], world, out),
-            Reply::Bag(holdings) => show("chat", self.labels.list(holdings, world), out),
+            Reply::Bag(inventory) => show("chat", self.labels.list(inventory, world), out),
             Reply::Refused(_, refusal) => show("chat", refusal, out),
             Reply::Message(text) => message(text, out),
             Reply::Closing(reason) if reason.is_news() => {
@@ -160,7 +160,7 @@ impl Zelands {
         }
         let proof = if self.sprites.is_some() { Proof::None } else { Proof::ZelandsId(id) };
         let mut login = LoginRequest::new(String::new(), proof, Reach::World);
-        login.wish.class = Some(context.world.zelands.class.clone());
+        login.options.class = Some(context.world.zelands.class.clone());
         Request::Login(login.into())
     }
 

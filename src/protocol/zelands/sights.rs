@@ -106,7 +106,7 @@ impl Sights {
 
     /// Its model and its id.
     fn item(&self, id: Option<&Arc<str>>) -> (i32, &str) {
-        id.and_then(|id| self.0.goods.items.get(id)).map_or((0, ""), |item| (item.model, &item.id))
+        id.and_then(|id| self.0.item_catalog.items.get(id)).map_or((0, ""), |item| (item.model, &item.id))
     }
 }
 

@@ -63,15 +63,15 @@ impl Database {
     }
 
     /// A connection to a server that takes writes. It connects when it is first used. A statement that takes longer
-    /// than `patience` fails, and may still take effect.
-    pub fn connection(&self, patience: Duration) -> Connection {
-        self.spawn(Target::ReadWrite, patience)
+    /// than `timeout` fails, and may still take effect.
+    pub fn connection(&self, timeout: Duration) -> Connection {
+        self.spawn(Target::ReadWrite, timeout)
     }
 
     /// The same for reading. A process that writes reads from its primary. Any other reads where the URL says.
-    pub fn reader(&self, patience: Duration) -> Connection {
+    pub fn reader(&self, timeout: Duration) -> Connection {
         let target = if self.hosts.knows_primary() { Target::Primary } else { self.hosts.settings.target };
-        self.spawn(target, patience)
+        self.spawn(target, timeout)
     }
 
     pub(super) fn check_target_is_writable(&self) -> Result<(), StoreError> {
@@ -84,10 +84,10 @@ impl Database {
         }
     }
 
-    fn spawn(&self, target: Target, patience: Duration) -> Connection {
+    fn spawn(&self, target: Target, timeout: Duration) -> Connection {
         let (queries, queue) = unbounded_channel();
         let (report, status) = watch::channel(Status::default());
-        let worker = Worker { database: self.clone(), target, patience, session: None };
+        let worker = Worker { database: self.clone(), target, timeout, session: None };
         // If the thread cannot be made, each query says so.
         thread::Builder::new()
             .name("postgres".into())
@@ -155,7 +155,7 @@ struct Query {
 struct Worker {
     database: Database,
     target: Target,
-    patience: Duration,
+    timeout: Duration,
     session: Option<Session>,
 }
 
@@ -187,8 +187,8 @@ impl Worker {
         let superseded = self.database.hosts.superseded(session.socket.timeline);
         let rows = tokio::select! {
             biased;
-            rows = timeout(self.patience, session.run(sql, parameters, self.patience)) => rows.map_err(|_| {
-                let waited = humantime::format_duration(self.patience);
+            rows = timeout(self.timeout, session.run(sql, parameters, self.timeout)) => rows.map_err(|_| {
+                let waited = humantime::format_duration(self.timeout);
                 Failure::new(Fault::Stalled, format!("no answer came in {waited}"))
             })??,
             () = superseded => return Err(Failure::new(Fault::Unreachable, "a standby has been promoted")),
@@ -234,12 +234,12 @@ impl Session {
         &mut self,
         sql: &'static str,
         parameters: &Parameters,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Vec<Row>, tokio_postgres::Error> {
         let client = &self.socket.client;
         if self.used.is_none() {
             // Otherwise each statement that was given up on would go on waiting there, and use up a connection.
-            client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", patience.as_millis())).await?;
+            client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", timeout.as_millis())).await?;
         }
         if !self.prepared.contains_key(sql) {
             self.prepared.insert(sql, client.prepare(sql).await?);

@@ -2,13 +2,14 @@
 
 use super::Postgres;
 use crate::model::{
-    AccountDecree, AccountId, Credential, Decree, Login, Mail, Name, SessionId, Ticket, ToStore,
+    AccountAdminCommand, AccountId, AdminCommand, Credential, Envelope, Login, Name, RequestId, SessionId,
+    ToStore,
 };
 use crate::store::{KeyValueStore, Store, StoreError};
 
 /// What a login may be about to write, that would stand in the way of the client's next try.
 pub struct LoginUndo {
-    pub ticket: Ticket,
+    pub request_id: RequestId,
     pub session: SessionId,
     /// It may create a guest whose secret only its answer tells.
     pub creates_guest: bool,
@@ -22,27 +23,27 @@ impl KeyValueStore<Postgres> {
     pub fn plan_undo(&self, login: &Login) -> Result<LoginUndo, StoreError> {
         let has_untold_secret =
             matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.shown);
-        let is_repeat = self.tables.file(AccountId(login.ticket.0))?.is_some();
-        let file = login.name.as_ref().map_or(Ok(None), |name| self.tables.file_named(name))?;
-        let sessions = file.as_ref().map_or(Ok(Vec::new()), |file| self.sessions(file))?;
+        let is_repeat = self.tables.account_entry(AccountId(login.request_id.0))?.is_some();
+        let account = login.name.as_ref().map_or(Ok(None), |name| self.tables.account_named(name))?;
+        let sessions = account.as_ref().map_or(Ok(Vec::new()), |account| self.sessions(account))?;
         Ok(LoginUndo {
-            ticket: login.ticket,
+            request_id: login.request_id,
             session: login.session,
-            creates_guest: has_untold_secret && !is_repeat && file.is_none(),
+            creates_guest: has_untold_secret && !is_repeat && account.is_none(),
             takes_from: login.name.clone().filter(|_| !sessions.contains(&login.session)),
             at_ms: login.at_ms,
         })
     }
 
     /// Must come before any later login. It changes nothing if the login was never committed.
-    pub fn undo(&mut self, undo: &LoginUndo) -> Result<Vec<Mail>, StoreError> {
+    pub fn undo(&mut self, undo: &LoginUndo) -> Result<Vec<Envelope>, StoreError> {
         if undo.creates_guest {
-            let delete = Decree::Account(AccountId(undo.ticket.0), AccountDecree::Delete);
-            return Ok(self.decree(delete, "refused login", undo.at_ms)?.1);
+            let delete = AdminCommand::Account(AccountId(undo.request_id.0), AccountAdminCommand::Delete);
+            return Ok(self.admin_command(delete, "refused login", undo.at_ms)?.1);
         }
-        let file = undo.takes_from.as_ref().map_or(Ok(None), |name| self.tables.file_named(name))?;
+        let account = undo.takes_from.as_ref().map_or(Ok(None), |name| self.tables.account_named(name))?;
         let mut releases = Vec::new();
-        for character in file.map_or(Ok(Vec::new()), |file| file.characters())? {
+        for character in account.map_or(Ok(Vec::new()), |account| account.characters())? {
             if self.entry(character)?.owner.session == Some(undo.session) {
                 releases.push(ToStore::Abandon { character, session: undo.session });
             }

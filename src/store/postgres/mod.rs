@@ -25,9 +25,9 @@ use super::tables::{Backend, Records, Source, Visitor, Writes};
 use super::{Done, StoreError};
 use crate::model::NodeId;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// For a statement that reads or writes every record.
-const LONG_PATIENCE: Duration = Duration::from_secs(1800);
+const LONG_TIMEOUT: Duration = Duration::from_secs(1800);
 /// A running node touches the leases far more often than this.
 const IDLE_WATCH: Duration = Duration::from_secs(3);
 const ROWS_PER_PAGE: usize = 5000;
@@ -36,19 +36,19 @@ impl Database {
     /// Makes the tables if need be.
     pub fn prepare(&self) -> Done {
         self.check_target_is_writable()?;
-        let connection = self.connection(PATIENCE);
+        let connection = self.connection(TIMEOUT);
         connection.query(include_str!("schema.sql"), vec![])?;
         check_format(&connection)
     }
 
     /// A connection for everyday statements.
     pub fn session(&self) -> Connection {
-        self.connection(PATIENCE)
+        self.connection(TIMEOUT)
     }
 
     /// Every record at one moment. Commits go on meanwhile.
     pub fn copy(&self) -> Result<Records, StoreError> {
-        let connection = self.reader(LONG_PATIENCE);
+        let connection = self.reader(LONG_TIMEOUT);
         check_format(&connection)?;
         let rows = connection.query("SELECT key, value FROM marchland_records", vec![])?;
         Ok(rows.into_iter().map(|row| (row.get(0), row.get(1))).collect())
@@ -70,7 +70,7 @@ impl Database {
             ) SELECT 1 FROM idle";
         let (keys, values): (Vec<_>, Vec<_>) = records.into_iter().unzip();
         let rows = self
-            .connection(LONG_PATIENCE)
+            .connection(LONG_TIMEOUT)
             .query(REPLACE, vec![Box::new(keys), Box::new(values), Box::new(FORMAT.cast_signed())])?;
         if rows.is_empty() { Err(in_use()) } else { Ok(()) }
     }
@@ -153,7 +153,7 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// Begins a term, if `node` is the steward. That waits for any commit of an earlier term, and bars all others,
+    /// Begins a term, if `node` is the leader. That waits for any commit of an earlier term, and bars all others,
     /// so it also settles one whose outcome was never learnt.
     pub fn begin_term(connection: Connection, node: NodeId) -> Result<Self, StoreError> {
         const BEGIN: &str =

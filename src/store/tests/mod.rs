@@ -43,7 +43,7 @@ on_both!(
     a_sync_follows_the_files_and_never_undoes_an_edit,
     a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently,
     the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
-    a_session_ends_with_its_node_but_not_with_a_change_of_steward,
+    a_session_ends_with_its_node_but_not_with_a_change_of_leader,
     a_scan_gives_exactly_its_keys_in_order_however_many_there_are,
     a_simulated_day_gives_the_same_answers_and_records_as_in_memory,
 );
@@ -55,17 +55,22 @@ fn session(serial: u64) -> SessionId {
     SessionId { hub: HubId::default(), serial }
 }
 
-fn standing(x: f32) -> Standing {
-    Standing { map: "field".into(), position: Vec3::X * x, ..Standing::default() }
+fn saved_state(x: f32) -> SavedState {
+    SavedState { map: "field".into(), position: Vec3::X * x, ..SavedState::default() }
 }
 
 fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
     let (id, name) = (CharacterId(Uuid::from_u128(serial.into())), Name::parse(name).unwrap());
-    let draft =
-        Character { id, name, class: "scout".into(), appearance: Values::new(), standing: standing(0.0) };
+    let draft = Character {
+        id,
+        name,
+        class: "scout".into(),
+        appearance: Values::new(),
+        saved_state: saved_state(0.0),
+    };
     let play = Play {
         data_version: 0,
-        havens: Vec::new(),
+        start_points: Vec::new(),
         draft,
         takes_any: true,
         objection: None,
@@ -74,7 +79,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         force: None,
     };
     ToStore::Login(Box::new(Login {
-        ticket: Ticket(id.0),
+        request_id: RequestId(id.0),
         session: session(serial),
         at_ms: 0,
         name: Some(play.draft.name.clone()),
@@ -88,8 +93,9 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
 }
 
 fn outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome> {
-    let outcome =
-        |mail| if let Mail::Session(_, ToSession::Login(_, outcome)) = mail { Some(outcome) } else { None };
+    let outcome = |envelope| {
+        if let Envelope::Session(_, ToSession::Login(_, outcome)) = envelope { Some(outcome) } else { None }
+    };
     store.execute(requests).unwrap().into_iter().filter_map(outcome).collect()
 }
 
@@ -113,22 +119,24 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
     let mut store = disk.store();
     let Grant { character: Character { id: character, .. }, epoch, .. } =
         granted(&mut store, login(1, "Ada", None));
-    let tenure = |column| Tenure { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
-    let saved = |x| Saved { character, epoch, standing: standing(x), holdings: 1 };
-    let claim = |column| ToStore::Claim(tenure(column), saved(column as f32));
-    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, roster: None };
+    let zone_incarnation = |column| ZoneIncarnation { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
+    let saved = |x| Saved { character, epoch, saved_state: saved_state(x), inventory: 1 };
+    let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32));
+    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, spawn_list: None };
 
-    let mail = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
-    let owner =
-        |mail: &Mail| if let Mail::Zone(_, ToZone::Ownership(told)) = mail { Some(told.owner) } else { None };
-    let winner = Owner { epoch: epoch.next(), session: Some(session(1)), tenure: Some(tenure(1)) };
-    assert_eq!(mail.iter().filter_map(owner).collect::<Vec<_>>(), [winner; 3]);
+    let envelopes = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
+    let owner = |envelopes: &Envelope| {
+        if let Envelope::Zone(_, ToZone::Ownership(told)) = envelopes { Some(told.owner) } else { None }
+    };
+    let winner =
+        Owner { epoch: epoch.next(), session: Some(session(1)), zone_incarnation: Some(zone_incarnation(1)) };
+    assert_eq!(envelopes.iter().filter_map(owner).collect::<Vec<_>>(), [winner; 3]);
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 
     // Nobody is online after a restart.
     drop(store);
     let mut store = disk.store();
-    assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.standing, standing(1.0));
+    assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.saved_state, saved_state(1.0));
 }
 
 fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
@@ -152,12 +160,12 @@ fn start<D: Disk>(
     };
     let mut store = disk.store();
     let synced = store.sync_catalog(files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
-    let Some(Mail::Zone(_, ToZone::Roster(roster))) =
+    let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
         panic!("a zone that starts gets a roster");
     };
-    (store, synced, roster.postings.into_iter().map(|posting| posting.spawn).collect())
+    (store, synced, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
 }
 
 fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
@@ -166,15 +174,15 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     assert_eq!((synced.written, synced.removed), (6, 0));
 
     let (more_b, bats) = (spawn("b", "rat", 5), spawn("x", "bat", 2));
-    let put = |spawn: &Spawn| Decree::Spawn {
+    let put = |spawn: &Spawn| AdminCommand::Spawn {
         id: spawn.id.clone(),
         spawn: Some((ZONE, spawn.clone())),
         overrides_files: true,
     };
     for edit in
-        [Decree::Spawn { id: "a".into(), spawn: None, overrides_files: true }, put(&more_b), put(&bats)]
+        [AdminCommand::Spawn { id: "a".into(), spawn: None, overrides_files: true }, put(&more_b), put(&bats)]
     {
-        store.decree(edit, "", 0).unwrap();
+        store.admin_command(edit, "", 0).unwrap();
     }
 
     drop(store);
@@ -221,7 +229,7 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
     assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
 }
 
-fn a_session_ends_with_its_node_but_not_with_a_change_of_steward(disk: &impl Disk) {
+fn a_session_ends_with_its_node_but_not_with_a_change_of_leader(disk: &impl Disk) {
     let open = |term, era, nodes: &[u32]| {
         KeyValueStore::open(disk.open(), u64::MAX, term, Some(&Roll { era, nodes: nodes.into() })).unwrap()
     };
@@ -252,7 +260,7 @@ fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Dis
 }
 
 fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
-    let (content, requests) = crate::scenes::recorded_requests();
+    let (content, requests) = crate::sim::recorded_requests();
     let locate = Arc::new(content.world).locator();
     let stores: [Box<dyn Store>; 2] = [
         Box::new(KeyValueStore::new(disk.open(), 50).unwrap()),
@@ -276,7 +284,8 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();
     let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
     let kill = |index, number| {
-        let (stack, berth) = (StackId::derive(number, index as usize), Berth { spawn: "rats".into(), index });
+        let (stack, spawn_slot) =
+            (StackId::derive(number, index as usize), SpawnSlot { spawn: "rats".into(), index });
         let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
         let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
         let next = Life { number, starts_ms: 0 };
@@ -284,7 +293,7 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
             timers: Vec::new(),
             credit: None,
             zone: ZONE,
-            berth,
+            spawn_slot,
             next,
             at_ms: 0,
             experience: Vec::new(),

@@ -31,7 +31,7 @@ impl Disk for Server {
 
 #[test]
 #[ignore = "needs PostgreSQL: see docs/testing.md"]
-fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_steward_changes_nothing() {
+fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_leader_changes_nothing() {
     let (server, write) =
         (Server::start(), |value: u8| [(vec![b'a'], None), (vec![b'b'], Some(vec![value]))].into());
     let mut old = server.open();

@@ -3,25 +3,25 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{Combatant, Wound, is_down};
-use crate::model::{Attacker, Effect, Fighter, Hit, Outcome, Timed};
-use crate::zone::Scene;
+use super::{Combatant, DamageTaken, is_down};
+use crate::model::{ActiveEffect, Attacker, Effect, Fighter, Hit, Outcome};
+use crate::zone::TickContext;
 
 impl Combatant<'_> {
     /// Puts an effect on. The same effect again lasts longer, takes the new definition, and does no more.
     pub fn afflict(&mut self, effect: &Arc<Effect>, source: Attacker, now_ms: u64) {
         let fighter = &mut *self.fighter;
-        let fresh = Timed {
+        let fresh = ActiveEffect {
             effect: effect.clone(),
             source,
-            beat_ms: now_ms + Timed::BEAT_MS,
+            beat_ms: now_ms + ActiveEffect::BEAT_MS,
             until_ms: now_ms + effect.duration_ms,
         };
-        match fighter.effects.iter_mut().find(|timed| timed.effect.id == effect.id) {
-            Some(timed) => {
-                fighter.has_redefined_effect |= timed.effect != *effect;
-                let beat_ms = if timed.effect.damage > 0 { timed.beat_ms } else { fresh.beat_ms };
-                *timed = Timed { beat_ms, ..fresh };
+        match fighter.effects.iter_mut().find(|active| active.effect.id == effect.id) {
+            Some(active) => {
+                fighter.has_redefined_effect |= active.effect != *effect;
+                let beat_ms = if active.effect.damage > 0 { active.beat_ms } else { fresh.beat_ms };
+                *active = ActiveEffect { beat_ms, ..fresh };
             }
             None => add(&mut fighter.effects, fresh),
         }
@@ -32,41 +32,41 @@ impl Combatant<'_> {
     }
 
     /// Puts on an effect from a script. A harmful effect from another entity is an attack.
-    pub fn afflict_by_script(&mut self, effect: &Arc<Effect>, source: Attacker, scene: &Scene<'_>) {
+    pub fn afflict_by_script(&mut self, effect: &Arc<Effect>, source: Attacker, context: &TickContext<'_>) {
         if effect.is_harmful() && source.id != self.entity.id {
-            if scene.world.is_safe(self.entity.motion.place) {
+            if context.world.is_safe(self.entity.motion.place) {
                 return;
             }
-            self.enter_fight(scene);
+            self.enter_fight(context);
         }
-        self.afflict(effect, source, scene.now_ms);
+        self.afflict(effect, source, context.now_ms);
     }
 
-    /// Deals the damage that effects have come to owe, and ends those that are over.
-    pub fn bear_effects(&mut self, scene: &Scene<'_>) -> Vec<Wound> {
-        let now_ms = scene.now_ms;
+    /// Transactions the damage that effects have come to owe, and ends those that are over.
+    pub fn tick_effects(&mut self, context: &TickContext<'_>) -> Vec<DamageTaken> {
+        let now_ms = context.now_ms;
         let mut beats = Vec::new();
-        for timed in self.fighter.effects.iter_mut().filter(|timed| timed.effect.damage > 0) {
-            if timed.beat_ms <= now_ms.min(timed.until_ms) {
+        for active in self.fighter.effects.iter_mut().filter(|active| active.effect.damage > 0) {
+            if active.beat_ms <= now_ms.min(active.until_ms) {
                 // After a stall the effect goes on from where it was. Its damage all at once could not be answered.
-                let late_ms = now_ms - timed.beat_ms;
-                if late_ms >= Timed::BEAT_MS {
-                    timed.beat_ms += late_ms;
-                    timed.until_ms += late_ms;
+                let late_ms = now_ms - active.beat_ms;
+                if late_ms >= ActiveEffect::BEAT_MS {
+                    active.beat_ms += late_ms;
+                    active.until_ms += late_ms;
                 }
-                timed.beat_ms += Timed::BEAT_MS;
-                beats.push((timed.source, timed.effect.damage));
+                active.beat_ms += ActiveEffect::BEAT_MS;
+                beats.push((active.source, active.effect.damage));
             }
             // A fighter that is being hurt is in a fight: it neither rests nor escapes by logging out.
             self.fighter.calm_ms =
-                self.fighter.calm_ms.max(timed.until_ms.min(timed.beat_ms + Timed::BEAT_MS));
+                self.fighter.calm_ms.max(active.until_ms.min(active.beat_ms + ActiveEffect::BEAT_MS));
         }
-        self.fighter.effects.retain(|timed| now_ms < timed.until_ms);
+        self.fighter.effects.retain(|active| now_ms < active.until_ms);
         let mut wounds = Vec::new();
         for (by, amount) in beats {
-            if !is_down(self.entity, scene.world) {
-                let hit = Hit { amount, ..self.untouched(by, Outcome::Wounded, scene) };
-                wounds.push(self.wound(by, hit, None, scene));
+            if !is_down(self.entity, context.world) {
+                let hit = Hit { amount, ..self.untouched(by, Outcome::Wounded, context) };
+                wounds.push(self.damage_taken(by, hit, None, context));
             }
         }
         wounds
@@ -80,10 +80,10 @@ impl Combatant<'_> {
 
 /// At the limit, an effect replaces the one nearest its end among the mildest, and never a graver one. Buffs
 /// would otherwise cure poisons and stuns.
-fn add(effects: &mut Vec<Timed>, fresh: Timed) {
-    let gravity = |timed: &Timed| (timed.effect.stuns, timed.effect.is_harmful());
+fn add(effects: &mut Vec<ActiveEffect>, fresh: ActiveEffect) {
+    let gravity = |active: &ActiveEffect| (active.effect.stuns, active.effect.is_harmful());
     if effects.len() >= Fighter::MAX_EFFECTS {
-        effects.sort_by_key(|timed| (gravity(timed), timed.until_ms));
+        effects.sort_by_key(|active| (gravity(active), active.until_ms));
         if gravity(&effects[0]) > gravity(&fresh) {
             return;
         }

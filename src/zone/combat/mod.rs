@@ -15,8 +15,8 @@ use glam::{Vec2, Vec3Swizzles};
 
 pub use self::rules::{is_enemy, may_act, may_harm};
 pub use self::swing::{Intent, START_SLACK_M};
-pub use self::wounds::Wound;
-use super::Scene;
+pub use self::wounds::DamageTaken;
+use super::TickContext;
 use crate::content::World;
 use crate::model::{Ability, Attacker, CharacterId, Entity, Fighter, Player, Refusal, bearing};
 
@@ -28,8 +28,8 @@ pub struct Combatant<'a> {
 }
 
 impl<'a> Combatant<'a> {
-    pub fn of(Player { entity, kit, character, .. }: &'a mut Player) -> Self {
-        Self { entity, fighter: &mut Arc::make_mut(kit).fighter, character: Some(*character) }
+    pub fn of(Player { entity, state, character, .. }: &'a mut Player) -> Self {
+        Self { entity, fighter: &mut Arc::make_mut(state).fighter, character: Some(*character) }
     }
 
     pub fn attacker(&self) -> Attacker {
@@ -63,14 +63,14 @@ pub fn reaches(
     ability: &Ability,
     target: &Entity,
     slack_m: f32,
-    scene: &Scene<'_>,
+    context: &TickContext<'_>,
 ) -> Result<(), Refusal> {
     let (from, to) = (user.motion.place, target.motion.place);
-    let limit_m =
-        (reach_m(user, ability, target, scene.world) + slack_m).min(scene.world.settings.leave_radius_m());
+    let limit_m = (reach_m(user, ability, target, context.world) + slack_m)
+        .min(context.world.settings.leave_radius_m());
     if !from.is_near(to, limit_m) {
         Err(Refusal::OutOfRange)
-    } else if !scene.is_clear(from, to) {
+    } else if !context.is_clear(from, to) {
         Err(Refusal::NoLineOfSight)
     } else {
         Ok(())
@@ -79,8 +79,10 @@ pub fn reaches(
 
 /// Gives back some of each resource: its `_regen` stat a second. If the class or the template lacks that stat, a
 /// share of the maximum is added while it rests, so that a bonus to the stat adds to the share.
-pub fn regenerate(entity: &mut Entity, is_resting: bool, scene: &Scene<'_>) {
-    if scene.seconds.is_empty() || entity.vitals.resources == entity.look.build.resources || entity.is_dead()
+pub fn regenerate(entity: &mut Entity, is_resting: bool, context: &TickContext<'_>) {
+    if context.seconds.is_empty()
+        || entity.vitals.resources == entity.look.build.resources
+        || entity.is_dead()
     {
         return;
     }
@@ -88,10 +90,11 @@ pub fn regenerate(entity: &mut Entity, is_resting: bool, scene: &Scene<'_>) {
     for (name, max) in &look.build.resources {
         let stat = format!("{name}_regen");
         let has_share = is_resting && !look.archetype.stats.contains_key(&stat);
-        let share = if has_share { *max as f32 * scene.world.combat.regen_percent / 100.0 } else { 0.0 };
+        let share = if has_share { *max as f32 * context.world.combat.regen_percent / 100.0 } else { 0.0 };
         let rate = f64::from(share + look.build.stat(&stat));
         // Counted from the clock's zero, so that fractions add up with nothing to remember.
-        let gain = (rate * scene.seconds.end as f64).floor() - (rate * scene.seconds.start as f64).floor();
+        let gain =
+            (rate * context.seconds.end as f64).floor() - (rate * context.seconds.start as f64).floor();
         entity.set_resource(name, entity.resource(name).saturating_add(gain as u32));
     }
 }

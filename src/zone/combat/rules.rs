@@ -2,8 +2,8 @@
 
 use super::{Combatant, is_down};
 use crate::content::{World, millis};
-use crate::model::{Bid, Entity, EntityId, Fighter, Kind, Place, Published, Refusal};
-use crate::zone::Scene;
+use crate::model::{Entity, EntityId, Fighter, Kind, Place, Published, Refusal, ScriptEffect};
+use crate::zone::TickContext;
 
 /// Whether a fighter can use an ability or an item at all.
 pub fn may_act(entity: &Entity, fighter: &Fighter) -> Result<(), Refusal> {
@@ -50,7 +50,7 @@ pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Res
 
 pub fn is_in_fight(Published { entity, private }: &Published, now_ms: u64) -> bool {
     match private {
-        Some(private) => now_ms < private.kit.fighter.calm_ms,
+        Some(private) => now_ms < private.state.fighter.calm_ms,
         None => entity.target.is_some(),
     }
 }
@@ -66,49 +66,55 @@ fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
 }
 
 impl Combatant<'_> {
-    pub fn enter_fight(&mut self, scene: &Scene<'_>) {
-        self.fighter.calm_ms = self.fighter.calm_ms.max(scene.now_ms + millis(scene.world.combat.fight_s));
+    pub fn enter_fight(&mut self, context: &TickContext<'_>) {
+        self.fighter.calm_ms =
+            self.fighter.calm_ms.max(context.now_ms + millis(context.world.combat.fight_s));
     }
 
     /// Whoever helps in a fight is in that fight.
-    pub(super) fn join_fight_of(&mut self, friend: &Published, scene: &Scene<'_>) {
-        if is_in_fight(friend, scene.now_ms) && !scene.world.is_safe(friend.entity.motion.place) {
-            self.enter_fight(scene);
+    pub(super) fn join_fight_of(&mut self, friend: &Published, context: &TickContext<'_>) {
+        if is_in_fight(friend, context.now_ms) && !context.world.is_safe(friend.entity.motion.place) {
+            self.enter_fight(context);
         }
     }
 
     /// Drops each `afflict` and `restore` of this fighter's script that it could not do to that target with an
     /// ability, range aside. What a script does to its own entity always happens.
-    pub fn enforce_rules(&mut self, bids: &mut Vec<(Option<EntityId>, Bid)>, scene: &Scene<'_>) {
-        bids.retain(|(target, bid)| {
-            let is_harmful = match bid {
-                Bid::Afflict(effect, _) => effect.is_harmful(),
-                Bid::Restore(..) => false,
+    pub fn enforce_rules(
+        &mut self,
+        script_effects: &mut Vec<(Option<EntityId>, ScriptEffect)>,
+        context: &TickContext<'_>,
+    ) {
+        script_effects.retain(|(target, script_effect)| {
+            let is_harmful = match script_effect {
+                ScriptEffect::Afflict(effect, _) => effect.is_harmful(),
+                ScriptEffect::Restore(..) => false,
                 _ => return true,
             };
             match *target {
-                Some(id) if id != self.entity.id => {
-                    scene.sight.find(id).is_some_and(|target| self.try_to_affect(target, is_harmful, scene))
-                }
+                Some(id) if id != self.entity.id => context
+                    .ghosts
+                    .find(id)
+                    .is_some_and(|target| self.try_to_affect(target, is_harmful, context)),
                 _ => true,
             }
         });
     }
 
-    fn try_to_affect(&mut self, target: &Published, is_harmful: bool, scene: &Scene<'_>) -> bool {
+    fn try_to_affect(&mut self, target: &Published, is_harmful: bool, context: &TickContext<'_>) -> bool {
         let from = self.entity.motion.place;
         let to = target.entity.motion.place;
         let is_forbidden = if is_harmful {
-            is_protected(self.entity, &target.entity, scene.world) || is_sheltered(from, to, scene.world)
+            is_protected(self.entity, &target.entity, context.world) || is_sheltered(from, to, context.world)
         } else {
-            may_help(from, to, is_in_fight(target, scene.now_ms), scene.world).is_err()
+            may_help(from, to, is_in_fight(target, context.now_ms), context.world).is_err()
         };
         if is_forbidden || self.fighter.is_stunned() {
             return false;
         } else if !is_harmful {
-            self.join_fight_of(target, scene);
-        } else if !is_down(self.entity, scene.world) {
-            self.enter_fight(scene);
+            self.join_fight_of(target, context);
+        } else if !is_down(self.entity, context.world) {
+            self.enter_fight(context);
         }
         true
     }

@@ -35,10 +35,10 @@ impl Combatant<'_> {
     /// When each effect that lowers `stat` in the present build ends, and by how much it lowers it. Soonest first.
     fn penalties(&self, stat: &str) -> Vec<(u64, f32)> {
         let mut penalties = Vec::new();
-        for timed in &self.fighter.effects {
-            let change = timed.effect.stats.get(stat).copied().unwrap_or(0.0);
-            if change < 0.0 && self.entity.vitals.effects.contains(&timed.effect.id) {
-                penalties.push((timed.until_ms, -change));
+        for active in &self.fighter.effects {
+            let change = active.effect.stats.get(stat).copied().unwrap_or(0.0);
+            if change < 0.0 && self.entity.vitals.effects.contains(&active.effect.id) {
+                penalties.push((active.until_ms, -change));
             }
         }
         penalties.sort_by_key(|(until_ms, _)| *until_ms);

@@ -11,7 +11,7 @@ use crate::content::World;
 use crate::model::{
     Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing, forward,
 };
-use crate::zone::Scene;
+use crate::zone::TickContext;
 
 /// The target is seen a tick late, and by a client later still.
 pub const START_SLACK_M: f32 = 0.5;
@@ -40,13 +40,13 @@ impl Combatant<'_> {
     }
 
     /// Checks all but whether it is free.
-    pub fn intend<'s>(&self, order: Order, scene: &Scene<'s>) -> Result<Intent<'s>, Refusal> {
+    pub fn intend<'s>(&self, order: Order, context: &TickContext<'s>) -> Result<Intent<'s>, Refusal> {
         if self.entity.is_dead() {
             return Err(Refusal::Dead);
         }
         let ability =
             self.entity.look.build.abilities[order.button as usize].clone().ok_or(Refusal::NoSuchAction)?;
-        self.intend_with(ability, order, scene)
+        self.intend_with(ability, order, context)
     }
 
     /// Like [`Self::intend`], with `ability` in place of the button's own.
@@ -54,18 +54,18 @@ impl Combatant<'_> {
         &self,
         ability: Arc<Ability>,
         order: Order,
-        scene: &Scene<'s>,
+        context: &TickContext<'s>,
     ) -> Result<Intent<'s>, Refusal> {
         let entity = &*self.entity;
         let fighter = &*self.fighter;
         let target = match order.target.or(entity.target) {
-            None if order.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, scene),
-            chosen => aim(entity, &ability, chosen, scene)?,
+            None if order.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, context),
+            chosen => aim(entity, &ability, chosen, context)?,
         };
         may_act(entity, fighter)?;
-        if scene.now_ms < fighter.ready_ms[order.button as usize] {
+        if context.now_ms < fighter.ready_ms[order.button as usize] {
             Err(Refusal::NotReady)
-        } else if !can_pay(entity, &ability, scene.world) {
+        } else if !can_pay(entity, &ability, context.world) {
             Err(Refusal::CannotPay)
         } else if ability.clip.is_some_and(|clip| fighter.fired >= clip) {
             Err(Refusal::NotLoaded)
@@ -74,16 +74,16 @@ impl Combatant<'_> {
         }
     }
 
-    pub fn begin(&mut self, Intent { order, ability, target }: Intent<'_>, scene: &Scene<'_>) {
-        let now_ms = scene.now_ms;
+    pub fn begin(&mut self, Intent { order, ability, target }: Intent<'_>, context: &TickContext<'_>) {
+        let now_ms = context.now_ms;
         // One swing follows another without a gap, so that speeds are not rounded to ticks.
-        let follows = now_ms < self.fighter.free_ms + u64::from(scene.world.settings.tick_ms);
+        let follows = now_ms < self.fighter.free_ms + u64::from(context.world.settings.tick_ms);
         let start_ms = if follows { self.fighter.free_ms } else { now_ms };
-        let duration_ms = self.swing_ms(&ability, start_ms, scene.world);
+        let duration_ms = self.swing_ms(&ability, start_ms, context.world);
         if ability.is_harmful() && (target.is_some() || !ability.needs_enemy()) {
-            self.enter_fight(scene);
+            self.enter_fight(context);
         } else if let Some(friend) = target {
-            self.join_fight_of(friend, scene);
+            self.join_fight_of(friend, context);
         }
         let target = target.map(|found| &found.entity);
         let entity = &mut *self.entity;
@@ -113,10 +113,10 @@ impl Combatant<'_> {
     }
 
     /// Lands the swing under way, if its time has come.
-    pub fn follow_through(&mut self, scene: &mut Scene<'_>) {
-        let now_ms = scene.now_ms;
+    pub fn finish_swing(&mut self, context: &mut TickContext<'_>) {
+        let now_ms = context.now_ms;
         if let Some(swing) = self.fighter.swing.as_mut().filter(|it| it.owes_ammo && now_ms > it.lands_ms) {
-            swing.waited_ms += scene.elapsed_ms();
+            swing.waited_ms += context.elapsed_ms();
         }
         self.fighter
             .swing
@@ -128,28 +128,30 @@ impl Combatant<'_> {
         if swing.ability.kind == AbilityKind::Reload {
             self.fighter.fired = 0;
         }
-        for target in self.targets(&swing, scene) {
+        for target in self.targets(&swing, context) {
             // The friend's fight may have begun during the swing.
             if !swing.ability.is_harmful()
                 && target != self.entity.id
-                && let Some(friend) = scene.sight.find(target)
+                && let Some(friend) = context.ghosts.find(target)
             {
-                self.join_fight_of(friend, scene);
+                self.join_fight_of(friend, context);
             }
-            let strike = self.roll(&swing, target, scene.world);
-            scene.signals.strikes.push(strike);
+            let strike = self.roll(&swing, target, context.world);
+            context.signals.strikes.push(strike);
         }
     }
 
-    fn targets(&self, Swing { ability, target, .. }: &Swing, scene: &Scene<'_>) -> Vec<EntityId> {
+    fn targets(&self, Swing { ability, target, .. }: &Swing, context: &TickContext<'_>) -> Vec<EntityId> {
         let me = &*self.entity;
         let in_reach =
-            |found: &&Published| reaches(me, ability, &found.entity, LANDING_SLACK_M, scene).is_ok();
-        let aimed_at = target.map(|id| scene.sight.find(id).filter(in_reach).map(|found| &found.entity));
+            |found: &&Published| reaches(me, ability, &found.entity, LANDING_SLACK_M, context).is_ok();
+        let aimed_at = target.map(|id| context.ghosts.find(id).filter(in_reach).map(|found| &found.entity));
         match (ability.kind, aimed_at) {
             (AbilityKind::Reload | AbilityKind::Block, _) | (_, Some(None)) => Vec::new(),
             (_, None) if ability.needs_enemy() => Vec::new(),
-            (AbilityKind::Area, centre) => caught_in_area(me, centre.flatten().unwrap_or(me), ability, scene),
+            (AbilityKind::Area, centre) => {
+                caught_in_area(me, centre.flatten().unwrap_or(me), ability, context)
+            }
             (_, target) => vec![target.flatten().unwrap_or(me).id],
         }
     }
@@ -181,14 +183,14 @@ fn aim<'s>(
     user: &Entity,
     ability: &Ability,
     chosen: Option<EntityId>,
-    scene: &Scene<'s>,
+    context: &TickContext<'s>,
 ) -> Result<Option<&'s Published>, Refusal> {
-    let find = |id| scene.sight.find(id);
+    let find = |id| context.ghosts.find(id);
     let target = if ability.needs_enemy() {
         let enemy = find(chosen.ok_or(Refusal::NoTarget)?).ok_or(Refusal::UnknownTarget)?;
-        may_harm(user, &enemy.entity, scene.world)?;
+        may_harm(user, &enemy.entity, context.world)?;
         enemy
-    } else if ability.is_harmful() && scene.world.is_safe(user.motion.place) {
+    } else if ability.is_harmful() && context.world.is_safe(user.motion.place) {
         return Err(Refusal::SafeArea);
     } else if ability.kind == AbilityKind::Heal
         && ability.range_m.is_some()
@@ -197,35 +199,40 @@ fn aim<'s>(
             chosen.and_then(find).filter(|it| it.entity.is_player() && it.entity.id != user.id)
     {
         let to = friend.entity.motion.place;
-        may_help(user.motion.place, to, is_in_fight(friend, scene.now_ms), scene.world)?;
+        may_help(user.motion.place, to, is_in_fight(friend, context.now_ms), context.world)?;
         friend
     } else {
         return Ok(None);
     };
-    if is_down(&target.entity, scene.world) {
+    if is_down(&target.entity, context.world) {
         return Err(Refusal::TargetDead);
     }
-    reaches(user, ability, &target.entity, START_SLACK_M, scene).map(|()| Some(target))
+    reaches(user, ability, &target.entity, START_SLACK_M, context).map(|()| Some(target))
 }
 
 /// The nearest enemies whose bodies are within the ability's radius of the body of `centre`.
-fn caught_in_area(user: &Entity, centre: &Entity, ability: &Ability, scene: &Scene<'_>) -> Vec<EntityId> {
+fn caught_in_area(
+    user: &Entity,
+    centre: &Entity,
+    ability: &Ability,
+    context: &TickContext<'_>,
+) -> Vec<EntityId> {
     let place = centre.motion.place;
     let radius_m = ability.radius_m + centre.look.archetype.radius_m;
     // Farther from the user, whether an entity is in sight would depend on the zones.
-    let sight_m = scene.world.settings.leave_radius_m();
+    let sight_m = context.world.settings.leave_radius_m();
     let is_caught = |Published { entity, .. }: &Published| {
         place.is_near(entity.motion.place, radius_m + entity.look.archetype.radius_m)
             && user.motion.place.is_near(entity.motion.place, sight_m)
-            && may_harm(user, entity, scene.world).is_ok()
-            && scene.is_clear(place, entity.motion.place)
+            && may_harm(user, entity, context.world).is_ok()
+            && context.is_clear(place, entity.motion.place)
     };
-    let caught = scene.sight.near(place, radius_m + scene.sight.max_radius_m(), is_caught);
+    let caught = context.ghosts.near(place, radius_m + context.ghosts.max_radius_m(), is_caught);
     caught.iter().take(MAX_AREA_TARGETS).map(|near| near.entity.id).collect()
 }
 
 /// The nearest enemy in reach with any part of its body ahead.
-fn enemy_ahead<'s>(user: &Entity, ability: &Ability, scene: &Scene<'s>) -> Option<&'s Published> {
+fn enemy_ahead<'s>(user: &Entity, ability: &Ability, context: &TickContext<'s>) -> Option<&'s Published> {
     let place = user.motion.place;
     let ahead = forward(user.motion.heading);
     let is_ahead = |entity: &Entity| {
@@ -235,9 +242,9 @@ fn enemy_ahead<'s>(user: &Entity, ability: &Ability, scene: &Scene<'s>) -> Optio
             || ahead.angle_to(offset).abs() <= AHEAD_RADIANS + (radius_m / offset.length()).asin()
     };
     let is_in_the_way = |Published { entity, .. }: &Published| {
-        may_harm(user, entity, scene.world).is_ok()
+        may_harm(user, entity, context.world).is_ok()
             && is_ahead(entity)
-            && reaches(user, ability, entity, START_SLACK_M, scene).is_ok()
+            && reaches(user, ability, entity, START_SLACK_M, context).is_ok()
     };
-    scene.sight.near(place, scene.world.settings.leave_radius_m(), is_in_the_way).first().copied()
+    context.ghosts.near(place, context.world.settings.leave_radius_m(), is_in_the_way).first().copied()
 }

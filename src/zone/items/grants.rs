@@ -17,8 +17,8 @@ pub fn script(
     player: &Player,
     world: &World,
 ) -> Result<Plan, Refusal> {
-    let mut bag = world.bag(&player.kit.holdings, if can_refuse { 0 } else { OVERFLOW });
-    let mut stacks = player.kit.holdings.stacks.clone();
+    let mut bag = world.bag(&player.state.inventory, if can_refuse { 0 } else { OVERFLOW });
+    let mut stacks = player.state.inventory.stacks.clone();
     stacks.sort_by_key(|stack| (stack.worn.is_some(), stack.count));
     let mut moves = Vec::new();
     for (item, change) in changes.iter().filter(|(_, change)| **change < 0) {
@@ -42,7 +42,7 @@ pub fn script(
             });
         }
     }
-    Ok(Plan { verb: "script", moves, pact: None })
+    Ok(Plan { verb: "script", moves, trade_half: None })
 }
 
 /// The ledger shows each stack destroyed under its old id, and made under its new one.
@@ -56,8 +56,8 @@ pub fn rename(player: &Player, world: &World) -> Plan {
         };
         Some([destroy(stack, player), Move { item, count: stack.count, from: Origin::Nowhere, to }])
     };
-    let moves = player.kit.holdings.stacks.iter().enumerate().filter_map(rename).flatten().collect();
-    Plan { verb: "rename", moves, pact: None }
+    let moves = player.state.inventory.stacks.iter().enumerate().filter_map(rename).flatten().collect();
+    Plan { verb: "rename", moves, trade_half: None }
 }
 
 fn destroy(Stack { id, item, count, .. }: &Stack, player: &Player) -> Move {

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{World, millis};
 use crate::model::{
-    Destination, Entity, EntityId, GroundNews, Kind, Mail, Pile, Place, Site, StackId, ToStore, ZoneId,
+    Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, Site, StackId, ToStore, ZoneId,
 };
-use crate::zone::{RETRY_MS, Scene};
+use crate::zone::{RETRY_MS, TickContext};
 
 /// A gap between two ticks that is this much longer than what they simulate is a stall.
 const STALL_MS: u64 = 1000;
@@ -29,7 +29,7 @@ pub struct Ground {
 
 impl Ground {
     /// Returns false if news has been missed.
-    pub fn receive(&mut self, news: GroundNews, zone: ZoneId, world: &World) -> bool {
+    pub fn receive(&mut self, news: GroundUpdate, zone: ZoneId, world: &World) -> bool {
         if news.version <= self.version {
             return true;
         } else if !news.is_whole && news.version > self.version + 1 {
@@ -54,20 +54,20 @@ impl Ground {
     }
 
     /// Asks the store to destroy what has expired.
-    pub fn sweep(&mut self, scene: &mut Scene<'_>) {
-        let (zone, at_ms) = (scene.zone, scene.now_ms);
+    pub fn sweep(&mut self, context: &mut TickContext<'_>) {
+        let (zone, at_ms) = (context.zone, context.now_ms);
         // A zone that has slept has no snapshot, and its piles have aged meanwhile.
-        let was_awake = scene.sight.latest(zone).is_some();
-        let gap_ms = at_ms.saturating_sub(mem::replace(&mut self.ticked_ms, at_ms) + scene.elapsed_ms());
+        let was_awake = context.ghosts.latest(zone).is_some();
+        let gap_ms = at_ms.saturating_sub(mem::replace(&mut self.ticked_ms, at_ms) + context.elapsed_ms());
         let stall_ms = if was_awake && gap_ms >= STALL_MS { gap_ms } else { 0 };
         if mem::take(&mut self.has_new_piles) || stall_ms > 0 {
-            self.adjust_waits(stall_ms, scene);
+            self.adjust_waits(stall_ms, context);
         }
         if at_ms >= self.may_sweep_ms {
             self.may_sweep_ms = at_ms + RETRY_MS;
             let expired = self.piles.iter().filter(|(_, (expires_ms, _))| at_ms >= *expires_ms);
             let piles: Vec<_> = expired.map(|(id, _)| *id).collect();
-            scene.outbox.extend((!piles.is_empty()).then_some(Mail::Store(ToStore::Expire {
+            context.outbox.extend((!piles.is_empty()).then_some(Envelope::Store(ToStore::Expire {
                 zone,
                 piles,
                 at_ms,
@@ -77,17 +77,17 @@ impl Ground {
 
     /// Adds the time of a stall to each pile's waits, and cuts them to their full length. They are longer than that
     /// if the clock has been set back.
-    fn adjust_waits(&mut self, stall_ms: u64, scene: &Scene<'_>) {
-        let rules = &scene.world.item_rules;
+    fn adjust_waits(&mut self, stall_ms: u64, context: &TickContext<'_>) {
+        let rules = &context.world.item_rules;
         for (expires_ms, entity) in self.piles.values_mut() {
             let Some(pile) = pile_of(entity) else { continue };
             let wait_s = if pile.site.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
-            let free_ms = (pile.site.free_ms + stall_ms).min(scene.now_ms + millis(wait_s));
-            *expires_ms = (pile.site.expires_ms + stall_ms).min(scene.now_ms + millis(rules.ground_s));
+            let free_ms = (pile.site.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
+            *expires_ms = (pile.site.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
             if free_ms != pile.site.free_ms || *expires_ms != pile.site.expires_ms {
                 let site = Site { free_ms, expires_ms: *expires_ms, ..pile.site.clone() };
                 let pile = Pile { stack: pile.stack.clone(), site };
-                entity.look = scene.world.pile_look(pile.into()).into();
+                entity.look = context.world.pile_look(pile.into()).into();
             }
         }
     }
@@ -98,10 +98,10 @@ fn pile_of(entity: &Entity) -> Option<&Arc<Pile>> {
 }
 
 /// The destination that puts a stack at `place`, on the claim or cool-off of `terms`.
-pub fn lay(stack: StackId, place: Place, terms: Site, scene: &Scene<'_>) -> Destination {
-    let (world, position) = (scene.world, place.position);
+pub fn lay(stack: StackId, place: Place, terms: Site, context: &TickContext<'_>) -> Destination {
+    let (world, position) = (context.world, place.position);
     let (map, expires_ms) =
-        (world.map(place.map).id.clone(), scene.now_ms + millis(world.item_rules.ground_s));
+        (world.map(place.map).id.clone(), context.now_ms + millis(world.item_rules.ground_s));
     Destination::Ground {
         zone: world.zone_at(place),
         stack,

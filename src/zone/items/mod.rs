@@ -1,8 +1,8 @@
-//! Items. A zone never changes who holds one: it plans a deal, and waits for the store's word.
+//! Items. A zone never changes who holds one: it plans a transaction, and waits for the store's word.
 
-pub mod errands;
 mod grants;
 mod ground;
+pub mod pending_transactions;
 mod plans;
 pub mod trading;
 

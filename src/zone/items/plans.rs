@@ -6,24 +6,24 @@ use std::sync::Arc;
 use super::ground::lay;
 use crate::content::millis;
 use crate::model::{
-    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pact, Pile, Player, Published, Refusal,
-    Site, Stack, StackId, Swing, forward,
+    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pile, Player, Published, Refusal, Site,
+    Stack, StackId, Swing, TradeHalf, forward,
 };
-use crate::zone::{Scene, combat};
+use crate::zone::{TickContext, combat};
 
 const DROP_AHEAD_M: f32 = 1.5;
 
 pub struct Plan {
     pub verb: &'static str,
     pub moves: Vec<Move>,
-    pub pact: Option<Pact>,
+    pub trade_half: Option<TradeHalf>,
 }
 
-pub fn command(command: ItemCommand, player: &Player, scene: &Scene<'_>) -> Result<Plan, Refusal> {
+pub fn command(command: ItemCommand, player: &Player, context: &TickContext<'_>) -> Result<Plan, Refusal> {
     if player.entity.is_dead() {
         return Err(Refusal::Dead);
     }
-    let planner = Planner { player, scene };
+    let planner = Planner { player, context };
     let (verb, moves) = match command {
         ItemCommand::Equip(id) => ("equip", planner.equip(planner.in_bag(id)?)?),
         ItemCommand::Unequip(id) => ("unequip", planner.unequip(planner.stack(id)?)?),
@@ -38,18 +38,19 @@ pub fn command(command: ItemCommand, player: &Player, scene: &Scene<'_>) -> Resu
             ("merge", planner.merge(planner.in_bag(from)?, planner.in_bag(into)?)?)
         }
     };
-    Ok(Plan { verb, moves, pact: None })
+    Ok(Plan { verb, moves, trade_half: None })
 }
 
 pub fn shot(swing: &Swing, player: &Player) -> Result<Plan, Refusal> {
-    let quivers = player.kit.holdings.bag().filter(|stack| Some(&stack.item) == swing.ability.ammo.as_ref());
+    let quivers =
+        player.state.inventory.bag().filter(|stack| Some(&stack.item) == swing.ability.ammo.as_ref());
     let quiver = quivers.min_by_key(|stack| stack.count).ok_or(Refusal::NoAmmo)?;
-    Ok(Plan { verb: "shoot", moves: vec![take(player, quiver, 1, Destination::Nowhere)?], pact: None })
+    Ok(Plan { verb: "shoot", moves: vec![take(player, quiver, 1, Destination::Nowhere)?], trade_half: None })
 }
 
-/// No two deals of one version are both carried out, so the id is new.
+/// No two transactions of one version are both carried out, so the id is new.
 pub fn new_stack(player: &Player, index: usize) -> StackId {
-    StackId::derive(format_args!("{}/{}", player.character.0, player.kit.holdings.version), index)
+    StackId::derive(format_args!("{}/{}", player.character.0, player.state.inventory.version), index)
 }
 
 pub fn into_bag(player: &Player, stack: StackId) -> Destination {
@@ -65,16 +66,16 @@ fn take(player: &Player, stack: &Stack, count: u32, to: Destination) -> Result<M
 
 struct Planner<'a> {
     player: &'a Player,
-    scene: &'a Scene<'a>,
+    context: &'a TickContext<'a>,
 }
 
 type Moves = Result<Vec<Move>, Refusal>;
 
 impl Planner<'_> {
     fn equip(&self, stack: &Stack) -> Moves {
-        let slot = self.scene.world.goods.items.get(&stack.item).and_then(|item| item.slot.clone());
+        let slot = self.context.world.item_catalog.items.get(&stack.item).and_then(|item| item.slot.clone());
         let slot = slot.filter(|_| stack.count == 1).ok_or(Refusal::WrongItem)?;
-        let replaced = self.player.kit.holdings.worn(&slot).map(|worn| self.wear(worn, None));
+        let replaced = self.player.state.inventory.worn(&slot).map(|worn| self.wear(worn, None));
         replaced.into_iter().chain([self.wear(stack, Some(slot))]).collect()
     }
 
@@ -90,12 +91,13 @@ impl Planner<'_> {
     }
 
     fn consume(&self, stack: &Stack) -> Moves {
-        let (item, fighter) = (self.scene.world.goods.items.get(&stack.item), &self.player.kit.fighter);
+        let (item, fighter) =
+            (self.context.world.item_catalog.items.get(&stack.item), &self.player.state.fighter);
         if item.is_none_or(|item| item.consumable.is_none()) {
             Err(Refusal::WrongItem)
         } else if let Err(refusal) = combat::may_act(&self.player.entity, fighter) {
             Err(refusal)
-        } else if self.scene.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
+        } else if self.context.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
             Err(Refusal::NotReady)
         } else {
             Ok(vec![take(self.player, stack, 1, Destination::Nowhere)?])
@@ -104,28 +106,28 @@ impl Planner<'_> {
 
     /// Fills the stacks that the bag has, and then starts another. It takes the whole pile or none of it.
     fn pick_up(&self, id: EntityId) -> Moves {
-        let Self { player, scene } = *self;
-        let found = &scene.sight.find(id).ok_or(Refusal::NoSuchItem)?.entity;
+        let Self { player, context } = *self;
+        let found = &context.ghosts.find(id).ok_or(Refusal::NoSuchItem)?.entity;
         let Kind::Item(pile) = &found.look.kind else { return Err(Refusal::NoSuchItem) };
         let (place, Stack { id: stack, item, count, .. }) = (found.motion.place, &pile.stack);
-        if !player.footing().is_near(place, scene.world.item_rules.reach_m) {
+        if !player.footing().is_near(place, context.world.item_rules.reach_m) {
             return Err(Refusal::OutOfRange);
-        } else if !scene.is_clear(player.footing(), place) {
+        } else if !context.is_clear(player.footing(), place) {
             return Err(Refusal::NoLineOfSight);
         }
         self.check_terms(&pile.site)?;
 
-        let from = Origin::Ground(scene.world.zone_at(place), id);
+        let from = Origin::Ground(context.world.zone_at(place), id);
         let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
         let new_id = || ids.next().expect("the ids do not end");
-        let parts = scene.world.bag(&player.kit.holdings, 0).add(item, (*count).into(), new_id)?;
+        let parts = context.world.bag(&player.state.inventory, 0).add(item, (*count).into(), new_id)?;
         let part = |(stack, count)| Move { item: item.clone(), count, from, to: into_bag(player, stack) };
         Ok(parts.into_iter().map(part).collect())
     }
 
     fn check_terms(&self, Site { claimants, dropper, free_ms, .. }: &Site) -> Result<(), Refusal> {
         match self.player.character {
-            _ if self.scene.now_ms >= *free_ms => Ok(()),
+            _ if self.context.now_ms >= *free_ms => Ok(()),
             me if Some(me) == *dropper => Err(Refusal::CoolingOff),
             me if !claimants.is_empty() && !claimants.contains(&me) => Err(Refusal::Claimed),
             _ => Ok(()),
@@ -133,18 +135,18 @@ impl Planner<'_> {
     }
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
-        let Self { player, scene } = *self;
+        let Self { player, context } = *self;
         let is_own = |near: &Published| matches!(&near.entity.look.kind, Kind::Item(pile) if pile.site.dropper == Some(player.character));
-        if scene.sight.near(player.footing(), scene.world.settings.reach_m(), is_own).len()
+        if context.ghosts.near(player.footing(), context.world.settings.reach_m(), is_own).len()
             >= Pile::MAX_DROPPED
         {
             return Err(Refusal::Littered);
         }
-        let place = scene.stride(player.footing(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
-        let free_ms = scene.now_ms + millis(scene.world.item_rules.cool_off_s);
+        let place = context.stride(player.footing(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
+        let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
         let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
-        Ok(vec![take(player, stack, count, lay(id, place, terms, scene))?])
+        Ok(vec![take(player, stack, count, lay(id, place, terms, context))?])
     }
 
     fn split(&self, stack: &Stack, count: u32) -> Moves {
@@ -165,7 +167,7 @@ impl Planner<'_> {
     }
 
     fn stack(&self, id: StackId) -> Result<&Stack, Refusal> {
-        self.player.kit.holdings.stack(id).ok_or(Refusal::NoSuchItem)
+        self.player.state.inventory.stack(id).ok_or(Refusal::NoSuchItem)
     }
 
     fn in_bag(&self, id: StackId) -> Result<&Stack, Refusal> {
@@ -173,11 +175,16 @@ impl Planner<'_> {
     }
 
     fn space_in(&self, stack: &Stack) -> u32 {
-        self.scene.world.goods.items.get(&stack.item).map_or(0, |item| item.stack.saturating_sub(stack.count))
+        self.context
+            .world
+            .item_catalog
+            .items
+            .get(&stack.item)
+            .map_or(0, |item| item.stack.saturating_sub(stack.count))
     }
 
     fn check_room(&self) -> Result<(), Refusal> {
-        let has_room = self.player.kit.holdings.bag().count() < self.scene.world.item_rules.bag_size;
+        let has_room = self.player.state.inventory.bag().count() < self.context.world.item_rules.bag_size;
         if has_room { Ok(()) } else { Err(Refusal::BagFull) }
     }
 }

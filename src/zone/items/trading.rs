@@ -1,78 +1,87 @@
 //! Trades. Each side's zone keeps that side's offer, and reads the other's from the snapshots.
 //!
-//! When both have accepted, each zone sends the store a deal for what its own player is to receive. The store
+//! When both have accepted, each zone sends the store a transaction for what its own player is to receive. The store
 //! carries out the two together, or neither.
 
 use super::plans::{Plan, into_bag, new_stack};
 use crate::model::{
-    Action, CharacterId, Consent, Deal, Deed, EntityId, Holdings, Lot, Move, Notice, Offer, Origin, Pact,
-    Player, Published, Refusal, Seq, StackId, Trade, TradeCommand,
+    Action, CharacterId, Consent, EntityId, IdempotencyKey, Inventory, Lot, Move, Notice, Offer, Origin,
+    Player, Published, Refusal, Seq, StackId, Trade, TradeCommand, TradeHalf, Transaction,
 };
-use crate::zone::Scene;
+use crate::zone::TickContext;
 
 /// How long the other side may be in no snapshot, as when its zone restarts.
 const MISSING_MS: u64 = 2000;
 
-pub fn apply(player: &mut Player, seq: Seq, command: TradeCommand, scene: &Scene<'_>) -> Result<(), Refusal> {
+pub fn apply(
+    player: &mut Player,
+    seq: Seq,
+    command: TradeCommand,
+    context: &TickContext<'_>,
+) -> Result<(), Refusal> {
     match command {
-        TradeCommand::Offer { with, lots } => offer(player, seq, with, &lots, scene)?,
+        TradeCommand::Offer { with, lots } => offer(player, seq, with, &lots, context)?,
         // A replay, of the acceptance of a trade that was made.
-        TradeCommand::Accept(_) if player.kit.holdings.deeds.contains(Deed::Command(seq)) => {
+        TradeCommand::Accept(_)
+            if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
+        {
             end(player, Ok(()))
         }
         TradeCommand::Accept(offer) => {
-            let trade = player.kit_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
+            let trade = player.state_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
             trade.theirs.as_ref().filter(|theirs| theirs.number == offer).ok_or(Refusal::OfferChanged)?;
             trade.mine.consent = Some(Consent { command: seq, offer });
         }
-        TradeCommand::Cancel => drop(player.kit_mut().trade.take().ok_or(Refusal::NoTrade)?),
+        TradeCommand::Cancel => drop(player.state_mut().trade.take().ok_or(Refusal::NoTrade)?),
     }
     Ok(())
 }
 
-pub fn tick(player: &mut Player, scene: &mut Scene<'_>) {
-    let suitors = scene.heard.suitors.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
-    if suitors != player.kit.suitors {
-        player.kit_mut().suitors = suitors.into();
+pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
+    let suitors = context.incoming.suitors.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
+    if suitors != player.state.suitors {
+        player.state_mut().suitors = suitors.into();
     }
-    let Some(trade) = &player.kit.trade else { return };
-    match follow(trade, player, scene) {
+    let Some(trade) = &player.state.trade else { return };
+    match follow(trade, player, context) {
         Ok(trade) => {
-            scene.signals.offers.push((player.entity.id, trade.with));
-            if player.kit.trade.as_ref() != Some(&trade) {
-                player.kit_mut().trade = Some(trade);
+            context.signals.offers.push((player.entity.id, trade.with));
+            if player.state.trade.as_ref() != Some(&trade) {
+                player.state_mut().trade = Some(trade);
             }
         }
-        // The other side may have left because the trade is made. The errand will tell.
-        Err(_) if player.kit.errand.is_some() => {}
+        // The other side may have left because the trade is made. The pending transaction will tell.
+        Err(_) if player.state.pending_transaction.is_some() => {}
         Err(refusal) => end(player, Err(refusal)),
     }
 }
 
 /// After a crash, a player can be back before it saw the other side accept a trade that was then made.
 pub fn finish_if_made(player: &mut Player) {
-    let consent = player.kit.trade.as_ref().and_then(|trade| trade.mine.consent);
-    if consent.is_some_and(|consent| player.kit.holdings.deeds.contains(Deed::Command(consent.command))) {
+    let consent = player.state.trade.as_ref().and_then(|trade| trade.mine.consent);
+    if consent.is_some_and(|consent| {
+        player.state.inventory.applied_keys.contains(IdempotencyKey::Command(consent.command))
+    }) {
         end(player, Ok(()));
     }
 }
 
 pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
-    player.kit_mut().trade = None;
+    player.state_mut().trade = None;
     player.notices.push(
         outcome.map_or_else(|why| Notice::Refused(Action::Trade, why), |()| Notice::Done(Action::Trade)),
     );
 }
 
 /// This side's half. `None` if the two no longer agree, or the other is not to be seen just now.
-pub fn plan(player: &Player, scene: &Scene<'_>) -> Option<Result<Plan, Refusal>> {
-    let trade = player.kit.trade.as_ref()?;
-    let (theirs, with) = (trade.agreed()?, scene.sight.find(trade.with).and_then(Published::character)?);
+pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, Refusal>> {
+    let trade = player.state.trade.as_ref()?;
+    let (theirs, with) = (trade.agreed()?, context.ghosts.find(trade.with).and_then(Published::character)?);
     let plan = || {
-        follow(trade, player, scene)?;
-        let moves = receive(player, &trade.mine, theirs, with, scene)?;
-        let pact = Some(Pact { with, mine: trade.mine.number, theirs: theirs.number });
-        Ok(Plan { verb: "trade", moves, pact })
+        follow(trade, player, context)?;
+        let moves = receive(player, &trade.mine, theirs, with, context)?;
+        let trade_half = Some(TradeHalf { with, mine: trade.mine.number, theirs: theirs.number });
+        Ok(Plan { verb: "trade", moves, trade_half })
     };
     Some(plan())
 }
@@ -83,9 +92,9 @@ fn receive(
     mine: &Offer,
     theirs: &Offer,
     giver: CharacterId,
-    scene: &Scene<'_>,
+    context: &TickContext<'_>,
 ) -> Result<Vec<Move>, Refusal> {
-    let mut bag = scene.world.bag(&player.kit.holdings, 0);
+    let mut bag = context.world.bag(&player.state.inventory, 0);
     for Lot { stack, .. } in &mine.lots {
         bag.remove(stack.id, stack.count);
     }
@@ -103,11 +112,11 @@ fn receive(
     Ok(moves)
 }
 
-/// Whether the offers are still those that a deal was planned for.
-pub fn stands(player: &Player, deal: &Deal, scene: &Scene<'_>) -> bool {
-    let trade = player.kit.trade.as_ref().and_then(|trade| follow(trade, player, scene).ok());
+/// Whether the offers are still those that a transaction was planned for.
+pub fn stands(player: &Player, transaction: &Transaction, context: &TickContext<'_>) -> bool {
+    let trade = player.state.trade.as_ref().and_then(|trade| follow(trade, player, context).ok());
     let agreed = trade.as_ref().and_then(Trade::agreed);
-    agreed.map(|theirs| theirs.number) == deal.pact.map(|pact| pact.theirs)
+    agreed.map(|theirs| theirs.number) == transaction.trade_half.map(|trade_half| trade_half.theirs)
 }
 
 fn offer(
@@ -115,26 +124,26 @@ fn offer(
     number: Seq,
     with: EntityId,
     wanted: &[(StackId, u32)],
-    scene: &Scene<'_>,
+    context: &TickContext<'_>,
 ) -> Result<(), Refusal> {
     let is_repeated =
         |(index, (id, _)): (usize, &(StackId, u32))| wanted[..index].iter().any(|it| it.0 == *id);
     if wanted.len() > Trade::MAX_LOTS || wanted.iter().enumerate().any(is_repeated) {
         return Err(Refusal::BadOffer);
     }
-    let partner = scene.sight.find(with).ok_or(Refusal::UnknownTarget)?;
+    let partner = context.ghosts.find(with).ok_or(Refusal::UnknownTarget)?;
     if !partner.entity.is_player() || with == player.entity.id {
         return Err(Refusal::NoTrade);
     }
-    let lots = wanted.iter().map(|(id, count)| lot(&player.kit.holdings, *id, *count));
+    let lots = wanted.iter().map(|(id, count)| lot(&player.state.inventory, *id, *count));
     let mine = Offer { number, lots: lots.collect::<Result<_, _>>()?, consent: None };
-    let trade = follow(&Trade { with, mine, theirs: None, missing_ms: None }, player, scene)?;
-    player.kit_mut().trade = Some(trade);
+    let trade = follow(&Trade { with, mine, theirs: None, missing_ms: None }, player, context)?;
+    player.state_mut().trade = Some(trade);
     Ok(())
 }
 
-fn lot(holdings: &Holdings, id: StackId, count: u32) -> Result<Lot, Refusal> {
-    let stack = holdings.stack(id).ok_or(Refusal::NoSuchItem)?;
+fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<Lot, Refusal> {
+    let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
     let is_whole = count == stack.count;
     stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
@@ -142,24 +151,24 @@ fn lot(holdings: &Holdings, id: StackId, count: u32) -> Result<Lot, Refusal> {
 }
 
 /// The trade as it now stands, or why it is off.
-fn follow(trade: &Trade, player: &Player, scene: &Scene<'_>) -> Result<Trade, Refusal> {
+fn follow(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<Trade, Refusal> {
     let is_there = |offered: &Lot| {
-        lot(&player.kit.holdings, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
+        lot(&player.state.inventory, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
     };
     if player.entity.is_dead() {
         return Err(Refusal::Dead);
     } else if !trade.mine.lots.iter().all(is_there) {
         return Err(Refusal::NoSuchItem);
     }
-    let Some(Published { entity, private: Some(private) }) = scene.sight.find(trade.with) else {
-        let missing_ms = trade.missing_ms.map_or(0, |missing_ms| missing_ms + scene.elapsed_ms());
+    let Some(Published { entity, private: Some(private) }) = context.ghosts.find(trade.with) else {
+        let missing_ms = trade.missing_ms.map_or(0, |missing_ms| missing_ms + context.elapsed_ms());
         if missing_ms >= MISSING_MS {
             return Err(Refusal::PartnerLeft);
         }
         return Ok(Trade { missing_ms: Some(missing_ms), ..trade.clone() });
     };
-    let theirs = private.kit.trade.as_ref().filter(|theirs| theirs.with == player.entity.id);
-    if !entity.motion.place.is_near(player.entity.motion.place, scene.world.item_rules.trade_m) {
+    let theirs = private.state.trade.as_ref().filter(|theirs| theirs.with == player.entity.id);
+    if !entity.motion.place.is_near(player.entity.motion.place, context.world.item_rules.trade_m) {
         Err(Refusal::OutOfRange)
     } else if theirs.is_none() && trade.theirs.is_some() {
         Err(Refusal::PartnerLeft)

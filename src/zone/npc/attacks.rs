@@ -2,26 +2,26 @@
 
 use std::sync::Arc;
 
-use super::Den;
+use super::Spawner;
 use crate::content::World;
 use crate::model::{Ability, AbilityKind, Button, Entity, Order};
-use crate::zone::Scene;
+use crate::zone::TickContext;
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
 
 /// Whether the NPC is near enough to stop and use its first attack. `slack_m` is at most [`START_SLACK_M`].
-pub fn is_close(me: &Entity, foe: &Entity, slack_m: f32, scene: &Scene<'_>) -> bool {
+pub fn is_close(me: &Entity, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) -> bool {
     let bare_hands = Ability::bare_hands();
-    let first = affordable(me, scene.world).next().unwrap_or(&bare_hands);
-    !scene.world.is_safe(me.motion.place) && reaches(me, first, foe, slack_m, scene)
+    let first = affordable(me, context.world).next().unwrap_or(&bare_hands);
+    !context.world.is_safe(me.motion.place) && reaches(me, first, enemy, slack_m, context)
 }
 
 /// How far from its own centre the NPC can hit the foe's centre. An effect that shortens its range does not
 /// count, as one that holds it still does not.
-pub fn longest_reach_m(me: &Entity, foe: &Entity, den: &Den, world: &World) -> f32 {
+pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> f32 {
     let reach_m = |ability: &Ability| {
-        let own_m = world.range_m(&den.look.build, ability);
+        let own_m = world.range_m(&spawner.look.build, ability);
         let lost_m = if ability.needs_enemy() { own_m - world.range_m(&me.look.build, ability) } else { 0.0 };
-        combat::reach_m(me, ability, foe, world) - margin_m(ability) + lost_m.max(0.0)
+        combat::reach_m(me, ability, enemy, world) - margin_m(ability) + lost_m.max(0.0)
     };
     let longest_m = affordable(me, world).map(reach_m).reduce(f32::max);
     longest_m.unwrap_or_else(|| reach_m(&Ability::bare_hands()))
@@ -29,25 +29,25 @@ pub fn longest_reach_m(me: &Entity, foe: &Entity, den: &Den, world: &World) -> f
 
 /// Uses the last of its abilities that is ready and of some use. With no attack that it can pay for, it uses its
 /// bare hands.
-pub fn swing(me: &mut Combatant<'_>, foe: &Entity, slack_m: f32, scene: &Scene<'_>) {
+pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) {
     let entity = &*me.entity;
-    let health = &scene.world.combat.names.health;
+    let health = &context.world.combat.names.health;
     let is_empty = |ability: &Arc<Ability>| ability.clip.is_some_and(|clip| me.fighter.fired >= clip);
     let is_useful = |ability: &Ability| match ability.kind {
         AbilityKind::Reload => entity.look.build.abilities.iter().flatten().any(is_empty),
         AbilityKind::Heal => {
             entity.look.build.resources.get(health).is_some_and(|max| entity.resource(health) < max / 2)
         }
-        AbilityKind::Block => ability.cooldown_ms > 0 && is_close(entity, foe, slack_m, scene),
-        _ => ability.range_m.is_some() || reaches(entity, ability, foe, slack_m, scene),
+        AbilityKind::Block => ability.cooldown_ms > 0 && is_close(entity, enemy, slack_m, context),
+        _ => ability.range_m.is_some() || reaches(entity, ability, enemy, slack_m, context),
     };
-    let own = Button::ALL.into_iter().rev().map(|button| me.intend(Order::new(button, None), scene));
-    let bare_hands = affordable(entity, scene.world)
+    let own = Button::ALL.into_iter().rev().map(|button| me.intend(Order::new(button, None), context));
+    let bare_hands = affordable(entity, context.world)
         .next()
         .is_none()
-        .then(|| me.intend_with(Ability::bare_hands().into(), Order::new(Button::Primary, None), scene));
+        .then(|| me.intend_with(Ability::bare_hands().into(), Order::new(Button::Primary, None), context));
     if let Some(intent) = own.chain(bare_hands).flatten().find(|intent| is_useful(&intent.ability)) {
-        me.begin(intent, scene);
+        me.begin(intent, context);
     }
 }
 
@@ -56,8 +56,8 @@ fn affordable<'a>(me: &'a Entity, world: &'a World) -> impl Iterator<Item = &'a 
     abilities.filter(|ability| ability.is_harmful() && combat::can_pay(me, ability, world))
 }
 
-fn reaches(me: &Entity, ability: &Ability, foe: &Entity, slack_m: f32, scene: &Scene<'_>) -> bool {
-    combat::reaches(me, ability, foe, slack_m - margin_m(ability), scene).is_ok()
+fn reaches(me: &Entity, ability: &Ability, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) -> bool {
+    combat::reaches(me, ability, enemy, slack_m - margin_m(ability), context).is_ok()
 }
 
 /// An area round its user has no slack when it lands, so the NPC steps that much closer.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Dialogue, Entity, EntityId, Kind};
-use crate::zone::Scene;
+use crate::zone::TickContext;
 
 /// The longest that an NPC waits for a player to answer one text.
 const MAX_WAIT_MS: u64 = 60_000;
@@ -16,14 +16,14 @@ const MAX_WAIT_MS: u64 = 60_000;
 pub struct Audience(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
 
 impl Audience {
-    pub fn tick(&mut self, me: &Entity, scene: &Scene<'_>) {
+    pub fn tick(&mut self, me: &Entity, context: &TickContext<'_>) {
         if !matches!(me.look.kind, Kind::Npc { talks: true, .. }) {
             return;
         }
         let mut readers = BTreeMap::new();
-        for (player, dialogue) in scene.sight.dialogues(me.id) {
+        for (player, dialogue) in context.ghosts.dialogues(me.id) {
             let before = self.0.get(&player).filter(|(known, _)| known == dialogue);
-            let waited_ms = before.map_or(0, |(_, waited_ms)| waited_ms + scene.elapsed_ms());
+            let waited_ms = before.map_or(0, |(_, waited_ms)| waited_ms + context.elapsed_ms());
             readers.insert(player, (dialogue.clone(), waited_ms));
         }
         self.0 = readers;

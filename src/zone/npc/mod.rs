@@ -2,10 +2,10 @@
 
 mod attacks;
 mod audience;
-mod hunt;
-mod mind;
+mod behaviour;
+mod chase;
+mod patrol;
 mod reward;
-mod stroll;
 mod summons;
 
 use std::collections::BTreeMap;
@@ -16,31 +16,31 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use self::mind::Npc;
+use self::behaviour::Npc;
 use self::summons::Summons;
-use super::Scene;
+use super::TickContext;
 use crate::content::{World, millis, random_ground};
-use crate::model::{Entity, EntityId, Fate, Look, NpcTemplate, Place, Posting, Rect, Spawn};
+use crate::model::{Entity, EntityId, KillResult, Look, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
 
 const SCATTER_NODES: u32 = 1000;
 
 /// Every NPC of a zone.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Herds {
+pub struct Npcs {
     /// By the id of the spawn.
-    all: BTreeMap<String, Herd>,
+    all: BTreeMap<String, SpawnNpcs>,
     summons: Summons,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Herd {
-    den: Den,
+struct SpawnNpcs {
+    spawner: Spawner,
     npcs: Vec<Npc>,
 }
 
 /// What the NPCs of one spawn have in common.
 #[derive(Serialize, Deserialize)]
-struct Den {
+struct Spawner {
     spawn: Spawn,
     template: NpcTemplate,
     look: Arc<Look>,
@@ -52,28 +52,32 @@ struct Den {
     leaves_ms: Option<u64>,
 }
 
-impl Herds {
+impl Npcs {
     /// Fills new and changed spawns and empties those that are gone. The others are not disturbed.
-    pub fn reconcile(&mut self, postings: Vec<Posting>, world: &World, seed: u64) {
+    pub fn reconcile(&mut self, spawn_entries: Vec<SpawnEntry>, world: &World, seed: u64) {
         let mut before: BTreeMap<_, _> =
-            self.all.extract_if(.., |_, herd| herd.den.leaves_ms.is_none()).collect();
-        for posting in postings {
-            let id = posting.spawn.id.clone();
-            let is_same = |herd: &Herd| {
-                herd.den.spawn == posting.spawn
-                    && herd.den.template == posting.template
-                    && herd.den.suits(world)
+            self.all.extract_if(.., |_, spawn_npcs| spawn_npcs.spawner.leaves_ms.is_none()).collect();
+        for spawn_entry in spawn_entries {
+            let id = spawn_entry.spawn.id.clone();
+            let is_same = |spawn_npcs: &SpawnNpcs| {
+                spawn_npcs.spawner.spawn == spawn_entry.spawn
+                    && spawn_npcs.spawner.template == spawn_entry.template
+                    && spawn_npcs.spawner.suits(world)
             };
             let kept = before.remove(&id).filter(is_same);
-            self.all.extend(kept.or_else(|| Herd::new(posting, world, seed)).map(|herd| (id, herd)));
+            self.all.extend(
+                kept.or_else(|| SpawnNpcs::new(spawn_entry, world, seed)).map(|spawn_npcs| (id, spawn_npcs)),
+            );
         }
     }
 
     /// After a reload, NPCs drop their routes, and any that is in a wall starts afresh at its spawn.
     pub fn adopt(&mut self, world: &World) {
-        self.all.retain(|_, herd| herd.den.leaves_ms.is_none() || herd.den.suits(world));
-        for Herd { den, npcs } in self.all.values_mut() {
-            npcs.iter_mut().for_each(|npc| npc.adopt(den, world));
+        self.all.retain(|_, spawn_npcs| {
+            spawn_npcs.spawner.leaves_ms.is_none() || spawn_npcs.spawner.suits(world)
+        });
+        for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
+            npcs.iter_mut().for_each(|npc| npc.adopt(spawner, world));
         }
     }
 
@@ -86,30 +90,36 @@ impl Herds {
         self.npcs().any(Npc::is_busy) || self.summons.is_busy()
     }
 
-    pub fn tick(&mut self, scene: &mut Scene<'_>) {
-        self.tend_summons(scene);
-        for Herd { den, npcs } in self.all.values_mut() {
-            npcs.iter_mut().for_each(|npc| npc.tick(den, scene));
+    pub fn tick(&mut self, context: &mut TickContext<'_>) {
+        self.update_summons(context);
+        for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
+            npcs.iter_mut().for_each(|npc| npc.tick(spawner, context));
         }
     }
 
-    pub fn receive(&mut self, Fate { berth, life, entity }: Fate, world: &World) {
-        if let Some(npc) =
-            self.all.get_mut(&berth.spawn).and_then(|herd| herd.npcs.get_mut(berth.index as usize))
+    pub fn receive(&mut self, KillResult { spawn_slot, life, entity }: KillResult, world: &World) {
+        if let Some(npc) = self
+            .all
+            .get_mut(&spawn_slot.spawn)
+            .and_then(|spawn_npcs| spawn_npcs.npcs.get_mut(spawn_slot.index as usize))
         {
-            npc.meet_fate(life, entity, world);
+            npc.apply_kill_result(life, entity, world);
         }
     }
 
     fn npcs(&self) -> impl Iterator<Item = &Npc> {
-        self.all.values().flat_map(|herd| &herd.npcs)
+        self.all.values().flat_map(|spawn_npcs| &spawn_npcs.npcs)
     }
 }
 
-impl Herd {
-    fn new(Posting { spawn, template, first_id, lives }: Posting, world: &World, seed: u64) -> Option<Self> {
+impl SpawnNpcs {
+    fn new(
+        SpawnEntry { spawn, template, first_id, lives }: SpawnEntry,
+        world: &World,
+        seed: u64,
+    ) -> Option<Self> {
         let (anchor, has_ground) = world.spawn_place(&spawn)?;
-        let den = Den {
+        let spawner = Spawner {
             look: world.npc_look(&template).into(),
             spawn,
             template,
@@ -118,13 +128,14 @@ impl Herd {
             seed,
             leaves_ms: None,
         };
-        let npc =
-            |(index, life): (u32, _)| Npc::new(index, life, EntityId(first_id.0 + index.cast_signed()), &den);
-        Some(Self { npcs: (0..).zip(lives).map(npc).collect(), den })
+        let npc = |(index, life): (u32, _)| {
+            Npc::new(index, life, EntityId(first_id.0 + index.cast_signed()), &spawner)
+        };
+        Some(Self { npcs: (0..).zip(lives).map(npc).collect(), spawner })
     }
 }
 
-impl Den {
+impl Spawner {
     /// Whether it would be made the same in this world.
     fn suits(&self, world: &World) -> bool {
         world.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
@@ -138,19 +149,19 @@ impl Den {
     }
 
     /// When one that dies now is back.
-    fn next_life_ms(&self, scene: &Scene<'_>) -> u64 {
-        scene.now_ms + millis(scene.world.combat.corpse_s) + millis(self.spawn.respawn_s)
+    fn next_life_ms(&self, context: &TickContext<'_>) -> u64 {
+        context.now_ms + millis(context.world.combat.corpse_s) + millis(self.spawn.respawn_s)
     }
 
     /// A random point within the spread that can be walked to from the anchor, or else the anchor.
-    fn pick_home(&self, dice: &mut Rng, scene: &mut Scene<'_>) -> Place {
+    fn pick_home(&self, dice: &mut Rng, context: &mut TickContext<'_>) -> Place {
         let spread_m =
-            if self.has_ground { self.spawn.spread_m.min(scene.world.settings.leash_m) } else { 0.0 };
-        let (terrain, centre) = (scene.terrain(self.anchor), self.anchor.position);
+            if self.has_ground { self.spawn.spread_m.min(context.world.settings.leash_m) } else { 0.0 };
+        let (terrain, centre) = (context.terrain(self.anchor), self.anchor.position);
         let area = Rect::between(centre.xz(), centre.xz()).grown(spread_m);
         let suits = |point: &Vec3| {
             point.xz().distance(centre.xz()) <= spread_m
-                && scene.searches.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
+                && context.searches.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
         };
         let position =
             (0..8).filter_map(|_| random_ground(terrain, area, dice)).find(suits).unwrap_or(centre);

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use glam::Vec2;
 
-use super::Den;
-use super::hunt::Hunt;
+use super::Spawner;
+use super::chase::Chase;
 use crate::content::millis;
 use crate::model::{
-    Attacker, Berth, CharacterId, Hook, Kill, Life, Move, Origin, Party, Place, Published, Site, StackId,
+    Attacker, CharacterId, Hook, Kill, Life, Move, Origin, Party, Place, Published, Site, SpawnSlot, StackId,
 };
-use crate::zone::{Scene, items};
+use crate::zone::{TickContext, items};
 
 const LOOT_SPREAD_M: f32 = 0.75;
 /// In radians. Piles laid at multiples of it never coincide.
@@ -19,41 +19,45 @@ const GOLDEN_ANGLE: f32 = 2.399_963;
 /// Every size of party divides this.
 const WEIGHT_OF_DAMAGE: u128 = 840;
 
-pub struct Fallen {
+pub struct DeadNpc {
     pub index: u32,
     pub life: Life,
     pub place: Place,
 }
 
 pub fn kill(
-    fallen: Fallen,
+    dead_npc: DeadNpc,
     killer: Attacker,
-    hunt: &Hunt,
+    chase: &Chase,
     dice: &mut Rng,
-    den: &Den,
-    scene: &Scene<'_>,
+    spawner: &Spawner,
+    context: &TickContext<'_>,
 ) -> Kill {
-    let (Fallen { index, life, place }, world, at_ms) = (fallen, scene.world, scene.now_ms);
+    let (DeadNpc { index, life, place }, world, at_ms) = (dead_npc, context.world, context.now_ms);
     let terms = Site {
-        claimants: fellows(killer, hunt, place, scene).into_iter().take(Party::MAX_MEMBERS).collect(),
+        claimants: party_members_near(killer, chase, place, context)
+            .into_iter()
+            .take(Party::MAX_MEMBERS)
+            .collect(),
         free_ms: at_ms + millis(world.item_rules.claim_s),
         ..Site::default()
     };
     let pile = |(number, (item, count))| {
-        let stack = StackId::derive(format_args!("kill/{index}/{}/{}", life.number, den.spawn.id), number);
-        let place = scene.stride(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
-        Move { item, count, from: Origin::Nowhere, to: items::lay(stack, place, terms.clone(), scene) }
+        let stack =
+            StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
+        let place = context.stride(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
+        Move { item, count, from: Origin::Nowhere, to: items::lay(stack, place, terms.clone(), context) }
     };
-    let drops = den.template.loot.iter().flat_map(|table| world.goods.roll_loot(table, dice));
+    let drops = spawner.template.loot.iter().flat_map(|table| world.item_catalog.roll_loot(table, dice));
     let loot = drops.enumerate().map(pile).collect();
-    let npc = &den.template.archetype.id;
+    let npc = &spawner.template.archetype.id;
     let credit = world.scripts.has(Hook::Kill, npc).then(|| npc.as_str().into());
-    let mut experience = shares(den.template.experience, hunt, place, dice, scene);
+    let mut experience = shares(spawner.template.experience, chase, place, dice, context);
     experience.retain(|(_, share)| *share > 0 || credit.is_some());
     Kill {
-        zone: scene.zone,
-        berth: Berth { spawn: den.spawn.id.clone(), index },
-        next: Life { number: life.number + 1, starts_ms: den.next_life_ms(scene) },
+        zone: context.zone,
+        spawn_slot: SpawnSlot { spawn: spawner.spawn.id.clone(), index },
+        next: Life { number: life.number + 1, starts_ms: spawner.next_life_ms(context) },
         at_ms,
         experience,
         credit,
@@ -65,17 +69,17 @@ pub fn kill(
 /// Each foe earns in proportion to its damage, and shares that evenly with its fellows.
 fn shares(
     experience: u32,
-    hunt: &Hunt,
+    chase: &Chase,
     place: Place,
     dice: &mut Rng,
-    scene: &Scene<'_>,
+    context: &TickContext<'_>,
 ) -> Vec<(CharacterId, u64)> {
     let mut weights = BTreeMap::<CharacterId, u128>::new();
-    for foe in hunt.foes.values().filter(|foe| foe.damage > 0) {
-        let fellows = fellows(foe.who, hunt, place, scene);
-        let each = u128::from(foe.damage) * WEIGHT_OF_DAMAGE / fellows.len() as u128;
-        for fellow in fellows {
-            *weights.entry(fellow).or_default() += each;
+    for enemy in chase.threats.values().filter(|enemy| enemy.damage > 0) {
+        let party_members_near = party_members_near(enemy.who, chase, place, context);
+        let each = u128::from(enemy.damage) * WEIGHT_OF_DAMAGE / party_members_near.len() as u128;
+        for member in party_members_near {
+            *weights.entry(member).or_default() += each;
         }
     }
     weights.keys().copied().zip(split(experience, &Vec::from_iter(weights.values().copied()), dice)).collect()
@@ -96,14 +100,19 @@ fn split(whole: u32, weights: &[u128], dice: &mut Rng) -> Vec<u64> {
 }
 
 /// A player, and the members of its party who can see `place`. A dead member counts only if it has wounded the NPC.
-fn fellows(who: Attacker, hunt: &Hunt, place: Place, scene: &Scene<'_>) -> BTreeSet<CharacterId> {
-    let has_fought = |character| hunt.foes.get(&character).is_some_and(|foe| foe.damage > 0);
-    let is_fellow = |near: &Published| {
+fn party_members_near(
+    who: Attacker,
+    chase: &Chase,
+    place: Place,
+    context: &TickContext<'_>,
+) -> BTreeSet<CharacterId> {
+    let has_fought = |character| chase.threats.get(&character).is_some_and(|enemy| enemy.damage > 0);
+    let is_member = |near: &Published| {
         who.party.is_some()
             && near.entity.vitals.party == who.party
             && (!near.entity.is_dead() || near.character().is_some_and(has_fought))
     };
-    let near = scene.sight.near(place, scene.world.settings.view_radius_m, is_fellow);
+    let near = context.ghosts.near(place, context.world.settings.view_radius_m, is_member);
     near.into_iter().filter_map(Published::character).chain(who.character).collect()
 }
 

@@ -1,25 +1,25 @@
-//! The NPCs that scripts spawn. Each takes one of its zone's slots, and a slot is a berth like any spawn's, so its
+//! The NPCs that scripts spawn. Each takes one of its zone's slots, and a slot is a spawn slot like any spawn's, so its
 //! death pays once and the store keeps only a counter for it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Herd, Herds};
+use super::{Npcs, SpawnNpcs};
 use crate::content::World;
-use crate::model::{Bid, BiddingId, Mail, Posting, Spawn, ToStore};
-use crate::zone::{RETRY_MS, Scene, script};
+use crate::model::{Envelope, RemoteEffectId, ScriptEffect, Spawn, SpawnEntry, ToStore};
+use crate::zone::{RETRY_MS, TickContext, script};
 
 /// One more is dropped.
 const SLOTS: usize = 64;
 /// The store does not answer for a template that it no longer has.
-const PATIENCE_MS: u64 = 10_000;
+const TIMEOUT_MS: u64 = 10_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summons {
     /// By the id of the slot.
     asked: BTreeMap<String, Asked>,
-    obeyed: BTreeSet<BiddingId>,
+    applied_effects: BTreeSet<RemoteEffectId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,18 +38,18 @@ impl Summons {
     }
 }
 
-impl Herds {
-    pub(super) fn tend_summons(&mut self, scene: &mut Scene<'_>) {
-        let (Self { all, summons: Summons { asked, obeyed } }, now_ms, world) =
-            (self, scene.now_ms, scene.world);
-        all.retain(|_, Herd { den, npcs }| {
-            den.leaves_ms.is_none_or(|leaves_ms| !npcs[0].may_leave(leaves_ms, now_ms))
+impl Npcs {
+    pub(super) fn update_summons(&mut self, context: &mut TickContext<'_>) {
+        let (Self { all, summons: Summons { asked, applied_effects } }, now_ms, world) =
+            (self, context.now_ms, context.world);
+        all.retain(|_, SpawnNpcs { spawner, npcs }| {
+            spawner.leaves_ms.is_none_or(|leaves_ms| !npcs[0].may_leave(leaves_ms, now_ms))
         });
-        for bid in script::hear(None, obeyed, scene) {
-            let Bid::Summon { npc, place, stay_ms } = bid else { continue };
+        for script_effect in script::receive_effects(None, applied_effects, context) {
+            let ScriptEffect::Summon { npc, place, stay_ms } = script_effect else { continue };
             let mut slots =
-                (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zone_name(scene.zone)));
-            if world.zone_at(place) == scene.zone
+                (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zone_name(context.zone)));
+            if world.zone_at(place) == context.zone
                 && let Some(id) = slots.find(|id| !all.contains_key(id) && !asked.contains_key(id))
             {
                 let spawn = Spawn::new(&id, &npc, &world.map(place.map).id, place.position);
@@ -57,29 +57,29 @@ impl Herds {
             }
         }
         asked.retain(|_, asked| {
-            asked.waited_ms += scene.elapsed_ms();
-            asked.waited_ms <= PATIENCE_MS
+            asked.waited_ms += context.elapsed_ms();
+            asked.waited_ms <= TIMEOUT_MS
         });
         for Asked { spawn, at_ms, resend_ms, .. } in asked.values_mut().filter(|it| now_ms >= it.resend_ms) {
             *resend_ms = now_ms + RETRY_MS;
-            scene.outbox.push(Mail::Store(ToStore::Summon {
-                zone: scene.zone,
+            context.outbox.push(Envelope::Store(ToStore::Summon {
+                zone: context.zone,
                 at_ms: *at_ms,
                 spawn: spawn.clone(),
             }));
         }
     }
 
-    pub fn admit(&mut self, at_ms: u64, mut posting: Posting, world: &World, seed: u64) {
-        let (id, asked) = (posting.spawn.id.clone(), &mut self.summons.asked);
+    pub fn admit(&mut self, at_ms: u64, mut spawn_entry: SpawnEntry, world: &World, seed: u64) {
+        let (id, asked) = (spawn_entry.spawn.id.clone(), &mut self.summons.asked);
         let Some(stay_ms) = asked.get(&id).filter(|it| it.at_ms == at_ms).map(|it| it.stay_ms) else {
             return;
         };
         asked.remove(&id);
-        posting.lives.iter_mut().for_each(|life| life.starts_ms = 0);
-        if let Some(mut herd) = Herd::new(posting, world, seed) {
-            herd.den.leaves_ms = Some(at_ms + stay_ms);
-            self.all.insert(id, herd);
+        spawn_entry.lives.iter_mut().for_each(|life| life.starts_ms = 0);
+        if let Some(mut spawn_npcs) = SpawnNpcs::new(spawn_entry, world, seed) {
+            spawn_npcs.spawner.leaves_ms = Some(at_ms + stay_ms);
+            self.all.insert(id, spawn_npcs);
         }
     }
 }

@@ -9,11 +9,11 @@ use mlua::{
     UserDataMethods, UserDataRef, Value,
 };
 
-use super::call::{Answer, Call};
+use super::call::{Answer, HookContext};
 use super::json;
 use crate::content::{hint, millis};
 use crate::model::{
-    Bid, Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, Spawn, TimerChange,
+    Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, ScriptEffect, Spawn, TimerChange,
 };
 
 const MAX_NOTE_BYTES: usize = 1024;
@@ -25,9 +25,9 @@ const MAX_SECONDS: f32 = 86_400.0;
 const DEFAULT_STAY_S: f32 = 60.0;
 
 #[derive(Clone, Copy)]
-pub struct Actor(pub EntityId);
+pub struct EntityRef(pub EntityId);
 
-impl UserData for Actor {
+impl UserData for EntityRef {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_field_method_get("id", |_, actor| Ok(actor.0.0));
         field(fields, "name", |_, it| it.look.name.to_string());
@@ -35,7 +35,7 @@ impl UserData for Actor {
         field(fields, "is_player", |_, it| it.is_player());
         field(fields, "is_dead", |_, it| it.is_dead());
         field(fields, "is_muted", |call, it| {
-            call.kit_of(it.id).is_some_and(|kit| call.now_ms < kit.story.muted_until_ms)
+            call.state_of(it.id).is_some_and(|state| call.now_ms < state.player_script.muted_until_ms)
         });
         field(fields, "level", |_, it| it.look.build.level);
         field(fields, "map", |call, it| call.world.map(it.motion.place.map).id.clone());
@@ -51,7 +51,7 @@ impl UserData for Actor {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Eq, |_, me, other: UserDataRef<Self>| Ok(me.0 == other.0));
         methods.add_meta_method(MetaMethod::ToString, |lua, me, ()| {
-            in_call(lua, |call| Ok(call.entity(me.0)?.look.name.to_string()))
+            with_hook_context(lua, |call| Ok(call.entity(me.0)?.look.name.to_string()))
         });
         add_senses(methods);
         add_belongings(methods);
@@ -60,13 +60,13 @@ impl UserData for Actor {
     }
 }
 
-fn add_senses(methods: &mut impl UserDataMethods<Actor>) {
+fn add_senses(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "resource", |call, id, name: String| Ok(call.entity(id)?.resource(&name)));
     method(methods, "stat", |call, id, name: String| Ok(call.entity(id)?.look.build.stat(&name)));
     method(methods, "has_effect", |call, id, name: String| {
         Ok(call.entity(id)?.vitals.effects.iter().any(|it| **it == name))
     });
-    method(methods, "distance", |call, id, other: UserDataRef<Actor>| {
+    method(methods, "distance", |call, id, other: UserDataRef<EntityRef>| {
         let (from, to) = (call.entity(id)?.motion.place, call.entity(other.0)?.motion.place);
         Ok(if from.map == to.map { from.position.xz().distance(to.position.xz()) } else { f32::INFINITY })
     });
@@ -78,16 +78,16 @@ fn add_senses(methods: &mut impl UserDataMethods<Actor>) {
     });
 }
 
-fn add_belongings(methods: &mut impl UserDataMethods<Actor>) {
+fn add_belongings(methods: &mut impl UserDataMethods<EntityRef>) {
     methods.add_method("get", |lua, me, key: String| {
-        json::to_lua(in_call(lua, |call| call.get(me.0, &key))?.as_ref(), lua)
+        json::to_lua(with_hook_context(lua, |call| call.get(me.0, &key))?.as_ref(), lua)
     });
     method(methods, "set", |call, id, (key, value): (String, Value)| {
         call.set(id, key, encode(&value, MAX_NOTE_BYTES)?)
     });
     method(methods, "count", |call, id, item: String| call.count(id, &item));
     method(methods, "worn", |call, id, slot: String| {
-        Ok(call.holdings_of(id)?.worn(&slot).map(|it| it.item.to_string()))
+        Ok(call.inventory_of(id)?.worn(&slot).map(|it| it.item.to_string()))
     });
     method(methods, "give", |call, id, (item, count): (String, Option<f64>)| {
         call.change_items(id, &item, whole(count.unwrap_or(1.0))?.into(), "give")
@@ -97,18 +97,23 @@ fn add_belongings(methods: &mut impl UserDataMethods<Actor>) {
     });
     method(methods, "give_experience", |call, id, amount: f64| {
         call.check_transaction(id, "give_experience")?;
-        whole(amount).map(|amount| call.upshot.amendment.experience += u64::from(amount))
+        whole(amount).map(|amount| call.output.update.experience += u64::from(amount))
     });
 }
 
-fn add_speech(methods: &mut impl UserDataMethods<Actor>) {
-    method(methods, "say", |call, id, text: String| call.bid(Some(id), Bid::Say(line(text)?.into())));
+fn add_speech(methods: &mut impl UserDataMethods<EntityRef>) {
+    method(methods, "say", |call, id, text: String| {
+        call.request_effect(Some(id), ScriptEffect::Say(line(text)?.into()))
+    });
     method(methods, "tell", |call, id, text: String| {
-        call.bid(Some(call.only(id, true, "tell")?), Bid::Tell(line(text)?.into()))
+        call.request_effect(Some(call.only(id, true, "tell")?), ScriptEffect::Tell(line(text)?.into()))
     });
     method(methods, "send", |call, id, (name, value): (String, Value)| {
         let json = encode(&value, MAX_MESSAGE_BYTES)?.unwrap_or("null".into());
-        call.bid(Some(call.only(id, true, "send")?), Bid::Send { name: word(name)?.into(), json })
+        call.request_effect(
+            Some(call.only(id, true, "send")?),
+            ScriptEffect::Send { name: word(name)?.into(), json },
+        )
     });
     method(methods, "ask", |call, id, (text, choices): (String, Option<Table>)| {
         let npc =
@@ -123,17 +128,20 @@ fn add_speech(methods: &mut impl UserDataMethods<Actor>) {
         if choices.len() > MAX_CHOICES {
             return Err(format!("a dialogue has at most {MAX_CHOICES} choices"));
         }
-        call.bid(Some(id), Bid::Ask(Dialogue { npc, text: line(text)?, choices }.into()))
+        call.request_effect(Some(id), ScriptEffect::Ask(Dialogue { npc, text: line(text)?, choices }.into()))
     });
 }
 
-fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
+fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "afflict", |call, id, effect: String| {
-        let effects = &call.world.goods.effects;
+        let effects = &call.world.item_catalog.effects;
         let unknown = || format!("no effect has the id {effect:?}{}", hint(&effect, effects.keys()));
-        call.bid(
+        call.request_effect(
             Some(id),
-            Bid::Afflict(effects.get(&*effect).ok_or_else(unknown)?.clone(), call.attacker(call.me.id)?),
+            ScriptEffect::Afflict(
+                effects.get(&*effect).ok_or_else(unknown)?.clone(),
+                call.attacker(call.me.id)?,
+            ),
         )
     });
     method(methods, "restore", |call, id, (name, amount): (String, f64)| {
@@ -141,13 +149,13 @@ fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
         resources
             .get(&name)
             .ok_or_else(|| format!("it has no resource {name:?}{}", hint(&name, resources.keys())))?;
-        call.bid(Some(id), Bid::Restore(name, whole(amount.round())?))
+        call.request_effect(Some(id), ScriptEffect::Restore(name, whole(amount.round())?))
     });
     method(methods, "after", |call, id, (seconds, name, value): (f32, String, Value)| {
         call.start_timer(id, timer(call, name)?, duration_ms(seconds)?, encode(&value, MAX_NOTE_BYTES)?)
     });
     method(methods, "cancel", |call, id, name: String| {
-        call.bid(Some(id), Bid::Time(TimerChange::Cancel(timer(call, name)?)))
+        call.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(timer(call, name)?)))
     });
     method(methods, "teleport", |call, id, (name, x, z): (String, f32, f32)| {
         let ids = call.world.present_maps().map(|(_, map)| &map.id);
@@ -157,19 +165,19 @@ fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
             .ok_or_else(|| format!("no map has the id {name:?}{}", hint(&name, ids)))?;
         let summit = call.world.map(map).terrain.summit(Vec2::new(x, z));
         let to = call.ground(Place { map, position: summit.unwrap_or(Vec3::ZERO) }, Vec2::new(x, z))?;
-        call.bid(Some(call.only(id, true, "teleport")?), Bid::Teleport(to))
+        call.request_effect(Some(call.only(id, true, "teleport")?), ScriptEffect::Teleport(to))
     });
     method(methods, "walk_to", |call, id, (x, z): (f32, f32)| {
         let to = call.ground(call.entity(id)?.motion.place, Vec2::new(x, z))?;
-        call.bid(Some(call.only(id, false, "walk_to")?), Bid::WalkTo(to.position))
+        call.request_effect(Some(call.only(id, false, "walk_to")?), ScriptEffect::WalkTo(to.position))
     });
-    method(methods, "attack", |call, id, foe: UserDataRef<Actor>| {
-        let foe = call
-            .attacker(foe.0)
+    method(methods, "attack", |call, id, enemy: UserDataRef<EntityRef>| {
+        let enemy = call
+            .attacker(enemy.0)
             .ok()
-            .filter(|foe| foe.character.is_some())
+            .filter(|enemy| enemy.character.is_some())
             .ok_or("only a player can be attacked")?;
-        call.bid(Some(call.only(id, false, "attack")?), Bid::Attack(foe))
+        call.request_effect(Some(call.only(id, false, "attack")?), ScriptEffect::Attack(enemy))
     });
     method(
         methods,
@@ -184,49 +192,58 @@ fn add_actions(methods: &mut impl UserDataMethods<Actor>) {
                     "an NPC is spawned within `view_radius_m`, {view_m}, of the hook's own entity"
                 ));
             }
-            call.bid(
+            call.request_effect(
                 None,
-                Bid::Summon { npc, place, stay_ms: duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))? },
+                ScriptEffect::Summon { npc, place, stay_ms: duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))? },
             )
         },
     );
 }
 
-fn in_call<R>(lua: &Lua, act: impl FnOnce(&mut Call) -> Answer<R>) -> mlua::Result<R> {
+fn with_hook_context<R>(lua: &Lua, act: impl FnOnce(&mut HookContext) -> Answer<R>) -> mlua::Result<R> {
     act(&mut lua.app_data_mut().expect("an entity is given only to a hook")).map_err(Error::runtime)
 }
 
 fn field<R: IntoLua + 'static>(
-    fields: &mut impl UserDataFields<Actor>,
+    fields: &mut impl UserDataFields<EntityRef>,
     name: &str,
-    read: fn(&Call, &Entity) -> R,
+    read: fn(&HookContext, &Entity) -> R,
 ) {
-    fields.add_field_method_get(name, move |lua, me| in_call(lua, |call| Ok(read(call, call.entity(me.0)?))));
+    fields.add_field_method_get(name, move |lua, me| {
+        with_hook_context(lua, |call| Ok(read(call, call.entity(me.0)?)))
+    });
 }
 
 /// `act` must run no script, because the call is borrowed meanwhile. So it reads tables raw.
 fn method<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
-    methods: &mut impl UserDataMethods<Actor>,
+    methods: &mut impl UserDataMethods<EntityRef>,
     name: &str,
-    act: fn(&mut Call, EntityId, A) -> Answer<R>,
+    act: fn(&mut HookContext, EntityId, A) -> Answer<R>,
 ) {
-    methods.add_method(name, move |lua, me, arguments| in_call(lua, |call| act(call, me.0, arguments)));
+    methods.add_method(name, move |lua, me, arguments| {
+        with_hook_context(lua, |call| act(call, me.0, arguments))
+    });
 }
 
 /// The living, other than itself, the nearest first.
-fn near(call: &Call, id: EntityId, radius_m: f32, is_wanted: fn(&Kind) -> bool) -> Answer<Vec<Actor>> {
+fn near(
+    call: &HookContext,
+    id: EntityId,
+    radius_m: f32,
+    is_wanted: fn(&Kind) -> bool,
+) -> Answer<Vec<EntityRef>> {
     let is_wanted = |Published { entity, .. }: &Published| {
         entity.id != id && !entity.is_dead() && is_wanted(&entity.look.kind)
     };
-    let found = call.sight.near(
+    let found = call.ghosts.near(
         call.entity(id)?.motion.place,
         radius_m.max(0.0).min(call.world.settings.view_radius_m),
         is_wanted,
     );
-    Ok(found.into_iter().take(MAX_NEAR).map(|near| Actor(near.entity.id)).collect())
+    Ok(found.into_iter().take(MAX_NEAR).map(|near| EntityRef(near.entity.id)).collect())
 }
 
-fn timer(call: &Call, name: String) -> Answer<Arc<str>> {
+fn timer(call: &HookContext, name: String) -> Answer<Arc<str>> {
     let scripts = &call.world.scripts;
     if !scripts.has(Hook::Timer, &name) {
         return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));

@@ -9,15 +9,15 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::content::World;
-use crate::model::{ConsumedEvent, Cue, Hook, Player, Rect, Story, Task};
-use crate::zone::Scene;
-use crate::zone::items::errands;
+use crate::model::{ConsumedEvent, Hook, HookCall, Player, PlayerScriptState, Rect, Task};
+use crate::zone::TickContext;
+use crate::zone::items::pending_transactions;
 
 /// Queues the hooks for a player that has just moved in a straight line from `from`, or else appeared where it is.
-pub fn update(player: &mut Player, from: Option<Vec2>, scene: &Scene<'_>) {
+pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>) {
     let place = player.entity.motion.place;
-    let areas = &scene.world.map(place.map).areas;
-    let before = &player.kit.story.areas;
+    let areas = &context.world.map(place.map).areas;
+    let before = &player.state.player_script.areas;
     if areas.is_empty() && before.is_empty() {
         return;
     }
@@ -28,31 +28,35 @@ pub fn update(player: &mut Player, from: Option<Vec2>, scene: &Scene<'_>) {
     let inside = ids(&|area| area.contains(to));
     let crossed = ids(&|area| from.is_some_and(|from| area.is_crossed(from, to)));
 
-    let mut cues: Vec<_> = before.difference(&inside).map(|id| Cue::new(Hook::Leave, id.clone())).collect();
+    let mut hook_calls: Vec<_> =
+        before.difference(&inside).map(|id| HookCall::new(Hook::Leave, id.clone())).collect();
     for id in crossed.iter().filter(|id| !before.contains(*id) && !inside.contains(*id)) {
-        cues.extend([Hook::Enter, Hook::Leave].map(|hook| Cue::new(hook, id.clone())));
+        hook_calls.extend([Hook::Enter, Hook::Leave].map(|hook| HookCall::new(hook, id.clone())));
     }
-    cues.extend(inside.difference(before).map(|id| Cue::new(Hook::Enter, id.clone())));
+    hook_calls.extend(inside.difference(before).map(|id| HookCall::new(Hook::Enter, id.clone())));
     // With the queue full nothing changes, so the difference is found again once there is room.
-    if cues.is_empty() || player.kit.story.cues.len() >= Story::MAX_CUES {
+    if hook_calls.is_empty()
+        || player.state.player_script.hook_calls.len() >= PlayerScriptState::MAX_HOOK_CALLS
+    {
         return;
     }
-    cues.retain(|cue| {
-        scene.world.scripts.has(cue.hook, &cue.key) || consumed_event(cue, player, scene.world).is_some()
+    hook_calls.retain(|hook_call| {
+        context.world.scripts.has(hook_call.hook, &hook_call.key)
+            || consumed_event(hook_call, player, context.world).is_some()
     });
-    let story = &mut player.kit_mut().story;
-    story.areas = inside;
-    story.cues.extend(cues);
+    let player_script = &mut player.state_mut().player_script;
+    player_script.areas = inside;
+    player_script.hook_calls.extend(hook_calls);
 }
 
 /// What the hook's transaction must store about the area, if anything.
-pub fn consumed_event(cue: &Cue, player: &Player, world: &World) -> Option<ConsumedEvent> {
-    match cue.hook {
-        Hook::Enter if world.scripts.has(Hook::Leave, &cue.key) => {
-            Some(ConsumedEvent::Entered(cue.key.clone()))
+pub fn consumed_event(hook_call: &HookCall, player: &Player, world: &World) -> Option<ConsumedEvent> {
+    match hook_call.hook {
+        Hook::Enter if world.scripts.has(Hook::Leave, &hook_call.key) => {
+            Some(ConsumedEvent::Entered(hook_call.key.clone()))
         }
-        Hook::Leave if player.kit.holdings.areas.contains(&cue.key) => {
-            Some(ConsumedEvent::Left(cue.key.clone()))
+        Hook::Leave if player.state.inventory.areas.contains(&hook_call.key) => {
+            Some(ConsumedEvent::Left(hook_call.key.clone()))
         }
         _ => None,
     }
@@ -60,21 +64,25 @@ pub fn consumed_event(cue: &Cue, player: &Player, world: &World) -> Option<Consu
 
 /// Whether the player's commands should wait for an area's hook, so that those which arrive in a bunch have the
 /// outcome that they would have had on time. They do not wait long for a slow store.
-pub fn holds_up_commands(player: &Player, scene: &Scene<'_>) -> bool {
-    let is_about_area = |cue: &Cue| matches!(cue.hook, Hook::Enter | Hook::Leave);
-    let is_queued = player.kit.story.cues.iter().any(is_about_area);
-    match player.kit.errand.as_ref().map(|errand| &errand.task) {
-        None => is_queued && super::player::is_waiting(player, scene),
-        Some(Task::Script(run)) if is_about_area(&run.cue) => errands::must_wait(player, scene.now_ms),
+pub fn holds_up_commands(player: &Player, context: &TickContext<'_>) -> bool {
+    let is_about_area = |hook_call: &HookCall| matches!(hook_call.hook, Hook::Enter | Hook::Leave);
+    let is_queued = player.state.player_script.hook_calls.iter().any(is_about_area);
+    match player.state.pending_transaction.as_ref().map(|pending_transaction| &pending_transaction.task) {
+        None => is_queued && super::player::is_waiting(player, context),
+        Some(Task::Script(run)) if is_about_area(&run.hook_call) => {
+            pending_transactions::must_wait(player, context.now_ms)
+        }
         Some(_) => {
-            is_queued && super::player::is_waiting(player, scene) && errands::must_wait(player, scene.now_ms)
+            is_queued
+                && super::player::is_waiting(player, context)
+                && pending_transactions::must_wait(player, context.now_ms)
         }
     }
 }
 
 /// For a player that has gone back to an earlier state: it is in the areas that are stored, whatever it remembers.
 pub fn restore(player: &mut Player, world: &World) {
-    let kit = player.kit_mut();
-    kit.story.areas.retain(|id| !world.scripts.has(Hook::Leave, id));
-    kit.story.areas.extend(kit.holdings.areas.iter().cloned());
+    let state = player.state_mut();
+    state.player_script.areas.retain(|id| !world.scripts.has(Hook::Leave, id));
+    state.player_script.areas.extend(state.inventory.areas.iter().cloned());
 }

@@ -6,15 +6,15 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::content::{World, hint};
 use crate::model::{
-    Attacker, Bid, Cue, Entity, EntityId, Holdings, Hook, Json, Kit, Mind, Notes, Place, Spawn, Timer,
-    Timers, Upshot,
+    Attacker, Entity, EntityId, Hook, HookCall, HookOutput, Inventory, Json, Place, PrivateState, ScriptData,
+    ScriptEffect, ScriptState, Spawn, Timer, Timers,
 };
-use crate::zone::Scene;
-use crate::zone::sight::Sight;
+use crate::zone::TickContext;
+use crate::zone::ghosts::Ghosts;
 
-const MAX_BIDS: usize = 32;
+const MAX_SCRIPT_EFFECTS: usize = 32;
 /// The most that a zone's hooks, other than transactions, ask of other entities in one tick.
-const MAX_BIDDINGS: usize = 256;
+const MAX_REMOTE_EFFECTS: usize = 256;
 const MAX_NOTES: usize = 256;
 /// A point inside a wall means the nearest ground within this distance.
 const SLACK_M: f32 = 4.0;
@@ -26,55 +26,60 @@ pub type Answer<T> = Result<T, String>;
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entity: &'a Entity,
-    pub mind: &'a Mind,
+    pub script_state: &'a ScriptState,
     /// A player's, if the hook is a transaction.
-    pub kit: Option<&'a Arc<Kit>>,
+    pub state: Option<&'a Arc<PrivateState>>,
     /// The player's stored timer that the hook is for.
     pub timer: Option<&'a Timer>,
 }
 
-pub struct Call {
+pub struct HookContext {
     pub world: Arc<World>,
-    pub sight: Sight,
+    pub ghosts: Ghosts,
     pub now_ms: u64,
-    pub cue: Cue,
+    pub hook_call: HookCall,
     pub me: Entity,
-    notes: Notes,
+    notes: ScriptData,
     pub npc_timers: Timers,
     pub running_timer: Option<Timer>,
-    kit: Option<Arc<Kit>>,
+    state: Option<Arc<PrivateState>>,
     /// How many things the zone has already asked of other entities in this tick.
-    biddings: usize,
-    pub upshot: Upshot,
+    remote_effects: usize,
+    pub output: HookOutput,
 }
 
-impl Call {
-    pub fn new(cue: &Cue, subject: Subject<'_>, world: Arc<World>, scene: &Scene<'_>) -> Self {
+impl HookContext {
+    pub fn new(
+        hook_call: &HookCall,
+        subject: Subject<'_>,
+        world: Arc<World>,
+        context: &TickContext<'_>,
+    ) -> Self {
         Self {
             world,
-            sight: scene.sight.clone(),
-            now_ms: scene.now_ms,
-            cue: cue.clone(),
+            ghosts: context.ghosts.clone(),
+            now_ms: context.now_ms,
+            hook_call: hook_call.clone(),
             me: subject.entity.clone(),
-            notes: subject.mind.notes.clone(),
-            npc_timers: subject.mind.timers.clone(),
+            notes: subject.script_state.notes.clone(),
+            npc_timers: subject.script_state.timers.clone(),
             running_timer: subject.timer.cloned(),
-            kit: subject.kit.cloned(),
-            biddings: scene.signals.biddings.len(),
-            upshot: Upshot {
-                version: subject.kit.map_or(0, |kit| kit.holdings.version),
-                ..Upshot::default()
+            state: subject.state.cloned(),
+            remote_effects: context.signals.remote_effects.len(),
+            output: HookOutput {
+                version: subject.state.map_or(0, |state| state.inventory.version),
+                ..HookOutput::default()
             },
         }
     }
 
     /// The NPC that is being talked to.
     pub fn speaker(&self) -> Option<EntityId> {
-        self.cue.other.filter(|_| self.cue.hook == Hook::Talk)
+        self.hook_call.other.filter(|_| self.hook_call.hook == Hook::Talk)
     }
 
     pub fn entity(&self, id: EntityId) -> Answer<&Entity> {
-        let other = || self.sight.find(id).map(|found| &found.entity);
+        let other = || self.ghosts.find(id).map(|found| &found.entity);
         (id == self.me.id)
             .then_some(&self.me)
             .or_else(other)
@@ -90,21 +95,21 @@ impl Call {
     }
 
     pub fn attacker(&self, id: EntityId) -> Answer<Attacker> {
-        let character = self.sight.find(id).and_then(|found| found.character());
+        let character = self.ghosts.find(id).and_then(|found| found.character());
         Ok(Attacker { id, character, party: self.entity(id)?.vitals.party })
     }
 
-    pub fn bid(&mut self, target: Option<EntityId>, bid: Bid) -> Answer<()> {
+    pub fn request_effect(&mut self, target: Option<EntityId>, script_effect: ScriptEffect) -> Answer<()> {
         let is_for_other = target != Some(self.me.id);
-        if self.upshot.bids.len() == MAX_BIDS {
-            return Err(format!("one hook does at most {MAX_BIDS} things"));
-        } else if is_for_other && self.kit.is_none() && self.biddings >= MAX_BIDDINGS {
+        if self.output.script_effects.len() == MAX_SCRIPT_EFFECTS {
+            return Err(format!("one hook does at most {MAX_SCRIPT_EFFECTS} things"));
+        } else if is_for_other && self.state.is_none() && self.remote_effects >= MAX_REMOTE_EFFECTS {
             return Err(format!(
-                "a zone's hooks ask at most {MAX_BIDDINGS} things of other entities in a tick"
+                "a zone's hooks ask at most {MAX_REMOTE_EFFECTS} things of other entities in a tick"
             ));
         }
-        self.biddings += usize::from(is_for_other);
-        self.upshot.bids.push((target, bid));
+        self.remote_effects += usize::from(is_for_other);
+        self.output.script_effects.push((target, script_effect));
         Ok(())
     }
 
@@ -118,7 +123,7 @@ impl Call {
     }
 
     pub fn get(&self, id: EntityId, key: &str) -> Answer<Option<Json>> {
-        match self.upshot.amendment.notes.get(key).filter(|_| id == self.me.id) {
+        match self.output.update.notes.get(key).filter(|_| id == self.me.id) {
             Some(changed) => Ok(changed.clone()),
             None => Ok(self.notes_of(id)?.get(key).cloned()),
         }
@@ -133,9 +138,9 @@ impl Call {
             return Err(format!("a key has 1 to {} bytes", Spawn::MAX_ID_BYTES));
         }
         let is_growing = !self.notes_of(id)?.contains_key(&key) && !is_same;
-        self.upshot.amendment.notes.remove(&key);
-        self.upshot.amendment.notes.extend((!is_same).then_some((key, value)));
-        let (stored, changes) = (self.notes_of(id)?, &self.upshot.amendment.notes);
+        self.output.update.notes.remove(&key);
+        self.output.update.notes.extend((!is_same).then_some((key, value)));
+        let (stored, changes) = (self.notes_of(id)?, &self.output.update.notes);
         let added = changes.keys().filter(|key| !stored.contains_key(*key)).count();
         let removed = changes.values().filter(|value| value.is_none()).count();
         if is_growing && stored.len() + added - removed > MAX_NOTES {
@@ -148,11 +153,11 @@ impl Call {
     pub fn count(&self, id: EntityId, item: &str) -> Answer<i64> {
         let item = self.item(id, item)?;
         let held = self
-            .holdings_of(id)?
+            .inventory_of(id)?
             .stacks
             .iter()
             .filter(|it| it.item == item && (it.worn.is_none() || self.is_migration()));
-        let change = self.upshot.items.get(&item).filter(|_| id == self.me.id);
+        let change = self.output.items.get(&item).filter(|_| id == self.me.id);
         Ok(held.map(|stack| i64::from(stack.count)).chain(change.copied()).sum())
     }
 
@@ -161,38 +166,40 @@ impl Call {
         let (count, item) = (self.count(id, item)?, self.item(id, item)?);
         if count + by < 0 {
             return Err(format!("the bag has {count} of {item:?}, not {}; ask `count` first", -by));
-        } else if by > 0 && !self.world.goods.items.contains_key(&item) {
+        } else if by > 0 && !self.world.item_catalog.items.contains_key(&item) {
             return Err(format!("the world no longer has the item {item:?}, so it can only be taken"));
         }
-        *self.upshot.items.entry(item).or_default() += by;
+        *self.output.items.entry(item).or_default() += by;
         Ok(())
     }
 
     pub fn check_transaction(&self, id: EntityId, what: &str) -> Answer<()> {
         self.only(id, true, what)?;
-        let is_open = id == self.me.id && self.kit.is_some();
+        let is_open = id == self.me.id && self.state.is_some();
         is_open.then_some(()).ok_or_else(|| {
             format!("`{what}` works only in a hook that is this player's transaction; start one with `player:after(0, name)`")
         })
     }
 
     /// `None` for an NPC, and for a player that is out of sight.
-    pub fn kit_of(&self, id: EntityId) -> Option<&Kit> {
-        let seen = || self.sight.find(id)?.private.as_ref().map(|private| &private.kit);
-        self.kit.as_ref().filter(|_| id == self.me.id).or_else(seen).map(|kit| &**kit)
+    pub fn state_of(&self, id: EntityId) -> Option<&PrivateState> {
+        let seen = || self.ghosts.find(id)?.private.as_ref().map(|private| &private.state);
+        self.state.as_ref().filter(|_| id == self.me.id).or_else(seen).map(|state| &**state)
     }
 
-    pub fn holdings_of(&self, id: EntityId) -> Answer<&Holdings> {
-        self.kit_of(id).map(|kit| &*kit.holdings).ok_or("only a player that is in sight has items".into())
+    pub fn inventory_of(&self, id: EntityId) -> Answer<&Inventory> {
+        self.state_of(id)
+            .map(|state| &*state.inventory)
+            .ok_or("only a player that is in sight has items".into())
     }
 
     fn is_migration(&self) -> bool {
-        self.cue.hook == Hook::Migrate
+        self.hook_call.hook == Hook::Migrate
     }
 
-    fn notes_of(&self, id: EntityId) -> Answer<&Notes> {
+    fn notes_of(&self, id: EntityId) -> Answer<&ScriptData> {
         if self.entity(id)?.is_player() {
-            self.holdings_of(id).map(|holdings| &holdings.notes)
+            self.inventory_of(id).map(|inventory| &inventory.notes)
         } else {
             (id == self.me.id).then_some(&self.notes).ok_or("an NPC's data is only for its own hooks".into())
         }
@@ -201,10 +208,10 @@ impl Call {
     /// One whose template is gone is still known to whoever holds it, and to migrations.
     fn item(&self, id: EntityId, item: &str) -> Answer<Arc<str>> {
         let (items, item) =
-            (&self.world.goods.items, self.world.renames.items.get(item).map_or(item, String::as_str));
+            (&self.world.item_catalog.items, self.world.renames.items.get(item).map_or(item, String::as_str));
         let is_known = items.contains_key(item)
             || self.is_migration()
-            || self.holdings_of(id)?.stacks.iter().any(|it| *it.item == *item);
+            || self.inventory_of(id)?.stacks.iter().any(|it| *it.item == *item);
         is_known
             .then(|| item.into())
             .ok_or_else(|| format!("no item has the id {item:?}{}", hint(item, items.keys())))

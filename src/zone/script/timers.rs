@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::call::{Answer, Call};
-use crate::model::{Bid, EntityId, Hook, Json, Timer, TimerChange, Timers};
+use super::call::{Answer, HookContext};
+use crate::model::{EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
 
-impl Call {
+impl HookContext {
     pub fn start_timer(
         &mut self,
         id: EntityId,
@@ -15,7 +15,7 @@ impl Call {
     ) -> Answer<()> {
         let delay_ms = if self.continues_loop(id, &name, &value) { delay_ms.max(1) } else { delay_ms };
         let timer = Timer { number: 0, name, value, started_ms: self.now_ms, delay_ms };
-        let change = if self.cue.hook == Hook::Login {
+        let change = if self.hook_call.hook == Hook::Login {
             TimerChange::Restart(timer)
         } else {
             TimerChange::Start(timer)
@@ -31,31 +31,35 @@ impl Call {
             1.. if alike > Timers::MAX_DELAYED => {
                 Err(format!("an entity has at most {} timers", Timers::MAX_DELAYED))
             }
-            _ => self.bid(Some(id), Bid::Time(change)),
+            _ => self.request_effect(Some(id), ScriptEffect::Time(change)),
         }
     }
 
     /// Whether a timer is starting itself again, unchanged. That is a loop and no queued call, so another timer of
     /// its name may replace it.
     fn continues_loop(&self, id: EntityId, name: &str, value: &Option<Json>) -> bool {
-        id == self.me.id && self.cue.hook == Hook::Timer && *self.cue.key == *name && self.cue.value == *value
+        id == self.me.id
+            && self.hook_call.hook == Hook::Timer
+            && *self.hook_call.key == *name
+            && self.hook_call.value == *value
     }
 
     /// As they will be after this hook. Those of an NPC other than its own are not known, and count as none.
     fn timers_of(&self, id: EntityId) -> Timers {
-        let mut timers = match self.holdings_of(id) {
-            Ok(holdings) => holdings.timers.clone(),
+        let mut timers = match self.inventory_of(id) {
+            Ok(inventory) => inventory.timers.clone(),
             Err(_) if id == self.me.id => self.npc_timers.clone(),
             Err(_) => Timers::default(),
         };
         if let Some(running) = self.running_timer.as_ref().filter(|_| id == self.me.id) {
             timers.remove(running);
         }
-        let unstored = self.kit_of(id).into_iter().flat_map(|kit| &kit.story.timer_changes);
-        let asked = self.upshot.bids.iter().filter_map(|(target, bid)| match bid {
-            Bid::Time(change) if *target == Some(id) => Some(change),
-            _ => None,
-        });
+        let unstored = self.state_of(id).into_iter().flat_map(|state| &state.player_script.timer_changes);
+        let asked =
+            self.output.script_effects.iter().filter_map(|(target, script_effect)| match script_effect {
+                ScriptEffect::Time(change) if *target == Some(id) => Some(change),
+                _ => None,
+            });
         for change in unstored.chain(asked) {
             timers.apply(change);
         }

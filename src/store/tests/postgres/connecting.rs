@@ -15,7 +15,7 @@ use crate::net::Endpoint;
 use crate::store::postgres::{Connection, Database};
 use crate::store::tests::services::{PASSWORD, Service};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// An overloaded machine must not look like a hung server.
 fn database(url: &str) -> Database {
@@ -27,7 +27,7 @@ fn database(url: &str) -> Database {
 fn protection(url: &str) -> String {
     const SQL: &str =
         "SELECT CASE WHEN ssl THEN 'tls' ELSE 'plain' END FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
-    let row = database(url).connection(PATIENCE).query_one(SQL, vec![]);
+    let row = database(url).connection(TIMEOUT).query_one(SQL, vec![]);
     row.map_or_else(|error| error.to_string(), |row| row.get(0))
 }
 
@@ -201,7 +201,7 @@ fn a_writer_finds_the_primary_behind_a_hung_host_and_a_standby_and_a_reader_goes
         (&primary_first, "prefer-standby", &standby),
         (&primary.url, "prefer-standby", &primary),
     ] {
-        let reader = database(&format!("{url}?target_session_attrs={target}")).reader(PATIENCE);
+        let reader = database(&format!("{url}?target_session_attrs={target}")).reader(TIMEOUT);
         assert_eq!(port(&reader), Ok(expected.port.clone()), "{target}");
     }
     let error = database(&format!("{primary_first}?target_session_attrs=standby")).prepare().unwrap_err();
@@ -258,7 +258,7 @@ fn nat(to: &str) -> (String, Arc<AtomicUsize>) {
 fn a_statement_succeeds_though_a_nat_has_dropped_its_idle_connection() {
     let server = Service::postgres(None);
     let (nat_port, forgotten) = nat(&server.port);
-    let connection = database(&url_of_ports(&[&nat_port])).connection(PATIENCE);
+    let connection = database(&url_of_ports(&[&nat_port])).connection(TIMEOUT);
     assert_eq!(port(&connection), Ok(server.port.clone()));
     server.until(
         "SELECT now() > state_change + '3 s' FROM pg_stat_activity WHERE application_name = 'marchland'",

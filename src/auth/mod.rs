@@ -1,0 +1,197 @@
+//! The authenticator checks passwords and tokens, which takes too long for a thread that ticks, and counts failures.
+//!
+//! It only reads the store. What it finds out goes back to the session as a credential, which the store then
+//! compares, so a password that changes meanwhile lets nobody in.
+
+mod passwords;
+mod tokens;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::IpAddr;
+
+pub use self::passwords::Hasher;
+pub use self::tokens::LoginService;
+use crate::audit::Books;
+use crate::content::Limits;
+use crate::model::{
+    AccountId, AuthCheck, AuthRequest, Credential, Envelope, KeyedRateLimiter, Limit, LoginRefusal, Rate,
+    Secret, ToSession, address_group,
+};
+use crate::store::StoreError;
+
+const MAX_HOMES: usize = 100_000;
+
+type AuthResult = Result<Credential, LoginRefusal>;
+
+pub struct Authenticator {
+    books: Books,
+    hasher: Hasher,
+    service: LoginService,
+    limits: Limits,
+    waiting: VecDeque<AuthRequest>,
+    by_address: KeyedRateLimiter<IpAddr>,
+    by_account: KeyedRateLimiter<AccountId>,
+    /// Where each account's password was last right. Strangers' guesses do not lock that address out.
+    homes: BTreeMap<AccountId, IpAddr>,
+}
+
+impl Authenticator {
+    pub fn new(books: Books, hasher: Hasher, service: LoginService, limits: &Limits) -> Self {
+        Self {
+            books,
+            hasher,
+            service,
+            limits: limits.clone(),
+            waiting: VecDeque::new(),
+            by_address: KeyedRateLimiter::new(Rate::new(limits.failed_logins_per_address, 60)),
+            by_account: KeyedRateLimiter::new(Rate::new(limits.failed_logins, 60)),
+            homes: BTreeMap::new(),
+        }
+    }
+
+    /// Answers at once if that takes no hash.
+    pub fn handle(&mut self, mut auth_request: AuthRequest, now_ms: u64) -> Option<Envelope> {
+        auth_request.address = address_group(auth_request.address);
+        let verdict = match (&auth_request.question, self.check_address(auth_request.address, now_ms)) {
+            (_, Err(limit)) => Err(limit.into()),
+            (AuthCheck::Token(token), _) => self.check_token(token, auth_request.address, now_ms),
+            _ if self.waiting.len() >= self.limits.password_queue as usize => {
+                Err(Limit::PasswordQueue(self.limits.password_queue).into())
+            }
+            _ => {
+                self.waiting.push_back(auth_request);
+                return None;
+            }
+        };
+        Some(answer(&auth_request, verdict))
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Answers the inquiry that has waited longest. Its salt is its ticket, which is random.
+    pub fn work(&mut self, now_ms: u64) -> Result<Option<Envelope>, StoreError> {
+        let Some(auth_request) = self.waiting.pop_front() else { return Ok(None) };
+        let verdict = match self.judge(&auth_request, now_ms) {
+            Err(error) if error.is_passing() => Err(LoginRefusal::Unavailable),
+            verdict => verdict?,
+        };
+        Ok(Some(answer(&auth_request, verdict)))
+    }
+
+    /// Tells everyone who waits that the store is down.
+    pub fn refuse_waiting(&mut self) -> Vec<Envelope> {
+        self.waiting
+            .drain(..)
+            .map(|auth_request| answer(&auth_request, Err(LoginRefusal::Unavailable)))
+            .collect()
+    }
+
+    fn judge(
+        &mut self,
+        &AuthRequest { request_id, address, ref question, .. }: &AuthRequest,
+        now_ms: u64,
+    ) -> Result<AuthResult, StoreError> {
+        Ok(match question {
+            AuthCheck::Password { name, password, signs_up } => {
+                match self.books.account(name)? {
+                    None if *signs_up => {
+                        Ok(Credential::Password(self.hasher.hash(password, request_id.0.as_bytes())))
+                    }
+                    account => self.check_password(account, password, address, now_ms)?.map_err(|refusal| {
+                        match refusal {
+                            LoginRefusal::WrongPassword if *signs_up => LoginRefusal::NameTaken,
+                            refusal => refusal,
+                        }
+                    }),
+                }
+            }
+            AuthCheck::NewPassword { account, old, new } => match self.books.password(*account)? {
+                Some(_) => self.check_password(Some(*account), old, address, now_ms)?.map(drop),
+                None => Ok(()),
+            }
+            .map(|()| Credential::Password(self.hasher.hash(new, request_id.0.as_bytes()))),
+            AuthCheck::Token(_) => unreachable!("a token never waits"),
+        })
+    }
+
+    fn check_address(&self, address: IpAddr, now_ms: u64) -> Result<(), Limit> {
+        let limit = Limit::FailedLoginsPerAddress(self.limits.failed_logins_per_address);
+        if self.by_address.has_room(&address, now_ms) { Ok(()) } else { Err(limit) }
+    }
+
+    fn check_token(&mut self, token: &Secret, address: IpAddr, now_ms: u64) -> AuthResult {
+        let subject =
+            self.service.subject(token, now_ms).inspect_err(|_| _ = self.by_address.take(address, now_ms));
+        subject.map(Credential::Subject).map_err(LoginRefusal::InvalidToken)
+    }
+
+    fn check_password(
+        &mut self,
+        account: Option<AccountId>,
+        password: &Secret,
+        address: IpAddr,
+        now_ms: u64,
+    ) -> Result<AuthResult, StoreError> {
+        if let Err(limit) = self.check_address(address, now_ms) {
+            return Ok(Err(limit.into()));
+        }
+        if let Some(account) = account
+            && let Some(hash) = self.books.password(account)?
+        {
+            if !self.by_account.has_room(&account, now_ms) && self.homes.get(&account) != Some(&address) {
+                return Ok(Err(Limit::FailedLogins(self.limits.failed_logins).into()));
+            } else if self.hasher.matches(password, &hash) {
+                if self.homes.len() >= MAX_HOMES {
+                    self.homes.pop_first();
+                }
+                self.homes.insert(account, address);
+                return Ok(Ok(Credential::Password(hash)));
+            } else if !self.by_account.take(account, now_ms) {
+                self.homes.remove(&account);
+            }
+        }
+        self.by_address.take(address, now_ms);
+        Ok(Err(LoginRefusal::WrongPassword))
+    }
+}
+
+fn answer(auth_request: &AuthRequest, verdict: AuthResult) -> Envelope {
+    Envelope::Session(auth_request.session, ToSession::AuthResult(auth_request.request_id, verdict))
+}
+
+#[cfg(test)]
+mod tests {
+    use uuid::Uuid;
+
+    use super::*;
+    use crate::model::{HubId, Name, RequestId, SessionId};
+    use crate::store::Records;
+
+    #[test]
+    fn a_full_queue_refuses_passwords_at_once_and_holds_up_no_token() {
+        let limits = Limits { password_queue: 2, ..Limits::default() };
+        let mut authenticator =
+            Authenticator::new(Books::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
+        let (request_id, session, address) =
+            (RequestId(Uuid::nil()), SessionId { hub: HubId::default(), serial: 1 }, [192, 0, 2, 1].into());
+        let ask = |question| match authenticator
+            .handle(AuthRequest { request_id, session, address, question }, 0)?
+        {
+            Envelope::Session(_, ToSession::AuthResult(_, verdict)) => {
+                verdict.err().map(|refusal| refusal.to_string())
+            }
+            other => panic!("{other:?}"),
+        };
+        let password =
+            AuthCheck::Password { name: Name::stored("Ada"), password: Secret::default(), signs_up: true };
+        let answers =
+            [password.clone(), password.clone(), password, AuthCheck::Token(Secret::default())].map(ask);
+        assert_eq!(answers[..2], [None, None]);
+        assert!(
+            answers[2].as_ref().unwrap().contains("password_queue = 2")
+                && answers[3].as_ref().unwrap().contains("takes none")
+        );
+    }
+}

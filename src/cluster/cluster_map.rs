@@ -1,0 +1,213 @@
+//! All that a cluster has decided: its nodes, its leader, its world, and the node of each zone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::placement;
+use crate::content::{World, WorldManifest};
+use crate::model::{Envelope, HubId, NodeId, NodeName, ZoneId};
+use crate::store::Roll;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClusterMap {
+    pub version: u64,
+    /// The version at which the first of an unbroken line of nodes joined.
+    era: u64,
+    pub nodes: BTreeMap<NodeId, Member>,
+    /// The node that runs the store and the directory.
+    pub leader: NodeId,
+    /// The version at which it was appointed.
+    pub leader_since: u64,
+    pub world: WorldManifest,
+    /// One that a reload has removed stays, to hand its players over.
+    pub zones: BTreeMap<ZoneId, Assignment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: NodeName,
+    pub hubs: u16,
+    pub state: State,
+}
+
+/// A node has zones only while no other is in a state that comes before its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Open,
+    /// Also while it starts.
+    Drained,
+    /// It is saving its players.
+    Stopping,
+    /// They are gone.
+    Leaving,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub node: NodeId,
+    /// The version at which that node got the zone.
+    pub since: u64,
+    /// The node that had it before. If that is still a member, it sends the zone over.
+    pub from: NodeId,
+    /// Where the world wants it.
+    pub pin: Option<NodeName>,
+    /// Where an operator wants it.
+    pub moved: Option<NodeName>,
+}
+
+/// What a cluster map needs to know of a world.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    manifest: WorldManifest,
+    pins: BTreeMap<ZoneId, Option<NodeName>>,
+}
+
+impl Layout {
+    pub fn of(world: &World) -> Self {
+        let pins = world.zones.iter().map(|zone| (*zone, world.zoning.nodes.get(zone).cloned())).collect();
+        Self { manifest: world.manifest(), pins }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Join(NodeId, Member, Layout),
+    /// Those that have left, or whose leases have lapsed.
+    Remove(BTreeSet<NodeId>),
+    /// A node's own doing.
+    Become(NodeId, State),
+    Drain(NodeName),
+    Undrain(NodeName),
+    /// With no node, the zone goes back to where it would be.
+    Move(ZoneId, Option<NodeName>),
+    /// A new content version, and the nodes that have read it.
+    Reload(Layout, BTreeSet<NodeId>),
+}
+
+impl ClusterMap {
+    /// One with no nodes.
+    pub fn blank(version: u64) -> Self {
+        Self { version, ..Self::default() }
+    }
+
+    pub fn has(&self, node: NodeId) -> bool {
+        self.nodes.contains_key(&node)
+    }
+
+    pub fn name_of(&self, node: NodeId) -> String {
+        self.nodes.get(&node).map_or_else(|| format!("#{}", node.0), |member| member.name.to_string())
+    }
+
+    pub fn hubs(&self) -> Vec<HubId> {
+        self.nodes.iter().flat_map(|(node, member)| node.hubs(member.hubs)).collect()
+    }
+
+    pub fn roll(&self) -> Roll {
+        Roll { era: self.era, nodes: self.nodes.keys().map(|node| node.0).collect() }
+    }
+
+    pub fn zones_of(&self, node: NodeId) -> impl Iterator<Item = ZoneId> {
+        self.zones.iter().filter(move |(_, assignment)| assignment.node == node).map(|(zone, _)| *zone)
+    }
+
+    /// `None` for mail that stays on the node where it is.
+    pub fn destination(&self, envelope: &Envelope) -> Option<NodeId> {
+        match envelope {
+            Envelope::Zone(zone, _) => self.zones.get(zone).map(|assignment| assignment.node),
+            Envelope::Hub(hub, _) => Some(hub.node),
+            Envelope::Session(session, _) => Some(session.hub.node),
+            Envelope::Directory(_) | Envelope::Store(_) => Some(self.leader),
+            Envelope::Authenticator(_) => None,
+        }
+    }
+
+    /// The next version, or why the change cannot be made.
+    pub fn revised(&self, change: &Change) -> Result<Self, String> {
+        let mut cluster_map = Self { version: self.version + 1, ..self.clone() };
+        match change {
+            Change::Join(node, member, layout) => cluster_map.admit(*node, member, layout)?,
+            Change::Remove(nodes) => cluster_map.nodes.retain(|node, _| !nodes.contains(node)),
+            Change::Become(node, state) => {
+                cluster_map.nodes.get_mut(node).into_iter().for_each(|it| it.state = *state)
+            }
+            Change::Drain(name) => {
+                cluster_map.named(name)?.state = State::Drained;
+                if cluster_map.nodes.values().all(|member| member.state != State::Open) {
+                    return Err(format!("no other node is open to take the zones of {name}"));
+                }
+            }
+            Change::Undrain(name) => cluster_map.named(name)?.state = State::Open,
+            Change::Move(zone, to) => {
+                if let Some(name) = to
+                    && cluster_map.named(name)?.state != State::Open
+                {
+                    return Err(format!("the node {name} is drained; undrain it first"));
+                }
+                cluster_map.zones.get_mut(zone).ok_or("the cluster has no such zone")?.moved.clone_from(to);
+            }
+            Change::Reload(layout, readers) => {
+                if layout.manifest.content_version != self.world.content_version + 1 {
+                    return Err("another reload came first".into());
+                } else if !self.nodes.keys().all(|node| readers.contains(node)) {
+                    return Err("a node has just joined; try again".into());
+                }
+                cluster_map.lay_out(layout);
+            }
+        }
+        cluster_map.settle();
+        Ok(cluster_map)
+    }
+
+    fn admit(&mut self, node: NodeId, member: &Member, layout: &Layout) -> Result<(), String> {
+        if self.nodes.is_empty() {
+            *self = Self { era: self.version, ..Self::blank(self.version) };
+            self.lay_out(layout);
+        } else if self.nodes.iter().any(|(other, it)| *other != node && it.name == member.name) {
+            return Err(format!("a node named {} is running already; choose another --node", member.name));
+        } else if let Some(names) = self.world.files.differences(&layout.manifest.files) {
+            return Err(format!(
+                "this node's world differs from the one that the cluster runs, in {names}; give every node the same files, \
+                 and change them with `marchland admin reload`"
+            ));
+        }
+        self.nodes.insert(node, member.clone());
+        Ok(())
+    }
+
+    fn named(&mut self, name: &NodeName) -> Result<&mut Member, String> {
+        let known: Vec<_> = self.nodes.values().map(|member| member.name.to_string()).collect();
+        match self.nodes.values_mut().find(|member| member.name == *name) {
+            Some(member) if member.state >= State::Stopping => Err(format!("the node {name} is stopping")),
+            Some(member) => Ok(member),
+            None => Err(format!("no node is named {name}; there are {}", known.join(", "))),
+        }
+    }
+
+    fn lay_out(&mut self, Layout { manifest, pins }: &Layout) {
+        self.world = manifest.clone();
+        pins.iter().for_each(|(zone, pin)| self.zones.entry(*zone).or_default().pin.clone_from(pin));
+    }
+
+    /// Gives the zones and the stewardship to the nodes that are fittest for them.
+    fn settle(&mut self) {
+        let Some(best) = self.nodes.values().map(|member| member.state).min() else {
+            *self = Self::blank(self.version);
+            return;
+        };
+        let fit = self.nodes.iter().filter(|(_, member)| member.state == best);
+        let fit: BTreeMap<_, _> = fit.map(|(node, member)| (&member.name, *node)).collect();
+        let is_fit = |node| fit.values().any(|other| *other == node);
+        if let Some(oldest) = fit.values().min().filter(|_| !is_fit(self.leader)) {
+            (self.leader, self.leader_since) = (*oldest, self.version);
+        }
+        for (zone, node) in placement::place(&self.zones, &fit) {
+            let assignment = self.zones.get_mut(&zone).expect("only these were placed");
+            // When all are starting or stopping, evenness is not worth a move.
+            if assignment.node != node && (best == State::Open || !is_fit(assignment.node)) {
+                (assignment.from, assignment.node, assignment.since) = (assignment.node, node, self.version);
+            }
+        }
+    }
+}

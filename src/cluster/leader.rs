@@ -1,0 +1,214 @@
+//! The store of a node. Only the leader's is open; any other passes its requests on.
+
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+use tracing::{info, warn};
+
+use super::Node;
+use crate::model::{
+    AdminCommand, Catalog, Envelope, LoginOutcome, LoginRefusal, RequestId, SessionId, ToSession, ToStore,
+};
+use crate::store::postgres::{Connection, LoginUndo, Postgres};
+use crate::store::{AdminOutcome, Backend, KeyValueStore, Locate, Records, Roll, Source, Store, StoreError};
+
+/// After a failure, requests are dropped for this long. Their senders ask again.
+const REST: Duration = Duration::from_millis(200);
+/// A leader that has been fenced off gives its cluster map this long to catch up.
+const FENCED_PAUSE: Duration = Duration::from_millis(10);
+/// How often an empty commit shows whether PostgreSQL takes one, even if nobody is playing.
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+/// For one read of the authenticator's or an operator's. A login waits for it.
+const READ_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub struct Leader {
+    node: Node,
+    ledger_lines: u64,
+    reader: Connection,
+    /// The content version in force, for whenever it opens.
+    files: Option<(Catalog, Locate)>,
+    open: Option<Open>,
+    /// The cluster map's `leader_since` when it last worked.
+    since: u64,
+    /// The last failure, while it lasts.
+    trouble: Option<(Instant, String)>,
+    /// Logins that were refused, and may have been committed all the same.
+    refused: Vec<LoginUndo>,
+    /// What came of undoing them.
+    envelopes: Vec<Envelope>,
+}
+
+struct Open {
+    store: KeyValueStore<Postgres>,
+    /// The store's own backend, for the empty commits.
+    probe: Postgres,
+    probed: Instant,
+    /// What it has been brought in line with.
+    roll: Roll,
+    is_synced: bool,
+}
+
+/// Tells a session that the store is down, and to try again.
+pub(super) fn refuse_login(session: SessionId, request_id: RequestId) -> Envelope {
+    Envelope::Session(session, ToSession::Login(request_id, LoginOutcome::Refused(LoginRefusal::Unavailable)))
+}
+
+impl Leader {
+    pub fn new(node: Node, ledger_lines: u64) -> Self {
+        Self {
+            reader: node.database.reader(READ_TIMEOUT),
+            node,
+            ledger_lines,
+            files: None,
+            open: None,
+            since: 0,
+            trouble: None,
+            refused: Vec::new(),
+            envelopes: Vec::new(),
+        }
+    }
+
+    /// What a store holds in memory is worthless after any failure, so the next use begins a new term.
+    fn attempt<T>(
+        &mut self,
+        act: impl FnOnce(&mut KeyValueStore<Postgres>) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let cluster_map = self.node.cluster_map();
+        if mem::replace(&mut self.since, cluster_map.leader_since) != cluster_map.leader_since {
+            // Another leader may have let those logins in since.
+            self.refused.clear();
+            self.open = None;
+            self.trouble = None;
+            self.node.health.set_store_failing(false);
+        }
+        if cluster_map.leader != self.node.id {
+            return Err(StoreError::Fenced);
+        } else if let Some((_, cause)) = self.trouble.as_ref().filter(|(at, _)| at.elapsed() < REST) {
+            return Err(StoreError::Postgres(cause.clone()));
+        }
+        let outcome = self.reopen(cluster_map.roll()).and_then(|mut open| Ok((act(&mut open.store)?, open)));
+        match &outcome {
+            Err(StoreError::Postgres(cause)) => {
+                self.trouble = Some((Instant::now(), cause.clone()));
+                if !self.node.health.set_store_failing(true) {
+                    warn!(
+                        cause,
+                        "the store is down; logins are refused, and item changes wait or are refused"
+                    );
+                }
+            }
+            Err(_) => thread::sleep(FENCED_PAUSE),
+            Ok(_) => {
+                self.trouble = None;
+                self.node.health.set_store_failing(false);
+            }
+        }
+        outcome.map(|(value, open)| {
+            self.open = Some(open);
+            value
+        })
+    }
+
+    fn reopen(&mut self, roll: Roll) -> Result<Open, StoreError> {
+        let mut open = match self.open.take() {
+            Some(open) => open,
+            None => {
+                let probe = Postgres::begin_term(self.node.writer.clone(), self.node.id)?;
+                let term = probe.term;
+                let store = KeyValueStore::open(probe.clone(), self.ledger_lines, term, Some(&roll))?;
+                info!(term, "this node runs the store");
+                Open { store, probe, probed: Instant::now(), roll: roll.clone(), is_synced: false }
+            }
+        };
+        if open.roll != roll {
+            open.store.set_roll(&roll)?;
+        }
+        if let Some((catalog, locate)) = self.files.as_ref().filter(|_| !open.is_synced) {
+            open.store.sync(catalog.clone(), locate.clone())?;
+        }
+        while let Some(undo) = self.refused.last() {
+            self.envelopes.extend(open.store.undo(undo)?);
+            self.refused.pop();
+        }
+        if open.probed.elapsed() >= PROBE_EVERY {
+            // It locks the fence's row, and that is written to the log and to a synchronous standby.
+            open.probe.commit([].into())?;
+            open.probed = Instant::now();
+        }
+        Ok(Open { roll, is_synced: true, ..open })
+    }
+
+    /// Refuses the new guests of a commit that was so slow that their sessions may have been refused already. If
+    /// such a guest stayed, its name would be taken by an account whose secret nobody knows.
+    fn refuse_late_guests(&mut self, undos: Vec<LoginUndo>, envelopes: &mut Vec<Envelope>) {
+        for undo in undos.into_iter().filter(|undo| undo.creates_guest) {
+            envelopes.retain(|envelopes| !matches!(envelopes, Envelope::Session(_, ToSession::Login(request_id, _)) if *request_id == undo.request_id));
+            envelopes.push(refuse_login(undo.session, undo.request_id));
+            self.refused.push(undo);
+        }
+    }
+}
+
+impl Store for Leader {
+    /// It is carried out before the next commit.
+    fn sync(&mut self, files: Catalog, locate: Locate) -> Result<(), StoreError> {
+        self.files = Some((files, locate));
+        self.open.iter_mut().for_each(|open| open.is_synced = false);
+        Ok(())
+    }
+
+    fn execute(&mut self, mut requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
+        // A login that was waiting when some were refused may be one of those. If it is not, its session asks again.
+        let refusal_ms = self.node.health.last_refusal_ms();
+        requests
+            .retain(|request| !matches!(request, ToStore::Login(login) if Some(login.at_ms) <= refusal_ms));
+
+        let mut undos = Vec::new();
+        let outcome = self.attempt(|store| {
+            for request in &requests {
+                if let ToStore::Login(login) = request {
+                    undos.push(store.plan_undo(login)?);
+                }
+            }
+            store.execute(requests.clone())
+        });
+        let mut envelopes = mem::take(&mut self.envelopes);
+        match outcome {
+            Ok(answers) => {
+                envelopes.extend(answers);
+                if self.node.health.last_refusal_ms() != refusal_ms {
+                    self.refuse_late_guests(undos, &mut envelopes);
+                }
+            }
+            Err(StoreError::Fenced) => envelopes.extend(requests.into_iter().map(Envelope::Store)),
+            // Sending a login again has the node refuse it, now that the store is known to be down.
+            Err(error) if error.is_passing() => {
+                self.refused.extend(undos);
+                let logins = requests.into_iter().filter(|request| matches!(request, ToStore::Login(_)));
+                envelopes.extend(logins.map(Envelope::Store));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(envelopes)
+    }
+
+    fn admin_command(
+        &mut self,
+        admin_command: AdminCommand,
+        by: &str,
+        at_ms: u64,
+    ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
+        match self.attempt(|store| store.admin_command(admin_command, by, at_ms)) {
+            Err(StoreError::Fenced) => Ok((AdminOutcome::Elsewhere, Vec::new())),
+            outcome => outcome,
+        }
+    }
+
+    fn share(&self) -> Box<dyn Source> {
+        Box::new(self.reader.clone())
+    }
+
+    fn copy(&self) -> Result<Records, StoreError> {
+        self.node.database.copy()
+    }
+}

@@ -1,0 +1,129 @@
+//! How a node comes into a cluster, and goes.
+
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::admission::Joiner;
+use super::lease::LeaseKeeper;
+use super::registry::{self, Registry};
+use super::transport::{Transport, TransportCommand};
+use super::{Change, Host, Layout, Member, Node, State, nats};
+use crate::model::NodeName;
+use crate::net::Endpoint;
+use crate::store::postgres::Database;
+
+/// For a leaving node's last zones to be packed and sent.
+const LINGER: Duration = Duration::from_millis(300);
+/// How long a stopping node waits for the cluster map to change, before it goes on with its stop.
+const STEP_BACK_TIMEOUT: Duration = Duration::from_millis(700);
+/// How long after the start of a stop PostgreSQL is given up on. Docker kills a container after 10 s.
+const STOP_TIMEOUT: Duration = Duration::from_millis(8500);
+
+pub struct JoinRequest<'a> {
+    pub name: NodeName,
+    pub nats: &'a Endpoint,
+    pub postgres: &'a Endpoint,
+    pub hubs: u16,
+    pub layout: Layout,
+}
+
+/// A node's stay in its cluster. Dropping it ends that.
+pub struct Membership {
+    pub node: Node,
+    transport: Option<JoinHandle<()>>,
+    /// The lease is renewed until this is dropped.
+    lease: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Membership {
+    /// The node comes in drained, and so has zones only if there is no other. The error says what is in the way.
+    pub fn join(JoinRequest { name, nats, postgres, hubs, layout }: JoinRequest<'_>) -> Result<Self, String> {
+        let database = Database::new(postgres).map_err(|error| error.to_string())?;
+        database.prepare().map_err(|error| error.to_string())?;
+        let member = Member { name, hubs, state: State::Drained };
+        let (node, transport) = start_transport(database.for_node(), nats.clone(), member, layout)?;
+        let mut membership = Self { node: node.clone(), transport: Some(transport), lease: None };
+
+        let (stop, stopped) = mpsc::channel();
+        let keeper =
+            thread::Builder::new().name("lease".into()).spawn(move || LeaseKeeper::new(node).run(&stopped));
+        membership.lease = Some((stop, keeper.map_err(|error| error.to_string())?));
+        Ok(membership)
+    }
+
+    /// From here on, mail and cluster maps go to `host`.
+    pub fn attach(&self, host: Arc<dyn Host>) {
+        self.node.commands.try_send(TransportCommand::Attach(host)).ok();
+    }
+
+    /// A node that is out of touch is left to lose its lease instead.
+    pub fn step_back(&self, state: State) {
+        if state == State::Stopping {
+            self.node.database.give_up_at(Instant::now() + STOP_TIMEOUT);
+        }
+        if !self.node.is_in_touch() {
+            return;
+        }
+        let node = self.node.clone();
+        let (report, outcome) = mpsc::channel();
+        let revise = move || report.send(matches!(node.revise(&Change::Become(node.id, state)), Ok(Ok(()))));
+        thread::Builder::new().spawn(revise).ok();
+        if outcome.recv_timeout(STEP_BACK_TIMEOUT) == Ok(true) && state == State::Leaving {
+            thread::sleep(LINGER);
+        }
+    }
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        if let Some((stop, keeper)) = self.lease.take() {
+            drop(stop);
+            if self.node.is_in_touch() {
+                keeper.join().ok();
+                self.node.revise(&Change::Remove([self.node.id].into())).ok();
+            }
+        }
+        if self.node.commands.try_send(TransportCommand::Finish).is_ok() {
+            self.transport.take().map(JoinHandle::join);
+        }
+    }
+}
+
+/// Returns once the node is on the cluster map.
+fn start_transport(
+    database: Database,
+    nats: Endpoint,
+    member: Member,
+    layout: Layout,
+) -> Result<(Node, JoinHandle<()>), String> {
+    let (report, joined) = mpsc::channel();
+    let report_failure = report.clone();
+    let serve = async move {
+        let client = nats::connect(&nats, format!("marchland {}", member.name)).await;
+        let client = client.map_err(|error| format!("NATS: {error}"))?;
+        let registry = Registry::new(&database, registry::TIMEOUT);
+        let joiner = Joiner { registry: &registry, client: &client, member, layout };
+        let (admission, inbox) = joiner.apply().await?;
+        let (node, commands) = Node::new(database, registry, admission);
+        let news = node.news.subscribe();
+        report.send(Ok(node.clone())).ok();
+        Transport::new(node, client).run(inbox, commands, news).await;
+        Ok::<_, String>(())
+    };
+    let run = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let outcome = runtime.map_err(|error| error.to_string()).and_then(|runtime| {
+            let outcome = runtime.block_on(serve);
+            runtime.shutdown_background();
+            outcome
+        });
+        if let Err(error) = outcome {
+            report_failure.send(Err(error)).ok();
+        }
+    };
+    let thread =
+        thread::Builder::new().name("carrier".into()).spawn(run).map_err(|error| error.to_string())?;
+    let node = joined.recv().map_err(|_| "the link to other nodes has panicked")??;
+    Ok((node, thread))
+}

@@ -1,0 +1,207 @@
+//! Everything that actors say to each other: plain data, addressed by id.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Account, AccountUpdate, AuthRequest, CharacterId, ChatLine, CloseReason, Command, Credential, EntityId,
+    Epoch, Grant, GroundUpdate, HubId, Inventory, Kill, KillResult, Login, LoginOutcome, LoginRefusal,
+    Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal,
+    RequestId, Saved, SavedState, Seq, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList,
+    Transaction, ZoneId, ZoneIncarnation,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Envelope {
+    Zone(ZoneId, ToZone),
+    Hub(HubId, ToHub),
+    Session(SessionId, ToSession),
+    Directory(ToDirectory),
+    Authenticator(Box<AuthRequest>),
+    Store(ToStore),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToZone {
+    Batch(Batch),
+    /// Take this player: from a neighbour at a border, or from a session that is logging in.
+    Offer {
+        player: Box<Player>,
+        from: Option<ZoneId>,
+    },
+    Locate(PlayerQuery),
+    Ghosts(Arc<Snapshot>),
+    SpawnList(SpawnList),
+    Ownership(Ownership),
+    Saved,
+    Inventory(CharacterId, Arc<Inventory>),
+    Ground(GroundUpdate),
+    KillResult(KillResult),
+    /// Answers the summons of this time.
+    Summoned(u64, Box<SpawnEntry>),
+    /// The zone itself, packed by the node that had it; `None` if it had not started there.
+    ZoneTransfer(Option<Bytes>),
+}
+
+/// A session's question about a player that it cannot see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerQuery {
+    pub session: SessionId,
+    pub character: CharacterId,
+    pub entity: EntityId,
+    /// The highest that the session has heard of.
+    pub epoch: Epoch,
+    /// When the search began. It tells the answer from a late one to an earlier search.
+    pub since_ms: u64,
+}
+
+/// The answer of a zone that does not have the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Whereabouts {
+    Moved { to: ZoneId, epoch: Epoch },
+    Unknown,
+}
+
+/// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
+///
+/// It holds every command not yet acknowledged, so a newer batch replaces an older one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Batch {
+    pub hub: HubId,
+    pub tick: u64,
+    pub inputs: Vec<(EntityId, Input)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Input {
+    Command(Seq, Command),
+    /// The session has passed on the player's notices up to this one.
+    Heard(Seq),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToHub {
+    Snapshot(Arc<Snapshot>),
+    Broadcast(Broadcast),
+    /// Mail between nodes may have been lost. The hub tells the directory whom it has.
+    PresenceRequest,
+}
+
+/// A message for everyone who is logged in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Broadcast {
+    pub message: Message,
+    pub except: Option<SessionId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToSession {
+    AuthResult(RequestId, Result<Credential, LoginRefusal>),
+    Login(RequestId, LoginOutcome),
+    AccountUpdate(RequestId, Result<Box<Account>, Refusal>),
+    Located(PlayerQuery, Whereabouts),
+    Resumed(Box<Grant>),
+    Ownership(Ownership),
+    /// The character's proven owner is waiting on another connection.
+    Yield(PendingTakeover),
+    Notice(Notice),
+    Close(CloseReason),
+    /// The names of the characters that its account now ignores.
+    Ignore(Vec<Arc<str>>),
+    /// These two come from an operator.
+    Mute {
+        until_ms: u64,
+    },
+    Command(Command),
+    /// Of two, the one with the higher number is the later.
+    Party(u64, Option<Party>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToDirectory {
+    Online {
+        name: Name,
+        session: SessionId,
+    },
+    Offline {
+        name: Name,
+        session: SessionId,
+    },
+    /// All the players that a hub has.
+    Roll(HubId, Vec<OnlinePlayer>),
+    /// The cluster's hubs are now these. With a new term the directory has moved, and starts empty.
+    HubsChanged {
+        term: u64,
+        hubs: Vec<HubId>,
+    },
+    Broadcast(Message),
+    /// For operators to search.
+    Said(ChatLine),
+    Whisper {
+        session: SessionId,
+        from: Arc<str>,
+        to: Name,
+        text: Arc<str>,
+    },
+    Party {
+        session: SessionId,
+        from: Name,
+        request: PartyRequest,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToStore {
+    Login(Box<Login>),
+    HandOff(Box<SessionHandoff>),
+    AccountUpdate(Box<AccountUpdate>),
+    /// A session has lost sight of its player, and takes it back from whichever zone may have it.
+    Resume {
+        character: CharacterId,
+        session: SessionId,
+        entity: EntityId,
+    },
+    /// A zone takes a character that is still at the epoch given.
+    Claim(ZoneIncarnation, Saved),
+    /// A zone's regular save. Entries whose epoch has moved on are not written.
+    Save {
+        zone: ZoneId,
+        entries: Vec<Saved>,
+        /// The versions of the ground and the spawn list that the zone has. The store sends whichever is behind.
+        ground: u64,
+        spawn_list: Option<u64>,
+    },
+    /// A zone saves a character for the last time and gives it up.
+    Release {
+        character: CharacterId,
+        epoch: Epoch,
+        zone: ZoneId,
+        saved_state: SavedState,
+    },
+    /// A session gives up a character that it never offered to a zone.
+    Abandon {
+        character: CharacterId,
+        session: SessionId,
+    },
+    StartZone {
+        zone: ZoneId,
+        /// Tells the answer from a late one to the zone that this one replaces.
+        made_ms: u64,
+    },
+    Transaction(Box<Transaction>),
+    Kill(Box<Kill>),
+    /// Asks for all that it takes to fill a spawn that is not stored.
+    Summon {
+        zone: ZoneId,
+        at_ms: u64,
+        spawn: Spawn,
+    },
+    /// Destroys those of these piles that are still there.
+    Expire {
+        zone: ZoneId,
+        piles: Vec<EntityId>,
+        at_ms: u64,
+    },
+}

@@ -1,0 +1,148 @@
+//! What happens to a connection before it is anybody's: it is counted, its proxy is heard, and TLS is set up.
+
+use std::io::{self, ErrorKind, Write};
+use std::net::SocketAddr;
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{self, Instant};
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
+use tracing::{debug, warn};
+
+use super::proxy::{self, Proxies};
+use super::timer::timeout;
+use super::{Permit, Quota};
+use crate::model::{Limit, Rate, RateLimiter};
+
+/// How long to wait when `accept` fails, as it does while the process is out of file descriptors.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
+/// How long a refused client gets to hear why.
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub type Stream = Either<TcpStream, TlsStream<TcpStream>>;
+
+/// One listener's way of letting connections in.
+pub struct Acceptor {
+    pub listener: &'static str,
+    pub quota: Arc<Quota>,
+    pub refusals: Arc<Quota>,
+    /// Those that must begin with a PROXY header.
+    pub proxies: Proxies,
+    pub tls: Option<TlsAcceptor>,
+    /// For the header and the handshake.
+    pub timeout: Duration,
+    /// How its protocol says no.
+    pub refusal: Box<dyn Fn(Limit) -> Vec<u8> + Send + Sync>,
+}
+
+pub struct Incoming {
+    pub stream: Stream,
+    pub peer: SocketAddr,
+    pub permit: Permit,
+}
+
+impl Acceptor {
+    /// Passes each connection that gets in to `admit`, until the future is dropped.
+    pub async fn serve(self, listener: TcpListener, admit: impl Fn(Incoming) + Clone + Send + 'static) {
+        let (acceptor, began, [mut failures, mut refusals]) =
+            (Arc::new(self), Instant::now(), [RateLimiter::default(); 2]);
+        let headless = Arc::new(Once::new());
+        let may_warn =
+            |limiter: &mut RateLimiter| limiter.take(Rate::WARNINGS, began.elapsed().as_millis() as u64);
+        loop {
+            let (stream, peer) = match listener.accept().await {
+                Ok((stream, peer)) => (stream, proxy::canonical(peer)),
+                Err(error) => {
+                    if may_warn(&mut failures) {
+                        warn!(listener = acceptor.listener, %error, "cannot accept connections");
+                    }
+                    time::sleep(ACCEPT_PAUSE).await;
+                    continue;
+                }
+            };
+            match acceptor.quota.enter(peer.ip()) {
+                Ok(permit) => drop(tokio::spawn(acceptor.clone().accept(
+                    stream,
+                    peer,
+                    permit,
+                    headless.clone(),
+                    admit.clone(),
+                ))),
+                Err(limit) => {
+                    if may_warn(&mut refusals) {
+                        warn!(listener = acceptor.listener, %peer, %limit, "refused");
+                    }
+                    acceptor.refuse(stream, peer, limit, acceptor.proxies.trusts(peer.ip()));
+                }
+            }
+        }
+    }
+
+    async fn accept(
+        self: Arc<Self>,
+        mut stream: TcpStream,
+        mut peer: SocketAddr,
+        mut permit: Permit,
+        headless: Arc<Once>,
+        admit: impl FnOnce(Incoming),
+    ) {
+        let (acceptor, first_peer) = (&self, peer);
+        let greet = async move {
+            stream.set_nodelay(true)?;
+            if acceptor.proxies.trusts(peer.ip()) {
+                let header = proxy::read_header(&mut stream).await;
+                if header.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData) {
+                    headless.call_once(
+                        || warn!(listener = acceptor.listener, %peer, "a trusted proxy sent no PROXY header"),
+                    );
+                }
+                peer = header?.unwrap_or(peer);
+                drop(permit);
+                permit = match acceptor.quota.enter(peer.ip()) {
+                    Ok(permit) => permit,
+                    Err(limit) => {
+                        acceptor.refuse(stream, peer, limit, false);
+                        return Ok(());
+                    }
+                };
+            }
+            acceptor.secure(stream).await.map(|stream| admit(Incoming { stream, peer, permit }))
+        };
+        if let Err(error) = timeout(self.timeout, greet).await.flatten() {
+            debug!(listener = self.listener, peer = %first_peer, %error, "a connection ended as it began");
+        }
+    }
+
+    /// Closing with bytes unread sends a reset, which can destroy the refusal. So it waits for the client to
+    /// close, unless too many are being waited for.
+    fn refuse(self: &Arc<Self>, mut stream: TcpStream, peer: SocketAddr, limit: Limit, has_header: bool) {
+        let (acceptor, refusal) = (self.clone(), (self.refusal)(limit));
+        let Ok(permit) = self.refusals.enter(peer.ip()) else {
+            if self.tls.is_none() {
+                stream.into_std().and_then(|mut stream| stream.write(&refusal)).ok();
+            }
+            return;
+        };
+        tokio::spawn(timeout(REFUSAL_TIMEOUT, async move {
+            let _permit = permit;
+            if has_header {
+                proxy::read_header(&mut stream).await?;
+            }
+            let mut stream = acceptor.secure(stream).await?;
+            stream.write_all(&refusal).await?;
+            stream.shutdown().await?;
+            tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+        }));
+    }
+
+    async fn secure(&self, stream: TcpStream) -> io::Result<Stream> {
+        match &self.tls {
+            Some(tls) => tls.accept(stream).await.map(Either::Right),
+            None => Ok(Either::Left(stream)),
+        }
+    }
+}

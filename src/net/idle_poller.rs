@@ -1,0 +1,49 @@
+//! Tells one thread which of its silent sockets have something to read, for one system call a tick.
+//!
+//! A socket that is read every tick is not on it: being watched makes every packet that arrives dearer.
+
+use std::io;
+use std::time::Duration;
+
+use mio::net::TcpStream;
+use mio::{Events, Interest, Poll, Token};
+use rustc_hash::FxHashSet;
+
+const EVENTS_PER_CALL: usize = 1024;
+
+pub struct IdlePoller {
+    poll: Poll,
+    events: Events,
+    /// Those that rang before this tick. Each rings once, so its owner must look every tick.
+    readable: FxHashSet<Token>,
+    last: Token,
+}
+
+impl IdlePoller {
+    pub fn new() -> io::Result<Self> {
+        let events = Events::with_capacity(EVENTS_PER_CALL);
+        Ok(Self { poll: Poll::new()?, events, readable: FxHashSet::default(), last: Token(0) })
+    }
+
+    /// Called once at the start of each tick. After an interruption, the rest are heard in the next.
+    pub fn listen(&mut self) {
+        self.readable.clear();
+        while self.poll.poll(&mut self.events, Some(Duration::ZERO)).is_ok() && !self.events.is_empty() {
+            self.readable.extend(self.events.iter().map(|event| event.token()));
+        }
+    }
+
+    /// `None` if the system will watch no more. It rings for what has arrived already, too.
+    pub(super) fn watch(&mut self, socket: &mut TcpStream) -> Option<Token> {
+        self.last.0 = self.last.0.wrapping_add(1);
+        self.poll.registry().register(socket, self.last, Interest::READABLE).ok().map(|()| self.last)
+    }
+
+    pub(super) fn is_readable(&self, token: Token) -> bool {
+        self.readable.contains(&token)
+    }
+
+    pub(super) fn forget(&self, socket: &mut TcpStream) {
+        self.poll.registry().deregister(socket).ok();
+    }
+}

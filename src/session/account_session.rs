@@ -1,0 +1,139 @@
+//! A session's account, and the changes to it that are under way, one at a time.
+
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use super::{Entropy, Hub, RETRY_MS};
+use crate::model::{
+    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, Credential, Envelope,
+    LoginRefusal, Message, Name, Pass, Refusal, RequestId, Secret, SessionId, ToStore,
+};
+use crate::protocol::AccountRequest;
+
+const MAX_WAITING: usize = 16;
+
+pub struct AccountSession {
+    pub pass: Pass,
+    kind: AccountKind,
+    pub ignored: Vec<Arc<str>>,
+    waiting: VecDeque<PendingUpdate>,
+}
+
+struct PendingUpdate {
+    request_id: RequestId,
+    step: Step,
+    /// What the client is given once its password has changed.
+    new_secret: Option<Secret>,
+}
+
+enum Step {
+    /// `None` once the authenticator has been asked.
+    Authenticator(Option<AuthCheck>),
+    Store {
+        change: AccountChange,
+        ask_ms: u64,
+    },
+}
+
+impl AccountSession {
+    pub fn new(account: &Account) -> Self {
+        Self {
+            pass: account.pass,
+            kind: account.kind,
+            ignored: account.ignored.clone(),
+            waiting: VecDeque::new(),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    pub fn ask(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
+        let other = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
+        let store = |change| Step::Store { change, ask_ms: 0 };
+        let step = match request {
+            _ if self.waiting.len() == MAX_WAITING => {
+                return Err(Refusal::Busy);
+            }
+            AccountRequest::SetPassword { .. } if self.kind == AccountKind::Token => {
+                return Err(Refusal::NoPassword);
+            }
+            AccountRequest::SetPassword { new, .. } if !new.is_fit_password() => {
+                return Err(Refusal::WeakPassword);
+            }
+            AccountRequest::SetPassword { old, new } => {
+                Step::Authenticator(Some(AuthCheck::NewPassword { account: self.pass.account, old, new }))
+            }
+            AccountRequest::DeleteCharacter(name) => {
+                store(AccountChange::DeleteCharacter(Name::parse(&name).ok_or(Refusal::NotYours)?))
+            }
+            AccountRequest::Ignore(name) => store(AccountChange::Ignore(other(&name)?)),
+            AccountRequest::Unignore(name) => store(AccountChange::Unignore(other(&name)?)),
+            AccountRequest::Report { reason, .. } if reason.len() > Message::MAX_BYTES => {
+                return Err(Refusal::TooLong);
+            }
+            AccountRequest::Report { about, reason } => {
+                store(AccountChange::Report { about: other(&about)?, reason })
+            }
+        };
+        let new_secret = matches!(step, Step::Authenticator(_)).then(|| entropy.secret());
+        self.waiting.push_back(PendingUpdate { request_id: RequestId(entropy.uuid()), step, new_secret });
+        Ok(())
+    }
+
+    pub fn tick(&mut self, session: SessionId, address: IpAddr, hub: &mut Hub, now_ms: u64) {
+        let Some(PendingUpdate { request_id, step, .. }) = self.waiting.front_mut() else { return };
+        let (request_id, pass) = (*request_id, self.pass);
+        match step {
+            Step::Authenticator(question) => {
+                if let Some(question) = question.take() {
+                    hub.send(Envelope::Authenticator(
+                        AuthRequest { request_id, session, address, question }.into(),
+                    ));
+                }
+            }
+            Step::Store { change, ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                let account_update =
+                    AccountUpdate { request_id, session, pass, at_ms: now_ms, change: change.clone() };
+                hub.send(Envelope::Store(ToStore::AccountUpdate(account_update.into())));
+            }
+            Step::Store { .. } => {}
+        }
+    }
+
+    pub fn awaits(&self, request_id: RequestId) -> bool {
+        self.waiting.front().is_some_and(|task| task.request_id == request_id)
+    }
+
+    /// The authenticator's answer about the change that it awaits.
+    pub fn prove(&mut self, verdict: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
+        match (verdict, self.waiting.front_mut()) {
+            (Ok(Credential::Password(hash)), Some(PendingUpdate { step, new_secret: Some(secret), .. })) => {
+                *step = Step::Store {
+                    change: AccountChange::Password { hash, secret: secret.digest() },
+                    ask_ms: 0,
+                };
+                Ok(())
+            }
+            (verdict, _) => {
+                self.waiting.pop_front();
+                Err(match verdict {
+                    Err(LoginRefusal::Limit(limit)) => Refusal::TooFast(limit),
+                    Err(LoginRefusal::Unavailable) => Refusal::Busy,
+                    _ => Refusal::WrongPassword,
+                })
+            }
+        }
+    }
+
+    /// Ends the change that it awaits, and returns any secret that came with it.
+    pub fn finish(&mut self, changed: Option<&Account>) -> Option<Secret> {
+        if let Some(account) = changed {
+            (self.pass, self.kind, self.ignored) = (account.pass, account.kind, account.ignored.clone());
+        }
+        self.waiting.pop_front()?.new_secret
+    }
+}

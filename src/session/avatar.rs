@@ -1,0 +1,350 @@
+//! A session's hold on its player: the fixed point while the entity moves from zone to zone.
+//!
+//! It learns where the player is from the hub's table, like any observer. If the player drops out of the
+//! table and its zone no longer has it, it takes the character back from the store and offers it again.
+
+use std::collections::VecDeque;
+use std::iter;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use tracing::warn;
+
+use super::player_spawn::spawn_player;
+use super::recovery::{Recovery, Step};
+use super::{Hub, RETRY_MS};
+use crate::content::World;
+use crate::model::{
+    Action, Body, CharacterId, Command, Entity, Envelope, Grant, Input, Log, Motion, Name, Notice, Ownership,
+    Pass, PendingTakeover, Player, PlayerQuery, Private, PrivateState, Seq, SessionHandoff, SessionId,
+    Strike, ToStore, ToZone, Whereabouts, ZoneId, share,
+};
+use crate::protocol::ClientKind;
+use crate::view::{Slot, Table};
+
+/// Each takes a tick, and whatever the server itself has to tell the zone waits behind them.
+const MAX_SLOW_COMMANDS: usize = 8;
+/// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
+const MAX_RELAPSES: u32 = 3;
+
+pub struct Avatar {
+    pub name: Name,
+    pub character: CharacterId,
+    pub session: SessionId,
+    client_kind: ClientKind,
+    /// As last seen, or as granted.
+    pub entity: Entity,
+    pub state: Arc<PrivateState>,
+    phase: Phase,
+    presence: Presence,
+    /// The last command known to be applied, and those after it.
+    acknowledged: Seq,
+    commands: VecDeque<Command>,
+    /// How many times in a row the player was taken back from a zone with none of them applied.
+    relapses: u32,
+    /// The zone that last showed the player. After a teleport it is far away, and shows it until the next does.
+    shown_by: Option<ZoneId>,
+    /// When that was; 0 if never.
+    shown_ms: u64,
+    /// The last notice passed on to the client, and whether the zone has yet to hear so.
+    heard: Seq,
+    owes_receipt: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Logged in, and not yet offered to a zone.
+    Unplaced,
+    /// Given back without having been in a zone.
+    Abandoning { ask_ms: u64 },
+    /// Offered to a zone, or shown by one.
+    InWorld { inbox: ZoneId, recovery: Recovery },
+    /// Being passed to another session, so nothing about it changes any more.
+    HandingOff { takeover: PendingTakeover, pass: Pass, inbox: ZoneId, ask_ms: u64 },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Presence {
+    Playing,
+    /// Its connection has dropped, and its owner has until then, by the hub's active time, to come back.
+    Waiting {
+        until_ms: u64,
+    },
+    Leaving,
+}
+
+impl Avatar {
+    pub fn new(
+        grant: Grant,
+        session: SessionId,
+        client_kind: ClientKind,
+        mut rng: Rng,
+        world: &World,
+        now_ms: u64,
+    ) -> Self {
+        let (entity, state) = spawn_player(&grant, world, &mut rng, now_ms);
+        Self {
+            entity,
+            state: state.into(),
+            name: grant.character.name,
+            character: grant.character.id,
+            session,
+            client_kind,
+            phase: Phase::Unplaced,
+            presence: Presence::Playing,
+            // There are idempotency keys only if a handoff was lost on its way here. Their numbers must not come again.
+            acknowledged: grant.inventory.applied_keys.highest_command().unwrap_or_default(),
+            commands: VecDeque::new(),
+            relapses: 0,
+            shown_by: None,
+            shown_ms: 0,
+            heard: Seq::default(),
+            owes_receipt: false,
+        }
+    }
+
+    /// Goes on from where another session was, with the commands that it had in flight.
+    pub fn take_over(&mut self, handoff: SessionHandoff, now_ms: u64) {
+        let SessionHandoff { entity, state, inbox, shown_ms, acknowledged, commands, heard, .. } = handoff;
+        let muted_until_ms = self.state.player_script.muted_until_ms;
+        (self.shown_by, self.shown_ms) = (Some(entity.owner), shown_ms);
+        (self.entity, self.state, self.heard) = (entity, state, heard);
+        (self.acknowledged, self.commands) = (acknowledged, commands.into());
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
+        self.command(Command::StandBy(self.session));
+        if self.state.player_script.muted_until_ms != muted_until_ms {
+            self.command(Command::Mute { until_ms: muted_until_ms });
+        }
+    }
+
+    /// Passes the player on as it stands, unless it is not in the world yet or is on its way out.
+    pub fn hand_off(&mut self, takeover: PendingTakeover, pass: Pass, hub: &mut Hub, now_ms: u64) {
+        if let Phase::InWorld { inbox, .. } = self.phase
+            && self.is_staying()
+        {
+            self.phase = Phase::HandingOff { takeover, pass, inbox, ask_ms: 0 };
+            self.tick(hub, now_ms);
+        }
+    }
+
+    /// Whether another session has been left the player.
+    pub fn is_handed_off(&self, now_held_by: Option<SessionId>) -> bool {
+        matches!(self.phase, Phase::HandingOff { takeover, .. } if Some(takeover.session) == now_held_by)
+    }
+
+    /// Without room, the session of a player that is in the world stops reading its socket.
+    pub fn has_room(&self) -> bool {
+        self.commands.len() < Command::MAX_IN_FLIGHT
+            && self.commands.iter().filter(|command| command.is_slow()).count() < MAX_SLOW_COMMANDS
+    }
+
+    pub fn is_in_world(&self) -> bool {
+        matches!(self.phase, Phase::InWorld { .. })
+    }
+
+    pub fn command(&mut self, command: Command) {
+        self.commands.push_back(command);
+    }
+
+    pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
+        if matches!(self.phase, Phase::Unplaced) {
+            self.offer(hub, now_ms);
+        }
+    }
+
+    /// Leaves it standing in the world, if it is there.
+    pub fn wait(&mut self, until_ms: u64) {
+        if self.is_staying() {
+            self.presence = Presence::Waiting { until_ms };
+            self.command(Command::StandBy(self.session));
+        } else {
+            self.leave(Command::Leave);
+        }
+    }
+
+    pub fn leave(&mut self, command: Command) {
+        self.presence = Presence::Leaving;
+        match self.phase {
+            Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
+            Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
+                if command == Command::LeaveAtOnce {
+                    self.give_up(Command::is_slow);
+                }
+                self.command(command);
+            }
+            Phase::InWorld { .. } | Phase::Abandoning { .. } | Phase::HandingOff { .. } => {}
+        }
+    }
+
+    /// The store has given the character to this session afresh, and no zone has it any more.
+    pub fn resume(&mut self, Grant { epoch, inventory, was_placed, .. }: Grant, hub: &mut Hub, now_ms: u64) {
+        if epoch > self.entity.epoch {
+            if self.shown_by.is_some() {
+                let player = &**self.name.text();
+                warn!(player, connection = self.session.serial, "lost sight of the player; rejoining");
+            }
+            (self.entity.epoch, Arc::make_mut(&mut self.state).inventory) = (epoch, inventory);
+            self.relapses += u32::from(was_placed);
+            if self.relapses >= MAX_RELAPSES {
+                self.give_up(|command| {
+                    !matches!(command.action(), Action::Leave | Action::Party)
+                        && !matches!(command, Command::Mute { .. })
+                });
+            } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
+                // They may have landed, and their targets will soon have forgotten that.
+                self.give_up(|command| matches!(command, Command::Act(_)));
+            }
+            if self.is_in_world() {
+                self.offer(hub, now_ms);
+            }
+        }
+    }
+
+    /// A zone's answer to the question of where the player is.
+    pub fn handle_located(&mut self, question: PlayerQuery, whereabouts: Whereabouts) {
+        if let Phase::InWorld { inbox, recovery } = &mut self.phase
+            && let Some(zone) = recovery.handle(question, whereabouts)
+        {
+            *inbox = zone;
+        }
+    }
+
+    /// Whether the store says that the character is no longer this session's.
+    pub fn is_ended_by(&self, Ownership { character, owner }: Ownership) -> bool {
+        character == self.character && owner.epoch >= self.entity.epoch && owner.session != Some(self.session)
+    }
+
+    /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        let (character, session, entity) = (self.character, self.session, self.entity.id);
+        if matches!(self.presence, Presence::Waiting { until_ms } if hub.active_ms >= until_ms) {
+            self.leave(Command::Leave);
+        }
+        match &mut self.phase {
+            Phase::HandingOff { takeover, pass, inbox, ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                hub.send(Envelope::Store(ToStore::HandOff(Box::new(SessionHandoff {
+                    from: session,
+                    takeover: *takeover,
+                    pass: *pass,
+                    character,
+                    entity: self.entity.clone(),
+                    state: self.state.clone(),
+                    inbox: *inbox,
+                    shown_ms: self.shown_ms,
+                    acknowledged: self.acknowledged,
+                    commands: self.commands.iter().cloned().collect(),
+                    heard: self.heard,
+                }))));
+            }
+            Phase::Abandoning { ask_ms } if now_ms >= *ask_ms => {
+                *ask_ms = now_ms + RETRY_MS;
+                hub.send(Envelope::Store(ToStore::Abandon { character, session }));
+            }
+            Phase::Unplaced | Phase::Abandoning { .. } | Phase::HandingOff { .. } => {}
+            Phase::InWorld { inbox, recovery } => {
+                match recovery.poll(now_ms) {
+                    Some(Step::AskZone(question)) => {
+                        hub.send(Envelope::Zone(*inbox, ToZone::Locate(question)))
+                    }
+                    Some(Step::AskStore) => {
+                        hub.send(Envelope::Store(ToStore::Resume { character, session, entity }))
+                    }
+                    None => {}
+                }
+                let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
+                let commands = numbers
+                    .zip(&self.commands)
+                    .take(Command::MAX_IN_FLIGHT)
+                    .map(|(seq, command)| Input::Command(seq, command.clone()));
+                hub.forward(
+                    *inbox,
+                    entity,
+                    self.owes_receipt.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
+                );
+                hub.watch(self.entity.motion.place);
+                if let Some(zone) = self.shown_by.filter(|zone| zone != inbox) {
+                    hub.forward(zone, entity, iter::empty());
+                }
+            }
+        }
+    }
+
+    /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
+    pub fn observe(&mut self, table: &Table, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+        let Some((slot, entity, private)) = self.find_in(table) else {
+            if let Phase::InWorld { inbox, recovery: Recovery::NotNeeded } = self.phase {
+                self.phase = Phase::InWorld { inbox, recovery: Recovery::missing(self.question(now_ms)) };
+            }
+            return None;
+        };
+        self.entity.clone_from(entity);
+        share(&mut self.state, &private.state);
+        self.phase = Phase::InWorld { inbox: private.inbox, recovery: Recovery::NotNeeded };
+        while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
+            (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
+        }
+        (self.shown_by, self.shown_ms) = (Some(entity.owner), now_ms);
+        if self.commands.is_empty() {
+            self.relapses = 0;
+        }
+        let notices = private.notices.since(self.heard).cloned().collect();
+        (self.heard, self.owes_receipt) = (private.notices.last(), private.notices.iter().next().is_some());
+        Some((slot, notices))
+    }
+
+    fn find_in<'t>(&self, table: &'t Table) -> Option<(Slot, &'t Entity, &'t Private)> {
+        let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
+        let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
+        // A new session's hub can be behind that of the session that it inherited from.
+        (!self.acknowledged.is_after(private.applied)).then_some((slot, &tracked.entity, private))
+    }
+
+    fn question(&self, now_ms: u64) -> PlayerQuery {
+        PlayerQuery {
+            session: self.session,
+            character: self.character,
+            entity: self.entity.id,
+            epoch: self.entity.epoch,
+            since_ms: now_ms,
+        }
+    }
+
+    fn is_staying(&self) -> bool {
+        self.shown_by.is_some() && self.presence != Presence::Leaving
+    }
+
+    /// A command keeps its number, under which the store may have carried it out.
+    fn give_up(&mut self, is_suspect: impl Fn(&Command) -> bool) {
+        for command in self.commands.iter_mut().filter(|command| is_suspect(command)) {
+            *command = Command::Pass(command.action());
+        }
+    }
+
+    fn offer(&mut self, hub: &mut Hub, now_ms: u64) {
+        let seen = self.entity.motion;
+        let place = hub.world.rescue(seen.place);
+        self.entity.motion = Motion::still(place, seen.heading);
+        // Moves pile up while a player is lost, through no fault of its own. So it is paid for that time,
+        // and for what it may have had in the bank.
+        let earned_ms = self.shown_ms.saturating_sub(Body::BANK_MS);
+        let player = Player {
+            character: self.character,
+            session: self.session,
+            entity: self.entity.clone(),
+            body: Body {
+                ground_y: place.position.y,
+                deaf: self.client_kind.is_deaf(),
+                respawns_unasked: !self.client_kind.can_ask_to_respawn(),
+                earned_ms,
+                ..Body::default()
+            },
+            state: self.state.clone(),
+            applied: self.acknowledged,
+            notices: Log::after(self.heard),
+        };
+        let inbox = hub.world.zone_at(place);
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
+        hub.send(Envelope::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
+    }
+}

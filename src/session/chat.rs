@@ -1,0 +1,105 @@
+//! Checks a line of chat, or a request about a party, and sends it on its way.
+
+use std::sync::Arc;
+
+use super::Hub;
+use super::avatar::Avatar;
+use crate::model::{
+    Channel, ChatLine, Command, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter, Refusal,
+    ScriptCommand, ToDirectory,
+};
+
+/// One connection's share of everybody's attention.
+#[derive(Default)]
+pub struct ChatLimiter {
+    limiter: RateLimiter,
+    pub muted_until_ms: u64,
+}
+
+impl ChatLimiter {
+    pub fn say(
+        &mut self,
+        speaker: &mut Avatar,
+        channel: Channel,
+        text: String,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<(), Refusal> {
+        if text.len() > Message::MAX_BYTES {
+            return Err(Refusal::TooLong);
+        }
+        if let Some(command) = slash(&channel, &text, hub) {
+            return self.take_permit(hub, now_ms).map(|()| speaker.command(Command::Script(command)));
+        }
+        if now_ms < self.muted_until_ms {
+            return Err(Refusal::Muted);
+        }
+        self.take_permit(hub, now_ms)?;
+        let (from, text): (_, Arc<str>) = (speaker.name.text().clone(), text.into());
+        hub.send(Envelope::Directory(ToDirectory::Said(record(&channel, &from, &text, now_ms))));
+        match channel {
+            Channel::Say => speaker.command(Command::Say(text)),
+            Channel::World => {
+                hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
+            }
+            Channel::Party => hub.send(party_mail(speaker, PartyRequest::Say(text))),
+            Channel::Whisper { to } => {
+                let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
+                hub.send(Envelope::Directory(ToDirectory::Whisper {
+                    session: speaker.session,
+                    from,
+                    to,
+                    text,
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    /// An invitation takes another player's attention, so it is rationed like chat.
+    pub fn ask(
+        &mut self,
+        speaker: &Avatar,
+        request: PartyRequest,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<(), Refusal> {
+        self.take_permit(hub, now_ms).map(|()| hub.send(party_mail(speaker, request)))
+    }
+
+    pub fn take_permit(&mut self, hub: &Hub, now_ms: u64) -> Result<(), Refusal> {
+        let limits = &hub.world.limits;
+        let is_paid = self.limiter.take(limits.chat_rate(), now_ms);
+        if is_paid { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
+    }
+}
+
+/// A line like `/name text`, if a script has that command.
+fn slash(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptCommand> {
+    let line = line.strip_prefix('/').filter(|_| matches!(channel, Channel::Say | Channel::World))?;
+    let (name, text) = line.split_once(' ').unwrap_or((line, ""));
+    hub.world
+        .scripts
+        .has(Hook::Command, name)
+        .then(|| ScriptCommand::Slash { name: name.into(), text: text.trim().into() })
+}
+
+fn party_mail(speaker: &Avatar, request: PartyRequest) -> Envelope {
+    Envelope::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
+}
+
+fn record(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> ChatLine {
+    let (channel, to) = match channel {
+        Channel::Say => ("say", ""),
+        Channel::World => ("world", ""),
+        Channel::Party => ("party", ""),
+        Channel::Whisper { to } => ("whisper", to.as_str()),
+    };
+    ChatLine {
+        at_ms,
+        from: from.clone(),
+        channel: channel.into(),
+        to: to.chars().take(Name::MAX_CHARS).collect(),
+        text: text.clone(),
+    }
+}

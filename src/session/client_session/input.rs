@@ -1,0 +1,155 @@
+//! From a client's bytes to what its session does about them.
+
+use super::{Session, State};
+use crate::model::{CloseReason, Limit, LoginRefusal, Refusal};
+use crate::protocol::{Context, Reply, Request};
+use crate::session::Hub;
+
+impl Session {
+    pub fn wants_input(&self) -> bool {
+        !self.is_closed() && self.input_end.is_none() && self.input.len() < self.max_unread_bytes
+    }
+
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.input.extend_from_slice(bytes);
+    }
+
+    pub fn receive_end(&mut self, reason: CloseReason) {
+        self.input_end.get_or_insert(reason);
+    }
+
+    pub(super) fn read(&mut self, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+        if self.account_session.is_some() {
+            self.stalled_ms += hub.stall_ms;
+        }
+        let mut used = 0;
+        while self.is_listening() && used < self.input.len() {
+            let player = if let State::Playing(it) = &self.state {
+                Some((&it.entity, &*it.state.inventory))
+            } else {
+                None
+            };
+            let context = Context {
+                world: &hub.world,
+                table: &hub.table,
+                player,
+                out: &mut self.line.send_buffer.unsent,
+            };
+            let Some((request, length)) = self.line.codec.decode(&self.input[used..], context)? else {
+                break;
+            };
+            used += length;
+            self.heard_ms = hub.active_ms;
+            if !matches!(request, Request::Answer) && !self.take_command_permit(hub, now_ms) {
+                return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
+            }
+            self.act(request, hub, now_ms)?;
+        }
+        self.input.drain(..used);
+        if self.is_listening() {
+            self.input_end.take().map_or_else(|| self.check_timeout(hub), Err)
+        } else {
+            // It is the server that is behind, so the client is not idle.
+            self.heard_ms = hub.active_ms;
+            Ok(())
+        }
+    }
+
+    /// Returns false if the client is over its rate, even allowing for what it sent while the server stood still.
+    fn take_command_permit(&mut self, hub: &Hub, now_ms: u64) -> bool {
+        let limits = &hub.world.limits;
+        if self.commands.take(limits.command_rate(), now_ms) {
+            return true;
+        }
+        let Some(left_ms) = self.stalled_ms.checked_sub(1000_u64.div_ceil(limits.commands_per_s.into()))
+        else {
+            return false;
+        };
+        self.stalled_ms = left_ms;
+        true
+    }
+
+    fn check_timeout(&self, hub: &Hub) -> Result<(), CloseReason> {
+        let (limits, idle_s) = (&hub.world.limits, hub.world.settings.idle_timeout_s);
+        let has_passed = |since_ms: u64, seconds: u32| hub.active_ms > since_ms + u64::from(seconds) * 1000;
+        if self.account_session.is_none() && self.failed_logins >= limits.failed_logins {
+            Err(CloseReason::Limit(Limit::FailedLogins(limits.failed_logins)))
+        } else if self.account_session.is_none() && has_passed(self.opened_ms, limits.login_s) {
+            Err(CloseReason::Limit(Limit::LoginTime(limits.login_s)))
+        } else if has_passed(self.heard_ms, idle_s) && self.line.codec.client_kind().can_ping() {
+            Err(CloseReason::Idle(idle_s))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_listening(&self) -> bool {
+        match &self.state {
+            // What follows a change to the account may depend on it.
+            State::Outside => {
+                self.account_session.as_ref().is_none_or(|account_session| !account_session.is_busy())
+            }
+            // Only a zone makes room. A client that is not in one must still be heard when it enters or leaves.
+            State::Playing(avatar) => !self.is_closed() && (avatar.has_room() || !avatar.is_in_world()),
+            State::LoggingIn(_) | State::Finished => false,
+        }
+    }
+
+    fn act(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+        match (
+            &self.state,
+            self.account_session.as_ref().map(|account_session| account_session.pass),
+            request,
+        ) {
+            (.., Request::LogOut) => return Err(CloseReason::LoggedOut),
+            (.., Request::Ping(nonce)) => self.line.reply(Reply::Pong { nonce, now_ms }, &hub.world),
+            (_, None, Request::Login(request)) => {
+                self.check_timeout(hub)?;
+                self.begin_login(*request, hub);
+            }
+            (State::Outside, Some(pass), Request::Play { name, options }) => {
+                self.begin_play(pass, &name, options, &hub.world)
+            }
+            (_, None, Request::Play { .. }) => self.refuse_login(&LoginRefusal::NotLoggedIn, &hub.world),
+            (.., Request::Login(_) | Request::Play { .. }) => {
+                self.refuse_login(&LoginRefusal::AlreadyLoggedIn, &hub.world)
+            }
+            (.., request) => {
+                let action = request.action();
+                if let Err(refusal) = self.forward(request, hub, now_ms) {
+                    self.line.reply(Reply::Refused(action, refusal), &hub.world);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn forward(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), Refusal> {
+        match (&mut self.state, &mut self.account_session, request) {
+            (State::Playing(avatar), _, Request::Command(command)) if avatar.is_in_world() => {
+                avatar.command(command)
+            }
+            (State::Playing(avatar), _, Request::Commands(commands)) if avatar.is_in_world() => {
+                commands.into_iter().for_each(|command| avatar.command(command))
+            }
+            (State::Playing(avatar), _, Request::Enter) => avatar.enter(hub, now_ms),
+            (State::Playing(avatar), _, Request::Chat(..)) if !avatar.has_room() => {
+                return Err(Refusal::Busy);
+            }
+            (State::Playing(avatar), _, Request::Chat(channel, text)) => {
+                self.chat_limiter.say(avatar, channel, text, hub, now_ms)?
+            }
+            (State::Playing(avatar), _, Request::Party(request)) => {
+                self.chat_limiter.ask(avatar, request, hub, now_ms)?
+            }
+            (_, Some(account_session), Request::Account(request)) => {
+                self.chat_limiter.take_permit(hub, now_ms)?;
+                account_session.ask(request, &mut self.entropy)?;
+            }
+            (.., Request::Nothing | Request::Answer | Request::Enter) => {}
+            (.., Request::Unknown) => return Err(Refusal::Unsupported),
+            _ => return Err(Refusal::NotLoggedIn),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! How a session comes by an account and a character, and hears of changes to the account.
+
+use std::mem;
+
+use tracing::{debug, info};
+
+use super::{Session, State};
+use crate::content::{CharacterOptions, World};
+use crate::model::{
+    Account, Action, AuthRequest, CloseReason, Credential, Envelope, Grant, LoginOutcome, LoginRefusal,
+    OnlinePlayer, Pass, Refusal, SessionHandoff, ToDirectory,
+};
+use crate::protocol::{LoginRequest, Proof, Reach, Reply};
+use crate::session::Hub;
+use crate::session::account_session::AccountSession;
+use crate::session::attempt::LoginAttempt;
+use crate::session::avatar::Avatar;
+
+impl Session {
+    pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
+        if hub.world.accounts.takes_only_tokens(hub.has_login_service)
+            && !matches!(request.proof, Proof::Token(_))
+        {
+            let refusal =
+                LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
+            return self.refuse_login(&refusal, &hub.world);
+        }
+        match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
+            Ok((attempt, question)) => {
+                let (request_id, session, address) = (attempt.request_id(), self.id, self.peer.ip());
+                if let Some(question) = question {
+                    hub.send(Envelope::Authenticator(
+                        AuthRequest { request_id, session, address, question }.into(),
+                    ));
+                }
+                self.state = State::LoggingIn(attempt.into());
+            }
+            Err(refusal) => self.refuse_login(&refusal, &hub.world),
+        }
+    }
+
+    pub(super) fn begin_play(&mut self, pass: Pass, name: &str, options: CharacterOptions, world: &World) {
+        match LoginAttempt::from_lobby(pass, name, options, self.id, &mut self.entropy, world) {
+            Ok(attempt) => self.state = State::LoggingIn(attempt.into()),
+            Err(refusal) => self.refuse_login(&refusal, world),
+        }
+    }
+
+    pub(super) fn finish_login(&mut self, outcome: LoginOutcome, hub: &mut Hub, now_ms: u64) {
+        let State::LoggingIn(mut attempt) = mem::replace(&mut self.state, State::Outside) else { return };
+        match outcome {
+            LoginOutcome::Listed(account) => self.accept_account(&account, &attempt, &hub.world),
+            LoginOutcome::Granted(grant) => self.accept_character(*grant, None, &attempt, hub, now_ms),
+            LoginOutcome::TakenOver(grant, handoff) => {
+                self.accept_character(*grant, Some(*handoff), &attempt, hub, now_ms)
+            }
+            LoginOutcome::Refused(LoginRefusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
+            LoginOutcome::Refused(refusal) => self.refuse_login(&refusal, &hub.world),
+            LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
+                Ok(()) => self.state = State::LoggingIn(attempt),
+                Err(refusal) => self.refuse_login(&refusal, &hub.world),
+            },
+        }
+    }
+
+    pub(super) fn refuse_login(&mut self, refusal: &LoginRefusal, world: &World) {
+        debug!(connection = self.id.serial, peer = %self.peer, reason = refusal.to_string(), "login refused");
+        self.failed_logins = self.failed_logins.saturating_add(1);
+        self.line.reply(Reply::LoginRefused(refusal), world);
+    }
+
+    pub(super) fn advance_account_update(
+        &mut self,
+        verdict: Result<Credential, LoginRefusal>,
+        world: &World,
+    ) {
+        if let Some(Err(refusal)) =
+            self.account_session.as_mut().map(|account_session| account_session.prove(verdict))
+        {
+            self.line.reply(Reply::Refused(Action::Account, refusal), world);
+        }
+    }
+
+    pub(super) fn finish_account_update(&mut self, outcome: Result<Box<Account>, Refusal>, hub: &mut Hub) {
+        let world = &hub.world;
+        let secret = self
+            .account_session
+            .as_mut()
+            .and_then(|account_session| account_session.finish(outcome.as_deref().ok()));
+        match outcome {
+            Ok(account) => {
+                let new_secret = secret.as_ref().map(|secret| secret.0.as_str());
+                self.line.reply(Reply::Account { account: &account, new_secret }, world);
+                self.line.reply(Reply::Done(Action::Account), world);
+            }
+            Err(Refusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
+            Err(refusal) => self.line.reply(Reply::Refused(Action::Account, refusal), world),
+        }
+    }
+
+    fn accept_account(&mut self, account: &Account, attempt: &LoginAttempt, world: &World) {
+        (self.account_session, self.chat_limiter.muted_until_ms) =
+            (Some(AccountSession::new(account)), account.muted_until_ms);
+        self.line.reply(Reply::Account { account, new_secret: attempt.new_secret(account) }, world);
+    }
+
+    fn accept_character(
+        &mut self,
+        grant: Grant,
+        handoff: Option<SessionHandoff>,
+        attempt: &LoginAttempt,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) {
+        self.accept_account(&grant.account, attempt, &hub.world);
+        let (name, new_secret) = (grant.character.name.clone(), attempt.new_secret(&grant.account));
+        let (player, protocol) = (&**name.text(), self.protocol.name());
+        let message = if handoff.is_some() { "resume" } else { "login" };
+        info!(player, account = %grant.account.pass.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
+        self.line.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
+        // A roll that is being taken will arrive later, and must not undo this.
+        hub.presence_report().into_iter().for_each(|presence_report| {
+            presence_report.push(OnlinePlayer { name: name.clone(), session: self.id, party: None })
+        });
+        hub.send(Envelope::Directory(ToDirectory::Online { name, session: self.id }));
+
+        let client_kind = self.line.codec.client_kind();
+        let mut avatar = Avatar::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
+        match handoff {
+            Some(handoff) => avatar.take_over(handoff, now_ms),
+            None if attempt.reach == Reach::World => avatar.enter(hub, now_ms),
+            None => {}
+        }
+        self.state = State::Playing(avatar);
+    }
+}

@@ -1,0 +1,259 @@
+//! One connection, from its first byte until its character is saved and let go.
+
+mod input;
+mod login;
+mod presentation;
+
+use std::mem;
+use std::net::SocketAddr;
+
+use tracing::{debug, info, warn};
+
+use self::presentation::ClientWriter;
+use super::account_session::AccountSession;
+use super::attempt::LoginAttempt;
+use super::avatar::Avatar;
+use super::chat::ChatLimiter;
+use super::private::SentState;
+use super::{Entropy, Hub};
+use crate::model::{
+    CloseReason, Command, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, SessionId,
+    ToDirectory, ToSession,
+};
+use crate::protocol::{Protocol, Reply};
+use crate::view::Viewer;
+
+pub struct Session {
+    id: SessionId,
+    protocol: Protocol,
+    peer: SocketAddr,
+    entropy: Entropy,
+    /// Set once an account is proved. With that and no character, the session is in the lobby.
+    account_session: Option<AccountSession>,
+    state: State,
+    input: Vec<u8>,
+    /// With this much received and not yet decoded, the socket is left unread. It holds the largest frame.
+    max_unread_bytes: usize,
+    /// How the client's stream ended. It closes the session once everything before it has been acted on.
+    input_end: Option<CloseReason>,
+    /// These two are by the hub's active time, which stands still while the server does.
+    opened_ms: u64,
+    heard_ms: u64,
+    /// The server's stalls that have yet to be set against the commands that piled up in them.
+    stalled_ms: u64,
+    failed_logins: u32,
+    commands: RateLimiter,
+    chat_limiter: ChatLimiter,
+    viewer: Viewer,
+    sent: SentState,
+    /// The latest news of its party, and its number.
+    party: Option<Party>,
+    party_version: u64,
+    /// Whether the client has been told that it is in the world.
+    has_entered: bool,
+    /// Of the world that the client knows.
+    content_version: u32,
+    line: ClientWriter,
+}
+
+#[allow(clippy::large_enum_variant, reason = "nearly every session is playing, and a box is a cache miss")]
+enum State {
+    Outside,
+    LoggingIn(Box<LoginAttempt>),
+    Playing(Avatar),
+    Finished,
+}
+
+impl Session {
+    pub fn new(id: SessionId, protocol: Protocol, peer: SocketAddr, entropy: Entropy, hub: &Hub) -> Self {
+        debug!(connection = id.serial, protocol = protocol.name(), %peer, "connect");
+        Self {
+            id,
+            protocol,
+            peer,
+            entropy,
+            account_session: None,
+            state: State::Outside,
+            input: Vec::new(),
+            max_unread_bytes: 2 * hub.world.limits.frame_bytes as usize,
+            input_end: None,
+            opened_ms: hub.active_ms,
+            heard_ms: hub.active_ms,
+            stalled_ms: 0,
+            failed_logins: 0,
+            commands: RateLimiter::default(),
+            chat_limiter: ChatLimiter::default(),
+            viewer: Viewer::default(),
+            sent: SentState::default(),
+            party: None,
+            party_version: 0,
+            has_entered: false,
+            content_version: hub.world.content_version,
+            line: ClientWriter::new(protocol),
+        }
+    }
+
+    pub fn close_reason(&self) -> Option<&CloseReason> {
+        self.line.closed.as_ref()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.line.closed.is_some()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.state, State::Finished)
+    }
+
+    /// Whether its client is in the world, and still connected.
+    pub fn is_playing(&self) -> bool {
+        self.has_entered && !self.is_closed()
+    }
+
+    /// Acts on what was received. It is called once a tick, and a command that comes of it goes with the next
+    /// [`Session::tick`].
+    pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
+        if let Err(reason) = self.read(hub, now_ms) {
+            self.close(reason, hub);
+        }
+        if let State::LoggingIn(attempt) = &mut self.state {
+            attempt.ask_if_due(hub, now_ms);
+        }
+        if let Some(account_session) = &mut self.account_session {
+            account_session.tick(self.id, self.peer.ip(), hub, now_ms);
+        }
+    }
+
+    /// The first half of a tick: gives the hub this player's commands.
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
+        if let State::Playing(avatar) = &mut self.state {
+            if let Some(presence_report) = hub.presence_report() {
+                presence_report.push(OnlinePlayer {
+                    name: avatar.name.clone(),
+                    session: self.id,
+                    party: self.party.clone(),
+                });
+            }
+            avatar.tick(hub, now_ms);
+        }
+        hub.hold_slots(&self.viewer);
+    }
+
+    pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
+        let awaits = |request_id| {
+            self.account_session.as_ref().is_some_and(|account_session| account_session.awaits(request_id))
+        };
+        match (&mut self.state, message) {
+            (State::LoggingIn(attempt), ToSession::AuthResult(request_id, verdict))
+                if request_id == attempt.request_id() =>
+            {
+                match verdict {
+                    Ok(credential) => attempt.prove(credential),
+                    Err(refusal) => self.finish_login(LoginOutcome::Refused(refusal), hub, now_ms),
+                }
+            }
+            (State::LoggingIn(attempt), ToSession::Login(request_id, outcome))
+                if request_id == attempt.request_id() =>
+            {
+                self.finish_login(outcome, hub, now_ms)
+            }
+            (_, ToSession::AuthResult(request_id, verdict)) if awaits(request_id) => {
+                self.advance_account_update(verdict, &hub.world)
+            }
+            (_, ToSession::AccountUpdate(request_id, outcome)) if awaits(request_id) => {
+                self.finish_account_update(outcome, hub)
+            }
+            (State::Playing(avatar), ToSession::Yield(takeover)) if takeover.session != self.id => {
+                self.account_session
+                    .iter()
+                    .for_each(|account_session| avatar.hand_off(takeover, account_session.pass, hub, now_ms));
+                self.close(CloseReason::Replaced, hub);
+            }
+            (State::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
+            (State::Playing(_), ToSession::Ignore(names)) => self
+                .account_session
+                .iter_mut()
+                .for_each(|account_session| account_session.ignored.clone_from(&names)),
+            (State::Playing(avatar), ToSession::Mute { until_ms }) => {
+                self.chat_limiter.muted_until_ms = until_ms;
+                avatar.command(Command::Mute { until_ms });
+            }
+            (State::Playing(avatar), ToSession::Located(question, whereabouts)) => {
+                avatar.handle_located(question, whereabouts)
+            }
+            (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
+            (State::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
+            (State::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
+                avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
+                self.line.reply(Reply::Party(party.as_ref()), &hub.world);
+                (self.party, self.party_version) = (party, version);
+            }
+            (State::Playing(avatar), ToSession::Ownership(ownership)) => {
+                // A new session takes this session's place in the directory, so nobody hears of a logout.
+                if avatar.is_handed_off(ownership.owner.session) {
+                    self.state = State::Finished;
+                } else if avatar.is_ended_by(ownership) {
+                    self.close(CloseReason::Replaced, hub);
+                    self.finish(hub);
+                }
+            }
+            (
+                State::Playing(avatar),
+                ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
+            ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
+            // A repeat. Its epoch is that of a zone that still has the player, so it is no leave to offer it again.
+            (State::Playing(avatar), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
+                if grant.character.id == avatar.character => {}
+            (_, message) => hub.bounce(self.id, message),
+        }
+    }
+
+    /// Tells the client the first reason, and starts to let the character go. A later reason can hurry that.
+    pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
+        let (was_closed, grace_ms) = (self.is_closed(), u64::from(hub.world.accounts.grace_s) * 1000);
+        let may_return = grace_ms > 0 && reason.is_mishap() && self.line.codec.client_kind().can_resume();
+        match &mut self.state {
+            State::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
+            _ if was_closed => {}
+            State::Playing(avatar) if may_return => avatar.wait(hub.active_ms + grace_ms),
+            State::Playing(avatar) => avatar.leave(Command::Leave),
+            // The store may be creating an account, whose secret the client must hear first.
+            State::LoggingIn(attempt) if attempt.is_under_way() => {
+                self.input.clear();
+                self.input_end = Some(reason);
+                return;
+            }
+            State::Outside | State::LoggingIn(_) | State::Finished => {}
+        }
+        if !was_closed {
+            self.line.reply(Reply::Closing(&reason), &hub.world);
+            (self.line.closed, self.input, self.viewer) = (Some(reason), Vec::new(), Viewer::default());
+            if !matches!(self.state, State::Playing(_)) {
+                self.finish(hub);
+            }
+        }
+    }
+
+    fn finish(&mut self, hub: &mut Hub) {
+        let (connection, peer) = (self.id.serial, self.peer);
+        let reason = self.line.closed.as_ref().map(CloseReason::to_string);
+        match (mem::replace(&mut self.state, State::Finished), &self.line.closed) {
+            (State::Playing(avatar), _) => {
+                let zone = hub.world.zone_name(hub.world.zone_at(avatar.entity.motion.place));
+                info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
+                hub.send(Envelope::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
+            }
+            (
+                _,
+                Some(
+                    CloseReason::Malformed(_)
+                    | CloseReason::Version { .. }
+                    | CloseReason::Limit(Limit::FrameBytes(_)),
+                ),
+            ) if hub.may_warn() => {
+                warn!(connection, %peer, reason, "disconnect")
+            }
+            _ => debug!(connection, %peer, reason, "disconnect"),
+        }
+    }
+}

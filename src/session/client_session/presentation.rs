@@ -1,0 +1,140 @@
+//! What a session tells its client each tick.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::{Session, State};
+use crate::content::World;
+use crate::model::{CloseReason, Message, Notice};
+use crate::protocol::{ClientKind, Codec, Protocol, Reply};
+use crate::session::Hub;
+use crate::session::account_session::AccountSession;
+use crate::session::send_buffer::SendBuffer;
+use crate::view::{Slot, Viewpoint};
+
+/// The way to the client.
+pub struct ClientWriter {
+    pub codec: Box<dyn Codec>,
+    pub send_buffer: SendBuffer,
+    /// Set once nothing more will be read or shown. The session lives on until its character is let go.
+    pub closed: Option<CloseReason>,
+}
+
+impl ClientWriter {
+    pub fn new(protocol: Protocol) -> Self {
+        Self { codec: protocol.codec(), send_buffer: SendBuffer::default(), closed: None }
+    }
+
+    pub fn reply(&mut self, reply: Reply<'_>, world: &World) {
+        if self.closed.is_none() {
+            self.codec.reply(reply, world, &mut self.send_buffer.unsent);
+        }
+    }
+}
+
+impl Session {
+    /// The second half of a tick: appends what the client should now be shown to `out`, which is for
+    /// [`Session::send`].
+    pub fn present(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
+        if let Err(limit) = self.line.send_buffer.check(&hub.world.limits, hub.active_ms) {
+            self.close(CloseReason::Limit(limit), hub);
+        }
+        let own = self.follow_player(hub, now_ms);
+        // A stalled client is shown nothing, and misses the broadcasts. When it reads again, one comparison
+        // catches its view up.
+        if let State::Playing(avatar) = &self.state
+            && !self.is_closed()
+            && !self.line.send_buffer.is_stalled()
+        {
+            let ignored = ignored(&self.account_session);
+            if self.has_entered {
+                let (centre, settings) = (avatar.entity.motion.place, &hub.world.settings);
+                let (enter_m, leave_m) = (settings.view_radius_m, settings.leave_radius_m());
+                hub.write_view(
+                    &mut self.viewer,
+                    &mut *self.line.codec,
+                    Viewpoint { centre, enter_m, leave_m, own, pacing: hub.pacing, ignored },
+                    out,
+                );
+            }
+            // The stock Zelands client shows no chat, and its error for each line would hold up its moves.
+            let shows_chat = self.line.codec.client_kind() != ClientKind::StockZelands;
+            hub.write_broadcasts(
+                self.id,
+                |sender| shows_chat && !ignored.contains(sender),
+                self.protocol,
+                out,
+            );
+        }
+    }
+
+    /// Offers any replies and then `presented` to `write`, in one call, and keeps what it does not take.
+    pub fn send(&mut self, presented: &[u8], write: impl FnOnce(&[u8]) -> usize) {
+        self.line.send_buffer.send(presented, write);
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        !self.line.send_buffer.unsent.is_empty()
+    }
+
+    pub(super) fn pass_on(&mut self, notice: Notice, hub: &mut Hub) {
+        let State::Playing(avatar) = &self.state else { return };
+        let (own, world) = (&avatar.entity, &hub.world);
+        match notice {
+            Notice::Corrected(place) => {
+                self.line.reply(Reply::Placed { own, place, teleported: false }, world)
+            }
+            Notice::Teleported(place) => {
+                self.line.reply(Reply::Placed { own, place, teleported: true }, world);
+                if self.line.codec.client_kind().is_deaf() {
+                    self.close(CloseReason::Teleported, hub);
+                }
+            }
+            Notice::Refused(action, refusal) => self.line.reply(Reply::Refused(action, refusal), world),
+            Notice::Done(action) => self.line.reply(Reply::Done(action), world),
+            Notice::Message(message)
+                if message.sender().is_some_and(|name| ignored(&self.account_session).contains(name)) => {}
+            Notice::Message(message) => self.line.reply(Reply::Message(&message), world),
+            Notice::Custom { name, json } => {
+                self.line.reply(Reply::Custom { name: &name, json: &json }, world)
+            }
+            Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
+        }
+    }
+
+    /// Catches up with the player's own entry in the table, and returns its slot.
+    fn follow_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
+        let (State::Playing(avatar), world) = (&mut self.state, &*hub.world) else { return None };
+        let (slot, notices) = avatar.observe(&hub.table, now_ms)?;
+        if !mem::replace(&mut self.has_entered, true) {
+            self.line.reply(Reply::Entered { entity: &avatar.entity, now_ms }, world);
+            if let Some(welcome) = world.welcome.clone() {
+                self.line.reply(Reply::Message(&Message::OnScreen(welcome)), world);
+            }
+        }
+        if mem::replace(&mut self.content_version, world.content_version) != world.content_version
+            && self.protocol == Protocol::Native
+        {
+            let (entity, inventory) = (&avatar.entity, &avatar.state.inventory);
+            let sheet = Reply::Sheet { entity, experience: inventory.experience };
+            [Reply::Reloaded(entity.motion.place), Reply::Bag(inventory), sheet]
+                .into_iter()
+                .for_each(|it| self.line.reply(it, world));
+        }
+        // A notice may speak of what is in the bag, so that goes first even to a client that has stalled.
+        if !notices.is_empty() || !self.line.send_buffer.is_stalled() {
+            let is_heard = |id| {
+                hub.table.find(id).is_none_or(|(_, other)| {
+                    !ignored(&self.account_session).contains(&other.entity.look.name)
+                })
+            };
+            self.sent.update(&avatar.entity, &avatar.state, is_heard, |reply| self.line.reply(reply, world));
+        }
+        notices.into_iter().for_each(|notice| self.pass_on(notice, hub));
+        Some(slot)
+    }
+}
+
+fn ignored(account_session: &Option<AccountSession>) -> &[Arc<str>] {
+    account_session.as_ref().map_or(&[], |account_session| &account_session.ignored)
+}

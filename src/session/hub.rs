@@ -1,0 +1,320 @@
+//! One thread's go-between: its sessions' commands go out as one batch per zone, and snapshots come back
+//! as one table.
+//!
+//! A tick is [`Hub::open`], every session's `listen` and `tick`, [`Hub::dispatch`], a wait for snapshots,
+//! [`Hub::seal`], and every session's `present`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::sync::Arc;
+
+use crate::content::{Settings, World};
+use crate::model::{
+    Batch, Broadcast, EntityId, Envelope, HubId, Input, LoginOutcome, OnlinePlayer, Place, Rate, RateLimiter,
+    STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
+};
+use crate::protocol::{ClientKind, Codec, Protocol, Reply};
+use crate::view::{Comparison, Encoded, Generation, Pacing, Table, Viewer, Viewpoint};
+
+/// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
+const MAX_BROADCASTS: usize = 256;
+
+/// A zone that has been late this much more often than not is not waited for, or it would delay players who are far from it.
+const MAX_MISSES: u32 = 3;
+/// So that it is trusted again this many ticks after it has recovered, at the latest.
+const MISSES_REMEMBERED: u32 = 30;
+
+/// A late zone's last snapshot stands in for it for this long.
+const STAND_IN_MS: u64 = 10_000;
+
+const STRANGER_WARNINGS: Rate = Rate::new(20, 60);
+
+pub struct Hub {
+    id: HubId,
+    pub(super) world: Arc<World>,
+    tick: u64,
+    /// When this tick began.
+    began_ms: u64,
+    /// How long the hub has been running, less its own stalls. Sessions measure their timeouts by it.
+    pub(super) active_ms: u64,
+    /// The length of the stall just before this tick, if there was one.
+    pub(super) stall_ms: u64,
+    /// Whether the server takes the tokens of a login service.
+    pub(super) has_login_service: bool,
+    /// What the sessions have asked for so far this tick.
+    asked: TickRequests,
+    /// The zones sent a batch this tick.
+    watched: BTreeMap<ZoneId, Watched>,
+    /// When this tick's snapshots are late.
+    deadline_ms: u64,
+    pub(super) table: Table,
+    pub(super) pacing: Option<Pacing>,
+    /// By client kind.
+    encoded: [Encoded; ClientKind::ALL.len()],
+    broadcasts: Vec<Broadcast>,
+    /// This tick's broadcasts, each with its bytes by protocol.
+    sealed_broadcasts: Vec<(Broadcast, [Vec<u8>; Protocol::ALL.len()])>,
+    comparison: Comparison,
+    warnings: RateLimiter,
+    is_presence_requested: bool,
+    outbox: Vec<Envelope>,
+}
+
+#[derive(Default)]
+struct Watched {
+    latest: Option<Arc<Snapshot>>,
+    /// Rises with each batch that it does not answer in time, this tick's included, and falls with each that it does.
+    misses: u32,
+    /// How many of the hub's ticks have ended since its last snapshot came.
+    silent_ticks: u64,
+}
+
+impl Watched {
+    fn usable(&self, world: &World) -> Option<&Snapshot> {
+        self.latest.as_deref().filter(|_| world.settings.start_of(self.silent_ticks) <= STAND_IN_MS)
+    }
+
+    fn is_late(&self, tick: u64) -> bool {
+        self.latest.as_ref().is_none_or(|latest| latest.tick < tick)
+    }
+}
+
+#[derive(Default)]
+struct TickRequests {
+    blocks: BTreeSet<[ZoneId; 2]>,
+    inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
+    oldest_view: Option<Generation>,
+    /// Set in the tick after a roll call.
+    presence_report: Option<Vec<OnlinePlayer>>,
+}
+
+impl Hub {
+    pub fn new(id: HubId, world: Arc<World>) -> Self {
+        let pacing = pacing(&world.settings);
+        Self {
+            id,
+            tick: 0,
+            began_ms: 0,
+            active_ms: 0,
+            stall_ms: 0,
+            has_login_service: false,
+            asked: TickRequests::default(),
+            watched: BTreeMap::new(),
+            deadline_ms: 0,
+            table: Table::new(pacing.is_some()),
+            pacing,
+            encoded: ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world))),
+            world,
+            broadcasts: Vec::new(),
+            sealed_broadcasts: Vec::new(),
+            comparison: Comparison::default(),
+            warnings: RateLimiter::default(),
+            is_presence_requested: false,
+            outbox: Vec::new(),
+        }
+    }
+
+    pub fn set_login_service(&mut self, is_set_up: bool) {
+        self.has_login_service = is_set_up;
+    }
+
+    pub fn id(&self) -> HubId {
+        self.id
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Goes on in a new content version of its world.
+    pub fn adopt(&mut self, world: Arc<World>) {
+        self.encoded = ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world)));
+        self.world = world;
+    }
+
+    /// After a tick that ran over, this is in the past: the next starts late, and only whole ticks are skipped.
+    pub fn next_tick_ms(&self) -> u64 {
+        self.world.settings.start_of(self.tick + 1)
+    }
+
+    pub fn open(&mut self, now_ms: u64) {
+        let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
+        self.stall_ms = gap_ms.saturating_sub(STALL_MS);
+        self.active_ms += gap_ms - self.stall_ms;
+        self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
+        self.asked = TickRequests {
+            presence_report: mem::take(&mut self.is_presence_requested).then(Vec::new),
+            ..TickRequests::default()
+        };
+    }
+
+    /// Sends the batches. Returns when to stop waiting for their snapshots.
+    pub fn dispatch(&mut self, now_ms: u64) -> u64 {
+        for [first, last] in mem::take(&mut self.asked.blocks) {
+            for zone in self.world.zones_between(first, last) {
+                self.asked.inputs.entry(zone).or_default();
+            }
+        }
+        self.outbox.extend(
+            self.asked
+                .presence_report
+                .take()
+                .map(|presence_report| Envelope::Directory(ToDirectory::Roll(self.id, presence_report))),
+        );
+        let mut before = mem::take(&mut self.watched);
+        for (zone, inputs) in mem::take(&mut self.asked.inputs) {
+            let mut watched = before.remove(&zone).unwrap_or_default();
+            watched.misses = MISSES_REMEMBERED.min(watched.misses + 1);
+            self.watched.insert(zone, watched);
+            self.outbox
+                .push(Envelope::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
+        }
+        self.deadline_ms = now_ms + self.world.settings.snapshot_wait_ms();
+        self.deadline_ms
+    }
+
+    pub fn handle(&mut self, message: ToHub, now_ms: u64) {
+        match message {
+            ToHub::Snapshot(snapshot) => {
+                let Some(watched) = self.watched.get_mut(&snapshot.zone) else { return };
+                if watched.is_late(self.tick) && snapshot.tick >= self.tick && now_ms <= self.deadline_ms {
+                    watched.misses = watched.misses.saturating_sub(2);
+                }
+                if watched.is_late(snapshot.tick) {
+                    watched.latest = Some(snapshot);
+                    watched.silent_ticks = 0;
+                }
+            }
+            ToHub::Broadcast(broadcast) if self.broadcasts.len() < MAX_BROADCASTS => {
+                self.broadcasts.push(broadcast)
+            }
+            ToHub::Broadcast(_) => {}
+            ToHub::PresenceRequest => self.is_presence_requested = true,
+        }
+    }
+
+    /// Deals with mail for a session that has gone: a character granted to it must not stay held.
+    pub fn bounce(&mut self, session: SessionId, message: ToSession) {
+        let grant = match message {
+            ToSession::Login(_, LoginOutcome::Granted(grant)) | ToSession::Resumed(grant) => grant,
+            ToSession::Login(_, LoginOutcome::TakenOver(grant, handoff)) => {
+                let name = grant.character.name.clone();
+                self.send(Envelope::Directory(ToDirectory::Offline { name, session: handoff.from }));
+                grant
+            }
+            _ => return,
+        };
+        self.send(Envelope::Store(ToStore::Abandon { character: grant.character.id, session }));
+    }
+
+    /// Whether it has all that are worth waiting for.
+    pub fn has_all_snapshots(&self) -> bool {
+        !self.watched.values().any(|watched| watched.is_late(self.tick) && watched.misses <= MAX_MISSES)
+    }
+
+    /// The names of the zones whose snapshots have not come.
+    pub fn late_zones(&self) -> Vec<String> {
+        let late = self.watched.iter().filter(|(_, watched)| watched.is_late(self.tick));
+        late.map(|(zone, _)| self.world.zone_name(*zone)).collect()
+    }
+
+    /// When this tick was due.
+    pub(super) fn opened_ms(&self) -> u64 {
+        self.world.settings.start_of(self.tick)
+    }
+
+    pub fn tick_ms(&self) -> u64 {
+        self.world.settings.tick_ms.into()
+    }
+
+    pub fn seal(&mut self) {
+        let (world, tick) = (&*self.world, self.tick);
+        let is_late = |zone: ZoneId| {
+            let held = self.watched.get(&zone).and_then(|watched| watched.usable(world));
+            held.is_some_and(|snapshot| snapshot.tick < tick)
+        };
+        let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
+        let snapshots = self.watched.values().filter_map(|watched| watched.usable(world));
+        self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
+        for watched in self.watched.values_mut() {
+            watched.silent_ticks += 1;
+        }
+
+        let encode = |broadcast: Broadcast| {
+            let bytes =
+                Protocol::ALL.map(|protocol| protocol.encode(Reply::Message(&broadcast.message), world));
+            (broadcast, bytes)
+        };
+        self.sealed_broadcasts = self.broadcasts.drain(..).map(encode).collect();
+    }
+
+    pub fn poll_outgoing(&mut self) -> impl Iterator<Item = Envelope> {
+        self.outbox.drain(..)
+    }
+
+    /// Strangers must not be able to fill the log.
+    pub(super) fn may_warn(&mut self) -> bool {
+        self.warnings.take(STRANGER_WARNINGS, self.opened_ms())
+    }
+
+    pub(super) fn send(&mut self, envelope: Envelope) {
+        self.outbox.push(envelope);
+    }
+
+    /// The answers so far, if the roll is being called in this tick.
+    pub(super) fn presence_report(&mut self) -> Option<&mut Vec<OnlinePlayer>> {
+        self.asked.presence_report.as_mut()
+    }
+
+    /// Asks for the snapshots of every zone that may own something in view of `place`.
+    pub(super) fn watch(&mut self, place: Place) {
+        self.asked.blocks.insert(self.world.corner_zones(place, self.world.settings.reach_m()));
+    }
+
+    /// Keeps the slots that `viewer` may still know from being reused.
+    pub(super) fn hold_slots(&mut self, viewer: &Viewer) {
+        self.asked.oldest_view = self.asked.oldest_view.into_iter().chain(viewer.synced()).min();
+    }
+
+    pub(super) fn forward(&mut self, zone: ZoneId, entity: EntityId, inputs: impl Iterator<Item = Input>) {
+        self.asked.inputs.entry(zone).or_default().extend(inputs.map(|input| (entity, input)));
+    }
+
+    pub(super) fn write_view(
+        &mut self,
+        viewer: &mut Viewer,
+        codec: &mut dyn Codec,
+        viewpoint: Viewpoint<'_>,
+        out: &mut Vec<u8>,
+    ) {
+        viewer.sync(
+            &self.table,
+            &mut self.encoded[codec.client_kind() as usize],
+            viewpoint,
+            &mut self.comparison,
+        );
+        codec.frame(&self.comparison.changes, out);
+    }
+
+    pub(super) fn write_broadcasts(
+        &self,
+        reader: SessionId,
+        is_heard: impl Fn(&Arc<str>) -> bool,
+        protocol: Protocol,
+        out: &mut Vec<u8>,
+    ) {
+        for (Broadcast { message, except }, bytes) in &self.sealed_broadcasts {
+            if *except != Some(reader) && message.sender().is_none_or(&is_heard) {
+                out.extend_from_slice(&bytes[protocol as usize]);
+            }
+        }
+    }
+}
+
+/// A reload changes no settings, so this holds for a hub's life.
+fn pacing(Settings { full_rate_m, view_bytes_per_s, tick_ms, .. }: &Settings) -> Option<Pacing> {
+    (full_rate_m.is_some() || view_bytes_per_s.is_some()).then(|| Pacing {
+        full_rate_m: full_rate_m.unwrap_or(f32::INFINITY),
+        bytes_per_tick: view_bytes_per_s.map_or(usize::MAX, |bytes| (bytes / 10 * tick_ms / 100) as usize),
+    })
+}

@@ -1,0 +1,25 @@
+//! The logic between sockets and zones: sessions, their hubs, and the directory.
+//!
+//! Like a zone, each is a plain value that does no I/O. `crate::actors` gives them sockets and a clock.
+
+mod account_session;
+mod attempt;
+mod avatar;
+mod chat;
+mod client_session;
+mod directory;
+mod entropy;
+mod hub;
+mod parties;
+mod player_spawn;
+mod private;
+mod recovery;
+mod send_buffer;
+
+pub use self::client_session::Session;
+pub use self::directory::Directory;
+pub use self::entropy::Entropy;
+pub use self::hub::Hub;
+
+/// How long a request to the store waits for its answer before it is made again.
+const RETRY_MS: u64 = 1000;

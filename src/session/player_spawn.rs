@@ -1,0 +1,92 @@
+//! A player for the world, from what is stored of its character.
+
+use fastrand::Rng;
+
+use crate::content::{World, millis};
+use crate::model::{
+    ActiveEffect, Attacker, CombatState, Entity, Fighter, Grant, Hook, HookCall, PrivateState,
+};
+
+/// A character that was saved dead comes back whole, at the start, and keeps its cooldowns.
+pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Entity, PrivateState) {
+    let saved_state = &grant.character.saved_state;
+    let mut condition = resume(&saved_state.condition, world, now_ms);
+    let is_dead = condition.resources.get(&world.combat.names.health) == Some(&0);
+    if is_dead {
+        condition.resources.clear();
+    }
+    let place = if is_dead { world.start_place(rng) } else { world.place_of(saved_state) };
+    let source = Attacker { id: grant.entity, character: None, party: None };
+    let active = |(id, &until_ms): (&String, &u64)| {
+        let effect = world.item_catalog.effects.get(id.as_str()).filter(|_| now_ms < until_ms)?.clone();
+        let until_ms = until_ms.min(now_ms + effect.duration_ms);
+        Some(ActiveEffect {
+            effect,
+            source,
+            beat_ms: now_ms + (until_ms - now_ms) % ActiveEffect::BEAT_MS,
+            until_ms,
+        })
+    };
+    let CombatState { ready_ms, calm_ms, fired, .. } = condition;
+    let effects = condition.effects.iter().filter_map(active).collect();
+    let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
+    let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
+
+    let look = world.look_of(&grant.character, &grant.inventory, &fighter.effects);
+    let mut entity =
+        Entity { epoch: grant.epoch, ..Entity::new(grant.entity, look.into(), place, saved_state.heading) };
+    condition.resources.iter().for_each(|(name, amount)| entity.set_resource(name, *amount));
+    let mut state = PrivateState::new(fighter, grant.inventory.clone());
+    state.player_script.number = grant.inventory.applied_keys.last_hook_call.unwrap_or_default();
+    state.player_script.entered_ms = now_ms;
+    state.player_script.muted_until_ms = grant.account.muted_until_ms;
+    // Its last visit ended in these areas. If it is still in one, it enters that again.
+    state
+        .player_script
+        .hook_calls
+        .extend(grant.inventory.areas.iter().map(|area| HookCall::new(Hook::Leave, area.clone())));
+    state
+        .player_script
+        .hook_calls
+        .extend(world.scripts.has(Hook::Login, "").then(|| HookCall::new(Hook::Login, "")));
+    (entity, state)
+}
+
+/// A stored condition in which no wait has more time left than it had when saved, though the clock be set back.
+fn resume(stored: &CombatState, world: &World, now_ms: u64) -> CombatState {
+    let mut condition = stored.clone();
+    let set_back_ms = stored.saved_ms.saturating_sub(now_ms);
+    let CombatState { effects, ready_ms, calm_ms, .. } = &mut condition;
+    for until_ms in effects.values_mut().chain(ready_ms).chain([calm_ms]) {
+        *until_ms = until_ms.saturating_sub(set_back_ms);
+    }
+    condition.calm_ms = condition.calm_ms.min(now_ms + millis(world.combat.fight_s));
+    // With no time of saving, all that is known of a cooldown is the longest that the world has.
+    if stored.saved_ms == 0 && stored.ready_ms.iter().any(|ready_ms| *ready_ms > now_ms) {
+        for (ready_ms, longest_ms) in
+            condition.ready_ms.iter_mut().zip(world.item_catalog.longest_cooldowns_ms())
+        {
+            *ready_ms = (*ready_ms).min(now_ms + longest_ms);
+        }
+    }
+    condition
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Content;
+
+    #[test]
+    fn waits_that_were_stored_with_no_time_of_saving_are_cut_to_the_longest_that_the_world_has() {
+        let files = [
+            ("world.toml", "name = 'A'\nmaps = [{ id = 'field', flat = [8, 8] }]"),
+            ("classes.toml", "classes = [{ id = 'cook' }]"),
+            ("items.toml", "items = [{ id = 'pie', use = { cooldown_s = 3 } }]"),
+        ];
+        let world = Content::from_files(&files).unwrap().world;
+        let stored = CombatState { ready_ms: [3_600_000; 4], calm_ms: 3_600_000, ..CombatState::default() };
+        let resumed = resume(&stored, &world, 1000);
+        assert_eq!((resumed.ready_ms, resumed.calm_ms), ([1000, 1000, 1000, 4000], 11_000));
+    }
+}

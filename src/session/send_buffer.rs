@@ -1,0 +1,55 @@
+//! The bytes that a socket has not yet taken, and how many of them are tolerated.
+
+use crate::content::Limits;
+use crate::model::Limit;
+
+#[derive(Default)]
+pub struct SendBuffer {
+    /// Whole frames, after the rest of one that was partly written.
+    pub unsent: Vec<u8>,
+    stall: Option<Stall>,
+}
+
+struct Stall {
+    /// By the hub's active time; `None` until it is first checked.
+    since_ms: Option<u64>,
+    /// What was left over at first. It may be a whole crowd's announcements, and is not held against a client.
+    first_bytes: usize,
+}
+
+impl SendBuffer {
+    pub fn is_stalled(&self) -> bool {
+        self.stall.is_some()
+    }
+
+    /// Only whispers and replies pile up behind a write that did not go through.
+    pub fn check(&mut self, limits: &Limits, active_ms: u64) -> Result<(), Limit> {
+        let Some(stall) = &mut self.stall else { return Ok(()) };
+        let since_ms = *stall.since_ms.get_or_insert(active_ms);
+        if self.unsent.len() > stall.first_bytes + limits.unsent_bytes as usize {
+            Err(Limit::UnsentBytes(limits.unsent_bytes))
+        } else if active_ms >= since_ms + u64::from(limits.stall_s) * 1000 {
+            Err(Limit::Stall(limits.stall_s))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Offers what is unsent and then `fresh` to `write`, which says how many bytes it took.
+    pub fn send(&mut self, fresh: &[u8], write: impl FnOnce(&[u8]) -> usize) {
+        if self.unsent.is_empty() && fresh.is_empty() {
+            return;
+        }
+        if self.unsent.is_empty() {
+            self.unsent.extend_from_slice(&fresh[write(fresh)..]);
+        } else {
+            self.unsent.extend_from_slice(fresh);
+            self.unsent.drain(..write(&self.unsent));
+        }
+        if self.unsent.is_empty() {
+            *self = Self::default();
+        } else {
+            self.stall.get_or_insert(Stall { since_ms: None, first_bytes: self.unsent.len() });
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! A client and its connection, worked by a test.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3Swizzles};
+use prost::Message;
+
+use crate::client::{News, Request, View};
+use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::protocol::Protocol;
+use crate::protocol::native::split_frame;
+use crate::protocol::zelands::amp::{self, AmpBox, Field};
+use crate::wire::{
+    ClientMessage, Entity, Hit, ServerFrame, Stack, event, goodbye, login_refused, notice, refused,
+};
+
+pub struct MockClient {
+    protocol: Protocol,
+    /// Bytes on their way to the server, and how many of them arrive each tick.
+    pub uplink: VecDeque<u8>,
+    pub sends_per_tick: usize,
+    pub has_hung_up: bool,
+    /// How many bytes it takes from each of the server's writes.
+    pub reads_per_write: usize,
+    pub bytes_read: usize,
+    undecoded: Vec<u8>,
+    /// What it has been told over the native protocol. The view refuses anything inconsistent.
+    pub view: View,
+    pub news: Vec<News>,
+    /// What it has been told over l2unity.
+    pub packets: Vec<ServerPacket>,
+    /// And over Zelands.
+    pub boxes: Vec<Vec<u8>>,
+    pub pings: bool,
+}
+
+impl MockClient {
+    pub fn new(protocol: Protocol) -> Self {
+        Self {
+            protocol,
+            uplink: VecDeque::new(),
+            sends_per_tick: 4096,
+            has_hung_up: false,
+            reads_per_write: usize::MAX,
+            bytes_read: 0,
+            undecoded: Vec::new(),
+            view: View::default(),
+            news: Vec::new(),
+            packets: Vec::new(),
+            boxes: Vec::new(),
+            pings: true,
+        }
+    }
+
+    pub fn send(&mut self, request: Request) {
+        self.uplink.extend(ClientMessage::from(request).encode_length_delimited_to_vec());
+    }
+
+    pub fn send_l2(&mut self, packet: ClientPacket) {
+        let mut bytes = Vec::new();
+        packet.encode(&mut bytes).unwrap();
+        self.uplink.extend(bytes);
+    }
+
+    pub fn log_out(&mut self) {
+        if self.protocol == Protocol::Native {
+            self.send(Request::LogOut(true));
+        }
+        self.has_hung_up = true;
+    }
+
+    pub fn send_amp(&mut self, command: &str, fields: &[Field<'_>]) {
+        let mut bytes = Vec::new();
+        amp::command(command, fields, &mut bytes);
+        self.uplink.extend(bytes);
+    }
+
+    /// The Zelands commands of this name that it has been sent.
+    pub fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
+        let boxes = self.boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
+        boxes.filter(|told| told.get("_command").unwrap_or("answer") == command).collect()
+    }
+
+    pub fn ping(&mut self) {
+        match self.protocol {
+            Protocol::Native => self.send(Request::Ping(0)),
+            Protocol::L2unity => self.send_l2(ClientPacket::Ping {}),
+            Protocol::Zelands => {}
+        }
+    }
+
+    /// Stands for the server's `write`.
+    pub fn read(&mut self, bytes: &[u8]) -> usize {
+        let taken = bytes.len().min(self.reads_per_write);
+        self.undecoded.extend(&bytes[..taken]);
+        self.bytes_read += taken;
+        let mut used = 0;
+        while let Some(length) = self.decode(used) {
+            used += length;
+        }
+        self.undecoded.drain(..used);
+        taken
+    }
+
+    fn decode(&mut self, from: usize) -> Option<usize> {
+        let bytes = &self.undecoded[from..];
+        match self.protocol {
+            Protocol::Native => split_frame(bytes, u32::MAX).unwrap().map(|(frame, length)| {
+                self.view.apply(ServerFrame::decode(frame).unwrap(), |news| self.news.push(news)).unwrap();
+                length
+            }),
+            Protocol::L2unity => ServerPacket::decode(bytes).unwrap().map(|(packet, length)| {
+                self.packets.push(packet);
+                length
+            }),
+            Protocol::Zelands => AmpBox::parse(bytes, u32::MAX).unwrap().map(|told| {
+                self.boxes.push(bytes[..told.length].into());
+                told.length
+            }),
+        }
+    }
+
+    pub fn id(&self) -> i32 {
+        self.view.world().expect("it has entered").id
+    }
+
+    pub fn at(&self) -> Vec2 {
+        self.me().position().xz()
+    }
+
+    pub fn me(&self) -> &Entity {
+        self.view.me().expect("it sees itself")
+    }
+
+    #[track_caller]
+    pub fn named(&self, name: &str) -> &Entity {
+        self.view.named(name).expect("it is in view")
+    }
+
+    pub fn hp(&self) -> u32 {
+        self.me().resource("hp")
+    }
+
+    #[track_caller]
+    pub fn stack(&self, item: &str) -> Stack {
+        self.view.bag().find(item).expect("it is in the bag").clone()
+    }
+
+    pub fn count(&self, item: &str) -> u64 {
+        self.view.bag().count(item)
+    }
+
+    /// The entity of a pile of this item.
+    pub fn pile(&self, item: &str) -> Option<&Entity> {
+        self.view.entities().find(|entity| entity.pile.as_ref().is_some_and(|pile| pile.item == item))
+    }
+
+    /// The hits that it has seen `id` take.
+    pub fn hits_on(&self, id: i32) -> Vec<Hit> {
+        let hit = |news: &News| match news {
+            News::Event(on, event::Kind::Hit(hit)) if *on == id => Some(*hit),
+            _ => None,
+        };
+        self.news.iter().filter_map(hit).collect()
+    }
+
+    pub fn damage_to(&self, id: i32) -> Vec<u32> {
+        self.hits_on(id).iter().map(|hit| hit.amount).collect()
+    }
+
+    pub fn answers(&self) -> Vec<Result<(), refused::Reason>> {
+        self.notices(|notice| match notice {
+            notice::Kind::Done(_) => Some(Ok(())),
+            notice::Kind::Refused(it) => Some(Err(it.reason())),
+            _ => None,
+        })
+    }
+
+    /// Where it sees the named entity.
+    pub fn sees(&self, name: &str) -> Option<Vec2> {
+        self.view.named(name).map(|entity| entity.position().xz())
+    }
+
+    pub fn notices<'a, T>(&'a self, pick: impl Fn(&'a notice::Kind) -> Option<T>) -> Vec<T> {
+        self.news
+            .iter()
+            .filter_map(|news| if let News::Notice(notice) = news { pick(notice) } else { None })
+            .collect()
+    }
+
+    pub fn secret(&self) -> String {
+        let secrets = self
+            .notices(|notice| if let notice::Kind::Account(it) = notice { Some(&it.secret) } else { None });
+        secrets.into_iter().rfind(|secret| !secret.is_empty()).cloned().unwrap_or_default()
+    }
+
+    /// What scripts, warps and operators have shown on its screen.
+    pub fn shown(&self) -> Vec<&str> {
+        self.notices(|it| if let notice::Kind::OnScreen(text) = it { Some(text.as_str()) } else { None })
+    }
+
+    pub fn corrections(&self) -> usize {
+        self.notices(|notice| matches!(notice, notice::Kind::Corrected(_)).then_some(())).len()
+    }
+
+    pub fn refusals(&self) -> Vec<refused::Reason> {
+        self.notices(|notice| if let notice::Kind::Refused(it) = notice { Some(it.reason()) } else { None })
+    }
+
+    pub fn login_refusals(&self) -> Vec<login_refused::Reason> {
+        self.notices(
+            |notice| if let notice::Kind::LoginRefused(it) = notice { Some(it.reason()) } else { None },
+        )
+    }
+
+    pub fn goodbye(&self) -> Option<goodbye::Reason> {
+        self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(it.reason()) } else { None })
+            .pop()
+    }
+
+    /// The words of its goodbye.
+    pub fn goodbye_detail(&self) -> String {
+        self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(&*it.detail) } else { None })
+            .concat()
+    }
+
+    /// The text of every line of chat, on any channel, native or l2unity.
+    pub fn heard(&self) -> Vec<&str> {
+        let native = self.news.iter().filter_map(|news| match news {
+            News::Event(_, event::Kind::Said(text)) => Some(text),
+            News::Notice(notice::Kind::Chat(chat)) => Some(&chat.text),
+            _ => None,
+        });
+        let l2unity = self.packets.iter().filter_map(|packet| match packet {
+            ServerPacket::Message { text, .. } => Some(text),
+            _ => None,
+        });
+        native.chain(l2unity).map(String::as_str).collect()
+    }
+
+    /// The values of the animations that it has seen `id` play. Tests number their commands with them.
+    pub fn animations_of(&self, id: i32) -> Vec<u32> {
+        let value = |news: &News| match news {
+            News::Event(by, event::Kind::Animation(animation)) if *by == id => Some(animation.value as u32),
+            _ => None,
+        };
+        self.news.iter().filter_map(value).collect()
+    }
+
+    pub fn vanishings(&self) -> usize {
+        self.news.iter().filter(|news| matches!(news, News::Vanished(_))).count()
+    }
+}

@@ -1,0 +1,88 @@
+//! Mail in transit, and what can happen to it on the way.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use crate::model::{Envelope, ToHub, ToSession, ToZone};
+
+#[derive(Clone, Copy, Default)]
+pub struct NetworkFaults {
+    /// Each piece takes up to this long, so they overtake each other.
+    pub delay_ms: u64,
+    /// The chance that a snapshot, or a piece to or from a zone or the store, is lost; and also that it comes twice.
+    pub loss_rate: f32,
+    /// Added for requests to the store.
+    pub store_delay_ms: u64,
+    pub store_is_down: bool,
+}
+
+pub struct Network {
+    pub faults: NetworkFaults,
+    rng: Rng,
+    /// By when it is due, then by when it was sent.
+    transit: BTreeMap<(u64, u64), Envelope>,
+    sent: u64,
+}
+
+impl Network {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            faults: NetworkFaults::default(),
+            rng: Rng::with_seed(seed),
+            transit: BTreeMap::new(),
+            sent: 0,
+        }
+    }
+
+    pub fn send(&mut self, envelopes: impl IntoIterator<Item = Envelope>, now_ms: u64) {
+        for envelopes in envelopes {
+            let mut is_unlucky = || self.rng.f32() < self.faults.loss_rate;
+            let copies = match envelopes {
+                Envelope::Store(_) if self.faults.store_is_down => 0,
+                // NATS doubles nothing, and this is the one piece that must not be.
+                Envelope::Zone(_, ToZone::ZoneTransfer(_)) => 1,
+                Envelope::Session(
+                    _,
+                    ToSession::Login(..)
+                    | ToSession::AccountUpdate(..)
+                    | ToSession::Located(..)
+                    | ToSession::Resumed(_)
+                    | ToSession::Ownership(_),
+                )
+                | Envelope::Zone(..)
+                | Envelope::Store(_)
+                | Envelope::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(is_unlucky()) - u8::from(is_unlucky()),
+                _ => 1,
+            };
+            let now_ms =
+                now_ms + if matches!(envelopes, Envelope::Store(_)) { self.faults.store_delay_ms } else { 0 };
+            for _ in 0..copies {
+                self.sent += 1;
+                self.transit
+                    .insert((now_ms + self.rng.u64(..=self.faults.delay_ms), self.sent), envelopes.clone());
+            }
+        }
+    }
+
+    /// For mail that has arrived once already, and was held up. It keeps its order, and comes before any tick.
+    pub fn redeliver(&mut self, envelope: Envelope) {
+        self.sent += 1;
+        self.transit.insert((0, self.sent), envelope);
+    }
+
+    /// Nothing moves while the process is paused.
+    pub fn delay_all(&mut self, by_ms: u64) {
+        let transit = std::mem::take(&mut self.transit).into_iter();
+        self.transit =
+            transit.map(|((due_ms, number), envelope)| ((due_ms + by_ms, number), envelope)).collect();
+    }
+
+    pub fn next_due_ms(&self) -> Option<u64> {
+        self.transit.keys().next().map(|(due_ms, _)| *due_ms)
+    }
+
+    pub fn take(&mut self) -> Envelope {
+        self.transit.pop_first().expect("mail is due").1
+    }
+}

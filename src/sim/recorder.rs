@@ -1,0 +1,49 @@
+//! A recording of what passes between the parts of a world, for a checker to read.
+
+use std::sync::Arc;
+
+use crate::model::{Envelope, Player, Snapshot, ToHub, ToStore, ToZone};
+use crate::store::memory::{Contents, Memory};
+
+#[derive(Default)]
+pub struct Recorder {
+    pub is_on: bool,
+    pub records: Vec<Record>,
+}
+
+pub enum Record {
+    /// Whether or not anybody receives it.
+    Published(Arc<Snapshot>),
+    /// By a session, at login or after it has lost sight of its player.
+    Offered(Box<Player>),
+    /// With what is on the disk afterwards.
+    Stored(Box<ToStore>, Contents),
+}
+
+impl Recorder {
+    pub fn note_mail(&mut self, envelope: &Envelope) {
+        match envelope {
+            Envelope::Hub(_, ToHub::Snapshot(snapshot)) | Envelope::Zone(_, ToZone::Ghosts(snapshot)) => {
+                self.note_snapshot(snapshot)
+            }
+            Envelope::Zone(_, ToZone::Offer { player, from: None }) if self.is_on => {
+                self.records.push(Record::Offered(player.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    pub fn note_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
+        if self.is_on
+            && !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
+        {
+            self.records.push(Record::Published(snapshot.clone()));
+        }
+    }
+
+    pub fn note_commit(&mut self, request: ToStore, disk: &Memory) {
+        if self.is_on {
+            self.records.push(Record::Stored(request.into(), disk.contents()));
+        }
+    }
+}

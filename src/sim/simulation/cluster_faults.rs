@@ -1,0 +1,95 @@
+//! What happens to the nodes of a cluster, one thing at a time.
+
+use fastrand::Rng;
+
+use super::Counts;
+use crate::cluster::{Change, State};
+use crate::model::NodeId;
+use crate::sim::TestWorld;
+use crate::sim::nodes::NodeFault;
+
+const LEASE_TICKS: u32 = 25;
+/// The chance of one in a tick.
+const CLUSTER_FAULT: f32 = 0.05;
+
+/// Some runs only move zones, and then every command and hit must arrive.
+pub struct ClusterFaults {
+    is_gentle: bool,
+    /// With the ticks that it has left.
+    under_way: Option<(u32, Trouble)>,
+}
+
+#[derive(Clone, Copy)]
+enum Trouble {
+    Passing(NodeId),
+    /// It outlasts the node's lease.
+    Fatal(NodeId),
+    NatsLoses,
+}
+
+impl ClusterFaults {
+    pub fn new(rng: &mut Rng) -> Self {
+        Self { is_gentle: rng.u8(..3) == 0, under_way: None }
+    }
+
+    pub fn is_gentle(&self) -> bool {
+        self.is_gentle
+    }
+
+    /// Returns whether a zone may have been lost.
+    pub fn strike(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) -> bool {
+        match &mut self.under_way {
+            Some((0, _)) => self.end(sim, counts),
+            Some((ticks, _)) => *ticks -= 1,
+            None if rng.f32() < CLUSTER_FAULT => self.begin(sim, rng, counts),
+            None => {}
+        }
+        !self.is_gentle
+    }
+
+    pub fn end(&mut self, sim: &mut TestWorld, counts: &mut Counts) {
+        match self.under_way.take().map(|(_, trouble)| trouble) {
+            Some(Trouble::Passing(node)) => drop(sim.nodes().node_faults.remove(&node)),
+            Some(Trouble::Fatal(node)) => {
+                sim.remove_node(node);
+                counts.failovers += 1;
+            }
+            Some(Trouble::NatsLoses) => sim.nodes().frame_loss = 0.0,
+            None => {}
+        }
+        sim.request_presence();
+    }
+
+    fn begin(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) {
+        sim.wake_zombies();
+        let cluster_map = sim.nodes().cluster_map.clone();
+        let (&node, member) = rng.choice(&cluster_map.nodes).unwrap();
+        let (name, zone) = (member.name.clone(), *rng.choice(cluster_map.zones.keys()).unwrap());
+        match rng.u8(..if self.is_gentle { 4 } else { 9 }) {
+            _ if cluster_map.nodes.len() < 2 => sim.add_node(&format!("n{}", cluster_map.version)),
+            0 if cluster_map.nodes.len() < 4 => sim.add_node(&format!("n{}", cluster_map.version)),
+            // The cluster map may refuse these.
+            1 if member.state == State::Open => drop(sim.revise(&Change::Drain(name))),
+            1 => drop(sim.revise(&Change::Undrain(name))),
+            0..4 => drop(sim.revise(&Change::Move(zone, Some(name)))),
+            4 => {
+                sim.nodes().frame_loss = rng.choice([0.05, 0.3, 1.0]).unwrap();
+                sim.revise(&Change::Move(zone, Some(name))).ok();
+                self.under_way = Some((rng.u32(..2 * LEASE_TICKS), Trouble::NatsLoses));
+            }
+            _ => {
+                sim.nodes()
+                    .node_faults
+                    .insert(node, if rng.bool() { NodeFault::Frozen } else { NodeFault::CutOff });
+                self.under_way = Some(if rng.bool() {
+                    (LEASE_TICKS, Trouble::Fatal(node))
+                } else {
+                    (rng.u32(..LEASE_TICKS), Trouble::Passing(node))
+                });
+            }
+        }
+        let after = &sim.nodes().cluster_map;
+        counts.zone_moves +=
+            after.zones.values().filter(|network| network.since > cluster_map.version).count();
+    }
+}

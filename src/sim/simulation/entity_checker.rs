@@ -1,0 +1,161 @@
+//! Follows every entity through the snapshots: it has one owner, and each command and hit counts once.
+//!
+//! When a session rejoins, its player goes back to a state that was published earlier, and what came after that
+//! never happened. So each published state has a past of its own, and a new one extends that of its parent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Counts;
+use crate::model::{
+    CharacterId, EntityId, Epoch, Event, Outcome, Player, Published, Receipt, Snapshot, ZoneId,
+};
+
+#[derive(Default)]
+pub struct EntityChecker {
+    pub has_crashed: bool,
+    /// How many times each player has.
+    rejoins: BTreeMap<EntityId, usize>,
+    /// The latest of each zone.
+    pub snapshots: BTreeMap<ZoneId, Arc<Snapshot>>,
+    owners: BTreeMap<(CharacterId, Epoch), (ZoneId, EntityId)>,
+    /// Every distinct state, oldest first.
+    states: BTreeMap<EntityId, Vec<State>>,
+    /// The state that a session offered at each epoch.
+    offers: BTreeMap<(EntityId, Epoch), State>,
+    /// When each strike was made.
+    strikes: BTreeMap<Receipt, u64>,
+}
+
+#[derive(Clone)]
+struct State {
+    published: Published,
+    past: Rc<Past>,
+}
+
+#[derive(Clone, Default)]
+struct Past {
+    /// The connection of the last numbered command, and its number.
+    numbered: (u8, u32),
+    hits: BTreeSet<Receipt>,
+}
+
+impl EntityChecker {
+    pub fn watch(&mut self, snapshot: Arc<Snapshot>, counts: &mut Counts) {
+        self.strikes.extend(snapshot.signals.strikes.iter().map(|strike| (strike.receipt(), strike.at_ms)));
+        for published in snapshot.entities() {
+            let (entity, owner) = (&published.entity, (snapshot.zone, published.entity.id));
+            if let Some(character) = published.character() {
+                let first = self.owners.entry((character, entity.epoch)).or_insert(owner);
+                assert_eq!(*first, owner, "{} has two owners", entity.look.name);
+            }
+            let parent = self.parent(published);
+            if parent.is_some_and(|parent| parent.published == *published) {
+                continue;
+            }
+            let zone = |it: &Published| it.entity.owner;
+            counts.handovers +=
+                usize::from(parent.is_some_and(|parent| zone(&parent.published) != zone(published)));
+            let past = self.extend(parent, published, counts);
+            self.states.entry(entity.id).or_default().push(State { published: published.clone(), past });
+        }
+        self.snapshots.insert(snapshot.zone, snapshot);
+    }
+
+    pub fn rejoin(&mut self, player: &Player, counts: &mut Counts) {
+        let is_offered = |State { published: Published { entity, private }, .. }: &&State| {
+            private
+                .as_ref()
+                .is_some_and(|it| it.applied == player.applied && it.state.fighter == player.state.fighter)
+                && (&entity.events, &entity.vitals) == (&player.entity.events, &player.entity.vitals)
+        };
+        let states = self.states.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
+        let found = states.iter().rfind(is_offered);
+        let is_fresh = player.entity.events.last() == Default::default();
+        assert!(
+            found.is_some() || is_fresh,
+            "{} rejoins in a state that it never had",
+            player.entity.look.name
+        );
+        self.offers.extend(found.map(|state| ((player.entity.id, player.entity.epoch), state.clone())));
+        *self.rejoins.entry(player.entity.id).or_default() += usize::from(!states.is_empty());
+        counts.rejoins += usize::from(!states.is_empty());
+    }
+
+    pub fn has_applied(&self, id: i32, numbered: (u8, u32)) -> bool {
+        self.latest(EntityId(id)).past.numbered == numbered
+    }
+
+    /// Only a crash can lose a hit, or its target's going back to an earlier state.
+    pub fn check_hits(&self, now_ms: u64, counts: &mut Counts) {
+        let is_here = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
+        for (receipt, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
+            if at_ms + 1000 < now_ms && is_here(receipt.target) && self.rejoins(receipt.target) == 0 {
+                assert!(self.latest(receipt.target).past.hits.contains(receipt), "{receipt:?} was lost");
+                counts.hits_traced += 1;
+            }
+        }
+    }
+
+    /// A session gives its commands up if its player is lost three times running.
+    fn may_have_given_up(&self, id: EntityId) -> bool {
+        self.rejoins(id) >= 3
+    }
+
+    fn rejoins(&self, id: EntityId) -> usize {
+        self.rejoins.get(&id).copied().unwrap_or(0)
+    }
+
+    fn latest(&self, id: EntityId) -> &State {
+        self.states[&id].iter().max_by_key(|state| state.published.entity.epoch).expect("it was published")
+    }
+
+    fn parent(&self, Published { entity, .. }: &Published) -> Option<&State> {
+        let at =
+            |epoch| self.states.get(&entity.id)?.iter().rfind(|state| state.published.entity.epoch == epoch);
+        let before = Epoch(entity.epoch.0.wrapping_sub(1));
+        at(entity.epoch).or_else(|| self.offers.get(&(entity.id, before))).or_else(|| at(before))
+    }
+
+    fn extend(
+        &self,
+        parent: Option<&State>,
+        Published { entity, .. }: &Published,
+        counts: &mut Counts,
+    ) -> Rc<Past> {
+        let (mut past, old) =
+            (parent.map(|it| it.past.clone()).unwrap_or_default(), parent.map(|it| &it.published.entity));
+        let (name, mut damage) = (&entity.look.name, 0);
+        for (_, event) in entity.events.since(old.map(|old| old.events.last()).unwrap_or_default()) {
+            match *event {
+                Event::Animation { id: connection, value } => {
+                    let expected = if connection == past.numbered.0 { past.numbered.1 + 1 } else { 1 };
+                    let number = value as u32;
+                    let may_skip = number > expected && self.may_have_given_up(entity.id);
+                    assert!(
+                        number == expected || may_skip,
+                        "{name} applied command {number}, not {expected}"
+                    );
+                    Rc::make_mut(&mut past).numbered = (connection, number);
+                }
+                Event::Hit(hit) => {
+                    damage += if hit.outcome == Outcome::Healed { 0 } else { hit.amount - hit.absorbed };
+                    let Some(swing) = hit.swing else { continue };
+                    let receipt = Receipt { attacker: hit.attacker, swing: swing.0, target: entity.id };
+                    assert!(self.strikes.contains_key(&receipt), "nobody struck {receipt:?}");
+                    assert!(Rc::make_mut(&mut past).hits.insert(receipt), "{name} took {receipt:?} twice");
+                    counts.hits += 1;
+                }
+                _ => {}
+            }
+        }
+        if let Some(old) = old {
+            // Taking armour off can cost what is over the class's own maximum.
+            let own_max = entity.look.archetype.resources.get("hp").copied().unwrap_or(0);
+            let floor = old.resource("hp").min(own_max).saturating_sub(damage);
+            assert!(entity.resource("hp") >= floor, "{name} lost more health than it was hit for");
+        }
+        past
+    }
+}

@@ -1,0 +1,310 @@
+//! Reads the disk after every request, and holds it to what was asked and to what clients are told.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::Counts;
+use crate::audit::Books;
+use crate::client::News;
+use crate::model::{
+    CharacterId, Destination, EntityId, IdempotencyKey, Inventory, Move, Origin, Play, Seq, SessionHandoff,
+    SessionId, Snapshot, ToStore, Transaction,
+};
+use crate::store::memory::{Contents, Memory};
+use crate::wire::{Bag, notice};
+
+/// How many of each item each character has; `None` is the ground. Experience counts as an item.
+type Tally = BTreeMap<(Option<CharacterId>, Arc<str>), i64>;
+/// Each stack's id, item, count and slot.
+type Stacks = Vec<(String, String, u32, String)>;
+
+#[derive(Default)]
+pub struct ItemChecker {
+    disk: Contents,
+    /// By the number of the actor.
+    characters: BTreeMap<usize, CharacterId>,
+    /// Every bag that the disk has held for each character, from the last that its client was told of.
+    bags: BTreeMap<CharacterId, Vec<Stacks>>,
+    /// The halves of trades that each character has sent.
+    halves: BTreeMap<CharacterId, Vec<Transaction>>,
+    logins: BTreeMap<CharacterId, Login>,
+    corpses: BTreeSet<EntityId>,
+    /// The kills that scripts are to hear of.
+    credits: BTreeMap<CharacterId, u32>,
+}
+
+/// What a character's latest login has done.
+#[derive(Default)]
+struct Login {
+    session: Option<SessionId>,
+    /// The entity that the last connection left to this one.
+    handed_off: Option<EntityId>,
+    /// The idempotency keys whose transactions have changed its stacks.
+    paid: Vec<IdempotencyKey>,
+    /// The commands that the disk has listed as carried out, and how many its client has been told were.
+    commands: BTreeSet<u32>,
+    confirmed: usize,
+}
+
+impl ItemChecker {
+    /// A request changes nothing, or exactly what it says.
+    pub fn watch(&mut self, request: ToStore, disk: Contents, counts: &mut Counts) {
+        let mut change = tally(&disk);
+        tally(&self.disk).into_iter().for_each(|(key, count)| *change.entry(key).or_default() -= count);
+        change.retain(|_, count| *count != 0);
+        let has_killed = disk.deaths > self.disk.deaths;
+        let allowed = match &request {
+            ToStore::Login(login) if disk.inventory.len() > self.disk.inventory.len() => {
+                let Play { draft, starting_items, .. } = login.play.as_ref().unwrap();
+                self.characters.insert(draft.name.text()[1..].parse().unwrap(), draft.id);
+                vec![net(starting_items, &[])]
+            }
+            ToStore::Kill(kill) if has_killed => vec![net(&kill.loot, &kill.experience)],
+            ToStore::Transaction(transaction) => self.outcomes(transaction),
+            ToStore::Expire { piles, at_ms, .. } => {
+                let mut gone = Tally::new();
+                for pile in piles
+                    .iter()
+                    .filter_map(|id| self.disk.piles.get(id))
+                    .filter(|it| it.site.expires_ms <= *at_ms)
+                {
+                    *gone.entry((None, pile.stack.item.clone())).or_default() -= i64::from(pile.stack.count);
+                }
+                vec![Tally::new(), gone]
+            }
+            _ => vec![Tally::new()],
+        };
+        assert!(allowed.contains(&change), "{request:?} made the change {change:?}");
+
+        let stacks =
+            disk.inventory.values().flat_map(|it| &it.stacks).chain(disk.piles.values().map(|it| &it.stack));
+        let mut ids = BTreeSet::new();
+        stacks.for_each(|stack| {
+            assert!(stack.count > 0 && ids.insert(stack.id), "{stack:?} is empty, or there twice")
+        });
+        for (character, inventory) in &disk.inventory {
+            assert!(inventory.bag().count() <= 9, "a bag is overfull after {request:?}");
+            let (bags, bag) = (self.bags.entry(*character).or_default(), stored(inventory));
+            bags.extend((bags.last() != Some(&bag)).then_some(bag));
+        }
+        if let (ToStore::Transaction(transaction), false) = (&request, change.is_empty()) {
+            *(if transaction.trade_half.is_some() {
+                &mut counts.trades
+            } else {
+                &mut counts.transactions
+            }) += 1;
+        }
+        if let ToStore::HandOff(handoff) = &request {
+            self.watch_handoff(handoff);
+        }
+        self.watch_applied_keys(&request, &disk);
+        self.watch_credits(&request, has_killed, &disk);
+        counts.scripts += disk
+            .inventory
+            .iter()
+            .filter(|(client, it)| self.disk.inventory.get(client).is_some_and(|old| old.notes != it.notes))
+            .count();
+        counts.kills += usize::from(has_killed);
+        self.disk = disk;
+    }
+
+    pub fn watch_deaths(&mut self, snapshot: &Snapshot) {
+        let dead = snapshot.entities().iter().filter(|it| it.private.is_none() && it.entity.is_dead());
+        self.corpses.extend(dead.map(|it| it.entity.id));
+        assert!(self.corpses.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
+    }
+
+    /// A client is told only what is on the disk, and never anything older than it was told before.
+    pub fn hear(&mut self, player: usize, news: &News) {
+        match news {
+            News::Notice(notice::Kind::Bag(bag)) => {
+                let (bags, bag) = (self.bags.get_mut(&self.characters[&player]).unwrap(), told(bag));
+                let at = bags.iter().position(|stored| *stored == bag);
+                bags.drain(
+                    ..at.unwrap_or_else(|| panic!("P{player} is told of a bag that is not stored: {bag:?}")),
+                );
+            }
+            News::Notice(notice::Kind::Done(_)) => {
+                let login = self.logins.get_mut(&self.characters[&player]).unwrap();
+                login.confirmed += 1;
+                assert!(
+                    login.confirmed <= login.commands.len(),
+                    "P{player} is told of a deed that is not stored"
+                );
+            }
+            News::Notice(notice::Kind::Entered(entered)) => {
+                let login = self.logins.get_mut(&self.characters[&player]).unwrap();
+                // The handoff was lost, and what it had under way with it.
+                if login.handed_off.is_some_and(|id| id.0 != entered.id) {
+                    login.confirmed = login.commands.len();
+                }
+            }
+            News::Notice(notice::Kind::Sheet(sheet)) => {
+                assert!(sheet.experience <= self.disk.inventory[&self.characters[&player]].experience);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn check_bag(&self, player: usize, bag: &Bag) {
+        assert_eq!(
+            told(bag),
+            stored(&self.disk.inventory[&self.characters[&player]]),
+            "P{player} has a stale bag"
+        );
+    }
+
+    pub fn check_confirmations(&self, player: usize) {
+        let Login { commands, confirmed, .. } = &self.logins[&self.characters[&player]];
+        assert_eq!(*confirmed, commands.len(), "P{player} was not told of a deed");
+    }
+
+    /// The audit passes, and nothing has been paid for twice.
+    pub fn check_books(&self, disk: &Memory) {
+        let (books, mut transactions) = (Books::on(disk.clone()), BTreeMap::new());
+        let audit = books.audit().unwrap();
+        assert_eq!(audit.faults, [""; 0]);
+        for line in audit.totals.keys().flat_map(|item| books.history(item).unwrap()) {
+            for cause in line.cause.split(" and ") {
+                let first = transactions.entry(cause.to_owned()).or_insert(line.transaction);
+                assert_eq!(*first, line.transaction, "{cause} was carried out twice");
+            }
+        }
+    }
+
+    /// The new session is to be told of exactly the idempotency keys that the old connection had not seen through.
+    fn watch_handoff(
+        &mut self,
+        SessionHandoff { from, takeover, character, entity, state, acknowledged, .. }: &SessionHandoff,
+    ) {
+        let Some(login) = self.logins.get_mut(character).filter(|login| login.session == Some(*from)) else {
+            return;
+        };
+        let consent = state
+            .trade
+            .as_ref()
+            .and_then(|trade| trade.mine.consent)
+            .map(|it| IdempotencyKey::Command(it.command));
+        let open = [
+            state.pending_transaction.as_ref().map(|pending_transaction| pending_transaction.idempotency_key),
+            consent,
+        ];
+        let is_over =
+            |seq: &Seq| !seq.is_after(*acknowledged) && !open.contains(&Some(IdempotencyKey::Command(*seq)));
+        login.confirmed = login.commands.iter().copied().map(Seq).filter(is_over).count();
+        (login.session, login.handed_off) = (Some(takeover.session), Some(entity.id));
+    }
+
+    /// Each kill has been counted by the script, or is waiting to be.
+    fn watch_credits(&mut self, request: &ToStore, has_killed: bool, disk: &Contents) {
+        if let ToStore::Kill(kill) = request
+            && has_killed
+            && kill.credit.is_some()
+        {
+            kill.experience.iter().for_each(|(client, _)| *self.credits.entry(*client).or_default() += 1);
+        }
+        for (client, inventory) in &disk.inventory {
+            let counted: u32 = inventory.notes.get("kills").map_or(0, |json| json.parse().unwrap());
+            assert_eq!(
+                counted + inventory.kills.values().sum::<u32>(),
+                self.credits.get(client).copied().unwrap_or(0)
+            );
+        }
+    }
+
+    fn watch_applied_keys(&mut self, request: &ToStore, disk: &Contents) {
+        for (character, inventory) in
+            disk.inventory.iter().filter(|(client, it)| self.disk.inventory.get(client) != Some(it))
+        {
+            let login = self.logins.entry(*character).or_default();
+            match request {
+                ToStore::Login(asked) => *login = Login { session: Some(asked.session), ..Login::default() },
+                ToStore::Transaction(transaction)
+                    if transaction.character == *character
+                        && inventory.stacks != self.disk.inventory[character].stacks =>
+                {
+                    let idempotency_key = transaction.idempotency_key.expect("a withdrawal moves nothing");
+                    assert!(!login.paid.contains(&idempotency_key), "{transaction:?} was carried out twice");
+                    login.paid.push(idempotency_key);
+                }
+                _ => {}
+            }
+            login.commands.extend(inventory.applied_keys.commands.iter().map(|seq| seq.0));
+        }
+    }
+
+    /// Nothing; or the transaction, with the other side's half if it is a trade.
+    fn outcomes(&mut self, transaction: &Transaction) -> Vec<Tally> {
+        assert!(
+            transaction.verb == "script" || transaction.moves.iter().all(|it| it.from != Origin::Nowhere),
+            "a player creates items"
+        );
+        let Some(trade_half) = transaction.trade_half else {
+            return vec![Tally::new(), net(&transaction.moves, &[])];
+        };
+        self.halves.entry(transaction.character).or_default().push(transaction.clone());
+        let is_mirror = |it: &&Transaction| {
+            it.trade_half.is_some_and(|it| {
+                (it.with, it.mine, it.theirs) == (transaction.character, trade_half.theirs, trade_half.mine)
+            })
+        };
+        let others = self.halves.get(&trade_half.with).into_iter().flatten().filter(is_mirror);
+        others
+            .map(|other| net(&[&transaction.moves[..], &other.moves].concat(), &[]))
+            .chain([Tally::new()])
+            .collect()
+    }
+}
+
+fn tally(disk: &Contents) -> Tally {
+    let mut tally = Tally::new();
+    let held = disk
+        .inventory
+        .iter()
+        .flat_map(|(client, inventory)| inventory.stacks.iter().map(|stack| (Some(*client), stack)));
+    for (holder, stack) in held.chain(disk.piles.values().map(|pile| (None, &pile.stack))) {
+        *tally.entry((holder, stack.item.clone())).or_default() += i64::from(stack.count);
+    }
+    tally.extend(
+        disk.inventory
+            .iter()
+            .map(|(client, it)| ((Some(*client), "experience".into()), it.experience as i64)),
+    );
+    tally
+}
+
+fn net(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
+    let mut net: Tally = experience
+        .iter()
+        .map(|(client, gain)| ((Some(*client), "experience".into()), *gain as i64))
+        .collect();
+    for Move { item, count, from, to } in moves {
+        let mut add =
+            |holder, sign: i64| *net.entry((holder, item.clone())).or_default() += sign * i64::from(*count);
+        match from {
+            Origin::Held(client, _) => add(Some(*client), -1),
+            Origin::Ground(..) => add(None, -1),
+            Origin::Nowhere => {}
+        }
+        match to {
+            Destination::Held { character, .. } => add(Some(*character), 1),
+            Destination::Ground { .. } => add(None, 1),
+            Destination::Nowhere => {}
+        }
+    }
+    net.retain(|_, count| *count != 0);
+    net
+}
+
+fn stored(inventory: &Inventory) -> Stacks {
+    let stacks = inventory.stacks.iter();
+    stacks
+        .map(|it| {
+            (it.id.0.to_string(), it.item.to_string(), it.count, it.worn.as_deref().unwrap_or("").into())
+        })
+        .collect()
+}
+
+fn told(bag: &Bag) -> Stacks {
+    bag.stacks.iter().map(|it| (it.id.clone(), it.item.clone(), it.count, it.worn.clone())).collect()
+}

@@ -1,0 +1,325 @@
+//! Whole worlds played at random, under faults, and watched by checkers that share no logic with them.
+//!
+//! One seed picks the grid, the terrain, what the players do and what goes wrong. Each runs on a single server, and
+//! then on a cluster. `SEEDS=17` replays one, and `SEEDS=0..10000` runs a range.
+
+mod cluster_faults;
+mod entity_checker;
+mod faults;
+mod item_checker;
+mod players;
+mod stalls;
+mod view_checker;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::{panic, thread};
+
+use fastrand::Rng;
+use glam::Vec2;
+
+use self::cluster_faults::ClusterFaults;
+use self::entity_checker::EntityChecker;
+use self::faults::Faults;
+use self::item_checker::ItemChecker;
+use self::players::RandomPlayer;
+use self::stalls::Stalls;
+use super::recorder::Record;
+use super::{NetworkFaults, TestWorld, arena};
+use crate::content::Content;
+use crate::model::ToStore;
+use crate::store::memory::Memory;
+
+const QUICK_SEEDS: Range<u64> = 0..120;
+const STORM_TICKS: u32 = 300;
+/// Longer than the longest wait for a lost answer.
+const CALM_TICKS: u32 = 60;
+
+/// Every other seed has it. `item_checker` holds `kills` to the deaths on disk.
+const SCRIPT: &str = r#"
+    local function add(entity, key) entity:set(key, (entity:get(key) or 0) + 1) end
+    on.command("bet", function(player)
+        add(player, "bets")
+        if player:count("coin") > 0 then
+            player:take("coin")
+            player:give("arrow", math.random(0, 2))
+        end
+        player:after(math.random(), "sulk")
+    end)
+    on.timer("sulk", function(player) add(player, "sulks") player:say(`{player:get("sulks")} at {os.time()}`) end)
+    on.kill("*", function(player) add(player, "kills") end)
+    on.enter("middle", function(player) add(player, "visits") end)
+    on.damage("*", function(npc, _, amount) add(npc, "blows") return amount + npc:get("blows") end)
+    on.think("wolf", function(wolf)
+        for _, player in wolf:players_near(4) do player:after(math.random(3), "sulk") end
+    end)
+    on.death("boss", function(boss) boss:spawn("rat", nil, nil, 3) end)
+    on.player_death(function() error("a script may fail") end)"#;
+
+/// What a run came to, and how much happened in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct History {
+    /// Of everything that any client was told, and of the disk.
+    digest: u64,
+    counts: Counts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Counts {
+    hits: usize,
+    /// Those that had to arrive, and did.
+    hits_traced: usize,
+    handovers: usize,
+    rejoins: usize,
+    transactions: usize,
+    trades: usize,
+    kills: usize,
+    scripts: usize,
+    zone_crashes: usize,
+    restarts: usize,
+    zone_moves: usize,
+    failovers: usize,
+    slow_zones: usize,
+    pauses: usize,
+}
+
+impl Counts {
+    fn to_array(self) -> [usize; 14] {
+        [
+            self.hits,
+            self.hits_traced,
+            self.handovers,
+            self.rejoins,
+            self.transactions,
+            self.trades,
+            self.kills,
+            self.scripts,
+            self.zone_crashes,
+            self.restarts,
+            self.zone_moves,
+            self.failovers,
+            self.slow_zones,
+            self.pauses,
+        ]
+    }
+}
+
+struct Simulation {
+    seed: u64,
+    rng: Rng,
+    sim: TestWorld,
+    players: Vec<RandomPlayer>,
+    faults: Faults,
+    stalls: Stalls,
+    /// `None` on a single server.
+    cluster_faults: Option<ClusterFaults>,
+    entity_checker: EntityChecker,
+    item_checker: ItemChecker,
+    digest: DefaultHasher,
+    counts: Counts,
+}
+
+/// The world of a seed, and the point that all the play is round: a corner, as a rule.
+fn world(seed: u64) -> (Content, Vec2) {
+    let mut rng = Rng::with_seed(!seed);
+    let (zone_m, margin_m, lines) =
+        (rng.choice([28, 28, 32, 40, 100]).unwrap(), rng.u32(1..=4), rng.choice([20, 1000, 1000]).unwrap());
+    let centre = Vec2::splat(zone_m.min(40) as f32);
+    let mut near = |within_m: f32| centre + (Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0) * within_m;
+    let spawns = ["rat", "rat", "rat", "boss", "wolf", "ant", "ant"].map(|npc| (npc, near(7.0).to_array()));
+    let mut walls: Vec<_> =
+        (0..seed % 3 * 3).map(|_| (near(10.0) / 2.0).to_array().map(|at| at as usize)).collect();
+    walls.retain(|wall| spawns.iter().all(|(_, at)| at.map(|at| at as usize / 2) != *wall));
+    let world = format!(
+        "settings = {{ zone_size_m = {zone_m}, view_radius_m = 16, leash_m = {leash_m}, handover_margin_m = {margin_m}{pacing} }}
+        combat = {{ pvp = {pvp}, corpse_s = 1, fight_s = 1, linger_s = 3 }}
+        items = {{ bag_size = 9, ground_s = 12, claim_s = 1, cool_off_s = 0.5, ledger_lines = {lines} }}
+        start = {{ map = 'field', area = [{0}, {1}] }}
+        areas = [{{ id = 'middle', map = 'field', area = [{0}, {1}] }}]",
+        centre - 5.0,
+        centre + 5.0,
+        pvp = rng.bool(),
+        pacing = if seed % 5 == 4 { ", view_bytes_per_s = 3000" } else { "" },
+        leash_m = (zone_m - 22).min(12),
+    );
+    (arena::build(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)
+}
+
+impl Simulation {
+    fn run(seed: u64, is_cluster: bool) -> History {
+        let (mut rng, (content, centre)) = (Rng::with_seed(seed), world(seed));
+        let cluster_faults = is_cluster.then(|| ClusterFaults::new(&mut rng));
+        let sim = if is_cluster {
+            TestWorld::cluster(content, seed)
+        } else {
+            TestWorld::on(content, Memory::default(), seed)
+        };
+        let players = (0..rng.usize(3..=6)).map(|number| RandomPlayer::new(number, centre)).collect();
+        let (faults, (entity_checker, item_checker, digest, counts)) =
+            (Faults::new(&mut rng), Default::default());
+        let stalls = Stalls::new(is_cluster);
+        let mut simulation = Self {
+            seed,
+            rng,
+            sim,
+            players,
+            faults,
+            stalls,
+            cluster_faults,
+            entity_checker,
+            item_checker,
+            digest,
+            counts,
+        };
+        (0..STORM_TICKS).for_each(|_| simulation.storm());
+        simulation.calm();
+        format!("{:?}", simulation.sim.disk.contents()).hash(&mut simulation.digest);
+        History { digest: simulation.digest.finish(), counts: simulation.counts }
+    }
+
+    fn storm(&mut self) {
+        self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.sim, &mut self.rng));
+        self.stalls.strike(&mut self.sim, &mut self.rng, &mut self.counts);
+        if let Some(cluster_faults) = &mut self.cluster_faults {
+            self.entity_checker.has_crashed |=
+                cluster_faults.strike(&mut self.sim, &mut self.rng, &mut self.counts);
+        }
+        if self.rng.u32(..200) == 0 {
+            self.sim.reload(world(self.seed).0);
+        }
+        self.players.iter_mut().for_each(|player| player.play(&mut self.sim, &mut self.rng));
+        self.tick();
+    }
+
+    /// The faults stop, everyone logs in, and everything must then come right.
+    fn calm(&mut self) {
+        self.sim.network.faults = NetworkFaults::default();
+        self.sim.release_zones();
+        self.cluster_faults
+            .iter_mut()
+            .for_each(|cluster_faults| cluster_faults.end(&mut self.sim, &mut self.counts));
+        let mut settled_ticks = 0;
+        for waited in 0.. {
+            assert!(waited < 1200, "a login, a logout or a command never came through");
+            let mut is_settled = self.sim.sessions.len() == self.players.len();
+            for player in &mut self.players {
+                let id = player.settle(&mut self.sim);
+                is_settled &= id.is_some_and(|id| self.entity_checker.has_applied(id, player.numbered));
+            }
+            settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
+            self.tick();
+            if settled_ticks > CALM_TICKS {
+                break;
+            }
+        }
+        for player in &self.players {
+            let mock_client = &self.sim[player.client.expect("it has settled")];
+            self.item_checker.check_bag(player.number, mock_client.view.bag());
+            self.item_checker.check_confirmations(player.number);
+            view_checker::check_view(mock_client, &self.entity_checker.snapshots, &self.sim.world);
+        }
+        if !self.faults.loses_mail && self.cluster_faults.as_ref().is_none_or(ClusterFaults::is_gentle) {
+            assert_eq!(self.counts.rejoins, 0, "nothing was lost, and yet a player rejoined");
+        }
+        view_checker::check_world(&self.entity_checker.snapshots, self.players.len(), &self.sim);
+        self.entity_checker.check_hits(self.sim.now_ms, &mut self.counts);
+        self.item_checker.check_books(&self.sim.disk);
+    }
+
+    fn tick(&mut self) {
+        self.sim.recorder.is_on = true;
+        self.sim.tick();
+        for record in self.sim.recorder.records.drain(..) {
+            match record {
+                Record::Published(snapshot) => {
+                    self.item_checker.watch_deaths(&snapshot);
+                    self.entity_checker.watch(snapshot, &mut self.counts);
+                }
+                Record::Offered(player) => self.entity_checker.rejoin(&player, &mut self.counts),
+                Record::Stored(request, disk) => self.item_checker.watch(*request, disk, &mut self.counts),
+            }
+        }
+        for player in &mut self.players {
+            for news in player.client.iter().flat_map(|client| std::mem::take(&mut self.sim[*client].news)) {
+                format!("{news:?}").hash(&mut self.digest);
+                self.item_checker.hear(player.number, &news);
+            }
+        }
+        self.entity_checker.has_crashed |= self.counts.zone_crashes > 0;
+        if self.sim.has_failed {
+            self.sim = self.sim.restarted(world(self.seed).0);
+            self.players.iter_mut().for_each(|player| player.client = None);
+            self.entity_checker = EntityChecker::default();
+            self.counts.restarts += 1;
+        }
+    }
+}
+
+/// A world, and all that its zones and sessions asked of the store in a minute of play and bad weather.
+pub fn recorded_requests() -> (Content, Vec<ToStore>) {
+    let (mut rng, (content, centre)) = (Rng::with_seed(1), world(1));
+    let mut sim = TestWorld::on(content, Memory::default(), 1);
+    let mut players: Vec<_> = (0..5).map(|number| RandomPlayer::new(number, centre)).collect();
+    (sim.recorder.is_on, sim.network.faults) =
+        (true, NetworkFaults { delay_ms: 30, loss_rate: 0.05, ..NetworkFaults::default() });
+    for _ in 0..600 {
+        players.iter_mut().for_each(|player| player.play(&mut sim, &mut rng));
+        sim.tick();
+    }
+    let request = |record| if let Record::Stored(request, _) = record { Some(*request) } else { None };
+    (world(1).0, sim.recorder.records.into_iter().filter_map(request).collect())
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("SEEDS") else { return QUICK_SEEDS };
+    let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range like 0..100");
+    text.split_once("..")
+        .map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
+}
+
+#[test]
+fn every_seed_keeps_every_promise() {
+    let (seeds, threads) = (seeds(), thread::available_parallelism().map_or(1, usize::from));
+    let share = |first| {
+        let run = |seed| {
+            [false, true]
+                .map(|is_cluster| panic::catch_unwind(|| Simulation::run(seed, is_cluster)).map_err(|_| seed))
+        };
+        seeds.clone().skip(first).step_by(threads).flat_map(run).collect::<Vec<_>>()
+    };
+    let outcomes: Vec<_> = thread::scope(|scope| {
+        let shares: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first))).collect();
+        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+    let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
+
+    let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
+    let sums = all.fold([0; 14], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    println!(
+        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
+    );
+    assert!(
+        seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),
+        "too little happened"
+    );
+}
+
+/// A login after a lost handoff must not reuse a command's number, and a replayed idempotency key must not be refused as busy.
+#[test]
+fn seeds_with_rare_resumes_keep_every_promise() {
+    assert!(
+        [410, 662]
+            .map(|seed| Simulation::run(seed, false))
+            .iter()
+            .all(|history| history.counts.transactions > 0)
+    );
+}
+
+#[test]
+fn the_same_seed_gives_the_same_history() {
+    let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(|seed| Simulation::run(seed, seed > 2)));
+    assert_eq!(first, second);
+    assert!(first[0].counts.scripts > 0 && first[2].counts.scripts > 0);
+    assert_ne!(first[0].digest, first[1].digest);
+}

@@ -1,0 +1,127 @@
+//! Players who do anything at all, sensible or not.
+
+use fastrand::Rng;
+use glam::Vec2;
+
+use crate::client::{Request, View};
+use crate::sim::{ClientId, TestWorld, point};
+use crate::wire::{Button, Entity, Hello, Portion, Stack};
+
+pub struct RandomPlayer {
+    pub number: usize,
+    centre: Vec2,
+    pub client: Option<ClientId>,
+    /// Which of its connections this is, and how many numbered commands it has sent on it.
+    pub numbered: (u8, u32),
+    has_settled: bool,
+}
+
+impl RandomPlayer {
+    pub fn new(number: usize, centre: Vec2) -> Self {
+        Self { number, centre, client: None, numbered: (0, 0), has_settled: false }
+    }
+
+    pub fn play(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
+        let Some(client) = self.connect(sim) else { return };
+        if rng.u32(..150) == 0 {
+            // It logs out, is cut off or is replaced, and logs in again at once.
+            match rng.u8(..3) {
+                0 => sim[client].log_out(),
+                how => sim[client].has_hung_up = how == 1,
+            }
+            self.client = None;
+            return;
+        }
+        for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
+            let request = self.choose(&sim[client].view, rng);
+            sim[client].send(request.unwrap_or_else(|| self.count()));
+        }
+    }
+
+    /// Stops, with one last numbered command. Returns its entity's id once it is in the world.
+    pub fn settle(&mut self, sim: &mut TestWorld) -> Option<i32> {
+        let client = self.connect(sim)?;
+        if !std::mem::replace(&mut self.has_settled, true) {
+            [Request::Steer(point(0.0, 0.0)), Request::StopAttack(true)]
+                .into_iter()
+                .for_each(|it| sim[client].send(it));
+            sim[client].send(self.count());
+        }
+        Some(sim[client].id())
+    }
+
+    /// Its connection, once that is in the world.
+    fn connect(&mut self, sim: &mut TestWorld) -> Option<ClientId> {
+        if self
+            .client
+            .is_none_or(|client| sim.sessions.get(&client).is_none_or(|session| session.is_closed()))
+        {
+            let name = format!("P{}", self.number);
+            let at = self.centre + Vec2::from_angle(self.number as f32) * 3.0;
+            self.client = Some(sim.send_hello(Hello::returning(&name, &name.repeat(16)), at.into()));
+            (self.numbered, self.has_settled) = ((self.numbered.0 + 1, 0), false);
+        }
+        self.client.filter(|client| sim[*client].view.me().is_some())
+    }
+
+    fn count(&mut self) -> Request {
+        self.numbered.1 += 1;
+        Request::animate(self.numbered.0, self.numbered.1 as f32)
+    }
+
+    fn choose(&self, view: &View, rng: &mut Rng) -> Option<Request> {
+        let (me, trading) = (view.me()?, view.trading());
+        let button = rng.choice([Button::Primary, Button::Primary, Button::Secondary, Button::Tertiary])?;
+        let is_foe = |other: &Entity| other.pile.is_none() && !other.is_dead();
+        Some(match rng.u32(..40) {
+            _ if me.is_dead() && rng.bool() => Request::Respawn(true),
+            ..20 if trading.theirs.as_ref().is_some_and(|it| !it.is_accepted) => {
+                Request::Accept(trading.theirs.as_ref()?.number)
+            }
+            ..20 if trading.with == 0 && !trading.suitors.is_empty() => {
+                Request::offer(trading.suitors[0], portion(view, rng))
+            }
+            0..3 => {
+                let to = self.centre + Vec2::from_angle(rng.f32() * 7.0) * rng.f32() * 9.0;
+                Request::GoTo(point(to.x, to.y))
+            }
+            3..6 => Request::GoTo(near(view, rng, |other| !other.is_player)?.position().into()),
+            6..11 => Request::act(button, near(view, rng, is_foe)?.id),
+            11..14 => Request::auto_attack(Button::Primary, near(view, rng, is_foe)?.id),
+            14..19 => Request::PickUp(near(view, rng, |other| other.pile.is_some())?.id),
+            19 => Request::Drop(portion(view, rng)?),
+            20 => Request::Split(portion(view, rng)?),
+            21 => Request::combine(stack(view, rng)?, stack(view, rng)?),
+            22 if rng.u8(..3) == 0 => Request::Destroy(portion(view, rng)?),
+            23 | 24 => Request::Equip(stack(view, rng)?.id.clone()),
+            25 => Request::Unequip(stack(view, rng)?.id.clone()),
+            26 => Request::Consume(view.bag().find("potion")?.id.clone()),
+            27 => Request::offer(near(view, rng, |other| other.is_player)?.id, portion(view, rng)),
+            28 if rng.bool() => Request::CancelTrade(true),
+            29 => Request::Invite(format!("P{}", rng.u8(..6))),
+            30 => Request::JoinParty(format!("P{}", rng.u8(..6))),
+            31 if rng.u8(..4) == 0 => Request::LeaveParty(true),
+            32 | 33 if !view.sheet().commands.is_empty() => Request::say("/bet"),
+            _ => return None,
+        })
+    }
+}
+
+/// One of the two nearest.
+fn near<'a>(view: &'a View, rng: &mut Rng, is_wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
+    let me = view.me()?;
+    let mut others: Vec<_> = view.entities().filter(|other| other.id != me.id && is_wanted(other)).collect();
+    others.sort_by_key(|other| ((other.position().distance(me.position()) * 64.0) as u32, other.id));
+    others.truncate(2);
+    rng.choice(others)
+}
+
+fn stack<'a>(view: &'a View, rng: &mut Rng) -> Option<&'a Stack> {
+    rng.choice(&view.bag().stacks)
+}
+
+fn portion(view: &View, rng: &mut Rng) -> Option<Portion> {
+    let stack = stack(view, rng)?;
+    let all = stack.count;
+    Some(stack.portion(rng.choice([0, 1, 1, all / 2, all, all, all + 1, u32::MAX])?))
+}

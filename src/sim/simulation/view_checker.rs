@@ -1,0 +1,69 @@
+//! Once the faults have stopped: holds views to the zones' snapshots by brute force, and those to the disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+
+use crate::content::{World, millis};
+use crate::model::{Entity, Kind, Snapshot, ZoneId};
+use crate::sim::{MockClient, TestWorld};
+
+type Snapshots = BTreeMap<ZoneId, Arc<Snapshot>>;
+
+const ROUNDING_M: f32 = 0.03;
+
+/// A zone that crashed when nobody was near has not started again, and has nothing.
+fn entities(snapshots: &Snapshots) -> impl Iterator<Item = &Entity> {
+    let tick = snapshots.values().map(|snapshot| snapshot.tick).max();
+    let current = snapshots.values().filter(move |snapshot| Some(snapshot.tick) == tick);
+    current.flat_map(|snapshot| snapshot.entities()).map(|published| &published.entity)
+}
+
+pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World) {
+    let (viewer, settings) = (&mock_client.me().name, &world.settings);
+    for shown in mock_client.view.entities() {
+        assert!(entities(snapshots).any(|real| real.id.0 == shown.id), "{viewer} sees a ghost: {shown:?}");
+    }
+    for real in entities(snapshots) {
+        let (name, position, build) = (&real.look.name, real.motion.place.position, &real.look.build);
+        let distance_m = position.xz().distance(mock_client.at());
+        let Some(shown) = mock_client.view.get(real.id.0) else {
+            assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
+            continue;
+        };
+        assert!(distance_m < settings.leave_radius_m() + ROUNDING_M, "{viewer} still sees {name}");
+        assert!(shown.position().distance(position) < ROUNDING_M, "{viewer} sees {name} elsewhere");
+        let (vitals, shown_build) = (shown.vitals.as_ref().unwrap(), shown.build.as_ref().unwrap());
+        assert_eq!(
+            (&vitals.resources, vitals.is_dead, vitals.effects.len(), &shown_build.gear, shown_build.level),
+            (&real.vitals.resources, real.is_dead(), real.vitals.effects.len(), &build.gear, build.level),
+            "{viewer} sees {name} otherwise"
+        );
+    }
+}
+
+pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
+    let mut names: Vec<_> = entities(snapshots).filter(|it| it.is_player()).map(|it| &it.look.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    assert_eq!(names.len(), players, "a player is missing");
+    let ids: BTreeSet<_> = entities(snapshots).filter(|it| it.is_player()).map(|it| it.id).collect();
+    assert_eq!(ids.len(), players, "a player is left over");
+    let sessions: Vec<_> = sim.sessions.iter().map(|(client, it)| (client.serial, it.is_closed())).collect();
+    assert_eq!(sessions.len(), players, "a session is left over: {sessions:?}");
+
+    let disk = sim.disk.contents().piles;
+    for entity in entities(snapshots).filter(|it| matches!(it.look.kind, Kind::Item(_))) {
+        assert!(disk.contains_key(&entity.id), "a pile is shown that is not stored");
+    }
+    // What was laid in the last tick is shown in the next.
+    let last_tick_ms = sim.now_ms - u64::from(sim.world.settings.tick_ms);
+    let due = sim.now_ms + 1..last_tick_ms + millis(sim.world.item_rules.ground_s);
+    for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.site.expires_ms)) {
+        let is_near =
+            |it: &Entity| it.is_player() && it.motion.place.position.distance(pile.site.position) < 16.0;
+        let is_shown = entities(snapshots).any(|it| it.id == *id);
+        assert!(is_shown || !entities(snapshots).any(is_near), "{pile:?} is stored and not shown");
+    }
+}

@@ -1,0 +1,496 @@
+//! What the actors do, on one thread and a clock that only a test moves.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::Vec3;
+
+use super::network::Network;
+use super::nodes::Nodes;
+use super::recorder::Recorder;
+use super::{MockClient, point};
+use crate::audit::Books;
+use crate::auth::{Authenticator, Hasher, LoginService};
+use crate::client::{Request, View};
+use crate::content::{Content, World};
+use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::model::{
+    AccountAdminCommand, AdminCommand, Catalog, CloseReason, EntityId, Envelope, Epoch, HubId, Name, NodeId,
+    Published, SessionId, Snapshot, ToHub, ToSession, ToStore, ToZone, ZoneId,
+};
+use crate::protocol::Protocol;
+use crate::session::{Directory, Entropy, Hub, Session};
+use crate::store::memory::Memory;
+use crate::store::{AdminOutcome, KeyValueStore, Store, StoreError};
+use crate::wire::refused::Reason;
+use crate::wire::{Button, Hello, Play, login_refused};
+use crate::zone::Zone;
+
+pub const JWT_SECRET: &str = "a secret that the login service shares";
+const HUBS: u16 = 2;
+/// So late that the number of the tick passes 2³² five seconds into every scene.
+const START_MS: u64 = ((1 << 32) - 50) * 100;
+
+pub type ClientId = SessionId;
+
+pub struct TestWorld {
+    pub world: Arc<World>,
+    pub now_ms: u64,
+    /// Every zone has the same, so that luck does not depend on the grid.
+    seed: u64,
+    pub rng: Rng,
+    pub network: Network,
+    pub disk: Memory,
+    pub(super) store: KeyValueStore<Memory>,
+    pub(super) catalog: Catalog,
+    /// `None` for a single server.
+    pub(super) nodes: Option<Nodes>,
+    authenticator: Authenticator,
+    /// Where new connections come from.
+    pub address: [u8; 4],
+    /// Removing one is what a panic does.
+    pub zones: BTreeMap<ZoneId, Zone>,
+    pub(super) hubs: BTreeMap<HubId, Hub>,
+    pub(super) directory: Directory,
+    pub sessions: BTreeMap<ClientId, Session>,
+    mock_clients: BTreeMap<ClientId, MockClient>,
+    /// Where new characters are put, in place of the world's start.
+    marks: BTreeMap<ClientId, Vec3>,
+    /// A zone panics in any tick in which something comes to face this way.
+    pub fatal_heading: Option<f32>,
+    /// The zone that has shown each entity at each epoch. There is never a second.
+    pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
+    /// The zones that are too busy to take their mail or tick, and that mail.
+    stalled: BTreeMap<ZoneId, Vec<ToZone>>,
+    /// How many times the store has given a player back to a session that had lost it.
+    pub rejoins: usize,
+    pub recorder: Recorder,
+    /// Set once a commit has failed. A real server then stops.
+    pub has_failed: bool,
+}
+
+impl TestWorld {
+    pub fn new(content: Content) -> Self {
+        Self::on(content, Memory::default(), 0)
+    }
+
+    pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
+        let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
+        let (world, mut service) = (Arc::new(world), LoginService::default());
+        store.sync(catalog.clone(), world.locator()).unwrap();
+        service.add_secret(JWT_SECRET).unwrap();
+        Self {
+            now_ms: START_MS,
+            seed,
+            rng: Rng::with_seed(seed),
+            network: Network::new(seed),
+            authenticator: Authenticator::new(
+                Books::on(disk.clone()),
+                Hasher::cheap(),
+                service,
+                &world.limits,
+            ),
+            address: [192, 0, 2, 1],
+            disk,
+            store,
+            catalog,
+            nodes: None,
+            zones: BTreeMap::new(),
+            hubs: NodeId::ALONE.hubs(HUBS).map(|id| (id, Hub::new(id, world.clone()))).collect(),
+            directory: Directory::new(NodeId::ALONE.hubs(HUBS).collect(), world.settings.login_notices),
+            sessions: BTreeMap::new(),
+            mock_clients: BTreeMap::new(),
+            marks: BTreeMap::new(),
+            fatal_heading: None,
+            owners: BTreeMap::new(),
+            stalled: BTreeMap::new(),
+            rejoins: 0,
+            recorder: Recorder::default(),
+            has_failed: false,
+            world,
+        }
+    }
+
+    /// The server that starts on this one's disk if it is killed now.
+    pub fn restarted(&self, content: Content) -> Self {
+        Self {
+            now_ms: self.now_ms + 1000,
+            ..Self::on(content, self.disk.clone(), self.seed.wrapping_add(self.now_ms))
+        }
+    }
+
+    /// What an operator's reload does.
+    pub fn reload(&mut self, Content { mut world, catalog, .. }: Content) {
+        world.content_version = self.world.content_version + 1;
+        (self.world, self.catalog) = (world.into(), catalog);
+        if self.store.sync(self.catalog.clone(), self.world.locator()).is_err() {
+            self.fail_store();
+        }
+        self.hubs.values_mut().for_each(|hub| hub.adopt(self.world.clone()));
+        self.zones.values_mut().for_each(|zone| zone.adopt(self.world.clone()));
+    }
+
+    /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
+    pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> ClientId {
+        let serial = self.mock_clients.len() as u64;
+        let client = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
+        let (hub, address) = (&self.hubs[&client.hub], self.address);
+        let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
+        self.sessions.insert(client, Session::new(client, protocol, (address, 1).into(), entropy, hub));
+        self.mock_clients.insert(client, MockClient::new(protocol));
+        self.marks.insert(client, Vec3::new(x, 0.0, z));
+        client
+    }
+
+    /// Sends a hello, and does not wait for the answer.
+    pub fn send_hello(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
+        let client = self.connect(Protocol::Native, at);
+        self[client].send(Request::Hello(hello));
+        client
+    }
+
+    pub fn join(&mut self, name: &str, at: [f32; 2]) -> ClientId {
+        self.enter(Hello::new(name), at)
+    }
+
+    pub fn rejoin(&mut self, name: &str, secret: &str) -> ClientId {
+        self.enter(Hello::returning(name, secret), [0.0; 2])
+    }
+
+    pub fn enter(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
+        let client = self.send_hello(hello, at);
+        self.until(|sim| sim[client].view.me().is_some());
+        client
+    }
+
+    pub fn join_l2(&mut self, name: &str, at: [f32; 2]) -> ClientId {
+        let client = self.connect(Protocol::L2unity, at);
+        self[client].send_l2(ClientPacket::AuthRequest { username: name.into() });
+        self[client].send_l2(ClientPacket::LoadWorld {});
+        self.until(|sim| {
+            sim[client].packets.iter().any(|packet| matches!(packet, ServerPacket::PlayerInfo { .. }))
+        });
+        client
+    }
+
+    pub fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> ClientId {
+        let client = self.connect(Protocol::Zelands, at);
+        self[client].send_amp("PlayerConnected", &[("_ask", &1), ("client_id", &client_id)]);
+        self.until(|sim| !sim[client].told("PlayerSpawn").is_empty());
+        client
+    }
+
+    /// Sends a hello on a new connection, and waits until it is let in or refused.
+    pub fn try_login(&mut self, hello: Hello) -> Result<ClientId, login_refused::Reason> {
+        let client = self.connect(Protocol::Native, [30.0, 30.0]);
+        let is_for_lobby = hello.lobby;
+        self.answer(client, Request::Hello(hello), |view| {
+            view.me().is_some() || is_for_lobby && view.account().is_some()
+        })
+    }
+
+    pub fn try_play(&mut self, client: ClientId, play: Play) -> Result<ClientId, login_refused::Reason> {
+        self.answer(client, Request::Play(play), |view| view.me().is_some())
+    }
+
+    fn answer(
+        &mut self,
+        client: ClientId,
+        request: Request,
+        is_in: impl Fn(&View) -> bool,
+    ) -> Result<ClientId, login_refused::Reason> {
+        let refused = self[client].login_refusals().len();
+        self[client].send(request);
+        self.until(|sim| is_in(&sim[client].view) || sim[client].login_refusals().len() > refused);
+        self[client].login_refusals().get(refused).map_or(Ok(client), |reason| Err(*reason))
+    }
+
+    /// Logs out, and waits until the character is saved.
+    pub fn leave(&mut self, client: ClientId) {
+        self[client].log_out();
+        self.until(|sim| !sim.sessions.contains_key(&client));
+    }
+
+    /// What an operator does.
+    pub fn admin_command(&mut self, admin_command: AdminCommand) -> AdminOutcome {
+        let (outcome, envelopes) = self.store.admin_command(admin_command, "test", self.now_ms).unwrap();
+        self.send(self.leader(), envelopes);
+        outcome
+    }
+
+    pub fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
+        let account = self.books().account(&Name::stored(name)).unwrap().unwrap();
+        self.admin_command(AdminCommand::Account(account, admin_command))
+    }
+
+    pub fn books(&self) -> Books {
+        Books::on(self.disk.clone())
+    }
+
+    pub fn close(&mut self, client: ClientId, reason: CloseReason) {
+        self.sessions.get_mut(&client).unwrap().close(reason, self.hubs.get_mut(&client.hub).unwrap());
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, is_reached: impl Fn(&Self) -> bool) {
+        let deadline_ms = self.now_ms + 120_000;
+        while !is_reached(self) {
+            assert!(self.now_ms < deadline_ms, "two minutes passed");
+            self.tick();
+        }
+    }
+
+    pub fn ticks(&mut self, count: u32) {
+        (0..count).for_each(|_| self.tick());
+    }
+
+    /// What SIGSTOP does: time passes, and nothing runs.
+    pub fn pause(&mut self, length_ms: u64) {
+        self.now_ms += length_ms;
+        self.network.delay_all(length_ms);
+    }
+
+    /// The zone does nothing until [`TestWorld::release_zones`], as if one of its ticks took that long.
+    pub fn stall_zone(&mut self, zone: ZoneId) {
+        self.stalled.entry(zone).or_default();
+    }
+
+    pub fn release_zones(&mut self) {
+        for (zone, messages) in std::mem::take(&mut self.stalled) {
+            for message in messages {
+                self.network.redeliver(Envelope::Zone(zone, message));
+            }
+        }
+    }
+
+    /// Sends a request, and waits until it is done or refused.
+    pub fn ask(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
+        let answered = self[client].answers().len();
+        self[client].send(request);
+        self.until(|sim| sim[client].answers().len() > answered);
+        self[client].answers()[answered]
+    }
+
+    pub fn wield(&mut self, client: ClientId, item: &str) {
+        self.ask(client, Request::Equip(self[client].stack(item).id)).unwrap();
+    }
+
+    /// Runs to a point, and waits until it is there.
+    pub fn walk(&mut self, client: ClientId, [x, z]: [f32; 2]) {
+        self[client].send(Request::GoTo(point(x, z)));
+        self.until(|sim| sim[client].at().distance([x, z].into()) < 0.02);
+    }
+
+    /// Attacks the named NPC until it is dead.
+    pub fn slay(&mut self, client: ClientId, name: &str) {
+        let id = self[client].named(name).id;
+        self[client].send(Request::auto_attack(Button::Primary, id));
+        self.until(|sim| sim[client].view.get(id).unwrap().is_dead());
+    }
+
+    /// Sends a request, and lets some time pass.
+    pub fn play(&mut self, client: ClientId, request: Request, ticks: u32) {
+        self[client].send(request);
+        self.ticks(ticks);
+    }
+
+    pub fn tick(&mut self) {
+        let (start_ms, settings) = (self.now_ms, &self.world.settings);
+        let (end_ms, is_time_to_ping) =
+            (start_ms + u64::from(settings.tick_ms), settings.tick_at(start_ms) % 100 == 0);
+        let running: Vec<_> = self.hubs.keys().copied().filter(|hub| self.is_running(hub.node)).collect();
+        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().open(start_ms));
+        for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
+        {
+            let mock_client = self.mock_clients.get_mut(client).unwrap();
+            if is_time_to_ping && mock_client.pings {
+                mock_client.ping();
+            }
+            carry_up(mock_client, session);
+            session.listen(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
+            session.tick(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
+        }
+        let gathered_ms =
+            running.iter().map(|hub| self.hubs.get_mut(hub).unwrap().dispatch(start_ms)).max().unwrap();
+        self.run_until(gathered_ms);
+
+        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().seal());
+        for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
+        {
+            let mock_client = self.mock_clients.get_mut(client).unwrap();
+            let mut presented = Vec::new();
+            session.present(self.hubs.get_mut(&client.hub).unwrap(), gathered_ms, &mut presented);
+            session.send(&presented, |bytes| mock_client.read(bytes));
+        }
+        self.sessions.retain(|_, session| !session.is_finished());
+        self.run_until(end_ms);
+    }
+
+    /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
+    pub(super) fn run_until(&mut self, end_ms: u64) {
+        loop {
+            let from_hubs =
+                self.hubs.iter_mut().map(|(id, hub)| (id.node, hub.poll_outgoing().collect::<Vec<_>>()));
+            let from_zones = self
+                .zones
+                .iter_mut()
+                .map(|(id, zone)| (owner(&self.nodes, *id), zone.poll_outgoing().collect()));
+            for (from, envelopes) in
+                from_hubs.chain(from_zones).filter(|(_, envelopes)| !envelopes.is_empty()).collect::<Vec<_>>()
+            {
+                envelopes
+                    .iter()
+                    .filter(|envelopes| !matches!(envelopes, Envelope::Hub(..)))
+                    .for_each(|envelopes| self.recorder.note_mail(envelopes));
+                self.send(from, envelopes);
+            }
+            let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
+            let zones = zones.filter(|(id, _)| !self.stalled.contains_key(id));
+            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
+            let next = zones.chain(self.network.next_due_ms().map(|due_ms| (due_ms, None))).min();
+            let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
+            self.now_ms = self.now_ms.max(due_ms);
+            match zone {
+                Some(id) => self.tick_zone(id),
+                None => self.deliver(),
+            }
+        }
+        self.now_ms = end_ms;
+    }
+
+    fn deliver(&mut self) {
+        let (now_ms, envelopes) = (self.now_ms, self.network.take());
+        let here = self.nodes.as_ref().and_then(|nodes| nodes.cluster_map.destination(&envelopes));
+        match envelopes {
+            _ if here.is_some_and(|node| !self.is_running(node)) => {}
+            Envelope::Zone(id, message) if let Some(held) = self.stalled.get_mut(&id) => held.push(message),
+            Envelope::Zone(id, message) => match here {
+                Some(node) => self.route_to_zone_host(node, id, Some(message)),
+                None => self.tell_zone(id, message),
+            },
+            Envelope::Hub(id, message) => {
+                if let ToHub::Snapshot(snapshot) = &message {
+                    self.check_owners(snapshot);
+                }
+                self.hubs.get_mut(&id).unwrap().handle(message, now_ms);
+            }
+            Envelope::Session(client, message) => {
+                match (self.sessions.get_mut(&client), self.hubs.get_mut(&client.hub).unwrap()) {
+                    (Some(session), hub) => session.handle(message, hub, now_ms),
+                    (None, hub) => hub.bounce(client, message),
+                }
+            }
+            Envelope::Directory(message) => {
+                let envelopes = self.directory.handle(message);
+                self.send(self.leader(), envelopes);
+            }
+            Envelope::Authenticator(auth_request) => {
+                let answer = self
+                    .authenticator
+                    .handle(*auth_request, now_ms)
+                    .or_else(|| self.authenticator.work(now_ms).unwrap());
+                self.network.send(answer, now_ms);
+            }
+            Envelope::Store(_) if self.has_failed => {}
+            Envelope::Store(mut request) => {
+                if let ToStore::Login(login) = &mut request
+                    && let Some(play) = &mut login.play
+                {
+                    play.draft.saved_state.position = self.marks[&login.session];
+                }
+                match self.store.execute(vec![request.clone()]) {
+                    Ok(envelopes) => {
+                        let is_rejoin = |envelopes: &&Envelope| {
+                            matches!(envelopes, Envelope::Session(_, ToSession::Resumed(_)))
+                        };
+                        self.rejoins += envelopes.iter().filter(is_rejoin).count();
+                        self.send(self.leader(), envelopes);
+                    }
+                    Err(StoreError::Io(..)) => self.fail_store(),
+                    Err(error) => panic!("{error}"),
+                }
+                self.recorder.note_commit(request, &self.disk);
+            }
+        }
+    }
+
+    fn tick_zone(&mut self, id: ZoneId) {
+        let zone = self.zones.get_mut(&id).unwrap();
+        zone.tick(self.now_ms, &mut |_| {});
+        let envelopes: Vec<_> = zone.poll_outgoing().collect();
+        let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
+        if envelopes.iter().any(
+            |it| matches!(it, Envelope::Hub(_, ToHub::Snapshot(it)) if it.entities().iter().any(is_fatal)),
+        ) {
+            self.zones.remove(&id);
+        } else {
+            zone.snapshot().into_iter().for_each(|snapshot| self.recorder.note_snapshot(snapshot));
+            envelopes.iter().for_each(|envelopes| self.recorder.note_mail(envelopes));
+            self.send(owner(&self.nodes, id), envelopes);
+        }
+    }
+
+    pub(super) fn tell_zone(&mut self, id: ZoneId, message: ToZone) {
+        if Zone::is_started_by(&message) {
+            self.zones.entry(id).or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, self.now_ms));
+        }
+        self.zones.entry(id).and_modify(|zone| zone.handle(message, self.now_ms));
+    }
+
+    fn fail_store(&mut self) {
+        if self.nodes.is_some() { self.reopen_store() } else { self.has_failed = true }
+    }
+
+    fn leader(&self) -> NodeId {
+        self.nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.cluster_map.leader)
+    }
+
+    fn is_running(&self, node: NodeId) -> bool {
+        self.nodes.as_ref().is_none_or(|nodes| nodes.is_running(node))
+    }
+
+    fn check_owners(&mut self, snapshot: &Snapshot) {
+        for entity in snapshot.entities().iter().map(|published| &published.entity) {
+            let owner = self.owners.entry((entity.id, entity.epoch)).or_insert(snapshot.zone);
+            assert_eq!(*owner, snapshot.zone, "{} has two owners", entity.look.name);
+        }
+    }
+
+    /// How many times a player has gone from one zone to another.
+    pub fn handovers(&self, client: ClientId) -> usize {
+        let id = EntityId(self[client].id());
+        let zones: Vec<_> =
+            self.owners.range((id, Epoch(0))..=(id, Epoch(u64::MAX))).map(|(_, zone)| zone).collect();
+        zones.windows(2).filter(|pair| pair[0] != pair[1]).count()
+    }
+}
+
+fn owner(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
+    nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.cluster_map.zones[&zone].node)
+}
+
+fn carry_up(mock_client: &mut MockClient, session: &mut Session) {
+    if session.wants_input() {
+        let length = mock_client.uplink.len().min(mock_client.sends_per_tick);
+        session.receive(&mock_client.uplink.drain(..length).collect::<Vec<_>>());
+        if mock_client.has_hung_up && mock_client.uplink.is_empty() {
+            session.receive_end(CloseReason::Left);
+        }
+    }
+}
+
+impl Index<ClientId> for TestWorld {
+    type Output = MockClient;
+
+    fn index(&self, client: ClientId) -> &MockClient {
+        &self.mock_clients[&client]
+    }
+}
+
+impl IndexMut<ClientId> for TestWorld {
+    fn index_mut(&mut self, client: ClientId) -> &mut MockClient {
+        self.mock_clients.get_mut(&client).unwrap()
+    }
+}

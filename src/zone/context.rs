@@ -1,0 +1,101 @@
+//! What the rules may use, and where they put what they produce, during one tick.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3Swizzles};
+
+use super::ghosts::Ghosts;
+use super::script::ScriptRunner;
+use super::walker::Searches;
+use crate::content::World;
+use crate::model::{CallForHelp, EntityId, Envelope, Place, RemoteEffect, Signals, Strike, ZoneId};
+use crate::nav::Terrain;
+
+pub struct TickContext<'a> {
+    pub zone: ZoneId,
+    pub world: &'a World,
+    pub tick: u64,
+    /// The clock, not the tick's start: when the server is late, its players have had longer to run.
+    pub now_ms: u64,
+    /// The time since the tick before.
+    pub elapsed_s: f32,
+    /// The whole seconds of the clock that have ended in that time.
+    pub seconds: Range<u64>,
+    pub is_store_down: bool,
+    pub ghosts: &'a Ghosts,
+    pub incoming: IncomingSignals<'a>,
+    /// For this tick's snapshot.
+    pub signals: Signals,
+    pub searches: Searches,
+    pub scripts: &'a ScriptRunner,
+    pub rng: &'a mut Rng,
+    pub outbox: &'a mut Vec<Envelope>,
+}
+
+/// The signals in sight, by whom they are for.
+#[derive(Default)]
+pub struct IncomingSignals<'a> {
+    /// In an order that does not depend on which zones they come from.
+    pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
+    pub suitors: BTreeMap<EntityId, Vec<EntityId>>,
+    pub calls_for_help: Vec<&'a CallForHelp>,
+    pub remote_effects: BTreeMap<Option<EntityId>, Vec<&'a RemoteEffect>>,
+}
+
+impl<'a> IncomingSignals<'a> {
+    pub fn new(ghosts: &'a Ghosts, now_ms: u64) -> Self {
+        let mut incoming = Self::default();
+        for Signals { strikes, calls_for_help, offers, remote_effects, .. } in ghosts.signals() {
+            for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
+                incoming.strikes.entry(strike.target).or_default().push(strike);
+            }
+            offers.iter().for_each(|(from, to)| incoming.suitors.entry(*to).or_default().push(*from));
+            incoming.calls_for_help.extend(calls_for_help);
+            for remote_effect in
+                remote_effects.iter().filter(|remote_effect| now_ms < remote_effect.id.until_ms)
+            {
+                incoming.remote_effects.entry(remote_effect.target).or_default().push(remote_effect);
+            }
+        }
+        for strikes in incoming.strikes.values_mut() {
+            strikes.sort_by_key(|strike| (strike.at_ms, strike.receipt()));
+        }
+        for suitors in incoming.suitors.values_mut() {
+            suitors.sort_unstable();
+            suitors.dedup();
+        }
+        incoming
+            .remote_effects
+            .values_mut()
+            .for_each(|remote_effects| remote_effects.sort_by_key(|remote_effect| remote_effect.id));
+        incoming.calls_for_help.sort_by_key(|call_for_help| call_for_help.enemy);
+        incoming
+    }
+}
+
+impl<'a> TickContext<'a> {
+    /// The time since the tick before, of which a stall counts for only a few ticks. Timeouts add this up.
+    pub fn elapsed_ms(&self) -> u64 {
+        (self.elapsed_s * 1000.0).round() as u64
+    }
+
+    pub fn terrain(&self, place: Place) -> &'a Terrain {
+        &self.world.map(place.map).terrain
+    }
+
+    /// The line of sight is the straight walk: whatever can be hit can hit back.
+    pub fn is_clear(&self, from: Place, to: Place) -> bool {
+        let terrain = self.terrain(from);
+        let walk = terrain.walk(from.position, to.position.xz());
+        from.map == to.map
+            && !walk.blocked
+            && terrain.ground(to.position).is_some_and(|end| end.y == walk.end.y)
+    }
+
+    /// The ground at `offset` from `from`, or short of whatever is in the way.
+    pub fn stride(&self, from: Place, offset: Vec2) -> Place {
+        Place { position: self.terrain(from).walk(from.position, from.position.xz() + offset).end, ..from }
+    }
+}

@@ -1,0 +1,382 @@
+//! Sees each change to a player's items through, one at a time.
+//!
+//! The outcome of a transaction is read from the inventory: once their version has passed the transaction's, either they
+//! list its idempotency key or it can never take effect. That holds however often it was sent, and after a crash.
+
+use std::mem;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tracing::warn;
+
+use super::{grants, plans, trading};
+use crate::content::World;
+use crate::model::{
+    Action, CharacterUpdate, Envelope, Fighter, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
+    ItemCommand, Notice, PendingTransaction, Player, Refusal, SavedState, Seq, Task, ToStore, Transaction,
+};
+use crate::zone::combat::Combatant;
+use crate::zone::saving::saved_state_of;
+use crate::zone::script::{areas, player as scripts};
+use crate::zone::stats::recalculate_stats;
+use crate::zone::{TickContext, ZonePlayer};
+
+const RESEND_MS: u64 = 300;
+/// How long a command waits for the pending transaction before it, holding up those behind.
+const TIMEOUT_MS: u64 = 1000;
+/// How long one half of a trade waits for the other before it is withdrawn, to let a handover through.
+const TRADE_HALF_WAIT_MS: u64 = 2000;
+/// A transaction fails if the inventory or the ground changed first. It is then planned again, this often.
+const MAX_ATTEMPTS: u32 = 3;
+
+/// A transaction that is with the store. Until it is answered the player cannot leave the zone.
+#[derive(Serialize, Deserialize)]
+pub struct SentTransaction {
+    transaction: Transaction,
+    pub since_ms: u64,
+    resend_ms: u64,
+}
+
+/// Whether a command about items should be left for a later tick.
+pub fn must_wait(player: &Player, now_ms: u64) -> bool {
+    player
+        .state
+        .pending_transaction
+        .as_ref()
+        .is_some_and(|pending_transaction| now_ms < pending_transaction.since_ms + TIMEOUT_MS)
+}
+
+/// After a crash it may be the replay of a command that was carried out.
+pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, now_ms: u64) {
+    let inventory = &player.state.inventory;
+    let consumed = match (command, &inventory.applied_keys.last_consumed) {
+        (ItemCommand::Use(_), Some((stored, item))) if *stored == seq => Some(item.clone()),
+        (ItemCommand::Use(id), _) => inventory.stack(id).map(|stack| stack.item.clone()),
+        _ => None,
+    };
+    player.state_mut().pending_transaction = Some(PendingTransaction {
+        consumed,
+        ..pending_transaction(IdempotencyKey::Command(seq), Task::Item(command), now_ms)
+    });
+    finish_if_done(player, world, now_ms);
+}
+
+pub fn begin(player: &mut Player, idempotency_key: IdempotencyKey, task: Task, now_ms: u64) {
+    player.state_mut().pending_transaction = Some(pending_transaction(idempotency_key, task, now_ms));
+}
+
+/// Returns any transaction to send again at once.
+pub fn receive(
+    zone_player: &mut ZonePlayer,
+    inventory: Arc<Inventory>,
+    world: &World,
+    now_ms: u64,
+) -> Option<Envelope> {
+    let ZonePlayer { player, sent_transaction, .. } = zone_player;
+    if inventory.version <= player.state.inventory.version {
+        return None;
+    }
+    let before = mem::replace(&mut player.state_mut().inventory, inventory.clone());
+    let overtaken =
+        sent_transaction.take_if(|sent_transaction| inventory.version > sent_transaction.transaction.version);
+    reconcile(player, world, now_ms);
+
+    // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
+    let is_only_a_kill = inventory.version == before.version + 1
+        && inventory.applied_keys == before.applied_keys
+        && (inventory.experience != before.experience
+            || inventory.kills != before.kills
+            || inventory.timers != before.timers);
+    let transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
+        is_only_a_kill && transaction.idempotency_key.is_some() && transaction.trade_half.is_none()
+    })?;
+    let transaction = Transaction { version: inventory.version, ..transaction };
+    *sent_transaction = Some(SentTransaction {
+        transaction: transaction.clone(),
+        since_ms: now_ms,
+        resend_ms: now_ms + RESEND_MS,
+    });
+    Some(Envelope::Store(ToStore::Transaction(transaction.into())))
+}
+
+/// Brings the rest of a player in line with its inventory. One that rejoins can have any that are newer.
+pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
+    recalculate_stats(&mut player.entity, &player.state, world);
+    finish_if_done(player, world, now_ms);
+    trading::finish_if_made(player);
+    // It has gone back to before hooks that are on disk. Those that it has waiting may be the very same.
+    if let Some(last) = player
+        .state
+        .inventory
+        .applied_keys
+        .last_hook_call
+        .filter(|last| last.is_after(player.state.player_script.number))
+    {
+        let player_script = &mut player.state_mut().player_script;
+        player_script.number = last;
+        player_script.hook_calls.clear();
+        player_script.timer_changes.clear();
+        areas::restore(player, world);
+    }
+}
+
+/// A player that is waiting to be handed over starts no transaction, and takes its pending transaction along.
+pub fn tick(
+    ZonePlayer {
+        player,
+        sent_transaction,
+        is_over_border,
+        renamed_version,
+        is_owed_a_hook,
+        has_just_stored_timers,
+        ..
+    }: &mut ZonePlayer,
+    context: &mut TickContext<'_>,
+) {
+    finish_script_if_done(player, context);
+    let is_commanded = matches!(
+        player.state.pending_transaction,
+        Some(PendingTransaction {
+            idempotency_key: IdempotencyKey::Command(_) | IdempotencyKey::Shot(_),
+            ..
+        })
+    );
+    *is_owed_a_hook = is_commanded && scripts::is_waiting(player, context);
+    if player.state.pending_transaction.is_none() {
+        let Some(pending_transaction) =
+            next_pending_transaction(player, renamed_version, *has_just_stored_timers, context)
+        else {
+            return;
+        };
+        *has_just_stored_timers = matches!(pending_transaction.task, Task::Timers(_));
+        player.state_mut().pending_transaction = Some(pending_transaction);
+    }
+    finish_if_done(player, context.world, context.now_ms);
+    if sent_transaction.is_none() && !*is_over_border {
+        *sent_transaction = attempt(player, context).map(|transaction| SentTransaction {
+            transaction,
+            since_ms: context.now_ms,
+            resend_ms: 0,
+        });
+    }
+    let Some(SentTransaction { transaction, since_ms, resend_ms }) = sent_transaction else { return };
+    if transaction.trade_half.is_some()
+        && (context.now_ms >= *since_ms + TRADE_HALF_WAIT_MS
+            || !trading::stands(player, transaction, context))
+    {
+        transaction.withdraw();
+        *resend_ms = 0;
+    }
+    if context.now_ms >= *resend_ms {
+        *resend_ms = context.now_ms + RESEND_MS;
+        context.outbox.push(Envelope::Store(ToStore::Transaction(Box::new(transaction.clone()))));
+    }
+}
+
+fn pending_transaction(idempotency_key: IdempotencyKey, task: Task, since_ms: u64) -> PendingTransaction {
+    PendingTransaction { idempotency_key, task, consumed: None, since_ms, attempts: 0 }
+}
+
+/// The pending transactions that no command starts.
+fn next_pending_transaction(
+    player: &mut Player,
+    renamed_version: &mut Option<u64>,
+    has_just_stored_timers: bool,
+    context: &mut TickContext<'_>,
+) -> Option<PendingTransaction> {
+    let (state, now_ms, renames) = (&player.state, context.now_ms, &context.world.renames.items);
+    if let Some(swing) = state.fighter.swing.as_ref().filter(|swing| swing.owes_ammo) {
+        return Some(pending_transaction(IdempotencyKey::Shot(swing.number), Task::Ammo, now_ms));
+    } else if let Some(consent) =
+        state.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
+    {
+        return Some(pending_transaction(IdempotencyKey::Command(consent.command), Task::Trade, now_ms));
+    }
+    let is_unchecked = renamed_version.replace(state.inventory.version) != Some(state.inventory.version);
+    let is_misnamed =
+        is_unchecked && state.inventory.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
+    let task = if is_misnamed {
+        Task::Rename
+    } else if state.player_script.timer_changes.is_empty()
+        || has_just_stored_timers && scripts::is_waiting(player, context)
+    {
+        scripts::next(player, context)?
+    } else {
+        Task::Timers(mem::take(&mut player.state_mut().player_script.timer_changes))
+    };
+    let number = &mut player.state_mut().player_script.number;
+    *number = number.next();
+    Some(pending_transaction(IdempotencyKey::HookCall(*number), task, now_ms))
+}
+
+/// Plans the pending transaction's next transaction, or ends the pending transaction.
+fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transaction> {
+    let mut pending_transaction = player.state_mut().pending_transaction.take()?;
+    let plan =
+        match &mut pending_transaction.task {
+            Task::Item(command) => plans::command(*command, player, context),
+            Task::Ammo => {
+                let swing =
+                    player.state.fighter.swing.as_ref().filter(|it| {
+                        IdempotencyKey::Shot(it.number) == pending_transaction.idempotency_key
+                    })?;
+                plans::shot(swing, player)
+            }
+            Task::Trade => trading::plan(player, context)?,
+            Task::Rename => Ok(grants::rename(player, context.world)),
+            Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
+            Task::Script(hook_run) => plan_hook(Arc::make_mut(hook_run), player, context)?,
+        };
+    match plan.and_then(|plan| {
+        if pending_transaction.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }
+    }) {
+        Ok(plans::Plan { verb, moves, trade_half }) => {
+            let transaction = Transaction {
+                character: player.character,
+                epoch: player.entity.epoch,
+                version: player.state.inventory.version,
+                zone: context.zone,
+                idempotency_key: Some(pending_transaction.idempotency_key),
+                verb: verb.into(),
+                at_ms: context.now_ms,
+                moves,
+                update: update(&pending_transaction.task),
+                consumed: pending_transaction.consumed.clone(),
+                saved_state: saved_state_after(&pending_transaction, player, context),
+                trade_half,
+            };
+            // Nobody is there to ask again for what no command began.
+            let attempts = pending_transaction.attempts
+                + u32::from(!matches!(pending_transaction.idempotency_key, IdempotencyKey::HookCall(_)));
+            player.state_mut().pending_transaction =
+                Some(PendingTransaction { attempts, ..pending_transaction });
+            return Some(transaction);
+        }
+        Err(refusal) => match pending_transaction.task {
+            Task::Item(_) => player.refuse(Action::Item, refusal),
+            Task::Ammo => {
+                player.state_mut().fighter.swing = None;
+                player.refuse(Action::Attack, refusal);
+            }
+            Task::Trade => trading::end(player, Err(refusal)),
+            Task::Rename | Task::Timers(_) => {}
+            Task::Script(hook_run) => scripts::apply_hook(player, &hook_run, Err(refusal), context),
+        },
+    }
+    None
+}
+
+/// `None` if it stores nothing, and so is over.
+fn plan_hook(
+    hook_run: &mut HookRun,
+    player: &mut Player,
+    context: &mut TickContext<'_>,
+) -> Option<Result<plans::Plan, Refusal>> {
+    let can_refuse = scripts::asked_by(hook_run.hook_call.hook).is_some();
+    match scripts::run_hook(hook_run, player, context) {
+        Ok(output) if !output.is_durable() => {
+            scripts::apply_hook(player, hook_run, Ok(()), context);
+            None
+        }
+        Ok(output) => {
+            let plan = grants::script(&output.items, can_refuse, player, context.world);
+            if plan.is_err() && !can_refuse {
+                let (name, HookCall { hook, key, .. }) = (&*player.entity.look.name, &hook_run.hook_call);
+                warn!(
+                    player = name,
+                    ?hook,
+                    key = &**key,
+                    "a script's gifts do not fit, so it has changed nothing"
+                );
+                // The event is settled all the same, or it would block the player's other hooks.
+                if let Some(output) = hook_run.output.as_mut().filter(|_| hook_run.consumed_event.is_some()) {
+                    let update = CharacterUpdate {
+                        consumed_event: hook_run.consumed_event.clone(),
+                        ..CharacterUpdate::default()
+                    };
+                    *output = HookOutput { version: output.version, update, ..HookOutput::default() };
+                    return Some(grants::script(&output.items, can_refuse, player, context.world));
+                }
+            }
+            Some(plan)
+        }
+        Err(refusal) => Some(Err(refusal)),
+    }
+}
+
+fn update(task: &Task) -> CharacterUpdate {
+    match task {
+        Task::Script(run) => run.output.as_ref().map(|output| output.update.clone()).unwrap_or_default(),
+        Task::Timers(changes) => CharacterUpdate { timers: changes.clone(), ..CharacterUpdate::default() },
+        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename => CharacterUpdate::default(),
+    }
+}
+
+/// The player as it will be once a consumable or a hook has had its effect. `None` for any other pending transaction.
+fn saved_state_after(
+    pending_transaction: &PendingTransaction,
+    player: &Player,
+    context: &TickContext<'_>,
+) -> Option<SavedState> {
+    let after = match (&pending_transaction.task, &pending_transaction.consumed) {
+        (Task::Script(run), _) => scripts::preview(player, run.output.as_ref()?, context),
+        (_, Some(item)) => {
+            let mut after = player.clone();
+            consume(&mut after, item, context.world, context.now_ms);
+            after
+        }
+        (_, None) => return None,
+    };
+    Some(saved_state_of(&after, context.world))
+}
+
+/// What follows a script's transaction needs a scene, so it waits for the player's turn.
+pub fn finish_script_if_done(player: &mut Player, context: &mut TickContext<'_>) {
+    if let Some(PendingTransaction { idempotency_key, task: Task::Script(hook_run), .. }) =
+        &player.state.pending_transaction
+        && player.state.inventory.applied_keys.contains(*idempotency_key)
+    {
+        let hook_run = hook_run.clone();
+        player.state_mut().pending_transaction = None;
+        scripts::apply_hook(player, &hook_run, Ok(()), context);
+    }
+}
+
+fn finish_if_done(player: &mut Player, world: &World, now_ms: u64) {
+    let state = &player.state;
+    let Some(pending_transaction) = state.pending_transaction.clone().filter(|pending_transaction| {
+        state.inventory.applied_keys.contains(pending_transaction.idempotency_key)
+            && !matches!(pending_transaction.task, Task::Script(_))
+    }) else {
+        return;
+    };
+    let state = player.state_mut();
+    state.pending_transaction = None;
+    match pending_transaction.task {
+        Task::Item(_) => {
+            pending_transaction.consumed.iter().for_each(|item| consume(player, item, world, now_ms));
+            player.notices.push(Notice::Done(Action::Item));
+        }
+        Task::Ammo => {
+            let paid =
+                state.fighter.swing.iter_mut().filter(|swing| {
+                    IdempotencyKey::Shot(swing.number) == pending_transaction.idempotency_key
+                });
+            paid.for_each(|swing| swing.owes_ammo = false);
+        }
+        Task::Trade => trading::end(player, Ok(())),
+        Task::Rename | Task::Timers(_) | Task::Script(_) => {}
+    }
+}
+
+fn consume(player: &mut Player, item: &str, world: &World, now_ms: u64) {
+    let consumable = world.item_catalog.items.get(item).and_then(|item| item.consumable.as_ref());
+    let Some(consumable) = consumable.filter(|_| !player.entity.is_dead()) else { return };
+    let mut combatant = Combatant::of(player);
+    combatant.fighter.ready_ms[Fighter::CONSUMABLES] = now_ms + consumable.cooldown_ms;
+    consumable.effect.iter().for_each(|effect| combatant.afflict(effect, combatant.attacker(), now_ms));
+    recalculate_stats(&mut player.entity, &player.state, world);
+    for (name, amount) in &consumable.restores {
+        player.entity.set_resource(name, player.entity.resource(name).saturating_add(*amount));
+    }
+}

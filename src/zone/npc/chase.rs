@@ -1,0 +1,233 @@
+//! An NPC's fight: whom it takes for foes, which it goes for, and when it gives up.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::{Spawner, attacks};
+use crate::content::World;
+use crate::model::{Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Published, Route, Temper};
+use crate::zone::combat::{self, Combatant, START_SLACK_M};
+use crate::zone::{TickContext, walker};
+
+const NOTICE_EVERY_TICKS: u64 = 5;
+const CHASE_NODES: u32 = 2000;
+/// A chase is planned again when the foe is this far from where it leads.
+const STRAYED_M: f32 = 1.0;
+/// How long a foe may be in no snapshot, as when its zone restarts or it logs in again.
+const MISSING_MS: u64 = 2000;
+/// How long a foe that has been knocked out of reach has to come back.
+const KNOCKED_BACK_MS: u64 = 10_000;
+/// An NPC stops this far short of the end of its leash, so that rounding does not take it over.
+const LEASH_MARGIN_M: f32 = 0.05;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Chase {
+    pub threats: BTreeMap<CharacterId, ThreatEntry>,
+    route: Route,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ThreatEntry {
+    pub who: Attacker,
+    /// The health that it has taken, which decides its share of the experience.
+    pub damage: u64,
+    /// 0 once the NPC has given it up.
+    threat: u64,
+    /// For how long it has been in no snapshot.
+    missing_ms: u64,
+    /// For how long it has been out of reach since a knock-back put it there.
+    knocked_away_ms: u64,
+}
+
+/// The fight that a calm NPC starts or joins, if it does.
+pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
+    let (place, template) = (me.motion.place, &spawner.template);
+    if template.temper == Temper::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
+        return None;
+    }
+    let is_heard = |call_for_help: &&&CallForHelp| {
+        Some(&call_for_help.faction) == template.faction.as_ref()
+            && place.is_near(call_for_help.from, call_for_help.radius_m)
+            && context.is_clear(place, call_for_help.from)
+    };
+    let is_prey = |found: &Published| is_prey(me, &found.entity, spawner, context.world);
+    let calls_for_help = context.incoming.calls_for_help.iter().filter(is_heard);
+    let found = calls_for_help
+        .filter_map(|call_for_help| context.ghosts.find(call_for_help.enemy))
+        .find(|found| is_prey(found))
+        .or_else(|| {
+            let is_seen =
+                |near: &Published| is_prey(near) && context.is_clear(place, near.entity.motion.place);
+            (template.temper == Temper::Aggressive)
+                .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
+                .first()
+                .copied()
+        })?;
+    let mut chase = Chase::default();
+    chase.provoke(identify(found), 0);
+    Some(chase)
+}
+
+/// Whether an NPC could hit back at a foe that stands at `place`. It takes no harm from anywhere else.
+pub fn can_answer(me: &Entity, enemy: &Entity, place: Place, spawner: &Spawner, world: &World) -> bool {
+    let reach_m = attacks::longest_reach_m(me, enemy, spawner, world) + START_SLACK_M;
+    if spawner.is_mobile() {
+        place.map == spawner.anchor.map
+            && spawner.is_on_leash(place.position, reach_m - 2.0 * LEASH_MARGIN_M, world)
+    } else {
+        place.is_near(me.motion.place, reach_m)
+    }
+}
+
+/// Whether an NPC can fight this foe. One that is crossing a safe area can, once it has come out.
+fn is_attackable_target(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
+    combat::is_enemy(me, enemy, world).is_ok()
+        && !world.is_safe(enemy.motion.place)
+        && can_answer(me, enemy, enemy.motion.place, spawner, world)
+}
+
+/// Whether an NPC can start a fight with this foe.
+pub fn is_prey(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
+    combat::may_harm(me, enemy, world).is_ok() && is_attackable_target(me, enemy, spawner, world)
+}
+
+/// Where a chase leads: to the foe or, if the foe is beyond the leash, to the nearest point from which it is seen.
+fn destination(enemy: Place, spawner: &Spawner, context: &TickContext<'_>) -> Vec3 {
+    let anchor = spawner.anchor.position.xz();
+    let offset = enemy.position.xz() - anchor;
+    let within = offset.clamp_length_max((context.world.settings.leash_m - LEASH_MARGIN_M).max(0.0));
+    if within == offset { enemy.position } else { context.stride(enemy, within - offset).position }
+}
+
+fn identify(found: &Published) -> Attacker {
+    Attacker { id: found.entity.id, character: found.character(), party: found.entity.vitals.party }
+}
+
+impl ThreatEntry {
+    /// Whether the NPC waits for a foe that is out of reach. One that the fight has thrown there has not fled.
+    fn is_awaited(&self, found: &Published, context: &TickContext<'_>) -> bool {
+        let at_ms = found.private.as_ref().and_then(|private| private.state.fighter.knocked_back_ms);
+        let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
+        (is_just_knocked || self.knocked_away_ms > 0)
+            && self.knocked_away_ms < KNOCKED_BACK_MS
+            && !combat::is_down(&found.entity, context.world)
+    }
+}
+
+impl Chase {
+    pub fn provoke(&mut self, who: Attacker, damage: u32) {
+        let Some(character) = who.character else { return };
+        let enemy = self.threats.entry(character).or_insert(ThreatEntry {
+            who,
+            damage: 0,
+            threat: 0,
+            missing_ms: 0,
+            knocked_away_ms: 0,
+        });
+        enemy.damage += u64::from(damage);
+        enemy.threat += u64::from(damage).max(1);
+    }
+
+    pub fn halt(&mut self, motion: &mut Motion) {
+        self.route.clear();
+        walker::halt(motion);
+    }
+
+    /// Returns false once there is nobody left to fight.
+    pub fn tick(&mut self, me: &mut Combatant<'_>, spawner: &Spawner, context: &mut TickContext<'_>) -> bool {
+        me.finish_swing(context);
+        let Some((character, enemy)) = self.choose(me.entity, spawner, context) else {
+            self.halt(&mut me.entity.motion);
+            return self.threats.values().any(|enemy| enemy.threat > 0);
+        };
+        me.entity.target = Some(enemy.id);
+        if let Some(faction) =
+            spawner.template.faction.clone().filter(|_| self.threats.values().any(|it| it.damage > 0))
+        {
+            let (from, radius_m) = (me.entity.motion.place, spawner.template.call_m);
+            context.signals.calls_for_help.push(CallForHelp { faction, from, radius_m, enemy: enemy.id });
+        }
+        let can_close_in = me.entity.look.build.run_speed_mps > 0.0 && spawner.is_mobile();
+        let is_beyond_leash = !spawner.is_on_leash(enemy.motion.place.position, 0.0, context.world);
+        let slack_m = if can_close_in && !is_beyond_leash { 0.0 } else { START_SLACK_M };
+        // It runs on during a swing, and swings as it catches up. It would otherwise never hit a foe that flees.
+        let mut is_close = attacks::is_close(me.entity, enemy, slack_m, context);
+        if is_close || !can_close_in {
+            self.halt(&mut me.entity.motion);
+        } else if self.move_towards(me.entity, enemy.motion.place, spawner, context) {
+            is_close = attacks::is_close(me.entity, enemy, slack_m, context);
+        } else {
+            self.halt(&mut me.entity.motion);
+            self.threats.entry(character).and_modify(|enemy| enemy.threat = 0);
+        }
+        me.entity.set_attacking(is_close);
+        if me.is_free(context.now_ms) {
+            attacks::swing(me, enemy, slack_m, context);
+        }
+        true
+    }
+
+    /// The foe with the most threat. It gives up those that are dead, safe, gone or too far.
+    fn choose<'s>(
+        &mut self,
+        me: &Entity,
+        spawner: &Spawner,
+        context: &TickContext<'s>,
+    ) -> Option<(CharacterId, &'s Entity)> {
+        let mut best: Option<(u64, CharacterId, &Entity)> = None;
+        for (character, enemy) in self.threats.iter_mut().filter(|(_, enemy)| enemy.threat > 0) {
+            let is_same = |near: &Published| near.character() == Some(*character);
+            let reborn =
+                || context.ghosts.near(me.motion.place, context.world.settings.view_radius_m, is_same).pop();
+            match context.ghosts.find(enemy.who.id).or_else(reborn) {
+                Some(found) if is_attackable_target(me, &found.entity, spawner, context.world) => {
+                    enemy.who = identify(found);
+                    enemy.missing_ms = 0;
+                    enemy.knocked_away_ms = 0;
+                    if best.is_none_or(|(threat, ..)| enemy.threat > threat) {
+                        best = Some((enemy.threat, *character, &found.entity));
+                    }
+                }
+                Some(found) if enemy.is_awaited(found, context) => {
+                    enemy.knocked_away_ms += context.elapsed_ms()
+                }
+                None if enemy.missing_ms + context.elapsed_ms() < MISSING_MS => {
+                    enemy.missing_ms += context.elapsed_ms()
+                }
+                _ => enemy.threat = 0,
+            }
+        }
+        best.map(|(_, character, entity)| (character, entity))
+    }
+
+    /// Returns false if there is no way to the foe on the leash.
+    fn move_towards(
+        &mut self,
+        me: &mut Entity,
+        enemy: Place,
+        spawner: &Spawner,
+        context: &mut TickContext<'_>,
+    ) -> bool {
+        let (terrain, from, speed_mps) =
+            (context.terrain(enemy), me.motion.place.position, me.look.build.run_speed_mps);
+        let to = destination(enemy, spawner, context);
+        let stride_m = speed_mps * context.elapsed_s;
+        let is_stale = self.route.back().is_none_or(|end| {
+            end.xz().distance(to.xz()) > STRAYED_M || end.xz().distance(from.xz()) <= stride_m
+        });
+        if is_stale && context.searches.are_open() {
+            let Ok(route) = context.searches.route(terrain, from, to, CHASE_NODES).0 else {
+                return false;
+            };
+            self.route = route;
+        }
+        walker::advance(terrain, &mut me.motion, &mut self.route, stride_m, speed_mps);
+        let is_on_leash = spawner.is_on_leash(me.motion.place.position, 0.0, context.world);
+        if !is_on_leash {
+            me.motion.place.position = from;
+        }
+        is_on_leash
+    }
+}

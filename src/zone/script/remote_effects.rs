@@ -1,0 +1,78 @@
+//! What a script asks of another entity: published until that entity's zone has heard it, and obeyed once.
+
+use std::collections::BTreeSet;
+
+use crate::content::World;
+use crate::model::{EntityId, Published, RemoteEffect, RemoteEffectId, ScriptEffect, ScriptState};
+use crate::zone::TickContext;
+use crate::zone::ghosts::Ghosts;
+
+/// Every remote effect is published for this long, which covers lost snapshots and a zone that restarts.
+const SHORTEST_LIFE_MS: u64 = 3000;
+/// How long a remote effect waits for a zone that is stalled, or for a player that is frozen in a handover.
+const LONGEST_LIFE_MS: u64 = 60_000;
+
+/// Puts a hook's script effects for `me` on its agenda, and publishes the others.
+pub fn route_effects(
+    script_effects: Vec<(Option<EntityId>, ScriptEffect)>,
+    me: EntityId,
+    script_state: &mut ScriptState,
+    context: &mut TickContext<'_>,
+) {
+    let until_ms = context.world.settings.start_of(context.tick) + LONGEST_LIFE_MS;
+    for (target, script_effect) in script_effects {
+        if target == Some(me) {
+            script_state.pending_effects.push(script_effect);
+        } else {
+            let id =
+                RemoteEffectId { until_ms, zone: context.zone, number: context.signals.remote_effects.len() };
+            context.signals.remote_effects.push(RemoteEffect { id, target, script_effect });
+        }
+    }
+}
+
+/// The script effects for `target` that have not been heard before.
+///
+/// A zone publishes its remote effects in order, so `applied_effects` needs only the last from each zone.
+pub fn receive_effects(
+    target: Option<EntityId>,
+    applied_effects: &mut BTreeSet<RemoteEffectId>,
+    context: &mut TickContext<'_>,
+) -> Vec<ScriptEffect> {
+    applied_effects.retain(|id| context.now_ms < id.until_ms);
+    let mut script_effects = Vec::new();
+    for remote_effect in context.incoming.remote_effects.remove(&target).unwrap_or_default() {
+        if !covers(applied_effects, remote_effect.id) {
+            applied_effects.retain(|id| id.zone != remote_effect.id.zone);
+            applied_effects.insert(remote_effect.id);
+            script_effects.push(remote_effect.script_effect.clone());
+        }
+    }
+    script_effects
+}
+
+/// Whether the zone that made `remote_effect` must go on publishing it.
+pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, now_ms: u64) -> bool {
+    let usual_end_ms = remote_effect.id.until_ms - LONGEST_LIFE_MS + SHORTEST_LIFE_MS;
+    if now_ms < usual_end_ms || now_ms >= remote_effect.id.until_ms {
+        return now_ms < usual_end_ms;
+    }
+    let is_behind = |zone| match ghosts.latest(zone) {
+        Some(latest) => world.settings.start_of(latest.tick) < usual_end_ms,
+        None => ghosts.is_incomplete(),
+    };
+    if let ScriptEffect::Summon { place, .. } = remote_effect.script_effect {
+        return is_behind(world.zone_at(place));
+    }
+    match remote_effect.target.and_then(|id| ghosts.find(id)) {
+        Some(Published { private: Some(player), .. }) => {
+            !covers(&player.state.fighter.script_state.applied_effects, remote_effect.id)
+        }
+        Some(npc) => is_behind(npc.entity.owner),
+        None => ghosts.is_incomplete(),
+    }
+}
+
+fn covers(applied_effects: &BTreeSet<RemoteEffectId>, id: RemoteEffectId) -> bool {
+    applied_effects.range(id..).any(|last| last.zone == id.zone)
+}
