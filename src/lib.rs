@@ -19,6 +19,7 @@ pub mod client;
 mod clock;
 mod cluster;
 mod content;
+mod endpoint;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
@@ -40,9 +41,9 @@ pub use ipnet::IpNet;
 pub use prost;
 
 pub use self::content::{Content, Problem, Totals, WorldError, import};
+pub use self::endpoint::Endpoint;
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
-pub use self::net::Endpoint;
 // For the tests that play that game's client. It is no part of the API.
 #[doc(hidden)]
 pub use self::protocol::l2unity::packets as l2unity;

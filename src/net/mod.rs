@@ -1,7 +1,6 @@
 //! Listening for players, letting them in, and their sockets.
 
 mod acceptor;
-mod endpoint;
 mod idle_poller;
 mod pipe;
 mod proxy;
@@ -16,13 +15,13 @@ use std::net::{SocketAddr, TcpListener};
 use socket2::{Domain, Type};
 
 pub use self::acceptor::{Acceptor, Incoming};
-pub use self::endpoint::Endpoint;
 pub use self::idle_poller::IdlePoller;
 pub use self::pipe::{FarEnd, Pipe};
 pub use self::proxy::Proxies;
 pub use self::quota::{Permit, Quota, Quotas};
 pub use self::socket::{ReadBuffer, Socket};
 pub use self::tls::Certificate;
+pub use crate::endpoint::Endpoint;
 use crate::protocol::Protocol;
 
 /// Room for a whole world's players to reconnect at once. The kernel may allow less.

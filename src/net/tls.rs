@@ -1,20 +1,20 @@
 //! TLS: a certificate that follows its files, and a stream that is polled at the tick like any other.
 
-use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
 use mio::net::TcpStream;
-use rustls::crypto::CryptoProvider;
+use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use rustls::{ServerConfig, ServerConnection};
 use tokio_rustls::TlsAcceptor;
 use tracing::{info, warn};
+
+use crate::endpoint::{crypto_provider, read_certificates, read_file};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -32,7 +32,7 @@ impl Certificate {
     }
 
     pub fn acceptor(self: Arc<Self>) -> TlsAcceptor {
-        let builder = ServerConfig::builder_with_provider(provider().into());
+        let builder = ServerConfig::builder_with_provider(crypto_provider().into());
         let builder = builder.with_safe_default_protocol_versions().expect("ring has suites for both");
         Arc::new(builder.with_no_client_auth().with_cert_resolver(self)).into()
     }
@@ -65,31 +65,13 @@ impl ResolvesServerCert for Certificate {
     }
 }
 
-#[allow(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but builds in a fraction of AWS-LC's time"
-)]
-pub fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
-    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&bytes(file)?).collect();
-    let chain = chain.ok().filter(|chain| !chain.is_empty());
-    chain.ok_or_else(|| format!("{} holds no certificate in PEM form", file.display()))
-}
-
-fn bytes(file: &Path) -> Result<Vec<u8>, String> {
-    fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))
-}
-
 /// The parser's own errors can quote a key, so they are left out.
 fn read(chain_file: &Path, key_file: &Path) -> Result<CertifiedKey, String> {
     let (chain, chain_name, key_name) =
         (read_certificates(chain_file)?, chain_file.display(), key_file.display());
-    let key = PrivateKeyDer::from_pem_slice(&bytes(key_file)?)
+    let key = PrivateKeyDer::from_pem_slice(&read_file(key_file)?)
         .map_err(|_| format!("{key_name} holds no unencrypted private key in PEM form"))?;
-    CertifiedKey::from_der(chain, key, &provider()).map_err(|error| {
+    CertifiedKey::from_der(chain, key, &crypto_provider()).map_err(|error| {
         format!("{key_name} is not a usable key for the first certificate in {chain_name}: {error}")
     })
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 
 use crate::backup;
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 
 /// Everything about a server that is not its world.
 #[derive(Clone, Debug)]

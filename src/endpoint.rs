@@ -1,12 +1,12 @@
-//! A service that the server connects to, and how its certificate is checked.
+//! The address of a service that the server connects to, and the TLS basics that its listeners share.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ConfigBuilder, WantsVerifier};
-
-use super::tls::{provider, read_certificates};
 
 /// Where NATS or PostgreSQL is. Its URL may hold a password, so it is never shown.
 #[derive(Clone)]
@@ -19,7 +19,8 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// The URL says whether it uses TLS. PostgreSQL's is read as libpq reads it, with the `PG*` variables.
+    /// Makes an endpoint whose URL says whether to use TLS. A PostgreSQL URL is read as libpq reads it, with the
+    /// `PG*` variables.
     pub fn new(url: impl Into<String>) -> Self {
         Self { url: url.into(), authorities: None }
     }
@@ -29,7 +30,7 @@ impl Endpoint {
     }
 
     pub(crate) fn tls_builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
-        let builder = ClientConfig::builder_with_provider(provider().into());
+        let builder = ClientConfig::builder_with_provider(crypto_provider().into());
         builder.with_safe_default_protocol_versions().expect("ring has suites for both")
     }
 }
@@ -38,4 +39,23 @@ impl fmt::Debug for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Endpoint").field("authorities", &self.authorities).finish_non_exhaustive()
     }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds in a fraction of AWS-LC's time"
+)]
+pub fn crypto_provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+/// Reads the certificates in a PEM file, which must hold at least one.
+pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&read_file(file)?).collect();
+    let chain = chain.ok().filter(|chain| !chain.is_empty());
+    chain.ok_or_else(|| format!("{} holds no certificate in PEM form", file.display()))
+}
+
+pub fn read_file(file: &Path) -> Result<Vec<u8>, String> {
+    fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))
 }
