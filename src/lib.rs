@@ -27,13 +27,17 @@ mod model;
 mod nav;
 mod net;
 mod protocol;
+mod rules;
+mod script;
 mod server;
 mod session;
 #[cfg(test)]
 mod sim;
+mod spelling;
 mod store;
 mod view;
 mod web;
+mod world_path;
 mod zone;
 
 pub use glam::{Vec2, Vec3};

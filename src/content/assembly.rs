@@ -11,12 +11,12 @@ use super::files::Files;
 use super::manifest::{Fingerprints, WorldManifest};
 use super::places::{self, Places, message};
 use super::renames::Renames;
-use super::scripts::Scripts;
 use super::tiled::Images;
 use super::world::{World, ZelandsRules, zone};
 use super::zoning::Zoning;
-use super::{identity, items, maps, names, schema, tables};
+use super::{identity, items, maps, names, rule_checks, schema, scripts, tables};
 use crate::model::{Catalog, MapId, ZoneId};
+use crate::script::Scripts;
 
 const MAX_ZONES: u64 = 250_000;
 
@@ -31,8 +31,9 @@ pub fn assemble(
     let mut file = files.world.take().filter(|_| !checker.source.memory.is_exceeded())?;
     identity::check(&file, checker);
     let settings = table(file.settings.take(), |it, span| it.check(span, checker)).or_usable();
-    let combat = table(file.combat.take(), |it, span| it.check(span, checker));
-    let item_rules = table(file.items.take(), |it, span| it.check(span, &settings, checker));
+    let combat = table(file.combat.take(), |it, span| rule_checks::check_combat(it, span, checker));
+    let item_rules =
+        table(file.items.take(), |it, span| rule_checks::check_items(it, span, &settings, checker));
     names::check(&combat.names, &files, checker);
     let renames = Renames::check(&files, &file.maps, checker);
     let Files { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
@@ -79,7 +80,7 @@ pub fn assemble(
     };
     world.zones = terrain_zones(&world, checker)?;
     world.zoning = Zoning::check(&file.zones, &world, checker);
-    world.scripts = Scripts::load(&world, checker);
+    world.scripts = scripts::load(&world, checker);
     let templates = tables::npcs(npcs, &world, checker);
     let spawns = tables::spawns(spawns, &mut world, checker);
     world.files = checker.source.fingerprints();

@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 
 use super::world::World;
 use crate::model::{
-    ActiveEffect, Archetype, Character, CharacterId, Destination, Inventory, Kind, LoginRefusal, Look, MapId,
-    Move, Name, Origin, Place, Rect, SavedState, StackId, Values,
+    Archetype, Character, CharacterId, Destination, LoginRefusal, MapId, Move, Name, Origin, Place, Rect,
+    SavedState, StackId, Values,
 };
 use crate::nav::Terrain;
 
@@ -103,23 +103,6 @@ impl World {
     pub fn class_of(&self, id: &str) -> &Class {
         let id = self.renames.classes.get(id).map_or(id, String::as_str);
         self.classes.get(id).unwrap_or_else(|| &self.classes[&self.start.classes[0]])
-    }
-
-    pub fn level_of(&self, class: &str, experience: u64) -> u32 {
-        self.combat.level(self.class_of(class).archetype.level, experience)
-    }
-
-    pub fn look_of(&self, character: &Character, inventory: &Inventory, effects: &[ActiveEffect]) -> Look {
-        let class = self.class_of(&character.class);
-        let mut appearance = character.appearance.clone();
-        appearance.extend(class.archetype.appearance.clone());
-        Look {
-            kind: Kind::Player,
-            name: character.name.text().clone(),
-            archetype: class.archetype.clone(),
-            appearance,
-            build: self.player_build(&class.archetype, inventory, effects),
-        }
     }
 
     /// Where a saved character comes back: where it was, on ground close by, or else at the start.

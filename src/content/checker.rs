@@ -9,9 +9,10 @@ use toml::Spanned;
 
 use super::lines::Lines;
 use super::memory;
-use super::problem::{Problem, WorldError, hint};
+use super::problem::{Problem, WorldError};
 use super::source::Source;
 use crate::model::{Spawn, Values};
+use crate::spelling::hint;
 
 /// Later errors, and later warnings, are only counted.
 const MAX_PROBLEMS: usize = 200;

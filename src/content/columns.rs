@@ -10,9 +10,9 @@ use toml::de::{DeTable, DeValue};
 use super::checker::{Checker, Span};
 use super::document::{self, Value};
 use super::memory::{ENTRY_BYTES, VALUE_BYTES};
-use super::problem::nearest;
 use super::sheet::{Row, Sheet, holds_notes};
 use super::source::Size;
+use crate::spelling::nearest;
 
 /// The keys whose cells are not numbers.
 const TEXTS: [&str; 13] = [

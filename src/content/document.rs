@@ -11,8 +11,8 @@ use toml::de::{DeArray, DeTable, DeValue, ValueDeserializer};
 
 use super::checker::{Checker, Span};
 use super::memory::{ENTRY_BYTES, VALUE_BYTES};
-use super::problem::{hint, nearest};
 use super::source::Size;
+use crate::spelling::{hint, nearest};
 
 /// Each costs another pass over the entry.
 const MAX_FAULTS_PER_ENTRY: usize = 32;

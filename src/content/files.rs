@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::checker::Checker;
-use super::problem::hint;
 use super::{columns, document, schema};
+use crate::spelling::hint;
 
 const NAMES: [&str; 10] = [
     "world.toml",

@@ -2,17 +2,16 @@
 
 mod access;
 mod assembly;
-mod builds;
 mod characters;
 mod checker;
 mod columns;
 mod document;
 mod files;
-mod gifts;
 mod identity;
 pub mod import;
 mod items;
 mod lines;
+mod looks;
 mod manifest;
 mod maps;
 mod memory;
@@ -21,7 +20,7 @@ mod picture;
 mod places;
 mod problem;
 mod renames;
-mod rules;
+mod rule_checks;
 mod saves;
 mod schema;
 pub mod scripts;
@@ -31,6 +30,7 @@ mod source;
 mod tables;
 mod tiled;
 mod world;
+mod world_rules;
 mod zoning;
 
 use std::iter;
@@ -40,14 +40,12 @@ use glam::Vec3;
 use serde::Serialize;
 
 pub use self::access::Limits;
-pub use self::builds::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 pub use self::characters::{CharacterOptions, random_ground};
 use self::checker::Checker;
 use self::files::Files;
-pub use self::gifts::plan_take;
 pub use self::manifest::{Fingerprints, WorldManifest};
-pub use self::problem::{Problem, WorldError, hint};
-pub use self::rules::millis;
+pub use self::problem::{Problem, WorldError};
+pub use self::rule_checks::millis;
 pub use self::settings::Settings;
 use self::source::Source;
 pub use self::source::{Stamps, read_text};
@@ -55,6 +53,8 @@ pub use self::tiled::Art;
 pub use self::world::World;
 use crate::model::{Catalog, Spawn};
 use crate::nav::Terrain;
+pub use crate::rules::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN, plan_take};
+pub use crate::spelling::hint;
 
 /// A world directory, read and found sound.
 #[derive(Debug)]

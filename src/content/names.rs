@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::checker::{Checker, Span};
 use super::files::Files;
-use super::problem::nearest;
-use super::rules::Names;
 use crate::model::Values;
+use crate::rules::Names;
+use crate::spelling::nearest;
 
 pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files, checker: &mut Checker<'_>) {
     let bodies = || classes.iter().chain(npcs);

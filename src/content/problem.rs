@@ -62,24 +62,6 @@ impl From<Problem> for WorldError {
     }
 }
 
-/// The one of `known` that `wrong` is most likely a slip for.
-pub fn nearest<K: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = K>) -> Option<K> {
-    let (wrong, length) = (wrong.to_lowercase(), wrong.chars().count());
-    let slips = |name: K| {
-        let lower = name.as_ref().to_lowercase();
-        // Leaving the unit out, as in `leash` for `leash_m`, is one slip.
-        let lacks_unit = lower.strip_prefix(&wrong).is_some_and(|rest| rest.starts_with('_'));
-        (if lacks_unit { 1 } else { strsim::osa_distance(&wrong, &lower) }, name)
-    };
-    let best = known.into_iter().take_while(|_| length <= 64).map(slips).min_by_key(|(slips, _)| *slips);
-    best.filter(|(slips, _)| *slips <= (length + 1) / 3).map(|(_, name)| name)
-}
-
-/// The end of a message about a name that is not among `known`. It may be empty.
-pub fn hint<K: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = K>) -> String {
-    nearest(wrong, known).map(|name| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()
-}
-
 /// A file can hold terminal escapes, and lines of any length.
 fn printable(text: &str, max_chars: usize) -> String {
     let show = |c: char| match c {

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::access::{AccountRules, Limits};
-use super::rules::{CombatRules, ItemRules};
 use super::settings::Settings;
 use crate::model::{AbilityKind, Temper, Values};
+use crate::rules::{CombatRules, ItemRules};
 
 pub type Id = Spanned<String>;
 

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::manifest::Fingerprints;
 use super::memory::{self, MemoryBudget};
+use crate::world_path;
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/demo");
 
@@ -93,7 +94,7 @@ impl Source {
         if self.memory.is_exceeded() {
             return Err(io::Error::other(memory::exceeded()));
         }
-        let name = beside("", name)?;
+        let name = world_path::resolve("", name)?;
         let bytes: Cow<'_, [u8]> = match self.directory {
             Some(_) => read_bytes(&self.look_at(&name), size)?.into(),
             None => DEMO.get_file(&name).ok_or(ErrorKind::NotFound)?.contents().into(),
@@ -169,24 +170,6 @@ impl Source {
         self.looked_at.borrow_mut().0.push((path.clone(), stamp(&path)));
         path
     }
-}
-
-/// The name of the file that the file `from` calls `reference`.
-pub fn beside(from: &str, reference: &str) -> io::Result<String> {
-    let outside = || io::Error::other("a world's files must lie inside its directory");
-    if reference.starts_with(['/', '\\']) || reference.contains(':') {
-        return Err(outside());
-    }
-    let mut parts: Vec<_> = from.split('/').collect();
-    parts.pop();
-    for part in reference.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop().ok_or_else(outside)?),
-            part => parts.push(part),
-        }
-    }
-    Ok(parts.join("/"))
 }
 
 /// Reads a text file: UTF-8, or whatever its byte order mark says.

@@ -7,12 +7,13 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::characters::{Class, StartingItem};
 use super::checker::{Checker, Span};
-use super::items::ItemCatalog;
+use super::items::resolve_item;
 use super::maps::{MAX_COORDINATE_M, resolve_map};
-use super::rules::{ItemRules, MAX_SECONDS};
+use super::rule_checks::MAX_SECONDS;
 use super::world::World;
 use super::{memory, schema};
 use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
+use crate::rules::{ItemCatalog, ItemRules};
 
 /// The most that an entry's text and named values may weigh, so that its stored record stays small.
 const MAX_ENTRY_BYTES: usize = 1500;
@@ -75,7 +76,8 @@ fn starting_items(
 ) -> Vec<StartingItem> {
     let mut items: Vec<StartingItem> = Vec::new();
     for entry in entries {
-        let (span, Some(item)) = (&entry.item.span(), item_catalog.item(&entry.item, checker)) else {
+        let (span, Some(item)) = (&entry.item.span(), resolve_item(item_catalog, &entry.item, checker))
+        else {
             continue;
         };
         let worn = item.slot.clone().filter(|_| entry.worn);
@@ -105,7 +107,7 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
     }
     body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
     if let Some(id) = &body.weapon
-        && world.item_catalog.item(id, checker).is_some_and(|item| item.slot.is_none())
+        && resolve_item(&world.item_catalog, id, checker).is_some_and(|item| item.slot.is_none())
         && !checker.damaged.ids.contains(id.get_ref())
     {
         checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));

@@ -8,16 +8,15 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::access::{AccountRules, Limits};
 use super::characters::{Class, Start};
-use super::items::ItemCatalog;
 use super::manifest::Fingerprints;
 use super::renames::Renames;
-use super::rules::{CombatRules, ItemRules};
-use super::scripts::Scripts;
 use super::settings::Settings;
 use super::tiled::{Art, ImageFiles};
 use super::zoning::Zoning;
 use crate::model::{MapId, Place, Rect, SavedState, Spawn, ZoneId};
 use crate::nav::Terrain;
+use crate::rules::{CombatRules, ItemCatalog, ItemRules};
+use crate::script::Scripts;
 
 #[derive(Debug)]
 pub struct World {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::content::problem::{Problem, hint};
+use crate::content::problem::Problem;
 use crate::content::sheet::{self, Sheet};
 use crate::content::source::{Size, Source};
+use crate::spelling::hint;
 
 pub struct Table {
     file: PathBuf,

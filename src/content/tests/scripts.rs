@@ -52,7 +52,7 @@ fn the_types_and_the_docs_have_every_hook_field_and_method() {
         };
         before.iter().flat_map(after).collect::<Vec<_>>()
     };
-    let hooks = quoted(include_str!("../scripts/hooks.rs"), &["[(\"", "),(\""]);
+    let hooks = crate::script::HOOKS.map(|(name, ..)| name.to_owned());
     let members = quoted(
         include_str!("../../zone/script/api.rs"),
         &["fields,\"", "methods,\"", "add_method(\"", "method_get(\""],

@@ -11,7 +11,7 @@ use super::node::{Fault, Node};
 use super::tiles::{Chunk, ID_BITS};
 use super::tilesets::{Layout, own_size};
 use crate::content::checker::{Checker, Span};
-use crate::content::source::beside;
+use crate::world_path;
 
 /// The farthest from its cell that a tile is looked for when a square is drawn, in cells.
 const MAX_REACH: f32 = 64.0;
@@ -131,7 +131,10 @@ fn image_file(node: &Node, base: &str) -> Option<Result<String, String>> {
         return Some(Err("an image is embedded in its tileset; save it as a file".into()));
     }
     let written = node.get("image")?;
-    Some(beside(base, written).map_err(|_| format!("the image {written:?} is outside the world's directory")))
+    Some(
+        world_path::resolve(base, written)
+            .map_err(|_| format!("the image {written:?} is outside the world's directory")),
+    )
 }
 
 fn transparent_colour(node: &Node) -> Result<Option<[u8; 3]>, Fault> {

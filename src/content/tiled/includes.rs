@@ -4,7 +4,8 @@ use super::node::{Fault, Node};
 use super::parse;
 use super::properties::Properties;
 use crate::content::checker::Checker;
-use crate::content::source::{Size, beside};
+use crate::content::source::Size;
+use crate::world_path;
 
 const MAX_INCLUDED_MIB: usize = 64;
 
@@ -31,7 +32,7 @@ impl Includes {
         checker: &mut Checker<'_>,
     ) -> Result<Included, Fault> {
         let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
-        let name = beside(base, reference).map_err(unread)?;
+        let name = world_path::resolve(base, reference).map_err(unread)?;
         let text = checker.source.text(&name, Size::Tiled).map_err(unread)?;
         let bytes = text.len();
         self.count(bytes, from)?;

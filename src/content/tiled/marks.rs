@@ -15,10 +15,10 @@ use crate::content::checker::{Checker, Span};
 use crate::content::maps::Marks;
 use crate::content::memory::ENTRY_BYTES;
 use crate::content::places::Places;
-use crate::content::problem::nearest;
 use crate::content::schema;
 use crate::content::world::{Map, find_map};
 use crate::model::Rect;
+use crate::spelling::nearest;
 
 const ROLES: [(&str, Role); 5] = [
     ("spawn", Role::Spawn),

@@ -17,10 +17,10 @@ use super::wall_names::{LayerName, marking};
 use super::walls::Walls;
 use super::{Loaded, Mark, Role};
 use crate::content::checker::Checker;
-use crate::content::problem::hint;
-use crate::content::source::beside;
 use crate::model::Rect;
 use crate::nav::Terrain;
+use crate::spelling::hint;
+use crate::world_path;
 
 const MAX_CELLS: u64 = 1 << 24;
 /// A tileset that only a template names gets this many gids, counted down from the last, where no map's own reach.
@@ -129,7 +129,9 @@ impl<'a, 's> Reader<'a, 's> {
 
     /// The first gid of a template's tileset, which the map itself need not list.
     fn borrowed_tileset(&mut self, template: &str, reference: &str, from: &Node) -> Result<u32, Fault> {
-        if let Some(known) = beside(template, reference).ok().and_then(|file| self.first_gids.get(&file)) {
+        if let Some(known) =
+            world_path::resolve(template, reference).ok().and_then(|file| self.first_gids.get(&file))
+        {
             return Ok(*known);
         } else if self.first_gids.len() >= MAX_TILESETS {
             return Err(

@@ -16,8 +16,8 @@ use super::library::{self, Host, with};
 use super::meter::{Fault, HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS, Location, here};
 use super::require::resolve;
 use super::{ANY, API_FILE, Scripts};
-use crate::content::problem::hint;
 use crate::model::Hook;
+use crate::spelling::hint;
 
 const MAX_HANDLERS: usize = 100_000;
 const MAX_REQUIRE_DEPTH: usize = 32;
@@ -79,7 +79,8 @@ impl Sandbox {
         (Self { lua, host, shared }, faults)
     }
 
-    pub(super) fn registrations(&self) -> Vec<(Hook, String, Location)> {
+    /// Every hook that the scripts set, with its key and the line that set it.
+    pub fn registrations(&self) -> Vec<(Hook, String, Location)> {
         let handlers = self.shared.handlers.borrow();
         handlers
             .iter()

@@ -1,92 +1,41 @@
 //! Checks item templates, their actions, effects, and what NPCs drop.
 
-mod bag;
-
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use fastrand::Rng;
 use toml::Spanned;
 
 use super::checker::{Checker, Span};
-use super::rules::{ItemRules, MAX_SECONDS, millis};
+use super::rule_checks::{MAX_SECONDS, millis};
 use super::schema;
 use super::settings::Settings;
-use crate::model::{Ability, AbilityKind, Effect, Values};
+use crate::model::{Ability, AbilityKind, Effect};
+use crate::rules::{Consumable, Item, ItemCatalog, ItemRules, LootDrop};
 
 const MAX_STACK: u32 = 1_000_000_000;
 const MAX_DROPS: usize = 32;
 
-/// Everything that a world says about items, by id.
-#[derive(Debug, Default)]
-pub struct ItemCatalog {
-    pub items: BTreeMap<Arc<str>, Item>,
-    pub effects: BTreeMap<Arc<str>, Arc<Effect>>,
-    pub loot: BTreeMap<String, Vec<Drop>>,
+/// Looks up an item, and reports an unknown id.
+pub fn resolve_item<'a>(
+    catalog: &'a ItemCatalog,
+    id: &schema::Id,
+    checker: &mut Checker<'_>,
+) -> Option<&'a Item> {
+    checker.resolved("item", id, catalog.items.get(id.get_ref().as_str()), catalog.items.keys())
 }
 
-#[derive(Debug)]
-pub struct Item {
-    pub id: Arc<str>,
-    pub name: Arc<str>,
-    /// The most in one stack.
-    pub stack: u32,
-    pub slot: Option<Arc<str>>,
-    /// What others see in that slot, and on the ground.
-    pub model: i32,
-    /// Added to its wearer's stats, or maximum resources, of the same names.
-    pub stats: Values<f32>,
-    /// By button.
-    pub abilities: [Option<Arc<Ability>>; 3],
-    pub consumable: Option<Consumable>,
+fn resolve_effect(
+    catalog: &ItemCatalog,
+    id: Option<&schema::Id>,
+    checker: &mut Checker<'_>,
+) -> Option<Arc<Effect>> {
+    let id = id?;
+    checker
+        .resolved("effect", id, catalog.effects.get(id.get_ref().as_str()), catalog.effects.keys())
+        .cloned()
 }
 
-#[derive(Debug)]
-pub struct Consumable {
-    pub restores: Values<u32>,
-    pub effect: Option<Arc<Effect>>,
-    pub cooldown_ms: u64,
-}
-
-#[derive(Debug)]
-pub struct Drop {
-    item: Arc<str>,
-    percent: f32,
-    count: RangeInclusive<u32>,
-}
-
-impl ItemCatalog {
-    /// The items and counts of one death. Each line of the table is rolled by itself.
-    pub fn roll_loot(&self, table: &str, dice: &mut Rng) -> Vec<(Arc<str>, u32)> {
-        let roll = |drop: &Drop| {
-            (dice.f32() * 100.0 < drop.percent).then(|| (drop.item.clone(), dice.u32(drop.count.clone())))
-        };
-        self.loot.get(table).into_iter().flatten().filter_map(roll).collect()
-    }
-
-    /// The longest cooldown of each button's actions, and lastly that of consumables.
-    pub fn longest_cooldowns_ms(&self) -> [u64; 4] {
-        let cooldown_ms = |item: &Item, index: usize| match item.abilities.get(index) {
-            Some(ability) => ability.as_ref().map(|ability| ability.cooldown_ms),
-            None => item.consumable.as_ref().map(|consumable| consumable.cooldown_ms),
-        };
-        std::array::from_fn(|index| {
-            self.items.values().filter_map(|item| cooldown_ms(item, index)).max().unwrap_or(0)
-        })
-    }
-
-    pub(super) fn item(&self, id: &schema::Id, checker: &mut Checker<'_>) -> Option<&Item> {
-        checker.resolved("item", id, self.items.get(id.get_ref().as_str()), self.items.keys())
-    }
-
-    fn effect(&self, id: Option<&schema::Id>, checker: &mut Checker<'_>) -> Option<Arc<Effect>> {
-        checker
-            .resolved("effect", id?, self.effects.get(id?.get_ref().as_str()), self.effects.keys())
-            .cloned()
-    }
-}
-
+/// Checks the items and effects. The catalog's loot tables are left for [`loot`] to fill.
 pub fn item_catalog(
     items: &[schema::Item],
     effects: Vec<schema::Effect>,
@@ -107,7 +56,7 @@ pub fn item_catalog(
     }
     let actions = items.iter().flat_map(schema::Item::actions).flatten();
     for ammo in actions.filter_map(|action| action.get_ref().ammo.as_ref()) {
-        if item_catalog.item(ammo, checker).is_some_and(|item| item.slot.is_some()) {
+        if resolve_item(&item_catalog, ammo, checker).is_some_and(|item| item.slot.is_some()) {
             checker.error(&ammo.span(), "ammunition is taken from the bag, so it cannot have a `slot`");
         }
     }
@@ -118,17 +67,17 @@ pub fn loot(
     tables: Vec<schema::LootTable>,
     item_catalog: &ItemCatalog,
     checker: &mut Checker<'_>,
-) -> BTreeMap<String, Vec<Drop>> {
+) -> BTreeMap<String, Vec<LootDrop>> {
     checker.ids("loot table", tables.iter().map(|table| &table.id));
     let table = |table: schema::LootTable| {
         checker.within(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
         let drop = |entry: &schema::Drop| {
-            let (span, item) = (&entry.item.span(), item_catalog.item(&entry.item, checker)?);
+            let (span, item) = (&entry.item.span(), resolve_item(item_catalog, &entry.item, checker)?);
             let least = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
             let most =
                 entry.max_count.map(|most| checker.within(span, "max_count", most, least..=item.stack));
             let percent = checker.within(span, "percent", entry.percent.unwrap_or(100.0), 0.0..=100.0);
-            Some(Drop { item: item.id.clone(), percent, count: least..=most.unwrap_or(least) })
+            Some(LootDrop { item: item.id.clone(), percent, count: least..=most.unwrap_or(least) })
         };
         let drops = table.drops.iter().filter_map(drop).collect();
         (table.id.into_inner(), drops)
@@ -179,7 +128,7 @@ fn item(
     }
     let consumable = entry.r#use.as_ref().map(|it| Consumable {
         restores: it.restores.clone(),
-        effect: item_catalog.effect(it.effect.as_ref(), checker),
+        effect: resolve_effect(item_catalog, it.effect.as_ref(), checker),
         cooldown_ms: millis(checker.within(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
     });
     Item {
@@ -220,7 +169,7 @@ fn ability(
         ammo: entry.ammo.as_ref().map(|ammo| ammo.get_ref().as_str().into()),
         clip: entry.clip.map(|clip| checker.within(span, "clip", clip, 1..=u32::MAX)),
         knockback_m: checker.within(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
-        effect: item_catalog.effect(entry.effect.as_ref(), checker),
+        effect: resolve_effect(item_catalog, entry.effect.as_ref(), checker),
     }
 }
 

@@ -1,26 +1,24 @@
 //! Where items go in a bag. Pick-ups, trades, scripts' gifts and operators' gifts all ask here.
 
-use crate::content::World;
+use super::items::{ItemCatalog, ItemRules};
 use crate::model::{Inventory, Refusal, Stack, StackId};
 
 /// A copy of a character's bag, on which a transaction is tried before the store is asked.
 pub struct Bag<'a> {
-    world: &'a World,
+    catalog: &'a ItemCatalog,
     stacks: Vec<Stack>,
     /// The most stacks that the bag may end with. An overfull bag may stay as full as it is.
     capacity: usize,
 }
 
-impl World {
-    /// The bag of `inventory`, which may take `overflow` stacks more than `bag_size`.
-    pub fn bag(&self, inventory: &Inventory, overflow: usize) -> Bag<'_> {
+impl<'a> Bag<'a> {
+    /// Copies the bag of `inventory`. The copy may hold `overflow` stacks more than `bag_size`.
+    pub fn new(catalog: &'a ItemCatalog, rules: &ItemRules, inventory: &Inventory, overflow: usize) -> Self {
         let stacks: Vec<_> = inventory.bag().cloned().collect();
-        let capacity = stacks.len().max(self.item_rules.bag_size + overflow);
-        Bag { world: self, stacks, capacity }
+        let capacity = stacks.len().max(rules.bag_size + overflow);
+        Self { catalog, stacks, capacity }
     }
-}
 
-impl Bag<'_> {
     /// Takes up to `count` from a stack, if the stack is in the bag. An emptied stack frees its place.
     pub fn remove(&mut self, id: StackId, count: u32) {
         if let Some(stack) = self.stacks.iter_mut().find(|stack| stack.id == id) {
@@ -66,8 +64,8 @@ impl Bag<'_> {
         Ok(parts)
     }
 
-    /// An item that the world no longer has keeps no limit, so that a stack of it still takes one place.
+    /// The largest stack of `item`. An item whose template is gone has no limit, so its stack still takes one place.
     fn stack_limit(&self, item: &str) -> u32 {
-        self.world.item_catalog.items.get(item).map_or(u32::MAX, |item| item.stack)
+        self.catalog.items.get(item).map_or(u32::MAX, |item| item.stack)
     }
 }

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::API_FILE;
-use crate::content::problem::hint;
-use crate::content::source::beside;
+use crate::spelling::hint;
+use crate::world_path;
 
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -21,7 +21,7 @@ pub fn resolve(from: &str, path: &str, modules: &BTreeMap<String, Vec<u8>>) -> R
     }
     let exists = |name: &String| name == API_FILE || modules.contains_key(name);
     let follow = |from: &str, rest: &str| {
-        beside(from, rest).map_err(|error| format!("{path:?} cannot be required: {error}"))
+        world_path::resolve(from, rest).map_err(|error| format!("{path:?} cannot be required: {error}"))
     };
     let module = from.strip_suffix("/init.luau").or(from.strip_suffix(".luau")).unwrap_or(from);
     let mut targets = Vec::new();

@@ -2,20 +2,32 @@
 
 use std::sync::Arc;
 
-use super::items::Item;
-use super::world::World;
-use crate::model::{
-    Ability, ActiveEffect, Archetype, Build, Hook, Inventory, Kind, Look, NpcTemplate, Pile, Temper, Values,
-};
+use super::combat::CombatRules;
+use super::items::{Item, ItemCatalog, ItemRules};
+use crate::model::{Ability, ActiveEffect, Archetype, Build, Inventory, NpcTemplate, Values};
 
 pub const DEFAULT_SWINGS_PER_MIN: f32 = 40.0;
 pub const DEFAULT_RANGE_M: f32 = 1.0;
 
-impl World {
-    pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
+/// The parts of a world's rules that a [`Build`] is computed from.
+pub struct BuildRules<'a> {
+    pub combat: &'a CombatRules,
+    pub item_rules: &'a ItemRules,
+    pub item_catalog: &'a ItemCatalog,
+}
+
+impl BuildRules<'_> {
+    /// Computes a player's build. `growth` is what each level adds to the stats of its class.
+    pub fn player_build(
+        &self,
+        class: &Archetype,
+        growth: &Values<f32>,
+        inventory: &Inventory,
+        effects: &[ActiveEffect],
+    ) -> Build {
         let level = self.combat.level(class.level, inventory.experience);
         let gained = (level - class.level) as f32;
-        let growth = self.class_of(&class.id).growth.iter().map(|(name, each)| (name, each * gained));
+        let growth = growth.iter().map(|(name, each)| (name, each * gained));
         // An item whose template has gone, or has since changed its slot, does nothing.
         let worn = self.item_rules.slots.iter().filter_map(|slot| {
             self.item_catalog
@@ -26,40 +38,10 @@ impl World {
         Build { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
     }
 
+    /// Computes an NPC's build. Its template's weapon counts as worn.
     pub fn npc_build(&self, template: &NpcTemplate, effects: &[ActiveEffect]) -> Build {
         let weapon = template.weapon.as_deref().and_then(|id| self.item_catalog.items.get(id));
         self.build(&template.archetype, [].into_iter(), weapon.as_slice(), effects)
-    }
-
-    pub fn npc_look(&self, template: &NpcTemplate) -> Look {
-        let archetype = template.archetype.clone();
-        Look {
-            kind: Kind::Npc {
-                is_attackable: template.temper != Temper::Unattackable,
-                talks: self.scripts.has(Hook::Talk, &archetype.id),
-            },
-            name: archetype.name.as_str().into(),
-            appearance: archetype.appearance.clone(),
-            build: self.npc_build(template, &[]),
-            archetype,
-        }
-    }
-
-    pub fn pile_look(&self, pile: Arc<Pile>) -> Look {
-        let (id, template) = (&pile.stack.item, self.item_catalog.items.get(&pile.stack.item));
-        Look {
-            name: template.map_or(id, |item| &item.name).clone(),
-            archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
-            appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
-            build: Build::default(),
-            kind: Kind::Item(pile),
-        }
-    }
-
-    /// From body to body.
-    pub fn range_m(&self, build: &Build, ability: &Ability) -> f32 {
-        let own_m = || build.stats.get(&self.combat.names.attack_range_m).copied();
-        ability.range_m.or_else(own_m).unwrap_or(DEFAULT_RANGE_M).max(0.0)
     }
 
     fn build<'a>(

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use mlua::Compiler;
+
 use super::*;
 
 const NOW_MS: u64 = 1_700_000_000_250;

@@ -1,17 +1,11 @@
-//! The numbers and names that govern fights and items in a whole world.
+//! The settings of combat, and the formulas for levels and experience.
 
 use serde::Deserialize;
 
-use super::checker::{Checker, Span};
-use super::settings::Settings;
+use super::builds::DEFAULT_RANGE_M;
+use crate::model::{Ability, Build};
 
-/// The longest that any timer of the rules may be: a year.
-pub const MAX_SECONDS: f32 = 31_536_000.0;
-
-pub fn millis(seconds: f32) -> u64 {
-    (f64::from(seconds) * 1000.0).round() as u64
-}
-
+/// The `[combat]` table of `world.toml`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CombatRules {
@@ -46,7 +40,7 @@ impl Default for CombatRules {
     }
 }
 
-/// Which of the world's resources and stats plays each part in a fight.
+/// The names that a world gives to the resources and stats that combat reads.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Names {
@@ -84,6 +78,7 @@ impl Default for Names {
 }
 
 impl Names {
+    /// The names of the stats, without the two resources.
     pub fn stats(&self) -> [&String; 10] {
         [
             &self.attack,
@@ -101,7 +96,7 @@ impl Names {
 }
 
 impl CombatRules {
-    /// The experience with which a character has gained `levels`. The nth costs n times the first.
+    /// The total experience needed to gain `levels` levels. The nth level costs n times the first.
     pub fn experience_for(&self, levels: u32) -> u64 {
         u64::from(self.level_experience) * u64::from(levels) * (u64::from(levels) + 1) / 2
     }
@@ -113,67 +108,10 @@ impl CombatRules {
             .unwrap_or(self.max_level.max(first))
     }
 
-    pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
-        checker.within(span, "miss_percent", self.miss_percent, 0.0..=100.0);
-        checker.within(span, "spread_percent", self.spread_percent, 0.0..=100.0);
-        checker.within(span, "half_damage_defence", self.half_damage_defence, 1.0..=1e9);
-        checker.within(span, "regen_percent", self.regen_percent, 0.0..=100.0);
-        checker.within(span, "corpse_s", self.corpse_s, 0.5..=3600.0);
-        checker.within(span, "fight_s", self.fight_s, 0.0..=600.0);
-        checker.within(span, "linger_s", self.linger_s, 0.0..=600.0);
-        checker.within(span, "level_experience", self.level_experience, 1..=u32::MAX);
-        checker.within(span, "max_level", self.max_level, 1..=1000);
-        if self.names.shield == self.names.health {
-            checker.error(span, "`health` and `shield` must name different resources");
-        }
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ItemRules {
-    /// Where two worn items have the same action, the earlier slot's counts.
-    pub slots: Vec<String>,
-    pub bag_size: usize,
-    pub reach_m: f32,
-    pub trade_m: f32,
-    pub ground_s: f32,
-    pub claim_s: f32,
-    pub cool_off_s: f32,
-    pub ledger_lines: u64,
-}
-
-impl Default for ItemRules {
-    fn default() -> Self {
-        Self {
-            slots: ["right_hand", "left_hand", "head", "chest", "legs", "gloves", "feet"]
-                .map(Into::into)
-                .into(),
-            bag_size: 24,
-            reach_m: 3.0,
-            trade_m: 10.0,
-            ground_s: 120.0,
-            claim_s: 30.0,
-            cool_off_s: 3.0,
-            ledger_lines: 100_000,
-        }
-    }
-}
-
-impl ItemRules {
-    pub(super) fn check(&self, span: &Span, settings: &Settings, checker: &mut Checker<'_>) {
-        checker.within(span, "bag_size", self.bag_size, 1..=500);
-        checker.within(span, "reach_m", self.reach_m, 0.5..=settings.view_radius_m);
-        checker.within(span, "trade_m", self.trade_m, 0.5..=settings.view_radius_m);
-        checker.within(span, "ground_s", self.ground_s, 1.0..=MAX_SECONDS);
-        checker.within(span, "claim_s", self.claim_s, 0.0..=MAX_SECONDS);
-        checker.within(span, "cool_off_s", self.cool_off_s, 0.0..=MAX_SECONDS);
-        for (index, slot) in self.slots.iter().enumerate() {
-            checker.name(span, "slot", slot);
-            if self.slots[..index].contains(slot) {
-                checker.error(span, format!("the slot {slot:?} is listed twice"));
-            }
-        }
+    /// The range of an ability, measured from body to body.
+    pub fn range_m(&self, build: &Build, ability: &Ability) -> f32 {
+        let stat_m = || build.stats.get(&self.names.attack_range_m).copied();
+        ability.range_m.or_else(stat_m).unwrap_or(DEFAULT_RANGE_M).max(0.0)
     }
 }
 

@@ -1,0 +1,100 @@
+//! Reads a world's scripts, runs them once to learn their hooks, and checks the hooks against the world.
+
+use std::collections::BTreeMap;
+
+use toml::Spanned;
+
+use super::checker::{Checker, Span};
+use super::items::resolve_item;
+use super::source::Size;
+use super::world::World;
+use crate::model::Hook;
+use crate::script::{self, ANY, API_FILE, HOOKS, Key, Scripts};
+pub use crate::script::{Fault, Sandbox};
+
+const MAX_FILES: usize = 1024;
+const MAX_FOLDER_DEPTH: usize = 8;
+
+pub(super) fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
+    let errors_before = checker.error_count();
+    let mut modules = BTreeMap::new();
+    compile_folder("scripts", &mut modules, checker);
+    if modules.is_empty() || checker.error_count() > errors_before {
+        return Scripts::new(modules);
+    }
+    let mut scripts = Scripts::new(modules);
+    let (sandbox, mut faults) = Sandbox::open(&scripts, true);
+    faults.dedup();
+    for fault in faults {
+        report(fault, checker);
+    }
+    for (hook, key, (file, line)) in sandbox.registrations() {
+        let span = checker.line(&file, line).unwrap_or_default();
+        check_key(hook, &key, &span, world, checker);
+        if !scripts.add_key(hook, key.clone()) && hook == Hook::Talk {
+            checker.error(
+                &span,
+                format!("{key:?} has another `on.talk`; both would hear each choice, so join them in one"),
+            );
+        }
+    }
+    scripts
+}
+
+fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker: &mut Checker<'_>) {
+    for name in checker.list(folder).into_iter().map(|name| format!("{folder}/{name}")) {
+        match name.rsplit_once('.').map(|(_, extension)| extension) {
+            _ if name == API_FILE => {}
+            _ if modules.len() == MAX_FILES => {
+                return checker.error_in(folder, format!("a world has at most {MAX_FILES} scripts"));
+            }
+            Some("luau") => modules.extend(compile(&name, checker).map(|bytecode| (name, bytecode))),
+            Some("lua") => checker.warn_in(&name, "this file is not read; a script's name ends in .luau"),
+            None if name.matches('/').count() < MAX_FOLDER_DEPTH => compile_folder(&name, modules, checker),
+            None if !checker.list(&name).is_empty() => {
+                checker.warn_in(&name, "this folder is too deep to be read")
+            }
+            _ => {}
+        }
+    }
+}
+
+fn compile(name: &str, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
+    let text = checker.source.text(name, Size::Script);
+    let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
+    checker.register(name, text.as_str().into());
+    script::compile(name, &text).map_err(|fault| report(fault, checker)).ok()
+}
+
+fn report(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {
+    checker.error(&checker.line(&file, line).unwrap_or_default(), message);
+}
+
+/// Checks that a hook's key names something that the world has.
+fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Checker<'_>) {
+    let id = Spanned::new(span.clone(), key.to_owned());
+    match HOOKS.iter().find(|(_, it, _)| *it == hook).map_or(Key::None, |(.., kind)| *kind) {
+        Key::None => {}
+        Key::Npc if key == ANY => {}
+        Key::Npc => _ = checker.resolved("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
+        Key::Item => {
+            if resolve_item(&world.item_catalog, &id, checker).is_some_and(|item| item.consumable.is_some()) {
+                checker
+                    .error(span, format!("the item {key:?} has a `use` of its own; keep that or this hook"));
+            }
+        }
+        Key::Area => {
+            let ids = || world.maps.iter().flat_map(|map| &map.areas).map(|area| &*area.id);
+            // It may be on a map that could not be read.
+            if checker.lost_ids.is_empty() {
+                checker.resolved("area", &id, ids().find(|id| *id == key), ids());
+            }
+        }
+        Key::Name if key == ANY || key.contains([' ', '/']) => {
+            checker.error(span, format!("the name {key:?} must be one word, with no `/`"))
+        }
+        Key::Name => checker.name(span, "name", key),
+        Key::Version if key.parse::<u32>().is_ok_and(|it| it > 0 && it.to_string() == key) => {}
+        Key::Version => checker.error(span, format!("the version {key:?} must be a whole number above 0")),
+    }
+}

@@ -1,0 +1,46 @@
+//! Applies the formulas of [`crate::rules`] to a world's data. Each method only delegates.
+
+use super::world::World;
+use crate::model::{
+    Ability, ActiveEffect, Archetype, Build, CharacterId, Inventory, Move, NpcTemplate, StackId,
+};
+use crate::rules::{Bag, BuildRules, plan_gift};
+
+impl World {
+    pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
+        self.build_rules().player_build(class, &self.class_of(&class.id).growth, inventory, effects)
+    }
+
+    pub fn npc_build(&self, template: &NpcTemplate, effects: &[ActiveEffect]) -> Build {
+        self.build_rules().npc_build(template, effects)
+    }
+
+    pub fn range_m(&self, build: &Build, ability: &Ability) -> f32 {
+        self.combat.range_m(build, ability)
+    }
+
+    pub fn level_of(&self, class: &str, experience: u64) -> u32 {
+        self.combat.level(self.class_of(class).archetype.level, experience)
+    }
+
+    /// See [`Bag::new`].
+    pub fn bag(&self, inventory: &Inventory, overflow: usize) -> Bag<'_> {
+        Bag::new(&self.item_catalog, &self.item_rules, inventory, overflow)
+    }
+
+    /// See [`plan_gift`].
+    pub fn gift(
+        &self,
+        character: CharacterId,
+        inventory: &Inventory,
+        item: &str,
+        count: u32,
+        new_id: impl Fn() -> StackId,
+    ) -> Result<Vec<Move>, String> {
+        plan_gift(&self.item_catalog, &self.item_rules, character, inventory, item, count, new_id)
+    }
+
+    fn build_rules(&self) -> BuildRules<'_> {
+        BuildRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
+    }
+}

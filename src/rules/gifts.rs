@@ -1,0 +1,60 @@
+//! Plans the item moves by which an operator gives items and takes them away.
+
+use super::bag::Bag;
+use super::items::{ItemCatalog, ItemRules};
+use crate::model::{CharacterId, Destination, Inventory, Move, Origin, StackId};
+
+/// Plans giving `count` of `item`. The moves fill stacks of `inventory`, so they are valid only for that version of it.
+pub fn plan_gift(
+    catalog: &ItemCatalog,
+    rules: &ItemRules,
+    character: CharacterId,
+    inventory: &Inventory,
+    item: &str,
+    count: u32,
+    new_id: impl Fn() -> StackId,
+) -> Result<Vec<Move>, String> {
+    let template =
+        catalog.items.get(item).ok_or_else(|| format!("the world has no item with the id {item:?}"))?;
+    if count == 0 {
+        return Err("the count must be at least 1".into());
+    }
+    let mut bag = Bag::new(catalog, rules, inventory, 0);
+    let room = bag.room_for(item);
+    let parts = bag
+        .add(item, count.into(), new_id)
+        .map_err(|_| format!("cannot give {count} of {item:?}: the bag has room for {room}"))?;
+    let give = |(stack, count)| Move {
+        item: template.id.clone(),
+        count,
+        from: Origin::Nowhere,
+        to: Destination::Held { character, stack, worn: None },
+    };
+    Ok(parts.into_iter().map(give).collect())
+}
+
+/// Plans taking `count` of `item`, worn stacks last. The error is how many the character has.
+pub fn plan_take(
+    character: CharacterId,
+    Inventory { mut stacks, .. }: Inventory,
+    item: &str,
+    count: u32,
+) -> Result<Vec<Move>, u64> {
+    stacks.retain(|stack| *stack.item == *item);
+    stacks.sort_by_key(|stack| stack.worn.is_some());
+    let mut left = count;
+    let mut moves = Vec::new();
+    for stack in &stacks {
+        let taken = left.min(stack.count);
+        left -= taken;
+        if taken > 0 {
+            let from = Origin::Held(character, stack.id);
+            moves.push(Move { item: stack.item.clone(), count: taken, from, to: Destination::Nowhere });
+        }
+    }
+    if left == 0 && count > 0 {
+        Ok(moves)
+    } else {
+        Err(stacks.iter().map(|stack| u64::from(stack.count)).sum())
+    }
+}

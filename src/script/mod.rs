@@ -1,0 +1,75 @@
+//! The Luau sandbox: compiles scripts, runs them within budgets, and keeps their hooks from leaving state behind.
+//!
+//! Nothing here knows of files, worlds or zones. `content` reads the files and checks their hooks against the world.
+
+mod bytecode;
+mod compile;
+mod freeze;
+mod hooks;
+mod instrument;
+mod library;
+mod meter;
+mod require;
+mod sandbox;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use self::compile::compile;
+pub use self::hooks::{HOOKS, Key};
+pub use self::meter::Fault;
+pub use self::sandbox::Sandbox;
+use crate::model::Hook;
+
+/// The module that scripts require to reach the server. The file of this name holds only types, for editors.
+pub const API_FILE: &str = "scripts/marchland.luau";
+/// The key that makes a hook about NPCs apply to every NPC.
+pub const ANY: &str = "*";
+
+/// A world's compiled scripts, and the hooks that they set.
+#[derive(Debug, Default)]
+pub struct Scripts {
+    /// Bytecode, by the name of its file.
+    modules: Arc<BTreeMap<String, Vec<u8>>>,
+    keys: BTreeMap<Hook, BTreeSet<String>>,
+}
+
+impl Scripts {
+    /// Wraps the output of [`compile()`] for each file. No hooks are known until [`Scripts::add_key`] records them.
+    pub fn new(modules: BTreeMap<String, Vec<u8>>) -> Self {
+        Self { modules: modules.into(), keys: BTreeMap::new() }
+    }
+
+    /// Records that a script sets `hook` for `key`. Returns whether it is the first to do so.
+    pub fn add_key(&mut self, hook: Hook, key: String) -> bool {
+        self.keys.entry(hook).or_default().insert(key)
+    }
+
+    /// Whether the scripts set no hooks.
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    pub fn has(&self, hook: Hook, key: &str) -> bool {
+        self.keys.get(&hook).is_some_and(|keys| keys.contains(key) || keys.contains(ANY))
+    }
+
+    pub fn keys(&self, hook: Hook) -> impl Iterator<Item = &String> {
+        self.keys.get(&hook).into_iter().flatten()
+    }
+
+    /// The version that data has after every migration.
+    pub fn data_version(&self) -> u32 {
+        self.migrations().max().unwrap_or(0)
+    }
+
+    pub fn migration_after(&self, version: u32) -> Option<u32> {
+        self.migrations().filter(|next| *next > version).min()
+    }
+
+    fn migrations(&self) -> impl Iterator<Item = u32> {
+        self.keys(Hook::Migrate).filter_map(|key| key.parse().ok())
+    }
+}
