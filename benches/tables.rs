@@ -70,8 +70,8 @@ fn measure(job: &str, path: &Path) {
         "load" => Content::load(path),
         _ => import::l2unity(path).and_then(|world| world.write(&path.with_extension("imported"))),
     };
-    let (templates, took) =
-        (content.unwrap_or_else(|error| panic!("{error}")).totals().npc_templates, began.elapsed());
+    let templates = content.unwrap_or_else(|error| panic!("{error}")).totals().npc_templates;
+    let took = began.elapsed();
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap().trim();
     println!("{templates:6} templates in {took:6.2?}, with a peak of {peak}");

@@ -54,10 +54,9 @@ fn read(nodes: &[Process], nats: &Service) -> BTreeMap<String, f64> {
         let kind = |name: String| format!("cores: {}", name.replace("actix-rt|system", "workers"));
         let threads =
             usage::threads(node.id()).into_iter().map(|(name, time)| (kind(name), time.as_secs_f64()));
-        counters
-            .into_iter()
-            .chain(threads)
-            .for_each(|(name, value)| *totals.entry(name).or_default() += value);
+        for (name, value) in counters.into_iter().chain(threads) {
+            *totals.entry(name).or_default() += value;
+        }
     }
     totals
 }

@@ -13,7 +13,8 @@ pub async fn run() {
         let [x, z] = [id % (2 * ZONES_A_SIDE), id / (2 * ZONES_A_SIDE)].map(|half| half * 64 + 32);
         format!("[[spawns]]\nid = '{id}'\nnpc = 'deer'\nmap = 'plain'\nat = [{x}, {z}]\n")
     });
-    let (spawns, mut figures) = (String::from_iter(spawns), Vec::new());
+    let spawns = String::from_iter(spawns);
+    let mut figures = Vec::new();
     for _ in 0..RUNS {
         let world = plain::world(ZONES_A_SIDE as f32 * 128.0, |text| text);
         fs::write(world.path().join("npcs.toml"), "npcs = [{ id = 'deer', patrol_m = 10 }]").unwrap();

@@ -17,7 +17,8 @@ pub async fn run() {
         for (round, is_leader) in [true, false].into_iter().cycle().take(10).enumerate() {
             let nodes = fleet.until_whole().await;
             let at = nodes.iter().position(|node| node["is_steward"] == is_leader).unwrap();
-            let (victim, other) = (NODES[at], (at + 1) % NODES.len());
+            let victim = NODES[at];
+            let other = (at + 1) % NODES.len();
             fleet
                 .docker("exec", victim, &format!("marchland admin move-zone {ZONE} {victim}"))
                 .await

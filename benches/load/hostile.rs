@@ -56,10 +56,11 @@ async fn guess(server: SocketAddr, account: usize) -> String {
 
 async fn abuse(server: SocketAddr, kind: Kind, number: usize) -> io::Result<Infallible> {
     let frame = |request| ClientMessage::from(request).encode_length_delimited_to_vec();
-    let (socket, name) = (TcpSocket::new_v4()?, format!("{kind:?}{number}"));
+    let socket = TcpSocket::new_v4()?;
+    let name = format!("{kind:?}{number}");
     socket.set_recv_buffer_size(4096)?;
-    let (mut stream, hello) =
-        (socket.connect(server).await?, frame(Request::Hello(Hello::returning(&name, &"s".repeat(32)))));
+    let mut stream = socket.connect(server).await?;
+    let hello = frame(Request::Hello(Hello::returning(&name, &"s".repeat(32))));
     let (first, again, pause) = match kind {
         Kind::Trickles => (vec![0xff, 0x1f], vec![0], PAUSE),
         // It has as much sent to it as it may ask for.

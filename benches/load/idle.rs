@@ -27,10 +27,11 @@ pub async fn run() {
     still.sort_by(|a, b| x(a).total_cmp(&x(b)));
     let moving: Vec<_> = still.drain(..MOVING).collect();
     let out_of_sight_m = x(&still[0]) + 70.0;
-    let (undisturbed, bytes) =
-        (still.iter().filter(|client| x(client) > out_of_sight_m).count(), Cell::new(0));
+    let undisturbed = still.iter().filter(|client| x(client) > out_of_sight_m).count();
+    let bytes = Cell::new(0);
     let listen = async |mut client: Client| {
-        let (is_undisturbed, mut read) = (x(&client) > out_of_sight_m, 0);
+        let is_undisturbed = x(&client) > out_of_sight_m;
+        let mut read = 0;
         loop {
             // A frame with nothing in it is no news, and must be counted too.
             timeout(WINDOW / 3, client.next()).await.ok().transpose().expect("nobody is disconnected");
@@ -46,7 +47,8 @@ pub async fn run() {
         bytes.take();
         delays.take();
         let cores = usage::cores(process, WINDOW).await;
-        let (kib, (p50, p99)) = (usage::resident_kib(process), honest::percentiles(delays.take()));
+        let kib = usage::resident_kib(process);
+        let (p50, p99) = honest::percentiles(delays.take());
         let each = |kib: u64| kib as f64 * 1.024 / PLAYERS as f64;
         println!(
             "{} MiB: {:.1} kB each, or {:.1} over the empty server; {cores:.2} cores; p50 {p50:.1?}, p99 {p99:.1?}",

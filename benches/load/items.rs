@@ -38,7 +38,8 @@ pub async fn run(is_cluster: bool) {
                 ["--node", "a", "--nats", &nats.url, "--postgres", &postgres.url]
             }),
         );
-        let (server, waits) = ([Process::start(&mut command)], RefCell::default());
+        let server = [Process::start(&mut command)];
+        let waits = RefCell::default();
 
         let clients = plain::join(&server, players as usize).await.into_iter().zip(0..);
         let crowd = join_all(
@@ -49,10 +50,12 @@ pub async fn run(is_cluster: bool) {
         };
         let measure = async {
             time::sleep(WARM_UP).await;
-            let (before, _) = (commits(), waits.take());
+            let before = commits();
+            let _ = waits.take();
             time::sleep(WINDOW).await;
             let (waits, after): (Vec<_>, _) = (waits.take(), commits());
-            let (rate, (p50, p99)) = (waits.len() as f64 / WINDOW.as_secs_f64(), honest::percentiles(waits));
+            let rate = waits.len() as f64 / WINDOW.as_secs_f64();
+            let (p50, p99) = honest::percentiles(waits);
             let commit_ms = (after[0] - before[0]) * 1000.0 / (after[1] - before[1]);
             println!(
                 "{players} players: {rate:.0} a second, p50 {p50:.1?}, p99 {p99:.1?}; a commit takes {commit_ms:.1} ms"

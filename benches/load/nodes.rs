@@ -18,8 +18,9 @@ pub struct Nodes {
 
 impl Nodes {
     pub fn start(world: impl AsRef<Path>) -> Self {
-        let (nats, postgres, data) =
-            (Service::nats(None), Service::postgres(None), tempfile::tempdir().unwrap());
+        let nats = Service::nats(None);
+        let postgres = Service::postgres(None);
+        let data = tempfile::tempdir().unwrap();
         let servers = NODES.map(|name| {
             let mut command = Process::with_default_threads(&world, &data.path().join(name));
             Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
@@ -36,7 +37,8 @@ impl Nodes {
     }
 
     pub fn drain(&self, node: usize) {
-        let (name, admin) = (NODES[node], self.servers[node].address("admin").to_string());
+        let name = NODES[node];
+        let admin = self.servers[node].address("admin").to_string();
         let data = self.data.path().join(name);
         stdout(marchland().args(["admin", "drain", name, "--admin", &admin, "--data"]).arg(data));
     }

@@ -26,7 +26,8 @@ const CLASSES: &str = "classes = [{ id = 'prey', resources = { hp = 1_000_000 } 
 
 pub async fn run() {
     let directory = tempfile::tempdir().unwrap();
-    let (world, data) = (directory.path().join("world"), directory.path().join("data"));
+    let world = directory.path().join("world");
+    let data = directory.path().join("data");
     stdout(
         marchland().args(["import", "l2unity"]).arg(shared("data/talking-island")).arg("--out").arg(&world),
     );
@@ -36,7 +37,8 @@ pub async fn run() {
     stock(&world, map, &laps);
 
     let mut server = Process::start(&mut Process::with_default_threads(&world, &data));
-    let (admin, mut players) = (server.address("admin"), Vec::new());
+    let admin = server.address("admin");
+    let mut players = Vec::new();
     for (number, Lap { centre, .. }) in laps.iter().enumerate() {
         players.push(server.join(Hello::new(&format!("p{number}"))).await);
         let words =
@@ -49,7 +51,8 @@ pub async fn run() {
         sleep(WINDOW).await;
         let overruns =
             |server: &mut Process| server.read_log().iter().filter(|it| it["message"] == "overrun").count();
-        let (before, overruns_before) = (metrics(admin), overruns(&mut server));
+        let before = metrics(admin);
+        let overruns_before = overruns(&mut server);
         let cores = usage::cores(server.id(), WINDOW).await;
         let after = metrics(admin);
         let sum = |prefix: &str| -> f64 {

@@ -8,7 +8,7 @@ use marchland::wire::Hello;
 use tokio::time::sleep;
 
 use crate::honest::{self, Delays};
-use crate::support::{Process, marchland, metric, stdout};
+use crate::support::{Process, marchland, metrics, stdout};
 
 const PLAYERS: usize = 300;
 const WINDOW: Duration = Duration::from_secs(20);
@@ -27,7 +27,8 @@ pub async fn run() {
         ("own thread", 10, "zones = [{ map = 'pit', thread = 'pit' }]"),
     ] {
         let directory = tempfile::tempdir().unwrap();
-        let (world, data) = (directory.path(), directory.path().join("data"));
+        let world = directory.path();
+        let data = directory.path().join("data");
         let spawn = |id| {
             format!(
                 "[[spawns]]\nid = '{id}'\nnpc = 'imp'\nmap = 'pit'\nat = [16, 16]\ncount = 1000\nspread_m = 10\n"
@@ -43,7 +44,8 @@ pub async fn run() {
             fs::write(world.join(name).with_extension("toml"), text).unwrap();
         }
         let server = Process::start(&mut Process::with_default_threads(world, &data));
-        let (admin, _keeper) = (server.address("admin"), server.join(Hello::new("Keeper")).await);
+        let admin = server.address("admin");
+        let _keeper = server.join(Hello::new("Keeper")).await;
         stdout(
             marchland()
                 .args("admin teleport Keeper pit 120 120 --admin".split(' '))
@@ -56,16 +58,21 @@ pub async fn run() {
 
         let delays = Delays::default();
         let read = || {
+            // A zone that has never been awake has no samples.
+            let samples = metrics(admin);
             ["count{zone=\"plain:3,3\"}", "count{zone=\"pit:0,0\"}", "sum{zone=\"pit:0,0\"}"]
-                .map(|it| metric(admin, &format!("zone_tick_seconds_{it}")))
+                .map(|it| samples.get(&format!("zone_tick_seconds_{it}")).copied().unwrap_or(0.0))
         };
         let measure = async {
             sleep(Duration::from_secs(3)).await;
-            let (before, _) = (read(), delays.take());
+            let before = read();
+            let _ = delays.take();
             sleep(WINDOW).await;
-            let ((p50, p99), after) = (honest::percentiles(delays.take()), read());
+            let (p50, p99) = honest::percentiles(delays.take());
+            let after = read();
             let [far_ticks, pit_ticks, pit_s] = [0, 1, 2].map(|at| after[at] - before[at]);
-            let (rate, pit_ms) = (far_ticks / WINDOW.as_secs_f64(), pit_s * 1000.0 / pit_ticks);
+            let rate = far_ticks / WINDOW.as_secs_f64();
+            let pit_ms = pit_s * 1000.0 / pit_ticks;
             println!(
                 "{label:14} its tick {pit_ms:6.1} ms; far away {rate:4.1} ticks a second, p50 {p50:6.1?}, p99 {p99:6.1?}"
             );

@@ -24,7 +24,8 @@ pub async fn run() {
     let serve =
         |world: &str| Process::start(&mut Process::with_default_threads(world, &data.path().join(world)));
 
-    let (demo, began) = (serve("zones/demo"), Instant::now());
+    let demo = serve("zones/demo");
+    let began = Instant::now();
     let crowd = sign_up(demo.address("tcp")).await;
     println!(
         "{} sign-ups at once on the demo were all in the world after {:.1?}",
@@ -34,7 +35,8 @@ pub async fn run() {
     drop((crowd, demo));
 
     let server = serve("zones/plain");
-    let (address, delays) = (server.address("tcp"), Delays::default());
+    let address = server.address("tcp");
+    let delays = Delays::default();
     drop(sign_up(address).await);
     let players =
         join_all((0..HONEST).map(|number| server.join(Hello::new(&format!("honest{number}"))))).await;
@@ -48,13 +50,15 @@ pub async fn run() {
     let run = async {
         sleep(Duration::from_secs(5)).await;
         let normal = measure("normal").await;
-        let (siege, mut worst) =
-            (thread::spawn(move || hostile::besiege(address, WINDOW * SIEGE_WINDOWS as u32)), Duration::ZERO);
+        let siege = thread::spawn(move || hostile::besiege(address, WINDOW * SIEGE_WINDOWS as u32));
+        let mut worst = Duration::ZERO;
         for _ in 0..SIEGE_WINDOWS {
             worst = worst.max(measure("siege").await);
         }
         println!("the worst p99 under siege is {:.2} x normal", worst.div_duration_f64(normal));
-        siege.join().unwrap().into_iter().for_each(|(what, count)| println!("{count:8} {what}"));
+        for (what, count) in siege.join().unwrap() {
+            println!("{count:8} {what}");
+        }
     };
     tokio::select! {
         () = run => {}

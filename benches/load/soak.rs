@@ -14,7 +14,8 @@ const BOTS: u32 = 2000;
 pub async fn run(minutes: u64) {
     let data = tempfile::tempdir().unwrap();
     let mut server = Process::start(&mut Process::with_default_threads("zones/demo", data.path()));
-    let (mut minute, mut cpu) = (0, Duration::ZERO);
+    let mut minute = 0;
+    let mut cpu = Duration::ZERO;
     let show = |report: &Report| {
         assert!(report.errors.is_empty(), "bots were lost: {report:?}");
         if report.seconds >= f64::from(minute + 1) * 60.0 {

@@ -14,8 +14,8 @@ const WINDOW: Duration = Duration::from_secs(15);
 pub async fn run() {
     let world = plain::world(16.0, plain::with_settings("idle_timeout_s = 3600"));
     let server = plain::serve(&world);
-    let (runner, watcher) =
-        (server.join(Hello::new("Runner")).await, server.join(Hello::new("Watcher")).await);
+    let runner = server.join(Hello::new("Runner")).await;
+    let watcher = server.join(Hello::new("Watcher")).await;
     let delays = Delays::default();
     tokio::select! {
         bytes = watch(watcher) => println!("one runner in view, always turning: {bytes:.2} bytes an update"),

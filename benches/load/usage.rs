@@ -26,7 +26,8 @@ pub fn cpu(process: u32) -> Duration {
 
 /// The cores that it uses over the coming `window`.
 pub async fn cores(process: u32, window: Duration) -> f64 {
-    let (before, began) = (cpu(process), Instant::now());
+    let before = cpu(process);
+    let began = Instant::now();
     tokio::time::sleep(window).await;
     (cpu(process) - before).div_duration_f64(began.elapsed())
 }

@@ -54,8 +54,8 @@ impl Site {
     }
 
     fn admin(&self, node: &Process, arguments: &str) -> Command {
-        let (mut command, name) =
-            (marchland(), node.log.iter().find(|it| it["message"] == "ready").unwrap()["node"].clone());
+        let mut command = marchland();
+        let name = node.log.iter().find(|it| it["message"] == "ready").unwrap()["node"].clone();
         command.arg("admin").args(arguments.split(' ')).args(["--admin", &node.address("admin").to_string()]);
         command.arg("--data").arg(self.path(name.as_str().unwrap()).join("data"));
         command
@@ -101,10 +101,11 @@ async fn drop_coins(client: &mut Client, count: u32) {
 #[tokio::test]
 async fn players_and_operators_on_any_node_share_one_world_while_zones_move() {
     let site = Site::new(None);
-    let (mut a, b) = (site.start("a"), site.start("b"));
+    let mut a = site.start("a");
+    let b = site.start("b");
     assert_eq!(site.shares(&a), ["a 2", "b 2"]);
-    let (mut ada, mut bob) =
-        (a.join(Hello::new("Ada")).await, b.join(Hello::sign_up("Bob", "correct horse")).await);
+    let mut ada = a.join(Hello::new("Ada")).await;
+    let mut bob = b.join(Hello::sign_up("Bob", "correct horse")).await;
     walk(&mut ada, [30.0, 30.0]).await;
     walk(&mut bob, [34.0, 30.0]).await;
     ada.send(Request::whisper("Bob", "psst")).await.unwrap();
@@ -137,7 +138,8 @@ async fn players_and_operators_on_any_node_share_one_world_while_zones_move() {
     stdout(&mut site.admin(&a, "undrain a"));
 
     // A connection on another node takes the same entity over.
-    let (id, mut c) = (bob.view().me().unwrap().id, site.start("c"));
+    let id = bob.view().me().unwrap().id;
+    let mut c = site.start("c");
     let mut bob = c.join(Hello::with_password("Bob", "correct horse")).await;
     assert_eq!((bob.view().me().unwrap().id, site.shares(&c).len()), (id, 3));
     a.stop();
@@ -154,11 +156,13 @@ async fn players_and_operators_on_any_node_share_one_world_while_zones_move() {
 #[tokio::test]
 async fn a_reload_takes_effect_on_every_node_or_on_none_and_a_later_node_falls_in_with_it() {
     let site = Site::new(None);
-    let (a, b) = (site.start("a"), site.start("b"));
+    let a = site.start("a");
+    let b = site.start("b");
     let mut ada = b.join(Hello::new("Ada")).await;
     // The new map comes first, so a fresh start would number it otherwise than a reload does.
     let edit = |node| {
-        let (world, maps) = (site.world(node), "maps = [{ id = 'cellar', flat = [20, 20] }, ");
+        let world = site.world(node);
+        let maps = "maps = [{ id = 'cellar', flat = [20, 20] }, ";
         let text = fs::read_to_string(world.join("world.toml")).unwrap().replace("maps = [", maps);
         fs::write(world.join("world.toml"), text + "\nzones = [{ map = 'cellar', node = 'c' }]").unwrap();
         append(&world.join("npcs.toml"), "npcs = [{ id = 'statue' }]");
@@ -188,7 +192,8 @@ async fn a_reload_takes_effect_on_every_node_or_on_none_and_a_later_node_falls_i
 
 #[test]
 fn a_node_that_does_not_fit_is_refused_with_the_reason() {
-    let (site, other_nats) = (Site::new(None), Service::nats(None));
+    let site = Site::new(None);
+    let other_nats = Service::nats(None);
     let _a = site.start("a");
     let twin = || complaint(&mut site.command("a"));
     let astray = || complaint(site.command("b").env("MARCHLAND_NATS", &other_nats.url));
@@ -224,7 +229,8 @@ async fn both_services_are_reached_over_tls_and_their_certificates_are_checked()
 
 #[tokio::test]
 async fn backup_and_restore_move_a_world_from_sled_to_postgres_and_back() {
-    let (site, hello) = (Site::new(None), || Hello::returning("Ada", &"Ada".repeat(16)));
+    let site = Site::new(None);
+    let hello = || Hello::returning("Ada", &"Ada".repeat(16));
     let command = |arguments: &str| {
         let mut command = marchland();
         command.current_dir(site.path("")).args(arguments.replace("URL", &site.postgres.url).split(' '));
@@ -272,7 +278,9 @@ async fn backup_and_restore_move_a_world_from_sled_to_postgres_and_back() {
 #[test]
 fn a_database_that_loses_every_lease_between_two_beats_costs_no_node_its_place() {
     let site = Site::new(None);
-    let (mut a, b, mut c) = (site.start("a"), site.start("b"), site.start("c"));
+    let mut a = site.start("a");
+    let b = site.start("b");
+    let mut c = site.start("c");
     // By the time that they have removed one, the other two are both fit to judge.
     c.kill();
     a.event(|event| {
@@ -290,7 +298,8 @@ fn a_database_that_loses_every_lease_between_two_beats_costs_no_node_its_place()
 #[test]
 fn without_nats_a_restore_a_restart_and_a_reload_are_refused_and_change_nothing() {
     let site = Site::new(None);
-    let (mut a, mut b) = (site.start("a"), site.start("b"));
+    let mut a = site.start("a");
+    let mut b = site.start("b");
     let offline = |arguments: &str| {
         let mut command = marchland();
         command

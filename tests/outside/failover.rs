@@ -64,7 +64,8 @@ async fn nodes_and_services_fail_under_a_crowd_and_every_zone_and_item_is_still_
             lose_a_node(&fleet, is_leader, ["network disconnect NETWORK", "network connect NETWORK"]).await;
         }
         for service in ["nats", "postgres"] {
-            let (nodes, hosts) = (fleet.until_whole().await, *fleet.hosts.borrow());
+            let nodes = fleet.until_whole().await;
+            let hosts = *fleet.hosts.borrow();
             fleet.docker("kill", service, "").await.unwrap();
             for node in NODES {
                 eventually(async || {

@@ -37,7 +37,8 @@ fn expected_spawns() -> BTreeMap<String, (String, Vec3, bool)> {
 
 #[test]
 fn all_645_spawns_stand_where_they_should_and_those_off_the_terrain_are_named_in_a_warning() {
-    let (directory, expected) = (import(), expected_spawns());
+    let directory = import();
+    let expected = expected_spawns();
     let content = Content::load(&directory.path().join("world")).unwrap();
     assert_eq!((expected.len(), content.spawns().count()), (645, 645));
     for (spawn, position) in content.spawns() {
@@ -68,7 +69,8 @@ fn each_import_has_an_id_of_its_own() {
 async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the_geodata() {
     let directory = import();
     let content = Content::load(&directory.path().join("world")).unwrap();
-    let (server, terrain) = (serve(directory.path()), content.maps().next().unwrap().1);
+    let server = serve(directory.path());
+    let terrain = content.maps().next().unwrap().1;
     let mut ada = server.join(Hello::new("Ada")).await;
     let mut lin = L2Client::join(server.address("l2unity"), "Lin").await;
 
@@ -93,7 +95,10 @@ async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the
         }
     };
     let l2unity = async {
-        let (mut drawn_at, mut has_seen, mut has_heard, mut strolls) = (BTreeMap::new(), false, false, 0);
+        let mut drawn_at = BTreeMap::new();
+        let mut has_seen = false;
+        let mut has_heard = false;
+        let mut strolls = 0;
         let watch = |packet| {
             match packet {
                 ServerPacket::UserInfo { name, .. } => has_seen = name == "Ada",
@@ -123,8 +128,12 @@ async fn an_l2unity_client_kills_a_gremlin_and_sees_it_removed_and_respawned() {
     let directory = import();
     let server = serve(directory.path());
     let mut lin = L2Client::join(server.address("l2unity"), "Lin").await;
-    let (mut at, mut gremlins, mut is_attacking) = (Vec3::ZERO, BTreeMap::new(), false);
-    let (mut me, mut victim, mut was_bitten) = (0, None, false);
+    let mut at = Vec3::ZERO;
+    let mut gremlins = BTreeMap::new();
+    let mut is_attacking = false;
+    let mut me = 0;
+    let mut victim = None;
+    let mut was_bitten = false;
     let fight = async {
         loop {
             for packet in lin.tick().await {

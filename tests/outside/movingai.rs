@@ -12,8 +12,10 @@ fn every_query_gets_its_published_length_and_a_clear_route_no_longer_than_that()
     let scenarios = fs::read_dir(shared("data/movingai")).unwrap().map(|entry| entry.unwrap().path());
     let mut queries = 0;
     for scenario in scenarios.filter(|path| path.extension().is_some_and(|it| it == "scen")) {
-        let (map, text) = (scenario.with_extension(""), fs::read_to_string(&scenario).unwrap());
-        let (terrain, mut last) = (import::map_file(&map).unwrap(), None);
+        let map = scenario.with_extension("");
+        let text = fs::read_to_string(&scenario).unwrap();
+        let terrain = import::map_file(&map).unwrap();
+        let mut last = None;
         for line in text.lines().skip(1).filter(|line| !line.is_empty()) {
             let numbers: Vec<f32> =
                 line.split_whitespace().skip(4).map(|field| field.parse().unwrap()).collect();

@@ -27,9 +27,12 @@ fn around(map: &Path, directory: &Path) -> Result<Content, WorldError> {
 
 #[test]
 fn every_map_loads_or_is_refused_for_its_orientation_and_twins_agree() {
-    let (maps, mut seen, mut twins) = (maps_under(shared("data/tiled")), BTreeMap::new(), 0);
+    let maps = maps_under(shared("data/tiled"));
+    let mut seen = BTreeMap::new();
+    let mut twins = 0;
     for map in &maps {
-        let (directory, text) = (tempdir().unwrap(), fs::read_to_string(map).unwrap());
+        let directory = tempdir().unwrap();
+        let text = fs::read_to_string(map).unwrap();
         let skewed = ["isometric", "staggered", "hexagonal"].into_iter().find(|it| {
             text.lines().any(|line| line.contains("<map") && line.contains(&format!("=\"{it}\"")))
         });
@@ -50,8 +53,8 @@ fn every_map_loads_or_is_refused_for_its_orientation_and_twins_agree() {
 #[test]
 fn every_encoding_of_a_layer_gives_the_same_walls() {
     let walls = |name: &str| {
-        let (directory, map) =
-            (tempdir().unwrap(), shared(&format!("data/tiled/rs-tiled/assets/tiled_{name}.tmx")));
+        let directory = tempdir().unwrap();
+        let map = shared(&format!("data/tiled/rs-tiled/assets/tiled_{name}.tmx"));
         around(&map, directory.path()).unwrap();
         let file = directory.path().join("world.toml");
         let text = fs::read_to_string(&file)
@@ -76,9 +79,11 @@ async fn the_mana_worlds_maps_have_their_counts_and_a_player_walks_fights_and_wa
         ("008-1", (4618, 15, 8), [78.5, 80.5], [78.5, 83.5], "009-1"),
     ];
     for (id, counts, warp, before, to_map) in cases {
-        let (world, data) = (tempdir().unwrap(), tempdir().unwrap());
+        let world = tempdir().unwrap();
+        let data = tempdir().unwrap();
         let content = around(&shared(&format!("data/tiled/manaworld/maps/{id}.tmx")), world.path()).unwrap();
-        let (totals, terrain) = (content.totals(), content.maps().next().unwrap().1);
+        let totals = content.totals();
+        let terrain = content.maps().next().unwrap().1;
         assert_eq!((totals.walkable_cells, totals.spawns, totals.warps), counts);
 
         // The map that the warp leads to is not among the data.

@@ -143,8 +143,11 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
         let client = L2Client::connect(server.address("l2unity")).await;
         Player { client, inbox: VecDeque::new(), ours: Census::default(), theirs: Census::default() }
     };
-    let (mut players, mut ids) = ([connect().await, connect().await], BTreeMap::new());
-    let (mut now, mut has_moved, mut compared) = (0, false, 0);
+    let mut players = [connect().await, connect().await];
+    let mut ids = BTreeMap::new();
+    let mut now = 0;
+    let mut has_moved = false;
+    let mut compared = 0;
     for (tick, who, line) in transcript() {
         // A client runs no faster than it did, so the server's ticks are counted out.
         while now < tick {

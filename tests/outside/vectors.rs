@@ -10,7 +10,8 @@ macro_rules! assert_reproduced {
         assert_eq!($vectors.as_array().unwrap().len(), $count);
         for vector in $vectors.as_array().unwrap() {
             let packet: $packet = from_value(json!({ vector["name"].as_str().unwrap(): vector["fields"] })).unwrap();
-            let (captured, mut encoded) = (unhex(vector["hex"].as_str().unwrap()), Vec::new());
+            let captured = unhex(vector["hex"].as_str().unwrap());
+            let mut encoded = Vec::new();
             packet.encode(&mut encoded).unwrap();
             assert_eq!(encoded, captured, "{vector}");
             assert_eq!(<$packet>::decode(&captured), Ok(Some((packet, captured.len()))), "{vector}");

@@ -103,10 +103,9 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
         fs::write(directory.path().join("a"), text).unwrap();
         assert!(complaint(&mut command).contains(cause));
     }
-    ["a", "b"]
-        .iter()
-        .zip(&keys)
-        .for_each(|(name, key)| fs::write(directory.path().join(name), key.public_key_pem()).unwrap());
+    for (name, key) in ["a", "b"].iter().zip(&keys) {
+        fs::write(directory.path().join(name), key.public_key_pem()).unwrap();
+    }
     let server = Process::start(&mut command);
 
     let exp = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + 3600;
@@ -119,10 +118,8 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
             ))
             .await
     };
-    let (ec, ed) = (
-        EncodingKey::from_ec_der(&keys[0].serialize_der()),
-        EncodingKey::from_ed_der(&keys[1].serialize_der()),
-    );
+    let ec = EncodingKey::from_ec_der(&keys[0].serialize_der());
+    let ed = EncodingKey::from_ed_der(&keys[1].serialize_der());
     let public_as_secret = EncodingKey::from_secret(keys[0].public_key_pem().as_bytes());
     assert!(join(Algorithm::ES256, &ec, Some("us"), "game").await.is_ok());
     assert!(join(Algorithm::EdDSA, &ed, Some("us"), "game").await.is_ok());

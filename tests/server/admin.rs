@@ -37,8 +37,8 @@ impl Site {
     }
 
     fn http(&self, request: &str, headers: &str) -> String {
-        let (mut stream, mut response) =
-            (TcpStream::connect(self.server.address("admin")).unwrap(), String::new());
+        let mut stream = TcpStream::connect(self.server.address("admin")).unwrap();
+        let mut response = String::new();
         write!(stream, "{request} HTTP/1.0\r\n{headers}\r\n").unwrap();
         stream.read_to_string(&mut response).unwrap();
         response
@@ -78,9 +78,9 @@ fn every_api_route_needs_a_token_that_has_not_been_revoked_and_its_own_origin() 
 async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_restart() {
     let mut site = Site::new(&[]);
     let mut ada = site.server.join(Hello::new("Ada")).await;
-    ["give ada pelt 45", "take ADA pelt 3", "teleport Ada vale 145 89", "mute Ada"]
-        .iter()
-        .for_each(|it| drop(site.admin(it)));
+    for it in ["give ada pelt 45", "take ADA pelt 3", "teleport Ada vale 145 89", "mute Ada"] {
+        site.admin(it);
+    }
     let is_there =
         |view: &marchland::client::View| view.me().unwrap().position() == Vec3::new(145.0, 0.0, 89.0);
     soon(ada.until(|view| view.bag().count("pelt") == 42 && is_there(view))).await.unwrap();
@@ -109,7 +109,9 @@ async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_rest
     assert!(
         matches!(refused, Err(ClientError::Refused(why)) if why.reason() == login_refused::Reason::Banned)
     );
-    ["unban Ada", "teleport Ada vale 145 145"].iter().for_each(|it| drop(site.admin(it)));
+    for it in ["unban Ada", "teleport Ada vale 145 145"] {
+        site.admin(it);
+    }
     let mut ada = site.server.join(hello).await;
     assert_eq!(position(&ada), Vec3::new(145.0, 0.0, 145.0));
     ada.send(Request::say("Hello?")).await.unwrap();
@@ -121,7 +123,8 @@ async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_rest
 #[tokio::test]
 async fn chat_can_be_searched_and_stays_plain_text_in_the_terminal() {
     let site = Site::new(&[]);
-    let (mut ada, text) = (site.server.join(Hello::new("<b>Ada")).await, "Up\u{1b}[2J\n\u{9b}31m\u{202e}");
+    let mut ada = site.server.join(Hello::new("<b>Ada")).await;
+    let text = "Up\u{1b}[2J\n\u{9b}31m\u{202e}";
     for line in ["Other", text] {
         ada.send(Request::shout(line)).await.unwrap();
     }
@@ -139,29 +142,33 @@ async fn chat_can_be_searched_and_stays_plain_text_in_the_terminal() {
 
 #[test]
 fn exported_spawns_are_a_world_file_with_the_edits_in_it_until_those_are_reset() {
-    let (site, world) = (Site::new(&[]), tempdir().unwrap());
+    let site = Site::new(&[]);
+    let world = tempdir().unwrap();
     let unedited = site.admin("spawns");
-    ["set-spawn stray wolf vale 145.1 150 --count 2", "remove-spawn hens"]
-        .iter()
-        .for_each(|it| drop(site.admin(it)));
+    for it in ["set-spawn stray wolf vale 145.1 150 --count 2", "remove-spawn hens"] {
+        site.admin(it);
+    }
     for file in fs::read_dir("zones/demo").unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
         fs::copy(file.path(), world.path().join(file.file_name())).unwrap();
     }
     fs::write(world.path().join("spawns.toml"), site.admin("spawns")).unwrap();
-    let (content, demo) = (Content::load(world.path()).unwrap(), Content::demo());
+    let content = Content::load(world.path()).unwrap();
+    let demo = Content::demo();
     let is_new = |(spawn, _): &(_, _)| demo.spawns().all(|(old, _)| old != *spawn);
     let new: Vec<_> =
         content.spawns().filter(is_new).map(|(it, _)| (&*it.id, it.count, it.position.x)).collect();
     assert_eq!((new, content.spawns().count()), (vec![("stray", 2, 145.1)], demo.spawns().count()));
-
-    ["stray", "hens", "hens"].iter().for_each(|id| drop(site.admin(&format!("reset-spawn {id}"))));
+    for id in ["stray", "hens", "hens"] {
+        site.admin(&format!("reset-spawn {id}"));
+    }
     assert_eq!(site.admin("spawns"), unedited);
 }
 
 #[test]
 fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metrics_count_it_all() {
     let mut site = Site::new(&["--backup-every", "200ms", "--backup-keep", "2"]);
-    let (tcp, backups) = (site.server.address("tcp").to_string(), site.data.path().join("backups"));
+    let tcp = site.server.address("tcp").to_string();
+    let backups = site.data.path().join("backups");
     fs::create_dir_all(&backups).unwrap();
     fs::write(backups.join("marchland-mine.bak"), "").unwrap();
     let by_hand = site.admin("backup");

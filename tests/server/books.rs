@@ -129,7 +129,8 @@ async fn with_the_disk_full_nothing_is_confirmed_that_was_not_stored() {
         let mut server =
             Process::under(&["sh", "-c", &limited], market(directory.path()), &directory.path().join("data"));
         let mut ada = server.join(Hello::returning("Ada", SECRET)).await;
-        let (coins, mut confirmed) = (ada.view().bag().find("coin").unwrap().clone(), 0);
+        let coins = ada.view().bag().find("coin").unwrap().clone();
+        let mut confirmed = 0;
         while let Ok(is_done) = ask(&mut ada, Request::Destroy(coins.portion(1))).await {
             assert!(is_done);
             confirmed += 1;

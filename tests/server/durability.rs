@@ -141,14 +141,18 @@ async fn damage_that_would_lose_characters_is_refused_whether_or_not_the_server_
             server.join(Hello::new(name)).await;
         }
         server.stop();
-        (0..restarts).for_each(|_| Process::serve("zones/demo", data.path()).stop());
+        for _ in 0..restarts {
+            Process::serve("zones/demo", data.path()).stop();
+        }
 
         let log = data.path().join("sled/db");
         let mut bytes = fs::read(&log).unwrap();
         let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(b"Middle")).collect();
         fs::write(&log, &bytes[..places[0]]).unwrap();
         assert_refused_untouched(data.path(), "the stored data is damaged");
-        places.into_iter().for_each(|at| bytes[at] ^= 1);
+        for at in places {
+            bytes[at] ^= 1;
+        }
         fs::write(&log, bytes).unwrap();
         assert_refused_untouched(data.path(), "from a backup");
     }

@@ -42,9 +42,13 @@ async fn come_back(server: &Process) -> Vec<Client> {
 async fn kill_9_loses_and_doubles_nothing() {
     let rounds = std::env::var("ROUNDS").map_or(4, |text| text.parse().unwrap());
     let directory = tempdir().unwrap();
-    let (world, data) = (market(directory.path()), directory.path().join("data"));
-    let (mut rng, mut expected) = (Rng::with_seed(1), vec![([1000, 2], [0; 2]); PLAYERS]);
-    let (mut confirmed, mut in_doubt, mut stood) = (0, 0, 0);
+    let world = market(directory.path());
+    let data = directory.path().join("data");
+    let mut rng = Rng::with_seed(1);
+    let mut expected = vec![([1000, 2], [0; 2]); PLAYERS];
+    let mut confirmed = 0;
+    let mut in_doubt = 0;
+    let mut stood = 0;
     for round in 0..=rounds {
         let mut server = Process::serve(&world, &data);
         let clients = come_back(&server).await;
@@ -65,7 +69,8 @@ async fn kill_9_loses_and_doubles_nothing() {
 
         let pedlar = |client| Pedlar::new(client, rng.fork());
         let (mut pedlars, done): (Vec<_>, _) = (clients.into_iter().map(pedlar).collect(), Cell::new(0));
-        let (enough, lag) = (rng.u32(20..200), rng.u32(..20_000));
+        let enough = rng.u32(20..200);
+        let lag = rng.u32(..20_000);
         let kill = async {
             while done.get() < enough {
                 tokio::task::yield_now().await;

@@ -15,7 +15,8 @@ use tokio::io::AsyncWriteExt;
 use crate::support::{L2Client, Process, ask, complaint, marchland, market, market_with, refusal, soon};
 
 fn answer(server: &Process, listener: &str, request: &[u8]) -> String {
-    let (mut stream, mut answer) = (TcpStream::connect(server.address(listener)).unwrap(), Vec::new());
+    let mut stream = TcpStream::connect(server.address(listener)).unwrap();
+    let mut answer = Vec::new();
     stream.write_all(request).unwrap();
     stream.read_to_end(&mut answer).unwrap();
     String::from_utf8_lossy(&answer).into()
@@ -26,7 +27,8 @@ async fn a_full_server_says_so_in_every_protocol_and_has_room_again_when_someone
     let directory = tempdir().unwrap();
     let world = market_with(directory.path(), "limits = { connections = 2, connections_per_address = 0 }");
     let server = Process::serve(world, &directory.path().join("data"));
-    let (ada, _bob) = (server.join(Hello::new("Ada")).await, server.join(Hello::new("Bob")).await);
+    let ada = server.join(Hello::new("Ada")).await;
+    let _bob = server.join(Hello::new("Bob")).await;
 
     let full = "the server is full (connections = 2)";
     assert_eq!(refusal(server.try_join(Hello::new("Cy")).await), full);
@@ -107,8 +109,10 @@ async fn few_descriptors_lower_the_limit_and_leave_enough_for_the_store_and_oper
 async fn with_no_descriptor_left_it_waits_plays_on_and_accepts_again() {
     let directory = tempdir().unwrap();
     let mut server = Process::serve(market(directory.path()), &directory.path().join("data"));
-    let (mut ada, id, (mut soft, mut hard)) =
-        (server.join(Hello::new("Ada")).await, server.id().cast_signed(), (0, 0));
+    let mut ada = server.join(Hello::new("Ada")).await;
+    let id = server.id().cast_signed();
+    let mut soft = 0;
+    let mut hard = 0;
     rlimit::prlimit(id, rlimit::Resource::NOFILE, None, Some((&mut soft, &mut hard))).unwrap();
     let limit = |files| rlimit::prlimit(id, rlimit::Resource::NOFILE, Some((files, hard)), None).unwrap();
 
@@ -124,7 +128,8 @@ async fn with_no_descriptor_left_it_waits_plays_on_and_accepts_again() {
 #[test]
 fn a_listener_with_no_passwords_is_warned_of_beyond_loopback() {
     let warnings = ["127.0.0.1:0", "0.0.0.0:0"].map(|address| {
-        let (data, mut command) = (tempdir().unwrap(), marchland());
+        let data = tempdir().unwrap();
+        let mut command = marchland();
         command.arg("--data").arg(data.path()).args(["--l2unity", address]);
         command.envs(["HTTP", "TCP", "ADMIN"].map(|name| (format!("MARCHLAND_{name}"), "127.0.0.1:0")));
         Process::start(&mut command).log.iter().filter(|event| event["listener"] == "l2unity").count()

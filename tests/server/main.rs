@@ -15,6 +15,7 @@ mod durability;
 mod formats;
 #[cfg(unix)]
 mod kills;
+mod layout;
 #[cfg(unix)]
 mod listener;
 mod operator;

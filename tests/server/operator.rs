@@ -28,7 +28,9 @@ fn serve(directory: &Path, spawns: &[(&str, u32)]) -> Server {
         ),
         ("spawns.toml", format!("spawns = [{}]", spawns.iter().map(spawn).collect::<Vec<_>>().join(", "))),
     ];
-    files.iter().for_each(|(name, text): &(_, String)| fs::write(directory.join(name), text).unwrap());
+    for (name, text) in &files {
+        fs::write(directory.join(name), text).unwrap();
+    }
     let mut config = Config::new(directory.join("data"));
     config.addresses = Addresses::ephemeral();
     Server::start(Content::load(directory).unwrap(), config).unwrap()
@@ -68,8 +70,9 @@ async fn an_operators_edits_show_at_once_and_no_later_sync_of_the_files_undoes_t
     let server = serve(directory.path(), &[("cow", 2), ("duck", 1), ("goat", 5), ("hen", 3)]);
     let mut bob = Client::join(server.addresses().tcp, Hello::new("Bob")).await.unwrap();
     assert_eq!(animals(bob.view()), "duck goat goat hen hen hen pig");
-
-    ["cow", "pig"].into_iter().for_each(|id| server.operator().reset_spawn(id).unwrap());
+    for id in ["cow", "pig"] {
+        server.operator().reset_spawn(id).unwrap();
+    }
     soon(bob.until(|view| animals(view) == "cow cow duck goat goat hen hen hen")).await.unwrap();
     drop((bob, server));
     let server = serve(directory.path(), &[("cow", 1)]);

@@ -12,7 +12,8 @@ use tokio::io::AsyncWriteExt;
 use crate::support::{L2Client, Process, complaint, json, marchland, soon, stdout, story, walk};
 
 fn get(server: SocketAddr, path: &str) -> String {
-    let (mut stream, mut response) = (TcpStream::connect(server).unwrap(), String::new());
+    let mut stream = TcpStream::connect(server).unwrap();
+    let mut response = String::new();
     write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
     stream.read_to_string(&mut response).unwrap();
     response
@@ -55,7 +56,8 @@ fn the_start_says_where_to_connect() {
 
 #[test]
 fn a_port_that_is_taken_is_named_with_its_flag() {
-    let (data, taken) = (tempdir().unwrap(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let data = tempdir().unwrap();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
     let mut command = marchland();
     command.arg("--data").arg(data.path()).args([
@@ -80,12 +82,14 @@ async fn the_log_alone_tells_a_players_login_handovers_and_logout() {
     let name = r#"A"da\n{x}"#;
     let mut ada = server.join(Hello::new(name)).await;
     let start = ada.view().world().unwrap().position.unwrap();
-    let ((column, other), row) = (if start.x < 128.0 { (0, 1) } else { (1, 0) }, u8::from(start.z >= 128.0));
+    let (column, other) = if start.x < 128.0 { (0, 1) } else { (1, 0) };
+    let row = u8::from(start.z >= 128.0);
     walk(&mut ada, [if other == 1 { 134.0 } else { 122.0 }, if row == 1 { 130.0 } else { 126.0 }]).await;
     drop(ada);
     server.event(|event| event["message"] == "logout");
 
-    let (first, second) = (format!("crowd:{column},{row}"), format!("crowd:{other},{row}"));
+    let first = format!("crowd:{column},{row}");
+    let second = format!("crowd:{other},{row}");
     assert_eq!(
         story(&server.log, name),
         [

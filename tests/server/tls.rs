@@ -40,7 +40,8 @@ async fn connect(
 #[tokio::test]
 async fn both_ports_speak_tls_and_a_new_certificate_is_taken_up_with_nobody_disconnected() {
     let directory = tempdir().unwrap();
-    let (world, (first, text)) = (market_with(directory.path(), ""), issue(directory.path()));
+    let world = market_with(directory.path(), "");
+    let (first, text) = issue(directory.path());
     let crowd = "spawns = [{ id = 's', npc = 'statue', map = 'square', at = [32, 32], count = 1000 }]";
     fs::write(world.join("spawns.toml"), crowd).unwrap();
     fs::write(
@@ -70,7 +71,8 @@ async fn both_ports_speak_tls_and_a_new_certificate_is_taken_up_with_nobody_disc
     server.event(|event| event["message"] == "certificate reloaded");
     assert!(connect(&server, "tcp", &first).await.is_err());
 
-    let (mut page, mut answer) = (connect(&server, "http", &second).await.unwrap(), String::new());
+    let mut page = connect(&server, "http", &second).await.unwrap();
+    let mut answer = String::new();
     page.write_all(b"GET /readyz HTTP/1.0\r\n\r\n").await.unwrap();
     page.read_to_string(&mut answer).await.unwrap();
     assert!(answer.ends_with("ready\n"));

@@ -67,7 +67,8 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
     let mut bob = speak_json(r#"{"hello": {"version": 1, "name": "Bob"}}"#);
     assert_eq!(notice(&mut bob, "entered")["tickMs"], 100);
 
-    let (mut ada, mut view) = (tungstenite::connect(request(&server)).unwrap().0, View::default());
+    let mut ada = tungstenite::connect(request(&server)).unwrap().0;
+    let mut view = View::default();
     for request in [Request::Hello(Hello::new("Ada")), Request::shout("Hi")] {
         ada.send(Message::binary(ClientMessage::from(request).encode_to_vec())).unwrap();
     }

@@ -24,7 +24,8 @@ async fn talk(client: &mut Client, choice: &str) {
 /// Runs each command of the page, and makes each edit, with a player online from the start.
 #[tokio::test]
 async fn the_tutorial_gives_a_monster_an_item_and_a_quest() {
-    let (home, mut playing) = (tempdir().unwrap(), None);
+    let home = tempdir().unwrap();
+    let mut playing = None;
     let page: Vec<_> = include_str!("../../docs/tutorial.md").split("```").collect();
     for [prose, block] in page.as_chunks().0 {
         let (kind, text) = block.split_once('\n').unwrap();
@@ -71,10 +72,12 @@ async fn the_tutorial_gives_a_monster_an_item_and_a_quest() {
 #[tokio::test]
 async fn a_reload_applies_whole_or_not_at_all_and_a_failing_script_is_logged_with_its_line() {
     let home = tempdir().unwrap();
-    let (world, data) = (home.path().join("world"), home.path().join("data"));
+    let world = home.path().join("world");
+    let data = home.path().join("data");
     stdout(marchland().arg("new").arg(&world));
     let mut server = Process::serve(&world, &data);
-    let (mut ada, admin) = (server.join(Hello::new("Ada")).await, server.address("admin").to_string());
+    let mut ada = server.join(Hello::new("Ada")).await;
+    let admin = server.address("admin").to_string();
     let operate = |words: &[&str]| {
         let mut command = marchland();
         command.current_dir(&home).args(words).args(["--data", "data", "--admin", &admin]);
@@ -121,8 +124,8 @@ async fn a_reload_applies_whole_or_not_at_all_and_a_failing_script_is_logged_wit
 
 #[test]
 fn new_takes_a_map_with_what_it_needs_and_leaves_a_full_directory_alone() {
-    let (home, map) =
-        (tempdir().unwrap(), Path::new("zones/starter/maps/village.tmx").canonicalize().unwrap());
+    let home = tempdir().unwrap();
+    let map = Path::new("zones/starter/maps/village.tmx").canonicalize().unwrap();
     let new = || {
         let mut command = marchland();
         command.arg("new").arg(home.path()).arg("--map").arg(&map);

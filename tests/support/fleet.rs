@@ -108,7 +108,8 @@ impl Fleet {
                 timer.tick().await;
                 let mut last = [0; 2];
                 let count = |report: &bots::Report| {
-                    let (now, total) = ([report.kills, report.trades], self.deeds.get());
+                    let now = [report.kills, report.trades];
+                    let total = self.deeds.get();
                     self.deeds.set([0, 1].map(|at| total[at] + now[at] - last[at]));
                     last = now;
                 };
@@ -120,8 +121,9 @@ impl Fleet {
 
     /// Whenever its connection ends it goes to the next node, and must find its goods as it was last told.
     async fn peddle(&self, number: usize) -> Infallible {
-        let (name, mut rng, mut expected) =
-            (format!("P{number}"), Rng::with_seed(number as u64), ([1000, 2], [0; 2]));
+        let name = format!("P{number}");
+        let mut rng = Rng::with_seed(number as u64);
+        let mut expected = ([1000, 2], [0; 2]);
         let mut hosts = NODES.into_iter().zip(self.addresses).cycle().skip(number);
         loop {
             let join = async || {

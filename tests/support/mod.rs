@@ -88,9 +88,10 @@ pub fn metrics(admin: SocketAddr) -> BTreeMap<String, f64> {
     samples.map(|(name, value)| (name.into(), value.parse().unwrap())).collect()
 }
 
-/// 0 if there is no such sample.
+#[track_caller]
 pub fn metric(admin: SocketAddr, name: &str) -> f64 {
-    metrics(admin).remove(name).unwrap_or(0.0)
+    let samples = metrics(admin);
+    *samples.get(name).unwrap_or_else(|| panic!("there is no metric {name} in {samples:?}"))
 }
 
 /// A file or folder of the reference data.
@@ -125,7 +126,8 @@ pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
 pub async fn slay(client: &mut Client, id: i32) {
     let mut was_refused = false;
     while let Some(foe) = client.view().get(id).filter(|foe| !foe.is_dead()) {
-        let (at, me) = (foe.position(), client.view().me().unwrap());
+        let at = foe.position();
+        let me = client.view().me().unwrap();
         assert!(!me.is_dead(), "the NPC won");
         if std::mem::take(&mut was_refused) || at.distance(me.position()) > 1.5 {
             client.send(Request::GoTo(at.into())).await.unwrap();

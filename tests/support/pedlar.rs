@@ -65,7 +65,8 @@ impl Pedlar {
 
     /// A request, and what it would add to its goods.
     fn choose(&mut self) -> (Request, Goods) {
-        let (view, rng) = (self.client.view(), &mut self.rng);
+        let view = self.client.view();
+        let rng = &mut self.rng;
         let pile =
             rng.choice(Vec::from_iter(view.entities().filter_map(|it| Some((it.id, it.pile.as_ref()?)))));
         let Some(stack) = rng.choice(&view.bag().stacks) else {
@@ -74,7 +75,8 @@ impl Pedlar {
         };
         let mut part = stack.clone();
         part.count = rng.u32(1..=stack.count);
-        let (portion, given) = (stack.portion(part.count), less([0; 2], goods([&part])));
+        let portion = stack.portion(part.count);
+        let given = less([0; 2], goods([&part]));
         let others = Vec::from_iter(
             view.entities().filter(|it| it.is_player && Some(*it) != view.me()).map(|it| it.id),
         );

@@ -52,7 +52,8 @@ impl Process {
     /// Returns once the server is ready.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.env("MARCHLAND_LOG_FORMAT", "json").stderr(Stdio::piped()).spawn().unwrap();
-        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), mpsc::channel());
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        let (sender, lines) = mpsc::channel();
         thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut process = Self { child, lines, log: Vec::new() };
         process.event(|event| event["message"] == "ready");

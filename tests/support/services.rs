@@ -237,8 +237,8 @@ pub fn free_port() -> String {
 fn start(command: &mut Command, ready: &str) -> Child {
     let mut child =
         command.stderr(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let (mut lines, mut log) =
-        (BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok), String::new());
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let mut log = String::new();
     assert!(
         lines.by_ref().inspect(|line| log += line).any(|line| line.contains(ready)),
         "{command:?}: {log}"
