@@ -1,27 +1,26 @@
 //! Accounts' records: finding one, what proves it, and making and unmaking its characters.
 
-use super::ledger::Cause;
+use super::backend::Source;
+use super::encoding::Id;
 use super::records::account::Proof;
-use super::records::{self, FormerName, Identity, Ignored, Presence, Report, uuid};
-use super::tables::{Backend, Source, Table, Tables};
-use super::{Done, KeyValueStore, StoreError};
+use super::records::{self, Identity, uuid};
+use super::tables::Tables;
+use super::{Done, StoreError, inventory, schema};
 use crate::model::{
-    Account, AccountId, AccountKind, Character, CharacterId, CharacterSummary, CloseReason, Credential,
-    Destination, Digest, Envelope, Inventory, Move, Name, Origin, Pass, Secret, SessionId, Stack, ToSession,
+    Account, AccountId, AccountKind, CharacterId, CharacterSummary, Credential, Digest, Name, Pass, Secret,
 };
 
 /// One for each of a player's devices.
 const MAX_SECRETS: usize = 8;
-const MAX_FORMER_NAMES: usize = 4;
 const SECRET_LIFE_MS: u64 = 30 * 86_400_000;
 
 /// An account's record, read for a decision.
-pub struct File {
+pub struct AccountEntry {
     pub id: AccountId,
     pub record: records::Account,
 }
 
-impl File {
+impl AccountEntry {
     pub fn new(id: AccountId, name: Option<&Name>, credential: Option<Credential>) -> Self {
         let name = name.map(|name| name.text().to_string()).unwrap_or_default();
         let mut record = records::Account { name, ..Default::default() };
@@ -98,12 +97,13 @@ impl File {
 
     /// Nothing that proved it before does any longer. Returns false if it is of a kind that has no password.
     pub fn set_password(&mut self, Secret(hash): Secret) -> bool {
-        let may = matches!(self.record.proof, None | Some(Proof::Password(_)));
-        if may {
-            (self.record.proof, self.record.secrets) = (Some(Proof::Password(hash)), Vec::new());
+        let takes_password = matches!(self.record.proof, None | Some(Proof::Password(_)));
+        if takes_password {
+            self.record.proof = Some(Proof::Password(hash));
+            self.record.secrets = Vec::new();
             self.record.generation += 1;
         }
-        may
+        takes_password
     }
 
     pub fn characters(&self) -> Result<Vec<CharacterId>, StoreError> {
@@ -115,14 +115,14 @@ impl File {
         former.map(|it| uuid(&it.character).map(CharacterId)).transpose()
     }
 
-    pub fn look_alike_keys(&self) -> impl Iterator<Item = Vec<u8>> {
-        self.names().filter_map(|name| name.look_alike_key()).map(|key| [b"u", key.as_bytes()].concat())
+    pub fn look_alike_keys(&self) -> impl Iterator<Item = LoginKey> {
+        self.names().filter_map(|name| name.look_alike_key()).map(|key| LoginKey::look_alike(&key))
     }
 
-    /// Its keys in [`Table::Logins`].
-    fn keys(&self) -> Vec<Vec<u8>> {
-        let names = self.names().flat_map(|name| name_keys(&name)).chain(self.look_alike_keys());
-        names.chain(self.record.proof.as_ref().and_then(proof_key)).collect()
+    /// Returns the account's keys in [`schema::LOGINS`].
+    fn keys(&self) -> Vec<LoginKey> {
+        let names = self.names().flat_map(|name| LoginKey::of_name(&name)).chain(self.look_alike_keys());
+        names.chain(self.record.proof.as_ref().and_then(LoginKey::of_proof)).collect()
     }
 
     /// Its own name, and the former names of its characters.
@@ -142,235 +142,130 @@ fn proof(credential: &Credential) -> Option<Proof> {
     }
 }
 
-fn proof_key(proof: &Proof) -> Option<Vec<u8>> {
-    match proof {
-        Proof::Subject(subject) => Some([b"t", subject.as_bytes()].concat()),
-        Proof::ZelandsIdSha256(hash) => Some([&b"z"[..], hash].concat()),
-        Proof::Password(_) | Proof::L2unityName(_) => None,
+/// A key of the index of accounts: a letter for its kind, then a name, a token's subject or a hash.
+pub struct LoginKey(Vec<u8>);
+
+impl LoginKey {
+    pub fn folded(key: &str) -> Self {
+        Self([b"n", key.as_bytes()].concat())
+    }
+
+    pub fn look_alike(key: &str) -> Self {
+        Self([b"u", key.as_bytes()].concat())
+    }
+
+    /// Returns the keys of a name's exact spelling and of its folded form.
+    pub fn of_name(name: &Name) -> [Self; 2] {
+        [Self([b"e", name.text().as_bytes()].concat()), Self::folded(name.key())]
+    }
+
+    fn of_proof(proof: &Proof) -> Option<Self> {
+        match proof {
+            Proof::Subject(subject) => Some(Self([b"t", subject.as_bytes()].concat())),
+            Proof::ZelandsIdSha256(hash) => Some(Self([&b"z"[..], hash].concat())),
+            Proof::Password(_) | Proof::L2unityName(_) => None,
+        }
     }
 }
 
-fn name_keys(name: &Name) -> [Vec<u8>; 2] {
-    [[b"e", name.text().as_bytes()].concat(), [b"n", name.key().as_bytes()].concat()]
+impl Id for LoginKey {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(&self.0);
+    }
 }
 
-impl<B: Source> Tables<B> {
-    pub fn account_entry(&self, id: AccountId) -> Result<Option<File>, StoreError> {
-        Ok(self.get(Table::Accounts, id.0.as_bytes())?.map(|record| File { id, record }))
-    }
+pub fn get(tables: &Tables<impl Source>, id: AccountId) -> Result<Option<AccountEntry>, StoreError> {
+    Ok(tables.get(schema::ACCOUNTS, &id)?.map(|record| AccountEntry { id, record }))
+}
 
-    pub fn identity(&self, id: CharacterId) -> Result<Option<Identity>, StoreError> {
-        self.get(Table::Identities, id.0.as_bytes())
-    }
+/// Reads the account of a character that exists.
+pub fn of_character(
+    tables: &Tables<impl Source>,
+    character: CharacterId,
+) -> Result<AccountEntry, StoreError> {
+    let id = AccountId(uuid(&tables.require(schema::IDENTITIES, &character)?.account)?);
+    Ok(AccountEntry { id, record: tables.require(schema::ACCOUNTS, &id)? })
+}
 
-    pub fn account_of(&self, character: CharacterId) -> Result<File, StoreError> {
-        let Identity { account, .. } = self.require(Table::Identities, character.0.as_bytes())?;
-        Ok(File { id: AccountId(uuid(&account)?), record: self.require(Table::Accounts, &account)? })
-    }
+/// Finds the account under the first of `keys` that is in the index.
+pub fn find(
+    tables: &Tables<impl Source>,
+    keys: impl IntoIterator<Item = LoginKey>,
+) -> Result<Option<AccountEntry>, StoreError> {
+    let id = keys.into_iter().find_map(|key| tables.get(schema::LOGINS, &key).transpose()).transpose()?;
+    id.map_or(Ok(None), |id| get(tables, id))
+}
 
-    /// Folding follows Unicode's tables, which change. The exact spelling always finds its character, and a
-    /// key of older tables may have outlived it.
-    pub fn named(&self, name: &Name) -> Result<Option<CharacterId>, StoreError> {
-        let id = match self.bytes(Table::Spellings, name.text().as_bytes())? {
-            None => self.bytes(Table::Names, name.key().as_bytes())?,
-            exact => exact,
-        };
-        let Some(id) = id.map(|bytes| uuid(&bytes).map(CharacterId)).transpose()? else { return Ok(None) };
-        Ok(self.identity(id)?.map(|_| id))
+/// Finds the account that a credential identifies without a name.
+pub fn find_by_credential(
+    tables: &Tables<impl Source>,
+    credential: &Credential,
+) -> Result<Option<AccountEntry>, StoreError> {
+    match credential {
+        Credential::Pass(pass) => get(tables, pass.account),
+        _ => find(tables, proof(credential).as_ref().and_then(LoginKey::of_proof)),
     }
+}
 
-    /// The account that has this name, or a character of it. The authenticator reads while commits are made, so a
-    /// record that goes missing halfway is no damage.
-    pub fn account_named(&self, name: &Name) -> Result<Option<File>, StoreError> {
-        match self.named(name)?.map_or(Ok(None), |character| self.identity(character))? {
-            Some(identity) => self.account_entry(AccountId(uuid(&identity.account)?)),
-            None => self.account_under(name_keys(name)),
+pub fn put(tables: &mut Tables<impl Source>, account: &AccountEntry) {
+    tables.put(schema::ACCOUNTS, &account.id, &account.record);
+}
+
+/// Adds an account's login keys to the index.
+pub fn index(tables: &mut Tables<impl Source>, account: &AccountEntry) {
+    for key in account.keys() {
+        tables.put(schema::LOGINS, &key, &account.id);
+    }
+}
+
+/// Removes an account's login keys from the index.
+pub fn unindex(tables: &mut Tables<impl Source>, account: &AccountEntry) {
+    for key in account.keys() {
+        tables.remove(schema::LOGINS, &key);
+    }
+}
+
+pub fn remove_reports_about(tables: &mut Tables<impl Source>, accounts: &[AccountId]) -> Done {
+    for (id, report) in tables.all(schema::REPORTS)? {
+        if accounts.iter().any(|account| report.account == account.0.as_bytes()) {
+            tables.remove(schema::REPORTS, &id);
         }
     }
+    Ok(())
+}
 
-    /// Whether an account other than `own` has this name or one that looks like it, for itself or a character.
-    pub fn is_taken(&self, name: &Name, own: AccountId) -> Result<bool, StoreError> {
-        let mut owners = vec![self.account_named(name)?];
-        for key in name.look_alike_key().iter().map(String::as_bytes).chain([name.key().as_bytes()]) {
-            for table in [Table::Names, Table::LookAlikes] {
-                if let Some(character) = self.bytes(table, key)?
-                    && let Some(identity) = self.identity(CharacterId(uuid(&character)?))?
-                {
-                    owners.push(self.account_entry(AccountId(uuid(&identity.account)?))?);
-                }
-            }
-            for kind in [b"n", b"u"] {
-                owners.push(self.account_under([[kind, key].concat()])?);
-            }
-        }
-        Ok(owners.iter().flatten().any(|owner| owner.id != own))
-    }
-
-    pub fn account_proved_by(&self, credential: &Credential) -> Result<Option<File>, StoreError> {
-        match credential {
-            Credential::Pass(pass) => self.account_entry(pass.account),
-            _ => self.account_under(proof(credential).as_ref().and_then(proof_key)),
+/// Lists the characters that an account ignores and that still exist, with their names.
+pub fn ignored(
+    tables: &Tables<impl Source>,
+    by: AccountId,
+) -> Result<Vec<(CharacterId, String)>, StoreError> {
+    let mut ignored = Vec::new();
+    for id in tables.get(schema::IGNORED, &by)?.unwrap_or_default().characters {
+        let id = CharacterId(uuid(&id)?);
+        if let Some(identity) = tables.get(schema::IDENTITIES, &id)? {
+            ignored.push((id, identity.name));
         }
     }
+    Ok(ignored)
+}
 
-    pub fn put_account(&mut self, account_entry: &File) {
-        self.put(Table::Accounts, account_entry.id.0.as_bytes(), &account_entry.record);
-    }
-
-    pub fn index_account(&mut self, account_entry: &File) {
-        account_entry
-            .keys()
-            .iter()
-            .for_each(|key| self.set(Table::Logins, key, Some(account_entry.id.0.into())));
-    }
-
-    pub fn retire_name(&mut self, mut account_entry: File, name: String, character: CharacterId) {
-        self.set_name(&Name::stored(&name), None);
-        account_entry.keys().iter().for_each(|key| self.set(Table::Logins, key, None));
-        let former = &mut account_entry.record.former_names;
-        former.push(FormerName { name, character: character.0.into() });
-        former.drain(..former.len().saturating_sub(MAX_FORMER_NAMES));
-        self.index_account(&account_entry);
-        self.put_account(&account_entry);
-    }
-
-    pub fn set_name(&mut self, name: &Name, character: Option<CharacterId>) {
-        self.set(Table::Names, name.key().as_bytes(), character.map(|id| id.0.into()));
-        self.set(Table::Spellings, name.text().as_bytes(), character.map(|id| id.0.into()));
-        if let Some(key) = name.look_alike_key() {
-            self.set(Table::LookAlikes, key.as_bytes(), character.map(|id| id.0.into()));
-        }
-    }
-
-    pub fn remove_reports_about(&mut self, accounts: &[AccountId]) -> Done {
-        for (key, report) in self.under::<Report>(Table::Reports, &[])? {
-            if accounts.iter().any(|account| report.account == account.0.as_bytes()) {
-                self.set(Table::Reports, &key, None);
-            }
-        }
-        Ok(())
-    }
-
-    /// Those that still exist, with their names.
-    pub fn ignored(&self, by: AccountId) -> Result<Vec<(CharacterId, String)>, StoreError> {
-        let mut ignored = Vec::new();
-        for id in self.get::<Ignored>(Table::Ignored, by.0.as_bytes())?.unwrap_or_default().characters {
-            let id = CharacterId(uuid(&id)?);
-            ignored.extend(self.identity(id)?.map(|identity| (id, identity.name)));
-        }
-        Ok(ignored)
-    }
-
-    pub fn describe(&self, account_entry: &File) -> Result<Account, StoreError> {
-        let list = |id: CharacterId| {
-            let Identity { name, class, appearance, .. } =
-                self.require(Table::Identities, id.0.as_bytes())?;
-            Ok(CharacterSummary { name, class, appearance, experience: self.header(id)?.experience })
-        };
-        Ok(Account {
-            pass: account_entry.pass(),
-            name: account_entry.record.name.clone(),
-            kind: account_entry.kind(),
-            characters: account_entry
-                .characters()?
-                .into_iter()
-                .map(list)
-                .collect::<Result<_, StoreError>>()?,
-            ignored: self.ignored(account_entry.id)?.into_iter().map(|(_, name)| name.into()).collect(),
-            muted_until_ms: account_entry.record.muted_until_ms,
+/// Builds the view of an account that its sessions get.
+pub fn describe(tables: &Tables<impl Source>, account: &AccountEntry) -> Result<Account, StoreError> {
+    let summarize = |id: CharacterId| {
+        let Identity { name, class, appearance, .. } = tables.require(schema::IDENTITIES, &id)?;
+        Ok(CharacterSummary {
+            name,
+            class,
+            appearance,
+            experience: inventory::header(tables, id)?.experience,
         })
-    }
-
-    fn account_under(&self, keys: impl IntoIterator<Item = Vec<u8>>) -> Result<Option<File>, StoreError> {
-        let id = keys.into_iter().find_map(|key| self.bytes(Table::Logins, &key).transpose()).transpose()?;
-        id.map_or(Ok(None), |id| self.account_entry(AccountId(uuid(&id)?)))
-    }
-}
-
-impl<B: Backend> KeyValueStore<B> {
-    /// Those that have one of the account's characters.
-    pub(super) fn sessions(&self, account_entry: &File) -> Result<Vec<SessionId>, StoreError> {
-        let session = |id| self.entry(id).map(|entry| entry.owner.session).transpose();
-        account_entry.characters()?.into_iter().filter_map(session).collect()
-    }
-
-    pub(super) fn close_sessions(
-        &self,
-        account_entry: &File,
-        except: Option<SessionId>,
-        reason: &CloseReason,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        let sessions = self.sessions(account_entry)?.into_iter().filter(|session| Some(*session) != except);
-        envelopes
-            .extend(sessions.map(|session| Envelope::Session(session, ToSession::Close(reason.clone()))));
-        Ok(())
-    }
-
-    /// Sessions know whom they ignore by name.
-    pub(super) fn tell_ignored(&self, account_entry: &File, envelopes: &mut Vec<Envelope>) -> Done {
-        let names = self.tables.describe(account_entry)?.ignored;
-        let tell = |session| Envelope::Session(session, ToSession::Ignore(names.clone()));
-        envelopes.extend(self.sessions(account_entry)?.into_iter().map(tell));
-        Ok(())
-    }
-
-    pub(super) fn create_character(&mut self, character: Character, account: AccountId) {
-        let (Character { id, name, class, appearance, saved_state }, mut presence) =
-            (character, Presence::default());
-        presence.set_saved_state(saved_state);
-        self.tables.set_name(&name, Some(id));
-        let identity =
-            Identity { name: name.text().to_string(), class, appearance, account: account.0.into() };
-        self.tables.put(Table::Identities, id.0.as_bytes(), &identity);
-        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
-    }
-
-    /// Its items are destroyed through the ledger, so that they still add up.
-    pub(super) fn delete_character(
-        &mut self,
-        id: CharacterId,
-        by: &str,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        self.transfer(&mut self.entry(id)?, None, None, envelopes);
-        let destroy = |Stack { id: stack, item, count, .. }| Move {
-            item,
-            count,
-            from: Origin::Held(id, stack),
-            to: Destination::Nowhere,
-        };
-        let inventory = self.tables.inventory(id)?;
-        self.tables.set_notes(id, &inventory, &Inventory::default());
-        let moves: Vec<_> = inventory.stacks.into_iter().map(destroy).collect();
-        self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, envelopes)?;
-        let Identity { name, .. } = self.tables.require(Table::Identities, id.0.as_bytes())?;
-        self.tables.set_name(&Name::stored(&name), None);
-        for table in [Table::Identities, Table::Presences, Table::Inventory] {
-            self.tables.set(table, id.0.as_bytes(), None);
-        }
-        Ok(())
-    }
-
-    /// The caller removes the reports about it, which takes a scan that several accounts can share.
-    pub(super) fn delete_account(
-        &mut self,
-        account_entry: &File,
-        by: &str,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        account_entry
-            .characters()?
-            .into_iter()
-            .try_for_each(|id| self.delete_character(id, by, at_ms, envelopes))?;
-        let id = account_entry.id.0.as_bytes();
-        for about in self.tables.under::<Report>(Table::Reports, id)?.keys() {
-            self.tables.set(Table::Reports, &[id, &about[..]].concat(), None);
-        }
-        account_entry.keys().iter().for_each(|key| self.tables.set(Table::Logins, key, None));
-        [Table::Accounts, Table::Ignored].into_iter().for_each(|table| self.tables.set(table, id, None));
-        Ok(())
-    }
+    };
+    Ok(Account {
+        pass: account.pass(),
+        name: account.record.name.clone(),
+        kind: account.kind(),
+        characters: account.characters()?.into_iter().map(summarize).collect::<Result<_, StoreError>>()?,
+        ignored: ignored(tables, account.id)?.into_iter().map(|(_, name)| name.into()).collect(),
+        muted_until_ms: account.record.muted_until_ms,
+    })
 }

@@ -14,11 +14,13 @@ use std::path::Path;
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::backend::{Direction, Source};
+use super::counters::Counter;
 use super::postgres::Database;
 use super::records::{self, Folded, uuid};
-use super::tables::{Counter, Source, Table, Tables};
-use super::{Sled, StoreError};
-use crate::model::{CharacterId, Name};
+use super::tables::{Scan, Tables};
+use super::{Sled, StoreError, inventory, names, schema};
+use crate::model::{CharacterId, Name, StackId};
 use crate::net::Endpoint;
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
@@ -131,22 +133,19 @@ impl Books {
 
     /// Counts every stack and pile, and holds the counts to the ledger.
     pub fn audit(&self) -> Result<Audit, StoreError> {
-        let mut audit = Audit { folded_lines: self.0.counter(Counter::Folded)?, ..Audit::default() };
-        let mut sums = self.0.under::<Folded>(Table::Folded, &[])?;
-        self.0.each(Table::Ledger, |_, line: records::Line| {
-            sums.entry(line.item.clone().into()).or_default().add(&line);
+        let mut audit = Audit { folded_lines: Counter::Folded.get(&self.0)?, ..Audit::default() };
+        let mut sums = self.0.all(schema::FOLDED)?;
+        self.0.each_record(schema::LEDGER, |line| {
+            sums.entry(line.item.clone()).or_default().add(&line);
             audit.lines += 1;
             Ok(())
         })?;
         for (item, Folded { created, destroyed }) in sums {
-            audit.totals.insert(
-                String::from_utf8_lossy(&item).into(),
-                Total { created, destroyed, ..Total::default() },
-            );
+            audit.totals.insert(item, Total { created, destroyed, ..Total::default() });
         }
         self.count(&mut audit)?;
 
-        let expected = self.0.counter(Counter::Line)?.saturating_sub(audit.folded_lines);
+        let expected = Counter::Line.get(&self.0)?.saturating_sub(audit.folded_lines);
         if audit.lines != expected {
             audit.faults.push(format!("the ledger has {} lines, and should have {expected}", audit.lines));
         }
@@ -164,26 +163,28 @@ impl Books {
     /// The ledger's lines about an item, oldest first. Given a stack's UUID instead of an item's id, they are
     /// those of that stack, and before them those of the stacks that it was split or merged from.
     pub fn history(&self, item_or_stack: &str) -> Result<Vec<Line>, StoreError> {
-        let (stack, mut lines) = (Uuid::try_parse(item_or_stack).ok(), Vec::new());
-        self.0.each(Table::Ledger, |_, line: records::Line| {
-            lines.extend((stack.is_some() || line.item == item_or_stack).then_some(line));
+        let stack = Uuid::try_parse(item_or_stack).ok();
+        let mut ancestors: BTreeSet<Vec<u8>> = stack.into_iter().map(Vec::from).collect();
+        let mut wanted = Vec::new();
+        // Go from the newest line back, because a line names the stack that an ancestor came from.
+        self.0.scan_records(schema::LEDGER, Scan::all(Direction::Descending), |line| {
+            let [is_from_ancestor, is_to_ancestor] = [&line.from, &line.to]
+                .map(|end| end.as_ref().is_some_and(|end| ancestors.contains(&end.stack)));
+            if is_to_ancestor && let Some(from) = &line.from {
+                ancestors.insert(from.stack.clone());
+            }
+            if is_from_ancestor || is_to_ancestor || line.item == item_or_stack {
+                wanted.push(line);
+            }
             Ok(())
         })?;
-        let mut kin: BTreeSet<Vec<u8>> = stack.into_iter().map(Vec::from).collect();
-        let is_wanted = |line: &records::Line| {
-            let [from, to] =
-                [&line.from, &line.to].map(|end| end.as_ref().is_some_and(|end| kin.contains(&end.stack)));
-            kin.extend(line.from.iter().filter(|_| to).map(|end| end.stack.clone()));
-            from || to || line.item == item_or_stack
-        };
-        let wanted: Vec<_> = lines.into_iter().rev().filter(is_wanted).collect();
         wanted.into_iter().rev().map(|line| self.describe(line)).collect()
     }
 
     /// `None` if no character has the name.
     pub fn belongings(&self, name: &str) -> Result<Option<Belongings>, StoreError> {
-        let Some(character) = self.0.named(&Name::stored(name))? else { return Ok(None) };
-        let inventory = self.0.inventory(character)?;
+        let Some(character) = names::find_character(&self.0, &Name::stored(name))? else { return Ok(None) };
+        let inventory = inventory::read(&self.0, character)?;
         let stacks = inventory.stacks.iter().map(|stack| {
             let records::Stack { item, count, worn } = stack.into();
             Held { stack: stack.id.0.to_string(), item, count, worn }
@@ -193,18 +194,16 @@ impl Books {
 
     fn count(&self, Audit { totals, faults, .. }: &mut Audit) -> Result<(), StoreError> {
         let mut seen = BTreeSet::new();
-        let mut add = |id: &[u8], stack: records::Stack, is_held: bool| {
-            let (id, total) = (uuid(id)?, totals.entry(stack.item).or_default());
+        let mut add = |StackId(id), stack: records::Stack, is_held: bool| {
+            let total = totals.entry(stack.item).or_default();
             *(if is_held { &mut total.held } else { &mut total.on_ground }) += u64::from(stack.count);
-            faults.extend((!seen.insert(id)).then(|| format!("the stack {id} is in two places")));
+            if !seen.insert(id) {
+                faults.push(format!("the stack {id} is in two places"));
+            }
             Ok(())
         };
-        self.0.each(Table::Stacks, |key, stack| {
-            add(key.get(size_of::<CharacterId>()..).unwrap_or(key), stack, true)
-        })?;
-        self.0.each(Table::Piles, |id, pile: records::Pile| {
-            add(id, pile.stack.ok_or_else(records::empty_pile)?, false)
-        })
+        self.0.each(schema::STACKS, |(_, id), stack| add(id, stack, true))?;
+        self.0.each(schema::PILES, |id, pile| add(id, pile.stack.ok_or_else(records::empty_pile)?, false))
     }
 
     fn describe(&self, line: records::Line) -> Result<Line, StoreError> {
@@ -213,7 +212,9 @@ impl Books {
             let name = |id: Vec<u8>| {
                 let id = CharacterId(uuid(&id)?);
                 Ok::<_, StoreError>(
-                    self.0.identity(id)?.map_or_else(|| id.0.to_string(), |identity| identity.name),
+                    self.0
+                        .get(schema::IDENTITIES, &id)?
+                        .map_or_else(|| id.0.to_string(), |identity| identity.name),
                 )
             };
             Ok::<_, StoreError>(End {
@@ -221,7 +222,8 @@ impl Books {
                 holder: character.map(name).transpose()?,
             })
         };
-        let (from, to) = (from.map(end).transpose()?, to.map(end).transpose()?);
+        let from = from.map(end).transpose()?;
+        let to = to.map(end).transpose()?;
         Ok(Line { transaction, cause, verb, at_ms, item, count, from, to })
     }
 }

@@ -13,15 +13,15 @@ use tempfile::NamedTempFile;
 use thiserror::Error;
 
 use super::audit::Books;
+use super::backend::{Backend, Records, Writes};
 use super::directory::{Directory, FORMAT, OLDEST_FORMAT};
 pub use super::erasures::ERASURES_FILE;
 use super::erasures::{self, KnownAccounts};
 use super::permissions::create_private_dir;
 use super::postgres::Database;
-use super::run::ROLL;
 use super::sled::MAX_RECORD_BYTES;
-use super::tables::{Backend, Records, Table, Tables, Writes};
-use super::{Sled, StoreError};
+use super::tables::Tables;
+use super::{Sled, StoreError, schema};
 use crate::clock::Clock;
 use crate::net::Endpoint;
 
@@ -169,7 +169,7 @@ fn prepare(
     replaced: Option<KnownAccounts>,
 ) -> Result<(Records, Restored), BackupError> {
     let count = records.len() as u64;
-    records.retain(|key, _| key[0] != Table::Tokens as u8 && *key != Table::Counters.key(ROLL));
+    records.retain(|key, _| key[0] != schema::TOKENS.layout.letter && *key != schema::ROLL.key(&()));
     let mut erased = replaced.as_ref().map(|replaced| replaced.erased.clone());
     for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
         let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);
@@ -207,7 +207,9 @@ fn is_part_of(data: &Path, file: &Path) -> bool {
 
 /// Returns how many commits it made.
 fn load(records: Records, data: &Path) -> Result<u64, StoreError> {
-    let (mut sled, mut records, mut commits) = (Sled::open(data)?, records.into_iter(), 0);
+    let mut sled = Sled::open(data)?;
+    let mut records = records.into_iter();
+    let mut commits = 0;
     while commits == 0 || records.len() > 0 {
         sled.commit(
             records

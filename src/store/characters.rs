@@ -1,21 +1,26 @@
 //! Characters, and the compare-and-set that gives each of them one owner.
 
+use super::accounts::{self, AccountEntry};
+use super::backend::Source;
+use super::population::ZonePopulation;
 use super::records::{Identity, Presence};
-use super::tables::{Backend, Table};
-use super::{Done, KeyValueStore, StoreError};
+use super::run::Run;
+use super::tables::Tables;
+use super::trades::WaitingTrades;
+use super::{Done, StoreError, inventory, schema};
 use crate::model::{
     Character, CharacterId, CloseReason, EntityId, Envelope, Epoch, Grant, LoginOutcome, Name, Owner,
     Ownership, Saved, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId, ZoneIncarnation,
 };
 
 /// A character's presence record, read for a decision.
-pub(super) struct Entry {
+pub struct CharacterEntry {
     id: CharacterId,
     pub presence: Presence,
     pub owner: Owner,
 }
 
-impl Entry {
+impl CharacterEntry {
     fn ownership(&self) -> Ownership {
         Ownership { character: self.id, owner: self.owner }
     }
@@ -34,23 +39,39 @@ impl Entry {
     }
 }
 
-impl<B: Backend> KeyValueStore<B> {
+/// Decides which session and zone own each character, and holds the state that changes with ownership.
+pub struct Characters {
+    pub run: Run,
+    pub population: ZonePopulation,
+    pub waiting_trades: WaitingTrades,
+}
+
+impl Characters {
+    pub fn new(run: Run) -> Self {
+        Self { run, population: ZonePopulation::default(), waiting_trades: WaitingTrades::default() }
+    }
+
     /// Passes a character from one session to another, and leaves it where it is. The epoch stays, and so do
     /// the idempotency keys, because the new session goes on with the same commands.
-    pub(super) fn hand_off(&mut self, handoff: Box<SessionHandoff>, envelopes: &mut Vec<Envelope>) -> Done {
+    pub fn hand_off(
+        &mut self,
+        tables: &mut Tables<impl Source>,
+        handoff: Box<SessionHandoff>,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
         let SessionHandoff { from, pass, takeover, character, shown_ms, .. } = *handoff;
-        let mut entry = self.entry(character)?;
+        let mut entry = self.entry(tables, character)?;
         if entry.owner.session == Some(from) {
             entry.owner.session = Some(takeover.session);
             entry.presence.set_owner(entry.owner, self.run.number);
-            self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
-            self.tables.pass_login(character, takeover.session)?;
+            tables.put(schema::PRESENCES, &character, &entry.presence);
+            inventory::pass_login(tables, character, takeover.session)?;
 
-            let outcome = LoginOutcome::TakenOver(self.grant_of(&entry, handoff.entity.id)?, handoff);
+            let outcome = LoginOutcome::TakenOver(self.grant_of(tables, &entry, handoff.entity.id)?, handoff);
             envelopes
                 .push(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, outcome)));
             // A ban or a new password since the new session was proved went to a session that no longer listens.
-            if !self.tables.account_of(character)?.accepts(pass, shown_ms) {
+            if !accounts::of_character(tables, character)?.accepts(pass, shown_ms) {
                 envelopes.push(Envelope::Session(takeover.session, ToSession::Close(CloseReason::Revoked)));
             }
         }
@@ -58,16 +79,17 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
-    pub(super) fn resume(
+    pub fn resume(
         &mut self,
+        tables: &mut Tables<impl Source>,
         id: CharacterId,
         session: SessionId,
         entity: EntityId,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let mut entry = self.entry(id)?;
+        let mut entry = self.entry(tables, id)?;
         if entry.owner.session == Some(session) {
-            let grant = self.grant(&mut entry, session, entity, envelopes)?;
+            let grant = self.grant(tables, &mut entry, session, entity, envelopes)?;
             envelopes.push(Envelope::Session(session, ToSession::Resumed(grant)));
         } else {
             envelopes.push(entry.tell_session(session));
@@ -75,87 +97,97 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
-    pub(super) fn claim(
+    pub fn claim(
         &mut self,
+        tables: &mut Tables<impl Source>,
         zone_incarnation: ZoneIncarnation,
         saved: Saved,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let mut entry = self.entry(saved.character)?;
+        let mut entry = self.entry(tables, saved.character)?;
         if entry.owner.epoch == saved.epoch {
             // If its session has gone with a node, nobody gets it.
             let session = entry.owner.session;
             entry.presence.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory));
-            self.transfer(&mut entry, session, session.and(Some(zone_incarnation)), envelopes);
+            self.transfer(tables, &mut entry, session, session.and(Some(zone_incarnation)), envelopes);
         }
         envelopes.push(entry.tell_zone(zone_incarnation.zone));
-        self.catch_up(zone_incarnation.zone, saved.character, saved.inventory, envelopes)
+        inventory::catch_up(tables, zone_incarnation.zone, saved.character, saved.inventory, envelopes)
     }
 
-    pub(super) fn save(&mut self, zone: ZoneId, entries: Vec<Saved>, envelopes: &mut Vec<Envelope>) -> Done {
+    pub fn save(
+        &mut self,
+        tables: &mut Tables<impl Source>,
+        zone: ZoneId,
+        entries: Vec<Saved>,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
         for Saved { character, epoch, saved_state, inventory } in entries {
-            let mut entry = self.entry(character)?;
+            let mut entry = self.entry(tables, character)?;
             let saved_state = entry.latest_saved_state(saved_state, inventory);
             if entry.owner.epoch != epoch {
                 envelopes.push(entry.tell_zone(zone));
                 continue;
             } else if entry.owner.session.is_none() {
                 // Its session has gone with a node, and so will never tell it to leave.
-                self.release(character, epoch, zone, saved_state, envelopes)?;
+                self.release(tables, character, epoch, zone, saved_state, envelopes)?;
                 continue;
             }
             self.population.note(character, Some(zone));
             if entry.presence.saved_state() != saved_state {
                 entry.presence.set_saved_state(saved_state);
-                self.tables.put(Table::Presences, character.0.as_bytes(), &entry.presence);
+                tables.put(schema::PRESENCES, &character, &entry.presence);
             }
-            self.catch_up(zone, character, inventory, envelopes)?;
+            inventory::catch_up(tables, zone, character, inventory, envelopes)?;
         }
         envelopes.push(Envelope::Zone(zone, ToZone::Saved));
         Ok(())
     }
 
     /// As part of the transaction that raises the character's inventory to `inventory_version`.
-    pub(super) fn store_saved_state(
+    pub fn store_saved_state(
         &mut self,
+        tables: &mut Tables<impl Source>,
         id: CharacterId,
         saved_state: SavedState,
         inventory_version: u64,
     ) -> Done {
-        let mut presence = self.entry(id)?.presence;
+        let mut presence = self.entry(tables, id)?.presence;
         presence.set_saved_state(saved_state);
         presence.inventory_version = inventory_version;
-        self.tables.put(Table::Presences, id.0.as_bytes(), &presence);
+        tables.put(schema::PRESENCES, &id, &presence);
         Ok(())
     }
 
-    pub(super) fn release(
+    pub fn release(
         &mut self,
+        tables: &mut Tables<impl Source>,
         id: CharacterId,
         epoch: Epoch,
         zone: ZoneId,
         saved_state: SavedState,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let mut entry = self.entry(id)?;
+        let mut entry = self.entry(tables, id)?;
         if entry.owner.epoch == epoch {
             entry.presence.set_saved_state(saved_state);
-            self.transfer(&mut entry, None, None, envelopes);
+            self.transfer(tables, &mut entry, None, None, envelopes);
         } else {
             envelopes.push(entry.tell_zone(zone));
         }
         Ok(())
     }
 
-    pub(super) fn abandon(
+    pub fn abandon(
         &mut self,
+        tables: &mut Tables<impl Source>,
         id: CharacterId,
         session: SessionId,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let mut entry = self.entry(id)?;
+        let mut entry = self.entry(tables, id)?;
         if entry.owner.session == Some(session) {
-            self.transfer(&mut entry, None, None, envelopes);
+            self.transfer(tables, &mut entry, None, None, envelopes);
         } else {
             envelopes.push(entry.tell_session(session));
         }
@@ -163,57 +195,57 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// Raises the epoch, and tells the zone and the session that had the character if they have lost it.
-    pub(super) fn transfer(
+    pub fn transfer(
         &mut self,
-        entry: &mut Entry,
+        tables: &mut Tables<impl Source>,
+        entry: &mut CharacterEntry,
         session: Option<SessionId>,
         zone_incarnation: Option<ZoneIncarnation>,
         envelopes: &mut Vec<Envelope>,
     ) {
         let before = entry.owner;
-        self.waiting_halves.remove(&entry.id);
+        self.waiting_trades.cancel(entry.id);
         self.population.note(entry.id, zone_incarnation.map(|zone_incarnation| zone_incarnation.zone));
         entry.owner = Owner { epoch: before.epoch.next(), session, zone_incarnation };
         entry.presence.set_owner(entry.owner, self.run.number);
-        self.tables.put(Table::Presences, entry.id.0.as_bytes(), &entry.presence);
-        envelopes.extend(
-            before
-                .zone_incarnation
-                .filter(|old| Some(*old) != zone_incarnation)
-                .map(|old| entry.tell_zone(old.zone)),
-        );
-        envelopes
-            .extend(before.session.filter(|old| Some(*old) != session).map(|old| entry.tell_session(old)));
+        tables.put(schema::PRESENCES, &entry.id, &entry.presence);
+        if let Some(old) = before.zone_incarnation.filter(|old| Some(*old) != zone_incarnation) {
+            envelopes.push(entry.tell_zone(old.zone));
+        }
+        if let Some(old) = before.session.filter(|old| Some(*old) != session) {
+            envelopes.push(entry.tell_session(old));
+        }
     }
 
     /// One that has been deleted is nobody's, at an epoch that no late request can have.
-    pub(super) fn entry(&self, id: CharacterId) -> Result<Entry, StoreError> {
+    pub fn entry(&self, tables: &Tables<impl Source>, id: CharacterId) -> Result<CharacterEntry, StoreError> {
         let deleted = || Presence { epoch: u64::MAX, ..Presence::default() };
-        let presence = self.tables.get(Table::Presences, id.0.as_bytes())?.unwrap_or_else(deleted);
-        Ok(Entry { id, owner: presence.owner(&self.run), presence })
+        let presence = tables.get(schema::PRESENCES, &id)?.unwrap_or_else(deleted);
+        Ok(CharacterEntry { id, owner: presence.owner(&self.run), presence })
     }
 
-    pub(super) fn grant(
+    pub fn grant(
         &mut self,
-        entry: &mut Entry,
+        tables: &mut Tables<impl Source>,
+        entry: &mut CharacterEntry,
         session: SessionId,
         entity: EntityId,
         envelopes: &mut Vec<Envelope>,
     ) -> Result<Box<Grant>, StoreError> {
         let was_placed = entry.owner.zone_incarnation.is_some();
-        self.transfer(entry, Some(session), None, envelopes);
-        Ok(Box::new(Grant { was_placed, ..*self.grant_of(entry, entity)? }))
+        self.transfer(tables, entry, Some(session), None, envelopes);
+        Ok(Box::new(Grant { was_placed, ..*self.grant_of(tables, entry, entity)? }))
     }
 
     fn grant_of(
         &self,
-        Entry { id, presence, owner }: &Entry,
+        tables: &Tables<impl Source>,
+        CharacterEntry { id, presence, owner }: &CharacterEntry,
         entity: EntityId,
     ) -> Result<Box<Grant>, StoreError> {
-        let Identity { name, class, appearance, .. } =
-            self.tables.require(Table::Identities, id.0.as_bytes())?;
+        let Identity { name, class, appearance, .. } = tables.require(schema::IDENTITIES, id)?;
         Ok(Box::new(Grant {
-            account: self.tables.describe(&self.tables.account_of(*id)?)?,
+            account: accounts::describe(tables, &accounts::of_character(tables, *id)?)?,
             character: Character {
                 id: *id,
                 name: Name::stored(&name),
@@ -221,10 +253,47 @@ impl<B: Backend> KeyValueStore<B> {
                 appearance,
                 saved_state: presence.saved_state(),
             },
-            inventory: self.tables.inventory(*id)?.into(),
+            inventory: inventory::read(tables, *id)?.into(),
             entity,
             epoch: owner.epoch,
             was_placed: false,
         }))
+    }
+
+    /// Those that have one of the account's characters.
+    pub fn sessions(
+        &self,
+        tables: &Tables<impl Source>,
+        account: &AccountEntry,
+    ) -> Result<Vec<SessionId>, StoreError> {
+        let session = |id| self.entry(tables, id).map(|entry| entry.owner.session).transpose();
+        account.characters()?.into_iter().filter_map(session).collect()
+    }
+
+    pub fn close_sessions(
+        &self,
+        tables: &Tables<impl Source>,
+        account: &AccountEntry,
+        except: Option<SessionId>,
+        reason: &CloseReason,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
+        let sessions = self.sessions(tables, account)?.into_iter().filter(|session| Some(*session) != except);
+        envelopes
+            .extend(sessions.map(|session| Envelope::Session(session, ToSession::Close(reason.clone()))));
+        Ok(())
+    }
+
+    /// Sessions know whom they ignore by name.
+    pub fn tell_ignored(
+        &self,
+        tables: &Tables<impl Source>,
+        account: &AccountEntry,
+        envelopes: &mut Vec<Envelope>,
+    ) -> Done {
+        let names = accounts::describe(tables, account)?.ignored;
+        let tell = |session| Envelope::Session(session, ToSession::Ignore(names.clone()));
+        envelopes.extend(self.sessions(tables, account)?.into_iter().map(tell));
+        Ok(())
     }
 }

@@ -10,10 +10,13 @@ use std::path::Path;
 use uuid::Uuid;
 
 use super::audit::Books;
+use super::backend::Records;
 use super::backup::write_atomically;
-use super::records::{Account, uuid};
-use super::tables::{Counter, Records, Table};
-use super::{KeyValueStore, Store, StoreError};
+use super::counters::Counter;
+use super::encoding::Record;
+use super::records::uuid;
+use super::tables::Table;
+use super::{KeyValueStore, Store, StoreError, schema};
 use crate::model::{AccountAdminCommand, AccountId, AdminCommand};
 
 /// The name of the file in a directory of backups that lists the erased accounts.
@@ -21,11 +24,11 @@ pub const ERASURES_FILE: &str = "erased-accounts";
 
 impl Books {
     pub(crate) fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
-        self.account_ids(Table::Erased)
+        self.account_ids(schema::ERASED)
     }
 
-    fn account_ids(&self, table: Table) -> Result<BTreeSet<AccountId>, StoreError> {
-        let keys = self.0.entries(&[table as u8])?.into_keys();
+    fn account_ids(&self, table: Table<AccountId, impl Record>) -> Result<BTreeSet<AccountId>, StoreError> {
+        let keys = self.0.entries(&[table.layout.letter])?.into_keys();
         keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
     }
 }
@@ -38,7 +41,7 @@ pub struct KnownAccounts {
 
 impl KnownAccounts {
     pub fn of(books: &Books) -> Result<Self, StoreError> {
-        Ok(Self { erased: books.erased_accounts()?, present: books.account_ids(Table::Accounts)? })
+        Ok(Self { erased: books.erased_accounts()?, present: books.account_ids(schema::ACCOUNTS)? })
     }
 
     /// The names of a backup's accounts that are neither here nor among `erased`, if the backup is of format 2.
@@ -49,11 +52,10 @@ impl KnownAccounts {
         erased: &BTreeSet<AccountId>,
     ) -> Result<Vec<String>, StoreError> {
         let mut names = Vec::new();
-        if backup.contains_key(&Table::Counters.key(Counter::Format.id())) {
+        if backup.contains_key(&schema::COUNTERS.key(&Counter::Format)) {
             return Ok(names);
         }
-        Books::on(backup.clone()).0.each(Table::Accounts, |id, account: Account| {
-            let id = AccountId(uuid(id)?);
+        Books::on(backup.clone()).0.each(schema::ACCOUNTS, |id, account| {
             if !self.present.contains(&id) && !erased.contains(&id) {
                 names.push(if account.name.is_empty() { id.0.to_string() } else { account.name });
             }
@@ -97,7 +99,7 @@ pub fn reapply(
     accounts: &BTreeSet<AccountId>,
     at_ms: u64,
 ) -> Result<(Records, u64), StoreError> {
-    let is_present = |id: &&AccountId| records.contains_key(&Table::Accounts.key(id.0.as_bytes()));
+    let is_present = |id: &&AccountId| records.contains_key(&schema::ACCOUNTS.key(id));
     let present: Vec<_> = accounts.iter().filter(is_present).copied().collect();
     let mut records = if present.is_empty() {
         records
@@ -112,6 +114,6 @@ pub fn reapply(
         }
         store.copy()?
     };
-    records.extend(accounts.iter().map(|id| (Table::Erased.key(id.0.as_bytes()), Vec::new())));
+    records.extend(accounts.iter().map(|id| (schema::ERASED.key(id), Vec::new())));
     Ok((records, present.len() as u64))
 }

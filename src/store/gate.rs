@@ -1,8 +1,9 @@
 //! Who is let in: staff only, the invited, and recent versions of the game.
 
+use super::backend::Source;
 use super::records::{Gate, Invite};
-use super::tables::{Source, Table, Tables};
-use super::{AdminOutcome, Done, StoreError};
+use super::tables::Tables;
+use super::{AdminOutcome, Done, StoreError, schema};
 use crate::model::{Digest, GateAdminCommand, LoginRefusal};
 
 impl Gate {
@@ -13,51 +14,53 @@ impl Gate {
     }
 }
 
-impl<B: Source> Tables<B> {
-    pub fn gate(&self) -> Result<Gate, StoreError> {
-        Ok(self.get(Table::Gate, &[])?.unwrap_or_default())
-    }
+pub fn read(tables: &Tables<impl Source>) -> Result<Gate, StoreError> {
+    Ok(tables.get(schema::GATE, &())?.unwrap_or_default())
+}
 
-    pub fn invite(&self, code: Option<Digest>) -> Result<Option<Invite>, StoreError> {
-        code.map_or(Ok(None), |code| self.get(Table::Invites, &code))
-    }
+pub fn invite(tables: &Tables<impl Source>, code: Option<Digest>) -> Result<Option<Invite>, StoreError> {
+    code.map_or(Ok(None), |code| tables.get(schema::INVITES, &code))
+}
 
-    pub fn use_invite(&mut self, code: Option<Digest>) -> Done {
-        match code.zip(self.invite(code)?) {
-            Some((code, Invite { name, uses_left: uses @ 2.. })) => {
-                self.put(Table::Invites, &code, &Invite { name, uses_left: uses - 1 })
-            }
-            Some((code, _)) => self.set(Table::Invites, &code, None),
-            None => {}
+pub fn use_invite(tables: &mut Tables<impl Source>, code: Option<Digest>) -> Done {
+    match code.zip(invite(tables, code)?) {
+        Some((code, Invite { name, uses_left: uses @ 2.. })) => {
+            tables.put(schema::INVITES, &code, &Invite { name, uses_left: uses - 1 })
         }
-        Ok(())
+        Some((code, _)) => tables.remove(schema::INVITES, &code),
+        None => {}
     }
+    Ok(())
+}
 
-    pub fn change_gate(&mut self, admin_command: GateAdminCommand) -> Result<AdminOutcome, StoreError> {
-        let mut gate = self.gate()?;
-        match admin_command {
-            GateAdminCommand::StaffOnly(message) => gate.staff_only = message,
-            GateAdminCommand::RequireInvites(is_on) => gate.requires_invites = is_on,
-            GateAdminCommand::RequireVersion { least, message } => {
-                (gate.least_version, gate.version_message) = (least, message)
-            }
-            GateAdminCommand::Invite { name, .. } if self.invite_named(&name)?.is_some() => {
-                return Ok(AdminOutcome::NameTaken);
-            }
-            GateAdminCommand::Invite { name, code, uses } => {
-                self.put(Table::Invites, &code, &Invite { name, uses_left: uses })
-            }
-            GateAdminCommand::RevokeInvite { name } => match self.invite_named(&name)? {
-                Some(code) => self.set(Table::Invites, &code, None),
-                None => return Ok(AdminOutcome::Missing),
-            },
+pub fn change(
+    tables: &mut Tables<impl Source>,
+    command: GateAdminCommand,
+) -> Result<AdminOutcome, StoreError> {
+    let mut gate = read(tables)?;
+    match command {
+        GateAdminCommand::StaffOnly(message) => gate.staff_only = message,
+        GateAdminCommand::RequireInvites(is_on) => gate.requires_invites = is_on,
+        GateAdminCommand::RequireVersion { least, message } => {
+            gate.least_version = least;
+            gate.version_message = message;
         }
-        self.put(Table::Gate, &[], &gate);
-        Ok(AdminOutcome::Done)
+        GateAdminCommand::Invite { name, .. } if invite_named(tables, &name)?.is_some() => {
+            return Ok(AdminOutcome::NameTaken);
+        }
+        GateAdminCommand::Invite { name, code, uses } => {
+            tables.put(schema::INVITES, &code, &Invite { name, uses_left: uses })
+        }
+        GateAdminCommand::RevokeInvite { name } => match invite_named(tables, &name)? {
+            Some(code) => tables.remove(schema::INVITES, &code),
+            None => return Ok(AdminOutcome::Missing),
+        },
     }
+    tables.put(schema::GATE, &(), &gate);
+    Ok(AdminOutcome::Done)
+}
 
-    fn invite_named(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        let invites = self.under::<Invite>(Table::Invites, &[])?;
-        Ok(invites.into_iter().find(|(_, invite)| invite.name == name).map(|(code, _)| code))
-    }
+fn invite_named(tables: &Tables<impl Source>, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
+    let invites = tables.all(schema::INVITES)?;
+    Ok(invites.into_iter().find(|(_, invite)| invite.name == name).map(|(code, _)| code))
 }

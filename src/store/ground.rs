@@ -1,35 +1,49 @@
-//! The piles on the ground. They are stored by position and indexed by zone, so the grid can change.
+//! The piles on the ground. They are stored by position and indexed by zone in memory, so the grid can change.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ledger::Cause;
-use super::tables::{Backend, Table};
-use super::{Done, KeyValueStore, Locate, records};
-use crate::model::{Destination, EntityId, Envelope, GroundUpdate, Move, Origin, Pile, ToZone, ZoneId};
+use super::backend::Source;
+use super::counters::take_entity_ids;
+use super::tables::Tables;
+use super::{Done, Locate, records, schema};
+use crate::model::{EntityId, Envelope, GroundUpdate, Pile, ToZone, ZoneId};
 
+/// The piles of every zone.
 pub struct Ground {
-    /// Counts its changes, from the store's first version.
-    version: u64,
-    pub piles: BTreeMap<EntityId, Arc<Pile>>,
+    zones: BTreeMap<ZoneId, ZoneGround>,
+    /// The version of a zone's ground before its first change.
+    first_version: u64,
 }
 
-impl Ground {
-    fn bare(version: u64) -> Self {
+struct ZoneGround {
+    /// Rises with each change.
+    version: u64,
+    piles: BTreeMap<EntityId, Arc<Pile>>,
+}
+
+impl ZoneGround {
+    fn empty(version: u64) -> Self {
         Self { version, piles: BTreeMap::new() }
     }
 }
 
-impl<B: Backend> KeyValueStore<B> {
-    /// A pile where the world no longer has a zone stays stored, and is back if the place returns.
-    pub(super) fn load_grounds(&mut self, locate: &Locate) -> Done {
-        for ground in self.grounds.values_mut() {
-            *ground = Ground::bare(ground.version + 1);
+impl Ground {
+    pub fn new(first_version: u64) -> Self {
+        Self { zones: BTreeMap::new(), first_version }
+    }
+
+    /// Indexes the stored piles anew. A pile where the world no longer has a zone stays stored, and reappears if
+    /// the place returns.
+    pub fn load(&mut self, tables: &Tables<impl Source>, locate: &Locate) -> Done {
+        for ground in self.zones.values_mut() {
+            *ground = ZoneGround::empty(ground.version + 1);
         }
-        self.tables.each(Table::Piles, |id, record: records::Pile| {
-            let (entity, pile) = (EntityId(record.entity), record.with_id(id)?);
+        tables.each(schema::PILES, |id, record| {
+            let entity = EntityId(record.entity);
+            let pile = record.with_id(id)?;
             if let Some(zone) = locate(&pile.site.map, pile.site.position) {
-                let ground = self.grounds.entry(zone).or_insert(Ground::bare(self.first_version));
+                let ground = self.zone_mut(zone);
                 ground.version += 1;
                 ground.piles.insert(entity, pile.into());
             }
@@ -37,58 +51,53 @@ impl<B: Backend> KeyValueStore<B> {
         })
     }
 
-    /// All of a zone's ground, unless it has this version.
-    pub(super) fn ground_since(&self, zone: ZoneId, known: u64) -> Option<Envelope> {
-        let bare = Ground::bare(self.first_version);
-        let Ground { version, piles } = self.grounds.get(&zone).unwrap_or(&bare);
-        (*version != known).then(|| {
-            let (version, laid) = (*version, piles.clone().into_iter().collect());
-            Envelope::Zone(
-                zone,
-                ToZone::Ground(GroundUpdate { version, is_whole: true, laid, taken: Vec::new() }),
-            )
-        })
+    pub fn pile(&self, zone: ZoneId, id: EntityId) -> Option<&Arc<Pile>> {
+        self.zones.get(&zone)?.piles.get(&id)
     }
 
-    pub(super) fn change_ground(
+    #[cfg(test)]
+    pub fn pile_ids(&self) -> Vec<EntityId> {
+        self.zones.values().flat_map(|ground| ground.piles.keys().copied()).collect()
+    }
+
+    /// Sends a zone all of its piles, unless `known_version` is the current version.
+    pub fn catch_up(&self, zone: ZoneId, known_version: u64, envelopes: &mut Vec<Envelope>) {
+        let empty = ZoneGround::empty(self.first_version);
+        let ZoneGround { version, piles } = self.zones.get(&zone).unwrap_or(&empty);
+        if *version != known_version {
+            let laid = piles.clone().into_iter().collect();
+            let update = GroundUpdate { version: *version, is_whole: true, laid, taken: Vec::new() };
+            envelopes.push(Envelope::Zone(zone, ToZone::Ground(update)));
+        }
+    }
+
+    /// Removes the piles in `taken`, adds `piles`, and tells the zone.
+    pub fn change(
         &mut self,
+        tables: &mut Tables<impl Source>,
         zone: ZoneId,
         taken: Vec<EntityId>,
         piles: Vec<Pile>,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let (ground, mut laid) =
-            (self.grounds.entry(zone).or_insert(Ground::bare(self.first_version)), Vec::new());
+        let ground = self.zone_mut(zone);
         for pile in taken.iter().filter_map(|id| ground.piles.remove(id)) {
-            self.tables.set(Table::Piles, pile.stack.id.0.as_bytes(), None);
+            tables.remove(schema::PILES, &pile.stack.id);
         }
+        let mut laid = Vec::new();
         for pile in piles {
-            let entity = self.tables.take_entity_ids(1)?;
-            self.tables.put(Table::Piles, pile.stack.id.0.as_bytes(), &records::Pile::new(entity, &pile));
+            let entity = take_entity_ids(tables, 1)?;
+            tables.put(schema::PILES, &pile.stack.id, &records::Pile::new(entity, &pile));
             laid.push((entity, Arc::new(pile)));
         }
         ground.piles.extend(laid.clone());
         ground.version += 1;
-        let news = GroundUpdate { version: ground.version, is_whole: false, laid, taken };
-        envelopes.push(Envelope::Zone(zone, ToZone::Ground(news)));
+        let update = GroundUpdate { version: ground.version, is_whole: false, laid, taken };
+        envelopes.push(Envelope::Zone(zone, ToZone::Ground(update)));
         Ok(())
     }
 
-    pub(super) fn expire(
-        &mut self,
-        zone: ZoneId,
-        piles: &[EntityId],
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        for id in piles {
-            let Some(pile) = self.grounds.get(&zone).and_then(|ground| ground.piles.get(id)) else {
-                continue;
-            };
-            let (item, count, from) = (pile.stack.item.clone(), pile.stack.count, Origin::Ground(zone, *id));
-            let cause = Cause { id: format!("pile {}", id.0), verb: "expire", at_ms };
-            self.transact(cause, &[Move { item, count, from, to: Destination::Nowhere }], envelopes)?;
-        }
-        Ok(())
+    fn zone_mut(&mut self, zone: ZoneId) -> &mut ZoneGround {
+        self.zones.entry(zone).or_insert(ZoneGround::empty(self.first_version))
     }
 }

@@ -1,11 +1,13 @@
-//! The record of every move of items. Its oldest lines are folded into totals, so it does not grow for ever.
+//! The record of every move of items. The oldest lines are folded into totals, so the ledger does not grow for ever.
 
-use super::Done;
+use super::backend::Source;
+use super::counters::Counter;
 use super::records::{End, Folded, Line};
-use super::tables::{Backend, Counter, Table, Tables};
+use super::tables::Tables;
+use super::{Done, schema};
 use crate::model::Move;
 
-/// Keeps a commit small after the ledger's length has been lowered.
+/// The most lines that one commit folds, which keeps commits small after the ledger's length has been lowered.
 const MAX_FOLDS_PER_COMMIT: u64 = 10_000;
 
 /// Why a transaction was made.
@@ -18,32 +20,42 @@ pub struct Cause<'a> {
 /// A move, with the stacks that it turned out to be from and to.
 pub type Entry<'a> = (&'a Move, [Option<End>; 2]);
 
-impl<B: Backend> Tables<B> {
-    pub fn record(&mut self, Cause { id, verb, at_ms }: Cause<'_>, entries: Vec<Entry<'_>>) -> Done {
-        let transaction =
-            if entries.is_empty() { return Ok(()) } else { self.count_up(Counter::Transaction)? };
-        for (Move { item, count, .. }, [from, to]) in entries {
-            let (number, cause, verb, item) =
-                (self.count_up(Counter::Line)?, id.clone(), verb.into(), item.to_string());
-            let line = Line { transaction, cause, verb, at_ms, item, count: *count, from, to };
-            self.put(Table::Ledger, &number.to_be_bytes(), &line);
-        }
-        Ok(())
+/// Appends the lines of one transaction.
+pub fn record(tables: &mut Tables<impl Source>, cause: Cause<'_>, entries: Vec<Entry<'_>>) -> Done {
+    if entries.is_empty() {
+        return Ok(());
     }
+    let transaction = Counter::Transaction.add(tables, 1)?;
+    for (Move { item, count, .. }, [from, to]) in entries {
+        let number = Counter::Line.add(tables, 1)?;
+        let line = Line {
+            transaction,
+            cause: cause.id.clone(),
+            verb: cause.verb.into(),
+            at_ms: cause.at_ms,
+            item: item.to_string(),
+            count: *count,
+            from,
+            to,
+        };
+        tables.put(schema::LEDGER, &number, &line);
+    }
+    Ok(())
+}
 
-    pub fn fold_ledger(&mut self, kept_lines: u64) -> Done {
-        let (folded, due) =
-            (self.counter(Counter::Folded)?, self.counter(Counter::Line)?.saturating_sub(kept_lines));
-        for number in folded + 1..=due.min(folded + MAX_FOLDS_PER_COMMIT) {
-            let line: Line = self.require(Table::Ledger, &number.to_be_bytes())?;
-            let mut sums: Folded = self.get(Table::Folded, line.item.as_bytes())?.unwrap_or_default();
-            sums.add(&line);
-            self.put(Table::Folded, line.item.as_bytes(), &sums);
-            self.set(Table::Ledger, &number.to_be_bytes(), None);
-            self.set_counter(Counter::Folded, number);
-        }
-        Ok(())
+/// Folds all but the newest `kept_lines` lines into the totals of their items.
+pub fn fold(tables: &mut Tables<impl Source>, kept_lines: u64) -> Done {
+    let folded = Counter::Folded.get(tables)?;
+    let due = Counter::Line.get(tables)?.saturating_sub(kept_lines);
+    for number in folded + 1..=due.min(folded + MAX_FOLDS_PER_COMMIT) {
+        let line = tables.require(schema::LEDGER, &number)?;
+        let mut sums = tables.get(schema::FOLDED, &line.item)?.unwrap_or_default();
+        sums.add(&line);
+        tables.put(schema::FOLDED, &line.item, &sums);
+        tables.remove(schema::LEDGER, &number);
+        Counter::Folded.set(tables, number);
     }
+    Ok(())
 }
 
 impl Folded {

@@ -1,9 +1,10 @@
 //! Logging in. A login that is refused creates nothing, and one that is repeated creates nothing twice.
 
-use super::accounts::File;
+use super::accounts::{self, AccountEntry};
+use super::backend::Backend;
+use super::counters::{Counter, take_entity_ids};
 use super::ledger::Cause;
-use super::tables::{Backend, Counter};
-use super::{Decided, Done, KeyValueStore, StoreError};
+use super::{Decided, Done, KeyValueStore, StoreError, gate, inventory, names};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, Credential, Envelope, Inventory, Login,
     LoginOutcome, LoginRefusal, Play, SessionId, ToSession,
@@ -15,7 +16,7 @@ const FIGHT_LOGIN_GAP_MS: u64 = 8000;
 
 /// A login that nothing stands in the way of.
 struct Admission {
-    account_entry: File,
+    account: AccountEntry,
     is_new: bool,
     /// `None` if the draft is to be created, or no character is wanted.
     character: Option<CharacterId>,
@@ -23,71 +24,81 @@ struct Admission {
 
 impl<B: Backend> KeyValueStore<B> {
     pub(super) fn login(&mut self, login: Login, envelopes: &mut Vec<Envelope>) -> Done {
-        let outcome = match self.admit(&login)? {
-            Ok(admission) => self.let_in(admission, &login, envelopes)?,
+        let outcome = match self.check_login(&login)? {
+            Ok(admission) => self.complete_login(admission, &login, envelopes)?,
             Err(refusal) => Some(LoginOutcome::Refused(refusal)),
         };
-        envelopes
-            .extend(outcome.map(|outcome| {
-                Envelope::Session(login.session, ToSession::Login(login.request_id, outcome))
-            }));
+        if let Some(outcome) = outcome {
+            envelopes.push(Envelope::Session(login.session, ToSession::Login(login.request_id, outcome)));
+        }
         Ok(())
     }
 
-    fn admit(&mut self, login: &Login) -> Decided<Admission, LoginRefusal> {
-        let gate = self.tables.gate()?;
+    fn check_login(&mut self, login: &Login) -> Decided<Admission, LoginRefusal> {
+        let gate = gate::read(&self.tables)?;
         if let Some(refusal) = gate.refuses_version(login.client_version) {
             return Ok(Err(refusal));
         }
         let new_id = AccountId(login.request_id.0);
-        let found = match (self.tables.account_entry(new_id)?, &login.name, &login.shown) {
+        let found = match (accounts::get(&self.tables, new_id)?, &login.name, &login.shown) {
             (made @ Some(_), ..) => made,
-            (None, Some(name), _) => self.tables.account_named(name)?,
-            (None, None, Some(shown)) => self.tables.account_proved_by(shown)?,
+            (None, Some(name), _) => names::find_account(&self.tables, name)?,
+            (None, None, Some(shown)) => accounts::find_by_credential(&self.tables, shown)?,
             (None, None, None) => None,
         };
-        let is_proved = |account_entry: &File| {
-            account_entry.id == new_id
-                || login.shown.as_ref().is_some_and(|shown| account_entry.is_proved_by(shown, login.at_ms))
+        let is_proved = |account: &AccountEntry| {
+            account.id == new_id
+                || login.shown.as_ref().is_some_and(|shown| account.is_proved_by(shown, login.at_ms))
         };
-        let (mut account_entry, is_new) = match (found, &login.sign_up) {
-            (Some(account_entry), _) if is_proved(&account_entry) => (account_entry, false),
+        let (mut account, is_new) = match (found, &login.sign_up) {
+            (Some(account), _) if is_proved(&account) => (account, false),
             _ if matches!(login.shown, Some(Credential::Pass(_))) => {
                 return Ok(Err(LoginRefusal::NotLoggedIn));
             }
             (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
-            (None, Ok(credential)) => (File::new(new_id, login.name.as_ref(), credential.clone()), true),
+            (None, Ok(credential)) => {
+                (AccountEntry::new(new_id, login.name.as_ref(), credential.clone()), true)
+            }
             (None, Err(refusal)) => return Ok(Err(refusal.clone())),
         };
         if is_new
-            && login.name.as_ref().map_or(Ok(false), |name| self.tables.is_taken(name, account_entry.id))?
+            && login
+                .name
+                .as_ref()
+                .map_or(Ok(false), |name| names::is_taken(&self.tables, name, account.id))?
         {
             return Ok(Err(LoginRefusal::NameTaken));
         }
-        if account_entry.bound_sanctions(login.at_ms) {
-            self.tables.put_account(&account_entry);
+        if account.bound_sanctions(login.at_ms) {
+            accounts::put(&mut self.tables, &account);
         }
-        if login.at_ms < account_entry.record.banned_until_ms {
-            let until_ms = Some(account_entry.record.banned_until_ms)
-                .filter(|ms| *ms < AccountAdminCommand::FOR_GOOD_MS);
+        if login.at_ms < account.record.banned_until_ms {
+            let until_ms =
+                Some(account.record.banned_until_ms).filter(|ms| *ms < AccountAdminCommand::FOR_GOOD_MS);
             let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
-            return Ok(Err(LoginRefusal::Banned { reason: account_entry.record.ban_reason, minutes }));
-        } else if let Some(message) = gate.staff_only.filter(|_| !account_entry.record.is_staff) {
+            return Ok(Err(LoginRefusal::Banned { reason: account.record.ban_reason, minutes }));
+        } else if let Some(message) = gate.staff_only.filter(|_| !account.record.is_staff) {
             return Ok(Err(LoginRefusal::StaffOnly(message)));
-        } else if is_new && gate.requires_invites && self.tables.invite(login.invite)?.is_none() {
+        } else if is_new && gate.requires_invites && gate::invite(&self.tables, login.invite)?.is_none() {
             return Ok(Err(LoginRefusal::NoInvite));
         }
-        let character = login.play.as_ref().map_or(Ok(Ok(None)), |play| self.choose(&account_entry, play))?;
-        Ok(character.map(|character| Admission { account_entry, is_new, character }))
+        let character =
+            login.play.as_ref().map_or(Ok(Ok(None)), |play| self.choose_character(&account, play))?;
+        Ok(character.map(|character| Admission { account, is_new, character }))
     }
 
-    fn choose(&self, account_entry: &File, play: &Play) -> Decided<Option<CharacterId>, LoginRefusal> {
-        let (own, name) = (account_entry.characters()?, &play.draft.name);
-        let former = account_entry.formerly_named(name)?;
-        let named = self.tables.named(name)?.or(former).filter(|id| own.contains(id));
+    fn choose_character(
+        &self,
+        account: &AccountEntry,
+        play: &Play,
+    ) -> Decided<Option<CharacterId>, LoginRefusal> {
+        let own = account.characters()?;
+        let name = &play.draft.name;
+        let former = account.formerly_named(name)?;
+        let named = names::find_character(&self.tables, name)?.or(former).filter(|id| own.contains(id));
         Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.takes_any)) {
             Ok(found)
-        } else if former.is_some() || self.tables.is_taken(name, account_entry.id)? {
+        } else if former.is_some() || names::is_taken(&self.tables, name, account.id)? {
             Err(LoginRefusal::NameTaken)
         } else if own.len() >= play.most_characters as usize {
             Err(LoginRefusal::TooManyCharacters(play.most_characters))
@@ -96,34 +107,37 @@ impl<B: Backend> KeyValueStore<B> {
         })
     }
 
-    fn let_in(
+    fn complete_login(
         &mut self,
-        Admission { mut account_entry, is_new, character }: Admission,
+        Admission { mut account, is_new, character }: Admission,
         login: &Login,
         envelopes: &mut Vec<Envelope>,
     ) -> Result<Option<LoginOutcome>, StoreError> {
         let Login { session, at_ms, .. } = *login;
         if is_new {
-            self.tables.index_account(&account_entry);
-            self.tables.use_invite(login.invite)?;
+            accounts::index(&mut self.tables, &account);
+            gate::use_invite(&mut self.tables, login.invite)?;
         }
-        login.remember.into_iter().for_each(|secret| account_entry.remember(secret, at_ms));
-        account_entry.record.last_login_ms = at_ms;
-        account_entry.record.last_login_uptime_ms = self.tables.counter(Counter::Uptime)?;
+        if let Some(secret) = login.remember {
+            account.remember(secret, at_ms);
+        }
+        account.record.last_login_ms = at_ms;
+        account.record.last_login_uptime_ms = Counter::Uptime.get(&self.tables)?;
         let Some(Play { draft, start_points, starting_items, data_version, force, .. }) = &login.play else {
-            self.tables.put_account(&account_entry);
-            return Ok(Some(LoginOutcome::Listed(self.tables.describe(&account_entry)?.into())));
+            accounts::put(&mut self.tables, &account);
+            return Ok(Some(LoginOutcome::Listed(accounts::describe(&self.tables, &account)?.into())));
         };
         let id = character.unwrap_or(draft.id);
-        account_entry.record.characters.retain(|other| other != id.0.as_bytes());
-        account_entry.record.characters.insert(0, id.0.into());
-        self.tables.put_account(&account_entry);
-        let start_point = self.population.choose(start_points).filter(|_| character.is_none());
+        account.record.characters.retain(|other| other != id.0.as_bytes());
+        account.record.characters.insert(0, id.0.into());
+        accounts::put(&mut self.tables, &account);
+        let start_point = self.characters.population.choose(start_points).filter(|_| character.is_none());
         if character.is_none() {
             let saved_state =
                 start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
-            self.create_character(Character { saved_state, ..draft.clone() }, account_entry.id);
-            self.tables.set_inventory(
+            self.create_character(Character { saved_state, ..draft.clone() }, account.id);
+            inventory::write(
+                &mut self.tables,
                 id,
                 &Inventory::default(),
                 &Inventory { data_version: *data_version, ..Inventory::default() },
@@ -134,13 +148,15 @@ impl<B: Backend> KeyValueStore<B> {
                 envelopes,
             )?;
         }
-        let outcome = self.take(id, session, *force, at_ms, envelopes)?;
+        let outcome = self.take_character(id, session, *force, at_ms, envelopes)?;
         // It counts from now, or a rush of sign-ups would all be sent to the same zone.
-        start_point.into_iter().for_each(|start_point| self.population.note(id, Some(start_point.zone)));
+        if let Some(start_point) = start_point {
+            self.characters.population.note(id, Some(start_point.zone));
+        }
         Ok(outcome)
     }
 
-    fn take(
+    fn take_character(
         &mut self,
         id: CharacterId,
         session: SessionId,
@@ -148,8 +164,9 @@ impl<B: Backend> KeyValueStore<B> {
         at_ms: u64,
         envelopes: &mut Vec<Envelope>,
     ) -> Result<Option<LoginOutcome>, StoreError> {
-        let mut entry = self.entry(id)?;
-        let (is_in_fight, is_own) = (at_ms < entry.presence.calm_ms, entry.owner.session == Some(session));
+        let mut entry = self.characters.entry(&self.tables, id)?;
+        let is_in_fight = at_ms < entry.presence.calm_ms;
+        let is_own = entry.owner.session == Some(session);
         Ok(match entry.owner.session {
             _ if is_in_fight
                 && !is_own
@@ -163,9 +180,15 @@ impl<B: Backend> KeyValueStore<B> {
             }
             _ => {
                 entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
-                let entity = self.tables.take_entity_ids(1)?;
-                self.tables.begin_login(id, self.run.number, session)?;
-                Some(LoginOutcome::Granted(self.grant(&mut entry, session, entity, envelopes)?))
+                let entity = take_entity_ids(&mut self.tables, 1)?;
+                inventory::begin_login(&mut self.tables, id, self.characters.run.number, session)?;
+                Some(LoginOutcome::Granted(self.characters.grant(
+                    &mut self.tables,
+                    &mut entry,
+                    session,
+                    entity,
+                    envelopes,
+                )?))
             }
         })
     }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::StoreError;
-use super::accounts::File;
+use super::accounts::{self, AccountEntry};
 use super::audit::Books;
-use super::records::{self, Identity, Invite, Presence, SpawnEdit, uuid};
-use super::tables::{Counter, Table};
+use super::counters::Counter;
+use super::records::{self, Identity, SpawnEdit, uuid};
+use super::run::Run;
+use super::{StoreError, gate, inventory, names, schema};
 use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Name, Secret, Spawn};
 
 const MAX_FOUND: usize = 50;
@@ -56,33 +57,38 @@ pub struct Gate {
 
 impl Books {
     pub(crate) fn profile(&self, name: &str) -> Result<Option<Profile>, StoreError> {
-        self.0.named(&Name::stored(name))?.map(|id| self.profile_of(id)).transpose()
+        names::find_character(&self.0, &Name::stored(name))?.map(|id| self.profile_of(id)).transpose()
     }
 
     /// The first few characters whose names contain `text`, as login compares names.
     pub(crate) fn search(&self, text: &str) -> Result<Vec<Profile>, StoreError> {
-        let (part, names) = (Name::stored(text), self.0.entries(&[Table::Names as u8])?);
-        let found =
-            names.iter().filter(|(key, _)| String::from_utf8_lossy(&key[1..]).contains(&**part.key()));
-        found.take(MAX_FOUND).map(|(_, id)| self.profile_of(CharacterId(uuid(id)?))).collect()
+        let part = Name::stored(text);
+        let mut found = Vec::new();
+        self.0.each(schema::NAMES, |key, id| {
+            if found.len() < MAX_FOUND && key.contains(&**part.key()) {
+                found.push(id);
+            }
+            Ok(())
+        })?;
+        found.into_iter().map(|id| self.profile_of(id)).collect()
     }
 
     /// The account that has this name, or a character of it.
     pub(crate) fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
-        Ok(self.0.account_named(name)?.map(|account_entry| account_entry.id))
+        Ok(names::find_account(&self.0, name)?.map(|account| account.id))
     }
 
     pub(crate) fn has_account(&self, account: AccountId) -> Result<bool, StoreError> {
-        Ok(self.0.account_entry(account)?.is_some())
+        Ok(accounts::get(&self.0, account)?.is_some())
     }
 
     pub(crate) fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
-        Ok(self.0.account_entry(account)?.and_then(|account_entry| account_entry.password()))
+        Ok(accounts::get(&self.0, account)?.and_then(|account| account.password()))
     }
 
     /// How long the server has run with guests set to expire.
     pub(crate) fn uptime_ms(&self) -> Result<u64, StoreError> {
-        self.0.counter(Counter::Uptime)
+        Counter::Uptime.get(&self.0)
     }
 
     pub(crate) fn abandoned_guests(
@@ -91,9 +97,11 @@ impl Books {
         at_ms: u64,
     ) -> Result<Vec<AccountId>, StoreError> {
         let mut guests = Vec::new();
-        self.0.each(Table::Accounts, |id, record| {
-            let account_entry = File { id: AccountId(uuid(id)?), record };
-            guests.extend(account_entry.is_abandoned(since_uptime_ms, at_ms).then_some(account_entry.id));
+        self.0.each(schema::ACCOUNTS, |id, record| {
+            let account = AccountEntry { id, record };
+            if account.is_abandoned(since_uptime_ms, at_ms) {
+                guests.push(id);
+            }
             Ok(())
         })?;
         Ok(guests)
@@ -103,30 +111,29 @@ impl Books {
         &self,
         mut visit: impl FnMut(Character, Inventory),
     ) -> Result<(), StoreError> {
-        self.0.each(Table::Identities, |id, Identity { name, class, appearance, .. }| {
-            let saved_state = self.0.require::<Presence>(Table::Presences, id)?.saved_state();
-            let (id, name) = (CharacterId(uuid(id)?), Name::stored(&name));
-            visit(Character { id, name, class, appearance, saved_state }, self.0.inventory(id)?);
+        self.0.each(schema::IDENTITIES, |id, Identity { name, class, appearance, .. }| {
+            let saved_state = self.0.require(schema::PRESENCES, &id)?.saved_state();
+            let name = Name::stored(&name);
+            visit(Character { id, name, class, appearance, saved_state }, inventory::read(&self.0, id)?);
             Ok(())
         })
     }
 
     /// The spawns that operators have added or changed.
     pub(crate) fn edited_spawns(&self) -> Result<Vec<Spawn>, StoreError> {
-        let edits = self.0.under::<SpawnEdit>(Table::SpawnEdits, &[])?;
+        let edits = self.0.all(schema::SPAWN_EDITS)?;
         Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
     /// Whether the world's files or an edit has the id, even an edit that removes it.
     pub(crate) fn knows_spawn(&self, id: &str) -> Result<bool, StoreError> {
-        let is_in = |table| self.0.bytes(table, id.as_bytes()).map(|record| record.is_some());
-        Ok(is_in(Table::Spawns)? || is_in(Table::SpawnEdits)?)
+        Ok(self.0.contains(schema::SPAWNS, id)? || self.0.contains(schema::SPAWN_EDITS, id)?)
     }
 
     /// Oldest first.
     pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();
-        self.0.each(Table::Reports, |_, records::Report { by, reason, at_ms, about, account }| {
+        self.0.each_record(schema::REPORTS, |records::Report { by, reason, at_ms, about, account }| {
             reports.push(Report { at_ms, by, about, account: uuid(&account)?.to_string(), reason });
             Ok(())
         })?;
@@ -135,20 +142,19 @@ impl Books {
     }
 
     pub(crate) fn gate(&self) -> Result<Gate, StoreError> {
-        let records::Gate { staff_only, requires_invites, least_version, .. } = self.0.gate()?;
-        let invites =
-            self.0.under::<Invite>(Table::Invites, &[])?.into_values().map(|it| (it.name, it.uses_left));
+        let records::Gate { staff_only, requires_invites, least_version, .. } = gate::read(&self.0)?;
+        let invites = self.0.all(schema::INVITES)?.into_values().map(|it| (it.name, it.uses_left));
         Ok(Gate { staff_only, requires_invites, least_version, invites: invites.collect() })
     }
 
     pub(crate) fn inventory(&self, character: CharacterId) -> Result<Inventory, StoreError> {
-        self.0.inventory(character)
+        inventory::read(&self.0, character)
     }
 
     /// Those of the world's files, with operators' edits laid over them.
     pub(crate) fn spawns(&self) -> Result<Vec<Spawn>, StoreError> {
-        let mut spawns = self.0.under::<records::Spawn>(Table::Spawns, &[])?;
-        for (id, SpawnEdit { spawn }) in self.0.under(Table::SpawnEdits, &[])? {
+        let mut spawns = self.0.all(schema::SPAWNS)?;
+        for (id, SpawnEdit { spawn }) in self.0.all(schema::SPAWN_EDITS)? {
             spawns.remove(&id);
             spawns.extend(spawn.map(|spawn| (id, spawn)));
         }
@@ -157,20 +163,21 @@ impl Books {
 
     /// Each admin token's hash, by its name.
     pub(crate) fn tokens(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
-        let entries = self.0.entries(&[Table::Tokens as u8])?.into_iter();
-        Ok(entries.map(|(key, hash)| (String::from_utf8_lossy(&key[1..]).into(), hash)).collect())
+        Ok(self.0.all(schema::TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
     }
 
     fn profile_of(&self, id: CharacterId) -> Result<Profile, StoreError> {
-        let Identity { name, class, .. } = self.0.require(Table::Identities, id.0.as_bytes())?;
-        let presence: Presence = self.0.require(Table::Presences, id.0.as_bytes())?;
-        let (is_online, saved_state) =
-            (presence.owner(&self.0.run()?).session.is_some(), presence.saved_state());
-        let (account_entry, (map, x, z)) =
-            (self.0.account_of(id)?, (saved_state.map, saved_state.position.x, saved_state.position.z));
-        let characters =
-            self.0.describe(&account_entry)?.characters.into_iter().map(|listing| listing.name).collect();
-        let kind = account_entry.kind();
+        let Identity { name, class, .. } = self.0.require(schema::IDENTITIES, &id)?;
+        let presence = self.0.require(schema::PRESENCES, &id)?;
+        let is_online = presence.owner(&Run::read(&self.0)?).session.is_some();
+        let saved_state = presence.saved_state();
+        let account = accounts::of_character(&self.0, id)?;
+        let characters = accounts::describe(&self.0, &account)?
+            .characters
+            .into_iter()
+            .map(|summary| summary.name)
+            .collect();
+        let kind = account.kind();
         let records::Account {
             name: account,
             muted_until_ms,
@@ -179,15 +186,15 @@ impl Books {
             is_staff,
             last_login_ms,
             ..
-        } = account_entry.record;
+        } = account.record;
         Ok(Profile {
             id,
             name,
             class,
             is_online,
-            map,
-            x,
-            z,
+            map: saved_state.map,
+            x: saved_state.position.x,
+            z: saved_state.position.z,
             muted_until_ms,
             banned_until_ms,
             ban_reason,

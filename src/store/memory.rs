@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::tables::{Backend, Counter, Source, Table, Tables, Visitor, Writes};
-use super::{Done, StoreError, records};
+use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
+use super::counters::Counter;
+use super::tables::Tables;
+use super::{Done, StoreError, inventory, schema};
 use crate::model::{CharacterId, EntityId, Inventory, Pile};
 
 #[derive(Clone, Default)]
@@ -32,16 +34,21 @@ pub struct Contents {
 
 impl Memory {
     pub fn contents(&self) -> Contents {
-        let (tables, mut contents) = (Tables::new(self.clone()), Contents::default());
-        for id in tables.under::<records::Inventory>(Table::Inventory, &[]).unwrap().keys() {
-            let character = CharacterId(records::uuid(id).unwrap());
-            contents.inventory.insert(character, tables.inventory(character).unwrap());
+        let tables = Tables::new(self.clone());
+        let mut contents = Contents::default();
+        for character in tables.all(schema::INVENTORIES).unwrap().into_keys() {
+            contents.inventory.insert(character, inventory::read(&tables, character).unwrap());
         }
-        for (id, pile) in tables.under::<records::Pile>(Table::Piles, &[]).unwrap() {
-            contents.piles.insert(EntityId(pile.entity), pile.with_id(&id).unwrap());
+        for (id, pile) in tables.all(schema::PILES).unwrap() {
+            contents.piles.insert(EntityId(pile.entity), pile.with_id(id).unwrap());
         }
-        let lives = tables.under::<records::Life>(Table::Lives, &[]).unwrap();
-        Contents { deaths: lives.values().map(|life| life.number).sum(), ..contents }
+        tables
+            .each_record(schema::LIVES, |life| {
+                contents.deaths += life.number;
+                Ok(())
+            })
+            .unwrap();
+        contents
     }
 
     /// The bytes of all its keys and values.
@@ -53,7 +60,7 @@ impl Memory {
     pub fn after_entity_id(last: i32) -> Self {
         let memory = Self::default();
         let mut tables = Tables::new(memory.clone());
-        tables.set_counter(Counter::Entity, last as u64);
+        Counter::Entity.set(&mut tables, last as u64);
         tables.commit().unwrap();
         memory
     }
@@ -68,12 +75,15 @@ impl Source for Memory {
         Ok(self.data.lock().unwrap().get(key).cloned())
     }
 
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
         let data = self.data.lock().unwrap();
-        let entries = data.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
+        let entries = scan.arrange(data.range(scan.range()));
         let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), value.clone())).collect();
         drop(data);
-        entries.iter().try_for_each(|(key, value)| visit(key, value))
+        for (key, value) in &entries {
+            visit(key, value)?;
+        }
+        Ok(())
     }
 }
 
@@ -86,7 +96,8 @@ impl Backend for Memory {
     }
 
     fn commit(&mut self, writes: Writes) -> Done {
-        let (mut data, failure) = (self.data.lock().unwrap(), self.next_failure.lock().unwrap().take());
+        let mut data = self.data.lock().unwrap();
+        let failure = self.next_failure.lock().unwrap().take();
         for (key, value) in writes.into_iter().filter(|_| failure != Some(Failure::BeforeWriting)) {
             match value {
                 Some(value) => data.insert(key, value),

@@ -1,51 +1,56 @@
 //! Brings the records of an older format up to date, in the first commit after they are opened.
 
-use super::Done;
-use super::accounts::File;
+use super::accounts::AccountEntry;
+use super::backend::Source;
+use super::counters::Counter;
 use super::directory::{FORMAT, OLDEST_FORMAT};
-use super::records::{Identity, Report, uuid};
-use super::tables::{Counter, Source, Table, Tables};
-use crate::model::{AccountId, CharacterId, Name};
+use super::records::uuid;
+use super::tables::Tables;
+use super::{Done, schema};
+use crate::model::{AccountId, Name};
 
-pub fn migrate<B: Source>(tables: &mut Tables<B>) -> Done {
-    let format = tables.counter(Counter::Format)?.max(OLDEST_FORMAT.into());
+pub fn migrate(tables: &mut Tables<impl Source>) -> Done {
+    let format = Counter::Format.get(tables)?.max(OLDEST_FORMAT.into());
     if format < 3 {
         index_look_alikes(tables)?;
-        remove_reports_about_nobody(tables)?;
-        tables.set_counter(Counter::Format, FORMAT.into());
+        remove_reports_about_deleted_accounts(tables)?;
+        Counter::Format.set(tables, FORMAT.into());
     }
     Ok(())
 }
 
-/// Twins that format 2 let in both keep their names.
-fn index_look_alikes<B: Source>(tables: &mut Tables<B>) -> Done {
+/// Indexes names by their look-alike keys. Where format 2 let in two names that look alike, both are kept.
+fn index_look_alikes(tables: &mut Tables<impl Source>) -> Done {
     let mut characters = Vec::new();
-    tables.each(Table::Identities, |id, identity: Identity| {
+    tables.each(schema::IDENTITIES, |id, identity| {
         if let Some(key) = Name::stored(&identity.name).look_alike_key() {
-            characters.push((key, CharacterId(uuid(id)?)));
+            characters.push((key, id));
         }
         Ok(())
     })?;
     for (key, character) in characters {
-        tables.set(Table::LookAlikes, key.as_bytes(), Some(character.0.into()));
+        tables.put(schema::LOOK_ALIKES, &key, &character);
     }
     let mut accounts = Vec::new();
-    tables.each(Table::Accounts, |id, record| {
-        let account_entry = File { id: AccountId(uuid(id)?), record };
-        accounts.extend(account_entry.look_alike_keys().map(|key| (key, account_entry.id)));
+    tables.each(schema::ACCOUNTS, |id, record| {
+        accounts.extend(AccountEntry { id, record }.look_alike_keys().map(|key| (key, id)));
         Ok(())
     })?;
     for (key, account) in accounts {
-        tables.set(Table::Logins, &key, Some(account.0.into()));
+        tables.put(schema::LOGINS, &key, &account);
     }
     Ok(())
 }
 
-/// Format 2 kept the reports about an account that was deleted, and only hid them.
-fn remove_reports_about_nobody<B: Source>(tables: &mut Tables<B>) -> Done {
-    for (key, report) in tables.under::<Report>(Table::Reports, &[])? {
-        if tables.bytes(Table::Accounts, &report.account)?.is_none() {
-            tables.set(Table::Reports, &key, None);
+/// Removes the reports about deleted accounts, which format 2 kept and only hid.
+fn remove_reports_about_deleted_accounts(tables: &mut Tables<impl Source>) -> Done {
+    for (id, report) in tables.all(schema::REPORTS)? {
+        let account_exists = match uuid(&report.account) {
+            Ok(account) => tables.contains(schema::ACCOUNTS, &AccountId(account))?,
+            Err(_) => false,
+        };
+        if !account_exists {
+            tables.remove(schema::REPORTS, &id);
         }
     }
     Ok(())

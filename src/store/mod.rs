@@ -4,33 +4,39 @@ mod account_updates;
 mod accounts;
 mod admin_commands;
 pub mod audit;
+mod backend;
 pub mod backup;
 mod cache;
 mod characters;
+mod counters;
 mod directory;
+mod encoding;
 pub mod erasures;
 mod gate;
 mod ground;
 mod inventory;
 mod ledger;
+mod lifecycle;
 mod logins;
 mod lookup;
 #[cfg(test)]
 pub mod memory;
 mod migrations;
+mod names;
 mod permissions;
 mod population;
 pub mod postgres;
 mod records;
 mod run;
+mod schema;
 mod sled;
 mod spawns;
 mod tables;
+mod trades;
 mod transactions;
 mod transfer;
 mod world;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,7 +46,10 @@ use thiserror::Error;
 use tracing::{info, warn};
 
 pub use self::admin_commands::AdminOutcome;
+pub use self::backend::{Backend, Records, Source};
 use self::cache::Cached;
+use self::characters::Characters;
+use self::counters::Counter;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
@@ -50,9 +59,8 @@ use self::run::Run;
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, Synced};
 use self::tables::Tables;
-pub use self::tables::{Backend, Records, Source};
 pub use self::world::{WorldIdentity, check_owner};
-use crate::model::{AdminCommand, Catalog, CharacterId, Envelope, ToStore, Transaction, ZoneId};
+use crate::model::{AdminCommand, Catalog, Envelope, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
 /// What the store could decide, unless it has failed.
@@ -72,7 +80,7 @@ pub trait Store: Send {
     /// Carries out an operator's admin command as one commit. `by` goes in the ledger.
     fn admin_command(
         &mut self,
-        admin_command: AdminCommand,
+        command: AdminCommand,
         by: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError>;
@@ -165,15 +173,9 @@ impl StoreError {
 /// A [`Store`] on any ordered key-value backend.
 pub struct KeyValueStore<B> {
     tables: Tables<Cached<B>>,
-    run: Run,
-    /// What it numbers only in memory starts here, above all that an earlier store of the same run gave out.
-    first_version: u64,
+    characters: Characters,
     spawns: SpawnIndex,
-    spawn_list_version: u64,
-    grounds: BTreeMap<ZoneId, Ground>,
-    /// The halves of trades that are waiting for their other halves.
-    waiting_halves: BTreeMap<CharacterId, Transaction>,
-    population: ZonePopulation,
+    ground: Ground,
     /// How many lines the ledger keeps.
     ledger_lines: u64,
 }
@@ -188,53 +190,66 @@ impl<B: Backend> KeyValueStore<B> {
     pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
         let mut tables = Tables::new(Cached::new(backend));
         migrations::migrate(&mut tables)?;
-        let (run, first_version) = (tables.take_up_run(roll)?, term << 32);
+        let run = Run::continue_or_begin(&mut tables, roll)?;
         tables.commit()?;
-        let (spawns, grounds, waiting_halves, population) = Default::default();
+        // Versions that are only kept in memory start above all that the store of an earlier term gave out.
+        let first_version = term << 32;
         Ok(Self {
             tables,
-            run,
-            first_version,
-            spawns,
-            spawn_list_version: first_version,
-            grounds,
-            waiting_halves,
-            population,
+            characters: Characters::new(run),
+            spawns: SpawnIndex::new(first_version),
+            ground: Ground::new(first_version),
             ledger_lines,
         })
     }
 
     /// Ends the sessions of every node that is not on `roll`.
     pub fn set_roll(&mut self, roll: &Roll) -> Done {
-        (self.run, self.population) = (self.tables.take_up_run(Some(roll))?, ZonePopulation::default());
+        self.characters.run = Run::continue_or_begin(&mut self.tables, Some(roll))?;
+        self.characters.population = ZonePopulation::default();
         self.tables.commit()
     }
 
     fn apply(&mut self, request: ToStore, envelopes: &mut Vec<Envelope>) -> Result<(), StoreError> {
         match request {
-            ToStore::Login(login) if !self.run.has(login.session) => Ok(()),
+            ToStore::Login(login) if !self.characters.run.has(login.session) => Ok(()),
             ToStore::Login(login) => self.login(*login, envelopes),
-            ToStore::HandOff(handoff) => self.hand_off(handoff, envelopes),
-            ToStore::AccountUpdate(account_update) => self.update_account(*account_update, envelopes),
+            ToStore::HandOff(handoff) => self.characters.hand_off(&mut self.tables, handoff, envelopes),
+            ToStore::AccountUpdate(update) => self.update_account(*update, envelopes),
             ToStore::Resume { character, session, entity } => {
-                self.resume(character, session, entity, envelopes)
+                self.characters.resume(&mut self.tables, character, session, entity, envelopes)
             }
-            ToStore::Claim(zone_incarnation, saved) => self.claim(zone_incarnation, saved, envelopes),
+            ToStore::Claim(zone_incarnation, saved) => {
+                self.characters.claim(&mut self.tables, zone_incarnation, saved, envelopes)
+            }
             ToStore::Save { zone, entries, ground, spawn_list } => {
-                if spawn_list.is_some_and(|version| version != self.spawn_list_version) {
-                    envelopes.push(self.spawn_list(zone, None)?);
+                if spawn_list.is_some_and(|version| version != self.spawns.version()) {
+                    envelopes.push(self.spawns.spawn_list(&mut self.tables, zone, None)?);
                 }
-                envelopes.extend(self.ground_since(zone, ground));
-                self.save(zone, entries, envelopes)
+                self.ground.catch_up(zone, ground, envelopes);
+                self.characters.save(&mut self.tables, zone, entries, envelopes)
             }
             ToStore::Release { character, epoch, zone, saved_state } => {
-                self.release(character, epoch, zone, saved_state, envelopes)
+                self.characters.release(&mut self.tables, character, epoch, zone, saved_state, envelopes)
             }
-            ToStore::Abandon { character, session } => self.abandon(character, session, envelopes),
-            ToStore::StartZone { zone, made_ms } => self.start_zone(zone, made_ms, envelopes),
+            ToStore::Abandon { character, session } => {
+                self.characters.abandon(&mut self.tables, character, session, envelopes)
+            }
+            ToStore::StartZone { zone, made_ms } => {
+                let incarnation = Counter::Incarnation.add(&mut self.tables, 1)?;
+                envelopes.push(self.spawns.spawn_list(
+                    &mut self.tables,
+                    zone,
+                    Some((made_ms, incarnation)),
+                )?);
+                self.ground.catch_up(zone, 0, envelopes);
+                Ok(())
+            }
             ToStore::Transaction(transaction) => self.apply_transaction(*transaction, envelopes),
             ToStore::Kill(kill) => self.kill(*kill, envelopes),
-            ToStore::Summon { zone, at_ms, spawn } => self.summon(zone, at_ms, spawn, envelopes),
+            ToStore::Summon { zone, at_ms, spawn } => {
+                spawns::summon(&mut self.tables, zone, at_ms, spawn, envelopes)
+            }
             ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, envelopes),
         }
     }
@@ -242,8 +257,8 @@ impl<B: Backend> KeyValueStore<B> {
 
 impl<B: Backend> Store for KeyValueStore<B> {
     fn sync(&mut self, files: Catalog, locate: Locate) -> Done {
-        let Synced { written, removed, dormant } = self.sync_catalog(files, &locate)?;
-        self.load_grounds(&locate)?;
+        let Synced { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &locate)?;
+        self.ground.load(&self.tables, &locate)?;
         self.tables.commit()?;
         info!(written, removed, "synced the world's NPCs and spawns into the store");
         for spawn in dormant {
@@ -257,20 +272,22 @@ impl<B: Backend> Store for KeyValueStore<B> {
 
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
         let mut envelopes = Vec::new();
-        requests.into_iter().try_for_each(|request| self.apply(request, &mut envelopes))?;
-        self.tables.fold_ledger(self.ledger_lines)?;
+        for request in requests {
+            self.apply(request, &mut envelopes)?;
+        }
+        ledger::fold(&mut self.tables, self.ledger_lines)?;
         self.tables.commit()?;
         Ok(envelopes)
     }
 
     fn admin_command(
         &mut self,
-        admin_command: AdminCommand,
+        command: AdminCommand,
         by: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
         let mut envelopes = Vec::new();
-        let outcome = self.apply_command(admin_command, by, at_ms, &mut envelopes)?;
+        let outcome = self.apply_command(command, by, at_ms, &mut envelopes)?;
         self.tables.commit().map(|()| (outcome, envelopes))
     }
 

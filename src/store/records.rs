@@ -201,14 +201,9 @@ impl From<&model::Stack> for Stack {
 }
 
 impl Stack {
-    pub fn with_id(self, id: &[u8]) -> Result<model::Stack, StoreError> {
+    pub fn with_id(self, id: model::StackId) -> model::Stack {
         let Self { item, count, worn } = self;
-        Ok(model::Stack {
-            id: model::StackId(uuid(id)?),
-            item: item.into(),
-            count,
-            worn: worn.map(Arc::from),
-        })
+        model::Stack { id, item: item.into(), count, worn: worn.map(Arc::from) }
     }
 }
 
@@ -226,7 +221,7 @@ impl Pile {
         }
     }
 
-    pub fn with_id(self, id: &[u8]) -> Result<model::Pile, StoreError> {
+    pub fn with_id(self, id: model::StackId) -> Result<model::Pile, StoreError> {
         let character = |bytes: &Vec<u8>| uuid(bytes).map(model::CharacterId);
         let site = model::Site {
             map: self.map,
@@ -236,6 +231,6 @@ impl Pile {
             dropper: self.dropper.as_ref().map(character).transpose()?,
             free_ms: self.free_ms,
         };
-        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id)?, site })
+        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), site })
     }
 }

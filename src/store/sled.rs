@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
 use super::directory::Directory;
 use super::permissions::make_private;
-use super::tables::{Backend, Source, Visitor, Writes};
 use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
@@ -80,11 +80,14 @@ impl Source for Reader {
         Ok(self.0.get(key).map_err(|error| sled_error(&self.1, error))?.map(|value| value.to_vec()))
     }
 
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        self.0.scan_prefix(prefix).try_for_each(|entry| {
-            let (key, value) = entry.map_err(|error| sled_error(&self.1, error))?;
-            if key == COMMITS_KEY { Ok(()) } else { visit(&key, &value) }
-        })
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        let entries = self.0.range(scan.range());
+        let records = entries.filter(|entry| !matches!(entry, Ok((key, _)) if key == COMMITS_KEY));
+        for record in scan.arrange(records) {
+            let (key, value) = record.map_err(|error| sled_error(&self.1, error))?;
+            visit(&key, &value)?;
+        }
+        Ok(())
     }
 }
 
@@ -93,8 +96,8 @@ impl Source for Sled {
         self.reader.get(key)
     }
 
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        self.reader.scan(prefix, visit)
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        self.reader.scan_keys(scan, visit)
     }
 }
 

@@ -2,16 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prost::Message;
-
+use super::backend::Source;
+use super::counters::take_entity_ids;
 use super::records::{self, SpawnEdit};
-use super::tables::{Backend, Counter, Source, Table, Tables};
-use super::{Done, KeyValueStore, Locate, StoreError};
+use super::tables::Tables;
+use super::{Done, Locate, StoreError, schema};
 use crate::model::{Catalog, Envelope, Life, Spawn, SpawnEntry, SpawnList, SpawnSlot, ToZone, ZoneId};
 
-/// The spawns in force, by the zone that owns them and their id.
-pub type SpawnIndex = BTreeMap<ZoneId, BTreeMap<String, Spawn>>;
+/// The spawns in force.
+pub struct SpawnIndex {
+    /// The spawns by the zone that owns them, then by id.
+    zones: BTreeMap<ZoneId, BTreeMap<String, Spawn>>,
+    /// Rises with each sync and each edit.
+    version: u64,
+}
 
+/// What a sync of the world's files changed.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Synced {
     pub written: usize,
@@ -20,119 +26,120 @@ pub struct Synced {
     pub dormant: Vec<String>,
 }
 
-impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn sync_catalog(&mut self, files: Catalog, locate: &Locate) -> Result<Synced, StoreError> {
-        let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
-        let templates = files.templates.into_iter().map(records::NpcTemplate::from);
-        let templates = templates.map(|record| (record.id.clone(), record.encode_to_vec()));
-        let spawns = files
-            .spawns
-            .iter()
-            .map(|spawn| (spawn.id.clone(), records::Spawn::from(spawn.clone()).encode_to_vec()));
-        let (templates, spawns) =
-            (self.tables.replace(Table::Templates, templates)?, self.tables.replace(Table::Spawns, spawns)?);
-        let mut synced =
-            Synced { written: templates.0 + spawns.0, removed: templates.1 + spawns.1, dormant: Vec::new() };
+impl SpawnIndex {
+    pub fn new(first_version: u64) -> Self {
+        Self { zones: BTreeMap::new(), version: first_version }
+    }
 
-        let edits = self.tables.under::<SpawnEdit>(Table::SpawnEdits, &[])?;
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Stores the templates and spawns of the world's files, and indexes them anew with operators' edits.
+    pub fn sync(
+        &mut self,
+        tables: &mut Tables<impl Source>,
+        files: Catalog,
+        locate: &Locate,
+    ) -> Result<Synced, StoreError> {
+        let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
+        let templates = files.templates.into_iter().map(|npc| (npc.archetype.id.clone(), npc.into()));
+        let (templates_written, templates_removed) = tables.replace(schema::TEMPLATES, templates)?;
+        let spawns = files.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));
+        let (spawns_written, spawns_removed) = tables.replace(schema::SPAWNS, spawns)?;
+        let mut synced = Synced {
+            written: templates_written + spawns_written,
+            removed: templates_removed + spawns_removed,
+            dormant: Vec::new(),
+        };
+
+        let edits = tables.all(schema::SPAWN_EDITS)?;
         let mut in_force = files.spawns;
-        in_force.retain(|spawn| !edits.contains_key(spawn.id.as_bytes()));
+        in_force.retain(|spawn| !edits.contains_key(&spawn.id));
         in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
-        self.spawns.clear();
-        self.spawn_list_version += 1;
+        self.zones.clear();
+        self.version += 1;
         for mut spawn in in_force {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
             match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
-                Some(zone) => self.index(zone, spawn),
+                Some(zone) => self.insert(zone, spawn),
                 None => synced.dormant.push(spawn.id),
             }
         }
         Ok(synced)
     }
 
-    pub(super) fn start_zone(&mut self, zone: ZoneId, made_ms: u64, envelopes: &mut Vec<Envelope>) -> Done {
-        let incarnation = self.tables.count_up(Counter::Incarnation)?;
-        envelopes.push(self.spawn_list(zone, Some((made_ms, incarnation)))?);
-        envelopes.extend(self.ground_since(zone, 0));
-        Ok(())
-    }
-
-    pub(super) fn edit_spawn(
+    /// Sets or removes a spawn for an operator, and sends each zone that this affects its new list.
+    pub fn edit(
         &mut self,
+        tables: &mut Tables<impl Source>,
         id: &str,
         spawn: Option<(ZoneId, Spawn)>,
         overrides_files: bool,
         envelopes: &mut Vec<Envelope>,
-    ) -> Result<(), StoreError> {
+    ) -> Done {
         let edit = SpawnEdit { spawn: spawn.clone().map(|(_, spawn)| spawn.into()) };
-        self.tables.set(Table::SpawnEdits, id.as_bytes(), overrides_files.then(|| edit.encode_to_vec()));
+        tables.set(schema::SPAWN_EDITS, id, overrides_files.then_some(&edit));
         let mut changed: BTreeSet<_> =
-            self.spawns.iter_mut().filter_map(|(zone, spawns)| spawns.remove(id).map(|_| *zone)).collect();
+            self.zones.iter_mut().filter_map(|(zone, spawns)| spawns.remove(id).map(|_| *zone)).collect();
         if let Some((zone, spawn)) = spawn {
             changed.insert(zone);
-            self.index(zone, spawn);
+            self.insert(zone, spawn);
         }
-        self.spawn_list_version += 1;
+        self.version += 1;
         for zone in changed {
-            envelopes.push(self.spawn_list(zone, None)?);
+            envelopes.push(self.spawn_list(tables, zone, None)?);
         }
         Ok(())
     }
 
-    fn index(&mut self, zone: ZoneId, spawn: Spawn) {
-        self.spawns.entry(zone).or_default().insert(spawn.id.clone(), spawn);
-    }
-
-    /// A reload may have removed the template since it was asked for.
-    pub(super) fn summon(
-        &mut self,
-        zone: ZoneId,
-        at_ms: u64,
-        spawn: Spawn,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        if self.tables.bytes(Table::Templates, spawn.npc.as_bytes())?.is_some() {
-            envelopes
-                .push(Envelope::Zone(zone, ToZone::Summoned(at_ms, self.tables.spawn_entry(spawn)?.into())));
-        }
-        Ok(())
-    }
-
-    pub(super) fn spawn_list(
-        &mut self,
+    /// Builds the message that gives a zone its spawns, and reserves entity ids for their NPCs.
+    pub fn spawn_list(
+        &self,
+        tables: &mut Tables<impl Source>,
         zone: ZoneId,
         incarnation: Option<(u64, u64)>,
     ) -> Result<Envelope, StoreError> {
-        let spawns = self.spawns.get(&zone).into_iter().flat_map(BTreeMap::values);
+        let spawns = self.zones.get(&zone).into_iter().flat_map(BTreeMap::values);
         let spawn_entries =
-            spawns.map(|spawn| self.tables.spawn_entry(spawn.clone())).collect::<Result<_, _>>()?;
-        Ok(Envelope::Zone(
-            zone,
-            ToZone::SpawnList(SpawnList { version: self.spawn_list_version, incarnation, spawn_entries }),
-        ))
+            spawns.map(|spawn| spawn_entry(tables, spawn.clone())).collect::<Result<_, _>>()?;
+        let list = SpawnList { version: self.version, incarnation, spawn_entries };
+        Ok(Envelope::Zone(zone, ToZone::SpawnList(list)))
+    }
+
+    fn insert(&mut self, zone: ZoneId, spawn: Spawn) {
+        self.zones.entry(zone).or_default().insert(spawn.id.clone(), spawn);
     }
 }
 
-impl<B: Source> Tables<B> {
-    fn spawn_entry(&mut self, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
-        let template: records::NpcTemplate = self.require(Table::Templates, spawn.npc.as_bytes())?;
-        let first_id = self.take_entity_ids(spawn.count)?;
-        let life = |index| self.life(&SpawnSlot { spawn: spawn.id.clone(), index });
-        let lives = (0..spawn.count).map(life).collect::<Result<_, _>>()?;
-        Ok(SpawnEntry { spawn, template: template.into(), first_id, lives })
+/// Answers a script's request for NPCs, unless a reload has removed their template meanwhile.
+pub fn summon(
+    tables: &mut Tables<impl Source>,
+    zone: ZoneId,
+    at_ms: u64,
+    spawn: Spawn,
+    envelopes: &mut Vec<Envelope>,
+) -> Done {
+    if tables.contains(schema::TEMPLATES, &spawn.npc)? {
+        envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, spawn)?.into())));
     }
-
-    pub fn life(&self, spawn_slot: &SpawnSlot) -> Result<Life, StoreError> {
-        let records::Life { number, starts_ms } =
-            self.get(Table::Lives, &spawn_slot_key(spawn_slot))?.unwrap_or_default();
-        Ok(Life { number, starts_ms })
-    }
-
-    pub fn set_life(&mut self, spawn_slot: &SpawnSlot, Life { number, starts_ms }: Life) {
-        self.put(Table::Lives, &spawn_slot_key(spawn_slot), &records::Life { number, starts_ms });
-    }
+    Ok(())
 }
 
-fn spawn_slot_key(SpawnSlot { spawn, index }: &SpawnSlot) -> Vec<u8> {
-    [&index.to_be_bytes(), spawn.as_bytes()].concat()
+fn spawn_entry(tables: &mut Tables<impl Source>, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
+    let template = tables.require(schema::TEMPLATES, &spawn.npc)?;
+    let first_id = take_entity_ids(tables, spawn.count)?;
+    let life_at = |index| life(tables, &SpawnSlot { spawn: spawn.id.clone(), index });
+    let lives = (0..spawn.count).map(life_at).collect::<Result<_, _>>()?;
+    Ok(SpawnEntry { spawn, template: template.into(), first_id, lives })
+}
+
+/// Reads which life the NPC in a spawn slot is on.
+pub fn life(tables: &Tables<impl Source>, slot: &SpawnSlot) -> Result<Life, StoreError> {
+    let records::Life { number, starts_ms } = tables.get(schema::LIVES, slot)?.unwrap_or_default();
+    Ok(Life { number, starts_ms })
+}
+
+pub fn set_life(tables: &mut Tables<impl Source>, slot: &SpawnSlot, Life { number, starts_ms }: Life) {
+    tables.put(schema::LIVES, slot, &records::Life { number, starts_ms });
 }

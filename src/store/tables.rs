@@ -1,146 +1,108 @@
-//! Typed tables over a key-value backend, with writes held back until one commit.
+//! Typed tables over a key-value backend, with writes held back until one commit. Reads see the pending writes.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::ops::Bound::{Included, Unbounded};
 
-use prost::Message;
+use super::backend::{Backend, Direction, KeyScan, Records, Source, Visitor, Writes};
+use super::encoding::{DecodeId, Id, Record};
+use super::{Done, StoreError};
 
-use super::{Done, StoreError, records};
-use crate::model::EntityId;
-
-/// Keys with their new values; `None` deletes.
-pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
-pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> Done + 'a;
-
-/// Somewhere to read records from.
-pub trait Source: Send {
-    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
-
-    /// Shows `visit` each key that begins with `prefix`, and its value, in order.
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done;
-}
-
-pub trait Backend: Source {
-    /// How much memory it is worth to save reading it again.
-    const CACHE_BYTES: usize = 0;
-
-    /// For another thread. It sees commits as they are made, so two of its reads need not agree.
-    fn share(&self) -> Box<dyn Source>;
-
-    /// Applies all of the writes or none, and returns once they would survive a power cut.
-    fn commit(&mut self, writes: Writes) -> Result<(), StoreError>;
-}
-
-impl Source for Box<dyn Source> {
-    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        (**self).get(key)
-    }
-
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        (**self).scan(prefix, visit)
-    }
-}
-
-/// Every record at one moment.
-pub type Records = BTreeMap<Vec<u8>, Vec<u8>>;
-
-impl Source for Records {
-    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(BTreeMap::get(self, key).cloned())
-    }
-
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        let mut entries = self.range(prefix.to_vec()..).take_while(|(key, _)| key.starts_with(prefix));
-        entries.try_for_each(|(key, value)| visit(key, value))
-    }
-}
-
-/// For changing a backup before it is restored.
-impl Backend for Records {
-    fn share(&self) -> Box<dyn Source> {
-        Box::new(self.clone())
-    }
-
-    fn commit(&mut self, writes: Writes) -> Done {
-        for (key, value) in writes {
-            match value {
-                Some(value) => self.insert(key, value),
-                None => self.remove(&key),
-            };
-        }
-        Ok(())
-    }
-}
-
-/// The first byte of a key. `proto/store.proto` lists what each table holds.
-#[derive(Clone, Copy, Debug)]
-#[repr(u8)]
-pub enum Table {
-    Counters = b'#',
-    Names = b'n',
-    Spellings = b'e',
-    LookAlikes = b'u',
-    Identities = b'c',
-    Presences = b'p',
-    Templates = b't',
-    Spawns = b's',
-    SpawnEdits = b'o',
-    Inventory = b'h',
-    Stacks = b'i',
-    ScriptData = b'd',
-    Piles = b'g',
-    Lives = b'b',
-    Ledger = b'l',
-    Folded = b'f',
-    Accounts = b'a',
-    Logins = b'm',
-    Ignored = b'x',
-    Reports = b'r',
-    Erased = b'z',
-    Gate = b'w',
-    Invites = b'v',
-    Tokens = b'k',
-}
-
-impl Table {
-    pub fn key(self, id: &[u8]) -> Vec<u8> {
-        [&[self as u8], id].concat()
-    }
-
-    fn decode<T: Message + Default>(self, bytes: &[u8]) -> Result<T, StoreError> {
-        T::decode(bytes).map_err(|error| StoreError::Damaged(format!("a record in {self:?}: {error}")))
-    }
-}
-
+/// Where a table's records lie among the keys. A key is the table's letter, then the record's id.
 #[derive(Clone, Copy)]
-pub enum Counter {
-    Run,
-    Entity,
-    Incarnation,
-    Transaction,
-    /// The ledger's last line.
-    Line,
-    /// The last line that it no longer has.
-    Folded,
-    Format,
-    Uptime,
+pub struct Layout {
+    pub letter: u8,
+    /// The table's name in errors.
+    name: &'static str,
+    /// Text between the letter and the id.
+    infix: &'static str,
+    /// How many leading bytes the keys of one group share, if the cache reads the table in groups.
+    pub group_key_bytes: Option<usize>,
+    /// Whether the letter belongs to another table.
+    pub shares_letter: bool,
 }
 
-impl Counter {
-    pub fn id(self) -> &'static [u8] {
-        match self {
-            Self::Run => b"run",
-            Self::Entity => b"entity",
-            Self::Incarnation => b"incarnation",
-            Self::Transaction => b"transaction",
-            Self::Line => b"line",
-            Self::Folded => b"folded",
-            Self::Format => b"format",
-            Self::Uptime => b"uptime",
-        }
+impl Layout {
+    pub const fn new(letter: u8, name: &'static str) -> Self {
+        Self { letter, name, infix: "", group_key_bytes: None, shares_letter: false }
+    }
+
+    /// Makes the cache read together all records whose ids agree in their first `id_bytes`.
+    pub const fn grouped_by(self, id_bytes: usize) -> Self {
+        Self { group_key_bytes: Some(1 + id_bytes), ..self }
+    }
+
+    /// Returns the layout of one record of another type, which is kept under this letter and a fixed id.
+    pub const fn single_record(self, id: &'static str) -> Self {
+        Self { infix: id, shares_letter: true, ..self }
+    }
+
+    /// Returns the layout of a table that decodes these records as another type.
+    pub const fn same_records(self) -> Self {
+        Self { shares_letter: true, ..self }
+    }
+
+    /// Returns the key of an id, or the prefix of all ids that begin with `id`.
+    fn key(self, id: &(impl Id + ?Sized)) -> Vec<u8> {
+        let mut length = self.id_offset();
+        id.encode(&mut |piece| length += piece.len());
+        let mut key = Vec::with_capacity(length);
+        key.push(self.letter);
+        key.extend_from_slice(self.infix.as_bytes());
+        id.encode(&mut |piece| key.extend_from_slice(piece));
+        key
+    }
+
+    fn id_offset(self) -> usize {
+        1 + self.infix.len()
     }
 }
 
+/// A table with ids of type `I` and records of type `R`. [`super::schema`] declares them all.
+pub struct Table<I: ?Sized, R> {
+    pub layout: Layout,
+    types: PhantomData<fn(&I) -> R>,
+}
+
+impl<I: ?Sized, R> Clone for Table<I, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I: ?Sized, R> Copy for Table<I, R> {}
+
+impl<I: Id + ?Sized, R: Record> Table<I, R> {
+    pub const fn new(layout: Layout) -> Self {
+        Self { layout, types: PhantomData }
+    }
+
+    pub fn key(self, id: &I) -> Vec<u8> {
+        self.layout.key(id)
+    }
+
+    fn decode(self, bytes: &[u8]) -> Result<R, StoreError> {
+        R::from_bytes(bytes, self.layout.name)
+    }
+}
+
+/// A selection of one table's records.
+pub struct Scan<'a, I: ?Sized> {
+    /// The id to begin at, which need not exist. `None` begins at the table's end that `direction` leaves from.
+    pub start: Option<&'a I>,
+    /// The most records to visit.
+    pub limit: usize,
+    pub direction: Direction,
+}
+
+impl<I: ?Sized> Scan<'_, I> {
+    /// Selects every record.
+    pub fn all(direction: Direction) -> Self {
+        Self { start: None, limit: usize::MAX, direction }
+    }
+}
+
+/// A backend, and the writes that await its next commit.
 pub struct Tables<B> {
     backend: B,
     pending: Writes,
@@ -161,58 +123,57 @@ impl<B: Source> Tables<B> {
         Self { backend, pending: Writes::new() }
     }
 
-    pub fn bytes(&self, table: Table, id: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        let key = table.key(id);
-        self.pending.get(&key).map_or_else(|| self.backend.get(&key), |value| Ok(value.clone()))
-    }
-
-    pub fn get<T: Message + Default>(&self, table: Table, id: &[u8]) -> Result<Option<T>, StoreError> {
-        self.bytes(table, id)?.map(|bytes| table.decode(&bytes)).transpose()
-    }
-
-    /// A record that another one refers to.
-    pub fn require<T: Message + Default>(&self, table: Table, id: &[u8]) -> Result<T, StoreError> {
-        let missing =
-            || StoreError::Damaged(format!("the record {} is missing from {table:?}", id.escape_ascii()));
-        self.get(table, id)?.ok_or_else(missing)
-    }
-
-    /// Shows `visit` every committed id and record of a table, however large it is.
-    pub fn each<T: Message + Default>(&self, table: Table, mut visit: impl FnMut(&[u8], T) -> Done) -> Done {
-        self.backend.scan(&[table as u8], &mut |key, value| visit(&key[1..], table.decode(value)?))
-    }
-
-    /// The records whose ids begin with `prefix`, by the rest of their ids.
-    pub fn under<T: Message + Default>(
+    pub fn get<I: Id + ?Sized, R: Record>(
         &self,
-        table: Table,
-        prefix: &[u8],
-    ) -> Result<BTreeMap<Vec<u8>, T>, StoreError> {
-        let prefix = table.key(prefix);
-        let entry =
-            |(key, value): (Vec<u8>, Vec<u8>)| Ok((key[prefix.len()..].to_vec(), table.decode(&value)?));
-        self.entries(&prefix)?.into_iter().map(entry).collect()
+        table: Table<I, R>,
+        id: &I,
+    ) -> Result<Option<R>, StoreError> {
+        self.value(&table.key(id))?.map(|bytes| table.decode(&bytes)).transpose()
     }
 
-    pub fn set(&mut self, table: Table, id: &[u8], bytes: Option<Vec<u8>>) {
-        self.pending.insert(table.key(id), bytes);
+    pub fn contains<I: Id + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        id: &I,
+    ) -> Result<bool, StoreError> {
+        Ok(self.value(&table.key(id))?.is_some())
     }
 
-    pub fn put(&mut self, table: Table, id: &[u8], record: &impl Message) {
-        self.set(table, id, Some(record.encode_to_vec()));
+    /// Reads a record that another record refers to. If it is missing, the data is damaged.
+    pub fn require<I: Id + ?Sized, R: Record>(&self, table: Table<I, R>, id: &I) -> Result<R, StoreError> {
+        self.get(table, id)?.ok_or_else(|| {
+            let key = table.key(id);
+            let name = table.layout.name;
+            StoreError::Damaged(format!("the record {} is missing from {name}", key[1..].escape_ascii()))
+        })
+    }
+
+    pub fn put<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: &R) {
+        self.set(table, id, Some(record));
+    }
+
+    pub fn remove<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I) {
+        self.set(table, id, None);
+    }
+
+    /// Writes the record, or removes it if there is none.
+    pub fn set<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: Option<&R>) {
+        self.pending.insert(table.key(id), record.map(R::to_bytes));
     }
 
     /// Makes a table hold exactly `records`, and returns how many were written and how many removed.
-    pub fn replace(
+    pub fn replace<R: Record>(
         &mut self,
-        table: Table,
-        records: impl Iterator<Item = (String, Vec<u8>)>,
+        table: Table<str, R>,
+        records: impl Iterator<Item = (String, R)>,
     ) -> Result<(usize, usize), StoreError> {
-        let mut stored = self.entries(&[table as u8])?;
+        let mut stored = self.entries(&table.layout.key(&()))?;
         let mut written = 0;
-        for (id, bytes) in records {
-            if stored.remove(&table.key(id.as_bytes())).as_ref() != Some(&bytes) {
-                self.set(table, id.as_bytes(), Some(bytes));
+        for (id, record) in records {
+            let key = table.key(&id);
+            let bytes = record.to_bytes();
+            if stored.remove(&key).as_ref() != Some(&bytes) {
+                self.pending.insert(key, Some(bytes));
                 written += 1;
             }
         }
@@ -221,41 +182,134 @@ impl<B: Source> Tables<B> {
         Ok((written, removed))
     }
 
-    pub fn count_up(&mut self, counter: Counter) -> Result<u64, StoreError> {
-        let value = self.counter(counter)? + 1;
-        self.set_counter(counter, value);
-        Ok(value)
+    /// Visits the ids and records that `scan` selects, one at a time, so the table may be of any size.
+    pub fn scan<I: DecodeId + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        scan: Scan<'_, I>,
+        mut visit: impl FnMut(I::Owned, R) -> Done,
+    ) -> Done {
+        self.scan_table(table, scan, |id, record| visit(I::decode(id)?, record))
     }
 
-    /// The first of `count` consecutive ids. After `i32::MAX` they start again from 1.
-    pub fn take_entity_ids(&mut self, count: u32) -> Result<EntityId, StoreError> {
-        let (last, count) = (self.counter(Counter::Entity)?, u64::from(count.max(1)));
-        let last = if last + count > i32::MAX as u64 { 0 } else { last };
-        self.set_counter(Counter::Entity, last + count);
-        Ok(EntityId(last as i32 + 1))
+    /// Visits the records that `scan` selects, without decoding their ids.
+    pub fn scan_records<I: Id + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        scan: Scan<'_, I>,
+        mut visit: impl FnMut(R) -> Done,
+    ) -> Done {
+        self.scan_table(table, scan, |_, record| visit(record))
     }
 
-    pub fn set_counter(&mut self, counter: Counter, value: u64) {
-        self.put(Table::Counters, counter.id(), &records::Counter { value });
+    /// Visits every id and record of a table, in ascending order.
+    pub fn each<I: DecodeId + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        visit: impl FnMut(I::Owned, R) -> Done,
+    ) -> Done {
+        self.scan(table, Scan::all(Direction::Ascending), visit)
     }
 
+    /// Visits every record of a table, in ascending order of their ids.
+    pub fn each_record<I: Id + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        visit: impl FnMut(R) -> Done,
+    ) -> Done {
+        self.scan_records(table, Scan::all(Direction::Ascending), visit)
+    }
+
+    /// Reads a whole table into memory.
+    pub fn all<I: DecodeId<Owned: Ord> + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+    ) -> Result<BTreeMap<I::Owned, R>, StoreError> {
+        let mut records = BTreeMap::new();
+        self.each(table, |id, record| {
+            records.insert(id, record);
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    /// Reads the records of one owner, each with the rest of its id, in ascending order.
+    pub fn owned_by<Owner: Id, Rest: DecodeId, R: Record>(
+        &self,
+        table: Table<(Owner, Rest), R>,
+        owner: &Owner,
+    ) -> Result<Vec<(Rest::Owned, R)>, StoreError> {
+        let prefix = table.layout.key(owner);
+        let mut records = Vec::new();
+        self.scan_keys(KeyScan::of_prefix(&prefix), &mut |key, value| {
+            records.push((Rest::decode(&key[prefix.len()..])?, table.decode(value)?));
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    /// Copies the keys that begin with `prefix`, and their values, whatever their tables.
     pub fn entries(&self, prefix: &[u8]) -> Result<Records, StoreError> {
         let mut entries = Records::new();
-        self.backend.scan(prefix, &mut |key, value| {
+        self.scan_keys(KeyScan::of_prefix(prefix), &mut |key, value| {
             entries.insert(key.into(), value.into());
             Ok(())
         })?;
-        let pending = self.pending.range::<[u8], _>((Included(prefix), Unbounded));
-        for (key, value) in pending.take_while(|(key, _)| key.starts_with(prefix)) {
-            match value {
-                Some(value) => entries.insert(key.clone(), value.clone()),
-                None => entries.remove(key),
-            };
-        }
         Ok(entries)
     }
 
-    pub fn counter(&self, counter: Counter) -> Result<u64, StoreError> {
-        Ok(self.get::<records::Counter>(Table::Counters, counter.id())?.unwrap_or_default().value)
+    fn value(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        self.pending.get(key).map_or_else(|| self.backend.get(key), |value| Ok(value.clone()))
+    }
+
+    fn scan_table<I: Id + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        Scan { start, limit, direction }: Scan<'_, I>,
+        mut visit: impl FnMut(&[u8], R) -> Done,
+    ) -> Done {
+        let prefix = table.layout.key(&());
+        let start = start.map(|id| table.key(id));
+        let scan = KeyScan { prefix: &prefix, start: start.as_deref(), limit, direction };
+        self.scan_keys(scan, &mut |key, value| visit(&key[prefix.len()..], table.decode(value)?))
+    }
+
+    /// Scans the backend, with the pending writes merged in.
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        let mut pending: Vec<_> = self
+            .pending
+            .range::<[u8], _>((Included(scan.prefix), Unbounded))
+            .take_while(|(key, _)| key.starts_with(scan.prefix))
+            .filter(|(key, _)| scan.has_started_by(key))
+            .collect();
+        if scan.direction == Direction::Descending {
+            pending.reverse();
+        }
+        // Each pending write may hide one stored record.
+        let stored = KeyScan { limit: scan.limit.saturating_add(pending.len()), ..scan };
+        let mut pending = pending.into_iter().peekable();
+        let mut left = scan.limit;
+        let mut offer = |key: &[u8], value: Option<&[u8]>| match value {
+            Some(value) if left > 0 => {
+                left -= 1;
+                visit(key, value)
+            }
+            _ => Ok(()),
+        };
+        self.backend.scan_keys(stored, &mut |key, value| {
+            while let Some((written, new_value)) =
+                pending.next_if(|(next, _)| !scan.direction.is_before(key, next))
+            {
+                offer(written, new_value.as_deref())?;
+                if written == key {
+                    return Ok(());
+                }
+            }
+            offer(key, Some(value))
+        })?;
+        for (key, value) in pending {
+            offer(key, value.as_deref())?;
+        }
+        Ok(())
     }
 }

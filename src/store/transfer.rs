@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 use std::rc::Rc;
 
-use super::ledger::Cause;
+use super::backend::Source;
+use super::characters::Characters;
+use super::ground::Ground;
+use super::ledger::{self, Cause};
 use super::records::End;
-use super::tables::Backend;
-use super::{Done, KeyValueStore, StoreError};
+use super::tables::Tables;
+use super::{Done, StoreError, inventory};
 use crate::model::{
     CharacterId, Destination, EntityId, Envelope, Inventory, Move, Origin, Pile, Stack, StackId, ToZone,
     ZoneId,
@@ -17,7 +20,7 @@ use crate::model::{
 #[derive(Clone, Default)]
 pub struct Draft {
     /// Each after itself as it was.
-    inventory: BTreeMap<CharacterId, (Rc<Inventory>, Inventory)>,
+    inventories: BTreeMap<CharacterId, (Rc<Inventory>, Inventory)>,
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
     laid: Vec<(ZoneId, Pile)>,
@@ -36,17 +39,17 @@ impl From<StoreError> for MoveError {
     }
 }
 
-impl<B: Backend> KeyValueStore<B> {
-    /// Brings a character into the draft. Its version will rise, even if nothing else of it changes.
-    pub(super) fn touch<'a>(
-        &self,
-        draft: &'a mut Draft,
+impl Draft {
+    /// Brings a character's inventory into the draft. Its version will rise, even if nothing else changes.
+    pub fn touch(
+        &mut self,
+        tables: &Tables<impl Source>,
         who: CharacterId,
-    ) -> Result<&'a mut Inventory, StoreError> {
-        let (_, inventory) = match draft.inventory.entry(who) {
+    ) -> Result<&mut Inventory, StoreError> {
+        let (_, inventory) = match self.inventories.entry(who) {
             Occupied(entry) => entry.into_mut(),
             Vacant(entry) => {
-                let inventory = self.tables.inventory(who)?;
+                let inventory = inventory::read(tables, who)?;
                 entry.insert((
                     inventory.clone().into(),
                     Inventory { version: inventory.version + 1, ..inventory },
@@ -56,28 +59,21 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(inventory)
     }
 
-    /// For moves that cannot fail.
-    pub(super) fn transact(
+    /// Makes the moves in the draft and records them in the ledger. If any move is impossible, does neither and
+    /// returns false.
+    pub fn apply_moves(
         &mut self,
-        cause: Cause<'_>,
-        moves: &[Move],
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        let mut draft = Draft::default();
-        assert!(self.apply_moves(&mut draft, cause, moves)?, "{moves:?} cannot be made");
-        self.write_draft(draft, envelopes)
-    }
-
-    /// Makes the moves in the draft and records them. If any cannot be made, it does neither, and returns false.
-    pub(super) fn apply_moves(
-        &mut self,
-        draft: &mut Draft,
+        tables: &mut Tables<impl Source>,
+        ground: &Ground,
         cause: Cause<'_>,
         moves: &[Move],
     ) -> Result<bool, StoreError> {
-        let (mut trial, mut entries) = (draft.clone(), Vec::new());
+        let mut trial = self.clone();
+        let mut entries = Vec::new();
         for step in moves {
-            match self.withdraw(&mut trial, step).and_then(|from| Ok([from, self.deposit(&mut trial, step)?]))
+            match trial
+                .withdraw(tables, ground, step)
+                .and_then(|from| Ok([from, trial.deposit(tables, step)?]))
             {
                 Ok(ends) => entries.push((step, ends)),
                 Err(MoveError::Impossible) => return Ok(false),
@@ -87,63 +83,68 @@ impl<B: Backend> KeyValueStore<B> {
         if trial.taken.values().any(|left| left.count > 0) {
             return Ok(false);
         }
-        *draft = trial;
-        self.tables.record(cause, entries).map(|()| true)
+        *self = trial;
+        ledger::record(tables, cause, entries).map(|()| true)
     }
 
-    /// Writes the draft, and tells the zone of each character and each ground in it.
-    pub(super) fn write_draft(
-        &mut self,
-        Draft { inventory, taken, laid }: Draft,
+    /// Writes the draft, and tells the zone of each character and of each pile in it.
+    pub fn write(
+        self,
+        tables: &mut Tables<impl Source>,
+        ground: &mut Ground,
+        characters: &mut Characters,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let mut grounds = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
-        taken.into_keys().for_each(|(zone, id)| grounds.entry(zone).or_default().0.push(id));
-        laid.into_iter().for_each(|(zone, pile)| grounds.entry(zone).or_default().1.push(pile));
-        for (zone, (taken, laid)) in grounds {
-            self.change_ground(zone, taken, laid, envelopes)?;
+        let mut changes = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
+        for (zone, id) in self.taken.into_keys() {
+            changes.entry(zone).or_default().0.push(id);
         }
-        for (character, (before, mut inventory)) in inventory {
-            inventory.stacks.sort_by_key(|stack| stack.id);
-            self.tables.set_inventory(character, &before, &inventory)?;
-            self.waiting_halves.remove(&character);
-            let zone =
-                self.entry(character)?.owner.zone_incarnation.map(|zone_incarnation| zone_incarnation.zone);
-            envelopes.extend(
-                zone.map(|zone| Envelope::Zone(zone, ToZone::Inventory(character, inventory.into()))),
-            );
+        for (zone, pile) in self.laid {
+            changes.entry(zone).or_default().1.push(pile);
+        }
+        for (zone, (taken, laid)) in changes {
+            ground.change(tables, zone, taken, laid, envelopes)?;
+        }
+        for (character, (before, mut after)) in self.inventories {
+            after.stacks.sort_by_key(|stack| stack.id);
+            inventory::write(tables, character, &before, &after)?;
+            characters.waiting_trades.cancel(character);
+            if let Some(owner) = characters.entry(tables, character)?.owner.zone_incarnation {
+                envelopes.push(Envelope::Zone(owner.zone, ToZone::Inventory(character, after.into())));
+            }
         }
         Ok(())
     }
 
-    fn withdraw(&self, draft: &mut Draft, step: &Move) -> Result<Option<End>, MoveError> {
+    fn withdraw(
+        &mut self,
+        tables: &Tables<impl Source>,
+        ground: &Ground,
+        step: &Move,
+    ) -> Result<Option<End>, MoveError> {
         match step.from {
             Origin::Nowhere => Ok(None),
             Origin::Held(character, id) => {
-                let stacks = &mut self.touch(draft, character)?.stacks;
+                let stacks = &mut self.touch(tables, character)?.stacks;
                 take(stacks.iter_mut().find(|stack| stack.id == id).ok_or(MoveError::Impossible)?, step)?;
                 stacks.retain(|stack| stack.count > 0);
                 Ok(Some(end(id, Some(character))))
             }
             Origin::Ground(zone, id) => {
-                let pile = self
-                    .grounds
-                    .get(&zone)
-                    .and_then(|ground| ground.piles.get(&id))
-                    .ok_or(MoveError::Impossible)?;
-                take(draft.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()), step)?;
+                let pile = ground.pile(zone, id).ok_or(MoveError::Impossible)?;
+                take(self.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()), step)?;
                 Ok(Some(end(pile.stack.id, None)))
             }
         }
     }
 
-    fn deposit(&self, draft: &mut Draft, step: &Move) -> Result<Option<End>, MoveError> {
+    fn deposit(&mut self, tables: &Tables<impl Source>, step: &Move) -> Result<Option<End>, MoveError> {
         let stack = |id, count| Stack { id, item: step.item.clone(), count, worn: None };
         match &step.to {
             _ if step.count == 0 => Err(MoveError::Impossible),
             Destination::Nowhere => Ok(None),
             Destination::Held { character, stack: id, worn } => {
-                let stacks = &mut self.touch(draft, *character)?.stacks;
+                let stacks = &mut self.touch(tables, *character)?.stacks;
                 let held =
                     stacks.extract_if(.., |held| held.id == *id).next().unwrap_or_else(|| stack(*id, 0));
                 let count = held.count.checked_add(step.count).filter(|_| held.item == step.item);
@@ -151,7 +152,7 @@ impl<B: Backend> KeyValueStore<B> {
                 Ok(Some(end(*id, Some(*character))))
             }
             Destination::Ground { zone, stack: id, site } => {
-                draft.laid.push((*zone, Pile { stack: stack(*id, step.count), site: site.clone() }));
+                self.laid.push((*zone, Pile { stack: stack(*id, step.count), site: site.clone() }));
                 Ok(Some(end(*id, None)))
             }
         }

@@ -1,10 +1,8 @@
 //! Which world the data belongs to. Another world would move its characters, and expire its piles.
 
-use super::records::{self, Presence};
-use super::tables::{Source, Table, Tables};
-use super::{Done, StoreError};
-
-const WORLD: &[u8] = b"world";
+use super::backend::Source;
+use super::tables::Tables;
+use super::{Done, StoreError, records, schema};
 
 /// What the store needs to know of the world that is about to use it.
 pub struct WorldIdentity<'a> {
@@ -19,7 +17,7 @@ pub struct WorldIdentity<'a> {
 /// Refuses data that another world has used. It only reads.
 pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     let tables = Tables::new(source);
-    match tables.get::<records::World>(Table::Counters, WORLD)? {
+    match tables.get(schema::WORLD, &())? {
         Some(stored) if stored.identity != world.identity => {
             return Err(StoreError::OtherWorld { stored: stored.identity, given: world.identity.into() });
         }
@@ -29,7 +27,7 @@ pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     }
     let mut is_any_known = false;
     let mut unknown_map = None;
-    tables.each(Table::Presences, |_, presence: Presence| {
+    tables.each_record(schema::PRESENCES, |presence| {
         if (world.knows_map)(&presence.map) {
             is_any_known = true;
         } else {
@@ -43,8 +41,6 @@ pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     }
 }
 
-impl<B: Source> Tables<B> {
-    pub fn set_world(&mut self, identity: String) {
-        self.put(Table::Counters, WORLD, &records::World { identity });
-    }
+pub fn set_owner(tables: &mut Tables<impl Source>, identity: String) {
+    tables.put(schema::WORLD, &(), &records::World { identity });
 }

@@ -5,7 +5,7 @@ use crate::model::{
     AccountAdminCommand, AccountId, AdminCommand, Credential, Envelope, Login, Name, RequestId, SessionId,
     ToStore,
 };
-use crate::store::{KeyValueStore, Store, StoreError};
+use crate::store::{KeyValueStore, Store, StoreError, accounts, names};
 
 /// What a login may be about to write, that would stand in the way of the client's next try.
 pub struct LoginUndo {
@@ -23,9 +23,11 @@ impl KeyValueStore<Postgres> {
     pub fn plan_undo(&self, login: &Login) -> Result<LoginUndo, StoreError> {
         let has_untold_secret =
             matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.shown);
-        let is_repeat = self.tables.account_entry(AccountId(login.request_id.0))?.is_some();
-        let account = login.name.as_ref().map_or(Ok(None), |name| self.tables.account_named(name))?;
-        let sessions = account.as_ref().map_or(Ok(Vec::new()), |account| self.sessions(account))?;
+        let is_repeat = accounts::get(&self.tables, AccountId(login.request_id.0))?.is_some();
+        let account = login.name.as_ref().map_or(Ok(None), |name| names::find_account(&self.tables, name))?;
+        let sessions = account
+            .as_ref()
+            .map_or(Ok(Vec::new()), |account| self.characters.sessions(&self.tables, account))?;
         Ok(LoginUndo {
             request_id: login.request_id,
             session: login.session,
@@ -41,10 +43,11 @@ impl KeyValueStore<Postgres> {
             let delete = AdminCommand::Account(AccountId(undo.request_id.0), AccountAdminCommand::Delete);
             return Ok(self.admin_command(delete, "refused login", undo.at_ms)?.1);
         }
-        let account = undo.takes_from.as_ref().map_or(Ok(None), |name| self.tables.account_named(name))?;
+        let account =
+            undo.takes_from.as_ref().map_or(Ok(None), |name| names::find_account(&self.tables, name))?;
         let mut releases = Vec::new();
         for character in account.map_or(Ok(Vec::new()), |account| account.characters())? {
-            if self.entry(character)?.owner.session == Some(undo.session) {
+            if self.characters.entry(&self.tables, character)?.owner.session == Some(undo.session) {
                 releases.push(ToStore::Abandon { character, session: undo.session });
             }
         }

@@ -20,8 +20,8 @@ pub use self::connection::{Connection, Database};
 pub use self::fault::Fault;
 pub use self::logins::LoginUndo;
 pub use self::settings::CONNECT_TIMEOUT;
+use super::backend::{Backend, Direction, KeyScan, Records, Source, Visitor, Writes};
 use super::directory::{FORMAT, OLDEST_FORMAT};
-use super::tables::{Backend, Records, Source, Visitor, Writes};
 use super::{Done, StoreError};
 use crate::model::NodeId;
 
@@ -122,25 +122,35 @@ impl Source for Connection {
         Ok(rows.first().map(|row| row.get(0)))
     }
 
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        const PAGE: &str =
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        const ASCENDING: &str =
             "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3";
-        let (mut from, end) = (prefix.to_vec(), end_of(prefix));
-        loop {
-            let rows = self
-                .query(PAGE, vec![Box::new(from), Box::new(end.clone()), Box::new(ROWS_PER_PAGE as i64)])?;
-            rows.iter().try_for_each(|row| visit(row.get(0), row.get(1)))?;
-            let Some(last): Option<&Row> = rows.get(ROWS_PER_PAGE - 1) else { return Ok(()) };
-            from = [last.get(0), &[0][..]].concat();
+        const DESCENDING: &str = "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3";
+        let statement = match scan.direction {
+            Direction::Ascending => ASCENDING,
+            Direction::Descending => DESCENDING,
+        };
+        let (mut low, high) = scan.bounds();
+        // No table's letter is 0xFF.
+        let mut high = high.unwrap_or_else(|| vec![u8::MAX]);
+        let mut left = scan.limit;
+        while left > 0 {
+            let page_rows = left.min(ROWS_PER_PAGE);
+            let rows = self.query(
+                statement,
+                vec![Box::new(low.clone()), Box::new(high.clone()), Box::new(page_rows as i64)],
+            )?;
+            for row in &rows {
+                visit(row.get(0), row.get(1))?;
+            }
+            let Some(last): Option<&Row> = rows.get(page_rows - 1) else { break };
+            match scan.direction {
+                Direction::Ascending => low = [last.get(0), &[0][..]].concat(),
+                Direction::Descending => high = last.get(0),
+            }
+            left -= page_rows;
         }
-    }
-}
-
-/// The first key after all that begin with `prefix`. No table's letter is 0xFF.
-fn end_of(prefix: &[u8]) -> Vec<u8> {
-    match prefix.iter().rposition(|byte| *byte < u8::MAX) {
-        Some(last) => [&prefix[..last], &[prefix[last] + 1]].concat(),
-        None => vec![u8::MAX],
+        Ok(())
     }
 }
 
@@ -170,8 +180,8 @@ impl Source for Postgres {
         self.connection.get(key)
     }
 
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
-        self.connection.scan(prefix, visit)
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        self.connection.scan_keys(scan, visit)
     }
 }
 

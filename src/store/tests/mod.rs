@@ -13,7 +13,9 @@ use glam::Vec3;
 use uuid::Uuid;
 
 use self::disks::Disk;
+use super::backend::{Direction, KeyScan};
 use super::memory::Memory;
+use super::tables::Scan;
 use super::*;
 use crate::model::*;
 
@@ -45,6 +47,8 @@ on_both!(
     the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
     a_session_ends_with_its_node_but_not_with_a_change_of_leader,
     a_scan_gives_exactly_its_keys_in_order_however_many_there_are,
+    a_scan_obeys_its_start_limit_and_direction,
+    a_scan_of_a_table_sees_the_writes_that_await_a_commit,
     a_simulated_day_gives_the_same_answers_and_records_as_in_memory,
 );
 
@@ -159,7 +163,8 @@ fn start<D: Disk>(
         spawns: spawns.to_vec(),
     };
     let mut store = disk.store();
-    let synced = store.sync_catalog(files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
+    let synced =
+        store.spawns.sync(&mut store.tables, files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
@@ -198,7 +203,7 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
 fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(disk: &impl Disk) {
     let mut store = disk.store();
     outcomes(&mut store, vec![login(1, "Ada", None)]);
-    store.tables.set(tables::Table::Names, Name::stored("Ada").key().as_bytes(), None);
+    store.tables.remove(schema::NAMES, Name::stored("Ada").key());
     assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
 }
 
@@ -219,11 +224,7 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
     assert_eq!(faults(), [""; 0]);
 
     let copy = records::Stack { item: "coin".into(), count: 5, worn: None };
-    store.tables.put(
-        tables::Table::Piles,
-        stack.0.as_bytes(),
-        &records::Pile { stack: Some(copy), ..Default::default() },
-    );
+    store.tables.put(schema::PILES, &stack, &records::Pile { stack: Some(copy), ..Default::default() });
     store.tables.commit().unwrap();
     let doubled = format!("the stack {} is in two places", stack.0);
     assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
@@ -257,6 +258,76 @@ fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Dis
             "{prefix:?}"
         );
     }
+}
+
+fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
+    // The numbered keys fill more than one of PostgreSQL's pages. The cache reads those of the ledger as a group.
+    let group = b"l\0\0\0\0\0\0\0";
+    let numbered = (0..6000_u16).map(|number| [&b"n"[..], &(number * 2).to_be_bytes()].concat());
+    let grouped = [1, 3, 5].map(|last| [&group[..], &[last]].concat());
+    let mut keys: Vec<_> = numbered.chain(grouped.clone()).chain([b"m\xff".into(), b"o".into()]).collect();
+    keys.sort();
+    let mut backend = disk.open();
+    let mut memory = Cached::new(Memory::default());
+    let writes = || keys.iter().map(|key| (key.clone(), Some(vec![1]))).collect();
+    backend.commit(writes()).unwrap();
+    memory.commit(writes()).unwrap();
+
+    let starts = [None, Some(&b"a"[..]), Some(b"n\0\x04"), Some(b"n\0\x05"), Some(&grouped[1]), Some(b"z")];
+    for prefix in [&b""[..], b"n", group, b"q"] {
+        for start in starts {
+            for direction in [Direction::Ascending, Direction::Descending] {
+                let mut expected: Vec<_> =
+                    keys.iter().filter(|key| key.starts_with(prefix)).cloned().collect();
+                if direction == Direction::Ascending {
+                    expected.retain(|key| start.is_none_or(|start| &key[..] >= start));
+                } else {
+                    expected.retain(|key| start.is_none_or(|start| &key[..] <= start));
+                    expected.reverse();
+                }
+                for limit in [0, 2, 5500, usize::MAX] {
+                    let scan = KeyScan { prefix, start, limit, direction };
+                    for source in [&backend as &dyn Source, &memory] {
+                        let mut seen = Vec::new();
+                        source
+                            .scan_keys(scan, &mut |key, _| {
+                                seen.push(key.to_vec());
+                                Ok(())
+                            })
+                            .unwrap();
+                        assert!(seen == expected[..limit.min(expected.len())], "{scan:?}");
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
+    let mut tables = Tables::new(disk.open());
+    let sums = |created| records::Folded { created, destroyed: 0 };
+    for item in ["b", "c", "d", "e"] {
+        tables.put(schema::FOLDED, item, &sums(1));
+    }
+    tables.commit().unwrap();
+    tables.remove(schema::FOLDED, "b");
+    for item in ["a", "d", "f"] {
+        tables.put(schema::FOLDED, item, &sums(2));
+    }
+
+    let scan = |start, limit, direction| {
+        let mut seen = Vec::new();
+        let visit = |item: String, sums: records::Folded| {
+            seen.push(format!("{item}{}", sums.created));
+            Ok(())
+        };
+        tables.scan(schema::FOLDED, Scan { start, limit, direction }, visit).unwrap();
+        seen.join(" ")
+    };
+    assert_eq!(scan(None, 9, Direction::Ascending), "a2 c1 d2 e1 f2");
+    assert_eq!(scan(None, 9, Direction::Descending), "f2 e1 d2 c1 a2");
+    assert_eq!(scan(Some("b"), 1, Direction::Ascending), "c1");
+    assert_eq!(scan(Some("d"), 2, Direction::Descending), "d2 c1");
 }
 
 fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
@@ -301,7 +372,7 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
         }))
     };
     let play = |number| {
-        let piles = store.grounds.values().flat_map(|ground| ground.piles.keys().copied()).collect();
+        let piles = store.ground.pile_ids();
         let expire = ToStore::Expire { zone: ZONE, piles, at_ms: 0 };
         store.execute((0..25).map(|index| kill(index, number)).chain([expire]).collect()).unwrap();
         std::fs::metadata(data.path().join("sled/db")).unwrap().len()

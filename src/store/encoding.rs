@@ -1,0 +1,155 @@
+//! How ids become the bytes of keys, and records the bytes of values.
+
+use prost::Message;
+
+use super::StoreError;
+use super::records::uuid;
+use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
+
+/// The id of a record within its table.
+pub trait Id {
+    /// Gives `write` the id's bytes, in one piece or several.
+    fn encode(&self, write: &mut impl FnMut(&[u8]));
+}
+
+/// An id that a scan can read back from a key.
+pub trait DecodeId: Id + ToOwned {
+    fn decode(bytes: &[u8]) -> Result<Self::Owned, StoreError>;
+}
+
+/// A value that a table can hold. Every message of `proto/store.proto` is one.
+pub trait Record: Sized {
+    fn to_bytes(&self) -> Vec<u8>;
+
+    /// Decodes a stored value. `table` is the name to give in an error.
+    fn from_bytes(bytes: &[u8], table: &str) -> Result<Self, StoreError>;
+}
+
+impl<M: Message + Default> Record for M {
+    fn to_bytes(&self) -> Vec<u8> {
+        self.encode_to_vec()
+    }
+
+    fn from_bytes(bytes: &[u8], table: &str) -> Result<Self, StoreError> {
+        M::decode(bytes).map_err(|error| StoreError::Damaged(format!("a record in {table}: {error}")))
+    }
+}
+
+/// A record that is stored as plain bytes, and not as a message.
+pub struct RawBytes(pub Vec<u8>);
+
+impl Record for RawBytes {
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.clone()
+    }
+
+    fn from_bytes(bytes: &[u8], _: &str) -> Result<Self, StoreError> {
+        Ok(Self(bytes.into()))
+    }
+}
+
+/// Stores each type as the 16 bytes of its UUID, both as an id and as the record of an index.
+macro_rules! stored_as_uuid {
+    ($($id:ident),*) => {$(
+        impl Id for $id {
+            fn encode(&self, write: &mut impl FnMut(&[u8])) {
+                write(self.0.as_bytes());
+            }
+        }
+
+        impl DecodeId for $id {
+            fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+                uuid(bytes).map(Self)
+            }
+        }
+
+        impl Record for $id {
+            fn to_bytes(&self) -> Vec<u8> {
+                self.0.into()
+            }
+
+            fn from_bytes(bytes: &[u8], _: &str) -> Result<Self, StoreError> {
+                uuid(bytes).map(Self)
+            }
+        }
+    )*};
+}
+
+stored_as_uuid!(AccountId, CharacterId, StackId);
+
+/// The id of a table's only record.
+impl Id for () {
+    fn encode(&self, _: &mut impl FnMut(&[u8])) {}
+}
+
+impl Id for [u8] {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(self);
+    }
+}
+
+impl DecodeId for [u8] {
+    fn decode(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+        Ok(bytes.into())
+    }
+}
+
+impl Id for str {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(self.as_bytes());
+    }
+}
+
+impl DecodeId for str {
+    fn decode(bytes: &[u8]) -> Result<String, StoreError> {
+        Ok(String::from_utf8_lossy(bytes).into())
+    }
+}
+
+impl Id for String {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(self.as_bytes());
+    }
+}
+
+impl DecodeId for String {
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        <str as DecodeId>::decode(bytes)
+    }
+}
+
+/// Numbers are big-endian, so that their keys sort as they do.
+impl Id for u64 {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(&self.to_be_bytes());
+    }
+}
+
+impl Id for SpawnSlot {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(&self.index.to_be_bytes());
+        write(self.spawn.as_bytes());
+    }
+}
+
+/// An owner, then an id among that owner's records.
+impl<Owner: Id, Rest: Id> Id for (Owner, Rest) {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        self.0.encode(write);
+        self.1.encode(write);
+    }
+}
+
+/// The owner must be stored as a UUID.
+impl<Owner, Rest> DecodeId for (Owner, Rest)
+where
+    Owner: DecodeId<Owned = Owner> + Clone,
+    Rest: DecodeId<Owned = Rest> + Clone,
+{
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        let (owner, rest) = bytes.split_at(UUID_BYTES.min(bytes.len()));
+        Ok((Owner::decode(owner)?, Rest::decode(rest)?))
+    }
+}
+
+pub const UUID_BYTES: usize = 16;

@@ -1,0 +1,92 @@
+//! Every table of the store: its key letter, its id type and its record type.
+//!
+//! To add a kind of record, add its message to `proto/store.proto` and its table here. Backups, the cache and both
+//! databases need no change. A letter, and the bytes of an id, are part of the data format and never change.
+
+use super::accounts::LoginKey;
+use super::counters::Counter;
+use super::encoding::{RawBytes, UUID_BYTES};
+use super::records;
+use super::tables::{Layout, Table};
+use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
+
+/// Declares each table as a constant, and lists their layouts.
+macro_rules! tables {
+    ($($(#[$doc:meta])* $name:ident: $id:ty => $record:ty = $layout:expr;)*) => {
+        $($(#[$doc])* pub const $name: Table<$id, $record> = Table::new($layout);)*
+
+        const LAYOUTS: &[Layout] = &[$($name.layout),*];
+    };
+}
+
+tables! {
+    COUNTERS: Counter => records::Counter = Layout::new(b'#', "Counters");
+    /// The nodes of the cluster that is running, or last ran.
+    ROLL: () => records::Roll = COUNTERS.layout.single_record("roll");
+    /// The world that the data belongs to.
+    WORLD: () => records::World = COUNTERS.layout.single_record("world");
+
+    ACCOUNTS: AccountId => records::Account = Layout::new(b'a', "Accounts");
+    /// The index of accounts by name, token subject and client id.
+    LOGINS: LoginKey => AccountId = Layout::new(b'm', "Logins");
+    IGNORED: AccountId => records::Ignored = Layout::new(b'x', "Ignored");
+    /// Reports, by the reporting account and the accused character.
+    REPORTS: (AccountId, CharacterId) => records::Report = Layout::new(b'r', "Reports");
+    /// The accounts that operators have erased.
+    ERASED: AccountId => () = Layout::new(b'z', "Erased");
+    GATE: () => records::Gate = Layout::new(b'w', "Gate");
+    /// Invites, by the SHA-256 of their codes.
+    INVITES: [u8] => records::Invite = Layout::new(b'v', "Invites");
+    /// The SHA-256 of each admin token, by the token's name.
+    TOKENS: str => RawBytes = Layout::new(b'k', "Tokens");
+
+    IDENTITIES: CharacterId => records::Identity = Layout::new(b'c', "Identities");
+    PRESENCES: CharacterId => records::Presence = Layout::new(b'p', "Presences");
+    /// The index of characters by the folded key of their names.
+    NAMES: str => CharacterId = Layout::new(b'n', "Names");
+    /// The index of characters by their names exactly as spelled.
+    SPELLINGS: str => CharacterId = Layout::new(b'e', "Spellings");
+    /// The index of characters by the look-alike key of their names, where that is not the folded key.
+    LOOK_ALIKES: str => CharacterId = Layout::new(b'u', "LookAlikes");
+
+    INVENTORIES: CharacterId => records::Inventory = Layout::new(b'h', "Inventory");
+    /// The records of [`INVENTORIES`], decoded without their idempotency keys. Only for reading.
+    INVENTORY_HEADERS: CharacterId => records::Header = INVENTORIES.layout.same_records();
+    STACKS: (CharacterId, StackId) => records::Stack = Layout::new(b'i', "Stacks").grouped_by(UUID_BYTES);
+    /// What scripts keep with a character. The string is a letter for the kind of entry, then the entry's name.
+    SCRIPT_DATA: (CharacterId, String) => records::ScriptData =
+        Layout::new(b'd', "ScriptData").grouped_by(UUID_BYTES);
+    PILES: StackId => records::Pile = Layout::new(b'g', "Piles");
+    /// The ledger's lines, by number. A group is 256 lines, because lines are folded in order.
+    LEDGER: u64 => records::Line = Layout::new(b'l', "Ledger").grouped_by(7);
+    /// The totals of the lines that the ledger no longer has, by item.
+    FOLDED: str => records::Folded = Layout::new(b'f', "Folded");
+
+    TEMPLATES: str => records::NpcTemplate = Layout::new(b't', "Templates");
+    SPAWNS: str => records::Spawn = Layout::new(b's', "Spawns");
+    SPAWN_EDITS: str => records::SpawnEdit = Layout::new(b'o', "SpawnEdits");
+    LIVES: SpawnSlot => records::Life = Layout::new(b'b', "Lives");
+}
+
+/// The length of a group's key for each letter. Building it also checks that no two tables claim one letter.
+static GROUP_KEY_BYTES: [Option<usize>; 256] = {
+    let mut lengths = [None; 256];
+    let mut is_claimed = [false; 256];
+    let mut index = 0;
+    while index < LAYOUTS.len() {
+        let layout = LAYOUTS[index];
+        let letter = layout.letter as usize;
+        if !layout.shares_letter {
+            assert!(!is_claimed[letter], "two tables have the same letter");
+            is_claimed[letter] = true;
+            lengths[letter] = layout.group_key_bytes;
+        }
+        index += 1;
+    }
+    lengths
+};
+
+/// Returns how many bytes of `key` name the group that the cache reads it with; `None` if it is read alone.
+pub fn group_key_bytes(key: &[u8]) -> Option<usize> {
+    GROUP_KEY_BYTES[usize::from(*key.first()?)]
+}
