@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 mod actors;
+mod admin;
 mod auth;
 pub mod client;
 mod clock;
@@ -44,6 +45,7 @@ pub use glam::{Vec2, Vec3};
 pub use ipnet::IpNet;
 pub use prost;
 
+pub use self::admin::{Action, Backups, Impact, Operator, OperatorError, impact};
 pub use self::content::{Content, Problem, Totals, WorldError, import};
 pub use self::endpoint::Endpoint;
 pub use self::model::{Rect, Spawn};
@@ -52,8 +54,5 @@ pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 #[doc(hidden)]
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
-pub use self::server::{
-    Action, Addresses, Backups, Cluster, Config, Impact, Jwt, Listener, Operator, OperatorError, ServeError,
-    Server, Tls, impact,
-};
+pub use self::server::{Addresses, Cluster, Config, Jwt, Listener, ServeError, Server, Tls};
 pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

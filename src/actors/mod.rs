@@ -34,7 +34,6 @@ use self::live::Live;
 use self::router::ActorMessage;
 pub use self::router::Router;
 use self::storage::Storage;
-use crate::audit::Books;
 use crate::auth::{Authenticator, Hasher, LoginService};
 use crate::cluster::Node;
 use crate::content::World;
@@ -42,6 +41,7 @@ use crate::model::ZoneId;
 use crate::net::IdlePoller;
 use crate::session::Hub;
 use crate::store::Store;
+use crate::store::audit::Books;
 
 /// A running world: every actor, and the threads that they run on.
 pub struct Actors {

@@ -12,9 +12,9 @@ use crate::content::{Content, Limits};
 use crate::model::MapId;
 use crate::net::{Acceptor, NewConnection, Proxies, Quotas, Socket};
 use crate::protocol::Protocol;
+use crate::protocol::native::wire::{Hello, event, goodbye};
 use crate::store::memory::{self, Memory};
 use crate::store::{KeyValueStore, StoreError};
-use crate::wire::{Hello, event, goodbye};
 
 const OWN_THREAD: &str = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
 

@@ -1,14 +1,17 @@
 //! `marchland health`, so that an image needs no other program for its health check.
 
-use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use marchland::Addresses;
+use ureq::Agent;
+use ureq::http::{StatusCode, Version};
 
 use super::Outcome;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_BODY_BYTES: u64 = 1024;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,25 +24,21 @@ pub fn run(Args { mut http }: Args) -> Outcome {
     if http.ip().is_unspecified() {
         http.set_ip(if http.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }
-    let answer = ask(http).map_err(|error| format!("no answer from http://{http}/readyz: {error}"))?;
-    let (status, reason) =
-        (answer.lines().next().unwrap_or_default(), answer.lines().last().unwrap_or_default());
-    match status.split(' ').nth(1) {
-        Some("200") => Ok(writeln!(io::stdout(), "ready")?),
-        Some("503") => {
-            Err(format!("http://{http}/readyz answered {status:?}: {}", reason.escape_debug()).into())
+    let url = format!("http://{http}/readyz");
+    // The check is of this very port, so it goes through no proxy and follows no redirect.
+    let config = Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
+    let agent: Agent = config.timeout_global(Some(TIMEOUT)).build().into();
+    let response = agent.get(&url).version(Version::HTTP_10).call();
+    let mut response = response.map_err(|error| format!("no answer from {url}: {}", error.into_io()))?;
+    let status_line = format!("{:?} {}", response.version(), response.status());
+    match response.status() {
+        StatusCode::OK => Ok(writeln!(io::stdout(), "ready")?),
+        StatusCode::SERVICE_UNAVAILABLE => {
+            let body =
+                response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_string().unwrap_or_default();
+            let reason = body.lines().last().unwrap_or_default();
+            Err(format!("{url} answered {status_line:?}: {}", reason.escape_debug()).into())
         }
-        _ => Err(format!("http://{http}/readyz answered {status:?}").into()),
-    }
-}
-
-fn ask(server: SocketAddr) -> io::Result<String> {
-    let (mut stream, mut answer) = (TcpStream::connect_timeout(&server, TIMEOUT)?, Vec::new());
-    stream.set_read_timeout(Some(TIMEOUT))?;
-    stream.write_all(b"GET /readyz HTTP/1.0\r\n\r\n")?;
-    // What is not a Marchland HTTP port may say something, and then not close.
-    match stream.take(1024).read_to_end(&mut answer) {
-        Err(error) if answer.is_empty() => Err(error),
-        _ => Ok(String::from_utf8_lossy(&answer).into()),
+        _ => Err(format!("{url} answered {status_line:?}").into()),
     }
 }

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 
-use crate::backup;
+use crate::admin::Backups;
 use crate::endpoint::Endpoint;
+use crate::store::backup;
 
 /// Everything about a server that is not its world.
 #[derive(Clone, Debug)]
@@ -24,19 +25,19 @@ pub struct Config {
     pub threads: NonZeroU16,
     /// Where to listen.
     pub addresses: Addresses,
-    /// Where and when it backs itself up.
+    /// Where and when the server backs itself up.
     pub backups: Backups,
     /// With this, the native and HTTP ports speak only TLS.
     pub tls: Option<Tls>,
-    /// The proxies that are believed about a client's address.
+    /// The proxies that are trusted to give a client's address.
     pub trusted_proxies: Vec<IpNet>,
     /// The listeners on which a trusted proxy begins each connection with a PROXY header.
     pub proxy_protocol: Vec<Listener>,
-    /// Which tokens of a login service are believed; by default none.
+    /// Which tokens of a login service are accepted; by default none.
     pub jwt: Jwt,
-    /// Whether it reloads the world when its files change.
+    /// Whether the server reloads the world when its files change.
     pub watches: bool,
-    /// With this, it is one node of a cluster.
+    /// With this, the server is one node of a cluster.
     pub cluster: Option<Cluster>,
     /// `/metrics` shows this count. A program whose log can drop lines adds to it.
     pub dropped_log_lines: Arc<AtomicU64>,
@@ -48,20 +49,20 @@ pub struct Config {
 pub struct Cluster {
     /// This node's name, which no other running node has.
     pub node: String,
-    /// It carries the mail between nodes.
+    /// The NATS servers, which carry messages between nodes.
     pub nats: Endpoint,
-    /// It holds the data, the placement of zones and the nodes' leases.
+    /// The database, which holds the data, the placement of zones and the nodes' leases.
     pub postgres: Endpoint,
 }
 
 impl Cluster {
-    /// With nothing else set.
+    /// Names this node, and the services that all nodes share.
     pub fn new(node: impl Into<String>, nats: Endpoint, postgres: Endpoint) -> Self {
         Self { node: node.into(), nats, postgres }
     }
 }
 
-/// Two files in PEM form. A running server notices when they change.
+/// A TLS certificate and its key, as two files in PEM form. A running server notices when they change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Tls {
@@ -72,7 +73,7 @@ pub struct Tls {
 }
 
 impl Tls {
-    /// They are read when the server starts.
+    /// Names the two files, which are read when the server starts.
     pub fn new(certificate: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
         Self { certificate: certificate.into(), key: key.into() }
     }
@@ -112,21 +113,10 @@ impl Jwt {
     }
 }
 
-/// The backups that a running server makes.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Backups {
-    /// Where they go. By default it is `backups` in the data directory.
-    pub directory: PathBuf,
-    /// The time between two; by default an hour. With `None`, one is made only when an operator asks.
-    pub every: Option<Duration>,
-    /// How many of the newest scheduled ones are kept; by default 24. Those that an operator asks for all stay.
-    pub keep: usize,
-}
-
 impl Config {
-    /// The default addresses, and a worker for every core but one. That one is left for the store's thread
-    /// and the kernel's network work: workers wait for each other, so one that lacks a core holds up all.
+    /// Makes a configuration with the default addresses, and a worker for every core but one. The spare core is for
+    /// the store's thread and the kernel's network work: workers wait for each other, so a worker that lacks a core
+    /// holds up all the others.
     pub fn new(data: impl Into<PathBuf>) -> Self {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let threads = u16::try_from(cores - 1).ok().and_then(NonZeroU16::new).unwrap_or(NonZeroU16::MIN);
@@ -136,18 +126,17 @@ impl Config {
             every: Some(Duration::from_secs(3600)),
             keep: 24,
         };
-        let (addresses, tls, trusted_proxies, proxy_protocol, jwt, watches, cluster) = Default::default();
         Self {
             data,
             threads,
-            addresses,
+            addresses: Addresses::default(),
             backups,
-            tls,
-            trusted_proxies,
-            proxy_protocol,
-            jwt,
-            watches,
-            cluster,
+            tls: None,
+            trusted_proxies: Vec::new(),
+            proxy_protocol: Vec::new(),
+            jwt: Jwt::default(),
+            watches: false,
+            cluster: None,
             dropped_log_lines: Arc::default(),
         }
     }

@@ -23,13 +23,13 @@ pub enum ServeError {
         /// What the operating system said.
         cause: io::Error,
     },
-    /// A certificate, a key or a setting cannot be used. It says which, and what would be right.
+    /// A certificate, a key or a setting cannot be used. The text says which, and what would be right.
     #[error("{0}")]
     Config(String),
     /// The data directory cannot be opened or written. Whatever was confirmed before is safe.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// It cannot join its cluster, or has been put out of it. It says why.
+    /// The node cannot join its cluster, or has been evicted. The text says why.
     #[error("{0}")]
     Cluster(String),
     /// A thread or an event loop cannot be created.

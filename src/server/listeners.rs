@@ -10,7 +10,9 @@ use tokio::task::JoinSet;
 use tracing::field::display;
 use tracing::{debug, info, warn};
 
-use super::{Addresses, Config, Listener, Operator, ServeError};
+use super::{Addresses, Config, Listener, ServeError};
+use crate::actors::{Router, Shutdown};
+use crate::admin::Operator;
 use crate::content::World;
 use crate::model::CloseReason;
 use crate::net::{self, Acceptor, Certificate, Incoming, NewConnection, Proxies, Quotas, Socket};
@@ -18,7 +20,7 @@ use crate::protocol::Protocol;
 use crate::web;
 
 pub struct Listeners {
-    /// With the ports that were really given.
+    /// The addresses as bound, with any port 0 replaced by the real one.
     pub addresses: Addresses,
     http: TcpListener,
     admin: TcpListener,
@@ -26,7 +28,7 @@ pub struct Listeners {
     acceptors: Acceptors,
 }
 
-/// What the listeners' doors are made from.
+/// The settings and quotas from which each listener's [`Acceptor`] is made.
 struct Acceptors {
     quotas: Arc<Quotas>,
     certificate: Option<Arc<Certificate>>,
@@ -37,8 +39,10 @@ struct Acceptors {
 
 impl Listeners {
     pub fn bind(config: &Config, world: &World) -> Result<Self, ServeError> {
-        let (acceptors, mut addresses) = (Acceptors::new(config, world)?, config.addresses);
-        let (http, admin) = (bind("http", &mut addresses.http)?, bind("admin", &mut addresses.admin)?);
+        let acceptors = Acceptors::new(config, world)?;
+        let mut addresses = config.addresses;
+        let http = bind("http", &mut addresses.http)?;
+        let admin = bind("admin", &mut addresses.admin)?;
         let mut game = vec![(Listener::Tcp, Protocol::Native, bind("tcp", &mut addresses.tcp)?)];
         if let Some(address) = &mut addresses.l2unity {
             game.push((Listener::L2unity, Protocol::L2unity, bind("l2unity", address)?));
@@ -50,11 +54,19 @@ impl Listeners {
         Ok(Self { addresses, http, admin, game, acceptors })
     }
 
-    /// Players are accepted until the returned tasks are dropped. HTTP is served as long as the thread runs.
-    pub fn serve(self, operator: &Operator) -> io::Result<JoinSet<()>> {
-        let (Self { addresses, http, admin, game, acceptors }, mut tasks) = (self, JoinSet::new());
+    /// Accepts players until the returned tasks are dropped, and serves HTTP for as long as the thread runs.
+    pub fn serve(
+        self,
+        router: Router,
+        operator: &Operator,
+        shutdown: &Shutdown,
+        config: &Config,
+    ) -> io::Result<JoinSet<()>> {
+        let Self { addresses, http, admin, game, acceptors } = self;
+        let mut tasks = JoinSet::new();
         for (listener, protocol, socket) in game {
-            let (router, world) = (operator.router.clone(), operator.world());
+            let router = router.clone();
+            let world = router.live().world();
             let refusal = Box::new(move |limit| protocol.farewell(&CloseReason::Limit(limit), &world));
             let acceptor = Acceptor { listener: protocol.name(), refusal, ..acceptors.acceptor(listener) };
             tasks.spawn(acceptor.serve(
@@ -65,9 +77,10 @@ impl Listeners {
                 },
             ));
         }
-        let (halt, node) = (operator.halt.clone(), operator.router.node().cloned());
+        let shutdown = shutdown.clone();
+        let node = router.node().cloned();
         let readiness = move || match &node {
-            _ if halt.is_asked() => Err("stopping"),
+            _ if shutdown.is_asked() => Err("stopping"),
             Some(node) => match node.fault() {
                 Some(fault) => Err(fault.message()),
                 None if !node.is_open() => Err("drained"),
@@ -77,11 +90,15 @@ impl Listeners {
         };
         let public =
             Acceptor { quota: acceptors.quotas.browsers.clone(), ..acceptors.acceptor(Listener::Http) };
-        let (quota, proxies) = (acceptors.quotas.operators.clone(), Proxies::default());
-        let private =
-            Acceptor { listener: "admin", quota, proxies, tls: None, ..acceptors.acceptor(Listener::Http) };
+        let private = Acceptor {
+            listener: "admin",
+            quota: acceptors.quotas.operators.clone(),
+            proxies: Proxies::default(),
+            tls: None,
+            ..acceptors.acceptor(Listener::Http)
+        };
         for (socket, acceptor, routes) in [
-            (http, public, web::public(acceptors.site(operator), readiness.clone())),
+            (http, public, web::public(acceptors.site(router.clone()), readiness.clone())),
             (admin, private, web::admin(operator.clone(), readiness)),
         ] {
             let timeout = acceptor.timeout;
@@ -92,10 +109,11 @@ impl Listeners {
             tasks.spawn(certificate.keep_current());
         }
         let Addresses { http, tcp, admin, l2unity, zelands } = addresses;
-        let (l2unity, zelands, tls) =
-            (l2unity.map(display), zelands.map(display), acceptors.certificate.is_some());
-        let node = operator.config.cluster.as_ref().map(|cluster| &cluster.node);
-        info!(world = operator.world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
+        let l2unity = l2unity.map(display);
+        let zelands = zelands.map(display);
+        let tls = acceptors.certificate.is_some();
+        let node = config.cluster.as_ref().map(|cluster| &cluster.node);
+        info!(world = router.live().world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
         Ok(tasks)
     }
 }
@@ -120,7 +138,7 @@ impl Acceptors {
         })
     }
 
-    /// One for players, which refuses in HTTP.
+    /// An acceptor with the players' quota, whose refusals are HTTP responses.
     fn acceptor(&self, listener: Listener) -> Acceptor {
         let is_secure = matches!(listener, Listener::Tcp | Listener::Http);
         Acceptor {
@@ -134,19 +152,19 @@ impl Acceptors {
         }
     }
 
-    fn site(&self, operator: &Operator) -> web::Site {
-        let (router, operator) = (operator.router.clone(), operator.clone());
+    fn site(&self, router: Router) -> web::Site {
+        let world_source = router.clone();
         web::Site {
-            world: Arc::new(move || operator.world()),
+            world: Arc::new(move || world_source.live().world()),
             quotas: self.quotas.clone(),
-            // A proxy that speaks PROXY does not read HTTP, so the header would be the client's own.
+            // A proxy that speaks PROXY does not read HTTP, so `X-Forwarded-For` would be the client's own.
             proxies: self.proxies_if(!self.proxy_protocol.contains(&Listener::Http)),
             admit: Arc::new(move |connection| router.admit(connection)),
         }
     }
 
-    fn proxies_if(&self, are_heard: bool) -> Proxies {
-        if are_heard { self.proxies.clone() } else { Proxies::default() }
+    fn proxies_if(&self, are_trusted: bool) -> Proxies {
+        if are_trusted { self.proxies.clone() } else { Proxies::default() }
     }
 }
 
@@ -159,7 +177,7 @@ fn bind(listener: &'static str, address: &mut SocketAddr) -> Result<TcpListener,
 }
 
 fn warn_of_exposure(Addresses { http, tcp, l2unity, zelands, .. }: Addresses, config: &Config) {
-    let is_bare = config.tls.is_none() && config.trusted_proxies.is_empty();
+    let is_plaintext = config.tls.is_none() && config.trusted_proxies.is_empty();
     for (listener, address, risk) in [
         ("l2unity", l2unity, "it has no passwords, so whoever knows a name can play that character"),
         (
@@ -167,8 +185,8 @@ fn warn_of_exposure(Addresses { http, tcp, l2unity, zelands, .. }: Addresses, co
             zelands,
             "it has no passwords or TLS, so whoever overhears a client id can play that character",
         ),
-        ("tcp", is_bare.then_some(tcp), "it has no TLS, so passwords can be overheard"),
-        ("http", is_bare.then_some(http), "it has no TLS, so passwords can be overheard"),
+        ("tcp", is_plaintext.then_some(tcp), "it has no TLS, so passwords can be overheard"),
+        ("http", is_plaintext.then_some(http), "it has no TLS, so passwords can be overheard"),
     ] {
         if let Some(address) = address.filter(|address| !address.ip().to_canonical().is_loopback()) {
             warn!(listener, %address, risk, "a listener is open beyond loopback");

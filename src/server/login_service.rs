@@ -19,7 +19,11 @@ pub fn load(Jwt { secrets, public_keys, issuer, audience }: &Jwt) -> Result<Logi
             ServeError::Config(format!("cannot check tokens with {}: {cause}", file.display()))
         })
     };
-    secrets.iter().try_for_each(|file| add(file, LoginService::add_secret))?;
-    public_keys.iter().try_for_each(|file| add(file, LoginService::add_public_key))?;
+    for file in secrets {
+        add(file, LoginService::add_secret)?;
+    }
+    for file in public_keys {
+        add(file, LoginService::add_public_key)?;
+    }
     Ok(service)
 }

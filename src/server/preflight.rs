@@ -1,10 +1,10 @@
-//! What a world that loads must also satisfy to be served. A start checks it, and so does a restart beforehand.
+//! The checks that a loaded world must pass to be served. They run at a start, and before a restart.
 
 use super::{Config, ServeError};
 use crate::content::World;
 use crate::store::{Source, WorldIdentity, check_owner};
 
-/// Fails if nobody could log in, or if `data` is another world's. It only reads.
+/// Fails if nobody could log in, or if `data` belongs to another world. Writes nothing.
 pub fn check(world: &World, config: &Config, data: Box<dyn Source>) -> Result<(), ServeError> {
     if world.accounts.tokens_only == Some(true) && !config.jwt.has_keys() {
         return Err(ServeError::Config(
@@ -16,4 +16,13 @@ pub fn check(world: &World, config: &Config, data: Box<dyn Source>) -> Result<()
     let identity =
         WorldIdentity { identity: world.identity(), is_id: world.id.is_some(), knows_map: &knows_map };
     Ok(check_owner(data, &identity)?)
+}
+
+/// Like [`check`], but for a restart that has not begun. The error is the text for the operator.
+pub fn check_restart(world: &World, config: &Config, data: Box<dyn Source>) -> Result<(), String> {
+    match check(world, config, data) {
+        // A database that is down says nothing about the world.
+        Err(ServeError::Store(error)) if error.is_passing() => Ok(()),
+        outcome => outcome.map_err(|error| error.to_string()),
+    }
 }

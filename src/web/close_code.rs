@@ -3,8 +3,8 @@
 use axum::extract::ws::{CloseCode, close_code};
 use prost::Message;
 
-use crate::wire::goodbye::Reason;
-use crate::wire::{Goodbye, ServerFrame, notice};
+use crate::protocol::native::wire::goodbye::Reason;
+use crate::protocol::native::wire::{Goodbye, ServerFrame, notice};
 
 /// Chooses by the Goodbye among the frames of the session's last write.
 ///

@@ -19,7 +19,7 @@ use tower_http::services::ServeDir;
 
 use self::origin::foreign_origin;
 pub use self::serving::{refusal, serve};
-use crate::Operator;
+use crate::admin::Operator;
 use crate::content::World;
 use crate::net::{NewConnection, Proxies, Quotas};
 

@@ -1,14 +1,15 @@
 //! Which site's page sent a request.
 
 use axum::http::{HeaderMap, header};
+use url::Url;
 
-/// The origin of the page that sent a request, unless that is this server's own. Only browsers send one.
+/// The origin of the page that sent a request, unless that is this server's own. Only browsers send an origin.
 pub fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
     let origin = headers.get(header::ORIGIN)?.to_str().unwrap_or_default();
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
     // A proxy may have ended TLS, so the server cannot know its own scheme.
-    let is_own = match (origin.split_once("://"), host) {
-        (Some((scheme, _)), Some(host)) => is_same(origin, &format!("{scheme}://{host}")),
+    let is_own = match (Url::parse(origin), host) {
+        (Ok(url), Some(host)) => is_same(origin, &format!("{}://{host}", url.scheme())),
         _ => false,
     };
     (!is_own).then_some(origin)
@@ -24,14 +25,16 @@ fn is_same(first: &str, second: &str) -> bool {
 }
 
 /// An origin as a browser writes it: in lower case, and without its scheme's default port.
-fn normalize(origin: &str) -> String {
-    let origin = origin.to_ascii_lowercase();
-    let default_port = match origin.split_once("://") {
-        Some(("http", _)) => ":80",
-        Some(("https", _)) => ":443",
-        _ => return origin,
-    };
-    origin.strip_suffix(default_port).unwrap_or(&origin).to_owned()
+///
+/// Text with a user, a path or an app's own scheme is only put in lower case.
+fn normalize(text: &str) -> String {
+    if let Ok(url) = Url::parse(text) {
+        let origin = url.origin().ascii_serialization();
+        if url.as_str().strip_suffix('/') == Some(&origin) && !text.ends_with('/') {
+            return origin;
+        }
+    }
+    text.to_ascii_lowercase()
 }
 
 #[cfg(test)]
@@ -64,5 +67,14 @@ mod tests {
         }
         assert!(is_listed("https://game.example", &["HTTPS://game.example:443".into()]));
         assert!(!is_listed("https://game.example", &["https://game.example:80".into()]));
+    }
+
+    #[test]
+    fn text_that_is_not_a_plain_web_origin_matches_only_itself() {
+        for origin in ["https://game.example/", "https://game.example/page", "https://ada@game.example"] {
+            assert!(!is_listed(origin, &["https://game.example".into()]), "{origin}");
+        }
+        assert!(is_listed("capacitor://localhost", &["Capacitor://localhost".into()]));
+        assert!(!is_listed("capacitor://other", &["capacitor://localhost".into()]));
     }
 }

@@ -30,14 +30,12 @@ fn file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
     let Some(file) = file.filter(|_| !has_hidden_name(Path::new(name))) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let kind = match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript",
+    let content_type = match mime_guess::from_path(name).first_raw() {
+        Some("text/html") => "text/html; charset=utf-8",
+        guess => guess.unwrap_or("application/octet-stream"),
     };
     let headers = [
-        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_TYPE, content_type),
         (header::CACHE_CONTROL, "no-cache"),
         (header::CONTENT_SECURITY_POLICY, POLICY),
     ];

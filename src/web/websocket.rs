@@ -27,9 +27,9 @@ use super::{Site, close_code};
 use crate::model::{CloseReason, Limit};
 use crate::net::{FarEnd, NewConnection, Pipe, Socket, timer};
 use crate::protocol::Protocol;
+use crate::protocol::native::wire::ClientMessage;
+use crate::protocol::native::wire::client_message::Kind as Request;
 use crate::protocol::native::{json, split_frame};
-use crate::wire::ClientMessage;
-use crate::wire::client_message::Kind as Request;
 
 const PROTOBUF: &str = "marchland.v1";
 const JSON: &str = "marchland.v1.json";

@@ -124,7 +124,7 @@ pub enum Action {
     RevokeToken { name: String },
 }
 
-/// JSON has no other kind.
+/// Parses a finite number, since JSON can carry no other kind.
 fn finite(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("it must be a finite number")
 }

@@ -1,18 +1,22 @@
-//! What is going on, gathered from every node.
+//! The live state of zones, nodes and chat, gathered from every node.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Operator;
 use super::node_request::NodeRequest;
+use super::nodes::Nodes;
+use crate::actors::Router;
+use crate::cluster::Member;
 use crate::model::{ChatLine, NodeId, ZoneId};
 
+/// One node's zones and load.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Report {
-    /// Those that are awake.
+pub struct Report {
+    /// The zones that are awake.
     zones: Vec<ZoneReport>,
     connections: i64,
     handovers: u64,
@@ -24,23 +28,34 @@ pub(super) struct Report {
 #[derive(Serialize, Deserialize)]
 struct ZoneReport {
     id: ZoneId,
-    players: Vec<Dot>,
+    players: Vec<PlayerPosition>,
     entities: usize,
     tick_ms: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Dot {
+struct PlayerPosition {
     name: Arc<str>,
     x: f32,
     z: f32,
 }
 
-impl Operator {
-    pub(crate) fn overview(&self) -> Value {
+pub struct Overview {
+    router: Router,
+    nodes: Nodes,
+}
+
+impl Overview {
+    pub fn new(router: &Router) -> Self {
+        Self { router: router.clone(), nodes: Nodes::new(router) }
+    }
+
+    /// The world's maps, the zones that are awake, and the totals of all nodes.
+    pub fn zones(&self) -> Value {
         let reports = self.reports();
-        // After the reports, so that it has every map that they do.
-        let (world, cluster_map) = (self.world(), self.router.node().map(|node| node.cluster_map()));
+        // Read the world after the reports, so that it has every map that they have.
+        let world = self.router.live().world();
+        let cluster_map = self.router.node().map(|node| node.cluster_map());
         let zones =
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
         let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
@@ -61,30 +76,26 @@ impl Operator {
         })
     }
 
-    /// Empty outside a cluster. A node that does not answer has no `connections`.
-    pub(crate) fn list_nodes(&self) -> Value {
+    /// The cluster's nodes; none outside a cluster. A node that does not answer has no `connections`.
+    pub fn nodes(&self) -> Value {
         let Some(node) = self.router.node() else { return json!([]) };
-        let (reports, cluster_map, world) = (self.reports(), node.cluster_map(), self.world());
+        let reports = self.reports();
+        let cluster_map = node.cluster_map();
+        let world = self.router.live().world();
         let mut members: Vec<_> = cluster_map.nodes.iter().collect();
         members.sort_by_key(|(_, member)| &member.name);
-        let describe = |(id, member): (&NodeId, &crate::cluster::Member)| {
+        let describe = |(id, member): (&NodeId, &Member)| {
             let zones: Vec<_> = cluster_map.zones_of(*id).filter(|zone| world.zones.contains(zone)).collect();
             let assignments = || zones.iter().map(|zone| (world.zone_name(*zone), &cluster_map.zones[zone]));
             let moved_here =
                 assignments().filter(|(_, assignment)| assignment.moved.as_ref() == Some(&member.name));
             let wanted_elsewhere = assignments().filter_map(|(zone, assignment)| {
-                Some((
-                    zone,
-                    assignment
-                        .moved
-                        .as_ref()
-                        .or(assignment.pin.as_ref())
-                        .filter(|name| **name != member.name)?,
-                ))
+                let wanted = assignment.moved.as_ref().or(assignment.pin.as_ref())?;
+                (*wanted != member.name).then_some((zone, wanted))
             });
             json!({
                 "moved_here": moved_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
-                "standing_in_for": wanted_elsewhere.collect::<std::collections::BTreeMap<_, _>>(),
+                "standing_in_for": wanted_elsewhere.collect::<BTreeMap<_, _>>(),
                 "name": member.name, "state": member.state, "is_steward": cluster_map.leader == *id, "lease": id,
                 "connections": reports.iter().find(|(node, _)| node == id).map(|(_, report)| report.connections),
                 "zones": assignments().map(|(zone, _)| zone).collect::<Vec<_>>(),
@@ -93,29 +104,32 @@ impl Operator {
         members.into_iter().map(describe).collect()
     }
 
-    /// Oldest first. Each node has what was said while it was the leader.
-    pub(crate) fn chat(&self, part: &str) -> Vec<ChatLine> {
-        let answers = self.ask::<Vec<ChatLine>>(self.nodes(), &NodeRequest::Chat(part.to_lowercase()));
+    /// The chat lines that contain `text`, oldest first. Each node has what was said while it was the leader.
+    pub fn chat(&self, text: &str) -> Vec<ChatLine> {
+        let text = text.to_lowercase();
+        let answers = self.nodes.ask_all(&NodeRequest::Chat(text.clone()), || Ok(self.chat_here(&text)));
         let mut lines: Vec<_> =
             answers.into_iter().flat_map(|(_, lines)| lines.unwrap_or_default()).collect();
         lines.sort_by_key(|line| line.at_ms);
         lines
     }
 
-    pub(super) fn own_chat(&self, part: &str) -> Vec<ChatLine> {
+    /// This node's chat lines that contain `text`, which must be in lower case.
+    pub fn chat_here(&self, text: &str) -> Vec<ChatLine> {
         let is_wanted = |line: &ChatLine| {
-            [&*line.from, &line.to, &line.text].iter().any(|it| it.to_lowercase().contains(part))
+            [&*line.from, &line.to, &line.text].iter().any(|it| it.to_lowercase().contains(text))
         };
         self.router.gauges().chat().into_iter().filter(is_wanted).collect()
     }
 
-    pub(super) fn report(&self) -> Report {
+    pub fn report_here(&self) -> Report {
         let gauges = self.router.gauges();
-        let (measured, commits) = (gauges.zones().clone(), *gauges.commits());
+        let measured = gauges.zones().clone();
+        let commits = *gauges.commits();
         let zones = measured.iter().filter_map(|(id, gauge)| {
             let entities = gauge.snapshot.as_ref()?.entities();
             let players = entities.iter().map(|it| &it.entity).filter(|entity| entity.is_player());
-            let players = players.map(|it| Dot {
+            let players = players.map(|it| PlayerPosition {
                 name: it.look.name.clone(),
                 x: it.motion.place.position.x,
                 z: it.motion.place.position.z,
@@ -138,7 +152,8 @@ impl Operator {
     }
 
     fn reports(&self) -> Vec<(NodeId, Report)> {
-        self.ask(self.nodes(), &NodeRequest::Report)
+        self.nodes
+            .ask_all(&NodeRequest::Report, || Ok(self.report_here()))
             .into_iter()
             .filter_map(|(node, report)| Some((node, report.ok()?)))
             .collect()

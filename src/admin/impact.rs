@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::backup::{self, BackupError};
 use crate::content::Content;
+use crate::store::backup::{self, BackupError};
 
 /// A character, or an operator's spawn, that an update would touch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,12 +19,15 @@ pub struct Impact {
     pub changes: Vec<String>,
 }
 
-/// Whom `content` would touch among those in a backup file, in order. It changes nothing.
+/// Lists the characters and spawns in a backup file that `content` would change, sorted. Nothing is written.
 pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impact>, BackupError> {
-    let (books, mut impacts) = (backup::books(backup)?, Vec::new());
+    let books = backup::books(backup)?;
+    let mut impacts = Vec::new();
     books.each_character(|character, inventory| {
-        let (name, changes) = (character.name.text().to_string(), world.changes_to(&character, &inventory));
-        impacts.extend((!changes.is_empty()).then_some(Impact { kind: "character", name, changes }));
+        let changes = world.changes_to(&character, &inventory);
+        if !changes.is_empty() {
+            impacts.push(Impact { kind: "character", name: character.name.text().to_string(), changes });
+        }
     })?;
     for mut spawn in books.edited_spawns()? {
         spawn.npc = world.renames.npcs.get(&spawn.npc).cloned().unwrap_or(spawn.npc);

@@ -1,0 +1,83 @@
+//! Operators' changes to characters: each is checked against the world, and sent to the store as an admin command.
+
+use glam::Vec2;
+use uuid::Builder;
+
+use super::OperatorError::{self, Invalid};
+use super::store_client::{StoreClient, outcome_to_result};
+use crate::actors::{Router, random_bytes};
+use crate::content::plan_take;
+use crate::model::{AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, Place, StackId};
+use crate::store::AdminOutcome;
+
+/// How many times a gift is planned. Any shot, kill or pick-up by the player can make a plan stale.
+const GIFT_ATTEMPTS: u32 = 8;
+
+pub struct Characters {
+    router: Router,
+    store: StoreClient,
+}
+
+impl Characters {
+    pub fn new(router: &Router) -> Self {
+        Self { router: router.clone(), store: StoreClient::new(router) }
+    }
+
+    /// Runs a command on the character named `player`.
+    pub fn command(
+        &self,
+        player: &str,
+        by: &str,
+        command: CharacterAdminCommand,
+    ) -> Result<(), OperatorError> {
+        self.store.command(player, by, AdminCommand::Character(self.find(player)?, command))
+    }
+
+    pub fn rename(&self, player: &str, by: &str, name: &str) -> Result<(), OperatorError> {
+        let parsed = Name::parse(name).ok_or_else(|| Invalid(LoginRefusal::InvalidName.to_string()))?;
+        let command = AdminCommand::Character(self.find(player)?, CharacterAdminCommand::Rename(parsed));
+        self.store.command(name, by, command)
+    }
+
+    pub fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Result<(), OperatorError> {
+        let world = self.router.live().world();
+        let id = world
+            .map_named(map)
+            .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
+        let ground = world.map(id).terrain.summit(to).filter(|_| to.is_finite());
+        let position =
+            ground.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
+        let saved_state = world.saved_state(id, position, 0.0);
+        self.command(player, by, CharacterAdminCommand::Teleport(Place { map: id, position }, saved_state))
+    }
+
+    pub fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Result<(), OperatorError> {
+        let character = self.find(player)?;
+        let new_id = || StackId(Builder::from_random_bytes(random_bytes()).into_uuid());
+        for _ in 0..GIFT_ATTEMPTS {
+            let inventory = self.store.books()?.inventory(character)?;
+            let world = self.router.live().world();
+            let moves = world.gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
+            let command =
+                CharacterAdminCommand::Items { verb: "give".into(), version: Some(inventory.version), moves };
+            let outcome = self.store.send(AdminCommand::Character(character, command), by)?;
+            if outcome != AdminOutcome::Conflict {
+                return outcome_to_result(player, outcome);
+            }
+        }
+        outcome_to_result(player, AdminOutcome::Conflict)
+    }
+
+    pub fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Result<(), OperatorError> {
+        let character = self.find(player)?;
+        let moves = plan_take(character, self.store.books()?.inventory(character)?, item, count)
+            .map_err(|held| Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")))?;
+        let command = CharacterAdminCommand::Items { verb: "take".into(), version: None, moves };
+        self.store.command(player, by, AdminCommand::Character(character, command))
+    }
+
+    fn find(&self, player: &str) -> Result<CharacterId, OperatorError> {
+        let profile = self.store.books()?.profile(player)?;
+        profile.map(|profile| profile.id).ok_or_else(|| Invalid(format!("no character is named {player:?}")))
+    }
+}

@@ -1,0 +1,40 @@
+//! Operators' actions and queries. [`Operator`] is the front, and each part behind it owns its own state.
+//!
+//! Nothing here knows about HTTP, or about how a server starts and stops.
+
+mod accounts;
+mod action;
+mod backups;
+mod characters;
+mod countdown;
+mod error;
+mod guests;
+mod impact;
+mod metrics;
+mod node_host;
+mod node_request;
+mod nodes;
+mod operator;
+mod overview;
+mod perform;
+mod query;
+mod reload;
+mod settings;
+mod spawns;
+mod store_client;
+mod tokens;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use self::action::Action;
+pub use self::error::OperatorError;
+pub use self::impact::{Impact, impact};
+pub use self::operator::Operator;
+pub use self::query::{Query, QueryResult};
+pub use self::reload::{LoadedFiles, log_problem};
+pub use self::settings::{Backups, Settings};
+
+/// Locks a mutex even after a panic, so that one failed request does not fail every later request.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,39 @@
+//! The requests that one node sends to another for an operator.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::countdown::Restart;
+use crate::model::AdminCommand;
+
+#[derive(Serialize, Deserialize)]
+pub enum NodeRequest {
+    /// Run a command on the store.
+    AdminCommand { command: AdminCommand, by: String, at_ms: u64 },
+    /// Report the node's zones and load.
+    Report,
+    /// List the chat lines that contain this text.
+    Chat(String),
+    /// Read the world's files, and keep them for the next content version.
+    Stage,
+    /// Check that the world's files would load at a restart.
+    CheckWorld,
+    /// Start a countdown, or cancel it with `None`.
+    Countdown(Option<Restart>),
+    /// Read the admin tokens from the store again.
+    RefreshTokens,
+    /// Only answer.
+    Ping,
+}
+
+impl NodeRequest {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Report | Self::Chat(_) | Self::RefreshTokens | Self::Ping => 1,
+            Self::Countdown(_) => 5,
+            Self::AdminCommand { .. } => 15,
+            Self::Stage | Self::CheckWorld => 60,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Carrying out an [`Action`], by passing it to the part that it concerns.
+
+use glam::{Vec2, Vec3};
+use tracing::info;
+
+use super::backups::BackupKind;
+use super::countdown::Restart;
+use super::error::check_length;
+use super::operator::Parts;
+use super::{Action, OperatorError};
+use crate::model::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand, Spawn};
+
+const MAX_REASON_BYTES: usize = 200;
+
+pub(super) fn perform(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
+    let request = serde_json::to_string(&action).unwrap_or_default();
+    let outcome = dispatch(parts, by, action);
+    info!(token = by, request, error = outcome.as_ref().err().map(ToString::to_string), "admin");
+    outcome
+}
+
+fn dispatch(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
+    let Parts { accounts, backups, characters, countdown, nodes, reloader, spawns, store, tokens, .. } =
+        parts;
+    let now_ms = parts.router.clock().now_ms();
+    let until_ms = |minutes: Option<u32>| match minutes {
+        None => Ok(AccountAdminCommand::FOR_GOOD_MS),
+        Some(0) => Err(OperatorError::Invalid("`minutes` must be at least 1, or left out".into())),
+        Some(minutes) => Ok(now_ms + u64::from(minutes) * 60_000),
+    };
+    let gate = |command| store.command("", by, AdminCommand::Gate(command));
+    let explain = |reason| text_or(reason, "no reason was given");
+    match action {
+        Action::Announce { text } => parts.announce(&text),
+        Action::Kick { player, reason } => {
+            characters.command(&player, by, CharacterAdminCommand::Kick { reason: explain(reason)? })
+        }
+        Action::Mute { player, minutes } => {
+            accounts.command(&player, by, AccountAdminCommand::Mute { until_ms: until_ms(minutes)? })
+        }
+        Action::Unmute { player } => accounts.command(&player, by, AccountAdminCommand::Mute { until_ms: 0 }),
+        Action::Ban { player, reason, minutes } => {
+            let ban = AccountAdminCommand::Ban { until_ms: until_ms(minutes)?, reason: explain(reason)? };
+            accounts.command(&player, by, ban)
+        }
+        Action::Unban { player } => {
+            accounts.command(&player, by, AccountAdminCommand::Ban { until_ms: 0, reason: String::new() })
+        }
+        Action::Rename { player, name } => characters.rename(&player, by, &name),
+        Action::ResetPassword { player } => return accounts.reset_password(&player, by).map(Some),
+        Action::DeleteAccount { player } => accounts.delete(&player, by),
+        Action::DismissReports { player } => {
+            accounts.command(&player, by, AccountAdminCommand::DismissReports)
+        }
+        Action::Staff { player, on } => accounts.command(&player, by, AccountAdminCommand::Staff(on)),
+        Action::StaffOnly { on, message } => {
+            gate(GateAdminCommand::StaffOnly(on.then_some(text_or(message, "try again later")?)))
+        }
+        Action::RequireInvites { on } => gate(GateAdminCommand::RequireInvites(on)),
+        Action::CreateInvite { name, uses } => {
+            return accounts.create_invite(&name, by, uses.unwrap_or(1)).map(Some);
+        }
+        Action::RevokeInvite { name } => {
+            store.command(&name.clone(), by, AdminCommand::Gate(GateAdminCommand::RevokeInvite { name }))
+        }
+        Action::RequireVersion { version, message } => gate(GateAdminCommand::RequireVersion {
+            least: version,
+            message: text_or(message, "please update it")?,
+        }),
+        Action::Restart { seconds, message } => {
+            countdown.start(Restart { seconds, message: text_or(message, "")? })
+        }
+        Action::CancelRestart {} if countdown.cancel()? => parts.announce("The restart is called off."),
+        Action::CancelRestart {} => Err(OperatorError::Invalid("no restart is being counted down to".into())),
+        Action::MoveZone { zone, node } => nodes.move_zone(&zone, node.as_deref()),
+        Action::Drain { node } => nodes.drain(&node),
+        Action::Undrain { node } => nodes.undrain(&node),
+        Action::Teleport { player, map, x, z } => characters.teleport(&player, by, &map, Vec2::new(x, z)),
+        Action::Give { player, item, count } => characters.give(&player, by, &item, count.unwrap_or(1)),
+        Action::Take { player, item, count } => characters.take(&player, by, &item, count.unwrap_or(1)),
+        Action::Follow { player } => characters.command(&player, by, CharacterAdminCommand::Follow),
+        Action::SetSpawn { id, npc, map, x, z, count, spread_m, respawn_s } => spawns.set(Spawn {
+            count: count.unwrap_or(1),
+            spread_m: spread_m.unwrap_or(0.0),
+            respawn_s: respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
+            ..Spawn::new(&id, &npc, &map, Vec3::new(x, 0.0, z))
+        }),
+        Action::RemoveSpawn { id } if !store.books()?.spawns()?.iter().any(|spawn| spawn.id == id) => {
+            Err(OperatorError::Invalid(format!("no spawn has the id {id:?}")))
+        }
+        Action::RemoveSpawn { id } => spawns.remove(&id),
+        Action::ResetSpawn { id } if !store.books()?.knows_spawn(&id)? => {
+            Err(OperatorError::Invalid(format!("no spawn or edit has the id {id:?}")))
+        }
+        Action::ResetSpawn { id } => spawns.reset(&id),
+        Action::Reload {} => {
+            let warnings = reloader.reload()?.into_iter().map(|problem| format!("warning: {problem}\n"));
+            return Ok(Some(warnings.chain(["Reloaded.".into()]).collect()));
+        }
+        Action::Backup {} => return Ok(Some(backups.back_up(BackupKind::Manual)?.display().to_string())),
+        Action::CreateToken { name } => return tokens.create(&name).map(Some),
+        Action::RevokeToken { name } => tokens.revoke(&name),
+    }
+    .map(|()| None)
+}
+
+/// Checks the length of an operator's text, or gives the default if there is no text.
+fn text_or(text: Option<String>, default: &str) -> Result<String, OperatorError> {
+    let Some(text) = text else { return Ok(default.into()) };
+    check_length("a reason or message", &text, MAX_REASON_BYTES)?;
+    Ok(text)
+}

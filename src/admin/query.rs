@@ -1,0 +1,128 @@
+//! Everything that an operator can look up.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tracing::info;
+
+use super::OperatorError;
+use super::operator::Parts;
+use crate::model::Spawn;
+use crate::store::audit::Books;
+use crate::store::backup;
+
+/// The most lines of chat, history or reports in one answer. The latest lines are kept.
+const MAX_LINES: usize = 200;
+
+/// A lookup. It is deserialized from a `topic` and a search text `q`, which a topic without a field ignores.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(tag = "topic", rename_all = "kebab-case")]
+pub enum Query {
+    /// The zones that are awake, with their players and load.
+    Overview,
+    /// A cluster's nodes, with their zones.
+    Nodes,
+    /// The characters whose names contain the text.
+    Players {
+        #[serde(rename = "q")]
+        text: String,
+    },
+    /// One character and its items.
+    Player {
+        #[serde(rename = "q")]
+        name: String,
+    },
+    /// The latest ledger lines about a stack, by its UUID, or about an item, by its id.
+    History {
+        #[serde(rename = "q")]
+        item: String,
+    },
+    /// The latest chat whose sender, recipient or text contains the text.
+    Chat {
+        #[serde(rename = "q")]
+        text: String,
+    },
+    /// The spawns in force.
+    Spawns,
+    /// The spawns in force, as a world file.
+    #[serde(rename = "spawns.toml")]
+    SpawnsFile,
+    /// Players' latest open reports.
+    Reports,
+    /// Who may log in, and the invites that are left.
+    Gate,
+    /// The names of the admin tokens.
+    Tokens,
+    /// Whether the items add up.
+    Audit,
+    /// A backup of all stored data.
+    Backup,
+}
+
+pub enum QueryResult {
+    Json(Value),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResult, OperatorError> {
+    let Parts { overview, store, tokens, .. } = parts;
+    Ok(QueryResult::Json(match query {
+        Query::Overview => overview.zones(),
+        Query::Nodes => overview.nodes(),
+        Query::Players { text } => json!(store.books()?.search(&text)?),
+        Query::Player { name } => player(&store.books()?, &name)?,
+        Query::History { item } => json!(latest(&store.books()?.history(&item)?)),
+        Query::Chat { text } => json!(latest(&overview.chat(&text))),
+        Query::Spawns => store.books()?.spawns()?.iter().map(spawn_entry).collect(),
+        Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.books()?.spawns()?))),
+        Query::Reports => json!(latest(&store.books()?.reports()?)),
+        Query::Gate => json!(store.books()?.gate()?),
+        Query::Tokens => json!(tokens.names()),
+        Query::Audit => json!(Books::on(store.copy()?).audit()?),
+        Query::Backup => {
+            info!(token = by, "backup downloaded");
+            return Ok(QueryResult::Bytes(backup::encode(&store.copy()?)));
+        }
+    }))
+}
+
+fn player(books: &Books, name: &str) -> Result<Value, OperatorError> {
+    let profile = books
+        .profile(name)?
+        .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
+    let mut player = json!(profile);
+    player["belongings"] = json!(books.belongings(name)?);
+    Ok(player)
+}
+
+fn latest<T>(lines: &[T]) -> &[T] {
+    &lines[lines.len().saturating_sub(MAX_LINES)..]
+}
+
+/// A spawn with the keys of `spawns.toml`, and the shortest decimals that give the same numbers.
+fn spawn_entry(Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: &Spawn) -> Value {
+    let short = |number: f32| number.to_string().parse::<f64>().ok();
+    json!({
+        "id": id, "npc": npc, "map": map, "at": [short(position.x), short(position.z)], "y": short(position.y),
+        "heading": short(*heading), "count": count, "spread_m": short(*spread_m), "respawn_s": short(*respawn_s),
+    })
+}
+
+fn spawns_file(spawns: &[Spawn]) -> String {
+    toml::to_string(&json!({ "spawns": spawns.iter().map(spawn_entry).collect::<Vec<_>>() }))
+        .expect("it has only text and finite numbers")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_topic_takes_the_search_text_or_ignores_it() {
+        let parse = |topic: &str| serde_json::from_value::<Query>(json!({ "topic": topic, "q": "Ada" })).ok();
+        assert_eq!(parse("player"), Some(Query::Player { name: "Ada".into() }));
+        assert_eq!(parse("overview"), Some(Query::Overview));
+        assert_eq!(parse("spawns.toml"), Some(Query::SpawnsFile));
+        assert_eq!(parse("Overview"), None);
+    }
+}

@@ -1,0 +1,109 @@
+//! Reading the store, and sending admin commands to the node that runs it. Every call blocks.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::OperatorError;
+use super::node_request::NodeRequest;
+use super::nodes::Nodes;
+use crate::actors::Router;
+use crate::model::{AdminCommand, Envelope};
+use crate::store::audit::Books;
+use crate::store::{AdminOutcome, Records, Source, Store, StoreError};
+
+/// How long an admin command is retried while the leader is changing.
+const LEADER_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct StoreClient {
+    router: Router,
+    nodes: Nodes,
+}
+
+impl StoreClient {
+    pub fn new(router: &Router) -> Self {
+        Self { router: router.clone(), nodes: Nodes::new(router) }
+    }
+
+    /// A reader for lookups. Its reads do not hold up the store, and so need not agree with each other.
+    pub fn books(&self) -> Result<Books, OperatorError> {
+        self.source().map(Books::on)
+    }
+
+    pub fn source(&self) -> Result<Box<dyn Source>, OperatorError> {
+        self.with_store(|store| Ok((store.share(), Vec::new())))
+    }
+
+    /// A consistent copy of every record. On sled, commits wait while the copy is made.
+    pub fn copy(&self) -> Result<Records, OperatorError> {
+        match self.router.node() {
+            Some(node) => Ok(node.database.copy()?),
+            None => self.with_store(|store| Ok((store.copy()?, Vec::new()))),
+        }
+    }
+
+    /// Runs a command, and turns any outcome but success into an error about `subject`.
+    pub fn command(&self, subject: &str, by: &str, command: AdminCommand) -> Result<(), OperatorError> {
+        outcome_to_result(subject, self.send(command, by)?)
+    }
+
+    /// Sends a command to the leader, which runs the store.
+    pub fn send(&self, command: AdminCommand, by: &str) -> Result<AdminOutcome, OperatorError> {
+        let at_ms = self.router.clock().now_ms();
+        let request = NodeRequest::AdminCommand { command: command.clone(), by: by.into(), at_ms };
+        let run_here = || self.run_here(command.clone(), by.into(), at_ms);
+        let began = Instant::now();
+        loop {
+            let (_, answer) = self.nodes.ask([self.nodes.leader()], &request, run_here).remove(0);
+            match answer {
+                Ok(AdminOutcome::Elsewhere) if began.elapsed() < LEADER_TIMEOUT => {
+                    thread::sleep(LEADER_TIMEOUT / 100)
+                }
+                Err(OperatorError::Storage(cause)) => {
+                    return Err(OperatorError::Storage(format!(
+                        "{cause}; check whether the change was made before you repeat it"
+                    )));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Runs a command on this node's store.
+    pub fn run_here(
+        &self,
+        command: AdminCommand,
+        by: String,
+        at_ms: u64,
+    ) -> Result<AdminOutcome, OperatorError> {
+        self.with_store(move |store| store.admin_command(command, &by, at_ms))
+    }
+
+    /// Runs `task` on the store's thread, between two commits.
+    pub fn with_store<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Envelope>), StoreError> + Send + 'static,
+    ) -> Result<T, OperatorError> {
+        Ok(self.router.with_store(task).recv().map_err(|_| OperatorError::Stopped)??)
+    }
+}
+
+/// Explains a command's outcome to the operator. `subject` is the name that an error is about.
+pub fn outcome_to_result(subject: &str, outcome: AdminOutcome) -> Result<(), OperatorError> {
+    Err(OperatorError::Invalid(match outcome {
+        AdminOutcome::Done => return Ok(()),
+        AdminOutcome::Elsewhere => {
+            return Err(OperatorError::Storage("no node runs the store just now; try again".into()));
+        }
+        AdminOutcome::Missing => format!("there is no {subject:?}"),
+        AdminOutcome::NotOnline => format!("{subject:?} is not online"),
+        AdminOutcome::Conflict => format!("the items of {subject:?} have just changed; try again"),
+        AdminOutcome::NameTaken => format!("the name {subject:?} is taken"),
+        AdminOutcome::AlreadyLonger => {
+            format!("{subject:?} already has one that lasts longer; to shorten it, lift it first")
+        }
+        AdminOutcome::NoPassword => {
+            format!("{subject:?} logs in by a token, l2unity or Zelands, and so with no password")
+        }
+    }))
+}

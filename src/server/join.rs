@@ -1,0 +1,32 @@
+//! Joining a cluster as one of its nodes.
+
+use super::{Cluster, Config, ServeError};
+use crate::cluster::{JoinRequest, Layout, Membership};
+use crate::content::Content;
+
+/// Joins the cluster. Also returns the content, with its maps and content version numbered as the cluster numbers them.
+pub fn join_cluster(
+    content: Content,
+    cluster: &Cluster,
+    config: &Config,
+) -> Result<(Content, Membership), ServeError> {
+    let Cluster { node, nats, postgres } = cluster;
+    let data = &config.data;
+    let name = node.parse().map_err(ServeError::Config)?;
+    if data.join("FORMAT").exists() {
+        return Err(ServeError::Config(format!(
+            "{} holds a single server's data, which a node would not use; give it another --data, and move the data with \
+             `marchland backup` and `marchland restore --postgres`",
+            data.display()
+        )));
+    }
+    let hubs = config.threads.get();
+    let layout = Layout::of(&content.world);
+    let membership =
+        Membership::join(JoinRequest { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
+    let manifest = membership.node.cluster_map().world.clone();
+    match content.in_line_with(&manifest) {
+        Ok(content) if content.world.manifest() == manifest => Ok((content, membership)),
+        _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
+    }
+}
