@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use super::checker::{Checker, Span};
 use crate::model::Rate;
 
-/// `docs/security.md` explains each. For those per address, 0 is no limit.
+/// The `[limits]` table, which `docs/security.md` explains. A limit per address of 0 means no limit.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -48,7 +48,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// What a stalled network held back for ten seconds may arrive at once.
+    /// The rate limit on commands. Its burst allows for what a stalled network held back for ten seconds.
     pub fn command_rate(&self) -> Rate {
         Rate::new(self.commands_per_s * 10, 10)
     }
@@ -71,7 +71,7 @@ impl Limits {
             ("unsent_bytes", self.unsent_bytes, 4096..=1 << 26),
             ("stall_s", self.stall_s, 1..=3600),
         ] {
-            checker.within(span, key, value, range);
+            checker.check_range(span, key, value, range);
         }
     }
 }
@@ -93,7 +93,7 @@ fn networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> 
 pub struct AccountRules {
     /// Whether an account can be made with no password or token.
     pub guests: bool,
-    /// How much of the server's running time such an account outlasts its last login by. 0 is for ever.
+    /// How long a guest account is kept after its last login, in days of the server's running time. 0 is for ever.
     pub guest_days: f64,
     /// See [`AccountRules::takes_only_tokens`].
     pub tokens_only: Option<bool>,
@@ -109,8 +109,8 @@ impl Default for AccountRules {
 }
 
 impl AccountRules {
-    /// Whether a login service's token is the only way in. Unless the world says, it is if there is such a
-    /// service and guests are off.
+    /// Whether a login service's token is the only way to log in. The default is true if there is such a service and
+    /// guests are off.
     pub fn takes_only_tokens(&self, has_login_service: bool) -> bool {
         self.tokens_only.unwrap_or(has_login_service && !self.guests)
     }
@@ -120,9 +120,9 @@ impl AccountRules {
     }
 
     pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
-        checker.within(span, "guest_days", self.guest_days, 0.0..=36_500.0);
+        checker.check_range(span, "guest_days", self.guest_days, 0.0..=36_500.0);
         // An account is one small record.
-        checker.within(span, "characters", self.characters, 1..=32);
-        checker.within(span, "grace_s", self.grace_s, 0..=600);
+        checker.check_range(span, "characters", self.characters, 1..=32);
+        checker.check_range(span, "grace_s", self.grace_s, 0..=600);
     }
 }

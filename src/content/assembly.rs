@@ -20,17 +20,18 @@ use crate::script::Scripts;
 
 const MAX_ZONES: u64 = 250_000;
 
-/// `None` if it is too broken for that. `heritage` gives its content version, and the numbers that its maps must keep.
-/// What has not changed of the `running` world's maps is shared with it.
+/// Builds the world and its catalog, or returns `None` if the files are too broken for that. `inherited` gives the
+/// content version, and the numbers that the maps must keep. Unchanged parts of the `running` world's maps are shared
+/// with the new world.
 pub fn assemble(
     mut files: Files,
-    heritage: Option<&WorldManifest>,
+    inherited: Option<&WorldManifest>,
     running: Option<&World>,
     checker: &mut Checker<'_>,
 ) -> Option<(World, Catalog)> {
     let mut file = files.world.take().filter(|_| !checker.source.memory.is_exceeded())?;
     identity::check(&file, checker);
-    let settings = table(file.settings.take(), |it, span| it.check(span, checker)).or_usable();
+    let settings = table(file.settings.take(), |it, span| it.check(span, checker)).usable_or_default();
     let combat = table(file.combat.take(), |it, span| rule_checks::check_combat(it, span, checker));
     let item_rules =
         table(file.items.take(), |it, span| rule_checks::check_items(it, span, &settings, checker));
@@ -42,19 +43,19 @@ pub fn assemble(
     let classes = tables::classes(&races, classes, &item_catalog, &item_rules, checker);
 
     let mut images = Images::new(running.map(|world| &world.images));
-    let (mut maps, marks) = maps::load(&file.maps, heritage, running, &mut images, checker);
+    let (mut maps, objects) = maps::load(&file.maps, inherited, running, &mut images, checker);
     if checker.source.memory.is_exceeded() {
         return None;
     }
     let mut places =
         Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
-    places.add_marks(&marks, &maps, settings.leash_m, checker);
+    places.add_objects(&objects, &maps, settings.leash_m, checker);
     let start = places::start(file.start, &places, &file.maps, &maps, &classes, checker);
-    places.settle(&mut maps, &start, checker);
+    places.add_to_maps(&mut maps, &start, checker);
     spawns.append(&mut places.spawns);
 
     let mut world = World {
-        content_version: heritage.map_or(0, |heritage| heritage.content_version),
+        content_version: inherited.map_or(0, |inherited| inherited.content_version),
         files: Fingerprints::default(),
         directory: checker.source.directory.clone(),
         id: file.id.map(Spanned::into_inner),
@@ -63,7 +64,7 @@ pub fn assemble(
         origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
         limits: table(file.limits, |it, span| it.check(span, checker)),
         accounts: table(file.accounts, |it, span| it.check(span, checker)),
-        zelands: zelands(file.zelands, &start, &classes, heritage, checker),
+        zelands: zelands(file.zelands, &start, &classes, inherited, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
         zones: BTreeSet::new(),
         zoning: Zoning::default(),
@@ -88,11 +89,13 @@ pub fn assemble(
     Some((world, Catalog { templates, spawns, renamed }))
 }
 
+/// Checks an optional table of `world.toml`, and returns the table or its defaults.
 fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -> T {
     table.inspect(|it| check(it.get_ref(), &it.span())).map(Spanned::into_inner).unwrap_or_default()
 }
 
-/// Sockets, threads and the grid are set up once, and clients are told some of these only as they enter.
+/// Reports the changes that need a restart. Sockets, threads and the grid are set up once, and clients are told some
+/// of these settings only as they enter.
 pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
     identity::check_unchanged(new, old, checker);
     let changes = [
@@ -113,7 +116,7 @@ fn zelands(
     table: Option<Spanned<schema::Zelands>>,
     start: &Start,
     classes: &BTreeMap<String, Class>,
-    heritage: Option<&WorldManifest>,
+    inherited: Option<&WorldManifest>,
     checker: &mut Checker<'_>,
 ) -> ZelandsRules {
     /// How fast the stock client moves its sprites.
@@ -130,8 +133,8 @@ fn zelands(
     };
     let class = class.and_then(open).or(start.classes.first()).cloned().unwrap_or_default();
     let speed_mps = classes.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
-    let given = pixels_per_m.map(|scale| checker.within(&span, "pixels_per_m", scale, 1.0..=10_000.0));
-    let in_use = heritage.map(|heritage| heritage.pixels_per_m);
+    let given = pixels_per_m.map(|scale| checker.check_range(&span, "pixels_per_m", scale, 1.0..=10_000.0));
+    let in_use = inherited.map(|inherited| inherited.pixels_per_m);
     ZelandsRules { class, pixels_per_m: given.or(in_use).unwrap_or(PIXELS_PER_S / speed_mps) }
 }
 

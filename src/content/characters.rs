@@ -1,4 +1,4 @@
-//! How the world's classes, races and start area make a character.
+//! Creates characters from the world's classes, races and start areas, and places saved characters.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,23 +33,24 @@ pub struct StartingItem {
     pub worn: Option<Arc<str>>,
 }
 
+/// Where new characters appear, and which classes they may have.
 #[derive(Debug)]
 pub struct Start {
-    /// Never empty.
-    pub spots: Vec<Spot>,
+    /// The start areas; never empty.
+    pub spots: Vec<StartArea>,
     /// The ids of the classes open to new characters; never empty.
     pub classes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct StartArea {
     pub map: MapId,
     pub area: Rect,
     /// A point of the area that is known to be walkable.
     pub anchor: Vec3,
 }
 
-/// What a player asks of a new character. What it leaves out is picked at random.
+/// A player's choices for a new character. Anything left out is picked at random.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CharacterOptions {
     pub class: Option<String>,
@@ -86,7 +87,7 @@ impl World {
 
     /// Where a new character appears, or a dead one respawns.
     pub fn start_place(&self, rng: &mut Rng) -> Place {
-        let Spot { map, area, anchor } = self.start.spots[rng.usize(..self.start.spots.len())];
+        let StartArea { map, area, anchor } = self.start.spots[rng.usize(..self.start.spots.len())];
         Place { map, position: random_ground(&self.map(map).terrain, area, rng).unwrap_or(anchor) }
     }
 
@@ -99,7 +100,8 @@ impl World {
         self.classes[class].items.iter().enumerate().map(give).collect()
     }
 
-    /// A character whose class is gone looks like the first starting class, and keeps its own in the store.
+    /// The class that has this id, or used to. A character whose class is gone plays as the first starting class, and
+    /// keeps its own class id in the store.
     pub fn class_of(&self, id: &str) -> &Class {
         let id = self.renames.classes.get(id).map_or(id, String::as_str);
         self.classes.get(id).unwrap_or_else(|| &self.classes[&self.start.classes[0]])
@@ -114,7 +116,7 @@ impl World {
         saved.unwrap_or(Place { map: self.start_map(), position: self.start.spots[0].anchor })
     }
 
-    /// `place`, unless there is no ground there.
+    /// Returns `place` if it has ground, or else ground close by, or else the start.
     pub fn rescue(&self, place: Place) -> Place {
         self.place_of(&self.saved_state(place.map, place.position, 0.0))
     }

@@ -14,39 +14,40 @@ use super::source::Source;
 use crate::model::{Spawn, Values};
 use crate::spelling::hint;
 
-/// Later errors, and later warnings, are only counted.
+/// The most errors, and the most warnings, that are listed. Later ones are only counted.
 const MAX_PROBLEMS: usize = 200;
 /// How much of a long line is quoted before the place of its fault.
 const LEAD_BYTES: usize = 60;
-/// More of a line than a problem shows.
+/// How much of a line is passed to a [`Problem`], which shows less than this.
 const QUOTED_BYTES: usize = 1024;
 
 /// A range of bytes. Each file has a range of its own, so a span also says which file it is in.
 pub type Span = Range<usize>;
 
+/// Collects the errors and warnings of one load, and keeps the files' texts in order to quote them.
 pub struct Checker<'s> {
     pub source: &'s Source,
     texts: Vec<Text>,
     /// The index in `texts` of each name.
     text_indexes: BTreeMap<String, usize>,
-    /// The ids of entries that could not be read. What refers to one is not at fault.
+    /// The ids of entries that could not be read. A reference to such an id is not reported.
     pub lost_ids: BTreeSet<String>,
     pub damaged: Damaged,
-    /// With a whole file unread, no reference can be judged.
+    /// Whether a whole file could not be read. If so, no unknown reference is reported.
     pub has_lost_file: bool,
-    /// The present id of whatever has had another.
+    /// The present id for each former id.
     pub renamed: BTreeMap<String, String>,
     errors: Problems,
     warnings: Problems,
-    /// The errors since the world ran out of memory. They follow from that, and are not shown.
-    echoes: usize,
+    /// The number of errors since the memory budget ran out. They follow from that error, and are not shown.
+    suppressed_errors: usize,
 }
 
-/// The entries from which a faulty key was cut. What they lack may be that key.
+/// The entries from which a faulty key was cut. A key that such an entry lacks may be the one that was cut.
 #[derive(Default)]
 pub struct Damaged {
     pub ids: BTreeSet<String>,
-    /// Of their spans, and of their values' spans.
+    /// The starts of the entries' spans, and of their values' spans.
     pub starts: BTreeSet<usize>,
 }
 
@@ -67,7 +68,7 @@ impl Problems {
         self.count < MAX_PROBLEMS
     }
 
-    /// `problem` is `None` if there was no room to list it.
+    /// Counts a problem. `problem` is `None` if there was no room to list it.
     fn add(&mut self, problem: Option<Problem>) {
         self.count += 1;
         self.listed.extend(problem);
@@ -77,7 +78,9 @@ impl Problems {
         let Self { mut listed, count } = self;
         listed.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         let more = count - listed.len();
-        listed.extend((more > 0).then(|| Problem::new(source.path(""), format!("and {more} more"))));
+        if more > 0 {
+            listed.push(Problem::new(source.path(""), format!("and {more} more")));
+        }
         listed
     }
 }
@@ -94,11 +97,12 @@ impl<'s> Checker<'s> {
             renamed: BTreeMap::new(),
             errors: Problems::default(),
             warnings: Problems::default(),
-            echoes: 0,
+            suppressed_errors: 0,
         }
     }
 
-    /// Returns what to add to an offset in the file to make it a span. A file that many maps use is kept once.
+    /// Keeps a file's text, and returns what to add to an offset in the file to make a span. A file that many maps
+    /// use is kept once.
     pub fn register(&mut self, name: &str, body: Rc<str>) -> usize {
         let known = self.text_indexes.get(name).map(|index| &self.texts[*index]);
         if let Some(known) = known.filter(|known| known.lines.text == body) {
@@ -122,7 +126,7 @@ impl<'s> Checker<'s> {
     }
 
     pub fn error_count(&self) -> usize {
-        self.errors.count + self.echoes
+        self.errors.count + self.suppressed_errors
     }
 
     pub fn error(&mut self, span: &Span, message: impl Display) {
@@ -130,7 +134,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Reports that an entry lacks something, unless it is [`Damaged`].
-    pub fn lack(&mut self, span: &Span, message: impl Display) {
+    pub fn error_missing(&mut self, span: &Span, message: impl Display) {
         if !self.damaged.starts.contains(&span.start) {
             self.error(span, message);
         }
@@ -140,22 +144,23 @@ impl<'s> Checker<'s> {
         self.warnings.add(self.warnings.has_room().then(|| self.locate(span, message)));
     }
 
-    /// [`hint`] for a warning. It is not worked out for one that will only be counted.
+    /// [`hint`] for a warning. Skips the search if the warning will only be counted.
     pub fn warning_hint<K: AsRef<str>>(&self, wrong: &str, known: impl IntoIterator<Item = K>) -> String {
         if self.warnings.has_room() { hint(wrong, known) } else { String::new() }
     }
 
-    /// [`hint`] for an error. It is not worked out for one that will only be counted.
+    /// [`hint`] for an error. Skips the search if the error will only be counted.
     pub fn error_hint<K: AsRef<str>>(&self, wrong: &str, known: impl IntoIterator<Item = K>) -> String {
         if self.errors.has_room() { hint(wrong, known) } else { String::new() }
     }
 
-    /// Counts memory that the world will keep, for what is at `span`. Returns whether it is still within its limit.
+    /// Counts memory that the world will keep for the entry at `span`. Returns whether the world is still within its
+    /// budget.
     pub fn spend(&mut self, span: &Span, bytes: usize) -> bool {
         let was_exceeded = self.source.memory.is_exceeded();
         self.source.memory.spend(bytes);
         if was_exceeded {
-            self.echoes += 1;
+            self.suppressed_errors += 1;
         } else if self.source.memory.is_exceeded() {
             self.errors.add(Some(self.locate(span, memory::exceeded())));
         }
@@ -164,7 +169,7 @@ impl<'s> Checker<'s> {
 
     fn add_error(&mut self, problem: impl FnOnce(&Self) -> Problem) {
         if self.source.memory.is_exceeded() {
-            self.echoes += 1;
+            self.suppressed_errors += 1;
         } else {
             self.errors.add(self.errors.has_room().then(|| problem(self)));
         }
@@ -175,7 +180,7 @@ impl<'s> Checker<'s> {
         self.add_error(|checker| Problem::new(checker.source.path(name), message));
     }
 
-    /// What is in a folder, unless that cannot be read.
+    /// Lists a folder. Reports an error and returns nothing if the folder cannot be read.
     pub fn list(&mut self, folder: &str) -> Vec<String> {
         let names = self.source.list(folder);
         names.map_err(|error| self.error_in(folder, format!("cannot be read: {error}"))).unwrap_or_default()
@@ -193,7 +198,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Returns `value`, having reported it if it is outside `range` or NaN.
-    pub fn within<T: PartialOrd + Display>(
+    pub fn check_range<T: PartialOrd + Display>(
         &mut self,
         span: &Span,
         key: &str,
@@ -217,7 +222,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Reports stats that are NaN, or so large that their sums might not be finite.
-    pub fn finite(&mut self, span: &Span, stats: &Values<f32>) {
+    pub fn check_finite(&mut self, span: &Span, stats: &Values<f32>) {
         for (stat, value) in stats.iter().filter(|(_, value)| !(-1e9..=1e9).contains(*value)) {
             self.error(span, format!("the stat {stat:?} is {value}; it must be within a billion of 0"));
         }
@@ -227,14 +232,14 @@ impl<'s> Checker<'s> {
     pub fn ids<'a>(&mut self, what: &str, ids: impl Iterator<Item = &'a Spanned<String>>) {
         let mut seen = BTreeSet::new();
         for id in ids {
-            self.within(&id.span(), "id length", id.get_ref().len(), 1..=Spawn::MAX_ID_BYTES);
+            self.check_range(&id.span(), "id length", id.get_ref().len(), 1..=Spawn::MAX_ID_BYTES);
             if !seen.insert(id.get_ref()) {
                 self.error(&id.span(), format!("another {what} already has the id {:?}", id.get_ref()));
             }
         }
     }
 
-    /// Passes on what a reference was resolved to, having reported it if that is nothing.
+    /// Returns `found`, the target of `reference`. Reports an unknown id if it is `None`.
     pub fn resolved<T>(
         &mut self,
         what: &str,
@@ -259,7 +264,8 @@ impl<'s> Checker<'s> {
 
     /// Narrows the span of a TOML entry to the line of one of its keys, if that has a line of its own.
     fn find_key(&self, entry: &Span, key: &str) -> Span {
-        let (text, mut at) = (self.text_at(entry), entry.start);
+        let text = self.text_at(entry);
+        let mut at = entry.start;
         let is_wanted = text.name.ends_with(".toml") && self.errors.has_room();
         let rest = text.lines.text.get(at - text.start..).filter(|_| is_wanted);
         for (index, line) in rest.unwrap_or_default().split_inclusive('\n').enumerate() {

@@ -11,7 +11,7 @@ use super::checker::{Checker, Span};
 use super::document::{self, Value};
 use super::memory::{ENTRY_BYTES, VALUE_BYTES};
 use super::sheet::{Row, Sheet, holds_notes};
-use super::source::Size;
+use super::source::FileKind;
 use crate::spelling::nearest;
 
 /// The keys whose cells are not numbers.
@@ -32,7 +32,7 @@ enum Cell {
     List(Vec<String>),
 }
 
-/// The entries of a file, which may be missing.
+/// Reads the entries of a CSV file. A missing file has none.
 pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T> {
     let errors_before = checker.error_count();
     let Some((sheet, start)) = read(name, checker) else {
@@ -53,7 +53,7 @@ pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T
             checker.error(&header, unknown_column(index, column, value, &known));
         }
     }
-    // Making the entries takes far longer than counting the least that they will weigh.
+    // Check a lower bound on the entries' memory first, since making the entries takes far longer.
     let values = |row: &Row| {
         paths.iter().filter(|(at, _)| row.cells.get(*at).is_some_and(|it| !it.is_empty())).count()
     };
@@ -72,7 +72,7 @@ pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T
     entries
 }
 
-/// The message about a column that has values, such as `value`, and no meaning.
+/// The error message for an unknown column that holds values, such as `value`.
 fn unknown_column(index: usize, column: &str, value: &str, known: &[&str]) -> String {
     const FOR_NOTES: &str = "if it holds notes, begin its name with `#`";
     if column.is_empty() {
@@ -90,7 +90,7 @@ fn unknown_column(index: usize, column: &str, value: &str, known: &[&str]) -> St
 }
 
 fn read(name: &str, checker: &mut Checker<'_>) -> Option<(Sheet, usize)> {
-    let text: Rc<str> = match checker.source.lines(name, Size::Table) {
+    let text: Rc<str> = match checker.source.lines(name, FileKind::Table) {
         Ok(text) => text.into(),
         Err(error) if error.kind() == ErrorKind::NotFound => return None,
         Err(error) => {
@@ -110,8 +110,10 @@ fn entry<T: DeserializeOwned>(
     at: usize,
     checker: &mut Checker<'_>,
 ) -> Option<T> {
-    let (span, errors_before, mut cells) = (at..at, checker.error_count(), Vec::new());
-    let mut is_whole = sheet.check_width(row).map_err(|why| checker.error(&span, why)).is_ok();
+    let span = at..at;
+    let errors_before = checker.error_count();
+    let mut cells = Vec::new();
+    let mut is_complete = sheet.check_width(row).map_err(|why| checker.error(&span, why)).is_ok();
     for (index, path) in paths {
         let Some(text) = row.cells.get(*index).filter(|text| !text.is_empty()) else { continue };
         match cell(text, path, sheet) {
@@ -125,21 +127,26 @@ fn entry<T: DeserializeOwned>(
             cells.push((&["at"], Cell::Literal(format!("[{x}, {z}]"))))
         }
         _ if keys::<T>().contains(&"at") => {
-            is_whole = false;
+            is_complete = false;
             if checker.error_count() == errors_before {
                 checker.error(&span, "this row needs `x` and `z`");
             }
         }
         _ => {}
     }
-    if !is_whole {
+    if !is_complete {
         let id = cells.into_iter().find(|(path, _)| *path == ["id"]);
-        checker.lost_ids.extend(if let Some((_, Cell::Text(id))) = id { Some(id) } else { None });
+        if let Some((_, Cell::Text(id))) = id {
+            checker.lost_ids.insert(id);
+        }
         return None;
     }
-    // Every span starts at the row. Their ends only tell them apart.
-    let (mut table, mut spans) = (DeTable::new(), (1..).map(|number| at..at + number));
-    cells.iter().for_each(|(path, cell)| insert(&mut table, path, cell, &mut spans));
+    // Every span starts at the row. The spans' ends serve only to tell them apart.
+    let mut table = DeTable::new();
+    let mut spans = (1..).map(|number| at..at + number);
+    for (path, cell) in &cells {
+        insert(&mut table, path, cell, &mut spans);
+    }
     document::entry(Spanned::new(span, DeValue::Table(table)), checker)
 }
 
@@ -194,9 +201,9 @@ fn insert<'t>(
 
 /// The keys of one of the schema's structs, which serde shows only to a deserializer.
 pub fn keys<T: DeserializeOwned>() -> &'static [&'static str] {
-    struct Asker<'a>(&'a mut &'static [&'static str]);
+    struct FieldRecorder<'a>(&'a mut &'static [&'static str]);
 
-    impl<'de> Deserializer<'de> for Asker<'_> {
+    impl<'de> Deserializer<'de> for FieldRecorder<'_> {
         type Error = value::Error;
 
         fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
@@ -220,6 +227,6 @@ pub fn keys<T: DeserializeOwned>() -> &'static [&'static str] {
     }
 
     let mut keys = &[][..];
-    T::deserialize(Asker(&mut keys)).ok();
+    T::deserialize(FieldRecorder(&mut keys)).ok();
     keys
 }

@@ -1,5 +1,5 @@
-//! Reads TOML into the schema's types. Where serde stops at a fault, this cuts the fault out and goes on, so that
-//! one run reports them all.
+//! Reads TOML into the schema's types. serde stops at the first error, so this module removes the faulty value and
+//! tries again. One run then reports every error.
 
 use std::io::ErrorKind;
 use std::mem;
@@ -11,10 +11,10 @@ use toml::de::{DeArray, DeTable, DeValue, ValueDeserializer};
 
 use super::checker::{Checker, Span};
 use super::memory::{ENTRY_BYTES, VALUE_BYTES};
-use super::source::Size;
+use super::source::FileKind;
 use crate::spelling::{hint, nearest};
 
-/// Each costs another pass over the entry.
+/// The most errors reported for one entry. Each error costs another pass over the entry.
 const MAX_FAULTS_PER_ENTRY: usize = 32;
 const USUAL_PART_BYTES: usize = 1 << 18;
 const MAX_PART_MIB: usize = 4;
@@ -53,7 +53,7 @@ pub struct Lists<'t, 'c, 's> {
 }
 
 impl Lists<'_, '_, '_> {
-    /// Adds the sound entries of the list `key` to `entries`.
+    /// Adds the valid entries of the list `key` to `entries`.
     pub fn take<T: DeserializeOwned>(&mut self, key: &'static str, entries: &mut Vec<T>) {
         self.keys.push(key);
         let Some(value) = self.table.remove(key) else { return };
@@ -80,7 +80,7 @@ impl Lists<'_, '_, '_> {
 
 /// A file's text, and the span of its first byte.
 fn read(name: &str, is_required: bool, checker: &mut Checker<'_>) -> Option<(Rc<str>, usize)> {
-    match checker.source.text(name, Size::Table) {
+    match checker.source.text(name, FileKind::Table) {
         Ok(text) => {
             let text = Rc::<str>::from(text);
             let start = checker.register(name, text.clone());
@@ -95,8 +95,8 @@ fn read(name: &str, is_required: bool, checker: &mut Checker<'_>) -> Option<(Rc<
     }
 }
 
-/// Parsed TOML takes many times the memory of its text, so a long file is parsed in parts. A part ends before a line
-/// such as `[[npcs]]`, where the next part is a document too.
+/// The length of the first part of `text`. Parsed TOML takes many times the memory of its text, so a long file is
+/// parsed in parts. A part ends before a line such as `[[npcs]]`, so that the next part is a document too.
 fn part_length(text: &str) -> usize {
     let mut length = 0;
     for line in text.split_inclusive('\n') {
@@ -130,7 +130,7 @@ fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<D
     if errors.is_empty() {
         return Some(shifted_table(table.into_inner(), start));
     }
-    // What the parser finds in the rest of a broken line is only an echo.
+    // Report one error a line: later errors on a broken line only follow from the first.
     let at = |error: &toml::de::Error| error.span().unwrap_or_default().start;
     errors.sort_by_key(at);
     let mut line_end = None;
@@ -145,7 +145,7 @@ fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<D
     None
 }
 
-/// The parser allows 80 levels, which bounds this recursion.
+/// Moves every span in `value` forward by `by`. The parser allows 80 levels, which bounds this recursion.
 fn shifted(value: Value<'_>, by: usize) -> Value<'_> {
     let span = value.span();
     let value = match value.into_inner() {
@@ -165,7 +165,7 @@ fn shifted_table(table: DeTable<'_>, by: usize) -> DeTable<'_> {
     moved
 }
 
-/// What a value counts for in the world's memory.
+/// The estimated size of a value, for the world's memory budget.
 fn memory_bytes(value: &DeValue<'_>) -> usize {
     let inside = match value {
         DeValue::String(text) => text.len(),
@@ -178,7 +178,7 @@ fn memory_bytes(value: &DeValue<'_>) -> usize {
     VALUE_BYTES + inside
 }
 
-/// `None` if too little of it is sound.
+/// Deserializes one entry and reports its errors. Returns `None` if too little of the entry is valid.
 pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_>) -> Option<T> {
     if !checker.spend(&value.span(), ENTRY_BYTES + memory_bytes(value.get_ref())) {
         return None;
@@ -190,7 +190,8 @@ pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_
             Ok(entry) => return Some(entry),
             Err(error) => error,
         };
-        let (span, message) = (error.span().unwrap_or(value.span()), error.message());
+        let span = error.span().unwrap_or(value.span());
+        let message = error.message();
         let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
         let cut = cut(value.get_mut(), &span, checker);
         let key = if let Cut::Key(key) = &cut { key.as_str() } else { "" };
@@ -207,12 +208,12 @@ pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_
                 let what = if message.starts_with("unknown field") { "key" } else { key };
                 checker.error(&span, format!("unknown {what} `{wrong}`{advice}"));
             }
-            _ if key.is_empty() => checker.error(&span, plain(message)),
-            _ => checker.error(&span, format!("`{key}`: {}", plain(message))),
+            _ if key.is_empty() => checker.error(&span, plain_message(message)),
+            _ => checker.error(&span, format!("`{key}`: {}", plain_message(message))),
         }
         match cut {
             Cut::Key(key) => {
-                damage(&value, checker);
+                mark_damaged(&value, checker);
                 excused.push(key);
             }
             Cut::Entry => {}
@@ -223,6 +224,7 @@ pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_
     None
 }
 
+/// What [`cut`] removed from an entry.
 enum Cut {
     Nothing,
     Key(String),
@@ -260,7 +262,7 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
                     }
                     Cut::Nothing => return Cut::Part,
                     deeper => {
-                        damage(child, checker);
+                        mark_damaged(child, checker);
                         return deeper;
                     }
                 }
@@ -275,7 +277,8 @@ fn id_of(entry: &Value<'_>) -> Option<String> {
     entry.get_ref().get("id")?.get_ref().as_str().map(String::from)
 }
 
-fn damage(entry: &Value<'_>, checker: &mut Checker<'_>) {
+/// Records that a key was cut from `entry`, so that the key is not also reported as missing.
+fn mark_damaged(entry: &Value<'_>, checker: &mut Checker<'_>) {
     let values = entry.get_ref().as_table().into_iter().flat_map(|table| table.values());
     // A list begins where its first entry does, which may be sound.
     let parts = values.filter(|value| !value.get_ref().is_array()).chain([entry]);
@@ -283,8 +286,8 @@ fn damage(entry: &Value<'_>, checker: &mut Checker<'_>) {
     checker.damaged.ids.extend(id_of(entry));
 }
 
-/// serde's message, for someone who does not write Rust.
-fn plain(message: &str) -> String {
+/// Rewords serde's message for someone who does not write Rust.
+fn plain_message(message: &str) -> String {
     let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.into() };
     let expected = match expected {
         "u32" | "u64" | "usize" => "a whole number, 0 or more",

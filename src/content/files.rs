@@ -19,7 +19,7 @@ const NAMES: [&str; 10] = [
     "loot.csv",
 ];
 
-/// As much of each as could be read.
+/// The entries of a world's files, as far as they could be read.
 #[derive(Default)]
 pub struct Files {
     pub world: Option<schema::WorldFile>,
@@ -33,7 +33,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// `world.toml` comes first, so the span `0..0` is its start.
+    /// Reads every table. `world.toml` is read first, so the span `0..0` is its start.
     pub fn read(checker: &mut Checker<'_>) -> Self {
         let mut files = Self { world: document::whole("world.toml", checker), ..Self::default() };
         document::lists("classes.toml", checker, |lists| {
@@ -50,7 +50,7 @@ impl Files {
         files.items.append(&mut columns::rows("items.csv", checker));
         files.npcs.append(&mut columns::rows("npcs.csv", checker));
         files.spawns.append(&mut columns::rows("spawns.csv", checker));
-        files.loot.extend(gather(columns::rows("loot.csv", checker)));
+        files.loot.extend(group_loot_rows(columns::rows("loot.csv", checker)));
 
         for name in checker.list("").iter().filter(|name| !NAMES.contains(&name.as_str())) {
             if [".toml", ".csv", ".tsv", ".xlsx", ".ods"].iter().any(|end| name.to_lowercase().ends_with(end))
@@ -62,8 +62,8 @@ impl Files {
     }
 }
 
-/// The rows that have one id are one table.
-fn gather(rows: Vec<schema::LootRow>) -> impl Iterator<Item = schema::LootTable> {
+/// Groups the rows of `loot.csv` into one loot table for each id.
+fn group_loot_rows(rows: Vec<schema::LootRow>) -> impl Iterator<Item = schema::LootTable> {
     let mut tables = BTreeMap::new();
     for schema::LootRow { id, item, percent, count, max_count } in rows {
         let table = tables.entry(id.get_ref().clone()).or_insert(schema::LootTable { id, drops: Vec::new() });

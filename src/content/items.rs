@@ -70,14 +70,20 @@ pub fn loot(
 ) -> BTreeMap<String, Vec<LootDrop>> {
     checker.ids("loot table", tables.iter().map(|table| &table.id));
     let table = |table: schema::LootTable| {
-        checker.within(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
+        checker.check_range(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
         let drop = |entry: &schema::Drop| {
-            let (span, item) = (&entry.item.span(), resolve_item(item_catalog, &entry.item, checker)?);
-            let least = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
-            let most =
-                entry.max_count.map(|most| checker.within(span, "max_count", most, least..=item.stack));
-            let percent = checker.within(span, "percent", entry.percent.unwrap_or(100.0), 0.0..=100.0);
-            Some(LootDrop { item: item.id.clone(), percent, count: least..=most.unwrap_or(least) })
+            let span = &entry.item.span();
+            let item = resolve_item(item_catalog, &entry.item, checker)?;
+            let min_count = checker.check_range(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
+            let max_count = entry
+                .max_count
+                .map(|max_count| checker.check_range(span, "max_count", max_count, min_count..=item.stack));
+            let percent = checker.check_range(span, "percent", entry.percent.unwrap_or(100.0), 0.0..=100.0);
+            Some(LootDrop {
+                item: item.id.clone(),
+                percent,
+                count: min_count..=max_count.unwrap_or(min_count),
+            })
         };
         let drops = table.drops.iter().filter_map(drop).collect();
         (table.id.into_inner(), drops)
@@ -87,11 +93,11 @@ pub fn loot(
 
 fn effect(entry: schema::Effect, checker: &mut Checker<'_>) -> Effect {
     let span = &entry.id.span();
-    checker.finite(span, &entry.stats);
+    checker.check_finite(span, &entry.stats);
     Effect {
         id: entry.id.get_ref().as_str().into(),
-        duration_ms: millis(checker.within(span, "duration_s", entry.duration_s, 0.1..=MAX_SECONDS)),
-        speed: checker.within(span, "speed", entry.speed.unwrap_or(1.0), 0.0..=10.0),
+        duration_ms: millis(checker.check_range(span, "duration_s", entry.duration_s, 0.1..=MAX_SECONDS)),
+        speed: checker.check_range(span, "speed", entry.speed.unwrap_or(1.0), 0.0..=10.0),
         stats: entry.stats,
         stuns: entry.stuns,
         damage: entry.damage,
@@ -105,35 +111,35 @@ fn item(
     settings: &Settings,
     checker: &mut Checker<'_>,
 ) -> Item {
-    let (span, id): (_, Arc<str>) = (&entry.id.span(), entry.id.get_ref().as_str().into());
-    checker.finite(span, &entry.stats);
+    let span = &entry.id.span();
+    let id: Arc<str> = entry.id.get_ref().as_str().into();
+    checker.check_finite(span, &entry.stats);
     match &entry.slot {
         Some(slot) if !rules.slots.contains(slot.get_ref()) => checker
             .error(&slot.span(), format!("the slot {:?} is not one of {:?}", slot.get_ref(), rules.slots)),
         Some(_) if entry.stack.is_some_and(|stack| stack > 1) => {
             checker.error(span, "an item with a `slot` does not stack; leave `stack` out")
         }
-        None if !entry.stats.is_empty() || entry.actions().iter().any(Option::is_some) => {
-            checker.lack(span, "stats and actions count only while an item is worn, so it needs a `slot`")
-        }
+        None if !entry.stats.is_empty() || entry.actions().iter().any(Option::is_some) => checker
+            .error_missing(span, "stats and actions count only while an item is worn, so it needs a `slot`"),
         _ => {}
     }
     let name = entry.name.as_deref().unwrap_or(&id);
-    checker.within(span, "name length", name.len(), 1..=128);
+    checker.check_range(span, "name length", name.len(), 1..=128);
     let abilities =
         entry.actions().map(|action| Some(Arc::new(ability(action?, &id, item_catalog, settings, checker))));
     let has = |is_wanted: fn(&Ability) -> bool| abilities.iter().flatten().any(|it| is_wanted(it));
     if has(|it| it.clip.is_some()) && !has(|it| it.kind == AbilityKind::Reload) {
-        checker.lack(span, "a shot with a `clip` needs a reload among the same item's actions");
+        checker.error_missing(span, "a shot with a `clip` needs a reload among the same item's actions");
     }
     let consumable = entry.r#use.as_ref().map(|it| Consumable {
         restores: it.restores.clone(),
         effect: resolve_effect(item_catalog, it.effect.as_ref(), checker),
-        cooldown_ms: millis(checker.within(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
+        cooldown_ms: millis(checker.check_range(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
     });
     Item {
         name: name.into(),
-        stack: checker.within(span, "stack", entry.stack.unwrap_or(1), 1..=MAX_STACK).max(1),
+        stack: checker.check_range(span, "stack", entry.stack.unwrap_or(1), 1..=MAX_STACK).max(1),
         slot: entry.slot.as_ref().map(|slot| slot.get_ref().as_str().into()),
         model: entry.model,
         stats: entry.stats.clone(),
@@ -150,30 +156,32 @@ fn ability(
     settings: &Settings,
     checker: &mut Checker<'_>,
 ) -> Ability {
-    let (span, entry) = (&entry.span(), entry.get_ref());
+    let span = &entry.span();
+    let entry = entry.get_ref();
     check_keys(entry, span, checker);
-    // A blow must end within view of where it began, or its target's zone might not be a neighbour.
-    let range_m = entry.range_m.map(|it| checker.within(span, "range_m", it, 0.0..=settings.view_radius_m));
+    // An attack must land within view of where it began, or its target's zone might not be a neighbour.
+    let range_m =
+        entry.range_m.map(|it| checker.check_range(span, "range_m", it, 0.0..=settings.view_radius_m));
     let max_radius_m = (settings.view_radius_m - range_m.unwrap_or(0.0)).max(0.0);
     let max_power = if entry.kind == AbilityKind::Block { 1.0 } else { 1e6 };
     Ability {
         item: Some(item.clone()),
         kind: entry.kind,
         is_magical: entry.magical,
-        power: checker.within(span, "power", entry.power.unwrap_or(1.0), 0.0..=max_power),
+        power: checker.check_range(span, "power", entry.power.unwrap_or(1.0), 0.0..=max_power),
         range_m,
-        radius_m: checker.within(span, "radius_m", entry.radius_m.unwrap_or(0.0), 0.0..=max_radius_m),
-        swings: checker.within(span, "swings", entry.swings.unwrap_or(1.0), 0.1..=100.0),
-        cooldown_ms: millis(checker.within(span, "cooldown_s", entry.cooldown_s, 0.0..=MAX_SECONDS)),
+        radius_m: checker.check_range(span, "radius_m", entry.radius_m.unwrap_or(0.0), 0.0..=max_radius_m),
+        swings: checker.check_range(span, "swings", entry.swings.unwrap_or(1.0), 0.1..=100.0),
+        cooldown_ms: millis(checker.check_range(span, "cooldown_s", entry.cooldown_s, 0.0..=MAX_SECONDS)),
         cost: entry.cost.clone(),
         ammo: entry.ammo.as_ref().map(|ammo| ammo.get_ref().as_str().into()),
-        clip: entry.clip.map(|clip| checker.within(span, "clip", clip, 1..=u32::MAX)),
-        knockback_m: checker.within(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
+        clip: entry.clip.map(|clip| checker.check_range(span, "clip", clip, 1..=u32::MAX)),
+        knockback_m: checker.check_range(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
         effect: resolve_effect(item_catalog, entry.effect.as_ref(), checker),
     }
 }
 
-/// Reports keys that mean nothing to an action of this kind, and those that it cannot do without.
+/// Reports the keys that an action of this kind does not take, and the required keys that it lacks.
 fn check_keys(entry: &schema::Action, span: &Span, checker: &mut Checker<'_>) {
     use AbilityKind::{Area, Block, Heal, Melee, Shot};
     let keys: [(&str, bool, &[AbilityKind], &[AbilityKind]); 7] = [
@@ -190,7 +198,7 @@ fn check_keys(entry: &schema::Action, span: &Span, checker: &mut Checker<'_>) {
         if is_given && !allowed.contains(&entry.kind) {
             checker.error(span, format!("an action of the kind {kind:?} has no `{key}`"));
         } else if !is_given && required.contains(&entry.kind) {
-            checker.lack(span, format!("an action of the kind {kind:?} needs `{key}`"));
+            checker.error_missing(span, format!("an action of the kind {kind:?} needs `{key}`"));
         }
     }
 }

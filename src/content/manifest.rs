@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 
-/// The start of each file's SHA-256, by its name.
+/// The first 8 bytes of each file's SHA-256, by the file's name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprints(pub(super) BTreeMap<String, u64>);
 
-/// A world's files, and what its reloads have carried over that the files do not say.
+/// A world's file fingerprints, and the state that reloads have carried over and the files do not hold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorldManifest {
     pub files: Fingerprints,
     pub content_version: u32,
-    /// By number, with those that are gone.
+    /// The ids of the maps by number, including maps that a reload has removed.
     pub(super) maps: Vec<String>,
     pub(super) pixels_per_m: f32,
 }

@@ -8,30 +8,31 @@ use toml::Spanned;
 use super::WorldManifest;
 use super::checker::{Checker, Span};
 use super::schema::{self, Id};
-use super::source::Size;
-use super::tiled::{self, Art, Images, Mark};
+use super::source::FileKind;
+use super::tiled::{self, Art, Images, MapObject};
 use super::world::{Map, World, find_map};
 use crate::model::{MapId, Rect};
 use crate::nav::{GeodataBuilder, Terrain};
 
-/// Beyond this, an `f32` no longer resolves a centimetre.
+/// The largest coordinate. Beyond it, an `f32` no longer resolves a centimetre.
 pub const MAX_COORDINATE_M: f32 = 65_536.0;
 const MAX_MAPS: usize = 4096;
 
 /// The objects of each Tiled map.
-pub type Marks = Vec<(MapId, Vec<Mark>)>;
+pub type ObjectsByMap = Vec<(MapId, Vec<MapObject>)>;
 
-/// Players and mail hold a map's number, so the maps of a world that is running keep theirs.
+/// Loads every map. Players and messages between actors hold a map's number, so the maps of a running world keep
+/// their numbers.
 pub fn load(
     entries: &[Spanned<schema::Map>],
-    heritage: Option<&WorldManifest>,
+    inherited: Option<&WorldManifest>,
     running: Option<&World>,
     images: &mut Images<'_>,
     checker: &mut Checker<'_>,
-) -> (Vec<Map>, Marks) {
+) -> (Vec<Map>, ObjectsByMap) {
     checker.ids("map", entries.iter().map(|map| &map.get_ref().id));
-    let mut maps: Vec<_> = heritage.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
-    let mut marks = Marks::new();
+    let mut maps: Vec<_> = inherited.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
+    let mut objects_by_map = ObjectsByMap::new();
     for (span, entry) in entries.iter().take(MAX_MAPS).map(|entry| (entry.span(), entry.get_ref())) {
         let Some((mut map, objects)) = map(entry, &span, images, checker) else {
             checker.lost_ids.insert(entry.id.get_ref().clone());
@@ -43,12 +44,12 @@ pub fn load(
             map.share_with(old);
         }
         maps.splice(index..maps.len().min(index + 1), [map]);
-        marks.push((MapId(index as u16), objects));
+        objects_by_map.push((MapId(index as u16), objects));
     }
-    // Those that a running world has lost count too.
+    // Maps that reloads have removed count towards the limit too.
     let count = if entries.is_empty() { 0 } else { maps.len().max(entries.len()) };
-    checker.within(&(0..0), "maps count", count, 1..=MAX_MAPS);
-    (maps, marks)
+    checker.check_range(&(0..0), "maps count", count, 1..=MAX_MAPS);
+    (maps, objects_by_map)
 }
 
 pub fn resolve_map(id: &Id, maps: &[Map], checker: &mut Checker<'_>) -> Option<MapId> {
@@ -61,10 +62,11 @@ fn map(
     span: &Span,
     images: &mut Images<'_>,
     checker: &mut Checker<'_>,
-) -> Option<(Map, Vec<Mark>)> {
+) -> Option<(Map, Vec<MapObject>)> {
     let errors_before = checker.error_count();
-    let cell_m = checker.within(span, "cell_m", map.cell_m.unwrap_or(1.0), 0.25..=16.0).max(0.25);
-    let (mut art, mut marks) = (None, Vec::new());
+    let cell_m = checker.check_range(span, "cell_m", map.cell_m.unwrap_or(1.0), 0.25..=16.0).max(0.25);
+    let mut art = None;
+    let mut objects = Vec::new();
     let terrain = match (
         &map.tiled,
         &map.grid,
@@ -74,20 +76,21 @@ fn map(
     ) {
         (Some(file), None, None, None, (_, None, layer)) => {
             let loaded = tiled::load(file.as_str(), layer.as_deref(), cell_m, images, checker)?;
-            (art, marks) = (loaded.art, loaded.marks);
+            art = loaded.art;
+            objects = loaded.objects;
             loaded.terrain
         }
         (None, Some(file), None, None, (_, None, None)) => grid(file, cell_m, checker)?,
         (None, None, Some(size), None, (None, None, None)) => {
-            let side = |side| checker.within(span, "flat", side, 1.0..=MAX_COORDINATE_M);
+            let side = |side| checker.check_range(span, "flat", side, 1.0..=MAX_COORDINATE_M);
             Terrain::flat(size.to_array().map(side).into())
         }
         (None, None, None, Some(files), (None, max_step_m, None)) if !files.is_empty() => {
-            let max_step_m = checker.within(span, "max_step_m", max_step_m.unwrap_or(1.0), 0.0..=100.0);
+            let max_step_m = checker.check_range(span, "max_step_m", max_step_m.unwrap_or(1.0), 0.0..=100.0);
             geodata(files, max_step_m, span, checker)?
         }
         _ => {
-            checker.lack(
+            checker.error_missing(
                 span,
                 "a map has one of `flat`, `grid` (with `cell_m`), `tiled` (with `cell_m` and `collision_layer`) \
                  or `geodata` (with `max_step_m`)",
@@ -99,14 +102,14 @@ fn map(
     if checker.error_count() == errors_before {
         let Rect { min, max } = terrain.bounds();
         let extent = min.abs().max(max.abs()).max_element();
-        checker.within(span, "the terrain's farthest coordinate", extent, 0.0..=MAX_COORDINATE_M);
+        checker.check_range(span, "the terrain's farthest coordinate", extent, 0.0..=MAX_COORDINATE_M);
     }
     (checker.error_count() == errors_before)
-        .then(|| (Map { art, ..Map::new(map.id.get_ref(), terrain) }, marks))
+        .then(|| (Map { art, ..Map::new(map.id.get_ref(), terrain) }, objects))
 }
 
 fn grid(file: &str, cell_m: f32, checker: &mut Checker<'_>) -> Option<Terrain> {
-    let text = checker.source.lines(file, Size::Terrain);
+    let text = checker.source.lines(file, FileKind::Terrain);
     let text = text.map_err(|error| checker.error_in(file, format!("cannot be read: {error}"))).ok()?;
     let report = |error: crate::nav::MapError| {
         checker.register(file, Rc::from(text.as_str()));
@@ -133,7 +136,7 @@ fn geodata(
     }
     let mut builder = GeodataBuilder::new(&origins).map_err(|error| checker.error(span, error)).ok()?;
     for schema::GeodataFile { file, origin } in files {
-        let added = match checker.source.bytes(file, Size::Terrain) {
+        let added = match checker.source.bytes(file, FileKind::Terrain) {
             Ok(bytes) => builder.add(*origin, Cursor::new(bytes)).map_err(|error| error.to_string()),
             Err(error) => Err(format!("cannot be read: {error}")),
         };

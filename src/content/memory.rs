@@ -4,9 +4,9 @@
 use std::cell::Cell;
 
 pub const MAX_WORLD_MIB: usize = 1024;
-/// What an entry of a table, or an object of a map, counts for beyond its values.
+/// The estimated size of a table's entry or a map's object, without its values.
 pub const ENTRY_BYTES: usize = 2048;
-/// What a value counts for beyond its text and its name.
+/// The estimated size of a value, without its text and its name.
 pub const VALUE_BYTES: usize = 96;
 
 /// The bytes that a load has counted so far.

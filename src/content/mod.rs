@@ -56,17 +56,17 @@ use crate::nav::Terrain;
 pub use crate::rules::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN, plan_take};
 pub use crate::spelling::hint;
 
-/// A world directory, read and found sound.
+/// A world directory that has been read and has passed every check.
 #[derive(Debug)]
 pub struct Content {
     pub(crate) world: World,
-    /// The store takes these over at start; zones read them from there.
+    /// The NPC templates and spawns. The store imports them at start, and zones read them from the store.
     pub(crate) catalog: Catalog,
     pub(crate) stamps: Stamps,
     warnings: Vec<Problem>,
 }
 
-/// How much a world has of everything.
+/// Counts of what a world holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Totals {
@@ -80,9 +80,9 @@ pub struct Totals {
     pub npc_templates: usize,
     /// Kinds of item.
     pub item_templates: usize,
-    /// Spawns. One may hold many NPCs.
+    /// Spawns. A spawn may hold many NPCs.
     pub spawns: usize,
-    /// Warps, with those that lead to a missing map.
+    /// Warps, including those that lead to a missing map.
     pub warps: usize,
 }
 
@@ -92,11 +92,12 @@ impl Content {
         Self::read(&Source::new(Some(directory)), None)
     }
 
-    /// Reads a directory to take the place of `running`, and tells which files it looked for even if it fails.
+    /// Reads a directory to replace `running`. Also returns the files that it looked for, even if the load fails.
     pub(crate) fn reload(directory: &Path, running: &World) -> (Result<Self, WorldError>, Stamps) {
         let source = Source::new(Some(directory));
         let content = Self::read(&source, Some(running));
-        // Reloads run on any thread of a pool, and each thread would keep the memory that its last one freed.
+        // Reloads run on any thread of a pool, and each thread would otherwise keep the memory that its last reload
+        // freed.
         mimalloc::collect(true);
         (content, source.stamps())
     }
@@ -106,7 +107,7 @@ impl Content {
         Self::read(&Source::new(None), None).expect("a test loads the built-in world")
     }
 
-    /// What is odd about the world but does not stop it from running.
+    /// The problems that do not stop the world from running.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -116,9 +117,10 @@ impl Content {
         &self.world.name
     }
 
-    /// How much there is of everything.
+    /// Counts what the world holds.
     pub fn totals(&self) -> Totals {
-        let (maps, Catalog { templates, spawns, .. }) = (&self.world.maps, &self.catalog);
+        let maps = &self.world.maps;
+        let Catalog { templates, spawns, .. } = &self.catalog;
         Totals {
             maps: maps.len(),
             zones: self.world.zones.len(),
@@ -143,7 +145,8 @@ impl Content {
         self.catalog.spawns.iter().filter_map(placed)
     }
 
-    /// The same files as the given content version of a world that has been running, and perhaps reloaded, elsewhere.
+    /// Gives the world the content version and map numbers of `manifest`, which describes the same files as another
+    /// node has been running, and perhaps reloading, them.
     pub(crate) fn in_line_with(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
         self.world.content_version = manifest.content_version;
         if self.world.manifest() == *manifest {
@@ -153,20 +156,20 @@ impl Content {
     }
 
     fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
-        let heritage = running.map(|running| WorldManifest {
+        let inherited = running.map(|running| WorldManifest {
             content_version: running.content_version + 1,
             ..running.manifest()
         });
-        Self::assemble(source, heritage.as_ref(), running)
+        Self::assemble(source, inherited.as_ref(), running)
     }
 
     fn assemble(
         source: &Source,
-        heritage: Option<&WorldManifest>,
+        inherited: Option<&WorldManifest>,
         running: Option<&World>,
     ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
-        match assembly::assemble(Files::read(&mut checker), heritage, running, &mut checker) {
+        match assembly::assemble(Files::read(&mut checker), inherited, running, &mut checker) {
             Some((world, catalog)) => {
                 if let Some(running) = running {
                     assembly::check_reloadable(&world, running, &mut checker);
@@ -185,7 +188,7 @@ impl Content {
         Self::from_bytes(files, None)
     }
 
-    /// With `running`, it is read as for a reload.
+    /// A world made of the given file names and bytes. With `running`, the files are read as a reload of that world.
     pub(crate) fn from_bytes(
         files: &[(&str, impl AsRef<[u8]>)],
         running: Option<&World>,

@@ -18,11 +18,9 @@ pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files,
 
     let mut seen = BTreeSet::from(rules.stats());
     for (body, name) in bodies().flat_map(|body| body.stats.keys().map(move |name| (body, name))) {
-        if let Some(meant) = seen
-            .insert(name)
-            .then(|| nearest(name, rules.stats()))
-            .flatten()
-            .filter(|it| !body.stats.contains_key(*it))
+        if seen.insert(name)
+            && let Some(meant) = nearest(name, rules.stats())
+            && !body.stats.contains_key(meant)
         {
             checker.warn(
                 &body.id.span(),
@@ -31,12 +29,18 @@ pub fn check(rules: &Names, Files { classes, npcs, items, effects, .. }: &Files,
         }
     }
     for class in classes {
-        class.growth.iter().for_each(|growth| warn("stat", growth, &stats, &class.id.span(), checker));
+        if let Some(growth) = &class.growth {
+            warn("stat", growth, &stats, &class.id.span(), checker);
+        }
     }
-    effects.iter().for_each(|effect| warn("stat", &effect.stats, &stats, &effect.id.span(), checker));
+    for effect in effects {
+        warn("stat", &effect.stats, &stats, &effect.id.span(), checker);
+    }
     for item in items {
         warn("stat", &item.stats, &stats, &item.id.span(), checker);
-        item.r#use.iter().for_each(|it| warn("resource", &it.restores, &resources, &item.id.span(), checker));
+        if let Some(consumable) = &item.r#use {
+            warn("resource", &consumable.restores, &resources, &item.id.span(), checker);
+        }
         for action in item.actions().into_iter().flatten() {
             warn("resource", &action.get_ref().cost, &resources, &action.span(), checker);
         }

@@ -11,7 +11,7 @@ const SIDE_PX: usize = 1600;
 const GAP_PX: usize = 4;
 
 type Colour = [u8; 3];
-const PAPER: Colour = [24, 26, 30];
+const BACKGROUND: Colour = [24, 26, 30];
 const WALL: Colour = [70, 74, 82];
 const GROUND: Colour = [196, 206, 170];
 const BORDER: Colour = [200, 150, 20];
@@ -38,8 +38,9 @@ impl Content {
         let count = self.world.present_maps().count();
         let columns = (count as f32).sqrt().ceil() as usize;
         let side = SIDE_PX / columns;
-        let (width, height) = (columns * side, count.div_ceil(columns) * side);
-        let mut pixels = vec![PAPER; width * height];
+        let width = columns * side;
+        let height = count.div_ceil(columns) * side;
+        let mut pixels = vec![BACKGROUND; width * height];
         for (index, (id, map)) in self.world.present_maps().enumerate() {
             let bounds = map.terrain.bounds();
             let px_per_m = (side - 2 * GAP_PX) as f32 / (bounds.max - bounds.min).max_element();
@@ -64,21 +65,24 @@ impl Content {
             panel.set(at, summit.map_or(WALL, |summit| shade(summit.y)));
         }
         let world = &self.world;
-        world
-            .zones
-            .iter()
-            .filter(|zone| zone.map == id)
-            .for_each(|zone| panel.frame(world.zone_area(*zone), 1, BORDER));
-        map.safe_areas.iter().for_each(|area| panel.frame(*area, 2, SAFE));
-        map.areas.iter().for_each(|it| panel.frame(it.area, 2, AREA));
-        map.dead_ends.iter().for_each(|area| panel.frame(*area, 3, DEAD_END));
-        map.warps.iter().for_each(|warp| panel.frame(warp.area, 3, WARP));
-        world
-            .start
-            .spots
-            .iter()
-            .filter(|spot| spot.map == id)
-            .for_each(|spot| panel.frame(spot.area, 4, START));
+        for zone in world.zones.iter().filter(|zone| zone.map == id) {
+            panel.frame(world.zone_area(*zone), 1, BORDER);
+        }
+        for area in &map.safe_areas {
+            panel.frame(*area, 2, SAFE);
+        }
+        for trigger in &map.areas {
+            panel.frame(trigger.area, 2, AREA);
+        }
+        for area in &map.dead_ends {
+            panel.frame(*area, 3, DEAD_END);
+        }
+        for warp in &map.warps {
+            panel.frame(warp.area, 3, WARP);
+        }
+        for spot in world.start.spots.iter().filter(|spot| spot.map == id) {
+            panel.frame(spot.area, 4, START);
+        }
         for (spawn, at) in self.spawns().filter(|(spawn, _)| spawn.map == map.id) {
             let point = Rect::between(at.xz(), at.xz());
             panel.frame(point.grown(spawn.spread_m), 1, SPAWN);
@@ -100,11 +104,14 @@ impl Panel<'_> {
         let pixel = |point: Vec2| {
             ((point - self.bounds.min) * self.px_per_m).as_ivec2().clamp(IVec2::splat(-9), self.size + 9)
         };
-        let (min, max) = (pixel(area.min), pixel(area.max));
+        let min = pixel(area.min);
+        let max = pixel(area.max);
         for (min, max) in (0..thickness_px).map(|ring| (min - ring, max + ring)) {
             let across = (min.x..=max.x).flat_map(|x| [IVec2::new(x, min.y), IVec2::new(x, max.y)]);
             let down = (min.y..=max.y).flat_map(|y| [IVec2::new(min.x, y), IVec2::new(max.x, y)]);
-            across.chain(down).for_each(|at| self.set(at, colour));
+            for at in across.chain(down) {
+                self.set(at, colour);
+            }
         }
     }
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
-use super::characters::{Class, Spot, Start, random_ground};
+use super::characters::{Class, Start, StartArea, random_ground};
 use super::checker::{Checker, Span};
 use super::maps::{MAX_COORDINATE_M, resolve_map};
 use super::schema;
 use super::world::{Area, Map, Warp, find_map};
 use crate::model::{MapId, Message, Place, Rect};
 
-/// From `world.toml`, and from the objects of Tiled maps.
+/// The places declared in `world.toml` and by the objects of Tiled maps.
 #[derive(Default)]
 pub struct Places {
     pub warps: Vec<Spanned<schema::Warp>>,
@@ -25,7 +25,7 @@ pub struct Places {
 
 impl Places {
     /// Puts the warps and areas on their maps.
-    pub fn settle(&self, maps: &mut [Map], start: &Start, checker: &mut Checker<'_>) {
+    pub fn add_to_maps(&self, maps: &mut [Map], start: &Start, checker: &mut Checker<'_>) {
         let arrivals: Vec<_> = self.warps.iter().map(|warp| add_warp(warp, maps, start, checker)).collect();
         for (warp, Place { map, position }) in
             self.warps.iter().zip(arrivals).filter_map(|(warp, to)| Some((warp, to?)))
@@ -54,14 +54,15 @@ impl Places {
     }
 }
 
-/// Returns where it leads.
+/// Adds a warp to its map, and returns its destination.
 fn add_warp(
     warp: &Spanned<schema::Warp>,
     maps: &mut [Map],
     start: &Start,
     checker: &mut Checker<'_>,
 ) -> Option<Place> {
-    let (span, warp) = (warp.span(), warp.get_ref());
+    let span = warp.span();
+    let warp = warp.get_ref();
     let (from, area) = locate(&warp.map, warp.area, &span, maps, checker)?;
     let id = warp.to_map.get_ref();
     let Some(map) = find_map(maps, id) else {
@@ -89,7 +90,8 @@ fn locate(
     maps: &[Map],
     checker: &mut Checker<'_>,
 ) -> Option<(MapId, Rect)> {
-    let (map, area) = (resolve_map(map, maps, checker)?, area(corners, span, checker));
+    let map = resolve_map(map, maps, checker)?;
+    let area = area(corners, span, checker);
     let bounds @ Rect { min, max } = maps[usize::from(map.0)].terrain.bounds();
     if !area.overlaps(bounds) {
         checker.warn(span, format!("nobody can reach this area: its map runs from {min} to {max}"));
@@ -99,18 +101,18 @@ fn locate(
 
 fn area(corners: [Vec2; 2], span: &Span, checker: &mut Checker<'_>) -> Rect {
     for value in corners.map(|corner| corner.to_array()).as_flattened() {
-        checker.within(span, "area", *value, -MAX_COORDINATE_M..=MAX_COORDINATE_M);
+        checker.check_range(span, "area", *value, -MAX_COORDINATE_M..=MAX_COORDINATE_M);
     }
     Rect::between(corners[0], corners[1])
 }
 
 pub fn message(text: Option<&Spanned<String>>, checker: &mut Checker<'_>) -> Option<Arc<str>> {
     let text = text?;
-    checker.within(&text.span(), "message length", text.get_ref().len(), 0..=Message::MAX_BYTES);
+    checker.check_range(&text.span(), "message length", text.get_ref().len(), 0..=Message::MAX_BYTES);
     Some(text.get_ref().as_str().into())
 }
 
-/// It has no spots or no classes only if a fault has been reported.
+/// Checks `[start]`. The result lacks areas or classes only if an error has been reported.
 pub fn start(
     table: Option<Spanned<schema::Start>>,
     places: &Places,
@@ -153,7 +155,7 @@ pub fn start(
                 format!("the start area from {} to {} has no ground to stand on", area.min, area.max),
             );
         }
-        Some(Spot { map, area, anchor: anchor? })
+        Some(StartArea { map, area, anchor: anchor? })
     };
     Start { spots: areas.into_iter().filter_map(spot).collect(), classes }
 }
@@ -173,6 +175,8 @@ fn open_classes(
     if listed.is_empty() {
         checker.error(span, "new characters need at least one class");
     }
-    listed.iter().for_each(|id| _ = checker.resolved("class", id, classes.get(id.get_ref()), classes.keys()));
+    for id in &listed {
+        checker.resolved("class", id, classes.get(id.get_ref()), classes.keys());
+    }
     listed.into_iter().map(Spanned::into_inner).collect()
 }

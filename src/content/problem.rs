@@ -18,7 +18,7 @@ pub struct Problem {
     pub line: Option<usize>,
     /// What was found, and what would be right.
     pub message: String,
-    /// That line, or the part of it that is at fault.
+    /// The text of that line, or the part of it that is at fault.
     pub text: Option<String>,
 }
 
@@ -40,7 +40,10 @@ impl fmt::Display for Problem {
             write!(f, ":{line}")?;
         }
         write!(f, ": {}", self.message)?;
-        self.text.iter().try_for_each(|text| write!(f, "\n    | {text}"))
+        if let Some(text) = &self.text {
+            write!(f, "\n    | {text}")?;
+        }
+        Ok(())
     }
 }
 
@@ -62,7 +65,7 @@ impl From<Problem> for WorldError {
     }
 }
 
-/// A file can hold terminal escapes, and lines of any length.
+/// Escapes control characters and shortens the text, since a file can hold terminal escapes and lines of any length.
 fn printable(text: &str, max_chars: usize) -> String {
     let show = |c: char| match c {
         '\t' => " ".into(),

@@ -8,7 +8,7 @@ use super::checker::Checker;
 use super::files::Files;
 use super::schema::{self, Id};
 
-/// Each gives the present id for a former one.
+/// Maps from former ids to present ids.
 #[derive(Debug, Default)]
 pub struct Renames {
     pub items: BTreeMap<String, String>,
@@ -33,8 +33,8 @@ fn former<'a>(
     entries: impl Iterator<Item = (&'a Id, &'a Vec<Id>)> + Clone,
     checker: &mut Checker<'_>,
 ) -> BTreeMap<String, String> {
-    let (present, mut renames): (BTreeSet<_>, BTreeMap<String, String>) =
-        (entries.clone().map(|(id, _)| id).collect(), BTreeMap::new());
+    let present: BTreeSet<_> = entries.clone().map(|(id, _)| id).collect();
+    let mut renames = BTreeMap::<String, String>::new();
     for (id, old) in entries.flat_map(|(id, was)| was.iter().map(move |old| (id, old))) {
         if present.contains(old) || renames.insert(old.get_ref().clone(), id.get_ref().clone()).is_some() {
             checker.error(

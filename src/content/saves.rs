@@ -1,4 +1,4 @@
-//! What a world would do to a character that was saved by an earlier version of it.
+//! Describes how a world would change a character that an earlier version of the world saved.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,11 @@ use super::world::World;
 use crate::model::{Character, Inventory, Stack};
 
 impl World {
-    /// A sentence for each change; none if it would be as it was.
+    /// Describes each change to the character in a sentence. Empty if nothing would change.
     pub fn changes_to(&self, character: &Character, inventory: &Inventory) -> Vec<String> {
-        let mut changes = Vec::from_iter(self.move_of(character));
-        let (old, new) = (&character.class, &self.class_of(&character.class).archetype.id);
+        let mut changes = Vec::from_iter(self.change_to_place(character));
+        let old = &character.class;
+        let new = &self.class_of(&character.class).archetype.id;
         if self.renames.classes.contains_key(old) {
             changes.push(format!("its class {old:?} is now {new:?}"));
         } else if old != new {
@@ -19,23 +20,29 @@ impl World {
         }
         let mut counts = BTreeMap::<_, u64>::new();
         for stack in &inventory.stacks {
-            if let Some(kill_result) = self.change_to_item(stack) {
-                *counts.entry((&stack.item, kill_result)).or_default() += u64::from(stack.count);
+            if let Some(change) = self.change_to_item(stack) {
+                *counts.entry((&stack.item, change)).or_default() += u64::from(stack.count);
             }
         }
-        changes.extend(
-            counts.iter().map(|((item, kill_result), count)| format!("{count} × {item:?}: {kill_result}")),
-        );
-        let (used, size) = (inventory.bag().count(), self.item_rules.bag_size);
-        changes.extend((used > size).then(|| format!("its bag has {used} stacks, and room for {size}")));
-        let (old, new) = (inventory.data_version, self.scripts.data_version());
-        changes.extend((old < new).then(|| format!("scripts migrate its data from version {old} to {new}")));
+        changes.extend(counts.iter().map(|((item, change), count)| format!("{count} × {item:?}: {change}")));
+        let used = inventory.bag().count();
+        let size = self.item_rules.bag_size;
+        if used > size {
+            changes.push(format!("its bag has {used} stacks, and room for {size}"));
+        }
+        let old = inventory.data_version;
+        let new = self.scripts.data_version();
+        if old < new {
+            changes.push(format!("scripts migrate its data from version {old} to {new}"));
+        }
         changes
     }
 
-    fn move_of(&self, Character { saved_state, .. }: &Character) -> Option<String> {
-        let (place, from) = (self.place_of(saved_state), saved_state.position.xz());
-        let (map, to) = (&self.map(place.map).id, place.position.xz());
+    fn change_to_place(&self, Character { saved_state, .. }: &Character) -> Option<String> {
+        let place = self.place_of(saved_state);
+        let from = saved_state.position.xz();
+        let map = &self.map(place.map).id;
+        let to = place.position.xz();
         match self.map_named(&saved_state.map) {
             None => Some(format!("its map {:?} is gone, so it moves to {to:.1} on {map:?}", saved_state.map)),
             Some(old) if old != place.map || from != to => {
@@ -47,7 +54,7 @@ impl World {
         }
     }
 
-    /// `None` if it works as it did.
+    /// Describes how a stored stack's item has changed, or returns `None` if it works as before.
     pub fn change_to_item(&self, stack: &Stack) -> Option<String> {
         match (self.item_catalog.items.get(&stack.item), self.renames.items.get(&*stack.item)) {
             (_, Some(new)) => Some(format!("renamed to {new:?}")),

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::checker::{Checker, Span};
 use super::items::resolve_item;
-use super::source::Size;
+use super::source::FileKind;
 use super::world::World;
 use crate::model::Hook;
 use crate::script::{self, ANY, API_FILE, HOOKS, Key, Scripts};
@@ -60,7 +60,7 @@ fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker
 }
 
 fn compile(name: &str, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
-    let text = checker.source.text(name, Size::Script);
+    let text = checker.source.text(name, FileKind::Script);
     let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
     checker.register(name, text.as_str().into());
     script::compile(name, &text).map_err(|fault| report(fault, checker)).ok()

@@ -1,4 +1,4 @@
-//! The numbers that govern a whole world.
+//! The `[settings]` table of `world.toml`: ticks, zones, views and timeouts.
 
 use serde::Deserialize;
 
@@ -39,12 +39,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// An entity leaves a view farther out than it enters, so that one on the edge does not flicker.
+    /// The distance at which an entity leaves a view. It is beyond the view radius, so that an entity on the edge
+    /// does not flicker.
     pub fn leave_radius_m(&self) -> f32 {
         self.view_radius_m * 1.1
     }
 
-    /// How far from a player the zones lie that may own something that it can see.
+    /// How far from a player a zone can be and still own an entity that the player sees.
     pub fn reach_m(&self) -> f32 {
         self.leave_radius_m() + self.handover_margin_m + self.leash_m
     }
@@ -57,7 +58,7 @@ impl Settings {
         now_ms / u64::from(self.tick_ms)
     }
 
-    /// How long a zone that has one hub's batch waits for the others'. On a busy machine the laggard is
+    /// How long a zone that has one hub's batch waits for the other hubs' batches. On a busy machine the late hub is
     /// waiting for a core, so going on without it would only take that core and cost its players a move.
     pub fn batch_wait_ms(&self) -> u64 {
         u64::from(self.tick_ms) * 4 / 10
@@ -72,26 +73,32 @@ impl Settings {
         tick * u64::from(self.tick_ms)
     }
 
-    /// These, or others that the rest of a world can be checked against if these make no grid.
-    pub(super) fn or_usable(self) -> Self {
+    /// Returns these settings, or the defaults if these make no zone grid, so that the rest of the world can still be
+    /// checked.
+    pub(super) fn usable_or_default(self) -> Self {
         let is_usable =
             (8.0..=8192.0).contains(&self.zone_size_m) && self.view_radius_m >= 1.0 && self.leash_m >= 0.0;
         if is_usable { self } else { Self::default() }
     }
 
     pub(super) fn check(&self, span: &Span, checker: &mut Checker<'_>) {
-        checker.within(span, "tick_ms", self.tick_ms, 10..=250);
-        checker.within(span, "zone_size_m", self.zone_size_m, 8.0..=8192.0);
-        checker.within(span, "view_radius_m", self.view_radius_m, 1.0..=1000.0);
-        self.full_rate_m.map(|it| checker.within(span, "full_rate_m", it, 1.0..=1000.0));
-        self.view_bytes_per_s.map(|it| checker.within(span, "view_bytes_per_s", it, 1000..=10_000_000));
-        checker.within(span, "handover_margin_m", self.handover_margin_m, 0.5..=32.0);
-        checker.within(span, "leash_m", self.leash_m, 0.0..=1000.0);
-        checker.within(span, "day_length_min", self.day_length_min, 1..=1440);
-        checker.within(span, "idle_timeout_s", self.idle_timeout_s, 1..=86_400);
-        checker.within(span, "save_every_s", self.save_every_s, 1..=3600);
+        checker.check_range(span, "tick_ms", self.tick_ms, 10..=250);
+        checker.check_range(span, "zone_size_m", self.zone_size_m, 8.0..=8192.0);
+        checker.check_range(span, "view_radius_m", self.view_radius_m, 1.0..=1000.0);
+        if let Some(full_rate_m) = self.full_rate_m {
+            checker.check_range(span, "full_rate_m", full_rate_m, 1.0..=1000.0);
+        }
+        if let Some(bytes_per_s) = self.view_bytes_per_s {
+            checker.check_range(span, "view_bytes_per_s", bytes_per_s, 1000..=10_000_000);
+        }
+        checker.check_range(span, "handover_margin_m", self.handover_margin_m, 0.5..=32.0);
+        checker.check_range(span, "leash_m", self.leash_m, 0.0..=1000.0);
+        checker.check_range(span, "day_length_min", self.day_length_min, 1..=1440);
+        checker.check_range(span, "idle_timeout_s", self.idle_timeout_s, 1..=86_400);
+        checker.check_range(span, "save_every_s", self.save_every_s, 1..=3600);
         if self.reach_m() > self.zone_size_m {
-            let (reach_m, size_m) = (self.reach_m(), self.zone_size_m);
+            let reach_m = self.reach_m();
+            let size_m = self.zone_size_m;
             checker.error(
                 span,
                 format!(

@@ -8,22 +8,22 @@ const MAX_TITLE_ROWS: usize = 20;
 const MAX_HEAD_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1024;
 const MAX_ROWS: usize = 250_000;
-/// Empty ones count too.
+/// The most cells in a table, including empty cells.
 const MAX_CELLS: usize = 16_000_000;
-/// The words that show, in its name, that a column is for people to read.
+/// The words that mark a column, by its name, as notes for people to read.
 const NOTE_WORDS: [&str; 8] = ["note", "notes", "comment", "comments", "remark", "remarks", "memo", "todo"];
 
 pub struct Sheet {
-    /// In lower case, with `_` between words. One with no name is empty.
+    /// The column names, in lower case with `_` between words. An unnamed column has an empty name.
     pub columns: Vec<String>,
     pub header_at: usize,
     pub rows: Vec<Row>,
-    /// `None` if the file does not show which it has.
+    /// The decimal mark, or `None` if the file does not show which mark it uses.
     decimal_mark: Option<char>,
 }
 
 pub struct Row {
-    /// The offset of its first byte.
+    /// The offset of the row's first byte.
     pub at: usize,
     pub cells: StringRecord,
 }
@@ -32,7 +32,7 @@ pub struct Row {
 pub type Fault = (usize, String);
 
 impl Sheet {
-    /// The header is the first row that has the column `key`. Lines must end in `\n`.
+    /// Parses a table, whose header is the first row that has the column `key`. Lines must end in `\n`.
     pub fn parse(text: &str, key: &str) -> Result<Self, Fault> {
         let head = &text[..text.floor_char_boundary(MAX_HEAD_BYTES)];
         let header = |separator: u8| {
@@ -97,7 +97,7 @@ impl Sheet {
         self.rows.iter().filter_map(|row| row.cells.get(column)).find(|cell| !cell.is_empty())
     }
 
-    /// Cells beyond the header mean that the others may be in the wrong columns.
+    /// Refuses a row with cells beyond the header, since its other cells may be in the wrong columns.
     pub fn check_width(&self, row: &Row) -> Result<(), String> {
         match row.cells.iter().skip(self.columns.len()).find(|cell| !cell.is_empty()) {
             None => Ok(()),
@@ -108,7 +108,7 @@ impl Sheet {
         }
     }
 
-    /// The error is the end of a sentence about the cell.
+    /// Parses a cell as a number. The error is the end of a sentence about the cell.
     pub fn number(&self, cell: &str) -> Result<f64, &'static str> {
         let mark = match (cell.rfind('.'), cell.rfind(',')) {
             (None, None) => '.',
@@ -135,7 +135,7 @@ impl Sheet {
     }
 }
 
-/// Those that have something in them.
+/// The rows that are not empty.
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
@@ -147,7 +147,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     })
 }
 
-/// Whether a column's name shows that it holds notes, as `ScriptData`, `Designer comment` and `#why` do.
+/// Whether a column's name shows that it holds notes, as `Notes`, `Designer comment` and `#why` do.
 pub fn holds_notes(column: &str) -> bool {
     column.starts_with('#')
         || column.split(|c: char| !c.is_alphabetic()).any(|word| NOTE_WORDS.contains(&word))
@@ -171,7 +171,7 @@ fn shows_decimal_mark(cell: &str, mark: char) -> bool {
     }
 }
 
-/// Whether it reads as a whole number with `mark` between its thousands.
+/// Whether the cell reads as a whole number with `mark` between its thousands.
 fn is_grouped(cell: &str, mark: char) -> bool {
     unsigned(cell).split_once(mark).is_some_and(|(first, rest)| {
         let leads = is_digits(first) && first.len() <= 3 && !first.starts_with('0');

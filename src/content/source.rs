@@ -17,12 +17,12 @@ use crate::world_path;
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/demo");
 
-/// Of all a world's scripts together.
+/// The limit on the size of all of a world's scripts together.
 const MAX_SCRIPTS_MIB: usize = 32;
 
 /// A kind of file, which has a limit on its size.
 #[derive(Clone, Copy)]
-pub enum Size {
+pub enum FileKind {
     Script,
     Image,
     /// TOML and CSV. The limit is also for all of them together.
@@ -31,7 +31,7 @@ pub enum Size {
     Terrain,
 }
 
-impl Size {
+impl FileKind {
     fn limit_mib(self) -> usize {
         match self {
             Self::Script => 1,
@@ -41,18 +41,19 @@ impl Size {
     }
 }
 
+/// Reads the files of one load, enforces their size limits, and records which files were used.
 #[derive(Default)]
 pub struct Source {
-    /// `None` for the built-in demo.
+    /// The world's directory, or `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     pub memory: MemoryBudget,
     script_bytes: Cell<usize>,
     table_bytes: Cell<usize>,
-    looked_at: RefCell<Stamps>,
+    stamps: RefCell<Stamps>,
     read: RefCell<Fingerprints>,
 }
 
-/// The files that a load looked for, each as it was just before.
+/// The files that a load looked for, each with its modification time and size just before it was read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
 
@@ -77,66 +78,64 @@ impl Source {
     }
 
     pub fn stamps(&self) -> Stamps {
-        self.looked_at.borrow().clone()
+        self.stamps.borrow().clone()
     }
 
-    /// Of the files that have been read.
+    /// The fingerprints of the files that have been read.
     pub fn fingerprints(&self) -> Fingerprints {
         self.read.borrow().clone()
     }
 
-    /// How messages name one of its files.
+    /// The path by which messages name a file of the world.
     pub fn path(&self, name: &str) -> PathBuf {
         self.directory.as_deref().unwrap_or(Path::new("demo")).join(name)
     }
 
-    pub fn bytes(&self, name: &str, size: Size) -> io::Result<Cow<'static, [u8]>> {
+    pub fn bytes(&self, name: &str, kind: FileKind) -> io::Result<Cow<'static, [u8]>> {
         if self.memory.is_exceeded() {
             return Err(io::Error::other(memory::exceeded()));
         }
         let name = world_path::resolve("", name)?;
         let bytes: Cow<'_, [u8]> = match self.directory {
-            Some(_) => read_bytes(&self.look_at(&name), size)?.into(),
+            Some(_) => read_bytes(&self.record_stamp(&name), kind)?.into(),
             None => DEMO.get_file(&name).ok_or(ErrorKind::NotFound)?.contents().into(),
         };
-        self.add_to_total(size, bytes.len())?;
+        self.add_to_total(kind, bytes.len())?;
         let digest = Sha256::digest(&bytes);
         self.read.borrow_mut().0.insert(name, u64::from_le_bytes(std::array::from_fn(|at| digest[at])));
         Ok(bytes)
     }
 
-    pub fn text(&self, name: &str, size: Size) -> io::Result<String> {
-        decode(&self.bytes(name, size)?)
+    pub fn text(&self, name: &str, kind: FileKind) -> io::Result<String> {
+        decode(&self.bytes(name, kind)?)
     }
 
-    /// The text of a table or a grid, which programs save with any line ends.
-    pub fn lines(&self, name: &str, size: Size) -> io::Result<String> {
-        self.text(name, size).map(unify_line_ends)
+    /// Reads a table or a grid, and normalises its line ends.
+    pub fn lines(&self, name: &str, kind: FileKind) -> io::Result<String> {
+        self.text(name, kind).map(unify_line_ends)
     }
 
-    /// Counts a file among those that the world uses, without reading it.
+    /// Records that the world uses a file, without reading the file.
     pub fn mention(&self, name: &str) {
         if self.directory.is_some() {
-            self.look_at(name);
+            self.record_stamp(name);
         }
     }
 
-    fn add_to_total(&self, size: Size, bytes: usize) -> io::Result<()> {
-        let (total, most_mib, what) = match size {
-            Size::Script => (&self.script_bytes, MAX_SCRIPTS_MIB, "scripts"),
-            Size::Table => (&self.table_bytes, size.limit_mib(), "TOML and CSV files"),
-            Size::Image | Size::Tiled | Size::Terrain => return Ok(()),
+    fn add_to_total(&self, kind: FileKind, bytes: usize) -> io::Result<()> {
+        let (total, max_mib, what) = match kind {
+            FileKind::Script => (&self.script_bytes, MAX_SCRIPTS_MIB, "scripts"),
+            FileKind::Table => (&self.table_bytes, kind.limit_mib(), "TOML and CSV files"),
+            FileKind::Image | FileKind::Tiled | FileKind::Terrain => return Ok(()),
         };
-        if total.get() + bytes > most_mib << 20 {
-            return Err(io::Error::other(format!(
-                "the {what} together are over the limit of {most_mib} MiB"
-            )));
+        if total.get() + bytes > max_mib << 20 {
+            return Err(io::Error::other(format!("the {what} together are over the limit of {max_mib} MiB")));
         }
         total.set(total.get() + bytes);
         Ok(())
     }
 
-    /// The names of what is in a folder, in order, less what is hidden. None if it is not a folder.
+    /// The sorted names in a folder, without hidden ones. Empty if `folder` is not a folder.
     pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         // The world's own folder may also hold data and logs, whose changes are no edits.
         if !folder.is_empty() {
@@ -165,16 +164,16 @@ impl Source {
         Ok(names)
     }
 
-    fn look_at(&self, name: &str) -> PathBuf {
+    fn record_stamp(&self, name: &str) -> PathBuf {
         let path = self.path(name);
-        self.looked_at.borrow_mut().0.push((path.clone(), stamp(&path)));
+        self.stamps.borrow_mut().0.push((path.clone(), stamp(&path)));
         path
     }
 }
 
 /// Reads a text file: UTF-8, or whatever its byte order mark says.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    decode(&read_bytes(path, Size::Terrain)?)
+    decode(&read_bytes(path, FileKind::Terrain)?)
 }
 
 /// Makes each line end in `\n`.
@@ -182,15 +181,15 @@ pub fn unify_line_ends(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
-fn read_bytes(path: &Path, size: Size) -> io::Result<Vec<u8>> {
-    let most = size.limit_mib() << 20;
-    let too_large = || io::Error::other(format!("the file is over the limit of {} MiB", size.limit_mib()));
+fn read_bytes(path: &Path, kind: FileKind) -> io::Result<Vec<u8>> {
+    let max_bytes = kind.limit_mib() << 20;
+    let too_large = || io::Error::other(format!("the file is over the limit of {} MiB", kind.limit_mib()));
     let length = fs::metadata(path)?.len();
-    if length > most as u64 {
+    if length > max_bytes as u64 {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(length as usize);
-    if File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)? > most {
+    if File::open(path)?.take(max_bytes as u64 + 1).read_to_end(&mut bytes)? > max_bytes {
         return Err(too_large());
     }
     Ok(bytes)
@@ -201,8 +200,8 @@ fn decode(bytes: &[u8]) -> io::Result<String> {
     let problem = if text.contains('\0') {
         "it is not text, or is UTF-16 with no byte order mark".into()
     } else if is_damaged {
-        let sound = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        let line = unify_line_ends(sound.into()).matches('\n').count() + 1;
+        let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = unify_line_ends(valid.into()).matches('\n').count() + 1;
         format!("line {line} is not valid {}", encoding.name())
     } else {
         return Ok(text.into_owned());

@@ -15,9 +15,9 @@ use super::{memory, schema};
 use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
 use crate::rules::{ItemCatalog, ItemRules};
 
-/// The most that an entry's text and named values may weigh, so that its stored record stays small.
+/// The limit on the size of an entry's text and named values, so that its stored record stays small.
 const MAX_ENTRY_BYTES: usize = 1500;
-/// What a named value weighs beyond its name.
+/// The size counted for a named value, without its name.
 const VALUE_BYTES: usize = 16;
 const MAX_SPEED_MPS: f32 = 100.0;
 const MAX_RESOURCES: usize = 8;
@@ -32,7 +32,7 @@ pub fn classes(
     checker.ids("race", races.iter().map(|race| &race.id));
     checker.ids("class", classes.iter().map(|class| &class.id));
     for race in races {
-        weigh(&race.id.span(), 0, race.appearance.keys(), checker);
+        check_entry_size(&race.id.span(), 0, race.appearance.keys(), checker);
         for (part, _) in race.appearance.iter().filter(|(_, values)| values.is_empty()) {
             checker.error(&race.id.span(), format!("the appearance {part:?} needs at least one value"));
         }
@@ -40,9 +40,11 @@ pub fn classes(
     let races: BTreeMap<_, _> = races.iter().map(|race| (race.id.get_ref(), race)).collect();
     let class = |mut body: schema::Body| {
         let span = &body.id.span();
-        body.npc_keys().for_each(|key| checker.error(span, format!("`{key}` is for NPCs, not classes")));
+        for key in body.npc_keys() {
+            checker.error(span, format!("`{key}` is for NPCs, not classes"));
+        }
         let growth = body.growth.take().unwrap_or_default();
-        checker.finite(span, &growth);
+        checker.check_finite(span, &growth);
         let items = starting_items(&body.items.take().unwrap_or_default(), item_catalog, checker);
         let in_bag = items.iter().filter(|item| item.worn.is_none()).count();
         if in_bag > rules.bag_size {
@@ -76,17 +78,15 @@ fn starting_items(
 ) -> Vec<StartingItem> {
     let mut items: Vec<StartingItem> = Vec::new();
     for entry in entries {
-        let (span, Some(item)) = (&entry.item.span(), resolve_item(item_catalog, &entry.item, checker))
-        else {
-            continue;
-        };
+        let span = &entry.item.span();
+        let Some(item) = resolve_item(item_catalog, &entry.item, checker) else { continue };
         let worn = item.slot.clone().filter(|_| entry.worn);
         if entry.worn && worn.is_none() && !checker.damaged.ids.contains(&*item.id) {
             checker.error(span, format!("{:?} has no `slot`, so it cannot be worn", item.id));
         } else if let Some(slot) = worn.as_ref().filter(|_| items.iter().any(|other| other.worn == worn)) {
             checker.error(span, format!("another item is already worn in the slot {slot:?}"));
         }
-        let count = checker.within(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
+        let count = checker.check_range(span, "count", entry.count.unwrap_or(1), 1..=item.stack);
         items.push(StartingItem { item: item.id.clone(), count, worn });
     }
     items
@@ -98,33 +98,36 @@ pub fn npcs(npcs: Vec<schema::Body>, world: &World, checker: &mut Checker<'_>) -
 }
 
 fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcTemplate {
-    let (span, settings, health) = (&body.id.span(), &world.settings, &world.combat.names.health);
-    body.class_keys().for_each(|key| checker.error(span, format!("`{key}` is for classes, not NPCs")));
+    let span = &body.id.span();
+    let settings = &world.settings;
+    let health = &world.combat.names.health;
+    for key in body.class_keys() {
+        checker.error(span, format!("`{key}` is for classes, not NPCs"));
+    }
     let has_health = body.resources.get(health).is_some_and(|max| *max > 0);
     let temper = body.temper.unwrap_or(if has_health { Temper::Passive } else { Temper::Unattackable });
     if temper != Temper::Unattackable && !has_health {
-        checker.lack(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
+        checker
+            .error_missing(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
     }
-    body.faction.iter().for_each(|faction| checker.name(span, "faction", faction));
+    if let Some(faction) = &body.faction {
+        checker.name(span, "faction", faction);
+    }
     if let Some(id) = &body.weapon
         && resolve_item(&world.item_catalog, id, checker).is_some_and(|item| item.slot.is_none())
         && !checker.damaged.ids.contains(id.get_ref())
     {
         checker.error(&id.span(), format!("{:?} has no `slot`, so it is no weapon", id.get_ref()));
     }
-    body.loot.iter().for_each(|id| {
-        _ = checker.resolved(
-            "loot table",
-            id,
-            world.item_catalog.loot.get(id.get_ref()),
-            world.item_catalog.loot.keys(),
-        )
-    });
+    if let Some(id) = &body.loot {
+        let tables = &world.item_catalog.loot;
+        checker.resolved("loot table", id, tables.get(id.get_ref()), tables.keys());
+    }
 
     // Two NPCs that can hear each other must belong to the same zone or to neighbours.
     let max_call_m = (settings.zone_size_m - 2.0 * settings.leash_m).clamp(0.0, settings.view_radius_m);
     let mut number = |key, given: Option<f32>, default: f32, max: f32| {
-        given.map_or(default.min(max), |value| checker.within(span, key, value, 0.0..=max))
+        given.map_or(default.min(max), |value| checker.check_range(span, key, value, 0.0..=max))
     };
     NpcTemplate {
         walk_speed_mps: number("walk_speed_mps", body.walk_speed_mps, 1.5, MAX_SPEED_MPS),
@@ -141,7 +144,7 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
     }
 }
 
-/// Also gives the world a zone for each spawn that lies beyond its terrain.
+/// Checks the spawns. Also gives the world a zone for each spawn that lies beyond its terrain.
 pub fn spawns(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Checker<'_>) -> Vec<Spawn> {
     checker.ids("spawn", spawns.iter().map(|spawn| &spawn.id));
     let spawn = |entry: schema::Spawn| {
@@ -184,7 +187,7 @@ pub fn spawns(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Check
 }
 
 impl World {
-    /// The zone for an operator's spawn, or why there is none.
+    /// Checks an operator's spawn, and returns the zone that will own it.
     pub fn admit_spawn(&self, spawn: &Spawn) -> Result<ZoneId, String> {
         self.check_spawn(spawn)?;
         let Spawn { npc, map, position, .. } = spawn;
@@ -224,24 +227,26 @@ fn archetype(body: schema::Body, checker: &mut Checker<'_>) -> Arc<Archetype> {
     let race = body.race.map(toml::Spanned::into_inner).unwrap_or_default();
     let names =
         body.resources.keys().chain(body.stats.keys()).chain(body.appearance.keys()).chain(body.gear.keys());
-    weigh(span, id.len() + name.len() + body.title.len() + race.len(), names, checker);
-    checker.finite(span, &body.stats);
-    checker.within(span, "resources count", body.resources.len(), 0..=MAX_RESOURCES);
-    body.resources.keys().for_each(|name| checker.name(span, "resource", name));
+    check_entry_size(span, id.len() + name.len() + body.title.len() + race.len(), names, checker);
+    checker.check_finite(span, &body.stats);
+    checker.check_range(span, "resources count", body.resources.len(), 0..=MAX_RESOURCES);
+    for resource in body.resources.keys() {
+        checker.name(span, "resource", resource);
+    }
     Arc::new(Archetype {
         id,
         name,
         title: body.title,
         race,
         level: body.level.unwrap_or(1),
-        run_speed_mps: checker.within(
+        run_speed_mps: checker.check_range(
             span,
             "run_speed_mps",
             body.run_speed_mps.unwrap_or(5.0),
             0.0..=MAX_SPEED_MPS,
         ),
-        radius_m: checker.within(span, "radius_m", body.radius_m.unwrap_or(0.4), 0.0..=100.0),
-        height_m: checker.within(span, "height_m", body.height_m.unwrap_or(1.8), 0.0..=100.0),
+        radius_m: checker.check_range(span, "radius_m", body.radius_m.unwrap_or(0.4), 0.0..=100.0),
+        height_m: checker.check_range(span, "height_m", body.height_m.unwrap_or(1.8), 0.0..=100.0),
         resources: body.resources,
         stats: body.stats,
         appearance: body.appearance,
@@ -249,7 +254,7 @@ fn archetype(body: schema::Body, checker: &mut Checker<'_>) -> Arc<Archetype> {
     })
 }
 
-fn weigh<'a>(
+fn check_entry_size<'a>(
     span: &Span,
     text_bytes: usize,
     names: impl Iterator<Item = &'a String>,

@@ -18,17 +18,18 @@ use crate::nav::Terrain;
 use crate::rules::{CombatRules, ItemCatalog, ItemRules};
 use crate::script::Scripts;
 
+/// A world's checked, immutable data: one content version of its settings, maps, templates and scripts.
 #[derive(Debug)]
 pub struct World {
-    /// Counts the reloads.
+    /// The number of reloads that led to this version.
     pub content_version: u32,
-    /// `None` for the built-in demo.
+    /// The world's directory, or `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     pub files: Fingerprints,
     /// The `id` of `world.toml`, if it has one. See [`World::identity`].
     pub id: Option<String>,
     pub name: String,
-    /// Shown on screen to each player who enters.
+    /// The message shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
     /// The other sites whose pages may connect.
     pub origins: Vec<String>,
@@ -43,7 +44,7 @@ pub struct World {
     pub renames: Renames,
     pub scripts: Scripts,
     pub maps: Vec<Map>,
-    /// The images that its maps show.
+    /// The images that the maps show.
     pub(super) images: ImageFiles,
     /// The zones over terrain, and any others that hold a spawn.
     pub zones: BTreeSet<ZoneId>,
@@ -52,7 +53,7 @@ pub struct World {
     pub(super) start: Start,
 }
 
-/// Zelands clients choose no class, and count in pixels.
+/// Settings for Zelands clients, which choose no class and measure in pixels.
 #[derive(Debug)]
 pub struct ZelandsRules {
     pub class: String,
@@ -62,25 +63,33 @@ pub struct ZelandsRules {
 #[derive(Debug)]
 pub struct Map {
     pub id: String,
-    /// Content versions share it for as long as it does not change.
+    /// The terrain, which content versions share for as long as it does not change.
     pub terrain: Arc<Terrain>,
     pub warps: Vec<Warp>,
-    /// The warps whose maps are missing.
+    /// The areas of the warps whose target maps are missing.
     pub dead_ends: Vec<Rect>,
     pub safe_areas: Vec<Rect>,
     pub areas: Vec<Area>,
     pub art: Option<Art>,
-    /// A reload has removed it, and it only keeps its number from being used again.
+    /// Whether a reload has removed the map. The entry stays so that its number is not used again.
     pub is_gone: bool,
 }
 
 impl Map {
     pub(super) fn new(id: &str, terrain: Terrain) -> Self {
-        let (warps, dead_ends, safe_areas, areas, art, is_gone) = Default::default();
-        Self { id: id.into(), terrain: terrain.into(), warps, dead_ends, safe_areas, areas, art, is_gone }
+        Self {
+            id: id.into(),
+            terrain: terrain.into(),
+            warps: Vec::new(),
+            dead_ends: Vec::new(),
+            safe_areas: Vec::new(),
+            areas: Vec::new(),
+            art: None,
+            is_gone: false,
+        }
     }
 
-    /// Takes the terrain and tile layers of an older content version in place of its own, where they are the same.
+    /// Shares the terrain and tile layers of an older content version, where they are unchanged.
     pub(super) fn share_with(&mut self, old: &Self) {
         if self.terrain == old.terrain {
             self.terrain = old.terrain.clone();
@@ -95,7 +104,7 @@ impl Map {
     }
 }
 
-/// Scripts hear of players who enter or leave. Several may have one id.
+/// A trigger area: scripts are told when a player enters or leaves it. Several areas may share an id.
 #[derive(Debug)]
 pub struct Area {
     pub id: Arc<str>,
@@ -110,7 +119,7 @@ pub struct Warp {
 }
 
 impl World {
-    /// What stored data knows this world by: its `id`, or else its name.
+    /// The key that ties stored data to this world: its `id`, or else its name.
     pub fn identity(&self) -> &str {
         self.id.as_deref().unwrap_or(&self.name)
     }
@@ -128,14 +137,15 @@ impl World {
         find_map(&self.maps, self.renames.maps.get(id).map_or(id, String::as_str))
     }
 
-    /// The folder of its own files for the HTTP port, which need not exist.
+    /// The folder of the world's own files for the HTTP port. The folder need not exist.
     pub fn web(&self) -> Option<PathBuf> {
         self.directory.as_ref().map(|directory| directory.join("web"))
     }
 
     /// The zone whose square holds `place`. The terrain's far edges belong to the last zone over it.
     pub fn zone_at(&self, place: Place) -> ZoneId {
-        let (point, bounds) = (place.position.xz(), self.map(place.map).terrain.bounds());
+        let point = place.position.xz();
+        let bounds = self.map(place.map).terrain.bounds();
         let square = self.square(point);
         zone(place.map, if bounds.contains(point) { square.min(self.last_square(bounds)) } else { square })
     }
@@ -184,18 +194,18 @@ impl World {
         Some(self.zone_at(Place { map: self.map_named(&spawn.map)?, position: spawn.position }))
     }
 
-    /// The zone that has something stored at this position, if the world still has one there.
+    /// The zone that holds a stored position, if the world still has a zone there.
     pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
         Some(self.zone_at(Place { map: self.map_named(map)?, position })).filter(|it| self.zones.contains(it))
     }
 
-    /// [`World::locate`], for the store to keep.
+    /// [`World::locate`] as a closure that the store can keep.
     pub fn locator(self: &Arc<Self>) -> Arc<impl Fn(&str, Vec3) -> Option<ZoneId> + use<>> {
         let world = self.clone();
         Arc::new(move |map: &str, position| world.locate(map, position))
     }
 
-    /// The standing of a rested character.
+    /// The saved state of a fully rested character at a position.
     pub fn saved_state(&self, map: MapId, position: Vec3, heading: f32) -> SavedState {
         SavedState { map: self.map(map).id.clone(), position, heading, ..SavedState::default() }
     }

@@ -16,12 +16,12 @@ use crate::model::{NodeName, Place, StartPoint, ZoneId};
 use crate::nav::{Budget, NoPath};
 
 const MAX_THREADS: usize = 256;
-/// How often the start is drawn from again, in case it covers other zones.
+/// How many more start places are drawn, in case the start covers other zones.
 const OTHER_STARTS: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Zoning {
-    /// By the name of the thread.
+    /// The zones of each dedicated thread, by the thread's name.
     pub threads: BTreeMap<Arc<str>, BTreeSet<ZoneId>>,
     pub nodes: BTreeMap<ZoneId, NodeName>,
     pub soft_caps: BTreeMap<ZoneId, u32>,
@@ -33,14 +33,18 @@ impl Zoning {
         world: &World,
         checker: &mut Checker<'_>,
     ) -> Self {
-        let (mut zoning, mut threads) = (Self::default(), BTreeMap::new());
+        let mut zoning = Self::default();
+        let mut threads = BTreeMap::new();
         for (span, entry) in entries.iter().map(|entry| (entry.span(), entry.get_ref())) {
-            let range = Range { zones: zones_of(entry, &span, world, checker), span: &span, world };
+            let range = ZoneRange { zones: zones_of(entry, &span, world, checker), span: &span, world };
             let node = entry.node.as_deref().map(str::parse).transpose();
-            let soft_cap = entry.soft_cap.map(|cap| checker.within(&span, "soft_cap", cap, 1..=1_000_000));
-            entry.thread.iter().for_each(|thread| checker.name(&span, "thread", thread));
+            let soft_cap =
+                entry.soft_cap.map(|cap| checker.check_range(&span, "soft_cap", cap, 1..=1_000_000));
+            if let Some(thread) = &entry.thread {
+                checker.name(&span, "thread", thread);
+            }
             if entry.thread.is_none() && entry.node.is_none() && entry.soft_cap.is_none() {
-                checker.lack(&span, "these zones are given no `thread`, `node` or `soft_cap`");
+                checker.error_missing(&span, "these zones are given no `thread`, `node` or `soft_cap`");
             }
             match node {
                 Ok(node) => range.set("node", node, &mut zoning.nodes, checker),
@@ -52,18 +56,19 @@ impl Zoning {
         for (zone, thread) in threads {
             zoning.threads.entry(thread).or_default().insert(zone);
         }
-        checker.within(&(0..0), "threads count", zoning.threads.len(), 0..=MAX_THREADS);
+        checker.check_range(&(0..0), "threads count", zoning.threads.len(), 0..=MAX_THREADS);
         zoning
     }
 }
 
-struct Range<'a> {
+/// The zones that one `[[zones]]` entry covers.
+struct ZoneRange<'a> {
     zones: Vec<ZoneId>,
     span: &'a Span,
     world: &'a World,
 }
 
-impl Range<'_> {
+impl ZoneRange<'_> {
     fn set<T: Clone>(
         &self,
         key: &str,
@@ -96,8 +101,8 @@ fn zones_of(entry: &schema::Zones, span: &Span, world: &World, checker: &mut Che
 }
 
 impl World {
-    /// Where a new character may appear if the zone of `start` has a soft cap, the best first: there, in the start's
-    /// other zones, or in a zone next to it. Each zone comes once.
+    /// The places where a new character may appear if the zone of `start` has a soft cap, best first: `start`, the
+    /// start areas' other zones, then the neighbouring zones. Each zone comes once.
     pub fn start_points(&self, start: Place, rng: &mut Rng) -> Vec<StartPoint> {
         let home = self.zone_at(start);
         if !self.zoning.soft_caps.contains_key(&home) {
@@ -119,7 +124,8 @@ impl World {
 
         let mut seen = BTreeSet::new();
         let start_point = |place: Place| {
-            let (zone, saved_state) = (self.zone_at(place), self.saved_state(place.map, place.position, 0.0));
+            let zone = self.zone_at(place);
+            let saved_state = self.saved_state(place.map, place.position, 0.0);
             seen.insert(zone).then(|| StartPoint {
                 zone,
                 soft_cap: self.zoning.soft_caps.get(&zone).copied(),

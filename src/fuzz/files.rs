@@ -1,5 +1,5 @@
-//! The decoders of files. A checksum would stop nearly every mutation at the door, so an input that is not a
-//! whole file is taken as the inside of one.
+//! The decoders of files. A checksum would reject nearly every mutation at once, so an input that is not a whole file
+//! is wrapped as the contents of a valid file.
 
 use std::io::{Cursor, Write};
 
@@ -8,9 +8,9 @@ use sha2::{Digest, Sha256};
 use zip::CompressionMethod::{self, Deflated, Stored};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::audit::Books;
 use crate::nav::{Budget, GeodataBuilder, Terrain};
 use crate::store::Records;
+use crate::store::audit::Books;
 
 pub fn geodata(bytes: &[u8]) -> bool {
     let file = if bytes.starts_with(b"PK") { bytes.into() } else { zipped(bytes, Stored) };
@@ -63,7 +63,9 @@ pub fn backup(bytes: &[u8]) -> bool {
         file.extend(Sha256::digest(bytes));
     }
     let Ok(books) = Books::from_backup(&file) else { return false };
-    let (audit, history, belongings) = (books.audit(), books.history("coin"), books.belongings("Ada"));
+    let audit = books.audit();
+    let history = books.history("coin");
+    let belongings = books.belongings("Ada");
     audit.is_ok() && history.is_ok() && belongings.is_ok()
 }
 
@@ -78,6 +80,6 @@ pub fn backup_samples() -> Vec<Vec<u8>> {
         (key(b"i", 2), b"\x0a\x04coin\x10\x03".into()),
         (b"l\0\0\0\0\0\0\0\x01".into(), b"\x08\x01\x2a\x04coin\x30\x05".into()),
     ]);
-    let whole = crate::backup::encode(&records);
+    let whole = crate::store::backup::encode(&records);
     vec![whole[..whole.len() - Sha256::output_size()].into(), whole]
 }

@@ -1,5 +1,5 @@
-//! Every decoder of ours that reads what a stranger wrote, as a function of bytes that must never panic.
-//! The property tests mutate its samples by seed, and `fuzz/run` gives it to libFuzzer.
+//! Fuzz targets: every decoder of untrusted input, as a function of bytes that must never panic.
+//! The property tests mutate each decoder's samples by seed, and `fuzz/run` gives the decoders to libFuzzer.
 
 mod files;
 mod protocols;
@@ -7,15 +7,15 @@ mod protocols;
 /// One decoder.
 #[derive(Clone, Copy)]
 pub struct Decoder {
-    /// What `fuzz/run` calls it.
+    /// The target's name in `fuzz/run`.
     pub name: &'static str,
-    /// Returns whether the bytes were accepted, having checked that what they gave is sound.
+    /// Decodes the bytes, asserts that the result is valid, and returns whether the bytes were accepted.
     pub decode: fn(&[u8]) -> bool,
-    /// Inputs that it accepts.
+    /// Inputs that the decoder accepts.
     pub samples: fn() -> Vec<Vec<u8>>,
 }
 
-/// All of them.
+/// Every decoder.
 pub const DECODERS: [Decoder; 6] = [
     Decoder { name: "native", decode: protocols::native, samples: protocols::native_samples },
     Decoder { name: "l2unity", decode: protocols::l2unity, samples: protocols::l2unity_samples },
@@ -53,7 +53,9 @@ mod tests {
             let is_accepted = |seed: &u64| {
                 let mut rng = Rng::with_seed(*seed);
                 let mut bytes = samples[rng.usize(..samples.len())].clone();
-                (0..rng.u8(1..4)).for_each(|_| mutate(&mut bytes, &mut rng));
+                for _ in 0..rng.u8(1..4) {
+                    mutate(&mut bytes, &mut rng);
+                }
                 std::panic::catch_unwind(|| decode(&bytes)).unwrap_or_else(|_| panic!("{name}, seed {seed}"))
             };
             let seeds = if name == "geodata" { 200 } else { 5000 };

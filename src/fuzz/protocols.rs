@@ -6,12 +6,12 @@ use prost::Message;
 
 use crate::client;
 use crate::content::{Content, World};
-use crate::l2unity::ClientPacket;
 use crate::model::{Entity, EntityId, Inventory, NpcTemplate, Stack, StackId};
+use crate::protocol::l2unity::packets::ClientPacket;
+use crate::protocol::native::wire::{self, ClientMessage, Hello};
 use crate::protocol::zelands::amp;
 use crate::protocol::{Context, Protocol, Reply};
 use crate::view::Table;
-use crate::wire::{self, ClientMessage, Hello};
 
 static WORLD: LazyLock<World> = LazyLock::new(|| Content::demo().world);
 
@@ -35,14 +35,18 @@ fn stream(protocol: Protocol, bytes: &[u8]) -> bool {
 
 /// Returns the requests and answers, as text because a NaN equals nothing; and whether all the bytes were read.
 fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
-    let (world, table, mut codec, mut out) = (&*WORLD, Table::default(), protocol.codec(), Vec::new());
+    let world = &*WORLD;
+    let table = Table::default();
+    let mut codec = protocol.codec();
+    let mut out = Vec::new();
     let place = world.start_place(&mut fastrand::Rng::with_seed(0));
     let entity = Entity::new(EntityId(1), Arc::new(world.npc_look(&NpcTemplate::default())), place, 0.0);
     let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
     let inventory = Inventory { stacks: vec![stack], ..Inventory::default() };
     codec.reply(Reply::Bag(&inventory), world, &mut Vec::new());
 
-    let (mut requests, mut unread) = (Vec::new(), Vec::new());
+    let mut requests = Vec::new();
+    let mut unread = Vec::new();
     for piece in bytes.chunks(read_bytes) {
         unread.extend(piece);
         loop {
@@ -64,7 +68,8 @@ fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
 
 pub fn native_samples() -> Vec<Vec<u8>> {
     use client::Request;
-    let (point, stack) = (glam::Vec3::new(1.0, 2.0, 3.0).into(), StackId::derive("", 0).0.to_string());
+    let point = glam::Vec3::new(1.0, 2.0, 3.0).into();
+    let stack = StackId::derive("", 0).0.to_string();
     let portion = wire::Portion { stack: stack.clone(), count: 2 };
     let hello = Hello {
         appearance: [("hair".into(), -2)].into(),

@@ -12,10 +12,10 @@ const NODE_M: f32 = 0.5;
 /// The columns along each side of a file.
 const SIDE: i32 = 1250;
 const STRIP: i32 = 32;
-/// Four layers in every column: far beyond real files, and a stop to ZIP bombs.
+/// The most nodes in a file: four layers in every column. That is far beyond real files, and stops ZIP bombs.
 const MAX_NODES: usize = 4 * (SIDE * SIDE) as usize;
 
-/// Of the nodes under others, and of the edges of walls and cliffs. Each takes memory beyond its column's.
+/// The limit on lower nodes plus edges of walls and cliffs. Each takes memory beyond its column's.
 const MAX_DETAILS: usize = 1 << 24;
 
 #[derive(Debug, Error)]
@@ -49,7 +49,8 @@ impl GeodataBuilder {
             + i64::from(SIDE);
         let count = size.x.checked_mul(size.y).filter(|count| *count as u64 <= MAX_COLUMNS);
         let count = count.ok_or(GeodataError::TooWide)? as usize;
-        let (size, top) = (size.as_ivec2(), vec![BLOCKED; count]);
+        let size = size.as_ivec2();
+        let top = vec![BLOCKED; count];
         let columns = Columns { cell_m: NODE_M, origin, size, top, lower: Vec::new() };
         Ok(Self { columns })
     }
@@ -60,9 +61,10 @@ impl GeodataBuilder {
             // `finish` reports it.
             return Ok(());
         }
-        let (origin, Columns { origin: grid_origin, size, top, lower, .. }) =
-            (in_nodes(origin), &mut self.columns);
-        let (tile, corner) = (Tile::read(file, origin.y)?, origin.xz() - *grid_origin);
+        let origin = in_nodes(origin);
+        let Columns { origin: grid_origin, size, top, lower, .. } = &mut self.columns;
+        let tile = Tile::read(file, origin.y)?;
+        let corner = origin.xz() - *grid_origin;
         let column = |x: i32, z: i32| ((corner.y + z) * size.x + corner.x + x) as usize;
 
         let beneath = tile.lower.iter().map(|(at, height)| (column(at.x, at.y) as u32, *height));
@@ -80,7 +82,8 @@ impl GeodataBuilder {
         Ok(())
     }
 
-    /// `max_step_m` is the greatest difference in height that can be walked between neighbouring nodes.
+    /// Builds the terrain. `max_step_m` is the greatest difference in height that can be walked between neighbouring
+    /// nodes.
     pub fn finish(self, max_step_m: f32) -> Result<Terrain, GeodataError> {
         let Columns { top, lower, .. } = &self.columns;
         let max_step = (max_step_m / NODE_M) as u16;
@@ -94,7 +97,7 @@ impl GeodataBuilder {
 
 /// One file's nodes.
 struct Tile {
-    /// The highest of each column, in the file's order.
+    /// The highest node of each column, in the file's order.
     top: Vec<i16>,
     lower: Vec<(IVec2, i16)>,
 }

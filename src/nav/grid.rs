@@ -114,7 +114,8 @@ impl Grid {
         if !self.bounds().grown(radius_m).contains(point.xz()) {
             return None;
         }
-        let (middle, reach) = (self.locate(point.xz()).as_ivec2(), (radius_m / self.cell_m()).ceil() as i32);
+        let middle = self.locate(point.xz()).as_ivec2();
+        let reach = (radius_m / self.cell_m()).ceil() as i32;
         let height = (point.y / self.cell_m()).round() as i16;
         let distance = |centre: &Vec3| centre.xz().distance(point.xz());
         (-reach..=reach)
@@ -134,7 +135,8 @@ impl Grid {
 
     /// One diagonal step. Both ways round the corner must be open, and lead to the same layer.
     pub fn step_diagonally(&self, from: Node, by: IVec2) -> Option<Node> {
-        let (along_x, along_z) = (by.with_y(0), by.with_x(0));
+        let along_x = by.with_y(0);
+        let along_z = by.with_x(0);
         let to = self.step(self.step(from, along_x)?, along_z)?;
         (self.step(self.step(from, along_z)?, along_x)? == to).then_some(to)
     }

@@ -1,4 +1,4 @@
-//! Terrain: where one can stand, how far one can walk in a line, and the way from here to there.
+//! Terrain: walkable ground, straight walks and pathfinding.
 
 mod geodata;
 mod grid;
@@ -30,9 +30,9 @@ use crate::model::Rect;
 #[derive(Debug, PartialEq)]
 pub struct Terrain {
     bounds: Rect,
-    /// `None` for open ground at Y = 0.
+    /// The walk grid, or `None` for open ground at Y = 0.
     grid: Option<Grid>,
-    /// Those of a `.map` file, row by row. They matter only for drawing.
+    /// The cells' letters in a `.map` file, row by row. They matter only for drawing.
     letters: Vec<u8>,
 }
 
@@ -82,7 +82,7 @@ impl Terrain {
         self.bounds
     }
 
-    /// About how much memory it holds.
+    /// The estimated memory of the terrain.
     pub(crate) fn memory_bytes(&self) -> usize {
         self.letters.len() + self.grid.as_ref().map_or(0, Grid::memory_bytes)
     }
@@ -99,14 +99,15 @@ impl Terrain {
         self.letters.get(is_inside.then(|| (cell.y * size.x + cell.x) as usize)?).copied()
     }
 
-    /// Whether it has no heights.
+    /// Whether all the ground is at Y = 0.
     pub(crate) fn is_level(&self) -> bool {
         self.grid.as_ref().is_none_or(Grid::is_level)
     }
 
     /// Points spread over the largest piece of connected ground, the nearest to the middle first.
     pub(crate) fn mainland(&self) -> Vec<Vec3> {
-        let (Rect { min, max }, mut regions) = (self.bounds, BTreeMap::<_, Vec<Vec3>>::new());
+        let Rect { min, max } = self.bounds;
+        let mut regions = BTreeMap::<_, Vec<Vec3>>::new();
         let middle = min.midpoint(max);
         let Some(grid) = &self.grid else { return self.summit(middle).into_iter().collect() };
         let size = grid.size();

@@ -5,7 +5,7 @@ use thiserror::Error;
 
 use super::grid::{BLOCKED, Columns, Grid};
 
-/// As many as a file of the largest size could hold.
+/// The most cells in a map: as many as a file of the largest size could hold.
 const MAX_CELLS: u64 = 1 << 26;
 
 /// What is wrong with a `.map` file.
@@ -21,11 +21,13 @@ pub struct MapError {
 
 type Line<'a> = (usize, &'a str);
 
-/// Also returns the cells' letters, row by row.
+/// Parses a map into its grid and its cells' letters, row by row.
 pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (mut last_line, size) = header(&mut lines)?;
-    let (mut top, mut letters, mut rows) = (Vec::new(), Vec::new(), 0);
+    let mut top = Vec::new();
+    let mut letters = Vec::new();
+    let mut rows = 0;
     for (line, row) in lines {
         let fail = |problem: String| Err(MapError { line, problem });
         if rows == size.y {
@@ -46,7 +48,8 @@ pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
             return fail(format!("found {} cells in this row, but the width is {}", row.len(), size.x));
         }
         letters.extend(row.bytes());
-        (last_line, rows) = (line, rows + 1);
+        last_line = line;
+        rows += 1;
     }
     if rows < size.y {
         let problem = format!("the map ends after {rows} rows, but its height is {}", size.y);
@@ -58,7 +61,9 @@ pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
 
 /// Reads up to the `map` line, and returns its number and the map's size.
 fn header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(usize, IVec2), MapError> {
-    let (mut width, mut height, mut last_line) = (None, None, 1);
+    let mut width = None;
+    let mut height = None;
+    let mut last_line = 1;
     for (line, text) in lines {
         let error = |problem: String| MapError { line, problem };
         let side = |value: &str| {

@@ -72,14 +72,14 @@ impl Budget {
     }
 }
 
-/// Both points must be on the ground.
+/// Finds a shortest path with A*, and smooths it. Both points must be on the ground.
 pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
     let start = grid.node(from).ok_or(NoPath::BlockedStart)?;
     let goal = grid.node(to).ok_or(NoPath::BlockedGoal)?;
     if !grid.are_connected(start, goal) {
         return Err(NoPath::Disconnected);
     }
-    // The crate's search has no limit, so an empty budget ends it by passing for the goal.
+    // The crate's search has no limit, so any node counts as the goal once the budget is spent.
     let left = Cell::from_mut(&mut budget.0);
     let expand = |node: &Node| {
         left.set(left.get() - 1);

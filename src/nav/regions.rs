@@ -15,7 +15,7 @@ pub struct Regions {
     rows: Vec<usize>,
     /// The X of each run's first node.
     run_starts: Vec<i32>,
-    /// Sorted by row, column and height.
+    /// The nodes under the top layer, sorted by row, column and height.
     lower: Vec<Node>,
     /// The region of each run, then of each lower node.
     labels: Vec<u32>,
@@ -48,10 +48,11 @@ impl Regions {
     }
 
     fn label(&self, grid: &Grid) -> Vec<u32> {
-        let mut sets = Sets((0..(self.run_starts.len() + self.lower.len()) as u32).collect());
+        let mut sets = DisjointSets((0..(self.run_starts.len() + self.lower.len()) as u32).collect());
         for z in 0..grid.size().y - 1 {
             // Both rows are passed from west to east, so their runs are followed and not searched for.
-            let (mut runs, mut joined) = ([z, z + 1].map(|z| self.rows[z as usize]), None);
+            let mut runs = [z, z + 1].map(|z| self.rows[z as usize]);
+            let mut joined = None;
             for node in top_row(grid, z) {
                 let Some(next) = grid.step(node, IVec2::Y).filter(|next| is_top(grid, *next)) else {
                     continue;
@@ -76,7 +77,8 @@ impl Regions {
     /// The index of the run or lower node that holds `node`.
     fn unit(&self, grid: &Grid, node: Node) -> usize {
         if is_top(grid, node) {
-            let (first, end) = (self.rows[node.cell.y as usize], self.rows[node.cell.y as usize + 1]);
+            let first = self.rows[node.cell.y as usize];
+            let end = self.rows[node.cell.y as usize + 1];
             first + self.run_starts[first..end].partition_point(|x| *x <= node.cell.x) - 1
         } else {
             let key = |node: &Node| (node.cell.y, node.cell.x, node.height);
@@ -94,9 +96,9 @@ fn top_row(grid: &Grid, z: i32) -> impl Iterator<Item = Node> {
 }
 
 /// Disjoint sets, each member holding its parent.
-struct Sets(Vec<u32>);
+struct DisjointSets(Vec<u32>);
 
-impl Sets {
+impl DisjointSets {
     fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] as usize != member {
             self.0[member] = self.0[self.0[member] as usize];
@@ -106,7 +108,8 @@ impl Sets {
     }
 
     fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
+        let a = self.root(a);
+        let b = self.root(b);
         self.0[a.max(b)] = a.min(b) as u32;
     }
 }

@@ -52,7 +52,8 @@ fn nobody_squeezes_between_two_corners() {
 #[test]
 fn a_search_stops_at_its_budget() {
     let terrain = drawn(".@... .@.@. ...@.");
-    let (from, to) = (at(0.5, 0.5), at(4.5, 2.5));
+    let from = at(0.5, 0.5);
+    let to = at(4.5, 2.5);
     assert_eq!(terrain.path(from, to, &mut Budget::new(5)), Err(NoPath::OverBudget));
 
     let mut budget = Budget::new(50);
@@ -60,7 +61,7 @@ fn a_search_stops_at_its_budget() {
     assert_eq!((path.grid_length_m, path.waypoints.len(), budget.left()), (10.0, 6, 40));
 }
 
-/// Pitfall 15, checked by sampling each segment rather than by the line walk that made it.
+/// Checked by sampling each segment, rather than by the line walk that made it.
 #[test]
 fn every_segment_of_a_route_is_clear_on_random_maps() {
     let mut rng = fastrand::Rng::with_seed(15);
@@ -96,7 +97,8 @@ fn a_bridge_and_the_road_under_it_do_not_meet() {
     let bridge = (0..5).map(|x| [x, 8, 2]);
     let road = (0..5).map(|z| [2, 0, z]);
     let terrain = geodata(&[(Vec3::ZERO, bridge.chain(road).collect())]);
-    let (on_bridge, on_road) = (Vec3::new(0.25, 4.0, 1.25), Vec3::new(1.25, 0.0, 0.25));
+    let on_bridge = Vec3::new(0.25, 4.0, 1.25);
+    let on_road = Vec3::new(1.25, 0.0, 0.25);
 
     assert_eq!(terrain.walkable_cells(), 10);
     assert_eq!(terrain.summit(Vec2::new(1.1, 1.4)), Some(Vec3::new(1.25, 4.0, 1.25)));

@@ -1,7 +1,7 @@
 //! Reads and writes Luau bytecode, so that instructions can be added to a compiled script.
 //!
-//! The format is that of Luau's `Bytecode.h` and `lvmload.cpp`. The machine trusts its bytecode, so any version other
-//! than the one that this module was written for is refused.
+//! The format is that of Luau's `Bytecode.h` and `lvmload.cpp`. The VM trusts its bytecode, so any version other than
+//! the one that this module was written for is refused.
 
 use bytes::{Buf, BufMut, TryGetError};
 
@@ -92,7 +92,7 @@ pub struct Proto {
     pub code: Vec<Instruction>,
     /// Each constant as it is encoded.
     constants: Vec<Vec<u8>>,
-    /// The functions of which the machine keeps one closure as a constant, as indices of [`Chunk::protos`].
+    /// The functions of which the VM keeps one closure as a constant, as indices of [`Chunk::protos`].
     pub shared_closures: Vec<usize>,
     /// The functions that are defined inside this one, as indices of [`Chunk::protos`].
     pub children: Vec<usize>,

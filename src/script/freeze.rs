@@ -1,7 +1,7 @@
-//! Makes constant everything that scripts made as they loaded, so that a hook cannot leave state in the machine.
+//! Freezes everything that scripts made as they loaded, so that a hook cannot leave state in the VM.
 //!
-//! Each zone has a machine of its own and drops it when it sleeps, so such state would differ between zones and be
-//! lost. The work is done once, after the last file has run, and a hook pays nothing for the size of what is frozen.
+//! Each zone has its own VM and drops it when the zone sleeps, so such state would differ between zones and be lost.
+//! The work is done once, after the last file has run, and a hook pays nothing for the size of what is frozen.
 
 use mlua::{Error, Lua, Nil, Table, Value};
 
@@ -10,9 +10,10 @@ use super::instrument::{NEW_TABLES, VARIABLE_GUARD};
 /// The error of a hook that changes a variable. `library.luau` raises it too.
 pub const CHANGED_VARIABLE: &str = "attempt to change a variable that was made as the files loaded";
 
-/// What the files have made so far.
+/// Records what the files make as they load.
 pub struct Recorder {
-    /// For `library.luau`. Its field `tables` is the set of new tables, and is nil once they are frozen.
+    /// A table shared with `library.luau`. Its field `tables` is the set of new tables, and is nil once they are
+    /// frozen.
     pub loading: Table,
     variable_guard: Table,
 }
@@ -25,7 +26,7 @@ impl Recorder {
         Ok(Self { loading, variable_guard: lua.create_table()? })
     }
 
-    /// Sets the globals that instrumented code reads. The machine must be sandboxed already, or `_G` would show them.
+    /// Sets the globals that instrumented code reads. The VM must be sandboxed already, or `_G` would show them.
     pub fn start(&self, lua: &Lua) -> mlua::Result<()> {
         lua.globals().raw_set(NEW_TABLES, self.loading.raw_get::<Table>("tables")?)?;
         lua.globals().raw_set(VARIABLE_GUARD, &self.variable_guard)

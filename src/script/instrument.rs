@@ -142,7 +142,7 @@ fn add_steps(proto: &mut Proto) {
     });
 }
 
-/// Whether the machine calls its interrupt at this instruction.
+/// Whether the VM calls its interrupt at this instruction.
 fn is_step(instruction: &Instruction) -> bool {
     matches!(instruction.op, op::CALL | op::RETURN | op::JUMPBACK | op::JUMPX | op::FORNLOOP | op::FORGLOOP)
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use mlua::{ChunkMode, Compiler, Error, Lua, LuaOptions, StdLib, Table, Value};
 
 use super::freeze::{CHANGED_VARIABLE, Recorder};
-use super::meter::{LIBRARY_CHUNK, Location, Meter, here};
+use super::meter::{LIBRARY_CHUNK, Location, Meter, current_location};
 
 const MAX_PRINTS: usize = 8;
 const MAX_PRINTED_CHARS: usize = 200;
@@ -17,16 +17,16 @@ const MAX_PRINTED_CHARS: usize = 200;
 static BYTECODE: LazyLock<Vec<u8>> =
     LazyLock::new(|| Compiler::new().compile(include_str!("library.luau")).expect("the library compiles"));
 
-/// What the library's functions can reach.
+/// The state that the library's functions can reach.
 pub struct Host {
     pub meter: Meter,
-    pub dice: RefCell<Rng>,
-    /// `None` until the first hook runs.
+    pub rng: RefCell<Rng>,
+    /// The world's time, or `None` until the first hook runs.
     pub now_ms: Cell<Option<u64>>,
     pub prints: RefCell<Vec<(Location, String)>>,
 }
 
-/// Makes a machine that has the library, and is not yet sandboxed.
+/// Makes a VM that has the library, and is not yet sandboxed.
 pub fn open(host: &Rc<Host>) -> mlua::Result<(Lua, Recorder)> {
     let offered = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
     // `library.luau` uses `debug`, and then removes it.
@@ -36,18 +36,18 @@ pub fn open(host: &Rc<Host>) -> mlua::Result<(Lua, Recorder)> {
     functions.set("changed_variable", CHANGED_VARIABLE)?;
     functions.set("text_bytes", lua.create_function(text_bytes)?)?;
     functions
-        .set("catch", lua.create_function(with(host, |host, lua, raised| host.meter.catch(lua, raised)))?)?;
-    functions.set("clock", lua.create_function(with(host, Host::clock))?)?;
-    functions.set("print", lua.create_function(with(host, Host::print))?)?;
-    functions.set("random_between", lua.create_function(with(host, Host::random_between))?)?;
-    functions.set("random_fraction", lua.create_function(with(host, Host::random_fraction))?)?;
+        .set("catch", lua.create_function(bind(host, |host, lua, raised| host.meter.catch(lua, raised)))?)?;
+    functions.set("clock", lua.create_function(bind(host, Host::clock))?)?;
+    functions.set("print", lua.create_function(bind(host, Host::print))?)?;
+    functions.set("random_between", lua.create_function(bind(host, Host::random_between))?)?;
+    functions.set("random_fraction", lua.create_function(bind(host, Host::random_fraction))?)?;
     let chunk = lua.load(&*BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
     chunk.call::<()>((functions, &recorder.loading))?;
     Ok((lua, recorder))
 }
 
 /// Binds a method to its receiver, as a function that scripts can call.
-pub fn with<T: 'static, A, R>(
+pub fn bind<T: 'static, A, R>(
     receiver: &Rc<T>,
     act: impl Fn(&T, &Lua, A) -> mlua::Result<R> + 'static,
 ) -> impl Fn(&Lua, A) -> mlua::Result<R> + 'static {
@@ -59,7 +59,7 @@ impl Host {
     pub fn new() -> Self {
         Self {
             meter: Meter::default(),
-            dice: Rng::with_seed(0).into(),
+            rng: Rng::with_seed(0).into(),
             now_ms: Cell::default(),
             prints: RefCell::default(),
         }
@@ -75,14 +75,14 @@ impl Host {
     }
 
     fn random_fraction(&self, _: &Lua, (): ()) -> mlua::Result<f64> {
-        Ok(self.dice.borrow_mut().f64())
+        Ok(self.rng.borrow_mut().f64())
     }
 
     fn random_between(&self, _: &Lua, (least, most): (i32, i32)) -> mlua::Result<i32> {
         if least > most {
             return Err(Error::runtime("`math.random` has an empty range"));
         }
-        Ok(self.dice.borrow_mut().i32(least..=most))
+        Ok(self.rng.borrow_mut().i32(least..=most))
     }
 
     fn print(&self, lua: &Lua, words: Vec<mlua::String>) -> mlua::Result<()> {
@@ -94,7 +94,7 @@ impl Host {
         let mut prints = self.prints.borrow_mut();
         if prints.len() < MAX_PRINTS {
             let words: Vec<String> = words.iter().map(shorten).collect();
-            prints.push((here(lua).unwrap_or_default(), words.join(" ")));
+            prints.push((current_location(lua).unwrap_or_default(), words.join(" ")));
         }
         Ok(())
     }

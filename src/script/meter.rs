@@ -1,4 +1,4 @@
-//! Holds each run of a script to its budgets, and says where one went wrong.
+//! Enforces the step, time and memory budgets of each run of a script, and locates its errors.
 
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
@@ -7,14 +7,15 @@ use mlua::{Error, Lua, Value, VmState};
 
 use super::freeze::CHANGED_VARIABLE;
 
-/// A step is a call, a return, a turn of a loop, or a long run of operations with none of those.
-/// Counting them, and not time, keeps a replay exact.
+/// The step budget of one hook. A step is a call, a return, a turn of a loop, or a long run of operations with none
+/// of those. Counting steps rather than time keeps a replay exact.
 pub const HOOK_STEPS: u32 = 100_000;
 pub const LOAD_STEPS: u32 = 2_000_000;
-/// A run meets this if it spends its steps on huge strings or tables, or if the machine stalls under it. It is the core's one look at a clock.
+/// The time limit of a run. A run reaches it by spending its steps on huge strings or tables, or if the host stalls.
+/// This is the only place where the simulation reads a real clock.
 const MAX_TIME: Duration = Duration::from_secs(1);
 const MAX_MEMORY_MIB: usize = 16;
-/// Garbage counts towards this, and one allocation can reach it between two steps.
+/// The VM's own memory limit. Garbage counts towards it, and one allocation can reach it between two steps.
 pub const HARD_MEMORY_BYTES: usize = (2 * MAX_MEMORY_MIB) << 20;
 /// The name that `library.luau` has in errors.
 pub const LIBRARY_CHUNK: &str = "[library]";
@@ -34,29 +35,30 @@ pub struct Fault {
 
 #[derive(Default)]
 pub struct Meter {
+    /// The steps taken, and the budget.
     steps: Cell<(u32, u32)>,
     began: Cell<Option<Instant>>,
-    /// Once set, every step fails, so that `pcall` cannot carry on.
+    /// Why the run was stopped. Once it is set, every step fails, so that `pcall` cannot carry on.
     stop: RefCell<Option<Fault>>,
 }
 
 impl Meter {
-    pub fn start(&self, most_steps: u32, is_timed: bool) {
-        self.steps.set((0, most_steps));
+    pub fn start(&self, max_steps: u32, is_timed: bool) {
+        self.steps.set((0, max_steps));
         self.began.set(is_timed.then(Instant::now));
         self.stop.take();
     }
 
     pub fn step(&self, lua: &Lua) -> mlua::Result<VmState> {
-        let (steps, most) = self.steps.get();
-        self.steps.set((steps.saturating_add(1), most));
+        let (steps, max_steps) = self.steps.get();
+        self.steps.set((steps.saturating_add(1), max_steps));
         let is_full = || lua.used_memory() > MAX_MEMORY_MIB << 20;
         let message = if self.stop.borrow().is_some() {
             return Err(Error::runtime("it has been stopped"));
-        } else if steps >= most {
-            format!("it was stopped after {most} steps; does it loop for ever?")
+        } else if steps >= max_steps {
+            format!("it was stopped after {max_steps} steps; does it loop for ever?")
         } else if self.began.get().is_some_and(|began| began.elapsed() > MAX_TIME) {
-            self.steps.set((u32::MAX, most));
+            self.steps.set((u32::MAX, max_steps));
             format!("it was stopped after {MAX_TIME:?}")
         } else if is_full() && (lua.gc_collect().is_err() || is_full()) {
             out_of_memory()
@@ -67,7 +69,7 @@ impl Meter {
     }
 
     fn stop_here(&self, lua: &Lua, message: String) -> Error {
-        let (file, line) = here(lua).unwrap_or_default();
+        let (file, line) = current_location(lua).unwrap_or_default();
         self.stop.borrow_mut().get_or_insert(Fault { file, line, message: message.clone() });
         Error::runtime(message)
     }
@@ -88,14 +90,14 @@ impl Meter {
             }
             _ => return Ok(raised),
         };
-        let located = match here(lua) {
+        let located = match current_location(lua) {
             Some((file, line)) if own_location(&text).is_none() => format!("{file}:{line}: {text}"),
             _ => text,
         };
         lua.create_string(located).map(Value::String)
     }
 
-    /// Those of the last run. One that ran out of time has taken all that there are.
+    /// The steps of the last run. A run that ran out of time counts as `u32::MAX`.
     pub fn steps(&self) -> u32 {
         self.steps.get().0
     }
@@ -105,8 +107,9 @@ impl Meter {
         self.stop.borrow().is_some()
     }
 
-    /// `start` is where the script that was run begins, for an error that says nothing better.
-    pub fn judge<T>(&self, outcome: mlua::Result<T>, start: &Location) -> Result<T, Fault> {
+    /// Turns a run's error, or an exceeded budget, into a [`Fault`]. `start` is where the script begins, and is used
+    /// for an error with no location.
+    pub fn check_outcome<T>(&self, outcome: mlua::Result<T>, start: &Location) -> Result<T, Fault> {
         if let Err(error) = &outcome
             && matches!(cause(error), Error::MemoryError(_))
         {
@@ -115,17 +118,17 @@ impl Meter {
         }
         self.stop.borrow().clone().map_or(Ok(()), Err)?;
         outcome.map_err(|error| {
-            let told = message_of(&error);
+            let text = message_of(&error);
             let traced = || split_location(&error.to_string()).map(|(at, _)| at);
             let ((file, line), message) =
-                own_location(&told).unwrap_or_else(|| (traced().unwrap_or(start.clone()), &told));
+                own_location(&text).unwrap_or_else(|| (traced().unwrap_or(start.clone()), &text));
             Fault { file, line, message: explain(message) }
         })
     }
 }
 
 /// The innermost line of a script that is running.
-pub fn here(lua: &Lua) -> Option<Location> {
+pub fn current_location(lua: &Lua) -> Option<Location> {
     let at = |frame: &mlua::Debug<'_>| Some((frame.source().short_src?.into_owned(), frame.current_line()?));
     (0..)
         .map_while(|level| lua.inspect_stack(level, at))
@@ -133,7 +136,7 @@ pub fn here(lua: &Lua) -> Option<Location> {
         .find(|(file, _)| file.starts_with("scripts/"))
 }
 
-/// Adds what to do about the commonest slips.
+/// Shortens an error message, and adds advice for the most common mistakes.
 fn explain(message: &str) -> String {
     const NO_STATE: &str = "globals, libraries and all that the files made as they loaded are constant in a hook, \
         because each zone has its own copy. Keep state with an entity's `get` and `set`, or change a `table.clone`";
@@ -159,7 +162,7 @@ fn cause(error: &Error) -> &Error {
     if let Error::CallbackError { cause: inner, .. } = error { cause(inner) } else { error }
 }
 
-/// An error's own words, without a traceback.
+/// An error's message, without a traceback.
 fn message_of(error: &Error) -> String {
     let text = match cause(error) {
         Error::RuntimeError(text) => text.clone(),
@@ -168,7 +171,7 @@ fn message_of(error: &Error) -> String {
     without_library_location(text.split("\nstack traceback").next().unwrap_or_default()).to_owned()
 }
 
-/// A line of `library.luau` means nothing to a script's author.
+/// Strips a leading location in `library.luau`, which means nothing to a script's author.
 fn without_library_location(text: &str) -> &str {
     text.strip_prefix(LIBRARY_CHUNK)
         .and_then(|rest| rest.split_once(": "))

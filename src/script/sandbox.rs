@@ -1,5 +1,5 @@
-//! A Luau machine that has run a world's scripts. It can reach no file, socket or clock, and has only the dice that
-//! it is given.
+//! A Luau VM that has run a world's scripts. It can reach no file, socket or clock, and its random numbers come from
+//! the seed that it is given.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -12,8 +12,8 @@ use mlua::{ChunkMode, Error, Function, Lua, Nil, Table, Value};
 
 use super::freeze::Recorder;
 use super::hooks::{HOOKS, Key};
-use super::library::{self, Host, with};
-use super::meter::{Fault, HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS, Location, here};
+use super::library::{self, Host, bind};
+use super::meter::{Fault, HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS, Location, current_location};
 use super::require::resolve;
 use super::{ANY, API_FILE, Scripts};
 use crate::model::Hook;
@@ -21,7 +21,7 @@ use crate::spelling::hint;
 
 const MAX_HANDLERS: usize = 100_000;
 const MAX_REQUIRE_DEPTH: usize = 32;
-/// For all the files together, which each zone runs again when it wakes.
+/// The time limit for loading all the files, which each zone runs again when it wakes.
 const MAX_LOAD_TIME: Duration = Duration::from_secs(5);
 
 pub struct Sandbox {
@@ -30,10 +30,10 @@ pub struct Sandbox {
     shared: Rc<Shared>,
 }
 
-/// With where it was set.
+/// A hook's function, and the line that set it.
 type Handler = (Function, Location);
 
-/// What `on` and `require` can reach.
+/// The state that `on` and `require` can reach.
 #[derive(Default)]
 struct Shared {
     is_loaded: Cell<bool>,
@@ -45,8 +45,9 @@ struct Shared {
 }
 
 impl Sandbox {
-    /// Runs every file, in the order of their names, and freezes what they made. With a fault, it lacks some hooks.
-    /// Files that have been checked are not timed, so that a stall of the machine cannot cut one short.
+    /// Runs every file, in the order of their names, and freezes what they made. If any fault is returned, the
+    /// sandbox lacks some hooks. Files that have passed a check are run untimed, so that a stall of the host cannot
+    /// cut a file short.
     pub fn open(scripts: &Scripts, is_timed: bool) -> (Self, Vec<Fault>) {
         Self::open_within(scripts, is_timed.then_some(MAX_LOAD_TIME))
     }
@@ -55,14 +56,14 @@ impl Sandbox {
         let host = Rc::new(Host::new());
         let shared = Rc::new(Shared { modules: scripts.modules.clone(), ..Shared::default() });
         let (lua, recorder) =
-            furnish(&host, &shared).expect("nothing has run that could have used up its memory");
+            create_vm(&host, &shared).expect("nothing has run that could have used up its memory");
         let deadline = limit.map(|limit| (limit, Instant::now() + limit));
         let mut faults = Vec::new();
         let mut start = Location::default();
         for name in scripts.modules.keys() {
             start = (name.clone(), 1);
             host.meter.start(LOAD_STEPS, limit.is_some());
-            faults.extend(host.meter.judge(shared.require(&lua, name), &start).err());
+            faults.extend(host.meter.check_outcome(shared.require(&lua, name), &start).err());
             if let Some((limit, deadline)) = deadline
                 && Instant::now() >= deadline
             {
@@ -72,7 +73,7 @@ impl Sandbox {
             }
         }
         if faults.is_empty() {
-            faults.extend(host.meter.judge(recorder.freeze(&lua), &start).err());
+            faults.extend(host.meter.check_outcome(recorder.freeze(&lua), &start).err());
         }
         shared.is_loaded.set(true);
         host.prints.take();
@@ -88,22 +89,25 @@ impl Sandbox {
             .collect()
     }
 
-    /// Gives `call` each of a hook's functions in turn, on one budget, until one fails.
+    /// Passes each of a hook's functions to `call` in turn, on one shared budget, until a call fails.
     pub fn run(
         &self,
         (hook, key): (Hook, &str),
         (seed, now_ms): (u64, u64),
         mut call: impl FnMut(&Function) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let Host { meter, dice, .. } = &*self.host;
+        let Host { meter, rng, .. } = &*self.host;
         meter.start(HOOK_STEPS, true);
-        dice.replace(Rng::with_seed(seed));
+        rng.replace(Rng::with_seed(seed));
         self.host.now_ms.set(Some(now_ms));
         let handlers = self.shared.handlers.borrow();
-        let is_spoken_for = hook == Hook::Talk && handlers.contains_key(&(hook, key.into()));
-        let keys = [key].into_iter().chain((key != ANY && !is_spoken_for).then_some(ANY));
-        let mut functions = keys.filter_map(|key| handlers.get(&(hook, key.into()))).flatten();
-        functions.try_for_each(|(function, start)| meter.judge(call(function), start))
+        let has_own_talk = hook == Hook::Talk && handlers.contains_key(&(hook, key.into()));
+        let keys = [key].into_iter().chain((key != ANY && !has_own_talk).then_some(ANY));
+        let functions = keys.filter_map(|key| handlers.get(&(hook, key.into()))).flatten();
+        for (function, start) in functions {
+            meter.check_outcome(call(function), start)?;
+        }
+        Ok(())
     }
 
     /// The steps of the last run, and whether it went over a budget.
@@ -111,7 +115,7 @@ impl Sandbox {
         (self.host.meter.steps(), self.host.meter.has_stopped())
     }
 
-    /// Whether it holds so much that other hooks may fail for that.
+    /// Whether the VM holds so much memory that other hooks may fail because of it.
     pub fn is_cluttered(&self) -> bool {
         self.lua.used_memory() > HARD_MEMORY_BYTES / 4
     }
@@ -121,13 +125,13 @@ impl Sandbox {
     }
 }
 
-fn furnish(host: &Rc<Host>, shared: &Rc<Shared>) -> mlua::Result<(Lua, Recorder)> {
+fn create_vm(host: &Rc<Host>, shared: &Rc<Shared>) -> mlua::Result<(Lua, Recorder)> {
     let (lua, recorder) = library::open(host)?;
     let require = |shared: &Shared, lua: &Lua, path: String| {
-        let (from, _) = here(lua).unwrap_or_default();
+        let (from, _) = current_location(lua).unwrap_or_default();
         shared.require(lua, &resolve(&from, &path, &shared.modules).map_err(Error::runtime)?)
     };
-    lua.globals().set("require", lua.create_function(with(shared, require))?)?;
+    lua.globals().set("require", lua.create_function(bind(shared, require))?)?;
     shared.required.borrow_mut().insert(API_FILE.into(), Some(Value::Table(hook_table(&lua, shared)?)));
 
     lua.sandbox(true)?;
@@ -138,7 +142,7 @@ fn furnish(host: &Rc<Host>, shared: &Rc<Shared>) -> mlua::Result<(Lua, Recorder)
     Ok((lua, recorder))
 }
 
-/// What scripts call `on`.
+/// Makes the table that scripts call `on`.
 fn hook_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let table = lua.create_table()?;
     for (name, hook, kind) in HOOKS {
@@ -153,7 +157,7 @@ fn hook_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
             ) => shared.register(lua, hook, key.to_string()?, function),
             _ => Err(Error::runtime(format!("`on.{name}` takes what it is about, and then a function"))),
         };
-        table.set(name, lua.create_function(with(shared, register))?)?;
+        table.set(name, lua.create_function(bind(shared, register))?)?;
     }
     let unknown = |_: &Lua, (_, name): (Value, String)| -> mlua::Result<()> {
         Err(Error::runtime(format!("there is no hook `{name}`{}", hint(&name, HOOKS.map(|(name, ..)| name)))))
@@ -180,11 +184,11 @@ impl Shared {
             )));
         }
         self.handler_count.update(|count| count + 1);
-        handlers.entry((hook, key)).or_default().push((function, here(lua).unwrap_or_default()));
+        handlers.entry((hook, key)).or_default().push((function, current_location(lua).unwrap_or_default()));
         Ok(())
     }
 
-    /// `name` is [`API_FILE`], or one of the modules.
+    /// Runs a module on first use, and returns its value. `name` is [`API_FILE`] or a key of `modules`.
     fn require(&self, lua: &Lua, name: &str) -> mlua::Result<Value> {
         let depth = self.required.borrow().values().filter(|value| value.is_none()).count();
         match self.required.borrow().get(name) {

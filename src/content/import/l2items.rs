@@ -17,8 +17,8 @@ pub type Slots = BTreeMap<i32, Option<&'static str>>;
 pub fn convert(weapons: &Table, armour: &Table, others: &Table) -> Result<(String, Slots), Problem> {
     let mut slots = Slots::new();
     let mut item = |row: Row<'_>, columns: &[(&'static str, &str)]| {
-        let (id, slot) =
-            (row.whole("item_id")?, if columns.is_empty() { None } else { slot(row.text("bodypart")?) });
+        let id = row.whole("item_id")?;
+        let slot = if columns.is_empty() { None } else { slot(row.text("bodypart")?) };
         slots.insert(id, slot);
         let mut pairs: Pairs =
             vec![("id", id.to_string().into()), ("name", row.text("name")?.into()), ("model", id.into())];
@@ -43,9 +43,10 @@ pub fn convert(weapons: &Table, armour: &Table, others: &Table) -> Result<(Strin
     Ok((text, slots))
 }
 
-/// A class's items. It wears the last for each slot, and goes without those that no table has.
+/// A class's starting items. The last item for each slot is worn, and items that no table has are left out.
 pub fn starting(class: Row<'_>, slots: &Slots) -> Result<Value, Problem> {
-    let (mut items, mut filled) = (Vec::new(), BTreeSet::new());
+    let mut items = Vec::new();
+    let mut filled = BTreeSet::new();
     for column in ["items5", "items4", "items3", "items2", "items1"] {
         let id = class.whole(column)?;
         let Some(slot) = slots.get(&id) else { continue };

@@ -47,7 +47,8 @@ const NPC_STATS: [(&str, &str); 9] = [
 pub fn l2unity(source: &Path) -> Result<Converted, WorldError> {
     let files = Source::new(Some(source));
     let table = |name, key| Table::read(&files, name, key);
-    let (npcs, classes) = (table("npc.csv", "id")?, table("char_template.csv", "classid")?);
+    let npcs = table("npc.csv", "id")?;
+    let classes = table("char_template.csv", "classid")?;
     let zones = table("zonelist.csv", "id")?;
     let mut copies = Vec::new();
     for row in zones.rows() {
@@ -171,7 +172,7 @@ fn class(row: Row<'_>, growth: &BTreeMap<i32, Row<'_>>, slots: &Slots) -> Result
 
 fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
     let mut stats = stats(row, &NPC_STATS)?;
-    // The table has neither. This is what the classes' come to, for the same dexterity and level.
+    // The table has no accuracy or evasion. This formula gives the classes' values for the same dexterity and level.
     let agility = (row.number("dex")?.max(0.0).sqrt() * 6.0 + row.number("level")?).floor();
     stats.extend([("accuracy", agility.into()), ("evasion", agility.into())]);
     let mut pairs = vec![
@@ -200,7 +201,8 @@ fn npc(row: Row<'_>) -> Result<Pairs, Problem> {
 fn monster(row: Row<'_>) -> Result<Pairs, Problem> {
     let mut pairs =
         vec![("patrol_m", 6.into()), ("rest_s", 15.into()), ("experience", row.whole("exp")?.into())];
-    let (notice_m, faction) = (row.number("aggro")?.min(VIEW_M), row.text("faction_id")?);
+    let notice_m = row.number("aggro")?.min(VIEW_M);
+    let faction = row.text("faction_id")?;
     if notice_m > 0.0 {
         pairs.extend([("temper", "aggressive".into()), ("notice_m", notice_m.into())]);
     }
@@ -229,7 +231,9 @@ fn spawn(row: Row<'_>, npc_ids: &BTreeSet<i32>) -> Result<Pairs, Problem> {
         ("respawn_s", (row.number("respawn_delay")? / 1000.0).into()),
     ];
     let spread_m = row.number("randomx")?.max(row.number("randomy")?);
-    pairs.extend((spread_m > 0.0).then(|| ("spread_m", spread_m.into())));
+    if spread_m > 0.0 {
+        pairs.push(("spread_m", spread_m.into()));
+    }
     Ok(pairs)
 }
 

@@ -19,12 +19,12 @@ use crate::nav::{MapError, Terrain};
 /// A world that has been converted but not yet written.
 pub struct Converted {
     files: Vec<(PathBuf, Vec<u8>)>,
-    /// Files to copy as they are, each after its name in the world.
+    /// Files to copy unchanged: the name in the world, then the source path.
     copies: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Converted {
-    /// Writes the world to a new or empty directory, and loads it back to prove it sound.
+    /// Writes the world to a new or empty directory, and loads it back to check it.
     pub fn write(&self, directory: &Path) -> Result<Content, WorldError> {
         self.write_files(directory)
             .map_err(|error| Problem::new(directory.into(), format!("cannot be written: {error}")))?;
@@ -43,11 +43,14 @@ impl Converted {
             let path = directory.join(name);
             fs::create_dir_all(path.parent().unwrap_or(directory)).and_then(|()| fs::File::create(&path))
         };
-        self.files.iter().try_for_each(|(name, bytes)| create(name)?.write_all(bytes))?;
+        for (name, bytes) in &self.files {
+            create(name)?.write_all(bytes)?;
+        }
         // Not `fs::copy`, which would carry over a read-only source's permissions.
-        self.copies
-            .iter()
-            .try_for_each(|(name, path)| io::copy(&mut fs::File::open(path)?, &mut create(name)?).map(drop))
+        for (name, path) in &self.copies {
+            io::copy(&mut fs::File::open(path)?, &mut create(name)?)?;
+        }
+        Ok(())
     }
 }
 

@@ -14,8 +14,8 @@ use crate::content::{Problem, WorldError, identity};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/zones/starter");
 
-/// A small world that runs. Given a Tiled or `.map` file, it has that map in place of its own, and a plain monster
-/// for each that the map names.
+/// Makes a small world that runs. Given a Tiled or `.map` file, the world uses that map, with a plain monster for
+/// each NPC that the map names.
 pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
     let own = STARTER.files().chain(STARTER.dirs().flat_map(Dir::files));
     let mut files: BTreeMap<PathBuf, Vec<u8>> =
@@ -32,9 +32,9 @@ pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
     let (key, needed, npcs) = if map.extension().is_some_and(|it| it.eq_ignore_ascii_case("map")) {
         map_file(&map).map(|_| ("grid", vec![map.clone()], BTreeSet::new()))?
     } else {
-        survey(&map).map(|(needed, npcs)| ("tiled", needed, npcs))?
+        scan_tiled_map(&map).map(|(needed, npcs)| ("tiled", needed, npcs))?
     };
-    // They refer to each other by relative paths, so they keep their places.
+    // The files refer to each other by relative paths, so they keep their layout.
     let root = map.ancestors().skip(1).find(|root| needed.iter().all(|path| path.starts_with(root)));
     let root = root.unwrap_or(Path::new(""));
     let folder = if map.parent() == Some(root) { "maps" } else { "tiled" };
@@ -52,14 +52,15 @@ pub fn starter(map: Option<&Path>) -> Result<Converted, WorldError> {
 }
 
 /// The files that a Tiled map needs, and the NPCs that it names.
-fn survey(map: &Path) -> Result<(Vec<PathBuf>, BTreeSet<String>), WorldError> {
+fn scan_tiled_map(map: &Path) -> Result<(Vec<PathBuf>, BTreeSet<String>), WorldError> {
     let root = map.ancestors().last().unwrap_or(map);
-    let (source, name) = (Source::new(Some(root)), map.strip_prefix(root).unwrap_or(map).to_string_lossy());
+    let source = Source::new(Some(root));
+    let name = map.strip_prefix(root).unwrap_or(map).to_string_lossy();
     let mut checker = Checker::new(&source);
     let loaded = tiled::load(&name.replace('\\', "/"), None, 1.0, &mut Images::new(None), &mut checker);
     checker.finish()?;
-    let spawns = loaded.iter().flat_map(|it| &it.marks).filter(|mark| mark.role == Some(Role::Spawn));
-    let npcs = spawns.map(|mark| mark.npc().to_owned()).filter(|npc| !npc.is_empty()).collect();
+    let spawns = loaded.iter().flat_map(|it| &it.objects).filter(|object| object.role == Some(Role::Spawn));
+    let npcs = spawns.map(|object| object.npc().to_owned()).filter(|npc| !npc.is_empty()).collect();
     let stamps = source.stamps();
     let files: BTreeSet<_> = stamps.existing().filter(|path| path.is_file()).collect();
     Ok((files.into_iter().map(Into::into).collect(), npcs))

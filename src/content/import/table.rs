@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::content::problem::Problem;
 use crate::content::sheet::{self, Sheet};
-use crate::content::source::{Size, Source};
+use crate::content::source::{FileKind, Source};
 use crate::spelling::hint;
 
 pub struct Table {
@@ -14,11 +14,11 @@ pub struct Table {
 }
 
 impl Table {
-    /// `key` is a column that it must have.
+    /// Reads a table, which must have the column `key`.
     pub fn read(source: &Source, name: &str, key: &str) -> Result<Self, Problem> {
         let file = source.path(name);
         let text = source
-            .lines(name, Size::Table)
+            .lines(name, FileKind::Table)
             .map_err(|error| Problem::new(file.clone(), format!("cannot be read: {error}")))?;
         let sheet = Sheet::parse(&text, key).map_err(|(at, why)| problem(&file, &text, at, why))?;
         for row in &sheet.rows {

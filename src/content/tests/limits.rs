@@ -69,8 +69,8 @@ fn tables_that_are_each_within_their_limit_are_refused_together() {
         std::fs::File::create(directory.path().join(name)).unwrap().set_len(33 << 20).unwrap();
     }
     let source = Source::new(Some(directory.path()));
-    source.bytes("a.csv", source::Size::Table).unwrap();
-    let error = source.bytes("b.toml", source::Size::Table).unwrap_err();
+    source.bytes("a.csv", source::FileKind::Table).unwrap();
+    let error = source.bytes("b.toml", source::FileKind::Table).unwrap_err();
     assert_eq!(error.to_string(), "the TOML and CSV files together are over the limit of 64 MiB");
 }
 

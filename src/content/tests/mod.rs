@@ -359,9 +359,12 @@ fn no_mutation_of_the_starting_world_panics() {
     files[0].1.extend(b"[[maps]]\nid = 'twin'\ntiled = 'twin.tmj'");
     files.push(("twin.tmj", tiled::JSON.into()));
     let is_sound = |seed: &u64| {
-        let (mut rng, mut files) = (fastrand::Rng::with_seed(*seed), files.clone());
+        let mut rng = fastrand::Rng::with_seed(*seed);
+        let mut files = files.clone();
         let bytes = &mut files[rng.usize(..8)].1;
-        (0..rng.u8(1..4)).for_each(|_| crate::fuzz::mutate(bytes, &mut rng));
+        for _ in 0..rng.u8(1..4) {
+            crate::fuzz::mutate(bytes, &mut rng);
+        }
         Content::from_bytes(&files, None).is_ok()
     };
     assert!((1..1500).contains(&(0..1500).filter(is_sound).count()));

@@ -68,7 +68,7 @@ fn the_types_and_the_docs_have_every_hook_field_and_method() {
     assert_eq!(real, typed);
     let page = include_str!("../../../docs/scripts.md");
     assert!(hooks.iter().all(|hook| page.contains(&format!("`on.{hook}("))));
-    members.iter().for_each(|it| {
-        assert!(page.contains(&format!("`{it}`")) || page.contains(&format!("`{it}(")), "{it}")
-    });
+    for member in &members {
+        assert!(page.contains(&format!("`{member}`")) || page.contains(&format!("`{member}(")), "{member}");
+    }
 }

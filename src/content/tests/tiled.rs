@@ -57,7 +57,8 @@ fn every_chunk_and_every_flipped_or_hidden_wall_loads_and_the_json_twin_agrees()
         let content = around(map, &[]).unwrap();
         assert_eq!(sketch(&content), ["@...", "...@"]);
         let spawn = Spawn { count: 3, ..Spawn::new("m/1", "rat", "m", Vec3::new(-0.5, 0.0, 0.5)) };
-        let (warp, start) = (&content.world.maps[0].warps[0], content.world.start.spots[0].anchor);
+        let warp = &content.world.maps[0].warps[0];
+        let start = content.world.start.spots[0].anchor;
         assert_eq!((&content.catalog.spawns[..], content.warnings()), (&[spawn][..], &[][..]));
         assert_eq!(
             (warp.area.min, warp.to.position, start),
@@ -153,10 +154,8 @@ fn a_templates_tile_is_a_wall_whether_or_not_the_map_lists_its_tileset() {
     let tileset = "<tileset><tile id='1'><objectgroup><object/></objectgroup></tile></tileset>";
     let template =
         "<template><tileset firstgid='1' source='t.tsx'/><object gid='2' width='10' height='10'/></template>";
-    let (files, object) = (
-        [("t.tsx", tileset), ("w.tx", template)],
-        "<objectgroup><object template='../w.tx' y='10'/></objectgroup>",
-    );
+    let files = [("t.tsx", tileset), ("w.tx", template)];
+    let object = "<objectgroup><object template='../w.tx' y='10'/></objectgroup>";
 
     for listed in ["<tileset firstgid='5' source='../t.tsx'/>", ""] {
         let map = small(&format!("{listed}{object}"));

@@ -16,18 +16,18 @@ use crate::world_path;
 /// The farthest from its cell that a tile is looked for when a square is drawn, in cells.
 const MAX_REACH: f32 = 64.0;
 
-/// `docs/browser.md` describes it as JSON.
+/// The images, tile layers and sprites of a map. `docs/browser.md` describes its JSON.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Art {
     pub tile_px: Vec2,
-    /// In the order of their gids.
+    /// The sheets, in the order of their gids.
     sheets: Vec<Sheet>,
-    /// In the order of drawing.
+    /// The sprites, in drawing order.
     pub sprites: Vec<Sprite>,
     #[serde(skip)]
     pub layers: Vec<Arc<Layer>>,
-    /// By sheet.
+    /// The image of each sheet.
     #[serde(skip)]
     pub images: Vec<Arc<[u8]>>,
     /// The way that a layer's tiles are drawn along each axis: 1 or -1.
@@ -43,7 +43,7 @@ pub struct Art {
 #[serde(rename_all = "camelCase")]
 struct Sheet {
     first_gid: u32,
-    /// `None` if it is all one tile.
+    /// The size of a tile, or `None` if the image is a single tile.
     tile_px: Option<Vec2>,
     /// The left, top, width and height of that one tile, if it is a part of the image.
     cut: Option<Vec4>,
@@ -56,12 +56,12 @@ struct Sheet {
     keeps_aspect: bool,
 }
 
-/// An object that shows a tile. It is in pixels.
+/// An object that shows a tile, measured in pixels.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sprite {
     pub gid: u32,
-    /// With its sheet's offset added, this is its lower left corner, about which it is turned.
+    /// The sprite's lower left corner, before its sheet's offset is added. The sprite turns about this corner.
     pub at: Vec2,
     pub size: Vec2,
     pub rotation: f32,
@@ -73,7 +73,7 @@ pub struct Sprite {
 #[derive(Debug, PartialEq)]
 pub struct Layer {
     pub opacity: f32,
-    /// What is left of its offset once its chunks are moved by whole cells.
+    /// The part of the layer's offset that is left once its chunks are moved by whole cells.
     pub offset_px: Vec2,
     pub chunks: Vec<Chunk>,
 }
@@ -83,9 +83,9 @@ type Tile = (i32, i32, u32);
 
 /// The images that a map's tilesets name, by the first gid of each.
 #[derive(Default)]
-pub struct Gallery(BTreeMap<u32, Picture>);
+pub struct TilesetImages(BTreeMap<u32, TilesetImage>);
 
-struct Picture {
+struct TilesetImage {
     sheet: Sheet,
     /// The size of its tiles.
     tile_px: Vec2,
@@ -93,8 +93,8 @@ struct Picture {
     file: Result<String, String>,
 }
 
-impl Gallery {
-    /// `file` is the one that the tileset is written in.
+impl TilesetImages {
+    /// Adds the images of a tileset, which is written in `file`.
     pub fn add(&mut self, tileset: &Node, layout: Layout, first_gid: u32, file: &str) -> Result<(), Fault> {
         let sheet = |node: &Node, first_gid| {
             Ok::<_, Fault>(Sheet {
@@ -111,7 +111,7 @@ impl Gallery {
         };
         if let Some(file) = image_file(tileset, file) {
             let sheet = Sheet { tile_px: Some(layout.tile_px), ..sheet(tileset, first_gid)? };
-            self.0.insert(first_gid, Picture { sheet, tile_px: layout.tile_px, file });
+            self.0.insert(first_gid, TilesetImage { sheet, tile_px: layout.tile_px, file });
         }
         for tile in tileset.all("tile") {
             let Some(file) = image_file(tile, file) else { continue };
@@ -119,13 +119,13 @@ impl Gallery {
             let tile_px = own_size(tile)?.unwrap_or(layout.tile_px);
             let corner = tile.pair("x", "y")?;
             let cut = tile.size("width", "height")?.map(|size| Vec4::from((corner, size)));
-            self.0.insert(gid, Picture { sheet: Sheet { cut, ..sheet(tile, gid)? }, tile_px, file });
+            self.0.insert(gid, TilesetImage { sheet: Sheet { cut, ..sheet(tile, gid)? }, tile_px, file });
         }
         Ok(())
     }
 }
 
-/// `None` if a tileset or a tile has no image.
+/// The image file of a tileset or a tile, or `None` if it has no image.
 fn image_file(node: &Node, base: &str) -> Option<Result<String, String>> {
     if node.is("embeddedimage") {
         return Some(Err("an image is embedded in its tileset; save it as a file".into()));
@@ -154,10 +154,11 @@ impl Art {
         Ok(Self { tile_px, order, ..Self::default() })
     }
 
-    /// `None` if it shows nothing. The error names an image that it shows and that cannot be read.
+    /// Loads the images that the map shows, and returns `None` if it shows none. The error names an image that cannot
+    /// be read.
     pub(super) fn finish(
         mut self,
-        Gallery(gallery): Gallery,
+        TilesetImages(tileset_images): TilesetImages,
         images: &mut Images<'_>,
         span: &Span,
         checker: &mut Checker<'_>,
@@ -166,13 +167,13 @@ impl Art {
             self.layers.iter().flat_map(|layer| &layer.chunks).flat_map(Chunk::tiles).map(|(_, gid)| gid);
         let mut shown = BTreeSet::new();
         for gid in tiles.chain(self.sprites.iter().map(|sprite| sprite.gid)) {
-            shown.extend(gallery.range(..=gid & ID_BITS).next_back().map(|(first, _)| *first));
+            shown.extend(tileset_images.range(..=gid & ID_BITS).next_back().map(|(first, _)| *first));
         }
-        // Those that are not shown count too, so that a copy of the map has all that the editor needs.
-        for file in gallery.values().filter_map(|picture| picture.file.as_ref().ok()) {
+        // Record unused images too, so that a copy of the map has all that the editor needs.
+        for file in tileset_images.values().filter_map(|picture| picture.file.as_ref().ok()) {
             checker.source.mention(file);
         }
-        for Picture { sheet, tile_px, file } in gallery.into_values() {
+        for TilesetImage { sheet, tile_px, file } in tileset_images.into_values() {
             if !shown.contains(&sheet.first_gid) {
                 continue;
             }
@@ -186,7 +187,7 @@ impl Art {
         Ok(Some(self).filter(|art| !art.sheets.is_empty()))
     }
 
-    /// Takes each layer of an older content version in place of its own, where they are the same.
+    /// Shares each layer of an older content version that is unchanged.
     pub(in crate::content) fn share_with(&mut self, old: &Self) {
         for (layer, old) in self.layers.iter_mut().zip(&old.layers) {
             if layer == old {
@@ -195,7 +196,7 @@ impl Art {
         }
     }
 
-    /// About how much memory it holds, less its images.
+    /// The estimated memory of the art, without its images.
     pub(in crate::content) fn memory_bytes(&self) -> usize {
         let chunks = self.layers.iter().flat_map(|layer| &layer.chunks);
         let tiles: usize = chunks.map(|chunk| size_of::<Chunk>() + size_of_val(&chunk.gids[..])).sum();

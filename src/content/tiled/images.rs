@@ -5,14 +5,14 @@ use std::io;
 use std::sync::Arc;
 
 use crate::content::checker::{Checker, Span};
-use crate::content::source::Size;
+use crate::content::source::FileKind;
 
-/// By the names of their files.
+/// Images, by the names of their files.
 pub type ImageFiles = BTreeMap<String, Arc<[u8]>>;
 
 pub struct Images<'a> {
     files: ImageFiles,
-    /// Those of the content version that is running.
+    /// The images of the running content version.
     running: Option<&'a ImageFiles>,
 }
 
@@ -21,7 +21,7 @@ impl<'a> Images<'a> {
         Self { files: ImageFiles::new(), running }
     }
 
-    /// `span` is in the map that shows it.
+    /// Returns an image, reading it on first use. `span` is in the map that shows the image.
     pub(super) fn get(
         &mut self,
         name: &str,
@@ -31,7 +31,7 @@ impl<'a> Images<'a> {
         if let Some(known) = self.files.get(name) {
             return Ok(known.clone());
         }
-        let bytes = checker.source.bytes(name, Size::Image)?;
+        let bytes = checker.source.bytes(name, FileKind::Image)?;
         checker.spend(span, bytes.len());
         let image = match self.running.and_then(|files| files.get(name)) {
             Some(old) if old[..] == bytes[..] => old.clone(),

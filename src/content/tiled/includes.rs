@@ -1,15 +1,16 @@
-//! Reads the files that a map takes in: its tilesets, its templates and its project.
+//! Reads the files that a map includes: its tilesets, its templates and its project.
 
 use super::node::{Fault, Node};
 use super::parse;
 use super::properties::Properties;
 use crate::content::checker::Checker;
-use crate::content::source::Size;
+use crate::content::source::FileKind;
 use crate::world_path;
 
 const MAX_INCLUDED_MIB: usize = 64;
 
-/// Bounds what a map takes in. A template or an inherited property counts each time that it is used.
+/// Limits the total size of what a map includes. A template or an inherited property counts each time that it is
+/// used.
 #[derive(Default)]
 pub struct Includes {
     bytes: usize,
@@ -33,14 +34,14 @@ impl Includes {
     ) -> Result<Included, Fault> {
         let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
         let name = world_path::resolve(base, reference).map_err(unread)?;
-        let text = checker.source.text(&name, Size::Tiled).map_err(unread)?;
+        let text = checker.source.text(&name, FileKind::Tiled).map_err(unread)?;
         let bytes = text.len();
         self.count(bytes, from)?;
         let root = parse(&name, text, tag, checker)?;
         Ok(Included { name, root, bytes })
     }
 
-    /// Gives `properties`, which are those of `from`, the ones that it inherits from `base`.
+    /// Adds the properties of `base` to `properties`, which belong to the node `from`, and counts their size.
     pub fn inherit(
         &mut self,
         properties: &mut Properties,

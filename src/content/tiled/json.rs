@@ -20,15 +20,15 @@ struct Point {
     y: f32,
 }
 
-/// `start` is the span of the text's first byte. A root that does not give its `type` has the tag `usual`.
-pub fn parse(text: &str, start: usize, usual: &str) -> Result<Node, Fault> {
+/// Parses a file. `start` is the span of the text's first byte. A root with no `type` gets `default_tag`.
+pub fn parse(text: &str, start: usize, default_tag: &str) -> Result<Node, Fault> {
     let root = serde_json::from_str(text).map_err(|error| {
         let lines: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = start + lines + error.column().saturating_sub(1);
         (at..at, format!("this is not valid JSON: {error}"))
     })?;
-    Parser { text, start, nodes: 0 }.node(usual, root, 1)
+    Parser { text, start, nodes: 0 }.node(default_tag, root, 1)
 }
 
 /// The tag of each entry of a list that holds nodes.

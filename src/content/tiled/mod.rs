@@ -6,7 +6,7 @@ mod art;
 mod images;
 mod includes;
 mod json;
-mod marks;
+mod map_objects;
 mod node;
 mod objects;
 mod project;
@@ -23,20 +23,20 @@ use std::rc::Rc;
 
 pub use self::art::Art;
 pub use self::images::{ImageFiles, Images};
-pub use self::marks::{Mark, Role};
+pub use self::map_objects::{MapObject, Role};
 use self::node::{Fault, Node, check_attributes};
 use self::reader::Reader;
 use super::checker::Checker;
-use super::source::Size;
+use super::source::FileKind;
 use crate::nav::Terrain;
 
 pub struct Loaded {
     pub terrain: Terrain,
     pub art: Option<Art>,
-    pub marks: Vec<Mark>,
+    pub objects: Vec<MapObject>,
 }
 
-/// `None` once its faults have been reported.
+/// Loads a map. Returns `None` after reporting an error that makes the map unusable.
 pub fn load(
     name: &str,
     collision_layer: Option<&str>,
@@ -44,7 +44,7 @@ pub fn load(
     images: &mut Images<'_>,
     checker: &mut Checker<'_>,
 ) -> Option<Loaded> {
-    let text = checker.source.text(name, Size::Tiled);
+    let text = checker.source.text(name, FileKind::Tiled);
     let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
     let loaded = parse(name, text, "map", checker).and_then(|map| {
         let mut reader = Reader::new(name, &map, collision_layer, cell_m, checker)?;

@@ -45,7 +45,7 @@ impl Node {
         self.get(key).map(parse).transpose()
     }
 
-    /// 0 if it is missing.
+    /// An attribute as a number, or 0 if it is missing.
     pub fn number(&self, key: &str) -> Result<f32, Fault> {
         let text = self.get(key).unwrap_or("0");
         let number = text.parse().ok().filter(|number: &f32| number.abs() <= 1e8);
@@ -64,7 +64,7 @@ impl Node {
         Ok(Some(self.pair(width, height)?).filter(|size| size.min_element() > 0.0))
     }
 
-    /// 0 if it is hidden.
+    /// The node's opacity, or 0 if it is hidden.
     pub fn opacity(&self) -> Result<f32, Fault> {
         match self.get("opacity") {
             _ if matches!(self.get("visible"), Some("0" | "false")) => Ok(0.0),
@@ -83,7 +83,7 @@ impl Node {
             .ok_or_else(|| self.fault(format!("a {} needs a `{key}` above 0", self.tag)))
     }
 
-    /// Tiled 1.9 calls it `class`, and the versions before and after `type`.
+    /// The node's class. Tiled 1.9 calls the attribute `class`, and earlier and later versions call it `type`.
     pub fn class(&self) -> Option<&str> {
         self.get("class").or(self.get("type"))
     }
@@ -93,12 +93,12 @@ impl Node {
     }
 }
 
-/// Some programs write every number of a JSON file with a decimal point.
+/// Parses a whole number, allowing `.0`: some programs write every number of a JSON file with a decimal point.
 pub fn parse_whole<T: FromStr>(text: &str) -> Result<T, T::Err> {
     text.strip_suffix(".0").unwrap_or(text).parse()
 }
 
-/// Refuses, before it is parsed, a file with too many of the marks that follow an attribute's name in either format.
+/// Refuses a file with too many attributes before it is parsed, by counting the `=` or `:` that follows each name.
 pub fn check_attributes(text: &str, start: usize) -> Result<(), Fault> {
     if text.bytes().filter(|byte| matches!(byte, b'=' | b':')).count() > MAX_ATTRIBUTES {
         return Err((start..start, format!("it has more than {MAX_ATTRIBUTES} attributes")));

@@ -10,12 +10,12 @@ use super::properties::Properties;
 use super::shapes::{SHAPE_KEYS, Shape, placement};
 use super::tiles::ID_BITS;
 use super::tilesets::{Tile, Tilesets};
-use super::wall_names::marking;
+use super::wall_names::wall_flag;
 
 pub struct Object<'a> {
     pub class: String,
     pub properties: Properties,
-    /// In the map's pixels. That of a tile is the edge of its image.
+    /// The outline, in the map's pixels. A tile object's outline is the edge of its image.
     pub outline: Shape,
     shown: Option<ShownTile<'a>>,
 }
@@ -55,7 +55,8 @@ pub fn instance(mut template: Node, own: &Node) -> Result<Node, Fault> {
 }
 
 impl<'a> Object<'a> {
-    /// `offset_px` is its layer's. Its own properties come first, then its tile's, and then its class's.
+    /// Resolves an object on a layer with the offset `offset_px`. The object's own properties win over its tile's,
+    /// and its tile's over its class's.
     pub fn resolve(
         node: &Node,
         offset_px: Vec2,
@@ -92,7 +93,8 @@ impl<'a> Object<'a> {
         Ok(Self { class: class.into(), properties, outline, shown: Some(ShownTile { tile, size, to_map }) })
     }
 
-    /// What it blocks: its tile's collision shapes, or else its outline if it is marked or its layer blocks.
+    /// The shapes that the object blocks: its tile's collision shapes, or else its outline if it is a wall or its
+    /// layer blocks.
     pub fn walls(&self, does_layer_block: bool) -> Vec<Shape> {
         if let Some(ShownTile { tile, size, to_map }) = self.shown
             && !tile.collision_shapes().is_empty()
@@ -100,11 +102,11 @@ impl<'a> Object<'a> {
             let to_map = to_map * tile.fit(size);
             return tile.collision_shapes().iter().map(|shape| shape.clone().moved(to_map)).collect();
         }
-        let is_wall = does_layer_block || marking(&self.class, &self.properties) == Some(true);
+        let is_wall = does_layer_block || wall_flag(&self.class, &self.properties) == Some(true);
         Vec::from_iter(is_wall.then(|| self.outline.clone()))
     }
 
-    /// `None` if it shows no tile.
+    /// The object's sprite, or `None` if it shows no tile.
     pub fn sprite(&self, rotation: f32, opacity: f32, layers_below: usize) -> Option<Sprite> {
         let ShownTile { tile, size, to_map } = self.shown?;
         let drawn = tile.size() * tile.scale(size);

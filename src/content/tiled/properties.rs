@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::node::Node;
 use crate::content::memory::VALUE_BYTES;
 
-/// Later words of a name are not looked at.
+/// The most words of a name that are read.
 const MAX_WORDS: usize = 32;
 
 /// The values by their names, which are in lower case with `_` between words.
@@ -14,7 +14,8 @@ pub struct Properties(BTreeMap<String, Value>);
 
 #[derive(Clone)]
 enum Value {
-    /// Tiled writes this for a reference to no object, and as the default of a string. It hides an inherited value.
+    /// No value, which hides an inherited value. Tiled writes it for a reference to no object, and as the default of
+    /// a string.
     Unset,
     Text(String),
     /// A class or a list.
@@ -22,7 +23,7 @@ enum Value {
 }
 
 impl Properties {
-    /// Those that are written in a node.
+    /// The properties that are written in a node.
     pub fn of(node: &Node) -> Self {
         let mut properties = Self::default();
         for property in node.all("property") {
@@ -37,7 +38,7 @@ impl Properties {
         properties
     }
 
-    /// Takes each property of `base` that it does not have itself.
+    /// Adds each property of `base` that is not set here.
     pub fn inherit(&mut self, base: &Self) {
         for (name, value) in &base.0 {
             self.0.entry(name.clone()).or_insert_with(|| value.clone());
@@ -51,7 +52,7 @@ impl Properties {
         }
     }
 
-    /// The names and values of those that have a plain value.
+    /// The names and values of the properties that have a plain value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.keys().filter_map(|name| Some((name.as_str(), self.get(name)?)))
     }

@@ -1,10 +1,10 @@
-//! Walks a map's tilesets, layers and objects, and gathers its walls, pictures and marks.
+//! Walks a map's tilesets, layers and objects, and gathers its walls, art and objects.
 
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
 
-use super::art::{Art, Gallery, Layer, Sprite};
+use super::art::{Art, Layer, Sprite, TilesetImages};
 use super::images::Images;
 use super::includes::{Included, Includes};
 use super::node::{Fault, Node};
@@ -13,9 +13,9 @@ use super::project::{self, Classes, Usage};
 use super::properties::Properties;
 use super::tiles::{self, Chunk, ID_BITS};
 use super::tilesets::Tilesets;
-use super::wall_names::{LayerName, marking};
+use super::wall_names::{LayerName, wall_flag};
 use super::walls::Walls;
-use super::{Loaded, Mark, Role};
+use super::{Loaded, MapObject, Role};
 use crate::content::checker::Checker;
 use crate::model::Rect;
 use crate::nav::Terrain;
@@ -23,13 +23,14 @@ use crate::spelling::hint;
 use crate::world_path;
 
 const MAX_CELLS: u64 = 1 << 24;
-/// A tileset that only a template names gets this many gids, counted down from the last, where no map's own reach.
+/// The number of gids given to a tileset that only a template names. They count down from the last gid, which no
+/// map's own tilesets reach.
 const SPARE_GIDS: u32 = 1 << 18;
 const MAX_TILESETS: usize = 512;
 
 pub struct Reader<'a, 's> {
     name: &'a str,
-    /// If it is given, no other layer blocks for its name.
+    /// The layer that `world.toml` names as the walls. If it is given, no other layer blocks because of its name.
     collision_layer: Option<&'a str>,
     cell_m: f32,
     is_infinite: bool,
@@ -39,22 +40,22 @@ pub struct Reader<'a, 's> {
     tilesets: Tilesets,
     /// The first gid of each tileset that has a file.
     first_gids: BTreeMap<String, u32>,
-    /// Each with the size of its file.
+    /// Each template's object, with the size of its file.
     templates: BTreeMap<String, (Node, usize)>,
-    /// In all of the layers so far.
+    /// The number of tiles in all layers so far.
     tile_count: u64,
     layer_names: Vec<String>,
-    /// The first cell of any chunk, and the one after the last.
+    /// The lowest cell of any chunk, and the cell after the highest.
     extent: Option<(IVec2, IVec2)>,
     walls: Walls,
-    gallery: Gallery,
+    tileset_images: TilesetImages,
     art: Art,
-    marks: Vec<Mark>,
+    objects: Vec<MapObject>,
 }
 
-/// What a layer is like, with what it has from the groups that it is in.
+/// A layer's offset, opacity and blocking, combined with those of the groups that hold it.
 #[derive(Clone, Copy)]
-struct Setting {
+struct LayerStyle {
     offset_px: Vec2,
     opacity: f32,
     blocks: bool,
@@ -99,9 +100,9 @@ impl<'a, 's> Reader<'a, 's> {
             layer_names: Vec::new(),
             extent: None,
             walls: Walls::new(art.tile_px),
-            gallery: Gallery::default(),
+            tileset_images: TilesetImages::default(),
             art,
-            marks: Vec::new(),
+            objects: Vec::new(),
         })
     }
 
@@ -109,10 +110,10 @@ impl<'a, 's> Reader<'a, 's> {
         for tileset in map.all("tileset") {
             self.attempt(|reader| reader.tileset(tileset));
         }
-        self.layers(map, Setting { offset_px: Vec2::ZERO, opacity: 1.0, blocks: false });
+        self.layers(map, LayerStyle { offset_px: Vec2::ZERO, opacity: 1.0, blocks: false });
     }
 
-    /// Reports a part's fault, and goes on to the next part.
+    /// Reads one part of the map. An error is reported, and does not stop the other parts.
     fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Fault>) {
         if !self.includes.is_exceeded() && !self.checker.source.memory.is_exceeded() {
             read(self).unwrap_or_else(|(span, message)| self.checker.error(&span, message));
@@ -147,34 +148,34 @@ impl<'a, 's> Reader<'a, 's> {
     fn add_tiles(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), Fault> {
         self.first_gids.insert(file.into(), first_gid);
         let layout = self.tilesets.add(tileset, first_gid, &self.classes, &mut self.includes)?;
-        self.gallery.add(tileset, layout, first_gid, file)
+        self.tileset_images.add(tileset, layout, first_gid, file)
     }
 
-    fn layers(&mut self, group: &Node, around: Setting) {
+    fn layers(&mut self, group: &Node, parent: LayerStyle) {
         for layer in &group.children {
             if matches!(layer.tag.as_str(), "layer" | "objectgroup" | "imagelayer" | "group") {
-                self.attempt(|reader| reader.layer(layer, around));
+                self.attempt(|reader| reader.layer(layer, parent));
             }
         }
     }
 
-    fn layer(&mut self, layer: &Node, around: Setting) -> Result<(), Fault> {
+    fn layer(&mut self, layer: &Node, parent: LayerStyle) -> Result<(), Fault> {
         let name = layer.get("name").unwrap_or_default().trim();
         self.layer_names.push(name.into());
         let is_collision_layer = is_same_name(name, self.collision_layer.unwrap_or("Collision"));
         let named = if self.collision_layer.is_none() { LayerName::of(name) } else { LayerName::Other };
-        let marking = self.marking_of(layer)?;
-        let setting = Setting {
-            offset_px: around.offset_px + layer.pair("offsetx", "offsety")?,
-            opacity: if is_collision_layer { 0.0 } else { around.opacity * layer.opacity()? },
-            blocks: is_collision_layer || marking.unwrap_or(around.blocks || named == LayerName::Walls),
+        let wall_flag = self.wall_flag_of(layer)?;
+        let style = LayerStyle {
+            offset_px: parent.offset_px + layer.pair("offsetx", "offsety")?,
+            opacity: if is_collision_layer { 0.0 } else { parent.opacity * layer.opacity()? },
+            blocks: is_collision_layer || wall_flag.unwrap_or(parent.blocks || named == LayerName::Walls),
         };
         let walls_before = self.walls.count;
         match layer.tag.as_str() {
-            "group" => self.layers(layer, setting),
-            "layer" => self.tiles(layer, setting)?,
-            "objectgroup" => self.objects(layer, setting),
-            _ if setting.blocks || setting.opacity > 0.0 => {
+            "group" => self.layers(layer, style),
+            "layer" => self.tiles(layer, style)?,
+            "objectgroup" => self.objects(layer, style),
+            _ if style.blocks || style.opacity > 0.0 => {
                 let problem =
                     format!("the image layer {name:?} blocks nothing, and the game does not draw it");
                 self.checker.warn(&layer.span, problem + "; use tiles or tile objects, or hide it");
@@ -183,8 +184,8 @@ impl<'a, 's> Reader<'a, 's> {
             _ => {}
         }
         if named == LayerName::Unclear
-            && marking.is_none()
-            && !setting.blocks
+            && wall_flag.is_none()
+            && !style.blocks
             && self.walls.count == walls_before
         {
             let problem = format!("the layer {name:?} blocks nothing");
@@ -193,17 +194,17 @@ impl<'a, 's> Reader<'a, 's> {
         Ok(())
     }
 
-    /// What a layer's class and properties say of whether it blocks. Its class's defaults can only say that it does.
-    fn marking_of(&mut self, layer: &Node) -> Result<Option<bool>, Fault> {
+    /// Whether a layer's class and properties say that it blocks. The class's defaults can only turn blocking on.
+    fn wall_flag_of(&mut self, layer: &Node) -> Result<Option<bool>, Fault> {
         let class = layer.class().unwrap_or_default();
         let mut properties = Properties::of(layer);
-        let own = marking(class, &properties);
+        let own = wall_flag(class, &properties);
         self.includes.inherit(&mut properties, self.classes.defaults(Usage::Layer, class), layer)?;
-        Ok(marking(class, &properties).filter(|blocks| *blocks).or(own))
+        Ok(wall_flag(class, &properties).filter(|blocks| *blocks).or(own))
     }
 
-    fn tiles(&mut self, layer: &Node, setting: Setting) -> Result<(), Fault> {
-        let offset = setting.offset_px / self.art.tile_px;
+    fn tiles(&mut self, layer: &Node, style: LayerStyle) -> Result<(), Fault> {
+        let offset = style.offset_px / self.art.tile_px;
         let shift = offset.round().clamp_length_max(1e8).as_ivec2();
         let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.tile_count)?;
         for Chunk { origin, size, .. } in &chunks {
@@ -213,7 +214,7 @@ impl<'a, 's> Reader<'a, 's> {
         let mut misplaced_class = None;
         for (cell, gid) in chunks.iter().flat_map(Chunk::tiles) {
             let tile = self.tilesets.tile(gid);
-            if setting.blocks || tile.is_wall() {
+            if style.blocks || tile.is_wall() {
                 self.walls.add_tile(cell, tile).map_err(|why| layer.fault(why))?;
             }
             let class = tile.definition.map(|it| &it.class);
@@ -223,17 +224,17 @@ impl<'a, 's> Reader<'a, 's> {
             let problem = format!("a tile of the class {class:?} means nothing on a tile layer");
             self.checker.warn(&layer.span, problem + "; place it as an object");
         }
-        if setting.opacity > 0.0 {
-            let offset_px = setting.offset_px - offset.round() * self.art.tile_px;
-            self.art.layers.push(Layer { opacity: setting.opacity, offset_px, chunks }.into());
+        if style.opacity > 0.0 {
+            let offset_px = style.offset_px - offset.round() * self.art.tile_px;
+            self.art.layers.push(Layer { opacity: style.opacity, offset_px, chunks }.into());
         }
         Ok(())
     }
 
-    fn objects(&mut self, layer: &Node, setting: Setting) {
+    fn objects(&mut self, layer: &Node, style: LayerStyle) {
         let mut sprites = Vec::new();
         for object in layer.all("object") {
-            self.attempt(|reader| reader.object(object, setting, &mut sprites));
+            self.attempt(|reader| reader.object(object, style, &mut sprites));
         }
         if layer.get("draworder") != Some("index") {
             sprites.sort_by(|(a, _), (b, _)| a.total_cmp(b));
@@ -245,7 +246,7 @@ impl<'a, 's> Reader<'a, 's> {
     fn object(
         &mut self,
         own: &Node,
-        setting: Setting,
+        style: LayerStyle,
         sprites: &mut Vec<(f32, Sprite)>,
     ) -> Result<(), Fault> {
         let instance = match own.get("template") {
@@ -254,14 +255,14 @@ impl<'a, 's> Reader<'a, 's> {
         };
         let node = instance.as_ref().unwrap_or(own);
         let object =
-            Object::resolve(node, setting.offset_px, &self.tilesets, &self.classes, &mut self.includes)?;
+            Object::resolve(node, style.offset_px, &self.tilesets, &self.classes, &mut self.includes)?;
         let role = Role::of(&object.class);
         if role.is_none() {
             // Text on a layer of walls is a label.
-            for shape in object.walls(setting.blocks && !node.is("text")) {
+            for shape in object.walls(style.blocks && !node.is("text")) {
                 self.walls.add_shape(shape).map_err(|why| node.fault(why))?;
             }
-            let opacity = setting.opacity * node.opacity()?;
+            let opacity = style.opacity * node.opacity()?;
             if opacity > 0.0
                 && let Some(sprite) = object.sprite(node.number("rotation")?, opacity, self.art.layers.len())
             {
@@ -269,17 +270,17 @@ impl<'a, 's> Reader<'a, 's> {
             }
         }
         let Rect { min, max } = object.outline.in_cells(self.art.tile_px).bounds();
-        let mark = Mark {
+        let map_object = MapObject {
             span: node.span.clone(),
-            number: node.whole("id")?.unwrap_or(self.marks.len() as u32),
+            number: node.whole("id")?.unwrap_or(self.objects.len() as u32),
             name: node.get("name").unwrap_or_default().trim().into(),
             class: object.class.trim().to_lowercase(),
             role,
             area: Rect::between(min * self.cell_m, max * self.cell_m),
             properties: if role.is_some() { object.properties } else { Properties::default() },
         };
-        self.checker.spend(&mark.span, mark.memory_bytes());
-        self.marks.push(mark);
+        self.checker.spend(&map_object.span, map_object.memory_bytes());
+        self.objects.push(map_object);
         Ok(())
     }
 
@@ -318,13 +319,14 @@ impl<'a, 's> Reader<'a, 's> {
         if size.as_u64vec2().element_product() > MAX_CELLS {
             return Err(map.fault(format!("{} × {} tiles are over the limit of {MAX_CELLS}", size.x, size.y)));
         }
-        let art = self.art.finish(self.gallery, images, &map.span, self.checker).unwrap_or_else(|why| {
-            self.checker
-                .warn_in(self.name, format!("the game draws this map without its tiles, because {why}"));
-            None
-        });
+        let art =
+            self.art.finish(self.tileset_images, images, &map.span, self.checker).unwrap_or_else(|why| {
+                self.checker
+                    .warn_in(self.name, format!("the game draws this map without its tiles, because {why}"));
+                None
+            });
         let terrain = Terrain::from_walls(first, size, self.cell_m, self.walls.cells());
-        Ok(Loaded { terrain, art, marks: self.marks })
+        Ok(Loaded { terrain, art, objects: self.objects })
     }
 }
 

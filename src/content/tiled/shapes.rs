@@ -14,7 +14,7 @@ const SLACK: f32 = 0.15;
 /// How far inside its box a thin shape is looked at, so that an edge on a line does not block the next cell.
 const INSET: f32 = 0.01;
 
-/// An outline. It is read in pixels, and must be in cells by the time that its cells are asked for.
+/// An outline. It is read in pixels, and must be converted with [`Shape::in_cells`] before its cells are asked for.
 #[derive(Clone)]
 pub struct Shape {
     points: Vec<Vec2>,
@@ -64,7 +64,7 @@ impl Shape {
         Rect::between(fold(Vec2::min), fold(Vec2::max))
     }
 
-    /// A measure of the work that finding its cells takes.
+    /// An estimate of the work of finding the shape's cells.
     pub fn steps(&self) -> u64 {
         let Rect { min, max } = self.bounds();
         // Beyond this a cell's number would not fit its type.
@@ -75,8 +75,8 @@ impl Shape {
         (size.element_product() + 10 * size.element_sum()).saturating_mul(self.points.len() as u64)
     }
 
-    /// The cells whose middles it covers, or that its outline runs well into. If that is none, or it is only a
-    /// line, it is all that it touches. A cell may come more than once.
+    /// The cells whose middles the shape covers, or that its outline runs well into. If there are none, or the shape
+    /// is only a line, every cell that it touches. A cell may come more than once.
     pub fn cells(&self) -> Box<dyn Iterator<Item = IVec2> + '_> {
         if !self.is_closed {
             return Box::new(self.outline().map(cell_at));
@@ -93,7 +93,7 @@ impl Shape {
         Box::new(self.outline().map(move |point| cell_at(point.clamp(first, last))))
     }
 
-    /// The cells whose middles it covers.
+    /// The cells whose middles the shape covers.
     pub fn covered_cells(&self) -> impl Iterator<Item = IVec2> {
         let Rect { min, max } = self.bounds();
         let first = cell_at(min);
@@ -123,7 +123,7 @@ impl Shape {
     }
 }
 
-/// From an object's own pixels to its layer's: it is turned about its position.
+/// The transform from an object's own pixels to its layer's. The object turns about its position.
 pub fn placement(object: &Node) -> Result<Affine2, Fault> {
     Ok(Affine2::from_angle_translation(object.number("rotation")?.to_radians(), object.pair("x", "y")?))
 }

@@ -10,9 +10,9 @@ use ruzstd::decoding::StreamingDecoder;
 
 use super::node::{Fault, Node, parse_whole};
 
-/// In all of one map's layers: 128 MiB, unpacked.
+/// The most tiles in all of one map's layers: 128 MiB, unpacked.
 const MAX_TILES: u64 = 1 << 25;
-/// The bits above these say how a tile is flipped or turned.
+/// The bits of a gid that give the tile. The higher bits say how the tile is flipped or turned.
 pub const ID_BITS: u32 = (1 << 28) - 1;
 pub const FLIPS_X: u32 = 1 << 31;
 pub const FLIPS_Y: u32 = 1 << 30;
@@ -27,7 +27,7 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// Those that are not empty.
+    /// The cell and gid of each tile that is not empty.
     pub fn tiles(&self) -> impl Iterator<Item = (IVec2, u32)> {
         let cell = |index: i32| self.origin + IVec2::new(index % self.size.x, index / self.size.x);
         (0..)
@@ -37,7 +37,7 @@ impl Chunk {
     }
 }
 
-/// `count` is of the map's tiles so far.
+/// Decodes a layer's chunks, and adds their tiles to `count`, the map's running total.
 pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) -> Result<Vec<Chunk>, Fault> {
     let mut pieces: Vec<_> = layer.all("chunk").collect();
     // An empty layer of an infinite map has no chunks.
@@ -61,7 +61,7 @@ pub fn chunks(layer: &Node, is_infinite: bool, shift: IVec2, count: &mut u64) ->
     pieces.into_iter().map(chunk).collect()
 }
 
-/// It reads no more than one tile beyond what is expected, whatever the data would unpack to.
+/// Decodes gids. Reads at most one tile more than `expected`, whatever the data would unpack to.
 fn decode(text: &str, layer: &Node, expected: usize) -> Result<Vec<u32>, String> {
     let gids: Vec<u32> = match layer.get("encoding") {
         None | Some("csv") => {

@@ -10,7 +10,7 @@ use super::project::{Classes, Usage};
 use super::properties::Properties;
 use super::shapes::Shape;
 use super::tiles::{FLIPS_DIAGONALLY, FLIPS_X, FLIPS_Y, ID_BITS};
-use super::wall_names::marking;
+use super::wall_names::wall_flag;
 
 const BOTTOM_LEFT: Vec2 = Vec2::Y;
 
@@ -28,23 +28,23 @@ pub struct Layout {
     pub offset_px: Vec2,
     /// The point of a tile object that its position gives, from (0, 0) at the top left to (1, 1).
     pub alignment: Vec2,
-    /// On a layer, a tile is drawn at the size of a cell.
+    /// Whether a layer draws each tile at the size of a cell.
     pub fits_grid: bool,
-    /// A tile that is drawn at another size keeps its proportions.
+    /// Whether a tile that is drawn at another size keeps its proportions.
     pub keeps_aspect: bool,
 }
 
 struct Tileset {
     layout: Layout,
-    /// Those of which the tileset says something, by id.
+    /// The tiles that the tileset defines explicitly, by id.
     tiles: BTreeMap<u32, Definition>,
 }
 
 pub struct Definition {
     pub class: String,
-    /// Its own, without its class's defaults.
+    /// The tile's own properties, without its class's defaults.
     pub properties: Properties,
-    is_marked: bool,
+    is_flagged_as_wall: bool,
     shapes: Vec<Shape>,
     size: Vec2,
 }
@@ -52,7 +52,7 @@ pub struct Definition {
 /// A tile as a layer or an object uses it.
 #[derive(Clone, Copy)]
 pub struct Tile<'a> {
-    /// With its flip bits.
+    /// The gid, including its flip bits.
     pub gid: u32,
     pub layout: &'a Layout,
     pub definition: Option<&'a Definition>,
@@ -121,7 +121,7 @@ impl Tilesets {
             let definition = Definition {
                 class: class.into(),
                 properties,
-                is_marked: marking(class, &resolved) == Some(true),
+                is_flagged_as_wall: wall_flag(class, &resolved) == Some(true),
                 shapes: collision_shapes(tile, size)?,
                 size,
             };
@@ -143,7 +143,7 @@ impl Tilesets {
     }
 }
 
-/// In the pixels of the tile's image.
+/// A tile's collision shapes, in the pixels of its image.
 fn collision_shapes(tile: &Node, size: Vec2) -> Result<Vec<Shape>, Fault> {
     let mut shapes = Vec::new();
     for group in tile.all("objectgroup") {
@@ -161,9 +161,9 @@ fn collision_shapes(tile: &Node, size: Vec2) -> Result<Vec<Shape>, Fault> {
 }
 
 impl<'a> Tile<'a> {
-    /// Whether it blocks on any layer.
+    /// Whether the tile blocks, whichever layer it is on.
     pub fn is_wall(self) -> bool {
-        self.definition.is_some_and(|it| it.is_marked || !it.shapes.is_empty())
+        self.definition.is_some_and(|it| it.is_flagged_as_wall || !it.shapes.is_empty())
     }
 
     pub fn collision_shapes(self) -> &'a [Shape] {
@@ -179,7 +179,7 @@ impl<'a> Tile<'a> {
         if self.layout.fits_grid { self.cell_px } else { self.size() }
     }
 
-    /// Whether a layer draws it on its own cell, and on no other.
+    /// Whether a layer draws the tile within its own cell.
     pub fn fills_cell(self) -> bool {
         self.layout.offset_px == Vec2::ZERO && self.size_on_layer().cmple(self.cell_px).all()
     }
@@ -195,7 +195,7 @@ impl<'a> Tile<'a> {
         size / 2.0 + self.layout.offset_px * self.scale(size)
     }
 
-    /// From the pixels of its image to those of a box of this size that it is drawn in.
+    /// The transform from the pixels of the tile's image to those of a box of this size that it is drawn in.
     pub fn fit(self, size: Vec2) -> Affine2 {
         let sign = |bit: u32| if self.gid & bit == 0 { 1.0 } else { -1.0 };
         let mut turn = Mat2::from_diagonal(Vec2::new(sign(FLIPS_X), sign(FLIPS_Y)));

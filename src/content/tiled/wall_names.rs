@@ -19,10 +19,10 @@ const WALL_WORDS: [&str; 12] = [
     "unwalkable",
 ];
 const OPEN_WORDS: [&str; 2] = ["walkable", "passable"];
-/// They add nothing to a layer's name.
+/// Words that add nothing to a layer's name.
 const FILLER_WORDS: [&str; 7] = ["layer", "tile", "tiles", "object", "objects", "shapes", "map"];
 const NEGATIONS: [&str; 4] = ["no", "non", "not", "without"];
-/// They suggest that a layer only goes with the walls, as in `Above walls`.
+/// Words that suggest that a layer only goes with the walls, as in `Above walls`.
 const POSITION_WORDS: [&str; 8] =
     ["above", "over", "on", "behind", "below", "under", "beneath", "background"];
 
@@ -30,7 +30,7 @@ const POSITION_WORDS: [&str; 8] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LayerName {
     Walls,
-    /// It speaks of walls, but may hold something else.
+    /// The name mentions walls, but the layer may hold something else.
     Unclear,
     Other,
 }
@@ -47,7 +47,8 @@ impl LayerName {
             Self::Other
         } else if (says_collision || ends_with_wall) && !has_any(&POSITION_WORDS) {
             Self::Walls
-        } else if says_collision || has_any(&WALL_WORDS) || words.iter().any(|word| slips(word) <= 2) {
+        } else if says_collision || has_any(&WALL_WORDS) || words.iter().any(|word| typo_distance(word) <= 2)
+        {
             Self::Unclear
         } else {
             Self::Other
@@ -57,21 +58,21 @@ impl LayerName {
 
 fn means_collision(word: &str) -> bool {
     let is_part = word.contains("collision") && !word.starts_with("no");
-    COLLISION_WORDS.contains(&word) || is_part || slips(word) <= 1
+    COLLISION_WORDS.contains(&word) || is_part || typo_distance(word) <= 1
 }
 
-/// How many slips of the keys a word is from `collision` or `collisions`.
-fn slips(word: &str) -> usize {
+/// The edit distance from a word to `collision` or `collisions`.
+fn typo_distance(word: &str) -> usize {
     if word.len() > 16 {
         return usize::MAX;
     }
     strsim::osa_distance(word, "collision").min(strsim::osa_distance(word, "collisions"))
 }
 
-/// Whether a class or a property says that something is a wall. `None` if none speaks of it.
-pub fn marking(class: &str, properties: &Properties) -> Option<bool> {
+/// Whether a class or a property says that something is a wall. `None` if neither mentions walls.
+pub fn wall_flag(class: &str, properties: &Properties) -> Option<bool> {
     let is_wall_word = |word: &str| COLLISION_WORDS.contains(&word) || WALL_WORDS.contains(&word);
-    let mut marking = is_wall_word(&class.trim().to_lowercase()).then_some(true);
+    let mut wall_flag = is_wall_word(&class.trim().to_lowercase()).then_some(true);
     for (name, value) in properties.iter() {
         let name = name.strip_prefix("is_").unwrap_or(name);
         let is_true = match value.to_lowercase().as_str() {
@@ -80,10 +81,10 @@ pub fn marking(class: &str, properties: &Properties) -> Option<bool> {
             _ => continue,
         };
         if is_wall_word(name) {
-            marking = marking.max(Some(is_true));
+            wall_flag = wall_flag.max(Some(is_true));
         } else if OPEN_WORDS.contains(&name) {
-            marking = marking.max(Some(!is_true));
+            wall_flag = wall_flag.max(Some(!is_true));
         }
     }
-    marking
+    wall_flag
 }

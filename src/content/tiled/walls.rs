@@ -13,12 +13,13 @@ const MAX_STEPS: u64 = 200_000_000;
 /// The side of a block of cells, each of which is one bit of a `u64`.
 const BLOCK_CELLS: i32 = 8;
 
-/// The error when that bound is passed.
+/// The error when a map goes over [`MAX_STEPS`].
 pub type TooComplex = &'static str;
 
 pub struct Walls {
     cell_px: Vec2,
-    /// An infinite map's size is not known until all of it is read, so only the blocks with walls are kept.
+    /// The blocks that have walls. An infinite map's size is not known until all of it is read, so the grid is
+    /// sparse.
     blocks: FxHashMap<IVec2, u64>,
     /// By gid, the cells that a tile blocks, counted from its own, for tiles that do not just fill their cell.
     footprints: FxHashMap<u32, Rc<[IVec2]>>,
@@ -60,7 +61,7 @@ impl Walls {
         Ok(())
     }
 
-    /// In no particular order.
+    /// The blocked cells, in no particular order.
     pub fn cells(&self) -> impl Iterator<Item = IVec2> {
         self.blocks.iter().flat_map(|(block, bits)| {
             let set = (0..BLOCK_CELLS * BLOCK_CELLS).filter(move |bit| bits >> bit & 1 == 1);

@@ -6,9 +6,11 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::node::{Fault, Node, check_size};
 
-/// `start` is the span of the text's first byte.
+/// Parses a file. `start` is the span of the text's first byte.
 pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
-    let (mut reader, mut open, mut nodes) = (Reader::from_str(text), Vec::<Node>::new(), 0);
+    let mut reader = Reader::from_str(text);
+    let mut open = Vec::<Node>::new();
+    let mut nodes = 0;
     reader.config_mut().expand_empty_elements = true;
     loop {
         let at = start + reader.buffer_position() as usize;
@@ -23,7 +25,7 @@ pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
             (Event::End(_), _) => {
                 let node = open.pop().ok_or_else(|| invalid(&"nothing is open here"))?;
                 let Some(parent) = open.last_mut() else { return Ok(node) };
-                nodes += usize::from(adopt(parent, node));
+                nodes += usize::from(add_child(parent, node));
             }
             (Event::Eof, _) => return Err(invalid(&"the file ends too soon")),
             _ => {}
@@ -43,8 +45,9 @@ fn element(tag: &BytesStart<'_>, at: usize) -> Result<Node, quick_xml::Error> {
     Ok(node)
 }
 
-/// Melts what the JSON has no object for into its parent. Returns whether the child is kept as it is.
-fn adopt(parent: &mut Node, mut child: Node) -> bool {
+/// Adds an element to its parent, and returns whether it stays a node. An element that has no object in Tiled's JSON
+/// is merged into the parent.
+fn add_child(parent: &mut Node, mut child: Node) -> bool {
     let mut set = |key: &str, value: Option<&str>| {
         drop(parent.attributes.insert(key.into(), value.unwrap_or_default().into()))
     };

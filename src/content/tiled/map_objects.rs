@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::node::parse_whole;
 use super::properties::Properties;
 use crate::content::checker::{Checker, Span};
-use crate::content::maps::Marks;
+use crate::content::maps::ObjectsByMap;
 use crate::content::memory::ENTRY_BYTES;
 use crate::content::places::Places;
 use crate::content::schema;
@@ -30,6 +30,7 @@ const ROLES: [(&str, Role); 5] = [
 /// How far a spawn that is on a wall is nudged, in cells.
 const NUDGE_CELLS: f32 = 4.0;
 
+/// What an object's class makes it in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Spawn,
@@ -44,7 +45,7 @@ impl Role {
         ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(class.trim())).map(|(_, role)| *role)
     }
 
-    /// The properties that it reads. The later names are those of other games' maps.
+    /// The properties that an object of this role reads. The later names come from other games' maps.
     pub fn properties(self) -> &'static [&'static str] {
         match self {
             Self::Spawn => &["npc", "count", "respawn_s", "heading", "max_beings"],
@@ -55,23 +56,23 @@ impl Role {
 }
 
 /// An object, with what it inherits filled in.
-pub struct Mark {
+pub struct MapObject {
     pub span: Span,
     pub number: u32,
     pub name: String,
     pub class: String,
     pub role: Option<Role>,
-    /// The box round it, in metres.
+    /// The bounding box, in metres.
     pub area: Rect,
     pub properties: Properties,
 }
 
-impl Mark {
+impl MapObject {
     pub fn npc(&self) -> &str {
         self.text(&["npc"]).unwrap_or(&self.name)
     }
 
-    /// What it counts for in the world's memory.
+    /// The estimated size of the object, for the world's memory budget.
     pub fn memory_bytes(&self) -> usize {
         let entry = if self.role.is_some() { ENTRY_BYTES } else { 2 * size_of::<Self>() };
         entry + self.name.len() + self.class.len() + self.properties.memory_bytes()
@@ -99,15 +100,16 @@ impl Mark {
         self.area.min.midpoint(self.area.max)
     }
 
-    /// A point stands for its cell.
+    /// The corners of the object's area. A point stands for its whole cell.
     fn corners(&self, map: &Map) -> [Vec2; 2] {
-        let (Rect { min, max }, cell_m) = (self.area, map.terrain.cell_m());
+        let Rect { min, max } = self.area;
+        let cell_m = map.terrain.cell_m();
         let cell = (min / cell_m).floor() * cell_m;
         if min == max { [cell, cell + cell_m] } else { [min, max] }
     }
 
-    /// Games keep classes and properties of their own, so only those that look like slips are mentioned.
-    fn report_slips(&self, checker: &mut Checker<'_>) {
+    /// Reports unknown classes and properties, but only those that look like typos, since games keep their own too.
+    fn report_typos(&self, checker: &mut Checker<'_>) {
         let Some(known) = self.role.map(Role::properties) else {
             if let Some(meant) = nearest(&self.class, ROLES.map(|(name, _)| name)) {
                 let problem = format!("the class {:?} means nothing; did you mean `{meant}`?", self.class);
@@ -128,31 +130,38 @@ impl Mark {
 }
 
 impl Places {
-    pub fn add_marks(&mut self, all: &Marks, maps: &[Map], leash_m: f32, checker: &mut Checker<'_>) {
-        for (id, marks) in all {
+    pub fn add_objects(
+        &mut self,
+        objects_by_map: &ObjectsByMap,
+        maps: &[Map],
+        leash_m: f32,
+        checker: &mut Checker<'_>,
+    ) {
+        for (id, objects) in objects_by_map {
             let map = &maps[usize::from(id.0)];
             let mainland = LazyCell::new(|| map.terrain.mainland());
             let mut spawn_ids = SpawnIds::default();
-            for mark in marks {
-                let (on, area) = (mark.spanned(&map.id), mark.corners(map));
-                mark.report_slips(checker);
-                match mark.role {
-                    Some(Role::Spawn) if mark.npc().is_empty() => checker
-                        .error(&mark.span, "name this spawn after its NPC, or give it the property `npc`"),
-                    Some(Role::Trigger) if mark.name.is_empty() => {
-                        checker.error(&mark.span, "a trigger needs a name, by which scripts know it")
+            for object in objects {
+                let on = object.spanned(&map.id);
+                let area = object.corners(map);
+                object.report_typos(checker);
+                match object.role {
+                    Some(Role::Spawn) if object.npc().is_empty() => checker
+                        .error(&object.span, "name this spawn after its NPC, or give it the property `npc`"),
+                    Some(Role::Trigger) if object.name.is_empty() => {
+                        checker.error(&object.span, "a trigger needs a name, by which scripts know it")
                     }
                     Some(Role::Spawn) => {
-                        let id = spawn_ids.next(&map.id, mark.number);
-                        self.spawns.push(spawn(id, mark, map, &mainland, leash_m, checker));
+                        let id = spawn_ids.next(&map.id, object.number);
+                        self.spawns.push(spawn(id, object, map, &mainland, leash_m, checker));
                     }
-                    Some(Role::Warp) => self.warps.extend(warp(mark, map, all, maps, checker)),
-                    Some(Role::Start) => self.starts.push((mark.span.clone(), *id, mark.area)),
+                    Some(Role::Warp) => self.warps.extend(warp(object, map, objects_by_map, maps, checker)),
+                    Some(Role::Start) => self.starts.push((object.span.clone(), *id, object.area)),
                     Some(Role::Safe) => {
-                        self.safe_areas.push(mark.spanned(schema::SafeArea { map: on, area }))
+                        self.safe_areas.push(object.spanned(schema::SafeArea { map: on, area }))
                     }
-                    Some(Role::Trigger) => self.areas.push(mark.spanned(schema::Area {
-                        id: mark.spanned(&mark.name),
+                    Some(Role::Trigger) => self.areas.push(object.spanned(schema::Area {
+                        id: object.spanned(&object.name),
                         map: on,
                         area,
                     })),
@@ -163,7 +172,8 @@ impl Places {
     }
 }
 
-/// Counts the spawns that have each object id. A merge can leave two with one, and Tiled has no way to change it.
+/// Makes unique spawn ids from object ids. A merge can leave two objects with one id, which Tiled has no way to
+/// change.
 #[derive(Default)]
 struct SpawnIds(BTreeMap<u32, u32>);
 
@@ -177,16 +187,17 @@ impl SpawnIds {
 
 fn spawn(
     id: String,
-    mark: &Mark,
+    object: &MapObject,
     map: &Map,
     mainland: &LazyCell<Vec<Vec3>, impl FnOnce() -> Vec<Vec3>>,
     leash_m: f32,
     checker: &mut Checker<'_>,
 ) -> schema::Spawn {
-    let (terrain, bounds) = (&map.terrain, map.terrain.bounds());
-    let [min, max] = [mark.area.min, mark.area.max].map(|corner| corner.clamp(bounds.min, bounds.max));
-    let (middle, half) =
-        (if mark.area.overlaps(bounds) { min.midpoint(max) } else { mark.middle() }, (max - min) / 2.0);
+    let terrain = &map.terrain;
+    let bounds = map.terrain.bounds();
+    let [min, max] = [object.area.min, object.area.max].map(|corner| corner.clamp(bounds.min, bounds.max));
+    let middle = if object.area.overlaps(bounds) { min.midpoint(max) } else { object.middle() };
+    let half = (max - min) / 2.0;
     let near = |radius_m: f32| {
         terrain.ground_near(Vec3::new(middle.x, 0.0, middle.y), radius_m.min(32.0 * terrain.cell_m()))
     };
@@ -195,82 +206,84 @@ fn spawn(
         // In The Mana World's maps, this is how one says "all over the map".
         let anywhere = || {
             spread_m = leash_m / 2.0;
-            fastrand::Rng::with_seed(mark.number.into()).choice(mainland.as_slice()).copied()
+            fastrand::Rng::with_seed(object.number.into()).choice(mainland.as_slice()).copied()
         };
         let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
         checker.warn(
-            &mark.span,
+            &object.span,
             format!("this spawn is inside a wall or off the map, so it is moved to {}", moved.xz()),
         );
         Some(moved)
     });
     schema::Spawn {
-        id: mark.spanned(id),
-        npc: mark.spanned(mark.npc()),
-        map: mark.spanned(&map.id),
+        id: object.spanned(id),
+        npc: object.spanned(object.npc()),
+        map: object.spanned(&map.id),
         at: ground.map_or(middle, |ground| ground.xz()),
         y: 0.0,
-        heading: mark.number(&["heading"], checker).unwrap_or(0.0),
-        count: mark.number(&["count", "max_beings"], checker),
+        heading: object.number(&["heading"], checker).unwrap_or(0.0),
+        count: object.number(&["count", "max_beings"], checker),
         spread_m,
-        respawn_s: mark.number(&["respawn_s"], checker),
+        respawn_s: object.number(&["respawn_s"], checker),
     }
 }
 
 fn warp(
-    mark: &Mark,
+    object: &MapObject,
     map: &Map,
-    all: &Marks,
+    objects_by_map: &ObjectsByMap,
     maps: &[Map],
     checker: &mut Checker<'_>,
 ) -> Option<Spanned<schema::Warp>> {
-    let to_map = mark.text(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
-        warn_of_unread_map(mark, map, maps, checker);
+    let to_map = object.text(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
+        warn_of_unread_map(object, map, maps, checker);
         &map.id
     });
     let tile =
-        mark.number::<f32>(&["to_x", "dest_x"], checker).zip(mark.number(&["to_y", "dest_y"], checker));
-    let to = match (find_map(maps, to_map), mark.text(&["to"]), tile) {
-        // It is warned of with the others.
+        object.number::<f32>(&["to_x", "dest_x"], checker).zip(object.number(&["to_y", "dest_y"], checker));
+    let to = match (find_map(maps, to_map), object.text(&["to"]), tile) {
+        // The missing map is reported later, when all warps are checked.
         (None, ..) => Vec2::ZERO,
         (Some(id), Some(name), _) => {
-            let (_, marks) = all.iter().find(|(on, _)| *on == id)?;
-            destination(mark, name, marks, to_map, checker)?
+            let (_, objects) = objects_by_map.iter().find(|(on, _)| *on == id)?;
+            destination(object, name, objects, to_map, checker)?
         }
         (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[usize::from(id.0)].terrain.cell_m(),
         (Some(_), None, None) => {
             checker.error(
-                &mark.span,
+                &object.span,
                 "a warp needs the property `to`, an object's name, or `to_x` and `to_y`, a tile",
             );
             return None;
         }
     };
-    let (area, message) = (mark.corners(map), mark.text(&["message"]).map(|text| mark.spanned(text)));
-    Some(mark.spanned(schema::Warp {
-        map: mark.spanned(&map.id),
+    let area = object.corners(map);
+    let message = object.text(&["message"]).map(|text| object.spanned(text));
+    Some(object.spanned(schema::Warp {
+        map: object.spanned(&map.id),
         area,
-        to_map: mark.spanned(to_map),
+        to_map: object.spanned(to_map),
         to,
         message,
     }))
 }
 
-/// The middle of the object that a warp's `to` names. A name comes before an id, and a warp after anything else.
+/// The middle of the object that a warp's `to` names. A match by name beats a match by id, and any other object beats
+/// a warp.
 fn destination(
-    warp: &Mark,
+    warp: &MapObject,
     name: &str,
-    marks: &[Mark],
+    objects: &[MapObject],
     map: &str,
     checker: &mut Checker<'_>,
 ) -> Option<Vec2> {
     let number = name.parse().ok();
-    let rank = |mark: &Mark| (mark.name != name, mark.role == Some(Role::Warp));
+    let rank = |object: &MapObject| (object.name != name, object.role == Some(Role::Warp));
     let mut found: Vec<_> =
-        marks.iter().filter(|mark| mark.name == name || Some(mark.number) == number).collect();
-    found.sort_by_key(|mark| rank(mark));
+        objects.iter().filter(|object| object.name == name || Some(object.number) == number).collect();
+    found.sort_by_key(|object| rank(object));
     let Some(first) = found.first() else {
-        let hint = checker.error_hint(name, marks.iter().map(|mark| &mark.name));
+        let hint = checker.error_hint(name, objects.iter().map(|object| &object.name));
         checker.error(&warp.span, format!("the map {map:?} has no object named {name:?}{hint}"));
         return None;
     };
@@ -282,13 +295,13 @@ fn destination(
     Some(first.middle())
 }
 
-/// A warp that names no map leads into its own. That is a slip if another of its properties seems to name one.
-fn warn_of_unread_map(warp: &Mark, own: &Map, maps: &[Map], checker: &mut Checker<'_>) {
+/// Warns if a warp names no map, and so leads into its own, while an unknown property seems to name a map.
+fn warn_of_unread_map(warp: &MapObject, own: &Map, maps: &[Map], checker: &mut Checker<'_>) {
     let known = Role::Warp.properties();
     for (name, value) in warp.properties.iter().filter(|(name, _)| !known.contains(name)) {
         let stem = Path::new(value).file_stem().and_then(OsStr::to_str).unwrap_or(value);
         let names_map = name.split('_').any(|word| word == "map") || find_map(maps, stem).is_some();
-        // One that is near a known name has been warned of already.
+        // A property that is close to a known name has been reported already.
         if names_map && stem != own.id && nearest(name, known).is_none() {
             let problem = format!("the property `{name}` is not read, so this warp leads into its own map");
             checker.warn(&warp.span, problem + "; did you mean `to_map`?");
