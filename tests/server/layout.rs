@@ -21,7 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["script"],
     &["rules"],
     &["nav"],
-    &["model", "clock", "endpoint"],
+    &["model", "clock", "endpoint", "spelling", "world_path"],
 ];
 
 /// Imports that point down, and are forbidden all the same.
@@ -31,9 +31,6 @@ const FORBIDDEN: &[(&str, &[&str])] = &[
     ("store", &["net", "protocol", "rules", "content", "zone"]),
     ("net", &["zone"]),
     ("protocol", &["zone"]),
-    ("model", &["clock", "endpoint"]),
-    ("clock", &["model", "endpoint"]),
-    ("endpoint", &["model", "clock"]),
 ];
 
 /// Each module that another imports, with a file that does.
@@ -76,7 +73,8 @@ fn faults(imports: &Imports) -> Vec<String> {
     for ((from, to), file) in imports {
         let is_forbidden =
             FORBIDDEN.iter().any(|(module, unknown)| module == from && unknown.contains(&&**to));
-        if layer(to) < layer(from) || is_forbidden {
+        let is_at_the_bottom = layer(from) == LAYERS.len() - 1;
+        if layer(to) < layer(from) || is_forbidden || is_at_the_bottom {
             faults.push(format!("{from} imports {to}, in {}", file.display()));
         } else if from < to && imports.contains_key(&(to.clone(), from.clone())) {
             faults.push(format!("{from} and {to} import each other, in {}", file.display()));
