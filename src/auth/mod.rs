@@ -1,6 +1,6 @@
 //! The authenticator checks passwords and tokens, which takes too long for a thread that ticks, and counts failures.
 //!
-//! It only reads the store. What it finds out goes back to the session as a credential, which the store then
+//! The authenticator only reads the store. Its result goes back to the session as a credential, which the store then
 //! compares, so a password that changes meanwhile lets nobody in.
 
 mod passwords;
@@ -11,15 +11,15 @@ use std::net::IpAddr;
 
 pub use self::passwords::Hasher;
 pub use self::tokens::LoginService;
-use crate::audit::Books;
 use crate::content::Limits;
 use crate::model::{
     AccountId, AuthCheck, AuthRequest, Credential, Envelope, KeyedRateLimiter, Limit, LoginRefusal, Rate,
     Secret, ToSession, address_group,
 };
 use crate::store::StoreError;
+use crate::store::audit::Books;
 
-const MAX_HOMES: usize = 100_000;
+const MAX_TRUSTED_ADDRESSES: usize = 100_000;
 
 type AuthResult = Result<Credential, LoginRefusal>;
 
@@ -31,8 +31,8 @@ pub struct Authenticator {
     waiting: VecDeque<AuthRequest>,
     by_address: KeyedRateLimiter<IpAddr>,
     by_account: KeyedRateLimiter<AccountId>,
-    /// Where each account's password was last right. Strangers' guesses do not lock that address out.
-    homes: BTreeMap<AccountId, IpAddr>,
+    /// The address from which each account's password was last right. Strangers' guesses do not lock that address out.
+    trusted_addresses: BTreeMap<AccountId, IpAddr>,
 }
 
 impl Authenticator {
@@ -45,50 +45,47 @@ impl Authenticator {
             waiting: VecDeque::new(),
             by_address: KeyedRateLimiter::new(Rate::new(limits.failed_logins_per_address, 60)),
             by_account: KeyedRateLimiter::new(Rate::new(limits.failed_logins, 60)),
-            homes: BTreeMap::new(),
+            trusted_addresses: BTreeMap::new(),
         }
     }
 
-    /// Answers at once if that takes no hash.
-    pub fn handle(&mut self, mut auth_request: AuthRequest, now_ms: u64) -> Option<Envelope> {
-        auth_request.address = address_group(auth_request.address);
-        let verdict = match (&auth_request.question, self.check_address(auth_request.address, now_ms)) {
+    /// Answers a request at once if that takes no hash, and otherwise queues the request.
+    pub fn handle(&mut self, mut request: AuthRequest, now_ms: u64) -> Option<Envelope> {
+        request.address = address_group(request.address);
+        let result = match (&request.question, self.check_address(request.address, now_ms)) {
             (_, Err(limit)) => Err(limit.into()),
-            (AuthCheck::Token(token), _) => self.check_token(token, auth_request.address, now_ms),
+            (AuthCheck::Token(token), _) => self.check_token(token, request.address, now_ms),
             _ if self.waiting.len() >= self.limits.password_queue as usize => {
                 Err(Limit::PasswordQueue(self.limits.password_queue).into())
             }
             _ => {
-                self.waiting.push_back(auth_request);
+                self.waiting.push_back(request);
                 return None;
             }
         };
-        Some(answer(&auth_request, verdict))
+        Some(answer(&request, result))
     }
 
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty()
     }
 
-    /// Answers the inquiry that has waited longest. Its salt is its ticket, which is random.
+    /// Answers the request that has waited longest. A new hash is salted with the request's id, which is random.
     pub fn work(&mut self, now_ms: u64) -> Result<Option<Envelope>, StoreError> {
-        let Some(auth_request) = self.waiting.pop_front() else { return Ok(None) };
-        let verdict = match self.judge(&auth_request, now_ms) {
+        let Some(request) = self.waiting.pop_front() else { return Ok(None) };
+        let result = match self.check_queued(&request, now_ms) {
             Err(error) if error.is_passing() => Err(LoginRefusal::Unavailable),
-            verdict => verdict?,
+            result => result?,
         };
-        Ok(Some(answer(&auth_request, verdict)))
+        Ok(Some(answer(&request, result)))
     }
 
-    /// Tells everyone who waits that the store is down.
+    /// Answers every waiting request that the store is down.
     pub fn refuse_waiting(&mut self) -> Vec<Envelope> {
-        self.waiting
-            .drain(..)
-            .map(|auth_request| answer(&auth_request, Err(LoginRefusal::Unavailable)))
-            .collect()
+        self.waiting.drain(..).map(|request| answer(&request, Err(LoginRefusal::Unavailable))).collect()
     }
 
-    fn judge(
+    fn check_queued(
         &mut self,
         &AuthRequest { request_id, address, ref question, .. }: &AuthRequest,
         now_ms: u64,
@@ -140,16 +137,18 @@ impl Authenticator {
         if let Some(account) = account
             && let Some(hash) = self.books.password(account)?
         {
-            if !self.by_account.has_room(&account, now_ms) && self.homes.get(&account) != Some(&address) {
+            if !self.by_account.has_room(&account, now_ms)
+                && self.trusted_addresses.get(&account) != Some(&address)
+            {
                 return Ok(Err(Limit::FailedLogins(self.limits.failed_logins).into()));
             } else if self.hasher.matches(password, &hash) {
-                if self.homes.len() >= MAX_HOMES {
-                    self.homes.pop_first();
+                if self.trusted_addresses.len() >= MAX_TRUSTED_ADDRESSES {
+                    self.trusted_addresses.pop_first();
                 }
-                self.homes.insert(account, address);
+                self.trusted_addresses.insert(account, address);
                 return Ok(Ok(Credential::Password(hash)));
             } else if !self.by_account.take(account, now_ms) {
-                self.homes.remove(&account);
+                self.trusted_addresses.remove(&account);
             }
         }
         self.by_address.take(address, now_ms);
@@ -157,8 +156,8 @@ impl Authenticator {
     }
 }
 
-fn answer(auth_request: &AuthRequest, verdict: AuthResult) -> Envelope {
-    Envelope::Session(auth_request.session, ToSession::AuthResult(auth_request.request_id, verdict))
+fn answer(request: &AuthRequest, result: AuthResult) -> Envelope {
+    Envelope::Session(request.session, ToSession::AuthResult(request.request_id, result))
 }
 
 #[cfg(test)]
@@ -174,13 +173,14 @@ mod tests {
         let limits = Limits { password_queue: 2, ..Limits::default() };
         let mut authenticator =
             Authenticator::new(Books::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
-        let (request_id, session, address) =
-            (RequestId(Uuid::nil()), SessionId { hub: HubId::default(), serial: 1 }, [192, 0, 2, 1].into());
+        let request_id = RequestId(Uuid::nil());
+        let session = SessionId { hub: HubId::default(), serial: 1 };
+        let address = [192, 0, 2, 1].into();
         let ask = |question| match authenticator
             .handle(AuthRequest { request_id, session, address, question }, 0)?
         {
-            Envelope::Session(_, ToSession::AuthResult(_, verdict)) => {
-                verdict.err().map(|refusal| refusal.to_string())
+            Envelope::Session(_, ToSession::AuthResult(_, result)) => {
+                result.err().map(|refusal| refusal.to_string())
             }
             other => panic!("{other:?}"),
         };

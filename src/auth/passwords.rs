@@ -1,4 +1,4 @@
-//! Argon2id. A hash names its own costs, so those of new ones can rise.
+//! Password hashes, by Argon2id. A hash names its own costs, so the costs of new hashes can rise.
 
 use argon2::password_hash::{self, Output, PasswordHash, SaltString};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
@@ -6,11 +6,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Secret;
 
-/// By default 19 MiB and two passes.
+/// Hashes and checks passwords, by default with 19 MiB and two passes.
 #[derive(Default)]
 pub struct Hasher {
     params: Params,
-    /// Kept, because allocating it for each password fragments the heap.
+    /// Argon2's working memory, which is kept because allocating it for each password fragments the heap.
     memory: Vec<Block>,
 }
 
@@ -22,9 +22,10 @@ impl Hasher {
 
     pub fn hash(&mut self, password: &Secret, salt: &[u8; 16]) -> Secret {
         let mut written = || -> password_hash::Result<_> {
-            let (hash, text) =
-                (self.digest(password, salt, self.params.clone())?, SaltString::encode_b64(salt)?);
-            let (algorithm, version) = (Algorithm::Argon2id.ident(), Some(Version::V0x13.into()));
+            let hash = self.digest(password, salt, self.params.clone())?;
+            let text = SaltString::encode_b64(salt)?;
+            let algorithm = Algorithm::Argon2id.ident();
+            let version = Some(Version::V0x13.into());
             let params = (&self.params).try_into()?;
             Ok(PasswordHash { algorithm, version, params, salt: Some(text.as_salt()), hash: Some(hash) }
                 .to_string())
@@ -32,10 +33,11 @@ impl Hasher {
         Secret(written().expect("a password is short, and the salt of the usual length"))
     }
 
-    /// `Output` compares in constant time.
+    /// Whether a password has the stored hash. `Output` compares in constant time.
     pub fn matches(&mut self, password: &Secret, Secret(stored): &Secret) -> bool {
         let mut compared = || {
-            let (stored, mut salt) = (PasswordHash::new(stored).ok()?, [0; 64]);
+            let stored = PasswordHash::new(stored).ok()?;
+            let mut salt = [0; 64];
             let salt = stored.salt?.decode_b64(&mut salt).ok()?;
             Some(self.digest(password, salt, (&stored).try_into().ok()?).ok()? == stored.hash?)
         };
@@ -46,13 +48,13 @@ impl Hasher {
         self.memory.resize(params.block_count(), Block::default());
         let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
         Output::init_with(Params::DEFAULT_OUTPUT_LEN, |out| {
-            Ok(argon2.hash_password_into_with_memory(&typed(password), salt, out, &mut self.memory)?)
+            Ok(argon2.hash_password_into_with_memory(&normalized(password), salt, out, &mut self.memory)?)
         })
     }
 }
 
-/// Keyboards spell an accented letter in different ways.
-fn typed(Secret(password): &Secret) -> Vec<u8> {
+/// Normalizes a password, because keyboards spell an accented letter in different ways.
+fn normalized(Secret(password): &Secret) -> Vec<u8> {
     password.nfkc().collect::<String>().into()
 }
 
@@ -64,7 +66,9 @@ mod tests {
 
     #[test]
     fn a_hash_is_what_the_library_makes_by_itself_whatever_was_hashed_before() {
-        let (mut hasher, password, salt) = (Hasher::cheap(), Secret("correct horse".into()), [7; 16]);
+        let mut hasher = Hasher::cheap();
+        let password = Secret("correct horse".into());
+        let salt = [7; 16];
         let text = SaltString::encode_b64(&salt).unwrap();
         let expected =
             Argon2::from(hasher.params.clone()).hash_password(b"correct horse", &text).unwrap().to_string();

@@ -16,15 +16,15 @@ use crate::model::{Account, Secret};
 /// How far the service's clock may be from ours.
 const LEEWAY_S: f64 = 30.0;
 
-/// With no key, it believes nothing.
+/// Verifies the login service's tokens. With no key, it refuses every token.
 #[derive(Default)]
 pub struct LoginService {
-    /// Each with the algorithms of its kind, so that a token cannot choose how a key is used.
+    /// The keys, each with the algorithms of its kind, so that a token cannot choose how a key is used.
     keys: Vec<(DecodingKey, &'static [Algorithm])>,
     issuer: Option<String>,
     audience: Option<String>,
-    /// False only on virtual time. The server's own clock is set once, and does not follow a correction of the
-    /// system's or count a suspension. The login service's does.
+    /// Whether tokens' times are compared with the system's clock; false only on virtual time. The server's own clock
+    /// is set once, and unlike the login service's it does not follow a correction or count a suspension.
     reads_system_clock: bool,
 }
 
@@ -36,7 +36,7 @@ impl LoginService {
         Self { keys: Vec::new(), issuer, audience, reads_system_clock: true }
     }
 
-    /// Space and line ends round it are not part of it.
+    /// Adds a shared secret. Space and line ends around the secret are ignored.
     pub fn add_secret(&mut self, text: &str) -> Result<(), &'static str> {
         match text.trim() {
             secret if secret.len() < 32 => return Err("a secret must have 32 bytes or more"),
@@ -56,8 +56,8 @@ impl LoginService {
             _ => return Err(UNKNOWN),
         };
         // The library takes keys with which it can verify nothing. Their lengths in DER give them away.
-        let (pem, bytes) =
-            (text.as_bytes(), Some(block.contents().len()).filter(|_| block.tag() != "CERTIFICATE"));
+        let pem = text.as_bytes();
+        let bytes = Some(block.contents().len()).filter(|_| block.tag() != "CERTIFICATE");
         self.keys.push(if let Ok(key) = DecodingKey::from_rsa_pem(pem) {
             bytes
                 .is_none_or(|it| (270..1100).contains(&it))
@@ -76,7 +76,7 @@ impl LoginService {
         Ok(())
     }
 
-    /// Whom the token names. The error never quotes it.
+    /// Verifies a token, and returns its subject. The error never quotes the token.
     pub(super) fn subject(&self, Secret(token): &Secret, now_ms: u64) -> Result<String, String> {
         let claims = self.verify(token)?;
         self.check_times(&claims, now_ms)?;
@@ -148,7 +148,8 @@ impl LoginService {
     }
 }
 
-/// RFC 7515 requires a reader to refuse a token whose `crit` names an extension that it lacks. This one has none.
+/// Refuses a header with `crit`. RFC 7515 requires that for any extension that a reader lacks, and this server has
+/// none.
 fn check_header(token: &str) -> Result<(), &'static str> {
     let bytes = token.split('.').next().and_then(|header| URL_SAFE_NO_PAD.decode(header).ok());
     let header: Option<Object> = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -158,7 +159,7 @@ fn check_header(token: &str) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// Reads a claim that may be absent. One that `read` does not take is an error, even if it is null.
+/// Reads a claim that may be absent. A claim that `read` does not take is an error, even if it is null.
 fn claim<'a, T>(
     claims: &'a Object,
     name: &str,

@@ -1,4 +1,4 @@
-//! Gets a new node onto the cluster map: that of the running cluster, or a new one if no node is running.
+//! Gets a new node onto the cluster map: that of the running cluster, or a new map if no node is running.
 //!
 //! The database may be a copy, whose cluster map lists nodes that run on the original. So a new node says nothing on the
 //! cluster's subjects until it has seen one of its members renew a lease in this very database. If none does, it
@@ -20,11 +20,12 @@ use super::{Change, ClusterMap, Layout, Member, PROTOCOL, decode};
 use crate::clock::Clock;
 use crate::model::NodeId;
 
-/// Whatever stands in a new node's way may be a dead one, and has this long to lose its lease.
+/// How long an objection to joining must last. The node that causes it may be dead, and gets this long to lose its
+/// lease.
 const JOIN_TIMEOUT: Duration = LEASE.saturating_add(Duration::from_millis(1500));
-/// A node that can tell neither that the cluster runs nor that it does not gives up after this.
+/// How long a node tries to learn whether the cluster is running, before it gives up.
 const WATCH_TIMEOUT: Duration = Duration::from_secs(30);
-const LOOK_EVERY: Duration = Duration::from_millis(50);
+const POLL_EVERY: Duration = Duration::from_millis(50);
 const ECHO_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A node's place on the cluster map.
@@ -43,11 +44,12 @@ pub struct Joiner<'a> {
 }
 
 impl Joiner<'_> {
-    /// Also returns the node's subscription. It blocks on PostgreSQL, so it must be all that its runtime has to do.
-    pub async fn apply(&self) -> Result<(JoinResult, Subscriber), String> {
+    /// Puts this node on the cluster map, and also returns the node's subscription. This blocks on PostgreSQL, so its
+    /// runtime must have no other work.
+    pub async fn join(&self) -> Result<(JoinResult, Subscriber), String> {
         let id = self.registry.new_node().map_err(text)?;
         let join = Change::Join(id, self.member.clone(), self.layout.clone());
-        let mut seen = self.registry.look(&Arc::default()).map_err(text)?;
+        let mut seen = self.registry.read(&Arc::default()).map_err(text)?;
         let mut watch = LeaseWatch::newly_connected(Instant::now());
         let mut first_objection = None;
         let began = Instant::now();
@@ -55,7 +57,7 @@ impl Joiner<'_> {
             let hears_nats = self.hears_nats().await;
             let asked = Instant::now();
             let earlier = seen;
-            seen = self.registry.look(&earlier.cluster_map).map_err(text)?;
+            seen = self.registry.read(&earlier.cluster_map).map_err(text)?;
             let clock = Clock::at(seen.now_ms);
             if !hears_nats || seen.cluster != earlier.cluster {
                 watch.interrupt();
@@ -89,12 +91,13 @@ impl Joiner<'_> {
                     }
                 }
             }
-            sleep(LOOK_EVERY).await;
+            sleep(POLL_EVERY).await;
         }
         Err("NATS or PostgreSQL answers too fitfully to tell whether the cluster is running".into())
     }
 
-    /// `None` while it is not known whether any node is running. The error says what is in the way.
+    /// Works out the cluster map to join with; `None` while it is not known whether any node is running. The error
+    /// says what is in the way.
     async fn plan(
         &self,
         id: NodeId,
@@ -124,8 +127,8 @@ impl Joiner<'_> {
         Ok(Some(JoinResult { id, cluster: seen.cluster.clone(), cluster_map, clock }))
     }
 
-    /// PostgreSQL's clock, moved as little as it takes to agree with the leader's. It may have been set since the
-    /// cluster started.
+    /// Returns PostgreSQL's clock, moved as little as it takes to agree with the leader's. PostgreSQL's clock may have
+    /// been set since the cluster started.
     async fn leaders_clock(&self, seen: &RegistryState, postgres: Clock) -> Option<Clock> {
         let asked = Instant::now();
         let answer =

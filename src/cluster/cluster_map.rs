@@ -17,10 +17,10 @@ pub struct ClusterMap {
     pub nodes: BTreeMap<NodeId, Member>,
     /// The node that runs the store and the directory.
     pub leader: NodeId,
-    /// The version at which it was appointed.
+    /// The version at which the leader was appointed.
     pub leader_since: u64,
     pub world: WorldManifest,
-    /// One that a reload has removed stays, to hand its players over.
+    /// The node of each zone. A zone that a reload has removed stays listed, to hand its players over.
     pub zones: BTreeMap<ZoneId, Assignment>,
 }
 
@@ -31,16 +31,16 @@ pub struct Member {
     pub state: State,
 }
 
-/// A node has zones only while no other is in a state that comes before its own.
+/// How ready a node is for zones. A node has zones only while no other node is in an earlier state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Open,
-    /// Also while it starts.
+    /// The node has been drained, or is still starting.
     Drained,
-    /// It is saving its players.
+    /// The node is saving its players.
     Stopping,
-    /// They are gone.
+    /// The node's players are gone.
     Leaving,
 }
 
@@ -49,11 +49,11 @@ pub struct Assignment {
     pub node: NodeId,
     /// The version at which that node got the zone.
     pub since: u64,
-    /// The node that had it before. If that is still a member, it sends the zone over.
+    /// The node that had the zone before. If that node is still a member, it sends the zone over.
     pub from: NodeId,
-    /// Where the world wants it.
+    /// The node that the world's files pin the zone to.
     pub pin: Option<NodeName>,
-    /// Where an operator wants it.
+    /// The node that an operator has moved the zone to.
     pub moved: Option<NodeName>,
 }
 
@@ -74,20 +74,20 @@ impl Layout {
 #[derive(Clone, Debug)]
 pub enum Change {
     Join(NodeId, Member, Layout),
-    /// Those that have left, or whose leases have lapsed.
+    /// Removes nodes that have left, or whose leases have lapsed.
     Remove(BTreeSet<NodeId>),
-    /// A node's own doing.
+    /// A node changes its own state.
     Become(NodeId, State),
     Drain(NodeName),
     Undrain(NodeName),
-    /// With no node, the zone goes back to where it would be.
+    /// Moves a zone to a node or, with no node, back to its default place.
     Move(ZoneId, Option<NodeName>),
     /// A new content version, and the nodes that have read it.
     Reload(Layout, BTreeSet<NodeId>),
 }
 
 impl ClusterMap {
-    /// One with no nodes.
+    /// Returns a cluster map with no nodes.
     pub fn blank(version: u64) -> Self {
         Self { version, ..Self::default() }
     }
@@ -112,7 +112,7 @@ impl ClusterMap {
         self.zones.iter().filter(move |(_, assignment)| assignment.node == node).map(|(zone, _)| *zone)
     }
 
-    /// `None` for mail that stays on the node where it is.
+    /// Returns the node that a message is for; `None` for a message that stays on the node where it is.
     pub fn destination(&self, envelope: &Envelope) -> Option<NodeId> {
         match envelope {
             Envelope::Zone(zone, _) => self.zones.get(zone).map(|assignment| assignment.node),
@@ -123,14 +123,16 @@ impl ClusterMap {
         }
     }
 
-    /// The next version, or why the change cannot be made.
+    /// Returns the next version of the cluster map, or why the change cannot be made.
     pub fn revised(&self, change: &Change) -> Result<Self, String> {
         let mut cluster_map = Self { version: self.version + 1, ..self.clone() };
         match change {
             Change::Join(node, member, layout) => cluster_map.admit(*node, member, layout)?,
             Change::Remove(nodes) => cluster_map.nodes.retain(|node, _| !nodes.contains(node)),
             Change::Become(node, state) => {
-                cluster_map.nodes.get_mut(node).into_iter().for_each(|it| it.state = *state)
+                if let Some(member) = cluster_map.nodes.get_mut(node) {
+                    member.state = *state;
+                }
             }
             Change::Drain(name) => {
                 cluster_map.named(name)?.state = State::Drained;
@@ -156,7 +158,7 @@ impl ClusterMap {
                 cluster_map.lay_out(layout);
             }
         }
-        cluster_map.settle();
+        cluster_map.rebalance();
         Ok(cluster_map)
     }
 
@@ -187,11 +189,13 @@ impl ClusterMap {
 
     fn lay_out(&mut self, Layout { manifest, pins }: &Layout) {
         self.world = manifest.clone();
-        pins.iter().for_each(|(zone, pin)| self.zones.entry(*zone).or_default().pin.clone_from(pin));
+        for (zone, pin) in pins {
+            self.zones.entry(*zone).or_default().pin.clone_from(pin);
+        }
     }
 
-    /// Gives the zones and the stewardship to the nodes that are fittest for them.
-    fn settle(&mut self) {
+    /// Gives the zones and the leadership to the nodes that are fittest for them.
+    fn rebalance(&mut self) {
         let Some(best) = self.nodes.values().map(|member| member.state).min() else {
             *self = Self::blank(self.version);
             return;
@@ -200,13 +204,16 @@ impl ClusterMap {
         let fit: BTreeMap<_, _> = fit.map(|(node, member)| (&member.name, *node)).collect();
         let is_fit = |node| fit.values().any(|other| *other == node);
         if let Some(oldest) = fit.values().min().filter(|_| !is_fit(self.leader)) {
-            (self.leader, self.leader_since) = (*oldest, self.version);
+            self.leader = *oldest;
+            self.leader_since = self.version;
         }
         for (zone, node) in placement::place(&self.zones, &fit) {
             let assignment = self.zones.get_mut(&zone).expect("only these were placed");
-            // When all are starting or stopping, evenness is not worth a move.
+            // When all nodes are starting or stopping, evenness is not worth a move.
             if assignment.node != node && (best == State::Open || !is_fit(assignment.node)) {
-                (assignment.from, assignment.node, assignment.since) = (assignment.node, node, self.version);
+                assignment.from = assignment.node;
+                assignment.node = node;
+                assignment.since = self.version;
             }
         }
     }

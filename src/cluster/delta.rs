@@ -1,7 +1,7 @@
-//! A snapshot, as its difference from the last one that the same node was sent of the same zone.
+//! Encodes a zone's snapshot as its difference from the last snapshot of that zone that the same node was sent.
 //!
 //! A part that has not changed is not sent, and the reader goes on sharing its old copy. So hubs on every node can
-//! tell by one comparison of pointers that it is the same.
+//! tell by one comparison of pointers that the part is unchanged.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::model::{
 #[derive(Serialize, Deserialize)]
 pub enum Delta {
     Whole(Arc<Snapshot>),
-    /// The very same, for another reader on that node.
+    /// The same snapshot as the last, for another reader on that node.
     Again,
     Changes {
         tick: u64,
@@ -28,7 +28,7 @@ pub enum Delta {
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
     New(Box<Published>),
-    /// `at` is its place in the last snapshot.
+    /// An entity that is at index `at` in the last snapshot.
     Known {
         at: usize,
         motion: Option<Motion>,
@@ -37,7 +37,7 @@ pub enum Entry {
     },
 }
 
-/// What does not change in every tick. Each part is there only if it has.
+/// The parts of an entity that do not change in every tick. Each part is present only if it has changed.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Rest {
     epoch: Option<Epoch>,
@@ -64,7 +64,7 @@ impl Delta {
         }
     }
 
-    /// `None` if it needs a last snapshot that the reader does not have.
+    /// Rebuilds the snapshot; `None` if that needs a last snapshot that the reader does not have.
     pub fn apply(self, last: Option<&Arc<Snapshot>>) -> Option<Arc<Snapshot>> {
         match self {
             Self::Whole(snapshot) => Some(snapshot),
@@ -87,16 +87,17 @@ impl Entry {
         let Entity { id: _, owner: _, epoch, look, vitals, motion, target, events } = &new.entity;
         let mut rest = Rest {
             epoch: changed(&old.epoch, epoch),
-            look: unshared(&old.look, look),
-            vitals: unshared(&old.vitals, vitals),
+            look: changed_arc(&old.look, look),
+            vitals: changed_arc(&old.vitals, vitals),
             target: changed(&old.target, target),
             events: changed(&old.events, events),
             ..Rest::default()
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
             let Private { character: _, state, applied, notices, inbox } = new;
-            (rest.state, rest.notices, rest.inbox) =
-                (unshared(&old.state, state), changed(&old.notices, notices), changed(&old.inbox, inbox));
+            rest.state = changed_arc(&old.state, state);
+            rest.notices = changed(&old.notices, notices);
+            rest.inbox = changed(&old.inbox, inbox);
             changed(&old.applied, applied)
         });
         let rest = (rest != Rest::default()).then(|| rest.into());
@@ -131,10 +132,12 @@ fn changed<T: Clone + PartialEq>(old: &T, new: &T) -> Option<T> {
     (old != new).then(|| new.clone())
 }
 
-fn unshared<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
+fn changed_arc<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
     if Arc::ptr_eq(old, new) { None } else { changed(old, new) }
 }
 
 fn update<T>(part: &mut T, new: Option<T>) {
-    new.into_iter().for_each(|new| *part = new);
+    if let Some(new) = new {
+        *part = new;
+    }
 }

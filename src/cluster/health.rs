@@ -5,11 +5,13 @@ use std::time::{Duration, Instant};
 
 use crate::store::postgres::{self, Connection};
 
-/// NATS is lost when nothing that the node sent itself has come back for this long. The same goes for the leader's beat.
+/// How long a node may go without its own echo before NATS counts as lost, or without the leader's beat before the
+/// leader counts as unheard.
 const SILENCE: Duration = Duration::from_secs(1);
-/// The store is stalled once one statement has taken this long.
+/// How long one statement may take before the store counts as stalled.
 const STALL: Duration = Duration::from_secs(2);
-/// A failure of the store is reported for at least this long. On a full disk, small commits succeed between the failures.
+/// The least time for which a failure of the store is reported. On a full disk, small commits succeed between the
+/// failures.
 const FAILURE_SHOWN: Duration = Duration::from_secs(2);
 
 /// Why a node cannot serve players.
@@ -33,7 +35,7 @@ impl Fault {
         Self::Postgres(postgres::Fault::DiskFull),
     ];
 
-    /// For the metrics.
+    /// Returns the fault's label in the metrics.
     pub fn label(self) -> &'static str {
         match self {
             Self::Nats => "nats_unreachable",
@@ -47,7 +49,7 @@ impl Fault {
         }
     }
 
-    /// For `/readyz`.
+    /// Returns the fault's text for `/readyz`.
     pub fn message(self) -> &'static str {
         match self {
             Self::Nats => "NATS does not answer",
@@ -114,7 +116,7 @@ impl Health {
         self.lock().leader_beat.elapsed() < SILENCE
     }
 
-    /// Returns what it was before.
+    /// Records why the lease cannot be renewed, and returns the previous fault.
     pub fn set_lease_fault(&self, fault: Option<Fault>) -> Option<Fault> {
         std::mem::replace(&mut self.lock().lease_fault, fault)
     }
@@ -123,7 +125,7 @@ impl Health {
         self.lock().lease_fault
     }
 
-    /// Returns whether the store was failing before.
+    /// Records whether the store is failing, and returns whether it was failing before.
     pub fn set_store_failing(&self, is_failing: bool) -> bool {
         let mut state = self.lock();
         if is_failing {
@@ -153,8 +155,8 @@ impl Health {
         Some(if is_standby { postgres::Fault::Standby } else { fault })
     }
 
-    /// Whether to refuse a login now. That is for the leader to say, which can undo one that is under way. Another
-    /// node does so only when both the leader and PostgreSQL are gone.
+    /// Whether to refuse a login now. The leader decides, because it can undo a login that is under way. Another node
+    /// refuses only when both the leader and PostgreSQL are gone.
     pub fn refuses_login(&self, is_leader: bool, now_ms: u64) -> bool {
         let mut state = self.lock();
         if !is_leader {

@@ -1,4 +1,4 @@
-//! The store of a node. Only the leader's is open; any other passes its requests on.
+//! The store of a node. Only the leader's store is open, and any other node passes its requests on.
 
 use std::time::{Duration, Instant};
 use std::{mem, thread};
@@ -12,29 +12,29 @@ use crate::model::{
 use crate::store::postgres::{Connection, LoginUndo, Postgres};
 use crate::store::{AdminOutcome, Backend, KeyValueStore, Locate, Records, Roll, Source, Store, StoreError};
 
-/// After a failure, requests are dropped for this long. Their senders ask again.
-const REST: Duration = Duration::from_millis(200);
+/// How long requests are dropped after a failure. Their senders ask again.
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
 /// A leader that has been fenced off gives its cluster map this long to catch up.
 const FENCED_PAUSE: Duration = Duration::from_millis(10);
 /// How often an empty commit shows whether PostgreSQL takes one, even if nobody is playing.
 const PROBE_EVERY: Duration = Duration::from_secs(1);
-/// For one read of the authenticator's or an operator's. A login waits for it.
+/// The timeout of one read by the authenticator or an operator. A login waits for such a read.
 const READ_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Leader {
     node: Node,
     ledger_lines: u64,
     reader: Connection,
-    /// The content version in force, for whenever it opens.
+    /// The world's NPCs and spawns, to sync whenever the store opens.
     files: Option<(Catalog, Locate)>,
     open: Option<Open>,
-    /// The cluster map's `leader_since` when it last worked.
+    /// The cluster map's `leader_since` when the store was last used.
     since: u64,
     /// The last failure, while it lasts.
-    trouble: Option<(Instant, String)>,
+    last_failure: Option<(Instant, String)>,
     /// Logins that were refused, and may have been committed all the same.
     refused: Vec<LoginUndo>,
-    /// What came of undoing them.
+    /// The messages that undoing those logins has produced.
     envelopes: Vec<Envelope>,
 }
 
@@ -43,7 +43,7 @@ struct Open {
     /// The store's own backend, for the empty commits.
     probe: Postgres,
     probed: Instant,
-    /// What it has been brought in line with.
+    /// The list of nodes that the store was last given.
     roll: Roll,
     is_synced: bool,
 }
@@ -62,13 +62,14 @@ impl Leader {
             files: None,
             open: None,
             since: 0,
-            trouble: None,
+            last_failure: None,
             refused: Vec::new(),
             envelopes: Vec::new(),
         }
     }
 
-    /// What a store holds in memory is worthless after any failure, so the next use begins a new term.
+    /// Runs `act` on the store, and opens the store first if need be. A store's memory cannot be trusted after a
+    /// failure, so the next use begins a new term.
     fn attempt<T>(
         &mut self,
         act: impl FnOnce(&mut KeyValueStore<Postgres>) -> Result<T, StoreError>,
@@ -78,18 +79,20 @@ impl Leader {
             // Another leader may have let those logins in since.
             self.refused.clear();
             self.open = None;
-            self.trouble = None;
+            self.last_failure = None;
             self.node.health.set_store_failing(false);
         }
         if cluster_map.leader != self.node.id {
             return Err(StoreError::Fenced);
-        } else if let Some((_, cause)) = self.trouble.as_ref().filter(|(at, _)| at.elapsed() < REST) {
+        } else if let Some((_, cause)) =
+            self.last_failure.as_ref().filter(|(at, _)| at.elapsed() < RETRY_PAUSE)
+        {
             return Err(StoreError::Postgres(cause.clone()));
         }
         let outcome = self.reopen(cluster_map.roll()).and_then(|mut open| Ok((act(&mut open.store)?, open)));
         match &outcome {
             Err(StoreError::Postgres(cause)) => {
-                self.trouble = Some((Instant::now(), cause.clone()));
+                self.last_failure = Some((Instant::now(), cause.clone()));
                 if !self.node.health.set_store_failing(true) {
                     warn!(
                         cause,
@@ -99,7 +102,7 @@ impl Leader {
             }
             Err(_) => thread::sleep(FENCED_PAUSE),
             Ok(_) => {
-                self.trouble = None;
+                self.last_failure = None;
                 self.node.health.set_store_failing(false);
             }
         }
@@ -131,7 +134,7 @@ impl Leader {
             self.refused.pop();
         }
         if open.probed.elapsed() >= PROBE_EVERY {
-            // It locks the fence's row, and that is written to the log and to a synchronous standby.
+            // An empty commit locks the fence's row, and the lock is written to the log and to a synchronous standby.
             open.probe.commit([].into())?;
             open.probed = Instant::now();
         }
@@ -142,7 +145,7 @@ impl Leader {
     /// such a guest stayed, its name would be taken by an account whose secret nobody knows.
     fn refuse_late_guests(&mut self, undos: Vec<LoginUndo>, envelopes: &mut Vec<Envelope>) {
         for undo in undos.into_iter().filter(|undo| undo.creates_guest) {
-            envelopes.retain(|envelopes| !matches!(envelopes, Envelope::Session(_, ToSession::Login(request_id, _)) if *request_id == undo.request_id));
+            envelopes.retain(|envelope| !matches!(envelope, Envelope::Session(_, ToSession::Login(request_id, _)) if *request_id == undo.request_id));
             envelopes.push(refuse_login(undo.session, undo.request_id));
             self.refused.push(undo);
         }
@@ -150,15 +153,18 @@ impl Leader {
 }
 
 impl Store for Leader {
-    /// It is carried out before the next commit.
+    /// Keeps the files, to be synced before the next commit.
     fn sync(&mut self, files: Catalog, locate: Locate) -> Result<(), StoreError> {
         self.files = Some((files, locate));
-        self.open.iter_mut().for_each(|open| open.is_synced = false);
+        if let Some(open) = &mut self.open {
+            open.is_synced = false;
+        }
         Ok(())
     }
 
     fn execute(&mut self, mut requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
-        // A login that was waiting when some were refused may be one of those. If it is not, its session asks again.
+        // Drop the logins that were waiting when some were refused, because they may be among those. If not, their
+        // sessions ask again.
         let refusal_ms = self.node.health.last_refusal_ms();
         requests
             .retain(|request| !matches!(request, ToStore::Login(login) if Some(login.at_ms) <= refusal_ms));
@@ -194,11 +200,11 @@ impl Store for Leader {
 
     fn admin_command(
         &mut self,
-        admin_command: AdminCommand,
+        command: AdminCommand,
         by: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
-        match self.attempt(|store| store.admin_command(admin_command, by, at_ms)) {
+        match self.attempt(|store| store.admin_command(command, by, at_ms)) {
             Err(StoreError::Fenced) => Ok((AdminOutcome::Elsewhere, Vec::new())),
             outcome => outcome,
         }

@@ -15,13 +15,14 @@ use crate::store::StoreError;
 
 pub const LEASE: Duration = Duration::from_millis(2500);
 pub const BEAT: Duration = Duration::from_millis(250);
-/// Leaves time to renew on a new connection, if this one has been dropped without a word.
+/// The timeout of a renewal, which leaves time to renew on a new connection if the old one was dropped silently.
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(1);
-/// Zones tick by the clock, so nodes that differ by more than this hold each other up.
+/// How far a node's clock may differ without a warning. Zones tick by the clock, so nodes that differ by more hold
+/// each other up.
 const MAX_SKEW_MS: u64 = 30;
 const SKEW_WARNINGS: Rate = Rate::new(1, 600);
 
-/// A leader that is dead loses its lease in less than this.
+/// How long a live leader may go unheard. A dead leader loses its lease in less than this.
 const PARTITION_TIMEOUT: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
 /// Notices that NATS is split between this node and the leader.
@@ -63,20 +64,20 @@ impl LeaseKeeper {
         }
     }
 
-    /// Returns once `stop` is dropped.
+    /// Renews the lease at every beat, until the sender of `stop` is dropped.
     pub fn run(mut self, stop: &Receiver<()>) {
         loop {
-            let trouble = self.beat().unwrap_or_else(|error| {
+            let problem = self.beat().unwrap_or_else(|error| {
                 Some((Fault::Postgres(self.registry.last_fault()), error.to_string()))
             });
-            self.report(trouble);
+            self.report(problem);
             if stop.recv_timeout(BEAT) != Err(RecvTimeoutError::Timeout) {
                 return;
             }
         }
     }
 
-    /// Returns what is wrong with NATS, if anything is.
+    /// Renews the lease and checks the other nodes' leases. Returns what is wrong with NATS, if anything.
     fn beat(&mut self) -> Result<Option<(Fault, String)>, StoreError> {
         let node = self.node.clone();
         // A node that cannot be reached must not keep its zones.
@@ -86,7 +87,7 @@ impl LeaseKeeper {
         }
         let asked = Instant::now();
         let asked_ms = node.clock.now_ms();
-        let seen = node.look_in(&self.registry)?;
+        let seen = node.read_from(&self.registry)?;
         self.check_clock(&seen, asked_ms);
         self.watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
         let is_unheard =
@@ -106,13 +107,13 @@ impl LeaseKeeper {
         Ok(Some((fault, fault.message().into())))
     }
 
-    fn report(&mut self, trouble: Option<(Fault, String)>) {
-        let fault = trouble.as_ref().map(|(fault, _)| *fault);
-        // In a split it goes on watching, to see whether the leader dies.
+    fn report(&mut self, problem: Option<(Fault, String)>) {
+        let fault = problem.as_ref().map(|(fault, _)| *fault);
+        // In a split, go on watching, to see whether the leader dies.
         if fault.is_some_and(|fault| fault != Fault::Split) {
             self.watch.interrupt();
         }
-        match (self.node.health.set_lease_fault(fault), trouble) {
+        match (self.node.health.set_lease_fault(fault), problem) {
             (None, Some((_, cause))) => warn!(cause, "this node is out of touch, and cannot renew its lease"),
             (Some(before), None) => {
                 if before == Fault::Split {
@@ -132,7 +133,7 @@ impl LeaseKeeper {
         }
     }
 
-    /// If it fails, it is tried again at the next beat.
+    /// Starts removing the nodes whose leases have lapsed. A failed removal is tried again at the next beat.
     fn remove_lapsed(&mut self, seen: RegistryState) {
         let lapsed = self.watch.lapsed();
         if !lapsed.is_empty()
@@ -149,13 +150,13 @@ impl LeaseKeeper {
     }
 }
 
-/// Does nothing if the cluster map has changed since.
+/// Removes the lapsed nodes, unless the cluster map has changed since it was read.
 fn remove(node: &Node, cluster_map: &ClusterMap, lapsed: &BTreeSet<NodeId>) -> Result<(), StoreError> {
     if let Ok(without) = cluster_map.revised(&Change::Remove(lapsed.clone()))
         && node.put_in_force(cluster_map, without)?
     {
-        for lapsed in lapsed {
-            warn!(node = cluster_map.name_of(*lapsed), "a node's lease has lapsed");
+        for id in lapsed {
+            warn!(node = cluster_map.name_of(*id), "a node's lease has lapsed");
         }
     }
     Ok(())

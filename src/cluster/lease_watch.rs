@@ -1,4 +1,4 @@
-//! Tells from repeated looks at the leases which nodes are alive. No wall clock has a part in it.
+//! Works out which nodes are alive from repeated reads of their leases, without any wall clock.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
@@ -10,15 +10,16 @@ use crate::store::postgres::CONNECT_TIMEOUT;
 /// For each node, a value that every renewal of its lease changes. `None` if it has no lease.
 pub type Stamps = BTreeMap<NodeId, Option<i64>>;
 
-/// A lease has lapsed once the watcher has seen it unchanged for its whole length. That proves nothing unless it could
-/// have been renewed, so the watcher must itself have been awake, and in touch with both services, all that time.
+/// A watcher of leases. A lease has lapsed once the watcher has seen it unchanged for its whole length. That proves
+/// nothing unless the lease could have been renewed, so the watcher must itself have been awake, and in touch with
+/// both services, all that time.
 #[derive(Default)]
 pub struct LeaseWatch {
     leases: BTreeMap<NodeId, Watched>,
-    /// When the last look was asked for.
-    looked: Option<Instant>,
+    /// When the last read was asked for.
+    last_read: Option<Instant>,
     connection: Option<i32>,
-    /// A new connection may mean a new server, which the others get time to find too.
+    /// When the connection was last replaced. That may mean a new server, which the other nodes get time to find too.
     reconnected: Option<Instant>,
 }
 
@@ -30,18 +31,19 @@ struct Watched {
 }
 
 impl LeaseWatch {
-    /// For a node that has just started. It may have found a new server before the running nodes have.
+    /// Creates the watcher of a node that has just started, which may have found a new server before the running nodes
+    /// have.
     pub fn newly_connected(now: Instant) -> Self {
         Self { reconnected: Some(now), ..Self::default() }
     }
 
-    /// Takes in a look that was asked for at `asked`, and answered by `now`.
+    /// Takes in a read that was asked for at `asked`, and answered by `now`.
     pub fn observe(&mut self, stamps: Stamps, connection: i32, asked: Instant, now: Instant) {
         if self.connection.replace(connection).is_some_and(|old| old != connection) {
             self.reconnected = Some(now);
             self.interrupt();
         }
-        if self.looked.replace(asked).is_some_and(|last| asked - last >= LEASE / 2) {
+        if self.last_read.replace(asked).is_some_and(|last| asked - last >= LEASE / 2) {
             self.interrupt();
         }
         self.leases.retain(|node, _| stamps.contains_key(node));
@@ -54,7 +56,7 @@ impl LeaseWatch {
         }
     }
 
-    /// The watcher is out of touch, so all that it has seen no longer counts.
+    /// Forgets everything seen so far, because the watcher is out of touch.
     pub fn interrupt(&mut self) {
         self.leases.clear();
     }
@@ -71,6 +73,6 @@ impl LeaseWatch {
     }
 
     fn has_passed(&self, moment: Instant) -> bool {
-        self.looked.is_some_and(|looked| looked >= moment)
+        self.last_read.is_some_and(|last_read| last_read >= moment)
     }
 }

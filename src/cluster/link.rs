@@ -1,8 +1,9 @@
-//! One node's end of its conversations with all the others: cargo goes in and frames come out, and the other way round.
+//! One node's end of its links to all other nodes. It turns payloads into frames, and frames back into payloads.
 //!
-//! Frames may be lost. One that a later frame has overtaken, as when a hung NATS server wakes, counts as lost. Nothing is resent here, because the actors
-//! ask again for whatever matters. What the link does ensure is that a reader has a cluster map as new as the writer's, and
-//! with it the same content version of the world, and that nothing is believed from a node which that cluster map does not have.
+//! Frames may be lost. A frame that a later frame has overtaken, as when a hung NATS server wakes, counts as lost.
+//! Nothing is resent here, because the actors ask again for whatever matters. The link does ensure that a reader has a
+//! cluster map as new as the writer's, and so the same content version, and that nothing is accepted from a node that
+//! is not on that cluster map.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -15,18 +16,18 @@ use super::delta::Delta;
 use super::{ClusterMap, decode, encode};
 use crate::model::{Envelope, HubId, NodeId, Snapshot, ToHub, ToZone, ZoneId};
 
-/// More than a [`Header`] takes.
+/// An upper bound on the size of an encoded [`Header`].
 const HEADER_BYTES: usize = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Payload {
     Envelope(Envelope),
-    /// An operator's business, under a number that its answer repeats.
+    /// An operator's request to another node, under a number that its answer repeats.
     Call(u64, Bytes),
     Answer(u64, Bytes),
 }
 
-/// Begins each frame. An envelope takes as many frames as it needs.
+/// The start of each frame. A [`Bundle`] takes as many frames as it needs.
 #[derive(Serialize, Deserialize)]
 struct Header {
     from: NodeId,
@@ -35,12 +36,13 @@ struct Header {
     is_last: bool,
 }
 
+/// Everything that one node has for another at one moment.
 #[derive(Serialize, Deserialize)]
 struct Bundle {
-    /// Of the writer's cluster map, which is enclosed if the reader may not have it.
+    /// The version of the writer's cluster map, which is enclosed if the reader may not have it.
     version: u64,
     cluster_map: Option<Arc<ClusterMap>>,
-    /// The writer has missed something, and has forgotten the snapshots that it was sent.
+    /// Whether the writer has missed a frame, and so has forgotten the snapshots that it was sent.
     has_missed: bool,
     fragments: Vec<Fragment>,
 }
@@ -61,18 +63,19 @@ pub struct Link {
     me: NodeId,
     cluster_map: Arc<ClusterMap>,
     peers: BTreeMap<NodeId, Peer>,
-    /// These outlast a peer, since a node that the cluster map has dropped is still told so.
+    /// How many frames each node has been sent. The count outlasts the [`Peer`], because a node that the cluster map
+    /// has dropped is still told so.
     frames_sent: BTreeMap<NodeId, u64>,
 }
 
 #[derive(Default)]
 struct Peer {
     waiting: Vec<Fragment>,
-    /// The version of a cluster map that it has been sent, or is known to have.
+    /// The version of a cluster map that the peer has been sent, or is known to have.
     version_sent: u64,
     snapshots_sent: BTreeMap<ZoneId, Arc<Snapshot>>,
     frames_received: u64,
-    /// The envelope so far.
+    /// The bytes of the bundle that is arriving.
     partial: Option<Vec<u8>>,
     snapshots_received: BTreeMap<ZoneId, Arc<Snapshot>>,
     has_missed: bool,
@@ -87,14 +90,12 @@ impl Link {
         &self.cluster_map
     }
 
-    /// Takes a cluster map if it is newer. Every node on it, and every one that it drops, is then sent it.
+    /// Takes a cluster map if it is newer. The map is then sent to every node on it, and to every node that it drops.
     pub fn adopt(&mut self, cluster_map: Arc<ClusterMap>) {
         if cluster_map.version > self.cluster_map.version {
-            cluster_map
-                .nodes
-                .keys()
-                .filter(|node| **node != self.me)
-                .for_each(|node| _ = self.peers.entry(*node).or_default());
+            for node in cluster_map.nodes.keys().filter(|node| **node != self.me) {
+                self.peers.entry(*node).or_default();
+            }
             self.cluster_map = cluster_map;
         }
     }
@@ -116,12 +117,13 @@ impl Link {
         ));
     }
 
-    /// All that there is to say, as one envelope for each node.
+    /// Returns the frames to send, which hold one bundle for each node.
     pub fn poll_frames(&mut self, max_bytes: usize) -> Vec<(NodeId, Vec<u8>)> {
-        let (mut frames, version) = (Vec::new(), self.cluster_map.version);
+        let mut frames = Vec::new();
+        let version = self.cluster_map.version;
         for (to, peer) in &mut self.peers {
             let cluster_map = (peer.version_sent < version).then(|| self.cluster_map.clone());
-            // One that is out asks for nothing, or it and the others would keep answering each other.
+            // A removed node asks for nothing, or it and the others would keep answering each other.
             let has_missed = self.cluster_map.has(self.me) && mem::take(&mut peer.has_missed);
             if cluster_map.is_none() && !has_missed && peer.waiting.is_empty() {
                 continue;
@@ -146,16 +148,15 @@ impl Link {
         frames
     }
 
-    /// Returns who sent it and what it completes. The cluster map may be newer afterwards, and that comes first.
+    /// Takes in a frame, and returns its sender and the payloads that it completes. The cluster map may be newer
+    /// afterwards, and the caller must act on the map before the payloads.
     pub fn receive(&mut self, frame: &[u8]) -> Option<(NodeId, Vec<Payload>)> {
         let (header @ Header { from, .. }, part) = postcard::take_from_bytes(frame).ok()?;
         let bytes = self.peers.entry(from).or_default().assemble(&header, part)?;
         let mut bundle = decode::<Bundle>(&bytes);
-        bundle
-            .as_mut()
-            .and_then(|bundle| bundle.cluster_map.take())
-            .into_iter()
-            .for_each(|cluster_map| self.adopt(cluster_map));
+        if let Some(cluster_map) = bundle.as_mut().and_then(|bundle| bundle.cluster_map.take()) {
+            self.adopt(cluster_map);
+        }
 
         let peer = self.peers.get_mut(&from)?;
         let Some(Bundle { version, has_missed, fragments, .. }) =
@@ -166,7 +167,8 @@ impl Link {
         };
         peer.version_sent = peer.version_sent.max(version);
         if has_missed {
-            (peer.version_sent, peer.snapshots_sent) = (version, BTreeMap::new());
+            peer.version_sent = version;
+            peer.snapshots_sent.clear();
         }
         self.cluster_map
             .has(from)
@@ -190,7 +192,9 @@ impl Peer {
     }
 
     fn miss(&mut self) {
-        (self.partial, self.snapshots_received, self.has_missed) = (None, BTreeMap::new(), true);
+        self.partial = None;
+        self.snapshots_received.clear();
+        self.has_missed = true;
     }
 
     fn open(&mut self, fragment: Fragment) -> Option<Payload> {

@@ -1,4 +1,4 @@
-//! How a node comes into a cluster, and goes.
+//! How a node joins a cluster and leaves it.
 
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -9,11 +9,11 @@ use super::lease::LeaseKeeper;
 use super::registry::{self, Registry};
 use super::transport::{Transport, TransportCommand};
 use super::{Change, Host, Layout, Member, Node, State, nats};
+use crate::endpoint::Endpoint;
 use crate::model::NodeName;
-use crate::net::Endpoint;
 use crate::store::postgres::Database;
 
-/// For a leaving node's last zones to be packed and sent.
+/// How long a leaving node waits for its last zones to be packed and sent.
 const LINGER: Duration = Duration::from_millis(300);
 /// How long a stopping node waits for the cluster map to change, before it goes on with its stop.
 const STEP_BACK_TIMEOUT: Duration = Duration::from_millis(700);
@@ -28,16 +28,17 @@ pub struct JoinRequest<'a> {
     pub layout: Layout,
 }
 
-/// A node's stay in its cluster. Dropping it ends that.
+/// A node's membership of its cluster. Dropping it leaves the cluster.
 pub struct Membership {
     pub node: Node,
     transport: Option<JoinHandle<()>>,
-    /// The lease is renewed until this is dropped.
+    /// The thread that renews the lease, and the sender that stops it when dropped.
     lease: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Membership {
-    /// The node comes in drained, and so has zones only if there is no other. The error says what is in the way.
+    /// Joins a cluster. The node starts drained, and so has zones only if it is the only node. The error says what is
+    /// in the way.
     pub fn join(JoinRequest { name, nats, postgres, hubs, layout }: JoinRequest<'_>) -> Result<Self, String> {
         let database = Database::new(postgres).map_err(|error| error.to_string())?;
         database.prepare().map_err(|error| error.to_string())?;
@@ -52,12 +53,12 @@ impl Membership {
         Ok(membership)
     }
 
-    /// From here on, mail and cluster maps go to `host`.
+    /// Passes all later messages and cluster maps to `host`.
     pub fn attach(&self, host: Arc<dyn Host>) {
         self.node.commands.try_send(TransportCommand::Attach(host)).ok();
     }
 
-    /// A node that is out of touch is left to lose its lease instead.
+    /// Moves this node to a later state of its stop. A node that is out of touch is left to lose its lease instead.
     pub fn step_back(&self, state: State) {
         if state == State::Stopping {
             self.node.database.give_up_at(Instant::now() + STOP_TIMEOUT);
@@ -90,7 +91,7 @@ impl Drop for Membership {
     }
 }
 
-/// Returns once the node is on the cluster map.
+/// Starts the transport's thread, and returns once the node is on the cluster map.
 fn start_transport(
     database: Database,
     nats: Endpoint,
@@ -104,11 +105,11 @@ fn start_transport(
         let client = client.map_err(|error| format!("NATS: {error}"))?;
         let registry = Registry::new(&database, registry::TIMEOUT);
         let joiner = Joiner { registry: &registry, client: &client, member, layout };
-        let (admission, inbox) = joiner.apply().await?;
+        let (admission, inbox) = joiner.join().await?;
         let (node, commands) = Node::new(database, registry, admission);
-        let news = node.news.subscribe();
+        let latest_map = node.latest_map.subscribe();
         report.send(Ok(node.clone())).ok();
-        Transport::new(node, client).run(inbox, commands, news).await;
+        Transport::new(node, client).run(inbox, commands, latest_map).await;
         Ok::<_, String>(())
     };
     let run = move || {

@@ -1,7 +1,9 @@
-//! Many processes as one server: who is in the cluster, which node has which zone, and the mail between them.
+//! Many processes as one server: which nodes are in the cluster, which node has which zone, and the messages between
+//! them.
 //!
 //! PostgreSQL holds one [`ClusterMap`] and a lease for each node, and every decision is a compare-and-set there. NATS
-//! carries the mail. The cluster map, the link and a zone's zone host are plain values, which scenes run on virtual time.
+//! carries the messages. The cluster map, the link and the zone hosts are plain values, which the simulation runs on
+//! virtual time.
 
 mod admission;
 mod cluster_map;
@@ -28,11 +30,12 @@ pub use self::membership::{JoinRequest, Membership};
 pub use self::node::{Host, Node};
 pub use self::zone_host::ZoneHost;
 
-/// Nodes mix only if they have the same. They send each other the types of `model`, `zone` and this module as those
-/// are declared, so it rises whenever one of those changes its shape or meaning. A test watches the shapes.
+/// The version of the protocol between nodes, which must be the same on all of them. Nodes send each other the types
+/// of `model`, `zone` and this module as those are declared, so the version rises whenever such a type changes its
+/// shape or meaning. A test watches the shapes.
 pub const PROTOCOL: u32 = 2;
 
-/// The form in which plain data passes between nodes.
+/// Encodes plain data in the form in which it passes between nodes.
 pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("every collection knows its length")
 }

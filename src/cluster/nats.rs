@@ -10,31 +10,31 @@ use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
+use crate::endpoint::Endpoint;
 use crate::model::NodeId;
-use crate::net::Endpoint;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const RECONNECT_EVERY: Duration = Duration::from_millis(200);
-/// The client leaves a server after three of these in silence, which must be well within a lease.
+/// The time between pings. The client leaves a server after three unanswered pings, which must be well within a lease.
 const PING_EVERY: Duration = Duration::from_millis(300);
-const FORM: &str = "the URL must be like nats://user:password@host:4222, or begin with tls://, with anything but letters \
+const BAD_URL: &str = "the URL must be like nats://user:password@host:4222, or begin with tls://, with anything but letters \
                     and digits in the password percent-encoded";
 
-/// Where a node of a cluster takes its mail.
+/// Returns the subject on which a node of a cluster receives its messages.
 pub fn subject(cluster: &str, node: NodeId) -> Subject {
     format!("marchland.{cluster}.{}", node.0).into()
 }
 
-/// The URL may list several servers, with commas. The credentials of the first are used for all.
+/// Connects to NATS. The URL may list several servers, with commas. The credentials of the first are used for all.
 pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String> {
-    let given: Vec<_> = endpoint.url.split(',').map(parse).collect::<Option<_>>().ok_or(FORM)?;
+    let given: Vec<_> = endpoint.url.split(',').map(parse).collect::<Option<_>>().ok_or(BAD_URL)?;
     let text = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let mut options = match (given[0].username(), given[0].password()) {
         (Some(user), Some(password)) => ConnectOptions::with_user_and_password(text(user), text(password)),
         (Some(token), None) => ConnectOptions::with_token(text(token)),
         _ => ConnectOptions::new(),
     };
-    // Otherwise it is TLS if the URL or the server says so, with the system's authorities.
+    // With no file of authorities, TLS is used if the URL or the server asks for it, with the system's authorities.
     if let Some(file) = &endpoint.authorities {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(Endpoint::read_authorities(file)?);
@@ -42,7 +42,7 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
         options = options.require_tls(true).tls_client_config(tls);
     }
     // The client logs its servers' URLs.
-    let servers: Vec<_> = given.into_iter().map(without_credentials).collect::<Option<_>>().ok_or(FORM)?;
+    let servers: Vec<_> = given.into_iter().map(without_credentials).collect::<Option<_>>().ok_or(BAD_URL)?;
     let places: Vec<_> =
         servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
     options
@@ -59,7 +59,8 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
         .map_err(|error| format!("{error} (at {})", places.join(", ")))
 }
 
-/// A password with a bare `/`, `?` or `#` ends the host early, and would be shown as a part of it.
+/// Parses a server's URL, which must have no path. A password with a bare `/`, `?` or `#` ends the host early, and
+/// would be shown as a part of the host.
 fn parse(url: &str) -> Option<ServerAddr> {
     let server: ServerAddr = url.trim().parse().ok()?;
     let parts = server.clone().into_inner();
@@ -74,8 +75,9 @@ fn without_credentials(server: ServerAddr) -> Option<ServerAddr> {
     ServerAddr::from_url(url).ok()
 }
 
-/// A hung server still accepts connections. Left to itself the client may pick that one again, and wait for it for
-/// most of a lease. A server that has failed lately starts late, so that one which greets and then refuses cannot win for ever.
+/// Picks the server that first sends its greeting. A hung server still accepts connections, so the client might pick
+/// it again and wait for most of a lease. A server that has failed lately starts late, so that a server that greets
+/// and then refuses cannot win for ever.
 async fn first_to_greet(pool: Vec<Server>) -> Option<ReconnectToServer> {
     if pool.len() < 2 {
         return None;

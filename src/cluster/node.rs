@@ -20,27 +20,27 @@ use crate::model::{Envelope, NodeId, ToStore};
 use crate::store::StoreError;
 use crate::store::postgres::{Connection, Database};
 
-/// With this many pending transactions waiting for the transport, new ones are dropped.
-const MAX_PENDING_TRANSACTIONS: usize = 65_536;
+/// How many commands may wait for the transport. Any more are dropped.
+const MAX_QUEUED_COMMANDS: usize = 65_536;
 const ADOPTION_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What a node does with what it learns. All but `answer` are called on the transport's thread, in order.
+/// The server's callbacks for what a node learns. All but `answer` are called on the transport's thread, in order.
 pub trait Host: Send + Sync {
     fn deliver(&self, envelopes: Vec<Envelope>);
 
-    /// Comes before a cluster map is in force. If it returns false, the host is told nothing more.
+    /// Prepares for a cluster map that is not yet in force. If this returns false, the host is told nothing more.
     fn prepare(&self, cluster_map: &ClusterMap) -> bool;
 
-    /// Comes after it, and before any mail that was sent under it.
+    /// Acts on a cluster map that is now in force, before any message that was sent under it.
     fn follow(&self, old: &ClusterMap, new: &ClusterMap);
 
-    /// Mail may have been lost.
+    /// Has the hubs report their players to the directory again, because messages may have been lost.
     fn request_presence(&self);
 
-    /// The cluster has gone on without this node.
+    /// Reports that the cluster has removed this node.
     fn oust(&self);
 
-    /// Another node's call. It may block.
+    /// Answers another node's call, and may block.
     fn answer(&self, question: &[u8]) -> Vec<u8>;
 }
 
@@ -49,7 +49,8 @@ pub struct Node(Arc<Shared>);
 
 pub struct Shared {
     pub id: NodeId,
-    /// The first node takes it from PostgreSQL and the others from the leader, so that all tick together.
+    /// The cluster's clock. The first node takes it from PostgreSQL and the others from the leader, so that all tick
+    /// together.
     pub clock: Clock,
     pub database: Database,
     pub traffic: Traffic,
@@ -61,7 +62,7 @@ pub struct Shared {
     pub(super) writer: Connection,
     pub(super) health: Health,
     /// The newest cluster map that PostgreSQL has shown, on its way to the transport.
-    pub(super) news: watch::Sender<Arc<ClusterMap>>,
+    pub(super) latest_map: watch::Sender<Arc<ClusterMap>>,
     in_force: Mutex<Arc<ClusterMap>>,
     adopted: Condvar,
 }
@@ -88,7 +89,7 @@ impl Node {
         admission: JoinResult,
     ) -> (Self, Receiver<TransportCommand>) {
         let JoinResult { id, cluster, cluster_map, clock } = admission;
-        let (commands, queue) = channel(MAX_PENDING_TRANSACTIONS);
+        let (commands, queue) = channel(MAX_QUEUED_COMMANDS);
         let writer = database.session();
         let shared = Shared {
             id,
@@ -100,14 +101,14 @@ impl Node {
             cluster,
             health: Health::new(writer.clone()),
             writer,
-            news: watch::Sender::new(cluster_map.clone()),
+            latest_map: watch::Sender::new(cluster_map.clone()),
             in_force: Mutex::new(cluster_map),
             adopted: Condvar::new(),
         };
         (Self(shared.into()), queue)
     }
 
-    /// The one in force here.
+    /// Returns the cluster map that is in force on this node.
     pub fn cluster_map(&self) -> Arc<ClusterMap> {
         self.lock().clone()
     }
@@ -116,7 +117,7 @@ impl Node {
         self.cluster_map().leader == self.id
     }
 
-    /// Whether it can renew its lease.
+    /// Whether this node can renew its lease.
     pub fn is_in_touch(&self) -> bool {
         self.health.lease_fault().is_none()
     }
@@ -130,50 +131,54 @@ impl Node {
         self.cluster_map().nodes.get(&self.id).is_some_and(|me| me.state == State::Open)
     }
 
-    /// Never waits. Sends off the mail that is for other nodes, and gives the rest to `deliver`.
-    /// While the store is down a login is refused here, since the store's own thread may be stuck.
+    /// Sends off the messages that are for other nodes, and gives the rest to `deliver`, without ever waiting. While
+    /// the store is down a login is refused here, because the store's own thread may be stuck.
     pub fn sort(&self, envelopes: impl IntoIterator<Item = Envelope>, mut deliver: impl FnMut(Envelope)) {
-        let (mut cluster_map, mut away) = (None, Vec::new());
-        for envelopes in envelopes {
-            let envelopes = match envelopes {
+        let mut cluster_map = None;
+        let mut remote = Vec::new();
+        for envelope in envelopes {
+            let envelope = match envelope {
                 Envelope::Store(ToStore::Login(login))
                     if self.health.refuses_login(self.is_leader(), self.clock.now_ms()) =>
                 {
                     refuse_login(login.session, login.request_id)
                 }
-                envelopes => envelopes,
+                other => other,
             };
             match cluster_map
                 .get_or_insert_with(|| self.cluster_map())
-                .destination(&envelopes)
+                .destination(&envelope)
                 .filter(|to| *to != self.id)
             {
-                Some(to) => away.push((to, envelopes)),
-                None => deliver(envelopes),
+                Some(to) => remote.push((to, envelope)),
+                None => deliver(envelope),
             }
         }
-        if !away.is_empty() {
-            self.commands.try_send(TransportCommand::Assignment(away)).ok();
+        if !remote.is_empty() {
+            self.commands.try_send(TransportCommand::Send(remote)).ok();
         }
     }
 
-    /// The answer may never come. The channel closes if the node leaves the cluster first.
+    /// Sends a request to another node. The answer may never come, and the channel closes if that node leaves the
+    /// cluster first.
     pub fn call(&self, to: NodeId, question: Bytes) -> mpsc::Receiver<Bytes> {
         let (caller, answer) = mpsc::channel();
         self.commands.try_send(TransportCommand::Call(to, question, caller)).ok();
         answer
     }
 
-    /// Changes the cluster map, and waits until that is in force here. The inner error says why it cannot be changed so.
+    /// Changes the cluster map, and waits until the change is in force here. The inner error says why the change
+    /// cannot be made.
     pub fn revise(&self, change: &Change) -> Result<Result<(), String>, StoreError> {
         loop {
-            let old = self.look()?.cluster_map;
+            let old = self.read_registry()?.cluster_map;
             let new = match old.revised(change) {
                 _ if !old.has(self.id) => return Ok(Err("this node is no longer in the cluster".into())),
                 Ok(new) => new,
                 Err(objection) => return Ok(Err(objection)),
             };
-            let (version, stays) = (new.version, new.has(self.id));
+            let version = new.version;
+            let stays = new.has(self.id);
             if self.put_in_force(&old, new)? {
                 let is_behind = |cluster_map: &mut Arc<ClusterMap>| stays && cluster_map.version < version;
                 drop(self.adopted.wait_timeout_while(self.lock(), ADOPTION_TIMEOUT, is_behind));
@@ -182,20 +187,22 @@ impl Node {
         }
     }
 
-    pub(super) fn look(&self) -> Result<RegistryState, StoreError> {
-        self.look_in(&self.registry)
+    pub(super) fn read_registry(&self) -> Result<RegistryState, StoreError> {
+        self.read_from(&self.registry)
     }
 
-    pub(super) fn look_in(&self, registry: &Registry) -> Result<RegistryState, StoreError> {
-        let known = self.news.borrow().clone();
-        registry.look(&known).inspect(|seen| self.spread(seen.cluster_map.clone()))
+    pub(super) fn read_from(&self, registry: &Registry) -> Result<RegistryState, StoreError> {
+        let known = self.latest_map.borrow().clone();
+        registry.read(&known).inspect(|seen| self.announce(seen.cluster_map.clone()))
     }
 
-    /// Returns false if `old` is no longer the cluster map.
+    /// Replaces the cluster map in PostgreSQL. Returns false if `old` is no longer current.
     pub(super) fn put_in_force(&self, old: &ClusterMap, new: ClusterMap) -> Result<bool, StoreError> {
-        self.registry
-            .swap(old, &new, &self.cluster)
-            .inspect(|is_swapped| is_swapped.then(|| self.spread(new.into())).unwrap_or(()))
+        let is_swapped = self.registry.swap(old, &new, &self.cluster)?;
+        if is_swapped {
+            self.announce(new.into());
+        }
+        Ok(is_swapped)
     }
 
     pub(super) fn set_cluster_map(&self, cluster_map: Arc<ClusterMap>) {
@@ -204,11 +211,11 @@ impl Node {
     }
 
     pub(super) fn request_presence(&self) {
-        self.commands.try_send(TransportCommand::CallRoll).ok();
+        self.commands.try_send(TransportCommand::RequestPresence).ok();
     }
 
-    fn spread(&self, cluster_map: Arc<ClusterMap>) {
-        self.news.send_if_modified(|known| {
+    fn announce(&self, cluster_map: Arc<ClusterMap>) {
+        self.latest_map.send_if_modified(|known| {
             let is_newer = cluster_map.version > known.version;
             if is_newer {
                 *known = cluster_map;

@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use super::cluster_map::Assignment;
 use crate::model::{NodeId, NodeName, ZoneId};
 
-/// Pinned zones go to their nodes, and the rest are shared evenly, in compact blocks. An operator's move comes
-/// last, so that it shifts no other zone. `nodes` is not empty.
+/// Gives each zone a node. Pinned zones go to their nodes, and the rest are shared evenly, in compact blocks. An
+/// operator's move comes last, so that it shifts no other zone. `nodes` must not be empty.
 pub fn place(
     zones: &BTreeMap<ZoneId, Assignment>,
     nodes: &BTreeMap<&NodeName, NodeId>,
 ) -> BTreeMap<ZoneId, NodeId> {
-    let wished = |options: fn(&Assignment) -> Option<&NodeName>| {
-        zones.iter().filter_map(move |(zone, assignment)| Some((*zone, *nodes.get(options(assignment)?)?)))
+    let requested = |node_name: fn(&Assignment) -> Option<&NodeName>| {
+        zones.iter().filter_map(move |(zone, assignment)| Some((*zone, *nodes.get(node_name(assignment)?)?)))
     };
-    let mut placed: BTreeMap<_, _> = wished(|assignment| assignment.pin.as_ref()).collect();
+    let mut placed: BTreeMap<_, _> = requested(|assignment| assignment.pin.as_ref()).collect();
     let mut rest: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
     share(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
-    placed.extend(wished(|assignment| assignment.moved.as_ref()));
+    placed.extend(requested(|assignment| assignment.moved.as_ref()));
     placed
 }
 

@@ -12,24 +12,24 @@ use crate::store::StoreError;
 use crate::store::postgres::{Connection, Database, Fault};
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
-/// For changes to the cluster map, which wait for the disk.
+/// The timeout for changes to the cluster map, which wait for the disk.
 pub const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Registry(Connection);
 
 /// The cluster at one moment.
 pub struct RegistryState {
-    /// Blank if it was written in another protocol.
+    /// The cluster map, which is blank if it was written in another protocol.
     pub cluster_map: Arc<ClusterMap>,
-    /// That protocol, and the release that speaks it.
+    /// The other protocol, if there is one, and the release that speaks it.
     pub foreign: Option<(u32, String)>,
     /// Names the cluster in NATS subjects.
     pub cluster: String,
     /// For each lease, the transaction that last renewed it.
     leases: BTreeMap<NodeId, i64>,
-    /// By PostgreSQL's clock.
+    /// The time by PostgreSQL's clock.
     pub now_ms: u64,
-    /// Tells this connection from those before and after it.
+    /// The backend's process id, which tells this connection from those before and after it.
     pub connection: i32,
 }
 
@@ -75,16 +75,16 @@ impl Registry {
         self.0.query(RENEW, vec![Box::new(i64::from(node.0)), Box::new(LEASE.as_secs_f64())]).map(drop)
     }
 
-    /// The cluster map is fetched only if it is not `known`.
-    pub fn look(&self, known: &Arc<ClusterMap>) -> Result<RegistryState, StoreError> {
-        const LOOK: &str = "SELECT version, protocol, release, CASE WHEN version <> $1 THEN chart END,
+    /// Reads the cluster's state. The cluster map is fetched only if its version is not that of `known`.
+    pub fn read(&self, known: &Arc<ClusterMap>) -> Result<RegistryState, StoreError> {
+        const READ: &str = "SELECT version, protocol, release, CASE WHEN version <> $1 THEN chart END,
                 ARRAY(SELECT node FROM marchland_leases ORDER BY node),
                 (extract(epoch FROM clock_timestamp()) * 1000)::bigint, pg_backend_pid(),
                 ARRAY(SELECT xmin::text::bigint FROM marchland_leases ORDER BY node), id
             FROM marchland_cluster";
-        let row = self.0.query_one(LOOK, vec![Box::new(known.version.cast_signed())])?;
-        let (version, protocol) =
-            (row.get::<_, i64>(0).cast_unsigned(), row.get::<_, i32>(1).cast_unsigned());
+        let row = self.0.query_one(READ, vec![Box::new(known.version.cast_signed())])?;
+        let version = row.get::<_, i64>(0).cast_unsigned();
+        let protocol = row.get::<_, i32>(1).cast_unsigned();
         let cluster_map = match row.get::<_, Option<&[u8]>>(3) {
             None => known.clone(),
             Some(bytes) if bytes.is_empty() || protocol != PROTOCOL => ClusterMap::blank(version).into(),
@@ -102,7 +102,8 @@ impl Registry {
         })
     }
 
-    /// Returns false if `old` is no longer the cluster map. From here on, only the leader of `new` can write a record.
+    /// Replaces the cluster map, or returns false if `old` is no longer current. Afterwards only the leader of `new`
+    /// can write a record.
     pub fn swap(&self, old: &ClusterMap, new: &ClusterMap, cluster: &str) -> Result<bool, StoreError> {
         const SWAP: &str = "WITH swapped AS (
                 UPDATE marchland_cluster

@@ -1,4 +1,4 @@
-//! The cluster map, the link and the lease, each by itself. Scenes put them together.
+//! The cluster map, the link and the lease, each by itself. The simulation puts them together.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -26,7 +26,7 @@ fn layout(lines: &str) -> Layout {
     )
 }
 
-/// Its id is its letter.
+/// Returns the change that adds a node whose name and id are both the letter.
 fn join(name: char, layout: &Layout) -> Change {
     let member = Member { name: name.to_string().parse().unwrap(), hubs: 1, state: State::Open };
     Change::Join(NodeId(name.into()), member, layout.clone())
@@ -55,7 +55,8 @@ fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
 
 #[test]
 fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
-    let (corner, a) = (ZoneId { map: MapId(0), column: 0, row: 0 }, NodeId('a'.into()));
+    let corner = ZoneId { map: MapId(0), column: 0, row: 0 };
+    let a = NodeId('a'.into());
     let moved = cluster_map_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
     assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
     assert_eq!(drawn(&moved.revised(&Change::Move(corner, None)).unwrap()), ["aabbcc"; 4]);
@@ -70,7 +71,8 @@ fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
 
 #[test]
 fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
-    let (plain, name) = (layout(""), |name: &str| name.parse().unwrap());
+    let plain = layout("");
+    let name = |name: &str| name.parse().unwrap();
     let cluster_map = cluster_map_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
     let Change::Join(_, twin, _) = join('a', &plain) else { unreachable!() };
     for (change, reason) in [
@@ -156,10 +158,11 @@ fn a_node_gives_up_only_on_a_leader_that_stays_alive_and_unheard_for_longer_than
 
 #[test]
 fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_node_that_is_out() {
-    let (old, [a, b]) =
-        (Arc::new(cluster_map_of("b", &layout(""))), ['a', 'b'].map(|name| NodeId(name.into())));
+    let old = Arc::new(cluster_map_of("b", &layout("")));
+    let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
     let cluster_map = Arc::new(old.revised(&join('a', &layout(""))).unwrap());
-    let (mut from, mut to) = (Link::new(a), Link::new(b));
+    let mut from = Link::new(a);
+    let mut to = Link::new(b);
     let tell = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {
         from.send(node, Payload::Call(7, Bytes::from(vec![1; 1000])));
         let frames = from.poll_frames(300).into_iter().enumerate().filter(|(index, _)| Some(*index) != lost);

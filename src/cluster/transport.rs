@@ -1,4 +1,4 @@
-//! The thread that joins a node's link to NATS, and puts each new cluster map in force before any mail that depends on it.
+//! The thread that joins a node's link to NATS, and puts each new cluster map in force before any message that depends on it.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,25 +20,26 @@ use super::nats::subject;
 use super::{ClusterMap, Host, Node, decode, encode};
 use crate::model::{Envelope, NodeId};
 
-/// Heals what a single lost frame can leave wrong in the directory.
-const ROLL_EVERY: Duration = Duration::from_secs(15);
-/// After this, what NATS has not taken is dropped.
+/// How often presence is requested again, which repairs what a single lost frame can leave wrong in the directory.
+const PRESENCE_EVERY: Duration = Duration::from_secs(15);
+/// How long NATS has to take frames. The rest are dropped.
 const PUBLISH_TIMEOUT: Duration = Duration::from_millis(250);
-/// Older ones are given up.
+/// How many calls may await an answer. Older calls are given up.
 const MAX_OPEN_CALLS: u64 = 1024;
-/// How much is taken in before it is sent on.
+/// How many commands or messages are taken in before frames are sent.
 const MAX_PER_TURN: usize = 256;
 
 /// A node's beat to itself.
 const ECHO: &[u8] = b"";
-/// Begins the leader's beat, which goes on with the state of its store. A frame begins with a node's id, which is not 0.
+/// The start of the leader's beat, which the state of its store follows. A frame starts with a node's id, which is
+/// never 0.
 const FROM_LEADER: &[u8] = &[0];
 
 pub enum TransportCommand {
-    Assignment(Vec<(NodeId, Envelope)>),
+    Send(Vec<(NodeId, Envelope)>),
     Call(NodeId, Bytes, mpsc::Sender<Bytes>),
     Answer(NodeId, u64, Bytes),
-    CallRoll,
+    RequestPresence,
     Attach(Arc<dyn Host>),
     Finish,
 }
@@ -49,7 +50,7 @@ pub struct Transport {
     client: Client,
     /// How many times the client had connected at the last beat.
     connects: u64,
-    /// Until there is one, calls wait and mail is dropped.
+    /// The server's callbacks. Until they are attached, calls wait and messages are dropped.
     host: Option<Arc<dyn Host>>,
     early_calls: Vec<(NodeId, Payload)>,
     /// The cluster map that the host has been told of.
@@ -79,17 +80,17 @@ impl Transport {
         mut self,
         mut inbox: Subscriber,
         mut commands: Receiver<TransportCommand>,
-        mut news: watch::Receiver<Arc<ClusterMap>>,
+        mut latest_map: watch::Receiver<Arc<ClusterMap>>,
     ) {
-        let [mut beats, mut rolls] = [BEAT, ROLL_EVERY].map(|period| {
+        let [mut beats, mut presence_requests] = [BEAT, PRESENCE_EVERY].map(|period| {
             let mut timer = time::interval(period);
             timer.set_missed_tick_behavior(MissedTickBehavior::Skip);
             timer
         });
         loop {
             tokio::select! {
-                Ok(()) = news.changed() => {
-                    self.link.adopt(news.borrow_and_update().clone());
+                Ok(()) = latest_map.changed() => {
+                    self.link.adopt(latest_map.borrow_and_update().clone());
                     self.follow();
                 }
                 Some(first) = commands.recv() => {
@@ -100,30 +101,34 @@ impl Transport {
                 }
                 Some(first) = inbox.next() => {
                     let more = std::iter::from_fn(|| inbox.next().now_or_never()?);
-                    std::iter::once(first).chain(more).take(MAX_PER_TURN).for_each(|message| self.receive(message));
+                    for message in std::iter::once(first).chain(more).take(MAX_PER_TURN) {
+                        self.receive(message);
+                    }
                 }
                 _ = beats.tick() => {
-                    self.call_roll_if_reconnected();
+                    self.request_presence_if_reconnected();
                     self.publish(self.beats()).await;
                 }
-                _ = rolls.tick() => self.request_presence(),
+                _ = presence_requests.tick() => self.request_presence(),
             }
             let frames = self.link.poll_frames(self.client.max_payload());
             self.publish(frames).await;
         }
         // The others hear that it has left without waiting for their next beat.
-        self.link.adopt(news.borrow().clone());
+        self.link.adopt(latest_map.borrow().clone());
         let frames = self.link.poll_frames(self.client.max_payload());
         self.publish(frames).await;
         time::timeout(PUBLISH_TIMEOUT, self.client.flush()).await.ok();
     }
 
-    /// Returns false when it is time to finish.
+    /// Carries out a command. Returns false when it is time to finish.
     fn run_command(&mut self, command: TransportCommand) -> bool {
         match command {
-            TransportCommand::Assignment(envelopes) => envelopes
-                .into_iter()
-                .for_each(|(to, envelopes)| self.link.send(to, Payload::Envelope(envelopes))),
+            TransportCommand::Send(envelopes) => {
+                for (to, envelope) in envelopes {
+                    self.link.send(to, Payload::Envelope(envelope));
+                }
+            }
             TransportCommand::Call(to, question, answer) if self.link.cluster_map().has(to) => {
                 self.last_call += 1;
                 self.calls.insert(self.last_call, (to, answer));
@@ -134,20 +139,22 @@ impl Transport {
             }
             TransportCommand::Call(..) => {}
             TransportCommand::Answer(to, call, answer) => self.link.send(to, Payload::Answer(call, answer)),
-            TransportCommand::CallRoll => self.request_presence(),
+            TransportCommand::RequestPresence => self.request_presence(),
             TransportCommand::Attach(host) => {
-                (self.host, self.followed) = (Some(host), Arc::default());
+                self.host = Some(host);
+                self.followed = Arc::default();
                 self.follow();
-                std::mem::take(&mut self.early_calls)
-                    .into_iter()
-                    .for_each(|(from, call)| self.unload(from, vec![call]));
+                for (from, call) in std::mem::take(&mut self.early_calls) {
+                    self.dispatch(from, vec![call]);
+                }
             }
             TransportCommand::Finish => return false,
         }
         true
     }
 
-    /// A message to itself shows that NATS works. The leader's, to all, shows that they are on the same side of any split.
+    /// Returns the beats to send. A node's beat to itself shows that NATS works. The leader's beat to each node shows
+    /// that both are on the same side of any split.
     fn beats(&self) -> Vec<(NodeId, Vec<u8>)> {
         let cluster_map = self.link.cluster_map();
         let mut beats = vec![(self.node.id, ECHO.into())];
@@ -158,7 +165,7 @@ impl Transport {
         beats
     }
 
-    fn call_roll_if_reconnected(&mut self) {
+    fn request_presence_if_reconnected(&mut self) {
         let connects = self.client.statistics().connects.load(Relaxed);
         if std::mem::replace(&mut self.connects, connects) != connects {
             info!(server = self.client.server_info().server_name, "connected to NATS again");
@@ -167,7 +174,9 @@ impl Transport {
     }
 
     fn request_presence(&self) {
-        self.host.iter().for_each(|host| host.request_presence());
+        if let Some(host) = &self.host {
+            host.request_presence();
+        }
     }
 
     fn receive(&mut self, Message { payload, reply, .. }: Message) {
@@ -182,20 +191,24 @@ impl Transport {
             self.node.traffic.received_bytes.fetch_add(payload.len() as u64, Relaxed);
             let received = self.link.receive(&payload);
             self.follow();
-            received.into_iter().for_each(|(from, payload)| self.unload(from, payload));
+            if let Some((from, payloads)) = received {
+                self.dispatch(from, payloads);
+            }
         }
     }
 
-    fn unload(&mut self, from: NodeId, payload: Vec<Payload>) {
-        let (Some(host), mut envelopes) = (&self.host, Vec::new()) else {
-            let calls = payload.into_iter().filter(|payload| matches!(payload, Payload::Call(..)));
+    fn dispatch(&mut self, from: NodeId, payloads: Vec<Payload>) {
+        let Some(host) = &self.host else {
+            let calls = payloads.into_iter().filter(|payload| matches!(payload, Payload::Call(..)));
             return self.early_calls.extend(calls.map(|call| (from, call)));
         };
-        for payload in payload {
+        let mut envelopes = Vec::new();
+        for payload in payloads {
             match payload {
-                Payload::Envelope(fragment) => envelopes.push(fragment),
+                Payload::Envelope(envelope) => envelopes.push(envelope),
                 Payload::Call(call, question) => {
-                    let (host, commands) = (host.clone(), self.node.commands.clone());
+                    let host = host.clone();
+                    let commands = self.node.commands.clone();
                     let answer = move || {
                         commands
                             .blocking_send(TransportCommand::Answer(
@@ -208,7 +221,9 @@ impl Transport {
                     tokio::task::spawn_blocking(answer);
                 }
                 Payload::Answer(call, answer) => {
-                    _ = self.calls.remove(&call).map(|(_, caller)| caller.send(answer))
+                    if let Some((_, caller)) = self.calls.remove(&call) {
+                        caller.send(answer).ok();
+                    }
                 }
             }
         }
@@ -216,7 +231,8 @@ impl Transport {
     }
 
     fn follow(&mut self) {
-        let (old, new) = (self.followed.clone(), self.link.cluster_map().clone());
+        let old = self.followed.clone();
+        let new = self.link.cluster_map().clone();
         if old.version == new.version {
             return;
         }
@@ -229,7 +245,8 @@ impl Transport {
                 self.node.set_cluster_map(new.clone());
                 host.follow(&old, &new);
                 let nodes: Vec<_> = new.nodes.values().map(|member| member.name.to_string()).collect();
-                let (leader, zones) = (new.name_of(new.leader), new.zones_of(self.node.id).count());
+                let leader = new.name_of(new.leader);
+                let zones = new.zones_of(self.node.id).count();
                 info!(version = new.version, nodes = nodes.join(" "), steward = leader, zones, "chart");
             }
             None => {}
@@ -237,7 +254,8 @@ impl Transport {
     }
 
     async fn publish(&self, frames: Vec<(NodeId, Vec<u8>)>) {
-        // The client would keep them for when it is back, and by then they would be stale.
+        // Drop frames while disconnected. The client would keep them until it is back, and by then they would be
+        // stale.
         if frames.is_empty() || self.client.connection_state() != Connection::Connected {
             return;
         }

@@ -1,4 +1,4 @@
-//! One node's place for one zone, which may be here, elsewhere, or on its way.
+//! Tracks, on one node, whether a zone is here, elsewhere or on its way, and moves the zone between nodes.
 
 use std::mem;
 use std::sync::Arc;
@@ -8,16 +8,16 @@ use crate::content::World;
 use crate::model::{Envelope, NodeId, ToZone, ZoneId};
 use crate::zone::Zone;
 
-/// A zone that has not come by then starts again from the store, as after a crash.
+/// How long to wait for a zone from another node. After that the zone starts again from the store, as after a crash.
 const ZONE_TRANSFER_WAIT_MS: u64 = 3000;
 
 pub struct ZoneHost {
     zone: ZoneId,
     me: NodeId,
-    /// Of the last post that it has acted on.
+    /// The version of the last assignment that this host has acted on.
     since: u64,
     location: Location,
-    /// The mail of a zone that is on its way.
+    /// The messages for a zone that is on its way.
     held: Vec<ToZone>,
 }
 
@@ -29,12 +29,11 @@ enum Location {
 }
 
 impl ZoneHost {
-    /// What `cluster_map` gives this node is here, with nothing to wait for.
+    /// Creates the host of a zone. If `cluster_map` gives the zone to this node, the zone is here at once.
     pub fn new(zone: ZoneId, me: NodeId, cluster_map: &ClusterMap) -> Self {
-        let (since, is_here) = cluster_map
-            .zones
-            .get(&zone)
-            .map_or((0, false), |assignment| (assignment.since, assignment.node == me));
+        let assignment = cluster_map.zones.get(&zone);
+        let since = assignment.map_or(0, |assignment| assignment.since);
+        let is_here = assignment.is_some_and(|assignment| assignment.node == me);
         Self {
             zone,
             me,
@@ -44,8 +43,8 @@ impl ZoneHost {
         }
     }
 
-    /// Follows the cluster map, and sorts any message. It packs the zone or unpacks it, and returns what the zone is to be
-    /// given now and the mail to send on.
+    /// Follows the cluster map, which may pack or unpack the zone, and routes any message. Returns the messages to
+    /// give the zone now, and the messages to forward.
     pub fn sort(
         &mut self,
         zone: &mut Option<Box<Zone>>,
@@ -54,7 +53,7 @@ impl ZoneHost {
         world: &Arc<World>,
         now_ms: u64,
     ) -> (Vec<ToZone>, Vec<Envelope>) {
-        let Some(assignment) = cluster_map.zones.get(&self.zone) else { return Default::default() };
+        let Some(assignment) = cluster_map.zones.get(&self.zone) else { return (Vec::new(), Vec::new()) };
         if mem::replace(&mut self.since, assignment.since) != assignment.since {
             self.location = match self.location {
                 Location::Here if assignment.node == self.me => Location::Here,
@@ -70,8 +69,8 @@ impl ZoneHost {
         }
         match (self.location, message) {
             (Location::Awaited { .. }, Some(ToZone::ZoneTransfer(bytes))) => {
-                let luggage = bytes.and_then(|bytes| decode(&bytes));
-                *zone = luggage.map(|luggage| Zone::unpack(luggage, self.zone, world.clone()).into());
+                let state = bytes.and_then(|bytes| decode(&bytes));
+                *zone = state.map(|state| Zone::unpack(state, self.zone, world.clone()).into());
                 self.location = Location::Here;
             }
             (_, message) => self.held.extend(message),
@@ -82,7 +81,7 @@ impl ZoneHost {
         }
         match self.location {
             Location::Here => (mem::take(&mut self.held), Vec::new()),
-            Location::Awaited { .. } => Default::default(),
+            Location::Awaited { .. } => (Vec::new(), Vec::new()),
             Location::Elsewhere => {
                 (Vec::new(), self.held.drain(..).map(|it| Envelope::Zone(self.zone, it)).collect())
             }

@@ -21,7 +21,6 @@ pub use self::proxy::Proxies;
 pub use self::quota::{Permit, Quota, Quotas};
 pub use self::socket::{ReadBuffer, Socket};
 pub use self::tls::Certificate;
-pub use crate::endpoint::Endpoint;
 use crate::protocol::Protocol;
 
 /// Room for a whole world's players to reconnect at once. The kernel may allow less.

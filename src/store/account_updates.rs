@@ -32,7 +32,7 @@ impl<B: Backend> KeyValueStore<B> {
         envelopes: &mut Vec<Envelope>,
     ) -> Changed {
         match &update.change {
-            // A repeat, whose first copy has outdated its pass.
+            // This is a repeat of a request that has already succeeded, and so outdated its own pass.
             AccountChange::Password { hash, .. } if account.password().as_ref() == Some(hash) => Ok(Ok(())),
             _ if !account.accepts(update.pass, update.at_ms) => Ok(Err(Refusal::NotLoggedIn)),
             AccountChange::Password { hash, secret } => {
@@ -106,7 +106,8 @@ impl<B: Backend> KeyValueStore<B> {
         self.characters.tell_ignored(&self.tables, account, envelopes).map(Ok)
     }
 
-    /// An account has one report about a character: its latest. Deleting the character does not close it.
+    /// Files a report. An account keeps only its latest report about a character, and deleting the character does not
+    /// close the report.
     fn report(&mut self, account: &AccountEntry, about: &Name, reason: &str, at_ms: u64) -> Changed {
         let Some(id) = self.other_character(account, about)? else {
             return Ok(Err(Refusal::UnknownName));

@@ -1,4 +1,4 @@
-//! Accounts' records: finding one, what proves it, and making and unmaking its characters.
+//! Accounts' records: finding them, and checking the credentials that prove them.
 
 use super::backend::Source;
 use super::encoding::Id;
@@ -10,11 +10,11 @@ use crate::model::{
     Account, AccountId, AccountKind, CharacterId, CharacterSummary, Credential, Digest, Name, Pass, Secret,
 };
 
-/// One for each of a player's devices.
+/// How many login secrets an account keeps, one for each of a player's devices.
 const MAX_SECRETS: usize = 8;
 const SECRET_LIFE_MS: u64 = 30 * 86_400_000;
 
-/// An account's record, read for a decision.
+/// An account's id and record.
 pub struct AccountEntry {
     pub id: AccountId,
     pub record: records::Account,
@@ -49,6 +49,7 @@ impl AccountEntry {
         if let Some(Proof::Password(hash)) = &self.record.proof { Some(Secret(hash.clone())) } else { None }
     }
 
+    /// Whether the pass is current and the account is not banned.
     pub fn accepts(&self, pass: Pass, at_ms: u64) -> bool {
         pass == self.pass() && at_ms >= self.record.banned_until_ms
     }
@@ -65,14 +66,14 @@ impl AccountEntry {
         }
     }
 
-    /// Whether it is a guest's that has not logged in since the server's uptime was `since_uptime_ms`.
+    /// Whether this is a guest account that has not logged in since the server's uptime was `since_uptime_ms`.
     pub fn is_abandoned(&self, since_uptime_ms: u64, at_ms: u64) -> bool {
         let records::Account { last_login_uptime_ms, is_staff, banned_until_ms, .. } = self.record;
         let is_kept = is_staff || last_login_uptime_ms >= since_uptime_ms || banned_until_ms > at_ms;
         self.kind() == AccountKind::Guest && !is_kept
     }
 
-    /// After the clock has been set back, cuts a mute or a ban to its full length. Returns whether it did.
+    /// Cuts a mute or a ban to its full length, in case the clock has been set back. Returns whether anything changed.
     pub fn bound_sanctions(&mut self, at_ms: u64) -> bool {
         let record = &mut self.record;
         let mut has_changed = false;
@@ -88,6 +89,7 @@ impl AccountEntry {
         has_changed
     }
 
+    /// Adds a login secret, and drops the oldest if there are too many.
     pub fn remember(&mut self, secret: Digest, at_ms: u64) {
         let secrets = &mut self.record.secrets;
         secrets.retain(|it| it.sha256 != secret);
@@ -95,7 +97,7 @@ impl AccountEntry {
         secrets.drain(..secrets.len().saturating_sub(MAX_SECRETS));
     }
 
-    /// Nothing that proved it before does any longer. Returns false if it is of a kind that has no password.
+    /// Sets the password, and voids every earlier credential. Returns false if this kind of account has no password.
     pub fn set_password(&mut self, Secret(hash): Secret) -> bool {
         let takes_password = matches!(self.record.proof, None | Some(Proof::Password(_)));
         if takes_password {
@@ -125,7 +127,7 @@ impl AccountEntry {
         names.chain(self.record.proof.as_ref().and_then(LoginKey::of_proof)).collect()
     }
 
-    /// Its own name, and the former names of its characters.
+    /// Lists the former names of the account's characters, and the account's own name.
     fn names(&self) -> impl Iterator<Item = Name> {
         let names = self.record.former_names.iter().map(|it| &it.name).chain([&self.record.name]);
         names.filter(|name| !name.is_empty()).map(|name| Name::stored(name))

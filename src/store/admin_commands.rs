@@ -1,4 +1,4 @@
-//! Operators' admin commands. They go through the store because it knows which session, if any, has a character.
+//! Operators' commands. They go through the store because it knows which session, if any, has a character.
 
 use std::mem;
 
@@ -16,13 +16,14 @@ use crate::model::{
     Envelope, Name, ToSession,
 };
 
+/// The result of an operator's command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AdminOutcome {
     Done,
-    /// What the admin command is about does not exist.
+    /// What the command is about does not exist.
     Missing,
     NotOnline,
-    /// The items were no longer as the admin command expected.
+    /// The items were no longer as the command expected.
     Conflict,
     NameTaken,
     /// The account is of a kind that has no password.
@@ -160,7 +161,7 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(AdminOutcome::Done)
     }
 
-    /// Returns false if the name is taken.
+    /// Renames a character. Returns false if the name is taken.
     fn rename(
         &mut self,
         id: CharacterId,

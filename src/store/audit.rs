@@ -20,21 +20,21 @@ use super::postgres::Database;
 use super::records::{self, Folded, uuid};
 use super::tables::{Scan, Tables};
 use super::{Sled, StoreError, inventory, names, schema};
+use crate::endpoint::Endpoint;
 use crate::model::{CharacterId, Name, StackId};
-use crate::net::Endpoint;
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
 pub struct Books(pub(super) Tables<Box<dyn Source>>);
 
-/// What the ledger says, against what there is.
+/// The result of comparing the ledger with the stacks and piles that exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Audit {
-    /// By the id of the item.
+    /// The totals, by the id of the item.
     pub totals: BTreeMap<String, Total>,
     /// How many lines the ledger has.
     pub lines: u64,
-    /// How many older ones have been folded into the totals.
+    /// How many older lines have been folded into the totals.
     pub folded_lines: u64,
     /// Everything that does not add up.
     pub faults: Vec<String>,
@@ -44,13 +44,13 @@ pub struct Audit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Total {
-    /// As starting items, loot, and scripts' and operators' gifts.
+    /// How many were created: as starting items, loot, and scripts' and operators' gifts.
     pub created: u64,
-    /// Used, shot, destroyed, expired, taken by an operator, or deleted with a character.
+    /// How many were used, shot, destroyed, expired, taken by an operator, or deleted with a character.
     pub destroyed: u64,
-    /// In characters' bags and gear slots.
+    /// How many are in characters' bags and gear slots.
     pub held: u64,
-    /// In piles.
+    /// How many are in piles.
     pub on_ground: u64,
 }
 
@@ -58,22 +58,22 @@ pub struct Total {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Line {
-    /// The same in all the lines that were carried out as one.
+    /// The transaction's number, which is the same in all the lines that were carried out as one.
     pub transaction: u64,
     /// What the transaction derives from: a login and a command, or a spawn and a life.
     pub cause: String,
     /// `start`, `loot`, `pick up`, `drop`, `equip`, `unequip`, `split`, `merge`, `trade`, `use`, `shoot`,
     /// `destroy`, `expire`, `script`, `rename`, `delete`, or an operator's `give` or `take`.
     pub verb: String,
-    /// In milliseconds since 1970.
+    /// When the items moved, in milliseconds since 1970.
     pub at_ms: u64,
     /// The id of the item.
     pub item: String,
     /// How many moved.
     pub count: u32,
-    /// `None` if they were created.
+    /// Where the items came from; `None` if they were created.
     pub from: Option<End>,
-    /// `None` if they were destroyed.
+    /// Where the items went; `None` if they were destroyed.
     pub to: Option<End>,
 }
 
@@ -81,7 +81,7 @@ pub struct Line {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct End {
-    /// Its UUID.
+    /// The stack's UUID.
     pub stack: String,
     /// The character's name or, once it is deleted, its UUID; `None` on the ground.
     pub holder: Option<String>,
@@ -91,9 +91,9 @@ pub struct End {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Belongings {
-    /// Its experience.
+    /// The character's experience.
     pub experience: u64,
-    /// Its stacks.
+    /// The character's stacks.
     pub stacks: Vec<Held>,
 }
 
@@ -101,7 +101,7 @@ pub struct Belongings {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Held {
-    /// Its UUID.
+    /// The stack's UUID.
     pub stack: String,
     /// The id of the item.
     pub item: String,
@@ -112,17 +112,17 @@ pub struct Held {
 }
 
 impl Books {
-    /// Fails if a server has the directory open.
+    /// Opens a data directory. Fails if a server has the directory open.
     pub fn open(data: &Path) -> Result<Self, StoreError> {
         Sled::open_copy(data).map(Self::on)
     }
 
-    /// Takes a copy of a cluster's database instead, whether or not the cluster is running.
+    /// Takes a copy of a cluster's database, whether or not the cluster is running.
     pub fn from_postgres(postgres: &Endpoint) -> Result<Self, StoreError> {
         Database::new(postgres)?.copy().map(Self::on)
     }
 
-    /// Reads the bytes of a backup instead.
+    /// Reads the bytes of a backup.
     pub fn from_backup(bytes: &[u8]) -> std::io::Result<Self> {
         super::backup::decode(bytes).map(Self::on)
     }
@@ -131,7 +131,7 @@ impl Books {
         Self(Tables::new(Box::new(backend)))
     }
 
-    /// Counts every stack and pile, and holds the counts to the ledger.
+    /// Counts every stack and pile, and compares the counts with the ledger.
     pub fn audit(&self) -> Result<Audit, StoreError> {
         let mut audit = Audit { folded_lines: Counter::Folded.get(&self.0)?, ..Audit::default() };
         let mut sums = self.0.all(schema::FOLDED)?;
@@ -166,7 +166,7 @@ impl Books {
         let stack = Uuid::try_parse(item_or_stack).ok();
         let mut ancestors: BTreeSet<Vec<u8>> = stack.into_iter().map(Vec::from).collect();
         let mut wanted = Vec::new();
-        // Go from the newest line back, because a line names the stack that an ancestor came from.
+        // Go from the newest line back, because a move into a known stack reveals an earlier ancestor.
         self.0.scan_records(schema::LEDGER, Scan::all(Direction::Descending), |line| {
             let [is_from_ancestor, is_to_ancestor] = [&line.from, &line.to]
                 .map(|end| end.as_ref().is_some_and(|end| ancestors.contains(&end.stack)));
@@ -181,7 +181,7 @@ impl Books {
         wanted.into_iter().rev().map(|line| self.describe(line)).collect()
     }
 
-    /// `None` if no character has the name.
+    /// Reads what a character has; `None` if no character has the name.
     pub fn belongings(&self, name: &str) -> Result<Option<Belongings>, StoreError> {
         let Some(character) = names::find_character(&self.0, &Name::stored(name))? else { return Ok(None) };
         let inventory = inventory::read(&self.0, character)?;

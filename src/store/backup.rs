@@ -23,7 +23,7 @@ use super::sled::MAX_RECORD_BYTES;
 use super::tables::Tables;
 use super::{Sled, StoreError, schema};
 use crate::clock::Clock;
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 
 const HEADING: &str = "marchland-backup ";
 /// Where a server keeps its backups, in its data directory, unless it is told otherwise.
@@ -83,13 +83,14 @@ pub fn backup(data: &Path, file: &Path, existing: Existing) -> Result<u64, Backu
     save(&encode(&records), file, existing)
 }
 
-/// The same for a cluster's database, whether or not the cluster is running.
+/// Writes everything in a cluster's database to `file`, whether or not the cluster is running, and returns how many
+/// records that is.
 pub fn backup_postgres(postgres: &Endpoint, file: &Path, existing: Existing) -> Result<u64, BackupError> {
     save(&encode(&Database::new(postgres)?.copy()?), file, existing)
 }
 
-/// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can
-/// read that, and it gets its name only once it is whole and on disk.
+/// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can read
+/// the file, which gets its name only once it is whole and on disk.
 pub fn save(bytes: &[u8], file: &Path, existing: Existing) -> Result<u64, BackupError> {
     let failed = |error| BackupError::File(file.into(), error);
     if file.is_dir() {
@@ -117,14 +118,14 @@ pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
 /// the accounts that have been erased since. It reads the whole file before it touches anything.
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
     let records = read(file)?;
-    // Data that is damaged cannot say, and is often the reason for a restore.
+    // Ignore a failure to read the replaced data, because damage is often the reason for a restore.
     let replaced = (existing == Existing::Replace).then(|| KnownAccounts::of(&Books::open(data)?));
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
     }
     let staging = data.join("restoring");
-    // A crash may have left one behind.
+    // A crash may have left this directory behind.
     fs::remove_dir_all(&staging).ok();
     let (records, restored) = prepare(records, file, data, replaced.and_then(Result::ok))?;
     let commits = load(records, &staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
@@ -132,7 +133,8 @@ pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored,
     Ok(Restored { set_aside, ..restored })
 }
 
-/// The same for the database of a cluster that is stopped. Whatever it replaces is first saved as a backup in `aside`.
+/// Restores `file` into the database of a stopped cluster, as [`restore`] does into a directory. The data that it
+/// replaces is first saved as a backup in `aside`.
 pub fn restore_postgres(
     file: &Path,
     postgres: &Endpoint,
@@ -198,14 +200,13 @@ fn read(file: &Path) -> Result<Records, BackupError> {
 }
 
 fn is_part_of(data: &Path, file: &Path) -> bool {
-    let (Ok(data), Ok(folder)) = (data.canonicalize(), file.with_file_name(".").canonicalize()) else {
-        return false;
-    };
+    let Ok(data) = data.canonicalize() else { return false };
+    let Ok(folder) = file.with_file_name(".").canonicalize() else { return false };
     let file = folder.join(file.file_name().unwrap_or_default());
     ["FORMAT", "COMMITS", "sled"].iter().any(|name| file.starts_with(data.join(name)))
 }
 
-/// Returns how many commits it made.
+/// Writes the records into a new data directory, and returns how many commits that took.
 fn load(records: Records, data: &Path) -> Result<u64, StoreError> {
     let mut sled = Sled::open(data)?;
     let mut records = records.into_iter();

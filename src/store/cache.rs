@@ -1,4 +1,4 @@
-//! The records that the one writer has used lately. Nobody else writes while it does, so none goes stale.
+//! A cache of the records that the writer has used lately. There is only one writer, so no record goes stale.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -8,13 +8,13 @@ use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
 use super::schema::group_key_bytes;
 use super::{Done, StoreError};
 
-/// About what the containers of a shelf or a record take.
+/// Roughly the memory that the containers of a group or a record take.
 const OVERHEAD_BYTES: usize = 96;
 
-/// Records that are read together, by the rest of their keys and in order. An empty shelf says that there are none.
+/// Records that are read together, sorted by the rest of their keys. An empty group records that there are none.
 type Group = Vec<(Box<[u8]>, Vec<u8>)>;
 
-/// The key of a record's shelf, and the rest of its own.
+/// Splits a record's key into the key of its group, and the rest.
 fn split(key: &[u8]) -> (&[u8], &[u8]) {
     key.split_at(group_key_bytes(key).map_or(key.len(), |length| length.min(key.len())))
 }
@@ -23,12 +23,13 @@ fn find(group: &Group, rest: &[u8]) -> Result<usize, usize> {
     group.binary_search_by(|(other, _)| (**other).cmp(rest))
 }
 
+/// A backend with a cache in front.
 pub struct Cached<B> {
     backend: B,
     groups: RefCell<Groups>,
 }
 
-/// When `fresh` is full it takes the place of `stale`, so a shelf stays for as long as it is used.
+/// Two generations of groups. When `fresh` is full it replaces `stale`, so a group stays for as long as it is used.
 #[derive(Default)]
 struct Groups {
     fresh: HashMap<Box<[u8]>, Group>,

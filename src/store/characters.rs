@@ -1,4 +1,4 @@
-//! Characters, and the compare-and-set that gives each of them one owner.
+//! Ownership of characters: the compare-and-set that gives each character one owner.
 
 use super::accounts::{self, AccountEntry};
 use super::backend::Source;
@@ -13,7 +13,7 @@ use crate::model::{
     Ownership, Saved, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId, ZoneIncarnation,
 };
 
-/// A character's presence record, read for a decision.
+/// A character's presence record, and the owner that it names.
 pub struct CharacterEntry {
     id: CharacterId,
     pub presence: Presence,
@@ -29,7 +29,8 @@ impl CharacterEntry {
         Envelope::Zone(zone, ToZone::Ownership(self.ownership()))
     }
 
-    /// What a zone has saved or, if the zone had yet to act on a transaction that stored a later one, that.
+    /// Returns the state that a zone has saved, unless a transaction that the zone had not yet seen has stored a later
+    /// state.
     fn latest_saved_state(&self, saved: SavedState, inventory_version: u64) -> SavedState {
         if inventory_version < self.presence.inventory_version { self.presence.saved_state() } else { saved }
     }
@@ -51,7 +52,7 @@ impl Characters {
         Self { run, population: ZonePopulation::default(), waiting_trades: WaitingTrades::default() }
     }
 
-    /// Passes a character from one session to another, and leaves it where it is. The epoch stays, and so do
+    /// Passes a character from one session to another, and leaves the character in its zone. The epoch stays, and so do
     /// the idempotency keys, because the new session goes on with the same commands.
     pub fn hand_off(
         &mut self,
@@ -70,7 +71,8 @@ impl Characters {
             let outcome = LoginOutcome::TakenOver(self.grant_of(tables, &entry, handoff.entity.id)?, handoff);
             envelopes
                 .push(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, outcome)));
-            // A ban or a new password since the new session was proved went to a session that no longer listens.
+            // A ban or a new password since the new session logged in was announced to the old session, which no
+            // longer listens.
             if !accounts::of_character(tables, character)?.accepts(pass, shown_ms) {
                 envelopes.push(Envelope::Session(takeover.session, ToSession::Close(CloseReason::Revoked)));
             }
@@ -97,6 +99,7 @@ impl Characters {
         Ok(())
     }
 
+    /// Gives a character to a zone, if the epoch that the zone knows is still current.
     pub fn claim(
         &mut self,
         tables: &mut Tables<impl Source>,
@@ -106,7 +109,7 @@ impl Characters {
     ) -> Done {
         let mut entry = self.entry(tables, saved.character)?;
         if entry.owner.epoch == saved.epoch {
-            // If its session has gone with a node, nobody gets it.
+            // If the character's session has ended with its node, no zone gets the character.
             let session = entry.owner.session;
             entry.presence.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory));
             self.transfer(tables, &mut entry, session, session.and(Some(zone_incarnation)), envelopes);
@@ -115,6 +118,7 @@ impl Characters {
         inventory::catch_up(tables, zone_incarnation.zone, saved.character, saved.inventory, envelopes)
     }
 
+    /// Stores the characters that a zone still owns, and tells the zone of those that it has lost.
     pub fn save(
         &mut self,
         tables: &mut Tables<impl Source>,
@@ -129,7 +133,7 @@ impl Characters {
                 envelopes.push(entry.tell_zone(zone));
                 continue;
             } else if entry.owner.session.is_none() {
-                // Its session has gone with a node, and so will never tell it to leave.
+                // The character's session has ended with its node, and so will never ask the zone to release it.
                 self.release(tables, character, epoch, zone, saved_state, envelopes)?;
                 continue;
             }
@@ -144,7 +148,7 @@ impl Characters {
         Ok(())
     }
 
-    /// As part of the transaction that raises the character's inventory to `inventory_version`.
+    /// Stores a character's state as part of the transaction that raises its inventory to `inventory_version`.
     pub fn store_saved_state(
         &mut self,
         tables: &mut Tables<impl Source>,
@@ -159,6 +163,7 @@ impl Characters {
         Ok(())
     }
 
+    /// Saves a character that leaves the world, and clears its owner.
     pub fn release(
         &mut self,
         tables: &mut Tables<impl Source>,
@@ -178,6 +183,7 @@ impl Characters {
         Ok(())
     }
 
+    /// Clears a character's owner without a save, if `session` still has the character.
     pub fn abandon(
         &mut self,
         tables: &mut Tables<impl Source>,
@@ -217,7 +223,7 @@ impl Characters {
         }
     }
 
-    /// One that has been deleted is nobody's, at an epoch that no late request can have.
+    /// Reads a character's presence. A deleted character has no owner, and an epoch that no late request can have.
     pub fn entry(&self, tables: &Tables<impl Source>, id: CharacterId) -> Result<CharacterEntry, StoreError> {
         let deleted = || Presence { epoch: u64::MAX, ..Presence::default() };
         let presence = tables.get(schema::PRESENCES, &id)?.unwrap_or_else(deleted);
@@ -260,7 +266,7 @@ impl Characters {
         }))
     }
 
-    /// Those that have one of the account's characters.
+    /// Lists the sessions that have one of the account's characters.
     pub fn sessions(
         &self,
         tables: &Tables<impl Source>,
@@ -284,7 +290,7 @@ impl Characters {
         Ok(())
     }
 
-    /// Sessions know whom they ignore by name.
+    /// Sends the account's sessions the names that it ignores, because sessions filter by name.
     pub fn tell_ignored(
         &self,
         tables: &Tables<impl Source>,

@@ -8,7 +8,7 @@ use super::StoreError;
 use super::permissions::{create_private_dir, make_private};
 
 pub const FORMAT: u32 = 3;
-/// The first format that was released. Data of this one or any later is migrated when it is opened.
+/// The first format that was released. Data of this or a later format is migrated when it is opened.
 pub const OLDEST_FORMAT: u32 = 2;
 /// The name of the file in a data directory that holds the first admin token.
 pub const TOKEN_FILE: &str = "admin-token";
@@ -17,7 +17,7 @@ const FORMAT_PREFIX: &str = "marchland-data ";
 /// A data directory that this process has to itself.
 pub struct Directory {
     pub path: PathBuf,
-    /// Locked for as long as it is open, and empty until the first commit.
+    /// The `FORMAT` file, which is locked for as long as it is open, and empty until the first commit.
     format_file: File,
     pub is_new: bool,
     /// Whether `FORMAT` names an older format than this version writes.
@@ -27,7 +27,8 @@ pub struct Directory {
 
 impl Directory {
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let (mut format_file, mut format) = (lock(path)?, Vec::new());
+        let mut format_file = lock(path)?;
+        let mut format = Vec::new();
         (&mut format_file)
             .take(256)
             .read_to_end(&mut format)
@@ -37,7 +38,7 @@ impl Directory {
         Ok(Self { path: path.into(), format_file, is_new, is_outdated, commits_file: None })
     }
 
-    /// Called before anything is written. An older version must refuse data that this one has changed.
+    /// Raises the directory's format before anything is written, so that an older version refuses the changed data.
     pub fn prepare_to_write(&mut self) -> io::Result<()> {
         if self.is_outdated {
             self.write_format()?;
@@ -45,7 +46,7 @@ impl Directory {
         Ok(())
     }
 
-    /// In place, because the file is also the lock. A format's number never gets shorter.
+    /// Rewrites `FORMAT` in place, because the file is also the lock. A format's number never gets shorter.
     fn write_format(&mut self) -> io::Result<()> {
         self.format_file.rewind()?;
         self.format_file.write_all(format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
@@ -54,15 +55,15 @@ impl Directory {
         Ok(())
     }
 
-    /// The database of a directory that is not new has made at least this many commits durable.
+    /// Returns the fewest commits that the database must hold, unless the directory is new.
     pub fn least_commits(&self) -> u64 {
         let noted =
             fs::read_to_string(self.path.join("COMMITS")).ok().and_then(|text| text.trim().parse().ok());
         noted.unwrap_or(1)
     }
 
-    /// Takes over the database of the data directory `other`, which lies inside this one and is closed.
-    /// Returns where its own now is, if it had one.
+    /// Takes over the database of the data directory `other`, which is closed and lies inside this directory. Returns
+    /// where the former database now is, if there was one.
     pub fn adopt(&mut self, other: &Path, commits: u64) -> io::Result<Option<PathBuf>> {
         let aside =
             (1..).map(|number| self.path.join(format!("replaced-{number}"))).find(|path| !path.exists());
@@ -76,7 +77,7 @@ impl Directory {
                 fs::rename(self.path.join(name), aside.join(name))?;
             }
         } else {
-            // A first start that was cut short may have left one with no commit.
+            // A first start that was cut short may have left a database with no commit.
             fs::remove_dir_all(self.path.join("sled")).ok();
         }
         self.prepare_to_write()?;
@@ -87,13 +88,19 @@ impl Directory {
         make_private(&self.path).map(|()| aside)
     }
 
-    /// Windows cannot open a directory, and journals its entries without being asked.
+    /// Syncs the directory's entries on Unix. Windows cannot open a directory, and journals entries without being
+    /// asked.
     fn sync_entries(&self) -> io::Result<()> {
-        let mut files = ["sled/conf", "sled", ".", ".."].into_iter().filter(|_| cfg!(unix));
-        files.try_for_each(|file| File::open(self.path.join(file))?.sync_all())
+        if cfg!(unix) {
+            for file in ["sled/conf", "sled", ".", ".."] {
+                File::open(self.path.join(file))?.sync_all()?;
+            }
+        }
+        Ok(())
     }
 
-    /// The count is not synced. A power cut can only leave it too low, and then it accuses nothing.
+    /// Records how many commits are durable. The count is not synced: a power cut can only leave it too low, which
+    /// raises no false alarm.
     pub fn note_durable(&mut self, commits: u64) -> io::Result<()> {
         if self.is_new {
             self.sync_entries()?;

@@ -1,6 +1,7 @@
 //! The accounts that operators have erased, by id alone, so that restoring an older backup does not bring them back.
 //!
-//! The data lists them. So does a file beside the backups, which outlasts the data: one UUID on each line.
+//! The data lists these accounts. So does a file beside the backups, which outlasts the data and has one UUID on each
+//! line.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -33,7 +34,7 @@ impl Books {
     }
 }
 
-/// What the data that a restore replaces knows of accounts.
+/// The accounts that are present or erased in the data that a restore replaces.
 pub struct KnownAccounts {
     pub erased: BTreeSet<AccountId>,
     present: BTreeSet<AccountId>,
@@ -44,8 +45,8 @@ impl KnownAccounts {
         Ok(Self { erased: books.erased_accounts()?, present: books.account_ids(schema::ACCOUNTS)? })
     }
 
-    /// The names of a backup's accounts that are neither here nor among `erased`, if the backup is of format 2.
-    /// That format noted no erasures.
+    /// Names the accounts of a backup that are neither present nor among `erased`, if the backup is of format 2. That
+    /// format recorded no erasures.
     pub fn deleted_without_trace(
         &self,
         backup: &Records,
@@ -66,7 +67,7 @@ impl KnownAccounts {
     }
 }
 
-/// `None` if the directory has no list.
+/// Reads a directory's list of erased accounts; `None` if it has no list.
 pub fn read_list(directory: &Path) -> io::Result<Option<BTreeSet<AccountId>>> {
     let text = match fs::read_to_string(directory.join(ERASURES_FILE)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -83,7 +84,7 @@ pub fn read_list(directory: &Path) -> io::Result<Option<BTreeSet<AccountId>>> {
     Ok(Some(accounts))
 }
 
-/// Adds to the directory's list, and makes one if there is none.
+/// Adds accounts to a directory's list, and creates the list if there is none.
 pub fn extend_list(directory: &Path, erased: BTreeSet<AccountId>) -> io::Result<()> {
     let listed = read_list(directory)?;
     if listed.as_ref().is_some_and(|listed| listed.is_superset(&erased)) {
@@ -93,7 +94,7 @@ pub fn extend_list(directory: &Path, erased: BTreeSet<AccountId>) -> io::Result<
     write_atomically(&directory.join(ERASURES_FILE), text.as_bytes())
 }
 
-/// Erases those of `accounts` that a backup has, as `delete-account` would. Also returns how many those were.
+/// Erases from a backup any of `accounts` that it has, as `delete-account` would. Also returns how many it had.
 pub fn reapply(
     records: Records,
     accounts: &BTreeSet<AccountId>,

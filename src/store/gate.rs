@@ -1,4 +1,4 @@
-//! Who is let in: staff only, the invited, and recent versions of the game.
+//! The restrictions on logging in: staff only, invites, and the oldest version of the game.
 
 use super::backend::Source;
 use super::records::{Gate, Invite};

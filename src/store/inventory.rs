@@ -8,13 +8,13 @@ use super::tables::Tables;
 use super::{Done, StoreError, schema};
 use crate::model::{AppliedKeys, CharacterId, Envelope, Inventory, Seq, SessionId, Stack, ToZone, ZoneId};
 
-/// What follows the character in the id of a note.
+/// The letters that say which kind of entry a record of script data is.
 const VALUE: &str = "n";
 const KILLS: &str = "k";
 const TIMER: &str = "t";
 const AREA: &str = "a";
 
-/// The stacks are in the order of their ids.
+/// Reads a character's inventory, with the stacks in the order of their ids.
 pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inventory, StoreError> {
     let records::Inventory {
         version,
@@ -55,7 +55,7 @@ pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inve
     Ok(inventory)
 }
 
-/// Writes only the stacks and notes that differ from `before`.
+/// Writes an inventory. Of the stacks and the script data, only what differs from `before` is written.
 pub fn write(
     tables: &mut Tables<impl Source>,
     character: CharacterId,
@@ -111,7 +111,7 @@ pub fn write_script_data(
     }
 }
 
-/// A new login numbers its commands afresh, so the last one's idempotency keys are forgotten.
+/// Starts a new login. It numbers its commands afresh, so the idempotency keys of the last login are dropped.
 pub fn begin_login(
     tables: &mut Tables<impl Source>,
     character: CharacterId,
@@ -130,7 +130,7 @@ pub fn begin_login(
     Ok(())
 }
 
-/// Another session goes on with the same login, and so keeps its idempotency keys.
+/// Passes the current login to another session, which keeps the idempotency keys.
 pub fn pass_login(tables: &mut Tables<impl Source>, character: CharacterId, takeover: SessionId) -> Done {
     let old = tables.get(schema::INVENTORIES, &character)?.unwrap_or_default();
     tables.put(
@@ -141,11 +141,12 @@ pub fn pass_login(tables: &mut Tables<impl Source>, character: CharacterId, take
     Ok(())
 }
 
+/// Reads an inventory's version and login, which is cheaper than reading the inventory.
 pub fn header(tables: &Tables<impl Source>, character: CharacterId) -> Result<Header, StoreError> {
     Ok(tables.get(schema::INVENTORY_HEADERS, &character)?.unwrap_or_default())
 }
 
-/// All that scripts have left with a character, by the id of its record.
+/// Returns everything that scripts keep with a character, by the ids of its records.
 fn script_data_records(
     character: CharacterId,
     inventory: &Inventory,

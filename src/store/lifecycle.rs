@@ -21,7 +21,7 @@ impl<B: Backend> KeyValueStore<B> {
         self.tables.put(schema::PRESENCES, &id, &presence);
     }
 
-    /// Its items are destroyed through the ledger, so that they still add up.
+    /// Deletes a character. Its items are destroyed through the ledger, so that the totals still add up.
     pub(super) fn delete_character(
         &mut self,
         id: CharacterId,
@@ -49,7 +49,8 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(())
     }
 
-    /// The caller removes the reports about it, which takes a scan that several accounts can share.
+    /// Deletes an account and its characters. The caller removes the reports about the account, because that takes a
+    /// scan that several accounts can share.
     pub(super) fn delete_account(
         &mut self,
         account: &AccountEntry,

@@ -1,4 +1,4 @@
-//! Logging in. A login that is refused creates nothing, and one that is repeated creates nothing twice.
+//! Logging in. A refused login creates nothing, and a repeated login creates nothing twice.
 
 use super::accounts::{self, AccountEntry};
 use super::backend::Backend;
@@ -10,15 +10,16 @@ use crate::model::{
     LoginOutcome, LoginRefusal, Play, SessionId, ToSession,
 };
 
-/// A login that finds its player gone gives a new entity id, and so dodges whatever was aimed at the old one. In
-/// a fight, a second one this soon goes unanswered until its session asks again.
+/// The least time between two logins during a fight. A login that finds its player gone gives a new entity id, and so
+/// dodges whatever was aimed at the old id. A second login within this time goes unanswered until its session asks
+/// again.
 const FIGHT_LOGIN_GAP_MS: u64 = 8000;
 
-/// A login that nothing stands in the way of.
+/// A login that has passed every check.
 struct Admission {
     account: AccountEntry,
     is_new: bool,
-    /// `None` if the draft is to be created, or no character is wanted.
+    /// The character to play. `None` if the login's draft is to be created, or no character is wanted.
     character: Option<CharacterId>,
 }
 
@@ -149,7 +150,7 @@ impl<B: Backend> KeyValueStore<B> {
             )?;
         }
         let outcome = self.take_character(id, session, *force, at_ms, envelopes)?;
-        // It counts from now, or a rush of sign-ups would all be sent to the same zone.
+        // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
         if let Some(start_point) = start_point {
             self.characters.population.note(id, Some(start_point.zone));
         }
@@ -174,7 +175,8 @@ impl<B: Backend> KeyValueStore<B> {
             {
                 None
             }
-            // If it is this session's and in a zone, the request is most likely a repeat, and must not uproot it.
+            // If this session already has the character in a zone, the request is most likely a repeat, and must not
+            // take the character out of the zone.
             Some(holder) if force != Some(holder) && (!is_own || entry.owner.zone_incarnation.is_some()) => {
                 Some(LoginOutcome::Held(holder))
             }

@@ -1,4 +1,4 @@
-//! What operators and the authenticator look up.
+//! The queries of operators and of the authenticator.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Na
 
 const MAX_FOUND: usize = 50;
 
+/// What an operator sees of a character and its account.
 #[derive(Serialize)]
 pub struct Profile {
     #[serde(skip)]
@@ -21,14 +22,14 @@ pub struct Profile {
     pub name: String,
     class: String,
     is_online: bool,
-    /// As last saved.
+    /// The character's map and position, as last saved.
     map: String,
     x: f32,
     z: f32,
     muted_until_ms: u64,
     banned_until_ms: u64,
     ban_reason: String,
-    /// The name of its account, and what follows is of that.
+    /// The name of the character's account. The fields below describe the account.
     account: String,
     kind: AccountKind,
     is_staff: bool,
@@ -41,7 +42,7 @@ pub struct Report {
     at_ms: u64,
     by: String,
     about: String,
-    /// The UUID, by which an operator finds it even if the character is gone.
+    /// The UUID of the accused account, by which an operator finds it even if the character is gone.
     account: String,
     reason: String,
 }
@@ -51,7 +52,7 @@ pub struct Gate {
     staff_only: Option<String>,
     requires_invites: bool,
     least_version: u32,
-    /// The uses that each has left, by its name.
+    /// The uses that each invite has left, by the invite's name.
     invites: BTreeMap<String, u32>,
 }
 
@@ -60,7 +61,7 @@ impl Books {
         names::find_character(&self.0, &Name::stored(name))?.map(|id| self.profile_of(id)).transpose()
     }
 
-    /// The first few characters whose names contain `text`, as login compares names.
+    /// Finds the first few characters whose names contain `text`, compared as login compares names.
     pub(crate) fn search(&self, text: &str) -> Result<Vec<Profile>, StoreError> {
         let part = Name::stored(text);
         let mut found = Vec::new();
@@ -73,7 +74,7 @@ impl Books {
         found.into_iter().map(|id| self.profile_of(id)).collect()
     }
 
-    /// The account that has this name, or a character of it.
+    /// Finds the account that has this name, or that has a character of this name.
     pub(crate) fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
         Ok(names::find_account(&self.0, name)?.map(|account| account.id))
     }
@@ -125,12 +126,12 @@ impl Books {
         Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
-    /// Whether the world's files or an edit has the id, even an edit that removes it.
+    /// Whether the world's files or an edit has a spawn of this id, even an edit that removes the spawn.
     pub(crate) fn knows_spawn(&self, id: &str) -> Result<bool, StoreError> {
         Ok(self.0.contains(schema::SPAWNS, id)? || self.0.contains(schema::SPAWN_EDITS, id)?)
     }
 
-    /// Oldest first.
+    /// Lists all reports, oldest first.
     pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();
         self.0.each_record(schema::REPORTS, |records::Report { by, reason, at_ms, about, account }| {
@@ -151,7 +152,7 @@ impl Books {
         inventory::read(&self.0, character)
     }
 
-    /// Those of the world's files, with operators' edits laid over them.
+    /// Lists the spawns of the world's files, with operators' edits laid over them.
     pub(crate) fn spawns(&self) -> Result<Vec<Spawn>, StoreError> {
         let mut spawns = self.0.all(schema::SPAWNS)?;
         for (id, SpawnEdit { spawn }) in self.0.all(schema::SPAWN_EDITS)? {

@@ -23,7 +23,7 @@ pub enum Failure {
     AfterWriting,
 }
 
-/// All that a disk says about items and deaths.
+/// Everything that the stored records say about items and deaths.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Contents {
     pub inventory: BTreeMap<CharacterId, Inventory>,
@@ -51,12 +51,12 @@ impl Memory {
         contents
     }
 
-    /// The bytes of all its keys and values.
+    /// Returns the total bytes of all keys and values.
     pub fn size(&self) -> usize {
         self.data.lock().unwrap().iter().map(|(key, value)| key.len() + value.len()).sum()
     }
 
-    /// A disk on which every entity id up to `last` has been given out.
+    /// Returns a backend on which every entity id up to `last` has been given out.
     pub fn after_entity_id(last: i32) -> Self {
         let memory = Self::default();
         let mut tables = Tables::new(memory.clone());
@@ -88,7 +88,7 @@ impl Source for Memory {
 }
 
 impl Backend for Memory {
-    /// So little that every scene has records evicted.
+    /// The cache is so small that every test evicts records.
     const CACHE_BYTES: usize = 16 << 10;
 
     fn share(&self) -> Box<dyn Source> {

@@ -63,21 +63,21 @@ pub use self::world::{WorldIdentity, check_owner};
 use crate::model::{AdminCommand, Catalog, Envelope, ToStore, ZoneId};
 
 type Done = Result<(), StoreError>;
-/// What the store could decide, unless it has failed.
+/// A result or a refusal, inside the result that says whether the store itself has failed.
 type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
-/// Gives the zone that a position on a map is in, if the world has one there.
+/// A function that gives the zone that a position on a map is in, if the world has a zone there.
 pub type Locate = Arc<dyn Fn(&str, Vec3) -> Option<ZoneId> + Send + Sync>;
 
-/// What the rest of the server asks of storage. After an error that is not passing, a store must not be used again.
+/// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
     /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
-    /// Also finds out which zone each spawn and pile is in. Zones hear of it when they next save.
+    /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
     fn sync(&mut self, files: Catalog, locate: Locate) -> Done;
 
-    /// Carries out the requests in order, as one commit. It returns their answers only once that is durable.
+    /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
 
-    /// Carries out an operator's admin command as one commit. `by` goes in the ledger.
+    /// Carries out an operator's command as one commit. `by` goes in the ledger.
     fn admin_command(
         &mut self,
         command: AdminCommand,
@@ -85,10 +85,11 @@ pub trait Store: Send {
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError>;
 
-    /// For queries on another thread, which do not hold up commits and may see one half made.
+    /// Returns a reader for queries on another thread. Its reads do not hold up commits, and may see a commit half
+    /// made.
     fn share(&self) -> Box<dyn Source>;
 
-    /// Every record, as of the last commit.
+    /// Copies every record, as of the last commit.
     fn copy(&self) -> Result<Records, StoreError>;
 }
 
@@ -96,12 +97,12 @@ pub trait Store: Send {
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum StoreError {
-    /// Another server has it open.
+    /// Another server has the data directory open.
     #[error(
         "the data directory {0} is in use by another process; stop that one, choose another directory or, to audit or back up a running server, give --admin"
     )]
     Locked(PathBuf),
-    /// It was written by a later Marchland.
+    /// The data was written by a later Marchland.
     #[error(
         "the data directory {path} has format {found}, and this version reads up to {supported}; upgrade Marchland"
     )]
@@ -114,7 +115,7 @@ pub enum StoreError {
         /// The newest format that this version reads.
         supported: u32,
     },
-    /// It was written before the first release.
+    /// The data was written before the first release.
     #[error(
         "the data directory {path} has format {found}, which no release of Marchland reads; choose a new directory"
     )]
@@ -128,12 +129,12 @@ pub enum StoreError {
     /// No server has stored anything there.
     #[error("there is no Marchland data in {0}; name the directory that the server was given as --data")]
     Missing(PathBuf),
-    /// It holds something else.
+    /// The directory holds other files.
     #[error(
         "{0} is not empty and is not a Marchland data directory; choose a new or empty one or, if it is a node's, give --node, --nats and --postgres"
     )]
     Foreign(PathBuf),
-    /// It belongs to another world.
+    /// The data belongs to another world.
     #[error(
         "the stored data belongs to the world {stored:?}, and this is {given:?}; give this world its own --data or database or, if it is the same world renamed, set `id = {stored:?}` in world.toml"
     )]
@@ -144,12 +145,12 @@ pub enum StoreError {
         /// That of the world that was to be served.
         given: String,
     },
-    /// All its characters are on maps that the world does not have, such as this one.
+    /// All stored characters are on maps that the world does not have, such as the map named here.
     #[error(
         "the stored data seems to belong to another world: its characters are all on maps that this one lacks, such as {0:?}; give this world its own --data or database or, if the map was renamed or removed, give another `was = [{0:?}]`"
     )]
     OtherMaps(String),
-    /// What it holds is not what was written.
+    /// The data is not what was written.
     #[error("the stored data is damaged: {0}")]
     Damaged(String),
     /// The operating system refused.
@@ -164,7 +165,7 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// Whether a server can carry on, and try again.
+    /// Whether the error is temporary, so that a server can carry on and try again.
     pub(crate) fn is_passing(&self) -> bool {
         matches!(self, Self::Postgres(_) | Self::Fenced)
     }
@@ -181,12 +182,13 @@ pub struct KeyValueStore<B> {
 }
 
 impl<B: Backend> KeyValueStore<B> {
-    /// For a single server.
+    /// Opens the store of a single server.
     pub fn new(backend: B, ledger_lines: u64) -> Result<Self, StoreError> {
         Self::open(backend, ledger_lines, 0, None)
     }
 
-    /// Takes over from the store of an earlier term, whose players may still be online.
+    /// Opens the store of a cluster's leader. It takes over from the store of an earlier term, whose players may still
+    /// be online.
     pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
         let mut tables = Tables::new(Cached::new(backend));
         migrations::migrate(&mut tables)?;

@@ -1,4 +1,4 @@
-//! The data holds the hashes of players' secrets, so only its owner may read it.
+//! File permissions. The data holds the hashes of players' secrets, so only its owner may read it.
 
 use std::fs::{self, DirBuilder};
 use std::io;
@@ -7,7 +7,7 @@ use std::path::Path;
 use super::TOKEN_FILE;
 use super::backup::DEFAULT_DIRECTORY;
 
-/// Creates a directory, and any parents that it lacks. One that exists is left as it is.
+/// Creates a private directory, and any missing parents. An existing directory is left as it is.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent)?;
@@ -18,8 +18,8 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Creates a node's data directory, or closes one that exists. One that it shares with other files stays as it is:
-/// the token and the backups that a node writes there are private anyway.
+/// Creates a node's data directory, or makes an existing directory private. A directory that also holds other files
+/// stays as it is: the token and the backups that a node writes there are private anyway.
 pub fn prepare_node_directory(path: &Path) -> io::Result<()> {
     create_private_dir(path)?;
     for entry in fs::read_dir(path)? {
@@ -36,7 +36,7 @@ pub fn prepare_node_directory(path: &Path) -> io::Result<()> {
 /// Takes all rights from other users, to a directory and to each entry in it.
 ///
 /// What another user owns stays as it is: the root of a mounted volume often belongs to root. The entries that the
-/// server has made in it are its own, and are closed all the same.
+/// server has made in it are its own, and are still made private.
 #[cfg(unix)]
 pub fn make_private(directory: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;

@@ -56,11 +56,13 @@ impl Presence {
         model::SavedState { map, position, heading, condition }: model::SavedState,
     ) {
         let model::CombatState { resources, effects, ready_ms, calm_ms, fired, saved_ms } = condition;
-        let (position, ready_ms) = (point(position), ready_ms.into());
+        let position = point(position);
+        let ready_ms = ready_ms.into();
         *self =
             Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, saved_ms, ..*self };
     }
 
+    /// Returns the stored owner, without any session or zone that is no longer valid in `run`.
     pub fn owner(&self, run: &Run) -> model::Owner {
         let session = |Session { node, hub, serial }| model::SessionId {
             hub: model::HubId { node: model::NodeId(node), index: hub as u16 },
@@ -78,7 +80,8 @@ impl Presence {
     }
 
     pub fn set_owner(&mut self, owner: model::Owner, run: u64) {
-        (self.epoch, self.run) = (owner.epoch.0, run);
+        self.epoch = owner.epoch.0;
+        self.run = run;
         self.session = owner.session.map(Session::from);
         self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
             ZoneIncarnation { map: zone.map.0.into(), column: zone.column, row: zone.row, incarnation }
@@ -145,7 +148,8 @@ impl From<NpcTemplate> for model::NpcTemplate {
             appearance,
             gear,
         };
-        let (archetype, faction) = (Arc::new(archetype), faction.map(Arc::from));
+        let archetype = Arc::new(archetype);
+        let faction = faction.map(Arc::from);
         Self {
             archetype,
             walk_speed_mps,

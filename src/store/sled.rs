@@ -1,8 +1,8 @@
-//! sled as a backend, made durable and made to own up to damage.
+//! sled as a backend, with added syncs for durability and checks for damage.
 //!
-//! sled takes any damage to its log for a write that a crash cut short: it drops everything from there on,
-//! says nothing, and rewrites the file as it opens it. So commits are counted both inside and outside the
-//! database, and it is tried on a copy before the real one is opened.
+//! sled takes any damage to its log for a write that a crash cut short: it silently drops everything from there on,
+//! and rewrites the file as it opens it. So commits are counted both inside and outside the database, and a copy is
+//! checked before the real database is opened.
 
 use std::env;
 use std::fs::{self, File};
@@ -17,9 +17,11 @@ use super::permissions::make_private;
 use super::{Done, StoreError};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
-/// sled counts a page by its size on disk, and takes about four times that. Most reads never get this far.
+/// The size of sled's own cache. sled counts a page by its size on disk, and takes about four times that. Most reads
+/// are answered by the store's cache instead.
 const PAGE_CACHE_BYTES: u64 = 2 << 20;
-/// sled spills large pages into blob files that it never syncs. Records under this size stay in its log.
+/// The size of the largest record. sled spills large pages into blob files that it never syncs, and records under this
+/// size stay in its log.
 pub const MAX_RECORD_BYTES: usize = 2048;
 const COMMITS_KEY: &[u8] = b"!commits";
 
@@ -29,12 +31,12 @@ pub struct Sled {
     log: File,
     commits: u64,
     _copy: Option<TempDir>,
-    /// Last, so that the lock outlives the database.
+    /// The locked directory. It is the last field, so that the lock outlives the database.
     directory: Directory,
 }
 
 impl Sled {
-    /// For reading. It opens a copy, so it writes nothing in `path` if there is room elsewhere.
+    /// Opens a copy of the database for reading. Nothing is written in `path` if there is room elsewhere.
     pub fn open_copy(path: &Path) -> Result<Self, StoreError> {
         let failed = |error| StoreError::Io(path.into(), error);
         let directory = match fs::metadata(path.join("FORMAT")) {
@@ -43,7 +45,7 @@ impl Sled {
             _ => return Err(StoreError::Missing(path.into())),
         };
         let copy_into = |parent: &Path| {
-            let copy = private().tempdir_in(parent)?;
+            let copy = private_temp_dir().tempdir_in(parent)?;
             copy_tree(&path.join("sled"), &copy.path().join("sled")).map(|()| copy)
         };
         let copy = copy_into(&env::temp_dir()).or_else(|_| copy_into(path));
@@ -56,7 +58,7 @@ impl Sled {
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let directory = Directory::open(path)?;
         if !directory.is_new {
-            try_copy(&directory)?;
+            check_trial_copy(&directory)?;
         }
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
         make_private(path).map_err(|error| StoreError::Io(path.into(), error))?;
@@ -81,6 +83,8 @@ impl Source for Reader {
     }
 
     fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+        // sled can panic in a descending scan across keys with four 0xFF bytes in a row and more bytes after them.
+        // Keys of text, and numbers below 2^32, never have those.
         let entries = self.0.range(scan.range());
         let records = entries.filter(|entry| !matches!(entry, Ok((key, _)) if key == COMMITS_KEY));
         for record in scan.arrange(records) {
@@ -131,7 +135,7 @@ impl Backend for Sled {
     }
 }
 
-/// Also returns how many commits it holds.
+/// Opens the database, and also returns how many commits it holds.
 fn open_db(path: &Path) -> sled::Result<(sled::Db, u64)> {
     let config = sled::Config::new().path(path).segment_size(SEGMENT_BYTES).cache_capacity(PAGE_CACHE_BYTES);
     // The background flusher would race our sync.
@@ -141,8 +145,9 @@ fn open_db(path: &Path) -> sled::Result<(sled::Db, u64)> {
     Ok((db, commits))
 }
 
-fn try_copy(directory: &Directory) -> Result<(), StoreError> {
-    let (path, trial) = (&directory.path, directory.path.join("trial"));
+fn check_trial_copy(directory: &Directory) -> Result<(), StoreError> {
+    let path = &directory.path;
+    let trial = path.join("trial");
     // A crash may have left one behind.
     fs::remove_dir_all(&trial).ok();
     let copied = copy_tree(&path.join("sled"), &trial).map_err(|error| sled_error(path, error.into()));
@@ -155,7 +160,8 @@ fn try_copy(directory: &Directory) -> Result<(), StoreError> {
 fn check(copy: &Path, directory: &Directory) -> Result<(sled::Db, u64), StoreError> {
     let read =
         |(db, commits): (sled::Db, u64)| db.iter().try_for_each(|it| it.map(drop)).map(|()| (db, commits));
-    let (path, least) = (&directory.path, directory.least_commits());
+    let path = &directory.path;
+    let least = directory.least_commits();
     match open_db(copy).and_then(read).map_err(|error| sled_error(path, error))? {
         (db, found) if found >= least => Ok((db, found)),
         (_, 0) => Err(StoreError::Damaged(format!(
@@ -170,8 +176,9 @@ fn check(copy: &Path, directory: &Directory) -> Result<(sled::Db, u64), StoreErr
     }
 }
 
-/// The data holds the hashes of players' secrets.
-fn private() -> tempfile::Builder<'static, 'static> {
+/// Returns a builder of directories that only their owner can read, because the data holds the hashes of players'
+/// secrets.
+fn private_temp_dir() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -180,11 +187,17 @@ fn private() -> tempfile::Builder<'static, 'static> {
 
 fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir(to)?;
-    fs::read_dir(from)?.try_for_each(|entry| {
+    for entry in fs::read_dir(from)? {
         let entry = entry?;
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() { copy_tree(&from, &to) } else { fs::copy(from, to).map(drop) }
-    })
+        let from = entry.path();
+        let to = to.join(entry.file_name());
+        if from.is_dir() {
+            copy_tree(&from, &to)?;
+        } else {
+            fs::copy(from, to)?;
+        }
+    }
+    Ok(())
 }
 
 fn sled_error(path: &Path, error: sled::Error) -> StoreError {

@@ -1,4 +1,5 @@
-//! The transactions that zones ask for, each carried out at most once: players' transactions, and NPCs' deaths.
+//! The transactions that zones ask for, each carried out at most once: players' actions, NPCs' deaths, and the expiry
+//! of piles.
 
 use super::backend::Backend;
 use super::counters::take_entity_ids;
@@ -64,6 +65,7 @@ impl<B: Backend> KeyValueStore<B> {
         draft.write(&mut self.tables, &mut self.ground, &mut self.characters, envelopes)
     }
 
+    /// Records an NPC's death with its loot and rewards, unless that life has already ended.
     pub(super) fn kill(&mut self, kill: Kill, envelopes: &mut Vec<Envelope>) -> Done {
         let Kill { zone, spawn_slot, next, at_ms, experience, credit, timers, loot } = kill;
         let life = spawns::life(&self.tables, &spawn_slot)?;

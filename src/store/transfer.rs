@@ -16,10 +16,10 @@ use crate::model::{
     ZoneId,
 };
 
-/// Copies of what a transaction touches, changed as it asks. Dropping it changes nothing.
+/// Working copies of what a transaction touches. Dropping a draft changes nothing.
 #[derive(Clone, Default)]
 pub struct Draft {
-    /// Each after itself as it was.
+    /// Each inventory as it was, and as it is now.
     inventories: BTreeMap<CharacterId, (Rc<Inventory>, Inventory)>,
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
@@ -159,7 +159,8 @@ impl Draft {
     }
 }
 
-/// A stack takes its id along only if all of it goes, so that no two ever have the same.
+/// Takes a move's items from a stack. The stack's id moves along only if the whole stack does, so that no two stacks
+/// share an id.
 fn take(stack: &mut Stack, step: &Move) -> Result<(), MoveError> {
     let keeps_id = match step.to {
         Destination::Held { stack: id, .. } | Destination::Ground { stack: id, .. } => id == stack.id,

@@ -8,9 +8,9 @@ use super::{Done, StoreError, records, schema};
 pub struct WorldIdentity<'a> {
     /// The world's `id`, or else its name.
     pub identity: &'a str,
-    /// Whether that is an `id`. Two worlds can easily have the same name.
+    /// Whether `identity` is an `id`. Two worlds can easily have the same name.
     pub is_id: bool,
-    /// Whether the world has a map of this id, or had.
+    /// Whether the world has or once had a map of this id.
     pub knows_map: &'a dyn Fn(&str) -> bool,
 }
 

@@ -20,7 +20,7 @@ use x509_cert::ext::pkix::{NameConstraints, SubjectAltName};
 use x509_cert::spki::AlgorithmIdentifierOwned;
 use x509_cert::{Certificate, Version};
 
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 
 /// What a server's certificate must show.
 pub enum Verification {
@@ -64,7 +64,7 @@ struct Verifier {
     checks_issuer: bool,
     checks_name: bool,
     roots: RootCertStore,
-    /// Those of the user's file, in both forms.
+    /// The authorities of the user's file, in both forms.
     supplied_roots: RootCertStore,
     supplied: Vec<Certificate>,
     algorithms: WebPkiSupportedAlgorithms,
@@ -150,7 +150,8 @@ impl Verifier {
     /// Whether `leaf` is of version 1, and so has no extensions to obey, and a supplied authority has signed it.
     fn has_issued_version_1(&self, leaf: &Certificate) -> bool {
         let body = &leaf.tbs_certificate;
-        let (Ok(message), Some(signature)) = (body.to_der(), leaf.signature.as_bytes()) else { return false };
+        let Ok(message) = body.to_der() else { return false };
+        let Some(signature) = leaf.signature.as_bytes() else { return false };
         let is_named = |algorithm: &&dyn SignatureVerificationAlgorithm| {
             is_algorithm(&leaf.signature_algorithm, &algorithm.signature_alg_id())
         };

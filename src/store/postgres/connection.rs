@@ -1,4 +1,4 @@
-//! A connection to PostgreSQL that any thread can wait on, and that is made again whenever it has failed.
+//! A connection to PostgreSQL that any thread can wait on, and that reconnects whenever it has failed.
 //!
 //! Every statement is a transaction by itself. So a node that freezes holds no lock.
 
@@ -18,14 +18,14 @@ use super::fault::{Failure, Fault};
 use super::hosts::{Hosts, Request, Socket};
 use super::settings::{CONNECT_TIMEOUT, Settings, Target};
 use super::url::Environment;
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 use crate::store::StoreError;
 
 /// A connection that has been idle this long is pinged before it is used, in case a NAT has dropped it.
 const IDLE: Duration = Duration::from_secs(2);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
-/// An answer must mean that the commit is on disk, and a fence must see the latest term, whatever the database's defaults.
-/// The keepalives let the server free the connections of a node that has vanished.
+/// The session's settings. Whatever the database's defaults, an answer must mean that the commit is on disk, and a
+/// fence must see the latest term. The keepalives let the server free the connections of a node that has vanished.
 const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
     SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
@@ -33,7 +33,7 @@ const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
 pub type Parameters = Vec<Box<dyn ToSql + Send + Sync>>;
 type Rows = Result<Vec<Row>, StoreError>;
 
-/// All that it takes to connect.
+/// Everything that is needed to connect to a database.
 #[derive(Clone)]
 pub struct Database {
     hosts: Arc<Hosts>,
@@ -52,12 +52,12 @@ impl Database {
         Ok(Self { hosts: Arc::new(Hosts::new(settings)), is_node: false, deadline: watch::Sender::new(None) })
     }
 
-    /// A running node waits [`CONNECT_TIMEOUT`] at most for a host, because the others wait no longer for its lease.
+    /// Limits the wait for a host to [`CONNECT_TIMEOUT`], because other nodes wait no longer for this node's lease.
     pub fn for_node(self) -> Self {
         Self { is_node: true, ..self }
     }
 
-    /// From then on, every statement of every connection fails at once.
+    /// Sets a deadline after which every statement of every connection fails at once.
     pub fn give_up_at(&self, deadline: Instant) {
         self.deadline.send_replace(Some(deadline));
     }
@@ -68,7 +68,8 @@ impl Database {
         self.spawn(Target::ReadWrite, timeout)
     }
 
-    /// The same for reading. A process that writes reads from its primary. Any other reads where the URL says.
+    /// Returns a connection for reading. A process that writes reads from its primary, and any other reads where the
+    /// URL says.
     pub fn reader(&self, timeout: Duration) -> Connection {
         let target = if self.hosts.knows_primary() { Target::Primary } else { self.hosts.settings.target };
         self.spawn(target, timeout)
@@ -105,7 +106,7 @@ impl Database {
     }
 }
 
-/// Its clones take turns on one socket. Each caller waits, which bounds the queue.
+/// A handle to a connection, whose clones take turns on one socket. Each caller waits, which bounds the queue.
 #[derive(Clone)]
 pub struct Connection {
     queries: UnboundedSender<Query>,
@@ -127,7 +128,7 @@ impl Connection {
             .unwrap_or_else(|_| Err(StoreError::Postgres("cannot start a thread for the connection".into())))
     }
 
-    /// For a statement that gives one row.
+    /// Runs a statement that gives one row.
     pub fn query_one(&self, sql: &'static str, parameters: Parameters) -> Result<Row, StoreError> {
         self.query(sql, parameters)?
             .pop()
@@ -139,7 +140,7 @@ impl Connection {
         self.status.borrow().busy_since.map_or(Duration::ZERO, |since| since.elapsed())
     }
 
-    /// The kind of its most recent failure.
+    /// The kind of the connection's most recent failure.
     pub fn last_fault(&self) -> Fault {
         self.status.borrow().last_fault.unwrap_or(Fault::Unreachable)
     }
@@ -225,7 +226,7 @@ impl Worker {
 struct Session {
     socket: Socket,
     prepared: BTreeMap<&'static str, Statement>,
-    /// When its last statement ended.
+    /// When the last statement ended.
     used: Option<Instant>,
 }
 
@@ -238,7 +239,8 @@ impl Session {
     ) -> Result<Vec<Row>, tokio_postgres::Error> {
         let client = &self.socket.client;
         if self.used.is_none() {
-            // Otherwise each statement that was given up on would go on waiting there, and use up a connection.
+            // Without a lock timeout, each abandoned statement would go on waiting on the server, and use up a
+            // connection.
             client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", timeout.as_millis())).await?;
         }
         if !self.prepared.contains_key(sql) {

@@ -17,7 +17,7 @@ use tokio_postgres::{Client, Config, SimpleQueryMessage};
 use super::fault::{Failure, Fault};
 use super::settings::{Host, Settings, Target};
 
-/// A host that has not answered by now does not hold up the next.
+/// How long a host may take to answer before the next host is tried too.
 const HEAD_START: Duration = Duration::from_millis(250);
 
 /// The hosts, and what all connections of this process have learnt about them.
@@ -31,16 +31,16 @@ pub struct Hosts {
 
 struct Primary {
     address: (Option<IpAddr>, u16),
-    /// Each promotion of a standby raises it. `None` if the server does not tell.
+    /// The timeline, which each promotion of a standby raises. `None` if the server does not tell.
     timeline: Option<u32>,
 }
 
-/// What one attempt to connect is after.
+/// What one attempt to connect asks for.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub target: Target,
     pub application_name: &'a str,
-    /// For each host.
+    /// The timeout for each host.
     pub timeout: Duration,
 }
 
@@ -48,7 +48,7 @@ pub struct Request<'a> {
 pub struct Socket {
     pub client: Client,
     pub timeline: Option<u32>,
-    /// Dropping it closes the socket.
+    /// The task that drives the connection. Dropping it closes the socket.
     _driver: JoinSet<()>,
 }
 
@@ -191,7 +191,8 @@ impl Hosts {
         Err(Failure::new(fault, causes.join(", and then ")))
     }
 
-    /// A primary that was replaced while it hung still takes writes when it wakes, and must not be gone back to.
+    /// Records the primary, and refuses an outdated one. A primary that was replaced while it hung still takes writes
+    /// when it wakes.
     fn note_primary(&self, found: Primary) -> Result<(), Failure> {
         let mut is_replaced = false;
         self.primary.send_modify(|known| {
@@ -208,7 +209,7 @@ impl Hosts {
     }
 }
 
-/// A Unix socket has the one address `None`.
+/// Resolves a host. A Unix socket has the one address `None`.
 async fn addresses(host: &Host) -> Result<Vec<Option<IpAddr>>, Failure> {
     if host.is_socket() || host.address.is_some() {
         return Ok(vec![host.address]);
@@ -232,7 +233,7 @@ fn check_role(target: Target, is_standby: bool, is_read_only: bool) -> Result<()
     })
 }
 
-/// Some hosted services refuse the question.
+/// Asks the server for its timeline. Some hosted services refuse the query.
 async fn timeline(client: &Client) -> Result<Option<u32>, Failure> {
     match first_row(client, "SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)").await {
         Ok(row) => Ok(row.first().and_then(|digits| u32::from_str_radix(digits, 16).ok())),

@@ -1,4 +1,4 @@
-//! Takes back what a login has written, if its client was told to try again while PostgreSQL hung on the commit.
+//! Undoes what a login has written, if its client was told to try again while PostgreSQL hung on the commit.
 
 use super::Postgres;
 use crate::model::{
@@ -11,15 +11,16 @@ use crate::store::{KeyValueStore, Store, StoreError, accounts, names};
 pub struct LoginUndo {
     pub request_id: RequestId,
     pub session: SessionId,
-    /// It may create a guest whose secret only its answer tells.
+    /// Whether the login may create a guest whose secret is only in the login's answer.
     pub creates_guest: bool,
-    /// The account of which it may take a character, if its session has none yet.
+    /// The name of the account from which the login may take a character, if its session has none yet.
     takes_from: Option<Name>,
     at_ms: u64,
 }
 
 impl KeyValueStore<Postgres> {
-    /// Comes before the login. A repeat of one that has been answered has nothing to undo.
+    /// Notes what a login may write, and must be called before the login. A repeat of an answered login has nothing to
+    /// undo.
     pub fn plan_undo(&self, login: &Login) -> Result<LoginUndo, StoreError> {
         let has_untold_secret =
             matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.shown);
@@ -37,7 +38,7 @@ impl KeyValueStore<Postgres> {
         })
     }
 
-    /// Must come before any later login. It changes nothing if the login was never committed.
+    /// Undoes a login, and must be called before any later login. Nothing changes if the login was never committed.
     pub fn undo(&mut self, undo: &LoginUndo) -> Result<Vec<Envelope>, StoreError> {
         if undo.creates_guest {
             let delete = AdminCommand::Account(AccountId(undo.request_id.0), AccountAdminCommand::Delete);

@@ -26,14 +26,14 @@ use super::{Done, StoreError};
 use crate::model::NodeId;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// For a statement that reads or writes every record.
+/// The timeout of a statement that reads or writes every record.
 const LONG_TIMEOUT: Duration = Duration::from_secs(1800);
-/// A running node touches the leases far more often than this.
+/// How long to watch for a running node, which touches the leases far more often than this.
 const IDLE_WATCH: Duration = Duration::from_secs(3);
 const ROWS_PER_PAGE: usize = 5000;
 
 impl Database {
-    /// Makes the tables if need be.
+    /// Creates the SQL tables if they are missing, and checks the data's format.
     pub fn prepare(&self) -> Done {
         self.check_target_is_writable()?;
         let connection = self.connection(TIMEOUT);
@@ -46,7 +46,7 @@ impl Database {
         self.connection(TIMEOUT)
     }
 
-    /// Every record at one moment. Commits go on meanwhile.
+    /// Copies every record at one moment. Commits go on meanwhile.
     pub fn copy(&self) -> Result<Records, StoreError> {
         let connection = self.reader(LONG_TIMEOUT);
         check_format(&connection)?;
@@ -55,7 +55,7 @@ impl Database {
     }
 
     /// Makes these the only records, unless a node has taken a lease since [`Database::check_idle`].
-    /// One that only slept finds itself replaced.
+    /// A node that was only paused finds itself replaced.
     pub fn replace(&self, records: Records) -> Done {
         const REPLACE: &str = "WITH idle AS (
                 UPDATE marchland_cluster SET format = $3, steward = 0, version = version + 1, chart = ''
@@ -154,7 +154,7 @@ impl Source for Connection {
     }
 }
 
-/// The one writer.
+/// The backend of the one node that writes.
 #[derive(Clone)]
 pub struct Postgres {
     connection: Connection,
@@ -163,8 +163,8 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// Begins a term, if `node` is the leader. That waits for any commit of an earlier term, and bars all others,
-    /// so it also settles one whose outcome was never learnt.
+    /// Begins a term, if `node` is the leader. This waits for any commit of an earlier term and bars all later commits
+    /// of that term, so it also settles a commit whose outcome is unknown.
     pub fn begin_term(connection: Connection, node: NodeId) -> Result<Self, StoreError> {
         const BEGIN: &str =
             "UPDATE marchland_cluster SET term = term + 1, format = $2 WHERE steward = $1 RETURNING term";
@@ -205,7 +205,8 @@ impl Backend for Postgres {
             writes.iter().filter(|(_, value)| value.is_none()).map(|(key, _)| key.clone()).collect();
         let (keys, values): (Vec<_>, Vec<_>) =
             writes.iter().filter_map(|(key, value)| Some((key.clone(), value.clone()?))).unzip();
-        let (node, term) = (Box::new(i64::from(self.node.0)), Box::new(self.term.cast_signed()));
+        let node = Box::new(i64::from(self.node.0));
+        let term = Box::new(self.term.cast_signed());
         let rows = self
             .connection
             .query(COMMIT, vec![node, term, Box::new(deleted), Box::new(keys), Box::new(values)])?;

@@ -12,10 +12,11 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::certificate::Verification;
 use super::passfile::PasswordFile;
 use super::url::{Environment, Options};
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-/// The system's default is two hours, which is longer than a NAT remembers a connection.
+/// The idle time before a TCP keepalive. The system's default of two hours is longer than a NAT remembers a
+/// connection.
 const KEEPALIVE_IDLE: Duration = Duration::from_secs(10);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
 const KEEPALIVE_COUNT: u32 = 5;
@@ -23,22 +24,22 @@ const UNACKNOWLEDGED_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Settings {
     pub hosts: Vec<Host>,
-    /// All but the host, the password and whether to use TLS.
+    /// Every setting but the host, the password and whether to use TLS.
     pub config: Config,
     /// The ways to connect to a host over TCP, in the order in which they are tried.
     pub ssl_modes: &'static [SslMode],
     pub tls: MakeRustlsConnect,
     pub target: Target,
-    /// For each host. `Duration::MAX` waits for ever.
+    /// The timeout for each host. `Duration::MAX` waits for ever.
     pub connect_timeout: Duration,
-    /// `None` unless the user has chosen one.
+    /// The application's name, if the user has chosen one.
     pub application_name: Option<String>,
 }
 
 pub struct Host {
     /// A name, an address, or the directory of a Unix socket.
     pub name: String,
-    /// Takes the place of looking the name up.
+    /// An address to use instead of looking the name up.
     pub address: Option<IpAddr>,
     pub port: u16,
     pub password: Option<String>,
@@ -55,7 +56,7 @@ pub enum Target {
     PreferStandby,
 }
 
-/// `sslmode`.
+/// `sslmode`: how the connection is protected.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Disable,
@@ -105,7 +106,8 @@ impl Host {
     }
 }
 
-/// libpq checks nothing under `require` unless it has a file of authorities. Here the system's stand in for that file.
+/// Chooses the TLS modes and the check of the certificate. libpq checks nothing under `require` unless it has a file
+/// of authorities. Here the system's authorities stand in for that file.
 fn protection(
     endpoint: &Endpoint,
     options: &Options,
@@ -223,12 +225,13 @@ fn hosts(options: &Options, environment: Environment<'_>) -> Result<Vec<Host>, S
     Ok(hosts)
 }
 
-/// An empty entry of a list stands for the default.
+/// Returns an entry of a list. An empty entry stands for the default.
 fn entry<'a>(list: &[&'a str], index: usize) -> Option<&'a str> {
     list.get(index).copied().filter(|entry| !entry.is_empty())
 }
 
-/// libpq's is chosen when it is built. Linux distributions choose the first of these, and PostgreSQL itself the second.
+/// Returns the default host, which libpq fixes when it is built. Linux distributions choose the first of these, and
+/// PostgreSQL itself the second.
 fn default_host() -> &'static str {
     let directories = ["/var/run/postgresql", "/tmp"];
     directories.into_iter().find(|path| cfg!(unix) && Path::new(path).is_dir()).unwrap_or("localhost")

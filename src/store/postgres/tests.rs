@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio_postgres::config::SslMode::{Disable, Prefer, Require};
 
 use super::settings::{Settings, Target};
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 
 fn read(url: &str, variables: &[(&str, &str)]) -> Result<Settings, String> {
     let environment = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());

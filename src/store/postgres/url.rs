@@ -59,7 +59,7 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Options(BTreeMap<&'static str, String>);
 
 impl Options {
-    /// A variable gives each parameter that the URL leaves out.
+    /// Reads the parameters of a URL. An environment variable gives each parameter that the URL leaves out.
     pub fn read(url: &str, environment: Environment<'_>) -> Result<Self, String> {
         let variable = |name: &str| environment(name).filter(|value| !value.is_empty());
         if let Some(name) = UNSUPPORTED_VARIABLES.iter().find(|name| variable(name).is_some()) {
@@ -98,7 +98,7 @@ impl Options {
         }
     }
 
-    /// The `url` crate is of no use, because a list of hosts is not a URL by RFC 3986.
+    /// Parses a URL by hand. The `url` crate is of no use, because a list of hosts is not a URL by RFC 3986.
     fn parse(url: &str) -> Result<Self, String> {
         let mut options = Self(BTreeMap::new());
         let rest = url.strip_prefix("postgres://").or_else(|| url.strip_prefix("postgresql://"));
@@ -162,7 +162,7 @@ impl Options {
     }
 }
 
-/// The second part is empty if there is no separator.
+/// Splits text at a separator. The second part is empty if there is no separator.
 fn split(text: &str, separator: char) -> (&str, &str) {
     text.split_once(separator).unwrap_or((text, ""))
 }

@@ -7,7 +7,7 @@ use crate::store::{Backend, KeyValueStore, Sled};
 pub trait Disk {
     type Backend: Backend + 'static;
 
-    /// As a server does when it starts.
+    /// Opens the backend, as a server does when it starts.
     fn open(&self) -> Self::Backend;
 
     fn store(&self) -> KeyValueStore<Self::Backend> {

@@ -64,7 +64,8 @@ fn saved_state(x: f32) -> SavedState {
 }
 
 fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
-    let (id, name) = (CharacterId(Uuid::from_u128(serial.into())), Name::parse(name).unwrap());
+    let id = CharacterId(Uuid::from_u128(serial.into()));
+    let name = Name::parse(name).unwrap();
     let draft = Character {
         id,
         name,
@@ -129,8 +130,8 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
     let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, spawn_list: None };
 
     let envelopes = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
-    let owner = |envelopes: &Envelope| {
-        if let Envelope::Zone(_, ToZone::Ownership(told)) = envelopes { Some(told.owner) } else { None }
+    let owner = |envelope: &Envelope| {
+        if let Envelope::Zone(_, ToZone::Ownership(told)) = envelope { Some(told.owner) } else { None }
     };
     let winner =
         Owner { epoch: epoch.next(), session: Some(session(1)), zone_incarnation: Some(zone_incarnation(1)) };
@@ -168,7 +169,7 @@ fn start<D: Disk>(
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
-        panic!("a zone that starts gets a roster");
+        panic!("a zone that starts gets a spawn list");
     };
     (store, synced, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
 }
@@ -178,7 +179,8 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let (mut store, synced, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
     assert_eq!((synced.written, synced.removed), (6, 0));
 
-    let (more_b, bats) = (spawn("b", "rat", 5), spawn("x", "bat", 2));
+    let more_b = spawn("b", "rat", 5);
+    let bats = spawn("x", "bat", 2);
     let put = |spawn: &Spawn| AdminCommand::Spawn {
         id: spawn.id.clone(),
         spawn: Some((ZONE, spawn.clone())),
@@ -209,7 +211,8 @@ fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(di
 
 fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(disk: &impl Disk) {
     let owner = CharacterId(Uuid::from_u128(1));
-    let (mut store, stack) = (disk.store(), StackId::derive("test", 0));
+    let mut store = disk.store();
+    let stack = StackId::derive("test", 0);
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
     let to = Destination::Held { character: owner, stack, worn: None };
     request.play.as_mut().unwrap().starting_items.push(Move {
@@ -249,7 +252,8 @@ fn a_session_ends_with_its_node_but_not_with_a_change_of_leader(disk: &impl Disk
 fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Disk) {
     let key = |number: u16| [&b"i"[..], &number.to_be_bytes()].concat();
     let keys = (55_000..=u16::MAX).map(key).chain([b"h\xff".into(), b"j".into()]);
-    let (records, mut backend) = (keys.map(|key| (key.clone(), key)).collect::<Records>(), disk.open());
+    let records: Records = keys.map(|key| (key.clone(), key)).collect();
+    let mut backend = disk.open();
     backend.commit(records.iter().map(|(key, value)| (key.clone(), Some(value.clone()))).collect()).unwrap();
     let tables = Tables::new(backend);
     for prefix in [&b""[..], b"i", b"i\xff", b"i\xff\xff", b"i\xe0", b"k"] {
@@ -343,7 +347,9 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
         (answers, store.copy().unwrap())
     });
-    answers.iter().zip(&expected.0).for_each(|(answer, expected)| assert_eq!(answer, expected));
+    for (answer, expected) in answers.iter().zip(&expected.0) {
+        assert_eq!(answer, expected);
+    }
     assert!(records == expected.1);
     let audit = audit::Books::on(records).audit().unwrap();
     assert!(audit.faults.is_empty() && audit.folded_lines > 50, "{audit:?}");
@@ -355,8 +361,8 @@ fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();
     let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
     let kill = |index, number| {
-        let (stack, spawn_slot) =
-            (StackId::derive(number, index as usize), SpawnSlot { spawn: "rats".into(), index });
+        let stack = StackId::derive(number, index as usize);
+        let spawn_slot = SpawnSlot { spawn: "rats".into(), index };
         let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
         let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
         let next = Life { number, starts_ms: 0 };

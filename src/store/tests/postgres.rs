@@ -4,8 +4,8 @@ mod connecting;
 
 use super::Disk;
 use super::services::Service;
+use crate::endpoint::Endpoint;
 use crate::model::NodeId;
-use crate::net::Endpoint;
 use crate::store::postgres::{Database, Postgres};
 use crate::store::{Backend, Source, StoreError};
 
@@ -32,8 +32,8 @@ impl Disk for Server {
 #[test]
 #[ignore = "needs PostgreSQL: see docs/testing.md"]
 fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_leader_changes_nothing() {
-    let (server, write) =
-        (Server::start(), |value: u8| [(vec![b'a'], None), (vec![b'b'], Some(vec![value]))].into());
+    let server = Server::start();
+    let write = |value: u8| [(vec![b'a'], None), (vec![b'b'], Some(vec![value]))].into();
     let mut old = server.open();
     old.commit([(vec![b'a'], Some(vec![1]))].into()).unwrap();
     let mut new = server.open();

@@ -11,7 +11,7 @@ use std::{fs, thread};
 
 use tempfile::TempDir;
 
-use crate::net::Endpoint;
+use crate::endpoint::Endpoint;
 use crate::store::postgres::{Connection, Database};
 use crate::store::tests::services::{PASSWORD, Service};
 
