@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-/// Milliseconds since 1970. It is set once and then counts by itself, so it never steps or runs backwards.
+/// A clock in milliseconds since 1970. It is set once and then counts by itself, so it never steps or runs backwards.
 #[derive(Clone, Copy)]
 pub struct Clock {
     started: Instant,

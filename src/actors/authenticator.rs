@@ -4,28 +4,28 @@ use std::io;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 
-use super::halt::{Failure, Shutdown};
 use super::router::Router;
+use super::shutdown::{Failure, Shutdown};
 use crate::auth::Authenticator;
 use crate::model::{AuthRequest, Envelope, LoginRefusal, ToSession};
 use crate::store::StoreError;
 
-/// `None` ends the thread. A session has one inquiry open at most, which bounds them.
+/// A request for the thread; `None` ends the thread. A session has at most one request open, which bounds the queue.
 pub type Call = Option<Box<AuthRequest>>;
 
 pub fn start(
     authenticator: Authenticator,
     calls: Receiver<Call>,
     router: Router,
-    halt: Shutdown,
+    shutdown: Shutdown,
 ) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name("porter".into()).spawn(move || {
-        let _panic_guard = halt.on_panic_in("the porter");
-        // Elsewhere a priority is the whole process's.
+        let _panic_guard = shutdown.on_panic_in("the porter");
+        // On other systems this would lower the priority of the whole process.
         #[cfg(target_os = "linux")]
         rustix::process::nice(10).ok();
         if let Err(error) = serve(authenticator, &calls, &router) {
-            halt.fail(Failure::Store(error));
+            shutdown.fail(Failure::Store(error));
         }
     })
 }
@@ -35,7 +35,8 @@ fn serve(
     calls: &Receiver<Call>,
     router: &Router,
 ) -> Result<(), StoreError> {
-    let (clock, tick_ms) = (router.clock(), u64::from(router.live().world().settings.tick_ms));
+    let clock = router.clock();
+    let tick_ms = u64::from(router.live().world().settings.tick_ms);
     let mut may_work_ms = 0;
     loop {
         let call = if authenticator.is_idle() {
@@ -55,7 +56,7 @@ fn serve(
                     Some(Envelope::Session(_, ToSession::AuthResult(_, Err(LoginRefusal::Unavailable))))
                 );
                 router.send_all(answer);
-                // Each of the others would wait as long again to find out the same.
+                // Refuse the waiting requests too, or each would wait as long again to find that the store is down.
                 if is_store_down {
                     for call in calls.try_iter() {
                         let Some(auth_request) = call else { return Ok(()) };
@@ -69,9 +70,12 @@ fn serve(
     }
 }
 
+/// The next time at which the workers are usually idle.
+///
 /// Even at a low priority, a busy core is one that the kernel does not wake other threads on. So after a wrong
-/// password the next is hashed in the middle of a tick, when the workers are usually idle.
+/// password the next is hashed in the middle of a tick.
 fn next_lull_ms(now_ms: u64, tick_ms: u64) -> u64 {
-    let (into_ms, lull) = (now_ms % tick_ms, tick_ms * 4 / 10..tick_ms * 7 / 10);
+    let into_ms = now_ms % tick_ms;
+    let lull = tick_ms * 4 / 10..tick_ms * 7 / 10;
     if lull.contains(&into_ms) { now_ms } else { now_ms + (tick_ms + lull.start - into_ms) % tick_ms }
 }

@@ -2,8 +2,8 @@
 
 use actix::{Actor, Context, Handler};
 
-use super::halt::{PanicGuard, Shutdown};
 use super::router::{ActorMessage, Router};
+use super::shutdown::{PanicGuard, Shutdown};
 use crate::content::World;
 use crate::model::ToDirectory;
 use crate::session::Directory;
@@ -15,9 +15,9 @@ pub struct DirectoryActor {
 }
 
 impl DirectoryActor {
-    pub fn new(world: &World, router: Router, halt: &Shutdown) -> Self {
+    pub fn new(world: &World, router: Router, shutdown: &Shutdown) -> Self {
         let directory = Directory::new(router.hub_ids().collect(), world.settings.login_notices);
-        Self { directory, router, _panic_guard: halt.on_panic_in("the directory") }
+        Self { directory, router, _panic_guard: shutdown.on_panic_in("the directory") }
     }
 }
 
@@ -30,7 +30,7 @@ impl Handler<ActorMessage<ToDirectory>> for DirectoryActor {
 
     fn handle(&mut self, ActorMessage(message): ActorMessage<ToDirectory>, _: &mut Context<Self>) {
         match message {
-            ToDirectory::Said(line) => self.router.gauges().hear(line),
+            ToDirectory::Said(line) => self.router.gauges().record_chat(line),
             message => self.router.send_all(self.directory.handle(message)),
         }
     }

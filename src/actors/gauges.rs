@@ -11,7 +11,7 @@ const CHAT_LINES: usize = 5000;
 
 #[derive(Default)]
 pub struct Gauges {
-    /// Only those that have ever been awake.
+    /// The zones that have ever been awake.
     zones: Mutex<BTreeMap<ZoneId, ZoneGauge>>,
     commits: Mutex<Timing>,
     disconnects: Mutex<BTreeMap<&'static str, u64>>,
@@ -27,11 +27,12 @@ pub struct Gauges {
 pub struct ZoneGauge {
     pub ticks: Timing,
     pub handovers: u64,
-    /// How many commands were waiting for its last tick.
+    /// How many commands were waiting for the zone's last tick.
     pub commands: usize,
     pub snapshot: Option<Arc<Snapshot>>,
 }
 
+/// A histogram of durations.
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
     pub count: u64,
@@ -45,7 +46,9 @@ impl Timing {
     pub const BOUNDS_MS: [u64; 5] = [1, 5, 25, 100, 500];
 
     pub fn add(&mut self, took: Duration) {
-        (self.count, self.total, self.last) = (self.count + 1, self.total + took, took);
+        self.count += 1;
+        self.total += took;
+        self.last = took;
         for (count, bound_ms) in self.within.iter_mut().zip(Self::BOUNDS_MS) {
             *count += u64::from(took <= Duration::from_millis(bound_ms));
         }
@@ -65,7 +68,7 @@ impl Gauges {
         lock(&self.disconnects)
     }
 
-    pub fn hear(&self, line: ChatLine) {
+    pub fn record_chat(&self, line: ChatLine) {
         let mut chat = lock(&self.chat);
         if chat.len() == CHAT_LINES {
             chat.pop_front();
@@ -73,13 +76,13 @@ impl Gauges {
         chat.push_back(line);
     }
 
-    /// Oldest first.
+    /// The latest chat lines, oldest first.
     pub fn chat(&self) -> Vec<ChatLine> {
         lock(&self.chat).iter().cloned().collect()
     }
 }
 
-/// A number that a panic left half counted does no harm.
+/// Locks a gauge even after a panic, since a half-updated count does no harm.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

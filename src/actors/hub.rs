@@ -1,4 +1,4 @@
-//! A hub's actor: it owns one thread's session actors, passes them their mail, and keeps them ticking.
+//! A hub's actor: it owns one thread's session actors, passes them their messages, and keeps them ticking.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -7,20 +7,20 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 
-use super::halt::{PanicGuard, Shutdown};
 use super::hub_runtime::{Connections, HubRuntime};
 use super::router::{ActorMessage, Router};
 use super::session::{CloseSession, Connection, SessionActor};
+use super::shutdown::{PanicGuard, Shutdown};
 use super::zone::Refresh;
 use crate::model::{Envelope, SessionId, ToDirectory, ToHub, ToSession};
 use crate::net::{IdlePoller, NewConnection};
 use crate::session::Hub;
 
 pub struct HubActor {
-    hub_runtime: Rc<HubRuntime>,
-    /// By serial. An actor ends when its address is dropped, and the hub ticks while there are any.
+    runtime: Rc<HubRuntime>,
+    /// The sessions' actors, by serial. An actor ends when its address is dropped, and the hub ticks while there are any.
     sessions: BTreeMap<u64, Addr<SessionActor>>,
     /// Held from a [`Stop`] until the last session has gone.
     stopping: Option<mpsc::Sender<Infallible>>,
@@ -28,24 +28,20 @@ pub struct HubActor {
 }
 
 impl HubActor {
-    pub fn new(hub: Hub, idle_poller: IdlePoller, router: Router, halt: Shutdown) -> Self {
-        let id = hub.id();
-        let hub = RefCell::new(hub);
-        let _panic_guard = halt.on_panic_in("a hub");
-        let (snapshot_came, newcomers, overruns) = Default::default();
-        let (idle_poller, clock) = (idle_poller.into(), router.clock());
-        let hub_runtime = Rc::new(HubRuntime {
-            id,
-            hub,
-            idle_poller,
-            snapshot_came,
-            newcomers,
-            overruns,
+    pub fn new(hub: Hub, idle_poller: IdlePoller, router: Router, shutdown: Shutdown) -> Self {
+        let _panic_guard = shutdown.on_panic_in("a hub");
+        let runtime = Rc::new(HubRuntime {
+            id: hub.id(),
+            hub: RefCell::new(hub),
+            idle_poller: RefCell::new(idle_poller),
+            snapshot_arrived: Notify::new(),
+            new_connections: RefCell::default(),
+            overruns: RefCell::default(),
+            clock: router.clock(),
             router,
-            clock,
-            halt,
+            shutdown,
         });
-        Self { hub_runtime, sessions: BTreeMap::new(), stopping: None, _panic_guard }
+        Self { runtime, sessions: BTreeMap::new(), stopping: None, _panic_guard }
     }
 
     fn keep_ticking(&mut self, connections: Connections, context: &mut Context<Self>) {
@@ -53,9 +49,11 @@ impl HubActor {
             self.stopping = None;
             return;
         }
-        context.spawn(self.hub_runtime.clone().tick(connections).into_actor(self).map(
-            |(connections, over), actor, context| {
-                over.iter().for_each(|serial| drop(actor.sessions.remove(serial)));
+        context.spawn(self.runtime.clone().tick(connections).into_actor(self).map(
+            |(connections, ended), actor, context| {
+                for serial in &ended {
+                    actor.sessions.remove(serial);
+                }
                 actor.keep_ticking(connections, context);
             },
         ));
@@ -71,13 +69,11 @@ impl Handler<ActorMessage<ToHub>> for HubActor {
 
     fn handle(&mut self, ActorMessage(message): ActorMessage<ToHub>, _: &mut Context<Self>) {
         if !self.sessions.is_empty() {
-            self.hub_runtime.with_hub(|hub, now_ms| hub.handle(message, now_ms));
-            self.hub_runtime.snapshot_came.notify_one();
+            self.runtime.with_hub(|hub, now_ms| hub.handle(message, now_ms));
+            self.runtime.snapshot_arrived.notify_one();
         } else if matches!(message, ToHub::PresenceRequest) {
-            // It does not tick, so it answers at once.
-            self.hub_runtime
-                .router
-                .send(Envelope::Directory(ToDirectory::Roll(self.hub_runtime.id, Vec::new())));
+            // An empty hub does not tick, so it answers at once.
+            self.runtime.router.send(Envelope::Directory(ToDirectory::Roll(self.runtime.id, Vec::new())));
         }
     }
 }
@@ -92,7 +88,7 @@ impl Handler<ActorMessage<(SessionId, ToSession)>> for HubActor {
     ) {
         match self.sessions.get(&id.serial) {
             Some(session) => session.do_send(ActorMessage(message)),
-            None => self.hub_runtime.with_hub(|hub, _| hub.bounce(id, message)),
+            None => self.runtime.with_hub(|hub, _| hub.bounce(id, message)),
         }
     }
 }
@@ -101,7 +97,7 @@ impl Handler<ActorMessage<Refresh>> for HubActor {
     type Result = ();
 
     fn handle(&mut self, _: ActorMessage<Refresh>, _: &mut Context<Self>) {
-        self.hub_runtime.with_hub(|_, _| {});
+        self.runtime.with_hub(|_, _| {});
     }
 }
 
@@ -116,16 +112,16 @@ impl Handler<ActorMessage<Accepted>> for HubActor {
         ActorMessage(Accepted(serial, connection)): ActorMessage<Accepted>,
         context: &mut Context<Self>,
     ) {
-        // It would miss being dismissed.
-        if self.hub_runtime.halt.is_asked() {
+        // A session that started now would never be told that the server is stopping.
+        if self.runtime.shutdown.is_asked() {
             return;
         }
-        let id = SessionId { hub: self.hub_runtime.id, serial };
+        let id = SessionId { hub: self.runtime.id, serial };
         let connection =
-            Rc::new(RefCell::new(self.hub_runtime.with_hub(|hub, _| Connection::new(id, connection, hub))));
-        self.hub_runtime.router.gauges().connections.fetch_add(1, Ordering::Relaxed);
-        self.hub_runtime.newcomers.borrow_mut().push(connection.clone());
-        self.sessions.insert(serial, SessionActor::new(connection, self.hub_runtime.clone()).start());
+            Rc::new(RefCell::new(self.runtime.with_hub(|hub, _| Connection::new(id, connection, hub))));
+        self.runtime.router.gauges().connections.fetch_add(1, Ordering::Relaxed);
+        self.runtime.new_connections.borrow_mut().push(connection.clone());
+        self.sessions.insert(serial, SessionActor::new(connection, self.runtime.clone()).start());
         if self.sessions.len() == 1 {
             self.keep_ticking(Connections::default(), context);
         }
@@ -140,6 +136,8 @@ impl Handler<ActorMessage<Stop>> for HubActor {
 
     fn handle(&mut self, ActorMessage(Stop(alive)): ActorMessage<Stop>, _: &mut Context<Self>) {
         self.stopping = (!self.sessions.is_empty()).then_some(alive);
-        self.sessions.values().for_each(|session| session.do_send(ActorMessage(CloseSession)));
+        for session in self.sessions.values() {
+            session.do_send(ActorMessage(CloseSession));
+        }
     }
 }

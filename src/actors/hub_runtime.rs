@@ -9,9 +9,9 @@ use tokio::sync::Notify;
 use tokio::{task, time};
 use tracing::{trace, warn};
 
-use super::halt::Shutdown;
 use super::router::Router;
 use super::session::Connection;
+use super::shutdown::Shutdown;
 use crate::clock::Clock;
 use crate::model::{HubId, Rate, RateLimiter};
 use crate::net::{IdlePoller, ReadBuffer};
@@ -19,35 +19,36 @@ use crate::session::Hub;
 
 /// Sessions are served a few at a time: first all their system calls, then all their own work, or the other
 /// way round. Each kind would otherwise evict the other from the cache.
-const GROUP: usize = 16;
+const GROUP_SIZE: usize = 16;
 /// The thread's zones get a turn after this many sessions.
-const TURN: usize = 8 * GROUP;
+const YIELD_EVERY: usize = 8 * GROUP_SIZE;
 
-type Row = Vec<Rc<RefCell<Connection>>>;
+type ConnectionList = Vec<Rc<RefCell<Connection>>>;
 
-/// Those who are not in the world, or who send a lot, are read and written once the players have had their tick. So
-/// whatever they cost comes out of its idle end.
+/// A hub's connections, split by when in a tick they are served.
 #[derive(Default)]
 pub struct Connections {
-    quiet: Row,
-    others: Row,
+    /// Players who send a usual amount. They are served first.
+    quiet: ConnectionList,
+    /// Clients that are not in the world, or that send a lot. They are served last, in the idle end of the tick.
+    others: ConnectionList,
 }
 
 pub struct HubRuntime {
     pub id: HubId,
     pub hub: RefCell<Hub>,
     pub idle_poller: RefCell<IdlePoller>,
-    pub snapshot_came: Notify,
-    /// Those that have come since the tick began.
-    pub newcomers: RefCell<Row>,
+    pub snapshot_arrived: Notify,
+    /// The connections that have arrived since the tick began.
+    pub new_connections: RefCell<ConnectionList>,
     pub overruns: RefCell<RateLimiter>,
     pub router: Router,
     pub clock: Clock,
-    pub halt: Shutdown,
+    pub shutdown: Shutdown,
 }
 
 impl HubRuntime {
-    /// Lets `act` at the hub, and then sends whatever mail that gave rise to.
+    /// Calls `act` with the hub and the time, and then sends the hub's outgoing envelopes.
     pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
         let mut hub = self.hub.borrow_mut();
         if let Some(world) = self.router.live().newer_than(hub.world()) {
@@ -58,16 +59,18 @@ impl HubRuntime {
         outcome
     }
 
-    /// Waits for the next tick, and runs it. Returns the seats that remain, and the serials of the others.
+    /// Waits for the next tick, and runs it. Returns the connections that remain, and the serials of those that ended.
     pub async fn tick(self: Rc<Self>, mut connections: Connections) -> (Connections, Vec<u64>) {
         let due_ms = self.hub.borrow().next_tick_ms();
         time::sleep(self.clock.until(due_ms)).await;
         let opened_ms = self.clock.now_ms();
-        connections.others.append(&mut self.newcomers.borrow_mut());
-        self.idle_poller.borrow_mut().listen();
+        connections.others.append(&mut self.new_connections.borrow_mut());
+        self.idle_poller.borrow_mut().poll();
         self.with_hub(Hub::open);
         self.with_hub(|hub, now_ms| {
-            connections.others.iter().for_each(|connection| connection.borrow_mut().forward(hub, now_ms))
+            for connection in &connections.others {
+                connection.borrow_mut().forward(hub, now_ms);
+            }
         });
         let take_in = |connection: &mut Connection, hub: &mut Hub, now_ms| {
             connection.listen(hub, now_ms);
@@ -75,18 +78,20 @@ impl HubRuntime {
         };
         self.read(&connections.quiet, take_in).await;
 
-        let (until_ms, read_ms) = (self.with_hub(Hub::dispatch), self.clock.now_ms());
+        let until_ms = self.with_hub(Hub::dispatch);
+        let read_ms = self.clock.now_ms();
         let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
         let gathered_ms = self.clock.now_ms();
 
         let late_zones = if is_whole { Vec::new() } else { self.hub.borrow().late_zones() };
         self.hub.borrow_mut().seal();
-        let mut over = Vec::new();
-        let has_loud = self.write(&connections.quiet, &mut over).await;
+        let mut ended = Vec::new();
+        let has_loud = self.write(&connections.quiet, &mut ended).await;
         self.read(&connections.others, Connection::listen).await;
-        self.write(&connections.others, &mut over).await;
-        let [reading_ms, waiting_ms, writing_ms] =
-            [read_ms - opened_ms, gathered_ms - read_ms, self.clock.now_ms() - gathered_ms];
+        self.write(&connections.others, &mut ended).await;
+        let reading_ms = read_ms - opened_ms;
+        let waiting_ms = gathered_ms - read_ms;
+        let writing_ms = self.clock.now_ms() - gathered_ms;
         trace!(
             hub = self.id.index,
             sessions = connections.quiet.len() + connections.others.len(),
@@ -101,19 +106,20 @@ impl HubRuntime {
             &late_zones,
         );
 
-        let (Connections { quiet, others }, now_ms) = (&mut connections, self.clock.now_ms());
+        let Connections { quiet, others } = &mut connections;
+        let now_ms = self.clock.now_ms();
         if has_loud {
             others.extend(quiet.extract_if(.., |connection| !connection.borrow().is_quiet(now_ms)));
         }
-        over.sort_unstable();
-        others.retain(|connection| over.binary_search(&connection.borrow().serial).is_err());
+        ended.sort_unstable();
+        others.retain(|connection| ended.binary_search(&connection.borrow().serial).is_err());
         quiet.extend(others.extract_if(.., |connection| connection.borrow().is_quiet(now_ms)));
-        (connections, over)
+        (connections, ended)
     }
 
     fn warn_of_overrun(&self, phases: [(u64, &str); 3], late_zones: &[String]) {
-        let (took_ms, (phase_ms, phase)) =
-            (phases.iter().map(|(ms, _)| ms).sum(), phases.into_iter().max().unwrap_or_default());
+        let took_ms: u64 = phases.iter().map(|(ms, _)| ms).sum();
+        let (phase_ms, phase) = phases.into_iter().max().unwrap_or_default();
         if self.hub.borrow().tick_ms() < took_ms
             && self.overruns.borrow_mut().take(Rate::WARNINGS, self.clock.now_ms())
         {
@@ -128,16 +134,18 @@ impl HubRuntime {
         }
     }
 
-    async fn read(&self, connections: &Row, then: impl Fn(&mut Connection, &mut Hub, u64)) {
+    async fn read(&self, connections: &ConnectionList, then: impl Fn(&mut Connection, &mut Hub, u64)) {
         let mut buffer = ReadBuffer::default();
-        for turn in connections.chunks(TURN) {
+        for turn in connections.chunks(YIELD_EVERY) {
             self.with_hub(|hub, now_ms| {
                 let idle_poller = &mut self.idle_poller.borrow_mut();
-                for group in turn.chunks(GROUP) {
-                    group.iter().for_each(|connection| {
-                        connection.borrow_mut().read(idle_poller, &mut buffer, now_ms)
-                    });
-                    group.iter().for_each(|connection| then(&mut connection.borrow_mut(), hub, now_ms));
+                for group in turn.chunks(GROUP_SIZE) {
+                    for connection in group {
+                        connection.borrow_mut().read(idle_poller, &mut buffer, now_ms);
+                    }
+                    for connection in group {
+                        then(&mut connection.borrow_mut(), hub, now_ms);
+                    }
                 }
             });
             task::yield_now().await;
@@ -146,19 +154,23 @@ impl HubRuntime {
 
     async fn all_snapshots(&self) {
         while !self.hub.borrow().has_all_snapshots() {
-            self.snapshot_came.notified().await;
+            self.snapshot_arrived.notified().await;
         }
     }
 
-    /// Adds the serials of the sessions that are over, and returns whether any is not quiet.
-    async fn write(&self, connections: &Row, over: &mut Vec<u64>) -> bool {
-        let (mut composed, mut has_loud) = (Vec::new(), false);
-        let (gauges, mut sent_bytes) = (self.router.gauges(), 0);
-        for turn in connections.chunks(TURN) {
+    /// Writes this tick's output to each connection, and adds the serials of finished sessions to `ended`.
+    /// Returns whether any connection is not quiet.
+    async fn write(&self, connections: &ConnectionList, ended: &mut Vec<u64>) -> bool {
+        let gauges = self.router.gauges();
+        let mut composed = Vec::new();
+        let mut has_loud = false;
+        let mut sent_bytes = 0;
+        for turn in connections.chunks(YIELD_EVERY) {
             self.with_hub(|hub, now_ms| {
-                for group in turn.chunks(GROUP) {
+                for group in turn.chunks(GROUP_SIZE) {
                     composed.clear();
-                    let (mut start, mut ends) = (0, [0; GROUP]);
+                    let mut start = 0;
+                    let mut ends = [0; GROUP_SIZE];
                     for (connection, end) in group.iter().zip(&mut ends) {
                         connection.borrow_mut().compose(hub, now_ms, &mut composed);
                         *end = composed.len();
@@ -167,7 +179,7 @@ impl HubRuntime {
                         group.iter().map(|connection| connection.borrow_mut()).zip(ends)
                     {
                         if connection.write(&composed[mem::replace(&mut start, end)..end], now_ms) {
-                            over.push(connection.serial);
+                            ended.push(connection.serial);
                             gauges.connections.fetch_sub(1, Ordering::Relaxed);
                             *gauges.disconnects().entry(connection.close_reason()).or_default() += 1;
                         }

@@ -1,7 +1,7 @@
 //! The content version of the world that is in force, and the zones' actors, which a reload may add to.
 //!
-//! Every actor looks for a new content version before it acts on a message. A content version is published before anything is made
-//! from it, so no actor meets a place on a map that it does not know.
+//! Every actor looks for a new content version before it acts on a message. A version is published before
+//! anything is made from it, so no actor meets a place on a map that it does not know.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -21,9 +21,9 @@ const UNPOISONED: &str = "nothing panics while it holds the lock";
 pub struct Live {
     content_version: AtomicU32,
     world: RwLock<Arc<World>>,
-    /// One that a reload has removed stays, to hand its players over.
+    /// Each zone's actor. A zone that a reload has removed keeps its actor, to hand its players over.
     zones: RwLock<BTreeMap<ZoneId, Addr<ZoneActor>>>,
-    /// The shared ones, and then those that the world sets apart.
+    /// The shared threads, and then the threads that the world dedicates to some zones.
     threads: Vec<ArbiterHandle>,
 }
 
@@ -49,7 +49,7 @@ impl Live {
         self.zones.read().expect(UNPOISONED).get(&id).map(act)
     }
 
-    /// Starts an actor for each of its zones that has none, and puts it in force.
+    /// Starts an actor for each of the world's zones that has none, and puts the world in force.
     pub fn publish(&self, world: Arc<World>, router: &Router) {
         let mut zones = self.zones.write().expect(UNPOISONED);
         let is_reload = !zones.is_empty();
@@ -57,7 +57,8 @@ impl Live {
         let removed = cluster_map.iter().flat_map(|(_, cluster_map)| cluster_map.zones.keys());
         for id in world.zones.iter().chain(removed).copied() {
             zones.entry(id).or_insert_with(|| {
-                let ((address, mailbox), router) = (mailbox(), router.clone());
+                let (address, mailbox) = mailbox();
+                let router = router.clone();
                 let zone_host =
                     cluster_map.as_ref().map(|(node, cluster_map)| ZoneHost::new(id, *node, cluster_map));
                 let thread = thread_of(id, &world, self.threads.len() - world.zoning.threads.len());
@@ -68,7 +69,7 @@ impl Live {
         let content_version = world.content_version;
         *self.world.write().expect(UNPOISONED) = world;
         self.content_version.store(content_version, Ordering::Release);
-        // A sleeping zone or an empty hub gets no mail, and would keep the old content version in memory.
+        // A sleeping zone or an empty hub gets no messages, and would keep the old content version in memory.
         if is_reload {
             for zone in zones.values() {
                 zone.do_send(ActorMessage(Refresh));

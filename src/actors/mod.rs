@@ -1,18 +1,18 @@
-//! The actors: thin shells that give zones, sessions, hubs, the directory, the authenticator and the store a thread, a clock
-//! and a mailbox. They hold no game rules.
+//! The actors: thin shells that give zones, sessions, hubs, the directory, the authenticator and the store a thread,
+//! a clock and a mailbox. They hold no game rules.
 //!
-//! actix's mailboxes have no bound, so each kind of mail is rationed where it is made: a hub sends a zone one
-//! batch per tick, a zone answers with one snapshot, and chat is rationed per connection.
+//! actix's mailboxes have no bound, so each kind of message is limited where it is made: a hub sends a zone one
+//! batch per tick, a zone answers with one snapshot, and chat is rate-limited per connection.
 
 mod authenticator;
 mod directory;
 mod gauges;
-mod halt;
 mod hub;
 mod hub_runtime;
 mod live;
 mod router;
 mod session;
+mod shutdown;
 mod storage;
 mod zone;
 
@@ -28,11 +28,11 @@ use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
-pub use self::halt::{Failure, PanicGuard, Shutdown};
 use self::hub::{HubActor, Stop};
 use self::live::Live;
 use self::router::ActorMessage;
 pub use self::router::Router;
+pub use self::shutdown::{Failure, PanicGuard, Shutdown};
 use self::storage::Storage;
 use crate::auth::{Authenticator, Hasher, LoginService};
 use crate::cluster::Node;
@@ -52,7 +52,7 @@ pub struct Actors {
 }
 
 impl Actors {
-    /// Must be called inside an actix system, whose thread also runs the directory.
+    /// Starts every actor. Must be called inside an actix system, whose thread also runs the directory.
     pub fn start(
         world: Arc<World>,
         store: Box<dyn Store>,
@@ -60,7 +60,7 @@ impl Actors {
         has_login_service: bool,
         workers: NonZeroU16,
         node: Option<Node>,
-        halt: Shutdown,
+        shutdown: Shutdown,
     ) -> io::Result<Self> {
         let idle_pollers = (0..workers.get()).map(|_| IdlePoller::new()).collect::<io::Result<Vec<_>>>()?;
         let threads: Vec<_> =
@@ -76,19 +76,20 @@ impl Actors {
 
         let authenticator =
             Authenticator::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
-        let authenticator = authenticator::start(authenticator, call_queue, router.clone(), halt.clone())?;
-        let storage = Storage::start(store, job_queue, router.clone(), halt.clone())?;
-        let directory = DirectoryActor::new(&world, router.clone(), &halt);
+        let authenticator =
+            authenticator::start(authenticator, call_queue, router.clone(), shutdown.clone())?;
+        let storage = Storage::start(store, job_queue, router.clone(), shutdown.clone())?;
+        let directory = DirectoryActor::new(&world, router.clone(), &shutdown);
         Context::with_receiver(directory_mailbox).run(directory);
 
         for (((id, mailbox), idle_poller), thread) in
             router.hub_ids().zip(hub_mailboxes).zip(idle_pollers).zip(&threads)
         {
-            let (world, router, halt) = (world.clone(), router.clone(), halt.clone());
+            let (world, router, shutdown) = (world.clone(), router.clone(), shutdown.clone());
             launch(&thread.handle(), mailbox, move || {
                 let mut hub = Hub::new(id, world);
                 hub.set_login_service(has_login_service);
-                HubActor::new(hub, idle_poller, router, halt)
+                HubActor::new(hub, idle_poller, router, shutdown)
             });
         }
         Ok(Self { router, threads, authenticator, storage })
@@ -101,12 +102,14 @@ impl Actors {
     /// Tells every client that the server is stopping. Returns whether all were saved and gone in time.
     pub async fn disconnect_players(&self, timeout: Duration) -> bool {
         let (alive, mut all_gone) = mpsc::channel(1);
-        self.router.hubs().iter().for_each(|hub| hub.do_send(ActorMessage(Stop(alive.clone()))));
+        for hub in self.router.hubs() {
+            hub.do_send(ActorMessage(Stop(alive.clone())));
+        }
         drop(alive);
         tokio::time::timeout(timeout, all_gone.recv()).await.is_ok()
     }
 
-    /// Ends every thread, and closes the store. Returns whether it closed in time.
+    /// Ends every thread, and closes the store. Returns whether the store closed in time.
     pub fn join(self, timeout: Duration) -> bool {
         self.router.stop_authenticator();
         for thread in self.threads {
@@ -119,8 +122,10 @@ impl Actors {
     }
 }
 
-/// Zones that the world sets apart come after the shared threads. The rest are dealt out along diagonals, so
-/// that the zones round any corner, where a crowd would load them all, are on different threads.
+/// The index of the thread that runs a zone. Dedicated threads come after the shared threads.
+///
+/// Other zones are spread over the shared threads along diagonals, so that the zones round any corner,
+/// where a crowd would load them all, are on different threads.
 fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
     match world.zoning.threads.values().position(|group| group.contains(&zone)) {
         Some(group) => shared + group,

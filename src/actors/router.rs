@@ -1,4 +1,4 @@
-//! Turns the id on a piece of mail into a mailbox, or into another node.
+//! Routes each envelope to the mailbox that it is addressed to, or to another node.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -31,7 +31,7 @@ pub struct Router(Arc<Routes>);
 
 struct Routes {
     live: Live,
-    /// By id.
+    /// This node's hubs, by index.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
     authenticator: Sender<Call>,
@@ -64,29 +64,35 @@ impl Router {
         }))
     }
 
-    /// Never waits. Mail that cannot be delivered is dropped, and its sender asks again.
+    /// Sends an envelope without waiting. An envelope that cannot be delivered is dropped, and its sender asks again.
     pub fn send(&self, envelope: Envelope) {
         self.send_all([envelope]);
     }
 
     pub fn send_all(&self, envelopes: impl IntoIterator<Item = Envelope>) {
         match self.node() {
-            Some(node) => node.sort(envelopes, |envelopes| self.deliver(envelopes)),
-            None => envelopes.into_iter().for_each(|envelopes| self.deliver(envelopes)),
+            Some(node) => node.sort(envelopes, |envelope| self.deliver(envelope)),
+            None => {
+                for envelope in envelopes {
+                    self.deliver(envelope);
+                }
+            }
         }
     }
 
-    /// To each of this node's hubs.
+    /// Sends a message to each of this node's hubs.
     pub fn tell_hubs(&self, message: &ToHub) {
-        self.hubs().iter().for_each(|hub| hub.do_send(ActorMessage(message.clone())));
+        for hub in self.hubs() {
+            hub.do_send(ActorMessage(message.clone()));
+        }
     }
 
-    /// To this node's directory, whether or not it is the one in use.
+    /// Sends a message to this node's directory, whether or not it is the one in use.
     pub fn tell_directory(&self, message: ToDirectory) {
         self.0.directory.do_send(ActorMessage(message));
     }
 
-    /// Has a zone's actor look at the cluster map.
+    /// Tells a zone's actor to check the cluster map again.
     pub fn refresh(&self, zone: ZoneId) {
         self.live().with_zone(zone, |zone| zone.do_send(ActorMessage(Refresh)));
     }
@@ -107,21 +113,21 @@ impl Router {
         }
     }
 
-    /// Runs `task` on the store's thread between two commits, and sends the mail that it returns. It waits only
-    /// for room in the queue. The channel gives its outcome, and closes without one if the store has stopped.
+    /// Runs `task` on the store's thread between two commits, and sends the envelopes that it returns. Blocks only
+    /// for room in the queue. The channel gives the task's outcome, and closes without one if the store has stopped.
     pub fn with_store<T: Send + 'static>(
         &self,
         task: impl FnOnce(&mut dyn Store) -> Result<(T, Vec<Envelope>), StoreError> + Send + 'static,
     ) -> mpsc::Receiver<Result<T, StoreError>> {
         let (done, outcome) = mpsc::channel();
         let run = move |store: &mut dyn Store| {
-            let (result, envelope) = match task(store) {
-                Ok((value, envelope)) => (Ok(value), envelope),
+            let (result, envelopes) = match task(store) {
+                Ok((value, envelopes)) => (Ok(value), envelopes),
                 Err(error) if error.is_passing() => (Err(error), Vec::new()),
                 Err(error) => return Err(error),
             };
             done.send(result).ok();
-            Ok(envelope)
+            Ok(envelopes)
         };
         self.0.store.send(Job::Task(Box::new(run))).ok();
         outcome
@@ -132,7 +138,7 @@ impl Router {
         self.0.store.try_send(Job::Task(Box::new(|_| Ok(Vec::new())))).ok();
     }
 
-    /// `None` outside a cluster.
+    /// This server as a node; `None` outside a cluster.
     pub fn node(&self) -> Option<&Node> {
         self.0.node.as_ref()
     }

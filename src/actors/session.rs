@@ -1,14 +1,14 @@
-//! A session's actor: it joins a session to its socket, and takes its mail.
+//! A session's actor: it joins a session to its socket, and receives the session's messages.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use actix::{Actor, Context, Handler};
 
-use super::halt::PanicGuard;
 use super::hub_runtime::HubRuntime;
 use super::random_bytes;
 use super::router::ActorMessage;
+use super::shutdown::PanicGuard;
 use crate::model::{CloseReason, SessionId, ToSession};
 use crate::net::{IdlePoller, NewConnection, ReadBuffer, Socket};
 use crate::session::{Entropy, Hub, Session};
@@ -17,7 +17,7 @@ use crate::session::{Entropy, Hub, Session};
 const LOUD_BYTES: usize = 1024;
 const LOUD_MS: u64 = 1000;
 
-/// The actor's state. Its hub is on the same thread, and calls it twice a tick instead of sending to it:
+/// A session and its socket. The hub is on the same thread, and calls it twice a tick instead of sending messages:
 /// waking thousands of actors that often took about 8% of the server's time.
 pub struct Connection {
     pub serial: u64,
@@ -40,7 +40,7 @@ impl Connection {
         }
     }
 
-    /// Whether it is a player that sends no more than players do.
+    /// Whether the client is in the world, and sends no more than players usually do.
     pub fn is_quiet(&self, now_ms: u64) -> bool {
         now_ms >= self.loud_until_ms && self.session.is_playing()
     }
@@ -71,7 +71,7 @@ impl Connection {
         self.session.present(hub, now_ms, out);
     }
 
-    /// Returns whether the session is over: its character saved, and its socket closed.
+    /// Writes to the socket. Returns whether the session is over: its character saved, and its socket closed.
     pub fn write(&mut self, composed: &[u8], now_ms: u64) -> bool {
         self.send(composed);
         let Self { session, socket, .. } = self;
@@ -93,13 +93,13 @@ impl Connection {
 
 pub struct SessionActor {
     connection: Rc<RefCell<Connection>>,
-    hub_runtime: Rc<HubRuntime>,
+    runtime: Rc<HubRuntime>,
     _panic_guard: PanicGuard,
 }
 
 impl SessionActor {
-    pub fn new(connection: Rc<RefCell<Connection>>, hub_runtime: Rc<HubRuntime>) -> Self {
-        Self { connection, _panic_guard: hub_runtime.halt.on_panic_in("a session"), hub_runtime }
+    pub fn new(connection: Rc<RefCell<Connection>>, runtime: Rc<HubRuntime>) -> Self {
+        Self { connection, _panic_guard: runtime.shutdown.on_panic_in("a session"), runtime }
     }
 }
 
@@ -112,21 +112,21 @@ impl Handler<ActorMessage<ToSession>> for SessionActor {
 
     fn handle(&mut self, ActorMessage(message): ActorMessage<ToSession>, _: &mut Context<Self>) {
         let connection = &mut *self.connection.borrow_mut();
-        self.hub_runtime.with_hub(|hub, now_ms| {
+        self.runtime.with_hub(|hub, now_ms| {
             connection.session.handle(message, hub, now_ms);
             connection.send(&[]);
         });
     }
 }
 
-/// The server is stopping.
+/// An order to close the session, because the server is stopping.
 pub struct CloseSession;
 
 impl Handler<ActorMessage<CloseSession>> for SessionActor {
     type Result = ();
 
     fn handle(&mut self, _: ActorMessage<CloseSession>, _: &mut Context<Self>) {
-        self.hub_runtime
+        self.runtime
             .with_hub(|hub, _| self.connection.borrow_mut().session.close(CloseReason::Stopping, hub));
     }
 }

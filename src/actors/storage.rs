@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use tracing::trace;
 
-use super::halt::{Failure, Shutdown};
 use super::router::Router;
+use super::shutdown::{Failure, Shutdown};
 use crate::model::{Envelope, ToStore};
 use crate::store::{Store, StoreError};
 
@@ -33,7 +33,7 @@ pub fn queue() -> (SyncSender<Job>, Receiver<Job>) {
     mpsc::sync_channel(MAX_WAITING)
 }
 
-/// It is disconnected when the thread has closed the store.
+/// A handle on the store's thread. The channel disconnects when the thread has closed the store.
 pub struct Storage(Receiver<Infallible>);
 
 impl Storage {
@@ -41,13 +41,14 @@ impl Storage {
         store: Box<dyn Store>,
         jobs: Receiver<Job>,
         router: Router,
-        halt: Shutdown,
+        shutdown: Shutdown,
     ) -> io::Result<Self> {
         let (alive, has_ended) = mpsc::channel();
         let run = move || {
-            let (_alive, _panic_guard) = (alive, halt.on_panic_in("the store"));
+            let _alive = alive;
+            let _panic_guard = shutdown.on_panic_in("the store");
             if let Err(error) = serve(store, jobs, &router) {
-                halt.fail(Failure::Store(error));
+                shutdown.fail(Failure::Store(error));
             }
         };
         thread::Builder::new().name("storage".into()).spawn(run).map(|_| Self(has_ended))
@@ -55,7 +56,7 @@ impl Storage {
 
     /// Commits what is waiting, and closes the store. Returns false if the disk takes too long.
     pub fn finish(self, router: &Router, timeout: Duration) -> bool {
-        // If it cannot be queued, the thread has either failed or is stuck, and the wait shows which.
+        // If the job cannot be queued, the thread has either failed or is stuck, and the wait shows which.
         router.store().try_send(Job::Finish).ok();
         self.0.recv_timeout(timeout) == Err(RecvTimeoutError::Disconnected)
     }
@@ -73,11 +74,12 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Res
             }
             Err(RecvTimeoutError::Disconnected) => break,
         };
-        let (mut requests, mut next_task) = (Vec::new(), None);
+        let mut requests = Vec::new();
+        let mut next_task = None;
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {
                 Job::Request(request) => requests.push(*request),
-                // What came after it may depend on it.
+                // A task ends the group, because later requests may depend on the task.
                 Job::Task(task) => {
                     next_task = Some(task);
                     break;
@@ -85,7 +87,8 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Res
                 Job::Finish => is_finishing = true,
             }
         }
-        let (count, began) = (requests.len(), Instant::now());
+        let count = requests.len();
+        let began = Instant::now();
         router.send_all(store.execute(requests)?);
         trace!(requests = count, took_ms = began.elapsed().as_millis(), "commit");
         router.gauges().store_queue.fetch_sub(count as i64, Ordering::Relaxed);

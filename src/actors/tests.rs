@@ -39,7 +39,7 @@ fn zone(column: i32, row: i32) -> ZoneId {
 }
 
 /// Starts the actors and lets one player in.
-async fn play_on(store: impl Store + 'static, halt: &Shutdown) -> (Actors, Client) {
+async fn play_on(store: impl Store + 'static, shutdown: &Shutdown) -> (Actors, Client) {
     let actors = Actors::start(
         world(OWN_THREAD),
         Box::new(store),
@@ -47,10 +47,11 @@ async fn play_on(store: impl Store + 'static, halt: &Shutdown) -> (Actors, Clien
         false,
         NonZeroU16::MIN,
         None,
-        halt.clone(),
+        shutdown.clone(),
     )
     .unwrap();
-    let (listener, router) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), actors.router().clone());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let router = actors.router().clone();
     let address = listener.local_addr().unwrap();
     let quotas = Quotas::new(&Limits::default(), &Proxies::default(), 1024, 1);
     let acceptor = Acceptor {
@@ -62,10 +63,10 @@ async fn play_on(store: impl Store + 'static, halt: &Shutdown) -> (Actors, Clien
         timeout: Duration::from_secs(60),
         refusal: Box::new(|_| Vec::new()),
     };
-    actix_rt::spawn(acceptor.serve(listener, move |visitor| {
+    actix_rt::spawn(acceptor.serve(listener, move |incoming| {
         router.admit(NewConnection {
-            peer: visitor.peer,
-            socket: Socket::new(visitor).unwrap(),
+            peer: incoming.peer,
+            socket: Socket::new(incoming).unwrap(),
             protocol: Protocol::Native,
         })
     }));
@@ -99,9 +100,9 @@ impl Handler<ActorMessage<Crash>> for ZoneActor {
 #[test]
 fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
     actix_rt::System::new().block_on(async {
-        let halt = Shutdown::default();
+        let shutdown = Shutdown::default();
         let (actors, mut ada) =
-            play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &halt).await;
+            play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &shutdown).await;
         let me = ada.view().me().unwrap().clone();
         let coins = ada.view().bag().stacks[0].clone();
         ada.send(Request::Drop(coins.portion(5))).await.unwrap();
@@ -122,7 +123,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
         let piles = |view: &View| view.entities().filter_map(|it| Some(it.pile.as_ref()?.count)).sum::<u32>();
         ada.until(|view| (view.bag().count("coin"), piles(view)) == (38, 12)).await.unwrap();
         assert_eq!(ada.view().me().unwrap().pose, me.pose);
-        assert!(!halt.is_asked() && actors.disconnect_players(Duration::from_secs(60)).await);
+        assert!(!shutdown.is_asked() && actors.disconnect_players(Duration::from_secs(60)).await);
         assert!(actors.join(Duration::from_secs(60)));
     });
 }
@@ -130,14 +131,14 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
 #[test]
 fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
     actix_rt::System::new().block_on(async {
-        let halt = Shutdown::default();
+        let shutdown = Shutdown::default();
         let disk = Memory::default();
-        let (actors, mut ada) = play_on(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &halt).await;
+        let (actors, mut ada) = play_on(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &shutdown).await;
         disk.fail_next_commit(memory::Failure::BeforeWriting);
         ada.send(Request::Turn(90.0)).await.unwrap();
-        halt.asked().await;
+        shutdown.asked().await;
 
-        assert!(matches!(halt.take_failure(), Some(Failure::Store(StoreError::Io(..)))));
+        assert!(matches!(shutdown.take_failure(), Some(Failure::Store(StoreError::Io(..)))));
         assert!(!actors.disconnect_players(Duration::ZERO).await);
         let ending = ada.until(|_| false).await;
         assert!(

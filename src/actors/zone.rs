@@ -1,5 +1,5 @@
 //! A zone's actor: it creates the zone when it is first needed, keeps its time, and replaces it after a panic.
-//! In a cluster every node has one for each zone, and all but one pass their mail on.
+//! In a cluster every node has an actor for each zone, and all but the owner's forward their messages.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
@@ -22,8 +22,8 @@ pub struct ZoneActor {
     zone: Option<Box<Zone>>,
     /// `None` outside a cluster.
     zone_host: Option<ZoneHost>,
-    /// When the earliest timer goes off. Later ones are left to go off for nothing.
-    alarm_ms: Option<u64>,
+    /// When the earliest timer goes off. Later timers are not cancelled, and do nothing when they go off.
+    timer_ms: Option<u64>,
     /// Whether a tick is waiting for the mailbox to empty.
     is_tick_queued: bool,
     overruns: RateLimiter,
@@ -39,7 +39,7 @@ impl ZoneActor {
             router,
             zone: None,
             zone_host,
-            alarm_ms: None,
+            timer_ms: None,
             is_tick_queued: false,
             overruns: RateLimiter::default(),
             crowding: RateLimiter::default(),
@@ -47,12 +47,17 @@ impl ZoneActor {
         }
     }
 
-    fn sort(&mut self, message: Option<ToZone>, context: &mut Context<Self>) {
+    /// Delivers a message to the zone if it runs here, and otherwise forwards it. Also acts on a new cluster map.
+    fn route(&mut self, message: Option<ToZone>, context: &mut Context<Self>) {
         let Some((zone_host, node)) = self.zone_host.as_mut().zip(self.router.node()) else {
-            return message.into_iter().for_each(|message| self.deliver(message, context));
+            if let Some(message) = message {
+                self.deliver(message, context);
+            }
+            return;
         };
-        let (was_here, cluster_map, world) =
-            (self.zone.is_some(), node.cluster_map(), self.router.live().world());
+        let was_here = self.zone.is_some();
+        let cluster_map = node.cluster_map();
+        let world = self.router.live().world();
         let sort = AssertUnwindSafe(|| {
             zone_host.sort(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
         });
@@ -63,7 +68,9 @@ impl ZoneActor {
             (false, true) => self.run(context, |_, _| {}),
             _ => {}
         }
-        messages.into_iter().for_each(|message| self.deliver(message, context));
+        for message in messages {
+            self.deliver(message, context);
+        }
     }
 
     fn deliver(&mut self, message: ToZone, context: &mut Context<Self>) {
@@ -78,7 +85,7 @@ impl ZoneActor {
         self.run(context, |zone, now_ms| zone.handle(message, now_ms));
     }
 
-    /// Lets `act` at the zone, sends its mail, and arranges its next tick.
+    /// Calls `act` on the zone, sends the zone's outgoing envelopes, and schedules its next tick.
     pub(super) fn run(&mut self, context: &mut Context<Self>, act: impl FnOnce(&mut Zone, u64)) {
         match self.step(|_, zone, now_ms| act(zone, now_ms)) {
             Some(due_ms) if due_ms <= self.clock.now_ms() => self.queue_tick(context),
@@ -87,8 +94,8 @@ impl ZoneActor {
         }
     }
 
-    /// A tick runs once all the waiting mail is handled. A zone whose ticks overrun would otherwise tick again
-    /// after each message, and never catch up with its mailbox.
+    /// Queues a tick to run once all waiting messages are handled. A zone whose ticks overrun would otherwise tick
+    /// again after each message, and never catch up with its mailbox.
     fn queue_tick(&mut self, context: &mut Context<Self>) {
         if std::mem::replace(&mut self.is_tick_queued, true) {
             return;
@@ -100,14 +107,16 @@ impl ZoneActor {
                     actor.tick(zone, now_ms);
                 }
             });
-            // By a timer even if it is due already, so that the thread's other actors get their turn.
+            // Use a timer even if the next tick is due already, so that the thread's other actors get their turn.
             if let Some(due_ms) = next_ms {
                 actor.wake_at(due_ms, context);
             }
         }));
     }
 
-    /// Returns when the zone is next due; `None` if it sleeps, does not exist, or has panicked.
+    /// Calls `act` on the zone, and catches any panic.
+    ///
+    /// Returns the time at which the zone is next due; `None` if it sleeps, does not exist, or has panicked.
     fn step(&mut self, act: impl FnOnce(&mut Self, &mut Zone, u64)) -> Option<u64> {
         let mut zone = self.zone.take()?;
         let now_ms = self.clock.now_ms();
@@ -118,7 +127,7 @@ impl ZoneActor {
             act(self, &mut zone, now_ms);
         });
         if panic::catch_unwind(step).is_err() {
-            // Its state is not to be trusted, so none of it is sent or saved. Its players' sessions rejoin.
+            // The zone's state cannot be trusted, so none of it is sent or saved. Its players' sessions rejoin.
             self.log_panic();
             return None;
         }
@@ -134,14 +143,16 @@ impl ZoneActor {
     }
 
     fn tick(&mut self, zone: &mut Zone, now_ms: u64) {
-        let (began, mut slowest) = (Instant::now(), (Duration::ZERO, ""));
+        let began = Instant::now();
+        let mut slowest = (Duration::ZERO, "");
         let mut took = Duration::ZERO;
         zone.tick(now_ms, &mut |phase| {
             let before = std::mem::replace(&mut took, began.elapsed());
             slowest = slowest.max((took - before, phase));
         });
-        let (took_ms, (phase_ms, phase)) =
-            (took.as_millis() as u64, (slowest.0.as_millis() as u64, slowest.1));
+        let (phase_took, phase) = slowest;
+        let took_ms = took.as_millis() as u64;
+        let phase_ms = phase_took.as_millis() as u64;
         if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
             warn!(zone = zone.world().zone_name(self.id), took_ms, phase, phase_ms, "overrun");
         }
@@ -156,14 +167,15 @@ impl ZoneActor {
         let gauge = gauges.entry(self.id).or_default();
         gauge.ticks.add(took);
         gauge.handovers += zone.poll_handovers();
-        (gauge.commands, gauge.snapshot) = (std::mem::take(&mut self.commands), zone.snapshot().cloned());
+        gauge.commands = std::mem::take(&mut self.commands);
+        gauge.snapshot = zone.snapshot().cloned();
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
-        if self.alarm_ms.is_none_or(|alarm_ms| due_ms < alarm_ms) {
-            self.alarm_ms = Some(due_ms);
+        if self.timer_ms.is_none_or(|timer_ms| due_ms < timer_ms) {
+            self.timer_ms = Some(due_ms);
             context.run_later(self.clock.until(due_ms), move |actor, context| {
-                if actor.alarm_ms.take_if(|alarm_ms| *alarm_ms == due_ms).is_some() {
+                if actor.timer_ms.take_if(|timer_ms| *timer_ms == due_ms).is_some() {
                     actor.run(context, |_, _| {});
                 }
             });
@@ -179,18 +191,18 @@ impl Handler<ActorMessage<ToZone>> for ZoneActor {
     type Result = ();
 
     fn handle(&mut self, ActorMessage(message): ActorMessage<ToZone>, context: &mut Context<Self>) {
-        self.sort(Some(message), context);
+        self.route(Some(message), context);
     }
 }
 
-/// The cluster map has moved the zone to this node or from it, or there is a new content version.
+/// A notice that the cluster map has moved the zone to this node or from it, or of a new content version.
 pub struct Refresh;
 
 impl Handler<ActorMessage<Refresh>> for ZoneActor {
     type Result = ();
 
     fn handle(&mut self, _: ActorMessage<Refresh>, context: &mut Context<Self>) {
-        self.sort(None, context);
+        self.route(None, context);
         self.run(context, |_, _| {});
     }
 }

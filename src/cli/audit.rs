@@ -28,7 +28,7 @@ pub struct Args {
     json: bool,
 }
 
-/// Whatever it shows, it fails unless the items add up.
+/// Shows totals, a history or a character's items. In every case it fails unless the items add up.
 pub fn run(Args { data, postgres, remote, item, character, json }: Args) -> Outcome {
     let books = match (remote.admin, postgres.endpoint()) {
         (Some(_), _) => Books::from_backup(&remote.get(&data.path, "backup", "")?)?,

@@ -68,9 +68,10 @@ pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Ou
             "These accounts had been deleted, and are back. Delete any that were erased again: {brought_back:?}"
         )?;
     }
-    Ok(set_aside
-        .iter()
-        .try_for_each(|old| writeln!(io::stdout(), "What it held before is in {}.", old.display()))?)
+    if let Some(old) = set_aside {
+        writeln!(io::stdout(), "What it held before is in {}.", old.display())?;
+    }
+    Ok(())
 }
 
 fn existing(replace: bool) -> Existing {

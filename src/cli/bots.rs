@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Outcome {
     }
 }
 
-/// Prefers IPv4, which is what a server listens on unless it is told otherwise.
+/// Resolves an address. Prefers IPv4, which is what a server listens on unless it is told otherwise.
 fn resolve(text: &str) -> io::Result<SocketAddr> {
     text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::HostUnreachable.into())
 }
@@ -84,7 +84,9 @@ fn status(report: &Report, seconds: u32) -> (u64, u64, String) {
 
 fn summarise(report: &Report) -> io::Result<()> {
     let Report { players, joined, dropped, join_seconds, seconds, ping_p50_ms, ping_p99_ms, .. } = *report;
-    let (updates, bytes, mut out) = (report.updates as f64, report.bytes as f64, io::stdout().lock());
+    let updates = report.updates as f64;
+    let bytes = report.bytes as f64;
+    let mut out = io::stdout().lock();
     writeln!(out, "joined   {joined} of {players} in {join_seconds:.1} s")?;
     if joined > 0 {
         let kb_per_s = ratio(bytes / 1000.0, seconds * f64::from(joined));
@@ -105,10 +107,10 @@ fn summarise(report: &Report) -> io::Result<()> {
             "ping     {ping_p50_ms} ms median, {ping_p99_ms} ms at the 99th percentile (answered at a tick)"
         )?;
     }
-    report
-        .errors
-        .iter()
-        .try_for_each(|(error, count)| writeln!(out, "lost     {count}: {}", error.escape_debug()))
+    for (error, count) in &report.errors {
+        writeln!(out, "lost     {count}: {}", error.escape_debug())?;
+    }
+    Ok(())
 }
 
 fn ratio(amount: f64, per: f64) -> f64 {

@@ -28,8 +28,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (loaded, mut out) = (Content::load(&args.world), io::stdout().lock());
-    if let (Err(error), true) = (&loaded, args.json) {
+    let loaded = Content::load(&args.world);
+    let mut out = io::stdout().lock();
+    if args.json
+        && let Err(error) = &loaded
+    {
         writeln!(out, "{}", json!({ "errors": to_json(error.problems()) }))?;
     }
     let content = loaded?;
@@ -41,13 +44,17 @@ pub fn run(args: Args) -> Outcome {
     if args.json {
         let mut report = serde_json::to_value(content.totals())?;
         report["warnings"] = to_json(content.warnings());
-        impacts.into_iter().for_each(|impacts| report["touched"] = json!(impacts));
+        if let Some(impacts) = impacts {
+            report["touched"] = json!(impacts);
+        }
         writeln!(out, "{report}")?;
     } else if args.spawns {
         out.write_all(&spawn_table(&content)?)?;
     } else {
         describe(&content)?;
-        impacts.as_deref().map(list).transpose()?;
+        if let Some(impacts) = impacts {
+            list(&impacts)?;
+        }
     }
     Ok(())
 }
@@ -57,14 +64,18 @@ fn list(impacts: &[Impact]) -> io::Result<()> {
     writeln!(out, "It would touch {} of the backup's characters and spawns.", impacts.len())?;
     for Impact { kind, name, changes, .. } in impacts {
         writeln!(out, "{kind} {name:?}")?;
-        changes.iter().try_for_each(|change| writeln!(out, "  {change}"))?;
+        for change in changes {
+            writeln!(out, "  {change}")?;
+        }
     }
     Ok(())
 }
 
-/// Prints a sound world's warnings and totals.
+/// Prints a valid world's warnings and totals.
 pub fn describe(content: &Content) -> io::Result<()> {
-    content.warnings().iter().try_for_each(|problem| writeln!(io::stderr(), "warning: {problem}"))?;
+    for problem in content.warnings() {
+        writeln!(io::stderr(), "warning: {problem}")?;
+    }
     let Totals { maps, zones, walkable_cells, npc_templates, item_templates, spawns, warps, .. } =
         content.totals();
     let mut out = io::stdout().lock();
@@ -79,7 +90,10 @@ pub fn describe(content: &Content) -> io::Result<()> {
         ("warps", &warps),
         ("warnings", &content.warnings().len()),
     ];
-    rows.iter().try_for_each(|(what, count)| writeln!(out, "  {what:<15}{count:>9}"))
+    for (what, count) in rows {
+        writeln!(out, "  {what:<15}{count:>9}")?;
+    }
+    Ok(())
 }
 
 fn spawn_table(content: &Content) -> csv::Result<Vec<u8>> {

@@ -15,7 +15,7 @@ const FLUSH_TIMEOUT: Duration = Duration::from_millis(750);
 
 enum Entry {
     Line(Vec<u8>),
-    /// The sender is dropped once all before it are written.
+    /// The sender is dropped once all earlier lines are written.
     Flush(mpsc::Sender<()>),
 }
 

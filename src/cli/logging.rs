@@ -20,13 +20,13 @@ pub enum Format {
     Json,
 }
 
-/// The log goes to standard error.
+/// Starts logging to standard error, through `queue`.
 pub fn start(format: Format, filter: Targets, queue: LogQueue) {
     // The NATS client reports each attempt to reconnect. The node says once that it is out of touch.
     let is_usual = filter.default_level() == Some(LevelFilter::INFO)
         && filter.iter().all(|(target, _)| !target.starts_with("async_nats"));
     let filter = if is_usual { filter.with_target("async_nats", LevelFilter::WARN) } else { filter };
-    // At this level it also shows its password, and every message that it carries.
+    // At the trace level the NATS client also logs its password, and every message that it carries.
     let keeps_secrets =
         filter_fn(|event| !event.target().starts_with("async_nats") || *event.level() != Level::TRACE);
     let log = tracing_subscriber::registry().with(filter).with(keeps_secrets);
@@ -43,7 +43,7 @@ pub fn start(format: Format, filter: Targets, queue: LogQueue) {
     }));
 }
 
-/// `Targets` takes any word for the name of a module, so a misspelt level would silence the log.
+/// Parses a log filter strictly. `Targets` takes any word for a module's name, so a misspelt level would silence the log.
 pub fn parse_filter(text: &str) -> Result<Targets, String> {
     let is_level =
         |part: &str| part.rsplit('=').next().is_some_and(|level| level.parse::<LevelFilter>().is_ok());

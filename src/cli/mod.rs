@@ -91,7 +91,7 @@ fn endpoint(url: &str, authorities: &Option<PathBuf>) -> Endpoint {
     endpoint
 }
 
-/// A `--data` that is typed names the store, whatever database the environment names.
+/// Parses the command line. An explicit `--data` overrides a database that only the environment names.
 fn parse() -> Cli {
     let matches = Cli::command().get_matches();
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -127,7 +127,7 @@ pub fn run() -> ExitCode {
     exit_code(outcome, print_error)
 }
 
-/// A reader that has had enough, as `head` does, is no failure.
+/// Reports any error, and gives the exit code. A closed pipe, as when the reader is `head`, is no failure.
 fn exit_code(outcome: Outcome, report: impl Fn(&str)) -> ExitCode {
     match outcome {
         Err(error)

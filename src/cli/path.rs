@@ -42,9 +42,11 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn show(args: &Args, terrain: &Terrain) -> Outcome {
-    let (from, to) = (stand(terrain, "--from", args.from)?, stand(terrain, "--to", args.to)?);
+    let from = ground_at(terrain, "--from", args.from)?;
+    let to = ground_at(terrain, "--to", args.to)?;
     let path = terrain.path(from, to, &mut Budget::unlimited())?;
-    let (length_m, Path { grid_length_m, waypoints, .. }) = (path.length_m(), path);
+    let length_m = path.length_m();
+    let Path { grid_length_m, waypoints, .. } = path;
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(
@@ -58,12 +60,14 @@ fn show(args: &Args, terrain: &Terrain) -> Outcome {
             "{grid_length_m:.2} m over the grid, {length_m:.2} m smoothed\n{:>10}{:>10}{:>10}",
             "x", "y", "z"
         )?;
-        waypoints.iter().try_for_each(|Vec3 { x, y, z }| writeln!(out, "{x:>10.2}{y:>10.2}{z:>10.2}"))?;
+        for Vec3 { x, y, z } in &waypoints {
+            writeln!(out, "{x:>10.2}{y:>10.2}{z:>10.2}")?;
+        }
     }
     Ok(())
 }
 
-fn stand(terrain: &Terrain, flag: &str, point: Vec2) -> Result<Vec3, String> {
+fn ground_at(terrain: &Terrain, flag: &str, point: Vec2) -> Result<Vec3, String> {
     let bounds @ Rect { min, max } = terrain.bounds();
     terrain.summit(point).ok_or_else(|| match bounds.contains(point) {
         true => format!("{flag} {},{} is not on walkable ground", point.x, point.y),

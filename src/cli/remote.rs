@@ -18,7 +18,7 @@ type Answer = Result<Vec<u8>, Box<dyn Error>>;
 #[derive(clap::Args)]
 pub struct Remote {
     /// A running server's admin port
-    // Under the id `admin` it would take the default of the top level's `--admin`.
+    // Under the id `admin` this argument would take the default of the top level's `--admin`.
     #[arg(id = "remote", long = "admin", value_name = "IP:PORT", global = true)]
     pub admin: Option<SocketAddr>,
     /// An admin token [default: the one in the data directory]
@@ -67,7 +67,7 @@ impl Remote {
     }
 }
 
-/// Text from a server, with nothing left in it that a terminal would obey. JSON stays the same JSON.
+/// Escapes the characters in a server's text that a terminal would obey. JSON stays the same JSON.
 pub fn plain(text: &str) -> String {
     let is_harmful = |c: char| {
         c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -75,7 +75,7 @@ pub fn plain(text: &str) -> String {
     text.chars().map(|c| if is_harmful(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }
 
-/// A token must not go to a proxy that the environment happens to name.
+/// An HTTP client that uses no proxy, so that a token never goes to one that the environment happens to name.
 fn agent() -> Agent {
     let config = Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
     config.timeout_connect(Some(CONNECT_TIMEOUT)).timeout_global(Some(TIMEOUT)).build().into()

@@ -127,11 +127,12 @@ pub fn run(args: Args) -> ExitCode {
 
 fn serve(Args { world, options }: Args, log: &LogQueue) -> Outcome {
     let runtime = super::runtime()?;
-    // Caught from now on, so that one that comes during the start is not lost.
+    // Catch signals from now on, so that a signal that comes during the start is not lost.
     let signal = runtime.block_on(async { stop_signal() })?;
 
     let content = world.as_deref().map_or_else(|| Ok(Content::demo()), Content::load)?;
-    let (name, zones) = (content.name().to_owned(), content.totals().zones);
+    let name = content.name().to_owned();
+    let zones = content.totals().zones;
     let mut config = options.config();
     config.dropped_log_lines = log.dropped_lines.clone();
     let server = Server::start(content, config)?;
@@ -157,18 +158,22 @@ impl Options {
         if let (Some(node), Some(nats), Some(postgres)) = (&self.node, &self.nats, self.postgres.endpoint()) {
             config.cluster = Some(Cluster::new(node, endpoint(nats, &self.nats_ca), postgres));
         }
-        let addresses = &mut config.addresses;
-        (addresses.http, addresses.tcp, addresses.admin) = (self.http, self.tcp, self.admin);
-        (addresses.l2unity, addresses.zelands) = (self.l2unity, self.zelands);
+        config.addresses.http = self.http;
+        config.addresses.tcp = self.tcp;
+        config.addresses.admin = self.admin;
+        config.addresses.l2unity = self.l2unity;
+        config.addresses.zelands = self.zelands;
         config.tls = self
             .tls_cert
             .clone()
             .zip(self.tls_key.clone())
             .map(|(certificate, key)| Tls::new(certificate, key));
-        (config.trusted_proxies, config.proxy_protocol) =
-            (self.trusted_proxy.clone(), self.proxy_protocol.clone());
-        (config.jwt.secrets, config.jwt.public_keys) = (self.jwt_secret.clone(), self.jwt_public_key.clone());
-        (config.jwt.issuer, config.jwt.audience) = (self.jwt_issuer.clone(), self.jwt_audience.clone());
+        config.trusted_proxies = self.trusted_proxy.clone();
+        config.proxy_protocol = self.proxy_protocol.clone();
+        config.jwt.secrets = self.jwt_secret.clone();
+        config.jwt.public_keys = self.jwt_public_key.clone();
+        config.jwt.issuer = self.jwt_issuer.clone();
+        config.jwt.audience = self.jwt_audience.clone();
         config.backups.directory = self.backups.clone().unwrap_or(config.backups.directory);
         config.backups.every = Some(self.backup_every).filter(|every| !every.is_zero());
         config.backups.keep = self.backup_keep.into();
@@ -182,14 +187,17 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
 }
 
 fn greet(world: &str, zones: usize, addresses: Addresses, options: &Options) -> io::Result<()> {
-    let (Addresses { http, tcp, admin, l2unity, zelands, .. }, mut out) = (addresses, io::stdout().lock());
-    let (scheme, token) =
-        (if options.tls_cert.is_some() { "https" } else { "http" }, options.data.path.join(TOKEN_FILE));
+    let Addresses { http, tcp, admin, l2unity, zelands, .. } = addresses;
+    let mut out = io::stdout().lock();
+    let scheme = if options.tls_cert.is_some() { "https" } else { "http" };
+    let token = options.data.path.join(TOKEN_FILE);
     writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
     writeln!(out, "  play             {scheme}://{http}/")?;
     writeln!(out, "  console          http://{admin}/  (its token is in {})", token.display())?;
     for (name, address) in [("native protocol", Some(tcp)), ("l2unity", l2unity), ("zelands", zelands)] {
-        address.into_iter().try_for_each(|address| writeln!(out, "  {name:17}{address}"))?;
+        if let Some(address) = address {
+            writeln!(out, "  {name:17}{address}")?;
+        }
     }
     writeln!(out, "  health           {scheme}://{http}/readyz\n")?;
     if options.tls_cert.is_none() {

@@ -1,4 +1,4 @@
-//! What happens to a connection before it is anybody's: it is counted, its proxy is heard, and TLS is set up.
+//! Accepting a connection: counting it against a quota, reading its PROXY header, and setting up TLS.
 
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
@@ -20,22 +20,22 @@ use crate::model::{Limit, Rate, RateLimiter};
 
 /// How long to wait when `accept` fails, as it does while the process is out of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
-/// How long a refused client gets to hear why.
+/// How long a refused client gets to read the reason.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub type Stream = Either<TcpStream, TlsStream<TcpStream>>;
 
-/// One listener's way of letting connections in.
+/// Accepts connections for one listener.
 pub struct Acceptor {
     pub listener: &'static str,
     pub quota: Arc<Quota>,
     pub refusals: Arc<Quota>,
-    /// Those that must begin with a PROXY header.
+    /// The proxies whose connections must begin with a PROXY header.
     pub proxies: Proxies,
     pub tls: Option<TlsAcceptor>,
-    /// For the header and the handshake.
+    /// The time allowed for the PROXY header and the TLS handshake together.
     pub timeout: Duration,
-    /// How its protocol says no.
+    /// Encodes a refusal in the listener's protocol.
     pub refusal: Box<dyn Fn(Limit) -> Vec<u8> + Send + Sync>,
 }
 
@@ -46,11 +46,13 @@ pub struct Incoming {
 }
 
 impl Acceptor {
-    /// Passes each connection that gets in to `admit`, until the future is dropped.
+    /// Passes each accepted connection to `admit`, until the future is dropped.
     pub async fn serve(self, listener: TcpListener, admit: impl Fn(Incoming) + Clone + Send + 'static) {
-        let (acceptor, began, [mut failures, mut refusals]) =
-            (Arc::new(self), Instant::now(), [RateLimiter::default(); 2]);
-        let headless = Arc::new(Once::new());
+        let acceptor = Arc::new(self);
+        let began = Instant::now();
+        let mut failures = RateLimiter::default();
+        let mut refusals = RateLimiter::default();
+        let missing_header_warning = Arc::new(Once::new());
         let may_warn =
             |limiter: &mut RateLimiter| limiter.take(Rate::WARNINGS, began.elapsed().as_millis() as u64);
         loop {
@@ -69,7 +71,7 @@ impl Acceptor {
                     stream,
                     peer,
                     permit,
-                    headless.clone(),
+                    missing_header_warning.clone(),
                     admit.clone(),
                 ))),
                 Err(limit) => {
@@ -87,16 +89,17 @@ impl Acceptor {
         mut stream: TcpStream,
         mut peer: SocketAddr,
         mut permit: Permit,
-        headless: Arc<Once>,
+        missing_header_warning: Arc<Once>,
         admit: impl FnOnce(Incoming),
     ) {
-        let (acceptor, first_peer) = (&self, peer);
-        let greet = async move {
+        let acceptor = &self;
+        let first_peer = peer;
+        let handshake = async move {
             stream.set_nodelay(true)?;
             if acceptor.proxies.trusts(peer.ip()) {
                 let header = proxy::read_header(&mut stream).await;
                 if header.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData) {
-                    headless.call_once(
+                    missing_header_warning.call_once(
                         || warn!(listener = acceptor.listener, %peer, "a trusted proxy sent no PROXY header"),
                     );
                 }
@@ -112,15 +115,16 @@ impl Acceptor {
             }
             acceptor.secure(stream).await.map(|stream| admit(Incoming { stream, peer, permit }))
         };
-        if let Err(error) = timeout(self.timeout, greet).await.flatten() {
+        if let Err(error) = timeout(self.timeout, handshake).await.flatten() {
             debug!(listener = self.listener, peer = %first_peer, %error, "a connection ended as it began");
         }
     }
 
-    /// Closing with bytes unread sends a reset, which can destroy the refusal. So it waits for the client to
-    /// close, unless too many are being waited for.
+    /// Sends a refusal, and waits for the client to close, unless too many refused clients are being waited for.
+    /// Closing with bytes unread sends a reset, which can destroy the refusal.
     fn refuse(self: &Arc<Self>, mut stream: TcpStream, peer: SocketAddr, limit: Limit, has_header: bool) {
-        let (acceptor, refusal) = (self.clone(), (self.refusal)(limit));
+        let acceptor = self.clone();
+        let refusal = (self.refusal)(limit);
         let Ok(permit) = self.refusals.enter(peer.ip()) else {
             if self.tls.is_none() {
                 stream.into_std().and_then(|mut stream| stream.write(&refusal)).ok();

@@ -1,6 +1,6 @@
 //! Tells one thread which of its silent sockets have something to read, for one system call a tick.
 //!
-//! A socket that is read every tick is not on it: being watched makes every packet that arrives dearer.
+//! A socket that is read every tick is not registered, because being watched adds a cost to every packet that arrives.
 
 use std::io;
 use std::time::Duration;
@@ -14,7 +14,7 @@ const EVENTS_PER_CALL: usize = 1024;
 pub struct IdlePoller {
     poll: Poll,
     events: Events,
-    /// Those that rang before this tick. Each rings once, so its owner must look every tick.
+    /// The sockets that became readable before this tick. Each is reported once, so its owner must check every tick.
     readable: FxHashSet<Token>,
     last: Token,
 }
@@ -25,15 +25,15 @@ impl IdlePoller {
         Ok(Self { poll: Poll::new()?, events, readable: FxHashSet::default(), last: Token(0) })
     }
 
-    /// Called once at the start of each tick. After an interruption, the rest are heard in the next.
-    pub fn listen(&mut self) {
+    /// Collects the readable sockets, once at the start of each tick. After an interruption, the next tick gets the rest.
+    pub fn poll(&mut self) {
         self.readable.clear();
         while self.poll.poll(&mut self.events, Some(Duration::ZERO)).is_ok() && !self.events.is_empty() {
             self.readable.extend(self.events.iter().map(|event| event.token()));
         }
     }
 
-    /// `None` if the system will watch no more. It rings for what has arrived already, too.
+    /// Registers a socket; `None` if the system will watch no more. Bytes that have already arrived are reported too.
     pub(super) fn watch(&mut self, socket: &mut TcpStream) -> Option<Token> {
         self.last.0 = self.last.0.wrapping_add(1);
         self.poll.registry().register(socket, self.last, Interest::READABLE).ok().map(|()| self.last)

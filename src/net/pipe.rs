@@ -25,15 +25,15 @@ pub struct FarEnd {
 
 impl Pipe {
     pub fn new() -> (Self, FarEnd) {
-        let ((to_server, incoming), (outgoing, from_server)) =
-            (mpsc::channel(MAX_INCOMING), mpsc::channel(MAX_OUTGOING));
+        let (to_server, incoming) = mpsc::channel(MAX_INCOMING);
+        let (outgoing, from_server) = mpsc::channel(MAX_OUTGOING);
         let pipe = Self { incoming, unread: VecDeque::new(), fault: None, outgoing: Some(outgoing) };
         (pipe, FarEnd { incoming: to_server, outgoing: from_server })
     }
 }
 
 impl Read for Pipe {
-    /// A fault is reported only after all that came before it.
+    /// Reads what has arrived. An error is reported only after all the bytes that came before it.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.unread.len() < buffer.len() && self.fault.is_none() {
             match self.incoming.try_recv() {

@@ -21,8 +21,8 @@ impl Proxies {
         self.0.iter().any(|net| net.contains(&address))
     }
 
-    /// The client behind `peer`, given the values of `X-Forwarded-For`. Each proxy appends whom it heard from, so
-    /// the list is believed from the right, and only for as long as its authors are trusted.
+    /// The client behind `peer`, given the values of `X-Forwarded-For`. Each proxy appends its own peer, so
+    /// the list is read from the right, and only for as long as the proxy that wrote an entry is trusted.
     pub fn client<'a>(
         &self,
         peer: SocketAddr,
@@ -50,12 +50,13 @@ fn parse_hop(hop: &[u8]) -> Option<SocketAddr> {
     })
 }
 
-/// A socket on `[::]` shows IPv4 clients as IPv6 addresses, which no IPv4 network would contain.
+/// Turns an IPv4-mapped address into IPv4. A socket on `[::]` shows IPv4 clients as IPv6 addresses, which no IPv4
+/// network would contain.
 pub fn canonical(address: SocketAddr) -> SocketAddr {
     SocketAddr::new(address.ip().to_canonical(), address.port())
 }
 
-/// Reads a PROXY header of either version, and not a byte more. `None` if the proxy speaks for itself.
+/// Reads a PROXY header of either version, and not a byte more. `None` if the header names no client.
 pub async fn read_header(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<SocketAddr>> {
     let invalid = || io::Error::new(ErrorKind::InvalidData, "it did not begin with a PROXY header");
     let mut bytes = vec![0; v2::PROTOCOL_PREFIX.len()];

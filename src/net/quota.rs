@@ -14,7 +14,7 @@ use crate::model::{KeyedRateLimiter, Limit, Rate, address_group};
 
 const MAX_OPERATORS: u32 = 32;
 const MAX_REFUSALS: u32 = 256;
-/// For the database, backups and the log. The store stops the server if it cannot open a file.
+/// File descriptors kept for the database, backups and the log. The store stops the server if it cannot open a file.
 const SPARE_FILES: u64 = 64;
 const FILES_PER_THREAD: u64 = 4;
 
@@ -24,7 +24,7 @@ pub struct Quotas {
     /// HTTP connections on the players' port, until they become WebSockets.
     pub browsers: Arc<Quota>,
     pub operators: Arc<Quota>,
-    /// Those that are being told why they cannot stay.
+    /// Refused connections that are still being told the reason.
     pub refusals: Arc<Quota>,
 }
 
@@ -32,23 +32,24 @@ impl Quotas {
     pub fn new(limits: &Limits, proxies: &Proxies, files: u64, threads: u64) -> Self {
         let spare =
             files.saturating_sub(SPARE_FILES + FILES_PER_THREAD * threads).clamp(16, u32::MAX.into()) as u32;
-        let (operators, refusals, browsers) =
-            (MAX_OPERATORS.min(spare / 8), MAX_REFUSALS.min(spare / 16), spare / 8);
+        let operators = MAX_OPERATORS.min(spare / 8);
+        let refusals = MAX_REFUSALS.min(spare / 16);
+        let browsers = spare / 8;
         let players = limits.connections.min(spare - operators - refusals - browsers);
         if players < limits.connections {
             warn!(files, connections = players, "the limit on open files lowers the limit on connections");
         }
-        let (each, unlimited) =
-            (limits.connections_per_address, [&limits.unlimited_addresses[..], &proxies.0].concat());
-        // One player's browser opens six at once.
-        let each_browsing = if each == 0 { 0 } else { each.max(32) };
+        let per_address = limits.connections_per_address;
+        let unlimited = [&limits.unlimited_addresses[..], &proxies.0].concat();
+        // One player's browser opens six connections at once.
+        let http_per_address = if per_address == 0 { 0 } else { per_address.max(32) };
         Self {
-            players: Quota::new(Limit::Connections, players, each, each, unlimited.clone()),
+            players: Quota::new(Limit::Connections, players, per_address, per_address, unlimited.clone()),
             browsers: Quota::new(
                 Limit::HttpConnections,
                 browsers,
-                each_browsing,
-                6 * each_browsing,
+                http_per_address,
+                6 * http_per_address,
                 unlimited,
             ),
             operators: Quota::new(Limit::HttpConnections, operators, 0, 0, Vec::new()),
@@ -58,11 +59,12 @@ impl Quotas {
     }
 }
 
+/// The limits on one kind of connection.
 pub struct Quota {
     limit: fn(u32) -> Limit,
     most: u32,
-    /// 0 is no limit.
-    most_per_address: u32,
+    /// The most connections from one address; 0 is no limit.
+    max_per_address: u32,
     unlimited: Vec<IpNet>,
     began: Instant,
     tally: Mutex<Tally>,
@@ -84,7 +86,7 @@ impl Quota {
     fn new(
         limit: fn(u32) -> Limit,
         most: u32,
-        most_per_address: u32,
+        max_per_address: u32,
         openings_per_min: u32,
         unlimited: Vec<IpNet>,
     ) -> Arc<Self> {
@@ -93,26 +95,20 @@ impl Quota {
             by_address: BTreeMap::new(),
             openings: KeyedRateLimiter::new(Rate::new(openings_per_min, 60)),
         };
-        Arc::new(Self {
-            limit,
-            most,
-            most_per_address,
-            unlimited,
-            began: Instant::now(),
-            tally: tally.into(),
-        })
+        Arc::new(Self { limit, most, max_per_address, unlimited, began: Instant::now(), tally: tally.into() })
     }
 
     pub fn enter(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
-        let is_counted = self.most_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
-        let (address, mut tally) = (is_counted.then(|| address_group(from)), self.tally());
+        let is_counted = self.max_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
+        let address = is_counted.then(|| address_group(from));
+        let mut tally = self.tally();
         if tally.open >= self.most {
             return Err((self.limit)(self.most));
         }
         if let Some(address) = address {
-            let is_full = tally.by_address.get(&address) >= Some(&self.most_per_address);
+            let is_full = tally.by_address.get(&address) >= Some(&self.max_per_address);
             if is_full || !tally.openings.take(address, self.began.elapsed().as_millis() as u64) {
-                return Err(Limit::ConnectionsPerAddress(self.most_per_address));
+                return Err(Limit::ConnectionsPerAddress(self.max_per_address));
             }
             *tally.by_address.entry(address).or_default() += 1;
         }

@@ -1,6 +1,6 @@
 //! A player's socket. It never blocks, and nothing waits on it: it is read and written once a tick, which
-//! costs less than waking whenever it is ready. One that has fallen silent is left alone until its [`IdlePoller`] rings.
-//! A [`Pipe`] never is, since reading one takes no system call.
+//! costs less than waking whenever it is ready. A silent socket becomes idle, and is not read until its [`IdlePoller`]
+//! reports bytes. A [`Pipe`] never becomes idle, since reading a pipe takes no system call.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::Shutdown;
@@ -17,10 +17,10 @@ use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
 const READ_BYTES: usize = 4096;
-/// Left to itself the kernel would queue megabytes for a slow reader, all of it stale when it arrived.
+/// The kernel's send buffer. By default it would queue megabytes for a slow reader, all of it stale when it arrived.
 const SEND_BUFFER_BYTES: usize = 128 * 1024;
-/// Dozing off and waking cost about as much as this many reads that find nothing.
-const DOZE_AFTER_READS: u8 = 10;
+/// The empty reads after which a socket becomes idle. Becoming idle and waking cost about as much as these reads.
+const IDLE_AFTER_READS: u8 = 10;
 /// How long a client gets to read its last bytes.
 const LINGER_MS: u64 = 1000;
 /// Zelands clients never ping, so only the kernel can find out that one has gone.
@@ -42,7 +42,7 @@ trait Stream: Read + Write + Send {
         None
     }
 
-    /// Whether it has bytes of its own to send, which it does when it is read.
+    /// Whether the stream has buffered bytes to send, which it does when it is read.
     fn has_unsent(&self) -> bool {
         false
     }
@@ -82,9 +82,9 @@ impl Stream for Pipe {
 }
 
 pub struct Socket {
-    /// `None` once it is closed.
+    /// The connection; `None` once it is closed.
     stream: Option<Box<dyn Stream>>,
-    /// Given back when it closes. That of a pipe is held by whoever has the real socket.
+    /// The place in a quota, released on closing. A pipe's permit is held by the task that has the real socket.
     permit: Option<Permit>,
     /// Why a write failed, until a read reports it.
     fault: Option<ErrorKind>,
@@ -92,22 +92,22 @@ pub struct Socket {
     last_step_ms: Option<u64>,
     lingered_ms: u64,
     empty_reads: u8,
-    /// Set while it dozes.
-    alarm: Option<Token>,
+    /// The socket's token in the [`IdlePoller`], while the socket is idle.
+    idle_token: Option<Token>,
 }
 
 impl Socket {
     pub fn new(Incoming { stream, permit, .. }: Incoming) -> io::Result<Self> {
-        let unhook = |stream: tokio::net::TcpStream| {
+        let detach = |stream: tokio::net::TcpStream| {
             SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
             SockRef::from(&stream).set_tcp_keepalive(&KEEP_ALIVE)?;
             stream.into_std().map(TcpStream::from_std)
         };
         Ok(match stream {
-            Either::Left(plain) => Self::on(unhook(plain)?, Some(permit)),
+            Either::Left(plain) => Self::on(detach(plain)?, Some(permit)),
             Either::Right(secure) => {
                 let (socket, tls) = secure.into_inner();
-                Self::on(TlsStream { socket: unhook(socket)?, tls }, Some(permit))
+                Self::on(TlsStream { socket: detach(socket)?, tls }, Some(permit))
             }
         })
     }
@@ -124,28 +124,33 @@ impl Socket {
             last_step_ms: None,
             lingered_ms: 0,
             empty_reads: 0,
-            alarm: None,
+            idle_token: None,
         }
     }
 
-    /// Dozes off or wakes up, and returns whether to read in this tick. It must be called in every tick.
+    /// Makes the socket idle or active, and returns whether to read in this tick. Must be called in every tick.
     pub fn poll_idle(&mut self, idle_poller: &mut IdlePoller) -> bool {
         let Some(stream) = &mut self.stream else { return true };
-        let is_silent = self.empty_reads >= DOZE_AFTER_READS && self.fault.is_none() && !stream.has_unsent();
-        match self.alarm {
-            Some(alarm) if is_silent && !idle_poller.is_readable(alarm) => return false,
+        let is_silent = self.empty_reads >= IDLE_AFTER_READS && self.fault.is_none() && !stream.has_unsent();
+        match self.idle_token {
+            Some(idle_token) if is_silent && !idle_poller.is_readable(idle_token) => return false,
             Some(_) => {
-                (self.alarm, self.empty_reads) = (None, 0);
-                stream.socket().into_iter().for_each(|socket| idle_poller.forget(socket));
+                self.idle_token = None;
+                self.empty_reads = 0;
+                if let Some(socket) = stream.socket() {
+                    idle_poller.forget(socket);
+                }
             }
-            // It is read once more, because the bell has been listened to for this tick.
-            None if is_silent => self.alarm = stream.socket().and_then(|socket| idle_poller.watch(socket)),
+            // The socket is read once more, because the poller has already run in this tick.
+            None if is_silent => {
+                self.idle_token = stream.socket().and_then(|socket| idle_poller.watch(socket))
+            }
             None => {}
         }
         true
     }
 
-    /// What has arrived, which may be nothing. An error means that no more ever will.
+    /// Reads what has arrived, which may be nothing. An error means that no more ever will.
     pub fn read<'a>(&mut self, ReadBuffer(buffer): &'a mut ReadBuffer) -> Result<&'a [u8], CloseReason> {
         match self.stream.as_mut().map_or(Ok(0), |stream| stream.read(buffer)) {
             Ok(0) => Err(CloseReason::Left),
@@ -153,22 +158,22 @@ impl Socket {
                 self.empty_reads = 0;
                 Ok(&buffer[..length])
             }
-            Err(error) if is_passing(&error) => {
+            Err(error) if is_transient(&error) => {
                 self.empty_reads = self.empty_reads.saturating_add(1);
-                self.fault.map_or(Ok(&[]), |kind| Err(ending(kind)))
+                self.fault.map_or(Ok(&[]), |kind| Err(close_reason(kind)))
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => Err(error
                 .downcast()
                 .map_or_else(|error| CloseReason::Malformed(error.to_string()), CloseReason::Limit)),
-            Err(error) => Err(ending(error.kind())),
+            Err(error) => Err(close_reason(error.kind())),
         }
     }
 
-    /// Returns how many bytes are dealt with. A broken socket swallows them all.
+    /// Writes what fits, and returns how many bytes were taken. A broken socket takes and discards them all.
     pub fn write(&mut self, bytes: &[u8]) -> usize {
         match self.stream.as_mut().map_or(Ok(bytes.len()), |stream| stream.write(bytes)) {
             Ok(length) => length,
-            Err(error) if is_passing(&error) => 0,
+            Err(error) if is_transient(&error) => 0,
             Err(error) => {
                 self.fault = Some(error.kind());
                 bytes.len()
@@ -176,7 +181,7 @@ impl Socket {
         }
     }
 
-    /// One step towards closing, and whether that is done.
+    /// Takes one step towards closing, and returns whether the socket is closed.
     ///
     /// Closing with bytes unread would send a reset, which can destroy the goodbye before the client reads
     /// it. So the socket says that it has finished, and is drained until the client says the same.
@@ -190,18 +195,19 @@ impl Socket {
         let is_overdue = self.lingered_ms >= LINGER_MS;
         let has_ended = self.read(&mut ReadBuffer::default()).is_err();
         if is_overdue || (has_ended && !has_unsent) {
-            (self.stream, self.permit) = (None, None);
+            self.stream = None;
+            self.permit = None;
         }
         self.stream.is_none()
     }
 }
 
-fn is_passing(error: &io::Error) -> bool {
+fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }
 
-/// A client that quits with bytes unread resets the connection, and has done nothing wrong.
-fn ending(kind: ErrorKind) -> CloseReason {
+/// The close reason for an error. A reset counts as leaving, since a client that quits with bytes unread sends one.
+fn close_reason(kind: ErrorKind) -> CloseReason {
     match kind {
         ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => CloseReason::Left,
         _ => CloseReason::Broken(kind.to_string()),
@@ -216,7 +222,7 @@ mod tests {
 
     /// One tick's reading; `None` if there was no read.
     fn tick(socket: &mut Socket, idle_poller: &mut IdlePoller) -> Option<Result<Vec<u8>, CloseReason>> {
-        idle_poller.listen();
+        idle_poller.poll();
         socket.poll_idle(idle_poller).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
     }
 
@@ -236,13 +242,13 @@ mod tests {
         let (accepted, _) = listener.accept().unwrap();
         accepted.set_nonblocking(true).unwrap();
         let twin = accepted.try_clone().unwrap();
-        let (mut socket, mut idle_poller) =
-            (Socket::on(TcpStream::from_std(accepted), None), IdlePoller::new().unwrap());
+        let mut socket = Socket::on(TcpStream::from_std(accepted), None);
+        let mut idle_poller = IdlePoller::new().unwrap();
 
-        // The bytes come before it dozes, as it does, and long after.
+        // The bytes come before the socket becomes idle, as it does, and long after.
         for silent_ticks in [9, 10, 11, 50] {
             let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut idle_poller)).count();
-            assert_eq!(reads, silent_ticks.min(usize::from(DOZE_AFTER_READS) + 1));
+            assert_eq!(reads, silent_ticks.min(usize::from(IDLE_AFTER_READS) + 1));
             client.write_all(&[7; 2 * READ_BYTES]).unwrap();
             while twin.peek(&mut [0; 2 * READ_BYTES]).ok() != Some(2 * READ_BYTES) {}
             for _ in 0..2 {

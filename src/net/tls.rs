@@ -16,7 +16,7 @@ use tracing::{info, warn};
 
 use crate::endpoint::{crypto_provider, read_certificates, read_file};
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const POLL_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub struct Certificate {
@@ -37,11 +37,11 @@ impl Certificate {
         Arc::new(builder.with_no_client_auth().with_cert_resolver(self)).into()
     }
 
-    /// Takes up each new pair. A renewal writes two files, so a pair that does not fit is no reason to stop.
+    /// Reloads the certificate when its files change. A renewal writes two files, so a mismatch only logs a warning.
     pub async fn keep_current(self: Arc<Self>) {
         let mut last_error = None;
         loop {
-            tokio::time::sleep(LOOK_EVERY).await;
+            tokio::time::sleep(POLL_EVERY).await;
             let outcome = read(&self.chain_file, &self.key_file).map(|fresh| {
                 let mut current = self.current.write().expect("nothing panics while it holds the lock");
                 if fresh.cert != current.cert {
@@ -65,10 +65,11 @@ impl ResolvesServerCert for Certificate {
     }
 }
 
-/// The parser's own errors can quote a key, so they are left out.
+/// Reads a certificate chain and its key. The parser's own errors can quote a key, so they are left out.
 fn read(chain_file: &Path, key_file: &Path) -> Result<CertifiedKey, String> {
-    let (chain, chain_name, key_name) =
-        (read_certificates(chain_file)?, chain_file.display(), key_file.display());
+    let chain = read_certificates(chain_file)?;
+    let chain_name = chain_file.display();
+    let key_name = key_file.display();
     let key = PrivateKeyDer::from_pem_slice(&read_file(key_file)?)
         .map_err(|_| format!("{key_name} holds no unencrypted private key in PEM form"))?;
     CertifiedKey::from_der(chain, key, &crypto_provider()).map_err(|error| {
@@ -83,7 +84,7 @@ pub struct TlsStream {
 }
 
 impl Read for TlsStream {
-    /// It also sends what an earlier write had to leave.
+    /// Reads, after sending any bytes that an earlier write left unsent.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.flush().ok();
         if self.tls.wants_read() {

@@ -6,7 +6,7 @@ use prost::Message;
 use crate::protocol::native::wire::goodbye::Reason;
 use crate::protocol::native::wire::{Goodbye, ServerFrame, notice};
 
-/// Chooses by the Goodbye among the frames of the session's last write.
+/// Chooses the close code from the Goodbye among the frames of the session's last write.
 ///
 /// `hint` is the code for what only the WebSocket's own task has seen: a logout, a refused connection, or the
 /// first message that it could not take.

@@ -5,9 +5,9 @@ mod close_code;
 mod hidden;
 mod origin;
 mod pages;
-mod scenery;
 mod serving;
 mod websocket;
+mod world_data;
 
 use std::sync::Arc;
 
@@ -29,12 +29,12 @@ pub struct Site {
     /// Gives the content version in force.
     pub world: Arc<dyn Fn() -> Arc<World> + Send + Sync>,
     pub quotas: Arc<Quotas>,
-    /// Those whose `X-Forwarded-For` is believed.
+    /// The proxies whose `X-Forwarded-For` is trusted.
     pub proxies: Proxies,
     pub admit: Arc<dyn Fn(NewConnection) + Send + Sync>,
 }
 
-/// Says why no player should be sent here, if there is a reason.
+/// The check behind `/readyz`. Its error says why no player should be sent to this server.
 pub trait Readiness: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static {}
 
 impl<F: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static> Readiness for F {}
@@ -49,11 +49,11 @@ pub fn public(site: Site, readiness: impl Readiness) -> Router {
     };
     files
         .route("/ws", get(websocket::upgrade))
-        .route("/world", get(scenery::world))
-        .route("/terrain/{map}/{column}/{row}", get(scenery::terrain))
-        .route("/art/{map}", get(scenery::art))
-        .route("/art/{map}/{sheet}", get(scenery::sheet))
-        .route("/art/{map}/{column}/{row}", get(scenery::tiles))
+        .route("/world", get(world_data::world))
+        .route("/terrain/{map}/{column}/{row}", get(world_data::terrain))
+        .route("/art/{map}", get(world_data::art))
+        .route("/art/{map}/{sheet}", get(world_data::sheet))
+        .route("/art/{map}/{column}/{row}", get(world_data::tiles))
         .with_state(site)
         .merge(probes(readiness))
 }

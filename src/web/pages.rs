@@ -11,14 +11,14 @@ use super::hidden::has_hidden_name;
 static GAME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
 static CONSOLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/console");
 
-/// A page can load and run nothing but its own files.
+/// The content security policy: a page can load and run nothing but its own files.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub async fn game(uri: Uri) -> Response {
     file(&uri, &[&GAME])
 }
 
-/// The console borrows the game's icon and its helpers for building a page.
+/// Serves a file of the console, which borrows the game's icon and its helpers for building a page.
 pub async fn console(uri: Uri) -> Response {
     file(&uri, &[&CONSOLE, &GAME])
 }

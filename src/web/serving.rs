@@ -16,10 +16,10 @@ use crate::model::Limit;
 use crate::net::{Incoming, timer};
 
 const MAX_HEAD_BYTES: usize = 64 * 1024;
-/// After this it takes no more requests, and has as long again to finish. A WebSocket is no longer counted.
-const LIFE: Duration = Duration::from_secs(300);
+/// How long a connection takes requests. It then has as long again to finish. This does not limit a WebSocket.
+const LIFETIME: Duration = Duration::from_secs(300);
 
-/// `timeout` is for the head of each request.
+/// Serves one connection. `timeout` is the time allowed for the head of each request.
 pub async fn serve(Incoming { stream, peer, permit: _permit }: Incoming, routes: Router, timeout: Duration) {
     let routes = TowerToHyperService::new(routes);
     let answer = service_fn(|mut request: hyper::Request<_>| {
@@ -29,9 +29,9 @@ pub async fn serve(Incoming { stream, peer, permit: _permit }: Incoming, routes:
     let mut http = http1::Builder::new();
     http.timer(HeadTimer).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES);
     let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
-    if timer::timeout(LIFE, &mut connection).await.is_err() {
+    if timer::timeout(LIFETIME, &mut connection).await.is_err() {
         connection.as_mut().graceful_shutdown();
-        timer::timeout(LIFE, connection).await.ok();
+        timer::timeout(LIFETIME, connection).await.ok();
     }
 }
 

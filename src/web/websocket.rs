@@ -53,7 +53,7 @@ pub async fn upgrade(
     let forwarded = headers.get_all("x-forwarded-for").iter().map(HeaderValue::as_bytes);
     let peer = site.proxies.client(peer, forwarded);
     // A page cannot read the answer to a handshake that fails, so a refusal comes as a Goodbye.
-    let (admission, refusal) = match site.quotas.players.enter(peer.ip()) {
+    let (permit, refusal) = match site.quotas.players.enter(peer.ip()) {
         Ok(permit) => (permit, None),
         Err(limit) => match site.quotas.refusals.enter(peer.ip()) {
             Ok(permit) => (permit, Some(Protocol::Native.farewell(&CloseReason::Limit(limit), &world))),
@@ -69,7 +69,7 @@ pub async fn upgrade(
     let limited = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
     let lean = limited.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
     lean.protocols([PROTOBUF, JSON]).on_upgrade(async move |socket| {
-        let _admission = admission;
+        let _permit = permit;
         let (mut pipe, far_end) = Pipe::new();
         let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
         let relay = Relay { is_json, frame_bytes, ping_period, close_hint: OnceLock::new() };
@@ -92,7 +92,7 @@ struct Relay {
     is_json: bool,
     frame_bytes: u32,
     ping_period: Option<Duration>,
-    /// See [`close_code::choose`]. Once it is set, the session is given no more messages.
+    /// The hint for [`close_code::choose`]. Once it is set, the session is given no more messages.
     close_hint: OnceLock<CloseCode>,
 }
 
@@ -126,7 +126,7 @@ impl Relay {
         }
     }
 
-    /// Returns when the client has gone, or has closed its side.
+    /// Passes the client's messages to the session, until the client has gone or has closed its side.
     async fn read(&self, mut stream: SplitStream<WebSocket>, session: &Sender<io::Result<Vec<u8>>>) {
         while let Some(message) = stream.next().await {
             match message {
@@ -170,7 +170,7 @@ impl Relay {
         Ok(Some(request))
     }
 
-    /// `None` if the connection itself has failed.
+    /// The client's fault behind a read error; `None` if the connection itself has failed.
     fn framing_fault(&self, error: axum::Error) -> Option<Fault> {
         match error.into_inner().downcast_ref()? {
             tungstenite::Error::Capacity(_) => Some(Fault::new(SIZE, Limit::FrameBytes(self.frame_bytes))),
@@ -197,7 +197,7 @@ impl Relay {
         session.send(bytes).await.ok();
     }
 
-    /// Returns once the session has finished writing and the close has been sent.
+    /// Passes the session's frames to the client until the session finishes, and then sends the close.
     async fn write(
         &self,
         mut sink: SplitSink<WebSocket, Message>,

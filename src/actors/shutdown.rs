@@ -9,9 +9,9 @@ use crate::store::StoreError;
 
 pub enum Failure {
     Store(StoreError),
-    /// Names the part. A zone is restarted instead.
+    /// The named part panicked. A zone that panics is restarted instead.
     Panic(&'static str),
-    /// It says why this node can no longer be one of its cluster.
+    /// This node can no longer be a member of its cluster. The text says why.
     Cluster(String),
 }
 
@@ -44,20 +44,20 @@ impl Shutdown {
     }
 
     pub fn on_panic_in(&self, part: &'static str) -> PanicGuard {
-        PanicGuard { halt: self.clone(), part }
+        PanicGuard { shutdown: self.clone(), part }
     }
 }
 
-/// Halts the server if a panic unwinds through its holder. Otherwise the actor would just vanish.
+/// Shuts the server down if a panic unwinds through its holder. Otherwise the actor would just vanish.
 pub struct PanicGuard {
-    halt: Shutdown,
+    shutdown: Shutdown,
     part: &'static str,
 }
 
 impl Drop for PanicGuard {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.halt.fail(Failure::Panic(self.part));
+            self.shutdown.fail(Failure::Panic(self.part));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What any client needs to draw a world.
+//! The routes that give any client what it needs to draw a world: its description, terrain and art.
 
 use std::path::PathBuf;
 
@@ -49,7 +49,8 @@ pub async fn terrain(
     let Some(terrain) = world.map_named(&map).map(|map| &world.map(map).terrain) else {
         return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
     };
-    let (mut heights, mut letters) = (Vec::new(), Vec::new());
+    let mut heights = Vec::new();
+    let mut letters = Vec::new();
     for index in 0..TILE_CELLS * TILE_CELLS {
         let cell = IVec2::new(column.into(), row.into()) * TILE_CELLS
             + IVec2::new(index % TILE_CELLS, index / TILE_CELLS);
@@ -68,12 +69,12 @@ pub async fn art(State(site): State<Site>, Path(map): Path<String>) -> Response 
 }
 
 pub async fn sheet(State(site): State<Site>, Path((map, index)): Path<(String, usize)>) -> Response {
-    // It is whatever file the map names, so it must not be taken for a page.
+    // The image is whatever file the map names, so a browser must not take it for a page.
     let image = with_art(&site, &map, |art| art.images.get(index).map(|image| image.to_vec())).flatten();
     image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| public("application/octet-stream", bytes))
 }
 
-/// The tiles that may show in one square of terrain. A large one reaches up and to the right of its cell.
+/// The tiles that may show in one square of terrain. A large tile reaches up and to the right of its cell.
 pub async fn tiles(State(site): State<Site>, Path((map, column, row)): Path<(String, i16, i16)>) -> Response {
     let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
     let layers = with_art(&site, &map, |art| {
@@ -87,7 +88,7 @@ fn with_art<T>(site: &Site, map: &str, read: impl FnOnce(&Art) -> T) -> Option<T
     world.map(world.map_named(map)?).art.as_ref().map(read)
 }
 
-/// Anyone who can reach the port can read it, so a page of any origin may too.
+/// A response that a page of any origin may read, since anyone who can reach the port can read it anyway.
 fn public(kind: &'static str, body: Vec<u8>) -> Response {
     (
         [
