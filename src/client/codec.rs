@@ -8,7 +8,8 @@ use super::{ClientError, Request};
 use crate::protocol::native::split_frame;
 use crate::wire::{ClientMessage, ServerFrame};
 
-/// Far more than a crowd's announcements take. It only stops a stranger's bytes from being taken as a length.
+/// The largest frame accepted, far more than a crowd's announcements take. It only stops another protocol's bytes
+/// from being taken as a length.
 const MAX_FRAME_BYTES: u32 = 64 << 20;
 
 #[derive(Default)]

@@ -37,8 +37,8 @@ pub use self::view::{News, View};
 use crate::wire::{Goodbye, Hello, LoginRefused, Play, notice};
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
-/// The time between two signs of life, until the world has said what it wants.
-const LOBBY_QUIET: Duration = Duration::from_secs(1);
+/// The time between two keep-alives, until the world has given its idle timeout.
+const LOBBY_KEEP_ALIVE: Duration = Duration::from_secs(1);
 
 /// Why a client cannot go on.
 #[derive(Debug, Error)]
@@ -73,7 +73,7 @@ pub struct Client {
     stream: Framed<Box<dyn Stream>, Codec>,
     view: View,
     secret: String,
-    /// From frames that are applied to the view already.
+    /// News that the caller has not taken yet, from frames that are already applied to the view.
     news: VecDeque<News>,
     sent_at: Instant,
     logs_out: bool,
@@ -89,19 +89,22 @@ impl Client {
         Self::join_over(stream, hello).await
     }
 
-    /// The same, over a connection of the caller's making, such as one with TLS.
+    /// Logs in like [`Client::join`], over a connection that the caller has made, such as one with TLS.
     pub async fn join_over(
         stream: impl AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static,
         hello: Hello,
     ) -> Result<Self, ClientError> {
-        let (stream, secret) = (Framed::new(Box::new(stream) as _, Codec::default()), hello.secret.clone());
-        let (view, news, is_for_lobby) = (View::default(), VecDeque::new(), hello.lobby);
+        let stream = Framed::new(Box::new(stream) as _, Codec::default());
+        let secret = hello.secret.clone();
+        let view = View::default();
+        let news = VecDeque::new();
+        let is_for_lobby = hello.lobby;
         let mut client = Self { stream, view, secret, news, sent_at: Instant::now(), logs_out: true };
         let is_in = |view: &View| if is_for_lobby { view.account().is_some() } else { view.me().is_some() };
         client.log_in(Request::Hello(hello), is_in).await.map(|()| client)
     }
 
-    /// Enters the world from the lobby. After a refusal the client is still there.
+    /// Enters the world from the lobby. After a refusal the client is still in the lobby.
     pub async fn play(&mut self, choice: Play) -> Result<(), ClientError> {
         self.log_in(Request::Play(choice), |view| view.me().is_some()).await
     }
@@ -111,7 +114,7 @@ impl Client {
         self.logs_out = false;
     }
 
-    /// What [`Hello::returning`] needs to get this account back. The server cannot give it again.
+    /// The secret that [`Hello::returning`] needs to get this account back. The server cannot give it again.
     pub fn secret(&self) -> &str {
         &self.secret
     }
@@ -160,11 +163,17 @@ impl Client {
             while !is_in(&self.view) {
                 let seen = self.news.len();
                 self.read_frame().await?;
-                self.news.range(seen..).try_for_each(|news| match news {
-                    News::Notice(notice::Kind::LoginRefused(why)) => Err(ClientError::Refused(why.clone())),
-                    News::Notice(notice::Kind::Goodbye(why)) => Err(ClientError::Goodbye(why.clone())),
-                    _ => Ok(()),
-                })?;
+                for news in self.news.range(seen..) {
+                    match news {
+                        News::Notice(notice::Kind::LoginRefused(why)) => {
+                            return Err(ClientError::Refused(why.clone()));
+                        }
+                        News::Notice(notice::Kind::Goodbye(why)) => {
+                            return Err(ClientError::Goodbye(why.clone()));
+                        }
+                        _ => {}
+                    }
+                }
             }
             Ok(())
         };
@@ -172,16 +181,16 @@ impl Client {
     }
 
     async fn read_frame(&mut self) -> Result<(), ClientError> {
-        let quiet = self
+        let keep_alive_every = self
             .view
             .world()
-            .map_or(LOBBY_QUIET, |world| Duration::from_secs(world.idle_timeout_s.into()) / 3);
+            .map_or(LOBBY_KEEP_ALIVE, |world| Duration::from_secs(world.idle_timeout_s.into()) / 3);
         loop {
-            if self.sent_at.elapsed() >= quiet {
+            if self.sent_at.elapsed() >= keep_alive_every {
                 // If the connection is gone, what was read before that says more about why.
                 self.send(Request::KeepAlive(true)).await.ok();
             }
-            if let Ok(frame) = timeout_at(self.sent_at + quiet, self.stream.next()).await {
+            if let Ok(frame) = timeout_at(self.sent_at + keep_alive_every, self.stream.next()).await {
                 return self.view.apply(frame.ok_or(ClientError::Closed)??, |news| {
                     if let News::Notice(notice::Kind::Account(account)) = &news
                         && !account.secret.is_empty()
@@ -198,7 +207,7 @@ impl Client {
 impl Drop for Client {
     fn drop(&mut self) {
         if self.logs_out {
-            // It cannot wait. A client that is so far behind with sending counts as cut off.
+            // `drop` cannot wait. If the logout cannot be sent at once, the server treats the client as cut off.
             tokio::task::unconstrained(self.stream.send(Request::LogOut(true))).now_or_never();
         }
     }

@@ -35,7 +35,7 @@ impl Hello {
         Self { token: token.into(), ..Self::new(name) }
     }
 
-    /// Makes it stop in the lobby.
+    /// Makes the login stop in the lobby.
     #[must_use]
     pub fn for_lobby(mut self) -> Self {
         self.lobby = true;
@@ -51,7 +51,7 @@ impl Play {
 }
 
 impl Stack {
-    /// Some of it, to drop, destroy, split off or offer.
+    /// Part of the stack, to drop, destroy, split off or offer.
     pub fn portion(&self, count: u32) -> Portion {
         Portion { stack: self.id.clone(), count }
     }
@@ -88,12 +88,12 @@ impl client_message::Kind {
         Self::AutoAttack(Order { button: button.into(), target })
     }
 
-    /// Moves as many as fit from one stack to another.
+    /// Moves as many items as fit from one stack to another.
     pub fn combine(from: &Stack, into: &Stack) -> Self {
         Self::Merge(Merge { from: from.id.clone(), into: into.id.clone() })
     }
 
-    /// Offers these in a trade with the player whose entity id is `with`.
+    /// Offers `portions` in a trade with the player whose entity id is `with`.
     pub fn offer(with: i32, portions: impl IntoIterator<Item = Portion>) -> Self {
         Self::Offer(Proposal { with, portions: portions.into_iter().collect() })
     }

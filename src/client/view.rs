@@ -100,28 +100,30 @@ impl View {
         self.by_slot.values()
     }
 
-    /// Applies a frame, and passes each thing that it says to `tell`.
+    /// Applies a frame, and passes each piece of news in it to `tell`.
     pub fn apply(&mut self, frame: ServerFrame, mut tell: impl FnMut(News)) -> Result<(), ClientError> {
         for notice in frame.notices.into_iter().filter_map(|notice| notice.kind) {
-            self.note(&notice);
+            self.apply_notice(&notice);
             tell(News::Notice(notice));
         }
         let mut steps = frame.steps.into_iter();
         while steps.len() > 0 {
-            let step = Step::decode(&mut steps).ok_or_else(|| broken("a step is cut short".into()))?;
+            let step =
+                Step::decode(&mut steps).ok_or_else(|| protocol_error("a step is cut short".into()))?;
             let entity = self.in_slot(step.slot)?;
             step.apply(entity.pose.get_or_insert_default());
             tell(News::Moved(entity.id));
         }
         for slot in frame.left {
-            let entity = self.by_slot.remove(&slot).ok_or_else(|| empty(slot))?;
+            let entity = self.by_slot.remove(&slot).ok_or_else(|| empty_slot(slot))?;
             self.slots.remove(&entity.id);
             tell(News::Vanished(Box::new(entity)));
         }
         for entity in frame.entered {
-            let (id, slot) = (entity.id, entity.slot);
+            let id = entity.id;
+            let slot = entity.slot;
             if self.slots.insert(id, slot).is_some() || self.by_slot.insert(slot, entity).is_some() {
-                return Err(broken(format!("entity {id} or slot {slot} is announced twice")));
+                return Err(protocol_error(format!("entity {id} or slot {slot} is announced twice")));
             }
             tell(News::Appeared(id));
         }
@@ -144,12 +146,14 @@ impl View {
         }
         for event in frame.events {
             let id = self.in_slot(event.slot)?.id;
-            event.kind.into_iter().for_each(|kind| tell(News::Event(id, kind)));
+            if let Some(kind) = event.kind {
+                tell(News::Event(id, kind));
+            }
         }
         Ok(())
     }
 
-    fn note(&mut self, notice: &notice::Kind) {
+    fn apply_notice(&mut self, notice: &notice::Kind) {
         match (notice, &mut self.entered) {
             (notice::Kind::Entered(entered), held) => *held = Some(entered.clone()),
             (notice::Kind::Teleported(teleported), Some(entered)) => entered.map.clone_from(&teleported.map),
@@ -165,27 +169,27 @@ impl View {
     }
 
     fn in_slot(&mut self, slot: u32) -> Result<&mut Entity, ClientError> {
-        self.by_slot.get_mut(&slot).ok_or_else(|| empty(slot))
+        self.by_slot.get_mut(&slot).ok_or_else(|| empty_slot(slot))
     }
 }
 
 impl Entity {
-    /// Where it is, in metres.
+    /// The entity's position, in metres.
     pub fn position(&self) -> Vec3 {
         self.pose.unwrap_or_default().position()
     }
 
-    /// How much of a resource it has left; 0 if it has none of that name.
+    /// How much of a resource the entity has left; 0 if it has none of that name.
     pub fn resource(&self, name: &str) -> u32 {
         self.vitals.as_ref().and_then(|vitals| vitals.resources.get(name)).copied().unwrap_or(0)
     }
 
-    /// Whether it is a corpse.
+    /// Whether the entity is dead.
     pub fn is_dead(&self) -> bool {
         self.vitals.as_ref().is_some_and(|vitals| vitals.is_dead)
     }
 
-    /// Whether it is attacking over and over.
+    /// Whether the entity is auto-attacking.
     pub fn is_attacking(&self) -> bool {
         self.vitals.as_ref().is_some_and(|vitals| vitals.is_attacking)
     }
@@ -203,10 +207,10 @@ impl Bag {
     }
 }
 
-fn empty(slot: u32) -> ClientError {
-    broken(format!("no entity is in slot {slot}"))
+fn empty_slot(slot: u32) -> ClientError {
+    protocol_error(format!("no entity is in slot {slot}"))
 }
 
-fn broken(problem: String) -> ClientError {
+fn protocol_error(problem: String) -> ClientError {
     ClientError::Protocol(problem)
 }

@@ -22,7 +22,7 @@ pub enum Protocol {
 }
 
 impl Protocol {
-    /// In the order of their discriminants.
+    /// Every protocol, in the order of the discriminants.
     pub const ALL: [Self; 3] = [Self::Native, Self::L2unity, Self::Zelands];
 
     pub fn name(self) -> &'static str {
@@ -48,12 +48,13 @@ impl Protocol {
         bytes
     }
 
+    /// The bytes that tell a client why it is being disconnected.
     pub fn farewell(self, reason: &CloseReason, world: &World) -> Vec<u8> {
         self.encode(Reply::Closing(reason), world)
     }
 }
 
-/// A kind of client. All of one kind are shown the world in the same bytes, and have the same handicaps.
+/// A kind of client. All clients of one kind are sent the same view bytes, and have the same limitations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClientKind {
     Native,
@@ -63,19 +64,19 @@ pub enum ClientKind {
 }
 
 impl ClientKind {
-    /// In the order of their discriminants.
+    /// Every kind of client, in the order of the discriminants.
     pub const ALL: [Self; 4] = [Self::Native, Self::L2unity, Self::Zelands, Self::StockZelands];
 
     pub fn encoder(self, world: &Arc<World>) -> Box<dyn Encoder> {
         match self {
             Self::Native => Box::new(native::Native),
             Self::L2unity => Box::new(l2unity::L2unity),
-            Self::Zelands => Box::new(zelands::Sights(world.clone())),
-            Self::StockZelands => Box::new(zelands::StockSights),
+            Self::Zelands => Box::new(zelands::ZelandsEncoder(world.clone())),
+            Self::StockZelands => Box::new(zelands::StockEncoder),
         }
     }
 
-    /// Whether it says where its player is, and ignores the server's word on that.
+    /// Whether the client reports where its player is, and ignores the server's corrections.
     pub fn is_deaf(self) -> bool {
         self == Self::L2unity
     }
@@ -88,13 +89,13 @@ impl ClientKind {
         matches!(self, Self::Native | Self::L2unity)
     }
 
-    /// Whether it has a secret, and a way to log out that tells leaving from being cut off.
+    /// Whether the client has a secret to come back with, and a logout that tells leaving from being cut off.
     pub fn can_resume(self) -> bool {
         matches!(self, Self::Native | Self::Zelands)
     }
 }
 
-/// One connection's translator.
+/// One connection's decoder and encoder.
 pub trait Codec {
     fn client_kind(&self) -> ClientKind;
 
@@ -109,13 +110,13 @@ pub trait Codec {
     fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>);
 }
 
-/// What a frame may have to be read against.
+/// The state that a codec may need in order to decode a frame.
 pub struct Context<'a> {
     pub world: &'a World,
     pub table: &'a Table,
-    /// As last seen, once it is logged in.
+    /// The player as last seen, once it is logged in.
     pub player: Option<(&'a Entity, &'a Inventory)>,
-    /// For whatever the protocol itself answers.
+    /// The buffer for answers that the protocol itself gives.
     pub out: &'a mut Vec<u8>,
 }
 
@@ -123,11 +124,11 @@ pub struct Context<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Nothing,
-    /// To something that the server sent, so it is not held against the client.
+    /// An answer to something that the server sent. It does not count against the client's rate limit.
     Answer,
     Ping(u64),
     Login(Box<LoginRequest>),
-    /// From the lobby.
+    /// Chooses a character from the lobby.
     Play {
         name: String,
         options: CharacterOptions,
@@ -145,7 +146,7 @@ pub enum Request {
 }
 
 impl Request {
-    /// What a refusal of it is about.
+    /// The action that a refusal of this request names.
     pub fn action(&self) -> Action {
         match self {
             Self::Command(command) => command.action(),
@@ -174,7 +175,7 @@ impl LoginRequest {
     }
 }
 
-/// How far a login goes without being asked again.
+/// How far a login goes before the client has to send another request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Lobby,
@@ -182,9 +183,10 @@ pub enum Reach {
     World,
 }
 
+/// What a client presents to prove that an account is its own.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Proof {
-    /// A new guest may not have one yet.
+    /// A secret from an earlier login. A new guest may not have one yet.
     Secret(Option<Secret>),
     Password {
         password: Secret,
@@ -192,13 +194,13 @@ pub enum Proof {
     },
     Token(Secret),
     L2unityName,
-    /// This one and the next come with no name.
+    /// A Zelands client id. This proof and `None` come with no name.
     ZelandsId(Secret),
     /// A guest that cannot come back.
     None,
 }
 
-/// The names are as a player typed them.
+/// A request to change an account. The names are as the player typed them.
 #[derive(Clone, Debug, PartialEq)]
 pub enum AccountRequest {
     SetPassword { old: Secret, new: Secret },

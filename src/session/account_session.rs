@@ -1,4 +1,4 @@
-//! A session's account, and the changes to it that are under way, one at a time.
+//! A session's account, and its pending account updates, which are applied one at a time.
 
 use std::collections::VecDeque;
 use std::net::IpAddr;
@@ -11,8 +11,10 @@ use crate::model::{
 };
 use crate::protocol::AccountRequest;
 
+/// The most updates that one session may have queued.
 const MAX_WAITING: usize = 16;
 
+/// The account that a session is logged in to.
 pub struct AccountSession {
     pub pass: Pass,
     kind: AccountKind,
@@ -23,12 +25,13 @@ pub struct AccountSession {
 struct PendingUpdate {
     request_id: RequestId,
     step: Step,
-    /// What the client is given once its password has changed.
+    /// The secret that the client is given once its password has changed.
     new_secret: Option<Secret>,
 }
 
+/// The service that an update is waiting for.
 enum Step {
-    /// `None` once the authenticator has been asked.
+    /// The check to send; `None` once the authenticator has been asked.
     Authenticator(Option<AuthCheck>),
     Store {
         change: AccountChange,
@@ -50,8 +53,9 @@ impl AccountSession {
         !self.waiting.is_empty()
     }
 
-    pub fn ask(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
-        let other = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
+    /// Checks a client's request and queues it.
+    pub fn enqueue(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
+        let parse_name = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
         let store = |change| Step::Store { change, ask_ms: 0 };
         let step = match request {
             _ if self.waiting.len() == MAX_WAITING => {
@@ -69,13 +73,13 @@ impl AccountSession {
             AccountRequest::DeleteCharacter(name) => {
                 store(AccountChange::DeleteCharacter(Name::parse(&name).ok_or(Refusal::NotYours)?))
             }
-            AccountRequest::Ignore(name) => store(AccountChange::Ignore(other(&name)?)),
-            AccountRequest::Unignore(name) => store(AccountChange::Unignore(other(&name)?)),
+            AccountRequest::Ignore(name) => store(AccountChange::Ignore(parse_name(&name)?)),
+            AccountRequest::Unignore(name) => store(AccountChange::Unignore(parse_name(&name)?)),
             AccountRequest::Report { reason, .. } if reason.len() > Message::MAX_BYTES => {
                 return Err(Refusal::TooLong);
             }
             AccountRequest::Report { about, reason } => {
-                store(AccountChange::Report { about: other(&about)?, reason })
+                store(AccountChange::Report { about: parse_name(&about)?, reason })
             }
         };
         let new_secret = matches!(step, Step::Authenticator(_)).then(|| entropy.secret());
@@ -83,9 +87,11 @@ impl AccountSession {
         Ok(())
     }
 
+    /// Sends the first queued update to the authenticator or the store, if it is due.
     pub fn tick(&mut self, session: SessionId, address: IpAddr, hub: &mut Hub, now_ms: u64) {
         let Some(PendingUpdate { request_id, step, .. }) = self.waiting.front_mut() else { return };
-        let (request_id, pass) = (*request_id, self.pass);
+        let request_id = *request_id;
+        let pass = self.pass;
         match step {
             Step::Authenticator(question) => {
                 if let Some(question) = question.take() {
@@ -105,12 +111,12 @@ impl AccountSession {
     }
 
     pub fn awaits(&self, request_id: RequestId) -> bool {
-        self.waiting.front().is_some_and(|task| task.request_id == request_id)
+        self.waiting.front().is_some_and(|update| update.request_id == request_id)
     }
 
-    /// The authenticator's answer about the change that it awaits.
-    pub fn prove(&mut self, verdict: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
-        match (verdict, self.waiting.front_mut()) {
+    /// Takes the authenticator's answer about the first queued update.
+    pub fn prove(&mut self, result: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
+        match (result, self.waiting.front_mut()) {
             (Ok(Credential::Password(hash)), Some(PendingUpdate { step, new_secret: Some(secret), .. })) => {
                 *step = Step::Store {
                     change: AccountChange::Password { hash, secret: secret.digest() },
@@ -118,9 +124,9 @@ impl AccountSession {
                 };
                 Ok(())
             }
-            (verdict, _) => {
+            (result, _) => {
                 self.waiting.pop_front();
-                Err(match verdict {
+                Err(match result {
                     Err(LoginRefusal::Limit(limit)) => Refusal::TooFast(limit),
                     Err(LoginRefusal::Unavailable) => Refusal::Busy,
                     _ => Refusal::WrongPassword,
@@ -129,10 +135,12 @@ impl AccountSession {
         }
     }
 
-    /// Ends the change that it awaits, and returns any secret that came with it.
+    /// Removes the first queued update, and returns the new secret that came with it, if any.
     pub fn finish(&mut self, changed: Option<&Account>) -> Option<Secret> {
         if let Some(account) = changed {
-            (self.pass, self.kind, self.ignored) = (account.pass, account.kind, account.ignored.clone());
+            self.pass = account.pass;
+            self.kind = account.kind;
+            self.ignored = account.ignored.clone();
         }
         self.waiting.pop_front()?.new_secret
     }

@@ -1,7 +1,7 @@
-//! A session's hold on its player: the fixed point while the entity moves from zone to zone.
+//! A session's handle on its player, which stays in one place while the entity moves from zone to zone.
 //!
-//! It learns where the player is from the hub's table, like any observer. If the player drops out of the
-//! table and its zone no longer has it, it takes the character back from the store and offers it again.
+//! The avatar learns where the player is from the hub's table, like any observer. If the player drops out of the
+//! table and its zone no longer has it, the avatar takes the character back from the store and offers it to a zone again.
 
 use std::collections::VecDeque;
 use std::iter;
@@ -22,51 +22,53 @@ use crate::model::{
 use crate::protocol::ClientKind;
 use crate::view::{Slot, Table};
 
-/// Each takes a tick, and whatever the server itself has to tell the zone waits behind them.
+/// The most slow commands that may be queued. Each takes a tick, and the server's own commands wait behind them.
 const MAX_SLOW_COMMANDS: usize = 8;
-/// After this many relapses the waiting commands are dropped, because one of them may be what kills the zone.
-const MAX_RELAPSES: u32 = 3;
+/// After this many failed rejoins the queued commands are dropped, because one of them may be what crashes the zone.
+const MAX_FAILED_REJOINS: u32 = 3;
 
 pub struct Avatar {
     pub name: Name,
     pub character: CharacterId,
     pub session: SessionId,
     client_kind: ClientKind,
-    /// As last seen, or as granted.
+    /// The player's entity as last seen, or as built from the store's grant.
     pub entity: Entity,
     pub state: Arc<PrivateState>,
     phase: Phase,
     presence: Presence,
-    /// The last command known to be applied, and those after it.
+    /// The number of the last command known to be applied. `commands` holds those after it.
     acknowledged: Seq,
     commands: VecDeque<Command>,
-    /// How many times in a row the player was taken back from a zone with none of them applied.
-    relapses: u32,
-    /// The zone that last showed the player. After a teleport it is far away, and shows it until the next does.
+    /// How many times in a row the player was taken back from a zone with none of its commands applied.
+    failed_rejoins: u32,
+    /// The zone that last showed the player. After a teleport that zone is far away, and shows the player until the
+    /// next zone does.
     shown_by: Option<ZoneId>,
-    /// When that was; 0 if never.
+    /// When a zone last showed the player; 0 if never.
     shown_ms: u64,
-    /// The last notice passed on to the client, and whether the zone has yet to hear so.
+    /// The last notice passed on to the client.
     heard: Seq,
-    owes_receipt: bool,
+    /// Whether the zone has yet to be told of `heard`.
+    owes_ack: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Phase {
     /// Logged in, and not yet offered to a zone.
     Unplaced,
-    /// Given back without having been in a zone.
+    /// Being given back to the store without having been in a zone.
     Abandoning { ask_ms: u64 },
     /// Offered to a zone, or shown by one.
     InWorld { inbox: ZoneId, recovery: Recovery },
-    /// Being passed to another session, so nothing about it changes any more.
+    /// Being handed to another session, so the player's state no longer changes.
     HandingOff { takeover: PendingTakeover, pass: Pass, inbox: ZoneId, ask_ms: u64 },
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Presence {
     Playing,
-    /// Its connection has dropped, and its owner has until then, by the hub's active time, to come back.
+    /// The connection has dropped. The owner can come back until `until_ms`, by the hub's active time.
     Waiting {
         until_ms: u64,
     },
@@ -95,29 +97,33 @@ impl Avatar {
             // There are idempotency keys only if a handoff was lost on its way here. Their numbers must not come again.
             acknowledged: grant.inventory.applied_keys.highest_command().unwrap_or_default(),
             commands: VecDeque::new(),
-            relapses: 0,
+            failed_rejoins: 0,
             shown_by: None,
             shown_ms: 0,
             heard: Seq::default(),
-            owes_receipt: false,
+            owes_ack: false,
         }
     }
 
-    /// Goes on from where another session was, with the commands that it had in flight.
+    /// Continues from another session's handoff, with the commands that that session had in flight.
     pub fn take_over(&mut self, handoff: SessionHandoff, now_ms: u64) {
         let SessionHandoff { entity, state, inbox, shown_ms, acknowledged, commands, heard, .. } = handoff;
         let muted_until_ms = self.state.player_script.muted_until_ms;
-        (self.shown_by, self.shown_ms) = (Some(entity.owner), shown_ms);
-        (self.entity, self.state, self.heard) = (entity, state, heard);
-        (self.acknowledged, self.commands) = (acknowledged, commands.into());
-        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
+        self.shown_by = Some(entity.owner);
+        self.shown_ms = shown_ms;
+        self.entity = entity;
+        self.state = state;
+        self.heard = heard;
+        self.acknowledged = acknowledged;
+        self.commands = commands.into();
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
         self.command(Command::StandBy(self.session));
         if self.state.player_script.muted_until_ms != muted_until_ms {
             self.command(Command::Mute { until_ms: muted_until_ms });
         }
     }
 
-    /// Passes the player on as it stands, unless it is not in the world yet or is on its way out.
+    /// Hands the player to another session as it is, unless the player is not in the world yet or is leaving.
     pub fn hand_off(&mut self, takeover: PendingTakeover, pass: Pass, hub: &mut Hub, now_ms: u64) {
         if let Phase::InWorld { inbox, .. } = self.phase
             && self.is_staying()
@@ -127,12 +133,13 @@ impl Avatar {
         }
     }
 
-    /// Whether another session has been left the player.
+    /// Whether the session that the player was handed to now holds the character.
     pub fn is_handed_off(&self, now_held_by: Option<SessionId>) -> bool {
         matches!(self.phase, Phase::HandingOff { takeover, .. } if Some(takeover.session) == now_held_by)
     }
 
-    /// Without room, the session of a player that is in the world stops reading its socket.
+    /// Whether another command can be queued. If not, the session of a player that is in the world stops reading its
+    /// socket.
     pub fn has_room(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
             && self.commands.iter().filter(|command| command.is_slow()).count() < MAX_SLOW_COMMANDS
@@ -152,7 +159,7 @@ impl Avatar {
         }
     }
 
-    /// Leaves it standing in the world, if it is there.
+    /// Leaves the player standing in the world until `until_ms`, or logs it out if it is not there.
     pub fn wait(&mut self, until_ms: u64) {
         if self.is_staying() {
             self.presence = Presence::Waiting { until_ms };
@@ -168,7 +175,7 @@ impl Avatar {
             Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
             Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
                 if command == Command::LeaveAtOnce {
-                    self.give_up(Command::is_slow);
+                    self.cancel_commands(Command::is_slow);
                 }
                 self.command(command);
             }
@@ -176,23 +183,24 @@ impl Avatar {
         }
     }
 
-    /// The store has given the character to this session afresh, and no zone has it any more.
+    /// Handles a new grant of the character from the store, which means that no zone has the player any more.
     pub fn resume(&mut self, Grant { epoch, inventory, was_placed, .. }: Grant, hub: &mut Hub, now_ms: u64) {
         if epoch > self.entity.epoch {
             if self.shown_by.is_some() {
                 let player = &**self.name.text();
                 warn!(player, connection = self.session.serial, "lost sight of the player; rejoining");
             }
-            (self.entity.epoch, Arc::make_mut(&mut self.state).inventory) = (epoch, inventory);
-            self.relapses += u32::from(was_placed);
-            if self.relapses >= MAX_RELAPSES {
-                self.give_up(|command| {
+            self.entity.epoch = epoch;
+            Arc::make_mut(&mut self.state).inventory = inventory;
+            self.failed_rejoins += u32::from(was_placed);
+            if self.failed_rejoins >= MAX_FAILED_REJOINS {
+                self.cancel_commands(|command| {
                     !matches!(command.action(), Action::Leave | Action::Party)
                         && !matches!(command, Command::Mute { .. })
                 });
             } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
-                // They may have landed, and their targets will soon have forgotten that.
-                self.give_up(|command| matches!(command, Command::Act(_)));
+                // These attacks may have landed, and their targets will soon stop recognising a repeat.
+                self.cancel_commands(|command| matches!(command, Command::Act(_)));
             }
             if self.is_in_world() {
                 self.offer(hub, now_ms);
@@ -200,10 +208,10 @@ impl Avatar {
         }
     }
 
-    /// A zone's answer to the question of where the player is.
-    pub fn handle_located(&mut self, question: PlayerQuery, whereabouts: Whereabouts) {
+    /// Takes a zone's answer to the query for where the player is.
+    pub fn handle_located(&mut self, query: PlayerQuery, whereabouts: Whereabouts) {
         if let Phase::InWorld { inbox, recovery } = &mut self.phase
-            && let Some(zone) = recovery.handle(question, whereabouts)
+            && let Some(zone) = recovery.handle(query, whereabouts)
         {
             *inbox = zone;
         }
@@ -216,7 +224,9 @@ impl Avatar {
 
     /// Sends every unacknowledged command each tick. That one rule covers handover, loss and restart.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
-        let (character, session, entity) = (self.character, self.session, self.entity.id);
+        let character = self.character;
+        let session = self.session;
+        let entity = self.entity.id;
         if matches!(self.presence, Presence::Waiting { until_ms } if hub.active_ms >= until_ms) {
             self.leave(Command::Leave);
         }
@@ -244,9 +254,7 @@ impl Avatar {
             Phase::Unplaced | Phase::Abandoning { .. } | Phase::HandingOff { .. } => {}
             Phase::InWorld { inbox, recovery } => {
                 match recovery.poll(now_ms) {
-                    Some(Step::AskZone(question)) => {
-                        hub.send(Envelope::Zone(*inbox, ToZone::Locate(question)))
-                    }
+                    Some(Step::AskZone(query)) => hub.send(Envelope::Zone(*inbox, ToZone::Locate(query))),
                     Some(Step::AskStore) => {
                         hub.send(Envelope::Store(ToStore::Resume { character, session, entity }))
                     }
@@ -260,7 +268,7 @@ impl Avatar {
                 hub.forward(
                     *inbox,
                     entity,
-                    self.owes_receipt.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
+                    self.owes_ack.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
                 );
                 hub.watch(self.entity.motion.place);
                 if let Some(zone) = self.shown_by.filter(|zone| zone != inbox) {
@@ -274,7 +282,7 @@ impl Avatar {
     pub fn observe(&mut self, table: &Table, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
         let Some((slot, entity, private)) = self.find_in(table) else {
             if let Phase::InWorld { inbox, recovery: Recovery::NotNeeded } = self.phase {
-                self.phase = Phase::InWorld { inbox, recovery: Recovery::missing(self.question(now_ms)) };
+                self.phase = Phase::InWorld { inbox, recovery: Recovery::missing(self.query(now_ms)) };
             }
             return None;
         };
@@ -282,25 +290,28 @@ impl Avatar {
         share(&mut self.state, &private.state);
         self.phase = Phase::InWorld { inbox: private.inbox, recovery: Recovery::NotNeeded };
         while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
-            (self.acknowledged, self.relapses) = (self.acknowledged.next(), 0);
+            self.acknowledged = self.acknowledged.next();
+            self.failed_rejoins = 0;
         }
-        (self.shown_by, self.shown_ms) = (Some(entity.owner), now_ms);
+        self.shown_by = Some(entity.owner);
+        self.shown_ms = now_ms;
         if self.commands.is_empty() {
-            self.relapses = 0;
+            self.failed_rejoins = 0;
         }
         let notices = private.notices.since(self.heard).cloned().collect();
-        (self.heard, self.owes_receipt) = (private.notices.last(), private.notices.iter().next().is_some());
+        self.heard = private.notices.last();
+        self.owes_ack = private.notices.iter().next().is_some();
         Some((slot, notices))
     }
 
     fn find_in<'t>(&self, table: &'t Table) -> Option<(Slot, &'t Entity, &'t Private)> {
         let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
         let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
-        // A new session's hub can be behind that of the session that it inherited from.
+        // A new session's hub can be behind the hub of the session that it took over from.
         (!self.acknowledged.is_after(private.applied)).then_some((slot, &tracked.entity, private))
     }
 
-    fn question(&self, now_ms: u64) -> PlayerQuery {
+    fn query(&self, now_ms: u64) -> PlayerQuery {
         PlayerQuery {
             session: self.session,
             character: self.character,
@@ -314,19 +325,20 @@ impl Avatar {
         self.shown_by.is_some() && self.presence != Presence::Leaving
     }
 
-    /// A command keeps its number, under which the store may have carried it out.
-    fn give_up(&mut self, is_suspect: impl Fn(&Command) -> bool) {
+    /// Replaces the suspect commands with no-ops. Each keeps its number, under which the store may have applied it.
+    fn cancel_commands(&mut self, is_suspect: impl Fn(&Command) -> bool) {
         for command in self.commands.iter_mut().filter(|command| is_suspect(command)) {
             *command = Command::Pass(command.action());
         }
     }
 
+    /// Offers the player to the zone at its position.
     fn offer(&mut self, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place = hub.world.rescue(seen.place);
         self.entity.motion = Motion::still(place, seen.heading);
-        // Moves pile up while a player is lost, through no fault of its own. So it is paid for that time,
-        // and for what it may have had in the bank.
+        // Moves pile up while a player is lost, through no fault of its own. So its movement allowance covers that
+        // time, and whatever allowance it may have saved up before.
         let earned_ms = self.shown_ms.saturating_sub(Body::BANK_MS);
         let player = Player {
             character: self.character,
@@ -344,7 +356,7 @@ impl Avatar {
             notices: Log::after(self.heard),
         };
         let inbox = hub.world.zone_at(place);
-        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.question(now_ms)) };
+        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
         hub.send(Envelope::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
     }
 }

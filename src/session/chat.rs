@@ -1,4 +1,4 @@
-//! Checks a line of chat, or a request about a party, and sends it on its way.
+//! Checks a line of chat or a party request, and routes it.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::model::{
     ScriptCommand, ToDirectory,
 };
 
-/// One connection's share of everybody's attention.
+/// One connection's chat rate limit and mute.
 #[derive(Default)]
 pub struct ChatLimiter {
     limiter: RateLimiter,
@@ -28,21 +28,22 @@ impl ChatLimiter {
         if text.len() > Message::MAX_BYTES {
             return Err(Refusal::TooLong);
         }
-        if let Some(command) = slash(&channel, &text, hub) {
+        if let Some(command) = slash_command(&channel, &text, hub) {
             return self.take_permit(hub, now_ms).map(|()| speaker.command(Command::Script(command)));
         }
         if now_ms < self.muted_until_ms {
             return Err(Refusal::Muted);
         }
         self.take_permit(hub, now_ms)?;
-        let (from, text): (_, Arc<str>) = (speaker.name.text().clone(), text.into());
-        hub.send(Envelope::Directory(ToDirectory::Said(record(&channel, &from, &text, now_ms))));
+        let from = speaker.name.text().clone();
+        let text: Arc<str> = text.into();
+        hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
         match channel {
             Channel::Say => speaker.command(Command::Say(text)),
             Channel::World => {
                 hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
             }
-            Channel::Party => hub.send(party_mail(speaker, PartyRequest::Say(text))),
+            Channel::Party => hub.send(party_envelope(speaker, PartyRequest::Say(text))),
             Channel::Whisper { to } => {
                 let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
                 hub.send(Envelope::Directory(ToDirectory::Whisper {
@@ -56,26 +57,26 @@ impl ChatLimiter {
         Ok(())
     }
 
-    /// An invitation takes another player's attention, so it is rationed like chat.
-    pub fn ask(
+    /// Sends a party request to the directory. An invitation takes another player's attention, so it counts as chat.
+    pub fn request_party(
         &mut self,
         speaker: &Avatar,
         request: PartyRequest,
         hub: &mut Hub,
         now_ms: u64,
     ) -> Result<(), Refusal> {
-        self.take_permit(hub, now_ms).map(|()| hub.send(party_mail(speaker, request)))
+        self.take_permit(hub, now_ms).map(|()| hub.send(party_envelope(speaker, request)))
     }
 
     pub fn take_permit(&mut self, hub: &Hub, now_ms: u64) -> Result<(), Refusal> {
         let limits = &hub.world.limits;
-        let is_paid = self.limiter.take(limits.chat_rate(), now_ms);
-        if is_paid { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
+        let is_allowed = self.limiter.take(limits.chat_rate(), now_ms);
+        if is_allowed { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
     }
 }
 
-/// A line like `/name text`, if a script has that command.
-fn slash(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptCommand> {
+/// Parses a line like `/name text`, if a script has that command.
+fn slash_command(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptCommand> {
     let line = line.strip_prefix('/').filter(|_| matches!(channel, Channel::Say | Channel::World))?;
     let (name, text) = line.split_once(' ').unwrap_or((line, ""));
     hub.world
@@ -84,11 +85,12 @@ fn slash(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptCommand> {
         .then(|| ScriptCommand::Slash { name: name.into(), text: text.trim().into() })
 }
 
-fn party_mail(speaker: &Avatar, request: PartyRequest) -> Envelope {
+fn party_envelope(speaker: &Avatar, request: PartyRequest) -> Envelope {
     Envelope::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
 }
 
-fn record(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> ChatLine {
+/// The chat log's entry for a line.
+fn log_entry(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> ChatLine {
     let (channel, to) = match channel {
         Channel::Say => ("say", ""),
         Channel::World => ("world", ""),

@@ -1,4 +1,5 @@
-//! Who is online, for whispers, parties and login notices. It is only a cache: the store decides who has a character.
+//! The directory of online players, for whispers, parties and login notices. It is only a cache: the store decides
+//! which session has a character.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,52 +13,60 @@ use crate::model::{
 pub struct Directory {
     hubs: Vec<HubId>,
     term: u64,
-    /// The hubs that have not answered a roll call in this term.
-    unheard: BTreeSet<HubId>,
+    /// The hubs that have not sent a presence report in this term.
+    unreported_hubs: BTreeSet<HubId>,
     login_notices: bool,
-    /// By the key of the name.
+    /// The players online, by the key of the name.
     online: BTreeMap<Arc<str>, (Name, SessionId)>,
     parties: Parties,
-    /// Counts the changes to them.
+    /// Counts the changes to parties, so that a session can ignore an update that arrives late.
     version: u64,
 }
 
 impl Directory {
     pub fn new(hubs: Vec<HubId>, login_notices: bool) -> Self {
-        let (term, unheard, online, parties, version) = Default::default();
-        Self { hubs, term, unheard, login_notices, online, parties, version }
+        Self {
+            hubs,
+            term: 0,
+            unreported_hubs: BTreeSet::new(),
+            login_notices,
+            online: BTreeMap::new(),
+            parties: Parties::default(),
+            version: 0,
+        }
     }
 
     pub fn handle(&mut self, message: ToDirectory) -> Vec<Envelope> {
         match message {
             ToDirectory::Online { name, session } => {
                 let is_new = self.online.insert(name.key().clone(), (name.clone(), session)).is_none();
-                let mut envelopes = self.notify(is_new, Message::LoggedIn(name.text().clone()), session);
+                let mut envelopes =
+                    self.login_notice(is_new, Message::LoggedIn(name.text().clone()), session);
                 // A connection that replaces another takes its place in a party.
                 if self.parties.of(&name).is_some() {
-                    envelopes.extend(self.announce(vec![name]));
+                    envelopes.extend(self.send_party_updates(vec![name]));
                 }
                 envelopes
             }
             ToDirectory::Offline { name, session } => self.log_off(&name, session),
-            ToDirectory::Roll(hub, attendees) => self.take_presence_report(hub, attendees),
+            ToDirectory::Roll(hub, players) => self.take_presence_report(hub, players),
             ToDirectory::HubsChanged { term, hubs } => self.change_hubs(term, hubs),
             ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Broadcast { message, except: None }),
             ToDirectory::Whisper { session, from, to, text } => {
                 let Some((to, recipient)) = self.online.get(to.key()) else {
-                    return vec![tell(session, Notice::Refused(Action::Chat, Refusal::NotOnline))];
+                    return vec![notice_to(session, Notice::Refused(Action::Chat, Refusal::NotOnline))];
                 };
                 let whisper = Notice::Message(Message::Whisper { from, to: to.text().clone(), text });
                 let mut sessions = vec![*recipient, session];
                 sessions.dedup();
-                sessions.into_iter().map(|session| tell(session, whisper.clone())).collect()
+                sessions.into_iter().map(|session| notice_to(session, whisper.clone())).collect()
             }
             ToDirectory::Party { session, from, request } => {
                 let action =
                     if matches!(request, PartyRequest::Say(_)) { Action::Chat } else { Action::Party };
-                let refuse = |refusal| vec![tell(session, Notice::Refused(action, refusal))];
-                self.arrange(&from, request).unwrap_or_else(refuse)
+                let refuse = |refusal| vec![notice_to(session, Notice::Refused(action, refusal))];
+                self.handle_party_request(&from, request).unwrap_or_else(refuse)
             }
         }
     }
@@ -65,11 +74,11 @@ impl Directory {
     fn log_off(&mut self, name: &Name, session: SessionId) -> Vec<Envelope> {
         // The name may already belong to the connection that replaced this one.
         let is_current = self.online.get(name.key()).is_some_and(|(_, online)| *online == session);
-        let mut envelopes = self.notify(is_current, Message::LoggedOff(name.text().clone()), session);
+        let mut envelopes = self.login_notice(is_current, Message::LoggedOff(name.text().clone()), session);
         if is_current {
             self.online.remove(name.key());
             let changed = self.parties.log_off(name);
-            envelopes.extend(self.announce(changed));
+            envelopes.extend(self.send_party_updates(changed));
         }
         envelopes
     }
@@ -82,73 +91,80 @@ impl Directory {
     fn change_hubs(&mut self, term: u64, hubs: Vec<HubId>) -> Vec<Envelope> {
         let present: BTreeSet<_> = hubs.iter().copied().collect();
         if term != self.term {
-            // Its numbers go on above those of every earlier term.
-            let (version, parties) = (term << 32, Parties::numbered_after(term << 32));
+            // A new term's versions and party ids start above those of every earlier term.
+            let version = term << 32;
+            let parties = Parties::numbered_after(term << 32);
             *self = Self {
                 term,
                 version,
                 parties,
-                unheard: present.clone(),
+                unreported_hubs: present.clone(),
                 ..Self::new(Vec::new(), self.login_notices)
             };
         }
         self.hubs = hubs;
-        self.unheard.retain(|hub| present.contains(hub));
+        self.unreported_hubs.retain(|hub| present.contains(hub));
         self.log_off_all(|session| !present.contains(&session.hub))
     }
 
-    /// Puts right whatever lost mail, or a move to another node, has left wrong about one hub.
-    fn take_presence_report(&mut self, hub: HubId, attendees: Vec<OnlinePlayer>) -> Vec<Envelope> {
-        let present: BTreeSet<_> = attendees.iter().map(|attendee| attendee.session).collect();
+    /// Corrects whatever lost messages, or a move to another node, have left wrong about one hub's players.
+    fn take_presence_report(&mut self, hub: HubId, players: Vec<OnlinePlayer>) -> Vec<Envelope> {
+        let present: BTreeSet<_> = players.iter().map(|player| player.session).collect();
         let mut envelopes = self.log_off_all(|session| session.hub == hub && !present.contains(&session));
-        let (is_first_of_term, mut changed) = (self.unheard.remove(&hub), Changed::new());
-        for OnlinePlayer { name, session, party } in attendees {
-            party.iter().filter(|_| is_first_of_term).for_each(|party| self.parties.restore(party));
-            changed.extend((self.parties.of(&name) != party).then(|| name.clone()));
+        let is_first_of_term = self.unreported_hubs.remove(&hub);
+        let mut changed = Changed::new();
+        for OnlinePlayer { name, session, party } in players {
+            if is_first_of_term && let Some(party) = &party {
+                self.parties.restore(party);
+            }
+            if self.parties.of(&name) != party {
+                changed.push(name.clone());
+            }
             self.online.entry(name.key().clone()).or_insert((name, session));
         }
-        if self.unheard.is_empty() {
-            let absent = self.parties.everyone().filter(|name| !self.online.contains_key(name.key()));
+        if self.unreported_hubs.is_empty() {
+            let absent = self.parties.all_members().filter(|name| !self.online.contains_key(name.key()));
             let absent: Vec<_> = absent.cloned().collect();
             changed.extend(absent.iter().flat_map(|name| self.parties.log_off(name)));
         }
-        envelopes.extend(self.announce(changed));
+        envelopes.extend(self.send_party_updates(changed));
         envelopes
     }
 
-    fn arrange(&mut self, from: &Name, request: PartyRequest) -> Result<Vec<Envelope>, Refusal> {
+    fn handle_party_request(&mut self, from: &Name, request: PartyRequest) -> Result<Vec<Envelope>, Refusal> {
         let find = |name: &str| self.online.get(Name::stored(name).key()).ok_or(Refusal::NotOnline);
         find(from.text())?;
         let changed = match request {
             PartyRequest::Invite(guest) => {
                 let (guest, session) = find(&guest)?;
                 self.parties.invite(from, guest)?;
-                return Ok(vec![tell(*session, Notice::Message(Message::Invited(from.text().clone())))]);
+                return Ok(vec![notice_to(*session, Notice::Message(Message::Invited(from.text().clone())))]);
             }
             PartyRequest::Say(text) => {
                 self.parties.of(from).ok_or(Refusal::NotInParty)?;
                 let line = Notice::Message(Message::Party { from: from.text().clone(), text });
-                let fellows =
-                    self.parties.fellows(from).iter().filter_map(|name| self.online.get(name.key()));
-                return Ok(fellows.map(|(_, session)| tell(*session, line.clone())).collect());
+                let members =
+                    self.parties.members_of(from).iter().filter_map(|name| self.online.get(name.key()));
+                return Ok(members.map(|(_, session)| notice_to(*session, line.clone())).collect());
             }
             PartyRequest::Join(host) => self.parties.join(&find(&host)?.0, from)?,
-            PartyRequest::Kick(account_session) => self.parties.kick(from, &find(&account_session)?.0)?,
+            PartyRequest::Kick(member) => self.parties.kick(from, &find(&member)?.0)?,
             PartyRequest::Leave => self.parties.leave(from)?,
         };
-        Ok(self.announce(changed))
+        Ok(self.send_party_updates(changed))
     }
 
-    fn announce(&mut self, changed: Changed) -> Vec<Envelope> {
+    /// Sends each of the `changed` players its current party.
+    fn send_party_updates(&mut self, changed: Changed) -> Vec<Envelope> {
         self.version += 1;
-        let news = |(name, session): &(Name, _)| {
+        let update = |(name, session): &(Name, _)| {
             Envelope::Session(*session, ToSession::Party(self.version, self.parties.of(name)))
         };
-        changed.iter().filter_map(|name| self.online.get(name.key())).map(news).collect()
+        changed.iter().filter_map(|name| self.online.get(name.key())).map(update).collect()
     }
 
-    fn notify(&self, is_news: bool, message: Message, about: SessionId) -> Vec<Envelope> {
-        if is_news && self.login_notices {
+    fn login_notice(&self, has_changed: bool, message: Message, about: SessionId) -> Vec<Envelope> {
+        if has_changed && self.login_notices {
             self.broadcast(Broadcast { message, except: Some(about) })
         } else {
             Vec::new()
@@ -160,6 +176,6 @@ impl Directory {
     }
 }
 
-fn tell(session: SessionId, notice: Notice) -> Envelope {
+fn notice_to(session: SessionId, notice: Notice) -> Envelope {
     Envelope::Session(session, ToSession::Notice(notice))
 }

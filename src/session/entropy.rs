@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use crate::model::Secret;
 
+/// A random stream made by hashing a secret key with a counter.
 pub struct Entropy {
     key: [u8; 32],
     drawn: u64,

@@ -1,5 +1,5 @@
-//! One thread's go-between: its sessions' commands go out as one batch per zone, and snapshots come back
-//! as one table.
+//! The link between one thread's sessions and the zones. Commands go out as one batch per zone, and the snapshots
+//! that come back are merged into one table.
 //!
 //! A tick is [`Hub::open`], every session's `listen` and `tick`, [`Hub::dispatch`], a wait for snapshots,
 //! [`Hub::seal`], and every session's `present`.
@@ -19,16 +19,20 @@ use crate::view::{Comparison, Encoded, Generation, Pacing, Table, Viewer, Viewpo
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BROADCASTS: usize = 256;
 
-/// A zone that has been late this much more often than not is not waited for, or it would delay players who are far from it.
+/// The hub stops waiting for a zone with more misses than this, because the zone would delay players who are far from
+/// it.
 const MAX_MISSES: u32 = 3;
-/// So that it is trusted again this many ticks after it has recovered, at the latest.
+/// The cap on a zone's misses, so that the hub waits for the zone again at most this many ticks after it has
+/// recovered.
 const MISSES_REMEMBERED: u32 = 30;
 
-/// A late zone's last snapshot stands in for it for this long.
-const STAND_IN_MS: u64 = 10_000;
+/// How long a late zone's last snapshot is used in place of a new one.
+const MAX_SNAPSHOT_AGE_MS: u64 = 10_000;
 
-const STRANGER_WARNINGS: Rate = Rate::new(20, 60);
+/// The rate at which clients that have not logged in can cause warnings in the log.
+const WARNING_RATE: Rate = Rate::new(20, 60);
 
+/// The state that all the sessions of one thread share.
 pub struct Hub {
     id: HubId,
     pub(super) world: Arc<World>,
@@ -42,14 +46,14 @@ pub struct Hub {
     /// Whether the server takes the tokens of a login service.
     pub(super) has_login_service: bool,
     /// What the sessions have asked for so far this tick.
-    asked: TickRequests,
+    requests: TickRequests,
     /// The zones sent a batch this tick.
-    watched: BTreeMap<ZoneId, Watched>,
-    /// When this tick's snapshots are late.
+    watched: BTreeMap<ZoneId, WatchedZone>,
+    /// The time after which this tick's snapshots are late.
     deadline_ms: u64,
     pub(super) table: Table,
     pub(super) pacing: Option<Pacing>,
-    /// By client kind.
+    /// This tick's encoded view changes, indexed by client kind.
     encoded: [Encoded; ClientKind::ALL.len()],
     broadcasts: Vec<Broadcast>,
     /// This tick's broadcasts, each with its bytes by protocol.
@@ -60,18 +64,20 @@ pub struct Hub {
     outbox: Vec<Envelope>,
 }
 
+/// What the hub knows about a zone whose snapshots it needs.
 #[derive(Default)]
-struct Watched {
+struct WatchedZone {
     latest: Option<Arc<Snapshot>>,
-    /// Rises with each batch that it does not answer in time, this tick's included, and falls with each that it does.
+    /// Rises with each batch that the zone does not answer in time, this tick's included, and falls with each timely
+    /// answer.
     misses: u32,
-    /// How many of the hub's ticks have ended since its last snapshot came.
+    /// How many of the hub's ticks have ended since the zone's last snapshot came.
     silent_ticks: u64,
 }
 
-impl Watched {
+impl WatchedZone {
     fn usable(&self, world: &World) -> Option<&Snapshot> {
-        self.latest.as_deref().filter(|_| world.settings.start_of(self.silent_ticks) <= STAND_IN_MS)
+        self.latest.as_deref().filter(|_| world.settings.start_of(self.silent_ticks) <= MAX_SNAPSHOT_AGE_MS)
     }
 
     fn is_late(&self, tick: u64) -> bool {
@@ -81,10 +87,11 @@ impl Watched {
 
 #[derive(Default)]
 struct TickRequests {
+    /// The rectangles of zones that are in some player's view, each as two opposite corners.
     blocks: BTreeSet<[ZoneId; 2]>,
     inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
     oldest_view: Option<Generation>,
-    /// Set in the tick after a roll call.
+    /// The players online, collected in the tick after a presence request.
     presence_report: Option<Vec<OnlinePlayer>>,
 }
 
@@ -98,7 +105,7 @@ impl Hub {
             active_ms: 0,
             stall_ms: 0,
             has_login_service: false,
-            asked: TickRequests::default(),
+            requests: TickRequests::default(),
             watched: BTreeMap::new(),
             deadline_ms: 0,
             table: Table::new(pacing.is_some()),
@@ -126,23 +133,25 @@ impl Hub {
         &self.world
     }
 
-    /// Goes on in a new content version of its world.
+    /// Switches to a new content version of the world.
     pub fn adopt(&mut self, world: Arc<World>) {
         self.encoded = ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world)));
         self.world = world;
     }
 
-    /// After a tick that ran over, this is in the past: the next starts late, and only whole ticks are skipped.
+    /// When the next tick is due. After an overrun this is in the past: the next tick starts late, and only whole
+    /// ticks are skipped.
     pub fn next_tick_ms(&self) -> u64 {
         self.world.settings.start_of(self.tick + 1)
     }
 
+    /// Begins a tick.
     pub fn open(&mut self, now_ms: u64) {
         let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
         self.stall_ms = gap_ms.saturating_sub(STALL_MS);
         self.active_ms += gap_ms - self.stall_ms;
         self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
-        self.asked = TickRequests {
+        self.requests = TickRequests {
             presence_report: mem::take(&mut self.is_presence_requested).then(Vec::new),
             ..TickRequests::default()
         };
@@ -150,19 +159,16 @@ impl Hub {
 
     /// Sends the batches. Returns when to stop waiting for their snapshots.
     pub fn dispatch(&mut self, now_ms: u64) -> u64 {
-        for [first, last] in mem::take(&mut self.asked.blocks) {
+        for [first, last] in mem::take(&mut self.requests.blocks) {
             for zone in self.world.zones_between(first, last) {
-                self.asked.inputs.entry(zone).or_default();
+                self.requests.inputs.entry(zone).or_default();
             }
         }
-        self.outbox.extend(
-            self.asked
-                .presence_report
-                .take()
-                .map(|presence_report| Envelope::Directory(ToDirectory::Roll(self.id, presence_report))),
-        );
+        if let Some(players) = self.requests.presence_report.take() {
+            self.outbox.push(Envelope::Directory(ToDirectory::Roll(self.id, players)));
+        }
         let mut before = mem::take(&mut self.watched);
-        for (zone, inputs) in mem::take(&mut self.asked.inputs) {
+        for (zone, inputs) in mem::take(&mut self.requests.inputs) {
             let mut watched = before.remove(&zone).unwrap_or_default();
             watched.misses = MISSES_REMEMBERED.min(watched.misses + 1);
             self.watched.insert(zone, watched);
@@ -193,7 +199,8 @@ impl Hub {
         }
     }
 
-    /// Deals with mail for a session that has gone: a character granted to it must not stay held.
+    /// Handles a message that its session cannot take, as when the session has ended. A character granted to the
+    /// session must not stay held.
     pub fn bounce(&mut self, session: SessionId, message: ToSession) {
         let grant = match message {
             ToSession::Login(_, LoginOutcome::Granted(grant)) | ToSession::Resumed(grant) => grant,
@@ -207,7 +214,7 @@ impl Hub {
         self.send(Envelope::Store(ToStore::Abandon { character: grant.character.id, session }));
     }
 
-    /// Whether it has all that are worth waiting for.
+    /// Whether every snapshot that is worth waiting for has arrived.
     pub fn has_all_snapshots(&self) -> bool {
         !self.watched.values().any(|watched| watched.is_late(self.tick) && watched.misses <= MAX_MISSES)
     }
@@ -227,15 +234,21 @@ impl Hub {
         self.world.settings.tick_ms.into()
     }
 
+    /// Merges this tick's snapshots into the table, and encodes this tick's broadcasts.
     pub fn seal(&mut self) {
-        let (world, tick) = (&*self.world, self.tick);
+        let world = &*self.world;
+        let tick = self.tick;
         let is_late = |zone: ZoneId| {
             let held = self.watched.get(&zone).and_then(|watched| watched.usable(world));
             held.is_some_and(|snapshot| snapshot.tick < tick)
         };
         let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
         let snapshots = self.watched.values().filter_map(|watched| watched.usable(world));
-        self.table.merge(snapshots, is_uncertain, self.asked.oldest_view.unwrap_or(self.table.generation()));
+        self.table.merge(
+            snapshots,
+            is_uncertain,
+            self.requests.oldest_view.unwrap_or(self.table.generation()),
+        );
         for watched in self.watched.values_mut() {
             watched.silent_ticks += 1;
         }
@@ -252,32 +265,32 @@ impl Hub {
         self.outbox.drain(..)
     }
 
-    /// Strangers must not be able to fill the log.
+    /// Takes a permit to log a warning, so that unknown clients cannot fill the log.
     pub(super) fn may_warn(&mut self) -> bool {
-        self.warnings.take(STRANGER_WARNINGS, self.opened_ms())
+        self.warnings.take(WARNING_RATE, self.opened_ms())
     }
 
     pub(super) fn send(&mut self, envelope: Envelope) {
         self.outbox.push(envelope);
     }
 
-    /// The answers so far, if the roll is being called in this tick.
+    /// The presence report so far, if one is being collected in this tick.
     pub(super) fn presence_report(&mut self) -> Option<&mut Vec<OnlinePlayer>> {
-        self.asked.presence_report.as_mut()
+        self.requests.presence_report.as_mut()
     }
 
     /// Asks for the snapshots of every zone that may own something in view of `place`.
     pub(super) fn watch(&mut self, place: Place) {
-        self.asked.blocks.insert(self.world.corner_zones(place, self.world.settings.reach_m()));
+        self.requests.blocks.insert(self.world.corner_zones(place, self.world.settings.reach_m()));
     }
 
     /// Keeps the slots that `viewer` may still know from being reused.
     pub(super) fn hold_slots(&mut self, viewer: &Viewer) {
-        self.asked.oldest_view = self.asked.oldest_view.into_iter().chain(viewer.synced()).min();
+        self.requests.oldest_view = self.requests.oldest_view.into_iter().chain(viewer.synced()).min();
     }
 
     pub(super) fn forward(&mut self, zone: ZoneId, entity: EntityId, inputs: impl Iterator<Item = Input>) {
-        self.asked.inputs.entry(zone).or_default().extend(inputs.map(|input| (entity, input)));
+        self.requests.inputs.entry(zone).or_default().extend(inputs.map(|input| (entity, input)));
     }
 
     pub(super) fn write_view(
@@ -311,7 +324,7 @@ impl Hub {
     }
 }
 
-/// A reload changes no settings, so this holds for a hub's life.
+/// The pacing that the settings ask for. A reload changes no settings, so the result holds for a hub's life.
 fn pacing(Settings { full_rate_m, view_bytes_per_s, tick_ms, .. }: &Settings) -> Option<Pacing> {
     (full_rate_m.is_some() || view_bytes_per_s.is_some()).then(|| Pacing {
         full_rate_m: full_rate_m.unwrap_or(f32::INFINITY),

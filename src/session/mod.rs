@@ -3,23 +3,23 @@
 //! Like a zone, each is a plain value that does no I/O. `crate::actors` gives them sockets and a clock.
 
 mod account_session;
-mod attempt;
 mod avatar;
 mod chat;
 mod client_session;
 mod directory;
 mod entropy;
 mod hub;
+mod login_attempt;
 mod parties;
 mod player_spawn;
-mod private;
 mod recovery;
 mod send_buffer;
+mod sent_state;
 
 pub use self::client_session::Session;
 pub use self::directory::Directory;
 pub use self::entropy::Entropy;
 pub use self::hub::Hub;
 
-/// How long a request to the store waits for its answer before it is made again.
+/// How long a request to the store waits for its answer before it is sent again.
 const RETRY_MS: u64 = 1000;

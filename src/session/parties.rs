@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use crate::model::{Name, Party, PartyId, Refusal};
 
-/// The key of a name.
+/// A player's name in the form that is used for look-up: see [`Name::key`].
 type Key = Arc<str>;
-/// Those whose party has changed.
+/// The players whose party has changed.
 pub type Changed = Vec<Name>;
 
 #[derive(Default)]
 pub struct Parties {
     last_id: u64,
-    /// The first of each leads.
+    /// The members of each party, the leader first.
     members: BTreeMap<PartyId, Vec<Name>>,
     party_of: BTreeMap<Key, PartyId>,
-    /// Whom each player has invited.
+    /// The players whom each player has invited.
     invited: BTreeMap<Key, BTreeSet<Key>>,
 }
 
@@ -25,7 +25,7 @@ impl Parties {
         Self { last_id, ..Self::default() }
     }
 
-    /// Takes a member's word for a party that an earlier directory kept.
+    /// Restores a party that an earlier directory kept, from a member's report of it.
     pub fn restore(&mut self, Party { id, members }: &Party) {
         let members: Vec<_> = members.iter().map(|name| Name::stored(name)).collect();
         if !self.members.contains_key(id)
@@ -36,7 +36,7 @@ impl Parties {
         }
     }
 
-    pub fn everyone(&self) -> impl Iterator<Item = &Name> {
+    pub fn all_members(&self) -> impl Iterator<Item = &Name> {
         self.members.values().flatten()
     }
 
@@ -45,13 +45,13 @@ impl Parties {
         Some(Party { id, members: self.members[&id].iter().map(|name| name.text().clone()).collect() })
     }
 
-    /// Everyone in a player's party, itself included; nobody if it is in none.
-    pub fn fellows(&self, player: &Name) -> &[Name] {
+    /// All members of a player's party, the player included. Empty if the player is in no party.
+    pub fn members_of(&self, player: &Name) -> &[Name] {
         self.party_of.get(player.key()).map_or(&[], |id| &self.members[id])
     }
 
     pub fn invite(&mut self, host: &Name, guest: &Name) -> Result<(), Refusal> {
-        self.check_welcome(host, guest)?;
+        self.check_can_join(host, guest)?;
         let invited = self.invited.entry(host.key().clone()).or_default();
         if invited.len() >= 4 * Party::MAX_MEMBERS {
             invited.clear();
@@ -64,7 +64,7 @@ impl Parties {
         if !self.invited.get_mut(host.key()).is_some_and(|invited| invited.remove(guest.key())) {
             return Err(Refusal::NotInvited);
         }
-        self.check_welcome(host, guest)?;
+        self.check_can_join(host, guest)?;
         let id = *self.party_of.entry(host.key().clone()).or_insert_with(|| {
             self.last_id += 1;
             PartyId(self.last_id)
@@ -75,20 +75,24 @@ impl Parties {
         Ok(members.clone())
     }
 
-    pub fn kick(&mut self, leader: &Name, account_session: &Name) -> Result<Changed, Refusal> {
-        if !self.fellows(leader).iter().any(|fellow| fellow.key() == account_session.key()) {
+    pub fn kick(&mut self, leader: &Name, member: &Name) -> Result<Changed, Refusal> {
+        if !self.members_of(leader).iter().any(|other| other.key() == member.key()) {
             return Err(Refusal::NotInParty);
         }
-        self.check_leader(leader).and_then(|()| self.leave(account_session))
+        self.check_leader(leader).and_then(|()| self.leave(member))
     }
 
-    /// A party of one is no party.
+    /// Removes a player from its party. A party that is left with one member is disbanded.
     pub fn leave(&mut self, player: &Name) -> Result<Changed, Refusal> {
         let id = self.party_of.remove(player.key()).ok_or(Refusal::NotInParty)?;
         let before = self.members.remove(&id).unwrap_or_default();
-        match before.iter().filter(|name| name.key() != player.key()).cloned().collect::<Vec<_>>() {
-            rest if rest.len() > 1 => drop(self.members.insert(id, rest)),
-            rest => rest.iter().for_each(|name| _ = self.party_of.remove(name.key())),
+        let rest: Vec<_> = before.iter().filter(|name| name.key() != player.key()).cloned().collect();
+        if rest.len() > 1 {
+            self.members.insert(id, rest);
+        } else {
+            for name in &rest {
+                self.party_of.remove(name.key());
+            }
         }
         Ok(before)
     }
@@ -98,11 +102,11 @@ impl Parties {
         self.leave(player).unwrap_or_default()
     }
 
-    fn check_welcome(&self, host: &Name, guest: &Name) -> Result<(), Refusal> {
+    fn check_can_join(&self, host: &Name, guest: &Name) -> Result<(), Refusal> {
         self.check_leader(host)?;
         if host.key() == guest.key() || self.party_of.contains_key(guest.key()) {
             Err(Refusal::AlreadyInParty)
-        } else if self.fellows(host).len() >= Party::MAX_MEMBERS {
+        } else if self.members_of(host).len() >= Party::MAX_MEMBERS {
             Err(Refusal::PartyFull)
         } else {
             Ok(())
@@ -110,7 +114,7 @@ impl Parties {
     }
 
     fn check_leader(&self, player: &Name) -> Result<(), Refusal> {
-        let leads = self.fellows(player).first().is_none_or(|leader| leader.key() == player.key());
+        let leads = self.members_of(player).first().is_none_or(|leader| leader.key() == player.key());
         if leads { Ok(()) } else { Err(Refusal::NotLeader) }
     }
 }

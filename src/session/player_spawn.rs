@@ -1,4 +1,4 @@
-//! A player for the world, from what is stored of its character.
+//! Builds a player's entity and private state from its stored character.
 
 use fastrand::Rng;
 
@@ -7,13 +7,14 @@ use crate::model::{
     ActiveEffect, Attacker, CombatState, Entity, Fighter, Grant, Hook, HookCall, PrivateState,
 };
 
-/// A character that was saved dead comes back whole, at the start, and keeps its cooldowns.
+/// Builds the player for a granted character. A character that was saved dead comes back with full resources, at the
+/// start, and keeps its cooldowns.
 pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Entity, PrivateState) {
     let saved_state = &grant.character.saved_state;
-    let mut condition = resume(&saved_state.condition, world, now_ms);
-    let is_dead = condition.resources.get(&world.combat.names.health) == Some(&0);
+    let mut combat = restore_combat_state(&saved_state.condition, world, now_ms);
+    let is_dead = combat.resources.get(&world.combat.names.health) == Some(&0);
     if is_dead {
-        condition.resources.clear();
+        combat.resources.clear();
     }
     let place = if is_dead { world.start_place(rng) } else { world.place_of(saved_state) };
     let source = Attacker { id: grant.entity, character: None, party: None };
@@ -27,49 +28,50 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
             until_ms,
         })
     };
-    let CombatState { ready_ms, calm_ms, fired, .. } = condition;
-    let effects = condition.effects.iter().filter_map(active).collect();
+    let CombatState { ready_ms, calm_ms, fired, .. } = combat;
+    let effects = combat.effects.iter().filter_map(active).collect();
     let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
     let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
 
     let look = world.look_of(&grant.character, &grant.inventory, &fighter.effects);
     let mut entity =
         Entity { epoch: grant.epoch, ..Entity::new(grant.entity, look.into(), place, saved_state.heading) };
-    condition.resources.iter().for_each(|(name, amount)| entity.set_resource(name, *amount));
+    for (name, amount) in &combat.resources {
+        entity.set_resource(name, *amount);
+    }
     let mut state = PrivateState::new(fighter, grant.inventory.clone());
     state.player_script.number = grant.inventory.applied_keys.last_hook_call.unwrap_or_default();
     state.player_script.entered_ms = now_ms;
     state.player_script.muted_until_ms = grant.account.muted_until_ms;
-    // Its last visit ended in these areas. If it is still in one, it enters that again.
+    // The character logged out inside these areas. It leaves them now, and re-enters any that it is still in.
     state
         .player_script
         .hook_calls
         .extend(grant.inventory.areas.iter().map(|area| HookCall::new(Hook::Leave, area.clone())));
-    state
-        .player_script
-        .hook_calls
-        .extend(world.scripts.has(Hook::Login, "").then(|| HookCall::new(Hook::Login, "")));
+    if world.scripts.has(Hook::Login, "") {
+        state.player_script.hook_calls.push_back(HookCall::new(Hook::Login, ""));
+    }
     (entity, state)
 }
 
-/// A stored condition in which no wait has more time left than it had when saved, though the clock be set back.
-fn resume(stored: &CombatState, world: &World, now_ms: u64) -> CombatState {
-    let mut condition = stored.clone();
+/// Restores stored combat state. No timer gets more time than it had left when saved, even if the clock was set back.
+fn restore_combat_state(stored: &CombatState, world: &World, now_ms: u64) -> CombatState {
+    let mut combat = stored.clone();
     let set_back_ms = stored.saved_ms.saturating_sub(now_ms);
-    let CombatState { effects, ready_ms, calm_ms, .. } = &mut condition;
+    let CombatState { effects, ready_ms, calm_ms, .. } = &mut combat;
     for until_ms in effects.values_mut().chain(ready_ms).chain([calm_ms]) {
         *until_ms = until_ms.saturating_sub(set_back_ms);
     }
-    condition.calm_ms = condition.calm_ms.min(now_ms + millis(world.combat.fight_s));
+    combat.calm_ms = combat.calm_ms.min(now_ms + millis(world.combat.fight_s));
     // With no time of saving, all that is known of a cooldown is the longest that the world has.
     if stored.saved_ms == 0 && stored.ready_ms.iter().any(|ready_ms| *ready_ms > now_ms) {
         for (ready_ms, longest_ms) in
-            condition.ready_ms.iter_mut().zip(world.item_catalog.longest_cooldowns_ms())
+            combat.ready_ms.iter_mut().zip(world.item_catalog.longest_cooldowns_ms())
         {
             *ready_ms = (*ready_ms).min(now_ms + longest_ms);
         }
     }
-    condition
+    combat
 }
 
 #[cfg(test)]
@@ -86,7 +88,7 @@ mod tests {
         ];
         let world = Content::from_files(&files).unwrap().world;
         let stored = CombatState { ready_ms: [3_600_000; 4], calm_ms: 3_600_000, ..CombatState::default() };
-        let resumed = resume(&stored, &world, 1000);
+        let resumed = restore_combat_state(&stored, &world, 1000);
         assert_eq!((resumed.ready_ms, resumed.calm_ms), ([1000, 1000, 1000, 4000], 11_000));
     }
 }

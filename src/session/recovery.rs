@@ -5,9 +5,9 @@
 
 use crate::model::{PlayerQuery, Whereabouts, ZoneId};
 
-/// The time between two questions to a zone.
+/// The time between two queries to a zone.
 const LOCATE_EVERY_MS: u64 = 300;
-/// The wait for the store's answer doubles between these, so that a slow store is not buried.
+/// The first wait for the store's answer. It doubles up to the longest wait, so that a slow store is not flooded.
 const FIRST_RESUME_WAIT_MS: u64 = 1000;
 const LONGEST_RESUME_WAIT_MS: u64 = 4000;
 
@@ -16,7 +16,7 @@ pub enum Recovery {
     /// The table shows the player.
     NotNeeded,
     Locating {
-        question: PlayerQuery,
+        query: PlayerQuery,
         ask_ms: u64,
     },
     /// The zone does not have the player, so the session is taking it back from the store.
@@ -33,21 +33,22 @@ pub enum Step {
 }
 
 impl Recovery {
-    /// For a player that has just gone missing.
-    pub fn missing(question: PlayerQuery) -> Self {
-        Self::Locating { question, ask_ms: question.since_ms }
+    /// Starts the search for a player that has just gone missing.
+    pub fn missing(query: PlayerQuery) -> Self {
+        Self::Locating { query, ask_ms: query.since_ms }
     }
 
-    /// For a player that is on its way to a zone. The first question waits, so that it cannot overtake the offer.
-    pub fn expected(question: PlayerQuery) -> Self {
-        Self::Locating { question, ask_ms: question.since_ms + LOCATE_EVERY_MS }
+    /// Starts the search for a player that is on its way to a zone. The first query is delayed, so that it cannot
+    /// overtake the offer.
+    pub fn expected(query: PlayerQuery) -> Self {
+        Self::Locating { query, ask_ms: query.since_ms + LOCATE_EVERY_MS }
     }
 
     pub fn poll(&mut self, now_ms: u64) -> Option<Step> {
         match self {
-            Self::Locating { question, ask_ms } if now_ms >= *ask_ms => {
+            Self::Locating { query, ask_ms } if now_ms >= *ask_ms => {
                 *ask_ms = now_ms + LOCATE_EVERY_MS;
-                Some(Step::AskZone(*question))
+                Some(Step::AskZone(*query))
             }
             Self::Resuming { ask_ms, wait_ms } if now_ms >= *ask_ms => {
                 *ask_ms = now_ms + *wait_ms;
@@ -58,9 +59,9 @@ impl Recovery {
         }
     }
 
-    /// Takes a zone's answer, unless it is to an earlier question. Returns the zone that the player has moved to.
+    /// Takes a zone's answer, unless it answers an earlier query. Returns the zone that the player has moved to.
     pub fn handle(&mut self, answered: PlayerQuery, whereabouts: Whereabouts) -> Option<ZoneId> {
-        if !matches!(self, Self::Locating { question, .. } if *question == answered) {
+        if !matches!(self, Self::Locating { query, .. } if *query == answered) {
             return None;
         }
         match whereabouts {

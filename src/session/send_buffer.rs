@@ -5,15 +5,16 @@ use crate::model::Limit;
 
 #[derive(Default)]
 pub struct SendBuffer {
-    /// Whole frames, after the rest of one that was partly written.
+    /// Whole frames, preceded by the rest of any frame that was partly written.
     pub unsent: Vec<u8>,
     stall: Option<Stall>,
 }
 
 struct Stall {
-    /// By the hub's active time; `None` until it is first checked.
+    /// When the stall began, by the hub's active time; `None` until the first check.
     since_ms: Option<u64>,
-    /// What was left over at first. It may be a whole crowd's announcements, and is not held against a client.
+    /// The bytes left unsent when the stall began. They may announce a whole crowd, so they do not count against the
+    /// limit.
     first_bytes: usize,
 }
 
@@ -22,7 +23,7 @@ impl SendBuffer {
         self.stall.is_some()
     }
 
-    /// Only whispers and replies pile up behind a write that did not go through.
+    /// Fails if a stall has lasted too long or buffered too much. Only whispers and replies pile up during a stall.
     pub fn check(&mut self, limits: &Limits, active_ms: u64) -> Result<(), Limit> {
         let Some(stall) = &mut self.stall else { return Ok(()) };
         let since_ms = *stall.since_ms.get_or_insert(active_ms);

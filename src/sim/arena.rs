@@ -2,7 +2,7 @@
 
 use crate::content::Content;
 
-/// Nothing is left to chance, and nothing grows back.
+/// Combat rules with no randomness and no regeneration.
 pub const PLAIN: &str = "pvp = true, miss_percent = 0, spread_percent = 0, regen_percent = 0";
 
 const CLASSES: &str = r#"
@@ -102,7 +102,7 @@ pub fn arena(combat: &str, spawns: &[(&str, [f32; 2])]) -> Content {
     fenced(combat, spawns, &[])
 }
 
-/// The same, with a wall in each of these cells of 2 m.
+/// The arena, with a wall in each of these cells of 2 m.
 pub fn fenced(combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
     gridded(64, combat, spawns, walls)
 }
@@ -113,7 +113,7 @@ pub fn scripted(script: &str, spawns: &[(&str, [f32; 2])]) -> Content {
     build(&(rules(64, PLAIN) + ford), 96, &[], spawns, 20.0, script)
 }
 
-/// The same, in zones of another size.
+/// The arena, in zones of another size.
 pub fn gridded(zone_m: u32, combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
     build(&rules(zone_m, combat), 96, walls, spawns, 20.0, "")
 }

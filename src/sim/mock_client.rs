@@ -1,4 +1,4 @@
-//! A client and its connection, worked by a test.
+//! A client and its connection, driven by a test.
 
 use std::collections::VecDeque;
 
@@ -16,20 +16,21 @@ use crate::wire::{
 
 pub struct MockClient {
     protocol: Protocol,
-    /// Bytes on their way to the server, and how many of them arrive each tick.
+    /// Bytes on their way to the server.
     pub uplink: VecDeque<u8>,
+    /// How many bytes of `uplink` arrive each tick.
     pub sends_per_tick: usize,
     pub has_hung_up: bool,
-    /// How many bytes it takes from each of the server's writes.
+    /// How many bytes the client takes from each of the server's writes.
     pub reads_per_write: usize,
     pub bytes_read: usize,
     undecoded: Vec<u8>,
-    /// What it has been told over the native protocol. The view refuses anything inconsistent.
+    /// What the client has been told over the native protocol. The view refuses anything inconsistent.
     pub view: View,
     pub news: Vec<News>,
-    /// What it has been told over l2unity.
+    /// The l2unity packets received.
     pub packets: Vec<ServerPacket>,
-    /// And over Zelands.
+    /// The Zelands boxes received.
     pub boxes: Vec<Vec<u8>>,
     pub pings: bool,
 }
@@ -75,7 +76,7 @@ impl MockClient {
         self.uplink.extend(bytes);
     }
 
-    /// The Zelands commands of this name that it has been sent.
+    /// The Zelands commands of this name that the client has received.
     pub fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
         let boxes = self.boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
         boxes.filter(|told| told.get("_command").unwrap_or("answer") == command).collect()
@@ -89,7 +90,7 @@ impl MockClient {
         }
     }
 
-    /// Stands for the server's `write`.
+    /// Takes bytes as a socket's `write` would, and returns how many it took.
     pub fn read(&mut self, bytes: &[u8]) -> usize {
         let taken = bytes.len().min(self.reads_per_write);
         self.undecoded.extend(&bytes[..taken]);
@@ -155,7 +156,7 @@ impl MockClient {
         self.view.entities().find(|entity| entity.pile.as_ref().is_some_and(|pile| pile.item == item))
     }
 
-    /// The hits that it has seen `id` take.
+    /// The hits that the client has seen `id` take.
     pub fn hits_on(&self, id: i32) -> Vec<Hit> {
         let hit = |news: &News| match news {
             News::Event(on, event::Kind::Hit(hit)) if *on == id => Some(*hit),
@@ -176,7 +177,7 @@ impl MockClient {
         })
     }
 
-    /// Where it sees the named entity.
+    /// Where the client sees the named entity.
     pub fn sees(&self, name: &str) -> Option<Vec2> {
         self.view.named(name).map(|entity| entity.position().xz())
     }
@@ -194,7 +195,7 @@ impl MockClient {
         secrets.into_iter().rfind(|secret| !secret.is_empty()).cloned().unwrap_or_default()
     }
 
-    /// What scripts, warps and operators have shown on its screen.
+    /// The texts that scripts, warps and operators have shown on the client's screen.
     pub fn shown(&self) -> Vec<&str> {
         self.notices(|it| if let notice::Kind::OnScreen(text) = it { Some(text.as_str()) } else { None })
     }
@@ -218,7 +219,7 @@ impl MockClient {
             .pop()
     }
 
-    /// The words of its goodbye.
+    /// The text of the server's goodbye.
     pub fn goodbye_detail(&self) -> String {
         self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(&*it.detail) } else { None })
             .concat()
@@ -238,7 +239,8 @@ impl MockClient {
         native.chain(l2unity).map(String::as_str).collect()
     }
 
-    /// The values of the animations that it has seen `id` play. Tests number their commands with them.
+    /// The values of the animations that the client has seen `id` play. Tests number their commands with these
+    /// values.
     pub fn animations_of(&self, id: i32) -> Vec<u32> {
         let value = |news: &News| match news {
             News::Event(by, event::Kind::Animation(animation)) if *by == id => Some(animation.value as u32),

@@ -1,41 +1,18 @@
-//! Tests of a whole world on one thread and virtual time: real zones, hubs, sessions, store and protocols,
-//! with no actors or sockets. Each is replayable from its seed.
+//! Whole worlds on one thread and virtual time: real zones, hubs, sessions, store and protocols, with no actors or
+//! sockets. Every run can be replayed from its seed.
+//!
+//! [`TestWorld`] is the harness, `arena` and `worlds` build its content, `tests` holds the scenarios, and
+//! `simulation` plays at random.
 
-mod accounts;
-mod areas;
 mod arena;
-mod borders;
-mod caps;
-mod chat;
-mod cluster;
-mod combat;
-mod corner;
-mod crashes;
-mod demo;
-mod items;
-mod logins;
 mod mock_client;
-mod moderation;
-mod monsters;
-mod movement;
 mod network;
 mod nodes;
-mod npcs;
-mod pacing;
-mod parties;
-mod pressure;
 mod recorder;
-mod resuming;
-mod scripts;
 mod simulation;
-mod stalls;
 mod test_world;
-mod timers;
-mod trades;
-mod updates;
-mod views;
+mod tests;
 mod worlds;
-mod zelands;
 
 use self::mock_client::MockClient;
 use self::network::NetworkFaults;

@@ -1,4 +1,4 @@
-//! Mail in transit, and what can happen to it on the way.
+//! Messages in transit, and the faults that can hit them on the way.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +8,12 @@ use crate::model::{Envelope, ToHub, ToSession, ToZone};
 
 #[derive(Clone, Copy, Default)]
 pub struct NetworkFaults {
-    /// Each piece takes up to this long, so they overtake each other.
+    /// The longest delay of a message. Delays are random, so messages overtake each other.
     pub delay_ms: u64,
-    /// The chance that a snapshot, or a piece to or from a zone or the store, is lost; and also that it comes twice.
+    /// The chance that a snapshot, or a message to or from a zone or the store, is lost; and also that it is
+    /// duplicated.
     pub loss_rate: f32,
-    /// Added for requests to the store.
+    /// An extra delay for requests to the store.
     pub store_delay_ms: u64,
     pub store_is_down: bool,
 }
@@ -20,7 +21,7 @@ pub struct NetworkFaults {
 pub struct Network {
     pub faults: NetworkFaults,
     rng: Rng,
-    /// By when it is due, then by when it was sent.
+    /// The messages, by when each is due and then in the order of sending.
     transit: BTreeMap<(u64, u64), Envelope>,
     sent: u64,
 }
@@ -36,11 +37,11 @@ impl Network {
     }
 
     pub fn send(&mut self, envelopes: impl IntoIterator<Item = Envelope>, now_ms: u64) {
-        for envelopes in envelopes {
+        for envelope in envelopes {
             let mut is_unlucky = || self.rng.f32() < self.faults.loss_rate;
-            let copies = match envelopes {
+            let copies = match envelope {
                 Envelope::Store(_) if self.faults.store_is_down => 0,
-                // NATS doubles nothing, and this is the one piece that must not be.
+                // NATS never duplicates a message, and a zone transfer is the only message that relies on that.
                 Envelope::Zone(_, ToZone::ZoneTransfer(_)) => 1,
                 Envelope::Session(
                     _,
@@ -56,22 +57,22 @@ impl Network {
                 _ => 1,
             };
             let now_ms =
-                now_ms + if matches!(envelopes, Envelope::Store(_)) { self.faults.store_delay_ms } else { 0 };
+                now_ms + if matches!(envelope, Envelope::Store(_)) { self.faults.store_delay_ms } else { 0 };
             for _ in 0..copies {
                 self.sent += 1;
                 self.transit
-                    .insert((now_ms + self.rng.u64(..=self.faults.delay_ms), self.sent), envelopes.clone());
+                    .insert((now_ms + self.rng.u64(..=self.faults.delay_ms), self.sent), envelope.clone());
             }
         }
     }
 
-    /// For mail that has arrived once already, and was held up. It keeps its order, and comes before any tick.
+    /// Requeues a message that had arrived and was held up. It keeps its order, and comes before any tick.
     pub fn redeliver(&mut self, envelope: Envelope) {
         self.sent += 1;
         self.transit.insert((0, self.sent), envelope);
     }
 
-    /// Nothing moves while the process is paused.
+    /// Delays every message in transit, because nothing moves while the process is paused.
     pub fn delay_all(&mut self, by_ms: u64) {
         let transit = std::mem::take(&mut self.transit).into_iter();
         self.transit =
@@ -83,6 +84,6 @@ impl Network {
     }
 
     pub fn take(&mut self) -> Envelope {
-        self.transit.pop_first().expect("mail is due").1
+        self.transit.pop_first().expect("a message is due").1
     }
 }

@@ -1,6 +1,6 @@
-//! A stage that is a cluster: the real cluster map, links and zone hosts, with one hub on each node.
+//! A [`TestWorld`] as a cluster: the real cluster map, links and zone hosts, with one hub on each node.
 //!
-//! Mail between nodes is encoded and decoded as it is sent, and then meets the weather like any other.
+//! A message between nodes is encoded and decoded as it is sent, and then meets network faults like any other.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,12 +14,12 @@ use crate::store::memory::Memory;
 use crate::store::{KeyValueStore, Store};
 use crate::zone::Zone;
 
-/// So that many envelopes take several.
+/// The size of a frame, small enough that many bundles take several frames.
 const FRAME_BYTES: usize = 2000;
 
 #[derive(Default)]
 pub struct Nodes {
-    /// As PostgreSQL has it.
+    /// The cluster map as PostgreSQL would hold it.
     pub cluster_map: Arc<ClusterMap>,
     pub node_faults: BTreeMap<NodeId, NodeFault>,
     /// The chance that a frame is lost; 1 while NATS is down.
@@ -35,9 +35,9 @@ pub struct Nodes {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NodeFault {
-    /// Paused or dead: it does nothing.
+    /// The node is paused or dead, and does nothing.
     Frozen,
-    /// It runs, and no frame reaches it or leaves it.
+    /// The node runs, but no frame reaches it or leaves it.
     CutOff,
 }
 
@@ -50,7 +50,7 @@ impl Nodes {
         self.cluster_map.has(node) && self.node_faults.get(&node) != Some(&NodeFault::Frozen)
     }
 
-    /// Passes on all that `from` has to say, and returns the mail that arrives.
+    /// Sends every frame that `from` has queued, and returns the messages that arrive.
     fn carry(&mut self, from: NodeId, mut is_lost: impl FnMut(f32) -> bool) -> Vec<Envelope> {
         let mut frames =
             self.links.get_mut(&from).map(|link| link.poll_frames(FRAME_BYTES)).unwrap_or_default();
@@ -60,11 +60,11 @@ impl Nodes {
                 && !self.node_faults.contains_key(to)
                 && !is_lost(self.frame_loss)
         });
-        let payload = frames
+        let payloads = frames
             .iter()
             .filter_map(|(to, frame)| self.links.get_mut(to)?.receive(frame))
-            .flat_map(|(_, payload)| payload);
-        payload
+            .flat_map(|(_, payloads)| payloads);
+        payloads
             .filter_map(
                 |payload| if let Payload::Envelope(envelope) = payload { Some(envelope) } else { None },
             )
@@ -73,21 +73,25 @@ impl Nodes {
 }
 
 impl TestWorld {
-    /// Its nodes are `a`, which is the leader, `b` and `c`.
+    /// A cluster of the nodes `a`, which is the leader, `b` and `c`.
     pub fn cluster(content: Content, seed: u64) -> Self {
         let mut sim = Self::on(content, Memory::default(), seed);
-        (sim.nodes, sim.hubs) = (Some(Nodes::default()), BTreeMap::new());
-        ["a", "b", "c"].into_iter().for_each(|name| sim.add_node(name));
+        sim.nodes = Some(Nodes::default());
+        sim.hubs = BTreeMap::new();
+        for name in ["a", "b", "c"] {
+            sim.add_node(name);
+        }
         sim
     }
 
     pub fn nodes(&mut self) -> &mut Nodes {
-        self.nodes.as_mut().expect("this stage is a cluster")
+        self.nodes.as_mut().expect("this world is a cluster")
     }
 
     pub fn add_node(&mut self, name: &str) {
         self.nodes().last_node += 1;
-        let (node, layout) = (NodeId(self.nodes().last_node), Layout::of(&self.world));
+        let node = NodeId(self.nodes().last_node);
+        let layout = Layout::of(&self.world);
         self.nodes().links.insert(node, Link::new(node));
         let hub = HubId { node, index: 0 };
         self.hubs.insert(hub, Hub::new(hub, self.world.clone()));
@@ -95,7 +99,7 @@ impl TestWorld {
         self.revise(&Change::Join(node, member, layout)).unwrap();
     }
 
-    /// What the others do when its lease lapses. Its players' connections are gone.
+    /// Removes a node, as the others do when its lease lapses. Its players' connections are gone.
     pub fn remove_node(&mut self, node: NodeId) {
         let cluster_map = self.nodes().cluster_map.clone();
         let zones = cluster_map.zones_of(node).filter_map(|zone| self.zones.remove(&zone)).collect();
@@ -107,16 +111,20 @@ impl TestWorld {
         self.revise(&Change::Remove([node].into())).unwrap();
     }
 
-    /// Each node that was removed comes back, and carries on as if it had its zones. Returns how much it tried to send.
+    /// Lets each removed node carry on as if it still had its zones. Returns how many frames those nodes tried to
+    /// send.
     pub fn wake_zombies(&mut self) -> usize {
-        let (now_ms, nodes, mut attempts) = (self.now_ms, self.nodes(), 0);
+        let now_ms = self.now_ms;
+        let nodes = self.nodes();
+        let mut attempts = 0;
         for (mut link, mut zones) in std::mem::take(&mut nodes.zombies) {
-            zones.iter_mut().for_each(|zone| zone.tick(now_ms, &mut |_| {}));
+            for zone in &mut zones {
+                zone.tick(now_ms, &mut |_| {});
+            }
             for envelope in zones.iter_mut().flat_map(Zone::poll_outgoing) {
-                link.cluster_map()
-                    .destination(&envelope)
-                    .into_iter()
-                    .for_each(|to| link.send(to, Payload::Envelope(envelope.clone())));
+                if let Some(to) = link.cluster_map().destination(&envelope) {
+                    link.send(to, Payload::Envelope(envelope));
+                }
             }
             for (to, frame) in link.poll_frames(FRAME_BYTES) {
                 let heard = nodes.links.get_mut(&to).and_then(|link| link.receive(&frame));
@@ -127,7 +135,7 @@ impl TestWorld {
         attempts
     }
 
-    /// Every node hears of it at once.
+    /// Changes the cluster map. Every node learns of the change at once.
     pub fn revise(&mut self, change: &Change) -> Result<(), String> {
         let old = self.nodes().cluster_map.clone();
         let new = Arc::new(old.revised(change)?);
@@ -142,11 +150,10 @@ impl TestWorld {
         if new.leader != old.leader || self.store.set_roll(&new.roll()).is_err() {
             self.reopen_store();
         }
-        for (zone, network) in new.zones.iter().filter(|(_, network)| network.since == new.version) {
-            [network.from, network.node]
-                .into_iter()
-                .filter(|node| new.has(*node))
-                .for_each(|node| self.route_to_zone_host(node, *zone, None));
+        for (zone, assignment) in new.zones.iter().filter(|(_, assignment)| assignment.since == new.version) {
+            for node in [assignment.from, assignment.node].into_iter().filter(|node| new.has(*node)) {
+                self.route_to_zone_host(node, *zone, None);
+            }
         }
         let envelopes =
             self.directory.handle(ToDirectory::HubsChanged { term: new.leader_since, hubs: new.hubs() });
@@ -156,14 +163,17 @@ impl TestWorld {
     }
 
     pub fn request_presence(&mut self) {
-        self.hubs.values_mut().for_each(|hub| hub.handle(ToHub::PresenceRequest, self.now_ms));
+        for hub in self.hubs.values_mut() {
+            hub.handle(ToHub::PresenceRequest, self.now_ms);
+        }
     }
 
-    /// What a leader does when it is new, or after any failure.
+    /// Reopens the store, as a leader does when it is new or after any failure.
     pub(super) fn reopen_store(&mut self) {
         self.nodes().term += 1;
-        let (term, roll, lines) =
-            (self.nodes().term, self.nodes().cluster_map.roll(), self.world.item_rules.ledger_lines);
+        let term = self.nodes().term;
+        let roll = self.nodes().cluster_map.roll();
+        let lines = self.world.item_rules.ledger_lines;
         let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&roll));
         match opened
             .and_then(|mut store| store.sync(self.catalog.clone(), self.world.locator()).map(|()| store))
@@ -176,28 +186,31 @@ impl TestWorld {
     pub(super) fn send(&mut self, from: NodeId, envelopes: Vec<Envelope>) {
         let Some(nodes) = &mut self.nodes else { return self.network.send(envelopes, self.now_ms) };
         let mut arrived = Vec::new();
-        for envelopes in envelopes {
-            match nodes.cluster_map.destination(&envelopes).filter(|to| *to != from) {
-                Some(to) => nodes
-                    .links
-                    .get_mut(&from)
-                    .into_iter()
-                    .for_each(|link| link.send(to, Payload::Envelope(envelopes.clone()))),
-                None => arrived.push(envelopes),
+        for envelope in envelopes {
+            match nodes.cluster_map.destination(&envelope).filter(|to| *to != from) {
+                Some(to) => {
+                    if let Some(link) = nodes.links.get_mut(&from) {
+                        link.send(to, Payload::Envelope(envelope));
+                    }
+                }
+                None => arrived.push(envelope),
             }
         }
         arrived.extend(nodes.carry(from, |chance| chance > 0.0 && self.rng.f32() < chance));
         self.network.send(arrived, self.now_ms);
     }
 
-    /// What a zone's actor on `node` does with a message or a nudge.
+    /// Does what a zone's actor on `node` does with a message, or with a refresh if there is no message.
     pub(super) fn route_to_zone_host(&mut self, node: NodeId, id: ZoneId, message: Option<ToZone>) {
-        let (mut zone, nodes) = (self.zones.remove(&id).map(Box::new), self.nodes.as_mut().unwrap());
+        let mut zone = self.zones.remove(&id).map(Box::new);
+        let nodes = self.nodes.as_mut().unwrap();
         let zone_host = nodes.zone_hosts.get_mut(&(node, id)).unwrap();
         let (messages, onward) =
             zone_host.sort(&mut zone, message, &nodes.cluster_map, &self.world, self.now_ms);
         self.zones.extend(zone.map(|zone| (id, *zone)));
         self.send(node, onward);
-        messages.into_iter().for_each(|message| self.tell_zone(id, message));
+        for message in messages {
+            self.tell_zone(id, message);
+        }
     }
 }

@@ -12,19 +12,19 @@ pub struct Recorder {
 }
 
 pub enum Record {
-    /// Whether or not anybody receives it.
+    /// A snapshot that a zone published, whether or not anybody receives it.
     Published(Arc<Snapshot>),
-    /// By a session, at login or after it has lost sight of its player.
+    /// A player that a session offered to a zone, at login or after losing track of the player.
     Offered(Box<Player>),
-    /// With what is on the disk afterwards.
+    /// A request to the store, with what is on the disk afterwards.
     Stored(Box<ToStore>, Contents),
 }
 
 impl Recorder {
-    pub fn note_mail(&mut self, envelope: &Envelope) {
+    pub fn record_envelope(&mut self, envelope: &Envelope) {
         match envelope {
             Envelope::Hub(_, ToHub::Snapshot(snapshot)) | Envelope::Zone(_, ToZone::Ghosts(snapshot)) => {
-                self.note_snapshot(snapshot)
+                self.record_snapshot(snapshot)
             }
             Envelope::Zone(_, ToZone::Offer { player, from: None }) if self.is_on => {
                 self.records.push(Record::Offered(player.clone()))
@@ -33,7 +33,7 @@ impl Recorder {
         }
     }
 
-    pub fn note_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
+    pub fn record_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
         if self.is_on
             && !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
         {
@@ -41,7 +41,7 @@ impl Recorder {
         }
     }
 
-    pub fn note_commit(&mut self, request: ToStore, disk: &Memory) {
+    pub fn record_commit(&mut self, request: ToStore, disk: &Memory) {
         if self.is_on {
             self.records.push(Record::Stored(request.into(), disk.contents()));
         }

@@ -1,4 +1,4 @@
-//! What the actors do, on one thread and a clock that only a test moves.
+//! A whole server for tests. It does the actors' work on one thread, with a clock that only the test moves.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -30,7 +30,7 @@ use crate::zone::Zone;
 
 pub const JWT_SECRET: &str = "a secret that the login service shares";
 const HUBS: u16 = 2;
-/// So late that the number of the tick passes 2³² five seconds into every scene.
+/// The start time, chosen so that the tick number passes 2³² five seconds into every test.
 const START_MS: u64 = ((1 << 32) - 50) * 100;
 
 pub type ClientId = SessionId;
@@ -38,7 +38,7 @@ pub type ClientId = SessionId;
 pub struct TestWorld {
     pub world: Arc<World>,
     pub now_ms: u64,
-    /// Every zone has the same, so that luck does not depend on the grid.
+    /// The seed of every zone. All zones share it, so that random outcomes do not depend on the grid.
     seed: u64,
     pub rng: Rng,
     pub network: Network,
@@ -48,21 +48,21 @@ pub struct TestWorld {
     /// `None` for a single server.
     pub(super) nodes: Option<Nodes>,
     authenticator: Authenticator,
-    /// Where new connections come from.
+    /// The address that new connections come from.
     pub address: [u8; 4],
-    /// Removing one is what a panic does.
+    /// The running zones. Removing a zone has the effect of a panic in it.
     pub zones: BTreeMap<ZoneId, Zone>,
     pub(super) hubs: BTreeMap<HubId, Hub>,
     pub(super) directory: Directory,
     pub sessions: BTreeMap<ClientId, Session>,
     mock_clients: BTreeMap<ClientId, MockClient>,
-    /// Where new characters are put, in place of the world's start.
-    marks: BTreeMap<ClientId, Vec3>,
+    /// Where each client's new character is put, in place of the world's start.
+    start_positions: BTreeMap<ClientId, Vec3>,
     /// A zone panics in any tick in which something comes to face this way.
     pub fatal_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
     pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
-    /// The zones that are too busy to take their mail or tick, and that mail.
+    /// The zones that are too busy to take messages or tick, each with its waiting messages.
     stalled: BTreeMap<ZoneId, Vec<ToZone>>,
     /// How many times the store has given a player back to a session that had lost it.
     pub rejoins: usize,
@@ -78,7 +78,8 @@ impl TestWorld {
 
     pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
-        let (world, mut service) = (Arc::new(world), LoginService::default());
+        let world = Arc::new(world);
+        let mut service = LoginService::default();
         store.sync(catalog.clone(), world.locator()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
@@ -102,7 +103,7 @@ impl TestWorld {
             directory: Directory::new(NodeId::ALONE.hubs(HUBS).collect(), world.settings.login_notices),
             sessions: BTreeMap::new(),
             mock_clients: BTreeMap::new(),
-            marks: BTreeMap::new(),
+            start_positions: BTreeMap::new(),
             fatal_heading: None,
             owners: BTreeMap::new(),
             stalled: BTreeMap::new(),
@@ -113,7 +114,7 @@ impl TestWorld {
         }
     }
 
-    /// The server that starts on this one's disk if it is killed now.
+    /// The server that would start on this server's disk if it were killed now.
     pub fn restarted(&self, content: Content) -> Self {
         Self {
             now_ms: self.now_ms + 1000,
@@ -121,26 +122,32 @@ impl TestWorld {
         }
     }
 
-    /// What an operator's reload does.
+    /// Reloads the content, as an operator would.
     pub fn reload(&mut self, Content { mut world, catalog, .. }: Content) {
         world.content_version = self.world.content_version + 1;
-        (self.world, self.catalog) = (world.into(), catalog);
+        self.world = world.into();
+        self.catalog = catalog;
         if self.store.sync(self.catalog.clone(), self.world.locator()).is_err() {
             self.fail_store();
         }
-        self.hubs.values_mut().for_each(|hub| hub.adopt(self.world.clone()));
-        self.zones.values_mut().for_each(|zone| zone.adopt(self.world.clone()));
+        for hub in self.hubs.values_mut() {
+            hub.adopt(self.world.clone());
+        }
+        for zone in self.zones.values_mut() {
+            zone.adopt(self.world.clone());
+        }
     }
 
     /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
     pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> ClientId {
         let serial = self.mock_clients.len() as u64;
         let client = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
-        let (hub, address) = (&self.hubs[&client.hub], self.address);
+        let hub = &self.hubs[&client.hub];
+        let address = self.address;
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
         self.sessions.insert(client, Session::new(client, protocol, (address, 1).into(), entropy, hub));
         self.mock_clients.insert(client, MockClient::new(protocol));
-        self.marks.insert(client, Vec3::new(x, 0.0, z));
+        self.start_positions.insert(client, Vec3::new(x, 0.0, z));
         client
     }
 
@@ -186,16 +193,16 @@ impl TestWorld {
     pub fn try_login(&mut self, hello: Hello) -> Result<ClientId, login_refused::Reason> {
         let client = self.connect(Protocol::Native, [30.0, 30.0]);
         let is_for_lobby = hello.lobby;
-        self.answer(client, Request::Hello(hello), |view| {
+        self.await_login(client, Request::Hello(hello), |view| {
             view.me().is_some() || is_for_lobby && view.account().is_some()
         })
     }
 
     pub fn try_play(&mut self, client: ClientId, play: Play) -> Result<ClientId, login_refused::Reason> {
-        self.answer(client, Request::Play(play), |view| view.me().is_some())
+        self.await_login(client, Request::Play(play), |view| view.me().is_some())
     }
 
-    fn answer(
+    fn await_login(
         &mut self,
         client: ClientId,
         request: Request,
@@ -213,7 +220,7 @@ impl TestWorld {
         self.until(|sim| !sim.sessions.contains_key(&client));
     }
 
-    /// What an operator does.
+    /// Runs an operator's command.
     pub fn admin_command(&mut self, admin_command: AdminCommand) -> AdminOutcome {
         let (outcome, envelopes) = self.store.admin_command(admin_command, "test", self.now_ms).unwrap();
         self.send(self.leader(), envelopes);
@@ -243,16 +250,18 @@ impl TestWorld {
     }
 
     pub fn ticks(&mut self, count: u32) {
-        (0..count).for_each(|_| self.tick());
+        for _ in 0..count {
+            self.tick();
+        }
     }
 
-    /// What SIGSTOP does: time passes, and nothing runs.
+    /// Lets time pass while nothing runs, as SIGSTOP does.
     pub fn pause(&mut self, length_ms: u64) {
         self.now_ms += length_ms;
         self.network.delay_all(length_ms);
     }
 
-    /// The zone does nothing until [`TestWorld::release_zones`], as if one of its ticks took that long.
+    /// Stops a zone until [`TestWorld::release_zones`], as if one of its ticks took that long.
     pub fn stall_zone(&mut self, zone: ZoneId) {
         self.stalled.entry(zone).or_default();
     }
@@ -277,7 +286,7 @@ impl TestWorld {
         self.ask(client, Request::Equip(self[client].stack(item).id)).unwrap();
     }
 
-    /// Runs to a point, and waits until it is there.
+    /// Runs to a point, and waits until the player is there.
     pub fn walk(&mut self, client: ClientId, [x, z]: [f32; 2]) {
         self[client].send(Request::GoTo(point(x, z)));
         self.until(|sim| sim[client].at().distance([x, z].into()) < 0.02);
@@ -297,18 +306,21 @@ impl TestWorld {
     }
 
     pub fn tick(&mut self) {
-        let (start_ms, settings) = (self.now_ms, &self.world.settings);
-        let (end_ms, is_time_to_ping) =
-            (start_ms + u64::from(settings.tick_ms), settings.tick_at(start_ms) % 100 == 0);
+        let start_ms = self.now_ms;
+        let settings = &self.world.settings;
+        let end_ms = start_ms + u64::from(settings.tick_ms);
+        let is_time_to_ping = settings.tick_at(start_ms).is_multiple_of(100);
         let running: Vec<_> = self.hubs.keys().copied().filter(|hub| self.is_running(hub.node)).collect();
-        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().open(start_ms));
+        for hub in &running {
+            self.hubs.get_mut(hub).unwrap().open(start_ms);
+        }
         for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
         {
             let mock_client = self.mock_clients.get_mut(client).unwrap();
             if is_time_to_ping && mock_client.pings {
                 mock_client.ping();
             }
-            carry_up(mock_client, session);
+            deliver_uplink(mock_client, session);
             session.listen(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
             session.tick(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
         }
@@ -316,7 +328,9 @@ impl TestWorld {
             running.iter().map(|hub| self.hubs.get_mut(hub).unwrap().dispatch(start_ms)).max().unwrap();
         self.run_until(gathered_ms);
 
-        running.iter().for_each(|hub| self.hubs.get_mut(hub).unwrap().seal());
+        for hub in &running {
+            self.hubs.get_mut(hub).unwrap().seal();
+        }
         for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
         {
             let mock_client = self.mock_clients.get_mut(client).unwrap();
@@ -328,7 +342,7 @@ impl TestWorld {
         self.run_until(end_ms);
     }
 
-    /// Delivers mail and ticks zones, in the order in which they fall due before `end_ms`.
+    /// Delivers messages and ticks zones, in the order in which they fall due before `end_ms`.
     pub(super) fn run_until(&mut self, end_ms: u64) {
         loop {
             let from_hubs =
@@ -340,10 +354,9 @@ impl TestWorld {
             for (from, envelopes) in
                 from_hubs.chain(from_zones).filter(|(_, envelopes)| !envelopes.is_empty()).collect::<Vec<_>>()
             {
-                envelopes
-                    .iter()
-                    .filter(|envelopes| !matches!(envelopes, Envelope::Hub(..)))
-                    .for_each(|envelopes| self.recorder.note_mail(envelopes));
+                for envelope in envelopes.iter().filter(|envelope| !matches!(envelope, Envelope::Hub(..))) {
+                    self.recorder.record_envelope(envelope);
+                }
                 self.send(from, envelopes);
             }
             let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
@@ -361,9 +374,10 @@ impl TestWorld {
     }
 
     fn deliver(&mut self) {
-        let (now_ms, envelopes) = (self.now_ms, self.network.take());
-        let here = self.nodes.as_ref().and_then(|nodes| nodes.cluster_map.destination(&envelopes));
-        match envelopes {
+        let now_ms = self.now_ms;
+        let envelope = self.network.take();
+        let here = self.nodes.as_ref().and_then(|nodes| nodes.cluster_map.destination(&envelope));
+        match envelope {
             _ if here.is_some_and(|node| !self.is_running(node)) => {}
             Envelope::Zone(id, message) if let Some(held) = self.stalled.get_mut(&id) => held.push(message),
             Envelope::Zone(id, message) => match here {
@@ -398,12 +412,12 @@ impl TestWorld {
                 if let ToStore::Login(login) = &mut request
                     && let Some(play) = &mut login.play
                 {
-                    play.draft.saved_state.position = self.marks[&login.session];
+                    play.draft.saved_state.position = self.start_positions[&login.session];
                 }
                 match self.store.execute(vec![request.clone()]) {
                     Ok(envelopes) => {
-                        let is_rejoin = |envelopes: &&Envelope| {
-                            matches!(envelopes, Envelope::Session(_, ToSession::Resumed(_)))
+                        let is_rejoin = |envelope: &&Envelope| {
+                            matches!(envelope, Envelope::Session(_, ToSession::Resumed(_)))
                         };
                         self.rejoins += envelopes.iter().filter(is_rejoin).count();
                         self.send(self.leader(), envelopes);
@@ -411,7 +425,7 @@ impl TestWorld {
                     Err(StoreError::Io(..)) => self.fail_store(),
                     Err(error) => panic!("{error}"),
                 }
-                self.recorder.note_commit(request, &self.disk);
+                self.recorder.record_commit(request, &self.disk);
             }
         }
     }
@@ -422,12 +436,11 @@ impl TestWorld {
         let envelopes: Vec<_> = zone.poll_outgoing().collect();
         let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
         if envelopes.iter().any(
-            |it| matches!(it, Envelope::Hub(_, ToHub::Snapshot(it)) if it.entities().iter().any(is_fatal)),
+            |envelope| matches!(envelope, Envelope::Hub(_, ToHub::Snapshot(snapshot)) if snapshot.entities().iter().any(is_fatal)),
         ) {
             self.zones.remove(&id);
         } else {
-            zone.snapshot().into_iter().for_each(|snapshot| self.recorder.note_snapshot(snapshot));
-            envelopes.iter().for_each(|envelopes| self.recorder.note_mail(envelopes));
+            if let Some(snapshot) = zone.snapshot() { self.recorder.record_snapshot(snapshot); } for envelope in &envelopes { self.recorder.record_envelope(envelope); }
             self.send(owner(&self.nodes, id), envelopes);
         }
     }
@@ -436,7 +449,9 @@ impl TestWorld {
         if Zone::is_started_by(&message) {
             self.zones.entry(id).or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, self.now_ms));
         }
-        self.zones.entry(id).and_modify(|zone| zone.handle(message, self.now_ms));
+        if let Some(zone) = self.zones.get_mut(&id) {
+            zone.handle(message, self.now_ms);
+        }
     }
 
     fn fail_store(&mut self) {
@@ -471,7 +486,8 @@ fn owner(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
     nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.cluster_map.zones[&zone].node)
 }
 
-fn carry_up(mock_client: &mut MockClient, session: &mut Session) {
+/// Gives a session this tick's share of the bytes that its client has sent.
+fn deliver_uplink(mock_client: &mut MockClient, session: &mut Session) {
     if session.wants_input() {
         let length = mock_client.uplink.len().min(mock_client.sends_per_tick);
         session.receive(&mock_client.uplink.drain(..length).collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! Small worlds to set scenes in. Their zones are 64 m square, and one sees 20 m.
+//! Small worlds for tests. Their zones are 64 m square, and the view radius is 20 m.
 
 use crate::content::Content;
 
@@ -55,7 +55,8 @@ pub fn drawn(cell_m: f32, rows: &[&str], spawns: &str) -> Content {
 }
 
 fn world(maps: &str, map_file: &str, spawns: &str) -> Content {
-    let (world, spawns) = (format!("{SETTINGS}{maps}"), format!("spawns = [{spawns}]"));
+    let world = format!("{SETTINGS}{maps}");
+    let spawns = format!("spawns = [{spawns}]");
     let files = [
         ("world.toml", world.as_str()),
         ("classes.toml", CLASSES),

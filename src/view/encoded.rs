@@ -7,18 +7,18 @@ use super::table::{Generation, Slot, TRAIL_LENGTH, Table, Tracked};
 use super::viewer::Viewpoint;
 use crate::model::{Entity, Event, Motion};
 
-/// Something other than motion that a client is told of an entity that it knows.
+/// A change, other than motion, to an entity that a client already knows.
 #[derive(Clone, Copy)]
 pub enum Change<'a> {
     Target,
     Owner,
     Look,
-    /// What it wears in this slot.
+    /// The item that the entity wears in this slot.
     Gear(&'a str),
     Vitals,
-    /// It has died, or come back to life.
+    /// The entity has died, or come back to life.
     Life,
-    /// It has started or stopped attacking.
+    /// The entity has started or stopped attacking.
     Stance,
     Event(&'a Event),
 }
@@ -45,7 +45,7 @@ pub trait Encoder {
     /// Whether a client is told of its own entity like any other.
     fn shows_self(&self) -> bool;
 
-    /// Whether a client that is not is told of this change all the same.
+    /// Whether a client that is not shown its own entity is still told of this change to it.
     fn echoes(&self, own: &Entity, change: Change<'_>) -> bool;
 
     /// Whether new gear or a revival can only be shown by removing the entity, and announcing it a tick later.
@@ -55,10 +55,10 @@ pub trait Encoder {
 
     fn leave(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
-    /// The entity's motion, for a client that knows it as `before`.
+    /// Encodes the entity's motion as a delta, for a client that knows the motion `before`.
     fn step(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>);
 
-    /// The entity's motion, for a client that knows some older one.
+    /// Encodes the entity's motion in full, for a client that knows some older motion.
     fn place(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
     fn change(&self, slot: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>);
@@ -86,25 +86,34 @@ impl Changes {
     }
 }
 
+/// The current generation's changes, as bytes for one kind of client.
 pub struct Encoded {
     pub(super) encoder: Box<dyn Encoder>,
     generation: Generation,
-    /// In the order of the table's rows, so that neighbours' changes are copied in one piece.
+    /// The changes in the order of the table's rows, so that neighbours' changes are copied in one piece.
     changes: Changes,
     /// Where each row's bytes begin in `steps` and `rest`, and where the last row's end.
     offsets: Vec<(usize, usize)>,
-    /// What is encoded only when some viewer needs it. The ranges below are of this, and empty until then.
+    /// Bytes that are encoded only when some viewer needs them. The ranges below index these, and are empty until
+    /// then.
     on_demand: Vec<u8>,
-    /// By row.
+    /// The bytes that announce each entity, by row.
     announced: Vec<Range<usize>>,
-    /// By row, and then by how many moves were missed.
-    strides: Vec<[Range<usize>; TRAIL_LENGTH]>,
+    /// The bytes of a delta over several moves, by row and then by how many moves were missed.
+    deltas: Vec<[Range<usize>; TRAIL_LENGTH]>,
 }
 
 impl Encoded {
     pub fn new(encoder: Box<dyn Encoder>) -> Self {
-        let (changes, offsets, on_demand, announced, strides) = Default::default();
-        Self { encoder, generation: 0, changes, offsets, on_demand, announced, strides }
+        Self {
+            encoder,
+            generation: 0,
+            changes: Changes::default(),
+            offsets: Vec::new(),
+            on_demand: Vec::new(),
+            announced: Vec::new(),
+            deltas: Vec::new(),
+        }
     }
 
     /// Encodes the table's latest changes, unless that has been done.
@@ -115,7 +124,7 @@ impl Encoded {
         self.generation = table.generation();
         self.changes.clear();
         self.on_demand.clear();
-        self.strides.clear();
+        self.deltas.clear();
         self.announced.clear();
         self.announced.resize(table.rows.slots.len(), 0..0);
         self.offsets.clear();
@@ -132,9 +141,10 @@ impl Encoded {
         }
     }
 
-    /// For a viewer that knows these rows as of the generation before.
+    /// Copies the changes of `rows`, for a viewer that knows them as of the previous generation.
     pub(super) fn copy(&self, rows: Range<usize>, with_moves: bool, out: &mut Changes) {
-        let (start, end) = (self.offsets[rows.start], self.offsets[rows.end]);
+        let start = self.offsets[rows.start];
+        let end = self.offsets[rows.end];
         if with_moves {
             out.steps.extend_from_slice(&self.changes.steps[start.0..end.0]);
         }
@@ -143,7 +153,8 @@ impl Encoded {
         }
     }
 
-    /// For a viewer that has fallen behind, or must not hear someone. Both are rare, so nothing is shared.
+    /// Encodes the changes of `rows` for a viewer that has fallen behind, or ignores a speaker. Both are rare, so
+    /// nothing is shared.
     pub(super) fn catch_up(
         &self,
         table: &Table,
@@ -165,26 +176,32 @@ impl Encoded {
         }
     }
 
-    /// The motion of a row that has moved after `since`, for a viewer that knows it as of then.
-    pub(super) fn bring_up(&mut self, table: &Table, row: usize, since: Generation, out: &mut Changes) {
+    /// Appends the motion of a row that has moved after `since`, for a viewer that knows the row as of then.
+    pub(super) fn catch_up_motion(
+        &mut self,
+        table: &Table,
+        row: usize,
+        since: Generation,
+        out: &mut Changes,
+    ) {
         let slot = table.rows.slots[row];
         let Tracked { entity, trail, .. } = table.get(slot);
         let missed = trail.iter().take_while(|(replaced, _)| *replaced > since).count();
-        // It may have missed more than the trail has.
+        // The viewer may have missed more moves than the trail holds.
         if missed == TRAIL_LENGTH {
             return self.encoder.place(slot, entity, &mut out.rest);
         }
-        self.strides.resize(table.rows.slots.len(), Default::default());
-        let stride = &mut self.strides[row][missed];
-        if Range::is_empty(stride) {
+        self.deltas.resize(table.rows.slots.len(), Default::default());
+        let delta = &mut self.deltas[row][missed];
+        if Range::is_empty(delta) {
             let start = self.on_demand.len();
             self.encoder.step(slot, &trail[missed - 1].1, entity, &mut self.on_demand);
-            *stride = start..self.on_demand.len();
+            *delta = start..self.on_demand.len();
         }
-        out.steps.extend_from_slice(&self.on_demand[stride.clone()]);
+        out.steps.extend_from_slice(&self.on_demand[delta.clone()]);
     }
 
-    /// For a viewer that is not shown its own entity.
+    /// Appends the changes to a viewer's own entity, for a client that is not shown that entity.
     pub(super) fn echo(&self, table: &Table, own: Slot, synced: Generation, out: &mut Changes) {
         let tracked = table.get(own);
         tracked.changes_after(synced, |change| {
@@ -194,6 +211,7 @@ impl Encoded {
         });
     }
 
+    /// Appends the bytes that bring a row's entity into view.
     pub(super) fn announce(
         &mut self,
         table: &Table,

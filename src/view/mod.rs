@@ -1,4 +1,4 @@
-//! Snapshots in, one player's changes out.
+//! Interest management: turns zones' snapshots into the changes that each player is sent.
 //!
 //! A hub merges its zones' snapshots into one [`Table`] a tick, and encodes what changed in it once per
 //! protocol, as an [`Encoded`]. Each session's [`Viewer`] then only compares and copies bytes.

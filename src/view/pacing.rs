@@ -1,4 +1,4 @@
-//! Holding moves back: those of distant entities, and whatever does not fit in a client's budget.
+//! Delays the moves of distant entities, and any moves that do not fit in a client's bandwidth budget.
 //!
 //! Nothing is queued. A viewer remembers only since when it has left each entity out, so what it sends in the end is
 //! the latest motion, and the last move of an entity that has stopped is still owed.
@@ -11,12 +11,12 @@ use super::encoded::Encoded;
 use super::table::{Generation, Slot, Table};
 use super::viewer::{Comparison, Viewpoint};
 
-/// However busy a view is otherwise, moves and newcomers get this part of the budget.
+/// Moves and announcements get at least the budget divided by this, however busy a view is otherwise.
 const RESERVED_PART: usize = 4;
-/// What a move takes as a rule. It only says how many are worth sorting at a time.
+/// The usual size of an encoded move. It only decides how many moves are worth sorting at a time.
 const USUAL_BYTES: usize = 4;
 
-/// How sparing a world is with its clients' lines.
+/// A world's limits on the bandwidth of each client's view.
 #[derive(Clone, Copy)]
 pub struct Pacing {
     pub full_rate_m: f32,
@@ -24,6 +24,7 @@ pub struct Pacing {
 }
 
 impl Pacing {
+    /// The generations between two moves that are sent for an entity at this distance.
     fn period(self, distance_m: f32) -> Generation {
         match distance_m / self.full_rate_m {
             ..=1.0 => 1,
@@ -33,13 +34,14 @@ impl Pacing {
     }
 }
 
-/// The entities whose moves or announcements a client is owed, each with the last generation at which it was not.
+/// The entities whose moves or announcements a client is owed, each with the last generation at which nothing was
+/// owed.
 #[derive(Default)]
 pub struct Backlog(Vec<(Slot, Generation)>);
 
-/// Part of a [`Comparison`].
+/// Scratch space for ranking the moves that are due. It is part of a [`Comparison`].
 #[derive(Default)]
-pub struct Triage {
+pub struct Ranking {
     /// One viewer's backlog by slot, and empty between viewers.
     owed_since: Vec<Option<Generation>>,
     due: Vec<Due>,
@@ -69,13 +71,14 @@ impl Backlog {
         synced: Generation,
         work: &mut Comparison,
     ) {
-        let Comparison { staying, entering, changes, triage, .. } = work;
+        let Comparison { staying, entering, changes, ranking, .. } = work;
         let known = staying.iter().cloned().flatten().map(|row| (row, true));
         let rows = known.chain(entering.drain(..).map(|row| (row, false)));
-        self.find_due(rows, pacing, table, viewpoint, synced, triage);
+        self.find_due(rows, pacing, table, viewpoint, synced, ranking);
 
         let full = pacing.bytes_per_tick.max(changes.len() + pacing.bytes_per_tick / RESERVED_PART);
-        let (due, mut order) = (|key: u64| triage.due[key as u32 as usize], &mut triage.order[..]);
+        let due = |key: u64| ranking.due[key as u32 as usize];
+        let mut order = &mut ranking.order[..];
         let mut sorted = 0;
         while changes.len() < full && !order.is_empty() {
             // In a crowd most will not fit, and need no order.
@@ -84,9 +87,10 @@ impl Backlog {
                 order.select_nth_unstable(sorted - 1).0.sort_unstable();
             }
             let Due { row, since, is_known } = due(order[0]);
-            (order, sorted) = (&mut order[1..], sorted - 1);
+            order = &mut order[1..];
+            sorted -= 1;
             if is_known {
-                encoded.bring_up(table, row, since, changes);
+                encoded.catch_up_motion(table, row, since, changes);
             } else {
                 encoded.announce(table, row, viewpoint, changes);
                 entering.push(row);
@@ -95,7 +99,8 @@ impl Backlog {
         self.0.extend(order.iter().map(|key| due(*key)).map(|due| (table.rows.slots[due.row], due.since)));
     }
 
-    /// Ranks those of `rows` that are due, and keeps the others that are owed. Each comes with whether it is known.
+    /// Ranks the `rows` that are due, and keeps the other owed rows in the backlog. Each row comes with whether the
+    /// client knows it.
     fn find_due(
         &mut self,
         rows: impl Iterator<Item = (usize, bool)>,
@@ -103,16 +108,20 @@ impl Backlog {
         table: &Table,
         viewpoint: Viewpoint<'_>,
         synced: Generation,
-        Triage { owed_since, due, order }: &mut Triage,
+        Ranking { owed_since, due, order }: &mut Ranking,
     ) {
         let before = mem::take(&mut self.0);
         self.0.reserve(before.len());
         due.clear();
         order.clear();
         owed_since.resize(table.slot_count(), None);
-        before.iter().for_each(|(slot, since)| owed_since[slot.index()] = Some(*since));
+        for (slot, since) in &before {
+            owed_since[slot.index()] = Some(*since);
+        }
+        // `rows` chains flattened ranges, which `for_each` walks as plain nested loops and `for` does not.
         rows.for_each(|(row, is_known)| {
-            let (slot, [moved, touched]) = (table.rows.slots[row], table.stamps[row]);
+            let slot = table.rows.slots[row];
+            let [moved, touched] = table.stamps[row];
             let since = owed_since[slot.index()].unwrap_or(synced);
             if is_known && moved <= since {
                 return;
@@ -121,7 +130,7 @@ impl Backlog {
             let waited = table.generation() - since;
             // A swing or a death is shown where it happens.
             if !is_known || waited >= pacing.period(distance_m) || touched > synced {
-                // So the nearest go first, and none waits for ever. The bits sort as the float does.
+                // The nearest entities go first, and none waits for ever. The bits sort as the float does.
                 let rank = if viewpoint.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
                 order.push(u64::from(rank.to_bits()) << 32 | due.len() as u64);
                 due.push(Due { row, since, is_known });
@@ -129,6 +138,8 @@ impl Backlog {
                 self.0.push((slot, since));
             }
         });
-        before.iter().for_each(|(slot, _)| owed_since[slot.index()] = None);
+        for (slot, _) in &before {
+            owed_since[slot.index()] = None;
+        }
     }
 }

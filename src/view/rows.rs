@@ -1,4 +1,4 @@
-//! The entities of a table in order of place, as all that the search for who is near needs to read.
+//! A table's entities sorted by position, in the compact arrays that the search for nearby entities reads.
 
 use std::ops::Range;
 
@@ -13,14 +13,14 @@ const LANES: usize = 4;
 pub struct Rows {
     pub slots: Vec<Slot>,
     pub cells: Vec<Cell>,
-    /// Each is padded, so that a whole vector can be read at any row.
+    /// The X coordinates. These and `zs` are padded, so that a whole SIMD vector can be read at any row.
     xs: Vec<f32>,
     zs: Vec<f32>,
 }
 
 impl Rows {
-    /// Given last tick's order, the sort has little to do. Within a cell rows go by X, which makes the runs
-    /// that a viewer copies longer.
+    /// Sorts the entities by cell. Given last tick's order, the sort has little to do. Within a cell rows go by X,
+    /// which lengthens the runs that a viewer copies.
     pub fn new(entities: impl Iterator<Item = (Slot, Place)>) -> Self {
         let mut rows: Vec<_> =
             entities.map(|(slot, place)| (Cell::of(place), place.position, slot)).collect();
@@ -34,14 +34,16 @@ impl Rows {
         Vec2::new(self.xs[row], self.zs[row])
     }
 
-    /// For each radius, one bit for each of 1 to 64 `rows`: whether it is that close to `centre`.
+    /// Tests 1 to 64 `rows` against each radius. A row's bit is set if the row is that close to `centre`.
     pub fn within(&self, rows: Range<usize>, centre: Place, radii_m: [f32; 2]) -> [u64; 2] {
         let padded = rows.start..rows.start + rows.len().next_multiple_of(LANES);
-        let (xs, zs) = (self.xs[padded.clone()].chunks_exact(LANES), self.zs[padded].chunks_exact(LANES));
-        let (limits_m2, mut bits) = (radii_m.map(|radius_m| Vec4::splat(radius_m * radius_m)), [0; 2]);
+        let xs = self.xs[padded.clone()].chunks_exact(LANES);
+        let zs = self.zs[padded].chunks_exact(LANES);
+        let limits_m2 = radii_m.map(|radius_m| Vec4::splat(radius_m * radius_m));
+        let mut bits = [0; 2];
         for (xs, zs) in xs.zip(zs).rev() {
-            let (dx, dz) =
-                (Vec4::from_slice(xs) - centre.position.x, Vec4::from_slice(zs) - centre.position.z);
+            let dx = Vec4::from_slice(xs) - centre.position.x;
+            let dz = Vec4::from_slice(zs) - centre.position.z;
             for (bits, limit_m2) in bits.iter_mut().zip(limits_m2) {
                 *bits = *bits << LANES | u64::from((dx * dx + dz * dz).cmple(limit_m2).bitmask());
             }

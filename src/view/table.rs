@@ -33,26 +33,27 @@ impl Slot {
 #[derive(Default)]
 pub struct Table {
     generation: Generation,
-    /// Only a world that holds moves back needs them.
+    /// Whether each entity's recent motions are kept. Only a world that delays moves needs them.
     keeps_trails: bool,
-    /// By slot. An entity that has gone stays here until its slot is reused.
+    /// The entities by slot. An entity that has gone stays here until its slot is reused.
     slots: Vec<Tracked>,
-    /// Only ever looked up, never iterated.
+    /// The slot of each entity. The map is never iterated, so its order cannot affect the output.
     by_id: FxHashMap<EntityId, Slot>,
-    /// The slots of entities that have gone, oldest first, each with when.
+    /// The slots of entities that have gone, oldest first, each with the generation in which it was vacated.
     vacated: VecDeque<(Generation, Slot)>,
     /// The entities present, sorted by cell.
     pub(super) rows: Rows,
-    /// By row, if it keeps trails: when each last moved, and was last touched.
+    /// Each row's `moved` and `touched` generations. Empty unless the table keeps trails.
     pub(super) stamps: Vec<[Generation; 2]>,
     /// The cells in which anything came, went or changed in this generation, sorted.
-    stirred: Vec<Cell>,
-    /// Those that were redrawn in it.
+    dirty_cells: Vec<Cell>,
+    /// The entities that changed their gear or came back to life in this generation.
     pub(super) redrawn: Vec<Slot>,
-    /// Those that spoke in it.
+    /// The entities that spoke in this generation.
     pub(super) speakers: Vec<Slot>,
 }
 
+/// An entity in the table, with the generation in which each part of it last changed.
 pub struct Tracked {
     pub entity: Entity,
     pub private: Option<Private>,
@@ -60,20 +61,20 @@ pub struct Tracked {
     /// The motion before the one in `entity`.
     pub(super) motion_before: Motion,
     pub(super) moved: Generation,
-    /// Its last few motions, the newest first, each with the generation that replaced it.
+    /// The entity's last few motions, the newest first, each with the generation that replaced it.
     pub(super) trail: VecDeque<(Generation, Motion)>,
-    /// When it last changed its gear or came back to life.
+    /// When the entity last changed its gear or came back to life.
     pub(super) redrawn: Generation,
-    /// The latest of the stamps below, since as a rule there is nothing to tell.
+    /// The latest of the stamps below. It is checked first, because usually nothing has changed.
     pub(super) touched: Generation,
-    /// In the order of [`Change::STATES`].
+    /// When each state last changed, in the order of [`Change::STATES`].
     stamps: [Generation; Change::STATES.len()],
-    /// For the slots that have changed since it was first seen.
+    /// When each gear slot last changed, for the slots that have changed since the entity was first seen.
     gear_stamps: Values<Generation>,
     events: VecDeque<(Generation, Event)>,
 }
 
-/// Of several reports of an entity, the highest is believed, and never a lower one afterwards.
+/// The precedence of a zone's report of an entity. The highest report is used, and never a lower one afterwards.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     epoch: Epoch,
@@ -118,10 +119,10 @@ impl Table {
 
     /// Whether this generation has changed nothing within `radius_m` of `centre`.
     pub(super) fn is_still(&self, centre: Place, radius_m: f32) -> bool {
-        Cell::spans(&self.stirred, centre, radius_m).all(|span| span.is_empty())
+        Cell::spans(&self.dirty_cells, centre, radius_m).all(|span| span.is_empty())
     }
 
-    /// Makes the table what the snapshots say.
+    /// Updates the table from the snapshots, as a new generation.
     ///
     /// An entity in none of them is kept if `is_uncertain` of its place: a zone there is late, and may have
     /// it. `all_synced` is a generation that every viewer has reached; older vacancies can be reused.
@@ -132,7 +133,7 @@ impl Table {
         all_synced: Generation,
     ) {
         self.generation += 1;
-        self.stirred.clear();
+        self.dirty_cells.clear();
         self.redrawn.clear();
         self.speakers.clear();
         let mut order = std::mem::take(&mut self.rows.slots);
@@ -164,7 +165,7 @@ impl Table {
                 None if is_uncertain(tracked.entity.motion.place) => {}
                 None => {
                     self.by_id.remove(&tracked.entity.id);
-                    self.stirred.push(Cell::of(tracked.entity.motion.place));
+                    self.dirty_cells.push(Cell::of(tracked.entity.motion.place));
                     self.vacated.push_back((self.generation, *slot));
                     return false;
                 }
@@ -173,22 +174,27 @@ impl Table {
                 tracked.trail.truncate(TRAIL_LENGTH - 1);
                 tracked.trail.push_front((self.generation, tracked.motion_before));
             }
-            let mut stir = |motion: Motion| {
+            let mut mark_dirty = |motion: Motion| {
                 let cell = Cell::of(motion.place);
-                self.stirred.extend((self.stirred.last() != Some(&cell)).then_some(cell));
+                if self.dirty_cells.last() != Some(&cell) {
+                    self.dirty_cells.push(cell);
+                }
             };
             if tracked.moved == self.generation {
-                [tracked.motion_before, tracked.entity.motion].into_iter().for_each(stir);
+                mark_dirty(tracked.motion_before);
+                mark_dirty(tracked.entity.motion);
             } else if tracked.touched == self.generation {
-                stir(tracked.entity.motion);
+                mark_dirty(tracked.entity.motion);
             }
-            self.redrawn.extend((tracked.redrawn == self.generation).then_some(*slot));
+            if tracked.redrawn == self.generation {
+                self.redrawn.push(*slot);
+            }
             if tracked.events_after(self.generation - 1).any(|event| matches!(event, Event::Said(_))) {
                 self.speakers.push(*slot);
             }
             true
         });
-        self.stirred.sort_unstable();
+        self.dirty_cells.sort_unstable();
         self.rows = Rows::new(order.into_iter().map(|slot| (slot, self.get(slot).entity.motion.place)));
         if self.keeps_trails {
             let tracked = self.rows.slots.iter().map(|slot| self.get(*slot));
@@ -219,15 +225,14 @@ impl Tracked {
         let Published { entity, private } = published.clone();
         let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
         let rank = Report::Whole(published).rank();
-        let (moved, trail, redrawn, stamps, gear_stamps) = Default::default();
         Self {
             motion_before: entity.motion,
-            moved,
-            trail,
-            redrawn,
+            moved: 0,
+            trail: VecDeque::new(),
+            redrawn: 0,
             touched: now,
-            stamps,
-            gear_stamps,
+            stamps: [0; Change::STATES.len()],
+            gear_stamps: Values::default(),
             events,
             rank,
             entity,
@@ -235,14 +240,20 @@ impl Tracked {
         }
     }
 
-    /// Passes on everything but motion that has changed since `synced`.
-    pub(super) fn changes_after(&self, synced: Generation, mut tell: impl FnMut(Change<'_>)) {
+    /// Calls `emit` with every change since `synced`, except motion.
+    pub(super) fn changes_after(&self, synced: Generation, mut emit: impl FnMut(Change<'_>)) {
         if self.touched > synced {
             let states = Change::STATES.into_iter().zip(self.stamps).filter(|(_, stamp)| *stamp > synced);
-            states.for_each(|(change, _)| tell(change));
+            for (change, _) in states {
+                emit(change);
+            }
             let gear = self.gear_stamps.iter().filter(|(_, stamp)| **stamp > synced);
-            gear.for_each(|(slot, _)| tell(Change::Gear(slot)));
-            self.events_after(synced).map(Change::Event).for_each(tell);
+            for (slot, _) in gear {
+                emit(Change::Gear(slot));
+            }
+            for event in self.events_after(synced) {
+                emit(Change::Event(event));
+            }
         }
     }
 
@@ -292,12 +303,14 @@ impl Tracked {
 
     fn set_motion(&mut self, motion: Motion, now: Generation) {
         if motion != self.entity.motion {
-            (self.motion_before, self.entity.motion, self.moved) = (self.entity.motion, motion, now);
+            self.motion_before = self.entity.motion;
+            self.entity.motion = motion;
+            self.moved = now;
         }
     }
 }
 
-/// A quick test for nothing but motion having changed.
+/// A quick test that two states of an entity differ at most in motion.
 fn is_alike(a: &Entity, b: &Entity) -> bool {
     Arc::ptr_eq(&a.look, &b.look)
         && Arc::ptr_eq(&a.vitals, &b.vitals)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::encoded::{Changes, Encoded};
-use super::pacing::{Backlog, Pacing, Triage};
+use super::pacing::{Backlog, Pacing, Ranking};
 use super::table::{Generation, Slot, Table};
 use crate::model::{Cell, Entity, Place};
 
@@ -16,9 +16,9 @@ pub struct Viewpoint<'a> {
     pub enter_m: f32,
     pub leave_m: f32,
     pub own: Option<Slot>,
-    /// `None` if it is told of every move at once.
+    /// `None` if the client is told of every move at once.
     pub pacing: Option<Pacing>,
-    /// The names of the players whom it does not hear.
+    /// The names of the players whom the client ignores.
     pub ignored: &'a [Arc<str>],
 }
 
@@ -28,28 +28,30 @@ impl Viewpoint<'_> {
     }
 }
 
+/// The entities that one client knows.
 #[derive(Default)]
 pub struct Viewer {
     known: Vec<Slot>,
-    /// The generation as of which the client knows them; `None` before the first sync.
+    /// The generation as of which the client knows its entities; `None` before the first sync.
     synced: Option<Generation>,
     backlog: Backlog,
-    /// Where it then looked from, and as whom; `None` if it is still owed something.
+    /// The centre and the own slot of the last sync; `None` if the client is still owed something.
     settled: Option<(Place, Option<Slot>)>,
 }
 
-/// One comparison's working. All the viewers of a thread share it, so it is always in the cache.
+/// Scratch space for one comparison. All the viewers of a thread share it, so it is always in the cache.
 #[derive(Default)]
 pub struct Comparison {
     /// Runs of rows that the client knows and still sees.
     pub(super) staying: Vec<Range<usize>>,
     pub(super) entering: Vec<usize>,
     marks: Marks,
-    pub(super) triage: Triage,
+    pub(super) ranking: Ranking,
     pub changes: Changes,
 }
 
-/// A set of slots that is emptied by counting up. A bitset for each viewer would grow with the square of the players.
+/// A set of slots that is emptied by incrementing `current`. A bitset for each viewer would grow with the square of
+/// the players.
 #[derive(Default)]
 struct Marks {
     by_slot: Vec<u16>,
@@ -63,6 +65,7 @@ impl Marks {
         }
         self.current += 1;
         self.by_slot.resize(table.slot_count(), 0);
+        // `slots` may be flattened ranges, which `for_each` walks as plain nested loops and `for` does not.
         slots.for_each(|slot| self.by_slot[slot.index()] = self.current);
     }
 
@@ -133,7 +136,11 @@ impl Viewer {
                 let since = last.unwrap_or(table.generation() - 1);
                 self.backlog.serve(pacing, table, encoded, viewpoint, since, work)
             }
-            None => entering.iter().for_each(|row| encoded.announce(table, *row, viewpoint, changes)),
+            None => {
+                for row in entering.iter() {
+                    encoded.announce(table, *row, viewpoint, changes);
+                }
+            }
         }
         self.known.extend(work.entering.iter().map(|row| table.rows.slots[*row]));
         self.settled =
@@ -182,7 +189,7 @@ impl Viewer {
     }
 }
 
-/// Each run of ones in `bits`, whose lowest bit stands for the number `first`.
+/// Yields each run of ones in `bits`, whose lowest bit stands for the number `first`.
 fn runs(mut bits: u64, first: usize) -> impl Iterator<Item = Range<usize>> {
     iter::from_fn(move || {
         let start = (bits != 0).then(|| bits.trailing_zeros())?;

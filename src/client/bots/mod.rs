@@ -1,7 +1,7 @@
 //! Many clients at once, to load a server and measure what its players get.
 
+mod behaviour;
 mod bot;
-mod brain;
 mod report;
 
 use std::cell::RefCell;
@@ -31,17 +31,22 @@ pub async fn run(
     duration: Duration,
     mut progress: impl FnMut(&Report),
 ) -> Report {
-    // If that fails, so do the bots beyond the limit, and the report says why.
+    // If the limit cannot be raised, the bots beyond it fail, and the report says why.
     rlimit::increase_nofile_limit(u64::from(players) + 64).ok();
-    let (tally, acceptor) =
-        (Rc::new(RefCell::new(Tally::new(players))), Rc::new(Semaphore::new(MAX_JOINING)));
+    let tally = Rc::new(RefCell::new(Tally::new(players)));
+    let join_permits = Rc::new(Semaphore::new(MAX_JOINING));
     // Names are new in each run, because the characters of the last one are still there.
     let batch = getrandom::u32().expect("the operating system provides randomness") >> 8;
-    // Each is a task. As futures of one they would share its budget, and when it is busy some would never get a turn.
-    let (tasks, mut bots) = (LocalSet::new(), JoinSet::new());
+    // Each bot is a task. As futures of one task they would share its budget, and under load some would never run.
+    let tasks = LocalSet::new();
+    let mut bots = JoinSet::new();
     for number in 0..players {
-        let (tally, acceptor) = (tally.clone(), acceptor.clone());
-        bots.spawn_local_on(async move { Bot::live(server, batch, number, &acceptor, &tally).await }, &tasks);
+        let tally = tally.clone();
+        let join_permits = join_permits.clone();
+        bots.spawn_local_on(
+            async move { Bot::run(server, batch, number, &join_permits, &tally).await },
+            &tasks,
+        );
     }
 
     let mut timer = time::interval(PROGRESS_EVERY);

@@ -16,7 +16,7 @@ pub struct Report {
     pub players: u32,
     /// How many entered the world.
     pub joined: u32,
-    /// How many could not.
+    /// How many could not enter.
     pub failed: u32,
     /// How many entered, and were then disconnected.
     pub dropped: u32,
@@ -24,21 +24,21 @@ pub struct Report {
     pub errors: BTreeMap<String, u32>,
     /// How long the joining took.
     pub join_seconds: f64,
-    /// How long they have played since.
+    /// How long the bots have played since the joining ended.
     pub seconds: f64,
     /// The moves of entities in view that all the bots were told of.
     pub updates: u64,
     /// Everything that the server sent to all the bots.
     pub bytes: u64,
-    /// The NPCs that they killed.
+    /// The NPCs that the bots killed.
     pub kills: u64,
-    /// The piles that they picked up.
+    /// The piles that the bots picked up.
     pub pickups: u64,
-    /// The items that they put on.
+    /// The items that the bots put on.
     pub equips: u64,
-    /// The items that they dropped.
+    /// The items that the bots dropped.
     pub drops: u64,
-    /// The trades that they made, counted by each side.
+    /// The trades that the bots made, counted by each side.
     pub trades: u64,
     /// The median time for a ping to be answered. The server answers at its next tick.
     pub ping_p50_ms: u64,
@@ -54,7 +54,7 @@ impl Report {
 }
 
 pub struct Tally {
-    /// All but the times and the pings, which [`Tally::report`] works out.
+    /// Every figure except the times and the pings, which [`Tally::report`] works out.
     pub counts: Report,
     began: Instant,
     playing_since: Option<Instant>,
@@ -74,22 +74,24 @@ impl Tally {
 
     pub fn fail_to_join(&mut self, error: &ClientError) {
         self.counts.failed += 1;
-        self.note(error);
+        self.count_error(error);
     }
 
     pub fn drop_out(&mut self, error: &ClientError) {
         self.counts.dropped += 1;
-        self.note(error);
+        self.count_error(error);
     }
 
     pub fn ping(&mut self, round_trip: Duration) {
         *self.pings.entry(round_trip.as_millis() as u64).or_default() += 1;
     }
 
-    /// The first report after the joining ends starts the measurement.
+    /// The report as of `now`. The first report after the joining ends starts the measurement.
     pub fn report(&mut self, now: Instant) -> Report {
         if self.playing_since.is_none() {
-            (self.counts.updates, self.counts.bytes, self.pings) = Default::default();
+            self.counts.updates = 0;
+            self.counts.bytes = 0;
+            self.pings.clear();
             self.playing_since = (!self.counts.is_joining()).then_some(now);
         }
         let playing_since = self.playing_since.unwrap_or(now);
@@ -102,12 +104,13 @@ impl Tally {
         }
     }
 
-    fn note(&mut self, error: &ClientError) {
+    fn count_error(&mut self, error: &ClientError) {
         *self.counts.errors.entry(error.to_string()).or_default() += 1;
     }
 
     fn ping_percentile(&self, percent: u64) -> u64 {
-        let (rank, mut below) = ((self.pings.values().sum::<u64>() * percent).div_ceil(100), 0);
+        let rank = (self.pings.values().sum::<u64>() * percent).div_ceil(100);
+        let mut below = 0;
         let reaches_rank = |(_, count): &(&u64, &u64)| {
             below += **count;
             below >= rank

@@ -8,45 +8,50 @@ use crate::model::Entity;
 
 /// The client has models for few looks, so a world that says nothing gets a female dark elf fighter.
 const DEFAULT_APPEARANCE: [(&str, i32); 3] = [("race", 2), ("sex", 1), ("class", 31)];
-/// A gremlin.
+/// The model of an NPC that names none: a gremlin.
 const DEFAULT_MODEL: i32 = 18342;
 
-/// Metres per second in the protocol's unit.
+/// Converts metres per second to the protocol's unit.
 pub fn speed(mps: f32) -> i32 {
     (mps * 52.5).round() as i32
 }
 
-pub fn whole(number: u32) -> i32 {
+pub fn saturating_i32(number: u32) -> i32 {
     number.try_into().unwrap_or(i32::MAX)
 }
 
-pub fn own(entity: &Entity) -> ServerPacket {
-    let (look, Vec3 { x, y, z }) = (Sheet(entity), entity.motion.place.position);
+pub fn player_info(entity: &Entity) -> ServerPacket {
+    let sheet = Sheet(entity);
+    let Vec3 { x, y, z } = entity.motion.place.position;
     let archetype = &entity.look.archetype;
-    let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| look.resource(name));
+    let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| sheet.resource(name));
     let [con, dex, str, men, wit, int] =
-        ["con", "dex", "str", "men", "wit", "int"].map(|name| look.stat(name, 0.0) as u8);
-    let ([class, is_mage, race, sex, face, hair_style, hair_color], [patk_spd, matk_spd]) =
-        (look.parts(), look.pace());
-    let [lhand, rhand, chest, legs, gloves, feet] = look.gear();
+        ["con", "dex", "str", "men", "wit", "int"].map(|name| sheet.stat(name, 0.0) as u8);
+    let [class, is_mage, race, sex, face, hair_style, hair_color] = sheet.appearance();
+    let [patk_spd, matk_spd] = sheet.action_speeds();
+    let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::PlayerInfo {
         id: entity.id.0, name: entity.look.name.to_string(), class, is_mage, heading: entity.motion.heading,
-        x, y, z, level: look.level(), hp, max_hp, mp, max_mp, cp, max_cp,
+        x, y, z, level: sheet.level(), hp, max_hp, mp, max_mp, cp, max_cp,
         move_speed: speed(entity.look.build.run_speed_mps), patk_spd, matk_spd,
-        atk_range: look.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
+        atk_range: sheet.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
         colh: archetype.height_m, colr: archetype.radius_m, race, sex, face, hair_style, hair_color,
         lhand, rhand, chest, legs, gloves, feet,
     };
     packet
 }
 
-pub fn other(entity: &Entity) -> ServerPacket {
-    let (look, Vec3 { x, y, z }) = (Sheet(entity), entity.motion.place.position);
-    let (id, heading, archetype) = (entity.id.0, entity.motion.heading, &entity.look.archetype);
-    let (level, (hp, max_hp), move_speed) =
-        (look.level(), look.resource("hp"), speed(entity.look.build.run_speed_mps));
-    let [patk_spd, matk_spd] = look.pace();
+pub fn entity_info(entity: &Entity) -> ServerPacket {
+    let sheet = Sheet(entity);
+    let Vec3 { x, y, z } = entity.motion.place.position;
+    let id = entity.id.0;
+    let heading = entity.motion.heading;
+    let archetype = &entity.look.archetype;
+    let level = sheet.level();
+    let (hp, max_hp) = sheet.resource("hp");
+    let move_speed = speed(entity.look.build.run_speed_mps);
+    let [patk_spd, matk_spd] = sheet.action_speeds();
     if !entity.is_player() {
         let npc_id = entity.look.appearance.get("model").copied().unwrap_or(DEFAULT_MODEL);
         return ServerPacket::NpcInfo {
@@ -64,8 +69,8 @@ pub fn other(entity: &Entity) -> ServerPacket {
             max_hp,
         };
     }
-    let [class, is_mage, race, sex, face, hair_style, hair_color] = look.parts();
-    let [lhand, rhand, chest, legs, gloves, feet] = look.gear();
+    let [class, is_mage, race, sex, face, hair_style, hair_color] = sheet.appearance();
+    let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::UserInfo {
         id, name: entity.look.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp,
@@ -75,30 +80,32 @@ pub fn other(entity: &Entity) -> ServerPacket {
     packet
 }
 
+/// Reads an entity's values in the form that the packets need.
 struct Sheet<'a>(&'a Entity);
 
 impl Sheet<'_> {
     fn level(&self) -> i32 {
-        whole(self.0.look.build.level)
+        saturating_i32(self.0.look.build.level)
     }
 
-    /// With its maximum. A missing one is 1 of 1: the client takes 0 HP for death, and divides by each maximum.
+    /// A resource and its maximum. A missing resource is 1 of 1: the client takes 0 HP for death, and divides by each
+    /// maximum.
     fn resource(&self, name: &str) -> (i32, i32) {
         let max = self.0.look.build.resources.get(name).filter(|max| **max > 0);
-        max.map_or((1, 1), |max| (whole(self.0.resource(name)), whole(*max)))
+        max.map_or((1, 1), |max| (saturating_i32(self.0.resource(name)), saturating_i32(*max)))
     }
 
     fn stat(&self, name: &str, default: f32) -> f32 {
         self.0.look.build.stats.get(name).copied().unwrap_or(default)
     }
 
-    /// The client takes a swing to last 470 s divided by this.
-    fn pace(&self) -> [i32; 2] {
+    /// The attack and cast speeds. The client takes a swing to last 470 s divided by the speed.
+    fn action_speeds(&self) -> [i32; 2] {
         ["attack_speed", "cast_speed"]
             .map(|name| (self.stat(name, DEFAULT_SWINGS_PER_MIN).max(1.0) * 470.0 / 60.0).round() as i32)
     }
 
-    fn parts(&self) -> [u8; 7] {
+    fn appearance(&self) -> [u8; 7] {
         ["class", "mage", "race", "sex", "face", "hair_style", "hair_color"].map(|name| {
             let default = DEFAULT_APPEARANCE.iter().find(|(part, _)| *part == name).map(|(_, value)| value);
             self.0.look.appearance.get(name).or(default).map_or(0, |value| u8::try_from(*value).unwrap_or(0))

@@ -44,7 +44,7 @@ impl Codec for L2unity {
                 }
             }
             Reply::Entered { entity, now_ms } => {
-                put(info::own(entity), out);
+                put(info::player_info(entity), out);
                 put(game_time(&world.settings, now_ms), out);
             }
             Reply::Placed { own, place, .. } => position(own.id, place.position, out),
@@ -92,7 +92,7 @@ impl Encoder for L2unity {
         if is_unshowable(entity) {
             return;
         }
-        put(info::other(entity), out);
+        put(info::entity_info(entity), out);
         let standing_there = Motion { direction: Vec3::ZERO, goal: None, ..entity.motion };
         self.step(slot, &standing_there, entity, out);
         if entity.target.is_some() {
@@ -109,7 +109,7 @@ impl Encoder for L2unity {
         }
     }
 
-    /// The client walks an entity to its goal by itself, so one on a route is only told of at its turns.
+    /// The client walks an entity to its goal by itself, so an entity on a route is only sent at its turns.
     fn step(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
         let now = &entity.motion;
         if now.goal.is_some() && now.goal == before.goal {
@@ -126,14 +126,18 @@ impl Encoder for L2unity {
         if free_direction(now) != free_direction(before) {
             direction(entity, out);
         }
-        now.goal.into_iter().for_each(|goal| move_to(entity, goal, out));
+        if let Some(goal) = now.goal {
+            move_to(entity, goal, out);
+        }
     }
 
     fn place(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
         position(entity.id, entity.motion.place.position, out);
         put(ServerPacket::ObjectRotation { id: entity.id.0, angle: entity.motion.heading }, out);
         direction(entity, out);
-        entity.motion.goal.into_iter().for_each(|goal| move_to(entity, goal, out));
+        if let Some(goal) = entity.motion.goal {
+            move_to(entity, goal, out);
+        }
     }
 
     fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
@@ -145,8 +149,12 @@ impl Encoder for L2unity {
             ),
             Change::Stance if entity.vitals.is_attacking => put(ServerPacket::AutoAttackStart { id }, out),
             Change::Stance => put(ServerPacket::AutoAttackStop { id }, out),
-            // Death is state, which no client misses. So the last blow is sent for that, and not for its event.
-            Change::Life => entity.vitals.death.iter().for_each(|death| damage(id, death.blow, out)),
+            // A client can miss an event but not a state, so the killing blow is sent with the death, not as a hit.
+            Change::Life => {
+                if let Some(death) = &entity.vitals.death {
+                    damage(id, death.blow, out);
+                }
+            }
             Change::Event(Event::Hit(hit)) if hit.health > 0 && hit.outcome != Outcome::Healed => {
                 damage(id, *hit, out)
             }
@@ -163,13 +171,14 @@ impl Encoder for L2unity {
     }
 }
 
-/// The protocol has no items.
+/// Whether the entity is an item, which the protocol cannot show.
 fn is_unshowable(entity: &Entity) -> bool {
     matches!(entity.look.kind, Kind::Item(_))
 }
 
 fn damage(target: i32, hit: Hit, out: &mut Vec<u8>) {
-    let (damage, new_hp) = (info::whole(hit.amount), info::whole(hit.health));
+    let damage = info::saturating_i32(hit.amount);
+    let new_hp = info::saturating_i32(hit.health);
     let critical = (hit.outcome == Outcome::Critical).into();
     put(ServerPacket::ApplyDamage { sender: hit.attacker.0, target, damage, new_hp, critical }, out);
 }
@@ -198,7 +207,8 @@ fn request(packet: ClientPacket) -> Request {
     Request::Command(command)
 }
 
-/// Whole days are dropped from the tick count, so that it stays exact in a client's `f32`.
+/// The packet with the world's clock. Whole days are dropped from the tick count, so that it stays exact in a
+/// client's `f32`.
 fn game_time(settings: &Settings, now_ms: u64) -> ServerPacket {
     let days_kept = (settings.start_of(1 << 24) / settings.day_length_ms()).max(1);
     ServerPacket::GameTime {
@@ -224,11 +234,11 @@ fn message(message: &Message, out: &mut Vec<u8>) {
     }
 }
 
-/// Text that overflows a frame continues in the next, split between characters.
+/// Appends a line of chat. Text that overflows a frame continues in the next, split between characters.
 fn chat(sender: &str, mut text: &str, out: &mut Vec<u8>) {
-    let sender = head(sender, 64);
+    let sender = truncate(sender, 64);
     loop {
-        let part = head(text, MAX_FRAME_BYTES - 4 - sender.len());
+        let part = truncate(text, MAX_FRAME_BYTES - 4 - sender.len());
         put(ServerPacket::Message { sender: sender.into(), text: part.into() }, out);
         text = &text[part.len()..];
         if text.is_empty() {
@@ -237,7 +247,7 @@ fn chat(sender: &str, mut text: &str, out: &mut Vec<u8>) {
     }
 }
 
-fn head(text: &str, max_bytes: usize) -> &str {
+fn truncate(text: &str, max_bytes: usize) -> &str {
     (0..=max_bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
@@ -251,8 +261,8 @@ fn free_direction(motion: &Motion) -> Vec3 {
 }
 
 fn direction(entity: &Entity, out: &mut Vec<u8>) {
-    let (Vec3 { x, y, z }, speed) =
-        (free_direction(&entity.motion), info::speed(entity.look.build.run_speed_mps));
+    let Vec3 { x, y, z } = free_direction(&entity.motion);
+    let speed = info::speed(entity.look.build.run_speed_mps);
     put(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
 }
 

@@ -1,4 +1,4 @@
-//! The messages about what everyone in view is told.
+//! Converts entities and their events to the messages that everyone in view is sent.
 
 use super::pose;
 use super::wire::{self, ability, event, hit};
@@ -6,7 +6,8 @@ use crate::model::{AbilityKind, Build, Button, Entity, EntityId, Event, Hit, Kin
 use crate::view::Slot;
 
 pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
-    let (look, archetype) = (&entity.look, &entity.look.archetype);
+    let look = &entity.look;
+    let archetype = &entity.look.archetype;
     wire::Entity {
         slot: slot.0,
         id: entity.id.0,
@@ -74,7 +75,7 @@ pub fn event(event: &Event) -> event::Kind {
             target: id(*target),
             duration_ms: *duration_ms,
         }),
-        Event::Hit(it) => event::Kind::Hit(hit(*it)),
+        Event::Hit(blow) => event::Kind::Hit(hit(*blow)),
     }
 }
 

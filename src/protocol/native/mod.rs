@@ -7,7 +7,7 @@ mod entities;
 pub mod json;
 mod notices;
 mod pose;
-mod private;
+mod private_state;
 mod requests;
 
 use prost::Message;
@@ -114,7 +114,7 @@ impl Encoder for Native {
                 update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)
             }
             Change::Owner => update(slot, Update { owner: Some(entities::owner(entity)), ..none }, out),
-            // These are among the build and the vitals.
+            // The build and the vitals already carry these changes.
             Change::Gear(_) | Change::Life | Change::Stance => {}
             Change::Event(event) => {
                 let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event)) }];

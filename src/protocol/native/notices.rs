@@ -1,8 +1,8 @@
-//! From a session's replies to notices.
+//! Converts a session's replies to the protocol's notices.
 
 use glam::{Vec2, Vec3};
 
-use super::private;
+use super::private_state;
 use super::wire::notice::Kind;
 use super::wire::{self, goodbye, login_refused, refused};
 use crate::content::World;
@@ -12,7 +12,9 @@ use crate::protocol::Reply;
 pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
     Some(match reply {
         Reply::Pong { nonce, now_ms } => Kind::Pong(wire::Pong { nonce, clock_ms: now_ms }),
-        Reply::Account { account, new_secret } => Kind::Account(private::account(account, new_secret, world)),
+        Reply::Account { account, new_secret } => {
+            Kind::Account(private_state::account(account, new_secret, world))
+        }
         Reply::Accepted { name, new_secret } => Kind::Accepted(wire::Accepted {
             name: name.into(),
             secret: new_secret.unwrap_or_default().into(),
@@ -26,11 +28,13 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         }),
         Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
         Reply::Done(done) => Kind::Done(action(done).into()),
-        Reply::Bag(inventory) => Kind::Bag(private::bag(inventory, world)),
-        Reply::Sheet { entity, experience } => Kind::Sheet(private::sheet(entity, experience, world)),
-        Reply::Trading { trade, suitors } => Kind::Trading(private::trading(trade, suitors, world)),
-        Reply::Party(party) => Kind::Party(party.map(private::party).unwrap_or_default()),
-        Reply::Dialogue(dialogue) => Kind::Dialogue(dialogue.map(private::dialogue).unwrap_or_default()),
+        Reply::Bag(inventory) => Kind::Bag(private_state::bag(inventory, world)),
+        Reply::Sheet { entity, experience } => Kind::Sheet(private_state::sheet(entity, experience, world)),
+        Reply::Trading { trade, suitors } => Kind::Trading(private_state::trading(trade, suitors, world)),
+        Reply::Party(party) => Kind::Party(party.map(private_state::party).unwrap_or_default()),
+        Reply::Dialogue(dialogue) => {
+            Kind::Dialogue(dialogue.map(private_state::dialogue).unwrap_or_default())
+        }
         Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
         Reply::Reloaded(place) => Kind::Reloaded(map(place.map, world)),
         Reply::Message(text) => message(text),
@@ -39,7 +43,8 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
 }
 
 fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
-    let (place, settings) = (entity.motion.place, &world.settings);
+    let place = entity.motion.place;
+    let settings = &world.settings;
     wire::Entered {
         id: entity.id.0,
         world: world.name.clone(),
@@ -57,7 +62,8 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
 }
 
 fn map(id: MapId, world: &World) -> wire::Map {
-    let (map, corner) = (world.map(id), |at: Vec2| Some(Vec3::new(at.x, 0.0, at.y).into()));
+    let map = world.map(id);
+    let corner = |at: Vec2| Some(Vec3::new(at.x, 0.0, at.y).into());
     let bounds = map.terrain.bounds();
     wire::Map {
         id: map.id.clone(),
@@ -127,7 +133,7 @@ fn action(action: Action) -> refused::Action {
     }
 }
 
-fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
+fn refused(refused_action: Action, refusal: Refusal) -> wire::Refused {
     macro_rules! same_name {
         ($($name:ident)*) => { match refusal { $(Refusal::$name { .. } => refused::Reason::$name),* } };
     }
@@ -139,7 +145,11 @@ fn refused(asked: Action, refusal: Refusal) -> wire::Refused {
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
     );
-    wire::Refused { action: action(asked).into(), reason: reason.into(), detail: refusal.to_string() }
+    wire::Refused {
+        action: action(refused_action).into(),
+        reason: reason.into(),
+        detail: refusal.to_string(),
+    }
 }
 
 fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {

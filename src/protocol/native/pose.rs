@@ -11,15 +11,17 @@ use crate::model::{Motion, bearing};
 use crate::view::Slot;
 
 const UNITS_PER_M: f32 = 64.0;
-/// Straight ahead, sideways, backwards and the diagonals are all exact.
+/// The resolution of a course, which is the direction of travel relative to the heading. Straight ahead, sideways,
+/// backwards and the diagonals are all exact.
 const COURSE_STEP_DEGREES: f32 = 9.0;
 const COURSES: i32 = 40;
 
-/// A record's head is the slot, above one flag for each field that may be left out.
+/// The low bits of a record's first number: one flag for each field that may be left out. The slot is above them.
 const FLAG_BITS: u32 = 2;
 const CLIMBS: u32 = 1;
 const TURNS: u32 = 2;
 
+/// Quantises a motion.
 pub fn of(motion: &Motion) -> Pose {
     let units = (motion.place.position * UNITS_PER_M).round().as_ivec3();
     let whole = |number: f32, count: i32| (number.round() as i32).rem_euclid(count).cast_unsigned();
@@ -51,9 +53,11 @@ pub struct Step {
 }
 
 impl Step {
-    /// `None` if the record is cut short.
+    /// Reads one record; `None` if it is cut short.
     pub fn decode(numbers: &mut impl Iterator<Item = u32>) -> Option<Self> {
-        let (head, x, z) = (numbers.next()?, numbers.next()?, numbers.next()?);
+        let head = numbers.next()?;
+        let x = numbers.next()?;
+        let z = numbers.next()?;
         let y = if head & CLIMBS == 0 { 0 } else { numbers.next()? };
         let turn = if head & TURNS == 0 { None } else { Some(numbers.next()?) };
         Some(Self { slot: head >> FLAG_BITS, moves: [x, y, z].map(unzigzag), turn })
@@ -64,7 +68,8 @@ impl Step {
             *axis = axis.wrapping_add(by);
         }
         if let Some(turn) = self.turn {
-            (pose.course, pose.heading) = (turn / 360, turn % 360);
+            pose.course = turn / 360;
+            pose.heading = turn % 360;
         }
     }
 }
@@ -83,7 +88,7 @@ impl Pose {
         Vec3::new(self.x as f32, self.y as f32, self.z as f32) / UNITS_PER_M
     }
 
-    /// The way that it is moving, in degrees like a heading; `None` if it is not.
+    /// The direction of travel, in degrees like a heading; `None` if the entity is not moving.
     pub fn direction(&self) -> Option<f32> {
         Some((self.heading as f32 + self.course.checked_sub(1)? as f32 * COURSE_STEP_DEGREES) % 360.0)
     }
@@ -115,7 +120,9 @@ mod tests {
             Pose { x, y, z, heading: rng.u32(..360), course: rng.u32(..=40) }
         };
         for slot in (0..500_000).step_by(50) {
-            let (mut from, to, mut bytes) = (pose(), pose(), Vec::new());
+            let mut from = pose();
+            let to = pose();
+            let mut bytes = Vec::new();
             encode_step(Slot(slot), from, to, &mut bytes);
             assert!(bytes.len() <= 8, "{bytes:?}");
 

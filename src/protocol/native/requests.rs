@@ -1,4 +1,4 @@
-//! From a client's bytes to requests.
+//! Decodes a client's bytes into requests.
 
 use glam::Vec2;
 use prost::Message;
@@ -23,8 +23,9 @@ pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, 
 }
 
 fn request(kind: Kind) -> Result<Request, CloseReason> {
-    let (item, trade) = (|it| Request::Command(Command::Item(it)), |it| Request::Command(Command::Trade(it)));
-    let script = |it| Request::Command(Command::Script(it));
+    let item = |command| Request::Command(Command::Item(command));
+    let trade = |command| Request::Command(Command::Trade(command));
+    let script = |command| Request::Command(Command::Script(command));
     Ok(match kind {
         Kind::Hello(hello) => Request::Login(login(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
@@ -48,21 +49,26 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
             Request::Chat(channel, chat.text)
         }
         Kind::Target(id) => Request::Command(Command::Target(entity(id))),
-        Kind::Act(it) => order(it).map(Command::Act).map_or(Request::Unknown, Request::Command),
-        Kind::AutoAttack(it) => order(it).map(Command::AutoAttack).map_or(Request::Unknown, Request::Command),
+        Kind::Act(message) => order(message).map(Command::Act).map_or(Request::Unknown, Request::Command),
+        Kind::AutoAttack(message) => {
+            order(message).map(Command::AutoAttack).map_or(Request::Unknown, Request::Command)
+        }
         Kind::StopAttack(_) => Request::Command(Command::StopAttack),
         Kind::Respawn(_) => Request::Command(Command::Respawn),
         Kind::Equip(id) => item(ItemCommand::Equip(stack(&id)?)),
         Kind::Unequip(id) => item(ItemCommand::Unequip(stack(&id)?)),
         Kind::Consume(id) => item(ItemCommand::Use(stack(&id)?)),
         Kind::PickUp(id) => item(ItemCommand::PickUp(EntityId(id))),
-        Kind::Drop(it) => item(ItemCommand::Drop(stack(&it.stack)?, it.count)),
-        Kind::Destroy(it) => item(ItemCommand::Destroy(stack(&it.stack)?, it.count)),
-        Kind::Split(it) => item(ItemCommand::Split(stack(&it.stack)?, it.count)),
-        Kind::Merge(it) => item(ItemCommand::Merge { from: stack(&it.from)?, into: stack(&it.into)? }),
-        Kind::Offer(it) => {
-            let lots = it.portions.iter().map(|portion| stack(&portion.stack).map(|id| (id, portion.count)));
-            trade(TradeCommand::Offer { with: EntityId(it.with), lots: lots.collect::<Result<_, _>>()? })
+        Kind::Drop(message) => item(ItemCommand::Drop(stack(&message.stack)?, message.count)),
+        Kind::Destroy(message) => item(ItemCommand::Destroy(stack(&message.stack)?, message.count)),
+        Kind::Split(message) => item(ItemCommand::Split(stack(&message.stack)?, message.count)),
+        Kind::Merge(message) => {
+            item(ItemCommand::Merge { from: stack(&message.from)?, into: stack(&message.into)? })
+        }
+        Kind::Offer(message) => {
+            let lots =
+                message.portions.iter().map(|portion| stack(&portion.stack).map(|id| (id, portion.count)));
+            trade(TradeCommand::Offer { with: EntityId(message.with), lots: lots.collect::<Result<_, _>>()? })
         }
         Kind::Accept(number) => trade(TradeCommand::Accept(Seq(number))),
         Kind::CancelTrade(_) => trade(TradeCommand::Cancel),
@@ -72,25 +78,28 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::LeaveParty(_) => Request::Party(PartyRequest::Leave),
         Kind::Talk(wire::Talk { npc, choice }) => script(
             entity(npc)
-                .map_or(ScriptCommand::EndTalk, |npc| ScriptCommand::Talk { npc, choice: given(choice) }),
+                .map_or(ScriptCommand::EndTalk, |npc| ScriptCommand::Talk { npc, choice: non_empty(choice) }),
         ),
         Kind::Custom(wire::Custom { name, json }) => script(ScriptCommand::Custom {
             name: name.into(),
-            json: given(json).map_or("null".into(), Into::into),
+            json: non_empty(json).map_or("null".into(), Into::into),
         }),
         Kind::KeepAlive(_) => Request::Nothing,
         Kind::LogOut(_) => Request::LogOut,
-        Kind::Play(it) => Request::Play {
-            name: it.name,
-            options: CharacterOptions { class: given(it.class), appearance: it.appearance },
+        Kind::Play(message) => Request::Play {
+            name: message.name,
+            options: CharacterOptions { class: non_empty(message.class), appearance: message.appearance },
         },
-        Kind::SetPassword(it) => {
-            Request::Account(AccountRequest::SetPassword { old: Secret(it.old), new: Secret(it.new) })
-        }
+        Kind::SetPassword(message) => Request::Account(AccountRequest::SetPassword {
+            old: Secret(message.old),
+            new: Secret(message.new),
+        }),
         Kind::DeleteCharacter(name) => Request::Account(AccountRequest::DeleteCharacter(name)),
         Kind::Ignore(name) => Request::Account(AccountRequest::Ignore(name)),
         Kind::Unignore(name) => Request::Account(AccountRequest::Unignore(name)),
-        Kind::Report(it) => Request::Account(AccountRequest::Report { about: it.name, reason: it.reason }),
+        Kind::Report(message) => {
+            Request::Account(AccountRequest::Report { about: message.name, reason: message.reason })
+        }
     })
 }
 
@@ -110,20 +119,22 @@ fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
     if hello.version != VERSION {
         return Err(CloseReason::Version { asked: hello.version, supported: VERSION });
     }
-    let proof = match given(hello.token) {
+    let proof = match non_empty(hello.token) {
         Some(token) => Proof::Token(Secret(token)),
-        None if hello.password.is_empty() && !hello.sign_up => Proof::Secret(given(hello.secret).map(Secret)),
+        None if hello.password.is_empty() && !hello.sign_up => {
+            Proof::Secret(non_empty(hello.secret).map(Secret))
+        }
         None => Proof::Password { password: Secret(hello.password), signs_up: hello.sign_up },
     };
     Ok(LoginRequest {
-        options: CharacterOptions { class: given(hello.class), appearance: hello.appearance },
-        invite: given(hello.invite.trim().to_lowercase()).map(Secret),
+        options: CharacterOptions { class: non_empty(hello.class), appearance: hello.appearance },
+        invite: non_empty(hello.invite.trim().to_lowercase()).map(Secret),
         client_version: Some(hello.client_version),
         ..LoginRequest::new(hello.name, proof, if hello.lobby { Reach::Lobby } else { Reach::World })
     })
 }
 
-fn given(text: String) -> Option<String> {
+fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 

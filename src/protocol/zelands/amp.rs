@@ -12,14 +12,15 @@ pub type Field<'a> = (&'a str, &'a dyn Display);
 #[derive(Debug)]
 pub struct AmpBox<'a> {
     fields: Vec<(&'a [u8], &'a [u8])>,
-    /// With its framing.
+    /// The size of the box in bytes, with its framing.
     pub length: usize,
 }
 
 impl<'a> AmpBox<'a> {
     /// Reads the first box of `bytes`; `None` until all of it is there.
     pub fn parse(bytes: &'a [u8], max_bytes: u32) -> Result<Option<Self>, String> {
-        let (mut fields, mut length) = (Vec::new(), 0);
+        let mut fields = Vec::new();
+        let mut length = 0;
         let mut next = |most: usize| {
             let Some(prefix) = bytes.get(length..).and_then(<[u8]>::first_chunk) else { return Ok(None) };
             let size = usize::from(u16::from_be_bytes(*prefix));
@@ -44,7 +45,7 @@ impl<'a> AmpBox<'a> {
         }
     }
 
-    /// Of two with one key, Twisted takes the later.
+    /// The value of a key. If the key occurs twice, the later value wins, as in Twisted.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         let (_, value) = self.fields.iter().rfind(|(name, _)| *name == key.as_bytes())?;
         Some(str::from_utf8(value).unwrap_or("\u{fffd}"))
@@ -56,7 +57,7 @@ impl<'a> AmpBox<'a> {
     }
 }
 
-/// Appends a box. A value that is too long for one is cut short.
+/// Appends a box. A value that is too long for AMP is cut short.
 pub fn put(fields: &[Field<'_>], out: &mut Vec<u8>) {
     for (key, value) in fields {
         for text in [*key, &value.to_string()] {

@@ -1,11 +1,11 @@
 //! The protocol of the Zelands game. `docs/zelands.md` lists how the world maps onto it.
 //!
-//! Its document and its code spell keys differently, so both are sent and either is taken.
+//! The game's protocol document and its code spell keys differently, so both are sent and either is taken.
 
 pub mod amp;
-mod bag;
+mod encoder;
+mod item_labels;
 mod screen;
-mod sights;
 mod stock;
 
 use std::fmt::Display;
@@ -13,11 +13,11 @@ use std::fmt::Display;
 use glam::{Vec2, Vec3};
 
 use self::amp::AmpBox;
-use self::bag::Labels;
+pub use self::encoder::ZelandsEncoder;
+use self::item_labels::Labels;
 use self::screen::Facing;
-pub use self::sights::Sights;
 use self::stock::Sprites;
-pub use self::stock::StockSights;
+pub use self::stock::StockEncoder;
 use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
 use crate::content::World;
 use crate::model::{
@@ -34,7 +34,7 @@ pub struct Zelands {
     connecting: Option<(String, Secret)>,
     /// Set for the stock client.
     sprites: Option<Sprites>,
-    /// Whether it has sent PlayerClientReady, and awaits PlayerCreated.
+    /// Whether the client has sent PlayerClientReady, and awaits PlayerCreated.
     is_ready: bool,
     own: Option<EntityId>,
     labels: Labels,
@@ -51,8 +51,8 @@ impl Codec for Zelands {
         context: Context<'_>,
     ) -> Result<Option<(Request, usize)>, CloseReason> {
         let parsed = AmpBox::parse(bytes, context.world.limits.frame_bytes);
-        let read = |asked: AmpBox<'_>| Ok((self.request(&asked, context)?, asked.length));
-        parsed.and_then(|asked| asked.map(read).transpose()).map_err(CloseReason::Malformed)
+        let read = |amp_box: AmpBox<'_>| Ok((self.request(&amp_box, context)?, amp_box.length));
+        parsed.and_then(|amp_box| amp_box.map(read).transpose()).map_err(CloseReason::Malformed)
     }
 
     fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
@@ -67,7 +67,9 @@ impl Codec for Zelands {
             }
             Reply::LoginRefused(refusal) => {
                 show("screen", refusal, out);
-                self.connecting.take().into_iter().for_each(|(tag, _)| fail(&tag, "REFUSED", refusal, out));
+                if let Some((tag, _)) = self.connecting.take() {
+                    fail(&tag, "REFUSED", refusal, out);
+                }
             }
             Reply::Entered { entity, .. } => {
                 self.own = Some(entity.id);
@@ -107,11 +109,12 @@ impl Codec for Zelands {
 }
 
 impl Zelands {
-    /// Every command that is understood is answered with success. A refusal comes later, as a message.
-    fn request(&mut self, asked: &AmpBox<'_>, mut context: Context<'_>) -> Result<Request, String> {
-        let tag = asked.get("_ask");
-        let Some(name) = asked.get("_command") else {
-            let is_answer = asked.get("_answer").or(asked.get("_error")).is_some();
+    /// Translates one box. Every command that is understood is answered with success; a refusal comes later, as a
+    /// message.
+    fn request(&mut self, amp_box: &AmpBox<'_>, mut context: Context<'_>) -> Result<Request, String> {
+        let tag = amp_box.get("_ask");
+        let Some(name) = amp_box.get("_command") else {
+            let is_answer = amp_box.get("_answer").or(amp_box.get("_error")).is_some();
             return if is_answer {
                 Ok(Request::Answer)
             } else {
@@ -122,39 +125,43 @@ impl Zelands {
             Request::Command(Command::Act(Order { is_free_aimed: true, ..Order::new(button, None) }))
         };
         let request = match name {
-            "PlayerConnected" => return Ok(self.connect(asked, &context)),
+            "PlayerConnected" => return Ok(self.connect(amp_box, &context)),
             "PlayerDisconnected" => Request::LogOut,
             "PlayerClientReady" => {
                 self.is_ready = true;
                 self.create_player(context.out);
                 Request::Nothing
             }
-            "PlayerMoved" => moved(asked, &context)?,
+            "PlayerMoved" => moved(amp_box, &context)?,
             "PlayerMoving" => {
-                Request::Command(Command::Steer(Vec2::new(asked.number("x")?, asked.number("y")?)))
+                Request::Command(Command::Steer(Vec2::new(amp_box.number("x")?, amp_box.number("y")?)))
             }
             "PlayerPrimaryAction" => act(Button::Primary),
             "PlayerSecondaryAction" => act(Button::Secondary),
             "PlayerTertiaryAction" => act(Button::Tertiary),
             "PlayerItemCollected" => {
-                item(self.labels.collect(asked.number("item_id")?, &context), &mut context)
+                item(self.labels.collect(amp_box.number("item_id")?, &context), &mut context)
             }
-            "PlayerItemEquipped" => item(self.labels.equip(asked.number("item_id")?, &context), &mut context),
-            "PlayerItemDropped" => item(self.labels.drop(asked.number("item_id")?, &context), &mut context),
+            "PlayerItemEquipped" => {
+                item(self.labels.equip(amp_box.number("item_id")?, &context), &mut context)
+            }
+            "PlayerItemDropped" => item(self.labels.drop(amp_box.number("item_id")?, &context), &mut context),
             _ => {
-                tag.into_iter().for_each(|tag| {
-                    fail(tag, "UNHANDLED", format_args!("Unhandled Command: {name:?}"), context.out)
-                });
+                if let Some(tag) = tag {
+                    fail(tag, "UNHANDLED", format_args!("Unhandled Command: {name:?}"), context.out);
+                }
                 return Ok(Request::Nothing);
             }
         };
-        tag.into_iter().for_each(|tag| amp::put(&[("_answer", &tag)], context.out));
+        if let Some(tag) = tag {
+            amp::put(&[("_answer", &tag)], context.out);
+        }
         Ok(request)
     }
 
-    fn connect(&mut self, asked: &AmpBox<'_>, context: &Context<'_>) -> Request {
-        let id = Secret(asked.get("client_id").unwrap_or_default().into());
-        self.connecting = asked.get("_ask").map(|tag| (tag.into(), id.clone()));
+    fn connect(&mut self, amp_box: &AmpBox<'_>, context: &Context<'_>) -> Request {
+        let id = Secret(amp_box.get("client_id").unwrap_or_default().into());
+        self.connecting = amp_box.get("_ask").map(|tag| (tag.into(), id.clone()));
         if context.player.is_none() {
             self.sprites = (id.0 == STOCK_ID).then(Sprites::default);
         }
@@ -164,7 +171,7 @@ impl Zelands {
         Request::Login(login.into())
     }
 
-    /// Once both the client and its player are ready, in either order.
+    /// Sends PlayerCreated once both the client and its player are ready, in either order.
     fn create_player(&mut self, out: &mut Vec<u8>) {
         if let Some(EntityId(id)) = self.own.filter(|_| self.is_ready) {
             self.is_ready = false;
@@ -173,15 +180,16 @@ impl Zelands {
     }
 }
 
-fn moved(asked: &AmpBox<'_>, Context { world, player, .. }: &Context<'_>) -> Result<Request, String> {
-    let to = Vec2::new(asked.number("x")?, asked.number("y")?) / world.zelands.pixels_per_m;
+fn moved(amp_box: &AmpBox<'_>, Context { world, player, .. }: &Context<'_>) -> Result<Request, String> {
+    let to = Vec2::new(amp_box.number("x")?, amp_box.number("y")?) / world.zelands.pixels_per_m;
     let ground = |(entity, _): (&Entity, _)| {
-        let (terrain, y) = (&world.map(entity.motion.place.map).terrain, entity.motion.place.position.y);
+        let terrain = &world.map(entity.motion.place.map).terrain;
+        let y = entity.motion.place.position.y;
         terrain.ground(Vec3::new(to.x, y, to.y)).map_or(y, |ground| ground.y)
     };
     let mut commands = vec![Command::MoveTo(Vec3::new(to.x, player.map_or(0.0, ground), to.y))];
-    let status = asked.get("status");
-    if let Some((facing, is_walking)) = status.or(asked.get("orientation")).and_then(Facing::parse) {
+    let status = amp_box.get("status");
+    if let Some((facing, is_walking)) = status.or(amp_box.get("orientation")).and_then(Facing::parse) {
         // An orientation alone does not say when the player stops.
         let direction = if is_walking && status.is_some() { forward(facing.heading()) } else { Vec2::ZERO };
         commands.extend([
@@ -210,8 +218,8 @@ fn message(message: &Message, out: &mut Vec<u8>) {
     }
 }
 
-/// Twisted drops the connection on a command that it has no responder for, unless that asks for an answer.
-/// No answer is read, so one tag serves for all.
+/// The field that asks for an answer. Twisted drops the connection on a command that it has no responder for, unless
+/// the command has this field. No answer is read, so one tag serves for all.
 const ASK: amp::Field<'static> = ("_ask", &0);
 
 fn show(kind: &str, message: impl Display, out: &mut Vec<u8>) {

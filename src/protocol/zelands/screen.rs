@@ -6,14 +6,14 @@ use super::amp::{self, Field};
 use crate::content::World;
 use crate::model::{Entity, Place};
 
-/// In quarter turns from +Z.
+/// A direction to face, in quarter turns from +Z.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Facing(usize);
 
 impl Facing {
     const NAMES: [&str; 4] = ["down", "right", "up", "left"];
 
-    /// Reads a status like `left` or `up_idle`. Also returns whether it is one of walking.
+    /// Reads a status like `left` or `up_idle`. Also returns whether the status means walking.
     pub fn parse(status: &str) -> Option<(Self, bool)> {
         let name = status.split('_').next()?;
         Some((Self(Self::NAMES.iter().position(|known| *known == name)?), name == status))
@@ -38,7 +38,7 @@ pub fn about(name: &str, entity: &Entity, fields: &[Field<'_>], out: &mut Vec<u8
     amp::command(name, &[ids, fields].concat(), out);
 }
 
-/// Appends one that also says where it is.
+/// Appends a command about an entity, with the entity's position and facing.
 pub fn place(
     name: &str,
     entity: &Entity,
@@ -47,7 +47,8 @@ pub fn place(
     world: &World,
     out: &mut Vec<u8>,
 ) {
-    let ([x, y], orientation) = (pixels(place, world), Facing::NAMES[Facing::of(entity.motion.heading).0]);
+    let [x, y] = pixels(place, world);
+    let orientation = Facing::NAMES[Facing::of(entity.motion.heading).0];
     let is_walking = entity.motion.direction.xz() != Vec2::ZERO;
     let status = format_args!("{orientation}{}", if is_walking { "" } else { "_idle" });
     let pose: &[Field<'_>] = &[("x", &x), ("y", &y), ("orientation", &orientation), ("status", &status)];

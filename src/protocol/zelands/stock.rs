@@ -1,4 +1,5 @@
-//! The view of the stock client, which can make a sprite once and set it moving, but not place or remove one.
+//! The view encoder for the stock client, which can create a sprite once and set it moving, but not place or remove
+//! it.
 //!
 //! The shared bytes give each step of each player as an EntityMoving. A connection keeps only the changes of
 //! direction, makes the sprite before the first, and stops one whose steps have ceased.
@@ -12,14 +13,14 @@ use super::show;
 use crate::model::{Entity, Event, Motion};
 use crate::view::{Change, Changes, Encoder, Slot};
 
-/// The client keeps each for ever, and loads its pictures anew.
+/// The most sprites that one client is sent. The client keeps each sprite for ever, and loads its pictures anew.
 const MAX_SPRITES: usize = 1024;
-/// A player that moves itself can miss a tick or two.
+/// The ticks without a step after which a sprite is stopped. A player that moves itself can miss a tick or two.
 const STILL_TICKS: u8 = 3;
 
-pub struct StockSights;
+pub struct StockEncoder;
 
-impl Encoder for StockSights {
+impl Encoder for StockEncoder {
     fn shows_self(&self) -> bool {
         false
     }
@@ -37,22 +38,26 @@ impl Encoder for StockSights {
     }
 
     fn leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        direct(entity, Vec2::ZERO, out);
+        put_direction(entity, Vec2::ZERO, out);
     }
 
-    /// A client that moves itself need not say which way.
+    /// Falls back on the direction of travel, because a client that moves itself need not send a direction.
     fn step(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
-        let (told, stride) =
-            (entity.motion.direction.xz(), entity.motion.place.position - before.place.position);
-        direct(
+        let reported = entity.motion.direction.xz();
+        let travelled = entity.motion.place.position - before.place.position;
+        put_direction(
             entity,
-            if told == Vec2::ZERO && before.direction.xz() == Vec2::ZERO { stride.xz() } else { told },
+            if reported == Vec2::ZERO && before.direction.xz() == Vec2::ZERO {
+                travelled.xz()
+            } else {
+                reported
+            },
             out,
         );
     }
 
     fn place(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        direct(entity, entity.motion.direction.xz(), out);
+        put_direction(entity, entity.motion.direction.xz(), out);
     }
 
     fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
@@ -62,8 +67,8 @@ impl Encoder for StockSights {
     }
 }
 
-/// Every sprite looks like a player, so nothing else gets one.
-fn direct(entity: &Entity, direction: Vec2, out: &mut Vec<u8>) {
+/// Appends a player's direction. Every sprite looks like a player, so other entities get no sprite.
+fn put_direction(entity: &Entity, direction: Vec2, out: &mut Vec<u8>) {
     if entity.is_player() {
         // The client turns a sprite only for an exact 1 or -1.
         moving(entity.id.0, (direction.normalize_or_zero() * 1000.0).round() / 1000.0 + 0.0, out);
@@ -71,11 +76,12 @@ fn direct(entity: &Entity, direction: Vec2, out: &mut Vec<u8>) {
 }
 
 fn moving(id: i32, Vec2 { x, y }: Vec2, out: &mut Vec<u8>) {
-    let (x, y) = (format_args!("{x:?}"), format_args!("{y:?}"));
+    let x = format_args!("{x:?}");
+    let y = format_args!("{y:?}");
     amp::command("EntityMoving", &[("entity_id", &id), ("x", &x), ("y", &y)], out);
 }
 
-/// Those that one client has, each with its direction and the ticks since its last step.
+/// The sprites that one client has, each with its direction and the ticks since its last step.
 #[derive(Default)]
 pub struct Sprites(BTreeMap<i32, (Vec2, u8)>);
 
@@ -90,7 +96,9 @@ impl Sprites {
                 rest = &rest[shared.length..];
             }
         }
-        for (id, (direction, still_ticks)) in self.0.iter_mut().filter(|(_, (it, _))| *it != Vec2::ZERO) {
+        for (id, (direction, still_ticks)) in
+            self.0.iter_mut().filter(|(_, (direction, _))| *direction != Vec2::ZERO)
+        {
             *still_ticks += 1;
             if *still_ticks > STILL_TICKS {
                 *direction = Vec2::ZERO;
@@ -106,7 +114,7 @@ impl Sprites {
             }
             amp::command("EntityCreated", &[("entity_id", &id), ("data", &"{}")], out);
         }
-        if self.0.insert(id, (direction, 0)).map_or(Vec2::ZERO, |(told, _)| told) != direction {
+        if self.0.insert(id, (direction, 0)).map_or(Vec2::ZERO, |(reported, _)| reported) != direction {
             moving(id, direction, out);
         }
     }

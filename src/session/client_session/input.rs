@@ -1,4 +1,4 @@
-//! From a client's bytes to what its session does about them.
+//! Decodes a client's bytes into requests, and acts on each request.
 
 use super::{Session, State};
 use crate::model::{CloseReason, Limit, LoginRefusal, Refusal};
@@ -24,8 +24,8 @@ impl Session {
         }
         let mut used = 0;
         while self.is_listening() && used < self.input.len() {
-            let player = if let State::Playing(it) = &self.state {
-                Some((&it.entity, &*it.state.inventory))
+            let player = if let State::Playing(avatar) = &self.state {
+                Some((&avatar.entity, &*avatar.state.inventory))
             } else {
                 None
             };
@@ -33,9 +33,9 @@ impl Session {
                 world: &hub.world,
                 table: &hub.table,
                 player,
-                out: &mut self.line.send_buffer.unsent,
+                out: &mut self.writer.send_buffer.unsent,
             };
-            let Some((request, length)) = self.line.codec.decode(&self.input[used..], context)? else {
+            let Some((request, length)) = self.writer.codec.decode(&self.input[used..], context)? else {
                 break;
             };
             used += length;
@@ -43,7 +43,7 @@ impl Session {
             if !matches!(request, Request::Answer) && !self.take_command_permit(hub, now_ms) {
                 return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
             }
-            self.act(request, hub, now_ms)?;
+            self.handle_request(request, hub, now_ms)?;
         }
         self.input.drain(..used);
         if self.is_listening() {
@@ -55,7 +55,8 @@ impl Session {
         }
     }
 
-    /// Returns false if the client is over its rate, even allowing for what it sent while the server stood still.
+    /// Counts one command against the rate limit. Returns false if the client is over its rate, even allowing for
+    /// what it sent while the server was stalled.
     fn take_command_permit(&mut self, hub: &Hub, now_ms: u64) -> bool {
         let limits = &hub.world.limits;
         if self.commands.take(limits.command_rate(), now_ms) {
@@ -70,39 +71,36 @@ impl Session {
     }
 
     fn check_timeout(&self, hub: &Hub) -> Result<(), CloseReason> {
-        let (limits, idle_s) = (&hub.world.limits, hub.world.settings.idle_timeout_s);
+        let limits = &hub.world.limits;
+        let idle_s = hub.world.settings.idle_timeout_s;
         let has_passed = |since_ms: u64, seconds: u32| hub.active_ms > since_ms + u64::from(seconds) * 1000;
         if self.account_session.is_none() && self.failed_logins >= limits.failed_logins {
             Err(CloseReason::Limit(Limit::FailedLogins(limits.failed_logins)))
         } else if self.account_session.is_none() && has_passed(self.opened_ms, limits.login_s) {
             Err(CloseReason::Limit(Limit::LoginTime(limits.login_s)))
-        } else if has_passed(self.heard_ms, idle_s) && self.line.codec.client_kind().can_ping() {
+        } else if has_passed(self.heard_ms, idle_s) && self.writer.codec.client_kind().can_ping() {
             Err(CloseReason::Idle(idle_s))
         } else {
             Ok(())
         }
     }
 
+    /// Whether the session can act on another request now.
     fn is_listening(&self) -> bool {
         match &self.state {
             // What follows a change to the account may depend on it.
-            State::Outside => {
-                self.account_session.as_ref().is_none_or(|account_session| !account_session.is_busy())
-            }
-            // Only a zone makes room. A client that is not in one must still be heard when it enters or leaves.
+            State::Outside => self.account_session.as_ref().is_none_or(|account| !account.is_busy()),
+            // Only a zone drains the command queue. A client outside any zone must still be able to enter or leave.
             State::Playing(avatar) => !self.is_closed() && (avatar.has_room() || !avatar.is_in_world()),
             State::LoggingIn(_) | State::Finished => false,
         }
     }
 
-    fn act(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
-        match (
-            &self.state,
-            self.account_session.as_ref().map(|account_session| account_session.pass),
-            request,
-        ) {
+    fn handle_request(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+        let pass = self.account_session.as_ref().map(|account| account.pass);
+        match (&self.state, pass, request) {
             (.., Request::LogOut) => return Err(CloseReason::LoggedOut),
-            (.., Request::Ping(nonce)) => self.line.reply(Reply::Pong { nonce, now_ms }, &hub.world),
+            (.., Request::Ping(nonce)) => self.writer.reply(Reply::Pong { nonce, now_ms }, &hub.world),
             (_, None, Request::Login(request)) => {
                 self.check_timeout(hub)?;
                 self.begin_login(*request, hub);
@@ -117,7 +115,7 @@ impl Session {
             (.., request) => {
                 let action = request.action();
                 if let Err(refusal) = self.forward(request, hub, now_ms) {
-                    self.line.reply(Reply::Refused(action, refusal), &hub.world);
+                    self.writer.reply(Reply::Refused(action, refusal), &hub.world);
                 }
             }
         }
@@ -130,7 +128,9 @@ impl Session {
                 avatar.command(command)
             }
             (State::Playing(avatar), _, Request::Commands(commands)) if avatar.is_in_world() => {
-                commands.into_iter().for_each(|command| avatar.command(command))
+                for command in commands {
+                    avatar.command(command);
+                }
             }
             (State::Playing(avatar), _, Request::Enter) => avatar.enter(hub, now_ms),
             (State::Playing(avatar), _, Request::Chat(..)) if !avatar.has_room() => {
@@ -140,11 +140,11 @@ impl Session {
                 self.chat_limiter.say(avatar, channel, text, hub, now_ms)?
             }
             (State::Playing(avatar), _, Request::Party(request)) => {
-                self.chat_limiter.ask(avatar, request, hub, now_ms)?
+                self.chat_limiter.request_party(avatar, request, hub, now_ms)?
             }
             (_, Some(account_session), Request::Account(request)) => {
                 self.chat_limiter.take_permit(hub, now_ms)?;
-                account_session.ask(request, &mut self.entropy)?;
+                account_session.enqueue(request, &mut self.entropy)?;
             }
             (.., Request::Nothing | Request::Answer | Request::Enter) => {}
             (.., Request::Unknown) => return Err(Refusal::Unsupported),

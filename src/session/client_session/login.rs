@@ -1,4 +1,4 @@
-//! How a session comes by an account and a character, and hears of changes to the account.
+//! A session's side of logging in to an account and a character, and of updates to the account.
 
 use std::mem;
 
@@ -13,8 +13,8 @@ use crate::model::{
 use crate::protocol::{LoginRequest, Proof, Reach, Reply};
 use crate::session::Hub;
 use crate::session::account_session::AccountSession;
-use crate::session::attempt::LoginAttempt;
 use crate::session::avatar::Avatar;
+use crate::session::login_attempt::LoginAttempt;
 
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
@@ -27,7 +27,9 @@ impl Session {
         }
         match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
             Ok((attempt, question)) => {
-                let (request_id, session, address) = (attempt.request_id(), self.id, self.peer.ip());
+                let request_id = attempt.request_id();
+                let session = self.id;
+                let address = self.peer.ip();
                 if let Some(question) = question {
                     hub.send(Envelope::Authenticator(
                         AuthRequest { request_id, session, address, question }.into(),
@@ -66,42 +68,34 @@ impl Session {
     pub(super) fn refuse_login(&mut self, refusal: &LoginRefusal, world: &World) {
         debug!(connection = self.id.serial, peer = %self.peer, reason = refusal.to_string(), "login refused");
         self.failed_logins = self.failed_logins.saturating_add(1);
-        self.line.reply(Reply::LoginRefused(refusal), world);
+        self.writer.reply(Reply::LoginRefused(refusal), world);
     }
 
-    pub(super) fn advance_account_update(
-        &mut self,
-        verdict: Result<Credential, LoginRefusal>,
-        world: &World,
-    ) {
-        if let Some(Err(refusal)) =
-            self.account_session.as_mut().map(|account_session| account_session.prove(verdict))
-        {
-            self.line.reply(Reply::Refused(Action::Account, refusal), world);
+    pub(super) fn advance_account_update(&mut self, result: Result<Credential, LoginRefusal>, world: &World) {
+        if let Some(Err(refusal)) = self.account_session.as_mut().map(|account| account.prove(result)) {
+            self.writer.reply(Reply::Refused(Action::Account, refusal), world);
         }
     }
 
     pub(super) fn finish_account_update(&mut self, outcome: Result<Box<Account>, Refusal>, hub: &mut Hub) {
         let world = &hub.world;
-        let secret = self
-            .account_session
-            .as_mut()
-            .and_then(|account_session| account_session.finish(outcome.as_deref().ok()));
+        let secret =
+            self.account_session.as_mut().and_then(|account| account.finish(outcome.as_deref().ok()));
         match outcome {
             Ok(account) => {
                 let new_secret = secret.as_ref().map(|secret| secret.0.as_str());
-                self.line.reply(Reply::Account { account: &account, new_secret }, world);
-                self.line.reply(Reply::Done(Action::Account), world);
+                self.writer.reply(Reply::Account { account: &account, new_secret }, world);
+                self.writer.reply(Reply::Done(Action::Account), world);
             }
             Err(Refusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
-            Err(refusal) => self.line.reply(Reply::Refused(Action::Account, refusal), world),
+            Err(refusal) => self.writer.reply(Reply::Refused(Action::Account, refusal), world),
         }
     }
 
     fn accept_account(&mut self, account: &Account, attempt: &LoginAttempt, world: &World) {
-        (self.account_session, self.chat_limiter.muted_until_ms) =
-            (Some(AccountSession::new(account)), account.muted_until_ms);
-        self.line.reply(Reply::Account { account, new_secret: attempt.new_secret(account) }, world);
+        self.account_session = Some(AccountSession::new(account));
+        self.chat_limiter.muted_until_ms = account.muted_until_ms;
+        self.writer.reply(Reply::Account { account, new_secret: attempt.new_secret(account) }, world);
     }
 
     fn accept_character(
@@ -113,18 +107,20 @@ impl Session {
         now_ms: u64,
     ) {
         self.accept_account(&grant.account, attempt, &hub.world);
-        let (name, new_secret) = (grant.character.name.clone(), attempt.new_secret(&grant.account));
-        let (player, protocol) = (&**name.text(), self.protocol.name());
+        let name = grant.character.name.clone();
+        let new_secret = attempt.new_secret(&grant.account);
+        let player = &**name.text();
+        let protocol = self.protocol.name();
         let message = if handoff.is_some() { "resume" } else { "login" };
         info!(player, account = %grant.account.pass.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
-        self.line.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
-        // A roll that is being taken will arrive later, and must not undo this.
-        hub.presence_report().into_iter().for_each(|presence_report| {
-            presence_report.push(OnlinePlayer { name: name.clone(), session: self.id, party: None })
-        });
+        self.writer.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
+        // A presence report that is being collected reaches the directory later, and must not undo this login.
+        if let Some(report) = hub.presence_report() {
+            report.push(OnlinePlayer { name: name.clone(), session: self.id, party: None });
+        }
         hub.send(Envelope::Directory(ToDirectory::Online { name, session: self.id }));
 
-        let client_kind = self.line.codec.client_kind();
+        let client_kind = self.writer.codec.client_kind();
         let mut avatar = Avatar::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
         match handoff {
             Some(handoff) => avatar.take_over(handoff, now_ms),

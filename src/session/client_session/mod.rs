@@ -1,4 +1,4 @@
-//! One connection, from its first byte until its character is saved and let go.
+//! One client's session, from its first byte until its character is saved and released.
 
 mod input;
 mod login;
@@ -11,10 +11,10 @@ use tracing::{debug, info, warn};
 
 use self::presentation::ClientWriter;
 use super::account_session::AccountSession;
-use super::attempt::LoginAttempt;
 use super::avatar::Avatar;
 use super::chat::ChatLimiter;
-use super::private::SentState;
+use super::login_attempt::LoginAttempt;
+use super::sent_state::SentState;
 use super::{Entropy, Hub};
 use crate::model::{
     CloseReason, Command, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, SessionId,
@@ -23,41 +23,45 @@ use crate::model::{
 use crate::protocol::{Protocol, Reply};
 use crate::view::Viewer;
 
+/// The state machine of one client connection.
 pub struct Session {
     id: SessionId,
     protocol: Protocol,
     peer: SocketAddr,
     entropy: Entropy,
-    /// Set once an account is proved. With that and no character, the session is in the lobby.
+    /// Set once an account is proved. A session with an account and no character is in the lobby.
     account_session: Option<AccountSession>,
     state: State,
     input: Vec<u8>,
-    /// With this much received and not yet decoded, the socket is left unread. It holds the largest frame.
+    /// With this much received and not yet decoded, the socket is left unread. The largest frame fits in it.
     max_unread_bytes: usize,
-    /// How the client's stream ended. It closes the session once everything before it has been acted on.
+    /// How the client's stream ended. The session closes for this reason once all earlier input has been acted on.
     input_end: Option<CloseReason>,
-    /// These two are by the hub's active time, which stands still while the server does.
+    /// When the session opened, by the hub's active time, which stands still while the server is stalled.
     opened_ms: u64,
+    /// When the client last sent a request, by the hub's active time.
     heard_ms: u64,
-    /// The server's stalls that have yet to be set against the commands that piled up in them.
+    /// Time that the server spent stalled, kept as credit for the commands that piled up meanwhile.
     stalled_ms: u64,
     failed_logins: u32,
     commands: RateLimiter,
     chat_limiter: ChatLimiter,
     viewer: Viewer,
     sent: SentState,
-    /// The latest news of its party, and its number.
+    /// The player's party, as the directory last reported it.
     party: Option<Party>,
+    /// The number of that report.
     party_version: u64,
     /// Whether the client has been told that it is in the world.
     has_entered: bool,
-    /// Of the world that the client knows.
+    /// The content version of the world that the client knows.
     content_version: u32,
-    line: ClientWriter,
+    writer: ClientWriter,
 }
 
 #[allow(clippy::large_enum_variant, reason = "nearly every session is playing, and a box is a cache miss")]
 enum State {
+    /// Not logged in, or in the lobby.
     Outside,
     LoggingIn(Box<LoginAttempt>),
     Playing(Avatar),
@@ -89,29 +93,28 @@ impl Session {
             party_version: 0,
             has_entered: false,
             content_version: hub.world.content_version,
-            line: ClientWriter::new(protocol),
+            writer: ClientWriter::new(protocol),
         }
     }
 
     pub fn close_reason(&self) -> Option<&CloseReason> {
-        self.line.closed.as_ref()
+        self.writer.closed.as_ref()
     }
 
     pub fn is_closed(&self) -> bool {
-        self.line.closed.is_some()
+        self.writer.closed.is_some()
     }
 
     pub fn is_finished(&self) -> bool {
         matches!(self.state, State::Finished)
     }
 
-    /// Whether its client is in the world, and still connected.
+    /// Whether the client is in the world, and still connected.
     pub fn is_playing(&self) -> bool {
         self.has_entered && !self.is_closed()
     }
 
-    /// Acts on what was received. It is called once a tick, and a command that comes of it goes with the next
-    /// [`Session::tick`].
+    /// Acts on the input received. Called once a tick; the resulting commands go out with the next [`Session::tick`].
     pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
         if let Err(reason) = self.read(hub, now_ms) {
             self.close(reason, hub);
@@ -140,14 +143,13 @@ impl Session {
     }
 
     pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
-        let awaits = |request_id| {
-            self.account_session.as_ref().is_some_and(|account_session| account_session.awaits(request_id))
-        };
+        let awaits =
+            |request_id| self.account_session.as_ref().is_some_and(|account| account.awaits(request_id));
         match (&mut self.state, message) {
-            (State::LoggingIn(attempt), ToSession::AuthResult(request_id, verdict))
+            (State::LoggingIn(attempt), ToSession::AuthResult(request_id, result))
                 if request_id == attempt.request_id() =>
             {
-                match verdict {
+                match result {
                     Ok(credential) => attempt.prove(credential),
                     Err(refusal) => self.finish_login(LoginOutcome::Refused(refusal), hub, now_ms),
                 }
@@ -157,23 +159,24 @@ impl Session {
             {
                 self.finish_login(outcome, hub, now_ms)
             }
-            (_, ToSession::AuthResult(request_id, verdict)) if awaits(request_id) => {
-                self.advance_account_update(verdict, &hub.world)
+            (_, ToSession::AuthResult(request_id, result)) if awaits(request_id) => {
+                self.advance_account_update(result, &hub.world)
             }
             (_, ToSession::AccountUpdate(request_id, outcome)) if awaits(request_id) => {
                 self.finish_account_update(outcome, hub)
             }
             (State::Playing(avatar), ToSession::Yield(takeover)) if takeover.session != self.id => {
-                self.account_session
-                    .iter()
-                    .for_each(|account_session| avatar.hand_off(takeover, account_session.pass, hub, now_ms));
+                if let Some(account) = &self.account_session {
+                    avatar.hand_off(takeover, account.pass, hub, now_ms);
+                }
                 self.close(CloseReason::Replaced, hub);
             }
             (State::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
-            (State::Playing(_), ToSession::Ignore(names)) => self
-                .account_session
-                .iter_mut()
-                .for_each(|account_session| account_session.ignored.clone_from(&names)),
+            (State::Playing(_), ToSession::Ignore(names)) => {
+                if let Some(account) = &mut self.account_session {
+                    account.ignored.clone_from(&names);
+                }
+            }
             (State::Playing(avatar), ToSession::Mute { until_ms }) => {
                 self.chat_limiter.muted_until_ms = until_ms;
                 avatar.command(Command::Mute { until_ms });
@@ -182,11 +185,12 @@ impl Session {
                 avatar.handle_located(question, whereabouts)
             }
             (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
-            (State::Playing(_), ToSession::Notice(notice)) => self.pass_on(notice, hub),
+            (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
             (State::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
                 avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
-                self.line.reply(Reply::Party(party.as_ref()), &hub.world);
-                (self.party, self.party_version) = (party, version);
+                self.writer.reply(Reply::Party(party.as_ref()), &hub.world);
+                self.party = party;
+                self.party_version = version;
             }
             (State::Playing(avatar), ToSession::Ownership(ownership)) => {
                 // A new session takes this session's place in the directory, so nobody hears of a logout.
@@ -201,17 +205,19 @@ impl Session {
                 State::Playing(avatar),
                 ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
             ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
-            // A repeat. Its epoch is that of a zone that still has the player, so it is no leave to offer it again.
+            // A duplicate. A zone still has the player under this epoch, so the player must not be offered again.
             (State::Playing(avatar), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
                 if grant.character.id == avatar.character => {}
             (_, message) => hub.bounce(self.id, message),
         }
     }
 
-    /// Tells the client the first reason, and starts to let the character go. A later reason can hurry that.
+    /// Tells the client the first reason given, and starts to release the character. A later, urgent reason speeds
+    /// that up.
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
-        let (was_closed, grace_ms) = (self.is_closed(), u64::from(hub.world.accounts.grace_s) * 1000);
-        let may_return = grace_ms > 0 && reason.is_mishap() && self.line.codec.client_kind().can_resume();
+        let was_closed = self.is_closed();
+        let grace_ms = u64::from(hub.world.accounts.grace_s) * 1000;
+        let may_return = grace_ms > 0 && reason.is_mishap() && self.writer.codec.client_kind().can_resume();
         match &mut self.state {
             State::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
             _ if was_closed => {}
@@ -226,8 +232,10 @@ impl Session {
             State::Outside | State::LoggingIn(_) | State::Finished => {}
         }
         if !was_closed {
-            self.line.reply(Reply::Closing(&reason), &hub.world);
-            (self.line.closed, self.input, self.viewer) = (Some(reason), Vec::new(), Viewer::default());
+            self.writer.reply(Reply::Closing(&reason), &hub.world);
+            self.writer.closed = Some(reason);
+            self.input = Vec::new();
+            self.viewer = Viewer::default();
             if !matches!(self.state, State::Playing(_)) {
                 self.finish(hub);
             }
@@ -235,9 +243,10 @@ impl Session {
     }
 
     fn finish(&mut self, hub: &mut Hub) {
-        let (connection, peer) = (self.id.serial, self.peer);
-        let reason = self.line.closed.as_ref().map(CloseReason::to_string);
-        match (mem::replace(&mut self.state, State::Finished), &self.line.closed) {
+        let connection = self.id.serial;
+        let peer = self.peer;
+        let reason = self.writer.closed.as_ref().map(CloseReason::to_string);
+        match (mem::replace(&mut self.state, State::Finished), &self.writer.closed) {
             (State::Playing(avatar), _) => {
                 let zone = hub.world.zone_name(hub.world.zone_at(avatar.entity.motion.place));
                 info!(player = &**avatar.name.text(), connection, zone, reason, "logout");

@@ -12,11 +12,11 @@ use crate::session::account_session::AccountSession;
 use crate::session::send_buffer::SendBuffer;
 use crate::view::{Slot, Viewpoint};
 
-/// The way to the client.
+/// Encodes replies for one client, and buffers them.
 pub struct ClientWriter {
     pub codec: Box<dyn Codec>,
     pub send_buffer: SendBuffer,
-    /// Set once nothing more will be read or shown. The session lives on until its character is let go.
+    /// Set once nothing more will be read or shown. The session lives on until its character is released.
     pub closed: Option<CloseReason>,
 }
 
@@ -36,7 +36,7 @@ impl Session {
     /// The second half of a tick: appends what the client should now be shown to `out`, which is for
     /// [`Session::send`].
     pub fn present(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
-        if let Err(limit) = self.line.send_buffer.check(&hub.world.limits, hub.active_ms) {
+        if let Err(limit) = self.writer.send_buffer.check(&hub.world.limits, hub.active_ms) {
             self.close(CloseReason::Limit(limit), hub);
         }
         let own = self.follow_player(hub, now_ms);
@@ -44,21 +44,23 @@ impl Session {
         // catches its view up.
         if let State::Playing(avatar) = &self.state
             && !self.is_closed()
-            && !self.line.send_buffer.is_stalled()
+            && !self.writer.send_buffer.is_stalled()
         {
             let ignored = ignored(&self.account_session);
             if self.has_entered {
-                let (centre, settings) = (avatar.entity.motion.place, &hub.world.settings);
-                let (enter_m, leave_m) = (settings.view_radius_m, settings.leave_radius_m());
+                let centre = avatar.entity.motion.place;
+                let settings = &hub.world.settings;
+                let enter_m = settings.view_radius_m;
+                let leave_m = settings.leave_radius_m();
                 hub.write_view(
                     &mut self.viewer,
-                    &mut *self.line.codec,
+                    &mut *self.writer.codec,
                     Viewpoint { centre, enter_m, leave_m, own, pacing: hub.pacing, ignored },
                     out,
                 );
             }
             // The stock Zelands client shows no chat, and its error for each line would hold up its moves.
-            let shows_chat = self.line.codec.client_kind() != ClientKind::StockZelands;
+            let shows_chat = self.writer.codec.client_kind() != ClientKind::StockZelands;
             hub.write_broadcasts(
                 self.id,
                 |sender| shows_chat && !ignored.contains(sender),
@@ -68,73 +70,80 @@ impl Session {
         }
     }
 
-    /// Offers any replies and then `presented` to `write`, in one call, and keeps what it does not take.
+    /// Passes any replies and then `presented` to `write`, in one call, and buffers what `write` does not take.
     pub fn send(&mut self, presented: &[u8], write: impl FnOnce(&[u8]) -> usize) {
-        self.line.send_buffer.send(presented, write);
+        self.writer.send_buffer.send(presented, write);
     }
 
     pub fn has_unsent(&self) -> bool {
-        !self.line.send_buffer.unsent.is_empty()
+        !self.writer.send_buffer.unsent.is_empty()
     }
 
-    pub(super) fn pass_on(&mut self, notice: Notice, hub: &mut Hub) {
+    /// Tells the client of a notice from a zone or the directory.
+    pub(super) fn send_notice(&mut self, notice: Notice, hub: &mut Hub) {
         let State::Playing(avatar) = &self.state else { return };
-        let (own, world) = (&avatar.entity, &hub.world);
+        let own = &avatar.entity;
+        let world = &hub.world;
         match notice {
             Notice::Corrected(place) => {
-                self.line.reply(Reply::Placed { own, place, teleported: false }, world)
+                self.writer.reply(Reply::Placed { own, place, teleported: false }, world)
             }
             Notice::Teleported(place) => {
-                self.line.reply(Reply::Placed { own, place, teleported: true }, world);
-                if self.line.codec.client_kind().is_deaf() {
+                self.writer.reply(Reply::Placed { own, place, teleported: true }, world);
+                if self.writer.codec.client_kind().is_deaf() {
                     self.close(CloseReason::Teleported, hub);
                 }
             }
-            Notice::Refused(action, refusal) => self.line.reply(Reply::Refused(action, refusal), world),
-            Notice::Done(action) => self.line.reply(Reply::Done(action), world),
+            Notice::Refused(action, refusal) => self.writer.reply(Reply::Refused(action, refusal), world),
+            Notice::Done(action) => self.writer.reply(Reply::Done(action), world),
             Notice::Message(message)
                 if message.sender().is_some_and(|name| ignored(&self.account_session).contains(name)) => {}
-            Notice::Message(message) => self.line.reply(Reply::Message(&message), world),
+            Notice::Message(message) => self.writer.reply(Reply::Message(&message), world),
             Notice::Custom { name, json } => {
-                self.line.reply(Reply::Custom { name: &name, json: &json }, world)
+                self.writer.reply(Reply::Custom { name: &name, json: &json }, world)
             }
             Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
         }
     }
 
-    /// Catches up with the player's own entry in the table, and returns its slot.
+    /// Catches up with the player's own entry in the table, and returns the entry's slot.
     fn follow_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
-        let (State::Playing(avatar), world) = (&mut self.state, &*hub.world) else { return None };
+        let State::Playing(avatar) = &mut self.state else { return None };
+        let world = &*hub.world;
         let (slot, notices) = avatar.observe(&hub.table, now_ms)?;
         if !mem::replace(&mut self.has_entered, true) {
-            self.line.reply(Reply::Entered { entity: &avatar.entity, now_ms }, world);
+            self.writer.reply(Reply::Entered { entity: &avatar.entity, now_ms }, world);
             if let Some(welcome) = world.welcome.clone() {
-                self.line.reply(Reply::Message(&Message::OnScreen(welcome)), world);
+                self.writer.reply(Reply::Message(&Message::OnScreen(welcome)), world);
             }
         }
         if mem::replace(&mut self.content_version, world.content_version) != world.content_version
             && self.protocol == Protocol::Native
         {
-            let (entity, inventory) = (&avatar.entity, &avatar.state.inventory);
+            let entity = &avatar.entity;
+            let inventory = &avatar.state.inventory;
             let sheet = Reply::Sheet { entity, experience: inventory.experience };
-            [Reply::Reloaded(entity.motion.place), Reply::Bag(inventory), sheet]
-                .into_iter()
-                .for_each(|it| self.line.reply(it, world));
+            for reply in [Reply::Reloaded(entity.motion.place), Reply::Bag(inventory), sheet] {
+                self.writer.reply(reply, world);
+            }
         }
-        // A notice may speak of what is in the bag, so that goes first even to a client that has stalled.
-        if !notices.is_empty() || !self.line.send_buffer.is_stalled() {
+        // A notice may refer to what is in the bag, so the bag is sent first, even to a client that has stalled.
+        if !notices.is_empty() || !self.writer.send_buffer.is_stalled() {
             let is_heard = |id| {
                 hub.table.find(id).is_none_or(|(_, other)| {
                     !ignored(&self.account_session).contains(&other.entity.look.name)
                 })
             };
-            self.sent.update(&avatar.entity, &avatar.state, is_heard, |reply| self.line.reply(reply, world));
+            self.sent
+                .update(&avatar.entity, &avatar.state, is_heard, |reply| self.writer.reply(reply, world));
         }
-        notices.into_iter().for_each(|notice| self.pass_on(notice, hub));
+        for notice in notices {
+            self.send_notice(notice, hub);
+        }
         Some(slot)
     }
 }
 
 fn ignored(account_session: &Option<AccountSession>) -> &[Arc<str>] {
-    account_session.as_ref().map_or(&[], |account_session| &account_session.ignored)
+    account_session.as_ref().map_or(&[], |account| &account.ignored)
 }

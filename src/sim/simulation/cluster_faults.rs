@@ -1,4 +1,4 @@
-//! What happens to the nodes of a cluster, one thing at a time.
+//! Faults and changes that hit the nodes of a cluster, one at a time.
 
 use fastrand::Rng;
 
@@ -9,22 +9,23 @@ use crate::sim::TestWorld;
 use crate::sim::nodes::NodeFault;
 
 const LEASE_TICKS: u32 = 25;
-/// The chance of one in a tick.
-const CLUSTER_FAULT: f32 = 0.05;
+/// The chance in each tick that a fault or a change begins.
+const FAULT_CHANCE: f32 = 0.05;
 
-/// Some runs only move zones, and then every command and hit must arrive.
+/// The cluster faults of one run.
 pub struct ClusterFaults {
+    /// Whether the run only moves zones. Every command and hit must then arrive.
     is_gentle: bool,
-    /// With the ticks that it has left.
-    under_way: Option<(u32, Trouble)>,
+    /// The current fault, with the ticks that it has left.
+    under_way: Option<(u32, Fault)>,
 }
 
 #[derive(Clone, Copy)]
-enum Trouble {
-    Passing(NodeId),
-    /// It outlasts the node's lease.
+enum Fault {
+    Transient(NodeId),
+    /// A fault that outlasts the node's lease.
     Fatal(NodeId),
-    NatsLoses,
+    FrameLoss,
 }
 
 impl ClusterFaults {
@@ -36,25 +37,25 @@ impl ClusterFaults {
         self.is_gentle
     }
 
-    /// Returns whether a zone may have been lost.
-    pub fn strike(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) -> bool {
+    /// Advances the faults by one tick. Returns whether a zone may have been lost.
+    pub fn inject(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) -> bool {
         match &mut self.under_way {
             Some((0, _)) => self.end(sim, counts),
             Some((ticks, _)) => *ticks -= 1,
-            None if rng.f32() < CLUSTER_FAULT => self.begin(sim, rng, counts),
+            None if rng.f32() < FAULT_CHANCE => self.begin(sim, rng, counts),
             None => {}
         }
         !self.is_gentle
     }
 
     pub fn end(&mut self, sim: &mut TestWorld, counts: &mut Counts) {
-        match self.under_way.take().map(|(_, trouble)| trouble) {
-            Some(Trouble::Passing(node)) => drop(sim.nodes().node_faults.remove(&node)),
-            Some(Trouble::Fatal(node)) => {
+        match self.under_way.take().map(|(_, fault)| fault) {
+            Some(Fault::Transient(node)) => drop(sim.nodes().node_faults.remove(&node)),
+            Some(Fault::Fatal(node)) => {
                 sim.remove_node(node);
                 counts.failovers += 1;
             }
-            Some(Trouble::NatsLoses) => sim.nodes().frame_loss = 0.0,
+            Some(Fault::FrameLoss) => sim.nodes().frame_loss = 0.0,
             None => {}
         }
         sim.request_presence();
@@ -64,7 +65,8 @@ impl ClusterFaults {
         sim.wake_zombies();
         let cluster_map = sim.nodes().cluster_map.clone();
         let (&node, member) = rng.choice(&cluster_map.nodes).unwrap();
-        let (name, zone) = (member.name.clone(), *rng.choice(cluster_map.zones.keys()).unwrap());
+        let name = member.name.clone();
+        let zone = *rng.choice(cluster_map.zones.keys()).unwrap();
         match rng.u8(..if self.is_gentle { 4 } else { 9 }) {
             _ if cluster_map.nodes.len() < 2 => sim.add_node(&format!("n{}", cluster_map.version)),
             0 if cluster_map.nodes.len() < 4 => sim.add_node(&format!("n{}", cluster_map.version)),
@@ -75,21 +77,21 @@ impl ClusterFaults {
             4 => {
                 sim.nodes().frame_loss = rng.choice([0.05, 0.3, 1.0]).unwrap();
                 sim.revise(&Change::Move(zone, Some(name))).ok();
-                self.under_way = Some((rng.u32(..2 * LEASE_TICKS), Trouble::NatsLoses));
+                self.under_way = Some((rng.u32(..2 * LEASE_TICKS), Fault::FrameLoss));
             }
             _ => {
                 sim.nodes()
                     .node_faults
                     .insert(node, if rng.bool() { NodeFault::Frozen } else { NodeFault::CutOff });
                 self.under_way = Some(if rng.bool() {
-                    (LEASE_TICKS, Trouble::Fatal(node))
+                    (LEASE_TICKS, Fault::Fatal(node))
                 } else {
-                    (rng.u32(..LEASE_TICKS), Trouble::Passing(node))
+                    (rng.u32(..LEASE_TICKS), Fault::Transient(node))
                 });
             }
         }
         let after = &sim.nodes().cluster_map;
         counts.zone_moves +=
-            after.zones.values().filter(|network| network.since > cluster_map.version).count();
+            after.zones.values().filter(|assignment| assignment.since > cluster_map.version).count();
     }
 }

@@ -15,9 +15,9 @@ use crate::model::{
 #[derive(Default)]
 pub struct EntityChecker {
     pub has_crashed: bool,
-    /// How many times each player has.
+    /// How many times each player has rejoined.
     rejoins: BTreeMap<EntityId, usize>,
-    /// The latest of each zone.
+    /// The latest snapshot of each zone.
     pub snapshots: BTreeMap<ZoneId, Arc<Snapshot>>,
     owners: BTreeMap<(CharacterId, Epoch), (ZoneId, EntityId)>,
     /// Every distinct state, oldest first.
@@ -45,7 +45,8 @@ impl EntityChecker {
     pub fn watch(&mut self, snapshot: Arc<Snapshot>, counts: &mut Counts) {
         self.strikes.extend(snapshot.signals.strikes.iter().map(|strike| (strike.receipt(), strike.at_ms)));
         for published in snapshot.entities() {
-            let (entity, owner) = (&published.entity, (snapshot.zone, published.entity.id));
+            let entity = &published.entity;
+            let owner = (snapshot.zone, published.entity.id);
             if let Some(character) = published.character() {
                 let first = self.owners.entry((character, entity.epoch)).or_insert(owner);
                 assert_eq!(*first, owner, "{} has two owners", entity.look.name);
@@ -78,7 +79,9 @@ impl EntityChecker {
             "{} rejoins in a state that it never had",
             player.entity.look.name
         );
-        self.offers.extend(found.map(|state| ((player.entity.id, player.entity.epoch), state.clone())));
+        if let Some(state) = found {
+            self.offers.insert((player.entity.id, player.entity.epoch), state.clone());
+        }
         *self.rejoins.entry(player.entity.id).or_default() += usize::from(!states.is_empty());
         counts.rejoins += usize::from(!states.is_empty());
     }
@@ -87,7 +90,7 @@ impl EntityChecker {
         self.latest(EntityId(id)).past.numbered == numbered
     }
 
-    /// Only a crash can lose a hit, or its target's going back to an earlier state.
+    /// Checks that every hit arrived. Only a crash, or the target's going back to an earlier state, can lose a hit.
     pub fn check_hits(&self, now_ms: u64, counts: &mut Counts) {
         let is_here = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
         for (receipt, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
@@ -98,7 +101,7 @@ impl EntityChecker {
         }
     }
 
-    /// A session gives its commands up if its player is lost three times running.
+    /// Whether the session may have dropped its commands, as it does when its player is lost three times running.
     fn may_have_given_up(&self, id: EntityId) -> bool {
         self.rejoins(id) >= 3
     }
@@ -124,9 +127,10 @@ impl EntityChecker {
         Published { entity, .. }: &Published,
         counts: &mut Counts,
     ) -> Rc<Past> {
-        let (mut past, old) =
-            (parent.map(|it| it.past.clone()).unwrap_or_default(), parent.map(|it| &it.published.entity));
-        let (name, mut damage) = (&entity.look.name, 0);
+        let mut past = parent.map(|it| it.past.clone()).unwrap_or_default();
+        let old = parent.map(|it| &it.published.entity);
+        let name = &entity.look.name;
+        let mut damage = 0;
         for (_, event) in entity.events.since(old.map(|old| old.events.last()).unwrap_or_default()) {
             match *event {
                 Event::Animation { id: connection, value } => {

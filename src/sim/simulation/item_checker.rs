@@ -1,4 +1,4 @@
-//! Reads the disk after every request, and holds it to what was asked and to what clients are told.
+//! Reads the disk after every request, and checks it against what was asked and what clients are told.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,7 +21,7 @@ type Stacks = Vec<(String, String, u32, String)>;
 #[derive(Default)]
 pub struct ItemChecker {
     disk: Contents,
-    /// By the number of the actor.
+    /// The character of each random player, by the player's number.
     characters: BTreeMap<usize, CharacterId>,
     /// Every bag that the disk has held for each character, from the last that its client was told of.
     bags: BTreeMap<CharacterId, Vec<Stacks>>,
@@ -29,7 +29,7 @@ pub struct ItemChecker {
     halves: BTreeMap<CharacterId, Vec<Transaction>>,
     logins: BTreeMap<CharacterId, Login>,
     corpses: BTreeSet<EntityId>,
-    /// The kills that scripts are to hear of.
+    /// How many kills of each character must reach the scripts' kill hook.
     credits: BTreeMap<CharacterId, u32>,
 }
 
@@ -39,27 +39,30 @@ struct Login {
     session: Option<SessionId>,
     /// The entity that the last connection left to this one.
     handed_off: Option<EntityId>,
-    /// The idempotency keys whose transactions have changed its stacks.
+    /// The idempotency keys whose transactions have changed the character's stacks.
     paid: Vec<IdempotencyKey>,
-    /// The commands that the disk has listed as carried out, and how many its client has been told were.
+    /// The commands that the disk has listed as applied.
     commands: BTreeSet<u32>,
+    /// How many commands the client has been told were applied.
     confirmed: usize,
 }
 
 impl ItemChecker {
-    /// A request changes nothing, or exactly what it says.
+    /// Checks that a request changed nothing, or exactly what it says.
     pub fn watch(&mut self, request: ToStore, disk: Contents, counts: &mut Counts) {
         let mut change = tally(&disk);
-        tally(&self.disk).into_iter().for_each(|(key, count)| *change.entry(key).or_default() -= count);
+        for (key, count) in tally(&self.disk) {
+            *change.entry(key).or_default() -= count;
+        }
         change.retain(|_, count| *count != 0);
         let has_killed = disk.deaths > self.disk.deaths;
         let allowed = match &request {
             ToStore::Login(login) if disk.inventory.len() > self.disk.inventory.len() => {
                 let Play { draft, starting_items, .. } = login.play.as_ref().unwrap();
                 self.characters.insert(draft.name.text()[1..].parse().unwrap(), draft.id);
-                vec![net(starting_items, &[])]
+                vec![net_change(starting_items, &[])]
             }
-            ToStore::Kill(kill) if has_killed => vec![net(&kill.loot, &kill.experience)],
+            ToStore::Kill(kill) if has_killed => vec![net_change(&kill.loot, &kill.experience)],
             ToStore::Transaction(transaction) => self.outcomes(transaction),
             ToStore::Expire { piles, at_ms, .. } => {
                 let mut gone = Tally::new();
@@ -79,20 +82,25 @@ impl ItemChecker {
         let stacks =
             disk.inventory.values().flat_map(|it| &it.stacks).chain(disk.piles.values().map(|it| &it.stack));
         let mut ids = BTreeSet::new();
-        stacks.for_each(|stack| {
-            assert!(stack.count > 0 && ids.insert(stack.id), "{stack:?} is empty, or there twice")
-        });
+        for stack in stacks {
+            assert!(stack.count > 0 && ids.insert(stack.id), "{stack:?} is empty, or there twice");
+        }
         for (character, inventory) in &disk.inventory {
             assert!(inventory.bag().count() <= 9, "a bag is overfull after {request:?}");
-            let (bags, bag) = (self.bags.entry(*character).or_default(), stored(inventory));
-            bags.extend((bags.last() != Some(&bag)).then_some(bag));
+            let bags = self.bags.entry(*character).or_default();
+            let bag = stored_stacks(inventory);
+            if bags.last() != Some(&bag) {
+                bags.push(bag);
+            }
         }
-        if let (ToStore::Transaction(transaction), false) = (&request, change.is_empty()) {
-            *(if transaction.trade_half.is_some() {
-                &mut counts.trades
+        if let ToStore::Transaction(transaction) = &request
+            && !change.is_empty()
+        {
+            if transaction.trade_half.is_some() {
+                counts.trades += 1;
             } else {
-                &mut counts.transactions
-            }) += 1;
+                counts.transactions += 1;
+            }
         }
         if let ToStore::HandOff(handoff) = &request {
             self.watch_handoff(handoff);
@@ -102,7 +110,9 @@ impl ItemChecker {
         counts.scripts += disk
             .inventory
             .iter()
-            .filter(|(client, it)| self.disk.inventory.get(client).is_some_and(|old| old.notes != it.notes))
+            .filter(|(character, it)| {
+                self.disk.inventory.get(character).is_some_and(|old| old.notes != it.notes)
+            })
             .count();
         counts.kills += usize::from(has_killed);
         self.disk = disk;
@@ -114,11 +124,12 @@ impl ItemChecker {
         assert!(self.corpses.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
     }
 
-    /// A client is told only what is on the disk, and never anything older than it was told before.
+    /// Checks that a client is told only what is on the disk, and never anything older than it was told before.
     pub fn hear(&mut self, player: usize, news: &News) {
         match news {
             News::Notice(notice::Kind::Bag(bag)) => {
-                let (bags, bag) = (self.bags.get_mut(&self.characters[&player]).unwrap(), told(bag));
+                let bags = self.bags.get_mut(&self.characters[&player]).unwrap();
+                let bag = sent_stacks(bag);
                 let at = bags.iter().position(|stored| *stored == bag);
                 bags.drain(
                     ..at.unwrap_or_else(|| panic!("P{player} is told of a bag that is not stored: {bag:?}")),
@@ -129,7 +140,7 @@ impl ItemChecker {
                 login.confirmed += 1;
                 assert!(
                     login.confirmed <= login.commands.len(),
-                    "P{player} is told of a deed that is not stored"
+                    "P{player} is told of a command that is not stored"
                 );
             }
             News::Notice(notice::Kind::Entered(entered)) => {
@@ -148,20 +159,21 @@ impl ItemChecker {
 
     pub fn check_bag(&self, player: usize, bag: &Bag) {
         assert_eq!(
-            told(bag),
-            stored(&self.disk.inventory[&self.characters[&player]]),
+            sent_stacks(bag),
+            stored_stacks(&self.disk.inventory[&self.characters[&player]]),
             "P{player} has a stale bag"
         );
     }
 
     pub fn check_confirmations(&self, player: usize) {
         let Login { commands, confirmed, .. } = &self.logins[&self.characters[&player]];
-        assert_eq!(*confirmed, commands.len(), "P{player} was not told of a deed");
+        assert_eq!(*confirmed, commands.len(), "P{player} was not told of an applied command");
     }
 
-    /// The audit passes, and nothing has been paid for twice.
+    /// Checks that the audit passes, and that no transaction was applied twice.
     pub fn check_books(&self, disk: &Memory) {
-        let (books, mut transactions) = (Books::on(disk.clone()), BTreeMap::new());
+        let books = Books::on(disk.clone());
+        let mut transactions = BTreeMap::new();
         let audit = books.audit().unwrap();
         assert_eq!(audit.faults, [""; 0]);
         for line in audit.totals.keys().flat_map(|item| books.history(item).unwrap()) {
@@ -172,7 +184,7 @@ impl ItemChecker {
         }
     }
 
-    /// The new session is to be told of exactly the idempotency keys that the old connection had not seen through.
+    /// Records a handoff. The new session must confirm exactly the commands that the old session had not finished.
     fn watch_handoff(
         &mut self,
         SessionHandoff { from, takeover, character, entity, state, acknowledged, .. }: &SessionHandoff,
@@ -185,36 +197,36 @@ impl ItemChecker {
             .as_ref()
             .and_then(|trade| trade.mine.consent)
             .map(|it| IdempotencyKey::Command(it.command));
-        let open = [
-            state.pending_transaction.as_ref().map(|pending_transaction| pending_transaction.idempotency_key),
-            consent,
-        ];
+        let open = [state.pending_transaction.as_ref().map(|pending| pending.idempotency_key), consent];
         let is_over =
             |seq: &Seq| !seq.is_after(*acknowledged) && !open.contains(&Some(IdempotencyKey::Command(*seq)));
         login.confirmed = login.commands.iter().copied().map(Seq).filter(is_over).count();
-        (login.session, login.handed_off) = (Some(takeover.session), Some(entity.id));
+        login.session = Some(takeover.session);
+        login.handed_off = Some(entity.id);
     }
 
-    /// Each kill has been counted by the script, or is waiting to be.
+    /// Checks that each kill has been counted by the script, or is waiting to be.
     fn watch_credits(&mut self, request: &ToStore, has_killed: bool, disk: &Contents) {
         if let ToStore::Kill(kill) = request
             && has_killed
             && kill.credit.is_some()
         {
-            kill.experience.iter().for_each(|(client, _)| *self.credits.entry(*client).or_default() += 1);
+            for (character, _) in &kill.experience {
+                *self.credits.entry(*character).or_default() += 1;
+            }
         }
-        for (client, inventory) in &disk.inventory {
+        for (character, inventory) in &disk.inventory {
             let counted: u32 = inventory.notes.get("kills").map_or(0, |json| json.parse().unwrap());
             assert_eq!(
                 counted + inventory.kills.values().sum::<u32>(),
-                self.credits.get(client).copied().unwrap_or(0)
+                self.credits.get(character).copied().unwrap_or(0)
             );
         }
     }
 
     fn watch_applied_keys(&mut self, request: &ToStore, disk: &Contents) {
         for (character, inventory) in
-            disk.inventory.iter().filter(|(client, it)| self.disk.inventory.get(client) != Some(it))
+            disk.inventory.iter().filter(|(character, it)| self.disk.inventory.get(character) != Some(it))
         {
             let login = self.logins.entry(*character).or_default();
             match request {
@@ -233,14 +245,14 @@ impl ItemChecker {
         }
     }
 
-    /// Nothing; or the transaction, with the other side's half if it is a trade.
+    /// The changes that a transaction may make: none, or its moves, with the other side's half if it is a trade.
     fn outcomes(&mut self, transaction: &Transaction) -> Vec<Tally> {
         assert!(
             transaction.verb == "script" || transaction.moves.iter().all(|it| it.from != Origin::Nowhere),
             "a player creates items"
         );
         let Some(trade_half) = transaction.trade_half else {
-            return vec![Tally::new(), net(&transaction.moves, &[])];
+            return vec![Tally::new(), net_change(&transaction.moves, &[])];
         };
         self.halves.entry(transaction.character).or_default().push(transaction.clone());
         let is_mirror = |it: &&Transaction| {
@@ -250,7 +262,7 @@ impl ItemChecker {
         };
         let others = self.halves.get(&trade_half.with).into_iter().flatten().filter(is_mirror);
         others
-            .map(|other| net(&[&transaction.moves[..], &other.moves].concat(), &[]))
+            .map(|other| net_change(&[&transaction.moves[..], &other.moves].concat(), &[]))
             .chain([Tally::new()])
             .collect()
     }
@@ -261,28 +273,29 @@ fn tally(disk: &Contents) -> Tally {
     let held = disk
         .inventory
         .iter()
-        .flat_map(|(client, inventory)| inventory.stacks.iter().map(|stack| (Some(*client), stack)));
+        .flat_map(|(character, inventory)| inventory.stacks.iter().map(|stack| (Some(*character), stack)));
     for (holder, stack) in held.chain(disk.piles.values().map(|pile| (None, &pile.stack))) {
         *tally.entry((holder, stack.item.clone())).or_default() += i64::from(stack.count);
     }
     tally.extend(
         disk.inventory
             .iter()
-            .map(|(client, it)| ((Some(*client), "experience".into()), it.experience as i64)),
+            .map(|(character, it)| ((Some(*character), "experience".into()), it.experience as i64)),
     );
     tally
 }
 
-fn net(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
-    let mut net: Tally = experience
+fn net_change(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
+    let mut net_change: Tally = experience
         .iter()
-        .map(|(client, gain)| ((Some(*client), "experience".into()), *gain as i64))
+        .map(|(character, gain)| ((Some(*character), "experience".into()), *gain as i64))
         .collect();
     for Move { item, count, from, to } in moves {
-        let mut add =
-            |holder, sign: i64| *net.entry((holder, item.clone())).or_default() += sign * i64::from(*count);
+        let mut add = |holder, sign: i64| {
+            *net_change.entry((holder, item.clone())).or_default() += sign * i64::from(*count)
+        };
         match from {
-            Origin::Held(client, _) => add(Some(*client), -1),
+            Origin::Held(character, _) => add(Some(*character), -1),
             Origin::Ground(..) => add(None, -1),
             Origin::Nowhere => {}
         }
@@ -292,11 +305,11 @@ fn net(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
             Destination::Nowhere => {}
         }
     }
-    net.retain(|_, count| *count != 0);
-    net
+    net_change.retain(|_, count| *count != 0);
+    net_change
 }
 
-fn stored(inventory: &Inventory) -> Stacks {
+fn stored_stacks(inventory: &Inventory) -> Stacks {
     let stacks = inventory.stacks.iter();
     stacks
         .map(|it| {
@@ -305,6 +318,6 @@ fn stored(inventory: &Inventory) -> Stacks {
         .collect()
 }
 
-fn told(bag: &Bag) -> Stacks {
+fn sent_stacks(bag: &Bag) -> Stacks {
     bag.stacks.iter().map(|it| (it.id.clone(), it.item.clone(), it.count, it.worn.clone())).collect()
 }

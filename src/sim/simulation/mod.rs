@@ -31,11 +31,11 @@ use crate::model::ToStore;
 use crate::store::memory::Memory;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
-const STORM_TICKS: u32 = 300;
-/// Longer than the longest wait for a lost answer.
-const CALM_TICKS: u32 = 60;
+const FAULT_TICKS: u32 = 300;
+/// How long a run must stay settled at its end: longer than the longest wait for a lost answer.
+const SETTLED_TICKS: u32 = 60;
 
-/// Every other seed has it. `item_checker` holds `kills` to the deaths on disk.
+/// The script of every other seed's world. `item_checker` checks `kills` against the deaths on disk.
 const SCRIPT: &str = r#"
     local function add(entity, key) entity:set(key, (entity:get(key) or 0) + 1) end
     on.command("bet", function(player)
@@ -56,10 +56,10 @@ const SCRIPT: &str = r#"
     on.death("boss", function(boss) boss:spawn("rat", nil, nil, 3) end)
     on.player_death(function() error("a script may fail") end)"#;
 
-/// What a run came to, and how much happened in it.
+/// The result of a run, and how much happened in it.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct History {
-    /// Of everything that any client was told, and of the disk.
+    /// A hash of everything that any client was told, and of the disk.
     digest: u64,
     counts: Counts,
 }
@@ -67,7 +67,7 @@ struct History {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Counts {
     hits: usize,
-    /// Those that had to arrive, and did.
+    /// The hits that had to arrive, and did.
     hits_traced: usize,
     handovers: usize,
     rejoins: usize,
@@ -119,11 +119,12 @@ struct Simulation {
     counts: Counts,
 }
 
-/// The world of a seed, and the point that all the play is round: a corner, as a rule.
+/// The world of a seed, and the centre of play, which is usually a corner of four zones.
 fn world(seed: u64) -> (Content, Vec2) {
     let mut rng = Rng::with_seed(!seed);
-    let (zone_m, margin_m, lines) =
-        (rng.choice([28, 28, 32, 40, 100]).unwrap(), rng.u32(1..=4), rng.choice([20, 1000, 1000]).unwrap());
+    let zone_m = rng.choice([28, 28, 32, 40, 100]).unwrap();
+    let margin_m = rng.u32(1..=4);
+    let lines = rng.choice([20, 1000, 1000]).unwrap();
     let centre = Vec2::splat(zone_m.min(40) as f32);
     let mut near = |within_m: f32| centre + (Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0) * within_m;
     let spawns = ["rat", "rat", "rat", "boss", "wolf", "ant", "ant"].map(|npc| (npc, near(7.0).to_array()));
@@ -147,7 +148,8 @@ fn world(seed: u64) -> (Content, Vec2) {
 
 impl Simulation {
     fn run(seed: u64, is_cluster: bool) -> History {
-        let (mut rng, (content, centre)) = (Rng::with_seed(seed), world(seed));
+        let mut rng = Rng::with_seed(seed);
+        let (content, centre) = world(seed);
         let cluster_faults = is_cluster.then(|| ClusterFaults::new(&mut rng));
         let sim = if is_cluster {
             TestWorld::cluster(content, seed)
@@ -155,8 +157,7 @@ impl Simulation {
             TestWorld::on(content, Memory::default(), seed)
         };
         let players = (0..rng.usize(3..=6)).map(|number| RandomPlayer::new(number, centre)).collect();
-        let (faults, (entity_checker, item_checker, digest, counts)) =
-            (Faults::new(&mut rng), Default::default());
+        let faults = Faults::new(&mut rng);
         let stalls = Stalls::new(is_cluster);
         let mut simulation = Self {
             seed,
@@ -166,38 +167,43 @@ impl Simulation {
             faults,
             stalls,
             cluster_faults,
-            entity_checker,
-            item_checker,
-            digest,
-            counts,
+            entity_checker: EntityChecker::default(),
+            item_checker: ItemChecker::default(),
+            digest: DefaultHasher::new(),
+            counts: Counts::default(),
         };
-        (0..STORM_TICKS).for_each(|_| simulation.storm());
-        simulation.calm();
+        for _ in 0..FAULT_TICKS {
+            simulation.tick_with_faults();
+        }
+        simulation.settle_and_check();
         format!("{:?}", simulation.sim.disk.contents()).hash(&mut simulation.digest);
         History { digest: simulation.digest.finish(), counts: simulation.counts }
     }
 
-    fn storm(&mut self) {
-        self.counts.zone_crashes += usize::from(self.faults.strike(&mut self.sim, &mut self.rng));
-        self.stalls.strike(&mut self.sim, &mut self.rng, &mut self.counts);
+    /// Plays one tick, with faults.
+    fn tick_with_faults(&mut self) {
+        self.counts.zone_crashes += usize::from(self.faults.inject(&mut self.sim, &mut self.rng));
+        self.stalls.inject(&mut self.sim, &mut self.rng, &mut self.counts);
         if let Some(cluster_faults) = &mut self.cluster_faults {
             self.entity_checker.has_crashed |=
-                cluster_faults.strike(&mut self.sim, &mut self.rng, &mut self.counts);
+                cluster_faults.inject(&mut self.sim, &mut self.rng, &mut self.counts);
         }
         if self.rng.u32(..200) == 0 {
             self.sim.reload(world(self.seed).0);
         }
-        self.players.iter_mut().for_each(|player| player.play(&mut self.sim, &mut self.rng));
+        for player in &mut self.players {
+            player.play(&mut self.sim, &mut self.rng);
+        }
         self.tick();
     }
 
-    /// The faults stop, everyone logs in, and everything must then come right.
-    fn calm(&mut self) {
+    /// Stops the faults, lets everyone log in, and checks that everything converges.
+    fn settle_and_check(&mut self) {
         self.sim.network.faults = NetworkFaults::default();
         self.sim.release_zones();
-        self.cluster_faults
-            .iter_mut()
-            .for_each(|cluster_faults| cluster_faults.end(&mut self.sim, &mut self.counts));
+        if let Some(cluster_faults) = &mut self.cluster_faults {
+            cluster_faults.end(&mut self.sim, &mut self.counts);
+        }
         let mut settled_ticks = 0;
         for waited in 0.. {
             assert!(waited < 1200, "a login, a logout or a command never came through");
@@ -208,7 +214,7 @@ impl Simulation {
             }
             settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
             self.tick();
-            if settled_ticks > CALM_TICKS {
+            if settled_ticks > SETTLED_TICKS {
                 break;
             }
         }
@@ -218,7 +224,7 @@ impl Simulation {
             self.item_checker.check_confirmations(player.number);
             view_checker::check_view(mock_client, &self.entity_checker.snapshots, &self.sim.world);
         }
-        if !self.faults.loses_mail && self.cluster_faults.as_ref().is_none_or(ClusterFaults::is_gentle) {
+        if !self.faults.loses_messages && self.cluster_faults.as_ref().is_none_or(ClusterFaults::is_gentle) {
             assert_eq!(self.counts.rejoins, 0, "nothing was lost, and yet a player rejoined");
         }
         view_checker::check_world(&self.entity_checker.snapshots, self.players.len(), &self.sim);
@@ -248,22 +254,27 @@ impl Simulation {
         self.entity_checker.has_crashed |= self.counts.zone_crashes > 0;
         if self.sim.has_failed {
             self.sim = self.sim.restarted(world(self.seed).0);
-            self.players.iter_mut().for_each(|player| player.client = None);
+            for player in &mut self.players {
+                player.client = None;
+            }
             self.entity_checker = EntityChecker::default();
             self.counts.restarts += 1;
         }
     }
 }
 
-/// A world, and all that its zones and sessions asked of the store in a minute of play and bad weather.
+/// A world, and every request that its zones and sessions sent to the store in a minute of play with network faults.
 pub fn recorded_requests() -> (Content, Vec<ToStore>) {
-    let (mut rng, (content, centre)) = (Rng::with_seed(1), world(1));
+    let mut rng = Rng::with_seed(1);
+    let (content, centre) = world(1);
     let mut sim = TestWorld::on(content, Memory::default(), 1);
     let mut players: Vec<_> = (0..5).map(|number| RandomPlayer::new(number, centre)).collect();
-    (sim.recorder.is_on, sim.network.faults) =
-        (true, NetworkFaults { delay_ms: 30, loss_rate: 0.05, ..NetworkFaults::default() });
+    sim.recorder.is_on = true;
+    sim.network.faults = NetworkFaults { delay_ms: 30, loss_rate: 0.05, ..NetworkFaults::default() };
     for _ in 0..600 {
-        players.iter_mut().for_each(|player| player.play(&mut sim, &mut rng));
+        for player in &mut players {
+            player.play(&mut sim, &mut rng);
+        }
         sim.tick();
     }
     let request = |record| if let Record::Stored(request, _) = record { Some(*request) } else { None };
@@ -271,15 +282,30 @@ pub fn recorded_requests() -> (Content, Vec<ToStore>) {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("SEEDS") else { return QUICK_SEEDS };
+    std::env::var("SEEDS").map_or(QUICK_SEEDS, |text| parse_seeds(&text))
+}
+
+/// Reads a seed or a range of seeds. An empty range is refused, because a run of no seeds would pass.
+fn parse_seeds(text: &str) -> Range<u64> {
     let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range like 0..100");
-    text.split_once("..")
-        .map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
+    let seeds = match text.split_once("..") {
+        Some((from, to)) => number(from)..number(to),
+        None => number(text)..number(text) + 1,
+    };
+    assert!(!seeds.is_empty(), "SEEDS={text} holds no seed: a range leaves out its end, so 5..6 is seed 5");
+    seeds
+}
+
+#[test]
+#[should_panic(expected = "holds no seed")]
+fn an_empty_range_of_seeds_is_refused() {
+    parse_seeds("5..5");
 }
 
 #[test]
 fn every_seed_keeps_every_promise() {
-    let (seeds, threads) = (seeds(), thread::available_parallelism().map_or(1, usize::from));
+    let seeds = seeds();
+    let threads = thread::available_parallelism().map_or(1, usize::from);
     let share = |first| {
         let run = |seed| {
             [false, true]
@@ -297,7 +323,7 @@ fn every_seed_keeps_every_promise() {
     let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
     let sums = all.fold([0; 14], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits traced, handovers, rejoins, deals, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
+        "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
     );
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),

@@ -1,4 +1,4 @@
-//! Players who do anything at all, sensible or not.
+//! Players who send random requests, sensible or not.
 
 use fastrand::Rng;
 use glam::Vec2;
@@ -11,7 +11,7 @@ pub struct RandomPlayer {
     pub number: usize,
     centre: Vec2,
     pub client: Option<ClientId>,
-    /// Which of its connections this is, and how many numbered commands it has sent on it.
+    /// Which of the player's connections this is, and how many numbered commands the player has sent on it.
     pub numbered: (u8, u32),
     has_settled: bool,
 }
@@ -24,7 +24,7 @@ impl RandomPlayer {
     pub fn play(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
         let Some(client) = self.connect(sim) else { return };
         if rng.u32(..150) == 0 {
-            // It logs out, is cut off or is replaced, and logs in again at once.
+            // The player logs out, is cut off or is replaced, and logs in again at once.
             match rng.u8(..3) {
                 0 => sim[client].log_out(),
                 how => sim[client].has_hung_up = how == 1,
@@ -34,23 +34,23 @@ impl RandomPlayer {
         }
         for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
             let request = self.choose(&sim[client].view, rng);
-            sim[client].send(request.unwrap_or_else(|| self.count()));
+            sim[client].send(request.unwrap_or_else(|| self.numbered_command()));
         }
     }
 
-    /// Stops, with one last numbered command. Returns its entity's id once it is in the world.
+    /// Stops moving and attacking, with one last numbered command. Returns the entity's id once the player is in the
+    /// world.
     pub fn settle(&mut self, sim: &mut TestWorld) -> Option<i32> {
         let client = self.connect(sim)?;
         if !std::mem::replace(&mut self.has_settled, true) {
-            [Request::Steer(point(0.0, 0.0)), Request::StopAttack(true)]
-                .into_iter()
-                .for_each(|it| sim[client].send(it));
-            sim[client].send(self.count());
+            sim[client].send(Request::Steer(point(0.0, 0.0)));
+            sim[client].send(Request::StopAttack(true));
+            sim[client].send(self.numbered_command());
         }
         Some(sim[client].id())
     }
 
-    /// Its connection, once that is in the world.
+    /// Connects if necessary. Returns the connection once the player is in the world.
     fn connect(&mut self, sim: &mut TestWorld) -> Option<ClientId> {
         if self
             .client
@@ -59,20 +59,22 @@ impl RandomPlayer {
             let name = format!("P{}", self.number);
             let at = self.centre + Vec2::from_angle(self.number as f32) * 3.0;
             self.client = Some(sim.send_hello(Hello::returning(&name, &name.repeat(16)), at.into()));
-            (self.numbered, self.has_settled) = ((self.numbered.0 + 1, 0), false);
+            self.numbered = (self.numbered.0 + 1, 0);
+            self.has_settled = false;
         }
         self.client.filter(|client| sim[*client].view.me().is_some())
     }
 
-    fn count(&mut self) -> Request {
+    fn numbered_command(&mut self) -> Request {
         self.numbered.1 += 1;
         Request::animate(self.numbered.0, self.numbered.1 as f32)
     }
 
     fn choose(&self, view: &View, rng: &mut Rng) -> Option<Request> {
-        let (me, trading) = (view.me()?, view.trading());
+        let me = view.me()?;
+        let trading = view.trading();
         let button = rng.choice([Button::Primary, Button::Primary, Button::Secondary, Button::Tertiary])?;
-        let is_foe = |other: &Entity| other.pile.is_none() && !other.is_dead();
+        let is_target = |other: &Entity| other.pile.is_none() && !other.is_dead();
         Some(match rng.u32(..40) {
             _ if me.is_dead() && rng.bool() => Request::Respawn(true),
             ..20 if trading.theirs.as_ref().is_some_and(|it| !it.is_accepted) => {
@@ -86,8 +88,8 @@ impl RandomPlayer {
                 Request::GoTo(point(to.x, to.y))
             }
             3..6 => Request::GoTo(near(view, rng, |other| !other.is_player)?.position().into()),
-            6..11 => Request::act(button, near(view, rng, is_foe)?.id),
-            11..14 => Request::auto_attack(Button::Primary, near(view, rng, is_foe)?.id),
+            6..11 => Request::act(button, near(view, rng, is_target)?.id),
+            11..14 => Request::auto_attack(Button::Primary, near(view, rng, is_target)?.id),
             14..19 => Request::PickUp(near(view, rng, |other| other.pile.is_some())?.id),
             19 => Request::Drop(portion(view, rng)?),
             20 => Request::Split(portion(view, rng)?),
@@ -107,7 +109,7 @@ impl RandomPlayer {
     }
 }
 
-/// One of the two nearest.
+/// Picks one of the two nearest wanted entities.
 fn near<'a>(view: &'a View, rng: &mut Rng, is_wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
     let me = view.me()?;
     let mut others: Vec<_> = view.entities().filter(|other| other.id != me.id && is_wanted(other)).collect();

@@ -1,4 +1,5 @@
-//! Once the faults have stopped: holds views to the zones' snapshots by brute force, and those to the disk.
+//! Checks, once the faults have stopped, each view against the zones' snapshots by brute force, and the snapshots
+//! against the disk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,7 +14,8 @@ type Snapshots = BTreeMap<ZoneId, Arc<Snapshot>>;
 
 const ROUNDING_M: f32 = 0.03;
 
-/// A zone that crashed when nobody was near has not started again, and has nothing.
+/// The entities in the latest tick's snapshots. A zone that crashed when nobody was near has not restarted, and has
+/// none.
 fn entities(snapshots: &Snapshots) -> impl Iterator<Item = &Entity> {
     let tick = snapshots.values().map(|snapshot| snapshot.tick).max();
     let current = snapshots.values().filter(move |snapshot| Some(snapshot.tick) == tick);
@@ -21,12 +23,15 @@ fn entities(snapshots: &Snapshots) -> impl Iterator<Item = &Entity> {
 }
 
 pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World) {
-    let (viewer, settings) = (&mock_client.me().name, &world.settings);
+    let viewer = &mock_client.me().name;
+    let settings = &world.settings;
     for shown in mock_client.view.entities() {
         assert!(entities(snapshots).any(|real| real.id.0 == shown.id), "{viewer} sees a ghost: {shown:?}");
     }
     for real in entities(snapshots) {
-        let (name, position, build) = (&real.look.name, real.motion.place.position, &real.look.build);
+        let name = &real.look.name;
+        let position = real.motion.place.position;
+        let build = &real.look.build;
         let distance_m = position.xz().distance(mock_client.at());
         let Some(shown) = mock_client.view.get(real.id.0) else {
             assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
@@ -34,7 +39,8 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
         };
         assert!(distance_m < settings.leave_radius_m() + ROUNDING_M, "{viewer} still sees {name}");
         assert!(shown.position().distance(position) < ROUNDING_M, "{viewer} sees {name} elsewhere");
-        let (vitals, shown_build) = (shown.vitals.as_ref().unwrap(), shown.build.as_ref().unwrap());
+        let vitals = shown.vitals.as_ref().unwrap();
+        let shown_build = shown.build.as_ref().unwrap();
         assert_eq!(
             (&vitals.resources, vitals.is_dead, vitals.effects.len(), &shown_build.gear, shown_build.level),
             (&real.vitals.resources, real.is_dead(), real.vitals.effects.len(), &build.gear, build.level),
@@ -57,7 +63,7 @@ pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
     for entity in entities(snapshots).filter(|it| matches!(it.look.kind, Kind::Item(_))) {
         assert!(disk.contains_key(&entity.id), "a pile is shown that is not stored");
     }
-    // What was laid in the last tick is shown in the next.
+    // A pile that was dropped in the last tick is shown in the next.
     let last_tick_ms = sim.now_ms - u64::from(sim.world.settings.tick_ms);
     let due = sim.now_ms + 1..last_tick_ms + millis(sim.world.item_rules.ground_s);
     for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.site.expires_ms)) {

@@ -14,7 +14,7 @@ use serde_json::{Map, Number, Value};
 
 use super::wire::{ClientMessage, ServerFrame};
 
-/// Stands for an enum value whose name is unknown. No enum of the protocol has it.
+/// Stands for an enum value whose name is unknown. No enum of the protocol uses this number.
 const UNKNOWN_ENUM_NUMBER: i32 = -1;
 
 static DESCRIPTORS: LazyLock<DescriptorPool> = LazyLock::new(|| {
@@ -107,12 +107,12 @@ fn normalize_value(json: &RawValue, kind: &Kind) -> Result<Value, String> {
     normalized.ok_or_else(String::new)
 }
 
-/// A JSON number, quoted or not.
+/// Reads a JSON number, quoted or not.
 fn number(value: &Value) -> Option<Number> {
     value.as_str().map_or_else(|| value.as_number().cloned(), |text| text.parse().ok())
 }
 
-/// A number with no fraction, however it is written: `100`, `100.0` or `"1e2"`.
+/// Reads a number with no fraction, however it is written: `100`, `100.0` or `"1e2"`.
 fn integer(value: &Value) -> Option<Value> {
     let number = number(value)?;
     let whole = number.as_i128().or_else(|| {
@@ -136,13 +136,13 @@ pub fn encode(frame: &[u8]) -> String {
     }
 }
 
-/// Slower than the generated code, which cannot write NaN, infinity or an enum value that has no name.
+/// Encodes a frame that the faster generated code cannot: one with NaN, infinity or an enum value that has no name.
 fn encode_by_reflection(frame: &[u8]) -> String {
     let message = DynamicMessage::decode(descriptor("ServerFrame"), frame).expect("the server wrote it");
     serde_json::to_string(&message).expect("every value has a JSON form")
 }
 
-/// Fails at a float that is not finite, which `serde_json` would write as `null`.
+/// A JSON formatter that fails at a float that is not finite, which `serde_json` would write as `null`.
 struct RejectNull;
 
 impl serde_json::ser::Formatter for RejectNull {

@@ -4,8 +4,8 @@ use serde_json::json;
 use super::*;
 use crate::protocol::Request;
 use crate::protocol::native::requests;
-use crate::wire::client_message::Kind as Asked;
-use crate::wire::{Notice, Point, notice};
+use crate::protocol::native::wire::client_message::Kind as RequestKind;
+use crate::protocol::native::wire::{Notice, Point, notice};
 
 #[test]
 fn every_form_that_the_mapping_allows_gives_the_same_message() {
@@ -50,7 +50,8 @@ fn every_form_that_the_mapping_allows_gives_the_same_message() {
         assert_eq!(decode(text).map(|message| json!(message)), Ok(canonical), "{text}");
     }
     for name in ["NaN", "Infinity", "-Infinity"] {
-        let Some(Asked::Turn(heading)) = decode(&json!({"turn": name}).to_string()).unwrap().kind else {
+        let Some(RequestKind::Turn(heading)) = decode(&json!({"turn": name}).to_string()).unwrap().kind
+        else {
             panic!("{name} is not a turn")
         };
         assert_eq!(heading.to_string().replace("inf", "Infinity"), name);

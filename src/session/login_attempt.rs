@@ -1,0 +1,218 @@
+//! One login attempt. It asks the authenticator if necessary, then the store, and waits for any other session that
+//! still holds the character.
+
+use super::{Entropy, Hub, RETRY_MS};
+use crate::content::{CharacterOptions, World};
+use crate::model::{
+    Account, AuthCheck, CharacterId, Credential, Envelope, Login, LoginRefusal, Name, Pass, PendingTakeover,
+    Play, RequestId, Secret, SessionId, ToSession, ToStore,
+};
+use crate::protocol::{LoginRequest, Proof, Reach};
+
+/// How long the session that holds the character gets to hand it off, or to save and release it.
+const YIELD_MS: u64 = 600;
+
+/// A login in progress, with the request that is resent to the store until it is answered.
+pub struct LoginAttempt {
+    login: Login,
+    /// The secret that the client is given if the account turns out to be new, or if the client gave a password.
+    new_secret: Option<Secret>,
+    pub reach: Reach,
+    /// When to ask the store next; `None` until the authenticator has answered.
+    ask_ms: Option<u64>,
+    /// The session that holds the character, and when that was first found, by the hub's active time.
+    held: Option<(SessionId, u64)>,
+}
+
+impl LoginAttempt {
+    /// Starts a login. Also returns the check that the authenticator must make first, if any.
+    pub fn new(
+        LoginRequest { name, proof, options, reach, invite, client_version }: LoginRequest,
+        session: SessionId,
+        entropy: &mut Entropy,
+        world: &World,
+    ) -> Result<(Self, Option<AuthCheck>), LoginRefusal> {
+        let name = match proof {
+            Proof::ZelandsId(_) | Proof::None => {
+                Name::parse(&format!("Guest-{:010x}", entropy.rng().u64(..) >> 24))
+            }
+            _ => Name::parse(&name),
+        };
+        let name = name.ok_or(LoginRefusal::InvalidName);
+        let mut attempt = Self::blank(session, reach, entropy);
+        attempt.login.invite = invite.as_ref().map(Secret::digest);
+        attempt.login.client_version = client_version;
+        if reach != Reach::Lobby {
+            let takes_any = !matches!(proof, Proof::Token(_));
+            attempt.login.play =
+                Some(Play { takes_any, ..play_request(name.clone()?, options, entropy, world)? });
+        }
+        let auth_check = attempt.set_credentials(proof, name, entropy.secret(), world)?;
+        attempt.ask_ms = auth_check.is_none().then_some(0);
+        Ok((attempt, auth_check))
+    }
+
+    /// Starts the login of a character for a session that has already proved its account.
+    pub fn from_lobby(
+        pass: Pass,
+        name: &str,
+        options: CharacterOptions,
+        session: SessionId,
+        entropy: &mut Entropy,
+        world: &World,
+    ) -> Result<Self, LoginRefusal> {
+        let mut attempt = Self::blank(session, Reach::World, entropy);
+        attempt.login.play =
+            Some(play_request(Name::parse(name).ok_or(LoginRefusal::InvalidName)?, options, entropy, world)?);
+        attempt.login.shown = Some(Credential::Pass(pass));
+        Ok(attempt)
+    }
+
+    fn blank(session: SessionId, reach: Reach, entropy: &mut Entropy) -> Self {
+        let login = Login {
+            request_id: RequestId(entropy.uuid()),
+            session,
+            at_ms: 0,
+            name: None,
+            shown: None,
+            sign_up: Err(LoginRefusal::NotLoggedIn),
+            invite: None,
+            remember: None,
+            client_version: None,
+            play: None,
+        };
+        Self { login, new_secret: None, reach, ask_ms: Some(0), held: None }
+    }
+
+    /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
+    fn set_credentials(
+        &mut self,
+        proof: Proof,
+        name: Result<Name, LoginRefusal>,
+        fresh_secret: Secret,
+        world: &World,
+    ) -> Result<Option<AuthCheck>, LoginRefusal> {
+        let login = &mut self.login;
+        let as_guest =
+            |credential| if world.accounts.guests { Ok(credential) } else { Err(LoginRefusal::NoGuests) };
+        match proof {
+            Proof::Secret(given) => {
+                let own =
+                    given.clone().filter(|given| given.0.len() >= Secret::BYTES).unwrap_or(fresh_secret);
+                login.name = Some(name?);
+                login.shown = given.map(|given| Credential::Secret(given.digest()));
+                login.sign_up = as_guest(Some(Credential::Secret(own.digest())));
+                self.new_secret = Some(own);
+            }
+            Proof::Password { password, signs_up: true } if !password.is_fit_password() => {
+                return Err(LoginRefusal::WeakPassword);
+            }
+            Proof::Password { password, signs_up } => {
+                login.name = Some(name.clone()?);
+                login.remember = Some(fresh_secret.digest());
+                login.sign_up = if signs_up { Ok(None) } else { Err(LoginRefusal::WrongPassword) };
+                self.new_secret = Some(fresh_secret);
+                return Ok(Some(AuthCheck::Password { name: name?, password, signs_up }));
+            }
+            Proof::Token(token) => {
+                login.sign_up = Ok(None);
+                return Ok(Some(AuthCheck::Token(token)));
+            }
+            Proof::L2unityName => {
+                login.name = Some(name?);
+                login.shown = Some(Credential::L2unityName);
+                login.sign_up = as_guest(login.shown.clone());
+            }
+            Proof::ZelandsId(given) => {
+                login.shown = Some(Credential::ZelandsId(given.digest()));
+                login.sign_up = as_guest(Some(Credential::ZelandsId(fresh_secret.digest())));
+                self.new_secret = Some(fresh_secret);
+            }
+            Proof::None => login.sign_up = as_guest(None),
+        }
+        Ok(None)
+    }
+
+    pub fn request_id(&self) -> RequestId {
+        self.login.request_id
+    }
+
+    /// Whether the store may already have received the request.
+    pub fn is_under_way(&self) -> bool {
+        self.ask_ms.is_some()
+    }
+
+    /// Takes the credential that the authenticator has verified.
+    pub fn prove(&mut self, credential: Credential) {
+        if let Ok(own) = &mut self.login.sign_up {
+            *own = Some(credential.clone());
+        }
+        self.login.shown = Some(credential);
+        self.ask_ms = Some(0);
+    }
+
+    pub fn ask_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
+        if self.ask_ms.is_some_and(|ask_ms| now_ms >= ask_ms) {
+            self.ask_ms = Some(now_ms + RETRY_MS);
+            self.login.at_ms = now_ms;
+            hub.send(Envelope::Store(ToStore::Login(Box::new(self.login.clone()))));
+        }
+    }
+
+    /// Handles a character that `holder` still has. A proven owner asks that session to yield, and forces it out
+    /// after [`YIELD_MS`]. A bare name proves nothing, so such a login only waits in case the holder is logging out.
+    pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
+        self.held.take_if(|(earlier, _)| *earlier != holder);
+        let (_, since_ms) = *self.held.get_or_insert((holder, hub.active_ms));
+        let has_waited = hub.active_ms >= since_ms + YIELD_MS;
+        let Login { session, request_id, shown, play, .. } = &mut self.login;
+        if *shown != Some(Credential::L2unityName) {
+            if let Some(play) = play {
+                play.force = has_waited.then_some(holder);
+            }
+            hub.send(Envelope::Session(
+                holder,
+                ToSession::Yield(PendingTakeover { session: *session, request_id: *request_id }),
+            ));
+        } else if has_waited {
+            return Err(LoginRefusal::AlreadyOnline);
+        }
+        self.ask_ms = Some(now_ms);
+        Ok(())
+    }
+
+    /// The secret to send to the client, if this login created the account or asked to be remembered.
+    pub fn new_secret(&self, account: &Account) -> Option<&str> {
+        let is_due = self.login.remember.is_some() || account.pass.account.0 == self.request_id().0;
+        self.new_secret.as_ref().filter(|_| is_due).map(|secret| secret.0.as_str())
+    }
+}
+
+/// Builds the part of a login that selects a character, with a draft in case the character has to be created.
+fn play_request(
+    name: Name,
+    options: CharacterOptions,
+    entropy: &mut Entropy,
+    world: &World,
+) -> Result<Play, LoginRefusal> {
+    let id = CharacterId(entropy.uuid());
+    let mut rng = entropy.rng();
+    let (draft, objection) = match world.new_character(id, name.clone(), options, &mut rng) {
+        Ok(draft) => (draft, None),
+        Err(objection) => {
+            (world.new_character(id, name, CharacterOptions::default(), &mut rng)?, Some(objection))
+        }
+    };
+    let starting_items = world.starting_items(&draft);
+    let most_characters = world.accounts.characters;
+    Ok(Play {
+        start_points: world.start_points(world.place_of(&draft.saved_state), &mut rng),
+        draft,
+        takes_any: false,
+        objection,
+        most_characters,
+        starting_items,
+        data_version: world.scripts.data_version(),
+        force: None,
+    })
+}

@@ -1,0 +1,54 @@
+//! What a client has been told of its own player's private state, and the comparison that brings it up to date.
+
+use std::sync::Arc;
+
+use crate::model::{Entity, EntityId, Look, PrivateState, Trade};
+use crate::protocol::Reply;
+
+/// The private state and the look that the client was last sent.
+#[derive(Default)]
+pub struct SentState(Option<(Arc<PrivateState>, Arc<Look>)>);
+
+impl SentState {
+    /// Calls `send` with a reply for each part that has changed. Trade requests from players who fail `is_heard` are
+    /// left out.
+    pub fn update(
+        &mut self,
+        entity: &Entity,
+        state: &Arc<PrivateState>,
+        is_heard: impl Fn(EntityId) -> bool,
+        mut send: impl FnMut(Reply<'_>),
+    ) {
+        if self
+            .0
+            .as_ref()
+            .is_some_and(|(sent, look)| Arc::ptr_eq(sent, state) && Arc::ptr_eq(look, &entity.look))
+        {
+            return;
+        }
+        let (sent, look) = self.0.replace((state.clone(), entity.look.clone())).unzip();
+        let sent = sent.as_deref();
+        let inventory = &state.inventory;
+        if sent.is_none_or(|sent| {
+            sent.inventory.version != inventory.version && sent.inventory.stacks != inventory.stacks
+        }) {
+            send(Reply::Bag(inventory));
+        }
+        let has_new_look = look.is_none_or(|look| !Arc::ptr_eq(&look, &entity.look));
+        if has_new_look || sent.is_some_and(|sent| sent.inventory.experience != inventory.experience) {
+            send(Reply::Sheet { entity, experience: inventory.experience });
+        }
+        if sent.and_then(|sent| sent.player_script.dialogue.as_ref()) != state.player_script.dialogue.as_ref()
+        {
+            send(Reply::Dialogue(state.player_script.dialogue.as_deref()));
+        }
+        let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
+        let suitors = |state: &PrivateState| {
+            state.suitors.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>()
+        };
+        let trading = |state: &PrivateState| (state.trade.as_ref().map(terms), suitors(state));
+        if sent.map(trading).unwrap_or_default() != trading(state) {
+            send(Reply::Trading { trade: state.trade.as_ref(), suitors: &suitors(state) });
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Scenario tests: each sets up a small world, plays a few commands, and checks what the clients saw.
+
+mod accounts;
+mod areas;
+mod borders;
+mod caps;
+mod chat;
+mod cluster;
+mod combat;
+mod corner;
+mod crashes;
+mod demo;
+mod items;
+mod logins;
+mod moderation;
+mod monsters;
+mod movement;
+mod npcs;
+mod pacing;
+mod parties;
+mod pressure;
+mod resuming;
+mod scripts;
+mod stalls;
+mod timers;
+mod trades;
+mod updates;
+mod views;
+mod zelands;

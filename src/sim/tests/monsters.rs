@@ -1,0 +1,126 @@
+//! What NPCs do about players.
+
+use glam::Vec3;
+
+use crate::client::Request;
+use crate::sim::arena::{PLAIN, arena, fenced};
+use crate::sim::{TestWorld, point};
+use crate::wire::Button::{Primary, Tertiary};
+use crate::wire::hit::Outcome;
+
+const DEN: [f32; 2] = [61.0, 31.0];
+
+#[test]
+fn an_aggressive_npc_notices_and_chases_over_a_border_and_goes_home_whole_at_the_end_of_its_leash() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[("wolf", DEN), ("dummy", [66.0, 32.0])]));
+    let ada = sim.join("Ada", [70.0, 31.0]);
+    sim.ticks(20);
+    assert_eq!(sim[ada].sees("wolf"), Some(DEN.into()));
+
+    sim.walk(ada, [66.5, 31.0]);
+    sim.until(|sim| sim[ada].hp() == 93);
+    sim.play(ada, Request::act(Primary, sim[ada].named("wolf").id), 8);
+    assert!(sim[ada].sees("wolf").unwrap().x > 64.0);
+    assert_eq!((sim[ada].named("wolf").resource("hp"), sim[ada].named("dummy").target), (50, 0));
+
+    sim[ada].send(Request::GoTo(point(80.0, 31.0)));
+    for _ in 0..80 {
+        sim.tick();
+        assert!(sim[ada].sees("wolf").unwrap().x <= 77.0);
+    }
+    let wolf = sim[ada].named("wolf");
+    assert_eq!((sim[ada].sees("wolf"), wolf.resource("hp"), wolf.target), (Some(DEN.into()), 60, 0));
+}
+
+#[test]
+fn threat_decides_the_target() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[("dummy", DEN)]));
+    let ada = sim.join("Ada", [62.0, 31.0]);
+    let bob = sim.join("Bob", [66.0, 31.0]);
+    let dummy = sim[ada].named("dummy").id;
+    sim.play(ada, Request::act(Primary, dummy), 10);
+    assert_eq!(sim[ada].named("dummy").target, sim[ada].id());
+    sim.wield(bob, "bow");
+    sim.play(bob, Request::act(Primary, dummy), 10);
+    assert_eq!(sim[ada].named("dummy").target, sim[bob].id());
+}
+
+#[test]
+fn a_wounded_npc_calls_those_of_its_faction_that_are_near_whichever_zone_owns_them() {
+    let mut sim = TestWorld::new(arena(
+        PLAIN,
+        &[("ant", DEN), ("ant", [67.0, 31.0]), ("ant", [61.0, 45.0]), ("dummy", [62.0, 33.0])],
+    ));
+    let ada = sim.join("Ada", [60.0, 31.0]);
+    let first =
+        sim[ada].view.entities().find(|it| it.position().x == 61.0 && it.position().z == 31.0).unwrap().id;
+    sim.play(ada, Request::act(Primary, first), 15);
+    assert_eq!(sim[ada].view.entities().filter(|npc| npc.target == sim[ada].id()).count(), 2);
+}
+
+/// Pitfall 14.
+#[test]
+fn an_npc_reaches_a_player_in_any_corner_of_a_pen() {
+    // A pen from (30, 30) to (34, 34), which is open to the north-east.
+    let walls = [[14, 14], [15, 14], [16, 14], [17, 14], [14, 15], [14, 16], [14, 17], [15, 17], [17, 15]];
+    for spot in [[30.01, 30.01], [33.99, 30.01], [30.01, 33.99], [30.0, 32.0], [27.99, 27.99], [27.99, 33.0]]
+    {
+        let mut sim = TestWorld::new(fenced(PLAIN, &[("wolf", [39.0, 37.0])], &walls));
+        let ada = sim.join("Ada", [37.0, 35.0]);
+        sim.until(|sim| sim[ada].named("wolf").target != 0);
+        sim.walk(ada, spot);
+        sim.ticks(30);
+        let health = sim[ada].hp();
+        sim.ticks(45);
+        assert_eq!(sim[ada].hp(), health - 21, "at {spot:?}");
+    }
+}
+
+/// Pitfall 14.
+#[test]
+fn an_npc_evades_an_attacker_that_it_could_not_reach_and_drops_nothing() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", DEN)]));
+    let bait = sim.join("Bait", [62.0, 31.0]);
+    let sniper = sim.join("Sniper", [80.0, 31.0]);
+    let boss = sim[bait].named("boss").id;
+    sim.wield(sniper, "bow");
+    sim.play(bait, Request::act(Primary, boss), 10);
+    sim.walk(bait, [74.0, 31.0]);
+    sim.ticks(30);
+    sim.play(sniper, Request::act(Tertiary, boss), 10);
+
+    assert_eq!(sim[sniper].hits_on(boss).last().unwrap().outcome(), Outcome::Evaded);
+    assert_eq!((sim[sniper].named("boss").resource("hp"), sim.disk.contents().deaths), (20, 0));
+}
+
+/// Pitfall 16.
+#[test]
+fn an_npc_whose_target_has_vanished_calms_down_and_lets_its_zone_sleep() {
+    let mut sim = TestWorld::new(arena(&format!("{PLAIN}, linger_s = 0"), &[("dummy", DEN)]));
+    let ada = sim.join("Ada", [62.0, 31.0]);
+    sim.play(ada, Request::act(Primary, sim[ada].named("dummy").id), 10);
+    sim.leave(ada);
+    sim.until(|sim| sim.zones.values().all(|zone| zone.poll_due_ms().is_none()));
+    let back = sim.rejoin("Ada", &sim[ada].secret());
+    assert_eq!((sim[back].named("dummy").resource("hp"), sim[back].named("dummy").target), (1000, 0));
+}
+
+#[test]
+fn a_kill_gives_experience_levels_and_loot_and_the_npc_comes_back_under_a_new_id() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", [64.5, 31.0])]));
+    let ada = sim.join("Ada", [63.5, 31.0]);
+    let boss = sim[ada].named("boss").id;
+    sim.slay(ada, "boss");
+    let sheet = sim[ada].view.sheet();
+    let build = sim[ada].me().build.as_ref().unwrap();
+    assert_eq!((sheet.experience, sheet.next_level_experience, sheet.stats["attack"]), (300, 600, 12.0));
+    assert_eq!((build.level, sim[ada].hp()), (3, 120));
+    assert!(sim[ada].pile("crown").unwrap().position().distance(Vec3::new(64.5, 0.0, 31.0)) < 1.0);
+
+    sim.ticks(48);
+    assert!(sim[ada].named("boss").is_dead());
+    sim.ticks(200);
+    assert_eq!(sim[ada].sees("boss"), None);
+    sim.ticks(1);
+    assert!(sim[ada].named("boss").id != boss && sim[ada].named("boss").resource("hp") == 30);
+}

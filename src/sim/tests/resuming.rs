@@ -1,0 +1,88 @@
+//! Connections that drop, and owners who come back.
+
+use crate::client::{News, Request};
+use crate::sim::arena::{PLAIN, arena};
+use crate::sim::worlds::{field, ruled};
+use crate::sim::{TestWorld, point};
+use crate::wire::{Button, Hello, goodbye, notice};
+
+/// Pitfall 6.
+#[test]
+fn an_owner_is_never_already_logged_in_after_a_drop_a_silent_loss_or_a_crash() {
+    let mut sim = TestWorld::new(field(""));
+    let mut old = sim.try_login(Hello::sign_up("Ada", "correct horse")).unwrap();
+    for hangs_up in [true, false] {
+        sim[old].has_hung_up = hangs_up;
+        sim[old].pings = false;
+        sim.ticks(5);
+        let new = sim.try_login(Hello::with_password("Ada", "correct horse")).unwrap();
+        assert_eq!(sim[old].goodbye(), (!hangs_up).then_some(goodbye::Reason::Replaced));
+        assert_eq!((sim[new].id(), Vec::from_iter(sim.sessions.keys())), (sim[old].id(), vec![&new]));
+        old = new;
+    }
+    sim.join_l2("Lin", [30.0, 30.0]);
+
+    let mut sim = sim.restarted(field(""));
+    let profiles = sim.books().search("").unwrap();
+    assert_eq!(serde_json::to_string(&profiles).unwrap().matches(r#""is_online":false"#).count(), 2);
+    assert!(sim.try_login(Hello::with_password("Ada", "correct horse")).is_ok());
+    sim.join_l2("Lin", [30.0, 30.0]);
+}
+
+#[test]
+fn a_dropped_player_stands_by_and_goes_on_as_the_same_entity_with_its_party_and_its_enemies() {
+    for ticks in [0, 1, 2, 3, 90] {
+        let mut sim = TestWorld::new(arena(PLAIN, &[]));
+        let [ada, bob, cy] = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [67.0, 30.0]));
+        sim.play(ada, Request::Invite("Bob".into()), 2);
+        sim.play(bob, Request::JoinParty("Ada".into()), 2);
+        sim.play(cy, Request::auto_attack(Button::Primary, sim[ada].id()), 2);
+        sim[ada].send(Request::Steer(point(-0.1, 0.0)));
+        sim.play(ada, Request::Drop(sim[ada].stack("coin").portion(7)), 0);
+        sim[ada].has_hung_up = true;
+        sim[bob].news.clear();
+        sim.ticks(ticks);
+
+        let back = sim.rejoin("Ada", &sim[ada].secret());
+        sim.ticks(5);
+        assert_eq!((sim[back].id(), sim[back].count("coin")), (sim[ada].id(), 93));
+        assert_eq!(sim[back].view.party().members, ["Ada", "Bob"]);
+        assert!(sim[back].at().x > 66.8 && sim[cy].me().is_attacking());
+        let is_seen = |news: &News| {
+            matches!(
+                news,
+                News::Vanished(_) | News::Notice(notice::Kind::LoggedOff(_) | notice::Kind::LoggedIn(_))
+            )
+        };
+        assert!(!sim[bob].news.iter().any(is_seen), "after {ticks} ticks");
+    }
+}
+
+#[test]
+fn a_player_that_is_resumed_in_the_middle_of_a_handover_does_not_flicker() {
+    for ticks in 0..25 {
+        let mut sim = TestWorld::new(field(""));
+        let ada = sim.join("Ada", [60.0, 30.0]);
+        let bob = sim.join("Bob", [64.0, 30.0]);
+        sim.network.faults.store_delay_ms = 150;
+        sim.play(ada, Request::Steer(point(1.0, 0.0)), ticks);
+        let back = sim.rejoin("Ada", &sim[ada].secret());
+        sim.walk(back, [75.0, 30.0]);
+        assert_eq!((sim[back].id(), sim[bob].vanishings(), sim.handovers(back)), (sim[ada].id(), 0, 1));
+    }
+}
+
+#[test]
+fn the_grace_period_ends_and_a_logout_has_none() {
+    let mut sim = TestWorld::new(ruled("accounts = { grace_s = 3 }"));
+    let [ada, bob, cy] = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [30.0, 30.0]));
+    sim[ada].has_hung_up = true;
+    sim[bob].log_out();
+    let mut seen_after = |ticks| {
+        sim.ticks(ticks);
+        ["Ada", "Bob"].map(|name| sim[cy].sees(name).is_some())
+    };
+    assert_eq!([2, 27, 4].map(&mut seen_after), [[true, false], [true, false], [false, false]]);
+    let back = sim.rejoin("Ada", &sim[ada].secret());
+    assert_ne!(sim[back].id(), sim[ada].id());
+}

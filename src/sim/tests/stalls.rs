@@ -1,0 +1,153 @@
+//! Stalls of a zone or the process. Nobody is dropped or rejoins, and every request gets one answer.
+
+use crate::client::Request;
+use crate::l2unity::ClientPacket;
+use crate::model::{MapId, ZoneId};
+use crate::protocol::Protocol;
+use crate::sim::arena::{PLAIN, arena, scripted};
+use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
+use crate::wire::refused::Reason;
+
+const WEST: ZoneId = ZoneId { map: MapId(0), column: 0, row: 0 };
+const EAST: ZoneId = ZoneId { map: MapId(0), column: 1, row: 0 };
+
+fn destroy_a_coin(sim: &mut TestWorld, client: ClientId) {
+    let request = Request::Destroy(sim[client].stack("coin").portion(1));
+    sim[client].send(request);
+}
+
+#[track_caller]
+fn assert_undisturbed(sim: &TestWorld, client: ClientId, coins_destroyed: usize) {
+    assert_eq!(sim.rejoins, 0);
+    assert_eq!(sim[client].goodbye(), None);
+    assert_eq!(sim[client].answers(), vec![Ok(()); coins_destroyed]);
+    assert_eq!(sim[client].count("coin"), 100 - coins_destroyed as u64);
+}
+
+#[test]
+fn pauses_of_the_whole_process_cost_nothing_but_time() {
+    for pause_ms in [600, 3000, 45_000] {
+        let mut sim = TestWorld::new(arena(PLAIN, &[("statue", [66.0, 34.0])]));
+        let ada = sim.join("Ada", [60.0, 30.0]);
+        sim[ada].pings = false;
+        sim.network.faults = NetworkFaults { store_delay_ms: 150, ..NetworkFaults::default() };
+        for round in 0..30 {
+            sim[ada].send(Request::GoTo(point(if round % 10 < 5 { 72.0 } else { 56.0 }, 30.0)));
+            destroy_a_coin(&mut sim, ada);
+            sim.tick();
+            sim.pause(pause_ms);
+            sim.ticks(4);
+        }
+        sim.ticks(30);
+        assert_undisturbed(&sim, ada, 30);
+        assert!(sim.handovers(ada) > 0 && sim[ada].vanishings() == 0, "{pause_ms}");
+    }
+}
+
+#[test]
+fn a_slow_zone_is_not_a_lost_one() {
+    for slow_ticks in [5, 25, 150] {
+        let mut sim = TestWorld::new(arena(PLAIN, &[]));
+        let ada = sim.join("Ada", [30.0, 30.0]);
+        for _ in 0..20 {
+            sim.stall_zone(WEST);
+            destroy_a_coin(&mut sim, ada);
+            sim.ticks(slow_ticks);
+            sim.release_zones();
+            sim.ticks(2);
+        }
+        sim.ticks(10);
+        assert_undisturbed(&sim, ada, 20);
+    }
+}
+
+#[test]
+fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    sim.network.faults = NetworkFaults { store_delay_ms: 700, ..NetworkFaults::default() };
+    let ada = sim.join("Ada", [66.0, 30.0]);
+    sim[ada].send(Request::GoTo(point(50.0, 30.0)));
+    sim.until(|sim| sim[ada].at().x < 60.0);
+    sim.stall_zone(WEST);
+    sim.ticks(200);
+    sim.release_zones();
+    sim.until(|sim| sim[ada].sees("Ada").is_some_and(|at| at.x == 50.0) && sim.handovers(ada) == 1);
+    sim.leave(ada);
+    assert_eq!(sim.rejoins, 0);
+}
+
+#[test]
+fn what_a_client_sent_during_a_long_pause_is_not_a_flood() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let ada = sim.join("Ada", [30.0, 30.0]);
+    sim.pause(300_000);
+    for _ in 0..20 * 300 {
+        sim[ada].send(Request::MoveTo(point(30.0, 30.0)));
+    }
+    destroy_a_coin(&mut sim, ada);
+    sim.until(|sim| sim[ada].goodbye().is_some() || !sim[ada].answers().is_empty());
+    assert_undisturbed(&sim, ada, 1);
+}
+
+#[test]
+fn a_pause_does_not_use_up_the_grace_period() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let ada = sim.join("Ada", [30.0, 30.0]);
+    sim[ada].has_hung_up = true;
+    sim.ticks(2);
+    sim.pause(60_000);
+    sim.ticks(5);
+    let back = sim.rejoin("Ada", &sim[ada].secret());
+    assert_eq!(sim[back].id(), sim[ada].id());
+}
+
+#[test]
+fn every_request_of_a_burst_is_answered() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let ada = sim.join("Ada", [30.0, 30.0]);
+    for _ in 0..200 {
+        sim[ada].send(Request::Respawn(true));
+    }
+    sim.ticks(30);
+    assert_eq!(sim[ada].answers(), [Err(Reason::NotDead); 200]);
+}
+
+#[test]
+fn a_request_that_is_given_up_after_three_crashes_is_answered() {
+    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let ada = sim.join("Ada", [30.0, 30.0]);
+    sim.fatal_heading = Some(123.0);
+    sim[ada].send(Request::Turn(123.0));
+    destroy_a_coin(&mut sim, ada);
+    sim.ticks(100);
+    assert_eq!((sim[ada].answers(), sim[ada].count("coin")), (vec![Err(Reason::Busy)], 100));
+}
+
+#[test]
+fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
+    let script = r#"
+        on.command("tip", function(player) player:players_near(20)[1]:after(0, "tipped") end)
+        on.timer("tipped", function(player) player:give("coin") end)"#;
+    let mut sim = TestWorld::new(scripted(script, &[]));
+    let ada = sim.join("Ada", [58.0, 30.0]);
+    let bob = sim.join("Bob", [70.0, 30.0]);
+    sim.stall_zone(EAST);
+    sim.play(ada, Request::say("/tip"), 200);
+    sim.release_zones();
+    sim.ticks(100);
+    assert_eq!(sim[bob].count("coin"), 101);
+}
+
+#[test]
+fn commands_before_an_l2unity_client_has_entered_do_not_keep_its_name_in_use() {
+    let mut sim = TestWorld::new(scripted("on.command('hi', function(it) it:say('Hello') end)", &[]));
+    let lin = sim.connect(Protocol::L2unity, [30.0, 30.0]);
+    sim[lin].send_l2(ClientPacket::AuthRequest { username: "Lin".into() });
+    for _ in 0..12 {
+        sim[lin].send_l2(ClientPacket::SendMessage { text: "/hi".into() });
+    }
+    sim.ticks(5);
+    sim[lin].has_hung_up = true;
+    sim.until(|sim| sim.sessions.is_empty());
+    sim.join_l2("Lin", [30.0, 30.0]);
+}
