@@ -1,4 +1,4 @@
-//! Accounts: what proves one, and what its owner can ask of it.
+//! Accounts, their credentials, and the changes that their owners can ask for.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::{AccountId, Name, SessionId, Values};
 
+/// A SHA-256 hash.
 pub type Digest = [u8; 32];
 
 /// Text that must not reach a log, and is stored only as a hash.
@@ -17,14 +18,14 @@ pub type Digest = [u8; 32];
 pub struct Secret(pub String);
 
 impl Secret {
-    /// The length of those that the server makes.
+    /// The length of the secrets that the server generates.
     pub const BYTES: usize = 32;
 
     pub fn random(bits: [u8; 16]) -> Self {
         Self(Uuid::from_bytes(bits).simple().to_string())
     }
 
-    /// A fast hash is enough for random bits. It is not for a password.
+    /// Hashes the secret. This fast hash is enough for random bits, but not for a password.
     pub fn digest(&self) -> Digest {
         Sha256::digest(&self.0).into()
     }
@@ -40,17 +41,17 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// Names one request of a session, and tells its answers from late ones to another.
+/// Identifies one request of a session, so that a late answer to an earlier request is not mistaken for its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestId(pub Uuid);
 
-/// What the store compares with an account. The authenticator has done any checking that takes time.
+/// Proof of identity, which the store compares with an account. The authenticator has already done any slow checks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Credential {
     Secret(Digest),
-    /// The stored hash that a password was found to match, or a new one.
+    /// The stored hash that a password was found to match, or the hash of a new password.
     Password(Secret),
-    /// Whom a token of the login service names.
+    /// The subject of a token from the login service.
     Subject(String),
     /// The name alone, which is all that the l2unity protocol has.
     L2unityName,
@@ -58,7 +59,7 @@ pub enum Credential {
     Pass(Pass),
 }
 
-/// Shows that a session has proved an account since its password last changed.
+/// Proof that a session has authenticated since the account's password last changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pass {
     pub account: AccountId,
@@ -71,9 +72,9 @@ pub struct Account {
     pub pass: Pass,
     pub name: String,
     pub kind: AccountKind,
-    /// The one last played is first.
+    /// The account's characters, with the last one played first.
     pub characters: Vec<CharacterSummary>,
-    /// The names of the characters that it does not hear.
+    /// The names of the characters whose chat the account ignores.
     pub ignored: Vec<Arc<str>>,
     pub muted_until_ms: u64,
 }
@@ -92,7 +93,7 @@ pub enum AccountKind {
     Token,
 }
 
-/// A character, for its owner to choose.
+/// A character as the character selection shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CharacterSummary {
     pub name: String,
@@ -101,7 +102,8 @@ pub struct CharacterSummary {
     pub experience: u64,
 }
 
-/// A change that a session asks for its account. It is sent until it is answered, and the first answer counts.
+/// A session's request to change its account. The request is resent until it is answered, and the first answer
+/// counts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AccountUpdate {
     pub request_id: RequestId,
@@ -113,7 +115,7 @@ pub struct AccountUpdate {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AccountChange {
-    /// `secret` takes the place of all that the account had.
+    /// Sets the password. `secret` replaces all the secrets that the account had.
     Password {
         hash: Secret,
         secret: Digest,
@@ -127,7 +129,7 @@ pub enum AccountChange {
     },
 }
 
-/// Something for the authenticator to turn into a [`Credential`].
+/// A request for the authenticator to turn a password or a token into a [`Credential`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AuthRequest {
     pub request_id: RequestId,
@@ -143,7 +145,7 @@ pub enum AuthCheck {
         password: Secret,
         signs_up: bool,
     },
-    /// `old` counts only if the account has a password.
+    /// A change of password. `old` is checked only if the account has a password.
     NewPassword {
         account: AccountId,
         old: Secret,

@@ -1,22 +1,20 @@
-//! What operators do to characters, accounts, the gate and spawns, and what they can read of chat.
-
-use std::borrow::Cow;
-use std::sync::Arc;
+//! Operators' commands for characters, accounts, login restrictions and spawns.
 
 use serde::{Deserialize, Serialize};
 
 use super::{AccountId, CharacterId, Digest, Move, Name, Place, SavedState, Secret, Spawn, ZoneId};
 
+/// A change that an operator, or the server's own upkeep, asks the store to make.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum AdminCommand {
     Character(CharacterId, CharacterAdminCommand),
     Account(AccountId, AccountAdminCommand),
     Gate(GateAdminCommand),
-    /// Makes `spawn` what is in force under this id.
+    /// Sets or removes the spawn with this id.
     Spawn {
         id: String,
         spawn: Option<(ZoneId, Spawn)>,
-        /// False if that is just what the world's files say, so that they have the last word again.
+        /// False if `spawn` is just what the world's files say, so that later changes to the files apply again.
         overrides_files: bool,
     },
     /// Stores or removes the hash of an admin token.
@@ -24,15 +22,15 @@ pub enum AdminCommand {
         name: String,
         hash: Option<Digest>,
     },
-    /// Notes which world the data belongs to.
+    /// Records which world the data belongs to.
     World {
         identity: String,
     },
-    /// Adds to the running time by which guests expire.
+    /// Adds to the server's total uptime, by which guest accounts expire.
     CountUptime {
         length_ms: u64,
     },
-    /// Deletes those of these guests that have still not logged in since the uptime was this.
+    /// Deletes each of these guest accounts that has still not logged in since the uptime was `since_uptime_ms`.
     Expire {
         guests: Vec<AccountId>,
         since_uptime_ms: u64,
@@ -44,12 +42,13 @@ pub enum CharacterAdminCommand {
     Kick {
         reason: String,
     },
+    /// Logs every handover of the character.
     Follow,
-    /// The same place twice: for a character that is online, and for one that is only stored.
+    /// Moves the character. The `Place` is used if it is online, and the `SavedState`, of the same place, if not.
     Teleport(Place, SavedState),
     Items {
         verb: String,
-        /// The version of the inventory that the moves need, if they fill its stacks.
+        /// The inventory version that the moves require, if they add to existing stacks.
         version: Option<u64>,
         moves: Vec<Move>,
     },
@@ -58,7 +57,8 @@ pub enum CharacterAdminCommand {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum AccountAdminCommand {
-    /// A time in the past lifts it. One that would only shorten it is refused, and so is such a ban.
+    /// Mutes the account. A time in the past lifts the mute. A mute or a ban that would only shorten the current
+    /// one is refused.
     Mute {
         until_ms: u64,
     },
@@ -75,14 +75,14 @@ pub enum AccountAdminCommand {
 }
 
 impl AccountAdminCommand {
-    /// The last moment that JavaScript can show as a date.
+    /// The end of a permanent ban or mute: the last moment that JavaScript can show as a date.
     pub const FOR_GOOD_MS: u64 = 8_640_000_000_000_000;
 }
 
-/// A change to who is let in.
+/// A change to who may log in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum GateAdminCommand {
-    /// With the message for everyone else.
+    /// Admits only staff, and shows everyone else this message. `None` admits everyone again.
     StaffOnly(Option<String>),
     RequireInvites(bool),
     RequireVersion {
@@ -97,14 +97,4 @@ pub enum GateAdminCommand {
     RevokeInvite {
         name: String,
     },
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ChatLine {
-    pub at_ms: u64,
-    pub from: Arc<str>,
-    pub channel: Cow<'static, str>,
-    /// Empty except for a whisper.
-    pub to: String,
-    pub text: Arc<str>,
 }

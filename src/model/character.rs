@@ -10,7 +10,7 @@ pub struct Character {
     pub id: CharacterId,
     pub name: Name,
     pub class: String,
-    /// The choices that its race leaves open.
+    /// The appearance options that the player chose, of those that the race leaves open.
     pub appearance: Values<i32>,
     pub saved_state: SavedState,
 }
@@ -24,17 +24,20 @@ pub struct SavedState {
     pub condition: CombatState,
 }
 
-/// What a fight leaves behind, so that logging in again is no cure. It is empty for a rested character.
+/// The combat state that is saved, so that logging in again cures nothing. It is empty for a rested character.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CombatState {
-    /// Those that are below their maximum.
+    /// The resources that are below their maximum.
     pub resources: Values<u32>,
-    /// When each effect ends, by its id.
+    /// When each effect ends, by the effect's id.
     pub effects: Values<u64>,
+    /// When each button's cooldown ends, and lastly that of consumables.
     pub ready_ms: [u64; 4],
+    /// When the character is out of combat.
     pub calm_ms: u64,
+    /// The shots fired since the last reload.
     pub fired: u32,
-    /// When the waits above were saved; 0 if none was running, or if that is not known.
+    /// When the times above were saved; 0 if none was running, or if that is not known.
     pub saved_ms: u64,
 }
 
@@ -44,18 +47,19 @@ pub struct Saved {
     pub character: CharacterId,
     pub epoch: Epoch,
     pub saved_state: SavedState,
-    /// The version of the inventory that the zone has. If it is behind, the store sends them.
+    /// The inventory version that the zone has. If that is out of date, the store sends the inventory.
     pub inventory: u64,
 }
 
-/// One life of a zone. What a zone claimed before it restarted is not its own afterwards.
+/// One run of a zone, from start to stop. A zone that restarts does not own what it claimed before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ZoneIncarnation {
     pub zone: ZoneId,
     pub incarnation: u64,
 }
 
-/// Who has a character. Every change is a compare-and-set. All but a handoff raise the epoch.
+/// The session and the zone that own a character. Every change is a compare-and-set, and all but a handoff between
+/// sessions raise the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner {
     pub epoch: Epoch,
@@ -63,7 +67,8 @@ pub struct Owner {
     pub zone_incarnation: Option<ZoneIncarnation>,
 }
 
-/// The store's word on a character. It answers every claim, won or lost, and goes to whoever was displaced.
+/// The store's notice of who owns a character. It answers every claim, won or lost, and also goes to the owner that
+/// was displaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ownership {
     pub character: CharacterId,

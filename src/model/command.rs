@@ -1,18 +1,20 @@
-//! What a player asks for and is told, whatever the protocol.
+//! The commands that a player gives and the notices that it gets, in any protocol.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Button, EntityId, Json, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId};
+use super::{
+    Button, EntityId, Json, Message, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId,
+};
 
-/// An order for the zone that owns the player. Its numbers are unchecked.
+/// A command for the zone that owns the player. Its numbers have not been validated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// The client moved itself, and claims to be here.
     MoveTo(Vec3),
-    /// The server runs the player this way until told otherwise. Zero stops it.
+    /// The server runs the player in this direction until told otherwise. Zero stops the player.
     Steer(Vec2),
     /// The server finds a route and runs the player along it.
     GoTo(Vec3),
@@ -27,7 +29,7 @@ pub enum Command {
     Target(Option<EntityId>),
     /// Uses an ability once.
     Act(Order),
-    /// Keeps using an ability until the player moves, or it cannot be used.
+    /// Keeps using an ability until the player moves, or the ability cannot be used.
     AutoAttack(Order),
     StopAttack,
     Respawn,
@@ -36,17 +38,17 @@ pub enum Command {
     Script(ScriptCommand),
     /// The directory has put the player in this party.
     Enlist(Option<PartyId>),
-    /// An operator's.
+    /// From an operator: moves the player.
     Teleport(Place),
-    /// An operator's: log every handover of this player.
+    /// From an operator: logs every handover of this player.
     Follow,
-    /// An operator's: scripts cannot make the player speak until then.
+    /// From an operator: scripts cannot make the player speak until then.
     Mute {
         until_ms: u64,
     },
-    /// Takes the number of a command of this kind that was given up, and gets its answer.
+    /// A placeholder for an abandoned command of this kind. It takes that command's number, and gets its answer.
     Pass(Action),
-    /// Its client has gone, so it stops whatever it was doing, and waits on this session.
+    /// The client has disconnected. The player stops whatever it was doing, and waits under this session.
     StandBy(SessionId),
     /// Leaves the world once any fight is over.
     Leave,
@@ -54,12 +56,13 @@ pub enum Command {
     LeaveAtOnce,
 }
 
+/// A request to use an ability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Order {
     pub button: Button,
-    /// `None` is whatever the player has selected.
+    /// The target; `None` for whatever the player has selected.
     pub target: Option<EntityId>,
-    /// Whether, with no target, it goes to the nearest enemy ahead, or else into thin air.
+    /// Whether, with no target, the ability aims at the nearest enemy ahead, or else at nothing.
     pub is_free_aimed: bool,
 }
 
@@ -78,7 +81,7 @@ pub enum ItemCommand {
     Drop(StackId, u32),
     Destroy(StackId, u32),
     Split(StackId, u32),
-    /// Moves as many as fit.
+    /// Moves as many items as fit from one stack into another.
     Merge {
         from: StackId,
         into: StackId,
@@ -121,17 +124,35 @@ impl Command {
         }
     }
 
-    /// Whether it must wait until the store has answered the one before.
+    /// Whether the command may need a transaction, and so must wait until the store has answered the one before.
     pub fn is_slow(&self) -> bool {
         matches!(self, Self::Item(_) | Self::Trade(_) | Self::Script(_))
     }
 
+    /// Whether the command is free of NaN and infinity, wherever a client can choose a number.
     pub fn is_finite(&self) -> bool {
         match self {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
-            _ => true,
+            // An operator's destination is not a client's number.
+            Self::Teleport(_) => true,
+            Self::Say(_)
+            | Self::Target(_)
+            | Self::Act(_)
+            | Self::AutoAttack(_)
+            | Self::StopAttack
+            | Self::Respawn
+            | Self::Item(_)
+            | Self::Trade(_)
+            | Self::Script(_)
+            | Self::Enlist(_)
+            | Self::Follow
+            | Self::Mute { .. }
+            | Self::Pass(_)
+            | Self::StandBy(_)
+            | Self::Leave
+            | Self::LeaveAtOnce => true,
         }
     }
 }
@@ -161,62 +182,14 @@ pub enum Notice {
     Corrected(Place),
     Teleported(Place),
     Refused(Action, Refusal),
-    /// An item command, a trade or a script is on disk.
+    /// An item command, a trade or a script has completed, and its changes are on disk.
     Done(Action),
     Message(Message),
-    /// From a script.
+    /// A message from a script to the client.
     Custom {
         name: Arc<str>,
         json: Json,
     },
     /// The client keeps claiming to be where the server cannot follow.
     OutOfStep,
-}
-
-/// Who hears a chat line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Channel {
-    Say,
-    World,
-    Party,
-    Whisper { to: String },
-}
-
-/// Text that does not depend on where its reader is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Message {
-    World {
-        from: Arc<str>,
-        text: Arc<str>,
-    },
-    /// Both the sender and the recipient get it.
-    Whisper {
-        from: Arc<str>,
-        to: Arc<str>,
-        text: Arc<str>,
-    },
-    Party {
-        from: Arc<str>,
-        text: Arc<str>,
-    },
-    /// To this player's party.
-    Invited(Arc<str>),
-    LoggedIn(Arc<str>),
-    LoggedOff(Arc<str>),
-    OnScreen(Arc<str>),
-}
-
-impl Message {
-    pub const MAX_BYTES: usize = 1024;
-
-    /// The player who is asking for the reader's attention.
-    pub fn sender(&self) -> Option<&Arc<str>> {
-        match self {
-            Self::World { from, .. }
-            | Self::Whisper { from, .. }
-            | Self::Party { from, .. }
-            | Self::Invited(from) => Some(from),
-            Self::LoggedIn(_) | Self::LoggedOff(_) | Self::OnScreen(_) => None,
-        }
-    }
 }

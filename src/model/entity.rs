@@ -11,6 +11,7 @@ use super::{Ability, ActiveEffect, Button, EntityId, Epoch, Hit, Log, PartyId, P
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
 
+/// The public state of a player, an NPC or an item on the ground.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entity {
     pub id: EntityId,
@@ -51,17 +52,18 @@ impl Entity {
         matches!(self.look.kind, Kind::Player)
     }
 
-    /// Snapshots share the vitals, so this copies them. Call it only to change them.
+    /// Returns the vitals for changing. This copies them if a snapshot shares them, so call it only to make a
+    /// change.
     pub fn vitals_mut(&mut self) -> &mut Vitals {
         Arc::make_mut(&mut self.vitals)
     }
 
-    /// How much of a resource is left; 0 if it has none of that name.
+    /// The amount left of a resource; 0 if the entity has no resource of that name.
     pub fn resource(&self, name: &str) -> u32 {
         self.vitals.resources.get(name).copied().unwrap_or(0)
     }
 
-    /// Sets a resource that it has, to no more than the maximum.
+    /// Sets one of the entity's resources, to no more than its maximum.
     pub fn set_resource(&mut self, name: &str, amount: u32) {
         let amount = amount.min(self.look.build.resources.get(name).copied().unwrap_or(0));
         if amount != self.resource(name) {
@@ -69,18 +71,19 @@ impl Entity {
         }
     }
 
+    /// Refills every resource.
     pub fn restore(&mut self) {
         if self.vitals.resources != self.look.build.resources {
             self.vitals_mut().resources = self.look.build.resources.clone();
         }
     }
 
-    /// Whether its vitals show exactly these effects.
+    /// Whether the vitals list exactly these effects.
     pub fn shows(&self, effects: &[ActiveEffect]) -> bool {
         self.vitals.effects.iter().eq(effects.iter().map(|active| &active.effect.id))
     }
 
-    /// Takes on a build, and shows the effects that went into it.
+    /// Applies a new build, and lists the effects that went into it in the vitals.
     pub fn fit(&mut self, build: Build, effects: &[ActiveEffect]) {
         if build != self.look.build {
             Arc::make_mut(&mut self.look).build = build;
@@ -110,12 +113,16 @@ impl Clone for Entity {
         self.owner = owner;
         share(&mut self.look, look);
         share(&mut self.vitals, vitals);
-        (self.id, self.epoch, self.motion, self.target, self.events) =
-            (id, epoch, motion, target, events.clone());
+        self.id = id;
+        self.epoch = epoch;
+        self.motion = motion;
+        self.target = target;
+        self.events = events.clone();
     }
 }
 
-/// Every thread copies every entity each tick, and would fight over the count of a part that is the same.
+/// Points `copy` at `source`, unless it does so already. Every thread copies every entity each tick, and the
+/// threads would otherwise contend for the reference counts of unchanged parts.
 pub fn share<T>(copy: &mut Arc<T>, source: &Arc<T>) {
     if !Arc::ptr_eq(copy, source) {
         *copy = source.clone();
@@ -129,7 +136,7 @@ pub enum Kind {
     Item(Arc<Pile>),
 }
 
-/// Who an entity is.
+/// The part of an entity that seldom changes: its kind, name, appearance and stats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub kind: Kind,
@@ -145,13 +152,13 @@ pub struct Look {
 pub struct Build {
     pub level: u32,
     pub run_speed_mps: f32,
-    /// The maximum of each.
+    /// The maximum of each resource.
     pub resources: Values<u32>,
     pub stats: Values<f32>,
     pub gear: Values<i32>,
     /// The id of the item in each slot that has one.
     pub worn: Values<Arc<str>>,
-    /// By button.
+    /// The ability of each button.
     pub abilities: [Option<Arc<Ability>>; 3],
 }
 
@@ -161,14 +168,14 @@ impl Build {
     }
 }
 
-/// How an entity is faring.
+/// An entity's current resources and status.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vitals {
     pub resources: Values<u32>,
     pub death: Option<Death>,
-    /// The ids of the effects on it.
+    /// The ids of the active effects.
     pub effects: Vec<Arc<str>>,
-    /// Whether it attacks over and over.
+    /// Whether the entity is auto-attacking.
     pub is_attacking: bool,
     pub party: Option<PartyId>,
 }
@@ -176,7 +183,7 @@ pub struct Vitals {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Death {
     pub blow: Hit,
-    /// The id of the item that dealt it.
+    /// The id of the item that dealt the blow.
     pub item: Option<Arc<str>>,
     pub at_ms: u64,
 }
@@ -223,7 +230,7 @@ pub struct Goal {
     pub speed_mps: f32,
 }
 
-/// Something that happened. An observer who misses it loses no state.
+/// A momentary event, such as a swing or a line of speech. An observer who misses an event loses no state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Animation {
@@ -237,6 +244,6 @@ pub enum Event {
         target: Option<EntityId>,
         duration_ms: u32,
     },
-    /// The entity is the one that was hit.
+    /// The entity has been hit.
     Hit(Hit),
 }

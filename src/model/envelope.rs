@@ -1,4 +1,4 @@
-//! Everything that actors say to each other: plain data, addressed by id.
+//! The messages between actors: plain data, addressed by id.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use super::{
     Transaction, ZoneId, ZoneIncarnation,
 };
 
+/// A message with the address of the actor that it is for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Envelope {
     Zone(ZoneId, ToZone),
@@ -26,22 +27,24 @@ pub enum Envelope {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToZone {
     Batch(Batch),
-    /// Take this player: from a neighbour at a border, or from a session that is logging in.
+    /// Offers the zone a player: from a neighbour at a border, or from a session that is logging in.
     Offer {
         player: Box<Player>,
         from: Option<ZoneId>,
     },
     Locate(PlayerQuery),
+    /// A neighbour's latest snapshot.
     Ghosts(Arc<Snapshot>),
     SpawnList(SpawnList),
     Ownership(Ownership),
+    /// The store has written the zone's regular save.
     Saved,
     Inventory(CharacterId, Arc<Inventory>),
     Ground(GroundUpdate),
     KillResult(KillResult),
-    /// Answers the summons of this time.
+    /// The answer to the [`ToStore::Summon`] that had this `at_ms`.
     Summoned(u64, Box<SpawnEntry>),
-    /// The zone itself, packed by the node that had it; `None` if it had not started there.
+    /// The zone's own state, packed by the node that ran it; `None` if the zone had not started there.
     ZoneTransfer(Option<Bytes>),
 }
 
@@ -51,9 +54,9 @@ pub struct PlayerQuery {
     pub session: SessionId,
     pub character: CharacterId,
     pub entity: EntityId,
-    /// The highest that the session has heard of.
+    /// The highest epoch that the session has seen.
     pub epoch: Epoch,
-    /// When the search began. It tells the answer from a late one to an earlier search.
+    /// When the search began, so that a late answer to an earlier search can be told apart.
     pub since_ms: u64,
 }
 
@@ -66,7 +69,7 @@ pub enum Whereabouts {
 
 /// One hub's commands for one tick. Even an empty batch keeps the zone awake and asks for its snapshot.
 ///
-/// It holds every command not yet acknowledged, so a newer batch replaces an older one.
+/// A batch holds every command not yet acknowledged, so a newer batch replaces an older one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Batch {
     pub hub: HubId,
@@ -85,7 +88,7 @@ pub enum Input {
 pub enum ToHub {
     Snapshot(Arc<Snapshot>),
     Broadcast(Broadcast),
-    /// Mail between nodes may have been lost. The hub tells the directory whom it has.
+    /// Asks the hub to send the directory its players, because messages between nodes may have been lost.
     PresenceRequest,
 }
 
@@ -104,18 +107,19 @@ pub enum ToSession {
     Located(PlayerQuery, Whereabouts),
     Resumed(Box<Grant>),
     Ownership(Ownership),
-    /// The character's proven owner is waiting on another connection.
+    /// The character's owner has authenticated on another connection, and is waiting to take over.
     Yield(PendingTakeover),
     Notice(Notice),
     Close(CloseReason),
-    /// The names of the characters that its account now ignores.
+    /// The names of the characters that the account now ignores.
     Ignore(Vec<Arc<str>>),
-    /// These two come from an operator.
+    /// A mute from an operator.
     Mute {
         until_ms: u64,
     },
+    /// A command from an operator.
     Command(Command),
-    /// Of two, the one with the higher number is the later.
+    /// The player's party. Of two such messages, the one with the higher number is the later.
     Party(u64, Option<Party>),
 }
 
@@ -129,7 +133,7 @@ pub enum ToDirectory {
         name: Name,
         session: SessionId,
     },
-    /// All the players that a hub has.
+    /// A presence report: all the players that a hub has.
     Roll(HubId, Vec<OnlinePlayer>),
     /// The cluster's hubs are now these. With a new term the directory has moved, and starts empty.
     HubsChanged {
@@ -137,7 +141,7 @@ pub enum ToDirectory {
         hubs: Vec<HubId>,
     },
     Broadcast(Message),
-    /// For operators to search.
+    /// A line of chat, to be kept for operators to search.
     Said(ChatLine),
     Whisper {
         session: SessionId,
@@ -157,7 +161,7 @@ pub enum ToStore {
     Login(Box<Login>),
     HandOff(Box<SessionHandoff>),
     AccountUpdate(Box<AccountUpdate>),
-    /// A session has lost sight of its player, and takes it back from whichever zone may have it.
+    /// A session can no longer find its player, and takes it back from whichever zone may have it.
     Resume {
         character: CharacterId,
         session: SessionId,
@@ -187,18 +191,18 @@ pub enum ToStore {
     },
     StartZone {
         zone: ZoneId,
-        /// Tells the answer from a late one to the zone that this one replaces.
+        /// When the zone was created, so that a late answer to the zone that it replaces can be told apart.
         made_ms: u64,
     },
     Transaction(Box<Transaction>),
     Kill(Box<Kill>),
-    /// Asks for all that it takes to fill a spawn that is not stored.
+    /// Asks for the [`SpawnEntry`] of a spawn that a script has made, and that is not stored.
     Summon {
         zone: ZoneId,
         at_ms: u64,
         spawn: Spawn,
     },
-    /// Destroys those of these piles that are still there.
+    /// Destroys each of these piles that is still on the ground.
     Expire {
         zone: ZoneId,
         piles: Vec<EntityId>,

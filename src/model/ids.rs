@@ -7,15 +7,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-/// Names an entity for as long as it is in the world, in whichever zone. Always positive.
+/// Identifies an entity for as long as it is in the world, in whichever zone. The number is always positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub i32);
 
-/// Names an account for ever.
+/// The permanent id of an account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AccountId(pub Uuid);
 
-/// Names a stored character for ever.
+/// The permanent id of a stored character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CharacterId(pub Uuid);
 
@@ -31,7 +31,7 @@ pub struct ZoneId {
     pub row: i32,
 }
 
-/// What an operator calls one process of a cluster: 1 to 63 letters, digits, dots, dashes or underscores.
+/// An operator's name for one process of a cluster: 1 to 63 letters, digits, dots, dashes or underscores.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeName(Arc<str>);
 
@@ -56,12 +56,12 @@ impl fmt::Display for NodeName {
     }
 }
 
-/// Names one process of a cluster for as long as it holds its lease, and is never reused.
+/// Identifies one process of a cluster for as long as it holds its lease. An id is never reused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
 
 impl NodeId {
-    /// A server that is in no cluster.
+    /// The id of a server that is in no cluster.
     pub const ALONE: Self = Self(0);
 
     pub fn hubs(self, count: u16) -> impl Iterator<Item = HubId> {
@@ -69,14 +69,14 @@ impl NodeId {
     }
 }
 
-/// The hub of one worker thread.
+/// Identifies the hub of one worker thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct HubId {
     pub node: NodeId,
     pub index: u16,
 }
 
-/// Names one connection. A serial is never reused while the server runs.
+/// Identifies one connection. A serial is never reused while the server runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SessionId {
     pub hub: HubId,
@@ -98,7 +98,7 @@ impl Epoch {
 pub struct Seq(pub u32);
 
 impl Default for Seq {
-    /// Just short of the wrap, so that a mistake there shows in seconds rather than in years.
+    /// Starts just short of the wrap, so that a mistake there shows in seconds rather than in years.
     fn default() -> Self {
         Self(u32::MAX - 4)
     }
@@ -109,12 +109,12 @@ impl Seq {
         Self(self.0.wrapping_add(1))
     }
 
-    /// For people: 1 for the first of a stream.
+    /// The number as people count: 1 for the first of a stream.
     pub fn ordinal(self) -> u32 {
         self.0.wrapping_sub(Self::default().0)
     }
 
-    /// Exact while the two numbers are less than 2³¹ apart.
+    /// Whether `self` is later than `other`. The answer is exact while the two are less than 2³¹ apart.
     pub fn is_after(self, other: Self) -> bool {
         self.0.wrapping_sub(other.0).cast_signed() > 0
     }

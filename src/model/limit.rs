@@ -1,6 +1,5 @@
-//! The limits that clients can run into, and the arithmetic of those that are rates.
+//! The limits that clients can run into.
 
-use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr};
 
 use serde::{Deserialize, Serialize};
@@ -35,7 +34,7 @@ pub enum Limit {
     Stall(u32),
 }
 
-/// What limits count an address as. One IPv6 customer has a whole /64.
+/// The address under which limits count a client. One IPv6 customer has a whole /64.
 pub fn address_group(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & !u128::from(u64::MAX)).into(),
@@ -43,86 +42,9 @@ pub fn address_group(address: IpAddr) -> IpAddr {
     }
 }
 
-/// How often something may happen, once a first burst is spent.
-#[derive(Clone, Copy, Debug)]
-pub struct Rate {
-    each_us: u64,
-    burst: u64,
-}
-
-impl Rate {
-    /// For a warning, so that a lasting trouble does not flood the log.
-    pub const WARNINGS: Self = Self::new(1, 10);
-
-    /// `count` in every `period_s`, all of which may come at once. A count of 0 is no limit.
-    pub const fn new(count: u32, period_s: u64) -> Self {
-        match count as u64 {
-            0 => Self { each_us: 0, burst: 1 },
-            burst => Self { each_us: period_s * 1_000_000 / burst, burst },
-        }
-    }
-}
-
-/// One party's share of a [`Rate`].
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct RateLimiter {
-    /// When all that has been taken will have been paid for.
-    paid_us: u64,
-}
-
-impl RateLimiter {
-    pub fn has_room(self, rate: Rate, now_ms: u64) -> bool {
-        self.paid_us <= now_ms * 1000 + (rate.burst - 1) * rate.each_us
-    }
-
-    /// Takes one if there is room, and returns whether there was.
-    pub fn take(&mut self, rate: Rate, now_ms: u64) -> bool {
-        let has_room = self.has_room(rate, now_ms);
-        if has_room {
-            self.paid_us = self.paid_us.max(now_ms * 1000) + rate.each_us;
-        }
-        has_room
-    }
-}
-
-/// A ration for each of any number of parties. It forgets those that owe nothing.
-pub struct KeyedRateLimiter<K> {
-    rate: Rate,
-    owing: BTreeMap<K, RateLimiter>,
-    sweep_at_len: usize,
-}
-
-impl<K: Ord> KeyedRateLimiter<K> {
-    pub fn new(rate: Rate) -> Self {
-        Self { rate, owing: BTreeMap::new(), sweep_at_len: 0 }
-    }
-
-    pub fn has_room(&self, party: &K, now_ms: u64) -> bool {
-        self.owing.get(party).is_none_or(|limiter| limiter.has_room(self.rate, now_ms))
-    }
-
-    pub fn take(&mut self, party: K, now_ms: u64) -> bool {
-        if self.owing.len() >= self.sweep_at_len {
-            self.owing.retain(|_, limiter| limiter.paid_us > now_ms * 1000);
-            self.sweep_at_len = 2 * self.owing.len() + 16;
-        }
-        self.owing.entry(party).or_default().take(self.rate, now_ms)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_burst_is_followed_by_the_rate_and_idle_parties_are_forgotten() {
-        let mut limiters = KeyedRateLimiter::new(Rate::new(6, 60));
-        let mut taken = |now_ms| (0..100).filter(|_| limiters.take(0, now_ms)).count();
-        assert_eq!([0, 9_999, 10_000, 35_000, 1_000_000].map(&mut taken), [6, 0, 1, 2, 6]);
-
-        (1..10_000).for_each(|party| assert!(limiters.take(party, 1_000_000 + party * 1000)));
-        assert!(limiters.owing.len() < 64);
-    }
 
     #[test]
     fn one_customers_addresses_are_one() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Seq;
 
-/// The latest items of a numbered stream. When it is full, the oldest is dropped.
+/// The latest items of a numbered stream. When the log is full, the oldest item is dropped.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Log<T> {
     last: Seq,
@@ -67,7 +67,7 @@ impl<T> Log<T> {
 }
 
 impl<T: Clone> Clone for Log<T> {
-    /// Nearly every log is empty, and each is copied several times a tick.
+    /// Takes a shortcut for an empty log. Nearly every log is empty, and each is copied several times a tick.
     #[inline]
     fn clone(&self) -> Self {
         if self.items.is_empty() {
@@ -92,7 +92,9 @@ mod tests {
     fn readers_catch_up_across_the_wrap() {
         let start = Seq(u32::MAX - 1);
         let mut log = Log::after(start);
-        "abcd".chars().for_each(|item| log.push(item));
+        for item in "abcd".chars() {
+            log.push(item);
+        }
 
         assert_eq!(log.last(), Seq(2));
         assert_eq!(log.since(start).collect::<String>(), "abcd");
@@ -105,7 +107,9 @@ mod tests {
     #[test]
     fn a_full_log_drops_its_oldest() {
         let mut log = Log::after(Seq(0));
-        (0..100).for_each(|item| log.push(item));
+        for item in 0..100 {
+            log.push(item);
+        }
         assert_eq!(log.since(Seq(0)).copied().collect::<Vec<_>>(), (36..100).collect::<Vec<_>>());
     }
 }

@@ -1,4 +1,4 @@
-//! Proving an account, and taking one of its characters.
+//! Logins: authenticating an account, and taking ownership of one of its characters.
 
 use std::sync::Arc;
 
@@ -10,46 +10,50 @@ use super::{
     Move, Name, Pass, PrivateState, RequestId, SavedState, Seq, SessionId, ZoneId,
 };
 
+/// A session's request to the store to log in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Login {
-    /// A new account takes it as its id.
+    /// The id of the request, which also becomes the id of a new account.
     pub request_id: RequestId,
     pub session: SessionId,
     pub at_ms: u64,
-    /// That of the account or of one of its characters, unless `shown` finds the account by itself.
+    /// The name of the account or of one of its characters, unless `shown` finds the account by itself.
     pub name: Option<Name>,
+    /// The credential that the client presented.
     pub shown: Option<Credential>,
-    /// What would prove a new account, if anything ever will; or why there is to be none.
+    /// The credential for a new account, if it is to have one; or the reason why no account may be created.
     pub sign_up: Result<Option<Credential>, LoginRefusal>,
     pub invite: Option<Digest>,
-    /// A secret that is to stand in for the password for a while.
+    /// The hash of a secret that is to stand in for the password for a while.
     pub remember: Option<Digest>,
-    /// `None` in a protocol that tells none.
+    /// The client's version; `None` in a protocol that does not send one.
     pub client_version: Option<u32>,
-    /// `None` only lists the characters.
+    /// The character to play; `None` only lists the characters.
     pub play: Option<Play>,
 }
 
 /// Which character a login wants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Play {
-    /// The account's character of this name, or else the one to create. Its id is new for each attempt.
+    /// The character to create, if the account has none of this name. Its id is new for each attempt.
     pub draft: Character,
-    /// If there are any, the draft is created in the first that has room, or else in the least crowded.
+    /// If there are any start points, the draft is created at the first that has room, or else at the least
+    /// crowded.
     pub start_points: Vec<StartPoint>,
     /// Whether the character last played will do, if none has the name.
     pub takes_any: bool,
-    /// Why the draft cannot be created. It is no reason to turn away a character that exists.
+    /// Why the draft cannot be created. This does not turn away a character that exists.
     pub objection: Option<LoginRefusal>,
     pub most_characters: u32,
     pub starting_items: Vec<Move>,
-    /// A new character needs none of the scripts' migrations.
+    /// The scripts' current data version, because a new character needs none of their migrations.
     pub data_version: u32,
-    /// Take the character even if this session holds it. A late repeat then cannot uproot the session that won.
+    /// The session from which the character may be taken by force. Naming that session keeps a late repeat of the
+    /// login from displacing the session that won.
     pub force: Option<SessionId>,
 }
 
-/// A place for a new character.
+/// A place where a new character can start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StartPoint {
     pub zone: ZoneId,
@@ -61,9 +65,9 @@ pub struct StartPoint {
 pub enum LoginOutcome {
     Listed(Box<Account>),
     Granted(Box<Grant>),
-    /// The player is still in the world, and now this session's.
+    /// The player is still in the world, and now belongs to this session.
     TakenOver(Box<Grant>, Box<SessionHandoff>),
-    /// The credential is right, but this session has the character.
+    /// The credential is right, but the given session holds the character.
     Held(SessionId),
     Refused(LoginRefusal),
 }
@@ -76,22 +80,23 @@ pub struct Grant {
     pub inventory: Arc<Inventory>,
     pub entity: EntityId,
     pub epoch: Epoch,
-    /// Whether it was taken from a zone. If not, the last offer was only slow, and can have harmed none.
+    /// Whether the character was taken from a zone. If not, the last offer was only slow, and cannot have harmed a
+    /// zone.
     pub was_placed: bool,
 }
 
-/// A login that is waiting for a character.
+/// A login that is waiting to take a character over from another session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PendingTakeover {
     pub session: SessionId,
     pub request_id: RequestId,
 }
 
-/// All that one session knows of its player, for another to go on from. The zone notices nothing.
+/// All that a session knows of its player, for another session to continue from. The zone notices nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionHandoff {
     pub from: SessionId,
-    /// With which `from` logged in.
+    /// The pass with which `from` logged in.
     pub pass: Pass,
     pub takeover: PendingTakeover,
     pub character: CharacterId,

@@ -1,4 +1,4 @@
-//! The plain data that every other part speaks: ids, entities, commands, snapshots and mail.
+//! The plain data that every other part shares: ids, entities, commands, snapshots and messages.
 //!
 //! Units are metres, seconds and degrees, with Y up. Times are milliseconds on the world's one clock.
 //! Nodes send these types to each other as they are declared: see `cluster::PROTOCOL`.
@@ -6,26 +6,33 @@
 mod ability;
 mod account;
 mod admin_command;
-mod catalog;
 mod character;
-mod closing;
+mod chat;
+mod close_reason;
+mod combat;
 mod command;
-pub mod dice;
 mod entity;
 mod envelope;
-mod fight;
+mod ground;
+mod hook;
+mod idempotency;
 mod ids;
-mod item;
+mod inventory;
+mod kill;
 mod limit;
 mod log;
 mod login;
+mod movement;
 mod name;
 mod party;
 mod player;
+mod rate_limiter;
 mod refusal;
+pub mod rng_seed;
 mod script;
 mod snapshot;
 mod space;
+mod spawn;
 mod timer;
 mod trade;
 mod transaction;
@@ -35,44 +42,47 @@ pub use account::{
     Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, CharacterSummary, Credential,
     Digest, Pass, RequestId, Secret,
 };
-pub use admin_command::{
-    AccountAdminCommand, AdminCommand, CharacterAdminCommand, ChatLine, GateAdminCommand,
-};
-pub use catalog::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
+pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand};
 pub use character::{Character, CombatState, Owner, Ownership, Saved, SavedState, ZoneIncarnation};
-pub use closing::CloseReason;
-pub use command::{Action, Channel, Command, ItemCommand, Message, Notice, Order, TradeCommand};
+pub use chat::{Channel, ChatLine, Message};
+pub use close_reason::CloseReason;
+pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Receipt, Strike, Swing};
+pub use command::{Action, Command, ItemCommand, Notice, Order, TradeCommand};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use envelope::{
     Batch, Broadcast, Envelope, Input, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore, ToZone,
     Whereabouts,
 };
-pub use fight::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Receipt, Strike, Swing};
+pub use ground::{GroundUpdate, Pile, Site};
+pub use hook::{CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun};
+pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
     AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, ZoneId,
 };
-pub use item::{AppliedKeys, GroundUpdate, IdempotencyKey, Inventory, Pile, Site, Stack, StackId};
-pub use limit::{KeyedRateLimiter, Limit, Rate, RateLimiter, address_group};
+pub use inventory::{Inventory, Stack, StackId};
+pub use kill::{Kill, KillResult, Life, SpawnSlot};
+pub use limit::{Limit, address_group};
 pub use log::Log;
 pub use login::{
     Grant, Login, LoginOutcome, LoginRefusal, PendingTakeover, Play, SessionHandoff, StartPoint,
 };
+pub use movement::{Body, Displacement, Drive, Pursuit, Route};
 pub use name::Name;
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
-pub use player::{
-    Body, Displacement, Drive, HookRun, PendingTransaction, Player, PrivateState, Pursuit, Route, Task,
-};
+pub use player::{PendingTransaction, Player, PrivateState, Task};
+pub use rate_limiter::{KeyedRateLimiter, Rate, RateLimiter};
 pub use refusal::Refusal;
 pub use script::{
-    CharacterUpdate, ConsumedEvent, Dialogue, Hook, HookCall, HookOutput, Json, PlayerScriptState,
-    RemoteEffect, RemoteEffectId, ScriptCommand, ScriptData, ScriptEffect, ScriptState,
+    Dialogue, Json, PlayerScriptState, RemoteEffect, RemoteEffectId, ScriptCommand, ScriptData, ScriptEffect,
+    ScriptState,
 };
 pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
 pub use space::{Cell, Place, Rect, bearing, forward};
+pub use spawn::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Consent, Lot, Offer, Trade};
-pub use transaction::{Destination, Kill, KillResult, Life, Move, Origin, SpawnSlot, TradeHalf, Transaction};
+pub use transaction::{Destination, Move, Origin, TradeHalf, Transaction};
 
-/// Of a gap between two ticks, no more than this counts towards any timeout. The rest is the server's own stall.
-/// It is the longest tick there can be.
+/// The longest possible tick. No more than this much of a gap between two ticks counts towards any timeout, because
+/// the rest is the server's own stall.
 pub const STALL_MS: u64 = 250;

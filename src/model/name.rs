@@ -22,7 +22,7 @@ impl Name {
         valid.then(|| Self::stored(text))
     }
 
-    /// A name that was valid when it was stored, whatever the rules are now.
+    /// Wraps a name that was valid when it was stored, whatever the rules are now.
     pub fn stored(text: &str) -> Self {
         Self { text: text.into(), key: fold(text).into() }
     }
@@ -32,13 +32,15 @@ impl Name {
         &self.text
     }
 
-    /// What login and whisper compare. Names that differ in case or only look alike share a key.
+    /// The key by which logins and whispers compare names. Names that differ in case or only look alike share a
+    /// key.
     pub fn key(&self) -> &Arc<str> {
         &self.key
     }
 
-    /// The key of the name that this one looks like as it is written, if that is not its own. Cyrillic `ԁ` looks like
-    /// `d`, though its capital does not look like `D`. No name is given out whose keys meet those of another.
+    /// The key of the name that this name looks like as written, if that differs from its own key. Cyrillic `ԁ`
+    /// looks like `d`, though its capital does not look like `D`. A new name is refused if it shares either key
+    /// with another name.
     pub fn look_alike_key(&self) -> Option<String> {
         let prototype = |letter: char| {
             let letter = letter.to_string();
@@ -65,7 +67,8 @@ fn is_visible(c: char) -> bool {
         )
 }
 
-/// Look-alikes are matched in upper case, where Latin, Greek and Cyrillic share the most shapes.
+/// Makes the key of a name. Look-alikes are matched in upper case, where Latin, Greek and Cyrillic share the most
+/// shapes.
 fn fold(text: &str) -> String {
     let upper = text.nfkc().collect::<String>().to_lowercase().to_uppercase();
     unicode_security::skeleton(&upper).flat_map(char::to_lowercase).collect()

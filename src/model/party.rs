@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Name, SessionId};
 
-/// Never 0, and never reused while the server runs.
+/// Identifies a party. The number is never 0, and is never reused while the server runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PartyId(pub u64);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Party {
     pub id: PartyId,
-    /// Their names, in the order in which they joined. The first leads.
+    /// The members' names, in the order in which they joined. The first member leads.
     pub members: Vec<Arc<str>>,
 }
 
@@ -21,20 +21,20 @@ impl Party {
     pub const MAX_MEMBERS: usize = 8;
 }
 
-/// A session's answer to a roll call.
+/// One player in a hub's presence report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OnlinePlayer {
     pub name: Name,
     pub session: SessionId,
-    /// As it was last told.
+    /// The player's party, as the session was last told.
     pub party: Option<Party>,
 }
 
-/// The names are as a player typed them.
+/// A player's request about its party. The names are as the player typed them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PartyRequest {
     Invite(String),
-    /// Takes up this player's invitation.
+    /// Accepts the invitation of the player with this name.
     Join(String),
     Kick(String),
     Leave,

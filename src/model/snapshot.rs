@@ -17,28 +17,28 @@ pub struct Snapshot {
     pub tick: u64,
     pub markers: Vec<Marker>,
     pub signals: Signals,
-    /// Sorted by cell.
+    /// The entities, sorted by cell.
     entities: Vec<Published>,
     cells: Vec<Cell>,
-    /// Built when somebody first looks an entity up, and never iterated.
+    /// An index into `entities`, built at the first look-up and never iterated.
     #[serde(skip)]
     by_id: OnceLock<FxHashMap<EntityId, usize>>,
-    /// These two are also worked out when they are first asked for.
+    /// This field and the next are also computed on first use.
     #[serde(skip)]
     max_radius_m: OnceLock<f32>,
     #[serde(skip)]
     dialogues: OnceLock<Vec<(EntityId, Arc<Dialogue>)>>,
 }
 
-/// What a zone's entities have to say to others, whichever zone owns those. Each is repeated every tick for
-/// as long as it holds, so a lost snapshot loses none.
+/// The messages from a zone's entities to other entities, in whichever zone. Each is repeated every tick for as
+/// long as it applies, so a lost snapshot loses none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signals {
     pub strikes: Vec<Strike>,
     pub receipts: Vec<Receipt>,
     pub calls_for_help: Vec<CallForHelp>,
     pub remote_effects: Vec<RemoteEffect>,
-    /// Each player with an open offer to trade, and to whom.
+    /// Each player with an open trade offer, and the player that the offer is for.
     pub offers: Vec<(EntityId, EntityId)>,
 }
 
@@ -51,7 +51,9 @@ impl Snapshot {
         signals: Signals,
     ) -> Self {
         let cell = |published: &Published| Cell::of(published.entity.motion.place);
-        entities.iter_mut().for_each(|published| published.entity.owner = zone);
+        for published in &mut entities {
+            published.entity.owner = zone;
+        }
         entities.sort_by_cached_key(cell);
         let cells = entities.iter().map(cell).collect();
         Self {
@@ -71,7 +73,7 @@ impl Snapshot {
         self.position(id).map(|at| &self.entities[at])
     }
 
-    /// Where an entity is among [`Snapshot::entities`].
+    /// The index of an entity in [`Snapshot::entities`].
     pub fn position(&self, id: EntityId) -> Option<usize> {
         let index = || self.entities.iter().map(|published| published.entity.id).zip(0..).collect();
         self.by_id.get_or_init(index).get(&id).copied()
@@ -100,10 +102,11 @@ impl Snapshot {
     }
 }
 
+/// An entity as a snapshot holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Published {
     pub entity: Entity,
-    /// Present for players.
+    /// The private part of a player; `None` for other entities.
     pub private: Option<Private>,
 }
 
@@ -117,14 +120,14 @@ impl Published {
     }
 }
 
-/// What no client but the player's own is told.
+/// The part of a published player that only its own client is told.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Private {
     pub character: CharacterId,
     pub state: Arc<PrivateState>,
     pub applied: Seq,
     pub notices: Log<Notice>,
-    /// The zone that commands should go to: the owner, or the one that it is handing the player to.
+    /// The zone that commands should go to: the owner, or the zone that the player is being handed over to.
     pub inbox: ZoneId,
 }
 
@@ -136,8 +139,10 @@ impl Clone for Private {
     fn clone_from(&mut self, source: &Self) {
         let Self { character, ref state, applied, ref notices, inbox } = *source;
         share(&mut self.state, state);
-        (self.character, self.applied, self.notices, self.inbox) =
-            (character, applied, notices.clone(), inbox);
+        self.character = character;
+        self.applied = applied;
+        self.notices = notices.clone();
+        self.inbox = inbox;
     }
 }
 

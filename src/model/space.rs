@@ -48,8 +48,9 @@ impl Rect {
 
     /// Whether the straight line from `from` to `to` touches the area.
     pub(crate) fn is_crossed(self, from: Vec2, to: Vec2) -> bool {
-        let (across, centre, half) =
-            ((to - from).perp(), self.min.midpoint(self.max), (self.max - self.min) / 2.0);
+        let across = (to - from).perp();
+        let centre = self.min.midpoint(self.max);
+        let half = (self.max - self.min) / 2.0;
         self.overlaps(Self::between(from, to)) && (centre - from).dot(across).abs() <= half.dot(across.abs())
     }
 
@@ -85,9 +86,11 @@ impl Cell {
     /// The spans of the sorted `cells` that cover everything within `radius_m` of `centre`.
     pub fn spans(cells: &[Self], centre: Place, radius_m: f32) -> impl Iterator<Item = Range<usize>> {
         let around = |at: f32| (Self::index(at - radius_m), Self::index(at + radius_m));
-        let ((west, east), (south, north)) = (around(centre.position.x), around(centre.position.z));
+        let (west, east) = around(centre.position.x);
+        let (south, north) = around(centre.position.z);
         (south..=north).map(move |row| {
-            let (first, last) = (Self::new(centre.map, row, west), Self::new(centre.map, row, east));
+            let first = Self::new(centre.map, row, west);
+            let last = Self::new(centre.map, row, east);
             cells.partition_point(|cell| *cell < first)..cells.partition_point(|cell| *cell <= last)
         })
     }

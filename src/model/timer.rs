@@ -13,15 +13,15 @@ pub struct Timer {
     pub name: Arc<str>,
     pub value: Option<Json>,
     pub started_ms: u64,
-    /// With 0, the timer is a queued call: no other timer replaces it.
+    /// The delay. With 0, the timer is a queued call: no other timer replaces it.
     pub delay_ms: u64,
 }
 
 impl Timer {
-    /// `entered_ms` is when its owner entered the world. A start in the future is from before the clock was set
-    /// back, and the timer must not outlast its full delay.
+    /// Whether the delay has passed. A start in the future is from before the clock was set back. Such a timer
+    /// counts from `entered_ms`, when its owner entered the world, so that it does not outlast its full delay.
     fn is_due(&self, entered_ms: u64, now_ms: u64) -> bool {
-        /// More than the clocks of two nodes differ by.
+        /// An upper bound on the difference between two nodes' clocks.
         const SKEW_MS: u64 = 1000;
         let started_ms = if self.started_ms > now_ms + SKEW_MS { entered_ms } else { self.started_ms };
         now_ms >= started_ms + self.delay_ms
@@ -30,9 +30,10 @@ impl Timer {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TimerChange {
-    /// Replaces a timer of the same name that is not due yet.
+    /// Starts a timer, and replaces a timer of the same name that is not due yet.
     Start(Timer),
-    /// Also replaces one that fell due while its player was away. A timer that `on.login` starts is of this kind.
+    /// Like `Start`, but also replaces a timer that fell due while its player was away. `on.login` starts timers
+    /// this way.
     Restart(Timer),
     /// Ends every timer of this name.
     Cancel(Arc<str>),
@@ -43,9 +44,9 @@ pub enum TimerChange {
 pub struct Timers(Vec<Timer>);
 
 impl Timers {
-    /// The most that a hook can leave an entity with, of those that have a delay.
+    /// The most timers with a delay that a hook can leave an entity with.
     pub const MAX_DELAYED: usize = 16;
-    /// The same for those that have none.
+    /// The most timers without a delay that a hook can leave an entity with.
     pub const MAX_QUEUED: usize = 256;
 
     pub fn iter(&self) -> impl Iterator<Item = &Timer> {

@@ -8,7 +8,7 @@ use super::{EntityId, Seq, Stack};
 pub struct Trade {
     pub with: EntityId,
     pub mine: Offer,
-    /// As last seen; `None` until the other side has made one.
+    /// The other side's offer as last seen; `None` until there is one.
     pub theirs: Option<Offer>,
     /// For how long the other side has been in no snapshot, counted in ticks that have run.
     pub missing_ms: Option<u64>,
@@ -30,7 +30,7 @@ impl Trade {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
-    /// The number of the command that made it. An offer is never changed, only replaced.
+    /// The number of the command that made the offer. An offer is never changed, only replaced.
     pub number: Seq,
     pub lots: Vec<Lot>,
     pub consent: Option<Consent>,
@@ -42,14 +42,15 @@ impl Offer {
     }
 }
 
+/// All or part of one stack, in an offer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lot {
-    /// With the count that is offered.
+    /// The stack, with the count that is offered.
     pub stack: Stack,
     pub is_whole: bool,
 }
 
-/// A side's acceptance of one particular offer, so that the offer cannot be swapped under it.
+/// A side's acceptance of one particular offer, so that the other side cannot swap the offer afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Consent {
     pub command: Seq,

@@ -1,4 +1,4 @@
-//! The requests that change who holds what. The store carries out each one whole, once, or not at all.
+//! Transactions, which change who holds what. The store commits each transaction whole, once, or not at all.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,12 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, SavedState, Seq, Site, StackId,
-    TimerChange, ZoneId,
+    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, SavedState, Seq, Site, StackId, ZoneId,
 };
 
-/// The only thing that ever happens to items. What leaves one end arrives at the other, so no transaction
-/// can change a total except through a move that says so.
+/// A transfer of items, which is the only way that items ever change. What leaves one end arrives at the other, so
+/// a total changes only through a move from or to `Nowhere`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Move {
     pub item: Arc<str>,
@@ -32,7 +31,7 @@ pub enum Origin {
 pub enum Destination {
     /// The items are destroyed.
     Nowhere,
-    /// Into this stack, which is made if the character does not have it.
+    /// The items go into this stack, which is created if the character does not have it.
     Held {
         character: CharacterId,
         stack: StackId,
@@ -45,35 +44,39 @@ pub enum Destination {
     },
 }
 
-/// A player's transaction. If the epoch and the version are as expected, the store raises the version
-/// whether or not the moves can be made. So no copy of it can take effect once its outcome is known.
+/// A player's transaction. If the epoch and the version are as expected, the store raises the version whether or
+/// not the moves can be made. So no copy of the transaction can take effect once its outcome is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transaction {
     pub character: CharacterId,
     pub epoch: Epoch,
     pub version: u64,
-    /// Who asks.
+    /// The zone that sent the transaction.
     pub zone: ZoneId,
-    /// `None` only raises the version, which withdraws an earlier deal that is still waiting.
+    /// The cause of the transaction. `None` only raises the version, which withdraws an earlier transaction that is
+    /// still waiting.
     pub idempotency_key: Option<IdempotencyKey>,
-    /// One word for the ledger.
+    /// The name of the action in the ledger.
     pub verb: Cow<'static, str>,
     pub at_ms: u64,
     pub moves: Vec<Move>,
     pub update: CharacterUpdate,
-    /// The id of the consumable that it uses.
+    /// The id of the consumable that the transaction uses.
     pub consumed: Option<Arc<str>>,
-    /// The player as it will be once the deal's healing, effects or teleport have happened. It is stored with the
+    /// The player as it will be after the transaction's healing, effects or teleport. The state is stored with the
     /// moves, so that a crash cannot keep the price and lose what was paid for.
     pub saved_state: Option<SavedState>,
-    /// Makes it one half of a trade, which waits for the other.
+    /// Set if the transaction is one half of a trade, which waits for the other half.
     pub trade_half: Option<TradeHalf>,
 }
 
 impl Transaction {
-    /// Makes it the deal that keeps any copy of itself from taking effect.
+    /// Empties the transaction, so that it only raises the version and keeps any earlier copy from taking effect.
     pub fn withdraw(&mut self) {
-        (self.idempotency_key, self.trade_half, self.moves, self.update) = Default::default();
+        self.idempotency_key = None;
+        self.trade_half = None;
+        self.moves = Vec::new();
+        self.update = CharacterUpdate::default();
         self.consumed = None;
         self.saved_state = None;
     }
@@ -85,42 +88,4 @@ pub struct TradeHalf {
     pub with: CharacterId,
     pub mine: Seq,
     pub theirs: Seq,
-}
-
-/// Names one of a spawn's NPCs, through all its lives.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SpawnSlot {
-    pub spawn: String,
-    pub index: u32,
-}
-
-/// Which of its lives an NPC is on, and when that begins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Life {
-    pub number: u64,
-    pub starts_ms: u64,
-}
-
-/// An NPC's death with all that follows from it. It is carried out if `next` is the life after the stored one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Kill {
-    pub zone: ZoneId,
-    pub spawn_slot: SpawnSlot,
-    pub next: Life,
-    pub at_ms: u64,
-    pub experience: Vec<(CharacterId, u64)>,
-    /// The id of the NPC, if scripts are to hear of it from each of those.
-    pub credit: Option<Arc<str>>,
-    /// What its `on.death` does to players' timers.
-    pub timers: Vec<(CharacterId, TimerChange)>,
-    pub loot: Vec<Move>,
-}
-
-/// The store's answer to a kill.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KillResult {
-    pub spawn_slot: SpawnSlot,
-    pub life: Life,
-    /// The id for that life.
-    pub entity: EntityId,
 }

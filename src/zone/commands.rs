@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{pending_transactions, trading};
-use super::{TickContext, ZonePlayer, fighting, movement, script};
+use super::{TickContext, ZonePlayer, movement, player_combat, script};
 use crate::content::millis;
 use crate::model::{
     Action, Command, Drive, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand, Notice,
@@ -16,11 +16,13 @@ const TARGET_CHECK_TICKS: u64 = 10;
 const STILL_M: f32 = 0.05;
 const SCRIPTS_PER_TICK: u8 = 3;
 
-/// A repeat, a command beyond a gap, and one that must wait are all ignored: the session sends them again.
+/// Applies one input from a session. A repeat, a command beyond a gap, and a command that must wait are all
+/// ignored: the session sends them again.
 pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickContext<'_>) {
-    let (is_due, player) = (zone_player.is_due(context.tick), &mut zone_player.player);
+    let is_due = zone_player.is_due(context.tick);
+    let player = &mut zone_player.player;
     if is_due {
-        pending_transactions::finish_script_if_done(player, context);
+        pending_transactions::finish_hook_if_committed(player, context);
     }
     let must_wait = |seq: Seq, command: &Command| match command {
         _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, context) => true,
@@ -30,8 +32,8 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         {
             true
         }
-        _ if player.state.pending_transaction.is_none() => command.is_slow() && zone_player.is_owed_a_hook,
-        // A replay of one that has been carried out must not be refused as busy.
+        _ if player.state.pending_transaction.is_none() => command.is_slow() && zone_player.is_hook_next,
+        // The replay of a committed command must not be refused as busy.
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => true,
         _ => command.is_slow() && pending_transactions::must_wait(player, context.now_ms),
     };
@@ -60,7 +62,7 @@ fn apply(
         return Err(Refusal::NotFinite);
     }
     if player.entity.vitals.is_attacking && ends_auto_attack(&command, player) {
-        fighting::stop_attacking(player);
+        player_combat::stop_attacking(player);
     }
     match command {
         Command::Steer(_) | Command::GoTo(_) if player.entity.is_dead() => return Err(Refusal::Dead),
@@ -75,17 +77,17 @@ fn apply(
         Command::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text))),
         Command::Target(Some(id)) if !is_in_view(player, id, context) => return Err(Refusal::UnknownTarget),
         Command::Target(target) => player.entity.target = target,
-        Command::Act(order) => fighting::act(player, order, context)?,
-        Command::AutoAttack(order) => fighting::auto_attack(player, order, context)?,
+        Command::Act(order) => player_combat::act(player, order, context)?,
+        Command::AutoAttack(order) => player_combat::auto_attack(player, order, context)?,
         Command::StopAttack => player.state_mut().queued = None,
-        Command::Respawn => fighting::respawn(player, context)?,
+        Command::Respawn => player_combat::respawn(player, context)?,
         _ if command.is_slow() && is_busy(player, seq, context) => return Err(Refusal::Busy),
-        Command::Script(command) => script::player::command(player, seq, command, context)?,
+        Command::Script(command) => script::player_hooks::command(player, seq, command, context)?,
         Command::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
-            script::player::begin(player, seq, hook_call, context)?
+            script::player_hooks::begin(player, seq, hook_call, context)?
         }
         Command::Item(command) => {
-            pending_transactions::ask(player, seq, command, context.world, context.now_ms)
+            pending_transactions::begin_item_command(player, seq, command, context.world, context.now_ms)
         }
         Command::Trade(command) => trading::apply(player, seq, command, context)?,
         Command::Enlist(party) => player.entity.vitals_mut().party = party,
@@ -101,8 +103,9 @@ fn apply(
         Command::Pass(_) => return Err(Refusal::Busy),
         Command::StandBy(session) => {
             movement::stop(player);
-            (player.session, player.entity.motion.direction, player.state_mut().queued) =
-                (session, Vec3::ZERO, None);
+            player.session = session;
+            player.entity.motion.direction = Vec3::ZERO;
+            player.state_mut().queued = None;
         }
         Command::Leave => leave(player, context.now_ms + millis(context.world.combat.linger_s)),
         Command::LeaveAtOnce => leave(player, context.now_ms),
@@ -110,7 +113,8 @@ fn apply(
     Ok(())
 }
 
-/// A replay of one that is on disk is answered like any other command about items.
+/// The hook that using an item runs, if there is one. The replay of a committed use runs no hook, and is answered
+/// like any other item command.
 fn scripted_use(
     command: ItemCommand,
     seq: Seq,
@@ -155,11 +159,13 @@ pub fn drop_lost_target(player: &mut Player, context: &TickContext<'_>) {
 }
 
 fn is_in_view(player: &Player, id: EntityId, context: &TickContext<'_>) -> bool {
-    let (place, radius_m) = (player.entity.motion.place, context.world.settings.leave_radius_m());
+    let place = player.entity.motion.place;
+    let radius_m = context.world.settings.leave_radius_m();
     context.ghosts.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
 }
 
-/// While the store is down nothing is begun, but the replay of a command that it has carried out is still recognised.
+/// Whether a command that needs the store must be refused. While the store is down no transaction begins, but the
+/// replay of a committed command is still recognised.
 fn is_busy(player: &Player, seq: Seq, context: &TickContext<'_>) -> bool {
     player.state.pending_transaction.is_some()
         || context.is_store_down

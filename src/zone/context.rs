@@ -7,8 +7,8 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3Swizzles};
 
 use super::ghosts::Ghosts;
+use super::pathing::SearchBudget;
 use super::script::ScriptRunner;
-use super::walker::Searches;
 use crate::content::World;
 use crate::model::{CallForHelp, EntityId, Envelope, Place, RemoteEffect, Signals, Strike, ZoneId};
 use crate::nav::Terrain;
@@ -17,7 +17,7 @@ pub struct TickContext<'a> {
     pub zone: ZoneId,
     pub world: &'a World,
     pub tick: u64,
-    /// The clock, not the tick's start: when the server is late, its players have had longer to run.
+    /// The clock's time, not the tick's start: when the server is late, its players have had longer to run.
     pub now_ms: u64,
     /// The time since the tick before.
     pub elapsed_s: f32,
@@ -26,19 +26,20 @@ pub struct TickContext<'a> {
     pub is_store_down: bool,
     pub ghosts: &'a Ghosts,
     pub incoming: IncomingSignals<'a>,
-    /// For this tick's snapshot.
+    /// The signals to publish in this tick's snapshot.
     pub signals: Signals,
-    pub searches: Searches,
+    pub search_budget: SearchBudget,
     pub scripts: &'a ScriptRunner,
     pub rng: &'a mut Rng,
     pub outbox: &'a mut Vec<Envelope>,
 }
 
-/// The signals in sight, by whom they are for.
+/// The signals in the ghosts' snapshots, grouped by recipient.
 #[derive(Default)]
 pub struct IncomingSignals<'a> {
-    /// In an order that does not depend on which zones they come from.
+    /// The strikes on each target, in an order that does not depend on which zones they come from.
     pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
+    /// The players that offer each player a trade.
     pub suitors: BTreeMap<EntityId, Vec<EntityId>>,
     pub calls_for_help: Vec<&'a CallForHelp>,
     pub remote_effects: BTreeMap<Option<EntityId>, Vec<&'a RemoteEffect>>,
@@ -51,12 +52,12 @@ impl<'a> IncomingSignals<'a> {
             for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
                 incoming.strikes.entry(strike.target).or_default().push(strike);
             }
-            offers.iter().for_each(|(from, to)| incoming.suitors.entry(*to).or_default().push(*from));
+            for (from, to) in offers {
+                incoming.suitors.entry(*to).or_default().push(*from);
+            }
             incoming.calls_for_help.extend(calls_for_help);
-            for remote_effect in
-                remote_effects.iter().filter(|remote_effect| now_ms < remote_effect.id.until_ms)
-            {
-                incoming.remote_effects.entry(remote_effect.target).or_default().push(remote_effect);
+            for effect in remote_effects.iter().filter(|effect| now_ms < effect.id.until_ms) {
+                incoming.remote_effects.entry(effect.target).or_default().push(effect);
             }
         }
         for strikes in incoming.strikes.values_mut() {
@@ -66,17 +67,16 @@ impl<'a> IncomingSignals<'a> {
             suitors.sort_unstable();
             suitors.dedup();
         }
-        incoming
-            .remote_effects
-            .values_mut()
-            .for_each(|remote_effects| remote_effects.sort_by_key(|remote_effect| remote_effect.id));
-        incoming.calls_for_help.sort_by_key(|call_for_help| call_for_help.enemy);
+        for effects in incoming.remote_effects.values_mut() {
+            effects.sort_by_key(|effect| effect.id);
+        }
+        incoming.calls_for_help.sort_by_key(|call| call.enemy);
         incoming
     }
 }
 
 impl<'a> TickContext<'a> {
-    /// The time since the tick before, of which a stall counts for only a few ticks. Timeouts add this up.
+    /// The time since the last tick, of which a stall counts for only a few ticks. Timeouts add this up.
     pub fn elapsed_ms(&self) -> u64 {
         (self.elapsed_s * 1000.0).round() as u64
     }
@@ -85,7 +85,8 @@ impl<'a> TickContext<'a> {
         &self.world.map(place.map).terrain
     }
 
-    /// The line of sight is the straight walk: whatever can be hit can hit back.
+    /// Whether `from` has a line of sight to `to`. The test is a straight walk, so whatever can be hit can hit
+    /// back.
     pub fn is_clear(&self, from: Place, to: Place) -> bool {
         let terrain = self.terrain(from);
         let walk = terrain.walk(from.position, to.position.xz());
@@ -95,7 +96,7 @@ impl<'a> TickContext<'a> {
     }
 
     /// The ground at `offset` from `from`, or short of whatever is in the way.
-    pub fn stride(&self, from: Place, offset: Vec2) -> Place {
+    pub fn step_from(&self, from: Place, offset: Vec2) -> Place {
         Place { position: self.terrain(from).walk(from.position, from.position.xz() + offset).end, ..from }
     }
 }

@@ -1,4 +1,4 @@
-//! What a zone's entities know of each other: the snapshots of the tick before, and nothing else.
+//! Ghosts: read-only copies of entities from the last tick's snapshots. Entities know nothing else of each other.
 //!
 //! A zone reads even its own entities this way. So it makes no difference which zone owns the other side of
 //! a fight or a trade, or which of two neighbours ticks first.
@@ -17,36 +17,39 @@ const SNAPSHOT_LIFE_MS: u64 = 10_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ghosts {
-    seen: BTreeMap<ZoneId, Arc<Snapshot>>,
-    /// How many ticks this zone has run on each of those. Ticks that a stall skipped do not count.
+    /// The snapshot in use for each zone.
+    in_use: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// How many ticks this zone has run on each snapshot in use. Ticks that a stall skipped do not count.
     uses: BTreeMap<ZoneId, u64>,
     /// The zones whose snapshots have expired with entities in them. They are stalled or cut off, and not asleep.
     silent: BTreeSet<ZoneId>,
-    /// Each zone's latest, which may be of the tick that this zone has yet to run.
-    ahead: BTreeMap<ZoneId, Arc<Snapshot>>,
+    /// Each zone's newest snapshot, which may be of a tick that this zone has yet to run.
+    newest: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
     stand_ins: BTreeMap<EntityId, Published>,
 }
 
 impl Ghosts {
     pub fn latest(&self, zone: ZoneId) -> Option<&Arc<Snapshot>> {
-        self.ahead.get(&zone).or_else(|| self.seen.get(&zone))
+        self.newest.get(&zone).or_else(|| self.in_use.get(&zone))
     }
 
     pub fn receive(&mut self, snapshot: Arc<Snapshot>) {
         let zone = snapshot.zone;
         if self.latest(zone).is_none_or(|held| held.tick < snapshot.tick)
-            && let Some(older) = self.ahead.insert(zone, snapshot)
+            && let Some(older) = self.newest.insert(zone, snapshot)
         {
-            self.see(older);
+            self.put_in_use(older);
         }
     }
 
-    /// Prepares for running `tick`.
-    pub fn focus(&mut self, tick_ms: u32, tick: u64) {
-        let due: Vec<_> = self.ahead.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
-        due.into_iter().for_each(|(_, snapshot)| self.see(snapshot));
-        self.seen.retain(|zone, snapshot| {
+    /// Puts the snapshots from before `tick` into use, and drops those that have expired.
+    pub fn prepare_tick(&mut self, tick_ms: u32, tick: u64) {
+        let due: Vec<_> = self.newest.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
+        for (_, snapshot) in due {
+            self.put_in_use(snapshot);
+        }
+        self.in_use.retain(|zone, snapshot| {
             let uses = self.uses.entry(*zone).or_default();
             *uses += 1;
             let is_fresh = *uses * u64::from(tick_ms) <= SNAPSHOT_LIFE_MS;
@@ -57,7 +60,7 @@ impl Ghosts {
             }
             is_fresh
         });
-        let markers = self.seen.values().flat_map(|snapshot| &snapshot.markers);
+        let markers = self.in_use.values().flat_map(|snapshot| &snapshot.markers);
         self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
     }
 
@@ -67,30 +70,31 @@ impl Ghosts {
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signals> {
-        self.seen.values().map(|snapshot| &snapshot.signals)
+        self.in_use.values().map(|snapshot| &snapshot.signals)
     }
 
+    /// The copy of an entity that has the highest epoch.
     pub fn find(&self, id: EntityId) -> Option<&Published> {
-        let shown = self.seen.values().filter_map(|snapshot| snapshot.find(id));
+        let shown = self.in_use.values().filter_map(|snapshot| snapshot.find(id));
         self.stand_ins.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
     }
 
-    /// The radius of the largest body in sight.
+    /// The radius of the largest body among the ghosts.
     pub fn max_radius_m(&self) -> f32 {
         let standing_in = self.stand_ins.values().map(|player| player.entity.look.archetype.radius_m);
-        self.seen.values().map(|snapshot| snapshot.max_radius_m()).chain(standing_in).fold(0.0, f32::max)
+        self.in_use.values().map(|snapshot| snapshot.max_radius_m()).chain(standing_in).fold(0.0, f32::max)
     }
 
-    /// The players that have a dialogue open with `npc`. One that is crossing a border may come twice.
+    /// The players that have a dialogue open with `npc`. A player that is crossing a border may appear twice.
     pub fn dialogues(&self, npc: EntityId) -> impl Iterator<Item = (EntityId, &Arc<Dialogue>)> {
-        let shown = self.seen.values().flat_map(|snapshot| snapshot.dialogues());
+        let shown = self.in_use.values().flat_map(|snapshot| snapshot.dialogues());
         let standing_in = self.stand_ins.iter().filter_map(|(id, player)| Some((*id, player.dialogue()?)));
         standing_in
             .chain(shown.map(|(id, dialogue)| (*id, dialogue)))
             .filter(move |(_, dialogue)| dialogue.npc == npc)
     }
 
-    /// Those that are wanted, once each and the nearest first.
+    /// The entities within `radius_m` that pass `is_wanted`, once each and the nearest first.
     pub fn near(
         &self,
         centre: Place,
@@ -99,7 +103,7 @@ impl Ghosts {
     ) -> Vec<&Published> {
         let is_latest =
             |near: &Published| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
-        let all = self.seen.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
+        let all = self.in_use.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
         let standing_in =
             self.stand_ins.values().filter(|it| it.entity.motion.place.is_near(centre, radius_m));
         let mut near: Vec<_> =
@@ -111,9 +115,10 @@ impl Ghosts {
         near
     }
 
-    fn see(&mut self, snapshot: Arc<Snapshot>) {
+    /// Puts a snapshot into use, and keeps a stand-in for each player that it newly marks as handed over.
+    fn put_in_use(&mut self, snapshot: Arc<Snapshot>) {
         self.uses.insert(snapshot.zone, 0);
-        let Some(before) = self.seen.insert(snapshot.zone, snapshot.clone()) else { return };
+        let Some(before) = self.in_use.insert(snapshot.zone, snapshot.clone()) else { return };
         let gone = snapshot.markers.iter().filter(|marker| !before.markers.contains(marker));
         self.stand_ins.extend(gone.filter_map(|marker| Some((marker.id, before.find(marker.id)?.clone()))));
     }

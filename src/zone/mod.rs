@@ -1,22 +1,22 @@
-//! The simulation of one zone: messages and the time go in, mail and a snapshot come out.
+//! The simulation of one zone: messages and the time go in, and messages and a snapshot come out.
 
-mod border;
 mod combat;
 mod commands;
 mod context;
-mod fighting;
 mod ghosts;
+mod handover;
 mod items;
-mod locating;
 mod movement;
 mod npc;
+mod pathing;
+mod player_combat;
+mod player_lookup;
 mod saving;
 mod scheduler;
 mod script;
 mod stalls;
 mod stats;
 mod transfer_state;
-mod walker;
 mod zone_player;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,15 +26,15 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
-use self::border::Border;
 use self::context::{IncomingSignals, TickContext};
 use self::ghosts::Ghosts;
+use self::handover::Handovers;
 use self::items::{Ground, pending_transactions};
 use self::npc::Npcs;
+use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
 use self::script::ScriptRunner;
-use self::walker::Searches;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
@@ -51,6 +51,7 @@ const LOST_TARGET_MS: u64 = 10_000;
 /// After a stall, things move by at most this many ticks' worth at once.
 const MAX_CATCH_UP_TICKS: u64 = 3;
 
+/// One square of a map, with the players, NPCs and piles that it owns. It does no I/O and reads no clock.
 pub struct Zone {
     id: ZoneId,
     name: String,
@@ -60,22 +61,22 @@ pub struct Zone {
     scheduler: TickScheduler,
     seed: u64,
     rng: Rng,
-    zone_players: BTreeMap<EntityId, ZonePlayer>,
+    players: BTreeMap<EntityId, ZonePlayer>,
     npcs: Npcs,
     ground: Ground,
-    /// Those that its entities have made, until they are receipted. They stay when their attacker leaves.
+    /// The strikes of the zone's entities that have no receipt yet. They stay when their attacker leaves.
     strikes: Vec<Strike>,
-    /// Those that its scripts have made, until they are heard.
+    /// The remote effects of the zone's scripts that may not have been applied yet.
     remote_effects: Vec<RemoteEffect>,
     scripts: ScriptRunner,
-    border: Border,
+    handovers: Handovers,
     saving: Saving,
-    /// Empty while asleep.
+    /// The latest snapshots of this zone and its neighbours; empty while the zone sleeps.
     ghosts: Ghosts,
     outbox: Vec<Envelope>,
 }
 
-/// A zone can claim nobody until the store has numbered its life.
+/// Whether the store has given the zone its incarnation number. Until then the zone can claim no player.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
     Starting { made_ms: u64, asked_ms: u64 },
@@ -91,13 +92,13 @@ impl Zone {
             neighbours: world.neighbours(id).collect(),
             phase: Phase::Starting { made_ms: now_ms, asked_ms: now_ms },
             scheduler: TickScheduler::default(),
-            zone_players: BTreeMap::new(),
+            players: BTreeMap::new(),
             npcs: Npcs::default(),
             ground: Ground::default(),
             strikes: Vec::new(),
             remote_effects: Vec::new(),
             scripts: ScriptRunner::new(world.clone()),
-            border: Border::default(),
+            handovers: Handovers::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
             ghosts: Ghosts::default(),
             outbox: vec![Envelope::Store(ToStore::StartZone { zone: id, made_ms: now_ms })],
@@ -111,13 +112,15 @@ impl Zone {
         &self.world
     }
 
-    /// Goes on in a new content version of its world. Its players are fitted to it on their next turns, and the store
-    /// answers its next save with its spawns.
+    /// Switches to a new content version of the world. Players are updated on their next turns, and the store
+    /// answers the next save with the new spawns.
     pub fn adopt(&mut self, world: Arc<World>) {
-        (self.name, self.neighbours) = (world.zone_name(self.id), world.neighbours(self.id).collect());
+        self.name = world.zone_name(self.id);
+        self.neighbours = world.neighbours(self.id).collect();
         self.npcs.adopt(&world);
         self.saving.save_soon();
-        (self.scripts, self.world) = (ScriptRunner::new(world.clone()), world);
+        self.scripts = ScriptRunner::new(world.clone());
+        self.world = world;
     }
 
     /// Whether `message` is a reason to create a zone that does not exist yet.
@@ -128,21 +131,21 @@ impl Zone {
     pub fn handle(&mut self, message: ToZone, now_ms: u64) {
         match message {
             ToZone::Batch(batch) => {
-                // Too late for its tick: the hub is waiting, so it gets what there is.
+                // The batch is too late for its tick. The hub is waiting, so it gets the latest snapshot.
                 if let Some(latest) = self.ghosts.latest(self.id).filter(|latest| latest.tick >= batch.tick) {
                     self.outbox.push(Envelope::Hub(batch.hub, ToHub::Snapshot(latest.clone())));
                 }
                 self.scheduler.receive(batch, now_ms);
             }
             ToZone::Offer { player, from } => self.receive_offer(*player, from, now_ms),
-            ToZone::Locate(question) => self.locate(question),
+            ToZone::Locate(query) => self.locate(query),
             ToZone::Ghosts(snapshot) if self.is_awake() => self.ghosts.receive(snapshot),
             ToZone::Ghosts(_) => {}
             ToZone::SpawnList(spawn_list) => self.receive_spawn_list(spawn_list, now_ms),
-            ToZone::Ownership(ownership) => self.settle(ownership, now_ms),
+            ToZone::Ownership(ownership) => self.receive_ownership(ownership, now_ms),
             ToZone::Saved => self.saving.confirm(),
             ToZone::Inventory(character, inventory) => {
-                let mut held = self.zone_players.values_mut().filter(|zone_player| zone_player.is_held());
+                let mut held = self.players.values_mut().filter(|zone_player| zone_player.is_held());
                 if let Some(zone_player) = held.find(|zone_player| zone_player.player.character == character)
                 {
                     self.outbox.extend(pending_transactions::receive(
@@ -153,16 +156,16 @@ impl Zone {
                     ));
                 }
             }
-            ToZone::Ground(news) => {
-                if !self.ground.receive(news, self.id, &self.world) {
+            ToZone::Ground(update) => {
+                if !self.ground.receive(update, self.id, &self.world) {
                     self.saving.save_soon();
                 }
             }
             ToZone::KillResult(kill_result) => self.npcs.receive(kill_result, &self.world),
             ToZone::Summoned(at_ms, spawn_entry) => {
-                self.npcs.admit(at_ms, *spawn_entry, &self.world, self.seed)
+                self.npcs.receive_summoned(at_ms, *spawn_entry, &self.world, self.seed)
             }
-            // It is running already.
+            // The zone is running already.
             ToZone::ZoneTransfer(_) => {}
         }
     }
@@ -176,22 +179,23 @@ impl Zone {
         self.outbox.drain(..)
     }
 
-    /// What it last published; `None` while it sleeps.
+    /// The snapshot that the zone last published; `None` while the zone sleeps.
     pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
         self.ghosts.latest(self.id)
     }
 
     pub fn players(&self) -> usize {
-        self.zone_players.len()
+        self.players.len()
     }
 
-    /// How many players it has taken over from other zones since this was last called.
+    /// How many players the zone has taken over from other zones since the last call.
     pub fn poll_handovers(&mut self) -> u64 {
-        std::mem::take(&mut self.border.handovers)
+        std::mem::take(&mut self.handovers.count)
     }
 
-    /// `lap` is told the name of each phase as it ends, so that whoever has a clock can time them.
-    pub fn tick(&mut self, now_ms: u64, lap: &mut dyn FnMut(&'static str)) {
+    /// Runs one tick. `end_phase` is called with the name of each phase as it ends, so that a caller with a clock can
+    /// time the phases.
+    pub fn tick(&mut self, now_ms: u64, end_phase: &mut dyn FnMut(&'static str)) {
         if self.ghosts.latest(self.id).is_none() {
             debug!(zone = self.name, "awake");
         }
@@ -199,25 +203,25 @@ impl Zone {
             self.discount_stall(stall);
         }
         let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
-        self.ghosts.focus(self.world.settings.tick_ms, tick);
-        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, lap);
-        self.keep_asking_to_start(now_ms);
-        self.update_border(now_ms);
-        lap("border");
+        self.ghosts.prepare_tick(self.world.settings.tick_ms, tick);
+        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
+        self.resend_start(now_ms);
+        self.update_handovers(now_ms);
+        end_phase("border");
         self.save(now_ms);
-        lap("saving");
+        end_phase("saving");
         self.publish(tick, signals, now_ms);
-        lap("publishing");
+        end_phase("publishing");
     }
 
     fn is_awake(&self) -> bool {
         let has_work = || {
-            self.border.is_busy()
+            self.handovers.is_busy()
                 || !self.strikes.is_empty()
                 || !self.remote_effects.is_empty()
                 || self.npcs.is_busy()
         };
-        self.scheduler.is_watched() || !self.zone_players.is_empty() || has_work()
+        self.scheduler.is_watched() || !self.players.is_empty() || has_work()
     }
 
     fn receive_spawn_list(&mut self, spawn_list: SpawnList, now_ms: u64) {
@@ -234,7 +238,7 @@ impl Zone {
         self.npcs.reconcile(spawn_list.spawn_entries, &self.world, self.seed);
     }
 
-    fn keep_asking_to_start(&mut self, now_ms: u64) {
+    fn resend_start(&mut self, now_ms: u64) {
         if let Phase::Starting { made_ms, asked_ms } = &mut self.phase
             && now_ms >= *asked_ms + RETRY_MS
         {
@@ -243,12 +247,13 @@ impl Zone {
         }
     }
 
+    /// Applies the commands and gives every entity its turn. Returns the signals to publish.
     fn simulate(
         &mut self,
         tick: u64,
         elapsed_ticks: u64,
         now_ms: u64,
-        lap: &mut dyn FnMut(&'static str),
+        end_phase: &mut dyn FnMut(&'static str),
     ) -> Signals {
         let settings = &self.world.settings;
         let mut context = TickContext {
@@ -262,21 +267,23 @@ impl Zone {
             ghosts: &self.ghosts,
             incoming: IncomingSignals::new(&self.ghosts, now_ms),
             signals: Signals::default(),
-            searches: Searches::default(),
+            search_budget: SearchBudget::default(),
             scripts: &self.scripts,
             rng: &mut self.rng,
             outbox: &mut self.outbox,
         };
         for (id, input) in self.scheduler.take_inputs() {
-            if let Some(zone_player) = self.zone_players.get_mut(&id) {
+            if let Some(zone_player) = self.players.get_mut(&id) {
                 commands::receive(zone_player, input, &mut context);
             }
         }
-        lap("commands");
-        self.zone_players.values_mut().for_each(|zone_player| zone_player.tick(&mut context));
-        lap("players");
+        end_phase("commands");
+        for zone_player in self.players.values_mut() {
+            zone_player.tick(&mut context);
+        }
+        end_phase("players");
         self.npcs.tick(&mut context);
-        lap("npcs");
+        end_phase("npcs");
         self.ground.sweep(&mut context);
 
         let receipts: BTreeSet<_> = self.ghosts.signals().flat_map(|signals| &signals.receipts).collect();
@@ -296,21 +303,22 @@ impl Zone {
         }
     }
 
-    /// A zone that is about to sleep publishes an empty snapshot, so that nobody keeps its ghosts.
+    /// Sends the tick's snapshot to the hubs and the neighbours. A zone that is about to sleep publishes an empty
+    /// snapshot, so that nobody keeps its ghosts.
     fn publish(&mut self, tick: u64, signals: Signals, now_ms: u64) {
         let is_awake = self.is_awake();
-        let players = self.zone_players.values().filter_map(|zone_player| zone_player.publish(self.id));
+        let players = self.players.values().filter_map(|zone_player| zone_player.publish(self.id));
         let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
         let others = others.map(|entity| Published { entity: entity.clone(), private: None });
         let entities = if is_awake { players.chain(others).collect() } else { Vec::new() };
-        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.border.markers(), signals));
+        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), signals));
 
-        self.outbox.extend(
-            self.scheduler.watchers().map(|hub| Envelope::Hub(hub, ToHub::Snapshot(snapshot.clone()))),
-        );
-        self.outbox.extend(
-            self.neighbours.iter().map(|zone| Envelope::Zone(*zone, ToZone::Ghosts(snapshot.clone()))),
-        );
+        for hub in self.scheduler.watchers() {
+            self.outbox.push(Envelope::Hub(hub, ToHub::Snapshot(snapshot.clone())));
+        }
+        for zone in &self.neighbours {
+            self.outbox.push(Envelope::Zone(*zone, ToZone::Ghosts(snapshot.clone())));
+        }
         if is_awake {
             self.ghosts.receive(snapshot);
         } else {

@@ -7,38 +7,38 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{TickContext, script, walker};
+use super::{TickContext, pathing, script};
 use crate::model::{
     Action, Body, Displacement, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route,
 };
 use crate::nav::{Budget, NoPath, Terrain};
 
-/// Covers a client's fast clock and rounding.
+/// The factor on the run speed that allows for a client's fast clock and for rounding.
 const SPEED_TOLERANCE: f32 = 1.05;
 const BANK_S: f32 = Body::BANK_MS as f32 / 1000.0;
-/// A player that has not been simulated for this long gets `ARREARS_MS` to spend all that it has earned.
-const NEGLECT_S: f32 = 0.5;
-const ARREARS_MS: u64 = 1500;
+/// A player that has not been simulated for this long gets `CATCH_UP_MS` to spend all that it has earned.
+const UNSIMULATED_S: f32 = 0.5;
+const CATCH_UP_MS: u64 = 1500;
 const FIRST_ALLOWANCE_S: f32 = 0.25;
 /// Jumping and gravity are the client's, so a claimed height this close to the ground is passed on.
 const LOOSE_HEIGHT_M: f32 = 3.0;
-/// Two honest positions can lie either side of a corner. This many nodes find the way round it.
+/// The search budget for a way round a corner, because two honest positions can lie on either side of one.
 const DETOUR_NODES: u32 = 64;
 const ROUTE_NODES: u32 = 20_000;
 /// The nodes that one player's searches may expand per millisecond, on average.
 const SEARCH_NODES_PER_MS: u32 = 20;
 /// A destination inside a wall means the nearest ground within this distance.
 const DESTINATION_SLACK_M: f32 = 2.0;
-/// A deaf client is expelled after this long, this far from the server's position.
+/// A client that cannot be corrected is disconnected after this long at over `APART_M` from the server's position.
 const APART_MS: u64 = 10_000;
 const APART_M: f32 = 3.0;
-const TELEPORT_SETTLE_MS: u64 = 1000;
+const TELEPORT_GRACE_MS: u64 = 1000;
 /// How long after a teleport or a knock-back claims can still come from a client that had not heard of it.
 const STALE_CLAIMS_MS: u64 = 5000;
 /// A claim this close to where the server put the player shows that the client knows.
 const CAUGHT_UP_M: f32 = 2.0;
 
-/// Takes the client's word for where it is, if it could have got there.
+/// Accepts the position that the client claims, if the player could have got there.
 pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
     let close_ms = match &player.body.drive {
@@ -49,7 +49,7 @@ pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
     if !is_stale(player, claim.xz(), context.now_ms) && try_to_reach(player, claim, context) {
         stop(player);
         finish_move(player, from, context);
-    } else if context.now_ms >= player.body.settles_ms {
+    } else if context.now_ms >= player.body.teleport_grace_until_ms {
         if player.body.deaf {
             player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
         }
@@ -57,8 +57,8 @@ pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
     }
 }
 
-/// Whether a claim goes on from where the client was before the server moved it. A late one could otherwise be
-/// within reach, and undo that move.
+/// Whether a claim continues from where the client was before the server moved the player. A late claim could
+/// otherwise be within reach, and undo that move.
 fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
     let distance_m = claim.distance(player.entity.motion.place.position.xz());
     let is_unaware = |moved: &Displacement| {
@@ -69,8 +69,9 @@ fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
     displacement.is_some()
 }
 
-/// Called before the server moves the player. A deaf client will never know, and is followed instead.
-fn note_displacement(player: &mut Player, now_ms: u64) {
+/// Records that the server is about to move the player. A client that cannot be corrected will never learn of the
+/// move, and is followed instead.
+fn record_displacement(player: &mut Player, now_ms: u64) {
     let earlier = player.body.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
     let believed = earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.believed);
     player.body.displacement = (!player.body.deaf).then_some(Displacement { at_ms: now_ms, believed });
@@ -81,22 +82,23 @@ pub fn steer(player: &mut Player, direction: Vec2) {
     let direction = (direction / direction.abs().max_element().max(1.0)).clamp_length_max(1.0);
     player.body.drive = if direction == Vec2::ZERO { Drive::Client } else { Drive::Steer(direction) };
     player.entity.motion.goal = None;
-    walker::face(&mut player.entity.motion, direction);
+    pathing::face(&mut player.entity.motion, direction);
 }
 
-/// A knock-back. It costs the player what it had banked, or its client would simply claim its place back.
+/// Knocks the player back. This empties its allowance, or its client would simply claim its old place again.
 pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
     if offset != Vec2::ZERO {
-        let to = context.stride(player.footing(), offset);
+        let to = context.step_from(player.ground_place(), offset);
         stop(player);
-        note_displacement(player, context.now_ms);
-        (player.entity.motion.place, player.body.ground_y, player.body.allowance_m) =
-            (to, to.position.y, 0.0);
+        record_displacement(player, context.now_ms);
+        player.entity.motion.place = to;
+        player.body.ground_y = to.position.y;
+        player.body.allowance_m = 0.0;
         player.body.refused_ms = context.now_ms;
     }
 }
 
-/// One tick of whatever the server is doing to move the player.
+/// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
 pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
     if player.body.drive != Drive::Client {
@@ -116,25 +118,29 @@ pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
     }
 }
 
-/// Time in which the server did not attend to the player, as in a slow handover, is paid on top of the bank:
-/// the moves of all that time are about to arrive together.
+/// Adds to the player's allowance for the time that has passed. Time in which the server did not simulate the
+/// player, as in a slow handover, is paid on top of the cap: the moves of all that time are about to arrive
+/// together.
 fn earn(player: &mut Player, now_ms: u64) {
-    let (rate_mps, body) = (speed_mps(player) * SPEED_TOLERANCE, &mut player.body);
+    let rate_mps = speed_mps(player) * SPEED_TOLERANCE;
+    let body = &mut player.body;
     let elapsed_s = match body.earned_ms {
         0 => FIRST_ALLOWANCE_S,
         earned_ms if earned_ms < now_ms => (now_ms - earned_ms) as f32 / 1000.0,
         _ => return,
     };
-    if elapsed_s >= NEGLECT_S {
-        body.uncapped_until_ms = now_ms + ARREARS_MS;
+    if elapsed_s >= UNSIMULATED_S {
+        body.uncapped_until_ms = now_ms + CATCH_UP_MS;
     }
     let cap_m = if now_ms < body.uncapped_until_ms && rate_mps > 0.0 { f32::MAX } else { rate_mps * BANK_S };
     body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(cap_m);
     body.earned_ms = now_ms;
 }
 
+/// Moves the player to `claim` if its allowance covers the way there, and returns whether it did.
 fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> bool {
-    let (terrain, from) = (terrain(player, context), player.footing().position);
+    let terrain = terrain(player, context);
+    let from = player.ground_place().position;
     let straight_m = from.xz().distance(claim.xz());
     if straight_m > player.body.allowance_m {
         return false;
@@ -164,7 +170,8 @@ fn detour(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<(Vec3, f32)> {
 
 /// Runs in a direction, sliding along any wall in the way.
 fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Drive {
-    let (terrain, from) = (terrain(player, context), player.entity.motion.place.position);
+    let terrain = terrain(player, context);
+    let from = player.entity.motion.place.position;
     let stride = direction * stride_m(player, context);
     let walk = |stride: Vec2| terrain.walk(from, from.xz() + stride);
     let progress = |end: &Vec3| (end.xz() - from.xz()).dot(direction);
@@ -196,20 +203,21 @@ fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -
     follow(player, route, context)
 }
 
-/// `None` if the search has to wait.
+/// Finds a route for the player; `None` if the search has to wait for a later tick.
 fn search(
     player: &mut Player,
     destination: Vec3,
     context: &mut TickContext<'_>,
 ) -> Option<Result<Route, NoPath>> {
-    if !context.searches.are_open() || context.now_ms < player.body.may_search_ms {
+    if !context.search_budget.has_room() || context.now_ms < player.body.may_search_ms {
         return None;
     }
-    let (terrain, from) = (terrain(player, context), player.entity.motion.place.position);
+    let terrain = terrain(player, context);
+    let from = player.entity.motion.place.position;
     let Some(to) = terrain.ground_near(destination, DESTINATION_SLACK_M) else {
         return Some(Err(NoPath::BlockedGoal));
     };
-    let (route, nodes) = context.searches.route(terrain, from, to, ROUTE_NODES);
+    let (route, nodes) = context.search_budget.route(terrain, from, to, ROUTE_NODES);
     player.body.may_search_ms = context.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
     Some(route)
 }
@@ -219,9 +227,10 @@ fn follow(player: &mut Player, mut route: Route, context: &TickContext<'_>) -> D
     if route.is_empty() { Drive::Client } else { Drive::Route(route) }
 }
 
+/// Walks the player towards the last claim of a client that cannot be corrected.
 fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'_>) -> Drive {
     let position = player.entity.motion.place.position;
-    // A deaf client cannot know that it is slowed.
+    // Such a client cannot know that it is slowed.
     let is_slowed = speed_mps(player) < player.entity.look.archetype.run_speed_mps;
     if is_slowed || position.xz().distance(pursuit.claim.xz()) <= APART_M {
         pursuit.close_ms = context.now_ms;
@@ -237,20 +246,21 @@ fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'
 }
 
 fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
-    let (terrain, stride_m, speed_mps) =
-        (terrain(player, context), stride_m(player, context), speed_mps(player));
-    let covered_m = walker::advance(terrain, &mut player.entity.motion, route, stride_m, speed_mps);
+    let terrain = terrain(player, context);
+    let stride_m = stride_m(player, context);
+    let speed_mps = speed_mps(player);
+    let covered_m = pathing::advance(terrain, &mut player.entity.motion, route, stride_m, speed_mps);
     spend(player, covered_m);
 }
 
 /// Hands the controls back to the client.
 pub fn stop(player: &mut Player) {
     if mem::take(&mut player.body.drive) != Drive::Client {
-        walker::halt(&mut player.entity.motion);
+        pathing::halt(&mut player.entity.motion);
     }
 }
 
-/// The whole of the move from `from` counts, so that a long stride does not carry a player over an area or a warp.
+/// Triggers areas and warps along the whole move from `from`, so that a long stride cannot skip over one.
 fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
     script::areas::update(player, Some(from.xz()), context);
     let Place { map, position } = player.entity.motion.place;
@@ -264,9 +274,10 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
     }
 }
 
-/// After a reload: a player in a wall, or on a map that has gone, is put where it would be if it logged in.
+/// Checks a player's position after a reload. A player in a wall, or on a map that has gone, is put where it would
+/// be if it logged in.
 pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
-    let here = player.footing();
+    let here = player.ground_place();
     if let Drive::Route(route) = &player.body.drive {
         player.body.drive = route.back().map_or(Drive::Client, |end| Drive::Seek(*end));
     }
@@ -275,22 +286,23 @@ pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     }
 }
 
-/// A teleport to a place that a reload may have taken away since it was chosen.
+/// Teleports the player to `to`, or to a valid place if a reload has removed `to` since it was chosen.
 pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
     teleport(player, context.world.rescue(to), context.now_ms);
 }
 
-/// Only moves the player. If that puts it in another zone, the border hands it over like any other.
+/// Moves the player at once. If the new place is in another zone, an ordinary handover follows.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
-    note_displacement(player, now_ms);
+    record_displacement(player, now_ms);
     player.body.drive = Drive::Client;
-    walker::halt(&mut player.entity.motion);
-    (player.entity.motion.place, player.body.ground_y) = (to, to.position.y);
-    player.body.settles_ms = now_ms + TELEPORT_SETTLE_MS;
+    pathing::halt(&mut player.entity.motion);
+    player.entity.motion.place = to;
+    player.body.ground_y = to.position.y;
+    player.body.teleport_grace_until_ms = now_ms + TELEPORT_GRACE_MS;
     player.notices.push(Notice::Teleported(to));
 }
 
-/// Pays for a move that the server made, which ends on the ground.
+/// Takes a server-driven move out of the allowance. Such a move always ends on the ground.
 fn spend(player: &mut Player, covered_m: f32) {
     player.body.allowance_m = (player.body.allowance_m - covered_m).max(0.0);
     player.body.ground_y = player.entity.motion.place.position.y;

@@ -1,4 +1,4 @@
-//! The regular save. It also tells the store which versions the zone has, so that lost news is sent again.
+//! The regular save. It also tells the store which versions the zone has, so that lost updates are sent again.
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use super::{Phase, RETRY_MS, Zone};
 use crate::content::{Settings, World};
 use crate::model::{CombatState, Envelope, Fighter, Player, Saved, SavedState, ToStore};
 
+/// The schedule of a zone's regular saves.
 #[derive(Serialize, Deserialize)]
 pub struct Saving {
     due_ms: u64,
@@ -17,7 +18,7 @@ pub struct Saving {
 }
 
 impl Saving {
-    /// The first save comes at a random time, so that zones take turns.
+    /// Schedules the first save at a random time, so that zones do not all save at once.
     pub fn new(settings: &Settings, now_ms: u64, rng: &mut Rng) -> Self {
         Self { due_ms: now_ms + rng.u64(..interval_ms(settings)), sent_ms: 0, unconfirmed_ms: None }
     }
@@ -48,11 +49,11 @@ impl Zone {
         if now_ms < if is_overdue { self.saving.sent_ms + RETRY_MS } else { self.saving.due_ms } {
             return;
         }
-        // Saves do not pile up on a store that is down: an empty one asks whether it is back.
+        // Saves must not pile up on a store that is down, so an empty save checks whether the store is back.
         self.saving.sent_ms = now_ms;
         self.saving.due_ms = now_ms + if is_overdue { RETRY_MS } else { interval_ms(&self.world.settings) };
         self.saving.unconfirmed_ms.get_or_insert(now_ms);
-        let held = self.zone_players.values().filter(|zone_player| zone_player.is_held() && !is_overdue);
+        let held = self.players.values().filter(|zone_player| zone_player.is_held() && !is_overdue);
         let entries = held.map(|zone_player| saved(&zone_player.player, &self.world)).collect();
         let spawn_list =
             if let Phase::Running { spawn_list, .. } = self.phase { Some(spawn_list) } else { None };
@@ -65,12 +66,14 @@ impl Zone {
     }
 }
 
+/// A player's entry in a save or a claim.
 pub fn saved(player: &Player, world: &World) -> Saved {
     let state = &player.state;
-    // A player whose pending transaction is stored and not yet finished still lacks what that pending transaction paid for.
-    let is_behind = state.pending_transaction.as_ref().is_some_and(|pending_transaction| {
-        state.inventory.applied_keys.contains(pending_transaction.idempotency_key)
-    });
+    // If the pending transaction is committed but not yet finished here, the player still lacks what it paid for.
+    let is_behind = state
+        .pending_transaction
+        .as_ref()
+        .is_some_and(|pending| state.inventory.applied_keys.contains(pending.idempotency_key));
     Saved {
         character: player.character,
         epoch: player.entity.epoch,
@@ -80,11 +83,12 @@ pub fn saved(player: &Player, world: &World) -> Saved {
 }
 
 pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
-    let (entity, Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. }) =
-        (&player.entity, &player.state.fighter);
+    let entity = &player.entity;
+    let Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. } = &player.state.fighter;
     let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
-    // The time of the player's last turn. Waits that are over are left out, so that a rested player's save stays the same.
+    // This is the time of the player's last turn. Times that have passed are left out, so that a rested player's
+    // save stays the same.
     let now_ms = player.body.earned_ms;
     let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
     let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
@@ -98,7 +102,7 @@ pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
         fired: *fired,
         saved_ms: if is_waiting { now_ms } else { 0 },
     };
-    let place = player.footing();
+    let place = player.ground_place();
     SavedState { condition, ..world.saved_state(place.map, place.position, entity.motion.heading) }
 }
 

@@ -44,18 +44,20 @@ impl TickScheduler {
         }
     }
 
-    /// Called as a tick begins. Returns the part of the time since the last tick that was beyond any ordinary gap.
+    /// Returns the part of the time since the last tick that exceeds any ordinary gap. Call it as a tick begins.
     pub fn take_stall(&mut self, now_ms: u64) -> Option<Stall> {
         let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.ran_ms, now_ms));
         (gap_ms > STALL_MS).then(|| Stall { length_ms: gap_ms - STALL_MS, ended_ms: now_ms })
     }
 
-    /// Moves on to the tick that is due, skipping any that were missed. Returns it, and how far it moved.
+    /// Moves on to the tick that is due, skipping any that were missed. Returns that tick, and the number of ticks
+    /// passed.
     pub fn advance(&mut self, settings: &Settings, now_ms: u64) -> (u64, u64) {
         let asked = self.batches.values().map(|batch| batch.tick).max().filter(|tick| *tick > self.tick);
         let tick = asked.unwrap_or_else(|| settings.tick_at(now_ms).max(self.tick + 1));
         let elapsed = tick - self.tick;
-        (self.tick, self.first_batch_ms) = (tick, None);
+        self.tick = tick;
+        self.first_batch_ms = None;
         self.batches.retain(|_, batch| settings.start_of(tick - batch.tick) < WATCH_MS);
         (tick, elapsed)
     }

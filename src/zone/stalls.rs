@@ -1,7 +1,7 @@
 //! Keeps time in which a zone did not run from counting against the store, its neighbours or its players.
 
 use super::Zone;
-use super::border::HandoverState;
+use super::handover::HandoverState;
 use crate::model::Drive;
 
 /// A stretch of time, just ended, in which the zone did not run: it was overloaded, or the process was paused.
@@ -21,8 +21,8 @@ impl Stall {
 impl Zone {
     pub(super) fn discount_stall(&mut self, stall: Stall) {
         self.saving.discount_stall(stall);
-        self.border.discount_stall(stall);
-        for zone_player in self.zone_players.values_mut() {
+        self.handovers.discount_stall(stall);
+        for zone_player in self.players.values_mut() {
             if let HandoverState::Offered { at_ms, .. } = &mut zone_player.handover {
                 stall.discount(at_ms);
             }

@@ -5,31 +5,31 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Border, Ghosts, Ground, Npcs, Phase, Saving, TickScheduler, Zone, ZonePlayer};
+use super::{Ghosts, Ground, Handovers, Npcs, Phase, Saving, TickScheduler, Zone, ZonePlayer};
 use crate::content::World;
-use crate::model::{RemoteEffect, Strike, ZoneId, dice};
+use crate::model::{RemoteEffect, Strike, ZoneId, rng_seed};
 
-/// All of a zone but what it can make again. It keeps its incarnation, so the store and its players notice nothing.
+/// All of a zone that cannot be rebuilt. The incarnation is kept, so the store and the players notice no move.
 #[derive(Serialize, Deserialize)]
 pub struct ZoneState {
     content_version: u32,
     phase: Phase,
     scheduler: TickScheduler,
     seed: u64,
-    #[serde(with = "dice")]
+    #[serde(with = "rng_seed")]
     rng: Rng,
-    zone_players: Vec<ZonePlayer>,
+    players: Vec<ZonePlayer>,
     npcs: Npcs,
     ground: Ground,
     strikes: Vec<Strike>,
     remote_effects: Vec<RemoteEffect>,
-    border: Border,
+    handovers: Handovers,
     saving: Saving,
     ghosts: Ghosts,
 }
 
 impl Zone {
-    /// Its mail must have been taken.
+    /// Turns the zone into plain data. Its outgoing messages must have been polled first.
     pub fn pack(self) -> ZoneState {
         let Self {
             id: _,
@@ -42,33 +42,35 @@ impl Zone {
             scheduler,
             seed,
             rng,
-            zone_players,
+            players,
             npcs,
             ground,
             strikes,
             remote_effects,
-            border,
+            handovers,
             saving,
             ghosts,
         } = self;
-        let (content_version, zone_players) = (world.content_version, zone_players.into_values().collect());
+        let content_version = world.content_version;
+        let players = players.into_values().collect();
         ZoneState {
             content_version,
             phase,
             scheduler,
             seed,
             rng,
-            zone_players,
+            players,
             npcs,
             ground,
             strikes,
             remote_effects,
-            border,
+            handovers,
             saving,
             ghosts,
         }
     }
 
+    /// Rebuilds a packed zone, and switches it to `world` if that is another content version.
     pub fn unpack(transfer_state: ZoneState, id: ZoneId, world: Arc<World>) -> Self {
         let ZoneState {
             content_version,
@@ -76,31 +78,31 @@ impl Zone {
             scheduler,
             seed,
             rng,
-            zone_players,
+            players,
             npcs,
             ground,
             strikes,
             remote_effects,
-            border,
+            handovers,
             saving,
             ghosts,
         } = transfer_state;
-        let zone_players =
-            zone_players.into_iter().map(|zone_player| (zone_player.player.entity.id, zone_player)).collect();
-        let (blank, outbox) = (Self::new(id, world.clone(), seed, 0), Vec::new());
+        let players =
+            players.into_iter().map(|zone_player| (zone_player.player.entity.id, zone_player)).collect();
+        let blank = Self::new(id, world.clone(), seed, 0);
         let mut zone = Self {
             phase,
             scheduler,
             rng,
-            zone_players,
+            players,
             npcs,
             ground,
             strikes,
             remote_effects,
-            border,
+            handovers,
             saving,
             ghosts,
-            outbox,
+            outbox: Vec::new(),
             ..blank
         };
         if content_version != world.content_version {

@@ -4,10 +4,10 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use super::border::HandoverState;
+use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
-use super::{EVENT_LIFE_MS, TickContext, commands, fighting, movement, script};
+use super::{EVENT_LIFE_MS, TickContext, commands, movement, player_combat, script};
 use crate::model::{Player, Private, Published, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
@@ -16,15 +16,17 @@ pub struct ZonePlayer {
     pub player: Player,
     pub handover: HandoverState,
     pub sent_transaction: Option<SentTransaction>,
-    /// Whether it was already over the border at the end of the last tick.
+    /// Whether the player was already over the border at the end of the last tick.
     pub is_over_border: bool,
-    /// Of the inventory that were last searched for items that have been renamed.
+    /// The inventory version that was last searched for renamed items.
     pub renamed_version: Option<u64>,
-    /// Commands and waiting hooks take turns, so that a client cannot hold its hooks off.
-    pub is_owed_a_hook: bool,
-    /// So do hooks and the storing of timers, so that other entities cannot hold them off either.
+    /// Whether a queued hook goes before the next command. The two take turns, so that a client cannot starve its
+    /// hooks.
+    pub is_hook_next: bool,
+    /// Whether the last transaction stored timers. Those take turns with hooks too, so that other entities cannot
+    /// starve the hooks.
     pub has_just_stored_timers: bool,
-    /// How many of its commands have been for scripts in this tick.
+    /// The number of the player's script commands in this tick.
     pub script_commands: u8,
 }
 
@@ -36,7 +38,7 @@ impl ZonePlayer {
             sent_transaction: None,
             is_over_border: false,
             renamed_version: None,
-            is_owed_a_hook: false,
+            is_hook_next: false,
             has_just_stored_timers: false,
             script_commands: 0,
         }
@@ -46,7 +48,7 @@ impl ZonePlayer {
         matches!(self.handover, HandoverState::Held { .. })
     }
 
-    /// Whether it has a turn in this tick.
+    /// Whether the player has yet to take its turn in this tick, and is not frozen.
     pub fn is_due(&self, tick: u64) -> bool {
         self.is_held() && self.player.body.tick < tick
     }
@@ -64,12 +66,13 @@ impl ZonePlayer {
         {
             recalculate_stats(&mut player.entity, &player.state, context.world);
             movement::fix_position(player, context);
-            (self.renamed_version, player.state_mut().player_script.stuck_until_ms) = (None, 0);
+            self.renamed_version = None;
+            player.state_mut().player_script.migration_retry_ms = 0;
         }
-        fighting::tick(player, context);
+        player_combat::tick(player, context);
         movement::drive(player, context);
         commands::drop_lost_target(player, context);
-        script::player::tick(player, context);
+        script::player_hooks::tick(player, context);
         pending_transactions::tick(self, context);
         trading::tick(&mut self.player, context);
 
@@ -77,18 +80,23 @@ impl ZonePlayer {
         if state.may_leave(context.now_ms)
             && state.pending_transaction.is_none()
             && state.player_script.timer_changes.is_empty()
-            && !script::player::is_waiting(&self.player, context)
+            && !script::player_hooks::is_waiting(&self.player, context)
         {
             self.handover = HandoverState::Releasing { asked_ms: None };
         }
     }
 
-    /// `None` once it has left the world.
+    /// The player as the snapshot shows it; `None` once it has left the world.
     pub fn publish(&self, owner: ZoneId) -> Option<Published> {
-        let (Player { character, entity, state, applied, notices, .. }, inbox) =
-            (&self.player, self.handover.inbox(owner)?);
-        let (state, notices) = (state.clone(), notices.clone());
-        let private = Private { character: *character, state, applied: *applied, notices, inbox };
+        let inbox = self.handover.inbox(owner)?;
+        let Player { character, entity, state, applied, notices, .. } = &self.player;
+        let private = Private {
+            character: *character,
+            state: state.clone(),
+            applied: *applied,
+            notices: notices.clone(),
+            inbox,
+        };
         Some(Published { entity: entity.clone(), private: Some(private) })
     }
 }

@@ -1,4 +1,4 @@
-//! Timed effects: putting them on a fighter, their damage, and their end.
+//! Timed effects: applying them to a fighter, dealing their damage, and ending them.
 
 use std::mem;
 use std::sync::Arc;
@@ -8,7 +8,8 @@ use crate::model::{ActiveEffect, Attacker, Effect, Fighter, Hit, Outcome};
 use crate::zone::TickContext;
 
 impl Combatant<'_> {
-    /// Puts an effect on. The same effect again lasts longer, takes the new definition, and does no more.
+    /// Applies an effect. An effect that is already active does not stack: it is extended, and takes the new
+    /// definition.
     pub fn afflict(&mut self, effect: &Arc<Effect>, source: Attacker, now_ms: u64) {
         let fighter = &mut *self.fighter;
         let fresh = ActiveEffect {
@@ -31,7 +32,7 @@ impl Combatant<'_> {
         }
     }
 
-    /// Puts on an effect from a script. A harmful effect from another entity is an attack.
+    /// Applies an effect from a script. A harmful effect from another entity is an attack.
     pub fn afflict_by_script(&mut self, effect: &Arc<Effect>, source: Attacker, context: &TickContext<'_>) {
         if effect.is_harmful() && source.id != self.entity.id {
             if context.world.is_safe(self.entity.motion.place) {
@@ -42,13 +43,13 @@ impl Combatant<'_> {
         self.afflict(effect, source, context.now_ms);
     }
 
-    /// Transactions the damage that effects have come to owe, and ends those that are over.
+    /// Deals the effects' damage that is due, and ends the effects that have expired.
     pub fn tick_effects(&mut self, context: &TickContext<'_>) -> Vec<DamageTaken> {
         let now_ms = context.now_ms;
         let mut beats = Vec::new();
         for active in self.fighter.effects.iter_mut().filter(|active| active.effect.damage > 0) {
             if active.beat_ms <= now_ms.min(active.until_ms) {
-                // After a stall the effect goes on from where it was. Its damage all at once could not be answered.
+                // After a stall the effect goes on from where it was. Nobody could react to all its damage at once.
                 let late_ms = now_ms - active.beat_ms;
                 if late_ms >= ActiveEffect::BEAT_MS {
                     active.beat_ms += late_ms;
@@ -62,14 +63,14 @@ impl Combatant<'_> {
                 self.fighter.calm_ms.max(active.until_ms.min(active.beat_ms + ActiveEffect::BEAT_MS));
         }
         self.fighter.effects.retain(|active| now_ms < active.until_ms);
-        let mut wounds = Vec::new();
+        let mut damage = Vec::new();
         for (by, amount) in beats {
             if !is_down(self.entity, context.world) {
-                let hit = Hit { amount, ..self.untouched(by, Outcome::Wounded, context) };
-                wounds.push(self.damage_taken(by, hit, None, context));
+                let hit = Hit { amount, ..self.empty_hit(by, Outcome::Wounded, context) };
+                damage.push(self.apply_damage(by, hit, None, context));
             }
         }
-        wounds
+        damage
     }
 
     /// Whether the effects have changed since the entity's build was made. The caller then makes a new build.
@@ -78,13 +79,13 @@ impl Combatant<'_> {
     }
 }
 
-/// At the limit, an effect replaces the one nearest its end among the mildest, and never a graver one. Buffs
-/// would otherwise cure poisons and stuns.
+/// Adds an effect. At the limit, it replaces the effect nearest its end among the least severe, and never a more
+/// severe effect. Buffs would otherwise cure poisons and stuns.
 fn add(effects: &mut Vec<ActiveEffect>, fresh: ActiveEffect) {
-    let gravity = |active: &ActiveEffect| (active.effect.stuns, active.effect.is_harmful());
+    let severity = |active: &ActiveEffect| (active.effect.stuns, active.effect.is_harmful());
     if effects.len() >= Fighter::MAX_EFFECTS {
-        effects.sort_by_key(|active| (gravity(active), active.until_ms));
-        if gravity(&effects[0]) > gravity(&fresh) {
+        effects.sort_by_key(|active| (severity(active), active.until_ms));
+        if severity(&effects[0]) > severity(&fresh) {
             return;
         }
         effects.remove(0);

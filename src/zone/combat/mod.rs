@@ -1,21 +1,21 @@
-//! The rules of a fight, which are the same for players and NPCs.
+//! The rules of combat, which are the same for players and NPCs.
 //!
-//! An attacker's owner runs its swings, and turns each that lands into a strike with all dice rolled. The
-//! target's owner, which may be the same zone, finds the strike in the next tick's snapshots and applies it.
+//! The attacker's zone runs its swings, and turns each swing that lands into a strike with all random rolls made.
+//! The target's zone, which may be the same, finds the strike in the next tick's snapshots and applies it.
 
+mod damage;
 mod effects;
 mod rules;
 mod speed;
 mod swing;
-mod wounds;
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
 
+pub use self::damage::DamageTaken;
 pub use self::rules::{is_enemy, may_act, may_harm};
-pub use self::swing::{Intent, START_SLACK_M};
-pub use self::wounds::DamageTaken;
+pub use self::swing::{START_SLACK_M, ValidOrder};
 use super::TickContext;
 use crate::content::World;
 use crate::model::{Ability, Attacker, CharacterId, Entity, Fighter, Player, Refusal, bearing};
@@ -37,12 +37,12 @@ impl<'a> Combatant<'a> {
     }
 }
 
-/// Dead, or an NPC whose death is on its way to the store.
+/// Whether the entity has no health left: it is dead, or is an NPC whose death is on its way to the store.
 pub fn is_down(entity: &Entity, world: &World) -> bool {
     entity.vitals.resources.get(&world.combat.names.health) == Some(&0)
 }
 
-/// Health cannot be spent to the last point.
+/// Whether the user has the resources that the ability costs. Health cannot be spent to the last point.
 pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
     ability.cost.iter().all(|(name, cost)| {
         let left = user.resource(name).checked_sub(*cost);
@@ -50,7 +50,7 @@ pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
     })
 }
 
-/// How far apart the centres of the two may be.
+/// The greatest distance between the centres of the user and the target at which the ability works.
 pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World) -> f32 {
     let is_round_user = ability.is_harmful() && !ability.needs_enemy();
     let range_m = if is_round_user { ability.radius_m } else { world.range_m(&user.look.build, ability) };
@@ -58,6 +58,7 @@ pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World)
         .min(world.settings.view_radius_m)
 }
 
+/// Checks the range, with `slack_m` added, and the line of sight.
 pub fn reaches(
     user: &Entity,
     ability: &Ability,
@@ -65,7 +66,8 @@ pub fn reaches(
     slack_m: f32,
     context: &TickContext<'_>,
 ) -> Result<(), Refusal> {
-    let (from, to) = (user.motion.place, target.motion.place);
+    let from = user.motion.place;
+    let to = target.motion.place;
     let limit_m = (reach_m(user, ability, target, context.world) + slack_m)
         .min(context.world.settings.leave_radius_m());
     if !from.is_near(to, limit_m) {
@@ -77,8 +79,8 @@ pub fn reaches(
     }
 }
 
-/// Gives back some of each resource: its `_regen` stat a second. If the class or the template lacks that stat, a
-/// share of the maximum is added while it rests, so that a bonus to the stat adds to the share.
+/// Regenerates each resource by its `_regen` stat per second. If the class or the template lacks that stat, a share
+/// of the maximum is added while the entity rests, so that a bonus to the stat adds to the share.
 pub fn regenerate(entity: &mut Entity, is_resting: bool, context: &TickContext<'_>) {
     if context.seconds.is_empty()
         || entity.vitals.resources == entity.look.build.resources
@@ -92,7 +94,7 @@ pub fn regenerate(entity: &mut Entity, is_resting: bool, context: &TickContext<'
         let has_share = is_resting && !look.archetype.stats.contains_key(&stat);
         let share = if has_share { *max as f32 * context.world.combat.regen_percent / 100.0 } else { 0.0 };
         let rate = f64::from(share + look.build.stat(&stat));
-        // Counted from the clock's zero, so that fractions add up with nothing to remember.
+        // The gain is counted from the clock's zero, so that fractions add up with no remainder to store.
         let gain =
             (rate * context.seconds.end as f64).floor() - (rate * context.seconds.start as f64).floor();
         entity.set_resource(name, entity.resource(name).saturating_add(gain as u32));

@@ -18,14 +18,14 @@ pub fn may_act(entity: &Entity, fighter: &Fighter) -> Result<(), Refusal> {
 
 pub fn may_harm(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
     is_enemy(attacker, target, world)?;
-    if is_sheltered(attacker.motion.place, target.motion.place, world) {
+    if is_in_safe_area(attacker.motion.place, target.motion.place, world) {
         Err(Refusal::SafeArea)
     } else {
         Ok(())
     }
 }
 
-/// Checks all that [`may_harm`] does but where the two stand.
+/// Makes every check of [`may_harm`] except that of safe areas.
 pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
     let are_both_npcs = !attacker.is_player() && !target.is_player();
     let has_health = target.vitals.resources.contains_key(&world.combat.names.health);
@@ -39,11 +39,11 @@ pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(),
 }
 
 /// Whether a safe area stops harm that passes between these two places.
-pub fn is_sheltered(from: Place, to: Place, world: &World) -> bool {
+pub fn is_in_safe_area(from: Place, to: Place, world: &World) -> bool {
     world.is_safe(from) || world.is_safe(to)
 }
 
-/// Nobody helps from within a safe area in a fight outside it, because nothing could answer.
+/// Refuses help from inside a safe area to a fight outside it, because the enemy could not strike back.
 pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Result<(), Refusal> {
     if is_in_fight && world.is_safe(from) && !world.is_safe(to) { Err(Refusal::SafeArea) } else { Ok(()) }
 }
@@ -71,15 +71,15 @@ impl Combatant<'_> {
             self.fighter.calm_ms.max(context.now_ms + millis(context.world.combat.fight_s));
     }
 
-    /// Whoever helps in a fight is in that fight.
+    /// Puts the fighter in combat if the friend that it helps is in combat.
     pub(super) fn join_fight_of(&mut self, friend: &Published, context: &TickContext<'_>) {
         if is_in_fight(friend, context.now_ms) && !context.world.is_safe(friend.entity.motion.place) {
             self.enter_fight(context);
         }
     }
 
-    /// Drops each `afflict` and `restore` of this fighter's script that it could not do to that target with an
-    /// ability, range aside. What a script does to its own entity always happens.
+    /// Drops each `afflict` and `restore` of this fighter's script that an ability could not do to the same target,
+    /// range aside. What a script does to its own entity always happens.
     pub fn enforce_rules(
         &mut self,
         script_effects: &mut Vec<(Option<EntityId>, ScriptEffect)>,
@@ -89,7 +89,15 @@ impl Combatant<'_> {
             let is_harmful = match script_effect {
                 ScriptEffect::Afflict(effect, _) => effect.is_harmful(),
                 ScriptEffect::Restore(..) => false,
-                _ => return true,
+                ScriptEffect::Say(_)
+                | ScriptEffect::Time(_)
+                | ScriptEffect::Tell(_)
+                | ScriptEffect::Ask(_)
+                | ScriptEffect::Send { .. }
+                | ScriptEffect::Teleport(_)
+                | ScriptEffect::WalkTo(_)
+                | ScriptEffect::Attack(_)
+                | ScriptEffect::Summon { .. } => return true,
             };
             match *target {
                 Some(id) if id != self.entity.id => context
@@ -101,11 +109,13 @@ impl Combatant<'_> {
         });
     }
 
+    /// Returns whether the fighter may harm or help the target. If it may, this can put the fighter in combat.
     fn try_to_affect(&mut self, target: &Published, is_harmful: bool, context: &TickContext<'_>) -> bool {
         let from = self.entity.motion.place;
         let to = target.entity.motion.place;
         let is_forbidden = if is_harmful {
-            is_protected(self.entity, &target.entity, context.world) || is_sheltered(from, to, context.world)
+            is_protected(self.entity, &target.entity, context.world)
+                || is_in_safe_area(from, to, context.world)
         } else {
             may_help(from, to, is_in_fight(target, context.now_ms), context.world).is_err()
         };

@@ -7,8 +7,8 @@ use crate::model::{Ability, Effect};
 const MINUTE_MS: f32 = 60_000.0;
 
 impl Combatant<'_> {
-    /// The length of a swing that begins at `start_ms`. A slow holds it up only until the slow ends, and all
-    /// penalties together leave a share of the class's or the template's own speed.
+    /// The duration of a swing that begins at `start_ms`. A slow delays the swing only until the slow ends, and all
+    /// penalties together leave at least a share of the class's or the template's own speed.
     pub(super) fn swing_ms(&self, ability: &Ability, start_ms: u64, world: &World) -> u32 {
         let names = &world.combat.names;
         let stat = if ability.is_magical { &names.cast_speed } else { &names.attack_speed };
@@ -32,7 +32,7 @@ impl Combatant<'_> {
         (elapsed_ms + MINUTE_MS / speed.max(floor) * swings_left) as u32
     }
 
-    /// When each effect that lowers `stat` in the present build ends, and by how much it lowers it. Soonest first.
+    /// The end time and the size of each effect's penalty to `stat` in the current build, soonest first.
     fn penalties(&self, stat: &str) -> Vec<(u64, f32)> {
         let mut penalties = Vec::new();
         for active in &self.fighter.effects {

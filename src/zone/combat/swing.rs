@@ -1,4 +1,4 @@
-//! Using an ability: whether one may, the swing, and the strikes that it ends in.
+//! Using an ability: the checks, the swing, and the strikes that the swing ends in.
 
 use std::f32::consts::FRAC_PI_3;
 use std::sync::Arc;
@@ -13,21 +13,21 @@ use crate::model::{
 };
 use crate::zone::TickContext;
 
-/// The target is seen a tick late, and by a client later still.
+/// Extra range when a swing starts, because the zone sees the target a tick late, and a client later still.
 pub const START_SLACK_M: f32 = 0.5;
-/// A target that has only begun to run is still hit.
+/// Extra range when a swing lands, so that a target that has only begun to run is still hit.
 const LANDING_SLACK_M: f32 = 2.0;
 /// A swing that has waited this long for the store to take its ammunition is given up.
 const MAX_AMMO_WAIT_MS: u64 = 2000;
-/// So is one that is this late, before its strike would expire.
+/// A swing that is this late is given up, before its strike would expire.
 const MAX_DELAY_MS: u64 = Strike::LIFE_MS / 2;
-/// Up to 60° to either side is ahead, so that four ways to face leave no gap.
+/// The angle to either side that counts as ahead. At 60°, a client with four ways to face has no blind spot.
 const AHEAD_RADIANS: f32 = FRAC_PI_3;
 const MAX_AREA_TARGETS: usize = 32;
 const CRITICAL_FORCE: f32 = 2.0;
 
-/// An order that has been found possible.
-pub struct Intent<'a> {
+/// An order that has passed the checks.
+pub struct ValidOrder<'a> {
     order: Order,
     pub ability: Arc<Ability>,
     target: Option<&'a Published>,
@@ -39,23 +39,27 @@ impl Combatant<'_> {
         self.fighter.swing.is_none() && now_ms >= self.fighter.free_ms
     }
 
-    /// Checks all but whether it is free.
-    pub fn intend<'s>(&self, order: Order, context: &TickContext<'s>) -> Result<Intent<'s>, Refusal> {
+    /// Validates an order. The caller checks whether the last swing is over.
+    pub fn validate_order<'s>(
+        &self,
+        order: Order,
+        context: &TickContext<'s>,
+    ) -> Result<ValidOrder<'s>, Refusal> {
         if self.entity.is_dead() {
             return Err(Refusal::Dead);
         }
         let ability =
             self.entity.look.build.abilities[order.button as usize].clone().ok_or(Refusal::NoSuchAction)?;
-        self.intend_with(ability, order, context)
+        self.validate_order_with(ability, order, context)
     }
 
-    /// Like [`Self::intend`], with `ability` in place of the button's own.
-    pub fn intend_with<'s>(
+    /// Like [`Self::validate_order`], with `ability` in place of the button's own.
+    pub fn validate_order_with<'s>(
         &self,
         ability: Arc<Ability>,
         order: Order,
         context: &TickContext<'s>,
-    ) -> Result<Intent<'s>, Refusal> {
+    ) -> Result<ValidOrder<'s>, Refusal> {
         let entity = &*self.entity;
         let fighter = &*self.fighter;
         let target = match order.target.or(entity.target) {
@@ -70,11 +74,16 @@ impl Combatant<'_> {
         } else if ability.clip.is_some_and(|clip| fighter.fired >= clip) {
             Err(Refusal::NotLoaded)
         } else {
-            Ok(Intent { order, ability, target })
+            Ok(ValidOrder { order, ability, target })
         }
     }
 
-    pub fn begin(&mut self, Intent { order, ability, target }: Intent<'_>, context: &TickContext<'_>) {
+    /// Begins a swing: pays its cost, starts its cooldown, and shows it to observers.
+    pub fn begin(
+        &mut self,
+        ValidOrder { order, ability, target }: ValidOrder<'_>,
+        context: &TickContext<'_>,
+    ) {
         let now_ms = context.now_ms;
         // One swing follows another without a gap, so that speeds are not rounded to ticks.
         let follows = now_ms < self.fighter.free_ms + u64::from(context.world.settings.tick_ms);
@@ -94,8 +103,12 @@ impl Combatant<'_> {
         if ability.kind == AbilityKind::Block {
             fighter.block = (fighter.free_ms, ability.power);
         }
-        ability.cost.iter().for_each(|(name, cost)| entity.set_resource(name, entity.resource(name) - cost));
-        target.into_iter().for_each(|target| face(entity, target));
+        for (name, cost) in &ability.cost {
+            entity.set_resource(name, entity.resource(name) - cost);
+        }
+        if let Some(target) = target {
+            face(entity, target);
+        }
 
         let target = target.map(|target| target.id);
         let event = Event::Swing { button: order.button, ability: ability.clone(), target, duration_ms };
@@ -136,11 +149,12 @@ impl Combatant<'_> {
             {
                 self.join_fight_of(friend, context);
             }
-            let strike = self.roll(&swing, target, context.world);
+            let strike = self.roll_strike(&swing, target, context.world);
             context.signals.strikes.push(strike);
         }
     }
 
+    /// The entities that a landing swing hits.
     fn targets(&self, Swing { ability, target, .. }: &Swing, context: &TickContext<'_>) -> Vec<EntityId> {
         let me = &*self.entity;
         let in_reach =
@@ -156,9 +170,11 @@ impl Combatant<'_> {
         }
     }
 
-    fn roll(&mut self, swing: &Swing, target: EntityId, world: &World) -> Strike {
-        let (rules, build, ability) = (&world.combat, &swing.look.build, &swing.ability);
-        let [spread, luck, aim] = [(); 3].map(|()| self.fighter.dice.f32());
+    fn roll_strike(&mut self, swing: &Swing, target: EntityId, world: &World) -> Strike {
+        let rules = &world.combat;
+        let build = &swing.look.build;
+        let ability = &swing.ability;
+        let [spread, luck, aim] = [(); 3].map(|()| self.fighter.rng.f32());
         let attack =
             build.stat(if ability.is_magical { &rules.names.magic_attack } else { &rules.names.attack });
         let is_critical = ability.is_harmful() && luck * 100.0 < build.stat(&rules.names.critical);
@@ -178,7 +194,7 @@ impl Combatant<'_> {
     }
 }
 
-/// Whom an ability is used on; `None` for its user. A heal with a range goes to a chosen player.
+/// The target of an ability; `None` for its user. A heal with a range goes to a chosen player.
 fn aim<'s>(
     user: &Entity,
     ability: &Ability,
@@ -219,11 +235,11 @@ fn caught_in_area(
 ) -> Vec<EntityId> {
     let place = centre.motion.place;
     let radius_m = ability.radius_m + centre.look.archetype.radius_m;
-    // Farther from the user, whether an entity is in sight would depend on the zones.
-    let sight_m = context.world.settings.leave_radius_m();
+    // Farther from the user, whether an entity is among the ghosts would depend on the layout of the zones.
+    let view_m = context.world.settings.leave_radius_m();
     let is_caught = |Published { entity, .. }: &Published| {
         place.is_near(entity.motion.place, radius_m + entity.look.archetype.radius_m)
-            && user.motion.place.is_near(entity.motion.place, sight_m)
+            && user.motion.place.is_near(entity.motion.place, view_m)
             && may_harm(user, entity, context.world).is_ok()
             && context.is_clear(place, entity.motion.place)
     };

@@ -1,4 +1,4 @@
-//! The moves that the world itself makes to a player's items: those of scripts, and renames.
+//! The item moves that no item command asks for: those of scripts, and renames.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,10 +7,11 @@ use super::plans::{Plan, into_bag, new_stack};
 use crate::content::World;
 use crate::model::{Destination, Move, Origin, Player, Refusal, Stack};
 
-/// How many stacks more than `bag_size` a bag can be given by hooks that nobody can be refused.
+/// How many stacks beyond `bag_size` a bag can get from hooks that have no request to refuse.
 const OVERFLOW: usize = 64;
 
-/// Takes from the smallest stacks, worn ones last, and fills those that there are before it starts others.
+/// Plans a script's item changes. It takes from the smallest stacks, worn stacks last, and fills existing stacks
+/// before it starts new ones.
 pub fn script(
     changes: &BTreeMap<Arc<str>, i64>,
     can_refuse: bool,
@@ -25,7 +26,9 @@ pub fn script(
         let mut left = change.unsigned_abs();
         for stack in stacks.iter().filter(|stack| stack.item == *item) {
             let count = left.min(stack.count.into()) as u32;
-            moves.extend((count > 0).then(|| Move { count, ..destroy(stack, player) }));
+            if count > 0 {
+                moves.push(Move { count, ..destroy(stack, player) });
+            }
             bag.remove(stack.id, count);
             left -= u64::from(count);
         }
@@ -45,7 +48,8 @@ pub fn script(
     Ok(Plan { verb: "script", moves, trade_half: None })
 }
 
-/// The ledger shows each stack destroyed under its old id, and made under its new one.
+/// Plans the renaming of a player's items. The ledger shows each stack destroyed under its old id, and created
+/// under its new id.
 pub fn rename(player: &Player, world: &World) -> Plan {
     let rename = |(index, stack): (usize, &Stack)| {
         let item = world.renames.items.get(&*stack.item)?.as_str().into();

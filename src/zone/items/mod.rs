@@ -1,4 +1,4 @@
-//! Items. A zone never changes who holds one: it plans a transaction, and waits for the store's word.
+//! Items. A zone never changes who holds an item: it plans a transaction, and waits for the store to commit it.
 
 mod grants;
 mod ground;
@@ -6,4 +6,4 @@ pub mod pending_transactions;
 mod plans;
 pub mod trading;
 
-pub use self::ground::{Ground, lay};
+pub use self::ground::{Ground, ground_destination};

@@ -1,7 +1,8 @@
-//! Sees each change to a player's items through, one at a time.
+//! Takes each change to a player's inventory from plan to commit, one at a time.
 //!
-//! The outcome of a transaction is read from the inventory: once their version has passed the transaction's, either they
-//! list its idempotency key or it can never take effect. That holds however often it was sent, and after a crash.
+//! The outcome of a transaction is read from the inventory. Once the inventory's version has passed the
+//! transaction's, either the inventory lists the idempotency key or the transaction can never take effect. That
+//! holds however often the transaction was sent, and after a crash.
 
 use std::mem;
 use std::sync::Arc;
@@ -17,19 +18,19 @@ use crate::model::{
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;
-use crate::zone::script::{areas, player as scripts};
+use crate::zone::script::{areas, player_hooks};
 use crate::zone::stats::recalculate_stats;
 use crate::zone::{TickContext, ZonePlayer};
 
 const RESEND_MS: u64 = 300;
-/// How long a command waits for the pending transaction before it, holding up those behind.
+/// How long a command waits for the pending transaction, holding up the commands behind it.
 const TIMEOUT_MS: u64 = 1000;
 /// How long one half of a trade waits for the other before it is withdrawn, to let a handover through.
 const TRADE_HALF_WAIT_MS: u64 = 2000;
-/// A transaction fails if the inventory or the ground changed first. It is then planned again, this often.
+/// How many times a transaction is planned. An attempt fails if the inventory or the ground changed first.
 const MAX_ATTEMPTS: u32 = 3;
 
-/// A transaction that is with the store. Until it is answered the player cannot leave the zone.
+/// A transaction that has been sent to the store. The player cannot leave the zone until it is answered.
 #[derive(Serialize, Deserialize)]
 pub struct SentTransaction {
     transaction: Transaction,
@@ -39,15 +40,11 @@ pub struct SentTransaction {
 
 /// Whether a command about items should be left for a later tick.
 pub fn must_wait(player: &Player, now_ms: u64) -> bool {
-    player
-        .state
-        .pending_transaction
-        .as_ref()
-        .is_some_and(|pending_transaction| now_ms < pending_transaction.since_ms + TIMEOUT_MS)
+    player.state.pending_transaction.as_ref().is_some_and(|pending| now_ms < pending.since_ms + TIMEOUT_MS)
 }
 
-/// After a crash it may be the replay of a command that was carried out.
-pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, now_ms: u64) {
+/// Begins the transaction of an item command. After a crash, the command may be the replay of a committed command.
+pub fn begin_item_command(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, now_ms: u64) {
     let inventory = &player.state.inventory;
     let consumed = match (command, &inventory.applied_keys.last_consumed) {
         (ItemCommand::Use(_), Some((stored, item))) if *stored == seq => Some(item.clone()),
@@ -56,16 +53,16 @@ pub fn ask(player: &mut Player, seq: Seq, command: ItemCommand, world: &World, n
     };
     player.state_mut().pending_transaction = Some(PendingTransaction {
         consumed,
-        ..pending_transaction(IdempotencyKey::Command(seq), Task::Item(command), now_ms)
+        ..new_pending(IdempotencyKey::Command(seq), Task::Item(command), now_ms)
     });
-    finish_if_done(player, world, now_ms);
+    finish_if_committed(player, world, now_ms);
 }
 
 pub fn begin(player: &mut Player, idempotency_key: IdempotencyKey, task: Task, now_ms: u64) {
-    player.state_mut().pending_transaction = Some(pending_transaction(idempotency_key, task, now_ms));
+    player.state_mut().pending_transaction = Some(new_pending(idempotency_key, task, now_ms));
 }
 
-/// Returns any transaction to send again at once.
+/// Takes a newer inventory from the store. Returns any transaction to send again at once.
 pub fn receive(
     zone_player: &mut ZonePlayer,
     inventory: Arc<Inventory>,
@@ -77,11 +74,11 @@ pub fn receive(
         return None;
     }
     let before = mem::replace(&mut player.state_mut().inventory, inventory.clone());
-    let overtaken =
-        sent_transaction.take_if(|sent_transaction| inventory.version > sent_transaction.transaction.version);
+    let overtaken = sent_transaction.take_if(|sent| inventory.version > sent.transaction.version);
     reconcile(player, world, now_ms);
 
-    // Whether a kill's experience gets to the store first depends on which zone has the NPC. It must cost no tick.
+    // Whether a kill's experience reaches the store first depends on which zone has the NPC, so losing that race
+    // must not cost the player a tick.
     let is_only_a_kill = inventory.version == before.version + 1
         && inventory.applied_keys == before.applied_keys
         && (inventory.experience != before.experience
@@ -99,19 +96,15 @@ pub fn receive(
     Some(Envelope::Store(ToStore::Transaction(transaction.into())))
 }
 
-/// Brings the rest of a player in line with its inventory. One that rejoins can have any that are newer.
+/// Brings the rest of a player in line with its inventory. A player that rejoins can have an inventory that is
+/// newer than the rest of its state.
 pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
     recalculate_stats(&mut player.entity, &player.state, world);
-    finish_if_done(player, world, now_ms);
-    trading::finish_if_made(player);
-    // It has gone back to before hooks that are on disk. Those that it has waiting may be the very same.
-    if let Some(last) = player
-        .state
-        .inventory
-        .applied_keys
-        .last_hook_call
-        .filter(|last| last.is_after(player.state.player_script.number))
-    {
+    finish_if_committed(player, world, now_ms);
+    trading::finish_if_committed(player);
+    // The player has gone back to before hooks that are committed. Its queued hooks may be those very hooks.
+    let last_hook_call = player.state.inventory.applied_keys.last_hook_call;
+    if let Some(last) = last_hook_call.filter(|last| last.is_after(player.state.player_script.number)) {
         let player_script = &mut player.state_mut().player_script;
         player_script.number = last;
         player_script.hook_calls.clear();
@@ -120,20 +113,21 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
     }
 }
 
-/// A player that is waiting to be handed over starts no transaction, and takes its pending transaction along.
+/// Begins, sends or resends the player's transaction. A player that is waiting for a handover sends no new
+/// transaction, and takes its pending transaction along.
 pub fn tick(
     ZonePlayer {
         player,
         sent_transaction,
         is_over_border,
         renamed_version,
-        is_owed_a_hook,
+        is_hook_next,
         has_just_stored_timers,
         ..
     }: &mut ZonePlayer,
     context: &mut TickContext<'_>,
 ) {
-    finish_script_if_done(player, context);
+    finish_hook_if_committed(player, context);
     let is_commanded = matches!(
         player.state.pending_transaction,
         Some(PendingTransaction {
@@ -141,7 +135,7 @@ pub fn tick(
             ..
         })
     );
-    *is_owed_a_hook = is_commanded && scripts::is_waiting(player, context);
+    *is_hook_next = is_commanded && player_hooks::is_waiting(player, context);
     if player.state.pending_transaction.is_none() {
         let Some(pending_transaction) =
             next_pending_transaction(player, renamed_version, *has_just_stored_timers, context)
@@ -151,7 +145,7 @@ pub fn tick(
         *has_just_stored_timers = matches!(pending_transaction.task, Task::Timers(_));
         player.state_mut().pending_transaction = Some(pending_transaction);
     }
-    finish_if_done(player, context.world, context.now_ms);
+    finish_if_committed(player, context.world, context.now_ms);
     if sent_transaction.is_none() && !*is_over_border {
         *sent_transaction = attempt(player, context).map(|transaction| SentTransaction {
             transaction,
@@ -162,7 +156,7 @@ pub fn tick(
     let Some(SentTransaction { transaction, since_ms, resend_ms }) = sent_transaction else { return };
     if transaction.trade_half.is_some()
         && (context.now_ms >= *since_ms + TRADE_HALF_WAIT_MS
-            || !trading::stands(player, transaction, context))
+            || !trading::is_still_agreed(player, transaction, context))
     {
         transaction.withdraw();
         *resend_ms = 0;
@@ -173,24 +167,26 @@ pub fn tick(
     }
 }
 
-fn pending_transaction(idempotency_key: IdempotencyKey, task: Task, since_ms: u64) -> PendingTransaction {
+fn new_pending(idempotency_key: IdempotencyKey, task: Task, since_ms: u64) -> PendingTransaction {
     PendingTransaction { idempotency_key, task, consumed: None, since_ms, attempts: 0 }
 }
 
-/// The pending transactions that no command starts.
+/// The next transaction that no command begins directly: a shot, an agreed trade, a rename, a hook or timers.
 fn next_pending_transaction(
     player: &mut Player,
     renamed_version: &mut Option<u64>,
     has_just_stored_timers: bool,
     context: &mut TickContext<'_>,
 ) -> Option<PendingTransaction> {
-    let (state, now_ms, renames) = (&player.state, context.now_ms, &context.world.renames.items);
+    let state = &player.state;
+    let now_ms = context.now_ms;
+    let renames = &context.world.renames.items;
     if let Some(swing) = state.fighter.swing.as_ref().filter(|swing| swing.owes_ammo) {
-        return Some(pending_transaction(IdempotencyKey::Shot(swing.number), Task::Ammo, now_ms));
+        return Some(new_pending(IdempotencyKey::Shot(swing.number), Task::Ammo, now_ms));
     } else if let Some(consent) =
         state.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
     {
-        return Some(pending_transaction(IdempotencyKey::Command(consent.command), Task::Trade, now_ms));
+        return Some(new_pending(IdempotencyKey::Command(consent.command), Task::Trade, now_ms));
     }
     let is_unchecked = renamed_version.replace(state.inventory.version) != Some(state.inventory.version);
     let is_misnamed =
@@ -198,61 +194,59 @@ fn next_pending_transaction(
     let task = if is_misnamed {
         Task::Rename
     } else if state.player_script.timer_changes.is_empty()
-        || has_just_stored_timers && scripts::is_waiting(player, context)
+        || has_just_stored_timers && player_hooks::is_waiting(player, context)
     {
-        scripts::next(player, context)?
+        player_hooks::next(player, context)?
     } else {
         Task::Timers(mem::take(&mut player.state_mut().player_script.timer_changes))
     };
     let number = &mut player.state_mut().player_script.number;
     *number = number.next();
-    Some(pending_transaction(IdempotencyKey::HookCall(*number), task, now_ms))
+    Some(new_pending(IdempotencyKey::HookCall(*number), task, now_ms))
 }
 
-/// Plans the pending transaction's next transaction, or ends the pending transaction.
+/// Plans the next attempt at the pending transaction, or ends the transaction if it has no plan.
 fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transaction> {
-    let mut pending_transaction = player.state_mut().pending_transaction.take()?;
-    let plan =
-        match &mut pending_transaction.task {
-            Task::Item(command) => plans::command(*command, player, context),
-            Task::Ammo => {
-                let swing =
-                    player.state.fighter.swing.as_ref().filter(|it| {
-                        IdempotencyKey::Shot(it.number) == pending_transaction.idempotency_key
-                    })?;
-                plans::shot(swing, player)
-            }
-            Task::Trade => trading::plan(player, context)?,
-            Task::Rename => Ok(grants::rename(player, context.world)),
-            Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
-            Task::Script(hook_run) => plan_hook(Arc::make_mut(hook_run), player, context)?,
-        };
-    match plan.and_then(|plan| {
-        if pending_transaction.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }
-    }) {
+    let mut pending = player.state_mut().pending_transaction.take()?;
+    let plan = match &mut pending.task {
+        Task::Item(command) => plans::command(*command, player, context),
+        Task::Ammo => {
+            let swing = player
+                .state
+                .fighter
+                .swing
+                .as_ref()
+                .filter(|it| IdempotencyKey::Shot(it.number) == pending.idempotency_key)?;
+            plans::shot(swing, player)
+        }
+        Task::Trade => trading::plan(player, context)?,
+        Task::Rename => Ok(grants::rename(player, context.world)),
+        Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
+        Task::Script(hook_run) => plan_hook(Arc::make_mut(hook_run), player, context)?,
+    };
+    match plan.and_then(|plan| if pending.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, trade_half }) => {
             let transaction = Transaction {
                 character: player.character,
                 epoch: player.entity.epoch,
                 version: player.state.inventory.version,
                 zone: context.zone,
-                idempotency_key: Some(pending_transaction.idempotency_key),
+                idempotency_key: Some(pending.idempotency_key),
                 verb: verb.into(),
                 at_ms: context.now_ms,
                 moves,
-                update: update(&pending_transaction.task),
-                consumed: pending_transaction.consumed.clone(),
-                saved_state: saved_state_after(&pending_transaction, player, context),
+                update: update(&pending.task),
+                consumed: pending.consumed.clone(),
+                saved_state: saved_state_after(&pending, player, context),
                 trade_half,
             };
-            // Nobody is there to ask again for what no command began.
-            let attempts = pending_transaction.attempts
-                + u32::from(!matches!(pending_transaction.idempotency_key, IdempotencyKey::HookCall(_)));
-            player.state_mut().pending_transaction =
-                Some(PendingTransaction { attempts, ..pending_transaction });
+            // A transaction that no command began has no limit on attempts, because no client would ask again.
+            let attempts =
+                pending.attempts + u32::from(!matches!(pending.idempotency_key, IdempotencyKey::HookCall(_)));
+            player.state_mut().pending_transaction = Some(PendingTransaction { attempts, ..pending });
             return Some(transaction);
         }
-        Err(refusal) => match pending_transaction.task {
+        Err(refusal) => match pending.task {
             Task::Item(_) => player.refuse(Action::Item, refusal),
             Task::Ammo => {
                 player.state_mut().fighter.swing = None;
@@ -260,35 +254,36 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
             }
             Task::Trade => trading::end(player, Err(refusal)),
             Task::Rename | Task::Timers(_) => {}
-            Task::Script(hook_run) => scripts::apply_hook(player, &hook_run, Err(refusal), context),
+            Task::Script(hook_run) => player_hooks::apply_hook(player, &hook_run, Err(refusal), context),
         },
     }
     None
 }
 
-/// `None` if it stores nothing, and so is over.
+/// Runs a hook and plans its moves. Returns `None` if the hook stores nothing, and so is finished.
 fn plan_hook(
     hook_run: &mut HookRun,
     player: &mut Player,
     context: &mut TickContext<'_>,
 ) -> Option<Result<plans::Plan, Refusal>> {
-    let can_refuse = scripts::asked_by(hook_run.hook_call.hook).is_some();
-    match scripts::run_hook(hook_run, player, context) {
+    let can_refuse = player_hooks::requesting_action(hook_run.hook_call.hook).is_some();
+    match player_hooks::run_hook(hook_run, player, context) {
         Ok(output) if !output.is_durable() => {
-            scripts::apply_hook(player, hook_run, Ok(()), context);
+            player_hooks::apply_hook(player, hook_run, Ok(()), context);
             None
         }
         Ok(output) => {
             let plan = grants::script(&output.items, can_refuse, player, context.world);
             if plan.is_err() && !can_refuse {
-                let (name, HookCall { hook, key, .. }) = (&*player.entity.look.name, &hook_run.hook_call);
+                let name = &*player.entity.look.name;
+                let HookCall { hook, key, .. } = &hook_run.hook_call;
                 warn!(
                     player = name,
                     ?hook,
                     key = &**key,
                     "a script's gifts do not fit, so it has changed nothing"
                 );
-                // The event is settled all the same, or it would block the player's other hooks.
+                // Consume the event all the same, or it would block the player's other hooks.
                 if let Some(output) = hook_run.output.as_mut().filter(|_| hook_run.consumed_event.is_some()) {
                     let update = CharacterUpdate {
                         consumed_event: hook_run.consumed_event.clone(),
@@ -312,14 +307,14 @@ fn update(task: &Task) -> CharacterUpdate {
     }
 }
 
-/// The player as it will be once a consumable or a hook has had its effect. `None` for any other pending transaction.
+/// The player as it will be after a consumable or a hook has had its effect; `None` for any other task.
 fn saved_state_after(
-    pending_transaction: &PendingTransaction,
+    pending: &PendingTransaction,
     player: &Player,
     context: &TickContext<'_>,
 ) -> Option<SavedState> {
-    let after = match (&pending_transaction.task, &pending_transaction.consumed) {
-        (Task::Script(run), _) => scripts::preview(player, run.output.as_ref()?, context),
+    let after = match (&pending.task, &pending.consumed) {
+        (Task::Script(run), _) => player_hooks::preview(player, run.output.as_ref()?, context),
         (_, Some(item)) => {
             let mut after = player.clone();
             consume(&mut after, item, context.world, context.now_ms);
@@ -330,39 +325,43 @@ fn saved_state_after(
     Some(saved_state_of(&after, context.world))
 }
 
-/// What follows a script's transaction needs a scene, so it waits for the player's turn.
-pub fn finish_script_if_done(player: &mut Player, context: &mut TickContext<'_>) {
+/// Applies the rest of a hook whose transaction is committed. That needs a [`TickContext`], so it waits for the
+/// player's turn.
+pub fn finish_hook_if_committed(player: &mut Player, context: &mut TickContext<'_>) {
     if let Some(PendingTransaction { idempotency_key, task: Task::Script(hook_run), .. }) =
         &player.state.pending_transaction
         && player.state.inventory.applied_keys.contains(*idempotency_key)
     {
         let hook_run = hook_run.clone();
         player.state_mut().pending_transaction = None;
-        scripts::apply_hook(player, &hook_run, Ok(()), context);
+        player_hooks::apply_hook(player, &hook_run, Ok(()), context);
     }
 }
 
-fn finish_if_done(player: &mut Player, world: &World, now_ms: u64) {
+/// Finishes the pending transaction if it is committed, unless it is a hook's.
+fn finish_if_committed(player: &mut Player, world: &World, now_ms: u64) {
     let state = &player.state;
-    let Some(pending_transaction) = state.pending_transaction.clone().filter(|pending_transaction| {
-        state.inventory.applied_keys.contains(pending_transaction.idempotency_key)
-            && !matches!(pending_transaction.task, Task::Script(_))
+    let Some(pending) = state.pending_transaction.clone().filter(|pending| {
+        state.inventory.applied_keys.contains(pending.idempotency_key)
+            && !matches!(pending.task, Task::Script(_))
     }) else {
         return;
     };
     let state = player.state_mut();
     state.pending_transaction = None;
-    match pending_transaction.task {
+    match pending.task {
         Task::Item(_) => {
-            pending_transaction.consumed.iter().for_each(|item| consume(player, item, world, now_ms));
+            if let Some(item) = &pending.consumed {
+                consume(player, item, world, now_ms);
+            }
             player.notices.push(Notice::Done(Action::Item));
         }
         Task::Ammo => {
-            let paid =
-                state.fighter.swing.iter_mut().filter(|swing| {
-                    IdempotencyKey::Shot(swing.number) == pending_transaction.idempotency_key
-                });
-            paid.for_each(|swing| swing.owes_ammo = false);
+            if let Some(swing) = &mut state.fighter.swing
+                && IdempotencyKey::Shot(swing.number) == pending.idempotency_key
+            {
+                swing.owes_ammo = false;
+            }
         }
         Task::Trade => trading::end(player, Ok(())),
         Task::Rename | Task::Timers(_) | Task::Script(_) => {}
@@ -374,7 +373,9 @@ fn consume(player: &mut Player, item: &str, world: &World, now_ms: u64) {
     let Some(consumable) = consumable.filter(|_| !player.entity.is_dead()) else { return };
     let mut combatant = Combatant::of(player);
     combatant.fighter.ready_ms[Fighter::CONSUMABLES] = now_ms + consumable.cooldown_ms;
-    consumable.effect.iter().for_each(|effect| combatant.afflict(effect, combatant.attacker(), now_ms));
+    if let Some(effect) = &consumable.effect {
+        combatant.afflict(effect, combatant.attacker(), now_ms);
+    }
     recalculate_stats(&mut player.entity, &player.state, world);
     for (name, amount) in &consumable.restores {
         player.entity.set_resource(name, player.entity.resource(name).saturating_add(*amount));

@@ -1,9 +1,9 @@
-//! The rules of items: the moves that a command comes to, or why it is refused.
+//! The rules of item commands: the moves that each command makes, or why it is refused.
 
 use std::iter;
 use std::sync::Arc;
 
-use super::ground::lay;
+use super::ground::ground_destination;
 use crate::content::millis;
 use crate::model::{
     Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pile, Player, Published, Refusal, Site,
@@ -13,6 +13,7 @@ use crate::zone::{TickContext, combat};
 
 const DROP_AHEAD_M: f32 = 1.5;
 
+/// The contents of a transaction that is about to be sent.
 pub struct Plan {
     pub verb: &'static str,
     pub moves: Vec<Move>,
@@ -41,14 +42,20 @@ pub fn command(command: ItemCommand, player: &Player, context: &TickContext<'_>)
     Ok(Plan { verb, moves, trade_half: None })
 }
 
+/// Plans the use of one piece of ammunition, from the smallest stack.
 pub fn shot(swing: &Swing, player: &Player) -> Result<Plan, Refusal> {
-    let quivers =
+    let stacks =
         player.state.inventory.bag().filter(|stack| Some(&stack.item) == swing.ability.ammo.as_ref());
-    let quiver = quivers.min_by_key(|stack| stack.count).ok_or(Refusal::NoAmmo)?;
-    Ok(Plan { verb: "shoot", moves: vec![take(player, quiver, 1, Destination::Nowhere)?], trade_half: None })
+    let smallest = stacks.min_by_key(|stack| stack.count).ok_or(Refusal::NoAmmo)?;
+    Ok(Plan {
+        verb: "shoot",
+        moves: vec![take(player, smallest, 1, Destination::Nowhere)?],
+        trade_half: None,
+    })
 }
 
-/// No two transactions of one version are both carried out, so the id is new.
+/// The id of the `index`th stack that the player's next transaction creates. The id is unique, because no two
+/// transactions of one inventory version both commit.
 pub fn new_stack(player: &Player, index: usize) -> StackId {
     StackId::derive(format_args!("{}/{}", player.character.0, player.state.inventory.version), index)
 }
@@ -91,8 +98,8 @@ impl Planner<'_> {
     }
 
     fn consume(&self, stack: &Stack) -> Moves {
-        let (item, fighter) =
-            (self.context.world.item_catalog.items.get(&stack.item), &self.player.state.fighter);
+        let item = self.context.world.item_catalog.items.get(&stack.item);
+        let fighter = &self.player.state.fighter;
         if item.is_none_or(|item| item.consumable.is_none()) {
             Err(Refusal::WrongItem)
         } else if let Err(refusal) = combat::may_act(&self.player.entity, fighter) {
@@ -104,15 +111,16 @@ impl Planner<'_> {
         }
     }
 
-    /// Fills the stacks that the bag has, and then starts another. It takes the whole pile or none of it.
+    /// Takes the whole pile or none of it. The bag's stacks are filled before a new stack is started.
     fn pick_up(&self, id: EntityId) -> Moves {
         let Self { player, context } = *self;
         let found = &context.ghosts.find(id).ok_or(Refusal::NoSuchItem)?.entity;
         let Kind::Item(pile) = &found.look.kind else { return Err(Refusal::NoSuchItem) };
-        let (place, Stack { id: stack, item, count, .. }) = (found.motion.place, &pile.stack);
-        if !player.footing().is_near(place, context.world.item_rules.reach_m) {
+        let place = found.motion.place;
+        let Stack { id: stack, item, count, .. } = &pile.stack;
+        if !player.ground_place().is_near(place, context.world.item_rules.reach_m) {
             return Err(Refusal::OutOfRange);
-        } else if !context.is_clear(player.footing(), place) {
+        } else if !context.is_clear(player.ground_place(), place) {
             return Err(Refusal::NoLineOfSight);
         }
         self.check_terms(&pile.site)?;
@@ -136,17 +144,21 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
-        let is_own = |near: &Published| matches!(&near.entity.look.kind, Kind::Item(pile) if pile.site.dropper == Some(player.character));
-        if context.ghosts.near(player.footing(), context.world.settings.reach_m(), is_own).len()
+        let is_own = |near: &Published| match &near.entity.look.kind {
+            Kind::Item(pile) => pile.site.dropper == Some(player.character),
+            Kind::Player | Kind::Npc { .. } => false,
+        };
+        if context.ghosts.near(player.ground_place(), context.world.settings.reach_m(), is_own).len()
             >= Pile::MAX_DROPPED
         {
             return Err(Refusal::Littered);
         }
-        let place = context.stride(player.footing(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
+        let place =
+            context.step_from(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
         let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
         let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
-        Ok(vec![take(player, stack, count, lay(id, place, terms, context))?])
+        Ok(vec![take(player, stack, count, ground_destination(id, place, terms, context))?])
     }
 
     fn split(&self, stack: &Stack, count: u32) -> Moves {
@@ -158,12 +170,8 @@ impl Planner<'_> {
         if from.id == into.id || from.item != into.item {
             return Err(Refusal::WrongItem);
         }
-        Ok(vec![take(
-            self.player,
-            from,
-            from.count.min(self.space_in(into)),
-            into_bag(self.player, into.id),
-        )?])
+        let count = from.count.min(self.space_in(into));
+        Ok(vec![take(self.player, from, count, into_bag(self.player, into.id))?])
     }
 
     fn stack(&self, id: StackId) -> Result<&Stack, Refusal> {
@@ -175,12 +183,8 @@ impl Planner<'_> {
     }
 
     fn space_in(&self, stack: &Stack) -> u32 {
-        self.context
-            .world
-            .item_catalog
-            .items
-            .get(&stack.item)
-            .map_or(0, |item| item.stack.saturating_sub(stack.count))
+        let template = self.context.world.item_catalog.items.get(&stack.item);
+        template.map_or(0, |item| item.stack.saturating_sub(stack.count))
     }
 
     fn check_room(&self) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 //! Trades. Each side's zone keeps that side's offer, and reads the other's from the snapshots.
 //!
-//! When both have accepted, each zone sends the store a transaction for what its own player is to receive. The store
-//! carries out the two together, or neither.
+//! When both have accepted, each zone sends the store a transaction for what its own player is to receive. The
+//! store commits the two together, or neither.
 
 use super::plans::{Plan, into_bag, new_stack};
 use crate::model::{
@@ -21,7 +21,7 @@ pub fn apply(
 ) -> Result<(), Refusal> {
     match command {
         TradeCommand::Offer { with, lots } => offer(player, seq, with, &lots, context)?,
-        // A replay, of the acceptance of a trade that was made.
+        // The command is a replay, and the trade that it accepted is committed.
         TradeCommand::Accept(_)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
         {
@@ -43,21 +43,21 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
         player.state_mut().suitors = suitors.into();
     }
     let Some(trade) = &player.state.trade else { return };
-    match follow(trade, player, context) {
+    match refresh(trade, player, context) {
         Ok(trade) => {
             context.signals.offers.push((player.entity.id, trade.with));
             if player.state.trade.as_ref() != Some(&trade) {
                 player.state_mut().trade = Some(trade);
             }
         }
-        // The other side may have left because the trade is made. The pending transaction will tell.
+        // The other side may have left because the trade is committed. The pending transaction will tell.
         Err(_) if player.state.pending_transaction.is_some() => {}
         Err(refusal) => end(player, Err(refusal)),
     }
 }
 
-/// After a crash, a player can be back before it saw the other side accept a trade that was then made.
-pub fn finish_if_made(player: &mut Player) {
+/// Ends a trade that is already committed. A crash can put a player back to before it saw the other side accept.
+pub fn finish_if_committed(player: &mut Player) {
     let consent = player.state.trade.as_ref().and_then(|trade| trade.mine.consent);
     if consent.is_some_and(|consent| {
         player.state.inventory.applied_keys.contains(IdempotencyKey::Command(consent.command))
@@ -73,13 +73,15 @@ pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
     );
 }
 
-/// This side's half. `None` if the two no longer agree, or the other is not to be seen just now.
+/// Plans this side's half of the trade. Returns `None` if the two no longer agree, or the other side is in no
+/// snapshot.
 pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, Refusal>> {
     let trade = player.state.trade.as_ref()?;
-    let (theirs, with) = (trade.agreed()?, context.ghosts.find(trade.with).and_then(Published::character)?);
+    let theirs = trade.agreed()?;
+    let with = context.ghosts.find(trade.with).and_then(Published::character)?;
     let plan = || {
-        follow(trade, player, context)?;
-        let moves = receive(player, &trade.mine, theirs, with, context)?;
+        refresh(trade, player, context)?;
+        let moves = incoming_moves(player, &trade.mine, theirs, with, context)?;
         let trade_half = Some(TradeHalf { with, mine: trade.mine.number, theirs: theirs.number });
         Ok(Plan { verb: "trade", moves, trade_half })
     };
@@ -87,7 +89,7 @@ pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, R
 }
 
 /// The moves that put the other side's offer in the player's bag, once its own offer has left it.
-fn receive(
+fn incoming_moves(
     player: &Player,
     mine: &Offer,
     theirs: &Offer,
@@ -113,8 +115,8 @@ fn receive(
 }
 
 /// Whether the offers are still those that a transaction was planned for.
-pub fn stands(player: &Player, transaction: &Transaction, context: &TickContext<'_>) -> bool {
-    let trade = player.state.trade.as_ref().and_then(|trade| follow(trade, player, context).ok());
+pub fn is_still_agreed(player: &Player, transaction: &Transaction, context: &TickContext<'_>) -> bool {
+    let trade = player.state.trade.as_ref().and_then(|trade| refresh(trade, player, context).ok());
     let agreed = trade.as_ref().and_then(Trade::agreed);
     agreed.map(|theirs| theirs.number) == transaction.trade_half.map(|trade_half| trade_half.theirs)
 }
@@ -137,7 +139,7 @@ fn offer(
     }
     let lots = wanted.iter().map(|(id, count)| lot(&player.state.inventory, *id, *count));
     let mine = Offer { number, lots: lots.collect::<Result<_, _>>()?, consent: None };
-    let trade = follow(&Trade { with, mine, theirs: None, missing_ms: None }, player, context)?;
+    let trade = refresh(&Trade { with, mine, theirs: None, missing_ms: None }, player, context)?;
     player.state_mut().trade = Some(trade);
     Ok(())
 }
@@ -150,8 +152,8 @@ fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<Lot, Refusal> {
     Ok(Lot { stack, is_whole })
 }
 
-/// The trade as it now stands, or why it is off.
-fn follow(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<Trade, Refusal> {
+/// The trade with the other side's latest offer, or the reason why the trade is off.
+fn refresh(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<Trade, Refusal> {
     let is_there = |offered: &Lot| {
         lot(&player.state.inventory, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
     };

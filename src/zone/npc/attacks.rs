@@ -15,8 +15,8 @@ pub fn is_close(me: &Entity, enemy: &Entity, slack_m: f32, context: &TickContext
     !context.world.is_safe(me.motion.place) && reaches(me, first, enemy, slack_m, context)
 }
 
-/// How far from its own centre the NPC can hit the foe's centre. An effect that shortens its range does not
-/// count, as one that holds it still does not.
+/// The greatest distance, from centre to centre, at which the NPC can hit the enemy. Effects that shorten its range
+/// are ignored, as are those that hold it still.
 pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> f32 {
     let reach_m = |ability: &Ability| {
         let own_m = world.range_m(&spawner.look.build, ability);
@@ -27,8 +27,8 @@ pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &W
     longest_m.unwrap_or_else(|| reach_m(&Ability::bare_hands()))
 }
 
-/// Uses the last of its abilities that is ready and of some use. With no attack that it can pay for, it uses its
-/// bare hands.
+/// Uses the NPC's last ability that is ready and useful. An NPC with no attack that it can pay for uses its bare
+/// hands.
 pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) {
     let entity = &*me.entity;
     let health = &context.world.combat.names.health;
@@ -41,16 +41,19 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
         AbilityKind::Block => ability.cooldown_ms > 0 && is_close(entity, enemy, slack_m, context),
         _ => ability.range_m.is_some() || reaches(entity, ability, enemy, slack_m, context),
     };
-    let own = Button::ALL.into_iter().rev().map(|button| me.intend(Order::new(button, None), context));
-    let bare_hands = affordable(entity, context.world)
-        .next()
-        .is_none()
-        .then(|| me.intend_with(Ability::bare_hands().into(), Order::new(Button::Primary, None), context));
-    if let Some(intent) = own.chain(bare_hands).flatten().find(|intent| is_useful(&intent.ability)) {
-        me.begin(intent, context);
+    let own =
+        Button::ALL.into_iter().rev().map(|button| me.validate_order(Order::new(button, None), context));
+    let bare_hands = affordable(entity, context.world).next().is_none().then(|| {
+        me.validate_order_with(Ability::bare_hands().into(), Order::new(Button::Primary, None), context)
+    });
+    if let Some(valid_order) =
+        own.chain(bare_hands).flatten().find(|valid_order| is_useful(&valid_order.ability))
+    {
+        me.begin(valid_order, context);
     }
 }
 
+/// The attacks that the NPC can pay for.
 fn affordable<'a>(me: &'a Entity, world: &'a World) -> impl Iterator<Item = &'a Ability> {
     let abilities = me.look.build.abilities.iter().flatten().map(Arc::as_ref);
     abilities.filter(|ability| ability.is_harmful() && combat::can_pay(me, ability, world))
@@ -60,7 +63,7 @@ fn reaches(me: &Entity, ability: &Ability, enemy: &Entity, slack_m: f32, context
     combat::reaches(me, ability, enemy, slack_m - margin_m(ability), context).is_ok()
 }
 
-/// An area round its user has no slack when it lands, so the NPC steps that much closer.
+/// How much closer the NPC steps for an ability. An area round its user has no slack when it lands.
 fn margin_m(ability: &Ability) -> f32 {
     if ability.needs_enemy() { 0.0 } else { START_SLACK_M.min(ability.radius_m) }
 }

@@ -1,4 +1,4 @@
-//! An NPC's fight: whom it takes for foes, which it goes for, and when it gives up.
+//! An NPC in combat: its threat table, which enemy it chases, and when it gives up.
 
 use std::collections::BTreeMap;
 
@@ -9,19 +9,20 @@ use super::{Spawner, attacks};
 use crate::content::World;
 use crate::model::{Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Published, Route, Temper};
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
-use crate::zone::{TickContext, walker};
+use crate::zone::{TickContext, pathing};
 
 const NOTICE_EVERY_TICKS: u64 = 5;
 const CHASE_NODES: u32 = 2000;
-/// A chase is planned again when the foe is this far from where it leads.
-const STRAYED_M: f32 = 1.0;
-/// How long a foe may be in no snapshot, as when its zone restarts or it logs in again.
+/// A new route is found when the enemy is this far from the end of the current route.
+const REPATH_M: f32 = 1.0;
+/// How long an enemy may be in no snapshot, as when its zone restarts or it logs in again.
 const MISSING_MS: u64 = 2000;
-/// How long a foe that has been knocked out of reach has to come back.
+/// How long an enemy that has been knocked out of reach has to come back.
 const KNOCKED_BACK_MS: u64 = 10_000;
 /// An NPC stops this far short of the end of its leash, so that rounding does not take it over.
 const LEASH_MARGIN_M: f32 = 0.05;
 
+/// An NPC's threat table, and its route to the enemy that it is after.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Chase {
     pub threats: BTreeMap<CharacterId, ThreatEntry>,
@@ -30,48 +31,49 @@ pub struct Chase {
 
 #[derive(Serialize, Deserialize)]
 pub struct ThreatEntry {
-    pub who: Attacker,
-    /// The health that it has taken, which decides its share of the experience.
+    pub attacker: Attacker,
+    /// The damage that the enemy has dealt, which decides its share of the experience.
     pub damage: u64,
-    /// 0 once the NPC has given it up.
+    /// The enemy's threat; 0 once the NPC has given the enemy up.
     threat: u64,
-    /// For how long it has been in no snapshot.
+    /// How long the enemy has been in no snapshot.
     missing_ms: u64,
-    /// For how long it has been out of reach since a knock-back put it there.
+    /// How long the enemy has been out of reach since a knock-back put it there.
     knocked_away_ms: u64,
 }
 
-/// The fight that a calm NPC starts or joins, if it does.
+/// The fight that an idle NPC joins on a call for help, or starts on seeing a player; `None` if there is none.
 pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
-    let (place, template) = (me.motion.place, &spawner.template);
+    let place = me.motion.place;
+    let template = &spawner.template;
     if template.temper == Temper::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
         return None;
     }
-    let is_heard = |call_for_help: &&&CallForHelp| {
-        Some(&call_for_help.faction) == template.faction.as_ref()
-            && place.is_near(call_for_help.from, call_for_help.radius_m)
-            && context.is_clear(place, call_for_help.from)
+    let is_heard = |call: &&&CallForHelp| {
+        Some(&call.faction) == template.faction.as_ref()
+            && place.is_near(call.from, call.radius_m)
+            && context.is_clear(place, call.from)
     };
-    let is_prey = |found: &Published| is_prey(me, &found.entity, spawner, context.world);
+    let can_start_fight = |found: &Published| can_start_fight(me, &found.entity, spawner, context.world);
     let calls_for_help = context.incoming.calls_for_help.iter().filter(is_heard);
     let found = calls_for_help
-        .filter_map(|call_for_help| context.ghosts.find(call_for_help.enemy))
-        .find(|found| is_prey(found))
+        .filter_map(|call| context.ghosts.find(call.enemy))
+        .find(|found| can_start_fight(found))
         .or_else(|| {
             let is_seen =
-                |near: &Published| is_prey(near) && context.is_clear(place, near.entity.motion.place);
+                |near: &Published| can_start_fight(near) && context.is_clear(place, near.entity.motion.place);
             (template.temper == Temper::Aggressive)
                 .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
                 .first()
                 .copied()
         })?;
     let mut chase = Chase::default();
-    chase.provoke(identify(found), 0);
+    chase.add_threat(attacker_of(found), 0);
     Some(chase)
 }
 
-/// Whether an NPC could hit back at a foe that stands at `place`. It takes no harm from anywhere else.
-pub fn can_answer(me: &Entity, enemy: &Entity, place: Place, spawner: &Spawner, world: &World) -> bool {
+/// Whether an NPC could hit back at an enemy that stands at `place`. The NPC takes no harm from anywhere else.
+pub fn can_hit_back(me: &Entity, enemy: &Entity, place: Place, spawner: &Spawner, world: &World) -> bool {
     let reach_m = attacks::longest_reach_m(me, enemy, spawner, world) + START_SLACK_M;
     if spawner.is_mobile() {
         place.map == spawner.anchor.map
@@ -81,32 +83,33 @@ pub fn can_answer(me: &Entity, enemy: &Entity, place: Place, spawner: &Spawner, 
     }
 }
 
-/// Whether an NPC can fight this foe. One that is crossing a safe area can, once it has come out.
-fn is_attackable_target(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
+/// Whether an NPC can go on fighting this enemy. An NPC that is crossing a safe area can, once it has come out.
+fn can_keep_fighting(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
     combat::is_enemy(me, enemy, world).is_ok()
         && !world.is_safe(enemy.motion.place)
-        && can_answer(me, enemy, enemy.motion.place, spawner, world)
+        && can_hit_back(me, enemy, enemy.motion.place, spawner, world)
 }
 
-/// Whether an NPC can start a fight with this foe.
-pub fn is_prey(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
-    combat::may_harm(me, enemy, world).is_ok() && is_attackable_target(me, enemy, spawner, world)
+/// Whether an NPC can start a fight with this enemy.
+pub fn can_start_fight(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
+    combat::may_harm(me, enemy, world).is_ok() && can_keep_fighting(me, enemy, spawner, world)
 }
 
-/// Where a chase leads: to the foe or, if the foe is beyond the leash, to the nearest point from which it is seen.
+/// Where a chase leads: to the enemy or, if the enemy is beyond the leash, to the nearest point with a line of
+/// sight.
 fn destination(enemy: Place, spawner: &Spawner, context: &TickContext<'_>) -> Vec3 {
     let anchor = spawner.anchor.position.xz();
     let offset = enemy.position.xz() - anchor;
     let within = offset.clamp_length_max((context.world.settings.leash_m - LEASH_MARGIN_M).max(0.0));
-    if within == offset { enemy.position } else { context.stride(enemy, within - offset).position }
+    if within == offset { enemy.position } else { context.step_from(enemy, within - offset).position }
 }
 
-fn identify(found: &Published) -> Attacker {
+fn attacker_of(found: &Published) -> Attacker {
     Attacker { id: found.entity.id, character: found.character(), party: found.entity.vitals.party }
 }
 
 impl ThreatEntry {
-    /// Whether the NPC waits for a foe that is out of reach. One that the fight has thrown there has not fled.
+    /// Whether the NPC waits for an enemy that is out of reach. An enemy that was knocked there has not fled.
     fn is_awaited(&self, found: &Published, context: &TickContext<'_>) -> bool {
         let at_ms = found.private.as_ref().and_then(|private| private.state.fighter.knocked_back_ms);
         let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
@@ -117,10 +120,10 @@ impl ThreatEntry {
 }
 
 impl Chase {
-    pub fn provoke(&mut self, who: Attacker, damage: u32) {
-        let Some(character) = who.character else { return };
+    pub fn add_threat(&mut self, attacker: Attacker, damage: u32) {
+        let Some(character) = attacker.character else { return };
         let enemy = self.threats.entry(character).or_insert(ThreatEntry {
-            who,
+            attacker,
             damage: 0,
             threat: 0,
             missing_ms: 0,
@@ -132,10 +135,10 @@ impl Chase {
 
     pub fn halt(&mut self, motion: &mut Motion) {
         self.route.clear();
-        walker::halt(motion);
+        pathing::halt(motion);
     }
 
-    /// Returns false once there is nobody left to fight.
+    /// Runs one tick of the fight. Returns false once there is nobody left to fight.
     pub fn tick(&mut self, me: &mut Combatant<'_>, spawner: &Spawner, context: &mut TickContext<'_>) -> bool {
         me.finish_swing(context);
         let Some((character, enemy)) = self.choose(me.entity, spawner, context) else {
@@ -146,13 +149,15 @@ impl Chase {
         if let Some(faction) =
             spawner.template.faction.clone().filter(|_| self.threats.values().any(|it| it.damage > 0))
         {
-            let (from, radius_m) = (me.entity.motion.place, spawner.template.call_m);
+            let from = me.entity.motion.place;
+            let radius_m = spawner.template.call_m;
             context.signals.calls_for_help.push(CallForHelp { faction, from, radius_m, enemy: enemy.id });
         }
         let can_close_in = me.entity.look.build.run_speed_mps > 0.0 && spawner.is_mobile();
         let is_beyond_leash = !spawner.is_on_leash(enemy.motion.place.position, 0.0, context.world);
         let slack_m = if can_close_in && !is_beyond_leash { 0.0 } else { START_SLACK_M };
-        // It runs on during a swing, and swings as it catches up. It would otherwise never hit a foe that flees.
+        // The NPC runs on during a swing, and swings as it catches up. It would otherwise never hit a fleeing
+        // enemy.
         let mut is_close = attacks::is_close(me.entity, enemy, slack_m, context);
         if is_close || !can_close_in {
             self.halt(&mut me.entity.motion);
@@ -169,7 +174,7 @@ impl Chase {
         true
     }
 
-    /// The foe with the most threat. It gives up those that are dead, safe, gone or too far.
+    /// Picks the enemy with the most threat, and gives up the enemies that are dead, safe, gone or too far.
     fn choose<'s>(
         &mut self,
         me: &Entity,
@@ -179,11 +184,11 @@ impl Chase {
         let mut best: Option<(u64, CharacterId, &Entity)> = None;
         for (character, enemy) in self.threats.iter_mut().filter(|(_, enemy)| enemy.threat > 0) {
             let is_same = |near: &Published| near.character() == Some(*character);
-            let reborn =
+            let logged_in_again =
                 || context.ghosts.near(me.motion.place, context.world.settings.view_radius_m, is_same).pop();
-            match context.ghosts.find(enemy.who.id).or_else(reborn) {
-                Some(found) if is_attackable_target(me, &found.entity, spawner, context.world) => {
-                    enemy.who = identify(found);
+            match context.ghosts.find(enemy.attacker.id).or_else(logged_in_again) {
+                Some(found) if can_keep_fighting(me, &found.entity, spawner, context.world) => {
+                    enemy.attacker = attacker_of(found);
                     enemy.missing_ms = 0;
                     enemy.knocked_away_ms = 0;
                     if best.is_none_or(|(threat, ..)| enemy.threat > threat) {
@@ -202,7 +207,7 @@ impl Chase {
         best.map(|(_, character, entity)| (character, entity))
     }
 
-    /// Returns false if there is no way to the foe on the leash.
+    /// Takes one step towards the enemy. Returns false if there is no way there within the leash.
     fn move_towards(
         &mut self,
         me: &mut Entity,
@@ -210,20 +215,21 @@ impl Chase {
         spawner: &Spawner,
         context: &mut TickContext<'_>,
     ) -> bool {
-        let (terrain, from, speed_mps) =
-            (context.terrain(enemy), me.motion.place.position, me.look.build.run_speed_mps);
+        let terrain = context.terrain(enemy);
+        let from = me.motion.place.position;
+        let speed_mps = me.look.build.run_speed_mps;
         let to = destination(enemy, spawner, context);
         let stride_m = speed_mps * context.elapsed_s;
         let is_stale = self.route.back().is_none_or(|end| {
-            end.xz().distance(to.xz()) > STRAYED_M || end.xz().distance(from.xz()) <= stride_m
+            end.xz().distance(to.xz()) > REPATH_M || end.xz().distance(from.xz()) <= stride_m
         });
-        if is_stale && context.searches.are_open() {
-            let Ok(route) = context.searches.route(terrain, from, to, CHASE_NODES).0 else {
+        if is_stale && context.search_budget.has_room() {
+            let Ok(route) = context.search_budget.route(terrain, from, to, CHASE_NODES).0 else {
                 return false;
             };
             self.route = route;
         }
-        walker::advance(terrain, &mut me.motion, &mut self.route, stride_m, speed_mps);
+        pathing::advance(terrain, &mut me.motion, &mut self.route, stride_m, speed_mps);
         let is_on_leash = spawner.is_on_leash(me.motion.place.position, 0.0, context.world);
         if !is_on_leash {
             me.motion.place.position = from;

@@ -1,9 +1,9 @@
-//! NPCs: filling spawns, and passing each NPC its turn.
+//! NPCs: filling spawns, and giving each NPC its turn.
 
 mod attacks;
-mod audience;
 mod behaviour;
 mod chase;
+mod dialogue;
 mod patrol;
 mod reward;
 mod summons;
@@ -27,7 +27,7 @@ const SCATTER_NODES: u32 = 1000;
 /// Every NPC of a zone.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Npcs {
-    /// By the id of the spawn.
+    /// The NPCs of each spawn, by the spawn's id.
     all: BTreeMap<String, SpawnNpcs>,
     summons: Summons,
 }
@@ -48,7 +48,8 @@ struct Spawner {
     anchor: Place,
     has_ground: bool,
     seed: u64,
-    /// Set for one that a script has summoned, which has one life. It goes when it is calm after this.
+    /// When a summoned NPC leaves, or as soon afterwards as it is idle. Such an NPC has one life. `None` for other
+    /// spawns.
     leaves_ms: Option<u64>,
 }
 
@@ -62,22 +63,25 @@ impl Npcs {
             let is_same = |spawn_npcs: &SpawnNpcs| {
                 spawn_npcs.spawner.spawn == spawn_entry.spawn
                     && spawn_npcs.spawner.template == spawn_entry.template
-                    && spawn_npcs.spawner.suits(world)
+                    && spawn_npcs.spawner.matches_world(world)
             };
             let kept = before.remove(&id).filter(is_same);
-            self.all.extend(
-                kept.or_else(|| SpawnNpcs::new(spawn_entry, world, seed)).map(|spawn_npcs| (id, spawn_npcs)),
-            );
+            if let Some(spawn_npcs) = kept.or_else(|| SpawnNpcs::new(spawn_entry, world, seed)) {
+                self.all.insert(id, spawn_npcs);
+            }
         }
     }
 
-    /// After a reload, NPCs drop their routes, and any that is in a wall starts afresh at its spawn.
+    /// Updates the NPCs after a reload: they drop their routes, and an NPC that is in a wall starts afresh at its
+    /// spawn.
     pub fn adopt(&mut self, world: &World) {
         self.all.retain(|_, spawn_npcs| {
-            spawn_npcs.spawner.leaves_ms.is_none() || spawn_npcs.spawner.suits(world)
+            spawn_npcs.spawner.leaves_ms.is_none() || spawn_npcs.spawner.matches_world(world)
         });
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
-            npcs.iter_mut().for_each(|npc| npc.adopt(spawner, world));
+            for npc in npcs {
+                npc.adopt(spawner, world);
+            }
         }
     }
 
@@ -85,7 +89,7 @@ impl Npcs {
         self.npcs().filter_map(move |npc| npc.shown(now_ms))
     }
 
-    /// Whether any has something to finish before the zone sleeps.
+    /// Whether any NPC has something to finish before the zone sleeps.
     pub fn is_busy(&self) -> bool {
         self.npcs().any(Npc::is_busy) || self.summons.is_busy()
     }
@@ -93,7 +97,9 @@ impl Npcs {
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
         self.update_summons(context);
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
-            npcs.iter_mut().for_each(|npc| npc.tick(spawner, context));
+            for npc in npcs {
+                npc.tick(spawner, context);
+            }
         }
     }
 
@@ -136,39 +142,41 @@ impl SpawnNpcs {
 }
 
 impl Spawner {
-    /// Whether it would be made the same in this world.
-    fn suits(&self, world: &World) -> bool {
+    /// Whether the spawner's place and look would be the same if it were made in this world.
+    fn matches_world(&self, world: &World) -> bool {
         world.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
             && *self.look == world.npc_look(&self.template)
     }
 
-    /// Each life has dice of its own, so that its luck does not depend on who else is in the zone.
-    fn dice(&self, index: u32, life: u64) -> Rng {
+    /// The random numbers of one life of one NPC. Each life has its own, so that its luck does not depend on who
+    /// else is in the zone.
+    fn rng(&self, index: u32, life: u64) -> Rng {
         let digest = Sha256::digest(format!("{}/{index}/{life}/{}", self.seed, self.spawn.id));
         Rng::with_seed(u64::from_le_bytes(std::array::from_fn(|at| digest[at])))
     }
 
-    /// When one that dies now is back.
+    /// The respawn time of an NPC that dies now.
     fn next_life_ms(&self, context: &TickContext<'_>) -> u64 {
         context.now_ms + millis(context.world.combat.corpse_s) + millis(self.spawn.respawn_s)
     }
 
     /// A random point within the spread that can be walked to from the anchor, or else the anchor.
-    fn pick_home(&self, dice: &mut Rng, context: &mut TickContext<'_>) -> Place {
+    fn pick_home(&self, rng: &mut Rng, context: &mut TickContext<'_>) -> Place {
         let spread_m =
             if self.has_ground { self.spawn.spread_m.min(context.world.settings.leash_m) } else { 0.0 };
-        let (terrain, centre) = (context.terrain(self.anchor), self.anchor.position);
+        let terrain = context.terrain(self.anchor);
+        let centre = self.anchor.position;
         let area = Rect::between(centre.xz(), centre.xz()).grown(spread_m);
-        let suits = |point: &Vec3| {
+        let is_reachable = |point: &Vec3| {
             point.xz().distance(centre.xz()) <= spread_m
-                && context.searches.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
+                && context.search_budget.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
         };
         let position =
-            (0..8).filter_map(|_| random_ground(terrain, area, dice)).find(suits).unwrap_or(centre);
+            (0..8).filter_map(|_| random_ground(terrain, area, rng)).find(is_reachable).unwrap_or(centre);
         Place { position, ..self.anchor }
     }
 
-    /// Whether its NPCs can go after a foe.
+    /// Whether the spawn's NPCs can chase an enemy.
     fn is_mobile(&self) -> bool {
         self.has_ground && self.template.archetype.run_speed_mps > 0.0
     }

@@ -1,4 +1,4 @@
-//! What an NPC does when it is left alone.
+//! An idle NPC's patrol: rests, and random walks near its home.
 
 use std::f32::consts::TAU;
 
@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Spawner;
 use crate::model::{ActiveEffect, Fighter, Motion, Route};
-use crate::zone::{TickContext, walker};
+use crate::zone::{TickContext, pathing};
 
 const PATROL_NODES: u32 = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub enum Patrol {
-    /// Has not yet decided how long to rest.
+    /// The NPC has not yet decided how long to rest.
     Arrived,
     Resting {
         until_ms: u64,
@@ -31,23 +31,22 @@ impl Patrol {
         context: &mut TickContext<'_>,
     ) {
         let speed_mps = spawner.template.walk_speed_mps * ActiveEffect::speed_of(&fighter.effects);
-        let dice = &mut fighter.dice;
+        let rng = &mut fighter.rng;
         match self {
-            _ if speed_mps == 0.0 => walker::halt(motion),
+            _ if speed_mps == 0.0 => pathing::halt(motion),
             Self::Arrived | Self::Resting { .. }
                 if !spawner.has_ground || spawner.template.patrol_m == 0.0 => {}
             Self::Arrived => {
-                let rest_ms = spawner.template.rest_s * 2000.0 * dice.f32();
+                let rest_ms = spawner.template.rest_s * 2000.0 * rng.f32();
                 *self = Self::Resting { until_ms: context.now_ms + rest_ms as u64 };
             }
-            Self::Resting { until_ms } if context.now_ms >= *until_ms && context.searches.are_open() => {
-                let offset =
-                    Vec2::from_angle(dice.f32() * TAU) * spawner.template.patrol_m * dice.f32().sqrt();
+            Self::Resting { until_ms } if context.now_ms >= *until_ms && context.search_budget.has_room() => {
+                let offset = Vec2::from_angle(rng.f32() * TAU) * spawner.template.patrol_m * rng.f32().sqrt();
                 *self = towards(home + Vec3::new(offset.x, 0.0, offset.y), motion, spawner, context);
             }
             Self::Resting { .. } => {}
             Self::Walking(route) => {
-                walker::advance(
+                pathing::advance(
                     context.terrain(spawner.anchor),
                     motion,
                     route,
@@ -62,16 +61,19 @@ impl Patrol {
     }
 }
 
-/// It stays where it is if there is no short way on the leash.
+/// Starts a walk to `to`. The NPC stays where it is if there is no short way within the leash.
 pub fn towards(to: Vec3, motion: &mut Motion, spawner: &Spawner, context: &mut TickContext<'_>) -> Patrol {
     let route = plan(motion, to, spawner, context).unwrap_or_default();
-    walker::aim(motion, &route, spawner.template.walk_speed_mps);
+    pathing::aim(motion, &route, spawner.template.walk_speed_mps);
     Patrol::Walking(route)
 }
 
 fn plan(motion: &Motion, to: Vec3, spawner: &Spawner, context: &mut TickContext<'_>) -> Option<Route> {
     let terrain = context.terrain(spawner.anchor);
-    let route =
-        context.searches.route(terrain, motion.place.position, terrain.ground(to)?, PATROL_NODES).0.ok()?;
+    let route = context
+        .search_budget
+        .route(terrain, motion.place.position, terrain.ground(to)?, PATROL_NODES)
+        .0
+        .ok()?;
     route.iter().all(|point| spawner.is_on_leash(*point, 0.0, context.world)).then_some(route)
 }

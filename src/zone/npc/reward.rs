@@ -1,4 +1,4 @@
-//! What follows from an NPC's death, as one transaction: experience, loot, and when it is back.
+//! The results of an NPC's death, as one transaction: experience, loot, and the respawn time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,9 +14,9 @@ use crate::model::{
 use crate::zone::{TickContext, items};
 
 const LOOT_SPREAD_M: f32 = 0.75;
-/// In radians. Piles laid at multiples of it never coincide.
+/// The angle between two piles of loot, in radians. Piles laid at multiples of this angle never coincide.
 const GOLDEN_ANGLE: f32 = 2.399_963;
-/// Every size of party divides this.
+/// The weight of one point of damage. Every party size divides this number.
 const WEIGHT_OF_DAMAGE: u128 = 840;
 
 pub struct DeadNpc {
@@ -25,15 +25,18 @@ pub struct DeadNpc {
     pub place: Place,
 }
 
+/// Rolls the loot and splits the experience for an NPC's death.
 pub fn kill(
     dead_npc: DeadNpc,
     killer: Attacker,
     chase: &Chase,
-    dice: &mut Rng,
+    rng: &mut Rng,
     spawner: &Spawner,
     context: &TickContext<'_>,
 ) -> Kill {
-    let (DeadNpc { index, life, place }, world, at_ms) = (dead_npc, context.world, context.now_ms);
+    let DeadNpc { index, life, place } = dead_npc;
+    let world = context.world;
+    let at_ms = context.now_ms;
     let terms = Site {
         claimants: party_members_near(killer, chase, place, context)
             .into_iter()
@@ -45,14 +48,19 @@ pub fn kill(
     let pile = |(number, (item, count))| {
         let stack =
             StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
-        let place = context.stride(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
-        Move { item, count, from: Origin::Nowhere, to: items::lay(stack, place, terms.clone(), context) }
+        let place = context.step_from(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
+        Move {
+            item,
+            count,
+            from: Origin::Nowhere,
+            to: items::ground_destination(stack, place, terms.clone(), context),
+        }
     };
-    let drops = spawner.template.loot.iter().flat_map(|table| world.item_catalog.roll_loot(table, dice));
+    let drops = spawner.template.loot.iter().flat_map(|table| world.item_catalog.roll_loot(table, rng));
     let loot = drops.enumerate().map(pile).collect();
     let npc = &spawner.template.archetype.id;
     let credit = world.scripts.has(Hook::Kill, npc).then(|| npc.as_str().into());
-    let mut experience = shares(spawner.template.experience, chase, place, dice, context);
+    let mut experience = shares(spawner.template.experience, chase, place, rng, context);
     experience.retain(|(_, share)| *share > 0 || credit.is_some());
     Kill {
         zone: context.zone,
@@ -66,30 +74,31 @@ pub fn kill(
     }
 }
 
-/// Each foe earns in proportion to its damage, and shares that evenly with its fellows.
+/// Splits the experience. Each enemy earns in proportion to its damage, and shares that evenly with the members of
+/// its party who are near.
 fn shares(
     experience: u32,
     chase: &Chase,
     place: Place,
-    dice: &mut Rng,
+    rng: &mut Rng,
     context: &TickContext<'_>,
 ) -> Vec<(CharacterId, u64)> {
     let mut weights = BTreeMap::<CharacterId, u128>::new();
     for enemy in chase.threats.values().filter(|enemy| enemy.damage > 0) {
-        let party_members_near = party_members_near(enemy.who, chase, place, context);
-        let each = u128::from(enemy.damage) * WEIGHT_OF_DAMAGE / party_members_near.len() as u128;
-        for member in party_members_near {
+        let members = party_members_near(enemy.attacker, chase, place, context);
+        let each = u128::from(enemy.damage) * WEIGHT_OF_DAMAGE / members.len() as u128;
+        for member in members {
             *weights.entry(member).or_default() += each;
         }
     }
-    weights.keys().copied().zip(split(experience, &Vec::from_iter(weights.values().copied()), dice)).collect()
+    weights.keys().copied().zip(split(experience, &Vec::from_iter(weights.values().copied()), rng)).collect()
 }
 
 /// Splits `whole` by `weights` into parts that add up to it. Each part is its exact share rounded up or down, and
 /// the chance of up is the share's fraction, so that nobody loses over many kills.
-fn split(whole: u32, weights: &[u128], dice: &mut Rng) -> Vec<u64> {
+fn split(whole: u32, weights: &[u128], rng: &mut Rng) -> Vec<u64> {
     let total = weights.iter().sum::<u128>().max(1);
-    let mut remainder = dice.u128(..total);
+    let mut remainder = rng.u128(..total);
     let mut parts = Vec::new();
     for weight in weights {
         remainder += u128::from(whole) * weight;
@@ -101,19 +110,19 @@ fn split(whole: u32, weights: &[u128], dice: &mut Rng) -> Vec<u64> {
 
 /// A player, and the members of its party who can see `place`. A dead member counts only if it has wounded the NPC.
 fn party_members_near(
-    who: Attacker,
+    attacker: Attacker,
     chase: &Chase,
     place: Place,
     context: &TickContext<'_>,
 ) -> BTreeSet<CharacterId> {
     let has_fought = |character| chase.threats.get(&character).is_some_and(|enemy| enemy.damage > 0);
     let is_member = |near: &Published| {
-        who.party.is_some()
-            && near.entity.vitals.party == who.party
+        attacker.party.is_some()
+            && near.entity.vitals.party == attacker.party
             && (!near.entity.is_dead() || near.character().is_some_and(has_fought))
     };
     let near = context.ghosts.near(place, context.world.settings.view_radius_m, is_member);
-    near.into_iter().filter_map(Published::character).chain(who.character).collect()
+    near.into_iter().filter_map(Published::character).chain(attacker.character).collect()
 }
 
 #[cfg(test)]
@@ -122,12 +131,12 @@ mod tests {
 
     #[test]
     fn the_parts_of_a_split_add_up_and_each_is_within_one_of_its_share() {
-        let mut dice = Rng::with_seed(0);
+        let mut rng = Rng::with_seed(0);
         for whole in [0, 1, 3, 12, 1000, u32::MAX] {
             for count in 1..20 {
-                let weights: Vec<_> = (0..count).map(|_| dice.u128(1..1000)).collect();
+                let weights: Vec<_> = (0..count).map(|_| rng.u128(1..1000)).collect();
                 let total: u128 = weights.iter().sum();
-                let parts = split(whole, &weights, &mut dice);
+                let parts = split(whole, &weights, &mut rng);
                 assert_eq!(parts.iter().sum::<u64>(), u64::from(whole));
                 for (part, weight) in parts.into_iter().zip(weights) {
                     assert!((u128::from(part) * total).abs_diff(u128::from(whole) * weight) < total);
@@ -138,8 +147,8 @@ mod tests {
 
     #[test]
     fn what_cannot_be_split_goes_to_each_as_often() {
-        let mut dice = Rng::with_seed(0);
-        let splits: Vec<_> = (0..3000).map(|_| split(1, &[840; 3], &mut dice)).collect();
+        let mut rng = Rng::with_seed(0);
+        let splits: Vec<_> = (0..3000).map(|_| split(1, &[840; 3], &mut rng)).collect();
         for member in 0..3 {
             let earned: u64 = splits.iter().map(|parts| parts[member]).sum();
             assert!((900..1100).contains(&earned), "{earned}");

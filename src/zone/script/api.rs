@@ -9,14 +9,14 @@ use mlua::{
     UserDataMethods, UserDataRef, Value,
 };
 
-use super::call::{Answer, HookContext};
+use super::hook_context::{ApiResult, HookContext};
 use super::json;
 use crate::content::{hint, millis};
 use crate::model::{
     Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, ScriptEffect, Spawn, TimerChange,
 };
 
-const MAX_NOTE_BYTES: usize = 1024;
+const MAX_DATA_BYTES: usize = 1024;
 const MAX_MESSAGE_BYTES: usize = 4096;
 const MAX_CHOICES: usize = 16;
 const MAX_NEAR: usize = 64;
@@ -24,28 +24,29 @@ const MAX_COUNT: f64 = 1e9;
 const MAX_SECONDS: f32 = 86_400.0;
 const DEFAULT_STAY_S: f32 = 60.0;
 
+/// The handle to a player or an NPC that scripts get.
 #[derive(Clone, Copy)]
 pub struct EntityRef(pub EntityId);
 
 impl UserData for EntityRef {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_field_method_get("id", |_, actor| Ok(actor.0.0));
-        field(fields, "name", |_, it| it.look.name.to_string());
-        field(fields, "template", |_, it| it.look.archetype.id.clone());
-        field(fields, "is_player", |_, it| it.is_player());
-        field(fields, "is_dead", |_, it| it.is_dead());
-        field(fields, "is_muted", |call, it| {
-            call.state_of(it.id).is_some_and(|state| call.now_ms < state.player_script.muted_until_ms)
+        fields.add_field_method_get("id", |_, me| Ok(me.0.0));
+        field(fields, "name", |_, entity| entity.look.name.to_string());
+        field(fields, "template", |_, entity| entity.look.archetype.id.clone());
+        field(fields, "is_player", |_, entity| entity.is_player());
+        field(fields, "is_dead", |_, entity| entity.is_dead());
+        field(fields, "is_muted", |call, entity| {
+            call.state_of(entity.id).is_some_and(|state| call.now_ms < state.player_script.muted_until_ms)
         });
-        field(fields, "level", |_, it| it.look.build.level);
-        field(fields, "map", |call, it| call.world.map(it.motion.place.map).id.clone());
-        field(fields, "x", |_, it| it.motion.place.position.x);
-        field(fields, "z", |_, it| it.motion.place.position.z);
-        field(fields, "health", |call, it| it.resource(&call.world.combat.names.health));
-        field(fields, "max_health", |call, it| {
-            it.look.build.resources.get(&call.world.combat.names.health).copied().unwrap_or(0)
+        field(fields, "level", |_, entity| entity.look.build.level);
+        field(fields, "map", |call, entity| call.world.map(entity.motion.place.map).id.clone());
+        field(fields, "x", |_, entity| entity.motion.place.position.x);
+        field(fields, "z", |_, entity| entity.motion.place.position.z);
+        field(fields, "health", |call, entity| entity.resource(&call.world.combat.names.health));
+        field(fields, "max_health", |call, entity| {
+            entity.look.build.resources.get(&call.world.combat.names.health).copied().unwrap_or(0)
         });
-        field(fields, "target", |call, it| it.target.filter(|id| call.entity(*id).is_ok()).map(Self));
+        field(fields, "target", |call, entity| entity.target.filter(|id| call.entity(*id).is_ok()).map(Self));
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
@@ -53,21 +54,22 @@ impl UserData for EntityRef {
         methods.add_meta_method(MetaMethod::ToString, |lua, me, ()| {
             with_hook_context(lua, |call| Ok(call.entity(me.0)?.look.name.to_string()))
         });
-        add_senses(methods);
-        add_belongings(methods);
+        add_queries(methods);
+        add_data_and_items(methods);
         add_speech(methods);
         add_actions(methods);
     }
 }
 
-fn add_senses(methods: &mut impl UserDataMethods<EntityRef>) {
+fn add_queries(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "resource", |call, id, name: String| Ok(call.entity(id)?.resource(&name)));
     method(methods, "stat", |call, id, name: String| Ok(call.entity(id)?.look.build.stat(&name)));
     method(methods, "has_effect", |call, id, name: String| {
         Ok(call.entity(id)?.vitals.effects.iter().any(|it| **it == name))
     });
     method(methods, "distance", |call, id, other: UserDataRef<EntityRef>| {
-        let (from, to) = (call.entity(id)?.motion.place, call.entity(other.0)?.motion.place);
+        let from = call.entity(id)?.motion.place;
+        let to = call.entity(other.0)?.motion.place;
         Ok(if from.map == to.map { from.position.xz().distance(to.position.xz()) } else { f32::INFINITY })
     });
     method(methods, "players_near", |call, id, radius_m| {
@@ -78,41 +80,44 @@ fn add_senses(methods: &mut impl UserDataMethods<EntityRef>) {
     });
 }
 
-fn add_belongings(methods: &mut impl UserDataMethods<EntityRef>) {
+fn add_data_and_items(methods: &mut impl UserDataMethods<EntityRef>) {
     methods.add_method("get", |lua, me, key: String| {
         json::to_lua(with_hook_context(lua, |call| call.get(me.0, &key))?.as_ref(), lua)
     });
     method(methods, "set", |call, id, (key, value): (String, Value)| {
-        call.set(id, key, encode(&value, MAX_NOTE_BYTES)?)
+        call.set(id, key, encode(&value, MAX_DATA_BYTES)?)
     });
     method(methods, "count", |call, id, item: String| call.count(id, &item));
     method(methods, "worn", |call, id, slot: String| {
         Ok(call.inventory_of(id)?.worn(&slot).map(|it| it.item.to_string()))
     });
     method(methods, "give", |call, id, (item, count): (String, Option<f64>)| {
-        call.change_items(id, &item, whole(count.unwrap_or(1.0))?.into(), "give")
+        call.change_items(id, &item, whole_number(count.unwrap_or(1.0))?.into(), "give")
     });
     method(methods, "take", |call, id, (item, count): (String, Option<f64>)| {
-        call.change_items(id, &item, -i64::from(whole(count.unwrap_or(1.0))?), "take")
+        call.change_items(id, &item, -i64::from(whole_number(count.unwrap_or(1.0))?), "take")
     });
     method(methods, "give_experience", |call, id, amount: f64| {
         call.check_transaction(id, "give_experience")?;
-        whole(amount).map(|amount| call.output.update.experience += u64::from(amount))
+        whole_number(amount).map(|amount| call.output.update.experience += u64::from(amount))
     });
 }
 
 fn add_speech(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "say", |call, id, text: String| {
-        call.request_effect(Some(id), ScriptEffect::Say(line(text)?.into()))
+        call.request_effect(Some(id), ScriptEffect::Say(checked_text(text)?.into()))
     });
     method(methods, "tell", |call, id, text: String| {
-        call.request_effect(Some(call.only(id, true, "tell")?), ScriptEffect::Tell(line(text)?.into()))
+        call.request_effect(
+            Some(call.require_kind(id, true, "tell")?),
+            ScriptEffect::Tell(checked_text(text)?.into()),
+        )
     });
     method(methods, "send", |call, id, (name, value): (String, Value)| {
         let json = encode(&value, MAX_MESSAGE_BYTES)?.unwrap_or("null".into());
         call.request_effect(
-            Some(call.only(id, true, "send")?),
-            ScriptEffect::Send { name: word(name)?.into(), json },
+            Some(call.require_kind(id, true, "send")?),
+            ScriptEffect::Send { name: checked_name(name)?.into(), json },
         )
     });
     method(methods, "ask", |call, id, (text, choices): (String, Option<Table>)| {
@@ -121,14 +126,17 @@ fn add_speech(methods: &mut impl UserDataMethods<EntityRef>) {
         let choice = |choice: mlua::Result<Table>| {
             let parts = choice.and_then(|it| Ok((it.raw_get("id")?, it.raw_get("text")?)));
             let (id, text) = parts.or(Err(r#"a choice is like { id = "buy", text = "Buy it" }"#))?;
-            Ok((word(id)?, line(text)?))
+            Ok((checked_name(id)?, checked_text(text)?))
         };
         let choices = choices.iter().flat_map(Table::sequence_values).take(MAX_CHOICES + 1).map(choice);
-        let choices: Vec<_> = choices.collect::<Answer<_>>()?;
+        let choices: Vec<_> = choices.collect::<ApiResult<_>>()?;
         if choices.len() > MAX_CHOICES {
             return Err(format!("a dialogue has at most {MAX_CHOICES} choices"));
         }
-        call.request_effect(Some(id), ScriptEffect::Ask(Dialogue { npc, text: line(text)?, choices }.into()))
+        call.request_effect(
+            Some(id),
+            ScriptEffect::Ask(Dialogue { npc, text: checked_text(text)?, choices }.into()),
+        )
     });
 }
 
@@ -149,13 +157,13 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
         resources
             .get(&name)
             .ok_or_else(|| format!("it has no resource {name:?}{}", hint(&name, resources.keys())))?;
-        call.request_effect(Some(id), ScriptEffect::Restore(name, whole(amount.round())?))
+        call.request_effect(Some(id), ScriptEffect::Restore(name, whole_number(amount.round())?))
     });
     method(methods, "after", |call, id, (seconds, name, value): (f32, String, Value)| {
-        call.start_timer(id, timer(call, name)?, duration_ms(seconds)?, encode(&value, MAX_NOTE_BYTES)?)
+        call.start_timer(id, timer_name(call, name)?, duration_ms(seconds)?, encode(&value, MAX_DATA_BYTES)?)
     });
     method(methods, "cancel", |call, id, name: String| {
-        call.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(timer(call, name)?)))
+        call.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(timer_name(call, name)?)))
     });
     method(methods, "teleport", |call, id, (name, x, z): (String, f32, f32)| {
         let ids = call.world.present_maps().map(|(_, map)| &map.id);
@@ -165,11 +173,11 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
             .ok_or_else(|| format!("no map has the id {name:?}{}", hint(&name, ids)))?;
         let summit = call.world.map(map).terrain.summit(Vec2::new(x, z));
         let to = call.ground(Place { map, position: summit.unwrap_or(Vec3::ZERO) }, Vec2::new(x, z))?;
-        call.request_effect(Some(call.only(id, true, "teleport")?), ScriptEffect::Teleport(to))
+        call.request_effect(Some(call.require_kind(id, true, "teleport")?), ScriptEffect::Teleport(to))
     });
     method(methods, "walk_to", |call, id, (x, z): (f32, f32)| {
         let to = call.ground(call.entity(id)?.motion.place, Vec2::new(x, z))?;
-        call.request_effect(Some(call.only(id, false, "walk_to")?), ScriptEffect::WalkTo(to.position))
+        call.request_effect(Some(call.require_kind(id, false, "walk_to")?), ScriptEffect::WalkTo(to.position))
     });
     method(methods, "attack", |call, id, enemy: UserDataRef<EntityRef>| {
         let enemy = call
@@ -177,14 +185,15 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
             .ok()
             .filter(|enemy| enemy.character.is_some())
             .ok_or("only a player can be attacked")?;
-        call.request_effect(Some(call.only(id, false, "attack")?), ScriptEffect::Attack(enemy))
+        call.request_effect(Some(call.require_kind(id, false, "attack")?), ScriptEffect::Attack(enemy))
     });
     method(
         methods,
         "spawn",
         |call, id, (npc, x, z, seconds): (String, Option<f32>, Option<f32>, Option<f32>)| {
-            let (from, ids, view_m) =
-                (call.entity(id)?.motion.place, &call.world.npc_ids, call.world.settings.view_radius_m);
+            let from = call.entity(id)?.motion.place;
+            let ids = &call.world.npc_ids;
+            let view_m = call.world.settings.view_radius_m;
             ids.get(&npc).ok_or_else(|| format!("no NPC has the id {npc:?}{}", hint(&npc, ids)))?;
             let place = call.ground(from, x.zip(z).map_or(from.position.xz(), Vec2::from))?;
             if !place.is_near(call.me.motion.place, view_m) {
@@ -200,7 +209,7 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
     );
 }
 
-fn with_hook_context<R>(lua: &Lua, act: impl FnOnce(&mut HookContext) -> Answer<R>) -> mlua::Result<R> {
+fn with_hook_context<R>(lua: &Lua, act: impl FnOnce(&mut HookContext) -> ApiResult<R>) -> mlua::Result<R> {
     act(&mut lua.app_data_mut().expect("an entity is given only to a hook")).map_err(Error::runtime)
 }
 
@@ -214,24 +223,25 @@ fn field<R: IntoLua + 'static>(
     });
 }
 
-/// `act` must run no script, because the call is borrowed meanwhile. So it reads tables raw.
+/// Adds a method to the API. `act` must run no script, because the hook's context is borrowed meanwhile, so it must
+/// read tables raw.
 fn method<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
     methods: &mut impl UserDataMethods<EntityRef>,
     name: &str,
-    act: fn(&mut HookContext, EntityId, A) -> Answer<R>,
+    act: fn(&mut HookContext, EntityId, A) -> ApiResult<R>,
 ) {
     methods.add_method(name, move |lua, me, arguments| {
         with_hook_context(lua, |call| act(call, me.0, arguments))
     });
 }
 
-/// The living, other than itself, the nearest first.
+/// The living entities near `id`, other than that entity, the nearest first.
 fn near(
     call: &HookContext,
     id: EntityId,
     radius_m: f32,
     is_wanted: fn(&Kind) -> bool,
-) -> Answer<Vec<EntityRef>> {
+) -> ApiResult<Vec<EntityRef>> {
     let is_wanted = |Published { entity, .. }: &Published| {
         entity.id != id && !entity.is_dead() && is_wanted(&entity.look.kind)
     };
@@ -243,7 +253,7 @@ fn near(
     Ok(found.into_iter().take(MAX_NEAR).map(|near| EntityRef(near.entity.id)).collect())
 }
 
-fn timer(call: &HookContext, name: String) -> Answer<Arc<str>> {
+fn timer_name(call: &HookContext, name: String) -> ApiResult<Arc<str>> {
     let scripts = &call.world.scripts;
     if !scripts.has(Hook::Timer, &name) {
         return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));
@@ -251,30 +261,32 @@ fn timer(call: &HookContext, name: String) -> Answer<Arc<str>> {
     Ok(name.into())
 }
 
-fn encode(value: &Value, most_bytes: usize) -> Answer<Option<Arc<str>>> {
+fn encode(value: &Value, most_bytes: usize) -> ApiResult<Option<Arc<str>>> {
     json::from_lua(value, most_bytes)
         .map_err(|error| if let Error::RuntimeError(why) = error { why } else { error.to_string() })
 }
 
-fn whole(number: f64) -> Answer<u32> {
+fn whole_number(number: f64) -> ApiResult<u32> {
     let is_whole = number.fract() == 0.0 && (0.0..=MAX_COUNT).contains(&number);
     is_whole
         .then_some(number as u32)
         .ok_or_else(|| format!("{number} is not a whole number from 0 to {MAX_COUNT}"))
 }
 
-fn duration_ms(seconds: f32) -> Answer<u64> {
-    let is_fit = (0.0..=MAX_SECONDS).contains(&seconds);
-    is_fit.then(|| millis(seconds)).ok_or_else(|| format!("{seconds} is not from 0 to {MAX_SECONDS} seconds"))
+fn duration_ms(seconds: f32) -> ApiResult<u64> {
+    let is_valid = (0.0..=MAX_SECONDS).contains(&seconds);
+    is_valid
+        .then(|| millis(seconds))
+        .ok_or_else(|| format!("{seconds} is not from 0 to {MAX_SECONDS} seconds"))
 }
 
-fn line(text: String) -> Answer<String> {
+fn checked_text(text: String) -> ApiResult<String> {
     Some(text)
         .filter(|it| it.len() <= Message::MAX_BYTES)
         .ok_or_else(|| format!("a text has at most {} bytes", Message::MAX_BYTES))
 }
 
-fn word(name: String) -> Answer<String> {
-    let is_fit = (1..=Spawn::MAX_ID_BYTES).contains(&name.len());
-    is_fit.then_some(name).ok_or_else(|| format!("a name or an id has 1 to {} bytes", Spawn::MAX_ID_BYTES))
+fn checked_name(name: String) -> ApiResult<String> {
+    let is_valid = (1..=Spawn::MAX_ID_BYTES).contains(&name.len());
+    is_valid.then_some(name).ok_or_else(|| format!("a name or an id has 1 to {} bytes", Spawn::MAX_ID_BYTES))
 }

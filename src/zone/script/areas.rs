@@ -1,7 +1,7 @@
 //! Which areas a player is in, and the hooks that entering and leaving them run.
 //!
 //! An area that has an `on.leave` is stored with the transaction of its `on.enter`. So every entry has its exit,
-//! also after a logout or a crash.
+//! even after a logout or a crash.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -62,25 +62,25 @@ pub fn consumed_event(hook_call: &HookCall, player: &Player, world: &World) -> O
     }
 }
 
-/// Whether the player's commands should wait for an area's hook, so that those which arrive in a bunch have the
+/// Whether the player's commands should wait for an area's hook, so that commands that arrive in a bunch have the
 /// outcome that they would have had on time. They do not wait long for a slow store.
 pub fn holds_up_commands(player: &Player, context: &TickContext<'_>) -> bool {
     let is_about_area = |hook_call: &HookCall| matches!(hook_call.hook, Hook::Enter | Hook::Leave);
     let is_queued = player.state.player_script.hook_calls.iter().any(is_about_area);
-    match player.state.pending_transaction.as_ref().map(|pending_transaction| &pending_transaction.task) {
-        None => is_queued && super::player::is_waiting(player, context),
+    match player.state.pending_transaction.as_ref().map(|pending| &pending.task) {
+        None => is_queued && super::player_hooks::is_waiting(player, context),
         Some(Task::Script(run)) if is_about_area(&run.hook_call) => {
             pending_transactions::must_wait(player, context.now_ms)
         }
         Some(_) => {
             is_queued
-                && super::player::is_waiting(player, context)
+                && super::player_hooks::is_waiting(player, context)
                 && pending_transactions::must_wait(player, context.now_ms)
         }
     }
 }
 
-/// For a player that has gone back to an earlier state: it is in the areas that are stored, whatever it remembers.
+/// Resets the areas of a player that has gone back to an earlier state: the stored areas override those in memory.
 pub fn restore(player: &mut Player, world: &World) {
     let state = player.state_mut();
     state.player_script.areas.retain(|id| !world.scripts.has(Hook::Leave, id));

@@ -1,4 +1,4 @@
-//! Scripts' values as JSON, in which they are stored and sent.
+//! Converts scripts' values to and from JSON, in which they are stored and sent.
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -16,7 +16,7 @@ pub fn to_lua(json: Option<&Json>, lua: &Lua) -> Result<Value> {
     json.map_or(Ok(Value::Nil), |json| build(serde_json::from_str(json).map_err(Error::runtime)?, lua))
 }
 
-/// `None` for nil.
+/// Encodes a value in at most `most_bytes`; `None` for nil.
 pub fn from_lua(value: &Value, most_bytes: usize) -> Result<Option<Json>> {
     let too_long = || Error::runtime(format!("the value is over {most_bytes} bytes as JSON"));
     let tree = Writer { bytes_left: most_bytes + 1, too_long: &too_long, written: BTreeMap::new() }
@@ -48,11 +48,12 @@ fn build(tree: Tree, lua: &Lua) -> Result<Value> {
 }
 
 struct Writer<'a> {
-    /// It gives up early on a table that holds another many times over.
+    /// The bytes left of the limit, so that the writer gives up early on a table that holds another many times
+    /// over.
     bytes_left: usize,
     too_long: &'a dyn Fn() -> Error,
-    /// The tree and the bytes of each table so far, by its address and depth. A table with room for a million values
-    /// takes long to read even when it is empty, so none is read over and over.
+    /// The tree and the size of each table so far, by its address and depth. A table with room for a million values
+    /// takes long to read even when it is empty, so no table is read over and over.
     written: BTreeMap<(*const c_void, usize), (Tree, usize)>,
 }
 
@@ -93,7 +94,8 @@ impl Writer<'_> {
     }
 
     fn table(&mut self, table: &Table, depth: usize) -> Result<Tree> {
-        let (mut list, mut map) = (Vec::new(), serde_json::Map::new());
+        let mut list = Vec::new();
+        let mut map = serde_json::Map::new();
         for pair in table.pairs::<Value, Value>() {
             let (key, value) = pair?;
             match self.tree(&key, depth)? {

@@ -1,4 +1,5 @@
-//! What a script asks of another entity: published until that entity's zone has heard it, and obeyed once.
+//! Remote effects, which a script asks of another entity. Each is published until that entity's zone has received
+//! it, and is applied once.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,7 @@ const SHORTEST_LIFE_MS: u64 = 3000;
 /// How long a remote effect waits for a zone that is stalled, or for a player that is frozen in a handover.
 const LONGEST_LIFE_MS: u64 = 60_000;
 
-/// Puts a hook's script effects for `me` on its agenda, and publishes the others.
+/// Queues a hook's effects for `me` on that entity, and publishes the others.
 pub fn route_effects(
     script_effects: Vec<(Option<EntityId>, ScriptEffect)>,
     me: EntityId,
@@ -31,7 +32,7 @@ pub fn route_effects(
     }
 }
 
-/// The script effects for `target` that have not been heard before.
+/// Takes the effects for `target` that have not been applied before.
 ///
 /// A zone publishes its remote effects in order, so `applied_effects` needs only the last from each zone.
 pub fn receive_effects(
@@ -73,6 +74,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
     }
 }
 
+/// Whether the effect `id`, or a later effect from the same zone, has been applied.
 fn covers(applied_effects: &BTreeSet<RemoteEffectId>, id: RemoteEffectId) -> bool {
     applied_effects.range(id..).any(|last| last.zone == id.zone)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::call::{Answer, HookContext};
+use super::hook_context::{ApiResult, HookContext};
 use crate::model::{EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
 
 impl HookContext {
@@ -12,7 +12,7 @@ impl HookContext {
         name: Arc<str>,
         delay_ms: u64,
         value: Option<Json>,
-    ) -> Answer<()> {
+    ) -> ApiResult<()> {
         let delay_ms = if self.continues_loop(id, &name, &value) { delay_ms.max(1) } else { delay_ms };
         let timer = Timer { number: 0, name, value, started_ms: self.now_ms, delay_ms };
         let change = if self.hook_call.hook == Hook::Login {
@@ -35,8 +35,8 @@ impl HookContext {
         }
     }
 
-    /// Whether a timer is starting itself again, unchanged. That is a loop and no queued call, so another timer of
-    /// its name may replace it.
+    /// Whether a timer is starting itself again, unchanged. That is a loop and not a queued call, so another timer
+    /// of its name may replace it.
     fn continues_loop(&self, id: EntityId, name: &str, value: &Option<Json>) -> bool {
         id == self.me.id
             && self.hook_call.hook == Hook::Timer
@@ -44,7 +44,7 @@ impl HookContext {
             && self.hook_call.value == *value
     }
 
-    /// As they will be after this hook. Those of an NPC other than its own are not known, and count as none.
+    /// An entity's timers as they will be after this hook. Another NPC's timers are not known, and count as none.
     fn timers_of(&self, id: EntityId) -> Timers {
         let mut timers = match self.inventory_of(id) {
             Ok(inventory) => inventory.timers.clone(),
@@ -55,13 +55,15 @@ impl HookContext {
             timers.remove(running);
         }
         let unstored = self.state_of(id).into_iter().flat_map(|state| &state.player_script.timer_changes);
-        let asked =
-            self.output.script_effects.iter().filter_map(|(target, script_effect)| match script_effect {
-                ScriptEffect::Time(change) if *target == Some(id) => Some(change),
-                _ => None,
-            });
-        for change in unstored.chain(asked) {
+        for change in unstored {
             timers.apply(change);
+        }
+        for (target, effect) in &self.output.script_effects {
+            if let ScriptEffect::Time(change) = effect
+                && *target == Some(id)
+            {
+                timers.apply(change);
+            }
         }
         timers
     }

@@ -1,7 +1,7 @@
-//! How players come and go: offers, claims and releases.
+//! Handovers: how players enter and leave a zone, by offers, claims and releases.
 //!
 //! The store's [`Ownership`] notice is the only thing that admits or removes a player. Every request is
-//! repeated until one arrives, so messages may be lost, doubled or late.
+//! repeated until that notice arrives, so messages may be lost, duplicated or late.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use tracing::{debug, info, warn};
 
 use super::items::pending_transactions;
-use super::locating::Departures;
-use super::saving::saved;
+use super::player_lookup::Departures;
+use super::saving::{saved, saved_state_of};
 use super::stalls::Stall;
 use super::{Phase, RETRY_MS, Zone, ZonePlayer};
 use crate::content::World;
@@ -20,34 +20,28 @@ use crate::model::{
     ZoneIncarnation,
 };
 
-/// The handovers that a zone logs at the usual level.
-const LOGGED: Rate = Rate::new(10, 300);
+/// How many handovers a zone logs at the info level. The rest are logged at the debug level.
+const LOG_RATE: Rate = Rate::new(10, 300);
+/// How long a marker stands in for a player that has been handed over.
 const MARKER_LIFE_MS: u64 = 1000;
-/// A claim whose answer is lost is made again while the old zone's marker still stands in for the player.
+/// How soon an unanswered claim is repeated: while the old zone's marker still stands in for the player.
 const CLAIM_RETRY_MS: u64 = 300;
 
-/// A zone's hold on a player. In all but `Held` the player is frozen.
+/// Where a player is in a handover. In every state but `Held` the player is frozen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum HandoverState {
-    Held {
-        may_offer_ms: u64,
-    },
-    Offered {
-        to: ZoneId,
-        at_ms: u64,
-    },
+    /// The zone owns the player, and may offer it to a neighbour from `may_offer_ms` on.
+    Held { may_offer_ms: u64 },
+    /// The zone has offered the player to `to`, and waits for the store to name the new owner.
+    Offered { to: ZoneId, at_ms: u64 },
     /// The offer went unanswered, and the zone is claiming the player back.
-    Reclaiming {
-        asked_ms: u64,
-    },
+    Reclaiming { asked_ms: u64 },
     /// The player has left the world, and its last save is not yet confirmed.
-    Releasing {
-        asked_ms: Option<u64>,
-    },
+    Releasing { asked_ms: Option<u64> },
 }
 
 impl HandoverState {
-    /// The zone that should get the player's commands; `None` once it has left the world.
+    /// The zone that should get the player's commands; `None` once the player has left the world.
     pub fn inbox(self, here: ZoneId) -> Option<ZoneId> {
         match self {
             Self::Held { .. } | Self::Reclaiming { .. } => Some(here),
@@ -57,17 +51,19 @@ impl HandoverState {
     }
 }
 
+/// A zone's record of the players that are arriving, and of those that have left.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Border {
+pub struct Handovers {
     arrivals: BTreeMap<CharacterId, Arrival>,
-    /// Each with the time when it goes.
+    /// The markers of players that have been handed over, each with its expiry time.
     markers: Vec<(u64, Marker)>,
     pub departures: Departures,
-    pub handovers: u64,
-    logged: RateLimiter,
+    /// The players taken over from other zones since the count was last polled.
+    pub count: u64,
+    log_limiter: RateLimiter,
 }
 
-/// A player that was offered to this zone and is not yet its own.
+/// A player that has been offered to this zone, and that the zone has yet to win from the store.
 #[derive(Serialize, Deserialize)]
 struct Arrival {
     player: Player,
@@ -75,7 +71,7 @@ struct Arrival {
     asked_ms: Option<u64>,
 }
 
-impl Border {
+impl Handovers {
     pub fn is_busy(&self) -> bool {
         !self.arrivals.is_empty() || !self.markers.is_empty()
     }
@@ -90,10 +86,10 @@ impl Border {
         }
     }
 
-    /// Returns whether the log has room for it.
+    /// Counts a handover, and returns whether it may be logged at the info level.
     fn count_handover(&mut self, now_ms: u64) -> bool {
-        self.handovers += 1;
-        self.logged.take(LOGGED, now_ms)
+        self.count += 1;
+        self.log_limiter.take(LOG_RATE, now_ms)
     }
 
     pub fn markers(&self) -> Vec<Marker> {
@@ -102,34 +98,37 @@ impl Border {
 }
 
 impl Zone {
+    /// Claims an offered player, unless the zone already has a copy that is as new.
     pub(super) fn receive_offer(&mut self, player: Player, from: Option<ZoneId>, now_ms: u64) {
-        let zone_player = self.zone_players.get(&player.entity.id).map(|zone_player| &zone_player.player);
-        let arrival = self.border.arrival(player.character);
+        let zone_player = self.players.get(&player.entity.id).map(|zone_player| &zone_player.player);
+        let arrival = self.handovers.arrival(player.character);
         if zone_player.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
-            self.border.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
+            self.handovers.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
             self.claim_arrivals(now_ms);
         }
     }
 
+    /// Sends the store each claim that is due.
     pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
-        let arrivals = self.border.arrivals.values_mut();
+        let arrivals = self.handovers.arrivals.values_mut();
         for arrival in arrivals.filter(|arrival| is_due(arrival.asked_ms, CLAIM_RETRY_MS, now_ms)) {
             arrival.asked_ms = Some(now_ms);
             self.outbox.push(claim(&arrival.player, zone_incarnation, &self.world));
         }
     }
 
-    pub(super) fn update_border(&mut self, now_ms: u64) {
-        self.border.markers.retain(|(until_ms, _)| now_ms < *until_ms);
+    /// Offers the players that have crossed the border to their new zones, and repeats unanswered requests.
+    pub(super) fn update_handovers(&mut self, now_ms: u64) {
+        self.handovers.markers.retain(|(until_ms, _)| now_ms < *until_ms);
         self.claim_arrivals(now_ms);
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
-        let (world, store_answers) = (&*self.world, !self.saving.is_overdue(now_ms));
-        for ZonePlayer { player, handover, sent_transaction, is_over_border, .. } in
-            self.zone_players.values_mut()
+        let world = &*self.world;
+        let is_store_up = !self.saving.is_overdue(now_ms);
+        for ZonePlayer { player, handover, sent_transaction, is_over_border, .. } in self.players.values_mut()
         {
             *is_over_border = has_crossed(player, self.id, world);
-            let may_go = *is_over_border && store_answers && sent_transaction.is_none();
+            let may_go = *is_over_border && is_store_up && sent_transaction.is_none();
             match *handover {
                 HandoverState::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
                     let to = world.zone_at(player.entity.motion.place);
@@ -145,13 +144,11 @@ impl Zone {
                 }
                 HandoverState::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
                     *handover = HandoverState::Releasing { asked_ms: Some(now_ms) };
-                    let (character, epoch, saved_state) =
-                        (player.character, player.entity.epoch, super::saving::saved_state_of(player, world));
                     self.outbox.push(Envelope::Store(ToStore::Release {
-                        character,
-                        epoch,
+                        character: player.character,
+                        epoch: player.entity.epoch,
                         zone: self.id,
-                        saved_state,
+                        saved_state: saved_state_of(player, world),
                     }));
                 }
                 _ => {}
@@ -159,24 +156,24 @@ impl Zone {
         }
     }
 
-    /// Brings whatever the zone holds of a character in line with the store's word.
-    pub(super) fn settle(&mut self, Ownership { character, owner }: Ownership, now_ms: u64) {
+    /// Admits or removes the zone's copies of a character, according to the owner that the store has named.
+    pub(super) fn receive_ownership(&mut self, Ownership { character, owner }: Ownership, now_ms: u64) {
         let is_overtaken =
             |player: &Player| player.character == character && player.entity.epoch < owner.epoch;
-        let zone_player = self.zone_players.iter().find(|(_, zone_player)| is_overtaken(&zone_player.player));
-        if let Some(zone_player) = zone_player.map(|(id, _)| *id).and_then(|id| self.zone_players.remove(&id))
-        {
-            self.settle_resident(zone_player, owner, now_ms);
+        let zone_player = self.players.iter().find(|(_, zone_player)| is_overtaken(&zone_player.player));
+        if let Some(zone_player) = zone_player.map(|(id, _)| *id).and_then(|id| self.players.remove(&id)) {
+            self.resolve_handover(zone_player, owner, now_ms);
         }
-        if self.border.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
-            && let Some(Arrival { player, from, .. }) = self.border.arrivals.remove(&character)
+        if self.handovers.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
+            && let Some(Arrival { player, from, .. }) = self.handovers.arrivals.remove(&character)
         {
             if !self.has_won(&player, owner) {
-                return self.border.departures.note(player.entity.id, owner);
+                return self.handovers.departures.record(player.entity.id, owner);
             }
-            let (name, connection) = (&*player.entity.look.name, player.session.serial);
+            let name = &*player.entity.look.name;
+            let connection = player.session.serial;
             match from.map(|zone| self.world.zone_name(zone)) {
-                Some(from) if self.border.count_handover(now_ms) || player.body.is_followed => {
+                Some(from) if self.handovers.count_handover(now_ms) || player.body.is_followed => {
                     info!(player = name, connection, zone = self.name, from, "handover")
                 }
                 Some(from) => debug!(player = name, connection, zone = self.name, from, "handover"),
@@ -186,9 +183,11 @@ impl Zone {
         }
     }
 
-    fn settle_resident(&mut self, ZonePlayer { player, .. }: ZonePlayer, owner: Owner, now_ms: u64) {
+    /// Takes back a player that the zone has reclaimed, or leaves a marker for a player that another zone has won.
+    fn resolve_handover(&mut self, ZonePlayer { player, .. }: ZonePlayer, owner: Owner, now_ms: u64) {
         if self.has_won(&player, owner) {
-            let (name, connection) = (&*player.entity.look.name, player.session.serial);
+            let name = &*player.entity.look.name;
+            let connection = player.session.serial;
             warn!(
                 player = name,
                 connection,
@@ -202,8 +201,8 @@ impl Zone {
         {
             let marker =
                 Marker { id: player.entity.id, epoch: owner.epoch, zone, place: player.entity.motion.place };
-            self.border.markers.push((now_ms + MARKER_LIFE_MS, marker));
-            self.border.departures.note(player.entity.id, owner);
+            self.handovers.markers.push((now_ms + MARKER_LIFE_MS, marker));
+            self.handovers.departures.record(player.entity.id, owner);
         }
     }
 
@@ -218,7 +217,7 @@ impl Zone {
         player.entity.epoch = owner.epoch;
         pending_transactions::reconcile(&mut player, &self.world, now_ms);
         let handover = HandoverState::Held { may_offer_ms };
-        self.zone_players.insert(player.entity.id, ZonePlayer::new(player, handover));
+        self.players.insert(player.entity.id, ZonePlayer::new(player, handover));
     }
 
     fn zone_incarnation(&self) -> Option<ZoneIncarnation> {
@@ -229,10 +228,11 @@ impl Zone {
     }
 }
 
+/// Whether the player is beyond the zone's area by more than the handover margin.
 fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
-    let (place, kept) =
-        (player.entity.motion.place, world.zone_area(zone).grown(world.settings.handover_margin_m));
-    place.map != zone.map || !kept.contains(place.position.xz())
+    let place = player.entity.motion.place;
+    let area = world.zone_area(zone).grown(world.settings.handover_margin_m);
+    place.map != zone.map || !area.contains(place.position.xz())
 }
 
 fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {

@@ -1,31 +1,32 @@
-//! Taking strikes.
+//! Damage: applying strikes to their target.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
 
-use super::rules::{is_sheltered, may_help};
+use super::rules::{is_in_safe_area, may_help};
 use super::{Combatant, is_down};
 use crate::model::{Attacker, Death, Event, Hit, Outcome, Strike};
 use crate::zone::{TickContext, script};
 
-/// What a fighter's owner must follow up after a harmful strike, or a second of an effect.
+/// The result of a harmful strike, or of one second of an effect, for the player's or the NPC's own code to act on.
 pub struct DamageTaken {
     pub by: Attacker,
     /// The health lost.
     pub loss: u32,
+    /// The knock-back.
     pub push: Vec2,
     pub death: Option<Death>,
 }
 
 impl Combatant<'_> {
-    /// Applies each strike that is new, and receipts them all. `is_beyond` says which it evades.
+    /// Applies each new strike, and publishes a receipt for every strike. `is_evaded` picks those that do no harm.
     pub fn take_strikes(
         &mut self,
-        is_beyond: impl Fn(&Strike) -> bool,
+        is_evaded: impl Fn(&Strike) -> bool,
         context: &mut TickContext<'_>,
     ) -> Vec<DamageTaken> {
-        let mut wounds = Vec::new();
+        let mut damage = Vec::new();
         self.fighter.taken.retain(|_, until_ms| context.now_ms < *until_ms);
         for strike in context.incoming.strikes.remove(&self.entity.id).unwrap_or_default() {
             context.signals.receipts.push(strike.receipt());
@@ -34,25 +35,26 @@ impl Combatant<'_> {
             let until_ms = self.fighter.taken.entry(key).or_default();
             *until_ms = strike.expires_ms().max(*until_ms);
             if is_new {
-                wounds.extend(self.take(strike, is_beyond(strike), context));
+                damage.extend(self.take(strike, is_evaded(strike), context));
             }
         }
-        wounds
+        damage
     }
 
     fn take(
         &mut self,
         strike: &Strike,
-        is_beyond: bool,
+        is_evaded: bool,
         context: &mut TickContext<'_>,
     ) -> Option<DamageTaken> {
-        let (world, place, Strike { attacker: by, ability, .. }) =
-            (context.world, self.entity.motion.place, strike);
-        let mut hit = Hit { swing: Some(strike.swing), ..self.untouched(*by, Outcome::Evaded, context) };
+        let world = context.world;
+        let place = self.entity.motion.place;
+        let Strike { attacker: by, ability, .. } = strike;
+        let mut hit = Hit { swing: Some(strike.swing), ..self.empty_hit(*by, Outcome::Evaded, context) };
         let is_gone = is_down(self.entity, world) || !place.is_near(strike.from, world.settings.reach_m());
-        let is_sheltered = is_sheltered(strike.from, place, world);
+        let is_in_safe_area = is_in_safe_area(strike.from, place, world);
         let is_stopped = if ability.is_harmful() {
-            is_beyond || is_sheltered
+            is_evaded || is_in_safe_area
         } else {
             let is_in_fight = context.now_ms < self.fighter.calm_ms;
             by.id != self.entity.id && may_help(strike.from, place, is_in_fight, world).is_err()
@@ -61,37 +63,42 @@ impl Combatant<'_> {
             self.entity.events.push((context.now_ms, Event::Hit(hit)));
             return None;
         }
-        (hit.outcome, hit.amount) = self.weigh(strike, context);
+        let (outcome, amount) = self.mitigate(strike, context);
+        hit.outcome = outcome;
+        hit.amount = amount;
         if !matches!(hit.outcome, Outcome::Missed | Outcome::Healed) {
             hit.amount = script::damage(self, *by, hit.amount, context);
         }
-        let is_square = !matches!(hit.outcome, Outcome::Missed | Outcome::Blocked);
-        if let Some(effect) = ability.effect.as_ref().filter(|_| is_square) {
+        let is_clean_hit = !matches!(hit.outcome, Outcome::Missed | Outcome::Blocked);
+        if let Some(effect) = ability.effect.as_ref().filter(|_| is_clean_hit) {
             // A heal can carry a harmful effect too.
             let is_attack = effect.is_harmful() && by.id != self.entity.id;
-            if !(is_attack && is_sheltered) {
+            if !(is_attack && is_in_safe_area) {
                 self.afflict(effect, *by, context.now_ms);
             }
         }
         if hit.outcome == Outcome::Healed {
             let name = &world.combat.names.health;
             self.entity.set_resource(name, hit.health.saturating_add(hit.amount));
-            (hit.amount, hit.health) = (self.entity.resource(name) - hit.health, self.entity.resource(name));
+            let health = self.entity.resource(name);
+            hit.amount = health - hit.health;
+            hit.health = health;
             self.entity.events.push((context.now_ms, Event::Hit(hit)));
             return None;
         }
         self.enter_fight(context);
         let away = (place.position.xz() - strike.from.position.xz()).normalize_or_zero();
-        let push = if is_square { away * ability.knockback_m } else { Vec2::ZERO };
+        let push = if is_clean_hit { away * ability.knockback_m } else { Vec2::ZERO };
         if push != Vec2::ZERO {
             self.fighter.knocked_back_ms = Some(context.now_ms);
         }
-        Some(DamageTaken { push, ..self.damage_taken(*by, hit, ability.item.clone(), context) })
+        Some(DamageTaken { push, ..self.apply_damage(*by, hit, ability.item.clone(), context) })
     }
 
-    /// What a strike comes to against this fighter's evasion, defence and block.
-    fn weigh(&self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
-        let (rules, build) = (&context.world.combat, &self.entity.look.build);
+    /// The outcome and the amount of a strike after this fighter's evasion, defence and block.
+    fn mitigate(&self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
+        let rules = &context.world.combat;
+        let build = &self.entity.look.build;
         let defence =
             if strike.ability.is_magical { &rules.names.magic_defence } else { &rules.names.defence };
         let through = rules.half_damage_defence / (rules.half_damage_defence + build.stat(defence).max(0.0));
@@ -106,14 +113,16 @@ impl Combatant<'_> {
         (outcome, amount.round() as u32)
     }
 
-    pub(super) fn damage_taken(
+    /// Takes a hit's amount from the shield, if both sides are players, and then from health.
+    pub(super) fn apply_damage(
         &mut self,
         by: Attacker,
         mut hit: Hit,
         item: Option<Arc<str>>,
         context: &TickContext<'_>,
     ) -> DamageTaken {
-        let (names, entity) = (&context.world.combat.names, &mut *self.entity);
+        let names = &context.world.combat.names;
+        let entity = &mut *self.entity;
         if by.character.is_some() && self.character.is_some() {
             hit.absorbed = hit.amount.min(entity.resource(&names.shield));
             entity.set_resource(&names.shield, entity.resource(&names.shield) - hit.absorbed);
@@ -125,12 +134,15 @@ impl Combatant<'_> {
         let death =
             is_down(entity, context.world).then_some(Death { blow: hit, item, at_ms: context.now_ms });
         if death.is_some() {
-            (self.fighter.swing, self.fighter.effects, self.fighter.calm_ms) = (None, Vec::new(), 0);
+            self.fighter.swing = None;
+            self.fighter.effects = Vec::new();
+            self.fighter.calm_ms = 0;
         }
         DamageTaken { by, loss, push: Vec2::ZERO, death }
     }
 
-    pub(super) fn untouched(&self, by: Attacker, outcome: Outcome, context: &TickContext<'_>) -> Hit {
+    /// A hit that does nothing, for the caller to fill in.
+    pub(super) fn empty_hit(&self, by: Attacker, outcome: Outcome, context: &TickContext<'_>) -> Hit {
         let health = self.entity.resource(&context.world.combat.names.health);
         Hit { attacker: by.id, swing: None, outcome, amount: 0, absorbed: 0, health }
     }

@@ -1,4 +1,4 @@
-//! One run of a hook: what it can see, what it may do, and what it has come to so far.
+//! One run of a hook: what the script can see, what it may do, and its output so far.
 
 use std::sync::Arc;
 
@@ -13,26 +13,27 @@ use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
 
 const MAX_SCRIPT_EFFECTS: usize = 32;
-/// The most that a zone's hooks, other than transactions, ask of other entities in one tick.
+/// The most effects that a zone's hooks, other than transactions, ask of other entities in one tick.
 const MAX_REMOTE_EFFECTS: usize = 256;
-const MAX_NOTES: usize = 256;
+const MAX_DATA_KEYS: usize = 256;
 /// A point inside a wall means the nearest ground within this distance.
 const SLACK_M: f32 = 4.0;
 
-/// The error is for the script's author.
-pub type Answer<T> = Result<T, String>;
+/// The result of an API call. The error is a message for the script's author.
+pub type ApiResult<T> = Result<T, String>;
 
 /// The entity that a hook is about.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entity: &'a Entity,
     pub script_state: &'a ScriptState,
-    /// A player's, if the hook is a transaction.
+    /// The player's private state, if the hook is a transaction.
     pub state: Option<&'a Arc<PrivateState>>,
     /// The player's stored timer that the hook is for.
     pub timer: Option<&'a Timer>,
 }
 
+/// Copies of all that a running hook can read, and the output that it builds.
 pub struct HookContext {
     pub world: Arc<World>,
     pub ghosts: Ghosts,
@@ -43,7 +44,7 @@ pub struct HookContext {
     pub npc_timers: Timers,
     pub running_timer: Option<Timer>,
     state: Option<Arc<PrivateState>>,
-    /// How many things the zone has already asked of other entities in this tick.
+    /// How many effects the zone has already asked of other entities in this tick.
     remote_effects: usize,
     pub output: HookOutput,
 }
@@ -78,7 +79,7 @@ impl HookContext {
         self.hook_call.other.filter(|_| self.hook_call.hook == Hook::Talk)
     }
 
-    pub fn entity(&self, id: EntityId) -> Answer<&Entity> {
+    pub fn entity(&self, id: EntityId) -> ApiResult<&Entity> {
         let other = || self.ghosts.find(id).map(|found| &found.entity);
         (id == self.me.id)
             .then_some(&self.me)
@@ -86,20 +87,20 @@ impl HookContext {
             .ok_or("that entity is no longer in sight".into())
     }
 
-    /// `id`, if it is of the kind that `what` is for.
-    pub fn only(&self, id: EntityId, is_player: bool, what: &str) -> Answer<EntityId> {
+    /// Returns `id` if the entity is of the kind that the method `what` is for.
+    pub fn require_kind(&self, id: EntityId, is_player: bool, what: &str) -> ApiResult<EntityId> {
         let kind = if is_player { "players" } else { "NPCs" };
         (self.entity(id)?.is_player() == is_player)
             .then_some(id)
             .ok_or_else(|| format!("`{what}` is only for {kind}"))
     }
 
-    pub fn attacker(&self, id: EntityId) -> Answer<Attacker> {
+    pub fn attacker(&self, id: EntityId) -> ApiResult<Attacker> {
         let character = self.ghosts.find(id).and_then(|found| found.character());
         Ok(Attacker { id, character, party: self.entity(id)?.vitals.party })
     }
 
-    pub fn request_effect(&mut self, target: Option<EntityId>, script_effect: ScriptEffect) -> Answer<()> {
+    pub fn request_effect(&mut self, target: Option<EntityId>, script_effect: ScriptEffect) -> ApiResult<()> {
         let is_for_other = target != Some(self.me.id);
         if self.output.script_effects.len() == MAX_SCRIPT_EFFECTS {
             return Err(format!("one hook does at most {MAX_SCRIPT_EFFECTS} things"));
@@ -114,43 +115,47 @@ impl HookContext {
     }
 
     /// The ground at a point of the map that `near` is on.
-    pub fn ground(&self, near: Place, point: Vec2) -> Answer<Place> {
-        let (map, wanted) = (self.world.map(near.map), Vec3::new(point.x, near.position.y, point.y));
+    pub fn ground(&self, near: Place, point: Vec2) -> ApiResult<Place> {
+        let map = self.world.map(near.map);
+        let wanted = Vec3::new(point.x, near.position.y, point.y);
         let position = map.terrain.ground_near(wanted, SLACK_M).filter(|it| it.xz().is_finite());
         position
             .map(|position| Place { position, ..near })
             .ok_or_else(|| format!("{:?} has no ground at {point}", map.id))
     }
 
-    pub fn get(&self, id: EntityId, key: &str) -> Answer<Option<Json>> {
+    pub fn get(&self, id: EntityId, key: &str) -> ApiResult<Option<Json>> {
         match self.output.update.notes.get(key).filter(|_| id == self.me.id) {
             Some(changed) => Ok(changed.clone()),
-            None => Ok(self.notes_of(id)?.get(key).cloned()),
+            None => Ok(self.script_data_of(id)?.get(key).cloned()),
         }
     }
 
-    pub fn set(&mut self, id: EntityId, key: String, value: Option<Json>) -> Answer<()> {
+    pub fn set(&mut self, id: EntityId, key: String, value: Option<Json>) -> ApiResult<()> {
         if self.entity(id)?.is_player() {
             self.check_transaction(id, "set")?;
         }
-        let is_same = self.notes_of(id)?.get(&key) == value.as_ref();
+        let is_same = self.script_data_of(id)?.get(&key) == value.as_ref();
         if !(1..=Spawn::MAX_ID_BYTES).contains(&key.len()) {
             return Err(format!("a key has 1 to {} bytes", Spawn::MAX_ID_BYTES));
         }
-        let is_growing = !self.notes_of(id)?.contains_key(&key) && !is_same;
+        let is_growing = !self.script_data_of(id)?.contains_key(&key) && !is_same;
         self.output.update.notes.remove(&key);
-        self.output.update.notes.extend((!is_same).then_some((key, value)));
-        let (stored, changes) = (self.notes_of(id)?, &self.output.update.notes);
+        if !is_same {
+            self.output.update.notes.insert(key, value);
+        }
+        let stored = self.script_data_of(id)?;
+        let changes = &self.output.update.notes;
         let added = changes.keys().filter(|key| !stored.contains_key(*key)).count();
         let removed = changes.values().filter(|value| value.is_none()).count();
-        if is_growing && stored.len() + added - removed > MAX_NOTES {
-            return Err(format!("an entity has at most {MAX_NOTES} keys"));
+        if is_growing && stored.len() + added - removed > MAX_DATA_KEYS {
+            return Err(format!("an entity has at most {MAX_DATA_KEYS} keys"));
         }
         Ok(())
     }
 
-    /// In the bag, as it will be. A migration reaches what is worn too.
-    pub fn count(&self, id: EntityId, item: &str) -> Answer<i64> {
+    /// The count of an item in the bag, with this hook's changes. A migration counts worn items too.
+    pub fn count(&self, id: EntityId, item: &str) -> ApiResult<i64> {
         let item = self.item(id, item)?;
         let held = self
             .inventory_of(id)?
@@ -161,9 +166,10 @@ impl HookContext {
         Ok(held.map(|stack| i64::from(stack.count)).chain(change.copied()).sum())
     }
 
-    pub fn change_items(&mut self, id: EntityId, item: &str, by: i64, what: &str) -> Answer<()> {
+    pub fn change_items(&mut self, id: EntityId, item: &str, by: i64, what: &str) -> ApiResult<()> {
         self.check_transaction(id, what)?;
-        let (count, item) = (self.count(id, item)?, self.item(id, item)?);
+        let count = self.count(id, item)?;
+        let item = self.item(id, item)?;
         if count + by < 0 {
             return Err(format!("the bag has {count} of {item:?}, not {}; ask `count` first", -by));
         } else if by > 0 && !self.world.item_catalog.items.contains_key(&item) {
@@ -173,21 +179,22 @@ impl HookContext {
         Ok(())
     }
 
-    pub fn check_transaction(&self, id: EntityId, what: &str) -> Answer<()> {
-        self.only(id, true, what)?;
+    /// Fails unless the hook is the transaction of the player `id`, as the method `what` requires.
+    pub fn check_transaction(&self, id: EntityId, what: &str) -> ApiResult<()> {
+        self.require_kind(id, true, what)?;
         let is_open = id == self.me.id && self.state.is_some();
         is_open.then_some(()).ok_or_else(|| {
             format!("`{what}` works only in a hook that is this player's transaction; start one with `player:after(0, name)`")
         })
     }
 
-    /// `None` for an NPC, and for a player that is out of sight.
+    /// A player's private state; `None` for an NPC, and for a player that is not among the ghosts.
     pub fn state_of(&self, id: EntityId) -> Option<&PrivateState> {
         let seen = || self.ghosts.find(id)?.private.as_ref().map(|private| &private.state);
         self.state.as_ref().filter(|_| id == self.me.id).or_else(seen).map(|state| &**state)
     }
 
-    pub fn inventory_of(&self, id: EntityId) -> Answer<&Inventory> {
+    pub fn inventory_of(&self, id: EntityId) -> ApiResult<&Inventory> {
         self.state_of(id)
             .map(|state| &*state.inventory)
             .ok_or("only a player that is in sight has items".into())
@@ -197,7 +204,7 @@ impl HookContext {
         self.hook_call.hook == Hook::Migrate
     }
 
-    fn notes_of(&self, id: EntityId) -> Answer<&ScriptData> {
+    fn script_data_of(&self, id: EntityId) -> ApiResult<&ScriptData> {
         if self.entity(id)?.is_player() {
             self.inventory_of(id).map(|inventory| &inventory.notes)
         } else {
@@ -205,10 +212,11 @@ impl HookContext {
         }
     }
 
-    /// One whose template is gone is still known to whoever holds it, and to migrations.
-    fn item(&self, id: EntityId, item: &str) -> Answer<Arc<str>> {
-        let (items, item) =
-            (&self.world.item_catalog.items, self.world.renames.items.get(item).map_or(item, String::as_str));
+    /// The current id of an item. An item whose template is gone is still known to whoever holds it, and to
+    /// migrations.
+    fn item(&self, id: EntityId, item: &str) -> ApiResult<Arc<str>> {
+        let items = &self.world.item_catalog.items;
+        let item = self.world.renames.items.get(item).map_or(item, String::as_str);
         let is_known = items.contains_key(item)
             || self.is_migration()
             || self.inventory_of(id)?.stacks.iter().any(|it| *it.item == *item);

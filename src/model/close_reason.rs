@@ -1,4 +1,4 @@
-//! The end of a connection.
+//! The reasons for which a connection ends.
 
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -48,17 +48,17 @@ impl CloseReason {
         )
     }
 
-    /// Whether the player leaves even in a fight.
+    /// Whether the player leaves the world at once, even in a fight.
     pub fn is_urgent(&self) -> bool {
         matches!(self, Self::Replaced | Self::Stopping | Self::Kicked(_))
     }
 
-    /// Whether there is a client to tell, that does not know.
+    /// Whether the client is still connected and does not know the reason yet, and so should be told.
     pub fn is_news(&self) -> bool {
         !matches!(self, Self::Left | Self::Broken(_) | Self::LoggedOut)
     }
 
-    /// One of a few words, for counting.
+    /// The reason as a label for metrics.
     pub fn label(&self) -> &'static str {
         match self {
             Self::Left | Self::LoggedOut => "left",

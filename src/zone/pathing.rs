@@ -10,16 +10,17 @@ const NODES_PER_TICK: u32 = 20_000;
 
 /// What one tick has spent on path searches.
 #[derive(Default)]
-pub struct Searches {
+pub struct SearchBudget {
     spent: u32,
 }
 
-impl Searches {
-    pub fn are_open(&self) -> bool {
+impl SearchBudget {
+    /// Whether the tick's budget allows another search.
+    pub fn has_room(&self) -> bool {
         self.spent < NODES_PER_TICK
     }
 
-    /// Searches at most `max_nodes`, and also returns how many it took.
+    /// Finds a route by expanding at most `max_nodes`. Also returns the number of nodes expanded.
     pub fn route(
         &mut self,
         terrain: &Terrain,
@@ -75,7 +76,7 @@ pub fn aim(motion: &mut Motion, route: &Route, speed_mps: f32) {
     face(motion, route.front().map_or(Vec2::ZERO, |next| next.xz() - motion.place.position.xz()));
 }
 
-/// Sets the direction of travel, and the heading too unless it is zero.
+/// Sets the direction of travel, and the heading too unless `towards` is zero.
 pub fn face(motion: &mut Motion, towards: Vec2) {
     let unit = towards.normalize_or_zero();
     motion.direction = Vec3::new(unit.x, 0.0, unit.y);

@@ -1,4 +1,4 @@
-//! The state of one fighter, and the blows that pass between fighters.
+//! The combat state of one fighter, and the strikes that pass between fighters.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ability, CharacterId, Effect, EntityId, Look, PartyId, Place, ScriptState, Seq};
 
-/// The part of a player or an NPC that fights, and that observers do not see.
+/// The combat state of a player or an NPC, which observers do not see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fighter {
-    /// Its own dice, so that its luck does not depend on which zone rolls them.
-    #[serde(with = "super::dice")]
-    pub dice: Rng,
+    /// The fighter's own random numbers, so that its luck does not depend on which zone owns it.
+    #[serde(with = "super::rng_seed")]
+    pub rng: Rng,
     /// The number of the last swing begun.
     pub swings: Seq,
     /// The swing that has begun and not yet landed.
@@ -22,29 +22,30 @@ pub struct Fighter {
     pub free_ms: u64,
     /// When each button's cooldown is over, and lastly that of consumables.
     pub ready_ms: [u64; 4],
-    /// Shots since the last reload.
+    /// The shots fired since the last reload.
     pub fired: u32,
-    /// Until when it blocks, and what share of damage.
+    /// When the current block ends, and the share of damage that it stops.
     pub block: (u64, f32),
     pub effects: Vec<ActiveEffect>,
-    /// An effect has been renewed with another definition, which the entity's build has yet to take on.
+    /// Whether an effect has been renewed with another definition, which the entity's build does not reflect yet.
     pub has_redefined_effect: bool,
-    /// It is in a fight until then.
+    /// When the fighter is out of combat.
     pub calm_ms: u64,
-    /// When it was last knocked back.
+    /// When the fighter was last knocked back.
     pub knocked_back_ms: Option<u64>,
-    /// The strikes that it has taken, by attacker and swing, each with when its last copy expires.
+    /// The strikes already applied, by attacker and swing, each with the time when its last copy expires.
     pub taken: BTreeMap<(EntityId, u32), u64>,
     pub script_state: ScriptState,
 }
 
 impl Fighter {
+    /// The index in `ready_ms` of the cooldown of consumables.
     pub const CONSUMABLES: usize = 3;
     pub const MAX_EFFECTS: usize = 8;
 
     pub fn new(seed: u64) -> Self {
         Self {
-            dice: Rng::with_seed(seed),
+            rng: Rng::with_seed(seed),
             swings: Seq::default(),
             swing: None,
             free_ms: 0,
@@ -65,31 +66,33 @@ impl Fighter {
     }
 }
 
+/// One use of an ability, from when it begins until it lands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Swing {
     pub number: Seq,
     pub ability: Arc<Ability>,
     pub target: Option<EntityId>,
     pub lands_ms: u64,
-    /// As it began, so that one weapon's swing cannot land with another's stats.
+    /// The attacker's look when the swing began, so that one weapon's swing cannot land with another's stats.
     pub look: Arc<Look>,
-    /// It cannot land until the store has taken its ammunition.
+    /// Whether the store has yet to take the ammunition. The swing cannot land until then.
     pub owes_ammo: bool,
-    /// For how much of the ticks since `lands_ms` it has waited for that.
+    /// How long the swing has waited for the store since `lands_ms`, counted in ticks that have run.
     pub waited_ms: u64,
 }
 
-/// An effect in force.
+/// An effect that is active on a fighter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ActiveEffect {
     pub effect: Arc<Effect>,
     pub source: Attacker,
-    /// When it next transactions its damage.
+    /// When the effect next deals its damage.
     pub beat_ms: u64,
     pub until_ms: u64,
 }
 
 impl ActiveEffect {
+    /// The time between two ticks of an effect's damage.
     pub const BEAT_MS: u64 = 1000;
 
     /// The multiple of its own speed at which a fighter with these effects moves. Slows multiply, down to
@@ -105,12 +108,12 @@ impl ActiveEffect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attacker {
     pub id: EntityId,
-    /// `None` for an NPC.
+    /// The attacker's character; `None` for an NPC.
     pub character: Option<CharacterId>,
     pub party: Option<PartyId>,
 }
 
-/// One swing's effect on one target, on its way to the target's owner. All its dice have been rolled.
+/// One swing's effect on one target, on its way to the zone that owns the target. All its random rolls are made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Strike {
     pub attacker: Attacker,
@@ -122,13 +125,14 @@ pub struct Strike {
     /// The damage before defence, or the health restored.
     pub force: f32,
     pub is_critical: bool,
-    /// The attacker's accuracy plus a roll of 0 to 100. It misses if evasion and bad luck come to more.
+    /// The attacker's accuracy plus a roll of 0 to 100. The strike misses if the target's evasion plus the world's
+    /// miss chance is higher.
     pub aim: f32,
 }
 
 impl Strike {
-    /// How long it is published for want of a receipt, and so how long its target must remember it.
-    /// A target that is frozen in a handover gives none for as long as the store is down.
+    /// How long a strike is published while it has no receipt, and so how long its target must remember it. A
+    /// target that is frozen in a handover gives no receipt for as long as the store is down.
     pub const LIFE_MS: u64 = 60_000;
 
     pub fn expires_ms(&self) -> u64 {
@@ -140,7 +144,7 @@ impl Strike {
     }
 }
 
-/// A target's owner's word that it has dealt with a strike.
+/// The acknowledgement of a strike, from the zone that owns its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Receipt {
     pub attacker: EntityId,
@@ -152,7 +156,7 @@ pub struct Receipt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     pub attacker: EntityId,
-    /// `None` for an effect.
+    /// The number of the attacker's swing; `None` for damage from an effect.
     pub swing: Option<Seq>,
     pub outcome: Outcome,
     pub amount: u32,
@@ -168,7 +172,7 @@ pub enum Outcome {
     Critical,
     Blocked,
     Missed,
-    /// The target cannot be harmed just now, or not from there.
+    /// The target cannot be harmed just now, or not from where the attacker stands.
     Evaded,
     Healed,
 }

@@ -1,23 +1,23 @@
-//! A player's side of a fight: its orders, its death and its return.
+//! A player's side of combat: its attack commands, its death and its respawn.
 
 use std::sync::Arc;
 
-use super::combat::{self, Combatant, DamageTaken, Intent};
+use super::combat::{self, Combatant, DamageTaken, ValidOrder};
 use super::{TickContext, movement, script};
 use crate::content::millis;
 use crate::model::{Action, Hook, HookCall, Order, Player, Refusal};
 use crate::zone::stats::recalculate_stats;
 
-/// Starts now or, if a swing is under way, straight after it.
+/// Uses an ability now or, if a swing is under way, straight after that swing.
 pub fn act(player: &mut Player, order: Order, context: &TickContext<'_>) -> Result<(), Refusal> {
     let order = Order { target: order.target.or(player.entity.target), ..order };
-    let intent = intend(player, order, context)?;
+    let valid_order = validate_order(player, order, context)?;
     if player.state.queued.is_some() {
         return Err(Refusal::NotReady);
     }
     let mut combatant = Combatant::of(player);
     if combatant.is_free(context.now_ms) {
-        combatant.begin(intent, context);
+        combatant.begin(valid_order, context);
     } else {
         player.state_mut().queued = Some(order);
     }
@@ -26,7 +26,7 @@ pub fn act(player: &mut Player, order: Order, context: &TickContext<'_>) -> Resu
 
 pub fn auto_attack(player: &mut Player, order: Order, context: &TickContext<'_>) -> Result<(), Refusal> {
     let order = Order { target: order.target.or(player.entity.target), ..order };
-    if let Err(refusal) = intend(player, order, context)
+    if let Err(refusal) = validate_order(player, order, context)
         && !is_temporary(refusal)
     {
         return Err(refusal);
@@ -37,7 +37,7 @@ pub fn auto_attack(player: &mut Player, order: Order, context: &TickContext<'_>)
     Ok(())
 }
 
-/// The swing under way still lands.
+/// Ends an auto-attack. The swing under way still lands.
 pub fn stop_attacking(player: &mut Player) {
     if player.entity.vitals.is_attacking {
         player.state_mut().auto_attack = None;
@@ -63,9 +63,9 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
         Combatant::of(player).finish_swing(context);
         swing_again(player, context);
     }
-    let has_lain = |at_ms| context.now_ms >= at_ms + millis(context.world.combat.corpse_s);
+    let is_corpse_expired = |at_ms| context.now_ms >= at_ms + millis(context.world.combat.corpse_s);
     if player.body.respawns_unasked
-        && player.entity.vitals.death.as_ref().is_some_and(|death| has_lain(death.at_ms))
+        && player.entity.vitals.death.as_ref().is_some_and(|death| is_corpse_expired(death.at_ms))
     {
         respawn(player, context).expect("it is dead");
     }
@@ -73,16 +73,16 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
 
 fn take_damage(player: &mut Player, context: &mut TickContext<'_>) {
     let mut combatant = Combatant::of(player);
-    let mut wounds = combatant.take_strikes(|_| false, context);
-    wounds.extend(combatant.tick_effects(context));
-    for DamageTaken { by, push, death, .. } in wounds {
+    let mut damage = combatant.take_strikes(|_| false, context);
+    damage.extend(combatant.tick_effects(context));
+    for DamageTaken { by, push, death, .. } in damage {
         movement::push(player, push, context);
         if death.is_some() {
             player.entity.vitals_mut().death = death;
             player.state_mut().queued = None;
             stop_attacking(player);
             movement::stop(player);
-            script::player::queue_hook(
+            script::player_hooks::queue_hook(
                 player,
                 HookCall { other: Some(by.id), ..HookCall::new(Hook::PlayerDeath, "") },
                 context,
@@ -94,14 +94,15 @@ fn take_damage(player: &mut Player, context: &mut TickContext<'_>) {
     }
 }
 
+/// Begins the queued order or the next auto-attack, once the last swing is over.
 fn swing_again(player: &mut Player, context: &TickContext<'_>) {
     if !Combatant::of(player).is_free(context.now_ms) {
         return;
     }
     let queued = player.state_mut().queued.take();
     let Some(order) = queued.or(player.state.auto_attack) else { return };
-    match intend(player, order, context) {
-        Ok(intent) => Combatant::of(player).begin(intent, context),
+    match validate_order(player, order, context) {
+        Ok(valid_order) => Combatant::of(player).begin(valid_order, context),
         Err(refusal) if queued.is_some() => player.refuse(Action::Attack, refusal),
         Err(refusal) if is_temporary(refusal) => {}
         Err(Refusal::TargetDead) => stop_attacking(player),
@@ -112,13 +113,22 @@ fn swing_again(player: &mut Player, context: &TickContext<'_>) {
     }
 }
 
-/// An auto-attack waits these out.
+/// Whether an auto-attack waits for the refusal to pass, rather than stop.
 fn is_temporary(refusal: Refusal) -> bool {
     matches!(refusal, Refusal::NotReady | Refusal::Stunned)
 }
 
-fn intend<'s>(player: &mut Player, order: Order, context: &TickContext<'s>) -> Result<Intent<'s>, Refusal> {
-    let intent = Combatant::of(player).intend(order, context)?;
+/// Validates an order, and checks that the player has the ammunition for it.
+fn validate_order<'s>(
+    player: &mut Player,
+    order: Order,
+    context: &TickContext<'s>,
+) -> Result<ValidOrder<'s>, Refusal> {
+    let valid_order = Combatant::of(player).validate_order(order, context)?;
     let is_in_bag = |ammo: &Arc<str>| player.state.inventory.bag().any(|stack| stack.item == *ammo);
-    if intent.ability.ammo.as_ref().is_none_or(is_in_bag) { Ok(intent) } else { Err(Refusal::NoAmmo) }
+    if valid_order.ability.ammo.as_ref().is_none_or(is_in_bag) {
+        Ok(valid_order)
+    } else {
+        Err(Refusal::NoAmmo)
+    }
 }

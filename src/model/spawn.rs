@@ -1,4 +1,4 @@
-//! The NPC list and the spawn list.
+//! NPC templates, and the spawns that place NPCs in the world.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Archetype, EntityId, Life};
 
+/// All of a world's NPC templates and spawns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
     pub templates: Vec<NpcTemplate>,
     pub spawns: Vec<Spawn>,
-    /// The present id of each template that has had another.
+    /// The current id of each renamed template, by its old id.
     pub renamed: BTreeMap<String, String>,
 }
 
@@ -20,29 +21,30 @@ pub struct Catalog {
 pub struct NpcTemplate {
     pub archetype: Arc<Archetype>,
     pub walk_speed_mps: f32,
-    /// How far from its home an NPC strolls. 0 keeps it still.
+    /// How far from its home an NPC patrols. 0 keeps the NPC still.
     pub patrol_m: f32,
-    /// The average pause between strolls.
+    /// The average pause between two walks of a patrol.
     pub rest_s: f32,
     pub temper: Temper,
     /// How close a player comes before an aggressive NPC attacks.
     pub notice_m: f32,
-    /// When it is hurt, others of this faction within `call_m` come to help.
+    /// When the NPC is hurt, others of this faction within `call_m` come to help.
     pub faction: Option<Arc<str>>,
     pub call_m: f32,
-    /// The id of an item whose stats and abilities it has.
+    /// The id of the item that gives the NPC stats and abilities.
     pub weapon: Option<String>,
     pub experience: u32,
     /// The id of a loot table.
     pub loot: Option<String>,
 }
 
+/// Whether an NPC can be attacked, and whether it attacks first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Temper {
     #[default]
     Unattackable,
-    /// It fights back.
+    /// The NPC only fights back.
     Passive,
     Aggressive,
 }
@@ -51,21 +53,22 @@ pub enum Temper {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spawn {
-    /// Stays the same from one version of a world to the next.
+    /// The spawn's id, which stays the same from one version of a world to the next.
     pub id: String,
     /// The id of the NPC template.
     pub npc: String,
     /// The id of the map.
     pub map: String,
-    /// The NPCs stand on the highest ground here. Y counts only where there is none.
+    /// The centre of the spawn. The NPCs stand on the highest ground here, and Y counts only where there is no
+    /// ground.
     pub position: Vec3,
-    /// The way they face at first, in degrees.
+    /// The direction that the NPCs face at first, in degrees.
     pub heading: f32,
-    /// How many there are.
+    /// The number of NPCs.
     pub count: u32,
-    /// Each makes its home at random within this distance of the point.
+    /// Each NPC picks a random home within this distance of `position`.
     pub spread_m: f32,
-    /// How long after a corpse has gone its NPC is back.
+    /// The time from when a corpse disappears until its NPC respawns.
     pub respawn_s: f32,
 }
 
@@ -88,12 +91,12 @@ impl Spawn {
     }
 }
 
-/// The store's answer to a zone that starts, sent again whenever the zone's spawns are edited.
+/// A zone's spawns. The store sends the list when the zone starts, and again whenever its spawns are edited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpawnList {
-    /// Rises with every change to any zone's spawns.
+    /// A counter that rises with every change to any zone's spawns.
     pub version: u64,
-    /// When the zone that asked was made, and the number that it is given; `None` after an edit.
+    /// The creation time of the zone that asked, and its new incarnation number; `None` after an edit.
     pub incarnation: Option<(u64, u64)>,
     pub spawn_entries: Vec<SpawnEntry>,
 }
@@ -105,6 +108,6 @@ pub struct SpawnEntry {
     pub template: NpcTemplate,
     /// The first of `spawn.count` unused ids.
     pub first_id: EntityId,
-    /// By index.
+    /// The current life of each of the spawn's NPCs, by index.
     pub lives: Vec<Life>,
 }

@@ -1,11 +1,13 @@
-//! A player's hooks. Each is a pending transaction, so it runs when no other change to the player's inventory is under way,
-//! and what it stores is one transaction.
+//! A player's hooks. Each is a pending transaction: it runs when no other change to the player's inventory is under
+//! way, and all that it stores commits together.
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Subject, areas};
+use super::hook_context::Subject;
+use super::remote_effects::route_effects;
+use super::{areas, effects};
 use crate::model::{
     Action, ChatLine, ConsumedEvent, Entity, EntityId, Envelope, Hook, HookCall, HookOutput, HookRun,
     IdempotencyKey, Kind, Message, Notice, Player, Refusal, ScriptCommand, ScriptEffect, Seq, Task, Timer,
@@ -16,8 +18,8 @@ use crate::zone::items::pending_transactions;
 use crate::zone::{TickContext, movement};
 
 /// How long after a migration has failed it is tried again.
-const STUCK_MS: u64 = 10_000;
-/// What other entities' hooks tell and send a player leaves this much room in its notices, for answers.
+const MIGRATION_RETRY_MS: u64 = 10_000;
+/// The room in a player's notices that `tell` and `send` from other entities' hooks must leave for answers.
 const RESERVED_NOTICES: usize = 4;
 
 pub fn command(
@@ -31,14 +33,9 @@ pub fn command(
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => None,
         ScriptCommand::EndTalk => None,
         ScriptCommand::Talk { npc, choice } => {
-            let key = &listener(player, npc, context)?.look.archetype.id;
-            let mut offered = player
-                .state
-                .player_script
-                .dialogue
-                .iter()
-                .filter(|it| it.npc == npc)
-                .flat_map(|it| &it.choices);
+            let key = &talkable_npc(player, npc, context)?.look.archetype.id;
+            let dialogue = player.state.player_script.dialogue.iter().filter(|dialogue| dialogue.npc == npc);
+            let mut offered = dialogue.flat_map(|dialogue| &dialogue.choices);
             if choice.is_some() && !offered.any(|(id, _)| Some(id) == choice.as_ref()) {
                 return Err(Refusal::NoScript);
             }
@@ -60,7 +57,7 @@ pub fn command(
     begin(player, seq, hook_call, context)
 }
 
-/// Runs a command's hook at once. Only one that stores something holds up the commands behind it.
+/// Runs a command's hook at once. Only a hook that stores something holds up the commands behind it.
 pub fn begin(
     player: &mut Player,
     seq: Seq,
@@ -74,7 +71,7 @@ pub fn begin(
     {
         return Err(refusal);
     } else if is_outdated(player, context) {
-        return Err(if context.now_ms < player.state.player_script.stuck_until_ms {
+        return Err(if context.now_ms < player.state.player_script.migration_retry_ms {
             Refusal::ScriptFailed
         } else {
             Refusal::Busy
@@ -94,32 +91,30 @@ pub fn begin(
     Ok(())
 }
 
-/// Whether [`next`] may have something.
+/// Whether [`next`] may have a hook to run.
 pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
     let state = &player.state;
     if is_outdated(player, context) {
-        context.now_ms >= state.player_script.stuck_until_ms
+        context.now_ms >= state.player_script.migration_retry_ms
     } else {
         !state.player_script.hook_calls.is_empty()
-            || unheard_kill(player).is_some()
+            || pending_kill(player).is_some()
             || due_timer(player, context.now_ms).is_some()
     }
 }
 
-/// Kills and timers are stored, so those of a player that is leaving wait for its next login.
-fn unheard_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
+/// The next kill whose hook has yet to run. Kills and timers are stored, so those of a player that is leaving wait
+/// for its next login.
+fn pending_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
     state.inventory.kills.keys().next().filter(|_| state.leaves_by_ms.is_none())
 }
 
 fn due_timer(Player { state, .. }: &Player, now_ms: u64) -> Option<&Timer> {
-    state
-        .inventory
-        .timers
-        .next_due(state.player_script.entered_ms, now_ms)
-        .filter(|_| state.leaves_by_ms.is_none())
+    let timer = state.inventory.timers.next_due(state.player_script.entered_ms, now_ms);
+    timer.filter(|_| state.leaves_by_ms.is_none())
 }
 
-/// The next hook that no command begins. Nothing else sees data that has yet to be migrated.
+/// The next hook that no command begins. Migrations come first, so that no other hook sees old data.
 pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> {
     if !is_waiting(player, context)
         || context.scripts.is_over_budget(context.tick)
@@ -130,7 +125,7 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
     let migration = context.world.scripts.migration_after(player.state.inventory.data_version);
     let (hook_call, consumed_event) = if let Some(version) = migration {
         (HookCall::new(Hook::Migrate, version.to_string()), None)
-    } else if let Some(npc) = unheard_kill(player) {
+    } else if let Some(npc) = pending_kill(player) {
         (HookCall::new(Hook::Kill, npc.clone()), Some(ConsumedEvent::Kill(npc.clone())))
     } else if let Some(hook_call) = player.state_mut().player_script.hook_calls.pop_front() {
         let consumed_event = areas::consumed_event(&hook_call, player, context.world);
@@ -144,7 +139,7 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
     Some(Task::Script(HookRun { hook_call, seed: context.rng.u64(..), consumed_event, output: None }.into()))
 }
 
-/// Runs the hook against the current inventory. Reuses the last hook output if they have not changed.
+/// Runs the hook against the current inventory. Reuses the last output if the inventory has not changed.
 pub fn run_hook<'p>(
     hook_run: &'p mut HookRun,
     player: &Player,
@@ -163,7 +158,7 @@ pub fn run_hook<'p>(
     }
     let timer = if let Some(ConsumedEvent::Timer(timer)) = consumed_event { Some(&*timer) } else { None };
     if timer.is_some_and(|timer| !inventory.timers.iter().any(|stored| stored == timer)) {
-        // Another transaction has cancelled it.
+        // Another transaction has cancelled the timer.
         return Err(Refusal::NoScript);
     }
     let subject = Subject {
@@ -174,33 +169,36 @@ pub fn run_hook<'p>(
     };
     let mut output = match context.scripts.run(&asked, subject, *seed, context) {
         Some((output, _)) => output,
-        // Settle the event of a failed hook, or it would block the player's other hooks.
+        // Consume the event of a failed hook, or it would block the player's other hooks.
         None if consumed_event.is_some() => {
             HookOutput { version: inventory.version, ..HookOutput::default() }
         }
         None => return Err(Refusal::ScriptFailed),
     };
     // The player's own timers are part of the transaction.
-    output.script_effects.retain(|(target, script_effect)| match script_effect {
-        ScriptEffect::Time(change) if *target == Some(player.entity.id) => {
+    output.script_effects.retain(|(target, script_effect)| {
+        if let ScriptEffect::Time(change) = script_effect
+            && *target == Some(player.entity.id)
+        {
             output.update.timers.push(change.clone());
-            false
+            return false;
         }
-        _ => true,
+        true
     });
     output.update.consumed_event = consumed_event.clone();
     output.update.data_version = hook_call.key.parse().ok().filter(|_| hook_call.hook == Hook::Migrate);
     Ok(last.insert(output))
 }
 
-/// Carries out the rest of a hook whose transaction is on disk, or says why it is not.
+/// Applies the effects of a hook whose transaction is committed, or tells the player why the hook was refused.
 pub fn apply_hook(
     player: &mut Player,
     HookRun { hook_call, output, .. }: &HookRun,
     outcome: Result<(), Refusal>,
     context: &mut TickContext<'_>,
 ) {
-    let (id, state) = (player.entity.id, player.state_mut());
+    let id = player.entity.id;
+    let state = player.state_mut();
     match outcome {
         Ok(()) => {
             state.player_script.dialogue.take_if(|_| hook_call.hook == Hook::Talk);
@@ -212,45 +210,63 @@ pub fn apply_hook(
                 script_effects.retain(|(target, script_effect)| match script_effect {
                     ScriptEffect::Say(_) => false,
                     ScriptEffect::Tell(_) => *target == Some(id),
-                    _ => true,
+                    ScriptEffect::Afflict(..)
+                    | ScriptEffect::Restore(..)
+                    | ScriptEffect::Time(_)
+                    | ScriptEffect::Ask(_)
+                    | ScriptEffect::Send { .. }
+                    | ScriptEffect::Teleport(_)
+                    | ScriptEffect::WalkTo(_)
+                    | ScriptEffect::Attack(_)
+                    | ScriptEffect::Summon { .. } => true,
                 });
             }
             Combatant::of(player).enforce_rules(&mut script_effects, context);
-            super::route_effects(script_effects, id, &mut player.state_mut().fighter.script_state, context);
+            route_effects(script_effects, id, &mut player.state_mut().fighter.script_state, context);
             apply_effects(player, context);
         }
         Err(_) if hook_call.hook == Hook::Migrate => {
-            state.player_script.stuck_until_ms = context.now_ms + STUCK_MS
+            state.player_script.migration_retry_ms = context.now_ms + MIGRATION_RETRY_MS
         }
         Err(_) => {}
     }
-    if let Some(action) = asked_by(hook_call.hook) {
-        player
-            .notices
-            .push(outcome.map_or_else(|refusal| Notice::Refused(action, refusal), |()| Notice::Done(action)));
+    if let Some(action) = requesting_action(hook_call.hook) {
+        let notice = match outcome {
+            Ok(()) => Notice::Done(action),
+            Err(refusal) => Notice::Refused(action, refusal),
+        };
+        player.notices.push(notice);
     }
 }
 
 /// A copy of the player, with the healing, effects and teleports that `output` asks for it.
 pub fn preview(player: &Player, output: &HookOutput, context: &TickContext<'_>) -> Player {
-    let own = output
+    let is_own = |target: Option<EntityId>| target == Some(player.entity.id);
+    let saved = output
         .script_effects
         .iter()
-        .filter(|(target, _)| *target == Some(player.entity.id))
-        .map(|(_, script_effect)| script_effect);
-    let lasting = own.filter(|script_effect| {
-        matches!(
-            script_effect,
-            ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) | ScriptEffect::Teleport(_)
-        )
-    });
+        .filter(|(target, effect)| is_own(*target) && changes_saved_state(effect));
     let mut after = player.clone();
-    carry_out(lasting.cloned().collect(), &mut after, context);
+    apply_to_player(saved.map(|(_, effect)| effect.clone()).collect(), &mut after, context);
     after
 }
 
-/// The request that is waiting for a hook's outcome, if any is.
-pub fn asked_by(hook: Hook) -> Option<Action> {
+fn changes_saved_state(effect: &ScriptEffect) -> bool {
+    match effect {
+        ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) | ScriptEffect::Teleport(_) => true,
+        ScriptEffect::Say(_)
+        | ScriptEffect::Time(_)
+        | ScriptEffect::Tell(_)
+        | ScriptEffect::Ask(_)
+        | ScriptEffect::Send { .. }
+        | ScriptEffect::WalkTo(_)
+        | ScriptEffect::Attack(_)
+        | ScriptEffect::Summon { .. } => false,
+    }
+}
+
+/// The kind of request that is waiting for a hook's outcome, if any is.
+pub fn requesting_action(hook: Hook) -> Option<Action> {
     match hook {
         Hook::Use => Some(Action::Item),
         Hook::Talk | Hook::Command | Hook::Message => Some(Action::Script),
@@ -265,23 +281,19 @@ pub fn queue_hook(player: &mut Player, hook_call: HookCall, context: &TickContex
 }
 
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
-    if super::has_pending_work(&player.entity, &player.state.fighter.script_state, context) {
+    if effects::has_pending_work(&player.entity, &player.state.fighter.script_state, context) {
         apply_effects(player, context);
     }
     areas::update(player, None, context);
-    if player
-        .state
-        .player_script
-        .dialogue
-        .as_ref()
-        .is_some_and(|it| listener(player, it.npc, context).is_err())
+    if let Some(dialogue) = &player.state.player_script.dialogue
+        && talkable_npc(player, dialogue.npc, context).is_err()
     {
         player.state_mut().player_script.dialogue = None;
     }
 }
 
 fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) {
-    let mut script_effects = super::take_script_effects(&mut Combatant::of(player), context);
+    let mut script_effects = effects::take_script_effects(&mut Combatant::of(player), context);
     if context.now_ms < player.state.player_script.muted_until_ms {
         script_effects.retain(|script_effect| !matches!(script_effect, ScriptEffect::Say(_)));
     }
@@ -297,39 +309,47 @@ fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) {
             context.outbox.push(Envelope::Directory(ToDirectory::Said(line)));
         }
     }
-    carry_out(script_effects, player, context);
+    apply_to_player(script_effects, player, context);
 }
 
-fn carry_out(script_effects: Vec<ScriptEffect>, player: &mut Player, context: &TickContext<'_>) {
-    for script_effect in super::carry_out(script_effects, &mut Combatant::of(player), context) {
+fn apply_to_player(script_effects: Vec<ScriptEffect>, player: &mut Player, context: &TickContext<'_>) {
+    for script_effect in effects::apply_common_effects(script_effects, &mut Combatant::of(player), context) {
         match script_effect {
             ScriptEffect::Tell(_) | ScriptEffect::Send { .. }
                 if player.notices.room() <= RESERVED_NOTICES => {}
-            // It is as good as gone, and more to store would keep it in the world.
+            // The player is about to leave, and more to store would keep it in the world.
             ScriptEffect::Time(_) if player.state.may_leave(context.now_ms) => {}
             ScriptEffect::Time(change) => player.state_mut().player_script.timer_changes.push(change),
             ScriptEffect::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
             ScriptEffect::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
             ScriptEffect::Ask(dialogue) => player.state_mut().player_script.dialogue = Some(dialogue),
             ScriptEffect::Teleport(to) => movement::relocate(player, to, context),
-            _ => {}
+            // These have been applied already.
+            ScriptEffect::Say(_) | ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) => {}
+            // These are for NPCs and zones.
+            ScriptEffect::WalkTo(_) | ScriptEffect::Attack(_) | ScriptEffect::Summon { .. } => {}
         }
     }
 }
 
-/// An NPC that the player can talk to.
-fn listener<'s>(player: &Player, npc: EntityId, context: &TickContext<'s>) -> Result<&'s Entity, Refusal> {
+/// Finds the NPC, and checks that the player can talk to it.
+fn talkable_npc<'s>(
+    player: &Player,
+    npc: EntityId,
+    context: &TickContext<'s>,
+) -> Result<&'s Entity, Refusal> {
     let npc = &context.ghosts.find(npc).ok_or(Refusal::UnknownTarget)?.entity;
     let reach_m = context.world.item_rules.trade_m + npc.look.archetype.radius_m;
     match npc.look.kind {
         _ if player.entity.is_dead() => Err(Refusal::Dead),
         _ if npc.is_dead() => Err(Refusal::TargetDead),
-        _ if !player.footing().is_near(npc.motion.place, reach_m) => Err(Refusal::OutOfRange),
+        _ if !player.ground_place().is_near(npc.motion.place, reach_m) => Err(Refusal::OutOfRange),
         Kind::Npc { talks: true, .. } => Ok(npc),
         _ => Err(Refusal::NoScript),
     }
 }
 
+/// Whether the player's script data needs a migration.
 fn is_outdated(player: &Player, context: &TickContext<'_>) -> bool {
     player.state.inventory.data_version < context.world.scripts.data_version()
 }

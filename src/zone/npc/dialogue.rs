@@ -1,4 +1,4 @@
-//! The players who have an NPC's dialogue open, and for whom it stands still.
+//! The players who have an NPC's dialogue open. The NPC stands still for them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,9 +13,9 @@ const MAX_WAIT_MS: u64 = 60_000;
 
 /// For each player, the dialogue that it is reading, and how long the NPC has waited for an answer.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Audience(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
+pub struct OpenDialogues(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
 
-impl Audience {
+impl OpenDialogues {
     pub fn tick(&mut self, me: &Entity, context: &TickContext<'_>) {
         if !matches!(me.look.kind, Kind::Npc { talks: true, .. }) {
             return;
@@ -29,7 +29,7 @@ impl Audience {
         self.0 = readers;
     }
 
-    pub fn is_waited_for(&self) -> bool {
+    pub fn is_waiting(&self) -> bool {
         self.0.values().any(|(_, waited_ms)| *waited_ms < MAX_WAIT_MS)
     }
 }

@@ -1,0 +1,43 @@
+//! Items that lie on the ground.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{CharacterId, EntityId, Stack};
+
+/// A stack on the ground. A pile never changes: it is taken whole, or expires.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pile {
+    pub stack: Stack,
+    pub site: Site,
+}
+
+impl Pile {
+    /// The most piles that one player's own drops can make near that player.
+    pub const MAX_DROPPED: usize = 32;
+}
+
+/// Where a pile lies, when it expires, and who may pick it up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    pub map: String,
+    pub position: Vec3,
+    pub expires_ms: u64,
+    /// If there are any claimants, only they may take the pile until `free_ms`.
+    pub claimants: Vec<CharacterId>,
+    /// The character that dropped the pile, and may not take it until `free_ms`.
+    pub dropper: Option<CharacterId>,
+    pub free_ms: u64,
+}
+
+/// The store's update on the piles in one zone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GroundUpdate {
+    pub version: u64,
+    /// Whether `laid` lists every pile. Otherwise the update is the change from the version before.
+    pub is_whole: bool,
+    pub laid: Vec<(EntityId, Arc<Pile>)>,
+    pub taken: Vec<EntityId>,
+}

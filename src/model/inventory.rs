@@ -1,0 +1,93 @@
+//! Stacks of items, and the inventory that holds a character's stacks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{AppliedKeys, CharacterUpdate, ConsumedEvent, ScriptData, Timers};
+
+/// Identifies a stack for as long as any of it is left, whoever holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StackId(pub Uuid);
+
+impl StackId {
+    /// The id of the `index`th stack that `origin` creates. The same `origin` must never occur twice.
+    pub fn derive(origin: impl fmt::Display, index: usize) -> Self {
+        let digest = Sha256::digest(format!("{origin}/{index}"));
+        Self(uuid::Builder::from_custom_bytes(std::array::from_fn(|at| digest[at])).into_uuid())
+    }
+}
+
+/// Some or all of one stack.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    pub id: StackId,
+    /// The id of the item's template.
+    pub item: Arc<str>,
+    pub count: u32,
+    /// The gear slot that the stack is in; `None` in a bag or on the ground.
+    pub worn: Option<Arc<str>>,
+}
+
+/// A character's items, experience and script data. Only the store ever creates or changes an inventory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inventory {
+    pub version: u64,
+    pub experience: u64,
+    pub stacks: Vec<Stack>,
+    pub applied_keys: AppliedKeys,
+    /// The data that scripts have stored for the character.
+    pub notes: ScriptData,
+    /// The last of the scripts' migrations that `notes` has had.
+    pub data_version: u32,
+    /// The number of kills of each NPC whose `on.kill` has yet to run.
+    pub kills: BTreeMap<Arc<str>, u32>,
+    pub timers: Timers,
+    /// The areas that the character has entered, and whose `on.leave` has yet to run.
+    pub areas: BTreeSet<Arc<str>>,
+}
+
+impl Inventory {
+    pub fn apply_update(
+        &mut self,
+        CharacterUpdate { notes, experience, data_version, timers, consumed_event }: &CharacterUpdate,
+    ) {
+        for (key, value) in notes {
+            match value {
+                Some(value) => self.notes.insert(key.clone(), value.clone()),
+                None => self.notes.remove(key),
+            };
+        }
+        self.experience = self.experience.saturating_add(*experience);
+        self.data_version = data_version.unwrap_or(self.data_version);
+        match consumed_event {
+            Some(ConsumedEvent::Kill(killed)) => self.kills.retain(|npc, count| {
+                *count -= u32::from(npc == killed);
+                *count > 0
+            }),
+            Some(ConsumedEvent::Timer(timer)) => self.timers.remove(timer),
+            Some(ConsumedEvent::Entered(area)) => _ = self.areas.insert(area.clone()),
+            Some(ConsumedEvent::Left(area)) => _ = self.areas.remove(area),
+            None => {}
+        }
+        for change in timers {
+            self.timers.apply(change);
+        }
+    }
+
+    pub fn stack(&self, id: StackId) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.id == id)
+    }
+
+    pub fn worn(&self, slot: &str) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.worn.as_deref() == Some(slot))
+    }
+
+    pub fn bag(&self) -> impl Iterator<Item = &Stack> {
+        self.stacks.iter().filter(|stack| stack.worn.is_none())
+    }
+}
