@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::placement;
 use crate::content::{World, WorldManifest};
 use crate::model::{Envelope, HubId, NodeId, NodeName, ZoneId};
-use crate::store::Roll;
+use crate::store::NodeList;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClusterMap {
@@ -104,8 +104,8 @@ impl ClusterMap {
         self.nodes.iter().flat_map(|(node, member)| node.hubs(member.hubs)).collect()
     }
 
-    pub fn roll(&self) -> Roll {
-        Roll { era: self.era, nodes: self.nodes.keys().map(|node| node.0).collect() }
+    pub fn roll(&self) -> NodeList {
+        NodeList { era: self.era, nodes: self.nodes.keys().map(|node| node.0).collect() }
     }
 
     pub fn zones_of(&self, node: NodeId) -> impl Iterator<Item = ZoneId> {

@@ -10,7 +10,9 @@ use crate::model::{
     AdminCommand, Catalog, Envelope, LoginOutcome, LoginRefusal, RequestId, SessionId, ToSession, ToStore,
 };
 use crate::store::postgres::{Connection, LoginUndo, Postgres};
-use crate::store::{AdminOutcome, Backend, KeyValueStore, Locate, Records, Roll, Source, Store, StoreError};
+use crate::store::{
+    AdminOutcome, Backend, KeyValueStore, Locate, NodeList, Records, Source, Store, StoreError,
+};
 
 /// How long requests are dropped after a failure. Their senders ask again.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
@@ -44,7 +46,7 @@ struct Open {
     probe: Postgres,
     probed: Instant,
     /// The list of nodes that the store was last given.
-    roll: Roll,
+    node_list: NodeList,
     is_synced: bool,
 }
 
@@ -112,19 +114,19 @@ impl Leader {
         })
     }
 
-    fn reopen(&mut self, roll: Roll) -> Result<Open, StoreError> {
+    fn reopen(&mut self, node_list: NodeList) -> Result<Open, StoreError> {
         let mut open = match self.open.take() {
             Some(open) => open,
             None => {
                 let probe = Postgres::begin_term(self.node.writer.clone(), self.node.id)?;
                 let term = probe.term;
-                let store = KeyValueStore::open(probe.clone(), self.ledger_lines, term, Some(&roll))?;
+                let store = KeyValueStore::open(probe.clone(), self.ledger_lines, term, Some(&node_list))?;
                 info!(term, "this node runs the store");
-                Open { store, probe, probed: Instant::now(), roll: roll.clone(), is_synced: false }
+                Open { store, probe, probed: Instant::now(), node_list: node_list.clone(), is_synced: false }
             }
         };
-        if open.roll != roll {
-            open.store.set_roll(&roll)?;
+        if open.node_list != node_list {
+            open.store.set_roll(&node_list)?;
         }
         if let Some((catalog, locate)) = self.files.as_ref().filter(|_| !open.is_synced) {
             open.store.sync(catalog.clone(), locate.clone())?;
@@ -138,7 +140,7 @@ impl Leader {
             open.probe.commit([].into())?;
             open.probed = Instant::now();
         }
-        Ok(Open { roll, is_synced: true, ..open })
+        Ok(Open { node_list, is_synced: true, ..open })
     }
 
     /// Refuses the new guests of a commit that was so slow that their sessions may have been refused already. If

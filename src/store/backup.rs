@@ -171,7 +171,7 @@ fn prepare(
     replaced: Option<KnownAccounts>,
 ) -> Result<(Records, Restored), BackupError> {
     let count = records.len() as u64;
-    records.retain(|key, _| key[0] != schema::TOKENS.layout.letter && *key != schema::ROLL.key(&()));
+    records.retain(|key, _| key[0] != schema::TOKENS.layout.letter && *key != schema::NODE_LIST.key(&()));
     let mut erased = replaced.as_ref().map(|replaced| replaced.erased.clone());
     for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
         let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);

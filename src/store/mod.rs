@@ -54,7 +54,7 @@ pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
 use self::population::ZonePopulation;
-pub use self::records::Roll;
+pub use self::records::NodeList;
 use self::run::Run;
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, Synced};
@@ -189,10 +189,15 @@ impl<B: Backend> KeyValueStore<B> {
 
     /// Opens the store of a cluster's leader. It takes over from the store of an earlier term, whose players may still
     /// be online.
-    pub fn open(backend: B, ledger_lines: u64, term: u64, roll: Option<&Roll>) -> Result<Self, StoreError> {
+    pub fn open(
+        backend: B,
+        ledger_lines: u64,
+        term: u64,
+        node_list: Option<&NodeList>,
+    ) -> Result<Self, StoreError> {
         let mut tables = Tables::new(Cached::new(backend));
         migrations::migrate(&mut tables)?;
-        let run = Run::continue_or_begin(&mut tables, roll)?;
+        let run = Run::continue_or_begin(&mut tables, node_list)?;
         tables.commit()?;
         // Versions that are only kept in memory start above all that the store of an earlier term gave out.
         let first_version = term << 32;
@@ -205,9 +210,9 @@ impl<B: Backend> KeyValueStore<B> {
         })
     }
 
-    /// Ends the sessions of every node that is not on `roll`.
-    pub fn set_roll(&mut self, roll: &Roll) -> Done {
-        self.characters.run = Run::continue_or_begin(&mut self.tables, Some(roll))?;
+    /// Ends the sessions of every node that is not on `node_list`.
+    pub fn set_roll(&mut self, node_list: &NodeList) -> Done {
+        self.characters.run = Run::continue_or_begin(&mut self.tables, Some(node_list))?;
         self.characters.population = ZonePopulation::default();
         self.tables.commit()
     }

@@ -2,7 +2,7 @@
 
 use super::backend::Source;
 use super::counters::Counter;
-use super::records::Roll;
+use super::records::NodeList;
 use super::tables::Tables;
 use super::{StoreError, schema};
 use crate::model::{NodeId, SessionId};
@@ -16,20 +16,21 @@ pub struct Run {
 
 impl Run {
     pub fn read(tables: &Tables<impl Source>) -> Result<Self, StoreError> {
-        let nodes = tables.get(schema::ROLL, &())?.map_or(vec![NodeId::ALONE.0], |roll| roll.nodes);
+        let nodes =
+            tables.get(schema::NODE_LIST, &())?.map_or(vec![NodeId::ALONE.0], |node_list| node_list.nodes);
         Ok(Self { number: Counter::Run.get(tables)?, nodes })
     }
 
-    /// Continues the stored run if `roll` is of the same era, and otherwise begins the next run.
+    /// Continues the stored run if `node_list` is of the same era, and otherwise begins the next run.
     pub fn continue_or_begin(
         tables: &mut Tables<impl Source>,
-        roll: Option<&Roll>,
+        node_list: Option<&NodeList>,
     ) -> Result<Self, StoreError> {
-        let stored = tables.get(schema::ROLL, &())?;
-        if stored.zip(roll).is_none_or(|(stored, roll)| stored.era != roll.era) {
+        let stored = tables.get(schema::NODE_LIST, &())?;
+        if stored.zip(node_list).is_none_or(|(stored, node_list)| stored.era != node_list.era) {
             Counter::Run.add(tables, 1)?;
         }
-        tables.set(schema::ROLL, &(), roll);
+        tables.set(schema::NODE_LIST, &(), node_list);
         Self::read(tables)
     }
 

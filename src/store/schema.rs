@@ -22,7 +22,7 @@ macro_rules! tables {
 tables! {
     COUNTERS: Counter => records::Counter = Layout::new(b'#', "Counters");
     /// The nodes of the cluster that is running, or last ran.
-    ROLL: () => records::Roll = COUNTERS.layout.single_record("roll");
+    NODE_LIST: () => records::NodeList = COUNTERS.layout.single_record("roll");
     /// The world that the data belongs to.
     WORLD: () => records::World = COUNTERS.layout.single_record("world");
 

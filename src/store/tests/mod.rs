@@ -235,7 +235,8 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
 
 fn a_session_ends_with_its_node_but_not_with_a_change_of_leader(disk: &impl Disk) {
     let open = |term, era, nodes: &[u32]| {
-        KeyValueStore::open(disk.open(), u64::MAX, term, Some(&Roll { era, nodes: nodes.into() })).unwrap()
+        KeyValueStore::open(disk.open(), u64::MAX, term, Some(&NodeList { era, nodes: nodes.into() }))
+            .unwrap()
     };
     let from_node_1 = |serial| {
         let ToStore::Login(mut login) = login(serial, "Ada", Some(SECRET)) else { unreachable!() };
