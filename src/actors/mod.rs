@@ -85,7 +85,9 @@ impl Actors {
         for (((id, mailbox), idle_poller), thread) in
             router.hub_ids().zip(hub_mailboxes).zip(idle_pollers).zip(&threads)
         {
-            let (world, router, shutdown) = (world.clone(), router.clone(), shutdown.clone());
+            let world = world.clone();
+            let router = router.clone();
+            let shutdown = shutdown.clone();
             launch(&thread.handle(), mailbox, move || {
                 let mut hub = Hub::new(id, world);
                 hub.set_login_service(has_login_service);
