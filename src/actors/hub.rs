@@ -37,6 +37,7 @@ impl HubActor {
             snapshot_arrived: Notify::new(),
             new_connections: RefCell::default(),
             overruns: RefCell::default(),
+            next_turn_ms: 0.into(),
             clock: router.clock(),
             router,
             shutdown,

@@ -1,6 +1,6 @@
 //! What a hub's actor shares with its sessions' actors, and the tick that it leads them through.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem;
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
@@ -23,6 +23,9 @@ const GROUP_SIZE: usize = 16;
 /// The thread's zones get a turn after this many sessions.
 const YIELD_EVERY: usize = 8 * GROUP_SIZE;
 
+/// The longest that the hub keeps the thread from its zones. A turn that seems longer was a pause of the process.
+const LONGEST_TURN_MS: u64 = 500;
+
 type ConnectionList = Vec<Rc<RefCell<Connection>>>;
 
 /// A hub's connections, split by when in a tick they are served.
@@ -42,6 +45,8 @@ pub struct HubRuntime {
     /// The connections that have arrived since the tick began.
     pub new_connections: RefCell<ConnectionList>,
     pub overruns: RefCell<RateLimiter>,
+    /// The thread's zones get no turn before this time.
+    pub next_turn_ms: Cell<u64>,
     pub router: Router,
     pub clock: Clock,
     pub shutdown: Shutdown,
@@ -148,7 +153,18 @@ impl HubRuntime {
                     }
                 }
             });
+            self.give_zones_a_turn().await;
+        }
+    }
+
+    /// Lets the thread's zones run. The hub then keeps the thread for as long as they had it, because overloaded
+    /// zones are always due and would otherwise tick after every few sessions.
+    async fn give_zones_a_turn(&self) {
+        let began_ms = self.clock.now_ms();
+        if began_ms >= self.next_turn_ms.get() {
             task::yield_now().await;
+            let ended_ms = self.clock.now_ms();
+            self.next_turn_ms.set(ended_ms + (ended_ms - began_ms).min(LONGEST_TURN_MS));
         }
     }
 
@@ -188,7 +204,7 @@ impl HubRuntime {
                     }
                 }
             });
-            task::yield_now().await;
+            self.give_zones_a_turn().await;
         }
         gauges.sent_bytes.fetch_add(sent_bytes as u64, Ordering::Relaxed);
         has_loud

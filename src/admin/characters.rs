@@ -6,8 +6,8 @@ use uuid::Builder;
 use super::OperatorError::{self, Invalid};
 use super::store_client::{StoreClient, outcome_to_result};
 use crate::actors::{Router, random_bytes};
-use crate::content::plan_take;
 use crate::model::{AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, Place, StackId};
+use crate::rules::plan_take;
 use crate::store::AdminOutcome;
 
 /// How many times a gift is planned. Any shot, kill or pick-up by the player can make a plan stale.

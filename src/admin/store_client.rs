@@ -100,7 +100,9 @@ pub fn outcome_to_result(subject: &str, outcome: AdminOutcome) -> Result<(), Ope
         AdminOutcome::Conflict => format!("the items of {subject:?} have just changed; try again"),
         AdminOutcome::NameTaken => format!("the name {subject:?} is taken"),
         AdminOutcome::AlreadyLonger => {
-            format!("{subject:?} already has one that lasts longer; to shorten it, lift it first")
+            format!(
+                "{subject:?} is already muted or banned for longer, as `player` shows; to shorten that, `unmute` or `unban` first"
+            )
         }
         AdminOutcome::NoPassword => {
             format!("{subject:?} logs in by a token, l2unity or Zelands, and so with no password")

@@ -23,7 +23,7 @@ mod renames;
 mod rule_checks;
 mod saves;
 mod schema;
-pub mod scripts;
+mod scripts;
 mod settings;
 mod sheet;
 mod source;
@@ -53,8 +53,6 @@ pub use self::tiled::Art;
 pub use self::world::World;
 use crate::model::{Catalog, Spawn};
 use crate::nav::Terrain;
-pub use crate::rules::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN, plan_take};
-pub use crate::spelling::hint;
 
 /// A world directory that has been read and has passed every check.
 #[derive(Debug)]

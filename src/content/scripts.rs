@@ -9,13 +9,12 @@ use super::items::resolve_item;
 use super::source::FileKind;
 use super::world::World;
 use crate::model::Hook;
-use crate::script::{self, ANY, API_FILE, HOOKS, Key, Scripts};
-pub use crate::script::{Fault, Sandbox};
+use crate::script::{self, ANY, API_FILE, Fault, HOOKS, Key, Sandbox, Scripts};
 
 const MAX_FILES: usize = 1024;
 const MAX_FOLDER_DEPTH: usize = 8;
 
-pub(super) fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
+pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
     let errors_before = checker.error_count();
     let mut modules = BTreeMap::new();
     compile_folder("scripts", &mut modules, checker);

@@ -71,9 +71,9 @@ impl Timers {
         self.0.retain(|other| other != timer);
     }
 
-    /// The timer that has been due for longest.
-    pub fn next_due(&self, entered_ms: u64, now_ms: u64) -> Option<&Timer> {
-        let due = self.iter().filter(|timer| timer.is_due(entered_ms, now_ms));
+    /// The timer that has been due for longest, of those that `can_run`.
+    pub fn next_due(&self, entered_ms: u64, now_ms: u64, can_run: impl Fn(&Timer) -> bool) -> Option<&Timer> {
+        let due = self.iter().filter(|timer| timer.is_due(entered_ms, now_ms) && can_run(timer));
         due.min_by_key(|timer| timer.started_ms + timer.delay_ms)
     }
 }

@@ -13,8 +13,12 @@ pub fn check(world: &World, config: &Config, data: Box<dyn Source>) -> Result<()
         ));
     }
     let knows_map = |id: &str| world.map_named(id).is_some();
-    let identity =
-        WorldIdentity { identity: world.identity(), is_id: world.id.is_some(), knows_map: &knows_map };
+    let identity = WorldIdentity {
+        identity: world.identity(),
+        is_id: world.id.is_some(),
+        name: &world.name,
+        knows_map: &knows_map,
+    };
     Ok(check_owner(data, &identity)?)
 }
 

@@ -17,6 +17,7 @@ use super::backend::{Backend, Records, Writes};
 use super::directory::{Directory, FORMAT, OLDEST_FORMAT};
 pub use super::erasures::ERASURES_FILE;
 use super::erasures::{self, KnownAccounts};
+use super::migrations;
 use super::permissions::create_private_dir;
 use super::postgres::Database;
 use super::sled::MAX_RECORD_BYTES;
@@ -225,7 +226,9 @@ fn load(records: Records, data: &Path) -> Result<u64, StoreError> {
 }
 
 pub(crate) fn encode(records: &Records) -> Vec<u8> {
-    let mut bytes = format!("{HEADING}{FORMAT}\n").into_bytes();
+    // Records that no server has migrated keep their format, so that the version which wrote them can restore them.
+    let format = if migrations::is_of_format_2(records) { OLDEST_FORMAT } else { FORMAT };
+    let mut bytes = format!("{HEADING}{format}\n").into_bytes();
     for field in records.iter().flat_map(|(key, value)| [&key[..], value]).chain([&[][..]]) {
         bytes.extend((field.len() as u16).to_be_bytes());
         bytes.extend(field);

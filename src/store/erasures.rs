@@ -13,8 +13,8 @@ use uuid::Uuid;
 use super::audit::Books;
 use super::backend::Records;
 use super::backup::write_atomically;
-use super::counters::Counter;
 use super::encoding::Record;
+use super::migrations;
 use super::records::uuid;
 use super::tables::Table;
 use super::{KeyValueStore, Store, StoreError, schema};
@@ -53,7 +53,7 @@ impl KnownAccounts {
         erased: &BTreeSet<AccountId>,
     ) -> Result<Vec<String>, StoreError> {
         let mut names = Vec::new();
-        if backup.contains_key(&schema::COUNTERS.key(&Counter::Format)) {
+        if !migrations::is_of_format_2(backup) {
             return Ok(names);
         }
         Books::on(backup.clone()).0.each(schema::ACCOUNTS, |id, account| {

@@ -1,7 +1,7 @@
 //! Brings the records of an older format up to date, in the first commit after they are opened.
 
 use super::accounts::AccountEntry;
-use super::backend::Source;
+use super::backend::{Records, Source};
 use super::counters::Counter;
 use super::directory::{FORMAT, OLDEST_FORMAT};
 use super::records::uuid;
@@ -54,4 +54,9 @@ fn remove_reports_about_deleted_accounts(tables: &mut Tables<impl Source>) -> Do
         }
     }
     Ok(())
+}
+
+/// Format 2 did not note its number among the records.
+pub fn is_of_format_2(records: &Records) -> bool {
+    !records.contains_key(&schema::COUNTERS.key(&Counter::Format))
 }

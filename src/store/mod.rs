@@ -136,7 +136,7 @@ pub enum StoreError {
     Foreign(PathBuf),
     /// The data belongs to another world.
     #[error(
-        "the stored data belongs to the world {stored:?}, and this is {given:?}; give this world its own --data or database or, if it is the same world renamed, set `id = {stored:?}` in world.toml"
+        "the stored data belongs to the world {stored:?}, and the `id` of this one, or else its `name`, is {given:?}; give this world its own --data or database or, if it is the same world renamed, set `id = {stored:?}` in world.toml"
     )]
     #[non_exhaustive]
     OtherWorld {
@@ -145,9 +145,14 @@ pub enum StoreError {
         /// That of the world that was to be served.
         given: String,
     },
+    /// The data is from before worlds had ids, and the world has one.
+    #[error(
+        "the stored data seems to belong to another world: it was written before worlds had an `id`, and this one has one; give this world its own --data or database or, if the data is its own, remove `id` from world.toml"
+    )]
+    OlderWorld,
     /// All stored characters are on maps that the world does not have, such as the map named here.
     #[error(
-        "the stored data seems to belong to another world: its characters are all on maps that this one lacks, such as {0:?}; give this world its own --data or database or, if the map was renamed or removed, give another `was = [{0:?}]`"
+        "the stored data seems to belong to another world: its characters are all on maps that this one lacks, such as {0:?}; give this world its own --data or database or, if the map was renamed or removed, add `was = [{0:?}]` to one of its maps"
     )]
     OtherMaps(String),
     /// The data is not what was written.

@@ -10,6 +10,7 @@ pub struct WorldIdentity<'a> {
     pub identity: &'a str,
     /// Whether `identity` is an `id`. Two worlds can easily have the same name.
     pub is_id: bool,
+    pub name: &'a str,
     /// Whether the world has or once had a map of this id.
     pub knows_map: &'a dyn Fn(&str) -> bool,
 }
@@ -17,7 +18,9 @@ pub struct WorldIdentity<'a> {
 /// Refuses data that another world has used. It only reads.
 pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     let tables = Tables::new(source);
-    match tables.get(schema::WORLD, &())? {
+    let stored = tables.get(schema::WORLD, &())?;
+    let is_unnamed = stored.is_none();
+    match stored {
         Some(stored) if stored.identity != world.identity => {
             return Err(StoreError::OtherWorld { stored: stored.identity, given: world.identity.into() });
         }
@@ -37,6 +40,8 @@ pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
     })?;
     match unknown_map {
         Some(map) if !is_any_known => Err(StoreError::OtherMaps(map)),
+        // No world that wrote format 2 had an id.
+        _ if is_any_known && is_unnamed && world.identity != world.name => Err(StoreError::OlderWorld),
         _ => Ok(()),
     }
 }

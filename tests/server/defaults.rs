@@ -50,11 +50,18 @@ async fn another_world_is_refused_and_a_renamed_or_moved_one_is_not() {
 }
 
 #[test]
-fn data_from_before_worlds_had_ids_is_not_taken_over_by_a_world_with_other_maps() {
+fn data_from_before_worlds_had_ids_is_not_taken_over_by_a_world_with_other_maps_or_an_id() {
     let scratch = tempdir().unwrap();
     let data = scratch.path().join("data");
     copy_format_2(&data);
     assert!(complaint(&mut Process::command("zones/demo", &data)).contains("another world"));
+    let newer = market_with(scratch.path(), "id = 'new'");
+    edit(&newer.join("world.toml"), "'square'", "'yard'");
+    assert!(complaint(&mut Process::command(newer, &data)).contains("before worlds had an `id`"));
+
+    let backup = scratch.path().join("backup");
+    stdout(marchland().arg("backup").arg(&backup).arg("--data").arg(&data));
+    assert!(fs::read(backup).unwrap().starts_with(b"marchland-backup 2\n"));
     assert_eq!(fs::read_to_string(data.join("FORMAT")).unwrap(), "marchland-data 2\n");
 }
 

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::packets::ServerPacket;
-use crate::content::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 use crate::model::Entity;
+use crate::rules::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 
 /// The client has models for few looks, so a world that says nothing gets a female dark elf fighter.
 const DEFAULT_APPEARANCE: [(&str, i32); 3] = [("race", 2), ("sex", 1), ("class", 31)];

@@ -8,19 +8,23 @@ use crate::wire::refused::Reason;
 
 const HERE: [f32; 2] = [30.0, 30.0];
 const FORGE: &str = r#"
-    on.command("forge", function(player) player:take("coin", 10) player:after(5, "forged") end)
+    on.command("forge", function(player)
+        if not player:has_timer("forged") then player:take("coin", 10) player:after(5, "forged") end
+    end)
     on.timer("forged", function(player) player:give("arrow") end)"#;
 
 fn forging() -> (TestWorld, ClientId) {
     let mut sim = TestWorld::new(scripted(FORGE, &[]));
     let ada = sim.join("Ada", HERE);
-    sim.ask(ada, Request::say("/forge")).unwrap();
+    for _ in 0..2 {
+        sim.ask(ada, Request::say("/forge")).unwrap();
+    }
     (sim, ada)
 }
 
 #[test]
 fn a_timer_outlasts_a_logout_and_a_crash_and_pays_once() {
-    for ticks in [0, 49, 50, 51, 52] {
+    for ticks in [0, 47, 48, 49, 50, 51, 52] {
         for has_crashed in [false, true] {
             let (mut sim, ada) = forging();
             let secret = sim[ada].secret();
@@ -158,4 +162,14 @@ fn timers_that_npcs_start_in_every_tick_hold_up_neither_hooks_nor_a_logout() {
     sim.until(|sim| sim[ada].count("coin") == 101);
     sim.walk(ada, [62.0, 38.0]);
     sim.leave(ada);
+}
+
+#[test]
+fn a_timer_whose_hook_is_gone_waits_for_it_to_come_back() {
+    let (mut sim, ada) = forging();
+    sim.reload(scripted("", &[]));
+    sim.ticks(80);
+    sim.reload(scripted(FORGE, &[]));
+    sim.ticks(5);
+    assert_eq!(sim[ada].count("arrow"), 6);
 }

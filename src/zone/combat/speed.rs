@@ -1,8 +1,9 @@
 //! How long a swing takes.
 
 use super::Combatant;
-use crate::content::{DEFAULT_SWINGS_PER_MIN, World};
+use crate::content::World;
 use crate::model::{Ability, Effect};
+use crate::rules::DEFAULT_SWINGS_PER_MIN;
 
 const MINUTE_MS: f32 = 60_000.0;
 

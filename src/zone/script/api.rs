@@ -11,10 +11,11 @@ use mlua::{
 
 use super::hook_context::{ApiResult, HookContext};
 use super::json;
-use crate::content::{hint, millis};
+use crate::content::millis;
 use crate::model::{
     Dialogue, Entity, EntityId, Hook, Kind, Message, Place, Published, ScriptEffect, Spawn, TimerChange,
 };
+use crate::spelling::hint;
 
 const MAX_DATA_BYTES: usize = 1024;
 const MAX_MESSAGE_BYTES: usize = 4096;
@@ -162,6 +163,7 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "after", |call, id, (seconds, name, value): (f32, String, Value)| {
         call.start_timer(id, timer_name(call, name)?, duration_ms(seconds)?, encode(&value, MAX_DATA_BYTES)?)
     });
+    method(methods, "has_timer", |call, id, name: String| call.has_timer(id, &timer_name(call, name)?));
     method(methods, "cancel", |call, id, name: String| {
         call.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(timer_name(call, name)?)))
     });

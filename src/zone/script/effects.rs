@@ -8,7 +8,7 @@ use crate::zone::combat::{self, Combatant};
 /// Whether [`apply_effects`] or [`super::due_timers`] may have anything to do.
 pub fn has_pending_work(entity: &Entity, script_state: &ScriptState, context: &TickContext<'_>) -> bool {
     !script_state.pending_effects.is_empty()
-        || script_state.timers.next_due(context.now_ms, context.now_ms).is_some()
+        || script_state.timers.next_due(context.now_ms, context.now_ms, |_| true).is_some()
         || context.incoming.remote_effects.contains_key(&Some(entity.id))
 }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::content::{World, hint};
+use crate::content::World;
 use crate::model::{
     Attacker, Entity, EntityId, Hook, HookCall, HookOutput, Inventory, Json, Place, PrivateState, ScriptData,
     ScriptEffect, ScriptState, Spawn, Timer, Timers,
 };
+use crate::spelling::hint;
 use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
 

@@ -99,7 +99,7 @@ pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
     } else {
         !state.player_script.hook_calls.is_empty()
             || pending_kill(player).is_some()
-            || due_timer(player, context.now_ms).is_some()
+            || due_timer(player, context).is_some()
     }
 }
 
@@ -109,8 +109,10 @@ fn pending_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
     state.inventory.kills.keys().next().filter(|_| state.leaves_by_ms.is_none())
 }
 
-fn due_timer(Player { state, .. }: &Player, now_ms: u64) -> Option<&Timer> {
-    let timer = state.inventory.timers.next_due(state.player_script.entered_ms, now_ms);
+/// A timer whose hook is gone stays stored, and runs if the hook comes back.
+fn due_timer<'p>(Player { state, .. }: &'p Player, context: &TickContext<'_>) -> Option<&'p Timer> {
+    let can_run = |timer: &Timer| context.world.scripts.has(Hook::Timer, &timer.name);
+    let timer = state.inventory.timers.next_due(state.player_script.entered_ms, context.now_ms, can_run);
     timer.filter(|_| state.leaves_by_ms.is_none())
 }
 
@@ -131,7 +133,7 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
         let consumed_event = areas::consumed_event(&hook_call, player, context.world);
         (hook_call, consumed_event)
     } else {
-        let timer = due_timer(player, context.now_ms)?;
+        let timer = due_timer(player, context)?;
         let hook_call =
             HookCall { value: timer.value.clone(), ..HookCall::new(Hook::Timer, timer.name.clone()) };
         (hook_call, Some(ConsumedEvent::Timer(timer.clone())))
@@ -210,11 +212,11 @@ pub fn apply_hook(
                 script_effects.retain(|(target, script_effect)| match script_effect {
                     ScriptEffect::Say(_) => false,
                     ScriptEffect::Tell(_) => *target == Some(id),
+                    ScriptEffect::Send { .. } => *target == Some(id) || hook_call.hook == Hook::Message,
                     ScriptEffect::Afflict(..)
                     | ScriptEffect::Restore(..)
                     | ScriptEffect::Time(_)
                     | ScriptEffect::Ask(_)
-                    | ScriptEffect::Send { .. }
                     | ScriptEffect::Teleport(_)
                     | ScriptEffect::WalkTo(_)
                     | ScriptEffect::Attack(_)

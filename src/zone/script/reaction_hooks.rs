@@ -79,7 +79,7 @@ pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, context: &mut T
 /// Takes an NPC's timers that are due.
 pub fn due_timers(script_state: &mut ScriptState, now_ms: u64) -> Vec<HookCall> {
     let mut hook_calls = Vec::new();
-    while let Some(timer) = script_state.timers.next_due(now_ms, now_ms).cloned() {
+    while let Some(timer) = script_state.timers.next_due(now_ms, now_ms, |_| true).cloned() {
         script_state.timers.remove(&timer);
         hook_calls.push(HookCall { value: timer.value, ..HookCall::new(Hook::Timer, timer.name) });
     }

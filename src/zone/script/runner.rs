@@ -11,8 +11,8 @@ use super::api::EntityRef;
 use super::hook_context::{HookContext, Subject};
 use super::{json, player_hooks};
 use crate::content::World;
-use crate::content::scripts::{Fault, Sandbox};
 use crate::model::{EntityId, Hook, HookCall, HookOutput, Rate, RateLimiter};
+use crate::script::{Fault, Sandbox};
 use crate::zone::TickContext;
 
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.

@@ -1,4 +1,4 @@
-//! `after`: the timer that it starts, and the limits on an entity's timers.
+//! `after` and `has_timer`, and the limits on an entity's timers.
 
 use std::sync::Arc;
 
@@ -23,7 +23,9 @@ impl HookContext {
 
         let mut timers = self.timers_of(id);
         timers.apply(&change);
-        let alike = timers.iter().filter(|timer| (timer.delay_ms == 0) == (delay_ms == 0)).count();
+        let can_run = |timer: &&Timer| self.world.scripts.has(Hook::Timer, &timer.name);
+        let alike =
+            timers.iter().filter(can_run).filter(|timer| (timer.delay_ms == 0) == (delay_ms == 0)).count();
         match delay_ms {
             0 if alike > Timers::MAX_QUEUED => {
                 Err(format!("an entity has at most {} timers of 0 seconds waiting", Timers::MAX_QUEUED))
@@ -33,6 +35,13 @@ impl HookContext {
             }
             _ => self.request_effect(Some(id), ScriptEffect::Time(change)),
         }
+    }
+
+    pub fn has_timer(&self, id: EntityId, name: &str) -> ApiResult<bool> {
+        if id != self.me.id && !self.entity(id)?.is_player() {
+            return Err("an NPC's timers are only for its own hooks".into());
+        }
+        Ok(self.timers_of(id).iter().any(|timer| *timer.name == *name))
     }
 
     /// Whether a timer is starting itself again, unchanged. That is a loop and not a queued call, so another timer

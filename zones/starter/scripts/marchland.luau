@@ -57,6 +57,7 @@ export type Entity = {
 	restore: (self: Entity, resource: string, amount: number) -> (),
 	spawn: (self: Entity, npc: string, x: number?, z: number?, seconds: number?) -> (),
 	after: (self: Entity, seconds: number, timer: string, value: any) -> (),
+	has_timer: (self: Entity, timer: string) -> boolean,
 	cancel: (self: Entity, timer: string) -> (),
 }
 
