@@ -74,7 +74,9 @@ impl Handler<ActorMessage<ToHub>> for HubActor {
             self.runtime.snapshot_arrived.notify_one();
         } else if matches!(message, ToHub::PresenceRequest) {
             // An empty hub does not tick, so it answers at once.
-            self.runtime.router.send(Envelope::Directory(ToDirectory::Roll(self.runtime.id, Vec::new())));
+            self.runtime
+                .router
+                .send(Envelope::Directory(ToDirectory::PresenceReport(self.runtime.id, Vec::new())));
         }
     }
 }
@@ -89,7 +91,7 @@ impl Handler<ActorMessage<(SessionId, ToSession)>> for HubActor {
     ) {
         match self.sessions.get(&id.serial) {
             Some(session) => session.do_send(ActorMessage(message)),
-            None => self.runtime.with_hub(|hub, _| hub.bounce(id, message)),
+            None => self.runtime.with_hub(|hub, _| hub.handle_undelivered(id, message)),
         }
     }
 }

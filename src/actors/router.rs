@@ -123,7 +123,7 @@ impl Router {
         let run = move |store: &mut dyn Store| {
             let (result, envelopes) = match task(store) {
                 Ok((value, envelopes)) => (Ok(value), envelopes),
-                Err(error) if error.is_passing() => (Err(error), Vec::new()),
+                Err(error) if error.is_temporary() => (Err(error), Vec::new()),
                 Err(error) => return Err(error),
             };
             done.send(result).ok();

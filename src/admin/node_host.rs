@@ -58,7 +58,7 @@ impl Host for NodeHost {
         self.parts.router.tell_hubs(&ToHub::PresenceRequest);
     }
 
-    fn oust(&self) {
+    fn on_removed(&self) {
         let why = "this node's lease lapsed, and the others have taken its zones; start it again to rejoin";
         self.parts.shutdown.fail(Failure::Cluster(why.into()));
     }

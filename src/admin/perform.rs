@@ -24,7 +24,7 @@ fn dispatch(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, O
         parts;
     let now_ms = parts.router.clock().now_ms();
     let until_ms = |minutes: Option<u32>| match minutes {
-        None => Ok(AccountAdminCommand::FOR_GOOD_MS),
+        None => Ok(AccountAdminCommand::FOREVER_MS),
         Some(0) => Err(OperatorError::Invalid("`minutes` must be at least 1, or left out".into())),
         Some(minutes) => Ok(now_ms + u64::from(minutes) * 60_000),
     };

@@ -74,7 +74,7 @@ impl Authenticator {
     pub fn work(&mut self, now_ms: u64) -> Result<Option<Envelope>, StoreError> {
         let Some(request) = self.waiting.pop_front() else { return Ok(None) };
         let result = match self.check_queued(&request, now_ms) {
-            Err(error) if error.is_passing() => Err(LoginRefusal::Unavailable),
+            Err(error) if error.is_temporary() => Err(LoginRefusal::Unavailable),
             result => result?,
         };
         Ok(Some(answer(&request, result)))

@@ -104,7 +104,7 @@ impl ClusterMap {
         self.nodes.iter().flat_map(|(node, member)| node.hubs(member.hubs)).collect()
     }
 
-    pub fn roll(&self) -> NodeList {
+    pub fn node_list(&self) -> NodeList {
         NodeList { era: self.era, nodes: self.nodes.keys().map(|node| node.0).collect() }
     }
 

@@ -91,7 +91,8 @@ impl Leader {
         {
             return Err(StoreError::Postgres(cause.clone()));
         }
-        let outcome = self.reopen(cluster_map.roll()).and_then(|mut open| Ok((act(&mut open.store)?, open)));
+        let outcome =
+            self.reopen(cluster_map.node_list()).and_then(|mut open| Ok((act(&mut open.store)?, open)));
         match &outcome {
             Err(StoreError::Postgres(cause)) => {
                 self.last_failure = Some((Instant::now(), cause.clone()));
@@ -126,7 +127,7 @@ impl Leader {
             }
         };
         if open.node_list != node_list {
-            open.store.set_roll(&node_list)?;
+            open.store.set_node_list(&node_list)?;
         }
         if let Some((catalog, locate)) = self.files.as_ref().filter(|_| !open.is_synced) {
             open.store.sync(catalog.clone(), locate.clone())?;
@@ -190,7 +191,7 @@ impl Store for Leader {
             }
             Err(StoreError::Fenced) => envelopes.extend(requests.into_iter().map(Envelope::Store)),
             // Sending a login again has the node refuse it, now that the store is known to be down.
-            Err(error) if error.is_passing() => {
+            Err(error) if error.is_temporary() => {
                 self.refused.extend(undos);
                 let logins = requests.into_iter().filter(|request| matches!(request, ToStore::Login(_)));
                 envelopes.extend(logins.map(Envelope::Store));

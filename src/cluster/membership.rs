@@ -59,7 +59,7 @@ impl Membership {
     }
 
     /// Moves this node to a later state of its stop. A node that is out of touch is left to lose its lease instead.
-    pub fn step_back(&self, state: State) {
+    pub fn set_stop_state(&self, state: State) {
         if state == State::Stopping {
             self.node.database.give_up_at(Instant::now() + STOP_TIMEOUT);
         }

@@ -38,7 +38,7 @@ pub trait Host: Send + Sync {
     fn request_presence(&self);
 
     /// Reports that the cluster has removed this node.
-    fn oust(&self);
+    fn on_removed(&self);
 
     /// Answers another node's call, and may block.
     fn answer(&self, question: &[u8]) -> Vec<u8>;

@@ -239,7 +239,7 @@ impl Transport {
         self.followed = new.clone();
         self.calls.retain(|_, (node, _)| new.has(*node));
         match &self.host {
-            Some(host) if !new.has(self.node.id) => host.oust(),
+            Some(host) if !new.has(self.node.id) => host.on_removed(),
             Some(host) if !host.prepare(&new) => self.host = None,
             Some(host) => {
                 self.node.set_cluster_map(new.clone());

@@ -145,7 +145,7 @@ impl Content {
 
     /// Gives the world the content version and map numbers of `manifest`, which describes the same files as another
     /// node has been running, and perhaps reloading, them.
-    pub(crate) fn in_line_with(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
+    pub(crate) fn renumbered_for(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
         self.world.content_version = manifest.content_version;
         if self.world.manifest() == *manifest {
             return Ok(self);

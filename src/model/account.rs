@@ -30,7 +30,7 @@ impl Secret {
         Sha256::digest(&self.0).into()
     }
 
-    pub fn is_fit_password(&self) -> bool {
+    pub fn is_valid_password(&self) -> bool {
         self.0.chars().count() >= 8 && self.0.len() <= 256
     }
 }

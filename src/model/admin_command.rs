@@ -76,7 +76,7 @@ pub enum AccountAdminCommand {
 
 impl AccountAdminCommand {
     /// The end of a permanent ban or mute: the last moment that JavaScript can show as a date.
-    pub const FOR_GOOD_MS: u64 = 8_640_000_000_000_000;
+    pub const FOREVER_MS: u64 = 8_640_000_000_000_000;
 }
 
 /// A change to who may log in.

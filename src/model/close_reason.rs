@@ -38,7 +38,7 @@ pub enum CloseReason {
 
 impl CloseReason {
     /// Whether the network may be to blame, so that the client may soon be back.
-    pub fn is_mishap(&self) -> bool {
+    pub fn is_connection_loss(&self) -> bool {
         matches!(
             self,
             Self::Left
@@ -49,12 +49,12 @@ impl CloseReason {
     }
 
     /// Whether the player leaves the world at once, even in a fight.
-    pub fn is_urgent(&self) -> bool {
+    pub fn leaves_at_once(&self) -> bool {
         matches!(self, Self::Replaced | Self::Stopping | Self::Kicked(_))
     }
 
     /// Whether the client is still connected and does not know the reason yet, and so should be told.
-    pub fn is_news(&self) -> bool {
+    pub fn should_tell_client(&self) -> bool {
         !matches!(self, Self::Left | Self::Broken(_) | Self::LoggedOut)
     }
 

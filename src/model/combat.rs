@@ -87,13 +87,13 @@ pub struct ActiveEffect {
     pub effect: Arc<Effect>,
     pub source: Attacker,
     /// When the effect next deals its damage.
-    pub beat_ms: u64,
+    pub next_damage_ms: u64,
     pub until_ms: u64,
 }
 
 impl ActiveEffect {
     /// The time between two ticks of an effect's damage.
-    pub const BEAT_MS: u64 = 1000;
+    pub const DAMAGE_INTERVAL_MS: u64 = 1000;
 
     /// The multiple of its own speed at which a fighter with these effects moves. Slows multiply, down to
     /// [`Effect::SLOWEST`] or to the strongest of them if that is slower.

@@ -37,7 +37,7 @@ pub enum Command {
     Trade(TradeCommand),
     Script(ScriptCommand),
     /// The directory has put the player in this party.
-    Enlist(Option<PartyId>),
+    SetParty(Option<PartyId>),
     /// From an operator: moves the player.
     Teleport(Place),
     /// From an operator: logs every handover of this player.
@@ -49,7 +49,7 @@ pub enum Command {
     /// A placeholder for an abandoned command of this kind. It takes that command's number, and gets its answer.
     Pass(Action),
     /// The client has disconnected. The player stops whatever it was doing, and waits under this session.
-    StandBy(SessionId),
+    AwaitReconnect(SessionId),
     /// Leaves the world once any fight is over.
     Leave,
     /// Leaves now: the server is stopping, or the character's owner is waiting to play it.
@@ -117,15 +117,15 @@ impl Command {
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
             Self::Script(_) => Action::Script,
-            Self::Enlist(_) => Action::Party,
+            Self::SetParty(_) => Action::Party,
             Self::Pass(action) => *action,
             Self::Teleport(_) | Self::Follow | Self::Mute { .. } => Action::Unknown,
-            Self::StandBy(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
+            Self::AwaitReconnect(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
 
     /// Whether the command may need a transaction, and so must wait until the store has answered the one before.
-    pub fn is_slow(&self) -> bool {
+    pub fn needs_store(&self) -> bool {
         matches!(self, Self::Item(_) | Self::Trade(_) | Self::Script(_))
     }
 
@@ -146,11 +146,11 @@ impl Command {
             | Self::Item(_)
             | Self::Trade(_)
             | Self::Script(_)
-            | Self::Enlist(_)
+            | Self::SetParty(_)
             | Self::Follow
             | Self::Mute { .. }
             | Self::Pass(_)
-            | Self::StandBy(_)
+            | Self::AwaitReconnect(_)
             | Self::Leave
             | Self::LeaveAtOnce => true,
         }

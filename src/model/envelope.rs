@@ -62,7 +62,7 @@ pub struct PlayerQuery {
 
 /// The answer of a zone that does not have the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Whereabouts {
+pub enum PlayerLocation {
     Moved { to: ZoneId, epoch: Epoch },
     Unknown,
 }
@@ -104,7 +104,7 @@ pub enum ToSession {
     AuthResult(RequestId, Result<Credential, LoginRefusal>),
     Login(RequestId, LoginOutcome),
     AccountUpdate(RequestId, Result<Box<Account>, Refusal>),
-    Located(PlayerQuery, Whereabouts),
+    Located(PlayerQuery, PlayerLocation),
     Resumed(Box<Grant>),
     Ownership(Ownership),
     /// The character's owner has authenticated on another connection, and is waiting to take over.
@@ -134,7 +134,7 @@ pub enum ToDirectory {
         session: SessionId,
     },
     /// A presence report: all the players that a hub has.
-    Roll(HubId, Vec<OnlinePlayer>),
+    PresenceReport(HubId, Vec<OnlinePlayer>),
     /// The cluster's hubs are now these. With a new term the directory has moved, and starts empty.
     HubsChanged {
         term: u64,

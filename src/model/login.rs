@@ -41,10 +41,10 @@ pub struct Play {
     /// crowded.
     pub start_points: Vec<StartPoint>,
     /// Whether the character last played will do, if none has the name.
-    pub takes_any: bool,
+    pub accepts_last_played: bool,
     /// Why the draft cannot be created. This does not turn away a character that exists.
     pub objection: Option<LoginRefusal>,
-    pub most_characters: u32,
+    pub max_characters: u32,
     pub starting_items: Vec<Move>,
     /// The scripts' current data version, because a new character needs none of their migrations.
     pub data_version: u32,

@@ -50,8 +50,8 @@ pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Rec
 pub use command::{Action, Command, ItemCommand, Notice, Order, TradeCommand};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use envelope::{
-    Batch, Broadcast, Envelope, Input, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore, ToZone,
-    Whereabouts,
+    Batch, Broadcast, Envelope, Input, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore,
+    ToZone,
 };
 pub use ground::{GroundUpdate, Pile, Site};
 pub use hook::{CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun};

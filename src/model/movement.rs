@@ -19,9 +19,9 @@ pub struct Body {
     pub drive: Drive,
     /// Whether the client's protocol has no position corrections. The server then follows the client's claims as
     /// closely as the rules allow.
-    pub deaf: bool,
+    pub ignores_corrections: bool,
     /// Whether the server respawns the player by itself, because the client has no way to ask.
-    pub respawns_unasked: bool,
+    pub auto_respawns: bool,
     /// When a claimed position was last refused.
     pub refused_ms: u64,
     /// Until this time, illegal claims are taken to predate a teleport and are dropped silently.

@@ -49,7 +49,7 @@ impl Protocol {
     }
 
     /// The bytes that tell a client why it is being disconnected.
-    pub fn farewell(self, reason: &CloseReason, world: &World) -> Vec<u8> {
+    pub fn encode_goodbye(self, reason: &CloseReason, world: &World) -> Vec<u8> {
         self.encode(Reply::Closing(reason), world)
     }
 }
@@ -77,7 +77,7 @@ impl ClientKind {
     }
 
     /// Whether the client reports where its player is, and ignores the server's corrections.
-    pub fn is_deaf(self) -> bool {
+    pub fn ignores_corrections(self) -> bool {
         self == Self::L2unity
     }
 

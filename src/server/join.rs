@@ -25,7 +25,7 @@ pub fn join_cluster(
     let membership =
         Membership::join(JoinRequest { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
     let manifest = membership.node.cluster_map().world.clone();
-    match content.in_line_with(&manifest) {
+    match content.renumbered_for(&manifest) {
         Ok(content) if content.world.manifest() == manifest => Ok((content, membership)),
         _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
     }

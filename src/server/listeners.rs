@@ -67,7 +67,7 @@ impl Listeners {
         for (listener, protocol, socket) in game {
             let router = router.clone();
             let world = router.live().world();
-            let refusal = Box::new(move |limit| protocol.farewell(&CloseReason::Limit(limit), &world));
+            let refusal = Box::new(move |limit| protocol.encode_goodbye(&CloseReason::Limit(limit), &world));
             let acceptor = Acceptor { listener: protocol.name(), refusal, ..acceptors.acceptor(listener) };
             tasks.spawn(acceptor.serve(
                 AsyncListener::from_std(socket)?,

@@ -193,14 +193,14 @@ impl MainThread {
         info!("stopping");
         let timeout = if outcome.is_ok() { STOP_TIMEOUT } else { FAILED_STOP_TIMEOUT };
         // A node passes its zones on, so that only its own players notice.
-        let step_back = |state| {
+        let set_stop_state = |state| {
             if let Some(membership) = &membership {
-                membership.step_back(state);
+                membership.set_stop_state(state);
             }
         };
-        step_back(State::Stopping);
+        set_stop_state(State::Stopping);
         let has_disconnected_all = actors.disconnect_players(timeout).await;
-        step_back(State::Leaving);
+        set_stop_state(State::Leaving);
         let has_saved_all = has_disconnected_all & actors.join(CLOSE_TIMEOUT);
         match (outcome, shutdown.take_failure()) {
             (Err(error), _) => Err(error),

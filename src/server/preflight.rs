@@ -26,7 +26,7 @@ pub fn check(world: &World, config: &Config, data: Box<dyn Source>) -> Result<()
 pub fn check_restart(world: &World, config: &Config, data: Box<dyn Source>) -> Result<(), String> {
     match check(world, config, data) {
         // A database that is down says nothing about the world.
-        Err(ServeError::Store(error)) if error.is_passing() => Ok(()),
+        Err(ServeError::Store(error)) if error.is_temporary() => Ok(()),
         outcome => outcome.map_err(|error| error.to_string()),
     }
 }

@@ -64,7 +64,7 @@ impl AccountSession {
             AccountRequest::SetPassword { .. } if self.kind == AccountKind::Token => {
                 return Err(Refusal::NoPassword);
             }
-            AccountRequest::SetPassword { new, .. } if !new.is_fit_password() => {
+            AccountRequest::SetPassword { new, .. } if !new.is_valid_password() => {
                 return Err(Refusal::WeakPassword);
             }
             AccountRequest::SetPassword { old, new } => {

@@ -16,8 +16,8 @@ use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
     Action, Body, CharacterId, Command, Entity, Envelope, Grant, Input, Log, Motion, Name, Notice, Ownership,
-    Pass, PendingTakeover, Player, PlayerQuery, Private, PrivateState, Seq, SessionHandoff, SessionId,
-    Strike, ToStore, ToZone, Whereabouts, ZoneId, share,
+    Pass, PendingTakeover, Player, PlayerLocation, PlayerQuery, Private, PrivateState, Seq, SessionHandoff,
+    SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
 use crate::protocol::ClientKind;
 use crate::view::{Slot, Table};
@@ -117,7 +117,7 @@ impl Avatar {
         self.acknowledged = acknowledged;
         self.commands = commands.into();
         self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
-        self.command(Command::StandBy(self.session));
+        self.command(Command::AwaitReconnect(self.session));
         if self.state.player_script.muted_until_ms != muted_until_ms {
             self.command(Command::Mute { until_ms: muted_until_ms });
         }
@@ -142,7 +142,7 @@ impl Avatar {
     /// socket.
     pub fn has_room(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
-            && self.commands.iter().filter(|command| command.is_slow()).count() < MAX_SLOW_COMMANDS
+            && self.commands.iter().filter(|command| command.needs_store()).count() < MAX_SLOW_COMMANDS
     }
 
     pub fn is_in_world(&self) -> bool {
@@ -163,7 +163,7 @@ impl Avatar {
     pub fn wait(&mut self, until_ms: u64) {
         if self.is_staying() {
             self.presence = Presence::Waiting { until_ms };
-            self.command(Command::StandBy(self.session));
+            self.command(Command::AwaitReconnect(self.session));
         } else {
             self.leave(Command::Leave);
         }
@@ -175,7 +175,7 @@ impl Avatar {
             Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
             Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
                 if command == Command::LeaveAtOnce {
-                    self.cancel_commands(Command::is_slow);
+                    self.cancel_commands(Command::needs_store);
                 }
                 self.command(command);
             }
@@ -209,7 +209,7 @@ impl Avatar {
     }
 
     /// Takes a zone's answer to the query for where the player is.
-    pub fn handle_located(&mut self, query: PlayerQuery, whereabouts: Whereabouts) {
+    pub fn handle_located(&mut self, query: PlayerQuery, whereabouts: PlayerLocation) {
         if let Phase::InWorld { inbox, recovery } = &mut self.phase
             && let Some(zone) = recovery.handle(query, whereabouts)
         {
@@ -346,8 +346,8 @@ impl Avatar {
             entity: self.entity.clone(),
             body: Body {
                 ground_y: place.position.y,
-                deaf: self.client_kind.is_deaf(),
-                respawns_unasked: !self.client_kind.can_ask_to_respawn(),
+                ignores_corrections: self.client_kind.ignores_corrections(),
+                auto_respawns: !self.client_kind.can_ask_to_respawn(),
                 earned_ms,
                 ..Body::default()
             },

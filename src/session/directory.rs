@@ -49,7 +49,7 @@ impl Directory {
                 envelopes
             }
             ToDirectory::Offline { name, session } => self.log_off(&name, session),
-            ToDirectory::Roll(hub, players) => self.take_presence_report(hub, players),
+            ToDirectory::PresenceReport(hub, players) => self.take_presence_report(hub, players),
             ToDirectory::HubsChanged { term, hubs } => self.change_hubs(term, hubs),
             ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Broadcast { message, except: None }),

@@ -165,7 +165,7 @@ impl Hub {
             }
         }
         if let Some(players) = self.requests.presence_report.take() {
-            self.outbox.push(Envelope::Directory(ToDirectory::Roll(self.id, players)));
+            self.outbox.push(Envelope::Directory(ToDirectory::PresenceReport(self.id, players)));
         }
         let mut before = mem::take(&mut self.watched);
         for (zone, inputs) in mem::take(&mut self.requests.inputs) {
@@ -201,7 +201,7 @@ impl Hub {
 
     /// Handles a message that its session cannot take, as when the session has ended. A character granted to the
     /// session must not stay held.
-    pub fn bounce(&mut self, session: SessionId, message: ToSession) {
+    pub fn handle_undelivered(&mut self, session: SessionId, message: ToSession) {
         let grant = match message {
             ToSession::Login(_, LoginOutcome::Granted(grant)) | ToSession::Resumed(grant) => grant,
             ToSession::Login(_, LoginOutcome::TakenOver(grant, handoff)) => {

@@ -43,9 +43,9 @@ impl LoginAttempt {
         attempt.login.invite = invite.as_ref().map(Secret::digest);
         attempt.login.client_version = client_version;
         if reach != Reach::Lobby {
-            let takes_any = !matches!(proof, Proof::Token(_));
+            let accepts_last_played = !matches!(proof, Proof::Token(_));
             attempt.login.play =
-                Some(Play { takes_any, ..play_request(name.clone()?, options, entropy, world)? });
+                Some(Play { accepts_last_played, ..play_request(name.clone()?, options, entropy, world)? });
         }
         let auth_check = attempt.set_credentials(proof, name, entropy.secret(), world)?;
         attempt.ask_ms = auth_check.is_none().then_some(0);
@@ -104,7 +104,7 @@ impl LoginAttempt {
                 login.sign_up = as_guest(Some(Credential::Secret(own.digest())));
                 self.new_secret = Some(own);
             }
-            Proof::Password { password, signs_up: true } if !password.is_fit_password() => {
+            Proof::Password { password, signs_up: true } if !password.is_valid_password() => {
                 return Err(LoginRefusal::WeakPassword);
             }
             Proof::Password { password, signs_up } => {
@@ -204,13 +204,13 @@ fn play_request(
         }
     };
     let starting_items = world.starting_items(&draft);
-    let most_characters = world.accounts.characters;
+    let max_characters = world.accounts.characters;
     Ok(Play {
         start_points: world.start_points(world.place_of(&draft.saved_state), &mut rng),
         draft,
-        takes_any: false,
+        accepts_last_played: false,
         objection,
-        most_characters,
+        max_characters,
         starting_items,
         data_version: world.scripts.data_version(),
         force: None,

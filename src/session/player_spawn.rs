@@ -24,7 +24,7 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
         Some(ActiveEffect {
             effect,
             source,
-            beat_ms: now_ms + (until_ms - now_ms) % ActiveEffect::BEAT_MS,
+            next_damage_ms: now_ms + (until_ms - now_ms) % ActiveEffect::DAMAGE_INTERVAL_MS,
             until_ms,
         })
     };

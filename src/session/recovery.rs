@@ -3,7 +3,7 @@
 //! Silence proves nothing, because a zone, the store or the whole process may only be slow. So the session asks the
 //! zone that should have the player, and rejoins only when that zone answers that it does not.
 
-use crate::model::{PlayerQuery, Whereabouts, ZoneId};
+use crate::model::{PlayerLocation, PlayerQuery, ZoneId};
 
 /// The time between two queries to a zone.
 const LOCATE_EVERY_MS: u64 = 300;
@@ -60,16 +60,16 @@ impl Recovery {
     }
 
     /// Takes a zone's answer, unless it answers an earlier query. Returns the zone that the player has moved to.
-    pub fn handle(&mut self, answered: PlayerQuery, whereabouts: Whereabouts) -> Option<ZoneId> {
+    pub fn handle(&mut self, answered: PlayerQuery, whereabouts: PlayerLocation) -> Option<ZoneId> {
         if !matches!(self, Self::Locating { query, .. } if *query == answered) {
             return None;
         }
         match whereabouts {
-            Whereabouts::Moved { to, epoch } => {
+            PlayerLocation::Moved { to, epoch } => {
                 *self = Self::expected(PlayerQuery { epoch, ..answered });
                 Some(to)
             }
-            Whereabouts::Unknown => {
+            PlayerLocation::Unknown => {
                 *self = Self::Resuming { ask_ms: 0, wait_ms: FIRST_RESUME_WAIT_MS };
                 None
             }

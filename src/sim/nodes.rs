@@ -147,7 +147,7 @@ impl TestWorld {
                 nodes.zone_hosts.entry((*node, *zone)).or_insert_with(|| ZoneHost::new(*zone, *node, &old));
             }
         }
-        if new.leader != old.leader || self.store.set_roll(&new.roll()).is_err() {
+        if new.leader != old.leader || self.store.set_node_list(&new.node_list()).is_err() {
             self.reopen_store();
         }
         for (zone, assignment) in new.zones.iter().filter(|(_, assignment)| assignment.since == new.version) {
@@ -172,7 +172,7 @@ impl TestWorld {
     pub(super) fn reopen_store(&mut self) {
         self.nodes().term += 1;
         let term = self.nodes().term;
-        let roll = self.nodes().cluster_map.roll();
+        let roll = self.nodes().cluster_map.node_list();
         let lines = self.world.item_rules.ledger_lines;
         let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&roll));
         match opened

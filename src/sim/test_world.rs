@@ -393,7 +393,7 @@ impl TestWorld {
             Envelope::Session(client, message) => {
                 match (self.sessions.get_mut(&client), self.hubs.get_mut(&client.hub).unwrap()) {
                     (Some(session), hub) => session.handle(message, hub, now_ms),
-                    (None, hub) => hub.bounce(client, message),
+                    (None, hub) => hub.handle_undelivered(client, message),
                 }
             }
             Envelope::Directory(message) => {

@@ -199,7 +199,7 @@ impl<B: Backend> KeyValueStore<B> {
         account.bound_sanctions(at_ms);
         let is_shorter = |until_ms: u64, present_ms: u64| at_ms < until_ms && until_ms < present_ms;
         let length_ms = |until_ms: u64| {
-            if until_ms < AccountAdminCommand::FOR_GOOD_MS { until_ms.saturating_sub(at_ms) } else { 0 }
+            if until_ms < AccountAdminCommand::FOREVER_MS { until_ms.saturating_sub(at_ms) } else { 0 }
         };
         match command {
             AccountAdminCommand::Mute { until_ms } if is_shorter(until_ms, account.record.muted_until_ms) => {

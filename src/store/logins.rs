@@ -75,7 +75,7 @@ impl<B: Backend> KeyValueStore<B> {
         }
         if login.at_ms < account.record.banned_until_ms {
             let until_ms =
-                Some(account.record.banned_until_ms).filter(|ms| *ms < AccountAdminCommand::FOR_GOOD_MS);
+                Some(account.record.banned_until_ms).filter(|ms| *ms < AccountAdminCommand::FOREVER_MS);
             let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
             return Ok(Err(LoginRefusal::Banned { reason: account.record.ban_reason, minutes }));
         } else if let Some(message) = gate.staff_only.filter(|_| !account.record.is_staff) {
@@ -97,12 +97,12 @@ impl<B: Backend> KeyValueStore<B> {
         let name = &play.draft.name;
         let former = account.formerly_named(name)?;
         let named = names::find_character(&self.tables, name)?.or(former).filter(|id| own.contains(id));
-        Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.takes_any)) {
+        Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.accepts_last_played)) {
             Ok(found)
         } else if former.is_some() || names::is_taken(&self.tables, name, account.id)? {
             Err(LoginRefusal::NameTaken)
-        } else if own.len() >= play.most_characters as usize {
-            Err(LoginRefusal::TooManyCharacters(play.most_characters))
+        } else if own.len() >= play.max_characters as usize {
+            Err(LoginRefusal::TooManyCharacters(play.max_characters))
         } else {
             play.objection.clone().map_or(Ok(None), Err)
         })

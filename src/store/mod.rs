@@ -171,7 +171,7 @@ pub enum StoreError {
 
 impl StoreError {
     /// Whether the error is temporary, so that a server can carry on and try again.
-    pub(crate) fn is_passing(&self) -> bool {
+    pub(crate) fn is_temporary(&self) -> bool {
         matches!(self, Self::Postgres(_) | Self::Fenced)
     }
 }
@@ -216,7 +216,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// Ends the sessions of every node that is not on `node_list`.
-    pub fn set_roll(&mut self, node_list: &NodeList) -> Done {
+    pub fn set_node_list(&mut self, node_list: &NodeList) -> Done {
         self.characters.run = Run::continue_or_begin(&mut self.tables, Some(node_list))?;
         self.characters.population = ZonePopulation::default();
         self.tables.commit()

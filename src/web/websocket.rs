@@ -56,7 +56,7 @@ pub async fn upgrade(
     let (permit, refusal) = match site.quotas.players.enter(peer.ip()) {
         Ok(permit) => (permit, None),
         Err(limit) => match site.quotas.refusals.enter(peer.ip()) {
-            Ok(permit) => (permit, Some(Protocol::Native.farewell(&CloseReason::Limit(limit), &world))),
+            Ok(permit) => (permit, Some(Protocol::Native.encode_goodbye(&CloseReason::Limit(limit), &world))),
             Err(_) => return (StatusCode::TOO_MANY_REQUESTS, format!("{limit}\n")).into_response(),
         },
     };

@@ -32,10 +32,10 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         {
             true
         }
-        _ if player.state.pending_transaction.is_none() => command.is_slow() && zone_player.is_hook_next,
+        _ if player.state.pending_transaction.is_none() => command.needs_store() && zone_player.is_hook_next,
         // The replay of a committed command must not be refused as busy.
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => true,
-        _ => command.is_slow() && pending_transactions::must_wait(player, context.now_ms),
+        _ => command.needs_store() && pending_transactions::must_wait(player, context.now_ms),
     };
     match input {
         Input::Heard(seq) => player.notices.acknowledge(seq),
@@ -81,7 +81,7 @@ fn apply(
         Command::AutoAttack(order) => player_combat::auto_attack(player, order, context)?,
         Command::StopAttack => player.state_mut().queued = None,
         Command::Respawn => player_combat::respawn(player, context)?,
-        _ if command.is_slow() && is_busy(player, seq, context) => return Err(Refusal::Busy),
+        _ if command.needs_store() && is_busy(player, seq, context) => return Err(Refusal::Busy),
         Command::Script(command) => script::player_hooks::command(player, seq, command, context)?,
         Command::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
             script::player_hooks::begin(player, seq, hook_call, context)?
@@ -90,7 +90,7 @@ fn apply(
             pending_transactions::begin_item_command(player, seq, command, context.world, context.now_ms)
         }
         Command::Trade(command) => trading::apply(player, seq, command, context)?,
-        Command::Enlist(party) => player.entity.vitals_mut().party = party,
+        Command::SetParty(party) => player.entity.vitals_mut().party = party,
         Command::Teleport(to) => movement::relocate(player, to, context),
         Command::Follow => player.body.is_followed = true,
         Command::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
@@ -101,7 +101,7 @@ fn apply(
             player.notices.push(Notice::Done(action))
         }
         Command::Pass(_) => return Err(Refusal::Busy),
-        Command::StandBy(session) => {
+        Command::AwaitReconnect(session) => {
             movement::stop(player);
             player.session = session;
             player.entity.motion.direction = Vec3::ZERO;
@@ -137,7 +137,7 @@ fn ends_auto_attack(command: &Command, Player { entity, state, .. }: &Player) ->
         Command::Target(target) => state.auto_attack.is_some_and(|order| order.target != *target),
         Command::GoTo(_)
         | Command::StopAttack
-        | Command::StandBy(_)
+        | Command::AwaitReconnect(_)
         | Command::Leave
         | Command::LeaveAtOnce => true,
         _ => false,

@@ -50,7 +50,7 @@ pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
         stop(player);
         finish_move(player, from, context);
     } else if context.now_ms >= player.body.teleport_grace_until_ms {
-        if player.body.deaf {
+        if player.body.ignores_corrections {
             player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
         }
         player.body.refused_ms = context.now_ms;
@@ -74,7 +74,8 @@ fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
 fn record_displacement(player: &mut Player, now_ms: u64) {
     let earlier = player.body.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
     let believed = earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.believed);
-    player.body.displacement = (!player.body.deaf).then_some(Displacement { at_ms: now_ms, believed });
+    player.body.displacement =
+        (!player.body.ignores_corrections).then_some(Displacement { at_ms: now_ms, believed });
 }
 
 pub fn steer(player: &mut Player, direction: Vec2) {

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Zone;
-use crate::model::{EntityId, Envelope, Epoch, Owner, Player, PlayerQuery, ToSession, Whereabouts, ZoneId};
+use crate::model::{
+    EntityId, Envelope, Epoch, Owner, Player, PlayerLocation, PlayerQuery, ToSession, ZoneId,
+};
 
 /// How many departures a zone remembers. A session that asks about an older departure rejoins.
 const MAX_DEPARTURES: usize = 1024;
@@ -26,10 +28,10 @@ impl Departures {
 
     /// Looks up where a player went. Each answer names a higher epoch than its query, so a session cannot be sent
     /// round in a circle.
-    fn find(&self, query: PlayerQuery) -> Whereabouts {
+    fn find(&self, query: PlayerQuery) -> PlayerLocation {
         match self.0.iter().rfind(|(entity, ..)| *entity == query.entity) {
-            Some(&(_, to, epoch)) if epoch > query.epoch => Whereabouts::Moved { to, epoch },
-            _ => Whereabouts::Unknown,
+            Some(&(_, to, epoch)) if epoch > query.epoch => PlayerLocation::Moved { to, epoch },
+            _ => PlayerLocation::Unknown,
         }
     }
 }

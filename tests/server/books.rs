@@ -39,7 +39,6 @@ async fn bag_in(directory: &TempDir, data: &str) -> Bag {
     server.join(Hello::returning("Ada", SECRET)).await.view().bag().clone()
 }
 
-/// Pitfall 3.
 #[tokio::test]
 async fn audit_gives_totals_histories_and_belongings() {
     let (directory, bag) = played().await;

@@ -52,7 +52,7 @@ impl Codec for L2unity {
             Reply::Refused(Action::Attack, _) => put(ServerPacket::ActionFailed { action: 1 }, out),
             Reply::Refused(Action::Chat | Action::Script, refusal) => chat(SERVER, &refusal.to_string(), out),
             Reply::Message(text) => message(text, out),
-            Reply::Closing(reason) if reason.is_news() => {
+            Reply::Closing(reason) if reason.should_tell_client() => {
                 chat(SERVER, &format!("Disconnected: {reason}"), out)
             }
             Reply::Closing(_)

@@ -84,7 +84,7 @@ impl Codec for Zelands {
             Reply::Bag(inventory) => show("chat", self.labels.list(inventory, world), out),
             Reply::Refused(_, refusal) => show("chat", refusal, out),
             Reply::Message(text) => message(text, out),
-            Reply::Closing(reason) if reason.is_news() => {
+            Reply::Closing(reason) if reason.should_tell_client() => {
                 show("screen", format_args!("Disconnected: {reason}"), out)
             }
             Reply::Closing(_)

@@ -187,7 +187,7 @@ impl Session {
             (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
             (State::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
-                avatar.command(Command::Enlist(party.as_ref().map(|party| party.id)));
+                avatar.command(Command::SetParty(party.as_ref().map(|party| party.id)));
                 self.writer.reply(Reply::Party(party.as_ref()), &hub.world);
                 self.party = party;
                 self.party_version = version;
@@ -208,7 +208,7 @@ impl Session {
             // A duplicate. A zone still has the player under this epoch, so the player must not be offered again.
             (State::Playing(avatar), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
                 if grant.character.id == avatar.character => {}
-            (_, message) => hub.bounce(self.id, message),
+            (_, message) => hub.handle_undelivered(self.id, message),
         }
     }
 
@@ -217,9 +217,10 @@ impl Session {
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
         let was_closed = self.is_closed();
         let grace_ms = u64::from(hub.world.accounts.grace_s) * 1000;
-        let may_return = grace_ms > 0 && reason.is_mishap() && self.writer.codec.client_kind().can_resume();
+        let may_return =
+            grace_ms > 0 && reason.is_connection_loss() && self.writer.codec.client_kind().can_resume();
         match &mut self.state {
-            State::Playing(avatar) if reason.is_urgent() => avatar.leave(Command::LeaveAtOnce),
+            State::Playing(avatar) if reason.leaves_at_once() => avatar.leave(Command::LeaveAtOnce),
             _ if was_closed => {}
             State::Playing(avatar) if may_return => avatar.wait(hub.active_ms + grace_ms),
             State::Playing(avatar) => avatar.leave(Command::Leave),

@@ -90,7 +90,7 @@ impl Session {
             }
             Notice::Teleported(place) => {
                 self.writer.reply(Reply::Placed { own, place, teleported: true }, world);
-                if self.writer.codec.client_kind().is_deaf() {
+                if self.writer.codec.client_kind().ignores_corrections() {
                     self.close(CloseReason::Teleported, hub);
                 }
             }

@@ -95,7 +95,7 @@ fn a_login_during_a_presence_request_is_in_the_report() {
     sim.run_until(sim.now_ms + 100);
     let hub = sim.hubs.get_mut(&di.hub).unwrap();
     hub.dispatch(sim.now_ms);
-    let lists_her = |envelope| matches!(envelope, Envelope::Directory(ToDirectory::Roll(_, all)) if all.iter().any(|it| it.session == di));
+    let lists_her = |envelope| matches!(envelope, Envelope::Directory(ToDirectory::PresenceReport(_, all)) if all.iter().any(|it| it.session == di));
     assert!(hub.poll_outgoing().any(lists_her));
 }
 

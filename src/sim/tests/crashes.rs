@@ -61,7 +61,6 @@ fn a_dead_boss_stays_dead_until_its_time_through_a_restart() {
     assert_eq!(restarted.now_ms - sim.now_ms, 24_900);
 }
 
-/// Pitfall 1.
 #[test]
 fn a_trade_is_whole_or_nothing_whenever_its_zones_or_the_server_crash() {
     let mut outcomes = Vec::new();
@@ -125,7 +124,7 @@ fn while_the_store_is_down_nothing_is_confirmed_and_players_still_move() {
     assert_eq!((sim[ada].answers().len(), sim[ada].count("coin")), (2, 99));
 }
 
-/// Pitfall 12. The harness itself checks that no two zones ever own the player.
+/// The harness itself checks that no two zones ever own the player.
 #[test]
 fn crossing_dropping_dying_respawning_and_disconnecting_within_a_few_ticks_applies_each_input_once() {
     for seed in 0..60 {

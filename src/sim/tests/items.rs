@@ -41,7 +41,6 @@ fn starting_items_are_given_once_and_gear_changes_stats() {
     assert_eq!(sim[back].view.bag(), sim[ada].view.bag());
 }
 
-/// Pitfall 2.
 #[test]
 fn splitting_and_merging_keep_the_count_at_every_limit() {
     let (mut sim, ada) = alone();
@@ -154,7 +153,6 @@ fn loot_is_the_killers_for_a_while() {
     assert_eq!(sim.ask(thief, crown), Ok(()));
 }
 
-/// Pitfall 3.
 #[test]
 fn one_query_gives_a_stacks_history_back_to_its_making() {
     let (mut sim, ada) = alone();
@@ -175,7 +173,6 @@ fn one_query_gives_a_stacks_history_back_to_its_making() {
     assert_eq!((coins.created, coins.destroyed, coins.held, coins.on_ground), (200, 5, 195, 0));
 }
 
-/// Pitfall 5.
 #[test]
 fn the_stored_data_levels_off_and_what_the_ledger_forgets_stays_in_the_totals() {
     let (mut sim, ada) = alone();
@@ -208,7 +205,6 @@ fn a_player_cannot_litter_without_limit_or_hold_up_a_stop_with_requests() {
     assert!(sim.sessions.is_empty());
 }
 
-/// Pitfall 30.
 #[test]
 fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
     let (sim, _) = alone();

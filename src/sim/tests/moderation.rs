@@ -244,7 +244,7 @@ fn a_shorter_ban_or_mute_does_not_replace_a_longer() {
     ];
     for kind in kinds {
         let ends =
-            [now_ms + 9000, now_ms + 5000, AccountAdminCommand::FOR_GOOD_MS, now_ms + 9000, 0, now_ms + 5000];
+            [now_ms + 9000, now_ms + 5000, AccountAdminCommand::FOREVER_MS, now_ms + 9000, 0, now_ms + 5000];
         let refused =
             ends.map(|until_ms| sim.command_account("Ada", kind(until_ms)) == AdminOutcome::AlreadyLonger);
         assert_eq!(refused, [false, true, false, true, false, false]);

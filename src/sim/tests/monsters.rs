@@ -58,7 +58,6 @@ fn a_wounded_npc_calls_those_of_its_faction_that_are_near_whichever_zone_owns_th
     assert_eq!(sim[ada].view.entities().filter(|npc| npc.target == sim[ada].id()).count(), 2);
 }
 
-/// Pitfall 14.
 #[test]
 fn an_npc_reaches_a_player_in_any_corner_of_a_pen() {
     // A pen from (30, 30) to (34, 34), which is open to the north-east.
@@ -76,7 +75,6 @@ fn an_npc_reaches_a_player_in_any_corner_of_a_pen() {
     }
 }
 
-/// Pitfall 14.
 #[test]
 fn an_npc_evades_an_attacker_that_it_could_not_reach_and_drops_nothing() {
     let mut sim = TestWorld::new(arena(PLAIN, &[("boss", DEN)]));
@@ -93,7 +91,6 @@ fn an_npc_evades_an_attacker_that_it_could_not_reach_and_drops_nothing() {
     assert_eq!((sim[sniper].named("boss").resource("hp"), sim.disk.contents().deaths), (20, 0));
 }
 
-/// Pitfall 16.
 #[test]
 fn an_npc_whose_target_has_vanished_calms_down_and_lets_its_zone_sleep() {
     let mut sim = TestWorld::new(arena(&format!("{PLAIN}, linger_s = 0"), &[("dummy", DEN)]));

@@ -65,7 +65,6 @@ fn those_of_a_party_who_are_near_share_experience_and_loot_and_cannot_fight_each
     assert_eq!((sim.ask(rival, crown.clone()), sim.ask(bob, crown)), (Err(Reason::Claimed), Ok(())));
 }
 
-/// Pitfall 24.
 #[test]
 fn the_shares_of_a_party_add_up_to_what_the_npc_is_worth() {
     let mut sim = TestWorld::new(arena(PLAIN, &[("rat", [64.5, 30.0])]));

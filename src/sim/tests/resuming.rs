@@ -6,7 +6,6 @@ use crate::sim::worlds::{field, ruled};
 use crate::sim::{TestWorld, point};
 use crate::wire::{Button, Hello, goodbye, notice};
 
-/// Pitfall 6.
 #[test]
 fn an_owner_is_never_already_logged_in_after_a_drop_a_silent_loss_or_a_crash() {
     let mut sim = TestWorld::new(field(""));

@@ -288,7 +288,7 @@ fn a_muted_player_is_not_heard_through_a_script() {
         }
         sim[client].shown().pop().unwrap().to_owned()
     };
-    sim.command_account("Ada", AccountAdminCommand::Mute { until_ms: AccountAdminCommand::FOR_GOOD_MS });
+    sim.command_account("Ada", AccountAdminCommand::Mute { until_ms: AccountAdminCommand::FOREVER_MS });
     assert_eq!(speak(&mut sim, ada, "muted"), "true");
     sim.leave(ada);
     ada = sim.rejoin("Ada", &secret);

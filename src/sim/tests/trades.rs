@@ -105,7 +105,6 @@ fn a_trade_goes_through_while_both_sides_cross_the_border_on_a_faulty_network() 
     }
 }
 
-/// Pitfall 30.
 #[test]
 fn items_that_fit_in_a_stack_fit_in_a_full_bag() {
     // Each has 100 coins in a stack of 120, and no free place.

@@ -98,7 +98,6 @@ fn a_client_id_resumes_its_player_and_the_stock_id_is_always_a_new_guest() {
     assert_eq!(sim.sessions.len(), 3);
 }
 
-/// Pitfall 19.
 #[test]
 fn boxes_and_text_of_any_length_pass_a_byte_at_a_time() {
     let mut sim = TestWorld::new(field(""));

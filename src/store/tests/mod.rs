@@ -77,9 +77,9 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         data_version: 0,
         start_points: Vec::new(),
         draft,
-        takes_any: true,
+        accepts_last_played: true,
         objection: None,
-        most_characters: 1,
+        max_characters: 1,
         starting_items: Vec::new(),
         force: None,
     };
@@ -111,7 +111,6 @@ fn granted(store: &mut impl Store, request: ToStore) -> Grant {
     }
 }
 
-/// Pitfall 8.
 fn twins_that_sign_up_in_one_commit_get_one_character(disk: &impl Disk) {
     let mut store = disk.store();
     let outcomes =
@@ -356,7 +355,6 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
     assert!(audit.faults.is_empty() && audit.folded_lines > 50, "{audit:?}");
 }
 
-/// Pitfall 5.
 #[test]
 fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();

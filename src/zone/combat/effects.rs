@@ -15,14 +15,15 @@ impl Combatant<'_> {
         let fresh = ActiveEffect {
             effect: effect.clone(),
             source,
-            beat_ms: now_ms + ActiveEffect::BEAT_MS,
+            next_damage_ms: now_ms + ActiveEffect::DAMAGE_INTERVAL_MS,
             until_ms: now_ms + effect.duration_ms,
         };
         match fighter.effects.iter_mut().find(|active| active.effect.id == effect.id) {
             Some(active) => {
                 fighter.has_redefined_effect |= active.effect != *effect;
-                let beat_ms = if active.effect.damage > 0 { active.beat_ms } else { fresh.beat_ms };
-                *active = ActiveEffect { beat_ms, ..fresh };
+                let next_damage_ms =
+                    if active.effect.damage > 0 { active.next_damage_ms } else { fresh.next_damage_ms };
+                *active = ActiveEffect { next_damage_ms, ..fresh };
             }
             None => add(&mut fighter.effects, fresh),
         }
@@ -48,19 +49,21 @@ impl Combatant<'_> {
         let now_ms = context.now_ms;
         let mut beats = Vec::new();
         for active in self.fighter.effects.iter_mut().filter(|active| active.effect.damage > 0) {
-            if active.beat_ms <= now_ms.min(active.until_ms) {
+            if active.next_damage_ms <= now_ms.min(active.until_ms) {
                 // After a stall the effect goes on from where it was. Nobody could react to all its damage at once.
-                let late_ms = now_ms - active.beat_ms;
-                if late_ms >= ActiveEffect::BEAT_MS {
-                    active.beat_ms += late_ms;
+                let late_ms = now_ms - active.next_damage_ms;
+                if late_ms >= ActiveEffect::DAMAGE_INTERVAL_MS {
+                    active.next_damage_ms += late_ms;
                     active.until_ms += late_ms;
                 }
-                active.beat_ms += ActiveEffect::BEAT_MS;
+                active.next_damage_ms += ActiveEffect::DAMAGE_INTERVAL_MS;
                 beats.push((active.source, active.effect.damage));
             }
             // A fighter that is being hurt is in a fight: it neither rests nor escapes by logging out.
-            self.fighter.calm_ms =
-                self.fighter.calm_ms.max(active.until_ms.min(active.beat_ms + ActiveEffect::BEAT_MS));
+            self.fighter.calm_ms = self
+                .fighter
+                .calm_ms
+                .max(active.until_ms.min(active.next_damage_ms + ActiveEffect::DAMAGE_INTERVAL_MS));
         }
         self.fighter.effects.retain(|active| now_ms < active.until_ms);
         let mut damage = Vec::new();

@@ -212,7 +212,6 @@ fn a_stunned_player_can_neither_move_nor_act_and_a_knock_back_carries_over_a_bor
     assert_eq!((sim[bob].at(), sim.handovers(bob)), (Vec2::new(56.5, 30.0), 1));
 }
 
-/// Pitfall 10.
 #[test]
 fn the_dead_lie_still_until_they_respawn_and_views_follow_them() {
     let (mut sim, ada, bob, id) = duel(PLAIN);
@@ -232,7 +231,6 @@ fn the_dead_lie_still_until_they_respawn_and_views_follow_them() {
     assert!(sim[bob].sees("Greeter").is_some());
 }
 
-/// Pitfall 16.
 #[test]
 fn a_fight_ends_when_the_other_side_has_gone_and_only_then_do_wounds_mend() {
     let (mut sim, ada, bob, id) =

@@ -1,4 +1,4 @@
-//! Pitfall 29: an NPC neither resets, nor heals, nor is helpless in an ordinary fight.
+//! An NPC neither resets, nor heals, nor is helpless in an ordinary fight.
 
 use glam::Vec2;
 
@@ -156,7 +156,6 @@ fn an_npc_evades_a_scripts_poison_on_its_way_home() {
     assert_eq!((health(&sim, ada), effects(ogre(&sim, ada))), (1000, &[][..]));
 }
 
-/// Pitfall 25.
 #[test]
 fn a_pause_of_the_server_does_not_end_its_fight() {
     let (mut sim, ada) = FIELD.with_ada([63.5, 30.0]);

@@ -1,4 +1,4 @@
-//! Pitfall 30: bonuses, penalties and the sizes of bodies add up to something sensible.
+//! Bonuses, penalties and the sizes of bodies add up to something sensible.
 
 use super::yard::{YARD, Yard, command, effects, ogre};
 use crate::client::{News, Request};

@@ -1,4 +1,4 @@
-//! Pitfall 23: heals and scripts obey safe areas and stuns, as attacks do.
+//! Heals and scripts obey safe areas and stuns, as attacks do.
 
 use super::yard::{YARD, Yard, command, command_on, effects, ogre};
 use crate::client::Request;

@@ -1,4 +1,4 @@
-//! Pitfalls 25 and 28: waits run their length, and no longer, whatever becomes of the player or the clock.
+//! Waits run their length, and no longer, whatever becomes of the player or the clock.
 
 use super::yard::{YARD, Yard, command, effects, ogre, pause};
 use crate::client::Request;
