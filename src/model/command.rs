@@ -9,9 +9,16 @@ use super::{
     Button, EntityId, Json, Message, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId,
 };
 
-/// A command for the zone that owns the player. Its numbers have not been validated.
+/// An entry of the numbered stream that a session sends to the zone that owns its player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
+    Client(ClientCommand),
+    Server(ServerCommand),
+}
+
+/// A command that a client may send. Its numbers have not been validated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ClientCommand {
     /// The client moved itself, and claims to be here.
     MoveTo(Vec3),
     /// The server runs the player in this direction until told otherwise. Zero stops the player.
@@ -36,6 +43,11 @@ pub enum Command {
     Item(ItemCommand),
     Trade(TradeCommand),
     Script(ScriptCommand),
+}
+
+/// A privileged command, which only the server makes. No protocol can decode one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ServerCommand {
     /// The directory has put the player in this party.
     SetParty(Option<PartyId>),
     /// From an operator: moves the player.
@@ -43,11 +55,9 @@ pub enum Command {
     /// From an operator: logs every handover of this player.
     Follow,
     /// From an operator: scripts cannot make the player speak until then.
-    Mute {
-        until_ms: u64,
-    },
+    Mute { until_ms: u64 },
     /// A placeholder for an abandoned command of this kind. It takes that command's number, and gets its answer.
-    Pass(Action),
+    Cancelled(Action),
     /// The client has disconnected. The player stops whatever it was doing, and waits under this session.
     AwaitReconnect(SessionId),
     /// Leaves the world once any fight is over.
@@ -106,6 +116,32 @@ impl Command {
 
     pub fn action(&self) -> Action {
         match self {
+            Self::Client(command) => command.action(),
+            Self::Server(command) => command.action(),
+        }
+    }
+
+    /// Whether the command may need a transaction, and so must wait until the store has answered the one before.
+    pub fn needs_store(&self) -> bool {
+        matches!(self, Self::Client(command) if command.needs_store())
+    }
+}
+
+impl From<ClientCommand> for Command {
+    fn from(command: ClientCommand) -> Self {
+        Self::Client(command)
+    }
+}
+
+impl From<ServerCommand> for Command {
+    fn from(command: ServerCommand) -> Self {
+        Self::Server(command)
+    }
+}
+
+impl ClientCommand {
+    pub fn action(&self) -> Action {
+        match self {
             Self::MoveTo(_) | Self::Steer(_) | Self::GoTo(_) | Self::Turn(_) | Self::ShowDirection(_) => {
                 Action::Move
             }
@@ -117,26 +153,19 @@ impl Command {
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
             Self::Script(_) => Action::Script,
-            Self::SetParty(_) => Action::Party,
-            Self::Pass(action) => *action,
-            Self::Teleport(_) | Self::Follow | Self::Mute { .. } => Action::Unknown,
-            Self::AwaitReconnect(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
 
-    /// Whether the command may need a transaction, and so must wait until the store has answered the one before.
     pub fn needs_store(&self) -> bool {
         matches!(self, Self::Item(_) | Self::Trade(_) | Self::Script(_))
     }
 
-    /// Whether the command is free of NaN and infinity, wherever a client can choose a number.
+    /// Whether the command is free of NaN and infinity.
     pub fn is_finite(&self) -> bool {
         match self {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
-            // An operator's destination is not a client's number.
-            Self::Teleport(_) => true,
             Self::Say(_)
             | Self::Target(_)
             | Self::Act(_)
@@ -145,14 +174,18 @@ impl Command {
             | Self::Respawn
             | Self::Item(_)
             | Self::Trade(_)
-            | Self::Script(_)
-            | Self::SetParty(_)
-            | Self::Follow
-            | Self::Mute { .. }
-            | Self::Pass(_)
-            | Self::AwaitReconnect(_)
-            | Self::Leave
-            | Self::LeaveAtOnce => true,
+            | Self::Script(_) => true,
+        }
+    }
+}
+
+impl ServerCommand {
+    pub fn action(self) -> Action {
+        match self {
+            Self::SetParty(_) => Action::Party,
+            Self::Cancelled(action) => action,
+            Self::Teleport(_) | Self::Follow | Self::Mute { .. } => Action::Unknown,
+            Self::AwaitReconnect(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }
 }

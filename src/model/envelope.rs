@@ -9,8 +9,8 @@ use super::{
     Account, AccountUpdate, AuthRequest, CharacterId, ChatLine, CloseReason, Command, Credential, EntityId,
     Epoch, Grant, GroundUpdate, HubId, Inventory, Kill, KillResult, Login, LoginOutcome, LoginRefusal,
     Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal,
-    RequestId, Saved, SavedState, Seq, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList,
-    Transaction, ZoneId, ZoneIncarnation,
+    RequestId, Saved, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry,
+    SpawnList, Transaction, ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -118,7 +118,7 @@ pub enum ToSession {
         until_ms: u64,
     },
     /// A command from an operator.
-    Command(Command),
+    Command(ServerCommand),
     /// The player's party. Of two such messages, the one with the higher number is the later.
     Party(u64, Option<Party>),
 }

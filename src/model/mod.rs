@@ -47,7 +47,7 @@ pub use character::{Character, CombatState, Owner, Ownership, Saved, SavedState,
 pub use chat::{Channel, ChatLine, Message};
 pub use close_reason::CloseReason;
 pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Receipt, Strike, Swing};
-pub use command::{Action, Command, ItemCommand, Notice, Order, TradeCommand};
+pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, Order, ServerCommand, TradeCommand};
 pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
 pub use envelope::{
     Batch, Broadcast, Envelope, Input, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore,

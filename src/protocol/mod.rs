@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, Channel, CloseReason, Command, Dialogue, Entity, EntityId, Inventory, LoginRefusal,
-    Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
+    Account, Action, Channel, ClientCommand, CloseReason, Dialogue, Entity, EntityId, Inventory,
+    LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
 };
 use crate::view::{Changes, Encoder, Table};
 
@@ -139,8 +139,8 @@ pub enum Request {
     Account(AccountRequest),
     Chat(Channel, String),
     Party(PartyRequest),
-    Command(Command),
-    Commands(Vec<Command>),
+    Command(ClientCommand),
+    Commands(Vec<ClientCommand>),
     /// Well formed, but from a later version of the protocol.
     Unknown,
 }
@@ -150,7 +150,7 @@ impl Request {
     pub fn action(&self) -> Action {
         match self {
             Self::Command(command) => command.action(),
-            Self::Commands(commands) => commands.first().map_or(Action::Unknown, Command::action),
+            Self::Commands(commands) => commands.first().map_or(Action::Unknown, ClientCommand::action),
             Self::Chat(..) => Action::Chat,
             Self::Party(_) => Action::Party,
             Self::Account(_) => Action::Account,

@@ -15,9 +15,9 @@ use super::recovery::{Recovery, Step};
 use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
-    Action, Body, CharacterId, Command, Entity, Envelope, Grant, Input, Log, Motion, Name, Notice, Ownership,
-    Pass, PendingTakeover, Player, PlayerLocation, PlayerQuery, Private, PrivateState, Seq, SessionHandoff,
-    SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    Action, Body, CharacterId, ClientCommand, Command, Entity, Envelope, Grant, Input, Log, Motion, Name,
+    Notice, Ownership, Pass, PendingTakeover, Player, PlayerLocation, PlayerQuery, Private, PrivateState,
+    Seq, ServerCommand, SessionHandoff, SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
 use crate::protocol::ClientKind;
 use crate::view::{Slot, Table};
@@ -117,9 +117,9 @@ impl Avatar {
         self.acknowledged = acknowledged;
         self.commands = commands.into();
         self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
-        self.command(Command::AwaitReconnect(self.session));
+        self.command(ServerCommand::AwaitReconnect(self.session));
         if self.state.player_script.muted_until_ms != muted_until_ms {
-            self.command(Command::Mute { until_ms: muted_until_ms });
+            self.command(ServerCommand::Mute { until_ms: muted_until_ms });
         }
     }
 
@@ -149,8 +149,8 @@ impl Avatar {
         matches!(self.phase, Phase::InWorld { .. })
     }
 
-    pub fn command(&mut self, command: Command) {
-        self.commands.push_back(command);
+    pub fn command(&mut self, command: impl Into<Command>) {
+        self.commands.push_back(command.into());
     }
 
     pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
@@ -163,18 +163,18 @@ impl Avatar {
     pub fn wait(&mut self, until_ms: u64) {
         if self.is_staying() {
             self.presence = Presence::Waiting { until_ms };
-            self.command(Command::AwaitReconnect(self.session));
+            self.command(ServerCommand::AwaitReconnect(self.session));
         } else {
-            self.leave(Command::Leave);
+            self.leave(ServerCommand::Leave);
         }
     }
 
-    pub fn leave(&mut self, command: Command) {
+    pub fn leave(&mut self, command: ServerCommand) {
         self.presence = Presence::Leaving;
         match self.phase {
             Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
-            Phase::InWorld { .. } if self.commands.back() != Some(&command) => {
-                if command == Command::LeaveAtOnce {
+            Phase::InWorld { .. } if self.commands.back() != Some(&command.into()) => {
+                if command == ServerCommand::LeaveAtOnce {
                     self.cancel_commands(Command::needs_store);
                 }
                 self.command(command);
@@ -196,11 +196,11 @@ impl Avatar {
             if self.failed_rejoins >= MAX_FAILED_REJOINS {
                 self.cancel_commands(|command| {
                     !matches!(command.action(), Action::Leave | Action::Party)
-                        && !matches!(command, Command::Mute { .. })
+                        && !matches!(command, Command::Server(ServerCommand::Mute { .. }))
                 });
             } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
                 // These attacks may have landed, and their targets will soon stop recognising a repeat.
-                self.cancel_commands(|command| matches!(command, Command::Act(_)));
+                self.cancel_commands(|command| matches!(command, Command::Client(ClientCommand::Act(_))));
             }
             if self.is_in_world() {
                 self.offer(hub, now_ms);
@@ -228,7 +228,7 @@ impl Avatar {
         let session = self.session;
         let entity = self.entity.id;
         if matches!(self.presence, Presence::Waiting { until_ms } if hub.active_ms >= until_ms) {
-            self.leave(Command::Leave);
+            self.leave(ServerCommand::Leave);
         }
         match &mut self.phase {
             Phase::HandingOff { takeover, pass, inbox, ask_ms } if now_ms >= *ask_ms => {
@@ -328,7 +328,7 @@ impl Avatar {
     /// Replaces the suspect commands with no-ops. Each keeps its number, under which the store may have applied it.
     fn cancel_commands(&mut self, is_suspect: impl Fn(&Command) -> bool) {
         for command in self.commands.iter_mut().filter(|command| is_suspect(command)) {
-            *command = Command::Pass(command.action());
+            *command = ServerCommand::Cancelled(command.action()).into();
         }
     }
 

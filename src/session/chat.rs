@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Hub;
 use super::avatar::Avatar;
 use crate::model::{
-    Channel, ChatLine, Command, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter, Refusal,
-    ScriptCommand, ToDirectory,
+    Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter,
+    Refusal, ScriptCommand, ToDirectory,
 };
 
 /// One connection's chat rate limit and mute.
@@ -29,7 +29,7 @@ impl ChatLimiter {
             return Err(Refusal::TooLong);
         }
         if let Some(command) = slash_command(&channel, &text, hub) {
-            return self.take_permit(hub, now_ms).map(|()| speaker.command(Command::Script(command)));
+            return self.take_permit(hub, now_ms).map(|()| speaker.command(ClientCommand::Script(command)));
         }
         if now_ms < self.muted_until_ms {
             return Err(Refusal::Muted);
@@ -39,7 +39,7 @@ impl ChatLimiter {
         let text: Arc<str> = text.into();
         hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
         match channel {
-            Channel::Say => speaker.command(Command::Say(text)),
+            Channel::Say => speaker.command(ClientCommand::Say(text)),
             Channel::World => {
                 hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
             }

@@ -12,8 +12,8 @@ use super::ledger::Cause;
 use super::transfer::Draft;
 use super::{KeyValueStore, StoreError, gate, inventory, names, schema, world};
 use crate::model::{
-    AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Command,
-    Envelope, Name, ToSession,
+    AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Envelope,
+    Name, ServerCommand, ToSession,
 };
 
 /// The result of an operator's command.
@@ -124,9 +124,9 @@ impl<B: Backend> KeyValueStore<B> {
                 return Ok(AdminOutcome::NotOnline);
             }
             CharacterAdminCommand::Kick { reason } => tell(ToSession::Close(CloseReason::Kicked(reason))),
-            CharacterAdminCommand::Follow => tell(ToSession::Command(Command::Follow)),
+            CharacterAdminCommand::Follow => tell(ToSession::Command(ServerCommand::Follow)),
             CharacterAdminCommand::Teleport(place, _) if session.is_some() => {
-                tell(ToSession::Command(Command::Teleport(place)))
+                tell(ToSession::Command(ServerCommand::Teleport(place)))
             }
             CharacterAdminCommand::Teleport(_, mut saved_state) => {
                 saved_state.condition = entry.presence.saved_state().condition;

@@ -6,8 +6,8 @@ use super::items::{pending_transactions, trading};
 use super::{TickContext, ZonePlayer, movement, player_combat, script};
 use crate::content::millis;
 use crate::model::{
-    Action, Command, Drive, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand, Notice,
-    Player, Refusal, Seq,
+    Action, ClientCommand, Command, Drive, EntityId, Event, Hook, HookCall, IdempotencyKey, Input,
+    ItemCommand, Notice, Player, Refusal, Seq, ServerCommand,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -26,7 +26,7 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
     }
     let must_wait = |seq: Seq, command: &Command| match command {
         _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, context) => true,
-        Command::Script(_)
+        Command::Client(ClientCommand::Script(_))
             if zone_player.script_commands == SCRIPTS_PER_TICK
                 || context.scripts.is_over_budget(context.tick) =>
         {
@@ -42,9 +42,14 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         Input::Command(seq, command) if must_wait(seq, &command) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
-            zone_player.script_commands += u8::from(matches!(command, Command::Script(_)));
+            zone_player.script_commands +=
+                u8::from(matches!(command, Command::Client(ClientCommand::Script(_))));
             let action = command.action();
-            if let Err(refusal) = apply(player, seq, command, context) {
+            let outcome = match command {
+                Command::Client(command) => apply_client_command(player, seq, command, context),
+                Command::Server(command) => apply_server_command(player, seq, command, context),
+            };
+            if let Err(refusal) = outcome {
                 player.refuse(action, refusal);
             }
         }
@@ -52,10 +57,10 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
     }
 }
 
-fn apply(
+fn apply_client_command(
     player: &mut Player,
     seq: Seq,
-    command: Command,
+    command: ClientCommand,
     context: &mut TickContext<'_>,
 ) -> Result<(), Refusal> {
     if !command.is_finite() {
@@ -64,51 +69,68 @@ fn apply(
     if player.entity.vitals.is_attacking && ends_auto_attack(&command, player) {
         player_combat::stop_attacking(player);
     }
+    if command.needs_store() && is_busy(player, seq, context) {
+        return Err(Refusal::Busy);
+    }
     match command {
-        Command::Steer(_) | Command::GoTo(_) if player.entity.is_dead() => return Err(Refusal::Dead),
-        Command::MoveTo(claim) => movement::claim(player, claim, context),
-        Command::Steer(direction) => movement::steer(player, direction),
-        Command::GoTo(destination) => player.body.drive = Drive::Seek(destination),
-        Command::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
-        Command::ShowDirection(direction) => player.entity.motion.direction = direction,
-        Command::Animate { id, value } => {
+        ClientCommand::Steer(_) | ClientCommand::GoTo(_) if player.entity.is_dead() => {
+            return Err(Refusal::Dead);
+        }
+        ClientCommand::MoveTo(claim) => movement::claim(player, claim, context),
+        ClientCommand::Steer(direction) => movement::steer(player, direction),
+        ClientCommand::GoTo(destination) => player.body.drive = Drive::Seek(destination),
+        ClientCommand::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
+        ClientCommand::ShowDirection(direction) => player.entity.motion.direction = direction,
+        ClientCommand::Animate { id, value } => {
             player.entity.events.push((context.now_ms, Event::Animation { id, value }))
         }
-        Command::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text))),
-        Command::Target(Some(id)) if !is_in_view(player, id, context) => return Err(Refusal::UnknownTarget),
-        Command::Target(target) => player.entity.target = target,
-        Command::Act(order) => player_combat::act(player, order, context)?,
-        Command::AutoAttack(order) => player_combat::auto_attack(player, order, context)?,
-        Command::StopAttack => player.state_mut().queued = None,
-        Command::Respawn => player_combat::respawn(player, context)?,
-        _ if command.needs_store() && is_busy(player, seq, context) => return Err(Refusal::Busy),
-        Command::Script(command) => script::player_hooks::command(player, seq, command, context)?,
-        Command::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
+        ClientCommand::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text))),
+        ClientCommand::Target(Some(id)) if !is_in_view(player, id, context) => {
+            return Err(Refusal::UnknownTarget);
+        }
+        ClientCommand::Target(target) => player.entity.target = target,
+        ClientCommand::Act(order) => player_combat::act(player, order, context)?,
+        ClientCommand::AutoAttack(order) => player_combat::auto_attack(player, order, context)?,
+        ClientCommand::StopAttack => player.state_mut().queued = None,
+        ClientCommand::Respawn => player_combat::respawn(player, context)?,
+        ClientCommand::Script(command) => script::player_hooks::command(player, seq, command, context)?,
+        ClientCommand::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
             script::player_hooks::begin(player, seq, hook_call, context)?
         }
-        Command::Item(command) => {
+        ClientCommand::Item(command) => {
             pending_transactions::begin_item_command(player, seq, command, context.world, context.now_ms)
         }
-        Command::Trade(command) => trading::apply(player, seq, command, context)?,
-        Command::SetParty(party) => player.entity.vitals_mut().party = party,
-        Command::Teleport(to) => movement::relocate(player, to, context),
-        Command::Follow => player.body.is_followed = true,
-        Command::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
-        Command::Pass(Action::Move | Action::Animate | Action::Unknown) => {}
-        Command::Pass(action)
+        ClientCommand::Trade(command) => trading::apply(player, seq, command, context)?,
+    }
+    Ok(())
+}
+
+fn apply_server_command(
+    player: &mut Player,
+    seq: Seq,
+    command: ServerCommand,
+    context: &mut TickContext<'_>,
+) -> Result<(), Refusal> {
+    match command {
+        ServerCommand::SetParty(party) => player.entity.vitals_mut().party = party,
+        ServerCommand::Teleport(to) => movement::relocate(player, to, context),
+        ServerCommand::Follow => player.body.is_followed = true,
+        ServerCommand::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
+        ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {}
+        ServerCommand::Cancelled(action)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
         {
             player.notices.push(Notice::Done(action))
         }
-        Command::Pass(_) => return Err(Refusal::Busy),
-        Command::AwaitReconnect(session) => {
-            movement::stop(player);
+        ServerCommand::Cancelled(_) => return Err(Refusal::Busy),
+        ServerCommand::AwaitReconnect(session) => {
+            stop_acting(player);
             player.session = session;
             player.entity.motion.direction = Vec3::ZERO;
             player.state_mut().queued = None;
         }
-        Command::Leave => leave(player, context.now_ms + millis(context.world.combat.linger_s)),
-        Command::LeaveAtOnce => leave(player, context.now_ms),
+        ServerCommand::Leave => leave(player, context.now_ms + millis(context.world.combat.linger_s)),
+        ServerCommand::LeaveAtOnce => leave(player, context.now_ms),
     }
     Ok(())
 }
@@ -130,23 +152,27 @@ fn scripted_use(
 }
 
 /// Whether a command ends an auto-attack.
-fn ends_auto_attack(command: &Command, Player { entity, state, .. }: &Player) -> bool {
+fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Player) -> bool {
     match command {
-        Command::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
-        Command::Steer(direction) => *direction != Vec2::ZERO,
-        Command::Target(target) => state.auto_attack.is_some_and(|order| order.target != *target),
-        Command::GoTo(_)
-        | Command::StopAttack
-        | Command::AwaitReconnect(_)
-        | Command::Leave
-        | Command::LeaveAtOnce => true,
+        ClientCommand::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
+        ClientCommand::Steer(direction) => *direction != Vec2::ZERO,
+        ClientCommand::Target(target) => state.auto_attack.is_some_and(|order| order.target != *target),
+        ClientCommand::GoTo(_) | ClientCommand::StopAttack => true,
         _ => false,
     }
 }
 
 fn leave(player: &mut Player, by_ms: u64) {
-    movement::stop(player);
+    stop_acting(player);
     player.state_mut().leaves_by_ms = Some(by_ms);
+}
+
+/// Ends the auto-attack and the movement of a player whose client has gone.
+fn stop_acting(player: &mut Player) {
+    if player.entity.vitals.is_attacking {
+        player_combat::stop_attacking(player);
+    }
+    movement::stop(player);
 }
 
 pub fn drop_lost_target(player: &mut Player, context: &TickContext<'_>) {

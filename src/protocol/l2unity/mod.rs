@@ -9,8 +9,8 @@ use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
 use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
 use crate::content::{Settings, World};
 use crate::model::{
-    Action, Button, Channel, CloseReason, Command, Entity, EntityId, Event, Goal, Hit, Kind, LoginRefusal,
-    Message, Motion, Order, Outcome,
+    Action, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event, Goal, Hit, Kind,
+    LoginRefusal, Message, Motion, Order, Outcome,
 };
 use crate::view::{Change, Changes, Encoder, Slot};
 
@@ -191,18 +191,18 @@ fn request(packet: ClientPacket) -> Request {
         }
         ClientPacket::SendMessage { text } => return Request::Chat(Channel::World, text),
         ClientPacket::LoadWorld {} => return Request::Enter,
-        ClientPacket::RequestMove { x, y, z } => Command::MoveTo(Vec3::new(x, y, z)),
-        ClientPacket::RequestRotate { angle } => Command::Turn(angle),
-        ClientPacket::RequestAnim { anim, value } => Command::Animate { id: anim, value },
-        ClientPacket::RequestMoveDirection { x, y, z } => Command::ShowDirection(Vec3::new(x, y, z)),
+        ClientPacket::RequestMove { x, y, z } => ClientCommand::MoveTo(Vec3::new(x, y, z)),
+        ClientPacket::RequestRotate { angle } => ClientCommand::Turn(angle),
+        ClientPacket::RequestAnim { anim, value } => ClientCommand::Animate { id: anim, value },
+        ClientPacket::RequestMoveDirection { x, y, z } => ClientCommand::ShowDirection(Vec3::new(x, y, z)),
         ClientPacket::RequestSetTarget { target } => {
-            Command::Target((target != NO_TARGET).then_some(EntityId(target)))
+            ClientCommand::Target((target != NO_TARGET).then_some(EntityId(target)))
         }
         ClientPacket::RequestAttack { target, attack_type } => {
             let button = Button::ALL.get(usize::from(attack_type)).copied().unwrap_or(Button::Primary);
-            Command::Act(Order::new(button, (target != NO_TARGET).then_some(EntityId(target))))
+            ClientCommand::Act(Order::new(button, (target != NO_TARGET).then_some(EntityId(target))))
         }
-        ClientPacket::RequestAutoAttack {} => Command::AutoAttack(Order::new(Button::Primary, None)),
+        ClientPacket::RequestAutoAttack {} => ClientCommand::AutoAttack(Order::new(Button::Primary, None)),
     };
     Request::Command(command)
 }

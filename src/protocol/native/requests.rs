@@ -9,8 +9,8 @@ use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
 use crate::content::CharacterOptions;
 use crate::model::{
-    Button, Channel, CloseReason, Command, EntityId, ItemCommand, Order, PartyRequest, ScriptCommand, Secret,
-    Seq, StackId, TradeCommand,
+    Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand, Order, PartyRequest, ScriptCommand,
+    Secret, Seq, StackId, TradeCommand,
 };
 use crate::protocol::{AccountRequest, LoginRequest, Proof, Reach, Request};
 
@@ -23,20 +23,20 @@ pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, 
 }
 
 fn request(kind: Kind) -> Result<Request, CloseReason> {
-    let item = |command| Request::Command(Command::Item(command));
-    let trade = |command| Request::Command(Command::Trade(command));
-    let script = |command| Request::Command(Command::Script(command));
+    let item = |command| Request::Command(ClientCommand::Item(command));
+    let trade = |command| Request::Command(ClientCommand::Trade(command));
+    let script = |command| Request::Command(ClientCommand::Script(command));
     Ok(match kind {
         Kind::Hello(hello) => Request::Login(login(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
-        Kind::MoveTo(point) => Request::Command(Command::MoveTo(point.into())),
-        Kind::Steer(point) => Request::Command(Command::Steer(Vec2::new(point.x, point.z))),
-        Kind::GoTo(point) => Request::Command(Command::GoTo(point.into())),
-        Kind::Turn(heading) => Request::Command(Command::Turn(heading)),
-        Kind::ShowDirection(point) => Request::Command(Command::ShowDirection(point.into())),
+        Kind::MoveTo(point) => Request::Command(ClientCommand::MoveTo(point.into())),
+        Kind::Steer(point) => Request::Command(ClientCommand::Steer(Vec2::new(point.x, point.z))),
+        Kind::GoTo(point) => Request::Command(ClientCommand::GoTo(point.into())),
+        Kind::Turn(heading) => Request::Command(ClientCommand::Turn(heading)),
+        Kind::ShowDirection(point) => Request::Command(ClientCommand::ShowDirection(point.into())),
         Kind::Animate(wire::Animation { id, value }) => {
             let id = id.try_into().map_err(|_| malformed(format!("the animation id {id} is over 255")))?;
-            Request::Command(Command::Animate { id, value })
+            Request::Command(ClientCommand::Animate { id, value })
         }
         Kind::Chat(chat) => {
             let channel = match wire::Channel::try_from(chat.channel) {
@@ -48,13 +48,15 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
             };
             Request::Chat(channel, chat.text)
         }
-        Kind::Target(id) => Request::Command(Command::Target(entity(id))),
-        Kind::Act(message) => order(message).map(Command::Act).map_or(Request::Unknown, Request::Command),
-        Kind::AutoAttack(message) => {
-            order(message).map(Command::AutoAttack).map_or(Request::Unknown, Request::Command)
+        Kind::Target(id) => Request::Command(ClientCommand::Target(entity(id))),
+        Kind::Act(message) => {
+            order(message).map(ClientCommand::Act).map_or(Request::Unknown, Request::Command)
         }
-        Kind::StopAttack(_) => Request::Command(Command::StopAttack),
-        Kind::Respawn(_) => Request::Command(Command::Respawn),
+        Kind::AutoAttack(message) => {
+            order(message).map(ClientCommand::AutoAttack).map_or(Request::Unknown, Request::Command)
+        }
+        Kind::StopAttack(_) => Request::Command(ClientCommand::StopAttack),
+        Kind::Respawn(_) => Request::Command(ClientCommand::Respawn),
         Kind::Equip(id) => item(ItemCommand::Equip(stack(&id)?)),
         Kind::Unequip(id) => item(ItemCommand::Unequip(stack(&id)?)),
         Kind::Consume(id) => item(ItemCommand::Use(stack(&id)?)),

@@ -21,7 +21,8 @@ pub use self::stock::StockEncoder;
 use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
 use crate::content::World;
 use crate::model::{
-    Button, CloseReason, Command, Entity, EntityId, ItemCommand, Message, Order, Refusal, Secret, forward,
+    Button, ClientCommand, CloseReason, Entity, EntityId, ItemCommand, Message, Order, Refusal, Secret,
+    forward,
 };
 use crate::view::Changes;
 
@@ -122,7 +123,7 @@ impl Zelands {
             };
         };
         let act = |button| {
-            Request::Command(Command::Act(Order { is_free_aimed: true, ..Order::new(button, None) }))
+            Request::Command(ClientCommand::Act(Order { is_free_aimed: true, ..Order::new(button, None) }))
         };
         let request = match name {
             "PlayerConnected" => return Ok(self.connect(amp_box, &context)),
@@ -134,7 +135,7 @@ impl Zelands {
             }
             "PlayerMoved" => moved(amp_box, &context)?,
             "PlayerMoving" => {
-                Request::Command(Command::Steer(Vec2::new(amp_box.number("x")?, amp_box.number("y")?)))
+                Request::Command(ClientCommand::Steer(Vec2::new(amp_box.number("x")?, amp_box.number("y")?)))
             }
             "PlayerPrimaryAction" => act(Button::Primary),
             "PlayerSecondaryAction" => act(Button::Secondary),
@@ -187,14 +188,14 @@ fn moved(amp_box: &AmpBox<'_>, Context { world, player, .. }: &Context<'_>) -> R
         let y = entity.motion.place.position.y;
         terrain.ground(Vec3::new(to.x, y, to.y)).map_or(y, |ground| ground.y)
     };
-    let mut commands = vec![Command::MoveTo(Vec3::new(to.x, player.map_or(0.0, ground), to.y))];
+    let mut commands = vec![ClientCommand::MoveTo(Vec3::new(to.x, player.map_or(0.0, ground), to.y))];
     let status = amp_box.get("status");
     if let Some((facing, is_walking)) = status.or(amp_box.get("orientation")).and_then(Facing::parse) {
         // An orientation alone does not say when the player stops.
         let direction = if is_walking && status.is_some() { forward(facing.heading()) } else { Vec2::ZERO };
         commands.extend([
-            Command::Turn(facing.heading()),
-            Command::ShowDirection(Vec3::new(direction.x, 0.0, direction.y)),
+            ClientCommand::Turn(facing.heading()),
+            ClientCommand::ShowDirection(Vec3::new(direction.x, 0.0, direction.y)),
         ]);
     }
     Ok(Request::Commands(commands))
@@ -204,7 +205,7 @@ fn item(command: Option<ItemCommand>, context: &mut Context<'_>) -> Request {
     if command.is_none() {
         show("chat", Refusal::NoSuchItem, context.out);
     }
-    command.map_or(Request::Nothing, |command| Request::Command(Command::Item(command)))
+    command.map_or(Request::Nothing, |command| Request::Command(ClientCommand::Item(command)))
 }
 
 fn message(message: &Message, out: &mut Vec<u8>) {

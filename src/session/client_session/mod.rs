@@ -17,7 +17,7 @@ use super::login_attempt::LoginAttempt;
 use super::sent_state::SentState;
 use super::{Entropy, Hub};
 use crate::model::{
-    CloseReason, Command, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, SessionId,
+    CloseReason, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, ServerCommand, SessionId,
     ToDirectory, ToSession,
 };
 use crate::protocol::{Protocol, Reply};
@@ -179,7 +179,7 @@ impl Session {
             }
             (State::Playing(avatar), ToSession::Mute { until_ms }) => {
                 self.chat_limiter.muted_until_ms = until_ms;
-                avatar.command(Command::Mute { until_ms });
+                avatar.command(ServerCommand::Mute { until_ms });
             }
             (State::Playing(avatar), ToSession::Located(question, whereabouts)) => {
                 avatar.handle_located(question, whereabouts)
@@ -187,7 +187,7 @@ impl Session {
             (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
             (State::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
-                avatar.command(Command::SetParty(party.as_ref().map(|party| party.id)));
+                avatar.command(ServerCommand::SetParty(party.as_ref().map(|party| party.id)));
                 self.writer.reply(Reply::Party(party.as_ref()), &hub.world);
                 self.party = party;
                 self.party_version = version;
@@ -220,10 +220,10 @@ impl Session {
         let may_return =
             grace_ms > 0 && reason.is_connection_loss() && self.writer.codec.client_kind().can_resume();
         match &mut self.state {
-            State::Playing(avatar) if reason.leaves_at_once() => avatar.leave(Command::LeaveAtOnce),
+            State::Playing(avatar) if reason.leaves_at_once() => avatar.leave(ServerCommand::LeaveAtOnce),
             _ if was_closed => {}
             State::Playing(avatar) if may_return => avatar.wait(hub.active_ms + grace_ms),
-            State::Playing(avatar) => avatar.leave(Command::Leave),
+            State::Playing(avatar) => avatar.leave(ServerCommand::Leave),
             // The store may be creating an account, whose secret the client must hear first.
             State::LoggingIn(attempt) if attempt.is_under_way() => {
                 self.input.clear();
