@@ -28,6 +28,7 @@ mod party;
 mod player;
 mod rate_limiter;
 mod refusal;
+mod retry;
 pub mod rng_seed;
 mod script;
 mod snapshot;
@@ -72,6 +73,7 @@ pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
 pub use player::{PendingTransaction, Player, PrivateState, Task};
 pub use rate_limiter::{KeyedRateLimiter, Rate, RateLimiter};
 pub use refusal::Refusal;
+pub use retry::RetryTimer;
 pub use script::{
     Dialogue, Json, PlayerScriptState, RemoteEffect, RemoteEffectId, ScriptCommand, ScriptData, ScriptEffect,
     ScriptState,

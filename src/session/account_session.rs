@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use super::{Entropy, Hub, RETRY_MS};
+use super::{Entropy, Hub};
 use crate::model::{
     Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, Credential, Envelope,
-    LoginRefusal, Message, Name, Pass, Refusal, RequestId, Secret, SessionId, ToStore,
+    LoginRefusal, Message, Name, Pass, Refusal, RequestId, RetryTimer, Secret, SessionId, ToStore,
 };
 use crate::protocol::AccountRequest;
 
@@ -35,7 +35,7 @@ enum Step {
     Authenticator(Option<AuthCheck>),
     Store {
         change: AccountChange,
-        ask_ms: u64,
+        retry: RetryTimer,
     },
 }
 
@@ -56,7 +56,7 @@ impl AccountSession {
     /// Checks a client's request and queues it.
     pub fn enqueue(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
         let parse_name = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
-        let store = |change| Step::Store { change, ask_ms: 0 };
+        let store = |change| Step::Store { change, retry: RetryTimer::NORMAL };
         let step = match request {
             _ if self.waiting.len() == MAX_WAITING => {
                 return Err(Refusal::Busy);
@@ -100,13 +100,13 @@ impl AccountSession {
                     ));
                 }
             }
-            Step::Store { change, ask_ms } if now_ms >= *ask_ms => {
-                *ask_ms = now_ms + RETRY_MS;
-                let account_update =
-                    AccountUpdate { request_id, session, pass, at_ms: now_ms, change: change.clone() };
-                hub.send(Envelope::Store(ToStore::AccountUpdate(account_update.into())));
+            Step::Store { change, retry } => {
+                if retry.poll(now_ms) {
+                    let account_update =
+                        AccountUpdate { request_id, session, pass, at_ms: now_ms, change: change.clone() };
+                    hub.send(Envelope::Store(ToStore::AccountUpdate(account_update.into())));
+                }
             }
-            Step::Store { .. } => {}
         }
     }
 
@@ -120,7 +120,7 @@ impl AccountSession {
             (Ok(Credential::Password(hash)), Some(PendingUpdate { step, new_secret: Some(secret), .. })) => {
                 *step = Step::Store {
                     change: AccountChange::Password { hash, secret: secret.digest() },
-                    ask_ms: 0,
+                    retry: RetryTimer::NORMAL,
                 };
                 Ok(())
             }

@@ -10,14 +10,14 @@ use std::sync::Arc;
 use fastrand::Rng;
 use tracing::warn;
 
+use super::Hub;
 use super::player_spawn::spawn_player;
 use super::recovery::{Recovery, Step};
-use super::{Hub, RETRY_MS};
 use crate::content::World;
 use crate::model::{
     Action, Body, CharacterId, ClientCommand, Command, Entity, Envelope, Grant, Input, Log, Motion, Name,
     Notice, Ownership, Pass, PendingTakeover, Player, PlayerLocation, PlayerQuery, Private, PrivateState,
-    Seq, ServerCommand, SessionHandoff, SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    RetryTimer, Seq, ServerCommand, SessionHandoff, SessionId, Strike, ToStore, ToZone, ZoneId, share,
 };
 use crate::protocol::ClientKind;
 use crate::view::{Slot, Table};
@@ -58,11 +58,11 @@ enum Phase {
     /// Logged in, and not yet offered to a zone.
     Unplaced,
     /// Being given back to the store without having been in a zone.
-    Abandoning { ask_ms: u64 },
+    Abandoning { retry: RetryTimer },
     /// Offered to a zone, or shown by one.
     InWorld { inbox: ZoneId, recovery: Recovery },
     /// Being handed to another session, so the player's state no longer changes.
-    HandingOff { takeover: PendingTakeover, pass: Pass, inbox: ZoneId, ask_ms: u64 },
+    HandingOff { takeover: PendingTakeover, pass: Pass, inbox: ZoneId, retry: RetryTimer },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,7 +128,7 @@ impl Avatar {
         if let Phase::InWorld { inbox, .. } = self.phase
             && self.is_staying()
         {
-            self.phase = Phase::HandingOff { takeover, pass, inbox, ask_ms: 0 };
+            self.phase = Phase::HandingOff { takeover, pass, inbox, retry: RetryTimer::NORMAL };
             self.tick(hub, now_ms);
         }
     }
@@ -172,7 +172,7 @@ impl Avatar {
     pub fn leave(&mut self, command: ServerCommand) {
         self.presence = Presence::Leaving;
         match self.phase {
-            Phase::Unplaced => self.phase = Phase::Abandoning { ask_ms: 0 },
+            Phase::Unplaced => self.phase = Phase::Abandoning { retry: RetryTimer::NORMAL },
             Phase::InWorld { .. } if self.commands.back() != Some(&command.into()) => {
                 if command == ServerCommand::LeaveAtOnce {
                     self.cancel_commands(Command::needs_store);
@@ -231,8 +231,10 @@ impl Avatar {
             self.leave(ServerCommand::Leave);
         }
         match &mut self.phase {
-            Phase::HandingOff { takeover, pass, inbox, ask_ms } if now_ms >= *ask_ms => {
-                *ask_ms = now_ms + RETRY_MS;
+            Phase::HandingOff { takeover, pass, inbox, retry } => {
+                if !retry.poll(now_ms) {
+                    return;
+                }
                 hub.send(Envelope::Store(ToStore::HandOff(Box::new(SessionHandoff {
                     from: session,
                     takeover: *takeover,
@@ -247,11 +249,12 @@ impl Avatar {
                     heard: self.heard,
                 }))));
             }
-            Phase::Abandoning { ask_ms } if now_ms >= *ask_ms => {
-                *ask_ms = now_ms + RETRY_MS;
-                hub.send(Envelope::Store(ToStore::Abandon { character, session }));
+            Phase::Abandoning { retry } => {
+                if retry.poll(now_ms) {
+                    hub.send(Envelope::Store(ToStore::Abandon { character, session }));
+                }
             }
-            Phase::Unplaced | Phase::Abandoning { .. } | Phase::HandingOff { .. } => {}
+            Phase::Unplaced => {}
             Phase::InWorld { inbox, recovery } => {
                 match recovery.poll(now_ms) {
                     Some(Step::AskZone(query)) => hub.send(Envelope::Zone(*inbox, ToZone::Locate(query))),

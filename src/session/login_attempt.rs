@@ -1,11 +1,11 @@
 //! One login attempt. It asks the authenticator if necessary, then the store, and waits for any other session that
 //! still holds the character.
 
-use super::{Entropy, Hub, RETRY_MS};
+use super::{Entropy, Hub};
 use crate::content::{CharacterOptions, World};
 use crate::model::{
     Account, AuthCheck, CharacterId, Credential, Envelope, Login, LoginRefusal, Name, Pass, PendingTakeover,
-    Play, RequestId, Secret, SessionId, ToSession, ToStore,
+    Play, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
 };
 use crate::protocol::{LoginRequest, Proof, Reach};
 
@@ -19,7 +19,7 @@ pub struct LoginAttempt {
     new_secret: Option<Secret>,
     pub reach: Reach,
     /// When to ask the store next; `None` until the authenticator has answered.
-    ask_ms: Option<u64>,
+    retry: Option<RetryTimer>,
     /// The session that holds the character, and when that was first found, by the hub's active time.
     held: Option<(SessionId, u64)>,
 }
@@ -48,7 +48,7 @@ impl LoginAttempt {
                 Some(Play { accepts_last_played, ..play_request(name.clone()?, options, entropy, world)? });
         }
         let auth_check = attempt.set_credentials(proof, name, entropy.secret(), world)?;
-        attempt.ask_ms = auth_check.is_none().then_some(0);
+        attempt.retry = auth_check.is_none().then_some(RetryTimer::NORMAL);
         Ok((attempt, auth_check))
     }
 
@@ -81,7 +81,7 @@ impl LoginAttempt {
             client_version: None,
             play: None,
         };
-        Self { login, new_secret: None, reach, ask_ms: Some(0), held: None }
+        Self { login, new_secret: None, reach, retry: Some(RetryTimer::NORMAL), held: None }
     }
 
     /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
@@ -139,7 +139,7 @@ impl LoginAttempt {
 
     /// Whether the store may already have received the request.
     pub fn is_under_way(&self) -> bool {
-        self.ask_ms.is_some()
+        self.retry.is_some()
     }
 
     /// Takes the credential that the authenticator has verified.
@@ -148,12 +148,11 @@ impl LoginAttempt {
             *own = Some(credential.clone());
         }
         self.login.shown = Some(credential);
-        self.ask_ms = Some(0);
+        self.retry = Some(RetryTimer::NORMAL);
     }
 
     pub fn ask_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
-        if self.ask_ms.is_some_and(|ask_ms| now_ms >= ask_ms) {
-            self.ask_ms = Some(now_ms + RETRY_MS);
+        if self.retry.as_mut().is_some_and(|retry| retry.poll(now_ms)) {
             self.login.at_ms = now_ms;
             hub.send(Envelope::Store(ToStore::Login(Box::new(self.login.clone()))));
         }
@@ -161,7 +160,7 @@ impl LoginAttempt {
 
     /// Handles a character that `holder` still has. A proven owner asks that session to yield, and forces it out
     /// after [`YIELD_MS`]. A bare name proves nothing, so such a login only waits in case the holder is logging out.
-    pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub, now_ms: u64) -> Result<(), LoginRefusal> {
+    pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub) -> Result<(), LoginRefusal> {
         self.held.take_if(|(earlier, _)| *earlier != holder);
         let (_, since_ms) = *self.held.get_or_insert((holder, hub.active_ms));
         let has_waited = hub.active_ms >= since_ms + YIELD_MS;
@@ -177,7 +176,7 @@ impl LoginAttempt {
         } else if has_waited {
             return Err(LoginRefusal::AlreadyOnline);
         }
-        self.ask_ms = Some(now_ms);
+        self.retry = Some(RetryTimer::NORMAL);
         Ok(())
     }
 

@@ -20,6 +20,3 @@ pub use self::client_session::Session;
 pub use self::directory::Directory;
 pub use self::entropy::Entropy;
 pub use self::hub::Hub;
-
-/// How long a request to the store waits for its answer before it is sent again.
-const RETRY_MS: u64 = 1000;

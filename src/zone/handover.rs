@@ -13,19 +13,19 @@ use super::items::pending_transactions;
 use super::player_lookup::Departures;
 use super::saving::{saved, saved_state_of};
 use super::stalls::Stall;
-use super::{Phase, RETRY_MS, Zone, ZonePlayer};
+use super::{Phase, Zone, ZonePlayer};
 use crate::content::World;
 use crate::model::{
-    CharacterId, Envelope, Marker, Owner, Ownership, Player, Rate, RateLimiter, ToStore, ToZone, ZoneId,
-    ZoneIncarnation,
+    CharacterId, Envelope, Marker, Owner, Ownership, Player, Rate, RateLimiter, RetryTimer, ToStore, ToZone,
+    ZoneId, ZoneIncarnation,
 };
 
 /// How many handovers a zone logs at the info level. The rest are logged at the debug level.
 const LOG_RATE: Rate = Rate::new(10, 300);
 /// How long a marker stands in for a player that has been handed over.
 const MARKER_LIFE_MS: u64 = 1000;
-/// How soon an unanswered claim is repeated: while the old zone's marker still stands in for the player.
-const CLAIM_RETRY_MS: u64 = 300;
+/// How long an offer waits for its claim before the zone takes the player back, and before it offers the player again.
+const OFFER_TIMEOUT_MS: u64 = 1000;
 
 /// Where a player is in a handover. In every state but `Held` the player is frozen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,9 +35,9 @@ pub enum HandoverState {
     /// The zone has offered the player to `to`, and waits for the store to name the new owner.
     Offered { to: ZoneId, at_ms: u64 },
     /// The offer went unanswered, and the zone is claiming the player back.
-    Reclaiming { asked_ms: u64 },
+    Reclaiming { retry: RetryTimer },
     /// The player has left the world, and its last save is not yet confirmed.
-    Releasing { asked_ms: Option<u64> },
+    Releasing { retry: RetryTimer },
 }
 
 impl HandoverState {
@@ -68,7 +68,8 @@ pub struct Handovers {
 struct Arrival {
     player: Player,
     from: Option<ZoneId>,
-    asked_ms: Option<u64>,
+    /// Repeats the claim while the old zone's marker still stands in for the player.
+    retry: RetryTimer,
 }
 
 impl Handovers {
@@ -103,7 +104,9 @@ impl Zone {
         let zone_player = self.players.get(&player.entity.id).map(|zone_player| &zone_player.player);
         let arrival = self.handovers.arrival(player.character);
         if zone_player.into_iter().chain(arrival).all(|held| held.entity.epoch < player.entity.epoch) {
-            self.handovers.arrivals.insert(player.character, Arrival { player, from, asked_ms: None });
+            self.handovers
+                .arrivals
+                .insert(player.character, Arrival { player, from, retry: RetryTimer::FAST });
             self.claim_arrivals(now_ms);
         }
     }
@@ -111,10 +114,10 @@ impl Zone {
     /// Sends the store each claim that is due.
     pub(super) fn claim_arrivals(&mut self, now_ms: u64) {
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
-        let arrivals = self.handovers.arrivals.values_mut();
-        for arrival in arrivals.filter(|arrival| is_due(arrival.asked_ms, CLAIM_RETRY_MS, now_ms)) {
-            arrival.asked_ms = Some(now_ms);
-            self.outbox.push(claim(&arrival.player, zone_incarnation, &self.world));
+        for arrival in self.handovers.arrivals.values_mut() {
+            if arrival.retry.poll(now_ms) {
+                self.outbox.push(claim(&arrival.player, zone_incarnation, &self.world));
+            }
         }
     }
 
@@ -136,22 +139,21 @@ impl Zone {
                     let offer = ToZone::Offer { player: Box::new(player.clone()), from: Some(self.id) };
                     self.outbox.push(Envelope::Zone(to, offer));
                 }
-                HandoverState::Offered { at_ms: asked_ms, .. } | HandoverState::Reclaiming { asked_ms }
-                    if is_due(Some(asked_ms), RETRY_MS, now_ms) =>
-                {
-                    *handover = HandoverState::Reclaiming { asked_ms: now_ms };
+                HandoverState::Offered { at_ms, .. } if now_ms >= at_ms + OFFER_TIMEOUT_MS => {
+                    *handover = HandoverState::Reclaiming { retry: RetryTimer::NORMAL.sent_at(now_ms) };
                     self.outbox.push(claim(player, zone_incarnation, world));
                 }
-                HandoverState::Releasing { asked_ms } if is_due(asked_ms, RETRY_MS, now_ms) => {
-                    *handover = HandoverState::Releasing { asked_ms: Some(now_ms) };
-                    self.outbox.push(Envelope::Store(ToStore::Release {
-                        character: player.character,
-                        epoch: player.entity.epoch,
-                        zone: self.id,
-                        saved_state: saved_state_of(player, world),
-                    }));
+                HandoverState::Held { .. } | HandoverState::Offered { .. } => {}
+                HandoverState::Reclaiming { ref mut retry } => {
+                    if retry.poll(now_ms) {
+                        self.outbox.push(claim(player, zone_incarnation, world));
+                    }
                 }
-                _ => {}
+                HandoverState::Releasing { ref mut retry } => {
+                    if retry.poll(now_ms) {
+                        self.outbox.push(release(player, self.id, world));
+                    }
+                }
             }
         }
     }
@@ -194,7 +196,7 @@ impl Zone {
                 zone = self.name,
                 "a handover went unanswered; the player stays here"
             );
-            self.admit(player, owner, now_ms + RETRY_MS, now_ms);
+            self.admit(player, owner, now_ms + OFFER_TIMEOUT_MS, now_ms);
         } else if let Some(ZoneIncarnation { zone, .. }) = owner
             .zone_incarnation
             .filter(|_| owner.session == Some(player.session) || owner.epoch == player.entity.epoch.next())
@@ -235,8 +237,13 @@ fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
     place.map != zone.map || !area.contains(place.position.xz())
 }
 
-fn is_due(asked_ms: Option<u64>, retry_ms: u64, now_ms: u64) -> bool {
-    asked_ms.is_none_or(|asked_ms| now_ms >= asked_ms + retry_ms)
+fn release(player: &Player, zone: ZoneId, world: &World) -> Envelope {
+    Envelope::Store(ToStore::Release {
+        character: player.character,
+        epoch: player.entity.epoch,
+        zone,
+        saved_state: saved_state_of(player, world),
+    })
 }
 
 fn claim(player: &Player, zone_incarnation: ZoneIncarnation, world: &World) -> Envelope {

@@ -38,14 +38,12 @@ use self::script::ScriptRunner;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
-    EntityId, Envelope, Published, RemoteEffect, Signals, Snapshot, SpawnList, Strike, ToHub, ToStore,
-    ToZone, ZoneId,
+    EntityId, Envelope, Published, RemoteEffect, RetryTimer, Signals, Snapshot, SpawnList, Strike, ToHub,
+    ToStore, ToZone, ZoneId,
 };
 
 /// How long events stay in snapshots.
 const EVENT_LIFE_MS: u64 = 1000;
-/// How long a request waits for its answer before it is made again, unless it has a shorter wait of its own.
-const RETRY_MS: u64 = 1000;
 /// A strike this old is dropped if its target is in no snapshot.
 const LOST_TARGET_MS: u64 = 10_000;
 /// After a stall, things move by at most this many ticks' worth at once.
@@ -79,7 +77,7 @@ pub struct Zone {
 /// Whether the store has given the zone its incarnation number. Until then the zone can claim no player.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
-    Starting { made_ms: u64, asked_ms: u64 },
+    Starting { made_ms: u64, retry: RetryTimer },
     Running { incarnation: u64, spawn_list: u64 },
 }
 
@@ -90,7 +88,7 @@ impl Zone {
             id,
             name: world.zone_name(id),
             neighbours: world.neighbours(id).collect(),
-            phase: Phase::Starting { made_ms: now_ms, asked_ms: now_ms },
+            phase: Phase::Starting { made_ms: now_ms, retry: RetryTimer::NORMAL.sent_at(now_ms) },
             scheduler: TickScheduler::default(),
             players: BTreeMap::new(),
             npcs: Npcs::default(),
@@ -239,10 +237,9 @@ impl Zone {
     }
 
     fn resend_start(&mut self, now_ms: u64) {
-        if let Phase::Starting { made_ms, asked_ms } = &mut self.phase
-            && now_ms >= *asked_ms + RETRY_MS
+        if let Phase::Starting { made_ms, retry } = &mut self.phase
+            && retry.poll(now_ms)
         {
-            *asked_ms = now_ms;
             self.outbox.push(Envelope::Store(ToStore::StartZone { zone: self.id, made_ms: *made_ms }));
         }
     }

@@ -4,15 +4,19 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::stalls::Stall;
-use super::{Phase, RETRY_MS, Zone};
+use super::{Phase, Zone};
 use crate::content::{Settings, World};
-use crate::model::{CombatState, Envelope, Fighter, Player, Saved, SavedState, ToStore};
+use crate::model::{CombatState, Envelope, Fighter, Player, RetryTimer, Saved, SavedState, ToStore};
+
+/// A save that has no answer after this long means that the store is down.
+const OVERDUE_MS: u64 = 1000;
 
 /// The schedule of a zone's regular saves.
 #[derive(Serialize, Deserialize)]
 pub struct Saving {
     due_ms: u64,
-    sent_ms: u64,
+    /// When to check again whether a store that is down is back.
+    retry: RetryTimer,
     /// When the oldest save still unconfirmed was sent.
     unconfirmed_ms: Option<u64>,
 }
@@ -20,7 +24,11 @@ pub struct Saving {
 impl Saving {
     /// Schedules the first save at a random time, so that zones do not all save at once.
     pub fn new(settings: &Settings, now_ms: u64, rng: &mut Rng) -> Self {
-        Self { due_ms: now_ms + rng.u64(..interval_ms(settings)), sent_ms: 0, unconfirmed_ms: None }
+        Self {
+            due_ms: now_ms + rng.u64(..interval_ms(settings)),
+            retry: RetryTimer::NORMAL,
+            unconfirmed_ms: None,
+        }
     }
 
     pub fn save_soon(&mut self) {
@@ -39,19 +47,20 @@ impl Saving {
 
     /// Whether the store seems to be down.
     pub fn is_overdue(&self, now_ms: u64) -> bool {
-        self.unconfirmed_ms.is_some_and(|sent_ms| now_ms >= sent_ms + RETRY_MS)
+        self.unconfirmed_ms.is_some_and(|sent_ms| now_ms >= sent_ms + OVERDUE_MS)
     }
 }
 
 impl Zone {
     pub(super) fn save(&mut self, now_ms: u64) {
         let is_overdue = self.saving.is_overdue(now_ms);
-        if now_ms < if is_overdue { self.saving.sent_ms + RETRY_MS } else { self.saving.due_ms } {
+        let is_due = if is_overdue { self.saving.retry.poll(now_ms) } else { now_ms >= self.saving.due_ms };
+        if !is_due {
             return;
         }
         // Saves must not pile up on a store that is down, so an empty save checks whether the store is back.
-        self.saving.sent_ms = now_ms;
-        self.saving.due_ms = now_ms + if is_overdue { RETRY_MS } else { interval_ms(&self.world.settings) };
+        self.saving.retry = RetryTimer::NORMAL.sent_at(now_ms);
+        self.saving.due_ms = now_ms + if is_overdue { OVERDUE_MS } else { interval_ms(&self.world.settings) };
         self.saving.unconfirmed_ms.get_or_insert(now_ms);
         let held = self.players.values().filter(|zone_player| zone_player.is_held() && !is_overdue);
         let entries = held.map(|zone_player| saved(&zone_player.player, &self.world)).collect();

@@ -8,7 +8,7 @@ use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, TickContext, commands, movement, player_combat, script};
-use crate::model::{Player, Private, Published, ZoneId};
+use crate::model::{Player, Private, Published, RetryTimer, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
 #[derive(Serialize, Deserialize)]
@@ -82,7 +82,7 @@ impl ZonePlayer {
             && state.player_script.timer_changes.is_empty()
             && !script::player_hooks::is_waiting(&self.player, context)
         {
-            self.handover = HandoverState::Releasing { asked_ms: None };
+            self.handover = HandoverState::Releasing { retry: RetryTimer::NORMAL };
         }
     }
 

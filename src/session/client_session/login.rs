@@ -58,7 +58,7 @@ impl Session {
             }
             LoginOutcome::Refused(LoginRefusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
             LoginOutcome::Refused(refusal) => self.refuse_login(&refusal, &hub.world),
-            LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub, now_ms) {
+            LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub) {
                 Ok(()) => self.state = State::LoggingIn(attempt),
                 Err(refusal) => self.refuse_login(&refusal, &hub.world),
             },

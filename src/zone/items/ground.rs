@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{World, millis};
 use crate::model::{
-    Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, Site, StackId, ToStore, ZoneId,
+    Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, RetryTimer, Site, StackId,
+    ToStore, ZoneId,
 };
-use crate::zone::{RETRY_MS, TickContext};
+use crate::zone::TickContext;
 
 /// A gap between two ticks counts as a stall if it is this much longer than the time simulated.
 const STALL_MS: u64 = 1000;
@@ -20,7 +21,8 @@ pub struct Ground {
     pub version: u64,
     /// Each pile's expiry time and entity.
     piles: BTreeMap<EntityId, (u64, Entity)>,
-    may_sweep_ms: u64,
+    /// When to ask again for expired piles to be destroyed.
+    retry: RetryTimer,
     /// When the zone last ticked.
     ticked_ms: u64,
     /// Whether piles have arrived since the deadlines were last checked.
@@ -66,8 +68,7 @@ impl Ground {
         if mem::take(&mut self.has_new_piles) || stall_ms > 0 {
             self.adjust_deadlines(stall_ms, context);
         }
-        if at_ms >= self.may_sweep_ms {
-            self.may_sweep_ms = at_ms + RETRY_MS;
+        if self.retry.poll(at_ms) {
             let expired = self.piles.iter().filter(|(_, (expires_ms, _))| at_ms >= *expires_ms);
             let piles: Vec<_> = expired.map(|(id, _)| *id).collect();
             if !piles.is_empty() {

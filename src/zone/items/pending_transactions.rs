@@ -14,7 +14,8 @@ use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
     Action, CharacterUpdate, Envelope, Fighter, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, Notice, PendingTransaction, Player, Refusal, SavedState, Seq, Task, ToStore, Transaction,
+    ItemCommand, Notice, PendingTransaction, Player, Refusal, RetryTimer, SavedState, Seq, Task, ToStore,
+    Transaction,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;
@@ -22,7 +23,6 @@ use crate::zone::script::{areas, player_hooks};
 use crate::zone::stats::recalculate_stats;
 use crate::zone::{TickContext, ZonePlayer};
 
-const RESEND_MS: u64 = 300;
 /// How long a command waits for the pending transaction, holding up the commands behind it.
 const TIMEOUT_MS: u64 = 1000;
 /// How long one half of a trade waits for the other before it is withdrawn, to let a handover through.
@@ -35,7 +35,7 @@ const MAX_ATTEMPTS: u32 = 3;
 pub struct SentTransaction {
     transaction: Transaction,
     pub since_ms: u64,
-    resend_ms: u64,
+    retry: RetryTimer,
 }
 
 /// Whether a command about items should be left for a later tick.
@@ -91,7 +91,7 @@ pub fn receive(
     *sent_transaction = Some(SentTransaction {
         transaction: transaction.clone(),
         since_ms: now_ms,
-        resend_ms: now_ms + RESEND_MS,
+        retry: RetryTimer::FAST.sent_at(now_ms),
     });
     Some(Envelope::Store(ToStore::Transaction(transaction.into())))
 }
@@ -150,19 +150,18 @@ pub fn tick(
         *sent_transaction = attempt(player, context).map(|transaction| SentTransaction {
             transaction,
             since_ms: context.now_ms,
-            resend_ms: 0,
+            retry: RetryTimer::FAST,
         });
     }
-    let Some(SentTransaction { transaction, since_ms, resend_ms }) = sent_transaction else { return };
+    let Some(SentTransaction { transaction, since_ms, retry }) = sent_transaction else { return };
     if transaction.trade_half.is_some()
         && (context.now_ms >= *since_ms + TRADE_HALF_WAIT_MS
             || !trading::is_still_agreed(player, transaction, context))
     {
         transaction.withdraw();
-        *resend_ms = 0;
+        *retry = RetryTimer::FAST;
     }
-    if context.now_ms >= *resend_ms {
-        *resend_ms = context.now_ms + RESEND_MS;
+    if retry.poll(context.now_ms) {
         context.outbox.push(Envelope::Store(ToStore::Transaction(Box::new(transaction.clone()))));
     }
 }

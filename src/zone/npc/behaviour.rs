@@ -11,14 +11,13 @@ use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Kill, Life, Route, ScriptData,
-    ScriptEffect, Strike, Temper, Timers, ToStore,
+    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Kill, Life, RetryTimer, Route,
+    ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, TickContext, pathing, script};
 
 const HOMEWARD_NODES: u32 = 20_000;
-const RESEND_MS: u64 = 300;
 
 #[derive(Serialize, Deserialize)]
 pub struct Npc {
@@ -47,7 +46,7 @@ enum State {
     Dying {
         kill: Box<Kill>,
         death: Death,
-        resend_ms: u64,
+        retry: RetryTimer,
     },
 }
 
@@ -258,11 +257,11 @@ impl Npc {
                     *state = State::Idle(Patrol::Arrived);
                 }
             }
-            State::Dying { kill, resend_ms, .. } if context.now_ms >= *resend_ms => {
-                *resend_ms = context.now_ms + RESEND_MS;
-                context.outbox.push(Envelope::Store(ToStore::Kill(kill.clone())));
+            State::Dying { kill, retry, .. } => {
+                if retry.poll(context.now_ms) {
+                    context.outbox.push(Envelope::Store(ToStore::Kill(kill.clone())));
+                }
             }
-            State::Dying { .. } => {}
         }
     }
 
@@ -323,7 +322,7 @@ impl Npc {
                 let dead_npc =
                     reward::DeadNpc { index: self.index, life: self.life, place: self.entity.motion.place };
                 let kill = reward::kill(dead_npc, by, &chase, &mut self.fighter.rng, spawner, context);
-                State::Dying { kill: Box::new(Kill { timers, ..kill }), death, resend_ms: 0 }
+                State::Dying { kill: Box::new(Kill { timers, ..kill }), death, retry: RetryTimer::FAST }
             }
             None => State::Fighting(chase),
         };

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Npcs, SpawnNpcs};
 use crate::content::World;
-use crate::model::{Envelope, RemoteEffectId, ScriptEffect, Spawn, SpawnEntry, ToStore};
-use crate::zone::{RETRY_MS, TickContext, script};
+use crate::model::{Envelope, RemoteEffectId, RetryTimer, ScriptEffect, Spawn, SpawnEntry, ToStore};
+use crate::zone::{TickContext, script};
 
 /// The most summoned NPCs in a zone. A request for one more is dropped.
 const SLOTS: usize = 64;
@@ -26,7 +26,7 @@ pub struct Summons {
 struct SummonRequest {
     spawn: Spawn,
     at_ms: u64,
-    resend_ms: u64,
+    retry: RetryTimer,
     /// How long the request has waited, counted in ticks that have run.
     waited_ms: u64,
     stay_ms: u64,
@@ -55,23 +55,24 @@ impl Npcs {
                 && let Some(id) = slots.find(|id| !all.contains_key(id) && !requests.contains_key(id))
             {
                 let spawn = Spawn::new(&id, &npc, &world.map(place.map).id, place.position);
-                requests
-                    .insert(id, SummonRequest { spawn, at_ms: now_ms, resend_ms: 0, waited_ms: 0, stay_ms });
+                requests.insert(
+                    id,
+                    SummonRequest { spawn, at_ms: now_ms, retry: RetryTimer::NORMAL, waited_ms: 0, stay_ms },
+                );
             }
         }
         requests.retain(|_, request| {
             request.waited_ms += context.elapsed_ms();
             request.waited_ms <= TIMEOUT_MS
         });
-        for SummonRequest { spawn, at_ms, resend_ms, .. } in
-            requests.values_mut().filter(|it| now_ms >= it.resend_ms)
-        {
-            *resend_ms = now_ms + RETRY_MS;
-            context.outbox.push(Envelope::Store(ToStore::Summon {
-                zone: context.zone,
-                at_ms: *at_ms,
-                spawn: spawn.clone(),
-            }));
+        for SummonRequest { spawn, at_ms, retry, .. } in requests.values_mut() {
+            if retry.poll(now_ms) {
+                context.outbox.push(Envelope::Store(ToStore::Summon {
+                    zone: context.zone,
+                    at_ms: *at_ms,
+                    spawn: spawn.clone(),
+                }));
+            }
         }
     }
 
