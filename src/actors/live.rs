@@ -55,7 +55,7 @@ impl Live {
         let is_reload = !zones.is_empty();
         let cluster_map = router.node().map(|node| (node.id, node.cluster_map()));
         let removed = cluster_map.iter().flat_map(|(_, cluster_map)| cluster_map.zones.keys());
-        for id in world.zones.iter().chain(removed).copied() {
+        for id in world.zones.all().iter().chain(removed).copied() {
             zones.entry(id).or_insert_with(|| {
                 let (address, mailbox) = mailbox();
                 let router = router.clone();

@@ -133,7 +133,8 @@ fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
         Some(group) => shared + group,
         None => {
             let rows_apart = if shared > 2 { 2 } else { 1 };
-            (zone.column + zone.row * rows_apart + i32::from(zone.map.0)).rem_euclid(shared as i32) as usize
+            (zone.column + zone.row * rows_apart + i32::from(zone.space.map.0)).rem_euclid(shared as i32)
+                as usize
         }
     }
 }

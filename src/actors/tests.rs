@@ -9,7 +9,7 @@ use super::zone::ZoneActor;
 use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::{Content, Limits};
-use crate::model::MapId;
+use crate::model::{MapId, Space};
 use crate::net::{Acceptor, NewConnection, Proxies, Quotas, Socket};
 use crate::protocol::Protocol;
 use crate::protocol::native::wire::{Hello, event, goodbye};
@@ -35,7 +35,7 @@ fn world(threads: &str) -> Arc<World> {
 }
 
 fn zone(column: i32, row: i32) -> ZoneId {
-    ZoneId { map: MapId(0), column, row }
+    ZoneId { space: Space::of(MapId(0)), column, row }
 }
 
 /// Starts the actors and lets one player in.

@@ -137,7 +137,7 @@ impl ZoneActor {
 
     fn log_panic(&self) {
         error!(
-            zone = self.router.live().world().zone_name(self.id),
+            zone = self.router.live().world().zones.name(self.id),
             "the zone panicked, and restarts from the store"
         );
     }
@@ -154,14 +154,14 @@ impl ZoneActor {
         let took_ms = took.as_millis() as u64;
         let phase_ms = phase_took.as_millis() as u64;
         if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
-            warn!(zone = zone.world().zone_name(self.id), took_ms, phase, phase_ms, "overrun");
+            warn!(zone = zone.world().zones.name(self.id), took_ms, phase, phase_ms, "overrun");
         }
         if let Some(&soft_cap) = zone.world().zoning.soft_caps.get(&self.id)
             && let players = zone.players()
             && players >= soft_cap as usize
             && self.crowding.take(CROWDING_WARNINGS, now_ms)
         {
-            warn!(zone = zone.world().zone_name(self.id), players, soft_cap, "a zone is at its soft cap");
+            warn!(zone = zone.world().zones.name(self.id), players, soft_cap, "a zone is at its soft cap");
         }
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();

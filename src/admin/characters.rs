@@ -42,13 +42,15 @@ impl Characters {
     pub fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Result<(), OperatorError> {
         let world = self.router.live().world();
         let id = world
-            .map_named(map)
+            .maps
+            .named(map)
             .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
-        let ground = world.map(id).terrain.summit(to).filter(|_| to.is_finite());
+        let ground = world.maps[id].terrain.summit(to).filter(|_| to.is_finite());
         let position =
             ground.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
-        let saved_state = world.saved_state(id, position, 0.0);
-        self.command(player, by, CharacterAdminCommand::Teleport(Place { map: id, position }, saved_state))
+        let place = Place::on(id, position);
+        let saved_state = world.maps.saved_state(place, 0.0);
+        self.command(player, by, CharacterAdminCommand::Teleport(place, saved_state))
     }
 
     pub fn give(&self, player: &str, by: &str, item: &str, count: u32) -> Result<(), OperatorError> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::content::Content;
+use crate::content::{Content, admit_spawn, changes_to};
 use crate::store::backup::{self, BackupError};
 
 /// A character, or an operator's spawn, that an update would touch.
@@ -24,14 +24,14 @@ pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impa
     let books = backup::books(backup)?;
     let mut impacts = Vec::new();
     books.each_character(|character, inventory| {
-        let changes = world.changes_to(&character, &inventory);
+        let changes = changes_to(world, &character, &inventory);
         if !changes.is_empty() {
             impacts.push(Impact { kind: "character", name: character.name.text().to_string(), changes });
         }
     })?;
     for mut spawn in books.edited_spawns()? {
         spawn.npc = world.renames.npcs.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
-        if let Err(cause) = world.admit_spawn(&spawn) {
+        if let Err(cause) = admit_spawn(world, &spawn) {
             impacts.push(Impact { kind: "spawn", name: spawn.id, changes: vec![cause] });
         }
     }

@@ -44,7 +44,7 @@ impl Metrics {
         let zones = self.router.gauges().zones().clone();
         // Read the world after the gauges, so that it has every map that they have.
         let world = self.router.live().world();
-        let labelled = |zone: ZoneId| with_label("zone", &world.zone_name(zone));
+        let labelled = |zone: ZoneId| with_label("zone", &world.zones.name(zone));
         let zones: Vec<_> = zones.into_iter().map(|(zone, gauge)| (labelled(zone), gauge)).collect();
         let each =
             |read: fn(&ZoneGauge) -> f64| zones.iter().map(move |(zone, gauge)| (zone.clone(), read(gauge)));

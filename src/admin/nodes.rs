@@ -111,7 +111,7 @@ impl Nodes {
                 "no zone is named {zone:?}; a name is like \"map:column,row\", and `admin nodes` lists them"
             ))
         };
-        let zone = *world.zones.iter().find(|id| world.zone_name(**id) == zone).ok_or_else(unknown)?;
+        let zone = *world.zones.all().iter().find(|id| world.zones.name(**id) == zone).ok_or_else(unknown)?;
         self.change_map(&Change::Move(zone, to.map(parse_name).transpose()?))
     }
 

@@ -60,11 +60,11 @@ impl Overview {
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
         let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
             json!({
-                "map": world.map(id.map).id, "column": id.column, "row": id.row, "players": players, "entities": entities,
+                "map": world.maps[id.space].id, "column": id.column, "row": id.row, "players": players, "entities": entities,
                 "tick_ms": tick_ms, "soft_cap": world.zoning.soft_caps.get(id), "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
-        let maps = world.present_maps().map(
+        let maps = world.maps.present().map(
             |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
         );
         let sum = |count: fn(&Report) -> u64| reports.iter().map(|(_, report)| count(report)).sum::<u64>();
@@ -85,8 +85,9 @@ impl Overview {
         let mut members: Vec<_> = cluster_map.nodes.iter().collect();
         members.sort_by_key(|(_, member)| &member.name);
         let describe = |(id, member): (&NodeId, &Member)| {
-            let zones: Vec<_> = cluster_map.zones_of(*id).filter(|zone| world.zones.contains(zone)).collect();
-            let assignments = || zones.iter().map(|zone| (world.zone_name(*zone), &cluster_map.zones[zone]));
+            let zones: Vec<_> =
+                cluster_map.zones_of(*id).filter(|zone| world.zones.all().contains(zone)).collect();
+            let assignments = || zones.iter().map(|zone| (world.zones.name(*zone), &cluster_map.zones[zone]));
             let moved_here =
                 assignments().filter(|(_, assignment)| assignment.moved.as_ref() == Some(&member.name));
             let wanted_elsewhere = assignments().filter_map(|(zone, assignment)| {

@@ -96,7 +96,8 @@ impl Reloader {
     /// Puts the cluster's new content version in force here. Returns false if this node has not staged it.
     pub fn adopt_staged(&self, manifest: &WorldManifest) -> bool {
         let staged = std::mem::take(&mut *lock(&self.staged));
-        let Some(content) = staged.into_iter().find(|content| content.world.manifest() == *manifest) else {
+        let Some(content) = staged.into_iter().find(|content| WorldManifest::of(&content.world) == *manifest)
+        else {
             return false;
         };
         let files = LoadedFiles::of(&content);

@@ -7,6 +7,7 @@ use super::error::check_length;
 use super::reload::Reloader;
 use super::store_client::StoreClient;
 use crate::actors::Router;
+use crate::content::admit_spawn;
 use crate::model::{AdminCommand, Spawn};
 
 pub struct SpawnEditor {
@@ -50,7 +51,7 @@ impl SpawnEditor {
         };
         let zone = spawn
             .as_ref()
-            .map(|spawn| self.router.live().world().admit_spawn(spawn))
+            .map(|spawn| admit_spawn(&self.router.live().world(), spawn))
             .transpose()
             .map_err(OperatorError::Invalid)?;
         self.store.command(

@@ -66,8 +66,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(world: &World) -> Self {
-        let pins = world.zones.iter().map(|zone| (*zone, world.zoning.nodes.get(zone).cloned())).collect();
-        Self { manifest: world.manifest(), pins }
+        let pins =
+            world.zones.all().iter().map(|zone| (*zone, world.zoning.nodes.get(zone).cloned())).collect();
+        Self { manifest: WorldManifest::of(world), pins }
     }
 }
 

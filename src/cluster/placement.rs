@@ -31,7 +31,7 @@ fn share(zones: &mut [ZoneId], nodes: &[NodeId], placed: &mut BTreeMap<ZoneId, N
     };
     let is_wide = extent(|zone| zone.column) >= extent(|zone| zone.row);
     zones.sort_by_key(
-        |&ZoneId { map, column, row }| if is_wide { (map, column, row) } else { (map, row, column) },
+        |&ZoneId { space, column, row }| if is_wide { (space, column, row) } else { (space, row, column) },
     );
     let (first_nodes, last_nodes) = nodes.split_at(nodes.len() / 2);
     let (first, last) = zones.split_at_mut((zones.len() * first_nodes.len()).div_ceil(nodes.len()));

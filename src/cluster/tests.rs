@@ -13,7 +13,7 @@ use super::lease::{BEAT, SplitDetector};
 use super::lease_watch::LeaseWatch;
 use super::*;
 use crate::content::Content;
-use crate::model::{MapId, NodeId, ZoneId};
+use crate::model::{MapId, NodeId, Space, ZoneId};
 
 fn layout(lines: &str) -> Layout {
     let world = format!(
@@ -39,8 +39,9 @@ fn cluster_map_of(names: &str, layout: &Layout) -> ClusterMap {
 }
 
 fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
-    let name =
-        |column, row| cluster_map.name_of(cluster_map.zones[&ZoneId { map: MapId(0), column, row }].node);
+    let name = |column, row| {
+        cluster_map.name_of(cluster_map.zones[&ZoneId { space: Space::of(MapId(0)), column, row }].node)
+    };
     (0..4).map(|row| (0..6).map(|column| name(column, row)).collect()).collect()
 }
 
@@ -55,7 +56,7 @@ fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
 
 #[test]
 fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
-    let corner = ZoneId { map: MapId(0), column: 0, row: 0 };
+    let corner = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
     let a = NodeId('a'.into());
     let moved = cluster_map_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
     assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);

@@ -1,24 +1,20 @@
 //! Checks `world.toml`, and puts a world together from it and the tables.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use glam::IVec2;
 use toml::Spanned;
 
-use super::characters::{Class, Start};
 use super::checker::{Checker, Span};
+use super::classes::Classes;
 use super::files::Files;
 use super::manifest::{Fingerprints, WorldManifest};
 use super::places::{self, Places, message};
-use super::renames::Renames;
+use super::renames::{Renames, former_ids};
 use super::tiled::Images;
-use super::world::{World, ZelandsRules, zone};
+use super::world::{World, ZelandsRules};
+use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
-use super::{identity, items, maps, names, rule_checks, schema, scripts, tables};
-use crate::model::{Catalog, MapId, ZoneId};
+use super::{identity, items, map_loading, names, rule_checks, schema, scripts, spawns, tables};
+use crate::model::Catalog;
 use crate::script::Scripts;
-
-const MAX_ZONES: u64 = 250_000;
 
 /// Builds the world and its catalog, or returns `None` if the files are too broken for that. `inherited` gives the
 /// content version, and the numbers that the maps must keep. Unchanged parts of the `running` world's maps are shared
@@ -36,21 +32,27 @@ pub fn assemble(
     let item_rules =
         table(file.items.take(), |it, span| rule_checks::check_items(it, span, &settings, checker));
     names::check(&combat.names, &files, checker);
-    let renames = Renames::check(&files, &file.maps, checker);
+    let renames = Renames::check(&files, checker);
+    let class_renames =
+        former_ids("class", files.classes.iter().map(|class| (&class.id, &class.was)), checker);
+    let map_entries = file.maps.iter().map(Spanned::get_ref);
+    let map_renames = former_ids("map", map_entries.map(|map| (&map.id, &map.was)), checker);
     let Files { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
     let mut item_catalog = items::item_catalog(&items, effects, &item_rules, &settings, checker);
     item_catalog.loot = items::loot(loot, &item_catalog, checker);
     let classes = tables::classes(&races, classes, &item_catalog, &item_rules, checker);
 
     let mut images = Images::new(running.map(|world| &world.images));
-    let (mut maps, objects) = maps::load(&file.maps, inherited, running, &mut images, checker);
+    let (mut maps, objects) =
+        map_loading::load(&file.maps, map_renames, inherited, running, &mut images, checker);
     if checker.source.memory.is_exceeded() {
         return None;
     }
     let mut places =
         Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
     places.add_objects(&objects, &maps, settings.leash_m, checker);
-    let start = places::start(file.start, &places, &file.maps, &maps, &classes, checker);
+    let (start, open) = places::start(file.start, &places, &file.maps, &maps, &classes, checker);
+    let classes = Classes { all: classes, open, renames: class_renames };
     places.add_to_maps(&mut maps, &start, checker);
     spawns.append(&mut places.spawns);
 
@@ -64,9 +66,11 @@ pub fn assemble(
         origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
         limits: table(file.limits, |it, span| it.check(span, checker)),
         accounts: table(file.accounts, |it, span| it.check(span, checker)),
-        zelands: zelands(file.zelands, &start, &classes, inherited, checker),
+        zelands: zelands(file.zelands, &classes, inherited, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
-        zones: BTreeSet::new(),
+        zones: ZoneGrid::new(&maps, settings.zone_size_m)
+            .map_err(|problem| checker.error(&(0..0), problem))
+            .ok()?,
         zoning: Zoning::default(),
         scripts: Scripts::default(),
         settings,
@@ -79,11 +83,10 @@ pub fn assemble(
         classes,
         start,
     };
-    world.zones = terrain_zones(&world, checker)?;
     world.zoning = Zoning::check(&file.zones, &world, checker);
     world.scripts = scripts::load(&world, checker);
     let templates = tables::npcs(npcs, &world, checker);
-    let spawns = tables::spawns(spawns, &mut world, checker);
+    let spawns = spawns::check(spawns, &mut world, checker);
     world.files = checker.source.fingerprints();
     let renamed = world.renames.npcs.clone();
     Some((world, Catalog { templates, spawns, renamed }))
@@ -114,8 +117,7 @@ pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
 
 fn zelands(
     table: Option<Spanned<schema::Zelands>>,
-    start: &Start,
-    classes: &BTreeMap<String, Class>,
+    classes: &Classes,
     inherited: Option<&WorldManifest>,
     checker: &mut Checker<'_>,
 ) -> ZelandsRules {
@@ -127,12 +129,12 @@ fn zelands(
         checker.resolved(
             "starting class",
             &id,
-            start.classes.iter().find(|open| *open == id.get_ref()),
-            &start.classes,
+            classes.open.iter().find(|open| *open == id.get_ref()),
+            &classes.open,
         )
     };
-    let class = class.and_then(open).or(start.classes.first()).cloned().unwrap_or_default();
-    let speed_mps = classes.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
+    let class = class.and_then(open).or(classes.open.first()).cloned().unwrap_or_default();
+    let speed_mps = classes.all.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
     let given = pixels_per_m.map(|scale| checker.check_range(&span, "pixels_per_m", scale, 1.0..=10_000.0));
     let in_use = inherited.map(|inherited| inherited.pixels_per_m);
     ZelandsRules { class, pixels_per_m: given.or(in_use).unwrap_or(PIXELS_PER_S / speed_mps) }
@@ -148,21 +150,4 @@ fn origin(text: &Spanned<String>, checker: &mut Checker<'_>) -> String {
         );
     }
     origin.clone()
-}
-
-fn terrain_zones(world: &World, checker: &mut Checker<'_>) -> Option<BTreeSet<ZoneId>> {
-    let blocks = || world.present_maps().map(|(map, _)| (map, world.terrain_zones(map)));
-    let count: u64 =
-        blocks().map(|(_, [first, last])| (last - first + 1).as_u64vec2().element_product()).sum();
-    if count > MAX_ZONES {
-        checker.error(
-            &(0..0),
-            format!("the maps need {count} zones, over the limit of {MAX_ZONES}; raise `zone_size_m`"),
-        );
-        return None;
-    }
-    let squares = |(map, [first, last]): (MapId, [IVec2; 2])| {
-        (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |z| zone(map, IVec2::new(x, z))))
-    };
-    Some(blocks().flat_map(squares).collect())
 }

@@ -30,13 +30,13 @@ impl Fingerprints {
     }
 }
 
-impl World {
-    pub fn manifest(&self) -> WorldManifest {
-        WorldManifest {
-            files: self.files.clone(),
-            content_version: self.content_version,
-            maps: self.maps.iter().map(|map| map.id.clone()).collect(),
-            pixels_per_m: self.zelands.pixels_per_m,
+impl WorldManifest {
+    pub fn of(world: &World) -> Self {
+        Self {
+            files: world.files.clone(),
+            content_version: world.content_version,
+            maps: world.maps.all().iter().map(|map| map.id.clone()).collect(),
+            pixels_per_m: world.zelands.pixels_per_m,
         }
     }
 }

@@ -2,8 +2,8 @@
 
 mod access;
 mod assembly;
-mod characters;
 mod checker;
+mod classes;
 mod columns;
 mod document;
 mod files;
@@ -11,9 +11,10 @@ mod identity;
 pub mod import;
 mod items;
 mod lines;
-mod looks;
+pub mod looks;
 mod manifest;
-mod maps;
+mod map;
+mod map_loading;
 mod memory;
 mod names;
 mod picture;
@@ -27,10 +28,12 @@ mod scripts;
 mod settings;
 mod sheet;
 mod source;
+mod spawns;
+mod start;
 mod tables;
 mod tiled;
 mod world;
-mod world_rules;
+mod zone_grid;
 mod zoning;
 
 use std::iter;
@@ -40,15 +43,19 @@ use glam::Vec3;
 use serde::Serialize;
 
 pub use self::access::Limits;
-pub use self::characters::{CharacterOptions, random_ground};
 use self::checker::Checker;
+pub use self::classes::CharacterOptions;
 use self::files::Files;
 pub use self::manifest::{Fingerprints, WorldManifest};
+pub use self::map::Maps;
 pub use self::problem::{Problem, WorldError};
 pub use self::rule_checks::millis;
+pub use self::saves::changes_to;
 pub use self::settings::Settings;
 use self::source::Source;
 pub use self::source::{Stamps, read_text};
+pub use self::spawns::admit_spawn;
+pub use self::start::start_points;
 pub use self::tiled::Art;
 pub use self::world::World;
 use crate::model::{Catalog, Spawn};
@@ -117,11 +124,11 @@ impl Content {
 
     /// Counts what the world holds.
     pub fn totals(&self) -> Totals {
-        let maps = &self.world.maps;
+        let maps = self.world.maps.all();
         let Catalog { templates, spawns, .. } = &self.catalog;
         Totals {
             maps: maps.len(),
-            zones: self.world.zones.len(),
+            zones: self.world.zones.all().len(),
             walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
             npc_templates: templates.len(),
             item_templates: self.world.item_catalog.items.len(),
@@ -132,14 +139,14 @@ impl Content {
 
     /// Each map's id and terrain, beginning with the map that new characters start on.
     pub fn maps(&self) -> impl Iterator<Item = (&str, &Terrain)> {
-        let start = self.world.map(self.world.start_map());
-        let others = self.world.maps.iter().filter(|map| map.id != start.id);
+        let start = &self.world.maps[self.world.start.fallback().space];
+        let others = self.world.maps.all().iter().filter(|map| map.id != start.id);
         iter::once(start).chain(others).map(|map| (map.id.as_str(), &*map.terrain))
     }
 
     /// The spawns in the world's files, each with the point where its NPCs stand.
     pub fn spawns(&self) -> impl Iterator<Item = (&Spawn, Vec3)> {
-        let placed = |spawn| Some((spawn, self.world.spawn_place(spawn)?.0.position));
+        let placed = |spawn| Some((spawn, self.world.maps.spawn_place(spawn)?.0.position));
         self.catalog.spawns.iter().filter_map(placed)
     }
 
@@ -147,7 +154,7 @@ impl Content {
     /// node has been running, and perhaps reloading, them.
     pub(crate) fn renumbered_for(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
         self.world.content_version = manifest.content_version;
-        if self.world.manifest() == *manifest {
+        if WorldManifest::of(&self.world) == *manifest {
             return Ok(self);
         }
         Self::assemble(&Source::new(self.world.directory.as_deref()), Some(manifest), None)
@@ -156,7 +163,7 @@ impl Content {
     fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
         let inherited = running.map(|running| WorldManifest {
             content_version: running.content_version + 1,
-            ..running.manifest()
+            ..WorldManifest::of(running)
         });
         Self::assemble(source, inherited.as_ref(), running)
     }

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3Swizzles};
 
 use super::Content;
-use super::world::Map;
+use super::map::Map;
 use crate::model::{MapId, Rect};
 
 /// The side of the square that all the maps share.
@@ -35,13 +35,13 @@ struct Panel<'a> {
 impl Content {
     /// A PNG of the terrain, zones, spawns, warps and areas of each map, in the order of `world.toml`.
     pub fn draw(&self) -> Vec<u8> {
-        let count = self.world.present_maps().count();
+        let count = self.world.maps.present().count();
         let columns = (count as f32).sqrt().ceil() as usize;
         let side = SIDE_PX / columns;
         let width = columns * side;
         let height = count.div_ceil(columns) * side;
         let mut pixels = vec![BACKGROUND; width * height];
-        for (index, (id, map)) in self.world.present_maps().enumerate() {
+        for (index, (id, map)) in self.world.maps.present().enumerate() {
             let bounds = map.terrain.bounds();
             let px_per_m = (side - 2 * GAP_PX) as f32 / (bounds.max - bounds.min).max_element();
             let corner =
@@ -65,8 +65,8 @@ impl Content {
             panel.set(at, summit.map_or(WALL, |summit| shade(summit.y)));
         }
         let world = &self.world;
-        for zone in world.zones.iter().filter(|zone| zone.map == id) {
-            panel.frame(world.zone_area(*zone), 1, BORDER);
+        for zone in world.zones.all().iter().filter(|zone| zone.space.map == id) {
+            panel.frame(world.zones.area(*zone), 1, BORDER);
         }
         for area in &map.safe_areas {
             panel.frame(*area, 2, SAFE);
@@ -80,7 +80,7 @@ impl Content {
         for warp in &map.warps {
             panel.frame(warp.area, 3, WARP);
         }
-        for spot in world.start.spots.iter().filter(|spot| spot.map == id) {
+        for spot in world.start.0.iter().filter(|spot| spot.map == id) {
             panel.frame(spot.area, 4, START);
         }
         for (spawn, at) in self.spawns().filter(|(spawn, _)| spawn.map == map.id) {

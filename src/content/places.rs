@@ -6,11 +6,12 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
-use super::characters::{Class, Start, StartArea, random_ground};
 use super::checker::{Checker, Span};
-use super::maps::{MAX_COORDINATE_M, resolve_map};
+use super::classes::Class;
+use super::map::{Area, Maps, Warp};
+use super::map_loading::{MAX_COORDINATE_M, resolve_map};
 use super::schema;
-use super::world::{Area, Map, Warp, find_map};
+use super::start::{StartArea, StartAreas};
 use crate::model::{MapId, Message, Place, Rect};
 
 /// The places declared in `world.toml` and by the objects of Tiled maps.
@@ -25,13 +26,13 @@ pub struct Places {
 
 impl Places {
     /// Puts the warps and areas on their maps.
-    pub fn add_to_maps(&self, maps: &mut [Map], start: &Start, checker: &mut Checker<'_>) {
+    pub fn add_to_maps(&self, maps: &mut Maps, start: &StartAreas, checker: &mut Checker<'_>) {
         let arrivals: Vec<_> = self.warps.iter().map(|warp| add_warp(warp, maps, start, checker)).collect();
-        for (warp, Place { map, position }) in
+        for (warp, Place { space, position }) in
             self.warps.iter().zip(arrivals).filter_map(|(warp, to)| Some((warp, to?)))
         {
             let to = position.xz();
-            if maps[usize::from(map.0)].warps.iter().any(|warp| warp.area.contains(to)) {
+            if maps[space].warps.iter().any(|warp| warp.area.contains(to)) {
                 checker.error(
                     &warp.span(),
                     format!("this warp leads to {to}, inside a warp; lead it just outside"),
@@ -42,13 +43,13 @@ impl Places {
             self.safe_areas.iter().map(|it| (it.span(), it.get_ref()))
         {
             if let Some((map, area)) = locate(map, *area, &span, maps, checker) {
-                maps[usize::from(map.0)].safe_areas.push(area);
+                maps[map].safe_areas.push(area);
             }
         }
         for (span, schema::Area { id, map, area }) in self.areas.iter().map(|it| (it.span(), it.get_ref())) {
             checker.name(&span, "area", id.get_ref());
             if let Some((map, area)) = locate(map, *area, &span, maps, checker) {
-                maps[usize::from(map.0)].areas.push(Area { id: id.get_ref().as_str().into(), area });
+                maps[map].areas.push(Area { id: id.get_ref().as_str().into(), area });
             }
         }
     }
@@ -57,29 +58,29 @@ impl Places {
 /// Adds a warp to its map, and returns its destination.
 fn add_warp(
     warp: &Spanned<schema::Warp>,
-    maps: &mut [Map],
-    start: &Start,
+    maps: &mut Maps,
+    start: &StartAreas,
     checker: &mut Checker<'_>,
 ) -> Option<Place> {
     let span = warp.span();
     let warp = warp.get_ref();
     let (from, area) = locate(&warp.map, warp.area, &span, maps, checker)?;
     let id = warp.to_map.get_ref();
-    let Some(map) = find_map(maps, id) else {
-        maps[usize::from(from.0)].dead_ends.push(area);
-        let hint = checker.warning_hint(id, maps.iter().filter(|map| !map.is_gone).map(|map| &map.id));
+    let Some(map) = maps.find(id) else {
+        maps[from].dead_ends.push(area);
+        let hint = checker.warning_hint(id, maps.present().map(|(_, map)| &map.id));
         checker.warn(&span, format!("this warp does nothing, because no map has the id {id:?}{hint}"));
         return None;
     };
-    let Some(summit) = maps[usize::from(map.0)].terrain.summit(warp.to) else {
+    let Some(summit) = maps[map].terrain.summit(warp.to) else {
         checker.error(&span, format!("this warp leads to {}, where there is no ground", warp.to));
         return None;
     };
-    if start.spots.iter().any(|spot| spot.map == from && area.overlaps(spot.area)) {
+    if start.0.iter().any(|spot| spot.map == from && area.overlaps(spot.area)) {
         checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
     }
-    let to = Place { map, position: summit.with_x(warp.to.x).with_z(warp.to.y) };
-    maps[usize::from(from.0)].warps.push(Warp { area, to, message: message(warp.message.as_ref(), checker) });
+    let to = Place::on(map, summit.with_x(warp.to.x).with_z(warp.to.y));
+    maps[from].warps.push(Warp { area, to, message: message(warp.message.as_ref(), checker) });
     Some(to)
 }
 
@@ -87,12 +88,12 @@ fn locate(
     map: &schema::Id,
     corners: [Vec2; 2],
     span: &Span,
-    maps: &[Map],
+    maps: &Maps,
     checker: &mut Checker<'_>,
 ) -> Option<(MapId, Rect)> {
     let map = resolve_map(map, maps, checker)?;
     let area = area(corners, span, checker);
-    let bounds @ Rect { min, max } = maps[usize::from(map.0)].terrain.bounds();
+    let bounds @ Rect { min, max } = maps[map].terrain.bounds();
     if !area.overlaps(bounds) {
         checker.warn(span, format!("nobody can reach this area: its map runs from {min} to {max}"));
     }
@@ -112,26 +113,26 @@ pub fn message(text: Option<&Spanned<String>>, checker: &mut Checker<'_>) -> Opt
     Some(text.get_ref().as_str().into())
 }
 
-/// Checks `[start]`. The result lacks areas or classes only if an error has been reported.
+/// Checks `[start]`, and returns its areas and the ids of its classes. Either is empty only if an error has been reported.
 pub fn start(
     table: Option<Spanned<schema::Start>>,
     places: &Places,
     entries: &[Spanned<schema::Map>],
-    maps: &[Map],
+    maps: &Maps,
     classes: &BTreeMap<String, Class>,
     checker: &mut Checker<'_>,
-) -> Start {
+) -> (StartAreas, Vec<String>) {
     let span = table.as_ref().map_or(0..0, Spanned::span);
     let table = table.map(Spanned::into_inner).unwrap_or_default();
     let classes = open_classes(table.classes, &span, classes, checker);
     let id = table.map.as_ref().or(entries.first().map(|first| &first.get_ref().id));
     let Some(map) = id.and_then(|id| resolve_map(id, maps, checker)) else {
-        return Start { spots: Vec::new(), classes };
+        return (StartAreas(Vec::new()), classes);
     };
     let mut areas = places.starts.clone();
     areas.retain(|(_, on, _)| table.area.is_none() && (table.map.is_none() || *on == map));
     if areas.is_empty() {
-        let terrain = &maps[usize::from(map.0)].terrain;
+        let terrain = &maps[map].terrain;
         let warps = places.warps.iter().map(Spanned::get_ref).filter(|warp| Some(&warp.map) == id);
         let is_clear = |point: &Vec2| {
             !warps.clone().any(|it| Rect::between(it.area[0], it.area[1]).grown(2.0).contains(*point))
@@ -148,7 +149,7 @@ pub fn start(
     }
     let spot = |(span, map, area): (Span, MapId, Rect)| {
         let mut rng = fastrand::Rng::with_seed(0);
-        let anchor = (0..64).find_map(|_| random_ground(&maps[usize::from(map.0)].terrain, area, &mut rng));
+        let anchor = (0..64).find_map(|_| maps[map].terrain.random_ground(area, &mut rng));
         if anchor.is_none() {
             checker.error(
                 &span,
@@ -157,7 +158,7 @@ pub fn start(
         }
         Some(StartArea { map, area, anchor: anchor? })
     };
-    Start { spots: areas.into_iter().filter_map(spot).collect(), classes }
+    (StartAreas(areas.into_iter().filter_map(spot).collect()), classes)
 }
 
 fn open_classes(

@@ -2,33 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use toml::Spanned;
-
 use super::checker::Checker;
 use super::files::Files;
-use super::schema::{self, Id};
+use super::schema::Id;
 
-/// Maps from former ids to present ids.
+/// The present ids of items and NPCs, by their former ids.
 #[derive(Debug, Default)]
 pub struct Renames {
     pub items: BTreeMap<String, String>,
-    pub classes: BTreeMap<String, String>,
     pub npcs: BTreeMap<String, String>,
-    pub maps: BTreeMap<String, String>,
 }
 
 impl Renames {
-    pub(super) fn check(files: &Files, maps: &[Spanned<schema::Map>], checker: &mut Checker<'_>) -> Self {
+    pub(super) fn check(files: &Files, checker: &mut Checker<'_>) -> Self {
         Self {
-            items: former("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
-            classes: former("class", files.classes.iter().map(|it| (&it.id, &it.was)), checker),
-            npcs: former("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
-            maps: former("map", maps.iter().map(Spanned::get_ref).map(|it| (&it.id, &it.was)), checker),
+            items: former_ids("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
+            npcs: former_ids("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
         }
     }
 }
 
-fn former<'a>(
+/// Checks the `was` of each entry, and returns the present ids by the former ones.
+pub(super) fn former_ids<'a>(
     what: &str,
     entries: impl Iterator<Item = (&'a Id, &'a Vec<Id>)> + Clone,
     checker: &mut Checker<'_>,

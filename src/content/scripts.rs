@@ -83,7 +83,7 @@ fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Ch
             }
         }
         Key::Area => {
-            let ids = || world.maps.iter().flat_map(|map| &map.areas).map(|area| &*area.id);
+            let ids = || world.maps.all().iter().flat_map(|map| &map.areas).map(|area| &*area.id);
             // It may be on a map that could not be read.
             if checker.lost_ids.is_empty() {
                 checker.resolved("area", &id, ids().find(|id| *id == key), ids());

@@ -1,18 +1,14 @@
-//! Checks the tables of a world: races, classes, NPC templates and spawns.
+//! Checks the tables of a world: races, classes and NPC templates.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3Swizzles};
-
-use super::characters::{Class, StartingItem};
 use super::checker::{Checker, Span};
+use super::classes::{Class, StartingItem};
 use super::items::resolve_item;
-use super::maps::{MAX_COORDINATE_M, resolve_map};
-use super::rule_checks::MAX_SECONDS;
 use super::world::World;
 use super::{memory, schema};
-use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
+use crate::model::{Archetype, NpcTemplate, Temper};
 use crate::rules::{ItemCatalog, ItemRules};
 
 /// The limit on the size of an entry's text and named values, so that its stored record stays small.
@@ -141,82 +137,6 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
         experience: body.experience.unwrap_or(0),
         loot: body.loot.take().map(toml::Spanned::into_inner),
         archetype: archetype(body, checker),
-    }
-}
-
-/// Checks the spawns. Also gives the world a zone for each spawn that lies beyond its terrain.
-pub fn spawns(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Checker<'_>) -> Vec<Spawn> {
-    checker.ids("spawn", spawns.iter().map(|spawn| &spawn.id));
-    let spawn = |entry: schema::Spawn| {
-        let span = &entry.id.span();
-        checker.resolved("NPC", &entry.npc, world.npc_ids.get(entry.npc.get_ref()), &world.npc_ids);
-        let map = resolve_map(&entry.map, &world.maps, checker)?;
-        let spawn = Spawn {
-            id: entry.id.into_inner(),
-            npc: entry.npc.into_inner(),
-            map: entry.map.into_inner(),
-            position: Vec3::new(entry.at.x, entry.y, entry.at.y),
-            heading: entry.heading,
-            count: entry.count.unwrap_or(1),
-            spread_m: entry.spread_m,
-            respawn_s: entry.respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
-        };
-        world.check_spawn(&spawn).map_err(|problem| checker.error(span, problem)).ok()?;
-        if let Some((_, false)) = world.spawn_place(&spawn) {
-            let Spawn { id, npc, position, .. } = &spawn;
-            let terrain = &world.map(map).terrain;
-            // Geodata has holes where a game's own data puts NPCs, as in buildings.
-            if terrain.is_level() && terrain.bounds().contains(entry.at) {
-                let advice =
-                    terrain.ground_near(*position, 8.0).map(|it| format!("; there is ground at {}", it.xz()));
-                checker.error(
-                    span,
-                    format!("spawn {id:?} is inside a wall at {}{}", entry.at, advice.unwrap_or_default()),
-                );
-            } else {
-                checker.warn(
-                    span,
-                    format!("spawn {id:?} of {npc:?} has no ground at {position}, so it stays still there"),
-                );
-            }
-        }
-        world.zones.extend(world.spawn_zone(&spawn));
-        Some(spawn)
-    };
-    spawns.into_iter().filter_map(spawn).collect()
-}
-
-impl World {
-    /// Checks an operator's spawn, and returns the zone that will own it.
-    pub fn admit_spawn(&self, spawn: &Spawn) -> Result<ZoneId, String> {
-        self.check_spawn(spawn)?;
-        let Spawn { npc, map, position, .. } = spawn;
-        match self.spawn_zone(spawn) {
-            _ if !self.npc_ids.contains(npc) => Err(format!("the world has no NPC with the id {npc:?}")),
-            Some(zone) if self.zones.contains(&zone) => Ok(zone),
-            Some(_) => Err(format!("the position {position} is outside the map {map:?}")),
-            None => Err(format!("the world has no map with the id {map:?}")),
-        }
-    }
-
-    fn check_spawn(&self, spawn: &Spawn) -> Result<(), String> {
-        let Spawn { position, heading, count, spread_m, respawn_s, .. } = *spawn;
-        if !position.is_finite() || position.abs().max_element() > MAX_COORDINATE_M {
-            Err(format!("the position {position} must be within {MAX_COORDINATE_M} m of 0"))
-        } else if !heading.is_finite() {
-            Err(format!("`heading` is {heading}; it must be a number of degrees"))
-        } else if count > 1000 {
-            Err(format!("`count` is {count}; it must be from 0 to 1000"))
-        } else if !(0.0..=self.settings.leash_m).contains(&spread_m) {
-            Err(format!(
-                "`spread_m` is {spread_m}; it must be from 0 to `leash_m`, {}",
-                self.settings.leash_m
-            ))
-        } else if !(0.0..=MAX_SECONDS).contains(&respawn_s) {
-            Err(format!("`respawn_s` is {respawn_s}; it must be from 0 to {MAX_SECONDS}"))
-        } else {
-            Ok(())
-        }
     }
 }
 

@@ -1,22 +1,31 @@
-//! A checked world, and its zone grid.
+//! A checked world, as the parts that it is made of.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use fastrand::Rng;
+use glam::Vec3;
 
 use super::access::{AccountRules, Limits};
-use super::characters::{Class, Start};
+use super::classes::{CharacterOptions, Classes};
 use super::manifest::Fingerprints;
+use super::map::Maps;
 use super::renames::Renames;
 use super::settings::Settings;
-use super::tiled::{Art, ImageFiles};
+use super::start::StartAreas;
+use super::tiled::ImageFiles;
+use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
-use crate::model::{MapId, Place, Rect, SavedState, Spawn, ZoneId};
-use crate::nav::Terrain;
-use crate::rules::{CombatRules, ItemCatalog, ItemRules};
+use crate::model::{
+    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, Place,
+    SavedState, StackId, ZoneId,
+};
+use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, plan_gift};
 use crate::script::Scripts;
+
+/// How far a saved character is moved to get it out of a wall that has since been built.
+const RESCUE_RADIUS_M: f32 = 16.0;
 
 /// A world's checked, immutable data: one content version of its settings, maps, templates and scripts.
 #[derive(Debug)]
@@ -43,14 +52,13 @@ pub struct World {
     pub npc_ids: BTreeSet<String>,
     pub renames: Renames,
     pub scripts: Scripts,
-    pub maps: Vec<Map>,
+    pub maps: Maps,
     /// The images that the maps show.
     pub(super) images: ImageFiles,
-    /// The zones over terrain, and any others that hold a spawn.
-    pub zones: BTreeSet<ZoneId>,
+    pub zones: ZoneGrid,
     pub zoning: Zoning,
-    pub(super) classes: BTreeMap<String, Class>,
-    pub(super) start: Start,
+    pub classes: Classes,
+    pub start: StartAreas,
 }
 
 /// Settings for Zelands clients, which choose no class and measure in pixels.
@@ -60,81 +68,10 @@ pub struct ZelandsRules {
     pub pixels_per_m: f32,
 }
 
-#[derive(Debug)]
-pub struct Map {
-    pub id: String,
-    /// The terrain, which content versions share for as long as it does not change.
-    pub terrain: Arc<Terrain>,
-    pub warps: Vec<Warp>,
-    /// The areas of the warps whose target maps are missing.
-    pub dead_ends: Vec<Rect>,
-    pub safe_areas: Vec<Rect>,
-    pub areas: Vec<Area>,
-    pub art: Option<Art>,
-    /// Whether a reload has removed the map. The entry stays so that its number is not used again.
-    pub is_gone: bool,
-}
-
-impl Map {
-    pub(super) fn new(id: &str, terrain: Terrain) -> Self {
-        Self {
-            id: id.into(),
-            terrain: terrain.into(),
-            warps: Vec::new(),
-            dead_ends: Vec::new(),
-            safe_areas: Vec::new(),
-            areas: Vec::new(),
-            art: None,
-            is_gone: false,
-        }
-    }
-
-    /// Shares the terrain and tile layers of an older content version, where they are unchanged.
-    pub(super) fn share_with(&mut self, old: &Self) {
-        if self.terrain == old.terrain {
-            self.terrain = old.terrain.clone();
-        }
-        if let Some((art, old)) = self.art.as_mut().zip(old.art.as_ref()) {
-            art.share_with(old);
-        }
-    }
-
-    pub(super) fn gone(id: &str) -> Self {
-        Self { is_gone: true, ..Self::new(id, Terrain::flat(Vec2::ONE)) }
-    }
-}
-
-/// A trigger area: scripts are told when a player enters or leaves it. Several areas may share an id.
-#[derive(Debug)]
-pub struct Area {
-    pub id: Arc<str>,
-    pub area: Rect,
-}
-
-#[derive(Debug)]
-pub struct Warp {
-    pub area: Rect,
-    pub to: Place,
-    pub message: Option<Arc<str>>,
-}
-
 impl World {
     /// The key that ties stored data to this world: its `id`, or else its name.
     pub fn identity(&self) -> &str {
         self.id.as_deref().unwrap_or(&self.name)
-    }
-
-    pub fn map(&self, id: MapId) -> &Map {
-        &self.maps[usize::from(id.0)]
-    }
-
-    pub fn present_maps(&self) -> impl Iterator<Item = (MapId, &Map)> {
-        (0..).map(MapId).zip(&self.maps).filter(|(_, map)| !map.is_gone)
-    }
-
-    /// The map that has this id, or used to.
-    pub fn map_named(&self, id: &str) -> Option<MapId> {
-        find_map(&self.maps, self.renames.maps.get(id).map_or(id, String::as_str))
     }
 
     /// The folder of the world's own files for the HTTP port. The folder need not exist.
@@ -142,61 +79,10 @@ impl World {
         self.directory.as_ref().map(|directory| directory.join("web"))
     }
 
-    /// The zone whose square holds `place`. The terrain's far edges belong to the last zone over it.
-    pub fn zone_at(&self, place: Place) -> ZoneId {
-        let point = place.position.xz();
-        let bounds = self.map(place.map).terrain.bounds();
-        let square = self.square(point);
-        zone(place.map, if bounds.contains(point) { square.min(self.last_square(bounds)) } else { square })
-    }
-
-    /// The zones that come within `radius_m` of `place` along both axes.
-    pub fn zones_near(&self, place: Place, radius_m: f32) -> impl Iterator<Item = ZoneId> {
-        let [first, last] = self.corner_zones(place, radius_m);
-        self.zones_between(first, last)
-    }
-
-    /// The corners of the block that [`World::zones_near`] covers, whether or not they exist.
-    pub fn corner_zones(&self, place: Place, radius_m: f32) -> [ZoneId; 2] {
-        [-radius_m, radius_m].map(|offset| zone(place.map, self.square(place.position.xz() + offset)))
-    }
-
-    pub fn zones_between(&self, first: ZoneId, last: ZoneId) -> impl Iterator<Item = ZoneId> {
-        (first.column..=last.column)
-            .flat_map(move |column| self.zones.range(ZoneId { column, ..first }..=ZoneId { column, ..last }))
-            .copied()
-    }
-
-    pub fn neighbours(&self, of: ZoneId) -> impl Iterator<Item = ZoneId> {
-        let [first, last] = [-1, 1].map(|by| ZoneId { column: of.column + by, row: of.row + by, ..of });
-        self.zones_between(first, last).filter(move |zone| *zone != of)
-    }
-
-    pub fn zone_area(&self, zone: ZoneId) -> Rect {
-        let corner = IVec2::new(zone.column, zone.row).as_vec2() * self.settings.zone_size_m;
-        Rect::between(corner, corner + self.settings.zone_size_m)
-    }
-
-    /// How logs name a zone: `map:column,row`.
-    pub fn zone_name(&self, zone: ZoneId) -> String {
-        format!("{}:{},{}", self.map(zone.map).id, zone.column, zone.row)
-    }
-
-    /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
-    pub fn spawn_place(&self, spawn: &Spawn) -> Option<(Place, bool)> {
-        let map = self.map_named(&spawn.map)?;
-        let summit = self.map(map).terrain.summit(spawn.position.xz());
-        Some((Place { map, position: summit.unwrap_or(spawn.position) }, summit.is_some()))
-    }
-
-    /// The zone that owns a spawn's NPCs for life.
-    pub fn spawn_zone(&self, spawn: &Spawn) -> Option<ZoneId> {
-        Some(self.zone_at(Place { map: self.map_named(&spawn.map)?, position: spawn.position }))
-    }
-
     /// The zone that holds a stored position, if the world still has a zone there.
     pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
-        Some(self.zone_at(Place { map: self.map_named(map)?, position })).filter(|it| self.zones.contains(it))
+        let zone = self.zones.at(Place::on(self.maps.named(map)?, position));
+        self.zones.all().contains(&zone).then_some(zone)
     }
 
     /// [`World::locate`] as a closure that the store can keep.
@@ -205,34 +91,55 @@ impl World {
         Arc::new(move |map: &str, position| world.locate(map, position))
     }
 
-    /// The saved state of a fully rested character at a position.
-    pub fn saved_state(&self, map: MapId, position: Vec3, heading: f32) -> SavedState {
-        SavedState { map: self.map(map).id.clone(), position, heading, ..SavedState::default() }
+    /// Makes a character of a player's choosing, at a random start place.
+    pub fn new_character(
+        &self,
+        id: CharacterId,
+        name: Name,
+        options: CharacterOptions,
+        rng: &mut Rng,
+    ) -> Result<Character, LoginRefusal> {
+        let (class, appearance) = self.classes.choose(options, rng)?;
+        let saved_state = self.maps.saved_state(self.start.pick(&self.maps, rng), 0.0);
+        Ok(Character { id, name, class, appearance, saved_state })
     }
 
-    pub fn is_safe(&self, place: Place) -> bool {
-        self.map(place.map).safe_areas.iter().any(|area| area.contains(place.position.xz()))
+    /// Where a saved character comes back: where it was, on ground close by, or else at the start.
+    pub fn place_of(&self, saved_state: &SavedState) -> Place {
+        let saved = self.maps.named(&saved_state.map).and_then(|map| {
+            let position = self.maps[map].terrain.ground_near(saved_state.position, RESCUE_RADIUS_M)?;
+            Some(Place::on(map, position))
+        });
+        saved.unwrap_or(self.start.fallback())
     }
 
-    /// The corners of the block of zones over a map's terrain.
-    pub(super) fn terrain_zones(&self, map: MapId) -> [IVec2; 2] {
-        let bounds = self.map(map).terrain.bounds();
-        [self.square(bounds.min), self.last_square(bounds)]
+    /// Returns `place` if it has ground, or else ground close by, or else the start.
+    pub fn rescue(&self, place: Place) -> Place {
+        self.place_of(&self.maps.saved_state(place, 0.0))
     }
 
-    fn square(&self, point: Vec2) -> IVec2 {
-        (point / self.settings.zone_size_m).floor().as_ivec2()
+    pub fn build_rules(&self) -> BuildRules<'_> {
+        BuildRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
     }
 
-    fn last_square(&self, bounds: Rect) -> IVec2 {
-        (bounds.max / self.settings.zone_size_m).ceil().as_ivec2() - 1
+    pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
+        self.build_rules().player_build(class, &self.classes.get(&class.id).growth, inventory, effects)
     }
-}
 
-pub fn zone(map: MapId, square: IVec2) -> ZoneId {
-    ZoneId { map, column: square.x, row: square.y }
-}
+    /// See [`Bag::new`].
+    pub fn bag(&self, inventory: &Inventory, overflow: usize) -> Bag<'_> {
+        Bag::new(&self.item_catalog, &self.item_rules, inventory, overflow)
+    }
 
-pub fn find_map(maps: &[Map], id: &str) -> Option<MapId> {
-    maps.iter().position(|map| map.id == id && !map.is_gone).map(|index| MapId(index as u16))
+    /// See [`plan_gift`].
+    pub fn gift(
+        &self,
+        character: CharacterId,
+        inventory: &Inventory,
+        item: &str,
+        count: u32,
+        new_id: impl Fn() -> StackId,
+    ) -> Result<Vec<Move>, String> {
+        plan_gift(&self.item_catalog, &self.item_rules, character, inventory, item, count, new_id)
+    }
 }

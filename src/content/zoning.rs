@@ -3,21 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use fastrand::Rng;
 use glam::IVec2;
 use toml::Spanned;
 
-use super::characters::random_ground;
 use super::checker::{Checker, Span};
-use super::maps::resolve_map;
+use super::map_loading::resolve_map;
 use super::schema;
 use super::world::World;
-use crate::model::{NodeName, Place, StartPoint, ZoneId};
-use crate::nav::{Budget, NoPath};
+use crate::model::{NodeName, ZoneId};
 
 const MAX_THREADS: usize = 256;
-/// How many more start places are drawn, in case the start covers other zones.
-const OTHER_STARTS: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Zoning {
@@ -78,7 +73,7 @@ impl ZoneRange<'_> {
     ) {
         let Some(value) = value else { return };
         if let Some(zone) = self.zones.iter().find(|zone| all.contains_key(zone)) {
-            checker.error(self.span, format!("zone {} already has a `{key}`", self.world.zone_name(*zone)));
+            checker.error(self.span, format!("zone {} already has a `{key}`", self.world.zones.name(*zone)));
         }
         all.extend(self.zones.iter().map(|zone| (*zone, value.clone())));
     }
@@ -86,52 +81,16 @@ impl ZoneRange<'_> {
 
 fn zones_of(entry: &schema::Zones, span: &Span, world: &World, checker: &mut Checker<'_>) -> Vec<ZoneId> {
     let Some(map) = resolve_map(&entry.map, &world.maps, checker) else { return Vec::new() };
-    let [first, last] = world.terrain_zones(map);
+    let [first, last] = world.zones.terrain_squares(map);
     let [a, b] = match (entry.from, entry.to) {
         (Some(from), to) => [from, to.unwrap_or(from)].map(IVec2::from),
         (None, to) => [first, to.map_or(last, IVec2::from)],
     };
     let is_inside = |square: IVec2| square.clamp(a.min(b), a.max(b)) == square;
-    let is_meant = |zone: &ZoneId| zone.map == map && is_inside(IVec2::new(zone.column, zone.row));
-    let zones: Vec<_> = world.zones.iter().copied().filter(is_meant).collect();
+    let is_meant = |zone: &ZoneId| zone.space.map == map && is_inside(IVec2::new(zone.column, zone.row));
+    let zones: Vec<_> = world.zones.all().iter().copied().filter(is_meant).collect();
     if zones.is_empty() {
         checker.error(span, format!("no zone lies from {a} to {b}; this map's go from {first} to {last}"));
     }
     zones
-}
-
-impl World {
-    /// The places where a new character may appear if the zone of `start` has a soft cap, best first: `start`, the
-    /// start areas' other zones, then the neighbouring zones. Each zone comes once.
-    pub fn start_points(&self, start: Place, rng: &mut Rng) -> Vec<StartPoint> {
-        let home = self.zone_at(start);
-        if !self.zoning.soft_caps.contains_key(&home) {
-            return Vec::new();
-        }
-        let mut places = vec![start];
-        places.extend((0..OTHER_STARTS).map(|_| self.start_place(rng)));
-        let terrain = &self.map(start.map).terrain;
-        let mut nearby: Vec<_> = self
-            .neighbours(home)
-            .filter_map(|zone| random_ground(terrain, self.zone_area(zone), rng))
-            .collect();
-        // Only a search that could succeed runs out of budget.
-        nearby.retain(|to| {
-            matches!(terrain.route(start.position, *to, &mut Budget::new(1)), Ok(_) | Err(NoPath::OverBudget))
-        });
-        nearby.sort_by_key(|to| to.distance(start.position) as u32);
-        places.extend(nearby.into_iter().map(|position| Place { position, ..start }));
-
-        let mut seen = BTreeSet::new();
-        let start_point = |place: Place| {
-            let zone = self.zone_at(place);
-            let saved_state = self.saved_state(place.map, place.position, 0.0);
-            seen.insert(zone).then(|| StartPoint {
-                zone,
-                soft_cap: self.zoning.soft_caps.get(&zone).copied(),
-                saved_state,
-            })
-        };
-        places.into_iter().filter_map(start_point).collect()
-    }
 }

@@ -31,7 +31,7 @@ impl Entity {
     pub fn new(id: EntityId, look: Arc<Look>, place: Place, heading: f32) -> Self {
         let vitals = Arc::new(Vitals { resources: look.build.resources.clone(), ..Vitals::default() });
         let motion = Motion::still(place, heading);
-        let owner = ZoneId { map: place.map, column: 0, row: 0 };
+        let owner = ZoneId { space: place.space, column: 0, row: 0 };
         Self {
             id,
             epoch: Epoch::default(),

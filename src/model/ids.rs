@@ -23,10 +23,23 @@ pub struct CharacterId(pub Uuid);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MapId(pub u16);
 
-/// One square of a map's zone grid, counted from the origin: columns along X, rows along Z.
+/// A set of places that can see and reach each other. Entities in different spaces never meet, and share no zone or
+/// cell. Each map is one space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Space {
+    pub map: MapId,
+}
+
+impl Space {
+    pub const fn of(map: MapId) -> Self {
+        Self { map }
+    }
+}
+
+/// One square of a space's zone grid, counted from the origin: columns along X, rows along Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ZoneId {
-    pub map: MapId,
+    pub space: Space,
     pub column: i32,
     pub row: i32,
 }

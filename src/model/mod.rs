@@ -25,6 +25,7 @@ mod login;
 mod movement;
 mod name;
 mod party;
+mod place;
 mod player;
 mod rate_limiter;
 mod refusal;
@@ -32,7 +33,6 @@ mod retry;
 pub mod rng_seed;
 mod script;
 mod snapshot;
-mod space;
 mod spawn;
 mod timer;
 mod trade;
@@ -58,7 +58,7 @@ pub use ground::{GroundUpdate, Pile, Site};
 pub use hook::{CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
-    AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, ZoneId,
+    AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, Space, ZoneId,
 };
 pub use inventory::{Inventory, Stack, StackId};
 pub use kill::{Kill, KillResult, Life, SpawnSlot};
@@ -70,6 +70,7 @@ pub use login::{
 pub use movement::{Body, Displacement, Drive, Pursuit, Route};
 pub use name::Name;
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
+pub use place::{Cell, Place, Rect, bearing, forward};
 pub use player::{PendingTransaction, Player, PrivateState, Task};
 pub use rate_limiter::{KeyedRateLimiter, Rate, RateLimiter};
 pub use refusal::Refusal;
@@ -79,7 +80,6 @@ pub use script::{
     ScriptState,
 };
 pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
-pub use space::{Cell, Place, Rect, bearing, forward};
 pub use spawn::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Consent, Lot, Offer, Trade};

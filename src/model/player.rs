@@ -42,8 +42,8 @@ impl Player {
 
     /// The player's place on the ground, even while its client is in mid-jump.
     pub fn ground_place(&self) -> Place {
-        let Place { map, position } = self.entity.motion.place;
-        Place { map, position: position.with_y(self.body.ground_y) }
+        let place = self.entity.motion.place;
+        place.with_position(place.position.with_y(self.body.ground_y))
     }
 }
 

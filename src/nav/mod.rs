@@ -9,6 +9,7 @@ mod regions;
 
 use std::collections::BTreeMap;
 
+use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 pub use self::geodata::GeodataBuilder;
@@ -134,6 +135,14 @@ impl Terrain {
             Some(grid) => grid.top_node(point).map(|node| grid.centre(node)),
             None => self.ground(Vec3::new(point.x, 0.0, point.y)),
         }
+    }
+
+    /// A random point on the highest ground of `area`, if a few tries find one.
+    pub(crate) fn random_ground(&self, area: Rect, rng: &mut Rng) -> Option<Vec3> {
+        (0..64).find_map(|_| {
+            let point = area.min + (area.max - area.min) * Vec2::new(rng.f32(), rng.f32());
+            self.summit(point).map(|summit| Vec3::new(point.x, summit.y, point.y))
+        })
     }
 
     /// `point` moved up or down onto the nearest layer of ground.

@@ -2,7 +2,7 @@
 
 use super::{Cluster, Config, ServeError};
 use crate::cluster::{JoinRequest, Layout, Membership};
-use crate::content::Content;
+use crate::content::{Content, WorldManifest};
 
 /// Joins the cluster. Also returns the content, with its maps and content version numbered as the cluster numbers them.
 pub fn join_cluster(
@@ -26,7 +26,7 @@ pub fn join_cluster(
         Membership::join(JoinRequest { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
     let manifest = membership.node.cluster_map().world.clone();
     match content.renumbered_for(&manifest) {
-        Ok(content) if content.world.manifest() == manifest => Ok((content, membership)),
+        Ok(content) if WorldManifest::of(&content.world) == manifest => Ok((content, membership)),
         _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
     }
 }

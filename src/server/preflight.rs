@@ -12,7 +12,7 @@ pub fn check(world: &World, config: &Config, data: Box<dyn Source>) -> Result<()
                 .into(),
         ));
     }
-    let knows_map = |id: &str| world.map_named(id).is_some();
+    let knows_map = |id: &str| world.maps.named(id).is_some();
     let identity = WorldIdentity {
         identity: world.identity(),
         is_id: world.id.is_some(),

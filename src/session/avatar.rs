@@ -358,7 +358,7 @@ impl Avatar {
             applied: self.acknowledged,
             notices: Log::after(self.heard),
         };
-        let inbox = hub.world.zone_at(place);
+        let inbox = hub.world.zones.at(place);
         self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
         hub.send(Envelope::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
     }

@@ -160,7 +160,7 @@ impl Hub {
     /// Sends the batches. Returns when to stop waiting for their snapshots.
     pub fn dispatch(&mut self, now_ms: u64) -> u64 {
         for [first, last] in mem::take(&mut self.requests.blocks) {
-            for zone in self.world.zones_between(first, last) {
+            for zone in self.world.zones.between(first, last) {
                 self.requests.inputs.entry(zone).or_default();
             }
         }
@@ -222,7 +222,7 @@ impl Hub {
     /// The names of the zones whose snapshots have not come.
     pub fn late_zones(&self) -> Vec<String> {
         let late = self.watched.iter().filter(|(_, watched)| watched.is_late(self.tick));
-        late.map(|(zone, _)| self.world.zone_name(*zone)).collect()
+        late.map(|(zone, _)| self.world.zones.name(*zone)).collect()
     }
 
     /// When this tick was due.
@@ -242,7 +242,7 @@ impl Hub {
             let held = self.watched.get(&zone).and_then(|watched| watched.usable(world));
             held.is_some_and(|snapshot| snapshot.tick < tick)
         };
-        let is_uncertain = |place| world.zones_near(place, world.settings.handover_margin_m).any(is_late);
+        let is_uncertain = |place| world.zones.near(place, world.settings.handover_margin_m).any(is_late);
         let snapshots = self.watched.values().filter_map(|watched| watched.usable(world));
         self.table.merge(
             snapshots,
@@ -281,7 +281,7 @@ impl Hub {
 
     /// Asks for the snapshots of every zone that may own something in view of `place`.
     pub(super) fn watch(&mut self, place: Place) {
-        self.requests.blocks.insert(self.world.corner_zones(place, self.world.settings.reach_m()));
+        self.requests.blocks.insert(self.world.zones.corners(place, self.world.settings.reach_m()));
     }
 
     /// Keeps the slots that `viewer` may still know from being reused.

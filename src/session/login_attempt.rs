@@ -2,7 +2,7 @@
 //! still holds the character.
 
 use super::{Entropy, Hub};
-use crate::content::{CharacterOptions, World};
+use crate::content::{CharacterOptions, World, start_points};
 use crate::model::{
     Account, AuthCheck, CharacterId, Credential, Envelope, Login, LoginRefusal, Name, Pass, PendingTakeover,
     Play, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
@@ -202,10 +202,10 @@ fn play_request(
             (world.new_character(id, name, CharacterOptions::default(), &mut rng)?, Some(objection))
         }
     };
-    let starting_items = world.starting_items(&draft);
+    let starting_items = world.classes.starting_items(&draft);
     let max_characters = world.accounts.characters;
     Ok(Play {
-        start_points: world.start_points(world.place_of(&draft.saved_state), &mut rng),
+        start_points: start_points(world, world.place_of(&draft.saved_state), &mut rng),
         draft,
         accepts_last_played: false,
         objection,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::content::{World, millis};
+use crate::content::{World, looks, millis};
 use crate::model::{
     ActiveEffect, Attacker, CombatState, Entity, Fighter, Grant, Hook, HookCall, PrivateState,
 };
@@ -16,7 +16,7 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
     if is_dead {
         combat.resources.clear();
     }
-    let place = if is_dead { world.start_place(rng) } else { world.place_of(saved_state) };
+    let place = if is_dead { world.start.pick(&world.maps, rng) } else { world.place_of(saved_state) };
     let source = Attacker { id: grant.entity, character: None, party: None };
     let active = |(id, &until_ms): (&String, &u64)| {
         let effect = world.item_catalog.effects.get(id.as_str()).filter(|_| now_ms < until_ms)?.clone();
@@ -33,7 +33,7 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
     let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
     let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
 
-    let look = world.look_of(&grant.character, &grant.inventory, &fighter.effects);
+    let look = looks::player(world, &grant.character, &grant.inventory, &fighter.effects);
     let mut entity =
         Entity { epoch: grant.epoch, ..Entity::new(grant.entity, look.into(), place, saved_state.heading) };
     for (name, amount) in &combat.resources {

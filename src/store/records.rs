@@ -69,7 +69,7 @@ impl Presence {
             serial,
         };
         let zone_incarnation = |ZoneIncarnation { map, column, row, incarnation }| model::ZoneIncarnation {
-            zone: model::ZoneId { map: model::MapId(map as u16), column, row },
+            zone: model::ZoneId { space: model::Space::of(model::MapId(map as u16)), column, row },
             incarnation,
         };
         model::Owner {
@@ -84,7 +84,7 @@ impl Presence {
         self.run = run;
         self.session = owner.session.map(Session::from);
         self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
-            ZoneIncarnation { map: zone.map.0.into(), column: zone.column, row: zone.row, incarnation }
+            ZoneIncarnation { map: zone.space.map.0.into(), column: zone.column, row: zone.row, incarnation }
         });
     }
 }

@@ -20,8 +20,8 @@ const BLOCKED: i16 = i16::MIN;
 pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
     let world = world();
     let classes: Vec<_> = world
-        .start_classes()
-        .map(|class| json!({ "id": class.id, "name": class.name, "appearance": world.choices(&class.id) }))
+        .classes.open()
+        .map(|class| json!({ "id": class.archetype.id, "name": class.archetype.name, "appearance": class.choices }))
         .collect();
     let description = json!({
         "id": world.identity(),
@@ -46,7 +46,7 @@ pub async fn terrain(
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
     let world = world();
-    let Some(terrain) = world.map_named(&map).map(|map| &world.map(map).terrain) else {
+    let Some(terrain) = world.maps.named(&map).map(|map| &world.maps[map].terrain) else {
         return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
     };
     let mut heights = Vec::new();
@@ -85,7 +85,7 @@ pub async fn tiles(State(site): State<Site>, Path((map, column, row)): Path<(Str
 
 fn with_art<T>(site: &Site, map: &str, read: impl FnOnce(&Art) -> T) -> Option<T> {
     let world = (site.world)();
-    world.map(world.map_named(map)?).art.as_ref().map(read)
+    world.maps[world.maps.named(map)?].art.as_ref().map(read)
 }
 
 /// A response that a page of any origin may read, since anyone who can reach the port can read it anyway.

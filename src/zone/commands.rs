@@ -187,7 +187,10 @@ pub fn drop_lost_target(player: &mut Player, context: &TickContext<'_>) {
 fn is_in_view(player: &Player, id: EntityId, context: &TickContext<'_>) -> bool {
     let place = player.entity.motion.place;
     let radius_m = context.world.settings.leave_radius_m();
-    context.ghosts.find(id).is_some_and(|found| found.entity.motion.place.is_near(place, radius_m))
+    context
+        .ghosts
+        .find(id)
+        .is_some_and(|found| context.spatial.is_near(found.entity.motion.place, place, radius_m))
 }
 
 /// Whether a command that needs the store must be refused. While the store is down no transaction begins, but the

@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3Swizzles};
 
 use super::ghosts::Ghosts;
 use super::pathing::SearchBudget;
 use super::script::ScriptRunner;
+use super::spatial::SpatialQuery;
 use crate::content::World;
-use crate::model::{CallForHelp, EntityId, Envelope, Place, RemoteEffect, Signals, Strike, ZoneId};
-use crate::nav::Terrain;
+use crate::model::{CallForHelp, EntityId, Envelope, RemoteEffect, Signals, Strike, ZoneId};
 
 pub struct TickContext<'a> {
     pub zone: ZoneId,
     pub world: &'a World,
+    pub spatial: SpatialQuery<'a>,
     pub tick: u64,
     /// The clock's time, not the tick's start: when the server is late, its players have had longer to run.
     pub now_ms: u64,
@@ -75,28 +75,9 @@ impl<'a> IncomingSignals<'a> {
     }
 }
 
-impl<'a> TickContext<'a> {
+impl TickContext<'_> {
     /// The time since the last tick, of which a stall counts for only a few ticks. Timeouts add this up.
     pub fn elapsed_ms(&self) -> u64 {
         (self.elapsed_s * 1000.0).round() as u64
-    }
-
-    pub fn terrain(&self, place: Place) -> &'a Terrain {
-        &self.world.map(place.map).terrain
-    }
-
-    /// Whether `from` has a line of sight to `to`. The test is a straight walk, so whatever can be hit can hit
-    /// back.
-    pub fn is_clear(&self, from: Place, to: Place) -> bool {
-        let terrain = self.terrain(from);
-        let walk = terrain.walk(from.position, to.position.xz());
-        from.map == to.map
-            && !walk.blocked
-            && terrain.ground(to.position).is_some_and(|end| end.y == walk.end.y)
-    }
-
-    /// The ground at `offset` from `from`, or short of whatever is in the way.
-    pub fn step_from(&self, from: Place, offset: Vec2) -> Place {
-        Place { position: self.terrain(from).walk(from.position, from.position.xz() + offset).end, ..from }
     }
 }

@@ -134,7 +134,7 @@ impl Zone {
             let may_go = *is_over_border && is_store_up && sent_transaction.is_none();
             match *handover {
                 HandoverState::Held { may_offer_ms } if may_go && now_ms >= may_offer_ms => {
-                    let to = world.zone_at(player.entity.motion.place);
+                    let to = world.zones.at(player.entity.motion.place);
                     *handover = HandoverState::Offered { to, at_ms: now_ms };
                     let offer = ToZone::Offer { player: Box::new(player.clone()), from: Some(self.id) };
                     self.outbox.push(Envelope::Zone(to, offer));
@@ -174,7 +174,7 @@ impl Zone {
             }
             let name = &*player.entity.look.name;
             let connection = player.session.serial;
-            match from.map(|zone| self.world.zone_name(zone)) {
+            match from.map(|zone| self.world.zones.name(zone)) {
                 Some(from) if self.handovers.count_handover(now_ms) || player.body.is_followed => {
                     info!(player = name, connection, zone = self.name, from, "handover")
                 }
@@ -233,8 +233,8 @@ impl Zone {
 /// Whether the player is beyond the zone's area by more than the handover margin.
 fn has_crossed(player: &Player, zone: ZoneId, world: &World) -> bool {
     let place = player.entity.motion.place;
-    let area = world.zone_area(zone).grown(world.settings.handover_margin_m);
-    place.map != zone.map || !area.contains(place.position.xz())
+    let area = world.zones.area(zone).grown(world.settings.handover_margin_m);
+    place.space != zone.space || !area.contains(place.position.xz())
 }
 
 fn release(player: &Player, zone: ZoneId, world: &World) -> Envelope {

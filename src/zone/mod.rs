@@ -14,6 +14,7 @@ mod player_lookup;
 mod saving;
 mod scheduler;
 mod script;
+mod spatial;
 mod stalls;
 mod stats;
 mod transfer_state;
@@ -35,6 +36,7 @@ use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
 use self::script::ScriptRunner;
+use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
@@ -86,8 +88,8 @@ impl Zone {
         let mut rng = Rng::with_seed(seed);
         Self {
             id,
-            name: world.zone_name(id),
-            neighbours: world.neighbours(id).collect(),
+            name: world.zones.name(id),
+            neighbours: world.zones.neighbours(id).collect(),
             phase: Phase::Starting { made_ms: now_ms, retry: RetryTimer::NORMAL.sent_at(now_ms) },
             scheduler: TickScheduler::default(),
             players: BTreeMap::new(),
@@ -113,8 +115,8 @@ impl Zone {
     /// Switches to a new content version of the world. Players are updated on their next turns, and the store
     /// answers the next save with the new spawns.
     pub fn adopt(&mut self, world: Arc<World>) {
-        self.name = world.zone_name(self.id);
-        self.neighbours = world.neighbours(self.id).collect();
+        self.name = world.zones.name(self.id);
+        self.neighbours = world.zones.neighbours(self.id).collect();
         self.npcs.adopt(&world);
         self.saving.save_soon();
         self.scripts = ScriptRunner::new(world.clone());
@@ -256,6 +258,7 @@ impl Zone {
         let mut context = TickContext {
             zone: self.id,
             world: &self.world,
+            spatial: SpatialQuery::new(&self.world),
             tick,
             now_ms,
             elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,

@@ -7,11 +7,11 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{TickContext, pathing, script};
+use super::{SpatialQuery, TickContext, pathing, script};
 use crate::model::{
     Action, Body, Displacement, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route,
 };
-use crate::nav::{Budget, NoPath, Terrain};
+use crate::nav::{Budget, NoPath};
 
 /// The factor on the run speed that allows for a client's fast clock and for rounding.
 const SPEED_TOLERANCE: f32 = 1.05;
@@ -89,7 +89,7 @@ pub fn steer(player: &mut Player, direction: Vec2) {
 /// Knocks the player back. This empties its allowance, or its client would simply claim its old place again.
 pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
     if offset != Vec2::ZERO {
-        let to = context.step_from(player.ground_place(), offset);
+        let to = context.spatial.step(player.ground_place(), offset);
         stop(player);
         record_displacement(player, context.now_ms);
         player.entity.motion.place = to;
@@ -140,17 +140,16 @@ fn earn(player: &mut Player, now_ms: u64) {
 
 /// Moves the player to `claim` if its allowance covers the way there, and returns whether it did.
 fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> bool {
-    let terrain = terrain(player, context);
-    let from = player.ground_place().position;
-    let straight_m = from.xz().distance(claim.xz());
+    let from = player.ground_place();
+    let straight_m = from.position.xz().distance(claim.xz());
     if straight_m > player.body.allowance_m {
         return false;
     }
-    let walk = terrain.walk(from, claim.xz());
+    let walk = context.spatial.walk(from, claim.xz());
     let way = if !walk.blocked {
         Some((walk.end, straight_m))
     } else if player.body.refused_ms != context.now_ms {
-        detour(terrain, from, claim)
+        detour(context.spatial, from, claim)
     } else {
         None
     };
@@ -164,17 +163,17 @@ fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> 
 }
 
 /// The end and the length of a short way round whatever blocks the straight line.
-fn detour(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<(Vec3, f32)> {
-    let path = terrain.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?;
+fn detour(spatial: SpatialQuery<'_>, from: Place, to: Vec3) -> Option<(Vec3, f32)> {
+    let path = spatial.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?;
     Some((*path.waypoints.last()?, path.length_m()))
 }
 
 /// Runs in a direction, sliding along any wall in the way.
 fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Drive {
-    let terrain = terrain(player, context);
-    let from = player.entity.motion.place.position;
+    let place = player.entity.motion.place;
+    let from = place.position;
     let stride = direction * stride_m(player, context);
-    let walk = |stride: Vec2| terrain.walk(from, from.xz() + stride);
+    let walk = |stride: Vec2| context.spatial.walk(place, from.xz() + stride);
     let progress = |end: &Vec3| (end.xz() - from.xz()).dot(direction);
     let straight = walk(stride);
     let end = if straight.blocked {
@@ -213,12 +212,11 @@ fn search(
     if !context.search_budget.has_room() || context.now_ms < player.body.may_search_ms {
         return None;
     }
-    let terrain = terrain(player, context);
-    let from = player.entity.motion.place.position;
-    let Some(to) = terrain.ground_near(destination, DESTINATION_SLACK_M) else {
+    let from = player.entity.motion.place;
+    let Some(to) = context.spatial.ground_near(from.with_position(destination), DESTINATION_SLACK_M) else {
         return Some(Err(NoPath::BlockedGoal));
     };
-    let (route, nodes) = context.search_budget.route(terrain, from, to, ROUTE_NODES);
+    let (route, nodes) = context.search_budget.route(context.spatial, from, to, ROUTE_NODES);
     player.body.may_search_ms = context.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
     Some(route)
 }
@@ -247,10 +245,9 @@ fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'
 }
 
 fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
-    let terrain = terrain(player, context);
     let stride_m = stride_m(player, context);
     let speed_mps = speed_mps(player);
-    let covered_m = pathing::advance(terrain, &mut player.entity.motion, route, stride_m, speed_mps);
+    let covered_m = pathing::advance(context.spatial, &mut player.entity.motion, route, stride_m, speed_mps);
     spend(player, covered_m);
 }
 
@@ -264,9 +261,9 @@ pub fn stop(player: &mut Player) {
 /// Triggers areas and warps along the whole move from `from`, so that a long stride cannot skip over one.
 fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
     script::areas::update(player, Some(from.xz()), context);
-    let Place { map, position } = player.entity.motion.place;
+    let Place { space, position } = player.entity.motion.place;
     if let Some(warp) =
-        context.world.map(map).warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
+        context.world.maps[space].warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
     {
         teleport(player, warp.to, context.now_ms);
         if let Some(text) = &warp.message {
@@ -315,8 +312,4 @@ fn stride_m(player: &Player, context: &TickContext<'_>) -> f32 {
 
 fn speed_mps(player: &Player) -> f32 {
     if player.entity.is_dead() { 0.0 } else { player.entity.look.build.run_speed_mps }
-}
-
-fn terrain<'a>(player: &Player, context: &TickContext<'a>) -> &'a Terrain {
-    context.terrain(player.entity.motion.place)
 }

@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::model::{Goal, Motion, Route, bearing};
-use crate::nav::{Budget, NoPath, Terrain};
+use super::SpatialQuery;
+use crate::model::{Goal, Motion, Place, Route, bearing};
+use crate::nav::{Budget, NoPath};
 
 /// Once a tick's searches have expanded this many nodes, the rest wait for the next tick.
 const NODES_PER_TICK: u32 = 20_000;
@@ -23,13 +24,13 @@ impl SearchBudget {
     /// Finds a route by expanding at most `max_nodes`. Also returns the number of nodes expanded.
     pub fn route(
         &mut self,
-        terrain: &Terrain,
-        from: Vec3,
+        spatial: SpatialQuery<'_>,
+        from: Place,
         to: Vec3,
         max_nodes: u32,
     ) -> (Result<Route, NoPath>, u32) {
         let mut budget = Budget::new(max_nodes);
-        let route = terrain.route(from, to, &mut budget).map(Route::from);
+        let route = spatial.route(from, to, &mut budget).map(Route::from);
         let nodes = max_nodes - budget.left();
         self.spent += nodes;
         (route, nodes)
@@ -41,7 +42,7 @@ impl SearchBudget {
 /// A walker ends its tick at a waypoint rather than turn within one, so that the line between two
 /// published positions never cuts a corner.
 pub fn advance(
-    terrain: &Terrain,
+    spatial: SpatialQuery<'_>,
     motion: &mut Motion,
     route: &mut Route,
     reach_m: f32,
@@ -55,7 +56,7 @@ pub fn advance(
             motion.place.position = next;
             route.pop_front();
         } else {
-            let walk = terrain.walk(from, from.xz() + offset.clamp_length_max(reach_m));
+            let walk = spatial.walk(motion.place, from.xz() + offset.clamp_length_max(reach_m));
             motion.place.position = walk.end;
             if walk.blocked {
                 route.clear();

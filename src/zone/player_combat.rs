@@ -49,7 +49,7 @@ pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(),
     player.entity.vitals_mut().death.take().ok_or(Refusal::NotDead)?;
     player.entity.restore();
     player.entity.target = None;
-    movement::teleport(player, context.world.start_place(context.rng), context.now_ms);
+    movement::teleport(player, context.world.start.pick(&context.world.maps, context.rng), context.now_ms);
     Ok(())
 }
 

@@ -112,7 +112,7 @@ pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
         saved_ms: if is_waiting { now_ms } else { 0 },
     };
     let place = player.ground_place();
-    SavedState { condition, ..world.saved_state(place.map, place.position, entity.motion.heading) }
+    SavedState { condition, ..world.maps.saved_state(place, entity.motion.heading) }
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

@@ -7,7 +7,7 @@ use crate::model::{Entity, PrivateState};
 
 /// Brings a player's look and vitals in line with its private state. A new level refills its resources.
 pub fn recalculate_stats(entity: &mut Entity, state: &PrivateState, world: &World) {
-    let class = &world.class_of(&entity.look.archetype.id).archetype;
+    let class = &world.classes.get(&entity.look.archetype.id).archetype;
     if !Arc::ptr_eq(class, &entity.look.archetype) {
         Arc::make_mut(&mut entity.look).archetype = class.clone();
     }

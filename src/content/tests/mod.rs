@@ -52,7 +52,7 @@ fn the_shipped_worlds_load_without_a_warning() {
     for (content, zones) in
         [(Content::demo(), 10), (shipped("plain"), 36), (shipped("crowd"), 4), (shipped("starter"), 1)]
     {
-        assert_eq!((content.world.zones.len(), content.warnings()), (zones, &[][..]));
+        assert_eq!((content.world.zones.all().len(), content.warnings()), (zones, &[][..]));
     }
 }
 
@@ -133,7 +133,8 @@ fn a_spawn_with_no_ground_is_a_warning_and_gets_a_zone() {
         brief(content.warnings()),
         ["spawns.toml:1: spawn \"far\" of \"rat\" has no ground at [-500, 3, 0], so it stays still there"]
     );
-    let names: Vec<_> = content.world.zones.iter().map(|zone| content.world.zone_name(*zone)).collect();
+    let names: Vec<_> =
+        content.world.zones.all().iter().map(|zone| content.world.zones.name(*zone)).collect();
     assert_eq!(names, ["field:-4,0", "field:0,0"]);
 }
 
@@ -146,7 +147,7 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
         let name = Name::parse("Ada").unwrap();
         world.new_character(CharacterId(uuid::Uuid::nil()), name, options, &mut fastrand::Rng::with_seed(1))
     };
-    let look = world.look_of(&create("scout", 2).unwrap(), &Default::default(), &[]);
+    let look = super::looks::player(&world, &create("scout", 2).unwrap(), &Default::default(), &[]);
     assert_eq!(look.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
     assert!(matches!(create("scout", 3), Err(LoginRefusal::InvalidChoice(why)) if why.contains("[1, 2]")));
     assert!(matches!(create("king", 1), Err(LoginRefusal::InvalidChoice(why)) if why.contains("scout")));
@@ -162,7 +163,7 @@ fn a_saved_character_always_comes_back_on_ground() {
             ..SavedState::default()
         })
     };
-    assert_eq!(back("field", 2.9), Place { map: MapId(0), position: Vec3::new(3.5, 0.0, 0.5) });
+    assert_eq!(back("field", 2.9), Place::on(MapId(0), Vec3::new(3.5, 0.0, 0.5)));
     assert!(back("gone", 3.5).position.x <= 1.0);
 }
 

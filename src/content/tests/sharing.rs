@@ -31,11 +31,11 @@ fn content_version(wall: u32, spawn_x: u32, image: &str, running: Option<&World>
 }
 
 fn art(world: &World, map: usize) -> &Art {
-    world.maps[map].art.as_ref().unwrap()
+    world.maps.all()[map].art.as_ref().unwrap()
 }
 
 fn shared_terrain(a: &World, b: &World) -> Vec<bool> {
-    a.maps.iter().zip(&b.maps).map(|(a, b)| Arc::ptr_eq(&a.terrain, &b.terrain)).collect()
+    a.maps.all().iter().zip(b.maps.all()).map(|(a, b)| Arc::ptr_eq(&a.terrain, &b.terrain)).collect()
 }
 
 fn shared_layers(a: &Art, b: &Art) -> Vec<bool> {
@@ -55,6 +55,6 @@ fn a_reload_shares_the_terrain_layers_and_images_that_did_not_change() {
     let repainted = content_version(0, 25, "new", Some(&moved_spawn));
     assert_eq!(shared_terrain(&first, &repainted), [true, true, false]);
     assert_eq!(shared_layers(art(&first, 2), art(&repainted, 2)), [true, false]);
-    assert_eq!(repainted.maps[2].terrain.walkable_cells(), 18);
+    assert_eq!(repainted.maps.all()[2].terrain.walkable_cells(), 18);
     assert_eq!(&*art(&repainted, 1).images[0], b"new");
 }

@@ -57,8 +57,8 @@ fn every_chunk_and_every_flipped_or_hidden_wall_loads_and_the_json_twin_agrees()
         let content = around(map, &[]).unwrap();
         assert_eq!(sketch(&content), ["@...", "...@"]);
         let spawn = Spawn { count: 3, ..Spawn::new("m/1", "rat", "m", Vec3::new(-0.5, 0.0, 0.5)) };
-        let warp = &content.world.maps[0].warps[0];
-        let start = content.world.start.spots[0].anchor;
+        let warp = &content.world.maps.all()[0].warps[0];
+        let start = content.world.start.fallback().position;
         assert_eq!((&content.catalog.spawns[..], content.warnings()), (&[spawn][..], &[][..]));
         assert_eq!(
             (warp.area.min, warp.to.position, start),

@@ -132,7 +132,7 @@ fn layers_and_sprites_are_drawn_in_tileds_order_with_their_offsets_and_opacity()
                    <object gid='3' visible='0'/></objectgroup>";
     let inside = format!("{SHEET}{}{two}{objects}{}", layer("name='Collision'", 1, ""), layer("", 3, ""));
     let content = around(&small(&inside).replace("<map", "<map renderorder='left-up'"), &IMAGE).unwrap();
-    let art = content.world.maps[0].art.as_ref().unwrap();
+    let art = content.world.maps.all()[0].art.as_ref().unwrap();
     assert_eq!(
         json!(art.tiles(IVec2::ZERO, IVec2::splat(9))),
         json!([[1.0, [[2, 1, 2], [1, 0, 1]], Vec2::new(3.0, 0.0)], [1.0, [[2, 1, 3]], Vec2::ZERO]])
@@ -146,7 +146,7 @@ fn a_sheet_says_how_its_tiles_are_cut_and_fitted() {
     let tileset = "<tileset firstgid='1' tilerendersize='grid' fillmode='preserve-aspect-fit'>\
                    <tile id='4' x='1' y='2' width='3' height='4'><image source='t.png' trans='ff00fe'/></tile></tileset>";
     let content = around(&small(&(tileset.to_owned() + &layer("", 5, ""))), &IMAGE).unwrap();
-    let sheet = &json!(content.world.maps[0].art)["sheets"][0];
+    let sheet = &json!(content.world.maps.all()[0].art)["sheets"][0];
     assert_eq!(
         json!(["firstGid", "cut", "transparent", "fitsGrid", "keepsAspect"].map(|key| &sheet[key])),
         json!([5, [1.0, 2.0, 3.0, 4.0], [255, 0, 254], true, true])

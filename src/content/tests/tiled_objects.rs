@@ -79,7 +79,7 @@ fn a_tile_objects_wall_and_its_drawing_follow_its_tilesets_alignment_and_offset(
         let content = around(&map, &[("maps/t.png", "an image")]).unwrap();
         assert_eq!(sketch(&content), rows, "{map}");
         let sheet_offset = if inside.is_empty() { Vec2::ZERO } else { Vec2::new(10.0, -10.0) };
-        let drawn_at = content.world.maps[0].art.as_ref().unwrap().sprites[0].at + sheet_offset;
+        let drawn_at = content.world.maps.all()[0].art.as_ref().unwrap().sprites[0].at + sheet_offset;
         assert!(drawn_at.abs_diff_eq(corner.into(), 0.001), "{drawn_at}: {map}");
     }
 }
@@ -183,7 +183,7 @@ fn a_property_of_several_lines_keeps_its_escaped_characters() {
         "<property name='message'>Fish &amp; &lt;chips&gt;\r\n&quot;th&#233;&#x21;&quot;</property>";
     let inside = properties(&[("to_x", "3"), ("to_y", "1")]).replace("</prop", &format!("{message}</prop"));
     let content = beside_a_cellar(&warp(&inside)).unwrap();
-    assert_eq!(content.world.maps[0].warps[0].message.as_deref(), Some("Fish & <chips>\n\"thé!\""));
+    assert_eq!(content.world.maps.all()[0].warps[0].message.as_deref(), Some("Fish & <chips>\n\"thé!\""));
 }
 
 #[test]
@@ -192,10 +192,7 @@ fn a_warp_leads_to_the_map_that_it_names_or_warns_that_it_does_not() {
         |name, value| beside_a_cellar(&warp(&properties(&[("destX", "3"), ("dest-y", "1"), (name, value)])));
     for name in ["map", "toMap", "DEST_MAP"] {
         let content = with(name, "cellar").unwrap();
-        assert_eq!(
-            content.world.maps[0].warps[0].to,
-            Place { map: MapId(1), position: Vec3::new(7.0, 0.0, 3.0) }
-        );
+        assert_eq!(content.world.maps.all()[0].warps[0].to, Place::on(MapId(1), Vec3::new(7.0, 0.0, 3.0)));
         assert_eq!(content.warnings(), []);
     }
     for (name, value) in [("target_map", "attic"), ("level", "../maps/cellar.tmx")] {
@@ -210,7 +207,7 @@ fn a_warp_prefers_a_name_to_an_id_and_warns_of_two_destinations() {
     let objects = warp(&properties(&[("to", "5")]))
         + "<object id='5' x='25' y='25'/><object id='6' name='5' x='45' y='25'/>";
     let content = beside_a_cellar(&objects).unwrap();
-    assert_eq!(content.world.maps[0].warps[0].to.position.xz(), Vec2::new(4.5, 2.5));
+    assert_eq!(content.world.maps.all()[0].warps[0].to.position.xz(), Vec2::new(4.5, 2.5));
     assert_eq!(content.warnings(), []);
     let found = brief(beside_a_cellar(&(objects + "<object id='7' name='5'/>")).unwrap().warnings());
     assert!(found.len() == 1 && found[0].contains("has several objects \"5\""), "{found:?}");

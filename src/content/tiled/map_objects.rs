@@ -12,11 +12,11 @@ use toml::Spanned;
 use super::node::parse_whole;
 use super::properties::Properties;
 use crate::content::checker::{Checker, Span};
-use crate::content::maps::ObjectsByMap;
+use crate::content::map::{Map, Maps};
+use crate::content::map_loading::ObjectsByMap;
 use crate::content::memory::ENTRY_BYTES;
 use crate::content::places::Places;
 use crate::content::schema;
-use crate::content::world::{Map, find_map};
 use crate::model::Rect;
 use crate::spelling::nearest;
 
@@ -133,12 +133,12 @@ impl Places {
     pub fn add_objects(
         &mut self,
         objects_by_map: &ObjectsByMap,
-        maps: &[Map],
+        maps: &Maps,
         leash_m: f32,
         checker: &mut Checker<'_>,
     ) {
         for (id, objects) in objects_by_map {
-            let map = &maps[usize::from(id.0)];
+            let map = &maps[*id];
             let mainland = LazyCell::new(|| map.terrain.mainland());
             let mut spawn_ids = SpawnIds::default();
             for object in objects {
@@ -232,7 +232,7 @@ fn warp(
     object: &MapObject,
     map: &Map,
     objects_by_map: &ObjectsByMap,
-    maps: &[Map],
+    maps: &Maps,
     checker: &mut Checker<'_>,
 ) -> Option<Spanned<schema::Warp>> {
     let to_map = object.text(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
@@ -241,14 +241,14 @@ fn warp(
     });
     let tile =
         object.number::<f32>(&["to_x", "dest_x"], checker).zip(object.number(&["to_y", "dest_y"], checker));
-    let to = match (find_map(maps, to_map), object.text(&["to"]), tile) {
+    let to = match (maps.find(to_map), object.text(&["to"]), tile) {
         // The missing map is reported later, when all warps are checked.
         (None, ..) => Vec2::ZERO,
         (Some(id), Some(name), _) => {
             let (_, objects) = objects_by_map.iter().find(|(on, _)| *on == id)?;
             destination(object, name, objects, to_map, checker)?
         }
-        (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[usize::from(id.0)].terrain.cell_m(),
+        (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[id].terrain.cell_m(),
         (Some(_), None, None) => {
             checker.error(
                 &object.span,
@@ -296,11 +296,11 @@ fn destination(
 }
 
 /// Warns if a warp names no map, and so leads into its own, while an unknown property seems to name a map.
-fn warn_of_unread_map(warp: &MapObject, own: &Map, maps: &[Map], checker: &mut Checker<'_>) {
+fn warn_of_unread_map(warp: &MapObject, own: &Map, maps: &Maps, checker: &mut Checker<'_>) {
     let known = Role::Warp.properties();
     for (name, value) in warp.properties.iter().filter(|(name, _)| !known.contains(name)) {
         let stem = Path::new(value).file_stem().and_then(OsStr::to_str).unwrap_or(value);
-        let names_map = name.split('_').any(|word| word == "map") || find_map(maps, stem).is_some();
+        let names_map = name.split('_').any(|word| word == "map") || maps.find(stem).is_some();
         // A property that is close to a known name has been reported already.
         if names_map && stem != own.id && nearest(name, known).is_none() {
             let problem = format!("the property `{name}` is not read, so this warp leads into its own map");

@@ -23,7 +23,7 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         Reply::Entered { entity, now_ms } => Kind::Entered(entered(entity, now_ms, world)),
         Reply::Placed { place, teleported: false, .. } => Kind::Corrected(place.position.into()),
         Reply::Placed { place, teleported: true, .. } => Kind::Teleported(wire::Teleported {
-            map: Some(map(place.map, world)),
+            map: Some(map(place.space.map, world)),
             position: Some(place.position.into()),
         }),
         Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
@@ -36,7 +36,7 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
             Kind::Dialogue(dialogue.map(private_state::dialogue).unwrap_or_default())
         }
         Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
-        Reply::Reloaded(place) => Kind::Reloaded(map(place.map, world)),
+        Reply::Reloaded(place) => Kind::Reloaded(map(place.space.map, world)),
         Reply::Message(text) => message(text),
         Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
     })
@@ -48,7 +48,7 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
     wire::Entered {
         id: entity.id.0,
         world: world.name.clone(),
-        map: Some(map(place.map, world)),
+        map: Some(map(place.space.map, world)),
         position: Some(place.position.into()),
         pvp: world.combat.pvp,
         tick_ms: settings.tick_ms,
@@ -62,7 +62,7 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
 }
 
 fn map(id: MapId, world: &World) -> wire::Map {
-    let map = world.map(id);
+    let map = &world.maps[id];
     let corner = |at: Vec2| Some(Vec3::new(at.x, 0.0, at.y).into());
     let bounds = map.terrain.bounds();
     wire::Map {

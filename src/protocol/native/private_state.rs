@@ -10,7 +10,7 @@ use crate::model::{
 
 pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wire::Account {
     let character = |CharacterSummary { name, class, appearance, experience }| wire::Character {
-        level: world.level_of(&class, experience),
+        level: world.combat.level(world.classes.get(&class).archetype.level, experience),
         name,
         class,
         appearance,
@@ -45,7 +45,7 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
     let describe = |(which, ability): (Button, &Ability)| wire::Ability {
         button: button(which).into(),
         kind: ability_kind(ability.kind).into(),
-        range_m: world.range_m(build, ability),
+        range_m: world.combat.range_m(build, ability),
         cooldown_ms: ability.cooldown_ms,
         cost: ability.cost.clone(),
         ammo: ability.ammo.as_deref().unwrap_or_default().into(),

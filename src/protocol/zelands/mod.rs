@@ -184,7 +184,7 @@ impl Zelands {
 fn moved(amp_box: &AmpBox<'_>, Context { world, player, .. }: &Context<'_>) -> Result<Request, String> {
     let to = Vec2::new(amp_box.number("x")?, amp_box.number("y")?) / world.zelands.pixels_per_m;
     let ground = |(entity, _): (&Entity, _)| {
-        let terrain = &world.map(entity.motion.place.map).terrain;
+        let terrain = &world.maps[entity.motion.place.space].terrain;
         let y = entity.motion.place.position.y;
         terrain.ground(Vec3::new(to.x, y, to.y)).map_or(y, |ground| ground.y)
     };

@@ -249,7 +249,7 @@ impl Session {
         let reason = self.writer.closed.as_ref().map(CloseReason::to_string);
         match (mem::replace(&mut self.state, State::Finished), &self.writer.closed) {
             (State::Playing(avatar), _) => {
-                let zone = hub.world.zone_name(hub.world.zone_at(avatar.entity.motion.place));
+                let zone = hub.world.zones.name(hub.world.zones.at(avatar.entity.motion.place));
                 info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
                 hub.send(Envelope::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
             }

@@ -3,13 +3,13 @@
 use glam::Vec2;
 
 use crate::client::Request;
-use crate::model::{MapId, ZoneId};
+use crate::model::{MapId, Space, ZoneId};
 use crate::sim::worlds::field;
 use crate::sim::{NetworkFaults, TestWorld, point};
 use crate::store::memory::Memory;
 
 fn zone(column: i32, row: i32) -> ZoneId {
-    ZoneId { map: MapId(0), column, row }
+    ZoneId { space: Space::of(MapId(0)), column, row }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::wire::Hello;
 
 fn headcounts(sim: &TestWorld) -> BTreeMap<String, usize> {
     let peopled = sim.zones.iter().filter(|(_, zone)| zone.players() > 0);
-    peopled.map(|(id, zone)| (sim.world.zone_name(*id), zone.players())).collect()
+    peopled.map(|(id, zone)| (sim.world.zones.name(*id), zone.players())).collect()
 }
 
 /// Signs up a crowd of players, all in one tick.
@@ -44,7 +44,7 @@ fn when_every_zone_is_full_new_characters_still_get_in_and_are_spread_evenly() {
 fn a_new_character_is_never_sent_where_it_could_not_walk_back_from() {
     let rows = ["....@...", "....@...", "....@...", "....@..."];
     let mut content = worlds::drawn(16.0, &rows, "");
-    let home = *content.world.zones.first().unwrap();
+    let home = *content.world.zones.all().first().unwrap();
     content.world.zoning.soft_caps.insert(home, 1);
     let mut sim = TestWorld::new(content);
     rush(&mut sim, 4);

@@ -118,7 +118,7 @@ fn a_zone_that_missed_its_new_spawns_gets_them_with_its_next_save() {
     let mut sim = TestWorld::cluster(worlds::field(""), 0);
     let ada = sim.join("Ada", [150.0; 2]);
     let spawn = Spawn::new("new", "statue", "field", [152.0, 0.0, 150.0].into());
-    let spawn = sim.world.spawn_zone(&spawn).zip(Some(spawn));
+    let spawn = sim.world.locate(&spawn.map, spawn.position).zip(Some(spawn));
     sim.nodes().frame_loss = 1.0;
     sim.admin_command(AdminCommand::Spawn { id: "new".into(), spawn, overrides_files: true });
     sim.nodes().frame_loss = 0.0;

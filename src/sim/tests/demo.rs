@@ -10,11 +10,14 @@ use crate::wire::{Button, Hello};
 
 fn travel(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
     let id = sim.books().profile("Ada").unwrap().unwrap().id;
-    let map = sim.world.map_named(map).unwrap();
+    let map = sim.world.maps.named(map).unwrap();
     let position = glam::Vec3::new(x, 0.0, z);
     sim.admin_command(AdminCommand::Character(
         id,
-        CharacterAdminCommand::Teleport(Place { map, position }, sim.world.saved_state(map, position, 0.0)),
+        CharacterAdminCommand::Teleport(
+            Place::on(map, position),
+            sim.world.maps.saved_state(Place::on(map, position), 0.0),
+        ),
     ));
     sim.ticks(8);
 }

@@ -112,7 +112,7 @@ fn a_destination_is_reached_round_walls_and_over_the_border_or_refused() {
         let before = sim[ada].view.me().unwrap().position();
         sim.tick();
         assert!(sim[ada].at() != Vec2::new(before.x, before.z));
-        assert!(!sim.world.maps[0].terrain.walk(before, sim[ada].at()).blocked);
+        assert!(!sim.world.maps.all()[0].terrain.walk(before, sim[ada].at()).blocked);
     }
     assert_eq!(sim.handovers(ada), 1);
 

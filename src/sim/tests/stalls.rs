@@ -2,14 +2,14 @@
 
 use crate::client::Request;
 use crate::l2unity::ClientPacket;
-use crate::model::{MapId, ZoneId};
+use crate::model::{MapId, Space, ZoneId};
 use crate::protocol::Protocol;
 use crate::sim::arena::{PLAIN, arena, scripted};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
 use crate::wire::refused::Reason;
 
-const WEST: ZoneId = ZoneId { map: MapId(0), column: 0, row: 0 };
-const EAST: ZoneId = ZoneId { map: MapId(0), column: 1, row: 0 };
+const WEST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
+const EAST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 1, row: 0 };
 
 fn destroy_a_coin(sim: &mut TestWorld, client: ClientId) {
     let request = Request::Destroy(sim[client].stack("coin").portion(1));

@@ -1,7 +1,7 @@
 //! Saves from one version of a world in the next, by a restart and by a reload.
 
 use crate::client::Request;
-use crate::content::{Content, World, WorldError};
+use crate::content::{Content, World, WorldError, changes_to};
 use crate::sim::{ClientId, TestWorld};
 use crate::wire::refused::Reason;
 
@@ -103,7 +103,7 @@ fn saves_play_on_after_a_restart_with_other_zones_and_the_check_foresees_each_ch
     let mut changes = std::collections::BTreeMap::new();
     old.books()
         .each_character(|it, inventory| {
-            drop(changes.insert(it.name.text().to_string(), world.changes_to(&it, &inventory)))
+            drop(changes.insert(it.name.text().to_string(), changes_to(&world, &it, &inventory)))
         })
         .unwrap();
     let for_ada = [

@@ -17,6 +17,7 @@ use super::backend::{Direction, KeyScan};
 use super::memory::Memory;
 use super::tables::Scan;
 use super::*;
+use crate::model::Space;
 use crate::model::*;
 
 macro_rules! on_both {
@@ -52,7 +53,7 @@ on_both!(
     a_simulated_day_gives_the_same_answers_and_records_as_in_memory,
 );
 
-const ZONE: ZoneId = ZoneId { map: MapId(0), column: 0, row: 0 };
+const ZONE: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
 const SECRET: Credential = Credential::Secret([7; 32]);
 
 fn session(serial: u64) -> SessionId {

@@ -51,7 +51,8 @@ impl Combatant<'_> {
         let place = self.entity.motion.place;
         let Strike { attacker: by, ability, .. } = strike;
         let mut hit = Hit { swing: Some(strike.swing), ..self.empty_hit(*by, Outcome::Evaded, context) };
-        let is_gone = is_down(self.entity, world) || !place.is_near(strike.from, world.settings.reach_m());
+        let is_gone = is_down(self.entity, world)
+            || !context.spatial.is_near(place, strike.from, world.settings.reach_m());
         let is_in_safe_area = is_in_safe_area(strike.from, place, world);
         let is_stopped = if ability.is_harmful() {
             is_evaded || is_in_safe_area

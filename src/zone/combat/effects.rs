@@ -36,7 +36,7 @@ impl Combatant<'_> {
     /// Applies an effect from a script. A harmful effect from another entity is an attack.
     pub fn afflict_by_script(&mut self, effect: &Arc<Effect>, source: Attacker, context: &TickContext<'_>) {
         if effect.is_harmful() && source.id != self.entity.id {
-            if context.world.is_safe(self.entity.motion.place) {
+            if context.world.maps.is_safe(self.entity.motion.place) {
                 return;
             }
             self.enter_fight(context);

@@ -53,7 +53,8 @@ pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
 /// The greatest distance between the centres of the user and the target at which the ability works.
 pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World) -> f32 {
     let is_round_user = ability.is_harmful() && !ability.needs_enemy();
-    let range_m = if is_round_user { ability.radius_m } else { world.range_m(&user.look.build, ability) };
+    let range_m =
+        if is_round_user { ability.radius_m } else { world.combat.range_m(&user.look.build, ability) };
     (range_m + user.look.archetype.radius_m + target.look.archetype.radius_m)
         .min(world.settings.view_radius_m)
 }
@@ -70,9 +71,9 @@ pub fn reaches(
     let to = target.motion.place;
     let limit_m = (reach_m(user, ability, target, context.world) + slack_m)
         .min(context.world.settings.leave_radius_m());
-    if !from.is_near(to, limit_m) {
+    if !context.spatial.is_near(from, to, limit_m) {
         Err(Refusal::OutOfRange)
-    } else if !context.is_clear(from, to) {
+    } else if !context.spatial.can_see(from, to) {
         Err(Refusal::NoLineOfSight)
     } else {
         Ok(())

@@ -40,12 +40,16 @@ pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(),
 
 /// Whether a safe area stops harm that passes between these two places.
 pub fn is_in_safe_area(from: Place, to: Place, world: &World) -> bool {
-    world.is_safe(from) || world.is_safe(to)
+    world.maps.is_safe(from) || world.maps.is_safe(to)
 }
 
 /// Refuses help from inside a safe area to a fight outside it, because the enemy could not strike back.
 pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Result<(), Refusal> {
-    if is_in_fight && world.is_safe(from) && !world.is_safe(to) { Err(Refusal::SafeArea) } else { Ok(()) }
+    if is_in_fight && world.maps.is_safe(from) && !world.maps.is_safe(to) {
+        Err(Refusal::SafeArea)
+    } else {
+        Ok(())
+    }
 }
 
 pub fn is_in_fight(Published { entity, private }: &Published, now_ms: u64) -> bool {
@@ -73,7 +77,7 @@ impl Combatant<'_> {
 
     /// Puts the fighter in combat if the friend that it helps is in combat.
     pub(super) fn join_fight_of(&mut self, friend: &Published, context: &TickContext<'_>) {
-        if is_in_fight(friend, context.now_ms) && !context.world.is_safe(friend.entity.motion.place) {
+        if is_in_fight(friend, context.now_ms) && !context.world.maps.is_safe(friend.entity.motion.place) {
             self.enter_fight(context);
         }
     }

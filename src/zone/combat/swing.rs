@@ -206,7 +206,7 @@ fn aim<'s>(
         let enemy = find(chosen.ok_or(Refusal::NoTarget)?).ok_or(Refusal::UnknownTarget)?;
         may_harm(user, &enemy.entity, context.world)?;
         enemy
-    } else if ability.is_harmful() && context.world.is_safe(user.motion.place) {
+    } else if ability.is_harmful() && context.world.maps.is_safe(user.motion.place) {
         return Err(Refusal::SafeArea);
     } else if ability.kind == AbilityKind::Heal
         && ability.range_m.is_some()
@@ -238,10 +238,10 @@ fn caught_in_area(
     // Farther from the user, whether an entity is among the ghosts would depend on the layout of the zones.
     let view_m = context.world.settings.leave_radius_m();
     let is_caught = |Published { entity, .. }: &Published| {
-        place.is_near(entity.motion.place, radius_m + entity.look.archetype.radius_m)
-            && user.motion.place.is_near(entity.motion.place, view_m)
+        context.spatial.is_near(place, entity.motion.place, radius_m + entity.look.archetype.radius_m)
+            && context.spatial.is_near(user.motion.place, entity.motion.place, view_m)
             && may_harm(user, entity, context.world).is_ok()
-            && context.is_clear(place, entity.motion.place)
+            && context.spatial.can_see(place, entity.motion.place)
     };
     let caught = context.ghosts.near(place, radius_m + context.ghosts.max_radius_m(), is_caught);
     caught.iter().take(MAX_AREA_TARGETS).map(|near| near.entity.id).collect()

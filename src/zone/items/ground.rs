@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{World, millis};
+use crate::content::{World, looks, millis};
 use crate::model::{
     Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, RetryTimer, Site, StackId,
     ToStore, ZoneId,
@@ -47,8 +47,8 @@ impl Ground {
             // A pile that the zone knows keeps the deadlines that the zone has adjusted.
             let pile = before.get(&id).and_then(|(_, entity)| pile_of(entity)).cloned().unwrap_or(pile);
             let expires_ms = pile.site.expires_ms;
-            let place = Place { map: zone.map, position: pile.site.position };
-            self.piles.insert(id, (expires_ms, Entity::new(id, world.pile_look(pile).into(), place, 0.0)));
+            let place = Place { space: zone.space, position: pile.site.position };
+            self.piles.insert(id, (expires_ms, Entity::new(id, looks::pile(world, pile).into(), place, 0.0)));
         }
         true
     }
@@ -89,7 +89,7 @@ impl Ground {
             if free_ms != pile.site.free_ms || *expires_ms != pile.site.expires_ms {
                 let site = Site { free_ms, expires_ms: *expires_ms, ..pile.site.clone() };
                 let pile = Pile { stack: pile.stack.clone(), site };
-                entity.look = context.world.pile_look(pile.into()).into();
+                entity.look = looks::pile(context.world, pile.into()).into();
             }
         }
     }
@@ -108,10 +108,10 @@ pub fn ground_destination(
 ) -> Destination {
     let world = context.world;
     let position = place.position;
-    let map = world.map(place.map).id.clone();
+    let map = world.maps[place.space].id.clone();
     let expires_ms = context.now_ms + millis(world.item_rules.ground_s);
     Destination::Ground {
-        zone: world.zone_at(place),
+        zone: world.zones.at(place),
         stack,
         site: Site { map, position, expires_ms, ..terms },
     }

@@ -118,14 +118,14 @@ impl Planner<'_> {
         let Kind::Item(pile) = &found.look.kind else { return Err(Refusal::NoSuchItem) };
         let place = found.motion.place;
         let Stack { id: stack, item, count, .. } = &pile.stack;
-        if !player.ground_place().is_near(place, context.world.item_rules.reach_m) {
+        if !context.spatial.is_near(player.ground_place(), place, context.world.item_rules.reach_m) {
             return Err(Refusal::OutOfRange);
-        } else if !context.is_clear(player.ground_place(), place) {
+        } else if !context.spatial.can_see(player.ground_place(), place) {
             return Err(Refusal::NoLineOfSight);
         }
         self.check_terms(&pile.site)?;
 
-        let from = Origin::Ground(context.world.zone_at(place), id);
+        let from = Origin::Ground(context.world.zones.at(place), id);
         let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
         let new_id = || ids.next().expect("the ids do not end");
         let parts = context.world.bag(&player.state.inventory, 0).add(item, (*count).into(), new_id)?;
@@ -154,7 +154,7 @@ impl Planner<'_> {
             return Err(Refusal::Littered);
         }
         let place =
-            context.step_from(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
+            context.spatial.step(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
         let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
         let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };

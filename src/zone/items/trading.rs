@@ -170,7 +170,11 @@ fn refresh(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<
         return Ok(Trade { missing_ms: Some(missing_ms), ..trade.clone() });
     };
     let theirs = private.state.trade.as_ref().filter(|theirs| theirs.with == player.entity.id);
-    if !entity.motion.place.is_near(player.entity.motion.place, context.world.item_rules.trade_m) {
+    if !context.spatial.is_near(
+        entity.motion.place,
+        player.entity.motion.place,
+        context.world.item_rules.trade_m,
+    ) {
         Err(Refusal::OutOfRange)
     } else if theirs.is_none() && trade.theirs.is_some() {
         Err(Refusal::PartnerLeft)

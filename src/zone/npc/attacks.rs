@@ -12,15 +12,16 @@ use crate::zone::combat::{self, Combatant, START_SLACK_M};
 pub fn is_close(me: &Entity, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) -> bool {
     let bare_hands = Ability::bare_hands();
     let first = affordable(me, context.world).next().unwrap_or(&bare_hands);
-    !context.world.is_safe(me.motion.place) && reaches(me, first, enemy, slack_m, context)
+    !context.world.maps.is_safe(me.motion.place) && reaches(me, first, enemy, slack_m, context)
 }
 
 /// The greatest distance, from centre to centre, at which the NPC can hit the enemy. Effects that shorten its range
 /// are ignored, as are those that hold it still.
 pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> f32 {
     let reach_m = |ability: &Ability| {
-        let own_m = world.range_m(&spawner.look.build, ability);
-        let lost_m = if ability.needs_enemy() { own_m - world.range_m(&me.look.build, ability) } else { 0.0 };
+        let own_m = world.combat.range_m(&spawner.look.build, ability);
+        let lost_m =
+            if ability.needs_enemy() { own_m - world.combat.range_m(&me.look.build, ability) } else { 0.0 };
         combat::reach_m(me, ability, enemy, world) - margin_m(ability) + lost_m.max(0.0)
     };
     let longest_m = affordable(me, world).map(reach_m).reduce(f32::max);

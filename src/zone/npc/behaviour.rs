@@ -15,7 +15,7 @@ use crate::model::{
     ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
-use crate::zone::{EVENT_LIFE_MS, TickContext, pathing, script};
+use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
 
 const HOMEWARD_NODES: u32 = 20_000;
 
@@ -86,12 +86,12 @@ impl Npc {
 
     /// Drops the NPC's route after a reload, and moves the NPC or its home out of any new wall.
     pub fn adopt(&mut self, spawner: &Spawner, world: &World) {
-        let terrain = &world.map(spawner.anchor.map).terrain;
+        let spatial = SpatialQuery::new(world);
         let motion = &mut self.entity.motion;
-        if terrain.ground(self.home).is_none() {
+        if spatial.ground_at(motion.place.with_position(self.home)).is_none() {
             self.home = spawner.anchor.position;
         }
-        if terrain.ground(motion.place.position).is_none() {
+        if spatial.ground_at(motion.place).is_none() {
             motion.place.position = self.home;
         }
         match &mut self.state {
@@ -281,7 +281,10 @@ impl Npc {
             self.react_to_damage(damage, spawner, context);
         }
         if self.combatant().take_effects_changed() {
-            self.entity.fit(world.npc_build(&spawner.template, &self.fighter.effects), &self.fighter.effects);
+            self.entity.fit(
+                world.build_rules().npc_build(&spawner.template, &self.fighter.effects),
+                &self.fighter.effects,
+            );
         }
     }
 
@@ -301,12 +304,12 @@ impl Npc {
             _ => Chase::default(),
         };
         chase.add_threat(by, loss);
-        let pushed = context.step_from(self.entity.motion.place, push);
+        let pushed = context.spatial.step(self.entity.motion.place, push);
         // A knock-back never leaves an NPC where it cannot go on with the fight.
         if push != Vec2::ZERO
             && spawner.is_mobile()
             && spawner.is_on_leash(pushed.position, 0.0, context.world)
-            && !context.world.is_safe(pushed)
+            && !context.world.maps.is_safe(pushed)
         {
             self.entity.motion.place = pushed;
             chase.halt(&mut self.entity.motion);
@@ -337,7 +340,7 @@ impl Npc {
         fighter.script_state.notes = ScriptData::new();
         fighter.script_state.timers = Timers::default();
         entity.target = None;
-        entity.fit(world.npc_build(&spawner.template, &[]), &[]);
+        entity.fit(world.build_rules().npc_build(&spawner.template, &[]), &[]);
         entity.set_attacking(false);
         pathing::halt(&mut entity.motion);
     }
@@ -352,13 +355,12 @@ fn go_home(
 ) -> bool {
     let motion = &mut entity.motion;
     let speed_mps = entity.look.build.run_speed_mps;
-    let terrain = context.terrain(motion.place);
     if route.is_none() && context.search_budget.has_room() {
-        let found = context.search_budget.route(terrain, motion.place.position, home, HOMEWARD_NODES).0;
+        let found = context.search_budget.route(context.spatial, motion.place, home, HOMEWARD_NODES).0;
         *route = Some(found.ok().filter(|_| speed_mps > 0.0).unwrap_or_default());
     }
     let Some(route) = route else { return false };
-    pathing::advance(terrain, motion, route, speed_mps * context.elapsed_s, speed_mps);
+    pathing::advance(context.spatial, motion, route, speed_mps * context.elapsed_s, speed_mps);
     if route.is_empty() {
         motion.place.position = home;
     }

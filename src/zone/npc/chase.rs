@@ -9,7 +9,7 @@ use super::{Spawner, attacks};
 use crate::content::World;
 use crate::model::{Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Published, Route, Temper};
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
-use crate::zone::{TickContext, pathing};
+use crate::zone::{SpatialQuery, TickContext, pathing};
 
 const NOTICE_EVERY_TICKS: u64 = 5;
 const CHASE_NODES: u32 = 2000;
@@ -51,8 +51,8 @@ pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Opti
     }
     let is_heard = |call: &&&CallForHelp| {
         Some(&call.faction) == template.faction.as_ref()
-            && place.is_near(call.from, call.radius_m)
-            && context.is_clear(place, call.from)
+            && context.spatial.is_near(place, call.from, call.radius_m)
+            && context.spatial.can_see(place, call.from)
     };
     let can_start_fight = |found: &Published| can_start_fight(me, &found.entity, spawner, context.world);
     let calls_for_help = context.incoming.calls_for_help.iter().filter(is_heard);
@@ -60,8 +60,9 @@ pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Opti
         .filter_map(|call| context.ghosts.find(call.enemy))
         .find(|found| can_start_fight(found))
         .or_else(|| {
-            let is_seen =
-                |near: &Published| can_start_fight(near) && context.is_clear(place, near.entity.motion.place);
+            let is_seen = |near: &Published| {
+                can_start_fight(near) && context.spatial.can_see(place, near.entity.motion.place)
+            };
             (template.temper == Temper::Aggressive)
                 .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
                 .first()
@@ -76,17 +77,17 @@ pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Opti
 pub fn can_hit_back(me: &Entity, enemy: &Entity, place: Place, spawner: &Spawner, world: &World) -> bool {
     let reach_m = attacks::longest_reach_m(me, enemy, spawner, world) + START_SLACK_M;
     if spawner.is_mobile() {
-        place.map == spawner.anchor.map
+        place.space == spawner.anchor.space
             && spawner.is_on_leash(place.position, reach_m - 2.0 * LEASH_MARGIN_M, world)
     } else {
-        place.is_near(me.motion.place, reach_m)
+        SpatialQuery::new(world).is_near(place, me.motion.place, reach_m)
     }
 }
 
 /// Whether an NPC can go on fighting this enemy. An NPC that is crossing a safe area can, once it has come out.
 fn can_keep_fighting(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> bool {
     combat::is_enemy(me, enemy, world).is_ok()
-        && !world.is_safe(enemy.motion.place)
+        && !world.maps.is_safe(enemy.motion.place)
         && can_hit_back(me, enemy, enemy.motion.place, spawner, world)
 }
 
@@ -101,7 +102,7 @@ fn destination(enemy: Place, spawner: &Spawner, context: &TickContext<'_>) -> Ve
     let anchor = spawner.anchor.position.xz();
     let offset = enemy.position.xz() - anchor;
     let within = offset.clamp_length_max((context.world.settings.leash_m - LEASH_MARGIN_M).max(0.0));
-    if within == offset { enemy.position } else { context.step_from(enemy, within - offset).position }
+    if within == offset { enemy.position } else { context.spatial.step(enemy, within - offset).position }
 }
 
 fn attacker_of(found: &Published) -> Attacker {
@@ -215,7 +216,6 @@ impl Chase {
         spawner: &Spawner,
         context: &mut TickContext<'_>,
     ) -> bool {
-        let terrain = context.terrain(enemy);
         let from = me.motion.place.position;
         let speed_mps = me.look.build.run_speed_mps;
         let to = destination(enemy, spawner, context);
@@ -224,12 +224,13 @@ impl Chase {
             end.xz().distance(to.xz()) > REPATH_M || end.xz().distance(from.xz()) <= stride_m
         });
         if is_stale && context.search_budget.has_room() {
-            let Ok(route) = context.search_budget.route(terrain, from, to, CHASE_NODES).0 else {
+            let Ok(route) = context.search_budget.route(context.spatial, me.motion.place, to, CHASE_NODES).0
+            else {
                 return false;
             };
             self.route = route;
         }
-        pathing::advance(terrain, &mut me.motion, &mut self.route, stride_m, speed_mps);
+        pathing::advance(context.spatial, &mut me.motion, &mut self.route, stride_m, speed_mps);
         let is_on_leash = spawner.is_on_leash(me.motion.place.position, 0.0, context.world);
         if !is_on_leash {
             me.motion.place.position = from;

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use self::behaviour::Npc;
 use self::summons::Summons;
 use super::TickContext;
-use crate::content::{World, millis, random_ground};
+use crate::content::{World, looks, millis};
 use crate::model::{Entity, EntityId, KillResult, Look, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
 
 const SCATTER_NODES: u32 = 1000;
@@ -124,9 +124,9 @@ impl SpawnNpcs {
         world: &World,
         seed: u64,
     ) -> Option<Self> {
-        let (anchor, has_ground) = world.spawn_place(&spawn)?;
+        let (anchor, has_ground) = world.maps.spawn_place(&spawn)?;
         let spawner = Spawner {
-            look: world.npc_look(&template).into(),
+            look: looks::npc(world, &template).into(),
             spawn,
             template,
             anchor,
@@ -144,8 +144,8 @@ impl SpawnNpcs {
 impl Spawner {
     /// Whether the spawner's place and look would be the same if it were made in this world.
     fn matches_world(&self, world: &World) -> bool {
-        world.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
-            && *self.look == world.npc_look(&self.template)
+        world.maps.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
+            && *self.look == looks::npc(world, &self.template)
     }
 
     /// The random numbers of one life of one NPC. Each life has its own, so that its luck does not depend on who
@@ -164,16 +164,18 @@ impl Spawner {
     fn pick_home(&self, rng: &mut Rng, context: &mut TickContext<'_>) -> Place {
         let spread_m =
             if self.has_ground { self.spawn.spread_m.min(context.world.settings.leash_m) } else { 0.0 };
-        let terrain = context.terrain(self.anchor);
+        let spatial = context.spatial;
         let centre = self.anchor.position;
         let area = Rect::between(centre.xz(), centre.xz()).grown(spread_m);
         let is_reachable = |point: &Vec3| {
             point.xz().distance(centre.xz()) <= spread_m
-                && context.search_budget.route(terrain, centre, *point, SCATTER_NODES).0.is_ok()
+                && context.search_budget.route(spatial, self.anchor, *point, SCATTER_NODES).0.is_ok()
         };
-        let position =
-            (0..8).filter_map(|_| random_ground(terrain, area, rng)).find(is_reachable).unwrap_or(centre);
-        Place { position, ..self.anchor }
+        let position = (0..8)
+            .filter_map(|_| spatial.random_ground(self.anchor.space, area, rng))
+            .find(is_reachable)
+            .unwrap_or(centre);
+        self.anchor.with_position(position)
     }
 
     /// Whether the spawn's NPCs can chase an enemy.

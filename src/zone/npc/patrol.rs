@@ -46,13 +46,7 @@ impl Patrol {
             }
             Self::Resting { .. } => {}
             Self::Walking(route) => {
-                pathing::advance(
-                    context.terrain(spawner.anchor),
-                    motion,
-                    route,
-                    speed_mps * context.elapsed_s,
-                    speed_mps,
-                );
+                pathing::advance(context.spatial, motion, route, speed_mps * context.elapsed_s, speed_mps);
                 if route.is_empty() {
                     *self = Self::Arrived;
                 }
@@ -69,11 +63,7 @@ pub fn towards(to: Vec3, motion: &mut Motion, spawner: &Spawner, context: &mut T
 }
 
 fn plan(motion: &Motion, to: Vec3, spawner: &Spawner, context: &mut TickContext<'_>) -> Option<Route> {
-    let terrain = context.terrain(spawner.anchor);
-    let route = context
-        .search_budget
-        .route(terrain, motion.place.position, terrain.ground(to)?, PATROL_NODES)
-        .0
-        .ok()?;
+    let to = context.spatial.ground_at(motion.place.with_position(to))?;
+    let route = context.search_budget.route(context.spatial, motion.place, to, PATROL_NODES).0.ok()?;
     route.iter().all(|point| spawner.is_on_leash(*point, 0.0, context.world)).then_some(route)
 }

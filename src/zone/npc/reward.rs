@@ -48,7 +48,8 @@ pub fn kill(
     let pile = |(number, (item, count))| {
         let stack =
             StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
-        let place = context.step_from(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
+        let place =
+            context.spatial.step(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
         Move {
             item,
             count,

@@ -50,11 +50,11 @@ impl Npcs {
         for script_effect in script::receive_effects(None, applied_effects, context) {
             let ScriptEffect::Summon { npc, place, stay_ms } = script_effect else { continue };
             let mut slots =
-                (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zone_name(context.zone)));
-            if world.zone_at(place) == context.zone
+                (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zones.name(context.zone)));
+            if world.zones.at(place) == context.zone
                 && let Some(id) = slots.find(|id| !all.contains_key(id) && !requests.contains_key(id))
             {
-                let spawn = Spawn::new(&id, &npc, &world.map(place.map).id, place.position);
+                let spawn = Spawn::new(&id, &npc, &world.maps[place.space].id, place.position);
                 requests.insert(
                     id,
                     SummonRequest { spawn, at_ms: now_ms, retry: RetryTimer::NORMAL, waited_ms: 0, stay_ms },

@@ -40,7 +40,7 @@ impl UserData for EntityRef {
             call.state_of(entity.id).is_some_and(|state| call.now_ms < state.player_script.muted_until_ms)
         });
         field(fields, "level", |_, entity| entity.look.build.level);
-        field(fields, "map", |call, entity| call.world.map(entity.motion.place.map).id.clone());
+        field(fields, "map", |call, entity| call.world.maps[entity.motion.place.space].id.clone());
         field(fields, "x", |_, entity| entity.motion.place.position.x);
         field(fields, "z", |_, entity| entity.motion.place.position.z);
         field(fields, "health", |call, entity| entity.resource(&call.world.combat.names.health));
@@ -71,7 +71,7 @@ fn add_queries(methods: &mut impl UserDataMethods<EntityRef>) {
     method(methods, "distance", |call, id, other: UserDataRef<EntityRef>| {
         let from = call.entity(id)?.motion.place;
         let to = call.entity(other.0)?.motion.place;
-        Ok(if from.map == to.map { from.position.xz().distance(to.position.xz()) } else { f32::INFINITY })
+        Ok(if from.space == to.space { from.position.xz().distance(to.position.xz()) } else { f32::INFINITY })
     });
     method(methods, "players_near", |call, id, radius_m| {
         near(call, id, radius_m, |kind| *kind == Kind::Player)
@@ -168,13 +168,14 @@ fn add_actions(methods: &mut impl UserDataMethods<EntityRef>) {
         call.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(timer_name(call, name)?)))
     });
     method(methods, "teleport", |call, id, (name, x, z): (String, f32, f32)| {
-        let ids = call.world.present_maps().map(|(_, map)| &map.id);
+        let ids = call.world.maps.present().map(|(_, map)| &map.id);
         let map = call
             .world
-            .map_named(&name)
+            .maps
+            .named(&name)
             .ok_or_else(|| format!("no map has the id {name:?}{}", hint(&name, ids)))?;
-        let summit = call.world.map(map).terrain.summit(Vec2::new(x, z));
-        let to = call.ground(Place { map, position: summit.unwrap_or(Vec3::ZERO) }, Vec2::new(x, z))?;
+        let summit = call.world.maps[map].terrain.summit(Vec2::new(x, z));
+        let to = call.ground(Place::on(map, summit.unwrap_or(Vec3::ZERO)), Vec2::new(x, z))?;
         call.request_effect(Some(call.require_kind(id, true, "teleport")?), ScriptEffect::Teleport(to))
     });
     method(methods, "walk_to", |call, id, (x, z): (f32, f32)| {

@@ -16,7 +16,7 @@ use crate::zone::items::pending_transactions;
 /// Queues the hooks for a player that has just moved in a straight line from `from`, or else appeared where it is.
 pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>) {
     let place = player.entity.motion.place;
-    let areas = &context.world.map(place.map).areas;
+    let areas = &context.world.maps[place.space].areas;
     let before = &player.state.player_script.areas;
     if areas.is_empty() && before.is_empty() {
         return;

@@ -117,7 +117,7 @@ impl HookContext {
 
     /// The ground at a point of the map that `near` is on.
     pub fn ground(&self, near: Place, point: Vec2) -> ApiResult<Place> {
-        let map = self.world.map(near.map);
+        let map = &self.world.maps[near.space];
         let wanted = Vec3::new(point.x, near.position.y, point.y);
         let position = map.terrain.ground_near(wanted, SLACK_M).filter(|it| it.xz().is_finite());
         position

@@ -345,7 +345,9 @@ fn talkable_npc<'s>(
     match npc.look.kind {
         _ if player.entity.is_dead() => Err(Refusal::Dead),
         _ if npc.is_dead() => Err(Refusal::TargetDead),
-        _ if !player.ground_place().is_near(npc.motion.place, reach_m) => Err(Refusal::OutOfRange),
+        _ if !context.spatial.is_near(player.ground_place(), npc.motion.place, reach_m) => {
+            Err(Refusal::OutOfRange)
+        }
         Kind::Npc { talks: true, .. } => Ok(npc),
         _ => Err(Refusal::NoScript),
     }

@@ -63,7 +63,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
         None => ghosts.is_incomplete(),
     };
     if let ScriptEffect::Summon { place, .. } = remote_effect.script_effect {
-        return is_behind(world.zone_at(place));
+        return is_behind(world.zones.at(place));
     }
     match remote_effect.target.and_then(|id| ghosts.find(id)) {
         Some(Published { private: Some(player), .. }) => {

@@ -70,7 +70,7 @@ impl ScriptRunner {
         let now_ms = context.now_ms;
         let me = subject.entity;
         let mut amount = None;
-        let zone = || self.world.zone_name(context.zone);
+        let zone = || self.world.zones.name(context.zone);
         let entity = &*me.look.name;
         let mut log = |Fault { file, line, message }| {
             if faults.take(LOG_RATE, now_ms) {

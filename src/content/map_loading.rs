@@ -1,5 +1,6 @@
 //! Loads each map's terrain.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::rc::Rc;
 
@@ -7,10 +8,11 @@ use toml::Spanned;
 
 use super::WorldManifest;
 use super::checker::{Checker, Span};
+use super::map::{Map, Maps};
 use super::schema::{self, Id};
 use super::source::FileKind;
 use super::tiled::{self, Art, Images, MapObject};
-use super::world::{Map, World, find_map};
+use super::world::World;
 use crate::model::{MapId, Rect};
 use crate::nav::{GeodataBuilder, Terrain};
 
@@ -25,11 +27,12 @@ pub type ObjectsByMap = Vec<(MapId, Vec<MapObject>)>;
 /// their numbers.
 pub fn load(
     entries: &[Spanned<schema::Map>],
+    renames: BTreeMap<String, String>,
     inherited: Option<&WorldManifest>,
     running: Option<&World>,
     images: &mut Images<'_>,
     checker: &mut Checker<'_>,
-) -> (Vec<Map>, ObjectsByMap) {
+) -> (Maps, ObjectsByMap) {
     checker.ids("map", entries.iter().map(|map| &map.get_ref().id));
     let mut maps: Vec<_> = inherited.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
     let mut objects_by_map = ObjectsByMap::new();
@@ -40,7 +43,7 @@ pub fn load(
         };
         let place_of = |id: &Id| maps.iter().position(|old| old.is_gone && old.id == *id.get_ref());
         let index = [&entry.id].into_iter().chain(&entry.was).find_map(place_of).unwrap_or(maps.len());
-        if let Some(old) = running.and_then(|world| world.maps.get(index)) {
+        if let Some(old) = running.and_then(|world| world.maps.all().get(index)) {
             map.share_with(old);
         }
         maps.splice(index..maps.len().min(index + 1), [map]);
@@ -49,12 +52,12 @@ pub fn load(
     // Maps that reloads have removed count towards the limit too.
     let count = if entries.is_empty() { 0 } else { maps.len().max(entries.len()) };
     checker.check_range(&(0..0), "maps count", count, 1..=MAX_MAPS);
-    (maps, objects_by_map)
+    (Maps::new(maps, renames), objects_by_map)
 }
 
-pub fn resolve_map(id: &Id, maps: &[Map], checker: &mut Checker<'_>) -> Option<MapId> {
-    let known = maps.iter().filter(|map| !map.is_gone).map(|map| &map.id);
-    checker.resolved("map", id, find_map(maps, id.get_ref()), known)
+pub fn resolve_map(id: &Id, maps: &Maps, checker: &mut Checker<'_>) -> Option<MapId> {
+    let known = maps.present().map(|(_, map)| &map.id);
+    checker.resolved("map", id, maps.find(id.get_ref()), known)
 }
 
 fn map(

@@ -5,19 +5,29 @@ use std::ops::Range;
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::MapId;
+use super::{MapId, Space};
 
-/// A point on a map.
+/// A point in a space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    pub map: MapId,
+    pub space: Space,
     pub position: Vec3,
 }
 
 impl Place {
-    /// Whether `other` is on the same map and within `radius_m`, ignoring height.
+    /// A point in the space of a map.
+    pub fn on(map: MapId, position: Vec3) -> Self {
+        Self { space: Space::of(map), position }
+    }
+
+    /// Another point in the same space.
+    pub fn with_position(self, position: Vec3) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Whether `other` is in the same space and within `radius_m`, ignoring height.
     pub fn is_near(self, other: Self, radius_m: f32) -> bool {
-        self.map == other.map && self.position.xz().distance(other.position.xz()) <= radius_m
+        self.space == other.space && self.position.xz().distance(other.position.xz()) <= radius_m
     }
 }
 
@@ -70,7 +80,7 @@ pub fn forward(heading: f32) -> Vec2 {
     Vec2::from_angle(heading.to_radians()).yx()
 }
 
-/// A square of ground, as a key that sorts by map, then row, then column. In a list sorted this way,
+/// A square of ground, as a key that sorts by space, then row, then column. In a list sorted this way,
 /// everything near a point lies in a few contiguous spans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell(u64);
@@ -80,7 +90,7 @@ impl Cell {
     const AXIS_BITS: u32 = 24;
 
     pub fn of(place: Place) -> Self {
-        Self::new(place.map, Self::index(place.position.z), Self::index(place.position.x))
+        Self::new(place.space, Self::index(place.position.z), Self::index(place.position.x))
     }
 
     /// The spans of the sorted `cells` that cover everything within `radius_m` of `centre`.
@@ -89,14 +99,17 @@ impl Cell {
         let (west, east) = around(centre.position.x);
         let (south, north) = around(centre.position.z);
         (south..=north).map(move |row| {
-            let first = Self::new(centre.map, row, west);
-            let last = Self::new(centre.map, row, east);
+            let first = Self::new(centre.space, row, west);
+            let last = Self::new(centre.space, row, east);
             cells.partition_point(|cell| *cell < first)..cells.partition_point(|cell| *cell <= last)
         })
     }
 
-    fn new(map: MapId, row: u32, column: u32) -> Self {
-        Self((u64::from(map.0) << Self::AXIS_BITS | u64::from(row)) << Self::AXIS_BITS | u64::from(column))
+    fn new(space: Space, row: u32, column: u32) -> Self {
+        Self(
+            (u64::from(space.map.0) << Self::AXIS_BITS | u64::from(row)) << Self::AXIS_BITS
+                | u64::from(column),
+        )
     }
 
     fn index(coordinate: f32) -> u32 {

@@ -1,0 +1,141 @@
+//! A world's maps: their terrain, warps and areas.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3Swizzles};
+
+use super::tiled::Art;
+use crate::model::{MapId, Place, Rect, SavedState, Space, Spawn};
+use crate::nav::Terrain;
+
+/// Every map of a world, by number. A map keeps its number through reloads.
+#[derive(Debug)]
+pub struct Maps {
+    all: Vec<Map>,
+    /// The present id of each map that has been renamed, by its former id.
+    renames: BTreeMap<String, String>,
+}
+
+impl Maps {
+    pub(super) fn new(all: Vec<Map>, renames: BTreeMap<String, String>) -> Self {
+        Self { all, renames }
+    }
+
+    /// Every map in the order of its number, including those that a reload has removed.
+    pub fn all(&self) -> &[Map] {
+        &self.all
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = (MapId, &Map)> + Clone {
+        (0..).map(MapId).zip(&self.all).filter(|(_, map)| !map.is_gone)
+    }
+
+    /// The map that has this id now.
+    pub(super) fn find(&self, id: &str) -> Option<MapId> {
+        self.present().find(|(_, map)| map.id == id).map(|(number, _)| number)
+    }
+
+    /// The map that has this id, or used to.
+    pub fn named(&self, id: &str) -> Option<MapId> {
+        self.find(self.renames.get(id).map_or(id, String::as_str))
+    }
+
+    pub fn is_safe(&self, place: Place) -> bool {
+        self[place.space].safe_areas.iter().any(|area| area.contains(place.position.xz()))
+    }
+
+    /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
+    pub fn spawn_place(&self, spawn: &Spawn) -> Option<(Place, bool)> {
+        let map = self.named(&spawn.map)?;
+        let summit = self[map].terrain.summit(spawn.position.xz());
+        Some((Place::on(map, summit.unwrap_or(spawn.position)), summit.is_some()))
+    }
+
+    /// The saved state of a fully rested character at a place.
+    pub fn saved_state(&self, place: Place, heading: f32) -> SavedState {
+        let map = self[place.space].id.clone();
+        SavedState { map, position: place.position, heading, ..SavedState::default() }
+    }
+}
+
+impl Index<MapId> for Maps {
+    type Output = Map;
+
+    fn index(&self, id: MapId) -> &Map {
+        &self.all[usize::from(id.0)]
+    }
+}
+
+impl IndexMut<MapId> for Maps {
+    fn index_mut(&mut self, id: MapId) -> &mut Map {
+        &mut self.all[usize::from(id.0)]
+    }
+}
+
+impl Index<Space> for Maps {
+    type Output = Map;
+
+    fn index(&self, space: Space) -> &Map {
+        &self[space.map]
+    }
+}
+
+#[derive(Debug)]
+pub struct Map {
+    pub id: String,
+    /// The terrain, which content versions share for as long as it does not change.
+    pub terrain: Arc<Terrain>,
+    pub warps: Vec<Warp>,
+    /// The areas of the warps whose target maps are missing.
+    pub dead_ends: Vec<Rect>,
+    pub safe_areas: Vec<Rect>,
+    pub areas: Vec<Area>,
+    pub art: Option<Art>,
+    /// Whether a reload has removed the map. The entry stays so that its number is not used again.
+    pub is_gone: bool,
+}
+
+impl Map {
+    pub(super) fn new(id: &str, terrain: Terrain) -> Self {
+        Self {
+            id: id.into(),
+            terrain: terrain.into(),
+            warps: Vec::new(),
+            dead_ends: Vec::new(),
+            safe_areas: Vec::new(),
+            areas: Vec::new(),
+            art: None,
+            is_gone: false,
+        }
+    }
+
+    /// Shares the terrain and tile layers of an older content version, where they are unchanged.
+    pub(super) fn share_with(&mut self, old: &Self) {
+        if self.terrain == old.terrain {
+            self.terrain = old.terrain.clone();
+        }
+        if let Some((art, old)) = self.art.as_mut().zip(old.art.as_ref()) {
+            art.share_with(old);
+        }
+    }
+
+    pub(super) fn gone(id: &str) -> Self {
+        Self { is_gone: true, ..Self::new(id, Terrain::flat(Vec2::ONE)) }
+    }
+}
+
+/// A trigger area: scripts are told when a player enters or leaves it. Several areas may share an id.
+#[derive(Debug)]
+pub struct Area {
+    pub id: Arc<str>,
+    pub area: Rect,
+}
+
+#[derive(Debug)]
+pub struct Warp {
+    pub area: Rect,
+    pub to: Place,
+    pub message: Option<Arc<str>>,
+}

@@ -1,0 +1,76 @@
+//! Every question that the rules ask about space: what is near, what can be seen, and where the ground is.
+//!
+//! No other part of a zone reads the terrain, so all rules agree on the answers.
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::content::{Maps, World};
+use crate::model::{Place, Rect, Space};
+use crate::nav::{Budget, NoPath, Path, Terrain, Walk};
+
+#[derive(Clone, Copy)]
+pub struct SpatialQuery<'a> {
+    maps: &'a Maps,
+}
+
+impl<'a> SpatialQuery<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self { maps: &world.maps }
+    }
+
+    /// Whether two places are within `range_m` of each other, for a rule such as an ability's range. Height is
+    /// ignored.
+    pub fn is_near(self, from: Place, to: Place, range_m: f32) -> bool {
+        from.is_near(to, range_m)
+    }
+
+    /// Whether `from` has a line of sight to `to`. The test is a straight walk, so whatever can be hit can hit
+    /// back.
+    pub fn can_see(self, from: Place, to: Place) -> bool {
+        if from.space != to.space {
+            return false;
+        }
+        let walk = self.walk(from, to.position.xz());
+        !walk.blocked && self.ground_at(to).is_some_and(|end| end.y == walk.end.y)
+    }
+
+    /// The point of the nearest layer of ground that is straight above or below `place`.
+    pub fn ground_at(self, place: Place) -> Option<Vec3> {
+        self.terrain(place.space).ground(place.position)
+    }
+
+    /// The ground at `place` or, failing that, the closest within `radius_m`.
+    pub fn ground_near(self, place: Place, radius_m: f32) -> Option<Vec3> {
+        self.terrain(place.space).ground_near(place.position, radius_m)
+    }
+
+    /// A random point on the highest ground of `area`, if a few tries find one.
+    pub fn random_ground(self, space: Space, area: Rect, rng: &mut Rng) -> Option<Vec3> {
+        self.terrain(space).random_ground(area, rng)
+    }
+
+    /// Walks straight from `from` towards `to`, until something is in the way.
+    pub fn walk(self, from: Place, to: Vec2) -> Walk {
+        self.terrain(from.space).walk(from.position, to)
+    }
+
+    /// The ground at `offset` from `from`, or short of whatever is in the way.
+    pub fn step(self, from: Place, offset: Vec2) -> Place {
+        from.with_position(self.walk(from, from.position.xz() + offset).end)
+    }
+
+    /// A shortest path, with its length.
+    pub fn path(self, from: Place, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
+        self.terrain(from.space).path(from.position, to, budget)
+    }
+
+    /// The waypoints after `from`. A straight way spends no budget.
+    pub fn route(self, from: Place, to: Vec3, budget: &mut Budget) -> Result<Vec<Vec3>, NoPath> {
+        self.terrain(from.space).route(from.position, to, budget)
+    }
+
+    fn terrain(self, space: Space) -> &'a Terrain {
+        &self.maps[space].terrain
+    }
+}
