@@ -5,6 +5,7 @@
 //! - [`Server`] runs it, alone or as a node of a [`Cluster`], and an [`Operator`] changes it while it runs.
 //! - [`client`] plays on a server, over the protocol whose messages are in [`wire`].
 //! - [`audit`] and [`backup`] work on the data directory of a server that is stopped.
+//! - [`sim`] runs a whole world on virtual time, for tests.
 //! - [`Terrain`] finds paths.
 //!
 //! [`Vec2`], [`Vec3`], [`IpNet`] and [`prost`] are other crates', so use them from here. `docs/architecture.md` maps
@@ -32,8 +33,7 @@ mod rules;
 mod script;
 mod server;
 mod session;
-#[cfg(test)]
-mod sim;
+pub mod sim;
 mod spelling;
 mod store;
 mod view;

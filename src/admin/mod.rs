@@ -27,8 +27,12 @@ mod tokens;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use self::action::Action;
+#[cfg(test)]
+pub use self::countdown::Restart;
 pub use self::error::OperatorError;
 pub use self::impact::{Impact, impact};
+#[cfg(test)]
+pub use self::node_request::NodeRequest;
 pub use self::operator::Operator;
 pub use self::query::{Query, QueryResult};
 pub use self::reload::{LoadedFiles, log_problem};

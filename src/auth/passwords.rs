@@ -15,7 +15,7 @@ pub struct Hasher {
 }
 
 impl Hasher {
-    #[cfg(test)]
+    /// A hasher with the least work that Argon2 allows. It is only for the simulation.
     pub fn cheap() -> Self {
         Self { params: Params::new(8, 1, 1, None).unwrap(), memory: Vec::new() }
     }

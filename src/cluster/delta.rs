@@ -12,7 +12,7 @@ use crate::model::{
     Signals, Snapshot, Vitals, ZoneId,
 };
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Delta {
     Whole(Arc<Snapshot>),
     /// The same snapshot as the last, for another reader on that node.
@@ -25,7 +25,7 @@ pub enum Delta {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Entry {
     New(Box<Published>),
     /// An entity that is at index `at` in the last snapshot.
@@ -38,7 +38,7 @@ pub enum Entry {
 }
 
 /// The parts of an entity that do not change in every tick. Each part is present only if it has changed.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rest {
     epoch: Option<Epoch>,
     look: Option<Arc<Look>>,

@@ -29,7 +29,7 @@ pub enum Payload {
 
 /// The start of each frame. A [`Bundle`] takes as many frames as it needs.
 #[derive(Serialize, Deserialize)]
-struct Header {
+pub struct Header {
     from: NodeId,
     serial: u64,
     is_first: bool,
@@ -38,23 +38,23 @@ struct Header {
 
 /// Everything that one node has for another at one moment.
 #[derive(Serialize, Deserialize)]
-struct Bundle {
+pub struct Bundle {
     /// The version of the writer's cluster map, which is enclosed if the reader may not have it.
     version: u64,
-    cluster_map: Option<Arc<ClusterMap>>,
+    pub cluster_map: Option<Arc<ClusterMap>>,
     /// Whether the writer has missed a frame, and so has forgotten the snapshots that it was sent.
     has_missed: bool,
-    fragments: Vec<Fragment>,
+    pub fragments: Vec<Fragment>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Fragment {
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Fragment {
     Payload(Payload),
     Snapshot(Reader, ZoneId, Delta),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-enum Reader {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Reader {
     Hub(HubId),
     Neighbour(ZoneId),
 }

@@ -25,6 +25,7 @@ pub use self::cluster_map::{Change, ClusterMap, Layout, Member, State};
 pub use self::health::Fault;
 pub use self::leader::Leader;
 #[cfg(test)]
+pub use self::link::{Bundle, Fragment, Header};
 pub use self::link::{Link, Payload};
 pub use self::membership::{JoinRequest, Membership};
 pub use self::node::{Host, Node};
@@ -32,7 +33,7 @@ pub use self::zone_host::ZoneHost;
 
 /// The version of the protocol between nodes, which must be the same on all of them. Nodes send each other the types
 /// of `model`, `zone` and this module as those are declared, so the version rises whenever such a type changes its
-/// shape or meaning. A test watches the shapes.
+/// shape or meaning. A test replays messages that were recorded under this version.
 pub const PROTOCOL: u32 = 2;
 
 /// Encodes plain data in the form in which it passes between nodes.

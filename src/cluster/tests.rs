@@ -1,13 +1,9 @@
 //! The cluster map, the link and the lease, each by itself. The simulation puts them together.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use sha2::{Digest, Sha256};
 
 use super::lease::{BEAT, SplitDetector};
 use super::lease_watch::LeaseWatch;
@@ -183,30 +179,4 @@ fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_nod
     assert_eq!(tell(&mut from, &mut to, b, None), 0);
     tell(&mut to, &mut from, a, None);
     assert!(!from.cluster_map().has(a) && from.poll_frames(300).is_empty());
-}
-
-/// The declaration of every type that can pass between nodes, less its comments and spaces.
-fn shapes(path: &Path, all: &mut BTreeSet<String>) {
-    if path.is_dir() {
-        path.read_dir().unwrap().for_each(|entry| shapes(&entry.unwrap().path(), all));
-    } else if path.extension().is_some_and(|it| it == "rs") {
-        for rest in fs::read_to_string(path).unwrap().split("Serialize, Deserialize)]\n").skip(1) {
-            let lines = rest.lines().take_while(|line| !line.is_empty());
-            let lines: Vec<_> =
-                lines.filter(|line| !line.trim().starts_with("//") && !line.contains("#[error")).collect();
-            all.insert(lines.concat().replace([' ', ','], ""));
-        }
-    }
-}
-
-#[test]
-fn the_protocols_number_rises_with_the_shapes_of_what_nodes_send() {
-    let mut all = BTreeSet::new();
-    shapes(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut all);
-    let digest = format!("{:x}", Sha256::digest(all.into_iter().collect::<String>()));
-    assert_eq!(
-        (PROTOCOL, &digest[..12]),
-        (2, "378ddc42051a"),
-        "a type that nodes send has changed: raise PROTOCOL, and note both here"
-    );
 }

@@ -14,29 +14,31 @@ use crate::wire::{
     ClientMessage, Entity, Hit, ServerFrame, Stack, event, goodbye, login_refused, notice, refused,
 };
 
+/// A client of a [`TestWorld`], and all that it has been told.
 pub struct MockClient {
     protocol: Protocol,
     /// Bytes on their way to the server.
-    pub uplink: VecDeque<u8>,
+    pub(crate) uplink: VecDeque<u8>,
     /// How many bytes of `uplink` arrive each tick.
-    pub sends_per_tick: usize,
-    pub has_hung_up: bool,
+    pub(crate) sends_per_tick: usize,
+    pub(crate) has_hung_up: bool,
     /// How many bytes the client takes from each of the server's writes.
-    pub reads_per_write: usize,
-    pub bytes_read: usize,
+    pub(crate) reads_per_write: usize,
+    pub(crate) bytes_read: usize,
     undecoded: Vec<u8>,
     /// What the client has been told over the native protocol. The view refuses anything inconsistent.
     pub view: View,
+    /// Everything that has happened to the view, in order.
     pub news: Vec<News>,
     /// The l2unity packets received.
-    pub packets: Vec<ServerPacket>,
+    pub(crate) packets: Vec<ServerPacket>,
     /// The Zelands boxes received.
-    pub boxes: Vec<Vec<u8>>,
-    pub pings: bool,
+    pub(crate) boxes: Vec<Vec<u8>>,
+    pub(crate) pings: bool,
 }
 
 impl MockClient {
-    pub fn new(protocol: Protocol) -> Self {
+    pub(crate) fn new(protocol: Protocol) -> Self {
         Self {
             protocol,
             uplink: VecDeque::new(),
@@ -53,36 +55,37 @@ impl MockClient {
         }
     }
 
+    /// Queues a request, which the server reads in its next tick.
     pub fn send(&mut self, request: Request) {
         self.uplink.extend(ClientMessage::from(request).encode_length_delimited_to_vec());
     }
 
-    pub fn send_l2(&mut self, packet: ClientPacket) {
+    pub(crate) fn send_l2(&mut self, packet: ClientPacket) {
         let mut bytes = Vec::new();
         packet.encode(&mut bytes).unwrap();
         self.uplink.extend(bytes);
     }
 
-    pub fn log_out(&mut self) {
+    pub(crate) fn log_out(&mut self) {
         if self.protocol == Protocol::Native {
             self.send(Request::LogOut(true));
         }
         self.has_hung_up = true;
     }
 
-    pub fn send_amp(&mut self, command: &str, fields: &[Field<'_>]) {
+    pub(crate) fn send_amp(&mut self, command: &str, fields: &[Field<'_>]) {
         let mut bytes = Vec::new();
         amp::command(command, fields, &mut bytes);
         self.uplink.extend(bytes);
     }
 
     /// The Zelands commands of this name that the client has received.
-    pub fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
+    pub(crate) fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
         let boxes = self.boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
         boxes.filter(|told| told.get("_command").unwrap_or("answer") == command).collect()
     }
 
-    pub fn ping(&mut self) {
+    pub(crate) fn ping(&mut self) {
         match self.protocol {
             Protocol::Native => self.send(Request::Ping(0)),
             Protocol::L2unity => self.send_l2(ClientPacket::Ping {}),
@@ -91,7 +94,7 @@ impl MockClient {
     }
 
     /// Takes bytes as a socket's `write` would, and returns how many it took.
-    pub fn read(&mut self, bytes: &[u8]) -> usize {
+    pub(crate) fn read(&mut self, bytes: &[u8]) -> usize {
         let taken = bytes.len().min(self.reads_per_write);
         self.undecoded.extend(&bytes[..taken]);
         self.bytes_read += taken;
@@ -121,43 +124,43 @@ impl MockClient {
         }
     }
 
-    pub fn id(&self) -> i32 {
+    pub(crate) fn id(&self) -> i32 {
         self.view.world().expect("it has entered").id
     }
 
-    pub fn at(&self) -> Vec2 {
+    pub(crate) fn at(&self) -> Vec2 {
         self.me().position().xz()
     }
 
-    pub fn me(&self) -> &Entity {
+    pub(crate) fn me(&self) -> &Entity {
         self.view.me().expect("it sees itself")
     }
 
     #[track_caller]
-    pub fn named(&self, name: &str) -> &Entity {
+    pub(crate) fn named(&self, name: &str) -> &Entity {
         self.view.named(name).expect("it is in view")
     }
 
-    pub fn hp(&self) -> u32 {
+    pub(crate) fn hp(&self) -> u32 {
         self.me().resource("hp")
     }
 
     #[track_caller]
-    pub fn stack(&self, item: &str) -> Stack {
+    pub(crate) fn stack(&self, item: &str) -> Stack {
         self.view.bag().find(item).expect("it is in the bag").clone()
     }
 
-    pub fn count(&self, item: &str) -> u64 {
+    pub(crate) fn count(&self, item: &str) -> u64 {
         self.view.bag().count(item)
     }
 
     /// The entity of a pile of this item.
-    pub fn pile(&self, item: &str) -> Option<&Entity> {
+    pub(crate) fn pile(&self, item: &str) -> Option<&Entity> {
         self.view.entities().find(|entity| entity.pile.as_ref().is_some_and(|pile| pile.item == item))
     }
 
     /// The hits that the client has seen `id` take.
-    pub fn hits_on(&self, id: i32) -> Vec<Hit> {
+    pub(crate) fn hits_on(&self, id: i32) -> Vec<Hit> {
         let hit = |news: &News| match news {
             News::Event(on, event::Kind::Hit(hit)) if *on == id => Some(*hit),
             _ => None,
@@ -165,10 +168,11 @@ impl MockClient {
         self.news.iter().filter_map(hit).collect()
     }
 
-    pub fn damage_to(&self, id: i32) -> Vec<u32> {
+    pub(crate) fn damage_to(&self, id: i32) -> Vec<u32> {
         self.hits_on(id).iter().map(|hit| hit.amount).collect()
     }
 
+    /// The outcome of each request that has been answered, in order.
     pub fn answers(&self) -> Vec<Result<(), refused::Reason>> {
         self.notices(|notice| match notice {
             notice::Kind::Done(_) => Some(Ok(())),
@@ -178,17 +182,18 @@ impl MockClient {
     }
 
     /// Where the client sees the named entity.
-    pub fn sees(&self, name: &str) -> Option<Vec2> {
+    pub(crate) fn sees(&self, name: &str) -> Option<Vec2> {
         self.view.named(name).map(|entity| entity.position().xz())
     }
 
-    pub fn notices<'a, T>(&'a self, pick: impl Fn(&'a notice::Kind) -> Option<T>) -> Vec<T> {
+    pub(crate) fn notices<'a, T>(&'a self, pick: impl Fn(&'a notice::Kind) -> Option<T>) -> Vec<T> {
         self.news
             .iter()
             .filter_map(|news| if let News::Notice(notice) = news { pick(notice) } else { None })
             .collect()
     }
 
+    /// The secret with which this guest logs in again.
     pub fn secret(&self) -> String {
         let secrets = self
             .notices(|notice| if let notice::Kind::Account(it) = notice { Some(&it.secret) } else { None });
@@ -200,27 +205,27 @@ impl MockClient {
         self.notices(|it| if let notice::Kind::OnScreen(text) = it { Some(text.as_str()) } else { None })
     }
 
-    pub fn corrections(&self) -> usize {
+    pub(crate) fn corrections(&self) -> usize {
         self.notices(|notice| matches!(notice, notice::Kind::Corrected(_)).then_some(())).len()
     }
 
-    pub fn refusals(&self) -> Vec<refused::Reason> {
+    pub(crate) fn refusals(&self) -> Vec<refused::Reason> {
         self.notices(|notice| if let notice::Kind::Refused(it) = notice { Some(it.reason()) } else { None })
     }
 
-    pub fn login_refusals(&self) -> Vec<login_refused::Reason> {
+    pub(crate) fn login_refusals(&self) -> Vec<login_refused::Reason> {
         self.notices(
             |notice| if let notice::Kind::LoginRefused(it) = notice { Some(it.reason()) } else { None },
         )
     }
 
-    pub fn goodbye(&self) -> Option<goodbye::Reason> {
+    pub(crate) fn goodbye(&self) -> Option<goodbye::Reason> {
         self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(it.reason()) } else { None })
             .pop()
     }
 
     /// The text of the server's goodbye.
-    pub fn goodbye_detail(&self) -> String {
+    pub(crate) fn goodbye_detail(&self) -> String {
         self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(&*it.detail) } else { None })
             .concat()
     }
@@ -241,7 +246,7 @@ impl MockClient {
 
     /// The values of the animations that the client has seen `id` play. Tests number their commands with these
     /// values.
-    pub fn animations_of(&self, id: i32) -> Vec<u32> {
+    pub(crate) fn animations_of(&self, id: i32) -> Vec<u32> {
         let value = |news: &News| match news {
             News::Event(by, event::Kind::Animation(animation)) if *by == id => Some(animation.value as u32),
             _ => None,
@@ -249,7 +254,7 @@ impl MockClient {
         self.news.iter().filter_map(value).collect()
     }
 
-    pub fn vanishings(&self) -> usize {
+    pub(crate) fn vanishings(&self) -> usize {
         self.news.iter().filter(|news| matches!(news, News::Vanished(_))).count()
     }
 }

@@ -1,23 +1,45 @@
 //! Whole worlds on one thread and virtual time: real zones, hubs, sessions, store and protocols, with no actors or
 //! sockets. Every run can be replayed from its seed.
 //!
-//! [`TestWorld`] is the harness, `arena` and `worlds` build its content, `tests` holds the scenarios, and
-//! `simulation` plays at random.
+//! ```
+//! use marchland::Content;
+//! use marchland::sim::TestWorld;
+//!
+//! let mut world = TestWorld::new(Content::demo());
+//! let ada = world.join("Ada", [145.0, 120.0]);
+//! let bob = world.join("Bob", [146.0, 120.0]);
+//! world.until(|world| world[ada].view.named("Bob").is_some());
+//! world.leave(bob);
+//! world.until(|world| world[ada].view.named("Bob").is_none());
+//! ```
 
-mod arena;
+#![cfg_attr(
+    not(test),
+    allow(dead_code, reason = "only this crate's tests inject faults and use the crate-private helpers")
+)]
+
 mod mock_client;
 mod network;
 mod nodes;
 mod recorder;
-mod simulation;
 mod test_world;
+
+// The worlds that this crate's tests play in, their scenarios, and their random play.
+#[cfg(test)]
+mod arena;
+#[cfg(test)]
+mod simulation;
+#[cfg(test)]
 mod tests;
+#[cfg(test)]
 mod worlds;
 
-use self::mock_client::MockClient;
+pub use self::mock_client::MockClient;
+#[cfg(test)]
 use self::network::NetworkFaults;
-pub use self::simulation::recorded_requests;
-use self::test_world::{ClientId, TestWorld};
+#[cfg(test)]
+pub(crate) use self::simulation::recorded_requests;
+pub use self::test_world::{ClientId, TestWorld};
 
 fn point(x: f32, z: f32) -> crate::wire::Point {
     glam::Vec3::new(x, 0.0, z).into()

@@ -20,6 +20,8 @@ pub struct NetworkFaults {
 
 pub struct Network {
     pub faults: NetworkFaults,
+    /// Picks messages that are always lost.
+    pub is_lost: fn(&Envelope) -> bool,
     rng: Rng,
     /// The messages, by when each is due and then in the order of sending.
     transit: BTreeMap<(u64, u64), Envelope>,
@@ -30,6 +32,7 @@ impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             faults: NetworkFaults::default(),
+            is_lost: |_| false,
             rng: Rng::with_seed(seed),
             transit: BTreeMap::new(),
             sent: 0,
@@ -40,6 +43,7 @@ impl Network {
         for envelope in envelopes {
             let mut is_unlucky = || self.rng.f32() < self.faults.loss_rate;
             let copies = match envelope {
+                _ if (self.is_lost)(&envelope) => 0,
                 Envelope::Store(_) if self.faults.store_is_down => 0,
                 // NATS never duplicates a message, and a zone transfer is the only message that relies on that.
                 Envelope::Zone(_, ToZone::ZoneTransfer(_)) => 1,

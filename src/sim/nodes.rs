@@ -25,6 +25,8 @@ pub struct Nodes {
     /// The chance that a frame is lost; 1 while NATS is down.
     pub frame_loss: f32,
     pub sent_bytes: usize,
+    /// Every frame sent, if a test has asked for them.
+    pub recorded_frames: Option<Vec<Vec<u8>>>,
     links: BTreeMap<NodeId, Link>,
     zone_hosts: BTreeMap<(NodeId, ZoneId), ZoneHost>,
     /// The nodes that have been removed and do not know it, each with the zones that it believes it has.
@@ -52,9 +54,14 @@ impl Nodes {
 
     /// Sends every frame that `from` has queued, and returns the messages that arrive.
     fn carry(&mut self, from: NodeId, mut is_lost: impl FnMut(f32) -> bool) -> Vec<Envelope> {
+        // A recorded frame holds a whole bundle, so that it can be read by itself.
+        let frame_bytes = if self.recorded_frames.is_some() { usize::MAX } else { FRAME_BYTES };
         let mut frames =
-            self.links.get_mut(&from).map(|link| link.poll_frames(FRAME_BYTES)).unwrap_or_default();
+            self.links.get_mut(&from).map(|link| link.poll_frames(frame_bytes)).unwrap_or_default();
         self.sent_bytes += frames.iter().map(|(_, frame)| frame.len()).sum::<usize>();
+        if let Some(recorded) = &mut self.recorded_frames {
+            recorded.extend(frames.iter().map(|(_, frame)| frame.clone()));
+        }
         frames.retain(|(to, _)| {
             !self.node_faults.contains_key(&from)
                 && !self.node_faults.contains_key(to)
@@ -74,7 +81,7 @@ impl Nodes {
 
 impl TestWorld {
     /// A cluster of the nodes `a`, which is the leader, `b` and `c`.
-    pub fn cluster(content: Content, seed: u64) -> Self {
+    pub(crate) fn cluster(content: Content, seed: u64) -> Self {
         let mut sim = Self::on(content, Memory::default(), seed);
         sim.nodes = Some(Nodes::default());
         sim.hubs = BTreeMap::new();
@@ -84,11 +91,11 @@ impl TestWorld {
         sim
     }
 
-    pub fn nodes(&mut self) -> &mut Nodes {
+    pub(crate) fn nodes(&mut self) -> &mut Nodes {
         self.nodes.as_mut().expect("this world is a cluster")
     }
 
-    pub fn add_node(&mut self, name: &str) {
+    pub(crate) fn add_node(&mut self, name: &str) {
         self.nodes().last_node += 1;
         let node = NodeId(self.nodes().last_node);
         let layout = Layout::of(&self.world);
@@ -100,7 +107,7 @@ impl TestWorld {
     }
 
     /// Removes a node, as the others do when its lease lapses. Its players' connections are gone.
-    pub fn remove_node(&mut self, node: NodeId) {
+    pub(crate) fn remove_node(&mut self, node: NodeId) {
         let cluster_map = self.nodes().cluster_map.clone();
         let zones = cluster_map.zones_of(node).filter_map(|zone| self.zones.remove(&zone)).collect();
         self.sessions.retain(|client, _| client.hub.node != node);
@@ -113,7 +120,7 @@ impl TestWorld {
 
     /// Lets each removed node carry on as if it still had its zones. Returns how many frames those nodes tried to
     /// send.
-    pub fn wake_zombies(&mut self) -> usize {
+    pub(crate) fn wake_zombies(&mut self) -> usize {
         let now_ms = self.now_ms;
         let nodes = self.nodes();
         let mut attempts = 0;
@@ -136,7 +143,7 @@ impl TestWorld {
     }
 
     /// Changes the cluster map. Every node learns of the change at once.
-    pub fn revise(&mut self, change: &Change) -> Result<(), String> {
+    pub(crate) fn revise(&mut self, change: &Change) -> Result<(), String> {
         let old = self.nodes().cluster_map.clone();
         let new = Arc::new(old.revised(change)?);
         let nodes = self.nodes();
@@ -162,7 +169,7 @@ impl TestWorld {
         Ok(())
     }
 
-    pub fn request_presence(&mut self) {
+    pub(crate) fn request_presence(&mut self) {
         for hub in self.hubs.values_mut() {
             hub.handle(ToHub::PresenceRequest, self.now_ms);
         }
@@ -172,9 +179,9 @@ impl TestWorld {
     pub(super) fn reopen_store(&mut self) {
         self.nodes().term += 1;
         let term = self.nodes().term;
-        let roll = self.nodes().cluster_map.node_list();
+        let node_list = self.nodes().cluster_map.node_list();
         let lines = self.world.item_rules.ledger_lines;
-        let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&roll));
+        let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&node_list));
         match opened
             .and_then(|mut store| store.sync(self.catalog.clone(), self.world.locator()).map(|()| store))
         {

@@ -1,4 +1,4 @@
-//! A whole server for tests. It does the actors' work on one thread, with a clock that only the test moves.
+//! The harness, which does the actors' work on one thread.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -28,55 +28,60 @@ use crate::wire::refused::Reason;
 use crate::wire::{Button, Hello, Play, login_refused};
 use crate::zone::Zone;
 
-pub const JWT_SECRET: &str = "a secret that the login service shares";
+pub(crate) const JWT_SECRET: &str = "a secret that the login service shares";
 const HUBS: u16 = 2;
 /// The start time, chosen so that the tick number passes 2³² five seconds into every test.
 const START_MS: u64 = ((1 << 32) - 50) * 100;
 
+/// Identifies one connection to a [`TestWorld`]. Index the world with it to get the [`MockClient`].
 pub type ClientId = SessionId;
 
+/// A whole server, with a disk in memory and a clock that only its caller moves.
+///
+/// A method that waits panics after two minutes of the world's time.
 pub struct TestWorld {
-    pub world: Arc<World>,
-    pub now_ms: u64,
+    pub(crate) world: Arc<World>,
+    pub(crate) now_ms: u64,
     /// The seed of every zone. All zones share it, so that random outcomes do not depend on the grid.
     seed: u64,
-    pub rng: Rng,
-    pub network: Network,
-    pub disk: Memory,
+    pub(crate) rng: Rng,
+    pub(crate) network: Network,
+    pub(crate) disk: Memory,
     pub(super) store: KeyValueStore<Memory>,
     pub(super) catalog: Catalog,
     /// `None` for a single server.
     pub(super) nodes: Option<Nodes>,
     authenticator: Authenticator,
     /// The address that new connections come from.
-    pub address: [u8; 4],
+    pub(crate) address: [u8; 4],
     /// The running zones. Removing a zone has the effect of a panic in it.
-    pub zones: BTreeMap<ZoneId, Zone>,
+    pub(crate) zones: BTreeMap<ZoneId, Zone>,
     pub(super) hubs: BTreeMap<HubId, Hub>,
     pub(super) directory: Directory,
-    pub sessions: BTreeMap<ClientId, Session>,
+    pub(crate) sessions: BTreeMap<ClientId, Session>,
     mock_clients: BTreeMap<ClientId, MockClient>,
     /// Where each client's new character is put, in place of the world's start.
     start_positions: BTreeMap<ClientId, Vec3>,
     /// A zone panics in any tick in which something comes to face this way.
-    pub fatal_heading: Option<f32>,
+    pub(crate) fatal_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
-    pub owners: BTreeMap<(EntityId, Epoch), ZoneId>,
+    pub(crate) owners: BTreeMap<(EntityId, Epoch), ZoneId>,
     /// The zones that are too busy to take messages or tick, each with its waiting messages.
     stalled: BTreeMap<ZoneId, Vec<ToZone>>,
     /// How many times the store has given a player back to a session that had lost it.
-    pub rejoins: usize,
-    pub recorder: Recorder,
+    pub(crate) rejoins: usize,
+    pub(crate) recorder: Recorder,
     /// Set once a commit has failed. A real server then stops.
-    pub has_failed: bool,
+    pub(crate) has_failed: bool,
 }
 
 impl TestWorld {
+    /// Starts a server on an empty disk.
     pub fn new(content: Content) -> Self {
         Self::on(content, Memory::default(), 0)
     }
 
-    pub fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
+    pub(crate) fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         let world = Arc::new(world);
         let mut service = LoginService::default();
@@ -139,7 +144,7 @@ impl TestWorld {
     }
 
     /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
-    pub fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> ClientId {
+    pub(crate) fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> ClientId {
         let serial = self.mock_clients.len() as u64;
         let client = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
         let hub = &self.hubs[&client.hub];
@@ -152,27 +157,29 @@ impl TestWorld {
     }
 
     /// Sends a hello, and does not wait for the answer.
-    pub fn send_hello(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
+    pub(crate) fn send_hello(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
         let client = self.connect(Protocol::Native, at);
         self[client].send(Request::Hello(hello));
         client
     }
 
+    /// Creates a guest whose character stands at `[x, z]`, and waits until it is in the world.
     pub fn join(&mut self, name: &str, at: [f32; 2]) -> ClientId {
         self.enter(Hello::new(name), at)
     }
 
+    /// Logs a guest in again with its [secret](MockClient::secret), and waits until it is in the world.
     pub fn rejoin(&mut self, name: &str, secret: &str) -> ClientId {
         self.enter(Hello::returning(name, secret), [0.0; 2])
     }
 
-    pub fn enter(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
+    pub(crate) fn enter(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
         let client = self.send_hello(hello, at);
         self.until(|sim| sim[client].view.me().is_some());
         client
     }
 
-    pub fn join_l2(&mut self, name: &str, at: [f32; 2]) -> ClientId {
+    pub(crate) fn join_l2(&mut self, name: &str, at: [f32; 2]) -> ClientId {
         let client = self.connect(Protocol::L2unity, at);
         self[client].send_l2(ClientPacket::AuthRequest { username: name.into() });
         self[client].send_l2(ClientPacket::LoadWorld {});
@@ -182,7 +189,7 @@ impl TestWorld {
         client
     }
 
-    pub fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> ClientId {
+    pub(crate) fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> ClientId {
         let client = self.connect(Protocol::Zelands, at);
         self[client].send_amp("PlayerConnected", &[("_ask", &1), ("client_id", &client_id)]);
         self.until(|sim| !sim[client].told("PlayerSpawn").is_empty());
@@ -190,7 +197,7 @@ impl TestWorld {
     }
 
     /// Sends a hello on a new connection, and waits until it is let in or refused.
-    pub fn try_login(&mut self, hello: Hello) -> Result<ClientId, login_refused::Reason> {
+    pub(crate) fn try_login(&mut self, hello: Hello) -> Result<ClientId, login_refused::Reason> {
         let client = self.connect(Protocol::Native, [30.0, 30.0]);
         let is_for_lobby = hello.lobby;
         self.await_login(client, Request::Hello(hello), |view| {
@@ -198,7 +205,11 @@ impl TestWorld {
         })
     }
 
-    pub fn try_play(&mut self, client: ClientId, play: Play) -> Result<ClientId, login_refused::Reason> {
+    pub(crate) fn try_play(
+        &mut self,
+        client: ClientId,
+        play: Play,
+    ) -> Result<ClientId, login_refused::Reason> {
         self.await_login(client, Request::Play(play), |view| view.me().is_some())
     }
 
@@ -221,25 +232,27 @@ impl TestWorld {
     }
 
     /// Runs an operator's command.
-    pub fn admin_command(&mut self, admin_command: AdminCommand) -> AdminOutcome {
+    pub(crate) fn admin_command(&mut self, admin_command: AdminCommand) -> AdminOutcome {
         let (outcome, envelopes) = self.store.admin_command(admin_command, "test", self.now_ms).unwrap();
         self.send(self.leader(), envelopes);
         outcome
     }
 
-    pub fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
+    pub(crate) fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
         let account = self.books().account(&Name::stored(name)).unwrap().unwrap();
         self.admin_command(AdminCommand::Account(account, admin_command))
     }
 
+    /// Opens the disk for an audit.
     pub fn books(&self) -> Books {
         Books::on(self.disk.clone())
     }
 
-    pub fn close(&mut self, client: ClientId, reason: CloseReason) {
+    pub(crate) fn close(&mut self, client: ClientId, reason: CloseReason) {
         self.sessions.get_mut(&client).unwrap().close(reason, self.hubs.get_mut(&client.hub).unwrap());
     }
 
+    /// Runs ticks until the condition holds.
     #[track_caller]
     pub fn until(&mut self, is_reached: impl Fn(&Self) -> bool) {
         let deadline_ms = self.now_ms + 120_000;
@@ -249,6 +262,7 @@ impl TestWorld {
         }
     }
 
+    /// Runs this many ticks.
     pub fn ticks(&mut self, count: u32) {
         for _ in 0..count {
             self.tick();
@@ -262,11 +276,11 @@ impl TestWorld {
     }
 
     /// Stops a zone until [`TestWorld::release_zones`], as if one of its ticks took that long.
-    pub fn stall_zone(&mut self, zone: ZoneId) {
+    pub(crate) fn stall_zone(&mut self, zone: ZoneId) {
         self.stalled.entry(zone).or_default();
     }
 
-    pub fn release_zones(&mut self) {
+    pub(crate) fn release_zones(&mut self) {
         for (zone, messages) in std::mem::take(&mut self.stalled) {
             for message in messages {
                 self.network.redeliver(Envelope::Zone(zone, message));
@@ -282,7 +296,7 @@ impl TestWorld {
         self[client].answers()[answered]
     }
 
-    pub fn wield(&mut self, client: ClientId, item: &str) {
+    pub(crate) fn wield(&mut self, client: ClientId, item: &str) {
         self.ask(client, Request::Equip(self[client].stack(item).id)).unwrap();
     }
 
@@ -293,7 +307,7 @@ impl TestWorld {
     }
 
     /// Attacks the named NPC until it is dead.
-    pub fn slay(&mut self, client: ClientId, name: &str) {
+    pub(crate) fn slay(&mut self, client: ClientId, name: &str) {
         let id = self[client].named(name).id;
         self[client].send(Request::auto_attack(Button::Primary, id));
         self.until(|sim| sim[client].view.get(id).unwrap().is_dead());
@@ -305,6 +319,7 @@ impl TestWorld {
         self.ticks(ticks);
     }
 
+    /// Runs one tick of every hub, session and zone.
     pub fn tick(&mut self) {
         let start_ms = self.now_ms;
         let settings = &self.world.settings;
@@ -435,12 +450,19 @@ impl TestWorld {
         zone.tick(self.now_ms, &mut |_| {});
         let envelopes: Vec<_> = zone.poll_outgoing().collect();
         let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
-        if envelopes.iter().any(
-            |envelope| matches!(envelope, Envelope::Hub(_, ToHub::Snapshot(snapshot)) if snapshot.entities().iter().any(is_fatal)),
-        ) {
+        let shows_fatal = |envelope: &Envelope| match envelope {
+            Envelope::Hub(_, ToHub::Snapshot(snapshot)) => snapshot.entities().iter().any(is_fatal),
+            _ => false,
+        };
+        if envelopes.iter().any(shows_fatal) {
             self.zones.remove(&id);
         } else {
-            if let Some(snapshot) = zone.snapshot() { self.recorder.record_snapshot(snapshot); } for envelope in &envelopes { self.recorder.record_envelope(envelope); }
+            if let Some(snapshot) = zone.snapshot() {
+                self.recorder.record_snapshot(snapshot);
+            }
+            for envelope in &envelopes {
+                self.recorder.record_envelope(envelope);
+            }
             self.send(owner(&self.nodes, id), envelopes);
         }
     }
@@ -474,7 +496,7 @@ impl TestWorld {
     }
 
     /// How many times a player has gone from one zone to another.
-    pub fn handovers(&self, client: ClientId) -> usize {
+    pub(crate) fn handovers(&self, client: ClientId) -> usize {
         let id = EntityId(self[client].id());
         let zones: Vec<_> =
             self.owners.range((id, Epoch(0))..=(id, Epoch(u64::MAX))).map(|(_, zone)| zone).collect();

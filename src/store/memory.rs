@@ -1,4 +1,6 @@
-//! A backend for tests. Its clones share their data, as two runs of a server share a disk.
+//! A backend for the simulation. Its clones share their data, as two runs of a server share a disk.
+
+#![cfg_attr(not(test), allow(dead_code, reason = "only tests inspect the disk and make it fail"))]
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;

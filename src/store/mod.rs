@@ -19,7 +19,6 @@ mod ledger;
 mod lifecycle;
 mod logins;
 mod lookup;
-#[cfg(test)]
 pub mod memory;
 mod migrations;
 mod names;

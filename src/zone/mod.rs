@@ -37,6 +37,8 @@ use self::saving::Saving;
 use self::scheduler::TickScheduler;
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
+#[cfg(test)]
+pub use self::transfer_state::ZoneState;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{

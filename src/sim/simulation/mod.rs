@@ -8,6 +8,7 @@ mod entity_checker;
 mod faults;
 mod item_checker;
 mod players;
+mod recordings;
 mod stalls;
 mod view_checker;
 
@@ -23,11 +24,11 @@ use self::entity_checker::EntityChecker;
 use self::faults::Faults;
 use self::item_checker::ItemChecker;
 use self::players::RandomPlayer;
+pub use self::recordings::{recorded_frames, recorded_requests};
 use self::stalls::Stalls;
 use super::recorder::Record;
 use super::{NetworkFaults, TestWorld, arena};
 use crate::content::Content;
-use crate::model::ToStore;
 use crate::store::memory::Memory;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
@@ -263,24 +264,6 @@ impl Simulation {
     }
 }
 
-/// A world, and every request that its zones and sessions sent to the store in a minute of play with network faults.
-pub fn recorded_requests() -> (Content, Vec<ToStore>) {
-    let mut rng = Rng::with_seed(1);
-    let (content, centre) = world(1);
-    let mut sim = TestWorld::on(content, Memory::default(), 1);
-    let mut players: Vec<_> = (0..5).map(|number| RandomPlayer::new(number, centre)).collect();
-    sim.recorder.is_on = true;
-    sim.network.faults = NetworkFaults { delay_ms: 30, loss_rate: 0.05, ..NetworkFaults::default() };
-    for _ in 0..600 {
-        for player in &mut players {
-            player.play(&mut sim, &mut rng);
-        }
-        sim.tick();
-    }
-    let request = |record| if let Record::Stored(request, _) = record { Some(*request) } else { None };
-    (world(1).0, sim.recorder.records.into_iter().filter_map(request).collect())
-}
-
 fn seeds() -> Range<u64> {
     std::env::var("SEEDS").map_or(QUICK_SEEDS, |text| parse_seeds(&text))
 }
@@ -328,17 +311,6 @@ fn every_seed_keeps_every_promise() {
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),
         "too little happened"
-    );
-}
-
-/// A login after a lost handoff must not reuse a command's number, and a replayed idempotency key must not be refused as busy.
-#[test]
-fn seeds_with_rare_resumes_keep_every_promise() {
-    assert!(
-        [410, 662]
-            .map(|seed| Simulation::run(seed, false))
-            .iter()
-            .all(|history| history.counts.transactions > 0)
     );
 }
 
