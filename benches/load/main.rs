@@ -12,6 +12,7 @@ mod nodes;
 mod npcs;
 mod overload;
 mod plain;
+mod play;
 mod referee;
 mod siege;
 mod soak;
@@ -29,6 +30,7 @@ async fn main() -> ExitCode {
     match std::env::args().nth(1).unwrap_or_default().as_str() {
         "plain" => referee::plain(number.unwrap_or(4000) as usize),
         "crowd" => referee::crowd(),
+        "play" => play::run(number.unwrap_or(1200)).await,
         "idle" => idle::run().await,
         "traffic" => traffic::run().await,
         "npcs" => npcs::run().await,
