@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 
 use super::world::World;
 use crate::model::{
-    Archetype, Character, CharacterId, Destination, LoginRefusal, MapId, Move, Name, Origin, Place, Rect,
-    SavedState, StackId, Values,
+    Archetype, Character, CharacterId, Holder, LoginRefusal, MapId, Move, Name, Place, Rect, SavedState,
+    StackId, Values,
 };
 use crate::nav::Terrain;
 
@@ -94,8 +94,8 @@ impl World {
     pub fn starting_items(&self, Character { id, class, .. }: &Character) -> Vec<Move> {
         let give = |(index, StartingItem { item, count, worn }): (usize, &StartingItem)| {
             let to =
-                Destination::Held { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
-            Move { item: item.clone(), count: *count, from: Origin::Nowhere, to }
+                Holder::Character { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
+            Move { item: item.clone(), count: *count, from: Holder::Nowhere, to }
         };
         self.classes[class].items.iter().enumerate().map(give).collect()
     }

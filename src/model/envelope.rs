@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Account, AccountUpdate, AuthRequest, CharacterId, ChatLine, CloseReason, Command, Credential, EntityId,
-    Epoch, Grant, GroundUpdate, HubId, Inventory, Kill, KillResult, Login, LoginOutcome, LoginRefusal,
-    Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal,
-    RequestId, Saved, SavedState, Seq, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList,
-    Transaction, ZoneId, ZoneIncarnation,
+    Epoch, Grant, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome, LoginRefusal, Message,
+    Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal, RequestId,
+    Saved, SavedState, Seq, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, Transaction,
+    ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -195,17 +195,12 @@ pub enum ToStore {
         made_ms: u64,
     },
     Transaction(Box<Transaction>),
-    Kill(Box<Kill>),
+    /// Transactions that travel as one request, and commit or fail independently.
+    Transactions(Vec<Transaction>),
     /// Asks for the [`SpawnEntry`] of a spawn that a script has made, and that is not stored.
     Summon {
         zone: ZoneId,
         at_ms: u64,
         spawn: Spawn,
-    },
-    /// Destroys each of these piles that is still on the ground.
-    Expire {
-        zone: ZoneId,
-        piles: Vec<EntityId>,
-        at_ms: u64,
     },
 }

@@ -11,7 +11,7 @@ use super::{CharacterId, EntityId, Stack};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pile {
     pub stack: Stack,
-    pub site: Site,
+    pub placement: PilePlacement,
 }
 
 impl Pile {
@@ -21,7 +21,7 @@ impl Pile {
 
 /// Where a pile lies, when it expires, and who may pick it up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Site {
+pub struct PilePlacement {
     pub map: String,
     pub position: Vec3,
     pub expires_ms: u64,

@@ -1,10 +1,8 @@
-//! An NPC's lives, and the request that stores its death with the rewards.
-
-use std::sync::Arc;
+//! An NPC's lives, and the store's answer to its death.
 
 use serde::{Deserialize, Serialize};
 
-use super::{CharacterId, EntityId, Move, TimerChange, ZoneId};
+use super::EntityId;
 
 /// Identifies one of a spawn's NPCs, across its respawns.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,21 +16,6 @@ pub struct SpawnSlot {
 pub struct Life {
     pub number: u64,
     pub starts_ms: u64,
-}
-
-/// An NPC's death with its rewards. The store commits the kill only if `next` is the life after the stored life.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Kill {
-    pub zone: ZoneId,
-    pub spawn_slot: SpawnSlot,
-    pub next: Life,
-    pub at_ms: u64,
-    pub experience: Vec<(CharacterId, u64)>,
-    /// The id of the NPC's template, if `on.kill` is to run for each character in `experience`.
-    pub credit: Option<Arc<str>>,
-    /// The changes that the NPC's `on.death` makes to players' timers.
-    pub timers: Vec<(CharacterId, TimerChange)>,
-    pub loot: Vec<Move>,
 }
 
 /// The store's answer to a kill.

@@ -18,6 +18,7 @@ mod hook;
 mod idempotency;
 mod ids;
 mod inventory;
+mod item_move;
 mod kill;
 mod limit;
 mod log;
@@ -53,14 +54,15 @@ pub use envelope::{
     Batch, Broadcast, Envelope, Input, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore,
     ToZone,
 };
-pub use ground::{GroundUpdate, Pile, Site};
+pub use ground::{GroundUpdate, Pile, PilePlacement};
 pub use hook::{CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
     AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, ZoneId,
 };
 pub use inventory::{Inventory, Stack, StackId};
-pub use kill::{Kill, KillResult, Life, SpawnSlot};
+pub use item_move::{Holder, Move};
+pub use kill::{KillResult, Life, SpawnSlot};
 pub use limit::{Limit, address_group};
 pub use log::Log;
 pub use login::{
@@ -81,7 +83,7 @@ pub use space::{Cell, Place, Rect, bearing, forward};
 pub use spawn::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Consent, Lot, Offer, Trade};
-pub use transaction::{Destination, Move, Origin, TradeHalf, Transaction};
+pub use transaction::{Precondition, TradeHalf, Transaction, TransactionKey, Write};
 
 /// The longest possible tick. No more than this much of a gap between two ticks counts towards any timeout, because
 /// the rest is the server's own stall.

@@ -2,7 +2,7 @@
 
 use super::bag::Bag;
 use super::items::{ItemCatalog, ItemRules};
-use crate::model::{CharacterId, Destination, Inventory, Move, Origin, StackId};
+use crate::model::{CharacterId, Holder, Inventory, Move, StackId};
 
 /// Plans giving `count` of `item`. The moves fill stacks of `inventory`, so they are valid only for that version of it.
 pub fn plan_gift(
@@ -27,8 +27,8 @@ pub fn plan_gift(
     let give = |(stack, count)| Move {
         item: template.id.clone(),
         count,
-        from: Origin::Nowhere,
-        to: Destination::Held { character, stack, worn: None },
+        from: Holder::Nowhere,
+        to: Holder::bag(character, stack),
     };
     Ok(parts.into_iter().map(give).collect())
 }
@@ -48,8 +48,7 @@ pub fn plan_take(
         let taken = left.min(stack.count);
         left -= taken;
         if taken > 0 {
-            let from = Origin::Held(character, stack.id);
-            moves.push(Move { item: stack.item.clone(), count: taken, from, to: Destination::Nowhere });
+            moves.push(Move { count: taken, ..Move::destroy(character, stack) });
         }
     }
     if left == 0 && count > 0 {

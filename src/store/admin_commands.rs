@@ -8,12 +8,11 @@ use super::accounts::{self, AccountEntry};
 use super::backend::Backend;
 use super::counters::Counter;
 use super::encoding::RawBytes;
-use super::ledger::Cause;
-use super::transfer::Draft;
-use super::{KeyValueStore, StoreError, gate, inventory, names, schema, world};
+use super::transactions::{self, Outcome};
+use super::{KeyValueStore, StoreError, gate, names, schema, world};
 use crate::model::{
     AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Command,
-    Envelope, Name, ToSession,
+    Envelope, Name, Precondition, ToSession, Transaction, TransactionKey,
 };
 
 /// The result of an operator's command.
@@ -134,19 +133,13 @@ impl<B: Backend> KeyValueStore<B> {
                 self.tables.put(schema::PRESENCES, &id, &entry.presence);
             }
             CharacterAdminCommand::Items { verb, version, moves } => {
-                if version.is_some() && version != Some(inventory::header(&self.tables, id)?.version) {
+                let mut transaction = Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves);
+                transaction
+                    .preconditions
+                    .extend(version.map(|version| Precondition::InventoryVersion(id, version)));
+                if transactions::execute(&mut self.context(envelopes), transaction)? != Outcome::Committed {
                     return Ok(AdminOutcome::Conflict);
                 }
-                let mut draft = Draft::default();
-                if !draft.apply_moves(
-                    &mut self.tables,
-                    &self.ground,
-                    Cause { id: by, verb: &verb, at_ms },
-                    &moves,
-                )? {
-                    return Ok(AdminOutcome::Conflict);
-                }
-                draft.write(&mut self.tables, &mut self.ground, &mut self.characters, envelopes)?;
             }
             CharacterAdminCommand::Rename(name) => {
                 if !self.rename(id, &name, envelopes)? {

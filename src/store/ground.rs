@@ -42,7 +42,7 @@ impl Ground {
         tables.each(schema::PILES, |id, record| {
             let entity = EntityId(record.entity);
             let pile = record.with_id(id)?;
-            if let Some(zone) = locate(&pile.site.map, pile.site.position) {
+            if let Some(zone) = locate(&pile.placement.map, pile.placement.position) {
                 let ground = self.zone_mut(zone);
                 ground.version += 1;
                 ground.piles.insert(entity, pile.into());

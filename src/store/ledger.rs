@@ -22,9 +22,6 @@ pub type Entry<'a> = (&'a Move, [Option<End>; 2]);
 
 /// Appends the lines of one transaction.
 pub fn record(tables: &mut Tables<impl Source>, cause: Cause<'_>, entries: Vec<Entry<'_>>) -> Done {
-    if entries.is_empty() {
-        return Ok(());
-    }
     let transaction = Counter::Transaction.add(tables, 1)?;
     for (Move { item, count, .. }, [from, to]) in entries {
         let number = Counter::Line.add(tables, 1)?;

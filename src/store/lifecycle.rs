@@ -2,12 +2,9 @@
 
 use super::accounts::{self, AccountEntry};
 use super::backend::Backend;
-use super::ledger::Cause;
 use super::records::{Identity, Presence};
-use super::{Done, KeyValueStore, inventory, names, schema};
-use crate::model::{
-    AccountId, Character, CharacterId, Destination, Envelope, Inventory, Move, Name, Origin, Stack,
-};
+use super::{Done, KeyValueStore, inventory, names, schema, transactions};
+use crate::model::{AccountId, Character, CharacterId, Envelope, Inventory, Move, Name};
 
 impl<B: Backend> KeyValueStore<B> {
     pub(super) fn create_character(&mut self, character: Character, account: AccountId) {
@@ -31,16 +28,10 @@ impl<B: Backend> KeyValueStore<B> {
     ) -> Done {
         let mut entry = self.characters.entry(&self.tables, id)?;
         self.characters.transfer(&mut self.tables, &mut entry, None, None, envelopes);
-        let destroy = |Stack { id: stack, item, count, .. }| Move {
-            item,
-            count,
-            from: Origin::Held(id, stack),
-            to: Destination::Nowhere,
-        };
         let inventory = inventory::read(&self.tables, id)?;
         inventory::write_script_data(&mut self.tables, id, &inventory, &Inventory::default());
-        let moves: Vec<_> = inventory.stacks.into_iter().map(destroy).collect();
-        self.transact(Cause { id: by.into(), verb: "delete", at_ms }, &moves, envelopes)?;
+        let moves = inventory.stacks.iter().map(|stack| Move::destroy(id, stack)).collect();
+        transactions::execute_moves(&mut self.context(envelopes), by.into(), "delete", at_ms, moves)?;
         let Identity { name, .. } = self.tables.require(schema::IDENTITIES, &id)?;
         names::set(&mut self.tables, &Name::stored(&name), None);
         self.tables.remove(schema::IDENTITIES, &id);

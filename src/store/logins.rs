@@ -3,8 +3,7 @@
 use super::accounts::{self, AccountEntry};
 use super::backend::Backend;
 use super::counters::{Counter, take_entity_ids};
-use super::ledger::Cause;
-use super::{Decided, Done, KeyValueStore, StoreError, gate, inventory, names};
+use super::{Decided, Done, KeyValueStore, StoreError, gate, inventory, names, transactions};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, Credential, Envelope, Inventory, Login,
     LoginOutcome, LoginRefusal, Play, SessionId, ToSession,
@@ -143,10 +142,13 @@ impl<B: Backend> KeyValueStore<B> {
                 &Inventory::default(),
                 &Inventory { data_version: *data_version, ..Inventory::default() },
             )?;
-            self.transact(
-                Cause { id: format!("character {}", id.0), verb: "start", at_ms },
-                starting_items,
-                envelopes,
+            let by = format!("character {}", id.0);
+            transactions::execute_moves(
+                &mut self.context(envelopes),
+                by,
+                "start",
+                at_ms,
+                starting_items.clone(),
             )?;
         }
         let outcome = self.take_character(id, session, *force, at_ms, envelopes)?;

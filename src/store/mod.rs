@@ -8,8 +8,10 @@ mod backend;
 pub mod backup;
 mod cache;
 mod characters;
+mod context;
 mod counters;
 mod directory;
+mod draft;
 mod encoding;
 pub mod erasures;
 mod gate;
@@ -26,6 +28,7 @@ mod names;
 mod permissions;
 mod population;
 pub mod postgres;
+mod preconditions;
 mod records;
 mod run;
 mod schema;
@@ -34,7 +37,6 @@ mod spawns;
 mod tables;
 mod trades;
 mod transactions;
-mod transfer;
 mod world;
 
 use std::io;
@@ -49,6 +51,7 @@ pub use self::admin_commands::AdminOutcome;
 pub use self::backend::{Backend, Records, Source};
 use self::cache::Cached;
 use self::characters::Characters;
+use self::context::CommitContext;
 use self::counters::Counter;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
@@ -222,6 +225,11 @@ impl<B: Backend> KeyValueStore<B> {
         self.tables.commit()
     }
 
+    fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, Cached<B>> {
+        let Self { tables, characters, ground, .. } = self;
+        CommitContext { tables, characters, ground, envelopes }
+    }
+
     fn apply(&mut self, request: ToStore, envelopes: &mut Vec<Envelope>) -> Result<(), StoreError> {
         match request {
             ToStore::Login(login) if !self.characters.run.has(login.session) => Ok(()),
@@ -257,12 +265,18 @@ impl<B: Backend> KeyValueStore<B> {
                 self.ground.catch_up(zone, 0, envelopes);
                 Ok(())
             }
-            ToStore::Transaction(transaction) => self.apply_transaction(*transaction, envelopes),
-            ToStore::Kill(kill) => self.kill(*kill, envelopes),
+            ToStore::Transaction(transaction) => {
+                transactions::execute(&mut self.context(envelopes), *transaction).map(drop)
+            }
+            ToStore::Transactions(batch) => {
+                for transaction in batch {
+                    transactions::execute(&mut self.context(envelopes), transaction)?;
+                }
+                Ok(())
+            }
             ToStore::Summon { zone, at_ms, spawn } => {
                 spawns::summon(&mut self.tables, zone, at_ms, spawn, envelopes)
             }
-            ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, envelopes),
         }
     }
 }

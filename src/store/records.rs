@@ -212,22 +212,22 @@ impl Stack {
 }
 
 impl Pile {
-    pub fn new(entity: model::EntityId, model::Pile { stack, site }: &model::Pile) -> Self {
+    pub fn new(entity: model::EntityId, model::Pile { stack, placement }: &model::Pile) -> Self {
         Self {
             stack: Some(stack.into()),
             entity: entity.0,
-            map: site.map.clone(),
-            position: point(site.position),
-            expires_ms: site.expires_ms,
-            claimants: site.claimants.iter().map(|claimant| claimant.0.into()).collect(),
-            dropper: site.dropper.map(|dropper| dropper.0.into()),
-            free_ms: site.free_ms,
+            map: placement.map.clone(),
+            position: point(placement.position),
+            expires_ms: placement.expires_ms,
+            claimants: placement.claimants.iter().map(|claimant| claimant.0.into()).collect(),
+            dropper: placement.dropper.map(|dropper| dropper.0.into()),
+            free_ms: placement.free_ms,
         }
     }
 
     pub fn with_id(self, id: model::StackId) -> Result<model::Pile, StoreError> {
         let character = |bytes: &Vec<u8>| uuid(bytes).map(model::CharacterId);
-        let site = model::Site {
+        let placement = model::PilePlacement {
             map: self.map,
             position: position(self.position),
             expires_ms: self.expires_ms,
@@ -235,6 +235,6 @@ impl Pile {
             dropper: self.dropper.as_ref().map(character).transpose()?,
             free_ms: self.free_ms,
         };
-        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), site })
+        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), placement })
     }
 }

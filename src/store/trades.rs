@@ -1,8 +1,9 @@
 //! Pairs the two halves of a trade, which arrive as separate transactions.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::Occupied;
 
-use crate::model::{CharacterId, TradeHalf, Transaction};
+use crate::model::{CharacterId, Transaction};
 
 /// The halves of trades that are waiting for their other halves. They are only kept in memory.
 #[derive(Default)]
@@ -11,14 +12,15 @@ pub struct WaitingTrades(BTreeMap<CharacterId, Transaction>);
 impl WaitingTrades {
     /// Returns the transactions to carry out together; `None` if `transaction` has to wait for its other half.
     pub fn pair(&mut self, transaction: Transaction) -> Option<Vec<Transaction>> {
-        let Some(TradeHalf { with, mine, theirs }) = transaction.trade_half else {
+        let Some((character, half)) = transaction.character().zip(transaction.trade_half) else {
             return Some(vec![transaction]);
         };
-        let mirror = Some(TradeHalf { with: transaction.character, mine: theirs, theirs: mine });
-        if let Some(other) = self.0.get(&with).filter(|other| other.trade_half == mirror) {
-            return Some(vec![transaction, other.clone()]);
+        if let Occupied(other) = self.0.entry(half.with)
+            && other.get().trade_half == Some(half.counterpart(character))
+        {
+            return Some(vec![transaction, other.remove()]);
         }
-        self.0.insert(transaction.character, transaction);
+        self.0.insert(character, transaction);
         None
     }
 

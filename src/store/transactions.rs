@@ -1,157 +1,150 @@
-//! The transactions that zones ask for, each carried out at most once: players' actions, NPCs' deaths, and the expiry
-//! of piles.
+//! Carries out transactions. One that fails leaves the others of its commit alone.
 
-use super::backend::Backend;
-use super::counters::take_entity_ids;
-use super::ledger::Cause;
+use super::backend::Source;
+use super::context::CommitContext;
+use super::draft::Draft;
+use super::ledger::{self, Cause};
 use super::records::Session;
-use super::transfer::Draft;
-use super::{Done, KeyValueStore, StoreError, inventory, schema, spawns};
-use crate::model::{
-    Destination, EntityId, Envelope, IdempotencyKey, Kill, KillResult, Move, Origin, SpawnSlot, ToZone,
-    Transaction, ZoneId,
-};
+use super::tables::Tables;
+use super::{Done, StoreError, inventory, preconditions, spawns};
+use crate::model::{IdempotencyKey, Move, SpawnSlot, Transaction, TransactionKey, Write};
 
-impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn apply_transaction(
-        &mut self,
-        transaction: Transaction,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        let entry = self.characters.entry(&self.tables, transaction.character)?;
-        if entry.owner.epoch != transaction.epoch {
-            envelopes.push(entry.tell_zone(transaction.zone));
-            return Ok(());
-        } else if inventory::header(&self.tables, transaction.character)?.version != transaction.version {
-            return inventory::catch_up(
-                &self.tables,
-                transaction.zone,
-                transaction.character,
-                transaction.version,
-                envelopes,
-            );
-        }
-        let Some(halves) = self.characters.waiting_trades.pair(transaction) else { return Ok(()) };
-        let mut draft = Draft::default();
-        let mut causes = Vec::new();
-        for half in &halves {
-            draft.touch(&self.tables, half.character)?;
-            causes.push(self.cause_of(half)?);
-        }
-        let cause = Cause { id: causes.join(" and "), verb: &halves[0].verb, at_ms: halves[0].at_ms };
-        let moves: Vec<_> = halves.iter().flat_map(|half| half.moves.clone()).collect();
-        if draft.apply_moves(&mut self.tables, &self.ground, cause, &moves)? {
-            for half in &halves {
-                let inventory = draft.touch(&self.tables, half.character)?;
-                if let Some(key) = half.idempotency_key {
-                    inventory.applied_keys.add(key);
-                }
-                inventory.apply_update(&half.update);
-                if let (Some(IdempotencyKey::Command(seq)), Some(item)) =
-                    (half.idempotency_key, &half.consumed)
-                {
-                    inventory.applied_keys.last_consumed = Some((seq, item.clone()));
-                }
-                if let Some(saved_state) = &half.saved_state {
-                    self.characters.store_saved_state(
-                        &mut self.tables,
-                        half.character,
-                        saved_state.clone(),
-                        inventory.version,
-                    )?;
-                }
-            }
-        }
-        draft.write(&mut self.tables, &mut self.ground, &mut self.characters, envelopes)
+/// What has become of a transaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Committed,
+    /// The transaction is half of a trade, and the other half has yet to come.
+    Waiting,
+    PreconditionFailed,
+    /// The items of a move are not there, or do not fit where they are to go.
+    Impossible,
+}
+
+pub fn execute(
+    context: &mut CommitContext<'_, impl Source>,
+    transaction: Transaction,
+) -> Result<Outcome, StoreError> {
+    if !preconditions::check(context, &transaction)? {
+        return Ok(Outcome::PreconditionFailed);
     }
-
-    /// Records an NPC's death with its loot and rewards, unless that life has already ended.
-    pub(super) fn kill(&mut self, kill: Kill, envelopes: &mut Vec<Envelope>) -> Done {
-        let Kill { zone, spawn_slot, next, at_ms, experience, credit, timers, loot } = kill;
-        let life = spawns::life(&self.tables, &spawn_slot)?;
-        if next.number == life.number + 1 {
-            let mut draft = Draft::default();
-            let SpawnSlot { spawn, index } = &spawn_slot;
-            let id = format!("spawn {spawn:?} NPC {index} life {}", life.number);
-            let is_laid = draft.apply_moves(
-                &mut self.tables,
-                &self.ground,
-                Cause { id, verb: "loot", at_ms },
-                &loot,
-            )?;
-            assert!(is_laid, "loot comes from nowhere");
-            for (character, gain) in experience {
-                if self.tables.get(schema::IDENTITIES, &character)?.is_some() {
-                    let inventory = draft.touch(&self.tables, character)?;
-                    inventory.experience += gain;
-                    if let Some(npc) = &credit {
-                        *inventory.kills.entry(npc.clone()).or_default() += 1;
-                    }
-                }
-            }
-            for (character, change) in timers {
-                if self.tables.get(schema::IDENTITIES, &character)?.is_some() {
-                    draft.touch(&self.tables, character)?.timers.apply(&change);
-                }
-            }
-            spawns::set_life(&mut self.tables, &spawn_slot, next);
-            draft.write(&mut self.tables, &mut self.ground, &mut self.characters, envelopes)?;
-        }
-        let kill_result = KillResult {
-            life: spawns::life(&self.tables, &spawn_slot)?,
-            spawn_slot,
-            entity: take_entity_ids(&mut self.tables, 1)?,
-        };
-        envelopes.push(Envelope::Zone(zone, ToZone::KillResult(kill_result)));
-        Ok(())
+    match context.characters.waiting_trades.pair(transaction) {
+        Some(group) => execute_together(context, group),
+        None => Ok(Outcome::Waiting),
     }
+}
 
-    /// Destroys the piles whose time is up, if they are still there.
-    pub(super) fn expire(
-        &mut self,
-        zone: ZoneId,
-        piles: &[EntityId],
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        for id in piles {
-            let Some(pile) = self.ground.pile(zone, *id) else { continue };
-            let destroy = Move {
-                item: pile.stack.item.clone(),
-                count: pile.stack.count,
-                from: Origin::Ground(zone, *id),
-                to: Destination::Nowhere,
+/// Makes moves that cannot fail, as one transaction. `by` goes in the ledger.
+pub fn execute_moves(
+    context: &mut CommitContext<'_, impl Source>,
+    by: String,
+    verb: &'static str,
+    at_ms: u64,
+    moves: Vec<Move>,
+) -> Done {
+    let outcome = execute(context, Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves))?;
+    assert_eq!(outcome, Outcome::Committed, "the moves of {verb:?} cannot be made");
+    Ok(())
+}
+
+/// Commits all of `group` or none. The group is one transaction, or the two halves of a trade.
+fn execute_together(
+    context: &mut CommitContext<'_, impl Source>,
+    mut group: Vec<Transaction>,
+) -> Result<Outcome, StoreError> {
+    let mut draft = Draft::default();
+    let moves = group.iter().flat_map(|transaction| &transaction.moves);
+    let Some(entries) = draft.apply_moves(context.tables, context.ground, moves)? else {
+        return abort(context, &group).map(|()| Outcome::Impossible);
+    };
+    if !entries.is_empty() {
+        let cause = cause_of(context.tables, &group)?;
+        ledger::record(context.tables, cause, entries)?;
+    }
+    for transaction in &mut group {
+        if let TransactionKey::Player(character, key) = transaction.key {
+            let inventory = draft.touch(context.tables, character)?;
+            if let Some(key) = key {
+                inventory.applied_keys.add(key);
+            }
+        }
+        for write in transaction.writes.drain(..) {
+            apply_write(context, &mut draft, write)?;
+        }
+    }
+    draft.write(context)?;
+    for transaction in &group {
+        preconditions::confirm(context, transaction)?;
+    }
+    Ok(Outcome::Committed)
+}
+
+/// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later.
+fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) -> Done {
+    let mut draft = Draft::default();
+    for transaction in group {
+        assert!(!matches!(transaction.key, TransactionKey::Kill(..)), "loot comes from nowhere");
+        if let Some(character) = transaction.character() {
+            draft.touch(context.tables, character)?;
+        }
+    }
+    draft.write(context)
+}
+
+fn apply_write(context: &mut CommitContext<'_, impl Source>, draft: &mut Draft, write: Write) -> Done {
+    let tables = &mut *context.tables;
+    match write {
+        Write::Update(character, update) => {
+            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+                inventory.apply_update(&update);
+            }
+        }
+        Write::KillCredit(character, npc) => {
+            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+                *inventory.kills.entry(npc).or_default() += 1;
+            }
+        }
+        Write::Consumed(character, command, item) => {
+            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+                inventory.applied_keys.last_consumed = Some((command, item));
+            }
+        }
+        Write::SavedState(character, saved_state) => {
+            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+                context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
+            }
+        }
+        Write::Life(slot, life) => spawns::set_life(tables, &slot, life),
+    }
+    Ok(())
+}
+
+fn cause_of<'a>(tables: &Tables<impl Source>, group: &'a [Transaction]) -> Result<Cause<'a>, StoreError> {
+    let keys = group.iter().map(|transaction| describe(tables, &transaction.key));
+    let id = keys.collect::<Result<Vec<_>, _>>()?.join(" and ");
+    Ok(Cause { id, verb: &group[0].verb, at_ms: group[0].at_ms })
+}
+
+/// Writes out a key for the ledger. A player's key is only unique within its login, so the text names that too.
+fn describe(tables: &Tables<impl Source>, key: &TransactionKey) -> Result<String, StoreError> {
+    Ok(match key {
+        TransactionKey::Player(character, key) => {
+            let header = inventory::header(tables, *character)?;
+            let run = header.run;
+            let login = match header.session.unwrap_or_default() {
+                Session { node: 0, serial, .. } => format!("run {run} connection {serial}"),
+                Session { node, serial, .. } => format!("run {run} lease {node} connection {serial}"),
             };
-            let cause = Cause { id: format!("pile {}", id.0), verb: "expire", at_ms };
-            self.transact(cause, &[destroy], envelopes)?;
+            match key {
+                Some(IdempotencyKey::Command(seq)) => format!("{login} command {}", seq.ordinal()),
+                Some(IdempotencyKey::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),
+                Some(IdempotencyKey::HookCall(seq)) => format!("{login} cue {}", seq.ordinal()),
+                None => login,
+            }
         }
-        Ok(())
-    }
-
-    /// Makes moves that cannot fail, as one transaction.
-    pub(super) fn transact(
-        &mut self,
-        cause: Cause<'_>,
-        moves: &[Move],
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        let mut draft = Draft::default();
-        assert!(draft.apply_moves(&mut self.tables, &self.ground, cause, moves)?, "{moves:?} cannot be made");
-        draft.write(&mut self.tables, &mut self.ground, &mut self.characters, envelopes)
-    }
-
-    /// Names the login and the idempotency key that a transaction derives from, for the ledger.
-    fn cause_of(&self, transaction: &Transaction) -> Result<String, StoreError> {
-        let header = inventory::header(&self.tables, transaction.character)?;
-        let login = match header.session.unwrap_or_default() {
-            Session { node: 0, serial, .. } => format!("run {} connection {serial}", header.run),
-            Session { node, serial, .. } => format!("run {} lease {node} connection {serial}", header.run),
-        };
-        Ok(match transaction.idempotency_key {
-            Some(IdempotencyKey::Command(seq)) => format!("{login} command {}", seq.ordinal()),
-            Some(IdempotencyKey::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),
-            Some(IdempotencyKey::HookCall(seq)) => format!("{login} cue {}", seq.ordinal()),
-            None => login,
-        })
-    }
+        TransactionKey::Kill(SpawnSlot { spawn, index }, life) => {
+            format!("spawn {spawn:?} NPC {index} life {life}")
+        }
+        TransactionKey::Expiry(pile) => format!("pile {}", pile.0),
+        TransactionKey::Internal(by) => by.clone(),
+    })
 }

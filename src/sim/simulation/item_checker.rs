@@ -7,8 +7,8 @@ use super::Counts;
 use crate::audit::Books;
 use crate::client::News;
 use crate::model::{
-    CharacterId, Destination, EntityId, IdempotencyKey, Inventory, Move, Origin, Play, Seq, SessionHandoff,
-    SessionId, Snapshot, ToStore, Transaction,
+    CharacterId, EntityId, Holder, IdempotencyKey, Inventory, Move, Play, Seq, SessionHandoff, SessionId,
+    Snapshot, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::store::memory::{Contents, Memory};
 use crate::wire::{Bag, notice};
@@ -62,15 +62,17 @@ impl ItemChecker {
                 self.characters.insert(draft.name.text()[1..].parse().unwrap(), draft.id);
                 vec![net_change(starting_items, &[])]
             }
-            ToStore::Kill(kill) if has_killed => vec![net_change(&kill.loot, &kill.experience)],
+            ToStore::Transaction(kill) if matches!(kill.key, TransactionKey::Kill(..)) => {
+                vec![if has_killed { net_change(&kill.moves, &kill.writes) } else { Tally::new() }]
+            }
             ToStore::Transaction(transaction) => self.outcomes(transaction),
-            ToStore::Expire { piles, at_ms, .. } => {
+            ToStore::Transactions(expiries) => {
+                let due_pile = |expiry: &Transaction| {
+                    let TransactionKey::Expiry(id) = expiry.key else { panic!("{expiry:?} is no expiry") };
+                    self.disk.piles.get(&id).filter(|it| it.placement.expires_ms <= expiry.at_ms)
+                };
                 let mut gone = Tally::new();
-                for pile in piles
-                    .iter()
-                    .filter_map(|id| self.disk.piles.get(id))
-                    .filter(|it| it.site.expires_ms <= *at_ms)
-                {
+                for pile in expiries.iter().filter_map(due_pile) {
                     *gone.entry((None, pile.stack.item.clone())).or_default() -= i64::from(pile.stack.count);
                 }
                 vec![Tally::new(), gone]
@@ -94,6 +96,7 @@ impl ItemChecker {
             }
         }
         if let ToStore::Transaction(transaction) = &request
+            && transaction.character().is_some()
             && !change.is_empty()
         {
             if transaction.trade_half.is_some() {
@@ -207,12 +210,13 @@ impl ItemChecker {
 
     /// Checks that each kill has been counted by the script, or is waiting to be.
     fn watch_credits(&mut self, request: &ToStore, has_killed: bool, disk: &Contents) {
-        if let ToStore::Kill(kill) = request
+        if let ToStore::Transaction(kill) = request
             && has_killed
-            && kill.credit.is_some()
         {
-            for (character, _) in &kill.experience {
-                *self.credits.entry(*character).or_default() += 1;
+            for write in &kill.writes {
+                if let Write::KillCredit(character, _) = write {
+                    *self.credits.entry(*character).or_default() += 1;
+                }
             }
         }
         for (character, inventory) in &disk.inventory {
@@ -232,10 +236,10 @@ impl ItemChecker {
             match request {
                 ToStore::Login(asked) => *login = Login { session: Some(asked.session), ..Login::default() },
                 ToStore::Transaction(transaction)
-                    if transaction.character == *character
+                    if transaction.character() == Some(*character)
                         && inventory.stacks != self.disk.inventory[character].stacks =>
                 {
-                    let idempotency_key = transaction.idempotency_key.expect("a withdrawal moves nothing");
+                    let idempotency_key = transaction.player_key().expect("a withdrawal moves nothing");
                     assert!(!login.paid.contains(&idempotency_key), "{transaction:?} was carried out twice");
                     login.paid.push(idempotency_key);
                 }
@@ -248,16 +252,17 @@ impl ItemChecker {
     /// The changes that a transaction may make: none, or its moves, with the other side's half if it is a trade.
     fn outcomes(&mut self, transaction: &Transaction) -> Vec<Tally> {
         assert!(
-            transaction.verb == "script" || transaction.moves.iter().all(|it| it.from != Origin::Nowhere),
+            transaction.verb == "script" || transaction.moves.iter().all(|it| it.from != Holder::Nowhere),
             "a player creates items"
         );
         let Some(trade_half) = transaction.trade_half else {
             return vec![Tally::new(), net_change(&transaction.moves, &[])];
         };
-        self.halves.entry(transaction.character).or_default().push(transaction.clone());
+        let character = transaction.character().expect("only players trade");
+        self.halves.entry(character).or_default().push(transaction.clone());
         let is_mirror = |it: &&Transaction| {
             it.trade_half.is_some_and(|it| {
-                (it.with, it.mine, it.theirs) == (transaction.character, trade_half.theirs, trade_half.mine)
+                (it.with, it.mine, it.theirs) == (character, trade_half.theirs, trade_half.mine)
             })
         };
         let others = self.halves.get(&trade_half.with).into_iter().flatten().filter(is_mirror);
@@ -285,24 +290,24 @@ fn tally(disk: &Contents) -> Tally {
     tally
 }
 
-fn net_change(moves: &[Move], experience: &[(CharacterId, u64)]) -> Tally {
-    let mut net_change: Tally = experience
-        .iter()
-        .map(|(character, gain)| ((Some(*character), "experience".into()), *gain as i64))
-        .collect();
+fn net_change(moves: &[Move], writes: &[Write]) -> Tally {
+    let mut net_change = Tally::new();
+    for write in writes {
+        if let Write::Update(character, update) = write {
+            *net_change.entry((Some(*character), "experience".into())).or_default() +=
+                update.experience as i64;
+        }
+    }
     for Move { item, count, from, to } in moves {
         let mut add = |holder, sign: i64| {
             *net_change.entry((holder, item.clone())).or_default() += sign * i64::from(*count)
         };
-        match from {
-            Origin::Held(character, _) => add(Some(*character), -1),
-            Origin::Ground(..) => add(None, -1),
-            Origin::Nowhere => {}
-        }
-        match to {
-            Destination::Held { character, .. } => add(Some(*character), 1),
-            Destination::Ground { .. } => add(None, 1),
-            Destination::Nowhere => {}
+        for (holder, sign) in [(from, -1), (to, 1)] {
+            match holder {
+                Holder::Character { character, .. } => add(Some(*character), sign),
+                Holder::Pile(..) | Holder::NewPile { .. } => add(None, sign),
+                Holder::Nowhere => {}
+            }
         }
     }
     net_change.retain(|_, count| *count != 0);

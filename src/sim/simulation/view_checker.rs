@@ -66,9 +66,9 @@ pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
     // A pile that was dropped in the last tick is shown in the next.
     let last_tick_ms = sim.now_ms - u64::from(sim.world.settings.tick_ms);
     let due = sim.now_ms + 1..last_tick_ms + millis(sim.world.item_rules.ground_s);
-    for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.site.expires_ms)) {
+    for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.placement.expires_ms)) {
         let is_near =
-            |it: &Entity| it.is_player() && it.motion.place.position.distance(pile.site.position) < 16.0;
+            |it: &Entity| it.is_player() && it.motion.place.position.distance(pile.placement.position) < 16.0;
         let is_shown = entities(snapshots).any(|it| it.id == *id);
         assert!(is_shown || !entities(snapshots).any(is_near), "{pile:?} is stored and not shown");
     }

@@ -6,6 +6,7 @@ mod postgres;
 #[cfg(unix)]
 #[path = "../../../tests/support/services.rs"]
 mod services;
+mod transactions;
 
 use std::sync::Arc;
 
@@ -213,11 +214,11 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
     let mut store = disk.store();
     let stack = StackId::derive("test", 0);
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
-    let to = Destination::Held { character: owner, stack, worn: None };
+    let to = Holder::bag(owner, stack);
     request.play.as_mut().unwrap().starting_items.push(Move {
         item: "coin".into(),
         count: 5,
-        from: Origin::Nowhere,
+        from: Holder::Nowhere,
         to,
     });
     granted(&mut store, ToStore::Login(request));
@@ -359,30 +360,13 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
 fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();
     let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
-    let kill = |index, number| {
-        let stack = StackId::derive(number, index as usize);
-        let spawn_slot = SpawnSlot { spawn: "rats".into(), index };
-        let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
-        let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
-        let next = Life { number, starts_ms: 0 };
-        ToStore::Kill(Box::new(Kill {
-            timers: Vec::new(),
-            credit: None,
-            zone: ZONE,
-            spawn_slot,
-            next,
-            at_ms: 0,
-            experience: Vec::new(),
-            loot,
-        }))
-    };
     let play = |number| {
-        let piles = store.ground.pile_ids();
-        let expire = ToStore::Expire { zone: ZONE, piles, at_ms: 0 };
-        store.execute((0..25).map(|index| kill(index, number)).chain([expire]).collect()).unwrap();
+        let expiries = store.ground.pile_ids().into_iter().map(transactions::expiry).collect();
+        let kills = (0..25).map(|index| ToStore::Transaction(transactions::kill(index, number).into()));
+        store.execute(kills.chain([ToStore::Transactions(expiries)]).collect()).unwrap();
         std::fs::metadata(data.path().join("sled/db")).unwrap().len()
     };
-    let sizes: Vec<_> = (1..=900).map(play).collect();
+    let sizes: Vec<_> = (0..900).map(play).collect();
     let [early, late] = [&sizes[..300], &sizes[600..]].map(|sizes| *sizes.iter().max().unwrap());
     assert!(late <= early * 3 / 2, "{early} bytes, and then {late}");
 }

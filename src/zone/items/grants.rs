@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::plans::{Plan, into_bag, new_stack};
+use super::plans::{Plan, new_stack};
 use crate::content::World;
-use crate::model::{Destination, Move, Origin, Player, Refusal, Stack};
+use crate::model::{Holder, Move, Player, Refusal, Stack};
 
 /// How many stacks beyond `bag_size` a bag can get from hooks that have no request to refuse.
 const OVERFLOW: usize = 64;
@@ -27,7 +27,7 @@ pub fn script(
         for stack in stacks.iter().filter(|stack| stack.item == *item) {
             let count = left.min(stack.count.into()) as u32;
             if count > 0 {
-                moves.push(Move { count, ..destroy(stack, player) });
+                moves.push(Move { count, ..Move::destroy(player.character, stack) });
             }
             bag.remove(stack.id, count);
             left -= u64::from(count);
@@ -40,8 +40,8 @@ pub fn script(
             moves.push(Move {
                 item: item.clone(),
                 count,
-                from: Origin::Nowhere,
-                to: into_bag(player, stack),
+                from: Holder::Nowhere,
+                to: Holder::bag(player.character, stack),
             });
         }
     }
@@ -53,22 +53,16 @@ pub fn script(
 pub fn rename(player: &Player, world: &World) -> Plan {
     let rename = |(index, stack): (usize, &Stack)| {
         let item = world.renames.items.get(&*stack.item)?.as_str().into();
-        let to = Destination::Held {
+        let to = Holder::Character {
             character: player.character,
             stack: new_stack(player, index),
             worn: stack.worn.clone(),
         };
-        Some([destroy(stack, player), Move { item, count: stack.count, from: Origin::Nowhere, to }])
+        Some([
+            Move::destroy(player.character, stack),
+            Move { item, count: stack.count, from: Holder::Nowhere, to },
+        ])
     };
     let moves = player.state.inventory.stacks.iter().enumerate().filter_map(rename).flatten().collect();
     Plan { verb: "rename", moves, trade_half: None }
-}
-
-fn destroy(Stack { id, item, count, .. }: &Stack, player: &Player) -> Move {
-    Move {
-        item: item.clone(),
-        count: *count,
-        from: Origin::Held(player.character, *id),
-        to: Destination::Nowhere,
-    }
 }

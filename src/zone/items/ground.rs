@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{World, millis};
 use crate::model::{
-    Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, Site, StackId, ToStore, ZoneId,
+    Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition,
+    StackId, ToStore, Transaction, TransactionKey, ZoneId,
 };
 use crate::zone::{RETRY_MS, TickContext};
 
@@ -44,8 +45,8 @@ impl Ground {
         for (id, pile) in update.laid {
             // A pile that the zone knows keeps the deadlines that the zone has adjusted.
             let pile = before.get(&id).and_then(|(_, entity)| pile_of(entity)).cloned().unwrap_or(pile);
-            let expires_ms = pile.site.expires_ms;
-            let place = Place { map: zone.map, position: pile.site.position };
+            let expires_ms = pile.placement.expires_ms;
+            let place = Place { map: zone.map, position: pile.placement.position };
             self.piles.insert(id, (expires_ms, Entity::new(id, world.pile_look(pile).into(), place, 0.0)));
         }
         true
@@ -69,9 +70,11 @@ impl Ground {
         if at_ms >= self.may_sweep_ms {
             self.may_sweep_ms = at_ms + RETRY_MS;
             let expired = self.piles.iter().filter(|(_, (expires_ms, _))| at_ms >= *expires_ms);
-            let piles: Vec<_> = expired.map(|(id, _)| *id).collect();
-            if !piles.is_empty() {
-                context.outbox.push(Envelope::Store(ToStore::Expire { zone, piles, at_ms }));
+            let expiries: Vec<_> = expired
+                .filter_map(|(id, (_, entity))| Some(expiry(zone, *id, pile_of(entity)?, at_ms)))
+                .collect();
+            if !expiries.is_empty() {
+                context.outbox.push(Envelope::Store(ToStore::Transactions(expiries)));
             }
         }
     }
@@ -82,12 +85,12 @@ impl Ground {
         let rules = &context.world.item_rules;
         for (expires_ms, entity) in self.piles.values_mut() {
             let Some(pile) = pile_of(entity) else { continue };
-            let wait_s = if pile.site.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
-            let free_ms = (pile.site.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
-            *expires_ms = (pile.site.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
-            if free_ms != pile.site.free_ms || *expires_ms != pile.site.expires_ms {
-                let site = Site { free_ms, expires_ms: *expires_ms, ..pile.site.clone() };
-                let pile = Pile { stack: pile.stack.clone(), site };
+            let wait_s = if pile.placement.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
+            let free_ms = (pile.placement.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
+            *expires_ms = (pile.placement.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
+            if free_ms != pile.placement.free_ms || *expires_ms != pile.placement.expires_ms {
+                let placement = PilePlacement { free_ms, expires_ms: *expires_ms, ..pile.placement.clone() };
+                let pile = Pile { stack: pile.stack.clone(), placement };
                 entity.look = context.world.pile_look(pile.into()).into();
             }
         }
@@ -98,20 +101,25 @@ fn pile_of(entity: &Entity) -> Option<&Arc<Pile>> {
     if let Kind::Item(pile) = &entity.look.kind { Some(pile) } else { None }
 }
 
-/// The destination that puts a stack on the ground at `place`, with the claim or the cool-off of `terms`.
-pub fn ground_destination(
-    stack: StackId,
-    place: Place,
-    terms: Site,
-    context: &TickContext<'_>,
-) -> Destination {
+/// The transaction that destroys a pile, if the pile is still there.
+fn expiry(zone: ZoneId, id: EntityId, pile: &Pile, at_ms: u64) -> Transaction {
+    let from = Holder::Pile(zone, id);
+    let destroy = Move { item: pile.stack.item.clone(), count: pile.stack.count, from, to: Holder::Nowhere };
+    Transaction {
+        preconditions: vec![Precondition::PileExists(zone, id)],
+        ..Transaction::new(TransactionKey::Expiry(id), "expire", at_ms, vec![destroy])
+    }
+}
+
+/// The holder that puts a stack on the ground at `place`, with the claim or the cool-off of `terms`.
+pub fn new_pile(stack: StackId, place: Place, terms: PilePlacement, context: &TickContext<'_>) -> Holder {
     let world = context.world;
     let position = place.position;
     let map = world.map(place.map).id.clone();
     let expires_ms = context.now_ms + millis(world.item_rules.ground_s);
-    Destination::Ground {
+    Holder::NewPile {
         zone: world.zone_at(place),
         stack,
-        site: Site { map, position, expires_ms, ..terms },
+        placement: Box::new(PilePlacement { map, position, expires_ms, ..terms }),
     }
 }

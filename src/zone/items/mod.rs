@@ -6,4 +6,4 @@ pub mod pending_transactions;
 mod plans;
 pub mod trading;
 
-pub use self::ground::{Ground, ground_destination};
+pub use self::ground::{Ground, new_pile};

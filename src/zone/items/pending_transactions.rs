@@ -14,7 +14,8 @@ use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
     Action, CharacterUpdate, Envelope, Fighter, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, Notice, PendingTransaction, Player, Refusal, SavedState, Seq, Task, ToStore, Transaction,
+    ItemCommand, Notice, PendingTransaction, Player, Precondition, Refusal, SavedState, Seq, Task, ToStore,
+    Transaction, TransactionKey, Write,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;
@@ -34,6 +35,8 @@ const MAX_ATTEMPTS: u32 = 3;
 #[derive(Serialize, Deserialize)]
 pub struct SentTransaction {
     transaction: Transaction,
+    /// The inventory version that the transaction requires.
+    version: u64,
     pub since_ms: u64,
     resend_ms: u64,
 }
@@ -74,7 +77,7 @@ pub fn receive(
         return None;
     }
     let before = mem::replace(&mut player.state_mut().inventory, inventory.clone());
-    let overtaken = sent_transaction.take_if(|sent| inventory.version > sent.transaction.version);
+    let overtaken = sent_transaction.take_if(|sent| inventory.version > sent.version);
     reconcile(player, world, now_ms);
 
     // Whether a kill's experience reaches the store first depends on which zone has the NPC, so losing that race
@@ -84,12 +87,17 @@ pub fn receive(
         && (inventory.experience != before.experience
             || inventory.kills != before.kills
             || inventory.timers != before.timers);
-    let transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
-        is_only_a_kill && transaction.idempotency_key.is_some() && transaction.trade_half.is_none()
+    let mut transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
+        is_only_a_kill && transaction.player_key().is_some() && transaction.trade_half.is_none()
     })?;
-    let transaction = Transaction { version: inventory.version, ..transaction };
+    for precondition in &mut transaction.preconditions {
+        if let Precondition::InventoryVersion(_, version) = precondition {
+            *version = inventory.version;
+        }
+    }
     *sent_transaction = Some(SentTransaction {
         transaction: transaction.clone(),
+        version: inventory.version,
         since_ms: now_ms,
         resend_ms: now_ms + RESEND_MS,
     });
@@ -149,11 +157,12 @@ pub fn tick(
     if sent_transaction.is_none() && !*is_over_border {
         *sent_transaction = attempt(player, context).map(|transaction| SentTransaction {
             transaction,
+            version: player.state.inventory.version,
             since_ms: context.now_ms,
             resend_ms: 0,
         });
     }
-    let Some(SentTransaction { transaction, since_ms, resend_ms }) = sent_transaction else { return };
+    let Some(SentTransaction { transaction, since_ms, resend_ms, .. }) = sent_transaction else { return };
     if transaction.trade_half.is_some()
         && (context.now_ms >= *since_ms + TRADE_HALF_WAIT_MS
             || !trading::is_still_agreed(player, transaction, context))
@@ -227,17 +236,16 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
     match plan.and_then(|plan| if pending.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, trade_half }) => {
             let transaction = Transaction {
-                character: player.character,
-                epoch: player.entity.epoch,
-                version: player.state.inventory.version,
-                zone: context.zone,
-                idempotency_key: Some(pending.idempotency_key),
+                key: TransactionKey::Player(player.character, Some(pending.idempotency_key)),
                 verb: verb.into(),
                 at_ms: context.now_ms,
+                reply_to: Some(context.zone),
+                preconditions: vec![
+                    Precondition::Epoch(player.character, player.entity.epoch),
+                    Precondition::InventoryVersion(player.character, player.state.inventory.version),
+                ],
                 moves,
-                update: update(&pending.task),
-                consumed: pending.consumed.clone(),
-                saved_state: saved_state_after(&pending, player, context),
+                writes: writes(&pending, player, context),
                 trade_half,
             };
             // A transaction that no command began has no limit on attempts, because no client would ask again.
@@ -299,11 +307,26 @@ fn plan_hook(
     }
 }
 
-fn update(task: &Task) -> CharacterUpdate {
+/// What a player's transaction stores besides its moves.
+fn writes(pending: &PendingTransaction, player: &Player, context: &TickContext<'_>) -> Vec<Write> {
+    let character = player.character;
+    let mut writes = Vec::from_iter(update(&pending.task).map(|update| Write::Update(character, update)));
+    if let (IdempotencyKey::Command(seq), Some(item)) = (pending.idempotency_key, &pending.consumed) {
+        writes.push(Write::Consumed(character, seq, item.clone()));
+    }
+    if let Some(saved_state) = saved_state_after(pending, player, context) {
+        writes.push(Write::SavedState(character, saved_state));
+    }
+    writes
+}
+
+fn update(task: &Task) -> Option<CharacterUpdate> {
     match task {
-        Task::Script(run) => run.output.as_ref().map(|output| output.update.clone()).unwrap_or_default(),
-        Task::Timers(changes) => CharacterUpdate { timers: changes.clone(), ..CharacterUpdate::default() },
-        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename => CharacterUpdate::default(),
+        Task::Script(run) => run.output.as_ref().map(|output| output.update.clone()),
+        Task::Timers(changes) => {
+            Some(CharacterUpdate { timers: changes.clone(), ..CharacterUpdate::default() })
+        }
+        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename => None,
     }
 }
 

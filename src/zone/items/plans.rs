@@ -3,10 +3,10 @@
 use std::iter;
 use std::sync::Arc;
 
-use super::ground::ground_destination;
+use super::ground::new_pile;
 use crate::content::millis;
 use crate::model::{
-    Destination, EntityId, Fighter, ItemCommand, Kind, Move, Origin, Pile, Player, Published, Refusal, Site,
+    EntityId, Fighter, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Published, Refusal,
     Stack, StackId, Swing, TradeHalf, forward,
 };
 use crate::zone::{TickContext, combat};
@@ -32,7 +32,7 @@ pub fn command(command: ItemCommand, player: &Player, context: &TickContext<'_>)
         ItemCommand::PickUp(id) => ("pick up", planner.pick_up(id)?),
         ItemCommand::Drop(id, count) => ("drop", planner.drop(planner.stack(id)?, count)?),
         ItemCommand::Destroy(id, count) => {
-            ("destroy", vec![take(player, planner.stack(id)?, count, Destination::Nowhere)?])
+            ("destroy", vec![take(player, planner.stack(id)?, count, Holder::Nowhere)?])
         }
         ItemCommand::Split(id, count) => ("split", planner.split(planner.in_bag(id)?, count)?),
         ItemCommand::Merge { from, into } => {
@@ -47,11 +47,7 @@ pub fn shot(swing: &Swing, player: &Player) -> Result<Plan, Refusal> {
     let stacks =
         player.state.inventory.bag().filter(|stack| Some(&stack.item) == swing.ability.ammo.as_ref());
     let smallest = stacks.min_by_key(|stack| stack.count).ok_or(Refusal::NoAmmo)?;
-    Ok(Plan {
-        verb: "shoot",
-        moves: vec![take(player, smallest, 1, Destination::Nowhere)?],
-        trade_half: None,
-    })
+    Ok(Plan { verb: "shoot", moves: vec![take(player, smallest, 1, Holder::Nowhere)?], trade_half: None })
 }
 
 /// The id of the `index`th stack that the player's next transaction creates. The id is unique, because no two
@@ -60,15 +56,11 @@ pub fn new_stack(player: &Player, index: usize) -> StackId {
     StackId::derive(format_args!("{}/{}", player.character.0, player.state.inventory.version), index)
 }
 
-pub fn into_bag(player: &Player, stack: StackId) -> Destination {
-    Destination::Held { character: player.character, stack, worn: None }
-}
-
-fn take(player: &Player, stack: &Stack, count: u32, to: Destination) -> Result<Move, Refusal> {
+fn take(player: &Player, stack: &Stack, count: u32, to: Holder) -> Result<Move, Refusal> {
     if !(1..=stack.count).contains(&count) {
         return Err(Refusal::BadCount);
     }
-    Ok(Move { item: stack.item.clone(), count, from: Origin::Held(player.character, stack.id), to })
+    Ok(Move { item: stack.item.clone(), count, from: Holder::of(player.character, stack), to })
 }
 
 struct Planner<'a> {
@@ -93,7 +85,7 @@ impl Planner<'_> {
     }
 
     fn wear(&self, stack: &Stack, worn: Option<Arc<str>>) -> Result<Move, Refusal> {
-        let to = Destination::Held { character: self.player.character, stack: stack.id, worn };
+        let to = Holder::Character { character: self.player.character, stack: stack.id, worn };
         take(self.player, stack, stack.count, to)
     }
 
@@ -107,7 +99,7 @@ impl Planner<'_> {
         } else if self.context.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
             Err(Refusal::NotReady)
         } else {
-            Ok(vec![take(self.player, stack, 1, Destination::Nowhere)?])
+            Ok(vec![take(self.player, stack, 1, Holder::Nowhere)?])
         }
     }
 
@@ -123,17 +115,25 @@ impl Planner<'_> {
         } else if !context.is_clear(player.ground_place(), place) {
             return Err(Refusal::NoLineOfSight);
         }
-        self.check_terms(&pile.site)?;
+        self.check_terms(&pile.placement)?;
 
-        let from = Origin::Ground(context.world.zone_at(place), id);
+        let from = Holder::Pile(context.world.zone_at(place), id);
         let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
         let new_id = || ids.next().expect("the ids do not end");
         let parts = context.world.bag(&player.state.inventory, 0).add(item, (*count).into(), new_id)?;
-        let part = |(stack, count)| Move { item: item.clone(), count, from, to: into_bag(player, stack) };
+        let part = |(stack, count)| Move {
+            item: item.clone(),
+            count,
+            from: from.clone(),
+            to: Holder::bag(player.character, stack),
+        };
         Ok(parts.into_iter().map(part).collect())
     }
 
-    fn check_terms(&self, Site { claimants, dropper, free_ms, .. }: &Site) -> Result<(), Refusal> {
+    fn check_terms(
+        &self,
+        PilePlacement { claimants, dropper, free_ms, .. }: &PilePlacement,
+    ) -> Result<(), Refusal> {
         match self.player.character {
             _ if self.context.now_ms >= *free_ms => Ok(()),
             me if Some(me) == *dropper => Err(Refusal::CoolingOff),
@@ -145,7 +145,7 @@ impl Planner<'_> {
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
         let is_own = |near: &Published| match &near.entity.look.kind {
-            Kind::Item(pile) => pile.site.dropper == Some(player.character),
+            Kind::Item(pile) => pile.placement.dropper == Some(player.character),
             Kind::Player | Kind::Npc { .. } => false,
         };
         if context.ghosts.near(player.ground_place(), context.world.settings.reach_m(), is_own).len()
@@ -156,13 +156,14 @@ impl Planner<'_> {
         let place =
             context.step_from(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
         let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
-        let terms = Site { dropper: Some(player.character), free_ms, ..Site::default() };
+        let terms = PilePlacement { dropper: Some(player.character), free_ms, ..PilePlacement::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
-        Ok(vec![take(player, stack, count, ground_destination(id, place, terms, context))?])
+        Ok(vec![take(player, stack, count, new_pile(id, place, terms, context))?])
     }
 
     fn split(&self, stack: &Stack, count: u32) -> Moves {
-        let part = take(self.player, stack, count, into_bag(self.player, new_stack(self.player, 0)))?;
+        let part =
+            take(self.player, stack, count, Holder::bag(self.player.character, new_stack(self.player, 0)))?;
         if count == stack.count { Err(Refusal::BadCount) } else { self.check_room().map(|()| vec![part]) }
     }
 
@@ -171,7 +172,7 @@ impl Planner<'_> {
             return Err(Refusal::WrongItem);
         }
         let count = from.count.min(self.space_in(into));
-        Ok(vec![take(self.player, from, count, into_bag(self.player, into.id))?])
+        Ok(vec![take(self.player, from, count, Holder::bag(self.player.character, into.id))?])
     }
 
     fn stack(&self, id: StackId) -> Result<&Stack, Refusal> {

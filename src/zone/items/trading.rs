@@ -3,9 +3,9 @@
 //! When both have accepted, each zone sends the store a transaction for what its own player is to receive. The
 //! store commits the two together, or neither.
 
-use super::plans::{Plan, into_bag, new_stack};
+use super::plans::{Plan, new_stack};
 use crate::model::{
-    Action, CharacterId, Consent, EntityId, IdempotencyKey, Inventory, Lot, Move, Notice, Offer, Origin,
+    Action, CharacterId, Consent, EntityId, Holder, IdempotencyKey, Inventory, Lot, Move, Notice, Offer,
     Player, Published, Refusal, Seq, StackId, Trade, TradeCommand, TradeHalf, Transaction,
 };
 use crate::zone::TickContext;
@@ -107,8 +107,8 @@ fn incoming_moves(
         let mut own_id = is_whole.then_some(stack.id);
         let new_id = || own_id.take().or_else(|| new_ids.next()).expect("the ids do not end");
         for (id, count) in bag.add(&stack.item, stack.count.into(), new_id)? {
-            let from = Origin::Held(giver, stack.id);
-            moves.push(Move { item: stack.item.clone(), count, from, to: into_bag(player, id) });
+            let from = Holder::of(giver, stack);
+            moves.push(Move { item: stack.item.clone(), count, from, to: Holder::bag(player.character, id) });
         }
     }
     Ok(moves)

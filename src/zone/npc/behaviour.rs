@@ -11,8 +11,8 @@ use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Kill, Life, Route, ScriptData,
-    ScriptEffect, Strike, Temper, Timers, ToStore,
+    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, Route, ScriptData,
+    ScriptEffect, Strike, Temper, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, TickContext, pathing, script};
@@ -45,7 +45,7 @@ enum State {
     Returning(Option<Route>),
     /// The NPC has no health left. Its death is not shown until the store has committed the kill.
     Dying {
-        kill: Box<Kill>,
+        kill: Box<Transaction>,
         death: Death,
         resend_ms: u64,
     },
@@ -260,7 +260,7 @@ impl Npc {
             }
             State::Dying { kill, resend_ms, .. } if context.now_ms >= *resend_ms => {
                 *resend_ms = context.now_ms + RESEND_MS;
-                context.outbox.push(Envelope::Store(ToStore::Kill(kill.clone())));
+                context.outbox.push(Envelope::Store(ToStore::Transaction(kill.clone())));
             }
             State::Dying { .. } => {}
         }
@@ -320,10 +320,14 @@ impl Npc {
                 };
                 let timers = script::react_to_death(&mut self.combatant(), &hook_call, context);
                 self.clear_combat_state(spawner, context.world);
-                let dead_npc =
-                    reward::DeadNpc { index: self.index, life: self.life, place: self.entity.motion.place };
+                let dead_npc = reward::DeadNpc {
+                    index: self.index,
+                    life: self.life,
+                    place: self.entity.motion.place,
+                    timers,
+                };
                 let kill = reward::kill(dead_npc, by, &chase, &mut self.fighter.rng, spawner, context);
-                State::Dying { kill: Box::new(Kill { timers, ..kill }), death, resend_ms: 0 }
+                State::Dying { kill: Box::new(kill), death, resend_ms: 0 }
             }
             None => State::Fighting(chase),
         };

@@ -9,7 +9,8 @@ use super::Spawner;
 use super::chase::Chase;
 use crate::content::millis;
 use crate::model::{
-    Attacker, CharacterId, Hook, Kill, Life, Move, Origin, Party, Place, Published, Site, SpawnSlot, StackId,
+    Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
+    Precondition, Published, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
 };
 use crate::zone::{TickContext, items};
 
@@ -23,9 +24,11 @@ pub struct DeadNpc {
     pub index: u32,
     pub life: Life,
     pub place: Place,
+    /// The changes that the NPC's `on.death` makes to players' timers.
+    pub timers: Vec<(CharacterId, TimerChange)>,
 }
 
-/// Rolls the loot and splits the experience for an NPC's death.
+/// Plans the transaction of an NPC's death: rolls the loot, splits the experience and sets the respawn time.
 pub fn kill(
     dead_npc: DeadNpc,
     killer: Attacker,
@@ -33,45 +36,60 @@ pub fn kill(
     rng: &mut Rng,
     spawner: &Spawner,
     context: &TickContext<'_>,
-) -> Kill {
-    let DeadNpc { index, life, place } = dead_npc;
+) -> Transaction {
+    let DeadNpc { index, life, place, timers } = dead_npc;
     let world = context.world;
     let at_ms = context.now_ms;
-    let terms = Site {
+    let terms = PilePlacement {
         claimants: party_members_near(killer, chase, place, context)
             .into_iter()
             .take(Party::MAX_MEMBERS)
             .collect(),
         free_ms: at_ms + millis(world.item_rules.claim_s),
-        ..Site::default()
+        ..PilePlacement::default()
     };
     let pile = |(number, (item, count))| {
         let stack =
             StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
         let place = context.step_from(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
-        Move {
-            item,
-            count,
-            from: Origin::Nowhere,
-            to: items::ground_destination(stack, place, terms.clone(), context),
-        }
+        Move { item, count, from: Holder::Nowhere, to: items::new_pile(stack, place, terms.clone(), context) }
     };
     let drops = spawner.template.loot.iter().flat_map(|table| world.item_catalog.roll_loot(table, rng));
     let loot = drops.enumerate().map(pile).collect();
-    let npc = &spawner.template.archetype.id;
-    let credit = world.scripts.has(Hook::Kill, npc).then(|| npc.as_str().into());
-    let mut experience = shares(spawner.template.experience, chase, place, rng, context);
-    experience.retain(|(_, share)| *share > 0 || credit.is_some());
-    Kill {
-        zone: context.zone,
-        spawn_slot: SpawnSlot { spawn: spawner.spawn.id.clone(), index },
-        next: Life { number: life.number + 1, starts_ms: spawner.next_life_ms(context) },
-        at_ms,
-        experience,
-        credit,
-        timers: Vec::new(),
-        loot,
+    let shares = shares(spawner.template.experience, chase, place, rng, context);
+    let mut writes = rewards(shares, &spawner.template.archetype.id, context);
+    for (character, change) in timers {
+        writes.push(Write::Update(
+            character,
+            CharacterUpdate { timers: vec![change], ..CharacterUpdate::default() },
+        ));
     }
+    let slot = SpawnSlot { spawn: spawner.spawn.id.clone(), index };
+    let next = Life { number: life.number + 1, starts_ms: spawner.next_life_ms(context) };
+    writes.push(Write::Life(slot.clone(), next));
+    Transaction {
+        reply_to: Some(context.zone),
+        preconditions: vec![Precondition::Life(slot.clone(), life.number)],
+        writes,
+        ..Transaction::new(TransactionKey::Kill(slot, life.number), "loot", at_ms, loot)
+    }
+}
+
+/// The writes that give each character its share of the experience, and credit it with the kill if a script has an
+/// `on.kill` for `npc`.
+fn rewards(shares: Vec<(CharacterId, u64)>, npc: &str, context: &TickContext<'_>) -> Vec<Write> {
+    let has_hook = context.world.scripts.has(Hook::Kill, npc);
+    let mut writes = Vec::new();
+    for (character, experience) in shares {
+        if experience > 0 {
+            writes
+                .push(Write::Update(character, CharacterUpdate { experience, ..CharacterUpdate::default() }));
+        }
+        if has_hook {
+            writes.push(Write::KillCredit(character, npc.into()));
+        }
+    }
+    writes
 }
 
 /// Splits the experience. Each enemy earns in proportion to its damage, and shares that evenly with the members of

@@ -1,26 +1,24 @@
-//! Carries out moves of items, all or none. Nothing else writes a stack or a pile.
+//! The working copies on which a transaction makes its changes. Nothing else writes a stack or a pile.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
-use std::rc::Rc;
 
 use super::backend::Source;
-use super::characters::Characters;
+use super::context::CommitContext;
 use super::ground::Ground;
-use super::ledger::{self, Cause};
+use super::ledger;
 use super::records::End;
 use super::tables::Tables;
-use super::{Done, StoreError, inventory};
+use super::{Done, StoreError, inventory, schema};
 use crate::model::{
-    CharacterId, Destination, EntityId, Envelope, Inventory, Move, Origin, Pile, Stack, StackId, ToZone,
-    ZoneId,
+    CharacterId, EntityId, Envelope, Holder, Inventory, Move, Pile, Stack, StackId, ToZone, ZoneId,
 };
 
 /// Working copies of what a transaction touches. Dropping a draft changes nothing.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Draft {
     /// Each inventory as it was, and as it is now.
-    inventories: BTreeMap<CharacterId, (Rc<Inventory>, Inventory)>,
+    inventories: BTreeMap<CharacterId, (Inventory, Inventory)>,
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
     laid: Vec<(ZoneId, Pile)>,
@@ -50,51 +48,49 @@ impl Draft {
             Occupied(entry) => entry.into_mut(),
             Vacant(entry) => {
                 let inventory = inventory::read(tables, who)?;
-                entry.insert((
-                    inventory.clone().into(),
-                    Inventory { version: inventory.version + 1, ..inventory },
-                ))
+                entry.insert((inventory.clone(), Inventory { version: inventory.version + 1, ..inventory }))
             }
         };
         Ok(inventory)
     }
 
-    /// Makes the moves in the draft and records them in the ledger. If any move is impossible, does neither and
-    /// returns false.
-    pub fn apply_moves(
+    /// Like [`Draft::touch`], but returns `None` if the character has been deleted.
+    pub fn touch_unless_deleted(
         &mut self,
-        tables: &mut Tables<impl Source>,
+        tables: &Tables<impl Source>,
+        who: CharacterId,
+    ) -> Result<Option<&mut Inventory>, StoreError> {
+        if self.inventories.contains_key(&who) || tables.contains(schema::IDENTITIES, &who)? {
+            self.touch(tables, who).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Makes the moves in the draft, and returns their entries for the ledger. Returns `None` if any move is
+    /// impossible, and the draft must then be dropped.
+    pub fn apply_moves<'a>(
+        &mut self,
+        tables: &Tables<impl Source>,
         ground: &Ground,
-        cause: Cause<'_>,
-        moves: &[Move],
-    ) -> Result<bool, StoreError> {
-        let mut trial = self.clone();
+        moves: impl Iterator<Item = &'a Move>,
+    ) -> Result<Option<Vec<ledger::Entry<'a>>>, StoreError> {
         let mut entries = Vec::new();
         for step in moves {
-            match trial
-                .withdraw(tables, ground, step)
-                .and_then(|from| Ok([from, trial.deposit(tables, step)?]))
+            match self.withdraw(tables, ground, step).and_then(|from| Ok([from, self.deposit(tables, step)?]))
             {
                 Ok(ends) => entries.push((step, ends)),
-                Err(MoveError::Impossible) => return Ok(false),
+                Err(MoveError::Impossible) => return Ok(None),
                 Err(MoveError::Store(error)) => return Err(error),
             }
         }
-        if trial.taken.values().any(|left| left.count > 0) {
-            return Ok(false);
-        }
-        *self = trial;
-        ledger::record(tables, cause, entries).map(|()| true)
+        let are_piles_taken_whole = self.taken.values().all(|left| left.count == 0);
+        Ok(are_piles_taken_whole.then_some(entries))
     }
 
     /// Writes the draft, and tells the zone of each character and of each pile in it.
-    pub fn write(
-        self,
-        tables: &mut Tables<impl Source>,
-        ground: &mut Ground,
-        characters: &mut Characters,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    pub fn write(self, context: &mut CommitContext<'_, impl Source>) -> Done {
+        let CommitContext { tables, characters, ground, envelopes } = context;
         let mut changes = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
         for (zone, id) in self.taken.into_keys() {
             changes.entry(zone).or_default().0.push(id);
@@ -123,14 +119,15 @@ impl Draft {
         step: &Move,
     ) -> Result<Option<End>, MoveError> {
         match step.from {
-            Origin::Nowhere => Ok(None),
-            Origin::Held(character, id) => {
+            Holder::Nowhere => Ok(None),
+            Holder::NewPile { .. } => Err(MoveError::Impossible),
+            Holder::Character { character, stack: id, .. } => {
                 let stacks = &mut self.touch(tables, character)?.stacks;
                 take(stacks.iter_mut().find(|stack| stack.id == id).ok_or(MoveError::Impossible)?, step)?;
                 stacks.retain(|stack| stack.count > 0);
                 Ok(Some(end(id, Some(character))))
             }
-            Origin::Ground(zone, id) => {
+            Holder::Pile(zone, id) => {
                 let pile = ground.pile(zone, id).ok_or(MoveError::Impossible)?;
                 take(self.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()), step)?;
                 Ok(Some(end(pile.stack.id, None)))
@@ -142,8 +139,9 @@ impl Draft {
         let stack = |id, count| Stack { id, item: step.item.clone(), count, worn: None };
         match &step.to {
             _ if step.count == 0 => Err(MoveError::Impossible),
-            Destination::Nowhere => Ok(None),
-            Destination::Held { character, stack: id, worn } => {
+            Holder::Nowhere => Ok(None),
+            Holder::Pile(..) => Err(MoveError::Impossible),
+            Holder::Character { character, stack: id, worn } => {
                 let stacks = &mut self.touch(tables, *character)?.stacks;
                 let held =
                     stacks.extract_if(.., |held| held.id == *id).next().unwrap_or_else(|| stack(*id, 0));
@@ -151,8 +149,9 @@ impl Draft {
                 stacks.push(Stack { count: count.ok_or(MoveError::Impossible)?, worn: worn.clone(), ..held });
                 Ok(Some(end(*id, Some(*character))))
             }
-            Destination::Ground { zone, stack: id, site } => {
-                self.laid.push((*zone, Pile { stack: stack(*id, step.count), site: site.clone() }));
+            Holder::NewPile { zone, stack: id, placement } => {
+                self.laid
+                    .push((*zone, Pile { stack: stack(*id, step.count), placement: (**placement).clone() }));
                 Ok(Some(end(*id, None)))
             }
         }
@@ -163,8 +162,8 @@ impl Draft {
 /// share an id.
 fn take(stack: &mut Stack, step: &Move) -> Result<(), MoveError> {
     let keeps_id = match step.to {
-        Destination::Held { stack: id, .. } | Destination::Ground { stack: id, .. } => id == stack.id,
-        Destination::Nowhere => false,
+        Holder::Character { stack: id, .. } | Holder::NewPile { stack: id, .. } => id == stack.id,
+        Holder::Nowhere | Holder::Pile(..) => false,
     };
     let left = stack
         .count

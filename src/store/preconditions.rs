@@ -1,0 +1,78 @@
+//! Checks the preconditions of transactions, and tells their senders what is stored.
+
+use super::backend::Source;
+use super::context::CommitContext;
+use super::counters::take_entity_ids;
+use super::{Done, StoreError, inventory, spawns};
+use crate::model::{Envelope, KillResult, Precondition, SpawnSlot, ToZone, Transaction, ZoneId};
+
+/// Whether all of a transaction's preconditions hold. Answers the first that fails.
+pub fn check(
+    context: &mut CommitContext<'_, impl Source>,
+    transaction: &Transaction,
+) -> Result<bool, StoreError> {
+    for precondition in &transaction.preconditions {
+        if !holds(context, precondition)? {
+            if let Some(zone) = transaction.reply_to {
+                send_stored_value(context, zone, precondition)?;
+            }
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Tells the sender of a committed transaction which lives its spawn slots are now on. Inventories and piles need
+/// no answer, because their changes go to the zones that own them.
+pub fn confirm(context: &mut CommitContext<'_, impl Source>, transaction: &Transaction) -> Done {
+    let Some(zone) = transaction.reply_to else { return Ok(()) };
+    for precondition in &transaction.preconditions {
+        if let Precondition::Life(slot, _) = precondition {
+            send_life(context, zone, slot)?;
+        }
+    }
+    Ok(())
+}
+
+fn holds(context: &CommitContext<'_, impl Source>, precondition: &Precondition) -> Result<bool, StoreError> {
+    let tables = &*context.tables;
+    Ok(match precondition {
+        Precondition::Epoch(character, epoch) => {
+            context.characters.entry(tables, *character)?.owner.epoch == *epoch
+        }
+        Precondition::InventoryVersion(character, version) => {
+            inventory::header(tables, *character)?.version == *version
+        }
+        Precondition::Life(slot, number) => spawns::life(tables, slot)?.number == *number,
+        Precondition::PileExists(zone, id) => context.ground.pile(*zone, *id).is_some(),
+    })
+}
+
+fn send_stored_value(
+    context: &mut CommitContext<'_, impl Source>,
+    zone: ZoneId,
+    failed: &Precondition,
+) -> Done {
+    match failed {
+        Precondition::Epoch(character, _) => {
+            let entry = context.characters.entry(context.tables, *character)?;
+            context.envelopes.push(entry.tell_zone(zone));
+            Ok(())
+        }
+        Precondition::InventoryVersion(character, version) => {
+            inventory::catch_up(context.tables, zone, *character, *version, context.envelopes)
+        }
+        Precondition::Life(slot, _) => send_life(context, zone, slot),
+        Precondition::PileExists(..) => Ok(()),
+    }
+}
+
+fn send_life(context: &mut CommitContext<'_, impl Source>, zone: ZoneId, slot: &SpawnSlot) -> Done {
+    let kill_result = KillResult {
+        spawn_slot: slot.clone(),
+        life: spawns::life(context.tables, slot)?,
+        entity: take_entity_ids(context.tables, 1)?,
+    };
+    context.envelopes.push(Envelope::Zone(zone, ToZone::KillResult(kill_result)));
+    Ok(())
+}
