@@ -40,8 +40,8 @@ use crate::content::World;
 use crate::model::ZoneId;
 use crate::net::IdlePoller;
 use crate::session::Hub;
+use crate::store::Lookup;
 use crate::store::Store;
-use crate::store::audit::Books;
 
 /// A running world: every actor, and the threads that they run on.
 pub struct Actors {
@@ -75,7 +75,7 @@ impl Actors {
         router.live().publish(world.clone(), &router);
 
         let authenticator =
-            Authenticator::new(Books::on(store.share()), Hasher::default(), service, &world.limits);
+            Authenticator::new(Lookup::on(store.share()), Hasher::default(), service, &world.limits);
         let authenticator =
             authenticator::start(authenticator, call_queue, router.clone(), shutdown.clone())?;
         let storage = Storage::start(store, job_queue, router.clone(), shutdown.clone())?;

@@ -26,7 +26,7 @@ impl Accounts {
     pub fn command(&self, player: &str, by: &str, command: AccountAdminCommand) -> Result<(), OperatorError> {
         let account = self
             .store
-            .books()?
+            .lookup()?
             .account(&Name::stored(player))?
             .or(Uuid::try_parse(player).ok().map(AccountId));
         let account =

@@ -77,7 +77,7 @@ impl BackupWriter {
     pub fn list_erasures(&self) -> Result<(), OperatorError> {
         let _listing = lock(&self.listing_erasures);
         let directory = self.create_directory()?;
-        erasures::extend_list(&directory, self.store.books()?.erased_accounts()?).map_err(|error| {
+        erasures::extend_list(&directory, self.store.lookup()?.erased_accounts()?).map_err(|error| {
             OperatorError::Storage(format!("{}: {error}", directory.join(ERASURES_FILE).display()))
         })
     }

@@ -55,7 +55,7 @@ impl Characters {
         let character = self.find(player)?;
         let new_id = || StackId(Builder::from_random_bytes(random_bytes()).into_uuid());
         for _ in 0..GIFT_ATTEMPTS {
-            let inventory = self.store.books()?.inventory(character)?;
+            let inventory = self.store.lookup()?.inventory(character)?;
             let world = self.router.live().world();
             let moves = world.gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
             let command =
@@ -70,14 +70,14 @@ impl Characters {
 
     pub fn take(&self, player: &str, by: &str, item: &str, count: u32) -> Result<(), OperatorError> {
         let character = self.find(player)?;
-        let moves = plan_take(character, self.store.books()?.inventory(character)?, item, count)
+        let moves = plan_take(character, self.store.lookup()?.inventory(character)?, item, count)
             .map_err(|held| Invalid(format!("cannot take {count} of {item:?}: {player:?} has {held}")))?;
         let command = CharacterAdminCommand::Items { verb: "take".into(), version: None, moves };
         self.store.command(player, by, AdminCommand::Character(character, command))
     }
 
     fn find(&self, player: &str) -> Result<CharacterId, OperatorError> {
-        let profile = self.store.books()?.profile(player)?;
+        let profile = self.store.lookup()?.profile(player)?;
         profile.map(|profile| profile.id).ok_or_else(|| Invalid(format!("no character is named {player:?}")))
     }
 }

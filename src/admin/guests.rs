@@ -56,13 +56,13 @@ impl GuestExpiry {
     }
 
     fn sweep(&self, life_ms: u64) -> Result<(), OperatorError> {
-        let books = self.store.books()?;
-        let since_uptime_ms = books.uptime_ms()?.saturating_sub(life_ms);
-        let abandoned = books.abandoned_guests(since_uptime_ms, self.router.clock().now_ms())?;
+        let lookup = self.store.lookup()?;
+        let since_uptime_ms = lookup.uptime_ms()?.saturating_sub(life_ms);
+        let abandoned = lookup.abandoned_guests(since_uptime_ms, self.router.clock().now_ms())?;
         let mut deleted = 0;
         for guests in abandoned.chunks(EXPIRED_PER_COMMIT) {
             self.store.command("", "", AdminCommand::Expire { guests: guests.into(), since_uptime_ms })?;
-            deleted += guests.iter().filter(|id| books.has_account(**id).is_ok_and(|has| !has)).count();
+            deleted += guests.iter().filter(|id| lookup.has_account(**id).is_ok_and(|has| !has)).count();
         }
         if deleted > 0 {
             info!(accounts = deleted, "guests expired");

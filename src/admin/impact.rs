@@ -21,15 +21,15 @@ pub struct Impact {
 
 /// Lists the characters and spawns in a backup file that `content` would change, sorted. Nothing is written.
 pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impact>, BackupError> {
-    let books = backup::books(backup)?;
+    let lookup = backup::lookup(backup)?;
     let mut impacts = Vec::new();
-    books.each_character(|character, inventory| {
+    lookup.each_character(|character, inventory| {
         let changes = world.changes_to(&character, &inventory);
         if !changes.is_empty() {
             impacts.push(Impact { kind: "character", name: character.name.text().to_string(), changes });
         }
     })?;
-    for mut spawn in books.edited_spawns()? {
+    for mut spawn in lookup.edited_spawns()? {
         spawn.npc = world.renames.npcs.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
         if let Err(cause) = world.admit_spawn(&spawn) {
             impacts.push(Impact { kind: "spawn", name: spawn.id, changes: vec![cause] });

@@ -85,11 +85,11 @@ fn dispatch(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, O
             respawn_s: respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
             ..Spawn::new(&id, &npc, &map, Vec3::new(x, 0.0, z))
         }),
-        Action::RemoveSpawn { id } if !store.books()?.spawns()?.iter().any(|spawn| spawn.id == id) => {
+        Action::RemoveSpawn { id } if !store.lookup()?.spawns()?.iter().any(|spawn| spawn.id == id) => {
             Err(OperatorError::Invalid(format!("no spawn has the id {id:?}")))
         }
         Action::RemoveSpawn { id } => spawns.remove(&id),
-        Action::ResetSpawn { id } if !store.books()?.knows_spawn(&id)? => {
+        Action::ResetSpawn { id } if !store.lookup()?.knows_spawn(&id)? => {
             Err(OperatorError::Invalid(format!("no spawn or edit has the id {id:?}")))
         }
         Action::ResetSpawn { id } => spawns.reset(&id),

@@ -7,6 +7,7 @@ use tracing::info;
 use super::OperatorError;
 use super::operator::Parts;
 use crate::model::Spawn;
+use crate::store::Lookup;
 use crate::store::audit::Books;
 use crate::store::backup;
 
@@ -69,14 +70,14 @@ pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResul
     Ok(QueryResult::Json(match query {
         Query::Overview => overview.zones(),
         Query::Nodes => overview.nodes(),
-        Query::Players { text } => json!(store.books()?.search(&text)?),
-        Query::Player { name } => player(&store.books()?, &name)?,
+        Query::Players { text } => json!(store.lookup()?.search(&text)?),
+        Query::Player { name } => player(&store.lookup()?, &store.books()?, &name)?,
         Query::History { item } => json!(latest(&store.books()?.history(&item)?)),
         Query::Chat { text } => json!(latest(&overview.chat(&text))),
-        Query::Spawns => store.books()?.spawns()?.iter().map(spawn_entry).collect(),
-        Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.books()?.spawns()?))),
-        Query::Reports => json!(latest(&store.books()?.reports()?)),
-        Query::Gate => json!(store.books()?.gate()?),
+        Query::Spawns => store.lookup()?.spawns()?.iter().map(spawn_entry).collect(),
+        Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.lookup()?.spawns()?))),
+        Query::Reports => json!(latest(&store.lookup()?.reports()?)),
+        Query::Gate => json!(store.lookup()?.gate()?),
         Query::Tokens => json!(tokens.names()),
         Query::Audit => json!(Books::on(store.copy()?).audit()?),
         Query::Backup => {
@@ -86,8 +87,8 @@ pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResul
     }))
 }
 
-fn player(books: &Books, name: &str) -> Result<Value, OperatorError> {
-    let profile = books
+fn player(lookup: &Lookup, books: &Books, name: &str) -> Result<Value, OperatorError> {
+    let profile = lookup
         .profile(name)?
         .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
     let mut player = json!(profile);

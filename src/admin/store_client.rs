@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::model::{AdminCommand, Envelope};
 use crate::store::audit::Books;
-use crate::store::{AdminOutcome, Records, Source, Store, StoreError};
+use crate::store::{AdminOutcome, Lookup, Records, Source, Store, StoreError};
 
 /// How long an admin command is retried while the leader is changing.
 const LEADER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -25,9 +25,14 @@ impl StoreClient {
         Self { router: router.clone(), nodes: Nodes::new(router) }
     }
 
-    /// A reader for lookups. Its reads do not hold up the store, and so need not agree with each other.
+    /// A reader for the ledger and for what characters hold.
     pub fn books(&self) -> Result<Books, OperatorError> {
         self.source().map(Books::on)
+    }
+
+    /// A reader for lookups. Its reads do not hold up the store, and so need not agree with each other.
+    pub fn lookup(&self) -> Result<Lookup, OperatorError> {
+        self.source().map(Lookup::on)
     }
 
     pub fn source(&self) -> Result<Box<dyn Source>, OperatorError> {

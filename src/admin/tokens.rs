@@ -72,7 +72,7 @@ impl Tokens {
     /// Reads the hashes from the store again.
     pub fn refresh(&self) -> Result<(), OperatorError> {
         let _refreshing = lock(&self.refreshing);
-        let stored = self.store.books()?.tokens()?;
+        let stored = self.store.lookup()?.tokens()?;
         *lock(&self.hashes) = stored;
         Ok(())
     }

@@ -16,15 +16,15 @@ use crate::model::{
     AccountId, AuthCheck, AuthRequest, Credential, Envelope, KeyedRateLimiter, Limit, LoginRefusal, Rate,
     Secret, ToSession, address_group,
 };
+use crate::store::Lookup;
 use crate::store::StoreError;
-use crate::store::audit::Books;
 
 const MAX_TRUSTED_ADDRESSES: usize = 100_000;
 
 type AuthResult = Result<Credential, LoginRefusal>;
 
 pub struct Authenticator {
-    books: Books,
+    lookup: Lookup,
     hasher: Hasher,
     service: LoginService,
     limits: Limits,
@@ -36,9 +36,9 @@ pub struct Authenticator {
 }
 
 impl Authenticator {
-    pub fn new(books: Books, hasher: Hasher, service: LoginService, limits: &Limits) -> Self {
+    pub fn new(lookup: Lookup, hasher: Hasher, service: LoginService, limits: &Limits) -> Self {
         Self {
-            books,
+            lookup,
             hasher,
             service,
             limits: limits.clone(),
@@ -92,7 +92,7 @@ impl Authenticator {
     ) -> Result<AuthResult, StoreError> {
         Ok(match question {
             AuthCheck::Password { name, password, signs_up } => {
-                match self.books.account(name)? {
+                match self.lookup.account(name)? {
                     None if *signs_up => {
                         Ok(Credential::Password(self.hasher.hash(password, request_id.0.as_bytes())))
                     }
@@ -104,7 +104,7 @@ impl Authenticator {
                     }),
                 }
             }
-            AuthCheck::NewPassword { account, old, new } => match self.books.password(*account)? {
+            AuthCheck::NewPassword { account, old, new } => match self.lookup.password(*account)? {
                 Some(_) => self.check_password(Some(*account), old, address, now_ms)?.map(drop),
                 None => Ok(()),
             }
@@ -135,7 +135,7 @@ impl Authenticator {
             return Ok(Err(limit.into()));
         }
         if let Some(account) = account
-            && let Some(hash) = self.books.password(account)?
+            && let Some(hash) = self.lookup.password(account)?
         {
             if !self.by_account.has_room(&account, now_ms)
                 && self.trusted_addresses.get(&account) != Some(&address)
@@ -172,7 +172,7 @@ mod tests {
     fn a_full_queue_refuses_passwords_at_once_and_holds_up_no_token() {
         let limits = Limits { password_queue: 2, ..Limits::default() };
         let mut authenticator =
-            Authenticator::new(Books::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
+            Authenticator::new(Lookup::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
         let request_id = RequestId(Uuid::nil());
         let session = SessionId { hub: HubId::default(), serial: 1 };
         let address = [192, 0, 2, 1].into();

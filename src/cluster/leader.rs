@@ -133,7 +133,7 @@ impl Leader {
             open.store.sync(catalog.clone(), locate.clone())?;
         }
         while let Some(undo) = self.refused.last() {
-            self.envelopes.extend(open.store.undo(undo)?);
+            self.envelopes.extend(undo.apply(&mut open.store)?);
             self.refused.pop();
         }
         if open.probed.elapsed() >= PROBE_EVERY {
@@ -176,7 +176,7 @@ impl Store for Leader {
         let outcome = self.attempt(|store| {
             for request in &requests {
                 if let ToStore::Login(login) = request {
-                    undos.push(store.plan_undo(login)?);
+                    undos.push(LoginUndo::plan(store, login)?);
                 }
             }
             store.execute(requests.clone())

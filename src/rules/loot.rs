@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::items::ItemCatalog;
-
 /// One line of a loot table.
 #[derive(Debug)]
 pub struct LootDrop {
@@ -15,12 +13,10 @@ pub struct LootDrop {
     pub count: RangeInclusive<u32>,
 }
 
-impl ItemCatalog {
-    /// Rolls the items and counts that one death drops. Each line of the table is rolled independently.
-    pub fn roll_loot(&self, table: &str, rng: &mut Rng) -> Vec<(Arc<str>, u32)> {
-        let roll = |drop: &LootDrop| {
-            (rng.f32() * 100.0 < drop.percent).then(|| (drop.item.clone(), rng.u32(drop.count.clone())))
-        };
-        self.loot.get(table).into_iter().flatten().filter_map(roll).collect()
-    }
+/// Rolls the items and counts that one death drops. Each line of the table is rolled independently.
+pub fn roll_loot(table: &[LootDrop], rng: &mut Rng) -> Vec<(Arc<str>, u32)> {
+    let roll = |drop: &LootDrop| {
+        (rng.f32() * 100.0 < drop.percent).then(|| (drop.item.clone(), rng.u32(drop.count.clone())))
+    };
+    table.iter().filter_map(roll).collect()
 }

@@ -14,4 +14,4 @@ pub use self::builds::{BuildRules, DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 pub use self::combat::{CombatRules, Names};
 pub use self::gifts::{plan_gift, plan_take};
 pub use self::items::{Consumable, Item, ItemCatalog, ItemRules};
-pub use self::loot::LootDrop;
+pub use self::loot::{LootDrop, roll_loot};

@@ -23,7 +23,7 @@ use crate::model::{
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
 use crate::store::memory::Memory;
-use crate::store::{AdminOutcome, KeyValueStore, Store, StoreError};
+use crate::store::{AdminOutcome, KeyValueStore, Lookup, Store, StoreError};
 use crate::wire::refused::Reason;
 use crate::wire::{Button, Hello, Play, login_refused};
 use crate::zone::Zone;
@@ -88,7 +88,7 @@ impl TestWorld {
             rng: Rng::with_seed(seed),
             network: Network::new(seed),
             authenticator: Authenticator::new(
-                Books::on(disk.clone()),
+                Lookup::on(disk.clone()),
                 Hasher::cheap(),
                 service,
                 &world.limits,
@@ -228,12 +228,16 @@ impl TestWorld {
     }
 
     pub fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
-        let account = self.books().account(&Name::stored(name)).unwrap().unwrap();
+        let account = self.lookup().account(&Name::stored(name)).unwrap().unwrap();
         self.admin_command(AdminCommand::Account(account, admin_command))
     }
 
     pub fn books(&self) -> Books {
         Books::on(self.disk.clone())
+    }
+
+    pub fn lookup(&self) -> Lookup {
+        Lookup::on(self.disk.clone())
     }
 
     pub fn close(&mut self, client: ClientId, reason: CloseReason) {

@@ -5,11 +5,12 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use super::accounts::{self, AccountEntry};
-use super::backend::Backend;
+use super::backend::Source;
+use super::context::CommitContext;
 use super::counters::Counter;
 use super::encoding::RawBytes;
 use super::transactions::{self, Outcome};
-use super::{KeyValueStore, StoreError, gate, names, schema, world};
+use super::{StoreError, gate, lifecycle, names, schema, world};
 use crate::model::{
     AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Command,
     Envelope, Name, Precondition, ToSession, Transaction, TransactionKey,
@@ -35,226 +36,214 @@ pub enum AdminOutcome {
 
 type CommandResult = Result<AdminOutcome, StoreError>;
 
-impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn apply_command(
-        &mut self,
-        command: AdminCommand,
-        by: &str,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> CommandResult {
-        let by = format!("operator {by}");
-        match command {
-            AdminCommand::Character(id, _) if self.tables.get(schema::IDENTITIES, &id)?.is_none() => {
-                Ok(AdminOutcome::Missing)
-            }
-            AdminCommand::Character(id, command) => {
-                self.apply_character_command(id, command, by, at_ms, envelopes)
-            }
-            AdminCommand::Account(id, command) => match accounts::get(&self.tables, id)? {
-                Some(account) => self.apply_account_command(account, command, &by, at_ms, envelopes),
-                None => Ok(AdminOutcome::Missing),
-            },
-            AdminCommand::Gate(command) => gate::change(&mut self.tables, command),
-            AdminCommand::Spawn { id, spawn, overrides_files } => self
-                .spawns
-                .edit(&mut self.tables, &id, spawn, overrides_files, envelopes)
-                .map(|()| AdminOutcome::Done),
-            AdminCommand::Token { name, hash } => {
-                self.tables.set(schema::TOKENS, &name, hash.map(|hash| RawBytes(hash.into())).as_ref());
-                Ok(AdminOutcome::Done)
-            }
-            AdminCommand::World { identity } => {
-                world::set_owner(&mut self.tables, identity);
-                Ok(AdminOutcome::Done)
-            }
-            AdminCommand::CountUptime { length_ms } => {
-                Counter::Uptime.add(&mut self.tables, length_ms)?;
-                Ok(AdminOutcome::Done)
-            }
-            AdminCommand::Expire { guests, since_uptime_ms } => {
-                self.expire_guests(guests, since_uptime_ms, at_ms, envelopes)
-            }
+/// Carries out an operator's command. `by` goes in the ledger.
+pub fn apply(
+    context: &mut CommitContext<'_, impl Source>,
+    command: AdminCommand,
+    by: &str,
+    at_ms: u64,
+) -> CommandResult {
+    let by = format!("operator {by}");
+    match command {
+        AdminCommand::Character(id, _) if context.tables.get(schema::IDENTITIES, &id)?.is_none() => {
+            Ok(AdminOutcome::Missing)
+        }
+        AdminCommand::Character(id, command) => apply_character_command(context, id, command, by, at_ms),
+        AdminCommand::Account(id, command) => match accounts::get(context.tables, id)? {
+            Some(account) => apply_account_command(context, account, command, &by, at_ms),
+            None => Ok(AdminOutcome::Missing),
+        },
+        AdminCommand::Gate(command) => gate::change(context.tables, command),
+        AdminCommand::Spawn { id, spawn, overrides_files } => context
+            .spawns
+            .edit(context.tables, &id, spawn, overrides_files, context.envelopes)
+            .map(|()| AdminOutcome::Done),
+        AdminCommand::Token { name, hash } => {
+            context.tables.set(schema::TOKENS, &name, hash.map(|hash| RawBytes(hash.into())).as_ref());
+            Ok(AdminOutcome::Done)
+        }
+        AdminCommand::World { identity } => {
+            world::set_owner(context.tables, identity);
+            Ok(AdminOutcome::Done)
+        }
+        AdminCommand::CountUptime { length_ms } => {
+            Counter::Uptime.add(context.tables, length_ms)?;
+            Ok(AdminOutcome::Done)
+        }
+        AdminCommand::Expire { guests, since_uptime_ms } => {
+            expire_guests(context, guests, since_uptime_ms, at_ms)
         }
     }
+}
 
-    fn expire_guests(
-        &mut self,
-        guests: Vec<AccountId>,
-        since_uptime_ms: u64,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> CommandResult {
-        let mut deleted = Vec::new();
-        for id in guests {
-            let is_abandoned = |account: &AccountEntry| account.is_abandoned(since_uptime_ms, at_ms);
-            let Some(mut account) = accounts::get(&self.tables, id)?.filter(is_abandoned) else {
-                continue;
-            };
-            if self.characters.sessions(&self.tables, &account)?.is_empty() {
-                self.delete_account(&account, "expiry", at_ms, envelopes)?;
-                deleted.push(id);
-            } else {
-                account.record.last_login_uptime_ms = Counter::Uptime.get(&self.tables)?;
-                accounts::put(&mut self.tables, &account);
+fn expire_guests(
+    context: &mut CommitContext<'_, impl Source>,
+    guests: Vec<AccountId>,
+    since_uptime_ms: u64,
+    at_ms: u64,
+) -> CommandResult {
+    let mut deleted = Vec::new();
+    for id in guests {
+        let is_abandoned = |account: &AccountEntry| account.is_abandoned(since_uptime_ms, at_ms);
+        let Some(mut account) = accounts::get(context.tables, id)?.filter(is_abandoned) else {
+            continue;
+        };
+        if context.characters.sessions(context.tables, &account)?.is_empty() {
+            lifecycle::delete_account(context, &account, "expiry", at_ms)?;
+            deleted.push(id);
+        } else {
+            account.record.last_login_uptime_ms = Counter::Uptime.get(context.tables)?;
+            accounts::put(context.tables, &account);
+        }
+    }
+    accounts::remove_reports_about(context.tables, &deleted)?;
+    Ok(AdminOutcome::Done)
+}
+
+fn apply_character_command(
+    context: &mut CommitContext<'_, impl Source>,
+    id: CharacterId,
+    command: CharacterAdminCommand,
+    by: String,
+    at_ms: u64,
+) -> CommandResult {
+    let mut entry = context.characters.entry(context.tables, id)?;
+    let session = entry.owner.session;
+    let mut tell = |message| {
+        if let Some(session) = session {
+            context.envelopes.push(Envelope::Session(session, message));
+        }
+    };
+    match command {
+        CharacterAdminCommand::Kick { .. } | CharacterAdminCommand::Follow if session.is_none() => {
+            return Ok(AdminOutcome::NotOnline);
+        }
+        CharacterAdminCommand::Kick { reason } => tell(ToSession::Close(CloseReason::Kicked(reason))),
+        CharacterAdminCommand::Follow => tell(ToSession::Command(Command::Follow)),
+        CharacterAdminCommand::Teleport(place, _) if session.is_some() => {
+            tell(ToSession::Command(Command::Teleport(place)))
+        }
+        CharacterAdminCommand::Teleport(_, mut saved_state) => {
+            saved_state.condition = entry.presence.saved_state().condition;
+            entry.presence.set_saved_state(saved_state);
+            context.tables.put(schema::PRESENCES, &id, &entry.presence);
+        }
+        CharacterAdminCommand::Items { verb, version, moves } => {
+            let mut transaction = Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves);
+            transaction
+                .preconditions
+                .extend(version.map(|version| Precondition::InventoryVersion(id, version)));
+            if transactions::execute(context, transaction)? != Outcome::Committed {
+                return Ok(AdminOutcome::Conflict);
             }
         }
-        accounts::remove_reports_about(&mut self.tables, &deleted)?;
-        Ok(AdminOutcome::Done)
-    }
-
-    fn apply_character_command(
-        &mut self,
-        id: CharacterId,
-        command: CharacterAdminCommand,
-        by: String,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> CommandResult {
-        let mut entry = self.characters.entry(&self.tables, id)?;
-        let session = entry.owner.session;
-        let mut tell = |message| {
+        CharacterAdminCommand::Rename(name) => {
+            if !rename(context, id, &name)? {
+                return Ok(AdminOutcome::NameTaken);
+            }
+            let reason = CloseReason::Kicked(format!("your character is now named {}", name.text()));
             if let Some(session) = session {
-                envelopes.push(Envelope::Session(session, message));
-            }
-        };
-        match command {
-            CharacterAdminCommand::Kick { .. } | CharacterAdminCommand::Follow if session.is_none() => {
-                return Ok(AdminOutcome::NotOnline);
-            }
-            CharacterAdminCommand::Kick { reason } => tell(ToSession::Close(CloseReason::Kicked(reason))),
-            CharacterAdminCommand::Follow => tell(ToSession::Command(Command::Follow)),
-            CharacterAdminCommand::Teleport(place, _) if session.is_some() => {
-                tell(ToSession::Command(Command::Teleport(place)))
-            }
-            CharacterAdminCommand::Teleport(_, mut saved_state) => {
-                saved_state.condition = entry.presence.saved_state().condition;
-                entry.presence.set_saved_state(saved_state);
-                self.tables.put(schema::PRESENCES, &id, &entry.presence);
-            }
-            CharacterAdminCommand::Items { verb, version, moves } => {
-                let mut transaction = Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves);
-                transaction
-                    .preconditions
-                    .extend(version.map(|version| Precondition::InventoryVersion(id, version)));
-                if transactions::execute(&mut self.context(envelopes), transaction)? != Outcome::Committed {
-                    return Ok(AdminOutcome::Conflict);
-                }
-            }
-            CharacterAdminCommand::Rename(name) => {
-                if !self.rename(id, &name, envelopes)? {
-                    return Ok(AdminOutcome::NameTaken);
-                }
-                let reason = CloseReason::Kicked(format!("your character is now named {}", name.text()));
-                if let Some(session) = session {
-                    envelopes.push(Envelope::Session(session, ToSession::Close(reason)));
-                }
+                context.envelopes.push(Envelope::Session(session, ToSession::Close(reason)));
             }
         }
-        Ok(AdminOutcome::Done)
     }
+    Ok(AdminOutcome::Done)
+}
 
-    /// Renames a character. Returns false if the name is taken.
-    fn rename(
-        &mut self,
-        id: CharacterId,
-        name: &Name,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Result<bool, StoreError> {
-        let own = accounts::of_character(&self.tables, id)?;
-        if names::find_character(&self.tables, name)?.is_some_and(|other| other != id)
-            || names::is_taken(&self.tables, name, own.id)?
+/// Renames a character. Returns false if the name is taken.
+fn rename(
+    context: &mut CommitContext<'_, impl Source>,
+    id: CharacterId,
+    name: &Name,
+) -> Result<bool, StoreError> {
+    let own = accounts::of_character(context.tables, id)?;
+    if names::find_character(context.tables, name)?.is_some_and(|other| other != id)
+        || names::is_taken(context.tables, name, own.id)?
+    {
+        return Ok(false);
+    }
+    let mut identity = context.tables.require(schema::IDENTITIES, &id)?;
+    names::retire(context.tables, own, mem::replace(&mut identity.name, name.text().to_string()), id);
+    names::set(context.tables, name, Some(id));
+    context.tables.put(schema::IDENTITIES, &id, &identity);
+    for (account, ignored) in context.tables.all(schema::IGNORED)? {
+        if ignored.characters.iter().any(|other| other == id.0.as_bytes())
+            && let Some(account) = accounts::get(context.tables, account)?
         {
-            return Ok(false);
+            context.characters.tell_ignored(context.tables, &account, context.envelopes)?;
         }
-        let mut identity = self.tables.require(schema::IDENTITIES, &id)?;
-        names::retire(&mut self.tables, own, mem::replace(&mut identity.name, name.text().to_string()), id);
-        names::set(&mut self.tables, name, Some(id));
-        self.tables.put(schema::IDENTITIES, &id, &identity);
-        for (account, ignored) in self.tables.all(schema::IGNORED)? {
-            if ignored.characters.iter().any(|other| other == id.0.as_bytes())
-                && let Some(account) = accounts::get(&self.tables, account)?
-            {
-                self.characters.tell_ignored(&self.tables, &account, envelopes)?;
-            }
-        }
-        Ok(true)
     }
+    Ok(true)
+}
 
-    fn apply_account_command(
-        &mut self,
-        mut account: AccountEntry,
-        command: AccountAdminCommand,
-        by: &str,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> CommandResult {
-        account.bound_sanctions(at_ms);
-        let is_shorter = |until_ms: u64, present_ms: u64| at_ms < until_ms && until_ms < present_ms;
-        let length_ms = |until_ms: u64| {
-            if until_ms < AccountAdminCommand::FOREVER_MS { until_ms.saturating_sub(at_ms) } else { 0 }
-        };
-        match command {
-            AccountAdminCommand::Mute { until_ms } if is_shorter(until_ms, account.record.muted_until_ms) => {
-                return Ok(AdminOutcome::AlreadyLonger);
-            }
-            AccountAdminCommand::Ban { until_ms, .. }
-                if is_shorter(until_ms, account.record.banned_until_ms) =>
-            {
-                return Ok(AdminOutcome::AlreadyLonger);
-            }
-            AccountAdminCommand::Mute { until_ms } => {
-                account.record.mute_length_ms = length_ms(until_ms);
-                account.record.muted_until_ms = until_ms;
-                for session in self.characters.sessions(&self.tables, &account)? {
-                    envelopes.push(Envelope::Session(session, ToSession::Mute { until_ms }));
-                }
-            }
-            AccountAdminCommand::Ban { until_ms, reason } => {
-                if until_ms > at_ms {
-                    self.characters.close_sessions(
-                        &self.tables,
-                        &account,
-                        None,
-                        &CloseReason::Kicked(reason.clone()),
-                        envelopes,
-                    )?;
-                }
-                account.record.ban_length_ms = length_ms(until_ms);
-                account.record.banned_until_ms = until_ms;
-                account.record.ban_reason = reason;
-            }
-            AccountAdminCommand::Staff(is_staff) => account.record.is_staff = is_staff,
-            AccountAdminCommand::Password { hash } => {
-                if !account.set_password(hash) {
-                    return Ok(AdminOutcome::NoPassword);
-                }
-                self.characters.close_sessions(
-                    &self.tables,
-                    &account,
-                    None,
-                    &CloseReason::Revoked,
-                    envelopes,
-                )?;
-            }
-            AccountAdminCommand::DismissReports => {
-                accounts::remove_reports_about(&mut self.tables, &[account.id])?
-            }
-            AccountAdminCommand::Delete => {
-                self.characters.close_sessions(
-                    &self.tables,
-                    &account,
-                    None,
-                    &CloseReason::Kicked("your account has been deleted".into()),
-                    envelopes,
-                )?;
-                self.delete_account(&account, by, at_ms, envelopes)?;
-                accounts::remove_reports_about(&mut self.tables, &[account.id])?;
-                self.tables.put(schema::ERASED, &account.id, &());
-                return Ok(AdminOutcome::Done);
+fn apply_account_command(
+    context: &mut CommitContext<'_, impl Source>,
+    mut account: AccountEntry,
+    command: AccountAdminCommand,
+    by: &str,
+    at_ms: u64,
+) -> CommandResult {
+    account.bound_sanctions(at_ms);
+    let is_shorter = |until_ms: u64, present_ms: u64| at_ms < until_ms && until_ms < present_ms;
+    let length_ms = |until_ms: u64| {
+        if until_ms < AccountAdminCommand::FOREVER_MS { until_ms.saturating_sub(at_ms) } else { 0 }
+    };
+    match command {
+        AccountAdminCommand::Mute { until_ms } if is_shorter(until_ms, account.record.muted_until_ms) => {
+            return Ok(AdminOutcome::AlreadyLonger);
+        }
+        AccountAdminCommand::Ban { until_ms, .. } if is_shorter(until_ms, account.record.banned_until_ms) => {
+            return Ok(AdminOutcome::AlreadyLonger);
+        }
+        AccountAdminCommand::Mute { until_ms } => {
+            account.record.mute_length_ms = length_ms(until_ms);
+            account.record.muted_until_ms = until_ms;
+            for session in context.characters.sessions(context.tables, &account)? {
+                context.envelopes.push(Envelope::Session(session, ToSession::Mute { until_ms }));
             }
         }
-        accounts::put(&mut self.tables, &account);
-        Ok(AdminOutcome::Done)
+        AccountAdminCommand::Ban { until_ms, reason } => {
+            if until_ms > at_ms {
+                context.characters.close_sessions(
+                    context.tables,
+                    &account,
+                    None,
+                    &CloseReason::Kicked(reason.clone()),
+                    context.envelopes,
+                )?;
+            }
+            account.record.ban_length_ms = length_ms(until_ms);
+            account.record.banned_until_ms = until_ms;
+            account.record.ban_reason = reason;
+        }
+        AccountAdminCommand::Staff(is_staff) => account.record.is_staff = is_staff,
+        AccountAdminCommand::Password { hash } => {
+            if !account.set_password(hash) {
+                return Ok(AdminOutcome::NoPassword);
+            }
+            context.characters.close_sessions(
+                context.tables,
+                &account,
+                None,
+                &CloseReason::Revoked,
+                context.envelopes,
+            )?;
+        }
+        AccountAdminCommand::DismissReports => accounts::remove_reports_about(context.tables, &[account.id])?,
+        AccountAdminCommand::Delete => {
+            context.characters.close_sessions(
+                context.tables,
+                &account,
+                None,
+                &CloseReason::Kicked("your account has been deleted".into()),
+                context.envelopes,
+            )?;
+            lifecycle::delete_account(context, &account, by, at_ms)?;
+            accounts::remove_reports_about(context.tables, &[account.id])?;
+            context.tables.put(schema::ERASED, &account.id, &());
+            return Ok(AdminOutcome::Done);
+        }
     }
+    accounts::put(context.tables, &account);
+    Ok(AdminOutcome::Done)
 }

@@ -24,7 +24,7 @@ use crate::endpoint::Endpoint;
 use crate::model::{CharacterId, Name, StackId};
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
-pub struct Books(pub(super) Tables<Box<dyn Source>>);
+pub struct Books(Tables<Box<dyn Source>>);
 
 /// The result of comparing the ledger with the stacks and piles that exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -12,11 +12,11 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use thiserror::Error;
 
-use super::audit::Books;
 use super::backend::{Backend, Records, Writes};
 use super::directory::{Directory, FORMAT, OLDEST_FORMAT};
 pub use super::erasures::ERASURES_FILE;
 use super::erasures::{self, KnownAccounts};
+use super::lookup::Lookup;
 use super::migrations;
 use super::permissions::create_private_dir;
 use super::postgres::Database;
@@ -120,7 +120,8 @@ pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn restore(file: &Path, data: &Path, existing: Existing) -> Result<Restored, BackupError> {
     let records = read(file)?;
     // Ignore a failure to read the replaced data, because damage is often the reason for a restore.
-    let replaced = (existing == Existing::Replace).then(|| KnownAccounts::of(&Books::open(data)?));
+    let replaced =
+        (existing == Existing::Replace).then(|| KnownAccounts::of(&Lookup::on(Sled::open_copy(data)?)));
     let mut directory = Directory::open(data)?;
     if existing == Existing::Keep && !directory.is_new {
         return Err(BackupError::Exists(data.into()));
@@ -150,7 +151,7 @@ pub fn restore_postgres(
     if old.is_some() && existing == Existing::Keep {
         return Err(BackupError::Exists("the database".into()));
     }
-    let replaced = old.clone().map(|old| KnownAccounts::of(&Books::on(old))).transpose()?;
+    let replaced = old.clone().map(|old| KnownAccounts::of(&Lookup::on(old))).transpose()?;
     let (records, restored) = prepare(records, file, aside, replaced)?;
     let set_aside = old.map(|old| {
         let mut files = (1..).map(|number| aside.join(format!("replaced-{number}.bak")));
@@ -191,8 +192,8 @@ fn prepare(
 }
 
 /// Opens a backup for reading.
-pub(crate) fn books(file: &Path) -> Result<Books, BackupError> {
-    read(file).map(Books::on)
+pub(crate) fn lookup(file: &Path) -> Result<Lookup, BackupError> {
+    read(file).map(Lookup::on)
 }
 
 fn read(file: &Path) -> Result<Records, BackupError> {

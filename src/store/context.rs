@@ -2,13 +2,15 @@
 
 use super::characters::Characters;
 use super::ground::Ground;
+use super::spawns::SpawnIndex;
 use super::tables::Tables;
 use crate::model::Envelope;
 
-/// The parts of the store that most requests change, borrowed for one commit.
+/// The parts of the store that requests change, borrowed for one commit.
 pub struct CommitContext<'a, B> {
     pub tables: &'a mut Tables<B>,
     pub characters: &'a mut Characters,
+    pub spawns: &'a mut SpawnIndex,
     pub ground: &'a mut Ground,
     /// The messages to send once the commit is durable.
     pub envelopes: &'a mut Vec<Envelope>,

@@ -90,7 +90,7 @@ impl Draft {
 
     /// Writes the draft, and tells the zone of each character and of each pile in it.
     pub fn write(self, context: &mut CommitContext<'_, impl Source>) -> Done {
-        let CommitContext { tables, characters, ground, envelopes } = context;
+        let CommitContext { tables, characters, ground, envelopes, .. } = context;
         let mut changes = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
         for (zone, id) in self.taken.into_keys() {
             changes.entry(zone).or_default().0.push(id);

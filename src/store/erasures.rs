@@ -10,29 +10,16 @@ use std::path::Path;
 
 use uuid::Uuid;
 
-use super::audit::Books;
 use super::backend::Records;
 use super::backup::write_atomically;
-use super::encoding::Record;
+use super::lookup::Lookup;
 use super::migrations;
-use super::records::uuid;
-use super::tables::Table;
+use super::tables::Tables;
 use super::{KeyValueStore, Store, StoreError, schema};
 use crate::model::{AccountAdminCommand, AccountId, AdminCommand};
 
 /// The name of the file in a directory of backups that lists the erased accounts.
 pub const ERASURES_FILE: &str = "erased-accounts";
-
-impl Books {
-    pub(crate) fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
-        self.account_ids(schema::ERASED)
-    }
-
-    fn account_ids(&self, table: Table<AccountId, impl Record>) -> Result<BTreeSet<AccountId>, StoreError> {
-        let keys = self.0.entries(&[table.layout.letter])?.into_keys();
-        keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
-    }
-}
 
 /// The accounts that are present or erased in the data that a restore replaces.
 pub struct KnownAccounts {
@@ -41,8 +28,8 @@ pub struct KnownAccounts {
 }
 
 impl KnownAccounts {
-    pub fn of(books: &Books) -> Result<Self, StoreError> {
-        Ok(Self { erased: books.erased_accounts()?, present: books.account_ids(schema::ACCOUNTS)? })
+    pub fn of(lookup: &Lookup) -> Result<Self, StoreError> {
+        Ok(Self { erased: lookup.erased_accounts()?, present: lookup.present_accounts()? })
     }
 
     /// Names the accounts of a backup that are neither present nor among `erased`, if the backup is of format 2. That
@@ -56,7 +43,7 @@ impl KnownAccounts {
         if !migrations::is_of_format_2(backup) {
             return Ok(names);
         }
-        Books::on(backup.clone()).0.each(schema::ACCOUNTS, |id, account| {
+        Tables::new(backup.clone()).each(schema::ACCOUNTS, |id, account| {
             if !self.present.contains(&id) && !erased.contains(&id) {
                 names.push(if account.name.is_empty() { id.0.to_string() } else { account.name });
             }

@@ -1,9 +1,11 @@
 //! Logging in. A refused login creates nothing, and a repeated login creates nothing twice.
 
 use super::accounts::{self, AccountEntry};
-use super::backend::Backend;
+use super::backend::Source;
+use super::context::CommitContext;
 use super::counters::{Counter, take_entity_ids};
-use super::{Decided, Done, KeyValueStore, StoreError, gate, inventory, names, transactions};
+use super::tables::Tables;
+use super::{Decided, Done, StoreError, gate, inventory, lifecycle, names, transactions};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, Credential, Envelope, Inventory, Login,
     LoginOutcome, LoginRefusal, Play, SessionId, ToSession,
@@ -22,178 +24,162 @@ struct Admission {
     character: Option<CharacterId>,
 }
 
-impl<B: Backend> KeyValueStore<B> {
-    pub(super) fn login(&mut self, login: Login, envelopes: &mut Vec<Envelope>) -> Done {
-        let outcome = match self.check_login(&login)? {
-            Ok(admission) => self.complete_login(admission, &login, envelopes)?,
-            Err(refusal) => Some(LoginOutcome::Refused(refusal)),
-        };
-        if let Some(outcome) = outcome {
-            envelopes.push(Envelope::Session(login.session, ToSession::Login(login.request_id, outcome)));
-        }
-        Ok(())
+/// Decides a login, and answers its session. A login from a node that has left the cluster is dropped.
+pub fn log_in(context: &mut CommitContext<'_, impl Source>, login: Login) -> Done {
+    if !context.characters.run.has(login.session) {
+        return Ok(());
     }
+    let outcome = match check_login(context.tables, &login)? {
+        Ok(admission) => complete_login(context, admission, &login)?,
+        Err(refusal) => Some(LoginOutcome::Refused(refusal)),
+    };
+    if let Some(outcome) = outcome {
+        context.envelopes.push(Envelope::Session(login.session, ToSession::Login(login.request_id, outcome)));
+    }
+    Ok(())
+}
 
-    fn check_login(&mut self, login: &Login) -> Decided<Admission, LoginRefusal> {
-        let gate = gate::read(&self.tables)?;
-        if let Some(refusal) = gate.refuses_version(login.client_version) {
-            return Ok(Err(refusal));
-        }
-        let new_id = AccountId(login.request_id.0);
-        let found = match (accounts::get(&self.tables, new_id)?, &login.name, &login.shown) {
-            (made @ Some(_), ..) => made,
-            (None, Some(name), _) => names::find_account(&self.tables, name)?,
-            (None, None, Some(shown)) => accounts::find_by_credential(&self.tables, shown)?,
-            (None, None, None) => None,
-        };
-        let is_proved = |account: &AccountEntry| {
-            account.id == new_id
-                || login.shown.as_ref().is_some_and(|shown| account.is_proved_by(shown, login.at_ms))
-        };
-        let (mut account, is_new) = match (found, &login.sign_up) {
-            (Some(account), _) if is_proved(&account) => (account, false),
-            _ if matches!(login.shown, Some(Credential::Pass(_))) => {
-                return Ok(Err(LoginRefusal::NotLoggedIn));
-            }
-            (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
-            (None, Ok(credential)) => {
-                (AccountEntry::new(new_id, login.name.as_ref(), credential.clone()), true)
-            }
-            (None, Err(refusal)) => return Ok(Err(refusal.clone())),
-        };
-        if is_new
-            && login
-                .name
-                .as_ref()
-                .map_or(Ok(false), |name| names::is_taken(&self.tables, name, account.id))?
-        {
-            return Ok(Err(LoginRefusal::NameTaken));
-        }
-        if account.bound_sanctions(login.at_ms) {
-            accounts::put(&mut self.tables, &account);
-        }
-        if login.at_ms < account.record.banned_until_ms {
-            let until_ms =
-                Some(account.record.banned_until_ms).filter(|ms| *ms < AccountAdminCommand::FOREVER_MS);
-            let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
-            return Ok(Err(LoginRefusal::Banned { reason: account.record.ban_reason, minutes }));
-        } else if let Some(message) = gate.staff_only.filter(|_| !account.record.is_staff) {
-            return Ok(Err(LoginRefusal::StaffOnly(message)));
-        } else if is_new && gate.requires_invites && gate::invite(&self.tables, login.invite)?.is_none() {
-            return Ok(Err(LoginRefusal::NoInvite));
-        }
-        let character =
-            login.play.as_ref().map_or(Ok(Ok(None)), |play| self.choose_character(&account, play))?;
-        Ok(character.map(|character| Admission { account, is_new, character }))
+fn check_login(tables: &mut Tables<impl Source>, login: &Login) -> Decided<Admission, LoginRefusal> {
+    let gate = gate::read(tables)?;
+    if let Some(refusal) = gate.refuses_version(login.client_version) {
+        return Ok(Err(refusal));
     }
+    let new_id = AccountId(login.request_id.0);
+    let found = match (accounts::get(tables, new_id)?, &login.name, &login.shown) {
+        (made @ Some(_), ..) => made,
+        (None, Some(name), _) => names::find_account(tables, name)?,
+        (None, None, Some(shown)) => accounts::find_by_credential(tables, shown)?,
+        (None, None, None) => None,
+    };
+    let is_proved = |account: &AccountEntry| {
+        account.id == new_id
+            || login.shown.as_ref().is_some_and(|shown| account.is_proved_by(shown, login.at_ms))
+    };
+    let (mut account, is_new) = match (found, &login.sign_up) {
+        (Some(account), _) if is_proved(&account) => (account, false),
+        _ if matches!(login.shown, Some(Credential::Pass(_))) => {
+            return Ok(Err(LoginRefusal::NotLoggedIn));
+        }
+        (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
+        (None, Ok(credential)) => (AccountEntry::new(new_id, login.name.as_ref(), credential.clone()), true),
+        (None, Err(refusal)) => return Ok(Err(refusal.clone())),
+    };
+    if is_new && login.name.as_ref().map_or(Ok(false), |name| names::is_taken(tables, name, account.id))? {
+        return Ok(Err(LoginRefusal::NameTaken));
+    }
+    if account.bound_sanctions(login.at_ms) {
+        accounts::put(tables, &account);
+    }
+    if login.at_ms < account.record.banned_until_ms {
+        let until_ms =
+            Some(account.record.banned_until_ms).filter(|ms| *ms < AccountAdminCommand::FOREVER_MS);
+        let minutes = until_ms.map(|ms| (ms - login.at_ms).div_ceil(60_000));
+        return Ok(Err(LoginRefusal::Banned { reason: account.record.ban_reason, minutes }));
+    } else if let Some(message) = gate.staff_only.filter(|_| !account.record.is_staff) {
+        return Ok(Err(LoginRefusal::StaffOnly(message)));
+    } else if is_new && gate.requires_invites && gate::invite(tables, login.invite)?.is_none() {
+        return Ok(Err(LoginRefusal::NoInvite));
+    }
+    let character =
+        login.play.as_ref().map_or(Ok(Ok(None)), |play| choose_character(tables, &account, play))?;
+    Ok(character.map(|character| Admission { account, is_new, character }))
+}
 
-    fn choose_character(
-        &self,
-        account: &AccountEntry,
-        play: &Play,
-    ) -> Decided<Option<CharacterId>, LoginRefusal> {
-        let own = account.characters()?;
-        let name = &play.draft.name;
-        let former = account.formerly_named(name)?;
-        let named = names::find_character(&self.tables, name)?.or(former).filter(|id| own.contains(id));
-        Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.accepts_last_played)) {
-            Ok(found)
-        } else if former.is_some() || names::is_taken(&self.tables, name, account.id)? {
-            Err(LoginRefusal::NameTaken)
-        } else if own.len() >= play.max_characters as usize {
-            Err(LoginRefusal::TooManyCharacters(play.max_characters))
-        } else {
-            play.objection.clone().map_or(Ok(None), Err)
-        })
-    }
+fn choose_character(
+    tables: &Tables<impl Source>,
+    account: &AccountEntry,
+    play: &Play,
+) -> Decided<Option<CharacterId>, LoginRefusal> {
+    let own = account.characters()?;
+    let name = &play.draft.name;
+    let former = account.formerly_named(name)?;
+    let named = names::find_character(tables, name)?.or(former).filter(|id| own.contains(id));
+    Ok(if let found @ Some(_) = named.or(own.first().copied().filter(|_| play.accepts_last_played)) {
+        Ok(found)
+    } else if former.is_some() || names::is_taken(tables, name, account.id)? {
+        Err(LoginRefusal::NameTaken)
+    } else if own.len() >= play.max_characters as usize {
+        Err(LoginRefusal::TooManyCharacters(play.max_characters))
+    } else {
+        play.objection.clone().map_or(Ok(None), Err)
+    })
+}
 
-    fn complete_login(
-        &mut self,
-        Admission { mut account, is_new, character }: Admission,
-        login: &Login,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Result<Option<LoginOutcome>, StoreError> {
-        let Login { session, at_ms, .. } = *login;
-        if is_new {
-            accounts::index(&mut self.tables, &account);
-            gate::use_invite(&mut self.tables, login.invite)?;
-        }
-        if let Some(secret) = login.remember {
-            account.remember(secret, at_ms);
-        }
-        account.record.last_login_ms = at_ms;
-        account.record.last_login_uptime_ms = Counter::Uptime.get(&self.tables)?;
-        let Some(Play { draft, start_points, starting_items, data_version, force, .. }) = &login.play else {
-            accounts::put(&mut self.tables, &account);
-            return Ok(Some(LoginOutcome::Listed(accounts::describe(&self.tables, &account)?.into())));
-        };
-        let id = character.unwrap_or(draft.id);
-        account.record.characters.retain(|other| other != id.0.as_bytes());
-        account.record.characters.insert(0, id.0.into());
-        accounts::put(&mut self.tables, &account);
-        let start_point = self.characters.population.choose(start_points).filter(|_| character.is_none());
-        if character.is_none() {
-            let saved_state =
-                start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
-            self.create_character(Character { saved_state, ..draft.clone() }, account.id);
-            inventory::write(
-                &mut self.tables,
-                id,
-                &Inventory::default(),
-                &Inventory { data_version: *data_version, ..Inventory::default() },
-            )?;
-            let by = format!("character {}", id.0);
-            transactions::execute_moves(
-                &mut self.context(envelopes),
-                by,
-                "start",
-                at_ms,
-                starting_items.clone(),
-            )?;
-        }
-        let outcome = self.take_character(id, session, *force, at_ms, envelopes)?;
-        // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
-        if let Some(start_point) = start_point {
-            self.characters.population.note(id, Some(start_point.zone));
-        }
-        Ok(outcome)
+fn complete_login(
+    context: &mut CommitContext<'_, impl Source>,
+    Admission { mut account, is_new, character }: Admission,
+    login: &Login,
+) -> Result<Option<LoginOutcome>, StoreError> {
+    let Login { session, at_ms, .. } = *login;
+    if is_new {
+        accounts::index(context.tables, &account);
+        gate::use_invite(context.tables, login.invite)?;
     }
+    if let Some(secret) = login.remember {
+        account.remember(secret, at_ms);
+    }
+    account.record.last_login_ms = at_ms;
+    account.record.last_login_uptime_ms = Counter::Uptime.get(context.tables)?;
+    let Some(Play { draft, start_points, starting_items, data_version, force, .. }) = &login.play else {
+        accounts::put(context.tables, &account);
+        return Ok(Some(LoginOutcome::Listed(accounts::describe(context.tables, &account)?.into())));
+    };
+    let id = character.unwrap_or(draft.id);
+    account.record.characters.retain(|other| other != id.0.as_bytes());
+    account.record.characters.insert(0, id.0.into());
+    accounts::put(context.tables, &account);
+    let start_point = context.characters.population.choose(start_points).filter(|_| character.is_none());
+    if character.is_none() {
+        let saved_state =
+            start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
+        lifecycle::create_character(context.tables, Character { saved_state, ..draft.clone() }, account.id);
+        inventory::write(
+            context.tables,
+            id,
+            &Inventory::default(),
+            &Inventory { data_version: *data_version, ..Inventory::default() },
+        )?;
+        let by = format!("character {}", id.0);
+        transactions::execute_moves(context, by, "start", at_ms, starting_items.clone())?;
+    }
+    let outcome = take_character(context, id, session, *force, at_ms)?;
+    // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
+    if let Some(start_point) = start_point {
+        context.characters.population.note(id, Some(start_point.zone));
+    }
+    Ok(outcome)
+}
 
-    fn take_character(
-        &mut self,
-        id: CharacterId,
-        session: SessionId,
-        force: Option<SessionId>,
-        at_ms: u64,
-        envelopes: &mut Vec<Envelope>,
-    ) -> Result<Option<LoginOutcome>, StoreError> {
-        let mut entry = self.characters.entry(&self.tables, id)?;
-        let is_in_fight = at_ms < entry.presence.calm_ms;
-        let is_own = entry.owner.session == Some(session);
-        Ok(match entry.owner.session {
-            _ if is_in_fight
-                && !is_own
-                && at_ms.abs_diff(entry.presence.fight_login_ms) < FIGHT_LOGIN_GAP_MS =>
-            {
-                None
-            }
-            // If this session already has the character in a zone, the request is most likely a repeat, and must not
-            // take the character out of the zone.
-            Some(holder) if force != Some(holder) && (!is_own || entry.owner.zone_incarnation.is_some()) => {
-                Some(LoginOutcome::Held(holder))
-            }
-            _ => {
-                entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
-                let entity = take_entity_ids(&mut self.tables, 1)?;
-                inventory::begin_login(&mut self.tables, id, self.characters.run.number, session)?;
-                Some(LoginOutcome::Granted(self.characters.grant(
-                    &mut self.tables,
-                    &mut entry,
-                    session,
-                    entity,
-                    envelopes,
-                )?))
-            }
-        })
-    }
+fn take_character(
+    context: &mut CommitContext<'_, impl Source>,
+    id: CharacterId,
+    session: SessionId,
+    force: Option<SessionId>,
+    at_ms: u64,
+) -> Result<Option<LoginOutcome>, StoreError> {
+    let mut entry = context.characters.entry(context.tables, id)?;
+    let is_in_fight = at_ms < entry.presence.calm_ms;
+    let is_own = entry.owner.session == Some(session);
+    Ok(match entry.owner.session {
+        _ if is_in_fight && !is_own && at_ms.abs_diff(entry.presence.fight_login_ms) < FIGHT_LOGIN_GAP_MS => {
+            None
+        }
+        // If this session already has the character in a zone, the request is most likely a repeat, and must not
+        // take the character out of the zone.
+        Some(holder) if force != Some(holder) && (!is_own || entry.owner.zone_incarnation.is_some()) => {
+            Some(LoginOutcome::Held(holder))
+        }
+        _ => {
+            entry.presence.fight_login_ms = if is_in_fight { at_ms } else { 0 };
+            let entity = take_entity_ids(context.tables, 1)?;
+            inventory::begin_login(context.tables, id, context.characters.run.number, session)?;
+            Some(LoginOutcome::Granted(context.characters.grant(
+                context.tables,
+                &mut entry,
+                session,
+                entity,
+                context.envelopes,
+            )?))
+        }
+    })
 }

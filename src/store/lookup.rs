@@ -1,14 +1,16 @@
 //! The queries of operators and of the authenticator.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::accounts::{self, AccountEntry};
-use super::audit::Books;
+use super::backend::Source;
 use super::counters::Counter;
+use super::encoding::Record;
 use super::records::{self, Identity, SpawnEdit, uuid};
 use super::run::Run;
+use super::tables::{Table, Tables};
 use super::{StoreError, gate, inventory, names, schema};
 use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Name, Secret, Spawn};
 
@@ -56,13 +58,20 @@ pub struct Gate {
     invites: BTreeMap<String, u32>,
 }
 
-impl Books {
-    pub(crate) fn profile(&self, name: &str) -> Result<Option<Profile>, StoreError> {
+/// Reads stored data for operators and the authenticator, on any thread.
+pub struct Lookup(Tables<Box<dyn Source>>);
+
+impl Lookup {
+    pub fn on(source: impl Source + 'static) -> Self {
+        Self(Tables::new(Box::new(source)))
+    }
+
+    pub fn profile(&self, name: &str) -> Result<Option<Profile>, StoreError> {
         names::find_character(&self.0, &Name::stored(name))?.map(|id| self.profile_of(id)).transpose()
     }
 
     /// Finds the first few characters whose names contain `text`, compared as login compares names.
-    pub(crate) fn search(&self, text: &str) -> Result<Vec<Profile>, StoreError> {
+    pub fn search(&self, text: &str) -> Result<Vec<Profile>, StoreError> {
         let part = Name::stored(text);
         let mut found = Vec::new();
         self.0.each(schema::NAMES, |key, id| {
@@ -75,28 +84,24 @@ impl Books {
     }
 
     /// Finds the account that has this name, or that has a character of this name.
-    pub(crate) fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
+    pub fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
         Ok(names::find_account(&self.0, name)?.map(|account| account.id))
     }
 
-    pub(crate) fn has_account(&self, account: AccountId) -> Result<bool, StoreError> {
+    pub fn has_account(&self, account: AccountId) -> Result<bool, StoreError> {
         Ok(accounts::get(&self.0, account)?.is_some())
     }
 
-    pub(crate) fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
+    pub fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
         Ok(accounts::get(&self.0, account)?.and_then(|account| account.password()))
     }
 
     /// How long the server has run with guests set to expire.
-    pub(crate) fn uptime_ms(&self) -> Result<u64, StoreError> {
+    pub fn uptime_ms(&self) -> Result<u64, StoreError> {
         Counter::Uptime.get(&self.0)
     }
 
-    pub(crate) fn abandoned_guests(
-        &self,
-        since_uptime_ms: u64,
-        at_ms: u64,
-    ) -> Result<Vec<AccountId>, StoreError> {
+    pub fn abandoned_guests(&self, since_uptime_ms: u64, at_ms: u64) -> Result<Vec<AccountId>, StoreError> {
         let mut guests = Vec::new();
         self.0.each(schema::ACCOUNTS, |id, record| {
             let account = AccountEntry { id, record };
@@ -108,10 +113,7 @@ impl Books {
         Ok(guests)
     }
 
-    pub(crate) fn each_character(
-        &self,
-        mut visit: impl FnMut(Character, Inventory),
-    ) -> Result<(), StoreError> {
+    pub fn each_character(&self, mut visit: impl FnMut(Character, Inventory)) -> Result<(), StoreError> {
         self.0.each(schema::IDENTITIES, |id, Identity { name, class, appearance, .. }| {
             let saved_state = self.0.require(schema::PRESENCES, &id)?.saved_state();
             let name = Name::stored(&name);
@@ -121,18 +123,18 @@ impl Books {
     }
 
     /// The spawns that operators have added or changed.
-    pub(crate) fn edited_spawns(&self) -> Result<Vec<Spawn>, StoreError> {
+    pub fn edited_spawns(&self) -> Result<Vec<Spawn>, StoreError> {
         let edits = self.0.all(schema::SPAWN_EDITS)?;
         Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
     /// Whether the world's files or an edit has a spawn of this id, even an edit that removes the spawn.
-    pub(crate) fn knows_spawn(&self, id: &str) -> Result<bool, StoreError> {
+    pub fn knows_spawn(&self, id: &str) -> Result<bool, StoreError> {
         Ok(self.0.contains(schema::SPAWNS, id)? || self.0.contains(schema::SPAWN_EDITS, id)?)
     }
 
     /// Lists all reports, oldest first.
-    pub(crate) fn reports(&self) -> Result<Vec<Report>, StoreError> {
+    pub fn reports(&self) -> Result<Vec<Report>, StoreError> {
         let mut reports = Vec::new();
         self.0.each_record(schema::REPORTS, |records::Report { by, reason, at_ms, about, account }| {
             reports.push(Report { at_ms, by, about, account: uuid(&account)?.to_string(), reason });
@@ -142,18 +144,18 @@ impl Books {
         Ok(reports)
     }
 
-    pub(crate) fn gate(&self) -> Result<Gate, StoreError> {
+    pub fn gate(&self) -> Result<Gate, StoreError> {
         let records::Gate { staff_only, requires_invites, least_version, .. } = gate::read(&self.0)?;
         let invites = self.0.all(schema::INVITES)?.into_values().map(|it| (it.name, it.uses_left));
         Ok(Gate { staff_only, requires_invites, least_version, invites: invites.collect() })
     }
 
-    pub(crate) fn inventory(&self, character: CharacterId) -> Result<Inventory, StoreError> {
+    pub fn inventory(&self, character: CharacterId) -> Result<Inventory, StoreError> {
         inventory::read(&self.0, character)
     }
 
     /// Lists the spawns of the world's files, with operators' edits laid over them.
-    pub(crate) fn spawns(&self) -> Result<Vec<Spawn>, StoreError> {
+    pub fn spawns(&self) -> Result<Vec<Spawn>, StoreError> {
         let mut spawns = self.0.all(schema::SPAWNS)?;
         for (id, SpawnEdit { spawn }) in self.0.all(schema::SPAWN_EDITS)? {
             spawns.remove(&id);
@@ -163,8 +165,21 @@ impl Books {
     }
 
     /// Each admin token's hash, by its name.
-    pub(crate) fn tokens(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
+    pub fn tokens(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
         Ok(self.0.all(schema::TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
+    }
+
+    pub fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
+        self.account_ids(schema::ERASED)
+    }
+
+    pub fn present_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
+        self.account_ids(schema::ACCOUNTS)
+    }
+
+    fn account_ids(&self, table: Table<AccountId, impl Record>) -> Result<BTreeSet<AccountId>, StoreError> {
+        let keys = self.0.entries(&[table.layout.letter])?.into_keys();
+        keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
     }
 
     fn profile_of(&self, id: CharacterId) -> Result<Profile, StoreError> {

@@ -30,6 +30,7 @@ mod population;
 pub mod postgres;
 mod preconditions;
 mod records;
+mod requests;
 mod run;
 mod schema;
 mod sled;
@@ -52,9 +53,9 @@ pub use self::backend::{Backend, Records, Source};
 use self::cache::Cached;
 use self::characters::Characters;
 use self::context::CommitContext;
-use self::counters::Counter;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
+pub use self::lookup::Lookup;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
 use self::population::ZonePopulation;
 pub use self::records::NodeList;
@@ -179,7 +180,8 @@ impl StoreError {
     }
 }
 
-/// A [`Store`] on any ordered key-value backend.
+/// A [`Store`] on any ordered key-value backend. It owns the parts, lends them to each request as a
+/// [`CommitContext`], and commits.
 pub struct KeyValueStore<B> {
     tables: Tables<Cached<B>>,
     characters: Characters,
@@ -226,58 +228,8 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, Cached<B>> {
-        let Self { tables, characters, ground, .. } = self;
-        CommitContext { tables, characters, ground, envelopes }
-    }
-
-    fn apply(&mut self, request: ToStore, envelopes: &mut Vec<Envelope>) -> Result<(), StoreError> {
-        match request {
-            ToStore::Login(login) if !self.characters.run.has(login.session) => Ok(()),
-            ToStore::Login(login) => self.login(*login, envelopes),
-            ToStore::HandOff(handoff) => self.characters.hand_off(&mut self.tables, handoff, envelopes),
-            ToStore::AccountUpdate(update) => self.update_account(*update, envelopes),
-            ToStore::Resume { character, session, entity } => {
-                self.characters.resume(&mut self.tables, character, session, entity, envelopes)
-            }
-            ToStore::Claim(zone_incarnation, saved) => {
-                self.characters.claim(&mut self.tables, zone_incarnation, saved, envelopes)
-            }
-            ToStore::Save { zone, entries, ground, spawn_list } => {
-                if spawn_list.is_some_and(|version| version != self.spawns.version()) {
-                    envelopes.push(self.spawns.spawn_list(&mut self.tables, zone, None)?);
-                }
-                self.ground.catch_up(zone, ground, envelopes);
-                self.characters.save(&mut self.tables, zone, entries, envelopes)
-            }
-            ToStore::Release { character, epoch, zone, saved_state } => {
-                self.characters.release(&mut self.tables, character, epoch, zone, saved_state, envelopes)
-            }
-            ToStore::Abandon { character, session } => {
-                self.characters.abandon(&mut self.tables, character, session, envelopes)
-            }
-            ToStore::StartZone { zone, made_ms } => {
-                let incarnation = Counter::Incarnation.add(&mut self.tables, 1)?;
-                envelopes.push(self.spawns.spawn_list(
-                    &mut self.tables,
-                    zone,
-                    Some((made_ms, incarnation)),
-                )?);
-                self.ground.catch_up(zone, 0, envelopes);
-                Ok(())
-            }
-            ToStore::Transaction(transaction) => {
-                transactions::execute(&mut self.context(envelopes), *transaction).map(drop)
-            }
-            ToStore::Transactions(batch) => {
-                for transaction in batch {
-                    transactions::execute(&mut self.context(envelopes), transaction)?;
-                }
-                Ok(())
-            }
-            ToStore::Summon { zone, at_ms, spawn } => {
-                spawns::summon(&mut self.tables, zone, at_ms, spawn, envelopes)
-            }
-        }
+        let Self { tables, characters, spawns, ground, .. } = self;
+        CommitContext { tables, characters, spawns, ground, envelopes }
     }
 }
 
@@ -299,7 +251,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
         let mut envelopes = Vec::new();
         for request in requests {
-            self.apply(request, &mut envelopes)?;
+            requests::handle(&mut self.context(&mut envelopes), request)?;
         }
         ledger::fold(&mut self.tables, self.ledger_lines)?;
         self.tables.commit()?;
@@ -313,7 +265,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
         let mut envelopes = Vec::new();
-        let outcome = self.apply_command(command, by, at_ms, &mut envelopes)?;
+        let outcome = admin_commands::apply(&mut self.context(&mut envelopes), command, by, at_ms)?;
         self.tables.commit().map(|()| (outcome, envelopes))
     }
 

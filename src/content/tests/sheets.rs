@@ -57,7 +57,7 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
     assert_eq!((blow.cost["mp"], blow.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
     assert_eq!(world.item_catalog.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
     assert_eq!(
-        world.item_catalog.roll_loot("rat", &mut fastrand::Rng::with_seed(0)),
+        crate::rules::roll_loot(&world.item_catalog.loot["rat"], &mut fastrand::Rng::with_seed(0)),
         [("tea".into(), 2), ("wand".into(), 1)]
     );
     assert_eq!(catalog.spawns[0].position, Vec3::new(3.5, 0.0, 0.5));

@@ -40,7 +40,7 @@ fn when_the_leader_dies_the_others_play_on_and_its_player_comes_back_elsewhere()
     kill(&mut sim, "a");
     sim.until(|sim| sim[cy].sees("Ada").is_none() && sim[cy].view.party().members == ["Bob", "Cy"]);
     assert!(
-        !sim.books().profile("Ada").unwrap().is_some_and(|it| serde_json::json!(it)["is_online"] == true)
+        !sim.lookup().profile("Ada").unwrap().is_some_and(|it| serde_json::json!(it)["is_online"] == true)
     );
     sim.walk(bob, [61.0, 61.0]);
     sim.ask(bob, Request::Drop(sim[bob].stack("coin").portion(2))).unwrap();

@@ -9,7 +9,7 @@ use crate::sim::{ClientId, TestWorld};
 use crate::wire::{Button, Hello};
 
 fn travel(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
-    let id = sim.books().profile("Ada").unwrap().unwrap().id;
+    let id = sim.lookup().profile("Ada").unwrap().unwrap().id;
     let map = sim.world.map_named(map).unwrap();
     let position = glam::Vec3::new(x, 0.0, z);
     sim.admin_command(AdminCommand::Character(

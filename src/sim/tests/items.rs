@@ -208,8 +208,8 @@ fn a_player_cannot_litter_without_limit_or_hold_up_a_stop_with_requests() {
 #[test]
 fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
     let (sim, _) = alone();
-    let id = sim.books().profile("Ada").unwrap().unwrap().id;
-    let inventory = sim.books().inventory(id).unwrap();
+    let id = sim.lookup().profile("Ada").unwrap().unwrap().id;
+    let inventory = sim.lookup().inventory(id).unwrap();
     let serial = Cell::new(0);
     let new_id = || StackId::derive("gift", serial.replace(serial.get() + 1));
     let parts = |count| {
@@ -224,9 +224,9 @@ fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
 #[test]
 fn an_operators_gift_is_not_made_to_a_stack_that_has_left_the_bag_meanwhile() {
     let (mut sim, ada) = alone();
-    let id = sim.books().profile("Ada").unwrap().unwrap().id;
+    let id = sim.lookup().profile("Ada").unwrap().unwrap().id;
     let plan = |sim: &TestWorld| {
-        let inventory = sim.books().inventory(id).unwrap();
+        let inventory = sim.lookup().inventory(id).unwrap();
         let moves = sim.world.gift(id, &inventory, "coin", 5, || StackId::derive("gift", 0)).unwrap();
         let version = Some(inventory.version);
         AdminCommand::Character(id, CharacterAdminCommand::Items { verb: "give".into(), version, moves })

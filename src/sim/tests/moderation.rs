@@ -58,7 +58,7 @@ fn a_report_outlasts_its_character_and_leads_to_the_account_until_it_is_dismisse
     sim.leave(pest);
     let lobby = sim.try_login(Hello::returning("Pest", &sim[pest].secret()).for_lobby()).unwrap();
     sim.ask(lobby, Request::DeleteCharacter("Pest".into())).unwrap();
-    let reports = serde_json::to_value(sim.books().reports().unwrap()).unwrap();
+    let reports = serde_json::to_value(sim.lookup().reports().unwrap()).unwrap();
     assert_eq!(
         ["by", "about", "reason"].map(|key| reports[0][key].as_str().unwrap()),
         ["Ada", "Pest", "More spam"]
@@ -70,7 +70,7 @@ fn a_report_outlasts_its_character_and_leads_to_the_account_until_it_is_dismisse
         _ = sim.admin_command(AdminCommand::Account(account, command));
     }
     sim.play(lobby, Request::report("Ada", "Revenge"), 2);
-    assert!(sim.books().reports().unwrap().is_empty() && sim[lobby].goodbye_detail().contains("banned"));
+    assert!(sim.lookup().reports().unwrap().is_empty() && sim[lobby].goodbye_detail().contains("banned"));
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn the_gate_asks_for_invites_staff_and_a_recent_client_and_outlasts_a_restart() 
 fn a_renamed_character_keeps_its_items_and_its_owners_login() {
     let mut sim = TestWorld::new(arena(PLAIN, &[]));
     let [ada, _] = ["Rude", "Bob"].map(|name| sim.join(name, HERE));
-    let id = sim.books().profile("Rude").unwrap().unwrap().id;
+    let id = sim.lookup().profile("Rude").unwrap().unwrap().id;
     let verdicts = ["B0B", "Ada"].map(|name| {
         sim.admin_command(AdminCommand::Character(id, CharacterAdminCommand::Rename(Name::stored(name))))
     });
@@ -179,7 +179,7 @@ fn a_former_name_leads_to_its_character_cannot_be_taken_and_does_not_shake_off_a
     let lobby = Hello::returning("Main", &secret).for_lobby();
     sim.try_login(lobby.clone()).and_then(|client| sim.try_play(client, Play::new("Rude"))).unwrap();
     sim.ask(bob, Request::Ignore("Rude".into())).unwrap();
-    let id = sim.books().profile("Rude").unwrap().unwrap().id;
+    let id = sim.lookup().profile("Rude").unwrap().unwrap().id;
     sim.admin_command(AdminCommand::Character(id, CharacterAdminCommand::Rename(Name::stored("Nice"))));
 
     assert_eq!(sim.try_login(Hello::new("Rude")), Err(NameTaken));
@@ -222,14 +222,14 @@ fn only_guests_that_stay_away_while_the_server_runs_expire() {
     sim.leave(stock);
 
     sim.pause(365 * 86_400_000);
-    assert_eq!(sim.books().abandoned_guests(sim.books().uptime_ms().unwrap(), sim.now_ms).unwrap(), []);
+    assert_eq!(sim.lookup().abandoned_guests(sim.lookup().uptime_ms().unwrap(), sim.now_ms).unwrap(), []);
 
     sim.admin_command(AdminCommand::CountUptime { length_ms: 1000 });
-    let guests = sim.books().abandoned_guests(1000, sim.now_ms).unwrap();
+    let guests = sim.lookup().abandoned_guests(1000, sim.now_ms).unwrap();
     let back = sim.rejoin("Back", &sim[back].secret());
     sim.leave(back);
     sim.admin_command(AdminCommand::Expire { guests, since_uptime_ms: 1000 });
-    let left: Vec<_> = sim.books().search("").unwrap().into_iter().map(|profile| profile.name).collect();
+    let left: Vec<_> = sim.lookup().search("").unwrap().into_iter().map(|profile| profile.name).collect();
     assert_eq!(left, ["Back", "Member", "Online", "Staff"]);
 }
 

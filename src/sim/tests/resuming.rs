@@ -22,7 +22,7 @@ fn an_owner_is_never_already_logged_in_after_a_drop_a_silent_loss_or_a_crash() {
     sim.join_l2("Lin", [30.0, 30.0]);
 
     let mut sim = sim.restarted(field(""));
-    let profiles = sim.books().search("").unwrap();
+    let profiles = sim.lookup().search("").unwrap();
     assert_eq!(serde_json::to_string(&profiles).unwrap().matches(r#""is_online":false"#).count(), 2);
     assert!(sim.try_login(Hello::with_password("Ada", "correct horse")).is_ok());
     sim.join_l2("Lin", [30.0, 30.0]);

@@ -101,7 +101,7 @@ fn saves_play_on_after_a_restart_with_other_zones_and_the_check_foresees_each_ch
         || version(SECOND, "settings = { zone_size_m = 50, view_radius_m = 12, leash_m = 8 }", None).unwrap();
     let world = second().world;
     let mut changes = std::collections::BTreeMap::new();
-    old.books()
+    old.lookup()
         .each_character(|it, inventory| {
             drop(changes.insert(it.name.text().to_string(), world.changes_to(&it, &inventory)))
         })

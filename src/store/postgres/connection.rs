@@ -3,22 +3,21 @@
 //! Every statement is a transaction by itself. So a node that freezes holds no lock.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use futures_util::FutureExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::watch;
-use tokio::time::{sleep_until, timeout};
+use tokio::time::timeout;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Row, Statement};
 
+use super::database::Database;
 use super::fault::{Failure, Fault};
-use super::hosts::{Hosts, Request, Socket};
-use super::settings::{CONNECT_TIMEOUT, Settings, Target};
-use super::url::Environment;
-use crate::endpoint::Endpoint;
+use super::hosts::{Request, Socket};
+use super::settings::{CONNECT_TIMEOUT, Target};
 use crate::store::StoreError;
 
 /// A connection that has been idle this long is pinged before it is used, in case a NAT has dropped it.
@@ -32,79 +31,6 @@ const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
 
 pub type Parameters = Vec<Box<dyn ToSql + Send + Sync>>;
 type Rows = Result<Vec<Row>, StoreError>;
-
-/// Everything that is needed to connect to a database.
-#[derive(Clone)]
-pub struct Database {
-    hosts: Arc<Hosts>,
-    is_node: bool,
-    /// When every statement is given up.
-    deadline: watch::Sender<Option<Instant>>,
-}
-
-impl Database {
-    pub fn new(endpoint: &Endpoint) -> Result<Self, StoreError> {
-        Self::with_environment(endpoint, &|name| env::var(name).ok())
-    }
-
-    pub fn with_environment(endpoint: &Endpoint, environment: Environment<'_>) -> Result<Self, StoreError> {
-        let settings = Settings::new(endpoint, environment).map_err(StoreError::Postgres)?;
-        Ok(Self { hosts: Arc::new(Hosts::new(settings)), is_node: false, deadline: watch::Sender::new(None) })
-    }
-
-    /// Limits the wait for a host to [`CONNECT_TIMEOUT`], because other nodes wait no longer for this node's lease.
-    pub fn for_node(self) -> Self {
-        Self { is_node: true, ..self }
-    }
-
-    /// Sets a deadline after which every statement of every connection fails at once.
-    pub fn give_up_at(&self, deadline: Instant) {
-        self.deadline.send_replace(Some(deadline));
-    }
-
-    /// A connection to a server that takes writes. It connects when it is first used. A statement that takes longer
-    /// than `timeout` fails, and may still take effect.
-    pub fn connection(&self, timeout: Duration) -> Connection {
-        self.spawn(Target::ReadWrite, timeout)
-    }
-
-    /// Returns a connection for reading. A process that writes reads from its primary, and any other reads where the
-    /// URL says.
-    pub fn reader(&self, timeout: Duration) -> Connection {
-        let target = if self.hosts.knows_primary() { Target::Primary } else { self.hosts.settings.target };
-        self.spawn(target, timeout)
-    }
-
-    pub(super) fn check_target_is_writable(&self) -> Result<(), StoreError> {
-        match self.hosts.settings.target {
-            Target::Any | Target::ReadWrite | Target::Primary => Ok(()),
-            Target::ReadOnly | Target::Standby | Target::PreferStandby => Err(StoreError::Postgres(
-                "this writes to the database, so target_session_attrs must be any, read-write or primary"
-                    .into(),
-            )),
-        }
-    }
-
-    fn spawn(&self, target: Target, timeout: Duration) -> Connection {
-        let (queries, queue) = unbounded_channel();
-        let (report, status) = watch::channel(Status::default());
-        let worker = Worker { database: self.clone(), target, timeout, session: None };
-        // If the thread cannot be made, each query says so.
-        thread::Builder::new()
-            .name("postgres".into())
-            .spawn(move || {
-                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-                runtime.map(|runtime| runtime.block_on(worker.serve(queue, report)))
-            })
-            .ok();
-        Connection { queries, status }
-    }
-
-    async fn given_up(&self) {
-        let deadline = self.deadline.subscribe().wait_for(Option::is_some).await.ok().and_then(|it| *it);
-        sleep_until(deadline.expect("the sender is this database's own").into()).await;
-    }
-}
 
 /// A handle to a connection, whose clones take turns on one socket. Each caller waits, which bounds the queue.
 #[derive(Clone)]
@@ -121,6 +47,22 @@ struct Status {
 }
 
 impl Connection {
+    /// Starts the thread that serves a new connection.
+    pub(super) fn spawn(database: Database, target: Target, timeout: Duration) -> Self {
+        let (queries, queue) = unbounded_channel();
+        let (report, status) = watch::channel(Status::default());
+        let worker = Worker { database, target, timeout, session: None };
+        // If the thread cannot be made, each query says so.
+        thread::Builder::new()
+            .name("postgres".into())
+            .spawn(move || {
+                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+                runtime.map(|runtime| runtime.block_on(worker.serve(queue, report)))
+            })
+            .ok();
+        Self { queries, status }
+    }
+
     pub fn query(&self, sql: &'static str, parameters: Parameters) -> Rows {
         let (answer, rows) = mpsc::channel();
         self.queries.send(Query { sql, parameters, answer }).ok();

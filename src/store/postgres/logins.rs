@@ -18,18 +18,19 @@ pub struct LoginUndo {
     at_ms: u64,
 }
 
-impl KeyValueStore<Postgres> {
+impl LoginUndo {
     /// Notes what a login may write, and must be called before the login. A repeat of an answered login has nothing to
     /// undo.
-    pub fn plan_undo(&self, login: &Login) -> Result<LoginUndo, StoreError> {
+    pub fn plan(store: &KeyValueStore<Postgres>, login: &Login) -> Result<Self, StoreError> {
         let has_untold_secret =
             matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.shown);
-        let is_repeat = accounts::get(&self.tables, AccountId(login.request_id.0))?.is_some();
-        let account = login.name.as_ref().map_or(Ok(None), |name| names::find_account(&self.tables, name))?;
+        let is_repeat = accounts::get(&store.tables, AccountId(login.request_id.0))?.is_some();
+        let account =
+            login.name.as_ref().map_or(Ok(None), |name| names::find_account(&store.tables, name))?;
         let sessions = account
             .as_ref()
-            .map_or(Ok(Vec::new()), |account| self.characters.sessions(&self.tables, account))?;
-        Ok(LoginUndo {
+            .map_or(Ok(Vec::new()), |account| store.characters.sessions(&store.tables, account))?;
+        Ok(Self {
             request_id: login.request_id,
             session: login.session,
             creates_guest: has_untold_secret && !is_repeat && account.is_none(),
@@ -39,19 +40,19 @@ impl KeyValueStore<Postgres> {
     }
 
     /// Undoes a login, and must be called before any later login. Nothing changes if the login was never committed.
-    pub fn undo(&mut self, undo: &LoginUndo) -> Result<Vec<Envelope>, StoreError> {
-        if undo.creates_guest {
-            let delete = AdminCommand::Account(AccountId(undo.request_id.0), AccountAdminCommand::Delete);
-            return Ok(self.admin_command(delete, "refused login", undo.at_ms)?.1);
+    pub fn apply(&self, store: &mut KeyValueStore<Postgres>) -> Result<Vec<Envelope>, StoreError> {
+        if self.creates_guest {
+            let delete = AdminCommand::Account(AccountId(self.request_id.0), AccountAdminCommand::Delete);
+            return Ok(store.admin_command(delete, "refused login", self.at_ms)?.1);
         }
         let account =
-            undo.takes_from.as_ref().map_or(Ok(None), |name| names::find_account(&self.tables, name))?;
+            self.takes_from.as_ref().map_or(Ok(None), |name| names::find_account(&store.tables, name))?;
         let mut releases = Vec::new();
         for character in account.map_or(Ok(Vec::new()), |account| account.characters())? {
-            if self.characters.entry(&self.tables, character)?.owner.session == Some(undo.session) {
-                releases.push(ToStore::Abandon { character, session: undo.session });
+            if store.characters.entry(&store.tables, character)?.owner.session == Some(self.session) {
+                releases.push(ToStore::Abandon { character, session: self.session });
             }
         }
-        self.execute(releases)
+        store.execute(releases)
     }
 }

@@ -95,7 +95,7 @@ impl Npcs {
     }
 
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
-        self.update_summons(context);
+        self.summons.tick(&mut self.all, context);
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
             for npc in npcs {
                 npc.tick(spawner, context);
@@ -110,6 +110,12 @@ impl Npcs {
             .and_then(|spawn_npcs| spawn_npcs.npcs.get_mut(spawn_slot.index as usize))
         {
             npc.apply_kill_result(life, entity, world);
+        }
+    }
+
+    pub fn receive_summoned(&mut self, at_ms: u64, spawn_entry: SpawnEntry, world: &World, seed: u64) {
+        if let Some(spawn_npcs) = self.summons.receive(at_ms, spawn_entry, world, seed) {
+            self.all.insert(spawn_npcs.spawner.spawn.id.clone(), spawn_npcs);
         }
     }
 

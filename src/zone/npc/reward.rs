@@ -12,6 +12,7 @@ use crate::model::{
     Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
     Precondition, Published, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
 };
+use crate::rules::roll_loot;
 use crate::zone::{TickContext, items};
 
 const LOOT_SPREAD_M: f32 = 0.75;
@@ -54,7 +55,8 @@ pub fn kill(
         let place = context.step_from(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
         Move { item, count, from: Holder::Nowhere, to: items::new_pile(stack, place, terms.clone(), context) }
     };
-    let drops = spawner.template.loot.iter().flat_map(|table| world.item_catalog.roll_loot(table, rng));
+    let table = spawner.template.loot.as_ref().and_then(|id| world.item_catalog.loot.get(id));
+    let drops = table.into_iter().flat_map(|table| roll_loot(table, rng));
     let loot = drops.enumerate().map(pile).collect();
     let shares = shares(spawner.template.experience, chase, place, rng, context);
     let mut writes = rewards(shares, &spawner.template.archetype.id, context);

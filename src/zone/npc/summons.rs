@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Npcs, SpawnNpcs};
+use super::SpawnNpcs;
 use crate::content::World;
 use crate::model::{Envelope, RemoteEffectId, ScriptEffect, Spawn, SpawnEntry, ToStore};
 use crate::zone::{RETRY_MS, TickContext, script};
@@ -36,12 +36,10 @@ impl Summons {
     pub fn is_busy(&self) -> bool {
         !self.requests.is_empty()
     }
-}
 
-impl Npcs {
     /// Removes the summoned NPCs that are done, and asks the store for those that scripts have requested.
-    pub(super) fn update_summons(&mut self, context: &mut TickContext<'_>) {
-        let Self { all, summons: Summons { requests, applied_effects } } = self;
+    pub(super) fn tick(&mut self, all: &mut BTreeMap<String, SpawnNpcs>, context: &mut TickContext<'_>) {
+        let Self { requests, applied_effects } = self;
         let now_ms = context.now_ms;
         let world = context.world;
         all.retain(|_, SpawnNpcs { spawner, npcs }| {
@@ -75,20 +73,22 @@ impl Npcs {
         }
     }
 
-    /// Spawns the summoned NPC that the store has answered for, if the request is still open.
-    pub fn receive_summoned(&mut self, at_ms: u64, mut spawn_entry: SpawnEntry, world: &World, seed: u64) {
-        let id = spawn_entry.spawn.id.clone();
-        let requests = &mut self.summons.requests;
-        let Some(stay_ms) = requests.get(&id).filter(|it| it.at_ms == at_ms).map(|it| it.stay_ms) else {
-            return;
-        };
-        requests.remove(&id);
+    /// Creates the summoned NPC that the store has answered for, if the request is still open.
+    pub(super) fn receive(
+        &mut self,
+        at_ms: u64,
+        mut spawn_entry: SpawnEntry,
+        world: &World,
+        seed: u64,
+    ) -> Option<SpawnNpcs> {
+        let id = &spawn_entry.spawn.id;
+        let stay_ms = self.requests.get(id).filter(|request| request.at_ms == at_ms)?.stay_ms;
+        self.requests.remove(id);
         for life in &mut spawn_entry.lives {
             life.starts_ms = 0;
         }
-        if let Some(mut spawn_npcs) = SpawnNpcs::new(spawn_entry, world, seed) {
-            spawn_npcs.spawner.leaves_ms = Some(at_ms + stay_ms);
-            self.all.insert(id, spawn_npcs);
-        }
+        let mut spawn_npcs = SpawnNpcs::new(spawn_entry, world, seed)?;
+        spawn_npcs.spawner.leaves_ms = Some(at_ms + stay_ms);
+        Some(spawn_npcs)
     }
 }

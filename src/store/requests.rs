@@ -1,0 +1,47 @@
+//! Passes each request to the part of the store that handles it.
+
+use super::backend::Source;
+use super::context::CommitContext;
+use super::counters::Counter;
+use super::{Done, account_updates, logins, spawns, transactions};
+use crate::model::ToStore;
+
+pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) -> Done {
+    let CommitContext { tables, characters, spawns, ground, envelopes, .. } = context;
+    match request {
+        ToStore::Login(login) => logins::log_in(context, *login),
+        ToStore::HandOff(handoff) => characters.hand_off(tables, handoff, envelopes),
+        ToStore::AccountUpdate(update) => account_updates::apply(context, *update),
+        ToStore::Resume { character, session, entity } => {
+            characters.resume(tables, character, session, entity, envelopes)
+        }
+        ToStore::Claim(zone_incarnation, saved) => {
+            characters.claim(tables, zone_incarnation, saved, envelopes)
+        }
+        ToStore::Save { zone, entries, ground: ground_version, spawn_list } => {
+            if spawn_list.is_some_and(|version| version != spawns.version()) {
+                envelopes.push(spawns.spawn_list(tables, zone, None)?);
+            }
+            ground.catch_up(zone, ground_version, envelopes);
+            characters.save(tables, zone, entries, envelopes)
+        }
+        ToStore::Release { character, epoch, zone, saved_state } => {
+            characters.release(tables, character, epoch, zone, saved_state, envelopes)
+        }
+        ToStore::Abandon { character, session } => characters.abandon(tables, character, session, envelopes),
+        ToStore::StartZone { zone, made_ms } => {
+            let incarnation = Counter::Incarnation.add(tables, 1)?;
+            envelopes.push(spawns.spawn_list(tables, zone, Some((made_ms, incarnation)))?);
+            ground.catch_up(zone, 0, envelopes);
+            Ok(())
+        }
+        ToStore::Transaction(transaction) => transactions::execute(context, *transaction).map(drop),
+        ToStore::Transactions(batch) => {
+            for transaction in batch {
+                transactions::execute(context, transaction)?;
+            }
+            Ok(())
+        }
+        ToStore::Summon { zone, at_ms, spawn } => spawns::summon(tables, zone, at_ms, spawn, envelopes),
+    }
+}
