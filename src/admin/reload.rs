@@ -103,7 +103,7 @@ impl Reloader {
         let world = Arc::new(content.world);
         self.publish(files, world.clone());
         // This task is queued ahead of any request that another node makes from the new content version.
-        self.router.with_store(move |store| Ok((store.sync(content.catalog, world.locator())?, Vec::new())));
+        self.router.with_store(move |store| Ok((store.sync(content.catalog, world)?, Vec::new())));
         true
     }
 
@@ -163,7 +163,7 @@ impl Reloader {
         self.store.with_store(move |store| {
             let files = LoadedFiles::of(&content);
             let world = Arc::new(content.world);
-            store.sync(content.catalog, world.locator())?;
+            store.sync(content.catalog, world.clone())?;
             reloader.publish(files, world);
             Ok(((), Vec::new()))
         })

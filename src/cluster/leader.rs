@@ -1,5 +1,6 @@
 //! The store of a node. Only the leader's store is open, and any other node passes its requests on.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
@@ -8,11 +9,10 @@ use tracing::{info, warn};
 use super::Node;
 use crate::model::{
     AdminCommand, Catalog, Envelope, LoginOutcome, LoginRefusal, RequestId, SessionId, ToSession, ToStore,
+    WorldRules,
 };
 use crate::store::postgres::{Connection, LoginUndo, Postgres};
-use crate::store::{
-    AdminOutcome, Backend, KeyValueStore, Locate, NodeList, Records, Source, Store, StoreError,
-};
+use crate::store::{AdminOutcome, Backend, KeyValueStore, NodeList, Records, Source, Store, StoreError};
 
 /// How long requests are dropped after a failure. Their senders ask again.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
@@ -28,7 +28,7 @@ pub struct Leader {
     ledger_lines: u64,
     reader: Connection,
     /// The world's NPCs and spawns, to sync whenever the store opens.
-    files: Option<(Catalog, Locate)>,
+    files: Option<(Catalog, Arc<dyn WorldRules>)>,
     open: Option<Open>,
     /// The cluster map's `leader_since` when the store was last used.
     since: u64,
@@ -129,8 +129,8 @@ impl Leader {
         if open.node_list != node_list {
             open.store.set_node_list(&node_list)?;
         }
-        if let Some((catalog, locate)) = self.files.as_ref().filter(|_| !open.is_synced) {
-            open.store.sync(catalog.clone(), locate.clone())?;
+        if let Some((catalog, rules)) = self.files.as_ref().filter(|_| !open.is_synced) {
+            open.store.sync(catalog.clone(), rules.clone())?;
         }
         while let Some(undo) = self.refused.last() {
             self.envelopes.extend(undo.apply(&mut open.store)?);
@@ -157,8 +157,8 @@ impl Leader {
 
 impl Store for Leader {
     /// Keeps the files, to be synced before the next commit.
-    fn sync(&mut self, files: Catalog, locate: Locate) -> Result<(), StoreError> {
-        self.files = Some((files, locate));
+    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Result<(), StoreError> {
+        self.files = Some((files, rules));
         if let Some(open) = &mut self.open {
             open.is_synced = false;
         }

@@ -199,12 +199,6 @@ impl World {
         Some(self.zone_at(Place { map: self.map_named(map)?, position })).filter(|it| self.zones.contains(it))
     }
 
-    /// [`World::locate`] as a closure that the store can keep.
-    pub fn locator(self: &Arc<Self>) -> Arc<impl Fn(&str, Vec3) -> Option<ZoneId> + use<>> {
-        let world = self.clone();
-        Arc::new(move |map: &str, position| world.locate(map, position))
-    }
-
     /// The saved state of a fully rested character at a position.
     pub fn saved_state(&self, map: MapId, position: Vec3, heading: f32) -> SavedState {
         SavedState { map: self.map(map).id.clone(), position, heading, ..SavedState::default() }

@@ -1,10 +1,13 @@
 //! Applies the formulas of [`crate::rules`] to a world's data. Each method only delegates.
 
+use glam::Vec3;
+
 use super::world::World;
 use crate::model::{
-    Ability, ActiveEffect, Archetype, Build, CharacterId, Inventory, Move, NpcTemplate, StackId,
+    Ability, ActiveEffect, Archetype, Build, CharacterId, Inventory, Move, NpcTemplate, StackId, StartPoint,
+    WorldRules, ZoneId,
 };
-use crate::rules::{Bag, BuildRules, plan_gift};
+use crate::rules::{Bag, BuildRules, choose_start_point, plan_gift};
 
 impl World {
     pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
@@ -42,5 +45,19 @@ impl World {
 
     fn build_rules(&self) -> BuildRules<'_> {
         BuildRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
+    }
+}
+
+impl WorldRules for World {
+    fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
+        World::locate(self, map, position)
+    }
+
+    fn choose_start_point<'a>(
+        &self,
+        start_points: &'a [StartPoint],
+        population: &dyn Fn(ZoneId) -> u32,
+    ) -> Option<&'a StartPoint> {
+        choose_start_point(start_points, population)
     }
 }

@@ -37,8 +37,7 @@ pub struct Login {
 pub struct Play {
     /// The character to create, if the account has none of this name. Its id is new for each attempt.
     pub draft: Character,
-    /// If there are any start points, the draft is created at the first that has room, or else at the least
-    /// crowded.
+    /// If there are any start points, the draft is created at the one that the world's rules choose.
     pub start_points: Vec<StartPoint>,
     /// Whether the character last played will do, if none has the name.
     pub accepts_last_played: bool,
@@ -48,6 +47,9 @@ pub struct Play {
     pub starting_items: Vec<Move>,
     /// The scripts' current data version, because a new character needs none of their migrations.
     pub data_version: u32,
+    /// The least time since the character's last login during a fight, if that fight is still on. An earlier login
+    /// goes unanswered until its session asks again.
+    pub fight_login_gap_ms: u64,
     /// The session from which the character may be taken by force. Naming that session keeps a late repeat of the
     /// login from displacing the session that won.
     pub force: Option<SessionId>,

@@ -37,6 +37,7 @@ mod spawn;
 mod timer;
 mod trade;
 mod transaction;
+mod world_rules;
 
 pub use ability::{Ability, AbilityKind, Button, Effect};
 pub use account::{
@@ -84,6 +85,7 @@ pub use spawn::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Consent, Lot, Offer, Trade};
 pub use transaction::{Precondition, TradeHalf, Transaction, TransactionKey, Write};
+pub use world_rules::WorldRules;
 
 /// The longest possible tick. No more than this much of a gap between two ticks counts towards any timeout, because
 /// the rest is the server's own stall.

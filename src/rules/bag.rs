@@ -69,3 +69,13 @@ impl<'a> Bag<'a> {
         self.catalog.items.get(item).map_or(u32::MAX, |item| item.stack)
     }
 }
+
+/// Whether the bag has room for one more stack, as for an item that is taken off or split.
+pub fn has_free_place(rules: &ItemRules, inventory: &Inventory) -> bool {
+    inventory.bag().count() < rules.bag_size
+}
+
+/// How many more items a player can merge into `stack`. A stack whose template is gone takes none.
+pub fn space_in(catalog: &ItemCatalog, stack: &Stack) -> u32 {
+    catalog.items.get(&stack.item).map_or(0, |item| item.stack.saturating_sub(stack.count))
+}

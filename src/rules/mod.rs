@@ -1,4 +1,5 @@
-//! The game's rules as pure formulas, and the types that they read: stats, levels, loot, and placing items in a bag.
+//! The game's rules as pure formulas, and the types that they read: stats, levels, loot, logins, trades, and placing
+//! items in a bag.
 //!
 //! Nothing here knows of files, zones or the store. `content` reads and checks the data that fills these types.
 
@@ -7,11 +8,15 @@ mod builds;
 mod combat;
 mod gifts;
 mod items;
+mod logins;
 mod loot;
+mod trades;
 
-pub use self::bag::Bag;
+pub use self::bag::{Bag, has_free_place, space_in};
 pub use self::builds::{BuildRules, DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 pub use self::combat::{CombatRules, Names};
 pub use self::gifts::{plan_gift, plan_take};
 pub use self::items::{Consumable, Item, ItemCatalog, ItemRules};
+pub use self::logins::{FIGHT_LOGIN_GAP_MS, choose_start_point};
 pub use self::loot::{LootDrop, roll_loot};
+pub use self::trades::plan_trade;

@@ -86,7 +86,7 @@ impl Server {
         };
         let files = LoadedFiles::of(&content);
         let world = Arc::new(content.world);
-        store.sync(content.catalog, world.locator())?;
+        store.sync(content.catalog, world.clone())?;
 
         let addresses = listeners.addresses;
         let shutdown = Shutdown::default();

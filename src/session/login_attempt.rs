@@ -8,6 +8,7 @@ use crate::model::{
     Play, RequestId, Secret, SessionId, ToSession, ToStore,
 };
 use crate::protocol::{LoginRequest, Proof, Reach};
+use crate::rules::FIGHT_LOGIN_GAP_MS;
 
 /// How long the session that holds the character gets to hand it off, or to save and release it.
 const YIELD_MS: u64 = 600;
@@ -213,6 +214,7 @@ fn play_request(
         max_characters,
         starting_items,
         data_version: world.scripts.data_version(),
+        fight_login_gap_ms: FIGHT_LOGIN_GAP_MS,
         force: None,
     })
 }

@@ -176,7 +176,7 @@ impl TestWorld {
         let lines = self.world.item_rules.ledger_lines;
         let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&roll));
         match opened
-            .and_then(|mut store| store.sync(self.catalog.clone(), self.world.locator()).map(|()| store))
+            .and_then(|mut store| store.sync(self.catalog.clone(), self.world.clone()).map(|()| store))
         {
             Ok(store) => self.store = store,
             Err(_) => self.reopen_store(),

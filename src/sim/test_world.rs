@@ -80,7 +80,7 @@ impl TestWorld {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         let world = Arc::new(world);
         let mut service = LoginService::default();
-        store.sync(catalog.clone(), world.locator()).unwrap();
+        store.sync(catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
@@ -127,7 +127,7 @@ impl TestWorld {
         world.content_version = self.world.content_version + 1;
         self.world = world.into();
         self.catalog = catalog;
-        if self.store.sync(self.catalog.clone(), self.world.locator()).is_err() {
+        if self.store.sync(self.catalog.clone(), self.world.clone()).is_err() {
             self.fail_store();
         }
         for hub in self.hubs.values_mut() {

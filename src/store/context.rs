@@ -4,7 +4,7 @@ use super::characters::Characters;
 use super::ground::Ground;
 use super::spawns::SpawnIndex;
 use super::tables::Tables;
-use crate::model::Envelope;
+use crate::model::{Envelope, WorldRules};
 
 /// The parts of the store that requests change, borrowed for one commit.
 pub struct CommitContext<'a, B> {
@@ -12,6 +12,8 @@ pub struct CommitContext<'a, B> {
     pub characters: &'a mut Characters,
     pub spawns: &'a mut SpawnIndex,
     pub ground: &'a mut Ground,
+    /// `None` until the store has been synced with a world.
+    pub rules: Option<&'a dyn WorldRules>,
     /// The messages to send once the commit is durable.
     pub envelopes: &'a mut Vec<Envelope>,
 }

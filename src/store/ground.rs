@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::backend::Source;
 use super::counters::take_entity_ids;
 use super::tables::Tables;
-use super::{Done, Locate, records, schema};
-use crate::model::{EntityId, Envelope, GroundUpdate, Pile, ToZone, ZoneId};
+use super::{Done, records, schema};
+use crate::model::{EntityId, Envelope, GroundUpdate, Pile, ToZone, WorldRules, ZoneId};
 
 /// The piles of every zone.
 pub struct Ground {
@@ -35,14 +35,14 @@ impl Ground {
 
     /// Indexes the stored piles anew. A pile where the world no longer has a zone stays stored, and reappears if
     /// the place returns.
-    pub fn load(&mut self, tables: &Tables<impl Source>, locate: &Locate) -> Done {
+    pub fn load(&mut self, tables: &Tables<impl Source>, rules: &dyn WorldRules) -> Done {
         for ground in self.zones.values_mut() {
             *ground = ZoneGround::empty(ground.version + 1);
         }
         tables.each(schema::PILES, |id, record| {
             let entity = EntityId(record.entity);
             let pile = record.with_id(id)?;
-            if let Some(zone) = locate(&pile.placement.map, pile.placement.position) {
+            if let Some(zone) = rules.locate(&pile.placement.map, pile.placement.position) {
                 let ground = self.zone_mut(zone);
                 ground.version += 1;
                 ground.piles.insert(entity, pile.into());

@@ -8,13 +8,8 @@ use super::tables::Tables;
 use super::{Decided, Done, StoreError, gate, inventory, lifecycle, names, transactions};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, Credential, Envelope, Inventory, Login,
-    LoginOutcome, LoginRefusal, Play, SessionId, ToSession,
+    LoginOutcome, LoginRefusal, Play, SessionId, ToSession, ZoneId,
 };
-
-/// The least time between two logins during a fight. A login that finds its player gone gives a new entity id, and so
-/// dodges whatever was aimed at the old id. A second login within this time goes unanswered until its session asks
-/// again.
-const FIGHT_LOGIN_GAP_MS: u64 = 8000;
 
 /// A login that has passed every check.
 struct Admission {
@@ -120,53 +115,60 @@ fn complete_login(
     }
     account.record.last_login_ms = at_ms;
     account.record.last_login_uptime_ms = Counter::Uptime.get(context.tables)?;
-    let Some(Play { draft, start_points, starting_items, data_version, force, .. }) = &login.play else {
+    let Some(play) = &login.play else {
         accounts::put(context.tables, &account);
         return Ok(Some(LoginOutcome::Listed(accounts::describe(context.tables, &account)?.into())));
     };
-    let id = character.unwrap_or(draft.id);
+    let id = character.unwrap_or(play.draft.id);
     account.record.characters.retain(|other| other != id.0.as_bytes());
     account.record.characters.insert(0, id.0.into());
     accounts::put(context.tables, &account);
-    let start_point = context.characters.population.choose(start_points).filter(|_| character.is_none());
-    if character.is_none() {
-        let saved_state =
-            start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
-        lifecycle::create_character(context.tables, Character { saved_state, ..draft.clone() }, account.id);
-        inventory::write(
-            context.tables,
-            id,
-            &Inventory::default(),
-            &Inventory { data_version: *data_version, ..Inventory::default() },
-        )?;
-        let by = format!("character {}", id.0);
-        transactions::execute_moves(context, by, "start", at_ms, starting_items.clone())?;
-    }
-    let outcome = take_character(context, id, session, *force, at_ms)?;
+    let start_zone = match character {
+        Some(_) => None,
+        None => create_character(context, play, account.id, at_ms)?,
+    };
+    let outcome = take_character(context, id, play, session, at_ms)?;
     // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
-    if let Some(start_point) = start_point {
-        context.characters.population.note(id, Some(start_point.zone));
+    if start_zone.is_some() {
+        context.characters.population.note(id, start_zone);
     }
     Ok(outcome)
+}
+
+/// Creates a login's draft with its starting items. Returns the zone of its start point, if one was chosen.
+fn create_character(
+    context: &mut CommitContext<'_, impl Source>,
+    Play { draft, start_points, starting_items, data_version, .. }: &Play,
+    account: AccountId,
+    at_ms: u64,
+) -> Result<Option<ZoneId>, StoreError> {
+    let population = |zone| context.characters.population.count(zone);
+    let start_point = context.rules.and_then(|rules| rules.choose_start_point(start_points, &population));
+    let saved_state = start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
+    lifecycle::create_character(context.tables, Character { saved_state, ..draft.clone() }, account);
+    let inventory = Inventory { data_version: *data_version, ..Inventory::default() };
+    inventory::write(context.tables, draft.id, &Inventory::default(), &inventory)?;
+    let by = format!("character {}", draft.id.0);
+    transactions::execute_moves(context, by, "start", at_ms, starting_items.clone())?;
+    Ok(start_point.map(|start_point| start_point.zone))
 }
 
 fn take_character(
     context: &mut CommitContext<'_, impl Source>,
     id: CharacterId,
+    play: &Play,
     session: SessionId,
-    force: Option<SessionId>,
     at_ms: u64,
 ) -> Result<Option<LoginOutcome>, StoreError> {
     let mut entry = context.characters.entry(context.tables, id)?;
     let is_in_fight = at_ms < entry.presence.calm_ms;
+    let is_too_soon = is_in_fight && at_ms.abs_diff(entry.presence.fight_login_ms) < play.fight_login_gap_ms;
     let is_own = entry.owner.session == Some(session);
     Ok(match entry.owner.session {
-        _ if is_in_fight && !is_own && at_ms.abs_diff(entry.presence.fight_login_ms) < FIGHT_LOGIN_GAP_MS => {
-            None
-        }
+        _ if is_too_soon && !is_own => None,
         // If this session already has the character in a zone, the request is most likely a repeat, and must not
         // take the character out of the zone.
-        Some(holder) if force != Some(holder) && (!is_own || entry.owner.zone_incarnation.is_some()) => {
+        Some(holder) if play.force != Some(holder) && (!is_own || entry.owner.zone_incarnation.is_some()) => {
             Some(LoginOutcome::Held(holder))
         }
         _ => {

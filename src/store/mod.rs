@@ -44,7 +44,6 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::Vec3;
 use thiserror::Error;
 use tracing::{info, warn};
 
@@ -64,19 +63,18 @@ pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, Synced};
 use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_owner};
-use crate::model::{AdminCommand, Catalog, Envelope, ToStore, ZoneId};
+use crate::model::{AdminCommand, Catalog, Envelope, ToStore, WorldRules};
 
 type Done = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
 type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
-/// A function that gives the zone that a position on a map is in, if the world has a zone there.
-pub type Locate = Arc<dyn Fn(&str, Vec3) -> Option<ZoneId> + Send + Sync>;
 
 /// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
     /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
-    fn sync(&mut self, files: Catalog, locate: Locate) -> Done;
+    /// The store keeps `rules` until the next sync.
+    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done;
 
     /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
@@ -187,6 +185,8 @@ pub struct KeyValueStore<B> {
     characters: Characters,
     spawns: SpawnIndex,
     ground: Ground,
+    /// The rules that came with the last sync.
+    rules: Option<Arc<dyn WorldRules>>,
     /// How many lines the ledger keeps.
     ledger_lines: u64,
 }
@@ -216,6 +216,7 @@ impl<B: Backend> KeyValueStore<B> {
             characters: Characters::new(run),
             spawns: SpawnIndex::new(first_version),
             ground: Ground::new(first_version),
+            rules: None,
             ledger_lines,
         })
     }
@@ -228,15 +229,16 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, Cached<B>> {
-        let Self { tables, characters, spawns, ground, .. } = self;
-        CommitContext { tables, characters, spawns, ground, envelopes }
+        let Self { tables, characters, spawns, ground, rules, .. } = self;
+        CommitContext { tables, characters, spawns, ground, rules: rules.as_deref(), envelopes }
     }
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: Catalog, locate: Locate) -> Done {
-        let Synced { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &locate)?;
-        self.ground.load(&self.tables, &locate)?;
+    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done {
+        let Synced { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
+        self.ground.load(&self.tables, &*rules)?;
+        self.rules = Some(rules);
         self.tables.commit()?;
         info!(written, removed, "synced the world's NPCs and spawns into the store");
         for spawn in dormant {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{CharacterId, StartPoint, ZoneId};
+use crate::model::{CharacterId, ZoneId};
 
 #[derive(Default)]
 pub struct ZonePopulation {
@@ -27,11 +27,7 @@ impl ZonePopulation {
         }
     }
 
-    /// Returns the first start point that is under its cap, or else the start point that is least far over.
-    pub fn choose<'a>(&self, start_points: &'a [StartPoint]) -> Option<&'a StartPoint> {
-        start_points.iter().min_by_key(|start_point| {
-            let with_one_more = self.counts.get(&start_point.zone).map_or(1, |count| count + 1);
-            start_point.soft_cap.map_or(0, |cap| with_one_more.saturating_sub(cap))
-        })
+    pub fn count(&self, zone: ZoneId) -> u32 {
+        self.counts.get(&zone).copied().unwrap_or(0)
     }
 }

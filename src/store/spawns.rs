@@ -6,8 +6,10 @@ use super::backend::Source;
 use super::counters::take_entity_ids;
 use super::records::{self, SpawnEdit};
 use super::tables::Tables;
-use super::{Done, Locate, StoreError, schema};
-use crate::model::{Catalog, Envelope, Life, Spawn, SpawnEntry, SpawnList, SpawnSlot, ToZone, ZoneId};
+use super::{Done, StoreError, schema};
+use crate::model::{
+    Catalog, Envelope, Life, Spawn, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules, ZoneId,
+};
 
 /// The spawns in force.
 pub struct SpawnIndex {
@@ -40,7 +42,7 @@ impl SpawnIndex {
         &mut self,
         tables: &mut Tables<impl Source>,
         files: Catalog,
-        locate: &Locate,
+        rules: &dyn WorldRules,
     ) -> Result<Synced, StoreError> {
         let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
         let templates = files.templates.into_iter().map(|npc| (npc.archetype.id.clone(), npc.into()));
@@ -61,7 +63,7 @@ impl SpawnIndex {
         self.version += 1;
         for mut spawn in in_force {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
-            match locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
+            match rules.locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
                 Some(zone) => self.insert(zone, spawn),
                 None => synced.dormant.push(spawn.id),
             }

@@ -82,6 +82,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         objection: None,
         max_characters: 1,
         starting_items: Vec::new(),
+        fight_login_gap_ms: 0,
         force: None,
     };
     ToStore::Login(Box::new(Login {
@@ -148,6 +149,23 @@ fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
     Spawn { count, ..Spawn::new(id, npc, "field", Vec3::ZERO) }
 }
 
+/// A world that is all one zone.
+struct OneZone;
+
+impl WorldRules for OneZone {
+    fn locate(&self, _: &str, _: Vec3) -> Option<ZoneId> {
+        Some(ZONE)
+    }
+
+    fn choose_start_point<'a>(
+        &self,
+        start_points: &'a [StartPoint],
+        _: &dyn Fn(ZoneId) -> u32,
+    ) -> Option<&'a StartPoint> {
+        start_points.first()
+    }
+}
+
 /// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
 fn start<D: Disk>(
     disk: &D,
@@ -164,8 +182,7 @@ fn start<D: Disk>(
         spawns: spawns.to_vec(),
     };
     let mut store = disk.store();
-    let synced =
-        store.spawns.sync(&mut store.tables, files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
+    let synced = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
@@ -337,13 +354,13 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
 
 fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
     let (content, requests) = crate::sim::recorded_requests();
-    let locate = Arc::new(content.world).locator();
+    let world = Arc::new(content.world);
     let stores: [Box<dyn Store>; 2] = [
         Box::new(KeyValueStore::new(disk.open(), 50).unwrap()),
         Box::new(KeyValueStore::new(Memory::default(), 50).unwrap()),
     ];
     let [(answers, records), expected] = stores.map(|mut store| {
-        store.sync(content.catalog.clone(), locate.clone()).unwrap();
+        store.sync(content.catalog.clone(), world.clone()).unwrap();
         let answers: Vec<_> =
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
         (answers, store.copy().unwrap())

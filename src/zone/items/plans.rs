@@ -9,6 +9,7 @@ use crate::model::{
     EntityId, Fighter, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Published, Refusal,
     Stack, StackId, Swing, TradeHalf, forward,
 };
+use crate::rules::{has_free_place, space_in};
 use crate::zone::{TickContext, combat};
 
 const DROP_AHEAD_M: f32 = 1.5;
@@ -171,7 +172,7 @@ impl Planner<'_> {
         if from.id == into.id || from.item != into.item {
             return Err(Refusal::WrongItem);
         }
-        let count = from.count.min(self.space_in(into));
+        let count = from.count.min(space_in(&self.context.world.item_catalog, into));
         Ok(vec![take(self.player, from, count, Holder::bag(self.player.character, into.id))?])
     }
 
@@ -183,13 +184,8 @@ impl Planner<'_> {
         Some(self.stack(id)?).filter(|stack| stack.worn.is_none()).ok_or(Refusal::WrongItem)
     }
 
-    fn space_in(&self, stack: &Stack) -> u32 {
-        let template = self.context.world.item_catalog.items.get(&stack.item);
-        template.map_or(0, |item| item.stack.saturating_sub(stack.count))
-    }
-
     fn check_room(&self) -> Result<(), Refusal> {
-        let has_room = self.player.state.inventory.bag().count() < self.context.world.item_rules.bag_size;
+        let has_room = has_free_place(&self.context.world.item_rules, &self.player.state.inventory);
         if has_room { Ok(()) } else { Err(Refusal::BagFull) }
     }
 }

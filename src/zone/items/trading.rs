@@ -5,9 +5,10 @@
 
 use super::plans::{Plan, new_stack};
 use crate::model::{
-    Action, CharacterId, Consent, EntityId, Holder, IdempotencyKey, Inventory, Lot, Move, Notice, Offer,
-    Player, Published, Refusal, Seq, StackId, Trade, TradeCommand, TradeHalf, Transaction,
+    Action, Consent, EntityId, IdempotencyKey, Inventory, Lot, Notice, Offer, Player, Published, Refusal,
+    Seq, StackId, Trade, TradeCommand, TradeHalf, Transaction,
 };
+use crate::rules::plan_trade;
 use crate::zone::TickContext;
 
 /// How long the other side may be in no snapshot, as when its zone restarts.
@@ -81,37 +82,14 @@ pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, R
     let with = context.ghosts.find(trade.with).and_then(Published::character)?;
     let plan = || {
         refresh(trade, player, context)?;
-        let moves = incoming_moves(player, &trade.mine, theirs, with, context)?;
+        let bag = context.world.bag(&player.state.inventory, 0);
+        let mut new_ids = (0..).map(|index| new_stack(player, index));
+        let new_id = || new_ids.next().expect("the ids do not end");
+        let moves = plan_trade(bag, player.character, &trade.mine, with, theirs, new_id)?;
         let trade_half = Some(TradeHalf { with, mine: trade.mine.number, theirs: theirs.number });
         Ok(Plan { verb: "trade", moves, trade_half })
     };
     Some(plan())
-}
-
-/// The moves that put the other side's offer in the player's bag, once its own offer has left it.
-fn incoming_moves(
-    player: &Player,
-    mine: &Offer,
-    theirs: &Offer,
-    giver: CharacterId,
-    context: &TickContext<'_>,
-) -> Result<Vec<Move>, Refusal> {
-    let mut bag = context.world.bag(&player.state.inventory, 0);
-    for Lot { stack, .. } in &mine.lots {
-        bag.remove(stack.id, stack.count);
-    }
-    let mut moves = Vec::new();
-    let mut new_ids = (0..).map(|index| new_stack(player, index));
-    for Lot { stack, is_whole } in &theirs.lots {
-        // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
-        let mut own_id = is_whole.then_some(stack.id);
-        let new_id = || own_id.take().or_else(|| new_ids.next()).expect("the ids do not end");
-        for (id, count) in bag.add(&stack.item, stack.count.into(), new_id)? {
-            let from = Holder::of(giver, stack);
-            moves.push(Move { item: stack.item.clone(), count, from, to: Holder::bag(player.character, id) });
-        }
-    }
-    Ok(moves)
 }
 
 /// Whether the offers are still those that a transaction was planned for.
