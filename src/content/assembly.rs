@@ -66,6 +66,7 @@ pub fn assemble(
         accounts: table(file.accounts, |it, span| it.check(span, checker)),
         zelands: zelands(file.zelands, &start, &classes, inherited, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
+        npc_templates: BTreeMap::new(),
         zones: BTreeSet::new(),
         zoning: Zoning::default(),
         scripts: Scripts::default(),
@@ -82,11 +83,12 @@ pub fn assemble(
     world.zones = terrain_zones(&world, checker)?;
     world.zoning = Zoning::check(&file.zones, &world, checker);
     world.scripts = scripts::load(&world, checker);
-    let templates = tables::npcs(npcs, &world, checker);
+    world.npc_templates = tables::npcs(npcs, &world, checker);
     let spawns = tables::spawns(spawns, &mut world, checker);
     world.files = checker.source.fingerprints();
+    let npc_ids = world.npc_ids.clone();
     let renamed = world.renames.npcs.clone();
-    Some((world, Catalog { templates, spawns, renamed }))
+    Some((world, Catalog { npc_ids, spawns, renamed }))
 }
 
 /// Checks an optional table of `world.toml`, and returns the table or its defaults.

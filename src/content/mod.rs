@@ -58,7 +58,7 @@ use crate::nav::Terrain;
 #[derive(Debug)]
 pub struct Content {
     pub(crate) world: World,
-    /// The NPC templates and spawns. The store imports them at start, and zones read them from the store.
+    /// The spawns. The store imports them at start, and zones read them from the store.
     pub(crate) catalog: Catalog,
     pub(crate) stamps: Stamps,
     warnings: Vec<Problem>,
@@ -118,14 +118,13 @@ impl Content {
     /// Counts what the world holds.
     pub fn totals(&self) -> Totals {
         let maps = &self.world.maps;
-        let Catalog { templates, spawns, .. } = &self.catalog;
         Totals {
             maps: maps.len(),
             zones: self.world.zones.len(),
             walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
-            npc_templates: templates.len(),
+            npc_templates: self.world.npc_templates.len(),
             item_templates: self.world.item_catalog.items.len(),
-            spawns: spawns.len(),
+            spawns: self.catalog.spawns.len(),
             warps: maps.iter().map(|map| map.warps.len() + map.dead_ends.len()).sum(),
         }
     }

@@ -15,8 +15,10 @@ use super::{memory, schema};
 use crate::model::{Archetype, NpcTemplate, Spawn, Temper, ZoneId};
 use crate::rules::{ItemCatalog, ItemRules};
 
-/// The limit on the size of an entry's text and named values, so that its stored record stays small.
+/// The limit on the size of an entry's text and named values, which are sent to clients or stored with characters.
 const MAX_ENTRY_BYTES: usize = 1500;
+/// The limit on the size of an NPC's stats, which are neither sent to clients nor stored.
+const MAX_NPC_STATS_BYTES: usize = 65_536;
 /// The size counted for a named value, without its name.
 const VALUE_BYTES: usize = 16;
 const MAX_SPEED_MPS: f32 = 100.0;
@@ -32,7 +34,7 @@ pub fn classes(
     checker.ids("race", races.iter().map(|race| &race.id));
     checker.ids("class", classes.iter().map(|class| &class.id));
     for race in races {
-        check_entry_size(&race.id.span(), 0, race.appearance.keys(), checker);
+        check_entry_size(&race.id.span(), names_bytes(race.appearance.keys()), checker);
         for (part, _) in race.appearance.iter().filter(|(_, values)| values.is_empty()) {
             checker.error(&race.id.span(), format!("the appearance {part:?} needs at least one value"));
         }
@@ -61,7 +63,8 @@ pub fn classes(
         // Each class has its own copy of its race's choices.
         let choices = race.map(|race| &race.appearance).filter(|it| checker.spend(span, choices_bytes(it)));
         let choices = choices.cloned().unwrap_or_default();
-        let archetype = archetype(body, checker);
+        let stats_bytes = names_bytes(body.stats.keys());
+        let archetype = archetype(body, stats_bytes, checker);
         (archetype.id.clone(), Class { archetype, choices, growth, items })
     };
     classes.into_iter().map(class).collect()
@@ -92,9 +95,13 @@ fn starting_items(
     items
 }
 
-pub fn npcs(npcs: Vec<schema::Body>, world: &World, checker: &mut Checker<'_>) -> Vec<NpcTemplate> {
+pub fn npcs(
+    npcs: Vec<schema::Body>,
+    world: &World,
+    checker: &mut Checker<'_>,
+) -> BTreeMap<String, NpcTemplate> {
     checker.ids("NPC", npcs.iter().map(|npc| &npc.id));
-    npcs.into_iter().map(|body| npc(body, world, checker)).collect()
+    npcs.into_iter().map(|body| (body.id.get_ref().clone(), npc(body, world, checker))).collect()
 }
 
 fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcTemplate {
@@ -123,6 +130,12 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
         let tables = &world.item_catalog.loot;
         checker.resolved("loot table", id, tables.get(id.get_ref()), tables.keys());
     }
+    let stats_bytes = names_bytes(body.stats.keys());
+    if stats_bytes > MAX_NPC_STATS_BYTES {
+        let problem =
+            format!("these stats take {stats_bytes} bytes, over the limit of {MAX_NPC_STATS_BYTES}");
+        checker.error(span, problem + "; use fewer or shorter names");
+    }
 
     // Two NPCs that can hear each other must belong to the same zone or to neighbours.
     let max_call_m = (settings.zone_size_m - 2.0 * settings.leash_m).clamp(0.0, settings.view_radius_m);
@@ -140,7 +153,7 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
         weapon: body.weapon.take().map(toml::Spanned::into_inner),
         experience: body.experience.unwrap_or(0),
         loot: body.loot.take().map(toml::Spanned::into_inner),
-        archetype: archetype(body, checker),
+        archetype: archetype(body, 0, checker),
     }
 }
 
@@ -220,14 +233,15 @@ impl World {
     }
 }
 
-fn archetype(body: schema::Body, checker: &mut Checker<'_>) -> Arc<Archetype> {
+/// Checks what classes and NPCs have in common. `stats_bytes` is how much the stats count towards the entry's size.
+fn archetype(body: schema::Body, stats_bytes: usize, checker: &mut Checker<'_>) -> Arc<Archetype> {
     let span = &body.id.span();
     let id = body.id.into_inner();
     let name = body.name.unwrap_or_else(|| id.clone());
     let race = body.race.map(toml::Spanned::into_inner).unwrap_or_default();
-    let names =
-        body.resources.keys().chain(body.stats.keys()).chain(body.appearance.keys()).chain(body.gear.keys());
-    check_entry_size(span, id.len() + name.len() + body.title.len() + race.len(), names, checker);
+    let names = body.resources.keys().chain(body.appearance.keys()).chain(body.gear.keys());
+    let text_bytes = id.len() + name.len() + body.title.len() + race.len();
+    check_entry_size(span, text_bytes + names_bytes(names) + stats_bytes, checker);
     checker.check_finite(span, &body.stats);
     checker.check_range(span, "resources count", body.resources.len(), 0..=MAX_RESOURCES);
     for resource in body.resources.keys() {
@@ -254,13 +268,12 @@ fn archetype(body: schema::Body, checker: &mut Checker<'_>) -> Arc<Archetype> {
     })
 }
 
-fn check_entry_size<'a>(
-    span: &Span,
-    text_bytes: usize,
-    names: impl Iterator<Item = &'a String>,
-    checker: &mut Checker<'_>,
-) {
-    let bytes = text_bytes + names.map(|name| name.len() + VALUE_BYTES).sum::<usize>();
+/// The size counted for the values that have these names.
+fn names_bytes<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+    names.map(|name| name.len() + VALUE_BYTES).sum()
+}
+
+fn check_entry_size(span: &Span, bytes: usize, checker: &mut Checker<'_>) {
     if bytes > MAX_ENTRY_BYTES {
         let problem = format!("this entry takes {bytes} bytes, over the limit of {MAX_ENTRY_BYTES}");
         checker.error(span, problem + "; use fewer or shorter names");

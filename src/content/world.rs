@@ -13,7 +13,7 @@ use super::renames::Renames;
 use super::settings::Settings;
 use super::tiled::{Art, ImageFiles};
 use super::zoning::Zoning;
-use crate::model::{MapId, Place, Rect, SavedState, Spawn, ZoneId};
+use crate::model::{MapId, NpcTemplate, Place, Rect, SavedState, Spawn, ZoneId};
 use crate::nav::Terrain;
 use crate::rules::{CombatRules, ItemCatalog, ItemRules};
 use crate::script::Scripts;
@@ -41,6 +41,8 @@ pub struct World {
     pub item_rules: ItemRules,
     pub item_catalog: ItemCatalog,
     pub npc_ids: BTreeSet<String>,
+    /// The NPC templates by id. The loader fills this after the scripts, which it checks against `npc_ids`.
+    pub npc_templates: BTreeMap<String, NpcTemplate>,
     pub renames: Renames,
     pub scripts: Scripts,
     pub maps: Vec<Map>,

@@ -1,6 +1,6 @@
 //! NPC templates, and the spawns that place NPCs in the world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{Archetype, EntityId, Life};
 
-/// All of a world's NPC templates and spawns.
+/// A world's spawns, and the NPC ids by which the store tells whether an operator's spawn can be filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
-    pub templates: Vec<NpcTemplate>,
+    pub npc_ids: BTreeSet<String>,
     pub spawns: Vec<Spawn>,
     /// The current id of each renamed template, by its old id.
     pub renamed: BTreeMap<String, String>,
 }
 
+/// One kind of NPC, as the world's files describe it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NpcTemplate {
     pub archetype: Arc<Archetype>,
@@ -101,11 +102,10 @@ pub struct SpawnList {
     pub spawn_entries: Vec<SpawnEntry>,
 }
 
-/// A spawn with all that a zone needs to fill it.
+/// A spawn with what the store keeps for it. The zone finds the NPC's template in its world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpawnEntry {
     pub spawn: Spawn,
-    pub template: NpcTemplate,
     /// The first of `spawn.count` unused ids.
     pub first_id: EntityId,
     /// The current life of each of the spawn's NPCs, by index.

@@ -1,5 +1,7 @@
 //! Brings the records of an older format up to date, in the first commit after they are opened.
 
+use std::iter;
+
 use super::accounts::AccountEntry;
 use super::backend::{Records, Source};
 use super::counters::Counter;
@@ -16,7 +18,12 @@ pub fn migrate(tables: &mut Tables<impl Source>) -> Done {
         remove_reports_about_deleted_accounts(tables)?;
         Counter::Format.set(tables, FORMAT.into());
     }
-    Ok(())
+    remove_templates(tables)
+}
+
+/// Removes the stored NPC templates. The format stays, because a version that reads them writes them at every start.
+fn remove_templates(tables: &mut Tables<impl Source>) -> Done {
+    tables.replace(schema::OLD_TEMPLATES, iter::empty()).map(drop)
 }
 
 /// Indexes names by their look-alike keys. Where format 2 let in two names that look alike, both are kept.

@@ -1,4 +1,5 @@
-//! Durable state: accounts, characters and who owns them, items and who holds them, the NPC list and the spawn list.
+//! Durable state: accounts, characters and who owns them, items and who holds them, and spawns with their NPCs'
+//! lives.
 
 mod account_updates;
 mod accounts;
@@ -71,7 +72,7 @@ type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 
 /// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
-    /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
+    /// Makes the stored spawn list match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
     /// The store keeps `rules` until the next sync.
     fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done;

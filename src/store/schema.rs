@@ -62,7 +62,8 @@ tables! {
     /// The totals of the lines that the ledger no longer has, by item.
     FOLDED: str => records::Folded = Layout::new(b'f', "Folded");
 
-    TEMPLATES: str => records::NpcTemplate = Layout::new(b't', "Templates");
+    /// The NPC templates that older versions copied from the world's files. They are only ever deleted.
+    OLD_TEMPLATES: str => RawBytes = Layout::new(b't', "Templates");
     SPAWNS: str => records::Spawn = Layout::new(b's', "Spawns");
     SPAWN_EDITS: str => records::SpawnEdit = Layout::new(b'o', "SpawnEdits");
     LIVES: SpawnSlot => records::Life = Layout::new(b'b', "Lives");

@@ -1,4 +1,4 @@
-//! The NPC and spawn lists: the world's files underneath, operators' edits on top.
+//! The spawn list: the world's files underneath, operators' edits on top.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,23 +37,16 @@ impl SpawnIndex {
         self.version
     }
 
-    /// Stores the templates and spawns of the world's files, and indexes them anew with operators' edits.
+    /// Stores the spawns of the world's files, and indexes them anew with operators' edits.
     pub fn sync(
         &mut self,
         tables: &mut Tables<impl Source>,
         files: Catalog,
         rules: &dyn WorldRules,
     ) -> Result<Synced, StoreError> {
-        let template_ids: BTreeSet<_> = files.templates.iter().map(|npc| npc.archetype.id.clone()).collect();
-        let templates = files.templates.into_iter().map(|npc| (npc.archetype.id.clone(), npc.into()));
-        let (templates_written, templates_removed) = tables.replace(schema::TEMPLATES, templates)?;
         let spawns = files.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));
-        let (spawns_written, spawns_removed) = tables.replace(schema::SPAWNS, spawns)?;
-        let mut synced = Synced {
-            written: templates_written + spawns_written,
-            removed: templates_removed + spawns_removed,
-            dormant: Vec::new(),
-        };
+        let (written, removed) = tables.replace(schema::SPAWNS, spawns)?;
+        let mut synced = Synced { written, removed, dormant: Vec::new() };
 
         let edits = tables.all(schema::SPAWN_EDITS)?;
         let mut in_force = files.spawns;
@@ -63,7 +56,7 @@ impl SpawnIndex {
         self.version += 1;
         for mut spawn in in_force {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
-            match rules.locate(&spawn.map, spawn.position).filter(|_| template_ids.contains(&spawn.npc)) {
+            match rules.locate(&spawn.map, spawn.position).filter(|_| files.npc_ids.contains(&spawn.npc)) {
                 Some(zone) => self.insert(zone, spawn),
                 None => synced.dormant.push(spawn.id),
             }
@@ -114,7 +107,7 @@ impl SpawnIndex {
     }
 }
 
-/// Answers a script's request for NPCs, unless a reload has removed their template meanwhile.
+/// Answers a script's request for NPCs.
 pub fn summon(
     tables: &mut Tables<impl Source>,
     zone: ZoneId,
@@ -122,18 +115,15 @@ pub fn summon(
     spawn: Spawn,
     envelopes: &mut Vec<Envelope>,
 ) -> Done {
-    if tables.contains(schema::TEMPLATES, &spawn.npc)? {
-        envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, spawn)?.into())));
-    }
+    envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, spawn)?.into())));
     Ok(())
 }
 
 fn spawn_entry(tables: &mut Tables<impl Source>, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
-    let template = tables.require(schema::TEMPLATES, &spawn.npc)?;
     let first_id = take_entity_ids(tables, spawn.count)?;
     let life_at = |index| life(tables, &SpawnSlot { spawn: spawn.id.clone(), index });
     let lives = (0..spawn.count).map(life_at).collect::<Result<_, _>>()?;
-    Ok(SpawnEntry { spawn, template: template.into(), first_id, lives })
+    Ok(SpawnEntry { spawn, first_id, lives })
 }
 
 /// Reads which life the NPC in a spawn slot is on.

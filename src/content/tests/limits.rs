@@ -110,10 +110,28 @@ fn a_long_toml_file_is_read_whole_and_its_faults_keep_their_lines() {
     for id in 0..3000 {
         writeln!(text, "[[npcs]]\nid = '{id}'\n# {}\n[npcs.stats]\nluck = {id}", "x".repeat(300)).unwrap();
     }
-    let templates = load("", &[("npcs.toml", &text)]).unwrap().catalog.templates;
+    let templates = load("", &[("npcs.toml", &text)]).unwrap().world.npc_templates;
     assert_eq!(templates.len(), 3000);
-    assert!(templates.iter().all(|it| it.archetype.stats["luck"].to_string() == it.archetype.id));
+    assert!(templates.values().all(|it| it.archetype.stats["luck"].to_string() == it.archetype.id));
 
     let found = only_problem("", &[("npcs.toml", &(text + "[[npcs]]\nid = 'z'\nlevl = 1"))]);
     assert_eq!(found, "npcs.toml:15003: unknown key `levl`; did you mean `level`?");
+}
+
+#[test]
+fn an_npcs_stats_have_a_limit_apart_from_what_clients_are_sent() {
+    // Each value counts as 20 bytes.
+    let npc = |table: &str, count: u32| {
+        let values: String = (0..count).map(|index| format!("x{index:03x} = 1\n")).collect();
+        format!("[[npcs]]\nid = 'rat'\n[npcs.{table}]\n{values}")
+    };
+    let world = load("", &[("npcs.toml", &npc("stats", 3276))]).unwrap().world;
+    assert_eq!(world.npc_templates["rat"].archetype.stats.len(), 3276);
+    for (text, expected) in [
+        (npc("stats", 3277), "these stats take 65540 bytes, over the limit of 65536"),
+        (npc("appearance", 75), "this entry takes 1506 bytes, over the limit of 1500"),
+    ] {
+        let found = only_problem("", &[("npcs.toml", &text)]);
+        assert!(found.contains(expected), "{found}");
+    }
 }

@@ -12,7 +12,8 @@ fn templates(name: &str, bytes: &[u8]) -> Vec<crate::model::NpcTemplate> {
         ("classes.toml", CLASSES.as_bytes()),
         (name, bytes),
     ];
-    Content::from_bytes(&files, None).unwrap_or_else(|error| panic!("{error}")).catalog.templates
+    let content = Content::from_bytes(&files, None).unwrap_or_else(|error| panic!("{error}"));
+    content.world.npc_templates.into_values().collect()
 }
 
 #[test]

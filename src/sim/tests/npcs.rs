@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::client::Request;
+use crate::content::Content;
 use crate::l2unity::ServerPacket;
 use crate::sim::worlds::{drawn, field};
 use crate::sim::{MockClient, TestWorld, point};
@@ -140,4 +141,35 @@ fn entity_ids_stay_positive_and_distinct_past_their_limit() {
     let ids: BTreeSet<_> = sim[players[0]].view.entities().map(|entity| entity.id).collect();
     assert_eq!(ids.len(), 10);
     assert!((1..100).contains(ids.first().unwrap()) && *ids.last().unwrap() > i32::MAX - 3, "{ids:?}");
+}
+
+#[test]
+fn zones_take_templates_too_large_to_store_from_the_world_and_follow_its_reloads() {
+    let version = |ogre_name: &str| {
+        let stats: String = (0..500).map(|index| format!("stat_{index} = 1, ")).collect();
+        let npcs = format!(
+            "npcs = [{{ id = 'ogre', name = '{ogre_name}', stats = {{ {stats}luck = 1 }} }}, {{ id = 'wolf' }}]"
+        );
+        let spawns = "spawns = [
+            { id = 'o', npc = 'ogre', map = 'field', at = [10, 10] },
+            { id = 'w', npc = 'wolf', map = 'field', at = [12, 10] },
+        ]";
+        let world = "name = 'Den'
+            maps = [{ id = 'field', flat = [32, 32] }]
+            start = { map = 'field', area = [[0, 0], [2, 2]] }";
+        let classes = "classes = [{ id = 'scout' }]";
+        let files =
+            [("world.toml", world), ("classes.toml", classes), ("npcs.toml", &npcs), ("spawns.toml", spawns)];
+        Content::from_files(&files).unwrap_or_else(|error| panic!("{error}"))
+    };
+    let mut sim = TestWorld::new(version("Ogre"));
+    let ada = sim.join("Ada", [8.0, 8.0]);
+    sim.until(|sim| sim[ada].sees("Ogre").is_some());
+    let unchanged = wolves(&sim[ada]);
+    assert_eq!(unchanged.len(), 1);
+
+    sim.reload(version("Old Ogre"));
+    sim.until(|sim| sim[ada].sees("Old Ogre").is_some() && sim[ada].sees("Ogre").is_none());
+    assert_eq!(wolves(&sim[ada]), unchanged);
+    assert!(sim.disk.size() < 2000, "{} bytes are stored", sim.disk.size());
 }

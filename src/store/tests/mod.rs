@@ -44,6 +44,7 @@ on_both!(
     twins_that_sign_up_in_one_commit_get_one_character,
     of_two_claims_on_one_epoch_only_the_first_wins_and_writes,
     a_sync_follows_the_files_and_never_undoes_an_edit,
+    the_templates_that_an_older_version_stored_are_deleted,
     a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently,
     the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
     a_session_ends_with_its_node_but_not_with_a_change_of_leader,
@@ -172,13 +173,9 @@ fn start<D: Disk>(
     npcs: &[&str],
     spawns: &[Spawn],
 ) -> (KeyValueStore<D::Backend>, Synced, Vec<Spawn>) {
-    let template = |id: &&str| {
-        let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
-        NpcTemplate { archetype, ..NpcTemplate::default() }
-    };
     let files = Catalog {
         renamed: Default::default(),
-        templates: npcs.iter().map(template).collect(),
+        npc_ids: npcs.iter().map(|id| id.to_string()).collect(),
         spawns: spawns.to_vec(),
     };
     let mut store = disk.store();
@@ -194,7 +191,7 @@ fn start<D: Disk>(
 fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
     let (mut store, synced, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
-    assert_eq!((synced.written, synced.removed), (6, 0));
+    assert_eq!((synced.written, synced.removed), (4, 0));
 
     let more_b = spawn("b", "rat", 5);
     let bats = spawn("x", "bat", 2);
@@ -213,10 +210,22 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let more_c = spawn("c", "rat", 3);
     let (store, synced, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
     drop(store);
-    assert_eq!(synced, Synced { written: 1, removed: 2, dormant: vec!["x".into()] });
+    assert_eq!(synced, Synced { written: 1, removed: 1, dormant: vec!["x".into()] });
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
     assert_eq!(start(disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+}
+
+fn the_templates_that_an_older_version_stored_are_deleted(disk: &impl Disk) {
+    let mut store = disk.store();
+    store.tables.put(schema::OLD_TEMPLATES, "rat", &encoding::RawBytes(b"\n\x03rat".into()));
+    store.tables.commit().unwrap();
+    drop(store);
+
+    let rats = [spawn("a", "rat", 1)];
+    let (store, _, spawns) = start(disk, &["rat"], &rats);
+    assert_eq!(spawns, rats);
+    assert!(!store.copy().unwrap().contains_key(&b"trat"[..]));
 }
 
 fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(disk: &impl Disk) {

@@ -62,7 +62,7 @@ impl Npcs {
             let id = spawn_entry.spawn.id.clone();
             let is_same = |spawn_npcs: &SpawnNpcs| {
                 spawn_npcs.spawner.spawn == spawn_entry.spawn
-                    && spawn_npcs.spawner.template == spawn_entry.template
+                    && Some(&spawn_npcs.spawner.template) == world.npc_templates.get(&spawn_entry.spawn.npc)
                     && spawn_npcs.spawner.matches_world(world)
             };
             let kept = before.remove(&id).filter(is_same);
@@ -125,11 +125,9 @@ impl Npcs {
 }
 
 impl SpawnNpcs {
-    fn new(
-        SpawnEntry { spawn, template, first_id, lives }: SpawnEntry,
-        world: &World,
-        seed: u64,
-    ) -> Option<Self> {
+    /// Returns `None` if a reload has removed the spawn's template or map since the store sent the entry.
+    fn new(SpawnEntry { spawn, first_id, lives }: SpawnEntry, world: &World, seed: u64) -> Option<Self> {
+        let template = world.npc_templates.get(&spawn.npc)?.clone();
         let (anchor, has_ground) = world.spawn_place(&spawn)?;
         let spawner = Spawner {
             look: world.npc_look(&template).into(),

@@ -12,7 +12,7 @@ use crate::zone::{RETRY_MS, TickContext, script};
 
 /// The most summoned NPCs in a zone. A request for one more is dropped.
 const SLOTS: usize = 64;
-/// How long a request waits for the store, which does not answer for a template that it no longer has.
+/// How long a request waits for the store.
 const TIMEOUT_MS: u64 = 10_000;
 
 #[derive(Default, Serialize, Deserialize)]
