@@ -36,8 +36,8 @@ pub struct PilePlacement {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GroundUpdate {
     pub version: u64,
-    /// Whether `laid` lists every pile. Otherwise the update is the change from the version before.
+    /// Whether `added` lists every pile. Otherwise the update is the change from the version before.
     pub is_whole: bool,
-    pub laid: Vec<(EntityId, Arc<Pile>)>,
-    pub taken: Vec<EntityId>,
+    pub added: Vec<(EntityId, Arc<Pile>)>,
+    pub removed: Vec<EntityId>,
 }

@@ -17,10 +17,10 @@ pub struct Login {
     pub request_id: RequestId,
     pub session: SessionId,
     pub at_ms: u64,
-    /// The name of the account or of one of its characters, unless `shown` finds the account by itself.
+    /// The name of the account or of one of its characters, unless `credential` finds the account by itself.
     pub name: Option<Name>,
     /// The credential that the client presented.
-    pub shown: Option<Credential>,
+    pub credential: Option<Credential>,
     /// The credential for a new account, if it is to have one; or the reason why no account may be created.
     pub sign_up: Result<Option<Credential>, LoginRefusal>,
     pub invite: Option<Digest>,
@@ -29,12 +29,12 @@ pub struct Login {
     /// The client's version; `None` in a protocol that does not send one.
     pub client_version: Option<u32>,
     /// The character to play; `None` only lists the characters.
-    pub play: Option<Play>,
+    pub play: Option<CharacterSelection>,
 }
 
 /// Which character a login wants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Play {
+pub struct CharacterSelection {
     /// The character to create, if the account has none of this name. Its id is new for each attempt.
     pub draft: Character,
     /// If there are any start points, the draft is created at the one that the world's rules choose.
@@ -42,7 +42,7 @@ pub struct Play {
     /// Whether the character last played will do, if none has the name.
     pub accepts_last_played: bool,
     /// Why the draft cannot be created. This does not turn away a character that exists.
-    pub objection: Option<LoginRefusal>,
+    pub draft_refusal: Option<LoginRefusal>,
     pub max_characters: u32,
     pub starting_items: Vec<Move>,
     /// The scripts' current data version, because a new character needs none of their migrations.

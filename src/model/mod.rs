@@ -67,7 +67,7 @@ pub use kill::{KillResult, Life, SpawnSlot};
 pub use limit::{Limit, address_group};
 pub use log::Log;
 pub use login::{
-    Grant, Login, LoginOutcome, LoginRefusal, PendingTakeover, Play, SessionHandoff, StartPoint,
+    CharacterSelection, Grant, Login, LoginOutcome, LoginRefusal, PendingTakeover, SessionHandoff, StartPoint,
 };
 pub use movement::{Body, Displacement, Drive, Pursuit, Route};
 pub use name::Name;

@@ -4,8 +4,8 @@
 use super::{Entropy, Hub, RETRY_MS};
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, AuthCheck, CharacterId, Credential, Envelope, Login, LoginRefusal, Name, Pass, PendingTakeover,
-    Play, RequestId, Secret, SessionId, ToSession, ToStore,
+    Account, AuthCheck, CharacterId, CharacterSelection, Credential, Envelope, Login, LoginRefusal, Name,
+    Pass, PendingTakeover, RequestId, Secret, SessionId, ToSession, ToStore,
 };
 use crate::protocol::{LoginRequest, Proof, Reach};
 use crate::rules::FIGHT_LOGIN_GAP_MS;
@@ -45,8 +45,10 @@ impl LoginAttempt {
         attempt.login.client_version = client_version;
         if reach != Reach::Lobby {
             let accepts_last_played = !matches!(proof, Proof::Token(_));
-            attempt.login.play =
-                Some(Play { accepts_last_played, ..play_request(name.clone()?, options, entropy, world)? });
+            attempt.login.play = Some(CharacterSelection {
+                accepts_last_played,
+                ..character_selection(name.clone()?, options, entropy, world)?
+            });
         }
         let auth_check = attempt.set_credentials(proof, name, entropy.secret(), world)?;
         attempt.ask_ms = auth_check.is_none().then_some(0);
@@ -63,9 +65,13 @@ impl LoginAttempt {
         world: &World,
     ) -> Result<Self, LoginRefusal> {
         let mut attempt = Self::blank(session, Reach::World, entropy);
-        attempt.login.play =
-            Some(play_request(Name::parse(name).ok_or(LoginRefusal::InvalidName)?, options, entropy, world)?);
-        attempt.login.shown = Some(Credential::Pass(pass));
+        attempt.login.play = Some(character_selection(
+            Name::parse(name).ok_or(LoginRefusal::InvalidName)?,
+            options,
+            entropy,
+            world,
+        )?);
+        attempt.login.credential = Some(Credential::Pass(pass));
         Ok(attempt)
     }
 
@@ -75,7 +81,7 @@ impl LoginAttempt {
             session,
             at_ms: 0,
             name: None,
-            shown: None,
+            credential: None,
             sign_up: Err(LoginRefusal::NotLoggedIn),
             invite: None,
             remember: None,
@@ -101,7 +107,7 @@ impl LoginAttempt {
                 let own =
                     given.clone().filter(|given| given.0.len() >= Secret::BYTES).unwrap_or(fresh_secret);
                 login.name = Some(name?);
-                login.shown = given.map(|given| Credential::Secret(given.digest()));
+                login.credential = given.map(|given| Credential::Secret(given.digest()));
                 login.sign_up = as_guest(Some(Credential::Secret(own.digest())));
                 self.new_secret = Some(own);
             }
@@ -121,11 +127,11 @@ impl LoginAttempt {
             }
             Proof::L2unityName => {
                 login.name = Some(name?);
-                login.shown = Some(Credential::L2unityName);
-                login.sign_up = as_guest(login.shown.clone());
+                login.credential = Some(Credential::L2unityName);
+                login.sign_up = as_guest(login.credential.clone());
             }
             Proof::ZelandsId(given) => {
-                login.shown = Some(Credential::ZelandsId(given.digest()));
+                login.credential = Some(Credential::ZelandsId(given.digest()));
                 login.sign_up = as_guest(Some(Credential::ZelandsId(fresh_secret.digest())));
                 self.new_secret = Some(fresh_secret);
             }
@@ -148,7 +154,7 @@ impl LoginAttempt {
         if let Ok(own) = &mut self.login.sign_up {
             *own = Some(credential.clone());
         }
-        self.login.shown = Some(credential);
+        self.login.credential = Some(credential);
         self.ask_ms = Some(0);
     }
 
@@ -166,8 +172,8 @@ impl LoginAttempt {
         self.held.take_if(|(earlier, _)| *earlier != holder);
         let (_, since_ms) = *self.held.get_or_insert((holder, hub.active_ms));
         let has_waited = hub.active_ms >= since_ms + YIELD_MS;
-        let Login { session, request_id, shown, play, .. } = &mut self.login;
-        if *shown != Some(Credential::L2unityName) {
+        let Login { session, request_id, credential, play, .. } = &mut self.login;
+        if *credential != Some(Credential::L2unityName) {
             if let Some(play) = play {
                 play.force = has_waited.then_some(holder);
             }
@@ -190,27 +196,27 @@ impl LoginAttempt {
 }
 
 /// Builds the part of a login that selects a character, with a draft in case the character has to be created.
-fn play_request(
+fn character_selection(
     name: Name,
     options: CharacterOptions,
     entropy: &mut Entropy,
     world: &World,
-) -> Result<Play, LoginRefusal> {
+) -> Result<CharacterSelection, LoginRefusal> {
     let id = CharacterId(entropy.uuid());
     let mut rng = entropy.rng();
-    let (draft, objection) = match world.new_character(id, name.clone(), options, &mut rng) {
+    let (draft, draft_refusal) = match world.new_character(id, name.clone(), options, &mut rng) {
         Ok(draft) => (draft, None),
-        Err(objection) => {
-            (world.new_character(id, name, CharacterOptions::default(), &mut rng)?, Some(objection))
+        Err(draft_refusal) => {
+            (world.new_character(id, name, CharacterOptions::default(), &mut rng)?, Some(draft_refusal))
         }
     };
     let starting_items = world.starting_items(&draft);
     let max_characters = world.accounts.characters;
-    Ok(Play {
+    Ok(CharacterSelection {
         start_points: world.start_points(world.place_of(&draft.saved_state), &mut rng),
         draft,
         accepts_last_played: false,
-        objection,
+        draft_refusal,
         max_characters,
         starting_items,
         data_version: world.scripts.data_version(),

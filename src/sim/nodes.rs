@@ -172,9 +172,9 @@ impl TestWorld {
     pub(super) fn reopen_store(&mut self) {
         self.nodes().term += 1;
         let term = self.nodes().term;
-        let roll = self.nodes().cluster_map.node_list();
+        let node_list = self.nodes().cluster_map.node_list();
         let lines = self.world.item_rules.ledger_lines;
-        let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&roll));
+        let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&node_list));
         match opened
             .and_then(|mut store| store.sync(self.catalog.clone(), self.world.clone()).map(|()| store))
         {

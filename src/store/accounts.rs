@@ -54,15 +54,15 @@ impl AccountEntry {
         pass == self.pass() && at_ms >= self.record.banned_until_ms
     }
 
-    pub fn is_proved_by(&self, shown: &Credential, at_ms: u64) -> bool {
-        match shown {
+    pub fn is_proved_by(&self, credential: &Credential, at_ms: u64) -> bool {
+        match credential {
             Credential::Pass(pass) => *pass == self.pass(),
             Credential::Secret(hash) => self
                 .record
                 .secrets
                 .iter()
                 .any(|it| it.sha256 == hash && it.expires_ms.is_none_or(|ms| at_ms < ms)),
-            _ => self.record.proof == proof(shown),
+            _ => self.record.proof == proof(credential),
         }
     }
 

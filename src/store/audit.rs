@@ -17,7 +17,7 @@ use uuid::Uuid;
 use super::backend::{Direction, Source};
 use super::counters::Counter;
 use super::postgres::Database;
-use super::records::{self, Folded, uuid};
+use super::records::{self, LedgerTotals, uuid};
 use super::tables::{Scan, Tables};
 use super::{Sled, StoreError, inventory, names, schema};
 use crate::endpoint::Endpoint;
@@ -140,7 +140,7 @@ impl Books {
             audit.lines += 1;
             Ok(())
         })?;
-        for (item, Folded { created, destroyed }) in sums {
+        for (item, LedgerTotals { created, destroyed }) in sums {
             audit.totals.insert(item, Total { created, destroyed, ..Total::default() });
         }
         self.count(&mut audit)?;

@@ -21,7 +21,7 @@ pub struct Draft {
     inventories: BTreeMap<CharacterId, (Inventory, Inventory)>,
     /// What is left of each pile that has been taken from.
     taken: BTreeMap<(ZoneId, EntityId), Stack>,
-    laid: Vec<(ZoneId, Pile)>,
+    new_piles: Vec<(ZoneId, Pile)>,
 }
 
 /// Why a move was not made.
@@ -95,11 +95,11 @@ impl Draft {
         for (zone, id) in self.taken.into_keys() {
             changes.entry(zone).or_default().0.push(id);
         }
-        for (zone, pile) in self.laid {
+        for (zone, pile) in self.new_piles {
             changes.entry(zone).or_default().1.push(pile);
         }
-        for (zone, (taken, laid)) in changes {
-            ground.change(tables, zone, taken, laid, envelopes)?;
+        for (zone, (taken, new_piles)) in changes {
+            ground.change(tables, zone, taken, new_piles, envelopes)?;
         }
         for (character, (before, mut after)) in self.inventories {
             after.stacks.sort_by_key(|stack| stack.id);
@@ -150,7 +150,7 @@ impl Draft {
                 Ok(Some(end(*id, Some(*character))))
             }
             Holder::NewPile { zone, stack: id, placement } => {
-                self.laid
+                self.new_piles
                     .push((*zone, Pile { stack: stack(*id, step.count), placement: (**placement).clone() }));
                 Ok(Some(end(*id, None)))
             }

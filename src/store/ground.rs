@@ -65,34 +65,34 @@ impl Ground {
         let empty = ZoneGround::empty(self.first_version);
         let ZoneGround { version, piles } = self.zones.get(&zone).unwrap_or(&empty);
         if *version != known_version {
-            let laid = piles.clone().into_iter().collect();
-            let update = GroundUpdate { version: *version, is_whole: true, laid, taken: Vec::new() };
+            let added = piles.clone().into_iter().collect();
+            let update = GroundUpdate { version: *version, is_whole: true, added, removed: Vec::new() };
             envelopes.push(Envelope::Zone(zone, ToZone::Ground(update)));
         }
     }
 
-    /// Removes the piles in `taken`, adds `piles`, and tells the zone.
+    /// Removes the piles in `removed`, adds `piles`, and tells the zone.
     pub fn change(
         &mut self,
         tables: &mut Tables<impl Source>,
         zone: ZoneId,
-        taken: Vec<EntityId>,
+        removed: Vec<EntityId>,
         piles: Vec<Pile>,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
         let ground = self.zone_mut(zone);
-        for pile in taken.iter().filter_map(|id| ground.piles.remove(id)) {
+        for pile in removed.iter().filter_map(|id| ground.piles.remove(id)) {
             tables.remove(schema::PILES, &pile.stack.id);
         }
-        let mut laid = Vec::new();
+        let mut added = Vec::new();
         for pile in piles {
             let entity = take_entity_ids(tables, 1)?;
             tables.put(schema::PILES, &pile.stack.id, &records::Pile::new(entity, &pile));
-            laid.push((entity, Arc::new(pile)));
+            added.push((entity, Arc::new(pile)));
         }
-        ground.piles.extend(laid.clone());
+        ground.piles.extend(added.clone());
         ground.version += 1;
-        let update = GroundUpdate { version: ground.version, is_whole: false, laid, taken };
+        let update = GroundUpdate { version: ground.version, is_whole: false, added, removed };
         envelopes.push(Envelope::Zone(zone, ToZone::Ground(update)));
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::backend::Source;
-use super::records::{self, Consumed, Header, ScriptData, Session};
+use super::records::{self, Consumed, InventoryHeader, ScriptData, Session};
 use super::tables::Tables;
 use super::{Done, StoreError, schema};
 use crate::model::{AppliedKeys, CharacterId, Envelope, Inventory, Seq, SessionId, Stack, ToZone, ZoneId};
@@ -71,7 +71,7 @@ pub fn write(
     for changed in inventory.stacks.iter().filter(|stack| !before.contains(stack)) {
         tables.put(schema::STACKS, &key(changed), &records::Stack::from(changed));
     }
-    let Header { run, session, .. } = header(tables, character)?;
+    let InventoryHeader { run, session, .. } = header(tables, character)?;
     let consumed = inventory.applied_keys.last_consumed.as_ref();
     let record = records::Inventory {
         version: inventory.version,
@@ -121,7 +121,7 @@ pub fn begin_login(
     let old = header(tables, character)?;
     let session = Some(Session::from(session));
     if (old.run, old.session) != (run, session) {
-        let Header { experience, data_version, .. } = old;
+        let InventoryHeader { experience, data_version, .. } = old;
         let version = old.version + 1;
         let record =
             records::Inventory { version, experience, data_version, run, session, ..Default::default() };
@@ -142,7 +142,7 @@ pub fn pass_login(tables: &mut Tables<impl Source>, character: CharacterId, take
 }
 
 /// Reads an inventory's version and login, which is cheaper than reading the inventory.
-pub fn header(tables: &Tables<impl Source>, character: CharacterId) -> Result<Header, StoreError> {
+pub fn header(tables: &Tables<impl Source>, character: CharacterId) -> Result<InventoryHeader, StoreError> {
     Ok(tables.get(schema::INVENTORY_HEADERS, &character)?.unwrap_or_default())
 }
 

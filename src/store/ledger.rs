@@ -2,7 +2,7 @@
 
 use super::backend::Source;
 use super::counters::Counter;
-use super::records::{End, Folded, Line};
+use super::records::{End, LedgerTotals, Line};
 use super::tables::Tables;
 use super::{Done, schema};
 use crate::model::Move;
@@ -55,7 +55,7 @@ pub fn fold(tables: &mut Tables<impl Source>, kept_lines: u64) -> Done {
     Ok(())
 }
 
-impl Folded {
+impl LedgerTotals {
     pub fn add(&mut self, Line { count, from, to, .. }: &Line) {
         self.created += if from.is_none() { u64::from(*count) } else { 0 };
         self.destroyed += if to.is_none() { u64::from(*count) } else { 0 };

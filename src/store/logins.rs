@@ -7,8 +7,8 @@ use super::counters::{Counter, take_entity_ids};
 use super::tables::Tables;
 use super::{Decided, Done, StoreError, gate, inventory, lifecycle, names, transactions};
 use crate::model::{
-    AccountAdminCommand, AccountId, Character, CharacterId, Credential, Envelope, Inventory, Login,
-    LoginOutcome, LoginRefusal, Play, SessionId, ToSession, ZoneId,
+    AccountAdminCommand, AccountId, Character, CharacterId, CharacterSelection, Credential, Envelope,
+    Inventory, Login, LoginOutcome, LoginRefusal, SessionId, ToSession, ZoneId,
 };
 
 /// A login that has passed every check.
@@ -40,19 +40,22 @@ fn check_login(tables: &mut Tables<impl Source>, login: &Login) -> Decided<Admis
         return Ok(Err(refusal));
     }
     let new_id = AccountId(login.request_id.0);
-    let found = match (accounts::get(tables, new_id)?, &login.name, &login.shown) {
+    let found = match (accounts::get(tables, new_id)?, &login.name, &login.credential) {
         (made @ Some(_), ..) => made,
         (None, Some(name), _) => names::find_account(tables, name)?,
-        (None, None, Some(shown)) => accounts::find_by_credential(tables, shown)?,
+        (None, None, Some(credential)) => accounts::find_by_credential(tables, credential)?,
         (None, None, None) => None,
     };
     let is_proved = |account: &AccountEntry| {
         account.id == new_id
-            || login.shown.as_ref().is_some_and(|shown| account.is_proved_by(shown, login.at_ms))
+            || login
+                .credential
+                .as_ref()
+                .is_some_and(|credential| account.is_proved_by(credential, login.at_ms))
     };
     let (mut account, is_new) = match (found, &login.sign_up) {
         (Some(account), _) if is_proved(&account) => (account, false),
-        _ if matches!(login.shown, Some(Credential::Pass(_))) => {
+        _ if matches!(login.credential, Some(Credential::Pass(_))) => {
             return Ok(Err(LoginRefusal::NotLoggedIn));
         }
         (Some(_), _) => return Ok(Err(LoginRefusal::NameTaken)),
@@ -83,7 +86,7 @@ fn check_login(tables: &mut Tables<impl Source>, login: &Login) -> Decided<Admis
 fn choose_character(
     tables: &Tables<impl Source>,
     account: &AccountEntry,
-    play: &Play,
+    play: &CharacterSelection,
 ) -> Decided<Option<CharacterId>, LoginRefusal> {
     let own = account.characters()?;
     let name = &play.draft.name;
@@ -96,7 +99,7 @@ fn choose_character(
     } else if own.len() >= play.max_characters as usize {
         Err(LoginRefusal::TooManyCharacters(play.max_characters))
     } else {
-        play.objection.clone().map_or(Ok(None), Err)
+        play.draft_refusal.clone().map_or(Ok(None), Err)
     })
 }
 
@@ -138,7 +141,7 @@ fn complete_login(
 /// Creates a login's draft with its starting items. Returns the zone of its start point, if one was chosen.
 fn create_character(
     context: &mut CommitContext<'_, impl Source>,
-    Play { draft, start_points, starting_items, data_version, .. }: &Play,
+    CharacterSelection { draft, start_points, starting_items, data_version, .. }: &CharacterSelection,
     account: AccountId,
     at_ms: u64,
 ) -> Result<Option<ZoneId>, StoreError> {
@@ -156,7 +159,7 @@ fn create_character(
 fn take_character(
     context: &mut CommitContext<'_, impl Source>,
     id: CharacterId,
-    play: &Play,
+    play: &CharacterSelection,
     session: SessionId,
     at_ms: u64,
 ) -> Result<Option<LoginOutcome>, StoreError> {

@@ -61,7 +61,7 @@ use self::population::ZonePopulation;
 pub use self::records::NodeList;
 use self::run::Run;
 pub use self::sled::Sled;
-use self::spawns::{SpawnIndex, Synced};
+use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_owner};
 use crate::model::{AdminCommand, Catalog, Envelope, ToStore, WorldRules};
@@ -237,7 +237,7 @@ impl<B: Backend> KeyValueStore<B> {
 
 impl<B: Backend> Store for KeyValueStore<B> {
     fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done {
-        let Synced { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
+        let SyncReport { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
         self.ground.load(&self.tables, &*rules)?;
         self.rules = Some(rules);
         self.tables.commit()?;

@@ -51,7 +51,7 @@ tables! {
 
     INVENTORIES: CharacterId => records::Inventory = Layout::new(b'h', "Inventory");
     /// The records of [`INVENTORIES`], decoded without their idempotency keys. Only for reading.
-    INVENTORY_HEADERS: CharacterId => records::Header = INVENTORIES.layout.same_records();
+    INVENTORY_HEADERS: CharacterId => records::InventoryHeader = INVENTORIES.layout.same_records();
     STACKS: (CharacterId, StackId) => records::Stack = Layout::new(b'i', "Stacks").grouped_by(UUID_BYTES);
     /// What scripts keep with a character. The string is a letter for the kind of entry, then the entry's name.
     SCRIPT_DATA: (CharacterId, String) => records::ScriptData =
@@ -60,7 +60,7 @@ tables! {
     /// The ledger's lines, by number. A group is 256 lines, because lines are folded in order.
     LEDGER: u64 => records::Line = Layout::new(b'l', "Ledger").grouped_by(7);
     /// The totals of the lines that the ledger no longer has, by item.
-    FOLDED: str => records::Folded = Layout::new(b'f', "Folded");
+    FOLDED: str => records::LedgerTotals = Layout::new(b'f', "Folded");
 
     /// The NPC templates that older versions copied from the world's files. They are only ever deleted.
     OLD_TEMPLATES: str => RawBytes = Layout::new(b't', "Templates");

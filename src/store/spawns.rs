@@ -21,7 +21,7 @@ pub struct SpawnIndex {
 
 /// What a sync of the world's files changed.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Synced {
+pub struct SyncReport {
     pub written: usize,
     pub removed: usize,
     /// The operators' spawns whose template or map the world no longer has. They are kept, but not filled.
@@ -43,10 +43,10 @@ impl SpawnIndex {
         tables: &mut Tables<impl Source>,
         files: Catalog,
         rules: &dyn WorldRules,
-    ) -> Result<Synced, StoreError> {
+    ) -> Result<SyncReport, StoreError> {
         let spawns = files.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));
         let (written, removed) = tables.replace(schema::SPAWNS, spawns)?;
-        let mut synced = Synced { written, removed, dormant: Vec::new() };
+        let mut report = SyncReport { written, removed, dormant: Vec::new() };
 
         let edits = tables.all(schema::SPAWN_EDITS)?;
         let mut in_force = files.spawns;
@@ -58,10 +58,10 @@ impl SpawnIndex {
             spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
             match rules.locate(&spawn.map, spawn.position).filter(|_| files.npc_ids.contains(&spawn.npc)) {
                 Some(zone) => self.insert(zone, spawn),
-                None => synced.dormant.push(spawn.id),
+                None => report.dormant.push(spawn.id),
             }
         }
-        Ok(synced)
+        Ok(report)
     }
 
     /// Sets or removes a spawn for an operator, and sends each zone that this affects its new list.

@@ -7,8 +7,8 @@ use super::Counts;
 use crate::audit::Books;
 use crate::client::News;
 use crate::model::{
-    CharacterId, EntityId, Holder, IdempotencyKey, Inventory, Move, Play, Seq, SessionHandoff, SessionId,
-    Snapshot, ToStore, Transaction, TransactionKey, Write,
+    CharacterId, CharacterSelection, EntityId, Holder, IdempotencyKey, Inventory, Move, Seq, SessionHandoff,
+    SessionId, Snapshot, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::store::memory::{Contents, Memory};
 use crate::wire::{Bag, notice};
@@ -58,7 +58,7 @@ impl ItemChecker {
         let has_killed = disk.deaths > self.disk.deaths;
         let allowed = match &request {
             ToStore::Login(login) if disk.inventory.len() > self.disk.inventory.len() => {
-                let Play { draft, starting_items, .. } = login.play.as_ref().unwrap();
+                let CharacterSelection { draft, starting_items, .. } = login.play.as_ref().unwrap();
                 self.characters.insert(draft.name.text()[1..].parse().unwrap(), draft.id);
                 vec![net_change(starting_items, &[])]
             }

@@ -23,7 +23,7 @@ impl LoginUndo {
     /// undo.
     pub fn plan(store: &KeyValueStore<Postgres>, login: &Login) -> Result<Self, StoreError> {
         let has_untold_secret =
-            matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.shown);
+            matches!(&login.sign_up, Ok(own @ Some(Credential::Secret(_))) if *own != login.credential);
         let is_repeat = accounts::get(&store.tables, AccountId(login.request_id.0))?.is_some();
         let account =
             login.name.as_ref().map_or(Ok(None), |name| names::find_account(&store.tables, name))?;

@@ -65,7 +65,7 @@ fn saved_state(x: f32) -> SavedState {
     SavedState { map: "field".into(), position: Vec3::X * x, ..SavedState::default() }
 }
 
-fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
+fn login(serial: u64, name: &str, credential: Option<Credential>) -> ToStore {
     let id = CharacterId(Uuid::from_u128(serial.into()));
     let name = Name::parse(name).unwrap();
     let draft = Character {
@@ -75,12 +75,12 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         appearance: Values::new(),
         saved_state: saved_state(0.0),
     };
-    let play = Play {
+    let play = CharacterSelection {
         data_version: 0,
         start_points: Vec::new(),
         draft,
         accepts_last_played: true,
-        objection: None,
+        draft_refusal: None,
         max_characters: 1,
         starting_items: Vec::new(),
         fight_login_gap_ms: 0,
@@ -91,7 +91,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         session: session(serial),
         at_ms: 0,
         name: Some(play.draft.name.clone()),
-        shown,
+        credential,
         sign_up: Ok(Some(SECRET)),
         invite: None,
         remember: None,
@@ -172,26 +172,26 @@ fn start<D: Disk>(
     disk: &D,
     npcs: &[&str],
     spawns: &[Spawn],
-) -> (KeyValueStore<D::Backend>, Synced, Vec<Spawn>) {
+) -> (KeyValueStore<D::Backend>, SyncReport, Vec<Spawn>) {
     let files = Catalog {
         renamed: Default::default(),
         npc_ids: npcs.iter().map(|id| id.to_string()).collect(),
         spawns: spawns.to_vec(),
     };
     let mut store = disk.store();
-    let synced = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
+    let report = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
         panic!("a zone that starts gets a spawn list");
     };
-    (store, synced, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
+    (store, report, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
 }
 
 fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
-    let (mut store, synced, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
-    assert_eq!((synced.written, synced.removed), (4, 0));
+    let (mut store, report, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
+    assert_eq!((report.written, report.removed), (4, 0));
 
     let more_b = spawn("b", "rat", 5);
     let bats = spawn("x", "bat", 2);
@@ -208,9 +208,9 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
 
     drop(store);
     let more_c = spawn("c", "rat", 3);
-    let (store, synced, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    let (store, report, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
     drop(store);
-    assert_eq!(synced, Synced { written: 1, removed: 1, dormant: vec!["x".into()] });
+    assert_eq!(report, SyncReport { written: 1, removed: 1, dormant: vec!["x".into()] });
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
     assert_eq!(start(disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
@@ -336,7 +336,7 @@ fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
 
 fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
     let mut tables = Tables::new(disk.open());
-    let sums = |created| records::Folded { created, destroyed: 0 };
+    let sums = |created| records::LedgerTotals { created, destroyed: 0 };
     for item in ["b", "c", "d", "e"] {
         tables.put(schema::FOLDED, item, &sums(1));
     }
@@ -348,7 +348,7 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
 
     let scan = |start, limit, direction| {
         let mut seen = Vec::new();
-        let visit = |item: String, sums: records::Folded| {
+        let visit = |item: String, sums: records::LedgerTotals| {
             seen.push(format!("{item}{}", sums.created));
             Ok(())
         };

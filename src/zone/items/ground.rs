@@ -38,11 +38,11 @@ impl Ground {
         }
         let before = if update.is_whole { mem::take(&mut self.piles) } else { BTreeMap::new() };
         self.version = update.version;
-        self.has_new_piles |= !update.laid.is_empty();
-        for id in &update.taken {
+        self.has_new_piles |= !update.added.is_empty();
+        for id in &update.removed {
             self.piles.remove(id);
         }
-        for (id, pile) in update.laid {
+        for (id, pile) in update.added {
             // A pile that the zone knows keeps the deadlines that the zone has adjusted.
             let pile = before.get(&id).and_then(|(_, entity)| pile_of(entity)).cloned().unwrap_or(pile);
             let expires_ms = pile.placement.expires_ms;
@@ -111,8 +111,8 @@ fn expiry(zone: ZoneId, id: EntityId, pile: &Pile, at_ms: u64) -> Transaction {
     }
 }
 
-/// The holder that puts a stack on the ground at `place`, with the claim or the cool-off of `terms`.
-pub fn new_pile(stack: StackId, place: Place, terms: PilePlacement, context: &TickContext<'_>) -> Holder {
+/// The holder that puts a stack on the ground at `place`, with the claim or the cool-off of `access`.
+pub fn new_pile(stack: StackId, place: Place, access: PilePlacement, context: &TickContext<'_>) -> Holder {
     let world = context.world;
     let position = place.position;
     let map = world.map(place.map).id.clone();
@@ -120,6 +120,6 @@ pub fn new_pile(stack: StackId, place: Place, terms: PilePlacement, context: &Ti
     Holder::NewPile {
         zone: world.zone_at(place),
         stack,
-        placement: Box::new(PilePlacement { map, position, expires_ms, ..terms }),
+        placement: Box::new(PilePlacement { map, position, expires_ms, ..access }),
     }
 }

@@ -116,7 +116,7 @@ impl Planner<'_> {
         } else if !context.is_clear(player.ground_place(), place) {
             return Err(Refusal::NoLineOfSight);
         }
-        self.check_terms(&pile.placement)?;
+        self.check_access(&pile.placement)?;
 
         let from = Holder::Pile(context.world.zone_at(place), id);
         let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
@@ -131,7 +131,7 @@ impl Planner<'_> {
         Ok(parts.into_iter().map(part).collect())
     }
 
-    fn check_terms(
+    fn check_access(
         &self,
         PilePlacement { claimants, dropper, free_ms, .. }: &PilePlacement,
     ) -> Result<(), Refusal> {
@@ -157,9 +157,9 @@ impl Planner<'_> {
         let place =
             context.step_from(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
         let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
-        let terms = PilePlacement { dropper: Some(player.character), free_ms, ..PilePlacement::default() };
+        let access = PilePlacement { dropper: Some(player.character), free_ms, ..PilePlacement::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
-        Ok(vec![take(player, stack, count, new_pile(id, place, terms, context))?])
+        Ok(vec![take(player, stack, count, new_pile(id, place, access, context))?])
     }
 
     fn split(&self, stack: &Stack, count: u32) -> Moves {

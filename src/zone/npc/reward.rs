@@ -41,7 +41,7 @@ pub fn kill(
     let DeadNpc { index, life, place, timers } = dead_npc;
     let world = context.world;
     let at_ms = context.now_ms;
-    let terms = PilePlacement {
+    let access = PilePlacement {
         claimants: party_members_near(killer, chase, place, context)
             .into_iter()
             .take(Party::MAX_MEMBERS)
@@ -53,7 +53,12 @@ pub fn kill(
         let stack =
             StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
         let place = context.step_from(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
-        Move { item, count, from: Holder::Nowhere, to: items::new_pile(stack, place, terms.clone(), context) }
+        Move {
+            item,
+            count,
+            from: Holder::Nowhere,
+            to: items::new_pile(stack, place, access.clone(), context),
+        }
     };
     let table = spawner.template.loot.as_ref().and_then(|id| world.item_catalog.loot.get(id));
     let drops = table.into_iter().flat_map(|table| roll_loot(table, rng));
