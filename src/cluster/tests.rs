@@ -205,7 +205,7 @@ fn the_protocols_number_rises_with_the_shapes_of_what_nodes_send() {
     let digest = format!("{:x}", Sha256::digest(all.into_iter().collect::<String>()));
     assert_eq!(
         (PROTOCOL, &digest[..12]),
-        (2, "378ddc42051a"),
+        (3, "7724dc9c857c"),
         "a type that nodes send has changed: raise PROTOCOL, and note both here"
     );
 }
