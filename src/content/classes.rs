@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::model::{Archetype, Character, Destination, LoginRefusal, Move, Origin, StackId, Values};
+use crate::model::{Archetype, Character, Holder, LoginRefusal, Move, StackId, Values};
 
 #[derive(Debug)]
 pub struct Classes {
@@ -69,8 +69,8 @@ impl Classes {
     pub fn starting_items(&self, Character { id, class, .. }: &Character) -> Vec<Move> {
         let give = |(index, StartingItem { item, count, worn }): (usize, &StartingItem)| {
             let to =
-                Destination::Held { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
-            Move { item: item.clone(), count: *count, from: Origin::Nowhere, to }
+                Holder::Character { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
+            Move { item: item.clone(), count: *count, from: Holder::Nowhere, to }
         };
         self.all[class].items.iter().enumerate().map(give).collect()
     }

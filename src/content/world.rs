@@ -18,10 +18,10 @@ use super::tiled::ImageFiles;
 use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
 use crate::model::{
-    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, Place,
-    SavedState, StackId, ZoneId,
+    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, NpcTemplate, Place,
+    SavedState, StackId, StartPoint, WorldRules, ZoneId,
 };
-use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, plan_gift};
+use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, choose_start_point, plan_gift};
 use crate::script::Scripts;
 
 /// How far a saved character is moved to get it out of a wall that has since been built.
@@ -50,6 +50,8 @@ pub struct World {
     pub item_rules: ItemRules,
     pub item_catalog: ItemCatalog,
     pub npc_ids: BTreeSet<String>,
+    /// The NPC templates by id. The loader fills this after the scripts, which it checks against `npc_ids`.
+    pub npc_templates: BTreeMap<String, NpcTemplate>,
     pub renames: Renames,
     pub scripts: Scripts,
     pub maps: Maps,
@@ -83,12 +85,6 @@ impl World {
     pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
         let zone = self.zones.at(Place::on(self.maps.named(map)?, position));
         self.zones.all().contains(&zone).then_some(zone)
-    }
-
-    /// [`World::locate`] as a closure that the store can keep.
-    pub fn locator(self: &Arc<Self>) -> Arc<impl Fn(&str, Vec3) -> Option<ZoneId> + use<>> {
-        let world = self.clone();
-        Arc::new(move |map: &str, position| world.locate(map, position))
     }
 
     /// Makes a character of a player's choosing, at a random start place.
@@ -141,5 +137,19 @@ impl World {
         new_id: impl Fn() -> StackId,
     ) -> Result<Vec<Move>, String> {
         plan_gift(&self.item_catalog, &self.item_rules, character, inventory, item, count, new_id)
+    }
+}
+
+impl WorldRules for World {
+    fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
+        World::locate(self, map, position)
+    }
+
+    fn choose_start_point<'a>(
+        &self,
+        start_points: &'a [StartPoint],
+        population: &dyn Fn(ZoneId) -> u32,
+    ) -> Option<&'a StartPoint> {
+        choose_start_point(start_points, population)
     }
 }

@@ -11,7 +11,7 @@ use super::{CharacterId, EntityId, Stack};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pile {
     pub stack: Stack,
-    pub site: Site,
+    pub placement: PilePlacement,
 }
 
 impl Pile {
@@ -21,7 +21,7 @@ impl Pile {
 
 /// Where a pile lies, when it expires, and who may pick it up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Site {
+pub struct PilePlacement {
     pub map: String,
     pub position: Vec3,
     pub expires_ms: u64,
@@ -36,8 +36,8 @@ pub struct Site {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GroundUpdate {
     pub version: u64,
-    /// Whether `laid` lists every pile. Otherwise the update is the change from the version before.
+    /// Whether `added` lists every pile. Otherwise the update is the change from the version before.
     pub is_whole: bool,
-    pub laid: Vec<(EntityId, Arc<Pile>)>,
-    pub taken: Vec<EntityId>,
+    pub added: Vec<(EntityId, Arc<Pile>)>,
+    pub removed: Vec<EntityId>,
 }

@@ -23,7 +23,7 @@ use crate::model::{
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
 use crate::store::memory::Memory;
-use crate::store::{AdminOutcome, KeyValueStore, Store, StoreError};
+use crate::store::{AdminOutcome, KeyValueStore, Lookup, Store, StoreError};
 use crate::wire::refused::Reason;
 use crate::wire::{Button, Hello, Play, login_refused};
 use crate::zone::Zone;
@@ -85,7 +85,7 @@ impl TestWorld {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         let world = Arc::new(world);
         let mut service = LoginService::default();
-        store.sync(catalog.clone(), world.locator()).unwrap();
+        store.sync(catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
@@ -93,7 +93,7 @@ impl TestWorld {
             rng: Rng::with_seed(seed),
             network: Network::new(seed),
             authenticator: Authenticator::new(
-                Books::on(disk.clone()),
+                Lookup::on(disk.clone()),
                 Hasher::cheap(),
                 service,
                 &world.limits,
@@ -132,7 +132,7 @@ impl TestWorld {
         world.content_version = self.world.content_version + 1;
         self.world = world.into();
         self.catalog = catalog;
-        if self.store.sync(self.catalog.clone(), self.world.locator()).is_err() {
+        if self.store.sync(self.catalog.clone(), self.world.clone()).is_err() {
             self.fail_store();
         }
         for hub in self.hubs.values_mut() {
@@ -239,7 +239,7 @@ impl TestWorld {
     }
 
     pub(crate) fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
-        let account = self.books().account(&Name::stored(name)).unwrap().unwrap();
+        let account = self.lookup().account(&Name::stored(name)).unwrap().unwrap();
         self.admin_command(AdminCommand::Account(account, admin_command))
     }
 
@@ -248,7 +248,11 @@ impl TestWorld {
         Books::on(self.disk.clone())
     }
 
-    pub(crate) fn close(&mut self, client: ClientId, reason: CloseReason) {
+    pub(crate) fn lookup(&self) -> Lookup {
+        Lookup::on(self.disk.clone())
+    }
+
+    pub fn close(&mut self, client: ClientId, reason: CloseReason) {
         self.sessions.get_mut(&client).unwrap().close(reason, self.hubs.get_mut(&client.hub).unwrap());
     }
 

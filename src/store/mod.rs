@@ -1,4 +1,5 @@
-//! Durable state: accounts, characters and who owns them, items and who holds them, the NPC list and the spawn list.
+//! Durable state: accounts, characters and who owns them, items and who holds them, and spawns with their NPCs'
+//! lives.
 
 mod account_updates;
 mod accounts;
@@ -8,8 +9,10 @@ mod backend;
 pub mod backup;
 mod cache;
 mod characters;
+mod context;
 mod counters;
 mod directory;
+mod draft;
 mod encoding;
 pub mod erasures;
 mod gate;
@@ -25,7 +28,9 @@ mod names;
 mod permissions;
 mod population;
 pub mod postgres;
+mod preconditions;
 mod records;
+mod requests;
 mod run;
 mod schema;
 mod sled;
@@ -33,14 +38,12 @@ mod spawns;
 mod tables;
 mod trades;
 mod transactions;
-mod transfer;
 mod world;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::Vec3;
 use thiserror::Error;
 use tracing::{info, warn};
 
@@ -48,30 +51,30 @@ pub use self::admin_commands::AdminOutcome;
 pub use self::backend::{Backend, Records, Source};
 use self::cache::Cached;
 use self::characters::Characters;
-use self::counters::Counter;
+use self::context::CommitContext;
 pub use self::directory::TOKEN_FILE;
 use self::ground::Ground;
+pub use self::lookup::Lookup;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
 use self::population::ZonePopulation;
 pub use self::records::NodeList;
 use self::run::Run;
 pub use self::sled::Sled;
-use self::spawns::{SpawnIndex, Synced};
+use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_owner};
-use crate::model::{AdminCommand, Catalog, Envelope, ToStore, ZoneId};
+use crate::model::{AdminCommand, Catalog, Envelope, ToStore, WorldRules};
 
 type Done = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
 type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
-/// A function that gives the zone that a position on a map is in, if the world has a zone there.
-pub type Locate = Arc<dyn Fn(&str, Vec3) -> Option<ZoneId> + Send + Sync>;
 
 /// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
-    /// Makes the stored NPC and spawn lists match the world's files, leaving operators' edits in force.
+    /// Makes the stored spawn list match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
-    fn sync(&mut self, files: Catalog, locate: Locate) -> Done;
+    /// The store keeps `rules` until the next sync.
+    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done;
 
     /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
@@ -175,12 +178,15 @@ impl StoreError {
     }
 }
 
-/// A [`Store`] on any ordered key-value backend.
+/// A [`Store`] on any ordered key-value backend. It owns the parts, lends them to each request as a
+/// [`CommitContext`], and commits.
 pub struct KeyValueStore<B> {
     tables: Tables<Cached<B>>,
     characters: Characters,
     spawns: SpawnIndex,
     ground: Ground,
+    /// The rules that came with the last sync.
+    rules: Option<Arc<dyn WorldRules>>,
     /// How many lines the ledger keeps.
     ledger_lines: u64,
 }
@@ -210,6 +216,7 @@ impl<B: Backend> KeyValueStore<B> {
             characters: Characters::new(run),
             spawns: SpawnIndex::new(first_version),
             ground: Ground::new(first_version),
+            rules: None,
             ledger_lines,
         })
     }
@@ -221,55 +228,17 @@ impl<B: Backend> KeyValueStore<B> {
         self.tables.commit()
     }
 
-    fn apply(&mut self, request: ToStore, envelopes: &mut Vec<Envelope>) -> Result<(), StoreError> {
-        match request {
-            ToStore::Login(login) if !self.characters.run.has(login.session) => Ok(()),
-            ToStore::Login(login) => self.login(*login, envelopes),
-            ToStore::HandOff(handoff) => self.characters.hand_off(&mut self.tables, handoff, envelopes),
-            ToStore::AccountUpdate(update) => self.update_account(*update, envelopes),
-            ToStore::Resume { character, session, entity } => {
-                self.characters.resume(&mut self.tables, character, session, entity, envelopes)
-            }
-            ToStore::Claim(zone_incarnation, saved) => {
-                self.characters.claim(&mut self.tables, zone_incarnation, saved, envelopes)
-            }
-            ToStore::Save { zone, entries, ground, spawn_list } => {
-                if spawn_list.is_some_and(|version| version != self.spawns.version()) {
-                    envelopes.push(self.spawns.spawn_list(&mut self.tables, zone, None)?);
-                }
-                self.ground.catch_up(zone, ground, envelopes);
-                self.characters.save(&mut self.tables, zone, entries, envelopes)
-            }
-            ToStore::Release { character, epoch, zone, saved_state } => {
-                self.characters.release(&mut self.tables, character, epoch, zone, saved_state, envelopes)
-            }
-            ToStore::Abandon { character, session } => {
-                self.characters.abandon(&mut self.tables, character, session, envelopes)
-            }
-            ToStore::StartZone { zone, made_ms } => {
-                let incarnation = Counter::Incarnation.add(&mut self.tables, 1)?;
-                envelopes.push(self.spawns.spawn_list(
-                    &mut self.tables,
-                    zone,
-                    Some((made_ms, incarnation)),
-                )?);
-                self.ground.catch_up(zone, 0, envelopes);
-                Ok(())
-            }
-            ToStore::Transaction(transaction) => self.apply_transaction(*transaction, envelopes),
-            ToStore::Kill(kill) => self.kill(*kill, envelopes),
-            ToStore::Summon { zone, at_ms, spawn } => {
-                spawns::summon(&mut self.tables, zone, at_ms, spawn, envelopes)
-            }
-            ToStore::Expire { zone, piles, at_ms } => self.expire(zone, &piles, at_ms, envelopes),
-        }
+    fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, Cached<B>> {
+        let Self { tables, characters, spawns, ground, rules, .. } = self;
+        CommitContext { tables, characters, spawns, ground, rules: rules.as_deref(), envelopes }
     }
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: Catalog, locate: Locate) -> Done {
-        let Synced { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &locate)?;
-        self.ground.load(&self.tables, &locate)?;
+    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done {
+        let SyncReport { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
+        self.ground.load(&self.tables, &*rules)?;
+        self.rules = Some(rules);
         self.tables.commit()?;
         info!(written, removed, "synced the world's NPCs and spawns into the store");
         for spawn in dormant {
@@ -284,7 +253,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError> {
         let mut envelopes = Vec::new();
         for request in requests {
-            self.apply(request, &mut envelopes)?;
+            requests::handle(&mut self.context(&mut envelopes), request)?;
         }
         ledger::fold(&mut self.tables, self.ledger_lines)?;
         self.tables.commit()?;
@@ -298,7 +267,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
         let mut envelopes = Vec::new();
-        let outcome = self.apply_command(command, by, at_ms, &mut envelopes)?;
+        let outcome = admin_commands::apply(&mut self.context(&mut envelopes), command, by, at_ms)?;
         self.tables.commit().map(|()| (outcome, envelopes))
     }
 

@@ -89,83 +89,6 @@ impl Presence {
     }
 }
 
-impl From<model::NpcTemplate> for NpcTemplate {
-    fn from(template: model::NpcTemplate) -> Self {
-        let archetype = Arc::unwrap_or_clone(template.archetype);
-        Self {
-            id: archetype.id,
-            name: archetype.name,
-            title: archetype.title,
-            race: archetype.race,
-            level: archetype.level,
-            run_speed_mps: archetype.run_speed_mps,
-            radius_m: archetype.radius_m,
-            height_m: archetype.height_m,
-            resources: archetype.resources,
-            stats: archetype.stats,
-            appearance: archetype.appearance,
-            gear: archetype.gear,
-            walk_speed_mps: template.walk_speed_mps,
-            patrol_m: template.patrol_m,
-            rest_s: template.rest_s,
-            temper: match template.temper {
-                model::Temper::Unattackable => Temper::Unattackable,
-                model::Temper::Passive => Temper::Passive,
-                model::Temper::Aggressive => Temper::Aggressive,
-            }
-            .into(),
-            notice_m: template.notice_m,
-            faction: template.faction.as_deref().map(String::from),
-            call_m: template.call_m,
-            weapon: template.weapon,
-            experience: template.experience,
-            loot: template.loot,
-        }
-    }
-}
-
-impl From<NpcTemplate> for model::NpcTemplate {
-    fn from(record: NpcTemplate) -> Self {
-        let temper = match record.temper() {
-            Temper::Unattackable => model::Temper::Unattackable,
-            Temper::Passive => model::Temper::Passive,
-            Temper::Aggressive => model::Temper::Aggressive,
-        };
-        let NpcTemplate { notice_m, faction, call_m, weapon, experience, loot, .. } = record;
-        let NpcTemplate { id, name, title, race, level, run_speed_mps, radius_m, height_m, .. } = record;
-        let NpcTemplate { resources, stats, appearance, gear, walk_speed_mps, patrol_m, rest_s, .. } = record;
-        let archetype = model::Archetype {
-            id,
-            name,
-            title,
-            race,
-            level,
-            run_speed_mps,
-            radius_m,
-            height_m,
-            resources,
-            stats,
-            appearance,
-            gear,
-        };
-        let archetype = Arc::new(archetype);
-        let faction = faction.map(Arc::from);
-        Self {
-            archetype,
-            walk_speed_mps,
-            patrol_m,
-            rest_s,
-            temper,
-            notice_m,
-            faction,
-            call_m,
-            weapon,
-            experience,
-            loot,
-        }
-    }
-}
-
 impl From<model::Spawn> for Spawn {
     fn from(
         model::Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: model::Spawn,
@@ -212,22 +135,22 @@ impl Stack {
 }
 
 impl Pile {
-    pub fn new(entity: model::EntityId, model::Pile { stack, site }: &model::Pile) -> Self {
+    pub fn new(entity: model::EntityId, model::Pile { stack, placement }: &model::Pile) -> Self {
         Self {
             stack: Some(stack.into()),
             entity: entity.0,
-            map: site.map.clone(),
-            position: point(site.position),
-            expires_ms: site.expires_ms,
-            claimants: site.claimants.iter().map(|claimant| claimant.0.into()).collect(),
-            dropper: site.dropper.map(|dropper| dropper.0.into()),
-            free_ms: site.free_ms,
+            map: placement.map.clone(),
+            position: point(placement.position),
+            expires_ms: placement.expires_ms,
+            claimants: placement.claimants.iter().map(|claimant| claimant.0.into()).collect(),
+            dropper: placement.dropper.map(|dropper| dropper.0.into()),
+            free_ms: placement.free_ms,
         }
     }
 
     pub fn with_id(self, id: model::StackId) -> Result<model::Pile, StoreError> {
         let character = |bytes: &Vec<u8>| uuid(bytes).map(model::CharacterId);
-        let site = model::Site {
+        let placement = model::PilePlacement {
             map: self.map,
             position: position(self.position),
             expires_ms: self.expires_ms,
@@ -235,6 +158,6 @@ impl Pile {
             dropper: self.dropper.as_ref().map(character).transpose()?,
             free_ms: self.free_ms,
         };
-        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), site })
+        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), placement })
     }
 }

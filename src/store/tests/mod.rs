@@ -6,6 +6,7 @@ mod postgres;
 #[cfg(unix)]
 #[path = "../../../tests/support/services.rs"]
 mod services;
+mod transactions;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ on_both!(
     twins_that_sign_up_in_one_commit_get_one_character,
     of_two_claims_on_one_epoch_only_the_first_wins_and_writes,
     a_sync_follows_the_files_and_never_undoes_an_edit,
+    the_templates_that_an_older_version_stored_are_deleted,
     a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently,
     the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
     a_session_ends_with_its_node_but_not_with_a_change_of_leader,
@@ -64,7 +66,7 @@ fn saved_state(x: f32) -> SavedState {
     SavedState { map: "field".into(), position: Vec3::X * x, ..SavedState::default() }
 }
 
-fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
+fn login(serial: u64, name: &str, credential: Option<Credential>) -> ToStore {
     let id = CharacterId(Uuid::from_u128(serial.into()));
     let name = Name::parse(name).unwrap();
     let draft = Character {
@@ -74,14 +76,15 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         appearance: Values::new(),
         saved_state: saved_state(0.0),
     };
-    let play = Play {
+    let play = CharacterSelection {
         data_version: 0,
         start_points: Vec::new(),
         draft,
         accepts_last_played: true,
-        objection: None,
+        draft_refusal: None,
         max_characters: 1,
         starting_items: Vec::new(),
+        fight_login_gap_ms: 0,
         force: None,
     };
     ToStore::Login(Box::new(Login {
@@ -89,7 +92,7 @@ fn login(serial: u64, name: &str, shown: Option<Credential>) -> ToStore {
         session: session(serial),
         at_ms: 0,
         name: Some(play.draft.name.clone()),
-        shown,
+        credential,
         sign_up: Ok(Some(SECRET)),
         invite: None,
         remember: None,
@@ -148,36 +151,48 @@ fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
     Spawn { count, ..Spawn::new(id, npc, "field", Vec3::ZERO) }
 }
 
+/// A world that is all one zone.
+struct OneZone;
+
+impl WorldRules for OneZone {
+    fn locate(&self, _: &str, _: Vec3) -> Option<ZoneId> {
+        Some(ZONE)
+    }
+
+    fn choose_start_point<'a>(
+        &self,
+        start_points: &'a [StartPoint],
+        _: &dyn Fn(ZoneId) -> u32,
+    ) -> Option<&'a StartPoint> {
+        start_points.first()
+    }
+}
+
 /// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
 fn start<D: Disk>(
     disk: &D,
     npcs: &[&str],
     spawns: &[Spawn],
-) -> (KeyValueStore<D::Backend>, Synced, Vec<Spawn>) {
-    let template = |id: &&str| {
-        let archetype = Arc::new(Archetype { id: (*id).into(), ..Archetype::default() });
-        NpcTemplate { archetype, ..NpcTemplate::default() }
-    };
+) -> (KeyValueStore<D::Backend>, SyncReport, Vec<Spawn>) {
     let files = Catalog {
         renamed: Default::default(),
-        templates: npcs.iter().map(template).collect(),
+        npc_ids: npcs.iter().map(|id| id.to_string()).collect(),
         spawns: spawns.to_vec(),
     };
     let mut store = disk.store();
-    let synced =
-        store.spawns.sync(&mut store.tables, files, &(Arc::new(|_: &str, _| Some(ZONE)) as Locate)).unwrap();
+    let report = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
     else {
         panic!("a zone that starts gets a spawn list");
     };
-    (store, synced, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
+    (store, report, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
 }
 
 fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
-    let (mut store, synced, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
-    assert_eq!((synced.written, synced.removed), (6, 0));
+    let (mut store, report, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
+    assert_eq!((report.written, report.removed), (4, 0));
 
     let more_b = spawn("b", "rat", 5);
     let bats = spawn("x", "bat", 2);
@@ -194,12 +209,24 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
 
     drop(store);
     let more_c = spawn("c", "rat", 3);
-    let (store, synced, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    let (store, report, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
     drop(store);
-    assert_eq!(synced, Synced { written: 1, removed: 2, dormant: vec!["x".into()] });
+    assert_eq!(report, SyncReport { written: 1, removed: 1, dormant: vec!["x".into()] });
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
     assert_eq!(start(disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+}
+
+fn the_templates_that_an_older_version_stored_are_deleted(disk: &impl Disk) {
+    let mut store = disk.store();
+    store.tables.put(schema::OLD_TEMPLATES, "rat", &encoding::RawBytes(b"\n\x03rat".into()));
+    store.tables.commit().unwrap();
+    drop(store);
+
+    let rats = [spawn("a", "rat", 1)];
+    let (store, _, spawns) = start(disk, &["rat"], &rats);
+    assert_eq!(spawns, rats);
+    assert!(!store.copy().unwrap().contains_key(&b"trat"[..]));
 }
 
 fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(disk: &impl Disk) {
@@ -214,11 +241,11 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
     let mut store = disk.store();
     let stack = StackId::derive("test", 0);
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
-    let to = Destination::Held { character: owner, stack, worn: None };
+    let to = Holder::bag(owner, stack);
     request.play.as_mut().unwrap().starting_items.push(Move {
         item: "coin".into(),
         count: 5,
-        from: Origin::Nowhere,
+        from: Holder::Nowhere,
         to,
     });
     granted(&mut store, ToStore::Login(request));
@@ -310,7 +337,7 @@ fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
 
 fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
     let mut tables = Tables::new(disk.open());
-    let sums = |created| records::Folded { created, destroyed: 0 };
+    let sums = |created| records::LedgerTotals { created, destroyed: 0 };
     for item in ["b", "c", "d", "e"] {
         tables.put(schema::FOLDED, item, &sums(1));
     }
@@ -322,7 +349,7 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
 
     let scan = |start, limit, direction| {
         let mut seen = Vec::new();
-        let visit = |item: String, sums: records::Folded| {
+        let visit = |item: String, sums: records::LedgerTotals| {
             seen.push(format!("{item}{}", sums.created));
             Ok(())
         };
@@ -337,13 +364,13 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
 
 fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
     let (content, requests) = crate::sim::recorded_requests();
-    let locate = Arc::new(content.world).locator();
+    let world = Arc::new(content.world);
     let stores: [Box<dyn Store>; 2] = [
         Box::new(KeyValueStore::new(disk.open(), 50).unwrap()),
         Box::new(KeyValueStore::new(Memory::default(), 50).unwrap()),
     ];
     let [(answers, records), expected] = stores.map(|mut store| {
-        store.sync(content.catalog.clone(), locate.clone()).unwrap();
+        store.sync(content.catalog.clone(), world.clone()).unwrap();
         let answers: Vec<_> =
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
         (answers, store.copy().unwrap())
@@ -360,30 +387,13 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
 fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();
     let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
-    let kill = |index, number| {
-        let stack = StackId::derive(number, index as usize);
-        let spawn_slot = SpawnSlot { spawn: "rats".into(), index };
-        let to = Destination::Ground { zone: ZONE, stack, site: Site::default() };
-        let loot = vec![Move { item: "coin".into(), count: 1, from: Origin::Nowhere, to }];
-        let next = Life { number, starts_ms: 0 };
-        ToStore::Kill(Box::new(Kill {
-            timers: Vec::new(),
-            credit: None,
-            zone: ZONE,
-            spawn_slot,
-            next,
-            at_ms: 0,
-            experience: Vec::new(),
-            loot,
-        }))
-    };
     let play = |number| {
-        let piles = store.ground.pile_ids();
-        let expire = ToStore::Expire { zone: ZONE, piles, at_ms: 0 };
-        store.execute((0..25).map(|index| kill(index, number)).chain([expire]).collect()).unwrap();
+        let expiries = store.ground.pile_ids().into_iter().map(transactions::expiry).collect();
+        let kills = (0..25).map(|index| ToStore::Transaction(transactions::kill(index, number).into()));
+        store.execute(kills.chain([ToStore::Transactions(expiries)]).collect()).unwrap();
         std::fs::metadata(data.path().join("sled/db")).unwrap().len()
     };
-    let sizes: Vec<_> = (1..=900).map(play).collect();
+    let sizes: Vec<_> = (0..900).map(play).collect();
     let [early, late] = [&sizes[..300], &sizes[600..]].map(|sizes| *sizes.iter().max().unwrap());
     assert!(late <= early * 3 / 2, "{early} bytes, and then {late}");
 }

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{World, looks, millis};
 use crate::model::{
-    Destination, Entity, EntityId, Envelope, GroundUpdate, Kind, Pile, Place, RetryTimer, Site, StackId,
-    ToStore, ZoneId,
+    Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition, RetryTimer, StackId, ToStore, Transaction, TransactionKey, ZoneId,
 };
 use crate::zone::TickContext;
 
@@ -39,15 +38,15 @@ impl Ground {
         }
         let before = if update.is_whole { mem::take(&mut self.piles) } else { BTreeMap::new() };
         self.version = update.version;
-        self.has_new_piles |= !update.laid.is_empty();
-        for id in &update.taken {
+        self.has_new_piles |= !update.added.is_empty();
+        for id in &update.removed {
             self.piles.remove(id);
         }
-        for (id, pile) in update.laid {
+        for (id, pile) in update.added {
             // A pile that the zone knows keeps the deadlines that the zone has adjusted.
             let pile = before.get(&id).and_then(|(_, entity)| pile_of(entity)).cloned().unwrap_or(pile);
-            let expires_ms = pile.site.expires_ms;
-            let place = Place { space: zone.space, position: pile.site.position };
+            let expires_ms = pile.placement.expires_ms;
+            let place = Place { space: zone.space, position: pile.placement.position };
             self.piles.insert(id, (expires_ms, Entity::new(id, looks::pile(world, pile).into(), place, 0.0)));
         }
         true
@@ -70,9 +69,11 @@ impl Ground {
         }
         if self.retry.poll(at_ms) {
             let expired = self.piles.iter().filter(|(_, (expires_ms, _))| at_ms >= *expires_ms);
-            let piles: Vec<_> = expired.map(|(id, _)| *id).collect();
-            if !piles.is_empty() {
-                context.outbox.push(Envelope::Store(ToStore::Expire { zone, piles, at_ms }));
+            let expiries: Vec<_> = expired
+                .filter_map(|(id, (_, entity))| Some(expiry(zone, *id, pile_of(entity)?, at_ms)))
+                .collect();
+            if !expiries.is_empty() {
+                context.outbox.push(Envelope::Store(ToStore::Transactions(expiries)));
             }
         }
     }
@@ -83,12 +84,12 @@ impl Ground {
         let rules = &context.world.item_rules;
         for (expires_ms, entity) in self.piles.values_mut() {
             let Some(pile) = pile_of(entity) else { continue };
-            let wait_s = if pile.site.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
-            let free_ms = (pile.site.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
-            *expires_ms = (pile.site.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
-            if free_ms != pile.site.free_ms || *expires_ms != pile.site.expires_ms {
-                let site = Site { free_ms, expires_ms: *expires_ms, ..pile.site.clone() };
-                let pile = Pile { stack: pile.stack.clone(), site };
+            let wait_s = if pile.placement.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
+            let free_ms = (pile.placement.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
+            *expires_ms = (pile.placement.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
+            if free_ms != pile.placement.free_ms || *expires_ms != pile.placement.expires_ms {
+                let placement = PilePlacement { free_ms, expires_ms: *expires_ms, ..pile.placement.clone() };
+                let pile = Pile { stack: pile.stack.clone(), placement };
                 entity.look = looks::pile(context.world, pile.into()).into();
             }
         }
@@ -99,20 +100,25 @@ fn pile_of(entity: &Entity) -> Option<&Arc<Pile>> {
     if let Kind::Item(pile) = &entity.look.kind { Some(pile) } else { None }
 }
 
-/// The destination that puts a stack on the ground at `place`, with the claim or the cool-off of `terms`.
-pub fn ground_destination(
-    stack: StackId,
-    place: Place,
-    terms: Site,
-    context: &TickContext<'_>,
-) -> Destination {
+/// The transaction that destroys a pile, if the pile is still there.
+fn expiry(zone: ZoneId, id: EntityId, pile: &Pile, at_ms: u64) -> Transaction {
+    let from = Holder::Pile(zone, id);
+    let destroy = Move { item: pile.stack.item.clone(), count: pile.stack.count, from, to: Holder::Nowhere };
+    Transaction {
+        preconditions: vec![Precondition::PileExists(zone, id)],
+        ..Transaction::new(TransactionKey::Expiry(id), "expire", at_ms, vec![destroy])
+    }
+}
+
+/// The holder that puts a stack on the ground at `place`, with the claim or the cool-off of `access`.
+pub fn new_pile(stack: StackId, place: Place, access: PilePlacement, context: &TickContext<'_>) -> Holder {
     let world = context.world;
     let position = place.position;
     let map = world.maps[place.space].id.clone();
     let expires_ms = context.now_ms + millis(world.item_rules.ground_s);
-    Destination::Ground {
+    Holder::NewPile {
         zone: world.zones.at(place),
         stack,
-        site: Site { map, position, expires_ms, ..terms },
+        placement: Box::new(PilePlacement { map, position, expires_ms, ..access }),
     }
 }

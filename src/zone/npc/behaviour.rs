@@ -11,8 +11,7 @@ use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Kill, Life, RetryTimer, Route,
-    ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore,
+    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer, Route, ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
@@ -44,7 +43,7 @@ enum State {
     Returning(Option<Route>),
     /// The NPC has no health left. Its death is not shown until the store has committed the kill.
     Dying {
-        kill: Box<Kill>,
+        kill: Box<Transaction>,
         death: Death,
         retry: RetryTimer,
     },
@@ -259,7 +258,7 @@ impl Npc {
             }
             State::Dying { kill, retry, .. } => {
                 if retry.poll(context.now_ms) {
-                    context.outbox.push(Envelope::Store(ToStore::Kill(kill.clone())));
+                    context.outbox.push(Envelope::Store(ToStore::Transaction(kill.clone())));
                 }
             }
         }
@@ -322,10 +321,14 @@ impl Npc {
                 };
                 let timers = script::react_to_death(&mut self.combatant(), &hook_call, context);
                 self.clear_combat_state(spawner, context.world);
-                let dead_npc =
-                    reward::DeadNpc { index: self.index, life: self.life, place: self.entity.motion.place };
+                let dead_npc = reward::DeadNpc {
+                    index: self.index,
+                    life: self.life,
+                    place: self.entity.motion.place,
+                    timers,
+                };
                 let kill = reward::kill(dead_npc, by, &chase, &mut self.fighter.rng, spawner, context);
-                State::Dying { kill: Box::new(Kill { timers, ..kill }), death, retry: RetryTimer::FAST }
+                State::Dying { kill: Box::new(kill), death, retry: RetryTimer::FAST }
             }
             None => State::Fighting(chase),
         };

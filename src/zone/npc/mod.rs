@@ -62,7 +62,7 @@ impl Npcs {
             let id = spawn_entry.spawn.id.clone();
             let is_same = |spawn_npcs: &SpawnNpcs| {
                 spawn_npcs.spawner.spawn == spawn_entry.spawn
-                    && spawn_npcs.spawner.template == spawn_entry.template
+                    && Some(&spawn_npcs.spawner.template) == world.npc_templates.get(&spawn_entry.spawn.npc)
                     && spawn_npcs.spawner.matches_world(world)
             };
             let kept = before.remove(&id).filter(is_same);
@@ -95,7 +95,7 @@ impl Npcs {
     }
 
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
-        self.update_summons(context);
+        self.summons.tick(&mut self.all, context);
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
             for npc in npcs {
                 npc.tick(spawner, context);
@@ -113,17 +113,21 @@ impl Npcs {
         }
     }
 
+    pub fn receive_summoned(&mut self, at_ms: u64, spawn_entry: SpawnEntry, world: &World, seed: u64) {
+        if let Some(spawn_npcs) = self.summons.receive(at_ms, spawn_entry, world, seed) {
+            self.all.insert(spawn_npcs.spawner.spawn.id.clone(), spawn_npcs);
+        }
+    }
+
     fn npcs(&self) -> impl Iterator<Item = &Npc> {
         self.all.values().flat_map(|spawn_npcs| &spawn_npcs.npcs)
     }
 }
 
 impl SpawnNpcs {
-    fn new(
-        SpawnEntry { spawn, template, first_id, lives }: SpawnEntry,
-        world: &World,
-        seed: u64,
-    ) -> Option<Self> {
+    /// Returns `None` if a reload has removed the spawn's template or map since the store sent the entry.
+    fn new(SpawnEntry { spawn, first_id, lives }: SpawnEntry, world: &World, seed: u64) -> Option<Self> {
+        let template = world.npc_templates.get(&spawn.npc)?.clone();
         let (anchor, has_ground) = world.maps.spawn_place(&spawn)?;
         let spawner = Spawner {
             look: looks::npc(world, &template).into(),
