@@ -9,7 +9,7 @@ use super::items::resolve_item;
 use super::source::FileKind;
 use super::world::World;
 use crate::model::Hook;
-use crate::script::{self, ANY, API_FILE, Fault, HOOKS, Key, Sandbox, Scripts};
+use crate::script::{self, ANY, API_FILE, Fault, KeyKind, Sandbox, Scripts};
 
 const MAX_FILES: usize = 1024;
 const MAX_FOLDER_DEPTH: usize = 8;
@@ -72,28 +72,30 @@ fn report(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {
 /// Checks that a hook's key names something that the world has.
 fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Checker<'_>) {
     let id = Spanned::new(span.clone(), key.to_owned());
-    match HOOKS.iter().find(|(_, it, _)| *it == hook).map_or(Key::None, |(.., kind)| *kind) {
-        Key::None => {}
-        Key::Npc if key == ANY => {}
-        Key::Npc => _ = checker.resolved("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
-        Key::Item => {
+    match script::declaration_of(hook).key {
+        KeyKind::None => {}
+        KeyKind::Npc if key == ANY => {}
+        KeyKind::Npc => _ = checker.resolved("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
+        KeyKind::Item => {
             if resolve_item(&world.item_catalog, &id, checker).is_some_and(|item| item.consumable.is_some()) {
                 checker
                     .error(span, format!("the item {key:?} has a `use` of its own; keep that or this hook"));
             }
         }
-        Key::Area => {
+        KeyKind::Area => {
             let ids = || world.maps.iter().flat_map(|map| &map.areas).map(|area| &*area.id);
             // It may be on a map that could not be read.
             if checker.lost_ids.is_empty() {
                 checker.resolved("area", &id, ids().find(|id| *id == key), ids());
             }
         }
-        Key::Name if key == ANY || key.contains([' ', '/']) => {
+        KeyKind::Name if key == ANY || key.contains([' ', '/']) => {
             checker.error(span, format!("the name {key:?} must be one word, with no `/`"))
         }
-        Key::Name => checker.name(span, "name", key),
-        Key::Version if key.parse::<u32>().is_ok_and(|it| it > 0 && it.to_string() == key) => {}
-        Key::Version => checker.error(span, format!("the version {key:?} must be a whole number above 0")),
+        KeyKind::Name => checker.name(span, "name", key),
+        KeyKind::Version if key.parse::<u32>().is_ok_and(|it| it > 0 && it.to_string() == key) => {}
+        KeyKind::Version => {
+            checker.error(span, format!("the version {key:?} must be a whole number above 0"))
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{EntityId, Json, ScriptEffect, Timer, TimerChange};
 
-/// The events on which scripts run. `docs/scripts.md` describes each.
+/// The events on which scripts run. The table in `script/api/` declares and describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hook {
     Talk,

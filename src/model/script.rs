@@ -62,6 +62,59 @@ pub enum ScriptEffect {
     },
 }
 
+impl ScriptEffect {
+    /// The change, if the effect starts or cancels a timer.
+    pub fn timer_change(&self) -> Option<&TimerChange> {
+        match self {
+            Self::Time(change) => Some(change),
+            Self::Say(_)
+            | Self::Afflict(..)
+            | Self::Restore(..)
+            | Self::Tell(_)
+            | Self::Ask(_)
+            | Self::Send { .. }
+            | Self::Teleport(_)
+            | Self::WalkTo(_)
+            | Self::Attack(_)
+            | Self::Summon { .. } => None,
+        }
+    }
+
+    /// The words, if the effect makes its entity speak.
+    pub fn speech(&self) -> Option<&Arc<str>> {
+        match self {
+            Self::Say(text) => Some(text),
+            Self::Afflict(..)
+            | Self::Restore(..)
+            | Self::Time(_)
+            | Self::Tell(_)
+            | Self::Ask(_)
+            | Self::Send { .. }
+            | Self::Teleport(_)
+            | Self::WalkTo(_)
+            | Self::Attack(_)
+            | Self::Summon { .. } => None,
+        }
+    }
+
+    /// The place whose zone applies the effect, if the effect is for a zone and not for an entity.
+    pub fn target_place(&self) -> Option<Place> {
+        match self {
+            Self::Summon { place, .. } => Some(*place),
+            Self::Say(_)
+            | Self::Afflict(..)
+            | Self::Restore(..)
+            | Self::Time(_)
+            | Self::Tell(_)
+            | Self::Ask(_)
+            | Self::Send { .. }
+            | Self::Teleport(_)
+            | Self::WalkTo(_)
+            | Self::Attack(_) => None,
+        }
+    }
+}
+
 /// A script effect on its way to another entity. It is published for a while, and applied once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoteEffect {

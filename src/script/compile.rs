@@ -3,8 +3,8 @@
 use mlua::Compiler;
 
 use super::bytecode;
+use super::fault::Fault;
 use super::instrument::instrument;
-use super::meter::Fault;
 
 /// Compiles the text of the script `file`.
 pub fn compile(file: &str, text: &str) -> Result<Vec<u8>, Fault> {

@@ -8,8 +8,9 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use mlua::{ChunkMode, Compiler, Error, Lua, LuaOptions, StdLib, Table, Value};
 
+use super::fault::{LIBRARY_CHUNK, Location, current_location};
 use super::freeze::{CHANGED_VARIABLE, Recorder};
-use super::meter::{LIBRARY_CHUNK, Location, Meter, current_location};
+use super::meter::Meter;
 
 const MAX_PRINTS: usize = 8;
 const MAX_PRINTED_CHARS: usize = 200;
@@ -18,7 +19,7 @@ static BYTECODE: LazyLock<Vec<u8>> =
     LazyLock::new(|| Compiler::new().compile(include_str!("library.luau")).expect("the library compiles"));
 
 /// The state that the library's functions can reach.
-pub struct Host {
+pub struct LibraryState {
     pub meter: Meter,
     pub rng: RefCell<Rng>,
     /// The world's time, or `None` until the first hook runs.
@@ -27,7 +28,7 @@ pub struct Host {
 }
 
 /// Makes a VM that has the library, and is not yet sandboxed.
-pub fn open(host: &Rc<Host>) -> mlua::Result<(Lua, Recorder)> {
+pub fn open(state: &Rc<LibraryState>) -> mlua::Result<(Lua, Recorder)> {
     let offered = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
     // `library.luau` uses `debug`, and then removes it.
     let lua = Lua::new_with(offered | StdLib::DEBUG, LuaOptions::default())?;
@@ -35,12 +36,14 @@ pub fn open(host: &Rc<Host>) -> mlua::Result<(Lua, Recorder)> {
     let functions = lua.create_table()?;
     functions.set("changed_variable", CHANGED_VARIABLE)?;
     functions.set("text_bytes", lua.create_function(text_bytes)?)?;
-    functions
-        .set("catch", lua.create_function(bind(host, |host, lua, raised| host.meter.catch(lua, raised)))?)?;
-    functions.set("clock", lua.create_function(bind(host, Host::clock))?)?;
-    functions.set("print", lua.create_function(bind(host, Host::print))?)?;
-    functions.set("random_between", lua.create_function(bind(host, Host::random_between))?)?;
-    functions.set("random_fraction", lua.create_function(bind(host, Host::random_fraction))?)?;
+    functions.set(
+        "catch",
+        lua.create_function(bind(state, |state, lua, raised| state.meter.catch(lua, raised)))?,
+    )?;
+    functions.set("clock", lua.create_function(bind(state, LibraryState::clock))?)?;
+    functions.set("print", lua.create_function(bind(state, LibraryState::print))?)?;
+    functions.set("random_between", lua.create_function(bind(state, LibraryState::random_between))?)?;
+    functions.set("random_fraction", lua.create_function(bind(state, LibraryState::random_fraction))?)?;
     let chunk = lua.load(&*BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
     chunk.call::<()>((functions, &recorder.loading))?;
     Ok((lua, recorder))
@@ -55,7 +58,7 @@ pub fn bind<T: 'static, A, R>(
     move |lua, arguments| act(&receiver, lua, arguments)
 }
 
-impl Host {
+impl LibraryState {
     pub fn new() -> Self {
         Self {
             meter: Meter::default(),

@@ -1,15 +1,26 @@
-//! The Luau sandbox: compiles scripts, runs them within budgets, and keeps their hooks from leaving state behind.
+//! Scripting: the Luau sandbox, and the API that scripts call.
 //!
-//! Nothing here knows of files, worlds or zones. `content` reads the files and checks their hooks against the world.
+//! The sandbox compiles scripts, runs them within budgets, and keeps their hooks from leaving state behind. A
+//! [`HookRunner`] runs a hook against a [`Host`]. The hook changes nothing: it produces a `HookOutput` for the caller
+//! to apply, or fails and produces nothing.
+//!
+//! Nothing here knows of files, zones or the store. `content` reads the files and checks their hooks against the world.
 
+mod api;
 mod bytecode;
 mod compile;
+mod fault;
 mod freeze;
-mod hooks;
+mod handlers;
+mod hook_context;
+mod host;
 mod instrument;
+mod json;
 mod library;
 mod meter;
+mod modules;
 mod require;
+mod runner;
 mod sandbox;
 #[cfg(test)]
 mod tests;
@@ -17,9 +28,12 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use self::api::{KeyKind, declaration_of};
 pub use self::compile::compile;
-pub use self::hooks::{HOOKS, Key};
-pub use self::meter::Fault;
+pub use self::fault::Fault;
+pub use self::hook_context::Subject;
+pub use self::host::{Host, Surroundings, WorldData};
+pub use self::runner::{HookRunner, RunReport};
 pub use self::sandbox::Sandbox;
 use crate::model::Hook;
 

@@ -38,37 +38,3 @@ fn scripts_share_code_across_folders() {
     ];
     assert!(load("", &files).unwrap().world.scripts.has(crate::model::Hook::Command, "wave"));
 }
-
-#[test]
-fn the_types_and_the_docs_have_every_hook_field_and_method() {
-    let quoted = |source: &'static str, before: &'static [&str]| {
-        let source: String = source.split_whitespace().collect();
-        let after = |mark: &&str| {
-            source
-                .split(*mark)
-                .skip(1)
-                .map(|rest| rest.split('"').next().unwrap().to_owned())
-                .collect::<Vec<_>>()
-        };
-        before.iter().flat_map(after).collect::<Vec<_>>()
-    };
-    let hooks = crate::script::HOOKS.map(|(name, ..)| name.to_owned());
-    let members = quoted(
-        include_str!("../../zone/script/api.rs"),
-        &["fields,\"", "methods,\"", "add_method(\"", "method_get(\""],
-    );
-    let types = include_str!("../../../zones/starter/scripts/marchland.luau").lines();
-    let mut typed: Vec<_> = types
-        .filter_map(|line| Some(line.strip_prefix('\t')?.split_once(": ")?.0))
-        .filter(|it| !it.contains(' '))
-        .collect();
-    let mut real: Vec<_> = hooks.iter().chain(&members).collect();
-    real.sort();
-    typed.sort_unstable();
-    assert_eq!(real, typed);
-    let page = include_str!("../../../docs/scripts.md");
-    assert!(hooks.iter().all(|hook| page.contains(&format!("`on.{hook}("))));
-    for member in &members {
-        assert!(page.contains(&format!("`{member}`")) || page.contains(&format!("`{member}(")), "{member}");
-    }
-}

@@ -1,10 +1,8 @@
 //! The hooks that run at once and are no transaction: all of an NPC's, and a player's damage hook.
 
-use super::hook_context::Subject;
 use super::remote_effects::route_effects;
-use crate::model::{
-    Attacker, CharacterId, Hook, HookCall, HookOutput, ScriptEffect, ScriptState, TimerChange,
-};
+use crate::model::{Attacker, CharacterId, Hook, HookCall, HookOutput, ScriptState, TimerChange};
+use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
@@ -28,12 +26,9 @@ pub fn react_to_death(
         run_reaction(me, hook_call, context).map(|(output, _)| output.script_effects).unwrap_or_default()
     {
         let character = target.and_then(|id| context.ghosts.find(id)?.character());
-        if let Some(character) = character
-            && let ScriptEffect::Time(change) = script_effect
-        {
-            timers.push((character, change));
-        } else {
-            others.push((target, script_effect));
+        match character.zip(script_effect.timer_change()) {
+            Some((character, change)) => timers.push((character, change.clone())),
+            None => others.push((target, script_effect)),
         }
     }
     route_effects(others, me.entity.id, &mut me.fighter.script_state, context);

@@ -62,7 +62,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
         Some(latest) => world.settings.start_of(latest.tick) < usual_end_ms,
         None => ghosts.is_incomplete(),
     };
-    if let ScriptEffect::Summon { place, .. } = remote_effect.script_effect {
+    if let Some(place) = remote_effect.script_effect.target_place() {
         return is_behind(world.zone_at(place));
     }
     match remote_effect.target.and_then(|id| ghosts.find(id)) {

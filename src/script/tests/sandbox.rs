@@ -1,20 +1,10 @@
-//! What a script can and cannot do in the sandbox, with no zone round it.
+//! What a script can and cannot do in the sandbox.
 
 use std::time::Duration;
 
-use mlua::Compiler;
-
-use super::*;
-
-const NOW_MS: u64 = 1_700_000_000_250;
-
-fn compiled(files: &[(&str, &str)]) -> Scripts {
-    let compile = |(name, source): &(&str, &str)| {
-        let bytecode = instrument::instrument(&Compiler::new().compile(source).unwrap()).unwrap();
-        (format!("scripts/{name}"), bytecode)
-    };
-    Scripts { modules: Arc::new(files.iter().map(compile).collect()), keys: BTreeMap::new() }
-}
+use super::{NOW_MS, compiled};
+use crate::model::Hook;
+use crate::script::{Fault, Sandbox, require};
 
 fn open(files: &[(&str, &str)]) -> Result<Sandbox, Fault> {
     let (sandbox, faults) = Sandbox::open(&compiled(files), false);
@@ -24,7 +14,7 @@ fn open(files: &[(&str, &str)]) -> Result<Sandbox, Fault> {
 /// Runs a command, and returns what it returned as text.
 fn run(sandbox: &Sandbox, command: &str) -> Result<String, Fault> {
     let mut returned = String::new();
-    sandbox.run((Hook::Command, command), (1, NOW_MS), |function| {
+    sandbox.run(Hook::Command, command, 1, NOW_MS, |function| {
         returned = function.call::<mlua::Value>(())?.to_string()?;
         Ok(())
     })?;
@@ -201,7 +191,7 @@ fn a_library_function_that_calls_another_takes_steps() {
     ] {
         let sandbox = open(&[("a.luau", &script(top, call))]).unwrap();
         run(&sandbox, "go").expect(call);
-        assert!(sandbox.spent().0 > 1000, "{call}");
+        assert!(sandbox.steps() > 1000, "{call}");
     }
 }
 
@@ -224,7 +214,7 @@ fn code_with_no_call_or_loop_takes_steps() {
             format!("local function f(a, b, t, ...) local x {} end", format!("{statement} ").repeat(3200));
         let sandbox = open(&[("a.luau", &script(&top, "f('1', '2', {})"))]).unwrap();
         run(&sandbox, "go").expect(statement);
-        assert!((100..400).contains(&sandbox.spent().0), "{statement}: {:?}", sandbox.spent());
+        assert!((100..400).contains(&sandbox.steps()), "{statement}: {:?}", sandbox.steps());
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 
-use mlua::{Error, Lua, Result, Table, Value};
+use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Tree;
 
 use crate::model::Json;
@@ -12,17 +12,26 @@ const MAX_DEPTH: usize = 16;
 /// A whole number up to this is written with no fraction.
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
+/// JSON that a method returns, and that the script gets decoded. `None` becomes nil.
+pub struct JsonValue(pub Option<Json>);
+
+impl IntoLua for JsonValue {
+    fn into_lua(self, lua: &Lua) -> Result<Value> {
+        to_lua(self.0.as_ref(), lua)
+    }
+}
+
 pub fn to_lua(json: Option<&Json>, lua: &Lua) -> Result<Value> {
     json.map_or(Ok(Value::Nil), |json| build(serde_json::from_str(json).map_err(Error::runtime)?, lua))
 }
 
-/// Encodes a value in at most `most_bytes`; `None` for nil.
-pub fn from_lua(value: &Value, most_bytes: usize) -> Result<Option<Json>> {
-    let too_long = || Error::runtime(format!("the value is over {most_bytes} bytes as JSON"));
-    let tree = Writer { bytes_left: most_bytes + 1, too_long: &too_long, written: BTreeMap::new() }
-        .tree(value, 0)?;
+/// Encodes a value in at most `max_bytes`; `None` for nil.
+pub fn from_lua(value: &Value, max_bytes: usize) -> Result<Option<Json>> {
+    let too_long = || Error::runtime(format!("the value is over {max_bytes} bytes as JSON"));
+    let tree =
+        Writer { bytes_left: max_bytes + 1, too_long: &too_long, written: BTreeMap::new() }.tree(value, 0)?;
     let json = Some(tree).filter(|tree| !tree.is_null()).map(|tree| tree.to_string());
-    if json.as_ref().is_some_and(|json| json.len() > most_bytes) {
+    if json.as_ref().is_some_and(|json| json.len() > max_bytes) {
         Err(too_long())
     } else {
         Ok(json.map(Into::into))

@@ -1,0 +1,47 @@
+//! Checks and converts the kinds of argument that several topics take.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use mlua::{Error, Value};
+
+use crate::model::{Json, Place};
+use crate::script::hook_context::{ApiResult, HookContext};
+use crate::script::json;
+
+/// The most bytes of JSON in a value that is stored.
+pub const MAX_DATA_BYTES: usize = 1024;
+const MAX_COUNT: f64 = 1e9;
+const MAX_SECONDS: f32 = 86_400.0;
+/// A point inside a wall means the nearest ground within this distance.
+const GROUND_SEARCH_M: f32 = 4.0;
+
+/// Encodes a value as JSON; `None` for nil.
+pub fn encode(value: &Value, max_bytes: usize) -> ApiResult<Option<Json>> {
+    json::from_lua(value, max_bytes).map_err(|error| match error {
+        Error::RuntimeError(message) => message,
+        other => other.to_string(),
+    })
+}
+
+pub fn whole_number(number: f64) -> ApiResult<u32> {
+    if number.fract() != 0.0 || !(0.0..=MAX_COUNT).contains(&number) {
+        return Err(format!("{number} is not a whole number from 0 to {MAX_COUNT}"));
+    }
+    Ok(number as u32)
+}
+
+pub fn duration_ms(seconds: f32) -> ApiResult<u64> {
+    if !(0.0..=MAX_SECONDS).contains(&seconds) {
+        return Err(format!("{seconds} is not from 0 to {MAX_SECONDS} seconds"));
+    }
+    Ok((f64::from(seconds) * 1000.0).round() as u64)
+}
+
+/// The ground at a point of the map that `near` is on, at about the height of `near`.
+pub fn ground(context: &HookContext, near: Place, point: Vec2) -> ApiResult<Place> {
+    let surroundings = context.surroundings()?;
+    let wanted = Place { position: Vec3::new(point.x, near.position.y, point.y), ..near };
+    match surroundings.ground_near(wanted, GROUND_SEARCH_M) {
+        Some(position) if position.xz().is_finite() => Ok(Place { position, ..near }),
+        _ => Err(format!("{:?} has no ground at {point}", surroundings.map_id(near.map))),
+    }
+}

@@ -1,0 +1,160 @@
+//! Writes the Luau type definitions and the reference page from the API's table.
+
+use super::TOPICS;
+use super::declaration::{Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
+
+const MAX_COMMENT_CHARS: usize = 110;
+
+const TYPES_HEADER: &str = "\
+--!strict
+-- The types of Marchland's scripts, for editors and type checkers. The server has its own of this module, and does
+-- not read this file. docs/scripts.md in Marchland's repository has the rules and the limits.
+-- This file is generated from the table in src/script/api/ of that repository.
+";
+
+const PAGE_HEADER: &str = "\
+# Script API
+
+<!-- Generated from src/script/api/topics/ by `UPDATE_GENERATED=1 cargo test --lib generated_files`. -->
+
+This page lists every hook, field and method. [Scripts](scripts.md) is the guide, and has the rules and the [limits](scripts.md#limits).
+
+- A hook is a function of `on`, which is `require(\"./marchland\")`. `f` is the script's function. The column Transaction says whether the
+  hook runs as a [transaction](scripts.md#transaction-hooks) of its player.
+- Fields and methods belong to an `Entity`, which is a player or an NPC. Fields can only be read. Call a method with a colon, like
+  `player:give(\"coin\")`.
+- Distances are in metres.
+";
+
+/// The text of `marchland.luau`.
+pub fn luau_types() -> String {
+    let mut text = format!("{TYPES_HEADER}\n");
+    for (name, definition) in TOPICS.iter().flat_map(|topic| &topic.types) {
+        text += &format!("export type {name} = {definition}\n\n");
+    }
+    text += "-- A player or an NPC. It is good only during the hook that it was given to. Distances are metres.\n";
+    text += &table_type("Entity", |topic| {
+        topic.fields.iter().map(field_type).chain(topic.methods.iter().map(method_type)).collect()
+    });
+    text += "-- In place of an NPC's id, \"*\" is every NPC.\n";
+    text += &table_type("Hooks", |topic| topic.hooks.iter().map(hook_type).collect());
+    text + "return (nil :: any) :: Hooks\n"
+}
+
+/// A table type with a paragraph of members for each topic that has any.
+fn table_type(name: &str, members_of: impl Fn(&Topic) -> String) -> String {
+    let paragraphs: Vec<_> = TOPICS.iter().map(members_of).filter(|members| !members.is_empty()).collect();
+    format!("export type {name} = {{\n{}}}\n\n", paragraphs.join("\n"))
+}
+
+fn field_type(field: &Field) -> String {
+    member(field.name, field.luau_type, field.description)
+}
+
+fn method_type(method: &Method) -> String {
+    let rest = method.signature.strip_prefix('(').expect("a signature starts with its parameters");
+    let separator = if rest.starts_with(')') { "" } else { ", " };
+    let restriction = match method.receiver {
+        Receiver::Any => "",
+        Receiver::Player => "Players only. ",
+        Receiver::Npc => "NPCs only. ",
+    };
+    let description = format!("{restriction}{}", method.description);
+    member(method.name, &format!("(self: Entity{separator}{rest}"), &description)
+}
+
+fn hook_type(hook: &HookDeclaration) -> String {
+    let key = key_parameter(hook.key).map(|(name, luau_type)| format!("{name}: {luau_type}, "));
+    member(hook.name, &format!("({}{}) -> ()", key.unwrap_or_default(), hook.signature), hook.description)
+}
+
+/// One member of a table type, below its description.
+fn member(name: &str, luau_type: &str, description: &str) -> String {
+    let mut text = String::new();
+    let mut line = String::new();
+    for word in description.split(' ') {
+        if line.len() + word.len() >= MAX_COMMENT_CHARS {
+            text += &format!("\t--{line}\n");
+            line.clear();
+        }
+        line += &format!(" {word}");
+    }
+    format!("{text}\t--{line}\n\t{name}: {luau_type},\n")
+}
+
+/// The name and the Luau type of the parameter that takes a hook's key.
+fn key_parameter(key: KeyKind) -> Option<(&'static str, &'static str)> {
+    match key {
+        KeyKind::None => None,
+        KeyKind::Npc => Some(("npc", "string")),
+        KeyKind::Item => Some(("item", "string")),
+        KeyKind::Area => Some(("area", "string")),
+        KeyKind::Name => Some(("name", "string")),
+        KeyKind::Version => Some(("version", "number")),
+    }
+}
+
+/// The text of `docs/script-api.md`.
+pub fn reference_page() -> String {
+    let mut text = PAGE_HEADER.to_owned();
+    for topic in TOPICS.iter() {
+        text += &format!("\n## {}\n\n{}\n", topic.title, topic.introduction);
+        text += &markdown_table(["Hook", "`f`", "Transaction", "Description"], &topic.hooks, hook_row);
+        text += &markdown_table(["Field", "Type", "Description"], &topic.fields, field_row);
+        text += &markdown_table(["Method", "For", "Description"], &topic.methods, method_row);
+        text += &markdown_table(["Type", "Definition"], &topic.types, |(name, definition)| {
+            [code(name), code(definition)]
+        });
+    }
+    text
+}
+
+fn hook_row(hook: &HookDeclaration) -> [String; 4] {
+    let key = key_parameter(hook.key).map(|(name, _)| format!("{name}, ")).unwrap_or_default();
+    let is_transaction = if hook.is_transaction { "yes" } else { "no" };
+    [
+        code(&format!("on.{}({key}f)", hook.name)),
+        code(without_empty_result(hook.signature)),
+        is_transaction.into(),
+        hook.description.into(),
+    ]
+}
+
+fn field_row(field: &Field) -> [String; 3] {
+    [code(field.name), code(field.luau_type), field.description.into()]
+}
+
+fn method_row(method: &Method) -> [String; 3] {
+    let receiver = match method.receiver {
+        Receiver::Any => "any",
+        Receiver::Player => "players",
+        Receiver::Npc => "NPCs",
+    };
+    let call = format!("{}{}", method.name, without_empty_result(method.signature));
+    [code(&call), receiver.into(), method.description.into()]
+}
+
+fn without_empty_result(signature: &str) -> &str {
+    signature.strip_suffix(" -> ()").unwrap_or(signature)
+}
+
+fn code(text: &str) -> String {
+    format!("`{text}`")
+}
+
+/// A table with a row for each entry, after a blank line. Empty if there are no entries.
+fn markdown_table<T, const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    entries: &[T],
+    row: impl Fn(&T) -> [String; COLUMNS],
+) -> String {
+    if entries.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("\n| {} |\n|{}\n", headings.join(" | "), "---|".repeat(COLUMNS));
+    for entry in entries {
+        let cells = row(entry).map(|cell| cell.replace('|', "\\|"));
+        text += &format!("| {} |\n", cells.join(" | "));
+    }
+    text
+}

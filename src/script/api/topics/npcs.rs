@@ -1,0 +1,75 @@
+//! Spawning NPCs, and the hooks that give them behaviour.
+
+use glam::{Vec2, Vec3Swizzles};
+
+use crate::model::{EntityId, Hook, ScriptEffect};
+use crate::script::api::checks::{duration_ms, ground};
+use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::handle::Binding;
+use crate::script::hook_context::{ApiResult, HookContext};
+use crate::spelling::hint;
+
+const DEFAULT_STAY_S: f32 = 60.0;
+
+pub fn topic() -> Topic {
+    Topic {
+        title: "NPCs",
+        introduction: "In any hook, the NPC id `\"*\"` [matches every NPC](scripts.md#rules-for-all-hooks).",
+        hooks: hooks(),
+        methods: methods(),
+        ..Topic::default()
+    }
+}
+
+fn hooks() -> Vec<HookDeclaration> {
+    vec![
+        HookDeclaration {
+            name: "spawn",
+            hook: Hook::Spawn,
+            key: KeyKind::Npc,
+            signature: "(npc: Entity) -> ()",
+            arguments: Arguments::Value,
+            is_transaction: false,
+            description: "Runs when the NPC appears, or gets home after giving up a fight.",
+        },
+        HookDeclaration {
+            name: "think",
+            hook: Hook::Think,
+            key: KeyKind::Npc,
+            signature: "(npc: Entity) -> ()",
+            arguments: Arguments::Value,
+            is_transaction: false,
+            description: "Runs every second, while a player is near.",
+        },
+    ]
+}
+
+fn methods() -> Vec<Method> {
+    vec![Method {
+        name: "spawn",
+        signature: "(npc: string, x: number?, z: number?, seconds: number?) -> ()",
+        receiver: Receiver::Any,
+        description: "Creates an NPC within view, by default at the entity. The NPC does not respawn. It \
+            leaves once `seconds` (60) have passed and it is out of combat.",
+        implementation: Binding::method(spawn),
+    }]
+}
+
+fn spawn(
+    context: &mut HookContext,
+    id: EntityId,
+    (npc, x, z, seconds): (String, Option<f32>, Option<f32>, Option<f32>),
+) -> ApiResult<()> {
+    let from = context.entity(id)?.motion.place;
+    let npc_ids = context.host.world().npc_ids;
+    if !npc_ids.contains(&npc) {
+        return Err(format!("no NPC has the id {npc:?}{}", hint(&npc, npc_ids)));
+    }
+    let place = ground(context, from, x.zip(z).map_or(from.position.xz(), Vec2::from))?;
+    let view_m = context.surroundings()?.view_radius_m();
+    if !place.is_near(context.subject()?.motion.place, view_m) {
+        return Err(format!("an NPC is spawned within `view_radius_m`, {view_m}, of the hook's own entity"));
+    }
+    let stay_ms = duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))?;
+    context.request_effect(None, ScriptEffect::Summon { npc, place, stay_ms })
+}

@@ -1,0 +1,148 @@
+//! Timers, and the limits on how many an entity has.
+
+use std::sync::Arc;
+
+use mlua::Value;
+
+use crate::model::{EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
+use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode};
+use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::handle::Binding;
+use crate::script::hook_context::{ApiResult, HookContext};
+use crate::spelling::hint;
+
+pub fn topic() -> Topic {
+    Topic {
+        title: "Timers",
+        introduction: "The guide says [when timers are stored and replaced](scripts.md#timers).",
+        hooks: hooks(),
+        methods: methods(),
+        ..Topic::default()
+    }
+}
+
+fn hooks() -> Vec<HookDeclaration> {
+    vec![HookDeclaration {
+        name: "timer",
+        hook: Hook::Timer,
+        key: KeyKind::Name,
+        signature: "(entity: Entity, value: any) -> ()",
+        arguments: Arguments::Value,
+        is_transaction: true,
+        description: "Runs when a timer is due. NPCs can have timers too, and their hooks are not \
+            transactions.",
+    }]
+}
+
+fn methods() -> Vec<Method> {
+    vec![
+        Method {
+            name: "after",
+            signature: "(seconds: number, timer: string, value: any) -> ()",
+            receiver: Receiver::Any,
+            description: "Starts a timer. The value is optional, and is passed to `on.timer`.",
+            implementation: Binding::method(after),
+        },
+        Method {
+            name: "has_timer",
+            signature: "(timer: string) -> boolean",
+            receiver: Receiver::Any,
+            description: "Tells whether a timer of that name is waiting.",
+            implementation: Binding::method(has_timer),
+        },
+        Method {
+            name: "cancel",
+            signature: "(timer: string) -> ()",
+            receiver: Receiver::Any,
+            description: "Cancels every timer of that name.",
+            implementation: Binding::method(cancel),
+        },
+    ]
+}
+
+fn after(
+    context: &mut HookContext,
+    id: EntityId,
+    (seconds, name, value): (f32, String, Value),
+) -> ApiResult<()> {
+    let name = timer_name(context, name)?;
+    let delay_ms = duration_ms(seconds)?;
+    let value = encode(&value, MAX_DATA_BYTES)?;
+    let delay_ms = if continues_loop(context, id, &name, &value) { delay_ms.max(1) } else { delay_ms };
+    let timer = Timer { number: 0, name, value, started_ms: context.host.now_ms(), delay_ms };
+    let change = if context.hook_call.hook == Hook::Login {
+        TimerChange::Restart(timer)
+    } else {
+        TimerChange::Start(timer)
+    };
+
+    let mut timers = timers_of(context, id);
+    timers.apply(&change);
+    check_limit(context, &timers, delay_ms)?;
+    context.request_effect(Some(id), ScriptEffect::Time(change))
+}
+
+fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<bool> {
+    let name = timer_name(context, name)?;
+    if !context.is_subject(id) && !context.entity(id)?.is_player() {
+        return Err("an NPC's timers are only for its own hooks".into());
+    }
+    Ok(timers_of(context, id).iter().any(|timer| timer.name == name))
+}
+
+fn cancel(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()> {
+    let name = timer_name(context, name)?;
+    context.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(name)))
+}
+
+/// Checks that the scripts have a hook for a timer of this name.
+fn timer_name(context: &HookContext, name: String) -> ApiResult<Arc<str>> {
+    let scripts = context.host.world().scripts;
+    if !scripts.has(Hook::Timer, &name) {
+        return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));
+    }
+    Ok(name.into())
+}
+
+/// Checks the limit that applies to a new timer with `delay_ms`. A timer whose hook is gone does not count.
+fn check_limit(context: &HookContext, timers: &Timers, delay_ms: u64) -> ApiResult<()> {
+    let scripts = context.host.world().scripts;
+    let runnable = timers.iter().filter(|timer| scripts.has(Hook::Timer, &timer.name));
+    let count = runnable.filter(|timer| (timer.delay_ms == 0) == (delay_ms == 0)).count();
+    match delay_ms {
+        0 if count > Timers::MAX_QUEUED => {
+            Err(format!("an entity has at most {} timers of 0 seconds waiting", Timers::MAX_QUEUED))
+        }
+        1.. if count > Timers::MAX_DELAYED => {
+            Err(format!("an entity has at most {} timers", Timers::MAX_DELAYED))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a timer is starting itself again, unchanged. That is a loop and not a queued call, so another timer of its
+/// name may replace it.
+fn continues_loop(context: &HookContext, id: EntityId, name: &str, value: &Option<Json>) -> bool {
+    let running = &context.hook_call;
+    context.is_subject(id) && running.hook == Hook::Timer && *running.key == *name && running.value == *value
+}
+
+/// An entity's timers as they will be after this hook. Another NPC's timers are not known, and count as none.
+fn timers_of(context: &HookContext, id: EntityId) -> Timers {
+    let subject = context.as_subject(id);
+    let state = context.state_of(id);
+    let mut timers = match (state, subject) {
+        (Some(state), _) => state.inventory.timers.clone(),
+        (None, Some(subject)) => subject.npc_timers.clone(),
+        (None, None) => Timers::default(),
+    };
+    if let Some(running) = subject.and_then(|subject| subject.running_timer.as_ref()) {
+        timers.remove(running);
+    }
+    let unstored = state.into_iter().flat_map(|state| &state.player_script.timer_changes);
+    let requested = context.output.script_effects.iter().filter(|(target, _)| *target == Some(id));
+    for change in unstored.chain(requested.filter_map(|(_, effect)| effect.timer_change())) {
+        timers.apply(change);
+    }
+    timers
+}

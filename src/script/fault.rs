@@ -1,0 +1,93 @@
+//! Turns Luau's errors into messages for a script's author, with a file and a line.
+
+use mlua::{Error, Lua};
+
+use super::freeze::CHANGED_VARIABLE;
+
+/// The name that `library.luau` has in errors.
+pub const LIBRARY_CHUNK: &str = "[library]";
+
+/// A file, and a line of it.
+pub type Location = (String, usize);
+
+/// Why a script was stopped, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+}
+
+impl Fault {
+    /// Locates and explains an error. `start` is where the script begins, and is used for an error with no location.
+    pub(super) fn from_error(error: &Error, start: &Location) -> Self {
+        let text = message_of(error);
+        let traced = || split_location(&error.to_string()).map(|(at, _)| at);
+        let ((file, line), message) =
+            own_location(&text).unwrap_or_else(|| (traced().unwrap_or(start.clone()), &text));
+        Self { file, line, message: explain(message) }
+    }
+}
+
+/// The innermost line of a script that is running.
+pub fn current_location(lua: &Lua) -> Option<Location> {
+    let at = |frame: &mlua::Debug<'_>| Some((frame.source().short_src?.into_owned(), frame.current_line()?));
+    (0..)
+        .map_while(|level| lua.inspect_stack(level, at))
+        .flatten()
+        .find(|(file, _)| file.starts_with("scripts/"))
+}
+
+/// Shortens an error message, and adds advice for the most common mistakes.
+fn explain(message: &str) -> String {
+    const NO_STATE: &str = "globals, libraries and all that the files made as they loaded are constant in a hook, \
+        because each zone has its own copy. Keep state with an entity's `get` and `set`, or change a `table.clone`";
+    const ADVICE: [(&str, &str); 6] = [
+        ("bad argument `self`", "call a method with a colon, like `player:give(…)`"),
+        ("of Entity", "marchland.luau lists the methods"),
+        ("index Entity with", "an entity's fields can only be read, and marchland.luau lists them"),
+        ("readonly table", NO_STATE),
+        (CHANGED_VARIABLE, NO_STATE),
+        ("no longer in sight", "an entity is good only during the hook that it was given to"),
+    ];
+    let shortened: String = message.chars().take(500).collect();
+    match ADVICE.iter().find(|(sign, _)| message.contains(sign)) {
+        Some((_, advice)) => format!("{shortened}; {advice}"),
+        None => shortened,
+    }
+}
+
+/// The innermost error of a chain of callbacks.
+pub fn cause(error: &Error) -> &Error {
+    if let Error::CallbackError { cause: inner, .. } = error { cause(inner) } else { error }
+}
+
+/// An error's message, without a traceback.
+pub fn message_of(error: &Error) -> String {
+    let text = match cause(error) {
+        Error::RuntimeError(text) => text.clone(),
+        other => other.to_string(),
+    };
+    without_library_location(text.split("\nstack traceback").next().unwrap_or_default()).to_owned()
+}
+
+/// Strips a leading location in `library.luau`, which means nothing to a script's author.
+pub fn without_library_location(text: &str) -> &str {
+    text.strip_prefix(LIBRARY_CHUNK)
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(text, |(_, message)| message)
+}
+
+/// The location that a message starts with, and the rest of the message.
+pub fn own_location(text: &str) -> Option<(Location, &str)> {
+    split_location(text).filter(|_| text.starts_with("scripts/"))
+}
+
+/// The first `scripts/….luau:LINE` in `text`, and what follows it.
+fn split_location(text: &str) -> Option<(Location, &str)> {
+    let (before, rest) = text.split_once(".luau:")?;
+    let stem = before.rsplit('\n').next().and_then(|line| line.get(line.find("scripts/")?..))?;
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let line = rest[..rest.len() - after.len()].parse().ok()?;
+    Some(((format!("{stem}.luau"), line), after.trim_start_matches([':', ' '])))
+}

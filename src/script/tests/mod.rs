@@ -1,0 +1,54 @@
+//! Tests of scripting that need no zone.
+
+mod api;
+mod runner;
+mod sandbox;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::{Host, Scripts, Surroundings, WorldData, compile};
+use crate::rules::{CombatRules, ItemCatalog};
+
+const NOW_MS: u64 = 1_700_000_000_250;
+
+fn compiled(files: &[(&str, &str)]) -> Scripts {
+    let module = |(name, source): &(&str, &str)| (format!("scripts/{name}"), compile(name, source).unwrap());
+    Scripts::new(files.iter().map(module).collect())
+}
+
+/// A host that is not a zone. It has a clock and a world with one script, and no entities, terrain or ticks.
+#[derive(Clone)]
+struct FakeHost(Rc<FakeWorld>);
+
+#[derive(Default)]
+struct FakeWorld {
+    scripts: Scripts,
+    combat: CombatRules,
+    item_catalog: ItemCatalog,
+    item_renames: BTreeMap<String, String>,
+    npc_ids: BTreeSet<String>,
+}
+
+impl FakeHost {
+    /// The script has `on` in scope, and starts on line 1.
+    fn new(script: &str) -> Self {
+        let scripts = compiled(&[("a.luau", &format!("local on = require('./marchland') {script}"))]);
+        Self(Rc::new(FakeWorld { scripts, ..FakeWorld::default() }))
+    }
+}
+
+impl Host for FakeHost {
+    fn now_ms(&self) -> u64 {
+        NOW_MS
+    }
+
+    fn world(&self) -> WorldData<'_> {
+        let FakeWorld { scripts, combat, item_catalog, item_renames, npc_ids } = &*self.0;
+        WorldData { scripts, combat, item_catalog, item_renames, npc_ids }
+    }
+
+    fn surroundings(&self) -> Option<&dyn Surroundings> {
+        None
+    }
+}

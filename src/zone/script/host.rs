@@ -1,0 +1,88 @@
+//! A zone as the host of a hook.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use crate::content::World;
+use crate::model::{EntityId, MapId, Place, Published};
+use crate::script::{Host, Surroundings, WorldData};
+use crate::zone::TickContext;
+use crate::zone::ghosts::Ghosts;
+
+/// What a hook can see of its zone during one tick.
+pub struct ZoneView {
+    world: Arc<World>,
+    ghosts: Ghosts,
+    now_ms: u64,
+    remote_effect_count: usize,
+}
+
+impl ZoneView {
+    pub fn new(world: Arc<World>, context: &TickContext<'_>) -> Self {
+        Self {
+            world,
+            ghosts: context.ghosts.clone(),
+            now_ms: context.now_ms,
+            remote_effect_count: context.signals.remote_effects.len(),
+        }
+    }
+}
+
+impl Host for ZoneView {
+    fn now_ms(&self) -> u64 {
+        self.now_ms
+    }
+
+    fn world(&self) -> WorldData<'_> {
+        WorldData {
+            scripts: &self.world.scripts,
+            combat: &self.world.combat,
+            item_catalog: &self.world.item_catalog,
+            item_renames: &self.world.renames.items,
+            npc_ids: &self.world.npc_ids,
+        }
+    }
+
+    fn surroundings(&self) -> Option<&dyn Surroundings> {
+        Some(self)
+    }
+}
+
+impl Surroundings for ZoneView {
+    fn view_radius_m(&self) -> f32 {
+        self.world.settings.view_radius_m
+    }
+
+    fn find(&self, id: EntityId) -> Option<&Published> {
+        self.ghosts.find(id)
+    }
+
+    fn near(&self, centre: Place, radius_m: f32, is_wanted: &dyn Fn(&Published) -> bool) -> Vec<&Published> {
+        self.ghosts.near(centre, radius_m, is_wanted)
+    }
+
+    fn remote_effect_count(&self) -> usize {
+        self.remote_effect_count
+    }
+
+    fn map_id(&self, map: MapId) -> &str {
+        &self.world.map(map).id
+    }
+
+    fn map_ids(&self) -> Vec<&str> {
+        self.world.present_maps().map(|(_, map)| map.id.as_str()).collect()
+    }
+
+    fn map_named(&self, id: &str) -> Option<MapId> {
+        self.world.map_named(id)
+    }
+
+    fn highest_ground(&self, map: MapId, point: Vec2) -> Option<Vec3> {
+        self.world.map(map).terrain.summit(point)
+    }
+
+    fn ground_near(&self, place: Place, radius_m: f32) -> Option<Vec3> {
+        self.world.map(place.map).terrain.ground_near(place.position, radius_m)
+    }
+}

@@ -1,0 +1,28 @@
+//! A player's hooks. Each is a pending transaction: it runs when no other change to the player's inventory is under
+//! way, and all that it stores commits together.
+
+mod commands;
+mod effects;
+mod queue;
+mod transaction;
+
+pub use self::commands::{begin, command};
+pub use self::effects::preview;
+pub use self::queue::{is_waiting, next, queue_hook};
+pub use self::transaction::{apply_hook, requesting_action, run_hook};
+use super::{areas, has_pending_work};
+use crate::model::Player;
+use crate::zone::TickContext;
+
+/// Applies the player's waiting effects, updates its areas, and closes a dialogue that can no longer go on.
+pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
+    if has_pending_work(&player.entity, &player.state.fighter.script_state, context) {
+        effects::apply_effects(player, context);
+    }
+    areas::update(player, None, context);
+    if let Some(dialogue) = &player.state.player_script.dialogue
+        && commands::talkable_npc(player, dialogue.npc, context).is_err()
+    {
+        player.state_mut().player_script.dialogue = None;
+    }
+}

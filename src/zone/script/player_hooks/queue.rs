@@ -1,0 +1,69 @@
+//! Picks the next of a player's hooks that no command begins: a migration, a kill, a queued hook or a timer.
+
+use std::sync::Arc;
+
+use crate::model::{ConsumedEvent, Hook, HookCall, HookRun, Player, Task, Timer};
+use crate::zone::TickContext;
+use crate::zone::script::areas;
+
+/// Queues a hook to run as a transaction, if the scripts have it.
+pub fn queue_hook(player: &mut Player, hook_call: HookCall, context: &TickContext<'_>) {
+    if context.world.scripts.has(hook_call.hook, &hook_call.key) {
+        player.state_mut().player_script.hook_calls.push_back(hook_call);
+    }
+}
+
+/// Whether [`next`] may have a hook to run.
+pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
+    let state = &player.state;
+    if needs_migration(player, context) {
+        context.now_ms >= state.player_script.migration_retry_ms
+    } else {
+        !state.player_script.hook_calls.is_empty()
+            || pending_kill(player).is_some()
+            || due_timer(player, context).is_some()
+    }
+}
+
+/// The next kill whose hook has yet to run. Kills and timers are stored, so those of a player that is leaving wait
+/// for its next login.
+fn pending_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
+    state.inventory.kills.keys().next().filter(|_| state.leaves_by_ms.is_none())
+}
+
+/// A timer whose hook is gone stays stored, and runs if the hook comes back.
+fn due_timer<'p>(Player { state, .. }: &'p Player, context: &TickContext<'_>) -> Option<&'p Timer> {
+    let can_run = |timer: &Timer| context.world.scripts.has(Hook::Timer, &timer.name);
+    let timer = state.inventory.timers.next_due(state.player_script.entered_ms, context.now_ms, can_run);
+    timer.filter(|_| state.leaves_by_ms.is_none())
+}
+
+/// The next hook that no command begins. Migrations come first, so that no other hook sees old data.
+pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> {
+    if !is_waiting(player, context)
+        || context.scripts.is_over_budget(context.tick)
+        || !player.has_room_for_answers()
+    {
+        return None;
+    }
+    let migration = context.world.scripts.migration_after(player.state.inventory.data_version);
+    let (hook_call, consumed_event) = if let Some(version) = migration {
+        (HookCall::new(Hook::Migrate, version.to_string()), None)
+    } else if let Some(npc) = pending_kill(player) {
+        (HookCall::new(Hook::Kill, npc.clone()), Some(ConsumedEvent::Kill(npc.clone())))
+    } else if let Some(hook_call) = player.state_mut().player_script.hook_calls.pop_front() {
+        let consumed_event = areas::consumed_event(&hook_call, player, context.world);
+        (hook_call, consumed_event)
+    } else {
+        let timer = due_timer(player, context)?;
+        let hook_call =
+            HookCall { value: timer.value.clone(), ..HookCall::new(Hook::Timer, timer.name.clone()) };
+        (hook_call, Some(ConsumedEvent::Timer(timer.clone())))
+    };
+    Some(Task::Script(HookRun { hook_call, seed: context.rng.u64(..), consumed_event, output: None }.into()))
+}
+
+/// Whether the player's script data needs a migration.
+pub(super) fn needs_migration(player: &Player, context: &TickContext<'_>) -> bool {
+    player.state.inventory.data_version < context.world.scripts.data_version()
+}

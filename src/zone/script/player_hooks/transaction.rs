@@ -1,0 +1,130 @@
+//! Runs a player's hook as a transaction, and finishes the hook once the store has answered.
+
+use serde_json::Value;
+
+use super::effects::apply_effects;
+use crate::model::{Action, ConsumedEvent, Hook, HookOutput, HookRun, Notice, Player, Refusal, ScriptEffect};
+use crate::script::Subject;
+use crate::zone::TickContext;
+use crate::zone::combat::Combatant;
+use crate::zone::script::remote_effects::route_effects;
+
+/// How long after a migration has failed it is tried again.
+const MIGRATION_RETRY_MS: u64 = 10_000;
+
+/// Runs the hook against the current inventory. Reuses the last output if the inventory has not changed.
+pub fn run_hook<'p>(
+    hook_run: &'p mut HookRun,
+    player: &Player,
+    context: &TickContext<'_>,
+) -> Result<&'p HookOutput, Refusal> {
+    let HookRun { hook_call, seed, consumed_event, output: last } = hook_run;
+    let inventory = &player.state.inventory;
+    if let Some(output) = last.take().filter(|output| output.version == inventory.version) {
+        return Ok(last.insert(output));
+    }
+    // A stored kill names its NPC by the id of that time, which may have been renamed since.
+    let mut current_call = hook_call.clone();
+    if hook_call.hook == Hook::Kill {
+        current_call.key =
+            context.world.renames.npcs.get(&*hook_call.key).map_or(current_call.key, |id| id.as_str().into());
+        current_call.value = Some(Value::from(&*current_call.key).to_string().into());
+    }
+    let timer = if let Some(ConsumedEvent::Timer(timer)) = consumed_event { Some(&*timer) } else { None };
+    if timer.is_some_and(|timer| !inventory.timers.iter().any(|stored| stored == timer)) {
+        // Another transaction has cancelled the timer.
+        return Err(Refusal::NoScript);
+    }
+    let subject = Subject {
+        entity: &player.entity,
+        script_state: &player.state.fighter.script_state,
+        state: Some(&player.state),
+        timer,
+    };
+    let mut output = match context.scripts.run(&current_call, subject, *seed, context) {
+        Some((output, _)) => output,
+        // Consume the event of a failed hook, or it would block the player's other hooks.
+        None if consumed_event.is_some() => {
+            HookOutput { version: inventory.version, ..HookOutput::default() }
+        }
+        None => return Err(Refusal::ScriptFailed),
+    };
+    // The player's own timers are part of the transaction.
+    output.script_effects.retain(|(target, script_effect)| {
+        if let Some(change) = script_effect.timer_change()
+            && *target == Some(player.entity.id)
+        {
+            output.update.timers.push(change.clone());
+            return false;
+        }
+        true
+    });
+    output.update.consumed_event = consumed_event.clone();
+    output.update.data_version = hook_call.key.parse().ok().filter(|_| hook_call.hook == Hook::Migrate);
+    Ok(last.insert(output))
+}
+
+/// Applies the effects of a hook whose transaction is committed, or tells the player why the hook was refused.
+pub fn apply_hook(
+    player: &mut Player,
+    HookRun { hook_call, output, .. }: &HookRun,
+    outcome: Result<(), Refusal>,
+    context: &mut TickContext<'_>,
+) {
+    let id = player.entity.id;
+    let state = player.state_mut();
+    match outcome {
+        Ok(()) => {
+            state.player_script.dialogue.take_if(|_| hook_call.hook == Hook::Talk);
+            let mut script_effects: Vec<_> = output.iter().flat_map(|it| it.script_effects.clone()).collect();
+            // A muted player must not be heard through a script that passes its words on.
+            if context.now_ms < state.player_script.muted_until_ms
+                && matches!(hook_call.hook, Hook::Command | Hook::Message)
+            {
+                script_effects.retain(|(target, effect)| {
+                    is_allowed_while_muted(effect, *target == Some(id), hook_call.hook)
+                });
+            }
+            Combatant::of(player).enforce_rules(&mut script_effects, context);
+            route_effects(script_effects, id, &mut player.state_mut().fighter.script_state, context);
+            apply_effects(player, context);
+        }
+        Err(_) if hook_call.hook == Hook::Migrate => {
+            state.player_script.migration_retry_ms = context.now_ms + MIGRATION_RETRY_MS
+        }
+        Err(_) => {}
+    }
+    if let Some(action) = requesting_action(hook_call.hook) {
+        let notice = match outcome {
+            Ok(()) => Notice::Done(action),
+            Err(refusal) => Notice::Refused(action, refusal),
+        };
+        player.notices.push(notice);
+    }
+}
+
+/// Whether a muted player's command or message may have an effect, on the player itself or on another entity.
+fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bool {
+    match effect {
+        ScriptEffect::Say(_) => false,
+        ScriptEffect::Tell(_) => is_own,
+        ScriptEffect::Send { .. } => is_own || hook == Hook::Message,
+        ScriptEffect::Afflict(..)
+        | ScriptEffect::Restore(..)
+        | ScriptEffect::Time(_)
+        | ScriptEffect::Ask(_)
+        | ScriptEffect::Teleport(_)
+        | ScriptEffect::WalkTo(_)
+        | ScriptEffect::Attack(_)
+        | ScriptEffect::Summon { .. } => true,
+    }
+}
+
+/// The kind of request that is waiting for a hook's outcome, if any is.
+pub fn requesting_action(hook: Hook) -> Option<Action> {
+    match hook {
+        Hook::Use => Some(Action::Item),
+        Hook::Talk | Hook::Command | Hook::Message => Some(Action::Script),
+        _ => None,
+    }
+}
