@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::private_delta::PrivateStateDelta;
 use crate::model::{
-    Entity, EntityId, Epoch, Event, Log, Look, Marker, Motion, Notice, Private, PrivateState, Published, Seq,
-    Signals, Snapshot, Vitals, ZoneId,
+    Entity, EntityId, Epoch, Event, Log, Look, Marker, Motion, Notice, Private, Published, Seq, Signals,
+    Snapshot, Vitals, ZoneId,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ pub struct Rest {
     vitals: Option<Arc<Vitals>>,
     target: Option<Option<EntityId>>,
     events: Option<Log<(u64, Event)>>,
-    state: Option<Arc<PrivateState>>,
+    state: Option<PrivateStateDelta>,
     notices: Option<Log<Notice>>,
     inbox: Option<ZoneId>,
 }
@@ -95,7 +96,7 @@ impl Entry {
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
             let Private { character: _, state, applied, notices, inbox } = new;
-            rest.state = changed_arc(&old.state, state);
+            rest.state = PrivateStateDelta::between(&old.state, state);
             rest.notices = changed(&old.notices, notices);
             rest.inbox = changed(&old.inbox, inbox);
             changed(&old.applied, applied)
@@ -120,7 +121,9 @@ impl Entry {
         update(&mut entity.events, events);
         if let Some(private) = &mut private {
             update(&mut private.applied, applied);
-            update(&mut private.state, state);
+            if let Some(delta) = state {
+                delta.apply(Arc::make_mut(&mut private.state));
+            }
             update(&mut private.notices, notices);
             update(&mut private.inbox, inbox);
         }
@@ -128,15 +131,18 @@ impl Entry {
     }
 }
 
-fn changed<T: Clone + PartialEq>(old: &T, new: &T) -> Option<T> {
+/// The new value, if it differs from the old one.
+pub fn changed<T: Clone + PartialEq>(old: &T, new: &T) -> Option<T> {
     (old != new).then(|| new.clone())
 }
 
-fn changed_arc<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
+/// As [`changed`], without comparing the contents of one shared value.
+pub fn changed_arc<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
     if Arc::ptr_eq(old, new) { None } else { changed(old, new) }
 }
 
-fn update<T>(part: &mut T, new: Option<T>) {
+/// Replaces a part, if a new one was sent.
+pub fn update<T>(part: &mut T, new: Option<T>) {
     if let Some(new) = new {
         *part = new;
     }

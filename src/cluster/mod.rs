@@ -17,6 +17,7 @@ mod membership;
 mod nats;
 mod node;
 mod placement;
+mod private_delta;
 mod registry;
 mod transport;
 mod zone_host;

@@ -1,5 +1,7 @@
 //! Checks `world.toml`, and puts a world together from it and the tables.
 
+use std::collections::BTreeMap;
+
 use toml::Spanned;
 
 use super::checker::{Checker, Span};

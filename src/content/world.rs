@@ -1,6 +1,6 @@
 //! A checked world, as the parts that it is made of.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ use super::tiled::ImageFiles;
 use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
 use crate::model::{
-    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, NpcTemplate, Place,
-    SavedState, StackId, StartPoint, WorldRules, ZoneId,
+    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, NpcTemplate,
+    Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
 };
 use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, choose_start_point, plan_gift};
 use crate::script::Scripts;

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Account, AccountUpdate, AuthRequest, CharacterId, ChatLine, CloseReason, Command, Credential, EntityId,
-    Epoch, Grant, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome, LoginRefusal, Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal, RequestId, Saved, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, Transaction, ZoneId, ZoneIncarnation,
+    Epoch, Grant, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome, LoginRefusal, Message,
+    Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal, RequestId,
+    Saved, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList,
+    Transaction, ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{EntityId, Json, ScriptEffect, Timer, TimerChange};
 
-/// The events on which scripts run. `docs/scripts.md` describes each.
+/// The events on which scripts run. The table in `script/api/` declares and describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hook {
     Talk,
@@ -78,7 +78,7 @@ impl HookOutput {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CharacterUpdate {
     /// The changes to script data, by key. `None` removes the key.
-    pub notes: BTreeMap<String, Option<Json>>,
+    pub script_data: BTreeMap<String, Option<Json>>,
     pub experience: u64,
     pub data_version: Option<u32>,
     pub timers: Vec<TimerChange>,

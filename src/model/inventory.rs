@@ -40,9 +40,9 @@ pub struct Inventory {
     pub experience: u64,
     pub stacks: Vec<Stack>,
     pub applied_keys: AppliedKeys,
-    /// The data that scripts have stored for the character.
-    pub notes: ScriptData,
-    /// The last of the scripts' migrations that `notes` has had.
+    /// The data that scripts have stored for the character. Copies of the inventory share it.
+    pub script_data: Arc<ScriptData>,
+    /// The last of the scripts' migrations that `script_data` has had.
     pub data_version: u32,
     /// The number of kills of each NPC whose `on.kill` has yet to run.
     pub kills: BTreeMap<Arc<str>, u32>,
@@ -54,12 +54,13 @@ pub struct Inventory {
 impl Inventory {
     pub fn apply_update(
         &mut self,
-        CharacterUpdate { notes, experience, data_version, timers, consumed_event }: &CharacterUpdate,
+        CharacterUpdate { script_data, experience, data_version, timers, consumed_event }: &CharacterUpdate,
     ) {
-        for (key, value) in notes {
+        for (key, value) in script_data {
+            let stored = Arc::make_mut(&mut self.script_data);
             match value {
-                Some(value) => self.notes.insert(key.clone(), value.clone()),
-                None => self.notes.remove(key),
+                Some(value) => stored.insert(key.clone(), value.clone()),
+                None => stored.remove(key),
             };
         }
         self.experience = self.experience.saturating_add(*experience);

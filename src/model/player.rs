@@ -59,7 +59,7 @@ pub struct PrivateState {
     pub pending_transaction: Option<PendingTransaction>,
     pub trade: Option<Trade>,
     /// The players who have offered this player a trade.
-    pub suitors: Vec<EntityId>,
+    pub trade_requesters: Vec<EntityId>,
     pub player_script: PlayerScriptState,
     /// When the player leaves the world even if it is still in a fight. Set once its session has gone.
     pub leaves_by_ms: Option<u64>,
@@ -74,7 +74,7 @@ impl PrivateState {
             inventory,
             pending_transaction: None,
             trade: None,
-            suitors: Vec::new(),
+            trade_requesters: Vec::new(),
             player_script: PlayerScriptState::default(),
             leaves_by_ms: None,
         }

@@ -245,7 +245,7 @@ pub enum Reply<'a> {
     },
     Trading {
         trade: Option<&'a Trade>,
-        suitors: &'a [EntityId],
+        trade_requesters: &'a [EntityId],
     },
     Party(Option<&'a Party>),
     Dialogue(Option<&'a Dialogue>),

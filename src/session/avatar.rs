@@ -209,9 +209,9 @@ impl Avatar {
     }
 
     /// Takes a zone's answer to the query for where the player is.
-    pub fn handle_located(&mut self, query: PlayerQuery, whereabouts: PlayerLocation) {
+    pub fn handle_located(&mut self, query: PlayerQuery, location: PlayerLocation) {
         if let Phase::InWorld { inbox, recovery } = &mut self.phase
-            && let Some(zone) = recovery.handle(query, whereabouts)
+            && let Some(zone) = recovery.handle(query, location)
         {
             *inbox = zone;
         }

@@ -4,7 +4,8 @@
 use super::{Entropy, Hub};
 use crate::content::{CharacterOptions, World, start_points};
 use crate::model::{
-    Account, AuthCheck, CharacterId, CharacterSelection, Credential, Envelope, Login, LoginRefusal, Name, Pass, PendingTakeover, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
+    Account, AuthCheck, CharacterId, CharacterSelection, Credential, Envelope, Login, LoginRefusal, Name,
+    Pass, PendingTakeover, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
 };
 use crate::protocol::{LoginRequest, Proof, Reach};
 use crate::rules::FIGHT_LOGIN_GAP_MS;

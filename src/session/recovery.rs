@@ -49,11 +49,11 @@ impl Recovery {
     }
 
     /// Takes a zone's answer, unless it answers an earlier query. Returns the zone that the player has moved to.
-    pub fn handle(&mut self, answered: PlayerQuery, whereabouts: PlayerLocation) -> Option<ZoneId> {
+    pub fn handle(&mut self, answered: PlayerQuery, location: PlayerLocation) -> Option<ZoneId> {
         if !matches!(self, Self::Locating { query, .. } if *query == answered) {
             return None;
         }
-        match whereabouts {
+        match location {
             PlayerLocation::Moved { to, epoch } => {
                 *self = Self::expected(PlayerQuery { epoch, ..answered });
                 Some(to)

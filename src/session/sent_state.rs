@@ -43,12 +43,12 @@ impl SentState {
             send(Reply::Dialogue(state.player_script.dialogue.as_deref()));
         }
         let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
-        let suitors = |state: &PrivateState| {
-            state.suitors.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>()
+        let trade_requesters = |state: &PrivateState| {
+            state.trade_requesters.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>()
         };
-        let trading = |state: &PrivateState| (state.trade.as_ref().map(terms), suitors(state));
+        let trading = |state: &PrivateState| (state.trade.as_ref().map(terms), trade_requesters(state));
         if sent.map(trading).unwrap_or_default() != trading(state) {
-            send(Reply::Trading { trade: state.trade.as_ref(), suitors: &suitors(state) });
+            send(Reply::Trading { trade: state.trade.as_ref(), trade_requesters: &trade_requesters(state) });
         }
     }
 }

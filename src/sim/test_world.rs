@@ -252,7 +252,7 @@ impl TestWorld {
         Lookup::on(self.disk.clone())
     }
 
-    pub fn close(&mut self, client: ClientId, reason: CloseReason) {
+    pub(crate) fn close(&mut self, client: ClientId, reason: CloseReason) {
         self.sessions.get_mut(&client).unwrap().close(reason, self.hubs.get_mut(&client.hub).unwrap());
     }
 

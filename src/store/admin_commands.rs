@@ -12,7 +12,8 @@ use super::encoding::RawBytes;
 use super::transactions::{self, Outcome};
 use super::{StoreError, gate, lifecycle, names, schema, world};
 use crate::model::{
-    AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Envelope, Name, Precondition, ServerCommand, ToSession, Transaction, TransactionKey,
+    AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Envelope,
+    Name, Precondition, ServerCommand, ToSession, Transaction, TransactionKey,
 };
 
 /// The result of an operator's command.

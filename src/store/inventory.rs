@@ -36,21 +36,23 @@ pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inve
     };
     let mut inventory =
         Inventory { version, experience, stacks, applied_keys, data_version, ..Inventory::default() };
+    let mut values = BTreeMap::new();
     let mut timers = Vec::new();
     for (id, ScriptData { json, kills, timer }) in tables.owned_by(schema::SCRIPT_DATA, &character)? {
         match id.split_at_checked(1) {
-            Some((VALUE, key)) => drop(inventory.notes.insert(key.into(), json.into())),
+            Some((VALUE, key)) => drop(values.insert(key.into(), json.into())),
             Some((KILLS, npc)) => drop(inventory.kills.insert(npc.into(), kills)),
             Some((TIMER, _)) => timers.extend(timer.map(Into::into)),
             Some((AREA, area)) => _ = inventory.areas.insert(area.into()),
             _ => {
                 return Err(StoreError::Damaged(format!(
-                    "the note {} is of no kind",
+                    "the script data record {} is of no known kind",
                     id.as_bytes().escape_ascii()
                 )));
             }
         }
     }
+    inventory.script_data = values.into();
     inventory.timers = timers.into_iter().collect();
     Ok(inventory)
 }
@@ -94,7 +96,7 @@ pub fn write_script_data(
     before: &Inventory,
     inventory: &Inventory,
 ) {
-    if before.notes == inventory.notes
+    if before.script_data == inventory.script_data
         && before.kills == inventory.kills
         && before.timers == inventory.timers
         && before.areas == inventory.areas
@@ -153,7 +155,7 @@ fn script_data_records(
 ) -> BTreeMap<(CharacterId, String), ScriptData> {
     let id = |kind: &str, name: &str| (character, [kind, name].concat());
     let mut entries = BTreeMap::new();
-    for (key, json) in &inventory.notes {
+    for (key, json) in inventory.script_data.iter() {
         entries.insert(id(VALUE, key), ScriptData { json: json.to_string(), ..ScriptData::default() });
     }
     for (npc, kills) in &inventory.kills {

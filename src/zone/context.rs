@@ -40,7 +40,7 @@ pub struct IncomingSignals<'a> {
     /// The strikes on each target, in an order that does not depend on which zones they come from.
     pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
     /// The players that offer each player a trade.
-    pub suitors: BTreeMap<EntityId, Vec<EntityId>>,
+    pub trade_requesters: BTreeMap<EntityId, Vec<EntityId>>,
     pub calls_for_help: Vec<&'a CallForHelp>,
     pub remote_effects: BTreeMap<Option<EntityId>, Vec<&'a RemoteEffect>>,
 }
@@ -53,7 +53,7 @@ impl<'a> IncomingSignals<'a> {
                 incoming.strikes.entry(strike.target).or_default().push(strike);
             }
             for (from, to) in offers {
-                incoming.suitors.entry(*to).or_default().push(*from);
+                incoming.trade_requesters.entry(*to).or_default().push(*from);
             }
             incoming.calls_for_help.extend(calls_for_help);
             for effect in remote_effects.iter().filter(|effect| now_ms < effect.id.until_ms) {
@@ -63,9 +63,9 @@ impl<'a> IncomingSignals<'a> {
         for strikes in incoming.strikes.values_mut() {
             strikes.sort_by_key(|strike| (strike.at_ms, strike.receipt()));
         }
-        for suitors in incoming.suitors.values_mut() {
-            suitors.sort_unstable();
-            suitors.dedup();
+        for trade_requesters in incoming.trade_requesters.values_mut() {
+            trade_requesters.sort_unstable();
+            trade_requesters.dedup();
         }
         for effects in incoming.remote_effects.values_mut() {
             effects.sort_by_key(|effect| effect.id);

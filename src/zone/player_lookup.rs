@@ -46,8 +46,8 @@ impl Zone {
         let is_here = zone_player.is_some_and(|player| player.entity.epoch >= query.epoch)
             || self.handovers.arrival(query.character).is_some_and(is_sought);
         if !is_here {
-            let whereabouts = self.handovers.departures.find(query);
-            self.outbox.push(Envelope::Session(query.session, ToSession::Located(query, whereabouts)));
+            let location = self.handovers.departures.find(query);
+            self.outbox.push(Envelope::Session(query.session, ToSession::Located(query, location)));
         }
     }
 }

@@ -45,6 +45,11 @@ impl<'a> SpatialQuery<'a> {
         self.terrain(place.space).ground_near(place.position, radius_m)
     }
 
+    /// The highest layer of ground at a point.
+    pub fn highest_ground(self, space: Space, point: Vec2) -> Option<Vec3> {
+        self.terrain(space).summit(point)
+    }
+
     /// A random point on the highest ground of `area`, if a few tries find one.
     pub fn random_ground(self, space: Space, area: Rect, rng: &mut Rng) -> Option<Vec3> {
         self.terrain(space).random_ground(area, rng)

@@ -30,7 +30,9 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         Reply::Done(done) => Kind::Done(action(done).into()),
         Reply::Bag(inventory) => Kind::Bag(private_state::bag(inventory, world)),
         Reply::Sheet { entity, experience } => Kind::Sheet(private_state::sheet(entity, experience, world)),
-        Reply::Trading { trade, suitors } => Kind::Trading(private_state::trading(trade, suitors, world)),
+        Reply::Trading { trade, trade_requesters } => {
+            Kind::Trading(private_state::trading(trade, trade_requesters, world))
+        }
         Reply::Party(party) => Kind::Party(party.map(private_state::party).unwrap_or_default()),
         Reply::Dialogue(dialogue) => {
             Kind::Dialogue(dialogue.map(private_state::dialogue).unwrap_or_default())

@@ -63,7 +63,7 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
     }
 }
 
-pub fn trading(trade: Option<&Trade>, suitors: &[EntityId], world: &World) -> wire::Trading {
+pub fn trading(trade: Option<&Trade>, trade_requesters: &[EntityId], world: &World) -> wire::Trading {
     let offer = |offer: &Offer, is_accepted| wire::Offer {
         number: offer.number.0,
         stacks: offer.lots.iter().map(|lot| stack(&lot.stack)).collect(),
@@ -76,7 +76,7 @@ pub fn trading(trade: Option<&Trade>, suitors: &[EntityId], world: &World) -> wi
         mine: trade.map(|trade| offer(&trade.mine, trade.is_accepted_by_them())),
         theirs: trade
             .and_then(|trade| trade.theirs.as_ref().map(|theirs| offer(theirs, trade.mine.accepts(theirs)))),
-        suitors: suitors.iter().map(|id| id.0).collect(),
+        suitors: trade_requesters.iter().map(|id| id.0).collect(),
     }
 }
 

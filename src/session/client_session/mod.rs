@@ -181,8 +181,8 @@ impl Session {
                 self.chat_limiter.muted_until_ms = until_ms;
                 avatar.command(ServerCommand::Mute { until_ms });
             }
-            (State::Playing(avatar), ToSession::Located(question, whereabouts)) => {
-                avatar.handle_located(question, whereabouts)
+            (State::Playing(avatar), ToSession::Located(query, location)) => {
+                avatar.handle_located(query, location)
             }
             (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
             (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),

@@ -114,7 +114,7 @@ impl ItemChecker {
             .inventory
             .iter()
             .filter(|(character, it)| {
-                self.disk.inventory.get(character).is_some_and(|old| old.notes != it.notes)
+                self.disk.inventory.get(character).is_some_and(|old| old.script_data != it.script_data)
             })
             .count();
         counts.kills += usize::from(has_killed);
@@ -220,7 +220,7 @@ impl ItemChecker {
             }
         }
         for (character, inventory) in &disk.inventory {
-            let counted: u32 = inventory.notes.get("kills").map_or(0, |json| json.parse().unwrap());
+            let counted: u32 = inventory.script_data.get("kills").map_or(0, |json| json.parse().unwrap());
             assert_eq!(
                 counted + inventory.kills.values().sum::<u32>(),
                 self.credits.get(character).copied().unwrap_or(0)

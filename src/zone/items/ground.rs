@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{World, looks, millis};
 use crate::model::{
-    Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition, RetryTimer, StackId, ToStore, Transaction, TransactionKey, ZoneId,
+    Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition,
+    RetryTimer, StackId, ToStore, Transaction, TransactionKey, ZoneId,
 };
 use crate::zone::TickContext;
 

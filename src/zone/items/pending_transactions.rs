@@ -14,7 +14,8 @@ use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
     Action, CharacterUpdate, Envelope, Fighter, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, Notice, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq, Task, ToStore, Transaction, TransactionKey, Write,
+    ItemCommand, Notice, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
+    Task, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;

@@ -39,9 +39,10 @@ pub fn apply(
 }
 
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
-    let suitors = context.incoming.suitors.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
-    if suitors != player.state.suitors {
-        player.state_mut().suitors = suitors.into();
+    let trade_requesters =
+        context.incoming.trade_requesters.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
+    if trade_requesters != player.state.trade_requesters {
+        player.state_mut().trade_requesters = trade_requesters.into();
     }
     let Some(trade) = &player.state.trade else { return };
     match refresh(trade, player, context) {

@@ -11,7 +11,8 @@ use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer, Route, ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore, Transaction,
+    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer, Route,
+    ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
@@ -340,7 +341,7 @@ impl Npc {
         fighter.swing = None;
         fighter.effects = Vec::new();
         fighter.fired = 0;
-        fighter.script_state.notes = ScriptData::new();
+        fighter.script_state.script_data = ScriptData::new();
         fighter.script_state.timers = Timers::default();
         entity.target = None;
         entity.fit(world.build_rules().npc_build(&spawner.template, &[]), &[]);

@@ -1,10 +1,8 @@
 //! The hooks that run at once and are no transaction: all of an NPC's, and a player's damage hook.
 
-use super::hook_context::Subject;
 use super::remote_effects::route_effects;
-use crate::model::{
-    Attacker, CharacterId, Hook, HookCall, HookOutput, ScriptEffect, ScriptState, TimerChange,
-};
+use crate::model::{Attacker, CharacterId, Hook, HookCall, HookOutput, ScriptState, TimerChange};
+use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
@@ -28,12 +26,9 @@ pub fn react_to_death(
         run_reaction(me, hook_call, context).map(|(output, _)| output.script_effects).unwrap_or_default()
     {
         let character = target.and_then(|id| context.ghosts.find(id)?.character());
-        if let Some(character) = character
-            && let ScriptEffect::Time(change) = script_effect
-        {
-            timers.push((character, change));
-        } else {
-            others.push((target, script_effect));
+        match character.zip(script_effect.timer_change()) {
+            Some((character, change)) => timers.push((character, change.clone())),
+            None => others.push((target, script_effect)),
         }
     }
     route_effects(others, me.entity.id, &mut me.fighter.script_state, context);
@@ -52,10 +47,10 @@ fn run_reaction(
     let script_state = &mut me.fighter.script_state;
     let subject = Subject { entity: me.entity, script_state, state: None, timer: None };
     let (mut output, amount) = context.scripts.run(hook_call, subject, context.rng.u64(..), context)?;
-    for (key, value) in std::mem::take(&mut output.update.notes) {
+    for (key, value) in std::mem::take(&mut output.update.script_data) {
         match value {
-            Some(value) => script_state.notes.insert(key, value),
-            None => script_state.notes.remove(&key),
+            Some(value) => script_state.script_data.insert(key, value),
+            None => script_state.script_data.remove(&key),
         };
     }
     me.enforce_rules(&mut output.script_effects, context);
