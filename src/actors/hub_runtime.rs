@@ -57,7 +57,7 @@ impl HubRuntime {
     pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
         let mut hub = self.hub.borrow_mut();
         if let Some(world) = self.router.live().newer_than(hub.world()) {
-            hub.adopt(world);
+            hub.apply_reload(world);
         }
         let outcome = act(&mut hub, self.clock.now_ms());
         self.router.send_all(hub.poll_outgoing());
@@ -89,7 +89,7 @@ impl HubRuntime {
         let gathered_ms = self.clock.now_ms();
 
         let late_zones = if is_whole { Vec::new() } else { self.hub.borrow().late_zones() };
-        self.hub.borrow_mut().seal();
+        self.hub.borrow_mut().finish_tick();
         let mut ended = Vec::new();
         let has_loud = self.write(&connections.quiet, &mut ended).await;
         self.read(&connections.others, Connection::listen).await;

@@ -75,7 +75,7 @@ impl Actors {
         router.live().publish(world.clone(), &router);
 
         let authenticator =
-            Authenticator::new(Lookup::on(store.share()), Hasher::default(), service, &world.limits);
+            Authenticator::new(Lookup::on(store.reader()), Hasher::default(), service, &world.limits);
         let authenticator =
             authenticator::start(authenticator, call_queue, router.clone(), shutdown.clone())?;
         let storage = Storage::start(store, job_queue, router.clone(), shutdown.clone())?;

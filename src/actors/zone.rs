@@ -122,7 +122,7 @@ impl ZoneActor {
         let now_ms = self.clock.now_ms();
         let step = AssertUnwindSafe(|| {
             if let Some(world) = self.router.live().newer_than(zone.world()) {
-                zone.adopt(world);
+                zone.apply_reload(world);
             }
             act(self, &mut zone, now_ms);
         });

@@ -1,6 +1,6 @@
 //! Operators' changes to characters: each is checked against the world, and sent to the store as an admin command.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use uuid::Builder;
 
 use super::OperatorError::{self, Invalid};
@@ -45,10 +45,10 @@ impl Characters {
             .maps
             .named(map)
             .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
-        let ground = world.maps[id].terrain.summit(to).filter(|_| to.is_finite());
-        let position =
-            ground.ok_or_else(|| Invalid(format!("there is no ground at {to}")))?.with_x(to.x).with_z(to.y);
-        let place = Place::on(id, position);
+        let Some(ground) = world.maps[id].terrain.summit(to).filter(|_| to.is_finite()) else {
+            return Err(Invalid(format!("there is no ground at {to}")));
+        };
+        let place = Place::on(id, Vec3::new(to.x, ground.y, to.y));
         let saved_state = world.maps.saved_state(place, 0.0);
         self.command(player, by, CharacterAdminCommand::Teleport(place, saved_state))
     }
@@ -59,7 +59,7 @@ impl Characters {
         for _ in 0..GIFT_ATTEMPTS {
             let inventory = self.store.lookup()?.inventory(character)?;
             let world = self.router.live().world();
-            let moves = world.gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
+            let moves = world.plan_gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
             let command =
                 CharacterAdminCommand::Items { verb: "give".into(), version: Some(inventory.version), moves };
             let outcome = self.store.send(AdminCommand::Character(character, command), by)?;

@@ -60,8 +60,14 @@ impl Overview {
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
         let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
             json!({
-                "map": world.maps[id.space].id, "column": id.column, "row": id.row, "players": players, "entities": entities,
-                "tick_ms": tick_ms, "soft_cap": world.zoning.soft_caps.get(id), "node": cluster_map.as_ref().map(|it| it.name_of(node)),
+                "map": world.maps[id.space].id,
+                "column": id.column,
+                "row": id.row,
+                "players": players,
+                "entities": entities,
+                "tick_ms": tick_ms,
+                "soft_cap": world.zoning.soft_caps.get(id),
+                "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
         let maps = world.maps.present().map(
@@ -69,9 +75,15 @@ impl Overview {
         );
         let sum = |count: fn(&Report) -> u64| reports.iter().map(|(_, report)| count(report)).sum::<u64>();
         json!({
-            "name": world.name, "tick_ms": world.settings.tick_ms, "zone_size_m": world.settings.zone_size_m,
-            "maps": maps.collect::<Vec<_>>(), "zones": zones.collect::<Vec<_>>(), "clock_ms": self.router.clock().now_ms(),
-            "handovers": sum(|it| it.handovers), "commits": sum(|it| it.commits), "sent_bytes": sum(|it| it.sent_bytes),
+            "name": world.name,
+            "tick_ms": world.settings.tick_ms,
+            "zone_size_m": world.settings.zone_size_m,
+            "maps": maps.collect::<Vec<_>>(),
+            "zones": zones.collect::<Vec<_>>(),
+            "clock_ms": self.router.clock().now_ms(),
+            "handovers": sum(|it| it.handovers),
+            "commits": sum(|it| it.commits),
+            "sent_bytes": sum(|it| it.sent_bytes),
             "commit_ms": reports.iter().map(|(_, report)| report.commit_ms).sum::<f64>(),
         })
     }
@@ -97,7 +109,10 @@ impl Overview {
             json!({
                 "moved_here": moved_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
                 "standing_in_for": wanted_elsewhere.collect::<BTreeMap<_, _>>(),
-                "name": member.name, "state": member.state, "is_steward": cluster_map.leader == *id, "lease": id,
+                "name": member.name,
+                "state": member.state,
+                "is_steward": cluster_map.leader == *id,
+                "lease": id,
                 "connections": reports.iter().find(|(node, _)| node == id).map(|(_, report)| report.connections),
                 "zones": assignments().map(|(zone, _)| zone).collect::<Vec<_>>(),
             })

@@ -36,7 +36,7 @@ impl StoreClient {
     }
 
     pub fn source(&self) -> Result<Box<dyn Source>, OperatorError> {
-        self.with_store(|store| Ok((store.share(), Vec::new())))
+        self.with_store(|store| Ok((store.reader(), Vec::new())))
     }
 
     /// A consistent copy of every record. On sled, commits wait while the copy is made.

@@ -46,12 +46,13 @@ pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) 
 }
 
 pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Outcome {
-    let (Restored { records, set_aside, left_erased, brought_back, .. }, place) = match postgres.endpoint() {
+    let (restored, place) = match postgres.endpoint() {
         Some(postgres) => {
             (backup::restore_postgres(&file, &postgres, &data.path, existing(replace))?, "PostgreSQL".into())
         }
         None => (backup::restore(&file, &data.path, existing(replace))?, data.path.to_string_lossy()),
     };
+    let Restored { records, set_aside, left_erased, brought_back, .. } = restored;
     writeln!(io::stdout(), "Restored {records} records to {place}.")?;
     match left_erased {
         Some(0) => {}

@@ -216,8 +216,8 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     // Closing the terminal stops the server too. Under `nohup` there is none, and the signal stays ignored.
     let hangup = io::stderr().is_terminal().then(SignalKind::hangup);
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
-    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
-    Ok(async move { drop(select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await) })
+    let mut broadcast = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
+    Ok(async move { drop(select_all(broadcast.iter_mut().map(|signal| Box::pin(signal.recv()))).await) })
 }
 
 #[cfg(windows)]

@@ -62,7 +62,7 @@ impl Joiner<'_> {
             if !hears_nats || seen.cluster != earlier.cluster {
                 watch.interrupt();
             }
-            watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
+            watch.observe(seen.renewals(), seen.connection, asked, Instant::now());
 
             let plan = if hears_nats {
                 self.plan(id, &join, &seen, &watch, clock).await
@@ -71,7 +71,8 @@ impl Joiner<'_> {
             };
             match plan {
                 Ok(Some(admission)) => {
-                    let inbox = self.client.subscribe(subject(&admission.cluster, id)).await.map_err(text)?;
+                    let input_zone =
+                        self.client.subscribe(subject(&admission.cluster, id)).await.map_err(text)?;
                     // NATS has the subscription once a later message has come back.
                     if self.hears_nats().await
                         && self
@@ -80,7 +81,7 @@ impl Joiner<'_> {
                             .map_err(text)?
                     {
                         self.registry.renew(id).map_err(text)?;
-                        return Ok((admission, inbox));
+                        return Ok((admission, input_zone));
                     }
                 }
                 Ok(None) => {}
@@ -106,12 +107,12 @@ impl Joiner<'_> {
         watch: &LeaseWatch,
         clock: Clock,
     ) -> Result<Option<JoinResult>, String> {
-        let stamps = seen.stamps();
-        if watch.lapsed().len() == stamps.len() {
+        let renewals = seen.renewals();
+        if watch.expired().len() == renewals.len() {
             let cluster_map = ClusterMap::blank(seen.cluster_map.version).revised(join)?.into();
             let cluster = format!("{:016x}", getrandom::u64().map_err(text)?);
             return Ok(Some(JoinResult { id, cluster, cluster_map, clock }));
-        } else if !stamps.keys().any(|node| watch.is_alive(*node)) {
+        } else if !renewals.keys().any(|node| watch.is_alive(*node)) {
             return Ok(None);
         } else if let Some((protocol, release)) = &seen.foreign {
             return Err(format!(
@@ -141,9 +142,9 @@ impl Joiner<'_> {
     async fn hears_nats(&self) -> bool {
         let echo = async {
             let subject = self.client.new_inbox();
-            let mut inbox = self.client.subscribe(subject.clone()).await.ok()?;
+            let mut input_zone = self.client.subscribe(subject.clone()).await.ok()?;
             self.client.publish(subject, Bytes::new()).await.ok()?;
-            inbox.next().await
+            input_zone.next().await
         };
         matches!(timeout(ECHO_TIMEOUT, echo).await, Ok(Some(_)))
     }

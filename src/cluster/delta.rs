@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::private_delta::PrivateStateDelta;
 use crate::model::{
-    Entity, EntityId, Epoch, Event, Log, Look, Marker, Motion, Notice, Private, Published, Seq, Signals,
-    Snapshot, Vitals, ZoneId,
+    Entity, EntityId, EntityInfo, Epoch, Event, Marker, Motion, Notice, OwnerOnlyState, Seq, SequenceBuffer,
+    Snapshot, SnapshotEntity, Vitals, ZoneBroadcast, ZoneId,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,33 +22,33 @@ pub enum Delta {
         tick: u64,
         entities: Vec<Entry>,
         markers: Vec<Marker>,
-        signals: Signals,
+        broadcast: ZoneBroadcast,
     },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Entry {
-    New(Box<Published>),
+    New(Box<SnapshotEntity>),
     /// An entity that is at index `at` in the last snapshot.
     Known {
         at: usize,
         motion: Option<Motion>,
         applied: Option<Seq>,
-        rest: Option<Box<Rest>>,
+        slow_fields: Option<Box<SlowFields>>,
     },
 }
 
 /// The parts of an entity that do not change in every tick. Each part is present only if it has changed.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Rest {
+pub struct SlowFields {
     epoch: Option<Epoch>,
-    look: Option<Arc<Look>>,
+    look: Option<Arc<EntityInfo>>,
     vitals: Option<Arc<Vitals>>,
     target: Option<Option<EntityId>>,
-    events: Option<Log<(u64, Event)>>,
+    events: Option<SequenceBuffer<(u64, Event)>>,
     state: Option<PrivateStateDelta>,
-    notices: Option<Log<Notice>>,
-    inbox: Option<ZoneId>,
+    notices: Option<SequenceBuffer<Notice>>,
+    input_zone: Option<ZoneId>,
 }
 
 impl Delta {
@@ -60,7 +60,7 @@ impl Delta {
                 tick: next.tick,
                 entities: next.entities().iter().map(|published| Entry::between(last, published)).collect(),
                 markers: next.markers.clone(),
-                signals: next.signals.clone(),
+                broadcast: next.broadcast.clone(),
             },
         }
     }
@@ -70,49 +70,49 @@ impl Delta {
         match self {
             Self::Whole(snapshot) => Some(snapshot),
             Self::Again => last.cloned(),
-            Self::Changes { tick, entities, markers, signals } => {
+            Self::Changes { tick, entities, markers, broadcast } => {
                 let last = last?;
                 let entities = entities.into_iter().map(|entry| entry.apply(last)).collect::<Option<_>>()?;
-                Some(Snapshot::new(last.zone, tick, entities, markers, signals).into())
+                Some(Snapshot::new(last.zone, tick, entities, markers, broadcast).into())
             }
         }
     }
 }
 
 impl Entry {
-    fn between(last: &Snapshot, new: &Published) -> Self {
+    fn between(last: &Snapshot, new: &SnapshotEntity) -> Self {
         let known =
             last.position(new.entity.id).filter(|at| last.entities()[*at].character() == new.character());
         let Some(at) = known else { return Self::New(new.clone().into()) };
-        let Published { entity: old, private: old_private } = &last.entities()[at];
+        let SnapshotEntity { entity: old, private: old_private } = &last.entities()[at];
         let Entity { id: _, owner: _, epoch, look, vitals, motion, target, events } = &new.entity;
-        let mut rest = Rest {
+        let mut slow_fields = SlowFields {
             epoch: changed(&old.epoch, epoch),
             look: changed_arc(&old.look, look),
             vitals: changed_arc(&old.vitals, vitals),
             target: changed(&old.target, target),
             events: changed(&old.events, events),
-            ..Rest::default()
+            ..SlowFields::default()
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
-            let Private { character: _, state, applied, notices, inbox } = new;
-            rest.state = PrivateStateDelta::between(&old.state, state);
-            rest.notices = changed(&old.notices, notices);
-            rest.inbox = changed(&old.inbox, inbox);
+            let OwnerOnlyState { character: _, state, applied, notices, input_zone } = new;
+            slow_fields.state = PrivateStateDelta::between(&old.state, state);
+            slow_fields.notices = changed(&old.notices, notices);
+            slow_fields.input_zone = changed(&old.input_zone, input_zone);
             changed(&old.applied, applied)
         });
-        let rest = (rest != Rest::default()).then(|| rest.into());
-        Self::Known { at, motion: changed(&old.motion, motion), applied, rest }
+        let slow_fields = (slow_fields != SlowFields::default()).then(|| slow_fields.into());
+        Self::Known { at, motion: changed(&old.motion, motion), applied, slow_fields }
     }
 
-    fn apply(self, last: &Snapshot) -> Option<Published> {
-        let (at, motion, applied, rest) = match self {
+    fn apply(self, last: &Snapshot) -> Option<SnapshotEntity> {
+        let (at, motion, applied, slow_fields) = match self {
             Self::New(published) => return Some(*published),
-            Self::Known { at, motion, applied, rest } => (at, motion, applied, rest),
+            Self::Known { at, motion, applied, slow_fields } => (at, motion, applied, slow_fields),
         };
-        let Rest { epoch, look, vitals, target, events, state, notices, inbox } =
-            rest.map(|it| *it).unwrap_or_default();
-        let Published { mut entity, mut private } = last.entities().get(at)?.clone();
+        let SlowFields { epoch, look, vitals, target, events, state, notices, input_zone } =
+            slow_fields.map(|it| *it).unwrap_or_default();
+        let SnapshotEntity { mut entity, mut private } = last.entities().get(at)?.clone();
         update(&mut entity.motion, motion);
         update(&mut entity.epoch, epoch);
         update(&mut entity.look, look);
@@ -125,9 +125,9 @@ impl Entry {
                 delta.apply(Arc::make_mut(&mut private.state));
             }
             update(&mut private.notices, notices);
-            update(&mut private.inbox, inbox);
+            update(&mut private.input_zone, input_zone);
         }
-        Some(Published { entity, private })
+        Some(SnapshotEntity { entity, private })
     }
 }
 

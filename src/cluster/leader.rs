@@ -8,8 +8,8 @@ use tracing::{info, warn};
 
 use super::Node;
 use crate::model::{
-    AdminCommand, Catalog, Envelope, LoginOutcome, LoginRefusal, RequestId, SessionId, ToSession, ToStore,
-    WorldRules,
+    AdminCommand, Envelope, LoginOutcome, LoginRefusal, RequestId, SessionId, SpawnCatalog, ToSession,
+    ToStore, WorldRules,
 };
 use crate::store::postgres::{Connection, LoginUndo, Postgres};
 use crate::store::{AdminOutcome, Backend, KeyValueStore, NodeList, Records, Source, Store, StoreError};
@@ -28,7 +28,7 @@ pub struct Leader {
     ledger_lines: u64,
     reader: Connection,
     /// The world's NPCs and spawns, to sync whenever the store opens.
-    files: Option<(Catalog, Arc<dyn WorldRules>)>,
+    files: Option<(SpawnCatalog, Arc<dyn WorldRules>)>,
     open: Option<Open>,
     /// The cluster map's `leader_since` when the store was last used.
     since: u64,
@@ -157,7 +157,7 @@ impl Leader {
 
 impl Store for Leader {
     /// Keeps the files, to be synced before the next commit.
-    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Result<(), StoreError> {
+    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> Result<(), StoreError> {
         self.files = Some((files, rules));
         if let Some(open) = &mut self.open {
             open.is_synced = false;
@@ -213,7 +213,7 @@ impl Store for Leader {
         }
     }
 
-    fn share(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn Source> {
         Box::new(self.reader.clone())
     }
 

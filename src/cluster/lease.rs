@@ -67,7 +67,7 @@ impl LeaseKeeper {
     /// Renews the lease at every beat, until the sender of `stop` is dropped.
     pub fn run(mut self, stop: &Receiver<()>) {
         loop {
-            let problem = self.beat().unwrap_or_else(|error| {
+            let problem = self.heartbeat().unwrap_or_else(|error| {
                 Some((Fault::Postgres(self.registry.last_fault()), error.to_string()))
             });
             self.report(problem);
@@ -78,7 +78,7 @@ impl LeaseKeeper {
     }
 
     /// Renews the lease and checks the other nodes' leases. Returns what is wrong with NATS, if anything.
-    fn beat(&mut self) -> Result<Option<(Fault, String)>, StoreError> {
+    fn heartbeat(&mut self) -> Result<Option<(Fault, String)>, StoreError> {
         let node = self.node.clone();
         // A node that cannot be reached must not keep its zones.
         let hears_nats = node.health.hears_nats();
@@ -89,7 +89,7 @@ impl LeaseKeeper {
         let asked_ms = node.clock.now_ms();
         let seen = node.read_from(&self.registry)?;
         self.check_clock(&seen, asked_ms);
-        self.watch.observe(seen.stamps(), seen.connection, asked, Instant::now());
+        self.watch.observe(seen.renewals(), seen.connection, asked, Instant::now());
         let is_unheard =
             hears_nats && self.watch.is_alive(seen.cluster_map.leader) && !node.health.hears_leader();
         self.is_partitioned = self.split.is_partitioned(is_unheard, Instant::now());
@@ -135,9 +135,9 @@ impl LeaseKeeper {
 
     /// Starts removing the nodes whose leases have lapsed. A failed removal is tried again at the next beat.
     fn remove_lapsed(&mut self, seen: RegistryState) {
-        let lapsed = self.watch.lapsed();
-        if !lapsed.is_empty()
-            && !lapsed.contains(&self.node.id)
+        let expired = self.watch.expired();
+        if !expired.is_empty()
+            && !expired.contains(&self.node.id)
             && self.node.is_in_touch()
             && seen.foreign.is_none()
             && seen.cluster_map.has(self.node.id)
@@ -145,17 +145,17 @@ impl LeaseKeeper {
         {
             let node = self.node.clone();
             self.removal =
-                thread::Builder::new().spawn(move || remove(&node, &seen.cluster_map, &lapsed)).ok();
+                thread::Builder::new().spawn(move || remove(&node, &seen.cluster_map, &expired)).ok();
         }
     }
 }
 
 /// Removes the lapsed nodes, unless the cluster map has changed since it was read.
-fn remove(node: &Node, cluster_map: &ClusterMap, lapsed: &BTreeSet<NodeId>) -> Result<(), StoreError> {
-    if let Ok(without) = cluster_map.revised(&Change::Remove(lapsed.clone()))
+fn remove(node: &Node, cluster_map: &ClusterMap, expired: &BTreeSet<NodeId>) -> Result<(), StoreError> {
+    if let Ok(without) = cluster_map.revised(&Change::Remove(expired.clone()))
         && node.put_in_force(cluster_map, without)?
     {
-        for id in lapsed {
+        for id in expired {
             warn!(node = cluster_map.name_of(*id), "a node's lease has lapsed");
         }
     }

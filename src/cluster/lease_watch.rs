@@ -8,7 +8,7 @@ use crate::model::NodeId;
 use crate::store::postgres::CONNECT_TIMEOUT;
 
 /// For each node, a value that every renewal of its lease changes. `None` if it has no lease.
-pub type Stamps = BTreeMap<NodeId, Option<i64>>;
+pub type LeaseRenewals = BTreeMap<NodeId, Option<i64>>;
 
 /// A watcher of leases. A lease has lapsed once the watcher has seen it unchanged for its whole length. That proves
 /// nothing unless the lease could have been renewed, so the watcher must itself have been awake, and in touch with
@@ -38,7 +38,7 @@ impl LeaseWatch {
     }
 
     /// Takes in a read that was asked for at `asked`, and answered by `now`.
-    pub fn observe(&mut self, stamps: Stamps, connection: i32, asked: Instant, now: Instant) {
+    pub fn observe(&mut self, renewals: LeaseRenewals, connection: i32, asked: Instant, now: Instant) {
         if self.connection.replace(connection).is_some_and(|old| old != connection) {
             self.reconnected = Some(now);
             self.interrupt();
@@ -46,8 +46,8 @@ impl LeaseWatch {
         if self.last_read.replace(asked).is_some_and(|last| asked - last >= LEASE / 2) {
             self.interrupt();
         }
-        self.leases.retain(|node, _| stamps.contains_key(node));
-        for (node, stamp) in stamps {
+        self.leases.retain(|node, _| renewals.contains_key(node));
+        for (node, stamp) in renewals {
             let watched =
                 self.leases.entry(node).or_insert(Watched { stamp, since: now, has_renewed: false });
             if watched.stamp != stamp {
@@ -61,10 +61,10 @@ impl LeaseWatch {
         self.leases.clear();
     }
 
-    pub fn lapsed(&self) -> BTreeSet<NodeId> {
+    pub fn expired(&self) -> BTreeSet<NodeId> {
         let is_settling = self.reconnected.is_some_and(|at| !self.has_passed(at + CONNECT_TIMEOUT + LEASE));
-        let lapsed = self.leases.iter().filter(|(_, it)| !is_settling && self.has_passed(it.since + LEASE));
-        lapsed.map(|(node, _)| *node).collect()
+        let expired = self.leases.iter().filter(|(_, it)| !is_settling && self.has_passed(it.since + LEASE));
+        expired.map(|(node, _)| *node).collect()
     }
 
     /// Whether the node has been seen to renew its lease, and that still holds.

@@ -91,7 +91,7 @@ impl Link {
     }
 
     /// Takes a cluster map if it is newer. The map is then sent to every node on it, and to every node that it drops.
-    pub fn adopt(&mut self, cluster_map: Arc<ClusterMap>) {
+    pub fn set_cluster_map(&mut self, cluster_map: Arc<ClusterMap>) {
         if cluster_map.version > self.cluster_map.version {
             for node in cluster_map.nodes.keys().filter(|node| **node != self.me) {
                 self.peers.entry(*node).or_default();
@@ -155,7 +155,7 @@ impl Link {
         let bytes = self.peers.entry(from).or_default().assemble(&header, part)?;
         let mut bundle = decode::<Bundle>(&bytes);
         if let Some(cluster_map) = bundle.as_mut().and_then(|bundle| bundle.cluster_map.take()) {
-            self.adopt(cluster_map);
+            self.set_cluster_map(cluster_map);
         }
 
         let peer = self.peers.get_mut(&from)?;

@@ -105,11 +105,11 @@ fn start_transport(
         let client = client.map_err(|error| format!("NATS: {error}"))?;
         let registry = Registry::new(&database, registry::TIMEOUT);
         let joiner = Joiner { registry: &registry, client: &client, member, layout };
-        let (admission, inbox) = joiner.join().await?;
+        let (admission, input_zone) = joiner.join().await?;
         let (node, commands) = Node::new(database, registry, admission);
         let latest_map = node.latest_map.subscribe();
         report.send(Ok(node.clone())).ok();
-        Transport::new(node, client).run(inbox, commands, latest_map).await;
+        Transport::new(node, client).run(input_zone, commands, latest_map).await;
         Ok::<_, String>(())
     };
     let run = move || {

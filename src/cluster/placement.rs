@@ -16,13 +16,13 @@ pub fn place(
     };
     let mut placed: BTreeMap<_, _> = requested(|assignment| assignment.pin.as_ref()).collect();
     let mut rest: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
-    share(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
+    partition(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
     placed.extend(requested(|assignment| assignment.moved.as_ref()));
     placed
 }
 
 /// Halves the nodes, and cuts the zones across their longer side in the same proportion. A cut falls in one map at most.
-fn share(zones: &mut [ZoneId], nodes: &[NodeId], placed: &mut BTreeMap<ZoneId, NodeId>) {
+fn partition(zones: &mut [ZoneId], nodes: &[NodeId], placed: &mut BTreeMap<ZoneId, NodeId>) {
     if let [node] = nodes {
         return placed.extend(zones.iter().map(|zone| (*zone, *node)));
     }
@@ -35,6 +35,6 @@ fn share(zones: &mut [ZoneId], nodes: &[NodeId], placed: &mut BTreeMap<ZoneId, N
     );
     let (first_nodes, last_nodes) = nodes.split_at(nodes.len() / 2);
     let (first, last) = zones.split_at_mut((zones.len() * first_nodes.len()).div_ceil(nodes.len()));
-    share(first, first_nodes, placed);
-    share(last, last_nodes, placed);
+    partition(first, first_nodes, placed);
+    partition(last, last_nodes, placed);
 }

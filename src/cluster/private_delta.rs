@@ -10,16 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::{changed, changed_arc, update};
 use crate::model::{
-    AppliedKeys, EntityId, Fighter, Inventory, Order, PendingTransaction, PlayerScriptState, PrivateState,
-    ScriptData, Stack, Timers, Trade,
+    AbilityRequest, AppliedKeys, EntityId, Fighter, Inventory, PendingTransaction, PlayerScriptState,
+    PrivateState, ScriptData, Stack, Timers, Trade,
 };
 
 /// The parts of a [`PrivateState`] that have changed.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrivateStateDelta {
     fighter: Option<Fighter>,
-    auto_attack: Option<Option<Order>>,
-    queued: Option<Option<Order>>,
+    auto_attack: Option<Option<AbilityRequest>>,
+    queued: Option<Option<AbilityRequest>>,
     inventory: Option<InventoryDelta>,
     pending_transaction: Option<Option<PendingTransaction>>,
     trade: Option<Option<Trade>>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::lease::LEASE;
-use super::lease_watch::Stamps;
+use super::lease_watch::LeaseRenewals;
 use super::{ClusterMap, PROTOCOL, decode, encode};
 use crate::model::NodeId;
 use crate::store::StoreError;
@@ -35,7 +35,7 @@ pub struct RegistryState {
 
 impl RegistryState {
     /// The lease of each node on the cluster map. If the cluster map cannot be read, every lease counts.
-    pub fn stamps(&self) -> Stamps {
+    pub fn renewals(&self) -> LeaseRenewals {
         match self.foreign {
             None => {
                 self.cluster_map.nodes.keys().map(|node| (*node, self.leases.get(node).copied())).collect()

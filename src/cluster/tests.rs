@@ -100,7 +100,7 @@ fn a_node_that_has_just_started_gives_the_others_time_to_reconnect() {
     let mut lapsed_by = |second: u64| {
         let now = start + Duration::from_secs(second);
         watch.observe([(NodeId(1), Some(1))].into(), 1, now, now);
-        watch.lapsed().len()
+        watch.expired().len()
     };
     assert_eq!([0, 1, 2, 3, 4, 5, 6].map(&mut lapsed_by), [0, 0, 0, 0, 0, 0, 1]);
 }
@@ -112,17 +112,17 @@ fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length(
     let [living, dead, missing] = [1, 2, 3].map(NodeId);
     let mut lapses = Vec::new();
     // The watcher is out of touch at beat 15, paused from 30 to 50, and connected anew at 62.
-    for beat in (0..30).chain(50..86) {
-        let now = start + BEAT * beat;
-        let stamps = [(living, Some(i64::from(beat / 2))), (dead, Some(7)), (missing, None)];
-        watch.observe(stamps.into(), i32::from(beat >= 62), now, now);
-        if beat == 15 {
+    for heartbeat in (0..30).chain(50..86) {
+        let now = start + BEAT * heartbeat;
+        let renewals = [(living, Some(i64::from(heartbeat / 2))), (dead, Some(7)), (missing, None)];
+        watch.observe(renewals.into(), i32::from(heartbeat >= 62), now, now);
+        if heartbeat == 15 {
             watch.interrupt();
         }
-        if !watch.lapsed().is_empty() {
-            assert_eq!(watch.lapsed(), [dead, missing].into());
+        if !watch.expired().is_empty() {
+            assert_eq!(watch.expired(), [dead, missing].into());
             assert!(watch.is_alive(living));
-            lapses.push(beat);
+            lapses.push(heartbeat);
         }
         assert!(!watch.is_alive(dead) && !watch.is_alive(missing));
     }
@@ -135,8 +135,8 @@ fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
     let mut from = Link::new(a);
     let mut to = Link::new(b);
-    from.adopt(cluster_map.clone());
-    to.adopt(cluster_map);
+    from.set_cluster_map(cluster_map.clone());
+    to.set_cluster_map(cluster_map);
     let [first, second, third] = [1, 2, 3].map(|call| {
         from.send(b, Payload::Call(call, Bytes::new()));
         from.poll_frames(100_000).remove(0).1
@@ -149,7 +149,8 @@ fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
 fn a_node_gives_up_only_on_a_leader_that_stays_alive_and_unheard_for_longer_than_a_lease() {
     let start = Instant::now();
     let mut split = SplitDetector::default();
-    let beats = (0..30).filter(|beat| split.is_partitioned(![11, 28].contains(beat), start + BEAT * *beat));
+    let beats = (0..30)
+        .filter(|heartbeat| split.is_partitioned(![11, 28].contains(heartbeat), start + BEAT * *heartbeat));
     assert_eq!(beats.collect::<Vec<_>>(), [26, 27]);
 }
 
@@ -168,14 +169,14 @@ fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_nod
             .filter_map(|(_, (_, frame))| to.receive(&frame))
             .count()
     };
-    from.adopt(cluster_map.clone());
-    to.adopt(old.clone());
+    from.set_cluster_map(cluster_map.clone());
+    to.set_cluster_map(old.clone());
     assert_eq!((tell(&mut from, &mut to, b, Some(1)), to.cluster_map()), (0, &old));
     // The cluster map was lost too, so the next is of no use. The reader says so, and gets both.
     assert_eq!([tell(&mut from, &mut to, b, None), tell(&mut to, &mut from, a, None)], [0, 1]);
     assert_eq!((tell(&mut from, &mut to, b, None), to.cluster_map()), (1, &cluster_map));
 
-    to.adopt(cluster_map.revised(&Change::Remove([a].into())).unwrap().into());
+    to.set_cluster_map(cluster_map.revised(&Change::Remove([a].into())).unwrap().into());
     assert_eq!(tell(&mut from, &mut to, b, None), 0);
     tell(&mut to, &mut from, a, None);
     assert!(!from.cluster_map().has(a) && from.poll_frames(300).is_empty());

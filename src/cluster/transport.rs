@@ -62,7 +62,7 @@ pub struct Transport {
 impl Transport {
     pub fn new(node: Node, client: Client) -> Self {
         let mut link = Link::new(node.id);
-        link.adopt(node.cluster_map());
+        link.set_cluster_map(node.cluster_map());
         Self {
             link,
             node,
@@ -78,7 +78,7 @@ impl Transport {
 
     pub async fn run(
         mut self,
-        mut inbox: Subscriber,
+        mut input_zone: Subscriber,
         mut commands: Receiver<TransportCommand>,
         mut latest_map: watch::Receiver<Arc<ClusterMap>>,
     ) {
@@ -90,7 +90,7 @@ impl Transport {
         loop {
             tokio::select! {
                 Ok(()) = latest_map.changed() => {
-                    self.link.adopt(latest_map.borrow_and_update().clone());
+                    self.link.set_cluster_map(latest_map.borrow_and_update().clone());
                     self.follow();
                 }
                 Some(first) = commands.recv() => {
@@ -99,8 +99,8 @@ impl Transport {
                         break;
                     }
                 }
-                Some(first) = inbox.next() => {
-                    let more = std::iter::from_fn(|| inbox.next().now_or_never()?);
+                Some(first) = input_zone.next() => {
+                    let more = std::iter::from_fn(|| input_zone.next().now_or_never()?);
                     for message in std::iter::once(first).chain(more).take(MAX_PER_TURN) {
                         self.receive(message);
                     }
@@ -115,7 +115,7 @@ impl Transport {
             self.publish(frames).await;
         }
         // The others hear that it has left without waiting for their next beat.
-        self.link.adopt(latest_map.borrow().clone());
+        self.link.set_cluster_map(latest_map.borrow().clone());
         let frames = self.link.poll_frames(self.client.max_payload());
         self.publish(frames).await;
         time::timeout(PUBLISH_TIMEOUT, self.client.flush()).await.ok();
@@ -159,8 +159,8 @@ impl Transport {
         let cluster_map = self.link.cluster_map();
         let mut beats = vec![(self.node.id, ECHO.into())];
         if cluster_map.leader == self.node.id {
-            let beat = [FROM_LEADER, &encode(&self.node.health.store_fault(true))].concat();
-            beats.extend(cluster_map.nodes.keys().map(|node| (*node, beat.clone())));
+            let heartbeat = [FROM_LEADER, &encode(&self.node.health.store_fault(true))].concat();
+            beats.extend(cluster_map.nodes.keys().map(|node| (*node, heartbeat.clone())));
         }
         beats
     }

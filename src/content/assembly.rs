@@ -15,7 +15,7 @@ use super::world::{World, ZelandsRules};
 use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
 use super::{identity, items, map_loading, names, rule_checks, schema, scripts, spawns, tables};
-use crate::model::Catalog;
+use crate::model::SpawnCatalog;
 use crate::script::Scripts;
 
 /// Builds the world and its catalog, or returns `None` if the files are too broken for that. `inherited` gives the
@@ -26,7 +26,7 @@ pub fn assemble(
     inherited: Option<&WorldManifest>,
     running: Option<&World>,
     checker: &mut Checker<'_>,
-) -> Option<(World, Catalog)> {
+) -> Option<(World, SpawnCatalog)> {
     let mut file = files.world.take().filter(|_| !checker.source.memory.is_exceeded())?;
     identity::check(&file, checker);
     let settings = table(file.settings.take(), |it, span| it.check(span, checker)).usable_or_default();
@@ -93,7 +93,7 @@ pub fn assemble(
     world.files = checker.source.fingerprints();
     let npc_ids = world.npc_ids.clone();
     let renamed = world.renames.npcs.clone();
-    Some((world, Catalog { npc_ids, spawns, renamed }))
+    Some((world, SpawnCatalog { npc_ids, spawns, renamed }))
 }
 
 /// Checks an optional table of `world.toml`, and returns the table or its defaults.

@@ -1,17 +1,23 @@
-//! Makes the [`Look`] of each kind of entity: its name, appearance and build.
+//! Makes the [`EntityInfo`] of each kind of entity: its name, appearance and build.
 
 use std::sync::Arc;
 
 use super::world::World;
 use crate::model::{
-    ActiveEffect, Archetype, Build, Character, Hook, Inventory, Kind, Look, NpcTemplate, Pile, Temper,
+    ActiveEffect, Aggression, Archetype, Character, DerivedStats, EntityInfo, Hook, Inventory, Kind,
+    NpcTemplate, Pile,
 };
 
-pub fn player(world: &World, character: &Character, inventory: &Inventory, effects: &[ActiveEffect]) -> Look {
+pub fn player(
+    world: &World,
+    character: &Character,
+    inventory: &Inventory,
+    effects: &[ActiveEffect],
+) -> EntityInfo {
     let class = world.classes.get(&character.class);
     let mut appearance = character.appearance.clone();
     appearance.extend(class.archetype.appearance.clone());
-    Look {
+    EntityInfo {
         kind: Kind::Player,
         name: character.name.text().clone(),
         archetype: class.archetype.clone(),
@@ -20,11 +26,11 @@ pub fn player(world: &World, character: &Character, inventory: &Inventory, effec
     }
 }
 
-pub fn npc(world: &World, template: &NpcTemplate) -> Look {
+pub fn npc(world: &World, template: &NpcTemplate) -> EntityInfo {
     let archetype = template.archetype.clone();
-    Look {
+    EntityInfo {
         kind: Kind::Npc {
-            is_attackable: template.temper != Temper::Unattackable,
+            is_attackable: template.temper != Aggression::Unattackable,
             talks: world.scripts.has(Hook::Talk, &archetype.id),
         },
         name: archetype.name.as_str().into(),
@@ -34,14 +40,14 @@ pub fn npc(world: &World, template: &NpcTemplate) -> Look {
     }
 }
 
-pub fn pile(world: &World, pile: Arc<Pile>) -> Look {
+pub fn pile(world: &World, pile: Arc<Pile>) -> EntityInfo {
     let id = &pile.stack.item;
     let template = world.item_catalog.items.get(id);
-    Look {
+    EntityInfo {
         name: template.map_or(id, |item| &item.name).clone(),
         archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
         appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
-        build: Build::default(),
+        build: DerivedStats::default(),
         kind: Kind::Item(pile),
     }
 }

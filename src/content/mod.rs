@@ -58,7 +58,7 @@ pub use self::spawns::admit_spawn;
 pub use self::start::start_points;
 pub use self::tiled::Art;
 pub use self::world::World;
-use crate::model::{Catalog, Spawn};
+use crate::model::{Spawn, SpawnCatalog};
 use crate::nav::Terrain;
 
 /// A world directory that has been read and has passed every check.
@@ -66,7 +66,7 @@ use crate::nav::Terrain;
 pub struct Content {
     pub(crate) world: World,
     /// The spawns. The store imports them at start, and zones read them from the store.
-    pub(crate) catalog: Catalog,
+    pub(crate) catalog: SpawnCatalog,
     pub(crate) stamps: Stamps,
     warnings: Vec<Problem>,
 }

@@ -138,7 +138,7 @@ pub fn start(
             !warps.clone().any(|it| Rect::between(it.area[0], it.area[1]).grown(2.0).contains(*point))
         };
         let middle = || {
-            let point = terrain.mainland().into_iter().map(Vec3::xz).find(is_clear);
+            let point = terrain.largest_region_points().into_iter().map(Vec3::xz).find(is_clear);
             point.map_or(terrain.bounds(), |point| Rect::between(point, point))
         };
         areas.push((

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::access::{AccountRules, Limits};
 use super::settings::Settings;
-use crate::model::{AbilityKind, Temper, Values};
+use crate::model::{AbilityKind, Aggression, Values};
 use crate::rules::{CombatRules, ItemRules};
 
 pub type Id = Spanned<String>;
@@ -151,7 +151,7 @@ pub struct Body {
     pub walk_speed_mps: Option<f32>,
     pub patrol_m: Option<f32>,
     pub rest_s: Option<f32>,
-    pub temper: Option<Temper>,
+    pub temper: Option<Aggression>,
     pub notice_m: Option<f32>,
     pub faction: Option<String>,
     pub call_m: Option<f32>,

@@ -116,7 +116,7 @@ impl Source {
     }
 
     /// Records that the world uses a file, without reading the file.
-    pub fn mention(&self, name: &str) {
+    pub fn record_dependency(&self, name: &str) {
         if self.directory.is_some() {
             self.record_stamp(name);
         }
@@ -139,7 +139,7 @@ impl Source {
     pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         // The world's own folder may also hold data and logs, whose changes are no edits.
         if !folder.is_empty() {
-            self.mention(folder);
+            self.record_dependency(folder);
         }
         self.list_unwatched(folder)
     }

@@ -8,7 +8,7 @@ use super::classes::{Class, StartingItem};
 use super::items::resolve_item;
 use super::world::World;
 use super::{memory, schema};
-use crate::model::{Archetype, NpcTemplate, Temper};
+use crate::model::{Aggression, Archetype, NpcTemplate};
 use crate::rules::{ItemCatalog, ItemRules};
 
 /// The limit on the size of an entry's text and named values, which are sent to clients or stored with characters.
@@ -108,8 +108,9 @@ fn npc(mut body: schema::Body, world: &World, checker: &mut Checker<'_>) -> NpcT
         checker.error(span, format!("`{key}` is for classes, not NPCs"));
     }
     let has_health = body.resources.get(health).is_some_and(|max| *max > 0);
-    let temper = body.temper.unwrap_or(if has_health { Temper::Passive } else { Temper::Unattackable });
-    if temper != Temper::Unattackable && !has_health {
+    let temper =
+        body.temper.unwrap_or(if has_health { Aggression::Passive } else { Aggression::Unattackable });
+    if temper != Aggression::Unattackable && !has_health {
         checker
             .error_missing(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
     }

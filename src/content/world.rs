@@ -18,8 +18,8 @@ use super::tiled::ImageFiles;
 use super::zone_grid::ZoneGrid;
 use super::zoning::Zoning;
 use crate::model::{
-    ActiveEffect, Archetype, Build, Character, CharacterId, Inventory, LoginRefusal, Move, Name, NpcTemplate,
-    Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
+    ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
+    NpcTemplate, Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
 };
 use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, choose_start_point, plan_gift};
 use crate::script::Scripts;
@@ -110,7 +110,7 @@ impl World {
     }
 
     /// Returns `place` if it has ground, or else ground close by, or else the start.
-    pub fn rescue(&self, place: Place) -> Place {
+    pub fn nearest_valid_place(&self, place: Place) -> Place {
         self.place_of(&self.maps.saved_state(place, 0.0))
     }
 
@@ -118,7 +118,12 @@ impl World {
         BuildRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
     }
 
-    pub fn player_build(&self, class: &Archetype, inventory: &Inventory, effects: &[ActiveEffect]) -> Build {
+    pub fn player_build(
+        &self,
+        class: &Archetype,
+        inventory: &Inventory,
+        effects: &[ActiveEffect],
+    ) -> DerivedStats {
         self.build_rules().player_build(class, &self.classes.get(&class.id).growth, inventory, effects)
     }
 
@@ -128,7 +133,7 @@ impl World {
     }
 
     /// See [`plan_gift`].
-    pub fn gift(
+    pub fn plan_gift(
         &self,
         character: CharacterId,
         inventory: &Inventory,

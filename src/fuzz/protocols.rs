@@ -11,7 +11,7 @@ use crate::protocol::l2unity::packets::ClientPacket;
 use crate::protocol::native::wire::{self, ClientMessage, Hello};
 use crate::protocol::zelands::amp;
 use crate::protocol::{Context, Protocol, Reply};
-use crate::view::Table;
+use crate::view::EntityTable;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| Content::demo().world);
 
@@ -36,7 +36,7 @@ fn stream(protocol: Protocol, bytes: &[u8]) -> bool {
 /// Returns the requests and answers, as text because a NaN equals nothing; and whether all the bytes were read.
 fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
     let world = &*WORLD;
-    let table = Table::default();
+    let table = EntityTable::default();
     let mut codec = protocol.codec();
     let mut out = Vec::new();
     let place = world.start.pick(&world.maps, &mut fastrand::Rng::with_seed(0));

@@ -56,12 +56,12 @@ pub enum Credential {
     /// The name alone, which is all that the l2unity protocol has.
     L2unityName,
     ZelandsId(Digest),
-    Pass(Pass),
+    Pass(AuthTicket),
 }
 
 /// Proof that a session has authenticated since the account's password last changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pass {
+pub struct AuthTicket {
     pub account: AccountId,
     pub generation: u64,
 }
@@ -69,7 +69,7 @@ pub struct Pass {
 /// An account as its owner's session knows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
-    pub pass: Pass,
+    pub pass: AuthTicket,
     pub name: String,
     pub kind: AccountKind,
     /// The account's characters, with the last one played first.
@@ -108,7 +108,7 @@ pub struct CharacterSummary {
 pub struct AccountUpdate {
     pub request_id: RequestId,
     pub session: SessionId,
-    pub pass: Pass,
+    pub pass: AuthTicket,
     pub at_ms: u64,
     pub change: AccountChange,
 }

@@ -34,7 +34,7 @@ pub struct CombatState {
     /// When each button's cooldown ends, and lastly that of consumables.
     pub ready_ms: [u64; 4],
     /// When the character is out of combat.
-    pub calm_ms: u64,
+    pub combat_ends_ms: u64,
     /// The shots fired since the last reload.
     pub fired: u32,
     /// When the times above were saved; 0 if none was running, or if that is not known.
@@ -43,7 +43,7 @@ pub struct CombatState {
 
 /// One character's part of a zone's regular save.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Saved {
+pub struct SaveEntry {
     pub character: CharacterId,
     pub epoch: Epoch,
     pub saved_state: SavedState,

@@ -27,7 +27,7 @@ pub enum CloseReason {
     #[error("the character logged in on another connection")]
     Replaced,
     #[error("the client's position stayed apart from the server's")]
-    OutOfStep,
+    Desynchronized,
     #[error("the character was teleported, and this protocol must log in again to follow")]
     Teleported,
     #[error("the server is stopping")]
@@ -69,7 +69,7 @@ impl CloseReason {
             Self::Limit(Limit::UnsentBytes(_) | Limit::Stall(_)) => "too_slow",
             Self::Limit(_) => "limit",
             Self::Replaced | Self::Revoked => "replaced",
-            Self::OutOfStep => "out_of_step",
+            Self::Desynchronized => "out_of_step",
             Self::Teleported => "teleported",
             Self::Stopping => "stopping",
             Self::Kicked(_) => "kicked",

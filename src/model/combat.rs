@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, CharacterId, Effect, EntityId, Look, PartyId, Place, ScriptState, Seq};
+use super::{Ability, CharacterId, Effect, EntityId, EntityInfo, PartyId, Place, ScriptState, Seq};
 
 /// The combat state of a player or an NPC, which observers do not see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Fighter {
     /// Whether an effect has been renewed with another definition, which the entity's build does not reflect yet.
     pub has_redefined_effect: bool,
     /// When the fighter is out of combat.
-    pub calm_ms: u64,
+    pub combat_ends_ms: u64,
     /// When the fighter was last knocked back.
     pub knocked_back_ms: Option<u64>,
     /// The strikes already applied, by attacker and swing, each with the time when its last copy expires.
@@ -54,7 +54,7 @@ impl Fighter {
             block: (0, 0.0),
             effects: Vec::new(),
             has_redefined_effect: false,
-            calm_ms: 0,
+            combat_ends_ms: 0,
             knocked_back_ms: None,
             taken: BTreeMap::new(),
             script_state: ScriptState::default(),
@@ -74,9 +74,9 @@ pub struct Swing {
     pub target: Option<EntityId>,
     pub lands_ms: u64,
     /// The attacker's look when the swing began, so that one weapon's swing cannot land with another's stats.
-    pub look: Arc<Look>,
+    pub look: Arc<EntityInfo>,
     /// Whether the store has yet to take the ammunition. The swing cannot land until then.
-    pub owes_ammo: bool,
+    pub is_ammo_pending: bool,
     /// How long the swing has waited for the store since `lands_ms`, counted in ticks that have run.
     pub waited_ms: u64,
 }
@@ -133,20 +133,20 @@ pub struct Strike {
 impl Strike {
     /// How long a strike is published while it has no receipt, and so how long its target must remember it. A
     /// target that is frozen in a handover gives no receipt for as long as the store is down.
-    pub const LIFE_MS: u64 = 60_000;
+    pub const DEDUPLICATION_MS: u64 = 60_000;
 
     pub fn expires_ms(&self) -> u64 {
-        self.at_ms + Self::LIFE_MS
+        self.at_ms + Self::DEDUPLICATION_MS
     }
 
-    pub fn receipt(&self) -> Receipt {
-        Receipt { attacker: self.attacker.id, swing: self.swing.0, target: self.target }
+    pub fn receipt(&self) -> StrikeAck {
+        StrikeAck { attacker: self.attacker.id, swing: self.swing.0, target: self.target }
     }
 }
 
 /// The acknowledgement of a strike, from the zone that owns its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct StrikeAck {
     pub attacker: EntityId,
     pub swing: u32,
     pub target: EntityId,

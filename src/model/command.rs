@@ -35,9 +35,9 @@ pub enum ClientCommand {
     Say(Arc<str>),
     Target(Option<EntityId>),
     /// Uses an ability once.
-    Act(Order),
+    Act(AbilityRequest),
     /// Keeps using an ability until the player moves, or the ability cannot be used.
-    AutoAttack(Order),
+    AutoAttack(AbilityRequest),
     StopAttack,
     Respawn,
     Item(ItemCommand),
@@ -68,7 +68,7 @@ pub enum ServerCommand {
 
 /// A request to use an ability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Order {
+pub struct AbilityRequest {
     pub button: Button,
     /// The target; `None` for whatever the player has selected.
     pub target: Option<EntityId>,
@@ -76,7 +76,7 @@ pub struct Order {
     pub is_free_aimed: bool,
 }
 
-impl Order {
+impl AbilityRequest {
     pub fn new(button: Button, target: Option<EntityId>) -> Self {
         Self { button, target, is_free_aimed: false }
     }
@@ -224,5 +224,5 @@ pub enum Notice {
         json: Json,
     },
     /// The client keeps claiming to be where the server cannot follow.
-    OutOfStep,
+    Desynchronized,
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, ActiveEffect, Button, EntityId, Epoch, Hit, Log, PartyId, Pile, Place, ZoneId};
+use super::{
+    Ability, ActiveEffect, Button, EntityId, Epoch, Hit, PartyId, Pile, Place, SequenceBuffer, ZoneId,
+};
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
@@ -18,17 +20,17 @@ pub struct Entity {
     pub epoch: Epoch,
     /// The zone that published this copy.
     pub owner: ZoneId,
-    pub look: Arc<Look>,
+    pub look: Arc<EntityInfo>,
     pub vitals: Arc<Vitals>,
     pub motion: Motion,
     pub target: Option<EntityId>,
     /// The last second's events, each with its time.
-    pub events: Log<(u64, Event)>,
+    pub events: SequenceBuffer<(u64, Event)>,
 }
 
 impl Entity {
     /// An entity that stands still, unhurt.
-    pub fn new(id: EntityId, look: Arc<Look>, place: Place, heading: f32) -> Self {
+    pub fn new(id: EntityId, look: Arc<EntityInfo>, place: Place, heading: f32) -> Self {
         let vitals = Arc::new(Vitals { resources: look.build.resources.clone(), ..Vitals::default() });
         let motion = Motion::still(place, heading);
         let owner = ZoneId { space: place.space, column: 0, row: 0 };
@@ -40,7 +42,7 @@ impl Entity {
             vitals,
             motion,
             target: None,
-            events: Log::default(),
+            events: SequenceBuffer::default(),
         }
     }
 
@@ -84,7 +86,7 @@ impl Entity {
     }
 
     /// Applies a new build, and lists the effects that went into it in the vitals.
-    pub fn fit(&mut self, build: Build, effects: &[ActiveEffect]) {
+    pub fn fit(&mut self, build: DerivedStats, effects: &[ActiveEffect]) {
         if build != self.look.build {
             Arc::make_mut(&mut self.look).build = build;
             for (name, amount) in self.vitals.resources.clone() {
@@ -111,8 +113,8 @@ impl Clone for Entity {
     fn clone_from(&mut self, source: &Self) {
         let Self { id, epoch, owner, ref look, ref vitals, motion, target, ref events } = *source;
         self.owner = owner;
-        share(&mut self.look, look);
-        share(&mut self.vitals, vitals);
+        clone_if_changed(&mut self.look, look);
+        clone_if_changed(&mut self.vitals, vitals);
         self.id = id;
         self.epoch = epoch;
         self.motion = motion;
@@ -123,7 +125,7 @@ impl Clone for Entity {
 
 /// Points `copy` at `source`, unless it does so already. Every thread copies every entity each tick, and the
 /// threads would otherwise contend for the reference counts of unchanged parts.
-pub fn share<T>(copy: &mut Arc<T>, source: &Arc<T>) {
+pub fn clone_if_changed<T>(copy: &mut Arc<T>, source: &Arc<T>) {
     if !Arc::ptr_eq(copy, source) {
         *copy = source.clone();
     }
@@ -138,18 +140,18 @@ pub enum Kind {
 
 /// The part of an entity that seldom changes: its kind, name, appearance and stats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Look {
+pub struct EntityInfo {
     pub kind: Kind,
     pub name: Arc<str>,
     pub archetype: Arc<Archetype>,
     /// The archetype's appearance, with a character's own choices added.
     pub appearance: Values<i32>,
-    pub build: Build,
+    pub build: DerivedStats,
 }
 
 /// An archetype's numbers, with those of a level, gear and effects added.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Build {
+pub struct DerivedStats {
     pub level: u32,
     pub run_speed_mps: f32,
     /// The maximum of each resource.
@@ -162,7 +164,7 @@ pub struct Build {
     pub abilities: [Option<Arc<Ability>>; 3],
 }
 
-impl Build {
+impl DerivedStats {
     pub fn stat(&self, name: &str) -> f32 {
         self.stats.get(name).copied().unwrap_or(0.0)
     }

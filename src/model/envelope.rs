@@ -6,11 +6,11 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Account, AccountUpdate, AuthRequest, CharacterId, ChatLine, CloseReason, Command, Credential, EntityId,
-    Epoch, Grant, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome, LoginRefusal, Message,
-    Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover, Player, Refusal, RequestId,
-    Saved, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn, SpawnEntry, SpawnList,
-    Transaction, ZoneId, ZoneIncarnation,
+    Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
+    Credential, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
+    LoginRefusal, Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover,
+    Player, Refusal, RequestId, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId,
+    Snapshot, Spawn, SpawnEntry, SpawnList, Transaction, ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -81,7 +81,7 @@ pub struct Batch {
 pub enum Input {
     Command(Seq, Command),
     /// The session has passed on the player's notices up to this one.
-    Heard(Seq),
+    NoticeAck(Seq),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,7 +105,7 @@ pub enum ToSession {
     Login(RequestId, LoginOutcome),
     AccountUpdate(RequestId, Result<Box<Account>, Refusal>),
     Located(PlayerQuery, PlayerLocation),
-    Resumed(Box<Grant>),
+    Resumed(Box<CharacterGrant>),
     Ownership(Ownership),
     /// The character's owner has authenticated on another connection, and is waiting to take over.
     Yield(PendingTakeover),
@@ -168,11 +168,11 @@ pub enum ToStore {
         entity: EntityId,
     },
     /// A zone takes a character that is still at the epoch given.
-    Claim(ZoneIncarnation, Saved),
+    Claim(ZoneIncarnation, SaveEntry),
     /// A zone's regular save. Entries whose epoch has moved on are not written.
     Save {
         zone: ZoneId,
-        entries: Vec<Saved>,
+        entries: Vec<SaveEntry>,
         /// The versions of the ground and the spawn list that the zone has. The store sends whichever is behind.
         ground: u64,
         spawn_list: Option<u64>,

@@ -15,7 +15,7 @@ pub struct Pile {
 }
 
 impl Pile {
-    /// The most piles that one player's own drops can make near that player.
+    /// A player cannot drop an item while this many piles of its own lie near it.
     pub const MAX_DROPPED: usize = 32;
 }
 
@@ -25,11 +25,11 @@ pub struct PilePlacement {
     pub map: String,
     pub position: Vec3,
     pub expires_ms: u64,
-    /// If there are any claimants, only they may take the pile until `free_ms`.
+    /// If there are any claimants, only they may take the pile until `reserved_until_ms`.
     pub claimants: Vec<CharacterId>,
-    /// The character that dropped the pile, and may not take it until `free_ms`.
+    /// The character that dropped the pile, and may not take it until `reserved_until_ms`.
     pub dropper: Option<CharacterId>,
-    pub free_ms: u64,
+    pub reserved_until_ms: u64,
 }
 
 /// The store's update on the piles in one zone.

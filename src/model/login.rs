@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
-    Account, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch, Inventory, Limit,
-    Move, Name, Pass, PrivateState, RequestId, SavedState, Seq, SessionId, ZoneId,
+    Account, AuthTicket, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch,
+    Inventory, Limit, Move, Name, PrivateState, RequestId, SavedState, Seq, SessionId, ZoneId,
 };
 
 /// A session's request to the store to log in.
@@ -66,9 +66,9 @@ pub struct StartPoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LoginOutcome {
     Listed(Box<Account>),
-    Granted(Box<Grant>),
+    Granted(Box<CharacterGrant>),
     /// The player is still in the world, and now belongs to this session.
-    TakenOver(Box<Grant>, Box<SessionHandoff>),
+    TakenOver(Box<CharacterGrant>, Box<SessionHandoff>),
     /// The credential is right, but the given session holds the character.
     Held(SessionId),
     Refused(LoginRefusal),
@@ -76,7 +76,7 @@ pub enum LoginOutcome {
 
 /// The right to offer a character to a zone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
+pub struct CharacterGrant {
     pub account: Account,
     pub character: Character,
     pub inventory: Arc<Inventory>,
@@ -99,16 +99,16 @@ pub struct PendingTakeover {
 pub struct SessionHandoff {
     pub from: SessionId,
     /// The pass with which `from` logged in.
-    pub pass: Pass,
+    pub pass: AuthTicket,
     pub takeover: PendingTakeover,
     pub character: CharacterId,
     pub entity: Entity,
     pub state: Arc<PrivateState>,
-    pub inbox: ZoneId,
-    pub shown_ms: u64,
+    pub input_zone: ZoneId,
+    pub last_seen_ms: u64,
     pub acknowledged: Seq,
     pub commands: Vec<Command>,
-    pub heard: Seq,
+    pub last_notice: Seq,
 }
 
 /// Why a login failed. The connection stays open for another try.

@@ -21,7 +21,6 @@ mod inventory;
 mod item_move;
 mod kill;
 mod limit;
-mod log;
 mod login;
 mod movement;
 mod name;
@@ -33,6 +32,7 @@ mod refusal;
 mod retry;
 pub mod rng_seed;
 mod script;
+mod sequence_buffer;
 mod snapshot;
 mod spawn;
 mod timer;
@@ -42,16 +42,21 @@ mod world_rules;
 
 pub use ability::{Ability, AbilityKind, Button, Effect};
 pub use account::{
-    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, CharacterSummary, Credential,
-    Digest, Pass, RequestId, Secret,
+    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, CharacterSummary,
+    Credential, Digest, RequestId, Secret,
 };
 pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand};
-pub use character::{Character, CombatState, Owner, Ownership, Saved, SavedState, ZoneIncarnation};
+pub use character::{Character, CombatState, Owner, Ownership, SaveEntry, SavedState, ZoneIncarnation};
 pub use chat::{Channel, ChatLine, Message};
 pub use close_reason::CloseReason;
-pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Receipt, Strike, Swing};
-pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, Order, ServerCommand, TradeCommand};
-pub use entity::{Archetype, Build, Death, Entity, Event, Goal, Kind, Look, Motion, Values, Vitals, share};
+pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Strike, StrikeAck, Swing};
+pub use command::{
+    AbilityRequest, Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand,
+};
+pub use entity::{
+    Archetype, Death, DerivedStats, Entity, EntityInfo, Event, Goal, Kind, Motion, Values, Vitals,
+    clone_if_changed,
+};
 pub use envelope::{
     Batch, Broadcast, Envelope, Input, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore,
     ToZone,
@@ -66,11 +71,11 @@ pub use inventory::{Inventory, Stack, StackId};
 pub use item_move::{Holder, Move};
 pub use kill::{KillResult, Life, SpawnSlot};
 pub use limit::{Limit, address_group};
-pub use log::Log;
 pub use login::{
-    CharacterSelection, Grant, Login, LoginOutcome, LoginRefusal, PendingTakeover, SessionHandoff, StartPoint,
+    CharacterGrant, CharacterSelection, Login, LoginOutcome, LoginRefusal, PendingTakeover, SessionHandoff,
+    StartPoint,
 };
-pub use movement::{Body, Displacement, Drive, Pursuit, Route};
+pub use movement::{Displacement, MovementMode, MovementState, Pursuit, Route};
 pub use name::Name;
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
 pub use place::{Cell, Place, Rect, bearing, forward};
@@ -82,10 +87,11 @@ pub use script::{
     Dialogue, Json, PlayerScriptState, RemoteEffect, RemoteEffectId, ScriptCommand, ScriptData, ScriptEffect,
     ScriptState,
 };
-pub use snapshot::{Marker, Private, Published, Signals, Snapshot};
-pub use spawn::{Catalog, NpcTemplate, Spawn, SpawnEntry, SpawnList, Temper};
+pub use sequence_buffer::SequenceBuffer;
+pub use snapshot::{Marker, OwnerOnlyState, Snapshot, SnapshotEntity, ZoneBroadcast};
+pub use spawn::{Aggression, NpcTemplate, Spawn, SpawnCatalog, SpawnEntry, SpawnList};
 pub use timer::{Timer, TimerChange, Timers};
-pub use trade::{Consent, Lot, Offer, Trade};
+pub use trade::{Acceptance, Offer, OfferedStack, Trade};
 pub use transaction::{Precondition, TradeHalf, Transaction, TransactionKey, Write};
 pub use world_rules::WorldRules;
 

@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 
 /// What the server needs to move a player and to judge the moves that it claims.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Body {
+pub struct MovementState {
     /// The height of the ground underfoot. The entity's own Y is the client's, and may be mid-jump.
     pub ground_y: f32,
     /// The distance that the player has earned and not yet covered.
     pub allowance_m: f32,
     /// When the allowance was last topped up; 0 before the first tick.
-    pub earned_ms: u64,
-    /// Until this time the allowance may exceed the cap of [`Body::BANK_MS`].
+    pub allowance_updated_ms: u64,
+    /// Until this time the allowance may exceed the cap of [`MovementState::MAX_ALLOWANCE_MS`].
     pub uncapped_until_ms: u64,
-    pub drive: Drive,
+    pub drive: MovementMode,
     /// Whether the client's protocol has no position corrections. The server then follows the client's claims as
     /// closely as the rules allow.
     pub ignores_corrections: bool,
@@ -39,9 +39,9 @@ pub struct Body {
     pub tick: u64,
 }
 
-impl Body {
+impl MovementState {
     /// How much unused running time a player keeps.
-    pub const BANK_MS: u64 = 3000;
+    pub const MAX_ALLOWANCE_MS: u64 = 3000;
 }
 
 /// A teleport or a knock-back that a client may not have heard of yet.
@@ -49,12 +49,12 @@ impl Body {
 pub struct Displacement {
     pub at_ms: u64,
     /// Where the client last believed itself to be.
-    pub believed: Vec2,
+    pub client_position: Vec2,
 }
 
 /// What moves a player.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Drive {
+pub enum MovementMode {
     /// The client's own claims, or nothing.
     #[default]
     Client,

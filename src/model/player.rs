@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Body, CharacterId, Entity, EntityId, Fighter, HookRun, IdempotencyKey, Inventory, ItemCommand,
-    Log, Notice, Order, Place, PlayerScriptState, Refusal, Seq, SessionId, TimerChange, Trade,
+    AbilityRequest, Action, CharacterId, Entity, EntityId, Fighter, HookRun, IdempotencyKey, Inventory,
+    ItemCommand, MovementState, Notice, Place, PlayerScriptState, Refusal, Seq, SequenceBuffer, SessionId,
+    TimerChange, Trade,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,12 +15,12 @@ pub struct Player {
     pub character: CharacterId,
     pub session: SessionId,
     pub entity: Entity,
-    pub body: Body,
+    pub body: MovementState,
     pub state: Arc<PrivateState>,
     /// The number of the last command applied. Only the command after it is accepted.
     pub applied: Seq,
     /// The notices that the session has yet to acknowledge.
-    pub notices: Log<Notice>,
+    pub notices: SequenceBuffer<Notice>,
 }
 
 impl Player {
@@ -52,9 +53,9 @@ impl Player {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrivateState {
     pub fighter: Fighter,
-    pub auto_attack: Option<Order>,
+    pub auto_attack: Option<AbilityRequest>,
     /// The ability to use next, when the current swing is over.
-    pub queued: Option<Order>,
+    pub queued: Option<AbilityRequest>,
     pub inventory: Arc<Inventory>,
     pub pending_transaction: Option<PendingTransaction>,
     pub trade: Option<Trade>,
@@ -82,7 +83,7 @@ impl PrivateState {
 
     /// Whether the player's session has gone, and no fight keeps the player in the world.
     pub fn may_leave(&self, now_ms: u64) -> bool {
-        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.fighter.calm_ms))
+        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.fighter.combat_ends_ms))
     }
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CallForHelp, Cell, CharacterId, Dialogue, Entity, EntityId, Epoch, Log, Notice, Place, PrivateState,
-    Receipt, RemoteEffect, Seq, Strike, ZoneId, share,
+    CallForHelp, Cell, CharacterId, Dialogue, Entity, EntityId, Epoch, Notice, Place, PrivateState,
+    RemoteEffect, Seq, SequenceBuffer, Strike, StrikeAck, ZoneId, clone_if_changed,
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
@@ -16,9 +16,9 @@ pub struct Snapshot {
     pub zone: ZoneId,
     pub tick: u64,
     pub markers: Vec<Marker>,
-    pub signals: Signals,
+    pub broadcast: ZoneBroadcast,
     /// The entities, sorted by cell.
-    entities: Vec<Published>,
+    entities: Vec<SnapshotEntity>,
     cells: Vec<Cell>,
     /// An index into `entities`, built at the first look-up and never iterated.
     #[serde(skip)]
@@ -33,9 +33,9 @@ pub struct Snapshot {
 /// The messages from a zone's entities to other entities, in whichever zone. Each is repeated every tick for as
 /// long as it applies, so a lost snapshot loses none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Signals {
+pub struct ZoneBroadcast {
     pub strikes: Vec<Strike>,
-    pub receipts: Vec<Receipt>,
+    pub receipts: Vec<StrikeAck>,
     pub calls_for_help: Vec<CallForHelp>,
     pub remote_effects: Vec<RemoteEffect>,
     /// Each player with an open trade offer, and the player that the offer is for.
@@ -46,11 +46,11 @@ impl Snapshot {
     pub fn new(
         zone: ZoneId,
         tick: u64,
-        mut entities: Vec<Published>,
+        mut entities: Vec<SnapshotEntity>,
         markers: Vec<Marker>,
-        signals: Signals,
+        broadcast: ZoneBroadcast,
     ) -> Self {
-        let cell = |published: &Published| Cell::of(published.entity.motion.place);
+        let cell = |published: &SnapshotEntity| Cell::of(published.entity.motion.place);
         for published in &mut entities {
             published.entity.owner = zone;
         }
@@ -60,7 +60,7 @@ impl Snapshot {
             zone,
             tick,
             markers,
-            signals,
+            broadcast,
             cells,
             entities,
             by_id: OnceLock::new(),
@@ -69,7 +69,7 @@ impl Snapshot {
         }
     }
 
-    pub fn find(&self, id: EntityId) -> Option<&Published> {
+    pub fn find(&self, id: EntityId) -> Option<&SnapshotEntity> {
         self.position(id).map(|at| &self.entities[at])
     }
 
@@ -79,7 +79,7 @@ impl Snapshot {
         self.by_id.get_or_init(index).get(&id).copied()
     }
 
-    pub fn entities(&self) -> &[Published] {
+    pub fn entities(&self) -> &[SnapshotEntity] {
         &self.entities
     }
 
@@ -91,11 +91,11 @@ impl Snapshot {
 
     /// Each player that has a dialogue open, with the dialogue.
     pub fn dialogues(&self) -> &[(EntityId, Arc<Dialogue>)] {
-        let open = |published: &Published| Some((published.entity.id, published.dialogue()?.clone()));
+        let open = |published: &SnapshotEntity| Some((published.entity.id, published.dialogue()?.clone()));
         self.dialogues.get_or_init(|| self.entities.iter().filter_map(open).collect())
     }
 
-    pub fn near(&self, centre: Place, radius_m: f32) -> impl Iterator<Item = &Published> {
+    pub fn near(&self, centre: Place, radius_m: f32) -> impl Iterator<Item = &SnapshotEntity> {
         Cell::spans(&self.cells, centre, radius_m)
             .flat_map(|span| &self.entities[span])
             .filter(move |published| published.entity.motion.place.is_near(centre, radius_m))
@@ -104,13 +104,13 @@ impl Snapshot {
 
 /// An entity as a snapshot holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Published {
+pub struct SnapshotEntity {
     pub entity: Entity,
     /// The private part of a player; `None` for other entities.
-    pub private: Option<Private>,
+    pub private: Option<OwnerOnlyState>,
 }
 
-impl Published {
+impl SnapshotEntity {
     pub fn character(&self) -> Option<CharacterId> {
         self.private.as_ref().map(|private| private.character)
     }
@@ -122,27 +122,27 @@ impl Published {
 
 /// The part of a published player that only its own client is told.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Private {
+pub struct OwnerOnlyState {
     pub character: CharacterId,
     pub state: Arc<PrivateState>,
     pub applied: Seq,
-    pub notices: Log<Notice>,
+    pub notices: SequenceBuffer<Notice>,
     /// The zone that commands should go to: the owner, or the zone that the player is being handed over to.
-    pub inbox: ZoneId,
+    pub input_zone: ZoneId,
 }
 
-impl Clone for Private {
+impl Clone for OwnerOnlyState {
     fn clone(&self) -> Self {
         Self { state: self.state.clone(), notices: self.notices.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { character, ref state, applied, ref notices, inbox } = *source;
-        share(&mut self.state, state);
+        let Self { character, ref state, applied, ref notices, input_zone } = *source;
+        clone_if_changed(&mut self.state, state);
         self.character = character;
         self.applied = applied;
         self.notices = notices.clone();
-        self.inbox = inbox;
+        self.input_zone = input_zone;
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Archetype, EntityId, Life};
 
 /// A world's spawns, and the NPC ids by which the store tells whether an operator's spawn can be filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Catalog {
+pub struct SpawnCatalog {
     pub npc_ids: BTreeSet<String>,
     pub spawns: Vec<Spawn>,
     /// The current id of each renamed template, by its old id.
@@ -26,7 +26,7 @@ pub struct NpcTemplate {
     pub patrol_m: f32,
     /// The average pause between two walks of a patrol.
     pub rest_s: f32,
-    pub temper: Temper,
+    pub temper: Aggression,
     /// How close a player comes before an aggressive NPC attacks.
     pub notice_m: f32,
     /// When the NPC is hurt, others of this faction within `call_m` come to help.
@@ -42,7 +42,7 @@ pub struct NpcTemplate {
 /// Whether an NPC can be attacked, and whether it attacks first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Temper {
+pub enum Aggression {
     #[default]
     Unattackable,
     /// The NPC only fights back.

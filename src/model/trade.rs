@@ -32,8 +32,8 @@ impl Trade {
 pub struct Offer {
     /// The number of the command that made the offer. An offer is never changed, only replaced.
     pub number: Seq,
-    pub lots: Vec<Lot>,
-    pub consent: Option<Consent>,
+    pub lots: Vec<OfferedStack>,
+    pub consent: Option<Acceptance>,
 }
 
 impl Offer {
@@ -44,7 +44,7 @@ impl Offer {
 
 /// All or part of one stack, in an offer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lot {
+pub struct OfferedStack {
     /// The stack, with the count that is offered.
     pub stack: Stack,
     pub is_whole: bool,
@@ -52,7 +52,7 @@ pub struct Lot {
 
 /// A side's acceptance of one particular offer, so that the other side cannot swap the offer afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Consent {
+pub struct Acceptance {
     pub command: Seq,
     pub offer: Seq,
 }

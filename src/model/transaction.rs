@@ -1,4 +1,7 @@
-//! Transactions, which change who holds what. The store commits each transaction whole, once, or not at all.
+//! Transactions, which change who holds what. The store commits each transaction whole or not at all.
+//!
+//! A transaction that is sent as a message may arrive twice. Its preconditions make it count once: its own commit
+//! must make one of them false.
 
 use std::borrow::Cow;
 use std::sync::Arc;

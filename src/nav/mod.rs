@@ -106,7 +106,7 @@ impl Terrain {
     }
 
     /// Points spread over the largest piece of connected ground, the nearest to the middle first.
-    pub(crate) fn mainland(&self) -> Vec<Vec3> {
+    pub(crate) fn largest_region_points(&self) -> Vec<Vec3> {
         let Rect { min, max } = self.bounds;
         let mut regions = BTreeMap::<_, Vec<Vec3>>::new();
         let middle = min.midpoint(max);

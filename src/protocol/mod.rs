@@ -11,7 +11,7 @@ use crate::model::{
     Account, Action, Channel, ClientCommand, CloseReason, Dialogue, Entity, EntityId, Inventory,
     LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
 };
-use crate::view::{Changes, Encoder, Table};
+use crate::view::{Changes, Encoder, EntityTable};
 
 /// A protocol that the server can listen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ pub trait Codec {
 /// The state that a codec may need in order to decode a frame.
 pub struct Context<'a> {
     pub world: &'a World,
-    pub table: &'a Table,
+    pub table: &'a EntityTable,
     /// The player as last seen, once it is logged in.
     pub player: Option<(&'a Entity, &'a Inventory)>,
     /// The buffer for answers that the protocol itself gives.
@@ -162,22 +162,22 @@ impl Request {
 #[derive(Clone, Debug, PartialEq)]
 pub struct LoginRequest {
     pub name: String,
-    pub proof: Proof,
+    pub proof: ClientCredential,
     pub options: CharacterOptions,
-    pub reach: Reach,
+    pub reach: LoginStage,
     pub invite: Option<Secret>,
     pub client_version: Option<u32>,
 }
 
 impl LoginRequest {
-    pub fn new(name: String, proof: Proof, reach: Reach) -> Self {
+    pub fn new(name: String, proof: ClientCredential, reach: LoginStage) -> Self {
         Self { name, proof, options: CharacterOptions::default(), reach, invite: None, client_version: None }
     }
 }
 
 /// How far a login goes before the client has to send another request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum LoginStage {
     Lobby,
     Character,
     World,
@@ -185,7 +185,7 @@ pub enum Reach {
 
 /// What a client presents to prove that an account is its own.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Proof {
+pub enum ClientCredential {
     /// A secret from an earlier login. A new guest may not have one yet.
     Secret(Option<Secret>),
     Password {

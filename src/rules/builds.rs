@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::combat::CombatRules;
 use super::items::{Item, ItemCatalog, ItemRules};
-use crate::model::{Ability, ActiveEffect, Archetype, Build, Inventory, NpcTemplate, Values};
+use crate::model::{Ability, ActiveEffect, Archetype, DerivedStats, Inventory, NpcTemplate, Values};
 
 pub const DEFAULT_SWINGS_PER_MIN: f32 = 40.0;
 pub const DEFAULT_RANGE_M: f32 = 1.0;
 
-/// The parts of a world's rules that a [`Build`] is computed from.
+/// The parts of a world's rules that a [`DerivedStats`] is computed from.
 pub struct BuildRules<'a> {
     pub combat: &'a CombatRules,
     pub item_rules: &'a ItemRules,
@@ -24,7 +24,7 @@ impl BuildRules<'_> {
         growth: &Values<f32>,
         inventory: &Inventory,
         effects: &[ActiveEffect],
-    ) -> Build {
+    ) -> DerivedStats {
         let level = self.combat.level(class.level, inventory.experience);
         let gained = (level - class.level) as f32;
         let growth = growth.iter().map(|(name, each)| (name, each * gained));
@@ -35,11 +35,11 @@ impl BuildRules<'_> {
                 .get(&inventory.worn(slot)?.item)
                 .filter(|it| it.slot.as_deref() == Some(slot))
         });
-        Build { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
+        DerivedStats { level, ..self.build(class, growth, &worn.collect::<Vec<_>>(), effects) }
     }
 
     /// Computes an NPC's build. Its template's weapon counts as worn.
-    pub fn npc_build(&self, template: &NpcTemplate, effects: &[ActiveEffect]) -> Build {
+    pub fn npc_build(&self, template: &NpcTemplate, effects: &[ActiveEffect]) -> DerivedStats {
         let weapon = template.weapon.as_deref().and_then(|id| self.item_catalog.items.get(id));
         self.build(&template.archetype, [].into_iter(), weapon.as_slice(), effects)
     }
@@ -50,7 +50,7 @@ impl BuildRules<'_> {
         growth: impl Iterator<Item = (&'a String, f32)>,
         worn: &[&'a Item],
         effects: &'a [ActiveEffect],
-    ) -> Build {
+    ) -> DerivedStats {
         let names = &self.combat.names;
         let mut stats = base.stats.clone();
         let mut bonuses = Values::<f32>::new();
@@ -75,7 +75,7 @@ impl BuildRules<'_> {
         let mut abilities =
             [0, 1, 2].map(|button| worn.iter().find_map(|item| item.abilities[button].clone()));
         abilities[0].get_or_insert_with(|| Arc::new(Ability::bare_hands()));
-        Build {
+        DerivedStats {
             level: base.level,
             run_speed_mps: base.run_speed_mps * ActiveEffect::speed_of(effects),
             resources,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::builds::DEFAULT_RANGE_M;
-use crate::model::{Ability, Build};
+use crate::model::{Ability, DerivedStats};
 
 /// The `[combat]` table of `world.toml`.
 #[derive(Clone, Debug, Deserialize)]
@@ -109,7 +109,7 @@ impl CombatRules {
     }
 
     /// The range of an ability, measured from body to body.
-    pub fn range_m(&self, build: &Build, ability: &Ability) -> f32 {
+    pub fn range_m(&self, build: &DerivedStats, ability: &Ability) -> f32 {
         let stat_m = || build.stats.get(&self.names.attack_range_m).copied();
         ability.range_m.or_else(stat_m).unwrap_or(DEFAULT_RANGE_M).max(0.0)
     }

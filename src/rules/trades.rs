@@ -1,7 +1,7 @@
 //! Plans the item moves of one side of a trade.
 
 use super::bag::Bag;
-use crate::model::{CharacterId, Holder, Lot, Move, Offer, Refusal, StackId};
+use crate::model::{CharacterId, Holder, Move, Offer, OfferedStack, Refusal, StackId};
 
 /// Plans the moves that put the giver's offer in the receiver's `bag`, once the receiver's own offer has left it.
 pub fn plan_trade(
@@ -12,11 +12,11 @@ pub fn plan_trade(
     givers_offer: &Offer,
     mut new_id: impl FnMut() -> StackId,
 ) -> Result<Vec<Move>, Refusal> {
-    for Lot { stack, .. } in &receivers_offer.lots {
+    for OfferedStack { stack, .. } in &receivers_offer.lots {
         bag.remove(stack.id, stack.count);
     }
     let mut moves = Vec::new();
-    for Lot { stack, is_whole } in &givers_offer.lots {
+    for OfferedStack { stack, is_whole } in &givers_offer.lots {
         // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
         let mut own_id = is_whole.then_some(stack.id);
         let next_id = || own_id.take().unwrap_or_else(&mut new_id);

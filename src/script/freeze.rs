@@ -11,14 +11,14 @@ use super::instrument::{NEW_TABLES, VARIABLE_GUARD};
 pub const CHANGED_VARIABLE: &str = "attempt to change a variable that was made as the files loaded";
 
 /// Records what the files make as they load.
-pub struct Recorder {
+pub struct TableTracker {
     /// A table shared with `library.luau`. Its field `tables` is the set of new tables, and is nil once they are
     /// frozen.
     pub loading: Table,
     variable_guard: Table,
 }
 
-impl Recorder {
+impl TableTracker {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         let tables = lua.create_table()?;
         tables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
@@ -34,7 +34,8 @@ impl Recorder {
 
     pub fn freeze(self, lua: &Lua) -> mlua::Result<()> {
         for pair in self.loading.raw_get::<Table>("tables")?.pairs::<Table, Value>() {
-            pair?.0.set_readonly(true);
+            let (table, _) = pair?;
+            table.set_readonly(true);
         }
         self.loading.raw_set("tables", Nil)?;
 
@@ -46,7 +47,7 @@ impl Recorder {
         globals.raw_set(NEW_TABLES, false)?;
         globals.raw_set(VARIABLE_GUARD, false)?;
         globals.set_readonly(true);
-        // A script's weak tables lose their garbage now, and not between two hooks.
+        // Collect now. A later collection would change a script's weak tables between two hooks.
         lua.gc_collect()
     }
 }

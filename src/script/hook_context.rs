@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::host::{Host, Surroundings};
 use crate::model::{
-    Entity, EntityId, HookCall, HookOutput, Inventory, PrivateState, Published, ScriptData, ScriptEffect,
-    ScriptState, Timer, Timers,
+    Entity, EntityId, HookCall, HookOutput, Inventory, PrivateState, ScriptData, ScriptEffect, ScriptState,
+    SnapshotEntity, Timer, Timers,
 };
 
 const MAX_SCRIPT_EFFECTS: usize = 32;
@@ -92,7 +92,7 @@ impl HookContext {
     }
 
     /// An entity as the host sees it. The subject's own copy may be newer.
-    pub fn published(&self, id: EntityId) -> Option<&Published> {
+    pub fn published(&self, id: EntityId) -> Option<&SnapshotEntity> {
         self.host.surroundings()?.find(id)
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 
 use super::Scripts;
-use crate::model::{EntityId, MapId, Place, Published};
+use crate::model::{EntityId, MapId, Place, SnapshotEntity, Space};
 use crate::rules::{CombatRules, ItemCatalog};
 
 /// A read-only view of the server for one run of a hook. A zone is one kind of host.
@@ -36,10 +36,15 @@ pub struct WorldData<'a> {
 pub trait Surroundings {
     fn view_radius_m(&self) -> f32;
 
-    fn find(&self, id: EntityId) -> Option<&Published>;
+    fn find(&self, id: EntityId) -> Option<&SnapshotEntity>;
 
     /// The entities within `radius_m` that pass `is_wanted`, the nearest first.
-    fn near(&self, centre: Place, radius_m: f32, is_wanted: &dyn Fn(&Published) -> bool) -> Vec<&Published>;
+    fn near(
+        &self,
+        centre: Place,
+        radius_m: f32,
+        is_wanted: &dyn Fn(&SnapshotEntity) -> bool,
+    ) -> Vec<&SnapshotEntity>;
 
     /// How many effects earlier hooks have asked of other entities in this tick.
     fn remote_effect_count(&self) -> usize;
@@ -54,7 +59,7 @@ pub trait Surroundings {
     fn map_named(&self, id: &str) -> Option<MapId>;
 
     /// The highest ground at a point.
-    fn highest_ground(&self, map: MapId, point: Vec2) -> Option<Vec3>;
+    fn highest_ground(&self, space: Space, point: Vec2) -> Option<Vec3>;
 
     /// The ground that is nearest to `place`, within `radius_m`.
     fn ground_near(&self, place: Place, radius_m: f32) -> Option<Vec3>;

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use mlua::{ChunkMode, Compiler, Error, Lua, LuaOptions, StdLib, Table, Value};
 
 use super::fault::{LIBRARY_CHUNK, Location, current_location};
-use super::freeze::{CHANGED_VARIABLE, Recorder};
+use super::freeze::{CHANGED_VARIABLE, TableTracker};
 use super::meter::Meter;
 
 const MAX_PRINTS: usize = 8;
@@ -28,11 +28,11 @@ pub struct LibraryState {
 }
 
 /// Makes a VM that has the library, and is not yet sandboxed.
-pub fn open(state: &Rc<LibraryState>) -> mlua::Result<(Lua, Recorder)> {
+pub fn open(state: &Rc<LibraryState>) -> mlua::Result<(Lua, TableTracker)> {
     let offered = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
     // `library.luau` uses `debug`, and then removes it.
     let lua = Lua::new_with(offered | StdLib::DEBUG, LuaOptions::default())?;
-    let recorder = Recorder::new(&lua)?;
+    let table_tracker = TableTracker::new(&lua)?;
     let functions = lua.create_table()?;
     functions.set("changed_variable", CHANGED_VARIABLE)?;
     functions.set("text_bytes", lua.create_function(text_bytes)?)?;
@@ -45,8 +45,8 @@ pub fn open(state: &Rc<LibraryState>) -> mlua::Result<(Lua, Recorder)> {
     functions.set("random_between", lua.create_function(bind(state, LibraryState::random_between))?)?;
     functions.set("random_fraction", lua.create_function(bind(state, LibraryState::random_fraction))?)?;
     let chunk = lua.load(&*BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
-    chunk.call::<()>((functions, &recorder.loading))?;
-    Ok((lua, recorder))
+    chunk.call::<()>((functions, &table_tracker.loading))?;
+    Ok((lua, table_tracker))
 }
 
 /// Binds a method to its receiver, as a function that scripts can call.

@@ -9,7 +9,7 @@ use mlua::{Function, Lua};
 
 use super::Scripts;
 use super::fault::{Fault, Location};
-use super::freeze::Recorder;
+use super::freeze::TableTracker;
 use super::handlers::Handlers;
 use super::library::{self, LibraryState, bind};
 use super::meter::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
@@ -36,7 +36,7 @@ impl Sandbox {
     pub(super) fn open_within(scripts: &Scripts, limit: Option<Duration>) -> (Self, Vec<Fault>) {
         let library = Rc::new(LibraryState::new());
         let handlers = Rc::new(Handlers::default());
-        let (lua, modules, recorder) = create_vm(scripts, &library, &handlers)
+        let (lua, modules, table_tracker) = create_vm(scripts, &library, &handlers)
             .expect("nothing has run that could have used up its memory");
         let meter = &library.meter;
         let deadline = limit.map(|limit| (limit, Instant::now() + limit));
@@ -55,7 +55,7 @@ impl Sandbox {
             }
         }
         if faults.is_empty() {
-            faults.extend(meter.check_outcome(recorder.freeze(&lua), &start).err());
+            faults.extend(meter.check_outcome(table_tracker.freeze(&lua), &start).err());
         }
         handlers.close();
         library.prints.take();
@@ -112,15 +112,15 @@ fn create_vm(
     scripts: &Scripts,
     library: &Rc<LibraryState>,
     handlers: &Rc<Handlers>,
-) -> mlua::Result<(Lua, Rc<Modules>, Recorder)> {
-    let (lua, recorder) = library::open(library)?;
+) -> mlua::Result<(Lua, Rc<Modules>, TableTracker)> {
+    let (lua, table_tracker) = library::open(library)?;
     let modules = Rc::new(Modules::new(scripts.modules.clone(), handlers.create_table(&lua)?));
     lua.globals().set("require", lua.create_function(bind(&modules, Modules::require))?)?;
 
     lua.sandbox(true)?;
-    recorder.start(&lua)?;
+    table_tracker.start(&lua)?;
     lua.set_memory_limit(HARD_MEMORY_BYTES)?;
     let library = library.clone();
     lua.set_interrupt(move |lua| library.meter.step(lua));
-    Ok((lua, modules, recorder))
+    Ok((lua, modules, table_tracker))
 }

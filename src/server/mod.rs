@@ -3,8 +3,8 @@
 mod config;
 mod error;
 mod join;
+mod jwt_keys;
 mod listeners;
-mod login_service;
 mod preflight;
 
 use std::sync::{Arc, mpsc};
@@ -65,13 +65,13 @@ impl Server {
         for warning in content.warnings() {
             log_problem(warning);
         }
-        let login_service = login_service::load(&config.jwt)?;
+        let login_service = jwt_keys::load(&config.jwt)?;
         let ledger_lines = content.world.item_rules.ledger_lines;
         let bind = |content: &Content| Listeners::bind(&config, &content.world);
         let (mut store, listeners, content, membership): (Box<dyn Store>, _, _, _) = match &config.cluster {
             None => {
                 let sled = Sled::open(&config.data)?;
-                preflight::check(&content.world, &config, sled.share())?;
+                preflight::check(&content.world, &config, sled.reader())?;
                 (Box::new(KeyValueStore::new(sled, ledger_lines)?), bind(&content)?, content, None)
             }
             Some(cluster) => {
@@ -80,7 +80,7 @@ impl Server {
                     .map_err(|error| StoreError::Io(config.data.clone(), error))?;
                 let (content, membership) = join_cluster(content, cluster, &config)?;
                 let leader = Leader::new(membership.node.clone(), ledger_lines);
-                preflight::check(&content.world, &config, leader.share())?;
+                preflight::check(&content.world, &config, leader.reader())?;
                 (Box::new(leader), listeners, content, Some(membership))
             }
         };

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::{Entropy, Hub};
 use crate::model::{
-    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, Credential, Envelope,
-    LoginRefusal, Message, Name, Pass, Refusal, RequestId, RetryTimer, Secret, SessionId, ToStore,
+    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, Credential,
+    Envelope, LoginRefusal, Message, Name, Refusal, RequestId, RetryTimer, Secret, SessionId, ToStore,
 };
 use crate::protocol::AccountRequest;
 
@@ -16,7 +16,7 @@ const MAX_WAITING: usize = 16;
 
 /// The account that a session is logged in to.
 pub struct AccountSession {
-    pub pass: Pass,
+    pub pass: AuthTicket,
     kind: AccountKind,
     pub ignored: Vec<Arc<str>>,
     waiting: VecDeque<PendingUpdate>,

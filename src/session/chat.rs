@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Hub;
-use super::avatar::Avatar;
+use super::player_handle::PlayerHandle;
 use crate::model::{
     Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter,
     Refusal, ScriptCommand, ToDirectory,
@@ -19,7 +19,7 @@ pub struct ChatLimiter {
 impl ChatLimiter {
     pub fn say(
         &mut self,
-        speaker: &mut Avatar,
+        speaker: &mut PlayerHandle,
         channel: Channel,
         text: String,
         hub: &mut Hub,
@@ -60,7 +60,7 @@ impl ChatLimiter {
     /// Sends a party request to the directory. An invitation takes another player's attention, so it counts as chat.
     pub fn request_party(
         &mut self,
-        speaker: &Avatar,
+        speaker: &PlayerHandle,
         request: PartyRequest,
         hub: &mut Hub,
         now_ms: u64,
@@ -85,7 +85,7 @@ fn slash_command(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptComma
         .then(|| ScriptCommand::Slash { name: name.into(), text: text.trim().into() })
 }
 
-fn party_envelope(speaker: &Avatar, request: PartyRequest) -> Envelope {
+fn party_envelope(speaker: &PlayerHandle, request: PartyRequest) -> Envelope {
     Envelope::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
 }
 

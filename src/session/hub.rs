@@ -2,7 +2,7 @@
 //! that come back are merged into one table.
 //!
 //! A tick is [`Hub::open`], every session's `listen` and `tick`, [`Hub::dispatch`], a wait for snapshots,
-//! [`Hub::seal`], and every session's `present`.
+//! [`Hub::finish_tick`], and every session's `present`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -14,7 +14,7 @@ use crate::model::{
     STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
-use crate::view::{Comparison, Encoded, Generation, Pacing, Table, Viewer, Viewpoint};
+use crate::view::{Comparison, Encoded, EntityTable, Generation, Pacing, Viewer, Viewpoint};
 
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BROADCASTS: usize = 256;
@@ -51,7 +51,7 @@ pub struct Hub {
     watched: BTreeMap<ZoneId, WatchedZone>,
     /// The time after which this tick's snapshots are late.
     deadline_ms: u64,
-    pub(super) table: Table,
+    pub(super) table: EntityTable,
     pub(super) pacing: Option<Pacing>,
     /// This tick's encoded view changes, indexed by client kind.
     encoded: [Encoded; ClientKind::ALL.len()],
@@ -108,7 +108,7 @@ impl Hub {
             requests: TickRequests::default(),
             watched: BTreeMap::new(),
             deadline_ms: 0,
-            table: Table::new(pacing.is_some()),
+            table: EntityTable::new(pacing.is_some()),
             pacing,
             encoded: ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world))),
             world,
@@ -134,7 +134,7 @@ impl Hub {
     }
 
     /// Switches to a new content version of the world.
-    pub fn adopt(&mut self, world: Arc<World>) {
+    pub fn apply_reload(&mut self, world: Arc<World>) {
         self.encoded = ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world)));
         self.world = world;
     }
@@ -235,7 +235,7 @@ impl Hub {
     }
 
     /// Merges this tick's snapshots into the table, and encodes this tick's broadcasts.
-    pub fn seal(&mut self) {
+    pub fn finish_tick(&mut self) {
         let world = &*self.world;
         let tick = self.tick;
         let is_late = |zone: ZoneId| {

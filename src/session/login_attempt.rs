@@ -4,10 +4,10 @@
 use super::{Entropy, Hub};
 use crate::content::{CharacterOptions, World, start_points};
 use crate::model::{
-    Account, AuthCheck, CharacterId, CharacterSelection, Credential, Envelope, Login, LoginRefusal, Name,
-    Pass, PendingTakeover, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
+    Account, AuthCheck, AuthTicket, CharacterId, CharacterSelection, Credential, Envelope, Login,
+    LoginRefusal, Name, PendingTakeover, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
 };
-use crate::protocol::{LoginRequest, Proof, Reach};
+use crate::protocol::{ClientCredential, LoginRequest, LoginStage};
 use crate::rules::FIGHT_LOGIN_GAP_MS;
 
 /// How long the session that holds the character gets to hand it off, or to save and release it.
@@ -18,7 +18,7 @@ pub struct LoginAttempt {
     login: Login,
     /// The secret that the client is given if the account turns out to be new, or if the client gave a password.
     new_secret: Option<Secret>,
-    pub reach: Reach,
+    pub reach: LoginStage,
     /// When to ask the store next; `None` until the authenticator has answered.
     retry: Option<RetryTimer>,
     /// The session that holds the character, and when that was first found, by the hub's active time.
@@ -34,7 +34,7 @@ impl LoginAttempt {
         world: &World,
     ) -> Result<(Self, Option<AuthCheck>), LoginRefusal> {
         let name = match proof {
-            Proof::ZelandsId(_) | Proof::None => {
+            ClientCredential::ZelandsId(_) | ClientCredential::None => {
                 Name::parse(&format!("Guest-{:010x}", entropy.rng().u64(..) >> 24))
             }
             _ => Name::parse(&name),
@@ -43,8 +43,8 @@ impl LoginAttempt {
         let mut attempt = Self::blank(session, reach, entropy);
         attempt.login.invite = invite.as_ref().map(Secret::digest);
         attempt.login.client_version = client_version;
-        if reach != Reach::Lobby {
-            let accepts_last_played = !matches!(proof, Proof::Token(_));
+        if reach != LoginStage::Lobby {
+            let accepts_last_played = !matches!(proof, ClientCredential::Token(_));
             attempt.login.play = Some(CharacterSelection {
                 accepts_last_played,
                 ..character_selection(name.clone()?, options, entropy, world)?
@@ -57,14 +57,14 @@ impl LoginAttempt {
 
     /// Starts the login of a character for a session that has already proved its account.
     pub fn from_lobby(
-        pass: Pass,
+        pass: AuthTicket,
         name: &str,
         options: CharacterOptions,
         session: SessionId,
         entropy: &mut Entropy,
         world: &World,
     ) -> Result<Self, LoginRefusal> {
-        let mut attempt = Self::blank(session, Reach::World, entropy);
+        let mut attempt = Self::blank(session, LoginStage::World, entropy);
         attempt.login.play = Some(character_selection(
             Name::parse(name).ok_or(LoginRefusal::InvalidName)?,
             options,
@@ -75,7 +75,7 @@ impl LoginAttempt {
         Ok(attempt)
     }
 
-    fn blank(session: SessionId, reach: Reach, entropy: &mut Entropy) -> Self {
+    fn blank(session: SessionId, reach: LoginStage, entropy: &mut Entropy) -> Self {
         let login = Login {
             request_id: RequestId(entropy.uuid()),
             session,
@@ -94,7 +94,7 @@ impl LoginAttempt {
     /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
     fn set_credentials(
         &mut self,
-        proof: Proof,
+        proof: ClientCredential,
         name: Result<Name, LoginRefusal>,
         fresh_secret: Secret,
         world: &World,
@@ -103,7 +103,7 @@ impl LoginAttempt {
         let as_guest =
             |credential| if world.accounts.guests { Ok(credential) } else { Err(LoginRefusal::NoGuests) };
         match proof {
-            Proof::Secret(given) => {
+            ClientCredential::Secret(given) => {
                 let own =
                     given.clone().filter(|given| given.0.len() >= Secret::BYTES).unwrap_or(fresh_secret);
                 login.name = Some(name?);
@@ -111,31 +111,31 @@ impl LoginAttempt {
                 login.sign_up = as_guest(Some(Credential::Secret(own.digest())));
                 self.new_secret = Some(own);
             }
-            Proof::Password { password, signs_up: true } if !password.is_valid_password() => {
+            ClientCredential::Password { password, signs_up: true } if !password.is_valid_password() => {
                 return Err(LoginRefusal::WeakPassword);
             }
-            Proof::Password { password, signs_up } => {
+            ClientCredential::Password { password, signs_up } => {
                 login.name = Some(name.clone()?);
                 login.remember = Some(fresh_secret.digest());
                 login.sign_up = if signs_up { Ok(None) } else { Err(LoginRefusal::WrongPassword) };
                 self.new_secret = Some(fresh_secret);
                 return Ok(Some(AuthCheck::Password { name: name?, password, signs_up }));
             }
-            Proof::Token(token) => {
+            ClientCredential::Token(token) => {
                 login.sign_up = Ok(None);
                 return Ok(Some(AuthCheck::Token(token)));
             }
-            Proof::L2unityName => {
+            ClientCredential::L2unityName => {
                 login.name = Some(name?);
                 login.credential = Some(Credential::L2unityName);
                 login.sign_up = as_guest(login.credential.clone());
             }
-            Proof::ZelandsId(given) => {
+            ClientCredential::ZelandsId(given) => {
                 login.credential = Some(Credential::ZelandsId(given.digest()));
                 login.sign_up = as_guest(Some(Credential::ZelandsId(fresh_secret.digest())));
                 self.new_secret = Some(fresh_secret);
             }
-            Proof::None => login.sign_up = as_guest(None),
+            ClientCredential::None => login.sign_up = as_guest(None),
         }
         Ok(None)
     }

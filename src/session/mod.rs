@@ -3,7 +3,6 @@
 //! Like a zone, each is a plain value that does no I/O. `crate::actors` gives them sockets and a clock.
 
 mod account_session;
-mod avatar;
 mod chat;
 mod client_session;
 mod directory;
@@ -11,6 +10,7 @@ mod entropy;
 mod hub;
 mod login_attempt;
 mod parties;
+mod player_handle;
 mod player_spawn;
 mod recovery;
 mod send_buffer;

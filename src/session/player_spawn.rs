@@ -4,12 +4,17 @@ use fastrand::Rng;
 
 use crate::content::{World, looks, millis};
 use crate::model::{
-    ActiveEffect, Attacker, CombatState, Entity, Fighter, Grant, Hook, HookCall, PrivateState,
+    ActiveEffect, Attacker, CharacterGrant, CombatState, Entity, Fighter, Hook, HookCall, PrivateState,
 };
 
 /// Builds the player for a granted character. A character that was saved dead comes back with full resources, at the
 /// start, and keeps its cooldowns.
-pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) -> (Entity, PrivateState) {
+pub fn spawn_player(
+    grant: &CharacterGrant,
+    world: &World,
+    rng: &mut Rng,
+    now_ms: u64,
+) -> (Entity, PrivateState) {
     let saved_state = &grant.character.saved_state;
     let mut combat = restore_combat_state(&saved_state.condition, world, now_ms);
     let is_dead = combat.resources.get(&world.combat.names.health) == Some(&0);
@@ -28,10 +33,10 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
             until_ms,
         })
     };
-    let CombatState { ready_ms, calm_ms, fired, .. } = combat;
+    let CombatState { ready_ms, combat_ends_ms, fired, .. } = combat;
     let effects = combat.effects.iter().filter_map(active).collect();
     let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
-    let fighter = Fighter { swings, effects, ready_ms, calm_ms, fired, ..Fighter::new(rng.u64(..)) };
+    let fighter = Fighter { swings, effects, ready_ms, combat_ends_ms, fired, ..Fighter::new(rng.u64(..)) };
 
     let look = looks::player(world, &grant.character, &grant.inventory, &fighter.effects);
     let mut entity =
@@ -58,11 +63,11 @@ pub fn spawn_player(grant: &Grant, world: &World, rng: &mut Rng, now_ms: u64) ->
 fn restore_combat_state(stored: &CombatState, world: &World, now_ms: u64) -> CombatState {
     let mut combat = stored.clone();
     let set_back_ms = stored.saved_ms.saturating_sub(now_ms);
-    let CombatState { effects, ready_ms, calm_ms, .. } = &mut combat;
-    for until_ms in effects.values_mut().chain(ready_ms).chain([calm_ms]) {
+    let CombatState { effects, ready_ms, combat_ends_ms, .. } = &mut combat;
+    for until_ms in effects.values_mut().chain(ready_ms).chain([combat_ends_ms]) {
         *until_ms = until_ms.saturating_sub(set_back_ms);
     }
-    combat.calm_ms = combat.calm_ms.min(now_ms + millis(world.combat.fight_s));
+    combat.combat_ends_ms = combat.combat_ends_ms.min(now_ms + millis(world.combat.fight_s));
     // With no time of saving, all that is known of a cooldown is the longest that the world has.
     if stored.saved_ms == 0 && stored.ready_ms.iter().any(|ready_ms| *ready_ms > now_ms) {
         for (ready_ms, longest_ms) in
@@ -87,8 +92,9 @@ mod tests {
             ("items.toml", "items = [{ id = 'pie', use = { cooldown_s = 3 } }]"),
         ];
         let world = Content::from_files(&files).unwrap().world;
-        let stored = CombatState { ready_ms: [3_600_000; 4], calm_ms: 3_600_000, ..CombatState::default() };
+        let stored =
+            CombatState { ready_ms: [3_600_000; 4], combat_ends_ms: 3_600_000, ..CombatState::default() };
         let resumed = restore_combat_state(&stored, &world, 1000);
-        assert_eq!((resumed.ready_ms, resumed.calm_ms), ([1000, 1000, 1000, 4000], 11_000));
+        assert_eq!((resumed.ready_ms, resumed.combat_ends_ms), ([1000, 1000, 1000, 4000], 11_000));
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::model::{Entity, EntityId, Look, PrivateState, Trade};
+use crate::model::{Entity, EntityId, EntityInfo, PrivateState, Trade};
 use crate::protocol::Reply;
 
 /// The private state and the look that the client was last sent.
 #[derive(Default)]
-pub struct SentState(Option<(Arc<PrivateState>, Arc<Look>)>);
+pub struct SentState(Option<(Arc<PrivateState>, Arc<EntityInfo>)>);
 
 impl SentState {
     /// Calls `send` with a reply for each part that has changed. Trade requests from players who fail `is_heard` are

@@ -254,7 +254,7 @@ impl MockClient {
         self.news.iter().filter_map(value).collect()
     }
 
-    pub(crate) fn vanishings(&self) -> usize {
+    pub(crate) fn despawn_count(&self) -> usize {
         self.news.iter().filter(|news| matches!(news, News::Vanished(_))).count()
     }
 }

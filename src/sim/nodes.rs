@@ -149,7 +149,7 @@ impl TestWorld {
         let nodes = self.nodes();
         nodes.cluster_map = new.clone();
         for (node, link) in &mut nodes.links {
-            link.adopt(new.clone());
+            link.set_cluster_map(new.clone());
             for zone in new.zones.keys() {
                 nodes.zone_hosts.entry((*node, *zone)).or_insert_with(|| ZoneHost::new(*zone, *node, &old));
             }

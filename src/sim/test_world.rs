@@ -17,8 +17,8 @@ use crate::client::{Request, View};
 use crate::content::{Content, World};
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::{
-    AccountAdminCommand, AdminCommand, Catalog, CloseReason, EntityId, Envelope, Epoch, HubId, Name, NodeId,
-    Published, SessionId, Snapshot, ToHub, ToSession, ToStore, ToZone, ZoneId,
+    AccountAdminCommand, AdminCommand, CloseReason, EntityId, Envelope, Epoch, HubId, Name, NodeId,
+    SessionId, Snapshot, SnapshotEntity, SpawnCatalog, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
@@ -48,7 +48,7 @@ pub struct TestWorld {
     pub(crate) network: Network,
     pub(crate) disk: Memory,
     pub(super) store: KeyValueStore<Memory>,
-    pub(super) catalog: Catalog,
+    pub(super) catalog: SpawnCatalog,
     /// `None` for a single server.
     pub(super) nodes: Option<Nodes>,
     authenticator: Authenticator,
@@ -136,10 +136,10 @@ impl TestWorld {
             self.fail_store();
         }
         for hub in self.hubs.values_mut() {
-            hub.adopt(self.world.clone());
+            hub.apply_reload(self.world.clone());
         }
         for zone in self.zones.values_mut() {
-            zone.adopt(self.world.clone());
+            zone.apply_reload(self.world.clone());
         }
     }
 
@@ -348,7 +348,7 @@ impl TestWorld {
         self.run_until(gathered_ms);
 
         for hub in &running {
-            self.hubs.get_mut(hub).unwrap().seal();
+            self.hubs.get_mut(hub).unwrap().finish_tick();
         }
         for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
         {
@@ -453,7 +453,8 @@ impl TestWorld {
         let zone = self.zones.get_mut(&id).unwrap();
         zone.tick(self.now_ms, &mut |_| {});
         let envelopes: Vec<_> = zone.poll_outgoing().collect();
-        let is_fatal = |published: &Published| Some(published.entity.motion.heading) == self.fatal_heading;
+        let is_fatal =
+            |published: &SnapshotEntity| Some(published.entity.motion.heading) == self.fatal_heading;
         let shows_fatal = |envelope: &Envelope| match envelope {
             Envelope::Hub(_, ToHub::Snapshot(snapshot)) => snapshot.entities().iter().any(is_fatal),
             _ => false,

@@ -36,12 +36,12 @@ pub fn field(spawns: &str) -> Content {
 }
 
 /// A plain field, with more lines for `world.toml`.
-pub fn ruled(rules: &str) -> Content {
+pub fn with_rules(rules: &str) -> Content {
     world(&format!("maps = [{{ id = 'field', flat = [192, 192] }}]\n{rules}"), "", "")
 }
 
 /// A plain field, with more `[settings]`.
-pub fn tuned(settings: &str) -> Content {
+pub fn with_settings(settings: &str) -> Content {
     let world = SETTINGS.replace("leash_m", &format!("{settings}, leash_m"));
     let world = format!("{world}maps = [{{ id = 'field', flat = [192, 192] }}]");
     Content::from_files(&[("world.toml", &world), ("classes.toml", CLASSES)])

@@ -5,13 +5,13 @@ use super::backend::Source;
 use super::context::CommitContext;
 use super::records::{Identity, Ignored, Report};
 use super::tables::Tables;
-use super::{Decided, Done, StoreError, lifecycle, names, schema};
+use super::{Done, Refusable, StoreError, lifecycle, names, schema};
 use crate::model::{
     Account, AccountChange, AccountUpdate, CharacterId, CloseReason, Digest, Envelope, Name, Refusal, Secret,
     ToSession,
 };
 
-type Changed = Decided<(), Refusal>;
+type Changed = Refusable<(), Refusal>;
 
 /// Makes a change to an account, and answers the session that asked.
 pub fn apply(context: &mut CommitContext<'_, impl Source>, update: AccountUpdate) -> Done {

@@ -7,7 +7,8 @@ use super::records::{self, Identity, uuid};
 use super::tables::Tables;
 use super::{Done, StoreError, inventory, schema};
 use crate::model::{
-    Account, AccountId, AccountKind, CharacterId, CharacterSummary, Credential, Digest, Name, Pass, Secret,
+    Account, AccountId, AccountKind, AuthTicket, CharacterId, CharacterSummary, Credential, Digest, Name,
+    Secret,
 };
 
 /// How many login secrets an account keeps, one for each of a player's devices.
@@ -33,8 +34,8 @@ impl AccountEntry {
         Self { id, record }
     }
 
-    pub fn pass(&self) -> Pass {
-        Pass { account: self.id, generation: self.record.generation }
+    pub fn pass(&self) -> AuthTicket {
+        AuthTicket { account: self.id, generation: self.record.generation }
     }
 
     pub fn kind(&self) -> AccountKind {
@@ -50,7 +51,7 @@ impl AccountEntry {
     }
 
     /// Whether the pass is current and the account is not banned.
-    pub fn accepts(&self, pass: Pass, at_ms: u64) -> bool {
+    pub fn accepts(&self, pass: AuthTicket, at_ms: u64) -> bool {
         pass == self.pass() && at_ms >= self.record.banned_until_ms
     }
 

@@ -31,7 +31,7 @@ pub trait Backend: Source {
     const CACHE_BYTES: usize = 0;
 
     /// Returns a reader for another thread. The reader sees commits as they are made, so two reads need not agree.
-    fn share(&self) -> Box<dyn Source>;
+    fn reader(&self) -> Box<dyn Source>;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
     fn commit(&mut self, writes: Writes) -> Done;
@@ -144,7 +144,7 @@ impl Source for Records {
 
 /// Lets a restore change a backup's records before it writes them.
 impl Backend for Records {
-    fn share(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn Source> {
         Box::new(self.clone())
     }
 

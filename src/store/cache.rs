@@ -110,8 +110,8 @@ impl<B: Backend> Source for Cached<B> {
 }
 
 impl<B: Backend> Backend for Cached<B> {
-    fn share(&self) -> Box<dyn Source> {
-        self.backend.share()
+    fn reader(&self) -> Box<dyn Source> {
+        self.backend.reader()
     }
 
     fn commit(&mut self, writes: Writes) -> Done {

@@ -9,8 +9,9 @@ use super::tables::Tables;
 use super::trades::WaitingTrades;
 use super::{Done, StoreError, inventory, schema};
 use crate::model::{
-    Character, CharacterId, CloseReason, EntityId, Envelope, Epoch, Grant, LoginOutcome, Name, Owner,
-    Ownership, Saved, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId, ZoneIncarnation,
+    Character, CharacterGrant, CharacterId, CloseReason, EntityId, Envelope, Epoch, LoginOutcome, Name,
+    Owner, Ownership, SaveEntry, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId,
+    ZoneIncarnation,
 };
 
 /// A character's presence record, and the owner that it names.
@@ -60,7 +61,7 @@ impl Characters {
         handoff: Box<SessionHandoff>,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        let SessionHandoff { from, pass, takeover, character, shown_ms, .. } = *handoff;
+        let SessionHandoff { from, pass, takeover, character, last_seen_ms, .. } = *handoff;
         let mut entry = self.entry(tables, character)?;
         if entry.owner.session == Some(from) {
             entry.owner.session = Some(takeover.session);
@@ -73,7 +74,7 @@ impl Characters {
                 .push(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, outcome)));
             // A ban or a new password since the new session logged in was announced to the old session, which no
             // longer listens.
-            if !accounts::of_character(tables, character)?.accepts(pass, shown_ms) {
+            if !accounts::of_character(tables, character)?.accepts(pass, last_seen_ms) {
                 envelopes.push(Envelope::Session(takeover.session, ToSession::Close(CloseReason::Revoked)));
             }
         }
@@ -104,7 +105,7 @@ impl Characters {
         &mut self,
         tables: &mut Tables<impl Source>,
         zone_incarnation: ZoneIncarnation,
-        saved: Saved,
+        saved: SaveEntry,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
         let mut entry = self.entry(tables, saved.character)?;
@@ -123,10 +124,10 @@ impl Characters {
         &mut self,
         tables: &mut Tables<impl Source>,
         zone: ZoneId,
-        entries: Vec<Saved>,
+        entries: Vec<SaveEntry>,
         envelopes: &mut Vec<Envelope>,
     ) -> Done {
-        for Saved { character, epoch, saved_state, inventory } in entries {
+        for SaveEntry { character, epoch, saved_state, inventory } in entries {
             let mut entry = self.entry(tables, character)?;
             let saved_state = entry.latest_saved_state(saved_state, inventory);
             if entry.owner.epoch != epoch {
@@ -237,10 +238,10 @@ impl Characters {
         session: SessionId,
         entity: EntityId,
         envelopes: &mut Vec<Envelope>,
-    ) -> Result<Box<Grant>, StoreError> {
+    ) -> Result<Box<CharacterGrant>, StoreError> {
         let was_placed = entry.owner.zone_incarnation.is_some();
         self.transfer(tables, entry, Some(session), None, envelopes);
-        Ok(Box::new(Grant { was_placed, ..*self.grant_of(tables, entry, entity)? }))
+        Ok(Box::new(CharacterGrant { was_placed, ..*self.grant_of(tables, entry, entity)? }))
     }
 
     fn grant_of(
@@ -248,9 +249,9 @@ impl Characters {
         tables: &Tables<impl Source>,
         CharacterEntry { id, presence, owner }: &CharacterEntry,
         entity: EntityId,
-    ) -> Result<Box<Grant>, StoreError> {
+    ) -> Result<Box<CharacterGrant>, StoreError> {
         let Identity { name, class, appearance, .. } = tables.require(schema::IDENTITIES, id)?;
-        Ok(Box::new(Grant {
+        Ok(Box::new(CharacterGrant {
             account: accounts::describe(tables, &accounts::of_character(tables, *id)?)?,
             character: Character {
                 id: *id,

@@ -5,7 +5,7 @@ use super::backend::Source;
 use super::context::CommitContext;
 use super::counters::{Counter, take_entity_ids};
 use super::tables::Tables;
-use super::{Decided, Done, StoreError, gate, inventory, lifecycle, names, transactions};
+use super::{Done, Refusable, StoreError, gate, inventory, lifecycle, names, transactions};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, CharacterSelection, Credential, Envelope,
     Inventory, Login, LoginOutcome, LoginRefusal, SessionId, ToSession, ZoneId,
@@ -34,7 +34,7 @@ pub fn log_in(context: &mut CommitContext<'_, impl Source>, login: Login) -> Don
     Ok(())
 }
 
-fn check_login(tables: &mut Tables<impl Source>, login: &Login) -> Decided<Admission, LoginRefusal> {
+fn check_login(tables: &mut Tables<impl Source>, login: &Login) -> Refusable<Admission, LoginRefusal> {
     let gate = gate::read(tables)?;
     if let Some(refusal) = gate.refuses_version(login.client_version) {
         return Ok(Err(refusal));
@@ -87,7 +87,7 @@ fn choose_character(
     tables: &Tables<impl Source>,
     account: &AccountEntry,
     play: &CharacterSelection,
-) -> Decided<Option<CharacterId>, LoginRefusal> {
+) -> Refusable<Option<CharacterId>, LoginRefusal> {
     let own = account.characters()?;
     let name = &play.draft.name;
     let former = account.formerly_named(name)?;
@@ -164,7 +164,7 @@ fn take_character(
     at_ms: u64,
 ) -> Result<Option<LoginOutcome>, StoreError> {
     let mut entry = context.characters.entry(context.tables, id)?;
-    let is_in_fight = at_ms < entry.presence.calm_ms;
+    let is_in_fight = at_ms < entry.presence.combat_ends_ms;
     let is_too_soon = is_in_fight && at_ms.abs_diff(entry.presence.fight_login_ms) < play.fight_login_gap_ms;
     let is_own = entry.owner.session == Some(session);
     Ok(match entry.owner.session {

@@ -93,7 +93,7 @@ impl Backend for Memory {
     /// The cache is so small that every test evicts records.
     const CACHE_BYTES: usize = 16 << 10;
 
-    fn share(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn Source> {
         Box::new(self.clone())
     }
 

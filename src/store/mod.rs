@@ -12,7 +12,6 @@ mod characters;
 mod context;
 mod counters;
 mod directory;
-mod draft;
 mod encoding;
 pub mod erasures;
 mod gate;
@@ -39,6 +38,7 @@ mod tables;
 mod trades;
 mod transactions;
 mod world;
+mod write_set;
 
 use std::io;
 use std::path::PathBuf;
@@ -63,18 +63,18 @@ pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_owner};
-use crate::model::{AdminCommand, Catalog, Envelope, ToStore, WorldRules};
+use crate::model::{AdminCommand, Envelope, SpawnCatalog, ToStore, WorldRules};
 
 type Done = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
-type Decided<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
+type Refusable<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 
 /// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
     /// Makes the stored spawn list match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
     /// The store keeps `rules` until the next sync.
-    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done;
+    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> Done;
 
     /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
@@ -89,7 +89,7 @@ pub trait Store: Send {
 
     /// Returns a reader for queries on another thread. Its reads do not hold up commits, and may see a commit half
     /// made.
-    fn share(&self) -> Box<dyn Source>;
+    fn reader(&self) -> Box<dyn Source>;
 
     /// Copies every record, as of the last commit.
     fn copy(&self) -> Result<Records, StoreError>;
@@ -235,12 +235,12 @@ impl<B: Backend> KeyValueStore<B> {
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: Catalog, rules: Arc<dyn WorldRules>) -> Done {
+    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> Done {
         let SyncReport { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
         self.ground.load(&self.tables, &*rules)?;
         self.rules = Some(rules);
         self.tables.commit()?;
-        info!(written, removed, "synced the world's NPCs and spawns into the store");
+        info!(written, removed, "synced the world's spawns into the store");
         for spawn in dormant {
             warn!(
                 spawn,
@@ -271,8 +271,8 @@ impl<B: Backend> Store for KeyValueStore<B> {
         self.tables.commit().map(|()| (outcome, envelopes))
     }
 
-    fn share(&self) -> Box<dyn Source> {
-        self.tables.share()
+    fn reader(&self) -> Box<dyn Source> {
+        self.tables.reader()
     }
 
     fn copy(&self) -> Result<Records, StoreError> {

@@ -39,7 +39,7 @@ impl Presence {
             resources: self.resources.clone(),
             effects: self.effects.clone(),
             ready_ms: self.ready_ms.as_slice().try_into().unwrap_or_default(),
-            calm_ms: self.calm_ms,
+            combat_ends_ms: self.combat_ends_ms,
             fired: self.fired,
             saved_ms: self.saved_ms,
         };
@@ -55,11 +55,21 @@ impl Presence {
         &mut self,
         model::SavedState { map, position, heading, condition }: model::SavedState,
     ) {
-        let model::CombatState { resources, effects, ready_ms, calm_ms, fired, saved_ms } = condition;
+        let model::CombatState { resources, effects, ready_ms, combat_ends_ms, fired, saved_ms } = condition;
         let position = point(position);
         let ready_ms = ready_ms.into();
-        *self =
-            Self { map, position, heading, resources, effects, ready_ms, calm_ms, fired, saved_ms, ..*self };
+        *self = Self {
+            map,
+            position,
+            heading,
+            resources,
+            effects,
+            ready_ms,
+            combat_ends_ms,
+            fired,
+            saved_ms,
+            ..*self
+        };
     }
 
     /// Returns the stored owner, without any session or zone that is no longer valid in `run`.
@@ -144,7 +154,7 @@ impl Pile {
             expires_ms: placement.expires_ms,
             claimants: placement.claimants.iter().map(|claimant| claimant.0.into()).collect(),
             dropper: placement.dropper.map(|dropper| dropper.0.into()),
-            free_ms: placement.free_ms,
+            reserved_until_ms: placement.reserved_until_ms,
         }
     }
 
@@ -156,7 +166,7 @@ impl Pile {
             expires_ms: self.expires_ms,
             claimants: self.claimants.iter().map(character).collect::<Result<_, _>>()?,
             dropper: self.dropper.as_ref().map(character).transpose()?,
-            free_ms: self.free_ms,
+            reserved_until_ms: self.reserved_until_ms,
         };
         Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), placement })
     }

@@ -108,7 +108,7 @@ impl Source for Sled {
 impl Backend for Sled {
     const CACHE_BYTES: usize = 6 << 20;
 
-    fn share(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn Source> {
         Box::new(self.reader.clone())
     }
 

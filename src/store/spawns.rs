@@ -8,7 +8,7 @@ use super::records::{self, SpawnEdit};
 use super::tables::Tables;
 use super::{Done, StoreError, schema};
 use crate::model::{
-    Catalog, Envelope, Life, Spawn, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules, ZoneId,
+    Envelope, Life, Spawn, SpawnCatalog, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules, ZoneId,
 };
 
 /// The spawns in force.
@@ -41,7 +41,7 @@ impl SpawnIndex {
     pub fn sync(
         &mut self,
         tables: &mut Tables<impl Source>,
-        files: Catalog,
+        files: SpawnCatalog,
         rules: &dyn WorldRules,
     ) -> Result<SyncReport, StoreError> {
         let spawns = files.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));

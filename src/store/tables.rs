@@ -113,8 +113,8 @@ impl<B: Backend> Tables<B> {
         if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
     }
 
-    pub fn share(&self) -> Box<dyn Source> {
-        self.backend.share()
+    pub fn reader(&self) -> Box<dyn Source> {
+        self.backend.reader()
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::backend::Source;
 use super::context::CommitContext;
-use super::draft::Draft;
 use super::ledger::{self, Cause};
 use super::records::Session;
 use super::tables::Tables;
+use super::write_set::WriteSet;
 use super::{Done, StoreError, inventory, preconditions, spawns};
 use crate::model::{IdempotencyKey, Move, SpawnSlot, Transaction, TransactionKey, Write};
 
@@ -51,9 +51,9 @@ fn execute_together(
     context: &mut CommitContext<'_, impl Source>,
     mut group: Vec<Transaction>,
 ) -> Result<Outcome, StoreError> {
-    let mut draft = Draft::default();
+    let mut write_set = WriteSet::default();
     let moves = group.iter().flat_map(|transaction| &transaction.moves);
-    let Some(entries) = draft.apply_moves(context.tables, context.ground, moves)? else {
+    let Some(entries) = write_set.apply_moves(context.tables, context.ground, moves)? else {
         return abort(context, &group).map(|()| Outcome::Impossible);
     };
     if !entries.is_empty() {
@@ -62,16 +62,16 @@ fn execute_together(
     }
     for transaction in &mut group {
         if let TransactionKey::Player(character, key) = transaction.key {
-            let inventory = draft.touch(context.tables, character)?;
+            let inventory = write_set.touch(context.tables, character)?;
             if let Some(key) = key {
                 inventory.applied_keys.add(key);
             }
         }
         for write in transaction.writes.drain(..) {
-            apply_write(context, &mut draft, write)?;
+            apply_write(context, &mut write_set, write)?;
         }
     }
-    draft.write(context)?;
+    write_set.write(context)?;
     for transaction in &group {
         preconditions::confirm(context, transaction)?;
     }
@@ -80,36 +80,36 @@ fn execute_together(
 
 /// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later.
 fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) -> Done {
-    let mut draft = Draft::default();
+    let mut write_set = WriteSet::default();
     for transaction in group {
         assert!(!matches!(transaction.key, TransactionKey::Kill(..)), "loot comes from nowhere");
         if let Some(character) = transaction.character() {
-            draft.touch(context.tables, character)?;
+            write_set.touch(context.tables, character)?;
         }
     }
-    draft.write(context)
+    write_set.write(context)
 }
 
-fn apply_write(context: &mut CommitContext<'_, impl Source>, draft: &mut Draft, write: Write) -> Done {
+fn apply_write(context: &mut CommitContext<'_, impl Source>, write_set: &mut WriteSet, write: Write) -> Done {
     let tables = &mut *context.tables;
     match write {
         Write::Update(character, update) => {
-            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
                 inventory.apply_update(&update);
             }
         }
         Write::KillCredit(character, npc) => {
-            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
                 *inventory.kills.entry(npc).or_default() += 1;
             }
         }
         Write::Consumed(character, command, item) => {
-            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
                 inventory.applied_keys.last_consumed = Some((command, item));
             }
         }
         Write::SavedState(character, saved_state) => {
-            if let Some(inventory) = draft.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
                 context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::table::{Generation, Slot, TRAIL_LENGTH, Table, Tracked};
+use super::table::{EntityTable, Generation, Slot, TRAIL_LENGTH, Tracked};
 use super::viewer::Viewpoint;
 use crate::model::{Entity, Event, Motion};
 
@@ -117,7 +117,7 @@ impl Encoded {
     }
 
     /// Encodes the table's latest changes, unless that has been done.
-    pub(super) fn refresh(&mut self, table: &Table) {
+    pub(super) fn refresh(&mut self, table: &EntityTable) {
         if self.generation == table.generation() {
             return;
         }
@@ -157,7 +157,7 @@ impl Encoded {
     /// nothing is shared.
     pub(super) fn catch_up(
         &self,
-        table: &Table,
+        table: &EntityTable,
         rows: Range<usize>,
         synced: Generation,
         viewpoint: Viewpoint<'_>,
@@ -179,7 +179,7 @@ impl Encoded {
     /// Appends the motion of a row that has moved after `since`, for a viewer that knows the row as of then.
     pub(super) fn catch_up_motion(
         &mut self,
-        table: &Table,
+        table: &EntityTable,
         row: usize,
         since: Generation,
         out: &mut Changes,
@@ -202,7 +202,7 @@ impl Encoded {
     }
 
     /// Appends the changes to a viewer's own entity, for a client that is not shown that entity.
-    pub(super) fn echo(&self, table: &Table, own: Slot, synced: Generation, out: &mut Changes) {
+    pub(super) fn echo(&self, table: &EntityTable, own: Slot, synced: Generation, out: &mut Changes) {
         let tracked = table.get(own);
         tracked.changes_after(synced, |change| {
             if self.encoder.echoes(&tracked.entity, change) {
@@ -214,7 +214,7 @@ impl Encoded {
     /// Appends the bytes that bring a row's entity into view.
     pub(super) fn announce(
         &mut self,
-        table: &Table,
+        table: &EntityTable,
         row: usize,
         viewpoint: Viewpoint<'_>,
         out: &mut Changes,

@@ -8,7 +8,7 @@ use std::mem;
 use glam::Vec3Swizzles;
 
 use super::encoded::Encoded;
-use super::table::{Generation, Slot, Table};
+use super::table::{EntityTable, Generation, Slot};
 use super::viewer::{Comparison, Viewpoint};
 
 /// Moves and announcements get at least the budget divided by this, however busy a view is otherwise.
@@ -65,7 +65,7 @@ impl Backlog {
     pub(super) fn serve(
         &mut self,
         pacing: Pacing,
-        table: &Table,
+        table: &EntityTable,
         encoded: &mut Encoded,
         viewpoint: Viewpoint<'_>,
         synced: Generation,
@@ -105,7 +105,7 @@ impl Backlog {
         &mut self,
         rows: impl Iterator<Item = (usize, bool)>,
         pacing: Pacing,
-        table: &Table,
+        table: &EntityTable,
         viewpoint: Viewpoint<'_>,
         synced: Generation,
         Ranking { owed_since, due, order }: &mut Ranking,

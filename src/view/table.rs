@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::encoded::Change;
 use super::rows::Rows;
 use crate::model::{
-    Cell, Entity, EntityId, Epoch, Event, Marker, Motion, Place, Private, Published, Snapshot, Values,
+    Cell, Entity, EntityId, Epoch, Event, Marker, Motion, OwnerOnlyState, Place, Snapshot, SnapshotEntity,
+    Values,
 };
 
 /// How many merges an event is kept for viewers that have fallen behind.
@@ -31,7 +32,7 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct EntityTable {
     generation: Generation,
     /// Whether each entity's recent motions are kept. Only a world that delays moves needs them.
     keeps_trails: bool,
@@ -56,7 +57,7 @@ pub struct Table {
 /// An entity in the table, with the generation in which each part of it last changed.
 pub struct Tracked {
     pub entity: Entity,
-    pub private: Option<Private>,
+    pub private: Option<OwnerOnlyState>,
     rank: Rank,
     /// The motion before the one in `entity`.
     pub(super) motion_before: Motion,
@@ -83,7 +84,7 @@ struct Rank {
 
 #[derive(Clone, Copy)]
 enum Report<'a> {
-    Whole(&'a Published),
+    Whole(&'a SnapshotEntity),
     Marker(&'a Marker),
 }
 
@@ -96,7 +97,7 @@ impl Report<'_> {
     }
 }
 
-impl Table {
+impl EntityTable {
     pub fn new(keeps_trails: bool) -> Self {
         Self { keeps_trails, ..Self::default() }
     }
@@ -202,7 +203,7 @@ impl Table {
         }
     }
 
-    fn add(&mut self, published: &Published, all_synced: Generation) -> Slot {
+    fn add(&mut self, published: &SnapshotEntity, all_synced: Generation) -> Slot {
         let tracked = Tracked::new(published, self.generation);
         let slot = match self.vacated.front() {
             Some(&(vacated, slot)) if vacated <= all_synced => {
@@ -221,8 +222,8 @@ impl Table {
 }
 
 impl Tracked {
-    fn new(published: &Published, now: Generation) -> Self {
-        let Published { entity, private } = published.clone();
+    fn new(published: &SnapshotEntity, now: Generation) -> Self {
+        let SnapshotEntity { entity, private } = published.clone();
         let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
         let rank = Report::Whole(published).rank();
         Self {
@@ -267,7 +268,7 @@ impl Tracked {
             self.events.pop_front();
         }
         match report {
-            Report::Whole(Published { entity, private }) => {
+            Report::Whole(SnapshotEntity { entity, private }) => {
                 self.set_motion(entity.motion, now);
                 if !is_alike(entity, &self.entity) {
                     self.stamp(entity, now);
@@ -278,7 +279,7 @@ impl Tracked {
             Report::Marker(marker) => {
                 self.set_motion(Motion { place: marker.place, ..self.entity.motion }, now);
                 if let Some(private) = &mut self.private {
-                    private.inbox = marker.zone;
+                    private.input_zone = marker.zone;
                 }
             }
         }

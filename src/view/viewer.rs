@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::encoded::{Changes, Encoded};
 use super::pacing::{Backlog, Pacing, Ranking};
-use super::table::{Generation, Slot, Table};
+use super::table::{EntityTable, Generation, Slot};
 use crate::model::{Cell, Entity, Place};
 
 /// Where a client looks from, and how far.
@@ -45,7 +45,7 @@ pub struct Comparison {
     /// Runs of rows that the client knows and still sees.
     pub(super) staying: Vec<Range<usize>>,
     pub(super) entering: Vec<usize>,
-    marks: Marks,
+    marks: SlotSet,
     pub(super) ranking: Ranking,
     pub changes: Changes,
 }
@@ -53,13 +53,13 @@ pub struct Comparison {
 /// A set of slots that is emptied by incrementing `current`. A bitset for each viewer would grow with the square of
 /// the players.
 #[derive(Default)]
-struct Marks {
+struct SlotSet {
     by_slot: Vec<u16>,
     current: u16,
 }
 
-impl Marks {
-    fn reset(&mut self, table: &Table, slots: impl Iterator<Item = Slot>) {
+impl SlotSet {
+    fn reset(&mut self, table: &EntityTable, slots: impl Iterator<Item = Slot>) {
         if self.current == u16::MAX {
             *self = Self::default();
         }
@@ -82,7 +82,7 @@ impl Viewer {
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
     pub fn sync(
         &mut self,
-        table: &Table,
+        table: &EntityTable,
         encoded: &mut Encoded,
         viewpoint: Viewpoint<'_>,
         work: &mut Comparison,
@@ -151,7 +151,7 @@ impl Viewer {
     }
 
     /// Takes out the known entities that have been redrawn since `synced`.
-    fn forget_redrawn(&mut self, table: &Table, synced: Generation, marks: &mut Marks) -> Vec<Slot> {
+    fn forget_redrawn(&mut self, table: &EntityTable, synced: Generation, marks: &mut SlotSet) -> Vec<Slot> {
         if table.generation() - synced > 1 {
             self.known.extract_if(.., |slot| table.get(*slot).redrawn > synced).collect()
         } else if table.redrawn.is_empty() {
@@ -166,7 +166,7 @@ impl Viewer {
     /// answers are gathered as bits, 64 rows at a time, and only then acted on.
     fn compare(
         &self,
-        table: &Table,
+        table: &EntityTable,
         viewpoint: Viewpoint<'_>,
         Comparison { staying, entering, marks, .. }: &mut Comparison,
     ) {

@@ -6,8 +6,8 @@ use super::items::{pending_transactions, trading};
 use super::{TickContext, ZonePlayer, movement, player_combat, script};
 use crate::content::millis;
 use crate::model::{
-    Action, ClientCommand, Command, Drive, EntityId, Event, Hook, HookCall, IdempotencyKey, Input,
-    ItemCommand, Notice, Player, Refusal, Seq, ServerCommand,
+    Action, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand,
+    MovementMode, Notice, Player, Refusal, Seq, ServerCommand,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -38,7 +38,7 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         _ => command.needs_store() && pending_transactions::must_wait(player, context.now_ms),
     };
     match input {
-        Input::Heard(seq) => player.notices.acknowledge(seq),
+        Input::NoticeAck(seq) => player.notices.acknowledge(seq),
         Input::Command(seq, command) if must_wait(seq, &command) => {}
         Input::Command(seq, command) if is_due && seq == player.applied.next() => {
             player.applied = seq;
@@ -78,7 +78,7 @@ fn apply_client_command(
         }
         ClientCommand::MoveTo(claim) => movement::claim(player, claim, context),
         ClientCommand::Steer(direction) => movement::steer(player, direction),
-        ClientCommand::GoTo(destination) => player.body.drive = Drive::Seek(destination),
+        ClientCommand::GoTo(destination) => player.body.drive = MovementMode::Seek(destination),
         ClientCommand::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
         ClientCommand::ShowDirection(direction) => player.entity.motion.direction = direction,
         ClientCommand::Animate { id, value } => {

@@ -10,7 +10,7 @@ use super::pathing::SearchBudget;
 use super::script::ScriptRunner;
 use super::spatial::SpatialQuery;
 use crate::content::World;
-use crate::model::{CallForHelp, EntityId, Envelope, RemoteEffect, Signals, Strike, ZoneId};
+use crate::model::{CallForHelp, EntityId, Envelope, RemoteEffect, Strike, ZoneBroadcast, ZoneId};
 
 pub struct TickContext<'a> {
     pub zone: ZoneId,
@@ -27,7 +27,7 @@ pub struct TickContext<'a> {
     pub ghosts: &'a Ghosts,
     pub incoming: IncomingSignals<'a>,
     /// The signals to publish in this tick's snapshot.
-    pub signals: Signals,
+    pub broadcast: ZoneBroadcast,
     pub search_budget: SearchBudget,
     pub scripts: &'a ScriptRunner,
     pub rng: &'a mut Rng,
@@ -48,7 +48,7 @@ pub struct IncomingSignals<'a> {
 impl<'a> IncomingSignals<'a> {
     pub fn new(ghosts: &'a Ghosts, now_ms: u64) -> Self {
         let mut incoming = Self::default();
-        for Signals { strikes, calls_for_help, offers, remote_effects, .. } in ghosts.signals() {
+        for ZoneBroadcast { strikes, calls_for_help, offers, remote_effects, .. } in ghosts.broadcast() {
             for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
                 incoming.strikes.entry(strike.target).or_default().push(strike);
             }

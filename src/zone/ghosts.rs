@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Dialogue, EntityId, Place, Published, Signals, Snapshot, ZoneId};
+use crate::model::{Dialogue, EntityId, Place, Snapshot, SnapshotEntity, ZoneBroadcast, ZoneId};
 
 /// How long a late zone's last snapshot stands in for it.
 const SNAPSHOT_LIFE_MS: u64 = 10_000;
@@ -26,7 +26,7 @@ pub struct Ghosts {
     /// Each zone's newest snapshot, which may be of a tick that this zone has yet to run.
     newest: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
-    stand_ins: BTreeMap<EntityId, Published>,
+    stand_ins: BTreeMap<EntityId, SnapshotEntity>,
 }
 
 impl Ghosts {
@@ -69,12 +69,12 @@ impl Ghosts {
         !self.silent.is_empty()
     }
 
-    pub fn signals(&self) -> impl Iterator<Item = &Signals> {
-        self.in_use.values().map(|snapshot| &snapshot.signals)
+    pub fn broadcast(&self) -> impl Iterator<Item = &ZoneBroadcast> {
+        self.in_use.values().map(|snapshot| &snapshot.broadcast)
     }
 
     /// The copy of an entity that has the highest epoch.
-    pub fn find(&self, id: EntityId) -> Option<&Published> {
+    pub fn find(&self, id: EntityId) -> Option<&SnapshotEntity> {
         let shown = self.in_use.values().filter_map(|snapshot| snapshot.find(id));
         self.stand_ins.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
     }
@@ -99,16 +99,16 @@ impl Ghosts {
         &self,
         centre: Place,
         radius_m: f32,
-        is_wanted: impl Fn(&Published) -> bool,
-    ) -> Vec<&Published> {
+        is_wanted: impl Fn(&SnapshotEntity) -> bool,
+    ) -> Vec<&SnapshotEntity> {
         let is_latest =
-            |near: &Published| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
+            |near: &SnapshotEntity| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
         let all = self.in_use.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
         let standing_in =
             self.stand_ins.values().filter(|it| it.entity.motion.place.is_near(centre, radius_m));
         let mut near: Vec<_> =
             all.chain(standing_in).filter(|near| is_wanted(near) && is_latest(near)).collect();
-        let distance_cm = |near: &Published| {
+        let distance_cm = |near: &SnapshotEntity| {
             (near.entity.motion.place.position.xz().distance(centre.position.xz()) * 100.0) as u32
         };
         near.sort_by_key(|near| (distance_cm(near), near.entity.id));

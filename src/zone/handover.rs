@@ -42,7 +42,7 @@ pub enum HandoverState {
 
 impl HandoverState {
     /// The zone that should get the player's commands; `None` once the player has left the world.
-    pub fn inbox(self, here: ZoneId) -> Option<ZoneId> {
+    pub fn input_zone(self, here: ZoneId) -> Option<ZoneId> {
         match self {
             Self::Held { .. } | Self::Reclaiming { .. } => Some(here),
             Self::Offered { to, .. } => Some(to),

@@ -6,6 +6,7 @@ mod context;
 mod ghosts;
 mod handover;
 mod items;
+mod migration;
 mod movement;
 mod npc;
 mod pathing;
@@ -17,7 +18,6 @@ mod script;
 mod spatial;
 mod stalls;
 mod stats;
-mod transfer_state;
 mod zone_player;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,19 +31,19 @@ use self::context::{IncomingSignals, TickContext};
 use self::ghosts::Ghosts;
 use self::handover::Handovers;
 use self::items::{Ground, pending_transactions};
+#[cfg(test)]
+pub use self::migration::ZoneState;
 use self::npc::Npcs;
 use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
-#[cfg(test)]
-pub use self::transfer_state::ZoneState;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
-    EntityId, Envelope, Published, RemoteEffect, RetryTimer, Signals, Snapshot, SpawnList, Strike, ToHub,
-    ToStore, ToZone, ZoneId,
+    EntityId, Envelope, RemoteEffect, RetryTimer, Snapshot, SnapshotEntity, SpawnList, Strike, ToHub,
+    ToStore, ToZone, ZoneBroadcast, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -116,10 +116,10 @@ impl Zone {
 
     /// Switches to a new content version of the world. Players are updated on their next turns, and the store
     /// answers the next save with the new spawns.
-    pub fn adopt(&mut self, world: Arc<World>) {
+    pub fn apply_reload(&mut self, world: Arc<World>) {
         self.name = world.zones.name(self.id);
         self.neighbours = world.zones.neighbours(self.id).collect();
-        self.npcs.adopt(&world);
+        self.npcs.apply_reload(&world);
         self.saving.save_soon();
         self.scripts = ScriptRunner::new(world.clone());
         self.world = world;
@@ -206,13 +206,13 @@ impl Zone {
         }
         let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
         self.ghosts.prepare_tick(self.world.settings.tick_ms, tick);
-        let signals = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
+        let broadcast = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
         self.resend_start(now_ms);
         self.update_handovers(now_ms);
         end_phase("border");
         self.save(now_ms);
         end_phase("saving");
-        self.publish(tick, signals, now_ms);
+        self.publish(tick, broadcast, now_ms);
         end_phase("publishing");
     }
 
@@ -255,7 +255,7 @@ impl Zone {
         elapsed_ticks: u64,
         now_ms: u64,
         end_phase: &mut dyn FnMut(&'static str),
-    ) -> Signals {
+    ) -> ZoneBroadcast {
         let settings = &self.world.settings;
         let mut context = TickContext {
             zone: self.id,
@@ -268,7 +268,7 @@ impl Zone {
             is_store_down: self.saving.is_overdue(now_ms),
             ghosts: &self.ghosts,
             incoming: IncomingSignals::new(&self.ghosts, now_ms),
-            signals: Signals::default(),
+            broadcast: ZoneBroadcast::default(),
             search_budget: SearchBudget::default(),
             scripts: &self.scripts,
             rng: &mut self.rng,
@@ -288,32 +288,33 @@ impl Zone {
         end_phase("npcs");
         self.ground.sweep(&mut context);
 
-        let receipts: BTreeSet<_> = self.ghosts.signals().flat_map(|signals| &signals.receipts).collect();
+        let receipts: BTreeSet<_> =
+            self.ghosts.broadcast().flat_map(|broadcast| &broadcast.receipts).collect();
         let is_awaited = |strike: &Strike| {
             let may_be_near = self.ghosts.find(strike.target).is_some() || self.ghosts.is_incomplete();
             now_ms < if may_be_near { strike.expires_ms() } else { strike.at_ms + LOST_TARGET_MS }
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
-        self.strikes.append(&mut context.signals.strikes);
+        self.strikes.append(&mut context.broadcast.strikes);
         self.remote_effects
             .retain(|remote_effect| script::is_awaited(remote_effect, &self.ghosts, &self.world, now_ms));
-        self.remote_effects.append(&mut context.signals.remote_effects);
-        Signals {
+        self.remote_effects.append(&mut context.broadcast.remote_effects);
+        ZoneBroadcast {
             strikes: self.strikes.clone(),
             remote_effects: self.remote_effects.clone(),
-            ..context.signals
+            ..context.broadcast
         }
     }
 
     /// Sends the tick's snapshot to the hubs and the neighbours. A zone that is about to sleep publishes an empty
     /// snapshot, so that nobody keeps its ghosts.
-    fn publish(&mut self, tick: u64, signals: Signals, now_ms: u64) {
+    fn publish(&mut self, tick: u64, broadcast: ZoneBroadcast, now_ms: u64) {
         let is_awake = self.is_awake();
         let players = self.players.values().filter_map(|zone_player| zone_player.publish(self.id));
         let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
-        let others = others.map(|entity| Published { entity: entity.clone(), private: None });
+        let others = others.map(|entity| SnapshotEntity { entity: entity.clone(), private: None });
         let entities = if is_awake { players.chain(others).collect() } else { Vec::new() };
-        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), signals));
+        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), broadcast));
 
         for hub in self.scheduler.watchers() {
             self.outbox.push(Envelope::Hub(hub, ToHub::Snapshot(snapshot.clone())));

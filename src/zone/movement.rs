@@ -9,13 +9,14 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{SpatialQuery, TickContext, pathing, script};
 use crate::model::{
-    Action, Body, Displacement, Drive, Message, Notice, Place, Player, Pursuit, Refusal, Route,
+    Action, Displacement, Message, MovementMode, MovementState, Notice, Place, Player, Pursuit, Refusal,
+    Route,
 };
 use crate::nav::{Budget, NoPath};
 
 /// The factor on the run speed that allows for a client's fast clock and for rounding.
 const SPEED_TOLERANCE: f32 = 1.05;
-const BANK_S: f32 = Body::BANK_MS as f32 / 1000.0;
+const BANK_S: f32 = MovementState::MAX_ALLOWANCE_MS as f32 / 1000.0;
 /// A player that has not been simulated for this long gets `CATCH_UP_MS` to spend all that it has earned.
 const UNSIMULATED_S: f32 = 0.5;
 const CATCH_UP_MS: u64 = 1500;
@@ -42,7 +43,7 @@ const CAUGHT_UP_M: f32 = 2.0;
 pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
     let close_ms = match &player.body.drive {
-        Drive::Pursue(pursuit) => pursuit.close_ms,
+        MovementMode::Pursue(pursuit) => pursuit.close_ms,
         _ => context.now_ms,
     };
     let from = player.entity.motion.place.position;
@@ -51,7 +52,7 @@ pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
         finish_move(player, from, context);
     } else if context.now_ms >= player.body.teleport_grace_until_ms {
         if player.body.ignores_corrections {
-            player.body.drive = Drive::Pursue(Pursuit { claim, route: None, close_ms });
+            player.body.drive = MovementMode::Pursue(Pursuit { claim, route: None, close_ms });
         }
         player.body.refused_ms = context.now_ms;
     }
@@ -62,10 +63,12 @@ pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
 fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
     let distance_m = claim.distance(player.entity.motion.place.position.xz());
     let is_unaware = |moved: &Displacement| {
-        now_ms < moved.at_ms + STALE_CLAIMS_MS && distance_m > claim.distance(moved.believed).max(CAUGHT_UP_M)
+        now_ms < moved.at_ms + STALE_CLAIMS_MS
+            && distance_m > claim.distance(moved.client_position).max(CAUGHT_UP_M)
     };
     let displacement = &mut player.body.displacement;
-    *displacement = displacement.filter(is_unaware).map(|moved| Displacement { believed: claim, ..moved });
+    *displacement =
+        displacement.filter(is_unaware).map(|moved| Displacement { client_position: claim, ..moved });
     displacement.is_some()
 }
 
@@ -73,15 +76,17 @@ fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
 /// move, and is followed instead.
 fn record_displacement(player: &mut Player, now_ms: u64) {
     let earlier = player.body.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
-    let believed = earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.believed);
+    let client_position =
+        earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.client_position);
     player.body.displacement =
-        (!player.body.ignores_corrections).then_some(Displacement { at_ms: now_ms, believed });
+        (!player.body.ignores_corrections).then_some(Displacement { at_ms: now_ms, client_position });
 }
 
 pub fn steer(player: &mut Player, direction: Vec2) {
     // Scaled first, because the length of a huge vector overflows.
     let direction = (direction / direction.abs().max_element().max(1.0)).clamp_length_max(1.0);
-    player.body.drive = if direction == Vec2::ZERO { Drive::Client } else { Drive::Steer(direction) };
+    player.body.drive =
+        if direction == Vec2::ZERO { MovementMode::Client } else { MovementMode::Steer(direction) };
     player.entity.motion.goal = None;
     pathing::face(&mut player.entity.motion, direction);
 }
@@ -102,15 +107,15 @@ pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
 /// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
 pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
-    if player.body.drive != Drive::Client {
+    if player.body.drive != MovementMode::Client {
         player.entity.motion.place.position.y = player.body.ground_y;
         let from = player.entity.motion.place.position;
         player.body.drive = match mem::take(&mut player.body.drive) {
-            Drive::Client => Drive::Client,
-            Drive::Steer(direction) => run(player, direction, context),
-            Drive::Seek(destination) => seek(player, destination, context),
-            Drive::Route(route) => follow(player, route, context),
-            Drive::Pursue(pursuit) => pursue(player, pursuit, context),
+            MovementMode::Client => MovementMode::Client,
+            MovementMode::Steer(direction) => run(player, direction, context),
+            MovementMode::Seek(destination) => seek(player, destination, context),
+            MovementMode::Route(route) => follow(player, route, context),
+            MovementMode::Pursue(pursuit) => pursue(player, pursuit, context),
         };
         finish_move(player, from, context);
     }
@@ -125,9 +130,11 @@ pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
 fn earn(player: &mut Player, now_ms: u64) {
     let rate_mps = speed_mps(player) * SPEED_TOLERANCE;
     let body = &mut player.body;
-    let elapsed_s = match body.earned_ms {
+    let elapsed_s = match body.allowance_updated_ms {
         0 => FIRST_ALLOWANCE_S,
-        earned_ms if earned_ms < now_ms => (now_ms - earned_ms) as f32 / 1000.0,
+        allowance_updated_ms if allowance_updated_ms < now_ms => {
+            (now_ms - allowance_updated_ms) as f32 / 1000.0
+        }
         _ => return,
     };
     if elapsed_s >= UNSIMULATED_S {
@@ -135,7 +142,7 @@ fn earn(player: &mut Player, now_ms: u64) {
     }
     let cap_m = if now_ms < body.uncapped_until_ms && rate_mps > 0.0 { f32::MAX } else { rate_mps * BANK_S };
     body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(cap_m);
-    body.earned_ms = now_ms;
+    body.allowance_updated_ms = now_ms;
 }
 
 /// Moves the player to `claim` if its allowance covers the way there, and returns whether it did.
@@ -169,7 +176,7 @@ fn detour(spatial: SpatialQuery<'_>, from: Place, to: Vec3) -> Option<(Vec3, f32
 }
 
 /// Runs in a direction, sliding along any wall in the way.
-fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Drive {
+fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> MovementMode {
     let place = player.entity.motion.place;
     let from = place.position;
     let stride = direction * stride_m(player, context);
@@ -184,14 +191,14 @@ fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Drive
     };
     player.entity.motion.place.position = end;
     spend(player, from.xz().distance(end.xz()));
-    Drive::Steer(direction)
+    MovementMode::Steer(direction)
 }
 
-fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -> Drive {
+fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -> MovementMode {
     let route = match search(player, destination, context) {
         None => {
             follow(player, Route::new(), context);
-            return Drive::Seek(destination);
+            return MovementMode::Seek(destination);
         }
         Some(Ok(route)) => route,
         Some(Err(no_path)) => {
@@ -221,27 +228,27 @@ fn search(
     Some(route)
 }
 
-fn follow(player: &mut Player, mut route: Route, context: &TickContext<'_>) -> Drive {
+fn follow(player: &mut Player, mut route: Route, context: &TickContext<'_>) -> MovementMode {
     walk(player, &mut route, context);
-    if route.is_empty() { Drive::Client } else { Drive::Route(route) }
+    if route.is_empty() { MovementMode::Client } else { MovementMode::Route(route) }
 }
 
 /// Walks the player towards the last claim of a client that cannot be corrected.
-fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'_>) -> Drive {
+fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'_>) -> MovementMode {
     let position = player.entity.motion.place.position;
     // Such a client cannot know that it is slowed.
     let is_slowed = speed_mps(player) < player.entity.look.archetype.run_speed_mps;
     if is_slowed || position.xz().distance(pursuit.claim.xz()) <= APART_M {
         pursuit.close_ms = context.now_ms;
     } else if context.now_ms >= pursuit.close_ms + APART_MS {
-        player.notices.push(Notice::OutOfStep);
+        player.notices.push(Notice::Desynchronized);
         return follow(player, Route::new(), context);
     }
     if pursuit.route.is_none() {
         pursuit.route = search(player, pursuit.claim, context).map(Result::unwrap_or_default);
     }
     walk(player, pursuit.route.as_mut().unwrap_or(&mut Route::new()), context);
-    Drive::Pursue(pursuit)
+    MovementMode::Pursue(pursuit)
 }
 
 fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
@@ -253,7 +260,7 @@ fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
 
 /// Hands the controls back to the client.
 pub fn stop(player: &mut Player) {
-    if mem::take(&mut player.body.drive) != Drive::Client {
+    if mem::take(&mut player.body.drive) != MovementMode::Client {
         pathing::halt(&mut player.entity.motion);
     }
 }
@@ -276,23 +283,23 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
 /// be if it logged in.
 pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     let here = player.ground_place();
-    if let Drive::Route(route) = &player.body.drive {
-        player.body.drive = route.back().map_or(Drive::Client, |end| Drive::Seek(*end));
+    if let MovementMode::Route(route) = &player.body.drive {
+        player.body.drive = route.back().map_or(MovementMode::Client, |end| MovementMode::Seek(*end));
     }
-    if context.world.rescue(here) != here {
+    if context.world.nearest_valid_place(here) != here {
         relocate(player, here, context);
     }
 }
 
 /// Teleports the player to `to`, or to a valid place if a reload has removed `to` since it was chosen.
 pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
-    teleport(player, context.world.rescue(to), context.now_ms);
+    teleport(player, context.world.nearest_valid_place(to), context.now_ms);
 }
 
 /// Moves the player at once. If the new place is in another zone, an ordinary handover follows.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
     record_displacement(player, now_ms);
-    player.body.drive = Drive::Client;
+    player.body.drive = MovementMode::Client;
     pathing::halt(&mut player.entity.motion);
     player.entity.motion.place = to;
     player.body.ground_y = to.position.y;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::combat::{self, Combatant, DamageTaken, ValidOrder};
 use super::{TickContext, movement, script};
 use crate::content::millis;
-use crate::model::{Action, Hook, HookCall, Order, Player, Refusal};
+use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, Refusal};
 use crate::zone::stats::recalculate_stats;
 
 /// Uses an ability now or, if a swing is under way, straight after that swing.
-pub fn act(player: &mut Player, order: Order, context: &TickContext<'_>) -> Result<(), Refusal> {
-    let order = Order { target: order.target.or(player.entity.target), ..order };
+pub fn act(player: &mut Player, order: AbilityRequest, context: &TickContext<'_>) -> Result<(), Refusal> {
+    let order = AbilityRequest { target: order.target.or(player.entity.target), ..order };
     let valid_order = validate_order(player, order, context)?;
     if player.state.queued.is_some() {
         return Err(Refusal::NotReady);
@@ -24,8 +24,12 @@ pub fn act(player: &mut Player, order: Order, context: &TickContext<'_>) -> Resu
     Ok(())
 }
 
-pub fn auto_attack(player: &mut Player, order: Order, context: &TickContext<'_>) -> Result<(), Refusal> {
-    let order = Order { target: order.target.or(player.entity.target), ..order };
+pub fn auto_attack(
+    player: &mut Player,
+    order: AbilityRequest,
+    context: &TickContext<'_>,
+) -> Result<(), Refusal> {
+    let order = AbilityRequest { target: order.target.or(player.entity.target), ..order };
     if let Err(refusal) = validate_order(player, order, context)
         && !is_temporary(refusal)
     {
@@ -57,7 +61,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     if context.incoming.strikes.contains_key(&player.entity.id) || !player.state.fighter.effects.is_empty() {
         take_damage(player, context);
     }
-    combat::regenerate(&mut player.entity, context.now_ms >= player.state.fighter.calm_ms, context);
+    combat::regenerate(&mut player.entity, context.now_ms >= player.state.fighter.combat_ends_ms, context);
     let state = &player.state;
     if state.fighter.swing.is_some() || state.queued.is_some() || state.auto_attack.is_some() {
         Combatant::of(player).finish_swing(context);
@@ -121,7 +125,7 @@ fn is_temporary(refusal: Refusal) -> bool {
 /// Validates an order, and checks that the player has the ammunition for it.
 fn validate_order<'s>(
     player: &mut Player,
-    order: Order,
+    order: AbilityRequest,
     context: &TickContext<'s>,
 ) -> Result<ValidOrder<'s>, Refusal> {
     let valid_order = Combatant::of(player).validate_order(order, context)?;

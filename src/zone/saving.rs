@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::stalls::Stall;
 use super::{Phase, Zone};
 use crate::content::{Settings, World};
-use crate::model::{CombatState, Envelope, Fighter, Player, RetryTimer, Saved, SavedState, ToStore};
+use crate::model::{CombatState, Envelope, Fighter, Player, RetryTimer, SaveEntry, SavedState, ToStore};
 
 /// A save that has no answer after this long means that the store is down.
 const OVERDUE_MS: u64 = 1000;
@@ -41,7 +41,7 @@ impl Saving {
 
     pub fn discount_stall(&mut self, stall: Stall) {
         if let Some(sent_ms) = &mut self.unconfirmed_ms {
-            stall.discount(sent_ms);
+            stall.exclude_from(sent_ms);
         }
     }
 
@@ -76,14 +76,14 @@ impl Zone {
 }
 
 /// A player's entry in a save or a claim.
-pub fn saved(player: &Player, world: &World) -> Saved {
+pub fn saved(player: &Player, world: &World) -> SaveEntry {
     let state = &player.state;
     // If the pending transaction is committed but not yet finished here, the player still lacks what it paid for.
     let is_behind = state
         .pending_transaction
         .as_ref()
         .is_some_and(|pending| state.inventory.applied_keys.contains(pending.idempotency_key));
-    Saved {
+    SaveEntry {
         character: player.character,
         epoch: player.entity.epoch,
         saved_state: saved_state_of(player, world),
@@ -93,21 +93,21 @@ pub fn saved(player: &Player, world: &World) -> Saved {
 
 pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     let entity = &player.entity;
-    let Fighter { effects, free_ms, ready_ms, calm_ms, fired, .. } = &player.state.fighter;
+    let Fighter { effects, free_ms, ready_ms, combat_ends_ms, fired, .. } = &player.state.fighter;
     let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
     // This is the time of the player's last turn. Times that have passed are left out, so that a rested player's
     // save stays the same.
-    let now_ms = player.body.earned_ms;
+    let now_ms = player.body.allowance_updated_ms;
     let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
     let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
-    let calm_ms = running(*calm_ms);
-    let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || calm_ms > 0;
+    let combat_ends_ms = running(*combat_ends_ms);
+    let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || combat_ends_ms > 0;
     let condition = CombatState {
         resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
         effects: effects.iter().map(|active| (active.effect.id.to_string(), active.until_ms)).collect(),
         ready_ms,
-        calm_ms,
+        combat_ends_ms,
         fired: *fired,
         saved_ms: if is_waiting { now_ms } else { 0 },
     };

@@ -1,6 +1,7 @@
-//! Every question that the rules ask about space: what is near, what can be seen, and where the ground is.
+//! What the rules ask about places: whether two are near, whether one can see another, and where the ground is.
 //!
-//! No other part of a zone reads the terrain, so all rules agree on the answers.
+//! No other part of a zone reads the terrain, so all rules agree on the answers. To list the entities round a
+//! place, see `Ghosts::near`.
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3, Vec3Swizzles};

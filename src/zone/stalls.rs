@@ -2,7 +2,7 @@
 
 use super::Zone;
 use super::handover::HandoverState;
-use crate::model::Drive;
+use crate::model::MovementMode;
 
 /// A stretch of time, just ended, in which the zone did not run: it was overloaded, or the process was paused.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub struct Stall {
 
 impl Stall {
     /// Moves the start of a wait later, so that the stall is not part of the wait.
-    pub fn discount(self, since_ms: &mut u64) {
+    pub fn exclude_from(self, since_ms: &mut u64) {
         *since_ms = self.ended_ms.min(*since_ms + self.length_ms);
     }
 }
@@ -24,22 +24,22 @@ impl Zone {
         self.handovers.discount_stall(stall);
         for zone_player in self.players.values_mut() {
             if let HandoverState::Offered { at_ms, .. } = &mut zone_player.handover {
-                stall.discount(at_ms);
+                stall.exclude_from(at_ms);
             }
             if let Some(sent_transaction) = &mut zone_player.sent_transaction {
-                stall.discount(&mut sent_transaction.since_ms);
+                stall.exclude_from(&mut sent_transaction.since_ms);
             }
             let player = &mut zone_player.player;
-            if let Drive::Pursue(pursuit) = &mut player.body.drive {
-                stall.discount(&mut pursuit.close_ms);
+            if let MovementMode::Pursue(pursuit) = &mut player.body.drive {
+                stall.exclude_from(&mut pursuit.close_ms);
             }
             if let Some(moved) = &mut player.body.displacement {
-                stall.discount(&mut moved.at_ms);
+                stall.exclude_from(&mut moved.at_ms);
             }
             if player.state.pending_transaction.is_some()
                 && let Some(pending_transaction) = &mut player.state_mut().pending_transaction
             {
-                stall.discount(&mut pending_transaction.since_ms);
+                stall.exclude_from(&mut pending_transaction.since_ms);
             }
         }
     }

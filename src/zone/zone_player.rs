@@ -8,7 +8,7 @@ use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, TickContext, commands, movement, player_combat, script};
-use crate::model::{Player, Private, Published, RetryTimer, ZoneId};
+use crate::model::{OwnerOnlyState, Player, RetryTimer, SnapshotEntity, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
 #[derive(Serialize, Deserialize)]
@@ -87,16 +87,16 @@ impl ZonePlayer {
     }
 
     /// The player as the snapshot shows it; `None` once it has left the world.
-    pub fn publish(&self, owner: ZoneId) -> Option<Published> {
-        let inbox = self.handover.inbox(owner)?;
+    pub fn publish(&self, owner: ZoneId) -> Option<SnapshotEntity> {
+        let input_zone = self.handover.input_zone(owner)?;
         let Player { character, entity, state, applied, notices, .. } = &self.player;
-        let private = Private {
+        let private = OwnerOnlyState {
             character: *character,
             state: state.clone(),
             applied: *applied,
             notices: notices.clone(),
-            inbox,
+            input_zone,
         };
-        Some(Published { entity: entity.clone(), private: Some(private) })
+        Some(SnapshotEntity { entity: entity.clone(), private: Some(private) })
     }
 }

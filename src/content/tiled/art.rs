@@ -171,7 +171,7 @@ impl Art {
         }
         // Record unused images too, so that a copy of the map has all that the editor needs.
         for file in tileset_images.values().filter_map(|picture| picture.file.as_ref().ok()) {
-            checker.source.mention(file);
+            checker.source.record_dependency(file);
         }
         for TilesetImage { sheet, tile_px, file } in tileset_images.into_values() {
             if !shown.contains(&sheet.first_gid) {

@@ -139,7 +139,7 @@ impl Places {
     ) {
         for (id, objects) in objects_by_map {
             let map = &maps[*id];
-            let mainland = LazyCell::new(|| map.terrain.mainland());
+            let largest_region_points = LazyCell::new(|| map.terrain.largest_region_points());
             let mut spawn_ids = SpawnIds::default();
             for object in objects {
                 let on = object.spanned(&map.id);
@@ -153,7 +153,7 @@ impl Places {
                     }
                     Some(Role::Spawn) => {
                         let id = spawn_ids.next(&map.id, object.number);
-                        self.spawns.push(spawn(id, object, map, &mainland, leash_m, checker));
+                        self.spawns.push(spawn(id, object, map, &largest_region_points, leash_m, checker));
                     }
                     Some(Role::Warp) => self.warps.extend(warp(object, map, objects_by_map, maps, checker)),
                     Some(Role::Start) => self.starts.push((object.span.clone(), *id, object.area)),
@@ -189,7 +189,7 @@ fn spawn(
     id: String,
     object: &MapObject,
     map: &Map,
-    mainland: &LazyCell<Vec<Vec3>, impl FnOnce() -> Vec<Vec3>>,
+    largest_region_points: &LazyCell<Vec<Vec3>, impl FnOnce() -> Vec<Vec3>>,
     leash_m: f32,
     checker: &mut Checker<'_>,
 ) -> schema::Spawn {
@@ -206,7 +206,7 @@ fn spawn(
         // In The Mana World's maps, this is how one says "all over the map".
         let anywhere = || {
             spread_m = leash_m / 2.0;
-            fastrand::Rng::with_seed(object.number.into()).choice(mainland.as_slice()).copied()
+            fastrand::Rng::with_seed(object.number.into()).choice(largest_region_points.as_slice()).copied()
         };
         let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
         checker.warn(

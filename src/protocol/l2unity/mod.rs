@@ -6,11 +6,11 @@ pub mod packets;
 use glam::Vec3;
 
 use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
-use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
+use super::{ClientCredential, ClientKind, Codec, Context, LoginRequest, LoginStage, Reply, Request};
 use crate::content::{Settings, World};
 use crate::model::{
-    Action, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event, Goal, Hit, Kind,
-    LoginRefusal, Message, Motion, Order, Outcome,
+    AbilityRequest, Action, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event, Goal, Hit,
+    Kind, LoginRefusal, Message, Motion, Outcome,
 };
 use crate::view::{Change, Changes, Encoder, Slot};
 
@@ -187,7 +187,9 @@ fn request(packet: ClientPacket) -> Request {
     let command = match packet {
         ClientPacket::Ping {} => return Request::Ping(0),
         ClientPacket::AuthRequest { username: name } => {
-            return Request::Login(LoginRequest::new(name, Proof::L2unityName, Reach::Character).into());
+            return Request::Login(
+                LoginRequest::new(name, ClientCredential::L2unityName, LoginStage::Character).into(),
+            );
         }
         ClientPacket::SendMessage { text } => return Request::Chat(Channel::World, text),
         ClientPacket::LoadWorld {} => return Request::Enter,
@@ -200,9 +202,11 @@ fn request(packet: ClientPacket) -> Request {
         }
         ClientPacket::RequestAttack { target, attack_type } => {
             let button = Button::ALL.get(usize::from(attack_type)).copied().unwrap_or(Button::Primary);
-            ClientCommand::Act(Order::new(button, (target != NO_TARGET).then_some(EntityId(target))))
+            ClientCommand::Act(AbilityRequest::new(button, (target != NO_TARGET).then_some(EntityId(target))))
         }
-        ClientPacket::RequestAutoAttack {} => ClientCommand::AutoAttack(Order::new(Button::Primary, None)),
+        ClientPacket::RequestAutoAttack {} => {
+            ClientCommand::AutoAttack(AbilityRequest::new(Button::Primary, None))
+        }
     };
     Request::Command(command)
 }

@@ -2,7 +2,9 @@
 
 use super::pose;
 use super::wire::{self, ability, event, hit};
-use crate::model::{AbilityKind, Build, Button, Entity, EntityId, Event, Hit, Kind, Outcome, Stack, Vitals};
+use crate::model::{
+    AbilityKind, Button, DerivedStats, Entity, EntityId, Event, Hit, Kind, Outcome, Stack, Vitals,
+};
 use crate::view::Slot;
 
 pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
@@ -38,7 +40,7 @@ pub fn id(id: Option<EntityId>) -> i32 {
     id.map_or(0, |id| id.0)
 }
 
-pub fn build(Build { level, run_speed_mps, resources, gear, .. }: &Build) -> wire::Build {
+pub fn build(DerivedStats { level, run_speed_mps, resources, gear, .. }: &DerivedStats) -> wire::Build {
     wire::Build {
         level: *level,
         run_speed_mps: *run_speed_mps,

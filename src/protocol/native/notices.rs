@@ -165,7 +165,7 @@ fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
         CloseReason::Replaced | CloseReason::Revoked => goodbye::Reason::Replaced,
         CloseReason::Kicked(_) => goodbye::Reason::Kicked,
         CloseReason::Stopping => goodbye::Reason::Stopping,
-        CloseReason::OutOfStep | CloseReason::Teleported => goodbye::Reason::Unspecified,
+        CloseReason::Desynchronized | CloseReason::Teleported => goodbye::Reason::Unspecified,
     };
     Some(wire::Goodbye { reason: reason.into(), detail: cause.to_string() })
 }

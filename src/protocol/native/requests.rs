@@ -9,10 +9,10 @@ use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION};
 use crate::content::CharacterOptions;
 use crate::model::{
-    Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand, Order, PartyRequest, ScriptCommand,
-    Secret, Seq, StackId, TradeCommand,
+    AbilityRequest, Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand, PartyRequest,
+    ScriptCommand, Secret, Seq, StackId, TradeCommand,
 };
-use crate::protocol::{AccountRequest, LoginRequest, Proof, Reach, Request};
+use crate::protocol::{AccountRequest, ClientCredential, LoginRequest, LoginStage, Request};
 
 pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, CloseReason> {
     let Some((frame, length)) = split_frame(bytes, max_bytes)? else {
@@ -109,8 +109,8 @@ fn entity(id: i32) -> Option<EntityId> {
     (id != 0).then_some(EntityId(id))
 }
 
-fn order(order: wire::Order) -> Option<Order> {
-    Some(Order::new(*Button::ALL.get(usize::try_from(order.button).ok()?)?, entity(order.target)))
+fn order(order: wire::Order) -> Option<AbilityRequest> {
+    Some(AbilityRequest::new(*Button::ALL.get(usize::try_from(order.button).ok()?)?, entity(order.target)))
 }
 
 fn stack(id: &str) -> Result<StackId, CloseReason> {
@@ -122,17 +122,21 @@ fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         return Err(CloseReason::Version { asked: hello.version, supported: VERSION });
     }
     let proof = match non_empty(hello.token) {
-        Some(token) => Proof::Token(Secret(token)),
+        Some(token) => ClientCredential::Token(Secret(token)),
         None if hello.password.is_empty() && !hello.sign_up => {
-            Proof::Secret(non_empty(hello.secret).map(Secret))
+            ClientCredential::Secret(non_empty(hello.secret).map(Secret))
         }
-        None => Proof::Password { password: Secret(hello.password), signs_up: hello.sign_up },
+        None => ClientCredential::Password { password: Secret(hello.password), signs_up: hello.sign_up },
     };
     Ok(LoginRequest {
         options: CharacterOptions { class: non_empty(hello.class), appearance: hello.appearance },
         invite: non_empty(hello.invite.trim().to_lowercase()).map(Secret),
         client_version: Some(hello.client_version),
-        ..LoginRequest::new(hello.name, proof, if hello.lobby { Reach::Lobby } else { Reach::World })
+        ..LoginRequest::new(
+            hello.name,
+            proof,
+            if hello.lobby { LoginStage::Lobby } else { LoginStage::World },
+        )
     })
 }
 

@@ -18,11 +18,11 @@ use self::item_labels::Labels;
 use self::screen::Facing;
 use self::stock::Sprites;
 pub use self::stock::StockEncoder;
-use super::{ClientKind, Codec, Context, LoginRequest, Proof, Reach, Reply, Request};
+use super::{ClientCredential, ClientKind, Codec, Context, LoginRequest, LoginStage, Reply, Request};
 use crate::content::World;
 use crate::model::{
-    Button, ClientCommand, CloseReason, Entity, EntityId, ItemCommand, Message, Order, Refusal, Secret,
-    forward,
+    AbilityRequest, Button, ClientCommand, CloseReason, Entity, EntityId, ItemCommand, Message, Refusal,
+    Secret, forward,
 };
 use crate::view::Changes;
 
@@ -123,7 +123,10 @@ impl Zelands {
             };
         };
         let act = |button| {
-            Request::Command(ClientCommand::Act(Order { is_free_aimed: true, ..Order::new(button, None) }))
+            Request::Command(ClientCommand::Act(AbilityRequest {
+                is_free_aimed: true,
+                ..AbilityRequest::new(button, None)
+            }))
         };
         let request = match name {
             "PlayerConnected" => return Ok(self.connect(amp_box, &context)),
@@ -166,8 +169,9 @@ impl Zelands {
         if context.player.is_none() {
             self.sprites = (id.0 == STOCK_ID).then(Sprites::default);
         }
-        let proof = if self.sprites.is_some() { Proof::None } else { Proof::ZelandsId(id) };
-        let mut login = LoginRequest::new(String::new(), proof, Reach::World);
+        let proof =
+            if self.sprites.is_some() { ClientCredential::None } else { ClientCredential::ZelandsId(id) };
+        let mut login = LoginRequest::new(String::new(), proof, LoginStage::World);
         login.options.class = Some(context.world.zelands.class.clone());
         Request::Login(login.into())
     }

@@ -8,18 +8,20 @@ use std::{env, fs};
 use glam::Vec3;
 
 use super::FakeHost;
-use crate::model::{Build, Entity, EntityId, Hook, HookCall, Kind, Look, MapId, Place, ScriptState, Values};
+use crate::model::{
+    DerivedStats, Entity, EntityId, EntityInfo, Hook, HookCall, Kind, MapId, Place, ScriptState, Values,
+};
 use crate::script::api::{self, KeyKind, generate};
 use crate::script::{Fault, HookRunner, Host, Sandbox, Subject};
 
 /// Runs `body` as a hook of the player `ada`, and returns the text that it printed first.
 fn run_for_player(body: &str) -> Result<String, Fault> {
-    let look = Look {
+    let look = EntityInfo {
         kind: Kind::Player,
         name: "Ada".into(),
         archetype: Arc::default(),
         appearance: Values::new(),
-        build: Build::default(),
+        build: DerivedStats::default(),
     };
     let mut entity = Entity::new(EntityId(1), look.into(), Place::on(MapId(0), Vec3::ZERO), 0.0);
     // With a target, no field is nil.

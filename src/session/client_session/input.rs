@@ -24,8 +24,8 @@ impl Session {
         }
         let mut used = 0;
         while self.is_listening() && used < self.input.len() {
-            let player = if let State::Playing(avatar) = &self.state {
-                Some((&avatar.entity, &*avatar.state.inventory))
+            let player = if let State::Playing(player_handle) = &self.state {
+                Some((&player_handle.entity, &*player_handle.state.inventory))
             } else {
                 None
             };
@@ -91,7 +91,9 @@ impl Session {
             // What follows a change to the account may depend on it.
             State::Outside => self.account_session.as_ref().is_none_or(|account| !account.is_busy()),
             // Only a zone drains the command queue. A client outside any zone must still be able to enter or leave.
-            State::Playing(avatar) => !self.is_closed() && (avatar.has_room() || !avatar.is_in_world()),
+            State::Playing(player_handle) => {
+                !self.is_closed() && (player_handle.has_room() || !player_handle.is_in_world())
+            }
             State::LoggingIn(_) | State::Finished => false,
         }
     }
@@ -124,23 +126,25 @@ impl Session {
 
     fn forward(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), Refusal> {
         match (&mut self.state, &mut self.account_session, request) {
-            (State::Playing(avatar), _, Request::Command(command)) if avatar.is_in_world() => {
-                avatar.command(command)
+            (State::Playing(player_handle), _, Request::Command(command)) if player_handle.is_in_world() => {
+                player_handle.command(command)
             }
-            (State::Playing(avatar), _, Request::Commands(commands)) if avatar.is_in_world() => {
+            (State::Playing(player_handle), _, Request::Commands(commands))
+                if player_handle.is_in_world() =>
+            {
                 for command in commands {
-                    avatar.command(command);
+                    player_handle.command(command);
                 }
             }
-            (State::Playing(avatar), _, Request::Enter) => avatar.enter(hub, now_ms),
-            (State::Playing(avatar), _, Request::Chat(..)) if !avatar.has_room() => {
+            (State::Playing(player_handle), _, Request::Enter) => player_handle.enter(hub, now_ms),
+            (State::Playing(player_handle), _, Request::Chat(..)) if !player_handle.has_room() => {
                 return Err(Refusal::Busy);
             }
-            (State::Playing(avatar), _, Request::Chat(channel, text)) => {
-                self.chat_limiter.say(avatar, channel, text, hub, now_ms)?
+            (State::Playing(player_handle), _, Request::Chat(channel, text)) => {
+                self.chat_limiter.say(player_handle, channel, text, hub, now_ms)?
             }
-            (State::Playing(avatar), _, Request::Party(request)) => {
-                self.chat_limiter.request_party(avatar, request, hub, now_ms)?
+            (State::Playing(player_handle), _, Request::Party(request)) => {
+                self.chat_limiter.request_party(player_handle, request, hub, now_ms)?
             }
             (_, Some(account_session), Request::Account(request)) => {
                 self.chat_limiter.take_permit(hub, now_ms)?;

@@ -7,19 +7,19 @@ use tracing::{debug, info};
 use super::{Session, State};
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, AuthRequest, CloseReason, Credential, Envelope, Grant, LoginOutcome, LoginRefusal,
-    OnlinePlayer, Pass, Refusal, SessionHandoff, ToDirectory,
+    Account, Action, AuthRequest, AuthTicket, CharacterGrant, CloseReason, Credential, Envelope,
+    LoginOutcome, LoginRefusal, OnlinePlayer, Refusal, SessionHandoff, ToDirectory,
 };
-use crate::protocol::{LoginRequest, Proof, Reach, Reply};
+use crate::protocol::{ClientCredential, LoginRequest, LoginStage, Reply};
 use crate::session::Hub;
 use crate::session::account_session::AccountSession;
-use crate::session::avatar::Avatar;
 use crate::session::login_attempt::LoginAttempt;
+use crate::session::player_handle::PlayerHandle;
 
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
         if hub.world.accounts.takes_only_tokens(hub.has_login_service)
-            && !matches!(request.proof, Proof::Token(_))
+            && !matches!(request.proof, ClientCredential::Token(_))
         {
             let refusal =
                 LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
@@ -41,7 +41,13 @@ impl Session {
         }
     }
 
-    pub(super) fn begin_play(&mut self, pass: Pass, name: &str, options: CharacterOptions, world: &World) {
+    pub(super) fn begin_play(
+        &mut self,
+        pass: AuthTicket,
+        name: &str,
+        options: CharacterOptions,
+        world: &World,
+    ) {
         match LoginAttempt::from_lobby(pass, name, options, self.id, &mut self.entropy, world) {
             Ok(attempt) => self.state = State::LoggingIn(attempt.into()),
             Err(refusal) => self.refuse_login(&refusal, world),
@@ -100,7 +106,7 @@ impl Session {
 
     fn accept_character(
         &mut self,
-        grant: Grant,
+        grant: CharacterGrant,
         handoff: Option<SessionHandoff>,
         attempt: &LoginAttempt,
         hub: &mut Hub,
@@ -121,12 +127,13 @@ impl Session {
         hub.send(Envelope::Directory(ToDirectory::Online { name, session: self.id }));
 
         let client_kind = self.writer.codec.client_kind();
-        let mut avatar = Avatar::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
+        let mut player_handle =
+            PlayerHandle::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
         match handoff {
-            Some(handoff) => avatar.take_over(handoff, now_ms),
-            None if attempt.reach == Reach::World => avatar.enter(hub, now_ms),
+            Some(handoff) => player_handle.take_over(handoff, now_ms),
+            None if attempt.reach == LoginStage::World => player_handle.enter(hub, now_ms),
             None => {}
         }
-        self.state = State::Playing(avatar);
+        self.state = State::Playing(player_handle);
     }
 }

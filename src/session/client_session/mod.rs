@@ -11,9 +11,9 @@ use tracing::{debug, info, warn};
 
 use self::presentation::ClientWriter;
 use super::account_session::AccountSession;
-use super::avatar::Avatar;
 use super::chat::ChatLimiter;
 use super::login_attempt::LoginAttempt;
+use super::player_handle::PlayerHandle;
 use super::sent_state::SentState;
 use super::{Entropy, Hub};
 use crate::model::{
@@ -64,7 +64,7 @@ enum State {
     /// Not logged in, or in the lobby.
     Outside,
     LoggingIn(Box<LoginAttempt>),
-    Playing(Avatar),
+    Playing(PlayerHandle),
     Finished,
 }
 
@@ -129,15 +129,15 @@ impl Session {
 
     /// The first half of a tick: gives the hub this player's commands.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
-        if let State::Playing(avatar) = &mut self.state {
+        if let State::Playing(player_handle) = &mut self.state {
             if let Some(presence_report) = hub.presence_report() {
                 presence_report.push(OnlinePlayer {
-                    name: avatar.name.clone(),
+                    name: player_handle.name.clone(),
                     session: self.id,
                     party: self.party.clone(),
                 });
             }
-            avatar.tick(hub, now_ms);
+            player_handle.tick(hub, now_ms);
         }
         hub.hold_slots(&self.viewer);
     }
@@ -165,9 +165,9 @@ impl Session {
             (_, ToSession::AccountUpdate(request_id, outcome)) if awaits(request_id) => {
                 self.finish_account_update(outcome, hub)
             }
-            (State::Playing(avatar), ToSession::Yield(takeover)) if takeover.session != self.id => {
+            (State::Playing(player_handle), ToSession::Yield(takeover)) if takeover.session != self.id => {
                 if let Some(account) = &self.account_session {
-                    avatar.hand_off(takeover, account.pass, hub, now_ms);
+                    player_handle.hand_off(takeover, account.pass, hub, now_ms);
                 }
                 self.close(CloseReason::Replaced, hub);
             }
@@ -177,37 +177,39 @@ impl Session {
                     account.ignored.clone_from(&names);
                 }
             }
-            (State::Playing(avatar), ToSession::Mute { until_ms }) => {
+            (State::Playing(player_handle), ToSession::Mute { until_ms }) => {
                 self.chat_limiter.muted_until_ms = until_ms;
-                avatar.command(ServerCommand::Mute { until_ms });
+                player_handle.command(ServerCommand::Mute { until_ms });
             }
-            (State::Playing(avatar), ToSession::Located(query, location)) => {
-                avatar.handle_located(query, location)
+            (State::Playing(player_handle), ToSession::Located(query, location)) => {
+                player_handle.handle_located(query, location)
             }
-            (State::Playing(avatar), ToSession::Command(command)) => avatar.command(command),
+            (State::Playing(player_handle), ToSession::Command(command)) => player_handle.command(command),
             (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
-            (State::Playing(avatar), ToSession::Party(version, party)) if version > self.party_version => {
-                avatar.command(ServerCommand::SetParty(party.as_ref().map(|party| party.id)));
+            (State::Playing(player_handle), ToSession::Party(version, party))
+                if version > self.party_version =>
+            {
+                player_handle.command(ServerCommand::SetParty(party.as_ref().map(|party| party.id)));
                 self.writer.reply(Reply::Party(party.as_ref()), &hub.world);
                 self.party = party;
                 self.party_version = version;
             }
-            (State::Playing(avatar), ToSession::Ownership(ownership)) => {
+            (State::Playing(player_handle), ToSession::Ownership(ownership)) => {
                 // A new session takes this session's place in the directory, so nobody hears of a logout.
-                if avatar.is_handed_off(ownership.owner.session) {
+                if player_handle.is_handed_off(ownership.owner.session) {
                     self.state = State::Finished;
-                } else if avatar.is_ended_by(ownership) {
+                } else if player_handle.is_ended_by(ownership) {
                     self.close(CloseReason::Replaced, hub);
                     self.finish(hub);
                 }
             }
             (
-                State::Playing(avatar),
+                State::Playing(player_handle),
                 ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
-            ) if grant.character.id == avatar.character => avatar.resume(*grant, hub, now_ms),
+            ) if grant.character.id == player_handle.character => player_handle.resume(*grant, hub, now_ms),
             // A duplicate. A zone still has the player under this epoch, so the player must not be offered again.
-            (State::Playing(avatar), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
-                if grant.character.id == avatar.character => {}
+            (State::Playing(player_handle), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
+                if grant.character.id == player_handle.character => {}
             (_, message) => hub.handle_undelivered(self.id, message),
         }
     }
@@ -220,10 +222,12 @@ impl Session {
         let may_return =
             grace_ms > 0 && reason.is_connection_loss() && self.writer.codec.client_kind().can_resume();
         match &mut self.state {
-            State::Playing(avatar) if reason.leaves_at_once() => avatar.leave(ServerCommand::LeaveAtOnce),
+            State::Playing(player_handle) if reason.leaves_at_once() => {
+                player_handle.leave(ServerCommand::LeaveAtOnce)
+            }
             _ if was_closed => {}
-            State::Playing(avatar) if may_return => avatar.wait(hub.active_ms + grace_ms),
-            State::Playing(avatar) => avatar.leave(ServerCommand::Leave),
+            State::Playing(player_handle) if may_return => player_handle.wait(hub.active_ms + grace_ms),
+            State::Playing(player_handle) => player_handle.leave(ServerCommand::Leave),
             // The store may be creating an account, whose secret the client must hear first.
             State::LoggingIn(attempt) if attempt.is_under_way() => {
                 self.input.clear();
@@ -248,10 +252,13 @@ impl Session {
         let peer = self.peer;
         let reason = self.writer.closed.as_ref().map(CloseReason::to_string);
         match (mem::replace(&mut self.state, State::Finished), &self.writer.closed) {
-            (State::Playing(avatar), _) => {
-                let zone = hub.world.zones.name(hub.world.zones.at(avatar.entity.motion.place));
-                info!(player = &**avatar.name.text(), connection, zone, reason, "logout");
-                hub.send(Envelope::Directory(ToDirectory::Offline { name: avatar.name, session: self.id }));
+            (State::Playing(player_handle), _) => {
+                let zone = hub.world.zones.name(hub.world.zones.at(player_handle.entity.motion.place));
+                info!(player = &**player_handle.name.text(), connection, zone, reason, "logout");
+                hub.send(Envelope::Directory(ToDirectory::Offline {
+                    name: player_handle.name,
+                    session: self.id,
+                }));
             }
             (
                 _,

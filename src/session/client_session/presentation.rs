@@ -42,13 +42,13 @@ impl Session {
         let own = self.follow_player(hub, now_ms);
         // A stalled client is shown nothing, and misses the broadcasts. When it reads again, one comparison
         // catches its view up.
-        if let State::Playing(avatar) = &self.state
+        if let State::Playing(player_handle) = &self.state
             && !self.is_closed()
             && !self.writer.send_buffer.is_stalled()
         {
             let ignored = ignored(&self.account_session);
             if self.has_entered {
-                let centre = avatar.entity.motion.place;
+                let centre = player_handle.entity.motion.place;
                 let settings = &hub.world.settings;
                 let enter_m = settings.view_radius_m;
                 let leave_m = settings.leave_radius_m();
@@ -81,8 +81,8 @@ impl Session {
 
     /// Tells the client of a notice from a zone or the directory.
     pub(super) fn send_notice(&mut self, notice: Notice, hub: &mut Hub) {
-        let State::Playing(avatar) = &self.state else { return };
-        let own = &avatar.entity;
+        let State::Playing(player_handle) = &self.state else { return };
+        let own = &player_handle.entity;
         let world = &hub.world;
         match notice {
             Notice::Corrected(place) => {
@@ -102,17 +102,17 @@ impl Session {
             Notice::Custom { name, json } => {
                 self.writer.reply(Reply::Custom { name: &name, json: &json }, world)
             }
-            Notice::OutOfStep => self.close(CloseReason::OutOfStep, hub),
+            Notice::Desynchronized => self.close(CloseReason::Desynchronized, hub),
         }
     }
 
     /// Catches up with the player's own entry in the table, and returns the entry's slot.
     fn follow_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
-        let State::Playing(avatar) = &mut self.state else { return None };
+        let State::Playing(player_handle) = &mut self.state else { return None };
         let world = &*hub.world;
-        let (slot, notices) = avatar.observe(&hub.table, now_ms)?;
+        let (slot, notices) = player_handle.observe(&hub.table, now_ms)?;
         if !mem::replace(&mut self.has_entered, true) {
-            self.writer.reply(Reply::Entered { entity: &avatar.entity, now_ms }, world);
+            self.writer.reply(Reply::Entered { entity: &player_handle.entity, now_ms }, world);
             if let Some(welcome) = world.welcome.clone() {
                 self.writer.reply(Reply::Message(&Message::OnScreen(welcome)), world);
             }
@@ -120,8 +120,8 @@ impl Session {
         if mem::replace(&mut self.content_version, world.content_version) != world.content_version
             && self.protocol == Protocol::Native
         {
-            let entity = &avatar.entity;
-            let inventory = &avatar.state.inventory;
+            let entity = &player_handle.entity;
+            let inventory = &player_handle.state.inventory;
             let sheet = Reply::Sheet { entity, experience: inventory.experience };
             for reply in [Reply::Reloaded(entity.motion.place), Reply::Bag(inventory), sheet] {
                 self.writer.reply(reply, world);
@@ -134,8 +134,9 @@ impl Session {
                     !ignored(&self.account_session).contains(&other.entity.look.name)
                 })
             };
-            self.sent
-                .update(&avatar.entity, &avatar.state, is_heard, |reply| self.writer.reply(reply, world));
+            self.sent.update(&player_handle.entity, &player_handle.state, is_heard, |reply| {
+                self.writer.reply(reply, world)
+            });
         }
         for notice in notices {
             self.send_notice(notice, hub);

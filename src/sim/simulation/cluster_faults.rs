@@ -15,7 +15,7 @@ const FAULT_CHANCE: f32 = 0.05;
 /// The cluster faults of one run.
 pub struct ClusterFaults {
     /// Whether the run only moves zones. Every command and hit must then arrive.
-    is_gentle: bool,
+    is_graceful: bool,
     /// The current fault, with the ticks that it has left.
     under_way: Option<(u32, Fault)>,
 }
@@ -30,11 +30,11 @@ enum Fault {
 
 impl ClusterFaults {
     pub fn new(rng: &mut Rng) -> Self {
-        Self { is_gentle: rng.u8(..3) == 0, under_way: None }
+        Self { is_graceful: rng.u8(..3) == 0, under_way: None }
     }
 
-    pub fn is_gentle(&self) -> bool {
-        self.is_gentle
+    pub fn is_graceful(&self) -> bool {
+        self.is_graceful
     }
 
     /// Advances the faults by one tick. Returns whether a zone may have been lost.
@@ -45,7 +45,7 @@ impl ClusterFaults {
             None if rng.f32() < FAULT_CHANCE => self.begin(sim, rng, counts),
             None => {}
         }
-        !self.is_gentle
+        !self.is_graceful
     }
 
     pub fn end(&mut self, sim: &mut TestWorld, counts: &mut Counts) {
@@ -67,7 +67,7 @@ impl ClusterFaults {
         let (&node, member) = rng.choice(&cluster_map.nodes).unwrap();
         let name = member.name.clone();
         let zone = *rng.choice(cluster_map.zones.keys()).unwrap();
-        match rng.u8(..if self.is_gentle { 4 } else { 9 }) {
+        match rng.u8(..if self.is_graceful { 4 } else { 9 }) {
             _ if cluster_map.nodes.len() < 2 => sim.add_node(&format!("n{}", cluster_map.version)),
             0 if cluster_map.nodes.len() < 4 => sim.add_node(&format!("n{}", cluster_map.version)),
             // The cluster map may refuse these.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::Counts;
 use crate::model::{
-    CharacterId, EntityId, Epoch, Event, Outcome, Player, Published, Receipt, Snapshot, ZoneId,
+    CharacterId, EntityId, Epoch, Event, Outcome, Player, Snapshot, SnapshotEntity, StrikeAck, ZoneId,
 };
 
 #[derive(Default)]
@@ -25,12 +25,12 @@ pub struct EntityChecker {
     /// The state that a session offered at each epoch.
     offers: BTreeMap<(EntityId, Epoch), State>,
     /// When each strike was made.
-    strikes: BTreeMap<Receipt, u64>,
+    strikes: BTreeMap<StrikeAck, u64>,
 }
 
 #[derive(Clone)]
 struct State {
-    published: Published,
+    published: SnapshotEntity,
     past: Rc<Past>,
 }
 
@@ -38,12 +38,12 @@ struct State {
 struct Past {
     /// The connection of the last numbered command, and its number.
     numbered: (u8, u32),
-    hits: BTreeSet<Receipt>,
+    hits: BTreeSet<StrikeAck>,
 }
 
 impl EntityChecker {
     pub fn watch(&mut self, snapshot: Arc<Snapshot>, counts: &mut Counts) {
-        self.strikes.extend(snapshot.signals.strikes.iter().map(|strike| (strike.receipt(), strike.at_ms)));
+        self.strikes.extend(snapshot.broadcast.strikes.iter().map(|strike| (strike.receipt(), strike.at_ms)));
         for published in snapshot.entities() {
             let entity = &published.entity;
             let owner = (snapshot.zone, published.entity.id);
@@ -55,7 +55,7 @@ impl EntityChecker {
             if parent.is_some_and(|parent| parent.published == *published) {
                 continue;
             }
-            let zone = |it: &Published| it.entity.owner;
+            let zone = |it: &SnapshotEntity| it.entity.owner;
             counts.handovers +=
                 usize::from(parent.is_some_and(|parent| zone(&parent.published) != zone(published)));
             let past = self.extend(parent, published, counts);
@@ -65,7 +65,7 @@ impl EntityChecker {
     }
 
     pub fn rejoin(&mut self, player: &Player, counts: &mut Counts) {
-        let is_offered = |State { published: Published { entity, private }, .. }: &&State| {
+        let is_offered = |State { published: SnapshotEntity { entity, private }, .. }: &&State| {
             private
                 .as_ref()
                 .is_some_and(|it| it.applied == player.applied && it.state.fighter == player.state.fighter)
@@ -114,7 +114,7 @@ impl EntityChecker {
         self.states[&id].iter().max_by_key(|state| state.published.entity.epoch).expect("it was published")
     }
 
-    fn parent(&self, Published { entity, .. }: &Published) -> Option<&State> {
+    fn parent(&self, SnapshotEntity { entity, .. }: &SnapshotEntity) -> Option<&State> {
         let at =
             |epoch| self.states.get(&entity.id)?.iter().rfind(|state| state.published.entity.epoch == epoch);
         let before = Epoch(entity.epoch.0.wrapping_sub(1));
@@ -124,7 +124,7 @@ impl EntityChecker {
     fn extend(
         &self,
         parent: Option<&State>,
-        Published { entity, .. }: &Published,
+        SnapshotEntity { entity, .. }: &SnapshotEntity,
         counts: &mut Counts,
     ) -> Rc<Past> {
         let mut past = parent.map(|it| it.past.clone()).unwrap_or_default();
@@ -146,7 +146,7 @@ impl EntityChecker {
                 Event::Hit(hit) => {
                     damage += if hit.outcome == Outcome::Healed { 0 } else { hit.amount - hit.absorbed };
                     let Some(swing) = hit.swing else { continue };
-                    let receipt = Receipt { attacker: hit.attacker, swing: swing.0, target: entity.id };
+                    let receipt = StrikeAck { attacker: hit.attacker, swing: swing.0, target: entity.id };
                     assert!(self.strikes.contains_key(&receipt), "nobody struck {receipt:?}");
                     assert!(Rc::make_mut(&mut past).hits.insert(receipt), "{name} took {receipt:?} twice");
                     counts.hits += 1;

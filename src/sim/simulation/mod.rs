@@ -225,7 +225,8 @@ impl Simulation {
             self.item_checker.check_confirmations(player.number);
             view_checker::check_view(mock_client, &self.entity_checker.snapshots, &self.sim.world);
         }
-        if !self.faults.loses_messages && self.cluster_faults.as_ref().is_none_or(ClusterFaults::is_gentle) {
+        if !self.faults.loses_messages && self.cluster_faults.as_ref().is_none_or(ClusterFaults::is_graceful)
+        {
             assert_eq!(self.counts.rejoins, 0, "nothing was lost, and yet a player rejoined");
         }
         view_checker::check_world(&self.entity_checker.snapshots, self.players.len(), &self.sim);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::client::Request;
 use crate::sim::arena::{PLAIN, arena};
 use crate::sim::test_world::JWT_SECRET;
-use crate::sim::worlds::{field, ruled};
+use crate::sim::worlds::{field, with_rules};
 use crate::sim::{ClientId, NetworkFaults, TestWorld};
 use crate::store::Source;
 use crate::store::memory::Memory;
@@ -86,7 +86,7 @@ fn a_guest_takes_a_password_and_a_change_of_it_ends_every_other_way_in() {
 
 #[test]
 fn an_account_makes_chooses_and_deletes_its_characters() {
-    let mut sim = TestWorld::new(ruled("accounts = { characters = 2 }"));
+    let mut sim = TestWorld::new(with_rules("accounts = { characters = 2 }"));
     sim.join("Bob", [30.0, 30.0]);
     let first = sim.try_login(Hello::sign_up("Login", PASSWORD).for_lobby()).unwrap();
     let lobby = Hello::returning("Login", &sim[first].secret()).for_lobby();
@@ -134,7 +134,7 @@ fn a_deleted_characters_items_are_destroyed_in_the_ledger() {
 
 #[test]
 fn only_a_current_token_of_the_login_service_names_an_account() {
-    let mut sim = TestWorld::new(ruled("accounts = { guests = false }"));
+    let mut sim = TestWorld::new(with_rules("accounts = { guests = false }"));
     let now_s = sim.now_ms / 1000;
     let signed = |secret: &str, claims: Value| {
         jsonwebtoken::encode(
@@ -171,7 +171,7 @@ fn only_a_current_token_of_the_login_service_names_an_account() {
 
 #[test]
 fn guessing_is_slowed_by_account_and_by_address_and_does_not_lock_the_owner_out() {
-    let mut sim = TestWorld::new(ruled("limits = { failed_logins = 3, failed_logins_per_address = 5 }"));
+    let mut sim = TestWorld::new(with_rules("limits = { failed_logins = 3, failed_logins_per_address = 5 }"));
     sim.try_login(Hello::sign_up("Ada", PASSWORD)).unwrap();
     sim.try_login(Hello::with_password("Ada", PASSWORD)).unwrap();
     let mut login = |host, name: &str, password: &str| {

@@ -32,7 +32,7 @@ fn two_neighbours_zigzag_over_a_border_a_thousand_times_and_neither_flickers_or_
     }
     for client in [ada, bob] {
         assert_eq!(
-            (sim.handovers(client), sim[client].vanishings(), sim[client].corrections()),
+            (sim.handovers(client), sim[client].despawn_count(), sim[client].corrections()),
             (1000, 0, 0)
         );
     }
@@ -54,7 +54,7 @@ fn nobody_flickers_at_a_corner_while_messages_are_late_lost_and_duplicated() {
         }
         for client in players {
             assert_eq!(
-                (sim[client].vanishings(), sim[client].view.entities().count()),
+                (sim[client].despawn_count(), sim[client].view.entities().count()),
                 (0, 3),
                 "seed {seed}"
             );
@@ -179,7 +179,7 @@ fn while_the_store_is_down_players_keep_running_and_are_handed_over_once_it_is_b
 
     sim.network.faults.store_is_down = false;
     sim.until(|sim| sim.handovers(ada) == 1);
-    assert_eq!(sim[ada].vanishings(), 0);
+    assert_eq!(sim[ada].despawn_count(), 0);
 }
 
 #[test]

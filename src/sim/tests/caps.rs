@@ -20,7 +20,8 @@ fn rush(sim: &mut TestWorld, count: usize) -> Vec<ClientId> {
 
 #[test]
 fn a_full_zone_sends_new_characters_to_a_neighbour_and_blocks_nobody() {
-    let mut sim = TestWorld::new(worlds::ruled("zones = [{ map = 'field', from = [0, 0], soft_cap = 3 }]"));
+    let mut sim =
+        TestWorld::new(worlds::with_rules("zones = [{ map = 'field', from = [0, 0], soft_cap = 3 }]"));
     let ada = sim.join("Ada", [1.0; 2]);
     let secret = sim[ada].secret();
     sim.leave(ada);
@@ -35,7 +36,7 @@ fn a_full_zone_sends_new_characters_to_a_neighbour_and_blocks_nobody() {
 
 #[test]
 fn when_every_zone_is_full_new_characters_still_get_in_and_are_spread_evenly() {
-    let mut sim = TestWorld::new(worlds::ruled("zones = [{ map = 'field', soft_cap = 1 }]"));
+    let mut sim = TestWorld::new(worlds::with_rules("zones = [{ map = 'field', soft_cap = 1 }]"));
     rush(&mut sim, 12);
     assert_eq!(headcounts(&sim).into_values().collect::<Vec<_>>(), [3; 4]);
 }

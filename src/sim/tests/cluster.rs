@@ -67,7 +67,7 @@ fn draining_every_node_in_turn_disconnects_nobody_and_nothing_flickers() {
         sim.revise(&Change::Undrain(name.parse().unwrap())).unwrap();
         sim.walk(ada, [70.0, 62.0]);
     }
-    assert_eq!(players.map(|client| (sim[client].vanishings(), sim[client].corrections())), [(0, 0); 3]);
+    assert_eq!(players.map(|client| (sim[client].despawn_count(), sim[client].corrections())), [(0, 0); 3]);
     sim.play(bob, Request::tell_party("Together"), 2);
     assert_eq!((sim[ada].heard(), sim.handovers(ada)), (vec!["Together"], 6));
 }

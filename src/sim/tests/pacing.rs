@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::client::{News, Request};
 use crate::l2unity::ServerPacket;
-use crate::sim::worlds::{VIEW_M, tuned};
+use crate::sim::worlds::{VIEW_M, with_settings};
 use crate::sim::{ClientId, TestWorld, point};
 use crate::wire::{self, Hello};
 
@@ -53,7 +53,7 @@ fn assert_all_comes_right(sim: &mut TestWorld, players: &[ClientId]) {
 
 #[test]
 fn moves_come_at_a_half_and_a_quarter_of_the_rate_with_distance_and_the_last_is_exact() {
-    let mut sim = TestWorld::new(tuned("full_rate_m = 6"));
+    let mut sim = TestWorld::new(with_settings("full_rate_m = 6"));
     let players = [60, 62, 69, 76].map(|x| sim.join(&format!("At{x}"), [x as f32, 30.0]));
     let lin = sim.join_l2("Lin", [60.0, 30.0]);
     assert_eq!(shuffle(&mut sim, players[0], &players, 40), [40, 40, 20, 10]);
@@ -71,7 +71,7 @@ fn moves_come_at_a_half_and_a_quarter_of_the_rate_with_distance_and_the_last_is_
 
 #[test]
 fn a_distant_speaker_is_heard_at_once_and_shown_where_it_is() {
-    let mut sim = TestWorld::new(tuned("full_rate_m = 2"));
+    let mut sim = TestWorld::new(with_settings("full_rate_m = 2"));
     let ada = sim.join("Ada", [30.0, 30.0]);
     let bob = sim.join("Bob", [45.0, 30.0]);
     sim[bob].send(Request::Steer(point(0.0, 1.0)));
@@ -82,7 +82,7 @@ fn a_distant_speaker_is_heard_at_once_and_shown_where_it_is() {
 
 #[test]
 fn a_budget_holds_and_goes_to_the_nearest_first_and_starves_nobody() {
-    let mut sim = TestWorld::new(tuned("view_bytes_per_s = 1000"));
+    let mut sim = TestWorld::new(with_settings("view_bytes_per_s = 1000"));
     let line = line_up(&mut sim, 60);
     let before = sim[line[0]].bytes_read;
     let moves = shuffle(&mut sim, line[0], &line, 100);
@@ -98,7 +98,7 @@ fn a_budget_holds_and_goes_to_the_nearest_first_and_starves_nobody() {
 
 #[test]
 fn a_crowd_is_announced_over_several_ticks_from_the_nearest_outwards() {
-    let mut sim = TestWorld::new(tuned("view_bytes_per_s = 3000"));
+    let mut sim = TestWorld::new(with_settings("view_bytes_per_s = 3000"));
     let line = line_up(&mut sim, 40);
     let ada = sim.join("Ada", [54.0, 30.0]);
     assert!(sim[ada].view.entities().count() < 10);
@@ -114,7 +114,7 @@ fn a_crowd_is_announced_over_several_ticks_from_the_nearest_outwards() {
 
 #[test]
 fn near_moves_are_shown_while_a_crowd_is_announced_however_long_the_server_has_run() {
-    let mut sim = TestWorld::new(tuned("view_bytes_per_s = 3000"));
+    let mut sim = TestWorld::new(with_settings("view_bytes_per_s = 3000"));
     let line = line_up(&mut sim, 40);
     sim.ticks(200);
     let ada = sim.join("Ada", [55.0, 30.0]);
@@ -126,7 +126,7 @@ fn near_moves_are_shown_while_a_crowd_is_announced_however_long_the_server_has_r
 fn no_last_move_is_lost_in_a_crowd_that_mills_over_borders_stalls_and_leaves() {
     for settings in ["full_rate_m = 4", "view_bytes_per_s = 1000", "full_rate_m = 4, view_bytes_per_s = 1500"]
     {
-        let mut sim = TestWorld::new(tuned(settings));
+        let mut sim = TestWorld::new(with_settings(settings));
         let mut crowd = line_up(&mut sim, 50);
         for tick in 0..200 {
             let client = crowd[sim.rng.usize(..crowd.len())];

@@ -2,7 +2,7 @@
 
 use crate::client::Request;
 use crate::protocol::Protocol;
-use crate::sim::worlds::{field, ruled};
+use crate::sim::worlds::{field, with_rules};
 use crate::sim::{ClientId, TestWorld, point};
 use crate::wire::{Hello, goodbye, notice, refused};
 
@@ -95,7 +95,7 @@ fn a_burst_of_commands_waits_its_turn_and_a_flood_is_cut_off_by_name() {
 fn each_limit_of_a_session_can_be_set_and_is_named_when_it_is_reached() {
     let limits =
         "limits = { frame_bytes = 300, chat_per_s = 1, login_s = 2, failed_logins = 2, stall_s = 1 }";
-    let mut sim = TestWorld::new(ruled(limits));
+    let mut sim = TestWorld::new(with_rules(limits));
     let [long, chatty, deaf] = ["Long", "Chatty", "Deaf"].map(|name| sim.join(name, [30.0, 30.0]));
     let [slow, guesser] = [(); 2].map(|()| sim.connect(Protocol::Native, [30.0, 30.0]));
     sim[long].send(Request::say(&"a".repeat(300)));

@@ -2,7 +2,7 @@
 
 use crate::client::{News, Request};
 use crate::sim::arena::{PLAIN, arena};
-use crate::sim::worlds::{field, ruled};
+use crate::sim::worlds::{field, with_rules};
 use crate::sim::{TestWorld, point};
 use crate::wire::{Button, Hello, goodbye, notice};
 
@@ -67,13 +67,13 @@ fn a_player_that_is_resumed_in_the_middle_of_a_handover_does_not_flicker() {
         sim.play(ada, Request::Steer(point(1.0, 0.0)), ticks);
         let back = sim.rejoin("Ada", &sim[ada].secret());
         sim.walk(back, [75.0, 30.0]);
-        assert_eq!((sim[back].id(), sim[bob].vanishings(), sim.handovers(back)), (sim[ada].id(), 0, 1));
+        assert_eq!((sim[back].id(), sim[bob].despawn_count(), sim.handovers(back)), (sim[ada].id(), 0, 1));
     }
 }
 
 #[test]
 fn the_grace_period_ends_and_a_logout_has_none() {
-    let mut sim = TestWorld::new(ruled("accounts = { grace_s = 3 }"));
+    let mut sim = TestWorld::new(with_rules("accounts = { grace_s = 3 }"));
     let [ada, bob, cy] = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [30.0, 30.0]));
     sim[ada].has_hung_up = true;
     sim[bob].log_out();

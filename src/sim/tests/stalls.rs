@@ -40,7 +40,7 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
         }
         sim.ticks(30);
         assert_undisturbed(&sim, ada, 30);
-        assert!(sim.handovers(ada) > 0 && sim[ada].vanishings() == 0, "{pause_ms}");
+        assert!(sim.handovers(ada) > 0 && sim[ada].despawn_count() == 0, "{pause_ms}");
     }
 }
 

@@ -43,7 +43,7 @@ fn players_leave_and_enter_the_view_at_the_same_distance_in_eight_directions_fro
         }
         assert_eq!(sim[watcher].view.entities().count(), in_view);
     }
-    assert_eq!(sim[watcher].vanishings(), 8);
+    assert_eq!(sim[watcher].despawn_count(), 8);
 }
 
 #[test]

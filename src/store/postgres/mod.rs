@@ -99,7 +99,7 @@ impl Source for Postgres {
 impl Backend for Postgres {
     const CACHE_BYTES: usize = 128 << 20;
 
-    fn share(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn Source> {
         Box::new(self.connection.clone())
     }
 

@@ -108,7 +108,7 @@ fn outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome>
     store.execute(requests).unwrap().into_iter().filter_map(outcome).collect()
 }
 
-fn granted(store: &mut impl Store, request: ToStore) -> Grant {
+fn granted(store: &mut impl Store, request: ToStore) -> CharacterGrant {
     match outcomes(store, vec![request]).remove(0) {
         LoginOutcome::Granted(grant) => *grant,
         other => panic!("{other:?}"),
@@ -125,10 +125,10 @@ fn twins_that_sign_up_in_one_commit_get_one_character(disk: &impl Disk) {
 
 fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
     let mut store = disk.store();
-    let Grant { character: Character { id: character, .. }, epoch, .. } =
+    let CharacterGrant { character: Character { id: character, .. }, epoch, .. } =
         granted(&mut store, login(1, "Ada", None));
     let zone_incarnation = |column| ZoneIncarnation { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
-    let saved = |x| Saved { character, epoch, saved_state: saved_state(x), inventory: 1 };
+    let saved = |x| SaveEntry { character, epoch, saved_state: saved_state(x), inventory: 1 };
     let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32));
     let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, spawn_list: None };
 
@@ -174,7 +174,7 @@ fn start<D: Disk>(
     npcs: &[&str],
     spawns: &[Spawn],
 ) -> (KeyValueStore<D::Backend>, SyncReport, Vec<Spawn>) {
-    let files = Catalog {
+    let files = SpawnCatalog {
         renamed: Default::default(),
         npc_ids: npcs.iter().map(|id| id.to_string()).collect(),
         spawns: spawns.to_vec(),
@@ -249,7 +249,7 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
         to,
     });
     granted(&mut store, ToStore::Login(request));
-    let books = audit::Books::on(store.share());
+    let books = audit::Books::on(store.reader());
     let faults = || books.audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);
 

@@ -41,7 +41,7 @@ pub fn expiry(pile: EntityId) -> Transaction {
 }
 
 /// A player's first command, which earns 5 experience and makes one move.
-fn command(grant: &Grant, step: Move) -> Transaction {
+fn command(grant: &CharacterGrant, step: Move) -> Transaction {
     let character = grant.character.id;
     let key = TransactionKey::Player(character, Some(IdempotencyKey::Command(Seq::default())));
     Transaction {

@@ -29,7 +29,7 @@ impl Combatant<'_> {
         let mut damage = Vec::new();
         self.fighter.taken.retain(|_, until_ms| context.now_ms < *until_ms);
         for strike in context.incoming.strikes.remove(&self.entity.id).unwrap_or_default() {
-            context.signals.receipts.push(strike.receipt());
+            context.broadcast.receipts.push(strike.receipt());
             let key = (strike.attacker.id, strike.swing.0);
             let is_new = !self.fighter.taken.contains_key(&key);
             let until_ms = self.fighter.taken.entry(key).or_default();
@@ -57,7 +57,7 @@ impl Combatant<'_> {
         let is_stopped = if ability.is_harmful() {
             is_evaded || is_in_safe_area
         } else {
-            let is_in_fight = context.now_ms < self.fighter.calm_ms;
+            let is_in_fight = context.now_ms < self.fighter.combat_ends_ms;
             by.id != self.entity.id && may_help(strike.from, place, is_in_fight, world).is_err()
         };
         if is_gone || is_stopped {
@@ -137,7 +137,7 @@ impl Combatant<'_> {
         if death.is_some() {
             self.fighter.swing = None;
             self.fighter.effects = Vec::new();
-            self.fighter.calm_ms = 0;
+            self.fighter.combat_ends_ms = 0;
         }
         DamageTaken { by, loss, push: Vec2::ZERO, death }
     }

@@ -60,9 +60,9 @@ impl Combatant<'_> {
                 beats.push((active.source, active.effect.damage));
             }
             // A fighter that is being hurt is in a fight: it neither rests nor escapes by logging out.
-            self.fighter.calm_ms = self
+            self.fighter.combat_ends_ms = self
                 .fighter
-                .calm_ms
+                .combat_ends_ms
                 .max(active.until_ms.min(active.next_damage_ms + ActiveEffect::DAMAGE_INTERVAL_MS));
         }
         self.fighter.effects.retain(|active| now_ms < active.until_ms);

@@ -2,7 +2,7 @@
 
 use super::{Combatant, is_down};
 use crate::content::{World, millis};
-use crate::model::{Entity, EntityId, Fighter, Kind, Place, Published, Refusal, ScriptEffect};
+use crate::model::{Entity, EntityId, Fighter, Kind, Place, Refusal, ScriptEffect, SnapshotEntity};
 use crate::zone::TickContext;
 
 /// Whether a fighter can use an ability or an item at all.
@@ -52,9 +52,9 @@ pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Res
     }
 }
 
-pub fn is_in_fight(Published { entity, private }: &Published, now_ms: u64) -> bool {
+pub fn is_in_fight(SnapshotEntity { entity, private }: &SnapshotEntity, now_ms: u64) -> bool {
     match private {
-        Some(private) => now_ms < private.state.fighter.calm_ms,
+        Some(private) => now_ms < private.state.fighter.combat_ends_ms,
         None => entity.target.is_some(),
     }
 }
@@ -71,12 +71,12 @@ fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
 
 impl Combatant<'_> {
     pub fn enter_fight(&mut self, context: &TickContext<'_>) {
-        self.fighter.calm_ms =
-            self.fighter.calm_ms.max(context.now_ms + millis(context.world.combat.fight_s));
+        self.fighter.combat_ends_ms =
+            self.fighter.combat_ends_ms.max(context.now_ms + millis(context.world.combat.fight_s));
     }
 
     /// Puts the fighter in combat if the friend that it helps is in combat.
-    pub(super) fn join_fight_of(&mut self, friend: &Published, context: &TickContext<'_>) {
+    pub(super) fn join_fight_of(&mut self, friend: &SnapshotEntity, context: &TickContext<'_>) {
         if is_in_fight(friend, context.now_ms) && !context.world.maps.is_safe(friend.entity.motion.place) {
             self.enter_fight(context);
         }
@@ -114,7 +114,12 @@ impl Combatant<'_> {
     }
 
     /// Returns whether the fighter may harm or help the target. If it may, this can put the fighter in combat.
-    fn try_to_affect(&mut self, target: &Published, is_harmful: bool, context: &TickContext<'_>) -> bool {
+    fn try_to_affect(
+        &mut self,
+        target: &SnapshotEntity,
+        is_harmful: bool,
+        context: &TickContext<'_>,
+    ) -> bool {
         let from = self.entity.motion.place;
         let to = target.entity.motion.place;
         let is_forbidden = if is_harmful {

@@ -9,7 +9,8 @@ use super::rules::{is_in_fight, may_help};
 use super::{Combatant, can_pay, face, is_down, may_act, may_harm, reaches};
 use crate::content::World;
 use crate::model::{
-    Ability, AbilityKind, Entity, EntityId, Event, Order, Published, Refusal, Strike, Swing, forward,
+    Ability, AbilityKind, AbilityRequest, Entity, EntityId, Event, Refusal, SnapshotEntity, Strike, Swing,
+    forward,
 };
 use crate::zone::TickContext;
 
@@ -20,7 +21,7 @@ const LANDING_SLACK_M: f32 = 2.0;
 /// A swing that has waited this long for the store to take its ammunition is given up.
 const MAX_AMMO_WAIT_MS: u64 = 2000;
 /// A swing that is this late is given up, before its strike would expire.
-const MAX_DELAY_MS: u64 = Strike::LIFE_MS / 2;
+const MAX_DELAY_MS: u64 = Strike::DEDUPLICATION_MS / 2;
 /// The angle to either side that counts as ahead. At 60°, a client with four ways to face has no blind spot.
 const AHEAD_RADIANS: f32 = FRAC_PI_3;
 const MAX_AREA_TARGETS: usize = 32;
@@ -28,9 +29,9 @@ const CRITICAL_FORCE: f32 = 2.0;
 
 /// An order that has passed the checks.
 pub struct ValidOrder<'a> {
-    order: Order,
+    order: AbilityRequest,
     pub ability: Arc<Ability>,
-    target: Option<&'a Published>,
+    target: Option<&'a SnapshotEntity>,
 }
 
 impl Combatant<'_> {
@@ -42,7 +43,7 @@ impl Combatant<'_> {
     /// Validates an order. The caller checks whether the last swing is over.
     pub fn validate_order<'s>(
         &self,
-        order: Order,
+        order: AbilityRequest,
         context: &TickContext<'s>,
     ) -> Result<ValidOrder<'s>, Refusal> {
         if self.entity.is_dead() {
@@ -57,7 +58,7 @@ impl Combatant<'_> {
     pub fn validate_order_with<'s>(
         &self,
         ability: Arc<Ability>,
-        order: Order,
+        order: AbilityRequest,
         context: &TickContext<'s>,
     ) -> Result<ValidOrder<'s>, Refusal> {
         let entity = &*self.entity;
@@ -118,7 +119,7 @@ impl Combatant<'_> {
             number: fighter.swings,
             look: entity.look.clone(),
             lands_ms: start_ms + u64::from(duration_ms / 2),
-            owes_ammo: ability.ammo.is_some() && self.character.is_some(),
+            is_ammo_pending: ability.ammo.is_some() && self.character.is_some(),
             waited_ms: 0,
             ability,
             target,
@@ -128,13 +129,16 @@ impl Combatant<'_> {
     /// Lands the swing under way, if its time has come.
     pub fn finish_swing(&mut self, context: &mut TickContext<'_>) {
         let now_ms = context.now_ms;
-        if let Some(swing) = self.fighter.swing.as_mut().filter(|it| it.owes_ammo && now_ms > it.lands_ms) {
+        if let Some(swing) =
+            self.fighter.swing.as_mut().filter(|it| it.is_ammo_pending && now_ms > it.lands_ms)
+        {
             swing.waited_ms += context.elapsed_ms();
         }
         self.fighter
             .swing
             .take_if(|swing| swing.waited_ms >= MAX_AMMO_WAIT_MS || now_ms >= swing.lands_ms + MAX_DELAY_MS);
-        let Some(swing) = self.fighter.swing.take_if(|swing| now_ms >= swing.lands_ms && !swing.owes_ammo)
+        let Some(swing) =
+            self.fighter.swing.take_if(|swing| now_ms >= swing.lands_ms && !swing.is_ammo_pending)
         else {
             return;
         };
@@ -150,7 +154,7 @@ impl Combatant<'_> {
                 self.join_fight_of(friend, context);
             }
             let strike = self.roll_strike(&swing, target, context.world);
-            context.signals.strikes.push(strike);
+            context.broadcast.strikes.push(strike);
         }
     }
 
@@ -158,7 +162,7 @@ impl Combatant<'_> {
     fn targets(&self, Swing { ability, target, .. }: &Swing, context: &TickContext<'_>) -> Vec<EntityId> {
         let me = &*self.entity;
         let in_reach =
-            |found: &&Published| reaches(me, ability, &found.entity, LANDING_SLACK_M, context).is_ok();
+            |found: &&SnapshotEntity| reaches(me, ability, &found.entity, LANDING_SLACK_M, context).is_ok();
         let aimed_at = target.map(|id| context.ghosts.find(id).filter(in_reach).map(|found| &found.entity));
         match (ability.kind, aimed_at) {
             (AbilityKind::Reload | AbilityKind::Block, _) | (_, Some(None)) => Vec::new(),
@@ -200,7 +204,7 @@ fn aim<'s>(
     ability: &Ability,
     chosen: Option<EntityId>,
     context: &TickContext<'s>,
-) -> Result<Option<&'s Published>, Refusal> {
+) -> Result<Option<&'s SnapshotEntity>, Refusal> {
     let find = |id| context.ghosts.find(id);
     let target = if ability.needs_enemy() {
         let enemy = find(chosen.ok_or(Refusal::NoTarget)?).ok_or(Refusal::UnknownTarget)?;
@@ -237,7 +241,7 @@ fn caught_in_area(
     let radius_m = ability.radius_m + centre.look.archetype.radius_m;
     // Farther from the user, whether an entity is among the ghosts would depend on the layout of the zones.
     let view_m = context.world.settings.leave_radius_m();
-    let is_caught = |Published { entity, .. }: &Published| {
+    let is_caught = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
         context.spatial.is_near(place, entity.motion.place, radius_m + entity.look.archetype.radius_m)
             && context.spatial.is_near(user.motion.place, entity.motion.place, view_m)
             && may_harm(user, entity, context.world).is_ok()
@@ -248,7 +252,11 @@ fn caught_in_area(
 }
 
 /// The nearest enemy in reach with any part of its body ahead.
-fn enemy_ahead<'s>(user: &Entity, ability: &Ability, context: &TickContext<'s>) -> Option<&'s Published> {
+fn enemy_ahead<'s>(
+    user: &Entity,
+    ability: &Ability,
+    context: &TickContext<'s>,
+) -> Option<&'s SnapshotEntity> {
     let place = user.motion.place;
     let ahead = forward(user.motion.heading);
     let is_ahead = |entity: &Entity| {
@@ -257,7 +265,7 @@ fn enemy_ahead<'s>(user: &Entity, ability: &Ability, context: &TickContext<'s>) 
         offset.length() <= radius_m
             || ahead.angle_to(offset).abs() <= AHEAD_RADIANS + (radius_m / offset.length()).asin()
     };
-    let is_in_the_way = |Published { entity, .. }: &Published| {
+    let is_in_the_way = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
         may_harm(user, entity, context.world).is_ok()
             && is_ahead(entity)
             && reaches(user, ability, entity, START_SLACK_M, context).is_ok()

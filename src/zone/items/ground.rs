@@ -86,10 +86,14 @@ impl Ground {
         for (expires_ms, entity) in self.piles.values_mut() {
             let Some(pile) = pile_of(entity) else { continue };
             let wait_s = if pile.placement.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
-            let free_ms = (pile.placement.free_ms + stall_ms).min(context.now_ms + millis(wait_s));
+            let reserved_until_ms =
+                (pile.placement.reserved_until_ms + stall_ms).min(context.now_ms + millis(wait_s));
             *expires_ms = (pile.placement.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
-            if free_ms != pile.placement.free_ms || *expires_ms != pile.placement.expires_ms {
-                let placement = PilePlacement { free_ms, expires_ms: *expires_ms, ..pile.placement.clone() };
+            if reserved_until_ms != pile.placement.reserved_until_ms
+                || *expires_ms != pile.placement.expires_ms
+            {
+                let placement =
+                    PilePlacement { reserved_until_ms, expires_ms: *expires_ms, ..pile.placement.clone() };
                 let pile = Pile { stack: pile.stack.clone(), placement };
                 entity.look = looks::pile(context.world, pile.into()).into();
             }

@@ -188,7 +188,7 @@ fn next_pending_transaction(
     let state = &player.state;
     let now_ms = context.now_ms;
     let renames = &context.world.renames.items;
-    if let Some(swing) = state.fighter.swing.as_ref().filter(|swing| swing.owes_ammo) {
+    if let Some(swing) = state.fighter.swing.as_ref().filter(|swing| swing.is_ammo_pending) {
         return Some(new_pending(IdempotencyKey::Shot(swing.number), Task::Ammo, now_ms));
     } else if let Some(consent) =
         state.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
@@ -381,7 +381,7 @@ fn finish_if_committed(player: &mut Player, world: &World, now_ms: u64) {
             if let Some(swing) = &mut state.fighter.swing
                 && IdempotencyKey::Shot(swing.number) == pending.idempotency_key
             {
-                swing.owes_ammo = false;
+                swing.is_ammo_pending = false;
             }
         }
         Task::Trade => trading::end(player, Ok(())),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ground::new_pile;
 use crate::content::millis;
 use crate::model::{
-    EntityId, Fighter, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Published, Refusal,
+    EntityId, Fighter, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal, SnapshotEntity,
     Stack, StackId, Swing, TradeHalf, forward,
 };
 use crate::rules::{has_free_place, space_in};
@@ -133,10 +133,10 @@ impl Planner<'_> {
 
     fn check_access(
         &self,
-        PilePlacement { claimants, dropper, free_ms, .. }: &PilePlacement,
+        PilePlacement { claimants, dropper, reserved_until_ms, .. }: &PilePlacement,
     ) -> Result<(), Refusal> {
         match self.player.character {
-            _ if self.context.now_ms >= *free_ms => Ok(()),
+            _ if self.context.now_ms >= *reserved_until_ms => Ok(()),
             me if Some(me) == *dropper => Err(Refusal::CoolingOff),
             me if !claimants.is_empty() && !claimants.contains(&me) => Err(Refusal::Claimed),
             _ => Ok(()),
@@ -145,7 +145,7 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
-        let is_own = |near: &Published| match &near.entity.look.kind {
+        let is_own = |near: &SnapshotEntity| match &near.entity.look.kind {
             Kind::Item(pile) => pile.placement.dropper == Some(player.character),
             Kind::Player | Kind::Npc { .. } => false,
         };
@@ -156,8 +156,9 @@ impl Planner<'_> {
         }
         let place =
             context.spatial.step(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
-        let free_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
-        let access = PilePlacement { dropper: Some(player.character), free_ms, ..PilePlacement::default() };
+        let reserved_until_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
+        let access =
+            PilePlacement { dropper: Some(player.character), reserved_until_ms, ..PilePlacement::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };
         Ok(vec![take(player, stack, count, new_pile(id, place, access, context))?])
     }

@@ -5,8 +5,8 @@
 
 use super::plans::{Plan, new_stack};
 use crate::model::{
-    Action, Consent, EntityId, IdempotencyKey, Inventory, Lot, Notice, Offer, Player, Published, Refusal,
-    Seq, StackId, Trade, TradeCommand, TradeHalf, Transaction,
+    Acceptance, Action, EntityId, IdempotencyKey, Inventory, Notice, Offer, OfferedStack, Player, Refusal,
+    Seq, SnapshotEntity, StackId, Trade, TradeCommand, TradeHalf, Transaction,
 };
 use crate::rules::plan_trade;
 use crate::zone::TickContext;
@@ -31,7 +31,7 @@ pub fn apply(
         TradeCommand::Accept(offer) => {
             let trade = player.state_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
             trade.theirs.as_ref().filter(|theirs| theirs.number == offer).ok_or(Refusal::OfferChanged)?;
-            trade.mine.consent = Some(Consent { command: seq, offer });
+            trade.mine.consent = Some(Acceptance { command: seq, offer });
         }
         TradeCommand::Cancel => drop(player.state_mut().trade.take().ok_or(Refusal::NoTrade)?),
     }
@@ -47,7 +47,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     let Some(trade) = &player.state.trade else { return };
     match refresh(trade, player, context) {
         Ok(trade) => {
-            context.signals.offers.push((player.entity.id, trade.with));
+            context.broadcast.offers.push((player.entity.id, trade.with));
             if player.state.trade.as_ref() != Some(&trade) {
                 player.state_mut().trade = Some(trade);
             }
@@ -80,7 +80,7 @@ pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
 pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, Refusal>> {
     let trade = player.state.trade.as_ref()?;
     let theirs = trade.agreed()?;
-    let with = context.ghosts.find(trade.with).and_then(Published::character)?;
+    let with = context.ghosts.find(trade.with).and_then(SnapshotEntity::character)?;
     let plan = || {
         refresh(trade, player, context)?;
         let bag = context.world.bag(&player.state.inventory, 0);
@@ -123,17 +123,17 @@ fn offer(
     Ok(())
 }
 
-fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<Lot, Refusal> {
+fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
     let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
     let is_whole = count == stack.count;
     stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
-    Ok(Lot { stack, is_whole })
+    Ok(OfferedStack { stack, is_whole })
 }
 
 /// The trade with the other side's latest offer, or the reason why the trade is off.
 fn refresh(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<Trade, Refusal> {
-    let is_there = |offered: &Lot| {
+    let is_there = |offered: &OfferedStack| {
         lot(&player.state.inventory, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
     };
     if player.entity.is_dead() {
@@ -141,7 +141,7 @@ fn refresh(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<
     } else if !trade.mine.lots.iter().all(is_there) {
         return Err(Refusal::NoSuchItem);
     }
-    let Some(Published { entity, private: Some(private) }) = context.ghosts.find(trade.with) else {
+    let Some(SnapshotEntity { entity, private: Some(private) }) = context.ghosts.find(trade.with) else {
         let missing_ms = trade.missing_ms.map_or(0, |missing_ms| missing_ms + context.elapsed_ms());
         if missing_ms >= MISSING_MS {
             return Err(Refusal::PartnerLeft);

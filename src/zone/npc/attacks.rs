@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Spawner;
 use crate::content::World;
-use crate::model::{Ability, AbilityKind, Button, Entity, Order};
+use crate::model::{Ability, AbilityKind, AbilityRequest, Button, Entity};
 use crate::zone::TickContext;
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
 
@@ -42,10 +42,16 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
         AbilityKind::Block => ability.cooldown_ms > 0 && is_close(entity, enemy, slack_m, context),
         _ => ability.range_m.is_some() || reaches(entity, ability, enemy, slack_m, context),
     };
-    let own =
-        Button::ALL.into_iter().rev().map(|button| me.validate_order(Order::new(button, None), context));
+    let own = Button::ALL
+        .into_iter()
+        .rev()
+        .map(|button| me.validate_order(AbilityRequest::new(button, None), context));
     let bare_hands = affordable(entity, context.world).next().is_none().then(|| {
-        me.validate_order_with(Ability::bare_hands().into(), Order::new(Button::Primary, None), context)
+        me.validate_order_with(
+            Ability::bare_hands().into(),
+            AbilityRequest::new(Button::Primary, None),
+            context,
+        )
     });
     if let Some(valid_order) =
         own.chain(bare_hands).flatten().find(|valid_order| is_useful(&valid_order.ability))

@@ -11,8 +11,8 @@ use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
-    Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer, Route,
-    ScriptData, ScriptEffect, Strike, Temper, Timers, ToStore, Transaction,
+    Aggression, Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer,
+    Route, ScriptData, ScriptEffect, Strike, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
@@ -85,7 +85,7 @@ impl Npc {
     }
 
     /// Drops the NPC's route after a reload, and moves the NPC or its home out of any new wall.
-    pub fn adopt(&mut self, spawner: &Spawner, world: &World) {
+    pub fn apply_reload(&mut self, spawner: &Spawner, world: &World) {
         let spatial = SpatialQuery::new(world);
         let motion = &mut self.entity.motion;
         if spatial.ground_at(motion.place.with_position(self.home)).is_none() {
@@ -174,7 +174,7 @@ impl Npc {
     ) {
         let can_start_fight = |enemy: Attacker| {
             let found = context.ghosts.find(enemy.id);
-            spawner.template.temper != Temper::Unattackable
+            spawner.template.temper != Aggression::Unattackable
                 && found.is_some_and(|found| {
                     chase::can_start_fight(&self.entity, &found.entity, spawner, context.world)
                 })
@@ -237,7 +237,7 @@ impl Npc {
                 self.life.starts_ms = self.life.starts_ms.min(spawner.next_life_ms(context))
             }
             State::Idle(patrol) => {
-                combat::regenerate(entity, context.now_ms >= fighter.calm_ms, context);
+                combat::regenerate(entity, context.now_ms >= fighter.combat_ends_ms, context);
                 match chase::notice(entity, spawner, context) {
                     Some(chase) => *state = State::Fighting(chase),
                     None if self.open_dialogues.is_waiting() => pathing::halt(&mut entity.motion),

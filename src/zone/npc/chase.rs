@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Spawner, attacks};
 use crate::content::World;
-use crate::model::{Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Published, Route, Temper};
+use crate::model::{
+    Aggression, Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Route, SnapshotEntity,
+};
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
 use crate::zone::{SpatialQuery, TickContext, pathing};
 
@@ -46,7 +48,7 @@ pub struct ThreatEntry {
 pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
     let place = me.motion.place;
     let template = &spawner.template;
-    if template.temper == Temper::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
+    if template.temper == Aggression::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
         return None;
     }
     let is_heard = |call: &&&CallForHelp| {
@@ -54,16 +56,16 @@ pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Opti
             && context.spatial.is_near(place, call.from, call.radius_m)
             && context.spatial.can_see(place, call.from)
     };
-    let can_start_fight = |found: &Published| can_start_fight(me, &found.entity, spawner, context.world);
+    let can_start_fight = |found: &SnapshotEntity| can_start_fight(me, &found.entity, spawner, context.world);
     let calls_for_help = context.incoming.calls_for_help.iter().filter(is_heard);
     let found = calls_for_help
         .filter_map(|call| context.ghosts.find(call.enemy))
         .find(|found| can_start_fight(found))
         .or_else(|| {
-            let is_seen = |near: &Published| {
+            let is_seen = |near: &SnapshotEntity| {
                 can_start_fight(near) && context.spatial.can_see(place, near.entity.motion.place)
             };
-            (template.temper == Temper::Aggressive)
+            (template.temper == Aggression::Aggressive)
                 .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
                 .first()
                 .copied()
@@ -105,13 +107,13 @@ fn destination(enemy: Place, spawner: &Spawner, context: &TickContext<'_>) -> Ve
     if within == offset { enemy.position } else { context.spatial.step(enemy, within - offset).position }
 }
 
-fn attacker_of(found: &Published) -> Attacker {
+fn attacker_of(found: &SnapshotEntity) -> Attacker {
     Attacker { id: found.entity.id, character: found.character(), party: found.entity.vitals.party }
 }
 
 impl ThreatEntry {
     /// Whether the NPC waits for an enemy that is out of reach. An enemy that was knocked there has not fled.
-    fn is_awaited(&self, found: &Published, context: &TickContext<'_>) -> bool {
+    fn is_awaited(&self, found: &SnapshotEntity, context: &TickContext<'_>) -> bool {
         let at_ms = found.private.as_ref().and_then(|private| private.state.fighter.knocked_back_ms);
         let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
         (is_just_knocked || self.knocked_away_ms > 0)
@@ -152,7 +154,7 @@ impl Chase {
         {
             let from = me.entity.motion.place;
             let radius_m = spawner.template.call_m;
-            context.signals.calls_for_help.push(CallForHelp { faction, from, radius_m, enemy: enemy.id });
+            context.broadcast.calls_for_help.push(CallForHelp { faction, from, radius_m, enemy: enemy.id });
         }
         let can_close_in = me.entity.look.build.run_speed_mps > 0.0 && spawner.is_mobile();
         let is_beyond_leash = !spawner.is_on_leash(enemy.motion.place.position, 0.0, context.world);
@@ -184,7 +186,7 @@ impl Chase {
     ) -> Option<(CharacterId, &'s Entity)> {
         let mut best: Option<(u64, CharacterId, &Entity)> = None;
         for (character, enemy) in self.threats.iter_mut().filter(|(_, enemy)| enemy.threat > 0) {
-            let is_same = |near: &Published| near.character() == Some(*character);
+            let is_same = |near: &SnapshotEntity| near.character() == Some(*character);
             let logged_in_again =
                 || context.ghosts.near(me.motion.place, context.world.settings.view_radius_m, is_same).pop();
             match context.ghosts.find(enemy.attacker.id).or_else(logged_in_again) {

@@ -20,7 +20,7 @@ use self::behaviour::Npc;
 use self::summons::Summons;
 use super::TickContext;
 use crate::content::{World, looks, millis};
-use crate::model::{Entity, EntityId, KillResult, Look, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
+use crate::model::{Entity, EntityId, EntityInfo, KillResult, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
 
 const SCATTER_NODES: u32 = 1000;
 
@@ -43,7 +43,7 @@ struct SpawnNpcs {
 struct Spawner {
     spawn: Spawn,
     template: NpcTemplate,
-    look: Arc<Look>,
+    look: Arc<EntityInfo>,
     /// No NPC goes farther from here than the leash.
     anchor: Place,
     has_ground: bool,
@@ -74,13 +74,13 @@ impl Npcs {
 
     /// Updates the NPCs after a reload: they drop their routes, and an NPC that is in a wall starts afresh at its
     /// spawn.
-    pub fn adopt(&mut self, world: &World) {
+    pub fn apply_reload(&mut self, world: &World) {
         self.all.retain(|_, spawn_npcs| {
             spawn_npcs.spawner.leaves_ms.is_none() || spawn_npcs.spawner.matches_world(world)
         });
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
             for npc in npcs {
-                npc.adopt(spawner, world);
+                npc.apply_reload(spawner, world);
             }
         }
     }

@@ -10,7 +10,7 @@ use super::chase::Chase;
 use crate::content::millis;
 use crate::model::{
     Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
-    Precondition, Published, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
+    Precondition, SnapshotEntity, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
 };
 use crate::rules::roll_loot;
 use crate::zone::{TickContext, items};
@@ -46,7 +46,7 @@ pub fn kill(
             .into_iter()
             .take(Party::MAX_MEMBERS)
             .collect(),
-        free_ms: at_ms + millis(world.item_rules.claim_s),
+        reserved_until_ms: at_ms + millis(world.item_rules.claim_s),
         ..PilePlacement::default()
     };
     let pile = |(number, (item, count))| {
@@ -142,13 +142,13 @@ fn party_members_near(
     context: &TickContext<'_>,
 ) -> BTreeSet<CharacterId> {
     let has_fought = |character| chase.threats.get(&character).is_some_and(|enemy| enemy.damage > 0);
-    let is_member = |near: &Published| {
+    let is_member = |near: &SnapshotEntity| {
         attacker.party.is_some()
             && near.entity.vitals.party == attacker.party
             && (!near.entity.is_dead() || near.character().is_some_and(has_fought))
     };
     let near = context.ghosts.near(place, context.world.settings.view_radius_m, is_member);
-    near.into_iter().filter_map(Published::character).chain(attacker.character).collect()
+    near.into_iter().filter_map(SnapshotEntity::character).chain(attacker.character).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::content::World;
-use crate::model::{EntityId, MapId, Place, Published, Space};
+use crate::model::{EntityId, MapId, Place, SnapshotEntity, Space};
 use crate::script::{Host, Surroundings, WorldData};
 use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
@@ -25,7 +25,7 @@ impl ZoneView {
             world,
             ghosts: context.ghosts.clone(),
             now_ms: context.now_ms,
-            remote_effect_count: context.signals.remote_effects.len(),
+            remote_effect_count: context.broadcast.remote_effects.len(),
         }
     }
 }
@@ -55,11 +55,16 @@ impl Surroundings for ZoneView {
         self.world.settings.view_radius_m
     }
 
-    fn find(&self, id: EntityId) -> Option<&Published> {
+    fn find(&self, id: EntityId) -> Option<&SnapshotEntity> {
         self.ghosts.find(id)
     }
 
-    fn near(&self, centre: Place, radius_m: f32, is_wanted: &dyn Fn(&Published) -> bool) -> Vec<&Published> {
+    fn near(
+        &self,
+        centre: Place,
+        radius_m: f32,
+        is_wanted: &dyn Fn(&SnapshotEntity) -> bool,
+    ) -> Vec<&SnapshotEntity> {
         self.ghosts.near(centre, radius_m, is_wanted)
     }
 
@@ -79,8 +84,8 @@ impl Surroundings for ZoneView {
         self.world.maps.named(id)
     }
 
-    fn highest_ground(&self, map: MapId, point: Vec2) -> Option<Vec3> {
-        SpatialQuery::new(&self.world).highest_ground(Space::of(map), point)
+    fn highest_ground(&self, space: Space, point: Vec2) -> Option<Vec3> {
+        SpatialQuery::new(&self.world).highest_ground(space, point)
     }
 
     fn ground_near(&self, place: Place, radius_m: f32) -> Option<Vec3> {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::content::World;
-use crate::model::{EntityId, Published, RemoteEffect, RemoteEffectId, ScriptEffect, ScriptState};
+use crate::model::{EntityId, RemoteEffect, RemoteEffectId, ScriptEffect, ScriptState, SnapshotEntity};
 use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
 
@@ -25,9 +25,12 @@ pub fn route_effects(
         if target == Some(me) {
             script_state.pending_effects.push(script_effect);
         } else {
-            let id =
-                RemoteEffectId { until_ms, zone: context.zone, number: context.signals.remote_effects.len() };
-            context.signals.remote_effects.push(RemoteEffect { id, target, script_effect });
+            let id = RemoteEffectId {
+                until_ms,
+                zone: context.zone,
+                number: context.broadcast.remote_effects.len(),
+            };
+            context.broadcast.remote_effects.push(RemoteEffect { id, target, script_effect });
         }
     }
 }
@@ -66,7 +69,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
         return is_behind(world.zones.at(place));
     }
     match remote_effect.target.and_then(|id| ghosts.find(id)) {
-        Some(Published { private: Some(player), .. }) => {
+        Some(SnapshotEntity { private: Some(player), .. }) => {
             !covers(&player.state.fighter.script_state.applied_effects, remote_effect.id)
         }
         Some(npc) => is_behind(npc.entity.owner),

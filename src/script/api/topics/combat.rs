@@ -2,7 +2,7 @@
 
 use mlua::UserDataRef;
 
-use crate::model::{Attacker, Entity, EntityId, Hook, Published, ScriptEffect};
+use crate::model::{Attacker, Entity, EntityId, Hook, ScriptEffect, SnapshotEntity};
 use crate::script::api::checks::whole_number;
 use crate::script::api::declaration::{Arguments, Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::{self, Binding};
@@ -201,6 +201,6 @@ fn attack(context: &mut HookContext, id: EntityId, enemy: UserDataRef<handle::En
 }
 
 fn attacker(context: &HookContext, id: EntityId) -> ApiResult<Attacker> {
-    let character = context.published(id).and_then(Published::character);
+    let character = context.published(id).and_then(SnapshotEntity::character);
     Ok(Attacker { id, character, party: context.entity(id)?.vitals.party })
 }

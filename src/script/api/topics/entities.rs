@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 use mlua::UserDataRef;
 
-use crate::model::{EntityId, Hook, Kind, Published};
+use crate::model::{EntityId, Hook, Kind, SnapshotEntity};
 use crate::script::api::declaration::{Arguments, Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
@@ -136,7 +136,7 @@ fn near(
     radius_m: f32,
     is_wanted_kind: impl Fn(&Kind) -> bool,
 ) -> ApiResult<Vec<handle::Entity>> {
-    let is_wanted = |Published { entity, .. }: &Published| {
+    let is_wanted = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
         entity.id != id && !entity.is_dead() && is_wanted_kind(&entity.look.kind)
     };
     let centre = context.entity(id)?.motion.place;

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::model::{EntityId, Hook, Place, ScriptEffect};
+use crate::model::{EntityId, Hook, Place, ScriptEffect, Space};
 use crate::script::api::checks::ground;
 use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::Binding;
@@ -68,7 +68,7 @@ fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f3
         return Err(format!("no map has the id {map_id:?}{}", hint(&map_id, surroundings.map_ids())));
     };
     let point = Vec2::new(x, z);
-    let position = surroundings.highest_ground(map, point).unwrap_or(Vec3::ZERO);
+    let position = surroundings.highest_ground(Space::of(map), point).unwrap_or(Vec3::ZERO);
     let to = ground(context, Place::on(map, position), point)?;
     context.require_player(id, "teleport")?;
     context.request_effect(Some(id), ScriptEffect::Teleport(to))

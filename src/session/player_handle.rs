@@ -1,7 +1,7 @@
 //! A session's handle on its player, which stays in one place while the entity moves from zone to zone.
 //!
-//! The avatar learns where the player is from the hub's table, like any observer. If the player drops out of the
-//! table and its zone no longer has it, the avatar takes the character back from the store and offers it to a zone again.
+//! The handle learns where the player is from the hub's entity table, like any observer. If the player drops out of
+//! the table and its zone no longer has it, the handle takes the character back from the store and offers it to a zone.
 
 use std::collections::VecDeque;
 use std::iter;
@@ -15,19 +15,20 @@ use super::player_spawn::spawn_player;
 use super::recovery::{Recovery, Step};
 use crate::content::World;
 use crate::model::{
-    Action, Body, CharacterId, ClientCommand, Command, Entity, Envelope, Grant, Input, Log, Motion, Name,
-    Notice, Ownership, Pass, PendingTakeover, Player, PlayerLocation, PlayerQuery, Private, PrivateState,
-    RetryTimer, Seq, ServerCommand, SessionHandoff, SessionId, Strike, ToStore, ToZone, ZoneId, share,
+    Action, AuthTicket, CharacterGrant, CharacterId, ClientCommand, Command, Entity, Envelope, Input, Motion,
+    MovementState, Name, Notice, OwnerOnlyState, Ownership, PendingTakeover, Player, PlayerLocation,
+    PlayerQuery, PrivateState, RetryTimer, Seq, SequenceBuffer, ServerCommand, SessionHandoff, SessionId,
+    Strike, ToStore, ToZone, ZoneId, clone_if_changed,
 };
 use crate::protocol::ClientKind;
-use crate::view::{Slot, Table};
+use crate::view::{EntityTable, Slot};
 
-/// The most slow commands that may be queued. Each takes a tick, and the server's own commands wait behind them.
-const MAX_SLOW_COMMANDS: usize = 8;
+/// The most queued commands that need the store. Each takes a tick, and the server's own commands wait behind them.
+const MAX_STORE_COMMANDS: usize = 8;
 /// After this many failed rejoins the queued commands are dropped, because one of them may be what crashes the zone.
 const MAX_FAILED_REJOINS: u32 = 3;
 
-pub struct Avatar {
+pub struct PlayerHandle {
     pub name: Name,
     pub character: CharacterId,
     pub session: SessionId,
@@ -36,7 +37,7 @@ pub struct Avatar {
     pub entity: Entity,
     pub state: Arc<PrivateState>,
     phase: Phase,
-    presence: Presence,
+    connection: ConnectionState,
     /// The number of the last command known to be applied. `commands` holds those after it.
     acknowledged: Seq,
     commands: VecDeque<Command>,
@@ -44,13 +45,13 @@ pub struct Avatar {
     failed_rejoins: u32,
     /// The zone that last showed the player. After a teleport that zone is far away, and shows the player until the
     /// next zone does.
-    shown_by: Option<ZoneId>,
+    last_seen_zone: Option<ZoneId>,
     /// When a zone last showed the player; 0 if never.
-    shown_ms: u64,
+    last_seen_ms: u64,
     /// The last notice passed on to the client.
-    heard: Seq,
-    /// Whether the zone has yet to be told of `heard`.
-    owes_ack: bool,
+    last_notice: Seq,
+    /// Whether the zone has yet to be told of `last_notice`.
+    needs_ack: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,13 +61,13 @@ enum Phase {
     /// Being given back to the store without having been in a zone.
     Abandoning { retry: RetryTimer },
     /// Offered to a zone, or shown by one.
-    InWorld { inbox: ZoneId, recovery: Recovery },
+    InWorld { input_zone: ZoneId, recovery: Recovery },
     /// Being handed to another session, so the player's state no longer changes.
-    HandingOff { takeover: PendingTakeover, pass: Pass, inbox: ZoneId, retry: RetryTimer },
+    HandingOff { takeover: PendingTakeover, pass: AuthTicket, input_zone: ZoneId, retry: RetryTimer },
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Presence {
+enum ConnectionState {
     Playing,
     /// The connection has dropped. The owner can come back until `until_ms`, by the hub's active time.
     Waiting {
@@ -75,9 +76,9 @@ enum Presence {
     Leaving,
 }
 
-impl Avatar {
+impl PlayerHandle {
     pub fn new(
-        grant: Grant,
+        grant: CharacterGrant,
         session: SessionId,
         client_kind: ClientKind,
         mut rng: Rng,
@@ -93,30 +94,40 @@ impl Avatar {
             session,
             client_kind,
             phase: Phase::Unplaced,
-            presence: Presence::Playing,
-            // There are idempotency keys only if a handoff was lost on its way here. Their numbers must not come again.
+            connection: ConnectionState::Playing,
+            // If a handoff to this session was lost, the inventory lists command numbers that are already used.
+            // Numbering goes on after them.
             acknowledged: grant.inventory.applied_keys.highest_command().unwrap_or_default(),
             commands: VecDeque::new(),
             failed_rejoins: 0,
-            shown_by: None,
-            shown_ms: 0,
-            heard: Seq::default(),
-            owes_ack: false,
+            last_seen_zone: None,
+            last_seen_ms: 0,
+            last_notice: Seq::default(),
+            needs_ack: false,
         }
     }
 
     /// Continues from another session's handoff, with the commands that that session had in flight.
     pub fn take_over(&mut self, handoff: SessionHandoff, now_ms: u64) {
-        let SessionHandoff { entity, state, inbox, shown_ms, acknowledged, commands, heard, .. } = handoff;
+        let SessionHandoff {
+            entity,
+            state,
+            input_zone,
+            last_seen_ms,
+            acknowledged,
+            commands,
+            last_notice,
+            ..
+        } = handoff;
         let muted_until_ms = self.state.player_script.muted_until_ms;
-        self.shown_by = Some(entity.owner);
-        self.shown_ms = shown_ms;
+        self.last_seen_zone = Some(entity.owner);
+        self.last_seen_ms = last_seen_ms;
         self.entity = entity;
         self.state = state;
-        self.heard = heard;
+        self.last_notice = last_notice;
         self.acknowledged = acknowledged;
         self.commands = commands.into();
-        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
+        self.phase = Phase::InWorld { input_zone, recovery: Recovery::expected(self.query(now_ms)) };
         self.command(ServerCommand::AwaitReconnect(self.session));
         if self.state.player_script.muted_until_ms != muted_until_ms {
             self.command(ServerCommand::Mute { until_ms: muted_until_ms });
@@ -124,11 +135,11 @@ impl Avatar {
     }
 
     /// Hands the player to another session as it is, unless the player is not in the world yet or is leaving.
-    pub fn hand_off(&mut self, takeover: PendingTakeover, pass: Pass, hub: &mut Hub, now_ms: u64) {
-        if let Phase::InWorld { inbox, .. } = self.phase
+    pub fn hand_off(&mut self, takeover: PendingTakeover, pass: AuthTicket, hub: &mut Hub, now_ms: u64) {
+        if let Phase::InWorld { input_zone, .. } = self.phase
             && self.is_staying()
         {
-            self.phase = Phase::HandingOff { takeover, pass, inbox, retry: RetryTimer::NORMAL };
+            self.phase = Phase::HandingOff { takeover, pass, input_zone, retry: RetryTimer::NORMAL };
             self.tick(hub, now_ms);
         }
     }
@@ -142,7 +153,7 @@ impl Avatar {
     /// socket.
     pub fn has_room(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
-            && self.commands.iter().filter(|command| command.needs_store()).count() < MAX_SLOW_COMMANDS
+            && self.commands.iter().filter(|command| command.needs_store()).count() < MAX_STORE_COMMANDS
     }
 
     pub fn is_in_world(&self) -> bool {
@@ -162,7 +173,7 @@ impl Avatar {
     /// Leaves the player standing in the world until `until_ms`, or logs it out if it is not there.
     pub fn wait(&mut self, until_ms: u64) {
         if self.is_staying() {
-            self.presence = Presence::Waiting { until_ms };
+            self.connection = ConnectionState::Waiting { until_ms };
             self.command(ServerCommand::AwaitReconnect(self.session));
         } else {
             self.leave(ServerCommand::Leave);
@@ -170,7 +181,7 @@ impl Avatar {
     }
 
     pub fn leave(&mut self, command: ServerCommand) {
-        self.presence = Presence::Leaving;
+        self.connection = ConnectionState::Leaving;
         match self.phase {
             Phase::Unplaced => self.phase = Phase::Abandoning { retry: RetryTimer::NORMAL },
             Phase::InWorld { .. } if self.commands.back() != Some(&command.into()) => {
@@ -184,9 +195,14 @@ impl Avatar {
     }
 
     /// Handles a new grant of the character from the store, which means that no zone has the player any more.
-    pub fn resume(&mut self, Grant { epoch, inventory, was_placed, .. }: Grant, hub: &mut Hub, now_ms: u64) {
+    pub fn resume(
+        &mut self,
+        CharacterGrant { epoch, inventory, was_placed, .. }: CharacterGrant,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) {
         if epoch > self.entity.epoch {
-            if self.shown_by.is_some() {
+            if self.last_seen_zone.is_some() {
                 let player = &**self.name.text();
                 warn!(player, connection = self.session.serial, "lost sight of the player; rejoining");
             }
@@ -194,11 +210,8 @@ impl Avatar {
             Arc::make_mut(&mut self.state).inventory = inventory;
             self.failed_rejoins += u32::from(was_placed);
             if self.failed_rejoins >= MAX_FAILED_REJOINS {
-                self.cancel_commands(|command| {
-                    !matches!(command.action(), Action::Leave | Action::Party)
-                        && !matches!(command, Command::Server(ServerCommand::Mute { .. }))
-                });
-            } else if now_ms >= self.shown_ms + Strike::LIFE_MS / 2 {
+                self.cancel_commands(|command| !is_harmless(command));
+            } else if now_ms >= self.last_seen_ms + Strike::DEDUPLICATION_MS / 2 {
                 // These attacks may have landed, and their targets will soon stop recognising a repeat.
                 self.cancel_commands(|command| matches!(command, Command::Client(ClientCommand::Act(_))));
             }
@@ -210,10 +223,10 @@ impl Avatar {
 
     /// Takes a zone's answer to the query for where the player is.
     pub fn handle_located(&mut self, query: PlayerQuery, location: PlayerLocation) {
-        if let Phase::InWorld { inbox, recovery } = &mut self.phase
+        if let Phase::InWorld { input_zone, recovery } = &mut self.phase
             && let Some(zone) = recovery.handle(query, location)
         {
-            *inbox = zone;
+            *input_zone = zone;
         }
     }
 
@@ -227,11 +240,11 @@ impl Avatar {
         let character = self.character;
         let session = self.session;
         let entity = self.entity.id;
-        if matches!(self.presence, Presence::Waiting { until_ms } if hub.active_ms >= until_ms) {
+        if matches!(self.connection, ConnectionState::Waiting { until_ms } if hub.active_ms >= until_ms) {
             self.leave(ServerCommand::Leave);
         }
         match &mut self.phase {
-            Phase::HandingOff { takeover, pass, inbox, retry } => {
+            Phase::HandingOff { takeover, pass, input_zone, retry } => {
                 if !retry.poll(now_ms) {
                     return;
                 }
@@ -242,11 +255,11 @@ impl Avatar {
                     character,
                     entity: self.entity.clone(),
                     state: self.state.clone(),
-                    inbox: *inbox,
-                    shown_ms: self.shown_ms,
+                    input_zone: *input_zone,
+                    last_seen_ms: self.last_seen_ms,
                     acknowledged: self.acknowledged,
                     commands: self.commands.iter().cloned().collect(),
-                    heard: self.heard,
+                    last_notice: self.last_notice,
                 }))));
             }
             Phase::Abandoning { retry } => {
@@ -255,9 +268,11 @@ impl Avatar {
                 }
             }
             Phase::Unplaced => {}
-            Phase::InWorld { inbox, recovery } => {
+            Phase::InWorld { input_zone, recovery } => {
                 match recovery.poll(now_ms) {
-                    Some(Step::AskZone(query)) => hub.send(Envelope::Zone(*inbox, ToZone::Locate(query))),
+                    Some(Step::AskZone(query)) => {
+                        hub.send(Envelope::Zone(*input_zone, ToZone::Locate(query)))
+                    }
                     Some(Step::AskStore) => {
                         hub.send(Envelope::Store(ToStore::Resume { character, session, entity }))
                     }
@@ -268,13 +283,10 @@ impl Avatar {
                     .zip(&self.commands)
                     .take(Command::MAX_IN_FLIGHT)
                     .map(|(seq, command)| Input::Command(seq, command.clone()));
-                hub.forward(
-                    *inbox,
-                    entity,
-                    self.owes_ack.then_some(Input::Heard(self.heard)).into_iter().chain(commands),
-                );
+                let ack = self.needs_ack.then_some(Input::NoticeAck(self.last_notice));
+                hub.forward(*input_zone, entity, ack.into_iter().chain(commands));
                 hub.watch(self.entity.motion.place);
-                if let Some(zone) = self.shown_by.filter(|zone| zone != inbox) {
+                if let Some(zone) = self.last_seen_zone.filter(|zone| zone != input_zone) {
                     hub.forward(zone, entity, iter::empty());
                 }
             }
@@ -282,36 +294,42 @@ impl Avatar {
     }
 
     /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
-    pub fn observe(&mut self, table: &Table, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+    pub fn observe(&mut self, table: &EntityTable, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
         let Some((slot, entity, private)) = self.find_in(table) else {
-            if let Phase::InWorld { inbox, recovery: Recovery::NotNeeded } = self.phase {
-                self.phase = Phase::InWorld { inbox, recovery: Recovery::missing(self.query(now_ms)) };
+            if let Phase::InWorld { input_zone, recovery: Recovery::NotNeeded } = self.phase {
+                self.phase = Phase::InWorld { input_zone, recovery: Recovery::missing(self.query(now_ms)) };
             }
             return None;
         };
         self.entity.clone_from(entity);
-        share(&mut self.state, &private.state);
-        self.phase = Phase::InWorld { inbox: private.inbox, recovery: Recovery::NotNeeded };
-        while private.applied.is_after(self.acknowledged) && self.commands.pop_front().is_some() {
+        clone_if_changed(&mut self.state, &private.state);
+        self.phase = Phase::InWorld { input_zone: private.input_zone, recovery: Recovery::NotNeeded };
+        while private.applied.is_after(self.acknowledged) && !self.commands.is_empty() {
+            self.commands.pop_front();
             self.acknowledged = self.acknowledged.next();
             self.failed_rejoins = 0;
         }
-        self.shown_by = Some(entity.owner);
-        self.shown_ms = now_ms;
+        self.last_seen_zone = Some(entity.owner);
+        self.last_seen_ms = now_ms;
         if self.commands.is_empty() {
             self.failed_rejoins = 0;
         }
-        let notices = private.notices.since(self.heard).cloned().collect();
-        self.heard = private.notices.last();
-        self.owes_ack = private.notices.iter().next().is_some();
+        let notices = private.notices.since(self.last_notice).cloned().collect();
+        self.last_notice = private.notices.last();
+        self.needs_ack = private.notices.iter().next().is_some();
         Some((slot, notices))
     }
 
-    fn find_in<'t>(&self, table: &'t Table) -> Option<(Slot, &'t Entity, &'t Private)> {
-        let (slot, tracked) = table.find(self.entity.id).filter(|_| self.is_in_world())?;
-        let private = tracked.private.as_ref().filter(|_| tracked.entity.epoch >= self.entity.epoch)?;
-        // A new session's hub can be behind the hub of the session that it took over from.
-        (!self.acknowledged.is_after(private.applied)).then_some((slot, &tracked.entity, private))
+    fn find_in<'t>(&self, table: &'t EntityTable) -> Option<(Slot, &'t Entity, &'t OwnerOnlyState)> {
+        if !self.is_in_world() {
+            return None;
+        }
+        let (slot, tracked) = table.find(self.entity.id)?;
+        let private = tracked.private.as_ref()?;
+        let is_from_older_epoch = tracked.entity.epoch < self.entity.epoch;
+        // After a takeover, this hub's table can be older than the state that was handed off. It is then ignored.
+        let is_behind = self.acknowledged.is_after(private.applied);
+        if is_from_older_epoch || is_behind { None } else { Some((slot, &tracked.entity, private)) }
     }
 
     fn query(&self, now_ms: u64) -> PlayerQuery {
@@ -325,10 +343,11 @@ impl Avatar {
     }
 
     fn is_staying(&self) -> bool {
-        self.shown_by.is_some() && self.presence != Presence::Leaving
+        self.last_seen_zone.is_some() && self.connection != ConnectionState::Leaving
     }
 
-    /// Replaces the suspect commands with no-ops. Each keeps its number, under which the store may have applied it.
+    /// Replaces the suspect commands with no-ops. They are not removed, because the store may already know the
+    /// later commands by their numbers.
     fn cancel_commands(&mut self, is_suspect: impl Fn(&Command) -> bool) {
         for command in self.commands.iter_mut().filter(|command| is_suspect(command)) {
             *command = ServerCommand::Cancelled(command.action()).into();
@@ -338,28 +357,34 @@ impl Avatar {
     /// Offers the player to the zone at its position.
     fn offer(&mut self, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
-        let place = hub.world.rescue(seen.place);
+        let place = hub.world.nearest_valid_place(seen.place);
         self.entity.motion = Motion::still(place, seen.heading);
-        // Moves pile up while a player is lost, through no fault of its own. So its movement allowance covers that
-        // time, and whatever allowance it may have saved up before.
-        let earned_ms = self.shown_ms.saturating_sub(Body::BANK_MS);
+        // The player's moves were queued while it was in no zone, and now arrive together. Backdating its movement
+        // allowance keeps the speed check from refusing them.
+        let allowance_updated_ms = self.last_seen_ms.saturating_sub(MovementState::MAX_ALLOWANCE_MS);
         let player = Player {
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),
-            body: Body {
+            body: MovementState {
                 ground_y: place.position.y,
                 ignores_corrections: self.client_kind.ignores_corrections(),
                 auto_respawns: !self.client_kind.can_ask_to_respawn(),
-                earned_ms,
-                ..Body::default()
+                allowance_updated_ms,
+                ..MovementState::default()
             },
             state: self.state.clone(),
             applied: self.acknowledged,
-            notices: Log::after(self.heard),
+            notices: SequenceBuffer::after(self.last_notice),
         };
-        let inbox = hub.world.zones.at(place);
-        self.phase = Phase::InWorld { inbox, recovery: Recovery::expected(self.query(now_ms)) };
-        hub.send(Envelope::Zone(inbox, ToZone::Offer { player: Box::new(player), from: None }));
+        let input_zone = hub.world.zones.at(place);
+        self.phase = Phase::InWorld { input_zone, recovery: Recovery::expected(self.query(now_ms)) };
+        hub.send(Envelope::Zone(input_zone, ToZone::Offer { player: Box::new(player), from: None }));
     }
+}
+
+/// Whether a command is kept even when the queue is suspected of crashing a zone.
+fn is_harmless(command: &Command) -> bool {
+    matches!(command.action(), Action::Leave | Action::Party)
+        || matches!(command, Command::Server(ServerCommand::Mute { .. }))
 }

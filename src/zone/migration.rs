@@ -106,7 +106,7 @@ impl Zone {
             ..blank
         };
         if content_version != world.content_version {
-            zone.adopt(world);
+            zone.apply_reload(world);
         }
         zone
     }

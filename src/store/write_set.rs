@@ -16,7 +16,7 @@ use crate::model::{
 
 /// Working copies of what a transaction touches. Dropping a draft changes nothing.
 #[derive(Default)]
-pub struct Draft {
+pub struct WriteSet {
     /// Each inventory as it was, and as it is now.
     inventories: BTreeMap<CharacterId, (Inventory, Inventory)>,
     /// What is left of each pile that has been taken from.
@@ -37,7 +37,7 @@ impl From<StoreError> for MoveError {
     }
 }
 
-impl Draft {
+impl WriteSet {
     /// Brings a character's inventory into the draft. Its version will rise, even if nothing else changes.
     pub fn touch(
         &mut self,
@@ -54,7 +54,7 @@ impl Draft {
         Ok(inventory)
     }
 
-    /// Like [`Draft::touch`], but returns `None` if the character has been deleted.
+    /// Like [`WriteSet::touch`], but returns `None` if the character has been deleted.
     pub fn touch_unless_deleted(
         &mut self,
         tables: &Tables<impl Source>,

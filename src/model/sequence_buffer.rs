@@ -8,12 +8,12 @@ use super::Seq;
 
 /// The latest items of a numbered stream. When the log is full, the oldest item is dropped.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Log<T> {
+pub struct SequenceBuffer<T> {
     last: Seq,
     items: VecDeque<T>,
 }
 
-impl<T> Log<T> {
+impl<T> SequenceBuffer<T> {
     pub const CAPACITY: usize = 64;
 
     /// An empty log whose first item will follow `last`.
@@ -66,7 +66,7 @@ impl<T> Log<T> {
     }
 }
 
-impl<T: Clone> Clone for Log<T> {
+impl<T: Clone> Clone for SequenceBuffer<T> {
     /// Takes a shortcut for an empty log. Nearly every log is empty, and each is copied several times a tick.
     #[inline]
     fn clone(&self) -> Self {
@@ -78,7 +78,7 @@ impl<T: Clone> Clone for Log<T> {
     }
 }
 
-impl<T> Default for Log<T> {
+impl<T> Default for SequenceBuffer<T> {
     fn default() -> Self {
         Self::after(Seq::default())
     }
@@ -91,7 +91,7 @@ mod tests {
     #[test]
     fn readers_catch_up_across_the_wrap() {
         let start = Seq(u32::MAX - 1);
-        let mut log = Log::after(start);
+        let mut log = SequenceBuffer::after(start);
         for item in "abcd".chars() {
             log.push(item);
         }
@@ -106,7 +106,7 @@ mod tests {
 
     #[test]
     fn a_full_log_drops_its_oldest() {
-        let mut log = Log::after(Seq(0));
+        let mut log = SequenceBuffer::after(Seq(0));
         for item in 0..100 {
             log.push(item);
         }
