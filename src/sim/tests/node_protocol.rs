@@ -26,7 +26,7 @@ struct Recording {
 
 #[test]
 fn messages_recorded_under_this_protocol_are_read_and_written_unchanged() {
-    let path = format!("{}/tests/formats/nodes-{PROTOCOL}.bin", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/tests/recordings/nodes-{PROTOCOL}.bin", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("RECORD").is_some() {
         let bytes = encode(&record());
         let mut file = File::create_new(&path).expect("each protocol is recorded once");
