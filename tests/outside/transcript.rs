@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::Path;
 
+use marchland::Vec2;
 use marchland::l2unity::{ClientPacket, ServerPacket};
 use serde_json::{Value, to_value};
 
@@ -75,7 +76,8 @@ fn comparable(packet: &ServerPacket, ids: &BTreeMap<i32, i32>) -> Value {
 #[derive(Default)]
 struct Census {
     kinds: BTreeMap<[i32; 6], usize>,
-    ids: BTreeMap<i32, i32>,
+    /// Where each monster was announced, by its id.
+    positions: BTreeMap<i32, Vec2>,
 }
 
 impl Census {
@@ -83,7 +85,7 @@ impl Census {
     fn take(&mut self, packet: &ServerPacket) -> bool {
         match *packet {
             ServerPacket::NpcInfo { id, npc_id, x, z, patk_spd, matk_spd, level, hp, max_hp, .. } => {
-                self.ids.insert(id, npc_id);
+                self.positions.insert(id, Vec2::new(x, z));
                 // Near the start. At the edge of the view, chance decides who is in.
                 if (x - 4726.0).hypot(z + 1731.0) < 30.0 {
                     *self.kinds.entry([npc_id, patk_spd, matk_spd, level, hp, max_hp]).or_default() += 1;
@@ -93,9 +95,14 @@ impl Census {
             ServerPacket::ObjectPosition { id, .. }
             | ServerPacket::ObjectMoveTo { id, .. }
             | ServerPacket::ObjectRotation { id, .. }
-            | ServerPacket::RemoveObject { id } => self.ids.contains_key(&id),
+            | ServerPacket::RemoveObject { id } => self.positions.contains_key(&id),
             _ => false,
         }
+    }
+
+    fn nearest(&self, point: Vec2) -> i32 {
+        let by_distance = |a: &Vec2, b: &Vec2| a.distance(point).total_cmp(&b.distance(point));
+        *self.positions.iter().min_by(|(_, a), (_, b)| by_distance(a, b)).unwrap().0
     }
 }
 
@@ -127,10 +134,19 @@ fn start_as(class: &str, directory: &Path) {
     fs::write(path, world.to_string()).unwrap();
 }
 
+/// The exchange has an attack from out of range, so its target must not wander closer.
+fn stop_patrols(directory: &Path) {
+    let path = directory.join("world/npcs.toml");
+    let npcs = fs::read_to_string(&path).unwrap();
+    assert!(npcs.contains("patrol_m = 6"));
+    fs::write(path, npcs.replace("patrol_m = 6", "patrol_m = 0")).unwrap();
+}
+
 #[tokio::test]
 async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
     // The original dealt A class 38 and B class 31.
     let directory = island::import();
+    stop_patrols(directory.path());
     start_as("38", directory.path());
     let mut server = island::serve(directory.path());
     L2Client::join(server.address("l2unity"), "alice").await.tick().await;
@@ -160,8 +176,8 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
             // Every tick is a ping that must be answered.
             Line::Sent(ClientPacket::Ping {}) | Line::Received(ServerPacket::Ping {}) => {}
             Line::Sent(ClientPacket::RequestSetTarget { target }) => {
-                if let Some(kind) = player.theirs.ids.get(&target) {
-                    ids.insert(target, *player.ours.ids.iter().find(|(_, ours)| *ours == kind).unwrap().0);
+                if let Some(position) = player.theirs.positions.get(&target) {
+                    ids.insert(target, player.ours.nearest(*position));
                 }
                 player
                     .client
