@@ -36,7 +36,7 @@ fn serve(
     router: &Router,
 ) -> Result<(), StoreError> {
     let clock = router.clock();
-    let tick_ms = u64::from(router.live().world().settings.tick_ms);
+    let tick_ms = u64::from(router.running_world().world().settings.tick_ms);
     let mut may_work_ms = 0;
     loop {
         let call = if authenticator.is_idle() {

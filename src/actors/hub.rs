@@ -13,7 +13,7 @@ use super::hub_runtime::{Connections, HubRuntime};
 use super::router::{ActorMessage, Router};
 use super::session::{CloseSession, Connection, SessionActor};
 use super::shutdown::{PanicGuard, Shutdown};
-use super::zone::Refresh;
+use super::zone::CheckForUpdates;
 use crate::model::{Envelope, SessionId, ToDirectory, ToHub, ToSession};
 use crate::net::{IdlePoller, NewConnection};
 use crate::session::Hub;
@@ -96,10 +96,10 @@ impl Handler<ActorMessage<(SessionId, ToSession)>> for HubActor {
     }
 }
 
-impl Handler<ActorMessage<Refresh>> for HubActor {
+impl Handler<ActorMessage<CheckForUpdates>> for HubActor {
     type Result = ();
 
-    fn handle(&mut self, _: ActorMessage<Refresh>, _: &mut Context<Self>) {
+    fn handle(&mut self, _: ActorMessage<CheckForUpdates>, _: &mut Context<Self>) {
         self.runtime.with_hub(|_, _| {});
     }
 }

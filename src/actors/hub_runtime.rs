@@ -56,7 +56,7 @@ impl HubRuntime {
     /// Calls `act` with the hub and the time, and then sends the hub's outgoing envelopes.
     pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
         let mut hub = self.hub.borrow_mut();
-        if let Some(world) = self.router.live().newer_than(hub.world()) {
+        if let Some(world) = self.router.running_world().newer_than(hub.world()) {
             hub.apply_reload(world);
         }
         let outcome = act(&mut hub, self.clock.now_ms());
@@ -71,15 +71,15 @@ impl HubRuntime {
         let opened_ms = self.clock.now_ms();
         connections.others.append(&mut self.new_connections.borrow_mut());
         self.idle_poller.borrow_mut().poll();
-        self.with_hub(Hub::open);
+        self.with_hub(Hub::begin_tick);
         self.with_hub(|hub, now_ms| {
             for connection in &connections.others {
-                connection.borrow_mut().forward(hub, now_ms);
+                connection.borrow_mut().tick(hub, now_ms);
             }
         });
         let take_in = |connection: &mut Connection, hub: &mut Hub, now_ms| {
-            connection.listen(hub, now_ms);
-            connection.forward(hub, now_ms);
+            connection.process_input(hub, now_ms);
+            connection.tick(hub, now_ms);
         };
         self.read(&connections.quiet, take_in).await;
 
@@ -92,7 +92,7 @@ impl HubRuntime {
         self.hub.borrow_mut().finish_tick();
         let mut ended = Vec::new();
         let has_loud = self.write(&connections.quiet, &mut ended).await;
-        self.read(&connections.others, Connection::listen).await;
+        self.read(&connections.others, Connection::process_input).await;
         self.write(&connections.others, &mut ended).await;
         let reading_ms = read_ms - opened_ms;
         let waiting_ms = gathered_ms - read_ms;

@@ -9,8 +9,8 @@ mod directory;
 mod gauges;
 mod hub;
 mod hub_runtime;
-mod live;
 mod router;
+mod running_world;
 mod session;
 mod shutdown;
 mod storage;
@@ -29,9 +29,9 @@ use tokio::sync::mpsc;
 use self::directory::DirectoryActor;
 pub use self::gauges::{Timing, ZoneGauge};
 use self::hub::{HubActor, Stop};
-use self::live::Live;
 use self::router::ActorMessage;
 pub use self::router::Router;
+use self::running_world::RunningWorld;
 pub use self::shutdown::{Failure, PanicGuard, Shutdown};
 use self::storage::Storage;
 use crate::auth::{Authenticator, Hasher, LoginService};
@@ -63,16 +63,17 @@ impl Actors {
         shutdown: Shutdown,
     ) -> io::Result<Self> {
         let idle_pollers = (0..workers.get()).map(|_| IdlePoller::new()).collect::<io::Result<Vec<_>>>()?;
-        let threads: Vec<_> =
-            (0..usize::from(workers.get()) + world.zoning.threads.len()).map(|_| Arbiter::new()).collect();
-        let live = Live::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
+        let threads: Vec<_> = (0..usize::from(workers.get()) + world.zone_settings.threads.len())
+            .map(|_| Arbiter::new())
+            .collect();
+        let running_world = RunningWorld::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
         // Every address exists before any actor does, so that each can be given all the others.
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
         let (jobs, job_queue) = storage::queue();
         let (calls, call_queue) = std::sync::mpsc::channel();
-        let router = Router::new(live, hubs, directory, calls, jobs, node);
-        router.live().publish(world.clone(), &router);
+        let router = Router::new(running_world, hubs, directory, calls, jobs, node);
+        router.running_world().publish(world.clone(), &router);
 
         let authenticator =
             Authenticator::new(Lookup::on(store.reader()), Hasher::default(), service, &world.limits);
@@ -129,7 +130,7 @@ impl Actors {
 /// Other zones are spread over the shared threads along diagonals, so that the zones round any corner,
 /// where a crowd would load them all, are on different threads.
 fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
-    match world.zoning.threads.values().position(|group| group.contains(&zone)) {
+    match world.zone_settings.threads.values().position(|group| group.contains(&zone)) {
         Some(group) => shared + group,
         None => {
             let rows_apart = if shared > 2 { 2 } else { 1 };

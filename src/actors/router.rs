@@ -10,9 +10,9 @@ use super::authenticator::Call;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
 use super::hub::{Accepted, HubActor};
-use super::live::Live;
+use super::running_world::RunningWorld;
 use super::storage::Job;
-use super::zone::Refresh;
+use super::zone::CheckForUpdates;
 use crate::clock::Clock;
 use crate::cluster::Node;
 use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ZoneId};
@@ -30,7 +30,7 @@ impl<T> Message for ActorMessage<T> {
 pub struct Router(Arc<Routes>);
 
 struct Routes {
-    live: Live,
+    running_world: RunningWorld,
     /// This node's hubs, by index.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
@@ -44,7 +44,7 @@ struct Routes {
 
 impl Router {
     pub(super) fn new(
-        live: Live,
+        running_world: RunningWorld,
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
         authenticator: Sender<Call>,
@@ -52,7 +52,7 @@ impl Router {
         node: Option<Node>,
     ) -> Self {
         Self(Arc::new(Routes {
-            live,
+            running_world,
             hubs,
             directory,
             authenticator,
@@ -94,13 +94,13 @@ impl Router {
 
     /// Tells a zone's actor to check the cluster map again.
     pub fn refresh(&self, zone: ZoneId) {
-        self.live().with_zone(zone, |zone| zone.do_send(ActorMessage(Refresh)));
+        self.running_world().with_zone(zone, |zone| zone.do_send(ActorMessage(CheckForUpdates)));
     }
 
     fn deliver(&self, envelope: Envelope) {
         match envelope {
             Envelope::Zone(id, message) => {
-                _ = self.live().with_zone(id, |zone| zone.do_send(ActorMessage(message)))
+                _ = self.running_world().with_zone(id, |zone| zone.do_send(ActorMessage(message)))
             }
             Envelope::Hub(id, message) => self.hub(id).do_send(ActorMessage(message)),
             Envelope::Session(id, message) => self.hub(id.hub).do_send(ActorMessage((id, message))),
@@ -166,8 +166,8 @@ impl Router {
             .do_send(ActorMessage(Accepted(serial, connection)));
     }
 
-    pub fn live(&self) -> &Live {
-        &self.0.live
+    pub fn running_world(&self) -> &RunningWorld {
+        &self.0.running_world
     }
 
     fn hub(&self, id: HubId) -> &Addr<HubActor> {

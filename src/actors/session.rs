@@ -59,11 +59,11 @@ impl Connection {
         }
     }
 
-    pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
-        self.session.listen(hub, now_ms);
+    pub fn process_input(&mut self, hub: &mut Hub, now_ms: u64) {
+        self.session.process_input(hub, now_ms);
     }
 
-    pub fn forward(&mut self, hub: &mut Hub, now_ms: u64) {
+    pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
         self.session.tick(hub, now_ms);
     }
 

@@ -111,7 +111,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
         ada.send(Request::Drop(coins.portion(7))).await.unwrap();
         actors
             .router()
-            .live()
+            .running_world()
             .with_zone(zone(0, 0), Clone::clone)
             .unwrap()
             .send(ActorMessage(Crash))
@@ -166,10 +166,10 @@ fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_content_version() {
         drop(ada);
         wait_until(&|| router.gauges().zones().values().all(|zone| zone.snapshot.is_none())).await;
 
-        let old = Arc::downgrade(&router.live().world());
+        let old = Arc::downgrade(&router.running_world().world());
         let mut new = Arc::into_inner(world(OWN_THREAD)).unwrap();
         new.content_version += 1;
-        router.live().publish(new.into(), router);
+        router.running_world().publish(new.into(), router);
         wait_until(&|| old.strong_count() == 0).await;
     });
 }

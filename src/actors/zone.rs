@@ -57,7 +57,7 @@ impl ZoneActor {
         };
         let was_here = self.zone.is_some();
         let cluster_map = node.cluster_map();
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let sort = AssertUnwindSafe(|| {
             zone_host.sort(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
         });
@@ -76,8 +76,12 @@ impl ZoneActor {
     fn deliver(&mut self, message: ToZone, context: &mut Context<Self>) {
         if self.zone.is_none() && Zone::is_started_by(&message) {
             let seed = u64::from_le_bytes(super::random_bytes());
-            self.zone =
-                Some(Box::new(Zone::new(self.id, self.router.live().world(), seed, self.clock.now_ms())));
+            self.zone = Some(Box::new(Zone::new(
+                self.id,
+                self.router.running_world().world(),
+                seed,
+                self.clock.now_ms(),
+            )));
         }
         if let ToZone::Batch(batch) = &message {
             self.commands += batch.inputs.len();
@@ -121,7 +125,7 @@ impl ZoneActor {
         let mut zone = self.zone.take()?;
         let now_ms = self.clock.now_ms();
         let step = AssertUnwindSafe(|| {
-            if let Some(world) = self.router.live().newer_than(zone.world()) {
+            if let Some(world) = self.router.running_world().newer_than(zone.world()) {
                 zone.apply_reload(world);
             }
             act(self, &mut zone, now_ms);
@@ -137,7 +141,7 @@ impl ZoneActor {
 
     fn log_panic(&self) {
         error!(
-            zone = self.router.live().world().zones.name(self.id),
+            zone = self.router.running_world().world().zones.name(self.id),
             "the zone panicked, and restarts from the store"
         );
     }
@@ -156,7 +160,7 @@ impl ZoneActor {
         if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
             warn!(zone = zone.world().zones.name(self.id), took_ms, phase, phase_ms, "overrun");
         }
-        if let Some(&soft_cap) = zone.world().zoning.soft_caps.get(&self.id)
+        if let Some(&soft_cap) = zone.world().zone_settings.soft_caps.get(&self.id)
             && let players = zone.players()
             && players >= soft_cap as usize
             && self.crowding.take(CROWDING_WARNINGS, now_ms)
@@ -196,12 +200,12 @@ impl Handler<ActorMessage<ToZone>> for ZoneActor {
 }
 
 /// A notice that the cluster map has moved the zone to this node or from it, or of a new content version.
-pub struct Refresh;
+pub struct CheckForUpdates;
 
-impl Handler<ActorMessage<Refresh>> for ZoneActor {
+impl Handler<ActorMessage<CheckForUpdates>> for ZoneActor {
     type Result = ();
 
-    fn handle(&mut self, _: ActorMessage<Refresh>, context: &mut Context<Self>) {
+    fn handle(&mut self, _: ActorMessage<CheckForUpdates>, context: &mut Context<Self>) {
         self.route(None, context);
         self.run(context, |_, _| {});
     }

@@ -40,12 +40,12 @@ impl Characters {
     }
 
     pub fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Result<(), OperatorError> {
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let id = world
             .maps
             .named(map)
             .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
-        let Some(ground) = world.maps[id].terrain.summit(to).filter(|_| to.is_finite()) else {
+        let Some(ground) = world.maps[id].terrain.highest_ground(to).filter(|_| to.is_finite()) else {
             return Err(Invalid(format!("there is no ground at {to}")));
         };
         let place = Place::on(id, Vec3::new(to.x, ground.y, to.y));
@@ -58,7 +58,7 @@ impl Characters {
         let new_id = || StackId(Builder::from_random_bytes(random_bytes()).into_uuid());
         for _ in 0..GIFT_ATTEMPTS {
             let inventory = self.store.lookup()?.inventory(character)?;
-            let world = self.router.live().world();
+            let world = self.router.running_world().world();
             let moves = world.plan_gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
             let command =
                 CharacterAdminCommand::Items { verb: "give".into(), version: Some(inventory.version), moves };

@@ -76,7 +76,7 @@ impl Countdown {
 
     /// Fails unless this node would start again with its world's files as they now are.
     pub fn check_world_here(&self) -> Result<(), OperatorError> {
-        let Some(directory) = self.router.live().world().directory.clone() else { return Ok(()) };
+        let Some(directory) = self.router.running_world().world().directory.clone() else { return Ok(()) };
         let content = Content::load(&directory).map_err(|error| OperatorError::Invalid(error.to_string()))?;
         (self.start_check)(&content.world, self.store.source()?).map_err(OperatorError::Invalid)
     }

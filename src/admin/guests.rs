@@ -33,7 +33,7 @@ impl GuestExpiry {
     }
 
     pub async fn run(self) {
-        let Some(life_ms) = self.router.live().world().accounts.guest_life_ms() else { return };
+        let Some(life_ms) = self.router.running_world().world().accounts.guest_life_ms() else { return };
         let step_ms = (life_ms / 4).clamp(SHORTEST_STEP_MS, LONGEST_STEP_MS);
         let steps_per_sweep = (SWEEP_EVERY_MS.min(life_ms / 4) / step_ms).max(1);
         for step in 0_u64.. {

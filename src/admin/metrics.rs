@@ -43,7 +43,7 @@ impl Metrics {
     fn add_zones(&self, families: &mut Families) {
         let zones = self.router.gauges().zones().clone();
         // Read the world after the gauges, so that it has every map that they have.
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let labelled = |zone: ZoneId| with_label("zone", &world.zones.name(zone));
         let zones: Vec<_> = zones.into_iter().map(|(zone, gauge)| (labelled(zone), gauge)).collect();
         let each =
@@ -57,7 +57,8 @@ impl Metrics {
             each(|it| count_entities(it, false)),
         );
         families.values("zone_players", "Players in a zone.", each(|it| count_entities(it, true)));
-        let soft_caps = world.zoning.soft_caps.iter().map(|(zone, cap)| (labelled(*zone), f64::from(*cap)));
+        let soft_caps =
+            world.zone_settings.soft_caps.iter().map(|(zone, cap)| (labelled(*zone), f64::from(*cap)));
         families.values("zone_soft_cap", "The players at which a zone takes no new characters.", soft_caps);
         families.values(
             "zone_handovers_total",

@@ -27,7 +27,8 @@ impl Host for NodeHost {
     }
 
     fn prepare(&self, cluster_map: &ClusterMap) -> bool {
-        let is_ready = cluster_map.world.content_version == self.parts.router.live().world().content_version
+        let is_ready = cluster_map.world.content_version
+            == self.parts.router.running_world().world().content_version
             || self.parts.reloader.adopt_staged(&cluster_map.world);
         if !is_ready {
             self.parts.shutdown.fail(Failure::Cluster(
@@ -63,8 +64,8 @@ impl Host for NodeHost {
         self.parts.shutdown.fail(Failure::Cluster(why.into()));
     }
 
-    fn answer(&self, question: &[u8]) -> Vec<u8> {
-        let Some(request) = decode::<NodeRequest>(question) else { return Vec::new() };
+    fn answer(&self, auth_check: &[u8]) -> Vec<u8> {
+        let Some(request) = decode::<NodeRequest>(auth_check) else { return Vec::new() };
         let Parts { store, overview, reloader, countdown, tokens, .. } = &*self.parts;
         match request {
             NodeRequest::AdminCommand { command, by, at_ms } => encode(&store.run_here(command, by, at_ms)),

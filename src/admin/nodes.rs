@@ -105,7 +105,7 @@ impl Nodes {
     }
 
     pub fn move_zone(&self, zone: &str, to: Option<&str>) -> Result<(), OperatorError> {
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let unknown = || {
             OperatorError::Invalid(format!(
                 "no zone is named {zone:?}; a name is like \"map:column,row\", and `admin nodes` lists them"

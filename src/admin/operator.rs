@@ -138,7 +138,7 @@ impl Operator {
     /// Takes the last steps of a start, which block on the store and on other nodes.
     pub(crate) fn finish_start(&self) -> Result<(), OperatorError> {
         let Parts { router, store, tokens, nodes, .. } = &*self.0;
-        let identity = router.live().world().identity().into();
+        let identity = router.running_world().world().identity().into();
         store.command("", "", AdminCommand::World { identity })?;
         tokens.ensure_first()?;
         match router.node() {

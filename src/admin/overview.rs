@@ -54,7 +54,7 @@ impl Overview {
     pub fn zones(&self) -> Value {
         let reports = self.reports();
         // Read the world after the reports, so that it has every map that they have.
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let cluster_map = self.router.node().map(|node| node.cluster_map());
         let zones =
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
@@ -66,7 +66,7 @@ impl Overview {
                 "players": players,
                 "entities": entities,
                 "tick_ms": tick_ms,
-                "soft_cap": world.zoning.soft_caps.get(id),
+                "soft_cap": world.zone_settings.soft_caps.get(id),
                 "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
@@ -93,7 +93,7 @@ impl Overview {
         let Some(node) = self.router.node() else { return json!([]) };
         let reports = self.reports();
         let cluster_map = node.cluster_map();
-        let world = self.router.live().world();
+        let world = self.router.running_world().world();
         let mut members: Vec<_> = cluster_map.nodes.iter().collect();
         members.sort_by_key(|(_, member)| &member.name);
         let describe = |(id, member): (&NodeId, &Member)| {
@@ -146,7 +146,7 @@ impl Overview {
             let entities = gauge.snapshot.as_ref()?.entities();
             let players = entities.iter().map(|it| &it.entity).filter(|entity| entity.is_player());
             let players = players.map(|it| PlayerPosition {
-                name: it.look.name.clone(),
+                name: it.info.name.clone(),
                 x: it.motion.place.position.x,
                 z: it.motion.place.position.z,
             });

@@ -8,7 +8,7 @@ use super::OperatorError;
 use super::operator::Parts;
 use crate::model::Spawn;
 use crate::store::Lookup;
-use crate::store::audit::Books;
+use crate::store::audit::AuditReader;
 use crate::store::backup;
 
 /// The most lines of chat, history or reports in one answer. The latest lines are kept.
@@ -71,15 +71,15 @@ pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResul
         Query::Overview => overview.zones(),
         Query::Nodes => overview.nodes(),
         Query::Players { text } => json!(store.lookup()?.search(&text)?),
-        Query::Player { name } => player(&store.lookup()?, &store.books()?, &name)?,
-        Query::History { item } => json!(latest(&store.books()?.history(&item)?)),
+        Query::Player { name } => player(&store.lookup()?, &store.audit_reader()?, &name)?,
+        Query::History { item } => json!(latest(&store.audit_reader()?.history(&item)?)),
         Query::Chat { text } => json!(latest(&overview.chat(&text))),
         Query::Spawns => store.lookup()?.spawns()?.iter().map(spawn_entry).collect(),
         Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.lookup()?.spawns()?))),
         Query::Reports => json!(latest(&store.lookup()?.reports()?)),
         Query::Gate => json!(store.lookup()?.gate()?),
         Query::Tokens => json!(tokens.names()),
-        Query::Audit => json!(Books::on(store.copy()?).audit()?),
+        Query::Audit => json!(AuditReader::on(store.copy()?).audit()?),
         Query::Backup => {
             info!(token = by, "backup downloaded");
             return Ok(QueryResult::Bytes(backup::encode(&store.copy()?)));
@@ -87,12 +87,12 @@ pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResul
     }))
 }
 
-fn player(lookup: &Lookup, books: &Books, name: &str) -> Result<Value, OperatorError> {
+fn player(lookup: &Lookup, audit_reader: &AuditReader, name: &str) -> Result<Value, OperatorError> {
     let profile = lookup
         .profile(name)?
         .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
     let mut player = json!(profile);
-    player["belongings"] = json!(books.belongings(name)?);
+    player["belongings"] = json!(audit_reader.belongings(name)?);
     Ok(player)
 }
 

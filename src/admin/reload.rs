@@ -12,7 +12,7 @@ use super::nodes::Nodes;
 use super::store_client::StoreClient;
 use super::{OperatorError, lock};
 use crate::actors::Router;
-use crate::cluster::{Change, Layout};
+use crate::cluster::{Change, WorldSummary};
 use crate::content::{Content, Fingerprints, Problem, Stamps, World, WorldManifest};
 use crate::model::Spawn;
 
@@ -38,7 +38,7 @@ impl LoadedFiles {
 /// A summary of a content version that has been read, and is not yet in force.
 struct Staged {
     files: Fingerprints,
-    layout: Layout,
+    summary: WorldSummary,
     warnings: Vec<Problem>,
 }
 
@@ -129,7 +129,7 @@ impl Reloader {
     }
 
     fn stage(&self) -> Result<Staged, OperatorError> {
-        let running = self.router.live().world();
+        let running = self.router.running_world().world();
         let no_files =
             || OperatorError::Invalid("the built-in demo has no files; serve a world directory".into());
         let (loaded, stamps) = Content::reload(running.directory.as_ref().ok_or_else(no_files)?, &running);
@@ -143,7 +143,7 @@ impl Reloader {
         })?;
         let summary = Staged {
             files: content.world.files.clone(),
-            layout: Layout::of(&content.world),
+            summary: WorldSummary::of(&content.world),
             warnings: content.warnings().to_vec(),
         };
         let mut staged = lock(&self.staged);
@@ -170,7 +170,7 @@ impl Reloader {
         })
     }
 
-    fn reload_cluster(&self, Staged { files, layout, .. }: &Staged) -> Result<(), OperatorError> {
+    fn reload_cluster(&self, Staged { files, summary, .. }: &Staged) -> Result<(), OperatorError> {
         self.nodes.require_all().inspect_err(
             |error| warn!(cause = %error, "the reload is refused, and the world stays as it was"),
         )?;
@@ -190,15 +190,15 @@ impl Reloader {
             warn!(cause = why, "the reload is refused, and the world stays as it was");
             return Err(OperatorError::Invalid(why));
         }
-        match self.nodes.change_map(&Change::Reload(layout.clone(), nodes.into_iter().collect())) {
+        match self.nodes.change_map(&Change::Reload(summary.clone(), nodes.into_iter().collect())) {
             // Another node has just reloaded the same files.
-            Err(OperatorError::Invalid(_)) if self.router.live().world().files == *files => Ok(()),
+            Err(OperatorError::Invalid(_)) if self.router.running_world().world().files == *files => Ok(()),
             outcome => outcome,
         }
     }
 
     fn publish(&self, files: LoadedFiles, world: Arc<World>) {
-        self.router.live().publish(world.clone(), &self.router);
+        self.router.running_world().publish(world.clone(), &self.router);
         *lock(&self.files) = files;
         info!(edition = world.content_version, "reloaded");
     }

@@ -51,7 +51,7 @@ impl SpawnEditor {
         };
         let zone = spawn
             .as_ref()
-            .map(|spawn| admit_spawn(&self.router.live().world(), spawn))
+            .map(|spawn| admit_spawn(&self.router.running_world().world(), spawn))
             .transpose()
             .map_err(OperatorError::Invalid)?;
         self.store.command(

@@ -8,7 +8,7 @@ use super::node_request::NodeRequest;
 use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::model::{AdminCommand, Envelope};
-use crate::store::audit::Books;
+use crate::store::audit::AuditReader;
 use crate::store::{AdminOutcome, Lookup, Records, Source, Store, StoreError};
 
 /// How long an admin command is retried while the leader is changing.
@@ -26,8 +26,8 @@ impl StoreClient {
     }
 
     /// A reader for the ledger and for what characters hold.
-    pub fn books(&self) -> Result<Books, OperatorError> {
-        self.source().map(Books::on)
+    pub fn audit_reader(&self) -> Result<AuditReader, OperatorError> {
+        self.source().map(AuditReader::on)
     }
 
     /// A reader for lookups. Its reads do not hold up the store, and so need not agree with each other.

@@ -52,7 +52,7 @@ impl Authenticator {
     /// Answers a request at once if that takes no hash, and otherwise queues the request.
     pub fn handle(&mut self, mut request: AuthRequest, now_ms: u64) -> Option<Envelope> {
         request.address = address_group(request.address);
-        let result = match (&request.question, self.check_address(request.address, now_ms)) {
+        let result = match (&request.auth_check, self.check_address(request.address, now_ms)) {
             (_, Err(limit)) => Err(limit.into()),
             (AuthCheck::Token(token), _) => self.check_token(token, request.address, now_ms),
             _ if self.waiting.len() >= self.limits.password_queue as usize => {
@@ -87,10 +87,10 @@ impl Authenticator {
 
     fn check_queued(
         &mut self,
-        &AuthRequest { request_id, address, ref question, .. }: &AuthRequest,
+        &AuthRequest { request_id, address, ref auth_check, .. }: &AuthRequest,
         now_ms: u64,
     ) -> Result<AuthResult, StoreError> {
-        Ok(match question {
+        Ok(match auth_check {
             AuthCheck::Password { name, password, signs_up } => {
                 match self.lookup.account(name)? {
                     None if *signs_up => {
@@ -176,8 +176,8 @@ mod tests {
         let request_id = RequestId(Uuid::nil());
         let session = SessionId { hub: HubId::default(), serial: 1 };
         let address = [192, 0, 2, 1].into();
-        let ask = |question| match authenticator
-            .handle(AuthRequest { request_id, session, address, question }, 0)?
+        let ask = |auth_check| match authenticator
+            .handle(AuthRequest { request_id, session, address, auth_check }, 0)?
         {
             Envelope::Session(_, ToSession::AuthResult(_, result)) => {
                 result.err().map(|refusal| refusal.to_string())

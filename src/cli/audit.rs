@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, UNIX_EPOCH};
 
-use marchland::audit::{Audit, Belongings, Books, End, Held, Line, Total};
+use marchland::audit::{Audit, AuditReader, Belongings, End, Held, Line, Total};
 use serde::Serialize;
 
 use super::remote::Remote;
@@ -30,19 +30,23 @@ pub struct Args {
 
 /// Shows totals, a history or a character's items. In every case it fails unless the items add up.
 pub fn run(Args { data, postgres, remote, item, character, json }: Args) -> Outcome {
-    let books = match (remote.admin, postgres.endpoint()) {
-        (Some(_), _) => Books::from_backup(&remote.get(&data.path, "backup", "")?)?,
-        (None, Some(postgres)) => Books::from_postgres(&postgres)?,
-        (None, None) => Books::open(&data.path)?,
+    let audit_reader = match (remote.admin, postgres.endpoint()) {
+        (Some(_), _) => AuditReader::from_backup(&remote.get(&data.path, "backup", "")?)?,
+        (None, Some(postgres)) => AuditReader::from_postgres(&postgres)?,
+        (None, None) => AuditReader::open(&data.path)?,
     };
-    let audit = books.audit()?;
+    let audit = audit_reader.audit()?;
     let shown = if let Some(item) = item {
-        match books.history(&item)? {
+        match audit_reader.history(&item)? {
             lines if lines.is_empty() => Err(unknown(&item, &audit).into()),
             lines => show(&lines[..], json, history),
         }
     } else if let Some(name) = character {
-        show(&books.belongings(&name)?.ok_or(format!("no character is named {name:?}"))?, json, belongings)
+        show(
+            &audit_reader.belongings(&name)?.ok_or(format!("no character is named {name:?}"))?,
+            json,
+            belongings,
+        )
     } else {
         show(&audit, json, totals)
     };

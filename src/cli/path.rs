@@ -69,7 +69,7 @@ fn show(args: &Args, terrain: &Terrain) -> Outcome {
 
 fn ground_at(terrain: &Terrain, flag: &str, point: Vec2) -> Result<Vec3, String> {
     let bounds @ Rect { min, max } = terrain.bounds();
-    terrain.summit(point).ok_or_else(|| match bounds.contains(point) {
+    terrain.highest_ground(point).ok_or_else(|| match bounds.contains(point) {
         true => format!("{flag} {},{} is not on walkable ground", point.x, point.y),
         false => format!("{flag} {},{} is outside the map, which runs from {min} to {max}", point.x, point.y),
     })

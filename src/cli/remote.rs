@@ -18,7 +18,7 @@ type Answer = Result<Vec<u8>, Box<dyn Error>>;
 #[derive(clap::Args)]
 pub struct Remote {
     /// A running server's admin port
-    // Under the id `admin` this argument would take the default of the top level's `--admin`.
+    // The id is `remote` so that clap does not give this the default of the top level's `--admin`.
     #[arg(id = "remote", long = "admin", value_name = "IP:PORT", global = true)]
     pub admin: Option<SocketAddr>,
     /// An admin token [default: the one in the data directory]

@@ -16,7 +16,7 @@ use super::lease::LEASE;
 use super::lease_watch::LeaseWatch;
 use super::nats::subject;
 use super::registry::{RELEASE, Registry, RegistryState};
-use super::{Change, ClusterMap, Layout, Member, PROTOCOL, decode};
+use super::{Change, ClusterMap, Member, PROTOCOL, WorldSummary, decode};
 use crate::clock::Clock;
 use crate::model::NodeId;
 
@@ -40,7 +40,7 @@ pub struct Joiner<'a> {
     pub registry: &'a Registry,
     pub client: &'a Client,
     pub member: Member,
-    pub layout: Layout,
+    pub summary: WorldSummary,
 }
 
 impl Joiner<'_> {
@@ -48,7 +48,7 @@ impl Joiner<'_> {
     /// runtime must have no other work.
     pub async fn join(&self) -> Result<(JoinResult, Subscriber), String> {
         let id = self.registry.new_node().map_err(text)?;
-        let join = Change::Join(id, self.member.clone(), self.layout.clone());
+        let join = Change::Join(id, self.member.clone(), self.summary.clone());
         let mut seen = self.registry.read(&Arc::default()).map_err(text)?;
         let mut watch = LeaseWatch::newly_connected(Instant::now());
         let mut first_objection = None;

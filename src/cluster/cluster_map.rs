@@ -59,22 +59,26 @@ pub struct Assignment {
 
 /// What a cluster map needs to know of a world.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct WorldSummary {
     manifest: WorldManifest,
     pins: BTreeMap<ZoneId, Option<NodeName>>,
 }
 
-impl Layout {
+impl WorldSummary {
     pub fn of(world: &World) -> Self {
-        let pins =
-            world.zones.all().iter().map(|zone| (*zone, world.zoning.nodes.get(zone).cloned())).collect();
+        let pins = world
+            .zones
+            .all()
+            .iter()
+            .map(|zone| (*zone, world.zone_settings.nodes.get(zone).cloned()))
+            .collect();
         Self { manifest: WorldManifest::of(world), pins }
     }
 }
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    Join(NodeId, Member, Layout),
+    Join(NodeId, Member, WorldSummary),
     /// Removes nodes that have left, or whose leases have lapsed.
     Remove(BTreeSet<NodeId>),
     /// A node changes its own state.
@@ -84,7 +88,7 @@ pub enum Change {
     /// Moves a zone to a node or, with no node, back to its default place.
     Move(ZoneId, Option<NodeName>),
     /// A new content version, and the nodes that have read it.
-    Reload(Layout, BTreeSet<NodeId>),
+    Reload(WorldSummary, BTreeSet<NodeId>),
 }
 
 impl ClusterMap {
@@ -128,7 +132,7 @@ impl ClusterMap {
     pub fn revised(&self, change: &Change) -> Result<Self, String> {
         let mut cluster_map = Self { version: self.version + 1, ..self.clone() };
         match change {
-            Change::Join(node, member, layout) => cluster_map.admit(*node, member, layout)?,
+            Change::Join(node, member, summary) => cluster_map.admit(*node, member, summary)?,
             Change::Remove(nodes) => cluster_map.nodes.retain(|node, _| !nodes.contains(node)),
             Change::Become(node, state) => {
                 if let Some(member) = cluster_map.nodes.get_mut(node) {
@@ -150,26 +154,26 @@ impl ClusterMap {
                 }
                 cluster_map.zones.get_mut(zone).ok_or("the cluster has no such zone")?.moved.clone_from(to);
             }
-            Change::Reload(layout, readers) => {
-                if layout.manifest.content_version != self.world.content_version + 1 {
+            Change::Reload(summary, readers) => {
+                if summary.manifest.content_version != self.world.content_version + 1 {
                     return Err("another reload came first".into());
                 } else if !self.nodes.keys().all(|node| readers.contains(node)) {
                     return Err("a node has just joined; try again".into());
                 }
-                cluster_map.lay_out(layout);
+                cluster_map.lay_out(summary);
             }
         }
         cluster_map.rebalance();
         Ok(cluster_map)
     }
 
-    fn admit(&mut self, node: NodeId, member: &Member, layout: &Layout) -> Result<(), String> {
+    fn admit(&mut self, node: NodeId, member: &Member, summary: &WorldSummary) -> Result<(), String> {
         if self.nodes.is_empty() {
             *self = Self { era: self.version, ..Self::blank(self.version) };
-            self.lay_out(layout);
+            self.lay_out(summary);
         } else if self.nodes.iter().any(|(other, it)| *other != node && it.name == member.name) {
             return Err(format!("a node named {} is running already; choose another --node", member.name));
-        } else if let Some(names) = self.world.files.differences(&layout.manifest.files) {
+        } else if let Some(names) = self.world.files.differences(&summary.manifest.files) {
             return Err(format!(
                 "this node's world differs from the one that the cluster runs, in {names}; give every node the same files, \
                  and change them with `marchland admin reload`"
@@ -188,7 +192,7 @@ impl ClusterMap {
         }
     }
 
-    fn lay_out(&mut self, Layout { manifest, pins }: &Layout) {
+    fn lay_out(&mut self, WorldSummary { manifest, pins }: &WorldSummary) {
         self.world = manifest.clone();
         for (zone, pin) in pins {
             self.zones.entry(*zone).or_default().pin.clone_from(pin);

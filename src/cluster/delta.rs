@@ -42,7 +42,7 @@ pub enum Entry {
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SlowFields {
     epoch: Option<Epoch>,
-    look: Option<Arc<EntityInfo>>,
+    info: Option<Arc<EntityInfo>>,
     vitals: Option<Arc<Vitals>>,
     target: Option<Option<EntityId>>,
     events: Option<SequenceBuffer<(u64, Event)>>,
@@ -85,10 +85,10 @@ impl Entry {
             last.position(new.entity.id).filter(|at| last.entities()[*at].character() == new.character());
         let Some(at) = known else { return Self::New(new.clone().into()) };
         let SnapshotEntity { entity: old, private: old_private } = &last.entities()[at];
-        let Entity { id: _, owner: _, epoch, look, vitals, motion, target, events } = &new.entity;
+        let Entity { id: _, owner: _, epoch, info, vitals, motion, target, events } = &new.entity;
         let mut slow_fields = SlowFields {
             epoch: changed(&old.epoch, epoch),
-            look: changed_arc(&old.look, look),
+            info: changed_arc(&old.info, info),
             vitals: changed_arc(&old.vitals, vitals),
             target: changed(&old.target, target),
             events: changed(&old.events, events),
@@ -110,12 +110,12 @@ impl Entry {
             Self::New(published) => return Some(*published),
             Self::Known { at, motion, applied, slow_fields } => (at, motion, applied, slow_fields),
         };
-        let SlowFields { epoch, look, vitals, target, events, state, notices, input_zone } =
+        let SlowFields { epoch, info, vitals, target, events, state, notices, input_zone } =
             slow_fields.map(|it| *it).unwrap_or_default();
         let SnapshotEntity { mut entity, mut private } = last.entities().get(at)?.clone();
         update(&mut entity.motion, motion);
         update(&mut entity.epoch, epoch);
-        update(&mut entity.look, look);
+        update(&mut entity.info, info);
         update(&mut entity.vitals, vitals);
         update(&mut entity.target, target);
         update(&mut entity.events, events);

@@ -8,7 +8,7 @@ use super::admission::Joiner;
 use super::lease::LeaseKeeper;
 use super::registry::{self, Registry};
 use super::transport::{Transport, TransportCommand};
-use super::{Change, Host, Layout, Member, Node, State, nats};
+use super::{Change, Host, Member, Node, State, WorldSummary, nats};
 use crate::endpoint::Endpoint;
 use crate::model::NodeName;
 use crate::store::postgres::Database;
@@ -25,7 +25,7 @@ pub struct JoinRequest<'a> {
     pub nats: &'a Endpoint,
     pub postgres: &'a Endpoint,
     pub hubs: u16,
-    pub layout: Layout,
+    pub summary: WorldSummary,
 }
 
 /// A node's membership of its cluster. Dropping it leaves the cluster.
@@ -39,11 +39,13 @@ pub struct Membership {
 impl Membership {
     /// Joins a cluster. The node starts drained, and so has zones only if it is the only node. The error says what is
     /// in the way.
-    pub fn join(JoinRequest { name, nats, postgres, hubs, layout }: JoinRequest<'_>) -> Result<Self, String> {
+    pub fn join(
+        JoinRequest { name, nats, postgres, hubs, summary }: JoinRequest<'_>,
+    ) -> Result<Self, String> {
         let database = Database::new(postgres).map_err(|error| error.to_string())?;
         database.prepare().map_err(|error| error.to_string())?;
         let member = Member { name, hubs, state: State::Drained };
-        let (node, transport) = start_transport(database.for_node(), nats.clone(), member, layout)?;
+        let (node, transport) = start_transport(database.for_node(), nats.clone(), member, summary)?;
         let mut membership = Self { node: node.clone(), transport: Some(transport), lease: None };
 
         let (stop, stopped) = mpsc::channel();
@@ -96,7 +98,7 @@ fn start_transport(
     database: Database,
     nats: Endpoint,
     member: Member,
-    layout: Layout,
+    summary: WorldSummary,
 ) -> Result<(Node, JoinHandle<()>), String> {
     let (report, joined) = mpsc::channel();
     let report_failure = report.clone();
@@ -104,7 +106,7 @@ fn start_transport(
         let client = nats::connect(&nats, format!("marchland {}", member.name)).await;
         let client = client.map_err(|error| format!("NATS: {error}"))?;
         let registry = Registry::new(&database, registry::TIMEOUT);
-        let joiner = Joiner { registry: &registry, client: &client, member, layout };
+        let joiner = Joiner { registry: &registry, client: &client, member, summary };
         let (admission, input_zone) = joiner.join().await?;
         let (node, commands) = Node::new(database, registry, admission);
         let latest_map = node.latest_map.subscribe();

@@ -22,7 +22,7 @@ mod registry;
 mod transport;
 mod zone_host;
 
-pub use self::cluster_map::{Change, ClusterMap, Layout, Member, State};
+pub use self::cluster_map::{Change, ClusterMap, Member, State, WorldSummary};
 pub use self::health::Fault;
 pub use self::leader::Leader;
 #[cfg(test)]

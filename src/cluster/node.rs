@@ -41,7 +41,7 @@ pub trait Host: Send + Sync {
     fn on_removed(&self);
 
     /// Answers another node's call, and may block.
-    fn answer(&self, question: &[u8]) -> Vec<u8>;
+    fn answer(&self, auth_check: &[u8]) -> Vec<u8>;
 }
 
 #[derive(Clone)]
@@ -161,9 +161,9 @@ impl Node {
 
     /// Sends a request to another node. The answer may never come, and the channel closes if that node leaves the
     /// cluster first.
-    pub fn call(&self, to: NodeId, question: Bytes) -> mpsc::Receiver<Bytes> {
+    pub fn call(&self, to: NodeId, auth_check: Bytes) -> mpsc::Receiver<Bytes> {
         let (caller, answer) = mpsc::channel();
-        self.commands.try_send(TransportCommand::Call(to, question, caller)).ok();
+        self.commands.try_send(TransportCommand::Call(to, auth_check, caller)).ok();
         answer
     }
 

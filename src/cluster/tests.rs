@@ -11,11 +11,11 @@ use super::*;
 use crate::content::Content;
 use crate::model::{MapId, NodeId, Space, ZoneId};
 
-fn layout(lines: &str) -> Layout {
+fn summary(lines: &str) -> WorldSummary {
     let world = format!(
         "name = 'T'\nstart = {{ map = 'm', area = [[1, 1], [2, 2]] }}\nmaps = [{{ id = 'm', flat = [768, 512] }}]\n{lines}"
     );
-    Layout::of(
+    WorldSummary::of(
         &Content::from_files(&[("world.toml", &world), ("classes.toml", "classes = [{ id = 'c' }]")])
             .unwrap()
             .world,
@@ -23,15 +23,15 @@ fn layout(lines: &str) -> Layout {
 }
 
 /// Returns the change that adds a node whose name and id are both the letter.
-fn join(name: char, layout: &Layout) -> Change {
+fn join(name: char, summary: &WorldSummary) -> Change {
     let member = Member { name: name.to_string().parse().unwrap(), hubs: 1, state: State::Open };
-    Change::Join(NodeId(name.into()), member, layout.clone())
+    Change::Join(NodeId(name.into()), member, summary.clone())
 }
 
-fn cluster_map_of(names: &str, layout: &Layout) -> ClusterMap {
+fn cluster_map_of(names: &str, summary: &WorldSummary) -> ClusterMap {
     names
         .chars()
-        .fold(ClusterMap::default(), |cluster_map, name| cluster_map.revised(&join(name, layout)).unwrap())
+        .fold(ClusterMap::default(), |cluster_map, name| cluster_map.revised(&join(name, summary)).unwrap())
 }
 
 fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
@@ -43,9 +43,9 @@ fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
 
 #[test]
 fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
-    assert_eq!(drawn(&cluster_map_of("cab", &layout(""))), ["aabbcc"; 4]);
-    assert_eq!(drawn(&cluster_map_of("abcd", &layout(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
-    let pinned = layout("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
+    assert_eq!(drawn(&cluster_map_of("cab", &summary(""))), ["aabbcc"; 4]);
+    assert_eq!(drawn(&cluster_map_of("abcd", &summary(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
+    let pinned = summary("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
     assert_eq!(drawn(&cluster_map_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
     assert_eq!(drawn(&cluster_map_of("ab", &pinned)), ["aaabbb"; 4]);
 }
@@ -54,7 +54,7 @@ fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
 fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
     let corner = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
     let a = NodeId('a'.into());
-    let moved = cluster_map_of("abc", &layout("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
+    let moved = cluster_map_of("abc", &summary("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
     assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
     assert_eq!(drawn(&moved.revised(&Change::Move(corner, None)).unwrap()), ["aabbcc"; 4]);
     for change in [Change::Drain("a".parse().unwrap()), Change::Remove([a].into())] {
@@ -68,14 +68,14 @@ fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
 
 #[test]
 fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
-    let plain = layout("");
+    let plain = summary("");
     let name = |name: &str| name.parse().unwrap();
     let cluster_map = cluster_map_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
     let Change::Join(_, twin, _) = join('a', &plain) else { unreachable!() };
     for (change, reason) in [
         (Change::Join(NodeId(9), twin, plain.clone()), "a node named a is running already"),
         (
-            join('c', &layout("welcome = 'Hi'")),
+            join('c', &summary("welcome = 'Hi'")),
             "differs from the one that the cluster runs, in \"world.toml\"",
         ),
         (Change::Drain(name("a")), "no other node is open to take the zones of a"),
@@ -89,7 +89,7 @@ fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
         assert!(cluster_map.revised(&change).unwrap_err().contains(reason), "{reason}");
     }
     let empty = cluster_map.revised(&Change::Remove(cluster_map.nodes.keys().copied().collect())).unwrap();
-    let anew = empty.revised(&join('c', &layout("welcome = 'Hi'"))).unwrap();
+    let anew = empty.revised(&join('c', &summary("welcome = 'Hi'"))).unwrap();
     assert_ne!(anew.node_list().era, cluster_map.node_list().era);
 }
 
@@ -131,7 +131,7 @@ fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length(
 
 #[test]
 fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
-    let cluster_map = Arc::new(cluster_map_of("ab", &layout("")));
+    let cluster_map = Arc::new(cluster_map_of("ab", &summary("")));
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
     let mut from = Link::new(a);
     let mut to = Link::new(b);
@@ -156,9 +156,9 @@ fn a_node_gives_up_only_on_a_leader_that_stays_alive_and_unheard_for_longer_than
 
 #[test]
 fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_node_that_is_out() {
-    let old = Arc::new(cluster_map_of("b", &layout("")));
+    let old = Arc::new(cluster_map_of("b", &summary("")));
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
-    let cluster_map = Arc::new(old.revised(&join('a', &layout(""))).unwrap());
+    let cluster_map = Arc::new(old.revised(&join('a', &summary(""))).unwrap());
     let mut from = Link::new(a);
     let mut to = Link::new(b);
     let tell = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {

@@ -129,13 +129,13 @@ impl Transport {
                     self.link.send(to, Payload::Envelope(envelope));
                 }
             }
-            TransportCommand::Call(to, question, answer) if self.link.cluster_map().has(to) => {
+            TransportCommand::Call(to, auth_check, answer) if self.link.cluster_map().has(to) => {
                 self.last_call += 1;
                 self.calls.insert(self.last_call, (to, answer));
                 self.calls
                     .extract_if(..self.last_call.saturating_sub(MAX_OPEN_CALLS), |_, _| true)
                     .for_each(drop);
-                self.link.send(to, Payload::Call(self.last_call, question));
+                self.link.send(to, Payload::Call(self.last_call, auth_check));
             }
             TransportCommand::Call(..) => {}
             TransportCommand::Answer(to, call, answer) => self.link.send(to, Payload::Answer(call, answer)),
@@ -206,7 +206,7 @@ impl Transport {
         for payload in payloads {
             match payload {
                 Payload::Envelope(envelope) => envelopes.push(envelope),
-                Payload::Call(call, question) => {
+                Payload::Call(call, auth_check) => {
                     let host = host.clone();
                     let commands = self.node.commands.clone();
                     let answer = move || {
@@ -214,7 +214,7 @@ impl Transport {
                             .blocking_send(TransportCommand::Answer(
                                 from,
                                 call,
-                                host.answer(&question).into(),
+                                host.answer(&auth_check).into(),
                             ))
                             .is_ok()
                     };

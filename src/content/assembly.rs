@@ -13,7 +13,7 @@ use super::renames::{Renames, former_ids};
 use super::tiled::Images;
 use super::world::{World, ZelandsRules};
 use super::zone_grid::ZoneGrid;
-use super::zoning::Zoning;
+use super::zone_settings::ZoneSettings;
 use super::{identity, items, map_loading, names, rule_checks, schema, scripts, spawns, tables};
 use crate::model::SpawnCatalog;
 use crate::script::Scripts;
@@ -74,7 +74,7 @@ pub fn assemble(
         zones: ZoneGrid::new(&maps, settings.zone_size_m)
             .map_err(|problem| checker.error(&(0..0), problem))
             .ok()?,
-        zoning: Zoning::default(),
+        zone_settings: ZoneSettings::default(),
         scripts: Scripts::default(),
         settings,
         combat,
@@ -86,7 +86,7 @@ pub fn assemble(
         classes,
         start,
     };
-    world.zoning = Zoning::check(&file.zones, &world, checker);
+    world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
     world.scripts = scripts::load(&world, checker);
     world.npc_templates = tables::npcs(npcs, &world, checker);
     let spawns = spawns::check(spawns, &mut world, checker);
@@ -109,7 +109,7 @@ pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
         ("`[settings]`", new.settings != old.settings),
         ("`[limits]`", new.limits != old.limits),
         ("`[accounts]`", new.accounts != old.accounts),
-        ("a `thread` of `[[zones]]`", new.zoning.threads != old.zoning.threads),
+        ("a `thread` of `[[zones]]`", new.zone_settings.threads != old.zone_settings.threads),
         ("`[combat.names]`", new.combat.names != old.combat.names),
         ("`ledger_lines`", new.item_rules.ledger_lines != old.item_rules.ledger_lines),
         ("`pixels_per_m`", new.zelands.pixels_per_m != old.zelands.pixels_per_m),

@@ -31,10 +31,10 @@ pub struct Checker<'s> {
     /// The index in `texts` of each name.
     text_indexes: BTreeMap<String, usize>,
     /// The ids of entries that could not be read. A reference to such an id is not reported.
-    pub lost_ids: BTreeSet<String>,
+    pub invalid_ids: BTreeSet<String>,
     pub damaged: Damaged,
     /// Whether a whole file could not be read. If so, no unknown reference is reported.
-    pub has_lost_file: bool,
+    pub has_unreadable_file: bool,
     /// The present id for each former id.
     pub renamed: BTreeMap<String, String>,
     errors: Problems,
@@ -91,9 +91,9 @@ impl<'s> Checker<'s> {
             source,
             texts: Vec::new(),
             text_indexes: BTreeMap::new(),
-            lost_ids: BTreeSet::new(),
+            invalid_ids: BTreeSet::new(),
             damaged: Damaged::default(),
-            has_lost_file: false,
+            has_unreadable_file: false,
             renamed: BTreeMap::new(),
             errors: Problems::default(),
             warnings: Problems::default(),
@@ -259,7 +259,7 @@ impl<'s> Checker<'s> {
     }
 
     pub fn is_lost(&self, id: &str) -> bool {
-        self.has_lost_file || self.lost_ids.contains(id)
+        self.has_unreadable_file || self.invalid_ids.contains(id)
     }
 
     /// Narrows the span of a TOML entry to the line of one of its keys, if that has a line of its own.

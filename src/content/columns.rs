@@ -36,7 +36,7 @@ enum Cell {
 pub fn rows<T: DeserializeOwned>(name: &str, checker: &mut Checker<'_>) -> Vec<T> {
     let errors_before = checker.error_count();
     let Some((sheet, start)) = read(name, checker) else {
-        checker.has_lost_file |= checker.error_count() > errors_before;
+        checker.has_unreadable_file |= checker.error_count() > errors_before;
         return Vec::new();
     };
     let point = |key: &'static str| if key == "at" { vec!["x", "z"] } else { vec![key] };
@@ -137,7 +137,7 @@ fn entry<T: DeserializeOwned>(
     if !is_complete {
         let id = cells.into_iter().find(|(path, _)| *path == ["id"]);
         if let Some((_, Cell::Text(id))) = id {
-            checker.lost_ids.insert(id);
+            checker.invalid_ids.insert(id);
         }
         return None;
     }

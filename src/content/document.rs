@@ -62,7 +62,7 @@ impl Lists<'_, '_, '_> {
             entries.extend(list.into_iter().filter_map(|it| entry(it, self.checker)));
         } else {
             self.checker.error(&span, format!("`{key}` is a list: begin each entry with `[[{key}]]`"));
-            self.checker.has_lost_file = true;
+            self.checker.has_unreadable_file = true;
         }
     }
 
@@ -73,12 +73,12 @@ impl Lists<'_, '_, '_> {
             let hint = hint(name, &self.keys);
             self.checker
                 .error(&key.span(), format!("unknown key `{name}` in a file of `[[{expected}]]`{hint}"));
-            self.checker.has_lost_file = true;
+            self.checker.has_unreadable_file = true;
         }
     }
 }
 
-/// A file's text, and the span of its first byte.
+/// A file's text, and its start offset among all the files that the checker has read.
 fn read(name: &str, is_required: bool, checker: &mut Checker<'_>) -> Option<(Rc<str>, usize)> {
     match checker.source.text(name, FileKind::Table) {
         Ok(text) => {
@@ -89,7 +89,7 @@ fn read(name: &str, is_required: bool, checker: &mut Checker<'_>) -> Option<(Rc<
         Err(error) if error.kind() == ErrorKind::NotFound && !is_required => None,
         Err(error) => {
             checker.error_in(name, format!("cannot be read: {error}"));
-            checker.has_lost_file = true;
+            checker.has_unreadable_file = true;
             None
         }
     }
@@ -113,7 +113,7 @@ fn begins_entry(line: &str) -> bool {
     header.is_some_and(|(key, _)| key.trim().bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
-/// Parses one part of a file. `start` is the span of its first byte.
+/// Parses one part of a file. `start` is its offset among all the files that the checker has read.
 fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<DeTable<'t>> {
     // Each of these marks may open a table, which takes over a kilobyte.
     let marks = || text.bytes().filter(|byte| matches!(byte, b'{' | b'[' | b'.')).count();
@@ -123,7 +123,7 @@ fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<D
              and dots; in a long table, begin each entry with a line such as `[[npcs]]`, or use CSV"
         );
         checker.error(&(start..start), problem);
-        checker.has_lost_file = true;
+        checker.has_unreadable_file = true;
         return None;
     }
     let (table, mut errors) = DeTable::parse_recoverable(text);
@@ -141,7 +141,7 @@ fn parse<'t>(text: &'t str, start: usize, checker: &mut Checker<'_>) -> Option<D
             line_end = Some(text.get(at..).and_then(|rest| rest.find('\n')).map_or(text.len(), |it| at + it));
         }
     }
-    checker.has_lost_file = true;
+    checker.has_unreadable_file = true;
     None
 }
 
@@ -217,10 +217,10 @@ pub fn entry<T: DeserializeOwned>(mut value: Value<'_>, checker: &mut Checker<'_
                 excused.push(key);
             }
             Cut::Entry => {}
-            Cut::Nothing | Cut::Part => break,
+            Cut::Nothing | Cut::ListElement => break,
         }
     }
-    checker.lost_ids.extend(id_of(&value));
+    checker.invalid_ids.extend(id_of(&value));
     None
 }
 
@@ -229,8 +229,8 @@ enum Cut {
     Nothing,
     Key(String),
     Entry,
-    /// A value inside a list, without which the list would mean something else.
-    Part,
+    /// The fault is in an element that cannot be removed from its list alone, so the caller removes the list's key.
+    ListElement,
 }
 
 /// Removes the innermost key, or entry of a list, that is at `span`.
@@ -241,7 +241,7 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
             for (key, child) in table.iter_mut() {
                 match cut(child.get_mut(), span, checker) {
                     Cut::Nothing if key.span() != *span && child.span() != *span => {}
-                    Cut::Nothing | Cut::Part => found = Some(key.get_ref().to_string()),
+                    Cut::Nothing | Cut::ListElement => found = Some(key.get_ref().to_string()),
                     deeper => return deeper,
                 }
             }
@@ -252,7 +252,7 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
                 match cut(child.get_mut(), span, checker) {
                     Cut::Nothing if child.span() != *span => {}
                     Cut::Nothing if child.get_ref().is_table() => {
-                        checker.lost_ids.extend(id_of(child));
+                        checker.invalid_ids.extend(id_of(child));
                         let rest = mem::replace(list, DeArray::from_iter([]))
                             .into_iter()
                             .enumerate()
@@ -260,7 +260,7 @@ fn cut(value: &mut DeValue<'_>, span: &Span, checker: &mut Checker<'_>) -> Cut {
                         *list = rest.map(|(_, entry)| entry).collect();
                         return Cut::Entry;
                     }
-                    Cut::Nothing => return Cut::Part,
+                    Cut::Nothing => return Cut::ListElement,
                     deeper => {
                         mark_damaged(child, checker);
                         return deeper;
@@ -280,7 +280,7 @@ fn id_of(entry: &Value<'_>) -> Option<String> {
 /// Records that a key was cut from `entry`, so that the key is not also reported as missing.
 fn mark_damaged(entry: &Value<'_>, checker: &mut Checker<'_>) {
     let values = entry.get_ref().as_table().into_iter().flat_map(|table| table.values());
-    // A list begins where its first entry does, which may be sound.
+    // Lists are skipped, because a list starts at the same offset as its first entry, which may be valid.
     let parts = values.filter(|value| !value.get_ref().is_array()).chain([entry]);
     checker.damaged.starts.extend(parts.map(|part| part.span().start));
     checker.damaged.ids.extend(id_of(entry));

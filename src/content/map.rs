@@ -49,8 +49,8 @@ impl Maps {
     /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
     pub fn spawn_place(&self, spawn: &Spawn) -> Option<(Place, bool)> {
         let map = self.named(&spawn.map)?;
-        let summit = self[map].terrain.summit(spawn.position.xz());
-        Some((Place::on(map, summit.unwrap_or(spawn.position)), summit.is_some()))
+        let highest_ground = self[map].terrain.highest_ground(spawn.position.xz());
+        Some((Place::on(map, highest_ground.unwrap_or(spawn.position)), highest_ground.is_some()))
     }
 
     /// The saved state of a fully rested character at a place.

@@ -38,7 +38,7 @@ pub fn load(
     let mut objects_by_map = ObjectsByMap::new();
     for (span, entry) in entries.iter().take(MAX_MAPS).map(|entry| (entry.span(), entry.get_ref())) {
         let Some((mut map, objects)) = map(entry, &span, images, checker) else {
-            checker.lost_ids.insert(entry.id.get_ref().clone());
+            checker.invalid_ids.insert(entry.id.get_ref().clone());
             continue;
         };
         let place_of = |id: &Id| maps.iter().position(|old| old.is_gone && old.id == *id.get_ref());

@@ -1,4 +1,4 @@
-//! Warns of names of resources and stats that mean nothing in their world, since they are probably misspelt.
+//! Warns of stat and resource names that nothing defines, which are probably misspelt.
 
 use std::collections::BTreeSet;
 

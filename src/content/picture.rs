@@ -59,10 +59,11 @@ impl Content {
     fn draw_map(&self, id: MapId, map: &Map, panel: &mut Panel<'_>) {
         let size = panel.size;
         for at in (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))) {
-            let summit = map.terrain.summit(panel.bounds.min + (at.as_vec2() + 0.5) / panel.px_per_m);
+            let highest_ground =
+                map.terrain.highest_ground(panel.bounds.min + (at.as_vec2() + 0.5) / panel.px_per_m);
             // Heights show as bands of 20 m.
             let shade = |y: f32| GROUND.map(|level| level - (y.rem_euclid(20.0) * 2.0) as u8);
-            panel.set(at, summit.map_or(WALL, |summit| shade(summit.y)));
+            panel.set(at, highest_ground.map_or(WALL, |highest_ground| shade(highest_ground.y)));
         }
         let world = &self.world;
         for zone in world.zones.all().iter().filter(|zone| zone.space.map == id) {

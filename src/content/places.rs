@@ -72,14 +72,14 @@ fn add_warp(
         checker.warn(&span, format!("this warp does nothing, because no map has the id {id:?}{hint}"));
         return None;
     };
-    let Some(summit) = maps[map].terrain.summit(warp.to) else {
+    let Some(highest_ground) = maps[map].terrain.highest_ground(warp.to) else {
         checker.error(&span, format!("this warp leads to {}, where there is no ground", warp.to));
         return None;
     };
     if start.0.iter().any(|spot| spot.map == from && area.overlaps(spot.area)) {
         checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
     }
-    let to = Place::on(map, summit.with_x(warp.to.x).with_z(warp.to.y));
+    let to = Place::on(map, highest_ground.with_x(warp.to.x).with_z(warp.to.y));
     maps[from].warps.push(Warp { area, to, message: message(warp.message.as_ref(), checker) });
     Some(to)
 }
@@ -168,7 +168,7 @@ fn open_classes(
     checker: &mut Checker<'_>,
 ) -> Vec<String> {
     let Some(listed) = listed else {
-        if classes.is_empty() && !checker.has_lost_file && checker.lost_ids.is_empty() {
+        if classes.is_empty() && !checker.has_unreadable_file && checker.invalid_ids.is_empty() {
             checker.error_in("classes.toml", "a world needs this file, with at least one `[[classes]]`");
         }
         return classes.keys().cloned().collect();

@@ -85,7 +85,7 @@ fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Ch
         KeyKind::Area => {
             let ids = || world.maps.all().iter().flat_map(|map| &map.areas).map(|area| &*area.id);
             // It may be on a map that could not be read.
-            if checker.lost_ids.is_empty() {
+            if checker.invalid_ids.is_empty() {
                 checker.resolved("area", &id, ids().find(|id| *id == key), ids());
             }
         }

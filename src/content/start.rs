@@ -42,7 +42,7 @@ impl StartAreas {
 /// start areas' other zones, then the neighbouring zones. Each zone comes once.
 pub fn start_points(world: &World, start: Place, rng: &mut Rng) -> Vec<StartPoint> {
     let home = world.zones.at(start);
-    if !world.zoning.soft_caps.contains_key(&home) {
+    if !world.zone_settings.soft_caps.contains_key(&home) {
         return Vec::new();
     }
     let mut places = vec![start];
@@ -66,7 +66,7 @@ pub fn start_points(world: &World, start: Place, rng: &mut Rng) -> Vec<StartPoin
         let saved_state = world.maps.saved_state(place, 0.0);
         seen.insert(zone).then(|| StartPoint {
             zone,
-            soft_cap: world.zoning.soft_caps.get(&zone).copied(),
+            soft_cap: world.zone_settings.soft_caps.get(&zone).copied(),
             saved_state,
         })
     };

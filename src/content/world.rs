@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::start::StartAreas;
 use super::tiled::ImageFiles;
 use super::zone_grid::ZoneGrid;
-use super::zoning::Zoning;
+use super::zone_settings::ZoneSettings;
 use crate::model::{
     ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
     NpcTemplate, Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
@@ -58,7 +58,7 @@ pub struct World {
     /// The images that the maps show.
     pub(super) images: ImageFiles,
     pub zones: ZoneGrid,
-    pub zoning: Zoning,
+    pub zone_settings: ZoneSettings,
     pub classes: Classes,
     pub start: StartAreas,
 }

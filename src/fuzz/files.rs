@@ -10,7 +10,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::nav::{Budget, GeodataBuilder, Terrain};
 use crate::store::Records;
-use crate::store::audit::Books;
+use crate::store::audit::AuditReader;
 
 pub fn geodata(bytes: &[u8]) -> bool {
     let file = if bytes.starts_with(b"PK") { bytes.into() } else { zipped(bytes, Stored) };
@@ -42,7 +42,7 @@ pub fn map(bytes: &[u8]) -> bool {
     let Ok(terrain) = Terrain::from_map(&String::from_utf8_lossy(bytes), 1.0) else { return false };
     assert!(terrain.walkable_cells() <= bytes.len() as u64);
     let [from, to] =
-        [terrain.bounds().min + 0.5, terrain.bounds().max - 0.5].map(|corner| terrain.summit(corner));
+        [terrain.bounds().min + 0.5, terrain.bounds().max - 0.5].map(|corner| terrain.highest_ground(corner));
     if let Some((from, to)) = from.zip(to)
         && let Ok(path) = terrain.path(from, to, &mut Budget::new(1000))
     {
@@ -59,13 +59,13 @@ pub fn map_samples() -> Vec<Vec<u8>> {
 
 pub fn backup(bytes: &[u8]) -> bool {
     let mut file = bytes.to_vec();
-    if Books::from_backup(&file).is_err() {
+    if AuditReader::from_backup(&file).is_err() {
         file.extend(Sha256::digest(bytes));
     }
-    let Ok(books) = Books::from_backup(&file) else { return false };
-    let audit = books.audit();
-    let history = books.history("coin");
-    let belongings = books.belongings("Ada");
+    let Ok(audit_reader) = AuditReader::from_backup(&file) else { return false };
+    let audit = audit_reader.audit();
+    let history = audit_reader.history("coin");
+    let belongings = audit_reader.belongings("Ada");
     audit.is_ok() && history.is_ok() && belongings.is_ok()
 }
 

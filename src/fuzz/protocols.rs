@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use prost::Message;
 
 use crate::client;
-use crate::content::{Content, World, looks};
+use crate::content::{Content, World, entity_info};
 use crate::model::{Entity, EntityId, Inventory, NpcTemplate, Stack, StackId};
 use crate::protocol::l2unity::packets::ClientPacket;
 use crate::protocol::native::wire::{self, ClientMessage, Hello};
@@ -40,7 +40,8 @@ fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
     let mut codec = protocol.codec();
     let mut out = Vec::new();
     let place = world.start.pick(&world.maps, &mut fastrand::Rng::with_seed(0));
-    let entity = Entity::new(EntityId(1), Arc::new(looks::npc(world, &NpcTemplate::default())), place, 0.0);
+    let entity =
+        Entity::new(EntityId(1), Arc::new(entity_info::npc(world, &NpcTemplate::default())), place, 0.0);
     let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
     let inventory = Inventory { stacks: vec![stack], ..Inventory::default() };
     codec.reply(Reply::Bag(&inventory), world, &mut Vec::new());

@@ -69,7 +69,7 @@ pub struct AuthTicket {
 /// An account as its owner's session knows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
-    pub pass: AuthTicket,
+    pub ticket: AuthTicket,
     pub name: String,
     pub kind: AccountKind,
     /// The account's characters, with the last one played first.
@@ -108,7 +108,7 @@ pub struct CharacterSummary {
 pub struct AccountUpdate {
     pub request_id: RequestId,
     pub session: SessionId,
-    pub pass: AuthTicket,
+    pub ticket: AuthTicket,
     pub at_ms: u64,
     pub change: AccountChange,
 }
@@ -135,7 +135,7 @@ pub struct AuthRequest {
     pub request_id: RequestId,
     pub session: SessionId,
     pub address: IpAddr,
-    pub question: AuthCheck,
+    pub auth_check: AuthCheck,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

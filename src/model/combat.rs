@@ -74,7 +74,7 @@ pub struct Swing {
     pub target: Option<EntityId>,
     pub lands_ms: u64,
     /// The attacker's look when the swing began, so that one weapon's swing cannot land with another's stats.
-    pub look: Arc<EntityInfo>,
+    pub info: Arc<EntityInfo>,
     /// Whether the store has yet to take the ammunition. The swing cannot land until then.
     pub is_ammo_pending: bool,
     /// How long the swing has waited for the store since `lands_ms`, counted in ticks that have run.

@@ -103,7 +103,7 @@ pub enum TradeCommand {
     /// Opens a trade, or replaces this side's offer.
     Offer {
         with: EntityId,
-        lots: Vec<(StackId, u32)>,
+        stacks: Vec<(StackId, u32)>,
     },
     /// Accepts the other side's offer of this number.
     Accept(Seq),

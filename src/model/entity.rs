@@ -20,7 +20,7 @@ pub struct Entity {
     pub epoch: Epoch,
     /// The zone that published this copy.
     pub owner: ZoneId,
-    pub look: Arc<EntityInfo>,
+    pub info: Arc<EntityInfo>,
     pub vitals: Arc<Vitals>,
     pub motion: Motion,
     pub target: Option<EntityId>,
@@ -30,15 +30,16 @@ pub struct Entity {
 
 impl Entity {
     /// An entity that stands still, unhurt.
-    pub fn new(id: EntityId, look: Arc<EntityInfo>, place: Place, heading: f32) -> Self {
-        let vitals = Arc::new(Vitals { resources: look.build.resources.clone(), ..Vitals::default() });
+    pub fn new(id: EntityId, info: Arc<EntityInfo>, place: Place, heading: f32) -> Self {
+        let vitals =
+            Arc::new(Vitals { resources: info.derived_stats.resources.clone(), ..Vitals::default() });
         let motion = Motion::still(place, heading);
         let owner = ZoneId { space: place.space, column: 0, row: 0 };
         Self {
             id,
             epoch: Epoch::default(),
             owner,
-            look,
+            info,
             vitals,
             motion,
             target: None,
@@ -51,7 +52,7 @@ impl Entity {
     }
 
     pub fn is_player(&self) -> bool {
-        matches!(self.look.kind, Kind::Player)
+        matches!(self.info.kind, Kind::Player)
     }
 
     /// Returns the vitals for changing. This copies them if a snapshot shares them, so call it only to make a
@@ -67,7 +68,7 @@ impl Entity {
 
     /// Sets one of the entity's resources, to no more than its maximum.
     pub fn set_resource(&mut self, name: &str, amount: u32) {
-        let amount = amount.min(self.look.build.resources.get(name).copied().unwrap_or(0));
+        let amount = amount.min(self.info.derived_stats.resources.get(name).copied().unwrap_or(0));
         if amount != self.resource(name) {
             self.vitals_mut().resources.insert(name.into(), amount);
         }
@@ -75,8 +76,8 @@ impl Entity {
 
     /// Refills every resource.
     pub fn restore(&mut self) {
-        if self.vitals.resources != self.look.build.resources {
-            self.vitals_mut().resources = self.look.build.resources.clone();
+        if self.vitals.resources != self.info.derived_stats.resources {
+            self.vitals_mut().resources = self.info.derived_stats.resources.clone();
         }
     }
 
@@ -87,8 +88,8 @@ impl Entity {
 
     /// Applies a new build, and lists the effects that went into it in the vitals.
     pub fn fit(&mut self, build: DerivedStats, effects: &[ActiveEffect]) {
-        if build != self.look.build {
-            Arc::make_mut(&mut self.look).build = build;
+        if build != self.info.derived_stats {
+            Arc::make_mut(&mut self.info).derived_stats = build;
             for (name, amount) in self.vitals.resources.clone() {
                 self.set_resource(&name, amount);
             }
@@ -107,13 +108,13 @@ impl Entity {
 
 impl Clone for Entity {
     fn clone(&self) -> Self {
-        Self { look: self.look.clone(), vitals: self.vitals.clone(), events: self.events.clone(), ..*self }
+        Self { info: self.info.clone(), vitals: self.vitals.clone(), events: self.events.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { id, epoch, owner, ref look, ref vitals, motion, target, ref events } = *source;
+        let Self { id, epoch, owner, ref info, ref vitals, motion, target, ref events } = *source;
         self.owner = owner;
-        clone_if_changed(&mut self.look, look);
+        clone_if_changed(&mut self.info, info);
         clone_if_changed(&mut self.vitals, vitals);
         self.id = id;
         self.epoch = epoch;
@@ -146,7 +147,7 @@ pub struct EntityInfo {
     pub archetype: Arc<Archetype>,
     /// The archetype's appearance, with a character's own choices added.
     pub appearance: Values<i32>,
-    pub build: DerivedStats,
+    pub derived_stats: DerivedStats,
 }
 
 /// An archetype's numbers, with those of a level, gear and effects added.

@@ -192,7 +192,7 @@ pub enum ToStore {
     StartZone {
         zone: ZoneId,
         /// When the zone was created, so that a late answer to the zone that it replaces can be told apart.
-        made_ms: u64,
+        created_ms: u64,
     },
     Transaction(Box<Transaction>),
     /// Transactions that travel as one request, and commit or fail independently.

@@ -65,7 +65,7 @@ pub struct StartPoint {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LoginOutcome {
-    Listed(Box<Account>),
+    InLobby(Box<Account>),
     Granted(Box<CharacterGrant>),
     /// The player is still in the world, and now belongs to this session.
     TakenOver(Box<CharacterGrant>, Box<SessionHandoff>),
@@ -99,7 +99,7 @@ pub struct PendingTakeover {
 pub struct SessionHandoff {
     pub from: SessionId,
     /// The pass with which `from` logged in.
-    pub pass: AuthTicket,
+    pub ticket: AuthTicket,
     pub takeover: PendingTakeover,
     pub character: CharacterId,
     pub entity: Entity,

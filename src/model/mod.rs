@@ -75,7 +75,7 @@ pub use login::{
     CharacterGrant, CharacterSelection, Login, LoginOutcome, LoginRefusal, PendingTakeover, SessionHandoff,
     StartPoint,
 };
-pub use movement::{Displacement, MovementMode, MovementState, Pursuit, Route};
+pub use movement::{ClientFollowing, Displacement, MovementMode, MovementState, Route};
 pub use name::Name;
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
 pub use place::{Cell, Place, Rect, bearing, forward};

@@ -16,7 +16,7 @@ pub struct MovementState {
     pub allowance_updated_ms: u64,
     /// Until this time the allowance may exceed the cap of [`MovementState::MAX_ALLOWANCE_MS`].
     pub uncapped_until_ms: u64,
-    pub drive: MovementMode,
+    pub mode: MovementMode,
     /// Whether the client's protocol has no position corrections. The server then follows the client's claims as
     /// closely as the rules allow.
     pub ignores_corrections: bool,
@@ -62,7 +62,7 @@ pub enum MovementMode {
     /// Waiting for a search to this destination.
     Seek(Vec3),
     Route(Route),
-    Pursue(Pursuit),
+    FollowClient(ClientFollowing),
 }
 
 /// The waypoints still ahead.
@@ -70,10 +70,10 @@ pub type Route = VecDeque<Vec3>;
 
 /// The server's attempt to catch up with a client that cannot be corrected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pursuit {
+pub struct ClientFollowing {
     pub claim: Vec3,
     /// The route to the latest claim; `None` until it has been found.
     pub route: Option<Route>,
     /// When the server's position and the client's were last close.
-    pub close_ms: u64,
+    pub last_in_sync_ms: u64,
 }

@@ -15,7 +15,7 @@ pub struct Player {
     pub character: CharacterId,
     pub session: SessionId,
     pub entity: Entity,
-    pub body: MovementState,
+    pub movement: MovementState,
     pub state: Arc<PrivateState>,
     /// The number of the last command applied. Only the command after it is accepted.
     pub applied: Seq,
@@ -44,7 +44,7 @@ impl Player {
     /// The player's place on the ground, even while its client is in mid-jump.
     pub fn ground_place(&self) -> Place {
         let place = self.entity.motion.place;
-        place.with_position(place.position.with_y(self.body.ground_y))
+        place.with_position(place.position.with_y(self.movement.ground_y))
     }
 }
 

@@ -85,7 +85,7 @@ pub enum Refusal {
     NoTrade,
     #[error("the other side's offer has changed")]
     OfferChanged,
-    #[error("an offer holds at most {} stacks, each once", Trade::MAX_LOTS)]
+    #[error("an offer holds at most {} stacks, each once", Trade::MAX_STACKS)]
     BadOffer,
     #[error("the other side has left the trade, or could not make it")]
     PartnerLeft,

@@ -38,11 +38,11 @@ pub enum ScriptCommand {
 pub enum ScriptEffect {
     Say(Arc<str>),
     /// Puts a timed effect on the entity.
-    Afflict(Arc<Effect>, Attacker),
+    ApplyEffect(Arc<Effect>, Attacker),
     /// Adds to the resource of this name.
     Restore(String, u32),
     /// Starts or cancels a timer.
-    Time(TimerChange),
+    ChangeTimer(TimerChange),
     /// Shows text on a player's screen.
     Tell(Arc<str>),
     /// Opens a dialogue for a player.
@@ -66,9 +66,9 @@ impl ScriptEffect {
     /// The change, if the effect starts or cancels a timer.
     pub fn timer_change(&self) -> Option<&TimerChange> {
         match self {
-            Self::Time(change) => Some(change),
+            Self::ChangeTimer(change) => Some(change),
             Self::Say(_)
-            | Self::Afflict(..)
+            | Self::ApplyEffect(..)
             | Self::Restore(..)
             | Self::Tell(_)
             | Self::Ask(_)
@@ -84,9 +84,9 @@ impl ScriptEffect {
     pub fn speech(&self) -> Option<&Arc<str>> {
         match self {
             Self::Say(text) => Some(text),
-            Self::Afflict(..)
+            Self::ApplyEffect(..)
             | Self::Restore(..)
-            | Self::Time(_)
+            | Self::ChangeTimer(_)
             | Self::Tell(_)
             | Self::Ask(_)
             | Self::Send { .. }
@@ -102,9 +102,9 @@ impl ScriptEffect {
         match self {
             Self::Summon { place, .. } => Some(*place),
             Self::Say(_)
-            | Self::Afflict(..)
+            | Self::ApplyEffect(..)
             | Self::Restore(..)
-            | Self::Time(_)
+            | Self::ChangeTimer(_)
             | Self::Tell(_)
             | Self::Ask(_)
             | Self::Send { .. }

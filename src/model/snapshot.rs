@@ -85,7 +85,7 @@ impl Snapshot {
 
     /// The radius of the largest body.
     pub fn max_radius_m(&self) -> f32 {
-        let radii = self.entities.iter().map(|published| published.entity.look.archetype.radius_m);
+        let radii = self.entities.iter().map(|published| published.entity.info.archetype.radius_m);
         *self.max_radius_m.get_or_init(|| radii.fold(0.0, f32::max))
     }
 

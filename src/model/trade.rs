@@ -10,13 +10,13 @@ pub struct Trade {
     pub mine: Offer,
     /// The other side's offer as last seen; `None` until there is one.
     pub theirs: Option<Offer>,
-    /// For how long the other side has been in no snapshot, counted in ticks that have run.
+    /// The simulated time since the other side was last in a snapshot.
     pub missing_ms: Option<u64>,
 }
 
 impl Trade {
     /// The most stacks on one side.
-    pub const MAX_LOTS: usize = 8;
+    pub const MAX_STACKS: usize = 8;
 
     pub fn is_accepted_by_them(&self) -> bool {
         self.theirs.as_ref().is_some_and(|theirs| theirs.accepts(&self.mine))
@@ -32,7 +32,7 @@ impl Trade {
 pub struct Offer {
     /// The number of the command that made the offer. An offer is never changed, only replaced.
     pub number: Seq,
-    pub lots: Vec<OfferedStack>,
+    pub stacks: Vec<OfferedStack>,
     pub consent: Option<Acceptance>,
 }
 

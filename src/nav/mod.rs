@@ -110,7 +110,7 @@ impl Terrain {
         let Rect { min, max } = self.bounds;
         let mut regions = BTreeMap::<_, Vec<Vec3>>::new();
         let middle = min.midpoint(max);
-        let Some(grid) = &self.grid else { return self.summit(middle).into_iter().collect() };
+        let Some(grid) = &self.grid else { return self.highest_ground(middle).into_iter().collect() };
         let size = grid.size();
         let stride = (size.max_element() as usize).div_ceil(256);
         for row in (0..size.y).step_by(stride) {
@@ -130,7 +130,7 @@ impl Terrain {
     }
 
     /// The centre of the highest walkable cell over `point`; on flat ground, the point itself.
-    pub fn summit(&self, point: Vec2) -> Option<Vec3> {
+    pub fn highest_ground(&self, point: Vec2) -> Option<Vec3> {
         match &self.grid {
             Some(grid) => grid.top_node(point).map(|node| grid.centre(node)),
             None => self.ground(Vec3::new(point.x, 0.0, point.y)),
@@ -141,7 +141,7 @@ impl Terrain {
     pub(crate) fn random_ground(&self, area: Rect, rng: &mut Rng) -> Option<Vec3> {
         (0..64).find_map(|_| {
             let point = area.min + (area.max - area.min) * Vec2::new(rng.f32(), rng.f32());
-            self.summit(point).map(|summit| Vec3::new(point.x, summit.y, point.y))
+            self.highest_ground(point).map(|highest_ground| Vec3::new(point.x, highest_ground.y, point.y))
         })
     }
 

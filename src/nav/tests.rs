@@ -101,7 +101,7 @@ fn a_bridge_and_the_road_under_it_do_not_meet() {
     let on_road = Vec3::new(1.25, 0.0, 0.25);
 
     assert_eq!(terrain.walkable_cells(), 10);
-    assert_eq!(terrain.summit(Vec2::new(1.1, 1.4)), Some(Vec3::new(1.25, 4.0, 1.25)));
+    assert_eq!(terrain.highest_ground(Vec2::new(1.1, 1.4)), Some(Vec3::new(1.25, 4.0, 1.25)));
     assert_eq!(terrain.walk(on_bridge, Vec2::new(2.25, 1.25)).end, Vec3::new(2.25, 4.0, 1.25));
     assert_eq!(terrain.route(on_road, at(1.25, 2.25), &mut Budget::new(0)), Ok(vec![at(1.25, 2.25)]));
     assert_eq!(terrain.path(on_road, at(1.25, 2.25), &mut Budget::new(9)).unwrap().grid_length_m, 2.0);
@@ -114,7 +114,7 @@ fn paths_cross_files_and_the_earlier_file_wins_their_overlap() {
     let east = (Vec3::new(624.6, -1.0, 0.0), vec![[0, 50, 0], [1, 3, 0], [2, 9, 0]]);
     let terrain = geodata(&[west, east]);
 
-    assert_eq!(terrain.summit(Vec2::new(624.75, 0.25)), Some(at(624.75, 0.25)));
+    assert_eq!(terrain.highest_ground(Vec2::new(624.75, 0.25)), Some(at(624.75, 0.25)));
     let path = terrain.path(at(624.25, 0.25), at(625.25, 0.25), &mut Budget::unlimited()).unwrap();
     assert_eq!(path.waypoints, [at(624.25, 0.25), Vec3::new(625.25, 0.5, 0.25)]);
     assert!(terrain.walk(path.waypoints[1], Vec2::new(625.75, 0.25)).blocked, "3 m is a cliff");

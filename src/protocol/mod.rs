@@ -164,14 +164,21 @@ pub struct LoginRequest {
     pub name: String,
     pub proof: ClientCredential,
     pub options: CharacterOptions,
-    pub reach: LoginStage,
+    pub target_stage: LoginStage,
     pub invite: Option<Secret>,
     pub client_version: Option<u32>,
 }
 
 impl LoginRequest {
-    pub fn new(name: String, proof: ClientCredential, reach: LoginStage) -> Self {
-        Self { name, proof, options: CharacterOptions::default(), reach, invite: None, client_version: None }
+    pub fn new(name: String, proof: ClientCredential, target_stage: LoginStage) -> Self {
+        Self {
+            name,
+            proof,
+            options: CharacterOptions::default(),
+            target_stage,
+            invite: None,
+            client_version: None,
+        }
     }
 }
 

@@ -12,11 +12,11 @@ pub fn plan_trade(
     givers_offer: &Offer,
     mut new_id: impl FnMut() -> StackId,
 ) -> Result<Vec<Move>, Refusal> {
-    for OfferedStack { stack, .. } in &receivers_offer.lots {
+    for OfferedStack { stack, .. } in &receivers_offer.stacks {
         bag.remove(stack.id, stack.count);
     }
     let mut moves = Vec::new();
-    for OfferedStack { stack, is_whole } in &givers_offer.lots {
+    for OfferedStack { stack, is_whole } in &givers_offer.stacks {
         // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
         let mut own_id = is_whole.then_some(stack.id);
         let next_id = || own_id.take().unwrap_or_else(&mut new_id);

@@ -1,7 +1,7 @@
 //! Joining a cluster as one of its nodes.
 
 use super::{Cluster, Config, ServeError};
-use crate::cluster::{JoinRequest, Layout, Membership};
+use crate::cluster::{JoinRequest, Membership, WorldSummary};
 use crate::content::{Content, WorldManifest};
 
 /// Joins the cluster. Also returns the content, with its maps and content version numbered as the cluster numbers them.
@@ -21,9 +21,9 @@ pub fn join_cluster(
         )));
     }
     let hubs = config.threads.get();
-    let layout = Layout::of(&content.world);
+    let summary = WorldSummary::of(&content.world);
     let membership =
-        Membership::join(JoinRequest { name, nats, postgres, hubs, layout }).map_err(ServeError::Cluster)?;
+        Membership::join(JoinRequest { name, nats, postgres, hubs, summary }).map_err(ServeError::Cluster)?;
     let manifest = membership.node.cluster_map().world.clone();
     match content.renumbered_for(&manifest) {
         Ok(content) if WorldManifest::of(&content.world) == manifest => Ok((content, membership)),

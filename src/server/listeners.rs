@@ -66,7 +66,7 @@ impl Listeners {
         let mut tasks = JoinSet::new();
         for (listener, protocol, socket) in game {
             let router = router.clone();
-            let world = router.live().world();
+            let world = router.running_world().world();
             let refusal = Box::new(move |limit| protocol.encode_goodbye(&CloseReason::Limit(limit), &world));
             let acceptor = Acceptor { listener: protocol.name(), refusal, ..acceptors.acceptor(listener) };
             tasks.spawn(acceptor.serve(
@@ -113,7 +113,7 @@ impl Listeners {
         let zelands = zelands.map(display);
         let tls = acceptors.certificate.is_some();
         let node = config.cluster.as_ref().map(|cluster| &cluster.node);
-        info!(world = router.live().world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
+        info!(world = router.running_world().world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
         Ok(tasks)
     }
 }
@@ -127,7 +127,7 @@ impl Acceptors {
         }
         let certificate = config.tls.as_ref().map(|tls| Certificate::load(&tls.certificate, &tls.key));
         let certificate = certificate.transpose().map_err(ServeError::Config)?;
-        let threads = u64::from(config.threads.get()) + world.zoning.threads.len() as u64;
+        let threads = u64::from(config.threads.get()) + world.zone_settings.threads.len() as u64;
         let proxies = Proxies(config.trusted_proxies.clone());
         Ok(Self {
             quotas: Quotas::new(&world.limits, &proxies, net::raise_file_limit(), threads).into(),
@@ -155,7 +155,7 @@ impl Acceptors {
     fn site(&self, router: Router) -> web::Site {
         let world_source = router.clone();
         web::Site {
-            world: Arc::new(move || world_source.live().world()),
+            world: Arc::new(move || world_source.running_world().world()),
             quotas: self.quotas.clone(),
             // A proxy that speaks PROXY does not read HTTP, so `X-Forwarded-For` would be the client's own.
             proxies: self.proxies_if(!self.proxy_protocol.contains(&Listener::Http)),

@@ -16,7 +16,7 @@ const MAX_WAITING: usize = 16;
 
 /// The account that a session is logged in to.
 pub struct AccountSession {
-    pub pass: AuthTicket,
+    pub ticket: AuthTicket,
     kind: AccountKind,
     pub ignored: Vec<Arc<str>>,
     waiting: VecDeque<PendingUpdate>,
@@ -42,7 +42,7 @@ enum Step {
 impl AccountSession {
     pub fn new(account: &Account) -> Self {
         Self {
-            pass: account.pass,
+            ticket: account.ticket,
             kind: account.kind,
             ignored: account.ignored.clone(),
             waiting: VecDeque::new(),
@@ -68,7 +68,7 @@ impl AccountSession {
                 return Err(Refusal::WeakPassword);
             }
             AccountRequest::SetPassword { old, new } => {
-                Step::Authenticator(Some(AuthCheck::NewPassword { account: self.pass.account, old, new }))
+                Step::Authenticator(Some(AuthCheck::NewPassword { account: self.ticket.account, old, new }))
             }
             AccountRequest::DeleteCharacter(name) => {
                 store(AccountChange::DeleteCharacter(Name::parse(&name).ok_or(Refusal::NotYours)?))
@@ -91,19 +91,19 @@ impl AccountSession {
     pub fn tick(&mut self, session: SessionId, address: IpAddr, hub: &mut Hub, now_ms: u64) {
         let Some(PendingUpdate { request_id, step, .. }) = self.waiting.front_mut() else { return };
         let request_id = *request_id;
-        let pass = self.pass;
+        let ticket = self.ticket;
         match step {
-            Step::Authenticator(question) => {
-                if let Some(question) = question.take() {
+            Step::Authenticator(auth_check) => {
+                if let Some(auth_check) = auth_check.take() {
                     hub.send(Envelope::Authenticator(
-                        AuthRequest { request_id, session, address, question }.into(),
+                        AuthRequest { request_id, session, address, auth_check }.into(),
                     ));
                 }
             }
             Step::Store { change, retry } => {
                 if retry.poll(now_ms) {
                     let account_update =
-                        AccountUpdate { request_id, session, pass, at_ms: now_ms, change: change.clone() };
+                        AccountUpdate { request_id, session, ticket, at_ms: now_ms, change: change.clone() };
                     hub.send(Envelope::Store(ToStore::AccountUpdate(account_update.into())));
                 }
             }
@@ -115,7 +115,7 @@ impl AccountSession {
     }
 
     /// Takes the authenticator's answer about the first queued update.
-    pub fn prove(&mut self, result: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
+    pub fn receive_auth_result(&mut self, result: Result<Credential, LoginRefusal>) -> Result<(), Refusal> {
         match (result, self.waiting.front_mut()) {
             (Ok(Credential::Password(hash)), Some(PendingUpdate { step, new_secret: Some(secret), .. })) => {
                 *step = Step::Store {
@@ -138,7 +138,7 @@ impl AccountSession {
     /// Removes the first queued update, and returns the new secret that came with it, if any.
     pub fn finish(&mut self, changed: Option<&Account>) -> Option<Secret> {
         if let Some(account) = changed {
-            self.pass = account.pass;
+            self.ticket = account.ticket;
             self.kind = account.kind;
             self.ignored = account.ignored.clone();
         }

@@ -1,7 +1,7 @@
 //! The link between one thread's sessions and the zones. Commands go out as one batch per zone, and the snapshots
 //! that come back are merged into one table.
 //!
-//! A tick is [`Hub::open`], every session's `listen` and `tick`, [`Hub::dispatch`], a wait for snapshots,
+//! A tick is [`Hub::open`], every session's `process_input` and `tick`, [`Hub::dispatch`], a wait for snapshots,
 //! [`Hub::finish_tick`], and every session's `present`.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -146,7 +146,7 @@ impl Hub {
     }
 
     /// Begins a tick.
-    pub fn open(&mut self, now_ms: u64) {
+    pub fn begin_tick(&mut self, now_ms: u64) {
         let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
         self.stall_ms = gap_ms.saturating_sub(STALL_MS);
         self.active_ms += gap_ms - self.stall_ms;

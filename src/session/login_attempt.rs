@@ -18,7 +18,7 @@ pub struct LoginAttempt {
     login: Login,
     /// The secret that the client is given if the account turns out to be new, or if the client gave a password.
     new_secret: Option<Secret>,
-    pub reach: LoginStage,
+    pub target_stage: LoginStage,
     /// When to ask the store next; `None` until the authenticator has answered.
     retry: Option<RetryTimer>,
     /// The session that holds the character, and when that was first found, by the hub's active time.
@@ -28,7 +28,7 @@ pub struct LoginAttempt {
 impl LoginAttempt {
     /// Starts a login. Also returns the check that the authenticator must make first, if any.
     pub fn new(
-        LoginRequest { name, proof, options, reach, invite, client_version }: LoginRequest,
+        LoginRequest { name, proof, options, target_stage, invite, client_version }: LoginRequest,
         session: SessionId,
         entropy: &mut Entropy,
         world: &World,
@@ -40,10 +40,10 @@ impl LoginAttempt {
             _ => Name::parse(&name),
         };
         let name = name.ok_or(LoginRefusal::InvalidName);
-        let mut attempt = Self::blank(session, reach, entropy);
+        let mut attempt = Self::blank(session, target_stage, entropy);
         attempt.login.invite = invite.as_ref().map(Secret::digest);
         attempt.login.client_version = client_version;
-        if reach != LoginStage::Lobby {
+        if target_stage != LoginStage::Lobby {
             let accepts_last_played = !matches!(proof, ClientCredential::Token(_));
             attempt.login.play = Some(CharacterSelection {
                 accepts_last_played,
@@ -57,7 +57,7 @@ impl LoginAttempt {
 
     /// Starts the login of a character for a session that has already proved its account.
     pub fn from_lobby(
-        pass: AuthTicket,
+        ticket: AuthTicket,
         name: &str,
         options: CharacterOptions,
         session: SessionId,
@@ -71,11 +71,11 @@ impl LoginAttempt {
             entropy,
             world,
         )?);
-        attempt.login.credential = Some(Credential::Pass(pass));
+        attempt.login.credential = Some(Credential::Pass(ticket));
         Ok(attempt)
     }
 
-    fn blank(session: SessionId, reach: LoginStage, entropy: &mut Entropy) -> Self {
+    fn blank(session: SessionId, target_stage: LoginStage, entropy: &mut Entropy) -> Self {
         let login = Login {
             request_id: RequestId(entropy.uuid()),
             session,
@@ -88,7 +88,7 @@ impl LoginAttempt {
             client_version: None,
             play: None,
         };
-        Self { login, new_secret: None, reach, retry: Some(RetryTimer::NORMAL), held: None }
+        Self { login, new_secret: None, target_stage, retry: Some(RetryTimer::NORMAL), held: None }
     }
 
     /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
@@ -150,7 +150,7 @@ impl LoginAttempt {
     }
 
     /// Takes the credential that the authenticator has verified.
-    pub fn prove(&mut self, credential: Credential) {
+    pub fn receive_auth_result(&mut self, credential: Credential) {
         if let Ok(own) = &mut self.login.sign_up {
             *own = Some(credential.clone());
         }
@@ -189,7 +189,7 @@ impl LoginAttempt {
 
     /// The secret to send to the client, if this login created the account or asked to be remembered.
     pub fn new_secret(&self, account: &Account) -> Option<&str> {
-        let is_due = self.login.remember.is_some() || account.pass.account.0 == self.request_id().0;
+        let is_due = self.login.remember.is_some() || account.ticket.account.0 == self.request_id().0;
         self.new_secret.as_ref().filter(|_| is_due).map(|secret| secret.0.as_str())
     }
 }

@@ -63,7 +63,7 @@ enum Phase {
     /// Offered to a zone, or shown by one.
     InWorld { input_zone: ZoneId, recovery: Recovery },
     /// Being handed to another session, so the player's state no longer changes.
-    HandingOff { takeover: PendingTakeover, pass: AuthTicket, input_zone: ZoneId, retry: RetryTimer },
+    HandingOff { takeover: PendingTakeover, ticket: AuthTicket, input_zone: ZoneId, retry: RetryTimer },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -135,11 +135,11 @@ impl PlayerHandle {
     }
 
     /// Hands the player to another session as it is, unless the player is not in the world yet or is leaving.
-    pub fn hand_off(&mut self, takeover: PendingTakeover, pass: AuthTicket, hub: &mut Hub, now_ms: u64) {
+    pub fn hand_off(&mut self, takeover: PendingTakeover, ticket: AuthTicket, hub: &mut Hub, now_ms: u64) {
         if let Phase::InWorld { input_zone, .. } = self.phase
             && self.is_staying()
         {
-            self.phase = Phase::HandingOff { takeover, pass, input_zone, retry: RetryTimer::NORMAL };
+            self.phase = Phase::HandingOff { takeover, ticket, input_zone, retry: RetryTimer::NORMAL };
             self.tick(hub, now_ms);
         }
     }
@@ -244,14 +244,14 @@ impl PlayerHandle {
             self.leave(ServerCommand::Leave);
         }
         match &mut self.phase {
-            Phase::HandingOff { takeover, pass, input_zone, retry } => {
+            Phase::HandingOff { takeover, ticket, input_zone, retry } => {
                 if !retry.poll(now_ms) {
                     return;
                 }
                 hub.send(Envelope::Store(ToStore::HandOff(Box::new(SessionHandoff {
                     from: session,
                     takeover: *takeover,
-                    pass: *pass,
+                    ticket: *ticket,
                     character,
                     entity: self.entity.clone(),
                     state: self.state.clone(),
@@ -366,7 +366,7 @@ impl PlayerHandle {
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),
-            body: MovementState {
+            movement: MovementState {
                 ground_y: place.position.y,
                 ignores_corrections: self.client_kind.ignores_corrections(),
                 auto_respawns: !self.client_kind.can_ask_to_respawn(),

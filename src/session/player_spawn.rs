@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::content::{World, looks, millis};
+use crate::content::{World, entity_info, millis};
 use crate::model::{
     ActiveEffect, Attacker, CharacterGrant, CombatState, Entity, Fighter, Hook, HookCall, PrivateState,
 };
@@ -38,9 +38,9 @@ pub fn spawn_player(
     let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
     let fighter = Fighter { swings, effects, ready_ms, combat_ends_ms, fired, ..Fighter::new(rng.u64(..)) };
 
-    let look = looks::player(world, &grant.character, &grant.inventory, &fighter.effects);
+    let info = entity_info::player(world, &grant.character, &grant.inventory, &fighter.effects);
     let mut entity =
-        Entity { epoch: grant.epoch, ..Entity::new(grant.entity, look.into(), place, saved_state.heading) };
+        Entity { epoch: grant.epoch, ..Entity::new(grant.entity, info.into(), place, saved_state.heading) };
     for (name, amount) in &combat.resources {
         entity.set_resource(name, *amount);
     }

@@ -22,11 +22,11 @@ impl SentState {
         if self
             .0
             .as_ref()
-            .is_some_and(|(sent, look)| Arc::ptr_eq(sent, state) && Arc::ptr_eq(look, &entity.look))
+            .is_some_and(|(sent, info)| Arc::ptr_eq(sent, state) && Arc::ptr_eq(info, &entity.info))
         {
             return;
         }
-        let (sent, look) = self.0.replace((state.clone(), entity.look.clone())).unzip();
+        let (sent, info) = self.0.replace((state.clone(), entity.info.clone())).unzip();
         let sent = sent.as_deref();
         let inventory = &state.inventory;
         if sent.is_none_or(|sent| {
@@ -34,7 +34,7 @@ impl SentState {
         }) {
             send(Reply::Bag(inventory));
         }
-        let has_new_look = look.is_none_or(|look| !Arc::ptr_eq(&look, &entity.look));
+        let has_new_look = info.is_none_or(|info| !Arc::ptr_eq(&info, &entity.info));
         if has_new_look || sent.is_some_and(|sent| sent.inventory.experience != inventory.experience) {
             send(Reply::Sheet { entity, experience: inventory.experience });
         }

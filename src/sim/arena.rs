@@ -3,7 +3,7 @@
 use crate::content::Content;
 
 /// Combat rules with no randomness and no regeneration.
-pub const PLAIN: &str = "pvp = true, miss_percent = 0, spread_percent = 0, regen_percent = 0";
+pub const DETERMINISTIC_COMBAT: &str = "pvp = true, miss_percent = 0, spread_percent = 0, regen_percent = 0";
 
 const CLASSES: &str = r#"
 [[classes]]
@@ -110,7 +110,7 @@ pub fn fenced(combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -
 /// The arena with a script, which has `on` to hand, and the area "ford" from (60, 40) to (70, 44).
 pub fn scripted(script: &str, spawns: &[(&str, [f32; 2])]) -> Content {
     let ford = "\nareas = [{ id = 'ford', map = 'field', area = [[60, 40], [70, 44]] }]";
-    build(&(rules(64, PLAIN) + ford), 96, &[], spawns, 20.0, script)
+    build(&(rules(64, DETERMINISTIC_COMBAT) + ford), 96, &[], spawns, 20.0, script)
 }
 
 /// The arena, in zones of another size.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::TestWorld;
-use crate::cluster::{Change, ClusterMap, Layout, Link, Member, Payload, State, ZoneHost};
+use crate::cluster::{Change, ClusterMap, Link, Member, Payload, State, WorldSummary, ZoneHost};
 use crate::content::Content;
 use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ToZone, ZoneId};
 use crate::session::Hub;
@@ -98,12 +98,12 @@ impl TestWorld {
     pub(crate) fn add_node(&mut self, name: &str) {
         self.nodes().last_node += 1;
         let node = NodeId(self.nodes().last_node);
-        let layout = Layout::of(&self.world);
+        let summary = WorldSummary::of(&self.world);
         self.nodes().links.insert(node, Link::new(node));
         let hub = HubId { node, index: 0 };
         self.hubs.insert(hub, Hub::new(hub, self.world.clone()));
         let member = Member { name: name.parse().unwrap(), hubs: 1, state: State::Open };
-        self.revise(&Change::Join(node, member, layout)).unwrap();
+        self.revise(&Change::Join(node, member, summary)).unwrap();
     }
 
     /// Removes a node, as the others do when its lease lapses. Its players' connections are gone.

@@ -11,7 +11,7 @@ use super::network::Network;
 use super::nodes::Nodes;
 use super::recorder::Recorder;
 use super::{MockClient, point};
-use crate::audit::Books;
+use crate::audit::AuditReader;
 use crate::auth::{Authenticator, Hasher, LoginService};
 use crate::client::{Request, View};
 use crate::content::{Content, World};
@@ -244,8 +244,8 @@ impl TestWorld {
     }
 
     /// Opens the disk for an audit.
-    pub fn books(&self) -> Books {
-        Books::on(self.disk.clone())
+    pub fn audit_reader(&self) -> AuditReader {
+        AuditReader::on(self.disk.clone())
     }
 
     pub(crate) fn lookup(&self) -> Lookup {
@@ -331,7 +331,7 @@ impl TestWorld {
         let is_time_to_ping = settings.tick_at(start_ms).is_multiple_of(100);
         let running: Vec<_> = self.hubs.keys().copied().filter(|hub| self.is_running(hub.node)).collect();
         for hub in &running {
-            self.hubs.get_mut(hub).unwrap().open(start_ms);
+            self.hubs.get_mut(hub).unwrap().begin_tick(start_ms);
         }
         for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
         {
@@ -340,7 +340,7 @@ impl TestWorld {
                 mock_client.ping();
             }
             deliver_uplink(mock_client, session);
-            session.listen(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
+            session.process_input(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
             session.tick(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
         }
         let gathered_ms =
@@ -496,7 +496,7 @@ impl TestWorld {
     fn check_owners(&mut self, snapshot: &Snapshot) {
         for entity in snapshot.entities().iter().map(|published| &published.entity) {
             let owner = self.owners.entry((entity.id, entity.epoch)).or_insert(snapshot.zone);
-            assert_eq!(*owner, snapshot.zone, "{} has two owners", entity.look.name);
+            assert_eq!(*owner, snapshot.zone, "{} has two owners", entity.info.name);
         }
     }
 

@@ -5,7 +5,7 @@ use super::backend::Source;
 use super::context::CommitContext;
 use super::records::{Identity, Ignored, Report};
 use super::tables::Tables;
-use super::{Done, Refusable, StoreError, lifecycle, names, schema};
+use super::{Refusable, StoreError, StoreResult, lifecycle, names, schema};
 use crate::model::{
     Account, AccountChange, AccountUpdate, CharacterId, CloseReason, Digest, Envelope, Name, Refusal, Secret,
     ToSession,
@@ -14,8 +14,8 @@ use crate::model::{
 type Changed = Refusable<(), Refusal>;
 
 /// Makes a change to an account, and answers the session that asked.
-pub fn apply(context: &mut CommitContext<'_, impl Source>, update: AccountUpdate) -> Done {
-    let outcome = match accounts::get(context.tables, update.pass.account)? {
+pub fn apply(context: &mut CommitContext<'_, impl Source>, update: AccountUpdate) -> StoreResult {
+    let outcome = match accounts::get(context.tables, update.ticket.account)? {
         Some(mut account) => match change(context, &mut account, &update)? {
             Ok(()) => Ok(accounts::describe(context.tables, &account)?.into()),
             Err(refusal) => Err(refusal),
@@ -36,7 +36,7 @@ fn change(
     match &update.change {
         // This is a repeat of a request that has already succeeded, and so outdated its own pass.
         AccountChange::Password { hash, .. } if account.password().as_ref() == Some(hash) => Ok(Ok(())),
-        _ if !account.accepts(update.pass, update.at_ms) => Ok(Err(Refusal::NotLoggedIn)),
+        _ if !account.accepts(update.ticket, update.at_ms) => Ok(Err(Refusal::NotLoggedIn)),
         AccountChange::Password { hash, secret } => set_password(context, account, hash, *secret, update),
         AccountChange::DeleteCharacter(name) => delete_own_character(context, account, name, update.at_ms),
         AccountChange::Ignore(name) => ignore(context, account, name, true),

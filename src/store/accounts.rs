@@ -5,7 +5,7 @@ use super::encoding::Id;
 use super::records::account::Proof;
 use super::records::{self, Identity, uuid};
 use super::tables::Tables;
-use super::{Done, StoreError, inventory, schema};
+use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{
     Account, AccountId, AccountKind, AuthTicket, CharacterId, CharacterSummary, Credential, Digest, Name,
     Secret,
@@ -34,7 +34,7 @@ impl AccountEntry {
         Self { id, record }
     }
 
-    pub fn pass(&self) -> AuthTicket {
+    pub fn ticket(&self) -> AuthTicket {
         AuthTicket { account: self.id, generation: self.record.generation }
     }
 
@@ -51,13 +51,13 @@ impl AccountEntry {
     }
 
     /// Whether the pass is current and the account is not banned.
-    pub fn accepts(&self, pass: AuthTicket, at_ms: u64) -> bool {
-        pass == self.pass() && at_ms >= self.record.banned_until_ms
+    pub fn accepts(&self, ticket: AuthTicket, at_ms: u64) -> bool {
+        ticket == self.ticket() && at_ms >= self.record.banned_until_ms
     }
 
     pub fn is_proved_by(&self, credential: &Credential, at_ms: u64) -> bool {
         match credential {
-            Credential::Pass(pass) => *pass == self.pass(),
+            Credential::Pass(ticket) => *ticket == self.ticket(),
             Credential::Secret(hash) => self
                 .record
                 .secrets
@@ -205,7 +205,7 @@ pub fn find_by_credential(
     credential: &Credential,
 ) -> Result<Option<AccountEntry>, StoreError> {
     match credential {
-        Credential::Pass(pass) => get(tables, pass.account),
+        Credential::Pass(ticket) => get(tables, ticket.account),
         _ => find(tables, proof(credential).as_ref().and_then(LoginKey::of_proof)),
     }
 }
@@ -228,7 +228,7 @@ pub fn unindex(tables: &mut Tables<impl Source>, account: &AccountEntry) {
     }
 }
 
-pub fn remove_reports_about(tables: &mut Tables<impl Source>, accounts: &[AccountId]) -> Done {
+pub fn remove_reports_about(tables: &mut Tables<impl Source>, accounts: &[AccountId]) -> StoreResult {
     for (id, report) in tables.all(schema::REPORTS)? {
         if accounts.iter().any(|account| report.account == account.0.as_bytes()) {
             tables.remove(schema::REPORTS, &id);
@@ -264,7 +264,7 @@ pub fn describe(tables: &Tables<impl Source>, account: &AccountEntry) -> Result<
         })
     };
     Ok(Account {
-        pass: account.pass(),
+        ticket: account.ticket(),
         name: account.record.name.clone(),
         kind: account.kind(),
         characters: account.characters()?.into_iter().map(summarize).collect::<Result<_, StoreError>>()?,

@@ -1,8 +1,8 @@
 //! Checks that the items in a data directory add up, and tells where any of them came from.
 //!
 //! ```no_run
-//! let books = marchland::audit::Books::open("marchland-data".as_ref())?;
-//! for (item, total) in books.audit()?.totals {
+//! let reader = marchland::audit::AuditReader::open("marchland-data".as_ref())?;
+//! for (item, total) in reader.audit()?.totals {
 //!     println!("{item}: {} held", total.held);
 //! }
 //! # Ok::<(), marchland::StoreError>(())
@@ -24,7 +24,7 @@ use crate::endpoint::Endpoint;
 use crate::model::{CharacterId, Name, StackId};
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
-pub struct Books(Tables<Box<dyn Source>>);
+pub struct AuditReader(Tables<Box<dyn Source>>);
 
 /// The result of comparing the ledger with the stacks and piles that exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -111,7 +111,7 @@ pub struct Held {
     pub worn: Option<String>,
 }
 
-impl Books {
+impl AuditReader {
     /// Opens a data directory. Fails if a server has the directory open.
     pub fn open(data: &Path) -> Result<Self, StoreError> {
         Sled::open_copy(data).map(Self::on)

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
-use super::{Done, StoreError};
+use super::{StoreError, StoreResult};
 
 /// Keys with their new values; `None` deletes.
 pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 /// A callback that a scan gives each key and value. An error ends the scan.
-pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> Done + 'a;
+pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> StoreResult + 'a;
 /// A copy of every record at one moment.
 pub type Records = BTreeMap<Vec<u8>, Vec<u8>>;
 
@@ -17,10 +17,10 @@ pub trait Source: Send {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
 
     /// Visits the keys that `scan` selects, in its direction.
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done;
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult;
 
     /// Visits every key that begins with `prefix`, in ascending order.
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> Done {
+    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> StoreResult {
         self.scan_keys(KeyScan::of_prefix(prefix), visit)
     }
 }
@@ -34,7 +34,7 @@ pub trait Backend: Source {
     fn reader(&self) -> Box<dyn Source>;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
-    fn commit(&mut self, writes: Writes) -> Done;
+    fn commit(&mut self, writes: Writes) -> StoreResult;
 }
 
 /// The order in which a scan visits keys.
@@ -124,7 +124,7 @@ impl Source for Box<dyn Source> {
         (**self).get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         (**self).scan_keys(scan, visit)
     }
 }
@@ -134,7 +134,7 @@ impl Source for Records {
         Ok(BTreeMap::get(self, key).cloned())
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         for (key, value) in scan.arrange(self.range(scan.range())) {
             visit(key, value)?;
         }
@@ -148,7 +148,7 @@ impl Backend for Records {
         Box::new(self.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> Done {
+    fn commit(&mut self, writes: Writes) -> StoreResult {
         for (key, value) in writes {
             match value {
                 Some(value) => self.insert(key, value),

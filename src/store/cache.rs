@@ -6,7 +6,7 @@ use std::mem;
 
 use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
 use super::schema::group_key_bytes;
-use super::{Done, StoreError};
+use super::{StoreError, StoreResult};
 
 /// Roughly the memory that the containers of a group or a record take.
 const OVERHEAD_BYTES: usize = 96;
@@ -94,7 +94,7 @@ impl<B: Backend> Source for Cached<B> {
         self.with_group(key, |group| find(group, rest).ok().map(|at| group[at].1.clone()))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         let prefix = scan.prefix;
         if group_key_bytes(prefix) != Some(prefix.len()) {
             return self.backend.scan_keys(scan, visit);
@@ -114,7 +114,7 @@ impl<B: Backend> Backend for Cached<B> {
         self.backend.reader()
     }
 
-    fn commit(&mut self, writes: Writes) -> Done {
+    fn commit(&mut self, writes: Writes) -> StoreResult {
         let groups = self.groups.get_mut();
         for (key, value) in &writes {
             groups.write(key, value.as_ref());

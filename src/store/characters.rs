@@ -7,7 +7,7 @@ use super::records::{Identity, Presence};
 use super::run::Run;
 use super::tables::Tables;
 use super::trades::WaitingTrades;
-use super::{Done, StoreError, inventory, schema};
+use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{
     Character, CharacterGrant, CharacterId, CloseReason, EntityId, Envelope, Epoch, LoginOutcome, Name,
     Owner, Ownership, SaveEntry, SavedState, SessionHandoff, SessionId, ToSession, ToZone, ZoneId,
@@ -60,8 +60,8 @@ impl Characters {
         tables: &mut Tables<impl Source>,
         handoff: Box<SessionHandoff>,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
-        let SessionHandoff { from, pass, takeover, character, last_seen_ms, .. } = *handoff;
+    ) -> StoreResult {
+        let SessionHandoff { from, ticket, takeover, character, last_seen_ms, .. } = *handoff;
         let mut entry = self.entry(tables, character)?;
         if entry.owner.session == Some(from) {
             entry.owner.session = Some(takeover.session);
@@ -74,7 +74,7 @@ impl Characters {
                 .push(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, outcome)));
             // A ban or a new password since the new session logged in was announced to the old session, which no
             // longer listens.
-            if !accounts::of_character(tables, character)?.accepts(pass, last_seen_ms) {
+            if !accounts::of_character(tables, character)?.accepts(ticket, last_seen_ms) {
                 envelopes.push(Envelope::Session(takeover.session, ToSession::Close(CloseReason::Revoked)));
             }
         }
@@ -89,7 +89,7 @@ impl Characters {
         session: SessionId,
         entity: EntityId,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let mut entry = self.entry(tables, id)?;
         if entry.owner.session == Some(session) {
             let grant = self.grant(tables, &mut entry, session, entity, envelopes)?;
@@ -107,7 +107,7 @@ impl Characters {
         zone_incarnation: ZoneIncarnation,
         saved: SaveEntry,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let mut entry = self.entry(tables, saved.character)?;
         if entry.owner.epoch == saved.epoch {
             // If the character's session has ended with its node, no zone gets the character.
@@ -126,7 +126,7 @@ impl Characters {
         zone: ZoneId,
         entries: Vec<SaveEntry>,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         for SaveEntry { character, epoch, saved_state, inventory } in entries {
             let mut entry = self.entry(tables, character)?;
             let saved_state = entry.latest_saved_state(saved_state, inventory);
@@ -156,7 +156,7 @@ impl Characters {
         id: CharacterId,
         saved_state: SavedState,
         inventory_version: u64,
-    ) -> Done {
+    ) -> StoreResult {
         let mut presence = self.entry(tables, id)?.presence;
         presence.set_saved_state(saved_state);
         presence.inventory_version = inventory_version;
@@ -173,7 +173,7 @@ impl Characters {
         zone: ZoneId,
         saved_state: SavedState,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let mut entry = self.entry(tables, id)?;
         if entry.owner.epoch == epoch {
             entry.presence.set_saved_state(saved_state);
@@ -191,7 +191,7 @@ impl Characters {
         id: CharacterId,
         session: SessionId,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let mut entry = self.entry(tables, id)?;
         if entry.owner.session == Some(session) {
             self.transfer(tables, &mut entry, None, None, envelopes);
@@ -284,7 +284,7 @@ impl Characters {
         except: Option<SessionId>,
         reason: &CloseReason,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let sessions = self.sessions(tables, account)?.into_iter().filter(|session| Some(*session) != except);
         envelopes
             .extend(sessions.map(|session| Envelope::Session(session, ToSession::Close(reason.clone()))));
@@ -297,7 +297,7 @@ impl Characters {
         tables: &Tables<impl Source>,
         account: &AccountEntry,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let names = accounts::describe(tables, account)?.ignored;
         let tell = |session| Envelope::Session(session, ToSession::Ignore(names.clone()));
         envelopes.extend(self.sessions(tables, account)?.into_iter().map(tell));

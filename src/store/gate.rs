@@ -3,7 +3,7 @@
 use super::backend::Source;
 use super::records::{Gate, Invite};
 use super::tables::Tables;
-use super::{AdminOutcome, Done, StoreError, schema};
+use super::{AdminOutcome, StoreError, StoreResult, schema};
 use crate::model::{Digest, GateAdminCommand, LoginRefusal};
 
 impl Gate {
@@ -22,7 +22,7 @@ pub fn invite(tables: &Tables<impl Source>, code: Option<Digest>) -> Result<Opti
     code.map_or(Ok(None), |code| tables.get(schema::INVITES, &code))
 }
 
-pub fn use_invite(tables: &mut Tables<impl Source>, code: Option<Digest>) -> Done {
+pub fn use_invite(tables: &mut Tables<impl Source>, code: Option<Digest>) -> StoreResult {
     match code.zip(invite(tables, code)?) {
         Some((code, Invite { name, uses_left: uses @ 2.. })) => {
             tables.put(schema::INVITES, &code, &Invite { name, uses_left: uses - 1 })

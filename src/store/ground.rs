@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::backend::Source;
 use super::counters::take_entity_ids;
 use super::tables::Tables;
-use super::{Done, records, schema};
+use super::{StoreResult, records, schema};
 use crate::model::{EntityId, Envelope, GroundUpdate, Pile, ToZone, WorldRules, ZoneId};
 
 /// The piles of every zone.
@@ -35,7 +35,7 @@ impl Ground {
 
     /// Indexes the stored piles anew. A pile where the world no longer has a zone stays stored, and reappears if
     /// the place returns.
-    pub fn load(&mut self, tables: &Tables<impl Source>, rules: &dyn WorldRules) -> Done {
+    pub fn load(&mut self, tables: &Tables<impl Source>, rules: &dyn WorldRules) -> StoreResult {
         for ground in self.zones.values_mut() {
             *ground = ZoneGround::empty(ground.version + 1);
         }
@@ -79,7 +79,7 @@ impl Ground {
         removed: Vec<EntityId>,
         piles: Vec<Pile>,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let ground = self.zone_mut(zone);
         for pile in removed.iter().filter_map(|id| ground.piles.remove(id)) {
             tables.remove(schema::PILES, &pile.stack.id);

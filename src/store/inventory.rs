@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::backend::Source;
 use super::records::{self, Consumed, InventoryHeader, ScriptData, Session};
 use super::tables::Tables;
-use super::{Done, StoreError, schema};
+use super::{StoreError, StoreResult, schema};
 use crate::model::{AppliedKeys, CharacterId, Envelope, Inventory, Seq, SessionId, Stack, ToZone, ZoneId};
 
 /// The letters that say which kind of entry a record of script data is.
@@ -63,7 +63,7 @@ pub fn write(
     character: CharacterId,
     before: &Inventory,
     inventory: &Inventory,
-) -> Done {
+) -> StoreResult {
     write_script_data(tables, character, before, inventory);
     let before = &before.stacks;
     let key = |stack: &Stack| (character, stack.id);
@@ -119,7 +119,7 @@ pub fn begin_login(
     character: CharacterId,
     run: u64,
     session: SessionId,
-) -> Done {
+) -> StoreResult {
     let old = header(tables, character)?;
     let session = Some(Session::from(session));
     if (old.run, old.session) != (run, session) {
@@ -133,7 +133,11 @@ pub fn begin_login(
 }
 
 /// Passes the current login to another session, which keeps the idempotency keys.
-pub fn pass_login(tables: &mut Tables<impl Source>, character: CharacterId, takeover: SessionId) -> Done {
+pub fn pass_login(
+    tables: &mut Tables<impl Source>,
+    character: CharacterId,
+    takeover: SessionId,
+) -> StoreResult {
     let old = tables.get(schema::INVENTORIES, &character)?.unwrap_or_default();
     tables.put(
         schema::INVENTORIES,
@@ -180,7 +184,7 @@ pub fn catch_up(
     character: CharacterId,
     version: u64,
     envelopes: &mut Vec<Envelope>,
-) -> Done {
+) -> StoreResult {
     if header(tables, character)?.version != version {
         envelopes.push(Envelope::Zone(zone, ToZone::Inventory(character, read(tables, character)?.into())));
     }

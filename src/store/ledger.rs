@@ -4,7 +4,7 @@ use super::backend::Source;
 use super::counters::Counter;
 use super::records::{End, LedgerTotals, Line};
 use super::tables::Tables;
-use super::{Done, schema};
+use super::{StoreResult, schema};
 use crate::model::Move;
 
 /// The most lines that one commit folds, which keeps commits small after the ledger's length has been lowered.
@@ -21,7 +21,7 @@ pub struct Cause<'a> {
 pub type Entry<'a> = (&'a Move, [Option<End>; 2]);
 
 /// Appends the lines of one transaction.
-pub fn record(tables: &mut Tables<impl Source>, cause: Cause<'_>, entries: Vec<Entry<'_>>) -> Done {
+pub fn record(tables: &mut Tables<impl Source>, cause: Cause<'_>, entries: Vec<Entry<'_>>) -> StoreResult {
     let transaction = Counter::Transaction.add(tables, 1)?;
     for (Move { item, count, .. }, [from, to]) in entries {
         let number = Counter::Line.add(tables, 1)?;
@@ -41,7 +41,7 @@ pub fn record(tables: &mut Tables<impl Source>, cause: Cause<'_>, entries: Vec<E
 }
 
 /// Folds all but the newest `kept_lines` lines into the totals of their items.
-pub fn fold(tables: &mut Tables<impl Source>, kept_lines: u64) -> Done {
+pub fn fold(tables: &mut Tables<impl Source>, kept_lines: u64) -> StoreResult {
     let folded = Counter::Folded.get(tables)?;
     let due = Counter::Line.get(tables)?.saturating_sub(kept_lines);
     for number in folded + 1..=due.min(folded + MAX_FOLDS_PER_COMMIT) {

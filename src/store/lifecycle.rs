@@ -5,7 +5,7 @@ use super::backend::Source;
 use super::context::CommitContext;
 use super::records::{Identity, Presence};
 use super::tables::Tables;
-use super::{Done, inventory, names, schema, transactions};
+use super::{StoreResult, inventory, names, schema, transactions};
 use crate::model::{AccountId, Character, CharacterId, Inventory, Move, Name};
 
 pub fn create_character(tables: &mut Tables<impl Source>, character: Character, account: AccountId) {
@@ -24,7 +24,7 @@ pub fn delete_character(
     id: CharacterId,
     by: &str,
     at_ms: u64,
-) -> Done {
+) -> StoreResult {
     let mut entry = context.characters.entry(context.tables, id)?;
     context.characters.transfer(context.tables, &mut entry, None, None, context.envelopes);
     let inventory = inventory::read(context.tables, id)?;
@@ -46,7 +46,7 @@ pub fn delete_account(
     account: &AccountEntry,
     by: &str,
     at_ms: u64,
-) -> Done {
+) -> StoreResult {
     for character in account.characters()? {
         delete_character(context, character, by, at_ms)?;
     }

@@ -5,7 +5,7 @@ use super::backend::Source;
 use super::context::CommitContext;
 use super::counters::{Counter, take_entity_ids};
 use super::tables::Tables;
-use super::{Done, Refusable, StoreError, gate, inventory, lifecycle, names, transactions};
+use super::{Refusable, StoreError, StoreResult, gate, inventory, lifecycle, names, transactions};
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, CharacterSelection, Credential, Envelope,
     Inventory, Login, LoginOutcome, LoginRefusal, SessionId, ToSession, ZoneId,
@@ -20,7 +20,7 @@ struct Admission {
 }
 
 /// Decides a login, and answers its session. A login from a node that has left the cluster is dropped.
-pub fn log_in(context: &mut CommitContext<'_, impl Source>, login: Login) -> Done {
+pub fn log_in(context: &mut CommitContext<'_, impl Source>, login: Login) -> StoreResult {
     if !context.characters.run.has(login.session) {
         return Ok(());
     }
@@ -120,7 +120,7 @@ fn complete_login(
     account.record.last_login_uptime_ms = Counter::Uptime.get(context.tables)?;
     let Some(play) = &login.play else {
         accounts::put(context.tables, &account);
-        return Ok(Some(LoginOutcome::Listed(accounts::describe(context.tables, &account)?.into())));
+        return Ok(Some(LoginOutcome::InLobby(accounts::describe(context.tables, &account)?.into())));
     };
     let id = character.unwrap_or(play.draft.id);
     account.record.characters.retain(|other| other != id.0.as_bytes());

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
 use super::counters::Counter;
 use super::tables::Tables;
-use super::{Done, StoreError, inventory, schema};
+use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{CharacterId, EntityId, Inventory, Pile};
 
 #[derive(Clone, Default)]
@@ -77,7 +77,7 @@ impl Source for Memory {
         Ok(self.data.lock().unwrap().get(key).cloned())
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         let data = self.data.lock().unwrap();
         let entries = scan.arrange(data.range(scan.range()));
         let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), value.clone())).collect();
@@ -97,7 +97,7 @@ impl Backend for Memory {
         Box::new(self.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> Done {
+    fn commit(&mut self, writes: Writes) -> StoreResult {
         let mut data = self.data.lock().unwrap();
         let failure = self.next_failure.lock().unwrap().take();
         for (key, value) in writes.into_iter().filter(|_| failure != Some(Failure::BeforeWriting)) {

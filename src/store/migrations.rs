@@ -8,10 +8,10 @@ use super::counters::Counter;
 use super::directory::{FORMAT, OLDEST_FORMAT};
 use super::records::uuid;
 use super::tables::Tables;
-use super::{Done, schema};
+use super::{StoreResult, schema};
 use crate::model::{AccountId, Name};
 
-pub fn migrate(tables: &mut Tables<impl Source>) -> Done {
+pub fn migrate(tables: &mut Tables<impl Source>) -> StoreResult {
     let format = Counter::Format.get(tables)?.max(OLDEST_FORMAT.into());
     if format < 3 {
         index_look_alikes(tables)?;
@@ -22,12 +22,12 @@ pub fn migrate(tables: &mut Tables<impl Source>) -> Done {
 }
 
 /// Removes the stored NPC templates. The format stays, because a version that reads them writes them at every start.
-fn remove_templates(tables: &mut Tables<impl Source>) -> Done {
+fn remove_templates(tables: &mut Tables<impl Source>) -> StoreResult {
     tables.replace(schema::OLD_TEMPLATES, iter::empty()).map(drop)
 }
 
 /// Indexes names by their look-alike keys. Where format 2 let in two names that look alike, both are kept.
-fn index_look_alikes(tables: &mut Tables<impl Source>) -> Done {
+fn index_look_alikes(tables: &mut Tables<impl Source>) -> StoreResult {
     let mut characters = Vec::new();
     tables.each(schema::IDENTITIES, |id, identity| {
         if let Some(key) = Name::stored(&identity.name).look_alike_key() {
@@ -50,7 +50,7 @@ fn index_look_alikes(tables: &mut Tables<impl Source>) -> Done {
 }
 
 /// Removes the reports about deleted accounts, which format 2 kept and only hid.
-fn remove_reports_about_deleted_accounts(tables: &mut Tables<impl Source>) -> Done {
+fn remove_reports_about_deleted_accounts(tables: &mut Tables<impl Source>) -> StoreResult {
     for (id, report) in tables.all(schema::REPORTS)? {
         let account_exists = match uuid(&report.account) {
             Ok(account) => tables.contains(schema::ACCOUNTS, &AccountId(account))?,

@@ -65,7 +65,7 @@ use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_owner};
 use crate::model::{AdminCommand, Envelope, SpawnCatalog, ToStore, WorldRules};
 
-type Done = Result<(), StoreError>;
+type StoreResult = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
 type Refusable<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 
@@ -74,7 +74,7 @@ pub trait Store: Send {
     /// Makes the stored spawn list match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
     /// The store keeps `rules` until the next sync.
-    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> Done;
+    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult;
 
     /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
@@ -222,7 +222,7 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     /// Ends the sessions of every node that is not on `node_list`.
-    pub fn set_node_list(&mut self, node_list: &NodeList) -> Done {
+    pub fn set_node_list(&mut self, node_list: &NodeList) -> StoreResult {
         self.characters.run = Run::continue_or_begin(&mut self.tables, Some(node_list))?;
         self.characters.population = ZonePopulation::default();
         self.tables.commit()
@@ -235,7 +235,7 @@ impl<B: Backend> KeyValueStore<B> {
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> Done {
+    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult {
         let SyncReport { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
         self.ground.load(&self.tables, &*rules)?;
         self.rules = Some(rules);

@@ -3,7 +3,7 @@
 use super::backend::Source;
 use super::context::CommitContext;
 use super::counters::take_entity_ids;
-use super::{Done, StoreError, inventory, spawns};
+use super::{StoreError, StoreResult, inventory, spawns};
 use crate::model::{Envelope, KillResult, Precondition, SpawnSlot, ToZone, Transaction, ZoneId};
 
 /// Whether all of a transaction's preconditions hold. Answers the first that fails.
@@ -24,7 +24,7 @@ pub fn check(
 
 /// Tells the sender of a committed transaction which lives its spawn slots are now on. Inventories and piles need
 /// no answer, because their changes go to the zones that own them.
-pub fn confirm(context: &mut CommitContext<'_, impl Source>, transaction: &Transaction) -> Done {
+pub fn confirm(context: &mut CommitContext<'_, impl Source>, transaction: &Transaction) -> StoreResult {
     let Some(zone) = transaction.reply_to else { return Ok(()) };
     for precondition in &transaction.preconditions {
         if let Precondition::Life(slot, _) = precondition {
@@ -52,7 +52,7 @@ fn send_stored_value(
     context: &mut CommitContext<'_, impl Source>,
     zone: ZoneId,
     failed: &Precondition,
-) -> Done {
+) -> StoreResult {
     match failed {
         Precondition::Epoch(character, _) => {
             let entry = context.characters.entry(context.tables, *character)?;
@@ -67,7 +67,7 @@ fn send_stored_value(
     }
 }
 
-fn send_life(context: &mut CommitContext<'_, impl Source>, zone: ZoneId, slot: &SpawnSlot) -> Done {
+fn send_life(context: &mut CommitContext<'_, impl Source>, zone: ZoneId, slot: &SpawnSlot) -> StoreResult {
     let kill_result = KillResult {
         spawn_slot: slot.clone(),
         life: spawns::life(context.tables, slot)?,

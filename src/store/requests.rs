@@ -3,10 +3,10 @@
 use super::backend::Source;
 use super::context::CommitContext;
 use super::counters::Counter;
-use super::{Done, account_updates, logins, spawns, transactions};
+use super::{StoreResult, account_updates, logins, spawns, transactions};
 use crate::model::ToStore;
 
-pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) -> Done {
+pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) -> StoreResult {
     let CommitContext { tables, characters, spawns, ground, envelopes, .. } = context;
     match request {
         ToStore::Login(login) => logins::log_in(context, *login),
@@ -29,9 +29,9 @@ pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) ->
             characters.release(tables, character, epoch, zone, saved_state, envelopes)
         }
         ToStore::Abandon { character, session } => characters.abandon(tables, character, session, envelopes),
-        ToStore::StartZone { zone, made_ms } => {
+        ToStore::StartZone { zone, created_ms } => {
             let incarnation = Counter::Incarnation.add(tables, 1)?;
-            envelopes.push(spawns.spawn_list(tables, zone, Some((made_ms, incarnation)))?);
+            envelopes.push(spawns.spawn_list(tables, zone, Some((created_ms, incarnation)))?);
             ground.catch_up(zone, 0, envelopes);
             Ok(())
         }

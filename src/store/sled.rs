@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
 use super::directory::Directory;
 use super::permissions::make_private;
-use super::{Done, StoreError};
+use super::{StoreError, StoreResult};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
 /// The size of sled's own cache. sled counts a page by its size on disk, and takes about four times that. Most reads
@@ -82,7 +82,7 @@ impl Source for Reader {
         Ok(self.0.get(key).map_err(|error| sled_error(&self.1, error))?.map(|value| value.to_vec()))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         // sled can panic in a descending scan across keys with four 0xFF bytes in a row and more bytes after them.
         // Keys of text, and numbers below 2^32, never have those.
         let entries = self.0.range(scan.range());
@@ -100,7 +100,7 @@ impl Source for Sled {
         self.reader.get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         self.reader.scan_keys(scan, visit)
     }
 }

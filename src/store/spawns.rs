@@ -1,4 +1,4 @@
-//! The spawn list: the world's files underneath, operators' edits on top.
+//! The spawn list: the spawns of the world's files, overridden by operators' edits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use super::backend::Source;
 use super::counters::take_entity_ids;
 use super::records::{self, SpawnEdit};
 use super::tables::Tables;
-use super::{Done, StoreError, schema};
+use super::{StoreError, StoreResult, schema};
 use crate::model::{
     Envelope, Life, Spawn, SpawnCatalog, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules, ZoneId,
 };
@@ -24,7 +24,7 @@ pub struct SpawnIndex {
 pub struct SyncReport {
     pub written: usize,
     pub removed: usize,
-    /// The operators' spawns whose template or map the world no longer has. They are kept, but not filled.
+    /// The operators' spawns whose template or map the world no longer has. They stay stored, and spawn nothing.
     pub dormant: Vec<String>,
 }
 
@@ -72,7 +72,7 @@ impl SpawnIndex {
         spawn: Option<(ZoneId, Spawn)>,
         overrides_files: bool,
         envelopes: &mut Vec<Envelope>,
-    ) -> Done {
+    ) -> StoreResult {
         let edit = SpawnEdit { spawn: spawn.clone().map(|(_, spawn)| spawn.into()) };
         tables.set(schema::SPAWN_EDITS, id, overrides_files.then_some(&edit));
         let mut changed: BTreeSet<_> =
@@ -114,7 +114,7 @@ pub fn summon(
     at_ms: u64,
     spawn: Spawn,
     envelopes: &mut Vec<Envelope>,
-) -> Done {
+) -> StoreResult {
     envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, spawn)?.into())));
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use super::backend::{Backend, Direction, KeyScan, Records, Source, Visitor, Writes};
 use super::encoding::{DecodeId, Id, Record};
-use super::{Done, StoreError};
+use super::{StoreError, StoreResult};
 
 /// Where a table's records lie among the keys. A key is the table's letter, then the record's id.
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ pub struct Tables<B> {
 }
 
 impl<B: Backend> Tables<B> {
-    pub fn commit(&mut self) -> Done {
+    pub fn commit(&mut self) -> StoreResult {
         if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
     }
 
@@ -187,8 +187,8 @@ impl<B: Source> Tables<B> {
         &self,
         table: Table<I, R>,
         scan: Scan<'_, I>,
-        mut visit: impl FnMut(I::Owned, R) -> Done,
-    ) -> Done {
+        mut visit: impl FnMut(I::Owned, R) -> StoreResult,
+    ) -> StoreResult {
         self.scan_table(table, scan, |id, record| visit(I::decode(id)?, record))
     }
 
@@ -197,8 +197,8 @@ impl<B: Source> Tables<B> {
         &self,
         table: Table<I, R>,
         scan: Scan<'_, I>,
-        mut visit: impl FnMut(R) -> Done,
-    ) -> Done {
+        mut visit: impl FnMut(R) -> StoreResult,
+    ) -> StoreResult {
         self.scan_table(table, scan, |_, record| visit(record))
     }
 
@@ -206,8 +206,8 @@ impl<B: Source> Tables<B> {
     pub fn each<I: DecodeId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
-        visit: impl FnMut(I::Owned, R) -> Done,
-    ) -> Done {
+        visit: impl FnMut(I::Owned, R) -> StoreResult,
+    ) -> StoreResult {
         self.scan(table, Scan::all(Direction::Ascending), visit)
     }
 
@@ -215,8 +215,8 @@ impl<B: Source> Tables<B> {
     pub fn each_record<I: Id + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
-        visit: impl FnMut(R) -> Done,
-    ) -> Done {
+        visit: impl FnMut(R) -> StoreResult,
+    ) -> StoreResult {
         self.scan_records(table, Scan::all(Direction::Ascending), visit)
     }
 
@@ -266,8 +266,8 @@ impl<B: Source> Tables<B> {
         &self,
         table: Table<I, R>,
         Scan { start, limit, direction }: Scan<'_, I>,
-        mut visit: impl FnMut(&[u8], R) -> Done,
-    ) -> Done {
+        mut visit: impl FnMut(&[u8], R) -> StoreResult,
+    ) -> StoreResult {
         let prefix = table.layout.key(&());
         let start = start.map(|id| table.key(id));
         let scan = KeyScan { prefix: &prefix, start: start.as_deref(), limit, direction };
@@ -275,7 +275,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Scans the backend, with the pending writes merged in.
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         let mut pending: Vec<_> = self
             .pending
             .range::<[u8], _>((Included(scan.prefix), Unbounded))

@@ -6,7 +6,7 @@ use super::ledger::{self, Cause};
 use super::records::Session;
 use super::tables::Tables;
 use super::write_set::WriteSet;
-use super::{Done, StoreError, inventory, preconditions, spawns};
+use super::{StoreError, StoreResult, inventory, preconditions, spawns};
 use crate::model::{IdempotencyKey, Move, SpawnSlot, Transaction, TransactionKey, Write};
 
 /// What has become of a transaction.
@@ -40,7 +40,7 @@ pub fn execute_moves(
     verb: &'static str,
     at_ms: u64,
     moves: Vec<Move>,
-) -> Done {
+) -> StoreResult {
     let outcome = execute(context, Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves))?;
     assert_eq!(outcome, Outcome::Committed, "the moves of {verb:?} cannot be made");
     Ok(())
@@ -79,7 +79,7 @@ fn execute_together(
 }
 
 /// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later.
-fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) -> Done {
+fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) -> StoreResult {
     let mut write_set = WriteSet::default();
     for transaction in group {
         assert!(!matches!(transaction.key, TransactionKey::Kill(..)), "loot comes from nowhere");
@@ -90,7 +90,11 @@ fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) ->
     write_set.write(context)
 }
 
-fn apply_write(context: &mut CommitContext<'_, impl Source>, write_set: &mut WriteSet, write: Write) -> Done {
+fn apply_write(
+    context: &mut CommitContext<'_, impl Source>,
+    write_set: &mut WriteSet,
+    write: Write,
+) -> StoreResult {
     let tables = &mut *context.tables;
     match write {
         Write::Update(character, update) => {

@@ -2,7 +2,7 @@
 
 use super::backend::Source;
 use super::tables::Tables;
-use super::{Done, StoreError, records, schema};
+use super::{StoreError, StoreResult, records, schema};
 
 /// What the store needs to know of the world that is about to use it.
 pub struct WorldIdentity<'a> {
@@ -16,7 +16,7 @@ pub struct WorldIdentity<'a> {
 }
 
 /// Refuses data that another world has used. It only reads.
-pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> Done {
+pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> StoreResult {
     let tables = Tables::new(source);
     let stored = tables.get(schema::WORLD, &())?;
     let is_unnamed = stored.is_none();

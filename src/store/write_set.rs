@@ -9,7 +9,7 @@ use super::ground::Ground;
 use super::ledger;
 use super::records::End;
 use super::tables::Tables;
-use super::{Done, StoreError, inventory, schema};
+use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{
     CharacterId, EntityId, Envelope, Holder, Inventory, Move, Pile, Stack, StackId, ToZone, ZoneId,
 };
@@ -89,7 +89,7 @@ impl WriteSet {
     }
 
     /// Writes the draft, and tells the zone of each character and of each pile in it.
-    pub fn write(self, context: &mut CommitContext<'_, impl Source>) -> Done {
+    pub fn write(self, context: &mut CommitContext<'_, impl Source>) -> StoreResult {
         let CommitContext { tables, characters, ground, envelopes, .. } = context;
         let mut changes = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
         for (zone, id) in self.taken.into_keys() {

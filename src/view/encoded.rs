@@ -31,7 +31,9 @@ impl Change<'_> {
         match self {
             Self::Target => old.target != new.target,
             Self::Owner => old.owner != new.owner,
-            Self::Look => !Arc::ptr_eq(&old.look, &new.look) && old.look.build != new.look.build,
+            Self::Look => {
+                !Arc::ptr_eq(&old.info, &new.info) && old.info.derived_stats != new.info.derived_stats
+            }
             Self::Vitals => old.vitals != new.vitals,
             Self::Life => old.is_dead() != new.is_dead(),
             Self::Stance => old.vitals.is_attacking != new.vitals.is_attacking,

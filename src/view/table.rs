@@ -292,10 +292,10 @@ impl Tracked {
                 *stamp = now;
             }
         }
-        let [was, is] = [old, new].map(|entity| &entity.look.build.worn);
+        let [was, is] = [old, new].map(|entity| &entity.info.derived_stats.worn);
         let changed = was.keys().chain(is.keys()).filter(|slot| was.get(*slot) != is.get(*slot));
         self.gear_stamps.extend(changed.map(|slot| (slot.clone(), now)));
-        if old.look.build.gear != new.look.build.gear || old.is_dead() && !new.is_dead() {
+        if old.info.derived_stats.gear != new.info.derived_stats.gear || old.is_dead() && !new.is_dead() {
             self.redrawn = now;
         }
         self.events.extend(new.events.since(old.events.last()).map(|(_, event)| (now, event.clone())));
@@ -313,7 +313,7 @@ impl Tracked {
 
 /// A quick test that two states of an entity differ at most in motion.
 fn is_alike(a: &Entity, b: &Entity) -> bool {
-    Arc::ptr_eq(&a.look, &b.look)
+    Arc::ptr_eq(&a.info, &b.info)
         && Arc::ptr_eq(&a.vitals, &b.vitals)
         && (a.owner, a.target, a.events.last()) == (b.owner, b.target, b.events.last())
 }

@@ -24,7 +24,7 @@ pub struct Viewpoint<'a> {
 
 impl Viewpoint<'_> {
     pub fn ignores(&self, entity: &Entity) -> bool {
-        !self.ignored.is_empty() && entity.is_player() && self.ignored.contains(&entity.look.name)
+        !self.ignored.is_empty() && entity.is_player() && self.ignored.contains(&entity.info.name)
     }
 }
 

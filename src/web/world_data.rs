@@ -54,11 +54,13 @@ pub async fn terrain(
     for index in 0..TILE_CELLS * TILE_CELLS {
         let cell = IVec2::new(column.into(), row.into()) * TILE_CELLS
             + IVec2::new(index % TILE_CELLS, index / TILE_CELLS);
-        let summit = terrain.summit((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
+        let highest_ground = terrain.highest_ground((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
         heights.extend(
-            summit.map_or(BLOCKED, |it| ((it.y * 10.0).round() as i16).max(BLOCKED + 1)).to_le_bytes(),
+            highest_ground
+                .map_or(BLOCKED, |it| ((it.y * 10.0).round() as i16).max(BLOCKED + 1))
+                .to_le_bytes(),
         );
-        letters.push(terrain.letter(cell).unwrap_or(if summit.is_some() { b'G' } else { b'O' }));
+        letters.push(terrain.letter(cell).unwrap_or(if highest_ground.is_some() { b'G' } else { b'O' }));
     }
     public("application/octet-stream", [heights, letters].concat())
 }

@@ -78,7 +78,7 @@ fn apply_client_command(
         }
         ClientCommand::MoveTo(claim) => movement::claim(player, claim, context),
         ClientCommand::Steer(direction) => movement::steer(player, direction),
-        ClientCommand::GoTo(destination) => player.body.drive = MovementMode::Seek(destination),
+        ClientCommand::GoTo(destination) => player.movement.mode = MovementMode::Seek(destination),
         ClientCommand::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
         ClientCommand::ShowDirection(direction) => player.entity.motion.direction = direction,
         ClientCommand::Animate { id, value } => {
@@ -114,7 +114,7 @@ fn apply_server_command(
     match command {
         ServerCommand::SetParty(party) => player.entity.vitals_mut().party = party,
         ServerCommand::Teleport(to) => movement::relocate(player, to, context),
-        ServerCommand::Follow => player.body.is_followed = true,
+        ServerCommand::Follow => player.movement.is_followed = true,
         ServerCommand::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
         ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {}
         ServerCommand::Cancelled(action)

@@ -81,7 +81,7 @@ impl Ghosts {
 
     /// The radius of the largest body among the ghosts.
     pub fn max_radius_m(&self) -> f32 {
-        let standing_in = self.stand_ins.values().map(|player| player.entity.look.archetype.radius_m);
+        let standing_in = self.stand_ins.values().map(|player| player.entity.info.archetype.radius_m);
         self.in_use.values().map(|snapshot| snapshot.max_radius_m()).chain(standing_in).fold(0.0, f32::max)
     }
 

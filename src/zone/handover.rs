@@ -172,10 +172,10 @@ impl Zone {
             if !self.has_won(&player, owner) {
                 return self.handovers.departures.record(player.entity.id, owner);
             }
-            let name = &*player.entity.look.name;
+            let name = &*player.entity.info.name;
             let connection = player.session.serial;
             match from.map(|zone| self.world.zones.name(zone)) {
-                Some(from) if self.handovers.count_handover(now_ms) || player.body.is_followed => {
+                Some(from) if self.handovers.count_handover(now_ms) || player.movement.is_followed => {
                     info!(player = name, connection, zone = self.name, from, "handover")
                 }
                 Some(from) => debug!(player = name, connection, zone = self.name, from, "handover"),
@@ -188,7 +188,7 @@ impl Zone {
     /// Takes back a player that the zone has reclaimed, or leaves a marker for a player that another zone has won.
     fn resolve_handover(&mut self, ZonePlayer { player, .. }: ZonePlayer, owner: Owner, now_ms: u64) {
         if self.has_won(&player, owner) {
-            let name = &*player.entity.look.name;
+            let name = &*player.entity.info.name;
             let connection = player.session.serial;
             warn!(
                 player = name,

@@ -81,7 +81,7 @@ pub struct Zone {
 /// Whether the store has given the zone its incarnation number. Until then the zone can claim no player.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
-    Starting { made_ms: u64, retry: RetryTimer },
+    Starting { created_ms: u64, retry: RetryTimer },
     Running { incarnation: u64, spawn_list: u64 },
 }
 
@@ -92,7 +92,7 @@ impl Zone {
             id,
             name: world.zones.name(id),
             neighbours: world.zones.neighbours(id).collect(),
-            phase: Phase::Starting { made_ms: now_ms, retry: RetryTimer::NORMAL.sent_at(now_ms) },
+            phase: Phase::Starting { created_ms: now_ms, retry: RetryTimer::NORMAL.sent_at(now_ms) },
             scheduler: TickScheduler::default(),
             players: BTreeMap::new(),
             npcs: Npcs::default(),
@@ -103,7 +103,7 @@ impl Zone {
             handovers: Handovers::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
             ghosts: Ghosts::default(),
-            outbox: vec![Envelope::Store(ToStore::StartZone { zone: id, made_ms: now_ms })],
+            outbox: vec![Envelope::Store(ToStore::StartZone { zone: id, created_ms: now_ms })],
             seed,
             rng,
             world,
@@ -228,7 +228,7 @@ impl Zone {
 
     fn receive_spawn_list(&mut self, spawn_list: SpawnList, now_ms: u64) {
         match (self.phase, spawn_list.incarnation) {
-            (Phase::Starting { made_ms, .. }, Some((asker_ms, incarnation))) if asker_ms == made_ms => {
+            (Phase::Starting { created_ms, .. }, Some((asker_ms, incarnation))) if asker_ms == created_ms => {
                 self.phase = Phase::Running { incarnation, spawn_list: spawn_list.version };
                 self.claim_arrivals(now_ms);
             }
@@ -241,10 +241,10 @@ impl Zone {
     }
 
     fn resend_start(&mut self, now_ms: u64) {
-        if let Phase::Starting { made_ms, retry } = &mut self.phase
+        if let Phase::Starting { created_ms, retry } = &mut self.phase
             && retry.poll(now_ms)
         {
-            self.outbox.push(Envelope::Store(ToStore::StartZone { zone: self.id, made_ms: *made_ms }));
+            self.outbox.push(Envelope::Store(ToStore::StartZone { zone: self.id, created_ms: *created_ms }));
         }
     }
 

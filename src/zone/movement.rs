@@ -9,20 +9,20 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{SpatialQuery, TickContext, pathing, script};
 use crate::model::{
-    Action, Displacement, Message, MovementMode, MovementState, Notice, Place, Player, Pursuit, Refusal,
-    Route,
+    Action, ClientFollowing, Displacement, Message, MovementMode, MovementState, Notice, Place, Player,
+    Refusal, Route,
 };
 use crate::nav::{Budget, NoPath};
 
 /// The factor on the run speed that allows for a client's fast clock and for rounding.
 const SPEED_TOLERANCE: f32 = 1.05;
-const BANK_S: f32 = MovementState::MAX_ALLOWANCE_MS as f32 / 1000.0;
-/// A player that has not been simulated for this long gets `CATCH_UP_MS` to spend all that it has earned.
+const MAX_ALLOWANCE_S: f32 = MovementState::MAX_ALLOWANCE_MS as f32 / 1000.0;
+/// After a gap this long in a player's simulation, the cap on its allowance is lifted for `CATCH_UP_MS`.
 const UNSIMULATED_S: f32 = 0.5;
 const CATCH_UP_MS: u64 = 1500;
 const FIRST_ALLOWANCE_S: f32 = 0.25;
-/// Jumping and gravity are the client's, so a claimed height this close to the ground is passed on.
-const LOOSE_HEIGHT_M: f32 = 3.0;
+/// The client simulates jumps, so its height is accepted if it is within this distance of the ground.
+const HEIGHT_TOLERANCE_M: f32 = 3.0;
 /// The search budget for a way round a corner, because two honest positions can lie on either side of one.
 const DETOUR_NODES: u32 = 64;
 const ROUTE_NODES: u32 = 20_000;
@@ -30,11 +30,11 @@ const ROUTE_NODES: u32 = 20_000;
 const SEARCH_NODES_PER_MS: u32 = 20;
 /// A destination inside a wall means the nearest ground within this distance.
 const DESTINATION_SLACK_M: f32 = 2.0;
-/// A client that cannot be corrected is disconnected after this long at over `APART_M` from the server's position.
-const APART_MS: u64 = 10_000;
-const APART_M: f32 = 3.0;
+/// A client that cannot be corrected is disconnected after this long at over `DESYNC_M` from the server's position.
+const DESYNC_MS: u64 = 10_000;
+const DESYNC_M: f32 = 3.0;
 const TELEPORT_GRACE_MS: u64 = 1000;
-/// How long after a teleport or a knock-back claims can still come from a client that had not heard of it.
+/// For this long after a teleport or a knock-back, a claimed position may be from before it.
 const STALE_CLAIMS_MS: u64 = 5000;
 /// A claim this close to where the server put the player shows that the client knows.
 const CAUGHT_UP_M: f32 = 2.0;
@@ -42,19 +42,20 @@ const CAUGHT_UP_M: f32 = 2.0;
 /// Accepts the position that the client claims, if the player could have got there.
 pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
-    let close_ms = match &player.body.drive {
-        MovementMode::Pursue(pursuit) => pursuit.close_ms,
+    let last_in_sync_ms = match &player.movement.mode {
+        MovementMode::FollowClient(following) => following.last_in_sync_ms,
         _ => context.now_ms,
     };
     let from = player.entity.motion.place.position;
     if !is_stale(player, claim.xz(), context.now_ms) && try_to_reach(player, claim, context) {
         stop(player);
         finish_move(player, from, context);
-    } else if context.now_ms >= player.body.teleport_grace_until_ms {
-        if player.body.ignores_corrections {
-            player.body.drive = MovementMode::Pursue(Pursuit { claim, route: None, close_ms });
+    } else if context.now_ms >= player.movement.teleport_grace_until_ms {
+        if player.movement.ignores_corrections {
+            player.movement.mode =
+                MovementMode::FollowClient(ClientFollowing { claim, route: None, last_in_sync_ms });
         }
-        player.body.refused_ms = context.now_ms;
+        player.movement.refused_ms = context.now_ms;
     }
 }
 
@@ -66,7 +67,7 @@ fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
         now_ms < moved.at_ms + STALE_CLAIMS_MS
             && distance_m > claim.distance(moved.client_position).max(CAUGHT_UP_M)
     };
-    let displacement = &mut player.body.displacement;
+    let displacement = &mut player.movement.displacement;
     *displacement =
         displacement.filter(is_unaware).map(|moved| Displacement { client_position: claim, ..moved });
     displacement.is_some()
@@ -75,17 +76,17 @@ fn is_stale(player: &mut Player, claim: Vec2, now_ms: u64) -> bool {
 /// Records that the server is about to move the player. A client that cannot be corrected will never learn of the
 /// move, and is followed instead.
 fn record_displacement(player: &mut Player, now_ms: u64) {
-    let earlier = player.body.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
+    let earlier = player.movement.displacement.filter(|moved| now_ms < moved.at_ms + STALE_CLAIMS_MS);
     let client_position =
         earlier.map_or(player.entity.motion.place.position.xz(), |moved| moved.client_position);
-    player.body.displacement =
-        (!player.body.ignores_corrections).then_some(Displacement { at_ms: now_ms, client_position });
+    player.movement.displacement =
+        (!player.movement.ignores_corrections).then_some(Displacement { at_ms: now_ms, client_position });
 }
 
 pub fn steer(player: &mut Player, direction: Vec2) {
     // Scaled first, because the length of a huge vector overflows.
     let direction = (direction / direction.abs().max_element().max(1.0)).clamp_length_max(1.0);
-    player.body.drive =
+    player.movement.mode =
         if direction == Vec2::ZERO { MovementMode::Client } else { MovementMode::Steer(direction) };
     player.entity.motion.goal = None;
     pathing::face(&mut player.entity.motion, direction);
@@ -98,28 +99,28 @@ pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
         stop(player);
         record_displacement(player, context.now_ms);
         player.entity.motion.place = to;
-        player.body.ground_y = to.position.y;
-        player.body.allowance_m = 0.0;
-        player.body.refused_ms = context.now_ms;
+        player.movement.ground_y = to.position.y;
+        player.movement.allowance_m = 0.0;
+        player.movement.refused_ms = context.now_ms;
     }
 }
 
 /// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
-pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
+pub fn mode(player: &mut Player, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
-    if player.body.drive != MovementMode::Client {
-        player.entity.motion.place.position.y = player.body.ground_y;
+    if player.movement.mode != MovementMode::Client {
+        player.entity.motion.place.position.y = player.movement.ground_y;
         let from = player.entity.motion.place.position;
-        player.body.drive = match mem::take(&mut player.body.drive) {
+        player.movement.mode = match mem::take(&mut player.movement.mode) {
             MovementMode::Client => MovementMode::Client,
             MovementMode::Steer(direction) => run(player, direction, context),
             MovementMode::Seek(destination) => seek(player, destination, context),
             MovementMode::Route(route) => follow(player, route, context),
-            MovementMode::Pursue(pursuit) => pursue(player, pursuit, context),
+            MovementMode::FollowClient(following) => follow_client(player, following, context),
         };
         finish_move(player, from, context);
     }
-    if player.body.refused_ms == context.now_ms {
+    if player.movement.refused_ms == context.now_ms {
         player.notices.push(Notice::Corrected(player.entity.motion.place));
     }
 }
@@ -129,8 +130,8 @@ pub fn drive(player: &mut Player, context: &mut TickContext<'_>) {
 /// together.
 fn earn(player: &mut Player, now_ms: u64) {
     let rate_mps = speed_mps(player) * SPEED_TOLERANCE;
-    let body = &mut player.body;
-    let elapsed_s = match body.allowance_updated_ms {
+    let movement = &mut player.movement;
+    let elapsed_s = match movement.allowance_updated_ms {
         0 => FIRST_ALLOWANCE_S,
         allowance_updated_ms if allowance_updated_ms < now_ms => {
             (now_ms - allowance_updated_ms) as f32 / 1000.0
@@ -138,34 +139,39 @@ fn earn(player: &mut Player, now_ms: u64) {
         _ => return,
     };
     if elapsed_s >= UNSIMULATED_S {
-        body.uncapped_until_ms = now_ms + CATCH_UP_MS;
+        movement.uncapped_until_ms = now_ms + CATCH_UP_MS;
     }
-    let cap_m = if now_ms < body.uncapped_until_ms && rate_mps > 0.0 { f32::MAX } else { rate_mps * BANK_S };
-    body.allowance_m = (body.allowance_m + rate_mps * elapsed_s).min(cap_m);
-    body.allowance_updated_ms = now_ms;
+    let cap_m = if now_ms < movement.uncapped_until_ms && rate_mps > 0.0 {
+        f32::MAX
+    } else {
+        rate_mps * MAX_ALLOWANCE_S
+    };
+    movement.allowance_m = (movement.allowance_m + rate_mps * elapsed_s).min(cap_m);
+    movement.allowance_updated_ms = now_ms;
 }
 
 /// Moves the player to `claim` if its allowance covers the way there, and returns whether it did.
 fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> bool {
     let from = player.ground_place();
     let straight_m = from.position.xz().distance(claim.xz());
-    if straight_m > player.body.allowance_m {
+    if straight_m > player.movement.allowance_m {
         return false;
     }
     let walk = context.spatial.walk(from, claim.xz());
     let way = if !walk.blocked {
         Some((walk.end, straight_m))
-    } else if player.body.refused_ms != context.now_ms {
+    } else if player.movement.refused_ms != context.now_ms {
         detour(context.spatial, from, claim)
     } else {
         None
     };
-    let Some((end, length_m)) = way.filter(|(_, length_m)| *length_m <= player.body.allowance_m) else {
+    let Some((end, length_m)) = way.filter(|(_, length_m)| *length_m <= player.movement.allowance_m) else {
         return false;
     };
-    player.entity.motion.place.position = if (claim.y - end.y).abs() <= LOOSE_HEIGHT_M { claim } else { end };
-    player.body.ground_y = end.y;
-    player.body.allowance_m -= length_m;
+    player.entity.motion.place.position =
+        if (claim.y - end.y).abs() <= HEIGHT_TOLERANCE_M { claim } else { end };
+    player.movement.ground_y = end.y;
+    player.movement.allowance_m -= length_m;
     true
 }
 
@@ -216,7 +222,7 @@ fn search(
     destination: Vec3,
     context: &mut TickContext<'_>,
 ) -> Option<Result<Route, NoPath>> {
-    if !context.search_budget.has_room() || context.now_ms < player.body.may_search_ms {
+    if !context.search_budget.has_room() || context.now_ms < player.movement.may_search_ms {
         return None;
     }
     let from = player.entity.motion.place;
@@ -224,7 +230,7 @@ fn search(
         return Some(Err(NoPath::BlockedGoal));
     };
     let (route, nodes) = context.search_budget.route(context.spatial, from, to, ROUTE_NODES);
-    player.body.may_search_ms = context.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
+    player.movement.may_search_ms = context.now_ms + u64::from(nodes / SEARCH_NODES_PER_MS);
     Some(route)
 }
 
@@ -234,21 +240,25 @@ fn follow(player: &mut Player, mut route: Route, context: &TickContext<'_>) -> M
 }
 
 /// Walks the player towards the last claim of a client that cannot be corrected.
-fn pursue(player: &mut Player, mut pursuit: Pursuit, context: &mut TickContext<'_>) -> MovementMode {
+fn follow_client(
+    player: &mut Player,
+    mut following: ClientFollowing,
+    context: &mut TickContext<'_>,
+) -> MovementMode {
     let position = player.entity.motion.place.position;
     // Such a client cannot know that it is slowed.
-    let is_slowed = speed_mps(player) < player.entity.look.archetype.run_speed_mps;
-    if is_slowed || position.xz().distance(pursuit.claim.xz()) <= APART_M {
-        pursuit.close_ms = context.now_ms;
-    } else if context.now_ms >= pursuit.close_ms + APART_MS {
+    let is_slowed = speed_mps(player) < player.entity.info.archetype.run_speed_mps;
+    if is_slowed || position.xz().distance(following.claim.xz()) <= DESYNC_M {
+        following.last_in_sync_ms = context.now_ms;
+    } else if context.now_ms >= following.last_in_sync_ms + DESYNC_MS {
         player.notices.push(Notice::Desynchronized);
         return follow(player, Route::new(), context);
     }
-    if pursuit.route.is_none() {
-        pursuit.route = search(player, pursuit.claim, context).map(Result::unwrap_or_default);
+    if following.route.is_none() {
+        following.route = search(player, following.claim, context).map(Result::unwrap_or_default);
     }
-    walk(player, pursuit.route.as_mut().unwrap_or(&mut Route::new()), context);
-    MovementMode::Pursue(pursuit)
+    walk(player, following.route.as_mut().unwrap_or(&mut Route::new()), context);
+    MovementMode::FollowClient(following)
 }
 
 fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
@@ -260,7 +270,7 @@ fn walk(player: &mut Player, route: &mut Route, context: &TickContext<'_>) {
 
 /// Hands the controls back to the client.
 pub fn stop(player: &mut Player) {
-    if mem::take(&mut player.body.drive) != MovementMode::Client {
+    if mem::take(&mut player.movement.mode) != MovementMode::Client {
         pathing::halt(&mut player.entity.motion);
     }
 }
@@ -283,8 +293,8 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
 /// be if it logged in.
 pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     let here = player.ground_place();
-    if let MovementMode::Route(route) = &player.body.drive {
-        player.body.drive = route.back().map_or(MovementMode::Client, |end| MovementMode::Seek(*end));
+    if let MovementMode::Route(route) = &player.movement.mode {
+        player.movement.mode = route.back().map_or(MovementMode::Client, |end| MovementMode::Seek(*end));
     }
     if context.world.nearest_valid_place(here) != here {
         relocate(player, here, context);
@@ -299,24 +309,24 @@ pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
 /// Moves the player at once. If the new place is in another zone, an ordinary handover follows.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
     record_displacement(player, now_ms);
-    player.body.drive = MovementMode::Client;
+    player.movement.mode = MovementMode::Client;
     pathing::halt(&mut player.entity.motion);
     player.entity.motion.place = to;
-    player.body.ground_y = to.position.y;
-    player.body.teleport_grace_until_ms = now_ms + TELEPORT_GRACE_MS;
+    player.movement.ground_y = to.position.y;
+    player.movement.teleport_grace_until_ms = now_ms + TELEPORT_GRACE_MS;
     player.notices.push(Notice::Teleported(to));
 }
 
 /// Takes a server-driven move out of the allowance. Such a move always ends on the ground.
 fn spend(player: &mut Player, covered_m: f32) {
-    player.body.allowance_m = (player.body.allowance_m - covered_m).max(0.0);
-    player.body.ground_y = player.entity.motion.place.position.y;
+    player.movement.allowance_m = (player.movement.allowance_m - covered_m).max(0.0);
+    player.movement.ground_y = player.entity.motion.place.position.y;
 }
 
 fn stride_m(player: &Player, context: &TickContext<'_>) -> f32 {
-    (speed_mps(player) * context.elapsed_s).min(player.body.allowance_m)
+    (speed_mps(player) * context.elapsed_s).min(player.movement.allowance_m)
 }
 
 fn speed_mps(player: &Player) -> f32 {
-    if player.entity.is_dead() { 0.0 } else { player.entity.look.build.run_speed_mps }
+    if player.entity.is_dead() { 0.0 } else { player.entity.info.derived_stats.run_speed_mps }
 }

@@ -68,7 +68,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
         swing_again(player, context);
     }
     let is_corpse_expired = |at_ms| context.now_ms >= at_ms + millis(context.world.combat.corpse_s);
-    if player.body.auto_respawns
+    if player.movement.auto_respawns
         && player.entity.vitals.death.as_ref().is_some_and(|death| is_corpse_expired(death.at_ms))
     {
         respawn(player, context).expect("it is dead");

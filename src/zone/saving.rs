@@ -94,11 +94,12 @@ pub fn saved(player: &Player, world: &World) -> SaveEntry {
 pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     let entity = &player.entity;
     let Fighter { effects, free_ms, ready_ms, combat_ends_ms, fired, .. } = &player.state.fighter;
-    let is_short = |(name, amount): &(&String, &u32)| entity.look.build.resources.get(*name) > Some(amount);
+    let is_short =
+        |(name, amount): &(&String, &u32)| entity.info.derived_stats.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
     // This is the time of the player's last turn. Times that have passed are left out, so that a rested player's
     // save stays the same.
-    let now_ms = player.body.allowance_updated_ms;
+    let now_ms = player.movement.allowance_updated_ms;
     let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
     let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
     let combat_ends_ms = running(*combat_ends_ms);

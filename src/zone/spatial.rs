@@ -48,7 +48,7 @@ impl<'a> SpatialQuery<'a> {
 
     /// The highest layer of ground at a point.
     pub fn highest_ground(self, space: Space, point: Vec2) -> Option<Vec3> {
-        self.terrain(space).summit(point)
+        self.terrain(space).highest_ground(point)
     }
 
     /// A random point on the highest ground of `area`, if a few tries find one.

@@ -30,10 +30,10 @@ impl Zone {
                 stall.exclude_from(&mut sent_transaction.since_ms);
             }
             let player = &mut zone_player.player;
-            if let MovementMode::Pursue(pursuit) = &mut player.body.drive {
-                stall.exclude_from(&mut pursuit.close_ms);
+            if let MovementMode::FollowClient(following) = &mut player.movement.mode {
+                stall.exclude_from(&mut following.last_in_sync_ms);
             }
-            if let Some(moved) = &mut player.body.displacement {
+            if let Some(moved) = &mut player.movement.displacement {
                 stall.exclude_from(&mut moved.at_ms);
             }
             if player.state.pending_transaction.is_some()

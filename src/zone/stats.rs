@@ -7,12 +7,12 @@ use crate::model::{Entity, PrivateState};
 
 /// Brings a player's look and vitals in line with its private state. A new level refills its resources.
 pub fn recalculate_stats(entity: &mut Entity, state: &PrivateState, world: &World) {
-    let class = &world.classes.get(&entity.look.archetype.id).archetype;
-    if !Arc::ptr_eq(class, &entity.look.archetype) {
-        Arc::make_mut(&mut entity.look).archetype = class.clone();
+    let class = &world.classes.get(&entity.info.archetype.id).archetype;
+    if !Arc::ptr_eq(class, &entity.info.archetype) {
+        Arc::make_mut(&mut entity.info).archetype = class.clone();
     }
     let build = world.player_build(class, &state.inventory, &state.fighter.effects);
-    let has_levelled_up = build.level > entity.look.build.level;
+    let has_levelled_up = build.level > entity.info.derived_stats.level;
     entity.fit(build, &state.fighter.effects);
     if has_levelled_up && !entity.is_dead() {
         entity.restore();

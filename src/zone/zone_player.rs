@@ -50,7 +50,7 @@ impl ZonePlayer {
 
     /// Whether the player has yet to take its turn in this tick, and is not frozen.
     pub fn is_due(&self, tick: u64) -> bool {
-        self.is_held() && self.player.body.tick < tick
+        self.is_held() && self.player.movement.tick < tick
     }
 
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
@@ -60,8 +60,8 @@ impl ZonePlayer {
         }
         self.script_commands = 0;
         let player = &mut self.player;
-        player.body.tick = context.tick;
-        if mem::replace(&mut player.body.content_version, context.world.content_version)
+        player.movement.tick = context.tick;
+        if mem::replace(&mut player.movement.content_version, context.world.content_version)
             != context.world.content_version
         {
             recalculate_stats(&mut player.entity, &player.state, context.world);
@@ -70,7 +70,7 @@ impl ZonePlayer {
             player.state_mut().player_script.migration_retry_ms = 0;
         }
         player_combat::tick(player, context);
-        movement::drive(player, context);
+        movement::mode(player, context);
         commands::drop_lost_target(player, context);
         script::player_hooks::tick(player, context);
         pending_transactions::tick(self, context);

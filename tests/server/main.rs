@@ -5,7 +5,7 @@ mod accounts;
 #[cfg(unix)]
 mod admin;
 #[cfg(unix)]
-mod books;
+mod audit;
 mod commands;
 #[cfg(unix)]
 mod defaults;

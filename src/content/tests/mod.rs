@@ -147,8 +147,8 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
         let name = Name::parse("Ada").unwrap();
         world.new_character(CharacterId(uuid::Uuid::nil()), name, options, &mut fastrand::Rng::with_seed(1))
     };
-    let look = super::looks::player(&world, &create("scout", 2).unwrap(), &Default::default(), &[]);
-    assert_eq!(look.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
+    let info = super::entity_info::player(&world, &create("scout", 2).unwrap(), &Default::default(), &[]);
+    assert_eq!(info.appearance, [("hair".into(), 2), ("model".into(), 7)].into());
     assert!(matches!(create("scout", 3), Err(LoginRefusal::InvalidChoice(why)) if why.contains("[1, 2]")));
     assert!(matches!(create("king", 1), Err(LoginRefusal::InvalidChoice(why)) if why.contains("scout")));
 }

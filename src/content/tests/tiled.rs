@@ -45,7 +45,7 @@ pub fn sketch(content: &Content) -> Vec<String> {
     let terrain = content.maps().next().unwrap().1;
     let [min, max] = [terrain.bounds().min, terrain.bounds().max].map(|corner| corner.as_ivec2());
     let cell = |x: i32, z: i32| {
-        if terrain.summit(Vec2::new(x as f32, z as f32) + 0.5).is_some() { '.' } else { '@' }
+        if terrain.highest_ground(Vec2::new(x as f32, z as f32) + 0.5).is_some() { '.' } else { '@' }
     };
     (min.y..max.y).map(|z| (min.x..max.x).map(|x| cell(x, z)).collect()).collect()
 }

@@ -23,7 +23,7 @@ pub fn saturating_i32(number: u32) -> i32 {
 pub fn player_info(entity: &Entity) -> ServerPacket {
     let sheet = Sheet(entity);
     let Vec3 { x, y, z } = entity.motion.place.position;
-    let archetype = &entity.look.archetype;
+    let archetype = &entity.info.archetype;
     let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| sheet.resource(name));
     let [con, dex, str, men, wit, int] =
         ["con", "dex", "str", "men", "wit", "int"].map(|name| sheet.stat(name, 0.0) as u8);
@@ -32,9 +32,9 @@ pub fn player_info(entity: &Entity) -> ServerPacket {
     let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::PlayerInfo {
-        id: entity.id.0, name: entity.look.name.to_string(), class, is_mage, heading: entity.motion.heading,
+        id: entity.id.0, name: entity.info.name.to_string(), class, is_mage, heading: entity.motion.heading,
         x, y, z, level: sheet.level(), hp, max_hp, mp, max_mp, cp, max_cp,
-        move_speed: speed(entity.look.build.run_speed_mps), patk_spd, matk_spd,
+        move_speed: speed(entity.info.derived_stats.run_speed_mps), patk_spd, matk_spd,
         atk_range: sheet.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
         colh: archetype.height_m, colr: archetype.radius_m, race, sex, face, hair_style, hair_color,
         lhand, rhand, chest, legs, gloves, feet,
@@ -47,13 +47,13 @@ pub fn entity_info(entity: &Entity) -> ServerPacket {
     let Vec3 { x, y, z } = entity.motion.place.position;
     let id = entity.id.0;
     let heading = entity.motion.heading;
-    let archetype = &entity.look.archetype;
+    let archetype = &entity.info.archetype;
     let level = sheet.level();
     let (hp, max_hp) = sheet.resource("hp");
-    let move_speed = speed(entity.look.build.run_speed_mps);
+    let move_speed = speed(entity.info.derived_stats.run_speed_mps);
     let [patk_spd, matk_spd] = sheet.action_speeds();
     if !entity.is_player() {
-        let npc_id = entity.look.appearance.get("model").copied().unwrap_or(DEFAULT_MODEL);
+        let npc_id = entity.info.appearance.get("model").copied().unwrap_or(DEFAULT_MODEL);
         return ServerPacket::NpcInfo {
             id,
             npc_id,
@@ -73,7 +73,7 @@ pub fn entity_info(entity: &Entity) -> ServerPacket {
     let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::UserInfo {
-        id, name: entity.look.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp,
+        id, name: entity.info.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp,
         move_speed, patk_spd, matk_spd, colh: archetype.height_m, colr: archetype.radius_m,
         race, sex, face, hair_style, hair_color, lhand, rhand, chest, legs, gloves, feet,
     };
@@ -85,18 +85,18 @@ struct Sheet<'a>(&'a Entity);
 
 impl Sheet<'_> {
     fn level(&self) -> i32 {
-        saturating_i32(self.0.look.build.level)
+        saturating_i32(self.0.info.derived_stats.level)
     }
 
     /// A resource and its maximum. A missing resource is 1 of 1: the client takes 0 HP for death, and divides by each
     /// maximum.
     fn resource(&self, name: &str) -> (i32, i32) {
-        let max = self.0.look.build.resources.get(name).filter(|max| **max > 0);
+        let max = self.0.info.derived_stats.resources.get(name).filter(|max| **max > 0);
         max.map_or((1, 1), |max| (saturating_i32(self.0.resource(name)), saturating_i32(*max)))
     }
 
     fn stat(&self, name: &str, default: f32) -> f32 {
-        self.0.look.build.stats.get(name).copied().unwrap_or(default)
+        self.0.info.derived_stats.stats.get(name).copied().unwrap_or(default)
     }
 
     /// The attack and cast speeds. The client takes a swing to last 470 s divided by the speed.
@@ -108,12 +108,12 @@ impl Sheet<'_> {
     fn appearance(&self) -> [u8; 7] {
         ["class", "mage", "race", "sex", "face", "hair_style", "hair_color"].map(|name| {
             let default = DEFAULT_APPEARANCE.iter().find(|(part, _)| *part == name).map(|(_, value)| value);
-            self.0.look.appearance.get(name).or(default).map_or(0, |value| u8::try_from(*value).unwrap_or(0))
+            self.0.info.appearance.get(name).or(default).map_or(0, |value| u8::try_from(*value).unwrap_or(0))
         })
     }
 
     fn gear(&self) -> [i32; 6] {
         let slots = ["left_hand", "right_hand", "chest", "legs", "gloves", "feet"];
-        slots.map(|slot| self.0.look.build.gear.get(slot).copied().unwrap_or(0))
+        slots.map(|slot| self.0.info.derived_stats.gear.get(slot).copied().unwrap_or(0))
     }
 }

@@ -161,7 +161,7 @@ impl Encoder for L2unity {
             Change::Event(Event::Animation { id: anim, value }) => {
                 put(ServerPacket::ObjectAnimation { id, anim: *anim, value: *value }, out);
             }
-            Change::Event(Event::Said(text)) => chat(&entity.look.name, text, out),
+            Change::Event(Event::Said(text)) => chat(&entity.info.name, text, out),
             Change::Owner
             | Change::Look
             | Change::Gear(_)
@@ -173,7 +173,7 @@ impl Encoder for L2unity {
 
 /// Whether the entity is an item, which the protocol cannot show.
 fn is_unshowable(entity: &Entity) -> bool {
-    matches!(entity.look.kind, Kind::Item(_))
+    matches!(entity.info.kind, Kind::Item(_))
 }
 
 fn damage(target: i32, hit: Hit, out: &mut Vec<u8>) {
@@ -266,12 +266,12 @@ fn free_direction(motion: &Motion) -> Vec3 {
 
 fn direction(entity: &Entity, out: &mut Vec<u8>) {
     let Vec3 { x, y, z } = free_direction(&entity.motion);
-    let speed = info::speed(entity.look.build.run_speed_mps);
+    let speed = info::speed(entity.info.derived_stats.run_speed_mps);
     put(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
 }
 
 fn move_to(entity: &Entity, Goal { position: Vec3 { x, y, z }, speed_mps }: Goal, out: &mut Vec<u8>) {
-    let walking = u8::from(speed_mps < entity.look.build.run_speed_mps);
+    let walking = u8::from(speed_mps < entity.info.derived_stats.run_speed_mps);
     put(ServerPacket::ObjectMoveTo { id: entity.id.0, x, y, z, speed: info::speed(speed_mps), walking }, out);
 }
 

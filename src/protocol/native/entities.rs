@@ -8,27 +8,27 @@ use crate::model::{
 use crate::view::Slot;
 
 pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
-    let look = &entity.look;
-    let archetype = &entity.look.archetype;
+    let info = &entity.info;
+    let archetype = &entity.info.archetype;
     wire::Entity {
         slot: slot.0,
         id: entity.id.0,
         is_player: entity.is_player(),
-        name: look.name.to_string(),
+        name: info.name.to_string(),
         title: archetype.title.clone(),
         template: archetype.id.clone(),
         race: archetype.race.clone(),
-        build: Some(build(&look.build)),
+        build: Some(build(&info.derived_stats)),
         pose: Some(pose::of(&entity.motion)),
         target: id(entity.target),
         vitals: Some(vitals(&entity.vitals)),
         radius_m: archetype.radius_m,
         height_m: archetype.height_m,
         owner: Some(owner(entity)),
-        is_attackable: matches!(look.kind, Kind::Npc { is_attackable: true, .. }),
-        talks: matches!(look.kind, Kind::Npc { talks: true, .. }),
-        appearance: look.appearance.clone(),
-        pile: if let Kind::Item(pile) = &look.kind { Some(stack(&pile.stack)) } else { None },
+        is_attackable: matches!(info.kind, Kind::Npc { is_attackable: true, .. }),
+        talks: matches!(info.kind, Kind::Npc { talks: true, .. }),
+        appearance: info.appearance.clone(),
+        pile: if let Kind::Item(pile) = &info.kind { Some(stack(&pile.stack)) } else { None },
     }
 }
 

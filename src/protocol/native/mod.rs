@@ -108,7 +108,7 @@ impl Encoder for Native {
         match change {
             Change::Target => update(slot, Update { target: Some(entities::id(entity.target)), ..none }, out),
             Change::Look => {
-                update(slot, Update { build: Some(entities::build(&entity.look.build)), ..none }, out)
+                update(slot, Update { build: Some(entities::build(&entity.info.derived_stats)), ..none }, out)
             }
             Change::Vitals => {
                 update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)

@@ -40,7 +40,7 @@ pub fn bag(inventory: &Inventory, world: &World) -> wire::Bag {
 }
 
 pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
-    let build = &entity.look.build;
+    let build = &entity.info.derived_stats;
     let rules = &world.combat;
     let describe = |(which, ability): (Button, &Ability)| wire::Ability {
         button: button(which).into(),
@@ -53,7 +53,7 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
     let abilities = Button::ALL
         .into_iter()
         .filter_map(|which| Some((which, build.abilities[which as usize].as_deref()?)));
-    let next = (build.level < rules.max_level).then(|| build.level - entity.look.archetype.level + 1);
+    let next = (build.level < rules.max_level).then(|| build.level - entity.info.archetype.level + 1);
     wire::Sheet {
         experience,
         next_level_experience: next.map_or(0, |levels| rules.experience_for(levels)),
@@ -66,12 +66,12 @@ pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
 pub fn trading(trade: Option<&Trade>, trade_requesters: &[EntityId], world: &World) -> wire::Trading {
     let offer = |offer: &Offer, is_accepted| wire::Offer {
         number: offer.number.0,
-        stacks: offer.lots.iter().map(|lot| stack(&lot.stack)).collect(),
+        stacks: offer.stacks.iter().map(|offered| stack(&offered.stack)).collect(),
         is_accepted,
     };
     let offers = trade.into_iter().flat_map(|trade| trade.theirs.iter().chain([&trade.mine]));
     wire::Trading {
-        items: items(offers.flat_map(|offer| &offer.lots).map(|lot| &lot.stack), world),
+        items: items(offers.flat_map(|offer| &offer.stacks).map(|offered| &offered.stack), world),
         with: trade.map_or(0, |trade| trade.with.0),
         mine: trade.map(|trade| offer(&trade.mine, trade.is_accepted_by_them())),
         theirs: trade

@@ -68,9 +68,12 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
             item(ItemCommand::Merge { from: stack(&message.from)?, into: stack(&message.into)? })
         }
         Kind::Offer(message) => {
-            let lots =
+            let stacks =
                 message.portions.iter().map(|portion| stack(&portion.stack).map(|id| (id, portion.count)));
-            trade(TradeCommand::Offer { with: EntityId(message.with), lots: lots.collect::<Result<_, _>>()? })
+            trade(TradeCommand::Offer {
+                with: EntityId(message.with),
+                stacks: stacks.collect::<Result<_, _>>()?,
+            })
         }
         Kind::Accept(number) => trade(TradeCommand::Accept(Seq(number))),
         Kind::CancelTrade(_) => trade(TradeCommand::Cancel),

@@ -26,17 +26,17 @@ impl Encoder for ZelandsEncoder {
     }
 
     fn enter(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        let (kind, count) = match &entity.look.kind {
+        let (kind, count) = match &entity.info.kind {
             Kind::Player => ("player", 1),
             Kind::Npc { .. } => ("npc", 1),
             Kind::Item(pile) => ("item", pile.stack.count),
         };
-        let template = &entity.look.archetype.id;
-        let name = &entity.look.name;
+        let template = &entity.info.archetype.id;
+        let name = &entity.info.name;
         let fields: [Field<'_>; _] =
             [("entity", template), ("name", name), ("kind", &kind), ("count", &count)];
         screen::place("EntitySpawned", entity, entity.motion.place, &fields, &self.0, out);
-        for slot in entity.look.build.worn.keys() {
+        for slot in entity.info.derived_stats.worn.keys() {
             self.gear(entity, slot, out);
         }
         self.death(entity, out);
@@ -82,7 +82,7 @@ impl Encoder for ZelandsEncoder {
                 about(name, entity, &[], out);
             }
             Change::Event(Event::Said(text)) => {
-                show("chat", format_args!("{}: {text}", entity.look.name), out)
+                show("chat", format_args!("{}: {text}", entity.info.name), out)
             }
             Change::Target
             | Change::Owner
@@ -98,7 +98,7 @@ impl ZelandsEncoder {
     fn gear(&self, entity: &Entity, slot: &str, out: &mut Vec<u8>) {
         // A reload may have removed the slot.
         let Some(number) = self.0.item_rules.slots.iter().position(|known| known == slot) else { return };
-        let (model, item) = self.item(entity.look.build.worn.get(slot));
+        let (model, item) = self.item(entity.info.derived_stats.worn.get(slot));
         about("EntityItemEquipped", entity, &[("item_id", &model), ("item", &item), ("slot", &number)], out);
     }
 

@@ -22,7 +22,7 @@ impl Labels {
     /// The command to pick up a pile. The pile's entity id becomes the label of its stack.
     pub fn collect(&mut self, label: i64, context: &Context<'_>) -> Option<ItemCommand> {
         let id = EntityId(label.try_into().ok()?);
-        let Kind::Item(pile) = &context.table.find(id)?.1.entity.look.kind else { return None };
+        let Kind::Item(pile) = &context.table.find(id)?.1.entity.info.kind else { return None };
         self.known.retain(|(known, _)| *known != label);
         self.add(label, &pile.stack, context.player?.1);
         Some(ItemCommand::PickUp(id))

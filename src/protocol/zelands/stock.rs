@@ -62,7 +62,7 @@ impl Encoder for StockEncoder {
 
     fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
         if let Change::Event(Event::Said(text)) = change {
-            show("chat", format_args!("{}: {text}", entity.look.name), out);
+            show("chat", format_args!("{}: {text}", entity.info.name), out);
         }
     }
 }

@@ -16,7 +16,7 @@ impl UserData for Entity {
     fn register(registry: &mut UserDataRegistry<Self>) {
         registry.add_meta_method(MetaMethod::Eq, |_, this, other: UserDataRef<Self>| Ok(this.0 == other.0));
         registry.add_meta_method(MetaMethod::ToString, |lua, this, ()| {
-            with_context(lua, |context| Ok(context.entity(this.0)?.look.name.to_string()))
+            with_context(lua, |context| Ok(context.entity(this.0)?.info.name.to_string()))
         });
         for field in super::fields() {
             (field.implementation.0)(registry, field.name);

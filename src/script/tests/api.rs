@@ -16,14 +16,14 @@ use crate::script::{Fault, HookRunner, Host, Sandbox, Subject};
 
 /// Runs `body` as a hook of the player `ada`, and returns the text that it printed first.
 fn run_for_player(body: &str) -> Result<String, Fault> {
-    let look = EntityInfo {
+    let info = EntityInfo {
         kind: Kind::Player,
         name: "Ada".into(),
         archetype: Arc::default(),
         appearance: Values::new(),
-        build: DerivedStats::default(),
+        derived_stats: DerivedStats::default(),
     };
-    let mut entity = Entity::new(EntityId(1), look.into(), Place::on(MapId(0), Vec3::ZERO), 0.0);
+    let mut entity = Entity::new(EntityId(1), info.into(), Place::on(MapId(0), Vec3::ZERO), 0.0);
     // With a target, no field is nil.
     entity.target = Some(entity.id);
     let subject =

@@ -99,16 +99,16 @@ impl Session {
     }
 
     fn handle_request(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
-        let pass = self.account_session.as_ref().map(|account| account.pass);
-        match (&self.state, pass, request) {
+        let ticket = self.account_session.as_ref().map(|account| account.ticket);
+        match (&self.state, ticket, request) {
             (.., Request::LogOut) => return Err(CloseReason::LoggedOut),
             (.., Request::Ping(nonce)) => self.writer.reply(Reply::Pong { nonce, now_ms }, &hub.world),
             (_, None, Request::Login(request)) => {
                 self.check_timeout(hub)?;
                 self.begin_login(*request, hub);
             }
-            (State::Outside, Some(pass), Request::Play { name, options }) => {
-                self.begin_play(pass, &name, options, &hub.world)
+            (State::Outside, Some(ticket), Request::Play { name, options }) => {
+                self.begin_play(ticket, &name, options, &hub.world)
             }
             (_, None, Request::Play { .. }) => self.refuse_login(&LoginRefusal::NotLoggedIn, &hub.world),
             (.., Request::Login(_) | Request::Play { .. }) => {

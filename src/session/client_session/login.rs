@@ -26,13 +26,13 @@ impl Session {
             return self.refuse_login(&refusal, &hub.world);
         }
         match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
-            Ok((attempt, question)) => {
+            Ok((attempt, auth_check)) => {
                 let request_id = attempt.request_id();
                 let session = self.id;
                 let address = self.peer.ip();
-                if let Some(question) = question {
+                if let Some(auth_check) = auth_check {
                     hub.send(Envelope::Authenticator(
-                        AuthRequest { request_id, session, address, question }.into(),
+                        AuthRequest { request_id, session, address, auth_check }.into(),
                     ));
                 }
                 self.state = State::LoggingIn(attempt.into());
@@ -43,12 +43,12 @@ impl Session {
 
     pub(super) fn begin_play(
         &mut self,
-        pass: AuthTicket,
+        ticket: AuthTicket,
         name: &str,
         options: CharacterOptions,
         world: &World,
     ) {
-        match LoginAttempt::from_lobby(pass, name, options, self.id, &mut self.entropy, world) {
+        match LoginAttempt::from_lobby(ticket, name, options, self.id, &mut self.entropy, world) {
             Ok(attempt) => self.state = State::LoggingIn(attempt.into()),
             Err(refusal) => self.refuse_login(&refusal, world),
         }
@@ -57,7 +57,7 @@ impl Session {
     pub(super) fn finish_login(&mut self, outcome: LoginOutcome, hub: &mut Hub, now_ms: u64) {
         let State::LoggingIn(mut attempt) = mem::replace(&mut self.state, State::Outside) else { return };
         match outcome {
-            LoginOutcome::Listed(account) => self.accept_account(&account, &attempt, &hub.world),
+            LoginOutcome::InLobby(account) => self.accept_account(&account, &attempt, &hub.world),
             LoginOutcome::Granted(grant) => self.accept_character(*grant, None, &attempt, hub, now_ms),
             LoginOutcome::TakenOver(grant, handoff) => {
                 self.accept_character(*grant, Some(*handoff), &attempt, hub, now_ms)
@@ -78,7 +78,9 @@ impl Session {
     }
 
     pub(super) fn advance_account_update(&mut self, result: Result<Credential, LoginRefusal>, world: &World) {
-        if let Some(Err(refusal)) = self.account_session.as_mut().map(|account| account.prove(result)) {
+        if let Some(Err(refusal)) =
+            self.account_session.as_mut().map(|account| account.receive_auth_result(result))
+        {
             self.writer.reply(Reply::Refused(Action::Account, refusal), world);
         }
     }
@@ -118,7 +120,7 @@ impl Session {
         let player = &**name.text();
         let protocol = self.protocol.name();
         let message = if handoff.is_some() { "resume" } else { "login" };
-        info!(player, account = %grant.account.pass.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
+        info!(player, account = %grant.account.ticket.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
         self.writer.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
         // A presence report that is being collected reaches the directory later, and must not undo this login.
         if let Some(report) = hub.presence_report() {
@@ -131,7 +133,7 @@ impl Session {
             PlayerHandle::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
         match handoff {
             Some(handoff) => player_handle.take_over(handoff, now_ms),
-            None if attempt.reach == LoginStage::World => player_handle.enter(hub, now_ms),
+            None if attempt.target_stage == LoginStage::World => player_handle.enter(hub, now_ms),
             None => {}
         }
         self.state = State::Playing(player_handle);

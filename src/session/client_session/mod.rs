@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// Acts on the input received. Called once a tick; the resulting commands go out with the next [`Session::tick`].
-    pub fn listen(&mut self, hub: &mut Hub, now_ms: u64) {
+    pub fn process_input(&mut self, hub: &mut Hub, now_ms: u64) {
         if let Err(reason) = self.read(hub, now_ms) {
             self.close(reason, hub);
         }
@@ -150,7 +150,7 @@ impl Session {
                 if request_id == attempt.request_id() =>
             {
                 match result {
-                    Ok(credential) => attempt.prove(credential),
+                    Ok(credential) => attempt.receive_auth_result(credential),
                     Err(refusal) => self.finish_login(LoginOutcome::Refused(refusal), hub, now_ms),
                 }
             }
@@ -167,7 +167,7 @@ impl Session {
             }
             (State::Playing(player_handle), ToSession::Yield(takeover)) if takeover.session != self.id => {
                 if let Some(account) = &self.account_session {
-                    player_handle.hand_off(takeover, account.pass, hub, now_ms);
+                    player_handle.hand_off(takeover, account.ticket, hub, now_ms);
                 }
                 self.close(CloseReason::Replaced, hub);
             }

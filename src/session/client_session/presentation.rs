@@ -131,7 +131,7 @@ impl Session {
         if !notices.is_empty() || !self.writer.send_buffer.is_stalled() {
             let is_heard = |id| {
                 hub.table.find(id).is_none_or(|(_, other)| {
-                    !ignored(&self.account_session).contains(&other.entity.look.name)
+                    !ignored(&self.account_session).contains(&other.entity.info.name)
                 })
             };
             self.sent.update(&player_handle.entity, &player_handle.state, is_heard, |reply| {

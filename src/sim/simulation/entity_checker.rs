@@ -49,7 +49,7 @@ impl EntityChecker {
             let owner = (snapshot.zone, published.entity.id);
             if let Some(character) = published.character() {
                 let first = self.owners.entry((character, entity.epoch)).or_insert(owner);
-                assert_eq!(*first, owner, "{} has two owners", entity.look.name);
+                assert_eq!(*first, owner, "{} has two owners", entity.info.name);
             }
             let parent = self.parent(published);
             if parent.is_some_and(|parent| parent.published == *published) {
@@ -77,7 +77,7 @@ impl EntityChecker {
         assert!(
             found.is_some() || is_fresh,
             "{} rejoins in a state that it never had",
-            player.entity.look.name
+            player.entity.info.name
         );
         if let Some(state) = found {
             self.offers.insert((player.entity.id, player.entity.epoch), state.clone());
@@ -129,7 +129,7 @@ impl EntityChecker {
     ) -> Rc<Past> {
         let mut past = parent.map(|it| it.past.clone()).unwrap_or_default();
         let old = parent.map(|it| &it.published.entity);
-        let name = &entity.look.name;
+        let name = &entity.info.name;
         let mut damage = 0;
         for (_, event) in entity.events.since(old.map(|old| old.events.last()).unwrap_or_default()) {
             match *event {
@@ -156,7 +156,7 @@ impl EntityChecker {
         }
         if let Some(old) = old {
             // Taking armour off can cost what is over the class's own maximum.
-            let own_max = entity.look.archetype.resources.get("hp").copied().unwrap_or(0);
+            let own_max = entity.info.archetype.resources.get("hp").copied().unwrap_or(0);
             let floor = old.resource("hp").min(own_max).saturating_sub(damage);
             assert!(entity.resource("hp") >= floor, "{name} lost more health than it was hit for");
         }

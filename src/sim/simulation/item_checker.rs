@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Counts;
-use crate::audit::Books;
+use crate::audit::AuditReader;
 use crate::client::News;
 use crate::model::{
     CharacterId, CharacterSelection, EntityId, Holder, IdempotencyKey, Inventory, Move, Seq, SessionHandoff,
@@ -175,11 +175,11 @@ impl ItemChecker {
 
     /// Checks that the audit passes, and that no transaction was applied twice.
     pub fn check_books(&self, disk: &Memory) {
-        let books = Books::on(disk.clone());
+        let audit_reader = AuditReader::on(disk.clone());
         let mut transactions = BTreeMap::new();
-        let audit = books.audit().unwrap();
+        let audit = audit_reader.audit().unwrap();
         assert_eq!(audit.faults, [""; 0]);
-        for line in audit.totals.keys().flat_map(|item| books.history(item).unwrap()) {
+        for line in audit.totals.keys().flat_map(|item| audit_reader.history(item).unwrap()) {
             for cause in line.cause.split(" and ") {
                 let first = transactions.entry(cause.to_owned()).or_insert(line.transaction);
                 assert_eq!(*first, line.transaction, "{cause} was carried out twice");

@@ -29,9 +29,9 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
         assert!(entities(snapshots).any(|real| real.id.0 == shown.id), "{viewer} sees a ghost: {shown:?}");
     }
     for real in entities(snapshots) {
-        let name = &real.look.name;
+        let name = &real.info.name;
         let position = real.motion.place.position;
-        let build = &real.look.build;
+        let build = &real.info.derived_stats;
         let distance_m = position.xz().distance(mock_client.at());
         let Some(shown) = mock_client.view.get(real.id.0) else {
             assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
@@ -50,7 +50,7 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
 }
 
 pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
-    let mut names: Vec<_> = entities(snapshots).filter(|it| it.is_player()).map(|it| &it.look.name).collect();
+    let mut names: Vec<_> = entities(snapshots).filter(|it| it.is_player()).map(|it| &it.info.name).collect();
     names.sort_unstable();
     names.dedup();
     assert_eq!(names.len(), players, "a player is missing");
@@ -60,7 +60,7 @@ pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
     assert_eq!(sessions.len(), players, "a session is left over: {sessions:?}");
 
     let disk = sim.disk.contents().piles;
-    for entity in entities(snapshots).filter(|it| matches!(it.look.kind, Kind::Item(_))) {
+    for entity in entities(snapshots).filter(|it| matches!(it.info.kind, Kind::Item(_))) {
         assert!(disk.contains_key(&entity.id), "a pile is shown that is not stored");
     }
     // A pile that was dropped in the last tick is shown in the next.

@@ -4,7 +4,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
 use crate::client::Request;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::test_world::JWT_SECRET;
 use crate::sim::worlds::{field, with_rules};
 use crate::sim::{ClientId, NetworkFaults, TestWorld};
@@ -120,14 +120,14 @@ fn an_account_makes_chooses_and_deletes_its_characters() {
 
 #[test]
 fn a_deleted_characters_items_are_destroyed_in_the_ledger() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim.leave(ada);
     let lobby = sim.try_login(Hello::returning("Ada", &sim[ada].secret()).for_lobby()).unwrap();
     sim.ask(lobby, Request::DeleteCharacter("Ada".into())).unwrap();
 
-    let audit = sim.books().audit().unwrap();
-    let history = sim.books().history("coin").unwrap();
+    let audit = sim.audit_reader().audit().unwrap();
+    let history = sim.audit_reader().history("coin").unwrap();
     assert_eq!((audit.faults.len(), audit.totals["coin"].destroyed, audit.totals["coin"].held), (0, 100, 0));
     assert_eq!(history.iter().map(|line| &*line.verb).collect::<Vec<_>>(), ["start", "delete"]);
 }

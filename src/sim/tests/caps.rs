@@ -46,7 +46,7 @@ fn a_new_character_is_never_sent_where_it_could_not_walk_back_from() {
     let rows = ["....@...", "....@...", "....@...", "....@..."];
     let mut content = worlds::drawn(16.0, &rows, "");
     let home = *content.world.zones.all().first().unwrap();
-    content.world.zoning.soft_caps.insert(home, 1);
+    content.world.zone_settings.soft_caps.insert(home, 1);
     let mut sim = TestWorld::new(content);
     rush(&mut sim, 4);
     assert_eq!(headcounts(&sim), [("field:0,0".into(), 4)].into());

@@ -4,7 +4,7 @@ use super::parties::add_to_party;
 use crate::client::Request;
 use crate::cluster::Change;
 use crate::model::{AdminCommand, Envelope, Spawn, ToDirectory};
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::nodes::NodeFault;
 use crate::sim::{ClientId, TestWorld, worlds};
 use crate::wire::Hello;
@@ -12,7 +12,7 @@ use crate::wire::refused::Reason;
 
 /// The players stand round a corner, in a zone of `a` and two others.
 fn trio() -> (TestWorld, [ClientId; 3]) {
-    let mut sim = TestWorld::cluster(arena(PLAIN, &[("rat", [60.0, 66.0])]), 0);
+    let mut sim = TestWorld::cluster(arena(DETERMINISTIC_COMBAT, &[("rat", [60.0, 66.0])]), 0);
     let players = [("Ada", [66.0, 62.0]), ("Bob", [62.0, 62.0]), ("Cy", [66.0, 66.0])]
         .map(|(name, at)| sim.join(name, at));
     sim.ticks(5);
@@ -91,7 +91,7 @@ fn a_login_during_a_presence_request_is_in_the_report() {
     let di = sim.send_hello(Hello::new("Di"), [60.0; 2]);
     sim.tick();
     sim.request_presence();
-    sim.hubs.get_mut(&di.hub).unwrap().open(sim.now_ms);
+    sim.hubs.get_mut(&di.hub).unwrap().begin_tick(sim.now_ms);
     sim.run_until(sim.now_ms + 100);
     let hub = sim.hubs.get_mut(&di.hub).unwrap();
     hub.dispatch(sim.now_ms);

@@ -1,10 +1,10 @@
 //! A crash at every moment of the things that must happen whole or not at all.
 
 use super::trades::{acceptance, is_trade_done, offered_trade};
-use crate::audit::Books;
+use crate::audit::AuditReader;
 use crate::client::Request;
 use crate::content::Content;
-use crate::sim::arena::{PLAIN, arena, scripted};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
 use crate::sim::{NetworkFaults, TestWorld, point};
 use crate::store::memory::{Failure, Memory};
 use crate::wire::Button::{Primary, Tertiary};
@@ -14,7 +14,7 @@ const SLOW_DISK: NetworkFaults =
     NetworkFaults { delay_ms: 40, loss_rate: 0.0, store_delay_ms: 150, store_is_down: false };
 
 fn lair() -> Content {
-    arena(PLAIN, &[("boss", [64.5, 30.0])])
+    arena(DETERMINISTIC_COMBAT, &[("boss", [64.5, 30.0])])
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_trade_is_whole_or_nothing_whenever_its_zones_or_the_server_crash() {
         let was_told = [ada, bob].iter().any(|client| sim[*client].answers() == [Ok(())]);
         if kills_server {
             let secrets = [ada, bob].map(|client| sim[client].secret());
-            sim = sim.restarted(arena(PLAIN, &[]));
+            sim = sim.restarted(arena(DETERMINISTIC_COMBAT, &[]));
             ada = sim.rejoin("Ada", &secrets[0]);
             bob = sim.rejoin("Bob", &secrets[1]);
         } else {
@@ -128,7 +128,7 @@ fn while_the_store_is_down_nothing_is_confirmed_and_players_still_move() {
 #[test]
 fn crossing_dropping_dying_respawning_and_disconnecting_within_a_few_ticks_applies_each_input_once() {
     for seed in 0..60 {
-        let mut sim = TestWorld::on(arena(PLAIN, &[]), Memory::default(), seed);
+        let mut sim = TestWorld::on(arena(DETERMINISTIC_COMBAT, &[]), Memory::default(), seed);
         let ada = sim.join("Ada", [63.0, 63.0]);
         let killer = sim.join("Killer", [66.0, 60.0]);
         sim.wield(killer, "bow");
@@ -150,7 +150,7 @@ fn crossing_dropping_dying_respawning_and_disconnecting_within_a_few_ticks_appli
         sim.network.faults = NetworkFaults::default();
 
         let back = sim.rejoin("Ada", &sim[ada].secret());
-        let coins = Books::on(sim.disk.clone()).audit().unwrap().totals["coin"];
+        let coins = AuditReader::on(sim.disk.clone()).audit().unwrap().totals["coin"];
         assert!(sim[back].hp() == 100 && sim[back].at().x >= 104.0, "seed {seed}");
         assert_eq!((coins.destroyed, sim[back].count("coin") + coins.on_ground), (1, 99), "seed {seed}");
         assert!(coins.on_ground <= 10, "seed {seed}");

@@ -4,17 +4,17 @@ use std::cell::Cell;
 
 use glam::Vec3;
 
-use crate::audit::Books;
+use crate::audit::AuditReader;
 use crate::client::Request;
 use crate::model::{AdminCommand, CharacterAdminCommand, CloseReason, StackId};
-use crate::sim::arena::{PLAIN, arena, fenced};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, fenced};
 use crate::sim::{ClientId, TestWorld};
 use crate::store::AdminOutcome;
 use crate::wire::Button::Primary;
 use crate::wire::refused::Reason;
 
 fn alone() -> (TestWorld, ClientId) {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [63.0, 30.0]);
     (sim, ada)
 }
@@ -107,13 +107,13 @@ fn a_drop_lands_ahead_over_the_border_cools_off_and_expires() {
     sim.ticks(590);
     assert!(sim[ada].pile("mail").is_some());
     sim.ticks(20);
-    let mail = Books::on(sim.disk.clone()).audit().unwrap().totals["mail"];
+    let mail = AuditReader::on(sim.disk.clone()).audit().unwrap().totals["mail"];
     assert_eq!((sim[ada].pile("mail"), mail.created, mail.destroyed), (None, 1, 1));
 }
 
 #[test]
 fn a_drop_stops_short_of_a_wall_and_cannot_be_taken_through_it() {
-    let mut sim = TestWorld::new(fenced(PLAIN, &[], &[[15, 16]]));
+    let mut sim = TestWorld::new(fenced(DETERMINISTIC_COMBAT, &[], &[[15, 16]]));
     let ada = sim.join("Ada", [31.0, 31.5]);
     let bob = sim.join("Bob", [31.0, 34.2]);
     sim.ask(ada, Request::Drop(sim[ada].stack("coin").portion(1))).unwrap();
@@ -124,7 +124,7 @@ fn a_drop_stops_short_of_a_wall_and_cannot_be_taken_through_it() {
 
 #[test]
 fn of_four_players_in_four_zones_who_grab_at_once_one_gets_the_pile() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let giver = sim.join("Giver", [64.0, 62.5]);
     let spots = [("A", [63.0, 63.0]), ("B", [65.0, 63.0]), ("C", [63.0, 65.0]), ("D", [65.0, 65.0])];
     let rivals = spots.map(|(name, at)| sim.join(name, at));
@@ -143,7 +143,7 @@ fn of_four_players_in_four_zones_who_grab_at_once_one_gets_the_pile() {
 
 #[test]
 fn loot_is_the_killers_for_a_while() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", [64.5, 30.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("boss", [64.5, 30.0])]));
     let ada = sim.join("Ada", [63.5, 30.0]);
     let thief = sim.join("Thief", [65.5, 30.0]);
     sim.slay(ada, "boss");
@@ -162,14 +162,14 @@ fn one_query_gives_a_stacks_history_back_to_its_making() {
     sim.ask(ada, Request::Destroy(sim[ada].stack("coin").portion(5))).unwrap();
     sim.ask(bob, Request::PickUp(pile.id)).unwrap();
 
-    let books = Books::on(sim.disk.clone());
-    let player_script = books.history(&pile.pile.unwrap().id).unwrap().into_iter().map(|line| {
+    let audit_reader = AuditReader::on(sim.disk.clone());
+    let history = audit_reader.history(&pile.pile.unwrap().id).unwrap().into_iter().map(|line| {
         format!("{} {} to {:?}", line.verb, line.count, line.to.unwrap().holder.unwrap_or_default())
     });
     let expected =
         ["start 100 to \"Ada\"", "drop 50 to \"\"", "pick up 20 to \"Bob\"", "pick up 30 to \"Bob\""];
-    assert_eq!(player_script.collect::<Vec<_>>(), expected);
-    let coins = books.audit().unwrap().totals["coin"];
+    assert_eq!(history.collect::<Vec<_>>(), expected);
+    let coins = audit_reader.audit().unwrap().totals["coin"];
     assert_eq!((coins.created, coins.destroyed, coins.held, coins.on_ground), (200, 5, 195, 0));
 }
 
@@ -185,7 +185,7 @@ fn the_stored_data_levels_off_and_what_the_ledger_forgets_stays_in_the_totals() 
     };
     assert_eq!(size_after_play(), size_after_play());
 
-    let audit = Books::on(sim.disk.clone()).audit().unwrap();
+    let audit = AuditReader::on(sim.disk.clone()).audit().unwrap();
     assert_eq!((audit.lines, audit.folded_lines, audit.faults.len()), (200, 1009, 0));
     assert_eq!((audit.totals["coin"].created, audit.totals["coin"].destroyed), (100, 7));
 }
@@ -235,5 +235,5 @@ fn an_operators_gift_is_not_made_to_a_stack_that_has_left_the_bag_meanwhile() {
     sim.ask(ada, Request::Drop(sim[ada].stack("coin").portion(100))).unwrap();
     assert_eq!(sim.admin_command(stale), AdminOutcome::Conflict);
     assert_eq!(sim.admin_command(plan(&sim)), AdminOutcome::Done);
-    assert_eq!(sim.books().audit().unwrap().faults, [""; 0]);
+    assert_eq!(sim.audit_reader().audit().unwrap().faults, [""; 0]);
 }

@@ -6,7 +6,7 @@ use crate::model::{
     AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, GateAdminCommand, Name, Secret,
 };
 use crate::protocol::Protocol;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::worlds::field;
 use crate::sim::{NetworkFaults, TestWorld};
 use crate::store::memory::Memory;
@@ -22,7 +22,7 @@ fn ban() -> AccountAdminCommand {
 
 #[test]
 fn an_ignored_player_reaches_others_on_every_channel_but_not_the_one_who_ignores_it() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let [ada, pest, cy] = ["Ada", "Pest", "Cy"].map(|name| sim.join(name, HERE));
     assert_eq!(sim.ask(ada, Request::Ignore("Nobody".into())), Err(refused::Reason::UnknownName));
     sim.ask(ada, Request::Ignore("PEST".into())).unwrap();
@@ -158,7 +158,7 @@ fn the_gate_asks_for_invites_staff_and_a_recent_client_and_outlasts_a_restart() 
 
 #[test]
 fn a_renamed_character_keeps_its_items_and_its_owners_login() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let [ada, _] = ["Rude", "Bob"].map(|name| sim.join(name, HERE));
     let id = sim.lookup().profile("Rude").unwrap().unwrap().id;
     let verdicts = ["B0B", "Ada"].map(|name| {
@@ -195,7 +195,7 @@ fn a_former_name_leads_to_its_character_cannot_be_taken_and_does_not_shake_off_a
 #[test]
 fn an_account_deleted_at_any_moment_of_a_fight_leaves_nothing_and_the_items_add_up() {
     for seed in 0..30 {
-        let mut sim = TestWorld::on(arena(PLAIN, &[("rat", HERE)]), Memory::default(), seed);
+        let mut sim = TestWorld::on(arena(DETERMINISTIC_COMBAT, &[("rat", HERE)]), Memory::default(), seed);
         let [ada, bob] = ["Ada", "Bob"].map(|name| sim.join(name, HERE));
         sim.network.faults = NetworkFaults { delay_ms: 200, ..NetworkFaults::default() };
         sim.play(ada, Request::Drop(sim[ada].stack("coin").portion(7)), 0);
@@ -203,7 +203,10 @@ fn an_account_deleted_at_any_moment_of_a_fight_leaves_nothing_and_the_items_add_
         sim.command_account("Ada", AccountAdminCommand::Delete);
         sim.until(|sim| !sim.sessions.contains_key(&ada) && sim[bob].sees("Ada").is_none());
         sim.ticks(40);
-        assert_eq!((sim.books().audit().unwrap().faults.len(), sim.disk.contents().inventory.len()), (0, 1));
+        assert_eq!(
+            (sim.audit_reader().audit().unwrap().faults.len(), sim.disk.contents().inventory.len()),
+            (0, 1)
+        );
         assert!(sim.try_login(Hello::new("Ada")).is_ok());
     }
 }

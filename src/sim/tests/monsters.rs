@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::client::Request;
-use crate::sim::arena::{PLAIN, arena, fenced};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, fenced};
 use crate::sim::{TestWorld, point};
 use crate::wire::Button::{Primary, Tertiary};
 use crate::wire::hit::Outcome;
@@ -12,7 +12,7 @@ const DEN: [f32; 2] = [61.0, 31.0];
 
 #[test]
 fn an_aggressive_npc_notices_and_chases_over_a_border_and_goes_home_whole_at_the_end_of_its_leash() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("wolf", DEN), ("dummy", [66.0, 32.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("wolf", DEN), ("dummy", [66.0, 32.0])]));
     let ada = sim.join("Ada", [70.0, 31.0]);
     sim.ticks(20);
     assert_eq!(sim[ada].sees("wolf"), Some(DEN.into()));
@@ -34,7 +34,7 @@ fn an_aggressive_npc_notices_and_chases_over_a_border_and_goes_home_whole_at_the
 
 #[test]
 fn threat_decides_the_target() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("dummy", DEN)]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("dummy", DEN)]));
     let ada = sim.join("Ada", [62.0, 31.0]);
     let bob = sim.join("Bob", [66.0, 31.0]);
     let dummy = sim[ada].named("dummy").id;
@@ -48,7 +48,7 @@ fn threat_decides_the_target() {
 #[test]
 fn a_wounded_npc_calls_those_of_its_faction_that_are_near_whichever_zone_owns_them() {
     let mut sim = TestWorld::new(arena(
-        PLAIN,
+        DETERMINISTIC_COMBAT,
         &[("ant", DEN), ("ant", [67.0, 31.0]), ("ant", [61.0, 45.0]), ("dummy", [62.0, 33.0])],
     ));
     let ada = sim.join("Ada", [60.0, 31.0]);
@@ -64,7 +64,7 @@ fn an_npc_reaches_a_player_in_any_corner_of_a_pen() {
     let walls = [[14, 14], [15, 14], [16, 14], [17, 14], [14, 15], [14, 16], [14, 17], [15, 17], [17, 15]];
     for spot in [[30.01, 30.01], [33.99, 30.01], [30.01, 33.99], [30.0, 32.0], [27.99, 27.99], [27.99, 33.0]]
     {
-        let mut sim = TestWorld::new(fenced(PLAIN, &[("wolf", [39.0, 37.0])], &walls));
+        let mut sim = TestWorld::new(fenced(DETERMINISTIC_COMBAT, &[("wolf", [39.0, 37.0])], &walls));
         let ada = sim.join("Ada", [37.0, 35.0]);
         sim.until(|sim| sim[ada].named("wolf").target != 0);
         sim.walk(ada, spot);
@@ -77,7 +77,7 @@ fn an_npc_reaches_a_player_in_any_corner_of_a_pen() {
 
 #[test]
 fn an_npc_evades_an_attacker_that_it_could_not_reach_and_drops_nothing() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", DEN)]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("boss", DEN)]));
     let bait = sim.join("Bait", [62.0, 31.0]);
     let sniper = sim.join("Sniper", [80.0, 31.0]);
     let boss = sim[bait].named("boss").id;
@@ -93,7 +93,7 @@ fn an_npc_evades_an_attacker_that_it_could_not_reach_and_drops_nothing() {
 
 #[test]
 fn an_npc_whose_target_has_vanished_calms_down_and_lets_its_zone_sleep() {
-    let mut sim = TestWorld::new(arena(&format!("{PLAIN}, linger_s = 0"), &[("dummy", DEN)]));
+    let mut sim = TestWorld::new(arena(&format!("{DETERMINISTIC_COMBAT}, linger_s = 0"), &[("dummy", DEN)]));
     let ada = sim.join("Ada", [62.0, 31.0]);
     sim.play(ada, Request::act(Primary, sim[ada].named("dummy").id), 10);
     sim.leave(ada);
@@ -104,7 +104,7 @@ fn an_npc_whose_target_has_vanished_calms_down_and_lets_its_zone_sleep() {
 
 #[test]
 fn a_kill_gives_experience_levels_and_loot_and_the_npc_comes_back_under_a_new_id() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", [64.5, 31.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("boss", [64.5, 31.0])]));
     let ada = sim.join("Ada", [63.5, 31.0]);
     let boss = sim[ada].named("boss").id;
     sim.slay(ada, "boss");

@@ -1,7 +1,7 @@
 //! Parties.
 
 use crate::client::Request;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::{ClientId, TestWorld};
 use crate::wire::Button::{Primary, Tertiary};
 use crate::wire::refused::Reason;
@@ -13,7 +13,7 @@ pub fn add_to_party(sim: &mut TestWorld, host: ClientId, guest: ClientId) {
 
 #[test]
 fn a_party_has_a_leader_a_limit_and_its_own_chat() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let players: Vec<_> = (0..9).map(|n| sim.join(&format!("P{n}"), [20.0 * n as f32, 30.0])).collect();
     let leader = players[0];
     let second = players[1];
@@ -50,7 +50,7 @@ fn a_party_has_a_leader_a_limit_and_its_own_chat() {
 
 #[test]
 fn those_of_a_party_who_are_near_share_experience_and_loot_and_cannot_fight_each_other() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("boss", [64.5, 30.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("boss", [64.5, 30.0])]));
     let spots = [("Ada", 63.5), ("Bob", 65.0), ("Far", 150.0), ("Rival", 65.5)];
     let players @ [ada, bob, far, rival] = spots.map(|(name, x)| sim.join(name, [x, 30.0]));
     for guest in [bob, far] {
@@ -67,7 +67,7 @@ fn those_of_a_party_who_are_near_share_experience_and_loot_and_cannot_fight_each
 
 #[test]
 fn the_shares_of_a_party_add_up_to_what_the_npc_is_worth() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("rat", [64.5, 30.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("rat", [64.5, 30.0])]));
     let players: Vec<_> = (0..7).map(|n| sim.join(&format!("P{n}"), [63.5 + n as f32, 30.0])).collect();
     for guest in &players[1..] {
         add_to_party(&mut sim, players[0], *guest);
@@ -83,7 +83,7 @@ fn the_shares_of_a_party_add_up_to_what_the_npc_is_worth() {
 #[test]
 fn a_dead_member_has_a_share_only_of_a_fight_that_it_took_part_in() {
     for (has_fought, shares) in [(false, [300, 0]), (true, [150, 150])] {
-        let mut sim = TestWorld::new(arena(PLAIN, &[("boss", [64.5, 30.0])]));
+        let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("boss", [64.5, 30.0])]));
         let [ada, bob, cy] =
             [("Ada", 63.5), ("Bob", 65.0), ("Cy", 70.0)].map(|(name, x)| sim.join(name, [x, 30.0]));
         add_to_party(&mut sim, ada, bob);

@@ -4,7 +4,7 @@ use super::trades::{acceptance, is_trade_done, offered_trade};
 use crate::client::Request;
 use crate::model::{Envelope, LoginOutcome, ToHub, ToSession};
 use crate::sim::TestWorld;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::wire::refused::Reason;
 
 #[test]
@@ -27,7 +27,7 @@ fn a_login_after_a_lost_handoff_does_not_reuse_the_number_of_a_stored_command() 
 
 #[test]
 fn the_replay_of_a_stored_command_is_not_refused_because_an_earlier_one_seems_to_be_pending() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let [ada, bob] = ["Ada", "Bob"].map(|name| sim.join(name, [30.0, 30.0]));
     sim.ask(bob, Request::Drop(sim[bob].stack("coin").portion(10))).unwrap();
     sim.ticks(50);

@@ -1,7 +1,7 @@
 //! Connections that drop, and owners who come back.
 
 use crate::client::{News, Request};
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::worlds::{field, with_rules};
 use crate::sim::{TestWorld, point};
 use crate::wire::{Button, Hello, goodbye, notice};
@@ -31,7 +31,7 @@ fn an_owner_is_never_already_logged_in_after_a_drop_a_silent_loss_or_a_crash() {
 #[test]
 fn a_dropped_player_stands_by_and_goes_on_as_the_same_entity_with_its_party_and_its_enemies() {
     for ticks in [0, 1, 2, 3, 90] {
-        let mut sim = TestWorld::new(arena(PLAIN, &[]));
+        let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
         let [ada, bob, cy] = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [67.0, 30.0]));
         sim.play(ada, Request::Invite("Bob".into()), 2);
         sim.play(bob, Request::JoinParty("Ada".into()), 2);

@@ -4,7 +4,7 @@ use crate::client::Request;
 use crate::l2unity::ClientPacket;
 use crate::model::{MapId, Space, ZoneId};
 use crate::protocol::Protocol;
-use crate::sim::arena::{PLAIN, arena, scripted};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
 use crate::wire::refused::Reason;
 
@@ -27,7 +27,7 @@ fn assert_undisturbed(sim: &TestWorld, client: ClientId, coins_destroyed: usize)
 #[test]
 fn pauses_of_the_whole_process_cost_nothing_but_time() {
     for pause_ms in [600, 3000, 45_000] {
-        let mut sim = TestWorld::new(arena(PLAIN, &[("statue", [66.0, 34.0])]));
+        let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("statue", [66.0, 34.0])]));
         let ada = sim.join("Ada", [60.0, 30.0]);
         sim[ada].pings = false;
         sim.network.faults = NetworkFaults { store_delay_ms: 150, ..NetworkFaults::default() };
@@ -47,7 +47,7 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
 #[test]
 fn a_slow_zone_is_not_a_lost_one() {
     for slow_ticks in [5, 25, 150] {
-        let mut sim = TestWorld::new(arena(PLAIN, &[]));
+        let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
         let ada = sim.join("Ada", [30.0, 30.0]);
         for _ in 0..20 {
             sim.stall_zone(WEST);
@@ -63,7 +63,7 @@ fn a_slow_zone_is_not_a_lost_one() {
 
 #[test]
 fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     sim.network.faults = NetworkFaults { store_delay_ms: 700, ..NetworkFaults::default() };
     let ada = sim.join("Ada", [66.0, 30.0]);
     sim[ada].send(Request::GoTo(point(50.0, 30.0)));
@@ -78,7 +78,7 @@ fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
 
 #[test]
 fn what_a_client_sent_during_a_long_pause_is_not_a_flood() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim.pause(300_000);
     for _ in 0..20 * 300 {
@@ -91,7 +91,7 @@ fn what_a_client_sent_during_a_long_pause_is_not_a_flood() {
 
 #[test]
 fn a_pause_does_not_use_up_the_grace_period() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim[ada].has_hung_up = true;
     sim.ticks(2);
@@ -103,7 +103,7 @@ fn a_pause_does_not_use_up_the_grace_period() {
 
 #[test]
 fn every_request_of_a_burst_is_answered() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     for _ in 0..200 {
         sim[ada].send(Request::Respawn(true));
@@ -114,7 +114,7 @@ fn every_request_of_a_burst_is_answered() {
 
 #[test]
 fn a_request_that_is_given_up_after_three_crashes_is_answered() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim.fatal_heading = Some(123.0);
     sim[ada].send(Request::Turn(123.0));

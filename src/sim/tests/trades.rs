@@ -1,14 +1,14 @@
 //! Trades, between players in different zones.
 
 use crate::client::Request;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
 use crate::store::memory::Memory;
 use crate::wire::refused::Reason;
 
 /// A world in which Ada has offered her mail armour for 40 of Bob's coins, and each has seen the other's offer.
 pub fn offered_trade(seed: u64) -> (TestWorld, ClientId, ClientId) {
-    let mut sim = TestWorld::on(arena(PLAIN, &[]), Memory::default(), seed);
+    let mut sim = TestWorld::on(arena(DETERMINISTIC_COMBAT, &[]), Memory::default(), seed);
     let ada = sim.join("Ada", [62.0, 30.0]);
     let bob = sim.join("Bob", [65.0, 30.0]);
     sim.play(ada, Request::offer(sim[bob].id(), [sim[ada].stack("mail").portion(1)]), 2);
@@ -111,7 +111,7 @@ fn items_that_fit_in_a_stack_fit_in_a_full_bag() {
     for (adas, bobs, is_trade_done) in
         [(20, 0, true), (21, 0, false), (50, 30, true), (100, 100, true), (100, 80, true)]
     {
-        let mut sim = TestWorld::new(arena(PLAIN, &[]));
+        let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
         let players @ [ada, bob] = [("Ada", 62.0), ("Bob", 65.0)].map(|(name, x)| sim.join(name, [x, 30.0]));
         for client in players {
             for item in ["potion", "arrow"] {
@@ -129,6 +129,6 @@ fn items_that_fit_in_a_stack_fit_in_a_full_bag() {
         let moved = if is_trade_done { u64::from(adas - bobs) } else { 0 };
         assert_eq!(sim[bob].answers().last().unwrap().is_ok(), is_trade_done);
         assert_eq!(players.map(|client| sim[client].count("coin")), [100 - moved, 100 + moved]);
-        assert_eq!(sim.books().audit().unwrap().faults, [""; 0]);
+        assert_eq!(sim.audit_reader().audit().unwrap().faults, [""; 0]);
     }
 }

@@ -91,7 +91,7 @@ fn assert_updated(sim: &mut TestWorld, [ada, bob, cy]: [ClientId; 3]) {
     }
     sim.play(bob, Request::say("/go garden"), 5);
     sim.walk(bob, [50.0, 8.0]);
-    assert_eq!(sim.books().audit().unwrap().faults, [""; 0]);
+    assert_eq!(sim.audit_reader().audit().unwrap().faults, [""; 0]);
 }
 
 #[test]

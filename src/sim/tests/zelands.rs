@@ -3,7 +3,7 @@
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::protocol::zelands::amp;
-use crate::sim::arena::{PLAIN, arena};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::worlds::field;
 use crate::sim::{MockClient, TestWorld, point};
 use crate::wire::Button;
@@ -21,7 +21,7 @@ fn told(mock_client: &MockClient, command: &str, keys: &[&str]) -> Vec<String> {
 
 #[test]
 fn three_kinds_of_client_see_hear_and_fight_each_other_across_a_border() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [63.5, 63.5]);
     let lin = sim.join_l2("Lin", [64.5, 63.5]);
     let zed = sim.join_zelands("", [63.5, 64.5]);

@@ -13,7 +13,7 @@ use super::settings::{Settings, Target};
 use super::url::Environment;
 use crate::endpoint::Endpoint;
 use crate::store::directory::{FORMAT, OLDEST_FORMAT};
-use crate::store::{Done, Records, StoreError};
+use crate::store::{Records, StoreError, StoreResult};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// The timeout of a statement that reads or writes every record.
@@ -79,7 +79,7 @@ impl Database {
     }
 
     /// Creates the SQL tables if they are missing, and checks the data's format.
-    pub fn prepare(&self) -> Done {
+    pub fn prepare(&self) -> StoreResult {
         self.check_target_is_writable()?;
         let connection = self.connection(TIMEOUT);
         connection.query(include_str!("schema.sql"), vec![])?;
@@ -101,7 +101,7 @@ impl Database {
 
     /// Makes these the only records, unless a node has taken a lease since [`Database::check_idle`].
     /// A node that was only paused finds itself replaced.
-    pub fn replace(&self, records: Records) -> Done {
+    pub fn replace(&self, records: Records) -> StoreResult {
         const REPLACE: &str = "WITH idle AS (
                 UPDATE marchland_cluster SET format = $3, steward = 0, version = version + 1, chart = ''
                 WHERE NOT EXISTS (SELECT FROM marchland_leases) RETURNING 1
@@ -123,7 +123,7 @@ impl Database {
     /// Fails if a node is running, and otherwise removes the leases of those that died. It goes by what changes while
     /// it watches, since the server's clock may have been set. A node that has lost NATS renews no lease, but still
     /// reads them.
-    pub fn check_idle(&self) -> Done {
+    pub fn check_idle(&self) -> StoreResult {
         const SIGNS: &str = "SELECT 'lease ' || xmin::text FROM marchland_leases
             UNION SELECT 'query ' || pid || query_start::text FROM pg_stat_activity
             WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename = session_user
@@ -149,7 +149,7 @@ fn in_use() -> StoreError {
     StoreError::Postgres("a cluster is running on this database; stop all of its nodes first".into())
 }
 
-fn check_format(connection: &Connection) -> Done {
+fn check_format(connection: &Connection) -> StoreResult {
     let row = connection.query_one("SELECT format FROM marchland_cluster", vec![])?;
     let readable = OLDEST_FORMAT.cast_signed()..=FORMAT.cast_signed();
     match row.get::<_, Option<i32>>(0).filter(|found| !readable.contains(found)) {

@@ -5,7 +5,7 @@ mod connection;
 mod database;
 mod fault;
 mod hosts;
-mod logins;
+mod login_rollback;
 mod passfile;
 mod settings;
 #[cfg(test)]
@@ -17,11 +17,11 @@ use tokio_postgres::Row;
 pub use self::connection::Connection;
 pub use self::database::Database;
 pub use self::fault::Fault;
-pub use self::logins::LoginUndo;
+pub use self::login_rollback::LoginUndo;
 pub use self::settings::CONNECT_TIMEOUT;
 use super::backend::{Backend, Direction, KeyScan, Source, Visitor, Writes};
 use super::directory::FORMAT;
-use super::{Done, StoreError};
+use super::{StoreError, StoreResult};
 use crate::model::NodeId;
 
 const ROWS_PER_PAGE: usize = 5000;
@@ -33,7 +33,7 @@ impl Source for Connection {
         Ok(rows.first().map(|row| row.get(0)))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         const ASCENDING: &str =
             "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3";
         const DESCENDING: &str = "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3";
@@ -91,7 +91,7 @@ impl Source for Postgres {
         self.connection.get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> Done {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
         self.connection.scan_keys(scan, visit)
     }
 }
@@ -103,7 +103,7 @@ impl Backend for Postgres {
         Box::new(self.connection.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> Done {
+    fn commit(&mut self, writes: Writes) -> StoreResult {
         const COMMIT: &str = "WITH fence AS (
                 SELECT 1 FROM marchland_cluster WHERE steward = $1 AND term = $2 FOR SHARE
             ), deleted AS (

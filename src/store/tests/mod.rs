@@ -182,7 +182,7 @@ fn start<D: Disk>(
     let mut store = disk.store();
     let report = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
-        store.execute(vec![ToStore::StartZone { zone: ZONE, made_ms: 0 }]).unwrap().pop()
+        store.execute(vec![ToStore::StartZone { zone: ZONE, created_ms: 0 }]).unwrap().pop()
     else {
         panic!("a zone that starts gets a spawn list");
     };
@@ -249,8 +249,8 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
         to,
     });
     granted(&mut store, ToStore::Login(request));
-    let books = audit::Books::on(store.reader());
-    let faults = || books.audit().unwrap().faults;
+    let audit_reader = audit::AuditReader::on(store.reader());
+    let faults = || audit_reader.audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);
 
     let copy = records::Stack { item: "coin".into(), count: 5, worn: None };
@@ -379,7 +379,7 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
         assert_eq!(answer, expected);
     }
     assert!(records == expected.1);
-    let audit = audit::Books::on(records).audit().unwrap();
+    let audit = audit::AuditReader::on(records).audit().unwrap();
     assert!(audit.faults.is_empty() && audit.folded_lines > 50, "{audit:?}");
 }
 

@@ -60,9 +60,9 @@ fn commit(store: &mut impl Store, transactions: Vec<Transaction>) -> Vec<Envelop
 }
 
 fn coin_ledger(disk: &Memory) -> Vec<String> {
-    let books = audit::Books::on(disk.clone());
-    assert_eq!(books.audit().unwrap().faults, [""; 0]);
-    books.history("coin").unwrap().into_iter().map(|line| line.cause).collect()
+    let audit_reader = audit::AuditReader::on(disk.clone());
+    assert_eq!(audit_reader.audit().unwrap().faults, [""; 0]);
+    audit_reader.history("coin").unwrap().into_iter().map(|line| line.cause).collect()
 }
 
 #[test]

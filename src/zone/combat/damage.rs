@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3Swizzles};
 
 use super::rules::{is_in_safe_area, may_help};
-use super::{Combatant, is_down};
+use super::{Combatant, has_no_health};
 use crate::model::{Attacker, Death, Event, Hit, Outcome, Strike};
 use crate::zone::{TickContext, script};
 
@@ -51,7 +51,7 @@ impl Combatant<'_> {
         let place = self.entity.motion.place;
         let Strike { attacker: by, ability, .. } = strike;
         let mut hit = Hit { swing: Some(strike.swing), ..self.empty_hit(*by, Outcome::Evaded, context) };
-        let is_gone = is_down(self.entity, world)
+        let is_gone = has_no_health(self.entity, world)
             || !context.spatial.is_near(place, strike.from, world.settings.reach_m());
         let is_in_safe_area = is_in_safe_area(strike.from, place, world);
         let is_stopped = if ability.is_harmful() {
@@ -99,7 +99,7 @@ impl Combatant<'_> {
     /// The outcome and the amount of a strike after this fighter's evasion, defence and block.
     fn mitigate(&self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
         let rules = &context.world.combat;
-        let build = &self.entity.look.build;
+        let build = &self.entity.info.derived_stats;
         let defence =
             if strike.ability.is_magical { &rules.names.magic_defence } else { &rules.names.defence };
         let through = rules.half_damage_defence / (rules.half_damage_defence + build.stat(defence).max(0.0));
@@ -133,7 +133,7 @@ impl Combatant<'_> {
         entity.set_resource(&names.health, hit.health);
         entity.events.push((context.now_ms, Event::Hit(hit)));
         let death =
-            is_down(entity, context.world).then_some(Death { blow: hit, item, at_ms: context.now_ms });
+            has_no_health(entity, context.world).then_some(Death { blow: hit, item, at_ms: context.now_ms });
         if death.is_some() {
             self.fighter.swing = None;
             self.fighter.effects = Vec::new();

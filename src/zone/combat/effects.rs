@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{Combatant, DamageTaken, is_down};
+use super::{Combatant, DamageTaken, has_no_health};
 use crate::model::{ActiveEffect, Attacker, Effect, Fighter, Hit, Outcome};
 use crate::zone::TickContext;
 
@@ -68,7 +68,7 @@ impl Combatant<'_> {
         self.fighter.effects.retain(|active| now_ms < active.until_ms);
         let mut damage = Vec::new();
         for (by, amount) in beats {
-            if !is_down(self.entity, context.world) {
+            if !has_no_health(self.entity, context.world) {
                 let hit = Hit { amount, ..self.empty_hit(by, Outcome::Wounded, context) };
                 damage.push(self.apply_damage(by, hit, None, context));
             }

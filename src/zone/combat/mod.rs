@@ -38,7 +38,7 @@ impl<'a> Combatant<'a> {
 }
 
 /// Whether the entity has no health left: it is dead, or is an NPC whose death is on its way to the store.
-pub fn is_down(entity: &Entity, world: &World) -> bool {
+pub fn has_no_health(entity: &Entity, world: &World) -> bool {
     entity.vitals.resources.get(&world.combat.names.health) == Some(&0)
 }
 
@@ -53,9 +53,12 @@ pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
 /// The greatest distance between the centres of the user and the target at which the ability works.
 pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World) -> f32 {
     let is_round_user = ability.is_harmful() && !ability.needs_enemy();
-    let range_m =
-        if is_round_user { ability.radius_m } else { world.combat.range_m(&user.look.build, ability) };
-    (range_m + user.look.archetype.radius_m + target.look.archetype.radius_m)
+    let range_m = if is_round_user {
+        ability.radius_m
+    } else {
+        world.combat.range_m(&user.info.derived_stats, ability)
+    };
+    (range_m + user.info.archetype.radius_m + target.info.archetype.radius_m)
         .min(world.settings.view_radius_m)
 }
 
@@ -84,17 +87,17 @@ pub fn reaches(
 /// of the maximum is added while the entity rests, so that a bonus to the stat adds to the share.
 pub fn regenerate(entity: &mut Entity, is_resting: bool, context: &TickContext<'_>) {
     if context.seconds.is_empty()
-        || entity.vitals.resources == entity.look.build.resources
+        || entity.vitals.resources == entity.info.derived_stats.resources
         || entity.is_dead()
     {
         return;
     }
-    let look = entity.look.clone();
-    for (name, max) in &look.build.resources {
+    let info = entity.info.clone();
+    for (name, max) in &info.derived_stats.resources {
         let stat = format!("{name}_regen");
-        let has_share = is_resting && !look.archetype.stats.contains_key(&stat);
+        let has_share = is_resting && !info.archetype.stats.contains_key(&stat);
         let share = if has_share { *max as f32 * context.world.combat.regen_percent / 100.0 } else { 0.0 };
-        let rate = f64::from(share + look.build.stat(&stat));
+        let rate = f64::from(share + info.derived_stats.stat(&stat));
         // The gain is counted from the clock's zero, so that fractions add up with no remainder to store.
         let gain =
             (rate * context.seconds.end as f64).floor() - (rate * context.seconds.start as f64).floor();

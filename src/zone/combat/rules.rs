@@ -1,6 +1,6 @@
 //! Who may harm or help whom. Players' commands, NPCs' abilities and scripts all ask here.
 
-use super::{Combatant, is_down};
+use super::{Combatant, has_no_health};
 use crate::content::{World, millis};
 use crate::model::{Entity, EntityId, Fighter, Kind, Place, Refusal, ScriptEffect, SnapshotEntity};
 use crate::zone::TickContext;
@@ -31,7 +31,7 @@ pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(),
     let has_health = target.vitals.resources.contains_key(&world.combat.names.health);
     if are_both_npcs || !has_health || is_protected(attacker, target, world) {
         Err(Refusal::NotAttackable)
-    } else if is_down(target, world) {
+    } else if has_no_health(target, world) {
         Err(Refusal::TargetDead)
     } else {
         Ok(())
@@ -62,7 +62,7 @@ pub fn is_in_fight(SnapshotEntity { entity, private }: &SnapshotEntity, now_ms: 
 fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
     let is_ally =
         attacker.id == target.id || attacker.vitals.party.is_some_and(|it| Some(it) == target.vitals.party);
-    match target.look.kind {
+    match target.info.kind {
         Kind::Npc { is_attackable, .. } => !is_attackable,
         Kind::Player => attacker.is_player() && (is_ally || !world.combat.pvp),
         Kind::Item(_) => true,
@@ -82,8 +82,8 @@ impl Combatant<'_> {
         }
     }
 
-    /// Drops each `afflict` and `restore` of this fighter's script that an ability could not do to the same target,
-    /// range aside. What a script does to its own entity always happens.
+    /// Drops the script's `afflict` and `restore` effects that the combat rules forbid. Range is not checked, and
+    /// effects on the script's own entity are always kept.
     pub fn enforce_rules(
         &mut self,
         script_effects: &mut Vec<(Option<EntityId>, ScriptEffect)>,
@@ -91,10 +91,10 @@ impl Combatant<'_> {
     ) {
         script_effects.retain(|(target, script_effect)| {
             let is_harmful = match script_effect {
-                ScriptEffect::Afflict(effect, _) => effect.is_harmful(),
+                ScriptEffect::ApplyEffect(effect, _) => effect.is_harmful(),
                 ScriptEffect::Restore(..) => false,
                 ScriptEffect::Say(_)
-                | ScriptEffect::Time(_)
+                | ScriptEffect::ChangeTimer(_)
                 | ScriptEffect::Tell(_)
                 | ScriptEffect::Ask(_)
                 | ScriptEffect::Send { .. }
@@ -132,7 +132,7 @@ impl Combatant<'_> {
             return false;
         } else if !is_harmful {
             self.join_fight_of(target, context);
-        } else if !is_down(self.entity, context.world) {
+        } else if !has_no_health(self.entity, context.world) {
             self.enter_fight(context);
         }
         true

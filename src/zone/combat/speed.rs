@@ -13,10 +13,10 @@ impl Combatant<'_> {
     pub(super) fn swing_ms(&self, ability: &Ability, start_ms: u64, world: &World) -> u32 {
         let names = &world.combat.names;
         let stat = if ability.is_magical { &names.cast_speed } else { &names.attack_speed };
-        let look = &self.entity.look;
-        let own_speed = look.archetype.stats.get(stat).copied().unwrap_or(DEFAULT_SWINGS_PER_MIN);
+        let info = &self.entity.info;
+        let own_speed = info.archetype.stats.get(stat).copied().unwrap_or(DEFAULT_SWINGS_PER_MIN);
         let floor = (own_speed * Effect::SLOWEST).max(1.0);
-        let mut speed = look.build.stats.get(stat).copied().unwrap_or(DEFAULT_SWINGS_PER_MIN);
+        let mut speed = info.derived_stats.stats.get(stat).copied().unwrap_or(DEFAULT_SWINGS_PER_MIN);
 
         let mut swings_left = ability.swings;
         let mut elapsed_ms = 0.0;

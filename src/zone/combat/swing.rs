@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 
 use super::rules::{is_in_fight, may_help};
-use super::{Combatant, can_pay, face, is_down, may_act, may_harm, reaches};
+use super::{Combatant, can_pay, face, has_no_health, may_act, may_harm, reaches};
 use crate::content::World;
 use crate::model::{
     Ability, AbilityKind, AbilityRequest, Entity, EntityId, Event, Refusal, SnapshotEntity, Strike, Swing,
@@ -49,8 +49,9 @@ impl Combatant<'_> {
         if self.entity.is_dead() {
             return Err(Refusal::Dead);
         }
-        let ability =
-            self.entity.look.build.abilities[order.button as usize].clone().ok_or(Refusal::NoSuchAction)?;
+        let ability = self.entity.info.derived_stats.abilities[order.button as usize]
+            .clone()
+            .ok_or(Refusal::NoSuchAction)?;
         self.validate_order_with(ability, order, context)
     }
 
@@ -117,7 +118,7 @@ impl Combatant<'_> {
         fighter.swings = fighter.swings.next();
         fighter.swing = Some(Swing {
             number: fighter.swings,
-            look: entity.look.clone(),
+            info: entity.info.clone(),
             lands_ms: start_ms + u64::from(duration_ms / 2),
             is_ammo_pending: ability.ammo.is_some() && self.character.is_some(),
             waited_ms: 0,
@@ -176,7 +177,7 @@ impl Combatant<'_> {
 
     fn roll_strike(&mut self, swing: &Swing, target: EntityId, world: &World) -> Strike {
         let rules = &world.combat;
-        let build = &swing.look.build;
+        let build = &swing.info.derived_stats;
         let ability = &swing.ability;
         let [spread, luck, aim] = [(); 3].map(|()| self.fighter.rng.f32());
         let attack =
@@ -224,7 +225,7 @@ fn aim<'s>(
     } else {
         return Ok(None);
     };
-    if is_down(&target.entity, context.world) {
+    if has_no_health(&target.entity, context.world) {
         return Err(Refusal::TargetDead);
     }
     reaches(user, ability, &target.entity, START_SLACK_M, context).map(|()| Some(target))
@@ -238,11 +239,11 @@ fn caught_in_area(
     context: &TickContext<'_>,
 ) -> Vec<EntityId> {
     let place = centre.motion.place;
-    let radius_m = ability.radius_m + centre.look.archetype.radius_m;
+    let radius_m = ability.radius_m + centre.info.archetype.radius_m;
     // Farther from the user, whether an entity is among the ghosts would depend on the layout of the zones.
     let view_m = context.world.settings.leave_radius_m();
     let is_caught = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
-        context.spatial.is_near(place, entity.motion.place, radius_m + entity.look.archetype.radius_m)
+        context.spatial.is_near(place, entity.motion.place, radius_m + entity.info.archetype.radius_m)
             && context.spatial.is_near(user.motion.place, entity.motion.place, view_m)
             && may_harm(user, entity, context.world).is_ok()
             && context.spatial.can_see(place, entity.motion.place)
@@ -261,7 +262,7 @@ fn enemy_ahead<'s>(
     let ahead = forward(user.motion.heading);
     let is_ahead = |entity: &Entity| {
         let offset = entity.motion.place.position.xz() - place.position.xz();
-        let radius_m = entity.look.archetype.radius_m;
+        let radius_m = entity.info.archetype.radius_m;
         offset.length() <= radius_m
             || ahead.angle_to(offset).abs() <= AHEAD_RADIANS + (radius_m / offset.length()).asin()
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{World, looks, millis};
+use crate::content::{World, entity_info, millis};
 use crate::model::{
     Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition,
     RetryTimer, StackId, ToStore, Transaction, TransactionKey, ZoneId,
@@ -48,7 +48,8 @@ impl Ground {
             let pile = before.get(&id).and_then(|(_, entity)| pile_of(entity)).cloned().unwrap_or(pile);
             let expires_ms = pile.placement.expires_ms;
             let place = Place { space: zone.space, position: pile.placement.position };
-            self.piles.insert(id, (expires_ms, Entity::new(id, looks::pile(world, pile).into(), place, 0.0)));
+            self.piles
+                .insert(id, (expires_ms, Entity::new(id, entity_info::pile(world, pile).into(), place, 0.0)));
         }
         true
     }
@@ -95,14 +96,14 @@ impl Ground {
                 let placement =
                     PilePlacement { reserved_until_ms, expires_ms: *expires_ms, ..pile.placement.clone() };
                 let pile = Pile { stack: pile.stack.clone(), placement };
-                entity.look = looks::pile(context.world, pile.into()).into();
+                entity.info = entity_info::pile(context.world, pile.into()).into();
             }
         }
     }
 }
 
 fn pile_of(entity: &Entity) -> Option<&Arc<Pile>> {
-    if let Kind::Item(pile) = &entity.look.kind { Some(pile) } else { None }
+    if let Kind::Item(pile) = &entity.info.kind { Some(pile) } else { None }
 }
 
 /// The transaction that destroys a pile, if the pile is still there.

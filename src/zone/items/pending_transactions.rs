@@ -281,7 +281,7 @@ fn plan_hook(
         Ok(output) => {
             let plan = grants::script(&output.items, can_refuse, player, context.world);
             if plan.is_err() && !can_refuse {
-                let name = &*player.entity.look.name;
+                let name = &*player.entity.info.name;
                 let HookCall { hook, key, .. } = &hook_run.hook_call;
                 warn!(
                     player = name,

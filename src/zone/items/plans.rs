@@ -108,7 +108,7 @@ impl Planner<'_> {
     fn pick_up(&self, id: EntityId) -> Moves {
         let Self { player, context } = *self;
         let found = &context.ghosts.find(id).ok_or(Refusal::NoSuchItem)?.entity;
-        let Kind::Item(pile) = &found.look.kind else { return Err(Refusal::NoSuchItem) };
+        let Kind::Item(pile) = &found.info.kind else { return Err(Refusal::NoSuchItem) };
         let place = found.motion.place;
         let Stack { id: stack, item, count, .. } = &pile.stack;
         if !context.spatial.is_near(player.ground_place(), place, context.world.item_rules.reach_m) {
@@ -145,7 +145,7 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
-        let is_own = |near: &SnapshotEntity| match &near.entity.look.kind {
+        let is_own = |near: &SnapshotEntity| match &near.entity.info.kind {
             Kind::Item(pile) => pile.placement.dropper == Some(player.character),
             Kind::Player | Kind::Npc { .. } => false,
         };

@@ -21,7 +21,7 @@ pub fn apply(
     context: &TickContext<'_>,
 ) -> Result<(), Refusal> {
     match command {
-        TradeCommand::Offer { with, lots } => offer(player, seq, with, &lots, context)?,
+        TradeCommand::Offer { with, stacks } => offer(player, seq, with, &stacks, context)?,
         // The command is a replay, and the trade that it accepted is committed.
         TradeCommand::Accept(_)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
@@ -109,21 +109,21 @@ fn offer(
 ) -> Result<(), Refusal> {
     let is_repeated =
         |(index, (id, _)): (usize, &(StackId, u32))| wanted[..index].iter().any(|it| it.0 == *id);
-    if wanted.len() > Trade::MAX_LOTS || wanted.iter().enumerate().any(is_repeated) {
+    if wanted.len() > Trade::MAX_STACKS || wanted.iter().enumerate().any(is_repeated) {
         return Err(Refusal::BadOffer);
     }
     let partner = context.ghosts.find(with).ok_or(Refusal::UnknownTarget)?;
     if !partner.entity.is_player() || with == player.entity.id {
         return Err(Refusal::NoTrade);
     }
-    let lots = wanted.iter().map(|(id, count)| lot(&player.state.inventory, *id, *count));
-    let mine = Offer { number, lots: lots.collect::<Result<_, _>>()?, consent: None };
+    let stacks = wanted.iter().map(|(id, count)| offered_stack(&player.state.inventory, *id, *count));
+    let mine = Offer { number, stacks: stacks.collect::<Result<_, _>>()?, consent: None };
     let trade = refresh(&Trade { with, mine, theirs: None, missing_ms: None }, player, context)?;
     player.state_mut().trade = Some(trade);
     Ok(())
 }
 
-fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
+fn offered_stack(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
     let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
     let is_whole = count == stack.count;
@@ -134,11 +134,11 @@ fn lot(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, R
 /// The trade with the other side's latest offer, or the reason why the trade is off.
 fn refresh(trade: &Trade, player: &Player, context: &TickContext<'_>) -> Result<Trade, Refusal> {
     let is_there = |offered: &OfferedStack| {
-        lot(&player.state.inventory, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
+        offered_stack(&player.state.inventory, offered.stack.id, offered.stack.count).as_ref() == Ok(offered)
     };
     if player.entity.is_dead() {
         return Err(Refusal::Dead);
-    } else if !trade.mine.lots.iter().all(is_there) {
+    } else if !trade.mine.stacks.iter().all(is_there) {
         return Err(Refusal::NoSuchItem);
     }
     let Some(SnapshotEntity { entity, private: Some(private) }) = context.ghosts.find(trade.with) else {

@@ -19,9 +19,12 @@ pub fn is_close(me: &Entity, enemy: &Entity, slack_m: f32, context: &TickContext
 /// are ignored, as are those that hold it still.
 pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &World) -> f32 {
     let reach_m = |ability: &Ability| {
-        let own_m = world.combat.range_m(&spawner.look.build, ability);
-        let lost_m =
-            if ability.needs_enemy() { own_m - world.combat.range_m(&me.look.build, ability) } else { 0.0 };
+        let own_m = world.combat.range_m(&spawner.info.derived_stats, ability);
+        let lost_m = if ability.needs_enemy() {
+            own_m - world.combat.range_m(&me.info.derived_stats, ability)
+        } else {
+            0.0
+        };
         combat::reach_m(me, ability, enemy, world) - margin_m(ability) + lost_m.max(0.0)
     };
     let longest_m = affordable(me, world).map(reach_m).reduce(f32::max);
@@ -35,10 +38,13 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
     let health = &context.world.combat.names.health;
     let is_empty = |ability: &Arc<Ability>| ability.clip.is_some_and(|clip| me.fighter.fired >= clip);
     let is_useful = |ability: &Ability| match ability.kind {
-        AbilityKind::Reload => entity.look.build.abilities.iter().flatten().any(is_empty),
-        AbilityKind::Heal => {
-            entity.look.build.resources.get(health).is_some_and(|max| entity.resource(health) < max / 2)
-        }
+        AbilityKind::Reload => entity.info.derived_stats.abilities.iter().flatten().any(is_empty),
+        AbilityKind::Heal => entity
+            .info
+            .derived_stats
+            .resources
+            .get(health)
+            .is_some_and(|max| entity.resource(health) < max / 2),
         AbilityKind::Block => ability.cooldown_ms > 0 && is_close(entity, enemy, slack_m, context),
         _ => ability.range_m.is_some() || reaches(entity, ability, enemy, slack_m, context),
     };
@@ -62,7 +68,7 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
 
 /// The attacks that the NPC can pay for.
 fn affordable<'a>(me: &'a Entity, world: &'a World) -> impl Iterator<Item = &'a Ability> {
-    let abilities = me.look.build.abilities.iter().flatten().map(Arc::as_ref);
+    let abilities = me.info.derived_stats.abilities.iter().flatten().map(Arc::as_ref);
     abilities.filter(|ability| ability.is_harmful() && combat::can_pay(me, ability, world))
 }
 

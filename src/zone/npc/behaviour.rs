@@ -52,7 +52,7 @@ enum State {
 
 impl Npc {
     pub fn new(index: u32, life: Life, id: EntityId, spawner: &Spawner) -> Self {
-        let entity = Entity::new(id, spawner.look.clone(), spawner.anchor, spawner.spawn.heading);
+        let entity = Entity::new(id, spawner.info.clone(), spawner.anchor, spawner.spawn.heading);
         let state = State::Respawning { id, corpse_until_ms: 0 };
         Self {
             index,
@@ -196,9 +196,9 @@ impl Npc {
             // These have been applied already.
             (
                 ScriptEffect::Say(_)
-                | ScriptEffect::Afflict(..)
+                | ScriptEffect::ApplyEffect(..)
                 | ScriptEffect::Restore(..)
-                | ScriptEffect::Time(_),
+                | ScriptEffect::ChangeTimer(_),
                 _,
             ) => {}
             // These are for players and zones.
@@ -227,7 +227,7 @@ impl Npc {
             {
                 let mut rng = spawner.rng(self.index, self.life.number);
                 let place = spawner.pick_home(&mut rng, context);
-                *entity = Entity::new(*id, spawner.look.clone(), place, spawner.spawn.heading);
+                *entity = Entity::new(*id, spawner.info.clone(), place, spawner.spawn.heading);
                 *fighter = Fighter::new(rng.u64(..));
                 *home = place.position;
                 *state = State::Idle(Patrol::Arrived);
@@ -358,7 +358,7 @@ fn go_home(
     context: &mut TickContext<'_>,
 ) -> bool {
     let motion = &mut entity.motion;
-    let speed_mps = entity.look.build.run_speed_mps;
+    let speed_mps = entity.info.derived_stats.run_speed_mps;
     if route.is_none() && context.search_budget.has_room() {
         let found = context.search_budget.route(context.spatial, motion.place, home, HOMEWARD_NODES).0;
         *route = Some(found.ok().filter(|_| speed_mps > 0.0).unwrap_or_default());

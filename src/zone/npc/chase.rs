@@ -118,7 +118,7 @@ impl ThreatEntry {
         let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
         (is_just_knocked || self.knocked_away_ms > 0)
             && self.knocked_away_ms < KNOCKED_BACK_MS
-            && !combat::is_down(&found.entity, context.world)
+            && !combat::has_no_health(&found.entity, context.world)
     }
 }
 
@@ -156,7 +156,7 @@ impl Chase {
             let radius_m = spawner.template.call_m;
             context.broadcast.calls_for_help.push(CallForHelp { faction, from, radius_m, enemy: enemy.id });
         }
-        let can_close_in = me.entity.look.build.run_speed_mps > 0.0 && spawner.is_mobile();
+        let can_close_in = me.entity.info.derived_stats.run_speed_mps > 0.0 && spawner.is_mobile();
         let is_beyond_leash = !spawner.is_on_leash(enemy.motion.place.position, 0.0, context.world);
         let slack_m = if can_close_in && !is_beyond_leash { 0.0 } else { START_SLACK_M };
         // The NPC runs on during a swing, and swings as it catches up. It would otherwise never hit a fleeing
@@ -219,7 +219,7 @@ impl Chase {
         context: &mut TickContext<'_>,
     ) -> bool {
         let from = me.motion.place.position;
-        let speed_mps = me.look.build.run_speed_mps;
+        let speed_mps = me.info.derived_stats.run_speed_mps;
         let to = destination(enemy, spawner, context);
         let stride_m = speed_mps * context.elapsed_s;
         let is_stale = self.route.back().is_none_or(|end| {

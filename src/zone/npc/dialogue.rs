@@ -17,7 +17,7 @@ pub struct OpenDialogues(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
 
 impl OpenDialogues {
     pub fn tick(&mut self, me: &Entity, context: &TickContext<'_>) {
-        if !matches!(me.look.kind, Kind::Npc { talks: true, .. }) {
+        if !matches!(me.info.kind, Kind::Npc { talks: true, .. }) {
             return;
         }
         let mut readers = BTreeMap::new();

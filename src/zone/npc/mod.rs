@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use self::behaviour::Npc;
 use self::summons::Summons;
 use super::TickContext;
-use crate::content::{World, looks, millis};
+use crate::content::{World, entity_info, millis};
 use crate::model::{Entity, EntityId, EntityInfo, KillResult, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
 
 const SCATTER_NODES: u32 = 1000;
@@ -43,7 +43,7 @@ struct SpawnNpcs {
 struct Spawner {
     spawn: Spawn,
     template: NpcTemplate,
-    look: Arc<EntityInfo>,
+    info: Arc<EntityInfo>,
     /// No NPC goes farther from here than the leash.
     anchor: Place,
     has_ground: bool,
@@ -130,7 +130,7 @@ impl SpawnNpcs {
         let template = world.npc_templates.get(&spawn.npc)?.clone();
         let (anchor, has_ground) = world.maps.spawn_place(&spawn)?;
         let spawner = Spawner {
-            look: looks::npc(world, &template).into(),
+            info: entity_info::npc(world, &template).into(),
             spawn,
             template,
             anchor,
@@ -149,7 +149,7 @@ impl Spawner {
     /// Whether the spawner's place and look would be the same if it were made in this world.
     fn matches_world(&self, world: &World) -> bool {
         world.maps.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
-            && *self.look == looks::npc(world, &self.template)
+            && *self.info == entity_info::npc(world, &self.template)
     }
 
     /// The random numbers of one life of one NPC. Each life has its own, so that its luck does not depend on who

@@ -39,19 +39,19 @@ pub(super) fn apply_common_effects(
     me: &mut Combatant<'_>,
     context: &TickContext<'_>,
 ) -> Vec<ScriptEffect> {
-    let is_alive = !me.entity.is_dead() && !combat::is_down(me.entity, context.world);
+    let is_alive = !me.entity.is_dead() && !combat::has_no_health(me.entity, context.world);
     script_effects.retain(|script_effect| {
         match script_effect {
             ScriptEffect::Say(text) => me.entity.events.push((context.now_ms, Event::Said(text.clone()))),
-            ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) if !is_alive => {}
-            ScriptEffect::Afflict(effect, source) => me.afflict_by_script(effect, *source, context),
+            ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) if !is_alive => {}
+            ScriptEffect::ApplyEffect(effect, source) => me.afflict_by_script(effect, *source, context),
             ScriptEffect::Restore(name, amount) => {
                 me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
             }
-            ScriptEffect::Time(change) if me.character.is_none() => {
+            ScriptEffect::ChangeTimer(change) if me.character.is_none() => {
                 me.fighter.script_state.timers.apply(change)
             }
-            ScriptEffect::Time(_)
+            ScriptEffect::ChangeTimer(_)
             | ScriptEffect::Tell(_)
             | ScriptEffect::Ask(_)
             | ScriptEffect::Send { .. }

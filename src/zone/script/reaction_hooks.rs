@@ -65,7 +65,7 @@ pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, context: &mut T
     let hook_call = if me.character.is_some() {
         HookCall::new(Hook::PlayerDamage, "")
     } else {
-        HookCall::new(Hook::Damage, &*me.entity.look.archetype.id)
+        HookCall::new(Hook::Damage, &*me.entity.info.archetype.id)
     };
     let hook_call = HookCall { other: Some(by.id), value: Some(amount.to_string().into()), ..hook_call };
     react(me, &hook_call, context).map_or(amount, |amount| amount.round() as u32)

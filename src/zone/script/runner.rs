@@ -70,7 +70,7 @@ impl ScriptRunner {
         state.tick = context.tick;
 
         let zone = || self.world.zones.name(context.zone);
-        let entity = &*subject.entity.look.name;
+        let entity = &*subject.entity.info.name;
         for ((file, line), text) in prints {
             if state.print_limiter.take(LOG_RATE, now_ms) {
                 info!(zone = zone(), entity, file, line, text, "script");

@@ -156,7 +156,7 @@ fn health(context: &HookContext, entity: &Entity) -> ApiResult<u32> {
 
 fn max_health(context: &HookContext, entity: &Entity) -> ApiResult<u32> {
     let health = &context.host.world().combat.names.health;
-    Ok(entity.look.build.resources.get(health).copied().unwrap_or(0))
+    Ok(entity.info.derived_stats.resources.get(health).copied().unwrap_or(0))
 }
 
 fn target(context: &HookContext, entity: &Entity) -> ApiResult<Option<handle::Entity>> {
@@ -168,7 +168,7 @@ fn resource(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<
 }
 
 fn stat(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<f32> {
-    Ok(context.entity(id)?.look.build.stat(&name))
+    Ok(context.entity(id)?.info.derived_stats.stat(&name))
 }
 
 fn has_effect(context: &mut HookContext, id: EntityId, effect: String) -> ApiResult<bool> {
@@ -181,11 +181,11 @@ fn afflict(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<(
         return Err(format!("no effect has the id {name:?}{}", hint(&name, effects.keys())));
     };
     let source = attacker(context, context.subject()?.id)?;
-    context.request_effect(Some(id), ScriptEffect::Afflict(effect, source))
+    context.request_effect(Some(id), ScriptEffect::ApplyEffect(effect, source))
 }
 
 fn restore(context: &mut HookContext, id: EntityId, (name, amount): (String, f64)) -> ApiResult<()> {
-    let resources = &context.entity(id)?.look.build.resources;
+    let resources = &context.entity(id)?.info.derived_stats.resources;
     if !resources.contains_key(&name) {
         return Err(format!("it has no resource {name:?}{}", hint(&name, resources.keys())));
     }

@@ -46,13 +46,13 @@ fn fields() -> Vec<Field> {
             name: "name",
             luau_type: "string",
             description: "The name that players see.",
-            implementation: Binding::field(|_, entity| Ok(entity.look.name.to_string())),
+            implementation: Binding::field(|_, entity| Ok(entity.info.name.to_string())),
         },
         Field {
             name: "template",
             luau_type: "string",
             description: "The id of its class or NPC template.",
-            implementation: Binding::field(|_, entity| Ok(entity.look.archetype.id.clone())),
+            implementation: Binding::field(|_, entity| Ok(entity.info.archetype.id.clone())),
         },
         Field {
             name: "is_player",
@@ -64,7 +64,7 @@ fn fields() -> Vec<Field> {
             name: "level",
             luau_type: "number",
             description: "Its level.",
-            implementation: Binding::field(|_, entity| Ok(entity.look.build.level)),
+            implementation: Binding::field(|_, entity| Ok(entity.info.derived_stats.level)),
         },
         Field {
             name: "map",
@@ -137,7 +137,7 @@ fn near(
     is_wanted_kind: impl Fn(&Kind) -> bool,
 ) -> ApiResult<Vec<handle::Entity>> {
     let is_wanted = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
-        entity.id != id && !entity.is_dead() && is_wanted_kind(&entity.look.kind)
+        entity.id != id && !entity.is_dead() && is_wanted_kind(&entity.info.kind)
     };
     let centre = context.entity(id)?.motion.place;
     let surroundings = context.surroundings()?;

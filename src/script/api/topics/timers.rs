@@ -79,7 +79,7 @@ fn after(
     let mut timers = timers_of(context, id);
     timers.apply(&change);
     check_limit(context, &timers, delay_ms)?;
-    context.request_effect(Some(id), ScriptEffect::Time(change))
+    context.request_effect(Some(id), ScriptEffect::ChangeTimer(change))
 }
 
 fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<bool> {
@@ -92,7 +92,7 @@ fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult
 
 fn cancel(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()> {
     let name = timer_name(context, name)?;
-    context.request_effect(Some(id), ScriptEffect::Time(TimerChange::Cancel(name)))
+    context.request_effect(Some(id), ScriptEffect::ChangeTimer(TimerChange::Cancel(name)))
 }
 
 /// Checks that the scripts have a hook for a timer of this name.

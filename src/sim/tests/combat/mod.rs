@@ -11,7 +11,7 @@ use glam::Vec2;
 use crate::client::Request;
 use crate::l2unity::{ClientPacket, ServerPacket};
 use crate::model::CloseReason;
-use crate::sim::arena::{PLAIN, arena, fenced};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, fenced};
 use crate::sim::{ClientId, MockClient, TestWorld, point};
 use crate::wire::Button::{Primary, Secondary, Tertiary};
 use crate::wire::hit::Outcome;
@@ -39,7 +39,7 @@ fn duel(combat: &str) -> (TestWorld, ClientId, ClientId, i32) {
 
 #[test]
 fn a_hit_lands_mid_swing_and_an_auto_attack_repeats_it_until_the_player_moves() {
-    let (mut sim, ada, dummy) = drill(PLAIN);
+    let (mut sim, ada, dummy) = drill(DETERMINISTIC_COMBAT);
     sim.play(ada, Request::auto_attack(Primary, dummy), 6);
     assert_eq!((sim[ada].damage_to(dummy), sim[ada].me().is_attacking()), (vec![], true));
     sim.tick();
@@ -52,7 +52,7 @@ fn a_hit_lands_mid_swing_and_an_auto_attack_repeats_it_until_the_player_moves() 
 
 #[test]
 fn asking_faster_than_the_swing_gains_nothing() {
-    let (mut sim, ada, dummy) = drill(PLAIN);
+    let (mut sim, ada, dummy) = drill(DETERMINISTIC_COMBAT);
     for _ in 0..50 {
         sim.play(ada, Request::act(Primary, dummy), 1);
     }
@@ -74,7 +74,8 @@ fn some_swings_miss_and_the_rest_vary_within_the_spread() {
 
 #[test]
 fn a_critical_hit_does_double() {
-    let (mut sim, ada, dummy) = drill(&format!("{PLAIN}, names = {{ critical = 'attack_speed' }}"));
+    let (mut sim, ada, dummy) =
+        drill(&format!("{DETERMINISTIC_COMBAT}, names = {{ critical = 'attack_speed' }}"));
     sim.play(ada, Request::auto_attack(Primary, dummy), 200);
     let hits = sim[ada].hits_on(dummy);
     let count = |kind| hits.iter().filter(|hit| (hit.outcome(), hit.amount) == kind).count();
@@ -108,7 +109,7 @@ fn each_refusal_says_why() {
 
 #[test]
 fn nobody_fights_in_into_or_out_of_a_safe_area() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("wolf", [114.0, 105.0])]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("wolf", [114.0, 105.0])]));
     let ada = sim.join("Ada", [100.5, 105.0]);
     let bob = sim.join("Bob", [99.5, 105.0]);
     assert_eq!(sim.ask(ada, Request::act(Primary, sim[bob].id())), Err(Reason::SafeArea));
@@ -121,7 +122,7 @@ fn nobody_fights_in_into_or_out_of_a_safe_area() {
 
 #[test]
 fn the_shield_takes_a_players_damage_first_and_armour_and_a_block_lessen_it() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     for _ in 0..2 {
         sim.play(ada, Request::act(Primary, id), 10);
     }
@@ -138,7 +139,7 @@ fn the_shield_takes_a_players_damage_first_and_armour_and_a_block_lessen_it() {
 
 #[test]
 fn a_bow_uses_up_arrows_and_must_be_reloaded() {
-    let (mut sim, ada, dummy) = drill(PLAIN);
+    let (mut sim, ada, dummy) = drill(DETERMINISTIC_COMBAT);
     sim.wield(ada, "bow");
     sim.walk(ada, [52.0, 30.0]);
     assert_eq!(sim.ask(ada, Request::auto_attack(Primary, dummy)), Err(Reason::NotLoaded));
@@ -152,7 +153,7 @@ fn a_bow_uses_up_arrows_and_must_be_reloaded() {
 #[test]
 fn an_area_hit_reaches_four_zones_and_has_a_cost_and_a_cooldown() {
     let spots = [[62.0, 62.0], [66.0, 62.0], [62.0, 66.0], [66.0, 66.0], [69.0, 64.0]];
-    let mut sim = TestWorld::new(arena(PLAIN, &spots.map(|at| ("dummy", at))));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &spots.map(|at| ("dummy", at))));
     let ada = sim.join("Ada", [64.0, 64.0]);
     sim.play(ada, Request::act(Tertiary, 0), 10);
     let mut healths: Vec<_> = sim[ada].view.entities().map(|entity| entity.resource("hp")).collect();
@@ -166,7 +167,7 @@ fn an_area_hit_reaches_four_zones_and_has_a_cost_and_a_cooldown() {
 
 #[test]
 fn a_spell_has_its_own_speed_and_stat_and_a_heal_goes_to_a_friend_or_its_caster() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     sim.wield(ada, "staff");
     sim.play(ada, Request::auto_attack(Primary, id), 39);
     sim[ada].send(Request::StopAttack(true));
@@ -182,7 +183,7 @@ fn a_spell_has_its_own_speed_and_stat_and_a_heal_goes_to_a_friend_or_its_caster(
 
 #[test]
 fn poison_and_a_slow_run_their_course_through_a_handover() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     sim.wield(ada, "mace");
     sim.play(ada, Request::act(Primary, id), 10);
     sim.wield(ada, "staff");
@@ -198,7 +199,7 @@ fn poison_and_a_slow_run_their_course_through_a_handover() {
 
 #[test]
 fn a_stunned_player_can_neither_move_nor_act_and_a_knock_back_carries_over_a_border() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     sim.wield(bob, "mace");
     sim.play(bob, Request::act(Secondary, sim[ada].id()), 7);
     assert_eq!(sim.ask(ada, Request::act(Primary, id)), Err(Reason::Stunned));
@@ -214,7 +215,7 @@ fn a_stunned_player_can_neither_move_nor_act_and_a_knock_back_carries_over_a_bor
 
 #[test]
 fn the_dead_lie_still_until_they_respawn_and_views_follow_them() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     let greeter = sim.join("Greeter", [105.0, 105.0]);
     sim.slay(ada, "Bob");
     assert_eq!(sim[bob].me().vitals.as_ref().unwrap().killer, sim[ada].id());
@@ -248,7 +249,7 @@ fn a_fight_ends_when_the_other_side_has_gone_and_only_then_do_wounds_mend() {
 
 #[test]
 fn neither_logging_out_nor_logging_in_again_escapes_a_fight() {
-    let (mut sim, ada, bob, id) = duel(PLAIN);
+    let (mut sim, ada, bob, id) = duel(DETERMINISTIC_COMBAT);
     sim.play(ada, Request::auto_attack(Primary, id), 10);
     sim[bob].log_out();
     sim.ticks(27);
@@ -267,7 +268,7 @@ fn neither_logging_out_nor_logging_in_again_escapes_a_fight() {
 
 #[test]
 fn an_l2unity_client_fights_with_each_attack_type_and_is_told_of_its_own_part() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[("wolf", EAST), ("statue", EAST)]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("wolf", EAST), ("statue", EAST)]));
     let lin = sim.join_l2("Lin", WEST);
     let ada = sim.join("Ada", [50.0, 30.0]);
     let [id, wolf, statue] = ["Lin", "wolf", "statue"].map(|name| sim[ada].named(name).id);
@@ -300,7 +301,7 @@ fn an_l2unity_client_fights_with_each_attack_type_and_is_told_of_its_own_part() 
 
 #[test]
 fn an_l2unity_client_is_shown_new_gear_by_a_removal_and_no_piles_and_logs_in_again_after_dying() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", WEST);
     let lin = sim.join_l2("Lin", EAST);
     sim[lin].packets.clear();
@@ -321,7 +322,7 @@ fn an_l2unity_client_is_shown_new_gear_by_a_removal_and_no_piles_and_logs_in_aga
 
 #[test]
 fn logging_in_over_and_over_dodges_little_and_a_backlog_of_commands_undoes_nothing() {
-    let (mut sim, ada, mut bob, _) = duel(PLAIN);
+    let (mut sim, ada, mut bob, _) = duel(DETERMINISTIC_COMBAT);
     let secret = sim[bob].secret();
     let strength = |mock_client: &MockClient| mock_client.hp() + mock_client.me().resource("cp");
     for _ in 0..2 {
@@ -339,7 +340,7 @@ fn logging_in_over_and_over_dodges_little_and_a_backlog_of_commands_undoes_nothi
 
 #[test]
 fn a_swing_lands_with_the_weapon_that_began_it_and_not_from_a_safe_area() {
-    let mut sim = TestWorld::new(arena(PLAIN, &[]));
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [99.8, 105.0]);
     let bob = sim.join("Bob", [99.0, 105.0]);
     let id = sim[bob].id();

@@ -71,7 +71,7 @@ fn a_clock_that_is_set_back_prolongs_no_pile_and_no_respawn() {
     assert!(sim[ada].pile("elixir").is_some() && sim[ada].sees("ogre").is_none());
     sim.ticks(320);
     assert!(sim[ada].pile("elixir").is_none() && sim[ada].sees("ogre").is_some());
-    assert_eq!(sim.books().audit().unwrap().totals["elixir"].destroyed, 1);
+    assert_eq!(sim.audit_reader().audit().unwrap().totals["elixir"].destroyed, 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::client::Request;
 use crate::content::Content;
-use crate::sim::arena::PLAIN;
+use crate::sim::arena::DETERMINISTIC_COMBAT;
 use crate::sim::{ClientId, TestWorld};
 use crate::wire::Entity;
 
@@ -40,7 +40,7 @@ pub struct Yard<'a> {
 }
 
 pub const YARD: Yard<'static> = Yard {
-    combat: PLAIN,
+    combat: DETERMINISTIC_COMBAT,
     stats: "attack = 10, attack_speed = 60",
     weapon: "",
     effects: "",

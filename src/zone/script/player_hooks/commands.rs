@@ -23,7 +23,7 @@ pub fn command(
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => None,
         ScriptCommand::EndTalk => None,
         ScriptCommand::Talk { npc, choice } => {
-            let key = &talkable_npc(player, npc, context)?.look.archetype.id;
+            let key = &talkable_npc(player, npc, context)?.info.archetype.id;
             let dialogue = player.state.player_script.dialogue.iter().filter(|dialogue| dialogue.npc == npc);
             let mut offered = dialogue.flat_map(|dialogue| &dialogue.choices);
             if choice.is_some() && !offered.any(|(id, _)| Some(id) == choice.as_ref()) {
@@ -88,8 +88,8 @@ pub(super) fn talkable_npc<'s>(
     context: &TickContext<'s>,
 ) -> Result<&'s Entity, Refusal> {
     let npc = &context.ghosts.find(npc).ok_or(Refusal::UnknownTarget)?.entity;
-    let reach_m = context.world.item_rules.trade_m + npc.look.archetype.radius_m;
-    match npc.look.kind {
+    let reach_m = context.world.item_rules.trade_m + npc.info.archetype.radius_m;
+    match npc.info.kind {
         _ if player.entity.is_dead() => Err(Refusal::Dead),
         _ if npc.is_dead() => Err(Refusal::TargetDead),
         _ if !context.spatial.is_near(player.ground_place(), npc.motion.place, reach_m) => {

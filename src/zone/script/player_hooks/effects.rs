@@ -24,9 +24,9 @@ pub fn preview(player: &Player, output: &HookOutput, context: &TickContext<'_>) 
 
 fn changes_saved_state(effect: &ScriptEffect) -> bool {
     match effect {
-        ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) | ScriptEffect::Teleport(_) => true,
+        ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) | ScriptEffect::Teleport(_) => true,
         ScriptEffect::Say(_)
-        | ScriptEffect::Time(_)
+        | ScriptEffect::ChangeTimer(_)
         | ScriptEffect::Tell(_)
         | ScriptEffect::Ask(_)
         | ScriptEffect::Send { .. }
@@ -45,7 +45,7 @@ pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) 
     for text in script_effects.iter().filter_map(ScriptEffect::speech) {
         let line = ChatLine {
             at_ms: context.now_ms,
-            from: player.entity.look.name.clone(),
+            from: player.entity.info.name.clone(),
             channel: "say".into(),
             to: String::new(),
             text: text.clone(),
@@ -61,14 +61,14 @@ fn apply_to_player(script_effects: Vec<ScriptEffect>, player: &mut Player, conte
             ScriptEffect::Tell(_) | ScriptEffect::Send { .. }
                 if player.notices.room() <= RESERVED_NOTICES => {}
             // The player is about to leave, and more to store would keep it in the world.
-            ScriptEffect::Time(_) if player.state.may_leave(context.now_ms) => {}
-            ScriptEffect::Time(change) => player.state_mut().player_script.timer_changes.push(change),
+            ScriptEffect::ChangeTimer(_) if player.state.may_leave(context.now_ms) => {}
+            ScriptEffect::ChangeTimer(change) => player.state_mut().player_script.timer_changes.push(change),
             ScriptEffect::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
             ScriptEffect::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
             ScriptEffect::Ask(dialogue) => player.state_mut().player_script.dialogue = Some(dialogue),
             ScriptEffect::Teleport(to) => movement::relocate(player, to, context),
             // These have been applied already.
-            ScriptEffect::Say(_) | ScriptEffect::Afflict(..) | ScriptEffect::Restore(..) => {}
+            ScriptEffect::Say(_) | ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) => {}
             // These are for NPCs and zones.
             ScriptEffect::WalkTo(_) | ScriptEffect::Attack(_) | ScriptEffect::Summon { .. } => {}
         }

@@ -109,9 +109,9 @@ fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bo
         ScriptEffect::Say(_) => false,
         ScriptEffect::Tell(_) => is_own,
         ScriptEffect::Send { .. } => is_own || hook == Hook::Message,
-        ScriptEffect::Afflict(..)
+        ScriptEffect::ApplyEffect(..)
         | ScriptEffect::Restore(..)
-        | ScriptEffect::Time(_)
+        | ScriptEffect::ChangeTimer(_)
         | ScriptEffect::Ask(_)
         | ScriptEffect::Teleport(_)
         | ScriptEffect::WalkTo(_)

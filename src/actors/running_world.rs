@@ -1,7 +1,7 @@
-//! The content version of the world that is in force, and the zones' actors, which a reload may add to.
+//! The world's current content, and the zones' actors. A reload replaces the content, and may add zones.
 //!
-//! Every actor looks for a new content version before it acts on a message. A version is published before
-//! anything is made from it, so no actor meets a place on a map that it does not know.
+//! New content is published before any message can refer to it. Actors check for it before each message, so none
+//! sees an unknown map.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -10,7 +10,7 @@ use std::sync::{Arc, RwLock};
 use actix::{Addr, ArbiterHandle};
 
 use super::router::ActorMessage;
-use super::zone::{Refresh, ZoneActor};
+use super::zone::{CheckForUpdates, ZoneActor};
 use super::{Router, launch, mailbox, thread_of};
 use crate::cluster::ZoneHost;
 use crate::content::World;
@@ -18,7 +18,7 @@ use crate::model::ZoneId;
 
 const UNPOISONED: &str = "nothing panics while it holds the lock";
 
-pub struct Live {
+pub struct RunningWorld {
     content_version: AtomicU32,
     world: RwLock<Arc<World>>,
     /// Each zone's actor. A zone that a reload has removed keeps its actor, to hand its players over.
@@ -27,7 +27,7 @@ pub struct Live {
     threads: Vec<ArbiterHandle>,
 }
 
-impl Live {
+impl RunningWorld {
     pub fn new(world: Arc<World>, threads: Vec<ArbiterHandle>) -> Self {
         Self {
             content_version: world.content_version.into(),
@@ -61,7 +61,7 @@ impl Live {
                 let router = router.clone();
                 let zone_host =
                     cluster_map.as_ref().map(|(node, cluster_map)| ZoneHost::new(id, *node, cluster_map));
-                let thread = thread_of(id, &world, self.threads.len() - world.zoning.threads.len());
+                let thread = thread_of(id, &world, self.threads.len() - world.zone_settings.threads.len());
                 launch(&self.threads[thread], mailbox, move || ZoneActor::new(id, zone_host, router));
                 address
             });
@@ -72,10 +72,10 @@ impl Live {
         // A sleeping zone or an empty hub gets no messages, and would keep the old content version in memory.
         if is_reload {
             for zone in zones.values() {
-                zone.do_send(ActorMessage(Refresh));
+                zone.do_send(ActorMessage(CheckForUpdates));
             }
             for hub in router.hubs() {
-                hub.do_send(ActorMessage(Refresh));
+                hub.do_send(ActorMessage(CheckForUpdates));
             }
         }
     }

@@ -15,20 +15,20 @@ use crate::model::{NodeName, ZoneId};
 const MAX_THREADS: usize = 256;
 
 #[derive(Debug, Default)]
-pub struct Zoning {
+pub struct ZoneSettings {
     /// The zones of each dedicated thread, by the thread's name.
     pub threads: BTreeMap<Arc<str>, BTreeSet<ZoneId>>,
     pub nodes: BTreeMap<ZoneId, NodeName>,
     pub soft_caps: BTreeMap<ZoneId, u32>,
 }
 
-impl Zoning {
+impl ZoneSettings {
     pub(super) fn check(
         entries: &[Spanned<schema::Zones>],
         world: &World,
         checker: &mut Checker<'_>,
     ) -> Self {
-        let mut zoning = Self::default();
+        let mut zone_settings = Self::default();
         let mut threads = BTreeMap::new();
         for (span, entry) in entries.iter().map(|entry| (entry.span(), entry.get_ref())) {
             let range = ZoneRange { zones: zones_of(entry, &span, world, checker), span: &span, world };
@@ -42,17 +42,17 @@ impl Zoning {
                 checker.error_missing(&span, "these zones are given no `thread`, `node` or `soft_cap`");
             }
             match node {
-                Ok(node) => range.set("node", node, &mut zoning.nodes, checker),
+                Ok(node) => range.set("node", node, &mut zone_settings.nodes, checker),
                 Err(problem) => checker.error(&span, problem),
             }
             range.set("thread", entry.thread.as_deref().map(Arc::<str>::from), &mut threads, checker);
-            range.set("soft_cap", soft_cap, &mut zoning.soft_caps, checker);
+            range.set("soft_cap", soft_cap, &mut zone_settings.soft_caps, checker);
         }
         for (zone, thread) in threads {
-            zoning.threads.entry(thread).or_default().insert(zone);
+            zone_settings.threads.entry(thread).or_default().insert(zone);
         }
-        checker.check_range(&(0..0), "threads count", zoning.threads.len(), 0..=MAX_THREADS);
-        zoning
+        checker.check_range(&(0..0), "threads count", zone_settings.threads.len(), 0..=MAX_THREADS);
+        zone_settings
     }
 }
 

@@ -22,7 +22,7 @@ pub fn player(
         name: character.name.text().clone(),
         archetype: class.archetype.clone(),
         appearance,
-        build: world.player_build(&class.archetype, inventory, effects),
+        derived_stats: world.player_build(&class.archetype, inventory, effects),
     }
 }
 
@@ -35,7 +35,7 @@ pub fn npc(world: &World, template: &NpcTemplate) -> EntityInfo {
         },
         name: archetype.name.as_str().into(),
         appearance: archetype.appearance.clone(),
-        build: world.build_rules().npc_build(template, &[]),
+        derived_stats: world.build_rules().npc_build(template, &[]),
         archetype,
     }
 }
@@ -47,7 +47,7 @@ pub fn pile(world: &World, pile: Arc<Pile>) -> EntityInfo {
         name: template.map_or(id, |item| &item.name).clone(),
         archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
         appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
-        build: DerivedStats::default(),
+        derived_stats: DerivedStats::default(),
         kind: Kind::Item(pile),
     }
 }
