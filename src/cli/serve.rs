@@ -191,7 +191,8 @@ fn greet(world: &str, zones: usize, addresses: Addresses, options: &Options) -> 
     let mut out = io::stdout().lock();
     let scheme = if options.tls_cert.is_some() { "https" } else { "http" };
     let token = options.data.path.join(TOKEN_FILE);
-    writeln!(out, "\n{} is open, with {zones} zones.\n", world.escape_debug())?;
+    let noun = if zones == 1 { "zone" } else { "zones" };
+    writeln!(out, "\n{} is open, with {zones} {noun}.\n", world.escape_debug())?;
     writeln!(out, "  play             {scheme}://{http}/")?;
     writeln!(out, "  console          http://{admin}/  (its token is in {})", token.display())?;
     for (name, address) in [("native protocol", Some(tcp)), ("l2unity", l2unity), ("zelands", zelands)] {

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use tracing::info;
+
 use super::accounts::AccountEntry;
 use super::backend::{Records, Source};
 use super::counters::Counter;
@@ -13,6 +15,10 @@ use crate::model::{AccountId, Name};
 
 pub fn migrate(tables: &mut Tables<impl Source>) -> StoreResult {
     let format = Counter::Format.get(tables)?.max(OLDEST_FORMAT.into());
+    let is_new = Counter::Run.get(tables)? == 0;
+    if format < FORMAT.into() && !is_new {
+        info!(from = format, to = FORMAT, "migrating the data");
+    }
     if format < 3 {
         index_look_alikes(tables)?;
         remove_reports_about_deleted_accounts(tables)?;

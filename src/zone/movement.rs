@@ -106,7 +106,7 @@ pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
 }
 
 /// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
-pub fn mode(player: &mut Player, context: &mut TickContext<'_>) {
+pub fn advance(player: &mut Player, context: &mut TickContext<'_>) {
     earn(player, context.now_ms);
     if player.movement.mode != MovementMode::Client {
         player.entity.motion.place.position.y = player.movement.ground_y;

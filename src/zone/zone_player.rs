@@ -70,7 +70,7 @@ impl ZonePlayer {
             player.state_mut().player_script.migration_retry_ms = 0;
         }
         player_combat::tick(player, context);
-        movement::mode(player, context);
+        movement::advance(player, context);
         commands::drop_lost_target(player, context);
         script::player_hooks::tick(player, context);
         pending_transactions::tick(self, context);

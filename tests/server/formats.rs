@@ -91,6 +91,8 @@ async fn assert_is_whole(data: &Path, format: u32) {
     assert!(history.contains("drop: 10 coin"), "{history}");
 
     let server = Process::serve(WORLD, data);
+    let migration = server.log.iter().find(|event| event["message"] == "migrating the data");
+    assert_eq!(migration.map(|event| event["from"].clone()), (format < 3).then(|| json!(format)));
     let mut ada = server.join(Hello::with_password("Ada", PASSWORD)).await;
     let bag = ada.view().bag();
     assert_eq!((bag.count("coin"), &*bag.find("hat").unwrap().worn), (85, "head"));

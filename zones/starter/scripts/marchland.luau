@@ -32,7 +32,7 @@ export type Entity = {
 
 	-- Reads script data. A player's data is stored. An NPC's lasts until it dies or gives up a fight.
 	get: (self: Entity, key: string) -> any,
-	-- Writes script data. Setting nil removes the key.
+	-- Writes the script data of the hook's own entity. Setting nil removes the key.
 	set: (self: Entity, key: string, value: any) -> (),
 
 	-- Players only. Returns how many are in the bag.
@@ -71,9 +71,9 @@ export type Entity = {
 	stat: (self: Entity, name: string) -> number,
 	-- Tells whether an effect is active.
 	has_effect: (self: Entity, effect: string) -> boolean,
-	-- Applies an effect.
+	-- Applies an effect, unless the entity is dead.
 	afflict: (self: Entity, effect: string) -> (),
-	-- Refills a resource by an amount.
+	-- Refills a resource by an amount, unless the entity is dead.
 	restore: (self: Entity, resource: string, amount: number) -> (),
 	-- NPCs only. Attacks a player, within the NPC's leash.
 	attack: (self: Entity, player: Entity) -> (),
@@ -110,7 +110,8 @@ export type Hooks = {
 	-- Runs when the player talks to the NPC, within `trade_m`. `choice` is nil at first, then the id of a choice
 	-- that `ask` offered.
 	talk: (npc: string, (player: Entity, npc: Entity, choice: string?) -> ()) -> (),
-	-- Runs when the player says `/name text`.
+	-- Runs when the player says `/name text`, dead or alive. Case matters, and a line that names no command is
+	-- ordinary chat.
 	command: (name: string, (player: Entity, text: string) -> ()) -> (),
 	-- Runs when the client sends `custom`. Validate the value, which can be any JSON.
 	message: (name: string, (player: Entity, value: any) -> ()) -> (),

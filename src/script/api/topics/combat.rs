@@ -130,14 +130,14 @@ fn methods() -> Vec<Method> {
             name: "afflict",
             signature: "(effect: string) -> ()",
             receiver: Receiver::Any,
-            description: "Applies an effect.",
+            description: "Applies an effect, unless the entity is dead.",
             implementation: Binding::method(afflict),
         },
         Method {
             name: "restore",
             signature: "(resource: string, amount: number) -> ()",
             receiver: Receiver::Any,
-            description: "Refills a resource by an amount.",
+            description: "Refills a resource by an amount, unless the entity is dead.",
             implementation: Binding::method(restore),
         },
         Method {

@@ -49,7 +49,7 @@ fn methods() -> Vec<Method> {
             name: "set",
             signature: "(key: string, value: any) -> ()",
             receiver: Receiver::Any,
-            description: "Writes script data. Setting nil removes the key.",
+            description: "Writes the script data of the hook's own entity. Setting nil removes the key.",
             implementation: Binding::method(set),
         },
     ]

@@ -13,8 +13,8 @@ const MAX_NEAR: usize = 64;
 pub fn topic() -> Topic {
     Topic {
         title: "Entities",
-        introduction: "The hook's own entity shows its values from the start of the hook. Other entities \
-            show those of the last tick.",
+        introduction: "The hook's own entity shows its values from the start of the hook, but `count`, `get` and \
+            `has_timer` see the hook's own changes. Other entities show the values of the last tick.",
         hooks: hooks(),
         fields: fields(),
         methods: methods(),

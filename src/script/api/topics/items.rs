@@ -12,8 +12,8 @@ use crate::spelling::hint;
 pub fn topic() -> Topic {
     Topic {
         title: "Items and experience",
-        introduction: "What one hook takes, gives and sets is stored together, or not at all. The guide says \
-            what happens with [a full bag](scripts.md#entities).",
+        introduction: "What one hook takes, gives and sets is stored together, or not at all. A hook changes \
+            only the player whose transaction it is. The guide says what happens with [a full bag](scripts.md#entities).",
         hooks: hooks(),
         methods: methods(),
         ..Topic::default()

@@ -42,7 +42,8 @@ fn hooks() -> Vec<HookDeclaration> {
             signature: "(player: Entity, text: string) -> ()",
             arguments: Arguments::Value,
             is_transaction: true,
-            description: "Runs when the player says `/name text`.",
+            description: "Runs when the player says `/name text`, dead or alive. Case matters, and a line that \
+                names no command is ordinary chat.",
         },
         HookDeclaration {
             name: "message",

@@ -14,7 +14,8 @@ use crate::spelling::hint;
 pub fn topic() -> Topic {
     Topic {
         title: "Timers",
-        introduction: "The guide says [when timers are stored and replaced](scripts.md#timers).",
+        introduction: "A timer's name needs an `on.timer`. The guide says \
+            [when timers are stored and replaced](scripts.md#timers).",
         hooks: hooks(),
         methods: methods(),
         ..Topic::default()
