@@ -4,13 +4,15 @@
 //! a fight or a trade, or which of two neighbours ticks first.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ptr;
 use std::sync::Arc;
+use std::{mem, ptr};
 
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Dialogue, EntityId, Place, Snapshot, SnapshotEntity, ZoneBroadcast, ZoneId};
+use crate::model::{
+    Dialogue, EntityId, Marker, Place, Snapshot, SnapshotEntity, Strike, ZoneBroadcast, ZoneId,
+};
 
 /// How long a late zone's last snapshot stands in for it.
 const SNAPSHOT_LIFE_MS: u64 = 10_000;
@@ -27,6 +29,8 @@ pub struct Ghosts {
     newest: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
     stand_ins: BTreeMap<EntityId, SnapshotEntity>,
+    /// The players that have been handed over to a zone that has yet to show them, each with the tick of its marker.
+    in_transit: BTreeMap<EntityId, (Marker, u64)>,
 }
 
 impl Ghosts {
@@ -44,7 +48,7 @@ impl Ghosts {
     }
 
     /// Puts the snapshots from before `tick` into use, and drops those that have expired.
-    pub fn prepare_tick(&mut self, tick_ms: u32, tick: u64) {
+    pub fn prepare_tick(&mut self, tick_ms: u32, tick: u64, neighbours: &[ZoneId]) {
         let due: Vec<_> = self.newest.extract_if(.., |_, snapshot| snapshot.tick < tick).collect();
         for (_, snapshot) in due {
             self.put_in_use(snapshot);
@@ -62,6 +66,19 @@ impl Ghosts {
         });
         let markers = self.in_use.values().flat_map(|snapshot| &snapshot.markers);
         self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
+
+        let mut in_transit = mem::take(&mut self.in_transit);
+        in_transit.retain(|id, (marker, since_tick)| {
+            let has_arrived = self.find(*id).is_some_and(|found| found.entity.epoch >= marker.epoch);
+            let waited_ms = tick.saturating_sub(*since_tick) * u64::from(tick_ms);
+            neighbours.contains(&marker.zone) && !has_arrived && waited_ms < Strike::DEDUPLICATION_MS
+        });
+        self.in_transit = in_transit;
+    }
+
+    /// Whether an entity is among the ghosts, or may be in a zone that has stalled.
+    pub fn may_be_near(&self, id: EntityId) -> bool {
+        self.find(id).is_some() || self.in_transit.contains_key(&id) || self.is_incomplete()
     }
 
     /// Whether an entity that cannot be found may still be near, in a zone that has fallen silent.
@@ -119,7 +136,9 @@ impl Ghosts {
     fn put_in_use(&mut self, snapshot: Arc<Snapshot>) {
         self.uses.insert(snapshot.zone, 0);
         let Some(before) = self.in_use.insert(snapshot.zone, snapshot.clone()) else { return };
-        let gone = snapshot.markers.iter().filter(|marker| !before.markers.contains(marker));
-        self.stand_ins.extend(gone.filter_map(|marker| Some((marker.id, before.find(marker.id)?.clone()))));
+        for marker in snapshot.markers.iter().filter(|marker| !before.markers.contains(marker)) {
+            self.in_transit.insert(marker.id, (*marker, snapshot.tick));
+            self.stand_ins.extend(before.find(marker.id).map(|player| (marker.id, player.clone())));
+        }
     }
 }

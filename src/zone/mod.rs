@@ -205,7 +205,7 @@ impl Zone {
             self.discount_stall(stall);
         }
         let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
-        self.ghosts.prepare_tick(self.world.settings.tick_ms, tick);
+        self.ghosts.prepare_tick(self.world.settings.tick_ms, tick, &self.neighbours);
         let broadcast = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
         self.resend_start(now_ms);
         self.update_handovers(now_ms);
@@ -291,7 +291,7 @@ impl Zone {
         let receipts: BTreeSet<_> =
             self.ghosts.broadcast().flat_map(|broadcast| &broadcast.receipts).collect();
         let is_awaited = |strike: &Strike| {
-            let may_be_near = self.ghosts.find(strike.target).is_some() || self.ghosts.is_incomplete();
+            let may_be_near = self.ghosts.may_be_near(strike.target);
             now_ms < if may_be_near { strike.expires_ms() } else { strike.at_ms + LOST_TARGET_MS }
         };
         self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));

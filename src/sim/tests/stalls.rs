@@ -2,14 +2,18 @@
 
 use crate::client::Request;
 use crate::l2unity::ClientPacket;
-use crate::model::{MapId, Space, ZoneId};
+use crate::model::{EntityId, MapId, Space, ZoneId};
 use crate::protocol::Protocol;
 use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
+use crate::wire::Button;
 use crate::wire::refused::Reason;
 
 const WEST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
 const EAST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 1, row: 0 };
+const TIP: &str = r#"
+    on.command("tip", function(player) player:players_near(20)[1]:after(0, "tipped") end)
+    on.timer("tipped", function(player) player:give("coin") end)"#;
 
 fn destroy_a_coin(sim: &mut TestWorld, client: ClientId) {
     let request = Request::Destroy(sim[client].stack("coin").portion(1));
@@ -125,10 +129,7 @@ fn a_request_that_is_given_up_after_three_crashes_is_answered() {
 
 #[test]
 fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
-    let script = r#"
-        on.command("tip", function(player) player:players_near(20)[1]:after(0, "tipped") end)
-        on.timer("tipped", function(player) player:give("coin") end)"#;
-    let mut sim = TestWorld::new(scripted(script, &[]));
+    let mut sim = TestWorld::new(scripted(TIP, &[]));
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [70.0, 30.0]);
     sim.stall_zone(EAST);
@@ -136,6 +137,43 @@ fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
     sim.release_zones();
     sim.ticks(100);
     assert_eq!(sim[bob].count("coin"), 101);
+}
+
+/// Walks a player from `WEST` towards `EAST`, which is empty, and stalls `EAST` once it has claimed the player.
+fn stall_during_handover(sim: &mut TestWorld, client: ClientId) {
+    let id = EntityId(sim[client].id());
+    sim.network.faults = NetworkFaults { store_delay_ms: 300, ..NetworkFaults::default() };
+    sim[client].send(Request::GoTo(point(70.0, 30.0)));
+    sim.until(|sim| {
+        let player = sim.zones[&WEST].snapshot().unwrap().find(id).unwrap();
+        player.private.as_ref().unwrap().input_zone == EAST
+    });
+    sim.stall_zone(EAST);
+}
+
+#[test]
+fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
+    let ada = sim.join("Ada", [58.0, 30.0]);
+    let bob = sim.join("Bob", [62.0, 30.0]);
+    sim.wield(ada, "bow");
+    let health = sim[bob].hp();
+    stall_during_handover(&mut sim, bob);
+    sim.play(ada, Request::act(Button::Primary, sim[bob].id()), 200);
+    assert_eq!(sim[bob].hp(), health);
+    sim.release_zones();
+    sim.until(|sim| sim[bob].hp() < health);
+}
+
+#[test]
+fn what_a_script_asks_follows_a_player_into_an_empty_zone_that_stalls() {
+    let mut sim = TestWorld::new(scripted(TIP, &[]));
+    let ada = sim.join("Ada", [58.0, 30.0]);
+    let bob = sim.join("Bob", [62.0, 30.0]);
+    stall_during_handover(&mut sim, bob);
+    sim.play(ada, Request::say("/tip"), 200);
+    sim.release_zones();
+    sim.until(|sim| sim[bob].count("coin") == 101);
 }
 
 #[test]

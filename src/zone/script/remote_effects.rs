@@ -68,12 +68,13 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
     if let Some(place) = remote_effect.script_effect.target_place() {
         return is_behind(world.zones.at(place));
     }
-    match remote_effect.target.and_then(|id| ghosts.find(id)) {
+    let Some(target) = remote_effect.target else { return false };
+    match ghosts.find(target) {
         Some(SnapshotEntity { private: Some(player), .. }) => {
             !covers(&player.state.fighter.script_state.applied_effects, remote_effect.id)
         }
         Some(npc) => is_behind(npc.entity.owner),
-        None => ghosts.is_incomplete(),
+        None => ghosts.may_be_near(target),
     }
 }
 
