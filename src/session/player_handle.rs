@@ -222,9 +222,9 @@ impl PlayerHandle {
     }
 
     /// Takes a zone's answer to the query for where the player is.
-    pub fn handle_located(&mut self, query: PlayerQuery, location: PlayerLocation) {
+    pub fn handle_located(&mut self, query: PlayerQuery, location: PlayerLocation, now_ms: u64) {
         if let Phase::InWorld { input_zone, recovery } = &mut self.phase
-            && let Some(zone) = recovery.handle(query, location)
+            && let Some(zone) = recovery.handle(query, location, now_ms)
         {
             *input_zone = zone;
         }
@@ -328,7 +328,9 @@ impl PlayerHandle {
         let private = tracked.private.as_ref()?;
         let is_from_older_epoch = tracked.entity.epoch < self.entity.epoch;
         // After a takeover, this hub's table can be older than the state that was handed off. It is then ignored.
-        let is_behind = self.acknowledged.is_after(private.applied);
+        let is_behind = self.acknowledged.is_after(private.applied)
+            || self.last_notice.is_after(private.notices.last())
+            || self.state.inventory.version > private.state.inventory.version;
         if is_from_older_epoch || is_behind { None } else { Some((slot, &tracked.entity, private)) }
     }
 

@@ -15,11 +15,11 @@ pub enum Recovery {
     Locating {
         query: PlayerQuery,
         retry: RetryTimer,
+        /// Whether the query may reach the zone before the player does.
+        may_be_early: bool,
     },
     /// The zone does not have the player, so the session is taking it back from the store.
-    Resuming {
-        retry: RetryTimer,
-    },
+    Resuming { retry: RetryTimer },
 }
 
 /// A request that is due.
@@ -31,26 +31,27 @@ pub enum Step {
 impl Recovery {
     /// Starts the search for a player that has just gone missing.
     pub fn missing(query: PlayerQuery) -> Self {
-        Self::Locating { query, retry: RetryTimer::FAST }
+        Self::Locating { query, retry: RetryTimer::FAST, may_be_early: false }
     }
 
-    /// Starts the search for a player that is on its way to a zone. The first query is delayed, so that it cannot
-    /// overtake the offer.
+    /// Starts the search for a player that is on its way to a zone. The first query is delayed, so that it seldom
+    /// overtakes the offer.
     pub fn expected(query: PlayerQuery) -> Self {
-        Self::Locating { query, retry: RetryTimer::FAST.sent_at(query.since_ms) }
+        Self::Locating { query, retry: RetryTimer::FAST.sent_at(query.since_ms), may_be_early: true }
     }
 
     pub fn poll(&mut self, now_ms: u64) -> Option<Step> {
         match self {
-            Self::Locating { query, retry } => retry.poll(now_ms).then_some(Step::AskZone(*query)),
+            Self::Locating { query, retry, .. } => retry.poll(now_ms).then_some(Step::AskZone(*query)),
             Self::Resuming { retry } => retry.poll(now_ms).then_some(Step::AskStore),
             Self::NotNeeded => None,
         }
     }
 
     /// Takes a zone's answer, unless it answers an earlier query. Returns the zone that the player has moved to.
-    pub fn handle(&mut self, answered: PlayerQuery, location: PlayerLocation) -> Option<ZoneId> {
-        if !matches!(self, Self::Locating { query, .. } if *query == answered) {
+    pub fn handle(&mut self, answered: PlayerQuery, location: PlayerLocation, now_ms: u64) -> Option<ZoneId> {
+        let Self::Locating { query, may_be_early, .. } = *self else { return None };
+        if query != answered {
             return None;
         }
         match location {
@@ -58,10 +59,40 @@ impl Recovery {
                 *self = Self::expected(PlayerQuery { epoch, ..answered });
                 Some(to)
             }
+            // After a pause of the process, the query is due while the offer is still on its way. So ask once more.
+            PlayerLocation::Unknown if may_be_early => {
+                let query = PlayerQuery { since_ms: now_ms, ..query };
+                *self =
+                    Self::Locating { query, retry: RetryTimer::FAST.sent_at(now_ms), may_be_early: false };
+                None
+            }
             PlayerLocation::Unknown => {
                 *self = Self::Resuming { retry: RetryTimer::NORMAL.with_backoff(LONGEST_RESUME_WAIT_MS) };
                 None
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use uuid::Uuid;
+
+    use super::*;
+    use crate::model::{CharacterId, EntityId, Epoch, NodeId, SessionId};
+
+    #[test]
+    fn a_query_that_may_have_overtaken_the_offer_is_asked_twice_before_a_rejoin() {
+        let session = SessionId { hub: NodeId::ALONE.hubs(1).next().unwrap(), serial: 0 };
+        let character = CharacterId(Uuid::nil());
+        let first = PlayerQuery { session, character, entity: EntityId(1), epoch: Epoch(1), since_ms: 0 };
+        let mut recovery = Recovery::expected(first);
+
+        recovery.handle(first, PlayerLocation::Unknown, 700);
+        recovery.handle(first, PlayerLocation::Unknown, 750);
+        let Some(Step::AskZone(second)) = recovery.poll(1000) else { panic!("the zone is not asked again") };
+
+        recovery.handle(second, PlayerLocation::Unknown, 1050);
+        assert!(matches!(recovery.poll(1100), Some(Step::AskStore)));
     }
 }

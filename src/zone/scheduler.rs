@@ -56,6 +56,12 @@ impl TickScheduler {
         let asked = self.batches.values().map(|batch| batch.tick).max().filter(|tick| *tick > self.tick);
         let tick = asked.unwrap_or_else(|| settings.tick_at(now_ms).max(self.tick + 1));
         let elapsed = tick - self.tick;
+        if settings.start_of(elapsed) > STALL_MS {
+            // The hubs may have stalled too, so the skipped ticks do not count as their silence.
+            for batch in self.batches.values_mut().filter(|batch| batch.tick <= self.tick) {
+                batch.tick += elapsed - 1;
+            }
+        }
         self.tick = tick;
         self.first_batch_ms = None;
         self.batches.retain(|_, batch| settings.start_of(tick - batch.tick) < WATCH_MS);

@@ -182,7 +182,7 @@ impl Session {
                 player_handle.command(ServerCommand::Mute { until_ms });
             }
             (State::Playing(player_handle), ToSession::Located(query, location)) => {
-                player_handle.handle_located(query, location)
+                player_handle.handle_located(query, location, now_ms)
             }
             (State::Playing(player_handle), ToSession::Command(command)) => player_handle.command(command),
             (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),

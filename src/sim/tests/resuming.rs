@@ -1,7 +1,8 @@
 //! Connections that drop, and owners who come back.
 
 use crate::client::{News, Request};
-use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
+use crate::model::{Envelope, HubId, ToHub};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
 use crate::sim::worlds::{field, with_rules};
 use crate::sim::{TestWorld, point};
 use crate::wire::{Button, Hello, goodbye, notice};
@@ -84,4 +85,28 @@ fn the_grace_period_ends_and_a_logout_has_none() {
     assert_eq!([2, 27, 4].map(&mut seen_after), [[true, false], [true, false], [false, false]]);
     let back = sim.rejoin("Ada", &sim[ada].secret());
     assert_ne!(sim[back].id(), sim[ada].id());
+}
+
+#[test]
+fn a_hub_that_is_behind_shows_a_resumed_player_no_older_bag_and_no_notice_twice() {
+    let script = r#"
+        on.command("later", function(player) player:after(2, "pay") end)
+        on.timer("pay", function(player) player:give("coin") player:tell("Paid.") end)"#;
+    let mut sim = TestWorld::new(scripted(script, &[]));
+    // Connections go to the two hubs in turn, so Ada comes back on Bob's.
+    sim.join("Bob", [30.0, 30.0]);
+    let ada = sim.join("Ada", [32.0, 30.0]);
+    sim.play(ada, Request::say("/later"), 10);
+    sim.network.is_lost =
+        |envelope| matches!(envelope, Envelope::Hub(HubId { index: 0, .. }, ToHub::Snapshot(_)));
+    sim.until(|sim| sim[ada].count("coin") == 101 && sim[ada].shown().contains(&"Paid."));
+
+    let resumed = sim.send_hello(Hello::returning("Ada", &sim[ada].secret()), [0.0; 2]);
+    sim.ticks(10);
+    sim.network.is_lost = |_| false;
+    sim.ticks(10);
+    let coins = sim[resumed]
+        .notices(|it| if let notice::Kind::Bag(bag) = it { Some(bag.count("coin")) } else { None });
+    assert_eq!(coins, [101]);
+    assert!(!sim[resumed].shown().contains(&"Paid."));
 }

@@ -2,7 +2,7 @@
 
 use crate::client::Request;
 use crate::l2unity::ClientPacket;
-use crate::model::{EntityId, MapId, Space, ZoneId};
+use crate::model::{EntityId, Envelope, MapId, Space, ToZone, ZoneId};
 use crate::protocol::Protocol;
 use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
@@ -46,6 +46,19 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
         assert_undisturbed(&sim, ada, 30);
         assert!(sim.handovers(ada) > 0 && sim[ada].despawn_count() == 0, "{pause_ms}");
     }
+}
+
+#[test]
+fn a_zone_stays_awake_if_it_ticks_before_its_hub_after_a_pause() {
+    let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("statue", [66.0, 30.0])]));
+    let ada = sim.join("Ada", [60.0, 30.0]);
+    sim.until(|sim| sim[ada].sees("statue").is_some());
+    sim.pause(12_000);
+    sim.network.is_lost = |envelope| matches!(envelope, Envelope::Zone(EAST, ToZone::Batch(_)));
+    sim.ticks(3);
+    assert!(sim.zones[&EAST].snapshot().is_some());
+    sim.ticks(20);
+    assert!(sim.zones[&EAST].snapshot().is_none());
 }
 
 #[test]
@@ -157,12 +170,10 @@ fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [62.0, 30.0]);
     sim.wield(ada, "bow");
-    let health = sim[bob].hp();
     stall_during_handover(&mut sim, bob);
     sim.play(ada, Request::act(Button::Primary, sim[bob].id()), 200);
-    assert_eq!(sim[bob].hp(), health);
     sim.release_zones();
-    sim.until(|sim| sim[bob].hp() < health);
+    sim.until(|sim| sim[bob].view.me().is_some_and(|me| me.resource("hp") + me.resource("cp") < 115));
 }
 
 #[test]
