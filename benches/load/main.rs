@@ -14,6 +14,7 @@ mod overload;
 mod plain;
 mod play;
 mod referee;
+mod scripts;
 mod siege;
 mod soak;
 #[path = "../../tests/support/mod.rs"]
@@ -34,6 +35,7 @@ async fn main() -> ExitCode {
         "idle" => idle::run().await,
         "traffic" => traffic::run().await,
         "npcs" => npcs::run().await,
+        "scripts" => scripts::run().await,
         "empty" => empty::run().await,
         "soak" => soak::run(number.unwrap_or(30).into()).await,
         "siege" => siege::run().await,

@@ -15,6 +15,7 @@ use super::{Router, launch, mailbox, thread_of};
 use crate::cluster::ZoneHost;
 use crate::content::World;
 use crate::model::ZoneId;
+use crate::script;
 
 const UNPOISONED: &str = "nothing panics while it holds the lock";
 
@@ -67,8 +68,12 @@ impl RunningWorld {
             });
         }
         let content_version = world.content_version;
-        *self.world.write().expect(UNPOISONED) = world;
+        *self.world.write().expect(UNPOISONED) = world.clone();
         self.content_version.store(content_version, Ordering::Release);
+        for thread in &self.threads {
+            let world = world.clone();
+            thread.spawn_fn(move || script::preload(&world.scripts));
+        }
         // A sleeping zone or an empty hub gets no messages, and would keep the old content version in memory.
         if is_reload {
             for zone in zones.values() {

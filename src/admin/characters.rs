@@ -1,12 +1,12 @@
 //! Operators' changes to characters: each is checked against the world, and sent to the store as an admin command.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use uuid::Builder;
 
 use super::OperatorError::{self, Invalid};
 use super::store_client::{StoreClient, outcome_to_result};
 use crate::actors::{Router, random_bytes};
-use crate::model::{AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, Place, StackId};
+use crate::model::{AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, StackId};
 use crate::rules::plan_take;
 use crate::store::AdminOutcome;
 
@@ -41,14 +41,7 @@ impl Characters {
 
     pub fn teleport(&self, player: &str, by: &str, map: &str, to: Vec2) -> Result<(), OperatorError> {
         let world = self.router.running_world().world();
-        let id = world
-            .maps
-            .named(map)
-            .ok_or_else(|| Invalid(format!("the world has no map with the id {map:?}")))?;
-        let Some(ground) = world.maps[id].terrain.highest_ground(to).filter(|_| to.is_finite()) else {
-            return Err(Invalid(format!("there is no ground at {to}")));
-        };
-        let place = Place::on(id, Vec3::new(to.x, ground.y, to.y));
+        let place = world.maps.highest_ground(map, to).map_err(Invalid)?;
         let saved_state = world.maps.saved_state(place, 0.0);
         self.command(player, by, CharacterAdminCommand::Teleport(place, saved_state))
     }

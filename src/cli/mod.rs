@@ -13,6 +13,7 @@ mod new;
 mod path;
 mod remote;
 mod serve;
+mod test;
 
 use std::error::Error;
 use std::io::{self, ErrorKind};
@@ -43,6 +44,8 @@ enum Command {
     New(new::Args),
     /// Checks a world's files, and counts what is in them
     Check(check::Args),
+    /// Runs a world's own tests
+    Test(test::Args),
     /// Turns another server's data into a world
     #[command(subcommand)]
     Import(import::Source),
@@ -115,6 +118,7 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => return serve::run(*args),
         Command::New(args) => new::run(args),
         Command::Check(args) => check::run(args),
+        Command::Test(args) => test::run(args),
         Command::Import(source) => import::run(source),
         Command::Path(args) => path::run(args),
         Command::Bots(args) => bots::run(args),

@@ -17,5 +17,9 @@ pub struct Args {
 
 pub fn run(Args { directory, map }: Args) -> Outcome {
     super::check::describe(&marchland::import::starter(map.as_deref())?.write(&directory)?)?;
-    Ok(writeln!(io::stdout(), "Run it with `marchland serve {} --watch`.", directory.display())?)
+    Ok(writeln!(
+        io::stdout(),
+        "Run it with `marchland serve {0} --watch`, and its tests with `marchland test {0}`.",
+        directory.display()
+    )?)
 }

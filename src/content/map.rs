@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::tiled::Art;
 use crate::model::{MapId, Place, Rect, SavedState, Space, Spawn};
@@ -57,6 +57,15 @@ impl Maps {
     pub fn saved_state(&self, place: Place, heading: f32) -> SavedState {
         let map = self[place.space].id.clone();
         SavedState { map, position: place.position, heading, ..SavedState::default() }
+    }
+
+    /// The highest ground at a point of the map with this id, where an operator puts a player.
+    pub fn highest_ground(&self, id: &str, point: Vec2) -> Result<Place, String> {
+        let map = self.named(id).ok_or_else(|| format!("the world has no map with the id {id:?}"))?;
+        let Some(ground) = self[map].terrain.highest_ground(point).filter(|_| point.is_finite()) else {
+            return Err(format!("there is no ground at {point}"));
+        };
+        Ok(Place::on(map, Vec3::new(point.x, ground.y, point.y)))
     }
 }
 

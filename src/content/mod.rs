@@ -51,6 +51,7 @@ pub use self::map::Maps;
 pub use self::problem::{Problem, WorldError};
 pub use self::rule_checks::millis;
 pub use self::saves::changes_to;
+pub use self::scripts::load_tests;
 pub use self::settings::Settings;
 use self::source::Source;
 pub use self::source::{Stamps, read_text};

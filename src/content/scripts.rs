@@ -1,23 +1,29 @@
-//! Reads a world's scripts, runs them once to learn their hooks, and checks the hooks against the world.
+//! Reads a world's scripts, runs them once to learn their hooks, and checks the hooks against the world. Also
+//! reads its tests, which are Luau too.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use toml::Spanned;
 
 use super::checker::{Checker, Span};
 use super::items::resolve_item;
-use super::source::FileKind;
+use super::problem::WorldError;
+use super::source::{FileKind, Source};
 use super::world::World;
 use crate::model::Hook;
-use crate::script::{self, ANY, API_FILE, Fault, KeyKind, Sandbox, Scripts};
+use crate::script::{self, ANY, API_FILE, Bytecode, Fault, KeyKind, Sandbox, Scripts, TEST_API_FILE};
 
 const MAX_FILES: usize = 1024;
 const MAX_FOLDER_DEPTH: usize = 8;
 
+type Compiler = fn(&str, &str) -> Result<Vec<u8>, Fault>;
+
 pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
     let errors_before = checker.error_count();
     let mut modules = BTreeMap::new();
-    compile_folder("scripts", &mut modules, checker);
+    compile_folder("scripts", script::compile, &mut modules, checker);
     if modules.is_empty() || checker.error_count() > errors_before {
         return Scripts::new(modules);
     }
@@ -40,16 +46,44 @@ pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
     scripts
 }
 
-fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker: &mut Checker<'_>) {
+/// Compiles a world's tests, and passes the name of each file to `try_file`, whose faults are reported too.
+pub fn load_tests(
+    directory: &Path,
+    mut try_file: impl FnMut(&Arc<Bytecode>, &str) -> Result<(), Fault>,
+) -> Result<Arc<Bytecode>, WorldError> {
+    let source = Source::new(Some(directory));
+    let mut checker = Checker::new(&source);
+    let mut modules = BTreeMap::new();
+    compile_folder("tests", script::compile_test, &mut modules, &mut checker);
+    let modules = Arc::new(modules);
+    if checker.error_count() == 0 {
+        let mut faults: Vec<_> = modules.keys().filter_map(|file| try_file(&modules, file).err()).collect();
+        faults.dedup();
+        for fault in faults {
+            report(fault, &mut checker);
+        }
+    }
+    // A file that is not read would be a test that never runs, so warnings are errors here.
+    match checker.finish()? {
+        warnings if warnings.is_empty() => Ok(modules),
+        warnings => Err(WorldError(warnings)),
+    }
+}
+
+fn compile_folder(folder: &str, compiler: Compiler, modules: &mut Bytecode, checker: &mut Checker<'_>) {
     for name in checker.list(folder).into_iter().map(|name| format!("{folder}/{name}")) {
         match name.rsplit_once('.').map(|(_, extension)| extension) {
-            _ if name == API_FILE => {}
+            _ if name == API_FILE || name == TEST_API_FILE => {}
             _ if modules.len() == MAX_FILES => {
                 return checker.error_in(folder, format!("a world has at most {MAX_FILES} scripts"));
             }
-            Some("luau") => modules.extend(compile(&name, checker).map(|bytecode| (name, bytecode))),
+            Some("luau") => {
+                modules.extend(compile(&name, compiler, checker).map(|bytecode| (name, bytecode)))
+            }
             Some("lua") => checker.warn_in(&name, "this file is not read; a script's name ends in .luau"),
-            None if name.matches('/').count() < MAX_FOLDER_DEPTH => compile_folder(&name, modules, checker),
+            None if name.matches('/').count() < MAX_FOLDER_DEPTH => {
+                compile_folder(&name, compiler, modules, checker)
+            }
             None if !checker.list(&name).is_empty() => {
                 checker.warn_in(&name, "this folder is too deep to be read")
             }
@@ -58,11 +92,11 @@ fn compile_folder(folder: &str, modules: &mut BTreeMap<String, Vec<u8>>, checker
     }
 }
 
-fn compile(name: &str, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
+fn compile(name: &str, compiler: Compiler, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
     let text = checker.source.text(name, FileKind::Script);
     let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
     checker.register(name, text.as_str().into());
-    script::compile(name, &text).map_err(|fault| report(fault, checker)).ok()
+    compiler(name, &text).map_err(|fault| report(fault, checker)).ok()
 }
 
 fn report(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {

@@ -7,6 +7,10 @@ use super::freeze::CHANGED_VARIABLE;
 /// The name that `library.luau` has in errors.
 pub const LIBRARY_CHUNK: &str = "[library]";
 
+const MAX_STACK_LINES: usize = 16;
+/// The folders of a world that hold Luau.
+const FOLDERS: [&str; 2] = ["scripts/", "tests/"];
+
 /// A file, and a line of it.
 pub type Location = (String, usize);
 
@@ -20,7 +24,7 @@ pub struct Fault {
 
 impl Fault {
     /// Locates and explains an error. `start` is where the script begins, and is used for an error with no location.
-    pub(super) fn from_error(error: &Error, start: &Location) -> Self {
+    pub fn from_error(error: &Error, start: &Location) -> Self {
         let text = message_of(error);
         let traced = || split_location(&error.to_string()).map(|(at, _)| at);
         let ((file, line), message) =
@@ -31,17 +35,30 @@ impl Fault {
 
 /// The innermost line of a script that is running.
 pub fn current_location(lua: &Lua) -> Option<Location> {
+    frames(lua).next()
+}
+
+/// The line of each call that is under way in a world's files, the innermost first.
+pub fn stack(lua: &Lua) -> Vec<Location> {
+    frames(lua).take(MAX_STACK_LINES).collect()
+}
+
+fn frames(lua: &Lua) -> impl Iterator<Item = Location> {
     let at = |frame: &mlua::Debug<'_>| Some((frame.source().short_src?.into_owned(), frame.current_line()?));
     (0..)
-        .map_while(|level| lua.inspect_stack(level, at))
+        .map_while(move |level| lua.inspect_stack(level, at))
         .flatten()
-        .find(|(file, _)| file.starts_with("scripts/"))
+        .filter(|(file, _)| is_world_file(file))
+}
+
+fn is_world_file(path: &str) -> bool {
+    FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Shortens an error message, and adds advice for the most common mistakes.
 fn explain(message: &str) -> String {
     const NO_STATE: &str = "globals, libraries and all that the files made as they loaded are constant in a hook, \
-        because each zone has its own copy. Keep state with an entity's `get` and `set`, or change a `table.clone`";
+        because each thread has its own copy. Keep state with an entity's `get` and `set`, or change a `table.clone`";
     const ADVICE: [(&str, &str); 6] = [
         ("bad argument `self`", "call a method with a colon, like `player:give(…)`"),
         ("of Entity", "marchland.luau lists the methods"),
@@ -80,13 +97,14 @@ pub fn without_library_location(text: &str) -> &str {
 
 /// The location that a message starts with, and the rest of the message.
 pub fn own_location(text: &str) -> Option<(Location, &str)> {
-    split_location(text).filter(|_| text.starts_with("scripts/"))
+    split_location(text).filter(|_| is_world_file(text))
 }
 
-/// The first `scripts/….luau:LINE` in `text`, and what follows it.
+/// The first location like `scripts/….luau:LINE` in `text`, and what follows it.
 fn split_location(text: &str) -> Option<(Location, &str)> {
     let (before, rest) = text.split_once(".luau:")?;
-    let stem = before.rsplit('\n').next().and_then(|line| line.get(line.find("scripts/")?..))?;
+    let last_line = before.rsplit('\n').next()?;
+    let stem = &last_line[FOLDERS.iter().filter_map(|folder| last_line.find(folder)).min()?..];
     let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let line = rest[..rest.len() - after.len()].parse().ok()?;
     Some(((format!("{stem}.luau"), line), after.trim_start_matches([':', ' '])))

@@ -71,7 +71,7 @@ impl LibraryState {
     fn clock(&self, _: &Lua, (): ()) -> mlua::Result<f64> {
         let now_ms = self.now_ms.get().ok_or_else(|| {
             Error::runtime(
-                "`os.time()` and `os.clock()` work only in a hook: each zone loads this file at another time",
+                "`os.time()` and `os.clock()` work only in a hook: each thread loads this file at another time",
             )
         })?;
         Ok(now_ms as f64 / 1000.0)

@@ -8,14 +8,15 @@
 
 mod api;
 mod bytecode;
+mod cache;
 mod compile;
-mod fault;
+pub mod fault;
 mod freeze;
 mod handlers;
 mod hook_context;
 mod host;
 mod instrument;
-mod json;
+pub mod json;
 mod library;
 mod meter;
 mod modules;
@@ -28,31 +29,38 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use self::api::{KeyKind, declaration_of};
-pub use self::compile::compile;
+pub use self::api::{KeyKind, declaration_of, whole_number};
+pub use self::cache::preload;
+pub use self::compile::{compile, compile_test};
 pub use self::fault::Fault;
 pub use self::hook_context::Subject;
 pub use self::host::{Host, Surroundings, WorldData};
+pub use self::json::JsonValue;
+pub use self::modules::Modules;
 pub use self::runner::{HookRunner, RunReport};
 pub use self::sandbox::Sandbox;
 use crate::model::Hook;
 
 /// The module that scripts require to reach the server. The file of this name holds only types, for editors.
 pub const API_FILE: &str = "scripts/marchland.luau";
+/// The same for a world's tests.
+pub const TEST_API_FILE: &str = "tests/marchland.luau";
 /// The key that makes a hook about NPCs apply to every NPC.
 pub const ANY: &str = "*";
+
+/// Compiled files, by name.
+pub type Bytecode = BTreeMap<String, Vec<u8>>;
 
 /// A world's compiled scripts, and the hooks that they set.
 #[derive(Debug, Default)]
 pub struct Scripts {
-    /// Bytecode, by the name of its file.
-    modules: Arc<BTreeMap<String, Vec<u8>>>,
+    modules: Arc<Bytecode>,
     keys: BTreeMap<Hook, BTreeSet<String>>,
 }
 
 impl Scripts {
     /// Wraps the output of [`compile()`] for each file. No hooks are known until [`Scripts::add_key`] records them.
-    pub fn new(modules: BTreeMap<String, Vec<u8>>) -> Self {
+    pub fn new(modules: Bytecode) -> Self {
         Self { modules: modules.into(), keys: BTreeMap::new() }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mlua::{ChunkMode, Error, Lua, Table, Value};
 
-use super::API_FILE;
+use super::Bytecode;
 use super::fault::current_location;
 use super::require::resolve;
 
@@ -14,27 +14,28 @@ const MAX_REQUIRE_DEPTH: usize = 32;
 
 /// The modules of one sandbox.
 pub struct Modules {
-    /// Bytecode, by the name of its file.
-    bytecode: Arc<BTreeMap<String, Vec<u8>>>,
+    bytecode: Arc<Bytecode>,
+    /// The name of the module that the server provides.
+    api_file: &'static str,
     /// What each file has returned; `None` while it runs.
     values: RefCell<BTreeMap<String, Option<Value>>>,
 }
 
 impl Modules {
-    /// `api` is the value of the module [`API_FILE`].
-    pub fn new(bytecode: Arc<BTreeMap<String, Vec<u8>>>, api: Table) -> Self {
-        let values = BTreeMap::from([(API_FILE.into(), Some(Value::Table(api)))]);
-        Self { bytecode, values: values.into() }
+    /// `api` is the value of the module `api_file`.
+    pub fn new(bytecode: Arc<Bytecode>, api_file: &'static str, api: Table) -> Self {
+        let values = BTreeMap::from([(api_file.into(), Some(Value::Table(api)))]);
+        Self { bytecode, api_file, values: values.into() }
     }
 
     /// The `require` that scripts call.
     pub fn require(&self, lua: &Lua, path: String) -> mlua::Result<Value> {
         let (from, _) = current_location(lua).unwrap_or_default();
-        let name = resolve(&from, &path, &self.bytecode).map_err(Error::runtime)?;
+        let name = resolve(&from, &path, &self.bytecode, self.api_file).map_err(Error::runtime)?;
         self.load(lua, &name)
     }
 
-    /// Runs a module on first use, and returns its value. `name` is [`API_FILE`] or a key of `bytecode`.
+    /// Runs a module on first use, and returns its value. `name` is `api_file` or a key of `bytecode`.
     pub fn load(&self, lua: &Lua, name: &str) -> mlua::Result<Value> {
         let depth = self.values.borrow().values().filter(|value| value.is_none()).count();
         match self.values.borrow().get(name) {

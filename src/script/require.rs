@@ -3,23 +3,21 @@
 //! A module is `name.luau` or `name/init.luau`. `./` starts in the folder that holds the module, and `@self/` inside
 //! the module. A path that gives no module by those rules may also be the plain path from one file to another.
 
-use std::collections::BTreeMap;
-
-use super::API_FILE;
+use super::Bytecode;
 use crate::spelling::hint;
 use crate::world_path;
 
 const MAX_PATH_BYTES: usize = 1024;
 
 /// Returns the name of the file that `path` means in the file `from`, or a message for the script's author.
-pub fn resolve(from: &str, path: &str, modules: &BTreeMap<String, Vec<u8>>) -> Result<String, String> {
+pub fn resolve(from: &str, path: &str, modules: &Bytecode, api_file: &str) -> Result<String, String> {
     if path.len() > MAX_PATH_BYTES {
         return Err(format!(
             "the path to require has {} bytes; it must have at most {MAX_PATH_BYTES}",
             path.len()
         ));
     }
-    let exists = |name: &String| name == API_FILE || modules.contains_key(name);
+    let exists = |name: &String| name == api_file || modules.contains_key(name);
     let follow = |from: &str, rest: &str| {
         world_path::resolve(from, rest).map_err(|error| format!("{path:?} cannot be required: {error}"))
     };
@@ -49,7 +47,7 @@ pub fn resolve(from: &str, path: &str, modules: &BTreeMap<String, Vec<u8>>) -> R
         }
     }
     let missing = &files_of(&targets[0])[0];
-    let known = modules.keys().map(String::as_str).chain([API_FILE]);
+    let known = modules.keys().map(String::as_str).chain([api_file]);
     Err(format!("there is no file {missing}{}", hint(missing, known)))
 }
 

@@ -9,8 +9,7 @@ use super::api::{self, Arguments, handle};
 use super::fault::{Fault, Location};
 use super::hook_context::{HookContext, Subject};
 use super::host::Host;
-use super::json;
-use super::sandbox::Sandbox;
+use super::{cache, json};
 use crate::model::{EntityId, Hook, HookCall, HookOutput, Json};
 
 /// How long a hook that has gone over a budget is suspended.
@@ -18,10 +17,9 @@ const SUSPENSION_MS: u64 = 5000;
 /// How long a hook is suspended if it has run out of time, and so held up its whole thread.
 const TIMEOUT_SUSPENSION_MS: u64 = 60_000;
 
-/// Runs the hooks of one version of a world's scripts. Its sandbox is created when a hook first runs.
+/// Runs the hooks of one version of a world's scripts. The sandbox belongs to the thread, and not to the runner.
 #[derive(Default)]
 pub struct HookRunner {
-    sandbox: Option<Sandbox>,
     /// When each suspension ends.
     suspensions: BTreeMap<Suspension, u64>,
 }
@@ -53,11 +51,6 @@ pub struct RunReport {
 }
 
 impl HookRunner {
-    /// Frees the sandbox's memory. Suspensions stay.
-    pub fn close_sandbox(&mut self) {
-        self.sandbox = None;
-    }
-
     /// Whether the hook has lately gone over a budget. The caller decides whether the call may be skipped.
     pub fn is_suspended(&self, hook_call: &HookCall, subject: Option<Subject<'_>>, now_ms: u64) -> bool {
         let is_in_force =
@@ -76,15 +69,9 @@ impl HookRunner {
     ) -> RunReport {
         let now_ms = host.now_ms();
         self.suspensions.retain(|_, until_ms| now_ms < *until_ms);
-        let sandbox = match &self.sandbox {
-            Some(sandbox) => sandbox,
-            None => {
-                let (sandbox, mut faults) = Sandbox::open(host.world().scripts, false);
-                if let Some(fault) = faults.pop() {
-                    return RunReport { result: Err(fault), prints: Vec::new(), steps: 0 };
-                }
-                self.sandbox.insert(sandbox)
-            }
+        let sandbox = match cache::sandbox_for(host.world().scripts) {
+            Ok(sandbox) => sandbox,
+            Err(fault) => return RunReport { result: Err(fault), prints: Vec::new(), steps: 0 },
         };
 
         let lua = &sandbox.lua;
@@ -104,8 +91,8 @@ impl HookRunner {
         } else if sandbox.is_over_budget() {
             self.suspensions.insert(Suspension::of_key(hook_call, subject), now_ms + SUSPENSION_MS);
         }
-        if sandbox.is_over_budget() && sandbox.is_low_on_memory() {
-            self.close_sandbox();
+        if sandbox.is_over_budget() {
+            sandbox.collect_if_low_on_memory();
         }
         report
     }

@@ -2,27 +2,31 @@
 //! the seed that it is given.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use mlua::{Function, Lua};
 
-use super::Scripts;
+use super::Bytecode;
 use super::fault::{Fault, Location};
 use super::freeze::TableTracker;
 use super::handlers::Handlers;
 use super::library::{self, LibraryState, bind};
 use super::meter::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
 use super::modules::Modules;
+use super::{API_FILE, Scripts};
 use crate::model::Hook;
 
-/// The time limit for loading all the files, which each zone runs again when it wakes.
+/// The time limit for loading all the files, which each thread runs again.
 const MAX_LOAD_TIME: Duration = Duration::from_secs(5);
 
 pub struct Sandbox {
     pub(super) lua: Lua,
     library: Rc<LibraryState>,
     handlers: Rc<Handlers>,
+    /// The bytecode that the sandbox has run.
+    bytecode: Arc<Bytecode>,
 }
 
 impl Sandbox {
@@ -59,7 +63,11 @@ impl Sandbox {
         }
         handlers.close();
         library.prints.take();
-        (Self { lua, library, handlers }, faults)
+        (Self { lua, library, handlers, bytecode: scripts.modules.clone() }, faults)
+    }
+
+    pub(super) fn is_of(&self, scripts: &Scripts) -> bool {
+        Arc::ptr_eq(&self.bytecode, &scripts.modules)
     }
 
     /// Every hook that the scripts set, with its key and the line that set it.
@@ -98,9 +106,11 @@ impl Sandbox {
         self.steps() == u32::MAX
     }
 
-    /// Whether the VM holds so much memory that other hooks may fail because of it.
-    pub(super) fn is_low_on_memory(&self) -> bool {
-        self.lua.used_memory() > HARD_MEMORY_BYTES / 4
+    /// Frees the garbage of a run that went over its budget, if there is so much that other hooks could fail.
+    pub(super) fn collect_if_low_on_memory(&self) {
+        if self.lua.used_memory() > HARD_MEMORY_BYTES / 4 {
+            self.lua.gc_collect().expect("scripts have no finalizers that could fail");
+        }
     }
 
     pub(super) fn take_prints(&self) -> Vec<(Location, String)> {
@@ -114,7 +124,7 @@ fn create_vm(
     handlers: &Rc<Handlers>,
 ) -> mlua::Result<(Lua, Rc<Modules>, TableTracker)> {
     let (lua, table_tracker) = library::open(library)?;
-    let modules = Rc::new(Modules::new(scripts.modules.clone(), handlers.create_table(&lua)?));
+    let modules = Rc::new(Modules::new(scripts.modules.clone(), API_FILE, handlers.create_table(&lua)?));
     lua.globals().set("require", lua.create_function(bind(&modules, Modules::require))?)?;
 
     lua.sandbox(true)?;

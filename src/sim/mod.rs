@@ -1,5 +1,5 @@
 //! Whole worlds on one thread and virtual time: real zones, hubs, sessions, store and protocols, with no actors or
-//! sockets. Every run can be replayed from its seed.
+//! sockets. Every run can be replayed from its seed. [`WorldTests`] runs a world's Luau tests on one.
 //!
 //! ```
 //! use marchland::Content;
@@ -23,6 +23,7 @@ mod network;
 mod nodes;
 mod recorder;
 mod test_world;
+mod world_tests;
 
 // The worlds that this crate's tests play in, their scenarios, and their random play.
 #[cfg(test)]
@@ -40,6 +41,7 @@ use self::network::NetworkFaults;
 #[cfg(test)]
 pub(crate) use self::simulation::recorded_requests;
 pub use self::test_world::{ClientId, TestWorld};
+pub use self::world_tests::{TestCase, TestFailure, TestReport, WorldTests};
 
 fn point(x: f32, z: f32) -> crate::wire::Point {
     glam::Vec3::new(x, 0.0, z).into()

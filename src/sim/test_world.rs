@@ -82,8 +82,11 @@ impl TestWorld {
     }
 
     pub(crate) fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
+        Self::start(world.into(), catalog, disk, seed)
+    }
+
+    pub(super) fn start(world: Arc<World>, catalog: SpawnCatalog, disk: Memory, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
-        let world = Arc::new(world);
         let mut service = LoginService::default();
         store.sync(catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
@@ -120,11 +123,17 @@ impl TestWorld {
     }
 
     /// The server that would start on this server's disk if it were killed now.
-    pub fn restarted(&self, content: Content) -> Self {
-        Self {
-            now_ms: self.now_ms + 1000,
-            ..Self::on(content, self.disk.clone(), self.seed.wrapping_add(self.now_ms))
-        }
+    pub fn restarted(&self, Content { world, catalog, .. }: Content) -> Self {
+        self.restarted_on(world.into(), catalog)
+    }
+
+    pub(super) fn restarted_with_same_content(&self) -> Self {
+        self.restarted_on(self.world.clone(), self.catalog.clone())
+    }
+
+    fn restarted_on(&self, world: Arc<World>, catalog: SpawnCatalog) -> Self {
+        let seed = self.seed.wrapping_add(self.now_ms);
+        Self { now_ms: self.now_ms + 1000, ..Self::start(world, catalog, self.disk.clone(), seed) }
     }
 
     /// Reloads the content, as an operator would.
@@ -143,8 +152,15 @@ impl TestWorld {
         }
     }
 
-    /// Opens a connection, on each hub in turn. A character that it creates stands at `[x, z]`.
+    /// Opens a connection. A character that it creates stands at `[x, z]`.
     pub(crate) fn connect(&mut self, protocol: Protocol, [x, z]: [f32; 2]) -> ClientId {
+        let client = self.open_connection(protocol);
+        self.start_positions.insert(client, Vec3::new(x, 0.0, z));
+        client
+    }
+
+    /// Opens a connection, on each hub in turn.
+    pub(super) fn open_connection(&mut self, protocol: Protocol) -> ClientId {
         let serial = self.mock_clients.len() as u64;
         let client = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
         let hub = &self.hubs[&client.hub];
@@ -152,7 +168,6 @@ impl TestWorld {
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
         self.sessions.insert(client, Session::new(client, protocol, (address, 1).into(), entropy, hub));
         self.mock_clients.insert(client, MockClient::new(protocol));
-        self.start_positions.insert(client, Vec3::new(x, 0.0, z));
         client
     }
 
@@ -430,8 +445,9 @@ impl TestWorld {
             Envelope::Store(mut request) => {
                 if let ToStore::Login(login) = &mut request
                     && let Some(play) = &mut login.play
+                    && let Some(position) = self.start_positions.get(&login.session)
                 {
-                    play.draft.saved_state.position = self.start_positions[&login.session];
+                    play.draft.saved_state.position = *position;
                 }
                 match self.store.execute(vec![request.clone()]) {
                     Ok(envelopes) => {

@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod ghosts;
 mod handover;
+mod idle;
 mod items;
 mod migration;
 mod movement;
@@ -37,6 +38,7 @@ use self::npc::Npcs;
 use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
+pub use self::script::ScriptLogEntry;
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
@@ -195,6 +197,11 @@ impl Zone {
         std::mem::take(&mut self.handovers.count)
     }
 
+    /// What the zone's scripts have printed since the last call, and how they have failed.
+    pub fn poll_script_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
+        self.scripts.poll_log()
+    }
+
     /// Runs one tick. `end_phase` is called with the name of each phase as it ends, so that a caller with a clock can
     /// time the phases.
     pub fn tick(&mut self, now_ms: u64, end_phase: &mut dyn FnMut(&'static str)) {
@@ -217,13 +224,15 @@ impl Zone {
     }
 
     fn is_awake(&self) -> bool {
-        let has_work = || {
-            self.handovers.is_busy()
-                || !self.strikes.is_empty()
-                || !self.remote_effects.is_empty()
-                || self.npcs.is_busy()
-        };
-        self.scheduler.is_watched() || !self.players.is_empty() || has_work()
+        self.scheduler.is_watched() || !self.players.is_empty() || self.has_work()
+    }
+
+    /// Whether something is under way that the zone finishes even if nobody watches.
+    fn has_work(&self) -> bool {
+        self.handovers.is_busy()
+            || !self.strikes.is_empty()
+            || !self.remote_effects.is_empty()
+            || self.npcs.is_busy()
     }
 
     fn receive_spawn_list(&mut self, spawn_list: SpawnList, now_ms: u64) {
@@ -326,7 +335,6 @@ impl Zone {
             self.ghosts.receive(snapshot);
         } else {
             self.ghosts = Ghosts::default();
-            self.scripts.sleep();
             debug!(zone = self.name, "asleep");
         }
     }

@@ -30,4 +30,5 @@ mod tls;
 #[cfg(unix)]
 mod websocket;
 #[cfg(unix)]
+mod world_tests;
 mod worlds;

@@ -8,17 +8,25 @@ use std::{env, fs};
 use luau_analyze::Checker;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (mut files, mut checker, mut faults) = (env::args().skip(1), Checker::new()?, 0);
+    let mut files = env::args().skip(1);
     let types = fs::read_to_string(files.next().ok_or("name the file of types, and then the scripts")?)?;
-    checker.add_definitions(&types.replace("return (nil :: any) :: Hooks", "declare marchland: Hooks"))?;
+    let mut checker = Checker::new()?;
+    checker.add_definitions(&types.replace("return (nil :: any) ::", "declare marchland:"))?;
+    let mut faults = 0;
     for file in files.filter(|file| !file.ends_with("marchland.luau")) {
-        let script = fs::read_to_string(&file)?.replace(r#"require("./marchland")"#, "marchland");
-        for fault in
-            checker.check(&script.replace("on.Entity", "Entity").replace("on.Choice", "Choice"))?.diagnostics
-        {
+        for fault in checker.check(&without_module(&fs::read_to_string(&file)?, &types))?.diagnostics {
             eprintln!("{file}:{}: {}", fault.line + 1, fault.message);
             faults += 1;
         }
     }
     if faults == 0 { Ok(()) } else { Err(format!("{faults} faults").into()) }
+}
+
+/// Rewrites a script to use the definitions. Scripts call the module `on`, and tests call it `test`.
+fn without_module(script: &str, types: &str) -> String {
+    let mut script = script.replace(r#"require("./marchland")"#, "marchland");
+    for name in types.lines().filter_map(|line| line.strip_prefix("export type ")?.split(' ').next()) {
+        script = script.replace(&format!("on.{name}"), name).replace(&format!("test.{name}"), name);
+    }
+    script
 }

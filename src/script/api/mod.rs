@@ -13,6 +13,7 @@ mod topics;
 
 use std::sync::LazyLock;
 
+pub use self::checks::whole_number;
 pub use self::declaration::{Arguments, HookDeclaration, KeyKind};
 use self::declaration::{Field, Method, Topic};
 use crate::model::Hook;

@@ -2,7 +2,7 @@
 
 use super::{FakeHost, NOW_MS};
 use crate::model::{Hook, HookCall, HookOutput};
-use crate::script::{Fault, HookRunner};
+use crate::script::{Fault, HookRunner, Host, cache};
 
 #[test]
 fn a_hook_with_no_subject_gets_its_value_the_hosts_time_and_seeded_numbers() {
@@ -39,4 +39,22 @@ fn a_hook_with_no_subject_reports_its_failure_and_is_suspended_only_over_a_budge
     assert!(!runner.is_suspended(&failing, None, NOW_MS));
     assert!(runner.is_suspended(&looping, None, NOW_MS + 4999));
     assert!(!runner.is_suspended(&looping, None, NOW_MS + 5000));
+}
+
+#[test]
+fn the_runners_of_a_thread_share_a_sandbox_until_the_scripts_change() {
+    // The text of a table has its address, which differs between two sandboxes that exist at once.
+    let script = "local constant = {} on.message('where', function() print(constant) end)
+        on.message('hoard', function() local all = {} while true do table.insert(all, string.rep('x', 1e6) .. #all) end end)";
+    let host = FakeHost::new(script);
+    let sandbox = cache::sandbox_for(host.world().scripts).unwrap();
+    let run = |name: &str, host: &FakeHost| {
+        HookRunner::default().run(&HookCall::new(Hook::Message, name), None, 1, host.clone())
+    };
+
+    let first = run("where", &host).prints;
+    assert!(run("hoard", &host).result.unwrap_err().message.contains("more than 16 MiB"));
+    assert!(sandbox.lua.used_memory() < 2 << 20);
+    assert_eq!((first.len(), &first), (1, &run("where", &host).prints));
+    assert_ne!(first, run("where", &FakeHost::new(script)).prints);
 }

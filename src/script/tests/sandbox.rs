@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{NOW_MS, compiled};
 use crate::model::Hook;
-use crate::script::{Fault, Sandbox, require};
+use crate::script::{API_FILE, Fault, Sandbox, require};
 
 fn open(files: &[(&str, &str)]) -> Result<Sandbox, Fault> {
     let (sandbox, faults) = Sandbox::open(&compiled(files), false);
@@ -355,7 +355,7 @@ fn require_follows_luaus_rules_and_takes_the_path_of_a_file() {
     let files =
         ["a", "a/part", "util", "lib/init", "lib/util", "lib/only", "lib/deep/init", "both", "both/init"];
     let modules = files.iter().map(|name| (format!("scripts/{name}.luau"), Vec::new())).collect();
-    let resolve = |from, path| require::resolve(&format!("scripts/{from}.luau"), path, &modules);
+    let resolve = |from, path| require::resolve(&format!("scripts/{from}.luau"), path, &modules, API_FILE);
     for (from, path, file) in [
         ("a", "./lib", "lib/init"),
         ("a", "./lib/deep", "lib/deep/init"),

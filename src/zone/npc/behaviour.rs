@@ -12,7 +12,7 @@ use super::{Spawner, reward};
 use crate::content::{World, millis};
 use crate::model::{
     Aggression, Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer,
-    Route, ScriptData, ScriptEffect, Strike, Timers, ToStore, Transaction,
+    Route, ScriptData, ScriptEffect, Strike, Timer, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
@@ -73,6 +73,10 @@ impl Npc {
 
     pub fn is_busy(&self) -> bool {
         !matches!(self.state, State::Respawning { .. } | State::Idle(_))
+    }
+
+    pub fn timers(&self) -> impl Iterator<Item = &Timer> {
+        self.fighter.script_state.timers.iter()
     }
 
     /// Whether a summoned NPC can be removed: its corpse has gone, or its time is up and it is idle.

@@ -20,7 +20,9 @@ use self::behaviour::Npc;
 use self::summons::Summons;
 use super::TickContext;
 use crate::content::{World, entity_info, millis};
-use crate::model::{Entity, EntityId, EntityInfo, KillResult, NpcTemplate, Place, Rect, Spawn, SpawnEntry};
+use crate::model::{
+    Entity, EntityId, EntityInfo, KillResult, NpcTemplate, Place, Rect, Spawn, SpawnEntry, Timer,
+};
 
 const SCATTER_NODES: u32 = 1000;
 
@@ -87,6 +89,10 @@ impl Npcs {
 
     pub fn entities(&self, now_ms: u64) -> impl Iterator<Item = &Entity> {
         self.npcs().filter_map(move |npc| npc.shown(now_ms))
+    }
+
+    pub fn timers(&self) -> impl Iterator<Item = &Timer> {
+        self.npcs().flat_map(Npc::timers)
     }
 
     /// Whether any NPC has something to finish before the zone sleeps.

@@ -14,4 +14,4 @@ mod runner;
 pub use self::effects::{apply_effects, has_pending_work};
 pub use self::reaction_hooks::{damage, due_timers, react, react_to_death};
 pub use self::remote_effects::{is_awaited, receive_effects};
-pub use self::runner::ScriptRunner;
+pub use self::runner::{ScriptLogEntry, ScriptRunner};

@@ -1,6 +1,7 @@
 //! Runs a zone's hooks within a budget for each tick, and logs their prints and failures.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tracing::{info, warn};
@@ -9,12 +10,20 @@ use super::host::ZoneView;
 use super::player_hooks;
 use crate::content::World;
 use crate::model::{HookCall, HookOutput, Rate, RateLimiter};
+use crate::script::fault::Location;
 use crate::script::{Fault, HookRunner, RunReport, Subject};
 use crate::zone::TickContext;
 
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.
 const TICK_STEPS: u32 = 500_000;
+/// How many prints and failures wait for [`ScriptRunner::poll_log`].
+const KEPT_LOG_ENTRIES: usize = 32;
 const LOG_RATE: Rate = Rate::new(30, 60);
+
+pub enum ScriptLogEntry {
+    Printed(Location, String),
+    Failed(Fault),
+}
 
 /// A zone's [`HookRunner`], with the zone's budget and limits on logging.
 pub struct ScriptRunner {
@@ -31,6 +40,16 @@ struct State {
     steps: u32,
     print_limiter: RateLimiter,
     fault_limiter: RateLimiter,
+    log: VecDeque<ScriptLogEntry>,
+}
+
+impl State {
+    fn keep(&mut self, entry: ScriptLogEntry) {
+        if self.log.len() == KEPT_LOG_ENTRIES {
+            self.log.pop_front();
+        }
+        self.log.push_back(entry);
+    }
 }
 
 impl ScriptRunner {
@@ -38,8 +57,9 @@ impl ScriptRunner {
         Self { world, state: RefCell::default() }
     }
 
-    pub fn sleep(&mut self) {
-        self.state.get_mut().hook_runner.close_sandbox();
+    /// Takes the latest prints and failures. The log has had them too.
+    pub fn poll_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
+        self.state.get_mut().log.drain(..)
     }
 
     pub fn is_over_budget(&self, tick: u64) -> bool {
@@ -75,12 +95,13 @@ impl ScriptRunner {
             if state.print_limiter.take(LOG_RATE, now_ms) {
                 info!(zone = zone(), entity, file, line, text, "script");
             }
+            state.keep(ScriptLogEntry::Printed((file, line), text));
         }
         if let Err(Fault { file, line, message }) = &result
             && state.fault_limiter.take(LOG_RATE, now_ms)
         {
             warn!(zone = zone(), entity, file, line, error = message, "a script failed");
         }
-        result.ok()
+        result.map_err(|fault| state.keep(ScriptLogEntry::Failed(fault))).ok()
     }
 }

@@ -1,0 +1,163 @@
+//! The `Player` that test files use. `tests/marchland.luau` has its types.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use mlua::{FromLuaMulti, IntoLua, UserData, UserDataFields, UserDataMethods};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::actions::PlayerDriver;
+use super::error::{TestError, TestResult};
+use super::player::PlayerId;
+use super::vm::{game, to_json, to_lua};
+use crate::client::Request;
+use crate::model::CharacterUpdate;
+use crate::protocol::native::json;
+use crate::spelling::hint;
+use crate::wire::Entity;
+
+impl UserData for PlayerId {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        field(fields, "name", |player| Ok(player.name().to_owned()));
+        field(fields, "id", |player| Ok(player.me()?.id));
+        field(fields, "map", |player| {
+            Ok(player.view()?.world().and_then(|world| Some(world.map.as_ref()?.id.clone())))
+        });
+        field(fields, "x", |player| Ok(player.me()?.position().x));
+        field(fields, "z", |player| Ok(player.me()?.position().z));
+        field(fields, "level", |player| Ok(player.me()?.build.as_ref().map(|build| build.level)));
+        field(fields, "experience", |player| Ok(player.view()?.sheet().experience));
+        field(fields, "health", |player| Ok(health(player, player.me()?)));
+        field(fields, "is_dead", |player| Ok(player.me()?.is_dead()));
+        field(fields, "effects", |player| Ok(player.me()?.vitals.as_ref().map(|it| it.effects.clone())));
+        field(fields, "shown", |player| Ok(player.game.players[player.id.0].shown.clone()));
+        field(fields, "heard", |player| Ok(player.game.players[player.id.0].heard.clone()));
+        field(fields, "dialogue", |player| {
+            let dialogue = player.view()?.dialogue();
+            let choices: Vec<_> = dialogue.choices.iter().map(|choice| &choice.id).collect();
+            Ok((dialogue.npc != 0).then(|| json!({ "text": dialogue.text, "choices": choices })))
+        });
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        add_queries(methods);
+        add_actions(methods);
+        add_set_up(methods);
+    }
+}
+
+fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
+    method(methods, "count", |player, item: String| {
+        player.check_item(&item)?;
+        Ok(player.view()?.bag().count(&item))
+    });
+    method(methods, "resource", |player, name: String| {
+        let resources = player.me()?.vitals.clone().unwrap_or_default().resources;
+        named("resource", &name, resources.into_iter().collect())
+    });
+    method(methods, "stat", |player, name: String| {
+        named("stat", &name, player.view()?.sheet().stats.clone().into_iter().collect())
+    });
+    method(methods, "get", |player, key: String| {
+        let stored = player.stored_inventory().script_data.get(&key).cloned();
+        Ok(stored.map(|json| serde_json::from_str::<Value>(&json).expect("script data is JSON")))
+    });
+    method(methods, "received", |player, name: String| {
+        let messages = player.game.players[player.id.0].received.iter();
+        Ok(messages.filter(|(kind, _)| *kind == name).map(|(_, value)| value.clone()).collect::<Vec<_>>())
+    });
+    method(methods, "sees", |player, wanted: String| {
+        let describe = |entity: &Entity| {
+            json!({
+                "id": entity.id,
+                "name": entity.name,
+                "template": entity.template,
+                "x": entity.position().x,
+                "z": entity.position().z,
+                "health": health(player, entity),
+            })
+        };
+        Ok(player.sees(&wanted)?.into_iter().map(describe).collect::<Vec<_>>())
+    });
+}
+
+fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
+    method(methods, "say", |player, text: String| player.request(Request::say(&text)));
+    method(methods, "walk_to", |player, (x, z)| player.walk_to(Vec2::new(x, z)));
+    method(methods, "talk", |player, npc: String| player.talk(&npc));
+    method(methods, "choose", |player, choice: String| player.choose(&choice));
+    method(methods, "send", |player, (name, value): (String, mlua::Value)| {
+        player.request(Request::custom(&name, &to_json(&value)?.to_string()))
+    });
+    method(methods, "use", |player, item: String| player.request(Request::Consume(player.stack(&item)?.id)));
+    method(methods, "equip", |player, item: String| player.request(Request::Equip(player.stack(&item)?.id)));
+    method(methods, "drop", |player, (item, count): (String, Option<f64>)| {
+        player.request(Request::Drop(player.stack(&item)?.portion(whole_number(count.unwrap_or(1.0))?)))
+    });
+    method(methods, "pick_up", |player, item: String| player.pick_up(&item));
+    method(methods, "attack", |player, enemy: String| player.attack(&enemy).map(drop));
+    method(methods, "kill", |player, enemy: String| player.kill(&enemy));
+    method(methods, "respawn", |player, ()| player.request(Request::Respawn(true)));
+    method(methods, "log_out", |player, ()| player.game.log_out(player.id));
+    method(methods, "log_in", |player, ()| player.game.log_in(player.id));
+    method(methods, "request", |player, message: mlua::Value| {
+        let message = json::decode(&to_json(&message)?.to_string())?;
+        player.request(message.kind.ok_or_else(|| "the table names no request of the protocol".to_owned())?)
+    });
+}
+
+fn add_set_up(methods: &mut impl UserDataMethods<PlayerId>) {
+    method(methods, "teleport", |player, (map, x, z): (String, f32, f32)| {
+        player.teleport(&map, Vec2::new(x, z))
+    });
+    method(methods, "give", |player, (item, count): (String, Option<f64>)| {
+        player.give(&item, whole_number(count.unwrap_or(1.0))?)
+    });
+    method(methods, "give_experience", |player, amount: f64| {
+        player.update(CharacterUpdate {
+            experience: whole_number(amount)?.into(),
+            ..CharacterUpdate::default()
+        })
+    });
+    method(methods, "set", |player, (key, value): (String, mlua::Value)| {
+        let json = Some(to_json(&value)?).filter(|value| !value.is_null()).map(|it| it.to_string().into());
+        player.update(CharacterUpdate { script_data: [(key, json)].into(), ..CharacterUpdate::default() })
+    });
+}
+
+fn field<R: Serialize + 'static>(
+    fields: &mut impl UserDataFields<PlayerId>,
+    name: &'static str,
+    read: fn(&PlayerDriver<'_>) -> TestResult<R>,
+) {
+    fields.add_field_method_get(name, move |lua, &id| {
+        let value = read(&PlayerDriver { game: &mut game(lua), id })?;
+        to_lua(&value).into_lua(lua)
+    });
+}
+
+fn method<A: FromLuaMulti + 'static, R: Serialize + 'static>(
+    methods: &mut impl UserDataMethods<PlayerId>,
+    name: &'static str,
+    act: fn(&mut PlayerDriver<'_>, A) -> TestResult<R>,
+) {
+    methods.add_method(name, move |lua, &id, arguments| {
+        let value = act(&mut PlayerDriver { game: &mut game(lua), id }, arguments)?;
+        Ok(to_lua(&value))
+    });
+}
+
+fn health(player: &PlayerDriver<'_>, entity: &Entity) -> u32 {
+    entity.resource(&player.game.sim.world.combat.names.health)
+}
+
+/// Looks up a stat or a resource. A name that the player lacks is an error, so that a misspelt one cannot pass as 0.
+fn named<T: Copy>(kind: &str, name: &str, values: BTreeMap<String, T>) -> TestResult<T> {
+    let missing = || format!("the player has no {kind} {name:?}{}", hint(name, values.keys()));
+    values.get(name).copied().ok_or_else(|| TestError::Other(missing()))
+}
+
+fn whole_number(number: f64) -> TestResult<u32> {
+    Ok(crate::script::whole_number(number)?)
+}

@@ -1,0 +1,72 @@
+--!strict
+-- The types of Marchland's world tests, for editors and type checkers. `marchland test` has its own of this module,
+-- and does not read this file. docs/world-tests.md in Marchland's repository explains each entry.
+
+-- Another player or an NPC, as it was when the player saw it.
+export type Seen = { id: number, name: string, template: string, x: number, z: number, health: number }
+
+export type Dialogue = { text: string, choices: { string } }
+
+-- A player that the test controls. It stays good through logouts and crashes.
+export type Player = {
+	name: string,
+	id: number,
+	map: string,
+	x: number,
+	z: number,
+	level: number,
+	experience: number,
+	health: number,
+	is_dead: boolean,
+	effects: { string },
+	shown: { string },
+	heard: { string },
+	dialogue: Dialogue?,
+
+	count: (self: Player, item: string) -> number,
+	resource: (self: Player, name: string) -> number,
+	stat: (self: Player, name: string) -> number,
+	get: (self: Player, key: string) -> any,
+	received: (self: Player, name: string) -> { any },
+	sees: (self: Player, template_or_name: string) -> { Seen },
+
+	-- What a client can do. If the server refuses, the test fails.
+	say: (self: Player, text: string) -> (),
+	walk_to: (self: Player, x: number, z: number) -> (),
+	talk: (self: Player, npc: string) -> (),
+	choose: (self: Player, choice: string) -> (),
+	send: (self: Player, name: string, value: any) -> (),
+	use: (self: Player, item: string) -> (),
+	equip: (self: Player, item: string) -> (),
+	drop: (self: Player, item: string, count: number?) -> (),
+	pick_up: (self: Player, item: string) -> (),
+	attack: (self: Player, enemy: string) -> (),
+	kill: (self: Player, enemy: string) -> (),
+	respawn: (self: Player) -> (),
+	log_out: (self: Player) -> (),
+	log_in: (self: Player) -> (),
+	request: (self: Player, message: any) -> (),
+
+	-- What sets a test up.
+	teleport: (self: Player, map: string, x: number, z: number) -> (),
+	give: (self: Player, item: string, count: number?) -> (),
+	give_experience: (self: Player, amount: number) -> (),
+	set: (self: Player, key: string, value: any) -> (),
+}
+
+export type World = {
+	time: number,
+	join: (self: World, name: string, class: string?) -> Player,
+	wait: (self: World, seconds: number) -> (),
+	wait_until: (self: World, condition: () -> boolean, seconds: number?) -> (),
+	skip: (self: World, seconds: number) -> (),
+	crash: (self: World) -> (),
+}
+
+export type Test = {
+	case: (name: string, body: (world: World) -> ()) -> (),
+	equal: (actual: any, expected: any) -> (),
+	refused: (reason: string, body: () -> ()) -> (),
+}
+
+return (nil :: any) :: Test

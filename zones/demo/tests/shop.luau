@@ -1,0 +1,20 @@
+--!strict
+local test = require("./marchland")
+
+test.case("the pedlar sells only what a player can afford", function(world: test.World)
+	local ada = world:join("Ada", "warden")
+	ada:give("coin", 20)
+	ada:talk("pedlar")
+	ada:choose("jerkin")
+	ada:choose("hearthstone")
+	test.equal({ ada:count("jerkin"), ada:count("hearthstone"), ada:count("coin") }, { 0, 1, 5 })
+end)
+
+test.case("a hearthstone brings a player home, once", function(world: test.World)
+	local ada = world:join("Ada", "warden")
+	ada:give("hearthstone")
+	ada:teleport("cave", 21, 84)
+	ada:use("hearthstone")
+	test.equal(ada.map, "vale")
+	test.equal(ada:count("hearthstone"), 0)
+end)
