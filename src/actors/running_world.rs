@@ -68,11 +68,11 @@ impl RunningWorld {
             });
         }
         let content_version = world.content_version;
-        *self.world.write().expect(UNPOISONED) = world.clone();
+        *self.world.write().expect(UNPOISONED) = world;
         self.content_version.store(content_version, Ordering::Release);
         for thread in &self.threads {
-            let world = world.clone();
-            thread.spawn_fn(move || script::preload(&world.scripts));
+            let router = router.clone();
+            thread.spawn_fn(move || script::preload(&router.running_world().world().scripts));
         }
         // A sleeping zone or an empty hub gets no messages, and would keep the old content version in memory.
         if is_reload {

@@ -2,7 +2,7 @@
 
 use crate::wire::{
     Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, NewPassword, Order, Play, Portion,
-    Proposal, Report, Stack, Talk, VERSION, client_message,
+    Proposal, Report, Sheet, Stack, Talk, VERSION, client_message,
 };
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
@@ -121,6 +121,28 @@ impl client_message::Kind {
     /// Tells the operators about a player.
     pub fn report(name: &str, reason: &str) -> Self {
         Self::Report(Report { name: name.into(), reason: reason.into() })
+    }
+
+    /// Whether the server answers this item or script request with `done`, and not only when it refuses.
+    pub(crate) fn is_always_answered(&self, sheet: &Sheet) -> bool {
+        match self {
+            Self::Chat(chat) => {
+                let command = chat.text.strip_prefix('/').and_then(|line| line.split(' ').next());
+                matches!(chat.channel(), Channel::Say | Channel::World)
+                    && sheet.commands.iter().any(|name| Some(name.as_str()) == command)
+            }
+            Self::Talk(talk) => talk.npc != 0,
+            Self::Equip(_)
+            | Self::Unequip(_)
+            | Self::Consume(_)
+            | Self::PickUp(_)
+            | Self::Drop(_)
+            | Self::Destroy(_)
+            | Self::Split(_)
+            | Self::Merge(_)
+            | Self::Custom(_) => true,
+            _ => false,
+        }
     }
 
     fn chat(channel: Channel, to: &str, text: &str) -> Self {

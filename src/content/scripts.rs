@@ -54,7 +54,7 @@ pub fn load_tests(
     let source = Source::new(Some(directory));
     let mut checker = Checker::new(&source);
     let mut modules = BTreeMap::new();
-    compile_folder("tests", script::compile_test, &mut modules, &mut checker);
+    compile_folder("tests", script::compile_uninstrumented, &mut modules, &mut checker);
     let modules = Arc::new(modules);
     if checker.error_count() == 0 {
         let mut faults: Vec<_> = modules.keys().filter_map(|file| try_file(&modules, file).err()).collect();

@@ -1,7 +1,7 @@
 //! Keeps one sandbox for each thread, which all of the thread's hosts share.
 //!
-//! Loading a large game takes megabytes and many milliseconds, which is too much for each zone. Sharing changes no
-//! outcome: all that the files make is frozen, and each run brings its own seed and time.
+//! Loading a large game takes megabytes and many milliseconds, which is too much for each zone. No state passes
+//! between zones: all that the files make is frozen, and each run brings its own seed and time.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ thread_local! {
 /// Returns this thread's sandbox for `scripts`, and loads them first if necessary.
 pub fn sandbox_for(scripts: &Scripts) -> Result<Rc<Sandbox>, Fault> {
     SANDBOX.with_borrow_mut(|cached| {
-        if let Some(sandbox) = cached.as_ref().filter(|sandbox| sandbox.is_of(scripts)) {
+        if let Some(sandbox) = cached.as_ref().filter(|sandbox| sandbox.was_loaded_from(scripts)) {
             return Ok(sandbox.clone());
         }
         // Free the old version before the new one takes its memory.

@@ -8,14 +8,14 @@ use super::instrument::instrument;
 
 /// Compiles the text of the script `file`.
 pub fn compile(file: &str, text: &str) -> Result<Vec<u8>, Fault> {
-    instrument(&compile_test(file, text)?).map_err(|error| {
+    instrument(&compile_uninstrumented(file, text)?).map_err(|error| {
         let line = if let bytecode::Error::TooLarge { line } = error { line } else { 1 };
         Fault { file: file.into(), line, message: error.to_string() }
     })
 }
 
-/// Compiles the text of a test file. A test may keep state, so it is not instrumented.
-pub fn compile_test(file: &str, text: &str) -> Result<Vec<u8>, Fault> {
+/// Compiles a file with no guard against keeping state, which is right for a test.
+pub fn compile_uninstrumented(file: &str, text: &str) -> Result<Vec<u8>, Fault> {
     Compiler::new().compile(text).map_err(|error| {
         let message =
             if let mlua::Error::SyntaxError { message, .. } = error { message } else { error.to_string() };

@@ -1,6 +1,8 @@
 //! Freezes everything that scripts made as they loaded, so that a hook cannot leave state in the VM.
 //!
-//! Each zone has its own VM and drops it when the zone sleeps, so such state would differ between zones and be lost.
+//! Each thread has its own VM, which its zones share and which a reload replaces. State in it would differ from one
+//! thread to the next, and would vanish.
+//!
 //! The work is done once, after the last file has run, and a hook pays nothing for the size of what is frozen.
 
 use mlua::{Error, Lua, Nil, Table, Value};

@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 pub use self::api::{KeyKind, declaration_of, whole_number};
 pub use self::cache::preload;
-pub use self::compile::{compile, compile_test};
+pub use self::compile::{compile, compile_uninstrumented};
 pub use self::fault::Fault;
 pub use self::hook_context::Subject;
 pub use self::host::{Host, Surroundings, WorldData};

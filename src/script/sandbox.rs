@@ -66,7 +66,7 @@ impl Sandbox {
         (Self { lua, library, handlers, bytecode: scripts.modules.clone() }, faults)
     }
 
-    pub(super) fn is_of(&self, scripts: &Scripts) -> bool {
+    pub(super) fn was_loaded_from(&self, scripts: &Scripts) -> bool {
         Arc::ptr_eq(&self.bytecode, &scripts.modules)
     }
 
@@ -86,6 +86,8 @@ impl Sandbox {
     ) -> Result<(), Fault> {
         let meter = &self.library.meter;
         meter.start(HOOK_STEPS, true);
+        // Another zone may have panicked before it took its prints.
+        self.library.prints.take();
         self.library.rng.replace(Rng::with_seed(seed));
         self.library.now_ms.set(Some(now_ms));
         self.handlers.call_each(hook, key, |function, start| meter.check_outcome(call(function), start))

@@ -16,7 +16,7 @@ pub enum Recovery {
         query: PlayerQuery,
         retry: RetryTimer,
         /// Whether the query may reach the zone before the player does.
-        may_be_early: bool,
+        may_overtake_offer: bool,
     },
     /// The zone does not have the player, so the session is taking it back from the store.
     Resuming { retry: RetryTimer },
@@ -31,13 +31,13 @@ pub enum Step {
 impl Recovery {
     /// Starts the search for a player that has just gone missing.
     pub fn missing(query: PlayerQuery) -> Self {
-        Self::Locating { query, retry: RetryTimer::FAST, may_be_early: false }
+        Self::Locating { query, retry: RetryTimer::FAST, may_overtake_offer: false }
     }
 
     /// Starts the search for a player that is on its way to a zone. The first query is delayed, so that it seldom
     /// overtakes the offer.
     pub fn expected(query: PlayerQuery) -> Self {
-        Self::Locating { query, retry: RetryTimer::FAST.sent_at(query.since_ms), may_be_early: true }
+        Self::Locating { query, retry: RetryTimer::FAST.sent_at(query.since_ms), may_overtake_offer: true }
     }
 
     pub fn poll(&mut self, now_ms: u64) -> Option<Step> {
@@ -50,7 +50,7 @@ impl Recovery {
 
     /// Takes a zone's answer, unless it answers an earlier query. Returns the zone that the player has moved to.
     pub fn handle(&mut self, answered: PlayerQuery, location: PlayerLocation, now_ms: u64) -> Option<ZoneId> {
-        let Self::Locating { query, may_be_early, .. } = *self else { return None };
+        let Self::Locating { query, may_overtake_offer, .. } = *self else { return None };
         if query != answered {
             return None;
         }
@@ -60,10 +60,13 @@ impl Recovery {
                 Some(to)
             }
             // After a pause of the process, the query is due while the offer is still on its way. So ask once more.
-            PlayerLocation::Unknown if may_be_early => {
+            PlayerLocation::Unknown if may_overtake_offer => {
                 let query = PlayerQuery { since_ms: now_ms, ..query };
-                *self =
-                    Self::Locating { query, retry: RetryTimer::FAST.sent_at(now_ms), may_be_early: false };
+                *self = Self::Locating {
+                    query,
+                    retry: RetryTimer::FAST.sent_at(now_ms),
+                    may_overtake_offer: false,
+                };
                 None
             }
             PlayerLocation::Unknown => {

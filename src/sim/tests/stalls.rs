@@ -170,10 +170,13 @@ fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [62.0, 30.0]);
     sim.wield(ada, "bow");
+    let health = |sim: &TestWorld| sim[bob].view.me().map(|me| me.resource("hp") + me.resource("cp"));
+    let full_health = health(&sim).unwrap();
     stall_during_handover(&mut sim, bob);
     sim.play(ada, Request::act(Button::Primary, sim[bob].id()), 200);
+    assert_eq!(sim[ada].hits_on(sim[bob].id()), []);
     sim.release_zones();
-    sim.until(|sim| sim[bob].view.me().is_some_and(|me| me.resource("hp") + me.resource("cp") < 115));
+    sim.until(|sim| health(sim).is_some_and(|health| health < full_health));
 }
 
 #[test]

@@ -5,10 +5,10 @@ use thiserror::Error;
 use crate::script::Fault;
 use crate::wire::refused::Reason;
 
-pub type TestResult<T = ()> = Result<T, TestError>;
+pub type StepResult<T = ()> = Result<T, StepError>;
 
 #[derive(Debug, Error)]
-pub enum TestError {
+pub enum StepError {
     #[error("the server refused {player}'s request as {:?}: {detail}", reason_name(*reason))]
     Refused { player: String, reason: Reason, detail: String },
     #[error("a script failed at {}:{}: {}", .0.file, .0.line, .0.message)]
@@ -17,25 +17,24 @@ pub enum TestError {
     Other(String),
 }
 
-impl TestError {
+impl StepError {
     /// The reason that a client is given, if the error is a refusal.
     pub fn reason(&self) -> Option<Reason> {
         match self {
             Self::Refused { reason, .. } => Some(*reason),
-            Self::ScriptFailed(_) => Some(Reason::ScriptFailed),
-            Self::Other(_) => None,
+            Self::ScriptFailed(_) | Self::Other(_) => None,
         }
     }
 }
 
-impl From<String> for TestError {
+impl From<String> for StepError {
     fn from(message: String) -> Self {
         Self::Other(message)
     }
 }
 
-impl From<TestError> for mlua::Error {
-    fn from(error: TestError) -> Self {
+impl From<StepError> for mlua::Error {
+    fn from(error: StepError) -> Self {
         Self::external(error)
     }
 }

@@ -2,9 +2,9 @@
 
 mod actions;
 mod error;
-mod game;
 mod player;
 mod player_api;
+mod server;
 #[cfg(test)]
 mod tests;
 mod vm;
@@ -13,11 +13,11 @@ mod world_api;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::game::Game;
+use self::server::TestServer;
 use self::vm::TestVm;
 use crate::content::{Content, World, WorldError, load_tests};
 use crate::model::SpawnCatalog;
-use crate::script::Bytecode;
+use crate::script::{Bytecode, Fault};
 
 /// A world, and the tests that come with it.
 ///
@@ -89,7 +89,12 @@ impl WorldTests {
 
     /// Runs a test on a new server with an empty disk. The same seed always gives the same result.
     pub fn run(&self, case: &TestCase, seed: u64) -> TestReport {
-        let vm = TestVm::open(&self.modules, &case.file).expect("the file has loaded before");
-        vm.run(case, Game::new(self.world.clone(), self.catalog.clone(), seed), seed)
+        match TestVm::open(&self.modules, &case.file) {
+            Ok(vm) => vm.run(case, TestServer::new(self.world.clone(), self.catalog.clone(), seed), seed),
+            Err(Fault { file, line, message }) => TestReport {
+                failure: Some(TestFailure { message, stack: vec![(file, line)] }),
+                output: Vec::new(),
+            },
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::client::News;
 use crate::sim::ClientId;
 use crate::wire::{Refused, event, notice};
 
-/// A player's index in its [`Game`](super::game::Game). It stays the same through logouts and crashes.
+/// A player's index in its [`TestServer`](super::game::Game). It stays the same through logouts and crashes.
 #[derive(Clone, Copy)]
 pub struct PlayerId(pub usize);
 

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::actions::PlayerDriver;
-use super::error::{TestError, TestResult};
+use super::error::{StepError, StepResult};
 use super::player::PlayerId;
-use super::vm::{game, to_json, to_lua};
+use super::vm::{refuse_unknown_fields, server, step, to_json, to_lua};
 use crate::client::Request;
 use crate::model::CharacterUpdate;
 use crate::protocol::native::json;
@@ -24,15 +24,15 @@ impl UserData for PlayerId {
         field(fields, "map", |player| {
             Ok(player.view()?.world().and_then(|world| Some(world.map.as_ref()?.id.clone())))
         });
-        field(fields, "x", |player| Ok(player.me()?.position().x));
-        field(fields, "z", |player| Ok(player.me()?.position().z));
+        field(fields, "x", |player| Ok(f64::from(player.me()?.position().x)));
+        field(fields, "z", |player| Ok(f64::from(player.me()?.position().z)));
         field(fields, "level", |player| Ok(player.me()?.build.as_ref().map(|build| build.level)));
         field(fields, "experience", |player| Ok(player.view()?.sheet().experience));
         field(fields, "health", |player| Ok(health(player, player.me()?)));
         field(fields, "is_dead", |player| Ok(player.me()?.is_dead()));
         field(fields, "effects", |player| Ok(player.me()?.vitals.as_ref().map(|it| it.effects.clone())));
-        field(fields, "shown", |player| Ok(player.game.players[player.id.0].shown.clone()));
-        field(fields, "heard", |player| Ok(player.game.players[player.id.0].heard.clone()));
+        field(fields, "shown", |player| Ok(player.server.players[player.id.0].shown.clone()));
+        field(fields, "heard", |player| Ok(player.server.players[player.id.0].heard.clone()));
         field(fields, "dialogue", |player| {
             let dialogue = player.view()?.dialogue();
             let choices: Vec<_> = dialogue.choices.iter().map(|choice| &choice.id).collect();
@@ -44,6 +44,7 @@ impl UserData for PlayerId {
         add_queries(methods);
         add_actions(methods);
         add_set_up(methods);
+        refuse_unknown_fields(methods, "Player");
     }
 }
 
@@ -54,17 +55,17 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
     });
     method(methods, "resource", |player, name: String| {
         let resources = player.me()?.vitals.clone().unwrap_or_default().resources;
-        named("resource", &name, resources.into_iter().collect())
+        lookup_or_hint("resource", &name, resources.into_iter().collect())
     });
     method(methods, "stat", |player, name: String| {
-        named("stat", &name, player.view()?.sheet().stats.clone().into_iter().collect())
+        lookup_or_hint("stat", &name, player.view()?.sheet().stats.clone().into_iter().collect())
     });
     method(methods, "get", |player, key: String| {
         let stored = player.stored_inventory().script_data.get(&key).cloned();
         Ok(stored.map(|json| serde_json::from_str::<Value>(&json).expect("script data is JSON")))
     });
     method(methods, "received", |player, name: String| {
-        let messages = player.game.players[player.id.0].received.iter();
+        let messages = player.server.players[player.id.0].received.iter();
         Ok(messages.filter(|(kind, _)| *kind == name).map(|(_, value)| value.clone()).collect::<Vec<_>>())
     });
     method(methods, "sees", |player, wanted: String| {
@@ -99,8 +100,8 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "attack", |player, enemy: String| player.attack(&enemy).map(drop));
     method(methods, "kill", |player, enemy: String| player.kill(&enemy));
     method(methods, "respawn", |player, ()| player.request(Request::Respawn(true)));
-    method(methods, "log_out", |player, ()| player.game.log_out(player.id));
-    method(methods, "log_in", |player, ()| player.game.log_in(player.id));
+    method(methods, "log_out", |player, ()| player.server.log_out(player.id));
+    method(methods, "log_in", |player, ()| player.server.log_in(player.id));
     method(methods, "request", |player, message: mlua::Value| {
         let message = json::decode(&to_json(&message)?.to_string())?;
         player.request(message.kind.ok_or_else(|| "the table names no request of the protocol".to_owned())?)
@@ -129,10 +130,10 @@ fn add_set_up(methods: &mut impl UserDataMethods<PlayerId>) {
 fn field<R: Serialize + 'static>(
     fields: &mut impl UserDataFields<PlayerId>,
     name: &'static str,
-    read: fn(&PlayerDriver<'_>) -> TestResult<R>,
+    read: fn(&PlayerDriver<'_>) -> StepResult<R>,
 ) {
     fields.add_field_method_get(name, move |lua, &id| {
-        let value = read(&PlayerDriver { game: &mut game(lua), id })?;
+        let value = read(&PlayerDriver { server: &mut server(lua), id })?;
         to_lua(&value).into_lua(lua)
     });
 }
@@ -140,24 +141,24 @@ fn field<R: Serialize + 'static>(
 fn method<A: FromLuaMulti + 'static, R: Serialize + 'static>(
     methods: &mut impl UserDataMethods<PlayerId>,
     name: &'static str,
-    act: fn(&mut PlayerDriver<'_>, A) -> TestResult<R>,
+    act: fn(&mut PlayerDriver<'_>, A) -> StepResult<R>,
 ) {
     methods.add_method(name, move |lua, &id, arguments| {
-        let value = act(&mut PlayerDriver { game: &mut game(lua), id }, arguments)?;
+        let value = step(lua, |server| act(&mut PlayerDriver { server, id }, arguments))?;
         Ok(to_lua(&value))
     });
 }
 
 fn health(player: &PlayerDriver<'_>, entity: &Entity) -> u32 {
-    entity.resource(&player.game.sim.world.combat.names.health)
+    entity.resource(&player.server.sim.world.combat.names.health)
 }
 
 /// Looks up a stat or a resource. A name that the player lacks is an error, so that a misspelt one cannot pass as 0.
-fn named<T: Copy>(kind: &str, name: &str, values: BTreeMap<String, T>) -> TestResult<T> {
+fn lookup_or_hint<T: Copy>(kind: &str, name: &str, values: BTreeMap<String, T>) -> StepResult<T> {
     let missing = || format!("the player has no {kind} {name:?}{}", hint(name, values.keys()));
-    values.get(name).copied().ok_or_else(|| TestError::Other(missing()))
+    values.get(name).copied().ok_or_else(|| StepError::Other(missing()))
 }
 
-fn whole_number(number: f64) -> TestResult<u32> {
+fn whole_number(number: f64) -> StepResult<u32> {
     Ok(crate::script::whole_number(number)?)
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{TestFailure, TestReport, WorldTests};
+use super::{TestCase, TestFailure, TestReport, WorldTests};
 use crate::content::import;
 
 const SCRIPT: &str = r#"local on = require("./marchland")
@@ -71,7 +71,10 @@ fn a_failure_names_its_line_and_its_cause() {
         ("ada:use('coin')", r#"Ada has no "coin""#),
         ("ada:give('coin', 1.5)", "1.5 is not a whole number"),
         ("ada:talk('elder') ada:choose('no')", r#""no" is not among Ada's choices, ["yes"]"#),
-        ("ada:kill('dragon')", r#"Ada sees no living "dragon""#),
+        ("ada:kill('dragon')", r#"no NPC or player has the id or name "dragon""#),
+        ("assert(not ada.is_ded)", "a Player has no `is_ded`"),
+        ("world:wait_until(function() return ada:sees('rat') end)", "must return true or false, not a table"),
+        ("ada:say('/later') test.refused('script_failed', function() world:wait(60) end)", "Too late."),
         ("ada:teleport('village', -5, -5)", "there is no ground at"),
         ("ada:request({ dance = true })", "the table names no request"),
         ("ada:log_out() ada:say('Hello')", "Ada is logged out"),
@@ -103,6 +106,24 @@ fn a_failure_in_a_helper_shows_its_callers_and_what_was_printed() {
     let report = tests.run(&tests.cases()[0], 1);
     assert_eq!(report.failure.unwrap().stack, [("tests/helper.luau".into(), 3), ("tests/a.luau".into(), 3)]);
     assert_eq!(report.output, ["tests/helper.luau:2: saying 1", "scripts/more.luau:4: about to fail"]);
+}
+
+#[test]
+fn a_hooks_failure_cannot_be_caught() {
+    let failure = run("ada:say('/later') pcall(function() world:wait(60) end)").failure.unwrap();
+    assert_eq!(failure.message, "a script failed at scripts/more.luau:6: Too late.");
+}
+
+#[test]
+fn a_test_that_a_helper_registers_belongs_to_the_file_that_calls_the_helper() {
+    let helper = "return function(name) require('./marchland').case(name, function() error(name, 0) end) end";
+    let files = [("a.luau", "\nrequire('./helper')('made')"), ("helper.luau", helper)];
+    let tests = WorldTests::load(world_with(&files).path()).unwrap();
+    assert_eq!(tests.cases(), [TestCase { name: "made".into(), file: "tests/a.luau".into(), line: 2 }]);
+    assert_eq!(tests.run(&tests.cases()[0], 1).failure.unwrap().message, "made");
+
+    let renamed = TestCase { name: "other".into(), ..tests.cases()[0].clone() };
+    assert!(tests.run(&renamed, 1).failure.unwrap().message.contains("the same tests each time"));
 }
 
 #[test]

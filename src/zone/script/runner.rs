@@ -1,7 +1,6 @@
 //! Runs a zone's hooks within a budget for each tick, and logs their prints and failures.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tracing::{info, warn};
@@ -17,7 +16,7 @@ use crate::zone::TickContext;
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.
 const TICK_STEPS: u32 = 500_000;
 /// How many prints and failures wait for [`ScriptRunner::poll_log`].
-const KEPT_LOG_ENTRIES: usize = 32;
+const MAX_LOG_ENTRIES: usize = 32;
 const LOG_RATE: Rate = Rate::new(30, 60);
 
 pub enum ScriptLogEntry {
@@ -40,15 +39,16 @@ struct State {
     steps: u32,
     print_limiter: RateLimiter,
     fault_limiter: RateLimiter,
-    log: VecDeque<ScriptLogEntry>,
+    log: Vec<ScriptLogEntry>,
 }
 
 impl State {
-    fn keep(&mut self, entry: ScriptLogEntry) {
-        if self.log.len() == KEPT_LOG_ENTRIES {
-            self.log.pop_front();
+    /// Prints fill at most half of the log, so that they cannot crowd out a failure.
+    fn push_log(&mut self, entry: ScriptLogEntry) {
+        let is_print = matches!(entry, ScriptLogEntry::Printed(..));
+        if self.log.len() < if is_print { MAX_LOG_ENTRIES / 2 } else { MAX_LOG_ENTRIES } {
+            self.log.push(entry);
         }
-        self.log.push_back(entry);
     }
 }
 
@@ -57,7 +57,7 @@ impl ScriptRunner {
         Self { world, state: RefCell::default() }
     }
 
-    /// Takes the latest prints and failures. The log has had them too.
+    /// Takes the first prints and failures since the last call, for a test. The server's log has had them too.
     pub fn poll_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
         self.state.get_mut().log.drain(..)
     }
@@ -95,13 +95,13 @@ impl ScriptRunner {
             if state.print_limiter.take(LOG_RATE, now_ms) {
                 info!(zone = zone(), entity, file, line, text, "script");
             }
-            state.keep(ScriptLogEntry::Printed((file, line), text));
+            state.push_log(ScriptLogEntry::Printed((file, line), text));
         }
         if let Err(Fault { file, line, message }) = &result
             && state.fault_limiter.take(LOG_RATE, now_ms)
         {
             warn!(zone = zone(), entity, file, line, error = message, "a script failed");
         }
-        result.map_err(|fault| state.keep(ScriptLogEntry::Failed(fault))).ok()
+        result.map_err(|fault| state.push_log(ScriptLogEntry::Failed(fault))).ok()
     }
 }

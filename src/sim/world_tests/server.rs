@@ -7,21 +7,23 @@ use std::sync::Arc;
 use jsonwebtoken::{EncodingKey, Header};
 use serde_json::json;
 
-use super::error::{TestError, TestResult};
+use super::error::{StepError, StepResult};
 use super::player::{PlayerId, TestPlayer};
 use crate::client::{Request, View};
 use crate::content::World;
 use crate::model::SpawnCatalog;
 use crate::protocol::Protocol;
+use crate::script::Fault;
 use crate::sim::test_world::JWT_SECRET;
 use crate::sim::{ClientId, TestWorld};
 use crate::store::memory::Memory;
 use crate::wire::{Hello, Pose, Vitals};
 use crate::zone::ScriptLogEntry;
 
-/// The most ticks in one test. Time that [`Game::skip`] jumps over takes none.
+/// The most ticks in one test. Time that [`TestServer::skip`] jumps over takes none.
 const MAX_TICKS: u32 = 100_000;
 const MAX_PLAYERS: usize = 200;
+const MAX_FAULTS: usize = 8;
 const MAX_OUTPUT_LINES: usize = 100;
 /// How long a step of a test waits for its outcome.
 pub const TIMEOUT_MS: u64 = 120_000;
@@ -32,17 +34,19 @@ const PING_TICKS: u32 = 4;
 /// A skip jumps only once no player's pose or vitals have changed for this long.
 const QUIET_MS: u64 = 3000;
 
-pub struct Game {
+pub struct TestServer {
     pub sim: TestWorld,
     pub players: Vec<TestPlayer>,
     pub output: VecDeque<String>,
+    /// The failures of hooks, other than those that a player was refused for.
+    pub faults: Vec<Fault>,
     ticks: u32,
 }
 
-impl Game {
+impl TestServer {
     pub fn new(world: Arc<World>, catalog: SpawnCatalog, seed: u64) -> Self {
         let sim = TestWorld::start(world, catalog, Memory::default(), seed);
-        Self { sim, players: Vec::new(), output: VecDeque::new(), ticks: 0 }
+        Self { sim, players: Vec::new(), output: VecDeque::new(), faults: Vec::new(), ticks: 0 }
     }
 
     pub fn print(&mut self, line: String) {
@@ -52,8 +56,13 @@ impl Game {
         self.output.push_back(line);
     }
 
-    /// Runs one tick. Fails if a hook has failed in it.
-    pub fn tick(&mut self) -> TestResult {
+    /// Fails if a hook has failed.
+    pub fn check_hooks(&self) -> StepResult {
+        self.faults.first().map_or(Ok(()), |fault| Err(StepError::ScriptFailed(fault.clone())))
+    }
+
+    /// Runs one tick, and collects what the players are told and what the scripts log.
+    pub fn tick(&mut self) -> StepResult {
         if self.ticks == MAX_TICKS {
             return Err(
                 format!("a test runs at most {MAX_TICKS} ticks; pass long times with `world:skip`").into()
@@ -73,23 +82,23 @@ impl Game {
             }
         }
         let log: Vec<_> = self.sim.zones.values_mut().flat_map(|zone| zone.poll_script_log()).collect();
-        let mut first_fault = None;
         for entry in log {
             match entry {
                 ScriptLogEntry::Printed((file, line), text) => self.print(format!("{file}:{line}: {text}")),
-                ScriptLogEntry::Failed(fault) => first_fault = first_fault.or(Some(fault)),
+                ScriptLogEntry::Failed(fault) if self.faults.len() < MAX_FAULTS => self.faults.push(fault),
+                ScriptLogEntry::Failed(_) => {}
             }
         }
-        first_fault.map_or(Ok(()), |fault| Err(TestError::ScriptFailed(fault)))
+        Ok(())
     }
 
     /// Runs ticks until what has just been done has had its effects.
-    pub fn settle(&mut self) -> TestResult {
+    pub fn settle(&mut self) -> StepResult {
         (0..SETTLE_TICKS).try_for_each(|_| self.tick())
     }
 
     /// Runs ticks until `is_reached`. `goal` completes the sentence "Two minutes passed before…".
-    pub fn until(&mut self, goal: &str, is_reached: impl Fn(&Self) -> TestResult<bool>) -> TestResult {
+    pub fn until(&mut self, goal: &str, is_reached: impl Fn(&Self) -> StepResult<bool>) -> StepResult {
         let deadline_ms = self.sim.now_ms + TIMEOUT_MS;
         while !is_reached(self)? {
             if self.sim.now_ms >= deadline_ms {
@@ -101,7 +110,7 @@ impl Game {
     }
 
     /// Lets time pass, tick by tick.
-    pub fn wait(&mut self, length_ms: u64) -> TestResult {
+    pub fn wait(&mut self, length_ms: u64) -> StepResult {
         let end_ms = self.sim.now_ms + length_ms;
         while self.sim.now_ms < end_ms {
             self.tick()?;
@@ -110,7 +119,7 @@ impl Game {
     }
 
     /// Lets time pass, and jumps from one timer to the next while nothing else is under way.
-    pub fn skip(&mut self, length_ms: u64) -> TestResult {
+    pub fn skip(&mut self, length_ms: u64) -> StepResult {
         let tick_ms = u64::from(self.sim.world.settings.tick_ms);
         let end_ms = self.sim.now_ms + length_ms;
         let mut states = self.player_states();
@@ -131,7 +140,7 @@ impl Game {
     }
 
     /// Kills the server, starts it again on the same disk, and logs in the players that were online.
-    pub fn crash(&mut self) -> TestResult {
+    pub fn crash(&mut self) -> StepResult {
         self.sim = self.sim.restarted_with_same_content();
         let mut online = Vec::new();
         for (index, player) in self.players.iter_mut().enumerate() {
@@ -141,7 +150,7 @@ impl Game {
     }
 
     /// Creates an account and a character, which enters at the world's start.
-    pub fn join(&mut self, name: String, class: String) -> TestResult<PlayerId> {
+    pub fn join(&mut self, name: String, class: String) -> StepResult<PlayerId> {
         if self.players.len() == MAX_PLAYERS {
             return Err(format!("a test has at most {MAX_PLAYERS} players").into());
         }
@@ -152,7 +161,7 @@ impl Game {
     }
 
     /// Logs in with a token, which every world accepts whatever it says of guests and passwords.
-    pub fn log_in(&mut self, id: PlayerId) -> TestResult {
+    pub fn log_in(&mut self, id: PlayerId) -> StepResult {
         let player = &mut self.players[id.0];
         if player.client.is_some() {
             return Err(format!("{} is logged in already", player.name).into());
@@ -164,19 +173,19 @@ impl Game {
         self.sim[client].send(Request::Hello(hello));
         player.client = Some(client);
         player.disconnection = None;
-        self.until("the player entered the world", |game| Ok(game.view(id)?.me().is_some()))?;
+        self.until("the player entered the world", |server| Ok(server.view(id)?.me().is_some()))?;
         self.settle()
     }
 
-    pub fn log_out(&mut self, id: PlayerId) -> TestResult {
+    pub fn log_out(&mut self, id: PlayerId) -> StepResult {
         let client = self.client(id)?;
         self.sim[client].log_out();
         self.players[id.0].client = None;
-        self.until("the player left the world", |game| Ok(!game.sim.sessions.contains_key(&client)))?;
+        self.until("the player left the world", |server| Ok(!server.sim.sessions.contains_key(&client)))?;
         self.settle()
     }
 
-    pub fn client(&self, id: PlayerId) -> TestResult<ClientId> {
+    pub fn client(&self, id: PlayerId) -> StepResult<ClientId> {
         match &self.players[id.0] {
             TestPlayer { name, client: None, .. } => Err(format!("{name} is logged out").into()),
             TestPlayer { name, disconnection: Some(why), .. } => {
@@ -186,7 +195,7 @@ impl Game {
         }
     }
 
-    pub fn view(&self, id: PlayerId) -> TestResult<&View> {
+    pub fn view(&self, id: PlayerId) -> StepResult<&View> {
         Ok(&self.sim[self.client(id)?].view)
     }
 
