@@ -25,7 +25,11 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let tests = WorldTests::load(&args.world)?;
     let filter = args.filter.as_deref().unwrap_or_default();
-    let is_chosen = |case: &&TestCase| case.name.contains(filter) || case.file.contains(filter);
+    let is_chosen = |case: &&TestCase| {
+        case.name.contains(filter)
+            || args.world.join(&case.file).ends_with(filter)
+            || case.file.contains(filter)
+    };
     let chosen: Vec<_> = tests.cases().iter().filter(is_chosen).collect();
     if tests.cases().is_empty() {
         return Err(format!("no file in {} calls `test.case`", args.world.join("tests").display()).into());
@@ -50,7 +54,9 @@ pub fn run(args: Args) -> Outcome {
     if failed > 0 {
         return Err(format!("{failed} of {} tests failed", chosen.len()).into());
     }
-    Ok(writeln!(out, "Passed: {}.", chosen.len())?)
+    let seeds =
+        if args.repeat.get() > 1 { format!(", each with {} seeds", args.repeat) } else { String::new() };
+    Ok(writeln!(out, "Passed: {}{seeds}.", chosen.len())?)
 }
 
 fn describe(

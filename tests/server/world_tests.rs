@@ -9,9 +9,10 @@ use crate::support::{complaint, marchland, stdout};
 
 #[test]
 fn a_new_world_has_tests_that_pass_with_any_map() {
-    for (arguments, passed) in
-        [(&[][..], "Passed: 2.\n"), (&["--map", "zones/demo/cave.map"], "Passed: 1.\n")]
-    {
+    for (arguments, passed) in [
+        (&[][..], "Passed: 2, each with 3 seeds.\n"),
+        (&["--map", "zones/demo/cave.map"], "Passed: 1, each with 3 seeds.\n"),
+    ] {
         let world = tempdir().unwrap();
         stdout(marchland().arg("new").arg(world.path()).args(arguments));
         let report = stdout(marchland().arg("test").arg(world.path()).args(["--repeat", "3"]));

@@ -122,6 +122,19 @@ impl PlayerDriver<'_> {
         self.approach(pile, &Request::PickUp(pile))
     }
 
+    /// Offers another player a trade of some of one stack, or of nothing.
+    pub fn offer(&mut self, partner: &str, item: Option<&str>, count: u32) -> StepResult {
+        let stack = item.map(|item| self.stack(item)).transpose()?;
+        self.request(Request::offer(self.find(partner)?, stack.map(|stack| stack.portion(count))))
+    }
+
+    pub fn accept(&mut self) -> StepResult {
+        let offer = self.view()?.trading().theirs.as_ref();
+        let offer =
+            offer.ok_or_else(|| format!("{} has no offer to accept; both sides must offer", self.name()))?;
+        self.request(Request::Accept(offer.number))
+    }
+
     /// Starts to auto-attack, and returns the target.
     pub fn attack(&mut self, enemy: &str) -> StepResult<i32> {
         let target = self.find(enemy)?;
@@ -135,6 +148,9 @@ impl PlayerDriver<'_> {
         while !self.entity(target)?.is_dead() {
             if self.server.sim.now_ms >= deadline_ms {
                 return Err(format!("two minutes passed before {} killed {enemy:?}", self.name()).into());
+            }
+            if self.me()?.is_dead() {
+                return Err(format!("{} died in the fight with {enemy:?}", self.name()).into());
             }
             let outcome = if self.me()?.is_attacking() {
                 self.server.tick()
@@ -186,9 +202,14 @@ impl PlayerDriver<'_> {
         loop {
             let outcome = self.request(request.clone());
             let reason = outcome.as_ref().err().and_then(StepError::reason);
-            if !matches!(reason, Some(Reason::OutOfRange | Reason::NoLineOfSight))
-                || self.server.sim.now_ms >= deadline_ms
-            {
+            let may_walking_help = match reason {
+                Some(Reason::OutOfRange | Reason::NoLineOfSight) => true,
+                Some(Reason::SafeArea) => {
+                    self.entity(target)?.position().distance(self.me()?.position()) > 1.0
+                }
+                _ => false,
+            };
+            if !may_walking_help || self.server.sim.now_ms >= deadline_ms {
                 self.server.sim[client].send(Request::Steer(Vec3::ZERO.into()));
                 return outcome;
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
-use mlua::{FromLuaMulti, IntoLua, UserData, UserDataFields, UserDataMethods};
+use mlua::{FromLuaMulti, IntoLua, MetaMethod, UserData, UserDataFields, UserDataMethods};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -19,6 +19,7 @@ use crate::wire::Entity;
 
 impl UserData for PlayerId {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Player");
         field(fields, "name", |player| Ok(player.name().to_owned()));
         field(fields, "id", |player| Ok(player.me()?.id));
         field(fields, "map", |player| {
@@ -97,14 +98,21 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
         player.request(Request::Drop(player.stack(&item)?.portion(whole_number(count.unwrap_or(1.0))?)))
     });
     method(methods, "pick_up", |player, item: String| player.pick_up(&item));
+    method(methods, "offer", |player, (partner, item, count): (String, Option<String>, Option<f64>)| {
+        player.offer(&partner, item.as_deref(), whole_number(count.unwrap_or(1.0))?)
+    });
+    method(methods, "accept", |player, ()| player.accept());
     method(methods, "attack", |player, enemy: String| player.attack(&enemy).map(drop));
     method(methods, "kill", |player, enemy: String| player.kill(&enemy));
     method(methods, "respawn", |player, ()| player.request(Request::Respawn(true)));
     method(methods, "log_out", |player, ()| player.server.log_out(player.id));
     method(methods, "log_in", |player, ()| player.server.log_in(player.id));
     method(methods, "request", |player, message: mlua::Value| {
-        let message = json::decode(&to_json(&message)?.to_string())?;
-        player.request(message.kind.ok_or_else(|| "the table names no request of the protocol".to_owned())?)
+        let text = to_json(&message)?.to_string();
+        let request = json::decode(&text)?.kind;
+        player.request(
+            request.ok_or_else(|| format!("{text} names no field of the protocol's `ClientMessage`"))?,
+        )
     });
 }
 

@@ -76,7 +76,10 @@ fn a_failure_names_its_line_and_its_cause() {
         ("world:wait_until(function() return ada:sees('rat') end)", "must return true or false, not a table"),
         ("ada:say('/later') test.refused('script_failed', function() world:wait(60) end)", "Too late."),
         ("ada:teleport('village', -5, -5)", "there is no ground at"),
-        ("ada:request({ dance = true })", "the table names no request"),
+        ("ada:request({ dance = true })", r#"{"dance":true} names no field"#),
+        ("ada.say('Hello')", "call a method with a colon"),
+        ("ada.health = 3", "a Player's fields can only be read"),
+        ("ada:kill('elder')", "the server refused Ada's request"),
         ("ada:log_out() ada:say('Hello')", "Ada is logged out"),
         ("world:join('ada')", "the server turned ada away"),
         ("world:join('Bob', 'jester')", "the server turned Bob away"),
@@ -177,6 +180,10 @@ fn players_hand_over_items_and_keep_what_a_test_sets_through_a_logout_and_a_cras
         "local bob = world:join('Bob')
         ada:drop('potion', 2)
         bob:pick_up('potion')
+        bob:offer('Ada', 'potion', 3)
+        ada:offer('Bob')
+        ada:accept()
+        bob:accept()
         ada:say('Yours.')
         bob:set('quest', { step = 2 })
         bob:give_experience(5)
@@ -184,7 +191,7 @@ fn players_hand_over_items_and_keep_what_a_test_sets_through_a_logout_and_a_cras
         world:crash()
         test.equal(#ada:sees('Bob'), 0)
         bob:log_in()
-        test.equal({ bob:count('potion'), bob:get('quest'), bob.experience }, { 4, { step = 2 }, 5 })
+        test.equal({ bob:count('potion'), bob:get('quest'), bob.experience }, { 1, { step = 2 }, 5 })
         test.equal(bob.heard, { 'Yours.' })
         ada:request({ target = bob.id })",
     );
@@ -213,6 +220,6 @@ fn every_name_in_the_file_of_types_exists() {
             body += &format!("assert({value}.{member} ~= nil, '{name}.{member}')\n");
         }
     }
-    assert_eq!(body.lines().count(), 48);
+    assert_eq!(body.lines().count(), 50);
     assert_passes(&body);
 }

@@ -103,6 +103,9 @@ pub fn refuse_unknown_fields<T>(methods: &mut impl UserDataMethods<T>, type_name
             "a {type_name} has no `{name}`; marchland.luau lists what it has"
         )))
     });
+    methods.add_meta_function(MetaMethod::NewIndex, move |_, ()| {
+        Err::<(), _>(Error::runtime(format!("a {type_name}'s fields can only be read")))
+    });
 }
 
 pub fn to_lua(value: &impl Serialize) -> JsonValue {
@@ -180,7 +183,14 @@ fn refused(_: &Lua, (expected, function): (String, Function)) -> mlua::Result<()
         return Err(Error::runtime(format!("expected a refusal as {expected:?}, but nothing was refused")));
     };
     let reason = fault::cause(&error).downcast_ref::<StepError>().and_then(StepError::reason);
-    if reason.map(reason_name) == Some(expected) { Ok(()) } else { Err(error) }
+    match reason.map(reason_name) {
+        Some(reason) if reason == expected => Ok(()),
+        Some(_) => Err(Error::runtime(format!(
+            "expected a refusal as {expected:?}, but {}",
+            fault::message_of(&error)
+        ))),
+        None => Err(error),
+    }
 }
 
 fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
@@ -198,5 +208,9 @@ fn message_of(raised: &Value) -> mlua::Result<String> {
         Value::Error(error) => fault::message_of(error),
         other => other.to_string()?,
     };
-    Ok(fault::own_location(&text).map_or(text.as_str(), |(_, message)| message).to_owned())
+    let message = fault::own_location(&text).map_or(text.as_str(), |(_, message)| message);
+    if message.starts_with("bad argument `self`") {
+        return Ok("call a method with a colon, like `ada:say(…)`".into());
+    }
+    Ok(message.to_owned())
 }

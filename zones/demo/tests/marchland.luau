@@ -40,6 +40,8 @@ export type Player = {
 	equip: (self: Player, item: string) -> (),
 	drop: (self: Player, item: string, count: number?) -> (),
 	pick_up: (self: Player, item: string) -> (),
+	offer: (self: Player, partner: string, item: string?, count: number?) -> (),
+	accept: (self: Player) -> (),
 	attack: (self: Player, enemy: string) -> (),
 	kill: (self: Player, enemy: string) -> (),
 	respawn: (self: Player) -> (),
