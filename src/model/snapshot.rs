@@ -50,12 +50,17 @@ impl Snapshot {
         markers: Vec<Marker>,
         broadcast: ZoneBroadcast,
     ) -> Self {
-        let cell = |published: &SnapshotEntity| Cell::of(published.entity.motion.place);
         for published in &mut entities {
             published.entity.owner = zone;
         }
-        entities.sort_by_cached_key(cell);
-        let cells = entities.iter().map(cell).collect();
+        let mut order: Vec<(Cell, usize)> =
+            entities.iter().map(|published| Cell::of(published.entity.motion.place)).zip(0..).collect();
+        order.sort_unstable();
+        // An entity is large, so each is moved once and not swapped about by a sort.
+        let mut unsorted: Vec<_> = entities.into_iter().map(Some).collect();
+        let entities =
+            order.iter().map(|(_, index)| unsorted[*index].take().expect("each index occurs once")).collect();
+        let cells = order.into_iter().map(|(cell, _)| cell).collect();
         Self {
             zone,
             tick,

@@ -322,7 +322,11 @@ impl Zone {
         let players = self.players.values().filter_map(|zone_player| zone_player.publish(self.id));
         let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
         let others = others.map(|entity| SnapshotEntity { entity: entity.clone(), private: None });
-        let entities = if is_awake { players.chain(others).collect() } else { Vec::new() };
+        let mut entities = Vec::new();
+        if is_awake {
+            entities.reserve(self.snapshot().map_or(0, |last| last.entities().len()));
+            entities.extend(players.chain(others));
+        }
         let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), broadcast));
 
         for hub in self.scheduler.watchers() {

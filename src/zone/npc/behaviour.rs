@@ -132,7 +132,9 @@ impl Npc {
             self.take_damage(spawner, context);
         }
         let was_active = self.is_active();
-        self.open_dialogues.tick(&self.entity, context);
+        if spawner.talks() {
+            self.open_dialogues.tick(self.entity.id, context);
+        }
         self.act(spawner, context);
         if !context.world.scripts.is_empty() {
             self.run_scripts(was_active, spawner, context);
@@ -244,7 +246,9 @@ impl Npc {
                 combat::regenerate(entity, context.now_ms >= fighter.combat_ends_ms, context);
                 match chase::notice(entity, spawner, context) {
                     Some(chase) => *state = State::Fighting(chase),
-                    None if self.open_dialogues.is_waiting() => pathing::halt(&mut entity.motion),
+                    None if spawner.talks() && self.open_dialogues.is_waiting() => {
+                        pathing::halt(&mut entity.motion)
+                    }
                     None => patrol.tick(&mut entity.motion, *home, fighter, spawner, context),
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Dialogue, Entity, EntityId, Kind};
+use crate::model::{Dialogue, EntityId};
 use crate::zone::TickContext;
 
 /// The longest that an NPC waits for a player to answer one text.
@@ -16,12 +16,9 @@ const MAX_WAIT_MS: u64 = 60_000;
 pub struct OpenDialogues(BTreeMap<EntityId, (Arc<Dialogue>, u64)>);
 
 impl OpenDialogues {
-    pub fn tick(&mut self, me: &Entity, context: &TickContext<'_>) {
-        if !matches!(me.info.kind, Kind::Npc { talks: true, .. }) {
-            return;
-        }
+    pub fn tick(&mut self, me: EntityId, context: &TickContext<'_>) {
         let mut readers = BTreeMap::new();
-        for (player, dialogue) in context.ghosts.dialogues(me.id) {
+        for (player, dialogue) in context.ghosts.dialogues(me) {
             let before = self.0.get(&player).filter(|(known, _)| known == dialogue);
             let waited_ms = before.map_or(0, |(_, waited_ms)| waited_ms + context.elapsed_ms());
             readers.insert(player, (dialogue.clone(), waited_ms));

@@ -21,7 +21,7 @@ use self::summons::Summons;
 use super::TickContext;
 use crate::content::{World, entity_info, millis};
 use crate::model::{
-    Entity, EntityId, EntityInfo, KillResult, NpcTemplate, Place, Rect, Spawn, SpawnEntry, Timer,
+    Entity, EntityId, EntityInfo, KillResult, Kind, NpcTemplate, Place, Rect, Spawn, SpawnEntry, Timer,
 };
 
 const SCATTER_NODES: u32 = 1000;
@@ -186,6 +186,10 @@ impl Spawner {
             .find(is_reachable)
             .unwrap_or(centre);
         self.anchor.with_position(position)
+    }
+
+    fn talks(&self) -> bool {
+        matches!(self.info.kind, Kind::Npc { talks: true, .. })
     }
 
     /// Whether the spawn's NPCs can chase an enemy.
