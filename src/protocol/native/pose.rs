@@ -24,12 +24,35 @@ const TURNS: u32 = 2;
 /// Quantises a motion.
 pub fn of(motion: &Motion) -> Pose {
     let units = (motion.place.position * UNITS_PER_M).round().as_ivec3();
-    let whole = |number: f32, count: i32| (number.round() as i32).rem_euclid(count).cast_unsigned();
     let course = match motion.direction.xz() {
         Vec2::ZERO => 0,
-        towards => whole((bearing(towards) - motion.heading) / COURSE_STEP_DEGREES, COURSES) + 1,
+        towards if is_surely_ahead(towards, motion.heading) => 1,
+        towards => course(towards, motion.heading),
     };
     Pose { x: units.x, y: units.y, z: units.z, heading: whole(motion.heading, 360), course }
+}
+
+fn course(towards: Vec2, heading: f32) -> u32 {
+    whole((bearing(towards) - heading) / COURSE_STEP_DEGREES, COURSES) + 1
+}
+
+fn whole(number: f32, count: i32) -> u32 {
+    (number.round() as i32).rem_euclid(count).cast_unsigned()
+}
+
+/// Whether the course is 1 by a safe margin. Nearly everything moves the way that it faces, and this test spares it
+/// an exact arctangent.
+fn is_surely_ahead(towards: Vec2, heading: f32) -> bool {
+    const MARGIN_DEGREES: f32 = COURSE_STEP_DEGREES / 2.0 - 0.5;
+    // In degrees, and right to within 0.25 for a ratio from -1 to 1.
+    let rough_atan = |ratio: f32| ratio * (45.0 + 15.64 * (1.0 - ratio.abs()));
+    let rough_bearing = if towards.y.abs() >= towards.x.abs() {
+        (if towards.y > 0.0 { 0.0 } else { 180.0 }) + rough_atan(towards.x / towards.y)
+    } else {
+        (if towards.x > 0.0 { 90.0 } else { 270.0 }) - rough_atan(towards.y / towards.x)
+    };
+    let offset = (rough_bearing - heading).abs();
+    offset < MARGIN_DEGREES || (offset - 360.0).abs() < MARGIN_DEGREES
 }
 
 pub fn encode_step(slot: Slot, from: Pose, to: Pose, out: &mut Vec<u8>) {
@@ -131,6 +154,21 @@ mod tests {
                 .unwrap();
             step.apply(&mut from);
             assert_eq!((step.slot, from, rest.len()), (slot, to, 0));
+        }
+    }
+
+    #[test]
+    fn the_rough_test_for_straight_ahead_agrees_with_the_exact_course() {
+        for tenths in 0..3600 {
+            let direction = tenths as f32 / 10.0;
+            let towards = crate::model::forward(direction);
+            assert!(is_surely_ahead(towards, direction), "{direction}");
+            for heading in (0..720).map(|halves| halves as f32 / 2.0) {
+                assert!(
+                    !is_surely_ahead(towards, heading) || course(towards, heading) == 1,
+                    "{direction} {heading}"
+                );
+            }
         }
     }
 }
