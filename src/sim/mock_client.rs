@@ -14,7 +14,7 @@ use crate::wire::{
     ClientMessage, Entity, Hit, ServerFrame, Stack, event, goodbye, login_refused, notice, refused,
 };
 
-/// A client of a [`TestWorld`], and all that it has been told.
+/// A client of a [`TestWorld`](super::TestWorld), and all that it has been told.
 pub struct MockClient {
     protocol: Protocol,
     /// Bytes on their way to the server.
