@@ -35,7 +35,7 @@ fn main() {
         }
         fs::write(source.join("npc.csv"), format!("{header}\n{rows}")).unwrap();
         import::starter(Some("zones/demo/cave.map".as_ref())).unwrap().write(&world).unwrap();
-        fs::write(world.join("npcs.csv"), format!("{}\n{rows}", own_header(header))).unwrap();
+        fs::write(world.join("npcs.csv"), format!("{}\n{rows}", npcs_csv_header(header))).unwrap();
         for (job, path) in [("load", &world), ("import", &source)] {
             print!("{:6} rows  {job:7}", rows.lines().count());
             let output = Command::new(env::current_exe().unwrap())
@@ -50,7 +50,7 @@ fn main() {
 }
 
 /// The same columns, as a world's own `npcs.csv` would name them.
-fn own_header(header: &str) -> String {
+fn npcs_csv_header(header: &str) -> String {
     let name = |column: &str| match column {
         "hp" | "mp" => format!("resources.{column}"),
         "patk" | "pdef" | "matk" | "mdef" | "atkspd" | "matkspd" | "str" | "con" | "dex" | "wit" => {

@@ -15,17 +15,17 @@ pub struct Endpoint {
     /// Like `nats://user:password@host:4222` or `postgres://user:password@host/database`.
     pub url: String,
     /// A file of certificates in PEM form. With it the connection must be TLS, and only these authorities are trusted.
-    pub authorities: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
 }
 
 impl Endpoint {
     /// Makes an endpoint whose URL says whether to use TLS. A PostgreSQL URL is read as libpq reads it, with the
     /// `PG*` variables.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), authorities: None }
+        Self { url: url.into(), ca_file: None }
     }
 
-    pub(crate) fn read_authorities(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    pub(crate) fn read_ca_file(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
         read_certificates(file)
     }
 
@@ -37,7 +37,7 @@ impl Endpoint {
 
 impl fmt::Debug for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Endpoint").field("authorities", &self.authorities).finish_non_exhaustive()
+        formatter.debug_struct("Endpoint").field("ca_file", &self.ca_file).finish_non_exhaustive()
     }
 }
 

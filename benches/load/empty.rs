@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use crate::{plain, usage};
+use crate::{plain_world, process_stats};
 
 const ZONES_A_SIDE: usize = 100;
 const RUNS: usize = 5;
@@ -16,22 +16,27 @@ pub async fn run() {
     let spawns = String::from_iter(spawns);
     let mut figures = Vec::new();
     for _ in 0..RUNS {
-        let world = plain::world(ZONES_A_SIDE as f32 * 128.0, |text| text);
+        let world = plain_world::world(ZONES_A_SIDE as f32 * 128.0, |text| text);
         fs::write(world.path().join("npcs.toml"), "npcs = [{ id = 'deer', patrol_m = 10 }]").unwrap();
         fs::write(world.path().join("spawns.toml"), &spawns).unwrap();
         let start = || {
             let began = Instant::now();
-            (plain::serve(&world), began.elapsed().as_secs_f64())
+            (plain_world::serve(&world), began.elapsed().as_secs_f64())
         };
         let (mut first, new_s) = start();
         first.stop();
         let (second, used_s) = start();
-        let cores = usage::cores(second.id(), Duration::from_secs(5)).await;
-        figures.push([new_s, used_s, cores * 100.0, usage::resident_kib(second.id()) as f64 / 1024.0]);
+        let cores = process_stats::cores(second.id(), Duration::from_secs(5)).await;
+        figures.push([
+            new_s,
+            used_s,
+            cores * 100.0,
+            process_stats::resident_kib(second.id()) as f64 / 1024.0,
+        ]);
     }
     for (at, name) in
         ["s until ready, with new data", "s with used data", "% of a core", "MiB"].iter().enumerate()
     {
-        println!("{} {name}", usage::spread(figures.iter().map(|run| run[at])));
+        println!("{} {name}", process_stats::median_and_range(figures.iter().map(|run| run[at])));
     }
 }

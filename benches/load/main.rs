@@ -4,15 +4,16 @@
 mod cluster;
 mod empty;
 mod failover;
-mod honest;
-mod hostile;
+mod hostile_clients;
 mod idle;
 mod items;
+mod moving_players;
 mod nodes;
 mod npcs;
 mod overload;
-mod plain;
+mod plain_world;
 mod play;
+mod process_stats;
 mod referee;
 mod scripts;
 mod siege;
@@ -20,7 +21,6 @@ mod soak;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 mod traffic;
-mod usage;
 
 use std::process::ExitCode;
 

@@ -4,26 +4,33 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::support::fleet::NODES;
+use crate::support::docker_cluster::NODES;
 use crate::support::services::Service;
-use crate::support::{Process, marchland, metrics, stdout};
+use crate::support::{ServerProcess, marchland, metrics, stdout_of};
 
-pub struct Nodes {
+pub struct LocalCluster {
     /// The first is the steward.
-    pub servers: [Process; 3],
+    pub servers: [ServerProcess; 3],
     pub nats: Service,
     _postgres: Service,
     data: TempDir,
 }
 
-impl Nodes {
+impl LocalCluster {
     pub fn start(world: impl AsRef<Path>) -> Self {
         let nats = Service::nats(None);
         let postgres = Service::postgres(None);
         let data = tempfile::tempdir().unwrap();
         let servers = NODES.map(|name| {
-            let mut command = Process::with_default_threads(&world, &data.path().join(name));
-            Process::start(command.args(["--node", name, "--nats", &nats.url, "--postgres", &postgres.url]))
+            let mut command = ServerProcess::command_with_default_threads(&world, &data.path().join(name));
+            ServerProcess::start(command.args([
+                "--node",
+                name,
+                "--nats",
+                &nats.url,
+                "--postgres",
+                &postgres.url,
+            ]))
         });
         Self { servers, nats, _postgres: postgres, data }
     }
@@ -40,6 +47,6 @@ impl Nodes {
         let name = NODES[node];
         let admin = self.servers[node].address("admin").to_string();
         let data = self.data.path().join(name);
-        stdout(marchland().args(["admin", "drain", name, "--admin", &admin, "--data"]).arg(data));
+        stdout_of(marchland().args(["admin", "drain", name, "--admin", &admin, "--data"]).arg(data));
     }
 }

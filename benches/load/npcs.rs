@@ -11,11 +11,11 @@ use marchland::wire::Hello;
 use marchland::{Content, Terrain, Vec2, Vec3};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::support::{Process, marchland, metrics, position, shared, stdout};
-use crate::usage;
+use crate::process_stats;
+use crate::support::{ServerProcess, marchland, metrics, position, reference_data_path, stdout_of};
 
-const SITES: usize = 100;
-const RUN_M: f32 = 14.0;
+const ROUTES: usize = 100;
+const ROUTE_RADIUS_M: f32 = 14.0;
 const WINDOW: Duration = Duration::from_secs(20);
 /// A wolf is slower than its prey, so that it is nearly always on its way.
 const NPCS: &str = "npcs = [
@@ -28,32 +28,38 @@ pub async fn run() {
     let directory = tempfile::tempdir().unwrap();
     let world = directory.path().join("world");
     let data = directory.path().join("data");
-    stdout(
-        marchland().args(["import", "l2unity"]).arg(shared("data/talking-island")).arg("--out").arg(&world),
+    stdout_of(
+        marchland()
+            .args(["import", "l2unity"])
+            .arg(reference_data_path("data/talking-island"))
+            .arg("--out")
+            .arg(&world),
     );
     let island = Content::load(&world).unwrap();
     let (map, terrain) = island.maps().next().unwrap();
-    let laps = choose_laps(&island, terrain);
-    stock(&world, map, &laps);
+    let routes = choose_routes(&island, terrain);
+    write_world(&world, map, &routes);
 
-    let mut server = Process::start(&mut Process::with_default_threads(&world, &data));
+    let mut server = ServerProcess::start(&mut ServerProcess::command_with_default_threads(&world, &data));
     let admin = server.address("admin");
     let mut players = Vec::new();
-    for (number, Lap { centre, .. }) in laps.iter().enumerate() {
+    for (number, FleeRoute { centre, .. }) in routes.iter().enumerate() {
         players.push(server.join(Hello::new(&format!("p{number}"))).await);
         let words =
             format!("admin teleport p{number} {map} {} {} --admin {admin} --data", centre.x, centre.z);
-        stdout(marchland().args(words.split(' ')).arg(&data));
+        stdout_of(marchland().args(words.split(' ')).arg(&data));
     }
-    let chasers = vec![Cell::new(0); SITES];
-    let crowd = players.into_iter().zip(&laps).zip(&chasers).map(|((it, lap), count)| flee(it, lap, count));
+    let chasers = vec![Cell::new(0); ROUTES];
+    let crowd =
+        players.into_iter().zip(&routes).zip(&chasers).map(|((it, route), count)| flee(it, route, count));
     let measure = async {
         sleep(WINDOW).await;
-        let overruns =
-            |server: &mut Process| server.read_log().iter().filter(|it| it["message"] == "overrun").count();
+        let overruns = |server: &mut ServerProcess| {
+            server.read_log().iter().filter(|it| it["message"] == "overrun").count()
+        };
         let before = metrics(admin);
         let overruns_before = overruns(&mut server);
-        let cores = usage::cores(server.id(), WINDOW).await;
+        let cores = process_stats::cores(server.id(), WINDOW).await;
         let after = metrics(admin);
         let sum = |prefix: &str| -> f64 {
             after.iter().filter(|(name, _)| name.starts_with(prefix)).map(|it| it.1).sum()
@@ -62,7 +68,7 @@ pub async fn run() {
             (sum("zone_entities") - sum("zone_players"), chasers.iter().map(Cell::get).sum::<usize>());
         println!(
             "{npcs} NPCs awake, {chasing} chasing: {cores:.3} cores, {} MiB",
-            usage::resident_kib(server.id()) / 1024
+            process_stats::resident_kib(server.id()) / 1024
         );
         for bound in ["0.001", "0.005", "0.025", "+Inf"] {
             let bucket = after.iter().filter(|(name, _)| {
@@ -79,37 +85,37 @@ pub async fn run() {
     }
 }
 
-struct Lap {
+struct FleeRoute {
     centre: Vec3,
     corners: [Vec3; 4],
 }
 
 /// Where the island has spawns of its own, with room to run.
-fn choose_laps(island: &Content, terrain: &Terrain) -> Vec<Lap> {
-    let mut laps = Vec::<Lap>::new();
+fn choose_routes(island: &Content, terrain: &Terrain) -> Vec<FleeRoute> {
+    let mut routes = Vec::<FleeRoute>::new();
     for (_, centre) in island.spawns() {
         let walks = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
-            .map(|way| terrain.walk(centre, Vec2::new(centre.x, centre.z) + way * RUN_M));
+            .map(|way| terrain.walk(centre, Vec2::new(centre.x, centre.z) + way * ROUTE_RADIUS_M));
         let corners = walks.map(|walk| walk.end);
-        if corners.iter().all(|corner| corner.distance(centre) > RUN_M / 2.0)
-            && laps.iter().all(|lap| lap.centre.distance(centre) > 2.0 * RUN_M)
+        if corners.iter().all(|corner| corner.distance(centre) > ROUTE_RADIUS_M / 2.0)
+            && routes.iter().all(|route| route.centre.distance(centre) > 2.0 * ROUTE_RADIUS_M)
         {
-            laps.push(Lap { centre, corners });
+            routes.push(FleeRoute { centre, corners });
         }
     }
-    assert!(laps.len() >= SITES, "only {} places have room", laps.len());
-    laps.truncate(SITES);
-    laps
+    assert!(routes.len() >= ROUTES, "only {} places have room", routes.len());
+    routes.truncate(ROUTES);
+    routes
 }
 
 /// Keeps the island's maps, and replaces the rest.
-fn stock(world: &Path, map: &str, laps: &[Lap]) {
+fn write_world(world: &Path, map: &str, routes: &[FleeRoute]) {
     let mut old: toml::Table = fs::read_to_string(world.join("world.toml")).unwrap().parse().unwrap();
     old.retain(|key, _| ["name", "maps", "start"].contains(&key));
     old["start"].as_table_mut().unwrap().remove("classes");
     let settings =
         format!("limits = {{ connections_per_address = 0 }}\nsettings = {{ idle_timeout_s = 600 }}\n{old}");
-    let spawns = laps.iter().enumerate().flat_map(|(number, Lap { centre: Vec3 { x, z, .. }, .. })| {
+    let spawns = routes.iter().enumerate().flat_map(|(number, FleeRoute { centre: Vec3 { x, z, .. }, .. })| {
         [("deer", 90, 20), ("wolf", 10, 5)].map(|(npc, count, spread_m)| {
             format!("{{ id = '{npc}{number}', npc = '{npc}', map = '{map}', at = [{x}, {z}], count = {count}, spread_m = {spread_m} }},\n")
         })
@@ -123,8 +129,8 @@ fn stock(world: &Path, map: &str, laps: &[Lap]) {
 }
 
 /// Runs round and round, and counts those that have it as their target.
-async fn flee(mut client: Client, lap: &Lap, chasers: &Cell<usize>) {
-    for corner in lap.corners.iter().cycle() {
+async fn flee(mut client: Client, route: &FleeRoute, chasers: &Cell<usize>) {
+    for corner in route.corners.iter().cycle() {
         let until = Instant::now()
             + Duration::from_secs_f32((position(&client).distance(*corner) / 5.0).clamp(0.5, 5.0));
         client.send(Request::GoTo((*corner).into())).await.unwrap();

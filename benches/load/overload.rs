@@ -7,8 +7,8 @@ use futures_util::future::join_all;
 use marchland::wire::Hello;
 use tokio::time::sleep;
 
-use crate::honest::{self, Delays};
-use crate::support::{Process, marchland, metrics, stdout};
+use crate::moving_players::{self, Latencies};
+use crate::support::{ServerProcess, marchland, metrics, stdout_of};
 
 const PLAYERS: usize = 300;
 const WINDOW: Duration = Duration::from_secs(20);
@@ -21,7 +21,7 @@ const WORLD: &str = "name = 'Overload'
 const NPCS: &str = "npcs = [{ id = 'imp', temper = 'aggressive', notice_m = 30, resources = { hp = 1 } }]";
 
 pub async fn run() {
-    for (label, herds, thread) in [
+    for (label, spawn_count, thread) in [
         ("calm", 0, ""),
         ("shared thread", 10, ""),
         ("own thread", 10, "zones = [{ map = 'pit', thread = 'pit' }]"),
@@ -34,7 +34,8 @@ pub async fn run() {
                 "[[spawns]]\nid = '{id}'\nnpc = 'imp'\nmap = 'pit'\nat = [16, 16]\ncount = 1000\nspread_m = 10\n"
             )
         };
-        let (settings, spawns) = (format!("{WORLD}\n{thread}"), (0..herds).map(spawn).collect::<String>());
+        let (settings, spawns) =
+            (format!("{WORLD}\n{thread}"), (0..spawn_count).map(spawn).collect::<String>());
         for (name, text) in [
             ("world", &*settings),
             ("classes", "classes = [{ id = 'runner' }]"),
@@ -43,10 +44,10 @@ pub async fn run() {
         ] {
             fs::write(world.join(name).with_extension("toml"), text).unwrap();
         }
-        let server = Process::start(&mut Process::with_default_threads(world, &data));
+        let server = ServerProcess::start(&mut ServerProcess::command_with_default_threads(world, &data));
         let admin = server.address("admin");
         let _keeper = server.join(Hello::new("Keeper")).await;
-        stdout(
+        stdout_of(
             marchland()
                 .args("admin teleport Keeper pit 120 120 --admin".split(' '))
                 .arg(admin.to_string())
@@ -56,7 +57,7 @@ pub async fn run() {
         let players =
             join_all((0..PLAYERS).map(|number| server.join(Hello::new(&format!("far{number}"))))).await;
 
-        let delays = Delays::default();
+        let latencies = Latencies::default();
         let read = || {
             // A zone that has never been awake has no samples.
             let samples = metrics(admin);
@@ -66,9 +67,9 @@ pub async fn run() {
         let measure = async {
             sleep(Duration::from_secs(3)).await;
             let before = read();
-            let _ = delays.take();
+            let _ = latencies.take();
             sleep(WINDOW).await;
-            let (p50, p99) = honest::percentiles(delays.take());
+            let (p50, p99) = moving_players::percentiles(latencies.take());
             let after = read();
             let [far_ticks, pit_ticks, pit_s] = [0, 1, 2].map(|at| after[at] - before[at]);
             let rate = far_ticks / WINDOW.as_secs_f64();
@@ -79,7 +80,7 @@ pub async fn run() {
         };
         tokio::select! {
             () = measure => {}
-            error = honest::play(players, 768.0, &delays) => panic!("a player was lost: {error}"),
+            error = moving_players::play(players, 768.0, &latencies) => panic!("a player was lost: {error}"),
         }
     }
 }

@@ -8,17 +8,18 @@ use marchland::client::{Client, News, Request};
 use marchland::wire::{Hello, notice};
 use tokio::sync::oneshot;
 
-use crate::support::{Process, soon};
-use crate::usage;
+use crate::process_stats;
+use crate::support::{ServerProcess, with_timeout};
 
-const PLAY: Duration = Duration::from_secs(40);
+const PLAY_TIME: Duration = Duration::from_secs(40);
 /// The CPU is measured over this much of the play, from its start.
 const WINDOW: Duration = Duration::from_secs(20);
 const REQUESTS: usize = 20;
 
 pub async fn run(players: u32) {
     let data = tempfile::tempdir().unwrap();
-    let mut server = Process::start(&mut Process::with_default_threads("zones/demo", data.path()));
+    let mut server =
+        ServerProcess::start(&mut ServerProcess::command_with_default_threads("zones/demo", data.path()));
     let address = server.address("tcp");
     let (has_joined, joined) = oneshot::channel();
     let crowd = thread::spawn(move || {
@@ -29,11 +30,11 @@ pub async fn run(players: u32) {
             }
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(bots::run(address, players, PLAY, watch))
+        runtime.block_on(bots::run(address, players, PLAY_TIME, watch))
     });
     joined.await.unwrap();
-    let cores = usage::cores(server.id(), WINDOW).await;
-    let memory_mib = usage::resident_kib(server.id()) / 1024;
+    let cores = process_stats::cores(server.id(), WINDOW).await;
+    let memory_mib = process_stats::resident_kib(server.id()) / 1024;
 
     let mut hello = Hello::new("Probe");
     hello.class = "ranger".into();
@@ -51,14 +52,14 @@ pub async fn run(players: u32) {
 
 /// Sends every request at once, and waits for all their answers. Returns how many were done and not refused.
 async fn destroy_arrows(probe: &mut Client) -> usize {
-    soon(probe.until(|view| view.bag().count("arrow") > 0)).await.unwrap();
+    with_timeout(probe.until(|view| view.bag().count("arrow") > 0)).await.unwrap();
     let arrow = probe.view().bag().find("arrow").unwrap().portion(1);
     for _ in 0..REQUESTS {
         probe.send(Request::Destroy(arrow.clone())).await.unwrap();
     }
     let mut answers = Vec::new();
     while answers.len() < REQUESTS {
-        match soon(probe.next()).await.unwrap() {
+        match with_timeout(probe.next()).await.unwrap() {
             News::Notice(notice::Kind::Done(_)) => answers.push(true),
             News::Notice(notice::Kind::Refused(_)) => answers.push(false),
             _ => {}

@@ -7,8 +7,8 @@ use marchland::client::{News, Request};
 use marchland::wire::notice;
 use tempfile::TempDir;
 
-use crate::support::soon;
-use crate::{plain, usage};
+use crate::support::with_timeout;
+use crate::{plain_world, process_stats};
 
 const FILES: usize = 1000;
 const HOOKS_PER_FILE: usize = 10;
@@ -25,17 +25,17 @@ pub async fn run() {
 /// Returns how much the server grows, in KiB, when all the players enter at once and each runs a hook.
 async fn measure(files: usize) -> i64 {
     let world = world(files);
-    let mut server = plain::serve(&world);
+    let mut server = plain_world::serve(&world);
     tokio::time::sleep(Duration::from_secs(3)).await;
-    let empty_kib = usage::resident_kib(server.id());
-    let mut clients = plain::join(std::slice::from_ref(&server), PLAYERS).await;
+    let empty_kib = process_stats::resident_kib(server.id());
+    let mut clients = plain_world::join(std::slice::from_ref(&server), PLAYERS).await;
     for client in &mut clients {
         client.send(Request::custom("m0_0", "")).await.unwrap();
     }
     for client in &mut clients {
-        while !matches!(soon(client.next()).await.unwrap(), News::Notice(notice::Kind::Done(_))) {}
+        while !matches!(with_timeout(client.next()).await.unwrap(), News::Notice(notice::Kind::Done(_))) {}
     }
-    let busy_kib = usage::resident_kib(server.id());
+    let busy_kib = process_stats::resident_kib(server.id());
     server.stop();
 
     let events = |message: &'static str| server.log.iter().filter(move |event| event["message"] == message);
@@ -52,7 +52,7 @@ async fn measure(files: usize) -> i64 {
 }
 
 fn world(files: usize) -> TempDir {
-    let world = plain::world(SIDE_M, |text| text);
+    let world = plain_world::world(SIDE_M, |text| text);
     let scripts = world.path().join("scripts");
     fs::create_dir(&scripts).unwrap();
     for file in 0..files {

@@ -9,11 +9,11 @@ use marchland::client::Client;
 use marchland::wire::Hello;
 use tokio::time::sleep;
 
-use crate::honest::{self, Delays};
-use crate::support::Process;
-use crate::{hostile, usage};
+use crate::moving_players::{self, Latencies};
+use crate::support::ServerProcess;
+use crate::{hostile_clients, process_stats};
 
-const HONEST: usize = 1000;
+const HONEST_PLAYERS: usize = 1000;
 pub const SIGN_UPS: usize = 300;
 const WINDOW: Duration = Duration::from_secs(30);
 /// Long enough for those that stop reading to fill their buffers, and be dropped.
@@ -21,8 +21,12 @@ const SIEGE_WINDOWS: usize = 4;
 
 pub async fn run() {
     let data = tempfile::tempdir().unwrap();
-    let serve =
-        |world: &str| Process::start(&mut Process::with_default_threads(world, &data.path().join(world)));
+    let serve = |world: &str| {
+        ServerProcess::start(&mut ServerProcess::command_with_default_threads(
+            world,
+            &data.path().join(world),
+        ))
+    };
 
     let demo = serve("zones/demo");
     let began = Instant::now();
@@ -36,21 +40,26 @@ pub async fn run() {
 
     let server = serve("zones/plain");
     let address = server.address("tcp");
-    let delays = Delays::default();
+    let latencies = Latencies::default();
     drop(sign_up(address).await);
     let players =
-        join_all((0..HONEST).map(|number| server.join(Hello::new(&format!("honest{number}"))))).await;
+        join_all((0..HONEST_PLAYERS).map(|number| server.join(Hello::new(&format!("honest{number}"))))).await;
     let measure = async |label: &str| {
-        delays.take();
+        latencies.take();
         sleep(WINDOW).await;
-        let (p50, p99) = honest::percentiles(delays.take());
-        println!("{label:8} p50 {p50:6.1?}  p99 {p99:6.1?}  {} MiB", usage::resident_kib(server.id()) / 1024);
+        let (p50, p99) = moving_players::percentiles(latencies.take());
+        println!(
+            "{label:8} p50 {p50:6.1?}  p99 {p99:6.1?}  {} MiB",
+            process_stats::resident_kib(server.id()) / 1024
+        );
         p99
     };
     let run = async {
         sleep(Duration::from_secs(5)).await;
         let normal = measure("normal").await;
-        let siege = thread::spawn(move || hostile::besiege(address, WINDOW * SIEGE_WINDOWS as u32));
+        let siege = thread::spawn(move || {
+            hostile_clients::run_hostile_clients(address, WINDOW * SIEGE_WINDOWS as u32)
+        });
         let mut worst = Duration::ZERO;
         for _ in 0..SIEGE_WINDOWS {
             worst = worst.max(measure("siege").await);
@@ -62,7 +71,7 @@ pub async fn run() {
     };
     tokio::select! {
         () = run => {}
-        error = honest::play(players, 768.0, &delays) => panic!("an honest player was lost: {error}"),
+        error = moving_players::play(players, 768.0, &latencies) => panic!("an honest player was lost: {error}"),
     }
 }
 

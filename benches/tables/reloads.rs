@@ -7,10 +7,10 @@ use std::time::Duration;
 use std::{fs, net, thread};
 
 const MAPS: usize = 141;
-const SIDE: usize = 150;
+const MAP_SIDE_TILES: usize = 150;
 const RELOADS: usize = 12;
 /// Long enough for a zone to fall asleep, and for the allocator to return what was freed.
-const SETTLE: Duration = Duration::from_secs(4);
+const SETTLE_TIME: Duration = Duration::from_secs(4);
 
 struct Server(Child);
 
@@ -34,7 +34,7 @@ pub fn measure() {
     };
     let serve = ["serve", ".", "--data", "data", "--http", &http, "--tcp", &tcp, "--admin", &admin];
     let mut server = Server(marchland(&serve).spawn().unwrap());
-    let operate = |words: &[&str]| {
+    let admin_succeeds = |words: &[&str]| {
         marchland(&["admin"])
             .args(words)
             .args(["--data", "data", "--admin", &admin])
@@ -42,17 +42,17 @@ pub fn measure() {
             .unwrap()
             .success()
     };
-    while !operate(&["overview"]) {
+    while !admin_succeeds(&["overview"]) {
         assert!(server.0.try_wait().unwrap().is_none(), "the server has stopped");
         thread::sleep(Duration::from_millis(100));
     }
     let before = resident_mib(&server);
     for reload in 1..=RELOADS {
         write_manifest(home.path(), reload);
-        assert!(operate(&["reload"]), "the reload was refused");
+        assert!(admin_succeeds(&["reload"]), "the reload was refused");
         let bots = marchland(&["bots", "--connect", &tcp, "--players", "1", "--seconds", "1"]).status();
         assert!(bots.unwrap().success(), "the bot could not play");
-        thread::sleep(SETTLE);
+        thread::sleep(SETTLE_TIME);
     }
     let after = resident_mib(&server);
     println!(
@@ -62,7 +62,7 @@ pub fn measure() {
 }
 
 fn resident_mib(server: &Server) -> f64 {
-    thread::sleep(SETTLE);
+    thread::sleep(SETTLE_TIME);
     let status = fs::read_to_string(format!("/proc/{}/status", server.0.id())).unwrap();
     let kib =
         status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().trim().trim_end_matches(" kB");
@@ -73,13 +73,15 @@ fn resident_mib(server: &Server) -> f64 {
 fn write_world(directory: &Path) {
     let mut rng = fastrand::Rng::with_seed(1);
     for map in 0..MAPS {
-        let size = format!("width='{SIDE}' height='{SIDE}'");
+        let size = format!("width='{MAP_SIDE_TILES}' height='{MAP_SIDE_TILES}'");
         let mut text = format!(
             "<map orientation='orthogonal' {size} tilewidth='16' tileheight='16'>\
              <tileset firstgid='1' tilewidth='16' tileheight='16'><image source='tiles.png'/></tileset>"
         );
         for name in ["Ground", "Paths", "Things", "Roofs", "Collision"] {
-            let tiles: Vec<_> = (0..SIDE * SIDE).map(|_| if rng.u8(..10) == 0 { "1" } else { "0" }).collect();
+            let tiles: Vec<_> = (0..MAP_SIDE_TILES * MAP_SIDE_TILES)
+                .map(|_| if rng.u8(..10) == 0 { "1" } else { "0" })
+                .collect();
             write!(
                 text,
                 "<layer name='{name}' {size}><data encoding='csv'>{}</data></layer>",

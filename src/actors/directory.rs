@@ -17,7 +17,7 @@ pub struct DirectoryActor {
 impl DirectoryActor {
     pub fn new(world: &World, router: Router, shutdown: &Shutdown) -> Self {
         let directory = Directory::new(router.hub_ids().collect(), world.settings.login_notices);
-        Self { directory, router, _panic_guard: shutdown.on_panic_in("the directory") }
+        Self { directory, router, _panic_guard: shutdown.panic_guard("the directory") }
     }
 }
 

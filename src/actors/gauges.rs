@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use crate::model::{ChatLine, Snapshot, ZoneId};
 
-const CHAT_LINES: usize = 5000;
+const MAX_CHAT_LINES: usize = 5000;
 
 #[derive(Default)]
 pub struct Gauges {
     /// The zones that have ever been awake.
-    zones: Mutex<BTreeMap<ZoneId, ZoneGauge>>,
-    commits: Mutex<Timing>,
+    zones: Mutex<BTreeMap<ZoneId, ZoneStats>>,
+    commits: Mutex<DurationHistogram>,
     disconnects: Mutex<BTreeMap<&'static str, u64>>,
     chat: Mutex<VecDeque<ChatLine>>,
     pub connections: AtomicI64,
@@ -24,43 +24,43 @@ pub struct Gauges {
 }
 
 #[derive(Clone, Default)]
-pub struct ZoneGauge {
-    pub ticks: Timing,
+pub struct ZoneStats {
+    pub ticks: DurationHistogram,
     pub handovers: u64,
     /// How many commands were waiting for the zone's last tick.
-    pub commands: usize,
+    pub queued_commands: usize,
     pub snapshot: Option<Arc<Snapshot>>,
 }
 
 /// A histogram of durations.
 #[derive(Clone, Copy, Default)]
-pub struct Timing {
+pub struct DurationHistogram {
     pub count: u64,
     pub total: Duration,
     pub last: Duration,
-    /// How many took at most each of [`Timing::BOUNDS_MS`].
-    pub within: [u64; Self::BOUNDS_MS.len()],
+    /// How many took at most each of [`DurationHistogram::BUCKET_BOUNDS_MS`].
+    pub bucket_counts: [u64; Self::BUCKET_BOUNDS_MS.len()],
 }
 
-impl Timing {
-    pub const BOUNDS_MS: [u64; 5] = [1, 5, 25, 100, 500];
+impl DurationHistogram {
+    pub const BUCKET_BOUNDS_MS: [u64; 5] = [1, 5, 25, 100, 500];
 
-    pub fn add(&mut self, took: Duration) {
+    pub fn add(&mut self, duration: Duration) {
         self.count += 1;
-        self.total += took;
-        self.last = took;
-        for (count, bound_ms) in self.within.iter_mut().zip(Self::BOUNDS_MS) {
-            *count += u64::from(took <= Duration::from_millis(bound_ms));
+        self.total += duration;
+        self.last = duration;
+        for (count, bound_ms) in self.bucket_counts.iter_mut().zip(Self::BUCKET_BOUNDS_MS) {
+            *count += u64::from(duration <= Duration::from_millis(bound_ms));
         }
     }
 }
 
 impl Gauges {
-    pub fn zones(&self) -> MutexGuard<'_, BTreeMap<ZoneId, ZoneGauge>> {
+    pub fn zones(&self) -> MutexGuard<'_, BTreeMap<ZoneId, ZoneStats>> {
         lock(&self.zones)
     }
 
-    pub fn commits(&self) -> MutexGuard<'_, Timing> {
+    pub fn commits(&self) -> MutexGuard<'_, DurationHistogram> {
         lock(&self.commits)
     }
 
@@ -70,7 +70,7 @@ impl Gauges {
 
     pub fn record_chat(&self, line: ChatLine) {
         let mut chat = lock(&self.chat);
-        if chat.len() == CHAT_LINES {
+        if chat.len() == MAX_CHAT_LINES {
             chat.pop_front();
         }
         chat.push_back(line);

@@ -22,32 +22,32 @@ pub struct HubActor {
     runtime: Rc<HubRuntime>,
     /// The sessions' actors, by serial. An actor ends when its address is dropped, and the hub ticks while there are any.
     sessions: BTreeMap<u64, Addr<SessionActor>>,
-    /// Held from a [`Stop`] until the last session has gone.
-    stopping: Option<mpsc::Sender<Infallible>>,
+    /// Held from a [`CloseAllSessions`] until the last session has gone.
+    stop_guard: Option<mpsc::Sender<Infallible>>,
     _panic_guard: PanicGuard,
 }
 
 impl HubActor {
     pub fn new(hub: Hub, idle_poller: IdlePoller, router: Router, shutdown: Shutdown) -> Self {
-        let _panic_guard = shutdown.on_panic_in("a hub");
+        let _panic_guard = shutdown.panic_guard("a hub");
         let runtime = Rc::new(HubRuntime {
             id: hub.id(),
             hub: RefCell::new(hub),
             idle_poller: RefCell::new(idle_poller),
             snapshot_arrived: Notify::new(),
             new_connections: RefCell::default(),
-            overruns: RefCell::default(),
-            next_turn_ms: 0.into(),
+            overrun_warnings: RefCell::default(),
+            next_yield_ms: 0.into(),
             clock: router.clock(),
             router,
             shutdown,
         });
-        Self { runtime, sessions: BTreeMap::new(), stopping: None, _panic_guard }
+        Self { runtime, sessions: BTreeMap::new(), stop_guard: None, _panic_guard }
     }
 
-    fn keep_ticking(&mut self, connections: Connections, context: &mut Context<Self>) {
+    fn schedule_next_tick(&mut self, connections: Connections, context: &mut Context<Self>) {
         if self.sessions.is_empty() {
-            self.stopping = None;
+            self.stop_guard = None;
             return;
         }
         context.spawn(self.runtime.clone().tick(connections).into_actor(self).map(
@@ -55,7 +55,7 @@ impl HubActor {
                 for serial in &ended {
                     actor.sessions.remove(serial);
                 }
-                actor.keep_ticking(connections, context);
+                actor.schedule_next_tick(connections, context);
             },
         ));
     }
@@ -105,18 +105,18 @@ impl Handler<ActorMessage<CheckForUpdates>> for HubActor {
 }
 
 /// A new connection, with its serial.
-pub struct Accepted(pub u64, pub NewConnection);
+pub struct ConnectionAccepted(pub u64, pub NewConnection);
 
-impl Handler<ActorMessage<Accepted>> for HubActor {
+impl Handler<ActorMessage<ConnectionAccepted>> for HubActor {
     type Result = ();
 
     fn handle(
         &mut self,
-        ActorMessage(Accepted(serial, connection)): ActorMessage<Accepted>,
+        ActorMessage(ConnectionAccepted(serial, connection)): ActorMessage<ConnectionAccepted>,
         context: &mut Context<Self>,
     ) {
         // A session that started now would never be told that the server is stopping.
-        if self.runtime.shutdown.is_asked() {
+        if self.runtime.shutdown.is_requested() {
             return;
         }
         let id = SessionId { hub: self.runtime.id, serial };
@@ -126,19 +126,23 @@ impl Handler<ActorMessage<Accepted>> for HubActor {
         self.runtime.new_connections.borrow_mut().push(connection.clone());
         self.sessions.insert(serial, SessionActor::new(connection, self.runtime.clone()).start());
         if self.sessions.len() == 1 {
-            self.keep_ticking(Connections::default(), context);
+            self.schedule_next_tick(Connections::default(), context);
         }
     }
 }
 
 /// Closes every session. The sender is dropped once all their characters are saved.
-pub struct Stop(pub mpsc::Sender<Infallible>);
+pub struct CloseAllSessions(pub mpsc::Sender<Infallible>);
 
-impl Handler<ActorMessage<Stop>> for HubActor {
+impl Handler<ActorMessage<CloseAllSessions>> for HubActor {
     type Result = ();
 
-    fn handle(&mut self, ActorMessage(Stop(alive)): ActorMessage<Stop>, _: &mut Context<Self>) {
-        self.stopping = (!self.sessions.is_empty()).then_some(alive);
+    fn handle(
+        &mut self,
+        ActorMessage(CloseAllSessions(done_guard)): ActorMessage<CloseAllSessions>,
+        _: &mut Context<Self>,
+    ) {
+        self.stop_guard = (!self.sessions.is_empty()).then_some(done_guard);
         for session in self.sessions.values() {
             session.do_send(ActorMessage(CloseSession));
         }

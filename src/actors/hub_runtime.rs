@@ -19,12 +19,12 @@ use crate::session::Hub;
 
 /// Sessions are served a few at a time: first all their system calls, then all their own work, or the other
 /// way round. Each kind would otherwise evict the other from the cache.
-const GROUP_SIZE: usize = 16;
+const SESSIONS_PER_GROUP: usize = 16;
 /// The thread's zones get a turn after this many sessions.
-const YIELD_EVERY: usize = 8 * GROUP_SIZE;
+const SESSIONS_PER_YIELD: usize = 8 * SESSIONS_PER_GROUP;
 
 /// The longest that the hub keeps the thread from its zones. A turn that seems longer was a pause of the process.
-const LONGEST_TURN_MS: u64 = 500;
+const MAX_YIELD_INTERVAL_MS: u64 = 500;
 
 type ConnectionList = Vec<Rc<RefCell<Connection>>>;
 
@@ -32,9 +32,9 @@ type ConnectionList = Vec<Rc<RefCell<Connection>>>;
 #[derive(Default)]
 pub struct Connections {
     /// Players who send a usual amount. They are served first.
-    quiet: ConnectionList,
+    high_priority: ConnectionList,
     /// Clients that are not in the world, or that send a lot. They are served last, in the idle end of the tick.
-    others: ConnectionList,
+    low_priority: ConnectionList,
 }
 
 pub struct HubRuntime {
@@ -44,9 +44,9 @@ pub struct HubRuntime {
     pub snapshot_arrived: Notify,
     /// The connections that have arrived since the tick began.
     pub new_connections: RefCell<ConnectionList>,
-    pub overruns: RefCell<RateLimiter>,
+    pub overrun_warnings: RefCell<RateLimiter>,
     /// The thread's zones get no turn before this time.
-    pub next_turn_ms: Cell<u64>,
+    pub next_yield_ms: Cell<u64>,
     pub router: Router,
     pub clock: Clock,
     pub shutdown: Shutdown,
@@ -68,42 +68,43 @@ impl HubRuntime {
     pub async fn tick(self: Rc<Self>, mut connections: Connections) -> (Connections, Vec<u64>) {
         let due_ms = self.hub.borrow().next_tick_ms();
         time::sleep(self.clock.until(due_ms)).await;
-        let opened_ms = self.clock.now_ms();
-        connections.others.append(&mut self.new_connections.borrow_mut());
+        let tick_start_ms = self.clock.now_ms();
+        connections.low_priority.append(&mut self.new_connections.borrow_mut());
         self.idle_poller.borrow_mut().poll();
         self.with_hub(Hub::begin_tick);
         self.with_hub(|hub, now_ms| {
-            for connection in &connections.others {
+            for connection in &connections.low_priority {
                 connection.borrow_mut().tick(hub, now_ms);
             }
         });
-        let take_in = |connection: &mut Connection, hub: &mut Hub, now_ms| {
+        let process_and_tick = |connection: &mut Connection, hub: &mut Hub, now_ms| {
             connection.process_input(hub, now_ms);
             connection.tick(hub, now_ms);
         };
-        self.read(&connections.quiet, take_in).await;
+        self.read(&connections.high_priority, process_and_tick).await;
 
-        let until_ms = self.with_hub(Hub::dispatch);
-        let read_ms = self.clock.now_ms();
-        let is_whole = time::timeout(self.clock.until(until_ms), self.all_snapshots()).await.is_ok();
-        let gathered_ms = self.clock.now_ms();
+        let until_ms = self.with_hub(Hub::send_batches);
+        let read_end_ms = self.clock.now_ms();
+        let has_all_snapshots =
+            time::timeout(self.clock.until(until_ms), self.wait_for_snapshots()).await.is_ok();
+        let wait_end_ms = self.clock.now_ms();
 
-        let late_zones = if is_whole { Vec::new() } else { self.hub.borrow().late_zones() };
+        let late_zones = if has_all_snapshots { Vec::new() } else { self.hub.borrow().late_zones() };
         self.hub.borrow_mut().finish_tick();
         let mut ended = Vec::new();
-        let has_loud = self.write(&connections.quiet, &mut ended).await;
-        self.read(&connections.others, Connection::process_input).await;
-        self.write(&connections.others, &mut ended).await;
-        let reading_ms = read_ms - opened_ms;
-        let waiting_ms = gathered_ms - read_ms;
-        let writing_ms = self.clock.now_ms() - gathered_ms;
+        let has_low_priority = self.write(&connections.high_priority, &mut ended).await;
+        self.read(&connections.low_priority, Connection::process_input).await;
+        self.write(&connections.low_priority, &mut ended).await;
+        let reading_ms = read_end_ms - tick_start_ms;
+        let waiting_ms = wait_end_ms - read_end_ms;
+        let writing_ms = self.clock.now_ms() - wait_end_ms;
         trace!(
             hub = self.id.index,
-            sessions = connections.quiet.len() + connections.others.len(),
+            sessions = connections.high_priority.len() + connections.low_priority.len(),
             reading_ms,
             waiting_ms,
             writing_ms,
-            is_whole,
+            is_whole = has_all_snapshots,
             "tick"
         );
         self.warn_of_overrun(
@@ -111,14 +112,17 @@ impl HubRuntime {
             &late_zones,
         );
 
-        let Connections { quiet, others } = &mut connections;
+        let Connections { high_priority, low_priority } = &mut connections;
         let now_ms = self.clock.now_ms();
-        if has_loud {
-            others.extend(quiet.extract_if(.., |connection| !connection.borrow().is_quiet(now_ms)));
+        if has_low_priority {
+            low_priority.extend(
+                high_priority.extract_if(.., |connection| !connection.borrow().is_high_priority(now_ms)),
+            );
         }
         ended.sort_unstable();
-        others.retain(|connection| ended.binary_search(&connection.borrow().serial).is_err());
-        quiet.extend(others.extract_if(.., |connection| connection.borrow().is_quiet(now_ms)));
+        low_priority.retain(|connection| ended.binary_search(&connection.borrow().serial).is_err());
+        high_priority
+            .extend(low_priority.extract_if(.., |connection| connection.borrow().is_high_priority(now_ms)));
         (connections, ended)
     }
 
@@ -126,7 +130,7 @@ impl HubRuntime {
         let took_ms: u64 = phases.iter().map(|(ms, _)| ms).sum();
         let (phase_ms, phase) = phases.into_iter().max().unwrap_or_default();
         if self.hub.borrow().tick_ms() < took_ms
-            && self.overruns.borrow_mut().take(Rate::WARNINGS, self.clock.now_ms())
+            && self.overrun_warnings.borrow_mut().take(Rate::WARNINGS, self.clock.now_ms())
         {
             warn!(
                 hub = self.id.index,
@@ -141,10 +145,10 @@ impl HubRuntime {
 
     async fn read(&self, connections: &ConnectionList, then: impl Fn(&mut Connection, &mut Hub, u64)) {
         let mut buffer = ReadBuffer::default();
-        for turn in connections.chunks(YIELD_EVERY) {
+        for chunk in connections.chunks(SESSIONS_PER_YIELD) {
             self.with_hub(|hub, now_ms| {
                 let idle_poller = &mut self.idle_poller.borrow_mut();
-                for group in turn.chunks(GROUP_SIZE) {
+                for group in chunk.chunks(SESSIONS_PER_GROUP) {
                     for connection in group {
                         connection.borrow_mut().read(idle_poller, &mut buffer, now_ms);
                     }
@@ -153,60 +157,60 @@ impl HubRuntime {
                     }
                 }
             });
-            self.give_zones_a_turn().await;
+            self.yield_to_zones().await;
         }
     }
 
     /// Lets the thread's zones run. The hub then keeps the thread for as long as they had it, because overloaded
     /// zones are always due and would otherwise tick after every few sessions.
-    async fn give_zones_a_turn(&self) {
+    async fn yield_to_zones(&self) {
         let began_ms = self.clock.now_ms();
-        if began_ms >= self.next_turn_ms.get() {
+        if began_ms >= self.next_yield_ms.get() {
             task::yield_now().await;
             let ended_ms = self.clock.now_ms();
-            self.next_turn_ms.set(ended_ms + (ended_ms - began_ms).min(LONGEST_TURN_MS));
+            self.next_yield_ms.set(ended_ms + (ended_ms - began_ms).min(MAX_YIELD_INTERVAL_MS));
         }
     }
 
-    async fn all_snapshots(&self) {
+    async fn wait_for_snapshots(&self) {
         while !self.hub.borrow().has_all_snapshots() {
             self.snapshot_arrived.notified().await;
         }
     }
 
     /// Writes this tick's output to each connection, and adds the serials of finished sessions to `ended`.
-    /// Returns whether any connection is not quiet.
+    /// Returns whether any connection is of low priority.
     async fn write(&self, connections: &ConnectionList, ended: &mut Vec<u64>) -> bool {
         let gauges = self.router.gauges();
-        let mut composed = Vec::new();
-        let mut has_loud = false;
+        let mut output = Vec::new();
+        let mut has_low_priority = false;
         let mut sent_bytes = 0;
-        for turn in connections.chunks(YIELD_EVERY) {
+        for chunk in connections.chunks(SESSIONS_PER_YIELD) {
             self.with_hub(|hub, now_ms| {
-                for group in turn.chunks(GROUP_SIZE) {
-                    composed.clear();
+                for group in chunk.chunks(SESSIONS_PER_GROUP) {
+                    output.clear();
                     let mut start = 0;
-                    let mut ends = [0; GROUP_SIZE];
+                    let mut ends = [0; SESSIONS_PER_GROUP];
                     for (connection, end) in group.iter().zip(&mut ends) {
-                        connection.borrow_mut().compose(hub, now_ms, &mut composed);
-                        *end = composed.len();
+                        connection.borrow_mut().encode_output(hub, now_ms, &mut output);
+                        *end = output.len();
                     }
                     for (mut connection, end) in
                         group.iter().map(|connection| connection.borrow_mut()).zip(ends)
                     {
-                        if connection.write(&composed[mem::replace(&mut start, end)..end], now_ms) {
+                        if connection.write(&output[mem::replace(&mut start, end)..end], now_ms) {
                             ended.push(connection.serial);
                             gauges.connections.fetch_sub(1, Ordering::Relaxed);
                             *gauges.disconnects().entry(connection.close_reason()).or_default() += 1;
                         }
-                        has_loud |= !connection.is_quiet(now_ms);
+                        has_low_priority |= !connection.is_high_priority(now_ms);
                         sent_bytes += mem::take(&mut connection.sent_bytes);
                     }
                 }
             });
-            self.give_zones_a_turn().await;
+            self.yield_to_zones().await;
         }
         gauges.sent_bytes.fetch_add(sent_bytes as u64, Ordering::Relaxed);
-        has_loud
+        has_low_priority
     }
 }

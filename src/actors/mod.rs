@@ -27,14 +27,14 @@ use actix::{Actor, Addr, Arbiter, ArbiterHandle, Context};
 use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
-pub use self::gauges::{Timing, ZoneGauge};
-use self::hub::{HubActor, Stop};
+pub use self::gauges::{DurationHistogram, ZoneStats};
+use self::hub::{CloseAllSessions, HubActor};
 use self::router::ActorMessage;
 pub use self::router::Router;
 use self::running_world::RunningWorld;
-pub use self::shutdown::{Failure, PanicGuard, Shutdown};
+pub use self::shutdown::{FatalError, PanicGuard, Shutdown};
 use self::storage::Storage;
-use crate::auth::{Authenticator, Hasher, LoginService};
+use crate::auth::{Argon2Hasher, Authenticator, JwtVerifier};
 use crate::cluster::Node;
 use crate::content::World;
 use crate::model::ZoneId;
@@ -56,7 +56,7 @@ impl Actors {
     pub fn start(
         world: Arc<World>,
         store: Box<dyn Store>,
-        service: LoginService,
+        login_service: JwtVerifier,
         has_login_service: bool,
         workers: NonZeroU16,
         node: Option<Node>,
@@ -70,16 +70,20 @@ impl Actors {
         // Every address exists before any actor does, so that each can be given all the others.
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
-        let (jobs, job_queue) = storage::queue();
-        let (calls, call_queue) = std::sync::mpsc::channel();
-        let router = Router::new(running_world, hubs, directory, calls, jobs, node);
+        let (store_jobs, store_job_queue) = storage::queue();
+        let (auth_jobs, auth_job_queue) = std::sync::mpsc::channel();
+        let router = Router::new(running_world, hubs, directory, auth_jobs, store_jobs, node);
         router.running_world().publish(world.clone(), &router);
 
+        let authenticator = Authenticator::new(
+            Lookup::new(store.reader()),
+            Argon2Hasher::default(),
+            login_service,
+            &world.limits,
+        );
         let authenticator =
-            Authenticator::new(Lookup::on(store.reader()), Hasher::default(), service, &world.limits);
-        let authenticator =
-            authenticator::start(authenticator, call_queue, router.clone(), shutdown.clone())?;
-        let storage = Storage::start(store, job_queue, router.clone(), shutdown.clone())?;
+            authenticator::start(authenticator, auth_job_queue, router.clone(), shutdown.clone())?;
+        let storage = Storage::start(store, store_job_queue, router.clone(), shutdown.clone())?;
         let directory = DirectoryActor::new(&world, router.clone(), &shutdown);
         Context::with_receiver(directory_mailbox).run(directory);
 
@@ -89,7 +93,7 @@ impl Actors {
             let world = world.clone();
             let router = router.clone();
             let shutdown = shutdown.clone();
-            launch(&thread.handle(), mailbox, move || {
+            start_actor_on(&thread.handle(), mailbox, move || {
                 let mut hub = Hub::new(id, world);
                 hub.set_login_service(has_login_service);
                 HubActor::new(hub, idle_poller, router, shutdown)
@@ -104,11 +108,11 @@ impl Actors {
 
     /// Tells every client that the server is stopping. Returns whether all were saved and gone in time.
     pub async fn disconnect_players(&self, timeout: Duration) -> bool {
-        let (alive, mut all_gone) = mpsc::channel(1);
+        let (done_guard, mut all_gone) = mpsc::channel(1);
         for hub in self.router.hubs() {
-            hub.do_send(ActorMessage(Stop(alive.clone())));
+            hub.do_send(ActorMessage(CloseAllSessions(done_guard.clone())));
         }
-        drop(alive);
+        drop(done_guard);
         tokio::time::timeout(timeout, all_gone.recv()).await.is_ok()
     }
 
@@ -129,13 +133,13 @@ impl Actors {
 ///
 /// Other zones are spread over the shared threads along diagonals, so that the zones round any corner,
 /// where a crowd would load them all, are on different threads.
-fn thread_of(zone: ZoneId, world: &World, shared: usize) -> usize {
+fn zone_thread_index(zone: ZoneId, world: &World, shared_threads: usize) -> usize {
     match world.zone_settings.threads.values().position(|group| group.contains(&zone)) {
-        Some(group) => shared + group,
+        Some(group) => shared_threads + group,
         None => {
-            let rows_apart = if shared > 2 { 2 } else { 1 };
-            (zone.column + zone.row * rows_apart + i32::from(zone.space.map.0)).rem_euclid(shared as i32)
-                as usize
+            let rows_apart = if shared_threads > 2 { 2 } else { 1 };
+            (zone.column + zone.row * rows_apart + i32::from(zone.space.map.0))
+                .rem_euclid(shared_threads as i32) as usize
         }
     }
 }
@@ -145,8 +149,11 @@ fn mailbox<A: Actor>() -> (Addr<A>, AddressReceiver<A>) {
     (Addr::new(sender), receiver)
 }
 
-fn launch<A>(thread: &ArbiterHandle, mailbox: AddressReceiver<A>, make: impl FnOnce() -> A + Send + 'static)
-where
+fn start_actor_on<A>(
+    thread: &ArbiterHandle,
+    mailbox: AddressReceiver<A>,
+    make: impl FnOnce() -> A + Send + 'static,
+) where
     A: Actor<Context = Context<A>>,
 {
     thread.spawn_fn(move || drop(Context::with_receiver(mailbox).run(make())));

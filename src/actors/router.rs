@@ -6,12 +6,12 @@ use std::sync::mpsc::{self, Sender, SyncSender};
 
 use actix::{Addr, Message};
 
-use super::authenticator::Call;
+use super::authenticator::AuthJob;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
-use super::hub::{Accepted, HubActor};
+use super::hub::{ConnectionAccepted, HubActor};
 use super::running_world::RunningWorld;
-use super::storage::Job;
+use super::storage::StoreJob;
 use super::zone::CheckForUpdates;
 use crate::clock::Clock;
 use crate::cluster::Node;
@@ -34,8 +34,8 @@ struct Routes {
     /// This node's hubs, by index.
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
-    authenticator: Sender<Call>,
-    store: SyncSender<Job>,
+    authenticator: Sender<AuthJob>,
+    store: SyncSender<StoreJob>,
     last_serial: AtomicU64,
     gauges: Gauges,
     clock: Clock,
@@ -47,8 +47,8 @@ impl Router {
         running_world: RunningWorld,
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
-        authenticator: Sender<Call>,
-        store: SyncSender<Job>,
+        authenticator: Sender<AuthJob>,
+        store: SyncSender<StoreJob>,
         node: Option<Node>,
     ) -> Self {
         Self(Arc::new(Routes {
@@ -71,7 +71,7 @@ impl Router {
 
     pub fn send_all(&self, envelopes: impl IntoIterator<Item = Envelope>) {
         match self.node() {
-            Some(node) => node.sort(envelopes, |envelope| self.deliver(envelope)),
+            Some(node) => node.route(envelopes, |envelope| self.deliver(envelope)),
             None => {
                 for envelope in envelopes {
                     self.deliver(envelope);
@@ -81,19 +81,19 @@ impl Router {
     }
 
     /// Sends a message to each of this node's hubs.
-    pub fn tell_hubs(&self, message: &ToHub) {
+    pub fn send_to_local_hubs(&self, message: &ToHub) {
         for hub in self.hubs() {
             hub.do_send(ActorMessage(message.clone()));
         }
     }
 
     /// Sends a message to this node's directory, whether or not it is the one in use.
-    pub fn tell_directory(&self, message: ToDirectory) {
+    pub fn send_to_local_directory(&self, message: ToDirectory) {
         self.0.directory.do_send(ActorMessage(message));
     }
 
     /// Tells a zone's actor to check the cluster map again.
-    pub fn refresh(&self, zone: ZoneId) {
+    pub fn refresh_zone(&self, zone: ZoneId) {
         self.running_world().with_zone(zone, |zone| zone.do_send(ActorMessage(CheckForUpdates)));
     }
 
@@ -104,10 +104,10 @@ impl Router {
             }
             Envelope::Hub(id, message) => self.hub(id).do_send(ActorMessage(message)),
             Envelope::Session(id, message) => self.hub(id.hub).do_send(ActorMessage((id, message))),
-            Envelope::Directory(message) => self.tell_directory(message),
+            Envelope::Directory(message) => self.send_to_local_directory(message),
             Envelope::Authenticator(auth_request) => drop(self.0.authenticator.send(Some(auth_request))),
             Envelope::Store(request) => {
-                let is_queued = self.0.store.try_send(Job::Request(request.into())).is_ok();
+                let is_queued = self.0.store.try_send(StoreJob::Request(request.into())).is_ok();
                 self.gauges().store_queue.fetch_add(is_queued.into(), Ordering::Relaxed);
             }
         }
@@ -129,13 +129,13 @@ impl Router {
             done.send(result).ok();
             Ok(envelopes)
         };
-        self.0.store.send(Job::Task(Box::new(run))).ok();
+        self.0.store.send(StoreJob::Task(Box::new(run))).ok();
         outcome
     }
 
     /// Gives the store an empty commit, unless it has work already.
     pub fn wake_store(&self) {
-        self.0.store.try_send(Job::Task(Box::new(|_| Ok(Vec::new())))).ok();
+        self.0.store.try_send(StoreJob::Task(Box::new(|_| Ok(Vec::new())))).ok();
     }
 
     /// This server as a node; `None` outside a cluster.
@@ -160,10 +160,10 @@ impl Router {
     }
 
     /// Gives a new connection to the next hub in turn.
-    pub fn admit(&self, connection: NewConnection) {
+    pub fn accept_connection(&self, connection: NewConnection) {
         let serial = self.0.last_serial.fetch_add(1, Ordering::Relaxed) + 1;
         self.hubs()[(serial % self.hubs().len() as u64) as usize]
-            .do_send(ActorMessage(Accepted(serial, connection)));
+            .do_send(ActorMessage(ConnectionAccepted(serial, connection)));
     }
 
     pub fn running_world(&self) -> &RunningWorld {
@@ -182,7 +182,7 @@ impl Router {
         self.0.authenticator.send(None).ok();
     }
 
-    pub(super) fn store(&self) -> &SyncSender<Job> {
+    pub(super) fn store(&self) -> &SyncSender<StoreJob> {
         &self.0.store
     }
 }

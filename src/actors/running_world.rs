@@ -11,13 +11,13 @@ use actix::{Addr, ArbiterHandle};
 
 use super::router::ActorMessage;
 use super::zone::{CheckForUpdates, ZoneActor};
-use super::{Router, launch, mailbox, thread_of};
+use super::{Router, mailbox, start_actor_on, zone_thread_index};
 use crate::cluster::ZoneHost;
 use crate::content::World;
 use crate::model::ZoneId;
 use crate::script;
 
-const UNPOISONED: &str = "nothing panics while it holds the lock";
+const LOCK_NOT_POISONED: &str = "nothing panics while it holds the lock";
 
 pub struct RunningWorld {
     content_version: AtomicU32,
@@ -39,7 +39,7 @@ impl RunningWorld {
     }
 
     pub fn world(&self) -> Arc<World> {
-        self.world.read().expect(UNPOISONED).clone()
+        self.world.read().expect(LOCK_NOT_POISONED).clone()
     }
 
     pub fn newer_than(&self, known: &World) -> Option<Arc<World>> {
@@ -47,12 +47,12 @@ impl RunningWorld {
     }
 
     pub(super) fn with_zone<T>(&self, id: ZoneId, act: impl FnOnce(&Addr<ZoneActor>) -> T) -> Option<T> {
-        self.zones.read().expect(UNPOISONED).get(&id).map(act)
+        self.zones.read().expect(LOCK_NOT_POISONED).get(&id).map(act)
     }
 
     /// Starts an actor for each of the world's zones that has none, and puts the world in force.
     pub fn publish(&self, world: Arc<World>, router: &Router) {
-        let mut zones = self.zones.write().expect(UNPOISONED);
+        let mut zones = self.zones.write().expect(LOCK_NOT_POISONED);
         let is_reload = !zones.is_empty();
         let cluster_map = router.node().map(|node| (node.id, node.cluster_map()));
         let removed = cluster_map.iter().flat_map(|(_, cluster_map)| cluster_map.zones.keys());
@@ -62,13 +62,14 @@ impl RunningWorld {
                 let router = router.clone();
                 let zone_host =
                     cluster_map.as_ref().map(|(node, cluster_map)| ZoneHost::new(id, *node, cluster_map));
-                let thread = thread_of(id, &world, self.threads.len() - world.zone_settings.threads.len());
-                launch(&self.threads[thread], mailbox, move || ZoneActor::new(id, zone_host, router));
+                let thread =
+                    zone_thread_index(id, &world, self.threads.len() - world.zone_settings.threads.len());
+                start_actor_on(&self.threads[thread], mailbox, move || ZoneActor::new(id, zone_host, router));
                 address
             });
         }
         let content_version = world.content_version;
-        *self.world.write().expect(UNPOISONED) = world;
+        *self.world.write().expect(LOCK_NOT_POISONED) = world;
         self.content_version.store(content_version, Ordering::Release);
         for thread in &self.threads {
             let router = router.clone();

@@ -14,8 +14,8 @@ use crate::net::{IdlePoller, NewConnection, ReadBuffer, Socket};
 use crate::session::{Entropy, Hub, Session};
 
 /// A client that sends this much in one tick is served after the others, for this long.
-const LOUD_BYTES: usize = 1024;
-const LOUD_MS: u64 = 1000;
+const HEAVY_SENDER_BYTES: usize = 1024;
+const HEAVY_SENDER_PENALTY_MS: u64 = 1000;
 
 /// A session and its socket. The hub is on the same thread, and calls it twice a tick instead of sending messages:
 /// waking thousands of actors that often took about 8% of the server's time.
@@ -25,7 +25,7 @@ pub struct Connection {
     socket: Socket,
     /// The bytes written since its hub last counted them.
     pub sent_bytes: usize,
-    loud_until_ms: u64,
+    low_priority_until_ms: u64,
 }
 
 impl Connection {
@@ -36,21 +36,21 @@ impl Connection {
             session: Session::new(id, protocol, peer, entropy, hub),
             socket,
             sent_bytes: 0,
-            loud_until_ms: 0,
+            low_priority_until_ms: 0,
         }
     }
 
     /// Whether the client is in the world, and sends no more than players usually do.
-    pub fn is_quiet(&self, now_ms: u64) -> bool {
-        now_ms >= self.loud_until_ms && self.session.is_playing()
+    pub fn is_high_priority(&self, now_ms: u64) -> bool {
+        now_ms >= self.low_priority_until_ms && self.session.is_playing()
     }
 
     pub fn read(&mut self, idle_poller: &mut IdlePoller, buffer: &mut ReadBuffer, now_ms: u64) {
         if self.socket.poll_idle(idle_poller) && self.session.wants_input() {
             match self.socket.read(buffer) {
                 Ok(bytes) => {
-                    if bytes.len() >= LOUD_BYTES {
-                        self.loud_until_ms = now_ms + LOUD_MS;
+                    if bytes.len() >= HEAVY_SENDER_BYTES {
+                        self.low_priority_until_ms = now_ms + HEAVY_SENDER_PENALTY_MS;
                     }
                     self.session.receive(bytes);
                 }
@@ -67,13 +67,13 @@ impl Connection {
         self.session.tick(hub, now_ms);
     }
 
-    pub fn compose(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
-        self.session.present(hub, now_ms, out);
+    pub fn encode_output(&mut self, hub: &mut Hub, now_ms: u64, out: &mut Vec<u8>) {
+        self.session.write_output(hub, now_ms, out);
     }
 
     /// Writes to the socket. Returns whether the session is over: its character saved, and its socket closed.
-    pub fn write(&mut self, composed: &[u8], now_ms: u64) -> bool {
-        self.send(composed);
+    pub fn write(&mut self, output: &[u8], now_ms: u64) -> bool {
+        self.send(output);
         let Self { session, socket, .. } = self;
         session.is_closed() && socket.close_gracefully(session.has_unsent(), now_ms) && session.is_finished()
     }
@@ -82,8 +82,8 @@ impl Connection {
         self.session.close_reason().map_or("unknown", CloseReason::label)
     }
 
-    fn send(&mut self, composed: &[u8]) {
-        self.session.send(composed, |bytes| {
+    fn send(&mut self, output: &[u8]) {
+        self.session.send(output, |bytes| {
             let taken = self.socket.write(bytes);
             self.sent_bytes += taken;
             taken
@@ -99,7 +99,7 @@ pub struct SessionActor {
 
 impl SessionActor {
     pub fn new(connection: Rc<RefCell<Connection>>, runtime: Rc<HubRuntime>) -> Self {
-        Self { connection, _panic_guard: runtime.shutdown.on_panic_in("a session"), runtime }
+        Self { connection, _panic_guard: runtime.shutdown.panic_guard("a session"), runtime }
     }
 }
 

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::store::StoreError;
 
-pub enum Failure {
+pub enum FatalError {
     Store(StoreError),
     /// The named part panicked. A zone that panics is restarted instead.
     Panic(&'static str),
@@ -17,33 +17,33 @@ pub enum Failure {
 
 #[derive(Clone, Default)]
 pub struct Shutdown {
-    asked: CancellationToken,
-    first_failure: Arc<Mutex<Option<Failure>>>,
+    requested: CancellationToken,
+    first_failure: Arc<Mutex<Option<FatalError>>>,
 }
 
 impl Shutdown {
-    pub fn ask(&self) {
-        self.asked.cancel();
+    pub fn request(&self) {
+        self.requested.cancel();
     }
 
-    pub fn is_asked(&self) -> bool {
-        self.asked.is_cancelled()
+    pub fn is_requested(&self) -> bool {
+        self.requested.is_cancelled()
     }
 
-    pub async fn asked(&self) {
-        self.asked.cancelled().await;
+    pub async fn requested(&self) {
+        self.requested.cancelled().await;
     }
 
-    pub fn fail(&self, failure: Failure) {
+    pub fn fail(&self, failure: FatalError) {
         self.first_failure.lock().expect("nothing panics while it holds the lock").get_or_insert(failure);
-        self.ask();
+        self.request();
     }
 
-    pub fn take_failure(&self) -> Option<Failure> {
+    pub fn take_failure(&self) -> Option<FatalError> {
         self.first_failure.lock().expect("nothing panics while it holds the lock").take()
     }
 
-    pub fn on_panic_in(&self, part: &'static str) -> PanicGuard {
+    pub fn panic_guard(&self, part: &'static str) -> PanicGuard {
         PanicGuard { shutdown: self.clone(), part }
     }
 }
@@ -57,7 +57,7 @@ pub struct PanicGuard {
 impl Drop for PanicGuard {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.shutdown.fail(Failure::Panic(self.part));
+            self.shutdown.fail(FatalError::Panic(self.part));
         }
     }
 }

@@ -11,26 +11,26 @@ use std::time::{Duration, Instant};
 use tracing::trace;
 
 use super::router::Router;
-use super::shutdown::{Failure, Shutdown};
+use super::shutdown::{FatalError, Shutdown};
 use crate::model::{Envelope, ToStore};
 use crate::store::{Store, StoreError};
 
 /// With this many requests waiting, the router drops new ones.
-const MAX_WAITING: usize = 16_384;
+const MAX_QUEUED_JOBS: usize = 16_384;
 const MAX_PER_COMMIT: usize = 2048;
 /// A node's store is called this often when it has no work, so that it finds out whether it can commit.
-const IDLE_CALL_EVERY: Duration = Duration::from_millis(250);
+const IDLE_PROBE_EVERY: Duration = Duration::from_millis(250);
 
 pub type Task = Box<dyn FnOnce(&mut dyn Store) -> Result<Vec<Envelope>, StoreError> + Send>;
 
-pub enum Job {
+pub enum StoreJob {
     Request(Box<ToStore>),
     Task(Task),
     Finish,
 }
 
-pub fn queue() -> (SyncSender<Job>, Receiver<Job>) {
-    mpsc::sync_channel(MAX_WAITING)
+pub fn queue() -> (SyncSender<StoreJob>, Receiver<StoreJob>) {
+    mpsc::sync_channel(MAX_QUEUED_JOBS)
 }
 
 /// A handle on the store's thread. The channel disconnects when the thread has closed the store.
@@ -39,16 +39,16 @@ pub struct Storage(Receiver<Infallible>);
 impl Storage {
     pub fn start(
         store: Box<dyn Store>,
-        jobs: Receiver<Job>,
+        jobs: Receiver<StoreJob>,
         router: Router,
         shutdown: Shutdown,
     ) -> io::Result<Self> {
-        let (alive, has_ended) = mpsc::channel();
+        let (exit_guard, has_ended) = mpsc::channel();
         let run = move || {
-            let _alive = alive;
-            let _panic_guard = shutdown.on_panic_in("the store");
+            let _exit_guard = exit_guard;
+            let _panic_guard = shutdown.panic_guard("the store");
             if let Err(error) = serve(store, jobs, &router) {
-                shutdown.fail(Failure::Store(error));
+                shutdown.fail(FatalError::Store(error));
             }
         };
         thread::Builder::new().name("storage".into()).spawn(run).map(|_| Self(has_ended))
@@ -57,16 +57,16 @@ impl Storage {
     /// Commits what is waiting, and closes the store. Returns false if the disk takes too long.
     pub fn finish(self, router: &Router, timeout: Duration) -> bool {
         // If the job cannot be queued, the thread has either failed or is stuck, and the wait shows which.
-        router.store().try_send(Job::Finish).ok();
+        router.store().try_send(StoreJob::Finish).ok();
         self.0.recv_timeout(timeout) == Err(RecvTimeoutError::Disconnected)
     }
 }
 
-fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Result<(), StoreError> {
+fn serve(mut store: Box<dyn Store>, jobs: Receiver<StoreJob>, router: &Router) -> Result<(), StoreError> {
     let mut is_finishing = false;
-    let idle_call_every = router.node().map_or(Duration::MAX, |_| IDLE_CALL_EVERY);
+    let idle_probe_every = router.node().map_or(Duration::MAX, |_| IDLE_PROBE_EVERY);
     while !is_finishing {
-        let first = match jobs.recv_timeout(idle_call_every) {
+        let first = match jobs.recv_timeout(idle_probe_every) {
             Ok(first) => first,
             Err(RecvTimeoutError::Timeout) => {
                 router.send_all(store.execute(Vec::new())?);
@@ -78,13 +78,13 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<Job>, router: &Router) -> Res
         let mut next_task = None;
         for job in iter::once(first).chain(jobs.try_iter()).take(MAX_PER_COMMIT) {
             match job {
-                Job::Request(request) => requests.push(*request),
+                StoreJob::Request(request) => requests.push(*request),
                 // A task ends the group, because later requests may depend on the task.
-                Job::Task(task) => {
+                StoreJob::Task(task) => {
                     next_task = Some(task);
                     break;
                 }
-                Job::Finish => is_finishing = true,
+                StoreJob::Finish => is_finishing = true,
             }
         }
         let count = requests.len();

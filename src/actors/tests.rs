@@ -10,13 +10,13 @@ use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::{Content, Limits};
 use crate::model::{MapId, Space};
-use crate::net::{Acceptor, NewConnection, Proxies, Quotas, Socket};
+use crate::net::{Acceptor, NewConnection, Quotas, Socket, TrustedProxies};
 use crate::protocol::Protocol;
 use crate::protocol::native::wire::{Hello, event, goodbye};
-use crate::store::memory::{self, Memory};
+use crate::store::memory::{self, MemoryBackend};
 use crate::store::{KeyValueStore, StoreError};
 
-const OWN_THREAD: &str = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
+const DEDICATED_THREAD_ZONE: &str = r#"{ map = "plain", from = [0, 0], thread = "own" }"#;
 
 fn world(threads: &str) -> Arc<World> {
     let world = format!(
@@ -39,11 +39,11 @@ fn zone(column: i32, row: i32) -> ZoneId {
 }
 
 /// Starts the actors and lets one player in.
-async fn play_on(store: impl Store + 'static, shutdown: &Shutdown) -> (Actors, Client) {
+async fn start_with_player(store: impl Store + 'static, shutdown: &Shutdown) -> (Actors, Client) {
     let actors = Actors::start(
-        world(OWN_THREAD),
+        world(DEDICATED_THREAD_ZONE),
         Box::new(store),
-        LoginService::default(),
+        JwtVerifier::default(),
         false,
         NonZeroU16::MIN,
         None,
@@ -53,18 +53,18 @@ async fn play_on(store: impl Store + 'static, shutdown: &Shutdown) -> (Actors, C
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let router = actors.router().clone();
     let address = listener.local_addr().unwrap();
-    let quotas = Quotas::new(&Limits::default(), &Proxies::default(), 1024, 1);
+    let quotas = Quotas::new(&Limits::default(), &TrustedProxies::default(), 1024, 1);
     let acceptor = Acceptor {
         listener: "tcp",
         quota: quotas.players,
-        refusals: quotas.refusals,
-        proxies: Proxies::default(),
+        refusal_quota: quotas.refusals,
+        proxies: TrustedProxies::default(),
         tls: None,
         timeout: Duration::from_secs(60),
-        refusal: Box::new(|_| Vec::new()),
+        encode_refusal: Box::new(|_| Vec::new()),
     };
     actix_rt::spawn(acceptor.serve(listener, move |incoming| {
-        router.admit(NewConnection {
+        router.accept_connection(NewConnection {
             peer: incoming.peer,
             socket: Socket::new(incoming).unwrap(),
             protocol: Protocol::Native,
@@ -78,12 +78,13 @@ fn zones_are_spread_over_the_workers_except_those_with_a_thread_of_their_own() {
     let world = world(
         r#"{ map = "plain", from = [3, 3], thread = "a" }, { map = "plain", from = [0, 2], to = [1, 3], thread = "b" }"#,
     );
-    let rows: Vec<_> =
-        (0..4).map(|row| [0, 1, 2, 3].map(|column| thread_of(zone(column, row), &world, 2))).collect();
+    let rows: Vec<_> = (0..4)
+        .map(|row| [0, 1, 2, 3].map(|column| zone_thread_index(zone(column, row), &world, 2)))
+        .collect();
     assert_eq!(rows, [[0, 1, 0, 1], [1, 0, 1, 0], [3, 3, 0, 1], [3, 3, 1, 2]]);
 
     let round_a_corner =
-        [zone(1, 0), zone(2, 0), zone(1, 1), zone(2, 1)].map(|zone| thread_of(zone, &world, 4));
+        [zone(1, 0), zone(2, 0), zone(1, 1), zone(2, 1)].map(|zone| zone_thread_index(zone, &world, 4));
     assert_eq!(BTreeSet::from(round_a_corner).len(), 4);
 }
 
@@ -93,7 +94,7 @@ impl Handler<ActorMessage<Crash>> for ZoneActor {
     type Result = ();
 
     fn handle(&mut self, _: ActorMessage<Crash>, context: &mut Context<Self>) {
-        self.run(context, |_, _| panic!("a test's crash"));
+        self.run_and_schedule(context, |_, _| panic!("a test's crash"));
     }
 }
 
@@ -102,7 +103,8 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
     actix_rt::System::new().block_on(async {
         let shutdown = Shutdown::default();
         let (actors, mut ada) =
-            play_on(KeyValueStore::new(Memory::default(), u64::MAX).unwrap(), &shutdown).await;
+            start_with_player(KeyValueStore::new(MemoryBackend::default(), u64::MAX).unwrap(), &shutdown)
+                .await;
         let me = ada.view().me().unwrap().clone();
         let coins = ada.view().bag().stacks[0].clone();
         ada.send(Request::Drop(coins.portion(5))).await.unwrap();
@@ -123,7 +125,7 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
         let piles = |view: &View| view.entities().filter_map(|it| Some(it.pile.as_ref()?.count)).sum::<u32>();
         ada.until(|view| (view.bag().count("coin"), piles(view)) == (38, 12)).await.unwrap();
         assert_eq!(ada.view().me().unwrap().pose, me.pose);
-        assert!(!shutdown.is_asked() && actors.disconnect_players(Duration::from_secs(60)).await);
+        assert!(!shutdown.is_requested() && actors.disconnect_players(Duration::from_secs(60)).await);
         assert!(actors.join(Duration::from_secs(60)));
     });
 }
@@ -132,13 +134,14 @@ fn a_zone_that_panics_restarts_and_its_player_plays_on_with_its_items_whole() {
 fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
     actix_rt::System::new().block_on(async {
         let shutdown = Shutdown::default();
-        let disk = Memory::default();
-        let (actors, mut ada) = play_on(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &shutdown).await;
-        disk.fail_next_commit(memory::Failure::BeforeWriting);
+        let disk = MemoryBackend::default();
+        let (actors, mut ada) =
+            start_with_player(KeyValueStore::new(disk.clone(), u64::MAX).unwrap(), &shutdown).await;
+        disk.fail_next_commit(memory::CommitFailure::BeforeWriting);
         ada.send(Request::Turn(90.0)).await.unwrap();
-        shutdown.asked().await;
+        shutdown.requested().await;
 
-        assert!(matches!(shutdown.take_failure(), Some(Failure::Store(StoreError::Io(..)))));
+        assert!(matches!(shutdown.take_failure(), Some(FatalError::Store(StoreError::Io(..)))));
         assert!(!actors.disconnect_players(Duration::ZERO).await);
         let ending = ada.until(|_| false).await;
         assert!(
@@ -151,8 +154,11 @@ fn a_store_that_fails_halts_the_server_and_players_are_still_told() {
 #[test]
 fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_content_version() {
     actix_rt::System::new().block_on(async {
-        let (actors, ada) =
-            play_on(KeyValueStore::new(Memory::default(), 100).unwrap(), &Shutdown::default()).await;
+        let (actors, ada) = start_with_player(
+            KeyValueStore::new(MemoryBackend::default(), 100).unwrap(),
+            &Shutdown::default(),
+        )
+        .await;
         let router = actors.router();
         let wait_until = async |is_reached: &dyn Fn() -> bool| {
             let mut timer = tokio::time::interval(Duration::from_millis(20));
@@ -167,7 +173,7 @@ fn zones_that_sleep_and_hubs_that_are_empty_let_go_of_an_old_content_version() {
         wait_until(&|| router.gauges().zones().values().all(|zone| zone.snapshot.is_none())).await;
 
         let old = Arc::downgrade(&router.running_world().world());
-        let mut new = Arc::into_inner(world(OWN_THREAD)).unwrap();
+        let mut new = Arc::into_inner(world(DEDICATED_THREAD_ZONE)).unwrap();
         new.content_version += 1;
         router.running_world().publish(new.into(), router);
         wait_until(&|| old.strong_count() == 0).await;

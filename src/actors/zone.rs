@@ -13,7 +13,7 @@ use crate::cluster::ZoneHost;
 use crate::model::{Rate, RateLimiter, ToZone, ZoneId};
 use crate::zone::Zone;
 
-const CROWDING_WARNINGS: Rate = Rate::new(1, 60);
+const SOFT_CAP_WARNINGS: Rate = Rate::new(1, 60);
 
 pub struct ZoneActor {
     id: ZoneId,
@@ -23,12 +23,12 @@ pub struct ZoneActor {
     /// `None` outside a cluster.
     zone_host: Option<ZoneHost>,
     /// When the earliest timer goes off. Later timers are not cancelled, and do nothing when they go off.
-    timer_ms: Option<u64>,
+    next_timer_ms: Option<u64>,
     /// Whether a tick is waiting for the mailbox to empty.
     is_tick_queued: bool,
-    overruns: RateLimiter,
-    crowding: RateLimiter,
-    commands: usize,
+    overrun_warnings: RateLimiter,
+    soft_cap_warnings: RateLimiter,
+    queued_commands: usize,
 }
 
 impl ZoneActor {
@@ -39,11 +39,11 @@ impl ZoneActor {
             router,
             zone: None,
             zone_host,
-            timer_ms: None,
+            next_timer_ms: None,
             is_tick_queued: false,
-            overruns: RateLimiter::default(),
-            crowding: RateLimiter::default(),
-            commands: 0,
+            overrun_warnings: RateLimiter::default(),
+            soft_cap_warnings: RateLimiter::default(),
+            queued_commands: 0,
         }
     }
 
@@ -58,14 +58,14 @@ impl ZoneActor {
         let was_here = self.zone.is_some();
         let cluster_map = node.cluster_map();
         let world = self.router.running_world().world();
-        let sort = AssertUnwindSafe(|| {
-            zone_host.sort(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
+        let route = AssertUnwindSafe(|| {
+            zone_host.route(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
         });
-        let Ok((messages, onward)) = panic::catch_unwind(sort) else { return self.log_panic() };
-        self.router.send_all(onward);
+        let Ok((messages, forwarded)) = panic::catch_unwind(route) else { return self.log_panic() };
+        self.router.send_all(forwarded);
         match (was_here, self.zone.is_some()) {
             (true, false) => self.router.gauges().zones().entry(self.id).or_default().snapshot = None,
-            (false, true) => self.run(context, |_, _| {}),
+            (false, true) => self.run_and_schedule(context, |_, _| {}),
             _ => {}
         }
         for message in messages {
@@ -84,14 +84,14 @@ impl ZoneActor {
             )));
         }
         if let ToZone::Batch(batch) = &message {
-            self.commands += batch.inputs.len();
+            self.queued_commands += batch.inputs.len();
         }
-        self.run(context, |zone, now_ms| zone.handle(message, now_ms));
+        self.run_and_schedule(context, |zone, now_ms| zone.handle(message, now_ms));
     }
 
     /// Calls `act` on the zone, sends the zone's outgoing envelopes, and schedules its next tick.
-    pub(super) fn run(&mut self, context: &mut Context<Self>, act: impl FnOnce(&mut Zone, u64)) {
-        match self.step(|_, zone, now_ms| act(zone, now_ms)) {
+    pub(super) fn run_and_schedule(&mut self, context: &mut Context<Self>, act: impl FnOnce(&mut Zone, u64)) {
+        match self.with_zone_catching_panic(|_, zone, now_ms| act(zone, now_ms)) {
             Some(due_ms) if due_ms <= self.clock.now_ms() => self.queue_tick(context),
             Some(due_ms) => self.wake_at(due_ms, context),
             None => {}
@@ -106,7 +106,7 @@ impl ZoneActor {
         }
         context.spawn(fut::ready(()).map(|(), actor: &mut Self, context: &mut Context<Self>| {
             actor.is_tick_queued = false;
-            let next_ms = actor.step(|actor, zone, now_ms| {
+            let next_ms = actor.with_zone_catching_panic(|actor, zone, now_ms| {
                 if zone.poll_due_ms().is_some_and(|due_ms| due_ms <= now_ms) {
                     actor.tick(zone, now_ms);
                 }
@@ -121,16 +121,16 @@ impl ZoneActor {
     /// Calls `act` on the zone, and catches any panic.
     ///
     /// Returns the time at which the zone is next due; `None` if it sleeps, does not exist, or has panicked.
-    fn step(&mut self, act: impl FnOnce(&mut Self, &mut Zone, u64)) -> Option<u64> {
+    fn with_zone_catching_panic(&mut self, act: impl FnOnce(&mut Self, &mut Zone, u64)) -> Option<u64> {
         let mut zone = self.zone.take()?;
         let now_ms = self.clock.now_ms();
-        let step = AssertUnwindSafe(|| {
+        let run_action = AssertUnwindSafe(|| {
             if let Some(world) = self.router.running_world().newer_than(zone.world()) {
                 zone.apply_reload(world);
             }
             act(self, &mut zone, now_ms);
         });
-        if panic::catch_unwind(step).is_err() {
+        if panic::catch_unwind(run_action).is_err() {
             // The zone's state cannot be trusted, so none of it is sent or saved. Its players' sessions rejoin.
             self.log_panic();
             return None;
@@ -157,13 +157,15 @@ impl ZoneActor {
         let (phase_took, phase) = slowest;
         let took_ms = took.as_millis() as u64;
         let phase_ms = phase_took.as_millis() as u64;
-        if took_ms > zone.world().settings.snapshot_wait_ms() && self.overruns.take(Rate::WARNINGS, now_ms) {
+        if took_ms > zone.world().settings.snapshot_wait_ms()
+            && self.overrun_warnings.take(Rate::WARNINGS, now_ms)
+        {
             warn!(zone = zone.world().zones.name(self.id), took_ms, phase, phase_ms, "overrun");
         }
         if let Some(&soft_cap) = zone.world().zone_settings.soft_caps.get(&self.id)
             && let players = zone.players()
             && players >= soft_cap as usize
-            && self.crowding.take(CROWDING_WARNINGS, now_ms)
+            && self.soft_cap_warnings.take(SOFT_CAP_WARNINGS, now_ms)
         {
             warn!(zone = zone.world().zones.name(self.id), players, soft_cap, "a zone is at its soft cap");
         }
@@ -171,16 +173,16 @@ impl ZoneActor {
         let gauge = gauges.entry(self.id).or_default();
         gauge.ticks.add(took);
         gauge.handovers += zone.poll_handovers();
-        gauge.commands = std::mem::take(&mut self.commands);
+        gauge.queued_commands = std::mem::take(&mut self.queued_commands);
         gauge.snapshot = zone.snapshot().cloned();
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
-        if self.timer_ms.is_none_or(|timer_ms| due_ms < timer_ms) {
-            self.timer_ms = Some(due_ms);
+        if self.next_timer_ms.is_none_or(|next_timer_ms| due_ms < next_timer_ms) {
+            self.next_timer_ms = Some(due_ms);
             context.run_later(self.clock.until(due_ms), move |actor, context| {
-                if actor.timer_ms.take_if(|timer_ms| *timer_ms == due_ms).is_some() {
-                    actor.run(context, |_, _| {});
+                if actor.next_timer_ms.take_if(|next_timer_ms| *next_timer_ms == due_ms).is_some() {
+                    actor.run_and_schedule(context, |_, _| {});
                 }
             });
         }
@@ -207,6 +209,6 @@ impl Handler<ActorMessage<CheckForUpdates>> for ZoneActor {
 
     fn handle(&mut self, _: ActorMessage<CheckForUpdates>, context: &mut Context<Self>) {
         self.route(None, context);
-        self.run(context, |_, _| {});
+        self.run_and_schedule(context, |_, _| {});
     }
 }

@@ -37,9 +37,9 @@ pub enum Action {
     Teleport {
         player: String,
         map: String,
-        #[arg(value_parser = finite)]
+        #[arg(value_parser = parse_finite)]
         x: f32,
-        #[arg(value_parser = finite)]
+        #[arg(value_parser = parse_finite)]
         z: f32,
     },
     /// Creates items in a character's bag; by default one
@@ -99,15 +99,15 @@ pub enum Action {
         id: String,
         npc: String,
         map: String,
-        #[arg(value_parser = finite)]
+        #[arg(value_parser = parse_finite)]
         x: f32,
-        #[arg(value_parser = finite)]
+        #[arg(value_parser = parse_finite)]
         z: f32,
         #[arg(long)]
         count: Option<u32>,
-        #[arg(long, value_parser = finite)]
+        #[arg(long, value_parser = parse_finite)]
         spread_m: Option<f32>,
-        #[arg(long, value_parser = finite)]
+        #[arg(long, value_parser = parse_finite)]
         respawn_s: Option<f32>,
     },
     /// Removes a spawn
@@ -125,6 +125,6 @@ pub enum Action {
 }
 
 /// Parses a finite number, since JSON can carry no other kind.
-fn finite(text: &str) -> Result<f32, &'static str> {
+fn parse_finite(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("it must be a finite number")
 }

@@ -13,10 +13,10 @@ use super::nodes::Nodes;
 use super::store_client::StoreClient;
 use super::{Backups, OperatorError, lock};
 use crate::actors::Router;
-use crate::store::backup::{self, ERASURES_FILE, Existing};
+use crate::store::backup::{self, ERASURES_FILE, IfExists};
 use crate::store::{create_private_dir, erasures};
 
-const PREFIX: &str = "marchland-";
+const FILE_NAME_PREFIX: &str = "marchland-";
 /// The longest wait before the schedule is checked again, and so the wait after a backup that failed.
 const CHECK_EVERY: Duration = Duration::from_secs(60);
 
@@ -36,9 +36,10 @@ impl BackupKind {
     }
 
     fn matches_file_name(self, name: &str) -> bool {
-        let stamp =
-            name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(self.suffix())?.split_once('T'));
-        stamp.is_some_and(|(day, time)| {
+        let timestamp = name
+            .strip_prefix(FILE_NAME_PREFIX)
+            .and_then(|rest| rest.strip_suffix(self.suffix())?.split_once('T'));
+        timestamp.is_some_and(|(day, time)| {
             humantime::parse_rfc3339(&format!("{day}T{}", time.replace('-', ":"))).is_ok()
         })
     }
@@ -51,7 +52,7 @@ pub struct BackupWriter {
     store: StoreClient,
     settings: Backups,
     /// Held while the list of erased accounts is read and extended.
-    listing_erasures: Mutex<()>,
+    erasure_list_lock: Mutex<()>,
 }
 
 impl BackupWriter {
@@ -61,7 +62,7 @@ impl BackupWriter {
             nodes: Nodes::new(router),
             store: StoreClient::new(router),
             settings,
-            listing_erasures: Mutex::default(),
+            erasure_list_lock: Mutex::default(),
         }
     }
 
@@ -74,8 +75,8 @@ impl BackupWriter {
     }
 
     /// Brings the list of erased accounts beside the backups up to date.
-    pub fn list_erasures(&self) -> Result<(), OperatorError> {
-        let _listing = lock(&self.listing_erasures);
+    pub fn update_erasure_list(&self) -> Result<(), OperatorError> {
+        let _guard = lock(&self.erasure_list_lock);
         let directory = self.create_directory()?;
         erasures::extend_list(&directory, self.store.lookup()?.erased_accounts()?).map_err(|error| {
             OperatorError::Storage(format!("{}: {error}", directory.join(ERASURES_FILE).display()))
@@ -117,9 +118,9 @@ impl BackupWriter {
     /// Writes a backup. Older scheduled backups are removed only once the new one is on disk.
     fn write(&self, kind: BackupKind) -> Result<PathBuf, OperatorError> {
         let bytes = backup::encode(&self.store.copy()?);
-        let stamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-");
-        let path = self.create_directory()?.join(format!("{PREFIX}{stamp}{}", kind.suffix()));
-        let records = backup::save(&bytes, &path, Existing::Keep)
+        let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-");
+        let path = self.create_directory()?.join(format!("{FILE_NAME_PREFIX}{timestamp}{}", kind.suffix()));
+        let records = backup::save(&bytes, &path, IfExists::Keep)
             .map_err(|error| OperatorError::Storage(error.to_string()))?;
         if kind == BackupKind::Scheduled {
             let older = self.files(kind).into_iter().rev().filter(|old| *old != path);
@@ -127,7 +128,7 @@ impl BackupWriter {
                 fs::remove_file(old).ok();
             }
         }
-        self.list_erasures()?;
+        self.update_erasure_list()?;
         info!(file = %path.display(), records, "backup");
         Ok(path)
     }
@@ -143,9 +144,9 @@ impl BackupWriter {
     /// The backups of one kind, oldest first. A file that is not named as the server names backups is left out.
     fn files(&self, kind: BackupKind) -> Vec<PathBuf> {
         let entries = fs::read_dir(&self.settings.directory).into_iter().flatten().flatten();
-        let own = entries
+        let backup_entries = entries
             .filter(|entry| entry.file_name().to_str().is_some_and(|name| kind.matches_file_name(name)));
-        let mut paths: Vec<_> = own.map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> = backup_entries.map(|entry| entry.path()).collect();
         paths.sort();
         paths
     }

@@ -11,7 +11,7 @@ use tracing::error;
 
 use super::OperatorError;
 use super::node_request::NodeRequest;
-use super::nodes::{Answer, Nodes};
+use super::nodes::{NodeResult, Nodes};
 use super::settings::StartCheck;
 use super::store_client::StoreClient;
 use crate::actors::{Router, Shutdown};
@@ -35,7 +35,7 @@ pub struct Countdown {
     store: StoreClient,
     shutdown: Shutdown,
     start_check: StartCheck,
-    pending: watch::Sender<Option<Restart>>,
+    pending_restart: watch::Sender<Option<Restart>>,
 }
 
 impl Countdown {
@@ -46,14 +46,16 @@ impl Countdown {
             store: StoreClient::new(router),
             shutdown,
             start_check,
-            pending: watch::Sender::default(),
+            pending_restart: watch::Sender::default(),
         }
     }
 
     /// Starts a countdown on every node, unless some node would not start again.
     pub fn start(&self, restart: Restart) -> Result<(), OperatorError> {
-        self.nodes.require_all()?;
-        for (node, outcome) in self.nodes.ask_all(&NodeRequest::CheckWorld, || self.check_world_here()) {
+        self.nodes.require_all_reachable()?;
+        for (node, outcome) in
+            self.nodes.request_from_all(&NodeRequest::CheckWorld, || self.check_world_locally())
+        {
             let who = match self.router.node() {
                 Some(_) => format!("the node {}", self.nodes.name_of(node)),
                 None => "the server".into(),
@@ -61,21 +63,21 @@ impl Countdown {
             outcome
                 .map_err(|error| OperatorError::Invalid(format!("{who} would not start again:\n{error}")))?;
         }
-        self.set_on(self.nodes.ids(), Some(restart)).map(drop)
+        self.set_on_nodes(self.nodes.ids(), Some(restart)).map(drop)
     }
 
     /// Cancels the countdown on every node. Returns whether any node was counting down.
     pub fn cancel(&self) -> Result<bool, OperatorError> {
-        self.set_on(self.nodes.ids(), None)
+        self.set_on_nodes(self.nodes.ids(), None)
     }
 
     /// Replaces this node's countdown. Returns whether the node was counting down.
-    pub fn set_here(&self, restart: Option<Restart>) -> bool {
-        self.pending.send_replace(restart).is_some()
+    pub fn set_locally(&self, restart: Option<Restart>) -> bool {
+        self.pending_restart.send_replace(restart).is_some()
     }
 
     /// Fails unless this node would start again with its world's files as they now are.
-    pub fn check_world_here(&self) -> Result<(), OperatorError> {
+    pub fn check_world_locally(&self) -> Result<(), OperatorError> {
         let Some(directory) = self.router.running_world().world().directory.clone() else { return Ok(()) };
         let content = Content::load(&directory).map_err(|error| OperatorError::Invalid(error.to_string()))?;
         (self.start_check)(&content.world, self.store.source()?).map_err(OperatorError::Invalid)
@@ -83,9 +85,9 @@ impl Countdown {
 
     /// Runs each countdown that is set, until it ends or is replaced.
     pub async fn run(self: Arc<Self>) {
-        let mut pending = self.pending.subscribe();
+        let mut pending_restart = self.pending_restart.subscribe();
         loop {
-            let restart = pending.borrow_and_update().clone();
+            let restart = pending_restart.borrow_and_update().clone();
             let counting = async {
                 if let Some(restart) = restart {
                     self.count_down(restart).await;
@@ -94,15 +96,16 @@ impl Countdown {
             };
             tokio::select! {
                 () = counting => {}
-                _ = pending.changed() => {}
+                _ = pending_restart.changed() => {}
             }
         }
     }
 
-    fn set_on(&self, nodes: Vec<NodeId>, restart: Option<Restart>) -> Answer<bool> {
+    fn set_on_nodes(&self, nodes: Vec<NodeId>, restart: Option<Restart>) -> NodeResult<bool> {
         let request = NodeRequest::Countdown(restart.clone());
         let mut was_counting = false;
-        for (_, answer) in self.nodes.ask(nodes, &request, || Ok(self.set_here(restart.clone()))) {
+        for (_, answer) in self.nodes.request_from(nodes, &request, || Ok(self.set_locally(restart.clone())))
+        {
             was_counting |= answer?;
         }
         Ok(was_counting)
@@ -116,29 +119,29 @@ impl Countdown {
             let left = Duration::from_secs(left_s.into());
             sleep_until(end - left).await;
             let left = humantime::format_duration(left);
-            self.show(format!("The server restarts in {left}. {message}").trim_end());
+            self.show_to_local_players(format!("The server restarts in {left}. {message}").trim_end());
         }
         sleep_until(end).await;
         // The files may have been edited during the countdown.
         let countdown = self.clone();
         if let Ok(Err(error @ OperatorError::Invalid(_))) =
-            task::spawn_blocking(move || countdown.check_world_here()).await
+            task::spawn_blocking(move || countdown.check_world_locally()).await
         {
             error!(%error, "the restart is called off, because the server would not start again");
-            self.set_here(None);
-            return self.show("The restart is called off.");
+            self.set_locally(None);
+            return self.show_to_local_players("The restart is called off.");
         }
         // Stop any node that has joined meanwhile too, or it would keep the old cluster alive.
         let countdown = self.clone();
         let new_nodes = self.nodes.ids().into_iter().filter(|node| !nodes_at_start.contains(node)).collect();
         let restart = Restart { seconds: 1, message };
-        task::spawn_blocking(move || countdown.set_on(new_nodes, Some(restart))).await.ok();
-        self.shutdown.ask();
+        task::spawn_blocking(move || countdown.set_on_nodes(new_nodes, Some(restart))).await.ok();
+        self.shutdown.request();
     }
 
     /// Shows text to the players who are connected to this node.
-    fn show(&self, text: &str) {
+    fn show_to_local_players(&self, text: &str) {
         let message = Message::OnScreen(text.into());
-        self.router.tell_hubs(&ToHub::Broadcast(Broadcast { message, except: None }));
+        self.router.send_to_local_hubs(&ToHub::Broadcast(Broadcast { message, except: None }));
     }
 }

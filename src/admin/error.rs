@@ -1,4 +1,4 @@
-//! Why an operator's request fails, and the checks of its text that several parts share.
+//! Why an operator's request fails, and the checks of its text that several services share.
 
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -36,7 +36,7 @@ pub fn check_length(what: &str, text: &str, max_bytes: usize) -> Result<(), Oper
 }
 
 /// Checks the name of a token or an invite.
-pub fn check_label(name: &str) -> Result<(), OperatorError> {
+pub fn check_token_or_invite_name(name: &str) -> Result<(), OperatorError> {
     let is_plain = (1..=32).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     if is_plain {

@@ -14,8 +14,8 @@ use crate::model::AdminCommand;
 /// The most guests that one commit deletes, so that other commits get their turn.
 const EXPIRED_PER_COMMIT: usize = 100;
 /// The stored uptime rises in steps of at most this, however long the wait really took.
-const LONGEST_STEP_MS: u64 = 60_000;
-const SHORTEST_STEP_MS: u64 = 250;
+const MAX_UPTIME_STEP_MS: u64 = 60_000;
+const MIN_UPTIME_STEP_MS: u64 = 250;
 /// A sweep reads every account, so it is made once an hour, and after the first step of each run.
 const SWEEP_EVERY_MS: u64 = 3_600_000;
 
@@ -33,9 +33,12 @@ impl GuestExpiry {
     }
 
     pub async fn run(self) {
-        let Some(life_ms) = self.router.running_world().world().accounts.guest_life_ms() else { return };
-        let step_ms = (life_ms / 4).clamp(SHORTEST_STEP_MS, LONGEST_STEP_MS);
-        let steps_per_sweep = (SWEEP_EVERY_MS.min(life_ms / 4) / step_ms).max(1);
+        let Some(guest_lifetime_ms) = self.router.running_world().world().accounts.guest_retention_ms()
+        else {
+            return;
+        };
+        let step_ms = (guest_lifetime_ms / 4).clamp(MIN_UPTIME_STEP_MS, MAX_UPTIME_STEP_MS);
+        let steps_per_sweep = (SWEEP_EVERY_MS.min(guest_lifetime_ms / 4) / step_ms).max(1);
         for step in 0_u64.. {
             time::sleep(Duration::from_millis(step_ms)).await;
             let expiry = self.clone();
@@ -43,7 +46,7 @@ impl GuestExpiry {
                 // Sweep before counting the step. A login records the uptime as of the previous step, so this order
                 // cuts no guest's time short.
                 if step.is_multiple_of(steps_per_sweep) {
-                    expiry.sweep(life_ms)?;
+                    expiry.delete_expired_guests(guest_lifetime_ms)?;
                 }
                 expiry.store.command("", "", AdminCommand::CountUptime { length_ms: step_ms })
             };
@@ -55,9 +58,9 @@ impl GuestExpiry {
         }
     }
 
-    fn sweep(&self, life_ms: u64) -> Result<(), OperatorError> {
+    fn delete_expired_guests(&self, guest_lifetime_ms: u64) -> Result<(), OperatorError> {
         let lookup = self.store.lookup()?;
-        let since_uptime_ms = lookup.uptime_ms()?.saturating_sub(life_ms);
+        let since_uptime_ms = lookup.uptime_ms()?.saturating_sub(guest_lifetime_ms);
         let abandoned = lookup.abandoned_guests(since_uptime_ms, self.router.clock().now_ms())?;
         let mut deleted = 0;
         for guests in abandoned.chunks(EXPIRED_PER_COMMIT) {

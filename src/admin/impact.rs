@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::content::{Content, admit_spawn, changes_to};
+use crate::content::{Content, check_operator_spawn, describe_character_changes};
 use crate::store::backup::{self, BackupError};
 
 /// A character, or an operator's spawn, that an update would touch.
@@ -21,17 +21,17 @@ pub struct Impact {
 
 /// Lists the characters and spawns in a backup file that `content` would change, sorted. Nothing is written.
 pub fn impact(Content { world, .. }: &Content, backup: &Path) -> Result<Vec<Impact>, BackupError> {
-    let lookup = backup::lookup(backup)?;
+    let lookup = backup::open_lookup(backup)?;
     let mut impacts = Vec::new();
-    lookup.each_character(|character, inventory| {
-        let changes = changes_to(world, &character, &inventory);
+    lookup.for_each_character(|character, inventory| {
+        let changes = describe_character_changes(world, &character, &inventory);
         if !changes.is_empty() {
             impacts.push(Impact { kind: "character", name: character.name.text().to_string(), changes });
         }
     })?;
     for mut spawn in lookup.edited_spawns()? {
         spawn.npc = world.renames.npcs.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
-        if let Err(cause) = admit_spawn(world, &spawn) {
+        if let Err(cause) = check_operator_spawn(world, &spawn) {
             impacts.push(Impact { kind: "spawn", name: spawn.id, changes: vec![cause] });
         }
     }

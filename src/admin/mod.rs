@@ -1,4 +1,4 @@
-//! Operators' actions and queries. [`Operator`] is the front, and each part behind it owns its own state.
+//! Operators' actions and queries. [`Operator`] is the front, and each service behind it owns its own state.
 //!
 //! Nothing here knows about HTTP, or about how a server starts and stops.
 
@@ -6,12 +6,12 @@ mod accounts;
 mod action;
 mod backups;
 mod characters;
+mod cluster_handler;
 mod countdown;
 mod error;
 mod guests;
 mod impact;
 mod metrics;
-mod node_host;
 mod node_request;
 mod nodes;
 mod operator;
@@ -36,7 +36,7 @@ pub use self::node_request::NodeRequest;
 pub use self::operator::Operator;
 pub use self::query::{Query, QueryResult};
 pub use self::reload::{LoadedFiles, log_problem};
-pub use self::settings::{Backups, Settings};
+pub use self::settings::{AdminSettings, Backups};
 
 /// Locks a mutex even after a panic, so that one failed request does not fail every later request.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -10,13 +10,13 @@ use crate::model::AdminCommand;
 #[derive(Serialize, Deserialize)]
 pub enum NodeRequest {
     /// Run a command on the store.
-    AdminCommand { command: AdminCommand, by: String, at_ms: u64 },
+    AdminCommand { command: AdminCommand, issuer: String, at_ms: u64 },
     /// Report the node's zones and load.
     Report,
     /// List the chat lines that contain this text.
     Chat(String),
     /// Read the world's files, and keep them for the next content version.
-    Stage,
+    StageReload,
     /// Check that the world's files would load at a restart.
     CheckWorld,
     /// Start a countdown, or cancel it with `None`.
@@ -33,7 +33,7 @@ impl NodeRequest {
             Self::Report | Self::Chat(_) | Self::RefreshTokens | Self::Ping => 1,
             Self::Countdown(_) => 5,
             Self::AdminCommand { .. } => 15,
-            Self::Stage | Self::CheckWorld => 60,
+            Self::StageReload | Self::CheckWorld => 60,
         })
     }
 }

@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 use super::OperatorError;
 use super::node_request::NodeRequest;
 use crate::actors::Router;
-use crate::cluster::{Change, decode, encode};
+use crate::cluster::{ClusterChange, decode, encode};
 use crate::model::{NodeId, NodeName};
 
 /// One node's answer to a [`NodeRequest`].
-pub type Answer<T> = Result<T, OperatorError>;
+pub type NodeResult<T> = Result<T, OperatorError>;
 
 #[derive(Clone)]
 pub struct Nodes {
@@ -44,18 +44,18 @@ impl Nodes {
 
     /// Sends `request` to all of `nodes` at once, and waits for their answers.
     ///
-    /// This node's own answer comes from `answer_here`, which must do what `NodeHost::answer` does for the request.
-    pub fn ask<T: DeserializeOwned>(
+    /// This node's own answer comes from `local_response`, which must do what `ClusterHandler::handle_request` does for the request.
+    pub fn request_from<T: DeserializeOwned>(
         &self,
         nodes: impl IntoIterator<Item = NodeId>,
         request: &NodeRequest,
-        answer_here: impl Fn() -> Answer<T>,
-    ) -> Vec<(NodeId, Answer<T>)> {
+        local_response: impl Fn() -> NodeResult<T>,
+    ) -> Vec<(NodeId, NodeResult<T>)> {
         let deadline = Instant::now() + request.timeout();
         let mut calls = Vec::new();
         for id in nodes {
             let link = self.router.node().filter(|node| node.id != id);
-            calls.push((id, link.map(|node| node.call(id, encode(request).into()))));
+            calls.push((id, link.map(|node| node.send_request(id, encode(request).into()))));
         }
         let mut answers = Vec::new();
         for (id, call) in calls {
@@ -66,24 +66,24 @@ impl Nodes {
                         Err(OperatorError::Storage(format!("the node {} does not answer", self.name_of(id))))
                     })
                 }
-                None => answer_here(),
+                None => local_response(),
             };
             answers.push((id, answer));
         }
         answers
     }
 
-    /// Like [`Nodes::ask`], for every node.
-    pub fn ask_all<T: DeserializeOwned>(
+    /// Like [`Nodes::request_from`], for every node.
+    pub fn request_from_all<T: DeserializeOwned>(
         &self,
         request: &NodeRequest,
-        answer_here: impl Fn() -> Answer<T>,
-    ) -> Vec<(NodeId, Answer<T>)> {
-        self.ask(self.ids(), request, answer_here)
+        local_response: impl Fn() -> NodeResult<T>,
+    ) -> Vec<(NodeId, NodeResult<T>)> {
+        self.request_from(self.ids(), request, local_response)
     }
 
     /// Fails unless every node answers. Call this before a change that every node must make, or none.
-    pub fn require_all(&self) -> Result<(), OperatorError> {
+    pub fn require_all_reachable(&self) -> Result<(), OperatorError> {
         for (_, answer) in self.ping_all() {
             answer.map_err(|error| match error {
                 OperatorError::Storage(cause) => {
@@ -96,9 +96,9 @@ impl Nodes {
     }
 
     /// Changes the cluster map. Returns once every node that answers has the new map.
-    pub fn change_map(&self, change: &Change) -> Result<(), OperatorError> {
+    pub fn change_map(&self, change: &ClusterChange) -> Result<(), OperatorError> {
         let alone = || OperatorError::Invalid("this server is not a node of a cluster".into());
-        self.router.node().ok_or_else(alone)?.revise(change)?.map_err(OperatorError::Invalid)?;
+        self.router.node().ok_or_else(alone)?.change_cluster_map(change)?.map_err(OperatorError::Invalid)?;
         // A node adopts the caller's cluster map before it answers.
         self.ping_all();
         Ok(())
@@ -112,19 +112,19 @@ impl Nodes {
             ))
         };
         let zone = *world.zones.all().iter().find(|id| world.zones.name(**id) == zone).ok_or_else(unknown)?;
-        self.change_map(&Change::Move(zone, to.map(parse_name).transpose()?))
+        self.change_map(&ClusterChange::Move(zone, to.map(parse_name).transpose()?))
     }
 
     pub fn drain(&self, node: &str) -> Result<(), OperatorError> {
-        self.change_map(&Change::Drain(parse_name(node)?))
+        self.change_map(&ClusterChange::Drain(parse_name(node)?))
     }
 
     pub fn undrain(&self, node: &str) -> Result<(), OperatorError> {
-        self.change_map(&Change::Undrain(parse_name(node)?))
+        self.change_map(&ClusterChange::Undrain(parse_name(node)?))
     }
 
-    fn ping_all(&self) -> Vec<(NodeId, Answer<()>)> {
-        self.ask_all(&NodeRequest::Ping, || Ok(()))
+    fn ping_all(&self) -> Vec<(NodeId, NodeResult<()>)> {
+        self.request_from_all(&NodeRequest::Ping, || Ok(()))
     }
 }
 

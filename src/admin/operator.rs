@@ -7,20 +7,20 @@ use tokio::task::JoinSet;
 use super::accounts::Accounts;
 use super::backups::BackupWriter;
 use super::characters::Characters;
+use super::cluster_handler::ClusterHandler;
 use super::countdown::Countdown;
 use super::error::check_length;
 use super::guests::GuestExpiry;
 use super::metrics::Metrics;
-use super::node_host::NodeHost;
 use super::nodes::Nodes;
 use super::overview::Overview;
 use super::reload::Reloader;
 use super::spawns::SpawnEditor;
 use super::store_client::StoreClient;
 use super::tokens::Tokens;
-use super::{Action, LoadedFiles, OperatorError, Query, QueryResult, Settings, perform, query};
+use super::{Action, AdminSettings, LoadedFiles, OperatorError, Query, QueryResult, perform, query};
 use crate::actors::{Router, Shutdown};
-use crate::cluster::{Change, Host, State};
+use crate::cluster::{ClusterChange, NodeCallbacks, NodeState};
 use crate::content::Problem;
 use crate::model::{AdminCommand, Envelope, Message, Spawn, ToDirectory};
 
@@ -29,10 +29,10 @@ use crate::model::{AdminCommand, Envelope, Message, Spawn, ToDirectory};
 /// Edits to spawns are stored as an overlay on the world's files. They outlast restarts, and whatever the
 /// files later say about the same id. Each edit blocks until it is on disk.
 #[derive(Clone)]
-pub struct Operator(Arc<Parts>);
+pub struct Operator(Arc<AdminServices>);
 
-/// The parts behind an [`Operator`].
-pub(super) struct Parts {
+/// The services behind an [`Operator`].
+pub(super) struct AdminServices {
     pub router: Router,
     pub shutdown: Shutdown,
     pub nodes: Nodes,
@@ -48,10 +48,10 @@ pub(super) struct Parts {
     pub countdown: Arc<Countdown>,
 }
 
-impl Parts {
+impl AdminServices {
     pub fn announce(&self, text: &str) -> Result<(), OperatorError> {
         check_length("an announcement", text, Message::MAX_BYTES)?;
-        if self.shutdown.is_asked() {
+        if self.shutdown.is_requested() {
             return Err(OperatorError::Stopped);
         }
         self.router.send(Envelope::Directory(ToDirectory::Broadcast(Message::OnScreen(text.into()))));
@@ -60,19 +60,24 @@ impl Parts {
 }
 
 impl Operator {
-    pub(crate) fn new(router: Router, files: LoadedFiles, settings: Settings, shutdown: Shutdown) -> Self {
-        let Settings { data, node_name, backups, dropped_log_lines, start_check } = settings;
+    pub(crate) fn new(
+        router: Router,
+        files: LoadedFiles,
+        settings: AdminSettings,
+        shutdown: Shutdown,
+    ) -> Self {
+        let AdminSettings { data_directory, node_name, backups, dropped_log_lines, start_check } = settings;
         let backups = Arc::new(BackupWriter::new(&router, backups));
         let reloader = Arc::new(Reloader::new(&router, files));
-        Self(Arc::new(Parts {
+        Self(Arc::new(AdminServices {
             nodes: Nodes::new(&router),
             store: StoreClient::new(&router),
             accounts: Accounts::new(&router, backups.clone()),
             characters: Characters::new(&router),
             spawns: SpawnEditor::new(&router, reloader.clone()),
             overview: Overview::new(&router),
-            metrics: Metrics::new(&router, backups.clone(), data.clone(), dropped_log_lines),
-            tokens: Arc::new(Tokens::new(&router, data, node_name)),
+            metrics: Metrics::new(&router, backups.clone(), data_directory.clone(), dropped_log_lines),
+            tokens: Arc::new(Tokens::new(&router, data_directory, node_name)),
             countdown: Arc::new(Countdown::new(&router, shutdown.clone(), start_check)),
             backups,
             reloader,
@@ -109,15 +114,15 @@ impl Operator {
         self.0.reloader.reload()
     }
 
-    /// Carries out an action, and logs that `by` asked for it. Returns any new secret, backup's path or reload's
+    /// Carries out an action, and logs that `issuer` asked for it. Returns any new secret, backup's path or reload's
     /// report. Blocks until any change is on disk.
-    pub fn perform(&self, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
-        perform::perform(&self.0, by, action)
+    pub fn perform(&self, issuer: &str, action: Action) -> Result<Option<String>, OperatorError> {
+        perform::perform(&self.0, issuer, action)
     }
 
-    /// Answers a query from the holder of the token named `by`. Blocks on the store and on other nodes.
-    pub(crate) fn query(&self, by: &str, query: Query) -> Result<QueryResult, OperatorError> {
-        query::answer(&self.0, by, query)
+    /// Answers a query from the holder of the token named `issuer`. Blocks on the store and on other nodes.
+    pub(crate) fn query(&self, issuer: &str, query: Query) -> Result<QueryResult, OperatorError> {
+        query::answer(&self.0, issuer, query)
     }
 
     /// The name of an admin token; `None` if the token is not valid.
@@ -131,25 +136,25 @@ impl Operator {
     }
 
     /// The handler for what other nodes send to this one.
-    pub(crate) fn node_host(&self) -> Arc<impl Host + use<>> {
-        Arc::new(NodeHost::new(self.0.clone()))
+    pub(crate) fn cluster_handler(&self) -> Arc<impl NodeCallbacks + use<>> {
+        Arc::new(ClusterHandler::new(self.0.clone()))
     }
 
     /// Takes the last steps of a start, which block on the store and on other nodes.
     pub(crate) fn finish_start(&self) -> Result<(), OperatorError> {
-        let Parts { router, store, tokens, nodes, .. } = &*self.0;
+        let AdminServices { router, store, tokens, nodes, .. } = &*self.0;
         let identity = router.running_world().world().identity().into();
         store.command("", "", AdminCommand::World { identity })?;
-        tokens.ensure_first()?;
+        tokens.ensure_initial_token()?;
         match router.node() {
-            Some(node) => nodes.change_map(&Change::Become(node.id, State::Open)),
+            Some(node) => nodes.change_map(&ClusterChange::SetState(node.id, NodeState::Open)),
             None => Ok(()),
         }
     }
 
     /// Adds the work that runs in the background to `tasks`.
     pub(crate) fn spawn_tasks(&self, tasks: &mut JoinSet<()>, watches_files: bool) {
-        let Parts { router, backups, countdown, tokens, reloader, .. } = &*self.0;
+        let AdminServices { router, backups, countdown, tokens, reloader, .. } = &*self.0;
         tasks.spawn(backups.clone().run_schedule());
         tasks.spawn(GuestExpiry::new(router).run());
         tasks.spawn(countdown.clone().run());

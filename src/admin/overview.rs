@@ -15,7 +15,7 @@ use crate::model::{ChatLine, NodeId, ZoneId};
 
 /// One node's zones and load.
 #[derive(Serialize, Deserialize)]
-pub struct Report {
+pub struct NodeReport {
     /// The zones that are awake.
     zones: Vec<ZoneReport>,
     connections: i64,
@@ -70,10 +70,11 @@ impl Overview {
                 "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
-        let maps = world.maps.present().map(
+        let maps = world.maps.active().map(
             |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
         );
-        let sum = |count: fn(&Report) -> u64| reports.iter().map(|(_, report)| count(report)).sum::<u64>();
+        let sum =
+            |count: fn(&NodeReport) -> u64| reports.iter().map(|(_, report)| count(report)).sum::<u64>();
         json!({
             "name": world.name,
             "tick_ms": world.settings.tick_ms,
@@ -101,9 +102,9 @@ impl Overview {
                 cluster_map.zones_of(*id).filter(|zone| world.zones.all().contains(zone)).collect();
             let assignments = || zones.iter().map(|zone| (world.zones.name(*zone), &cluster_map.zones[zone]));
             let moved_here =
-                assignments().filter(|(_, assignment)| assignment.moved.as_ref() == Some(&member.name));
+                assignments().filter(|(_, assignment)| assignment.moved_to.as_ref() == Some(&member.name));
             let wanted_elsewhere = assignments().filter_map(|(zone, assignment)| {
-                let wanted = assignment.moved.as_ref().or(assignment.pin.as_ref())?;
+                let wanted = assignment.moved_to.as_ref().or(assignment.pinned_to.as_ref())?;
                 (*wanted != member.name).then_some((zone, wanted))
             });
             json!({
@@ -123,7 +124,8 @@ impl Overview {
     /// The chat lines that contain `text`, oldest first. Each node has what was said while it was the leader.
     pub fn chat(&self, text: &str) -> Vec<ChatLine> {
         let text = text.to_lowercase();
-        let answers = self.nodes.ask_all(&NodeRequest::Chat(text.clone()), || Ok(self.chat_here(&text)));
+        let answers =
+            self.nodes.request_from_all(&NodeRequest::Chat(text.clone()), || Ok(self.local_chat(&text)));
         let mut lines: Vec<_> =
             answers.into_iter().flat_map(|(_, lines)| lines.unwrap_or_default()).collect();
         lines.sort_by_key(|line| line.at_ms);
@@ -131,18 +133,18 @@ impl Overview {
     }
 
     /// This node's chat lines that contain `text`, which must be in lower case.
-    pub fn chat_here(&self, text: &str) -> Vec<ChatLine> {
+    pub fn local_chat(&self, text: &str) -> Vec<ChatLine> {
         let is_wanted = |line: &ChatLine| {
             [&*line.from, &line.to, &line.text].iter().any(|it| it.to_lowercase().contains(text))
         };
         self.router.gauges().chat().into_iter().filter(is_wanted).collect()
     }
 
-    pub fn report_here(&self) -> Report {
+    pub fn local_report(&self) -> NodeReport {
         let gauges = self.router.gauges();
-        let measured = gauges.zones().clone();
+        let zone_stats = gauges.zones().clone();
         let commits = *gauges.commits();
-        let zones = measured.iter().filter_map(|(id, gauge)| {
+        let zones = zone_stats.iter().filter_map(|(id, gauge)| {
             let entities = gauge.snapshot.as_ref()?.entities();
             let players = entities.iter().map(|it| &it.entity).filter(|entity| entity.is_player());
             let players = players.map(|it| PlayerPosition {
@@ -157,19 +159,19 @@ impl Overview {
                 tick_ms: gauge.ticks.last.as_secs_f64() * 1000.0,
             })
         });
-        Report {
+        NodeReport {
             zones: zones.collect(),
             connections: gauges.connections.load(Relaxed),
-            handovers: measured.values().map(|gauge| gauge.handovers).sum(),
+            handovers: zone_stats.values().map(|gauge| gauge.handovers).sum(),
             commits: commits.count,
             commit_ms: commits.total.as_secs_f64() * 1000.0,
             sent_bytes: gauges.sent_bytes.load(Relaxed),
         }
     }
 
-    fn reports(&self) -> Vec<(NodeId, Report)> {
+    fn reports(&self) -> Vec<(NodeId, NodeReport)> {
         self.nodes
-            .ask_all(&NodeRequest::Report, || Ok(self.report_here()))
+            .request_from_all(&NodeRequest::Report, || Ok(self.local_report()))
             .into_iter()
             .filter_map(|(node, report)| Some((node, report.ok()?)))
             .collect()

@@ -1,4 +1,4 @@
-//! Carrying out an [`Action`], by passing it to the part that it concerns.
+//! Carrying out an [`Action`], by passing it to the service that it concerns.
 
 use glam::{Vec2, Vec3};
 use tracing::info;
@@ -6,79 +6,100 @@ use tracing::info;
 use super::backups::BackupKind;
 use super::countdown::Restart;
 use super::error::check_length;
-use super::operator::Parts;
+use super::operator::AdminServices;
 use super::{Action, OperatorError};
-use crate::model::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand, Spawn};
+use crate::model::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand, Spawn};
 
 const MAX_REASON_BYTES: usize = 200;
 
-pub(super) fn perform(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
+pub(super) fn perform(
+    services: &AdminServices,
+    issuer: &str,
+    action: Action,
+) -> Result<Option<String>, OperatorError> {
     let request = serde_json::to_string(&action).unwrap_or_default();
-    let outcome = dispatch(parts, by, action);
-    info!(token = by, request, error = outcome.as_ref().err().map(ToString::to_string), "admin");
+    let outcome = dispatch(services, issuer, action);
+    info!(token = issuer, request, error = outcome.as_ref().err().map(ToString::to_string), "admin");
     outcome
 }
 
-fn dispatch(parts: &Parts, by: &str, action: Action) -> Result<Option<String>, OperatorError> {
-    let Parts { accounts, backups, characters, countdown, nodes, reloader, spawns, store, tokens, .. } =
-        parts;
-    let now_ms = parts.router.clock().now_ms();
+fn dispatch(services: &AdminServices, issuer: &str, action: Action) -> Result<Option<String>, OperatorError> {
+    let AdminServices {
+        accounts,
+        backups,
+        characters,
+        countdown,
+        nodes,
+        reloader,
+        spawns,
+        store,
+        tokens,
+        ..
+    } = services;
+    let now_ms = services.router.clock().now_ms();
     let until_ms = |minutes: Option<u32>| match minutes {
         None => Ok(AccountAdminCommand::FOREVER_MS),
         Some(0) => Err(OperatorError::Invalid("`minutes` must be at least 1, or left out".into())),
         Some(minutes) => Ok(now_ms + u64::from(minutes) * 60_000),
     };
-    let gate = |command| store.command("", by, AdminCommand::Gate(command));
-    let explain = |reason| text_or(reason, "no reason was given");
+    let gate = |command| store.command("", issuer, AdminCommand::LoginPolicy(command));
+    let reason_or_default = |reason| text_or(reason, "no reason was given");
     match action {
-        Action::Announce { text } => parts.announce(&text),
-        Action::Kick { player, reason } => {
-            characters.command(&player, by, CharacterAdminCommand::Kick { reason: explain(reason)? })
-        }
+        Action::Announce { text } => services.announce(&text),
+        Action::Kick { player, reason } => characters.command(
+            &player,
+            issuer,
+            CharacterAdminCommand::Kick { reason: reason_or_default(reason)? },
+        ),
         Action::Mute { player, minutes } => {
-            accounts.command(&player, by, AccountAdminCommand::Mute { until_ms: until_ms(minutes)? })
+            accounts.command(&player, issuer, AccountAdminCommand::Mute { until_ms: until_ms(minutes)? })
         }
-        Action::Unmute { player } => accounts.command(&player, by, AccountAdminCommand::Mute { until_ms: 0 }),
+        Action::Unmute { player } => {
+            accounts.command(&player, issuer, AccountAdminCommand::Mute { until_ms: 0 })
+        }
         Action::Ban { player, reason, minutes } => {
-            let ban = AccountAdminCommand::Ban { until_ms: until_ms(minutes)?, reason: explain(reason)? };
-            accounts.command(&player, by, ban)
+            let ban =
+                AccountAdminCommand::Ban { until_ms: until_ms(minutes)?, reason: reason_or_default(reason)? };
+            accounts.command(&player, issuer, ban)
         }
         Action::Unban { player } => {
-            accounts.command(&player, by, AccountAdminCommand::Ban { until_ms: 0, reason: String::new() })
+            accounts.command(&player, issuer, AccountAdminCommand::Ban { until_ms: 0, reason: String::new() })
         }
-        Action::Rename { player, name } => characters.rename(&player, by, &name),
-        Action::ResetPassword { player } => return accounts.reset_password(&player, by).map(Some),
-        Action::DeleteAccount { player } => accounts.delete(&player, by),
+        Action::Rename { player, name } => characters.rename(&player, issuer, &name),
+        Action::ResetPassword { player } => return accounts.reset_password(&player, issuer).map(Some),
+        Action::DeleteAccount { player } => accounts.delete(&player, issuer),
         Action::DismissReports { player } => {
-            accounts.command(&player, by, AccountAdminCommand::DismissReports)
+            accounts.command(&player, issuer, AccountAdminCommand::DismissReports)
         }
-        Action::Staff { player, on } => accounts.command(&player, by, AccountAdminCommand::Staff(on)),
+        Action::Staff { player, on } => accounts.command(&player, issuer, AccountAdminCommand::Staff(on)),
         Action::StaffOnly { on, message } => {
-            gate(GateAdminCommand::StaffOnly(on.then_some(text_or(message, "try again later")?)))
+            gate(LoginPolicyCommand::StaffOnly(on.then_some(text_or(message, "try again later")?)))
         }
-        Action::RequireInvites { on } => gate(GateAdminCommand::RequireInvites(on)),
+        Action::RequireInvites { on } => gate(LoginPolicyCommand::RequireInvites(on)),
         Action::CreateInvite { name, uses } => {
-            return accounts.create_invite(&name, by, uses.unwrap_or(1)).map(Some);
+            return accounts.create_invite(&name, issuer, uses.unwrap_or(1)).map(Some);
         }
-        Action::RevokeInvite { name } => {
-            store.command(&name.clone(), by, AdminCommand::Gate(GateAdminCommand::RevokeInvite { name }))
-        }
-        Action::RequireVersion { version, message } => gate(GateAdminCommand::RequireVersion {
+        Action::RevokeInvite { name } => store.command(
+            &name.clone(),
+            issuer,
+            AdminCommand::LoginPolicy(LoginPolicyCommand::RevokeInvite { name }),
+        ),
+        Action::RequireVersion { version, message } => gate(LoginPolicyCommand::RequireVersion {
             least: version,
             message: text_or(message, "please update it")?,
         }),
         Action::Restart { seconds, message } => {
             countdown.start(Restart { seconds, message: text_or(message, "")? })
         }
-        Action::CancelRestart {} if countdown.cancel()? => parts.announce("The restart is called off."),
+        Action::CancelRestart {} if countdown.cancel()? => services.announce("The restart is called off."),
         Action::CancelRestart {} => Err(OperatorError::Invalid("no restart is being counted down to".into())),
         Action::MoveZone { zone, node } => nodes.move_zone(&zone, node.as_deref()),
         Action::Drain { node } => nodes.drain(&node),
         Action::Undrain { node } => nodes.undrain(&node),
-        Action::Teleport { player, map, x, z } => characters.teleport(&player, by, &map, Vec2::new(x, z)),
-        Action::Give { player, item, count } => characters.give(&player, by, &item, count.unwrap_or(1)),
-        Action::Take { player, item, count } => characters.take(&player, by, &item, count.unwrap_or(1)),
-        Action::Follow { player } => characters.command(&player, by, CharacterAdminCommand::Follow),
+        Action::Teleport { player, map, x, z } => characters.teleport(&player, issuer, &map, Vec2::new(x, z)),
+        Action::Give { player, item, count } => characters.give(&player, issuer, &item, count.unwrap_or(1)),
+        Action::Take { player, item, count } => characters.take(&player, issuer, &item, count.unwrap_or(1)),
+        Action::Follow { player } => characters.command(&player, issuer, CharacterAdminCommand::LogHandovers),
         Action::SetSpawn { id, npc, map, x, z, count, spread_m, respawn_s } => spawns.set(Spawn {
             count: count.unwrap_or(1),
             spread_m: spread_m.unwrap_or(0.0),

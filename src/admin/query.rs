@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tracing::info;
 
 use super::OperatorError;
-use super::operator::Parts;
+use super::operator::AdminServices;
 use crate::model::Spawn;
 use crate::store::Lookup;
 use crate::store::audit::AuditReader;
@@ -65,47 +65,51 @@ pub enum QueryResult {
     Bytes(Vec<u8>),
 }
 
-pub(super) fn answer(parts: &Parts, by: &str, query: Query) -> Result<QueryResult, OperatorError> {
-    let Parts { overview, store, tokens, .. } = parts;
+pub(super) fn answer(
+    services: &AdminServices,
+    issuer: &str,
+    query: Query,
+) -> Result<QueryResult, OperatorError> {
+    let AdminServices { overview, store, tokens, .. } = services;
     Ok(QueryResult::Json(match query {
         Query::Overview => overview.zones(),
         Query::Nodes => overview.nodes(),
-        Query::Players { text } => json!(store.lookup()?.search(&text)?),
-        Query::Player { name } => player(&store.lookup()?, &store.audit_reader()?, &name)?,
-        Query::History { item } => json!(latest(&store.audit_reader()?.history(&item)?)),
-        Query::Chat { text } => json!(latest(&overview.chat(&text))),
+        Query::Players { text } => json!(store.lookup()?.search_characters(&text)?),
+        Query::Player { name } => player_details(&store.lookup()?, &store.audit_reader()?, &name)?,
+        Query::History { item } => json!(latest_lines(&store.audit_reader()?.history(&item)?)),
+        Query::Chat { text } => json!(latest_lines(&overview.chat(&text))),
         Query::Spawns => store.lookup()?.spawns()?.iter().map(spawn_entry).collect(),
         Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.lookup()?.spawns()?))),
-        Query::Reports => json!(latest(&store.lookup()?.reports()?)),
-        Query::Gate => json!(store.lookup()?.gate()?),
+        Query::Reports => json!(latest_lines(&store.lookup()?.reports()?)),
+        Query::Gate => json!(store.lookup()?.login_policy()?),
         Query::Tokens => json!(tokens.names()),
-        Query::Audit => json!(AuditReader::on(store.copy()?).audit()?),
+        Query::Audit => json!(AuditReader::from_source(store.copy()?).audit()?),
         Query::Backup => {
-            info!(token = by, "backup downloaded");
+            info!(token = issuer, "backup downloaded");
             return Ok(QueryResult::Bytes(backup::encode(&store.copy()?)));
         }
     }))
 }
 
-fn player(lookup: &Lookup, audit_reader: &AuditReader, name: &str) -> Result<Value, OperatorError> {
+fn player_details(lookup: &Lookup, audit_reader: &AuditReader, name: &str) -> Result<Value, OperatorError> {
     let profile = lookup
         .profile(name)?
         .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
     let mut player = json!(profile);
-    player["belongings"] = json!(audit_reader.belongings(name)?);
+    player["belongings"] = json!(audit_reader.character_items(name)?);
     Ok(player)
 }
 
-fn latest<T>(lines: &[T]) -> &[T] {
+fn latest_lines<T>(lines: &[T]) -> &[T] {
     &lines[lines.len().saturating_sub(MAX_LINES)..]
 }
 
 /// A spawn with the keys of `spawns.toml`, and the shortest decimals that give the same numbers.
 fn spawn_entry(Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: &Spawn) -> Value {
-    let short = |number: f32| number.to_string().parse::<f64>().ok();
+    let shortest_decimal = |number: f32| number.to_string().parse::<f64>().ok();
     json!({
-        "id": id, "npc": npc, "map": map, "at": [short(position.x), short(position.z)], "y": short(position.y),
-        "heading": short(*heading), "count": count, "spread_m": short(*spread_m), "respawn_s": short(*respawn_s),
+        "id": id, "npc": npc, "map": map, "at": [shortest_decimal(position.x), shortest_decimal(position.z)], "y": shortest_decimal(position.y),
+        "heading": shortest_decimal(*heading), "count": count, "spread_m": shortest_decimal(*spread_m), "respawn_s": shortest_decimal(*respawn_s),
     })
 }
 

@@ -6,14 +6,14 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use crate::content::World;
-use crate::store::Source;
+use crate::store::RecordSource;
 
 /// Checks that the server would start with this world and this stored data. The error says why not.
-pub type StartCheck = Box<dyn Fn(&World, Box<dyn Source>) -> Result<(), String> + Send + Sync>;
+pub type StartCheck = Box<dyn Fn(&World, Box<dyn RecordSource>) -> Result<(), String> + Send + Sync>;
 
-pub struct Settings {
+pub struct AdminSettings {
     /// The data directory.
-    pub data: PathBuf,
+    pub data_directory: PathBuf,
     /// This node's name; `None` outside a cluster.
     pub node_name: Option<String>,
     pub backups: Backups,

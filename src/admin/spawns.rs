@@ -7,7 +7,7 @@ use super::error::check_length;
 use super::reload::Reloader;
 use super::store_client::StoreClient;
 use crate::actors::Router;
-use crate::content::admit_spawn;
+use crate::content::check_operator_spawn;
 use crate::model::{AdminCommand, Spawn};
 
 pub struct SpawnEditor {
@@ -42,7 +42,7 @@ impl SpawnEditor {
 
     fn apply(&self, id: &str, edit: Edit) -> Result<(), OperatorError> {
         check_length("a spawn's id", id, Spawn::MAX_ID_BYTES)?;
-        let _editing = self.reloader.begin_editing();
+        let _edit_guard = self.reloader.lock_edits();
         let in_files = self.reloader.spawn_in_files(id);
         let (spawn, overrides_files) = match edit {
             Edit::Set(spawn) => (Some(spawn), true),
@@ -51,7 +51,7 @@ impl SpawnEditor {
         };
         let zone = spawn
             .as_ref()
-            .map(|spawn| admit_spawn(&self.router.running_world().world(), spawn))
+            .map(|spawn| check_operator_spawn(&self.router.running_world().world(), spawn))
             .transpose()
             .map_err(OperatorError::Invalid)?;
         self.store.command(

@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::model::{AdminCommand, Envelope};
 use crate::store::audit::AuditReader;
-use crate::store::{AdminOutcome, Lookup, Records, Source, Store, StoreError};
+use crate::store::{AdminOutcome, Lookup, RecordSource, Records, Store, StoreError};
 
 /// How long an admin command is retried while the leader is changing.
 const LEADER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -27,15 +27,15 @@ impl StoreClient {
 
     /// A reader for the ledger and for what characters hold.
     pub fn audit_reader(&self) -> Result<AuditReader, OperatorError> {
-        self.source().map(AuditReader::on)
+        self.source().map(AuditReader::from_source)
     }
 
     /// A reader for lookups. Its reads do not hold up the store, and so need not agree with each other.
     pub fn lookup(&self) -> Result<Lookup, OperatorError> {
-        self.source().map(Lookup::on)
+        self.source().map(Lookup::new)
     }
 
-    pub fn source(&self) -> Result<Box<dyn Source>, OperatorError> {
+    pub fn source(&self) -> Result<Box<dyn RecordSource>, OperatorError> {
         self.with_store(|store| Ok((store.reader(), Vec::new())))
     }
 
@@ -48,20 +48,20 @@ impl StoreClient {
     }
 
     /// Runs a command, and turns any outcome but success into an error about `subject`.
-    pub fn command(&self, subject: &str, by: &str, command: AdminCommand) -> Result<(), OperatorError> {
-        outcome_to_result(subject, self.send(command, by)?)
+    pub fn command(&self, subject: &str, issuer: &str, command: AdminCommand) -> Result<(), OperatorError> {
+        outcome_to_result(subject, self.send(command, issuer)?)
     }
 
     /// Sends a command to the leader, which runs the store.
-    pub fn send(&self, command: AdminCommand, by: &str) -> Result<AdminOutcome, OperatorError> {
+    pub fn send(&self, command: AdminCommand, issuer: &str) -> Result<AdminOutcome, OperatorError> {
         let at_ms = self.router.clock().now_ms();
-        let request = NodeRequest::AdminCommand { command: command.clone(), by: by.into(), at_ms };
-        let run_here = || self.run_here(command.clone(), by.into(), at_ms);
+        let request = NodeRequest::AdminCommand { command: command.clone(), issuer: issuer.into(), at_ms };
+        let run_locally = || self.run_locally(command.clone(), issuer.into(), at_ms);
         let began = Instant::now();
         loop {
-            let (_, answer) = self.nodes.ask([self.nodes.leader()], &request, run_here).remove(0);
+            let (_, answer) = self.nodes.request_from([self.nodes.leader()], &request, run_locally).remove(0);
             match answer {
-                Ok(AdminOutcome::Elsewhere) if began.elapsed() < LEADER_TIMEOUT => {
+                Ok(AdminOutcome::NotLeader) if began.elapsed() < LEADER_TIMEOUT => {
                     thread::sleep(LEADER_TIMEOUT / 100)
                 }
                 Err(OperatorError::Storage(cause)) => {
@@ -75,13 +75,13 @@ impl StoreClient {
     }
 
     /// Runs a command on this node's store.
-    pub fn run_here(
+    pub fn run_locally(
         &self,
         command: AdminCommand,
-        by: String,
+        issuer: String,
         at_ms: u64,
     ) -> Result<AdminOutcome, OperatorError> {
-        self.with_store(move |store| store.admin_command(command, &by, at_ms))
+        self.with_store(move |store| store.admin_command(command, &issuer, at_ms))
     }
 
     /// Runs `task` on the store's thread, between two commits.
@@ -97,14 +97,14 @@ impl StoreClient {
 pub fn outcome_to_result(subject: &str, outcome: AdminOutcome) -> Result<(), OperatorError> {
     Err(OperatorError::Invalid(match outcome {
         AdminOutcome::Done => return Ok(()),
-        AdminOutcome::Elsewhere => {
+        AdminOutcome::NotLeader => {
             return Err(OperatorError::Storage("no node runs the store just now; try again".into()));
         }
-        AdminOutcome::Missing => format!("there is no {subject:?}"),
+        AdminOutcome::NotFound => format!("there is no {subject:?}"),
         AdminOutcome::NotOnline => format!("{subject:?} is not online"),
         AdminOutcome::Conflict => format!("the items of {subject:?} have just changed; try again"),
         AdminOutcome::NameTaken => format!("the name {subject:?} is taken"),
-        AdminOutcome::AlreadyLonger => {
+        AdminOutcome::LongerMuteOrBanExists => {
             format!(
                 "{subject:?} is already muted or banned for longer, as `player` shows; to shorten that, `unmute` or `unban` first"
             )

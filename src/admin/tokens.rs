@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use tracing::info;
 
 use super::OperatorError::{self, Invalid};
-use super::error::check_label;
+use super::error::check_token_or_invite_name;
 use super::lock;
 use super::node_request::NodeRequest;
 use super::nodes::Nodes;
@@ -30,7 +30,7 @@ pub struct Tokens {
     /// Each token's hash by its name, as last read. Checking a token therefore never waits for the database.
     hashes: Mutex<BTreeMap<String, Vec<u8>>>,
     /// Held through a refresh, so that an older reading never replaces a newer one.
-    refreshing: Mutex<()>,
+    refresh_lock: Mutex<()>,
 }
 
 impl Tokens {
@@ -41,7 +41,7 @@ impl Tokens {
             data_directory,
             node_name,
             hashes: Mutex::default(),
-            refreshing: Mutex::default(),
+            refresh_lock: Mutex::default(),
         }
     }
 
@@ -49,11 +49,12 @@ impl Tokens {
     ///
     /// Each node has its own first token. A restore cannot reach a node's file, so a node also replaces a token
     /// that no longer works.
-    pub fn ensure_first(&self) -> Result<(), OperatorError> {
+    pub fn ensure_initial_token(&self) -> Result<(), OperatorError> {
         self.refresh()?;
         let path = self.data_directory.join(TOKEN_FILE);
-        let works = || fs::read_to_string(&path).is_ok_and(|token| self.name_of(token.trim()).is_some());
-        if path.exists() && (self.node_name.is_none() || works()) {
+        let is_file_token_valid =
+            || fs::read_to_string(&path).is_ok_and(|token| self.name_of(token.trim()).is_some());
+        if path.exists() && (self.node_name.is_none() || is_file_token_valid()) {
             return Ok(());
         }
         let name = self.node_name.as_ref().map_or("first".into(), |node| format!("node-{node}"));
@@ -71,8 +72,8 @@ impl Tokens {
 
     /// Reads the hashes from the store again.
     pub fn refresh(&self) -> Result<(), OperatorError> {
-        let _refreshing = lock(&self.refreshing);
-        let stored = self.store.lookup()?.tokens()?;
+        let _guard = lock(&self.refresh_lock);
+        let stored = self.store.lookup()?.admin_token_hashes()?;
         *lock(&self.hashes) = stored;
         Ok(())
     }
@@ -97,7 +98,7 @@ impl Tokens {
     }
 
     pub fn create(&self, name: &str) -> Result<String, OperatorError> {
-        check_label(name)?;
+        check_token_or_invite_name(name)?;
         if lock(&self.hashes).contains_key(name) {
             return Err(Invalid(format!("a token is already named {name:?}")));
         }
@@ -123,7 +124,7 @@ impl Tokens {
 
     fn set_hash(&self, name: &str, hash: Option<Digest>) -> Result<(), OperatorError> {
         self.store.command(name, "", AdminCommand::Token { name: name.into(), hash })?;
-        self.nodes.ask_all(&NodeRequest::RefreshTokens, || self.refresh());
+        self.nodes.request_from_all(&NodeRequest::RefreshTokens, || self.refresh());
         Ok(())
     }
 }

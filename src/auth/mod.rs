@@ -9,8 +9,8 @@ mod tokens;
 use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
 
-pub use self::passwords::Hasher;
-pub use self::tokens::LoginService;
+pub use self::passwords::Argon2Hasher;
+pub use self::tokens::JwtVerifier;
 use crate::content::Limits;
 use crate::model::{
     AccountId, AuthCheck, AuthRequest, Credential, Envelope, KeyedRateLimiter, Limit, LoginRefusal, Rate,
@@ -25,26 +25,26 @@ type AuthResult = Result<Credential, LoginRefusal>;
 
 pub struct Authenticator {
     lookup: Lookup,
-    hasher: Hasher,
-    service: LoginService,
+    hasher: Argon2Hasher,
+    jwt_verifier: JwtVerifier,
     limits: Limits,
-    waiting: VecDeque<AuthRequest>,
-    by_address: KeyedRateLimiter<IpAddr>,
-    by_account: KeyedRateLimiter<AccountId>,
+    queue: VecDeque<AuthRequest>,
+    failures_by_address: KeyedRateLimiter<IpAddr>,
+    failures_by_account: KeyedRateLimiter<AccountId>,
     /// The address from which each account's password was last right. Strangers' guesses do not lock that address out.
     trusted_addresses: BTreeMap<AccountId, IpAddr>,
 }
 
 impl Authenticator {
-    pub fn new(lookup: Lookup, hasher: Hasher, service: LoginService, limits: &Limits) -> Self {
+    pub fn new(lookup: Lookup, hasher: Argon2Hasher, jwt_verifier: JwtVerifier, limits: &Limits) -> Self {
         Self {
             lookup,
             hasher,
-            service,
+            jwt_verifier,
             limits: limits.clone(),
-            waiting: VecDeque::new(),
-            by_address: KeyedRateLimiter::new(Rate::new(limits.failed_logins_per_address, 60)),
-            by_account: KeyedRateLimiter::new(Rate::new(limits.failed_logins, 60)),
+            queue: VecDeque::new(),
+            failures_by_address: KeyedRateLimiter::new(Rate::new(limits.failed_logins_per_address, 60)),
+            failures_by_account: KeyedRateLimiter::new(Rate::new(limits.failed_logins, 60)),
             trusted_addresses: BTreeMap::new(),
         }
     }
@@ -55,34 +55,34 @@ impl Authenticator {
         let result = match (&request.auth_check, self.check_address(request.address, now_ms)) {
             (_, Err(limit)) => Err(limit.into()),
             (AuthCheck::Token(token), _) => self.check_token(token, request.address, now_ms),
-            _ if self.waiting.len() >= self.limits.password_queue as usize => {
+            _ if self.queue.len() >= self.limits.password_queue as usize => {
                 Err(Limit::PasswordQueue(self.limits.password_queue).into())
             }
             _ => {
-                self.waiting.push_back(request);
+                self.queue.push_back(request);
                 return None;
             }
         };
-        Some(answer(&request, result))
+        Some(reply_envelope(&request, result))
     }
 
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty()
+        self.queue.is_empty()
     }
 
     /// Answers the request that has waited longest. A new hash is salted with the request's id, which is random.
-    pub fn work(&mut self, now_ms: u64) -> Result<Option<Envelope>, StoreError> {
-        let Some(request) = self.waiting.pop_front() else { return Ok(None) };
+    pub fn process_next(&mut self, now_ms: u64) -> Result<Option<Envelope>, StoreError> {
+        let Some(request) = self.queue.pop_front() else { return Ok(None) };
         let result = match self.check_queued(&request, now_ms) {
             Err(error) if error.is_temporary() => Err(LoginRefusal::Unavailable),
             result => result?,
         };
-        Ok(Some(answer(&request, result)))
+        Ok(Some(reply_envelope(&request, result)))
     }
 
     /// Answers every waiting request that the store is down.
     pub fn refuse_waiting(&mut self) -> Vec<Envelope> {
-        self.waiting.drain(..).map(|request| answer(&request, Err(LoginRefusal::Unavailable))).collect()
+        self.queue.drain(..).map(|request| reply_envelope(&request, Err(LoginRefusal::Unavailable))).collect()
     }
 
     fn check_queued(
@@ -92,7 +92,7 @@ impl Authenticator {
     ) -> Result<AuthResult, StoreError> {
         Ok(match auth_check {
             AuthCheck::Password { name, password, signs_up } => {
-                match self.lookup.account(name)? {
+                match self.lookup.find_account(name)? {
                     None if *signs_up => {
                         Ok(Credential::Password(self.hasher.hash(password, request_id.0.as_bytes())))
                     }
@@ -104,7 +104,7 @@ impl Authenticator {
                     }),
                 }
             }
-            AuthCheck::NewPassword { account, old, new } => match self.lookup.password(*account)? {
+            AuthCheck::NewPassword { account, old, new } => match self.lookup.password_hash(*account)? {
                 Some(_) => self.check_password(Some(*account), old, address, now_ms)?.map(drop),
                 None => Ok(()),
             }
@@ -115,12 +115,14 @@ impl Authenticator {
 
     fn check_address(&self, address: IpAddr, now_ms: u64) -> Result<(), Limit> {
         let limit = Limit::FailedLoginsPerAddress(self.limits.failed_logins_per_address);
-        if self.by_address.has_room(&address, now_ms) { Ok(()) } else { Err(limit) }
+        if self.failures_by_address.has_room(&address, now_ms) { Ok(()) } else { Err(limit) }
     }
 
     fn check_token(&mut self, token: &Secret, address: IpAddr, now_ms: u64) -> AuthResult {
-        let subject =
-            self.service.subject(token, now_ms).inspect_err(|_| _ = self.by_address.take(address, now_ms));
+        let subject = self
+            .jwt_verifier
+            .verify_subject(token, now_ms)
+            .inspect_err(|_| _ = self.failures_by_address.take(address, now_ms));
         subject.map(Credential::Subject).map_err(LoginRefusal::InvalidToken)
     }
 
@@ -135,9 +137,9 @@ impl Authenticator {
             return Ok(Err(limit.into()));
         }
         if let Some(account) = account
-            && let Some(hash) = self.lookup.password(account)?
+            && let Some(hash) = self.lookup.password_hash(account)?
         {
-            if !self.by_account.has_room(&account, now_ms)
+            if !self.failures_by_account.has_room(&account, now_ms)
                 && self.trusted_addresses.get(&account) != Some(&address)
             {
                 return Ok(Err(Limit::FailedLogins(self.limits.failed_logins).into()));
@@ -147,16 +149,16 @@ impl Authenticator {
                 }
                 self.trusted_addresses.insert(account, address);
                 return Ok(Ok(Credential::Password(hash)));
-            } else if !self.by_account.take(account, now_ms) {
+            } else if !self.failures_by_account.take(account, now_ms) {
                 self.trusted_addresses.remove(&account);
             }
         }
-        self.by_address.take(address, now_ms);
+        self.failures_by_address.take(address, now_ms);
         Ok(Err(LoginRefusal::WrongPassword))
     }
 }
 
-fn answer(request: &AuthRequest, result: AuthResult) -> Envelope {
+fn reply_envelope(request: &AuthRequest, result: AuthResult) -> Envelope {
     Envelope::Session(request.session, ToSession::AuthResult(request.request_id, result))
 }
 
@@ -171,8 +173,12 @@ mod tests {
     #[test]
     fn a_full_queue_refuses_passwords_at_once_and_holds_up_no_token() {
         let limits = Limits { password_queue: 2, ..Limits::default() };
-        let mut authenticator =
-            Authenticator::new(Lookup::on(Records::new()), Hasher::cheap(), LoginService::default(), &limits);
+        let mut authenticator = Authenticator::new(
+            Lookup::new(Records::new()),
+            Argon2Hasher::with_minimum_cost(),
+            JwtVerifier::default(),
+            &limits,
+        );
         let request_id = RequestId(Uuid::nil());
         let session = SessionId { hub: HubId::default(), serial: 1 };
         let address = [192, 0, 2, 1].into();

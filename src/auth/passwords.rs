@@ -8,20 +8,20 @@ use crate::model::Secret;
 
 /// Hashes and checks passwords, by default with 19 MiB and two passes.
 #[derive(Default)]
-pub struct Hasher {
+pub struct Argon2Hasher {
     params: Params,
     /// Argon2's working memory, which is kept because allocating it for each password fragments the heap.
     memory: Vec<Block>,
 }
 
-impl Hasher {
+impl Argon2Hasher {
     /// A hasher with the least work that Argon2 allows. It is only for the simulation.
-    pub fn cheap() -> Self {
+    pub fn with_minimum_cost() -> Self {
         Self { params: Params::new(8, 1, 1, None).unwrap(), memory: Vec::new() }
     }
 
     pub fn hash(&mut self, password: &Secret, salt: &[u8; 16]) -> Secret {
-        let mut written = || -> password_hash::Result<_> {
+        let mut encode_hash = || -> password_hash::Result<_> {
             let hash = self.digest(password, salt, self.params.clone())?;
             let text = SaltString::encode_b64(salt)?;
             let algorithm = Algorithm::Argon2id.ident();
@@ -30,18 +30,18 @@ impl Hasher {
             Ok(PasswordHash { algorithm, version, params, salt: Some(text.as_salt()), hash: Some(hash) }
                 .to_string())
         };
-        Secret(written().expect("a password is short, and the salt of the usual length"))
+        Secret(encode_hash().expect("a password is short, and the salt of the usual length"))
     }
 
     /// Whether a password has the stored hash. `Output` compares in constant time.
     pub fn matches(&mut self, password: &Secret, Secret(stored): &Secret) -> bool {
-        let mut compared = || {
+        let mut compare = || {
             let stored = PasswordHash::new(stored).ok()?;
             let mut salt = [0; 64];
             let salt = stored.salt?.decode_b64(&mut salt).ok()?;
             Some(self.digest(password, salt, (&stored).try_into().ok()?).ok()? == stored.hash?)
         };
-        compared() == Some(true)
+        compare() == Some(true)
     }
 
     fn digest(&mut self, password: &Secret, salt: &[u8], params: Params) -> password_hash::Result<Output> {
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn a_hash_is_what_the_library_makes_by_itself_whatever_was_hashed_before() {
-        let mut hasher = Hasher::cheap();
+        let mut hasher = Argon2Hasher::with_minimum_cost();
         let password = Secret("correct horse".into());
         let salt = [7; 16];
         let text = SaltString::encode_b64(&salt).unwrap();
@@ -74,6 +74,6 @@ mod tests {
             Argon2::from(hasher.params.clone()).hash_password(b"correct horse", &text).unwrap().to_string();
         assert!(!hasher.matches(&Secret("wrong".into()), &Secret(expected.clone())));
         assert_eq!(hasher.hash(&password, &salt).0, expected);
-        assert!(Hasher::default().matches(&password, &Secret(expected)));
+        assert!(Argon2Hasher::default().matches(&password, &Secret(expected)));
     }
 }

@@ -18,7 +18,7 @@ const LEEWAY_S: f64 = 30.0;
 
 /// Verifies the login service's tokens. With no key, it refuses every token.
 #[derive(Default)]
-pub struct LoginService {
+pub struct JwtVerifier {
     /// The keys, each with the algorithms of its kind, so that a token cannot choose how a key is used.
     keys: Vec<(DecodingKey, &'static [Algorithm])>,
     issuer: Option<String>,
@@ -29,9 +29,9 @@ pub struct LoginService {
 }
 
 /// A token's header, or its claims.
-type Object = Map<String, Value>;
+type JsonObject = Map<String, Value>;
 
-impl LoginService {
+impl JwtVerifier {
     pub fn new(issuer: Option<String>, audience: Option<String>) -> Self {
         Self { keys: Vec::new(), issuer, audience, reads_system_clock: true }
     }
@@ -49,36 +49,36 @@ impl LoginService {
     }
 
     pub fn add_public_key(&mut self, text: &str) -> Result<(), &'static str> {
-        const UNKNOWN: &str = "it is not an RSA, ECDSA or Ed25519 public key in PEM form";
+        const UNKNOWN_KEY_ERROR: &str = "it is not an RSA, ECDSA or Ed25519 public key in PEM form";
         let block = match &pem::parse_many(text).unwrap_or_default()[..] {
             [block] if !block.tag().contains("PRIVATE") => block.clone(),
             [_, _, ..] => return Err("it holds more than one key; give each its own file"),
-            _ => return Err(UNKNOWN),
+            _ => return Err(UNKNOWN_KEY_ERROR),
         };
         // The library takes keys with which it can verify nothing. Their lengths in DER give them away.
         let pem = text.as_bytes();
-        let bytes = Some(block.contents().len()).filter(|_| block.tag() != "CERTIFICATE");
+        let der_length = Some(block.contents().len()).filter(|_| block.tag() != "CERTIFICATE");
         self.keys.push(if let Ok(key) = DecodingKey::from_rsa_pem(pem) {
-            bytes
+            der_length
                 .is_none_or(|it| (270..1100).contains(&it))
                 .then_some(())
                 .ok_or("an RSA key must have 2048 to 8192 bits")?;
             (key, &[RS256, RS384, RS512, PS256, PS384, PS512])
         } else if let Ok(key) = DecodingKey::from_ec_pem(pem) {
-            bytes
+            der_length
                 .is_none_or(|it| it == 91 || it == 120)
                 .then_some(())
                 .ok_or("an ECDSA key must be on P-256 or P-384")?;
             (key, &[ES256, ES384])
         } else {
-            (DecodingKey::from_ed_pem(pem).map_err(|_| UNKNOWN)?, &[EdDSA])
+            (DecodingKey::from_ed_pem(pem).map_err(|_| UNKNOWN_KEY_ERROR)?, &[EdDSA])
         });
         Ok(())
     }
 
     /// Verifies a token, and returns its subject. The error never quotes the token.
-    pub(super) fn subject(&self, Secret(token): &Secret, now_ms: u64) -> Result<String, String> {
-        let claims = self.verify(token)?;
+    pub(super) fn verify_subject(&self, Secret(token): &Secret, now_ms: u64) -> Result<String, String> {
+        let claims = self.verify_signature(token)?;
         self.check_times(&claims, now_ms)?;
         self.check_issuer(&claims)?;
         self.check_audience(&claims)?;
@@ -90,15 +90,15 @@ impl LoginService {
     }
 
     /// Checks the signature and the header, and returns the claims.
-    fn verify(&self, token: &str) -> Result<Object, &'static str> {
+    fn verify_signature(&self, token: &str) -> Result<JsonObject, &'static str> {
         // The library checks no claims, because it passes over one of the wrong type.
-        let mut rules = Validation::default();
-        rules.required_spec_claims.clear();
-        rules.validate_exp = false;
-        rules.validate_aud = false;
+        let mut validation = Validation::default();
+        validation.required_spec_claims.clear();
+        validation.validate_exp = false;
+        validation.validate_aud = false;
         for (key, algorithms) in &self.keys {
-            rules.algorithms = algorithms.to_vec();
-            match jsonwebtoken::decode(token, key, &rules).map_err(|error| error.into_kind()) {
+            validation.algorithms = algorithms.to_vec();
+            match jsonwebtoken::decode(token, key, &validation).map_err(|error| error.into_kind()) {
                 Ok(verified) => return check_header(token).map(|()| verified.claims),
                 Err(ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm) => {}
                 Err(_) => return Err("it is not a signed JWT whose claims have the types of RFC 7519"),
@@ -111,7 +111,7 @@ impl LoginService {
         })
     }
 
-    fn check_times(&self, claims: &Object, now_ms: u64) -> Result<(), String> {
+    fn check_times(&self, claims: &JsonObject, now_ms: u64) -> Result<(), String> {
         let now_s = if self.reads_system_clock {
             SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
         } else {
@@ -128,7 +128,7 @@ impl LoginService {
         }
     }
 
-    fn check_issuer(&self, claims: &Object) -> Result<(), String> {
+    fn check_issuer(&self, claims: &JsonObject) -> Result<(), String> {
         match (claim(claims, "iss", Value::as_str, "text")?, &self.issuer) {
             (None, Some(_)) => Err("it has no `iss`".into()),
             (Some(found), Some(wanted)) if found != wanted => {
@@ -138,7 +138,7 @@ impl LoginService {
         }
     }
 
-    fn check_audience(&self, claims: &Object) -> Result<(), String> {
+    fn check_audience(&self, claims: &JsonObject) -> Result<(), String> {
         match (claim(claims, "aud", audiences, "text or a list of texts")?, self.audience.as_deref()) {
             (None, None) => Ok(()),
             (None, Some(_)) => Err("it has no `aud`".into()),
@@ -152,7 +152,7 @@ impl LoginService {
 /// none.
 fn check_header(token: &str) -> Result<(), &'static str> {
     let bytes = token.split('.').next().and_then(|header| URL_SAFE_NO_PAD.decode(header).ok());
-    let header: Option<Object> = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let header: Option<JsonObject> = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     if header.ok_or("its header is not a JSON object")?.contains_key("crit") {
         return Err("its header has `crit`, and this server knows no extensions");
     }
@@ -161,7 +161,7 @@ fn check_header(token: &str) -> Result<(), &'static str> {
 
 /// Reads a claim that may be absent. A claim that `read` does not take is an error, even if it is null.
 fn claim<'a, T>(
-    claims: &'a Object,
+    claims: &'a JsonObject,
     name: &str,
     read: impl FnOnce(&'a Value) -> Option<T>,
     expected: &str,
@@ -192,10 +192,10 @@ mod tests {
         SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()
     }
 
-    fn service(issuer: Option<&str>, audience: Option<&str>) -> LoginService {
-        let mut service = LoginService::new(issuer.map(Into::into), audience.map(Into::into));
-        service.add_secret(SECRET).unwrap();
-        service
+    fn jwt_verifier(issuer: Option<&str>, audience: Option<&str>) -> JwtVerifier {
+        let mut jwt_verifier = JwtVerifier::new(issuer.map(Into::into), audience.map(Into::into));
+        jwt_verifier.add_secret(SECRET).unwrap();
+        jwt_verifier
     }
 
     /// A valid token, with these members added to its header and its claims.
@@ -215,7 +215,8 @@ mod tests {
     #[test]
     fn times_follow_the_system_clock_however_far_the_servers_own_has_drifted() {
         for server_ms in [0, now_s() * 1000, (now_s() + 86_400) * 1000] {
-            let check = |claims| service(None, None).subject(&token(json!({}), claims), server_ms);
+            let check =
+                |claims| jwt_verifier(None, None).verify_subject(&token(json!({}), claims), server_ms);
             assert_eq!(check(json!({ "nbf": now_s() as f64 - 0.5 })), Ok("7".into()));
             assert_eq!(check(json!({ "exp": now_s() - 60 })), Err("it has expired".into()));
             assert_eq!(check(json!({ "nbf": now_s() + 1800 })), Err("its `nbf` has not come".into()));
@@ -224,7 +225,7 @@ mod tests {
 
     #[test]
     fn a_critical_extension_is_refused_and_any_other_is_ignored() {
-        let check = |header| service(None, None).subject(&token(header, json!({})), 0);
+        let check = |header| jwt_verifier(None, None).verify_subject(&token(header, json!({})), 0);
         assert!(check(json!({ "tenant": "north", "kid": "1" })).is_ok());
         for crit in [json!(["tenant"]), json!([]), json!("tenant"), json!(null)] {
             assert!(check(json!({ "tenant": "north", "crit": crit })).unwrap_err().contains("`crit`"));
@@ -233,12 +234,12 @@ mod tests {
 
     #[test]
     fn a_claim_of_the_wrong_type_is_refused_whether_or_not_the_server_asks_for_it() {
-        let services = [
-            (service(None, None), json!({})),
-            (service(Some("us"), Some("game")), json!({ "iss": "us", "aud": ["shop", "game"] })),
+        let jwt_verifiers = [
+            (jwt_verifier(None, None), json!({})),
+            (jwt_verifier(Some("us"), Some("game")), json!({ "iss": "us", "aud": ["shop", "game"] })),
         ];
-        for (service, valid) in services {
-            assert_eq!(service.subject(&token(json!({}), valid.clone()), 0), Ok("7".into()));
+        for (jwt_verifier, valid) in jwt_verifiers {
+            assert_eq!(jwt_verifier.verify_subject(&token(json!({}), valid.clone()), 0), Ok("7".into()));
             for (name, wrong) in [
                 ("aud", json!(7)),
                 ("aud", json!(["game", 7])),
@@ -253,7 +254,7 @@ mod tests {
             ] {
                 let mut claims = valid.clone();
                 claims[name] = wrong;
-                let error = service.subject(&token(json!({}), claims.clone()), 0).unwrap_err();
+                let error = jwt_verifier.verify_subject(&token(json!({}), claims.clone()), 0).unwrap_err();
                 assert!(
                     error.contains(&format!("`{name}` must be")) || error.contains("types"),
                     "{claims}: {error}"

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use marchland::Action;
 use serde_json::Value;
 
-use super::Outcome;
-use super::remote::{Remote, plain};
+use super::CommandResult;
+use super::remote::{AdminClient, escape_for_terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data", global = true)]
     data: PathBuf,
     #[command(flatten)]
-    remote: Remote,
+    remote: AdminClient,
 }
 
 #[derive(clap::Subcommand)]
@@ -43,29 +43,29 @@ enum Command {
     /// Lists the names of the admin tokens
     Tokens,
     #[command(flatten)]
-    Act(Action),
+    Action(Action),
 }
 
-pub fn run(Args { command, data, remote }: Args) -> Outcome {
-    let show = |topic: &str, text: Option<String>| -> Result<_, Box<dyn std::error::Error>> {
+pub fn run(Args { command, data, remote }: Args) -> CommandResult {
+    let query_as_json = |topic: &str, text: Option<String>| -> Result<_, Box<dyn std::error::Error>> {
         let found: Value = serde_json::from_slice(&remote.get(&data, topic, &text.unwrap_or_default())?)?;
         Ok(serde_json::to_string_pretty(&found)?)
     };
     let text = match command {
-        Command::Overview => show("overview", None)?,
-        Command::Nodes => show("nodes", None)?,
-        Command::Players { text } => show("players", text)?,
-        Command::Player { name } => show("player", Some(name))?,
-        Command::History { item } => show("history", Some(item))?,
-        Command::Chat { text } => show("chat", text)?,
-        Command::Reports => show("reports", None)?,
-        Command::Gate => show("gate", None)?,
-        Command::Tokens => show("tokens", None)?,
+        Command::Overview => query_as_json("overview", None)?,
+        Command::Nodes => query_as_json("nodes", None)?,
+        Command::Players { text } => query_as_json("players", text)?,
+        Command::Player { name } => query_as_json("player", Some(name))?,
+        Command::History { item } => query_as_json("history", Some(item))?,
+        Command::Chat { text } => query_as_json("chat", text)?,
+        Command::Reports => query_as_json("reports", None)?,
+        Command::Gate => query_as_json("gate", None)?,
+        Command::Tokens => query_as_json("tokens", None)?,
         Command::Spawns => String::from_utf8(remote.get(&data, "spawns.toml", "")?)?,
-        Command::Act(action) => {
+        Command::Action(action) => {
             let answer: Value = serde_json::from_slice(&remote.post(&data, &action)?)?;
             answer["result"].as_str().filter(|result| !result.is_empty()).unwrap_or("Done.").into()
         }
     };
-    Ok(writeln!(io::stdout(), "{}", plain(&text))?)
+    Ok(writeln!(io::stdout(), "{}", escape_for_terminal(&text))?)
 }

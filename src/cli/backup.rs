@@ -3,21 +3,21 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use marchland::backup::{self, ERASURES_FILE, Existing, Restored};
+use marchland::backup::{self, ERASURES_FILE, IfExists, RestoreReport};
 
-use super::remote::Remote;
-use super::{Data, Outcome, Postgres};
+use super::remote::AdminClient;
+use super::{CommandResult, DataArgs, PostgresArgs};
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
     /// The file to write
     file: PathBuf,
     #[command(flatten)]
-    data: Data,
+    data: DataArgs,
     #[command(flatten)]
-    pub(super) postgres: Postgres,
+    pub(super) postgres: PostgresArgs,
     #[command(flatten)]
-    remote: Remote,
+    remote: AdminClient,
     /// Overwrites the file if it exists
     #[arg(long)]
     replace: bool,
@@ -28,33 +28,37 @@ pub struct RestoreArgs {
     /// A file that `backup` wrote
     file: PathBuf,
     #[command(flatten)]
-    data: Data,
+    data: DataArgs,
     #[command(flatten)]
-    pub(super) postgres: Postgres,
+    pub(super) postgres: PostgresArgs,
     /// Goes ahead if there is data, and moves that to DIR/replaced-N, or from PostgreSQL to DIR/replaced-N.bak
     #[arg(long)]
     replace: bool,
 }
 
-pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) -> Outcome {
+pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) -> CommandResult {
     let records = match (remote.admin, postgres.endpoint()) {
-        (Some(_), _) => backup::save(&remote.get(&data.path, "backup", "")?, &file, existing(replace))?,
-        (None, Some(postgres)) => backup::backup_postgres(&postgres, &file, existing(replace))?,
-        (None, None) => backup::backup(&data.path, &file, existing(replace))?,
+        (Some(_), _) => {
+            backup::save(&remote.get(&data.path, "backup", "")?, &file, overwrite_policy(replace))?
+        }
+        (None, Some(postgres)) => backup::backup_postgres(&postgres, &file, overwrite_policy(replace))?,
+        (None, None) => backup::backup(&data.path, &file, overwrite_policy(replace))?,
     };
     Ok(writeln!(io::stdout(), "Wrote {records} records to {}.", file.display())?)
 }
 
-pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Outcome {
-    let (restored, place) = match postgres.endpoint() {
-        Some(postgres) => {
-            (backup::restore_postgres(&file, &postgres, &data.path, existing(replace))?, "PostgreSQL".into())
-        }
-        None => (backup::restore(&file, &data.path, existing(replace))?, data.path.to_string_lossy()),
+pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> CommandResult {
+    let (restored, destination) = match postgres.endpoint() {
+        Some(postgres) => (
+            backup::restore_postgres(&file, &postgres, &data.path, overwrite_policy(replace))?,
+            "PostgreSQL".into(),
+        ),
+        None => (backup::restore(&file, &data.path, overwrite_policy(replace))?, data.path.to_string_lossy()),
     };
-    let Restored { records, set_aside, left_erased, brought_back, .. } = restored;
-    writeln!(io::stdout(), "Restored {records} records to {place}.")?;
-    match left_erased {
+    let RestoreReport { records, replaced_data_path, skipped_erased_accounts, revived_accounts, .. } =
+        restored;
+    writeln!(io::stdout(), "Restored {records} records to {destination}.")?;
+    match skipped_erased_accounts {
         Some(0) => {}
         Some(count) => writeln!(io::stdout(), "Accounts that were erased since, and stay erased: {count}.")?,
         None => writeln!(
@@ -63,18 +67,18 @@ pub fn restore(RestoreArgs { file, data, postgres, replace }: RestoreArgs) -> Ou
              some, copy `{ERASURES_FILE}` from the server's backups to beside the file, and restore it again."
         )?,
     }
-    if !brought_back.is_empty() {
+    if !revived_accounts.is_empty() {
         writeln!(
             io::stdout(),
-            "These accounts had been deleted, and are back. Delete any that were erased again: {brought_back:?}"
+            "These accounts had been deleted, and are back. Delete any that were erased again: {revived_accounts:?}"
         )?;
     }
-    if let Some(old) = set_aside {
+    if let Some(old) = replaced_data_path {
         writeln!(io::stdout(), "What it held before is in {}.", old.display())?;
     }
     Ok(())
 }
 
-fn existing(replace: bool) -> Existing {
-    if replace { Existing::Replace } else { Existing::Keep }
+fn overwrite_policy(replace: bool) -> IfExists {
+    if replace { IfExists::Replace } else { IfExists::Keep }
 }

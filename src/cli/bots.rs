@@ -8,12 +8,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use marchland::Addresses;
 use marchland::client::bots::{self, Report};
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The server's native protocol port; a host name will do for the IP
-    #[arg(long, value_name = "IP:PORT", value_parser = resolve, default_value_t = Addresses::default().tcp)]
+    #[arg(long, value_name = "IP:PORT", value_parser = resolve_address, default_value_t = Addresses::default().tcp)]
     connect: SocketAddr,
     /// How many to play. Each is a new character, which the server keeps
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -26,11 +26,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{bar:24} {msg}")?);
     let mut printed_at = Instant::now();
     let progress = |report: &Report| {
-        let (done, total, line) = status(report, args.seconds);
+        let (done, total, line) = progress_status(report, args.seconds);
         bar.set_length(total);
         bar.set_position(done);
         // Where there is no terminal to draw on, one line a second.
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Outcome {
     if args.json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?;
     } else {
-        summarise(&report)?;
+        print_summary(&report)?;
     }
     match report.failed + report.dropped {
         0 => Ok(()),
@@ -58,12 +58,12 @@ pub fn run(args: Args) -> Outcome {
 }
 
 /// Resolves an address. Prefers IPv4, which is what a server listens on unless it is told otherwise.
-fn resolve(text: &str) -> io::Result<SocketAddr> {
+fn resolve_address(text: &str) -> io::Result<SocketAddr> {
     text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::HostUnreachable.into())
 }
 
 /// How far the run is, out of how much, and the same in words.
-fn status(report: &Report, seconds: u32) -> (u64, u64, String) {
+fn progress_status(report: &Report, seconds: u32) -> (u64, u64, String) {
     let Report { players, joined, failed, dropped, .. } = *report;
     if report.is_joining() {
         return (
@@ -82,7 +82,7 @@ fn status(report: &Report, seconds: u32) -> (u64, u64, String) {
     ((report.seconds * 10.0) as u64, u64::from(seconds) * 10, line)
 }
 
-fn summarise(report: &Report) -> io::Result<()> {
+fn print_summary(report: &Report) -> io::Result<()> {
     let Report { players, joined, dropped, join_seconds, seconds, ping_p50_ms, ping_p99_ms, .. } = *report;
     let updates = report.updates as f64;
     let bytes = report.bytes as f64;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use marchland::{Content, Impact, Problem, Totals};
 use serde_json::json;
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,13 +27,13 @@ pub struct Args {
     against: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let loaded = Content::load(&args.world);
     let mut out = io::stdout().lock();
     if args.json
         && let Err(error) = &loaded
     {
-        writeln!(out, "{}", json!({ "errors": to_json(error.problems()) }))?;
+        writeln!(out, "{}", json!({ "errors": problems_to_json(error.problems()) }))?;
     }
     let content = loaded?;
     if let Some(file) = &args.png {
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Outcome {
     let impacts = args.against.map(|backup| marchland::impact(&content, &backup)).transpose()?;
     if args.json {
         let mut report = serde_json::to_value(content.totals())?;
-        report["warnings"] = to_json(content.warnings());
+        report["warnings"] = problems_to_json(content.warnings());
         if let Some(impacts) = impacts {
             report["touched"] = json!(impacts);
         }
@@ -51,15 +51,15 @@ pub fn run(args: Args) -> Outcome {
     } else if args.spawns {
         out.write_all(&spawn_table(&content)?)?;
     } else {
-        describe(&content)?;
+        print_world_summary(&content)?;
         if let Some(impacts) = impacts {
-            list(&impacts)?;
+            print_impacts(&impacts)?;
         }
     }
     Ok(())
 }
 
-fn list(impacts: &[Impact]) -> io::Result<()> {
+fn print_impacts(impacts: &[Impact]) -> io::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "It would touch {} of the backup's characters and spawns.", impacts.len())?;
     for Impact { kind, name, changes, .. } in impacts {
@@ -72,7 +72,7 @@ fn list(impacts: &[Impact]) -> io::Result<()> {
 }
 
 /// Prints a valid world's warnings and totals.
-pub fn describe(content: &Content) -> io::Result<()> {
+pub fn print_world_summary(content: &Content) -> io::Result<()> {
     for problem in content.warnings() {
         writeln!(io::stderr(), "warning: {problem}")?;
     }
@@ -107,10 +107,10 @@ fn spawn_table(content: &Content) -> csv::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn to_json(problems: &[Problem]) -> serde_json::Value {
-    let one = |problem: &Problem| {
+fn problems_to_json(problems: &[Problem]) -> serde_json::Value {
+    let problem_to_json = |problem: &Problem| {
         let Problem { file, line, message, text, .. } = problem;
         json!({ "file": file.to_string_lossy(), "line": line, "message": message, "text": text })
     };
-    problems.iter().map(one).collect()
+    problems.iter().map(problem_to_json).collect()
 }

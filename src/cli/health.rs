@@ -8,7 +8,7 @@ use marchland::Addresses;
 use ureq::Agent;
 use ureq::http::{StatusCode, Version};
 
-use super::Outcome;
+use super::CommandResult;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_BODY_BYTES: u64 = 1024;
@@ -20,7 +20,7 @@ pub struct Args {
     http: SocketAddr,
 }
 
-pub fn run(Args { mut http }: Args) -> Outcome {
+pub fn run(Args { mut http }: Args) -> CommandResult {
     if http.ip().is_unspecified() {
         http.set_ip(if http.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }

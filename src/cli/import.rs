@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Subcommand)]
 pub enum Source {
@@ -18,7 +18,7 @@ pub enum Source {
     },
 }
 
-pub fn run(Source::L2unity { source, out }: Source) -> Outcome {
-    super::check::describe(&marchland::import::l2unity(&source)?.write(&out)?)?;
+pub fn run(Source::L2unity { source, out }: Source) -> CommandResult {
+    super::check::print_world_summary(&marchland::import::l2unity(&source)?.write(&out)?)?;
     Ok(writeln!(io::stdout(), "Run it with `marchland serve {} --l2unity 127.0.0.1:11000`.", out.display())?)
 }

@@ -23,13 +23,13 @@ pub enum Format {
 /// Starts logging to standard error, through `queue`.
 pub fn start(format: Format, filter: Targets, queue: LogQueue) {
     // The NATS client reports each attempt to reconnect. The node says once that it is out of touch.
-    let is_usual = filter.default_level() == Some(LevelFilter::INFO)
+    let is_default_level = filter.default_level() == Some(LevelFilter::INFO)
         && filter.iter().all(|(target, _)| !target.starts_with("async_nats"));
-    let filter = if is_usual { filter.with_target("async_nats", LevelFilter::WARN) } else { filter };
+    let filter = if is_default_level { filter.with_target("async_nats", LevelFilter::WARN) } else { filter };
     // At the trace level the NATS client also logs its password, and every message that it carries.
-    let keeps_secrets =
+    let secrets_filter =
         filter_fn(|event| !event.target().starts_with("async_nats") || *event.level() != Level::TRACE);
-    let log = tracing_subscriber::registry().with(filter).with(keeps_secrets);
+    let log = tracing_subscriber::registry().with(filter).with(secrets_filter);
     let lines = fmt::layer().with_writer(move || queue.clone());
     let wants_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     match format {

@@ -24,7 +24,7 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use marchland::Endpoint;
 
-type Outcome = Result<(), Box<dyn Error>>;
+type CommandResult = Result<(), Box<dyn Error>>;
 
 /// An open world server for online RPGs. With no command, it serves the built-in demo world.
 #[derive(Parser)]
@@ -66,14 +66,14 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Data {
+struct DataArgs {
     /// Where characters, items and spawns are stored
     #[arg(long = "data", env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
     path: PathBuf,
 }
 
 #[derive(clap::Args)]
-struct Postgres {
+struct PostgresArgs {
     /// A cluster's database, like postgres://user:password@host/marchland
     #[arg(long, env = "MARCHLAND_POSTGRES", hide_env_values = true, value_name = "URL")]
     postgres: Option<String>,
@@ -82,15 +82,15 @@ struct Postgres {
     postgres_ca: Option<PathBuf>,
 }
 
-impl Postgres {
+impl PostgresArgs {
     fn endpoint(&self) -> Option<Endpoint> {
         Some(endpoint(self.postgres.as_ref()?, &self.postgres_ca))
     }
 }
 
-fn endpoint(url: &str, authorities: &Option<PathBuf>) -> Endpoint {
+fn endpoint(url: &str, ca_file: &Option<PathBuf>) -> Endpoint {
     let mut endpoint = Endpoint::new(url);
-    endpoint.authorities.clone_from(authorities);
+    endpoint.ca_file.clone_from(ca_file);
     endpoint
 }
 
@@ -132,7 +132,7 @@ pub fn run() -> ExitCode {
 }
 
 /// Reports any error, and gives the exit code. A closed pipe, as when the reader is `head`, is no failure.
-fn exit_code(outcome: Outcome, report: impl Fn(&str)) -> ExitCode {
+fn exit_code(outcome: CommandResult, report: impl Fn(&str)) -> ExitCode {
     match outcome {
         Err(error)
             if error.downcast_ref().is_none_or(|error: &io::Error| error.kind() != ErrorKind::BrokenPipe) =>

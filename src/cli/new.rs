@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,8 +15,8 @@ pub struct Args {
     map: Option<PathBuf>,
 }
 
-pub fn run(Args { directory, map }: Args) -> Outcome {
-    super::check::describe(&marchland::import::starter(map.as_deref())?.write(&directory)?)?;
+pub fn run(Args { directory, map }: Args) -> CommandResult {
+    super::check::print_world_summary(&marchland::import::starter(map.as_deref())?.write(&directory)?)?;
     Ok(writeln!(
         io::stdout(),
         "Run it with `marchland serve {0} --watch`, and its tests with `marchland test {0}`.",

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use marchland::{Budget, Content, Path, Rect, Terrain, Vec2, Vec3};
 use serde_json::json;
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,21 +27,21 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     if args.source.is_dir() {
         let content = Content::load(&args.source)?;
         let found = content.maps().find(|(id, _)| args.map.as_ref().is_none_or(|map| map == id));
         let ids: Vec<_> = content.maps().map(|(id, _)| id).collect();
-        show(&args, found.ok_or_else(|| format!("--map must be one of {ids:?}"))?.1)
+        print_path(&args, found.ok_or_else(|| format!("--map must be one of {ids:?}"))?.1)
     } else if args.map.is_some() {
         Err(format!("--map chooses among a world's maps, but {} is not a directory", args.source.display())
             .into())
     } else {
-        show(&args, &marchland::import::map_file(&args.source)?)
+        print_path(&args, &marchland::import::map_file(&args.source)?)
     }
 }
 
-fn show(args: &Args, terrain: &Terrain) -> Outcome {
+fn print_path(args: &Args, terrain: &Terrain) -> CommandResult {
     let from = ground_at(terrain, "--from", args.from)?;
     let to = ground_at(terrain, "--to", args.to)?;
     let path = terrain.path(from, to, &mut Budget::unlimited())?;

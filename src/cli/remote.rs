@@ -13,10 +13,10 @@ use ureq::Agent;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const TIMEOUT: Duration = Duration::from_secs(300);
 
-type Answer = Result<Vec<u8>, Box<dyn Error>>;
+type ResponseResult = Result<Vec<u8>, Box<dyn Error>>;
 
 #[derive(clap::Args)]
-pub struct Remote {
+pub struct AdminClient {
     /// A running server's admin port
     // The id is `remote` so that clap does not give this the default of the top level's `--admin`.
     #[arg(id = "remote", long = "admin", value_name = "IP:PORT", global = true)]
@@ -26,30 +26,33 @@ pub struct Remote {
     token: Option<String>,
 }
 
-impl Remote {
-    pub fn get(&self, data: &Path, topic: &str, text: &str) -> Answer {
-        let request =
-            agent().get(self.url(topic)).query("q", text).header("Authorization", self.bearer(data)?);
-        self.read(request.call())
+impl AdminClient {
+    pub fn get(&self, data: &Path, topic: &str, text: &str) -> ResponseResult {
+        let request = agent()
+            .get(self.url(topic))
+            .query("q", text)
+            .header("Authorization", self.authorization_header(data)?);
+        self.read_body(request.call())
     }
 
-    pub fn post(&self, data: &Path, action: &Action) -> Answer {
-        let request = agent().post(self.url("actions")).header("Authorization", self.bearer(data)?);
-        self.read(request.content_type("application/json").send(serde_json::to_vec(action)?))
+    pub fn post(&self, data: &Path, action: &Action) -> ResponseResult {
+        let request =
+            agent().post(self.url("actions")).header("Authorization", self.authorization_header(data)?);
+        self.read_body(request.content_type("application/json").send(serde_json::to_vec(action)?))
     }
 
     fn url(&self, route: &str) -> String {
         format!("http://{}/api/{route}", self.admin.unwrap_or(Addresses::default().admin))
     }
 
-    fn bearer(&self, data: &Path) -> Result<String, String> {
+    fn authorization_header(&self, data: &Path) -> Result<String, String> {
         let file = data.join(TOKEN_FILE);
         let missing = |error| format!("cannot read {}: {error}; give --data or --token", file.display());
         let token = self.token.clone().map_or_else(|| fs::read_to_string(&file).map_err(missing), Ok)?;
         Ok(format!("Bearer {}", token.trim()))
     }
 
-    fn read(&self, response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Answer {
+    fn read_body(&self, response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> ResponseResult {
         let mut response = response.map_err(|error| {
             format!("no answer from {}: {error}; give the server's --admin", self.url(""))
         })?;
@@ -57,8 +60,9 @@ impl Remote {
         if response.status().is_success() {
             return Ok(body);
         }
-        let error =
-            serde_json::from_slice::<Value>(&body).ok().and_then(|it| Some(plain(it["error"].as_str()?)));
+        let error = serde_json::from_slice::<Value>(&body)
+            .ok()
+            .and_then(|it| Some(escape_for_terminal(it["error"].as_str()?)));
         Err(error
             .unwrap_or_else(|| {
                 format!("{} answered {}; is it an admin port?", self.url(""), response.status())
@@ -68,7 +72,7 @@ impl Remote {
 }
 
 /// Escapes the characters in a server's text that a terminal would obey. JSON stays the same JSON.
-pub fn plain(text: &str) -> String {
+pub fn escape_for_terminal(text: &str) -> String {
     let is_harmful = |c: char| {
         c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };

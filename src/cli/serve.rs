@@ -14,7 +14,7 @@ use tracing_subscriber::filter::Targets;
 
 use super::log_queue::LogQueue;
 use super::logging::{self, Format};
-use super::{Data, Outcome, Postgres, endpoint};
+use super::{CommandResult, DataArgs, PostgresArgs, endpoint};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +29,7 @@ pub struct Args {
 #[command(mut_arg("postgres", |arg| arg.requires("node")))]
 pub struct Options {
     #[command(flatten)]
-    data: Data,
+    data: DataArgs,
     /// Reloads the world whenever its files change
     #[arg(long, env = "MARCHLAND_WATCH", value_parser = clap::builder::BoolishValueParser::new())]
     watch: bool,
@@ -61,7 +61,7 @@ pub struct Options {
     #[arg(long, env = "MARCHLAND_NATS_CA", value_name = "FILE", requires = "nats")]
     nats_ca: Option<PathBuf>,
     #[command(flatten)]
-    postgres: Postgres,
+    postgres: PostgresArgs,
     /// A certificate chain in PEM form, with which --http and --tcp speak only TLS. It is reloaded when it changes
     #[arg(long, env = "MARCHLAND_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -69,7 +69,7 @@ pub struct Options {
     #[arg(long, env = "MARCHLAND_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Proxies that are believed about a client's address, like 10.0.0.5,172.16.0.0/12
-    #[arg(long, env = "MARCHLAND_TRUSTED_PROXY", value_name = "NETWORKS", value_delimiter = ',', value_parser = network)]
+    #[arg(long, env = "MARCHLAND_TRUSTED_PROXY", value_name = "NETWORKS", value_delimiter = ',', value_parser = parse_network)]
     trusted_proxy: Vec<IpNet>,
     /// The listeners on which a trusted proxy sends a PROXY header
     #[arg(long, env = "MARCHLAND_PROXY_PROTOCOL", value_name = "LISTENERS", value_delimiter = ',')]
@@ -125,7 +125,7 @@ pub fn run(args: Args) -> ExitCode {
     code
 }
 
-fn serve(Args { world, options }: Args, log: &LogQueue) -> Outcome {
+fn serve(Args { world, options }: Args, log: &LogQueue) -> CommandResult {
     let runtime = super::runtime()?;
     // Catch signals from now on, so that a signal that comes during the start is not lost.
     let signal = runtime.block_on(async { stop_signal() })?;
@@ -139,7 +139,7 @@ fn serve(Args { world, options }: Args, log: &LogQueue) -> Outcome {
     if options.log_format == Format::Text {
         // A standard output that is closed, or that nobody reads, is no reason to stop serving.
         let addresses = server.addresses();
-        thread::spawn(move || greet(&name, zones, addresses, &options));
+        thread::spawn(move || print_banner(&name, zones, addresses, &options));
     }
     runtime.block_on(async {
         tokio::select! {
@@ -154,7 +154,7 @@ impl Options {
     fn config(&self) -> Config {
         let mut config = Config::new(&self.data.path);
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
-        config.watches = self.watch;
+        config.watches_files = self.watch;
         if let (Some(node), Some(nats), Some(postgres)) = (&self.node, &self.nats, self.postgres.endpoint()) {
             config.cluster = Some(Cluster::new(node, endpoint(nats, &self.nats_ca), postgres));
         }
@@ -181,12 +181,12 @@ impl Options {
     }
 }
 
-fn network(text: &str) -> Result<IpNet, &'static str> {
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
     let network = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
     network.map_err(|_| "give an address like 10.0.0.5, or a network like 10.0.0.0/8")
 }
 
-fn greet(world: &str, zones: usize, addresses: Addresses, options: &Options) -> io::Result<()> {
+fn print_banner(world: &str, zones: usize, addresses: Addresses, options: &Options) -> io::Result<()> {
     let Addresses { http, tcp, admin, l2unity, zelands, .. } = addresses;
     let mut out = io::stdout().lock();
     let scheme = if options.tls_cert.is_some() { "https" } else { "http" };
@@ -217,8 +217,8 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     // Closing the terminal stops the server too. Under `nohup` there is none, and the signal stays ignored.
     let hangup = io::stderr().is_terminal().then(SignalKind::hangup);
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
-    let mut broadcast = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
-    Ok(async move { drop(select_all(broadcast.iter_mut().map(|signal| Box::pin(signal.recv()))).await) })
+    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
+    Ok(async move { drop(select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await) })
 }
 
 #[cfg(windows)]

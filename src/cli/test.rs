@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use marchland::sim::{TestCase, TestFailure, WorldTests};
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
     repeat: NonZeroU32,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let tests = WorldTests::load(&args.world)?;
     let filter = args.filter.as_deref().unwrap_or_default();
     let is_chosen = |case: &&TestCase| {
@@ -45,10 +45,16 @@ pub fn run(args: Args) -> Outcome {
         let first_failure = reports.find_map(|(seed, report)| Some((seed, report.failure?, report.output)));
         let verdict = if first_failure.is_some() { "FAILED" } else { "ok" };
         // The exit code must tell of a failure even if nobody reads the output.
-        writeln!(out, "{verdict:<7}{}: {}", printable(&case.file), printable(&case.name)).ok();
+        writeln!(
+            out,
+            "{verdict:<7}{}: {}",
+            escape_control_chars(&case.file),
+            escape_control_chars(&case.name)
+        )
+        .ok();
         if let Some((seed, failure, output)) = first_failure {
             failed += 1;
-            describe(&mut out, &args, seed, &failure, &output).ok();
+            print_failure(&mut out, &args, seed, &failure, &output).ok();
         }
     }
     if failed > 0 {
@@ -59,7 +65,7 @@ pub fn run(args: Args) -> Outcome {
     Ok(writeln!(out, "Passed: {}{seeds}.", chosen.len())?)
 }
 
-fn describe(
+fn print_failure(
     out: &mut impl Write,
     args: &Args,
     seed: u32,
@@ -67,19 +73,19 @@ fn describe(
     output: &[String],
 ) -> io::Result<()> {
     for (depth, (file, line)) in failure.stack.iter().enumerate() {
-        let path = printable(&args.world.join(file).to_string_lossy());
+        let path = escape_control_chars(&args.world.join(file).to_string_lossy());
         match depth {
-            0 => writeln!(out, "  {path}:{line}: {}", printable(&failure.message))?,
+            0 => writeln!(out, "  {path}:{line}: {}", escape_control_chars(&failure.message))?,
             _ => writeln!(out, "  called from {path}:{line}")?,
         }
     }
     for line in output {
-        writeln!(out, "  printed at {}", printable(line))?;
+        writeln!(out, "  printed at {}", escape_control_chars(line))?;
     }
     writeln!(out, "  To run it again, pass --seed {seed}.")
 }
 
 /// Escapes control characters, so that a world's text cannot command the terminal.
-fn printable(text: &str) -> String {
+fn escape_control_chars(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
 }

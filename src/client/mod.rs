@@ -75,8 +75,8 @@ pub struct Client {
     secret: String,
     /// News that the caller has not taken yet, from frames that are already applied to the view.
     news: VecDeque<News>,
-    sent_at: Instant,
-    logs_out: bool,
+    last_sent_at: Instant,
+    logs_out_on_drop: bool,
 }
 
 impl Client {
@@ -99,9 +99,11 @@ impl Client {
         let view = View::default();
         let news = VecDeque::new();
         let is_for_lobby = hello.lobby;
-        let mut client = Self { stream, view, secret, news, sent_at: Instant::now(), logs_out: true };
-        let is_in = |view: &View| if is_for_lobby { view.account().is_some() } else { view.me().is_some() };
-        client.log_in(Request::Hello(hello), is_in).await.map(|()| client)
+        let mut client =
+            Self { stream, view, secret, news, last_sent_at: Instant::now(), logs_out_on_drop: true };
+        let is_logged_in =
+            |view: &View| if is_for_lobby { view.account().is_some() } else { view.me().is_some() };
+        client.log_in(Request::Hello(hello), is_logged_in).await.map(|()| client)
     }
 
     /// Enters the world from the lobby. After a refusal the client is still in the lobby.
@@ -111,7 +113,7 @@ impl Client {
 
     /// Closes the connection as a failing network would. The player stays for the world's grace period.
     pub fn hang_up(mut self) {
-        self.logs_out = false;
+        self.logs_out_on_drop = false;
     }
 
     /// The secret that [`Hello::returning`] needs to get this account back. The server cannot give it again.
@@ -131,7 +133,7 @@ impl Client {
 
     /// Sends one request.
     pub async fn send(&mut self, request: Request) -> Result<(), ClientError> {
-        self.sent_at = Instant::now();
+        self.last_sent_at = Instant::now();
         self.stream.send(request).await
     }
 
@@ -156,11 +158,15 @@ impl Client {
         Ok(())
     }
 
-    async fn log_in(&mut self, request: Request, is_in: impl Fn(&View) -> bool) -> Result<(), ClientError> {
+    async fn log_in(
+        &mut self,
+        request: Request,
+        is_logged_in: impl Fn(&View) -> bool,
+    ) -> Result<(), ClientError> {
         // A server that has closed the connection already may have said why.
         self.send(request).await.ok();
         let wait = async {
-            while !is_in(&self.view) {
+            while !is_logged_in(&self.view) {
                 let seen = self.news.len();
                 self.read_frame().await?;
                 for news in self.news.range(seen..) {
@@ -186,11 +192,11 @@ impl Client {
             .world()
             .map_or(LOBBY_KEEP_ALIVE, |world| Duration::from_secs(world.idle_timeout_s.into()) / 3);
         loop {
-            if self.sent_at.elapsed() >= keep_alive_every {
+            if self.last_sent_at.elapsed() >= keep_alive_every {
                 // If the connection is gone, what was read before that says more about why.
                 self.send(Request::KeepAlive(true)).await.ok();
             }
-            if let Ok(frame) = timeout_at(self.sent_at + keep_alive_every, self.stream.next()).await {
+            if let Ok(frame) = timeout_at(self.last_sent_at + keep_alive_every, self.stream.next()).await {
                 return self.view.apply(frame.ok_or(ClientError::Closed)??, |news| {
                     if let News::Notice(notice::Kind::Account(account)) = &news
                         && !account.secret.is_empty()
@@ -206,7 +212,7 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
-        if self.logs_out {
+        if self.logs_out_on_drop {
             // `drop` cannot wait. If the logout cannot be sent at once, the server treats the client as cut off.
             tokio::task::unconstrained(self.stream.send(Request::LogOut(true))).now_or_never();
         }

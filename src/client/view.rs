@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::ClientError;
-use crate::protocol::native::Step;
+use crate::protocol::native::MotionDelta;
 use crate::wire::{
     Account, Bag, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice,
 };
@@ -40,8 +40,8 @@ pub struct View {
     trading: Trading,
     party: Party,
     dialogue: Dialogue,
-    by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
-    slots: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
+    entities_by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
+    slot_by_id: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
 
 impl View {
@@ -87,7 +87,7 @@ impl View {
 
     /// The entity with this id, if it is in view.
     pub fn get(&self, id: i32) -> Option<&Entity> {
-        self.by_slot.get(self.slots.get(&id)?)
+        self.entities_by_slot.get(self.slot_by_id.get(&id)?)
     }
 
     /// An entity in view with exactly this name.
@@ -97,57 +97,59 @@ impl View {
 
     /// Everything in view, in no particular order.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
-        self.by_slot.values()
+        self.entities_by_slot.values()
     }
 
-    /// Applies a frame, and passes each piece of news in it to `tell`.
-    pub fn apply(&mut self, frame: ServerFrame, mut tell: impl FnMut(News)) -> Result<(), ClientError> {
+    /// Applies a frame, and passes each piece of news in it to `on_news`.
+    pub fn apply(&mut self, frame: ServerFrame, mut on_news: impl FnMut(News)) -> Result<(), ClientError> {
         for notice in frame.notices.into_iter().filter_map(|notice| notice.kind) {
             self.apply_notice(&notice);
-            tell(News::Notice(notice));
+            on_news(News::Notice(notice));
         }
         let mut steps = frame.steps.into_iter();
         while steps.len() > 0 {
-            let step =
-                Step::decode(&mut steps).ok_or_else(|| protocol_error("a step is cut short".into()))?;
-            let entity = self.in_slot(step.slot)?;
+            let step = MotionDelta::decode(&mut steps)
+                .ok_or_else(|| protocol_error("a step is cut short".into()))?;
+            let entity = self.entity_in_slot(step.slot)?;
             step.apply(entity.pose.get_or_insert_default());
-            tell(News::Moved(entity.id));
+            on_news(News::Moved(entity.id));
         }
         for slot in frame.left {
-            let entity = self.by_slot.remove(&slot).ok_or_else(|| empty_slot(slot))?;
-            self.slots.remove(&entity.id);
-            tell(News::Vanished(Box::new(entity)));
+            let entity = self.entities_by_slot.remove(&slot).ok_or_else(|| empty_slot_error(slot))?;
+            self.slot_by_id.remove(&entity.id);
+            on_news(News::Vanished(Box::new(entity)));
         }
         for entity in frame.entered {
             let id = entity.id;
             let slot = entity.slot;
-            if self.slots.insert(id, slot).is_some() || self.by_slot.insert(slot, entity).is_some() {
+            if self.slot_by_id.insert(id, slot).is_some()
+                || self.entities_by_slot.insert(slot, entity).is_some()
+            {
                 return Err(protocol_error(format!("entity {id} or slot {slot} is announced twice")));
             }
-            tell(News::Appeared(id));
+            on_news(News::Appeared(id));
         }
         for update in frame.updates {
-            let entity = self.in_slot(update.slot)?;
+            let entity = self.entity_in_slot(update.slot)?;
             if update.pose.is_some() {
                 entity.pose = update.pose;
-                tell(News::Moved(entity.id));
+                on_news(News::Moved(entity.id));
             }
             entity.owner = update.owner.or(entity.owner);
             if let Some(target) = update.target {
                 entity.target = target;
-                tell(News::Retargeted(entity.id));
+                on_news(News::Retargeted(entity.id));
             }
             if update.build.is_some() || update.vitals.is_some() {
                 entity.build = update.build.or(entity.build.take());
                 entity.vitals = update.vitals.or(entity.vitals.take());
-                tell(News::Changed(entity.id));
+                on_news(News::Changed(entity.id));
             }
         }
         for event in frame.events {
-            let id = self.in_slot(event.slot)?.id;
+            let id = self.entity_in_slot(event.slot)?.id;
             if let Some(kind) = event.kind {
-                tell(News::Event(id, kind));
+                on_news(News::Event(id, kind));
             }
         }
         Ok(())
@@ -168,8 +170,8 @@ impl View {
         }
     }
 
-    fn in_slot(&mut self, slot: u32) -> Result<&mut Entity, ClientError> {
-        self.by_slot.get_mut(&slot).ok_or_else(|| empty_slot(slot))
+    fn entity_in_slot(&mut self, slot: u32) -> Result<&mut Entity, ClientError> {
+        self.entities_by_slot.get_mut(&slot).ok_or_else(|| empty_slot_error(slot))
     }
 }
 
@@ -207,7 +209,7 @@ impl Bag {
     }
 }
 
-fn empty_slot(slot: u32) -> ClientError {
+fn empty_slot_error(slot: u32) -> ClientError {
     protocol_error(format!("no entity is in slot {slot}"))
 }
 

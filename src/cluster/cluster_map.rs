@@ -12,29 +12,30 @@ use crate::store::NodeList;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClusterMap {
     pub version: u64,
-    /// The version at which the first of an unbroken line of nodes joined.
-    era: u64,
+    /// The version at which the first node joined an empty cluster.
+    cluster_start_id: u64,
     pub nodes: BTreeMap<NodeId, Member>,
     /// The node that runs the store and the directory.
     pub leader: NodeId,
     /// The version at which the leader was appointed.
-    pub leader_since: u64,
+    pub leader_since_version: u64,
     pub world: WorldManifest,
     /// The node of each zone. A zone that a reload has removed stays listed, to hand its players over.
-    pub zones: BTreeMap<ZoneId, Assignment>,
+    pub zones: BTreeMap<ZoneId, ZoneAssignment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub name: NodeName,
-    pub hubs: u16,
-    pub state: State,
+    pub hub_count: u16,
+    pub state: NodeState,
 }
 
 /// How ready a node is for zones. A node has zones only while no other node is in an earlier state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum NodeState {
+    /// The node takes its share of the zones.
     Open,
     /// The node has been drained, or is still starting.
     Drained,
@@ -45,16 +46,16 @@ pub enum State {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Assignment {
+pub struct ZoneAssignment {
     pub node: NodeId,
     /// The version at which that node got the zone.
-    pub since: u64,
+    pub since_version: u64,
     /// The node that had the zone before. If that node is still a member, it sends the zone over.
-    pub from: NodeId,
+    pub previous_node: NodeId,
     /// The node that the world's files pin the zone to.
-    pub pin: Option<NodeName>,
+    pub pinned_to: Option<NodeName>,
     /// The node that an operator has moved the zone to.
-    pub moved: Option<NodeName>,
+    pub moved_to: Option<NodeName>,
 }
 
 /// What a cluster map needs to know of a world.
@@ -77,12 +78,12 @@ impl WorldSummary {
 }
 
 #[derive(Clone, Debug)]
-pub enum Change {
+pub enum ClusterChange {
     Join(NodeId, Member, WorldSummary),
     /// Removes nodes that have left, or whose leases have lapsed.
     Remove(BTreeSet<NodeId>),
     /// A node changes its own state.
-    Become(NodeId, State),
+    SetState(NodeId, NodeState),
     Drain(NodeName),
     Undrain(NodeName),
     /// Moves a zone to a node or, with no node, back to its default place.
@@ -93,11 +94,11 @@ pub enum Change {
 
 impl ClusterMap {
     /// Returns a cluster map with no nodes.
-    pub fn blank(version: u64) -> Self {
+    pub fn empty(version: u64) -> Self {
         Self { version, ..Self::default() }
     }
 
-    pub fn has(&self, node: NodeId) -> bool {
+    pub fn has_node(&self, node: NodeId) -> bool {
         self.nodes.contains_key(&node)
     }
 
@@ -106,11 +107,14 @@ impl ClusterMap {
     }
 
     pub fn hubs(&self) -> Vec<HubId> {
-        self.nodes.iter().flat_map(|(node, member)| node.hubs(member.hubs)).collect()
+        self.nodes.iter().flat_map(|(node, member)| node.hubs(member.hub_count)).collect()
     }
 
     pub fn node_list(&self) -> NodeList {
-        NodeList { era: self.era, nodes: self.nodes.keys().map(|node| node.0).collect() }
+        NodeList {
+            cluster_start_id: self.cluster_start_id,
+            nodes: self.nodes.keys().map(|node| node.0).collect(),
+        }
     }
 
     pub fn zones_of(&self, node: NodeId) -> impl Iterator<Item = ZoneId> {
@@ -129,48 +133,53 @@ impl ClusterMap {
     }
 
     /// Returns the next version of the cluster map, or why the change cannot be made.
-    pub fn revised(&self, change: &Change) -> Result<Self, String> {
+    pub fn with_change(&self, change: &ClusterChange) -> Result<Self, String> {
         let mut cluster_map = Self { version: self.version + 1, ..self.clone() };
         match change {
-            Change::Join(node, member, summary) => cluster_map.admit(*node, member, summary)?,
-            Change::Remove(nodes) => cluster_map.nodes.retain(|node, _| !nodes.contains(node)),
-            Change::Become(node, state) => {
+            ClusterChange::Join(node, member, summary) => cluster_map.add_node(*node, member, summary)?,
+            ClusterChange::Remove(nodes) => cluster_map.nodes.retain(|node, _| !nodes.contains(node)),
+            ClusterChange::SetState(node, state) => {
                 if let Some(member) = cluster_map.nodes.get_mut(node) {
                     member.state = *state;
                 }
             }
-            Change::Drain(name) => {
-                cluster_map.named(name)?.state = State::Drained;
-                if cluster_map.nodes.values().all(|member| member.state != State::Open) {
+            ClusterChange::Drain(name) => {
+                cluster_map.member_named_mut(name)?.state = NodeState::Drained;
+                if cluster_map.nodes.values().all(|member| member.state != NodeState::Open) {
                     return Err(format!("no other node is open to take the zones of {name}"));
                 }
             }
-            Change::Undrain(name) => cluster_map.named(name)?.state = State::Open,
-            Change::Move(zone, to) => {
+            ClusterChange::Undrain(name) => cluster_map.member_named_mut(name)?.state = NodeState::Open,
+            ClusterChange::Move(zone, to) => {
                 if let Some(name) = to
-                    && cluster_map.named(name)?.state != State::Open
+                    && cluster_map.member_named_mut(name)?.state != NodeState::Open
                 {
                     return Err(format!("the node {name} is drained; undrain it first"));
                 }
-                cluster_map.zones.get_mut(zone).ok_or("the cluster has no such zone")?.moved.clone_from(to);
+                cluster_map
+                    .zones
+                    .get_mut(zone)
+                    .ok_or("the cluster has no such zone")?
+                    .moved_to
+                    .clone_from(to);
             }
-            Change::Reload(summary, readers) => {
+            ClusterChange::Reload(summary, staged_nodes) => {
                 if summary.manifest.content_version != self.world.content_version + 1 {
                     return Err("another reload came first".into());
-                } else if !self.nodes.keys().all(|node| readers.contains(node)) {
+                } else if !self.nodes.keys().all(|node| staged_nodes.contains(node)) {
                     return Err("a node has just joined; try again".into());
                 }
-                cluster_map.lay_out(summary);
+                cluster_map.set_world(summary);
             }
         }
         cluster_map.rebalance();
         Ok(cluster_map)
     }
 
-    fn admit(&mut self, node: NodeId, member: &Member, summary: &WorldSummary) -> Result<(), String> {
+    fn add_node(&mut self, node: NodeId, member: &Member, summary: &WorldSummary) -> Result<(), String> {
         if self.nodes.is_empty() {
-            *self = Self { era: self.version, ..Self::blank(self.version) };
-            self.lay_out(summary);
+            *self = Self { cluster_start_id: self.version, ..Self::empty(self.version) };
+            self.set_world(summary);
         } else if self.nodes.iter().any(|(other, it)| *other != node && it.name == member.name) {
             return Err(format!("a node named {} is running already; choose another --node", member.name));
         } else if let Some(names) = self.world.files.differences(&summary.manifest.files) {
@@ -183,42 +192,45 @@ impl ClusterMap {
         Ok(())
     }
 
-    fn named(&mut self, name: &NodeName) -> Result<&mut Member, String> {
+    fn member_named_mut(&mut self, name: &NodeName) -> Result<&mut Member, String> {
         let known: Vec<_> = self.nodes.values().map(|member| member.name.to_string()).collect();
         match self.nodes.values_mut().find(|member| member.name == *name) {
-            Some(member) if member.state >= State::Stopping => Err(format!("the node {name} is stopping")),
+            Some(member) if member.state >= NodeState::Stopping => {
+                Err(format!("the node {name} is stopping"))
+            }
             Some(member) => Ok(member),
             None => Err(format!("no node is named {name}; there are {}", known.join(", "))),
         }
     }
 
-    fn lay_out(&mut self, WorldSummary { manifest, pins }: &WorldSummary) {
+    fn set_world(&mut self, WorldSummary { manifest, pins }: &WorldSummary) {
         self.world = manifest.clone();
         for (zone, pin) in pins {
-            self.zones.entry(*zone).or_default().pin.clone_from(pin);
+            self.zones.entry(*zone).or_default().pinned_to.clone_from(pin);
         }
     }
 
-    /// Gives the zones and the leadership to the nodes that are fittest for them.
+    /// Gives the zones and the leadership to the nodes that are in the readiest state.
     fn rebalance(&mut self) {
-        let Some(best) = self.nodes.values().map(|member| member.state).min() else {
-            *self = Self::blank(self.version);
+        let Some(readiest_state) = self.nodes.values().map(|member| member.state).min() else {
+            *self = Self::empty(self.version);
             return;
         };
-        let fit = self.nodes.iter().filter(|(_, member)| member.state == best);
-        let fit: BTreeMap<_, _> = fit.map(|(node, member)| (&member.name, *node)).collect();
-        let is_fit = |node| fit.values().any(|other| *other == node);
-        if let Some(oldest) = fit.values().min().filter(|_| !is_fit(self.leader)) {
+        let eligible = self.nodes.iter().filter(|(_, member)| member.state == readiest_state);
+        let eligible: BTreeMap<_, _> = eligible.map(|(node, member)| (&member.name, *node)).collect();
+        let is_eligible = |node| eligible.values().any(|other| *other == node);
+        if let Some(oldest) = eligible.values().min().filter(|_| !is_eligible(self.leader)) {
             self.leader = *oldest;
-            self.leader_since = self.version;
+            self.leader_since_version = self.version;
         }
-        for (zone, node) in placement::place(&self.zones, &fit) {
+        for (zone, node) in placement::place_zones(&self.zones, &eligible) {
             let assignment = self.zones.get_mut(&zone).expect("only these were placed");
             // When all nodes are starting or stopping, evenness is not worth a move.
-            if assignment.node != node && (best == State::Open || !is_fit(assignment.node)) {
-                assignment.from = assignment.node;
+            if assignment.node != node && (readiest_state == NodeState::Open || !is_eligible(assignment.node))
+            {
+                assignment.previous_node = assignment.node;
                 assignment.node = node;
-                assignment.since = self.version;
+                assignment.since_version = self.version;
             }
         }
     }

@@ -9,38 +9,38 @@ use serde::{Deserialize, Serialize};
 
 use super::private_delta::PrivateStateDelta;
 use crate::model::{
-    Entity, EntityId, EntityInfo, Epoch, Event, Marker, Motion, Notice, OwnerOnlyState, Seq, SequenceBuffer,
-    Snapshot, SnapshotEntity, Vitals, ZoneBroadcast, ZoneId,
+    Entity, EntityId, EntityInfo, Epoch, Event, HandoverMarker, Motion, Notice, OwnerOnlyState, Seq,
+    SequenceBuffer, Snapshot, SnapshotEntity, Vitals, ZoneBroadcast, ZoneId,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Delta {
-    Whole(Arc<Snapshot>),
+pub enum SnapshotDelta {
+    Full(Arc<Snapshot>),
     /// The same snapshot as the last, for another reader on that node.
-    Again,
+    SameAsLast,
     Changes {
         tick: u64,
-        entities: Vec<Entry>,
-        markers: Vec<Marker>,
+        entities: Vec<EntityDelta>,
+        markers: Vec<HandoverMarker>,
         broadcast: ZoneBroadcast,
     },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Entry {
+pub enum EntityDelta {
     New(Box<SnapshotEntity>),
-    /// An entity that is at index `at` in the last snapshot.
-    Known {
-        at: usize,
+    /// An entity that is at index `last_index` in the last snapshot.
+    Existing {
+        last_index: usize,
         motion: Option<Motion>,
         applied: Option<Seq>,
-        slow_fields: Option<Box<SlowFields>>,
+        infrequent_fields: Option<Box<InfrequentFields>>,
     },
 }
 
 /// The parts of an entity that do not change in every tick. Each part is present only if it has changed.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SlowFields {
+pub struct InfrequentFields {
     epoch: Option<Epoch>,
     info: Option<Arc<EntityInfo>>,
     vitals: Option<Arc<Vitals>>,
@@ -51,14 +51,18 @@ pub struct SlowFields {
     input_zone: Option<ZoneId>,
 }
 
-impl Delta {
+impl SnapshotDelta {
     pub fn between(last: Option<&Arc<Snapshot>>, next: &Arc<Snapshot>) -> Self {
         match last {
-            None => Self::Whole(next.clone()),
-            Some(last) if Arc::ptr_eq(last, next) => Self::Again,
+            None => Self::Full(next.clone()),
+            Some(last) if Arc::ptr_eq(last, next) => Self::SameAsLast,
             Some(last) => Self::Changes {
                 tick: next.tick,
-                entities: next.entities().iter().map(|published| Entry::between(last, published)).collect(),
+                entities: next
+                    .entities()
+                    .iter()
+                    .map(|snapshot_entity| EntityDelta::between(last, snapshot_entity))
+                    .collect(),
                 markers: next.markers.clone(),
                 broadcast: next.broadcast.clone(),
             },
@@ -68,81 +72,88 @@ impl Delta {
     /// Rebuilds the snapshot; `None` if that needs a last snapshot that the reader does not have.
     pub fn apply(self, last: Option<&Arc<Snapshot>>) -> Option<Arc<Snapshot>> {
         match self {
-            Self::Whole(snapshot) => Some(snapshot),
-            Self::Again => last.cloned(),
+            Self::Full(snapshot) => Some(snapshot),
+            Self::SameAsLast => last.cloned(),
             Self::Changes { tick, entities, markers, broadcast } => {
                 let last = last?;
-                let entities = entities.into_iter().map(|entry| entry.apply(last)).collect::<Option<_>>()?;
+                let entities = entities
+                    .into_iter()
+                    .map(|entity_delta| entity_delta.apply(last))
+                    .collect::<Option<_>>()?;
                 Some(Snapshot::new(last.zone, tick, entities, markers, broadcast).into())
             }
         }
     }
 }
 
-impl Entry {
+impl EntityDelta {
     fn between(last: &Snapshot, new: &SnapshotEntity) -> Self {
-        let known =
-            last.position(new.entity.id).filter(|at| last.entities()[*at].character() == new.character());
-        let Some(at) = known else { return Self::New(new.clone().into()) };
-        let SnapshotEntity { entity: old, private: old_private } = &last.entities()[at];
+        let known = last
+            .position(new.entity.id)
+            .filter(|last_index| last.entities()[*last_index].character() == new.character());
+        let Some(last_index) = known else { return Self::New(new.clone().into()) };
+        let SnapshotEntity { entity: old, private: old_private } = &last.entities()[last_index];
         let Entity { id: _, owner: _, epoch, info, vitals, motion, target, events } = &new.entity;
-        let mut slow_fields = SlowFields {
-            epoch: changed(&old.epoch, epoch),
-            info: changed_arc(&old.info, info),
-            vitals: changed_arc(&old.vitals, vitals),
-            target: changed(&old.target, target),
-            events: changed(&old.events, events),
-            ..SlowFields::default()
+        let mut infrequent_fields = InfrequentFields {
+            epoch: if_changed(&old.epoch, epoch),
+            info: if_arc_changed(&old.info, info),
+            vitals: if_arc_changed(&old.vitals, vitals),
+            target: if_changed(&old.target, target),
+            events: if_changed(&old.events, events),
+            ..InfrequentFields::default()
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
             let OwnerOnlyState { character: _, state, applied, notices, input_zone } = new;
-            slow_fields.state = PrivateStateDelta::between(&old.state, state);
-            slow_fields.notices = changed(&old.notices, notices);
-            slow_fields.input_zone = changed(&old.input_zone, input_zone);
-            changed(&old.applied, applied)
+            infrequent_fields.state = PrivateStateDelta::between(&old.state, state);
+            infrequent_fields.notices = if_changed(&old.notices, notices);
+            infrequent_fields.input_zone = if_changed(&old.input_zone, input_zone);
+            if_changed(&old.applied, applied)
         });
-        let slow_fields = (slow_fields != SlowFields::default()).then(|| slow_fields.into());
-        Self::Known { at, motion: changed(&old.motion, motion), applied, slow_fields }
+        let infrequent_fields =
+            (infrequent_fields != InfrequentFields::default()).then(|| infrequent_fields.into());
+        Self::Existing { last_index, motion: if_changed(&old.motion, motion), applied, infrequent_fields }
     }
 
     fn apply(self, last: &Snapshot) -> Option<SnapshotEntity> {
-        let (at, motion, applied, slow_fields) = match self {
-            Self::New(published) => return Some(*published),
-            Self::Known { at, motion, applied, slow_fields } => (at, motion, applied, slow_fields),
+        let (last_index, motion, applied, infrequent_fields) = match self {
+            Self::New(snapshot_entity) => return Some(*snapshot_entity),
+            Self::Existing { last_index, motion, applied, infrequent_fields } => {
+                (last_index, motion, applied, infrequent_fields)
+            }
         };
-        let SlowFields { epoch, info, vitals, target, events, state, notices, input_zone } =
-            slow_fields.map(|it| *it).unwrap_or_default();
-        let SnapshotEntity { mut entity, mut private } = last.entities().get(at)?.clone();
-        update(&mut entity.motion, motion);
-        update(&mut entity.epoch, epoch);
-        update(&mut entity.info, info);
-        update(&mut entity.vitals, vitals);
-        update(&mut entity.target, target);
-        update(&mut entity.events, events);
+        let InfrequentFields { epoch, info, vitals, target, events, state, notices, input_zone } =
+            infrequent_fields.map(|it| *it).unwrap_or_default();
+        let SnapshotEntity { mut entity, mut private } = last.entities().get(last_index)?.clone();
+        replace_if_some(&mut entity.motion, motion);
+        replace_if_some(&mut entity.epoch, epoch);
+        replace_if_some(&mut entity.info, info);
+        replace_if_some(&mut entity.vitals, vitals);
+        replace_if_some(&mut entity.target, target);
+        replace_if_some(&mut entity.events, events);
         if let Some(private) = &mut private {
-            update(&mut private.applied, applied);
+            replace_if_some(&mut private.applied, applied);
             if let Some(delta) = state {
                 delta.apply(Arc::make_mut(&mut private.state));
             }
-            update(&mut private.notices, notices);
-            update(&mut private.input_zone, input_zone);
+            replace_if_some(&mut private.notices, notices);
+            replace_if_some(&mut private.input_zone, input_zone);
         }
         Some(SnapshotEntity { entity, private })
     }
 }
 
 /// The new value, if it differs from the old one.
-pub fn changed<T: Clone + PartialEq>(old: &T, new: &T) -> Option<T> {
+pub fn if_changed<T: Clone + PartialEq>(old: &T, new: &T) -> Option<T> {
     (old != new).then(|| new.clone())
 }
 
-/// As [`changed`], without comparing the contents of one shared value.
-pub fn changed_arc<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
-    if Arc::ptr_eq(old, new) { None } else { changed(old, new) }
+/// As [`if_changed`], without comparing the contents of one shared value.
+pub fn if_arc_changed<T: PartialEq>(old: &Arc<T>, new: &Arc<T>) -> Option<Arc<T>> {
+    if Arc::ptr_eq(old, new) { None } else { if_changed(old, new) }
 }
 
 /// Replaces a part, if a new one was sent.
-pub fn update<T>(part: &mut T, new: Option<T>) {
+pub fn replace_if_some<T>(part: &mut T, new: Option<T>) {
     if let Some(new) = new {
         *part = new;
     }

@@ -5,32 +5,32 @@ use std::time::{Duration, Instant};
 
 use crate::store::postgres::{self, Connection};
 
-/// How long a node may go without its own echo before NATS counts as lost, or without the leader's beat before the
+/// How long a node may go without its own echo before NATS counts as lost, or without the leader's heartbeat before the
 /// leader counts as unheard.
-const SILENCE: Duration = Duration::from_secs(1);
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long one statement may take before the store counts as stalled.
-const STALL: Duration = Duration::from_secs(2);
+const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// The least time for which a failure of the store is reported. On a full disk, small commits succeed between the
 /// failures.
-const FAILURE_SHOWN: Duration = Duration::from_secs(2);
+const MIN_FAILURE_REPORT_TIME: Duration = Duration::from_secs(2);
 
 /// Why a node cannot serve players.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fault {
-    Nats,
+pub enum HealthFault {
+    NatsUnreachable,
     /// NATS works, and carries nothing from the leader.
-    Split,
+    NatsPartitioned,
     Postgres(postgres::Fault),
 }
 
-impl Fault {
+impl HealthFault {
     pub const ALL: [Self; 8] = [
-        Self::Nats,
-        Self::Split,
+        Self::NatsUnreachable,
+        Self::NatsPartitioned,
         Self::Postgres(postgres::Fault::Unreachable),
         Self::Postgres(postgres::Fault::Stalled),
-        Self::Postgres(postgres::Fault::Standby),
-        Self::Postgres(postgres::Fault::Refused),
+        Self::Postgres(postgres::Fault::WaitingForStandby),
+        Self::Postgres(postgres::Fault::ServerError),
         Self::Postgres(postgres::Fault::ReadOnly),
         Self::Postgres(postgres::Fault::DiskFull),
     ];
@@ -38,12 +38,12 @@ impl Fault {
     /// Returns the fault's label in the metrics.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Nats => "nats_unreachable",
-            Self::Split => "nats_split",
+            Self::NatsUnreachable => "nats_unreachable",
+            Self::NatsPartitioned => "nats_split",
             Self::Postgres(postgres::Fault::Unreachable) => "postgres_unreachable",
             Self::Postgres(postgres::Fault::Stalled) => "postgres_stalled",
-            Self::Postgres(postgres::Fault::Standby) => "postgres_standby",
-            Self::Postgres(postgres::Fault::Refused) => "postgres_error",
+            Self::Postgres(postgres::Fault::WaitingForStandby) => "postgres_standby",
+            Self::Postgres(postgres::Fault::ServerError) => "postgres_error",
             Self::Postgres(postgres::Fault::ReadOnly) => "postgres_read_only",
             Self::Postgres(postgres::Fault::DiskFull) => "postgres_disk_full",
         }
@@ -52,12 +52,16 @@ impl Fault {
     /// Returns the fault's text for `/readyz`.
     pub fn message(self) -> &'static str {
         match self {
-            Self::Nats => "NATS does not answer",
-            Self::Split => "NATS carries nothing from the steward",
+            Self::NatsUnreachable => "NATS does not answer",
+            Self::NatsPartitioned => "NATS carries nothing from the steward",
             Self::Postgres(postgres::Fault::Unreachable) => "PostgreSQL's primary cannot be reached",
             Self::Postgres(postgres::Fault::Stalled) => "PostgreSQL does not answer in time",
-            Self::Postgres(postgres::Fault::Standby) => "PostgreSQL waits for a synchronous standby",
-            Self::Postgres(postgres::Fault::Refused) => "PostgreSQL reports an error; see the nodes' logs",
+            Self::Postgres(postgres::Fault::WaitingForStandby) => {
+                "PostgreSQL waits for a synchronous standby"
+            }
+            Self::Postgres(postgres::Fault::ServerError) => {
+                "PostgreSQL reports an error; see the nodes' logs"
+            }
             Self::Postgres(postgres::Fault::ReadOnly) => "PostgreSQL is read-only",
             Self::Postgres(postgres::Fault::DiskFull) => "PostgreSQL's disk is full",
         }
@@ -66,72 +70,72 @@ impl Fault {
 
 pub struct Health {
     writer: Connection,
-    state: Mutex<State>,
+    state: Mutex<HealthState>,
 }
 
-struct State {
-    echo: Instant,
-    leader_beat: Instant,
+struct HealthState {
+    last_echo_at: Instant,
+    last_leader_heartbeat_at: Instant,
     /// What the leader last said of its store.
-    leader_fault: Option<postgres::Fault>,
-    lease_fault: Option<Fault>,
+    leader_store_fault: Option<postgres::Fault>,
+    lease_fault: Option<HealthFault>,
     /// When this node's own store last failed, and whether it has not worked since.
-    failed: Option<Instant>,
-    is_failing: bool,
+    store_failed_at: Option<Instant>,
+    is_store_failing: bool,
     waits_for_standby: bool,
     /// When this node, as the leader, last refused a login.
-    refused_ms: Option<u64>,
+    last_login_refusal_ms: Option<u64>,
 }
 
 impl Health {
     pub fn new(writer: Connection) -> Self {
-        let state = State {
-            echo: Instant::now(),
-            leader_beat: Instant::now(),
-            leader_fault: None,
+        let state = HealthState {
+            last_echo_at: Instant::now(),
+            last_leader_heartbeat_at: Instant::now(),
+            leader_store_fault: None,
             lease_fault: None,
-            failed: None,
-            is_failing: false,
+            store_failed_at: None,
+            is_store_failing: false,
             waits_for_standby: false,
-            refused_ms: None,
+            last_login_refusal_ms: None,
         };
         Self { writer, state: Mutex::new(state) }
     }
 
-    pub fn note_echo(&self) {
-        self.lock().echo = Instant::now();
+    pub fn record_echo(&self) {
+        self.lock().last_echo_at = Instant::now();
     }
 
-    pub fn hears_nats(&self) -> bool {
-        self.lock().echo.elapsed() < SILENCE
+    pub fn is_nats_reachable(&self) -> bool {
+        self.lock().last_echo_at.elapsed() < HEARTBEAT_TIMEOUT
     }
 
-    pub fn note_leader_beat(&self, store_fault: Option<postgres::Fault>) {
+    pub fn record_leader_heartbeat(&self, store_fault: Option<postgres::Fault>) {
         let mut state = self.lock();
-        state.leader_beat = Instant::now();
-        state.leader_fault = store_fault;
+        state.last_leader_heartbeat_at = Instant::now();
+        state.leader_store_fault = store_fault;
     }
 
-    pub fn hears_leader(&self) -> bool {
-        self.lock().leader_beat.elapsed() < SILENCE
+    pub fn is_leader_reachable(&self) -> bool {
+        self.lock().last_leader_heartbeat_at.elapsed() < HEARTBEAT_TIMEOUT
     }
 
     /// Records why the lease cannot be renewed, and returns the previous fault.
-    pub fn set_lease_fault(&self, fault: Option<Fault>) -> Option<Fault> {
+    pub fn set_lease_fault(&self, fault: Option<HealthFault>) -> Option<HealthFault> {
         std::mem::replace(&mut self.lock().lease_fault, fault)
     }
 
-    pub fn lease_fault(&self) -> Option<Fault> {
+    pub fn lease_fault(&self) -> Option<HealthFault> {
         self.lock().lease_fault
     }
 
     /// Records whether the store is failing, and returns whether it was failing before.
-    pub fn set_store_failing(&self, is_failing: bool) -> bool {
+    pub fn set_store_failing(&self, is_store_failing: bool) -> bool {
         let mut state = self.lock();
-        if is_failing {
-            state.failed = Some(Instant::now());
+        if is_store_failing {
+            state.store_failed_at = Some(Instant::now());
         }
-        std::mem::replace(&mut state.is_failing, is_failing)
+        std::mem::replace(&mut state.is_store_failing, is_store_failing)
     }
 
     pub fn set_waits_for_standby(&self, waits: bool) {
@@ -142,17 +146,19 @@ impl Health {
     pub fn store_fault(&self, is_leader: bool) -> Option<postgres::Fault> {
         let state = self.lock();
         if !is_leader {
-            return state.leader_fault;
+            return state.leader_store_fault;
         }
-        let fault = if self.writer.busy_for() >= STALL {
+        let fault = if self.writer.busy_for() >= STALL_TIMEOUT {
             postgres::Fault::Stalled
-        } else if state.is_failing || state.failed.is_some_and(|at| at.elapsed() < FAILURE_SHOWN) {
+        } else if state.is_store_failing
+            || state.store_failed_at.is_some_and(|at| at.elapsed() < MIN_FAILURE_REPORT_TIME)
+        {
             self.writer.last_fault()
         } else {
             return None;
         };
         let is_standby = fault == postgres::Fault::Stalled && state.waits_for_standby;
-        Some(if is_standby { postgres::Fault::Standby } else { fault })
+        Some(if is_standby { postgres::Fault::WaitingForStandby } else { fault })
     }
 
     /// Whether to refuse a login now. The leader decides, because it can undo a login that is under way. Another node
@@ -160,21 +166,21 @@ impl Health {
     pub fn refuses_login(&self, is_leader: bool, now_ms: u64) -> bool {
         let mut state = self.lock();
         if !is_leader {
-            return state.leader_beat.elapsed() >= STALL
-                && matches!(state.lease_fault, Some(Fault::Postgres(_)));
+            return state.last_leader_heartbeat_at.elapsed() >= STALL_TIMEOUT
+                && matches!(state.lease_fault, Some(HealthFault::Postgres(_)));
         }
-        let refuses = state.is_failing || self.writer.busy_for() >= STALL;
+        let refuses = state.is_store_failing || self.writer.busy_for() >= STALL_TIMEOUT;
         if refuses {
-            state.refused_ms = Some(now_ms);
+            state.last_login_refusal_ms = Some(now_ms);
         }
         refuses
     }
 
-    pub fn last_refusal_ms(&self) -> Option<u64> {
-        self.lock().refused_ms
+    pub fn last_login_refusal_ms(&self) -> Option<u64> {
+        self.lock().last_login_refusal_ms
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, HealthState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use super::lease::LEASE;
+use super::lease::LEASE_DURATION;
 use crate::model::NodeId;
 use crate::store::postgres::CONNECT_TIMEOUT;
 
@@ -15,64 +15,73 @@ pub type LeaseRenewals = BTreeMap<NodeId, Option<i64>>;
 /// both services, all that time.
 #[derive(Default)]
 pub struct LeaseWatch {
-    leases: BTreeMap<NodeId, Watched>,
+    leases: BTreeMap<NodeId, ObservedLease>,
     /// When the last read was asked for.
-    last_read: Option<Instant>,
-    connection: Option<i32>,
+    last_read_at: Option<Instant>,
+    connection_id: Option<i32>,
     /// When the connection was last replaced. That may mean a new server, which the other nodes get time to find too.
-    reconnected: Option<Instant>,
+    reconnected_at: Option<Instant>,
 }
 
-struct Watched {
-    stamp: Option<i64>,
-    /// When that stamp was first seen.
-    since: Instant,
+struct ObservedLease {
+    renewal_id: Option<i64>,
+    /// When that renewal was first seen.
+    first_seen_at: Instant,
     has_renewed: bool,
 }
 
 impl LeaseWatch {
     /// Creates the watcher of a node that has just started, which may have found a new server before the running nodes
     /// have.
-    pub fn newly_connected(now: Instant) -> Self {
-        Self { reconnected: Some(now), ..Self::default() }
+    pub fn for_new_node(now: Instant) -> Self {
+        Self { reconnected_at: Some(now), ..Self::default() }
     }
 
-    /// Takes in a read that was asked for at `asked`, and answered by `now`.
-    pub fn observe(&mut self, renewals: LeaseRenewals, connection: i32, asked: Instant, now: Instant) {
-        if self.connection.replace(connection).is_some_and(|old| old != connection) {
-            self.reconnected = Some(now);
-            self.interrupt();
+    /// Takes in a read that was asked for at `asked_at`, and answered by `now`.
+    pub fn observe(&mut self, renewals: LeaseRenewals, connection_id: i32, asked_at: Instant, now: Instant) {
+        if self.connection_id.replace(connection_id).is_some_and(|old| old != connection_id) {
+            self.reconnected_at = Some(now);
+            self.reset();
         }
-        if self.last_read.replace(asked).is_some_and(|last| asked - last >= LEASE / 2) {
-            self.interrupt();
+        if self.last_read_at.replace(asked_at).is_some_and(|last| asked_at - last >= LEASE_DURATION / 2) {
+            self.reset();
         }
         self.leases.retain(|node, _| renewals.contains_key(node));
-        for (node, stamp) in renewals {
-            let watched =
-                self.leases.entry(node).or_insert(Watched { stamp, since: now, has_renewed: false });
-            if watched.stamp != stamp {
-                *watched = Watched { stamp, since: now, has_renewed: stamp.is_some() };
+        for (node, renewal_id) in renewals {
+            let lease = self.leases.entry(node).or_insert(ObservedLease {
+                renewal_id,
+                first_seen_at: now,
+                has_renewed: false,
+            });
+            if lease.renewal_id != renewal_id {
+                *lease = ObservedLease { renewal_id, first_seen_at: now, has_renewed: renewal_id.is_some() };
             }
         }
     }
 
     /// Forgets everything seen so far, because the watcher is out of touch.
-    pub fn interrupt(&mut self) {
+    pub fn reset(&mut self) {
         self.leases.clear();
     }
 
     pub fn expired(&self) -> BTreeSet<NodeId> {
-        let is_settling = self.reconnected.is_some_and(|at| !self.has_passed(at + CONNECT_TIMEOUT + LEASE));
-        let expired = self.leases.iter().filter(|(_, it)| !is_settling && self.has_passed(it.since + LEASE));
+        let is_in_reconnect_grace = self
+            .reconnected_at
+            .is_some_and(|at| !self.has_observed_until(at + CONNECT_TIMEOUT + LEASE_DURATION));
+        let expired = self.leases.iter().filter(|(_, it)| {
+            !is_in_reconnect_grace && self.has_observed_until(it.first_seen_at + LEASE_DURATION)
+        });
         expired.map(|(node, _)| *node).collect()
     }
 
     /// Whether the node has been seen to renew its lease, and that still holds.
     pub fn is_alive(&self, node: NodeId) -> bool {
-        self.leases.get(&node).is_some_and(|it| it.has_renewed && !self.has_passed(it.since + LEASE))
+        self.leases
+            .get(&node)
+            .is_some_and(|it| it.has_renewed && !self.has_observed_until(it.first_seen_at + LEASE_DURATION))
     }
 
-    fn has_passed(&self, moment: Instant) -> bool {
-        self.last_read.is_some_and(|last_read| last_read >= moment)
+    fn has_observed_until(&self, moment: Instant) -> bool {
+        self.last_read_at.is_some_and(|last_read_at| last_read_at >= moment)
     }
 }

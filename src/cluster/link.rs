@@ -12,55 +12,55 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::delta::Delta;
+use super::delta::SnapshotDelta;
 use super::{ClusterMap, decode, encode};
 use crate::model::{Envelope, HubId, NodeId, Snapshot, ToHub, ToZone, ZoneId};
 
-/// An upper bound on the size of an encoded [`Header`].
+/// An upper bound on the size of an encoded [`FrameHeader`].
 const HEADER_BYTES: usize = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Payload {
     Envelope(Envelope),
     /// An operator's request to another node, under a number that its answer repeats.
-    Call(u64, Bytes),
-    Answer(u64, Bytes),
+    Request(u64, Bytes),
+    Response(u64, Bytes),
 }
 
-/// The start of each frame. A [`Bundle`] takes as many frames as it needs.
+/// The start of each frame. A [`MessageBatch`] takes as many frames as it needs.
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub struct FrameHeader {
     from: NodeId,
-    serial: u64,
+    sequence: u64,
     is_first: bool,
     is_last: bool,
 }
 
 /// Everything that one node has for another at one moment.
 #[derive(Serialize, Deserialize)]
-pub struct Bundle {
+pub struct MessageBatch {
     /// The version of the writer's cluster map, which is enclosed if the reader may not have it.
-    version: u64,
+    map_version: u64,
     pub cluster_map: Option<Arc<ClusterMap>>,
     /// Whether the writer has missed a frame, and so has forgotten the snapshots that it was sent.
-    has_missed: bool,
-    pub fragments: Vec<Fragment>,
+    has_missed_frame: bool,
+    pub items: Vec<BatchItem>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Fragment {
+pub enum BatchItem {
     Payload(Payload),
-    Snapshot(Reader, ZoneId, Delta),
+    Snapshot(SnapshotRecipient, ZoneId, SnapshotDelta),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Reader {
+pub enum SnapshotRecipient {
     Hub(HubId),
     Neighbour(ZoneId),
 }
 
 pub struct Link {
-    me: NodeId,
+    local_node: NodeId,
     cluster_map: Arc<ClusterMap>,
     peers: BTreeMap<NodeId, Peer>,
     /// How many frames each node has been sent. The count outlasts the [`Peer`], because a node that the cluster map
@@ -70,20 +70,20 @@ pub struct Link {
 
 #[derive(Default)]
 struct Peer {
-    waiting: Vec<Fragment>,
+    outgoing: Vec<BatchItem>,
     /// The version of a cluster map that the peer has been sent, or is known to have.
-    version_sent: u64,
+    map_version_sent: u64,
     snapshots_sent: BTreeMap<ZoneId, Arc<Snapshot>>,
     frames_received: u64,
-    /// The bytes of the bundle that is arriving.
-    partial: Option<Vec<u8>>,
+    /// The bytes of the batch that is arriving.
+    partial_batch: Option<Vec<u8>>,
     snapshots_received: BTreeMap<ZoneId, Arc<Snapshot>>,
-    has_missed: bool,
+    has_missed_frame: bool,
 }
 
 impl Link {
-    pub fn new(me: NodeId) -> Self {
-        Self { me, cluster_map: Arc::default(), peers: BTreeMap::new(), frames_sent: BTreeMap::new() }
+    pub fn new(local_node: NodeId) -> Self {
+        Self { local_node, cluster_map: Arc::default(), peers: BTreeMap::new(), frames_sent: BTreeMap::new() }
     }
 
     pub fn cluster_map(&self) -> &Arc<ClusterMap> {
@@ -93,7 +93,7 @@ impl Link {
     /// Takes a cluster map if it is newer. The map is then sent to every node on it, and to every node that it drops.
     pub fn set_cluster_map(&mut self, cluster_map: Arc<ClusterMap>) {
         if cluster_map.version > self.cluster_map.version {
-            for node in cluster_map.nodes.keys().filter(|node| **node != self.me) {
+            for node in cluster_map.nodes.keys().filter(|node| **node != self.local_node) {
                 self.peers.entry(*node).or_default();
             }
             self.cluster_map = cluster_map;
@@ -101,113 +101,116 @@ impl Link {
     }
 
     pub fn send(&mut self, to: NodeId, payload: Payload) {
-        let Some(peer) = self.peers.get_mut(&to).filter(|_| self.cluster_map.has(to)) else { return };
-        let (reader, snapshot) = match payload {
-            Payload::Envelope(Envelope::Hub(hub, ToHub::Snapshot(snapshot))) => (Reader::Hub(hub), snapshot),
-            Payload::Envelope(Envelope::Zone(zone, ToZone::Ghosts(snapshot))) => {
-                (Reader::Neighbour(zone), snapshot)
+        let Some(peer) = self.peers.get_mut(&to).filter(|_| self.cluster_map.has_node(to)) else { return };
+        let (recipient, snapshot) = match payload {
+            Payload::Envelope(Envelope::Hub(hub, ToHub::Snapshot(snapshot))) => {
+                (SnapshotRecipient::Hub(hub), snapshot)
             }
-            payload => return peer.waiting.push(Fragment::Payload(payload)),
+            Payload::Envelope(Envelope::Zone(zone, ToZone::Ghosts(snapshot))) => {
+                (SnapshotRecipient::Neighbour(zone), snapshot)
+            }
+            payload => return peer.outgoing.push(BatchItem::Payload(payload)),
         };
         let last = peer.snapshots_sent.insert(snapshot.zone, snapshot.clone());
-        peer.waiting.push(Fragment::Snapshot(
-            reader,
+        peer.outgoing.push(BatchItem::Snapshot(
+            recipient,
             snapshot.zone,
-            Delta::between(last.as_ref(), &snapshot),
+            SnapshotDelta::between(last.as_ref(), &snapshot),
         ));
     }
 
-    /// Returns the frames to send, which hold one bundle for each node.
+    /// Returns the frames to send, which hold one batch for each node.
     pub fn poll_frames(&mut self, max_bytes: usize) -> Vec<(NodeId, Vec<u8>)> {
         let mut frames = Vec::new();
-        let version = self.cluster_map.version;
+        let map_version = self.cluster_map.version;
         for (to, peer) in &mut self.peers {
-            let cluster_map = (peer.version_sent < version).then(|| self.cluster_map.clone());
+            let cluster_map = (peer.map_version_sent < map_version).then(|| self.cluster_map.clone());
             // A removed node asks for nothing, or it and the others would keep answering each other.
-            let has_missed = self.cluster_map.has(self.me) && mem::take(&mut peer.has_missed);
-            if cluster_map.is_none() && !has_missed && peer.waiting.is_empty() {
+            let has_missed_frame =
+                self.cluster_map.has_node(self.local_node) && mem::take(&mut peer.has_missed_frame);
+            if cluster_map.is_none() && !has_missed_frame && peer.outgoing.is_empty() {
                 continue;
             }
-            peer.version_sent = version;
-            let fragments = mem::take(&mut peer.waiting);
-            let bytes = encode(&Bundle { version, cluster_map, has_missed, fragments });
-            let parts = bytes.chunks(max_bytes.saturating_sub(HEADER_BYTES).max(1));
-            for (index, (part, count)) in parts.clone().zip(std::iter::repeat(parts.len())).enumerate() {
-                let serial = self.frames_sent.entry(*to).or_default();
-                *serial += 1;
-                let header = Header {
-                    from: self.me,
-                    serial: *serial,
+            peer.map_version_sent = map_version;
+            let items = mem::take(&mut peer.outgoing);
+            let bytes = encode(&MessageBatch { map_version, cluster_map, has_missed_frame, items });
+            let chunks = bytes.chunks(max_bytes.saturating_sub(HEADER_BYTES).max(1));
+            for (index, (chunk, count)) in chunks.clone().zip(std::iter::repeat(chunks.len())).enumerate() {
+                let sequence = self.frames_sent.entry(*to).or_default();
+                *sequence += 1;
+                let header = FrameHeader {
+                    from: self.local_node,
+                    sequence: *sequence,
                     is_first: index == 0,
                     is_last: index + 1 == count,
                 };
-                frames.push((*to, [&encode(&header), part].concat()));
+                frames.push((*to, [&encode(&header), chunk].concat()));
             }
         }
-        self.peers.retain(|node, _| self.cluster_map.has(*node));
+        self.peers.retain(|node, _| self.cluster_map.has_node(*node));
         frames
     }
 
     /// Takes in a frame, and returns its sender and the payloads that it completes. The cluster map may be newer
     /// afterwards, and the caller must act on the map before the payloads.
     pub fn receive(&mut self, frame: &[u8]) -> Option<(NodeId, Vec<Payload>)> {
-        let (header @ Header { from, .. }, part) = postcard::take_from_bytes(frame).ok()?;
-        let bytes = self.peers.entry(from).or_default().assemble(&header, part)?;
-        let mut bundle = decode::<Bundle>(&bytes);
-        if let Some(cluster_map) = bundle.as_mut().and_then(|bundle| bundle.cluster_map.take()) {
+        let (header @ FrameHeader { from, .. }, chunk) = postcard::take_from_bytes(frame).ok()?;
+        let bytes = self.peers.entry(from).or_default().reassemble(&header, chunk)?;
+        let mut batch = decode::<MessageBatch>(&bytes);
+        if let Some(cluster_map) = batch.as_mut().and_then(|batch| batch.cluster_map.take()) {
             self.set_cluster_map(cluster_map);
         }
 
         let peer = self.peers.get_mut(&from)?;
-        let Some(Bundle { version, has_missed, fragments, .. }) =
-            bundle.filter(|it| it.version <= self.cluster_map.version)
+        let Some(MessageBatch { map_version, has_missed_frame, items, .. }) =
+            batch.filter(|it| it.map_version <= self.cluster_map.version)
         else {
-            peer.miss();
+            peer.record_missed_frame();
             return None;
         };
-        peer.version_sent = peer.version_sent.max(version);
-        if has_missed {
-            peer.version_sent = version;
+        peer.map_version_sent = peer.map_version_sent.max(map_version);
+        if has_missed_frame {
+            peer.map_version_sent = map_version;
             peer.snapshots_sent.clear();
         }
         self.cluster_map
-            .has(from)
-            .then(|| (from, fragments.into_iter().filter_map(|fragment| peer.open(fragment)).collect()))
+            .has_node(from)
+            .then(|| (from, items.into_iter().filter_map(|item| peer.decode_item(item)).collect()))
     }
 }
 
 impl Peer {
-    fn assemble(&mut self, header: &Header, part: &[u8]) -> Option<Vec<u8>> {
-        if header.serial <= self.frames_received {
+    fn reassemble(&mut self, header: &FrameHeader, chunk: &[u8]) -> Option<Vec<u8>> {
+        if header.sequence <= self.frames_received {
             return None;
         }
-        if mem::replace(&mut self.frames_received, header.serial) + 1 != header.serial {
-            self.miss();
+        if mem::replace(&mut self.frames_received, header.sequence) + 1 != header.sequence {
+            self.record_missed_frame();
         }
         if header.is_first {
-            self.partial = Some(Vec::new());
+            self.partial_batch = Some(Vec::new());
         }
-        self.partial.as_mut()?.extend_from_slice(part);
-        self.partial.take_if(|_| header.is_last)
+        self.partial_batch.as_mut()?.extend_from_slice(chunk);
+        self.partial_batch.take_if(|_| header.is_last)
     }
 
-    fn miss(&mut self) {
-        self.partial = None;
+    fn record_missed_frame(&mut self) {
+        self.partial_batch = None;
         self.snapshots_received.clear();
-        self.has_missed = true;
+        self.has_missed_frame = true;
     }
 
-    fn open(&mut self, fragment: Fragment) -> Option<Payload> {
-        let (reader, zone, delta) = match fragment {
-            Fragment::Payload(payload) => return Some(payload),
-            Fragment::Snapshot(reader, zone, delta) => (reader, zone, delta),
+    fn decode_item(&mut self, item: BatchItem) -> Option<Payload> {
+        let (recipient, zone, delta) = match item {
+            BatchItem::Payload(payload) => return Some(payload),
+            BatchItem::Snapshot(recipient, zone, delta) => (recipient, zone, delta),
         };
         let snapshot = delta.apply(self.snapshots_received.remove(&zone).as_ref());
-        self.has_missed |= snapshot.is_none();
+        self.has_missed_frame |= snapshot.is_none();
         self.snapshots_received.insert(zone, snapshot.clone()?);
-        Some(Payload::Envelope(match reader {
-            Reader::Hub(hub) => Envelope::Hub(hub, ToHub::Snapshot(snapshot?)),
-            Reader::Neighbour(zone) => Envelope::Zone(zone, ToZone::Ghosts(snapshot?)),
+        Some(Payload::Envelope(match recipient {
+            SnapshotRecipient::Hub(hub) => Envelope::Hub(hub, ToHub::Snapshot(snapshot?)),
+            SnapshotRecipient::Neighbour(zone) => Envelope::Zone(zone, ToZone::Ghosts(snapshot?)),
         }))
     }
 }

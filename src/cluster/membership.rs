@@ -4,19 +4,19 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::admission::Joiner;
-use super::lease::LeaseKeeper;
+use super::joiner::Joiner;
+use super::lease::LeaseRenewer;
 use super::registry::{self, Registry};
 use super::transport::{Transport, TransportCommand};
-use super::{Change, Host, Member, Node, State, WorldSummary, nats};
+use super::{ClusterChange, Member, Node, NodeCallbacks, NodeState, WorldSummary, nats};
 use crate::endpoint::Endpoint;
 use crate::model::NodeName;
 use crate::store::postgres::Database;
 
 /// How long a leaving node waits for its last zones to be packed and sent.
-const LINGER: Duration = Duration::from_millis(300);
+const ZONE_TRANSFER_GRACE: Duration = Duration::from_millis(300);
 /// How long a stopping node waits for the cluster map to change, before it goes on with its stop.
-const STEP_BACK_TIMEOUT: Duration = Duration::from_millis(700);
+const STATE_CHANGE_TIMEOUT: Duration = Duration::from_millis(700);
 /// How long after the start of a stop PostgreSQL is given up on. Docker kills a container after 10 s.
 const STOP_TIMEOUT: Duration = Duration::from_millis(8500);
 
@@ -24,7 +24,7 @@ pub struct JoinRequest<'a> {
     pub name: NodeName,
     pub nats: &'a Endpoint,
     pub postgres: &'a Endpoint,
-    pub hubs: u16,
+    pub hub_count: u16,
     pub summary: WorldSummary,
 }
 
@@ -40,54 +40,57 @@ impl Membership {
     /// Joins a cluster. The node starts drained, and so has zones only if it is the only node. The error says what is
     /// in the way.
     pub fn join(
-        JoinRequest { name, nats, postgres, hubs, summary }: JoinRequest<'_>,
+        JoinRequest { name, nats, postgres, hub_count, summary }: JoinRequest<'_>,
     ) -> Result<Self, String> {
         let database = Database::new(postgres).map_err(|error| error.to_string())?;
-        database.prepare().map_err(|error| error.to_string())?;
-        let member = Member { name, hubs, state: State::Drained };
+        database.ensure_schema().map_err(|error| error.to_string())?;
+        let member = Member { name, hub_count, state: NodeState::Drained };
         let (node, transport) = start_transport(database.for_node(), nats.clone(), member, summary)?;
         let mut membership = Self { node: node.clone(), transport: Some(transport), lease: None };
 
         let (stop, stopped) = mpsc::channel();
-        let keeper =
-            thread::Builder::new().name("lease".into()).spawn(move || LeaseKeeper::new(node).run(&stopped));
-        membership.lease = Some((stop, keeper.map_err(|error| error.to_string())?));
+        let renewer =
+            thread::Builder::new().name("lease".into()).spawn(move || LeaseRenewer::new(node).run(&stopped));
+        membership.lease = Some((stop, renewer.map_err(|error| error.to_string())?));
         Ok(membership)
     }
 
-    /// Passes all later messages and cluster maps to `host`.
-    pub fn attach(&self, host: Arc<dyn Host>) {
-        self.node.commands.try_send(TransportCommand::Attach(host)).ok();
+    /// Passes all later messages and cluster maps to `callbacks`.
+    pub fn attach(&self, callbacks: Arc<dyn NodeCallbacks>) {
+        self.node.commands.try_send(TransportCommand::Attach(callbacks)).ok();
     }
 
     /// Moves this node to a later state of its stop. A node that is out of touch is left to lose its lease instead.
-    pub fn set_stop_state(&self, state: State) {
-        if state == State::Stopping {
-            self.node.database.give_up_at(Instant::now() + STOP_TIMEOUT);
+    pub fn set_stop_state(&self, state: NodeState) {
+        if state == NodeState::Stopping {
+            self.node.database.set_deadline(Instant::now() + STOP_TIMEOUT);
         }
-        if !self.node.is_in_touch() {
+        if !self.node.can_renew_lease() {
             return;
         }
         let node = self.node.clone();
         let (report, outcome) = mpsc::channel();
-        let revise = move || report.send(matches!(node.revise(&Change::Become(node.id, state)), Ok(Ok(()))));
-        thread::Builder::new().spawn(revise).ok();
-        if outcome.recv_timeout(STEP_BACK_TIMEOUT) == Ok(true) && state == State::Leaving {
-            thread::sleep(LINGER);
+        let change_cluster_map = move || {
+            report
+                .send(matches!(node.change_cluster_map(&ClusterChange::SetState(node.id, state)), Ok(Ok(()))))
+        };
+        thread::Builder::new().spawn(change_cluster_map).ok();
+        if outcome.recv_timeout(STATE_CHANGE_TIMEOUT) == Ok(true) && state == NodeState::Leaving {
+            thread::sleep(ZONE_TRANSFER_GRACE);
         }
     }
 }
 
 impl Drop for Membership {
     fn drop(&mut self) {
-        if let Some((stop, keeper)) = self.lease.take() {
+        if let Some((stop, renewer)) = self.lease.take() {
             drop(stop);
-            if self.node.is_in_touch() {
-                keeper.join().ok();
-                self.node.revise(&Change::Remove([self.node.id].into())).ok();
+            if self.node.can_renew_lease() {
+                renewer.join().ok();
+                self.node.change_cluster_map(&ClusterChange::Remove([self.node.id].into())).ok();
             }
         }
-        if self.node.commands.try_send(TransportCommand::Finish).is_ok() {
+        if self.node.commands.try_send(TransportCommand::Stop).is_ok() {
             self.transport.take().map(JoinHandle::join);
         }
     }
@@ -105,13 +108,13 @@ fn start_transport(
     let serve = async move {
         let client = nats::connect(&nats, format!("marchland {}", member.name)).await;
         let client = client.map_err(|error| format!("NATS: {error}"))?;
-        let registry = Registry::new(&database, registry::TIMEOUT);
+        let registry = Registry::new(&database, registry::MAP_CHANGE_TIMEOUT);
         let joiner = Joiner { registry: &registry, client: &client, member, summary };
-        let (admission, input_zone) = joiner.join().await?;
-        let (node, commands) = Node::new(database, registry, admission);
+        let (join_result, subscription) = joiner.join().await?;
+        let (node, commands) = Node::new(database, registry, join_result);
         let latest_map = node.latest_map.subscribe();
         report.send(Ok(node.clone())).ok();
-        Transport::new(node, client).run(input_zone, commands, latest_map).await;
+        Transport::new(node, client).run(subscription, commands, latest_map).await;
         Ok::<_, String>(())
     };
     let run = move || {
@@ -126,7 +129,7 @@ fn start_transport(
         }
     };
     let thread =
-        thread::Builder::new().name("carrier".into()).spawn(run).map_err(|error| error.to_string())?;
+        thread::Builder::new().name("transport".into()).spawn(run).map_err(|error| error.to_string())?;
     let node = joined.recv().map_err(|_| "the link to other nodes has panicked")??;
     Ok((node, thread))
 }

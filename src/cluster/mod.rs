@@ -5,10 +5,10 @@
 //! carries the messages. The cluster map, the link and the zone hosts are plain values, which the simulation runs on
 //! virtual time.
 
-mod admission;
 mod cluster_map;
 mod delta;
 mod health;
+mod joiner;
 mod leader;
 mod lease;
 mod lease_watch;
@@ -22,14 +22,14 @@ mod registry;
 mod transport;
 mod zone_host;
 
-pub use self::cluster_map::{Change, ClusterMap, Member, State, WorldSummary};
-pub use self::health::Fault;
-pub use self::leader::Leader;
+pub use self::cluster_map::{ClusterChange, ClusterMap, Member, NodeState, WorldSummary};
+pub use self::health::HealthFault;
+pub use self::leader::LeaderStore;
 #[cfg(test)]
-pub use self::link::{Bundle, Fragment, Header};
+pub use self::link::{BatchItem, FrameHeader, MessageBatch};
 pub use self::link::{Link, Payload};
 pub use self::membership::{JoinRequest, Membership};
-pub use self::node::{Host, Node};
+pub use self::node::{Node, NodeCallbacks};
 pub use self::zone_host::ZoneHost;
 
 /// The version of the protocol between nodes, which must be the same on all of them. Nodes send each other the types

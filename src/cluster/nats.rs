@@ -17,33 +17,37 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const RECONNECT_EVERY: Duration = Duration::from_millis(200);
 /// The time between pings. The client leaves a server after three unanswered pings, which must be well within a lease.
 const PING_EVERY: Duration = Duration::from_millis(300);
-const BAD_URL: &str = "the URL must be like nats://user:password@host:4222, or begin with tls://, with anything but letters \
+const BAD_URL_MESSAGE: &str = "the URL must be like nats://user:password@host:4222, or begin with tls://, with anything but letters \
                     and digits in the password percent-encoded";
 
 /// Returns the subject on which a node of a cluster receives its messages.
-pub fn subject(cluster: &str, node: NodeId) -> Subject {
-    format!("marchland.{cluster}.{}", node.0).into()
+pub fn subject(cluster_id: &str, node: NodeId) -> Subject {
+    format!("marchland.{cluster_id}.{}", node.0).into()
 }
 
 /// Connects to NATS. The URL may list several servers, with commas. The credentials of the first are used for all.
 pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String> {
-    let given: Vec<_> = endpoint.url.split(',').map(parse).collect::<Option<_>>().ok_or(BAD_URL)?;
-    let text = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-    let mut options = match (given[0].username(), given[0].password()) {
-        (Some(user), Some(password)) => ConnectOptions::with_user_and_password(text(user), text(password)),
-        (Some(token), None) => ConnectOptions::with_token(text(token)),
+    let given_servers: Vec<_> =
+        endpoint.url.split(',').map(parse_server_url).collect::<Option<_>>().ok_or(BAD_URL_MESSAGE)?;
+    let percent_decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+    let mut options = match (given_servers[0].username(), given_servers[0].password()) {
+        (Some(user), Some(password)) => {
+            ConnectOptions::with_user_and_password(percent_decode(user), percent_decode(password))
+        }
+        (Some(token), None) => ConnectOptions::with_token(percent_decode(token)),
         _ => ConnectOptions::new(),
     };
     // With no file of authorities, TLS is used if the URL or the server asks for it, with the system's authorities.
-    if let Some(file) = &endpoint.authorities {
+    if let Some(file) = &endpoint.ca_file {
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(Endpoint::read_authorities(file)?);
+        roots.add_parsable_certificates(Endpoint::read_ca_file(file)?);
         let tls = Endpoint::tls_builder().with_root_certificates(roots).with_no_client_auth();
         options = options.require_tls(true).tls_client_config(tls);
     }
     // The client logs its servers' URLs.
-    let servers: Vec<_> = given.into_iter().map(without_credentials).collect::<Option<_>>().ok_or(BAD_URL)?;
-    let places: Vec<_> =
+    let servers: Vec<_> =
+        given_servers.into_iter().map(without_credentials).collect::<Option<_>>().ok_or(BAD_URL_MESSAGE)?;
+    let addresses: Vec<_> =
         servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
     options
         .name(name)
@@ -53,15 +57,17 @@ pub async fn connect(endpoint: &Endpoint, name: String) -> Result<Client, String
         .ping_interval(PING_EVERY)
         .reconnect_delay_callback(|attempts| if attempts > 1 { RECONNECT_EVERY } else { Duration::ZERO })
         // The task is there because the callback's future must be `Sync`.
-        .reconnect_to_server_callback(|pool, _| async { tokio::spawn(first_to_greet(pool)).await.ok()? })
+        .reconnect_to_server_callback(|pool, _| async {
+            tokio::spawn(first_responsive_server(pool)).await.ok()?
+        })
         .connect(servers)
         .await
-        .map_err(|error| format!("{error} (at {})", places.join(", ")))
+        .map_err(|error| format!("{error} (at {})", addresses.join(", ")))
 }
 
 /// Parses a server's URL, which must have no path. A password with a bare `/`, `?` or `#` ends the host early, and
 /// would be shown as a part of the host.
-fn parse(url: &str) -> Option<ServerAddr> {
+fn parse_server_url(url: &str) -> Option<ServerAddr> {
     let server: ServerAddr = url.trim().parse().ok()?;
     let parts = server.clone().into_inner();
     let is_bare = matches!(parts.path(), "" | "/") && parts.query().is_none() && parts.fragment().is_none();
@@ -78,7 +84,7 @@ fn without_credentials(server: ServerAddr) -> Option<ServerAddr> {
 /// Picks the server that first sends its greeting. A hung server still accepts connections, so the client might pick
 /// it again and wait for most of a lease. A server that has failed lately starts late, so that a server that greets
 /// and then refuses cannot win for ever.
-async fn first_to_greet(pool: Vec<Server>) -> Option<ReconnectToServer> {
+async fn first_responsive_server(pool: Vec<Server>) -> Option<ReconnectToServer> {
     if pool.len() < 2 {
         return None;
     }

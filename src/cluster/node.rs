@@ -9,12 +9,12 @@ use bytes::Bytes;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::sync::watch;
 
-use super::admission::JoinResult;
 use super::health::Health;
+use super::joiner::JoinResult;
 use super::leader::refuse_login;
 use super::registry::{Registry, RegistryState};
 use super::transport::TransportCommand;
-use super::{Change, ClusterMap, Fault, State};
+use super::{ClusterChange, ClusterMap, HealthFault, NodeState};
 use crate::clock::Clock;
 use crate::model::{Envelope, NodeId, ToStore};
 use crate::store::StoreError;
@@ -22,17 +22,17 @@ use crate::store::postgres::{Connection, Database};
 
 /// How many commands may wait for the transport. Any more are dropped.
 const MAX_QUEUED_COMMANDS: usize = 65_536;
-const ADOPTION_TIMEOUT: Duration = Duration::from_secs(5);
+const MAP_APPLY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The server's callbacks for what a node learns. All but `answer` are called on the transport's thread, in order.
-pub trait Host: Send + Sync {
+/// The server's callbacks for what a node learns. All but `handle_request` are called on the transport's thread, in order.
+pub trait NodeCallbacks: Send + Sync {
     fn deliver(&self, envelopes: Vec<Envelope>);
 
-    /// Prepares for a cluster map that is not yet in force. If this returns false, the host is told nothing more.
-    fn prepare(&self, cluster_map: &ClusterMap) -> bool;
+    /// Prepares for a cluster map that is not yet in force. If this returns false, no callback is called again.
+    fn prepare_for_map(&self, cluster_map: &ClusterMap) -> bool;
 
     /// Acts on a cluster map that is now in force, before any message that was sent under it.
-    fn follow(&self, old: &ClusterMap, new: &ClusterMap);
+    fn on_map_changed(&self, old: &ClusterMap, new: &ClusterMap);
 
     /// Has the hubs report their players to the directory again, because messages may have been lost.
     fn request_presence(&self);
@@ -40,14 +40,14 @@ pub trait Host: Send + Sync {
     /// Reports that the cluster has removed this node.
     fn on_removed(&self);
 
-    /// Answers another node's call, and may block.
-    fn answer(&self, auth_check: &[u8]) -> Vec<u8>;
+    /// Answers another node's request, and may block.
+    fn handle_request(&self, request: &[u8]) -> Vec<u8>;
 }
 
 #[derive(Clone)]
-pub struct Node(Arc<Shared>);
+pub struct Node(Arc<NodeInner>);
 
-pub struct Shared {
+pub struct NodeInner {
     pub id: NodeId,
     /// The cluster's clock. The first node takes it from PostgreSQL and the others from the leader, so that all tick
     /// together.
@@ -57,14 +57,14 @@ pub struct Shared {
     pub(super) registry: Registry,
     pub(super) commands: Sender<TransportCommand>,
     /// Names the cluster in NATS subjects.
-    pub(super) cluster: String,
+    pub(super) cluster_id: String,
     /// What the store writes through, while this node is the leader.
     pub(super) writer: Connection,
     pub(super) health: Health,
     /// The newest cluster map that PostgreSQL has shown, on its way to the transport.
     pub(super) latest_map: watch::Sender<Arc<ClusterMap>>,
-    in_force: Mutex<Arc<ClusterMap>>,
-    adopted: Condvar,
+    current_map: Mutex<Arc<ClusterMap>>,
+    map_changed: Condvar,
 }
 
 #[derive(Default)]
@@ -75,9 +75,9 @@ pub struct Traffic {
 }
 
 impl Deref for Node {
-    type Target = Shared;
+    type Target = NodeInner;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &NodeInner {
         &self.0
     }
 }
@@ -86,26 +86,26 @@ impl Node {
     pub(super) fn new(
         database: Database,
         registry: Registry,
-        admission: JoinResult,
+        join_result: JoinResult,
     ) -> (Self, Receiver<TransportCommand>) {
-        let JoinResult { id, cluster, cluster_map, clock } = admission;
+        let JoinResult { id, cluster_id, cluster_map, clock } = join_result;
         let (commands, queue) = channel(MAX_QUEUED_COMMANDS);
-        let writer = database.session();
-        let shared = Shared {
+        let writer = database.default_connection();
+        let inner = NodeInner {
             id,
             clock,
             database,
             traffic: Traffic::default(),
             registry,
             commands,
-            cluster,
+            cluster_id,
             health: Health::new(writer.clone()),
             writer,
             latest_map: watch::Sender::new(cluster_map.clone()),
-            in_force: Mutex::new(cluster_map),
-            adopted: Condvar::new(),
+            current_map: Mutex::new(cluster_map),
+            map_changed: Condvar::new(),
         };
-        (Self(shared.into()), queue)
+        (Self(inner.into()), queue)
     }
 
     /// Returns the cluster map that is in force on this node.
@@ -118,22 +118,24 @@ impl Node {
     }
 
     /// Whether this node can renew its lease.
-    pub fn is_in_touch(&self) -> bool {
+    pub fn can_renew_lease(&self) -> bool {
         self.health.lease_fault().is_none()
     }
 
     /// Why a player who came now could not play, if there is a reason.
-    pub fn fault(&self) -> Option<Fault> {
-        self.health.lease_fault().or_else(|| self.health.store_fault(self.is_leader()).map(Fault::Postgres))
+    pub fn fault(&self) -> Option<HealthFault> {
+        self.health
+            .lease_fault()
+            .or_else(|| self.health.store_fault(self.is_leader()).map(HealthFault::Postgres))
     }
 
     pub fn is_open(&self) -> bool {
-        self.cluster_map().nodes.get(&self.id).is_some_and(|me| me.state == State::Open)
+        self.cluster_map().nodes.get(&self.id).is_some_and(|me| me.state == NodeState::Open)
     }
 
     /// Sends off the messages that are for other nodes, and gives the rest to `deliver`, without ever waiting. While
     /// the store is down a login is refused here, because the store's own thread may be stuck.
-    pub fn sort(&self, envelopes: impl IntoIterator<Item = Envelope>, mut deliver: impl FnMut(Envelope)) {
+    pub fn route(&self, envelopes: impl IntoIterator<Item = Envelope>, mut deliver: impl FnMut(Envelope)) {
         let mut cluster_map = None;
         let mut remote = Vec::new();
         for envelope in envelopes {
@@ -161,60 +163,65 @@ impl Node {
 
     /// Sends a request to another node. The answer may never come, and the channel closes if that node leaves the
     /// cluster first.
-    pub fn call(&self, to: NodeId, auth_check: Bytes) -> mpsc::Receiver<Bytes> {
+    pub fn send_request(&self, to: NodeId, request: Bytes) -> mpsc::Receiver<Bytes> {
         let (caller, answer) = mpsc::channel();
-        self.commands.try_send(TransportCommand::Call(to, auth_check, caller)).ok();
+        self.commands.try_send(TransportCommand::Request(to, request, caller)).ok();
         answer
     }
 
     /// Changes the cluster map, and waits until the change is in force here. The inner error says why the change
     /// cannot be made.
-    pub fn revise(&self, change: &Change) -> Result<Result<(), String>, StoreError> {
+    pub fn change_cluster_map(&self, change: &ClusterChange) -> Result<Result<(), String>, StoreError> {
         loop {
             let old = self.read_registry()?.cluster_map;
-            let new = match old.revised(change) {
-                _ if !old.has(self.id) => return Ok(Err("this node is no longer in the cluster".into())),
+            let new = match old.with_change(change) {
+                _ if !old.has_node(self.id) => {
+                    return Ok(Err("this node is no longer in the cluster".into()));
+                }
                 Ok(new) => new,
-                Err(objection) => return Ok(Err(objection)),
+                Err(refusal) => return Ok(Err(refusal)),
             };
             let version = new.version;
-            let stays = new.has(self.id);
-            if self.put_in_force(&old, new)? {
-                let is_behind = |cluster_map: &mut Arc<ClusterMap>| stays && cluster_map.version < version;
-                drop(self.adopted.wait_timeout_while(self.lock(), ADOPTION_TIMEOUT, is_behind));
+            let is_still_member = new.has_node(self.id);
+            if self.try_replace_map(&old, new)? {
+                let is_behind =
+                    |cluster_map: &mut Arc<ClusterMap>| is_still_member && cluster_map.version < version;
+                drop(self.map_changed.wait_timeout_while(self.lock(), MAP_APPLY_TIMEOUT, is_behind));
                 return Ok(Ok(()));
             }
         }
     }
 
     pub(super) fn read_registry(&self) -> Result<RegistryState, StoreError> {
-        self.read_from(&self.registry)
+        self.read_registry_with(&self.registry)
     }
 
-    pub(super) fn read_from(&self, registry: &Registry) -> Result<RegistryState, StoreError> {
+    pub(super) fn read_registry_with(&self, registry: &Registry) -> Result<RegistryState, StoreError> {
         let known = self.latest_map.borrow().clone();
-        registry.read(&known).inspect(|seen| self.announce(seen.cluster_map.clone()))
+        registry
+            .read(&known)
+            .inspect(|registry_state| self.publish_latest_map(registry_state.cluster_map.clone()))
     }
 
     /// Replaces the cluster map in PostgreSQL. Returns false if `old` is no longer current.
-    pub(super) fn put_in_force(&self, old: &ClusterMap, new: ClusterMap) -> Result<bool, StoreError> {
-        let is_swapped = self.registry.swap(old, &new, &self.cluster)?;
+    pub(super) fn try_replace_map(&self, old: &ClusterMap, new: ClusterMap) -> Result<bool, StoreError> {
+        let is_swapped = self.registry.compare_and_swap(old, &new, &self.cluster_id)?;
         if is_swapped {
-            self.announce(new.into());
+            self.publish_latest_map(new.into());
         }
         Ok(is_swapped)
     }
 
     pub(super) fn set_cluster_map(&self, cluster_map: Arc<ClusterMap>) {
         *self.lock() = cluster_map;
-        self.adopted.notify_all();
+        self.map_changed.notify_all();
     }
 
     pub(super) fn request_presence(&self) {
         self.commands.try_send(TransportCommand::RequestPresence).ok();
     }
 
-    fn announce(&self, cluster_map: Arc<ClusterMap>) {
+    fn publish_latest_map(&self, cluster_map: Arc<ClusterMap>) {
         self.latest_map.send_if_modified(|known| {
             let is_newer = cluster_map.version > known.version;
             if is_newer {
@@ -225,6 +232,6 @@ impl Node {
     }
 
     fn lock(&self) -> MutexGuard<'_, Arc<ClusterMap>> {
-        self.in_force.lock().unwrap_or_else(PoisonError::into_inner)
+        self.current_map.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::cluster_map::Assignment;
+use super::cluster_map::ZoneAssignment;
 use crate::model::{NodeId, NodeName, ZoneId};
 
 /// Gives each zone a node. Pinned zones go to their nodes, and the rest are shared evenly, in compact blocks. An
 /// operator's move comes last, so that it shifts no other zone. `nodes` must not be empty.
-pub fn place(
-    zones: &BTreeMap<ZoneId, Assignment>,
+pub fn place_zones(
+    zones: &BTreeMap<ZoneId, ZoneAssignment>,
     nodes: &BTreeMap<&NodeName, NodeId>,
 ) -> BTreeMap<ZoneId, NodeId> {
-    let requested = |node_name: fn(&Assignment) -> Option<&NodeName>| {
+    let zones_assigned_by = |node_name: fn(&ZoneAssignment) -> Option<&NodeName>| {
         zones.iter().filter_map(move |(zone, assignment)| Some((*zone, *nodes.get(node_name(assignment)?)?)))
     };
-    let mut placed: BTreeMap<_, _> = requested(|assignment| assignment.pin.as_ref()).collect();
-    let mut rest: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
-    partition(&mut rest, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
-    placed.extend(requested(|assignment| assignment.moved.as_ref()));
+    let mut placed: BTreeMap<_, _> = zones_assigned_by(|assignment| assignment.pinned_to.as_ref()).collect();
+    let mut unpinned: Vec<_> = zones.keys().copied().filter(|zone| !placed.contains_key(zone)).collect();
+    partition(&mut unpinned, &nodes.values().copied().collect::<Vec<_>>(), &mut placed);
+    placed.extend(zones_assigned_by(|assignment| assignment.moved_to.as_ref()));
     placed
 }
 

@@ -8,16 +8,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::delta::{changed, changed_arc, update};
+use super::delta::{if_arc_changed, if_changed, replace_if_some};
 use crate::model::{
-    AbilityRequest, AppliedKeys, EntityId, Fighter, Inventory, PendingTransaction, PlayerScriptState,
+    AbilityRequest, AppliedKeys, CombatState, EntityId, Inventory, PendingTransaction, PlayerScriptState,
     PrivateState, ScriptData, Stack, Timers, Trade,
 };
 
 /// The parts of a [`PrivateState`] that have changed.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrivateStateDelta {
-    fighter: Option<Fighter>,
+    combat: Option<CombatState>,
     auto_attack: Option<Option<AbilityRequest>>,
     queued: Option<Option<AbilityRequest>>,
     inventory: Option<InventoryDelta>,
@@ -31,24 +31,24 @@ pub struct PrivateStateDelta {
 impl PrivateStateDelta {
     /// The difference between two states; `None` if they are equal.
     pub fn between(old: &Arc<PrivateState>, new: &Arc<PrivateState>) -> Option<Self> {
-        let new = changed_arc(old, new)?;
+        let new = if_arc_changed(old, new)?;
         Some(Self {
-            fighter: changed(&old.fighter, &new.fighter),
-            auto_attack: changed(&old.auto_attack, &new.auto_attack),
-            queued: changed(&old.queued, &new.queued),
+            combat: if_changed(&old.combat, &new.combat),
+            auto_attack: if_changed(&old.auto_attack, &new.auto_attack),
+            queued: if_changed(&old.queued, &new.queued),
             inventory: InventoryDelta::between(&old.inventory, &new.inventory),
-            pending_transaction: changed(&old.pending_transaction, &new.pending_transaction),
-            trade: changed(&old.trade, &new.trade),
-            trade_requesters: changed(&old.trade_requesters, &new.trade_requesters),
-            player_script: changed(&old.player_script, &new.player_script),
-            leaves_by_ms: changed(&old.leaves_by_ms, &new.leaves_by_ms),
+            pending_transaction: if_changed(&old.pending_transaction, &new.pending_transaction),
+            trade: if_changed(&old.trade, &new.trade),
+            trade_requesters: if_changed(&old.trade_requesters, &new.trade_requesters),
+            player_script: if_changed(&old.player_script, &new.player_script),
+            leaves_by_ms: if_changed(&old.leaves_by_ms, &new.leaves_by_ms),
         })
     }
 
     pub fn apply(self, state: &mut PrivateState) {
         // Every field is named, so that a new field of the state does not compile until it is sent.
         let PrivateState {
-            fighter,
+            combat,
             auto_attack,
             queued,
             inventory,
@@ -58,17 +58,17 @@ impl PrivateStateDelta {
             player_script,
             leaves_by_ms,
         } = state;
-        update(fighter, self.fighter);
-        update(auto_attack, self.auto_attack);
-        update(queued, self.queued);
+        replace_if_some(combat, self.combat);
+        replace_if_some(auto_attack, self.auto_attack);
+        replace_if_some(queued, self.queued);
         if let Some(delta) = self.inventory {
             delta.apply(Arc::make_mut(inventory));
         }
-        update(pending_transaction, self.pending_transaction);
-        update(trade, self.trade);
-        update(trade_requesters, self.trade_requesters);
-        update(player_script, self.player_script);
-        update(leaves_by_ms, self.leaves_by_ms);
+        replace_if_some(pending_transaction, self.pending_transaction);
+        replace_if_some(trade, self.trade);
+        replace_if_some(trade_requesters, self.trade_requesters);
+        replace_if_some(player_script, self.player_script);
+        replace_if_some(leaves_by_ms, self.leaves_by_ms);
     }
 }
 
@@ -88,17 +88,17 @@ struct InventoryDelta {
 
 impl InventoryDelta {
     fn between(old: &Arc<Inventory>, new: &Arc<Inventory>) -> Option<Self> {
-        let new = changed_arc(old, new)?;
+        let new = if_arc_changed(old, new)?;
         Some(Self {
             version: new.version,
             experience: new.experience,
             data_version: new.data_version,
-            stacks: changed(&old.stacks, &new.stacks),
-            applied_keys: changed(&old.applied_keys, &new.applied_keys),
-            script_data: changed_arc(&old.script_data, &new.script_data),
-            kills: changed(&old.kills, &new.kills),
-            timers: changed(&old.timers, &new.timers),
-            areas: changed(&old.areas, &new.areas),
+            stacks: if_changed(&old.stacks, &new.stacks),
+            applied_keys: if_changed(&old.applied_keys, &new.applied_keys),
+            script_data: if_arc_changed(&old.script_data, &new.script_data),
+            kills: if_changed(&old.kills, &new.kills),
+            timers: if_changed(&old.timers, &new.timers),
+            areas: if_changed(&old.areas, &new.areas),
         })
     }
 
@@ -117,12 +117,12 @@ impl InventoryDelta {
         *version = self.version;
         *experience = self.experience;
         *data_version = self.data_version;
-        update(stacks, self.stacks);
-        update(applied_keys, self.applied_keys);
-        update(script_data, self.script_data);
-        update(kills, self.kills);
-        update(timers, self.timers);
-        update(areas, self.areas);
+        replace_if_some(stacks, self.stacks);
+        replace_if_some(applied_keys, self.applied_keys);
+        replace_if_some(script_data, self.script_data);
+        replace_if_some(kills, self.kills);
+        replace_if_some(timers, self.timers);
+        replace_if_some(areas, self.areas);
     }
 }
 
@@ -135,7 +135,7 @@ mod tests {
     const DATA_BYTES: usize = 4000;
     const STACKS: usize = 50;
 
-    fn loaded_player() -> Arc<PrivateState> {
+    fn large_private_state() -> Arc<PrivateState> {
         let stack =
             |index| Stack { id: StackId::derive("test", index), item: "coin".into(), count: 1, worn: None };
         let diary = ("diary".to_owned(), "7".repeat(DATA_BYTES).into());
@@ -144,13 +144,13 @@ mod tests {
             script_data: ScriptData::from([diary]).into(),
             ..Inventory::default()
         };
-        PrivateState::new(Fighter::new(1), inventory.into()).into()
+        PrivateState::new(CombatState::new(1), inventory.into()).into()
     }
 
     /// Sends a change to another node, checks that it arrives whole, and returns its size in bytes.
     fn bytes_sent(change: impl Fn(&mut PrivateState)) -> usize {
-        let old = loaded_player();
-        let mut new = loaded_player();
+        let old = large_private_state();
+        let mut new = large_private_state();
         change(Arc::make_mut(&mut new));
         let bytes = encode(&PrivateStateDelta::between(&old, &new).unwrap());
         let mut received = PrivateState::clone(&old);
@@ -161,9 +161,9 @@ mod tests {
 
     #[test]
     fn only_the_part_that_changed_is_sent() {
-        assert_eq!(PrivateStateDelta::between(&loaded_player(), &loaded_player()), None);
+        assert_eq!(PrivateStateDelta::between(&large_private_state(), &large_private_state()), None);
 
-        let swing = bytes_sent(|state| state.fighter.free_ms = 1000);
+        let swing = bytes_sent(|state| state.combat.swing_ends_ms = 1000);
         assert!(swing < 100, "{swing}");
 
         let pick_up = bytes_sent(|state| Arc::make_mut(&mut state.inventory).stacks[0].count += 1);

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::lease::{BEAT, SplitDetector};
+use super::lease::{HEARTBEAT_INTERVAL, PartitionDetector};
 use super::lease_watch::LeaseWatch;
 use super::*;
 use crate::content::Content;
 use crate::model::{MapId, NodeId, Space, ZoneId};
 
-fn summary(lines: &str) -> WorldSummary {
+fn world_summary(lines: &str) -> WorldSummary {
     let world = format!(
         "name = 'T'\nstart = {{ map = 'm', area = [[1, 1], [2, 2]] }}\nmaps = [{{ id = 'm', flat = [768, 512] }}]\n{lines}"
     );
@@ -23,18 +23,18 @@ fn summary(lines: &str) -> WorldSummary {
 }
 
 /// Returns the change that adds a node whose name and id are both the letter.
-fn join(name: char, summary: &WorldSummary) -> Change {
-    let member = Member { name: name.to_string().parse().unwrap(), hubs: 1, state: State::Open };
-    Change::Join(NodeId(name.into()), member, summary.clone())
+fn join_change(name: char, summary: &WorldSummary) -> ClusterChange {
+    let member = Member { name: name.to_string().parse().unwrap(), hub_count: 1, state: NodeState::Open };
+    ClusterChange::Join(NodeId(name.into()), member, summary.clone())
 }
 
 fn cluster_map_of(names: &str, summary: &WorldSummary) -> ClusterMap {
-    names
-        .chars()
-        .fold(ClusterMap::default(), |cluster_map, name| cluster_map.revised(&join(name, summary)).unwrap())
+    names.chars().fold(ClusterMap::default(), |cluster_map, name| {
+        cluster_map.with_change(&join_change(name, summary)).unwrap()
+    })
 }
 
-fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
+fn placement_grid(cluster_map: &ClusterMap) -> Vec<String> {
     let name = |column, row| {
         cluster_map.name_of(cluster_map.zones[&ZoneId { space: Space::of(MapId(0)), column, row }].node)
     };
@@ -43,24 +43,32 @@ fn drawn(cluster_map: &ClusterMap) -> Vec<String> {
 
 #[test]
 fn zones_go_where_they_are_pinned_and_the_rest_spread_evenly_in_blocks() {
-    assert_eq!(drawn(&cluster_map_of("cab", &summary(""))), ["aabbcc"; 4]);
-    assert_eq!(drawn(&cluster_map_of("abcd", &summary(""))), ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]);
-    let pinned = summary("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
-    assert_eq!(drawn(&cluster_map_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
-    assert_eq!(drawn(&cluster_map_of("ab", &pinned)), ["aaabbb"; 4]);
+    assert_eq!(placement_grid(&cluster_map_of("cab", &world_summary(""))), ["aabbcc"; 4]);
+    assert_eq!(
+        placement_grid(&cluster_map_of("abcd", &world_summary(""))),
+        ["aaaccc", "aaaccc", "bbbddd", "bbbddd"]
+    );
+    let pinned = world_summary("zones = [{ map = 'm', from = [0, 0], to = [5, 0], node = 'c' }]");
+    assert_eq!(placement_grid(&cluster_map_of("abc", &pinned)), ["cccccc", "aabbcc", "aabbcc", "aabbcc"]);
+    assert_eq!(placement_grid(&cluster_map_of("ab", &pinned)), ["aaabbb"; 4]);
 }
 
 #[test]
 fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
     let corner = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
     let a = NodeId('a'.into());
-    let moved = cluster_map_of("abc", &summary("")).revised(&Change::Move(corner, "c".parse().ok())).unwrap();
-    assert_eq!(drawn(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
-    assert_eq!(drawn(&moved.revised(&Change::Move(corner, None)).unwrap()), ["aabbcc"; 4]);
-    for change in [Change::Drain("a".parse().unwrap()), Change::Remove([a].into())] {
-        let cluster_map = moved.revised(&change).unwrap();
+    let moved = cluster_map_of("abc", &world_summary(""))
+        .with_change(&ClusterChange::Move(corner, "c".parse().ok()))
+        .unwrap();
+    assert_eq!(placement_grid(&moved), ["cabbcc", "aabbcc", "aabbcc", "aabbcc"]);
+    assert_eq!(
+        placement_grid(&moved.with_change(&ClusterChange::Move(corner, None)).unwrap()),
+        ["aabbcc"; 4]
+    );
+    for change in [ClusterChange::Drain("a".parse().unwrap()), ClusterChange::Remove([a].into())] {
+        let cluster_map = moved.with_change(&change).unwrap();
         assert_eq!(
-            (drawn(&cluster_map), cluster_map.name_of(cluster_map.leader)),
+            (placement_grid(&cluster_map), cluster_map.name_of(cluster_map.leader)),
             (["cbbccc", "bbbccc", "bbbccc", "bbbccc"].map(String::from).into(), "b".into())
         );
     }
@@ -68,35 +76,39 @@ fn a_move_shifts_one_zone_and_a_drain_or_a_death_all_of_a_nodes() {
 
 #[test]
 fn a_change_that_cannot_be_made_is_refused_with_its_reason() {
-    let plain = summary("");
+    let plain = world_summary("");
     let name = |name: &str| name.parse().unwrap();
-    let cluster_map = cluster_map_of("ab", &plain).revised(&Change::Drain(name("b"))).unwrap();
-    let Change::Join(_, twin, _) = join('a', &plain) else { unreachable!() };
+    let cluster_map = cluster_map_of("ab", &plain).with_change(&ClusterChange::Drain(name("b"))).unwrap();
+    let ClusterChange::Join(_, namesake, _) = join_change('a', &plain) else { unreachable!() };
     for (change, reason) in [
-        (Change::Join(NodeId(9), twin, plain.clone()), "a node named a is running already"),
+        (ClusterChange::Join(NodeId(9), namesake, plain.clone()), "a node named a is running already"),
         (
-            join('c', &summary("welcome = 'Hi'")),
+            join_change('c', &world_summary("welcome = 'Hi'")),
             "differs from the one that the cluster runs, in \"world.toml\"",
         ),
-        (Change::Drain(name("a")), "no other node is open to take the zones of a"),
-        (Change::Drain(name("z")), "no node is named z; there are a, b"),
-        (Change::Move(*cluster_map.zones.keys().next().unwrap(), Some(name("b"))), "the node b is drained"),
+        (ClusterChange::Drain(name("a")), "no other node is open to take the zones of a"),
+        (ClusterChange::Drain(name("z")), "no node is named z; there are a, b"),
         (
-            Change::Reload(plain.clone(), cluster_map.nodes.keys().copied().collect()),
+            ClusterChange::Move(*cluster_map.zones.keys().next().unwrap(), Some(name("b"))),
+            "the node b is drained",
+        ),
+        (
+            ClusterChange::Reload(plain.clone(), cluster_map.nodes.keys().copied().collect()),
             "another reload came first",
         ),
     ] {
-        assert!(cluster_map.revised(&change).unwrap_err().contains(reason), "{reason}");
+        assert!(cluster_map.with_change(&change).unwrap_err().contains(reason), "{reason}");
     }
-    let empty = cluster_map.revised(&Change::Remove(cluster_map.nodes.keys().copied().collect())).unwrap();
-    let anew = empty.revised(&join('c', &summary("welcome = 'Hi'"))).unwrap();
-    assert_ne!(anew.node_list().era, cluster_map.node_list().era);
+    let empty =
+        cluster_map.with_change(&ClusterChange::Remove(cluster_map.nodes.keys().copied().collect())).unwrap();
+    let refounded = empty.with_change(&join_change('c', &world_summary("welcome = 'Hi'"))).unwrap();
+    assert_ne!(refounded.node_list().cluster_start_id, cluster_map.node_list().cluster_start_id);
 }
 
 #[test]
 fn a_node_that_has_just_started_gives_the_others_time_to_reconnect() {
     let start = Instant::now();
-    let mut watch = LeaseWatch::newly_connected(start);
+    let mut watch = LeaseWatch::for_new_node(start);
     let mut lapsed_by = |second: u64| {
         let now = start + Duration::from_secs(second);
         watch.observe([(NodeId(1), Some(1))].into(), 1, now, now);
@@ -111,13 +123,13 @@ fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length(
     let mut watch = LeaseWatch::default();
     let [living, dead, missing] = [1, 2, 3].map(NodeId);
     let mut lapses = Vec::new();
-    // The watcher is out of touch at beat 15, paused from 30 to 50, and connected anew at 62.
+    // The watcher is out of touch at heartbeat 15, paused from 30 to 50, and connected anew at 62.
     for heartbeat in (0..30).chain(50..86) {
-        let now = start + BEAT * heartbeat;
+        let now = start + HEARTBEAT_INTERVAL * heartbeat;
         let renewals = [(living, Some(i64::from(heartbeat / 2))), (dead, Some(7)), (missing, None)];
         watch.observe(renewals.into(), i32::from(heartbeat >= 62), now, now);
         if heartbeat == 15 {
-            watch.interrupt();
+            watch.reset();
         }
         if !watch.expired().is_empty() {
             assert_eq!(watch.expired(), [dead, missing].into());
@@ -131,14 +143,14 @@ fn a_lease_lapses_only_after_it_has_been_watched_unchanged_for_its_whole_length(
 
 #[test]
 fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
-    let cluster_map = Arc::new(cluster_map_of("ab", &summary("")));
+    let cluster_map = Arc::new(cluster_map_of("ab", &world_summary("")));
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
     let mut from = Link::new(a);
     let mut to = Link::new(b);
     from.set_cluster_map(cluster_map.clone());
     to.set_cluster_map(cluster_map);
     let [first, second, third] = [1, 2, 3].map(|call| {
-        from.send(b, Payload::Call(call, Bytes::new()));
+        from.send(b, Payload::Request(call, Bytes::new()));
         from.poll_frames(100_000).remove(0).1
     });
     let arrivals = [&second, &first, &second, &third].map(|frame| to.receive(frame).is_some());
@@ -148,21 +160,23 @@ fn a_frame_that_a_later_one_has_overtaken_is_dropped() {
 #[test]
 fn a_node_gives_up_only_on_a_leader_that_stays_alive_and_unheard_for_longer_than_a_lease() {
     let start = Instant::now();
-    let mut split = SplitDetector::default();
-    let beats = (0..30)
-        .filter(|heartbeat| split.is_partitioned(![11, 28].contains(heartbeat), start + BEAT * *heartbeat));
+    let mut partition_detector = PartitionDetector::default();
+    let beats = (0..30).filter(|heartbeat| {
+        partition_detector
+            .is_partitioned(![11, 28].contains(heartbeat), start + HEARTBEAT_INTERVAL * *heartbeat)
+    });
     assert_eq!(beats.collect::<Vec<_>>(), [26, 27]);
 }
 
 #[test]
 fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_node_that_is_out() {
-    let old = Arc::new(cluster_map_of("b", &summary("")));
+    let old = Arc::new(cluster_map_of("b", &world_summary("")));
     let [a, b] = ['a', 'b'].map(|name| NodeId(name.into()));
-    let cluster_map = Arc::new(old.revised(&join('a', &summary(""))).unwrap());
+    let cluster_map = Arc::new(old.with_change(&join_change('a', &world_summary(""))).unwrap());
     let mut from = Link::new(a);
     let mut to = Link::new(b);
-    let tell = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {
-        from.send(node, Payload::Call(7, Bytes::from(vec![1; 1000])));
+    let send_and_count_received = |from: &mut Link, to: &mut Link, node, lost: Option<usize>| {
+        from.send(node, Payload::Request(7, Bytes::from(vec![1; 1000])));
         let frames = from.poll_frames(300).into_iter().enumerate().filter(|(index, _)| Some(*index) != lost);
         frames
             .inspect(|(_, (_, frame))| assert!(frame.len() <= 300))
@@ -171,13 +185,19 @@ fn a_link_delivers_whole_envelopes_with_their_cluster_map_and_nothing_from_a_nod
     };
     from.set_cluster_map(cluster_map.clone());
     to.set_cluster_map(old.clone());
-    assert_eq!((tell(&mut from, &mut to, b, Some(1)), to.cluster_map()), (0, &old));
+    assert_eq!((send_and_count_received(&mut from, &mut to, b, Some(1)), to.cluster_map()), (0, &old));
     // The cluster map was lost too, so the next is of no use. The reader says so, and gets both.
-    assert_eq!([tell(&mut from, &mut to, b, None), tell(&mut to, &mut from, a, None)], [0, 1]);
-    assert_eq!((tell(&mut from, &mut to, b, None), to.cluster_map()), (1, &cluster_map));
+    assert_eq!(
+        [
+            send_and_count_received(&mut from, &mut to, b, None),
+            send_and_count_received(&mut to, &mut from, a, None)
+        ],
+        [0, 1]
+    );
+    assert_eq!((send_and_count_received(&mut from, &mut to, b, None), to.cluster_map()), (1, &cluster_map));
 
-    to.set_cluster_map(cluster_map.revised(&Change::Remove([a].into())).unwrap().into());
-    assert_eq!(tell(&mut from, &mut to, b, None), 0);
-    tell(&mut to, &mut from, a, None);
-    assert!(!from.cluster_map().has(a) && from.poll_frames(300).is_empty());
+    to.set_cluster_map(cluster_map.with_change(&ClusterChange::Remove([a].into())).unwrap().into());
+    assert_eq!(send_and_count_received(&mut from, &mut to, b, None), 0);
+    send_and_count_received(&mut to, &mut from, a, None);
+    assert!(!from.cluster_map().has_node(a) && from.poll_frames(300).is_empty());
 }

@@ -13,39 +13,39 @@ const ZONE_TRANSFER_WAIT_MS: u64 = 3000;
 
 pub struct ZoneHost {
     zone: ZoneId,
-    me: NodeId,
+    local_node: NodeId,
     /// The version of the last assignment that this host has acted on.
-    since: u64,
+    assignment_version: u64,
     location: Location,
     /// The messages for a zone that is on its way.
-    held: Vec<ToZone>,
+    queued_messages: Vec<ToZone>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Location {
     Here,
-    Awaited { from: NodeId, until_ms: u64 },
+    Incoming { from: NodeId, until_ms: u64 },
     Elsewhere,
 }
 
 impl ZoneHost {
     /// Creates the host of a zone. If `cluster_map` gives the zone to this node, the zone is here at once.
-    pub fn new(zone: ZoneId, me: NodeId, cluster_map: &ClusterMap) -> Self {
+    pub fn new(zone: ZoneId, local_node: NodeId, cluster_map: &ClusterMap) -> Self {
         let assignment = cluster_map.zones.get(&zone);
-        let since = assignment.map_or(0, |assignment| assignment.since);
-        let is_here = assignment.is_some_and(|assignment| assignment.node == me);
+        let assignment_version = assignment.map_or(0, |assignment| assignment.since_version);
+        let is_here = assignment.is_some_and(|assignment| assignment.node == local_node);
         Self {
             zone,
-            me,
-            since,
+            local_node,
+            assignment_version,
             location: if is_here { Location::Here } else { Location::Elsewhere },
-            held: Vec::new(),
+            queued_messages: Vec::new(),
         }
     }
 
     /// Follows the cluster map, which may pack or unpack the zone, and routes any message. Returns the messages to
     /// give the zone now, and the messages to forward.
-    pub fn sort(
+    pub fn route(
         &mut self,
         zone: &mut Option<Box<Zone>>,
         message: Option<ToZone>,
@@ -54,36 +54,38 @@ impl ZoneHost {
         now_ms: u64,
     ) -> (Vec<ToZone>, Vec<Envelope>) {
         let Some(assignment) = cluster_map.zones.get(&self.zone) else { return (Vec::new(), Vec::new()) };
-        if mem::replace(&mut self.since, assignment.since) != assignment.since {
+        if mem::replace(&mut self.assignment_version, assignment.since_version) != assignment.since_version {
             self.location = match self.location {
-                Location::Here if assignment.node == self.me => Location::Here,
-                _ if assignment.node == self.me => {
-                    Location::Awaited { from: assignment.from, until_ms: now_ms + ZONE_TRANSFER_WAIT_MS }
-                }
+                Location::Here if assignment.node == self.local_node => Location::Here,
+                _ if assignment.node == self.local_node => Location::Incoming {
+                    from: assignment.previous_node,
+                    until_ms: now_ms + ZONE_TRANSFER_WAIT_MS,
+                },
                 Location::Here => {
-                    self.held.push(ToZone::ZoneTransfer(zone.take().map(|zone| encode(&zone.pack()).into())));
+                    self.queued_messages
+                        .push(ToZone::ZoneTransfer(zone.take().map(|zone| encode(&zone.pack()).into())));
                     Location::Elsewhere
                 }
                 _ => Location::Elsewhere,
             };
         }
         match (self.location, message) {
-            (Location::Awaited { .. }, Some(ToZone::ZoneTransfer(bytes))) => {
+            (Location::Incoming { .. }, Some(ToZone::ZoneTransfer(bytes))) => {
                 let state = bytes.and_then(|bytes| decode(&bytes));
                 *zone = state.map(|state| Zone::unpack(state, self.zone, world.clone()).into());
                 self.location = Location::Here;
             }
-            (_, message) => self.held.extend(message),
+            (_, message) => self.queued_messages.extend(message),
         }
-        if matches!(self.location, Location::Awaited { from, until_ms } if !cluster_map.has(from) || now_ms >= until_ms)
+        if matches!(self.location, Location::Incoming { from, until_ms } if !cluster_map.has_node(from) || now_ms >= until_ms)
         {
             self.location = Location::Here;
         }
         match self.location {
-            Location::Here => (mem::take(&mut self.held), Vec::new()),
-            Location::Awaited { .. } => (Vec::new(), Vec::new()),
+            Location::Here => (mem::take(&mut self.queued_messages), Vec::new()),
+            Location::Incoming { .. } => (Vec::new(), Vec::new()),
             Location::Elsewhere => {
-                (Vec::new(), self.held.drain(..).map(|it| Envelope::Zone(self.zone, it)).collect())
+                (Vec::new(), self.queued_messages.drain(..).map(|it| Envelope::Zone(self.zone, it)).collect())
             }
         }
     }

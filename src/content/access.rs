@@ -18,7 +18,7 @@ pub struct Limits {
     pub chat_per_s: u32,
     pub connections: u32,
     pub connections_per_address: u32,
-    #[serde(deserialize_with = "networks")]
+    #[serde(deserialize_with = "deserialize_networks")]
     pub unlimited_addresses: Vec<IpNet>,
     pub login_s: u32,
     pub failed_logins: u32,
@@ -81,7 +81,7 @@ fn parse_network(text: &str) -> Result<IpNet, String> {
     network.map_err(|_| format!("{text:?} is not an address like 10.0.0.5, or a network like 10.0.0.0/8"))
 }
 
-fn networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> {
+fn deserialize_networks<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<IpNet>, D::Error> {
     Vec::<String>::deserialize(list)?
         .iter()
         .map(|text| parse_network(text).map_err(D::Error::custom))
@@ -115,7 +115,7 @@ impl AccountRules {
         self.tokens_only.unwrap_or(has_login_service && !self.guests)
     }
 
-    pub fn guest_life_ms(&self) -> Option<u64> {
+    pub fn guest_retention_ms(&self) -> Option<u64> {
         (self.guest_days > 0.0).then_some((self.guest_days * 86_400_000.0) as u64)
     }
 

@@ -6,15 +6,15 @@ use toml::Spanned;
 
 use super::checker::{Checker, Span};
 use super::classes::Classes;
-use super::files::Files;
+use super::files::ParsedFiles;
 use super::manifest::{Fingerprints, WorldManifest};
-use super::places::{self, Places, message};
-use super::renames::{Renames, former_ids};
-use super::tiled::Images;
+use super::places::{self, DeclaredPlaces, check_message};
+use super::renames::{Renames, check_former_ids};
+use super::tiled::ImageCache;
 use super::world::{World, ZelandsRules};
 use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
-use super::{identity, items, map_loading, names, rule_checks, schema, scripts, spawns, tables};
+use super::{identity, items, map_loading, rule_checks, schema, scripts, spawns, stat_names, templates};
 use crate::model::SpawnCatalog;
 use crate::script::Scripts;
 
@@ -22,53 +22,61 @@ use crate::script::Scripts;
 /// content version, and the numbers that the maps must keep. Unchanged parts of the `running` world's maps are shared
 /// with the new world.
 pub fn assemble(
-    mut files: Files,
+    mut files: ParsedFiles,
     inherited: Option<&WorldManifest>,
     running: Option<&World>,
     checker: &mut Checker<'_>,
 ) -> Option<(World, SpawnCatalog)> {
     let mut file = files.world.take().filter(|_| !checker.source.memory.is_exceeded())?;
     identity::check(&file, checker);
-    let settings = table(file.settings.take(), |it, span| it.check(span, checker)).usable_or_default();
-    let combat = table(file.combat.take(), |it, span| rule_checks::check_combat(it, span, checker));
-    let item_rules =
-        table(file.items.take(), |it, span| rule_checks::check_items(it, span, &settings, checker));
-    names::check(&combat.names, &files, checker);
+    let settings = checked_table_or_default(file.settings.take(), |it, span| it.check(span, checker))
+        .usable_or_default();
+    let combat =
+        checked_table_or_default(file.combat.take(), |it, span| rule_checks::check_combat(it, span, checker));
+    let item_rules = checked_table_or_default(file.items.take(), |it, span| {
+        rule_checks::check_items(it, span, &settings, checker)
+    });
+    stat_names::check(&combat.names, &files, checker);
     let renames = Renames::check(&files, checker);
     let class_renames =
-        former_ids("class", files.classes.iter().map(|class| (&class.id, &class.was)), checker);
+        check_former_ids("class", files.classes.iter().map(|class| (&class.id, &class.was)), checker);
     let map_entries = file.maps.iter().map(Spanned::get_ref);
-    let map_renames = former_ids("map", map_entries.map(|map| (&map.id, &map.was)), checker);
-    let Files { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
-    let mut item_catalog = items::item_catalog(&items, effects, &item_rules, &settings, checker);
-    item_catalog.loot = items::loot(loot, &item_catalog, checker);
-    let classes = tables::classes(&races, classes, &item_catalog, &item_rules, checker);
+    let map_renames = check_former_ids("map", map_entries.map(|map| (&map.id, &map.was)), checker);
+    let ParsedFiles { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
+    let mut item_catalog = items::build_item_catalog(&items, effects, &item_rules, &settings, checker);
+    item_catalog.loot = items::build_loot_tables(loot, &item_catalog, checker);
+    let classes = templates::build_classes(&races, classes, &item_catalog, &item_rules, checker);
 
-    let mut images = Images::new(running.map(|world| &world.images));
+    let mut images = ImageCache::new(running.map(|world| &world.images));
     let (mut maps, objects) =
         map_loading::load(&file.maps, map_renames, inherited, running, &mut images, checker);
     if checker.source.memory.is_exceeded() {
         return None;
     }
-    let mut places =
-        Places { warps: file.warps, safe_areas: file.safe_areas, areas: file.areas, ..Places::default() };
+    let mut places = DeclaredPlaces {
+        warps: file.warps,
+        safe_areas: file.safe_areas,
+        areas: file.areas,
+        ..DeclaredPlaces::default()
+    };
     places.add_objects(&objects, &maps, settings.leash_m, checker);
-    let (start, open) = places::start(file.start, &places, &file.maps, &maps, &classes, checker);
-    let classes = Classes { all: classes, open, renames: class_renames };
-    places.add_to_maps(&mut maps, &start, checker);
+    let (start_areas, starting_ids) =
+        places::check_start(file.start, &places, &file.maps, &maps, &classes, checker);
+    let classes = Classes { all: classes, starting_ids, renames: class_renames };
+    places.add_to_maps(&mut maps, &start_areas, checker);
     spawns.append(&mut places.spawns);
 
     let mut world = World {
         content_version: inherited.map_or(0, |inherited| inherited.content_version),
-        files: Fingerprints::default(),
+        file_fingerprints: Fingerprints::default(),
         directory: checker.source.directory.clone(),
         id: file.id.map(Spanned::into_inner),
         name: file.name.into_inner(),
-        welcome: message(file.welcome.as_ref(), checker),
-        origins: file.origins.iter().map(|text| origin(text, checker)).collect(),
-        limits: table(file.limits, |it, span| it.check(span, checker)),
-        accounts: table(file.accounts, |it, span| it.check(span, checker)),
-        zelands: zelands(file.zelands, &classes, inherited, checker),
+        welcome: check_message(file.welcome.as_ref(), checker),
+        allowed_origins: file.origins.iter().map(|text| check_origin(text, checker)).collect(),
+        limits: checked_table_or_default(file.limits, |it, span| it.check(span, checker)),
+        accounts: checked_table_or_default(file.accounts, |it, span| it.check(span, checker)),
+        zelands: build_zelands_rules(file.zelands, &classes, inherited, checker),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
         npc_templates: BTreeMap::new(),
         zones: ZoneGrid::new(&maps, settings.zone_size_m)
@@ -84,20 +92,20 @@ pub fn assemble(
         maps,
         images: images.into_files(),
         classes,
-        start,
+        start_areas,
     };
     world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
     world.scripts = scripts::load(&world, checker);
-    world.npc_templates = tables::npcs(npcs, &world, checker);
+    world.npc_templates = templates::build_npc_templates(npcs, &world, checker);
     let spawns = spawns::check(spawns, &mut world, checker);
-    world.files = checker.source.fingerprints();
+    world.file_fingerprints = checker.source.fingerprints();
     let npc_ids = world.npc_ids.clone();
     let renamed = world.renames.npcs.clone();
     Some((world, SpawnCatalog { npc_ids, spawns, renamed }))
 }
 
 /// Checks an optional table of `world.toml`, and returns the table or its defaults.
-fn table<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -> T {
+fn checked_table_or_default<T: Default>(table: Option<Spanned<T>>, check: impl FnOnce(&T, &Span)) -> T {
     table.inspect(|it| check(it.get_ref(), &it.span())).map(Spanned::into_inner).unwrap_or_default()
 }
 
@@ -115,12 +123,12 @@ pub fn check_reloadable(new: &World, old: &World, checker: &mut Checker<'_>) {
         ("`pixels_per_m`", new.zelands.pixels_per_m != old.zelands.pixels_per_m),
     ];
     for (what, _) in changes.into_iter().filter(|(_, has_changed)| *has_changed) {
-        checker.error_in("world.toml", format!("the change to {what} needs a restart"));
+        checker.error_in_file("world.toml", format!("the change to {what} needs a restart"));
     }
 }
 
-fn zelands(
-    table: Option<Spanned<schema::Zelands>>,
+fn build_zelands_rules(
+    table: Option<Spanned<schema::ZelandsSettings>>,
     classes: &Classes,
     inherited: Option<&WorldManifest>,
     checker: &mut Checker<'_>,
@@ -128,23 +136,24 @@ fn zelands(
     /// How fast the stock client moves its sprites.
     const PIXELS_PER_S: f32 = 300.0;
     let span = table.as_ref().map_or(0..0, Spanned::span);
-    let schema::Zelands { class, pixels_per_m } = table.map(Spanned::into_inner).unwrap_or_default();
-    let open = |id: schema::Id| {
-        checker.resolved(
+    let schema::ZelandsSettings { class, pixels_per_m } = table.map(Spanned::into_inner).unwrap_or_default();
+    let resolve_starting_class = |id: schema::Id| {
+        checker.check_reference(
             "starting class",
             &id,
-            classes.open.iter().find(|open| *open == id.get_ref()),
-            &classes.open,
+            classes.starting_ids.iter().find(|it| *it == id.get_ref()),
+            &classes.starting_ids,
         )
     };
-    let class = class.and_then(open).or(classes.open.first()).cloned().unwrap_or_default();
+    let class =
+        class.and_then(resolve_starting_class).or(classes.starting_ids.first()).cloned().unwrap_or_default();
     let speed_mps = classes.all.get(&class).map_or(1.0, |class| class.archetype.run_speed_mps.max(0.1));
     let given = pixels_per_m.map(|scale| checker.check_range(&span, "pixels_per_m", scale, 1.0..=10_000.0));
     let in_use = inherited.map(|inherited| inherited.pixels_per_m);
     ZelandsRules { class, pixels_per_m: given.or(in_use).unwrap_or(PIXELS_PER_S / speed_mps) }
 }
 
-fn origin(text: &Spanned<String>, checker: &mut Checker<'_>) -> String {
+fn check_origin(text: &Spanned<String>, checker: &mut Checker<'_>) -> String {
     let origin = text.get_ref();
     if origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
     {

@@ -11,7 +11,7 @@ use crate::model::{Archetype, Character, Holder, LoginRefusal, Move, StackId, Va
 pub struct Classes {
     pub(super) all: BTreeMap<String, Class>,
     /// The ids of the classes open to new characters; never empty.
-    pub(super) open: Vec<String>,
+    pub(super) starting_ids: Vec<String>,
     /// The present id of each class that has been renamed, by its former id.
     pub(super) renames: BTreeMap<String, String>,
 }
@@ -20,7 +20,7 @@ pub struct Classes {
 pub struct Class {
     pub archetype: Arc<Archetype>,
     /// The values that its race allows for each part of its appearance.
-    pub choices: BTreeMap<String, Vec<i32>>,
+    pub appearance_choices: BTreeMap<String, Vec<i32>>,
     /// What each level adds to the stats, or the maximum resources, of the same names.
     pub growth: Values<f32>,
     pub items: Vec<StartingItem>,
@@ -42,17 +42,19 @@ pub struct CharacterOptions {
 
 impl Classes {
     /// Checks a player's choices, and fills in the rest. Returns the class's id and the appearance.
-    pub fn choose(
+    pub fn resolve_options(
         &self,
         options: CharacterOptions,
         rng: &mut Rng,
     ) -> Result<(String, Values<i32>), LoginRefusal> {
-        let open = &self.open;
-        let class = options.class.unwrap_or_else(|| open[rng.usize(..open.len())].clone());
-        if !open.contains(&class) {
-            return Err(LoginRefusal::InvalidChoice(format!("the class {class:?} is not one of {open:?}")));
+        let starting_ids = &self.starting_ids;
+        let class = options.class.unwrap_or_else(|| starting_ids[rng.usize(..starting_ids.len())].clone());
+        if !starting_ids.contains(&class) {
+            return Err(LoginRefusal::InvalidChoice(format!(
+                "the class {class:?} is not one of {starting_ids:?}"
+            )));
         }
-        let choices = &self.all[&class].choices;
+        let choices = &self.all[&class].appearance_choices;
         for (part, value) in &options.appearance {
             if !choices.get(part).is_some_and(|values| values.contains(value)) {
                 let problem = format!("the appearance {part:?} = {value} is not among {choices:?}");
@@ -79,11 +81,11 @@ impl Classes {
     /// keeps its own class id in the store.
     pub fn get(&self, id: &str) -> &Class {
         let id = self.renames.get(id).map_or(id, String::as_str);
-        self.all.get(id).unwrap_or_else(|| &self.all[&self.open[0]])
+        self.all.get(id).unwrap_or_else(|| &self.all[&self.starting_ids[0]])
     }
 
     /// The classes that a new character may have.
-    pub fn open(&self) -> impl Iterator<Item = &Class> {
-        self.open.iter().map(|id| &self.all[id])
+    pub fn starting_classes(&self) -> impl Iterator<Item = &Class> {
+        self.starting_ids.iter().map(|id| &self.all[id])
     }
 }

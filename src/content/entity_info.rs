@@ -22,7 +22,7 @@ pub fn player(
         name: character.name.text().clone(),
         archetype: class.archetype.clone(),
         appearance,
-        derived_stats: world.player_build(&class.archetype, inventory, effects),
+        derived_stats: world.player_stats(&class.archetype, inventory, effects),
     }
 }
 
@@ -30,12 +30,12 @@ pub fn npc(world: &World, template: &NpcTemplate) -> EntityInfo {
     let archetype = template.archetype.clone();
     EntityInfo {
         kind: Kind::Npc {
-            is_attackable: template.temper != Aggression::Unattackable,
+            is_attackable: template.aggression != Aggression::Unattackable,
             talks: world.scripts.has(Hook::Talk, &archetype.id),
         },
         name: archetype.name.as_str().into(),
         appearance: archetype.appearance.clone(),
-        derived_stats: world.build_rules().npc_build(template, &[]),
+        derived_stats: world.stat_rules().npc_stats(template, &[]),
         archetype,
     }
 }

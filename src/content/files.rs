@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::checker::Checker;
-use super::{columns, document, schema};
-use crate::spelling::hint;
+use super::{csv_reader, schema, toml_reader};
+use crate::spelling::did_you_mean;
 
-const NAMES: [&str; 10] = [
+const KNOWN_FILE_NAMES: [&str; 10] = [
     "world.toml",
     "classes.toml",
     "npcs.toml",
@@ -21,41 +21,45 @@ const NAMES: [&str; 10] = [
 
 /// The entries of a world's files, as far as they could be read.
 #[derive(Default)]
-pub struct Files {
+pub struct ParsedFiles {
     pub world: Option<schema::WorldFile>,
     pub races: Vec<schema::Race>,
-    pub classes: Vec<schema::Body>,
-    pub npcs: Vec<schema::Body>,
+    pub classes: Vec<schema::ClassOrNpc>,
+    pub npcs: Vec<schema::ClassOrNpc>,
     pub spawns: Vec<schema::Spawn>,
     pub items: Vec<schema::Item>,
     pub effects: Vec<schema::Effect>,
     pub loot: Vec<schema::LootTable>,
 }
 
-impl Files {
+impl ParsedFiles {
     /// Reads every table. `world.toml` is read first, so the span `0..0` is its start.
     pub fn read(checker: &mut Checker<'_>) -> Self {
-        let mut files = Self { world: document::whole("world.toml", checker), ..Self::default() };
-        document::lists("classes.toml", checker, |lists| {
+        let mut files =
+            Self { world: toml_reader::read_single_entry("world.toml", checker), ..Self::default() };
+        toml_reader::read_lists("classes.toml", checker, |lists| {
             lists.take("races", &mut files.races);
             lists.take("classes", &mut files.classes);
         });
-        document::lists("items.toml", checker, |lists| {
+        toml_reader::read_lists("items.toml", checker, |lists| {
             lists.take("items", &mut files.items);
             lists.take("effects", &mut files.effects);
         });
-        document::lists("npcs.toml", checker, |lists| lists.take("npcs", &mut files.npcs));
-        document::lists("spawns.toml", checker, |lists| lists.take("spawns", &mut files.spawns));
-        document::lists("loot.toml", checker, |lists| lists.take("loot", &mut files.loot));
-        files.items.append(&mut columns::rows("items.csv", checker));
-        files.npcs.append(&mut columns::rows("npcs.csv", checker));
-        files.spawns.append(&mut columns::rows("spawns.csv", checker));
-        files.loot.extend(group_loot_rows(columns::rows("loot.csv", checker)));
+        toml_reader::read_lists("npcs.toml", checker, |lists| lists.take("npcs", &mut files.npcs));
+        toml_reader::read_lists("spawns.toml", checker, |lists| lists.take("spawns", &mut files.spawns));
+        toml_reader::read_lists("loot.toml", checker, |lists| lists.take("loot", &mut files.loot));
+        files.items.append(&mut csv_reader::read_entries("items.csv", checker));
+        files.npcs.append(&mut csv_reader::read_entries("npcs.csv", checker));
+        files.spawns.append(&mut csv_reader::read_entries("spawns.csv", checker));
+        files.loot.extend(group_loot_rows(csv_reader::read_entries("loot.csv", checker)));
 
-        for name in checker.list("").iter().filter(|name| !NAMES.contains(&name.as_str())) {
+        for name in checker.list_folder("").iter().filter(|name| !KNOWN_FILE_NAMES.contains(&name.as_str())) {
             if [".toml", ".csv", ".tsv", ".xlsx", ".ods"].iter().any(|end| name.to_lowercase().ends_with(end))
             {
-                checker.warn_in(name, format!("this file is not read{}", hint(name, NAMES)));
+                checker.warn_in_file(
+                    name,
+                    format!("this file is not read{}", did_you_mean(name, KNOWN_FILE_NAMES)),
+                );
             }
         }
         files
@@ -67,7 +71,7 @@ fn group_loot_rows(rows: Vec<schema::LootRow>) -> impl Iterator<Item = schema::L
     let mut tables = BTreeMap::new();
     for schema::LootRow { id, item, percent, count, max_count } in rows {
         let table = tables.entry(id.get_ref().clone()).or_insert(schema::LootTable { id, drops: Vec::new() });
-        table.drops.push(schema::Drop { item, percent, count, max_count });
+        table.drops.push(schema::LootDrop { item, percent, count, max_count });
     }
     tables.into_values()
 }

@@ -33,7 +33,7 @@ impl Fingerprints {
 impl WorldManifest {
     pub fn of(world: &World) -> Self {
         Self {
-            files: world.files.clone(),
+            files: world.file_fingerprints.clone(),
             content_version: world.content_version,
             maps: world.maps.all().iter().map(|map| map.id.clone()).collect(),
             pixels_per_m: world.zelands.pixels_per_m,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::tiled::Art;
+use super::tiled::MapArt;
 use crate::model::{MapId, Place, Rect, SavedState, Space, Spawn};
 use crate::nav::Terrain;
 
@@ -28,17 +28,17 @@ impl Maps {
         &self.all
     }
 
-    pub fn present(&self) -> impl Iterator<Item = (MapId, &Map)> + Clone {
-        (0..).map(MapId).zip(&self.all).filter(|(_, map)| !map.is_gone)
+    pub fn active(&self) -> impl Iterator<Item = (MapId, &Map)> + Clone {
+        (0..).map(MapId).zip(&self.all).filter(|(_, map)| !map.is_removed)
     }
 
     /// The map that has this id now.
     pub(super) fn find(&self, id: &str) -> Option<MapId> {
-        self.present().find(|(_, map)| map.id == id).map(|(number, _)| number)
+        self.active().find(|(_, map)| map.id == id).map(|(number, _)| number)
     }
 
     /// The map that has this id, or used to.
-    pub fn named(&self, id: &str) -> Option<MapId> {
+    pub fn find_following_renames(&self, id: &str) -> Option<MapId> {
         self.find(self.renames.get(id).map_or(id, String::as_str))
     }
 
@@ -48,7 +48,7 @@ impl Maps {
 
     /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
     pub fn spawn_place(&self, spawn: &Spawn) -> Option<(Place, bool)> {
-        let map = self.named(&spawn.map)?;
+        let map = self.find_following_renames(&spawn.map)?;
         let highest_ground = self[map].terrain.highest_ground(spawn.position.xz());
         Some((Place::on(map, highest_ground.unwrap_or(spawn.position)), highest_ground.is_some()))
     }
@@ -61,7 +61,9 @@ impl Maps {
 
     /// The highest ground at a point of the map with this id, where an operator puts a player.
     pub fn highest_ground(&self, id: &str, point: Vec2) -> Result<Place, String> {
-        let map = self.named(id).ok_or_else(|| format!("the world has no map with the id {id:?}"))?;
+        let map = self
+            .find_following_renames(id)
+            .ok_or_else(|| format!("the world has no map with the id {id:?}"))?;
         let Some(ground) = self[map].terrain.highest_ground(point).filter(|_| point.is_finite()) else {
             return Err(format!("there is no ground at {point}"));
         };
@@ -98,12 +100,12 @@ pub struct Map {
     pub terrain: Arc<Terrain>,
     pub warps: Vec<Warp>,
     /// The areas of the warps whose target maps are missing.
-    pub dead_ends: Vec<Rect>,
+    pub broken_warps: Vec<Rect>,
     pub safe_areas: Vec<Rect>,
-    pub areas: Vec<Area>,
-    pub art: Option<Art>,
+    pub trigger_areas: Vec<TriggerArea>,
+    pub art: Option<MapArt>,
     /// Whether a reload has removed the map. The entry stays so that its number is not used again.
-    pub is_gone: bool,
+    pub is_removed: bool,
 }
 
 impl Map {
@@ -112,32 +114,32 @@ impl Map {
             id: id.into(),
             terrain: terrain.into(),
             warps: Vec::new(),
-            dead_ends: Vec::new(),
+            broken_warps: Vec::new(),
             safe_areas: Vec::new(),
-            areas: Vec::new(),
+            trigger_areas: Vec::new(),
             art: None,
-            is_gone: false,
+            is_removed: false,
         }
     }
 
     /// Shares the terrain and tile layers of an older content version, where they are unchanged.
-    pub(super) fn share_with(&mut self, old: &Self) {
+    pub(super) fn share_unchanged_with(&mut self, old: &Self) {
         if self.terrain == old.terrain {
             self.terrain = old.terrain.clone();
         }
         if let Some((art, old)) = self.art.as_mut().zip(old.art.as_ref()) {
-            art.share_with(old);
+            art.share_unchanged_with(old);
         }
     }
 
-    pub(super) fn gone(id: &str) -> Self {
-        Self { is_gone: true, ..Self::new(id, Terrain::flat(Vec2::ONE)) }
+    pub(super) fn removed_placeholder(id: &str) -> Self {
+        Self { is_removed: true, ..Self::new(id, Terrain::flat(Vec2::ONE)) }
     }
 }
 
 /// A trigger area: scripts are told when a player enters or leaves it. Several areas may share an id.
 #[derive(Debug)]
-pub struct Area {
+pub struct TriggerArea {
     pub id: Arc<str>,
     pub area: Rect,
 }

@@ -11,7 +11,7 @@ use super::checker::{Checker, Span};
 use super::map::{Map, Maps};
 use super::schema::{self, Id};
 use super::source::FileKind;
-use super::tiled::{self, Art, Images, MapObject};
+use super::tiled::{self, ImageCache, MapArt, MapObject};
 use super::world::World;
 use crate::model::{MapId, Rect};
 use crate::nav::{GeodataBuilder, Terrain};
@@ -30,21 +30,24 @@ pub fn load(
     renames: BTreeMap<String, String>,
     inherited: Option<&WorldManifest>,
     running: Option<&World>,
-    images: &mut Images<'_>,
+    images: &mut ImageCache<'_>,
     checker: &mut Checker<'_>,
 ) -> (Maps, ObjectsByMap) {
-    checker.ids("map", entries.iter().map(|map| &map.get_ref().id));
-    let mut maps: Vec<_> = inherited.iter().flat_map(|world| &world.maps).map(|id| Map::gone(id)).collect();
+    checker.check_ids("map", entries.iter().map(|map| &map.get_ref().id));
+    let mut maps: Vec<_> =
+        inherited.iter().flat_map(|world| &world.maps).map(|id| Map::removed_placeholder(id)).collect();
     let mut objects_by_map = ObjectsByMap::new();
     for (span, entry) in entries.iter().take(MAX_MAPS).map(|entry| (entry.span(), entry.get_ref())) {
-        let Some((mut map, objects)) = map(entry, &span, images, checker) else {
+        let Some((mut map, objects)) = load_map(entry, &span, images, checker) else {
             checker.invalid_ids.insert(entry.id.get_ref().clone());
             continue;
         };
-        let place_of = |id: &Id| maps.iter().position(|old| old.is_gone && old.id == *id.get_ref());
-        let index = [&entry.id].into_iter().chain(&entry.was).find_map(place_of).unwrap_or(maps.len());
+        let inherited_index_of =
+            |id: &Id| maps.iter().position(|old| old.is_removed && old.id == *id.get_ref());
+        let index =
+            [&entry.id].into_iter().chain(&entry.was).find_map(inherited_index_of).unwrap_or(maps.len());
         if let Some(old) = running.and_then(|world| world.maps.all().get(index)) {
-            map.share_with(old);
+            map.share_unchanged_with(old);
         }
         maps.splice(index..maps.len().min(index + 1), [map]);
         objects_by_map.push((MapId(index as u16), objects));
@@ -56,14 +59,14 @@ pub fn load(
 }
 
 pub fn resolve_map(id: &Id, maps: &Maps, checker: &mut Checker<'_>) -> Option<MapId> {
-    let known = maps.present().map(|(_, map)| &map.id);
-    checker.resolved("map", id, maps.find(id.get_ref()), known)
+    let known = maps.active().map(|(_, map)| &map.id);
+    checker.check_reference("map", id, maps.find(id.get_ref()), known)
 }
 
-fn map(
+fn load_map(
     map: &schema::Map,
     span: &Span,
-    images: &mut Images<'_>,
+    images: &mut ImageCache<'_>,
     checker: &mut Checker<'_>,
 ) -> Option<(Map, Vec<MapObject>)> {
     let errors_before = checker.error_count();
@@ -83,14 +86,14 @@ fn map(
             objects = loaded.objects;
             loaded.terrain
         }
-        (None, Some(file), None, None, (_, None, None)) => grid(file, cell_m, checker)?,
+        (None, Some(file), None, None, (_, None, None)) => load_grid(file, cell_m, checker)?,
         (None, None, Some(size), None, (None, None, None)) => {
             let side = |side| checker.check_range(span, "flat", side, 1.0..=MAX_COORDINATE_M);
             Terrain::flat(size.to_array().map(side).into())
         }
         (None, None, None, Some(files), (None, max_step_m, None)) if !files.is_empty() => {
             let max_step_m = checker.check_range(span, "max_step_m", max_step_m.unwrap_or(1.0), 0.0..=100.0);
-            geodata(files, max_step_m, span, checker)?
+            load_geodata(files, max_step_m, span, checker)?
         }
         _ => {
             checker.error_missing(
@@ -101,7 +104,7 @@ fn map(
             return None;
         }
     };
-    checker.spend(span, terrain.memory_bytes() + art.as_ref().map_or(0, Art::memory_bytes));
+    checker.charge_memory(span, terrain.memory_bytes() + art.as_ref().map_or(0, MapArt::memory_bytes));
     if checker.error_count() == errors_before {
         let Rect { min, max } = terrain.bounds();
         let extent = min.abs().max(max.abs()).max_element();
@@ -111,17 +114,17 @@ fn map(
         .then(|| (Map { art, ..Map::new(map.id.get_ref(), terrain) }, objects))
 }
 
-fn grid(file: &str, cell_m: f32, checker: &mut Checker<'_>) -> Option<Terrain> {
-    let text = checker.source.lines(file, FileKind::Terrain);
-    let text = text.map_err(|error| checker.error_in(file, format!("cannot be read: {error}"))).ok()?;
+fn load_grid(file: &str, cell_m: f32, checker: &mut Checker<'_>) -> Option<Terrain> {
+    let text = checker.source.text_with_unix_newlines(file, FileKind::Terrain);
+    let text = text.map_err(|error| checker.error_in_file(file, format!("cannot be read: {error}"))).ok()?;
     let report = |error: crate::nav::MapError| {
-        checker.register(file, Rc::from(text.as_str()));
-        checker.error(&checker.line(file, error.line).unwrap_or_default(), error.problem);
+        checker.register_file(file, Rc::from(text.as_str()));
+        checker.error(&checker.line_span(file, error.line).unwrap_or_default(), error.problem);
     };
     Terrain::from_map(&text, cell_m).map_err(report).ok()
 }
 
-fn geodata(
+fn load_geodata(
     files: &[schema::GeodataFile],
     max_step_m: f32,
     span: &Span,
@@ -143,7 +146,7 @@ fn geodata(
             Ok(bytes) => builder.add(*origin, Cursor::new(bytes)).map_err(|error| error.to_string()),
             Err(error) => Err(format!("cannot be read: {error}")),
         };
-        added.unwrap_or_else(|problem| checker.error_in(file, problem));
+        added.unwrap_or_else(|problem| checker.error_in_file(file, problem));
     }
     builder.finish(max_step_m).map_err(|error| checker.error(span, error)).ok()
 }

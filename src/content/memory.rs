@@ -12,12 +12,12 @@ pub const VALUE_BYTES: usize = 96;
 /// The bytes that a load has counted so far.
 #[derive(Default)]
 pub struct MemoryBudget {
-    spent: Cell<usize>,
+    spent_bytes: Cell<usize>,
 }
 
 impl MemoryBudget {
     pub fn spend(&self, bytes: usize) {
-        self.spent.set(self.spent.get().saturating_add(bytes));
+        self.spent_bytes.set(self.spent_bytes.get().saturating_add(bytes));
     }
 
     pub fn is_exceeded(&self) -> bool {
@@ -25,12 +25,12 @@ impl MemoryBudget {
     }
 
     pub fn has_room_for(&self, bytes: usize) -> bool {
-        self.spent.get().saturating_add(bytes) <= MAX_WORLD_MIB << 20
+        self.spent_bytes.get().saturating_add(bytes) <= MAX_WORLD_MIB << 20
     }
 }
 
 /// The message for the file that takes a world over its budget.
-pub fn exceeded() -> String {
+pub fn over_budget_message() -> String {
     format!(
         "with this file the world would take more than the limit of {MAX_WORLD_MIB} MiB of memory; \
          use fewer entries, or fewer or smaller maps"

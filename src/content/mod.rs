@@ -2,27 +2,25 @@
 
 mod access;
 mod assembly;
+mod character_changes;
 mod checker;
 mod classes;
-mod columns;
-mod document;
+mod csv_reader;
 pub mod entity_info;
 mod files;
 mod identity;
 pub mod import;
 mod items;
-mod lines;
+mod line_index;
 mod manifest;
 mod map;
+mod map_image;
 mod map_loading;
 mod memory;
-mod names;
-mod picture;
 mod places;
 mod problem;
 mod renames;
 mod rule_checks;
-mod saves;
 mod schema;
 mod scripts;
 mod settings;
@@ -30,8 +28,10 @@ mod sheet;
 mod source;
 mod spawns;
 mod start;
-mod tables;
+mod stat_names;
+mod templates;
 mod tiled;
+mod toml_reader;
 mod world;
 mod zone_grid;
 mod zone_settings;
@@ -43,21 +43,21 @@ use glam::Vec3;
 use serde::Serialize;
 
 pub use self::access::Limits;
+pub use self::character_changes::describe_character_changes;
 use self::checker::Checker;
 pub use self::classes::CharacterOptions;
-use self::files::Files;
+use self::files::ParsedFiles;
 pub use self::manifest::{Fingerprints, WorldManifest};
 pub use self::map::Maps;
 pub use self::problem::{Problem, WorldError};
-pub use self::rule_checks::millis;
-pub use self::saves::changes_to;
+pub use self::rule_checks::seconds_to_ms;
 pub use self::scripts::load_tests;
 pub use self::settings::Settings;
-use self::source::Source;
-pub use self::source::{Stamps, read_text};
-pub use self::spawns::admit_spawn;
+use self::source::FileSource;
+pub use self::source::{FileTimestamps, read_text};
+pub use self::spawns::check_operator_spawn;
 pub use self::start::start_points;
-pub use self::tiled::Art;
+pub use self::tiled::MapArt;
 pub use self::world::World;
 use crate::model::{Spawn, SpawnCatalog};
 use crate::nav::Terrain;
@@ -68,7 +68,7 @@ pub struct Content {
     pub(crate) world: World,
     /// The spawns. The store imports them at start, and zones read them from the store.
     pub(crate) catalog: SpawnCatalog,
-    pub(crate) stamps: Stamps,
+    pub(crate) file_timestamps: FileTimestamps,
     warnings: Vec<Problem>,
 }
 
@@ -95,22 +95,22 @@ pub struct Totals {
 impl Content {
     /// Reads a world directory. The error lists every problem found.
     pub fn load(directory: &Path) -> Result<Self, WorldError> {
-        Self::read(&Source::new(Some(directory)), None)
+        Self::read(&FileSource::new(Some(directory)), None)
     }
 
     /// Reads a directory to replace `running`. Also returns the files that it looked for, even if the load fails.
-    pub(crate) fn reload(directory: &Path, running: &World) -> (Result<Self, WorldError>, Stamps) {
-        let source = Source::new(Some(directory));
+    pub(crate) fn reload(directory: &Path, running: &World) -> (Result<Self, WorldError>, FileTimestamps) {
+        let source = FileSource::new(Some(directory));
         let content = Self::read(&source, Some(running));
         // Reloads run on any thread of a pool, and each thread would otherwise keep the memory that its last reload
         // freed.
         mimalloc::collect(true);
-        (content, source.stamps())
+        (content, source.file_timestamps())
     }
 
     /// The world that is built into the binary.
     pub fn demo() -> Self {
-        Self::read(&Source::new(None), None).expect("a test loads the built-in world")
+        Self::read(&FileSource::new(None), None).expect("a test loads the built-in world")
     }
 
     /// The problems that do not stop the world from running.
@@ -133,13 +133,13 @@ impl Content {
             npc_templates: self.world.npc_templates.len(),
             item_templates: self.world.item_catalog.items.len(),
             spawns: self.catalog.spawns.len(),
-            warps: maps.iter().map(|map| map.warps.len() + map.dead_ends.len()).sum(),
+            warps: maps.iter().map(|map| map.warps.len() + map.broken_warps.len()).sum(),
         }
     }
 
     /// Each map's id and terrain, beginning with the map that new characters start on.
     pub fn maps(&self) -> impl Iterator<Item = (&str, &Terrain)> {
-        let start = &self.world.maps[self.world.start.fallback().space];
+        let start = &self.world.maps[self.world.start_areas.fallback_place().space];
         let others = self.world.maps.all().iter().filter(|map| map.id != start.id);
         iter::once(start).chain(others).map(|map| (map.id.as_str(), &*map.terrain))
     }
@@ -157,29 +157,34 @@ impl Content {
         if WorldManifest::of(&self.world) == *manifest {
             return Ok(self);
         }
-        Self::assemble(&Source::new(self.world.directory.as_deref()), Some(manifest), None)
+        Self::assemble(&FileSource::new(self.world.directory.as_deref()), Some(manifest), None)
     }
 
-    fn read(source: &Source, running: Option<&World>) -> Result<Self, WorldError> {
-        let inherited = running.map(|running| WorldManifest {
+    fn read(source: &FileSource, running: Option<&World>) -> Result<Self, WorldError> {
+        let inherited_manifest = running.map(|running| WorldManifest {
             content_version: running.content_version + 1,
             ..WorldManifest::of(running)
         });
-        Self::assemble(source, inherited.as_ref(), running)
+        Self::assemble(source, inherited_manifest.as_ref(), running)
     }
 
     fn assemble(
-        source: &Source,
-        inherited: Option<&WorldManifest>,
+        source: &FileSource,
+        inherited_manifest: Option<&WorldManifest>,
         running: Option<&World>,
     ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
-        match assembly::assemble(Files::read(&mut checker), inherited, running, &mut checker) {
+        match assembly::assemble(ParsedFiles::read(&mut checker), inherited_manifest, running, &mut checker) {
             Some((world, catalog)) => {
                 if let Some(running) = running {
                     assembly::check_reloadable(&world, running, &mut checker);
                 }
-                Ok(Self { world, catalog, warnings: checker.finish()?, stamps: source.stamps() })
+                Ok(Self {
+                    world,
+                    catalog,
+                    warnings: checker.finish()?,
+                    file_timestamps: source.file_timestamps(),
+                })
             }
             None => Err(checker.into_error()),
         }
@@ -203,7 +208,7 @@ impl Content {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, bytes).unwrap();
         }
-        Self::read(&Source::new(Some(directory.path())), running)
+        Self::read(&FileSource::new(Some(directory.path())), running)
     }
 }
 

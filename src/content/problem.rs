@@ -24,18 +24,23 @@ pub struct Problem {
 
 impl Problem {
     pub(super) fn new(file: PathBuf, message: impl fmt::Display) -> Self {
-        Self { file, line: None, message: printable(&message.to_string(), MAX_MESSAGE_CHARS), text: None }
+        Self {
+            file,
+            line: None,
+            message: escape_and_truncate(&message.to_string(), MAX_MESSAGE_CHARS),
+            text: None,
+        }
     }
 
     pub(super) fn on_line(self, line: usize, text: &str) -> Self {
-        let text = Some(printable(text.trim(), MAX_TEXT_CHARS)).filter(|text| !text.is_empty());
+        let text = Some(escape_and_truncate(text.trim(), MAX_TEXT_CHARS)).filter(|text| !text.is_empty());
         Self { line: Some(line), text, ..self }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", printable(&self.file.to_string_lossy(), usize::MAX))?;
+        write!(f, "{}", escape_and_truncate(&self.file.to_string_lossy(), usize::MAX))?;
         if let Some(line) = self.line {
             write!(f, ":{line}")?;
         }
@@ -66,7 +71,7 @@ impl From<Problem> for WorldError {
 }
 
 /// Escapes control characters and shortens the text, since a file can hold terminal escapes and lines of any length.
-fn printable(text: &str, max_chars: usize) -> String {
+fn escape_and_truncate(text: &str, max_chars: usize) -> String {
     let show = |c: char| match c {
         '\t' => " ".into(),
         c if c.is_control() => c.escape_debug().to_string(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::checker::Checker;
-use super::files::Files;
+use super::files::ParsedFiles;
 use super::schema::Id;
 
 /// The present ids of items and NPCs, by their former ids.
@@ -14,30 +14,31 @@ pub struct Renames {
 }
 
 impl Renames {
-    pub(super) fn check(files: &Files, checker: &mut Checker<'_>) -> Self {
+    pub(super) fn check(files: &ParsedFiles, checker: &mut Checker<'_>) -> Self {
         Self {
-            items: former_ids("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
-            npcs: former_ids("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
+            items: check_former_ids("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
+            npcs: check_former_ids("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
         }
     }
 }
 
 /// Checks the `was` of each entry, and returns the present ids by the former ones.
-pub(super) fn former_ids<'a>(
+pub(super) fn check_former_ids<'a>(
     what: &str,
     entries: impl Iterator<Item = (&'a Id, &'a Vec<Id>)> + Clone,
     checker: &mut Checker<'_>,
 ) -> BTreeMap<String, String> {
-    let present: BTreeSet<_> = entries.clone().map(|(id, _)| id).collect();
+    let current_ids: BTreeSet<_> = entries.clone().map(|(id, _)| id).collect();
     let mut renames = BTreeMap::<String, String>::new();
     for (id, old) in entries.flat_map(|(id, was)| was.iter().map(move |old| (id, old))) {
-        if present.contains(old) || renames.insert(old.get_ref().clone(), id.get_ref().clone()).is_some() {
+        if current_ids.contains(old) || renames.insert(old.get_ref().clone(), id.get_ref().clone()).is_some()
+        {
             checker.error(
                 &old.span(),
                 format!("`was` names {:?}, which another {what} is or was", old.get_ref()),
             );
         }
     }
-    checker.renamed.extend(renames.clone());
+    checker.renamed_ids.extend(renames.clone());
     renames
 }

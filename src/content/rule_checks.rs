@@ -8,7 +8,7 @@ use crate::rules::{CombatRules, ItemRules};
 pub const MAX_SECONDS: f32 = 31_536_000.0;
 
 /// Converts a duration in seconds, as world files and scripts give it, to milliseconds.
-pub fn millis(seconds: f32) -> u64 {
+pub fn seconds_to_ms(seconds: f32) -> u64 {
     (f64::from(seconds) * 1000.0).round() as u64
 }
 
@@ -35,7 +35,7 @@ pub fn check_items(rules: &ItemRules, span: &Span, settings: &Settings, checker:
     checker.check_range(span, "claim_s", rules.claim_s, 0.0..=MAX_SECONDS);
     checker.check_range(span, "cool_off_s", rules.cool_off_s, 0.0..=MAX_SECONDS);
     for (index, slot) in rules.slots.iter().enumerate() {
-        checker.name(span, "slot", slot);
+        checker.check_name(span, "slot", slot);
         if rules.slots[..index].contains(slot) {
             checker.error(span, format!("the slot {slot:?} is listed twice"));
         }

@@ -22,7 +22,7 @@ pub struct WorldFile {
     pub settings: Option<Spanned<Settings>>,
     pub limits: Option<Spanned<Limits>>,
     pub accounts: Option<Spanned<AccountRules>>,
-    pub zelands: Option<Spanned<Zelands>>,
+    pub zelands: Option<Spanned<ZelandsSettings>>,
     pub combat: Option<Spanned<CombatRules>>,
     pub items: Option<Spanned<ItemRules>>,
     #[serde(default)]
@@ -32,7 +32,7 @@ pub struct WorldFile {
     #[serde(default)]
     pub warps: Vec<Spanned<Warp>>,
     #[serde(default)]
-    pub zones: Vec<Spanned<Zones>>,
+    pub zones: Vec<Spanned<ZoneRange>>,
     #[serde(default)]
     pub safe_areas: Vec<Spanned<SafeArea>>,
     #[serde(default)]
@@ -41,7 +41,7 @@ pub struct WorldFile {
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Zelands {
+pub struct ZelandsSettings {
     pub class: Option<Id>,
     pub pixels_per_m: Option<f32>,
 }
@@ -103,7 +103,7 @@ pub struct Warp {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Zones {
+pub struct ZoneRange {
     pub map: Id,
     pub from: Option<[i32; 2]>,
     pub to: Option<[i32; 2]>,
@@ -124,7 +124,7 @@ pub struct Race {
 /// type reads both, and the keys of one are refused on the other afterwards.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Body {
+pub struct ClassOrNpc {
     pub id: Id,
     #[serde(default)]
     pub was: Vec<Id>,
@@ -160,15 +160,15 @@ pub struct Body {
     pub loot: Option<Id>,
 }
 
-impl Body {
+impl ClassOrNpc {
     /// The keys given that only a class has.
-    pub fn class_keys(&self) -> impl Iterator<Item = &'static str> {
-        given([("growth", self.growth.is_some()), ("items", self.items.is_some())])
+    pub fn class_only_keys(&self) -> impl Iterator<Item = &'static str> {
+        present_keys([("growth", self.growth.is_some()), ("items", self.items.is_some())])
     }
 
     /// The keys given that only an NPC has.
-    pub fn npc_keys(&self) -> impl Iterator<Item = &'static str> {
-        given([
+    pub fn npc_only_keys(&self) -> impl Iterator<Item = &'static str> {
+        present_keys([
             ("walk_speed_mps", self.walk_speed_mps.is_some()),
             ("patrol_m", self.patrol_m.is_some()),
             ("rest_s", self.rest_s.is_some()),
@@ -183,7 +183,7 @@ impl Body {
     }
 }
 
-fn given<const N: usize>(keys: [(&'static str, bool); N]) -> impl Iterator<Item = &'static str> {
+fn present_keys<const N: usize>(keys: [(&'static str, bool); N]) -> impl Iterator<Item = &'static str> {
     keys.into_iter().filter_map(|(key, is_given)| is_given.then_some(key))
 }
 
@@ -226,21 +226,21 @@ pub struct Item {
     pub model: i32,
     #[serde(default)]
     pub stats: Values<f32>,
-    pub primary: Option<Spanned<Action>>,
-    pub secondary: Option<Spanned<Action>>,
-    pub tertiary: Option<Spanned<Action>>,
-    pub r#use: Option<Use>,
+    pub primary: Option<Spanned<ItemAction>>,
+    pub secondary: Option<Spanned<ItemAction>>,
+    pub tertiary: Option<Spanned<ItemAction>>,
+    pub r#use: Option<ItemUse>,
 }
 
 impl Item {
-    pub fn actions(&self) -> [Option<&Spanned<Action>>; 3] {
+    pub fn actions(&self) -> [Option<&Spanned<ItemAction>>; 3] {
         [&self.primary, &self.secondary, &self.tertiary].map(Option::as_ref)
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Action {
+pub struct ItemAction {
     pub kind: AbilityKind,
     #[serde(default)]
     pub magical: bool,
@@ -260,7 +260,7 @@ pub struct Action {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Use {
+pub struct ItemUse {
     #[serde(default)]
     pub restores: Values<u32>,
     pub effect: Option<Id>,
@@ -286,12 +286,12 @@ pub struct Effect {
 #[serde(deny_unknown_fields)]
 pub struct LootTable {
     pub id: Id,
-    pub drops: Vec<Drop>,
+    pub drops: Vec<LootDrop>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Drop {
+pub struct LootDrop {
     pub item: Id,
     pub percent: Option<f32>,
     pub count: Option<u32>,

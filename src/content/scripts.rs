@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::checker::{Checker, Span};
 use super::items::resolve_item;
 use super::problem::WorldError;
-use super::source::{FileKind, Source};
+use super::source::{FileKind, FileSource};
 use super::world::World;
 use crate::model::Hook;
 use crate::script::{self, ANY, API_FILE, Bytecode, Fault, KeyKind, Sandbox, Scripts, TEST_API_FILE};
@@ -31,11 +31,11 @@ pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
     let (sandbox, mut faults) = Sandbox::open(&scripts, true);
     faults.dedup();
     for fault in faults {
-        report(fault, checker);
+        report_fault(fault, checker);
     }
     for (hook, key, (file, line)) in sandbox.registrations() {
-        let span = checker.line(&file, line).unwrap_or_default();
-        check_key(hook, &key, &span, world, checker);
+        let span = checker.line_span(&file, line).unwrap_or_default();
+        check_hook_key(hook, &key, &span, world, checker);
         if !scripts.add_key(hook, key.clone()) && hook == Hook::Talk {
             checker.error(
                 &span,
@@ -51,7 +51,7 @@ pub fn load_tests(
     directory: &Path,
     mut try_file: impl FnMut(&Arc<Bytecode>, &str) -> Result<(), Fault>,
 ) -> Result<Arc<Bytecode>, WorldError> {
-    let source = Source::new(Some(directory));
+    let source = FileSource::new(Some(directory));
     let mut checker = Checker::new(&source);
     let mut modules = BTreeMap::new();
     compile_folder("tests", script::compile_uninstrumented, &mut modules, &mut checker);
@@ -60,7 +60,7 @@ pub fn load_tests(
         let mut faults: Vec<_> = modules.keys().filter_map(|file| try_file(&modules, file).err()).collect();
         faults.dedup();
         for fault in faults {
-            report(fault, &mut checker);
+            report_fault(fault, &mut checker);
         }
     }
     // A file that is not read would be a test that never runs, so warnings are errors here.
@@ -71,45 +71,47 @@ pub fn load_tests(
 }
 
 fn compile_folder(folder: &str, compiler: Compiler, modules: &mut Bytecode, checker: &mut Checker<'_>) {
-    for name in checker.list(folder).into_iter().map(|name| format!("{folder}/{name}")) {
+    for name in checker.list_folder(folder).into_iter().map(|name| format!("{folder}/{name}")) {
         match name.rsplit_once('.').map(|(_, extension)| extension) {
             _ if name == API_FILE || name == TEST_API_FILE => {}
             _ if modules.len() == MAX_FILES => {
-                return checker.error_in(folder, format!("a world has at most {MAX_FILES} scripts"));
+                return checker.error_in_file(folder, format!("a world has at most {MAX_FILES} scripts"));
             }
             Some("luau") => {
-                modules.extend(compile(&name, compiler, checker).map(|bytecode| (name, bytecode)))
+                modules.extend(compile_file(&name, compiler, checker).map(|bytecode| (name, bytecode)))
             }
-            Some("lua") => checker.warn_in(&name, "this file is not read; a script's name ends in .luau"),
+            Some("lua") => {
+                checker.warn_in_file(&name, "this file is not read; a script's name ends in .luau")
+            }
             None if name.matches('/').count() < MAX_FOLDER_DEPTH => {
                 compile_folder(&name, compiler, modules, checker)
             }
-            None if !checker.list(&name).is_empty() => {
-                checker.warn_in(&name, "this folder is too deep to be read")
+            None if !checker.list_folder(&name).is_empty() => {
+                checker.warn_in_file(&name, "this folder is too deep to be read")
             }
             _ => {}
         }
     }
 }
 
-fn compile(name: &str, compiler: Compiler, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
+fn compile_file(name: &str, compiler: Compiler, checker: &mut Checker<'_>) -> Option<Vec<u8>> {
     let text = checker.source.text(name, FileKind::Script);
-    let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
-    checker.register(name, text.as_str().into());
-    compiler(name, &text).map_err(|fault| report(fault, checker)).ok()
+    let text = text.map_err(|error| checker.error_in_file(name, format!("cannot be read: {error}"))).ok()?;
+    checker.register_file(name, text.as_str().into());
+    compiler(name, &text).map_err(|fault| report_fault(fault, checker)).ok()
 }
 
-fn report(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {
-    checker.error(&checker.line(&file, line).unwrap_or_default(), message);
+fn report_fault(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {
+    checker.error(&checker.line_span(&file, line).unwrap_or_default(), message);
 }
 
 /// Checks that a hook's key names something that the world has.
-fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Checker<'_>) {
+fn check_hook_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Checker<'_>) {
     let id = Spanned::new(span.clone(), key.to_owned());
     match script::declaration_of(hook).key {
         KeyKind::None => {}
         KeyKind::Npc if key == ANY => {}
-        KeyKind::Npc => _ = checker.resolved("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
+        KeyKind::Npc => _ = checker.check_reference("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
         KeyKind::Item => {
             if resolve_item(&world.item_catalog, &id, checker).is_some_and(|item| item.consumable.is_some()) {
                 checker
@@ -117,16 +119,16 @@ fn check_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &mut Ch
             }
         }
         KeyKind::Area => {
-            let ids = || world.maps.all().iter().flat_map(|map| &map.areas).map(|area| &*area.id);
+            let ids = || world.maps.all().iter().flat_map(|map| &map.trigger_areas).map(|area| &*area.id);
             // It may be on a map that could not be read.
             if checker.invalid_ids.is_empty() {
-                checker.resolved("area", &id, ids().find(|id| *id == key), ids());
+                checker.check_reference("area", &id, ids().find(|id| *id == key), ids());
             }
         }
         KeyKind::Name if key == ANY || key.contains([' ', '/']) => {
             checker.error(span, format!("the name {key:?} must be one word, with no `/`"))
         }
-        KeyKind::Name => checker.name(span, "name", key),
+        KeyKind::Name => checker.check_name(span, "name", key),
         KeyKind::Version if key.parse::<u32>().is_ok_and(|it| it > 0 && it.to_string() == key) => {}
         KeyKind::Version => {
             checker.error(span, format!("the version {key:?} must be a whole number above 0"))

@@ -46,7 +46,7 @@ impl Settings {
     }
 
     /// How far from a player a zone can be and still own an entity that the player sees.
-    pub fn reach_m(&self) -> f32 {
+    pub fn zone_interest_radius_m(&self) -> f32 {
         self.leave_radius_m() + self.handover_margin_m + self.leash_m
     }
 
@@ -69,7 +69,7 @@ impl Settings {
         u64::from(self.tick_ms) * 6 / 10
     }
 
-    pub fn start_of(&self, tick: u64) -> u64 {
+    pub fn ticks_to_ms(&self, tick: u64) -> u64 {
         tick * u64::from(self.tick_ms)
     }
 
@@ -96,8 +96,8 @@ impl Settings {
         checker.check_range(span, "day_length_min", self.day_length_min, 1..=1440);
         checker.check_range(span, "idle_timeout_s", self.idle_timeout_s, 1..=86_400);
         checker.check_range(span, "save_every_s", self.save_every_s, 1..=3600);
-        if self.reach_m() > self.zone_size_m {
-            let reach_m = self.reach_m();
+        if self.zone_interest_radius_m() > self.zone_size_m {
+            let reach_m = self.zone_interest_radius_m();
             let size_m = self.zone_size_m;
             checker.error(
                 span,

@@ -5,7 +5,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 /// How many rows may come before the header.
 const MAX_TITLE_ROWS: usize = 20;
 /// How far into the file the header is looked for.
-const MAX_HEAD_BYTES: usize = 1 << 20;
+const MAX_HEADER_SEARCH_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1024;
 const MAX_ROWS: usize = 250_000;
 /// The most cells in a table, including empty cells.
@@ -16,7 +16,7 @@ const NOTE_WORDS: [&str; 8] = ["note", "notes", "comment", "comments", "remark",
 pub struct Sheet {
     /// The column names, in lower case with `_` between words. An unnamed column has an empty name.
     pub columns: Vec<String>,
-    pub header_at: usize,
+    pub header_offset: usize,
     pub rows: Vec<Row>,
     /// The decimal mark, or `None` if the file does not show which mark it uses.
     decimal_mark: Option<char>,
@@ -24,20 +24,20 @@ pub struct Sheet {
 
 pub struct Row {
     /// The offset of the row's first byte.
-    pub at: usize,
+    pub offset: usize,
     pub cells: StringRecord,
 }
 
 /// An offset, and what is wrong there.
-pub type Fault = (usize, String);
+pub type ParseError = (usize, String);
 
 impl Sheet {
     /// Parses a table, whose header is the first row that has the column `key`. Lines must end in `\n`.
-    pub fn parse(text: &str, key: &str) -> Result<Self, Fault> {
-        let head = &text[..text.floor_char_boundary(MAX_HEAD_BYTES)];
+    pub fn parse(text: &str, key: &str) -> Result<Self, ParseError> {
+        let head = &text[..text.floor_char_boundary(MAX_HEADER_SEARCH_BYTES)];
         let header = |separator: u8| {
             let is_header = |row: &Row| row.cells.iter().any(|cell| column_name(cell) == key);
-            Some((rows(head, separator).take(MAX_TITLE_ROWS).find(is_header)?, separator))
+            Some((non_empty_rows(head, separator).take(MAX_TITLE_ROWS).find(is_header)?, separator))
         };
         let headers = [b'\t', b';', b','].into_iter().filter_map(header);
         let (header, separator) = headers.max_by_key(|(row, _)| row.cells.len()).ok_or_else(|| {
@@ -45,39 +45,41 @@ impl Sheet {
         })?;
         let columns: Vec<_> = header.cells.iter().map(column_name).collect();
         let is_repeated = |(index, name): &(usize, &String)| {
-            !name.is_empty() && (name.contains('.') || !holds_notes(name)) && columns[..*index].contains(name)
+            !name.is_empty()
+                && (name.contains('.') || !is_notes_column(name))
+                && columns[..*index].contains(name)
         };
         if columns.len() > MAX_COLUMNS {
             return Err((
-                header.at,
+                header.offset,
                 format!("{} columns are over the limit of {MAX_COLUMNS}", columns.len()),
             ));
         } else if let Some((_, name)) = columns.iter().enumerate().find(is_repeated) {
-            return Err((header.at, format!("two columns are named `{name}`")));
+            return Err((header.offset, format!("two columns are named `{name}`")));
         }
         if text.bytes().filter(|byte| *byte == separator).count() > MAX_CELLS {
-            return Err((header.at, format!("this table is over the limit of {MAX_CELLS} cells")));
+            return Err((header.offset, format!("this table is over the limit of {MAX_CELLS} cells")));
         }
-        let is_entry = |row: &Row| row.at > header.at && row.cells != header.cells;
-        let rows: Vec<_> = rows(text, separator).filter(is_entry).take(MAX_ROWS + 1).collect();
+        let is_entry = |row: &Row| row.offset > header.offset && row.cells != header.cells;
+        let rows: Vec<_> = non_empty_rows(text, separator).filter(is_entry).take(MAX_ROWS + 1).collect();
         if let Some(row) = rows.get(MAX_ROWS) {
-            return Err((row.at, format!("this table is over the limit of {MAX_ROWS} rows")));
+            return Err((row.offset, format!("this table is over the limit of {MAX_ROWS} rows")));
         }
         if let Some(last) = rows.last().filter(|last| last.cells.iter().any(|cell| cell.contains('\n')))
-            && text[last.at..].matches('"').count() % 2 == 1
+            && text[last.offset..].matches('"').count() % 2 == 1
         {
-            return Err((last.at, "a quote in this row is never closed".into()));
+            return Err((last.offset, "a quote in this row is never closed".into()));
         }
         // A stray quote, with another on a later line, makes one cell of the rows between them.
-        let holds_rows = |cell: &str| {
+        let spans_several_rows = |cell: &str| {
             let is_row =
                 |line: &str| line.bytes().filter(|byte| *byte == separator).count() + 1 == columns.len();
             columns.len() > 1 && cell.lines().skip(1).any(is_row)
         };
-        let is_data: Vec<_> = columns.iter().map(|name| !holds_notes(name)).collect();
+        let is_data: Vec<_> = columns.iter().map(|name| !is_notes_column(name)).collect();
         for row in &rows {
-            if row.cells.iter().zip(&is_data).any(|(cell, is_data)| *is_data && holds_rows(cell)) {
-                return Err((row.at, "a quote in this row is closed only in a later row".into()));
+            if row.cells.iter().zip(&is_data).any(|(cell, is_data)| *is_data && spans_several_rows(cell)) {
+                return Err((row.offset, "a quote in this row is closed only in a later row".into()));
             }
         }
         let cells =
@@ -89,7 +91,7 @@ impl Sheet {
             (false, false) if separator == b',' && !text.contains('"') => Some('.'),
             _ => None,
         };
-        Ok(Self { columns, header_at: header.at, rows, decimal_mark })
+        Ok(Self { columns, header_offset: header.offset, rows, decimal_mark })
     }
 
     /// The first value in a column.
@@ -114,7 +116,7 @@ impl Sheet {
             (None, None) => '.',
             _ if shows_decimal_mark(cell, '.') => '.',
             _ if shows_decimal_mark(cell, ',') => ',',
-            _ if !is_grouped(cell, '.') && !is_grouped(cell, ',') => return Err("it must be a number"),
+            _ if !has_thousands_separators(cell, '.') && !has_thousands_separators(cell, ',') => return Err("it must be a number"),
             _ => self.decimal_mark.ok_or(
                 "its mark could be decimal or for thousands; drop a mark for thousands, or add a 0 to the decimals",
             )?,
@@ -136,19 +138,19 @@ impl Sheet {
 }
 
 /// The rows that are not empty.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+fn non_empty_rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
     let records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
     records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
         // The reader counts the empty lines before a row as part of it.
         let from = cells.position().map_or(0, |position| position.byte() as usize);
-        Row { at: text.len() - text[from..].trim_start_matches('\n').len(), cells }
+        Row { offset: text.len() - text[from..].trim_start_matches('\n').len(), cells }
     })
 }
 
 /// Whether a column's name shows that it holds notes, as `Notes`, `Designer comment` and `#why` do.
-pub fn holds_notes(column: &str) -> bool {
+pub fn is_notes_column(column: &str) -> bool {
     column.starts_with('#')
         || column.split(|c: char| !c.is_alphabetic()).any(|word| NOTE_WORDS.contains(&word))
 }
@@ -162,24 +164,27 @@ fn column_name(cell: &str) -> String {
 fn shows_decimal_mark(cell: &str, mark: char) -> bool {
     let other = if mark == '.' { ',' } else { '.' };
     match cell.split_once(mark) {
-        None => cell.matches(other).count() > 1 && is_grouped(cell, other),
-        Some((whole, fraction)) => {
+        None => cell.matches(other).count() > 1 && has_thousands_separators(cell, other),
+        Some((integer_part, fraction)) => {
             let fraction = fraction.split(['e', 'E']).next().unwrap_or_default();
-            let is_whole = unsigned(whole).chars().all(|c| c.is_ascii_digit() || c.is_whitespace());
-            (is_whole || is_grouped(whole, other)) && is_digits(fraction) && !is_grouped(cell, mark)
+            let is_plain_integer =
+                strip_sign(integer_part).chars().all(|c| c.is_ascii_digit() || c.is_whitespace());
+            (is_plain_integer || has_thousands_separators(integer_part, other))
+                && is_digits(fraction)
+                && !has_thousands_separators(cell, mark)
         }
     }
 }
 
 /// Whether the cell reads as a whole number with `mark` between its thousands.
-fn is_grouped(cell: &str, mark: char) -> bool {
-    unsigned(cell).split_once(mark).is_some_and(|(first, rest)| {
-        let leads = is_digits(first) && first.len() <= 3 && !first.starts_with('0');
-        leads && rest.split(mark).all(|group| group.len() == 3 && is_digits(group))
+fn has_thousands_separators(cell: &str, mark: char) -> bool {
+    strip_sign(cell).split_once(mark).is_some_and(|(first, rest)| {
+        let is_valid_first_group = is_digits(first) && first.len() <= 3 && !first.starts_with('0');
+        is_valid_first_group && rest.split(mark).all(|group| group.len() == 3 && is_digits(group))
     })
 }
 
-fn unsigned(cell: &str) -> &str {
+fn strip_sign(cell: &str) -> &str {
     cell.trim_start_matches(['-', '+', '−'])
 }
 

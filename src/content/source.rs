@@ -43,47 +43,47 @@ impl FileKind {
 
 /// Reads the files of one load, enforces their size limits, and records which files were used.
 #[derive(Default)]
-pub struct Source {
+pub struct FileSource {
     /// The world's directory, or `None` for the built-in demo.
     pub directory: Option<PathBuf>,
     pub memory: MemoryBudget,
     script_bytes: Cell<usize>,
     table_bytes: Cell<usize>,
-    stamps: RefCell<Stamps>,
-    read: RefCell<Fingerprints>,
+    file_timestamps: RefCell<FileTimestamps>,
+    fingerprints: RefCell<Fingerprints>,
 }
 
 /// The files that a load looked for, each with its modification time and size just before it was read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+pub struct FileTimestamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
 
-impl Stamps {
+impl FileTimestamps {
     /// The same files, as they are now.
-    pub fn renewed(&self) -> Self {
-        Self(self.0.iter().map(|(path, _)| (path.clone(), stamp(path))).collect())
+    pub fn refreshed(&self) -> Self {
+        Self(self.0.iter().map(|(path, _)| (path.clone(), modified_time_and_size(path))).collect())
     }
 
-    pub(super) fn existing(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn existing_files(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().filter(|(_, stamp)| stamp.is_some()).map(|(path, _)| path.as_path())
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+fn modified_time_and_size(path: &Path) -> Option<(SystemTime, u64)> {
     fs::metadata(path).ok().and_then(|file| Some((file.modified().ok()?, file.len())))
 }
 
-impl Source {
+impl FileSource {
     pub fn new(directory: Option<&Path>) -> Self {
         Self { directory: directory.map(Into::into), ..Self::default() }
     }
 
-    pub fn stamps(&self) -> Stamps {
-        self.stamps.borrow().clone()
+    pub fn file_timestamps(&self) -> FileTimestamps {
+        self.file_timestamps.borrow().clone()
     }
 
     /// The fingerprints of the files that have been read.
     pub fn fingerprints(&self) -> Fingerprints {
-        self.read.borrow().clone()
+        self.fingerprints.borrow().clone()
     }
 
     /// The path by which messages name a file of the world.
@@ -93,32 +93,35 @@ impl Source {
 
     pub fn bytes(&self, name: &str, kind: FileKind) -> io::Result<Cow<'static, [u8]>> {
         if self.memory.is_exceeded() {
-            return Err(io::Error::other(memory::exceeded()));
+            return Err(io::Error::other(memory::over_budget_message()));
         }
         let name = world_path::resolve("", name)?;
         let bytes: Cow<'_, [u8]> = match self.directory {
-            Some(_) => read_bytes(&self.record_stamp(&name), kind)?.into(),
+            Some(_) => read_bytes(&self.record_timestamp(&name), kind)?.into(),
             None => DEMO.get_file(&name).ok_or(ErrorKind::NotFound)?.contents().into(),
         };
         self.add_to_total(kind, bytes.len())?;
         let digest = Sha256::digest(&bytes);
-        self.read.borrow_mut().0.insert(name, u64::from_le_bytes(std::array::from_fn(|at| digest[at])));
+        self.fingerprints
+            .borrow_mut()
+            .0
+            .insert(name, u64::from_le_bytes(std::array::from_fn(|at| digest[at])));
         Ok(bytes)
     }
 
     pub fn text(&self, name: &str, kind: FileKind) -> io::Result<String> {
-        decode(&self.bytes(name, kind)?)
+        decode_text(&self.bytes(name, kind)?)
     }
 
     /// Reads a table or a grid, and normalises its line ends.
-    pub fn lines(&self, name: &str, kind: FileKind) -> io::Result<String> {
-        self.text(name, kind).map(unify_line_ends)
+    pub fn text_with_unix_newlines(&self, name: &str, kind: FileKind) -> io::Result<String> {
+        self.text(name, kind).map(normalize_newlines)
     }
 
     /// Records that the world uses a file, without reading the file.
     pub fn record_dependency(&self, name: &str) {
         if self.directory.is_some() {
-            self.record_stamp(name);
+            self.record_timestamp(name);
         }
     }
 
@@ -144,7 +147,7 @@ impl Source {
         self.list_unwatched(folder)
     }
 
-    /// [`Source::list`], for a folder whose other files may change without that being an edit.
+    /// [`FileSource::list`], for a folder whose other files may change without that being an edit.
     pub fn list_unwatched(&self, folder: &str) -> io::Result<Vec<String>> {
         let paths: Vec<PathBuf> = if self.directory.is_some() {
             match self.path(folder).read_dir() {
@@ -164,20 +167,20 @@ impl Source {
         Ok(names)
     }
 
-    fn record_stamp(&self, name: &str) -> PathBuf {
+    fn record_timestamp(&self, name: &str) -> PathBuf {
         let path = self.path(name);
-        self.stamps.borrow_mut().0.push((path.clone(), stamp(&path)));
+        self.file_timestamps.borrow_mut().0.push((path.clone(), modified_time_and_size(&path)));
         path
     }
 }
 
 /// Reads a text file: UTF-8, or whatever its byte order mark says.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    decode(&read_bytes(path, FileKind::Terrain)?)
+    decode_text(&read_bytes(path, FileKind::Terrain)?)
 }
 
 /// Makes each line end in `\n`.
-pub fn unify_line_ends(text: String) -> String {
+pub fn normalize_newlines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
@@ -195,13 +198,13 @@ fn read_bytes(path: &Path, kind: FileKind) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8]) -> io::Result<String> {
-    let (text, encoding, is_damaged) = UTF_8.decode(bytes);
+fn decode_text(bytes: &[u8]) -> io::Result<String> {
+    let (text, encoding, has_invalid_bytes) = UTF_8.decode(bytes);
     let problem = if text.contains('\0') {
         "it is not text, or is UTF-16 with no byte order mark".into()
-    } else if is_damaged {
+    } else if has_invalid_bytes {
         let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        let line = unify_line_ends(valid.into()).matches('\n').count() + 1;
+        let line = normalize_newlines(valid.into()).matches('\n').count() + 1;
         format!("line {line} is not valid {}", encoding.name())
     } else {
         return Ok(text.into_owned());

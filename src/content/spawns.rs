@@ -11,10 +11,10 @@ use crate::model::{Place, Spawn, ZoneId};
 
 /// Checks the spawns. Also gives the world a zone for each spawn that lies beyond its terrain.
 pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Checker<'_>) -> Vec<Spawn> {
-    checker.ids("spawn", spawns.iter().map(|spawn| &spawn.id));
+    checker.check_ids("spawn", spawns.iter().map(|spawn| &spawn.id));
     let spawn = |entry: schema::Spawn| {
         let span = &entry.id.span();
-        checker.resolved("NPC", &entry.npc, world.npc_ids.get(entry.npc.get_ref()), &world.npc_ids);
+        checker.check_reference("NPC", &entry.npc, world.npc_ids.get(entry.npc.get_ref()), &world.npc_ids);
         let map = resolve_map(&entry.map, &world.maps, checker)?;
         let spawn = Spawn {
             id: entry.id.into_inner(),
@@ -26,7 +26,7 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
             spread_m: entry.spread_m,
             respawn_s: entry.respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
         };
-        check_spawn(world, &spawn).map_err(|problem| checker.error(span, problem)).ok()?;
+        check_spawn_ranges(world, &spawn).map_err(|problem| checker.error(span, problem)).ok()?;
         if let Some((_, false)) = world.maps.spawn_place(&spawn) {
             let Spawn { id, npc, position, .. } = &spawn;
             let terrain = &world.maps[map].terrain;
@@ -45,26 +45,26 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
                 );
             }
         }
-        world.zones.cover(Place::on(map, spawn.position));
+        world.zones.add_zone_at(Place::on(map, spawn.position));
         Some(spawn)
     };
     spawns.into_iter().filter_map(spawn).collect()
 }
 
 /// Checks an operator's spawn, and returns the zone that will own it.
-pub fn admit_spawn(world: &World, spawn: &Spawn) -> Result<ZoneId, String> {
-    check_spawn(world, spawn)?;
+pub fn check_operator_spawn(world: &World, spawn: &Spawn) -> Result<ZoneId, String> {
+    check_spawn_ranges(world, spawn)?;
     let Spawn { npc, map, position, .. } = spawn;
     if !world.npc_ids.contains(npc) {
         return Err(format!("the world has no NPC with the id {npc:?}"));
     }
-    if world.maps.named(map).is_none() {
+    if world.maps.find_following_renames(map).is_none() {
         return Err(format!("the world has no map with the id {map:?}"));
     }
     world.locate(map, *position).ok_or_else(|| format!("the position {position} is outside the map {map:?}"))
 }
 
-fn check_spawn(world: &World, spawn: &Spawn) -> Result<(), String> {
+fn check_spawn_ranges(world: &World, spawn: &Spawn) -> Result<(), String> {
     let Spawn { position, heading, count, spread_m, respawn_s, .. } = *spawn;
     if !position.is_finite() || position.abs().max_element() > MAX_COORDINATE_M {
         Err(format!("the position {position} must be within {MAX_COORDINATE_M} m of 0"))

@@ -21,11 +21,11 @@ use crate::model::{
     ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
     NpcTemplate, Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
 };
-use crate::rules::{Bag, BuildRules, CombatRules, ItemCatalog, ItemRules, choose_start_point, plan_gift};
+use crate::rules::{Bag, CombatRules, ItemCatalog, ItemRules, StatRules, choose_start_point, plan_gift};
 use crate::script::Scripts;
 
 /// How far a saved character is moved to get it out of a wall that has since been built.
-const RESCUE_RADIUS_M: f32 = 16.0;
+const GROUND_SEARCH_RADIUS_M: f32 = 16.0;
 
 /// A world's checked, immutable data: one content version of its settings, maps, templates and scripts.
 #[derive(Debug)]
@@ -34,14 +34,14 @@ pub struct World {
     pub content_version: u32,
     /// The world's directory, or `None` for the built-in demo.
     pub directory: Option<PathBuf>,
-    pub files: Fingerprints,
+    pub file_fingerprints: Fingerprints,
     /// The `id` of `world.toml`, if it has one. See [`World::identity`].
     pub id: Option<String>,
     pub name: String,
     /// The message shown on screen to each player who enters.
     pub welcome: Option<Arc<str>>,
     /// The other sites whose pages may connect.
-    pub origins: Vec<String>,
+    pub allowed_origins: Vec<String>,
     pub settings: Settings,
     pub limits: Limits,
     pub accounts: AccountRules,
@@ -60,7 +60,7 @@ pub struct World {
     pub zones: ZoneGrid,
     pub zone_settings: ZoneSettings,
     pub classes: Classes,
-    pub start: StartAreas,
+    pub start_areas: StartAreas,
 }
 
 /// Settings for Zelands clients, which choose no class and measure in pixels.
@@ -77,13 +77,13 @@ impl World {
     }
 
     /// The folder of the world's own files for the HTTP port. The folder need not exist.
-    pub fn web(&self) -> Option<PathBuf> {
+    pub fn web_directory(&self) -> Option<PathBuf> {
         self.directory.as_ref().map(|directory| directory.join("web"))
     }
 
     /// The zone that holds a stored position, if the world still has a zone there.
     pub fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
-        let zone = self.zones.at(Place::on(self.maps.named(map)?, position));
+        let zone = self.zones.at(Place::on(self.maps.find_following_renames(map)?, position));
         self.zones.all().contains(&zone).then_some(zone)
     }
 
@@ -95,36 +95,37 @@ impl World {
         options: CharacterOptions,
         rng: &mut Rng,
     ) -> Result<Character, LoginRefusal> {
-        let (class, appearance) = self.classes.choose(options, rng)?;
-        let saved_state = self.maps.saved_state(self.start.pick(&self.maps, rng), 0.0);
+        let (class, appearance) = self.classes.resolve_options(options, rng)?;
+        let saved_state = self.maps.saved_state(self.start_areas.random_place(&self.maps, rng), 0.0);
         Ok(Character { id, name, class, appearance, saved_state })
     }
 
     /// Where a saved character comes back: where it was, on ground close by, or else at the start.
-    pub fn place_of(&self, saved_state: &SavedState) -> Place {
-        let saved = self.maps.named(&saved_state.map).and_then(|map| {
-            let position = self.maps[map].terrain.ground_near(saved_state.position, RESCUE_RADIUS_M)?;
+    pub fn restored_place(&self, saved_state: &SavedState) -> Place {
+        let saved = self.maps.find_following_renames(&saved_state.map).and_then(|map| {
+            let position =
+                self.maps[map].terrain.ground_near(saved_state.position, GROUND_SEARCH_RADIUS_M)?;
             Some(Place::on(map, position))
         });
-        saved.unwrap_or(self.start.fallback())
+        saved.unwrap_or(self.start_areas.fallback_place())
     }
 
     /// Returns `place` if it has ground, or else ground close by, or else the start.
     pub fn nearest_valid_place(&self, place: Place) -> Place {
-        self.place_of(&self.maps.saved_state(place, 0.0))
+        self.restored_place(&self.maps.saved_state(place, 0.0))
     }
 
-    pub fn build_rules(&self) -> BuildRules<'_> {
-        BuildRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
+    pub fn stat_rules(&self) -> StatRules<'_> {
+        StatRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
     }
 
-    pub fn player_build(
+    pub fn player_stats(
         &self,
         class: &Archetype,
         inventory: &Inventory,
         effects: &[ActiveEffect],
     ) -> DerivedStats {
-        self.build_rules().player_build(class, &self.classes.get(&class.id).growth, inventory, effects)
+        self.stat_rules().player_stats(class, &self.classes.get(&class.id).growth, inventory, effects)
     }
 
     /// See [`Bag::new`].

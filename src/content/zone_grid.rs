@@ -21,9 +21,9 @@ pub struct ZoneGrid {
 impl ZoneGrid {
     /// Covers the terrain of every map with zones. Fails if that takes too many.
     pub(super) fn new(maps: &Maps, zone_size_m: f32) -> Result<Self, String> {
-        let outlines = maps.all().iter().map(|map| (map.id.clone(), map.terrain.bounds())).collect();
-        let mut grid = Self { zone_size_m, maps: outlines, zones: BTreeSet::new() };
-        let blocks: Vec<_> = maps.present().map(|(map, _)| (map, grid.terrain_squares(map))).collect();
+        let map_bounds = maps.all().iter().map(|map| (map.id.clone(), map.terrain.bounds())).collect();
+        let mut grid = Self { zone_size_m, maps: map_bounds, zones: BTreeSet::new() };
+        let blocks: Vec<_> = maps.active().map(|(map, _)| (map, grid.terrain_squares(map))).collect();
         let count: u64 =
             blocks.iter().map(|(_, [first, last])| (last - first + 1).as_u64vec2().element_product()).sum();
         if count > MAX_ZONES {
@@ -44,7 +44,7 @@ impl ZoneGrid {
     }
 
     /// Adds the zone that holds `place`, which may lie beyond the terrain.
-    pub(super) fn cover(&mut self, place: Place) {
+    pub(super) fn add_zone_at(&mut self, place: Place) {
         self.zones.insert(self.at(place));
     }
 
@@ -57,18 +57,21 @@ impl ZoneGrid {
         let point = place.position.xz();
         let bounds = self.bounds(place.space.map);
         let square = self.square(point);
-        zone(place.space, if bounds.contains(point) { square.min(self.last_square(bounds)) } else { square })
+        zone_id(
+            place.space,
+            if bounds.contains(point) { square.min(self.last_square(bounds)) } else { square },
+        )
     }
 
     /// The zones that come within `radius_m` of `place` along both axes.
-    pub fn near(&self, place: Place, radius_m: f32) -> impl Iterator<Item = ZoneId> {
-        let [first, last] = self.corners(place, radius_m);
+    pub fn near_place(&self, place: Place, radius_m: f32) -> impl Iterator<Item = ZoneId> {
+        let [first, last] = self.corner_zones(place, radius_m);
         self.between(first, last)
     }
 
-    /// The corners of the block that [`ZoneGrid::near`] covers, whether or not they exist.
-    pub fn corners(&self, place: Place, radius_m: f32) -> [ZoneId; 2] {
-        [-radius_m, radius_m].map(|offset| zone(place.space, self.square(place.position.xz() + offset)))
+    /// The corners of the block that [`ZoneGrid::near_place`] covers, whether or not they exist.
+    pub fn corner_zones(&self, place: Place, radius_m: f32) -> [ZoneId; 2] {
+        [-radius_m, radius_m].map(|offset| zone_id(place.space, self.square(place.position.xz() + offset)))
     }
 
     pub fn between(&self, first: ZoneId, last: ZoneId) -> impl Iterator<Item = ZoneId> {
@@ -112,6 +115,6 @@ impl ZoneGrid {
     }
 }
 
-fn zone(space: Space, square: IVec2) -> ZoneId {
+fn zone_id(space: Space, square: IVec2) -> ZoneId {
     ZoneId { space, column: square.x, row: square.y }
 }

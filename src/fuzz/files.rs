@@ -65,7 +65,7 @@ pub fn backup(bytes: &[u8]) -> bool {
     let Ok(audit_reader) = AuditReader::from_backup(&file) else { return false };
     let audit = audit_reader.audit();
     let history = audit_reader.history("coin");
-    let belongings = audit_reader.belongings("Ada");
+    let belongings = audit_reader.character_items("Ada");
     audit.is_ok() && history.is_ok() && belongings.is_ok()
 }
 

@@ -10,49 +10,49 @@ use crate::model::{Entity, EntityId, Inventory, NpcTemplate, Stack, StackId};
 use crate::protocol::l2unity::packets::ClientPacket;
 use crate::protocol::native::wire::{self, ClientMessage, Hello};
 use crate::protocol::zelands::amp;
-use crate::protocol::{Context, Protocol, Reply};
+use crate::protocol::{DecodeContext, Protocol, Reply};
 use crate::view::EntityTable;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| Content::demo().world);
 
 pub fn native(bytes: &[u8]) -> bool {
-    stream(Protocol::Native, bytes)
+    check_stream(Protocol::Native, bytes)
 }
 
 pub fn l2unity(bytes: &[u8]) -> bool {
-    stream(Protocol::L2unity, bytes)
+    check_stream(Protocol::L2unity, bytes)
 }
 
 pub fn zelands(bytes: &[u8]) -> bool {
-    stream(Protocol::Zelands, bytes)
+    check_stream(Protocol::Zelands, bytes)
 }
 
-fn stream(protocol: Protocol, bytes: &[u8]) -> bool {
-    let (whole, is_accepted) = read(protocol, bytes, usize::MAX);
-    assert_eq!(whole, read(protocol, bytes, 1 + bytes.len() / 64).0);
+fn check_stream(protocol: Protocol, bytes: &[u8]) -> bool {
+    let (whole, is_accepted) = decode_in_chunks(protocol, bytes, usize::MAX);
+    assert_eq!(whole, decode_in_chunks(protocol, bytes, 1 + bytes.len() / 64).0);
     is_accepted
 }
 
 /// Returns the requests and answers, as text because a NaN equals nothing; and whether all the bytes were read.
-fn read(protocol: Protocol, bytes: &[u8], read_bytes: usize) -> (String, bool) {
+fn decode_in_chunks(protocol: Protocol, bytes: &[u8], chunk_bytes: usize) -> (String, bool) {
     let world = &*WORLD;
     let table = EntityTable::default();
     let mut codec = protocol.codec();
     let mut out = Vec::new();
-    let place = world.start.pick(&world.maps, &mut fastrand::Rng::with_seed(0));
+    let place = world.start_areas.random_place(&world.maps, &mut fastrand::Rng::with_seed(0));
     let entity =
         Entity::new(EntityId(1), Arc::new(entity_info::npc(world, &NpcTemplate::default())), place, 0.0);
     let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
     let inventory = Inventory { stacks: vec![stack], ..Inventory::default() };
-    codec.reply(Reply::Bag(&inventory), world, &mut Vec::new());
+    codec.encode_reply(Reply::Inventory(&inventory), world, &mut Vec::new());
 
     let mut requests = Vec::new();
     let mut unread = Vec::new();
-    for piece in bytes.chunks(read_bytes) {
+    for piece in bytes.chunks(chunk_bytes) {
         unread.extend(piece);
         loop {
             let player = Some((&entity, &inventory)).filter(|_| !requests.is_empty());
-            match codec.decode(&unread, Context { world, table: &table, player, out: &mut out }) {
+            match codec.decode(&unread, DecodeContext { world, table: &table, player, out: &mut out }) {
                 Ok(Some((request, length))) => {
                     assert!(length > 0 && out.len() <= 64 * bytes.len());
                     requests.push(request);
@@ -112,15 +112,15 @@ pub fn l2unity_samples() -> Vec<Vec<u8>> {
 pub fn zelands_samples() -> Vec<Vec<u8>> {
     let sample = |id: &str| {
         let mut bytes = Vec::new();
-        amp::command("PlayerConnected", &[("_ask", &1), ("client_id", &id)], &mut bytes);
-        amp::command("PlayerMoved", &[("x", &8700), ("y", &8700), ("status", &"up_idle")], &mut bytes);
-        amp::command("PlayerMoving", &[("_ask", &"a"), ("x", &-0.5), ("y", &1.0)], &mut bytes);
+        amp::write_command("PlayerConnected", &[("_ask", &1), ("client_id", &id)], &mut bytes);
+        amp::write_command("PlayerMoved", &[("x", &8700), ("y", &8700), ("status", &"up_idle")], &mut bytes);
+        amp::write_command("PlayerMoving", &[("_ask", &"a"), ("x", &-0.5), ("y", &1.0)], &mut bytes);
         for name in
             ["PlayerItemEquipped", "PlayerItemDropped", "PlayerItemCollected", "PlayerClientReady", "Fly"]
         {
-            amp::command(name, &[("_ask", &2), ("item_id", &3_000_000_001_u32)], &mut bytes);
+            amp::write_command(name, &[("_ask", &2), ("item_id", &3_000_000_001_u32)], &mut bytes);
         }
-        amp::put(&[("_answer", &0)], &mut bytes);
+        amp::write_box(&[("_answer", &0)], &mut bytes);
         bytes
     };
     ["", "123123asdasd"].map(sample).into()

@@ -56,7 +56,7 @@ pub enum Credential {
     /// The name alone, which is all that the l2unity protocol has.
     L2unityName,
     ZelandsId(Digest),
-    Pass(AuthTicket),
+    Ticket(AuthTicket),
 }
 
 /// Proof that a session has authenticated since the account's password last changed.

@@ -9,7 +9,7 @@ use super::{AccountId, CharacterId, Digest, Move, Name, Place, SavedState, Secre
 pub enum AdminCommand {
     Character(CharacterId, CharacterAdminCommand),
     Account(AccountId, AccountAdminCommand),
-    Gate(GateAdminCommand),
+    LoginPolicy(LoginPolicyCommand),
     /// Sets or removes the spawn with this id.
     Spawn {
         id: String,
@@ -43,7 +43,7 @@ pub enum CharacterAdminCommand {
         reason: String,
     },
     /// Logs every handover of the character.
-    Follow,
+    LogHandovers,
     /// Moves the character. The `Place` is used if it is online, and the `SavedState`, of the same place, if not.
     Teleport(Place, SavedState),
     Items {
@@ -81,7 +81,7 @@ impl AccountAdminCommand {
 
 /// A change to who may log in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum GateAdminCommand {
+pub enum LoginPolicyCommand {
     /// Admits only staff, and shows everyone else this message. `None` admits everyone again.
     StaffOnly(Option<String>),
     RequireInvites(bool),

@@ -21,12 +21,12 @@ pub struct SavedState {
     pub map: String,
     pub position: Vec3,
     pub heading: f32,
-    pub condition: CombatState,
+    pub combat: SavedCombatState,
 }
 
 /// The combat state that is saved, so that logging in again cures nothing. It is empty for a rested character.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CombatState {
+pub struct SavedCombatState {
     /// The resources that are below their maximum.
     pub resources: Values<u32>,
     /// When each effect ends, by the effect's id.
@@ -36,7 +36,7 @@ pub struct CombatState {
     /// When the character is out of combat.
     pub combat_ends_ms: u64,
     /// The shots fired since the last reload.
-    pub fired: u32,
+    pub shots_fired: u32,
     /// When the times above were saved; 0 if none was running, or if that is not known.
     pub saved_ms: u64,
 }

@@ -10,7 +10,7 @@ use super::{Ability, CharacterId, Effect, EntityId, EntityInfo, PartyId, Place, 
 
 /// The combat state of a player or an NPC, which observers do not see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fighter {
+pub struct CombatState {
     /// The fighter's own random numbers, so that its luck does not depend on which zone owns it.
     #[serde(with = "super::rng_seed")]
     pub rng: Rng,
@@ -19,11 +19,11 @@ pub struct Fighter {
     /// The swing that has begun and not yet landed.
     pub swing: Option<Swing>,
     /// When the last swing begun is over.
-    pub free_ms: u64,
+    pub swing_ends_ms: u64,
     /// When each button's cooldown is over, and lastly that of consumables.
     pub ready_ms: [u64; 4],
     /// The shots fired since the last reload.
-    pub fired: u32,
+    pub shots_fired: u32,
     /// When the current block ends, and the share of damage that it stops.
     pub block: (u64, f32),
     pub effects: Vec<ActiveEffect>,
@@ -34,11 +34,11 @@ pub struct Fighter {
     /// When the fighter was last knocked back.
     pub knocked_back_ms: Option<u64>,
     /// The strikes already applied, by attacker and swing, each with the time when its last copy expires.
-    pub taken: BTreeMap<(EntityId, u32), u64>,
+    pub applied_strikes: BTreeMap<(EntityId, u32), u64>,
     pub script_state: ScriptState,
 }
 
-impl Fighter {
+impl CombatState {
     /// The index in `ready_ms` of the cooldown of consumables.
     pub const CONSUMABLES: usize = 3;
     pub const MAX_EFFECTS: usize = 8;
@@ -48,15 +48,15 @@ impl Fighter {
             rng: Rng::with_seed(seed),
             swings: Seq::default(),
             swing: None,
-            free_ms: 0,
+            swing_ends_ms: 0,
             ready_ms: [0; 4],
-            fired: 0,
+            shots_fired: 0,
             block: (0, 0.0),
             effects: Vec::new(),
             has_redefined_effect: false,
             combat_ends_ms: 0,
             knocked_back_ms: None,
-            taken: BTreeMap::new(),
+            applied_strikes: BTreeMap::new(),
             script_state: ScriptState::default(),
         }
     }
@@ -139,7 +139,7 @@ impl Strike {
         self.at_ms + Self::DEDUPLICATION_MS
     }
 
-    pub fn receipt(&self) -> StrikeAck {
+    pub fn ack(&self) -> StrikeAck {
         StrikeAck { attacker: self.attacker.id, swing: self.swing.0, target: self.target }
     }
 }

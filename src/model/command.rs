@@ -35,7 +35,7 @@ pub enum ClientCommand {
     Say(Arc<str>),
     Target(Option<EntityId>),
     /// Uses an ability once.
-    Act(AbilityRequest),
+    UseAbility(AbilityRequest),
     /// Keeps using an ability until the player moves, or the ability cannot be used.
     AutoAttack(AbilityRequest),
     StopAttack,
@@ -53,7 +53,7 @@ pub enum ServerCommand {
     /// From an operator: moves the player.
     Teleport(Place),
     /// From an operator: logs every handover of this player.
-    Follow,
+    LogHandovers,
     /// From an operator: scripts cannot make the player speak until then.
     Mute { until_ms: u64 },
     /// A placeholder for an abandoned command of this kind. It takes that command's number, and gets its answer.
@@ -148,7 +148,7 @@ impl ClientCommand {
             Self::Animate { .. } => Action::Animate,
             Self::Say(_) => Action::Chat,
             Self::Target(_) => Action::Target,
-            Self::Act(_) | Self::AutoAttack(_) | Self::StopAttack => Action::Attack,
+            Self::UseAbility(_) | Self::AutoAttack(_) | Self::StopAttack => Action::Attack,
             Self::Respawn => Action::Respawn,
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
@@ -168,7 +168,7 @@ impl ClientCommand {
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
             Self::Say(_)
             | Self::Target(_)
-            | Self::Act(_)
+            | Self::UseAbility(_)
             | Self::AutoAttack(_)
             | Self::StopAttack
             | Self::Respawn
@@ -184,7 +184,7 @@ impl ServerCommand {
         match self {
             Self::SetParty(_) => Action::Party,
             Self::Cancelled(action) => action,
-            Self::Teleport(_) | Self::Follow | Self::Mute { .. } => Action::Unknown,
+            Self::Teleport(_) | Self::LogHandovers | Self::Mute { .. } => Action::Unknown,
             Self::AwaitReconnect(_) | Self::Leave | Self::LeaveAtOnce => Action::Leave,
         }
     }

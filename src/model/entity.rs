@@ -82,19 +82,19 @@ impl Entity {
     }
 
     /// Whether the vitals list exactly these effects.
-    pub fn shows(&self, effects: &[ActiveEffect]) -> bool {
+    pub fn lists_effects(&self, effects: &[ActiveEffect]) -> bool {
         self.vitals.effects.iter().eq(effects.iter().map(|active| &active.effect.id))
     }
 
     /// Applies a new build, and lists the effects that went into it in the vitals.
-    pub fn fit(&mut self, build: DerivedStats, effects: &[ActiveEffect]) {
-        if build != self.info.derived_stats {
-            Arc::make_mut(&mut self.info).derived_stats = build;
+    pub fn apply_stats(&mut self, derived_stats: DerivedStats, effects: &[ActiveEffect]) {
+        if derived_stats != self.info.derived_stats {
+            Arc::make_mut(&mut self.info).derived_stats = derived_stats;
             for (name, amount) in self.vitals.resources.clone() {
                 self.set_resource(&name, amount);
             }
         }
-        if !self.shows(effects) {
+        if !self.lists_effects(effects) {
             self.vitals_mut().effects = effects.iter().map(|active| active.effect.id.clone()).collect();
         }
     }

@@ -159,7 +159,7 @@ pub enum ToDirectory {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToStore {
     Login(Box<Login>),
-    HandOff(Box<SessionHandoff>),
+    SessionHandoff(Box<SessionHandoff>),
     AccountUpdate(Box<AccountUpdate>),
     /// A session can no longer find its player, and takes it back from whichever zone may have it.
     Resume {

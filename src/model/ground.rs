@@ -37,7 +37,7 @@ pub struct PilePlacement {
 pub struct GroundUpdate {
     pub version: u64,
     /// Whether `added` lists every pile. Otherwise the update is the change from the version before.
-    pub is_whole: bool,
+    pub is_full_list: bool,
     pub added: Vec<(EntityId, Arc<Pile>)>,
     pub removed: Vec<EntityId>,
 }

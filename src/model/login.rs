@@ -49,7 +49,7 @@ pub struct CharacterSelection {
     pub data_version: u32,
     /// The least time since the character's last login during a fight, if that fight is still on. An earlier login
     /// goes unanswered until its session asks again.
-    pub fight_login_gap_ms: u64,
+    pub combat_login_interval_ms: u64,
     /// The session from which the character may be taken by force. Naming that session keeps a late repeat of the
     /// login from displacing the session that won.
     pub force: Option<SessionId>,

@@ -45,11 +45,11 @@ pub use account::{
     Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, CharacterSummary,
     Credential, Digest, RequestId, Secret,
 };
-pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, GateAdminCommand};
-pub use character::{Character, CombatState, Owner, Ownership, SaveEntry, SavedState, ZoneIncarnation};
+pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand};
+pub use character::{Character, Owner, Ownership, SaveEntry, SavedCombatState, SavedState, ZoneIncarnation};
 pub use chat::{Channel, ChatLine, Message};
 pub use close_reason::CloseReason;
-pub use combat::{ActiveEffect, Attacker, CallForHelp, Fighter, Hit, Outcome, Strike, StrikeAck, Swing};
+pub use combat::{ActiveEffect, Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
 pub use command::{
     AbilityRequest, Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand,
 };
@@ -88,7 +88,7 @@ pub use script::{
     ScriptState,
 };
 pub use sequence_buffer::SequenceBuffer;
-pub use snapshot::{Marker, OwnerOnlyState, Snapshot, SnapshotEntity, ZoneBroadcast};
+pub use snapshot::{HandoverMarker, OwnerOnlyState, Snapshot, SnapshotEntity, ZoneBroadcast};
 pub use spawn::{Aggression, NpcTemplate, Spawn, SpawnCatalog, SpawnEntry, SpawnList};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Acceptance, Offer, OfferedStack, Trade};

@@ -31,7 +31,7 @@ pub struct MovementState {
     /// No path search starts before this time. The wait grows with the cost of the last search.
     pub may_search_ms: u64,
     /// Whether an operator wants all the player's handovers in the log.
-    pub is_followed: bool,
+    pub logs_handovers: bool,
     /// The content version against which the player's stats and position were last checked.
     pub content_version: u32,
     /// The last tick in which the player had a turn. A player can change zones between one zone's run of a tick and

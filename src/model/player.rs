@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Action, CharacterId, Entity, EntityId, Fighter, HookRun, IdempotencyKey, Inventory,
+    AbilityRequest, Action, CharacterId, CombatState, Entity, EntityId, HookRun, IdempotencyKey, Inventory,
     ItemCommand, MovementState, Notice, Place, PlayerScriptState, Refusal, Seq, SequenceBuffer, SessionId,
     TimerChange, Trade,
 };
@@ -52,7 +52,7 @@ impl Player {
 /// of the last command, so after a crash all three go back to the same tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrivateState {
-    pub fighter: Fighter,
+    pub combat: CombatState,
     pub auto_attack: Option<AbilityRequest>,
     /// The ability to use next, when the current swing is over.
     pub queued: Option<AbilityRequest>,
@@ -67,9 +67,9 @@ pub struct PrivateState {
 }
 
 impl PrivateState {
-    pub fn new(fighter: Fighter, inventory: Arc<Inventory>) -> Self {
+    pub fn new(combat: CombatState, inventory: Arc<Inventory>) -> Self {
         Self {
-            fighter,
+            combat,
             auto_attack: None,
             queued: None,
             inventory,
@@ -83,7 +83,7 @@ impl PrivateState {
 
     /// Whether the player's session has gone, and no fight keeps the player in the world.
     pub fn may_leave(&self, now_ms: u64) -> bool {
-        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.fighter.combat_ends_ms))
+        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.combat.combat_ends_ms))
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
 pub struct Snapshot {
     pub zone: ZoneId,
     pub tick: u64,
-    pub markers: Vec<Marker>,
+    pub markers: Vec<HandoverMarker>,
     pub broadcast: ZoneBroadcast,
     /// The entities, sorted by cell.
     entities: Vec<SnapshotEntity>,
@@ -35,7 +35,7 @@ pub struct Snapshot {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ZoneBroadcast {
     pub strikes: Vec<Strike>,
-    pub receipts: Vec<StrikeAck>,
+    pub strike_acks: Vec<StrikeAck>,
     pub calls_for_help: Vec<CallForHelp>,
     pub remote_effects: Vec<RemoteEffect>,
     /// Each player with an open trade offer, and the player that the offer is for.
@@ -43,24 +43,20 @@ pub struct ZoneBroadcast {
 }
 
 impl Snapshot {
+    /// Sorts the entities by cell, which costs least if they are in that order already.
     pub fn new(
         zone: ZoneId,
         tick: u64,
         mut entities: Vec<SnapshotEntity>,
-        markers: Vec<Marker>,
+        markers: Vec<HandoverMarker>,
         broadcast: ZoneBroadcast,
     ) -> Self {
         for published in &mut entities {
             published.entity.owner = zone;
         }
-        let mut order: Vec<(Cell, usize)> =
-            entities.iter().map(|published| Cell::of(published.entity.motion.place)).zip(0..).collect();
-        order.sort_unstable();
-        // An entity is large, so each is moved once and not swapped about by a sort.
-        let mut unsorted: Vec<_> = entities.into_iter().map(Some).collect();
-        let entities =
-            order.iter().map(|(_, index)| unsorted[*index].take().expect("each index occurs once")).collect();
-        let cells = order.into_iter().map(|(cell, _)| cell).collect();
+        let cell_of = |published: &SnapshotEntity| Cell::of(published.entity.motion.place);
+        entities.sort_by_cached_key(cell_of);
+        let cells = entities.iter().map(cell_of).collect();
         Self {
             zone,
             tick,
@@ -153,7 +149,7 @@ impl Clone for OwnerOnlyState {
 
 /// Stands in for a player that has just been handed over, until its new zone's snapshots show it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Marker {
+pub struct HandoverMarker {
     pub id: EntityId,
     pub epoch: Epoch,
     pub zone: ZoneId,

@@ -26,7 +26,7 @@ pub struct NpcTemplate {
     pub patrol_m: f32,
     /// The average pause between two walks of a patrol.
     pub rest_s: f32,
-    pub temper: Aggression,
+    pub aggression: Aggression,
     /// How close a player comes before an aggressive NPC attacks.
     pub notice_m: f32,
     /// When the NPC is hurt, others of this faction within `call_m` come to help.

@@ -18,6 +18,10 @@ pub struct Timer {
 }
 
 impl Timer {
+    pub fn due_ms(&self) -> u64 {
+        self.started_ms + self.delay_ms
+    }
+
     /// Whether the delay has passed. A start in the future is from before the clock was set back. Such a timer
     /// counts from `entered_ms`, when its owner entered the world, so that it does not outlast its full delay.
     fn is_due(&self, entered_ms: u64, now_ms: u64) -> bool {
@@ -60,9 +64,8 @@ impl Timers {
             TimerChange::Cancel(name) => return self.0.retain(|timer| timer.name != *name),
         };
         let number = self.0.last().map_or(0, |last| last.number + 1);
-        let is_replaced = |old: &Timer| {
-            old.name == new.name && old.delay_ms > 0 && old.started_ms + old.delay_ms > due_after_ms
-        };
+        let is_replaced =
+            |old: &Timer| old.name == new.name && old.delay_ms > 0 && old.due_ms() > due_after_ms;
         self.0.retain(|old| !is_replaced(old));
         self.0.push(Timer { number, ..new.clone() });
     }
@@ -74,7 +77,7 @@ impl Timers {
     /// The timer that has been due for longest, of those that `can_run`.
     pub fn next_due(&self, entered_ms: u64, now_ms: u64, can_run: impl Fn(&Timer) -> bool) -> Option<&Timer> {
         let due = self.iter().filter(|timer| timer.is_due(entered_ms, now_ms) && can_run(timer));
-        due.min_by_key(|timer| timer.started_ms + timer.delay_ms)
+        due.min_by_key(|timer| timer.due_ms())
     }
 }
 

@@ -33,12 +33,12 @@ pub struct Offer {
     /// The number of the command that made the offer. An offer is never changed, only replaced.
     pub number: Seq,
     pub stacks: Vec<OfferedStack>,
-    pub consent: Option<Acceptance>,
+    pub acceptance: Option<Acceptance>,
 }
 
 impl Offer {
     pub fn accepts(&self, other: &Self) -> bool {
-        self.consent.is_some_and(|consent| consent.offer == other.number)
+        self.acceptance.is_some_and(|acceptance| acceptance.offer == other.number)
     }
 }
 
@@ -47,7 +47,7 @@ impl Offer {
 pub struct OfferedStack {
     /// The stack, with the count that is offered.
     pub stack: Stack,
-    pub is_whole: bool,
+    pub is_whole_stack: bool,
 }
 
 /// A side's acceptance of one particular offer, so that the other side cannot swap the offer afterwards.

@@ -34,7 +34,7 @@ pub struct Columns {
 #[derive(Debug, PartialEq)]
 pub struct Grid {
     columns: Columns,
-    has_lower: FixedBitSet,
+    has_lower_layers: FixedBitSet,
     is_level: bool,
     max_step: i32,
     regions: Regions,
@@ -46,11 +46,11 @@ impl Grid {
         columns.lower.dedup();
         columns.lower.shrink_to_fit();
         columns.top.shrink_to_fit();
-        let mut has_lower = FixedBitSet::with_capacity(columns.top.len());
-        has_lower.extend(columns.lower.iter().map(|(column, _)| *column as usize));
+        let mut has_lower_layers = FixedBitSet::with_capacity(columns.top.len());
+        has_lower_layers.extend(columns.lower.iter().map(|(column, _)| *column as usize));
         let max_step = (max_step_m / columns.cell_m) as i32;
         let is_level = columns.top.iter().all(|height| matches!(*height, 0 | BLOCKED));
-        let grid = Self { columns, has_lower, is_level, max_step, regions: Regions::default() };
+        let grid = Self { columns, has_lower_layers, is_level, max_step, regions: Regions::default() };
         Self { regions: Regions::new(&grid), ..grid }
     }
 
@@ -78,7 +78,7 @@ impl Grid {
     }
 
     /// A point's position in cells from the grid's corner.
-    pub fn locate(&self, point: Vec2) -> DVec2 {
+    pub fn to_cell_coordinates(&self, point: Vec2) -> DVec2 {
         point.as_dvec2() / f64::from(self.columns.cell_m) - self.columns.origin.as_dvec2()
     }
 
@@ -93,13 +93,13 @@ impl Grid {
         (height != BLOCKED).then_some(Node { cell, height })
     }
 
-    pub fn top_node(&self, point: Vec2) -> Option<Node> {
-        self.top(self.cell(point)?)
+    pub fn top_node_at(&self, point: Vec2) -> Option<Node> {
+        self.top(self.cell_at(point)?)
     }
 
     /// The layer over or under `point` that is closest to it in height.
-    pub fn node(&self, point: Vec3) -> Option<Node> {
-        self.layer(self.cell(point.xz())?, (point.y / self.columns.cell_m).round() as i16)
+    pub fn node_at(&self, point: Vec3) -> Option<Node> {
+        self.nearest_node_in(self.cell_at(point.xz())?, (point.y / self.columns.cell_m).round() as i16)
     }
 
     pub fn lower_nodes(&self) -> impl Iterator<Item = Node> {
@@ -114,13 +114,13 @@ impl Grid {
         if !self.bounds().grown(radius_m).contains(point.xz()) {
             return None;
         }
-        let middle = self.locate(point.xz()).as_ivec2();
+        let middle = self.to_cell_coordinates(point.xz()).as_ivec2();
         let reach = (radius_m / self.cell_m()).ceil() as i32;
         let height = (point.y / self.cell_m()).round() as i16;
         let distance = |centre: &Vec3| centre.xz().distance(point.xz());
         (-reach..=reach)
             .flat_map(|z| (-reach..=reach).map(move |x| middle + IVec2::new(x, z)))
-            .filter_map(|cell| self.layer(cell, height).map(|node| self.centre(node)))
+            .filter_map(|cell| self.nearest_node_in(cell, height).map(|node| self.centre(node)))
             .filter(|centre| distance(centre) <= radius_m)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
@@ -128,9 +128,9 @@ impl Grid {
     /// One step along X or Z. Each node must be the other's closest layer, so every step can be taken back.
     #[inline]
     pub fn step(&self, from: Node, by: IVec2) -> Option<Node> {
-        let to = self.layer(from.cell + by, from.height)?;
+        let to = self.nearest_node_in(from.cell + by, from.height)?;
         let climbable = (i32::from(to.height) - i32::from(from.height)).abs() <= self.max_step;
-        (climbable && self.layer(from.cell, to.height) == Some(from)).then_some(to)
+        (climbable && self.nearest_node_in(from.cell, to.height) == Some(from)).then_some(to)
     }
 
     /// One diagonal step. Both ways round the corner must be open, and lead to the same layer.
@@ -146,15 +146,15 @@ impl Grid {
     }
 
     pub fn region(&self, node: Node) -> u32 {
-        self.regions.of(self, node)
+        self.regions.region_of(self, node)
     }
 
     pub fn is_level(&self) -> bool {
         self.is_level
     }
 
-    fn cell(&self, point: Vec2) -> Option<IVec2> {
-        point.is_finite().then(|| self.locate(point).floor().as_ivec2())
+    fn cell_at(&self, point: Vec2) -> Option<IVec2> {
+        point.is_finite().then(|| self.to_cell_coordinates(point).floor().as_ivec2())
     }
 
     fn index(&self, cell: IVec2) -> Option<usize> {
@@ -163,11 +163,11 @@ impl Grid {
     }
 
     #[inline]
-    fn layer(&self, cell: IVec2, near_height: i16) -> Option<Node> {
+    fn nearest_node_in(&self, cell: IVec2, near_height: i16) -> Option<Node> {
         let index = self.index(cell)?;
         let top = self.columns.top[index];
         let height =
-            if self.has_lower.contains(index) { self.closest_layer(index, near_height) } else { top };
+            if self.has_lower_layers.contains(index) { self.closest_layer(index, near_height) } else { top };
         (height != BLOCKED).then_some(Node { cell, height })
     }
 

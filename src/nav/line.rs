@@ -7,11 +7,11 @@ use super::grid::{Grid, Node};
 
 /// The least clearance, in cells. A line closer to a corner passes through it, so the cells on both sides must be
 /// open.
-pub const TOUCHING: f64 = 1e-6;
+pub const MIN_CLEARANCE: f64 = 1e-6;
 /// The wider clearance, in cells, that routes keep from corners, so that rounding never puts a walker inside a wall.
 const ROUTE_CLEARANCE: f64 = 0.1;
 /// How far short of a wall a blocked walk ends.
-const STANDOFF_M: f32 = 0.025;
+const WALL_GAP_M: f32 = 0.025;
 
 /// Whether a route may run straight between two points on the ground, ending on the layer of `to`.
 pub fn is_clear(grid: &Grid, from: Vec3, to: Vec3) -> bool {
@@ -19,11 +19,11 @@ pub fn is_clear(grid: &Grid, from: Vec3, to: Vec3) -> bool {
 }
 
 pub fn walk(grid: &Grid, from: Vec3, to: Vec2, clearance: f64) -> Walk {
-    let Some(mut node) = grid.node(from).filter(|_| to.is_finite()) else {
+    let Some(mut node) = grid.node_at(from).filter(|_| to.is_finite()) else {
         return Walk { end: from, blocked: true };
     };
-    let start = grid.locate(from.xz());
-    let end = grid.locate(to);
+    let start = grid.to_cell_coordinates(from.xz());
+    let end = grid.to_cell_coordinates(to);
     let span = end - start;
     let last_cell = end.floor().as_ivec2();
     let sign = span.signum().as_ivec2();
@@ -38,16 +38,16 @@ pub fn walk(grid: &Grid, from: Vec3, to: Vec2, clearance: f64) -> Walk {
         let next = grid.step(node, if crossing.x < crossing.y { sign.with_y(0) } else { sign.with_x(0) });
         let Some(next) = next.filter(|_| !grazes_corner || grid.step_diagonally(node, sign).is_some()) else {
             let reached = from.xz().as_dvec2().lerp(to.as_dvec2(), crossing.min_element());
-            return Walk { end: inside(grid, node, reached.as_vec2()), blocked: true };
+            return Walk { end: clamp_into_cell(grid, node, reached.as_vec2()), blocked: true };
         };
         node = next;
     }
     Walk { end: Vec3::new(to.x, grid.centre(node).y, to.y), blocked: false }
 }
 
-fn inside(grid: &Grid, node: Node, point: Vec2) -> Vec3 {
+fn clamp_into_cell(grid: &Grid, node: Node, point: Vec2) -> Vec3 {
     let centre = grid.centre(node);
-    let reach = grid.cell_m() / 2.0 - STANDOFF_M;
+    let reach = grid.cell_m() / 2.0 - WALL_GAP_M;
     let point = point.clamp(centre.xz() - reach, centre.xz() + reach);
     Vec3::new(point.x, centre.y, point.y)
 }

@@ -132,7 +132,7 @@ impl Terrain {
     /// The centre of the highest walkable cell over `point`; on flat ground, the point itself.
     pub fn highest_ground(&self, point: Vec2) -> Option<Vec3> {
         match &self.grid {
-            Some(grid) => grid.top_node(point).map(|node| grid.centre(node)),
+            Some(grid) => grid.top_node_at(point).map(|node| grid.centre(node)),
             None => self.ground(Vec3::new(point.x, 0.0, point.y)),
         }
     }
@@ -148,7 +148,7 @@ impl Terrain {
     /// `point` moved up or down onto the nearest layer of ground.
     pub(crate) fn ground(&self, point: Vec3) -> Option<Vec3> {
         match &self.grid {
-            Some(grid) => grid.node(point).map(|node| point.with_y(grid.centre(node).y)),
+            Some(grid) => grid.node_at(point).map(|node| point.with_y(grid.centre(node).y)),
             None => self.bounds.contains(point.xz()).then(|| point.with_y(0.0)),
         }
     }
@@ -168,7 +168,7 @@ impl Terrain {
     /// Walks straight from the ground at `from` towards `to`, until a wall, a cliff or the map's edge.
     pub fn walk(&self, from: Vec3, to: Vec2) -> Walk {
         match &self.grid {
-            Some(grid) => line::walk(grid, from, to, line::TOUCHING),
+            Some(grid) => line::walk(grid, from, to, line::MIN_CLEARANCE),
             None => {
                 let end = to.clamp(self.bounds.min, self.bounds.max);
                 Walk { end: Vec3::new(end.x, 0.0, end.y), blocked: end != to }

@@ -24,7 +24,7 @@ type Line<'a> = (usize, &'a str);
 /// Parses a map into its grid and its cells' letters, row by row.
 pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
-    let (mut last_line, size) = header(&mut lines)?;
+    let (mut last_line, size) = parse_header(&mut lines)?;
     let mut top = Vec::new();
     let mut letters = Vec::new();
     let mut rows = 0;
@@ -60,7 +60,7 @@ pub fn parse(text: &str, cell_m: f32) -> Result<(Grid, Vec<u8>), MapError> {
 }
 
 /// Reads up to the `map` line, and returns its number and the map's size.
-fn header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(usize, IVec2), MapError> {
+fn parse_header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(usize, IVec2), MapError> {
     let mut width = None;
     let mut height = None;
     let mut last_line = 1;

@@ -12,9 +12,9 @@ use super::line;
 
 const STRAIGHT_COST: u64 = 1_000_000_000;
 const DIAGONAL_COST: u64 = 1_414_213_562;
-const STRAIGHTS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+const STRAIGHT_STEPS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// The longest segment that smoothing tries, in grid steps. It keeps smoothing linear in the path's length.
-const SMOOTHING_REACH: usize = 64;
+const MAX_SMOOTHING_STEPS: usize = 64;
 
 /// A way between two points.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,26 +67,30 @@ impl Budget {
     }
 
     /// The nodes not yet spent.
-    pub(crate) fn left(&self) -> u32 {
+    pub(crate) fn nodes_left(&self) -> u32 {
         self.0
     }
 }
 
 /// Finds a shortest path with A*, and smooths it. Both points must be on the ground.
 pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
-    let start = grid.node(from).ok_or(NoPath::BlockedStart)?;
-    let goal = grid.node(to).ok_or(NoPath::BlockedGoal)?;
+    let start = grid.node_at(from).ok_or(NoPath::BlockedStart)?;
+    let goal = grid.node_at(to).ok_or(NoPath::BlockedGoal)?;
     if !grid.are_connected(start, goal) {
         return Err(NoPath::Disconnected);
     }
     // The crate's search has no limit, so any node counts as the goal once the budget is spent.
-    let left = Cell::from_mut(&mut budget.0);
+    let nodes_left = Cell::from_mut(&mut budget.0);
     let expand = |node: &Node| {
-        left.set(left.get() - 1);
+        nodes_left.set(nodes_left.get() - 1);
         neighbours(grid, *node)
     };
-    let found =
-        astar(&start, expand, |node| octile(node.cell, goal.cell), |node| *node == goal || left.get() == 0);
+    let found = astar(
+        &start,
+        expand,
+        |node| octile_distance(node.cell, goal.cell),
+        |node| *node == goal || nodes_left.get() == 0,
+    );
     let (nodes, _) = found.filter(|(nodes, _)| nodes.last() == Some(&goal)).ok_or(NoPath::OverBudget)?;
 
     let step_length =
@@ -99,14 +103,14 @@ pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<
 }
 
 fn neighbours(grid: &Grid, node: Node) -> impl Iterator<Item = (Node, u64)> + use<'_> {
-    STRAIGHTS.into_iter().flat_map(move |by| {
+    STRAIGHT_STEPS.into_iter().flat_map(move |by| {
         let straight = grid.step(node, by).map(|next| (next, STRAIGHT_COST));
         let diagonal = straight.and_then(|_| grid.step_diagonally(node, by + by.perp()));
         straight.into_iter().chain(diagonal.map(|next| (next, DIAGONAL_COST)))
     })
 }
 
-fn octile(a: IVec2, b: IVec2) -> u64 {
+fn octile_distance(a: IVec2, b: IVec2) -> u64 {
     let apart = (a - b).abs().as_u64vec2();
     apart.min_element() * DIAGONAL_COST + (apart.max_element() - apart.min_element()) * STRAIGHT_COST
 }
@@ -116,7 +120,7 @@ fn smooth(grid: &Grid, points: &[Vec3]) -> Vec<Vec3> {
     let mut kept = vec![points[0]];
     let mut anchor = 0;
     while anchor + 1 < points.len() {
-        let beyond = points[anchor + 2..].iter().take(SMOOTHING_REACH);
+        let beyond = points[anchor + 2..].iter().take(MAX_SMOOTHING_STEPS);
         anchor += 1 + beyond.take_while(|point| line::is_clear(grid, points[anchor], **point)).count();
         kept.push(points[anchor]);
     }

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::geodata::GeodataError;
 use super::*;
 
-fn drawn(rows: &str) -> Terrain {
+fn terrain_from_rows(rows: &str) -> Terrain {
     let rows: Vec<_> = rows.split_whitespace().collect();
     let header = format!("type octile\nheight {}\nwidth {}\nmap\n", rows.len(), rows[0].len());
     Terrain::from_map(&(header + &rows.join("\n")), 1.0).unwrap()
@@ -22,7 +22,7 @@ fn zipped(bytes: &[u8]) -> Cursor<Vec<u8>> {
     zip.finish().unwrap()
 }
 
-fn geodata(files: &[(Vec3, Vec<[i16; 3]>)]) -> Terrain {
+fn geodata_terrain(files: &[(Vec3, Vec<[i16; 3]>)]) -> Terrain {
     let origins: Vec<_> = files.iter().map(|(origin, _)| *origin).collect();
     let mut builder = GeodataBuilder::new(&origins).unwrap();
     for (origin, nodes) in files {
@@ -34,7 +34,7 @@ fn geodata(files: &[(Vec3, Vec<[i16; 3]>)]) -> Terrain {
 
 #[test]
 fn a_walk_stops_short_of_a_wall_however_far_it_aims() {
-    let terrain = drawn("..@.");
+    let terrain = terrain_from_rows("..@.");
     for x in [2.5, 3.5, 1e30] {
         let walk = terrain.walk(at(0.5, 0.5), Vec2::new(x, 0.5));
         assert_eq!(walk, Walk { end: at(1.975, 0.5), blocked: true });
@@ -43,7 +43,7 @@ fn a_walk_stops_short_of_a_wall_however_far_it_aims() {
 
 #[test]
 fn nobody_squeezes_between_two_corners() {
-    let terrain = drawn(".@ @.");
+    let terrain = terrain_from_rows(".@ @.");
     assert!(terrain.walk(at(0.5, 0.5), Vec2::new(1.5, 1.5)).blocked);
     let path = terrain.path(at(0.5, 0.5), at(1.5, 1.5), &mut Budget::new(0));
     assert_eq!(path, Err(NoPath::Disconnected));
@@ -51,14 +51,14 @@ fn nobody_squeezes_between_two_corners() {
 
 #[test]
 fn a_search_stops_at_its_budget() {
-    let terrain = drawn(".@... .@.@. ...@.");
+    let terrain = terrain_from_rows(".@... .@.@. ...@.");
     let from = at(0.5, 0.5);
     let to = at(4.5, 2.5);
     assert_eq!(terrain.path(from, to, &mut Budget::new(5)), Err(NoPath::OverBudget));
 
     let mut budget = Budget::new(50);
     let path = terrain.path(from, to, &mut budget).unwrap();
-    assert_eq!((path.grid_length_m, path.waypoints.len(), budget.left()), (10.0, 6, 40));
+    assert_eq!((path.grid_length_m, path.waypoints.len(), budget.nodes_left()), (10.0, 6, 40));
 }
 
 /// Checked by sampling each segment, rather than by the line walk that made it.
@@ -68,7 +68,7 @@ fn every_segment_of_a_route_is_clear_on_random_maps() {
     let mut routes = 0;
     for _ in 0..40 {
         let mut row = || (0..24).map(|_| if rng.u8(..4) == 0 { '@' } else { '.' }).collect::<String>();
-        let terrain = drawn(&(0..24).map(|_| row()).collect::<Vec<_>>().join(" "));
+        let terrain = terrain_from_rows(&(0..24).map(|_| row()).collect::<Vec<_>>().join(" "));
         for _ in 0..20 {
             let [from, to] = [(); 2].map(|()| at(rng.f32() * 24.0, rng.f32() * 24.0));
             let route = match terrain.route(from, to, &mut Budget::unlimited()) {
@@ -96,7 +96,7 @@ fn every_segment_of_a_route_is_clear_on_random_maps() {
 fn a_bridge_and_the_road_under_it_do_not_meet() {
     let bridge = (0..5).map(|x| [x, 8, 2]);
     let road = (0..5).map(|z| [2, 0, z]);
-    let terrain = geodata(&[(Vec3::ZERO, bridge.chain(road).collect())]);
+    let terrain = geodata_terrain(&[(Vec3::ZERO, bridge.chain(road).collect())]);
     let on_bridge = Vec3::new(0.25, 4.0, 1.25);
     let on_road = Vec3::new(1.25, 0.0, 0.25);
 
@@ -112,7 +112,7 @@ fn a_bridge_and_the_road_under_it_do_not_meet() {
 fn paths_cross_files_and_the_earlier_file_wins_their_overlap() {
     let west = (Vec3::new(0.2, 0.3, 0.0), vec![[1248, 0, 0], [1249, 0, 0]]);
     let east = (Vec3::new(624.6, -1.0, 0.0), vec![[0, 50, 0], [1, 3, 0], [2, 9, 0]]);
-    let terrain = geodata(&[west, east]);
+    let terrain = geodata_terrain(&[west, east]);
 
     assert_eq!(terrain.highest_ground(Vec2::new(624.75, 0.25)), Some(at(624.75, 0.25)));
     let path = terrain.path(at(624.25, 0.25), at(625.25, 0.25), &mut Budget::unlimited()).unwrap();

@@ -13,13 +13,13 @@ use tokio_rustls::server::TlsStream;
 use tokio_util::either::Either;
 use tracing::{debug, warn};
 
-use super::proxy::{self, Proxies};
+use super::proxy::{self, TrustedProxies};
 use super::timer::timeout;
 use super::{Permit, Quota};
 use crate::model::{Limit, Rate, RateLimiter};
 
 /// How long to wait when `accept` fails, as it does while the process is out of file descriptors.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 /// How long a refused client gets to read the reason.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -29,17 +29,17 @@ pub type Stream = Either<TcpStream, TlsStream<TcpStream>>;
 pub struct Acceptor {
     pub listener: &'static str,
     pub quota: Arc<Quota>,
-    pub refusals: Arc<Quota>,
+    pub refusal_quota: Arc<Quota>,
     /// The proxies whose connections must begin with a PROXY header.
-    pub proxies: Proxies,
+    pub proxies: TrustedProxies,
     pub tls: Option<TlsAcceptor>,
     /// The time allowed for the PROXY header and the TLS handshake together.
     pub timeout: Duration,
     /// Encodes a refusal in the listener's protocol.
-    pub refusal: Box<dyn Fn(Limit) -> Vec<u8> + Send + Sync>,
+    pub encode_refusal: Box<dyn Fn(Limit) -> Vec<u8> + Send + Sync>,
 }
 
-pub struct Incoming {
+pub struct AcceptedStream {
     pub stream: Stream,
     pub peer: SocketAddr,
     pub permit: Permit,
@@ -47,26 +47,26 @@ pub struct Incoming {
 
 impl Acceptor {
     /// Passes each accepted connection to `admit`, until the future is dropped.
-    pub async fn serve(self, listener: TcpListener, admit: impl Fn(Incoming) + Clone + Send + 'static) {
+    pub async fn serve(self, listener: TcpListener, admit: impl Fn(AcceptedStream) + Clone + Send + 'static) {
         let acceptor = Arc::new(self);
-        let began = Instant::now();
-        let mut failures = RateLimiter::default();
-        let mut refusals = RateLimiter::default();
+        let started_at = Instant::now();
+        let mut failure_warnings = RateLimiter::default();
+        let mut refusal_warnings = RateLimiter::default();
         let missing_header_warning = Arc::new(Once::new());
         let may_warn =
-            |limiter: &mut RateLimiter| limiter.take(Rate::WARNINGS, began.elapsed().as_millis() as u64);
+            |limiter: &mut RateLimiter| limiter.take(Rate::WARNINGS, started_at.elapsed().as_millis() as u64);
         loop {
             let (stream, peer) = match listener.accept().await {
                 Ok((stream, peer)) => (stream, proxy::canonical(peer)),
                 Err(error) => {
-                    if may_warn(&mut failures) {
+                    if may_warn(&mut failure_warnings) {
                         warn!(listener = acceptor.listener, %error, "cannot accept connections");
                     }
-                    time::sleep(ACCEPT_PAUSE).await;
+                    time::sleep(ACCEPT_RETRY_DELAY).await;
                     continue;
                 }
             };
-            match acceptor.quota.enter(peer.ip()) {
+            match acceptor.quota.try_acquire(peer.ip()) {
                 Ok(permit) => drop(tokio::spawn(acceptor.clone().accept(
                     stream,
                     peer,
@@ -75,7 +75,7 @@ impl Acceptor {
                     admit.clone(),
                 ))),
                 Err(limit) => {
-                    if may_warn(&mut refusals) {
+                    if may_warn(&mut refusal_warnings) {
                         warn!(listener = acceptor.listener, %peer, %limit, "refused");
                     }
                     acceptor.refuse(stream, peer, limit, acceptor.proxies.trusts(peer.ip()));
@@ -90,10 +90,10 @@ impl Acceptor {
         mut peer: SocketAddr,
         mut permit: Permit,
         missing_header_warning: Arc<Once>,
-        admit: impl FnOnce(Incoming),
+        admit: impl FnOnce(AcceptedStream),
     ) {
         let acceptor = &self;
-        let first_peer = peer;
+        let socket_peer = peer;
         let handshake = async move {
             stream.set_nodelay(true)?;
             if acceptor.proxies.trusts(peer.ip()) {
@@ -105,7 +105,7 @@ impl Acceptor {
                 }
                 peer = header?.unwrap_or(peer);
                 drop(permit);
-                permit = match acceptor.quota.enter(peer.ip()) {
+                permit = match acceptor.quota.try_acquire(peer.ip()) {
                     Ok(permit) => permit,
                     Err(limit) => {
                         acceptor.refuse(stream, peer, limit, false);
@@ -113,19 +113,25 @@ impl Acceptor {
                     }
                 };
             }
-            acceptor.secure(stream).await.map(|stream| admit(Incoming { stream, peer, permit }))
+            acceptor.start_tls(stream).await.map(|stream| admit(AcceptedStream { stream, peer, permit }))
         };
         if let Err(error) = timeout(self.timeout, handshake).await.flatten() {
-            debug!(listener = self.listener, peer = %first_peer, %error, "a connection ended as it began");
+            debug!(listener = self.listener, peer = %socket_peer, %error, "a connection ended as it began");
         }
     }
 
     /// Sends a refusal, and waits for the client to close, unless too many refused clients are being waited for.
     /// Closing with bytes unread sends a reset, which can destroy the refusal.
-    fn refuse(self: &Arc<Self>, mut stream: TcpStream, peer: SocketAddr, limit: Limit, has_header: bool) {
+    fn refuse(
+        self: &Arc<Self>,
+        mut stream: TcpStream,
+        peer: SocketAddr,
+        limit: Limit,
+        has_proxy_header: bool,
+    ) {
         let acceptor = self.clone();
-        let refusal = (self.refusal)(limit);
-        let Ok(permit) = self.refusals.enter(peer.ip()) else {
+        let refusal = (self.encode_refusal)(limit);
+        let Ok(permit) = self.refusal_quota.try_acquire(peer.ip()) else {
             if self.tls.is_none() {
                 stream.into_std().and_then(|mut stream| stream.write(&refusal)).ok();
             }
@@ -133,17 +139,17 @@ impl Acceptor {
         };
         tokio::spawn(timeout(REFUSAL_TIMEOUT, async move {
             let _permit = permit;
-            if has_header {
+            if has_proxy_header {
                 proxy::read_header(&mut stream).await?;
             }
-            let mut stream = acceptor.secure(stream).await?;
+            let mut stream = acceptor.start_tls(stream).await?;
             stream.write_all(&refusal).await?;
             stream.shutdown().await?;
             tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
         }));
     }
 
-    async fn secure(&self, stream: TcpStream) -> io::Result<Stream> {
+    async fn start_tls(&self, stream: TcpStream) -> io::Result<Stream> {
         match &self.tls {
             Some(tls) => tls.accept(stream).await.map(Either::Right),
             None => Ok(Either::Left(stream)),

@@ -16,13 +16,13 @@ pub struct IdlePoller {
     events: Events,
     /// The sockets that became readable before this tick. Each is reported once, so its owner must check every tick.
     readable: FxHashSet<Token>,
-    last: Token,
+    last_token: Token,
 }
 
 impl IdlePoller {
     pub fn new() -> io::Result<Self> {
         let events = Events::with_capacity(EVENTS_PER_CALL);
-        Ok(Self { poll: Poll::new()?, events, readable: FxHashSet::default(), last: Token(0) })
+        Ok(Self { poll: Poll::new()?, events, readable: FxHashSet::default(), last_token: Token(0) })
     }
 
     /// Collects the readable sockets, once at the start of each tick. After an interruption, the next tick gets the rest.
@@ -34,16 +34,20 @@ impl IdlePoller {
     }
 
     /// Registers a socket; `None` if the system will watch no more. Bytes that have already arrived are reported too.
-    pub(super) fn watch(&mut self, socket: &mut TcpStream) -> Option<Token> {
-        self.last.0 = self.last.0.wrapping_add(1);
-        self.poll.registry().register(socket, self.last, Interest::READABLE).ok().map(|()| self.last)
+    pub(super) fn register(&mut self, socket: &mut TcpStream) -> Option<Token> {
+        self.last_token.0 = self.last_token.0.wrapping_add(1);
+        self.poll
+            .registry()
+            .register(socket, self.last_token, Interest::READABLE)
+            .ok()
+            .map(|()| self.last_token)
     }
 
     pub(super) fn is_readable(&self, token: Token) -> bool {
         self.readable.contains(&token)
     }
 
-    pub(super) fn forget(&self, socket: &mut TcpStream) {
+    pub(super) fn deregister(&self, socket: &mut TcpStream) {
         self.poll.registry().deregister(socket).ok();
     }
 }

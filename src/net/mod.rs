@@ -14,10 +14,10 @@ use std::net::{SocketAddr, TcpListener};
 
 use socket2::{Domain, Type};
 
-pub use self::acceptor::{Acceptor, Incoming};
+pub use self::acceptor::{AcceptedStream, Acceptor};
 pub use self::idle_poller::IdlePoller;
-pub use self::pipe::{FarEnd, Pipe};
-pub use self::proxy::Proxies;
+pub use self::pipe::{Pipe, PipeTaskEnd};
+pub use self::proxy::TrustedProxies;
 pub use self::quota::{Permit, Quota, Quotas};
 pub use self::socket::{ReadBuffer, Socket};
 pub use self::tls::Certificate;

@@ -14,16 +14,16 @@ const V2_LOCAL: u8 = 0x20;
 const UNKNOWN_CLIENT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
 
 #[derive(Clone, Default)]
-pub struct Proxies(pub Vec<IpNet>);
+pub struct TrustedProxies(pub Vec<IpNet>);
 
-impl Proxies {
+impl TrustedProxies {
     pub fn trusts(&self, address: IpAddr) -> bool {
         self.0.iter().any(|net| net.contains(&address))
     }
 
     /// The client behind `peer`, given the values of `X-Forwarded-For`. Each proxy appends its own peer, so
     /// the list is read from the right, and only for as long as the proxy that wrote an entry is trusted.
-    pub fn client<'a>(
+    pub fn client_address<'a>(
         &self,
         peer: SocketAddr,
         values: impl DoubleEndedIterator<Item = &'a [u8]>,
@@ -99,8 +99,8 @@ mod tests {
     use super::*;
 
     fn client(peer: &str, values: &[&[u8]]) -> String {
-        let proxies = Proxies(vec!["10.0.0.0/8".parse().unwrap()]);
-        proxies.client(format!("{peer}:1").parse().unwrap(), values.iter().copied()).ip().to_string()
+        let proxies = TrustedProxies(vec!["10.0.0.0/8".parse().unwrap()]);
+        proxies.client_address(format!("{peer}:1").parse().unwrap(), values.iter().copied()).ip().to_string()
     }
 
     #[test]
@@ -139,7 +139,7 @@ mod tests {
 
     const IPV4: &[u8] = &[192, 0, 2, 9, 10, 0, 0, 1, 0, 5, 0, 7];
 
-    fn binary(command: u8, family: u8, block: &[u8]) -> Vec<u8> {
+    fn v2_header(command: u8, family: u8, block: &[u8]) -> Vec<u8> {
         [v2::PROTOCOL_PREFIX, &[command, family], &(block.len() as u16).to_be_bytes(), block].concat()
     }
 
@@ -152,15 +152,15 @@ mod tests {
             (b"PROXY TCP6 2001:db8::9 ::1 5 7\r\n".into(), "[2001:db8::9]:5".parse().ok()),
             (b"PROXY UNKNOWN\r\n".into(), None),
             (b"PROXY UNKNOWN a b c d e f \xff\r\n".into(), None),
-            (binary(0x21, 0x11, IPV4), client),
-            (binary(0x21, 0x11, &[IPV4, &[0xea, 0, 2, 1, 2]].concat()), client),
-            (binary(0x21, 0x21, &[&mapped[..], &[0; 16], &[0, 5, 0, 7]].concat()), client),
-            (binary(0x21, 0x31, &[0; 216]), None),
-            (binary(0x21, 0x00, &[]), None),
-            (binary(0x20, 0x00, &[]), None),
-            (binary(0x20, 0x11, &[]), None),
-            (binary(0x20, 0x11, IPV4), None),
-            (binary(0x20, 0xff, &[7; 1000]), None),
+            (v2_header(0x21, 0x11, IPV4), client),
+            (v2_header(0x21, 0x11, &[IPV4, &[0xea, 0, 2, 1, 2]].concat()), client),
+            (v2_header(0x21, 0x21, &[&mapped[..], &[0; 16], &[0, 5, 0, 7]].concat()), client),
+            (v2_header(0x21, 0x31, &[0; 216]), None),
+            (v2_header(0x21, 0x00, &[]), None),
+            (v2_header(0x20, 0x00, &[]), None),
+            (v2_header(0x20, 0x11, &[]), None),
+            (v2_header(0x20, 0x11, IPV4), None),
+            (v2_header(0x20, 0xff, &[7; 1000]), None),
         ] {
             let mut stream = &[&header, &b"rest"[..]].concat()[..];
             assert_eq!((read_header(&mut stream).await.unwrap(), stream), (client, &b"rest"[..]));
@@ -173,11 +173,11 @@ mod tests {
             b"GET / HTTP/1.1\r\n".to_vec(),
             b"PROXY TCP4 192.0.2.9 10.0.0.1 5 7\n".into(),
             [&b"PROXY UNKNOWN"[..], &[b' '; 93], b"\r\n"].concat(),
-            binary(0x20, 0x11, IPV4)[..20].into(),
-            binary(0x21, 0x11, &[]),
-            binary(0x21, 0x41, IPV4),
-            binary(0x22, 0x11, IPV4),
-            binary(0x30, 0x11, IPV4),
+            v2_header(0x20, 0x11, IPV4)[..20].into(),
+            v2_header(0x21, 0x11, &[]),
+            v2_header(0x21, 0x41, IPV4),
+            v2_header(0x22, 0x11, IPV4),
+            v2_header(0x30, 0x11, IPV4),
         ] {
             assert!(read_header(&mut &header[..]).await.is_err(), "{header:?}");
         }

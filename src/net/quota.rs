@@ -8,14 +8,14 @@ use std::time::Instant;
 use ipnet::IpNet;
 use tracing::warn;
 
-use super::Proxies;
+use super::TrustedProxies;
 use crate::content::Limits;
 use crate::model::{KeyedRateLimiter, Limit, Rate, address_group};
 
-const MAX_OPERATORS: u32 = 32;
-const MAX_REFUSALS: u32 = 256;
+const MAX_OPERATOR_CONNECTIONS: u32 = 32;
+const MAX_REFUSED_CONNECTIONS: u32 = 256;
 /// File descriptors kept for the database, backups and the log. The store stops the server if it cannot open a file.
-const SPARE_FILES: u64 = 64;
+const RESERVED_FILES: u64 = 64;
 const FILES_PER_THREAD: u64 = 4;
 
 /// Shares out the process's file descriptors, so that no kind of connection can take those of another.
@@ -29,28 +29,35 @@ pub struct Quotas {
 }
 
 impl Quotas {
-    pub fn new(limits: &Limits, proxies: &Proxies, files: u64, threads: u64) -> Self {
-        let spare =
-            files.saturating_sub(SPARE_FILES + FILES_PER_THREAD * threads).clamp(16, u32::MAX.into()) as u32;
-        let operators = MAX_OPERATORS.min(spare / 8);
-        let refusals = MAX_REFUSALS.min(spare / 16);
-        let browsers = spare / 8;
-        let players = limits.connections.min(spare - operators - refusals - browsers);
+    pub fn new(limits: &Limits, proxies: &TrustedProxies, files: u64, threads: u64) -> Self {
+        let available_files = files
+            .saturating_sub(RESERVED_FILES + FILES_PER_THREAD * threads)
+            .clamp(16, u32::MAX.into()) as u32;
+        let operators = MAX_OPERATOR_CONNECTIONS.min(available_files / 8);
+        let refusals = MAX_REFUSED_CONNECTIONS.min(available_files / 16);
+        let browsers = available_files / 8;
+        let players = limits.connections.min(available_files - operators - refusals - browsers);
         if players < limits.connections {
             warn!(files, connections = players, "the limit on open files lowers the limit on connections");
         }
         let per_address = limits.connections_per_address;
-        let unlimited = [&limits.unlimited_addresses[..], &proxies.0].concat();
+        let unlimited_networks = [&limits.unlimited_addresses[..], &proxies.0].concat();
         // One player's browser opens six connections at once.
         let http_per_address = if per_address == 0 { 0 } else { per_address.max(32) };
         Self {
-            players: Quota::new(Limit::Connections, players, per_address, per_address, unlimited.clone()),
+            players: Quota::new(
+                Limit::Connections,
+                players,
+                per_address,
+                per_address,
+                unlimited_networks.clone(),
+            ),
             browsers: Quota::new(
                 Limit::HttpConnections,
                 browsers,
                 http_per_address,
                 6 * http_per_address,
-                unlimited,
+                unlimited_networks,
             ),
             operators: Quota::new(Limit::HttpConnections, operators, 0, 0, Vec::new()),
             // The rate bounds the TLS handshakes that an address can ask for.
@@ -61,19 +68,19 @@ impl Quotas {
 
 /// The limits on one kind of connection.
 pub struct Quota {
-    limit: fn(u32) -> Limit,
-    most: u32,
+    limit_error: fn(u32) -> Limit,
+    max_connections: u32,
     /// The most connections from one address; 0 is no limit.
     max_per_address: u32,
-    unlimited: Vec<IpNet>,
-    began: Instant,
-    tally: Mutex<Tally>,
+    unlimited_networks: Vec<IpNet>,
+    created_at: Instant,
+    counts: Mutex<ConnectionCounts>,
 }
 
-struct Tally {
+struct ConnectionCounts {
     open: u32,
-    by_address: BTreeMap<IpAddr, u32>,
-    openings: KeyedRateLimiter<IpAddr>,
+    open_by_address: BTreeMap<IpAddr, u32>,
+    connect_limiter: KeyedRateLimiter<IpAddr>,
 }
 
 /// One connection's place in a quota, until it is dropped.
@@ -84,51 +91,60 @@ pub struct Permit {
 
 impl Quota {
     fn new(
-        limit: fn(u32) -> Limit,
-        most: u32,
+        limit_error: fn(u32) -> Limit,
+        max_connections: u32,
         max_per_address: u32,
-        openings_per_min: u32,
-        unlimited: Vec<IpNet>,
+        connects_per_min: u32,
+        unlimited_networks: Vec<IpNet>,
     ) -> Arc<Self> {
-        let tally = Tally {
+        let counts = ConnectionCounts {
             open: 0,
-            by_address: BTreeMap::new(),
-            openings: KeyedRateLimiter::new(Rate::new(openings_per_min, 60)),
+            open_by_address: BTreeMap::new(),
+            connect_limiter: KeyedRateLimiter::new(Rate::new(connects_per_min, 60)),
         };
-        Arc::new(Self { limit, most, max_per_address, unlimited, began: Instant::now(), tally: tally.into() })
+        Arc::new(Self {
+            limit_error,
+            max_connections,
+            max_per_address,
+            unlimited_networks,
+            created_at: Instant::now(),
+            counts: counts.into(),
+        })
     }
 
-    pub fn enter(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
-        let is_counted = self.max_per_address > 0 && !self.unlimited.iter().any(|net| net.contains(&from));
+    pub fn try_acquire(self: &Arc<Self>, from: IpAddr) -> Result<Permit, Limit> {
+        let is_counted =
+            self.max_per_address > 0 && !self.unlimited_networks.iter().any(|net| net.contains(&from));
         let address = is_counted.then(|| address_group(from));
-        let mut tally = self.tally();
-        if tally.open >= self.most {
-            return Err((self.limit)(self.most));
+        let mut counts = self.counts();
+        if counts.open >= self.max_connections {
+            return Err((self.limit_error)(self.max_connections));
         }
         if let Some(address) = address {
-            let is_full = tally.by_address.get(&address) >= Some(&self.max_per_address);
-            if is_full || !tally.openings.take(address, self.began.elapsed().as_millis() as u64) {
+            let is_full = counts.open_by_address.get(&address) >= Some(&self.max_per_address);
+            if is_full || !counts.connect_limiter.take(address, self.created_at.elapsed().as_millis() as u64)
+            {
                 return Err(Limit::ConnectionsPerAddress(self.max_per_address));
             }
-            *tally.by_address.entry(address).or_default() += 1;
+            *counts.open_by_address.entry(address).or_default() += 1;
         }
-        tally.open += 1;
+        counts.open += 1;
         Ok(Permit { quota: self.clone(), address })
     }
 
-    fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().expect("nothing panics while it holds the lock")
+    fn counts(&self) -> MutexGuard<'_, ConnectionCounts> {
+        self.counts.lock().expect("nothing panics while it holds the lock")
     }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let mut tally = self.quota.tally();
-        tally.open -= 1;
+        let mut counts = self.quota.counts();
+        counts.open -= 1;
         if let Some(address) = self.address
-            && let Some(open @ 2..) = tally.by_address.remove(&address)
+            && let Some(open @ 2..) = counts.open_by_address.remove(&address)
         {
-            tally.by_address.insert(address, open - 1);
+            counts.open_by_address.insert(address, open - 1);
         }
     }
 }

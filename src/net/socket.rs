@@ -12,11 +12,11 @@ use socket2::{SockRef, TcpKeepalive};
 use tokio_util::either::Either;
 
 use super::tls::TlsStream;
-use super::{IdlePoller, Incoming, Permit, Pipe, timer};
+use super::{AcceptedStream, IdlePoller, Permit, Pipe, timer};
 use crate::model::CloseReason;
 
 /// The most that is read from one client in one tick.
-const READ_BYTES: usize = 4096;
+const MAX_READ_BYTES: usize = 4096;
 /// The kernel's send buffer. By default it would queue megabytes for a slow reader, all of it stale when it arrived.
 const SEND_BUFFER_BYTES: usize = 128 * 1024;
 /// The empty reads after which a socket becomes idle. Becoming idle and waking cost about as much as these reads.
@@ -27,11 +27,11 @@ const LINGER_MS: u64 = 1000;
 const KEEP_ALIVE: TcpKeepalive =
     TcpKeepalive::new().with_time(Duration::from_secs(60)).with_interval(Duration::from_secs(10));
 
-pub struct ReadBuffer([u8; READ_BYTES]);
+pub struct ReadBuffer([u8; MAX_READ_BYTES]);
 
 impl Default for ReadBuffer {
     fn default() -> Self {
-        Self([0; READ_BYTES])
+        Self([0; MAX_READ_BYTES])
     }
 }
 
@@ -87,9 +87,9 @@ pub struct Socket {
     /// The place in a quota, released on closing. A pipe's permit is held by the task that has the real socket.
     permit: Option<Permit>,
     /// Why a write failed, until a read reports it.
-    fault: Option<ErrorKind>,
+    write_error: Option<ErrorKind>,
     /// When [`Socket::close_gracefully`] was last called, and how much of the client's time that has used.
-    last_step_ms: Option<u64>,
+    last_close_attempt_ms: Option<u64>,
     lingered_ms: u64,
     empty_reads: u8,
     /// The socket's token in the [`IdlePoller`], while the socket is idle.
@@ -97,31 +97,31 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn new(Incoming { stream, permit, .. }: Incoming) -> io::Result<Self> {
-        let detach = |stream: tokio::net::TcpStream| {
+    pub fn new(AcceptedStream { stream, permit, .. }: AcceptedStream) -> io::Result<Self> {
+        let into_mio_stream = |stream: tokio::net::TcpStream| {
             SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
             SockRef::from(&stream).set_tcp_keepalive(&KEEP_ALIVE)?;
             stream.into_std().map(TcpStream::from_std)
         };
         Ok(match stream {
-            Either::Left(plain) => Self::on(detach(plain)?, Some(permit)),
+            Either::Left(plain) => Self::from_stream(into_mio_stream(plain)?, Some(permit)),
             Either::Right(secure) => {
                 let (socket, tls) = secure.into_inner();
-                Self::on(TlsStream { socket: detach(socket)?, tls }, Some(permit))
+                Self::from_stream(TlsStream { socket: into_mio_stream(socket)?, tls }, Some(permit))
             }
         })
     }
 
-    pub fn piped(pipe: Pipe) -> Self {
-        Self::on(pipe, None)
+    pub fn from_pipe(pipe: Pipe) -> Self {
+        Self::from_stream(pipe, None)
     }
 
-    fn on(stream: impl Stream + 'static, permit: Option<Permit>) -> Self {
+    fn from_stream(stream: impl Stream + 'static, permit: Option<Permit>) -> Self {
         Self {
             stream: Some(Box::new(stream)),
             permit,
-            fault: None,
-            last_step_ms: None,
+            write_error: None,
+            last_close_attempt_ms: None,
             lingered_ms: 0,
             empty_reads: 0,
             idle_token: None,
@@ -131,19 +131,20 @@ impl Socket {
     /// Makes the socket idle or active, and returns whether to read in this tick. Must be called in every tick.
     pub fn poll_idle(&mut self, idle_poller: &mut IdlePoller) -> bool {
         let Some(stream) = &mut self.stream else { return true };
-        let is_silent = self.empty_reads >= IDLE_AFTER_READS && self.fault.is_none() && !stream.has_unsent();
+        let is_silent =
+            self.empty_reads >= IDLE_AFTER_READS && self.write_error.is_none() && !stream.has_unsent();
         match self.idle_token {
             Some(idle_token) if is_silent && !idle_poller.is_readable(idle_token) => return false,
             Some(_) => {
                 self.idle_token = None;
                 self.empty_reads = 0;
                 if let Some(socket) = stream.socket() {
-                    idle_poller.forget(socket);
+                    idle_poller.deregister(socket);
                 }
             }
             // The socket is read once more, because the poller has already run in this tick.
             None if is_silent => {
-                self.idle_token = stream.socket().and_then(|socket| idle_poller.watch(socket))
+                self.idle_token = stream.socket().and_then(|socket| idle_poller.register(socket))
             }
             None => {}
         }
@@ -160,7 +161,7 @@ impl Socket {
             }
             Err(error) if is_transient(&error) => {
                 self.empty_reads = self.empty_reads.saturating_add(1);
-                self.fault.map_or(Ok(&[]), |kind| Err(close_reason(kind)))
+                self.write_error.map_or(Ok(&[]), |kind| Err(close_reason(kind)))
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => Err(error
                 .downcast()
@@ -175,7 +176,7 @@ impl Socket {
             Ok(length) => length,
             Err(error) if is_transient(&error) => 0,
             Err(error) => {
-                self.fault = Some(error.kind());
+                self.write_error = Some(error.kind());
                 bytes.len()
             }
         }
@@ -190,8 +191,8 @@ impl Socket {
             stream.finish_writing();
         }
         // A long gap between two calls is the server's own stall, so it counts as a short one.
-        let gap_ms = now_ms.saturating_sub(self.last_step_ms.replace(now_ms).unwrap_or(now_ms));
-        self.lingered_ms += gap_ms.min(timer::STEP.as_millis() as u64);
+        let gap_ms = now_ms.saturating_sub(self.last_close_attempt_ms.replace(now_ms).unwrap_or(now_ms));
+        self.lingered_ms += gap_ms.min(timer::MAX_SLEEP_STEP.as_millis() as u64);
         let is_overdue = self.lingered_ms >= LINGER_MS;
         let has_ended = self.read(&mut ReadBuffer::default()).is_err();
         if is_overdue || (has_ended && !has_unsent) {
@@ -228,8 +229,8 @@ mod tests {
 
     #[test]
     fn a_stall_of_the_server_does_not_use_up_a_clients_time_to_read_its_goodbye() {
-        let (pipe, _far_end) = Pipe::new();
-        let mut socket = Socket::piped(pipe);
+        let (pipe, _task_end) = Pipe::new();
+        let mut socket = Socket::from_pipe(pipe);
         assert!(!socket.close_gracefully(true, 0));
         let closed_ms = (60_000..).step_by(100).find(|now_ms| socket.close_gracefully(true, *now_ms));
         assert_eq!(closed_ms, Some(60_800));
@@ -241,18 +242,18 @@ mod tests {
         let mut client = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         let (accepted, _) = listener.accept().unwrap();
         accepted.set_nonblocking(true).unwrap();
-        let twin = accepted.try_clone().unwrap();
-        let mut socket = Socket::on(TcpStream::from_std(accepted), None);
+        let accepted_clone = accepted.try_clone().unwrap();
+        let mut socket = Socket::from_stream(TcpStream::from_std(accepted), None);
         let mut idle_poller = IdlePoller::new().unwrap();
 
         // The bytes come before the socket becomes idle, as it does, and long after.
         for silent_ticks in [9, 10, 11, 50] {
             let reads = (0..silent_ticks).filter_map(|_| tick(&mut socket, &mut idle_poller)).count();
             assert_eq!(reads, silent_ticks.min(usize::from(IDLE_AFTER_READS) + 1));
-            client.write_all(&[7; 2 * READ_BYTES]).unwrap();
-            while twin.peek(&mut [0; 2 * READ_BYTES]).ok() != Some(2 * READ_BYTES) {}
+            client.write_all(&[7; 2 * MAX_READ_BYTES]).unwrap();
+            while accepted_clone.peek(&mut [0; 2 * MAX_READ_BYTES]).ok() != Some(2 * MAX_READ_BYTES) {}
             for _ in 0..2 {
-                assert_eq!(tick(&mut socket, &mut idle_poller), Some(Ok(vec![7; READ_BYTES])));
+                assert_eq!(tick(&mut socket, &mut idle_poller), Some(Ok(vec![7; MAX_READ_BYTES])));
             }
         }
         while tick(&mut socket, &mut idle_poller).is_some() {}

@@ -6,12 +6,12 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 /// The most that one stall adds to a wait, however long the stall lasts.
-pub const STEP: Duration = Duration::from_millis(250);
+pub const MAX_SLEEP_STEP: Duration = Duration::from_millis(250);
 
 /// Sleeps in short steps, each of which counts as its planned length even if it ends late.
 pub async fn sleep(mut duration: Duration) {
     while !duration.is_zero() {
-        let step = duration.min(STEP);
+        let step = duration.min(MAX_SLEEP_STEP);
         tokio::time::sleep(step).await;
         duration -= step;
     }

@@ -16,7 +16,7 @@ use tracing::{info, warn};
 
 use crate::endpoint::{crypto_provider, read_certificates, read_file};
 
-const POLL_EVERY: Duration = Duration::from_secs(1);
+const RELOAD_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub struct Certificate {
@@ -27,7 +27,7 @@ pub struct Certificate {
 
 impl Certificate {
     pub fn load(chain_file: &Path, key_file: &Path) -> Result<Arc<Self>, String> {
-        let current = Arc::new(read(chain_file, key_file)?).into();
+        let current = Arc::new(read_certified_key(chain_file, key_file)?).into();
         Ok(Arc::new(Self { chain_file: chain_file.into(), key_file: key_file.into(), current }))
     }
 
@@ -38,11 +38,11 @@ impl Certificate {
     }
 
     /// Reloads the certificate when its files change. A renewal writes two files, so a mismatch only logs a warning.
-    pub async fn keep_current(self: Arc<Self>) {
+    pub async fn reload_on_change(self: Arc<Self>) {
         let mut last_error = None;
         loop {
-            tokio::time::sleep(POLL_EVERY).await;
-            let outcome = read(&self.chain_file, &self.key_file).map(|fresh| {
+            tokio::time::sleep(RELOAD_CHECK_INTERVAL).await;
+            let outcome = read_certified_key(&self.chain_file, &self.key_file).map(|fresh| {
                 let mut current = self.current.write().expect("nothing panics while it holds the lock");
                 if fresh.cert != current.cert {
                     *current = fresh.into();
@@ -66,7 +66,7 @@ impl ResolvesServerCert for Certificate {
 }
 
 /// Reads a certificate chain and its key. The parser's own errors can quote a key, so they are left out.
-fn read(chain_file: &Path, key_file: &Path) -> Result<CertifiedKey, String> {
+fn read_certified_key(chain_file: &Path, key_file: &Path) -> Result<CertifiedKey, String> {
     let chain = read_certificates(chain_file)?;
     let chain_name = chain_file.display();
     let key_name = key_file.display();

@@ -11,7 +11,7 @@ use crate::model::{
     Account, Action, Channel, ClientCommand, CloseReason, Dialogue, Entity, EntityId, Inventory,
     LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
 };
-use crate::view::{Changes, Encoder, EntityTable};
+use crate::view::{EncodedChanges, EntityTable, ViewEncoder};
 
 /// A protocol that the server can listen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,22 +35,22 @@ impl Protocol {
 
     pub fn codec(self) -> Box<dyn Codec> {
         match self {
-            Self::Native => Box::new(native::Native),
-            Self::L2unity => Box::new(l2unity::L2unity),
-            Self::Zelands => Box::<zelands::Zelands>::default(),
+            Self::Native => Box::new(native::NativeCodec),
+            Self::L2unity => Box::new(l2unity::L2unityCodec),
+            Self::Zelands => Box::<zelands::ZelandsCodec>::default(),
         }
     }
 
     /// The bytes of a reply that is the same for every client.
     pub fn encode(self, reply: Reply<'_>, world: &World) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.codec().reply(reply, world, &mut bytes);
+        self.codec().encode_reply(reply, world, &mut bytes);
         bytes
     }
 
     /// The bytes that tell a client why it is being disconnected.
     pub fn encode_goodbye(self, reason: &CloseReason, world: &World) -> Vec<u8> {
-        self.encode(Reply::Closing(reason), world)
+        self.encode(Reply::Disconnecting(reason), world)
     }
 }
 
@@ -67,10 +67,10 @@ impl ClientKind {
     /// Every kind of client, in the order of the discriminants.
     pub const ALL: [Self; 4] = [Self::Native, Self::L2unity, Self::Zelands, Self::StockZelands];
 
-    pub fn encoder(self, world: &Arc<World>) -> Box<dyn Encoder> {
+    pub fn encoder(self, world: &Arc<World>) -> Box<dyn ViewEncoder> {
         match self {
-            Self::Native => Box::new(native::Native),
-            Self::L2unity => Box::new(l2unity::L2unity),
+            Self::Native => Box::new(native::NativeCodec),
+            Self::L2unity => Box::new(l2unity::L2unityCodec),
             Self::Zelands => Box::new(zelands::ZelandsEncoder(world.clone())),
             Self::StockZelands => Box::new(zelands::StockEncoder),
         }
@@ -100,18 +100,21 @@ pub trait Codec {
     fn client_kind(&self) -> ClientKind;
 
     /// Reads the first frame of `bytes` and returns its length too; `None` until all of it is there.
-    fn decode(&mut self, bytes: &[u8], context: Context<'_>)
-    -> Result<Option<(Request, usize)>, CloseReason>;
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        context: DecodeContext<'_>,
+    ) -> Result<Option<(Request, usize)>, CloseReason>;
 
     /// Appends whole frames, or nothing if the protocol cannot say it.
-    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>);
+    fn encode_reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>);
 
     /// Appends one tick's view changes, which may be none, as whole frames.
-    fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>);
+    fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>);
 }
 
 /// The state that a codec may need in order to decode a frame.
-pub struct Context<'a> {
+pub struct DecodeContext<'a> {
     pub world: &'a World,
     pub table: &'a EntityTable,
     /// The player as last seen, once it is logged in.
@@ -123,18 +126,18 @@ pub struct Context<'a> {
 /// What a client asks of its session.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Nothing,
+    NoOp,
     /// An answer to something that the server sent. It does not count against the client's rate limit.
-    Answer,
+    AnswerToServer,
     Ping(u64),
     Login(Box<LoginRequest>),
     /// Chooses a character from the lobby.
-    Play {
+    SelectCharacter {
         name: String,
         options: CharacterOptions,
     },
     /// Puts the character in the world, where login alone does not.
-    Enter,
+    EnterWorld,
     LogOut,
     Account(AccountRequest),
     Chat(Channel, String),
@@ -162,7 +165,7 @@ impl Request {
 #[derive(Clone, Debug, PartialEq)]
 pub struct LoginRequest {
     pub name: String,
-    pub proof: ClientCredential,
+    pub credential: ClientCredential,
     pub options: CharacterOptions,
     pub target_stage: LoginStage,
     pub invite: Option<Secret>,
@@ -170,10 +173,10 @@ pub struct LoginRequest {
 }
 
 impl LoginRequest {
-    pub fn new(name: String, proof: ClientCredential, target_stage: LoginStage) -> Self {
+    pub fn new(name: String, credential: ClientCredential, target_stage: LoginStage) -> Self {
         Self {
             name,
-            proof,
+            credential,
             options: CharacterOptions::default(),
             target_stage,
             invite: None,
@@ -201,7 +204,7 @@ pub enum ClientCredential {
     },
     Token(Secret),
     L2unityName,
-    /// A Zelands client id. This proof and `None` come with no name.
+    /// A Zelands client id. This credential and `None` come with no name.
     ZelandsId(Secret),
     /// A guest that cannot come back.
     None,
@@ -214,7 +217,7 @@ pub enum AccountRequest {
     DeleteCharacter(String),
     Ignore(String),
     Unignore(String),
-    Report { about: String, reason: String },
+    Report { reported_name: String, reason: String },
 }
 
 /// What a session tells its client, apart from the view.
@@ -228,29 +231,29 @@ pub enum Reply<'a> {
         account: &'a Account,
         new_secret: Option<&'a str>,
     },
-    Accepted {
+    LoginAccepted {
         name: &'a str,
         new_secret: Option<&'a str>,
     },
     LoginRefused(&'a LoginRefusal),
-    Entered {
+    EnteredWorld {
         entity: &'a Entity,
         now_ms: u64,
     },
     /// The player is here and not where its client thinks: it was teleported, or else corrected.
-    Placed {
-        own: &'a Entity,
+    Repositioned {
+        own_entity: &'a Entity,
         place: Place,
         teleported: bool,
     },
-    Refused(Action, Refusal),
-    Done(Action),
-    Bag(&'a Inventory),
-    Sheet {
+    ActionRefused(Action, Refusal),
+    ActionDone(Action),
+    Inventory(&'a Inventory),
+    CharacterSheet {
         entity: &'a Entity,
         experience: u64,
     },
-    Trading {
+    TradeState {
         trade: Option<&'a Trade>,
         trade_requesters: &'a [EntityId],
     },
@@ -261,7 +264,7 @@ pub enum Reply<'a> {
         json: &'a str,
     },
     /// The world has a new content version, and the player is here.
-    Reloaded(Place),
+    WorldReloaded(Place),
     Message(&'a Message),
-    Closing(&'a CloseReason),
+    Disconnecting(&'a CloseReason),
 }

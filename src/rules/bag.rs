@@ -66,7 +66,7 @@ impl<'a> Bag<'a> {
 
     /// The largest stack of `item`. An item whose template is gone has no limit, so its stack still takes one place.
     fn stack_limit(&self, item: &str) -> u32 {
-        self.catalog.items.get(item).map_or(u32::MAX, |item| item.stack)
+        self.catalog.items.get(item).map_or(u32::MAX, |item| item.max_stack)
     }
 }
 
@@ -77,5 +77,5 @@ pub fn has_free_place(rules: &ItemRules, inventory: &Inventory) -> bool {
 
 /// How many more items a player can merge into `stack`. A stack whose template is gone takes none.
 pub fn space_in(catalog: &ItemCatalog, stack: &Stack) -> u32 {
-    catalog.items.get(&stack.item).map_or(0, |item| item.stack.saturating_sub(stack.count))
+    catalog.items.get(&stack.item).map_or(0, |item| item.max_stack.saturating_sub(stack.count))
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::builds::DEFAULT_RANGE_M;
+use super::stats::DEFAULT_RANGE_M;
 use crate::model::{Ability, DerivedStats};
 
 /// The `[combat]` table of `world.toml`.
@@ -19,7 +19,7 @@ pub struct CombatRules {
     pub linger_s: f32,
     pub level_experience: u32,
     pub max_level: u32,
-    pub names: Names,
+    pub names: CombatNames,
 }
 
 impl Default for CombatRules {
@@ -35,7 +35,7 @@ impl Default for CombatRules {
             linger_s: 60.0,
             level_experience: 100,
             max_level: 50,
-            names: Names::default(),
+            names: CombatNames::default(),
         }
     }
 }
@@ -43,7 +43,7 @@ impl Default for CombatRules {
 /// The names that a world gives to the resources and stats that combat reads.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Names {
+pub struct CombatNames {
     pub health: String,
     pub shield: String,
     pub attack: String,
@@ -58,7 +58,7 @@ pub struct Names {
     pub attack_range_m: String,
 }
 
-impl Default for Names {
+impl Default for CombatNames {
     fn default() -> Self {
         Self {
             health: "hp".into(),
@@ -77,7 +77,7 @@ impl Default for Names {
     }
 }
 
-impl Names {
+impl CombatNames {
     /// The names of the stats, without the two resources.
     pub fn stats(&self) -> [&String; 10] {
         [
@@ -109,8 +109,8 @@ impl CombatRules {
     }
 
     /// The range of an ability, measured from body to body.
-    pub fn range_m(&self, build: &DerivedStats, ability: &Ability) -> f32 {
-        let stat_m = || build.stats.get(&self.names.attack_range_m).copied();
+    pub fn range_m(&self, derived_stats: &DerivedStats, ability: &Ability) -> f32 {
+        let stat_m = || derived_stats.stats.get(&self.names.attack_range_m).copied();
         ability.range_m.or_else(stat_m).unwrap_or(DEFAULT_RANGE_M).max(0.0)
     }
 }

@@ -22,7 +22,7 @@ pub struct Item {
     pub id: Arc<str>,
     pub name: Arc<str>,
     /// The largest count of one stack.
-    pub stack: u32,
+    pub max_stack: u32,
     pub slot: Option<Arc<str>>,
     /// The model that clients show when the item is worn or on the ground.
     pub model: i32,

@@ -4,7 +4,7 @@ use crate::model::{StartPoint, ZoneId};
 
 /// The least time between two logins during a fight. A login that finds its player gone gives a new entity id, and so
 /// dodges whatever was aimed at the old id.
-pub const FIGHT_LOGIN_GAP_MS: u64 = 8000;
+pub const COMBAT_LOGIN_INTERVAL_MS: u64 = 8000;
 
 /// Returns the first start point that is under its cap, or else the start point that is least far over.
 pub fn choose_start_point(

@@ -16,9 +16,9 @@ pub fn plan_trade(
         bag.remove(stack.id, stack.count);
     }
     let mut moves = Vec::new();
-    for OfferedStack { stack, is_whole } in &givers_offer.stacks {
+    for OfferedStack { stack, is_whole_stack } in &givers_offer.stacks {
         // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
-        let mut own_id = is_whole.then_some(stack.id);
+        let mut own_id = is_whole_stack.then_some(stack.id);
         let next_id = || own_id.take().unwrap_or_else(&mut new_id);
         for (id, count) in bag.add(&stack.item, stack.count.into(), next_id)? {
             let from = Holder::of(giver, stack);

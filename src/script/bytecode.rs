@@ -63,14 +63,14 @@ pub mod op {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("Luau compiled this file to bytecode that the server does not know")]
-    Unknown,
+    UnsupportedBytecode,
     #[error("this function has too many variables; split it")]
-    TooLarge { line: usize },
+    FunctionTooLarge { line: usize },
 }
 
 impl From<TryGetError> for Error {
     fn from(_: TryGetError) -> Self {
-        Self::Unknown
+        Self::UnsupportedBytecode
     }
 }
 
@@ -79,14 +79,14 @@ pub struct Chunk {
     pub strings: Vec<Vec<u8>>,
     /// Each function comes after those that are defined inside it.
     pub protos: Vec<Proto>,
-    main: usize,
+    main_proto: usize,
 }
 
 /// One compiled function.
 pub struct Proto {
-    pub registers: u8,
-    parameters: u8,
-    pub upvalues: u8,
+    pub register_count: u8,
+    parameter_count: u8,
+    pub upvalue_count: u8,
     is_vararg: u8,
     flags: u8,
     pub code: Vec<Instruction>,
@@ -96,8 +96,8 @@ pub struct Proto {
     pub shared_closures: Vec<usize>,
     /// The functions that are defined inside this one, as indices of [`Chunk::protos`].
     pub children: Vec<usize>,
-    pub line: usize,
-    name: usize,
+    pub line_defined: usize,
+    name_string_index: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ pub struct Instruction {
     pub line: i32,
     /// The index of the instruction that this one may jump to. A fast call's target is the call that it stands for.
     /// With no target, the operands are written as they are.
-    pub target: Option<usize>,
+    pub jump_target: Option<usize>,
 }
 
 /// The operand that holds the distance of a jump: 8, 16 or 24 bits.
@@ -123,10 +123,10 @@ enum JumpOperand {
 
 impl Instruction {
     pub fn new(op: u8, [a, b, c]: [u8; 3], line: i32) -> Self {
-        Self { op, a, b, c, aux: None, line, target: None }
+        Self { op, a, b, c, aux: None, line, jump_target: None }
     }
 
-    pub fn d(&self) -> i16 {
+    pub fn operand_d(&self) -> i16 {
         i16::from_le_bytes([self.b, self.c])
     }
 
@@ -141,7 +141,7 @@ impl Instruction {
             || matches!(self.op, JUMPIFEQ..=JUMPIFNOTLT | JUMPXEQKNIL..=JUMPXEQKS)
     }
 
-    fn words(&self) -> usize {
+    fn word_count(&self) -> usize {
         1 + usize::from(self.aux.is_some())
     }
 
@@ -158,23 +158,23 @@ impl Instruction {
     }
 
     /// How far a jump goes, in words from the one after its first.
-    fn distance(&self) -> Option<isize> {
+    fn jump_distance(&self) -> Option<isize> {
         Some(match self.jump_operand()? {
             JumpOperand::C => self.c.into(),
-            JumpOperand::D => self.d().into(),
+            JumpOperand::D => self.operand_d().into(),
             JumpOperand::E => (i32::from_le_bytes([0, self.a, self.b, self.c]) >> 8) as isize,
         })
     }
 
     /// `None` if the distance does not fit the operand.
-    fn with_distance(mut self, distance: isize) -> Option<Self> {
+    fn with_jump_distance(mut self, distance: isize) -> Option<Self> {
         let [low, middle, high, ..] = distance.to_le_bytes();
         match self.jump_operand()? {
             JumpOperand::C => self.c = low,
             JumpOperand::D => [self.b, self.c] = [low, middle],
             JumpOperand::E => [self.a, self.b, self.c] = [low, middle, high],
         }
-        (self.distance() == Some(distance)).then_some(self)
+        (self.jump_distance() == Some(distance)).then_some(self)
     }
 }
 
@@ -182,15 +182,19 @@ impl Chunk {
     /// Reads what the compiler wrote at debug level 1: with lines, and without the names of variables.
     pub fn read(mut bytes: &[u8]) -> Result<Self, Error> {
         let input = &mut bytes;
-        if take(input, VERSIONS.len())? != VERSIONS {
-            return Err(Error::Unknown);
+        if read_bytes(input, VERSIONS.len())? != VERSIONS {
+            return Err(Error::UnsupportedBytecode);
         }
-        let strings = read_list(input, |input| Ok(read_sized(input)?.to_vec()))?;
+        let strings = read_list(input, |input| Ok(read_length_prefixed(input)?.to_vec()))?;
         // No names of userdata types were given to the compiler.
         expect_zero(input)?;
         let protos = read_list(input, Proto::read)?;
-        let main = read_varint(input)?;
-        if input.is_empty() { Ok(Self { strings, protos, main }) } else { Err(Error::Unknown) }
+        let main_proto = read_varint(input)?;
+        if input.is_empty() {
+            Ok(Self { strings, protos, main_proto })
+        } else {
+            Err(Error::UnsupportedBytecode)
+        }
     }
 
     pub fn write(&self) -> Result<Vec<u8>, Error> {
@@ -205,7 +209,7 @@ impl Chunk {
         for proto in &self.protos {
             proto.write(&mut output)?;
         }
-        write_varint(&mut output, self.main);
+        write_varint(&mut output, self.main_proto);
         Ok(output)
     }
 }
@@ -220,40 +224,49 @@ impl Proto {
     }
 
     fn read(input: &mut &[u8]) -> Result<Self, Error> {
-        let registers = input.try_get_u8()?;
-        let parameters = input.try_get_u8()?;
-        let upvalues = input.try_get_u8()?;
+        let register_count = input.try_get_u8()?;
+        let parameter_count = input.try_get_u8()?;
+        let upvalue_count = input.try_get_u8()?;
         let is_vararg = input.try_get_u8()?;
         let flags = input.try_get_u8()?;
         // Type information is dropped: only Luau's native code generator reads it.
-        read_sized(input)?;
+        read_length_prefixed(input)?;
         let words = read_list(input, |input| Ok(input.try_get_u32_le()?))?;
         let mut shared_closures = Vec::new();
         let constants = read_list(input, |input| read_constant(input, &mut shared_closures))?;
         let children = read_list(input, read_varint)?;
-        let line = read_varint(input)?;
-        let name = read_varint(input)?;
-        let code = decode(&words, &read_lines(input, words.len())?).ok_or(Error::Unknown)?;
+        let line_defined = read_varint(input)?;
+        let name_string_index = read_varint(input)?;
+        let code = decode_instructions(&words, &read_lines(input, words.len())?)
+            .ok_or(Error::UnsupportedBytecode)?;
         expect_zero(input)?;
         Ok(Self {
-            registers,
-            parameters,
-            upvalues,
+            register_count,
+            parameter_count,
+            upvalue_count,
             is_vararg,
             flags,
             code,
             constants,
             shared_closures,
             children,
-            line,
-            name,
+            line_defined,
+            name_string_index,
         })
     }
 
     fn write(&self, output: &mut Vec<u8>) -> Result<(), Error> {
-        let code = resolve_jumps(&self.code).ok_or(Error::TooLarge { line: self.line })?;
-        let lines: Vec<i32> = code.iter().flat_map(|it| std::iter::repeat_n(it.line, it.words())).collect();
-        output.extend([self.registers, self.parameters, self.upvalues, self.is_vararg, self.flags, 0]);
+        let code = resolve_jumps(&self.code).ok_or(Error::FunctionTooLarge { line: self.line_defined })?;
+        let lines: Vec<i32> =
+            code.iter().flat_map(|it| std::iter::repeat_n(it.line, it.word_count())).collect();
+        output.extend([
+            self.register_count,
+            self.parameter_count,
+            self.upvalue_count,
+            self.is_vararg,
+            self.flags,
+            0,
+        ]);
         write_varint(output, lines.len());
         for instruction in code {
             output.extend([instruction.op, instruction.a, instruction.b, instruction.c]);
@@ -265,8 +278,8 @@ impl Proto {
         for child in &self.children {
             write_varint(output, *child);
         }
-        write_varint(output, self.line);
-        write_varint(output, self.name);
+        write_varint(output, self.line_defined);
+        write_varint(output, self.name_string_index);
         write_lines(output, &lines);
         output.push(0);
         Ok(())
@@ -274,7 +287,7 @@ impl Proto {
 }
 
 /// Splits words into instructions, and turns the distance of each jump into a target.
-fn decode(words: &[u32], lines: &[i32]) -> Option<Vec<Instruction>> {
+fn decode_instructions(words: &[u32], lines: &[i32]) -> Option<Vec<Instruction>> {
     let mut code = Vec::new();
     let mut starts = Vec::new();
     let mut position = 0;
@@ -289,11 +302,12 @@ fn decode(words: &[u32], lines: &[i32]) -> Option<Vec<Instruction>> {
         }
         code.push(instruction);
         starts.push(position);
-        position += instruction.words();
+        position += instruction.word_count();
     }
     for (instruction, start) in code.iter_mut().zip(&starts) {
-        if let Some(distance) = instruction.distance() {
-            instruction.target = Some(starts.binary_search(&start.checked_add_signed(1 + distance)?).ok()?);
+        if let Some(distance) = instruction.jump_distance() {
+            instruction.jump_target =
+                Some(starts.binary_search(&start.checked_add_signed(1 + distance)?).ok()?);
         }
     }
     Some(code)
@@ -302,32 +316,35 @@ fn decode(words: &[u32], lines: &[i32]) -> Option<Vec<Instruction>> {
 /// Turns each target into a distance. A jump that may not fit 16 bits goes by way of a `JUMPX` that is put before
 /// it, as Luau's compiler does.
 fn resolve_jumps(code: &[Instruction]) -> Option<Vec<Instruction>> {
-    let starts_with = |has_detour: &[bool]| {
+    let word_offsets_with = |needs_trampoline: &[bool]| {
         let mut starts = vec![0];
         for (index, instruction) in code.iter().enumerate() {
-            starts.push(starts[index] + instruction.words() as isize + 2 * isize::from(has_detour[index]));
+            starts.push(
+                starts[index] + instruction.word_count() as isize + 2 * isize::from(needs_trampoline[index]),
+            );
         }
         starts
     };
-    let mut has_detour: Vec<bool> =
-        code.iter().map(|it| it.target.is_some() && it.jump_operand() == Some(JumpOperand::D)).collect();
-    let widest = starts_with(&has_detour);
+    let mut needs_trampoline: Vec<bool> =
+        code.iter().map(|it| it.jump_target.is_some() && it.jump_operand() == Some(JumpOperand::D)).collect();
+    let worst_case_offsets = word_offsets_with(&needs_trampoline);
     for (index, instruction) in code.iter().enumerate() {
-        let is_far = |target: usize| (widest[target] - widest[index]).abs() >= i16::MAX.into();
-        has_detour[index] &= instruction.target.is_some_and(is_far);
+        let is_far =
+            |target: usize| (worst_case_offsets[target] - worst_case_offsets[index]).abs() >= i16::MAX.into();
+        needs_trampoline[index] &= instruction.jump_target.is_some_and(is_far);
     }
-    let starts = starts_with(&has_detour);
+    let starts = word_offsets_with(&needs_trampoline);
     let mut resolved = Vec::new();
     for (index, instruction) in code.iter().enumerate() {
-        let jump = |op, distance| Instruction::new(op, [0; 3], instruction.line).with_distance(distance);
-        match instruction.target.map(|target| starts[target] - starts[index] - 1) {
+        let jump = |op, distance| Instruction::new(op, [0; 3], instruction.line).with_jump_distance(distance);
+        match instruction.jump_target.map(|target| starts[target] - starts[index] - 1) {
             None => resolved.push(*instruction),
-            Some(distance) if has_detour[index] => {
+            Some(distance) if needs_trampoline[index] => {
                 resolved.push(jump(op::JUMP, 1)?);
                 resolved.push(jump(op::JUMPX, distance - 1)?);
-                resolved.push(instruction.with_distance(-2)?);
+                resolved.push(instruction.with_jump_distance(-2)?);
             }
-            Some(distance) => resolved.push(instruction.with_distance(distance)?),
+            Some(distance) => resolved.push(instruction.with_jump_distance(distance)?),
         }
     }
     Some(resolved)
@@ -338,15 +355,15 @@ fn read_constant(input: &mut &[u8], shared_closures: &mut Vec<usize>) -> Result<
     match input.try_get_u8()? {
         // Nil, a boolean and a number.
         0 => {}
-        1 => _ = take(input, 1)?,
-        2 => _ = take(input, 8)?,
+        1 => _ = read_bytes(input, 1)?,
+        2 => _ = read_bytes(input, 8)?,
         STRING_CONSTANT => _ = read_varint(input)?,
         // The path of a global, the keys of a table, a closure and a vector.
-        4 => _ = take(input, 4)?,
+        4 => _ = read_bytes(input, 4)?,
         5 => _ = read_list(input, read_varint)?,
         6 => shared_closures.push(read_varint(input)?),
-        7 => _ = take(input, 16)?,
-        _ => return Err(Error::Unknown),
+        7 => _ = read_bytes(input, 16)?,
+        _ => return Err(Error::UnsupportedBytecode),
     }
     Ok(start[..start.len() - input.len()].to_vec())
 }
@@ -355,13 +372,13 @@ fn read_constant(input: &mut &[u8], shared_closures: &mut Vec<usize>) -> Result<
 /// offset from that, and both are stored as differences from the one before.
 fn read_lines(input: &mut &[u8], words: usize) -> Result<Vec<i32>, Error> {
     if input.try_get_u8()? != 1 {
-        return Err(Error::Unknown);
+        return Err(Error::UnsupportedBytecode);
     }
     let span = 1 << input.try_get_u8()?;
     let mut lines = Vec::new();
     let mut base = 0;
     let mut offset = 0_u8;
-    for differences in take(input, words)?.chunks(span) {
+    for differences in read_bytes(input, words)?.chunks(span) {
         base += input.try_get_i32_le()?;
         for difference in differences {
             offset = offset.wrapping_add(*difference);
@@ -392,17 +409,17 @@ fn write_lines(output: &mut Vec<u8>, lines: &[i32]) {
     output.extend(bases);
 }
 
-fn take<'a>(input: &mut &'a [u8], length: usize) -> Result<&'a [u8], Error> {
-    input.split_off(..length).ok_or(Error::Unknown)
+fn read_bytes<'a>(input: &mut &'a [u8], length: usize) -> Result<&'a [u8], Error> {
+    input.split_off(..length).ok_or(Error::UnsupportedBytecode)
 }
 
 fn expect_zero(input: &mut &[u8]) -> Result<(), Error> {
-    if input.try_get_u8()? == 0 { Ok(()) } else { Err(Error::Unknown) }
+    if input.try_get_u8()? == 0 { Ok(()) } else { Err(Error::UnsupportedBytecode) }
 }
 
-fn read_sized<'a>(input: &mut &'a [u8]) -> Result<&'a [u8], Error> {
+fn read_length_prefixed<'a>(input: &mut &'a [u8]) -> Result<&'a [u8], Error> {
     let length = read_varint(input)?;
-    take(input, length)
+    read_bytes(input, length)
 }
 
 fn read_list<T>(
@@ -414,7 +431,7 @@ fn read_list<T>(
 
 /// Luau's variable-length integers are those of Protocol Buffers.
 fn read_varint(input: &mut &[u8]) -> Result<usize, Error> {
-    prost::decode_length_delimiter(input).or(Err(Error::Unknown))
+    prost::decode_length_delimiter(input).or(Err(Error::UnsupportedBytecode))
 }
 
 fn write_varint(output: &mut Vec<u8>, number: usize) {

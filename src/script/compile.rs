@@ -9,7 +9,7 @@ use super::instrument::instrument;
 /// Compiles the text of the script `file`.
 pub fn compile(file: &str, text: &str) -> Result<Vec<u8>, Fault> {
     instrument(&compile_uninstrumented(file, text)?).map_err(|error| {
-        let line = if let bytecode::Error::TooLarge { line } = error { line } else { 1 };
+        let line = if let bytecode::Error::FunctionTooLarge { line } = error { line } else { 1 };
         Fault { file: file.into(), line, message: error.to_string() }
     })
 }

@@ -7,7 +7,7 @@
 
 use mlua::{Error, Lua, Nil, Table, Value};
 
-use super::instrument::{NEW_TABLES, VARIABLE_GUARD};
+use super::instrument::{NEW_TABLES_GLOBAL, VARIABLE_GUARD_GLOBAL};
 
 /// The error of a hook that changes a variable. `library.luau` raises it too.
 pub const CHANGED_VARIABLE: &str = "attempt to change a variable that was made as the files loaded";
@@ -30,8 +30,8 @@ impl TableTracker {
 
     /// Sets the globals that instrumented code reads. The VM must be sandboxed already, or `_G` would show them.
     pub fn start(&self, lua: &Lua) -> mlua::Result<()> {
-        lua.globals().raw_set(NEW_TABLES, self.loading.raw_get::<Table>("tables")?)?;
-        lua.globals().raw_set(VARIABLE_GUARD, &self.variable_guard)
+        lua.globals().raw_set(NEW_TABLES_GLOBAL, self.loading.raw_get::<Table>("tables")?)?;
+        lua.globals().raw_set(VARIABLE_GUARD_GLOBAL, &self.variable_guard)
     }
 
     pub fn freeze(self, lua: &Lua) -> mlua::Result<()> {
@@ -46,8 +46,8 @@ impl TableTracker {
         self.variable_guard.set_metatable(Some(lua.create_table_from([("__newindex", refuse)])?))?;
 
         let globals = lua.globals();
-        globals.raw_set(NEW_TABLES, false)?;
-        globals.raw_set(VARIABLE_GUARD, false)?;
+        globals.raw_set(NEW_TABLES_GLOBAL, false)?;
+        globals.raw_set(VARIABLE_GUARD_GLOBAL, false)?;
         globals.set_readonly(true);
         // Collect now. A later collection would change a script's weak tables between two hooks.
         lua.gc_collect()

@@ -9,9 +9,9 @@ use mlua::{Error, Function, Lua, Nil, Table, Value};
 use super::ANY;
 use super::api::{self, HookDeclaration, KeyKind};
 use super::fault::{Fault, Location, current_location};
-use super::library::bind;
+use super::library::bind_method;
 use crate::model::Hook;
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 const MAX_HANDLERS: usize = 100_000;
 const MAX_KEY_BYTES: usize = 256;
@@ -36,7 +36,7 @@ impl Handlers {
                 let (key, function) = key_and_function(declaration, arguments)?;
                 handlers.register(lua, declaration.hook, key, function)
             };
-            table.set(declaration.name, lua.create_function(bind(self, register))?)?;
+            table.set(declaration.name, lua.create_function(bind_method(self, register))?)?;
         }
         let metatable = lua.create_table_from([("__index", lua.create_function(refuse_unknown_hook)?)])?;
         metatable.set_readonly(true);
@@ -116,5 +116,5 @@ fn refuse_unknown_hook(_: &Lua, (_, name): (Value, String)) -> mlua::Result<()> 
     // Sorted, so that the choice between two equally close names does not depend on the order of the topics.
     let known: BTreeMap<_, _> =
         api::hooks().map(|declaration| (declaration.hook, declaration.name)).collect();
-    Err(Error::runtime(format!("there is no hook `{name}`{}", hint(&name, known.values()))))
+    Err(Error::runtime(format!("there is no hook `{name}`{}", did_you_mean(&name, known.values()))))
 }

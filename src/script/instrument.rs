@@ -2,7 +2,7 @@
 //!
 //! - Each table that is made while the files load is recorded, so that it can be frozen afterwards.
 //! - An assignment to an upvalue fails in a hook if the variable was made while the files loaded.
-//! - Code with no call or loop in it takes a step now and then, so that the time limit can stop it.
+//! - Code with no call or loop in it checks for an interrupt now and then, so that the time limit can stop it.
 //!
 //! The added code reads two globals, whose names no script can spell. [`super::freeze`] sets them.
 
@@ -11,12 +11,12 @@ use std::collections::BTreeSet;
 use super::bytecode::{Chunk, Error, Instruction, Proto, op};
 
 /// The global that holds the set of new tables while the files load, and `false` afterwards.
-pub const NEW_TABLES: &str = "(new tables)";
+pub const NEW_TABLES_GLOBAL: &str = "(new tables)";
 /// The global that holds a table while the files load, and `false` afterwards. A closure keeps this value beside each
 /// variable that it assigns to, as that variable's guard, and writes to the guard before each assignment.
-pub const VARIABLE_GUARD: &str = "(variable guard)";
-/// The most operations between two steps. One can take milliseconds, as when it compares or joins huge strings.
-const OPERATIONS_PER_STEP: u32 = 32;
+pub const VARIABLE_GUARD_GLOBAL: &str = "(variable guard)";
+/// The most operations between two interrupt checks. One can take milliseconds, as when it compares or joins huge strings.
+const OPERATIONS_PER_INTERRUPT_CHECK: u32 = 32;
 
 /// Kinds of `CAPTURE`: a copy of a register, and an upvalue of the enclosing function.
 const CAPTURE_VALUE: u8 = 0;
@@ -24,84 +24,86 @@ const CAPTURE_UPVALUE: u8 = 2;
 
 pub fn instrument(bytecode: &[u8]) -> Result<Vec<u8>, Error> {
     let mut chunk = Chunk::read(bytecode)?;
-    let first_name = chunk.strings.len();
-    chunk.strings.extend([NEW_TABLES.into(), VARIABLE_GUARD.into()]);
-    let mut assigned: Vec<BTreeSet<u8>> = Vec::new();
+    let first_global_name = chunk.strings.len();
+    chunk.strings.extend([NEW_TABLES_GLOBAL.into(), VARIABLE_GUARD_GLOBAL.into()]);
+    let mut assigned_by_proto: Vec<BTreeSet<u8>> = Vec::new();
     for proto in &mut chunk.protos {
         // The compiler shares only closures whose upvalues never change, so they need no guards.
-        if proto.shared_closures.iter().any(|child| !assigned[*child].is_empty()) {
-            return Err(Error::Unknown);
+        if proto.shared_closures.iter().any(|child| !assigned_by_proto[*child].is_empty()) {
+            return Err(Error::UnsupportedBytecode);
         }
-        let own = assigned_upvalues(proto, &assigned);
-        add_steps(proto);
-        add_guards(proto, &own, &assigned, first_name)?;
-        assigned.push(own);
+        let own_assigned = assigned_upvalues(proto, &assigned_by_proto);
+        add_interrupt_checks(proto);
+        add_guards(proto, &own_assigned, &assigned_by_proto, first_global_name)?;
+        assigned_by_proto.push(own_assigned);
     }
     chunk.write()
 }
 
-/// The upvalues that a function assigns to, itself or in a function inside it. `assigned` has them for the functions
+/// The upvalues that a function assigns to, itself or in a function inside it. `assigned_by_proto` has them for the functions
 /// before it.
-fn assigned_upvalues(proto: &Proto, assigned: &[BTreeSet<u8>]) -> BTreeSet<u8> {
-    let mut own = BTreeSet::new();
+fn assigned_upvalues(proto: &Proto, assigned_by_proto: &[BTreeSet<u8>]) -> BTreeSet<u8> {
+    let mut own_assigned = BTreeSet::new();
     for (index, instruction) in proto.code.iter().enumerate() {
         if instruction.op == op::SETUPVAL {
-            own.insert(instruction.b);
+            own_assigned.insert(instruction.b);
         } else if instruction.op == op::NEWCLOSURE {
-            let captures = assigned_captures(proto, index, assigned);
-            own.extend(captures.iter().filter(|it| it.a == CAPTURE_UPVALUE).map(|it| it.b));
+            let captures = assigned_captures(proto, index, assigned_by_proto);
+            own_assigned.extend(captures.iter().filter(|it| it.a == CAPTURE_UPVALUE).map(|it| it.b));
         }
     }
-    own
+    own_assigned
 }
 
 /// Of the captures that follow the `NEWCLOSURE` at `index`, those that the closure assigns to.
-fn assigned_captures(proto: &Proto, index: usize, assigned: &[BTreeSet<u8>]) -> Vec<Instruction> {
-    let child = proto.children[proto.code[index].d() as usize];
-    assigned[child].iter().map(|upvalue| proto.code[index + 1 + usize::from(*upvalue)]).collect()
+fn assigned_captures(proto: &Proto, index: usize, assigned_by_proto: &[BTreeSet<u8>]) -> Vec<Instruction> {
+    let child = proto.children[proto.code[index].operand_d() as usize];
+    assigned_by_proto[child].iter().map(|upvalue| proto.code[index + 1 + usize::from(*upvalue)]).collect()
 }
 
-/// Gives a function one more register, and one more upvalue for the guard of each of `own`.
+/// Gives a function one more register, and one more upvalue for the guard of each of `own_assigned`.
 fn add_guards(
     proto: &mut Proto,
-    own: &BTreeSet<u8>,
-    assigned: &[BTreeSet<u8>],
-    first_name: usize,
+    own_assigned: &BTreeSet<u8>,
+    assigned_by_proto: &[BTreeSet<u8>],
+    first_global_name: usize,
 ) -> Result<(), Error> {
     let is_guarded = |it: &Instruction| matches!(it.op, op::NEWTABLE | op::DUPTABLE | op::NEWCLOSURE);
-    if own.is_empty() && !proto.code.iter().any(is_guarded) {
+    if own_assigned.is_empty() && !proto.code.iter().any(is_guarded) {
         return Ok(());
     }
-    let spare = proto.registers;
-    let first_guard = proto.upvalues;
-    let line = proto.line;
-    proto.registers = spare.checked_add(1).ok_or(Error::TooLarge { line })?;
-    proto.upvalues = first_guard.checked_add(own.len() as u8).ok_or(Error::TooLarge { line })?;
-    let guard_of = |upvalue: u8| first_guard + own.range(..upvalue).count() as u8;
-    let new_tables = proto.add_string_constant(first_name);
-    let variable_guard = proto.add_string_constant(first_name + 1);
+    let scratch_register = proto.register_count;
+    let first_guard = proto.upvalue_count;
+    let line = proto.line_defined;
+    proto.register_count = scratch_register.checked_add(1).ok_or(Error::FunctionTooLarge { line })?;
+    proto.upvalue_count =
+        first_guard.checked_add(own_assigned.len() as u8).ok_or(Error::FunctionTooLarge { line })?;
+    let guard_of = |upvalue: u8| first_guard + own_assigned.range(..upvalue).count() as u8;
+    let new_tables = proto.add_string_constant(first_global_name);
+    let variable_guard = proto.add_string_constant(first_global_name + 1);
 
     // The captures of a new closure's guards, which follow the closure's own captures.
     let mut guard_captures = Vec::new();
-    proto.code = expand(&proto.code, |index, instruction, code| {
+    proto.code = rewrite_instructions(&proto.code, |index, instruction, code| {
         let new = |op, operands| Instruction::new(op, operands, instruction.line);
-        let get_global = |name| Instruction { aux: Some(name), ..new(op::GETGLOBAL, [spare, 0, 0]) };
-        let skip_one_if_false = new(op::JUMPIFNOT, [spare, 1, 0]);
+        let get_global =
+            |name| Instruction { aux: Some(name), ..new(op::GETGLOBAL, [scratch_register, 0, 0]) };
+        let skip_one_if_false = new(op::JUMPIFNOT, [scratch_register, 1, 0]);
         match instruction.op {
             op::NEWTABLE | op::DUPTABLE => {
-                let record = new(op::SETTABLE, [spare, spare, instruction.a]);
+                let record = new(op::SETTABLE, [scratch_register, scratch_register, instruction.a]);
                 code.extend([instruction, get_global(new_tables), skip_one_if_false, record]);
             }
             op::SETUPVAL => {
-                let get_guard = new(op::GETUPVAL, [spare, guard_of(instruction.b), 0]);
-                let write_guard = new(op::SETTABLEN, [spare, spare, 0]);
+                let get_guard = new(op::GETUPVAL, [scratch_register, guard_of(instruction.b), 0]);
+                let write_guard = new(op::SETTABLEN, [scratch_register, scratch_register, 0]);
                 code.extend([get_guard, skip_one_if_false, write_guard, instruction]);
             }
             op::NEWCLOSURE => {
-                for capture in assigned_captures(proto, index, assigned) {
+                for capture in assigned_captures(proto, index, assigned_by_proto) {
                     guard_captures.push(match capture.a {
                         CAPTURE_UPVALUE => new(op::CAPTURE, [CAPTURE_UPVALUE, guard_of(capture.b), 0]),
-                        _ => new(op::CAPTURE, [CAPTURE_VALUE, spare, 0]),
+                        _ => new(op::CAPTURE, [CAPTURE_VALUE, scratch_register, 0]),
                     });
                 }
                 if !guard_captures.is_empty() {
@@ -118,16 +120,16 @@ fn add_guards(
     Ok(())
 }
 
-/// Adds a step wherever some path has had [`OPERATIONS_PER_STEP`] operations since its last one.
-fn add_steps(proto: &mut Proto) {
-    // For each instruction, the most operations since a step on any path to it. Every loop has a step, so only the
+/// Adds an interrupt check wherever some path has had [`OPERATIONS_PER_INTERRUPT_CHECK`] operations since its last one.
+fn add_interrupt_checks(proto: &mut Proto) {
+    // For each instruction, the most operations since a check on any path to it. Every loop has a check, so only the
     // jumps that go forward matter.
-    let mut most = vec![0; proto.code.len() + 1];
-    proto.code = expand(&proto.code, |index, instruction, code| {
-        let mut operations = if is_step(&instruction) { 0 } else { most[index] };
+    let mut max_operations = vec![0; proto.code.len() + 1];
+    proto.code = rewrite_instructions(&proto.code, |index, instruction, code| {
+        let mut operations = if is_interrupt_check(&instruction) { 0 } else { max_operations[index] };
         if can_be_slow(&instruction) {
-            if operations == OPERATIONS_PER_STEP {
-                // A long jump is a step, even to the next instruction.
+            if operations == OPERATIONS_PER_INTERRUPT_CHECK {
+                // A long jump checks for an interrupt, even to the next instruction.
                 code.push(Instruction::new(op::JUMPX, [0; 3], instruction.line));
                 operations = 0;
             }
@@ -135,15 +137,16 @@ fn add_steps(proto: &mut Proto) {
         }
         code.push(instruction);
         // A fast call that succeeds goes on after its target.
-        let landing = instruction.target.map(|target| target + usize::from(instruction.is_fast_call()));
-        for next in landing.into_iter().chain([index + 1]) {
-            most[next] = most[next].max(operations);
+        let jump_destination =
+            instruction.jump_target.map(|target| target + usize::from(instruction.is_fast_call()));
+        for next in jump_destination.into_iter().chain([index + 1]) {
+            max_operations[next] = max_operations[next].max(operations);
         }
     });
 }
 
 /// Whether the VM calls its interrupt at this instruction.
-fn is_step(instruction: &Instruction) -> bool {
+fn is_interrupt_check(instruction: &Instruction) -> bool {
     matches!(instruction.op, op::CALL | op::RETURN | op::JUMPBACK | op::JUMPX | op::FORNLOOP | op::FORGLOOP)
 }
 
@@ -158,7 +161,7 @@ fn can_be_slow(instruction: &Instruction) -> bool {
 }
 
 /// Replaces each instruction with those that `emit` pushes for it. A jump to it then goes to the first of those.
-fn expand(
+fn rewrite_instructions(
     old: &[Instruction],
     mut emit: impl FnMut(usize, Instruction, &mut Vec<Instruction>),
 ) -> Vec<Instruction> {
@@ -169,7 +172,7 @@ fn expand(
         emit(index, *instruction, &mut code);
     }
     for instruction in &mut code {
-        instruction.target = instruction.target.map(|target| starts[target]);
+        instruction.jump_target = instruction.jump_target.map(|target| starts[target]);
     }
     code
 }
@@ -182,11 +185,11 @@ mod tests {
     use super::*;
 
     /// Random statements over the variables `a`, `b` and `t`, which nested functions capture and shadow.
-    fn statements(rng: &mut Rng, depth: u32) -> String {
+    fn random_statements(rng: &mut Rng, depth: u32) -> String {
         let mut source = String::new();
         for _ in 0..rng.u32(1..6) {
             let kind = if depth == 0 { rng.u32(..7) } else { rng.u32(..16) };
-            let body = if kind < 7 { String::new() } else { statements(rng, depth - 1) };
+            let body = if kind < 7 { String::new() } else { random_statements(rng, depth - 1) };
             source += &match kind {
                 0 => "a = (a * 31 + b) % 1009".into(),
                 1 => "b += math.max(a, select('#', unpack(t))) % 7".into(),
@@ -214,17 +217,17 @@ mod tests {
     fn assert_same_result(body: &str) {
         let source = format!("local a, b, t = 1, 2, {{}}\n{body}\nreturn `{{a}} {{b}} {{t[1]}}`");
         for level in [1, 2] {
-            let plain = Compiler::new().set_optimization_level(level).compile(&source).unwrap();
+            let uninstrumented = Compiler::new().set_optimization_level(level).compile(&source).unwrap();
             let run = |bytecode: &[u8], is_loading: bool| {
                 let lua = Lua::new();
                 lua.sandbox(true).unwrap();
-                for name in [NEW_TABLES, VARIABLE_GUARD] {
+                for name in [NEW_TABLES_GLOBAL, VARIABLE_GUARD_GLOBAL] {
                     lua.globals().set(name, is_loading.then(|| lua.create_table().unwrap())).unwrap();
                 }
                 lua.load(bytecode).set_name("=test").set_mode(ChunkMode::Binary).call::<String>(()).unwrap()
             };
-            let instrumented = instrument(&plain).unwrap();
-            let expected = run(&plain, false);
+            let instrumented = instrument(&uninstrumented).unwrap();
+            let expected = run(&uninstrumented, false);
             assert_eq!(run(&instrumented, false), expected, "{source}");
             assert_eq!(run(&instrumented, true), expected, "{source}");
         }
@@ -233,7 +236,7 @@ mod tests {
     #[test]
     fn instrumented_code_gives_the_same_results_and_lines() {
         for seed in 0..100 {
-            assert_same_result(&statements(&mut Rng::with_seed(seed), 4));
+            assert_same_result(&random_statements(&mut Rng::with_seed(seed), 4));
         }
     }
 
@@ -250,6 +253,6 @@ mod tests {
     fn another_version_of_bytecode_is_refused() {
         let mut bytecode = Compiler::new().compile("return 1").unwrap();
         bytecode[0] += 1;
-        assert!(matches!(instrument(&bytecode), Err(Error::Unknown)));
+        assert!(matches!(instrument(&bytecode), Err(Error::UnsupportedBytecode)));
     }
 }

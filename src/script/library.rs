@@ -15,7 +15,7 @@ use super::meter::Meter;
 const MAX_PRINTS: usize = 8;
 const MAX_PRINTED_CHARS: usize = 200;
 
-static BYTECODE: LazyLock<Vec<u8>> =
+static LIBRARY_BYTECODE: LazyLock<Vec<u8>> =
     LazyLock::new(|| Compiler::new().compile(include_str!("library.luau")).expect("the library compiles"));
 
 /// The state that the library's functions can reach.
@@ -28,34 +28,38 @@ pub struct LibraryState {
 }
 
 /// Makes a VM that has the library, and is not yet sandboxed.
-pub fn open(state: &Rc<LibraryState>) -> mlua::Result<(Lua, TableTracker)> {
-    let offered = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
+pub fn create_vm(state: &Rc<LibraryState>) -> mlua::Result<(Lua, TableTracker)> {
+    let standard_libraries =
+        StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
     // `library.luau` uses `debug`, and then removes it.
-    let lua = Lua::new_with(offered | StdLib::DEBUG, LuaOptions::default())?;
+    let lua = Lua::new_with(standard_libraries | StdLib::DEBUG, LuaOptions::default())?;
     let table_tracker = TableTracker::new(&lua)?;
     let functions = lua.create_table()?;
     functions.set("changed_variable", CHANGED_VARIABLE)?;
     functions.set("text_bytes", lua.create_function(text_bytes)?)?;
     functions.set(
         "catch",
-        lua.create_function(bind(state, |state, lua, raised| state.meter.catch(lua, raised)))?,
+        lua.create_function(bind_method(state, |state, lua, raised| state.meter.catch(lua, raised)))?,
     )?;
-    functions.set("clock", lua.create_function(bind(state, LibraryState::clock))?)?;
-    functions.set("print", lua.create_function(bind(state, LibraryState::print))?)?;
-    functions.set("random_between", lua.create_function(bind(state, LibraryState::random_between))?)?;
-    functions.set("random_fraction", lua.create_function(bind(state, LibraryState::random_fraction))?)?;
-    let chunk = lua.load(&*BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
+    functions.set("clock", lua.create_function(bind_method(state, LibraryState::clock))?)?;
+    functions.set("print", lua.create_function(bind_method(state, LibraryState::print))?)?;
+    functions
+        .set("random_between", lua.create_function(bind_method(state, LibraryState::random_between))?)?;
+    functions
+        .set("random_fraction", lua.create_function(bind_method(state, LibraryState::random_fraction))?)?;
+    let chunk =
+        lua.load(&*LIBRARY_BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
     chunk.call::<()>((functions, &table_tracker.loading))?;
     Ok((lua, table_tracker))
 }
 
 /// Binds a method to its receiver, as a function that scripts can call.
-pub fn bind<T: 'static, A, R>(
+pub fn bind_method<T: 'static, A, R>(
     receiver: &Rc<T>,
-    act: impl Fn(&T, &Lua, A) -> mlua::Result<R> + 'static,
+    method: impl Fn(&T, &Lua, A) -> mlua::Result<R> + 'static,
 ) -> impl Fn(&Lua, A) -> mlua::Result<R> + 'static {
     let receiver = receiver.clone();
-    move |lua, arguments| act(&receiver, lua, arguments)
+    move |lua, arguments| method(&receiver, lua, arguments)
 }
 
 impl LibraryState {
@@ -81,23 +85,23 @@ impl LibraryState {
         Ok(self.rng.borrow_mut().f64())
     }
 
-    fn random_between(&self, _: &Lua, (least, most): (i32, i32)) -> mlua::Result<i32> {
-        if least > most {
+    fn random_between(&self, _: &Lua, (min, max): (i32, i32)) -> mlua::Result<i32> {
+        if min > max {
             return Err(Error::runtime("`math.random` has an empty range"));
         }
-        Ok(self.rng.borrow_mut().i32(least..=most))
+        Ok(self.rng.borrow_mut().i32(min..=max))
     }
 
-    fn print(&self, lua: &Lua, words: Vec<mlua::String>) -> mlua::Result<()> {
-        let shorten = |word: &mlua::String| {
-            let bytes = word.as_bytes();
+    fn print(&self, lua: &Lua, values: Vec<mlua::String>) -> mlua::Result<()> {
+        let shorten = |value: &mlua::String| {
+            let bytes = value.as_bytes();
             let start = &bytes[..bytes.len().min(MAX_PRINTED_CHARS * char::MAX.len_utf8())];
             String::from_utf8_lossy(start).chars().take(MAX_PRINTED_CHARS).collect()
         };
         let mut prints = self.prints.borrow_mut();
         if prints.len() < MAX_PRINTS {
-            let words: Vec<String> = words.iter().map(shorten).collect();
-            prints.push((current_location(lua).unwrap_or_default(), words.join(" ")));
+            let values: Vec<String> = values.iter().map(shorten).collect();
+            prints.push((current_location(lua).unwrap_or_default(), values.join(" ")));
         }
         Ok(())
     }

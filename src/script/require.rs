@@ -4,7 +4,7 @@
 //! the module. A path that gives no module by those rules may also be the plain path from one file to another.
 
 use super::Bytecode;
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 use crate::world_path;
 
 const MAX_PATH_BYTES: usize = 1024;
@@ -48,7 +48,7 @@ pub fn resolve(from: &str, path: &str, modules: &Bytecode, api_file: &str) -> Re
     }
     let missing = &files_of(&targets[0])[0];
     let known = modules.keys().map(String::as_str).chain([api_file]);
-    Err(format!("there is no file {missing}{}", hint(missing, known)))
+    Err(format!("there is no file {missing}{}", did_you_mean(missing, known)))
 }
 
 /// The files that could hold a module.

@@ -12,7 +12,7 @@ use super::Bytecode;
 use super::fault::{Fault, Location};
 use super::freeze::TableTracker;
 use super::handlers::Handlers;
-use super::library::{self, LibraryState, bind};
+use super::library::{self, LibraryState, bind_method};
 use super::meter::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
 use super::modules::Modules;
 use super::{API_FILE, Scripts};
@@ -125,9 +125,9 @@ fn create_vm(
     library: &Rc<LibraryState>,
     handlers: &Rc<Handlers>,
 ) -> mlua::Result<(Lua, Rc<Modules>, TableTracker)> {
-    let (lua, table_tracker) = library::open(library)?;
+    let (lua, table_tracker) = library::create_vm(library)?;
     let modules = Rc::new(Modules::new(scripts.modules.clone(), API_FILE, handlers.create_table(&lua)?));
-    lua.globals().set("require", lua.create_function(bind(&modules, Modules::require))?)?;
+    lua.globals().set("require", lua.create_function(bind_method(&modules, Modules::require))?)?;
 
     lua.sandbox(true)?;
     table_tracker.start(&lua)?;

@@ -36,7 +36,7 @@ pub struct Config {
     /// Which tokens of a login service are accepted; by default none.
     pub jwt: Jwt,
     /// Whether the server reloads the world when its files change.
-    pub watches: bool,
+    pub watches_files: bool,
     /// With this, the server is one node of a cluster.
     pub cluster: Option<Cluster>,
     /// `/metrics` shows this count. A program whose log can drop lines adds to it.
@@ -135,7 +135,7 @@ impl Config {
             trusted_proxies: Vec::new(),
             proxy_protocol: Vec::new(),
             jwt: Jwt::default(),
-            watches: false,
+            watches_files: false,
             cluster: None,
             dropped_log_lines: Arc::default(),
         }

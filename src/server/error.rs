@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use thiserror::Error;
 
-use crate::actors::Failure;
+use crate::actors::FatalError;
 use crate::store::StoreError;
 
 /// Why a server does not start, or does not stop cleanly.
@@ -43,12 +43,12 @@ pub enum ServeError {
     Unsaved,
 }
 
-impl From<Failure> for ServeError {
-    fn from(failure: Failure) -> Self {
+impl From<FatalError> for ServeError {
+    fn from(failure: FatalError) -> Self {
         match failure {
-            Failure::Store(error) => Self::Store(error),
-            Failure::Cluster(why) => Self::Cluster(why),
-            Failure::Panic(part) => Self::Panic(part),
+            FatalError::Store(error) => Self::Store(error),
+            FatalError::Cluster(why) => Self::Cluster(why),
+            FatalError::Panic(part) => Self::Panic(part),
         }
     }
 }

@@ -20,10 +20,10 @@ pub fn join_cluster(
             data.display()
         )));
     }
-    let hubs = config.threads.get();
+    let hub_count = config.threads.get();
     let summary = WorldSummary::of(&content.world);
-    let membership =
-        Membership::join(JoinRequest { name, nats, postgres, hubs, summary }).map_err(ServeError::Cluster)?;
+    let membership = Membership::join(JoinRequest { name, nats, postgres, hub_count, summary })
+        .map_err(ServeError::Cluster)?;
     let manifest = membership.node.cluster_map().world.clone();
     match content.renumbered_for(&manifest) {
         Ok(content) if WorldManifest::of(&content.world) == manifest => Ok((content, membership)),

@@ -15,7 +15,9 @@ use crate::actors::{Router, Shutdown};
 use crate::admin::Operator;
 use crate::content::World;
 use crate::model::CloseReason;
-use crate::net::{self, Acceptor, Certificate, Incoming, NewConnection, Proxies, Quotas, Socket};
+use crate::net::{
+    self, AcceptedStream, Acceptor, Certificate, NewConnection, Quotas, Socket, TrustedProxies,
+};
 use crate::protocol::Protocol;
 use crate::web;
 
@@ -24,34 +26,34 @@ pub struct Listeners {
     pub addresses: Addresses,
     http: TcpListener,
     admin: TcpListener,
-    game: Vec<(Listener, Protocol, TcpListener)>,
-    acceptors: Acceptors,
+    game_listeners: Vec<(Listener, Protocol, TcpListener)>,
+    acceptor_factory: AcceptorFactory,
 }
 
 /// The settings and quotas from which each listener's [`Acceptor`] is made.
-struct Acceptors {
+struct AcceptorFactory {
     quotas: Arc<Quotas>,
     certificate: Option<Arc<Certificate>>,
-    proxies: Proxies,
+    proxies: TrustedProxies,
     proxy_protocol: Vec<Listener>,
     timeout: Duration,
 }
 
 impl Listeners {
     pub fn bind(config: &Config, world: &World) -> Result<Self, ServeError> {
-        let acceptors = Acceptors::new(config, world)?;
+        let acceptor_factory = AcceptorFactory::new(config, world)?;
         let mut addresses = config.addresses;
         let http = bind("http", &mut addresses.http)?;
         let admin = bind("admin", &mut addresses.admin)?;
-        let mut game = vec![(Listener::Tcp, Protocol::Native, bind("tcp", &mut addresses.tcp)?)];
+        let mut game_listeners = vec![(Listener::Tcp, Protocol::Native, bind("tcp", &mut addresses.tcp)?)];
         if let Some(address) = &mut addresses.l2unity {
-            game.push((Listener::L2unity, Protocol::L2unity, bind("l2unity", address)?));
+            game_listeners.push((Listener::L2unity, Protocol::L2unity, bind("l2unity", address)?));
         }
         if let Some(address) = &mut addresses.zelands {
-            game.push((Listener::Zelands, Protocol::Zelands, bind("zelands", address)?));
+            game_listeners.push((Listener::Zelands, Protocol::Zelands, bind("zelands", address)?));
         }
         warn_of_exposure(addresses, config);
-        Ok(Self { addresses, http, admin, game, acceptors })
+        Ok(Self { addresses, http, admin, game_listeners, acceptor_factory })
     }
 
     /// Accepts players until the returned tasks are dropped, and serves HTTP for as long as the thread runs.
@@ -62,17 +64,21 @@ impl Listeners {
         shutdown: &Shutdown,
         config: &Config,
     ) -> io::Result<JoinSet<()>> {
-        let Self { addresses, http, admin, game, acceptors } = self;
+        let Self { addresses, http, admin, game_listeners, acceptor_factory } = self;
         let mut tasks = JoinSet::new();
-        for (listener, protocol, socket) in game {
+        for (listener, protocol, socket) in game_listeners {
             let router = router.clone();
             let world = router.running_world().world();
             let refusal = Box::new(move |limit| protocol.encode_goodbye(&CloseReason::Limit(limit), &world));
-            let acceptor = Acceptor { listener: protocol.name(), refusal, ..acceptors.acceptor(listener) };
+            let acceptor = Acceptor {
+                listener: protocol.name(),
+                encode_refusal: refusal,
+                ..acceptor_factory.acceptor(listener)
+            };
             tasks.spawn(acceptor.serve(
                 AsyncListener::from_std(socket)?,
-                move |incoming @ Incoming { peer, .. }| match Socket::new(incoming) {
-                    Ok(socket) => router.admit(NewConnection { socket, peer, protocol }),
+                move |incoming @ AcceptedStream { peer, .. }| match Socket::new(incoming) {
+                    Ok(socket) => router.accept_connection(NewConnection { socket, peer, protocol }),
                     Err(error) => debug!(%peer, %error, "a connection ended as it began"),
                 },
             ));
@@ -80,7 +86,7 @@ impl Listeners {
         let shutdown = shutdown.clone();
         let node = router.node().cloned();
         let readiness = move || match &node {
-            _ if shutdown.is_asked() => Err("stopping"),
+            _ if shutdown.is_requested() => Err("stopping"),
             Some(node) => match node.fault() {
                 Some(fault) => Err(fault.message()),
                 None if !node.is_open() => Err("drained"),
@@ -88,37 +94,44 @@ impl Listeners {
             },
             None => Ok(()),
         };
-        let public =
-            Acceptor { quota: acceptors.quotas.browsers.clone(), ..acceptors.acceptor(Listener::Http) };
-        let private = Acceptor {
+        let player_acceptor = Acceptor {
+            quota: acceptor_factory.quotas.browsers.clone(),
+            ..acceptor_factory.acceptor(Listener::Http)
+        };
+        let admin_acceptor = Acceptor {
             listener: "admin",
-            quota: acceptors.quotas.operators.clone(),
-            proxies: Proxies::default(),
+            quota: acceptor_factory.quotas.operators.clone(),
+            proxies: TrustedProxies::default(),
             tls: None,
-            ..acceptors.acceptor(Listener::Http)
+            ..acceptor_factory.acceptor(Listener::Http)
         };
         for (socket, acceptor, routes) in [
-            (http, public, web::public(acceptors.site(router.clone()), readiness.clone())),
-            (admin, private, web::admin(operator.clone(), readiness)),
+            (
+                http,
+                player_acceptor,
+                web::player_routes(acceptor_factory.site(router.clone()), readiness.clone()),
+            ),
+            (admin, admin_acceptor, web::admin_routes(operator.clone(), readiness)),
         ] {
             let timeout = acceptor.timeout;
-            let admit = move |incoming| drop(tokio::spawn(web::serve(incoming, routes.clone(), timeout)));
-            tokio::spawn(acceptor.serve(AsyncListener::from_std(socket)?, admit));
+            let accept_connection =
+                move |incoming| drop(tokio::spawn(web::serve(incoming, routes.clone(), timeout)));
+            tokio::spawn(acceptor.serve(AsyncListener::from_std(socket)?, accept_connection));
         }
-        if let Some(certificate) = acceptors.certificate.clone() {
-            tasks.spawn(certificate.keep_current());
+        if let Some(certificate) = acceptor_factory.certificate.clone() {
+            tasks.spawn(certificate.reload_on_change());
         }
         let Addresses { http, tcp, admin, l2unity, zelands } = addresses;
         let l2unity = l2unity.map(display);
         let zelands = zelands.map(display);
-        let tls = acceptors.certificate.is_some();
+        let tls = acceptor_factory.certificate.is_some();
         let node = config.cluster.as_ref().map(|cluster| &cluster.node);
         info!(world = router.running_world().world().name, %http, %tcp, %admin, l2unity, zelands, tls, node, "ready");
         Ok(tasks)
     }
 }
 
-impl Acceptors {
+impl AcceptorFactory {
     fn new(config: &Config, world: &World) -> Result<Self, ServeError> {
         if !config.proxy_protocol.is_empty() && config.trusted_proxies.is_empty() {
             return Err(ServeError::Config(
@@ -128,7 +141,7 @@ impl Acceptors {
         let certificate = config.tls.as_ref().map(|tls| Certificate::load(&tls.certificate, &tls.key));
         let certificate = certificate.transpose().map_err(ServeError::Config)?;
         let threads = u64::from(config.threads.get()) + world.zone_settings.threads.len() as u64;
-        let proxies = Proxies(config.trusted_proxies.clone());
+        let proxies = TrustedProxies(config.trusted_proxies.clone());
         Ok(Self {
             quotas: Quotas::new(&world.limits, &proxies, net::raise_file_limit(), threads).into(),
             certificate,
@@ -140,31 +153,31 @@ impl Acceptors {
 
     /// An acceptor with the players' quota, whose refusals are HTTP responses.
     fn acceptor(&self, listener: Listener) -> Acceptor {
-        let is_secure = matches!(listener, Listener::Tcp | Listener::Http);
+        let supports_tls = matches!(listener, Listener::Tcp | Listener::Http);
         Acceptor {
             listener: "http",
             quota: self.quotas.players.clone(),
-            refusals: self.quotas.refusals.clone(),
+            refusal_quota: self.quotas.refusals.clone(),
             proxies: self.proxies_if(self.proxy_protocol.contains(&listener)),
-            tls: self.certificate.clone().filter(|_| is_secure).map(Certificate::acceptor),
+            tls: self.certificate.clone().filter(|_| supports_tls).map(Certificate::acceptor),
             timeout: self.timeout,
-            refusal: Box::new(web::refusal),
+            encode_refusal: Box::new(web::too_many_requests),
         }
     }
 
-    fn site(&self, router: Router) -> web::Site {
+    fn site(&self, router: Router) -> web::PlayerSite {
         let world_source = router.clone();
-        web::Site {
+        web::PlayerSite {
             world: Arc::new(move || world_source.running_world().world()),
             quotas: self.quotas.clone(),
             // A proxy that speaks PROXY does not read HTTP, so `X-Forwarded-For` would be the client's own.
             proxies: self.proxies_if(!self.proxy_protocol.contains(&Listener::Http)),
-            admit: Arc::new(move |connection| router.admit(connection)),
+            accept_connection: Arc::new(move |connection| router.accept_connection(connection)),
         }
     }
 
-    fn proxies_if(&self, are_trusted: bool) -> Proxies {
-        if are_trusted { self.proxies.clone() } else { Proxies::default() }
+    fn proxies_if(&self, are_trusted: bool) -> TrustedProxies {
+        if are_trusted { self.proxies.clone() } else { TrustedProxies::default() }
     }
 }
 

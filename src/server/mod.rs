@@ -18,15 +18,15 @@ pub use self::error::ServeError;
 use self::join::join_cluster;
 use self::listeners::Listeners;
 use crate::actors::{Actors, Shutdown};
-use crate::admin::{LoadedFiles, Operator, OperatorError, Settings, log_problem};
-use crate::auth::LoginService;
-use crate::cluster::{Leader, Membership, State};
+use crate::admin::{AdminSettings, LoadedFiles, Operator, OperatorError, log_problem};
+use crate::auth::JwtVerifier;
+use crate::cluster::{LeaderStore, Membership, NodeState};
 use crate::content::{Content, World};
 use crate::store::{Backend, KeyValueStore, Sled, Store, StoreError, prepare_node_directory};
 
 /// How long players get to be saved. Docker kills a container 10 s after it asks it to stop.
 const STOP_TIMEOUT: Duration = Duration::from_secs(7);
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+const STORE_CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long players get after a failure. There may be no store to save to, but they are still told.
 const FAILED_STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -57,7 +57,7 @@ pub struct Server {
 impl Server {
     /// Starts a server, and returns once every listener accepts players.
     pub fn start(content: Content, config: Config) -> Result<Self, ServeError> {
-        if config.watches && content.world.directory.is_none() {
+        if config.watches_files && content.world.directory.is_none() {
             return Err(ServeError::Config(
                 "--watch needs a world directory; `marchland new DIR` makes one".into(),
             ));
@@ -79,14 +79,14 @@ impl Server {
                 prepare_node_directory(&config.data)
                     .map_err(|error| StoreError::Io(config.data.clone(), error))?;
                 let (content, membership) = join_cluster(content, cluster, &config)?;
-                let leader = Leader::new(membership.node.clone(), ledger_lines);
+                let leader = LeaderStore::new(membership.node.clone(), ledger_lines);
                 preflight::check(&content.world, &config, leader.reader())?;
                 (Box::new(leader), listeners, content, Some(membership))
             }
         };
         let files = LoadedFiles::of(&content);
         let world = Arc::new(content.world);
-        store.sync(content.catalog, world.clone())?;
+        store.sync_world(content.catalog, world.clone())?;
 
         let addresses = listeners.addresses;
         let shutdown = Shutdown::default();
@@ -106,7 +106,7 @@ impl Server {
             .spawn(move || actix_rt::System::new().block_on(main.run(report_ready)))?;
         match ready.recv() {
             Ok(operator) => Ok(Self { addresses, operator, shutdown, thread: Some(thread) }),
-            Err(_) => Err(join(thread).expect_err("it reports that it is ready unless it fails")),
+            Err(_) => Err(join_main_thread(thread).expect_err("it reports that it is ready unless it fails")),
         }
     }
 
@@ -123,20 +123,20 @@ impl Server {
     /// Completes if the server stops by itself: a countdown has ended, or it cannot go on, as when its disk is
     /// full. [`Server::stop`] then says which.
     pub async fn halted(&self) {
-        self.shutdown.asked().await;
+        self.shutdown.requested().await;
     }
 
     /// Tells every player why, saves them, and closes the data directory. Takes 10 s at most.
     pub fn stop(mut self) -> Result<(), ServeError> {
-        self.shutdown.ask();
-        self.thread.take().map_or(Ok(()), join)
+        self.shutdown.request();
+        self.thread.take().map_or(Ok(()), join_main_thread)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.shutdown.ask();
-        if let Some(Err(error)) = self.thread.take().map(join) {
+        self.shutdown.request();
+        if let Some(Err(error)) = self.thread.take().map(join_main_thread) {
             warn!(%error, "the server did not stop cleanly");
         }
     }
@@ -146,7 +146,7 @@ impl Drop for Server {
 struct MainThread {
     world: Arc<World>,
     store: Box<dyn Store>,
-    login_service: LoginService,
+    login_service: JwtVerifier,
     listeners: Listeners,
     files: LoadedFiles,
     config: Config,
@@ -171,7 +171,7 @@ impl MainThread {
         let router = actors.router().clone();
         let operator = Operator::new(router.clone(), files, admin_settings(&config), shutdown.clone());
         if let Some(membership) = &membership {
-            membership.attach(operator.node_host());
+            membership.attach(operator.cluster_handler());
         }
         let serving = async {
             let starting = operator.clone();
@@ -181,9 +181,9 @@ impl MainThread {
             };
             started.map_err(|_| ServeError::Panic("the server's start"))?.map_err(failure)?;
             let mut tasks = listeners.serve(router, &operator, &shutdown, &config)?;
-            operator.spawn_tasks(&mut tasks, config.watches);
+            operator.spawn_tasks(&mut tasks, config.watches_files);
             report_ready.send(operator).ok();
-            shutdown.asked().await;
+            shutdown.requested().await;
             Ok(())
         };
         let outcome = serving
@@ -198,10 +198,10 @@ impl MainThread {
                 membership.set_stop_state(state);
             }
         };
-        set_stop_state(State::Stopping);
+        set_stop_state(NodeState::Stopping);
         let has_disconnected_all = actors.disconnect_players(timeout).await;
-        set_stop_state(State::Leaving);
-        let has_saved_all = has_disconnected_all & actors.join(CLOSE_TIMEOUT);
+        set_stop_state(NodeState::Leaving);
+        let has_saved_all = has_disconnected_all & actors.join(STORE_CLOSE_TIMEOUT);
         match (outcome, shutdown.take_failure()) {
             (Err(error), _) => Err(error),
             (Ok(()), Some(failure)) => Err(failure.into()),
@@ -214,10 +214,10 @@ impl MainThread {
     }
 }
 
-fn admin_settings(config: &Config) -> Settings {
+fn admin_settings(config: &Config) -> AdminSettings {
     let restart_config = config.clone();
-    Settings {
-        data: config.data.clone(),
+    AdminSettings {
+        data_directory: config.data.clone(),
         node_name: config.cluster.as_ref().map(|cluster| cluster.node.clone()),
         backups: config.backups.clone(),
         dropped_log_lines: config.dropped_log_lines.clone(),
@@ -225,6 +225,6 @@ fn admin_settings(config: &Config) -> Settings {
     }
 }
 
-fn join(thread: JoinHandle<Result<(), ServeError>>) -> Result<(), ServeError> {
+fn join_main_thread(thread: JoinHandle<Result<(), ServeError>>) -> Result<(), ServeError> {
     thread.join().unwrap_or(Err(ServeError::Panic("the server's main thread")))
 }

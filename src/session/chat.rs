@@ -17,7 +17,7 @@ pub struct ChatLimiter {
 }
 
 impl ChatLimiter {
-    pub fn say(
+    pub fn send_chat(
         &mut self,
         speaker: &mut PlayerHandle,
         channel: Channel,
@@ -29,7 +29,9 @@ impl ChatLimiter {
             return Err(Refusal::TooLong);
         }
         if let Some(command) = slash_command(&channel, &text, hub) {
-            return self.take_permit(hub, now_ms).map(|()| speaker.command(ClientCommand::Script(command)));
+            return self
+                .take_permit(hub, now_ms)
+                .map(|()| speaker.queue_command(ClientCommand::Script(command)));
         }
         if now_ms < self.muted_until_ms {
             return Err(Refusal::Muted);
@@ -39,7 +41,7 @@ impl ChatLimiter {
         let text: Arc<str> = text.into();
         hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
         match channel {
-            Channel::Say => speaker.command(ClientCommand::Say(text)),
+            Channel::Say => speaker.queue_command(ClientCommand::Say(text)),
             Channel::World => {
                 hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
             }

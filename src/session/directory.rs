@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::parties::{Changed, Parties};
+use super::parties::{ChangedPlayers, Parties};
 use crate::model::{
     Action, Broadcast, Envelope, HubId, Message, Name, Notice, OnlinePlayer, PartyRequest, Refusal,
     SessionId, ToDirectory, ToHub, ToSession,
@@ -20,7 +20,7 @@ pub struct Directory {
     online: BTreeMap<Arc<str>, (Name, SessionId)>,
     parties: Parties,
     /// Counts the changes to parties, so that a session can ignore an update that arrives late.
-    version: u64,
+    party_version: u64,
 }
 
 impl Directory {
@@ -32,7 +32,7 @@ impl Directory {
             login_notices,
             online: BTreeMap::new(),
             parties: Parties::default(),
-            version: 0,
+            party_version: 0,
         }
     }
 
@@ -43,13 +43,13 @@ impl Directory {
                 let mut envelopes =
                     self.login_notice(is_new, Message::LoggedIn(name.text().clone()), session);
                 // A connection that replaces another takes its place in a party.
-                if self.parties.of(&name).is_some() {
+                if self.parties.find_party(&name).is_some() {
                     envelopes.extend(self.send_party_updates(vec![name]));
                 }
                 envelopes
             }
             ToDirectory::Offline { name, session } => self.log_off(&name, session),
-            ToDirectory::PresenceReport(hub, players) => self.take_presence_report(hub, players),
+            ToDirectory::PresenceReport(hub, players) => self.apply_presence_report(hub, players),
             ToDirectory::HubsChanged { term, hubs } => self.change_hubs(term, hubs),
             ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Broadcast { message, except: None }),
@@ -92,11 +92,11 @@ impl Directory {
         let present: BTreeSet<_> = hubs.iter().copied().collect();
         if term != self.term {
             // A new term's versions and party ids start above those of every earlier term.
-            let version = term << 32;
-            let parties = Parties::numbered_after(term << 32);
+            let party_version = term << 32;
+            let parties = Parties::with_ids_after(term << 32);
             *self = Self {
                 term,
-                version,
+                party_version,
                 parties,
                 unreported_hubs: present.clone(),
                 ..Self::new(Vec::new(), self.login_notices)
@@ -108,16 +108,16 @@ impl Directory {
     }
 
     /// Corrects whatever lost messages, or a move to another node, have left wrong about one hub's players.
-    fn take_presence_report(&mut self, hub: HubId, players: Vec<OnlinePlayer>) -> Vec<Envelope> {
+    fn apply_presence_report(&mut self, hub: HubId, players: Vec<OnlinePlayer>) -> Vec<Envelope> {
         let present: BTreeSet<_> = players.iter().map(|player| player.session).collect();
         let mut envelopes = self.log_off_all(|session| session.hub == hub && !present.contains(&session));
         let is_first_of_term = self.unreported_hubs.remove(&hub);
-        let mut changed = Changed::new();
+        let mut changed = ChangedPlayers::new();
         for OnlinePlayer { name, session, party } in players {
             if is_first_of_term && let Some(party) = &party {
                 self.parties.restore(party);
             }
-            if self.parties.of(&name) != party {
+            if self.parties.find_party(&name) != party {
                 changed.push(name.clone());
             }
             self.online.entry(name.key().clone()).or_insert((name, session));
@@ -135,19 +135,19 @@ impl Directory {
         let find = |name: &str| self.online.get(Name::stored(name).key()).ok_or(Refusal::NotOnline);
         find(from.text())?;
         let changed = match request {
-            PartyRequest::Invite(guest) => {
-                let (guest, session) = find(&guest)?;
-                self.parties.invite(from, guest)?;
+            PartyRequest::Invite(invitee) => {
+                let (invitee, session) = find(&invitee)?;
+                self.parties.invite(from, invitee)?;
                 return Ok(vec![notice_to(*session, Notice::Message(Message::Invited(from.text().clone())))]);
             }
             PartyRequest::Say(text) => {
-                self.parties.of(from).ok_or(Refusal::NotInParty)?;
+                self.parties.find_party(from).ok_or(Refusal::NotInParty)?;
                 let line = Notice::Message(Message::Party { from: from.text().clone(), text });
                 let members =
                     self.parties.members_of(from).iter().filter_map(|name| self.online.get(name.key()));
                 return Ok(members.map(|(_, session)| notice_to(*session, line.clone())).collect());
             }
-            PartyRequest::Join(host) => self.parties.join(&find(&host)?.0, from)?,
+            PartyRequest::Join(inviter) => self.parties.join(&find(&inviter)?.0, from)?,
             PartyRequest::Kick(member) => self.parties.kick(from, &find(&member)?.0)?,
             PartyRequest::Leave => self.parties.leave(from)?,
         };
@@ -155,17 +155,17 @@ impl Directory {
     }
 
     /// Sends each of the `changed` players its current party.
-    fn send_party_updates(&mut self, changed: Changed) -> Vec<Envelope> {
-        self.version += 1;
+    fn send_party_updates(&mut self, changed: ChangedPlayers) -> Vec<Envelope> {
+        self.party_version += 1;
         let update = |(name, session): &(Name, _)| {
-            Envelope::Session(*session, ToSession::Party(self.version, self.parties.of(name)))
+            Envelope::Session(*session, ToSession::Party(self.party_version, self.parties.find_party(name)))
         };
         changed.iter().filter_map(|name| self.online.get(name.key())).map(update).collect()
     }
 
-    fn login_notice(&self, has_changed: bool, message: Message, about: SessionId) -> Vec<Envelope> {
+    fn login_notice(&self, has_changed: bool, message: Message, subject_session: SessionId) -> Vec<Envelope> {
         if has_changed && self.login_notices {
-            self.broadcast(Broadcast { message, except: Some(about) })
+            self.broadcast(Broadcast { message, except: Some(subject_session) })
         } else {
             Vec::new()
         }

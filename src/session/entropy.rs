@@ -9,29 +9,29 @@ use crate::model::Secret;
 /// A random stream made by hashing a secret key with a counter.
 pub struct Entropy {
     key: [u8; 32],
-    drawn: u64,
+    counter: u64,
 }
 
 impl Entropy {
     pub fn new(key: [u8; 32]) -> Self {
-        Self { key, drawn: 0 }
+        Self { key, counter: 0 }
     }
 
     pub fn rng(&mut self) -> Rng {
-        Rng::with_seed(u64::from_le_bytes(self.draw()))
+        Rng::with_seed(u64::from_le_bytes(self.next_bytes()))
     }
 
     pub fn uuid(&mut self) -> Uuid {
-        uuid::Builder::from_random_bytes(self.draw()).into_uuid()
+        uuid::Builder::from_random_bytes(self.next_bytes()).into_uuid()
     }
 
     pub fn secret(&mut self) -> Secret {
-        Secret::random(self.draw())
+        Secret::random(self.next_bytes())
     }
 
-    fn draw<const N: usize>(&mut self) -> [u8; N] {
-        self.drawn += 1;
-        let digest = Sha256::new().chain_update(self.key).chain_update(self.drawn.to_le_bytes()).finalize();
+    fn next_bytes<const N: usize>(&mut self) -> [u8; N] {
+        self.counter += 1;
+        let digest = Sha256::new().chain_update(self.key).chain_update(self.counter.to_le_bytes()).finalize();
         std::array::from_fn(|index| digest[index])
     }
 }

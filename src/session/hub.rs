@@ -1,8 +1,8 @@
 //! The link between one thread's sessions and the zones. Commands go out as one batch per zone, and the snapshots
 //! that come back are merged into one table.
 //!
-//! A tick is [`Hub::open`], every session's `process_input` and `tick`, [`Hub::dispatch`], a wait for snapshots,
-//! [`Hub::finish_tick`], and every session's `present`.
+//! A tick is [`Hub::begin_tick`], every session's `process_input` and `tick`, [`Hub::send_batches`], a wait for snapshots,
+//! [`Hub::finish_tick`], and every session's `write_output`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -14,17 +14,17 @@ use crate::model::{
     STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
-use crate::view::{Comparison, Encoded, EntityTable, Generation, Pacing, Viewer, Viewpoint};
+use crate::view::{EncodingCache, EntityTable, Generation, Pacing, ViewDiff, Viewer, Viewpoint};
 
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
 const MAX_BROADCASTS: usize = 256;
 
-/// The hub stops waiting for a zone with more misses than this, because the zone would delay players who are far from
+/// The hub stops waiting for a zone with more missed deadlines than this, because the zone would delay players who are far from
 /// it.
-const MAX_MISSES: u32 = 3;
-/// The cap on a zone's misses, so that the hub waits for the zone again at most this many ticks after it has
+const MAX_MISSED_DEADLINES: u32 = 3;
+/// The cap on a zone's missed deadlines, so that the hub waits for the zone again at most this many ticks after it has
 /// recovered.
-const MISSES_REMEMBERED: u32 = 30;
+const MISSED_DEADLINES_CAP: u32 = 30;
 
 /// How long a late zone's last snapshot is used in place of a new one.
 const MAX_SNAPSHOT_AGE_MS: u64 = 10_000;
@@ -38,7 +38,7 @@ pub struct Hub {
     pub(super) world: Arc<World>,
     tick: u64,
     /// When this tick began.
-    began_ms: u64,
+    tick_began_ms: u64,
     /// How long the hub has been running, less its own stalls. Sessions measure their timeouts by it.
     pub(super) active_ms: u64,
     /// The length of the stall just before this tick, if there was one.
@@ -48,18 +48,18 @@ pub struct Hub {
     /// What the sessions have asked for so far this tick.
     requests: TickRequests,
     /// The zones sent a batch this tick.
-    watched: BTreeMap<ZoneId, WatchedZone>,
+    watched_zones: BTreeMap<ZoneId, WatchedZone>,
     /// The time after which this tick's snapshots are late.
-    deadline_ms: u64,
+    snapshot_deadline_ms: u64,
     pub(super) table: EntityTable,
     pub(super) pacing: Option<Pacing>,
     /// This tick's encoded view changes, indexed by client kind.
-    encoded: [Encoded; ClientKind::ALL.len()],
-    broadcasts: Vec<Broadcast>,
+    encoding_caches: [EncodingCache; ClientKind::ALL.len()],
+    pending_broadcasts: Vec<Broadcast>,
     /// This tick's broadcasts, each with its bytes by protocol.
-    sealed_broadcasts: Vec<(Broadcast, [Vec<u8>; Protocol::ALL.len()])>,
-    comparison: Comparison,
-    warnings: RateLimiter,
+    encoded_broadcasts: Vec<(Broadcast, [Vec<u8>; Protocol::ALL.len()])>,
+    view_diff: ViewDiff,
+    warning_limiter: RateLimiter,
     is_presence_requested: bool,
     outbox: Vec<Envelope>,
 }
@@ -67,30 +67,32 @@ pub struct Hub {
 /// What the hub knows about a zone whose snapshots it needs.
 #[derive(Default)]
 struct WatchedZone {
-    latest: Option<Arc<Snapshot>>,
+    latest_snapshot: Option<Arc<Snapshot>>,
     /// Rises with each batch that the zone does not answer in time, this tick's included, and falls with each timely
     /// answer.
-    misses: u32,
+    missed_deadlines: u32,
     /// How many of the hub's ticks have ended since the zone's last snapshot came.
-    silent_ticks: u64,
+    ticks_since_snapshot: u64,
 }
 
 impl WatchedZone {
-    fn usable(&self, world: &World) -> Option<&Snapshot> {
-        self.latest.as_deref().filter(|_| world.settings.start_of(self.silent_ticks) <= MAX_SNAPSHOT_AGE_MS)
+    fn usable_snapshot(&self, world: &World) -> Option<&Snapshot> {
+        self.latest_snapshot
+            .as_deref()
+            .filter(|_| world.settings.ticks_to_ms(self.ticks_since_snapshot) <= MAX_SNAPSHOT_AGE_MS)
     }
 
     fn is_late(&self, tick: u64) -> bool {
-        self.latest.as_ref().is_none_or(|latest| latest.tick < tick)
+        self.latest_snapshot.as_ref().is_none_or(|latest_snapshot| latest_snapshot.tick < tick)
     }
 }
 
 #[derive(Default)]
 struct TickRequests {
     /// The rectangles of zones that are in some player's view, each as two opposite corners.
-    blocks: BTreeSet<[ZoneId; 2]>,
+    zone_rects: BTreeSet<[ZoneId; 2]>,
     inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
-    oldest_view: Option<Generation>,
+    oldest_synced_generation: Option<Generation>,
     /// The players online, collected in the tick after a presence request.
     presence_report: Option<Vec<OnlinePlayer>>,
 }
@@ -101,21 +103,22 @@ impl Hub {
         Self {
             id,
             tick: 0,
-            began_ms: 0,
+            tick_began_ms: 0,
             active_ms: 0,
             stall_ms: 0,
             has_login_service: false,
             requests: TickRequests::default(),
-            watched: BTreeMap::new(),
-            deadline_ms: 0,
+            watched_zones: BTreeMap::new(),
+            snapshot_deadline_ms: 0,
             table: EntityTable::new(pacing.is_some()),
             pacing,
-            encoded: ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world))),
+            encoding_caches: ClientKind::ALL
+                .map(|client_kind| EncodingCache::new(client_kind.encoder(&world))),
             world,
-            broadcasts: Vec::new(),
-            sealed_broadcasts: Vec::new(),
-            comparison: Comparison::default(),
-            warnings: RateLimiter::default(),
+            pending_broadcasts: Vec::new(),
+            encoded_broadcasts: Vec::new(),
+            view_diff: ViewDiff::default(),
+            warning_limiter: RateLimiter::default(),
             is_presence_requested: false,
             outbox: Vec::new(),
         }
@@ -135,19 +138,20 @@ impl Hub {
 
     /// Switches to a new content version of the world.
     pub fn apply_reload(&mut self, world: Arc<World>) {
-        self.encoded = ClientKind::ALL.map(|client_kind| Encoded::new(client_kind.encoder(&world)));
+        self.encoding_caches =
+            ClientKind::ALL.map(|client_kind| EncodingCache::new(client_kind.encoder(&world)));
         self.world = world;
     }
 
     /// When the next tick is due. After an overrun this is in the past: the next tick starts late, and only whole
     /// ticks are skipped.
     pub fn next_tick_ms(&self) -> u64 {
-        self.world.settings.start_of(self.tick + 1)
+        self.world.settings.ticks_to_ms(self.tick + 1)
     }
 
     /// Begins a tick.
     pub fn begin_tick(&mut self, now_ms: u64) {
-        let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.began_ms, now_ms));
+        let gap_ms = now_ms.saturating_sub(mem::replace(&mut self.tick_began_ms, now_ms));
         self.stall_ms = gap_ms.saturating_sub(STALL_MS);
         self.active_ms += gap_ms - self.stall_ms;
         self.tick = self.world.settings.tick_at(now_ms).max(self.tick + 1);
@@ -158,8 +162,8 @@ impl Hub {
     }
 
     /// Sends the batches. Returns when to stop waiting for their snapshots.
-    pub fn dispatch(&mut self, now_ms: u64) -> u64 {
-        for [first, last] in mem::take(&mut self.requests.blocks) {
+    pub fn send_batches(&mut self, now_ms: u64) -> u64 {
+        for [first, last] in mem::take(&mut self.requests.zone_rects) {
             for zone in self.world.zones.between(first, last) {
                 self.requests.inputs.entry(zone).or_default();
             }
@@ -167,32 +171,35 @@ impl Hub {
         if let Some(players) = self.requests.presence_report.take() {
             self.outbox.push(Envelope::Directory(ToDirectory::PresenceReport(self.id, players)));
         }
-        let mut before = mem::take(&mut self.watched);
+        let mut previously_watched = mem::take(&mut self.watched_zones);
         for (zone, inputs) in mem::take(&mut self.requests.inputs) {
-            let mut watched = before.remove(&zone).unwrap_or_default();
-            watched.misses = MISSES_REMEMBERED.min(watched.misses + 1);
-            self.watched.insert(zone, watched);
+            let mut watched = previously_watched.remove(&zone).unwrap_or_default();
+            watched.missed_deadlines = MISSED_DEADLINES_CAP.min(watched.missed_deadlines + 1);
+            self.watched_zones.insert(zone, watched);
             self.outbox
                 .push(Envelope::Zone(zone, ToZone::Batch(Batch { hub: self.id, tick: self.tick, inputs })));
         }
-        self.deadline_ms = now_ms + self.world.settings.snapshot_wait_ms();
-        self.deadline_ms
+        self.snapshot_deadline_ms = now_ms + self.world.settings.snapshot_wait_ms();
+        self.snapshot_deadline_ms
     }
 
     pub fn handle(&mut self, message: ToHub, now_ms: u64) {
         match message {
             ToHub::Snapshot(snapshot) => {
-                let Some(watched) = self.watched.get_mut(&snapshot.zone) else { return };
-                if watched.is_late(self.tick) && snapshot.tick >= self.tick && now_ms <= self.deadline_ms {
-                    watched.misses = watched.misses.saturating_sub(2);
+                let Some(watched) = self.watched_zones.get_mut(&snapshot.zone) else { return };
+                if watched.is_late(self.tick)
+                    && snapshot.tick >= self.tick
+                    && now_ms <= self.snapshot_deadline_ms
+                {
+                    watched.missed_deadlines = watched.missed_deadlines.saturating_sub(2);
                 }
                 if watched.is_late(snapshot.tick) {
-                    watched.latest = Some(snapshot);
-                    watched.silent_ticks = 0;
+                    watched.latest_snapshot = Some(snapshot);
+                    watched.ticks_since_snapshot = 0;
                 }
             }
-            ToHub::Broadcast(broadcast) if self.broadcasts.len() < MAX_BROADCASTS => {
-                self.broadcasts.push(broadcast)
+            ToHub::Broadcast(broadcast) if self.pending_broadcasts.len() < MAX_BROADCASTS => {
+                self.pending_broadcasts.push(broadcast)
             }
             ToHub::Broadcast(_) => {}
             ToHub::PresenceRequest => self.is_presence_requested = true,
@@ -216,18 +223,21 @@ impl Hub {
 
     /// Whether every snapshot that is worth waiting for has arrived.
     pub fn has_all_snapshots(&self) -> bool {
-        !self.watched.values().any(|watched| watched.is_late(self.tick) && watched.misses <= MAX_MISSES)
+        !self
+            .watched_zones
+            .values()
+            .any(|watched| watched.is_late(self.tick) && watched.missed_deadlines <= MAX_MISSED_DEADLINES)
     }
 
     /// The names of the zones whose snapshots have not come.
     pub fn late_zones(&self) -> Vec<String> {
-        let late = self.watched.iter().filter(|(_, watched)| watched.is_late(self.tick));
+        let late = self.watched_zones.iter().filter(|(_, watched)| watched.is_late(self.tick));
         late.map(|(zone, _)| self.world.zones.name(*zone)).collect()
     }
 
     /// When this tick was due.
-    pub(super) fn opened_ms(&self) -> u64 {
-        self.world.settings.start_of(self.tick)
+    pub(super) fn tick_due_ms(&self) -> u64 {
+        self.world.settings.ticks_to_ms(self.tick)
     }
 
     pub fn tick_ms(&self) -> u64 {
@@ -239,18 +249,20 @@ impl Hub {
         let world = &*self.world;
         let tick = self.tick;
         let is_late = |zone: ZoneId| {
-            let held = self.watched.get(&zone).and_then(|watched| watched.usable(world));
-            held.is_some_and(|snapshot| snapshot.tick < tick)
+            let last_snapshot =
+                self.watched_zones.get(&zone).and_then(|watched| watched.usable_snapshot(world));
+            last_snapshot.is_some_and(|snapshot| snapshot.tick < tick)
         };
-        let is_uncertain = |place| world.zones.near(place, world.settings.handover_margin_m).any(is_late);
-        let snapshots = self.watched.values().filter_map(|watched| watched.usable(world));
+        let is_near_late_zone =
+            |place| world.zones.near_place(place, world.settings.handover_margin_m).any(is_late);
+        let snapshots = self.watched_zones.values().filter_map(|watched| watched.usable_snapshot(world));
         self.table.merge(
             snapshots,
-            is_uncertain,
-            self.requests.oldest_view.unwrap_or(self.table.generation()),
+            is_near_late_zone,
+            self.requests.oldest_synced_generation.unwrap_or(self.table.generation()),
         );
-        for watched in self.watched.values_mut() {
-            watched.silent_ticks += 1;
+        for watched in self.watched_zones.values_mut() {
+            watched.ticks_since_snapshot += 1;
         }
 
         let encode = |broadcast: Broadcast| {
@@ -258,7 +270,7 @@ impl Hub {
                 Protocol::ALL.map(|protocol| protocol.encode(Reply::Message(&broadcast.message), world));
             (broadcast, bytes)
         };
-        self.sealed_broadcasts = self.broadcasts.drain(..).map(encode).collect();
+        self.encoded_broadcasts = self.pending_broadcasts.drain(..).map(encode).collect();
     }
 
     pub fn poll_outgoing(&mut self) -> impl Iterator<Item = Envelope> {
@@ -267,7 +279,7 @@ impl Hub {
 
     /// Takes a permit to log a warning, so that unknown clients cannot fill the log.
     pub(super) fn may_warn(&mut self) -> bool {
-        self.warnings.take(WARNING_RATE, self.opened_ms())
+        self.warning_limiter.take(WARNING_RATE, self.tick_due_ms())
     }
 
     pub(super) fn send(&mut self, envelope: Envelope) {
@@ -280,16 +292,24 @@ impl Hub {
     }
 
     /// Asks for the snapshots of every zone that may own something in view of `place`.
-    pub(super) fn watch(&mut self, place: Place) {
-        self.requests.blocks.insert(self.world.zones.corners(place, self.world.settings.reach_m()));
+    pub(super) fn watch_zones_near(&mut self, place: Place) {
+        self.requests
+            .zone_rects
+            .insert(self.world.zones.corner_zones(place, self.world.settings.zone_interest_radius_m()));
     }
 
     /// Keeps the slots that `viewer` may still know from being reused.
-    pub(super) fn hold_slots(&mut self, viewer: &Viewer) {
-        self.requests.oldest_view = self.requests.oldest_view.into_iter().chain(viewer.synced()).min();
+    pub(super) fn keep_slots_known_by(&mut self, viewer: &Viewer) {
+        self.requests.oldest_synced_generation =
+            self.requests.oldest_synced_generation.into_iter().chain(viewer.synced_generation()).min();
     }
 
-    pub(super) fn forward(&mut self, zone: ZoneId, entity: EntityId, inputs: impl Iterator<Item = Input>) {
+    pub(super) fn queue_inputs(
+        &mut self,
+        zone: ZoneId,
+        entity: EntityId,
+        inputs: impl Iterator<Item = Input>,
+    ) {
         self.requests.inputs.entry(zone).or_default().extend(inputs.map(|input| (entity, input)));
     }
 
@@ -302,22 +322,22 @@ impl Hub {
     ) {
         viewer.sync(
             &self.table,
-            &mut self.encoded[codec.client_kind() as usize],
+            &mut self.encoding_caches[codec.client_kind() as usize],
             viewpoint,
-            &mut self.comparison,
+            &mut self.view_diff,
         );
-        codec.frame(&self.comparison.changes, out);
+        codec.frame_view_changes(&self.view_diff.changes, out);
     }
 
     pub(super) fn write_broadcasts(
         &self,
         reader: SessionId,
-        is_heard: impl Fn(&Arc<str>) -> bool,
+        is_not_ignored: impl Fn(&Arc<str>) -> bool,
         protocol: Protocol,
         out: &mut Vec<u8>,
     ) {
-        for (Broadcast { message, except }, bytes) in &self.sealed_broadcasts {
-            if *except != Some(reader) && message.sender().is_none_or(&is_heard) {
+        for (Broadcast { message, except }, bytes) in &self.encoded_broadcasts {
+            if *except != Some(reader) && message.sender().is_none_or(&is_not_ignored) {
                 out.extend_from_slice(&bytes[protocol as usize]);
             }
         }

@@ -8,10 +8,10 @@ use crate::model::{
     LoginRefusal, Name, PendingTakeover, RequestId, RetryTimer, Secret, SessionId, ToSession, ToStore,
 };
 use crate::protocol::{ClientCredential, LoginRequest, LoginStage};
-use crate::rules::FIGHT_LOGIN_GAP_MS;
+use crate::rules::COMBAT_LOGIN_INTERVAL_MS;
 
 /// How long the session that holds the character gets to hand it off, or to save and release it.
-const YIELD_MS: u64 = 600;
+const HANDOFF_TIMEOUT_MS: u64 = 600;
 
 /// A login in progress, with the request that is resent to the store until it is answered.
 pub struct LoginAttempt {
@@ -22,35 +22,35 @@ pub struct LoginAttempt {
     /// When to ask the store next; `None` until the authenticator has answered.
     retry: Option<RetryTimer>,
     /// The session that holds the character, and when that was first found, by the hub's active time.
-    held: Option<(SessionId, u64)>,
+    holder_since: Option<(SessionId, u64)>,
 }
 
 impl LoginAttempt {
     /// Starts a login. Also returns the check that the authenticator must make first, if any.
     pub fn new(
-        LoginRequest { name, proof, options, target_stage, invite, client_version }: LoginRequest,
+        LoginRequest { name, credential, options, target_stage, invite, client_version }: LoginRequest,
         session: SessionId,
         entropy: &mut Entropy,
         world: &World,
     ) -> Result<(Self, Option<AuthCheck>), LoginRefusal> {
-        let name = match proof {
+        let name = match credential {
             ClientCredential::ZelandsId(_) | ClientCredential::None => {
                 Name::parse(&format!("Guest-{:010x}", entropy.rng().u64(..) >> 24))
             }
             _ => Name::parse(&name),
         };
         let name = name.ok_or(LoginRefusal::InvalidName);
-        let mut attempt = Self::blank(session, target_stage, entropy);
+        let mut attempt = Self::without_credentials(session, target_stage, entropy);
         attempt.login.invite = invite.as_ref().map(Secret::digest);
         attempt.login.client_version = client_version;
         if target_stage != LoginStage::Lobby {
-            let accepts_last_played = !matches!(proof, ClientCredential::Token(_));
+            let accepts_last_played = !matches!(credential, ClientCredential::Token(_));
             attempt.login.play = Some(CharacterSelection {
                 accepts_last_played,
                 ..character_selection(name.clone()?, options, entropy, world)?
             });
         }
-        let auth_check = attempt.set_credentials(proof, name, entropy.secret(), world)?;
+        let auth_check = attempt.set_credentials(credential, name, entropy.secret(), world)?;
         attempt.retry = auth_check.is_none().then_some(RetryTimer::NORMAL);
         Ok((attempt, auth_check))
     }
@@ -64,18 +64,18 @@ impl LoginAttempt {
         entropy: &mut Entropy,
         world: &World,
     ) -> Result<Self, LoginRefusal> {
-        let mut attempt = Self::blank(session, LoginStage::World, entropy);
+        let mut attempt = Self::without_credentials(session, LoginStage::World, entropy);
         attempt.login.play = Some(character_selection(
             Name::parse(name).ok_or(LoginRefusal::InvalidName)?,
             options,
             entropy,
             world,
         )?);
-        attempt.login.credential = Some(Credential::Pass(ticket));
+        attempt.login.credential = Some(Credential::Ticket(ticket));
         Ok(attempt)
     }
 
-    fn blank(session: SessionId, target_stage: LoginStage, entropy: &mut Entropy) -> Self {
+    fn without_credentials(session: SessionId, target_stage: LoginStage, entropy: &mut Entropy) -> Self {
         let login = Login {
             request_id: RequestId(entropy.uuid()),
             session,
@@ -88,13 +88,13 @@ impl LoginAttempt {
             client_version: None,
             play: None,
         };
-        Self { login, new_secret: None, target_stage, retry: Some(RetryTimer::NORMAL), held: None }
+        Self { login, new_secret: None, target_stage, retry: Some(RetryTimer::NORMAL), holder_since: None }
     }
 
     /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
     fn set_credentials(
         &mut self,
-        proof: ClientCredential,
+        credential: ClientCredential,
         name: Result<Name, LoginRefusal>,
         fresh_secret: Secret,
         world: &World,
@@ -102,14 +102,14 @@ impl LoginAttempt {
         let login = &mut self.login;
         let as_guest =
             |credential| if world.accounts.guests { Ok(credential) } else { Err(LoginRefusal::NoGuests) };
-        match proof {
+        match credential {
             ClientCredential::Secret(given) => {
-                let own =
+                let sign_up_secret =
                     given.clone().filter(|given| given.0.len() >= Secret::BYTES).unwrap_or(fresh_secret);
                 login.name = Some(name?);
                 login.credential = given.map(|given| Credential::Secret(given.digest()));
-                login.sign_up = as_guest(Some(Credential::Secret(own.digest())));
-                self.new_secret = Some(own);
+                login.sign_up = as_guest(Some(Credential::Secret(sign_up_secret.digest())));
+                self.new_secret = Some(sign_up_secret);
             }
             ClientCredential::Password { password, signs_up: true } if !password.is_valid_password() => {
                 return Err(LoginRefusal::WeakPassword);
@@ -145,20 +145,20 @@ impl LoginAttempt {
     }
 
     /// Whether the store may already have received the request.
-    pub fn is_under_way(&self) -> bool {
+    pub fn may_have_reached_store(&self) -> bool {
         self.retry.is_some()
     }
 
     /// Takes the credential that the authenticator has verified.
     pub fn receive_auth_result(&mut self, credential: Credential) {
-        if let Ok(own) = &mut self.login.sign_up {
-            *own = Some(credential.clone());
+        if let Ok(sign_up_credential) = &mut self.login.sign_up {
+            *sign_up_credential = Some(credential.clone());
         }
         self.login.credential = Some(credential);
         self.retry = Some(RetryTimer::NORMAL);
     }
 
-    pub fn ask_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
+    pub fn send_to_store_if_due(&mut self, hub: &mut Hub, now_ms: u64) {
         if self.retry.as_mut().is_some_and(|retry| retry.poll(now_ms)) {
             self.login.at_ms = now_ms;
             hub.send(Envelope::Store(ToStore::Login(Box::new(self.login.clone()))));
@@ -166,21 +166,21 @@ impl LoginAttempt {
     }
 
     /// Handles a character that `holder` still has. A proven owner asks that session to yield, and forces it out
-    /// after [`YIELD_MS`]. A bare name proves nothing, so such a login only waits in case the holder is logging out.
-    pub fn wait_for(&mut self, holder: SessionId, hub: &mut Hub) -> Result<(), LoginRefusal> {
-        self.held.take_if(|(earlier, _)| *earlier != holder);
-        let (_, since_ms) = *self.held.get_or_insert((holder, hub.active_ms));
-        let has_waited = hub.active_ms >= since_ms + YIELD_MS;
+    /// after [`HANDOFF_TIMEOUT_MS`]. A bare name proves nothing, so such a login only waits in case the holder is logging out.
+    pub fn wait_for_holder(&mut self, holder: SessionId, hub: &mut Hub) -> Result<(), LoginRefusal> {
+        self.holder_since.take_if(|(earlier, _)| *earlier != holder);
+        let (_, since_ms) = *self.holder_since.get_or_insert((holder, hub.active_ms));
+        let has_timed_out = hub.active_ms >= since_ms + HANDOFF_TIMEOUT_MS;
         let Login { session, request_id, credential, play, .. } = &mut self.login;
         if *credential != Some(Credential::L2unityName) {
             if let Some(play) = play {
-                play.force = has_waited.then_some(holder);
+                play.force = has_timed_out.then_some(holder);
             }
             hub.send(Envelope::Session(
                 holder,
                 ToSession::Yield(PendingTakeover { session: *session, request_id: *request_id }),
             ));
-        } else if has_waited {
+        } else if has_timed_out {
             return Err(LoginRefusal::AlreadyOnline);
         }
         self.retry = Some(RetryTimer::NORMAL);
@@ -189,8 +189,9 @@ impl LoginAttempt {
 
     /// The secret to send to the client, if this login created the account or asked to be remembered.
     pub fn new_secret(&self, account: &Account) -> Option<&str> {
-        let is_due = self.login.remember.is_some() || account.ticket.account.0 == self.request_id().0;
-        self.new_secret.as_ref().filter(|_| is_due).map(|secret| secret.0.as_str())
+        let should_send_secret =
+            self.login.remember.is_some() || account.ticket.account.0 == self.request_id().0;
+        self.new_secret.as_ref().filter(|_| should_send_secret).map(|secret| secret.0.as_str())
     }
 }
 
@@ -212,14 +213,14 @@ fn character_selection(
     let starting_items = world.classes.starting_items(&draft);
     let max_characters = world.accounts.characters;
     Ok(CharacterSelection {
-        start_points: start_points(world, world.place_of(&draft.saved_state), &mut rng),
+        start_points: start_points(world, world.restored_place(&draft.saved_state), &mut rng),
         draft,
         accepts_last_played: false,
         draft_refusal,
         max_characters,
         starting_items,
         data_version: world.scripts.data_version(),
-        fight_login_gap_ms: FIGHT_LOGIN_GAP_MS,
+        combat_login_interval_ms: COMBAT_LOGIN_INTERVAL_MS,
         force: None,
     })
 }

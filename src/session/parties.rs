@@ -6,22 +6,22 @@ use std::sync::Arc;
 use crate::model::{Name, Party, PartyId, Refusal};
 
 /// A player's name in the form that is used for look-up: see [`Name::key`].
-type Key = Arc<str>;
+type NameKey = Arc<str>;
 /// The players whose party has changed.
-pub type Changed = Vec<Name>;
+pub type ChangedPlayers = Vec<Name>;
 
 #[derive(Default)]
 pub struct Parties {
     last_id: u64,
     /// The members of each party, the leader first.
     members: BTreeMap<PartyId, Vec<Name>>,
-    party_of: BTreeMap<Key, PartyId>,
+    party_of: BTreeMap<NameKey, PartyId>,
     /// The players whom each player has invited.
-    invited: BTreeMap<Key, BTreeSet<Key>>,
+    invited: BTreeMap<NameKey, BTreeSet<NameKey>>,
 }
 
 impl Parties {
-    pub fn numbered_after(last_id: u64) -> Self {
+    pub fn with_ids_after(last_id: u64) -> Self {
         Self { last_id, ..Self::default() }
     }
 
@@ -40,7 +40,7 @@ impl Parties {
         self.members.values().flatten()
     }
 
-    pub fn of(&self, player: &Name) -> Option<Party> {
+    pub fn find_party(&self, player: &Name) -> Option<Party> {
         let id = *self.party_of.get(player.key())?;
         Some(Party { id, members: self.members[&id].iter().map(|name| name.text().clone()).collect() })
     }
@@ -50,32 +50,32 @@ impl Parties {
         self.party_of.get(player.key()).map_or(&[], |id| &self.members[id])
     }
 
-    pub fn invite(&mut self, host: &Name, guest: &Name) -> Result<(), Refusal> {
-        self.check_can_join(host, guest)?;
-        let invited = self.invited.entry(host.key().clone()).or_default();
+    pub fn invite(&mut self, inviter: &Name, invitee: &Name) -> Result<(), Refusal> {
+        self.check_can_join(inviter, invitee)?;
+        let invited = self.invited.entry(inviter.key().clone()).or_default();
         if invited.len() >= 4 * Party::MAX_MEMBERS {
             invited.clear();
         }
-        invited.insert(guest.key().clone());
+        invited.insert(invitee.key().clone());
         Ok(())
     }
 
-    pub fn join(&mut self, host: &Name, guest: &Name) -> Result<Changed, Refusal> {
-        if !self.invited.get_mut(host.key()).is_some_and(|invited| invited.remove(guest.key())) {
+    pub fn join(&mut self, inviter: &Name, invitee: &Name) -> Result<ChangedPlayers, Refusal> {
+        if !self.invited.get_mut(inviter.key()).is_some_and(|invited| invited.remove(invitee.key())) {
             return Err(Refusal::NotInvited);
         }
-        self.check_can_join(host, guest)?;
-        let id = *self.party_of.entry(host.key().clone()).or_insert_with(|| {
+        self.check_can_join(inviter, invitee)?;
+        let id = *self.party_of.entry(inviter.key().clone()).or_insert_with(|| {
             self.last_id += 1;
             PartyId(self.last_id)
         });
-        self.party_of.insert(guest.key().clone(), id);
-        let members = self.members.entry(id).or_insert_with(|| vec![host.clone()]);
-        members.push(guest.clone());
+        self.party_of.insert(invitee.key().clone(), id);
+        let members = self.members.entry(id).or_insert_with(|| vec![inviter.clone()]);
+        members.push(invitee.clone());
         Ok(members.clone())
     }
 
-    pub fn kick(&mut self, leader: &Name, member: &Name) -> Result<Changed, Refusal> {
+    pub fn kick(&mut self, leader: &Name, member: &Name) -> Result<ChangedPlayers, Refusal> {
         if !self.members_of(leader).iter().any(|other| other.key() == member.key()) {
             return Err(Refusal::NotInParty);
         }
@@ -83,7 +83,7 @@ impl Parties {
     }
 
     /// Removes a player from its party. A party that is left with one member is disbanded.
-    pub fn leave(&mut self, player: &Name) -> Result<Changed, Refusal> {
+    pub fn leave(&mut self, player: &Name) -> Result<ChangedPlayers, Refusal> {
         let id = self.party_of.remove(player.key()).ok_or(Refusal::NotInParty)?;
         let before = self.members.remove(&id).unwrap_or_default();
         let rest: Vec<_> = before.iter().filter(|name| name.key() != player.key()).cloned().collect();
@@ -97,16 +97,16 @@ impl Parties {
         Ok(before)
     }
 
-    pub fn log_off(&mut self, player: &Name) -> Changed {
+    pub fn log_off(&mut self, player: &Name) -> ChangedPlayers {
         self.invited.remove(player.key());
         self.leave(player).unwrap_or_default()
     }
 
-    fn check_can_join(&self, host: &Name, guest: &Name) -> Result<(), Refusal> {
-        self.check_leader(host)?;
-        if host.key() == guest.key() || self.party_of.contains_key(guest.key()) {
+    fn check_can_join(&self, inviter: &Name, invitee: &Name) -> Result<(), Refusal> {
+        self.check_leader(inviter)?;
+        if inviter.key() == invitee.key() || self.party_of.contains_key(invitee.key()) {
             Err(Refusal::AlreadyInParty)
-        } else if self.members_of(host).len() >= Party::MAX_MEMBERS {
+        } else if self.members_of(inviter).len() >= Party::MAX_MEMBERS {
             Err(Refusal::PartyFull)
         } else {
             Ok(())
@@ -114,7 +114,7 @@ impl Parties {
     }
 
     fn check_leader(&self, player: &Name) -> Result<(), Refusal> {
-        let leads = self.members_of(player).first().is_none_or(|leader| leader.key() == player.key());
-        if leads { Ok(()) } else { Err(Refusal::NotLeader) }
+        let is_leader = self.members_of(player).first().is_none_or(|leader| leader.key() == player.key());
+        if is_leader { Ok(()) } else { Err(Refusal::NotLeader) }
     }
 }

@@ -12,7 +12,7 @@ use tracing::warn;
 
 use super::Hub;
 use super::player_spawn::spawn_player;
-use super::recovery::{Recovery, Step};
+use super::recovery::{Recovery, RecoveryRequest};
 use crate::content::World;
 use crate::model::{
     Action, AuthTicket, CharacterGrant, CharacterId, ClientCommand, Command, Entity, Envelope, Input, Motion,
@@ -57,9 +57,9 @@ pub struct PlayerHandle {
 #[derive(Clone, Copy)]
 enum Phase {
     /// Logged in, and not yet offered to a zone.
-    Unplaced,
+    NotYetOffered,
     /// Being given back to the store without having been in a zone.
-    Abandoning { retry: RetryTimer },
+    Releasing { retry: RetryTimer },
     /// Offered to a zone, or shown by one.
     InWorld { input_zone: ZoneId, recovery: Recovery },
     /// Being handed to another session, so the player's state no longer changes.
@@ -68,9 +68,9 @@ enum Phase {
 
 #[derive(Clone, Copy, PartialEq)]
 enum ConnectionState {
-    Playing,
+    Connected,
     /// The connection has dropped. The owner can come back until `until_ms`, by the hub's active time.
-    Waiting {
+    AwaitingReconnect {
         until_ms: u64,
     },
     Leaving,
@@ -93,8 +93,8 @@ impl PlayerHandle {
             character: grant.character.id,
             session,
             client_kind,
-            phase: Phase::Unplaced,
-            connection: ConnectionState::Playing,
+            phase: Phase::NotYetOffered,
+            connection: ConnectionState::Connected,
             // If a handoff to this session was lost, the inventory lists command numbers that are already used.
             // Numbering goes on after them.
             acknowledged: grant.inventory.applied_keys.highest_command().unwrap_or_default(),
@@ -127,17 +127,20 @@ impl PlayerHandle {
         self.last_notice = last_notice;
         self.acknowledged = acknowledged;
         self.commands = commands.into();
-        self.phase = Phase::InWorld { input_zone, recovery: Recovery::expected(self.query(now_ms)) };
-        self.command(ServerCommand::AwaitReconnect(self.session));
+        self.phase = Phase::InWorld {
+            input_zone,
+            recovery: Recovery::for_arriving_player(self.location_query(now_ms)),
+        };
+        self.queue_command(ServerCommand::AwaitReconnect(self.session));
         if self.state.player_script.muted_until_ms != muted_until_ms {
-            self.command(ServerCommand::Mute { until_ms: muted_until_ms });
+            self.queue_command(ServerCommand::Mute { until_ms: muted_until_ms });
         }
     }
 
     /// Hands the player to another session as it is, unless the player is not in the world yet or is leaving.
     pub fn hand_off(&mut self, takeover: PendingTakeover, ticket: AuthTicket, hub: &mut Hub, now_ms: u64) {
         if let Phase::InWorld { input_zone, .. } = self.phase
-            && self.is_staying()
+            && self.can_stay_in_world()
         {
             self.phase = Phase::HandingOff { takeover, ticket, input_zone, retry: RetryTimer::NORMAL };
             self.tick(hub, now_ms);
@@ -151,7 +154,7 @@ impl PlayerHandle {
 
     /// Whether another command can be queued. If not, the session of a player that is in the world stops reading its
     /// socket.
-    pub fn has_room(&self) -> bool {
+    pub fn can_queue_command(&self) -> bool {
         self.commands.len() < Command::MAX_IN_FLIGHT
             && self.commands.iter().filter(|command| command.needs_store()).count() < MAX_STORE_COMMANDS
     }
@@ -160,21 +163,21 @@ impl PlayerHandle {
         matches!(self.phase, Phase::InWorld { .. })
     }
 
-    pub fn command(&mut self, command: impl Into<Command>) {
+    pub fn queue_command(&mut self, command: impl Into<Command>) {
         self.commands.push_back(command.into());
     }
 
-    pub fn enter(&mut self, hub: &mut Hub, now_ms: u64) {
-        if matches!(self.phase, Phase::Unplaced) {
-            self.offer(hub, now_ms);
+    pub fn enter_world(&mut self, hub: &mut Hub, now_ms: u64) {
+        if matches!(self.phase, Phase::NotYetOffered) {
+            self.offer_to_zone(hub, now_ms);
         }
     }
 
     /// Leaves the player standing in the world until `until_ms`, or logs it out if it is not there.
-    pub fn wait(&mut self, until_ms: u64) {
-        if self.is_staying() {
-            self.connection = ConnectionState::Waiting { until_ms };
-            self.command(ServerCommand::AwaitReconnect(self.session));
+    pub fn await_reconnect(&mut self, until_ms: u64) {
+        if self.can_stay_in_world() {
+            self.connection = ConnectionState::AwaitingReconnect { until_ms };
+            self.queue_command(ServerCommand::AwaitReconnect(self.session));
         } else {
             self.leave(ServerCommand::Leave);
         }
@@ -183,14 +186,14 @@ impl PlayerHandle {
     pub fn leave(&mut self, command: ServerCommand) {
         self.connection = ConnectionState::Leaving;
         match self.phase {
-            Phase::Unplaced => self.phase = Phase::Abandoning { retry: RetryTimer::NORMAL },
+            Phase::NotYetOffered => self.phase = Phase::Releasing { retry: RetryTimer::NORMAL },
             Phase::InWorld { .. } if self.commands.back() != Some(&command.into()) => {
                 if command == ServerCommand::LeaveAtOnce {
                     self.cancel_commands(Command::needs_store);
                 }
-                self.command(command);
+                self.queue_command(command);
             }
-            Phase::InWorld { .. } | Phase::Abandoning { .. } | Phase::HandingOff { .. } => {}
+            Phase::InWorld { .. } | Phase::Releasing { .. } | Phase::HandingOff { .. } => {}
         }
     }
 
@@ -210,13 +213,15 @@ impl PlayerHandle {
             Arc::make_mut(&mut self.state).inventory = inventory;
             self.failed_rejoins += u32::from(was_placed);
             if self.failed_rejoins >= MAX_FAILED_REJOINS {
-                self.cancel_commands(|command| !is_harmless(command));
+                self.cancel_commands(|command| !is_safe_to_retry(command));
             } else if now_ms >= self.last_seen_ms + Strike::DEDUPLICATION_MS / 2 {
                 // These attacks may have landed, and their targets will soon stop recognising a repeat.
-                self.cancel_commands(|command| matches!(command, Command::Client(ClientCommand::Act(_))));
+                self.cancel_commands(|command| {
+                    matches!(command, Command::Client(ClientCommand::UseAbility(_)))
+                });
             }
             if self.is_in_world() {
-                self.offer(hub, now_ms);
+                self.offer_to_zone(hub, now_ms);
             }
         }
     }
@@ -231,7 +236,7 @@ impl PlayerHandle {
     }
 
     /// Whether the store says that the character is no longer this session's.
-    pub fn is_ended_by(&self, Ownership { character, owner }: Ownership) -> bool {
+    pub fn has_lost_ownership(&self, Ownership { character, owner }: Ownership) -> bool {
         character == self.character && owner.epoch >= self.entity.epoch && owner.session != Some(self.session)
     }
 
@@ -240,7 +245,8 @@ impl PlayerHandle {
         let character = self.character;
         let session = self.session;
         let entity = self.entity.id;
-        if matches!(self.connection, ConnectionState::Waiting { until_ms } if hub.active_ms >= until_ms) {
+        if matches!(self.connection, ConnectionState::AwaitingReconnect { until_ms } if hub.active_ms >= until_ms)
+        {
             self.leave(ServerCommand::Leave);
         }
         match &mut self.phase {
@@ -248,7 +254,7 @@ impl PlayerHandle {
                 if !retry.poll(now_ms) {
                     return;
                 }
-                hub.send(Envelope::Store(ToStore::HandOff(Box::new(SessionHandoff {
+                hub.send(Envelope::Store(ToStore::SessionHandoff(Box::new(SessionHandoff {
                     from: session,
                     takeover: *takeover,
                     ticket: *ticket,
@@ -262,18 +268,18 @@ impl PlayerHandle {
                     last_notice: self.last_notice,
                 }))));
             }
-            Phase::Abandoning { retry } => {
+            Phase::Releasing { retry } => {
                 if retry.poll(now_ms) {
                     hub.send(Envelope::Store(ToStore::Abandon { character, session }));
                 }
             }
-            Phase::Unplaced => {}
+            Phase::NotYetOffered => {}
             Phase::InWorld { input_zone, recovery } => {
                 match recovery.poll(now_ms) {
-                    Some(Step::AskZone(query)) => {
+                    Some(RecoveryRequest::AskZone(query)) => {
                         hub.send(Envelope::Zone(*input_zone, ToZone::Locate(query)))
                     }
-                    Some(Step::AskStore) => {
+                    Some(RecoveryRequest::AskStore) => {
                         hub.send(Envelope::Store(ToStore::Resume { character, session, entity }))
                     }
                     None => {}
@@ -284,20 +290,23 @@ impl PlayerHandle {
                     .take(Command::MAX_IN_FLIGHT)
                     .map(|(seq, command)| Input::Command(seq, command.clone()));
                 let ack = self.needs_ack.then_some(Input::NoticeAck(self.last_notice));
-                hub.forward(*input_zone, entity, ack.into_iter().chain(commands));
-                hub.watch(self.entity.motion.place);
+                hub.queue_inputs(*input_zone, entity, ack.into_iter().chain(commands));
+                hub.watch_zones_near(self.entity.motion.place);
                 if let Some(zone) = self.last_seen_zone.filter(|zone| zone != input_zone) {
-                    hub.forward(zone, entity, iter::empty());
+                    hub.queue_inputs(zone, entity, iter::empty());
                 }
             }
         }
     }
 
     /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
-    pub fn observe(&mut self, table: &EntityTable, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
-        let Some((slot, entity, private)) = self.find_in(table) else {
+    pub fn sync_from_table(&mut self, table: &EntityTable, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+        let Some((slot, entity, private)) = self.find_in_table(table) else {
             if let Phase::InWorld { input_zone, recovery: Recovery::NotNeeded } = self.phase {
-                self.phase = Phase::InWorld { input_zone, recovery: Recovery::missing(self.query(now_ms)) };
+                self.phase = Phase::InWorld {
+                    input_zone,
+                    recovery: Recovery::for_missing_player(self.location_query(now_ms)),
+                };
             }
             return None;
         };
@@ -320,7 +329,7 @@ impl PlayerHandle {
         Some((slot, notices))
     }
 
-    fn find_in<'t>(&self, table: &'t EntityTable) -> Option<(Slot, &'t Entity, &'t OwnerOnlyState)> {
+    fn find_in_table<'t>(&self, table: &'t EntityTable) -> Option<(Slot, &'t Entity, &'t OwnerOnlyState)> {
         if !self.is_in_world() {
             return None;
         }
@@ -334,7 +343,7 @@ impl PlayerHandle {
         if is_from_older_epoch || is_behind { None } else { Some((slot, &tracked.entity, private)) }
     }
 
-    fn query(&self, now_ms: u64) -> PlayerQuery {
+    fn location_query(&self, now_ms: u64) -> PlayerQuery {
         PlayerQuery {
             session: self.session,
             character: self.character,
@@ -344,7 +353,7 @@ impl PlayerHandle {
         }
     }
 
-    fn is_staying(&self) -> bool {
+    fn can_stay_in_world(&self) -> bool {
         self.last_seen_zone.is_some() && self.connection != ConnectionState::Leaving
     }
 
@@ -357,7 +366,7 @@ impl PlayerHandle {
     }
 
     /// Offers the player to the zone at its position.
-    fn offer(&mut self, hub: &mut Hub, now_ms: u64) {
+    fn offer_to_zone(&mut self, hub: &mut Hub, now_ms: u64) {
         let seen = self.entity.motion;
         let place = hub.world.nearest_valid_place(seen.place);
         self.entity.motion = Motion::still(place, seen.heading);
@@ -380,13 +389,16 @@ impl PlayerHandle {
             notices: SequenceBuffer::after(self.last_notice),
         };
         let input_zone = hub.world.zones.at(place);
-        self.phase = Phase::InWorld { input_zone, recovery: Recovery::expected(self.query(now_ms)) };
+        self.phase = Phase::InWorld {
+            input_zone,
+            recovery: Recovery::for_arriving_player(self.location_query(now_ms)),
+        };
         hub.send(Envelope::Zone(input_zone, ToZone::Offer { player: Box::new(player), from: None }));
     }
 }
 
 /// Whether a command is kept even when the queue is suspected of crashing a zone.
-fn is_harmless(command: &Command) -> bool {
+fn is_safe_to_retry(command: &Command) -> bool {
     matches!(command.action(), Action::Leave | Action::Party)
         || matches!(command, Command::Server(ServerCommand::Mute { .. }))
 }

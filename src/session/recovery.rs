@@ -6,7 +6,7 @@
 use crate::model::{PlayerLocation, PlayerQuery, RetryTimer, ZoneId};
 
 /// The longest wait for the store's answer. The wait grows, so that a slow store is not flooded.
-const LONGEST_RESUME_WAIT_MS: u32 = 4000;
+const MAX_RESUME_BACKOFF_MS: u32 = 4000;
 
 #[derive(Clone, Copy)]
 pub enum Recovery {
@@ -23,27 +23,29 @@ pub enum Recovery {
 }
 
 /// A request that is due.
-pub enum Step {
+pub enum RecoveryRequest {
     AskZone(PlayerQuery),
     AskStore,
 }
 
 impl Recovery {
     /// Starts the search for a player that has just gone missing.
-    pub fn missing(query: PlayerQuery) -> Self {
+    pub fn for_missing_player(query: PlayerQuery) -> Self {
         Self::Locating { query, retry: RetryTimer::FAST, may_overtake_offer: false }
     }
 
     /// Starts the search for a player that is on its way to a zone. The first query is delayed, so that it seldom
     /// overtakes the offer.
-    pub fn expected(query: PlayerQuery) -> Self {
+    pub fn for_arriving_player(query: PlayerQuery) -> Self {
         Self::Locating { query, retry: RetryTimer::FAST.sent_at(query.since_ms), may_overtake_offer: true }
     }
 
-    pub fn poll(&mut self, now_ms: u64) -> Option<Step> {
+    pub fn poll(&mut self, now_ms: u64) -> Option<RecoveryRequest> {
         match self {
-            Self::Locating { query, retry, .. } => retry.poll(now_ms).then_some(Step::AskZone(*query)),
-            Self::Resuming { retry } => retry.poll(now_ms).then_some(Step::AskStore),
+            Self::Locating { query, retry, .. } => {
+                retry.poll(now_ms).then_some(RecoveryRequest::AskZone(*query))
+            }
+            Self::Resuming { retry } => retry.poll(now_ms).then_some(RecoveryRequest::AskStore),
             Self::NotNeeded => None,
         }
     }
@@ -56,7 +58,7 @@ impl Recovery {
         }
         match location {
             PlayerLocation::Moved { to, epoch } => {
-                *self = Self::expected(PlayerQuery { epoch, ..answered });
+                *self = Self::for_arriving_player(PlayerQuery { epoch, ..answered });
                 Some(to)
             }
             // After a pause of the process, the query is due while the offer is still on its way. So ask once more.
@@ -70,7 +72,7 @@ impl Recovery {
                 None
             }
             PlayerLocation::Unknown => {
-                *self = Self::Resuming { retry: RetryTimer::NORMAL.with_backoff(LONGEST_RESUME_WAIT_MS) };
+                *self = Self::Resuming { retry: RetryTimer::NORMAL.with_backoff(MAX_RESUME_BACKOFF_MS) };
                 None
             }
         }
@@ -89,13 +91,15 @@ mod tests {
         let session = SessionId { hub: NodeId::ALONE.hubs(1).next().unwrap(), serial: 0 };
         let character = CharacterId(Uuid::nil());
         let first = PlayerQuery { session, character, entity: EntityId(1), epoch: Epoch(1), since_ms: 0 };
-        let mut recovery = Recovery::expected(first);
+        let mut recovery = Recovery::for_arriving_player(first);
 
         recovery.handle(first, PlayerLocation::Unknown, 700);
         recovery.handle(first, PlayerLocation::Unknown, 750);
-        let Some(Step::AskZone(second)) = recovery.poll(1000) else { panic!("the zone is not asked again") };
+        let Some(RecoveryRequest::AskZone(second)) = recovery.poll(1000) else {
+            panic!("the zone is not asked again")
+        };
 
         recovery.handle(second, PlayerLocation::Unknown, 1050);
-        assert!(matches!(recovery.poll(1100), Some(Step::AskStore)));
+        assert!(matches!(recovery.poll(1100), Some(RecoveryRequest::AskStore)));
     }
 }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use crate::model::{Entity, EntityId, EntityInfo, PrivateState, Trade};
 use crate::protocol::Reply;
 
-/// The private state and the look that the client was last sent.
+/// The private state and the entity info that the client was last sent.
 #[derive(Default)]
 pub struct SentState(Option<(Arc<PrivateState>, Arc<EntityInfo>)>);
 
 impl SentState {
-    /// Calls `send` with a reply for each part that has changed. Trade requests from players who fail `is_heard` are
+    /// Calls `send` with a reply for each part that has changed. Trade requests from players who fail `is_not_ignored` are
     /// left out.
     pub fn update(
         &mut self,
         entity: &Entity,
         state: &Arc<PrivateState>,
-        is_heard: impl Fn(EntityId) -> bool,
+        is_not_ignored: impl Fn(EntityId) -> bool,
         mut send: impl FnMut(Reply<'_>),
     ) {
         if self
@@ -32,11 +32,11 @@ impl SentState {
         if sent.is_none_or(|sent| {
             sent.inventory.version != inventory.version && sent.inventory.stacks != inventory.stacks
         }) {
-            send(Reply::Bag(inventory));
+            send(Reply::Inventory(inventory));
         }
-        let has_new_look = info.is_none_or(|info| !Arc::ptr_eq(&info, &entity.info));
-        if has_new_look || sent.is_some_and(|sent| sent.inventory.experience != inventory.experience) {
-            send(Reply::Sheet { entity, experience: inventory.experience });
+        let has_new_info = info.is_none_or(|info| !Arc::ptr_eq(&info, &entity.info));
+        if has_new_info || sent.is_some_and(|sent| sent.inventory.experience != inventory.experience) {
+            send(Reply::CharacterSheet { entity, experience: inventory.experience });
         }
         if sent.and_then(|sent| sent.player_script.dialogue.as_ref()) != state.player_script.dialogue.as_ref()
         {
@@ -44,11 +44,14 @@ impl SentState {
         }
         let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
         let trade_requesters = |state: &PrivateState| {
-            state.trade_requesters.iter().copied().filter(|id| is_heard(*id)).collect::<Vec<_>>()
+            state.trade_requesters.iter().copied().filter(|id| is_not_ignored(*id)).collect::<Vec<_>>()
         };
         let trading = |state: &PrivateState| (state.trade.as_ref().map(terms), trade_requesters(state));
         if sent.map(trading).unwrap_or_default() != trading(state) {
-            send(Reply::Trading { trade: state.trade.as_ref(), trade_requesters: &trade_requesters(state) });
+            send(Reply::TradeState {
+                trade: state.trade.as_ref(),
+                trade_requesters: &trade_requesters(state),
+            });
         }
     }
 }

@@ -99,26 +99,31 @@ loot = [
 
 /// A flat field of 3 × 3 zones of 64 m, safe from (100, 100) to (110, 110). Each spawn is an NPC and a point.
 pub fn arena(combat: &str, spawns: &[(&str, [f32; 2])]) -> Content {
-    fenced(combat, spawns, &[])
+    arena_with_walls(combat, spawns, &[])
 }
 
 /// The arena, with a wall in each of these cells of 2 m.
-pub fn fenced(combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
-    gridded(64, combat, spawns, walls)
+pub fn arena_with_walls(combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
+    arena_with_zone_size(64, combat, spawns, walls)
 }
 
 /// The arena with a script, which has `on` to hand, and the area "ford" from (60, 40) to (70, 44).
-pub fn scripted(script: &str, spawns: &[(&str, [f32; 2])]) -> Content {
+pub fn arena_with_script(script: &str, spawns: &[(&str, [f32; 2])]) -> Content {
     let ford = "\nareas = [{ id = 'ford', map = 'field', area = [[60, 40], [70, 44]] }]";
-    build(&(rules(64, DETERMINISTIC_COMBAT) + ford), 96, &[], spawns, 20.0, script)
+    build_arena(&(world_toml(64, DETERMINISTIC_COMBAT) + ford), 96, &[], spawns, 20.0, script)
 }
 
 /// The arena, in zones of another size.
-pub fn gridded(zone_m: u32, combat: &str, spawns: &[(&str, [f32; 2])], walls: &[[usize; 2]]) -> Content {
-    build(&rules(zone_m, combat), 96, walls, spawns, 20.0, "")
+pub fn arena_with_zone_size(
+    zone_m: u32,
+    combat: &str,
+    spawns: &[(&str, [f32; 2])],
+    walls: &[[usize; 2]],
+) -> Content {
+    build_arena(&world_toml(zone_m, combat), 96, walls, spawns, 20.0, "")
 }
 
-fn rules(zone_m: u32, combat: &str) -> String {
+fn world_toml(zone_m: u32, combat: &str) -> String {
     format!(
         r#"settings = {{ zone_size_m = {zone_m}, view_radius_m = 20, leash_m = 16 }}
         combat = {{ {combat} }}
@@ -128,7 +133,7 @@ fn rules(zone_m: u32, combat: &str) -> String {
     )
 }
 
-pub fn build(
+pub fn build_arena(
     world: &str,
     cells: usize,
     walls: &[[usize; 2]],

@@ -20,21 +20,21 @@ pub struct MockClient {
     /// Bytes on their way to the server.
     pub(crate) uplink: VecDeque<u8>,
     /// How many bytes of `uplink` arrive each tick.
-    pub(crate) sends_per_tick: usize,
+    pub(crate) upload_bytes_per_tick: usize,
     pub(crate) has_hung_up: bool,
     /// How many bytes the client takes from each of the server's writes.
-    pub(crate) reads_per_write: usize,
+    pub(crate) read_bytes_per_write: usize,
     pub(crate) bytes_read: usize,
     undecoded: Vec<u8>,
     /// What the client has been told over the native protocol. The view refuses anything inconsistent.
     pub view: View,
     /// Everything that has happened to the view, in order.
-    pub news: Vec<News>,
+    pub view_events: Vec<News>,
     /// The l2unity packets received.
-    pub(crate) packets: Vec<ServerPacket>,
+    pub(crate) l2_packets: Vec<ServerPacket>,
     /// The Zelands boxes received.
-    pub(crate) boxes: Vec<Vec<u8>>,
-    pub(crate) pings: bool,
+    pub(crate) amp_boxes: Vec<Vec<u8>>,
+    pub(crate) sends_pings: bool,
 }
 
 impl MockClient {
@@ -42,16 +42,16 @@ impl MockClient {
         Self {
             protocol,
             uplink: VecDeque::new(),
-            sends_per_tick: 4096,
+            upload_bytes_per_tick: 4096,
             has_hung_up: false,
-            reads_per_write: usize::MAX,
+            read_bytes_per_write: usize::MAX,
             bytes_read: 0,
             undecoded: Vec::new(),
             view: View::default(),
-            news: Vec::new(),
-            packets: Vec::new(),
-            boxes: Vec::new(),
-            pings: true,
+            view_events: Vec::new(),
+            l2_packets: Vec::new(),
+            amp_boxes: Vec::new(),
+            sends_pings: true,
         }
     }
 
@@ -75,14 +75,14 @@ impl MockClient {
 
     pub(crate) fn send_amp(&mut self, command: &str, fields: &[Field<'_>]) {
         let mut bytes = Vec::new();
-        amp::command(command, fields, &mut bytes);
+        amp::write_command(command, fields, &mut bytes);
         self.uplink.extend(bytes);
     }
 
     /// The Zelands commands of this name that the client has received.
-    pub(crate) fn told(&self, command: &str) -> Vec<AmpBox<'_>> {
-        let boxes = self.boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
-        boxes.filter(|told| told.get("_command").unwrap_or("answer") == command).collect()
+    pub(crate) fn amp_commands(&self, command: &str) -> Vec<AmpBox<'_>> {
+        let amp_boxes = self.amp_boxes.iter().map(|bytes| AmpBox::parse(bytes, u32::MAX).unwrap().unwrap());
+        amp_boxes.filter(|amp_box| amp_box.get("_command").unwrap_or("answer") == command).collect()
     }
 
     pub(crate) fn ping(&mut self) {
@@ -95,7 +95,7 @@ impl MockClient {
 
     /// Takes bytes as a socket's `write` would, and returns how many it took.
     pub(crate) fn read(&mut self, bytes: &[u8]) -> usize {
-        let taken = bytes.len().min(self.reads_per_write);
+        let taken = bytes.len().min(self.read_bytes_per_write);
         self.undecoded.extend(&bytes[..taken]);
         self.bytes_read += taken;
         let mut used = 0;
@@ -110,16 +110,18 @@ impl MockClient {
         let bytes = &self.undecoded[from..];
         match self.protocol {
             Protocol::Native => split_frame(bytes, u32::MAX).unwrap().map(|(frame, length)| {
-                self.view.apply(ServerFrame::decode(frame).unwrap(), |news| self.news.push(news)).unwrap();
+                self.view
+                    .apply(ServerFrame::decode(frame).unwrap(), |news| self.view_events.push(news))
+                    .unwrap();
                 length
             }),
             Protocol::L2unity => ServerPacket::decode(bytes).unwrap().map(|(packet, length)| {
-                self.packets.push(packet);
+                self.l2_packets.push(packet);
                 length
             }),
-            Protocol::Zelands => AmpBox::parse(bytes, u32::MAX).unwrap().map(|told| {
-                self.boxes.push(bytes[..told.length].into());
-                told.length
+            Protocol::Zelands => AmpBox::parse(bytes, u32::MAX).unwrap().map(|amp_box| {
+                self.amp_boxes.push(bytes[..amp_box.length].into());
+                amp_box.length
             }),
         }
     }
@@ -128,7 +130,7 @@ impl MockClient {
         self.view.world().expect("it has entered").id
     }
 
-    pub(crate) fn at(&self) -> Vec2 {
+    pub(crate) fn position_xz(&self) -> Vec2 {
         self.me().position().xz()
     }
 
@@ -137,7 +139,7 @@ impl MockClient {
     }
 
     #[track_caller]
-    pub(crate) fn named(&self, name: &str) -> &Entity {
+    pub(crate) fn entity_named(&self, name: &str) -> &Entity {
         self.view.named(name).expect("it is in view")
     }
 
@@ -165,7 +167,7 @@ impl MockClient {
             News::Event(on, event::Kind::Hit(hit)) if *on == id => Some(*hit),
             _ => None,
         };
-        self.news.iter().filter_map(hit).collect()
+        self.view_events.iter().filter_map(hit).collect()
     }
 
     pub(crate) fn damage_to(&self, id: i32) -> Vec<u32> {
@@ -182,12 +184,12 @@ impl MockClient {
     }
 
     /// Where the client sees the named entity.
-    pub(crate) fn sees(&self, name: &str) -> Option<Vec2> {
+    pub(crate) fn position_of(&self, name: &str) -> Option<Vec2> {
         self.view.named(name).map(|entity| entity.position().xz())
     }
 
     pub(crate) fn notices<'a, T>(&'a self, pick: impl Fn(&'a notice::Kind) -> Option<T>) -> Vec<T> {
-        self.news
+        self.view_events
             .iter()
             .filter_map(|news| if let News::Notice(notice) = news { pick(notice) } else { None })
             .collect()
@@ -201,11 +203,11 @@ impl MockClient {
     }
 
     /// The texts that scripts, warps and operators have shown on the client's screen.
-    pub fn shown(&self) -> Vec<&str> {
+    pub fn screen_messages(&self) -> Vec<&str> {
         self.notices(|it| if let notice::Kind::OnScreen(text) = it { Some(text.as_str()) } else { None })
     }
 
-    pub(crate) fn corrections(&self) -> usize {
+    pub(crate) fn correction_count(&self) -> usize {
         self.notices(|notice| matches!(notice, notice::Kind::Corrected(_)).then_some(())).len()
     }
 
@@ -219,25 +221,25 @@ impl MockClient {
         )
     }
 
-    pub(crate) fn goodbye(&self) -> Option<goodbye::Reason> {
+    pub(crate) fn disconnect_reason(&self) -> Option<goodbye::Reason> {
         self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(it.reason()) } else { None })
             .pop()
     }
 
-    /// The text of the server's goodbye.
-    pub(crate) fn goodbye_detail(&self) -> String {
+    /// The text that the server gave with its reason for disconnecting.
+    pub(crate) fn disconnect_detail(&self) -> String {
         self.notices(|notice| if let notice::Kind::Goodbye(it) = notice { Some(&*it.detail) } else { None })
             .concat()
     }
 
     /// The text of every line of chat, on any channel, native or l2unity.
-    pub fn heard(&self) -> Vec<&str> {
-        let native = self.news.iter().filter_map(|news| match news {
+    pub fn chat_lines(&self) -> Vec<&str> {
+        let native = self.view_events.iter().filter_map(|news| match news {
             News::Event(_, event::Kind::Said(text)) => Some(text),
             News::Notice(notice::Kind::Chat(chat)) => Some(&chat.text),
             _ => None,
         });
-        let l2unity = self.packets.iter().filter_map(|packet| match packet {
+        let l2unity = self.l2_packets.iter().filter_map(|packet| match packet {
             ServerPacket::Message { text, .. } => Some(text),
             _ => None,
         });
@@ -251,10 +253,10 @@ impl MockClient {
             News::Event(by, event::Kind::Animation(animation)) if *by == id => Some(animation.value as u32),
             _ => None,
         };
-        self.news.iter().filter_map(value).collect()
+        self.view_events.iter().filter_map(value).collect()
     }
 
     pub(crate) fn despawn_count(&self) -> usize {
-        self.news.iter().filter(|news| matches!(news, News::Vanished(_))).count()
+        self.view_events.iter().filter(|news| matches!(news, News::Vanished(_))).count()
     }
 }

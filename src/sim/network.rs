@@ -21,29 +21,29 @@ pub struct NetworkFaults {
 pub struct Network {
     pub faults: NetworkFaults,
     /// Picks messages that are always lost.
-    pub is_lost: fn(&Envelope) -> bool,
+    pub should_drop: fn(&Envelope) -> bool,
     rng: Rng,
     /// The messages, by when each is due and then in the order of sending.
-    transit: BTreeMap<(u64, u64), Envelope>,
-    sent: u64,
+    in_flight: BTreeMap<(u64, u64), Envelope>,
+    sent_count: u64,
 }
 
 impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             faults: NetworkFaults::default(),
-            is_lost: |_| false,
+            should_drop: |_| false,
             rng: Rng::with_seed(seed),
-            transit: BTreeMap::new(),
-            sent: 0,
+            in_flight: BTreeMap::new(),
+            sent_count: 0,
         }
     }
 
     pub fn send(&mut self, envelopes: impl IntoIterator<Item = Envelope>, now_ms: u64) {
         for envelope in envelopes {
-            let mut is_unlucky = || self.rng.f32() < self.faults.loss_rate;
+            let mut roll_fault = || self.rng.f32() < self.faults.loss_rate;
             let copies = match envelope {
-                _ if (self.is_lost)(&envelope) => 0,
+                _ if (self.should_drop)(&envelope) => 0,
                 Envelope::Store(_) if self.faults.store_is_down => 0,
                 // NATS never duplicates a message, and a zone transfer is the only message that relies on that.
                 Envelope::Zone(_, ToZone::ZoneTransfer(_)) => 1,
@@ -57,37 +57,39 @@ impl Network {
                 )
                 | Envelope::Zone(..)
                 | Envelope::Store(_)
-                | Envelope::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(is_unlucky()) - u8::from(is_unlucky()),
+                | Envelope::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(roll_fault()) - u8::from(roll_fault()),
                 _ => 1,
             };
             let now_ms =
                 now_ms + if matches!(envelope, Envelope::Store(_)) { self.faults.store_delay_ms } else { 0 };
             for _ in 0..copies {
-                self.sent += 1;
-                self.transit
-                    .insert((now_ms + self.rng.u64(..=self.faults.delay_ms), self.sent), envelope.clone());
+                self.sent_count += 1;
+                self.in_flight.insert(
+                    (now_ms + self.rng.u64(..=self.faults.delay_ms), self.sent_count),
+                    envelope.clone(),
+                );
             }
         }
     }
 
     /// Requeues a message that had arrived and was held up. It keeps its order, and comes before any tick.
     pub fn redeliver(&mut self, envelope: Envelope) {
-        self.sent += 1;
-        self.transit.insert((0, self.sent), envelope);
+        self.sent_count += 1;
+        self.in_flight.insert((0, self.sent_count), envelope);
     }
 
     /// Delays every message in transit, because nothing moves while the process is paused.
     pub fn delay_all(&mut self, by_ms: u64) {
-        let transit = std::mem::take(&mut self.transit).into_iter();
-        self.transit =
-            transit.map(|((due_ms, number), envelope)| ((due_ms + by_ms, number), envelope)).collect();
+        let in_flight = std::mem::take(&mut self.in_flight).into_iter();
+        self.in_flight =
+            in_flight.map(|((due_ms, number), envelope)| ((due_ms + by_ms, number), envelope)).collect();
     }
 
     pub fn next_due_ms(&self) -> Option<u64> {
-        self.transit.keys().next().map(|(due_ms, _)| *due_ms)
+        self.in_flight.keys().next().map(|(due_ms, _)| *due_ms)
     }
 
-    pub fn take(&mut self) -> Envelope {
-        self.transit.pop_first().expect("a message is due").1
+    pub fn pop_next(&mut self) -> Envelope {
+        self.in_flight.pop_first().expect("a message is due").1
     }
 }

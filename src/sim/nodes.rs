@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::TestWorld;
-use crate::cluster::{Change, ClusterMap, Link, Member, Payload, State, WorldSummary, ZoneHost};
+use crate::cluster::{ClusterChange, ClusterMap, Link, Member, NodeState, Payload, WorldSummary, ZoneHost};
 use crate::content::Content;
 use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ToZone, ZoneId};
 use crate::session::Hub;
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 use crate::store::{KeyValueStore, Store};
 use crate::zone::Zone;
 
-/// The size of a frame, small enough that many bundles take several frames.
+/// The size of a frame, small enough that many batches take several frames.
 const FRAME_BYTES: usize = 2000;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Nodes {
     zone_hosts: BTreeMap<(NodeId, ZoneId), ZoneHost>,
     /// The nodes that have been removed and do not know it, each with the zones that it believes it has.
     zombies: Vec<(Link, Vec<Zone>)>,
-    last_node: u32,
+    last_node_id: u32,
     term: u64,
 }
 
@@ -44,17 +44,17 @@ pub enum NodeFault {
 }
 
 impl Nodes {
-    pub fn named(&self, name: &str) -> NodeId {
+    pub fn node_named(&self, name: &str) -> NodeId {
         *self.cluster_map.nodes.iter().find(|(_, member)| member.name.to_string() == name).unwrap().0
     }
 
     pub fn is_running(&self, node: NodeId) -> bool {
-        self.cluster_map.has(node) && self.node_faults.get(&node) != Some(&NodeFault::Frozen)
+        self.cluster_map.has_node(node) && self.node_faults.get(&node) != Some(&NodeFault::Frozen)
     }
 
     /// Sends every frame that `from` has queued, and returns the messages that arrive.
-    fn carry(&mut self, from: NodeId, mut is_lost: impl FnMut(f32) -> bool) -> Vec<Envelope> {
-        // A recorded frame holds a whole bundle, so that it can be read by itself.
+    fn transmit_frames(&mut self, from: NodeId, mut is_lost: impl FnMut(f32) -> bool) -> Vec<Envelope> {
+        // A recorded frame holds a whole batch, so that it can be read by itself.
         let frame_bytes = if self.recorded_frames.is_some() { usize::MAX } else { FRAME_BYTES };
         let mut frames =
             self.links.get_mut(&from).map(|link| link.poll_frames(frame_bytes)).unwrap_or_default();
@@ -82,7 +82,7 @@ impl Nodes {
 impl TestWorld {
     /// A cluster of the nodes `a`, which is the leader, `b` and `c`.
     pub(crate) fn cluster(content: Content, seed: u64) -> Self {
-        let mut sim = Self::on(content, Memory::default(), seed);
+        let mut sim = Self::with_disk(content, MemoryBackend::default(), seed);
         sim.nodes = Some(Nodes::default());
         sim.hubs = BTreeMap::new();
         for name in ["a", "b", "c"] {
@@ -96,14 +96,14 @@ impl TestWorld {
     }
 
     pub(crate) fn add_node(&mut self, name: &str) {
-        self.nodes().last_node += 1;
-        let node = NodeId(self.nodes().last_node);
+        self.nodes().last_node_id += 1;
+        let node = NodeId(self.nodes().last_node_id);
         let summary = WorldSummary::of(&self.world);
         self.nodes().links.insert(node, Link::new(node));
         let hub = HubId { node, index: 0 };
         self.hubs.insert(hub, Hub::new(hub, self.world.clone()));
-        let member = Member { name: name.parse().unwrap(), hubs: 1, state: State::Open };
-        self.revise(&Change::Join(node, member, summary)).unwrap();
+        let member = Member { name: name.parse().unwrap(), hub_count: 1, state: NodeState::Open };
+        self.change_cluster_map(&ClusterChange::Join(node, member, summary)).unwrap();
     }
 
     /// Removes a node, as the others do when its lease lapses. Its players' connections are gone.
@@ -115,7 +115,7 @@ impl TestWorld {
         let nodes = self.nodes();
         nodes.zombies.extend(nodes.links.remove(&node).map(|link| (link, zones)));
         nodes.node_faults.remove(&node);
-        self.revise(&Change::Remove([node].into())).unwrap();
+        self.change_cluster_map(&ClusterChange::Remove([node].into())).unwrap();
     }
 
     /// Lets each removed node carry on as if it still had its zones. Returns how many frames those nodes tried to
@@ -134,8 +134,8 @@ impl TestWorld {
                 }
             }
             for (to, frame) in link.poll_frames(FRAME_BYTES) {
-                let heard = nodes.links.get_mut(&to).and_then(|link| link.receive(&frame));
-                assert!(heard.is_none(), "a node that was removed has been believed");
+                let received = nodes.links.get_mut(&to).and_then(|link| link.receive(&frame));
+                assert!(received.is_none(), "a node that was removed has been believed");
                 attempts += 1;
             }
         }
@@ -143,9 +143,9 @@ impl TestWorld {
     }
 
     /// Changes the cluster map. Every node learns of the change at once.
-    pub(crate) fn revise(&mut self, change: &Change) -> Result<(), String> {
+    pub(crate) fn change_cluster_map(&mut self, change: &ClusterChange) -> Result<(), String> {
         let old = self.nodes().cluster_map.clone();
-        let new = Arc::new(old.revised(change)?);
+        let new = Arc::new(old.with_change(change)?);
         let nodes = self.nodes();
         nodes.cluster_map = new.clone();
         for (node, link) in &mut nodes.links {
@@ -157,13 +157,18 @@ impl TestWorld {
         if new.leader != old.leader || self.store.set_node_list(&new.node_list()).is_err() {
             self.reopen_store();
         }
-        for (zone, assignment) in new.zones.iter().filter(|(_, assignment)| assignment.since == new.version) {
-            for node in [assignment.from, assignment.node].into_iter().filter(|node| new.has(*node)) {
+        for (zone, assignment) in
+            new.zones.iter().filter(|(_, assignment)| assignment.since_version == new.version)
+        {
+            for node in
+                [assignment.previous_node, assignment.node].into_iter().filter(|node| new.has_node(*node))
+            {
                 self.route_to_zone_host(node, *zone, None);
             }
         }
-        let envelopes =
-            self.directory.handle(ToDirectory::HubsChanged { term: new.leader_since, hubs: new.hubs() });
+        let envelopes = self
+            .directory
+            .handle(ToDirectory::HubsChanged { term: new.leader_since_version, hubs: new.hubs() });
         self.send(new.leader, envelopes);
         self.request_presence();
         Ok(())
@@ -183,7 +188,7 @@ impl TestWorld {
         let lines = self.world.item_rules.ledger_lines;
         let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&node_list));
         match opened
-            .and_then(|mut store| store.sync(self.catalog.clone(), self.world.clone()).map(|()| store))
+            .and_then(|mut store| store.sync_world(self.catalog.clone(), self.world.clone()).map(|()| store))
         {
             Ok(store) => self.store = store,
             Err(_) => self.reopen_store(),
@@ -203,7 +208,7 @@ impl TestWorld {
                 None => arrived.push(envelope),
             }
         }
-        arrived.extend(nodes.carry(from, |chance| chance > 0.0 && self.rng.f32() < chance));
+        arrived.extend(nodes.transmit_frames(from, |chance| chance > 0.0 && self.rng.f32() < chance));
         self.network.send(arrived, self.now_ms);
     }
 
@@ -213,11 +218,11 @@ impl TestWorld {
         let nodes = self.nodes.as_mut().unwrap();
         let zone_host = nodes.zone_hosts.get_mut(&(node, id)).unwrap();
         let (messages, onward) =
-            zone_host.sort(&mut zone, message, &nodes.cluster_map, &self.world, self.now_ms);
+            zone_host.route(&mut zone, message, &nodes.cluster_map, &self.world, self.now_ms);
         self.zones.extend(zone.map(|zone| (id, *zone)));
         self.send(node, onward);
         for message in messages {
-            self.tell_zone(id, message);
+            self.deliver_to_zone(id, message);
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::model::{Envelope, Player, Snapshot, ToHub, ToStore, ToZone};
-use crate::store::memory::{Contents, Memory};
+use crate::store::memory::{MemoryBackend, StoredContents};
 
 #[derive(Default)]
 pub struct Recorder {
-    pub is_on: bool,
+    pub is_enabled: bool,
     pub records: Vec<Record>,
 }
 
@@ -17,7 +17,7 @@ pub enum Record {
     /// A player that a session offered to a zone, at login or after losing track of the player.
     Offered(Box<Player>),
     /// A request to the store, with what is on the disk afterwards.
-    Stored(Box<ToStore>, Contents),
+    Stored(Box<ToStore>, StoredContents),
 }
 
 impl Recorder {
@@ -26,7 +26,7 @@ impl Recorder {
             Envelope::Hub(_, ToHub::Snapshot(snapshot)) | Envelope::Zone(_, ToZone::Ghosts(snapshot)) => {
                 self.record_snapshot(snapshot)
             }
-            Envelope::Zone(_, ToZone::Offer { player, from: None }) if self.is_on => {
+            Envelope::Zone(_, ToZone::Offer { player, from: None }) if self.is_enabled => {
                 self.records.push(Record::Offered(player.clone()))
             }
             _ => {}
@@ -34,15 +34,15 @@ impl Recorder {
     }
 
     pub fn record_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
-        if self.is_on
+        if self.is_enabled
             && !matches!(self.records.last(), Some(Record::Published(last)) if Arc::ptr_eq(last, snapshot))
         {
             self.records.push(Record::Published(snapshot.clone()));
         }
     }
 
-    pub fn record_commit(&mut self, request: ToStore, disk: &Memory) {
-        if self.is_on {
+    pub fn record_commit(&mut self, request: ToStore, disk: &MemoryBackend) {
+        if self.is_enabled {
             self.records.push(Record::Stored(request.into(), disk.contents()));
         }
     }

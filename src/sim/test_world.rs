@@ -12,7 +12,7 @@ use super::nodes::Nodes;
 use super::recorder::Recorder;
 use super::{MockClient, point};
 use crate::audit::AuditReader;
-use crate::auth::{Authenticator, Hasher, LoginService};
+use crate::auth::{Argon2Hasher, Authenticator, JwtVerifier};
 use crate::client::{Request, View};
 use crate::content::{Content, World};
 use crate::l2unity::{ClientPacket, ServerPacket};
@@ -22,7 +22,7 @@ use crate::model::{
 };
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 use crate::store::{AdminOutcome, KeyValueStore, Lookup, Store, StoreError};
 use crate::wire::refused::Reason;
 use crate::wire::{Button, Hello, Play, login_refused};
@@ -46,14 +46,14 @@ pub struct TestWorld {
     seed: u64,
     pub(crate) rng: Rng,
     pub(crate) network: Network,
-    pub(crate) disk: Memory,
-    pub(super) store: KeyValueStore<Memory>,
+    pub(crate) disk: MemoryBackend,
+    pub(super) store: KeyValueStore<MemoryBackend>,
     pub(super) catalog: SpawnCatalog,
     /// `None` for a single server.
     pub(super) nodes: Option<Nodes>,
     authenticator: Authenticator,
     /// The address that new connections come from.
-    pub(crate) address: [u8; 4],
+    pub(crate) client_address: [u8; 4],
     /// The running zones. Removing a zone has the effect of a panic in it.
     pub(crate) zones: BTreeMap<ZoneId, Zone>,
     pub(super) hubs: BTreeMap<HubId, Hub>,
@@ -63,32 +63,32 @@ pub struct TestWorld {
     /// Where each client's new character is put, in place of the world's start.
     start_positions: BTreeMap<ClientId, Vec3>,
     /// A zone panics in any tick in which something comes to face this way.
-    pub(crate) fatal_heading: Option<f32>,
+    pub(crate) crash_on_heading: Option<f32>,
     /// The zone that has shown each entity at each epoch. There is never a second.
     pub(crate) owners: BTreeMap<(EntityId, Epoch), ZoneId>,
     /// The zones that are too busy to take messages or tick, each with its waiting messages.
-    stalled: BTreeMap<ZoneId, Vec<ToZone>>,
+    stalled_zones: BTreeMap<ZoneId, Vec<ToZone>>,
     /// How many times the store has given a player back to a session that had lost it.
-    pub(crate) rejoins: usize,
+    pub(crate) rejoin_count: usize,
     pub(crate) recorder: Recorder,
     /// Set once a commit has failed. A real server then stops.
-    pub(crate) has_failed: bool,
+    pub(crate) store_has_failed: bool,
 }
 
 impl TestWorld {
     /// Starts a server on an empty disk.
     pub fn new(content: Content) -> Self {
-        Self::on(content, Memory::default(), 0)
+        Self::with_disk(content, MemoryBackend::default(), 0)
     }
 
-    pub(crate) fn on(Content { world, catalog, .. }: Content, disk: Memory, seed: u64) -> Self {
+    pub(crate) fn with_disk(Content { world, catalog, .. }: Content, disk: MemoryBackend, seed: u64) -> Self {
         Self::start(world.into(), catalog, disk, seed)
     }
 
-    pub(super) fn start(world: Arc<World>, catalog: SpawnCatalog, disk: Memory, seed: u64) -> Self {
+    pub(super) fn start(world: Arc<World>, catalog: SpawnCatalog, disk: MemoryBackend, seed: u64) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
-        let mut service = LoginService::default();
-        store.sync(catalog.clone(), world.clone()).unwrap();
+        let mut service = JwtVerifier::default();
+        store.sync_world(catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
@@ -96,12 +96,12 @@ impl TestWorld {
             rng: Rng::with_seed(seed),
             network: Network::new(seed),
             authenticator: Authenticator::new(
-                Lookup::on(disk.clone()),
-                Hasher::cheap(),
+                Lookup::new(disk.clone()),
+                Argon2Hasher::with_minimum_cost(),
                 service,
                 &world.limits,
             ),
-            address: [192, 0, 2, 1],
+            client_address: [192, 0, 2, 1],
             disk,
             store,
             catalog,
@@ -112,12 +112,12 @@ impl TestWorld {
             sessions: BTreeMap::new(),
             mock_clients: BTreeMap::new(),
             start_positions: BTreeMap::new(),
-            fatal_heading: None,
+            crash_on_heading: None,
             owners: BTreeMap::new(),
-            stalled: BTreeMap::new(),
-            rejoins: 0,
+            stalled_zones: BTreeMap::new(),
+            rejoin_count: 0,
             recorder: Recorder::default(),
-            has_failed: false,
+            store_has_failed: false,
             world,
         }
     }
@@ -141,7 +141,7 @@ impl TestWorld {
         world.content_version = self.world.content_version + 1;
         self.world = world.into();
         self.catalog = catalog;
-        if self.store.sync(self.catalog.clone(), self.world.clone()).is_err() {
+        if self.store.sync_world(self.catalog.clone(), self.world.clone()).is_err() {
             self.fail_store();
         }
         for hub in self.hubs.values_mut() {
@@ -164,7 +164,7 @@ impl TestWorld {
         let serial = self.mock_clients.len() as u64;
         let client = SessionId { hub: *self.hubs.keys().cycle().nth(serial as usize).unwrap(), serial };
         let hub = &self.hubs[&client.hub];
-        let address = self.address;
+        let address = self.client_address;
         let entropy = Entropy::new(std::array::from_fn(|_| self.rng.u8(..)));
         self.sessions.insert(client, Session::new(client, protocol, (address, 1).into(), entropy, hub));
         self.mock_clients.insert(client, MockClient::new(protocol));
@@ -180,15 +180,15 @@ impl TestWorld {
 
     /// Creates a guest whose character stands at `[x, z]`, and waits until it is in the world.
     pub fn join(&mut self, name: &str, at: [f32; 2]) -> ClientId {
-        self.enter(Hello::new(name), at)
+        self.enter_world(Hello::new(name), at)
     }
 
     /// Logs a guest in again with its [secret](MockClient::secret), and waits until it is in the world.
-    pub fn rejoin(&mut self, name: &str, secret: &str) -> ClientId {
-        self.enter(Hello::returning(name, secret), [0.0; 2])
+    pub fn log_in_again(&mut self, name: &str, secret: &str) -> ClientId {
+        self.enter_world(Hello::returning(name, secret), [0.0; 2])
     }
 
-    pub(crate) fn enter(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
+    pub(crate) fn enter_world(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
         let client = self.send_hello(hello, at);
         self.until(|sim| sim[client].view.me().is_some());
         client
@@ -199,7 +199,7 @@ impl TestWorld {
         self[client].send_l2(ClientPacket::AuthRequest { username: name.into() });
         self[client].send_l2(ClientPacket::LoadWorld {});
         self.until(|sim| {
-            sim[client].packets.iter().any(|packet| matches!(packet, ServerPacket::PlayerInfo { .. }))
+            sim[client].l2_packets.iter().any(|packet| matches!(packet, ServerPacket::PlayerInfo { .. }))
         });
         client
     }
@@ -207,7 +207,7 @@ impl TestWorld {
     pub(crate) fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> ClientId {
         let client = self.connect(Protocol::Zelands, at);
         self[client].send_amp("PlayerConnected", &[("_ask", &1), ("client_id", &client_id)]);
-        self.until(|sim| !sim[client].told("PlayerSpawn").is_empty());
+        self.until(|sim| !sim[client].amp_commands("PlayerSpawn").is_empty());
         client
     }
 
@@ -253,18 +253,22 @@ impl TestWorld {
         outcome
     }
 
-    pub(crate) fn command_account(&mut self, name: &str, admin_command: AccountAdminCommand) -> AdminOutcome {
-        let account = self.lookup().account(&Name::stored(name)).unwrap().unwrap();
+    pub(crate) fn account_admin_command(
+        &mut self,
+        name: &str,
+        admin_command: AccountAdminCommand,
+    ) -> AdminOutcome {
+        let account = self.lookup().find_account(&Name::stored(name)).unwrap().unwrap();
         self.admin_command(AdminCommand::Account(account, admin_command))
     }
 
     /// Opens the disk for an audit.
     pub fn audit_reader(&self) -> AuditReader {
-        AuditReader::on(self.disk.clone())
+        AuditReader::from_source(self.disk.clone())
     }
 
     pub(crate) fn lookup(&self) -> Lookup {
-        Lookup::on(self.disk.clone())
+        Lookup::new(self.disk.clone())
     }
 
     pub(crate) fn close(&mut self, client: ClientId, reason: CloseReason) {
@@ -296,11 +300,11 @@ impl TestWorld {
 
     /// Stops a zone until [`TestWorld::release_zones`], as if one of its ticks took that long.
     pub(crate) fn stall_zone(&mut self, zone: ZoneId) {
-        self.stalled.entry(zone).or_default();
+        self.stalled_zones.entry(zone).or_default();
     }
 
     pub(crate) fn release_zones(&mut self) {
-        for (zone, messages) in std::mem::take(&mut self.stalled) {
+        for (zone, messages) in std::mem::take(&mut self.stalled_zones) {
             for message in messages {
                 self.network.redeliver(Envelope::Zone(zone, message));
             }
@@ -308,32 +312,32 @@ impl TestWorld {
     }
 
     /// Sends a request, and waits until it is done or refused.
-    pub fn ask(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
+    pub fn send_and_wait(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
         let answered = self[client].answers().len();
         self[client].send(request);
         self.until(|sim| sim[client].answers().len() > answered);
         self[client].answers()[answered]
     }
 
-    pub(crate) fn wield(&mut self, client: ClientId, item: &str) {
-        self.ask(client, Request::Equip(self[client].stack(item).id)).unwrap();
+    pub(crate) fn equip_item(&mut self, client: ClientId, item: &str) {
+        self.send_and_wait(client, Request::Equip(self[client].stack(item).id)).unwrap();
     }
 
     /// Runs to a point, and waits until the player is there.
     pub fn walk(&mut self, client: ClientId, [x, z]: [f32; 2]) {
         self[client].send(Request::GoTo(point(x, z)));
-        self.until(|sim| sim[client].at().distance([x, z].into()) < 0.02);
+        self.until(|sim| sim[client].position_xz().distance([x, z].into()) < 0.02);
     }
 
     /// Attacks the named NPC until it is dead.
-    pub(crate) fn slay(&mut self, client: ClientId, name: &str) {
-        let id = self[client].named(name).id;
+    pub(crate) fn attack_until_dead(&mut self, client: ClientId, name: &str) {
+        let id = self[client].entity_named(name).id;
         self[client].send(Request::auto_attack(Button::Primary, id));
         self.until(|sim| sim[client].view.get(id).unwrap().is_dead());
     }
 
     /// Sends a request, and lets some time pass.
-    pub fn play(&mut self, client: ClientId, request: Request, ticks: u32) {
+    pub fn send_and_tick(&mut self, client: ClientId, request: Request, ticks: u32) {
         self[client].send(request);
         self.ticks(ticks);
     }
@@ -351,7 +355,7 @@ impl TestWorld {
         for (client, session) in self.sessions.iter_mut().filter(|(client, _)| running.contains(&client.hub))
         {
             let mock_client = self.mock_clients.get_mut(client).unwrap();
-            if is_time_to_ping && mock_client.pings {
+            if is_time_to_ping && mock_client.sends_pings {
                 mock_client.ping();
             }
             deliver_uplink(mock_client, session);
@@ -359,7 +363,7 @@ impl TestWorld {
             session.tick(self.hubs.get_mut(&client.hub).unwrap(), start_ms);
         }
         let gathered_ms =
-            running.iter().map(|hub| self.hubs.get_mut(hub).unwrap().dispatch(start_ms)).max().unwrap();
+            running.iter().map(|hub| self.hubs.get_mut(hub).unwrap().send_batches(start_ms)).max().unwrap();
         self.run_until(gathered_ms);
 
         for hub in &running {
@@ -369,7 +373,7 @@ impl TestWorld {
         {
             let mock_client = self.mock_clients.get_mut(client).unwrap();
             let mut presented = Vec::new();
-            session.present(self.hubs.get_mut(&client.hub).unwrap(), gathered_ms, &mut presented);
+            session.write_output(self.hubs.get_mut(&client.hub).unwrap(), gathered_ms, &mut presented);
             session.send(&presented, |bytes| mock_client.read(bytes));
         }
         self.sessions.retain(|_, session| !session.is_finished());
@@ -384,7 +388,7 @@ impl TestWorld {
             let from_zones = self
                 .zones
                 .iter_mut()
-                .map(|(id, zone)| (owner(&self.nodes, *id), zone.poll_outgoing().collect()));
+                .map(|(id, zone)| (node_of_zone(&self.nodes, *id), zone.poll_outgoing().collect()));
             for (from, envelopes) in
                 from_hubs.chain(from_zones).filter(|(_, envelopes)| !envelopes.is_empty()).collect::<Vec<_>>()
             {
@@ -393,8 +397,8 @@ impl TestWorld {
                 }
                 self.send(from, envelopes);
             }
-            let zones = self.zones.iter().filter(|(id, _)| self.is_running(owner(&self.nodes, **id)));
-            let zones = zones.filter(|(id, _)| !self.stalled.contains_key(id));
+            let zones = self.zones.iter().filter(|(id, _)| self.is_running(node_of_zone(&self.nodes, **id)));
+            let zones = zones.filter(|(id, _)| !self.stalled_zones.contains_key(id));
             let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
             let next = zones.chain(self.network.next_due_ms().map(|due_ms| (due_ms, None))).min();
             let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
@@ -409,14 +413,16 @@ impl TestWorld {
 
     fn deliver(&mut self) {
         let now_ms = self.now_ms;
-        let envelope = self.network.take();
+        let envelope = self.network.pop_next();
         let here = self.nodes.as_ref().and_then(|nodes| nodes.cluster_map.destination(&envelope));
         match envelope {
             _ if here.is_some_and(|node| !self.is_running(node)) => {}
-            Envelope::Zone(id, message) if let Some(held) = self.stalled.get_mut(&id) => held.push(message),
+            Envelope::Zone(id, message) if let Some(held) = self.stalled_zones.get_mut(&id) => {
+                held.push(message)
+            }
             Envelope::Zone(id, message) => match here {
                 Some(node) => self.route_to_zone_host(node, id, Some(message)),
-                None => self.tell_zone(id, message),
+                None => self.deliver_to_zone(id, message),
             },
             Envelope::Hub(id, message) => {
                 if let ToHub::Snapshot(snapshot) = &message {
@@ -438,10 +444,10 @@ impl TestWorld {
                 let answer = self
                     .authenticator
                     .handle(*auth_request, now_ms)
-                    .or_else(|| self.authenticator.work(now_ms).unwrap());
+                    .or_else(|| self.authenticator.process_next(now_ms).unwrap());
                 self.network.send(answer, now_ms);
             }
-            Envelope::Store(_) if self.has_failed => {}
+            Envelope::Store(_) if self.store_has_failed => {}
             Envelope::Store(mut request) => {
                 if let ToStore::Login(login) = &mut request
                     && let Some(play) = &mut login.play
@@ -454,7 +460,7 @@ impl TestWorld {
                         let is_rejoin = |envelope: &&Envelope| {
                             matches!(envelope, Envelope::Session(_, ToSession::Resumed(_)))
                         };
-                        self.rejoins += envelopes.iter().filter(is_rejoin).count();
+                        self.rejoin_count += envelopes.iter().filter(is_rejoin).count();
                         self.send(self.leader(), envelopes);
                     }
                     Err(StoreError::Io(..)) => self.fail_store(),
@@ -470,7 +476,7 @@ impl TestWorld {
         zone.tick(self.now_ms, &mut |_| {});
         let envelopes: Vec<_> = zone.poll_outgoing().collect();
         let is_fatal =
-            |published: &SnapshotEntity| Some(published.entity.motion.heading) == self.fatal_heading;
+            |published: &SnapshotEntity| Some(published.entity.motion.heading) == self.crash_on_heading;
         let shows_fatal = |envelope: &Envelope| match envelope {
             Envelope::Hub(_, ToHub::Snapshot(snapshot)) => snapshot.entities().iter().any(is_fatal),
             _ => false,
@@ -484,11 +490,11 @@ impl TestWorld {
             for envelope in &envelopes {
                 self.recorder.record_envelope(envelope);
             }
-            self.send(owner(&self.nodes, id), envelopes);
+            self.send(node_of_zone(&self.nodes, id), envelopes);
         }
     }
 
-    pub(super) fn tell_zone(&mut self, id: ZoneId, message: ToZone) {
+    pub(super) fn deliver_to_zone(&mut self, id: ZoneId, message: ToZone) {
         if Zone::is_started_by(&message) {
             self.zones.entry(id).or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, self.now_ms));
         }
@@ -498,7 +504,7 @@ impl TestWorld {
     }
 
     fn fail_store(&mut self) {
-        if self.nodes.is_some() { self.reopen_store() } else { self.has_failed = true }
+        if self.nodes.is_some() { self.reopen_store() } else { self.store_has_failed = true }
     }
 
     fn leader(&self) -> NodeId {
@@ -517,7 +523,7 @@ impl TestWorld {
     }
 
     /// How many times a player has gone from one zone to another.
-    pub(crate) fn handovers(&self, client: ClientId) -> usize {
+    pub(crate) fn handover_count(&self, client: ClientId) -> usize {
         let id = EntityId(self[client].id());
         let zones: Vec<_> =
             self.owners.range((id, Epoch(0))..=(id, Epoch(u64::MAX))).map(|(_, zone)| zone).collect();
@@ -525,14 +531,14 @@ impl TestWorld {
     }
 }
 
-fn owner(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
+fn node_of_zone(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
     nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.cluster_map.zones[&zone].node)
 }
 
 /// Gives a session this tick's share of the bytes that its client has sent.
 fn deliver_uplink(mock_client: &mut MockClient, session: &mut Session) {
     if session.wants_input() {
-        let length = mock_client.uplink.len().min(mock_client.sends_per_tick);
+        let length = mock_client.uplink.len().min(mock_client.upload_bytes_per_tick);
         session.receive(&mock_client.uplink.drain(..length).collect::<Vec<_>>());
         if mock_client.has_hung_up && mock_client.uplink.is_empty() {
             session.receive_end(CloseReason::Left);

@@ -2,8 +2,8 @@
 
 use crate::content::Content;
 
-pub const VIEW_M: f32 = 20.0;
-pub const SPEED_MPS: f32 = 5.0;
+pub const VIEW_RADIUS_M: f32 = 20.0;
+pub const RUN_SPEED_MPS: f32 = 5.0;
 
 const SETTINGS: &str = r#"
 name = "Scene"
@@ -25,7 +25,7 @@ npcs = [{ id = "wolf", patrol_m = 14, rest_s = 0.5, walk_speed_mps = 4 }, { id =
 
 /// A flat field of 3 × 3 zones and a cellar. A pit by the corner at (64, 64) leads to the far side of the
 /// field, and one at (10, 100) to the cellar.
-pub fn field(spawns: &str) -> Content {
+pub fn flat_world(spawns: &str) -> Content {
     let maps = r#"
         maps = [{ id = "field", flat = [192, 192] }, { id = "cellar", flat = [32, 32] }]
         warps = [
@@ -36,12 +36,12 @@ pub fn field(spawns: &str) -> Content {
 }
 
 /// A plain field, with more lines for `world.toml`.
-pub fn with_rules(rules: &str) -> Content {
+pub fn flat_world_with_rules(rules: &str) -> Content {
     world(&format!("maps = [{{ id = 'field', flat = [192, 192] }}]\n{rules}"), "", "")
 }
 
 /// A plain field, with more `[settings]`.
-pub fn with_settings(settings: &str) -> Content {
+pub fn flat_world_with_settings(settings: &str) -> Content {
     let world = SETTINGS.replace("leash_m", &format!("{settings}, leash_m"));
     let world = format!("{world}maps = [{{ id = 'field', flat = [192, 192] }}]");
     Content::from_files(&[("world.toml", &world), ("classes.toml", CLASSES)])
@@ -49,7 +49,7 @@ pub fn with_settings(settings: &str) -> Content {
 }
 
 /// A field drawn in cells of `cell_m`, with `@` for a wall.
-pub fn drawn(cell_m: f32, rows: &[&str], spawns: &str) -> Content {
+pub fn world_from_ascii(cell_m: f32, rows: &[&str], spawns: &str) -> Content {
     let map = format!("height {}\nwidth {}\nmap\n{}\n", rows.len(), rows[0].len(), rows.join("\n"));
     world(&format!(r#"maps = [{{ id = "field", grid = "field.map", cell_m = {cell_m} }}]"#), &map, spawns)
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::backend::{Direction, Source};
+use super::backend::{Direction, RecordSource};
 use super::counters::Counter;
 use super::postgres::Database;
 use super::records::{self, LedgerTotals, uuid};
@@ -24,18 +24,19 @@ use crate::endpoint::Endpoint;
 use crate::model::{CharacterId, Name, StackId};
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
-pub struct AuditReader(Tables<Box<dyn Source>>);
+pub struct AuditReader(Tables<Box<dyn RecordSource>>);
 
 /// The result of comparing the ledger with the stacks and piles that exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Audit {
     /// The totals, by the id of the item.
-    pub totals: BTreeMap<String, Total>,
+    pub totals: BTreeMap<String, ItemTotals>,
     /// How many lines the ledger has.
     pub lines: u64,
-    /// How many older lines have been folded into the totals.
-    pub folded_lines: u64,
+    /// How many older lines have been compacted into the totals.
+    #[serde(rename = "folded_lines")]
+    pub compacted_lines: u64,
     /// Everything that does not add up.
     pub faults: Vec<String>,
 }
@@ -43,7 +44,7 @@ pub struct Audit {
 /// How many of one item there have been. Created less destroyed must be held plus on the ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Total {
+pub struct ItemTotals {
     /// How many were created: as starting items, loot, and scripts' and operators' gifts.
     pub created: u64,
     /// How many were used, shot, destroyed, expired, taken by an operator, or deleted with a character.
@@ -57,7 +58,7 @@ pub struct Total {
 /// One move of items.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Line {
+pub struct LedgerLine {
     /// The transaction's number, which is the same in all the lines that were carried out as one.
     pub transaction: u64,
     /// What the transaction derives from: a login and a command, or a spawn and a life.
@@ -72,15 +73,15 @@ pub struct Line {
     /// How many moved.
     pub count: u32,
     /// Where the items came from; `None` if they were created.
-    pub from: Option<End>,
+    pub from: Option<MoveEndpoint>,
     /// Where the items went; `None` if they were destroyed.
-    pub to: Option<End>,
+    pub to: Option<MoveEndpoint>,
 }
 
 /// A stack, and who had it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct End {
+pub struct MoveEndpoint {
     /// The stack's UUID.
     pub stack: String,
     /// The character's name or, once it is deleted, its UUID; `None` on the ground.
@@ -90,17 +91,17 @@ pub struct End {
 /// What one character has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Belongings {
+pub struct CharacterItems {
     /// The character's experience.
     pub experience: u64,
     /// The character's stacks.
-    pub stacks: Vec<Held>,
+    pub stacks: Vec<HeldStack>,
 }
 
 /// A stack that a character has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Held {
+pub struct HeldStack {
     /// The stack's UUID.
     pub stack: String,
     /// The id of the item.
@@ -114,42 +115,43 @@ pub struct Held {
 impl AuditReader {
     /// Opens a data directory. Fails if a server has the directory open.
     pub fn open(data: &Path) -> Result<Self, StoreError> {
-        Sled::open_copy(data).map(Self::on)
+        Sled::open_copy(data).map(Self::from_source)
     }
 
     /// Takes a copy of a cluster's database, whether or not the cluster is running.
     pub fn from_postgres(postgres: &Endpoint) -> Result<Self, StoreError> {
-        Database::new(postgres)?.copy().map(Self::on)
+        Database::new(postgres)?.copy().map(Self::from_source)
     }
 
     /// Reads the bytes of a backup.
     pub fn from_backup(bytes: &[u8]) -> std::io::Result<Self> {
-        super::backup::decode(bytes).map(Self::on)
+        super::backup::decode(bytes).map(Self::from_source)
     }
 
-    pub(crate) fn on(backend: impl Source + 'static) -> Self {
+    pub(crate) fn from_source(backend: impl RecordSource + 'static) -> Self {
         Self(Tables::new(Box::new(backend)))
     }
 
     /// Counts every stack and pile, and compares the counts with the ledger.
     pub fn audit(&self) -> Result<Audit, StoreError> {
-        let mut audit = Audit { folded_lines: Counter::Folded.get(&self.0)?, ..Audit::default() };
-        let mut sums = self.0.all(schema::FOLDED)?;
-        self.0.each_record(schema::LEDGER, |line| {
+        let mut audit =
+            Audit { compacted_lines: Counter::LastCompactedLine.get(&self.0)?, ..Audit::default() };
+        let mut sums = self.0.read_all(schema::COMPACTED_TOTALS)?;
+        self.0.for_each_record(schema::LEDGER, |line| {
             sums.entry(line.item.clone()).or_default().add(&line);
             audit.lines += 1;
             Ok(())
         })?;
         for (item, LedgerTotals { created, destroyed }) in sums {
-            audit.totals.insert(item, Total { created, destroyed, ..Total::default() });
+            audit.totals.insert(item, ItemTotals { created, destroyed, ..ItemTotals::default() });
         }
-        self.count(&mut audit)?;
+        self.count_stacks(&mut audit)?;
 
-        let expected = Counter::Line.get(&self.0)?.saturating_sub(audit.folded_lines);
+        let expected = Counter::LastLedgerLine.get(&self.0)?.saturating_sub(audit.compacted_lines);
         if audit.lines != expected {
             audit.faults.push(format!("the ledger has {} lines, and should have {expected}", audit.lines));
         }
-        for (item, Total { created, destroyed, held, on_ground }) in &audit.totals {
+        for (item, ItemTotals { created, destroyed, held, on_ground }) in &audit.totals {
             let found = held + on_ground;
             if found + destroyed != *created {
                 audit.faults.push(format!(
@@ -162,7 +164,7 @@ impl AuditReader {
 
     /// The ledger's lines about an item, oldest first. Given a stack's UUID instead of an item's id, they are
     /// those of that stack, and before them those of the stacks that it was split or merged from.
-    pub fn history(&self, item_or_stack: &str) -> Result<Vec<Line>, StoreError> {
+    pub fn history(&self, item_or_stack: &str) -> Result<Vec<LedgerLine>, StoreError> {
         let stack = Uuid::try_parse(item_or_stack).ok();
         let mut ancestors: BTreeSet<Vec<u8>> = stack.into_iter().map(Vec::from).collect();
         let mut wanted = Vec::new();
@@ -178,21 +180,21 @@ impl AuditReader {
             }
             Ok(())
         })?;
-        wanted.into_iter().rev().map(|line| self.describe(line)).collect()
+        wanted.into_iter().rev().map(|line| self.resolve_line(line)).collect()
     }
 
     /// Reads what a character has; `None` if no character has the name.
-    pub fn belongings(&self, name: &str) -> Result<Option<Belongings>, StoreError> {
+    pub fn character_items(&self, name: &str) -> Result<Option<CharacterItems>, StoreError> {
         let Some(character) = names::find_character(&self.0, &Name::stored(name))? else { return Ok(None) };
         let inventory = inventory::read(&self.0, character)?;
         let stacks = inventory.stacks.iter().map(|stack| {
             let records::Stack { item, count, worn } = stack.into();
-            Held { stack: stack.id.0.to_string(), item, count, worn }
+            HeldStack { stack: stack.id.0.to_string(), item, count, worn }
         });
-        Ok(Some(Belongings { experience: inventory.experience, stacks: stacks.collect() }))
+        Ok(Some(CharacterItems { experience: inventory.experience, stacks: stacks.collect() }))
     }
 
-    fn count(&self, Audit { totals, faults, .. }: &mut Audit) -> Result<(), StoreError> {
+    fn count_stacks(&self, Audit { totals, faults, .. }: &mut Audit) -> Result<(), StoreError> {
         let mut seen = BTreeSet::new();
         let mut add = |StackId(id), stack: records::Stack, is_held: bool| {
             let total = totals.entry(stack.item).or_default();
@@ -202,28 +204,30 @@ impl AuditReader {
             }
             Ok(())
         };
-        self.0.each(schema::STACKS, |(_, id), stack| add(id, stack, true))?;
-        self.0.each(schema::PILES, |id, pile| add(id, pile.stack.ok_or_else(records::empty_pile)?, false))
+        self.0.for_each(schema::STACKS, |(_, id), stack| add(id, stack, true))?;
+        self.0.for_each(schema::PILES, |id, pile| {
+            add(id, pile.stack.ok_or_else(records::missing_stack_error)?, false)
+        })
     }
 
-    fn describe(&self, line: records::Line) -> Result<Line, StoreError> {
-        let records::Line { transaction, cause, verb, at_ms, item, count, from, to } = line;
-        let end = |records::End { stack, character }| {
+    fn resolve_line(&self, line: records::LedgerLine) -> Result<LedgerLine, StoreError> {
+        let records::LedgerLine { transaction, cause, verb, at_ms, item, count, from, to } = line;
+        let end = |records::MoveEndpoint { stack, character }| {
             let name = |id: Vec<u8>| {
                 let id = CharacterId(uuid(&id)?);
                 Ok::<_, StoreError>(
                     self.0
-                        .get(schema::IDENTITIES, &id)?
+                        .get(schema::CHARACTER_IDENTITIES, &id)?
                         .map_or_else(|| id.0.to_string(), |identity| identity.name),
                 )
             };
-            Ok::<_, StoreError>(End {
+            Ok::<_, StoreError>(MoveEndpoint {
                 stack: uuid(&stack)?.to_string(),
                 holder: character.map(name).transpose()?,
             })
         };
         let from = from.map(end).transpose()?;
         let to = to.map(end).transpose()?;
-        Ok(Line { transaction, cause, verb, at_ms, item, count, from, to })
+        Ok(LedgerLine { transaction, cause, verb, at_ms, item, count, from, to })
     }
 }

@@ -6,35 +6,35 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use super::{StoreError, StoreResult};
 
 /// Keys with their new values; `None` deletes.
-pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
+pub type WriteBatch = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 /// A callback that a scan gives each key and value. An error ends the scan.
-pub type Visitor<'a> = dyn FnMut(&[u8], &[u8]) -> StoreResult + 'a;
+pub type ScanVisitor<'a> = dyn FnMut(&[u8], &[u8]) -> StoreResult + 'a;
 /// A copy of every record at one moment.
 pub type Records = BTreeMap<Vec<u8>, Vec<u8>>;
 
 /// A database that records can be read from.
-pub trait Source: Send {
+pub trait RecordSource: Send {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
 
     /// Visits the keys that `scan` selects, in its direction.
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult;
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult;
 
     /// Visits every key that begins with `prefix`, in ascending order.
-    fn scan(&self, prefix: &[u8], visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan(&self, prefix: &[u8], visit: &mut ScanVisitor<'_>) -> StoreResult {
         self.scan_keys(KeyScan::of_prefix(prefix), visit)
     }
 }
 
 /// A database that can also be written.
-pub trait Backend: Source {
+pub trait Backend: RecordSource {
     /// How much memory the cache in front of this backend may take.
     const CACHE_BYTES: usize = 0;
 
     /// Returns a reader for another thread. The reader sees commits as they are made, so two reads need not agree.
-    fn reader(&self) -> Box<dyn Source>;
+    fn reader(&self) -> Box<dyn RecordSource>;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
-    fn commit(&mut self, writes: Writes) -> StoreResult;
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult;
 }
 
 /// The order in which a scan visits keys.
@@ -73,7 +73,7 @@ impl<'a> KeyScan<'a> {
     }
 
     /// Whether `key` is at or past the scan's start.
-    pub fn has_started_by(&self, key: &[u8]) -> bool {
+    pub fn is_at_or_past_start(&self, key: &[u8]) -> bool {
         self.start.is_none_or(|start| !self.direction.is_before(key, start))
     }
 
@@ -103,7 +103,10 @@ impl<'a> KeyScan<'a> {
     }
 
     /// Applies the direction and the limit to the entries within the bounds, which are given in ascending order.
-    pub fn arrange<I: DoubleEndedIterator>(&self, mut entries: I) -> impl Iterator<Item = I::Item> + use<I> {
+    pub fn order_and_limit<I: DoubleEndedIterator>(
+        &self,
+        mut entries: I,
+    ) -> impl Iterator<Item = I::Item> + use<I> {
         let direction = self.direction;
         let next = move || match direction {
             Direction::Ascending => entries.next(),
@@ -119,23 +122,23 @@ fn end_of_prefix(prefix: &[u8]) -> Option<Vec<u8>> {
     Some([&prefix[..last], &[prefix[last] + 1]].concat())
 }
 
-impl Source for Box<dyn Source> {
+impl RecordSource for Box<dyn RecordSource> {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         (**self).get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         (**self).scan_keys(scan, visit)
     }
 }
 
-impl Source for Records {
+impl RecordSource for Records {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(BTreeMap::get(self, key).cloned())
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
-        for (key, value) in scan.arrange(self.range(scan.range())) {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
+        for (key, value) in scan.order_and_limit(self.range(scan.range())) {
             visit(key, value)?;
         }
         Ok(())
@@ -144,11 +147,11 @@ impl Source for Records {
 
 /// Lets a restore change a backup's records before it writes them.
 impl Backend for Records {
-    fn reader(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> StoreResult {
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult {
         for (key, value) in writes {
             match value {
                 Some(value) => self.insert(key, value),

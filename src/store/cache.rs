@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::mem;
 
-use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
+use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
 use super::schema::group_key_bytes;
 use super::{StoreError, StoreResult};
 
@@ -12,74 +12,75 @@ use super::{StoreError, StoreResult};
 const OVERHEAD_BYTES: usize = 96;
 
 /// Records that are read together, sorted by the rest of their keys. An empty group records that there are none.
-type Group = Vec<(Box<[u8]>, Vec<u8>)>;
+type RecordGroup = Vec<(Box<[u8]>, Vec<u8>)>;
 
 /// Splits a record's key into the key of its group, and the rest.
-fn split(key: &[u8]) -> (&[u8], &[u8]) {
+fn split_group_key(key: &[u8]) -> (&[u8], &[u8]) {
     key.split_at(group_key_bytes(key).map_or(key.len(), |length| length.min(key.len())))
 }
 
-fn find(group: &Group, rest: &[u8]) -> Result<usize, usize> {
+fn find(group: &RecordGroup, rest: &[u8]) -> Result<usize, usize> {
     group.binary_search_by(|(other, _)| (**other).cmp(rest))
 }
 
 /// A backend with a cache in front.
-pub struct Cached<B> {
+pub struct CachedBackend<B> {
     backend: B,
-    groups: RefCell<Groups>,
+    groups: RefCell<GroupCache>,
 }
 
-/// Two generations of groups. When `fresh` is full it replaces `stale`, so a group stays for as long as it is used.
+/// Two generations of groups. When `current` is full it replaces `previous`, so a group stays while it is in use.
 #[derive(Default)]
-struct Groups {
-    fresh: HashMap<Box<[u8]>, Group>,
-    fresh_bytes: usize,
-    stale: HashMap<Box<[u8]>, Group>,
+struct GroupCache {
+    current: HashMap<Box<[u8]>, RecordGroup>,
+    current_bytes: usize,
+    previous: HashMap<Box<[u8]>, RecordGroup>,
 }
 
-impl<B: Backend> Cached<B> {
+impl<B: Backend> CachedBackend<B> {
     pub fn new(backend: B) -> Self {
         Self { backend, groups: RefCell::default() }
     }
 
-    fn with_group<T>(&self, key: &[u8], read: impl FnOnce(&Group) -> T) -> Result<T, StoreError> {
-        let Groups { fresh, fresh_bytes, stale } = &mut *self.groups.borrow_mut();
-        if let Some(group) = fresh.get(key) {
+    fn with_group<T>(&self, key: &[u8], read: impl FnOnce(&RecordGroup) -> T) -> Result<T, StoreError> {
+        let GroupCache { current, current_bytes, previous } = &mut *self.groups.borrow_mut();
+        if let Some(group) = current.get(key) {
             return Ok(read(group));
         }
-        let group = stale.remove(key).map_or_else(|| self.fetch(key), Ok)?;
-        if *fresh_bytes > B::CACHE_BYTES / 2 {
-            *stale = mem::take(fresh);
-            *fresh_bytes = 0;
+        let group = previous.remove(key).map_or_else(|| self.fetch(key), Ok)?;
+        if *current_bytes > B::CACHE_BYTES / 2 {
+            *previous = mem::take(current);
+            *current_bytes = 0;
         }
-        *fresh_bytes += OVERHEAD_BYTES + group.iter().map(|(_, it)| OVERHEAD_BYTES + it.len()).sum::<usize>();
-        Ok(read(fresh.entry(key.into()).or_insert(group)))
+        *current_bytes +=
+            OVERHEAD_BYTES + group.iter().map(|(_, it)| OVERHEAD_BYTES + it.len()).sum::<usize>();
+        Ok(read(current.entry(key.into()).or_insert(group)))
     }
 
-    fn fetch(&self, key: &[u8]) -> Result<Group, StoreError> {
+    fn fetch(&self, key: &[u8]) -> Result<RecordGroup, StoreError> {
         if group_key_bytes(key) != Some(key.len()) {
             return Ok(self.backend.get(key)?.into_iter().map(|value| (Box::default(), value)).collect());
         }
-        let mut group = Group::new();
-        self.backend.scan(key, &mut |whole, value| {
-            group.push((whole[key.len()..].into(), value.into()));
+        let mut group = RecordGroup::new();
+        self.backend.scan(key, &mut |full_key, value| {
+            group.push((full_key[key.len()..].into(), value.into()));
             Ok(())
         })?;
         Ok(group)
     }
 }
 
-impl Groups {
+impl GroupCache {
     fn write(&mut self, key: &[u8], value: Option<&Vec<u8>>) {
-        let (key, rest) = split(key);
-        let Some(group) = self.fresh.get_mut(key).or_else(|| self.stale.get_mut(key)) else { return };
+        let (key, rest) = split_group_key(key);
+        let Some(group) = self.current.get_mut(key).or_else(|| self.previous.get_mut(key)) else { return };
         match (find(group, rest), value) {
             (Ok(at), Some(value)) => {
-                self.fresh_bytes += value.len().saturating_sub(group[at].1.capacity());
+                self.current_bytes += value.len().saturating_sub(group[at].1.capacity());
                 group[at].1.clone_from(value);
             }
             (Err(at), Some(value)) => {
-                self.fresh_bytes += OVERHEAD_BYTES + value.len();
+                self.current_bytes += OVERHEAD_BYTES + value.len();
                 group.insert(at, (rest.into(), value.clone()));
             }
             (Ok(at), None) => drop(group.remove(at)),
@@ -88,62 +89,67 @@ impl Groups {
     }
 }
 
-impl<B: Backend> Source for Cached<B> {
+impl<B: Backend> RecordSource for CachedBackend<B> {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        let (key, rest) = split(key);
+        let (key, rest) = split_group_key(key);
         self.with_group(key, |group| find(group, rest).ok().map(|at| group[at].1.clone()))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         let prefix = scan.prefix;
         if group_key_bytes(prefix) != Some(prefix.len()) {
             return self.backend.scan_keys(scan, visit);
         }
         // Copy the group, because `visit` may read other records.
-        let group = self.with_group(prefix, Group::clone)?;
+        let group = self.with_group(prefix, RecordGroup::clone)?;
         let records = group.iter().map(|(rest, value)| ([prefix, rest].concat(), value));
-        for (key, value) in scan.arrange(records.filter(|(key, _)| scan.has_started_by(key))) {
+        for (key, value) in scan.order_and_limit(records.filter(|(key, _)| scan.is_at_or_past_start(key))) {
             visit(&key, value)?;
         }
         Ok(())
     }
 }
 
-impl<B: Backend> Backend for Cached<B> {
-    fn reader(&self) -> Box<dyn Source> {
+impl<B: Backend> Backend for CachedBackend<B> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         self.backend.reader()
     }
 
-    fn commit(&mut self, writes: Writes) -> StoreResult {
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult {
         let groups = self.groups.get_mut();
         for (key, value) in &writes {
             groups.write(key, value.as_ref());
         }
-        self.backend.commit(writes).inspect_err(|_| *groups = Groups::default())
+        self.backend.commit(writes).inspect_err(|_| *groups = GroupCache::default())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::memory::{Failure, Memory};
+    use crate::store::memory::{CommitFailure, MemoryBackend};
     use crate::store::schema;
     use crate::store::tables::Tables;
 
     #[test]
     fn it_reads_as_its_backend_does_through_evictions_and_failed_commits() {
-        let disk = Memory::default();
+        let disk = MemoryBackend::default();
         let mut rng = fastrand::Rng::with_seed(0);
-        let mut cached = Cached::new(disk.clone());
+        let mut cached = CachedBackend::new(disk.clone());
         let key = |rng: &mut fastrand::Rng| {
-            let layouts =
-                [(schema::STACKS.layout, 16), (schema::LEDGER.layout, 7), (schema::NAMES.layout, 3)];
+            let layouts = [
+                (schema::STACKS.layout, 16),
+                (schema::LEDGER.layout, 7),
+                (schema::CHARACTERS_BY_NAME_KEY.layout, 3),
+            ];
             let (layout, length) = rng.choice(layouts).unwrap();
             [vec![layout.letter], vec![rng.u8(..8); length], vec![rng.u8(..4)]].concat()
         };
         for round in 0..3000 {
             if round % 100 == 99 {
-                disk.fail_next_commit(rng.choice([Failure::BeforeWriting, Failure::AfterWriting]).unwrap());
+                disk.fail_next_commit(
+                    rng.choice([CommitFailure::BeforeWriting, CommitFailure::AfterWriting]).unwrap(),
+                );
             }
             let write = (key(&mut rng), rng.bool().then(|| vec![rng.u8(..); 200]));
             assert_eq!(cached.commit([write].into()).is_err(), round % 100 == 99);

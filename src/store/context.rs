@@ -1,7 +1,7 @@
 //! What a request can change while a commit is being put together.
 
-use super::characters::Characters;
-use super::ground::Ground;
+use super::characters::CharacterRegistry;
+use super::piles::PileIndex;
 use super::spawns::SpawnIndex;
 use super::tables::Tables;
 use crate::model::{Envelope, WorldRules};
@@ -9,9 +9,9 @@ use crate::model::{Envelope, WorldRules};
 /// The parts of the store that requests change, borrowed for one commit.
 pub struct CommitContext<'a, B> {
     pub tables: &'a mut Tables<B>,
-    pub characters: &'a mut Characters,
+    pub characters: &'a mut CharacterRegistry,
     pub spawns: &'a mut SpawnIndex,
-    pub ground: &'a mut Ground,
+    pub pile_index: &'a mut PileIndex,
     /// `None` until the store has been synced with a world.
     pub rules: Option<&'a dyn WorldRules>,
     /// The messages to send once the commit is durable.

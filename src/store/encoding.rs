@@ -7,13 +7,13 @@ use super::records::uuid;
 use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
 
 /// The id of a record within its table.
-pub trait Id {
+pub trait RecordId {
     /// Gives `write` the id's bytes, in one piece or several.
     fn encode(&self, write: &mut impl FnMut(&[u8]));
 }
 
 /// An id that a scan can read back from a key.
-pub trait DecodeId: Id + ToOwned {
+pub trait DecodeRecordId: RecordId + ToOwned {
     fn decode(bytes: &[u8]) -> Result<Self::Owned, StoreError>;
 }
 
@@ -51,13 +51,13 @@ impl Record for RawBytes {
 /// Stores each type as the 16 bytes of its UUID, both as an id and as the record of an index.
 macro_rules! stored_as_uuid {
     ($($id:ident),*) => {$(
-        impl Id for $id {
+        impl RecordId for $id {
             fn encode(&self, write: &mut impl FnMut(&[u8])) {
                 write(self.0.as_bytes());
             }
         }
 
-        impl DecodeId for $id {
+        impl DecodeRecordId for $id {
             fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
                 uuid(bytes).map(Self)
             }
@@ -78,54 +78,54 @@ macro_rules! stored_as_uuid {
 stored_as_uuid!(AccountId, CharacterId, StackId);
 
 /// The id of a table's only record.
-impl Id for () {
+impl RecordId for () {
     fn encode(&self, _: &mut impl FnMut(&[u8])) {}
 }
 
-impl Id for [u8] {
+impl RecordId for [u8] {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(self);
     }
 }
 
-impl DecodeId for [u8] {
+impl DecodeRecordId for [u8] {
     fn decode(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
         Ok(bytes.into())
     }
 }
 
-impl Id for str {
+impl RecordId for str {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(self.as_bytes());
     }
 }
 
-impl DecodeId for str {
+impl DecodeRecordId for str {
     fn decode(bytes: &[u8]) -> Result<String, StoreError> {
         Ok(String::from_utf8_lossy(bytes).into())
     }
 }
 
-impl Id for String {
+impl RecordId for String {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(self.as_bytes());
     }
 }
 
-impl DecodeId for String {
+impl DecodeRecordId for String {
     fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
-        <str as DecodeId>::decode(bytes)
+        <str as DecodeRecordId>::decode(bytes)
     }
 }
 
 /// Numbers are big-endian, so that their keys sort as they do.
-impl Id for u64 {
+impl RecordId for u64 {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(&self.to_be_bytes());
     }
 }
 
-impl Id for SpawnSlot {
+impl RecordId for SpawnSlot {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(&self.index.to_be_bytes());
         write(self.spawn.as_bytes());
@@ -133,7 +133,7 @@ impl Id for SpawnSlot {
 }
 
 /// An owner, then an id among that owner's records.
-impl<Owner: Id, Rest: Id> Id for (Owner, Rest) {
+impl<Owner: RecordId, Rest: RecordId> RecordId for (Owner, Rest) {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         self.0.encode(write);
         self.1.encode(write);
@@ -141,10 +141,10 @@ impl<Owner: Id, Rest: Id> Id for (Owner, Rest) {
 }
 
 /// The owner must be stored as a UUID.
-impl<Owner, Rest> DecodeId for (Owner, Rest)
+impl<Owner, Rest> DecodeRecordId for (Owner, Rest)
 where
-    Owner: DecodeId<Owned = Owner> + Clone,
-    Rest: DecodeId<Owned = Rest> + Clone,
+    Owner: DecodeRecordId<Owned = Owner> + Clone,
+    Rest: DecodeRecordId<Owned = Rest> + Clone,
 {
     fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
         let (owner, rest) = bytes.split_at(UUID_BYTES.min(bytes.len()));

@@ -24,17 +24,17 @@ pub const ERASURES_FILE: &str = "erased-accounts";
 /// The accounts that are present or erased in the data that a restore replaces.
 pub struct KnownAccounts {
     pub erased: BTreeSet<AccountId>,
-    present: BTreeSet<AccountId>,
+    existing: BTreeSet<AccountId>,
 }
 
 impl KnownAccounts {
-    pub fn of(lookup: &Lookup) -> Result<Self, StoreError> {
-        Ok(Self { erased: lookup.erased_accounts()?, present: lookup.present_accounts()? })
+    pub fn read(lookup: &Lookup) -> Result<Self, StoreError> {
+        Ok(Self { erased: lookup.erased_accounts()?, existing: lookup.existing_accounts()? })
     }
 
     /// Names the accounts of a backup that are neither present nor among `erased`, if the backup is of format 2. That
     /// format recorded no erasures.
-    pub fn deleted_without_trace(
+    pub fn unrecorded_deletions(
         &self,
         backup: &Records,
         erased: &BTreeSet<AccountId>,
@@ -43,8 +43,8 @@ impl KnownAccounts {
         if !migrations::is_of_format_2(backup) {
             return Ok(names);
         }
-        Tables::new(backup.clone()).each(schema::ACCOUNTS, |id, account| {
-            if !self.present.contains(&id) && !erased.contains(&id) {
+        Tables::new(backup.clone()).for_each(schema::ACCOUNTS, |id, account| {
+            if !self.existing.contains(&id) && !erased.contains(&id) {
                 names.push(if account.name.is_empty() { id.0.to_string() } else { account.name });
             }
             Ok(())
@@ -82,18 +82,18 @@ pub fn extend_list(directory: &Path, erased: BTreeSet<AccountId>) -> io::Result<
 }
 
 /// Erases from a backup any of `accounts` that it has, as `delete-account` would. Also returns how many it had.
-pub fn reapply(
+pub fn erase_from_backup(
     records: Records,
     accounts: &BTreeSet<AccountId>,
     at_ms: u64,
 ) -> Result<(Records, u64), StoreError> {
     let is_present = |id: &&AccountId| records.contains_key(&schema::ACCOUNTS.key(id));
-    let present: Vec<_> = accounts.iter().filter(is_present).copied().collect();
-    let mut records = if present.is_empty() {
+    let existing: Vec<_> = accounts.iter().filter(is_present).copied().collect();
+    let mut records = if existing.is_empty() {
         records
     } else {
         let mut store = KeyValueStore::new(records, u64::MAX)?;
-        for account in &present {
+        for account in &existing {
             store.admin_command(
                 AdminCommand::Account(*account, AccountAdminCommand::Delete),
                 "restore",
@@ -102,6 +102,6 @@ pub fn reapply(
         }
         store.copy()?
     };
-    records.extend(accounts.iter().map(|id| (schema::ERASED.key(id), Vec::new())));
-    Ok((records, present.len() as u64))
+    records.extend(accounts.iter().map(|id| (schema::ERASED_ACCOUNTS.key(id), Vec::new())));
+    Ok((records, existing.len() as u64))
 }

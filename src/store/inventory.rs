@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::backend::Source;
-use super::records::{self, Consumed, InventoryHeader, ScriptData, Session};
+use super::backend::RecordSource;
+use super::records::{self, ConsumableUse, InventoryHeader, ScriptData, Session};
 use super::tables::Tables;
 use super::{StoreError, StoreResult, schema};
 use crate::model::{AppliedKeys, CharacterId, Envelope, Inventory, Seq, SessionId, Stack, ToZone, ZoneId};
 
 /// The letters that say which kind of entry a record of script data is.
-const VALUE: &str = "n";
-const KILLS: &str = "k";
-const TIMER: &str = "t";
-const AREA: &str = "a";
+const VALUE_PREFIX: &str = "n";
+const KILLS_PREFIX: &str = "k";
+const TIMER_PREFIX: &str = "t";
+const AREA_PREFIX: &str = "a";
 
 /// Reads a character's inventory, with the stacks in the order of their ids.
-pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inventory, StoreError> {
+pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Result<Inventory, StoreError> {
     let records::Inventory {
         version,
         experience,
@@ -32,7 +32,7 @@ pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inve
         commands: commands.into_iter().map(Seq).collect(),
         last_shot: last_shot.map(Seq),
         last_hook_call: last_hook_call.map(Seq),
-        last_consumed: last_consumed.map(|Consumed { command, item }| (Seq(command), item.into())),
+        last_consumed: last_consumed.map(|ConsumableUse { command, item }| (Seq(command), item.into())),
     };
     let mut inventory =
         Inventory { version, experience, stacks, applied_keys, data_version, ..Inventory::default() };
@@ -40,10 +40,10 @@ pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inve
     let mut timers = Vec::new();
     for (id, ScriptData { json, kills, timer }) in tables.owned_by(schema::SCRIPT_DATA, &character)? {
         match id.split_at_checked(1) {
-            Some((VALUE, key)) => drop(values.insert(key.into(), json.into())),
-            Some((KILLS, npc)) => drop(inventory.kills.insert(npc.into(), kills)),
-            Some((TIMER, _)) => timers.extend(timer.map(Into::into)),
-            Some((AREA, area)) => _ = inventory.areas.insert(area.into()),
+            Some((VALUE_PREFIX, key)) => drop(values.insert(key.into(), json.into())),
+            Some((KILLS_PREFIX, npc)) => drop(inventory.kills.insert(npc.into(), kills)),
+            Some((TIMER_PREFIX, _)) => timers.extend(timer.map(Into::into)),
+            Some((AREA_PREFIX, area)) => _ = inventory.areas.insert(area.into()),
             _ => {
                 return Err(StoreError::Damaged(format!(
                     "the script data record {} is of no known kind",
@@ -59,7 +59,7 @@ pub fn read(tables: &Tables<impl Source>, character: CharacterId) -> Result<Inve
 
 /// Writes an inventory. Of the stacks and the script data, only what differs from `before` is written.
 pub fn write(
-    tables: &mut Tables<impl Source>,
+    tables: &mut Tables<impl RecordSource>,
     character: CharacterId,
     before: &Inventory,
     inventory: &Inventory,
@@ -73,7 +73,7 @@ pub fn write(
     for changed in inventory.stacks.iter().filter(|stack| !before.contains(stack)) {
         tables.put(schema::STACKS, &key(changed), &records::Stack::from(changed));
     }
-    let InventoryHeader { run, session, .. } = header(tables, character)?;
+    let InventoryHeader { server_run, session, .. } = read_header(tables, character)?;
     let consumed = inventory.applied_keys.last_consumed.as_ref();
     let record = records::Inventory {
         version: inventory.version,
@@ -81,9 +81,9 @@ pub fn write(
         commands: inventory.applied_keys.commands.iter().map(|seq| seq.0).collect(),
         last_shot: inventory.applied_keys.last_shot.map(|seq| seq.0),
         last_hook_call: inventory.applied_keys.last_hook_call.map(|seq| seq.0),
-        last_consumed: consumed.map(|(seq, item)| Consumed { command: seq.0, item: item.to_string() }),
+        last_consumed: consumed.map(|(seq, item)| ConsumableUse { command: seq.0, item: item.to_string() }),
         data_version: inventory.data_version,
-        run,
+        server_run,
         session,
     };
     tables.put(schema::INVENTORIES, &character, &record);
@@ -91,7 +91,7 @@ pub fn write(
 }
 
 pub fn write_script_data(
-    tables: &mut Tables<impl Source>,
+    tables: &mut Tables<impl RecordSource>,
     character: CharacterId,
     before: &Inventory,
     inventory: &Inventory,
@@ -115,26 +115,32 @@ pub fn write_script_data(
 
 /// Starts a new login. It numbers its commands afresh, so the idempotency keys of the last login are dropped.
 pub fn begin_login(
-    tables: &mut Tables<impl Source>,
+    tables: &mut Tables<impl RecordSource>,
     character: CharacterId,
-    run: u64,
+    server_run: u64,
     session: SessionId,
 ) -> StoreResult {
-    let old = header(tables, character)?;
+    let old = read_header(tables, character)?;
     let session = Some(Session::from(session));
-    if (old.run, old.session) != (run, session) {
+    if (old.server_run, old.session) != (server_run, session) {
         let InventoryHeader { experience, data_version, .. } = old;
         let version = old.version + 1;
-        let record =
-            records::Inventory { version, experience, data_version, run, session, ..Default::default() };
+        let record = records::Inventory {
+            version,
+            experience,
+            data_version,
+            server_run,
+            session,
+            ..Default::default()
+        };
         tables.put(schema::INVENTORIES, &character, &record);
     }
     Ok(())
 }
 
 /// Passes the current login to another session, which keeps the idempotency keys.
-pub fn pass_login(
-    tables: &mut Tables<impl Source>,
+pub fn transfer_login(
+    tables: &mut Tables<impl RecordSource>,
     character: CharacterId,
     takeover: SessionId,
 ) -> StoreResult {
@@ -148,7 +154,10 @@ pub fn pass_login(
 }
 
 /// Reads an inventory's version and login, which is cheaper than reading the inventory.
-pub fn header(tables: &Tables<impl Source>, character: CharacterId) -> Result<InventoryHeader, StoreError> {
+pub fn read_header(
+    tables: &Tables<impl RecordSource>,
+    character: CharacterId,
+) -> Result<InventoryHeader, StoreError> {
     Ok(tables.get(schema::INVENTORY_HEADERS, &character)?.unwrap_or_default())
 }
 
@@ -160,32 +169,32 @@ fn script_data_records(
     let id = |kind: &str, name: &str| (character, [kind, name].concat());
     let mut entries = BTreeMap::new();
     for (key, json) in inventory.script_data.iter() {
-        entries.insert(id(VALUE, key), ScriptData { json: json.to_string(), ..ScriptData::default() });
+        entries.insert(id(VALUE_PREFIX, key), ScriptData { json: json.to_string(), ..ScriptData::default() });
     }
     for (npc, kills) in &inventory.kills {
-        entries.insert(id(KILLS, npc), ScriptData { kills: *kills, ..ScriptData::default() });
+        entries.insert(id(KILLS_PREFIX, npc), ScriptData { kills: *kills, ..ScriptData::default() });
     }
     for timer in inventory.timers.iter() {
         entries.insert(
-            id(TIMER, &timer.number.to_string()),
+            id(TIMER_PREFIX, &timer.number.to_string()),
             ScriptData { timer: Some(timer.into()), ..ScriptData::default() },
         );
     }
     for area in &inventory.areas {
-        entries.insert(id(AREA, area), ScriptData::default());
+        entries.insert(id(AREA_PREFIX, area), ScriptData::default());
     }
     entries
 }
 
 /// Sends a zone a character's inventory, unless `version` is the current version.
-pub fn catch_up(
-    tables: &Tables<impl Source>,
+pub fn send_if_stale(
+    tables: &Tables<impl RecordSource>,
     zone: ZoneId,
     character: CharacterId,
     version: u64,
     envelopes: &mut Vec<Envelope>,
 ) -> StoreResult {
-    if header(tables, character)?.version != version {
+    if read_header(tables, character)?.version != version {
         envelopes.push(Envelope::Zone(zone, ToZone::Inventory(character, read(tables, character)?.into())));
     }
     Ok(())

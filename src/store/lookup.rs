@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::accounts::{self, AccountEntry};
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::counters::Counter;
 use super::encoding::Record;
-use super::records::{self, Identity, SpawnEdit, uuid};
-use super::run::Run;
+use super::records::{self, CharacterIdentity, SpawnEdit, uuid};
+use super::server_run::ServerRun;
 use super::tables::{Table, Tables};
-use super::{StoreError, gate, inventory, names, schema};
+use super::{StoreError, inventory, login_policy, names, schema};
 use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Name, Secret, Spawn};
 
-const MAX_FOUND: usize = 50;
+const MAX_SEARCH_RESULTS: usize = 50;
 
 /// What an operator sees of a character and its account.
 #[derive(Serialize)]
-pub struct Profile {
+pub struct CharacterProfile {
     #[serde(skip)]
     pub id: CharacterId,
     pub name: String,
@@ -40,42 +40,46 @@ pub struct Profile {
 }
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct ReportView {
     at_ms: u64,
-    by: String,
-    about: String,
+    #[serde(rename = "by")]
+    reporter_name: String,
+    #[serde(rename = "about")]
+    accused_name: String,
     /// The UUID of the accused account, by which an operator finds it even if the character is gone.
     account: String,
     reason: String,
 }
 
 #[derive(Serialize)]
-pub struct Gate {
-    staff_only: Option<String>,
+pub struct LoginPolicyView {
+    #[serde(rename = "staff_only")]
+    staff_only_message: Option<String>,
     requires_invites: bool,
-    least_version: u32,
+    #[serde(rename = "least_version")]
+    min_version: u32,
     /// The uses that each invite has left, by the invite's name.
     invites: BTreeMap<String, u32>,
 }
 
 /// Reads stored data for operators and the authenticator, on any thread.
-pub struct Lookup(Tables<Box<dyn Source>>);
+pub struct Lookup(Tables<Box<dyn RecordSource>>);
 
 impl Lookup {
-    pub fn on(source: impl Source + 'static) -> Self {
+    pub fn new(source: impl RecordSource + 'static) -> Self {
         Self(Tables::new(Box::new(source)))
     }
 
-    pub fn profile(&self, name: &str) -> Result<Option<Profile>, StoreError> {
+    pub fn profile(&self, name: &str) -> Result<Option<CharacterProfile>, StoreError> {
         names::find_character(&self.0, &Name::stored(name))?.map(|id| self.profile_of(id)).transpose()
     }
 
     /// Finds the first few characters whose names contain `text`, compared as login compares names.
-    pub fn search(&self, text: &str) -> Result<Vec<Profile>, StoreError> {
+    pub fn search_characters(&self, text: &str) -> Result<Vec<CharacterProfile>, StoreError> {
         let part = Name::stored(text);
         let mut found = Vec::new();
-        self.0.each(schema::NAMES, |key, id| {
-            if found.len() < MAX_FOUND && key.contains(&**part.key()) {
+        self.0.for_each(schema::CHARACTERS_BY_NAME_KEY, |key, id| {
+            if found.len() < MAX_SEARCH_RESULTS && key.contains(&**part.key()) {
                 found.push(id);
             }
             Ok(())
@@ -84,7 +88,7 @@ impl Lookup {
     }
 
     /// Finds the account that has this name, or that has a character of this name.
-    pub fn account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
+    pub fn find_account(&self, name: &Name) -> Result<Option<AccountId>, StoreError> {
         Ok(names::find_account(&self.0, name)?.map(|account| account.id))
     }
 
@@ -92,20 +96,20 @@ impl Lookup {
         Ok(accounts::get(&self.0, account)?.is_some())
     }
 
-    pub fn password(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
+    pub fn password_hash(&self, account: AccountId) -> Result<Option<Secret>, StoreError> {
         Ok(accounts::get(&self.0, account)?.and_then(|account| account.password()))
     }
 
     /// How long the server has run with guests set to expire.
     pub fn uptime_ms(&self) -> Result<u64, StoreError> {
-        Counter::Uptime.get(&self.0)
+        Counter::UptimeMs.get(&self.0)
     }
 
     pub fn abandoned_guests(&self, since_uptime_ms: u64, at_ms: u64) -> Result<Vec<AccountId>, StoreError> {
         let mut guests = Vec::new();
-        self.0.each(schema::ACCOUNTS, |id, record| {
+        self.0.for_each(schema::ACCOUNTS, |id, record| {
             let account = AccountEntry { id, record };
-            if account.is_abandoned(since_uptime_ms, at_ms) {
+            if account.is_abandoned_guest(since_uptime_ms, at_ms) {
                 guests.push(id);
             }
             Ok(())
@@ -113,18 +117,21 @@ impl Lookup {
         Ok(guests)
     }
 
-    pub fn each_character(&self, mut visit: impl FnMut(Character, Inventory)) -> Result<(), StoreError> {
-        self.0.each(schema::IDENTITIES, |id, Identity { name, class, appearance, .. }| {
-            let saved_state = self.0.require(schema::PRESENCES, &id)?.saved_state();
-            let name = Name::stored(&name);
-            visit(Character { id, name, class, appearance, saved_state }, inventory::read(&self.0, id)?);
-            Ok(())
-        })
+    pub fn for_each_character(&self, mut visit: impl FnMut(Character, Inventory)) -> Result<(), StoreError> {
+        self.0.for_each(
+            schema::CHARACTER_IDENTITIES,
+            |id, CharacterIdentity { name, class, appearance, .. }| {
+                let saved_state = self.0.require(schema::CHARACTER_STATES, &id)?.saved_state();
+                let name = Name::stored(&name);
+                visit(Character { id, name, class, appearance, saved_state }, inventory::read(&self.0, id)?);
+                Ok(())
+            },
+        )
     }
 
     /// The spawns that operators have added or changed.
     pub fn edited_spawns(&self) -> Result<Vec<Spawn>, StoreError> {
-        let edits = self.0.all(schema::SPAWN_EDITS)?;
+        let edits = self.0.read_all(schema::SPAWN_EDITS)?;
         Ok(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from).collect())
     }
 
@@ -134,20 +141,30 @@ impl Lookup {
     }
 
     /// Lists all reports, oldest first.
-    pub fn reports(&self) -> Result<Vec<Report>, StoreError> {
+    pub fn reports(&self) -> Result<Vec<ReportView>, StoreError> {
         let mut reports = Vec::new();
-        self.0.each_record(schema::REPORTS, |records::Report { by, reason, at_ms, about, account }| {
-            reports.push(Report { at_ms, by, about, account: uuid(&account)?.to_string(), reason });
-            Ok(())
-        })?;
+        self.0.for_each_record(
+            schema::REPORTS,
+            |records::Report { reporter_name, reason, at_ms, accused_name, accused_account }| {
+                reports.push(ReportView {
+                    at_ms,
+                    reporter_name,
+                    accused_name,
+                    account: uuid(&accused_account)?.to_string(),
+                    reason,
+                });
+                Ok(())
+            },
+        )?;
         reports.sort_by_key(|report| report.at_ms);
         Ok(reports)
     }
 
-    pub fn gate(&self) -> Result<Gate, StoreError> {
-        let records::Gate { staff_only, requires_invites, least_version, .. } = gate::read(&self.0)?;
-        let invites = self.0.all(schema::INVITES)?.into_values().map(|it| (it.name, it.uses_left));
-        Ok(Gate { staff_only, requires_invites, least_version, invites: invites.collect() })
+    pub fn login_policy(&self) -> Result<LoginPolicyView, StoreError> {
+        let records::LoginPolicy { staff_only_message, requires_invites, min_version, .. } =
+            login_policy::read(&self.0)?;
+        let invites = self.0.read_all(schema::INVITES)?.into_values().map(|it| (it.name, it.uses_left));
+        Ok(LoginPolicyView { staff_only_message, requires_invites, min_version, invites: invites.collect() })
     }
 
     pub fn inventory(&self, character: CharacterId) -> Result<Inventory, StoreError> {
@@ -156,8 +173,8 @@ impl Lookup {
 
     /// Lists the spawns of the world's files, with operators' edits laid over them.
     pub fn spawns(&self) -> Result<Vec<Spawn>, StoreError> {
-        let mut spawns = self.0.all(schema::SPAWNS)?;
-        for (id, SpawnEdit { spawn }) in self.0.all(schema::SPAWN_EDITS)? {
+        let mut spawns = self.0.read_all(schema::SPAWNS)?;
+        for (id, SpawnEdit { spawn }) in self.0.read_all(schema::SPAWN_EDITS)? {
             spawns.remove(&id);
             spawns.extend(spawn.map(|spawn| (id, spawn)));
         }
@@ -165,15 +182,15 @@ impl Lookup {
     }
 
     /// Each admin token's hash, by its name.
-    pub fn tokens(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
-        Ok(self.0.all(schema::TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
+    pub fn admin_token_hashes(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
+        Ok(self.0.read_all(schema::ADMIN_TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
     }
 
     pub fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
-        self.account_ids(schema::ERASED)
+        self.account_ids(schema::ERASED_ACCOUNTS)
     }
 
-    pub fn present_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
+    pub fn existing_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
         self.account_ids(schema::ACCOUNTS)
     }
 
@@ -182,17 +199,14 @@ impl Lookup {
         keys.map(|key| uuid(&key[1..]).map(AccountId)).collect()
     }
 
-    fn profile_of(&self, id: CharacterId) -> Result<Profile, StoreError> {
-        let Identity { name, class, .. } = self.0.require(schema::IDENTITIES, &id)?;
-        let presence = self.0.require(schema::PRESENCES, &id)?;
-        let is_online = presence.owner(&Run::read(&self.0)?).session.is_some();
-        let saved_state = presence.saved_state();
+    fn profile_of(&self, id: CharacterId) -> Result<CharacterProfile, StoreError> {
+        let CharacterIdentity { name, class, .. } = self.0.require(schema::CHARACTER_IDENTITIES, &id)?;
+        let state = self.0.require(schema::CHARACTER_STATES, &id)?;
+        let is_online = state.owner(&ServerRun::read(&self.0)?).session.is_some();
+        let saved_state = state.saved_state();
         let account = accounts::of_character(&self.0, id)?;
-        let characters = accounts::describe(&self.0, &account)?
-            .characters
-            .into_iter()
-            .map(|summary| summary.name)
-            .collect();
+        let characters =
+            accounts::view(&self.0, &account)?.characters.into_iter().map(|summary| summary.name).collect();
         let kind = account.kind();
         let records::Account {
             name: account,
@@ -203,7 +217,7 @@ impl Lookup {
             last_login_ms,
             ..
         } = account.record;
-        Ok(Profile {
+        Ok(CharacterProfile {
             id,
             name,
             class,

@@ -6,46 +6,46 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
+use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
 use super::counters::Counter;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{CharacterId, EntityId, Inventory, Pile};
 
 #[derive(Clone, Default)]
-pub struct Memory {
+pub struct MemoryBackend {
     data: Arc<Mutex<BTreeMap<Vec<u8>, Vec<u8>>>>,
-    next_failure: Arc<Mutex<Option<Failure>>>,
+    next_failure: Arc<Mutex<Option<CommitFailure>>>,
 }
 
 /// How a commit goes wrong. The store cannot tell the two apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Failure {
+pub enum CommitFailure {
     BeforeWriting,
     AfterWriting,
 }
 
 /// Everything that the stored records say about items and deaths.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Contents {
+pub struct StoredContents {
     pub inventory: BTreeMap<CharacterId, Inventory>,
     pub piles: BTreeMap<EntityId, Pile>,
     /// How many NPCs have died.
     pub deaths: u64,
 }
 
-impl Memory {
-    pub fn contents(&self) -> Contents {
+impl MemoryBackend {
+    pub fn contents(&self) -> StoredContents {
         let tables = Tables::new(self.clone());
-        let mut contents = Contents::default();
-        for character in tables.all(schema::INVENTORIES).unwrap().into_keys() {
+        let mut contents = StoredContents::default();
+        for character in tables.read_all(schema::INVENTORIES).unwrap().into_keys() {
             contents.inventory.insert(character, inventory::read(&tables, character).unwrap());
         }
-        for (id, pile) in tables.all(schema::PILES).unwrap() {
+        for (id, pile) in tables.read_all(schema::PILES).unwrap() {
             contents.piles.insert(EntityId(pile.entity), pile.with_id(id).unwrap());
         }
         tables
-            .each_record(schema::LIVES, |life| {
+            .for_each_record(schema::LIVES, |life| {
                 contents.deaths += life.number;
                 Ok(())
             })
@@ -54,7 +54,7 @@ impl Memory {
     }
 
     /// Returns the total bytes of all keys and values.
-    pub fn size(&self) -> usize {
+    pub fn size_bytes(&self) -> usize {
         self.data.lock().unwrap().iter().map(|(key, value)| key.len() + value.len()).sum()
     }
 
@@ -62,24 +62,24 @@ impl Memory {
     pub fn after_entity_id(last: i32) -> Self {
         let memory = Self::default();
         let mut tables = Tables::new(memory.clone());
-        Counter::Entity.set(&mut tables, last as u64);
+        Counter::LastEntityId.set(&mut tables, last as u64);
         tables.commit().unwrap();
         memory
     }
 
-    pub fn fail_next_commit(&self, how: Failure) {
-        *self.next_failure.lock().unwrap() = Some(how);
+    pub fn fail_next_commit(&self, failure: CommitFailure) {
+        *self.next_failure.lock().unwrap() = Some(failure);
     }
 }
 
-impl Source for Memory {
+impl RecordSource for MemoryBackend {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.data.lock().unwrap().get(key).cloned())
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         let data = self.data.lock().unwrap();
-        let entries = scan.arrange(data.range(scan.range()));
+        let entries = scan.order_and_limit(data.range(scan.range()));
         let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), value.clone())).collect();
         drop(data);
         for (key, value) in &entries {
@@ -89,18 +89,18 @@ impl Source for Memory {
     }
 }
 
-impl Backend for Memory {
+impl Backend for MemoryBackend {
     /// The cache is so small that every test evicts records.
     const CACHE_BYTES: usize = 16 << 10;
 
-    fn reader(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> StoreResult {
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult {
         let mut data = self.data.lock().unwrap();
         let failure = self.next_failure.lock().unwrap().take();
-        for (key, value) in writes.into_iter().filter(|_| failure != Some(Failure::BeforeWriting)) {
+        for (key, value) in writes.into_iter().filter(|_| failure != Some(CommitFailure::BeforeWriting)) {
             match value {
                 Some(value) => data.insert(key, value),
                 None => data.remove(&key),

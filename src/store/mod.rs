@@ -11,27 +11,27 @@ mod cache;
 mod characters;
 mod context;
 mod counters;
-mod directory;
+mod data_directory;
 mod encoding;
 pub mod erasures;
-mod gate;
-mod ground;
 mod inventory;
 mod ledger;
 mod lifecycle;
+mod login_policy;
 mod logins;
 mod lookup;
 pub mod memory;
 mod migrations;
 mod names;
 mod permissions;
+mod piles;
 mod population;
 pub mod postgres;
 mod preconditions;
 mod records;
 mod requests;
-mod run;
 mod schema;
+mod server_run;
 mod sled;
 mod spawns;
 mod tables;
@@ -48,48 +48,48 @@ use thiserror::Error;
 use tracing::{info, warn};
 
 pub use self::admin_commands::AdminOutcome;
-pub use self::backend::{Backend, Records, Source};
-use self::cache::Cached;
-use self::characters::Characters;
+pub use self::backend::{Backend, RecordSource, Records};
+use self::cache::CachedBackend;
+use self::characters::CharacterRegistry;
 use self::context::CommitContext;
-pub use self::directory::TOKEN_FILE;
-use self::ground::Ground;
+pub use self::data_directory::TOKEN_FILE;
 pub use self::lookup::Lookup;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
+use self::piles::PileIndex;
 use self::population::ZonePopulation;
 pub use self::records::NodeList;
-use self::run::Run;
+use self::server_run::ServerRun;
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
-pub use self::world::{WorldIdentity, check_owner};
+pub use self::world::{WorldIdentity, check_world_identity};
 use crate::model::{AdminCommand, Envelope, SpawnCatalog, ToStore, WorldRules};
 
 type StoreResult = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
-type Refusable<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
+type ResultOrRefusal<T, Refusal> = Result<Result<T, Refusal>, StoreError>;
 
 /// What the rest of the server asks of storage. A store must not be used after an error that is not temporary.
 pub trait Store: Send {
     /// Makes the stored spawn list match the world's files, leaving operators' edits in force.
     /// Also finds out which zone each spawn and pile is in. Zones hear of changes when they next save.
     /// The store keeps `rules` until the next sync.
-    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult;
+    fn sync_world(&mut self, catalog: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult;
 
     /// Carries out the requests in order, as one commit. Returns their answers only once the commit is durable.
     fn execute(&mut self, requests: Vec<ToStore>) -> Result<Vec<Envelope>, StoreError>;
 
-    /// Carries out an operator's command as one commit. `by` goes in the ledger.
+    /// Carries out an operator's command as one commit. `operator` goes in the ledger.
     fn admin_command(
         &mut self,
         command: AdminCommand,
-        by: &str,
+        operator: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError>;
 
     /// Returns a reader for queries on another thread. Its reads do not hold up commits, and may see a commit half
     /// made.
-    fn reader(&self) -> Box<dyn Source>;
+    fn reader(&self) -> Box<dyn RecordSource>;
 
     /// Copies every record, as of the last commit.
     fn copy(&self) -> Result<Records, StoreError>;
@@ -181,67 +181,68 @@ impl StoreError {
 /// A [`Store`] on any ordered key-value backend. It owns the parts, lends them to each request as a
 /// [`CommitContext`], and commits.
 pub struct KeyValueStore<B> {
-    tables: Tables<Cached<B>>,
-    characters: Characters,
+    tables: Tables<CachedBackend<B>>,
+    characters: CharacterRegistry,
     spawns: SpawnIndex,
-    ground: Ground,
+    pile_index: PileIndex,
     /// The rules that came with the last sync.
     rules: Option<Arc<dyn WorldRules>>,
     /// How many lines the ledger keeps.
-    ledger_lines: u64,
+    max_ledger_lines: u64,
 }
 
 impl<B: Backend> KeyValueStore<B> {
     /// Opens the store of a single server.
-    pub fn new(backend: B, ledger_lines: u64) -> Result<Self, StoreError> {
-        Self::open(backend, ledger_lines, 0, None)
+    pub fn new(backend: B, max_ledger_lines: u64) -> Result<Self, StoreError> {
+        Self::open(backend, max_ledger_lines, 0, None)
     }
 
     /// Opens the store of a cluster's leader. It takes over from the store of an earlier term, whose players may still
     /// be online.
     pub fn open(
         backend: B,
-        ledger_lines: u64,
+        max_ledger_lines: u64,
         term: u64,
         node_list: Option<&NodeList>,
     ) -> Result<Self, StoreError> {
-        let mut tables = Tables::new(Cached::new(backend));
+        let mut tables = Tables::new(CachedBackend::new(backend));
         migrations::migrate(&mut tables)?;
-        let run = Run::continue_or_begin(&mut tables, node_list)?;
+        let server_run = ServerRun::continue_or_begin(&mut tables, node_list)?;
         tables.commit()?;
         // Versions that are only kept in memory start above all that the store of an earlier term gave out.
         let first_version = term << 32;
         Ok(Self {
             tables,
-            characters: Characters::new(run),
+            characters: CharacterRegistry::new(server_run),
             spawns: SpawnIndex::new(first_version),
-            ground: Ground::new(first_version),
+            pile_index: PileIndex::new(first_version),
             rules: None,
-            ledger_lines,
+            max_ledger_lines,
         })
     }
 
     /// Ends the sessions of every node that is not on `node_list`.
     pub fn set_node_list(&mut self, node_list: &NodeList) -> StoreResult {
-        self.characters.run = Run::continue_or_begin(&mut self.tables, Some(node_list))?;
+        self.characters.server_run = ServerRun::continue_or_begin(&mut self.tables, Some(node_list))?;
         self.characters.population = ZonePopulation::default();
         self.tables.commit()
     }
 
-    fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, Cached<B>> {
-        let Self { tables, characters, spawns, ground, rules, .. } = self;
-        CommitContext { tables, characters, spawns, ground, rules: rules.as_deref(), envelopes }
+    fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, CachedBackend<B>> {
+        let Self { tables, characters, spawns, pile_index, rules, .. } = self;
+        CommitContext { tables, characters, spawns, pile_index, rules: rules.as_deref(), envelopes }
     }
 }
 
 impl<B: Backend> Store for KeyValueStore<B> {
-    fn sync(&mut self, files: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult {
-        let SyncReport { written, removed, dormant } = self.spawns.sync(&mut self.tables, files, &*rules)?;
-        self.ground.load(&self.tables, &*rules)?;
+    fn sync_world(&mut self, catalog: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult {
+        let SyncReport { written, removed, orphaned_spawns } =
+            self.spawns.sync(&mut self.tables, catalog, &*rules)?;
+        self.pile_index.load(&self.tables, &*rules)?;
         self.rules = Some(rules);
         self.tables.commit()?;
         info!(written, removed, "synced the world's spawns into the store");
-        for spawn in dormant {
+        for spawn in orphaned_spawns {
             warn!(
                 spawn,
                 "an operator's spawn stays empty, because the world no longer has its NPC or its place"
@@ -255,7 +256,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
         for request in requests {
             requests::handle(&mut self.context(&mut envelopes), request)?;
         }
-        ledger::fold(&mut self.tables, self.ledger_lines)?;
+        ledger::compact(&mut self.tables, self.max_ledger_lines)?;
         self.tables.commit()?;
         Ok(envelopes)
     }
@@ -263,15 +264,15 @@ impl<B: Backend> Store for KeyValueStore<B> {
     fn admin_command(
         &mut self,
         command: AdminCommand,
-        by: &str,
+        operator: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError> {
         let mut envelopes = Vec::new();
-        let outcome = admin_commands::apply(&mut self.context(&mut envelopes), command, by, at_ms)?;
+        let outcome = admin_commands::apply(&mut self.context(&mut envelopes), command, operator, at_ms)?;
         self.tables.commit().map(|()| (outcome, envelopes))
     }
 
-    fn reader(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         self.tables.reader()
     }
 

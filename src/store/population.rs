@@ -6,16 +6,16 @@ use crate::model::{CharacterId, ZoneId};
 
 #[derive(Default)]
 pub struct ZonePopulation {
-    zones: BTreeMap<CharacterId, ZoneId>,
+    character_zones: BTreeMap<CharacterId, ZoneId>,
     counts: BTreeMap<ZoneId, u32>,
 }
 
 impl ZonePopulation {
     /// Records which zone a character is in, if any.
-    pub fn note(&mut self, character: CharacterId, zone: Option<ZoneId>) {
+    pub fn set_zone(&mut self, character: CharacterId, zone: Option<ZoneId>) {
         let before = match zone {
-            Some(zone) => self.zones.insert(character, zone),
-            None => self.zones.remove(&character),
+            Some(zone) => self.character_zones.insert(character, zone),
+            None => self.character_zones.remove(&character),
         };
         if before != zone {
             if let Some(before) = before {

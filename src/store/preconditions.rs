@@ -1,14 +1,14 @@
 //! Checks the preconditions of transactions, and tells their senders what is stored.
 
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::context::CommitContext;
-use super::counters::take_entity_ids;
+use super::counters::allocate_entity_ids;
 use super::{StoreError, StoreResult, inventory, spawns};
 use crate::model::{Envelope, KillResult, Precondition, SpawnSlot, ToZone, Transaction, ZoneId};
 
 /// Whether all of a transaction's preconditions hold. Answers the first that fails.
 pub fn check(
-    context: &mut CommitContext<'_, impl Source>,
+    context: &mut CommitContext<'_, impl RecordSource>,
     transaction: &Transaction,
 ) -> Result<bool, StoreError> {
     for precondition in &transaction.preconditions {
@@ -24,7 +24,10 @@ pub fn check(
 
 /// Tells the sender of a committed transaction which lives its spawn slots are now on. Inventories and piles need
 /// no answer, because their changes go to the zones that own them.
-pub fn confirm(context: &mut CommitContext<'_, impl Source>, transaction: &Transaction) -> StoreResult {
+pub fn send_current_lives(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    transaction: &Transaction,
+) -> StoreResult {
     let Some(zone) = transaction.reply_to else { return Ok(()) };
     for precondition in &transaction.preconditions {
         if let Precondition::Life(slot, _) = precondition {
@@ -34,44 +37,51 @@ pub fn confirm(context: &mut CommitContext<'_, impl Source>, transaction: &Trans
     Ok(())
 }
 
-fn holds(context: &CommitContext<'_, impl Source>, precondition: &Precondition) -> Result<bool, StoreError> {
+fn holds(
+    context: &CommitContext<'_, impl RecordSource>,
+    precondition: &Precondition,
+) -> Result<bool, StoreError> {
     let tables = &*context.tables;
     Ok(match precondition {
         Precondition::Epoch(character, epoch) => {
             context.characters.entry(tables, *character)?.owner.epoch == *epoch
         }
         Precondition::InventoryVersion(character, version) => {
-            inventory::header(tables, *character)?.version == *version
+            inventory::read_header(tables, *character)?.version == *version
         }
         Precondition::Life(slot, number) => spawns::life(tables, slot)?.number == *number,
-        Precondition::PileExists(zone, id) => context.ground.pile(*zone, *id).is_some(),
+        Precondition::PileExists(zone, id) => context.pile_index.pile(*zone, *id).is_some(),
     })
 }
 
 fn send_stored_value(
-    context: &mut CommitContext<'_, impl Source>,
+    context: &mut CommitContext<'_, impl RecordSource>,
     zone: ZoneId,
     failed: &Precondition,
 ) -> StoreResult {
     match failed {
         Precondition::Epoch(character, _) => {
             let entry = context.characters.entry(context.tables, *character)?;
-            context.envelopes.push(entry.tell_zone(zone));
+            context.envelopes.push(entry.ownership_message_to_zone(zone));
             Ok(())
         }
         Precondition::InventoryVersion(character, version) => {
-            inventory::catch_up(context.tables, zone, *character, *version, context.envelopes)
+            inventory::send_if_stale(context.tables, zone, *character, *version, context.envelopes)
         }
         Precondition::Life(slot, _) => send_life(context, zone, slot),
         Precondition::PileExists(..) => Ok(()),
     }
 }
 
-fn send_life(context: &mut CommitContext<'_, impl Source>, zone: ZoneId, slot: &SpawnSlot) -> StoreResult {
+fn send_life(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    zone: ZoneId,
+    slot: &SpawnSlot,
+) -> StoreResult {
     let kill_result = KillResult {
         spawn_slot: slot.clone(),
         life: spawns::life(context.tables, slot)?,
-        entity: take_entity_ids(context.tables, 1)?,
+        entity: allocate_entity_ids(context.tables, 1)?,
     };
     context.envelopes.push(Envelope::Zone(zone, ToZone::KillResult(kill_result)));
     Ok(())

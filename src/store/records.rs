@@ -6,7 +6,7 @@ use glam::Vec3;
 use uuid::Uuid;
 
 use super::StoreError;
-use super::run::Run;
+use super::server_run::ServerRun;
 use crate::model;
 
 include!(concat!(env!("OUT_DIR"), "/marchland.store.rs"));
@@ -19,7 +19,7 @@ fn position(point: Option<Point>) -> Vec3 {
     point.map_or(Vec3::ZERO, |Point { x, y, z }| Vec3::new(x, y, z))
 }
 
-pub fn empty_pile() -> StoreError {
+pub fn missing_stack_error() -> StoreError {
     StoreError::Damaged("a pile has no stack".into())
 }
 
@@ -33,47 +33,48 @@ impl From<model::SessionId> for Session {
     }
 }
 
-impl Presence {
+impl CharacterState {
     pub fn saved_state(&self) -> model::SavedState {
-        let condition = model::CombatState {
+        let combat = model::SavedCombatState {
             resources: self.resources.clone(),
             effects: self.effects.clone(),
-            ready_ms: self.ready_ms.as_slice().try_into().unwrap_or_default(),
+            ready_ms: self.cooldown_ends_ms.as_slice().try_into().unwrap_or_default(),
             combat_ends_ms: self.combat_ends_ms,
-            fired: self.fired,
+            shots_fired: self.shots_fired,
             saved_ms: self.saved_ms,
         };
         model::SavedState {
             map: self.map.clone(),
             position: position(self.position),
             heading: self.heading,
-            condition,
+            combat,
         }
     }
 
     pub fn set_saved_state(
         &mut self,
-        model::SavedState { map, position, heading, condition }: model::SavedState,
+        model::SavedState { map, position, heading, combat }: model::SavedState,
     ) {
-        let model::CombatState { resources, effects, ready_ms, combat_ends_ms, fired, saved_ms } = condition;
+        let model::SavedCombatState { resources, effects, ready_ms, combat_ends_ms, shots_fired, saved_ms } =
+            combat;
         let position = point(position);
-        let ready_ms = ready_ms.into();
+        let cooldown_ends_ms = ready_ms.into();
         *self = Self {
             map,
             position,
             heading,
             resources,
             effects,
-            ready_ms,
+            cooldown_ends_ms,
             combat_ends_ms,
-            fired,
+            shots_fired,
             saved_ms,
             ..*self
         };
     }
 
-    /// Returns the stored owner, without any session or zone that is no longer valid in `run`.
-    pub fn owner(&self, run: &Run) -> model::Owner {
+    /// Returns the stored owner, without any session or zone that is no longer valid in `server_run`.
+    pub fn owner(&self, server_run: &ServerRun) -> model::Owner {
         let session = |Session { node, hub, serial }| model::SessionId {
             hub: model::HubId { node: model::NodeId(node), index: hub as u16 },
             serial,
@@ -84,14 +85,19 @@ impl Presence {
         };
         model::Owner {
             epoch: model::Epoch(self.epoch),
-            session: self.session.map(session).filter(|session| self.run == run.number && run.has(*session)),
-            zone_incarnation: self.zone_incarnation.filter(|_| self.run == run.number).map(zone_incarnation),
+            session: self.session.map(session).filter(|session| {
+                self.server_run == server_run.number && server_run.includes_node_of(*session)
+            }),
+            zone_incarnation: self
+                .zone_incarnation
+                .filter(|_| self.server_run == server_run.number)
+                .map(zone_incarnation),
         }
     }
 
-    pub fn set_owner(&mut self, owner: model::Owner, run: u64) {
+    pub fn set_owner(&mut self, owner: model::Owner, server_run: u64) {
         self.epoch = owner.epoch.0;
-        self.run = run;
+        self.server_run = server_run;
         self.session = owner.session.map(Session::from);
         self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
             ZoneIncarnation { map: zone.space.map.0.into(), column: zone.column, row: zone.row, incarnation }
@@ -168,6 +174,6 @@ impl Pile {
             dropper: self.dropper.as_ref().map(character).transpose()?,
             reserved_until_ms: self.reserved_until_ms,
         };
-        Ok(model::Pile { stack: self.stack.ok_or_else(empty_pile)?.with_id(id), placement })
+        Ok(model::Pile { stack: self.stack.ok_or_else(missing_stack_error)?.with_id(id), placement })
     }
 }

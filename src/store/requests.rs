@@ -1,16 +1,16 @@
 //! Passes each request to the part of the store that handles it.
 
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::Counter;
 use super::{StoreResult, account_updates, logins, spawns, transactions};
 use crate::model::ToStore;
 
-pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) -> StoreResult {
-    let CommitContext { tables, characters, spawns, ground, envelopes, .. } = context;
+pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToStore) -> StoreResult {
+    let CommitContext { tables, characters, spawns, pile_index, envelopes, .. } = context;
     match request {
         ToStore::Login(login) => logins::log_in(context, *login),
-        ToStore::HandOff(handoff) => characters.hand_off(tables, handoff, envelopes),
+        ToStore::SessionHandoff(handoff) => characters.hand_off(tables, handoff, envelopes),
         ToStore::AccountUpdate(update) => account_updates::apply(context, *update),
         ToStore::Resume { character, session, entity } => {
             characters.resume(tables, character, session, entity, envelopes)
@@ -22,7 +22,7 @@ pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) ->
             if spawn_list.is_some_and(|version| version != spawns.version()) {
                 envelopes.push(spawns.spawn_list(tables, zone, None)?);
             }
-            ground.catch_up(zone, ground_version, envelopes);
+            pile_index.send_if_stale(zone, ground_version, envelopes);
             characters.save(tables, zone, entries, envelopes)
         }
         ToStore::Release { character, epoch, zone, saved_state } => {
@@ -30,9 +30,9 @@ pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) ->
         }
         ToStore::Abandon { character, session } => characters.abandon(tables, character, session, envelopes),
         ToStore::StartZone { zone, created_ms } => {
-            let incarnation = Counter::Incarnation.add(tables, 1)?;
+            let incarnation = Counter::LastZoneIncarnation.add(tables, 1)?;
             envelopes.push(spawns.spawn_list(tables, zone, Some((created_ms, incarnation)))?);
-            ground.catch_up(zone, 0, envelopes);
+            pile_index.send_if_stale(zone, 0, envelopes);
             Ok(())
         }
         ToStore::Transaction(transaction) => transactions::execute(context, *transaction).map(drop),
@@ -42,6 +42,8 @@ pub fn handle(context: &mut CommitContext<'_, impl Source>, request: ToStore) ->
             }
             Ok(())
         }
-        ToStore::Summon { zone, at_ms, spawn } => spawns::summon(tables, zone, at_ms, spawn, envelopes),
+        ToStore::Summon { zone, at_ms, spawn } => {
+            spawns::spawn_for_script(tables, zone, at_ms, spawn, envelopes)
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::accounts::LoginKey;
 use super::counters::Counter;
 use super::encoding::{RawBytes, UUID_BYTES};
 use super::records;
-use super::tables::{Layout, Table};
+use super::tables::{Table, TableLayout};
 use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
 
 /// Declares each table as a constant, and lists their layouts.
@@ -15,58 +15,58 @@ macro_rules! tables {
     ($($(#[$doc:meta])* $name:ident: $id:ty => $record:ty = $layout:expr;)*) => {
         $($(#[$doc])* pub const $name: Table<$id, $record> = Table::new($layout);)*
 
-        const LAYOUTS: &[Layout] = &[$($name.layout),*];
+        const LAYOUTS: &[TableLayout] = &[$($name.layout),*];
     };
 }
 
 tables! {
-    COUNTERS: Counter => records::Counter = Layout::new(b'#', "Counters");
+    COUNTERS: Counter => records::Counter = TableLayout::new(b'#', "Counters");
     /// The nodes of the cluster that is running, or last ran.
     NODE_LIST: () => records::NodeList = COUNTERS.layout.single_record("roll");
     /// The world that the data belongs to.
     WORLD: () => records::World = COUNTERS.layout.single_record("world");
 
-    ACCOUNTS: AccountId => records::Account = Layout::new(b'a', "Accounts");
+    ACCOUNTS: AccountId => records::Account = TableLayout::new(b'a', "Accounts");
     /// The index of accounts by name, token subject and client id.
-    LOGINS: LoginKey => AccountId = Layout::new(b'm', "Logins");
-    IGNORED: AccountId => records::Ignored = Layout::new(b'x', "Ignored");
+    ACCOUNTS_BY_LOGIN_KEY: LoginKey => AccountId = TableLayout::new(b'm', "Logins");
+    IGNORE_LISTS: AccountId => records::IgnoreList = TableLayout::new(b'x', "Ignored");
     /// Reports, by the reporting account and the accused character.
-    REPORTS: (AccountId, CharacterId) => records::Report = Layout::new(b'r', "Reports");
+    REPORTS: (AccountId, CharacterId) => records::Report = TableLayout::new(b'r', "Reports");
     /// The accounts that operators have erased.
-    ERASED: AccountId => () = Layout::new(b'z', "Erased");
-    GATE: () => records::Gate = Layout::new(b'w', "Gate");
+    ERASED_ACCOUNTS: AccountId => () = TableLayout::new(b'z', "Erased");
+    LOGIN_POLICY: () => records::LoginPolicy = TableLayout::new(b'w', "Gate");
     /// Invites, by the SHA-256 of their codes.
-    INVITES: [u8] => records::Invite = Layout::new(b'v', "Invites");
+    INVITES: [u8] => records::Invite = TableLayout::new(b'v', "Invites");
     /// The SHA-256 of each admin token, by the token's name.
-    TOKENS: str => RawBytes = Layout::new(b'k', "Tokens");
+    ADMIN_TOKENS: str => RawBytes = TableLayout::new(b'k', "Tokens");
 
-    IDENTITIES: CharacterId => records::Identity = Layout::new(b'c', "Identities");
-    PRESENCES: CharacterId => records::Presence = Layout::new(b'p', "Presences");
+    CHARACTER_IDENTITIES: CharacterId => records::CharacterIdentity = TableLayout::new(b'c', "Identities");
+    CHARACTER_STATES: CharacterId => records::CharacterState = TableLayout::new(b'p', "Presences");
     /// The index of characters by the folded key of their names.
-    NAMES: str => CharacterId = Layout::new(b'n', "Names");
+    CHARACTERS_BY_NAME_KEY: str => CharacterId = TableLayout::new(b'n', "Names");
     /// The index of characters by their names exactly as spelled.
-    SPELLINGS: str => CharacterId = Layout::new(b'e', "Spellings");
+    CHARACTERS_BY_EXACT_NAME: str => CharacterId = TableLayout::new(b'e', "Spellings");
     /// The index of characters by the look-alike key of their names, where that is not the folded key.
-    LOOK_ALIKES: str => CharacterId = Layout::new(b'u', "LookAlikes");
+    CHARACTERS_BY_LOOK_ALIKE_KEY: str => CharacterId = TableLayout::new(b'u', "LookAlikes");
 
-    INVENTORIES: CharacterId => records::Inventory = Layout::new(b'h', "Inventory");
+    INVENTORIES: CharacterId => records::Inventory = TableLayout::new(b'h', "Inventory");
     /// The records of [`INVENTORIES`], decoded without their idempotency keys. Only for reading.
     INVENTORY_HEADERS: CharacterId => records::InventoryHeader = INVENTORIES.layout.same_records();
-    STACKS: (CharacterId, StackId) => records::Stack = Layout::new(b'i', "Stacks").grouped_by(UUID_BYTES);
+    STACKS: (CharacterId, StackId) => records::Stack = TableLayout::new(b'i', "Stacks").grouped_by(UUID_BYTES);
     /// What scripts keep with a character. The string is a letter for the kind of entry, then the entry's name.
     SCRIPT_DATA: (CharacterId, String) => records::ScriptData =
-        Layout::new(b'd', "ScriptData").grouped_by(UUID_BYTES);
-    PILES: StackId => records::Pile = Layout::new(b'g', "Piles");
-    /// The ledger's lines, by number. A group is 256 lines, because lines are folded in order.
-    LEDGER: u64 => records::Line = Layout::new(b'l', "Ledger").grouped_by(7);
+        TableLayout::new(b'd', "ScriptData").grouped_by(UUID_BYTES);
+    PILES: StackId => records::Pile = TableLayout::new(b'g', "Piles");
+    /// The ledger's lines, by number. A group is 256 lines, because lines are compacted in order.
+    LEDGER: u64 => records::LedgerLine = TableLayout::new(b'l', "Ledger").grouped_by(7);
     /// The totals of the lines that the ledger no longer has, by item.
-    FOLDED: str => records::LedgerTotals = Layout::new(b'f', "Folded");
+    COMPACTED_TOTALS: str => records::LedgerTotals = TableLayout::new(b'f', "Folded");
 
     /// The NPC templates that older versions copied from the world's files. They are only ever deleted.
-    OLD_TEMPLATES: str => RawBytes = Layout::new(b't', "Templates");
-    SPAWNS: str => records::Spawn = Layout::new(b's', "Spawns");
-    SPAWN_EDITS: str => records::SpawnEdit = Layout::new(b'o', "SpawnEdits");
-    LIVES: SpawnSlot => records::Life = Layout::new(b'b', "Lives");
+    LEGACY_NPC_TEMPLATES: str => RawBytes = TableLayout::new(b't', "Templates");
+    SPAWNS: str => records::Spawn = TableLayout::new(b's', "Spawns");
+    SPAWN_EDITS: str => records::SpawnEdit = TableLayout::new(b'o', "SpawnEdits");
+    LIVES: SpawnSlot => records::Life = TableLayout::new(b'b', "Lives");
 }
 
 /// The length of a group's key for each letter. Building it also checks that no two tables claim one letter.

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::backend::{Backend, KeyScan, Source, Visitor, Writes};
-use super::directory::Directory;
+use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::data_directory::DataDirectory;
 use super::permissions::make_private;
 use super::{StoreError, StoreResult};
 
@@ -32,7 +32,7 @@ pub struct Sled {
     commits: u64,
     _copy: Option<TempDir>,
     /// The locked directory. It is the last field, so that the lock outlives the database.
-    directory: Directory,
+    directory: DataDirectory,
 }
 
 impl Sled {
@@ -40,7 +40,7 @@ impl Sled {
     pub fn open_copy(path: &Path) -> Result<Self, StoreError> {
         let failed = |error| StoreError::Io(path.into(), error);
         let directory = match fs::metadata(path.join("FORMAT")) {
-            Ok(format) if format.len() > 0 => Directory::open(path)?,
+            Ok(format) if format.len() > 0 => DataDirectory::open(path)?,
             Err(error) if error.kind() == ErrorKind::PermissionDenied => return Err(failed(error)),
             _ => return Err(StoreError::Missing(path.into())),
         };
@@ -50,13 +50,13 @@ impl Sled {
         };
         let copy = copy_into(&env::temp_dir()).or_else(|_| copy_into(path));
         let copy = copy.map_err(|error| sled_error(path, error.into()))?;
-        let (db, commits) = check(&copy.path().join("sled"), &directory)?;
+        let (db, commits) = open_and_verify(&copy.path().join("sled"), &directory)?;
         let log = File::open(copy.path().join("sled/db")).map_err(failed)?;
         Ok(Self { reader: Reader(db, path.into()), log, commits, _copy: Some(copy), directory })
     }
 
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let directory = Directory::open(path)?;
+        let directory = DataDirectory::open(path)?;
         if !directory.is_new {
             check_trial_copy(&directory)?;
         }
@@ -77,17 +77,17 @@ impl Sled {
 #[derive(Clone)]
 struct Reader(sled::Db, PathBuf);
 
-impl Source for Reader {
+impl RecordSource for Reader {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.0.get(key).map_err(|error| sled_error(&self.1, error))?.map(|value| value.to_vec()))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         // sled can panic in a descending scan across keys with four 0xFF bytes in a row and more bytes after them.
         // Keys of text, and numbers below 2^32, never have those.
         let entries = self.0.range(scan.range());
         let records = entries.filter(|entry| !matches!(entry, Ok((key, _)) if key == COMMITS_KEY));
-        for record in scan.arrange(records) {
+        for record in scan.order_and_limit(records) {
             let (key, value) = record.map_err(|error| sled_error(&self.1, error))?;
             visit(&key, &value)?;
         }
@@ -95,12 +95,12 @@ impl Source for Reader {
     }
 }
 
-impl Source for Sled {
+impl RecordSource for Sled {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         self.reader.get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         self.reader.scan_keys(scan, visit)
     }
 }
@@ -108,11 +108,11 @@ impl Source for Sled {
 impl Backend for Sled {
     const CACHE_BYTES: usize = 6 << 20;
 
-    fn reader(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.reader.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> Result<(), StoreError> {
+    fn commit(&mut self, writes: WriteBatch) -> Result<(), StoreError> {
         self.directory
             .prepare_to_write()
             .map_err(|error| StoreError::Io(self.directory.path.clone(), error))?;
@@ -130,7 +130,7 @@ impl Backend for Sled {
         batch.insert(COMMITS_KEY, &self.commits.to_le_bytes());
         let flushed = self.reader.0.apply_batch(batch).and_then(|()| self.reader.0.flush());
         flushed.map_err(|error| sled_error(&self.directory.path, error))?;
-        let synced = self.log.sync_data().and_then(|()| self.directory.note_durable(self.commits));
+        let synced = self.log.sync_data().and_then(|()| self.directory.record_durable_commits(self.commits));
         synced.map_err(|error| StoreError::Io(self.directory.path.clone(), error))
     }
 }
@@ -145,31 +145,31 @@ fn open_db(path: &Path) -> sled::Result<(sled::Db, u64)> {
     Ok((db, commits))
 }
 
-fn check_trial_copy(directory: &Directory) -> Result<(), StoreError> {
+fn check_trial_copy(directory: &DataDirectory) -> Result<(), StoreError> {
     let path = &directory.path;
     let trial = path.join("trial");
     // A crash may have left one behind.
     fs::remove_dir_all(&trial).ok();
     let copied = copy_tree(&path.join("sled"), &trial).map_err(|error| sled_error(path, error.into()));
-    let checked = copied.and_then(|()| check(&trial, directory).map(drop));
+    let checked = copied.and_then(|()| open_and_verify(&trial, directory).map(drop));
     fs::remove_dir_all(&trial).ok();
     checked
 }
 
 /// Opens a copy of the directory's database, reads every record, and checks that it has every commit.
-fn check(copy: &Path, directory: &Directory) -> Result<(sled::Db, u64), StoreError> {
+fn open_and_verify(copy: &Path, directory: &DataDirectory) -> Result<(sled::Db, u64), StoreError> {
     let read =
         |(db, commits): (sled::Db, u64)| db.iter().try_for_each(|it| it.map(drop)).map(|()| (db, commits));
     let path = &directory.path;
-    let least = directory.least_commits();
+    let min_commits = directory.min_commits();
     match open_db(copy).and_then(read).map_err(|error| sled_error(path, error))? {
-        (db, found) if found >= least => Ok((db, found)),
+        (db, found) if found >= min_commits => Ok((db, found)),
         (_, 0) => Err(StoreError::Damaged(format!(
             "nothing in {} can be read; restore it from a backup",
             path.display()
         ))),
         (_, found) => Err(StoreError::Damaged(format!(
-            "only {found} of the {least} commits in {0} can be read. Restore it from a backup or, to go on with \
+            "only {found} of the {min_commits} commits in {0} can be read. Restore it from a backup or, to go on with \
              what is left, delete {0}/COMMITS",
             path.display()
         ))),

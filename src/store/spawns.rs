@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::backend::Source;
-use super::counters::take_entity_ids;
+use super::backend::RecordSource;
+use super::counters::allocate_entity_ids;
 use super::records::{self, SpawnEdit};
 use super::tables::Tables;
 use super::{StoreError, StoreResult, schema};
@@ -25,7 +25,7 @@ pub struct SyncReport {
     pub written: usize,
     pub removed: usize,
     /// The operators' spawns whose template or map the world no longer has. They stay stored, and spawn nothing.
-    pub dormant: Vec<String>,
+    pub orphaned_spawns: Vec<String>,
 }
 
 impl SpawnIndex {
@@ -40,25 +40,25 @@ impl SpawnIndex {
     /// Stores the spawns of the world's files, and indexes them anew with operators' edits.
     pub fn sync(
         &mut self,
-        tables: &mut Tables<impl Source>,
-        files: SpawnCatalog,
+        tables: &mut Tables<impl RecordSource>,
+        catalog: SpawnCatalog,
         rules: &dyn WorldRules,
     ) -> Result<SyncReport, StoreError> {
-        let spawns = files.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));
+        let spawns = catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone().into()));
         let (written, removed) = tables.replace(schema::SPAWNS, spawns)?;
-        let mut report = SyncReport { written, removed, dormant: Vec::new() };
+        let mut report = SyncReport { written, removed, orphaned_spawns: Vec::new() };
 
-        let edits = tables.all(schema::SPAWN_EDITS)?;
-        let mut in_force = files.spawns;
-        in_force.retain(|spawn| !edits.contains_key(&spawn.id));
-        in_force.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
+        let edits = tables.read_all(schema::SPAWN_EDITS)?;
+        let mut active_spawns = catalog.spawns;
+        active_spawns.retain(|spawn| !edits.contains_key(&spawn.id));
+        active_spawns.extend(edits.into_values().filter_map(|edit| edit.spawn).map(Spawn::from));
         self.zones.clear();
         self.version += 1;
-        for mut spawn in in_force {
-            spawn.npc = files.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
-            match rules.locate(&spawn.map, spawn.position).filter(|_| files.npc_ids.contains(&spawn.npc)) {
+        for mut spawn in active_spawns {
+            spawn.npc = catalog.renamed.get(&spawn.npc).cloned().unwrap_or(spawn.npc);
+            match rules.locate(&spawn.map, spawn.position).filter(|_| catalog.npc_ids.contains(&spawn.npc)) {
                 Some(zone) => self.insert(zone, spawn),
-                None => report.dormant.push(spawn.id),
+                None => report.orphaned_spawns.push(spawn.id),
             }
         }
         Ok(report)
@@ -67,7 +67,7 @@ impl SpawnIndex {
     /// Sets or removes a spawn for an operator, and sends each zone that this affects its new list.
     pub fn edit(
         &mut self,
-        tables: &mut Tables<impl Source>,
+        tables: &mut Tables<impl RecordSource>,
         id: &str,
         spawn: Option<(ZoneId, Spawn)>,
         overrides_files: bool,
@@ -91,7 +91,7 @@ impl SpawnIndex {
     /// Builds the message that gives a zone its spawns, and reserves entity ids for their NPCs.
     pub fn spawn_list(
         &self,
-        tables: &mut Tables<impl Source>,
+        tables: &mut Tables<impl RecordSource>,
         zone: ZoneId,
         incarnation: Option<(u64, u64)>,
     ) -> Result<Envelope, StoreError> {
@@ -108,8 +108,8 @@ impl SpawnIndex {
 }
 
 /// Answers a script's request for NPCs.
-pub fn summon(
-    tables: &mut Tables<impl Source>,
+pub fn spawn_for_script(
+    tables: &mut Tables<impl RecordSource>,
     zone: ZoneId,
     at_ms: u64,
     spawn: Spawn,
@@ -119,19 +119,19 @@ pub fn summon(
     Ok(())
 }
 
-fn spawn_entry(tables: &mut Tables<impl Source>, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
-    let first_id = take_entity_ids(tables, spawn.count)?;
+fn spawn_entry(tables: &mut Tables<impl RecordSource>, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
+    let first_id = allocate_entity_ids(tables, spawn.count)?;
     let life_at = |index| life(tables, &SpawnSlot { spawn: spawn.id.clone(), index });
     let lives = (0..spawn.count).map(life_at).collect::<Result<_, _>>()?;
     Ok(SpawnEntry { spawn, first_id, lives })
 }
 
 /// Reads which life the NPC in a spawn slot is on.
-pub fn life(tables: &Tables<impl Source>, slot: &SpawnSlot) -> Result<Life, StoreError> {
+pub fn life(tables: &Tables<impl RecordSource>, slot: &SpawnSlot) -> Result<Life, StoreError> {
     let records::Life { number, starts_ms } = tables.get(schema::LIVES, slot)?.unwrap_or_default();
     Ok(Life { number, starts_ms })
 }
 
-pub fn set_life(tables: &mut Tables<impl Source>, slot: &SpawnSlot, Life { number, starts_ms }: Life) {
+pub fn set_life(tables: &mut Tables<impl RecordSource>, slot: &SpawnSlot, Life { number, starts_ms }: Life) {
     tables.put(schema::LIVES, slot, &records::Life { number, starts_ms });
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Bound::{Included, Unbounded};
 
-use super::backend::{Backend, Direction, KeyScan, Records, Source, Visitor, Writes};
-use super::encoding::{DecodeId, Id, Record};
+use super::backend::{Backend, Direction, KeyScan, RecordSource, Records, ScanVisitor, WriteBatch};
+use super::encoding::{DecodeRecordId, Record, RecordId};
 use super::{StoreError, StoreResult};
 
 /// Where a table's records lie among the keys. A key is the table's letter, then the record's id.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct TableLayout {
     pub letter: u8,
     /// The table's name in errors.
     name: &'static str,
@@ -22,7 +22,7 @@ pub struct Layout {
     pub shares_letter: bool,
 }
 
-impl Layout {
+impl TableLayout {
     pub const fn new(letter: u8, name: &'static str) -> Self {
         Self { letter, name, infix: "", group_key_bytes: None, shares_letter: false }
     }
@@ -43,7 +43,7 @@ impl Layout {
     }
 
     /// Returns the key of an id, or the prefix of all ids that begin with `id`.
-    fn key(self, id: &(impl Id + ?Sized)) -> Vec<u8> {
+    fn key(self, id: &(impl RecordId + ?Sized)) -> Vec<u8> {
         let mut length = self.id_offset();
         id.encode(&mut |piece| length += piece.len());
         let mut key = Vec::with_capacity(length);
@@ -60,7 +60,7 @@ impl Layout {
 
 /// A table with ids of type `I` and records of type `R`. [`super::schema`] declares them all.
 pub struct Table<I: ?Sized, R> {
-    pub layout: Layout,
+    pub layout: TableLayout,
     types: PhantomData<fn(&I) -> R>,
 }
 
@@ -72,8 +72,8 @@ impl<I: ?Sized, R> Clone for Table<I, R> {
 
 impl<I: ?Sized, R> Copy for Table<I, R> {}
 
-impl<I: Id + ?Sized, R: Record> Table<I, R> {
-    pub const fn new(layout: Layout) -> Self {
+impl<I: RecordId + ?Sized, R: Record> Table<I, R> {
+    pub const fn new(layout: TableLayout) -> Self {
         Self { layout, types: PhantomData }
     }
 
@@ -105,7 +105,7 @@ impl<I: ?Sized> Scan<'_, I> {
 /// A backend, and the writes that await its next commit.
 pub struct Tables<B> {
     backend: B,
-    pending: Writes,
+    pending: WriteBatch,
 }
 
 impl<B: Backend> Tables<B> {
@@ -113,17 +113,17 @@ impl<B: Backend> Tables<B> {
         if self.pending.is_empty() { Ok(()) } else { self.backend.commit(std::mem::take(&mut self.pending)) }
     }
 
-    pub fn reader(&self) -> Box<dyn Source> {
+    pub fn reader(&self) -> Box<dyn RecordSource> {
         self.backend.reader()
     }
 }
 
-impl<B: Source> Tables<B> {
+impl<B: RecordSource> Tables<B> {
     pub fn new(backend: B) -> Self {
-        Self { backend, pending: Writes::new() }
+        Self { backend, pending: WriteBatch::new() }
     }
 
-    pub fn get<I: Id + ?Sized, R: Record>(
+    pub fn get<I: RecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         id: &I,
@@ -131,7 +131,7 @@ impl<B: Source> Tables<B> {
         self.value(&table.key(id))?.map(|bytes| table.decode(&bytes)).transpose()
     }
 
-    pub fn contains<I: Id + ?Sized, R: Record>(
+    pub fn contains<I: RecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         id: &I,
@@ -140,7 +140,11 @@ impl<B: Source> Tables<B> {
     }
 
     /// Reads a record that another record refers to. If it is missing, the data is damaged.
-    pub fn require<I: Id + ?Sized, R: Record>(&self, table: Table<I, R>, id: &I) -> Result<R, StoreError> {
+    pub fn require<I: RecordId + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        id: &I,
+    ) -> Result<R, StoreError> {
         self.get(table, id)?.ok_or_else(|| {
             let key = table.key(id);
             let name = table.layout.name;
@@ -148,16 +152,16 @@ impl<B: Source> Tables<B> {
         })
     }
 
-    pub fn put<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: &R) {
+    pub fn put<I: RecordId + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: &R) {
         self.set(table, id, Some(record));
     }
 
-    pub fn remove<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I) {
+    pub fn remove<I: RecordId + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I) {
         self.set(table, id, None);
     }
 
     /// Writes the record, or removes it if there is none.
-    pub fn set<I: Id + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: Option<&R>) {
+    pub fn set<I: RecordId + ?Sized, R: Record>(&mut self, table: Table<I, R>, id: &I, record: Option<&R>) {
         self.pending.insert(table.key(id), record.map(R::to_bytes));
     }
 
@@ -183,7 +187,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Visits the ids and records that `scan` selects, one at a time, so the table may be of any size.
-    pub fn scan<I: DecodeId + ?Sized, R: Record>(
+    pub fn scan<I: DecodeRecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         scan: Scan<'_, I>,
@@ -193,7 +197,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Visits the records that `scan` selects, without decoding their ids.
-    pub fn scan_records<I: Id + ?Sized, R: Record>(
+    pub fn scan_records<I: RecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         scan: Scan<'_, I>,
@@ -203,7 +207,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Visits every id and record of a table, in ascending order.
-    pub fn each<I: DecodeId + ?Sized, R: Record>(
+    pub fn for_each<I: DecodeRecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         visit: impl FnMut(I::Owned, R) -> StoreResult,
@@ -212,7 +216,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Visits every record of a table, in ascending order of their ids.
-    pub fn each_record<I: Id + ?Sized, R: Record>(
+    pub fn for_each_record<I: RecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         visit: impl FnMut(R) -> StoreResult,
@@ -221,12 +225,12 @@ impl<B: Source> Tables<B> {
     }
 
     /// Reads a whole table into memory.
-    pub fn all<I: DecodeId<Owned: Ord> + ?Sized, R: Record>(
+    pub fn read_all<I: DecodeRecordId<Owned: Ord> + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
     ) -> Result<BTreeMap<I::Owned, R>, StoreError> {
         let mut records = BTreeMap::new();
-        self.each(table, |id, record| {
+        self.for_each(table, |id, record| {
             records.insert(id, record);
             Ok(())
         })?;
@@ -234,7 +238,7 @@ impl<B: Source> Tables<B> {
     }
 
     /// Reads the records of one owner, each with the rest of its id, in ascending order.
-    pub fn owned_by<Owner: Id, Rest: DecodeId, R: Record>(
+    pub fn owned_by<Owner: RecordId, Rest: DecodeRecordId, R: Record>(
         &self,
         table: Table<(Owner, Rest), R>,
         owner: &Owner,
@@ -262,7 +266,7 @@ impl<B: Source> Tables<B> {
         self.pending.get(key).map_or_else(|| self.backend.get(key), |value| Ok(value.clone()))
     }
 
-    fn scan_table<I: Id + ?Sized, R: Record>(
+    fn scan_table<I: RecordId + ?Sized, R: Record>(
         &self,
         table: Table<I, R>,
         Scan { start, limit, direction }: Scan<'_, I>,
@@ -275,12 +279,12 @@ impl<B: Source> Tables<B> {
     }
 
     /// Scans the backend, with the pending writes merged in.
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         let mut pending: Vec<_> = self
             .pending
             .range::<[u8], _>((Included(scan.prefix), Unbounded))
             .take_while(|(key, _)| key.starts_with(scan.prefix))
-            .filter(|(key, _)| scan.has_started_by(key))
+            .filter(|(key, _)| scan.is_at_or_past_start(key))
             .collect();
         if scan.direction == Direction::Descending {
             pending.reverse();
@@ -288,10 +292,10 @@ impl<B: Source> Tables<B> {
         // Each pending write may hide one stored record.
         let stored = KeyScan { limit: scan.limit.saturating_add(pending.len()), ..scan };
         let mut pending = pending.into_iter().peekable();
-        let mut left = scan.limit;
-        let mut offer = |key: &[u8], value: Option<&[u8]>| match value {
-            Some(value) if left > 0 => {
-                left -= 1;
+        let mut remaining = scan.limit;
+        let mut visit_within_limit = |key: &[u8], value: Option<&[u8]>| match value {
+            Some(value) if remaining > 0 => {
+                remaining -= 1;
                 visit(key, value)
             }
             _ => Ok(()),
@@ -300,15 +304,15 @@ impl<B: Source> Tables<B> {
             while let Some((written, new_value)) =
                 pending.next_if(|(next, _)| !scan.direction.is_before(key, next))
             {
-                offer(written, new_value.as_deref())?;
+                visit_within_limit(written, new_value.as_deref())?;
                 if written == key {
                     return Ok(());
                 }
             }
-            offer(key, Some(value))
+            visit_within_limit(key, Some(value))
         })?;
         for (key, value) in pending {
-            offer(key, value.as_deref())?;
+            visit_within_limit(key, value.as_deref())?;
         }
         Ok(())
     }

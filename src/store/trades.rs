@@ -11,7 +11,7 @@ pub struct WaitingTrades(BTreeMap<CharacterId, Transaction>);
 
 impl WaitingTrades {
     /// Returns the transactions to carry out together; `None` if `transaction` has to wait for its other half.
-    pub fn pair(&mut self, transaction: Transaction) -> Option<Vec<Transaction>> {
+    pub fn pair_or_hold(&mut self, transaction: Transaction) -> Option<Vec<Transaction>> {
         let Some((character, half)) = transaction.character().zip(transaction.trade_half) else {
             return Some(vec![transaction]);
         };

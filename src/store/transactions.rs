@@ -1,8 +1,8 @@
 //! Carries out transactions. One that fails leaves the others of its commit alone.
 
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::context::CommitContext;
-use super::ledger::{self, Cause};
+use super::ledger::{self, TransactionCause};
 use super::records::Session;
 use super::tables::Tables;
 use super::write_set::WriteSet;
@@ -11,58 +11,58 @@ use crate::model::{IdempotencyKey, Move, SpawnSlot, Transaction, TransactionKey,
 
 /// What has become of a transaction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum TransactionOutcome {
     Committed,
     /// The transaction is half of a trade, and the other half has yet to come.
-    Waiting,
+    WaitingForTradeHalf,
     PreconditionFailed,
     /// The items of a move are not there, or do not fit where they are to go.
-    Impossible,
+    ImpossibleMove,
 }
 
 pub fn execute(
-    context: &mut CommitContext<'_, impl Source>,
+    context: &mut CommitContext<'_, impl RecordSource>,
     transaction: Transaction,
-) -> Result<Outcome, StoreError> {
+) -> Result<TransactionOutcome, StoreError> {
     if !preconditions::check(context, &transaction)? {
-        return Ok(Outcome::PreconditionFailed);
+        return Ok(TransactionOutcome::PreconditionFailed);
     }
-    match context.characters.waiting_trades.pair(transaction) {
+    match context.characters.waiting_trades.pair_or_hold(transaction) {
         Some(group) => execute_together(context, group),
-        None => Ok(Outcome::Waiting),
+        None => Ok(TransactionOutcome::WaitingForTradeHalf),
     }
 }
 
-/// Makes moves that cannot fail, as one transaction. `by` goes in the ledger.
+/// Makes moves that cannot fail, as one transaction. `cause` goes in the ledger.
 pub fn execute_moves(
-    context: &mut CommitContext<'_, impl Source>,
-    by: String,
+    context: &mut CommitContext<'_, impl RecordSource>,
+    cause: String,
     verb: &'static str,
     at_ms: u64,
     moves: Vec<Move>,
 ) -> StoreResult {
-    let outcome = execute(context, Transaction::new(TransactionKey::Internal(by), verb, at_ms, moves))?;
-    assert_eq!(outcome, Outcome::Committed, "the moves of {verb:?} cannot be made");
+    let outcome = execute(context, Transaction::new(TransactionKey::Internal(cause), verb, at_ms, moves))?;
+    assert_eq!(outcome, TransactionOutcome::Committed, "the moves of {verb:?} cannot be made");
     Ok(())
 }
 
 /// Commits all of `group` or none. The group is one transaction, or the two halves of a trade.
 fn execute_together(
-    context: &mut CommitContext<'_, impl Source>,
+    context: &mut CommitContext<'_, impl RecordSource>,
     mut group: Vec<Transaction>,
-) -> Result<Outcome, StoreError> {
+) -> Result<TransactionOutcome, StoreError> {
     let mut write_set = WriteSet::default();
     let moves = group.iter().flat_map(|transaction| &transaction.moves);
-    let Some(entries) = write_set.apply_moves(context.tables, context.ground, moves)? else {
-        return abort(context, &group).map(|()| Outcome::Impossible);
+    let Some(applied_moves) = write_set.apply_moves(context.tables, context.pile_index, moves)? else {
+        return abort(context, &group).map(|()| TransactionOutcome::ImpossibleMove);
     };
-    if !entries.is_empty() {
+    if !applied_moves.is_empty() {
         let cause = cause_of(context.tables, &group)?;
-        ledger::record(context.tables, cause, entries)?;
+        ledger::append(context.tables, cause, applied_moves)?;
     }
     for transaction in &mut group {
         if let TransactionKey::Player(character, key) = transaction.key {
-            let inventory = write_set.touch(context.tables, character)?;
+            let inventory = write_set.edit_inventory(context.tables, character)?;
             if let Some(key) = key {
                 inventory.applied_keys.add(key);
             }
@@ -73,47 +73,47 @@ fn execute_together(
     }
     write_set.write(context)?;
     for transaction in &group {
-        preconditions::confirm(context, transaction)?;
+        preconditions::send_current_lives(context, transaction)?;
     }
-    Ok(Outcome::Committed)
+    Ok(TransactionOutcome::Committed)
 }
 
 /// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later.
-fn abort(context: &mut CommitContext<'_, impl Source>, group: &[Transaction]) -> StoreResult {
+fn abort(context: &mut CommitContext<'_, impl RecordSource>, group: &[Transaction]) -> StoreResult {
     let mut write_set = WriteSet::default();
     for transaction in group {
         assert!(!matches!(transaction.key, TransactionKey::Kill(..)), "loot comes from nowhere");
         if let Some(character) = transaction.character() {
-            write_set.touch(context.tables, character)?;
+            write_set.edit_inventory(context.tables, character)?;
         }
     }
     write_set.write(context)
 }
 
 fn apply_write(
-    context: &mut CommitContext<'_, impl Source>,
+    context: &mut CommitContext<'_, impl RecordSource>,
     write_set: &mut WriteSet,
     write: Write,
 ) -> StoreResult {
     let tables = &mut *context.tables;
     match write {
         Write::Update(character, update) => {
-            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
                 inventory.apply_update(&update);
             }
         }
         Write::KillCredit(character, npc) => {
-            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
                 *inventory.kills.entry(npc).or_default() += 1;
             }
         }
         Write::Consumed(character, command, item) => {
-            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
                 inventory.applied_keys.last_consumed = Some((command, item));
             }
         }
         Write::SavedState(character, saved_state) => {
-            if let Some(inventory) = write_set.touch_unless_deleted(tables, character)? {
+            if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
                 context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
             }
         }
@@ -122,21 +122,24 @@ fn apply_write(
     Ok(())
 }
 
-fn cause_of<'a>(tables: &Tables<impl Source>, group: &'a [Transaction]) -> Result<Cause<'a>, StoreError> {
-    let keys = group.iter().map(|transaction| describe(tables, &transaction.key));
+fn cause_of<'a>(
+    tables: &Tables<impl RecordSource>,
+    group: &'a [Transaction],
+) -> Result<TransactionCause<'a>, StoreError> {
+    let keys = group.iter().map(|transaction| describe_key(tables, &transaction.key));
     let id = keys.collect::<Result<Vec<_>, _>>()?.join(" and ");
-    Ok(Cause { id, verb: &group[0].verb, at_ms: group[0].at_ms })
+    Ok(TransactionCause { id, verb: &group[0].verb, at_ms: group[0].at_ms })
 }
 
 /// Writes out a key for the ledger. A player's key is only unique within its login, so the text names that too.
-fn describe(tables: &Tables<impl Source>, key: &TransactionKey) -> Result<String, StoreError> {
+fn describe_key(tables: &Tables<impl RecordSource>, key: &TransactionKey) -> Result<String, StoreError> {
     Ok(match key {
         TransactionKey::Player(character, key) => {
-            let header = inventory::header(tables, *character)?;
-            let run = header.run;
+            let header = inventory::read_header(tables, *character)?;
+            let server_run = header.server_run;
             let login = match header.session.unwrap_or_default() {
-                Session { node: 0, serial, .. } => format!("run {run} connection {serial}"),
-                Session { node, serial, .. } => format!("run {run} lease {node} connection {serial}"),
+                Session { node: 0, serial, .. } => format!("run {server_run} connection {serial}"),
+                Session { node, serial, .. } => format!("run {server_run} lease {node} connection {serial}"),
             };
             match key {
                 Some(IdempotencyKey::Command(seq)) => format!("{login} command {}", seq.ordinal()),
@@ -149,6 +152,6 @@ fn describe(tables: &Tables<impl Source>, key: &TransactionKey) -> Result<String
             format!("spawn {spawn:?} NPC {index} life {life}")
         }
         TransactionKey::Expiry(pile) => format!("pile {}", pile.0),
-        TransactionKey::Internal(by) => by.clone(),
+        TransactionKey::Internal(cause) => cause.clone(),
     })
 }

@@ -1,6 +1,6 @@
 //! Which world the data belongs to. Another world would move its characters, and expire its piles.
 
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, records, schema};
 
@@ -9,43 +9,45 @@ pub struct WorldIdentity<'a> {
     /// The world's `id`, or else its name.
     pub identity: &'a str,
     /// Whether `identity` is an `id`. Two worlds can easily have the same name.
-    pub is_id: bool,
+    pub has_explicit_id: bool,
     pub name: &'a str,
     /// Whether the world has or once had a map of this id.
     pub knows_map: &'a dyn Fn(&str) -> bool,
 }
 
 /// Refuses data that another world has used. It only reads.
-pub fn check_owner(source: Box<dyn Source>, world: &WorldIdentity<'_>) -> StoreResult {
+pub fn check_world_identity(source: Box<dyn RecordSource>, world: &WorldIdentity<'_>) -> StoreResult {
     let tables = Tables::new(source);
     let stored = tables.get(schema::WORLD, &())?;
-    let is_unnamed = stored.is_none();
+    let has_no_stored_identity = stored.is_none();
     match stored {
         Some(stored) if stored.identity != world.identity => {
             return Err(StoreError::OtherWorld { stored: stored.identity, given: world.identity.into() });
         }
-        Some(_) if world.is_id => return Ok(()),
+        Some(_) if world.has_explicit_id => return Ok(()),
         // Data of format 2 names no world, so its characters' maps are all there is to go by.
         _ => {}
     }
-    let mut is_any_known = false;
+    let mut has_known_map = false;
     let mut unknown_map = None;
-    tables.each_record(schema::PRESENCES, |presence| {
-        if (world.knows_map)(&presence.map) {
-            is_any_known = true;
+    tables.for_each_record(schema::CHARACTER_STATES, |state| {
+        if (world.knows_map)(&state.map) {
+            has_known_map = true;
         } else {
-            unknown_map = Some(presence.map);
+            unknown_map = Some(state.map);
         }
         Ok(())
     })?;
     match unknown_map {
-        Some(map) if !is_any_known => Err(StoreError::OtherMaps(map)),
+        Some(map) if !has_known_map => Err(StoreError::OtherMaps(map)),
         // No world that wrote format 2 had an id.
-        _ if is_any_known && is_unnamed && world.identity != world.name => Err(StoreError::OlderWorld),
+        _ if has_known_map && has_no_stored_identity && world.identity != world.name => {
+            Err(StoreError::OlderWorld)
+        }
         _ => Ok(()),
     }
 }
 
-pub fn set_owner(tables: &mut Tables<impl Source>, identity: String) {
+pub fn set_identity(tables: &mut Tables<impl RecordSource>, identity: String) {
     tables.put(schema::WORLD, &(), &records::World { identity });
 }

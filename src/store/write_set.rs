@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 
-use super::backend::Source;
+use super::backend::RecordSource;
 use super::context::CommitContext;
-use super::ground::Ground;
 use super::ledger;
-use super::records::End;
+use super::piles::PileIndex;
+use super::records::MoveEndpoint;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, inventory, schema};
 use crate::model::{
     CharacterId, EntityId, Envelope, Holder, Inventory, Move, Pile, Stack, StackId, ToZone, ZoneId,
 };
 
-/// Working copies of what a transaction touches. Dropping a draft changes nothing.
+/// Working copies of what a transaction touches. Dropping a write set changes nothing.
 #[derive(Default)]
 pub struct WriteSet {
     /// Each inventory as it was, and as it is now.
     inventories: BTreeMap<CharacterId, (Inventory, Inventory)>,
     /// What is left of each pile that has been taken from.
-    taken: BTreeMap<(ZoneId, EntityId), Stack>,
+    pile_remainders: BTreeMap<(ZoneId, EntityId), Stack>,
     new_piles: Vec<(ZoneId, Pile)>,
 }
 
@@ -38,68 +38,72 @@ impl From<StoreError> for MoveError {
 }
 
 impl WriteSet {
-    /// Brings a character's inventory into the draft. Its version will rise, even if nothing else changes.
-    pub fn touch(
+    /// Brings a character's inventory into the write set. Its version will rise, even if nothing else changes.
+    pub fn edit_inventory(
         &mut self,
-        tables: &Tables<impl Source>,
-        who: CharacterId,
+        tables: &Tables<impl RecordSource>,
+        character: CharacterId,
     ) -> Result<&mut Inventory, StoreError> {
-        let (_, inventory) = match self.inventories.entry(who) {
+        let (_, inventory) = match self.inventories.entry(character) {
             Occupied(entry) => entry.into_mut(),
             Vacant(entry) => {
-                let inventory = inventory::read(tables, who)?;
+                let inventory = inventory::read(tables, character)?;
                 entry.insert((inventory.clone(), Inventory { version: inventory.version + 1, ..inventory }))
             }
         };
         Ok(inventory)
     }
 
-    /// Like [`WriteSet::touch`], but returns `None` if the character has been deleted.
-    pub fn touch_unless_deleted(
+    /// Like [`WriteSet::edit_inventory`], but returns `None` if the character has been deleted.
+    pub fn edit_inventory_unless_deleted(
         &mut self,
-        tables: &Tables<impl Source>,
-        who: CharacterId,
+        tables: &Tables<impl RecordSource>,
+        character: CharacterId,
     ) -> Result<Option<&mut Inventory>, StoreError> {
-        if self.inventories.contains_key(&who) || tables.contains(schema::IDENTITIES, &who)? {
-            self.touch(tables, who).map(Some)
+        if self.inventories.contains_key(&character)
+            || tables.contains(schema::CHARACTER_IDENTITIES, &character)?
+        {
+            self.edit_inventory(tables, character).map(Some)
         } else {
             Ok(None)
         }
     }
 
-    /// Makes the moves in the draft, and returns their entries for the ledger. Returns `None` if any move is
-    /// impossible, and the draft must then be dropped.
+    /// Makes the moves in the write set, and returns their entries for the ledger. Returns `None` if any move is
+    /// impossible, and the write set must then be dropped.
     pub fn apply_moves<'a>(
         &mut self,
-        tables: &Tables<impl Source>,
-        ground: &Ground,
+        tables: &Tables<impl RecordSource>,
+        pile_index: &PileIndex,
         moves: impl Iterator<Item = &'a Move>,
-    ) -> Result<Option<Vec<ledger::Entry<'a>>>, StoreError> {
-        let mut entries = Vec::new();
-        for step in moves {
-            match self.withdraw(tables, ground, step).and_then(|from| Ok([from, self.deposit(tables, step)?]))
+    ) -> Result<Option<Vec<ledger::AppliedMove<'a>>>, StoreError> {
+        let mut applied_moves = Vec::new();
+        for item_move in moves {
+            match self
+                .withdraw(tables, pile_index, item_move)
+                .and_then(|from| Ok([from, self.deposit(tables, item_move)?]))
             {
-                Ok(ends) => entries.push((step, ends)),
+                Ok(endpoints) => applied_moves.push((item_move, endpoints)),
                 Err(MoveError::Impossible) => return Ok(None),
                 Err(MoveError::Store(error)) => return Err(error),
             }
         }
-        let are_piles_taken_whole = self.taken.values().all(|left| left.count == 0);
-        Ok(are_piles_taken_whole.then_some(entries))
+        let are_piles_taken_whole = self.pile_remainders.values().all(|left| left.count == 0);
+        Ok(are_piles_taken_whole.then_some(applied_moves))
     }
 
-    /// Writes the draft, and tells the zone of each character and of each pile in it.
-    pub fn write(self, context: &mut CommitContext<'_, impl Source>) -> StoreResult {
-        let CommitContext { tables, characters, ground, envelopes, .. } = context;
+    /// Writes the changes, and tells the zone of each character and of each pile in it.
+    pub fn write(self, context: &mut CommitContext<'_, impl RecordSource>) -> StoreResult {
+        let CommitContext { tables, characters, pile_index, envelopes, .. } = context;
         let mut changes = BTreeMap::<ZoneId, (Vec<_>, Vec<_>)>::new();
-        for (zone, id) in self.taken.into_keys() {
+        for (zone, id) in self.pile_remainders.into_keys() {
             changes.entry(zone).or_default().0.push(id);
         }
         for (zone, pile) in self.new_piles {
             changes.entry(zone).or_default().1.push(pile);
         }
-        for (zone, (taken, new_piles)) in changes {
-            ground.change(tables, zone, taken, new_piles, envelopes)?;
+        for (zone, (removed_piles, new_piles)) in changes {
+            pile_index.remove_and_add(tables, zone, removed_piles, new_piles, envelopes)?;
         }
         for (character, (before, mut after)) in self.inventories {
             after.stacks.sort_by_key(|stack| stack.id);
@@ -114,45 +118,57 @@ impl WriteSet {
 
     fn withdraw(
         &mut self,
-        tables: &Tables<impl Source>,
-        ground: &Ground,
-        step: &Move,
-    ) -> Result<Option<End>, MoveError> {
-        match step.from {
+        tables: &Tables<impl RecordSource>,
+        pile_index: &PileIndex,
+        item_move: &Move,
+    ) -> Result<Option<MoveEndpoint>, MoveError> {
+        match item_move.from {
             Holder::Nowhere => Ok(None),
             Holder::NewPile { .. } => Err(MoveError::Impossible),
             Holder::Character { character, stack: id, .. } => {
-                let stacks = &mut self.touch(tables, character)?.stacks;
-                take(stacks.iter_mut().find(|stack| stack.id == id).ok_or(MoveError::Impossible)?, step)?;
+                let stacks = &mut self.edit_inventory(tables, character)?.stacks;
+                take_from_stack(
+                    stacks.iter_mut().find(|stack| stack.id == id).ok_or(MoveError::Impossible)?,
+                    item_move,
+                )?;
                 stacks.retain(|stack| stack.count > 0);
-                Ok(Some(end(id, Some(character))))
+                Ok(Some(move_endpoint(id, Some(character))))
             }
             Holder::Pile(zone, id) => {
-                let pile = ground.pile(zone, id).ok_or(MoveError::Impossible)?;
-                take(self.taken.entry((zone, id)).or_insert_with(|| pile.stack.clone()), step)?;
-                Ok(Some(end(pile.stack.id, None)))
+                let pile = pile_index.pile(zone, id).ok_or(MoveError::Impossible)?;
+                take_from_stack(
+                    self.pile_remainders.entry((zone, id)).or_insert_with(|| pile.stack.clone()),
+                    item_move,
+                )?;
+                Ok(Some(move_endpoint(pile.stack.id, None)))
             }
         }
     }
 
-    fn deposit(&mut self, tables: &Tables<impl Source>, step: &Move) -> Result<Option<End>, MoveError> {
-        let stack = |id, count| Stack { id, item: step.item.clone(), count, worn: None };
-        match &step.to {
-            _ if step.count == 0 => Err(MoveError::Impossible),
+    fn deposit(
+        &mut self,
+        tables: &Tables<impl RecordSource>,
+        item_move: &Move,
+    ) -> Result<Option<MoveEndpoint>, MoveError> {
+        let stack = |id, count| Stack { id, item: item_move.item.clone(), count, worn: None };
+        match &item_move.to {
+            _ if item_move.count == 0 => Err(MoveError::Impossible),
             Holder::Nowhere => Ok(None),
             Holder::Pile(..) => Err(MoveError::Impossible),
             Holder::Character { character, stack: id, worn } => {
-                let stacks = &mut self.touch(tables, *character)?.stacks;
+                let stacks = &mut self.edit_inventory(tables, *character)?.stacks;
                 let held =
                     stacks.extract_if(.., |held| held.id == *id).next().unwrap_or_else(|| stack(*id, 0));
-                let count = held.count.checked_add(step.count).filter(|_| held.item == step.item);
+                let count = held.count.checked_add(item_move.count).filter(|_| held.item == item_move.item);
                 stacks.push(Stack { count: count.ok_or(MoveError::Impossible)?, worn: worn.clone(), ..held });
-                Ok(Some(end(*id, Some(*character))))
+                Ok(Some(move_endpoint(*id, Some(*character))))
             }
             Holder::NewPile { zone, stack: id, placement } => {
-                self.new_piles
-                    .push((*zone, Pile { stack: stack(*id, step.count), placement: (**placement).clone() }));
-                Ok(Some(end(*id, None)))
+                self.new_piles.push((
+                    *zone,
+                    Pile { stack: stack(*id, item_move.count), placement: (**placement).clone() },
+                ));
+                Ok(Some(move_endpoint(*id, None)))
             }
         }
     }
@@ -160,19 +176,19 @@ impl WriteSet {
 
 /// Takes a move's items from a stack. The stack's id moves along only if the whole stack does, so that no two stacks
 /// share an id.
-fn take(stack: &mut Stack, step: &Move) -> Result<(), MoveError> {
-    let keeps_id = match step.to {
+fn take_from_stack(stack: &mut Stack, item_move: &Move) -> Result<(), MoveError> {
+    let keeps_id = match item_move.to {
         Holder::Character { stack: id, .. } | Holder::NewPile { stack: id, .. } => id == stack.id,
         Holder::Nowhere | Holder::Pile(..) => false,
     };
     let left = stack
         .count
-        .checked_sub(step.count)
-        .filter(|left| stack.item == step.item && (!keeps_id || *left == 0));
+        .checked_sub(item_move.count)
+        .filter(|left| stack.item == item_move.item && (!keeps_id || *left == 0));
     stack.count = left.ok_or(MoveError::Impossible)?;
     Ok(())
 }
 
-fn end(stack: StackId, character: Option<CharacterId>) -> End {
-    End { stack: stack.0.into(), character: character.map(|character| character.0.into()) }
+fn move_endpoint(stack: StackId, character: Option<CharacterId>) -> MoveEndpoint {
+    MoveEndpoint { stack: stack.0.into(), character: character.map(|character| character.0.into()) }
 }

@@ -3,237 +3,266 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::table::{EntityTable, Generation, Slot, TRAIL_LENGTH, Tracked};
+use super::table::{EntityTable, Generation, MOTION_HISTORY_LENGTH, Slot, TrackedEntity};
 use super::viewer::Viewpoint;
 use crate::model::{Entity, Event, Motion};
 
 /// A change, other than motion, to an entity that a client already knows.
 #[derive(Clone, Copy)]
-pub enum Change<'a> {
+pub enum EntityChange<'a> {
     Target,
-    Owner,
-    Look,
+    OwnerZone,
+    DerivedStats,
     /// The item that the entity wears in this slot.
     Gear(&'a str),
     Vitals,
     /// The entity has died, or come back to life.
-    Life,
+    DeathState,
     /// The entity has started or stopped attacking.
-    Stance,
+    AttackState,
     Event(&'a Event),
 }
 
-impl Change<'_> {
-    pub(super) const STATES: [Self; 6] =
-        [Self::Target, Self::Owner, Self::Look, Self::Vitals, Self::Stance, Self::Life];
+impl EntityChange<'_> {
+    pub(super) const STATE_CHANGES: [Self; 6] = [
+        Self::Target,
+        Self::OwnerZone,
+        Self::DerivedStats,
+        Self::Vitals,
+        Self::AttackState,
+        Self::DeathState,
+    ];
 
-    pub(super) fn is_between(self, old: &Entity, new: &Entity) -> bool {
+    pub(super) fn occurred_between(self, old: &Entity, new: &Entity) -> bool {
         match self {
             Self::Target => old.target != new.target,
-            Self::Owner => old.owner != new.owner,
-            Self::Look => {
+            Self::OwnerZone => old.owner != new.owner,
+            Self::DerivedStats => {
                 !Arc::ptr_eq(&old.info, &new.info) && old.info.derived_stats != new.info.derived_stats
             }
             Self::Vitals => old.vitals != new.vitals,
-            Self::Life => old.is_dead() != new.is_dead(),
-            Self::Stance => old.vitals.is_attacking != new.vitals.is_attacking,
+            Self::DeathState => old.is_dead() != new.is_dead(),
+            Self::AttackState => old.vitals.is_attacking != new.vitals.is_attacking,
             Self::Gear(_) | Self::Event(_) => false,
         }
     }
 }
 
 /// Turns view changes into one protocol's bytes.
-pub trait Encoder {
+pub trait ViewEncoder {
     /// Whether a client is told of its own entity like any other.
-    fn shows_self(&self) -> bool;
+    fn shows_own_entity(&self) -> bool;
 
     /// Whether a client that is not shown its own entity is still told of this change to it.
-    fn echoes(&self, own: &Entity, change: Change<'_>) -> bool;
+    fn sends_own_change(&self, own_entity: &Entity, change: EntityChange<'_>) -> bool;
 
     /// Whether new gear or a revival can only be shown by removing the entity, and announcing it a tick later.
-    fn redraws(&self) -> bool;
+    fn needs_reannounce(&self) -> bool;
 
-    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
+    fn encode_enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
-    fn leave(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
+    fn encode_leave(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
     /// Encodes the entity's motion as a delta, for a client that knows the motion `before`.
-    fn step(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>);
+    fn encode_motion_delta(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>);
 
     /// Encodes the entity's motion in full, for a client that knows some older motion.
-    fn place(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
+    fn encode_full_motion(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>);
 
-    fn change(&self, slot: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>);
+    fn encode_change(&self, slot: Slot, entity: &Entity, change: EntityChange<'_>, out: &mut Vec<u8>);
 }
 
-/// Encoded changes. Steps are kept apart so that a protocol can pack them under one header.
+/// Encoded changes. Motion deltas are kept apart so that a protocol can pack them under one header.
 #[derive(Default)]
-pub struct Changes {
-    pub steps: Vec<u8>,
-    pub rest: Vec<u8>,
+pub struct EncodedChanges {
+    pub motion_deltas: Vec<u8>,
+    pub other_changes: Vec<u8>,
 }
 
-impl Changes {
+impl EncodedChanges {
     pub fn clear(&mut self) {
-        self.steps.clear();
-        self.rest.clear();
+        self.motion_deltas.clear();
+        self.other_changes.clear();
     }
 
     pub fn len(&self) -> usize {
-        self.steps.len() + self.rest.len()
+        self.motion_deltas.len() + self.other_changes.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.rest.is_empty()
+        self.motion_deltas.is_empty() && self.other_changes.is_empty()
     }
 }
 
 /// The current generation's changes, as bytes for one kind of client.
-pub struct Encoded {
-    pub(super) encoder: Box<dyn Encoder>,
+pub struct EncodingCache {
+    pub(super) encoder: Box<dyn ViewEncoder>,
     generation: Generation,
     /// The changes in the order of the table's rows, so that neighbours' changes are copied in one piece.
-    changes: Changes,
-    /// Where each row's bytes begin in `steps` and `rest`, and where the last row's end.
-    offsets: Vec<(usize, usize)>,
+    changes: EncodedChanges,
+    /// Where each row's bytes begin in `motion_deltas` and `other_changes`, and where the last row's end.
+    row_offsets: Vec<(usize, usize)>,
     /// Bytes that are encoded only when some viewer needs them. The ranges below index these, and are empty until
     /// then.
-    on_demand: Vec<u8>,
+    on_demand_bytes: Vec<u8>,
     /// The bytes that announce each entity, by row.
-    announced: Vec<Range<usize>>,
+    announcement_ranges: Vec<Range<usize>>,
     /// The bytes of a delta over several moves, by row and then by how many moves were missed.
-    deltas: Vec<[Range<usize>; TRAIL_LENGTH]>,
+    delta_ranges: Vec<[Range<usize>; MOTION_HISTORY_LENGTH]>,
 }
 
-impl Encoded {
-    pub fn new(encoder: Box<dyn Encoder>) -> Self {
+impl EncodingCache {
+    pub fn new(encoder: Box<dyn ViewEncoder>) -> Self {
         Self {
             encoder,
             generation: 0,
-            changes: Changes::default(),
-            offsets: Vec::new(),
-            on_demand: Vec::new(),
-            announced: Vec::new(),
-            deltas: Vec::new(),
+            changes: EncodedChanges::default(),
+            row_offsets: Vec::new(),
+            on_demand_bytes: Vec::new(),
+            announcement_ranges: Vec::new(),
+            delta_ranges: Vec::new(),
         }
     }
 
     /// Encodes the table's latest changes, unless that has been done.
-    pub(super) fn refresh(&mut self, table: &EntityTable) {
+    pub(super) fn encode_if_stale(&mut self, table: &EntityTable) {
         if self.generation == table.generation() {
             return;
         }
         self.generation = table.generation();
         self.changes.clear();
-        self.on_demand.clear();
-        self.deltas.clear();
-        self.announced.clear();
-        self.announced.resize(table.rows.slots.len(), 0..0);
-        self.offsets.clear();
-        self.offsets.push((0, 0));
+        self.on_demand_bytes.clear();
+        self.delta_ranges.clear();
+        self.announcement_ranges.clear();
+        self.announcement_ranges.resize(table.rows.slots.len(), 0..0);
+        self.row_offsets.clear();
+        self.row_offsets.push((0, 0));
         for &slot in &table.rows.slots {
             let tracked = table.get(slot);
-            if tracked.moved == self.generation {
-                self.encoder.step(slot, &tracked.motion_before, &tracked.entity, &mut self.changes.steps);
+            if tracked.moved_at == self.generation {
+                self.encoder.encode_motion_delta(
+                    slot,
+                    &tracked.motion_before,
+                    &tracked.entity,
+                    &mut self.changes.motion_deltas,
+                );
             }
             tracked.changes_after(self.generation - 1, |change| {
-                self.encoder.change(slot, &tracked.entity, change, &mut self.changes.rest)
+                self.encoder.encode_change(slot, &tracked.entity, change, &mut self.changes.other_changes)
             });
-            self.offsets.push((self.changes.steps.len(), self.changes.rest.len()));
+            self.row_offsets.push((self.changes.motion_deltas.len(), self.changes.other_changes.len()));
         }
     }
 
     /// Copies the changes of `rows`, for a viewer that knows them as of the previous generation.
-    pub(super) fn copy(&self, rows: Range<usize>, with_moves: bool, out: &mut Changes) {
-        let start = self.offsets[rows.start];
-        let end = self.offsets[rows.end];
+    pub(super) fn copy_changes(&self, rows: Range<usize>, with_moves: bool, out: &mut EncodedChanges) {
+        let start = self.row_offsets[rows.start];
+        let end = self.row_offsets[rows.end];
         if with_moves {
-            out.steps.extend_from_slice(&self.changes.steps[start.0..end.0]);
+            out.motion_deltas.extend_from_slice(&self.changes.motion_deltas[start.0..end.0]);
         }
         if start.1 < end.1 {
-            out.rest.extend_from_slice(&self.changes.rest[start.1..end.1]);
+            out.other_changes.extend_from_slice(&self.changes.other_changes[start.1..end.1]);
         }
     }
 
     /// Encodes the changes of `rows` for a viewer that has fallen behind, or ignores a speaker. Both are rare, so
     /// nothing is shared.
-    pub(super) fn catch_up(
+    pub(super) fn write_missed_changes(
         &self,
         table: &EntityTable,
         rows: Range<usize>,
-        synced: Generation,
+        synced_generation: Generation,
         viewpoint: Viewpoint<'_>,
-        out: &mut Changes,
+        out: &mut EncodedChanges,
     ) {
         for &slot in &table.rows.slots[rows] {
             let tracked = table.get(slot);
-            if tracked.moved > synced && viewpoint.pacing.is_none() {
-                self.encoder.place(slot, &tracked.entity, &mut out.rest);
+            if tracked.moved_at > synced_generation && viewpoint.pacing.is_none() {
+                self.encoder.encode_full_motion(slot, &tracked.entity, &mut out.other_changes);
             }
-            tracked.changes_after(synced, |change| {
-                if !(matches!(change, Change::Event(Event::Said(_))) && viewpoint.ignores(&tracked.entity)) {
-                    self.encoder.change(slot, &tracked.entity, change, &mut out.rest);
+            tracked.changes_after(synced_generation, |change| {
+                if !(matches!(change, EntityChange::Event(Event::Said(_)))
+                    && viewpoint.ignores(&tracked.entity))
+                {
+                    self.encoder.encode_change(slot, &tracked.entity, change, &mut out.other_changes);
                 }
             });
         }
     }
 
     /// Appends the motion of a row that has moved after `since`, for a viewer that knows the row as of then.
-    pub(super) fn catch_up_motion(
+    pub(super) fn write_missed_motion(
         &mut self,
         table: &EntityTable,
         row: usize,
         since: Generation,
-        out: &mut Changes,
+        out: &mut EncodedChanges,
     ) {
         let slot = table.rows.slots[row];
-        let Tracked { entity, trail, .. } = table.get(slot);
-        let missed = trail.iter().take_while(|(replaced, _)| *replaced > since).count();
-        // The viewer may have missed more moves than the trail holds.
-        if missed == TRAIL_LENGTH {
-            return self.encoder.place(slot, entity, &mut out.rest);
+        let TrackedEntity { entity, motion_history, .. } = table.get(slot);
+        let missed = motion_history.iter().take_while(|(replaced, _)| *replaced > since).count();
+        // The viewer may have missed more moves than the motion history holds.
+        if missed == MOTION_HISTORY_LENGTH {
+            return self.encoder.encode_full_motion(slot, entity, &mut out.other_changes);
         }
-        self.deltas.resize(table.rows.slots.len(), Default::default());
-        let delta = &mut self.deltas[row][missed];
+        self.delta_ranges.resize(table.rows.slots.len(), Default::default());
+        let delta = &mut self.delta_ranges[row][missed];
         if Range::is_empty(delta) {
-            let start = self.on_demand.len();
-            self.encoder.step(slot, &trail[missed - 1].1, entity, &mut self.on_demand);
-            *delta = start..self.on_demand.len();
+            let start = self.on_demand_bytes.len();
+            self.encoder.encode_motion_delta(
+                slot,
+                &motion_history[missed - 1].1,
+                entity,
+                &mut self.on_demand_bytes,
+            );
+            *delta = start..self.on_demand_bytes.len();
         }
-        out.steps.extend_from_slice(&self.on_demand[delta.clone()]);
+        out.motion_deltas.extend_from_slice(&self.on_demand_bytes[delta.clone()]);
     }
 
     /// Appends the changes to a viewer's own entity, for a client that is not shown that entity.
-    pub(super) fn echo(&self, table: &EntityTable, own: Slot, synced: Generation, out: &mut Changes) {
-        let tracked = table.get(own);
-        tracked.changes_after(synced, |change| {
-            if self.encoder.echoes(&tracked.entity, change) {
-                self.encoder.change(own, &tracked.entity, change, &mut out.rest);
+    pub(super) fn write_own_changes(
+        &self,
+        table: &EntityTable,
+        own_slot: Slot,
+        synced_generation: Generation,
+        out: &mut EncodedChanges,
+    ) {
+        let tracked = table.get(own_slot);
+        tracked.changes_after(synced_generation, |change| {
+            if self.encoder.sends_own_change(&tracked.entity, change) {
+                self.encoder.encode_change(own_slot, &tracked.entity, change, &mut out.other_changes);
             }
         });
     }
 
     /// Appends the bytes that bring a row's entity into view.
-    pub(super) fn announce(
+    pub(super) fn write_announcement(
         &mut self,
         table: &EntityTable,
         row: usize,
         viewpoint: Viewpoint<'_>,
-        out: &mut Changes,
+        out: &mut EncodedChanges,
     ) {
         let slot = table.rows.slots[row];
         let tracked = table.get(slot);
         if viewpoint.ignores(&tracked.entity) {
-            return self.encoder.enter(slot, &tracked.entity, &mut out.rest);
+            return self.encoder.encode_enter(slot, &tracked.entity, &mut out.other_changes);
         }
-        if self.announced[row].is_empty() {
-            let start = self.on_demand.len();
-            self.encoder.enter(slot, &tracked.entity, &mut self.on_demand);
+        if self.announcement_ranges[row].is_empty() {
+            let start = self.on_demand_bytes.len();
+            self.encoder.encode_enter(slot, &tracked.entity, &mut self.on_demand_bytes);
             for event in tracked.events_after(self.generation - 1) {
-                self.encoder.change(slot, &tracked.entity, Change::Event(event), &mut self.on_demand);
+                self.encoder.encode_change(
+                    slot,
+                    &tracked.entity,
+                    EntityChange::Event(event),
+                    &mut self.on_demand_bytes,
+                );
             }
-            self.announced[row] = start..self.on_demand.len();
+            self.announcement_ranges[row] = start..self.on_demand_bytes.len();
         }
-        out.rest.extend_from_slice(&self.on_demand[self.announced[row].clone()]);
+        out.other_changes.extend_from_slice(&self.on_demand_bytes[self.announcement_ranges[row].clone()]);
     }
 }

@@ -1,7 +1,7 @@
 //! Interest management: turns zones' snapshots into the changes that each player is sent.
 //!
 //! A hub merges its zones' snapshots into one [`EntityTable`] a tick, and encodes what changed in it once per
-//! protocol, as an [`Encoded`]. Each session's [`Viewer`] then only compares and copies bytes.
+//! protocol, in an [`EncodingCache`]. Each session's [`Viewer`] then only compares and copies bytes.
 
 mod encoded;
 mod pacing;
@@ -9,7 +9,7 @@ mod rows;
 mod table;
 mod viewer;
 
-pub use self::encoded::{Change, Changes, Encoded, Encoder};
+pub use self::encoded::{EncodedChanges, EncodingCache, EntityChange, ViewEncoder};
 pub use self::pacing::Pacing;
 pub use self::table::{EntityTable, Generation, Slot};
-pub use self::viewer::{Comparison, Viewer, Viewpoint};
+pub use self::viewer::{ViewDiff, Viewer, Viewpoint};

@@ -7,14 +7,14 @@ use std::mem;
 
 use glam::Vec3Swizzles;
 
-use super::encoded::Encoded;
+use super::encoded::EncodingCache;
 use super::table::{EntityTable, Generation, Slot};
-use super::viewer::{Comparison, Viewpoint};
+use super::viewer::{ViewDiff, Viewpoint};
 
 /// Moves and announcements get at least the budget divided by this, however busy a view is otherwise.
-const RESERVED_PART: usize = 4;
+const MIN_BUDGET_DIVISOR: usize = 4;
 /// The usual size of an encoded move. It only decides how many moves are worth sorting at a time.
-const USUAL_BYTES: usize = 4;
+const TYPICAL_MOVE_BYTES: usize = 4;
 
 /// A world's limits on the bandwidth of each client's view.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub struct Pacing {
 
 impl Pacing {
     /// The generations between two moves that are sent for an entity at this distance.
-    fn period(self, distance_m: f32) -> Generation {
+    fn send_interval(self, distance_m: f32) -> Generation {
         match distance_m / self.full_rate_m {
             ..=1.0 => 1,
             ..=2.0 => 2,
@@ -39,18 +39,18 @@ impl Pacing {
 #[derive(Default)]
 pub struct Backlog(Vec<(Slot, Generation)>);
 
-/// Scratch space for ranking the moves that are due. It is part of a [`Comparison`].
+/// Scratch space for ranking the moves that are due. It is part of a [`ViewDiff`].
 #[derive(Default)]
-pub struct Ranking {
+pub struct UpdateRanking {
     /// One viewer's backlog by slot, and empty between viewers.
     owed_since: Vec<Option<Generation>>,
-    due: Vec<Due>,
-    /// For each of `due`, its rank above its index. Bare numbers sort several times faster.
-    order: Vec<u64>,
+    due_updates: Vec<DueUpdate>,
+    /// For each of `due_updates`, its rank above its index. Bare numbers sort several times faster.
+    sort_keys: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
-struct Due {
+struct DueUpdate {
     row: usize,
     since: Generation,
     is_known: bool,
@@ -61,84 +61,92 @@ impl Backlog {
         self.0.is_empty()
     }
 
-    /// Adds the moves and announcements that are due and fit, and leaves only those announced in `work.entering`.
-    pub(super) fn serve(
+    /// Adds the moves and announcements that are due and fit, and leaves only those announced in `view_diff.entering_rows`.
+    pub(super) fn write_due_updates(
         &mut self,
         pacing: Pacing,
         table: &EntityTable,
-        encoded: &mut Encoded,
+        cache: &mut EncodingCache,
         viewpoint: Viewpoint<'_>,
-        synced: Generation,
-        work: &mut Comparison,
+        synced_generation: Generation,
+        view_diff: &mut ViewDiff,
     ) {
-        let Comparison { staying, entering, changes, ranking, .. } = work;
-        let known = staying.iter().cloned().flatten().map(|row| (row, true));
-        let rows = known.chain(entering.drain(..).map(|row| (row, false)));
-        self.find_due(rows, pacing, table, viewpoint, synced, ranking);
+        let ViewDiff { staying_rows, entering_rows, changes, ranking, .. } = view_diff;
+        let known = staying_rows.iter().cloned().flatten().map(|row| (row, true));
+        let rows = known.chain(entering_rows.drain(..).map(|row| (row, false)));
+        self.rank_due_updates(rows, pacing, table, viewpoint, synced_generation, ranking);
 
-        let full = pacing.bytes_per_tick.max(changes.len() + pacing.bytes_per_tick / RESERVED_PART);
-        let due = |key: u64| ranking.due[key as u32 as usize];
-        let mut order = &mut ranking.order[..];
-        let mut sorted = 0;
-        while changes.len() < full && !order.is_empty() {
+        let byte_limit =
+            pacing.bytes_per_tick.max(changes.len() + pacing.bytes_per_tick / MIN_BUDGET_DIVISOR);
+        let update_of = |key: u64| ranking.due_updates[key as u32 as usize];
+        let mut sort_keys = &mut ranking.sort_keys[..];
+        let mut sorted_count = 0;
+        while changes.len() < byte_limit && !sort_keys.is_empty() {
             // In a crowd most will not fit, and need no order.
-            if sorted == 0 {
-                sorted = order.len().min((full - changes.len()).div_ceil(USUAL_BYTES));
-                order.select_nth_unstable(sorted - 1).0.sort_unstable();
+            if sorted_count == 0 {
+                sorted_count = sort_keys.len().min((byte_limit - changes.len()).div_ceil(TYPICAL_MOVE_BYTES));
+                sort_keys.select_nth_unstable(sorted_count - 1).0.sort_unstable();
             }
-            let Due { row, since, is_known } = due(order[0]);
-            order = &mut order[1..];
-            sorted -= 1;
+            let DueUpdate { row, since, is_known } = update_of(sort_keys[0]);
+            sort_keys = &mut sort_keys[1..];
+            sorted_count -= 1;
             if is_known {
-                encoded.catch_up_motion(table, row, since, changes);
+                cache.write_missed_motion(table, row, since, changes);
             } else {
-                encoded.announce(table, row, viewpoint, changes);
-                entering.push(row);
+                cache.write_announcement(table, row, viewpoint, changes);
+                entering_rows.push(row);
             }
         }
-        self.0.extend(order.iter().map(|key| due(*key)).map(|due| (table.rows.slots[due.row], due.since)));
+        self.0.extend(
+            sort_keys.iter().map(|key| update_of(*key)).map(|due| (table.rows.slots[due.row], due.since)),
+        );
     }
 
     /// Ranks the `rows` that are due, and keeps the other owed rows in the backlog. Each row comes with whether the
     /// client knows it.
-    fn find_due(
+    fn rank_due_updates(
         &mut self,
         rows: impl Iterator<Item = (usize, bool)>,
         pacing: Pacing,
         table: &EntityTable,
         viewpoint: Viewpoint<'_>,
-        synced: Generation,
-        Ranking { owed_since, due, order }: &mut Ranking,
+        synced_generation: Generation,
+        UpdateRanking { owed_since, due_updates, sort_keys }: &mut UpdateRanking,
     ) {
-        let before = mem::take(&mut self.0);
-        self.0.reserve(before.len());
-        due.clear();
-        order.clear();
+        let previous_backlog = mem::take(&mut self.0);
+        self.0.reserve(previous_backlog.len());
+        due_updates.clear();
+        sort_keys.clear();
         owed_since.resize(table.slot_count(), None);
-        for (slot, since) in &before {
+        for (slot, since) in &previous_backlog {
             owed_since[slot.index()] = Some(*since);
         }
         // `rows` chains flattened ranges, which `for_each` walks as plain nested loops and `for` does not.
         rows.for_each(|(row, is_known)| {
             let slot = table.rows.slots[row];
-            let [moved, touched] = table.stamps[row];
-            let since = owed_since[slot.index()].unwrap_or(synced);
-            if is_known && moved <= since {
+            let [moved_at, changed_at] = table.row_changed_at[row];
+            let since = owed_since[slot.index()].unwrap_or(synced_generation);
+            if is_known && moved_at <= since {
                 return;
             }
             let distance_m = table.rows.position(row).distance(viewpoint.centre.position.xz());
-            let waited = table.generation() - since;
+            let waited_ticks = table.generation() - since;
             // A swing or a death is shown where it happens.
-            if !is_known || waited >= pacing.period(distance_m) || touched > synced {
+            if !is_known || waited_ticks >= pacing.send_interval(distance_m) || changed_at > synced_generation
+            {
                 // The nearest entities go first, and none waits for ever. The bits sort as the float does.
-                let rank = if viewpoint.own == Some(slot) { 0.0 } else { (1.0 + distance_m) / waited as f32 };
-                order.push(u64::from(rank.to_bits()) << 32 | due.len() as u64);
-                due.push(Due { row, since, is_known });
+                let rank = if viewpoint.own_slot == Some(slot) {
+                    0.0
+                } else {
+                    (1.0 + distance_m) / waited_ticks as f32
+                };
+                sort_keys.push(u64::from(rank.to_bits()) << 32 | due_updates.len() as u64);
+                due_updates.push(DueUpdate { row, since, is_known });
             } else {
                 self.0.push((slot, since));
             }
         });
-        for (slot, _) in &before {
+        for (slot, _) in &previous_backlog {
             owed_since[slot.index()] = None;
         }
     }

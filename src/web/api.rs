@@ -18,7 +18,7 @@ use crate::admin::{Action, Operator, OperatorError, Query, QueryResult};
 struct TokenName(String);
 
 #[derive(Deserialize)]
-struct Search {
+struct SearchParams {
     #[serde(default)]
     q: String,
 }
@@ -39,11 +39,11 @@ async fn authorize(State(operator): State<Operator>, mut request: Request, next:
         scheme.eq_ignore_ascii_case("Bearer").then_some(token)
     });
     let Some(name) = token.and_then(|token| operator.name_of_token(token.trim())) else {
-        let refusal = failure(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
+        let refusal = error_response(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
         return ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     };
     if foreign_origin(request.headers()).is_some() {
-        return failure(StatusCode::FORBIDDEN, "a page from another origin cannot use this");
+        return error_response(StatusCode::FORBIDDEN, "a page from another origin cannot use this");
     }
     request.extensions_mut().insert(TokenName(name));
     ([(header::CACHE_CONTROL, "no-store")], next.run(request).await).into_response()
@@ -51,32 +51,32 @@ async fn authorize(State(operator): State<Operator>, mut request: Request, next:
 
 async fn perform(
     State(operator): State<Operator>,
-    Extension(TokenName(by)): Extension<TokenName>,
+    Extension(TokenName(issuer)): Extension<TokenName>,
     body: Result<Json<Action>, JsonRejection>,
 ) -> Response {
     match body {
         Ok(Json(action)) => {
             run_blocking(move || {
-                Ok(Json(json!({ "result": operator.perform(&by, action)?.unwrap_or_default() }))
+                Ok(Json(json!({ "result": operator.perform(&issuer, action)?.unwrap_or_default() }))
                     .into_response())
             })
             .await
         }
-        Err(rejection) => failure(StatusCode::BAD_REQUEST, &rejection.body_text()),
+        Err(rejection) => error_response(StatusCode::BAD_REQUEST, &rejection.body_text()),
     }
 }
 
 async fn query(
     State(operator): State<Operator>,
-    Extension(TokenName(by)): Extension<TokenName>,
+    Extension(TokenName(issuer)): Extension<TokenName>,
     Path(topic): Path<String>,
-    extract::Query(Search { q }): extract::Query<Search>,
+    extract::Query(SearchParams { q }): extract::Query<SearchParams>,
 ) -> Response {
     let Ok(query) = serde_json::from_value::<Query>(json!({ "topic": topic, "q": q })) else {
         return not_found();
     };
     run_blocking(move || {
-        Ok(match operator.query(&by, query)? {
+        Ok(match operator.query(&issuer, query)? {
             QueryResult::Json(value) => Json(value).into_response(),
             QueryResult::Text(text) => text.into_response(),
             QueryResult::Bytes(bytes) => bytes.into_response(),
@@ -89,21 +89,21 @@ async fn query(
 async fn run_blocking(call: impl FnOnce() -> Result<Response, OperatorError> + Send + 'static) -> Response {
     let outcome = match tokio::task::spawn_blocking(call).await {
         Err(error) if error.is_panic() => {
-            return failure(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string());
+            return error_response(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string());
         }
         joined => joined.unwrap_or(Err(OperatorError::Stopped)),
     };
     match outcome {
         Ok(response) => response,
-        Err(OperatorError::Invalid(cause)) => failure(StatusCode::BAD_REQUEST, &cause),
-        Err(error) => failure(StatusCode::SERVICE_UNAVAILABLE, &error.to_string()),
+        Err(OperatorError::Invalid(cause)) => error_response(StatusCode::BAD_REQUEST, &cause),
+        Err(error) => error_response(StatusCode::SERVICE_UNAVAILABLE, &error.to_string()),
     }
 }
 
-fn failure(status: StatusCode, error: &str) -> Response {
+fn error_response(status: StatusCode, error: &str) -> Response {
     (status, Json(json!({ "error": error }))).into_response()
 }
 
 fn not_found() -> Response {
-    failure(StatusCode::NOT_FOUND, "there is no such route")
+    error_response(StatusCode::NOT_FOUND, "there is no such route")
 }

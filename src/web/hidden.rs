@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use percent_encoding::percent_decode_str;
 
 /// Middleware that answers for a hidden file of `folder` as if it did not exist.
-pub async fn guard(State(folder): State<PathBuf>, request: Request, next: Next) -> Response {
+pub async fn block_hidden_files(State(folder): State<PathBuf>, request: Request, next: Next) -> Response {
     let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
     // The file server ignores a final slash or dot, so the path must lose them here too.
     let mut path: PathBuf = Path::new(path.trim_start_matches('/')).components().collect();

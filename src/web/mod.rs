@@ -18,20 +18,20 @@ use axum::{Router, middleware};
 use tower_http::services::ServeDir;
 
 use self::origin::foreign_origin;
-pub use self::serving::{refusal, serve};
+pub use self::serving::{serve, too_many_requests};
 use crate::admin::Operator;
 use crate::content::World;
-use crate::net::{NewConnection, Proxies, Quotas};
+use crate::net::{NewConnection, Quotas, TrustedProxies};
 
 /// What the players' routes need.
 #[derive(Clone)]
-pub struct Site {
+pub struct PlayerSite {
     /// Gives the content version in force.
     pub world: Arc<dyn Fn() -> Arc<World> + Send + Sync>,
     pub quotas: Arc<Quotas>,
     /// The proxies whose `X-Forwarded-For` is trusted.
-    pub proxies: Proxies,
-    pub admit: Arc<dyn Fn(NewConnection) + Send + Sync>,
+    pub proxies: TrustedProxies,
+    pub accept_connection: Arc<dyn Fn(NewConnection) + Send + Sync>,
 }
 
 /// The check behind `/readyz`. Its error says why no player should be sent to this server.
@@ -40,11 +40,11 @@ pub trait Readiness: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 's
 impl<F: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static> Readiness for F {}
 
 /// The routes of the players' port. A world's own files go before the built-in game's.
-pub fn public(site: Site, readiness: impl Readiness) -> Router {
-    let files = match (site.world)().web() {
-        Some(own) => Router::new()
-            .fallback_service(ServeDir::new(&own).fallback(get(pages::game)))
-            .layer(middleware::from_fn_with_state(own, hidden::guard)),
+pub fn player_routes(site: PlayerSite, readiness: impl Readiness) -> Router {
+    let files = match (site.world)().web_directory() {
+        Some(world_web_folder) => Router::new()
+            .fallback_service(ServeDir::new(&world_web_folder).fallback(get(pages::game)))
+            .layer(middleware::from_fn_with_state(world_web_folder, hidden::block_hidden_files)),
         None => Router::new().fallback(get(pages::game)),
     };
     files
@@ -55,20 +55,20 @@ pub fn public(site: Site, readiness: impl Readiness) -> Router {
         .route("/art/{map}/{sheet}", get(world_data::sheet))
         .route("/art/{map}/{column}/{row}", get(world_data::tiles))
         .with_state(site)
-        .merge(probes(readiness))
+        .merge(health_routes(readiness))
 }
 
 /// The routes of the operators' port.
-pub fn admin(operator: Operator, readiness: impl Readiness) -> Router {
+pub fn admin_routes(operator: Operator, readiness: impl Readiness) -> Router {
     Router::new()
         .route("/metrics", get(async |State(operator): State<Operator>| operator.metrics()))
         .with_state(operator.clone())
         .nest_service("/api", api::routes(operator))
-        .merge(probes(readiness))
+        .merge(health_routes(readiness))
         .fallback(get(pages::console))
 }
 
-fn probes(readiness: impl Readiness) -> Router {
+fn health_routes(readiness: impl Readiness) -> Router {
     let readiness = async move || match readiness() {
         Ok(()) => (StatusCode::OK, "ready\n".to_owned()),
         Err(why) => (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n")),

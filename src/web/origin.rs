@@ -9,7 +9,7 @@ pub fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
     // A proxy may have ended TLS, so the server cannot know its own scheme.
     let is_own = match (Url::parse(origin), host) {
-        (Ok(url), Some(host)) => is_same(origin, &format!("{}://{host}", url.scheme())),
+        (Ok(url), Some(host)) => is_same_origin(origin, &format!("{}://{host}", url.scheme())),
         _ => false,
     };
     (!is_own).then_some(origin)
@@ -17,10 +17,10 @@ pub fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
 
 /// Whether `origin` is among a world's `origins`.
 pub fn is_listed(origin: &str, origins: &[String]) -> bool {
-    origins.iter().any(|listed| listed == "*" || is_same(listed, origin))
+    origins.iter().any(|listed| listed == "*" || is_same_origin(listed, origin))
 }
 
-fn is_same(first: &str, second: &str) -> bool {
+fn is_same_origin(first: &str, second: &str) -> bool {
     normalize(first) == normalize(second)
 }
 

@@ -12,18 +12,18 @@ static GAME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/game");
 static CONSOLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/console");
 
 /// The content security policy: a page can load and run nothing but its own files.
-const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const CSP_HEADER_VALUE: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub async fn game(uri: Uri) -> Response {
-    file(&uri, &[&GAME])
+    serve_embedded_file(&uri, &[&GAME])
 }
 
 /// Serves a file of the console, which borrows the game's icon and its helpers for building a page.
 pub async fn console(uri: Uri) -> Response {
-    file(&uri, &[&CONSOLE, &GAME])
+    serve_embedded_file(&uri, &[&CONSOLE, &GAME])
 }
 
-fn file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
+fn serve_embedded_file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
     let name =
         Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
     let file = folders.iter().find_map(|folder| folder.get_file(name));
@@ -37,7 +37,7 @@ fn file(uri: &Uri, folders: &[&'static Dir<'static>]) -> Response {
     let headers = [
         (header::CONTENT_TYPE, content_type),
         (header::CACHE_CONTROL, "no-cache"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, CSP_HEADER_VALUE),
     ];
     (headers, file.contents()).into_response()
 }

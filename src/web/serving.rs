@@ -13,34 +13,38 @@ use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 
 use crate::model::Limit;
-use crate::net::{Incoming, timer};
+use crate::net::{AcceptedStream, timer};
 
-const MAX_HEAD_BYTES: usize = 64 * 1024;
+const MAX_HEADER_BYTES: usize = 64 * 1024;
 /// How long a connection takes requests. It then has as long again to finish. This does not limit a WebSocket.
-const LIFETIME: Duration = Duration::from_secs(300);
+const CONNECTION_LIFETIME: Duration = Duration::from_secs(300);
 
-/// Serves one connection. `timeout` is the time allowed for the head of each request.
-pub async fn serve(Incoming { stream, peer, permit: _permit }: Incoming, routes: Router, timeout: Duration) {
+/// Serves one connection. `timeout` is the time allowed for the headers of each request.
+pub async fn serve(
+    AcceptedStream { stream, peer, permit: _permit }: AcceptedStream,
+    routes: Router,
+    timeout: Duration,
+) {
     let routes = TowerToHyperService::new(routes);
-    let answer = service_fn(|mut request: hyper::Request<_>| {
+    let service = service_fn(|mut request: hyper::Request<_>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         routes.call(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(HeadTimer).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES);
-    let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
-    if timer::timeout(LIFETIME, &mut connection).await.is_err() {
+    http.timer(HeaderTimer).header_read_timeout(timeout).max_buf_size(MAX_HEADER_BYTES);
+    let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    if timer::timeout(CONNECTION_LIFETIME, &mut connection).await.is_err() {
         connection.as_mut().graceful_shutdown();
-        timer::timeout(LIFETIME, connection).await.ok();
+        timer::timeout(CONNECTION_LIFETIME, connection).await.ok();
     }
 }
 
-/// Lets hyper time the head of a request without counting the server's own stalls.
-struct HeadTimer;
+/// Lets hyper time the headers of a request without counting the server's own stalls.
+struct HeaderTimer;
 
-impl rt::Timer for HeadTimer {
+impl rt::Timer for HeaderTimer {
     fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
-        Box::pin(HeadSleep(Box::pin(timer::sleep(duration))))
+        Box::pin(HeaderSleep(Box::pin(timer::sleep(duration))))
     }
 
     fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {
@@ -48,11 +52,11 @@ impl rt::Timer for HeadTimer {
     }
 }
 
-struct HeadSleep(Pin<Box<dyn Future<Output = ()> + Send + Sync>>);
+struct HeaderSleep(Pin<Box<dyn Future<Output = ()> + Send + Sync>>);
 
-impl rt::Sleep for HeadSleep {}
+impl rt::Sleep for HeaderSleep {}
 
-impl Future for HeadSleep {
+impl Future for HeaderSleep {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
@@ -61,7 +65,7 @@ impl Future for HeadSleep {
 }
 
 /// The answer to a connection whose request is not even read.
-pub fn refusal(limit: Limit) -> Vec<u8> {
+pub fn too_many_requests(limit: Limit) -> Vec<u8> {
     let head = "HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Type: text/plain";
     format!("{head}\r\n\r\n{limit}\n").into()
 }

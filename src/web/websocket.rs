@@ -23,39 +23,39 @@ use tokio::time::{self, Interval, MissedTickBehavior};
 use tungstenite::error::ProtocolError;
 
 use super::origin::{foreign_origin, is_listed};
-use super::{Site, close_code};
+use super::{PlayerSite, close_code};
 use crate::model::{CloseReason, Limit};
-use crate::net::{FarEnd, NewConnection, Pipe, Socket, timer};
+use crate::net::{NewConnection, Pipe, PipeTaskEnd, Socket, timer};
 use crate::protocol::Protocol;
 use crate::protocol::native::wire::ClientMessage;
 use crate::protocol::native::wire::client_message::Kind as Request;
 use crate::protocol::native::{json, split_frame};
 
-const PROTOBUF: &str = "marchland.v1";
-const JSON: &str = "marchland.v1.json";
+const PROTOBUF_SUBPROTOCOL: &str = "marchland.v1";
+const JSON_SUBPROTOCOL: &str = "marchland.v1.json";
 const BUFFER_BYTES: usize = 4096;
 /// How long a client gets to read its last frames, and then to answer the close.
-const LINGER: Duration = Duration::from_secs(1);
+const CLOSE_GRACE: Duration = Duration::from_secs(1);
 const PINGS_PER_IDLE_TIMEOUT: u32 = 3;
 
 pub async fn upgrade(
-    State(site): State<Site>,
+    State(site): State<PlayerSite>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let world = (site.world)();
-    if foreign_origin(&headers).is_some_and(|origin| !is_listed(origin, &world.origins)) {
+    if foreign_origin(&headers).is_some_and(|origin| !is_listed(origin, &world.allowed_origins)) {
         return (StatusCode::FORBIDDEN, "this page's origin is not among the world's `origins`\n")
             .into_response();
     }
     let forwarded = headers.get_all("x-forwarded-for").iter().map(HeaderValue::as_bytes);
-    let peer = site.proxies.client(peer, forwarded);
+    let peer = site.proxies.client_address(peer, forwarded);
     // A page cannot read the answer to a handshake that fails, so a refusal comes as a Goodbye.
-    let (permit, refusal) = match site.quotas.players.enter(peer.ip()) {
+    let (permit, refusal) = match site.quotas.players.try_acquire(peer.ip()) {
         Ok(permit) => (permit, None),
-        Err(limit) => match site.quotas.refusals.enter(peer.ip()) {
+        Err(limit) => match site.quotas.refusals.try_acquire(peer.ip()) {
             Ok(permit) => (permit, Some(Protocol::Native.encode_goodbye(&CloseReason::Limit(limit), &world))),
             Err(_) => return (StatusCode::TOO_MANY_REQUESTS, format!("{limit}\n")).into_response(),
         },
@@ -66,24 +66,26 @@ pub async fn upgrade(
     let ping_period = wants_pings.then_some(idle_timeout / PINGS_PER_IDLE_TIMEOUT);
     // Leaves room for JSON's names and escapes.
     let frame_bytes = world.limits.frame_bytes;
-    let limited = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
-    let lean = limited.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
-    lean.protocols([PROTOBUF, JSON]).on_upgrade(async move |socket| {
+    let upgrade = upgrade.max_message_size(2 * frame_bytes as usize).max_frame_size(2 * frame_bytes as usize);
+    let upgrade = upgrade.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
+    upgrade.protocols([PROTOBUF_SUBPROTOCOL, JSON_SUBPROTOCOL]).on_upgrade(async move |socket| {
         let _permit = permit;
-        let (mut pipe, far_end) = Pipe::new();
-        let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON);
+        let (mut pipe, task_end) = Pipe::new();
+        let is_json = socket.protocol().is_some_and(|protocol| protocol == JSON_SUBPROTOCOL);
         let relay = Relay { is_json, frame_bytes, ping_period, close_hint: OnceLock::new() };
         match refusal {
-            None => {
-                (site.admit)(NewConnection { socket: Socket::piped(pipe), peer, protocol: Protocol::Native })
-            }
+            None => (site.accept_connection)(NewConnection {
+                socket: Socket::from_pipe(pipe),
+                peer,
+                protocol: Protocol::Native,
+            }),
             Some(goodbye) => {
                 relay.close_hint.set(AGAIN).ok();
                 pipe.write_all(&goodbye).ok();
                 drop(pipe);
             }
         }
-        relay.run(socket, far_end).await;
+        relay.run(socket, task_end).await;
     })
 }
 
@@ -97,20 +99,20 @@ struct Relay {
 }
 
 /// Why a message cannot be taken: the close code for the client, and the error for its session.
-struct Fault(CloseCode, io::Error);
+struct BadMessage(CloseCode, io::Error);
 
-impl Fault {
+impl BadMessage {
     fn new(code: CloseCode, cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self(code, io::Error::new(ErrorKind::InvalidData, cause))
     }
 }
 
 impl Relay {
-    async fn run(&self, socket: WebSocket, FarEnd { incoming, outgoing }: FarEnd) {
+    async fn run(&self, socket: WebSocket, PipeTaskEnd { incoming, outgoing }: PipeTaskEnd) {
         let (sink, stream) = socket.split();
         let session_gone = async {
             incoming.closed().await;
-            timer::sleep(LINGER).await;
+            timer::sleep(CLOSE_GRACE).await;
         };
         let writing = async {
             tokio::select! {
@@ -118,7 +120,7 @@ impl Relay {
                 () = session_gone => {}
             }
             // Closing with bytes unread sends a reset, which can destroy the Goodbye and the close code.
-            timer::sleep(LINGER).await;
+            timer::sleep(CLOSE_GRACE).await;
         };
         tokio::select! {
             () = self.read(stream, &incoming) => {}
@@ -133,12 +135,12 @@ impl Relay {
                 Ok(_) if self.close_hint.get().is_some() => {}
                 Ok(message) => {
                     if let Some(request) = self.decode(message).transpose() {
-                        self.pass_on(request, session).await;
+                        self.forward_to_session(request, session).await;
                     }
                 }
                 Err(error) => {
-                    let Some(fault) = self.framing_fault(error) else { return };
-                    self.pass_on(Err(fault), session).await;
+                    let Some(bad_message) = self.framing_error(error) else { return };
+                    self.forward_to_session(Err(bad_message), session).await;
                     // Nothing more can be read, but the client is still to be told why.
                     return pending().await;
                 }
@@ -146,42 +148,54 @@ impl Relay {
         }
     }
 
-    fn decode(&self, message: Message) -> Result<Option<ClientMessage>, Fault> {
+    fn decode(&self, message: Message) -> Result<Option<ClientMessage>, BadMessage> {
         let request = match message {
             Message::Text(text) if self.is_json => {
-                json::decode(&text).map_err(|cause| Fault::new(INVALID, cause))?
+                json::decode(&text).map_err(|cause| BadMessage::new(INVALID, cause))?
             }
             Message::Binary(bytes) if !self.is_json => {
-                ClientMessage::decode(bytes).map_err(|error| Fault::new(INVALID, error))?
+                ClientMessage::decode(bytes).map_err(|error| BadMessage::new(INVALID, error))?
             }
             Message::Text(_) => {
-                return Err(Fault::new(UNSUPPORTED, format!("text needs the subprotocol {JSON}")));
+                return Err(BadMessage::new(
+                    UNSUPPORTED,
+                    format!("text needs the subprotocol {JSON_SUBPROTOCOL}"),
+                ));
             }
             Message::Binary(_) => {
-                return Err(Fault::new(UNSUPPORTED, format!("the subprotocol {JSON} takes only text")));
+                return Err(BadMessage::new(
+                    UNSUPPORTED,
+                    format!("the subprotocol {JSON_SUBPROTOCOL} takes only text"),
+                ));
             }
             // These count as commands, so they keep a connection from being idle and a flood meets the same limit.
             Message::Ping(_) | Message::Pong(_) => Request::KeepAlive(true).into(),
             Message::Close(_) => return Ok(None),
         };
         if request.encoded_len() > self.frame_bytes as usize {
-            return Err(Fault::new(SIZE, Limit::FrameBytes(self.frame_bytes)));
+            return Err(BadMessage::new(SIZE, Limit::FrameBytes(self.frame_bytes)));
         }
         Ok(Some(request))
     }
 
     /// The client's fault behind a read error; `None` if the connection itself has failed.
-    fn framing_fault(&self, error: axum::Error) -> Option<Fault> {
+    fn framing_error(&self, error: axum::Error) -> Option<BadMessage> {
         match error.into_inner().downcast_ref()? {
-            tungstenite::Error::Capacity(_) => Some(Fault::new(SIZE, Limit::FrameBytes(self.frame_bytes))),
-            tungstenite::Error::Utf8(_) => Some(Fault::new(INVALID, "its text is not UTF-8")),
+            tungstenite::Error::Capacity(_) => {
+                Some(BadMessage::new(SIZE, Limit::FrameBytes(self.frame_bytes)))
+            }
+            tungstenite::Error::Utf8(_) => Some(BadMessage::new(INVALID, "its text is not UTF-8")),
             tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => None,
-            tungstenite::Error::Protocol(cause) => Some(Fault::new(PROTOCOL, cause.to_string())),
+            tungstenite::Error::Protocol(cause) => Some(BadMessage::new(PROTOCOL, cause.to_string())),
             _ => None,
         }
     }
 
-    async fn pass_on(&self, request: Result<ClientMessage, Fault>, session: &Sender<io::Result<Vec<u8>>>) {
+    async fn forward_to_session(
+        &self,
+        request: Result<ClientMessage, BadMessage>,
+        session: &Sender<io::Result<Vec<u8>>>,
+    ) {
         let bytes = match request {
             Ok(request) => {
                 if matches!(request.kind, Some(Request::LogOut(_))) {
@@ -189,7 +203,7 @@ impl Relay {
                 }
                 Ok(request.encode_length_delimited_to_vec())
             }
-            Err(Fault(code, error)) => {
+            Err(BadMessage(code, error)) => {
                 self.close_hint.set(code).ok();
                 Err(error)
             }

@@ -8,29 +8,29 @@ use axum::response::{IntoResponse, Response};
 use glam::{IVec2, Vec2};
 use serde_json::json;
 
-use super::Site;
+use super::PlayerSite;
 use super::hidden::is_hidden;
-use crate::content::Art;
+use crate::content::MapArt;
 
 const TILE_CELLS: i32 = 32;
 const OVERHANG_CELLS: i32 = 8;
-const JSON: &str = "application/json";
-const BLOCKED: i16 = i16::MIN;
+const JSON_CONTENT_TYPE: &str = "application/json";
+const BLOCKED_HEIGHT: i16 = i16::MIN;
 
-pub async fn world(State(Site { world, .. }): State<Site>) -> Response {
+pub async fn world(State(PlayerSite { world, .. }): State<PlayerSite>) -> Response {
     let world = world();
     let classes: Vec<_> = world
-        .classes.open()
-        .map(|class| json!({ "id": class.archetype.id, "name": class.archetype.name, "appearance": class.choices }))
+        .classes.starting_classes()
+        .map(|class| json!({ "id": class.archetype.id, "name": class.archetype.name, "appearance": class.appearance_choices }))
         .collect();
     let description = json!({
         "id": world.identity(),
         "name": world.name,
         "guests": world.accounts.guests,
         "classes": classes,
-        "sprites": world.web().map(sprites).unwrap_or_default(),
+        "sprites": world.web_directory().map(sprites).unwrap_or_default(),
     });
-    public(JSON, description.to_string().into())
+    cors_response(JSON_CONTENT_TYPE, description.to_string().into())
 }
 
 /// The names of the files in `sprites/` that would be served.
@@ -42,11 +42,11 @@ fn sprites(web: PathBuf) -> Vec<String> {
 
 /// The height of each cell's highest ground in decimetres, row by row, and then the letter of each.
 pub async fn terrain(
-    State(Site { world, .. }): State<Site>,
+    State(PlayerSite { world, .. }): State<PlayerSite>,
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
     let world = world();
-    let Some(terrain) = world.maps.named(&map).map(|map| &world.maps[map].terrain) else {
+    let Some(terrain) = world.maps.find_following_renames(&map).map(|map| &world.maps[map].terrain) else {
         return (StatusCode::NOT_FOUND, "the world has no such map\n").into_response();
     };
     let mut heights = Vec::new();
@@ -57,44 +57,52 @@ pub async fn terrain(
         let highest_ground = terrain.highest_ground((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
         heights.extend(
             highest_ground
-                .map_or(BLOCKED, |it| ((it.y * 10.0).round() as i16).max(BLOCKED + 1))
+                .map_or(BLOCKED_HEIGHT, |it| ((it.y * 10.0).round() as i16).max(BLOCKED_HEIGHT + 1))
                 .to_le_bytes(),
         );
         letters.push(terrain.letter(cell).unwrap_or(if highest_ground.is_some() { b'G' } else { b'O' }));
     }
-    public("application/octet-stream", [heights, letters].concat())
+    cors_response("application/octet-stream", [heights, letters].concat())
 }
 
 /// How a Tiled map's images are cut up, or null.
-pub async fn art(State(site): State<Site>, Path(map): Path<String>) -> Response {
-    public(JSON, with_art(&site, &map, |art| json!(art)).unwrap_or_default().to_string().into())
+pub async fn art(State(site): State<PlayerSite>, Path(map): Path<String>) -> Response {
+    cors_response(
+        JSON_CONTENT_TYPE,
+        with_art(&site, &map, |art| json!(art)).unwrap_or_default().to_string().into(),
+    )
 }
 
-pub async fn sheet(State(site): State<Site>, Path((map, index)): Path<(String, usize)>) -> Response {
+pub async fn sheet(State(site): State<PlayerSite>, Path((map, index)): Path<(String, usize)>) -> Response {
     // The image is whatever file the map names, so a browser must not take it for a page.
     let image = with_art(&site, &map, |art| art.images.get(index).map(|image| image.to_vec())).flatten();
-    image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| public("application/octet-stream", bytes))
+    image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| {
+        cors_response("application/octet-stream", bytes)
+    })
 }
 
 /// The tiles that may show in one square of terrain. A large tile reaches up and to the right of its cell.
-pub async fn tiles(State(site): State<Site>, Path((map, column, row)): Path<(String, i16, i16)>) -> Response {
+pub async fn tiles(
+    State(site): State<PlayerSite>,
+    Path((map, column, row)): Path<(String, i16, i16)>,
+) -> Response {
     let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
     let layers = with_art(&site, &map, |art| {
         art.tiles(first - IVec2::new(OVERHANG_CELLS, 1), first + TILE_CELLS + IVec2::new(0, OVERHANG_CELLS))
     });
-    public(JSON, json!(layers.unwrap_or_default()).to_string().into())
+    cors_response(JSON_CONTENT_TYPE, json!(layers.unwrap_or_default()).to_string().into())
 }
 
-fn with_art<T>(site: &Site, map: &str, read: impl FnOnce(&Art) -> T) -> Option<T> {
+fn with_art<T>(site: &PlayerSite, map: &str, read: impl FnOnce(&MapArt) -> T) -> Option<T> {
     let world = (site.world)();
-    world.maps[world.maps.named(map)?].art.as_ref().map(read)
+    world.maps[world.maps.find_following_renames(map)?].art.as_ref().map(read)
 }
 
 /// A response that a page of any origin may read, since anyone who can reach the port can read it anyway.
-fn public(kind: &'static str, body: Vec<u8>) -> Response {
+fn cors_response(content_type: &'static str, body: Vec<u8>) -> Response {
     (
         [
-            (header::CONTENT_TYPE, kind),
+            (header::CONTENT_TYPE, content_type),
             (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
             (header::CACHE_CONTROL, "no-cache"),
         ],

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{pending_transactions, trading};
 use super::{TickContext, ZonePlayer, movement, player_combat, script};
-use crate::content::millis;
+use crate::content::seconds_to_ms;
 use crate::model::{
     Action, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand,
     MovementMode, Notice, Player, Refusal, Seq, ServerCommand,
@@ -25,7 +25,7 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         pending_transactions::finish_hook_if_committed(player, context);
     }
     let must_wait = |seq: Seq, command: &Command| match command {
-        _ if !player.has_room_for_answers() || script::areas::holds_up_commands(player, context) => true,
+        _ if !player.has_room_for_answers() || script::areas::delays_commands(player, context) => true,
         Command::Client(ClientCommand::Script(_))
             if zone_player.script_commands == SCRIPTS_PER_TICK
                 || context.scripts.is_over_budget(context.tick) =>
@@ -89,8 +89,8 @@ fn apply_client_command(
             return Err(Refusal::UnknownTarget);
         }
         ClientCommand::Target(target) => player.entity.target = target,
-        ClientCommand::Act(order) => player_combat::act(player, order, context)?,
-        ClientCommand::AutoAttack(order) => player_combat::auto_attack(player, order, context)?,
+        ClientCommand::UseAbility(request) => player_combat::act(player, request, context)?,
+        ClientCommand::AutoAttack(request) => player_combat::auto_attack(player, request, context)?,
         ClientCommand::StopAttack => player.state_mut().queued = None,
         ClientCommand::Respawn => player_combat::respawn(player, context)?,
         ClientCommand::Script(command) => script::player_hooks::command(player, seq, command, context)?,
@@ -114,7 +114,7 @@ fn apply_server_command(
     match command {
         ServerCommand::SetParty(party) => player.entity.vitals_mut().party = party,
         ServerCommand::Teleport(to) => movement::relocate(player, to, context),
-        ServerCommand::Follow => player.movement.is_followed = true,
+        ServerCommand::LogHandovers => player.movement.logs_handovers = true,
         ServerCommand::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
         ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {}
         ServerCommand::Cancelled(action)
@@ -129,7 +129,7 @@ fn apply_server_command(
             player.entity.motion.direction = Vec3::ZERO;
             player.state_mut().queued = None;
         }
-        ServerCommand::Leave => leave(player, context.now_ms + millis(context.world.combat.linger_s)),
+        ServerCommand::Leave => leave(player, context.now_ms + seconds_to_ms(context.world.combat.linger_s)),
         ServerCommand::LeaveAtOnce => leave(player, context.now_ms),
     }
     Ok(())
@@ -156,7 +156,7 @@ fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Play
     match command {
         ClientCommand::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
         ClientCommand::Steer(direction) => *direction != Vec2::ZERO,
-        ClientCommand::Target(target) => state.auto_attack.is_some_and(|order| order.target != *target),
+        ClientCommand::Target(target) => state.auto_attack.is_some_and(|request| request.target != *target),
         ClientCommand::GoTo(_) | ClientCommand::StopAttack => true,
         _ => false,
     }

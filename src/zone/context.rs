@@ -25,7 +25,7 @@ pub struct TickContext<'a> {
     pub seconds: Range<u64>,
     pub is_store_down: bool,
     pub ghosts: &'a Ghosts,
-    pub incoming: IncomingSignals<'a>,
+    pub incoming: IncomingBroadcasts<'a>,
     /// The signals to publish in this tick's snapshot.
     pub broadcast: ZoneBroadcast,
     pub search_budget: SearchBudget,
@@ -36,7 +36,7 @@ pub struct TickContext<'a> {
 
 /// The signals in the ghosts' snapshots, grouped by recipient.
 #[derive(Default)]
-pub struct IncomingSignals<'a> {
+pub struct IncomingBroadcasts<'a> {
     /// The strikes on each target, in an order that does not depend on which zones they come from.
     pub strikes: BTreeMap<EntityId, Vec<&'a Strike>>,
     /// The players that offer each player a trade.
@@ -45,7 +45,7 @@ pub struct IncomingSignals<'a> {
     pub remote_effects: BTreeMap<Option<EntityId>, Vec<&'a RemoteEffect>>,
 }
 
-impl<'a> IncomingSignals<'a> {
+impl<'a> IncomingBroadcasts<'a> {
     pub fn new(ghosts: &'a Ghosts, now_ms: u64) -> Self {
         let mut incoming = Self::default();
         for ZoneBroadcast { strikes, calls_for_help, offers, remote_effects, .. } in ghosts.broadcast() {
@@ -61,7 +61,7 @@ impl<'a> IncomingSignals<'a> {
             }
         }
         for strikes in incoming.strikes.values_mut() {
-            strikes.sort_by_key(|strike| (strike.at_ms, strike.receipt()));
+            strikes.sort_by_key(|strike| (strike.at_ms, strike.ack()));
         }
         for trade_requesters in incoming.trade_requesters.values_mut() {
             trade_requesters.sort_unstable();

@@ -11,7 +11,7 @@ use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Dialogue, EntityId, Marker, Place, Snapshot, SnapshotEntity, Strike, ZoneBroadcast, ZoneId,
+    Dialogue, EntityId, HandoverMarker, Place, Snapshot, SnapshotEntity, Strike, ZoneBroadcast, ZoneId,
 };
 
 /// How long a late zone's last snapshot stands in for it.
@@ -28,9 +28,9 @@ pub struct Ghosts {
     /// Each zone's newest snapshot, which may be of a tick that this zone has yet to run.
     newest: BTreeMap<ZoneId, Arc<Snapshot>>,
     /// Each player that has a marker, as its old zone last showed it. The new zone may be a tick behind.
-    stand_ins: BTreeMap<EntityId, SnapshotEntity>,
+    handed_over: BTreeMap<EntityId, SnapshotEntity>,
     /// The players that have been handed over to a zone that has yet to show them, each with the tick of its marker.
-    in_transit: BTreeMap<EntityId, (Marker, u64)>,
+    in_transit: BTreeMap<EntityId, (HandoverMarker, u64)>,
 }
 
 impl Ghosts {
@@ -65,7 +65,7 @@ impl Ghosts {
             is_fresh
         });
         let markers = self.in_use.values().flat_map(|snapshot| &snapshot.markers);
-        self.stand_ins.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
+        self.handed_over.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
 
         let mut in_transit = mem::take(&mut self.in_transit);
         in_transit.retain(|id, (marker, since_tick)| {
@@ -93,20 +93,20 @@ impl Ghosts {
     /// The copy of an entity that has the highest epoch.
     pub fn find(&self, id: EntityId) -> Option<&SnapshotEntity> {
         let shown = self.in_use.values().filter_map(|snapshot| snapshot.find(id));
-        self.stand_ins.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
+        self.handed_over.get(&id).into_iter().chain(shown).max_by_key(|found| found.entity.epoch)
     }
 
     /// The radius of the largest body among the ghosts.
     pub fn max_radius_m(&self) -> f32 {
-        let standing_in = self.stand_ins.values().map(|player| player.entity.info.archetype.radius_m);
-        self.in_use.values().map(|snapshot| snapshot.max_radius_m()).chain(standing_in).fold(0.0, f32::max)
+        let handed_over = self.handed_over.values().map(|player| player.entity.info.archetype.radius_m);
+        self.in_use.values().map(|snapshot| snapshot.max_radius_m()).chain(handed_over).fold(0.0, f32::max)
     }
 
     /// The players that have a dialogue open with `npc`. A player that is crossing a border may appear twice.
     pub fn dialogues(&self, npc: EntityId) -> impl Iterator<Item = (EntityId, &Arc<Dialogue>)> {
         let shown = self.in_use.values().flat_map(|snapshot| snapshot.dialogues());
-        let standing_in = self.stand_ins.iter().filter_map(|(id, player)| Some((*id, player.dialogue()?)));
-        standing_in
+        let handed_over = self.handed_over.iter().filter_map(|(id, player)| Some((*id, player.dialogue()?)));
+        handed_over
             .chain(shown.map(|(id, dialogue)| (*id, dialogue)))
             .filter(move |(_, dialogue)| dialogue.npc == npc)
     }
@@ -121,10 +121,10 @@ impl Ghosts {
         let is_latest =
             |near: &SnapshotEntity| self.find(near.entity.id).is_some_and(|found| ptr::eq(found, near));
         let all = self.in_use.values().flat_map(|snapshot| snapshot.near(centre, radius_m));
-        let standing_in =
-            self.stand_ins.values().filter(|it| it.entity.motion.place.is_near(centre, radius_m));
+        let handed_over =
+            self.handed_over.values().filter(|it| it.entity.motion.place.is_near(centre, radius_m));
         let mut near: Vec<_> =
-            all.chain(standing_in).filter(|near| is_wanted(near) && is_latest(near)).collect();
+            all.chain(handed_over).filter(|near| is_wanted(near) && is_latest(near)).collect();
         let distance_cm = |near: &SnapshotEntity| {
             (near.entity.motion.place.position.xz().distance(centre.position.xz()) * 100.0) as u32
         };
@@ -138,7 +138,7 @@ impl Ghosts {
         let Some(before) = self.in_use.insert(snapshot.zone, snapshot.clone()) else { return };
         for marker in snapshot.markers.iter().filter(|marker| !before.markers.contains(marker)) {
             self.in_transit.insert(marker.id, (*marker, snapshot.tick));
-            self.stand_ins.extend(before.find(marker.id).map(|player| (marker.id, player.clone())));
+            self.handed_over.extend(before.find(marker.id).map(|player| (marker.id, player.clone())));
         }
     }
 }

@@ -16,8 +16,8 @@ use super::stalls::Stall;
 use super::{Phase, Zone, ZonePlayer};
 use crate::content::World;
 use crate::model::{
-    CharacterId, Envelope, Marker, Owner, Ownership, Player, Rate, RateLimiter, RetryTimer, ToStore, ToZone,
-    ZoneId, ZoneIncarnation,
+    CharacterId, Envelope, HandoverMarker, Owner, Ownership, Player, Rate, RateLimiter, RetryTimer, ToStore,
+    ToZone, ZoneId, ZoneIncarnation,
 };
 
 /// How many handovers a zone logs at the info level. The rest are logged at the debug level.
@@ -41,12 +41,11 @@ pub enum HandoverState {
 }
 
 impl HandoverState {
-    /// The zone that should get the player's commands; `None` once the player has left the world.
-    pub fn input_zone(self, here: ZoneId) -> Option<ZoneId> {
+    /// The zone that should get the player's commands.
+    pub fn input_zone(self, here: ZoneId) -> ZoneId {
         match self {
-            Self::Held { .. } | Self::Reclaiming { .. } => Some(here),
-            Self::Offered { to, .. } => Some(to),
-            Self::Releasing { .. } => None,
+            Self::Held { .. } | Self::Reclaiming { .. } | Self::Releasing { .. } => here,
+            Self::Offered { to, .. } => to,
         }
     }
 }
@@ -56,7 +55,7 @@ impl HandoverState {
 pub struct Handovers {
     arrivals: BTreeMap<CharacterId, Arrival>,
     /// The markers of players that have been handed over, each with its expiry time.
-    markers: Vec<(u64, Marker)>,
+    markers: Vec<(u64, HandoverMarker)>,
     pub departures: Departures,
     /// The players taken over from other zones since the count was last polled.
     pub count: u64,
@@ -81,7 +80,7 @@ impl Handovers {
         self.arrivals.get(&character).map(|arrival| &arrival.player)
     }
 
-    pub fn discount_stall(&mut self, stall: Stall) {
+    pub fn exclude_stall(&mut self, stall: Stall) {
         for (until_ms, _) in &mut self.markers {
             *until_ms += stall.length_ms;
         }
@@ -93,7 +92,7 @@ impl Handovers {
         self.log_limiter.take(LOG_RATE, now_ms)
     }
 
-    pub fn markers(&self) -> Vec<Marker> {
+    pub fn markers(&self) -> Vec<HandoverMarker> {
         self.markers.iter().map(|(_, marker)| *marker).collect()
     }
 }
@@ -175,7 +174,7 @@ impl Zone {
             let name = &*player.entity.info.name;
             let connection = player.session.serial;
             match from.map(|zone| self.world.zones.name(zone)) {
-                Some(from) if self.handovers.count_handover(now_ms) || player.movement.is_followed => {
+                Some(from) if self.handovers.count_handover(now_ms) || player.movement.logs_handovers => {
                     info!(player = name, connection, zone = self.name, from, "handover")
                 }
                 Some(from) => debug!(player = name, connection, zone = self.name, from, "handover"),
@@ -201,8 +200,12 @@ impl Zone {
             .zone_incarnation
             .filter(|_| owner.session == Some(player.session) || owner.epoch == player.entity.epoch.next())
         {
-            let marker =
-                Marker { id: player.entity.id, epoch: owner.epoch, zone, place: player.entity.motion.place };
+            let marker = HandoverMarker {
+                id: player.entity.id,
+                epoch: owner.epoch,
+                zone,
+                place: player.entity.motion.place,
+            };
             self.handovers.markers.push((now_ms + MARKER_LIFE_MS, marker));
             self.handovers.departures.record(player.entity.id, owner);
         }

@@ -1,7 +1,7 @@
 //! Tells for how long nothing will happen in a zone, so that a test can move the clock past that time.
 
 use super::Zone;
-use crate::model::Player;
+use crate::model::{Player, Timer};
 
 /// How long a player counts as busy after a fight, which is long enough for its regeneration to begin.
 const AFTER_FIGHT_MS: u64 = 2000;
@@ -18,16 +18,16 @@ impl Zone {
             return now_ms;
         }
         let timers = players().flat_map(|player| player.state.inventory.timers.iter());
-        let due_times = timers.chain(self.npcs.timers()).map(|timer| timer.started_ms + timer.delay_ms);
+        let due_times = timers.chain(self.npcs.timers()).map(Timer::due_ms);
         due_times.min().unwrap_or(u64::MAX).max(now_ms)
     }
 }
 
 fn is_busy(Player { state, .. }: &Player, now_ms: u64) -> bool {
-    now_ms < state.fighter.combat_ends_ms + AFTER_FIGHT_MS
+    now_ms < state.combat.combat_ends_ms + AFTER_FIGHT_MS
         || state.pending_transaction.is_some()
         || !state.inventory.kills.is_empty()
         || !state.player_script.hook_calls.is_empty()
         || !state.player_script.timer_changes.is_empty()
-        || !state.fighter.script_state.pending_effects.is_empty()
+        || !state.combat.script_state.pending_effects.is_empty()
 }

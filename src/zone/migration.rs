@@ -71,7 +71,7 @@ impl Zone {
     }
 
     /// Rebuilds a packed zone, and switches it to `world` if that is another content version.
-    pub fn unpack(transfer_state: ZoneState, id: ZoneId, world: Arc<World>) -> Self {
+    pub fn unpack(state: ZoneState, id: ZoneId, world: Arc<World>) -> Self {
         let ZoneState {
             content_version,
             phase,
@@ -86,7 +86,7 @@ impl Zone {
             handovers,
             saving,
             ghosts,
-        } = transfer_state;
+        } = state;
         let players =
             players.into_iter().map(|zone_player| (zone_player.player.entity.id, zone_player)).collect();
         let blank = Self::new(id, world.clone(), seed, 0);

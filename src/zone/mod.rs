@@ -28,7 +28,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
-use self::context::{IncomingSignals, TickContext};
+use self::context::{IncomingBroadcasts, TickContext};
 use self::ghosts::Ghosts;
 use self::handover::Handovers;
 use self::items::{Ground, pending_transactions};
@@ -44,8 +44,8 @@ use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
 use crate::content::World;
 use crate::model::{
-    EntityId, Envelope, RemoteEffect, RetryTimer, Snapshot, SnapshotEntity, SpawnList, Strike, ToHub,
-    ToStore, ToZone, ZoneBroadcast, ZoneId,
+    Cell, Entity, EntityId, Envelope, RemoteEffect, RetryTimer, Snapshot, SnapshotEntity, SpawnList, Strike,
+    ToHub, ToStore, ToZone, ZoneBroadcast, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -209,7 +209,7 @@ impl Zone {
             debug!(zone = self.name, "awake");
         }
         if let Some(stall) = self.scheduler.take_stall(now_ms) {
-            self.discount_stall(stall);
+            self.exclude_stall(stall);
         }
         let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
         self.ghosts.prepare_tick(self.world.settings.tick_ms, tick, &self.neighbours);
@@ -272,11 +272,11 @@ impl Zone {
             spatial: SpatialQuery::new(&self.world),
             tick,
             now_ms,
-            elapsed_s: settings.start_of(elapsed_ticks) as f32 / 1000.0,
-            seconds: settings.start_of(tick - elapsed_ticks) / 1000..settings.start_of(tick) / 1000,
+            elapsed_s: settings.ticks_to_ms(elapsed_ticks) as f32 / 1000.0,
+            seconds: settings.ticks_to_ms(tick - elapsed_ticks) / 1000..settings.ticks_to_ms(tick) / 1000,
             is_store_down: self.saving.is_overdue(now_ms),
             ghosts: &self.ghosts,
-            incoming: IncomingSignals::new(&self.ghosts, now_ms),
+            incoming: IncomingBroadcasts::new(&self.ghosts, now_ms),
             broadcast: ZoneBroadcast::default(),
             search_budget: SearchBudget::default(),
             scripts: &self.scripts,
@@ -295,15 +295,15 @@ impl Zone {
         end_phase("players");
         self.npcs.tick(&mut context);
         end_phase("npcs");
-        self.ground.sweep(&mut context);
+        self.ground.expire_piles(&mut context);
 
-        let receipts: BTreeSet<_> =
-            self.ghosts.broadcast().flat_map(|broadcast| &broadcast.receipts).collect();
+        let strike_acks: BTreeSet<_> =
+            self.ghosts.broadcast().flat_map(|broadcast| &broadcast.strike_acks).collect();
         let is_awaited = |strike: &Strike| {
             let may_be_near = self.ghosts.may_be_near(strike.target);
             now_ms < if may_be_near { strike.expires_ms() } else { strike.at_ms + LOST_TARGET_MS }
         };
-        self.strikes.retain(|strike| !receipts.contains(&strike.receipt()) && is_awaited(strike));
+        self.strikes.retain(|strike| !strike_acks.contains(&strike.ack()) && is_awaited(strike));
         self.strikes.append(&mut context.broadcast.strikes);
         self.remote_effects
             .retain(|remote_effect| script::is_awaited(remote_effect, &self.ghosts, &self.world, now_ms));
@@ -315,18 +315,26 @@ impl Zone {
         }
     }
 
+    /// Copies the zone's entities, in the order of their cells. References are sorted first, because an entity is too
+    /// large to be moved about by a sort.
+    fn snapshot_entities(&self, now_ms: u64) -> Vec<SnapshotEntity> {
+        let players = self.players.values().filter(|zone_player| zone_player.is_in_world());
+        let players = players.map(|zone_player| (&zone_player.player.entity, Some(zone_player)));
+        let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
+        let mut order: Vec<_> = players.chain(others.map(|entity| (entity, None))).collect();
+        order.sort_by_cached_key(|(entity, _)| Cell::of(entity.motion.place));
+        let copy = |(entity, zone_player): (&Entity, Option<&ZonePlayer>)| SnapshotEntity {
+            entity: entity.clone(),
+            private: zone_player.map(|zone_player| zone_player.owner_only_state(self.id)),
+        };
+        order.into_iter().map(copy).collect()
+    }
+
     /// Sends the tick's snapshot to the hubs and the neighbours. A zone that is about to sleep publishes an empty
     /// snapshot, so that nobody keeps its ghosts.
     fn publish(&mut self, tick: u64, broadcast: ZoneBroadcast, now_ms: u64) {
         let is_awake = self.is_awake();
-        let players = self.players.values().filter_map(|zone_player| zone_player.publish(self.id));
-        let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
-        let others = others.map(|entity| SnapshotEntity { entity: entity.clone(), private: None });
-        let mut entities = Vec::new();
-        if is_awake {
-            entities.reserve(self.snapshot().map_or(0, |last| last.entities().len()));
-            entities.extend(players.chain(others));
-        }
+        let entities = if is_awake { self.snapshot_entities(now_ms) } else { Vec::new() };
         let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), broadcast));
 
         for hub in self.scheduler.watchers() {

@@ -41,7 +41,7 @@ const CAUGHT_UP_M: f32 = 2.0;
 
 /// Accepts the position that the client claims, if the player could have got there.
 pub fn claim(player: &mut Player, claim: Vec3, context: &mut TickContext<'_>) {
-    earn(player, context.now_ms);
+    refill_allowance(player, context.now_ms);
     let last_in_sync_ms = match &player.movement.mode {
         MovementMode::FollowClient(following) => following.last_in_sync_ms,
         _ => context.now_ms,
@@ -107,7 +107,7 @@ pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
 
 /// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
 pub fn advance(player: &mut Player, context: &mut TickContext<'_>) {
-    earn(player, context.now_ms);
+    refill_allowance(player, context.now_ms);
     if player.movement.mode != MovementMode::Client {
         player.entity.motion.place.position.y = player.movement.ground_y;
         let from = player.entity.motion.place.position;
@@ -128,7 +128,7 @@ pub fn advance(player: &mut Player, context: &mut TickContext<'_>) {
 /// Adds to the player's allowance for the time that has passed. Time in which the server did not simulate the
 /// player, as in a slow handover, is paid on top of the cap: the moves of all that time are about to arrive
 /// together.
-fn earn(player: &mut Player, now_ms: u64) {
+fn refill_allowance(player: &mut Player, now_ms: u64) {
     let rate_mps = speed_mps(player) * SPEED_TOLERANCE;
     let movement = &mut player.movement;
     let elapsed_s = match movement.allowance_updated_ms {

@@ -31,7 +31,7 @@ impl SearchBudget {
     ) -> (Result<Route, NoPath>, u32) {
         let mut budget = Budget::new(max_nodes);
         let route = spatial.route(from, to, &mut budget).map(Route::from);
-        let nodes = max_nodes - budget.left();
+        let nodes = max_nodes - budget.nodes_left();
         self.spent += nodes;
         (route, nodes)
     }

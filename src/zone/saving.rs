@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::stalls::Stall;
 use super::{Phase, Zone};
 use crate::content::{Settings, World};
-use crate::model::{CombatState, Envelope, Fighter, Player, RetryTimer, SaveEntry, SavedState, ToStore};
+use crate::model::{
+    CombatState, Envelope, Player, RetryTimer, SaveEntry, SavedCombatState, SavedState, ToStore,
+};
 
 /// A save that has no answer after this long means that the store is down.
 const OVERDUE_MS: u64 = 1000;
@@ -39,7 +41,7 @@ impl Saving {
         self.unconfirmed_ms = None;
     }
 
-    pub fn discount_stall(&mut self, stall: Stall) {
+    pub fn exclude_stall(&mut self, stall: Stall) {
         if let Some(sent_ms) = &mut self.unconfirmed_ms {
             stall.exclude_from(sent_ms);
         }
@@ -93,7 +95,8 @@ pub fn saved(player: &Player, world: &World) -> SaveEntry {
 
 pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     let entity = &player.entity;
-    let Fighter { effects, free_ms, ready_ms, combat_ends_ms, fired, .. } = &player.state.fighter;
+    let CombatState { effects, swing_ends_ms, ready_ms, combat_ends_ms, shots_fired, .. } =
+        &player.state.combat;
     let is_short =
         |(name, amount): &(&String, &u32)| entity.info.derived_stats.resources.get(*name) > Some(amount);
     let resources = entity.vitals.resources.iter().filter(is_short);
@@ -101,19 +104,19 @@ pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     // save stays the same.
     let now_ms = player.movement.allowance_updated_ms;
     let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
-    let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*free_ms)));
+    let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*swing_ends_ms)));
     let combat_ends_ms = running(*combat_ends_ms);
     let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || combat_ends_ms > 0;
-    let condition = CombatState {
+    let combat = SavedCombatState {
         resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
         effects: effects.iter().map(|active| (active.effect.id.to_string(), active.until_ms)).collect(),
         ready_ms,
         combat_ends_ms,
-        fired: *fired,
+        shots_fired: *shots_fired,
         saved_ms: if is_waiting { now_ms } else { 0 },
     };
     let place = player.ground_place();
-    SavedState { condition, ..world.maps.saved_state(place, entity.motion.heading) }
+    SavedState { combat, ..world.maps.saved_state(place, entity.motion.heading) }
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

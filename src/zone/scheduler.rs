@@ -40,7 +40,7 @@ impl TickScheduler {
             Some(first_ms) if self.batches.values().any(is_awaited) => first_ms + settings.batch_wait_ms(),
             Some(first_ms) => first_ms,
             // No hub has asked, so the zone goes ahead at the last moment of the tick.
-            None => settings.start_of(self.tick + 2) - u64::from(settings.tick_ms / 10),
+            None => settings.ticks_to_ms(self.tick + 2) - u64::from(settings.tick_ms / 10),
         }
     }
 
@@ -56,7 +56,7 @@ impl TickScheduler {
         let asked = self.batches.values().map(|batch| batch.tick).max().filter(|tick| *tick > self.tick);
         let tick = asked.unwrap_or_else(|| settings.tick_at(now_ms).max(self.tick + 1));
         let elapsed = tick - self.tick;
-        if settings.start_of(elapsed) > STALL_MS {
+        if settings.ticks_to_ms(elapsed) > STALL_MS {
             // The hubs may have stalled too, so the skipped ticks do not count as their silence.
             for batch in self.batches.values_mut().filter(|batch| batch.tick <= self.tick) {
                 batch.tick += elapsed - 1;
@@ -64,7 +64,7 @@ impl TickScheduler {
         }
         self.tick = tick;
         self.first_batch_ms = None;
-        self.batches.retain(|_, batch| settings.start_of(tick - batch.tick) < WATCH_MS);
+        self.batches.retain(|_, batch| settings.ticks_to_ms(tick - batch.tick) < WATCH_MS);
         (tick, elapsed)
     }
 

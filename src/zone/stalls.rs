@@ -19,9 +19,9 @@ impl Stall {
 }
 
 impl Zone {
-    pub(super) fn discount_stall(&mut self, stall: Stall) {
-        self.saving.discount_stall(stall);
-        self.handovers.discount_stall(stall);
+    pub(super) fn exclude_stall(&mut self, stall: Stall) {
+        self.saving.exclude_stall(stall);
+        self.handovers.exclude_stall(stall);
         for zone_player in self.players.values_mut() {
             if let HandoverState::Offered { at_ms, .. } = &mut zone_player.handover {
                 stall.exclude_from(at_ms);

@@ -11,9 +11,9 @@ pub fn recalculate_stats(entity: &mut Entity, state: &PrivateState, world: &Worl
     if !Arc::ptr_eq(class, &entity.info.archetype) {
         Arc::make_mut(&mut entity.info).archetype = class.clone();
     }
-    let build = world.player_build(class, &state.inventory, &state.fighter.effects);
-    let has_levelled_up = build.level > entity.info.derived_stats.level;
-    entity.fit(build, &state.fighter.effects);
+    let derived_stats = world.player_stats(class, &state.inventory, &state.combat.effects);
+    let has_levelled_up = derived_stats.level > entity.info.derived_stats.level;
+    entity.apply_stats(derived_stats, &state.combat.effects);
     if has_levelled_up && !entity.is_dead() {
         entity.restore();
     }

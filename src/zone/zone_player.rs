@@ -8,7 +8,7 @@ use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
 use super::{EVENT_LIFE_MS, TickContext, commands, movement, player_combat, script};
-use crate::model::{OwnerOnlyState, Player, RetryTimer, SnapshotEntity, ZoneId};
+use crate::model::{OwnerOnlyState, Player, RetryTimer, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
 #[derive(Serialize, Deserialize)]
@@ -86,17 +86,20 @@ impl ZonePlayer {
         }
     }
 
-    /// The player as the snapshot shows it; `None` once it has left the world.
-    pub fn publish(&self, owner: ZoneId) -> Option<SnapshotEntity> {
-        let input_zone = self.handover.input_zone(owner)?;
-        let Player { character, entity, state, applied, notices, .. } = &self.player;
-        let private = OwnerOnlyState {
+    /// Whether snapshots show the player. They do not once it has left and only its last save is outstanding.
+    pub fn is_in_world(&self) -> bool {
+        !matches!(self.handover, HandoverState::Releasing { .. })
+    }
+
+    /// The part of the player that a snapshot of the zone `here` holds for its own client.
+    pub fn owner_only_state(&self, here: ZoneId) -> OwnerOnlyState {
+        let Player { character, state, applied, notices, .. } = &self.player;
+        OwnerOnlyState {
             character: *character,
             state: state.clone(),
             applied: *applied,
             notices: notices.clone(),
-            input_zone,
-        };
-        Some(SnapshotEntity { entity: entity.clone(), private: Some(private) })
+            input_zone: self.handover.input_zone(here),
+        }
     }
 }

@@ -6,11 +6,11 @@ use marchland::client::{Client, ClientError};
 use marchland::wire::{Hello, goodbye};
 use serde_json::Value;
 
-use crate::support::compose::Project;
-use crate::support::{eventually, json, marchland, position, soon, story, walk};
+use crate::support::compose::ComposeProject;
+use crate::support::{eventually, json_of, marchland, player_log_lines, position, walk, with_timeout};
 
 /// The native protocol's address, once Docker finds the container healthy.
-async fn when_healthy(project: &Project) -> SocketAddr {
+async fn when_healthy(project: &ComposeProject) -> SocketAddr {
     eventually(async || {
         (project.inspect("marchland")["State"]["Health"]["Status"] == "healthy").then_some(())
     })
@@ -21,7 +21,7 @@ async fn when_healthy(project: &Project) -> SocketAddr {
 #[tokio::test]
 async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
     let ports = ["HTTP_PORT", "TCP_PORT", "ADMIN_PORT"].map(|name| (name.into(), "0".into()));
-    let project = Project::up("single", "docker-compose.yml", ports.into());
+    let project = ComposeProject::up("single", "docker-compose.yml", ports.into());
     let address = when_healthy(&project).await;
     let container = project.inspect("marchland");
     assert!(address.ip().is_loopback());
@@ -29,7 +29,7 @@ async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
     assert_eq!(container["HostConfig"]["RestartPolicy"]["Name"], "unless-stopped");
 
     project.run(&["exec", "-T", "marchland", "test", "-s", "/etc/ssl/certs/ca-certificates.crt"]);
-    let bots = json(marchland().args([
+    let bots = json_of(marchland().args([
         "bots",
         "--connect",
         &address.to_string(),
@@ -46,7 +46,7 @@ async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
     let mut ada = Client::join(address, Hello::new("Ada")).await.unwrap();
     walk(&mut ada, [145.0, 89.0]).await;
     project.run(&["restart"]);
-    let ending = soon(ada.until(|_| false)).await;
+    let ending = with_timeout(ada.until(|_| false)).await;
     assert!(matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping));
 
     let mut back =
@@ -61,7 +61,7 @@ async fn a_character_outlasts_a_restart_and_the_logs_alone_tell_its_story() {
     let lines = logs.lines().filter(|line| !line.starts_with("Attaching to"));
     let log: Vec<Value> = lines.map(|line| serde_json::from_str(line).expect(line)).collect();
     assert_eq!(
-        story(&log, "Ada"),
+        player_log_lines(&log, "Ada"),
         [
             "#1 login",
             "#1 join vale:1,1",

@@ -9,28 +9,33 @@ use marchland::wire::Hello;
 use marchland::{Content, Vec2, Vec3};
 use tempfile::{TempDir, tempdir};
 
-use crate::shared;
-use crate::support::{L2Client, Process, marchland, soon, stdout};
+use crate::reference_data_path;
+use crate::support::{L2Client, ServerProcess, marchland, stdout_of, with_timeout};
 
-const GREMLIN: &str = "18342";
+const GREMLIN_TEMPLATE: &str = "18342";
 
 /// A directory with the imported island in `world`.
 pub fn import() -> TempDir {
     let directory = tempdir().unwrap();
     let world = directory.path().join("world");
-    stdout(
-        marchland().args(["import", "l2unity"]).arg(shared("data/talking-island")).arg("--out").arg(world),
+    stdout_of(
+        marchland()
+            .args(["import", "l2unity"])
+            .arg(reference_data_path("data/talking-island"))
+            .arg("--out")
+            .arg(world),
     );
     directory
 }
 
-pub fn serve(directory: &Path) -> Process {
-    Process::serve(directory.join("world"), &directory.join("data"))
+pub fn serve(directory: &Path) -> ServerProcess {
+    ServerProcess::serve(directory.join("world"), &directory.join("data"))
 }
 
 /// By id: the template, the position, and whether it is on the terrain.
 fn expected_spawns() -> BTreeMap<String, (String, Vec3, bool)> {
-    let table = csv::Reader::from_path(shared("data/talking-island-expected-spawns.csv")).unwrap();
+    let table =
+        csv::Reader::from_path(reference_data_path("data/talking-island-expected-spawns.csv")).unwrap();
     let rows = table.into_deserialize().map(Result::unwrap);
     rows.map(|(id, npc, x, y, z, snapped)| (id, (npc, Vec3::new(x, y, z), snapped))).collect()
 }
@@ -78,7 +83,7 @@ async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the
     let expected = expected_spawns();
     let guide = ada.view().entities().find(|entity| entity.template == "30019").unwrap();
     assert!(expected.values().any(|(npc, at, _)| npc == "30019" && *at == guide.position()));
-    assert_eq!(ada.view().entities().filter(|entity| entity.template == GREMLIN).count(), 10);
+    assert_eq!(ada.view().entities().filter(|entity| entity.template == GREMLIN_TEMPLATE).count(), 10);
 
     let native = async {
         ada.until(|view| view.named("Lin").is_some()).await.unwrap();
@@ -95,10 +100,10 @@ async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the
         }
     };
     let l2unity = async {
-        let mut drawn_at = BTreeMap::new();
+        let mut last_positions = BTreeMap::new();
         let mut has_seen = false;
         let mut has_heard = false;
-        let mut strolls = 0;
+        let mut patrol_moves = 0;
         let watch = |packet| {
             match packet {
                 ServerPacket::UserInfo { name, .. } => has_seen = name == "Ada",
@@ -106,21 +111,21 @@ async fn players_of_both_protocols_see_each_other_and_monsters_patrolling_on_the
                     has_heard = has_seen && sender == "Ada" && text == "Hello"
                 }
                 ServerPacket::NpcInfo { id, x, y, z, .. } | ServerPacket::ObjectPosition { id, x, y, z } => {
-                    drawn_at.insert(id, Vec3::new(x, y, z));
+                    last_positions.insert(id, Vec3::new(x, y, z));
                 }
                 ServerPacket::ObjectMoveTo { id, x, y, z, walking: 1, .. } => {
                     let walk =
-                        terrain.walk(drawn_at.insert(id, Vec3::new(x, y, z)).unwrap(), Vec2::new(x, z));
+                        terrain.walk(last_positions.insert(id, Vec3::new(x, y, z)).unwrap(), Vec2::new(x, z));
                     assert_eq!((walk.blocked, walk.end.y), (false, y));
-                    strolls += 1;
+                    patrol_moves += 1;
                 }
                 _ => {}
             }
-            (has_heard && strolls >= 3).then_some(())
+            (has_heard && patrol_moves >= 3).then_some(())
         };
         lin.find(watch).await;
     };
-    soon(async { tokio::join!(native, l2unity) }).await;
+    with_timeout(async { tokio::join!(native, l2unity) }).await;
 }
 
 #[tokio::test]
@@ -167,7 +172,7 @@ async fn an_l2unity_client_kills_a_gremlin_and_sees_it_removed_and_respawned() {
             }
         }
     };
-    let dead = soon(fight).await;
+    let dead = with_timeout(fight).await;
     assert!(was_bitten && Some(dead) == victim);
 
     lin.find(|packet| (packet == ServerPacket::RemoveObject { id: dead }).then_some(())).await;

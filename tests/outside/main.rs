@@ -4,21 +4,21 @@
 mod cluster;
 mod compose;
 mod failover;
+mod fsync_order;
 mod island;
 mod movingai;
 #[path = "../support/mod.rs"]
 mod support;
-mod syncing;
 mod tiled;
 mod transcript;
 mod vectors;
 
 use std::fs;
 
-use self::support::shared;
+use self::support::reference_data_path;
 
-fn shared_text(name: &str) -> String {
-    fs::read_to_string(shared(name)).unwrap()
+fn reference_data_text(name: &str) -> String {
+    fs::read_to_string(reference_data_path(name)).unwrap()
 }
 
 fn unhex(hex: &str) -> Vec<u8> {

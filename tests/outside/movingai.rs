@@ -4,12 +4,13 @@ use std::fs;
 
 use marchland::{Budget, Vec3, import};
 
-use crate::shared;
-use crate::support::{json, marchland};
+use crate::reference_data_path;
+use crate::support::{json_of, marchland};
 
 #[test]
 fn every_query_gets_its_published_length_and_a_clear_route_no_longer_than_that() {
-    let scenarios = fs::read_dir(shared("data/movingai")).unwrap().map(|entry| entry.unwrap().path());
+    let scenarios =
+        fs::read_dir(reference_data_path("data/movingai")).unwrap().map(|entry| entry.unwrap().path());
     let mut queries = 0;
     for scenario in scenarios.filter(|path| path.extension().is_some_and(|it| it == "scen")) {
         let map = scenario.with_extension("");
@@ -35,7 +36,7 @@ fn every_query_gets_its_published_length_and_a_clear_route_no_longer_than_that()
                 (queries + 1, Some((format!("{x},{z}"), format!("{to_x},{to_z}"), path.grid_length_m)));
         }
         let (from, to, length) = last.unwrap();
-        let shown = json(marchland().arg("path").arg(&map).args(["--from", &from, "--to", &to]));
+        let shown = json_of(marchland().arg("path").arg(&map).args(["--from", &from, "--to", &to]));
         assert!((shown["grid_length"].as_f64().unwrap() - length).abs() < 1e-6);
     }
     assert!(queries > 5000, "{queries} queries");

@@ -9,8 +9,8 @@ use marchland::wire::Hello;
 use marchland::{Budget, Content, Vec3, WorldError, import};
 use tempfile::tempdir;
 
-use crate::shared;
-use crate::support::{Process, slay, soon};
+use crate::reference_data_path;
+use crate::support::{ServerProcess, attack_until_dead, with_timeout};
 
 fn maps_under(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
@@ -21,22 +21,22 @@ fn maps_under(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-fn around(map: &Path, directory: &Path) -> Result<Content, WorldError> {
+fn starter_world_with_map(map: &Path, directory: &Path) -> Result<Content, WorldError> {
     import::starter(Some(map))?.write(directory)
 }
 
 #[test]
 fn every_map_loads_or_is_refused_for_its_orientation_and_twins_agree() {
-    let maps = maps_under(shared("data/tiled"));
+    let maps = maps_under(reference_data_path("data/tiled"));
     let mut seen = BTreeMap::new();
     let mut twins = 0;
     for map in &maps {
         let directory = tempdir().unwrap();
         let text = fs::read_to_string(map).unwrap();
-        let skewed = ["isometric", "staggered", "hexagonal"].into_iter().find(|it| {
+        let unsupported_orientation = ["isometric", "staggered", "hexagonal"].into_iter().find(|it| {
             text.lines().any(|line| line.contains("<map") && line.contains(&format!("=\"{it}\"")))
         });
-        match (around(map, directory.path()), skewed) {
+        match (starter_world_with_map(map, directory.path()), unsupported_orientation) {
             (Err(error), Some(kind)) => assert!(error.problems()[0].message.contains(kind), "{error}"),
             (Ok(content), None) => {
                 let world = (content.totals(), content.draw());
@@ -54,8 +54,8 @@ fn every_map_loads_or_is_refused_for_its_orientation_and_twins_agree() {
 fn every_encoding_of_a_layer_gives_the_same_walls() {
     let walls = |name: &str| {
         let directory = tempdir().unwrap();
-        let map = shared(&format!("data/tiled/rs-tiled/assets/tiled_{name}.tmx"));
-        around(&map, directory.path()).unwrap();
+        let map = reference_data_path(&format!("data/tiled/rs-tiled/assets/tiled_{name}.tmx"));
+        starter_world_with_map(&map, directory.path()).unwrap();
         let file = directory.path().join("world.toml");
         let text = fs::read_to_string(&file)
             .unwrap()
@@ -81,7 +81,11 @@ async fn the_mana_worlds_maps_have_their_counts_and_a_player_walks_fights_and_wa
     for (id, counts, warp, before, to_map) in cases {
         let world = tempdir().unwrap();
         let data = tempdir().unwrap();
-        let content = around(&shared(&format!("data/tiled/manaworld/maps/{id}.tmx")), world.path()).unwrap();
+        let content = starter_world_with_map(
+            &reference_data_path(&format!("data/tiled/manaworld/maps/{id}.tmx")),
+            world.path(),
+        )
+        .unwrap();
         let totals = content.totals();
         let terrain = content.maps().next().unwrap().1;
         assert_eq!((totals.walkable_cells, totals.spawns, totals.warps), counts);
@@ -92,19 +96,21 @@ async fn the_mana_worlds_maps_have_their_counts_and_a_player_walks_fights_and_wa
             "[start]\narea = [{before:?}, {before:?}]\n[[maps]]\nid = '{to_map}'\nflat = [300, 300]\n"
         );
         fs::write(&file, fs::read_to_string(&file).unwrap() + &more).unwrap();
-        let server = Process::serve(world.path(), data.path());
+        let server = ServerProcess::serve(world.path(), data.path());
         let mut ada = server.join(Hello::new("Ada")).await;
         let way =
             |to: Vec3| terrain.path(Vec3::new(before[0], 0.0, before[1]), to, &mut Budget::unlimited()).ok();
         let nearest = |view: &View| {
-            let foes = view.entities().filter(|it| it.is_attackable);
-            foes.filter_map(|it| Some((way(it.position())?.length_m() as u32, it.id))).min()
+            let enemies = view.entities().filter(|it| it.is_attackable);
+            enemies.filter_map(|it| Some((way(it.position())?.length_m() as u32, it.id))).min()
         };
-        soon(ada.until(|view| nearest(view).is_some())).await.unwrap();
+        with_timeout(ada.until(|view| nearest(view).is_some())).await.unwrap();
         let (_, nearest) = nearest(ada.view()).unwrap();
-        soon(slay(&mut ada, nearest)).await;
-        soon(ada.until(|view| view.sheet().experience == 10)).await.unwrap();
+        with_timeout(attack_until_dead(&mut ada, nearest)).await;
+        with_timeout(ada.until(|view| view.sheet().experience == 10)).await.unwrap();
         ada.send(Request::GoTo(Vec3::new(warp[0], 0.0, warp[1]).into())).await.unwrap();
-        soon(ada.until(|view| view.world().unwrap().map.as_ref().unwrap().id == to_map)).await.unwrap();
+        with_timeout(ada.until(|view| view.world().unwrap().map.as_ref().unwrap().id == to_map))
+            .await
+            .unwrap();
     }
 }

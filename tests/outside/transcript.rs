@@ -1,7 +1,7 @@
 //! Two clients' exchange with the original l2unity server, played again up to its first attack.
 //!
 //! Each client must get the same packets in the same order. Ids are mapped, and what the original chose at
-//! random or got wrong is masked. Monsters patrol at random, so theirs are compared as a census.
+//! random or got wrong is masked. Monsters patrol at random, so theirs are compared as counts of each kind.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
@@ -11,32 +11,33 @@ use marchland::Vec2;
 use marchland::l2unity::{ClientPacket, ServerPacket};
 use serde_json::{Value, to_value};
 
-use crate::support::{L2Client, soon};
-use crate::{island, shared_text, unhex};
+use crate::support::{L2Client, with_timeout};
+use crate::{island, reference_data_text, unhex};
 
 /// The original's ids of A and B.
-const PLAYERS: [i32; 2] = [645, 646];
+const ORIGINAL_PLAYER_IDS: [i32; 2] = [645, 646];
 
-enum Line {
+enum TranscriptLine {
     Sent(ClientPacket),
     Received(ServerPacket),
 }
 
 /// Each with its time in ticks, and its client.
-fn transcript() -> Vec<(u32, usize, Line)> {
+fn transcript() -> Vec<(u32, usize, TranscriptLine)> {
     let parse = |line: &str| {
         let words: Vec<_> = line.split_whitespace().collect();
         let bytes = unhex(words.last()?.strip_prefix('[')?.strip_suffix(']')?);
         let line = match words[2] {
-            "->" => Line::Sent(ClientPacket::decode(&bytes).unwrap()?.0),
-            _ => Line::Received(ServerPacket::decode(&bytes).unwrap()?.0),
+            "->" => TranscriptLine::Sent(ClientPacket::decode(&bytes).unwrap()?.0),
+            _ => TranscriptLine::Received(ServerPacket::decode(&bytes).unwrap()?.0),
         };
         Some(((words[0].parse::<f32>().ok()? * 10.0) as u32, usize::from(words[1] == "B"), line))
     };
     let mut lines: Vec<_> =
-        shared_text("protocols/l2unity-transcript.txt").lines().filter_map(parse).collect();
-    let attack =
-        lines.iter().position(|line| matches!(line.2, Line::Received(ServerPacket::AutoAttackStart { .. })));
+        reference_data_text("protocols/l2unity-transcript.txt").lines().filter_map(parse).collect();
+    let attack = lines
+        .iter()
+        .position(|line| matches!(line.2, TranscriptLine::Received(ServerPacket::AutoAttackStart { .. })));
     lines.truncate(attack.unwrap() - 1);
     lines
 }
@@ -74,15 +75,15 @@ fn comparable(packet: &ServerPacket, ids: &BTreeMap<i32, i32>) -> Value {
 
 /// One client's monsters: how many there are of each kind, with its numbers.
 #[derive(Default)]
-struct Census {
+struct MonsterTracker {
     kinds: BTreeMap<[i32; 6], usize>,
     /// Where each monster was announced, by its id.
     positions: BTreeMap<i32, Vec2>,
 }
 
-impl Census {
+impl MonsterTracker {
     /// Returns whether the packet was about a monster.
-    fn take(&mut self, packet: &ServerPacket) -> bool {
+    fn record(&mut self, packet: &ServerPacket) -> bool {
         match *packet {
             ServerPacket::NpcInfo { id, npc_id, x, z, patk_spd, matk_spd, level, hp, max_hp, .. } => {
                 self.positions.insert(id, Vec2::new(x, z));
@@ -109,14 +110,14 @@ impl Census {
 struct Player {
     client: L2Client,
     inbox: VecDeque<ServerPacket>,
-    ours: Census,
-    theirs: Census,
+    our_monsters: MonsterTracker,
+    original_monsters: MonsterTracker,
 }
 
 impl Player {
     async fn tick(&mut self) {
         let packets = self.client.tick().await;
-        self.inbox.extend(packets.into_iter().filter(|packet| !self.ours.take(packet)));
+        self.inbox.extend(packets.into_iter().filter(|packet| !self.our_monsters.record(packet)));
     }
 
     async fn next(&mut self) -> ServerPacket {
@@ -127,7 +128,7 @@ impl Player {
     }
 }
 
-fn start_as(class: &str, directory: &Path) {
+fn set_start_class(class: &str, directory: &Path) {
     let path = directory.join("world/world.toml");
     let mut world: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
     world["start"]["classes"] = vec![class].into();
@@ -147,17 +148,22 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
     // The original dealt A class 38 and B class 31.
     let directory = island::import();
     stop_patrols(directory.path());
-    start_as("38", directory.path());
+    set_start_class("38", directory.path());
     let mut server = island::serve(directory.path());
     L2Client::join(server.address("l2unity"), "alice").await.tick().await;
-    server.event(|event| event["message"] == "login");
+    server.wait_for_event(|event| event["message"] == "login");
     server.stop();
-    start_as("31", directory.path());
+    set_start_class("31", directory.path());
     let server = island::serve(directory.path());
 
     let connect = async || {
         let client = L2Client::connect(server.address("l2unity")).await;
-        Player { client, inbox: VecDeque::new(), ours: Census::default(), theirs: Census::default() }
+        Player {
+            client,
+            inbox: VecDeque::new(),
+            our_monsters: MonsterTracker::default(),
+            original_monsters: MonsterTracker::default(),
+        }
     };
     let mut players = [connect().await, connect().await];
     let mut ids = BTreeMap::new();
@@ -174,29 +180,31 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
         let player = &mut players[who];
         match line {
             // Every tick is a ping that must be answered.
-            Line::Sent(ClientPacket::Ping {}) | Line::Received(ServerPacket::Ping {}) => {}
-            Line::Sent(ClientPacket::RequestSetTarget { target }) => {
-                if let Some(position) = player.theirs.positions.get(&target) {
-                    ids.insert(target, player.ours.nearest(*position));
+            TranscriptLine::Sent(ClientPacket::Ping {}) | TranscriptLine::Received(ServerPacket::Ping {}) => {
+            }
+            TranscriptLine::Sent(ClientPacket::RequestSetTarget { target }) => {
+                if let Some(position) = player.original_monsters.positions.get(&target) {
+                    ids.insert(target, player.our_monsters.nearest(*position));
                 }
                 player
                     .client
                     .send(ClientPacket::RequestSetTarget { target: *ids.get(&target).unwrap_or(&target) })
                     .await;
             }
-            Line::Sent(packet) => {
+            TranscriptLine::Sent(packet) => {
                 has_moved |= matches!(packet, ClientPacket::RequestMove { .. });
                 player.client.send(packet).await;
             }
-            Line::Received(packet) if player.theirs.take(&packet) => {}
+            TranscriptLine::Received(packet) if player.original_monsters.record(&packet) => {}
             // The original sends positions beside its announcements, and often ahead of them.
-            Line::Received(ServerPacket::ObjectPosition { .. } | ServerPacket::ObjectMoveTo { .. })
-                if !has_moved => {}
-            Line::Received(theirs) => {
-                let ours = soon(player.next()).await;
+            TranscriptLine::Received(
+                ServerPacket::ObjectPosition { .. } | ServerPacket::ObjectMoveTo { .. },
+            ) if !has_moved => {}
+            TranscriptLine::Received(theirs) => {
+                let ours = with_timeout(player.next()).await;
                 if let ServerPacket::PlayerInfo { id, name, .. } = &ours {
                     assert_eq!(name, ["alice", "bob"][who]);
-                    ids.insert(PLAYERS[who], *id);
+                    ids.insert(ORIGINAL_PLAYER_IDS[who], *id);
                 }
                 assert_eq!(comparable(&ours, &BTreeMap::new()), comparable(&theirs, &ids));
                 compared += 1;
@@ -207,7 +215,7 @@ async fn the_exchange_up_to_the_first_attack_plays_out_alike() {
     for mut player in players {
         player.tick().await;
         // The original spawns this one 3 m from the start, yet never announced it to either client.
-        player.theirs.kinds.insert([30017, 278, 333, 70, 3862, 3862], 1);
-        assert_eq!((player.inbox, player.ours.kinds), ([].into(), player.theirs.kinds));
+        player.original_monsters.kinds.insert([30017, 278, 333, 70, 3862, 3862], 1);
+        assert_eq!((player.inbox, player.our_monsters.kinds), ([].into(), player.original_monsters.kinds));
     }
 }

@@ -3,7 +3,7 @@
 use marchland::l2unity::{ClientPacket, ServerPacket};
 use serde_json::{Value, from_value, json};
 
-use crate::{shared_text, unhex};
+use crate::{reference_data_text, unhex};
 
 macro_rules! assert_reproduced {
     ($packet:ty, $vectors:expr, $count:expr) => {
@@ -21,7 +21,8 @@ macro_rules! assert_reproduced {
 
 #[test]
 fn every_frame_is_encoded_from_its_fields_byte_for_byte_and_decoded_back() {
-    let vectors: Value = serde_json::from_str(&shared_text("protocols/l2unity-vectors.json")).unwrap();
+    let vectors: Value =
+        serde_json::from_str(&reference_data_text("protocols/l2unity-vectors.json")).unwrap();
     assert_reproduced!(ServerPacket, vectors["server"], 70);
     assert_reproduced!(ClientPacket, vectors["client"], 32);
 }

@@ -9,14 +9,17 @@ use marchland::wire::{Hello, Play, goodbye, notice};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::admin::Site;
-use crate::support::{Process, complaint, market, market_with, refusal, soon};
+use crate::admin::AdminFixture;
+use crate::support::{
+    ServerProcess, login_refusal, stderr_of_failure, with_timeout, write_market_world,
+    write_market_world_with,
+};
 
 const PASSWORD: &str = "correct horse";
 
-async fn notice<T>(client: &mut Client, pick: impl Fn(notice::Kind) -> Option<T>) -> T {
+async fn wait_for_notice<T>(client: &mut Client, pick: impl Fn(notice::Kind) -> Option<T>) -> T {
     loop {
-        if let News::Notice(notice) = soon(client.next()).await.unwrap()
+        if let News::Notice(notice) = with_timeout(client.next()).await.unwrap()
             && let Some(found) = pick(notice)
         {
             return found;
@@ -26,45 +29,56 @@ async fn notice<T>(client: &mut Client, pick: impl Fn(notice::Kind) -> Option<T>
 
 #[tokio::test]
 async fn operators_tend_accounts_and_the_gate_and_no_secret_reaches_the_log_or_the_disk() {
-    let mut site = Site::new(&["--log", "trace"]);
-    site.admin("require-invites on");
-    let invite = site.admin("create-invite beta --uses 2").trim().to_owned();
-    assert!(refusal(site.server.try_join(Hello::sign_up("Ada", PASSWORD)).await).contains("invite"));
+    let mut fixture = AdminFixture::new(&["--log", "trace"]);
+    fixture.admin("require-invites on");
+    let invite = fixture.admin("create-invite beta --uses 2").trim().to_owned();
+    assert!(login_refusal(fixture.server.try_join(Hello::sign_up("Ada", PASSWORD)).await).contains("invite"));
     let invited = |mut hello: Hello| {
         hello.invite.clone_from(&invite);
         hello
     };
-    let mut ada = site.server.join(invited(Hello::sign_up("Ada", PASSWORD)).for_lobby()).await;
+    let mut ada = fixture.server.join(invited(Hello::sign_up("Ada", PASSWORD)).for_lobby()).await;
     ada.play(Play::new("Rude")).await.unwrap();
-    let mut bob = site.server.join(invited(Hello::new("Bob"))).await;
+    let mut bob = fixture.server.join(invited(Hello::new("Bob"))).await;
 
     bob.send(Request::report("Rude", "That name")).await.unwrap();
-    notice(&mut bob, |it| matches!(it, notice::Kind::Done(_)).then_some(())).await;
-    site.admin("rename Rude Nice");
+    wait_for_notice(&mut bob, |it| matches!(it, notice::Kind::Done(_)).then_some(())).await;
+    fixture.admin("rename Rude Nice");
     assert!(ada.until(|_| false).await.unwrap_err().to_string().ends_with("now named Nice"));
-    assert_eq!(serde_json::from_str::<Value>(&site.admin("reports")).unwrap()[0]["about"], "Rude");
+    assert_eq!(serde_json::from_str::<Value>(&fixture.admin("reports")).unwrap()[0]["about"], "Rude");
 
-    let reset = site.admin("reset-password Nice").trim().to_owned();
-    assert!(refusal(site.server.try_join(Hello::with_password("Ada", PASSWORD)).await).contains("wrong"));
-    site.admin("staff-only on Soon");
-    assert!(refusal(site.server.try_join(Hello::with_password("Ada", &reset)).await).ends_with("Soon"));
-    site.admin("staff Ada on");
-    let back = site.server.join(Hello::with_password("Ada", &reset)).await;
-    site.admin("require-version 3 Update");
-    assert!(refusal(site.server.try_join(Hello::returning("Ada", back.secret())).await).ends_with("Update"));
+    let reset = fixture.admin("reset-password Nice").trim().to_owned();
+    assert!(
+        login_refusal(fixture.server.try_join(Hello::with_password("Ada", PASSWORD)).await).contains("wrong")
+    );
+    fixture.admin("staff-only on Soon");
+    assert!(
+        login_refusal(fixture.server.try_join(Hello::with_password("Ada", &reset)).await).ends_with("Soon")
+    );
+    fixture.admin("staff Ada on");
+    let back = fixture.server.join(Hello::with_password("Ada", &reset)).await;
+    fixture.admin("require-version 3 Update");
+    assert!(
+        login_refusal(fixture.server.try_join(Hello::returning("Ada", back.secret())).await)
+            .ends_with("Update")
+    );
 
-    site.admin("delete-account Bob");
-    assert!(complaint(&mut site.command("admin delete-account Bob")).contains("no account or character"));
-    let gate: Value = serde_json::from_str(&site.admin("gate")).unwrap();
+    fixture.admin("delete-account Bob");
+    assert!(
+        stderr_of_failure(&mut fixture.command("admin delete-account Bob"))
+            .contains("no account or character")
+    );
+    let gate: Value = serde_json::from_str(&fixture.admin("gate")).unwrap();
     assert_eq!(
         gate,
         json!({ "staff_only": "Soon", "requires_invites": true, "least_version": 3, "invites": {} })
     );
-    assert!(site.command("audit").output().unwrap().status.success());
+    assert!(fixture.command("audit").output().unwrap().status.success());
 
-    site.server.stop();
-    let stored = String::from_utf8_lossy(&fs::read(site.data.path().join("sled/db")).unwrap()).into_owned();
-    let logged = Value::from(site.server.log.clone()).to_string();
+    fixture.server.stop();
+    let stored =
+        String::from_utf8_lossy(&fs::read(fixture.data.path().join("sled/db")).unwrap()).into_owned();
+    let logged = Value::from(fixture.server.log.clone()).to_string();
     assert!(stored.contains("$argon2id$v=19$m=19456,t=2,p=1$") && !logged.contains("argon2"));
     for secret in [PASSWORD, &invite, &reset, ada.secret(), bob.secret(), back.secret()] {
         assert!(!stored.contains(secret) && !logged.contains(secret), "{secret}");
@@ -73,19 +87,19 @@ async fn operators_tend_accounts_and_the_gate_and_no_secret_reaches_the_log_or_t
 
 #[tokio::test]
 async fn a_countdown_can_be_called_off_or_ends_with_everyone_saved() {
-    let mut site = Site::new(&[]);
-    let mut ada = site.server.join(Hello::new("Ada")).await;
+    let mut fixture = AdminFixture::new(&[]);
+    let mut ada = fixture.server.join(Hello::new("Ada")).await;
     for (command, text) in [
         ("restart 5400 Patch", "The server restarts in 1h 30m. Patch"),
         ("cancel-restart", "The restart is called off."),
         ("restart 1", "The server restarts in 1s."),
     ] {
-        site.admin(command);
-        notice(&mut ada, |it| (it == notice::Kind::OnScreen(text.into())).then_some(())).await;
+        fixture.admin(command);
+        wait_for_notice(&mut ada, |it| (it == notice::Kind::OnScreen(text.into())).then_some(())).await;
     }
     let ending = ada.until(|_| false).await;
     assert!(matches!(ending, Err(ClientError::Goodbye(why)) if why.reason() == goodbye::Reason::Stopping));
-    assert!(site.server.wait().success());
+    assert!(fixture.server.wait().success());
 }
 
 #[tokio::test]
@@ -93,7 +107,8 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
     let directory = tempdir().unwrap();
     let keys = [&rcgen::PKCS_ECDSA_P256_SHA256, &rcgen::PKCS_ED25519]
         .map(|kind| rcgen::KeyPair::generate_for(kind).unwrap());
-    let mut command = Process::command(market(directory.path()), &directory.path().join("data"));
+    let mut command =
+        ServerProcess::command(write_market_world(directory.path()), &directory.path().join("data"));
     command
         .current_dir(&directory)
         .args("--jwt-public-key a,b --jwt-issuer us --jwt-audience game".split(' '));
@@ -101,12 +116,12 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
         [(keys[0].serialize_pem(), "public key"), (keys[0].public_key_pem().repeat(2), "its own file")]
     {
         fs::write(directory.path().join("a"), text).unwrap();
-        assert!(complaint(&mut command).contains(cause));
+        assert!(stderr_of_failure(&mut command).contains(cause));
     }
     for (name, key) in ["a", "b"].iter().zip(&keys) {
         fs::write(directory.path().join(name), key.public_key_pem()).unwrap();
     }
-    let server = Process::start(&mut command);
+    let server = ServerProcess::start(&mut command);
 
     let exp = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + 3600;
     let join = async |algorithm, key: &EncodingKey, iss: Option<&str>, aud: &str| {
@@ -123,18 +138,20 @@ async fn a_token_needs_one_of_the_public_keys_the_issuer_and_the_audience() {
     let public_as_secret = EncodingKey::from_secret(keys[0].public_key_pem().as_bytes());
     assert!(join(Algorithm::ES256, &ec, Some("us"), "game").await.is_ok());
     assert!(join(Algorithm::EdDSA, &ed, Some("us"), "game").await.is_ok());
-    assert!(refusal(join(Algorithm::ES256, &ec, Some("them"), "game").await).contains("`iss`"));
-    assert!(refusal(join(Algorithm::ES256, &ec, None, "game").await).contains("`iss`"));
-    assert!(refusal(join(Algorithm::ES256, &ec, Some("us"), "shop").await).contains("`aud`"));
-    assert!(refusal(join(Algorithm::HS256, &public_as_secret, Some("us"), "game").await).contains("keys"));
+    assert!(login_refusal(join(Algorithm::ES256, &ec, Some("them"), "game").await).contains("`iss`"));
+    assert!(login_refusal(join(Algorithm::ES256, &ec, None, "game").await).contains("`iss`"));
+    assert!(login_refusal(join(Algorithm::ES256, &ec, Some("us"), "shop").await).contains("`aud`"));
+    assert!(
+        login_refusal(join(Algorithm::HS256, &public_as_secret, Some("us"), "game").await).contains("keys")
+    );
 }
 
 #[tokio::test]
 async fn an_abandoned_guests_name_comes_free() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "accounts = { guest_days = 0.00001, grace_s = 0 }");
-    let mut server = Process::serve(world, &directory.path().join("data"));
+    let world = write_market_world_with(directory.path(), "accounts = { guest_days = 0.00001, grace_s = 0 }");
+    let mut server = ServerProcess::serve(world, &directory.path().join("data"));
     server.join(Hello::new("Ada")).await.hang_up();
-    assert_eq!(server.event(|event| event["message"] == "guests expired")["accounts"], 1);
+    assert_eq!(server.wait_for_event(|event| event["message"] == "guests expired")["accounts"], 1);
     server.join(Hello::new("Ada")).await;
 }

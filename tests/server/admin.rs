@@ -12,17 +12,22 @@ use marchland::{Content, Vec3};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{Process, complaint, json, marchland, position, soon, stdout};
+use crate::support::{
+    ServerProcess, json_of, marchland, position, stderr_of_failure, stdout_of, with_timeout,
+};
 
-pub struct Site {
-    pub server: Process,
+pub struct AdminFixture {
+    pub server: ServerProcess,
     pub data: TempDir,
 }
 
-impl Site {
+impl AdminFixture {
     pub fn new(flags: &[&str]) -> Self {
         let data = tempdir().unwrap();
-        Self { server: Process::start(Process::command("zones/demo", data.path()).args(flags)), data }
+        Self {
+            server: ServerProcess::start(ServerProcess::command("zones/demo", data.path()).args(flags)),
+            data,
+        }
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -33,7 +38,7 @@ impl Site {
     }
 
     pub fn admin(&self, arguments: &str) -> String {
-        stdout(&mut self.command(&format!("admin {arguments}")))
+        stdout_of(&mut self.command(&format!("admin {arguments}")))
     }
 
     fn http(&self, request: &str, headers: &str) -> String {
@@ -47,17 +52,20 @@ impl Site {
 
 #[test]
 fn every_api_route_needs_a_token_that_has_not_been_revoked_and_its_own_origin() {
-    let mut site = Site::new(&[]);
-    let token = site.admin("create-token carol");
+    let mut fixture = AdminFixture::new(&[]);
+    let token = fixture.admin("create-token carol");
     let bearer = format!("Authorization: Bearer {}\r\n", token.trim());
-    assert!(site.http("GET /api/tokens", &bearer).ends_with(r#"["carol","first"]"#));
+    assert!(fixture.http("GET /api/tokens", &bearer).ends_with(r#"["carol","first"]"#));
     assert!(
-        site.http("GET /api/tokens", &format!("{bearer}Origin: http://evil.example\r\n"))
+        fixture
+            .http("GET /api/tokens", &format!("{bearer}Origin: http://evil.example\r\n"))
             .starts_with("HTTP/1.0 403")
     );
-    site.admin(&format!("revoke-token carol --token {}", token.trim()));
+    fixture.admin(&format!("revoke-token carol --token {}", token.trim()));
 
-    assert!(complaint(&mut site.command("admin revoke-token first")).contains("is the last token"));
+    assert!(
+        stderr_of_failure(&mut fixture.command("admin revoke-token first")).contains("is the last token")
+    );
 
     let topics =
         "overview players player history chat spawns spawns.toml tokens audit backup actions nothing a/b ";
@@ -65,26 +73,27 @@ fn every_api_route_needs_a_token_that_has_not_been_revoked_and_its_own_origin() 
         topics.split(' ').flat_map(|topic| [(topic, "GET"), (topic, "POST"), (topic, "OPTIONS")])
     {
         for headers in ["", &bearer] {
-            let response = site.http(&format!("{method} /api/{topic}"), headers);
+            let response = fixture.http(&format!("{method} /api/{topic}"), headers);
             assert!(response.starts_with("HTTP/1.0 401"), "{method} {topic}: {response}");
         }
     }
-    let logged = site.server.event(|event| event["message"] == "admin" && event["token"] == "carol");
+    let logged =
+        fixture.server.wait_for_event(|event| event["message"] == "admin" && event["token"] == "carol");
     assert_eq!(logged["request"], r#"{"action":"revoke-token","name":"carol"}"#);
-    assert!(!site.server.log.iter().any(|event| event.to_string().contains(token.trim())));
+    assert!(!fixture.server.log.iter().any(|event| event.to_string().contains(token.trim())));
 }
 
 #[tokio::test]
 async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_restart() {
-    let mut site = Site::new(&[]);
-    let mut ada = site.server.join(Hello::new("Ada")).await;
+    let mut fixture = AdminFixture::new(&[]);
+    let mut ada = fixture.server.join(Hello::new("Ada")).await;
     for it in ["give ada pelt 45", "take ADA pelt 3", "teleport Ada vale 145 89", "mute Ada"] {
-        site.admin(it);
+        fixture.admin(it);
     }
     let is_there =
         |view: &marchland::client::View| view.me().unwrap().position() == Vec3::new(145.0, 0.0, 89.0);
-    soon(ada.until(|view| view.bag().count("pelt") == 42 && is_there(view))).await.unwrap();
-    assert!(site.admin("history pelt").contains("operator first"));
+    with_timeout(ada.until(|view| view.bag().count("pelt") == 42 && is_there(view))).await.unwrap();
+    assert!(fixture.admin("history pelt").contains("operator first"));
     for (arguments, cause) in [
         ("give Ada pelt 9999", "the bag has room for"),
         ("give Ada moon", "no item with the id"),
@@ -95,43 +104,46 @@ async fn an_operator_gives_takes_teleports_mutes_and_bans_and_it_outlasts_a_rest
         ("remove-spawn nothing", "no spawn has the id"),
         ("reset-spawn nothing", "no spawn or edit has the id"),
     ] {
-        assert!(complaint(&mut site.command(&format!("admin {arguments}"))).contains(cause), "{arguments}");
+        assert!(
+            stderr_of_failure(&mut fixture.command(&format!("admin {arguments}"))).contains(cause),
+            "{arguments}"
+        );
     }
-    site.admin("ban Ada Cheating");
+    fixture.admin("ban Ada Cheating");
     assert!(
-        matches!(soon(ada.until(|_| false)).await, Err(ClientError::Goodbye(why)) if why.detail.ends_with("Cheating"))
+        matches!(with_timeout(ada.until(|_| false)).await, Err(ClientError::Goodbye(why)) if why.detail.ends_with("Cheating"))
     );
-    site.server.stop();
+    fixture.server.stop();
 
-    site.server = Process::serve("zones/demo", site.data.path());
+    fixture.server = ServerProcess::serve("zones/demo", fixture.data.path());
     let hello = Hello::returning("Ada", ada.secret());
-    let refused = Client::join(site.server.address("tcp"), hello.clone()).await;
+    let refused = Client::join(fixture.server.address("tcp"), hello.clone()).await;
     assert!(
         matches!(refused, Err(ClientError::Refused(why)) if why.reason() == login_refused::Reason::Banned)
     );
     for it in ["unban Ada", "teleport Ada vale 145 145"] {
-        site.admin(it);
+        fixture.admin(it);
     }
-    let mut ada = site.server.join(hello).await;
+    let mut ada = fixture.server.join(hello).await;
     assert_eq!(position(&ada), Vec3::new(145.0, 0.0, 145.0));
     ada.send(Request::say("Hello?")).await.unwrap();
-    while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Refused(it)) if it.reason() == refused::Reason::Muted)
+    while !matches!(with_timeout(ada.next()).await.unwrap(), News::Notice(notice::Kind::Refused(it)) if it.reason() == refused::Reason::Muted)
     {
     }
 }
 
 #[tokio::test]
 async fn chat_can_be_searched_and_stays_plain_text_in_the_terminal() {
-    let site = Site::new(&[]);
-    let mut ada = site.server.join(Hello::new("<b>Ada")).await;
+    let fixture = AdminFixture::new(&[]);
+    let mut ada = fixture.server.join(Hello::new("<b>Ada")).await;
     let text = "Up\u{1b}[2J\n\u{9b}31m\u{202e}";
     for line in ["Other", text] {
         ada.send(Request::shout(line)).await.unwrap();
     }
-    while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Chat(it)) if it.text == text)
+    while !matches!(with_timeout(ada.next()).await.unwrap(), News::Notice(notice::Kind::Chat(it)) if it.text == text)
     {
     }
-    let shown = site.admin("chat up");
+    let shown = fixture.admin("chat up");
     assert!(shown.chars().all(|c| c == '\n' || c.is_ascii() && !c.is_control()), "{shown:?}");
     let lines: Vec<Value> = serde_json::from_str(&shown).unwrap();
     assert_eq!(
@@ -142,16 +154,16 @@ async fn chat_can_be_searched_and_stays_plain_text_in_the_terminal() {
 
 #[test]
 fn exported_spawns_are_a_world_file_with_the_edits_in_it_until_those_are_reset() {
-    let site = Site::new(&[]);
+    let fixture = AdminFixture::new(&[]);
     let world = tempdir().unwrap();
-    let unedited = site.admin("spawns");
+    let unedited = fixture.admin("spawns");
     for it in ["set-spawn stray wolf vale 145.1 150 --count 2", "remove-spawn hens"] {
-        site.admin(it);
+        fixture.admin(it);
     }
     for file in fs::read_dir("zones/demo").unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
         fs::copy(file.path(), world.path().join(file.file_name())).unwrap();
     }
-    fs::write(world.path().join("spawns.toml"), site.admin("spawns")).unwrap();
+    fs::write(world.path().join("spawns.toml"), fixture.admin("spawns")).unwrap();
     let content = Content::load(world.path()).unwrap();
     let demo = Content::demo();
     let is_new = |(spawn, _): &(_, _)| demo.spawns().all(|(old, _)| old != *spawn);
@@ -159,41 +171,42 @@ fn exported_spawns_are_a_world_file_with_the_edits_in_it_until_those_are_reset()
         content.spawns().filter(is_new).map(|(it, _)| (&*it.id, it.count, it.position.x)).collect();
     assert_eq!((new, content.spawns().count()), (vec![("stray", 2, 145.1)], demo.spawns().count()));
     for id in ["stray", "hens", "hens"] {
-        site.admin(&format!("reset-spawn {id}"));
+        fixture.admin(&format!("reset-spawn {id}"));
     }
-    assert_eq!(site.admin("spawns"), unedited);
+    assert_eq!(fixture.admin("spawns"), unedited);
 }
 
 #[test]
 fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metrics_count_it_all() {
-    let mut site = Site::new(&["--backup-every", "200ms", "--backup-keep", "2"]);
-    let tcp = site.server.address("tcp").to_string();
-    let backups = site.data.path().join("backups");
+    let mut fixture = AdminFixture::new(&["--backup-every", "200ms", "--backup-keep", "2"]);
+    let tcp = fixture.server.address("tcp").to_string();
+    let backups = fixture.data.path().join("backups");
     fs::create_dir_all(&backups).unwrap();
     fs::write(backups.join("marchland-mine.bak"), "").unwrap();
-    let by_hand = site.admin("backup");
+    let by_hand = fixture.admin("backup");
     std::thread::scope(|scope| {
-        let mut taking = site.command("backup taken");
+        let mut taking = fixture.command("backup taken");
         scope.spawn(|| {
-            json(marchland().args(["bots", "--connect", &tcp, "--players", "30", "--seconds", "3"]))
+            json_of(marchland().args(["bots", "--connect", &tcp, "--players", "30", "--seconds", "3"]))
         });
-        site.server.event(|event| event["message"] == "join");
-        stdout(&mut taking);
+        fixture.server.wait_for_event(|event| event["message"] == "join");
+        stdout_of(&mut taking);
     });
-    stdout(marchland().current_dir(&site.data).args(["restore", "taken", "--data", "copy"]));
-    let audit = json(marchland().current_dir(&site.data).args(["audit", "--data", "copy"]));
-    let copy = Site {
-        server: Process::serve("zones/demo", &site.data.path().join("copy")),
+    stdout_of(marchland().current_dir(&fixture.data).args(["restore", "taken", "--data", "copy"]));
+    let audit = json_of(marchland().current_dir(&fixture.data).args(["audit", "--data", "copy"]));
+    let copy = AdminFixture {
+        server: ServerProcess::serve("zones/demo", &fixture.data.path().join("copy")),
         data: tempdir().unwrap(),
     };
-    let old_token = fs::read_to_string(site.data.path().join("admin-token")).unwrap();
+    let old_token = fs::read_to_string(fixture.data.path().join("admin-token")).unwrap();
     assert!(
-        complaint(&mut copy.command(&format!("admin tokens --token {}", old_token.trim()))).contains("valid")
+        stderr_of_failure(&mut copy.command(&format!("admin tokens --token {}", old_token.trim())))
+            .contains("valid")
     );
     assert!(audit["totals"]["potion"]["created"].as_u64() >= Some(3));
-    assert!(stdout(&mut site.command("audit")).ends_with("The items add up.\n"));
+    assert!(stdout_of(&mut fixture.command("audit")).ends_with("The items add up.\n"));
 
-    let metrics = site.http("GET /metrics", "");
+    let metrics = fixture.http("GET /metrics", "");
     for name in [
         r#"zone_tick_seconds_count{zone="vale:1,1"}"#,
         "commit_seconds_count",
@@ -206,8 +219,8 @@ fn backups_under_bots_restore_and_add_up_and_only_the_newest_are_kept_and_metric
         assert!(value > Some(0), "{name} in {metrics}");
     }
     assert!(metrics.contains("\nmarchland_backup_age_seconds "));
-    site.server.stop();
-    assert!(site.server.log.iter().filter(|event| event["message"] == "backup").count() > 3);
+    fixture.server.stop();
+    assert!(fixture.server.log.iter().filter(|event| event["message"] == "backup").count() > 3);
     let names: Vec<_> =
         fs::read_dir(backups).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     assert_eq!(names.iter().filter(|name| name.ends_with("-scheduled.bak")).count(), 2, "{names:?}");

@@ -10,46 +10,52 @@ use marchland::wire::{Bag, Hello};
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{Process, ask, complaint, json, marchland, market, stdout};
+use crate::support::{
+    ServerProcess, json_of, marchland, send_item_request, stderr_of_failure, stdout_of, write_market_world,
+};
 
 const SECRET: &str = "a secret that is long enough to be taken";
 
 /// A directory whose `data` has Ada in it, who has dropped 10 coins and destroyed 5. Returns her bag too.
-async fn played() -> (TempDir, Bag) {
+async fn data_after_play() -> (TempDir, Bag) {
     let directory = tempdir().unwrap();
-    let mut server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let mut server =
+        ServerProcess::serve(write_market_world(directory.path()), &directory.path().join("data"));
     let mut ada = server.join(Hello::returning("Ada", SECRET)).await;
     let coins = ada.view().bag().find("coin").unwrap().clone();
     for request in [Request::Drop(coins.portion(10)), Request::Destroy(coins.portion(5))] {
-        assert!(ask(&mut ada, request).await.unwrap());
+        assert!(send_item_request(&mut ada, request).await.unwrap());
     }
-    assert!(complaint(&mut run(&directory, "audit --data data")).contains("is in use by another process"));
+    assert!(
+        stderr_of_failure(&mut marchland_in(&directory, "audit --data data"))
+            .contains("is in use by another process")
+    );
     server.stop();
     (directory, ada.view().bag().clone())
 }
 
-fn run(directory: impl AsRef<Path>, arguments: &str) -> Command {
+fn marchland_in(directory: impl AsRef<Path>, arguments: &str) -> Command {
     let mut command = marchland();
     command.current_dir(directory).args(arguments.split(' '));
     command
 }
 
 async fn bag_in(directory: &TempDir, data: &str) -> Bag {
-    let server = Process::serve(directory.path().join("market"), &directory.path().join(data));
+    let server = ServerProcess::serve(directory.path().join("market"), &directory.path().join(data));
     server.join(Hello::returning("Ada", SECRET)).await.view().bag().clone()
 }
 
 #[tokio::test]
 async fn audit_gives_totals_histories_and_belongings() {
-    let (directory, bag) = played().await;
-    let audit = json(&mut run(&directory, "audit --data data"));
+    let (directory, bag) = data_after_play().await;
+    let audit = json_of(&mut marchland_in(&directory, "audit --data data"));
     assert_eq!(
         audit["totals"]["coin"],
         json!({ "created": 1000, "destroyed": 5, "held": 985, "on_ground": 10 })
     );
 
     let coins = &bag.find("coin").unwrap().id;
-    let history = stdout(&mut run(&directory, &format!("audit --data data --item {coins}")));
+    let history = stdout_of(&mut marchland_in(&directory, &format!("audit --data data --item {coins}")));
     for part in [
         "start: 1000 coin",
         "drop: 10 coin (run 1 connection 1 command 1)",
@@ -58,7 +64,8 @@ async fn audit_gives_totals_histories_and_belongings() {
         assert!(history.contains(part), "{history}");
     }
     assert!(
-        stdout(&mut run(&directory, "audit --data data --character ADA")).contains("1 hat, worn in head")
+        stdout_of(&mut marchland_in(&directory, "audit --data data --character ADA"))
+            .contains("1 hat, worn in head")
     );
     for (arguments, cause) in [
         ("audit --data data --item sword", "is about \"sword\""),
@@ -67,42 +74,45 @@ async fn audit_gives_totals_histories_and_belongings() {
         ("backup data/sled/db --data data --replace", "part of the data"),
         ("backup file --data elsewhere", "there is no Marchland data in elsewhere"),
     ] {
-        assert!(complaint(&mut run(&directory, arguments)).contains(cause), "{arguments}");
+        assert!(stderr_of_failure(&mut marchland_in(&directory, arguments)).contains(cause), "{arguments}");
     }
     assert_eq!(fs::read_dir(&directory).unwrap().count(), 2);
 }
 
 #[tokio::test]
 async fn a_backup_restores_everything_and_neither_overwrites_anything_unasked() {
-    let (directory, bag) = played().await;
-    let audit = |data: &str| json(&mut run(&directory, &format!("audit --data {data}")));
-    stdout(&mut run(&directory, "backup saved --data data"));
+    let (directory, bag) = data_after_play().await;
+    let audit = |data: &str| json_of(&mut marchland_in(&directory, &format!("audit --data {data}")));
+    stdout_of(&mut marchland_in(&directory, "backup saved --data data"));
     assert_eq!(fs::metadata(directory.path().join("saved")).unwrap().mode() & 0o77, 0);
-    stdout(&mut run(&directory, "restore saved --data copy"));
+    stdout_of(&mut marchland_in(&directory, "restore saved --data copy"));
     assert_eq!((audit("copy"), bag_in(&directory, "copy").await), (audit("data"), bag.clone()));
 
-    Process::serve(directory.path().join("market"), &directory.path().join("data"))
+    ServerProcess::serve(directory.path().join("market"), &directory.path().join("data"))
         .join(Hello::new("Bob"))
         .await;
     let later = audit("data");
     for arguments in ["backup saved --data data", "restore saved --data data"] {
-        assert!(complaint(&mut run(&directory, arguments)).contains("--replace"));
+        assert!(stderr_of_failure(&mut marchland_in(&directory, arguments)).contains("--replace"));
     }
     assert!(
-        complaint(&mut run(&directory, "restore saved --data market --replace"))
+        stderr_of_failure(&mut marchland_in(&directory, "restore saved --data market --replace"))
             .contains("not a Marchland data")
     );
     assert_eq!(audit("data"), later);
 
-    assert!(stdout(&mut run(&directory, "restore saved --data data --replace")).contains("data/replaced-1"));
+    assert!(
+        stdout_of(&mut marchland_in(&directory, "restore saved --data data --replace"))
+            .contains("data/replaced-1")
+    );
     assert_eq!((audit("data"), audit("data/replaced-1")), (audit("copy"), later));
     assert_eq!(bag_in(&directory, "data").await, bag);
 }
 
 #[tokio::test]
 async fn a_damaged_backup_is_refused_and_nothing_is_made() {
-    let (directory, _) = played().await;
-    stdout(&mut run(&directory, "backup saved --data data"));
+    let (directory, _) = data_after_play().await;
+    stdout_of(&mut marchland_in(&directory, "backup saved --data data"));
     let good = fs::read(directory.path().join("saved")).unwrap();
     let flipped = |at: usize| [&good[..at], &[good[at] ^ 4], &good[at + 1..]].concat();
     let mut cases = vec![(flipped(0), "not a Marchland backup"), (flipped(17), "upgrade Marchland")];
@@ -114,7 +124,7 @@ async fn a_damaged_backup_is_refused_and_nothing_is_made() {
     );
     for (bytes, cause) in cases {
         fs::write(directory.path().join("bad"), bytes).unwrap();
-        let error = complaint(&mut run(&directory, "restore bad --data new"));
+        let error = stderr_of_failure(&mut marchland_in(&directory, "restore bad --data new"));
         assert!(error.contains(cause) && !directory.path().join("new").exists(), "{error}");
     }
 }
@@ -125,12 +135,15 @@ async fn with_the_disk_full_nothing_is_confirmed_that_was_not_stored() {
         let directory = tempdir().unwrap();
         // Past this size, a write fails as it does on a full disk.
         let limited = format!(r#"trap '' XFSZ; ulimit -f {blocks}; exec "$0" "$@""#);
-        let mut server =
-            Process::under(&["sh", "-c", &limited], market(directory.path()), &directory.path().join("data"));
+        let mut server = ServerProcess::serve_under_wrapper(
+            &["sh", "-c", &limited],
+            write_market_world(directory.path()),
+            &directory.path().join("data"),
+        );
         let mut ada = server.join(Hello::returning("Ada", SECRET)).await;
         let coins = ada.view().bag().find("coin").unwrap().clone();
         let mut confirmed = 0;
-        while let Ok(is_done) = ask(&mut ada, Request::Destroy(coins.portion(1))).await {
+        while let Ok(is_done) = send_item_request(&mut ada, Request::Destroy(coins.portion(1))).await {
             assert!(is_done);
             confirmed += 1;
         }
@@ -144,6 +157,6 @@ async fn with_the_disk_full_nothing_is_confirmed_that_was_not_stored() {
             confirmed > 5 && (confirmed..=confirmed + 1).contains(&destroyed),
             "{confirmed} and {destroyed}"
         );
-        stdout(&mut run(&directory, "audit --data data"));
+        stdout_of(&mut marchland_in(&directory, "audit --data data"));
     }
 }

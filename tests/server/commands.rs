@@ -5,20 +5,20 @@ use std::fs;
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::support::{complaint, json, marchland, stdout};
+use crate::support::{json_of, marchland, stderr_of_failure, stdout_of};
 
 #[test]
 fn check_counts_the_shipped_worlds() {
     for (world, expected) in [("plain", [36, 768 * 768, 0, 0]), ("crowd", [4, 256 * 256, 0, 0])] {
-        let totals = json(marchland().arg("check").arg(format!("zones/{world}")));
+        let totals = json_of(marchland().arg("check").arg(format!("zones/{world}")));
         assert_eq!(
             ["zones", "walkable_cells", "spawns", "warps"].map(|name| totals[name].as_u64().unwrap()),
             expected
         );
     }
-    let demo = json(marchland().args(["check", "zones/demo"]));
+    let demo = json_of(marchland().args(["check", "zones/demo"]));
     assert_eq!((&demo["zones"], &demo["warps"], &demo["warnings"]), (&json!(10), &json!(2), &json!([])));
-    let spawns = stdout(marchland().args(["check", "zones/demo", "--spawns"]));
+    let spawns = stdout_of(marchland().args(["check", "zones/demo", "--spawns"]));
     assert!(spawns.starts_with("id,npc,count,map,x,y,z\nreeve,reeve,1,vale,145.0,0.0,135.0\n"), "{spawns}");
 }
 
@@ -29,7 +29,7 @@ fn check_names_the_file_and_line_of_a_fault() {
     let text = fs::read_to_string("zones/plain/world.toml").unwrap().replace("tick_ms", "tik_ms");
     fs::write(world.path().join("world.toml"), text).unwrap();
 
-    let error = complaint(marchland().arg("check").arg(world.path()));
+    let error = stderr_of_failure(marchland().arg("check").arg(world.path()));
     assert!(
         error.contains("world.toml:5: ") && error.contains("`tik_ms`") && error.contains("`tick_ms`"),
         "{error}"
@@ -50,7 +50,7 @@ fn path_goes_round_walls_and_says_why_when_it_cannot() {
         command
     };
 
-    let route = json(&mut path("0,0", "2,0"));
+    let route = json_of(&mut path("0,0", "2,0"));
     assert_eq!(route["grid_length"], 6.0);
     assert_eq!(
         route["waypoints"],
@@ -62,14 +62,14 @@ fn path_goes_round_walls_and_says_why_when_it_cannot() {
         ("5,0", "walled off"),
         ("NaN,0", "two numbers"),
     ] {
-        let error = complaint(&mut path("0,0", to));
+        let error = stderr_of_failure(&mut path("0,0", to));
         assert!(error.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn path_crosses_a_worlds_zones() {
-    let route = json(marchland().args(["path", "zones/demo", "--from", "145,145", "--to", "253,63"]));
+    let route = json_of(marchland().args(["path", "zones/demo", "--from", "145,145", "--to", "253,63"]));
     assert_eq!(route["waypoints"].as_array().unwrap().last(), Some(&json!([253.0, 0.0, 63.0])));
     assert!((136.0..route["grid_length"].as_f64().unwrap()).contains(&route["length"].as_f64().unwrap()));
 }
@@ -85,7 +85,7 @@ fn a_wrong_argument_is_named() {
         (&["serve", "--log", "infoo"], "--log"),
         (&["import", "l2unity", "nowhere", "--out", "out"], "nowhere"),
     ] {
-        let error = complaint(marchland().current_dir(&directory).args(arguments));
+        let error = stderr_of_failure(marchland().current_dir(&directory).args(arguments));
         assert!(error.contains(cause), "{error}");
     }
     assert_eq!(fs::read_dir(&directory).unwrap().count(), 0);

@@ -38,7 +38,7 @@ type Imports = BTreeMap<(String, String), PathBuf>;
 
 #[test]
 fn imports_point_down_and_no_two_modules_import_each_other() {
-    assert_eq!(faults(&imports_under("src".as_ref())), [""; 0]);
+    assert_eq!(violations(&imports_under("src".as_ref())), [""; 0]);
 }
 
 #[test]
@@ -59,28 +59,28 @@ fn an_import_that_points_up_is_found_in_any_form() {
     ] {
         fs::write(root.path().join(file), text).unwrap();
     }
-    let faults = faults(&imports_under(root.path()));
-    let found: Vec<_> = faults.iter().map(|fault| fault.split(", in ").next().unwrap()).collect();
+    let violations = violations(&imports_under(root.path()));
+    let found: Vec<_> = violations.iter().map(|fault| fault.split(", in ").next().unwrap()).collect();
     assert_eq!(found, ["view and zone import each other", "zone imports server", "zone imports store"]);
 }
 
-fn faults(imports: &Imports) -> Vec<String> {
+fn violations(imports: &Imports) -> Vec<String> {
     let layer = |module: &str| {
         let found = LAYERS.iter().position(|layer| layer.contains(&module));
         found.unwrap_or_else(|| panic!("the module {module} is in no layer"))
     };
-    let mut faults = Vec::new();
+    let mut violations = Vec::new();
     for ((from, to), file) in imports {
         let is_forbidden =
             FORBIDDEN.iter().any(|(module, unknown)| module == from && unknown.contains(&&**to));
         let is_at_the_bottom = layer(from) == LAYERS.len() - 1;
         if layer(to) < layer(from) || is_forbidden || is_at_the_bottom {
-            faults.push(format!("{from} imports {to}, in {}", file.display()));
+            violations.push(format!("{from} imports {to}, in {}", file.display()));
         } else if from < to && imports.contains_key(&(to.clone(), from.clone())) {
-            faults.push(format!("{from} and {to} import each other, in {}", file.display()));
+            violations.push(format!("{from} and {to} import each other, in {}", file.display()));
         }
     }
-    faults
+    violations
 }
 
 /// Tests are left out, since they may use any module.

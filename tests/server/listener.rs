@@ -12,9 +12,12 @@ use marchland::wire::Hello;
 use tempfile::tempdir;
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{L2Client, Process, ask, complaint, marchland, market, market_with, refusal, soon};
+use crate::support::{
+    L2Client, ServerProcess, login_refusal, marchland, send_item_request, stderr_of_failure, with_timeout,
+    write_market_world, write_market_world_with,
+};
 
-fn answer(server: &Process, listener: &str, request: &[u8]) -> String {
+fn raw_response(server: &ServerProcess, listener: &str, request: &[u8]) -> String {
     let mut stream = TcpStream::connect(server.address(listener)).unwrap();
     let mut answer = Vec::new();
     stream.write_all(request).unwrap();
@@ -25,31 +28,34 @@ fn answer(server: &Process, listener: &str, request: &[u8]) -> String {
 #[tokio::test]
 async fn a_full_server_says_so_in_every_protocol_and_has_room_again_when_someone_leaves() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "limits = { connections = 2, connections_per_address = 0 }");
-    let server = Process::serve(world, &directory.path().join("data"));
+    let world = write_market_world_with(
+        directory.path(),
+        "limits = { connections = 2, connections_per_address = 0 }",
+    );
+    let server = ServerProcess::serve(world, &directory.path().join("data"));
     let ada = server.join(Hello::new("Ada")).await;
     let _bob = server.join(Hello::new("Bob")).await;
 
     let full = "the server is full (connections = 2)";
-    assert_eq!(refusal(server.try_join(Hello::new("Cy")).await), full);
-    let told = L2Client::join(server.address("l2unity"), "Lin").await.next().await;
-    assert!(matches!(told, Some(ServerPacket::Message { text, .. }) if text.ends_with(full)));
-    assert!(answer(&server, "zelands", b"").contains(full));
-    assert!(answer(&server, "http", b"GET /readyz HTTP/1.0\r\n\r\n").ends_with("ready\n"));
+    assert_eq!(login_refusal(server.try_join(Hello::new("Cy")).await), full);
+    let packet = L2Client::join(server.address("l2unity"), "Lin").await.next().await;
+    assert!(matches!(packet, Some(ServerPacket::Message { text, .. }) if text.ends_with(full)));
+    assert!(raw_response(&server, "zelands", b"").contains(full));
+    assert!(raw_response(&server, "http", b"GET /readyz HTTP/1.0\r\n\r\n").ends_with("ready\n"));
 
     drop(ada);
-    soon(async { while server.try_join(Hello::new("Cy")).await.is_err() {} }).await;
+    with_timeout(async { while server.try_join(Hello::new("Cy")).await.is_err() {} }).await;
 }
 
 #[tokio::test]
 async fn a_proxy_header_gives_the_address_that_is_limited_and_logged_but_only_from_a_trusted_proxy() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "limits = { connections_per_address = 1 }");
+    let world = write_market_world_with(directory.path(), "limits = { connections_per_address = 1 }");
     let serve = |proxy: &str| {
-        let mut command = Process::command(&world, &directory.path().join(proxy));
-        Process::start(command.args(["--trusted-proxy", proxy, "--proxy-protocol", "tcp,http"]))
+        let mut command = ServerProcess::command(&world, &directory.path().join(proxy));
+        ServerProcess::start(command.args(["--trusted-proxy", proxy, "--proxy-protocol", "tcp,http"]))
     };
-    let join = async |server: &Process, from: &str, name: &str| {
+    let join = async |server: &ServerProcess, from: &str, name: &str| {
         let mut stream = tokio::net::TcpStream::connect(server.address("tcp")).await.unwrap();
         stream.write_all(format!("PROXY TCP4 {from} 192.0.2.200 5 7777\r\n").as_bytes()).await.unwrap();
         Client::join_over(stream, Hello::new(name)).await
@@ -57,17 +63,19 @@ async fn a_proxy_header_gives_the_address_that_is_limited_and_logged_but_only_fr
     let mut server = serve("127.0.0.1");
     let _in =
         [join(&server, "192.0.2.1", "Ada").await.unwrap(), join(&server, "192.0.2.2", "Bob").await.unwrap()];
-    assert!(refusal(join(&server, "192.0.2.1", "Cy").await).contains("connections_per_address = 1"));
-    assert_eq!(server.event(|event| event["message"] == "login")["peer"], "192.0.2.1:5");
-    assert!(answer(&server, "http", b"PROXY UNKNOWN\r\nGET /healthz HTTP/1.0\r\n\r\n").ends_with("ok\n"));
+    assert!(login_refusal(join(&server, "192.0.2.1", "Cy").await).contains("connections_per_address = 1"));
+    assert_eq!(server.wait_for_event(|event| event["message"] == "login")["peer"], "192.0.2.1:5");
+    assert!(
+        raw_response(&server, "http", b"PROXY UNKNOWN\r\nGET /healthz HTTP/1.0\r\n\r\n").ends_with("ok\n")
+    );
     let local = b"\r\n\r\n\0\r\nQUIT\n\x20\x11\0\0GET /healthz HTTP/1.0\r\n\r\n";
-    assert!(answer(&server, "http", local).ends_with("ok\n"));
+    assert!(raw_response(&server, "http", local).ends_with("ok\n"));
 
     let server = serve("192.0.2.200");
     let name = "a name that makes the frame longer than its first byte, the P of PROXY, says";
-    assert!(refusal(join(&server, "192.0.2.1", name).await).starts_with("malformed"));
+    assert!(login_refusal(join(&server, "192.0.2.1", name).await).starts_with("malformed"));
     assert!(
-        complaint(marchland().current_dir(&directory).args(["--proxy-protocol", "tcp"]))
+        stderr_of_failure(marchland().current_dir(&directory).args(["--proxy-protocol", "tcp"]))
             .contains("--trusted-proxy")
     );
 }
@@ -75,31 +83,34 @@ async fn a_proxy_header_gives_the_address_that_is_limited_and_logged_but_only_fr
 #[test]
 fn a_connection_that_says_nothing_is_closed_on_every_port() {
     let directory = tempdir().unwrap();
-    let server = Process::serve(
-        market_with(directory.path(), "limits = { login_s = 1 }"),
+    let server = ServerProcess::serve(
+        write_market_world_with(directory.path(), "limits = { login_s = 1 }"),
         &directory.path().join("data"),
     );
     assert!(
-        ["tcp", "l2unity", "zelands"].iter().all(|port| answer(&server, port, b"").contains("login_s = 1"))
+        ["tcp", "l2unity", "zelands"]
+            .iter()
+            .all(|port| raw_response(&server, port, b"").contains("login_s = 1"))
     );
-    assert!(["http", "admin"].iter().all(|port| !answer(&server, port, b"GET / HT").contains("200")));
+    assert!(["http", "admin"].iter().all(|port| !raw_response(&server, port, b"GET / HT").contains("200")));
 }
 
 #[tokio::test]
 async fn few_descriptors_lower_the_limit_and_leave_enough_for_the_store_and_operators() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "limits = { connections_per_address = 0, login_s = 600 }");
+    let world =
+        write_market_world_with(directory.path(), "limits = { connections_per_address = 0, login_s = 600 }");
     let limited = ["sh", "-c", r#"ulimit -Sn 50 && ulimit -Hn 200 && exec "$@""#, "sh"];
-    let mut server = Process::under(&limited, world, &directory.path().join("data"));
-    assert_eq!(server.event(|event| event["level"] == "WARN")["files"], 200);
+    let mut server = ServerProcess::serve_under_wrapper(&limited, world, &directory.path().join("data"));
+    assert_eq!(server.wait_for_event(|event| event["level"] == "WARN")["files"], 200);
     let mut ada = server.join(Hello::new("Ada")).await;
 
     let connect = |listener| TcpStream::connect(server.address(listener)).unwrap();
     let _crowd: Vec<_> = (0..200).flat_map(|_| [connect("tcp"), connect("http")]).collect();
-    assert!(answer(&server, "tcp", b"").contains("the server is full"));
+    assert!(raw_response(&server, "tcp", b"").contains("the server is full"));
     let coins = ada.view().bag().find("coin").unwrap().portion(1);
-    assert!(ask(&mut ada, Request::Drop(coins)).await.unwrap());
-    assert!(answer(&server, "admin", b"GET /readyz HTTP/1.0\r\n\r\n").ends_with("ready\n"));
+    assert!(send_item_request(&mut ada, Request::Drop(coins)).await.unwrap());
+    assert!(raw_response(&server, "admin", b"GET /readyz HTTP/1.0\r\n\r\n").ends_with("ready\n"));
     server.stop();
     assert!(server.log.iter().all(|event| event["message"] != "cannot accept connections"));
 }
@@ -108,7 +119,8 @@ async fn few_descriptors_lower_the_limit_and_leave_enough_for_the_store_and_oper
 #[tokio::test]
 async fn with_no_descriptor_left_it_waits_plays_on_and_accepts_again() {
     let directory = tempdir().unwrap();
-    let mut server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let mut server =
+        ServerProcess::serve(write_market_world(directory.path()), &directory.path().join("data"));
     let mut ada = server.join(Hello::new("Ada")).await;
     let id = server.id().cast_signed();
     let mut soft = 0;
@@ -118,9 +130,9 @@ async fn with_no_descriptor_left_it_waits_plays_on_and_accepts_again() {
 
     limit(3);
     let waiting = tokio::net::TcpStream::connect(server.address("tcp")).await.unwrap();
-    server.event(|event| event["message"] == "cannot accept connections");
+    server.wait_for_event(|event| event["message"] == "cannot accept connections");
     let coins = ada.view().bag().find("coin").unwrap().portion(1);
-    assert!(ask(&mut ada, Request::Drop(coins)).await.unwrap());
+    assert!(send_item_request(&mut ada, Request::Drop(coins)).await.unwrap());
     limit(soft);
     Client::join_over(waiting, Hello::new("Bob")).await.unwrap();
 }
@@ -132,7 +144,7 @@ fn a_listener_with_no_passwords_is_warned_of_beyond_loopback() {
         let mut command = marchland();
         command.arg("--data").arg(data.path()).args(["--l2unity", address]);
         command.envs(["HTTP", "TCP", "ADMIN"].map(|name| (format!("MARCHLAND_{name}"), "127.0.0.1:0")));
-        Process::start(&mut command).log.iter().filter(|event| event["listener"] == "l2unity").count()
+        ServerProcess::start(&mut command).log.iter().filter(|event| event["listener"] == "l2unity").count()
     });
     assert_eq!(warnings, [0, 1]);
 }
@@ -140,9 +152,10 @@ fn a_listener_with_no_passwords_is_warned_of_beyond_loopback() {
 #[test]
 fn a_pause_of_the_server_does_not_use_up_the_time_for_a_handshake_or_a_request() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "limits = { login_s = 4 }");
-    let mut command = Process::command(world, &directory.path().join("data"));
-    let server = Process::start(command.args(["--trusted-proxy", "127.0.0.1", "--proxy-protocol", "http"]));
+    let world = write_market_world_with(directory.path(), "limits = { login_s = 4 }");
+    let mut command = ServerProcess::command(world, &directory.path().join("data"));
+    let server =
+        ServerProcess::start(command.args(["--trusted-proxy", "127.0.0.1", "--proxy-protocol", "http"]));
     let whole = b"PROXY UNKNOWN\r\nGET /healthz HTTP/1.0\r\n\r\n";
     // One waits in its PROXY header, and one in the head of its request.
     let waiting = [5, 20].map(|length| {
@@ -151,11 +164,11 @@ fn a_pause_of_the_server_does_not_use_up_the_time_for_a_handshake_or_a_request()
         (stream, &whole[length..])
     });
     // Connections are taken in order, so an answer to a later one shows that the server has seen to them.
-    assert!(answer(&server, "http", whole).ends_with("ok\n"));
+    assert!(raw_response(&server, "http", whole).ends_with("ok\n"));
     server.signal("STOP");
     std::thread::sleep(Duration::from_secs(5));
     server.signal("CONT");
-    assert!(answer(&server, "http", whole).ends_with("ok\n"));
+    assert!(raw_response(&server, "http", whole).ends_with("ok\n"));
 
     for (mut stream, rest) in waiting {
         stream.write_all(rest).unwrap();
@@ -168,7 +181,7 @@ fn hidden_files_are_neither_served_nor_listed_however_they_are_reached() {
     let directory = tempdir().unwrap();
     let home = directory.path().join(".local");
     fs::create_dir(&home).unwrap();
-    let world = market(&home);
+    let world = write_market_world(&home);
     let web = world.join("web");
     let hidden = [".env", ".git/config", ".well-known/.key", "sprites/._wolf.png", "../.token"];
     let public =
@@ -191,8 +204,8 @@ fn hidden_files_are_neither_served_nor_listed_however_they_are_reached() {
     ] {
         symlink(target, web.join(link)).unwrap();
     }
-    let server = Process::serve(&world, &directory.path().join("data"));
-    let get = |path: &str| answer(&server, "http", format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes());
+    let server = ServerProcess::serve(&world, &directory.path().join("data"));
+    let get = |path: &str| raw_response(&server, "http", format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes());
 
     for path in [
         "/.env",

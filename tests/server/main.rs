@@ -13,14 +13,14 @@ mod defaults;
 mod durability;
 #[cfg(unix)]
 mod formats;
-#[cfg(unix)]
-mod kills;
 mod layout;
 #[cfg(unix)]
 mod listener;
 mod operator;
 #[cfg(unix)]
 mod serving;
+#[cfg(unix)]
+mod sigkill;
 #[cfg(unix)]
 mod stalls;
 #[path = "../support/mod.rs"]

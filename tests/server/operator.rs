@@ -8,7 +8,7 @@ use marchland::wire::{Hello, notice};
 use marchland::{Addresses, Config, Content, OperatorError, Server, Spawn, Vec3};
 use tempfile::tempdir;
 
-use crate::support::soon;
+use crate::support::with_timeout;
 
 /// Serves a yard whose files have the given spawns, each an id and a count of that NPC.
 fn serve(directory: &Path, spawns: &[(&str, u32)]) -> Server {
@@ -36,7 +36,7 @@ fn serve(directory: &Path, spawns: &[(&str, u32)]) -> Server {
     Server::start(Content::load(directory).unwrap(), config).unwrap()
 }
 
-fn animals(view: &View) -> String {
+fn npc_names(view: &View) -> String {
     let mut names: Vec<_> =
         view.entities().filter(|entity| !entity.is_player).map(|entity| &*entity.name).collect();
     names.sort_unstable();
@@ -54,13 +54,13 @@ async fn an_operators_edits_show_at_once_and_no_later_sync_of_the_files_undoes_t
     let directory = tempdir().unwrap();
     let server = serve(directory.path(), &[("cow", 1), ("goat", 1), ("hen", 1)]);
     let mut ada = Client::join(server.addresses().tcp, Hello::new("Ada")).await.unwrap();
-    assert_eq!(animals(ada.view()), "cow goat hen");
+    assert_eq!(npc_names(ada.view()), "cow goat hen");
 
     server.operator().remove_spawn("cow").unwrap();
     server.operator().remove_spawn("duck").unwrap();
     server.operator().set_spawn(spawn("goat", 2)).unwrap();
     server.operator().set_spawn(spawn("pig", 1)).unwrap();
-    soon(ada.until(|view| animals(view) == "goat goat hen pig")).await.unwrap();
+    with_timeout(ada.until(|view| npc_names(view) == "goat goat hen pig")).await.unwrap();
     drop(ada);
     let operator = server.operator().clone();
     server.stop().unwrap();
@@ -69,15 +69,15 @@ async fn an_operators_edits_show_at_once_and_no_later_sync_of_the_files_undoes_t
 
     let server = serve(directory.path(), &[("cow", 2), ("duck", 1), ("goat", 5), ("hen", 3)]);
     let mut bob = Client::join(server.addresses().tcp, Hello::new("Bob")).await.unwrap();
-    assert_eq!(animals(bob.view()), "duck goat goat hen hen hen pig");
+    assert_eq!(npc_names(bob.view()), "duck goat goat hen hen hen pig");
     for id in ["cow", "pig"] {
         server.operator().reset_spawn(id).unwrap();
     }
-    soon(bob.until(|view| animals(view) == "cow cow duck goat goat hen hen hen")).await.unwrap();
+    with_timeout(bob.until(|view| npc_names(view) == "cow cow duck goat goat hen hen hen")).await.unwrap();
     drop((bob, server));
     let server = serve(directory.path(), &[("cow", 1)]);
     let cy = Client::join(server.addresses().tcp, Hello::new("Cy")).await.unwrap();
-    assert_eq!(animals(cy.view()), "cow goat goat");
+    assert_eq!(npc_names(cy.view()), "cow goat goat");
 }
 
 #[tokio::test]
@@ -99,6 +99,6 @@ async fn a_bad_edit_is_refused_with_its_cause_and_an_announcement_is_shown() {
     }
 
     server.operator().announce("Supper").unwrap();
-    while soon(ada.next()).await.unwrap() != News::Notice(notice::Kind::OnScreen("Supper".into())) {}
-    assert_eq!(animals(ada.view()), "");
+    while with_timeout(ada.next()).await.unwrap() != News::Notice(notice::Kind::OnScreen("Supper".into())) {}
+    assert_eq!(npc_names(ada.view()), "");
 }

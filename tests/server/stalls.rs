@@ -10,13 +10,16 @@ use marchland::wire::{Hello, notice};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::{Process, ask, eventually, market, market_with, metrics, soon, stdout};
+use crate::support::{
+    ServerProcess, eventually, metrics, send_item_request, stdout_of, with_timeout, write_market_world,
+    write_market_world_with,
+};
 
 #[tokio::test]
 async fn a_log_that_nobody_reads_drops_lines_and_stops_neither_play_nor_sigterm() {
     let scratch = tempdir().unwrap();
-    let world = market_with(scratch.path(), "limits = { commands_per_s = 100_000 }");
-    let mut command = Process::command(world, &scratch.path().join("data"));
+    let world = write_market_world_with(scratch.path(), "limits = { commands_per_s = 100_000 }");
+    let mut command = ServerProcess::command(world, &scratch.path().join("data"));
     let mut child =
         command.args(["--log-format", "json", "--log", "debug"]).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
@@ -32,12 +35,12 @@ async fn a_log_that_nobody_reads_drops_lines_and_stops_neither_play_nor_sigterm(
             ada.send(Request::Hello(Hello::new("Ada"))).await.unwrap();
         }
         ada.send(Request::Ping(0)).await.unwrap();
-        while !matches!(soon(ada.next()).await.unwrap(), News::Notice(notice::Kind::Pong(_))) {}
+        while !matches!(with_timeout(ada.next()).await.unwrap(), News::Notice(notice::Kind::Pong(_))) {}
     }
     let coin = ada.view().bag().find("coin").unwrap().portion(1);
-    assert!(ask(&mut ada, Request::Destroy(coin)).await.unwrap());
+    assert!(send_item_request(&mut ada, Request::Destroy(coin)).await.unwrap());
 
-    stdout(Command::new("sh").args(["-c", r#"kill -s TERM "$0""#, &child.id().to_string()]));
+    stdout_of(Command::new("sh").args(["-c", r#"kill -s TERM "$0""#, &child.id().to_string()]));
     assert!(eventually(async || child.try_wait().unwrap()).await.success());
 }
 
@@ -45,7 +48,7 @@ async fn a_log_that_nobody_reads_drops_lines_and_stops_neither_play_nor_sigterm(
 async fn after_pauses_every_request_has_one_answer_and_nobody_has_rejoined() {
     const PAUSES: u64 = 6;
     let scratch = tempdir().unwrap();
-    let mut server = Process::serve(market(scratch.path()), &scratch.path().join("data"));
+    let mut server = ServerProcess::serve(write_market_world(scratch.path()), &scratch.path().join("data"));
     let mut ada = server.join(Hello::new("Ada")).await;
     let coin = ada.view().bag().find("coin").unwrap().portion(1);
     for _ in 0..PAUSES {
@@ -55,7 +58,7 @@ async fn after_pauses_every_request_has_one_answer_and_nobody_has_rejoined() {
         tokio::time::sleep(Duration::from_millis(600)).await;
         server.signal("CONT");
         loop {
-            match soon(ada.next()).await.unwrap() {
+            match with_timeout(ada.next()).await.unwrap() {
                 News::Notice(notice::Kind::Done(_)) => break,
                 News::Notice(notice::Kind::Refused(refused)) => panic!("{refused:?}"),
                 _ => {}

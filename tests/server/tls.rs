@@ -15,17 +15,17 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
-use crate::support::{Process, complaint, market_with, soon};
+use crate::support::{ServerProcess, stderr_of_failure, with_timeout, write_market_world_with};
 
 /// Writes a new key, and returns its certificate with the text of that one's file.
-fn issue(directory: &Path) -> (CertificateDer<'static>, String) {
+fn issue_certificate(directory: &Path) -> (CertificateDer<'static>, String) {
     let issued = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
     fs::write(directory.join("key.pem"), issued.signing_key.serialize_pem()).unwrap();
     (issued.cert.der().clone(), issued.cert.pem())
 }
 
 async fn connect(
-    server: &Process,
+    server: &ServerProcess,
     listener: &str,
     trusted: &CertificateDer<'static>,
 ) -> io::Result<TlsStream<TcpStream>> {
@@ -40,8 +40,8 @@ async fn connect(
 #[tokio::test]
 async fn both_ports_speak_tls_and_a_new_certificate_is_taken_up_with_nobody_disconnected() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "");
-    let (first, text) = issue(directory.path());
+    let world = write_market_world_with(directory.path(), "");
+    let (first, text) = issue_certificate(directory.path());
     let crowd = "spawns = [{ id = 's', npc = 'statue', map = 'square', at = [32, 32], count = 1000 }]";
     fs::write(world.join("spawns.toml"), crowd).unwrap();
     fs::write(
@@ -49,26 +49,26 @@ async fn both_ports_speak_tls_and_a_new_certificate_is_taken_up_with_nobody_disc
         format!("npcs = [{{ id = 'statue', title = '{}' }}]", "x".repeat(200)),
     )
     .unwrap();
-    let mut command = Process::command(world, &directory.path().join("data"));
+    let mut command = ServerProcess::command(world, &directory.path().join("data"));
     command.current_dir(&directory).args(["--tls-cert", "cert.pem", "--tls-key", "key.pem"]);
-    assert!(complaint(&mut command).contains("cannot read cert.pem"));
+    assert!(stderr_of_failure(&mut command).contains("cannot read cert.pem"));
     fs::write(directory.path().join("cert.pem"), text).unwrap();
-    let mut server = Process::start(&mut command);
+    let mut server = ServerProcess::start(&mut command);
 
     let stream = connect(&server, "tcp", &first).await.unwrap();
     let mut ada = Client::join_over(stream, Hello::sign_up("Ada", "correct horse")).await.unwrap();
-    soon(ada.until(|view| view.entities().count() == 1001)).await.unwrap();
+    with_timeout(ada.until(|view| view.entities().count() == 1001)).await.unwrap();
     assert!(server.try_join(Hello::new("Plain")).await.is_err());
 
-    let (second, text) = issue(directory.path());
+    let (second, text) = issue_certificate(directory.path());
     assert!(
-        server.event(|event| event["message"] == "the old certificate stays")["error"]
+        server.wait_for_event(|event| event["message"] == "the old certificate stays")["error"]
             .to_string()
             .contains("key.pem")
     );
     assert!(connect(&server, "tcp", &first).await.is_ok());
     fs::write(directory.path().join("cert.pem"), text).unwrap();
-    server.event(|event| event["message"] == "certificate reloaded");
+    server.wait_for_event(|event| event["message"] == "certificate reloaded");
     assert!(connect(&server, "tcp", &first).await.is_err());
 
     let mut page = connect(&server, "http", &second).await.unwrap();
@@ -77,7 +77,7 @@ async fn both_ports_speak_tls_and_a_new_certificate_is_taken_up_with_nobody_disc
     page.read_to_string(&mut answer).await.unwrap();
     assert!(answer.ends_with("ready\n"));
     ada.send(Request::Turn(90.0)).await.unwrap();
-    soon(ada.until(|view| view.me().unwrap().pose.unwrap().heading == 90)).await.unwrap();
+    with_timeout(ada.until(|view| view.me().unwrap().pose.unwrap().heading == 90)).await.unwrap();
     server.stop();
     assert!(matches!(ada.until(|_| false).await, Err(ClientError::Goodbye(_))));
 }

@@ -12,11 +12,11 @@ use tungstenite::client::IntoClientRequest;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use crate::support::{Process, TIMEOUT, market, market_with};
+use crate::support::{ServerProcess, TIMEOUT, write_market_world, write_market_world_with};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
-fn request(server: &Process) -> ClientRequestBuilder {
+fn request(server: &ServerProcess) -> ClientRequestBuilder {
     ClientRequestBuilder::new(format!("ws://{}/ws", server.address("http")).parse().unwrap())
 }
 
@@ -28,7 +28,7 @@ fn connect(request: impl IntoClientRequest) -> Socket {
     socket
 }
 
-fn connect_json(server: &Process) -> Socket {
+fn connect_json(server: &ServerProcess) -> Socket {
     connect(request(server).with_sub_protocol("marchland.v1.json"))
 }
 
@@ -45,7 +45,7 @@ fn close_code(socket: &mut Socket) -> u16 {
 }
 
 /// Reads JSON frames up to a notice of this kind.
-fn notice(socket: &mut Socket, kind: &str) -> Value {
+fn read_notice(socket: &mut Socket, kind: &str) -> Value {
     loop {
         let frame: Value = serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
         if let Some(notice) = frame["notices"][0].get(kind) {
@@ -57,7 +57,7 @@ fn notice(socket: &mut Socket, kind: &str) -> Value {
 #[test]
 fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
     let data = tempdir().unwrap();
-    let mut server = Process::serve("zones/crowd", data.path());
+    let mut server = ServerProcess::serve("zones/crowd", data.path());
     let speak_json = |text: &str| {
         let mut socket =
             tungstenite::connect(request(&server).with_sub_protocol("marchland.v1.json")).unwrap().0;
@@ -65,7 +65,7 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
         socket
     };
     let mut bob = speak_json(r#"{"hello": {"version": 1, "name": "Bob"}}"#);
-    assert_eq!(notice(&mut bob, "entered")["tickMs"], 100);
+    assert_eq!(read_notice(&mut bob, "entered")["tickMs"], 100);
 
     let mut ada = tungstenite::connect(request(&server)).unwrap().0;
     let mut view = View::default();
@@ -75,27 +75,30 @@ fn protobuf_and_json_clients_share_a_world_and_are_told_why_they_are_closed() {
     while view.named("Bob").is_none() {
         view.apply(ServerFrame::decode(ada.read().unwrap().into_data()).unwrap(), drop).unwrap();
     }
-    assert_eq!(notice(&mut bob, "chat"), json!({ "channel": "CHANNEL_WORLD", "from": "Ada", "text": "Hi" }));
+    assert_eq!(
+        read_notice(&mut bob, "chat"),
+        json!({ "channel": "CHANNEL_WORLD", "from": "Ada", "text": "Hi" })
+    );
 
-    assert_eq!(notice(&mut speak_json(r#"{"fly": 1}"#), "refused")["reason"], "REASON_UNSUPPORTED");
-    let goodbye = notice(&mut speak_json(r#"{"turn": "left"}"#), "goodbye");
+    assert_eq!(read_notice(&mut speak_json(r#"{"fly": 1}"#), "refused")["reason"], "REASON_UNSUPPORTED");
+    let goodbye = read_notice(&mut speak_json(r#"{"turn": "left"}"#), "goodbye");
     assert!(
         goodbye["reason"] == "REASON_MALFORMED" && goodbye["detail"].to_string().contains("`turn`"),
         "{goodbye}"
     );
 
     drop(ada);
-    server.event(|event| event["message"] == "logout" && event["player"] == "Ada");
+    server.wait_for_event(|event| event["message"] == "logout" && event["player"] == "Ada");
     server.stop();
-    assert_eq!(notice(&mut bob, "goodbye")["reason"], "REASON_STOPPING");
+    assert_eq!(read_notice(&mut bob, "goodbye")["reason"], "REASON_STOPPING");
     assert_eq!(close_code(&mut bob), 1001);
 }
 
 #[test]
 fn a_page_connects_only_from_the_server_itself_or_an_origin_that_the_world_allows() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "origins = ['https://game.example']");
-    let server = Process::serve(world, &directory.path().join("data"));
+    let world = write_market_world_with(directory.path(), "origins = ['https://game.example']");
+    let server = ServerProcess::serve(world, &directory.path().join("data"));
 
     let own = format!("http://{}", server.address("http"));
     let connects =
@@ -116,45 +119,51 @@ fn a_page_connects_only_from_the_server_itself_or_an_origin_that_the_world_allow
 fn a_forwarded_address_counts_only_from_a_trusted_proxy_and_a_page_can_read_its_refusal() {
     for (proxy, second_is_refused) in [("127.0.0.1", false), ("192.0.2.200", true)] {
         let directory = tempdir().unwrap();
-        let world = market_with(directory.path(), "limits = { connections_per_address = 1 }");
-        let mut command = Process::command(world, &directory.path().join("data"));
-        let server = Process::start(command.args(["--trusted-proxy", proxy]));
-        let knock = |from: &str, name: &str| {
+        let world = write_market_world_with(directory.path(), "limits = { connections_per_address = 1 }");
+        let mut command = ServerProcess::command(world, &directory.path().join("data"));
+        let server = ServerProcess::start(command.args(["--trusted-proxy", proxy]));
+        let connect_from = |from: &str, name: &str| {
             let request =
                 request(&server).with_sub_protocol("marchland.v1.json").with_header("X-Forwarded-For", from);
             let mut socket = tungstenite::connect(request).unwrap().0;
             socket.send(Message::text(json!({ "hello": { "version": 1, "name": name } }).to_string())).ok();
             (socket.read().unwrap().to_text().unwrap().contains("connections_per_address = 1"), socket)
         };
-        let knocks =
-            [knock("192.0.2.1", "Ada"), knock("192.0.2.2", "Bob"), knock("192.0.2.3, 192.0.2.1", "Cy")];
-        assert_eq!(knocks.map(|(is_refused, _)| is_refused), [false, second_is_refused, true]);
+        let attempts = [
+            connect_from("192.0.2.1", "Ada"),
+            connect_from("192.0.2.2", "Bob"),
+            connect_from("192.0.2.3, 192.0.2.1", "Cy"),
+        ];
+        assert_eq!(attempts.map(|(is_refused, _)| is_refused), [false, second_is_refused, true]);
     }
 }
 
 #[test]
 fn a_message_that_is_too_long_is_told_the_limit_and_a_wrong_one_is_not_quoted() {
     let data = tempdir().unwrap();
-    let server = Process::serve("zones/crowd", data.path());
-    let farewell = |text: String| {
+    let server = ServerProcess::serve("zones/crowd", data.path());
+    let goodbye_after = |text: String| {
         let mut socket =
             tungstenite::connect(request(&server).with_sub_protocol("marchland.v1.json")).unwrap().0;
         socket.send(Message::text(text)).unwrap();
-        notice(&mut socket, "goodbye").to_string()
+        read_notice(&mut socket, "goodbye").to_string()
     };
     for bytes in [5000, 9000, 200_000] {
-        let told = farewell(json!({ "hello": { "name": "a".repeat(bytes) } }).to_string());
-        assert!(told.contains("frame_bytes = 4096") && told.contains("REASON_LIMIT"), "{bytes}: {told}");
+        let goodbye = goodbye_after(json!({ "hello": { "name": "a".repeat(bytes) } }).to_string());
+        assert!(
+            goodbye.contains("frame_bytes = 4096") && goodbye.contains("REASON_LIMIT"),
+            "{bytes}: {goodbye}"
+        );
     }
-    assert!(!farewell(r#"{"hello": {"password": 19700101}}"#.into()).contains("19700101"));
+    assert!(!goodbye_after(r#"{"hello": {"password": 19700101}}"#.into()).contains("19700101"));
 }
 
 #[test]
 fn a_byte_beyond_ascii_in_a_forwarded_list_does_not_lift_the_limit() {
     let directory = tempdir().unwrap();
-    let world = market_with(directory.path(), "limits = { connections_per_address = 1 }");
-    let mut command = Process::command(world, &directory.path().join("data"));
-    let server = Process::start(command.args(["--trusted-proxy", "127.0.0.1"]));
+    let world = write_market_world_with(directory.path(), "limits = { connections_per_address = 1 }");
+    let mut command = ServerProcess::command(world, &directory.path().join("data"));
+    let server = ServerProcess::start(command.args(["--trusted-proxy", "127.0.0.1"]));
     let mut first = connect(request(&server).with_header("X-Forwarded-For", "192.0.2.1"));
     first.send(Message::binary(ClientMessage::from(Request::Ping(1)).encode_to_vec())).unwrap();
     assert!(first.read().unwrap().is_binary());
@@ -175,14 +184,14 @@ fn a_byte_beyond_ascii_in_a_forwarded_list_does_not_lift_the_limit() {
 #[test]
 fn nulls_are_taken_and_an_unknown_channel_is_refused_without_being_said() {
     let directory = tempdir().unwrap();
-    let server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let server = ServerProcess::serve(write_market_world(directory.path()), &directory.path().join("data"));
     let mut ada = connect_json(&server);
     send(&mut ada, json!({ "hello": { "version": "1e0", "name": "Ada", "secret": null } }));
-    assert_eq!(notice(&mut ada, "account")["world"], "Market");
-    notice(&mut ada, "entered");
+    assert_eq!(read_notice(&mut ada, "account")["world"], "Market");
+    read_notice(&mut ada, "entered");
     for channel in [json!("CHANNEL_CLAN"), json!(40)] {
         send(&mut ada, json!({ "chat": { "channel": channel, "text": "Private" } }));
-        assert_eq!(notice(&mut ada, "refused")["reason"], "REASON_UNSUPPORTED");
+        assert_eq!(read_notice(&mut ada, "refused")["reason"], "REASON_UNSUPPORTED");
     }
     send(&mut ada, json!({ "chat": { "channel": null, "text": "Public" } }));
     let mut frames = std::iter::repeat_with(|| ada.read().unwrap().into_text().unwrap());
@@ -192,7 +201,7 @@ fn nulls_are_taken_and_an_unknown_channel_is_refused_without_being_said() {
 #[test]
 fn every_close_has_a_status_code_that_fits_its_cause() {
     let directory = tempdir().unwrap();
-    let server = Process::serve(market(directory.path()), &directory.path().join("data"));
+    let server = ServerProcess::serve(write_market_world(directory.path()), &directory.path().join("data"));
     let text = |message: Value| Message::text(message.to_string());
     for (message, code) in [
         (text(json!({ "logOut": true })), 1000),
@@ -222,7 +231,7 @@ fn every_close_has_a_status_code_that_fits_its_cause() {
     let mut sockets = [connect_json(&server), connect_json(&server)];
     for socket in &mut sockets {
         send(socket, json!({ "hello": { "version": 1, "name": "Ada", "secret": "s".repeat(32) } }));
-        notice(socket, "entered");
+        read_notice(socket, "entered");
     }
     assert_eq!(close_code(&mut sockets[0]), 1000);
 }
@@ -230,16 +239,16 @@ fn every_close_has_a_status_code_that_fits_its_cause() {
 #[test]
 fn a_client_that_asks_for_pings_need_only_answer_them_and_another_silent_one_is_idle() {
     let directory = tempdir().unwrap();
-    let world = market(directory.path());
+    let world = write_market_world(directory.path());
     let text = std::fs::read_to_string(world.join("world.toml")).unwrap();
     std::fs::write(world.join("world.toml"), text.replace("tick_ms", "idle_timeout_s = 3, tick_ms")).unwrap();
-    let server = Process::serve(world, &directory.path().join("data"));
+    let server = ServerProcess::serve(world, &directory.path().join("data"));
     let mut silent = connect_json(&server);
     let mut pinged = connect(format!("ws://{}/ws?ping", server.address("http")));
     // Five take longer than the timeout.
     for _ in 0..5 {
         assert!(pinged.read().unwrap().is_ping());
     }
-    assert_eq!(notice(&mut silent, "goodbye")["reason"], "REASON_IDLE");
+    assert_eq!(read_notice(&mut silent, "goodbye")["reason"], "REASON_IDLE");
     assert_eq!(close_code(&mut silent), 1008);
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::tempdir;
 
-use crate::support::{complaint, marchland, stdout};
+use crate::support::{marchland, stderr_of_failure, stdout_of};
 
 #[test]
 fn a_new_world_has_tests_that_pass_with_any_map() {
@@ -14,8 +14,8 @@ fn a_new_world_has_tests_that_pass_with_any_map() {
         (&["--map", "zones/demo/cave.map"], "Passed: 1, each with 3 seeds.\n"),
     ] {
         let world = tempdir().unwrap();
-        stdout(marchland().arg("new").arg(world.path()).args(arguments));
-        let report = stdout(marchland().arg("test").arg(world.path()).args(["--repeat", "3"]));
+        stdout_of(marchland().arg("new").arg(world.path()).args(arguments));
+        let report = stdout_of(marchland().arg("test").arg(world.path()).args(["--repeat", "3"]));
         assert!(report.ends_with(passed), "{report}");
     }
 }
@@ -26,7 +26,7 @@ fn the_guides_test_passes_and_then_fails_as_the_guide_says() {
     let block = |start: &str| guide.split_once(start).unwrap().1.split_once("```").unwrap().0;
     let home = tempdir().unwrap();
     fs::create_dir(home.path().join("zones")).unwrap();
-    stdout(Command::new("cp").args(["-R", "zones/demo"]).arg(home.path().join("zones")));
+    stdout_of(Command::new("cp").args(["-R", "zones/demo"]).arg(home.path().join("zones")));
     let file = home.path().join("zones/demo/tests/shop.luau");
     let text = fs::read_to_string(&file).unwrap();
     assert!(text.contains(block("```lua\n")));
@@ -35,7 +35,7 @@ fn the_guides_test_passes_and_then_fails_as_the_guide_says() {
         command.current_dir(&home).args(["test", "zones/demo", "afford"]);
         command
     };
-    assert!(stdout(&mut test()).ends_with("Passed: 1.\n"));
+    assert!(stdout_of(&mut test()).ends_with("Passed: 1.\n"));
 
     fs::write(&file, text.replace(r#""coin", 20"#, r#""coin", 25"#)).unwrap();
     let output = test().output().unwrap();
@@ -46,6 +46,9 @@ fn the_guides_test_passes_and_then_fails_as_the_guide_says() {
 
 #[test]
 fn a_run_with_no_test_fails() {
-    assert!(complaint(marchland().args(["test", "zones/plain"])).contains("calls `test.case`"));
-    assert!(complaint(marchland().args(["test", "zones/demo", "dragon"])).contains("no test has \"dragon\""));
+    assert!(stderr_of_failure(marchland().args(["test", "zones/plain"])).contains("calls `test.case`"));
+    assert!(
+        stderr_of_failure(marchland().args(["test", "zones/demo", "dragon"]))
+            .contains("no test has \"dragon\"")
+    );
 }

@@ -5,16 +5,16 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::stdout;
+use super::stdout_of;
 
 /// It is removed when this is dropped.
-pub struct Project {
+pub struct ComposeProject {
     pub name: String,
     file: &'static str,
     variables: Vec<(String, String)>,
 }
 
-impl Project {
+impl ComposeProject {
     pub fn up(label: &str, file: &'static str, variables: Vec<(String, String)>) -> Self {
         let project = Self { name: format!("marchland-{label}-{}", std::process::id()), file, variables };
         project.run(&["up", "--detach", "--build"]);
@@ -22,7 +22,7 @@ impl Project {
     }
 
     pub fn run(&self, arguments: &[&str]) -> String {
-        stdout(self.command().args(arguments))
+        stdout_of(self.command().args(arguments))
     }
 
     pub fn container(&self, service: &str) -> String {
@@ -30,7 +30,7 @@ impl Project {
     }
 
     pub fn inspect(&self, service: &str) -> Value {
-        let text = stdout(Command::new("docker").args([
+        let text = stdout_of(Command::new("docker").args([
             "inspect",
             "--format",
             "{{json .}}",
@@ -54,7 +54,7 @@ impl Project {
     }
 }
 
-impl Drop for Project {
+impl Drop for ComposeProject {
     fn drop(&mut self) {
         if std::thread::panicking()
             && let Ok(logs) = self.command().args(["logs", "--no-color", "--tail", "60"]).output()

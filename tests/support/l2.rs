@@ -6,7 +6,7 @@ use marchland::l2unity::{ClientPacket, ServerPacket};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::soon;
+use super::with_timeout;
 
 pub struct L2Client {
     pub stream: TcpStream,
@@ -41,7 +41,7 @@ impl L2Client {
                 self.undecoded.drain(..length);
                 return Some(packet);
             }
-            if soon(self.stream.read_buf(&mut self.undecoded)).await.unwrap() == 0 {
+            if with_timeout(self.stream.read_buf(&mut self.undecoded)).await.unwrap() == 0 {
                 return None;
             }
         }
@@ -68,6 +68,6 @@ impl L2Client {
                 }
             }
         };
-        soon(search).await
+        with_timeout(search).await
     }
 }

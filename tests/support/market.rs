@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use marchland::client::{Client, ClientError, News, Request};
 use marchland::wire::{notice, refused};
 
-use super::soon;
+use super::with_timeout;
 
 /// Writes the world into `directory`, and returns its path.
-pub fn market(directory: &Path) -> PathBuf {
+pub fn write_market_world(directory: &Path) -> PathBuf {
     let world = "name = 'Market'
         settings = { tick_ms = 20, zone_size_m = 32, view_radius_m = 20, leash_m = 0, handover_margin_m = 0.5 }
         items = { ground_s = 1e6, cool_off_s = 0, bag_size = 8, reach_m = 6, ledger_lines = 2000 }
@@ -29,18 +29,18 @@ pub fn market(directory: &Path) -> PathBuf {
 }
 
 /// The same, with more lines for `world.toml`.
-pub fn market_with(directory: &Path, lines: &str) -> PathBuf {
-    let world = market(directory);
+pub fn write_market_world_with(directory: &Path, lines: &str) -> PathBuf {
+    let world = write_market_world(directory);
     let text = fs::read_to_string(world.join("world.toml")).unwrap();
     fs::write(world.join("world.toml"), format!("{lines}\n{text}")).unwrap();
     world
 }
 
 /// Sends a request about an item, and returns whether it was done rather than refused.
-pub async fn ask(client: &mut Client, request: Request) -> Result<bool, ClientError> {
+pub async fn send_item_request(client: &mut Client, request: Request) -> Result<bool, ClientError> {
     client.send(request).await?;
     loop {
-        match soon(client.next()).await? {
+        match with_timeout(client.next()).await? {
             News::Notice(notice::Kind::Done(action)) if action == refused::Action::Item as i32 => {
                 return Ok(true);
             }

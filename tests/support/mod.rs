@@ -3,10 +3,10 @@
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
 pub mod compose;
-pub mod fleet;
+pub mod docker_cluster;
+pub mod item_trader;
 mod l2;
 mod market;
-pub mod pedlar;
 mod process;
 #[cfg(unix)]
 pub mod services;
@@ -23,23 +23,23 @@ use marchland::wire::{Button, Entity, notice};
 use serde_json::Value;
 
 pub use self::l2::L2Client;
-pub use self::market::{ask, market, market_with};
-pub use self::process::Process;
+pub use self::market::{send_item_request, write_market_world, write_market_world_with};
+pub use self::process::ServerProcess;
 
 /// No test measures time. This only turns a hang into a failure.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
-pub async fn soon<T>(future: impl Future<Output = T>) -> T {
+pub async fn with_timeout<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(TIMEOUT, future).await.expect("it never happened")
 }
 
 /// For what nothing announces: looks again and again, until there is something to return.
-pub async fn eventually<T>(mut look: impl AsyncFnMut() -> Option<T>) -> T {
+pub async fn eventually<T>(mut poll: impl AsyncFnMut() -> Option<T>) -> T {
     let mut timer = tokio::time::interval(Duration::from_millis(100));
-    soon(async {
+    with_timeout(async {
         loop {
             timer.tick().await;
-            if let Some(found) = look().await {
+            if let Some(found) = poll().await {
                 return found;
             }
         }
@@ -59,20 +59,20 @@ pub fn marchland() -> Command {
 
 /// What a command that must succeed prints.
 #[track_caller]
-pub fn stdout(command: &mut Command) -> String {
+pub fn stdout_of(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }
 
 #[track_caller]
-pub fn json(command: &mut Command) -> Value {
-    serde_json::from_str(&stdout(command.arg("--json"))).unwrap()
+pub fn json_of(command: &mut Command) -> Value {
+    serde_json::from_str(&stdout_of(command.arg("--json"))).unwrap()
 }
 
-/// What a command that must fail complains of.
+/// The standard error of a command that must fail.
 #[track_caller]
-pub fn complaint(command: &mut Command) -> String {
+pub fn stderr_of_failure(command: &mut Command) -> String {
     let Output { status, stderr, .. } = command.output().unwrap();
     let stderr = String::from_utf8(stderr).unwrap();
     assert!(matches!(status.code(), Some(1 | 2)), "{command:?}: {status}: {stderr}");
@@ -95,14 +95,14 @@ pub fn metric(admin: SocketAddr, name: &str) -> f64 {
 }
 
 /// A file or folder of the reference data.
-pub fn shared(name: &str) -> PathBuf {
+pub fn reference_data_path(name: &str) -> PathBuf {
     let path = PathBuf::from(std::env::var_os("SHARED_DIR").unwrap_or("../shared".into())).join(name);
     assert!(path.exists(), "{} is missing; set SHARED_DIR to the reference data", path.display());
     path
 }
 
 /// The words with which a login is turned away.
-pub fn refusal(joined: Result<Client, ClientError>) -> String {
+pub fn login_refusal(joined: Result<Client, ClientError>) -> String {
     match joined.err().expect("it was let in") {
         ClientError::Refused(why) => why.detail,
         ClientError::Goodbye(why) => why.detail,
@@ -119,14 +119,14 @@ pub async fn walk(client: &mut Client, [x, z]: [f32; 2]) {
     // Positions are rounded, so a player can seem to be there a tick before it stops.
     let has_stopped = |me: &Entity| me.pose.is_some_and(|pose| pose.course == 0);
     let is_there = |me: &Entity| has_stopped(me) && (me.position().x, me.position().z) == (x, z);
-    soon(client.until(|view| view.me().is_some_and(is_there))).await.unwrap();
+    with_timeout(client.until(|view| view.me().is_some_and(is_there))).await.unwrap();
 }
 
 /// Chases an NPC until it is dead.
-pub async fn slay(client: &mut Client, id: i32) {
+pub async fn attack_until_dead(client: &mut Client, id: i32) {
     let mut was_refused = false;
-    while let Some(foe) = client.view().get(id).filter(|foe| !foe.is_dead()) {
-        let at = foe.position();
+    while let Some(npc) = client.view().get(id).filter(|npc| !npc.is_dead()) {
+        let at = npc.position();
         let me = client.view().me().unwrap();
         assert!(!me.is_dead(), "the NPC won");
         if std::mem::take(&mut was_refused) || at.distance(me.position()) > 1.5 {
@@ -136,7 +136,7 @@ pub async fn slay(client: &mut Client, id: i32) {
         }
         client.send(Request::Ping(0)).await.unwrap();
         loop {
-            match soon(client.next()).await.unwrap() {
+            match with_timeout(client.next()).await.unwrap() {
                 News::Notice(notice::Kind::Pong(_)) => break,
                 News::Notice(notice::Kind::Refused(_)) => was_refused = true,
                 _ => {}
@@ -145,11 +145,11 @@ pub async fn slay(client: &mut Client, id: i32) {
     }
 }
 
-/// One player's story, from nothing but a JSON log.
-pub fn story(log: &[Value], player: &str) -> Vec<String> {
-    let tell = |event: &Value| {
+/// The events of one player in a JSON log, one line each.
+pub fn player_log_lines(log: &[Value], player: &str) -> Vec<String> {
+    let describe = |event: &Value| {
         let words = ["message", "from", "zone", "reason"].iter().filter_map(|field| event[field].as_str());
         format!("#{} {}", event["connection"], words.collect::<Vec<_>>().join(" "))
     };
-    log.iter().filter(|event| event["player"] == player).map(tell).collect()
+    log.iter().filter(|event| event["player"] == player).map(describe).collect()
 }

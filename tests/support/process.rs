@@ -11,24 +11,24 @@ use marchland::client::{Client, ClientError};
 use marchland::wire::Hello;
 use serde_json::Value;
 
-use super::{TIMEOUT, marchland, stdout};
+use super::{TIMEOUT, marchland, stdout_of};
 
-pub struct Process {
+pub struct ServerProcess {
     child: Child,
     lines: Receiver<String>,
     /// The events read so far.
     pub log: Vec<Value>,
 }
 
-impl Process {
+impl ServerProcess {
     /// `serve` on free ports.
     pub fn command(world: impl AsRef<Path>, data: &Path) -> Command {
-        let mut command = Self::with_default_threads(world, data);
+        let mut command = Self::command_with_default_threads(world, data);
         command.args(["--threads", "2"]);
         command
     }
 
-    pub fn with_default_threads(world: impl AsRef<Path>, data: &Path) -> Command {
+    pub fn command_with_default_threads(world: impl AsRef<Path>, data: &Path) -> Command {
         let mut command = marchland();
         command.arg("serve").arg(world.as_ref()).arg("--data").arg(data);
         for flag in ["--http", "--tcp", "--admin", "--l2unity", "--zelands"] {
@@ -38,7 +38,7 @@ impl Process {
     }
 
     /// The same, as the last arguments of another program.
-    pub fn under(wrapper: &[&str], world: impl AsRef<Path>, data: &Path) -> Self {
+    pub fn serve_under_wrapper(wrapper: &[&str], world: impl AsRef<Path>, data: &Path) -> Self {
         let serve = Self::command(world, data);
         Self::start(
             Command::new(wrapper[0]).args(&wrapper[1..]).arg(serve.get_program()).args(serve.get_args()),
@@ -56,24 +56,24 @@ impl Process {
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut process = Self { child, lines, log: Vec::new() };
-        process.event(|event| event["message"] == "ready");
+        process.wait_for_event(|event| event["message"] == "ready");
         process
     }
 
     /// The first event that `matches`, waiting for it if need be.
-    pub fn event(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
+    pub fn wait_for_event(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
         loop {
             if let Some(event) = self.log.iter().find(|event| matches(event)) {
                 return event.clone();
             }
             let line = self.lines.recv_timeout(TIMEOUT).unwrap_or_else(|_| panic!("not in {:#?}", self.log));
-            self.log.push(parse(&line));
+            self.log.push(parse_log_line(&line));
         }
     }
 
     /// All that it has logged so far.
     pub fn read_log(&mut self) -> &[Value] {
-        self.log.extend(self.lines.try_iter().map(|line| parse(&line)));
+        self.log.extend(self.lines.try_iter().map(|line| parse_log_line(&line)));
         &self.log
     }
 
@@ -95,7 +95,12 @@ impl Process {
     }
 
     pub fn signal(&self, name: &str) {
-        stdout(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.child.id().to_string()]));
+        stdout_of(Command::new("sh").args([
+            "-c",
+            r#"kill -s "$0" "$1""#,
+            name,
+            &self.child.id().to_string(),
+        ]));
     }
 
     /// SIGKILL, with no delay.
@@ -106,7 +111,7 @@ impl Process {
     /// Waits for the process to end, and reads the rest of its log.
     pub fn wait(&mut self) -> ExitStatus {
         while let Ok(line) = self.lines.recv_timeout(TIMEOUT) {
-            self.log.push(parse(&line));
+            self.log.push(parse_log_line(&line));
         }
         self.child.wait().unwrap()
     }
@@ -117,13 +122,13 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         self.child.kill().ok();
         self.child.wait().ok();
     }
 }
 
-fn parse(line: &str) -> Value {
+fn parse_log_line(line: &str) -> Value {
     serde_json::from_str(line).unwrap_or_else(|_| panic!("a line of the log is not JSON: {line}"))
 }

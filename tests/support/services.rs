@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 /// As it is written in a URL.
 pub const PASSWORD: &str = "open%20sesame";
-const NOBODY: u32 = 65_534;
+const NOBODY_UID: u32 = 65_534;
 
 pub struct Service {
     pub url: String,
@@ -25,14 +25,14 @@ pub struct Service {
 }
 
 /// A certificate for `localhost`, and its key, in PEM form.
-pub type Identity<'a> = Option<[&'a str; 2]>;
+pub type TlsIdentity<'a> = Option<[&'a str; 2]>;
 
 impl Service {
     /// With an identity, it takes nothing but TLS.
-    pub fn postgres(identity: Identity<'_>) -> Self {
-        let directory = directory(identity);
+    pub fn postgres(identity: TlsIdentity<'_>) -> Self {
+        let directory = service_directory(identity);
         let arguments = ["--no-sync", "-U", "marchland", "--pwfile", "password", "-A", "scram-sha-256"];
-        succeed(on_data("initdb", &directory).args(arguments));
+        run_checked(postgres_command("initdb", &directory).args(arguments));
         if identity.is_some() {
             fs::write(directory.path().join("data/pg_hba.conf"), "hostssl all all all scram-sha-256")
                 .unwrap();
@@ -54,9 +54,9 @@ impl Service {
         standby
     }
 
-    pub fn nats(identity: Identity<'_>) -> Self {
+    pub fn nats(identity: TlsIdentity<'_>) -> Self {
         let tls = ["--tls", "--tlscert", "certificate", "--tlskey", "key"];
-        Self::start_nats(directory(identity), if identity.is_some() { &tls } else { &[] })
+        Self::start_nats(service_directory(identity), if identity.is_some() { &tls } else { &[] })
     }
 
     /// Returns once each of them has a route to the other two.
@@ -68,7 +68,7 @@ impl Service {
             let own = format!("nats://{}", listener.local_addr().unwrap());
             drop(listener);
             Self::start_nats(
-                directory(None),
+                service_directory(None),
                 &["--cluster_name", "test", "--cluster", &own, "--routes", &all],
             )
         });
@@ -99,7 +99,7 @@ impl Service {
     /// Runs statements on PostgreSQL, and returns what they select.
     pub fn sql(&self, statement: &str) -> String {
         let mut psql = Command::new(postgres_program("psql"));
-        succeed(psql.args([&self.url, "--no-psqlrc", "-qAt", "-c", statement])).trim().into()
+        run_checked(psql.args([&self.url, "--no-psqlrc", "-qAt", "-c", statement])).trim().into()
     }
 
     /// Waits until a query selects true.
@@ -115,7 +115,7 @@ impl Service {
     }
 
     /// Replaces PostgreSQL's `pg_hba.conf`, which must still let this user in.
-    pub fn admit(&self, rules: &str) {
+    pub fn set_pg_hba(&self, rules: &str) {
         let loaded = self.sql("SELECT pg_conf_load_time()");
         fs::write(self.directory.path().join("data/pg_hba.conf"), rules).unwrap();
         self.sql("SELECT pg_reload_conf()");
@@ -130,25 +130,25 @@ impl Service {
     /// Makes a new database with `pg_dump`.
     pub fn dump_into(&self, database: &str) {
         let dump = self.directory.path().join("dump.sql");
-        succeed(Command::new(postgres_program("pg_dump")).arg(&self.url).arg("--file").arg(&dump));
+        run_checked(Command::new(postgres_program("pg_dump")).arg(&self.url).arg("--file").arg(&dump));
         self.sql(&format!("CREATE DATABASE {database}"));
         let mut psql = Command::new(postgres_program("psql"));
-        succeed(psql.args([&self.url_of(database), "--set", "ON_ERROR_STOP=1", "--file"]).arg(dump));
+        run_checked(psql.args([&self.url_of(database), "--set", "ON_ERROR_STOP=1", "--file"]).arg(dump));
     }
 
     fn base_backup(&self, arguments: &[&str]) -> Self {
-        let directory = directory(None);
-        let mut command = on_data("pg_basebackup", &directory);
-        succeed(command.args(["--dbname", &self.url, "--checkpoint=fast", "--no-sync"]).args(arguments));
+        let directory = service_directory(None);
+        let mut command = postgres_command("pg_basebackup", &directory);
+        run_checked(command.args(["--dbname", &self.url, "--checkpoint=fast", "--no-sync"]).args(arguments));
         Self::start_postgres(directory, &[])
     }
 
     fn start_postgres(directory: TempDir, arguments: &[&str]) -> Self {
         let port = free_port();
-        let mut command = on_data("postgres", &directory);
+        let mut command = postgres_command("postgres", &directory);
         command.args(["-h", "127.0.0.1", "-k", "", "-p", &port]).args(arguments);
         let url = format!("postgres://marchland:{PASSWORD}@localhost:{port}/postgres");
-        Self { url, port, child: start(&mut command, "ready to accept"), directory }
+        Self { url, port, child: spawn_until_ready(&mut command, "ready to accept"), directory }
     }
 
     fn start_nats(directory: TempDir, arguments: &[&str]) -> Self {
@@ -157,7 +157,7 @@ impl Service {
         command.current_dir(directory.path()).args(arguments);
         command.args(["-a", "127.0.0.1", "-p", &port, "--user", "marchland", "--pass", "open sesame"]);
         let url = format!("nats://marchland:{PASSWORD}@localhost:{port}");
-        Self { url, port, child: start(&mut command, "Server is ready"), directory }
+        Self { url, port, child: spawn_until_ready(&mut command, "Server is ready"), directory }
     }
 
     /// Each of PostgreSQL's children has a process group of its own. One of them may end meanwhile.
@@ -179,17 +179,17 @@ impl Drop for Service {
 }
 
 /// One of PostgreSQL's programs, for the data in `directory`.
-fn on_data(program: &str, directory: &TempDir) -> Command {
+fn postgres_command(program: &str, directory: &TempDir) -> Command {
     let mut command = Command::new(postgres_program(program));
     // It refuses to run as root.
-    if directory.path().metadata().unwrap().uid() == NOBODY {
-        command.uid(NOBODY).gid(NOBODY);
+    if directory.path().metadata().unwrap().uid() == NOBODY_UID {
+        command.uid(NOBODY_UID).gid(NOBODY_UID);
     }
     command.current_dir(directory.path()).env("HOME", directory.path()).args(["-D", "data"]);
     command
 }
 
-fn succeed(command: &mut Command) -> String {
+fn run_checked(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("this test needs {command:?}: {error}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -213,9 +213,9 @@ fn postgres_program(name: &str) -> PathBuf {
         .unwrap_or(name.into())
 }
 
-fn directory(identity: Identity<'_>) -> TempDir {
+fn service_directory(identity: TlsIdentity<'_>) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
-    let owner = (directory.path().metadata().unwrap().uid() == 0).then_some(NOBODY);
+    let owner = (directory.path().metadata().unwrap().uid() == 0).then_some(NOBODY_UID);
     chown(directory.path(), owner, owner).unwrap();
     for (name, text) in ["certificate", "key"]
         .into_iter()
@@ -234,7 +234,7 @@ pub fn free_port() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string()
 }
 
-fn start(command: &mut Command, ready: &str) -> Child {
+fn spawn_until_ready(command: &mut Command, ready: &str) -> Child {
     let mut child =
         command.stderr(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);

@@ -14,10 +14,10 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{self, Instant, MissedTickBehavior};
 
 use self::bot::Bot;
+use self::report::BotStats;
 pub use self::report::Report;
-use self::report::Tally;
 
-const MAX_JOINING: usize = 200;
+const MAX_CONCURRENT_JOINS: usize = 200;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 /// Joins `players` new characters, and then plays them for `duration`: each runs about, and fights, loots,
@@ -33,18 +33,18 @@ pub async fn run(
 ) -> Report {
     // If the limit cannot be raised, the bots beyond it fail, and the report says why.
     rlimit::increase_nofile_limit(u64::from(players) + 64).ok();
-    let tally = Rc::new(RefCell::new(Tally::new(players)));
-    let join_permits = Rc::new(Semaphore::new(MAX_JOINING));
+    let stats = Rc::new(RefCell::new(BotStats::new(players)));
+    let join_permits = Rc::new(Semaphore::new(MAX_CONCURRENT_JOINS));
     // Names are new in each run, because the characters of the last one are still there.
-    let batch = getrandom::u32().expect("the operating system provides randomness") >> 8;
+    let run_id = getrandom::u32().expect("the operating system provides randomness") >> 8;
     // Each bot is a task. As futures of one task they would share its budget, and under load some would never run.
     let tasks = LocalSet::new();
     let mut bots = JoinSet::new();
     for number in 0..players {
-        let tally = tally.clone();
+        let stats = stats.clone();
         let join_permits = join_permits.clone();
         bots.spawn_local_on(
-            async move { Bot::run(server, batch, number, &join_permits, &tally).await },
+            async move { Bot::run(server, run_id, number, &join_permits, &stats).await },
             &tasks,
         );
     }
@@ -54,7 +54,7 @@ pub async fn run(
     let watch = async {
         loop {
             timer.tick().await;
-            let report = tally.borrow_mut().report(Instant::now());
+            let report = stats.borrow_mut().report(Instant::now());
             progress(&report);
             if !report.is_joining() && report.seconds >= duration.as_secs_f64() {
                 return report;
@@ -63,6 +63,6 @@ pub async fn run(
     };
     tokio::select! {
         report = watch => report,
-        _ = tasks.run_until(bots.join_all()) => tally.borrow_mut().report(Instant::now()),
+        _ = tasks.run_until(bots.join_all()) => stats.borrow_mut().report(Instant::now()),
     }
 }

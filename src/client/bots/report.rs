@@ -53,37 +53,37 @@ impl Report {
     }
 }
 
-pub struct Tally {
-    /// Every figure except the times and the pings, which [`Tally::report`] works out.
+pub struct BotStats {
+    /// Every figure except the times and the pings, which [`BotStats::report`] works out.
     pub counts: Report,
-    began: Instant,
+    started_at: Instant,
     playing_since: Option<Instant>,
     /// How many pings took each number of milliseconds.
-    pings: BTreeMap<u64, u64>,
+    ping_histogram: BTreeMap<u64, u64>,
 }
 
-impl Tally {
+impl BotStats {
     pub fn new(players: u32) -> Self {
         let counts = Report { players, ..Report::default() };
-        Self { counts, began: Instant::now(), playing_since: None, pings: BTreeMap::new() }
+        Self { counts, started_at: Instant::now(), playing_since: None, ping_histogram: BTreeMap::new() }
     }
 
-    pub fn join(&mut self) {
+    pub fn record_join(&mut self) {
         self.counts.joined += 1;
     }
 
-    pub fn fail_to_join(&mut self, error: &ClientError) {
+    pub fn record_join_failure(&mut self, error: &ClientError) {
         self.counts.failed += 1;
         self.count_error(error);
     }
 
-    pub fn drop_out(&mut self, error: &ClientError) {
+    pub fn record_disconnect(&mut self, error: &ClientError) {
         self.counts.dropped += 1;
         self.count_error(error);
     }
 
-    pub fn ping(&mut self, round_trip: Duration) {
-        *self.pings.entry(round_trip.as_millis() as u64).or_default() += 1;
+    pub fn record_ping(&mut self, round_trip: Duration) {
+        *self.ping_histogram.entry(round_trip.as_millis() as u64).or_default() += 1;
     }
 
     /// The report as of `now`. The first report after the joining ends starts the measurement.
@@ -91,12 +91,12 @@ impl Tally {
         if self.playing_since.is_none() {
             self.counts.updates = 0;
             self.counts.bytes = 0;
-            self.pings.clear();
+            self.ping_histogram.clear();
             self.playing_since = (!self.counts.is_joining()).then_some(now);
         }
         let playing_since = self.playing_since.unwrap_or(now);
         Report {
-            join_seconds: (playing_since - self.began).as_secs_f64(),
+            join_seconds: (playing_since - self.started_at).as_secs_f64(),
             seconds: (now - playing_since).as_secs_f64(),
             ping_p50_ms: self.ping_percentile(50),
             ping_p99_ms: self.ping_percentile(99),
@@ -109,12 +109,12 @@ impl Tally {
     }
 
     fn ping_percentile(&self, percent: u64) -> u64 {
-        let rank = (self.pings.values().sum::<u64>() * percent).div_ceil(100);
+        let rank = (self.ping_histogram.values().sum::<u64>() * percent).div_ceil(100);
         let mut below = 0;
         let reaches_rank = |(_, count): &(&u64, &u64)| {
             below += **count;
             below >= rank
         };
-        self.pings.iter().find(reaches_rank).map_or(0, |(ms, _)| *ms)
+        self.ping_histogram.iter().find(reaches_rank).map_or(0, |(ms, _)| *ms)
     }
 }

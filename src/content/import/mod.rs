@@ -4,7 +4,7 @@ mod l2items;
 mod l2unity;
 mod starter;
 mod table;
-mod text;
+mod toml_writer;
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::l2unity::l2unity;
 pub use self::starter::starter;
-use super::source::unify_line_ends;
+use super::source::normalize_newlines;
 use super::{Content, Problem, WorldError, read_text};
 use crate::nav::{MapError, Terrain};
 
@@ -56,7 +56,7 @@ impl Converted {
 
 /// Reads a lone map in the Moving AI format, with cells of 1 m.
 pub fn map_file(path: &Path) -> Result<Terrain, WorldError> {
-    let text = read_text(path).map(unify_line_ends);
+    let text = read_text(path).map(normalize_newlines);
     let text = text.map_err(|error| Problem::new(path.into(), format!("cannot be read: {error}")))?;
     let located = |MapError { line, problem }| {
         Problem::new(path.into(), problem).on_line(line, text.lines().nth(line - 1).unwrap_or_default())

@@ -4,25 +4,25 @@ use std::path::{Path, PathBuf};
 
 use crate::content::problem::Problem;
 use crate::content::sheet::{self, Sheet};
-use crate::content::source::{FileKind, Source};
-use crate::spelling::hint;
+use crate::content::source::{FileKind, FileSource};
+use crate::spelling::did_you_mean;
 
-pub struct Table {
+pub struct CsvTable {
     file: PathBuf,
     text: String,
     sheet: Sheet,
 }
 
-impl Table {
+impl CsvTable {
     /// Reads a table, which must have the column `key`.
-    pub fn read(source: &Source, name: &str, key: &str) -> Result<Self, Problem> {
+    pub fn read(source: &FileSource, name: &str, key: &str) -> Result<Self, Problem> {
         let file = source.path(name);
         let text = source
-            .lines(name, FileKind::Table)
+            .text_with_unix_newlines(name, FileKind::Table)
             .map_err(|error| Problem::new(file.clone(), format!("cannot be read: {error}")))?;
-        let sheet = Sheet::parse(&text, key).map_err(|(at, why)| problem(&file, &text, at, why))?;
+        let sheet = Sheet::parse(&text, key).map_err(|(at, why)| problem_at(&file, &text, at, why))?;
         for row in &sheet.rows {
-            sheet.check_width(row).map_err(|why| problem(&file, &text, row.at, why))?;
+            sheet.check_width(row).map_err(|why| problem_at(&file, &text, row.offset, why))?;
         }
         Ok(Self { file, text, sheet })
     }
@@ -32,7 +32,7 @@ impl Table {
     }
 }
 
-fn problem(file: &Path, text: &str, at: usize, message: String) -> Problem {
+fn problem_at(file: &Path, text: &str, at: usize, message: String) -> Problem {
     let (before, rest) = text.split_at(at);
     Problem::new(file.into(), message)
         .on_line(before.matches('\n').count() + 1, rest.lines().next().unwrap_or_default())
@@ -40,15 +40,20 @@ fn problem(file: &Path, text: &str, at: usize, message: String) -> Problem {
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    table: &'a Table,
+    table: &'a CsvTable,
     row: &'a sheet::Row,
 }
 
 impl<'a> Row<'a> {
     pub fn text(self, column: &str) -> Result<&'a str, Problem> {
-        let Table { file, text, sheet: Sheet { columns, header_at, .. } } = self.table;
+        let CsvTable { file, text, sheet: Sheet { columns, header_offset, .. } } = self.table;
         let index = columns.iter().position(|name| name == column).ok_or_else(|| {
-            problem(file, text, *header_at, format!("no column is named `{column}`{}", hint(column, columns)))
+            problem_at(
+                file,
+                text,
+                *header_offset,
+                format!("no column is named `{column}`{}", did_you_mean(column, columns)),
+            )
         })?;
         Ok(self.row.cells.get(index).unwrap_or_default())
     }
@@ -57,7 +62,7 @@ impl<'a> Row<'a> {
         self.parse(column, Ok)
     }
 
-    pub fn whole(self, column: &str) -> Result<i32, Problem> {
+    pub fn non_negative_int(self, column: &str) -> Result<i32, Problem> {
         self.parse(column, |value| {
             let is_whole = value.fract() == 0.0 && (0.0..=f64::from(i32::MAX)).contains(&value);
             is_whole.then_some(value as i32).ok_or("it must be a whole number, 0 or more")
@@ -65,7 +70,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn problem(self, message: String) -> Problem {
-        problem(&self.table.file, &self.table.text, self.row.at, message)
+        problem_at(&self.table.file, &self.table.text, self.row.offset, message)
     }
 
     fn parse<T>(self, column: &str, narrow: impl Fn(f64) -> Result<T, &'static str>) -> Result<T, Problem> {

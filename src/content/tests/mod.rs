@@ -14,35 +14,36 @@ use glam::Vec3;
 use super::*;
 use crate::model::{CharacterId, LoginRefusal, MapId, Name, Place, SavedState};
 
-const WORLD: &str = r#"name = "Test"
+const BASE_WORLD_TOML: &str = r#"name = "Test"
 start = { map = "field", area = [[0, 0], [1, 1]] }
 [[maps]]
 id = "field"
 grid = "field.map"
 "#;
-const FIELD: &str = "height 1\nwidth 4\nmap\n..@.\n";
-const CLASSES: &str = r#"races = [{ id = "elf", appearance = { hair = [1, 2] } }]
+const FIELD_MAP: &str = "height 1\nwidth 4\nmap\n..@.\n";
+const CLASSES_TOML: &str = r#"races = [{ id = "elf", appearance = { hair = [1, 2] } }]
 classes = [{ id = "scout", race = "elf", appearance = { model = 7 } }]"#;
 
 /// The base world, with `extra` added to `world.toml` and `files` added or replaced.
-fn load(extra: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
-    let world = format!("{WORLD}{extra}");
+fn load_base_world(extra: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
+    let world = format!("{BASE_WORLD_TOML}{extra}");
     Content::from_files(
-        &[&[("world.toml", &*world), ("field.map", FIELD), ("classes.toml", CLASSES)], files].concat(),
+        &[&[("world.toml", &*world), ("field.map", FIELD_MAP), ("classes.toml", CLASSES_TOML)], files]
+            .concat(),
     )
 }
 
-fn brief(problems: &[Problem]) -> Vec<String> {
-    let brief = |problem: &Problem| Problem {
+fn format_problems(problems: &[Problem]) -> Vec<String> {
+    let without_path_and_quote = |problem: &Problem| Problem {
         file: problem.file.file_name().unwrap().into(),
         text: None,
         ..problem.clone()
     };
-    problems.iter().map(|problem| brief(problem).to_string()).collect()
+    problems.iter().map(|problem| without_path_and_quote(problem).to_string()).collect()
 }
 
-fn problems(extra: &str, files: &[(&str, &str)]) -> Vec<String> {
-    brief(load(extra, files).unwrap_err().problems())
+fn load_errors(extra: &str, files: &[(&str, &str)]) -> Vec<String> {
+    format_problems(load_base_world(extra, files).unwrap_err().problems())
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn all_problems_are_reported_with_their_lines() {
     let npcs = "[[npcs]]\nid = 'rat'\npatrol_m = 99\n[[npcs]]\nid = 'rat'\n";
     let spawns = "[[spawns]]\nid = 'a'\nnpc = 'cat'\nmap = 'field'\nat = [nan, 0]\n";
     assert_eq!(
-        problems("", &[("npcs.toml", npcs), ("spawns.toml", spawns)]),
+        load_errors("", &[("npcs.toml", npcs), ("spawns.toml", spawns)]),
         [
             "npcs.toml:3: `patrol_m` is 99; it must be from 0 to 30",
             "npcs.toml:5: another NPC already has the id \"rat\"",
@@ -96,7 +97,7 @@ fn each_fault_of_the_world_file_is_named() {
         ("\"\\u001b[2J\" = 1", "world.toml:6: unknown key `\\u{1b}[2J`"),
     ];
     for (extra, start) in cases {
-        let problems = problems(extra, &[]);
+        let problems = load_errors(extra, &[]);
         assert!(problems.len() == 1 && problems[0].starts_with(start), "{extra}: {problems:?}");
     }
 }
@@ -112,7 +113,7 @@ fn a_faulty_key_is_not_also_reported_as_lacking_but_another_entrys_lack_is() {
     ]";
     let npcs = "npcs = [{ id = 'rat', temper = 'passive', weapon = 'axe', resources = { hp = 'some' } }]";
     assert_eq!(
-        problems(world, &[("items.toml", items), ("npcs.toml", npcs)]),
+        load_errors(world, &[("items.toml", items), ("npcs.toml", npcs)]),
         [
             "items.toml:2: `slot`: found integer `1`; it must be text in quotes",
             "items.toml:3: `range_m`: found string \"far\"; it must be a number",
@@ -128,9 +129,10 @@ fn a_faulty_key_is_not_also_reported_as_lacking_but_another_entrys_lack_is() {
 #[test]
 fn a_spawn_with_no_ground_is_a_warning_and_gets_a_zone() {
     let spawns = "spawns = [{ id = 'far', npc = 'rat', map = 'field', at = [-500, 0], y = 3 }]";
-    let content = load("", &[("npcs.toml", "npcs = [{ id = 'rat' }]"), ("spawns.toml", spawns)]).unwrap();
+    let content =
+        load_base_world("", &[("npcs.toml", "npcs = [{ id = 'rat' }]"), ("spawns.toml", spawns)]).unwrap();
     assert_eq!(
-        brief(content.warnings()),
+        format_problems(content.warnings()),
         ["spawns.toml:1: spawn \"far\" of \"rat\" has no ground at [-500, 3, 0], so it stays still there"]
     );
     let names: Vec<_> =
@@ -140,7 +142,7 @@ fn a_spawn_with_no_ground_is_a_warning_and_gets_a_zone() {
 
 #[test]
 fn a_new_character_gets_only_what_its_class_and_race_allow() {
-    let world = load("", &[]).unwrap().world;
+    let world = load_base_world("", &[]).unwrap().world;
     let create = |class: &str, hair| {
         let options =
             CharacterOptions { class: Some(class.into()), appearance: [("hair".into(), hair)].into() };
@@ -155,16 +157,16 @@ fn a_new_character_gets_only_what_its_class_and_race_allow() {
 
 #[test]
 fn a_saved_character_always_comes_back_on_ground() {
-    let world = load("", &[]).unwrap().world;
-    let back = |map: &str, x| {
-        world.place_of(&SavedState {
+    let world = load_base_world("", &[]).unwrap().world;
+    let restored_place = |map: &str, x| {
+        world.restored_place(&SavedState {
             map: map.into(),
             position: Vec3::new(x, 0.0, 0.5),
             ..SavedState::default()
         })
     };
-    assert_eq!(back("field", 2.9), Place::on(MapId(0), Vec3::new(3.5, 0.0, 0.5)));
-    assert!(back("gone", 3.5).position.x <= 1.0);
+    assert_eq!(restored_place("field", 2.9), Place::on(MapId(0), Vec3::new(3.5, 0.0, 0.5)));
+    assert!(restored_place("gone", 3.5).position.x <= 1.0);
 }
 
 #[test]
@@ -239,7 +241,7 @@ fn each_fault_of_the_items_and_their_users_is_named() {
         ("classes.toml", class("{ item = 'axe', worn = true }"), "classes.toml:3: \"axe\" has no `slot`"),
     ];
     for (file, text, start) in cases {
-        let problems = problems("", &[("items.toml", &item("")), (file, &text)]);
+        let problems = load_errors("", &[("items.toml", &item("")), (file, &text)]);
         assert!(problems.iter().any(|it| it.starts_with(start)), "{text}: {problems:?}");
     }
 }
@@ -249,7 +251,7 @@ fn names_that_mean_nothing_are_warned_of() {
     let items = "[[items]]\nid = 'axe'\nslot = 'head'\nstats = { atack = 1, attack = 1 }\n\
                  primary = { kind = 'melee', cost = { mana = 1 } }";
     assert_eq!(
-        brief(load("", &[("items.toml", items)]).unwrap().warnings()),
+        format_problems(load_base_world("", &[("items.toml", items)]).unwrap().warnings()),
         [
             "items.toml:2: no class or NPC has a stat named \"atack\"; did you mean `attack`?",
             "items.toml:5: no class or NPC has a resource named \"mana\""
@@ -275,12 +277,14 @@ fn one_run_reports_faults_of_every_kind_in_every_file_and_quotes_their_lines() {
         "world.toml:6: 1.1 × `view_radius_m`",
         "world.toml:8: unknown key `tik_ms`; did you mean `tick_ms`?",
     ];
-    let found = problems(settings, &files);
+    let found = load_errors(settings, &files);
     assert!(
         found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.starts_with(b)),
         "{found:#?}"
     );
-    assert!(load(settings, &files).unwrap_err().to_string().contains("`level`?\n    | levl = 1\n"));
+    assert!(
+        load_base_world(settings, &files).unwrap_err().to_string().contains("`level`?\n    | levl = 1\n")
+    );
 }
 
 #[test]
@@ -289,7 +293,7 @@ fn a_file_that_cannot_be_parsed_hides_only_what_refers_to_it() {
         ("items.toml", "[[items]]\nid = axe\n"),
         ("npcs.toml", "npcs = [{ id = 'a', weapon = 'axe', rest_s = -1 }]"),
     ];
-    let found = problems("", &files);
+    let found = load_errors("", &files);
     assert!(
         matches!(&found[..], [a, b] if a.starts_with("items.toml:2") && b.contains("rest_s")),
         "{found:?}"
@@ -299,43 +303,43 @@ fn a_file_that_cannot_be_parsed_hides_only_what_refers_to_it() {
 #[test]
 fn files_beyond_their_limits_are_refused() {
     let deep = format!("a = {}", "[".repeat(100_000));
-    assert!(problems("", &[("npcs.toml", &deep)])[0].contains("recurs"));
-    assert!(problems("", &[("scripts/a.luau", &" ".repeat((1 << 20) + 1))])[0].contains("limit of 1 MiB"));
-    let found = problems("", &[("npcs.csv", &format!("id\n{}", "twin\n".repeat(1001)))]);
+    assert!(load_errors("", &[("npcs.toml", &deep)])[0].contains("recurs"));
+    assert!(load_errors("", &[("scripts/a.luau", &" ".repeat((1 << 20) + 1))])[0].contains("limit of 1 MiB"));
+    let found = load_errors("", &[("npcs.csv", &format!("id\n{}", "twin\n".repeat(1001)))]);
     assert_eq!((found.len(), found[200].ends_with("and 800 more")), (201, true));
 }
 
 #[test]
 fn the_reference_has_every_key() {
-    use super::columns::keys;
+    use super::csv_reader::field_names;
     use super::schema::*;
     let tables = [
-        keys::<WorldFile>(),
-        keys::<Settings>(),
-        keys::<Limits>(),
-        keys::<access::AccountRules>(),
-        keys::<Zelands>(),
-        keys::<crate::rules::CombatRules>(),
-        keys::<crate::rules::Names>(),
-        keys::<crate::rules::ItemRules>(),
-        keys::<Start>(),
-        keys::<Map>(),
-        keys::<GeodataFile>(),
-        keys::<Warp>(),
-        keys::<Area>(),
-        keys::<Zones>(),
-        keys::<Race>(),
-        keys::<Body>(),
-        keys::<StartingItem>(),
-        keys::<Spawn>(),
-        keys::<Item>(),
-        keys::<Action>(),
-        keys::<Use>(),
-        keys::<Effect>(),
-        keys::<LootTable>(),
-        keys::<Drop>(),
-        super::tiled::Role::Spawn.properties(),
-        super::tiled::Role::Warp.properties(),
+        field_names::<WorldFile>(),
+        field_names::<Settings>(),
+        field_names::<Limits>(),
+        field_names::<access::AccountRules>(),
+        field_names::<ZelandsSettings>(),
+        field_names::<crate::rules::CombatRules>(),
+        field_names::<crate::rules::CombatNames>(),
+        field_names::<crate::rules::ItemRules>(),
+        field_names::<Start>(),
+        field_names::<Map>(),
+        field_names::<GeodataFile>(),
+        field_names::<Warp>(),
+        field_names::<Area>(),
+        field_names::<ZoneRange>(),
+        field_names::<Race>(),
+        field_names::<ClassOrNpc>(),
+        field_names::<StartingItem>(),
+        field_names::<Spawn>(),
+        field_names::<Item>(),
+        field_names::<ItemAction>(),
+        field_names::<ItemUse>(),
+        field_names::<Effect>(),
+        field_names::<LootTable>(),
+        field_names::<LootDrop>(),
+        super::tiled::ObjectRole::Spawn.known_properties(),
+        super::tiled::ObjectRole::Warp.known_properties(),
     ];
     let page = include_str!("../../../docs/reference.md");
     let is_missing =
@@ -358,8 +362,8 @@ fn no_mutation_of_the_starting_world_panics() {
     ];
     let mut files = Vec::from(names.map(|name| (name, std::fs::read(starter.join(name)).unwrap())));
     files[0].1.extend(b"[[maps]]\nid = 'twin'\ntiled = 'twin.tmj'");
-    files.push(("twin.tmj", tiled::JSON.into()));
-    let is_sound = |seed: &u64| {
+    files.push(("twin.tmj", tiled::JSON_MAP.into()));
+    let loads_after_mutation = |seed: &u64| {
         let mut rng = fastrand::Rng::with_seed(*seed);
         let mut files = files.clone();
         let bytes = &mut files[rng.usize(..8)].1;
@@ -368,7 +372,7 @@ fn no_mutation_of_the_starting_world_panics() {
         }
         Content::from_bytes(&files, None).is_ok()
     };
-    assert!((1..1500).contains(&(0..1500).filter(is_sound).count()));
+    assert!((1..1500).contains(&(0..1500).filter(loads_after_mutation).count()));
 }
 
 #[test]
@@ -377,9 +381,12 @@ fn a_bad_cell_hides_nothing_and_a_former_id_or_a_near_stat_is_pointed_out() {
         ("items.csv", "id,was,slot\naxe,hatchet,head"),
         ("npcs.csv", "id,level,weapon\nrat,2o,hatchet\nrat,,"),
     ];
-    let found = problems("", &files);
+    let found = load_errors("", &files);
     assert!(found.len() == 3 && found[1].ends_with("it has been renamed to `axe`"), "{found:?}");
-    let warnings =
-        brief(load("", &[("npcs.csv", "id,stats.atack,stats.wit\nrat,1,1\nhen,1,1")]).unwrap().warnings());
+    let warnings = format_problems(
+        load_base_world("", &[("npcs.csv", "id,stats.atack,stats.wit\nrat,1,1\nhen,1,1")])
+            .unwrap()
+            .warnings(),
+    );
     assert_eq!(warnings, ["npcs.csv:2: fights do not read the stat \"atack\"; did you mean `attack`?"]);
 }

@@ -25,7 +25,7 @@ fn a_script_that_cannot_work_is_refused_with_its_line() {
         ),
     ] {
         let script = format!("local on = require('./marchland')\n{line}");
-        let found = problems("", &[("npcs.csv", "id\nrat"), ("scripts/a.luau", &script)]);
+        let found = load_errors("", &[("npcs.csv", "id\nrat"), ("scripts/a.luau", &script)]);
         assert!(found.len() == 1 && found[0].starts_with(&format!("a.luau:2: {start}")), "{line}: {found:?}");
     }
 }
@@ -36,5 +36,5 @@ fn scripts_share_code_across_folders() {
         ("scripts/quests/a.luau", "require('../marchland').command(require('../lib/names').first, print)"),
         ("scripts/lib/names.luau", "return { first = 'wave' }"),
     ];
-    assert!(load("", &files).unwrap().world.scripts.has(crate::model::Hook::Command, "wave"));
+    assert!(load_base_world("", &files).unwrap().world.scripts.has(crate::model::Hook::Command, "wave"));
 }

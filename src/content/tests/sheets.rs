@@ -1,15 +1,15 @@
 use super::*;
 
-const TOML: &str = r#"npcs = [
+const NPCS_TOML: &str = r#"npcs = [
     { id = "7", name = "Rät, \"the\" Grey", temper = "aggressive", radius_m = 0.25, resources = { hp = 1200 } },
     { id = "hen" },
 ]"#;
 
-fn templates(name: &str, bytes: &[u8]) -> Vec<crate::model::NpcTemplate> {
+fn load_npc_templates(name: &str, bytes: &[u8]) -> Vec<crate::model::NpcTemplate> {
     let files = [
-        ("world.toml", WORLD.as_bytes()),
-        ("field.map", FIELD.as_bytes()),
-        ("classes.toml", CLASSES.as_bytes()),
+        ("world.toml", BASE_WORLD_TOML.as_bytes()),
+        ("field.map", FIELD_MAP.as_bytes()),
+        ("classes.toml", CLASSES_TOML.as_bytes()),
         (name, bytes),
     ];
     let content = Content::from_bytes(&files, None).unwrap_or_else(|error| panic!("{error}"));
@@ -34,8 +34,8 @@ fn a_table_gives_the_same_world_however_it_was_saved() {
     ];
     for form in forms {
         assert_eq!(
-            templates("npcs.csv", &form),
-            templates("npcs.toml", TOML.as_bytes()),
+            load_npc_templates("npcs.csv", &form),
+            load_npc_templates("npcs.toml", NPCS_TOML.as_bytes()),
             "{}",
             form.escape_ascii()
         );
@@ -53,9 +53,9 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
         ("npcs.csv", "id,loot\nrat,rat"),
         ("spawns.csv", "z,x,id,npc,map\n0.5,3.5,a,rat,field"),
     ];
-    let Content { world, catalog, .. } = load("", &files).unwrap();
-    let blow = world.item_catalog.items["wand"].abilities[0].as_ref().unwrap();
-    assert_eq!((blow.cost["mp"], blow.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
+    let Content { world, catalog, .. } = load_base_world("", &files).unwrap();
+    let ability = world.item_catalog.items["wand"].abilities[0].as_ref().unwrap();
+    assert_eq!((ability.cost["mp"], ability.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
     assert_eq!(world.item_catalog.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
     assert_eq!(
         crate::rules::roll_loot(&world.item_catalog.loot["rat"], &mut fastrand::Rng::with_seed(0)),
@@ -84,7 +84,7 @@ fn what_is_ambiguous_or_wrong_in_a_table_is_named() {
         ("id,name\n,Rat", "npcs.csv:2: `id` is missing"),
         ("i\0d\0", "npcs.csv: cannot be read: it is not text, or is UTF-16 with no byte order mark"),
     ] {
-        let found = problems("", &[("npcs.csv", text)]);
+        let found = load_errors("", &[("npcs.csv", text)]);
         assert!(found.len() == 1 && found[0].starts_with(start), "{text:?}: {found:?}");
     }
 }
@@ -110,7 +110,7 @@ fn a_column_with_values_and_no_meaning_is_an_error() {
             "npcs.csv:1: unknown column `notebook`; name a stat `stats.notebook`",
         ),
     ] {
-        let found = problems("", &[("items.csv", "id\ngem"), (file, text)]);
+        let found = load_errors("", &[("items.csv", "id\ngem"), (file, text)]);
         assert!(found.len() == 1 && found[0].starts_with(expected), "{text:?}: {found:?}");
     }
 }
@@ -119,16 +119,17 @@ fn a_column_with_values_and_no_meaning_is_an_error() {
 fn columns_of_notes_and_empty_columns_change_nothing() {
     let noted = "id;Notes;experience;Comment;#why;Designer's note (2);notes;;levl\nrat;a;1.200;b;2.5;d;e;;\nhen;;0,0;;;;;;";
     assert_eq!(
-        templates("npcs.csv", noted.as_bytes()),
-        templates("npcs.csv", b"id,experience\nrat,1200\nhen,0")
+        load_npc_templates("npcs.csv", noted.as_bytes()),
+        load_npc_templates("npcs.csv", b"id,experience\nrat,1200\nhen,0")
     );
 }
 
 #[test]
 fn text_in_another_encoding_is_refused_with_its_line_in_every_kind_of_file() {
-    let world = format!("{WORLD}[[maps]]\nid = 'b'\ntiled = 'b.tmx'");
-    let map = tiled::small("");
-    let sound = [("world.toml", &*world), ("field.map", FIELD), ("classes.toml", CLASSES), ("b.tmx", &*map)];
+    let world = format!("{BASE_WORLD_TOML}[[maps]]\nid = 'b'\ntiled = 'b.tmx'");
+    let map = tiled::map_6x3("");
+    let valid_files =
+        [("world.toml", &*world), ("field.map", FIELD_MAP), ("classes.toml", CLASSES_TOML), ("b.tmx", &*map)];
     for (encoding, text) in [
         (encoding_rs::WINDOWS_1251, "id,name\r\nsword,Меч"),
         (encoding_rs::SHIFT_JIS, "id,name\nsword,鉄の剣"),
@@ -136,7 +137,7 @@ fn text_in_another_encoding_is_refused_with_its_line_in_every_kind_of_file() {
     ] {
         let bytes = encoding.encode(text).0;
         for name in ["items.csv", "items.toml", "field.map", "b.tmx", "scripts/a.luau"] {
-            let mut files = Vec::from(sound.map(|(name, text)| (name, text.as_bytes())));
+            let mut files = Vec::from(valid_files.map(|(name, text)| (name, text.as_bytes())));
             files.push((name, &bytes));
             let error = Content::from_bytes(&files, None).unwrap_err().to_string();
             let expected =

@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::*;
 
 /// Two chunks either side of the origin, on a hidden layer in a group, with flipped walls.
-const XML: &str = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8" infinite="1">
+const XML_MAP: &str = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8" infinite="1">
  <group><layer name="collision" visible="0"><data encoding="csv">
   <chunk x="-2" y="0" width="2" height="2">2147483649,0,0,0</chunk>
   <chunk x="0" y="0" width="2" height="2">0,0,0,1610612737</chunk>
@@ -19,7 +19,7 @@ const XML: &str = r#"<map orientation="orthogonal" width="1" height="1" tilewidt
   <object id="3" type="warp" x="0" y="0" width="8" height="8"><properties><property name="to" value="gate"/></properties></object>
  </objectgroup>
 </map>"#;
-pub const JSON: &str = r#"{ "orientation": "orthogonal", "width": 1, "height": 1, "tilewidth": 8, "tileheight": 8,
+pub const JSON_MAP: &str = r#"{ "orientation": "orthogonal", "width": 1, "height": 1, "tilewidth": 8, "tileheight": 8,
  "infinite": true, "layers": [
   { "type": "group", "layers": [{ "type": "tilelayer", "name": "Collision", "visible": false, "chunks": [
     { "x": -2, "y": 0, "width": 2, "height": 2, "data": [2147483649, 0, 0, 0] },
@@ -29,19 +29,22 @@ pub const JSON: &str = r#"{ "orientation": "orthogonal", "width": 1, "height": 1
     { "id": 2, "name": "gate", "class": "start", "x": -4, "y": 4, "point": true },
     { "id": 3, "type": "warp", "x": 0, "y": 0, "width": 8, "height": 8, "properties": [{ "name": "to", "value": "gate" }] }] }] }"#;
 
-pub fn around(map: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
+pub fn load_tiled_map(map: &str, files: &[(&str, &str)]) -> Result<Content, WorldError> {
     let world = "name = 'A'\nmaps = [{ id = 'm', tiled = 'maps/m.tmx' }]";
-    load("", &[&[("world.toml", world), ("maps/m.tmx", map), ("npcs.csv", "id\nrat")], files].concat())
+    load_base_world(
+        "",
+        &[&[("world.toml", world), ("maps/m.tmx", map), ("npcs.csv", "id\nrat")], files].concat(),
+    )
 }
 
 /// A map of 6 × 3 tiles of 10 pixels.
-pub fn small(inside: &str) -> String {
+pub fn map_6x3(inside: &str) -> String {
     format!(
         "<map orientation='orthogonal' width='6' height='3' tilewidth='10' tileheight='10'>\n{inside}</map>"
     )
 }
 
-pub fn sketch(content: &Content) -> Vec<String> {
+pub fn ascii_terrain(content: &Content) -> Vec<String> {
     let terrain = content.maps().next().unwrap().1;
     let [min, max] = [terrain.bounds().min, terrain.bounds().max].map(|corner| corner.as_ivec2());
     let cell = |x: i32, z: i32| {
@@ -52,13 +55,13 @@ pub fn sketch(content: &Content) -> Vec<String> {
 
 #[test]
 fn every_chunk_and_every_flipped_or_hidden_wall_loads_and_the_json_twin_agrees() {
-    let with_points = JSON.replace(": 2,", ": 2.0,").replace(": 3 ", ": 3.0 ").replace(" 0,", " 0.0,");
-    for map in [XML, JSON, &with_points] {
-        let content = around(map, &[]).unwrap();
-        assert_eq!(sketch(&content), ["@...", "...@"]);
+    let with_points = JSON_MAP.replace(": 2,", ": 2.0,").replace(": 3 ", ": 3.0 ").replace(" 0,", " 0.0,");
+    for map in [XML_MAP, JSON_MAP, &with_points] {
+        let content = load_tiled_map(map, &[]).unwrap();
+        assert_eq!(ascii_terrain(&content), ["@...", "...@"]);
         let spawn = Spawn { count: 3, ..Spawn::new("m/1", "rat", "m", Vec3::new(-0.5, 0.0, 0.5)) };
         let warp = &content.world.maps.all()[0].warps[0];
-        let start = content.world.start.fallback().position;
+        let start = content.world.start_areas.fallback_place().position;
         assert_eq!((&content.catalog.spawns[..], content.warnings()), (&[spawn][..], &[][..]));
         assert_eq!(
             (warp.area.min, warp.to.position, start),
@@ -95,7 +98,9 @@ fn walls_come_from_tiles_properties_and_shapes() {
         ),
     ] {
         assert_eq!(
-            sketch(&around(&small(&inside), &[("t.tsx", tileset), ("w.tx", template)]).unwrap()),
+            ascii_terrain(
+                &load_tiled_map(&map_6x3(&inside), &[("t.tsx", tileset), ("w.tx", template)]).unwrap()
+            ),
             expected,
             "{inside}"
         );
@@ -108,28 +113,28 @@ fn a_map_that_cannot_be_used_is_refused_for_its_reason() {
     bomb.write_all(&vec![0; 1 << 24]).unwrap();
     let bomb = STANDARD.encode(bomb.finish().unwrap());
     let layer = |side: u32, data: &str| {
-        small(&format!("<layer width='{side}' height='{side}'><data {data}</data></layer>"))
+        map_6x3(&format!("<layer width='{side}' height='{side}'><data {data}</data></layer>"))
     };
-    let object = |rest: &str| small(&format!("<objectgroup><object {rest}/></objectgroup>"));
+    let object = |rest: &str| map_6x3(&format!("<objectgroup><object {rest}/></objectgroup>"));
     for (map, start) in [
-        (XML.replace("orthogonal", "isometric"), "m.tmx:1: this map is isometric"),
-        (JSON.replace("orthogonal", "hexagonal"), "m.tmx:1: this map is hexagonal"),
-        (JSON.replace("\"rat\"", "\"rats\""), "m.tmx:7: no NPC has the id \"rats\"; did you mean `rat`?"),
-        (JSON.replace("-12", "null"), "m.tmx:7: `x` is \"null\""),
-        (JSON.replace("8,\n", "8\n"), "m.tmx:2: this is not valid JSON"),
+        (XML_MAP.replace("orthogonal", "isometric"), "m.tmx:1: this map is isometric"),
+        (JSON_MAP.replace("orthogonal", "hexagonal"), "m.tmx:1: this map is hexagonal"),
+        (JSON_MAP.replace("\"rat\"", "\"rats\""), "m.tmx:7: no NPC has the id \"rats\"; did you mean `rat`?"),
+        (JSON_MAP.replace("-12", "null"), "m.tmx:7: `x` is \"null\""),
+        (JSON_MAP.replace("8,\n", "8\n"), "m.tmx:2: this is not valid JSON"),
         (
-            XML.replace("value=\"gate", "value=\"gates"),
+            XML_MAP.replace("value=\"gate", "value=\"gates"),
             "m.tmx:9: the map \"m\" has no object named \"gates\"",
         ),
-        (XML[..300].into(), "m.tmx:5: this is not valid XML"),
+        (XML_MAP[..300].into(), "m.tmx:5: this is not valid XML"),
         (layer(2, "encoding='csv'>1,2,3"), "m.tmx:2: this layer has 3 tiles, and its size needs 4"),
         (
             layer(2, &format!("encoding='base64' compression='zlib'>{bomb}")),
             "m.tmx:2: this layer has more than the 4",
         ),
         (layer(99_999, "encoding='csv'>"), "m.tmx:2: the map's layers hold more than the limit"),
-        (small("").replace("'6'", "'99999999'"), "m.tmx:1: 99999999 × 3 tiles are over the limit"),
-        (small(&"<group>".repeat(100_000)), "m.tmx:2: it is nested more than 64 deep"),
+        (map_6x3("").replace("'6'", "'99999999'"), "m.tmx:1: 99999999 × 3 tiles are over the limit"),
+        (map_6x3(&"<group>".repeat(100_000)), "m.tmx:2: it is nested more than 64 deep"),
         (
             format!("{}{}", "{\"layers\":[".repeat(9999), "]}".repeat(9999)),
             "m.tmx:1: it is nested more than 64 deep",
@@ -142,9 +147,9 @@ fn a_map_that_cannot_be_used_is_refused_for_its_reason() {
             object("template='../../x.tx'"),
             "m.tmx:2: the template \"../../x.tx\" cannot be read: a world's files must lie",
         ),
-        (small("<tileset source='m.tmx'/>"), "m.tmx:1: this is a map, not a Tiled tileset"),
+        (map_6x3("<tileset source='m.tmx'/>"), "m.tmx:1: this is a map, not a Tiled tileset"),
     ] {
-        let found = brief(around(&map, &[]).unwrap_err().problems());
+        let found = format_problems(load_tiled_map(&map, &[]).unwrap_err().problems());
         assert!(found.len() == 1 && found[0].starts_with(start), "{start}: {found:?}");
     }
 }
@@ -158,28 +163,31 @@ fn a_templates_tile_is_a_wall_whether_or_not_the_map_lists_its_tileset() {
     let object = "<objectgroup><object template='../w.tx' y='10'/></objectgroup>";
 
     for listed in ["<tileset firstgid='5' source='../t.tsx'/>", ""] {
-        let map = small(&format!("{listed}{object}"));
-        assert_eq!(sketch(&around(&map, &files).unwrap()), ["@.....", "......", "......"]);
+        let map = map_6x3(&format!("{listed}{object}"));
+        assert_eq!(ascii_terrain(&load_tiled_map(&map, &files).unwrap()), ["@.....", "......", "......"]);
     }
-    let problems = brief(around(&small(object), &files[1..]).unwrap_err().problems());
+    let problems = format_problems(load_tiled_map(&map_6x3(object), &files[1..]).unwrap_err().problems());
     assert!(problems[0].starts_with("m.tmx:2: the tileset \"t.tsx\" cannot be read"), "{problems:?}");
 }
 
 #[test]
 fn a_template_counts_each_time_that_it_is_used() {
     let template = format!("<template><object name='{}'/></template>", "x".repeat(1 << 20));
-    let map = small(&format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(9999)));
-    let found = brief(around(&map, &[("maps/t.tx", &template)]).unwrap_err().problems());
+    let map = map_6x3(&format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(9999)));
+    let found = format_problems(load_tiled_map(&map, &[("maps/t.tx", &template)]).unwrap_err().problems());
     assert!(found.len() == 1 && found[0].contains("over the limit of 64 MiB"), "{found:?}");
 }
 
 #[test]
 fn a_warp_to_a_missing_map_and_a_spawn_in_a_wall_are_warnings() {
-    let map = XML.replace("name=\"to\"", "name=\"dest_map\"").replace("x=\"-12\"", "x=\"-20\"");
-    let content = around(&map, &[]).unwrap();
+    let map = XML_MAP.replace("name=\"to\"", "name=\"dest_map\"").replace("x=\"-12\"", "x=\"-20\"");
+    let content = load_tiled_map(&map, &[]).unwrap();
     let expected = [
         "m.tmx:7: this spawn is inside a wall or off the map, so it is moved to [-0.5, 0.5]",
         "m.tmx:9: this warp does nothing, because no map has the id \"gate\"",
     ];
-    assert_eq!((brief(content.warnings()), content.totals().warps), (expected.map(String::from).into(), 1));
+    assert_eq!(
+        (format_problems(content.warnings()), content.totals().warps),
+        (expected.map(String::from).into(), 1)
+    );
 }

@@ -3,23 +3,25 @@
 use glam::{IVec2, Vec2};
 use serde_json::json;
 
-use super::tiled::{around, sketch, small};
+use super::tiled::{ascii_terrain, load_tiled_map, map_6x3};
 use super::*;
 
-const SHEET: &str = "<tileset firstgid='1' tilewidth='10' tileheight='10'><image source='t.png'/></tileset>";
-const IMAGE: [(&str, &str); 1] = [("maps/t.png", "an image")];
-const OPEN: &str = "<properties><property name='collision' type='bool' value='false'/></properties>";
+const TILESET: &str =
+    "<tileset firstgid='1' tilewidth='10' tileheight='10'><image source='t.png'/></tileset>";
+const IMAGE_FILES: [(&str, &str); 1] = [("maps/t.png", "an image")];
+const NO_COLLISION_PROPERTY: &str =
+    "<properties><property name='collision' type='bool' value='false'/></properties>";
 
 /// A layer with one tile, in the third column of the middle row.
-fn layer(attributes: &str, gid: u32, inside: &str) -> String {
+fn one_tile_layer(attributes: &str, gid: u32, inside: &str) -> String {
     let tiles = format!("{}{gid}{}", "0,".repeat(8), ",0".repeat(9));
     format!("<layer {attributes} width='6' height='3'>{inside}<data encoding='csv'>{tiles}</data></layer>")
 }
 
 /// How many cells are blocked, and the warnings.
-fn outcome(inside: &str) -> (u64, Vec<String>) {
-    let content = around(&small(inside), &[]).unwrap();
-    (18 - content.totals().walkable_cells, brief(content.warnings()))
+fn blocked_cells_and_warnings(inside: &str) -> (u64, Vec<String>) {
+    let content = load_tiled_map(&map_6x3(inside), &[]).unwrap();
+    (18 - content.totals().walkable_cells, format_problems(content.warnings()))
 }
 
 #[test]
@@ -42,10 +44,10 @@ fn a_layer_or_group_whose_name_says_so_blocks() {
         "Blocked",
     ] {
         let named = format!("name='{name}'");
-        let group = format!("<group {named}>{}</group>", layer("name='a'", 1, ""));
+        let group = format!("<group {named}>{}</group>", one_tile_layer("name='a'", 1, ""));
         let objects = format!("<objectgroup {named}><object width='10' height='10'/></objectgroup>");
-        for inside in [layer(&named, 1, ""), group, objects] {
-            assert_eq!(outcome(&inside), (1, vec![]), "{inside}");
+        for inside in [one_tile_layer(&named, 1, ""), group, objects] {
+            assert_eq!(blocked_cells_and_warnings(&inside), (1, vec![]), "{inside}");
         }
     }
 }
@@ -53,30 +55,55 @@ fn a_layer_or_group_whose_name_says_so_blocks() {
 #[test]
 fn a_layer_whose_name_is_unclear_is_warned_of_until_it_is_marked_or_blocks_something() {
     for name in ["Ground", "Wallpaper", "Collection", "No collision", "non-solid"] {
-        assert_eq!(outcome(&layer(&format!("name='{name}'"), 1, "")), (0, vec![]), "{name}");
+        assert_eq!(
+            blocked_cells_and_warnings(&one_tile_layer(&format!("name='{name}'"), 1, "")),
+            (0, vec![]),
+            "{name}"
+        );
     }
     for name in ["Wall shadows", "Above walls", "walls_top"] {
         let named = format!("name='{name}'");
         let warning = format!(
             "m.tmx:2: the layer {name:?} blocks nothing; give it the property `collision`, true or false"
         );
-        assert_eq!(outcome(&layer(&named, 1, "")), (0, vec![warning]));
-        assert_eq!(outcome(&layer(&named, 1, OPEN)), (0, vec![]));
-        assert_eq!(outcome(&layer(&named, 1, &OPEN.replace("false", "true"))), (1, vec![]));
+        assert_eq!(blocked_cells_and_warnings(&one_tile_layer(&named, 1, "")), (0, vec![warning]));
+        assert_eq!(
+            blocked_cells_and_warnings(&one_tile_layer(&named, 1, NO_COLLISION_PROPERTY)),
+            (0, vec![])
+        );
+        assert_eq!(
+            blocked_cells_and_warnings(&one_tile_layer(
+                &named,
+                1,
+                &NO_COLLISION_PROPERTY.replace("false", "true")
+            )),
+            (1, vec![])
+        );
         let marked =
             format!("<objectgroup {named}><object type='wall' width='10' height='10'/></objectgroup>");
-        assert_eq!(outcome(&marked), (1, vec![]));
+        assert_eq!(blocked_cells_and_warnings(&marked), (1, vec![]));
     }
 }
 
 #[test]
 fn a_property_or_the_collision_layer_overrules_a_name() {
-    assert_eq!(outcome(&layer("name='Walls'", 1, OPEN)), (0, vec![]));
-    assert_eq!(outcome(&format!("<group name='Walls'>{}</group>", layer("", 1, OPEN))), (0, vec![]));
+    assert_eq!(
+        blocked_cells_and_warnings(&one_tile_layer("name='Walls'", 1, NO_COLLISION_PROPERTY)),
+        (0, vec![])
+    );
+    assert_eq!(
+        blocked_cells_and_warnings(&format!(
+            "<group name='Walls'>{}</group>",
+            one_tile_layer("", 1, NO_COLLISION_PROPERTY)
+        )),
+        (0, vec![])
+    );
 
     let world = "name = 'A'\nmaps = [{ id = 'm', tiled = 'maps/m.tmx', collision_layer = 'стены' }]";
-    let map = small(&(layer("name='Walls'", 1, "") + &layer("name='Стены' offsetx='10'", 1, "")));
-    assert_eq!(sketch(&around(&map, &[("world.toml", world)]).unwrap())[1], "...@..");
+    let map = map_6x3(
+        &(one_tile_layer("name='Walls'", 1, "") + &one_tile_layer("name='Стены' offsetx='10'", 1, "")),
+    );
+    assert_eq!(ascii_terrain(&load_tiled_map(&map, &[("world.toml", world)]).unwrap())[1], "...@..");
 }
 
 #[test]
@@ -95,16 +122,18 @@ fn a_tile_that_is_larger_than_its_cell_or_offset_blocks_where_it_is_drawn() {
         ("", &format!("<tileoffset x='-20' y='10'/>{marked}"), 1, ["......", "......", "@....."]),
         ("", &format!("<tileoffset y='3'/>{marked}"), 1, ["......", "..@...", "......"]),
     ] {
-        let map =
-            small(&format!("<tileset firstgid='1' {attributes}>{inside}</tileset>{}", layer("", gid, "")));
-        assert_eq!(sketch(&around(&map, &[]).unwrap()), expected, "{map}");
+        let map = map_6x3(&format!(
+            "<tileset firstgid='1' {attributes}>{inside}</tileset>{}",
+            one_tile_layer("", gid, "")
+        ));
+        assert_eq!(ascii_terrain(&load_tiled_map(&map, &[]).unwrap()), expected, "{map}");
     }
 }
 
 #[test]
 fn an_infinite_maps_layer_needs_no_chunks() {
-    let map = small(&layer("name='Collision'", 1, "")).replace("<map", "<map infinite='1'");
-    assert_eq!(sketch(&around(&map, &[]).unwrap())[1], "..@...");
+    let map = map_6x3(&one_tile_layer("name='Collision'", 1, "")).replace("<map", "<map infinite='1'");
+    assert_eq!(ascii_terrain(&load_tiled_map(&map, &[]).unwrap())[1], "..@...");
 }
 
 #[test]
@@ -113,13 +142,13 @@ fn what_is_not_read_or_not_drawn_is_warned_of() {
     for (inside, expected) in [
         ("<imagelayer name='Sky'/>".into(), "the image layer \"Sky\" blocks nothing"),
         ("<imagelayer name='Walls' visible='0'/>".into(), "the image layer \"Walls\" blocks nothing"),
-        (embedded.to_owned() + &layer("", 1, ""), "an image is embedded in its tileset"),
+        (embedded.to_owned() + &one_tile_layer("", 1, ""), "an image is embedded in its tileset"),
         (
-            format!("<tileset><tile type='Spawn'/></tileset>{}", layer("", 1, "")),
+            format!("<tileset><tile type='Spawn'/></tileset>{}", one_tile_layer("", 1, "")),
             "means nothing on a tile layer",
         ),
     ] {
-        let (_, warnings) = outcome(&inside);
+        let (_, warnings) = blocked_cells_and_warnings(&inside);
         assert!(warnings.len() == 1 && warnings[0].contains(expected), "{warnings:?}");
     }
 }
@@ -130,8 +159,14 @@ fn layers_and_sprites_are_drawn_in_tileds_order_with_their_offsets_and_opacity()
         "<layer name='Walls' offsetx='13' width='2' height='2'><data encoding='csv'>1,0,0,2</data></layer>";
     let objects = "<objectgroup opacity='0.5'><object gid='1' y='30' opacity='0.5'/><object gid='2' y='20'/>\
                    <object gid='3' visible='0'/></objectgroup>";
-    let inside = format!("{SHEET}{}{two}{objects}{}", layer("name='Collision'", 1, ""), layer("", 3, ""));
-    let content = around(&small(&inside).replace("<map", "<map renderorder='left-up'"), &IMAGE).unwrap();
+    let inside = format!(
+        "{TILESET}{}{two}{objects}{}",
+        one_tile_layer("name='Collision'", 1, ""),
+        one_tile_layer("", 3, "")
+    );
+    let content =
+        load_tiled_map(&map_6x3(&inside).replace("<map", "<map renderorder='left-up'"), &IMAGE_FILES)
+            .unwrap();
     let art = content.world.maps.all()[0].art.as_ref().unwrap();
     assert_eq!(
         json!(art.tiles(IVec2::ZERO, IVec2::splat(9))),
@@ -145,7 +180,8 @@ fn layers_and_sprites_are_drawn_in_tileds_order_with_their_offsets_and_opacity()
 fn a_sheet_says_how_its_tiles_are_cut_and_fitted() {
     let tileset = "<tileset firstgid='1' tilerendersize='grid' fillmode='preserve-aspect-fit'>\
                    <tile id='4' x='1' y='2' width='3' height='4'><image source='t.png' trans='ff00fe'/></tile></tileset>";
-    let content = around(&small(&(tileset.to_owned() + &layer("", 5, ""))), &IMAGE).unwrap();
+    let content =
+        load_tiled_map(&map_6x3(&(tileset.to_owned() + &one_tile_layer("", 5, ""))), &IMAGE_FILES).unwrap();
     let sheet = &json!(content.world.maps.all()[0].art)["sheets"][0];
     assert_eq!(
         json!(["firstGid", "cut", "transparent", "fitsGrid", "keepsAspect"].map(|key| &sheet[key])),

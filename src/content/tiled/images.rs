@@ -10,13 +10,13 @@ use crate::content::source::FileKind;
 /// Images, by the names of their files.
 pub type ImageFiles = BTreeMap<String, Arc<[u8]>>;
 
-pub struct Images<'a> {
+pub struct ImageCache<'a> {
     files: ImageFiles,
     /// The images of the running content version.
     running: Option<&'a ImageFiles>,
 }
 
-impl<'a> Images<'a> {
+impl<'a> ImageCache<'a> {
     pub fn new(running: Option<&'a ImageFiles>) -> Self {
         Self { files: ImageFiles::new(), running }
     }
@@ -32,7 +32,7 @@ impl<'a> Images<'a> {
             return Ok(known.clone());
         }
         let bytes = checker.source.bytes(name, FileKind::Image)?;
-        checker.spend(span, bytes.len());
+        checker.charge_memory(span, bytes.len());
         let image = match self.running.and_then(|files| files.get(name)) {
             Some(old) if old[..] == bytes[..] => old.clone(),
             _ => Arc::from(&bytes[..]),

@@ -1,6 +1,6 @@
 //! Reads the files that a map includes: its tilesets, its templates and its project.
 
-use super::node::{Fault, Node};
+use super::node::{Node, ParseError};
 use super::parse;
 use super::properties::Properties;
 use crate::content::checker::Checker;
@@ -12,17 +12,17 @@ const MAX_INCLUDED_MIB: usize = 64;
 /// Limits the total size of what a map includes. A template or an inherited property counts each time that it is
 /// used.
 #[derive(Default)]
-pub struct Includes {
+pub struct IncludeLoader {
     bytes: usize,
 }
 
-pub struct Included {
+pub struct IncludedFile {
     pub name: String,
     pub root: Node,
     pub bytes: usize,
 }
 
-impl Includes {
+impl IncludeLoader {
     /// Reads a file that `from`, in the file `base`, refers to. `tag` is what its root must be.
     pub fn read(
         &mut self,
@@ -31,14 +31,14 @@ impl Includes {
         tag: &str,
         from: &Node,
         checker: &mut Checker<'_>,
-    ) -> Result<Included, Fault> {
-        let unread = |error| from.fault(format!("the {tag} {reference:?} cannot be read: {error}"));
-        let name = world_path::resolve(base, reference).map_err(unread)?;
-        let text = checker.source.text(&name, FileKind::Tiled).map_err(unread)?;
+    ) -> Result<IncludedFile, ParseError> {
+        let unreadable_error = |error| from.error(format!("the {tag} {reference:?} cannot be read: {error}"));
+        let name = world_path::resolve(base, reference).map_err(unreadable_error)?;
+        let text = checker.source.text(&name, FileKind::Tiled).map_err(unreadable_error)?;
         let bytes = text.len();
-        self.count(bytes, from)?;
+        self.charge_bytes(bytes, from)?;
         let root = parse(&name, text, tag, checker)?;
-        Ok(Included { name, root, bytes })
+        Ok(IncludedFile { name, root, bytes })
     }
 
     /// Adds the properties of `base` to `properties`, which belong to the node `from`, and counts their size.
@@ -47,18 +47,18 @@ impl Includes {
         properties: &mut Properties,
         base: Option<&Properties>,
         from: &Node,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ParseError> {
         if let Some(base) = base {
-            self.count(base.memory_bytes(), from)?;
+            self.charge_bytes(base.memory_bytes(), from)?;
             properties.inherit(base);
         }
         Ok(())
     }
 
-    pub fn count(&mut self, bytes: usize, from: &Node) -> Result<(), Fault> {
+    pub fn charge_bytes(&mut self, bytes: usize, from: &Node) -> Result<(), ParseError> {
         self.bytes += bytes;
         if self.is_exceeded() {
-            return Err(from.fault(format!(
+            return Err(from.error(format!(
                 "the map's tilesets, templates and inherited properties, counted at each use, are over the limit \
                  of {MAX_INCLUDED_MIB} MiB"
             )));

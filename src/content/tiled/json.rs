@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::node::{Fault, Node, check_size};
+use super::node::{Node, ParseError, check_tree_size};
 
 struct Parser<'t> {
     text: &'t str,
     start: usize,
-    nodes: usize,
+    node_count: usize,
 }
 
 #[derive(Deserialize)]
@@ -21,14 +21,14 @@ struct Point {
 }
 
 /// Parses a file. `start` is the span of the text's first byte. A root with no `type` gets `default_tag`.
-pub fn parse(text: &str, start: usize, default_tag: &str) -> Result<Node, Fault> {
+pub fn parse(text: &str, start: usize, default_tag: &str) -> Result<Node, ParseError> {
     let root = serde_json::from_str(text).map_err(|error| {
         let lines: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = start + lines + error.column().saturating_sub(1);
         (at..at, format!("this is not valid JSON: {error}"))
     })?;
-    Parser { text, start, nodes: 0 }.node(default_tag, root, 1)
+    Parser { text, start, node_count: 0 }.parse_node(default_tag, root, 1)
 }
 
 /// The tag of each entry of a list that holds nodes.
@@ -46,10 +46,10 @@ fn child_tag(key: &str) -> Option<&'static str> {
 }
 
 impl<'t> Parser<'t> {
-    fn node(&mut self, tag: &str, raw: &'t RawValue, depth: usize) -> Result<Node, Fault> {
-        let mut node = Node::new(tag, self.at(raw));
-        self.nodes += 1;
-        check_size(depth, self.nodes, node.span.start)?;
+    fn parse_node(&mut self, tag: &str, raw: &'t RawValue, depth: usize) -> Result<Node, ParseError> {
+        let mut node = Node::new(tag, self.offset_of(raw));
+        self.node_count += 1;
+        check_tree_size(depth, self.node_count, node.span.start)?;
         for (key, value) in self.read::<BTreeMap<String, &RawValue>>(raw)? {
             match (key.as_str(), value.get().as_bytes()[0]) {
                 ("data", b'[') => node.text = value.get().trim_matches(['[', ']']).into(),
@@ -62,18 +62,18 @@ impl<'t> Parser<'t> {
                 ("useAs", b'[') => drop(node.attributes.insert(key, value.get().into())),
                 (_, b'[') if let Some(tag) = child_tag(&key) => {
                     let count = self.read::<Vec<IgnoredAny>>(value)?.len();
-                    check_size(depth, self.nodes + count, node.span.start)?;
+                    check_tree_size(depth, self.node_count + count, node.span.start)?;
                     for child in self.read::<Vec<&RawValue>>(value)? {
-                        node.children.push(self.node(tag, child, depth + 1)?);
+                        node.children.push(self.parse_node(tag, child, depth + 1)?);
                     }
                 }
                 ("tiles" | "tileproperties" | "properties", b'{') if value.get().contains(':') => {
                     return Err(
-                        node.fault("this is the JSON of a Tiled before 1.2; save it again in a later one")
+                        node.error("this is the JSON of a Tiled before 1.2; save it again in a later one")
                     );
                 }
                 ("object" | "objectgroup" | "tileset" | "tileoffset", b'{') => {
-                    node.children.push(self.node(&key, value, depth + 1)?)
+                    node.children.push(self.parse_node(&key, value, depth + 1)?)
                 }
                 ("text", b'{') => drop(node.attributes.insert(key, "true".into())),
                 (_, b'[' | b'{') => {}
@@ -95,13 +95,13 @@ impl<'t> Parser<'t> {
         Ok(node)
     }
 
-    fn read<T: Deserialize<'t>>(&self, raw: &'t RawValue) -> Result<T, Fault> {
-        let at = self.at(raw);
+    fn read<T: Deserialize<'t>>(&self, raw: &'t RawValue) -> Result<T, ParseError> {
+        let at = self.offset_of(raw);
         serde_json::from_str(raw.get())
             .map_err(|error| (at..at, format!("this is not what Tiled writes: {error}")))
     }
 
-    fn at(&self, raw: &RawValue) -> usize {
+    fn offset_of(&self, raw: &RawValue) -> usize {
         self.start + (raw.get().as_ptr().addr() - self.text.as_ptr().addr())
     }
 }

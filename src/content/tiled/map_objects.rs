@@ -9,30 +9,30 @@ use std::str::FromStr;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
 
-use super::node::parse_whole;
+use super::node::parse_integer;
 use super::properties::Properties;
 use crate::content::checker::{Checker, Span};
 use crate::content::map::{Map, Maps};
 use crate::content::map_loading::ObjectsByMap;
 use crate::content::memory::ENTRY_BYTES;
-use crate::content::places::Places;
+use crate::content::places::DeclaredPlaces;
 use crate::content::schema;
 use crate::model::Rect;
-use crate::spelling::nearest;
+use crate::spelling::closest_name;
 
-const ROLES: [(&str, Role); 5] = [
-    ("spawn", Role::Spawn),
-    ("warp", Role::Warp),
-    ("start", Role::Start),
-    ("safe", Role::Safe),
-    ("trigger", Role::Trigger),
+const ROLES: [(&str, ObjectRole); 5] = [
+    ("spawn", ObjectRole::Spawn),
+    ("warp", ObjectRole::Warp),
+    ("start", ObjectRole::Start),
+    ("safe", ObjectRole::Safe),
+    ("trigger", ObjectRole::Trigger),
 ];
 /// How far a spawn that is on a wall is nudged, in cells.
 const NUDGE_CELLS: f32 = 4.0;
 
 /// What an object's class makes it in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ObjectRole {
     Spawn,
     Warp,
     Start,
@@ -40,13 +40,13 @@ pub enum Role {
     Trigger,
 }
 
-impl Role {
+impl ObjectRole {
     pub fn of(class: &str) -> Option<Self> {
         ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(class.trim())).map(|(_, role)| *role)
     }
 
     /// The properties that an object of this role reads. The later names come from other games' maps.
-    pub fn properties(self) -> &'static [&'static str] {
+    pub fn known_properties(self) -> &'static [&'static str] {
         match self {
             Self::Spawn => &["npc", "count", "respawn_s", "heading", "max_beings"],
             Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "map", "dest_x", "dest_y"],
@@ -58,10 +58,10 @@ impl Role {
 /// An object, with what it inherits filled in.
 pub struct MapObject {
     pub span: Span,
-    pub number: u32,
+    pub id: u32,
     pub name: String,
     pub class: String,
-    pub role: Option<Role>,
+    pub role: Option<ObjectRole>,
     /// The bounding box, in metres.
     pub area: Rect,
     pub properties: Properties,
@@ -69,7 +69,7 @@ pub struct MapObject {
 
 impl MapObject {
     pub fn npc(&self) -> &str {
-        self.text(&["npc"]).unwrap_or(&self.name)
+        self.text_property(&["npc"]).unwrap_or(&self.name)
     }
 
     /// The estimated size of the object, for the world's memory budget.
@@ -78,16 +78,16 @@ impl MapObject {
         entry + self.name.len() + self.class.len() + self.properties.memory_bytes()
     }
 
-    fn text(&self, names: &[&str]) -> Option<&str> {
+    fn text_property(&self, names: &[&str]) -> Option<&str> {
         names.iter().find_map(|name| self.properties.get(name))
     }
 
-    fn number<T: FromStr>(&self, names: &[&str], checker: &mut Checker<'_>) -> Option<T> {
-        let text = self.text(names)?;
-        let name = names.iter().find(|name| self.text(&[name]).is_some())?;
+    fn number_property<T: FromStr>(&self, names: &[&str], checker: &mut Checker<'_>) -> Option<T> {
+        let text = self.text_property(names)?;
+        let name = names.iter().find(|name| self.text_property(&[name]).is_some())?;
         let kind =
             if "0.5".parse::<T>().is_ok() { "a number" } else { "a whole number that is not negative" };
-        parse_whole(text)
+        parse_integer(text)
             .map_err(|_| checker.error(&self.span, format!("`{name}` is {text:?}; it must be {kind}")))
             .ok()
     }
@@ -96,7 +96,7 @@ impl MapObject {
         Spanned::new(self.span.clone(), value.into())
     }
 
-    fn middle(&self) -> Vec2 {
+    fn centre(&self) -> Vec2 {
         self.area.min.midpoint(self.area.max)
     }
 
@@ -110,9 +110,10 @@ impl MapObject {
 
     /// Reports unknown classes and properties, but only those that look like typos, since games keep their own too.
     fn report_typos(&self, checker: &mut Checker<'_>) {
-        let Some(known) = self.role.map(Role::properties) else {
-            if let Some(meant) = nearest(&self.class, ROLES.map(|(name, _)| name)) {
-                let problem = format!("the class {:?} means nothing; did you mean `{meant}`?", self.class);
+        let Some(known) = self.role.map(ObjectRole::known_properties) else {
+            if let Some(suggestion) = closest_name(&self.class, ROLES.map(|(name, _)| name)) {
+                let problem =
+                    format!("the class {:?} means nothing; did you mean `{suggestion}`?", self.class);
                 checker.warn(&self.span, problem);
             }
             return;
@@ -121,15 +122,17 @@ impl MapObject {
             checker.error(&self.span, format!("`{name}` is a class or a list; it must be text or a number"));
         }
         for (name, _) in self.properties.iter().filter(|(name, _)| !known.contains(name)) {
-            if let Some(meant) = nearest(name, known) {
-                checker
-                    .warn(&self.span, format!("the property `{name}` is not read; did you mean `{meant}`?"));
+            if let Some(suggestion) = closest_name(name, known) {
+                checker.warn(
+                    &self.span,
+                    format!("the property `{name}` is not read; did you mean `{suggestion}`?"),
+                );
             }
         }
     }
 }
 
-impl Places {
+impl DeclaredPlaces {
     pub fn add_objects(
         &mut self,
         objects_by_map: &ObjectsByMap,
@@ -142,27 +145,36 @@ impl Places {
             let largest_region_points = LazyCell::new(|| map.terrain.largest_region_points());
             let mut spawn_ids = SpawnIds::default();
             for object in objects {
-                let on = object.spanned(&map.id);
+                let map_id = object.spanned(&map.id);
                 let area = object.corners(map);
                 object.report_typos(checker);
                 match object.role {
-                    Some(Role::Spawn) if object.npc().is_empty() => checker
+                    Some(ObjectRole::Spawn) if object.npc().is_empty() => checker
                         .error(&object.span, "name this spawn after its NPC, or give it the property `npc`"),
-                    Some(Role::Trigger) if object.name.is_empty() => {
+                    Some(ObjectRole::Trigger) if object.name.is_empty() => {
                         checker.error(&object.span, "a trigger needs a name, by which scripts know it")
                     }
-                    Some(Role::Spawn) => {
-                        let id = spawn_ids.next(&map.id, object.number);
-                        self.spawns.push(spawn(id, object, map, &largest_region_points, leash_m, checker));
+                    Some(ObjectRole::Spawn) => {
+                        let id = spawn_ids.next(&map.id, object.id);
+                        self.spawns.push(to_spawn_entry(
+                            id,
+                            object,
+                            map,
+                            &largest_region_points,
+                            leash_m,
+                            checker,
+                        ));
                     }
-                    Some(Role::Warp) => self.warps.extend(warp(object, map, objects_by_map, maps, checker)),
-                    Some(Role::Start) => self.starts.push((object.span.clone(), *id, object.area)),
-                    Some(Role::Safe) => {
-                        self.safe_areas.push(object.spanned(schema::SafeArea { map: on, area }))
+                    Some(ObjectRole::Warp) => {
+                        self.warps.extend(to_warp_entry(object, map, objects_by_map, maps, checker))
                     }
-                    Some(Role::Trigger) => self.areas.push(object.spanned(schema::Area {
+                    Some(ObjectRole::Start) => self.starts.push((object.span.clone(), *id, object.area)),
+                    Some(ObjectRole::Safe) => {
+                        self.safe_areas.push(object.spanned(schema::SafeArea { map: map_id, area }))
+                    }
+                    Some(ObjectRole::Trigger) => self.areas.push(object.spanned(schema::Area {
                         id: object.spanned(&object.name),
-                        map: on,
+                        map: map_id,
                         area,
                     })),
                     None => {}
@@ -178,14 +190,14 @@ impl Places {
 struct SpawnIds(BTreeMap<u32, u32>);
 
 impl SpawnIds {
-    fn next(&mut self, map: &str, number: u32) -> String {
-        let count = self.0.entry(number).or_default();
+    fn next(&mut self, map: &str, object_id: u32) -> String {
+        let count = self.0.entry(object_id).or_default();
         *count += 1;
-        if *count == 1 { format!("{map}/{number}") } else { format!("{map}/{number}-{count}") }
+        if *count == 1 { format!("{map}/{object_id}") } else { format!("{map}/{object_id}-{count}") }
     }
 }
 
-fn spawn(
+fn to_spawn_entry(
     id: String,
     object: &MapObject,
     map: &Map,
@@ -196,7 +208,7 @@ fn spawn(
     let terrain = &map.terrain;
     let bounds = map.terrain.bounds();
     let [min, max] = [object.area.min, object.area.max].map(|corner| corner.clamp(bounds.min, bounds.max));
-    let middle = if object.area.overlaps(bounds) { min.midpoint(max) } else { object.middle() };
+    let middle = if object.area.overlaps(bounds) { min.midpoint(max) } else { object.centre() };
     let half = (max - min) / 2.0;
     let near = |radius_m: f32| {
         terrain.ground_near(Vec3::new(middle.x, 0.0, middle.y), radius_m.min(32.0 * terrain.cell_m()))
@@ -206,7 +218,7 @@ fn spawn(
         // In The Mana World's maps, this is how one says "all over the map".
         let anywhere = || {
             spread_m = leash_m / 2.0;
-            fastrand::Rng::with_seed(object.number.into()).choice(largest_region_points.as_slice()).copied()
+            fastrand::Rng::with_seed(object.id.into()).choice(largest_region_points.as_slice()).copied()
         };
         let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
         checker.warn(
@@ -221,32 +233,33 @@ fn spawn(
         map: object.spanned(&map.id),
         at: ground.map_or(middle, |ground| ground.xz()),
         y: 0.0,
-        heading: object.number(&["heading"], checker).unwrap_or(0.0),
-        count: object.number(&["count", "max_beings"], checker),
+        heading: object.number_property(&["heading"], checker).unwrap_or(0.0),
+        count: object.number_property(&["count", "max_beings"], checker),
         spread_m,
-        respawn_s: object.number(&["respawn_s"], checker),
+        respawn_s: object.number_property(&["respawn_s"], checker),
     }
 }
 
-fn warp(
+fn to_warp_entry(
     object: &MapObject,
     map: &Map,
     objects_by_map: &ObjectsByMap,
     maps: &Maps,
     checker: &mut Checker<'_>,
 ) -> Option<Spanned<schema::Warp>> {
-    let to_map = object.text(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
+    let to_map = object.text_property(&["to_map", "dest_map", "map"]).unwrap_or_else(|| {
         warn_of_unread_map(object, map, maps, checker);
         &map.id
     });
-    let tile =
-        object.number::<f32>(&["to_x", "dest_x"], checker).zip(object.number(&["to_y", "dest_y"], checker));
-    let to = match (maps.find(to_map), object.text(&["to"]), tile) {
+    let tile = object
+        .number_property::<f32>(&["to_x", "dest_x"], checker)
+        .zip(object.number_property(&["to_y", "dest_y"], checker));
+    let to = match (maps.find(to_map), object.text_property(&["to"]), tile) {
         // The missing map is reported later, when all warps are checked.
         (None, ..) => Vec2::ZERO,
         (Some(id), Some(name), _) => {
-            let (_, objects) = objects_by_map.iter().find(|(on, _)| *on == id)?;
-            destination(object, name, objects, to_map, checker)?
+            let (_, objects) = objects_by_map.iter().find(|(map_id, _)| *map_id == id)?;
+            warp_destination(object, name, objects, to_map, checker)?
         }
         (Some(id), None, Some(tile)) => (Vec2::from(tile) + 0.5) * maps[id].terrain.cell_m(),
         (Some(_), None, None) => {
@@ -258,7 +271,7 @@ fn warp(
         }
     };
     let area = object.corners(map);
-    let message = object.text(&["message"]).map(|text| object.spanned(text));
+    let message = object.text_property(&["message"]).map(|text| object.spanned(text));
     Some(object.spanned(schema::Warp {
         map: object.spanned(&map.id),
         area,
@@ -270,17 +283,17 @@ fn warp(
 
 /// The middle of the object that a warp's `to` names. A match by name beats a match by id, and any other object beats
 /// a warp.
-fn destination(
+fn warp_destination(
     warp: &MapObject,
     name: &str,
     objects: &[MapObject],
     map: &str,
     checker: &mut Checker<'_>,
 ) -> Option<Vec2> {
-    let number = name.parse().ok();
-    let rank = |object: &MapObject| (object.name != name, object.role == Some(Role::Warp));
+    let object_id = name.parse().ok();
+    let rank = |object: &MapObject| (object.name != name, object.role == Some(ObjectRole::Warp));
     let mut found: Vec<_> =
-        objects.iter().filter(|object| object.name == name || Some(object.number) == number).collect();
+        objects.iter().filter(|object| object.name == name || Some(object.id) == object_id).collect();
     found.sort_by_key(|object| rank(object));
     let Some(first) = found.first() else {
         let hint = checker.error_hint(name, objects.iter().map(|object| &object.name));
@@ -290,19 +303,19 @@ fn destination(
     if found.get(1).is_some_and(|second| rank(second) == rank(first)) {
         let problem = format!("the map {map:?} has several objects {name:?}");
         checker
-            .warn(&warp.span, format!("{problem}, and this warp leads to the first, at {}", first.middle()));
+            .warn(&warp.span, format!("{problem}, and this warp leads to the first, at {}", first.centre()));
     }
-    Some(first.middle())
+    Some(first.centre())
 }
 
 /// Warns if a warp names no map, and so leads into its own, while an unknown property seems to name a map.
-fn warn_of_unread_map(warp: &MapObject, own: &Map, maps: &Maps, checker: &mut Checker<'_>) {
-    let known = Role::Warp.properties();
+fn warn_of_unread_map(warp: &MapObject, own_map: &Map, maps: &Maps, checker: &mut Checker<'_>) {
+    let known = ObjectRole::Warp.known_properties();
     for (name, value) in warp.properties.iter().filter(|(name, _)| !known.contains(name)) {
         let stem = Path::new(value).file_stem().and_then(OsStr::to_str).unwrap_or(value);
         let names_map = name.split('_').any(|word| word == "map") || maps.find(stem).is_some();
         // A property that is close to a known name has been reported already.
-        if names_map && stem != own.id && nearest(name, known).is_none() {
+        if names_map && stem != own_map.id && closest_name(name, known).is_none() {
             let problem = format!("the property `{name}` is not read, so this warp leads into its own map");
             checker.warn(&warp.span, problem + "; did you mean `to_map`?");
         }

@@ -21,18 +21,18 @@ mod xml;
 
 use std::rc::Rc;
 
-pub use self::art::Art;
-pub use self::images::{ImageFiles, Images};
-pub use self::map_objects::{MapObject, Role};
-use self::node::{Fault, Node, check_attributes};
-use self::reader::Reader;
+pub use self::art::MapArt;
+pub use self::images::{ImageCache, ImageFiles};
+pub use self::map_objects::{MapObject, ObjectRole};
+use self::node::{Node, ParseError, check_attribute_count};
+use self::reader::MapReader;
 use super::checker::Checker;
 use super::source::FileKind;
 use crate::nav::Terrain;
 
-pub struct Loaded {
+pub struct LoadedMap {
     pub terrain: Terrain,
-    pub art: Option<Art>,
+    pub art: Option<MapArt>,
     pub objects: Vec<MapObject>,
 }
 
@@ -41,23 +41,23 @@ pub fn load(
     name: &str,
     collision_layer: Option<&str>,
     cell_m: f32,
-    images: &mut Images<'_>,
+    images: &mut ImageCache<'_>,
     checker: &mut Checker<'_>,
-) -> Option<Loaded> {
+) -> Option<LoadedMap> {
     let text = checker.source.text(name, FileKind::Tiled);
-    let text = text.map_err(|error| checker.error_in(name, format!("cannot be read: {error}"))).ok()?;
+    let text = text.map_err(|error| checker.error_in_file(name, format!("cannot be read: {error}"))).ok()?;
     let loaded = parse(name, text, "map", checker).and_then(|map| {
-        let mut reader = Reader::new(name, &map, collision_layer, cell_m, checker)?;
+        let mut reader = MapReader::new(name, &map, collision_layer, cell_m, checker)?;
         reader.read(&map);
         reader.finish(&map, images)
     });
     loaded.map_err(|(span, message)| checker.error(&span, message)).ok()
 }
 
-fn parse(name: &str, text: String, tag: &str, checker: &mut Checker<'_>) -> Result<Node, Fault> {
+fn parse(name: &str, text: String, tag: &str, checker: &mut Checker<'_>) -> Result<Node, ParseError> {
     let text = Rc::<str>::from(text);
-    let start = checker.register(name, text.clone());
-    check_attributes(&text, start)?;
+    let start = checker.register_file(name, text.clone());
+    check_attribute_count(&text, start)?;
     let root = match text.trim_start().chars().next() {
         Some('<') => xml::parse(&text, start)?,
         Some('{') => json::parse(&text, start, tag)?,
@@ -66,6 +66,6 @@ fn parse(name: &str, text: String, tag: &str, checker: &mut Checker<'_>) -> Resu
     if root.tag == tag {
         Ok(root)
     } else {
-        Err(root.fault(format!("this is a {}, not a Tiled {tag}", root.tag)))
+        Err(root.error(format!("this is a {}, not a Tiled {tag}", root.tag)))
     }
 }

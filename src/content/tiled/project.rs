@@ -2,28 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use super::node::{Fault, Node};
+use super::node::{Node, ParseError};
 use super::properties::Properties;
 use crate::content::checker::Checker;
 
 /// What a class can be used for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Usage {
+pub enum ClassUsage {
     Layer,
     Object,
     Tile,
 }
 
 #[derive(Default)]
-pub struct Classes(BTreeMap<(Usage, String), Properties>);
+pub struct CustomClasses(BTreeMap<(ClassUsage, String), Properties>);
 
-impl Classes {
-    pub fn of(project: &Node) -> Result<Self, Fault> {
+impl CustomClasses {
+    pub fn of(project: &Node) -> Result<Self, ParseError> {
         let mut classes = Self::default();
-        for class in project.all("propertytype").filter(|it| it.get("type") == Some("class")) {
-            let name = class.get("name").ok_or_else(|| class.fault("this class has no `name`"))?;
+        for class in project.children_with_tag("propertytype").filter(|it| it.get("type") == Some("class")) {
+            let name = class.get("name").ok_or_else(|| class.error("this class has no `name`"))?;
             let usages = class.get("useAs").unwrap_or_default();
-            for (usage, word) in [(Usage::Layer, "layer"), (Usage::Object, "object"), (Usage::Tile, "tile")] {
+            for (usage, word) in
+                [(ClassUsage::Layer, "layer"), (ClassUsage::Object, "object"), (ClassUsage::Tile, "tile")]
+            {
                 if usages.split('"').any(|listed| listed == word) {
                     classes.0.entry((usage, name.into())).or_insert_with(|| Properties::of(class));
                 }
@@ -32,7 +34,7 @@ impl Classes {
         Ok(classes)
     }
 
-    pub fn defaults(&self, usage: Usage, class: &str) -> Option<&Properties> {
+    pub fn defaults(&self, usage: ClassUsage, class: &str) -> Option<&Properties> {
         self.0.get(&(usage, class.into()))
     }
 }
@@ -46,12 +48,15 @@ pub fn find(map: &str, checker: &mut Checker<'_>) -> Option<String> {
         let mut projects = names.iter().filter(|name| name.ends_with(".tiled-project"));
         if let Some(first) = projects.next() {
             if let Some(second) = projects.next() {
-                checker.warn_in(map, format!("its classes are read from {first:?}, and not from {second:?}"));
+                checker.warn_in_file(
+                    map,
+                    format!("its classes are read from {first:?}, and not from {second:?}"),
+                );
             }
             return Some(folder + first);
         }
         if names.iter().any(|name| name.eq_ignore_ascii_case("objecttypes.xml")) {
-            checker.warn_in(
+            checker.warn_in_file(
                 map,
                 "the defaults in \"objecttypes.xml\" are not read; import them into a Tiled project",
             );

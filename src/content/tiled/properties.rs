@@ -26,14 +26,14 @@ impl Properties {
     /// The properties that are written in a node.
     pub fn of(node: &Node) -> Self {
         let mut properties = Self::default();
-        for property in node.all("property") {
+        for property in node.children_with_tag("property") {
             let value = match (property.get("type"), property.get("value")) {
                 (Some("class" | "list"), _) => Value::Compound,
                 (Some("object"), Some("0")) | (_, None) => Value::Unset,
                 (_, Some(text)) if text.trim().is_empty() => Value::Unset,
                 (_, Some(text)) => Value::Text(text.trim().into()),
             };
-            properties.0.insert(words(property.get("name").unwrap_or_default()).join("_"), value);
+            properties.0.insert(split_words(property.get("name").unwrap_or_default()).join("_"), value);
         }
         properties
     }
@@ -67,7 +67,7 @@ impl Properties {
 }
 
 /// The words of a name, in lower case. `toMap`, `to-map` and `TO_MAP` have the same two.
-pub fn words(name: &str) -> Vec<String> {
+pub fn split_words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;
     for c in name.chars() {

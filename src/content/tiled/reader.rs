@@ -4,39 +4,39 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
 
-use super::art::{Art, Layer, Sprite, TilesetImages};
-use super::images::Images;
-use super::includes::{Included, Includes};
-use super::node::{Fault, Node};
-use super::objects::{self, Object};
-use super::project::{self, Classes, Usage};
+use super::art::{Layer, MapArt, Sprite, TilesetImages};
+use super::images::ImageCache;
+use super::includes::{IncludeLoader, IncludedFile};
+use super::node::{Node, ParseError};
+use super::objects::{self, ResolvedObject};
+use super::project::{self, ClassUsage, CustomClasses};
 use super::properties::Properties;
-use super::tiles::{self, Chunk, ID_BITS};
+use super::tiles::{self, Chunk, TILE_ID_MASK};
 use super::tilesets::Tilesets;
-use super::wall_names::{LayerName, wall_flag};
+use super::wall_names::{LayerNameHint, wall_flag};
 use super::walls::Walls;
-use super::{Loaded, MapObject, Role};
+use super::{LoadedMap, MapObject, ObjectRole};
 use crate::content::checker::Checker;
 use crate::model::Rect;
 use crate::nav::Terrain;
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 use crate::world_path;
 
 const MAX_CELLS: u64 = 1 << 24;
 /// The number of gids given to a tileset that only a template names. They count down from the last gid, which no
 /// map's own tilesets reach.
-const SPARE_GIDS: u32 = 1 << 18;
+const GIDS_PER_TEMPLATE_TILESET: u32 = 1 << 18;
 const MAX_TILESETS: usize = 512;
 
-pub struct Reader<'a, 's> {
+pub struct MapReader<'a, 's> {
     name: &'a str,
     /// The layer that `world.toml` names as the walls. If it is given, no other layer blocks because of its name.
     collision_layer: Option<&'a str>,
     cell_m: f32,
     is_infinite: bool,
     checker: &'a mut Checker<'s>,
-    includes: Includes,
-    classes: Classes,
+    includes: IncludeLoader,
+    classes: CustomClasses,
     tilesets: Tilesets,
     /// The first gid of each tileset that has a file.
     first_gids: BTreeMap<String, u32>,
@@ -49,47 +49,47 @@ pub struct Reader<'a, 's> {
     extent: Option<(IVec2, IVec2)>,
     walls: Walls,
     tileset_images: TilesetImages,
-    art: Art,
+    art: MapArt,
     objects: Vec<MapObject>,
 }
 
 /// A layer's offset, opacity and blocking, combined with those of the groups that hold it.
 #[derive(Clone, Copy)]
-struct LayerStyle {
+struct InheritedLayerState {
     offset_px: Vec2,
     opacity: f32,
-    blocks: bool,
+    is_blocking: bool,
 }
 
-impl<'a, 's> Reader<'a, 's> {
+impl<'a, 's> MapReader<'a, 's> {
     pub fn new(
         name: &'a str,
         map: &Node,
         collision_layer: Option<&'a str>,
         cell_m: f32,
         checker: &'a mut Checker<'s>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ParseError> {
         match map.get("orientation") {
             Some("orthogonal") => {}
             Some("staggered") => {
-                return Err(map.fault("this map is staggered isometric; only orthogonal maps can be used"));
+                return Err(map.error("this map is staggered isometric; only orthogonal maps can be used"));
             }
             Some(other) => {
-                return Err(map.fault(format!("this map is {other}; only orthogonal maps can be used")));
+                return Err(map.error(format!("this map is {other}; only orthogonal maps can be used")));
             }
-            None => return Err(map.fault("this has no `orientation`, so it is not a Tiled map")),
+            None => return Err(map.error("this has no `orientation`, so it is not a Tiled map")),
         }
-        let art = Art::new(map)?;
-        let mut includes = Includes::default();
+        let art = MapArt::new(map)?;
+        let mut includes = IncludeLoader::default();
         let classes = match project::find(name, checker) {
-            Some(file) => Classes::of(&includes.read("", &file, "project", map, checker)?.root)?,
-            None => Classes::default(),
+            Some(file) => CustomClasses::of(&includes.read("", &file, "project", map, checker)?.root)?,
+            None => CustomClasses::default(),
         };
         Ok(Self {
             name,
             collision_layer,
             cell_m,
-            is_infinite: map.is("infinite"),
+            is_infinite: map.is_true("infinite"),
             checker,
             includes,
             classes,
@@ -107,75 +107,85 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     pub fn read(&mut self, map: &Node) {
-        for tileset in map.all("tileset") {
-            self.attempt(|reader| reader.tileset(tileset));
+        for tileset in map.children_with_tag("tileset") {
+            self.try_and_report(|reader| reader.read_tileset(tileset));
         }
-        self.layers(map, LayerStyle { offset_px: Vec2::ZERO, opacity: 1.0, blocks: false });
+        self.read_layers(
+            map,
+            InheritedLayerState { offset_px: Vec2::ZERO, opacity: 1.0, is_blocking: false },
+        );
     }
 
     /// Reads one part of the map. An error is reported, and does not stop the other parts.
-    fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Fault>) {
+    fn try_and_report(&mut self, read: impl FnOnce(&mut Self) -> Result<(), ParseError>) {
         if !self.includes.is_exceeded() && !self.checker.source.memory.is_exceeded() {
             read(self).unwrap_or_else(|(span, message)| self.checker.error(&span, message));
         }
     }
 
-    fn tileset(&mut self, entry: &Node) -> Result<(), Fault> {
-        let first_gid: u32 = entry.whole("firstgid")?.unwrap_or(1);
-        let Some(file) = entry.get("source") else { return self.add_tiles(entry, first_gid, self.name) };
-        let Included { name, root, .. } =
+    fn read_tileset(&mut self, entry: &Node) -> Result<(), ParseError> {
+        let first_gid: u32 = entry.integer("firstgid")?.unwrap_or(1);
+        let Some(file) = entry.get("source") else { return self.add_tileset(entry, first_gid, self.name) };
+        let IncludedFile { name, root, .. } =
             self.includes.read(self.name, file, "tileset", entry, self.checker)?;
-        self.add_tiles(&root, first_gid, &name)
+        self.add_tileset(&root, first_gid, &name)
     }
 
     /// The first gid of a template's tileset, which the map itself need not list.
-    fn borrowed_tileset(&mut self, template: &str, reference: &str, from: &Node) -> Result<u32, Fault> {
+    fn template_tileset_first_gid(
+        &mut self,
+        template: &str,
+        reference: &str,
+        from: &Node,
+    ) -> Result<u32, ParseError> {
         if let Some(known) =
             world_path::resolve(template, reference).ok().and_then(|file| self.first_gids.get(&file))
         {
             return Ok(*known);
         } else if self.first_gids.len() >= MAX_TILESETS {
             return Err(
-                from.fault(format!("this template's tileset is over the limit of {MAX_TILESETS} tilesets"))
+                from.error(format!("this template's tileset is over the limit of {MAX_TILESETS} tilesets"))
             );
         }
-        let Included { name, root, .. } =
+        let IncludedFile { name, root, .. } =
             self.includes.read(template, reference, "tileset", from, self.checker)?;
-        let first_gid = ID_BITS - SPARE_GIDS * (self.first_gids.len() as u32 + 1);
-        self.add_tiles(&root, first_gid, &name).map(|()| first_gid)
+        let first_gid = TILE_ID_MASK - GIDS_PER_TEMPLATE_TILESET * (self.first_gids.len() as u32 + 1);
+        self.add_tileset(&root, first_gid, &name).map(|()| first_gid)
     }
 
-    fn add_tiles(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), Fault> {
+    fn add_tileset(&mut self, tileset: &Node, first_gid: u32, file: &str) -> Result<(), ParseError> {
         self.first_gids.insert(file.into(), first_gid);
         let layout = self.tilesets.add(tileset, first_gid, &self.classes, &mut self.includes)?;
         self.tileset_images.add(tileset, layout, first_gid, file)
     }
 
-    fn layers(&mut self, group: &Node, parent: LayerStyle) {
+    fn read_layers(&mut self, group: &Node, parent: InheritedLayerState) {
         for layer in &group.children {
             if matches!(layer.tag.as_str(), "layer" | "objectgroup" | "imagelayer" | "group") {
-                self.attempt(|reader| reader.layer(layer, parent));
+                self.try_and_report(|reader| reader.read_layer(layer, parent));
             }
         }
     }
 
-    fn layer(&mut self, layer: &Node, parent: LayerStyle) -> Result<(), Fault> {
+    fn read_layer(&mut self, layer: &Node, parent: InheritedLayerState) -> Result<(), ParseError> {
         let name = layer.get("name").unwrap_or_default().trim();
         self.layer_names.push(name.into());
         let is_collision_layer = is_same_name(name, self.collision_layer.unwrap_or("Collision"));
-        let named = if self.collision_layer.is_none() { LayerName::of(name) } else { LayerName::Other };
+        let name_hint =
+            if self.collision_layer.is_none() { LayerNameHint::of(name) } else { LayerNameHint::Other };
         let wall_flag = self.wall_flag_of(layer)?;
-        let style = LayerStyle {
-            offset_px: parent.offset_px + layer.pair("offsetx", "offsety")?,
+        let layer_state = InheritedLayerState {
+            offset_px: parent.offset_px + layer.vec2("offsetx", "offsety")?,
             opacity: if is_collision_layer { 0.0 } else { parent.opacity * layer.opacity()? },
-            blocks: is_collision_layer || wall_flag.unwrap_or(parent.blocks || named == LayerName::Walls),
+            is_blocking: is_collision_layer
+                || wall_flag.unwrap_or(parent.is_blocking || name_hint == LayerNameHint::Walls),
         };
-        let walls_before = self.walls.count;
+        let walls_before = self.walls.added_count;
         match layer.tag.as_str() {
-            "group" => self.layers(layer, style),
-            "layer" => self.tiles(layer, style)?,
-            "objectgroup" => self.objects(layer, style),
-            _ if style.blocks || style.opacity > 0.0 => {
+            "group" => self.read_layers(layer, layer_state),
+            "layer" => self.read_tile_layer(layer, layer_state)?,
+            "objectgroup" => self.read_object_layer(layer, layer_state),
+            _ if layer_state.is_blocking || layer_state.opacity > 0.0 => {
                 let problem =
                     format!("the image layer {name:?} blocks nothing, and the game does not draw it");
                 self.checker.warn(&layer.span, problem + "; use tiles or tile objects, or hide it");
@@ -183,10 +193,10 @@ impl<'a, 's> Reader<'a, 's> {
             }
             _ => {}
         }
-        if named == LayerName::Unclear
+        if name_hint == LayerNameHint::Unclear
             && wall_flag.is_none()
-            && !style.blocks
-            && self.walls.count == walls_before
+            && !layer_state.is_blocking
+            && self.walls.added_count == walls_before
         {
             let problem = format!("the layer {name:?} blocks nothing");
             self.checker.warn(&layer.span, problem + "; give it the property `collision`, true or false");
@@ -195,18 +205,18 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     /// Whether a layer's class and properties say that it blocks. The class's defaults can only turn blocking on.
-    fn wall_flag_of(&mut self, layer: &Node) -> Result<Option<bool>, Fault> {
+    fn wall_flag_of(&mut self, layer: &Node) -> Result<Option<bool>, ParseError> {
         let class = layer.class().unwrap_or_default();
         let mut properties = Properties::of(layer);
-        let own = wall_flag(class, &properties);
-        self.includes.inherit(&mut properties, self.classes.defaults(Usage::Layer, class), layer)?;
-        Ok(wall_flag(class, &properties).filter(|blocks| *blocks).or(own))
+        let own_flag = wall_flag(class, &properties);
+        self.includes.inherit(&mut properties, self.classes.defaults(ClassUsage::Layer, class), layer)?;
+        Ok(wall_flag(class, &properties).filter(|blocks| *blocks).or(own_flag))
     }
 
-    fn tiles(&mut self, layer: &Node, style: LayerStyle) -> Result<(), Fault> {
-        let offset = style.offset_px / self.art.tile_px;
+    fn read_tile_layer(&mut self, layer: &Node, layer_state: InheritedLayerState) -> Result<(), ParseError> {
+        let offset = layer_state.offset_px / self.art.tile_px;
         let shift = offset.round().clamp_length_max(1e8).as_ivec2();
-        let chunks = tiles::chunks(layer, self.is_infinite, shift, &mut self.tile_count)?;
+        let chunks = tiles::decode_chunks(layer, self.is_infinite, shift, &mut self.tile_count)?;
         for Chunk { origin, size, .. } in &chunks {
             let (first, end) = self.extent.unwrap_or((*origin, *origin));
             self.extent = Some((first.min(*origin), end.max(origin + size)));
@@ -214,27 +224,27 @@ impl<'a, 's> Reader<'a, 's> {
         let mut misplaced_class = None;
         for (cell, gid) in chunks.iter().flat_map(Chunk::tiles) {
             let tile = self.tilesets.tile(gid);
-            if style.blocks || tile.is_wall() {
-                self.walls.add_tile(cell, tile).map_err(|why| layer.fault(why))?;
+            if layer_state.is_blocking || tile.is_wall() {
+                self.walls.add_tile(cell, tile).map_err(|why| layer.error(why))?;
             }
             let class = tile.definition.map(|it| &it.class);
-            misplaced_class = misplaced_class.or(class.filter(|class| Role::of(class).is_some()));
+            misplaced_class = misplaced_class.or(class.filter(|class| ObjectRole::of(class).is_some()));
         }
         if let Some(class) = misplaced_class {
             let problem = format!("a tile of the class {class:?} means nothing on a tile layer");
             self.checker.warn(&layer.span, problem + "; place it as an object");
         }
-        if style.opacity > 0.0 {
-            let offset_px = style.offset_px - offset.round() * self.art.tile_px;
-            self.art.layers.push(Layer { opacity: style.opacity, offset_px, chunks }.into());
+        if layer_state.opacity > 0.0 {
+            let offset_px = layer_state.offset_px - offset.round() * self.art.tile_px;
+            self.art.layers.push(Layer { opacity: layer_state.opacity, offset_px, chunks }.into());
         }
         Ok(())
     }
 
-    fn objects(&mut self, layer: &Node, style: LayerStyle) {
+    fn read_object_layer(&mut self, layer: &Node, layer_state: InheritedLayerState) {
         let mut sprites = Vec::new();
-        for object in layer.all("object") {
-            self.attempt(|reader| reader.object(object, style, &mut sprites));
+        for object in layer.children_with_tag("object") {
+            self.try_and_report(|reader| reader.read_object(object, layer_state, &mut sprites));
         }
         if layer.get("draworder") != Some("index") {
             sprites.sort_by(|(a, _), (b, _)| a.total_cmp(b));
@@ -243,26 +253,33 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     /// Adds what the object shows to `sprites`, with the object's Y.
-    fn object(
+    fn read_object(
         &mut self,
-        own: &Node,
-        style: LayerStyle,
+        own_node: &Node,
+        layer_state: InheritedLayerState,
         sprites: &mut Vec<(f32, Sprite)>,
-    ) -> Result<(), Fault> {
-        let instance = match own.get("template") {
-            Some(file) => Some(objects::instance(self.template(file, own)?, own)?),
+    ) -> Result<(), ParseError> {
+        let instance = match own_node.get("template") {
+            Some(file) => {
+                Some(objects::instantiate_template(self.template_object(file, own_node)?, own_node)?)
+            }
             None => None,
         };
-        let node = instance.as_ref().unwrap_or(own);
-        let object =
-            Object::resolve(node, style.offset_px, &self.tilesets, &self.classes, &mut self.includes)?;
-        let role = Role::of(&object.class);
+        let node = instance.as_ref().unwrap_or(own_node);
+        let object = ResolvedObject::resolve(
+            node,
+            layer_state.offset_px,
+            &self.tilesets,
+            &self.classes,
+            &mut self.includes,
+        )?;
+        let role = ObjectRole::of(&object.class);
         if role.is_none() {
             // Text on a layer of walls is a label.
-            for shape in object.walls(style.blocks && !node.is("text")) {
-                self.walls.add_shape(shape).map_err(|why| node.fault(why))?;
+            for shape in object.wall_shapes(layer_state.is_blocking && !node.is_true("text")) {
+                self.walls.add_shape(shape).map_err(|why| node.error(why))?;
             }
-            let opacity = style.opacity * node.opacity()?;
+            let opacity = layer_state.opacity * node.opacity()?;
             if opacity > 0.0
                 && let Some(sprite) = object.sprite(node.number("rotation")?, opacity, self.art.layers.len())
             {
@@ -272,61 +289,68 @@ impl<'a, 's> Reader<'a, 's> {
         let Rect { min, max } = object.outline.in_cells(self.art.tile_px).bounds();
         let map_object = MapObject {
             span: node.span.clone(),
-            number: node.whole("id")?.unwrap_or(self.objects.len() as u32),
+            id: node.integer("id")?.unwrap_or(self.objects.len() as u32),
             name: node.get("name").unwrap_or_default().trim().into(),
             class: object.class.trim().to_lowercase(),
             role,
             area: Rect::between(min * self.cell_m, max * self.cell_m),
             properties: if role.is_some() { object.properties } else { Properties::default() },
         };
-        self.checker.spend(&map_object.span, map_object.memory_bytes());
+        self.checker.charge_memory(&map_object.span, map_object.memory_bytes());
         self.objects.push(map_object);
         Ok(())
     }
 
     /// A template's object, with any tile numbered as this map numbers it.
-    fn template(&mut self, reference: &str, from: &Node) -> Result<Node, Fault> {
+    fn template_object(&mut self, reference: &str, from: &Node) -> Result<Node, ParseError> {
         if !self.templates.contains_key(reference) {
-            let Included { name, root, bytes } =
+            let IncludedFile { name, root, bytes } =
                 self.includes.read(self.name, reference, "template", from, self.checker)?;
-            let object = root.all("object").next().cloned();
-            let mut object = object.ok_or_else(|| root.fault("this template has no object"))?;
-            if let (Some(gid), Some(tileset)) = (object.whole::<u32>("gid")?, root.all("tileset").next()) {
-                let first = self.borrowed_tileset(&name, tileset.get("source").unwrap_or_default(), from)?;
-                let own_first = tileset.whole("firstgid")?.unwrap_or(1);
+            let object = root.children_with_tag("object").next().cloned();
+            let mut object = object.ok_or_else(|| root.error("this template has no object"))?;
+            if let (Some(gid), Some(tileset)) =
+                (object.integer::<u32>("gid")?, root.children_with_tag("tileset").next())
+            {
+                let first =
+                    self.template_tileset_first_gid(&name, tileset.get("source").unwrap_or_default(), from)?;
+                let own_first = tileset.integer("firstgid")?.unwrap_or(1);
                 let gid = gid.wrapping_sub(own_first).wrapping_add(first);
                 object.attributes.insert("gid".into(), gid.to_string());
             }
             self.templates.insert(reference.into(), (object, bytes));
         }
         let (object, bytes) = &self.templates[reference];
-        self.includes.count(*bytes, from)?;
+        self.includes.charge_bytes(*bytes, from)?;
         Ok(object.clone())
     }
 
-    pub fn finish(self, map: &Node, images: &mut Images<'_>) -> Result<Loaded, Fault> {
+    pub fn finish(self, map: &Node, images: &mut ImageCache<'_>) -> Result<LoadedMap, ParseError> {
         if let Some(layer) = self.collision_layer
             && !self.layer_names.iter().any(|name| is_same_name(name, layer))
         {
-            let hint = hint(layer, &self.layer_names);
-            return Err(map.fault(format!("this map has no layer {layer:?} for `collision_layer`{hint}")));
+            let hint = did_you_mean(layer, &self.layer_names);
+            return Err(map.error(format!("this map has no layer {layer:?} for `collision_layer`{hint}")));
         }
         let (first, end) = match self.extent.filter(|_| self.is_infinite) {
             Some(extent) => extent,
-            None => (IVec2::ZERO, IVec2::new(map.side("width")?, map.side("height")?)),
+            None => {
+                (IVec2::ZERO, IVec2::new(map.positive_integer("width")?, map.positive_integer("height")?))
+            }
         };
         let size = end - first;
         if size.as_u64vec2().element_product() > MAX_CELLS {
-            return Err(map.fault(format!("{} × {} tiles are over the limit of {MAX_CELLS}", size.x, size.y)));
+            return Err(map.error(format!("{} × {} tiles are over the limit of {MAX_CELLS}", size.x, size.y)));
         }
         let art =
             self.art.finish(self.tileset_images, images, &map.span, self.checker).unwrap_or_else(|why| {
-                self.checker
-                    .warn_in(self.name, format!("the game draws this map without its tiles, because {why}"));
+                self.checker.warn_in_file(
+                    self.name,
+                    format!("the game draws this map without its tiles, because {why}"),
+                );
                 None
             });
         let terrain = Terrain::from_walls(first, size, self.cell_m, self.walls.cells());
-        Ok(Loaded { terrain, art, objects: self.objects })
+        Ok(LoadedMap { terrain, art, objects: self.objects })
     }
 }
 

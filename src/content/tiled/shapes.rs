@@ -4,15 +4,15 @@ use std::f32::consts::TAU;
 
 use glam::{Affine2, IVec2, Vec2};
 
-use super::node::{Fault, Node};
+use super::node::{Node, ParseError};
 use crate::model::Rect;
 
 /// The attributes that give an object another shape than a rectangle.
 pub const SHAPE_KEYS: [&str; 6] = ["polygon", "polyline", "ellipse", "capsule", "point", "text"];
 /// How far an outline must reach into a cell, so that one drawn a little over a line does not block the next.
-const SLACK: f32 = 0.15;
+const EDGE_TOLERANCE_CELLS: f32 = 0.15;
 /// How far inside its box a thin shape is looked at, so that an edge on a line does not block the next cell.
-const INSET: f32 = 0.01;
+const THIN_SHAPE_INSET_CELLS: f32 = 0.01;
 
 /// An outline. It is read in pixels, and must be converted with [`Shape::in_cells`] before its cells are asked for.
 #[derive(Clone)]
@@ -27,23 +27,24 @@ impl Shape {
     }
 
     /// The outline of an object that shows no tile, as it lies in its layer.
-    pub fn of(object: &Node) -> Result<Self, Fault> {
-        let size = object.pair("width", "height")?;
+    pub fn of(object: &Node) -> Result<Self, ParseError> {
+        let size = object.vec2("width", "height")?;
         let points = if let Some(list) = object.get("polygon").or(object.get("polyline")) {
-            points(list).ok_or_else(|| object.fault("this object's points are not pairs of numbers"))?
-        } else if object.is("ellipse") {
-            rounded(size, size / 2.0)
-        } else if object.is("capsule") {
-            rounded(size, Vec2::splat(size.min_element() / 2.0))
-        } else if object.is("point") {
+            parse_points(list).ok_or_else(|| object.error("this object's points are not pairs of numbers"))?
+        } else if object.is_true("ellipse") {
+            rounded_rectangle(size, size / 2.0)
+        } else if object.is_true("capsule") {
+            rounded_rectangle(size, Vec2::splat(size.min_element() / 2.0))
+        } else if object.is_true("point") {
             vec![Vec2::ZERO]
         } else {
             Self::rectangle(size).points
         };
-        Ok(Self { points, is_closed: object.get("polyline").is_none() }.moved(placement(object)?))
+        Ok(Self { points, is_closed: object.get("polyline").is_none() }
+            .transformed(object_transform(object)?))
     }
 
-    pub fn moved(mut self, transform: Affine2) -> Self {
+    pub fn transformed(mut self, transform: Affine2) -> Self {
         for point in &mut self.points {
             *point = transform.transform_point2(*point);
         }
@@ -65,7 +66,7 @@ impl Shape {
     }
 
     /// An estimate of the work of finding the shape's cells.
-    pub fn steps(&self) -> u64 {
+    pub fn rasterize_cost(&self) -> u64 {
         let Rect { min, max } = self.bounds();
         // Beyond this a cell's number would not fit its type.
         if !self.points.iter().all(|point| point.abs().cmplt(Vec2::splat(1e9)).all()) {
@@ -79,18 +80,22 @@ impl Shape {
     /// is only a line, every cell that it touches. A cell may come more than once.
     pub fn cells(&self) -> Box<dyn Iterator<Item = IVec2> + '_> {
         if !self.is_closed {
-            return Box::new(self.outline().map(cell_at));
+            return Box::new(self.outline_points().map(cell_at));
         }
-        let is_deep = |point: &Vec2| (*point - point.floor() - 0.5).abs().max_element() < 0.5 - SLACK;
-        let mut cells = self.covered_cells().chain(self.outline().filter(is_deep).map(cell_at)).peekable();
+        let is_well_inside_cell =
+            |point: &Vec2| (*point - point.floor() - 0.5).abs().max_element() < 0.5 - EDGE_TOLERANCE_CELLS;
+        let mut cells = self
+            .covered_cells()
+            .chain(self.outline_points().filter(is_well_inside_cell).map(cell_at))
+            .peekable();
         if cells.peek().is_some() {
             return Box::new(cells);
         }
         let Rect { min, max } = self.bounds();
         let middle = min.midpoint(max);
-        let first = (min + INSET).min(middle);
-        let last = (max - INSET).max(middle);
-        Box::new(self.outline().map(move |point| cell_at(point.clamp(first, last))))
+        let first = (min + THIN_SHAPE_INSET_CELLS).min(middle);
+        let last = (max - THIN_SHAPE_INSET_CELLS).max(middle);
+        Box::new(self.outline_points().map(move |point| cell_at(point.clamp(first, last))))
     }
 
     /// The cells whose middles the shape covers.
@@ -103,7 +108,7 @@ impl Shape {
     }
 
     /// Points along its edges, ten to a cell.
-    fn outline(&self) -> impl Iterator<Item = Vec2> {
+    fn outline_points(&self) -> impl Iterator<Item = Vec2> {
         self.edges().flat_map(|(from, to)| {
             let parts = (from.distance(to) * 10.0).ceil().max(1.0);
             (0..=parts as u32).map(move |part| from + (to - from) * (part as f32 / parts))
@@ -124,15 +129,15 @@ impl Shape {
 }
 
 /// The transform from an object's own pixels to its layer's. The object turns about its position.
-pub fn placement(object: &Node) -> Result<Affine2, Fault> {
-    Ok(Affine2::from_angle_translation(object.number("rotation")?.to_radians(), object.pair("x", "y")?))
+pub fn object_transform(object: &Node) -> Result<Affine2, ParseError> {
+    Ok(Affine2::from_angle_translation(object.number("rotation")?.to_radians(), object.vec2("x", "y")?))
 }
 
 fn cell_at(point: Vec2) -> IVec2 {
     point.floor().as_ivec2()
 }
 
-fn points(list: &str) -> Option<Vec<Vec2>> {
+fn parse_points(list: &str) -> Option<Vec<Vec2>> {
     let point = |pair: &str| {
         let (x, y) = pair.split_once(',')?;
         Some(Vec2::new(x.parse().ok()?, y.parse().ok()?)).filter(|it| it.is_finite() && it.length() <= 1e8)
@@ -141,7 +146,7 @@ fn points(list: &str) -> Option<Vec<Vec2>> {
 }
 
 /// A rectangle whose corners are quarters of an ellipse with these radii.
-fn rounded(size: Vec2, radii: Vec2) -> Vec<Vec2> {
+fn rounded_rectangle(size: Vec2, radii: Vec2) -> Vec<Vec2> {
     let centres =
         [size - radii, Vec2::new(radii.x, size.y - radii.y), radii, Vec2::new(size.x - radii.x, radii.y)];
     let mut points = Vec::new();

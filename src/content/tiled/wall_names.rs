@@ -1,6 +1,6 @@
 //! The names, classes and properties by which a map says that something is a wall.
 
-use super::properties::{Properties, words};
+use super::properties::{Properties, split_words};
 
 const COLLISION_WORDS: [&str; 8] =
     ["collision", "collisions", "collide", "collides", "collider", "colliders", "collidable", "collidables"];
@@ -18,7 +18,7 @@ const WALL_WORDS: [&str; 12] = [
     "impassable",
     "unwalkable",
 ];
-const OPEN_WORDS: [&str; 2] = ["walkable", "passable"];
+const WALKABLE_WORDS: [&str; 2] = ["walkable", "passable"];
 /// Words that add nothing to a layer's name.
 const FILLER_WORDS: [&str; 7] = ["layer", "tile", "tiles", "object", "objects", "shapes", "map"];
 const NEGATIONS: [&str; 4] = ["no", "non", "not", "without"];
@@ -28,16 +28,16 @@ const POSITION_WORDS: [&str; 8] =
 
 /// What a layer's name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LayerName {
+pub enum LayerNameHint {
     Walls,
     /// The name mentions walls, but the layer may hold something else.
     Unclear,
     Other,
 }
 
-impl LayerName {
+impl LayerNameHint {
     pub fn of(name: &str) -> Self {
-        let words = words(&name.replace(char::is_numeric, " "));
+        let words = split_words(&name.replace(char::is_numeric, " "));
         let words: Vec<_> =
             words.iter().map(String::as_str).filter(|word| !FILLER_WORDS.contains(word)).collect();
         let has_any = |list: &[&str]| words.iter().any(|word| list.contains(word));
@@ -82,7 +82,7 @@ pub fn wall_flag(class: &str, properties: &Properties) -> Option<bool> {
         };
         if is_wall_word(name) {
             wall_flag = wall_flag.max(Some(is_true));
-        } else if OPEN_WORDS.contains(&name) {
+        } else if WALKABLE_WORDS.contains(&name) {
             wall_flag = wall_flag.max(Some(!is_true));
         }
     }

@@ -4,37 +4,39 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::node::{Fault, Node, check_size};
+use super::node::{Node, ParseError, check_tree_size};
 
 /// Parses a file. `start` is the span of the text's first byte.
-pub fn parse(text: &str, start: usize) -> Result<Node, Fault> {
+pub fn parse(text: &str, start: usize) -> Result<Node, ParseError> {
     let mut reader = Reader::from_str(text);
-    let mut open = Vec::<Node>::new();
-    let mut nodes = 0;
+    let mut open_elements = Vec::<Node>::new();
+    let mut node_count = 0;
     reader.config_mut().expand_empty_elements = true;
     loop {
         let at = start + reader.buffer_position() as usize;
         let invalid = |cause: &dyn std::fmt::Display| (at..at, format!("this is not valid XML: {cause}"));
-        match (reader.read_event().map_err(|error| invalid(&error))?, open.last_mut()) {
-            (Event::Start(tag), _) => open.push(element(&tag, at).map_err(|error| invalid(&error))?),
+        match (reader.read_event().map_err(|error| invalid(&error))?, open_elements.last_mut()) {
+            (Event::Start(tag), _) => {
+                open_elements.push(element_to_node(&tag, at).map_err(|error| invalid(&error))?)
+            }
             (Event::Text(text), Some(node)) => node.text += &text.xml10_content(),
             (Event::CData(text), Some(node)) => node.text += &text.xml10_content(),
             (Event::GeneralRef(name), Some(node)) => {
                 node.text += &unescape(&format!("&{};", &*name)).map_err(|error| invalid(&error))?;
             }
             (Event::End(_), _) => {
-                let node = open.pop().ok_or_else(|| invalid(&"nothing is open here"))?;
-                let Some(parent) = open.last_mut() else { return Ok(node) };
-                nodes += usize::from(add_child(parent, node));
+                let node = open_elements.pop().ok_or_else(|| invalid(&"nothing is open here"))?;
+                let Some(parent) = open_elements.last_mut() else { return Ok(node) };
+                node_count += usize::from(add_child(parent, node));
             }
             (Event::Eof, _) => return Err(invalid(&"the file ends too soon")),
             _ => {}
         }
-        check_size(open.len(), nodes, at)?;
+        check_tree_size(open_elements.len(), node_count, at)?;
     }
 }
 
-fn element(tag: &BytesStart<'_>, at: usize) -> Result<Node, quick_xml::Error> {
+fn element_to_node(tag: &BytesStart<'_>, at: usize) -> Result<Node, quick_xml::Error> {
     let mut node = Node::new(tag.name().as_ref(), at);
     // The check for repeats takes time in the square of their number.
     for attribute in tag.attributes().with_checks(false) {

@@ -6,13 +6,13 @@ use super::packets::ServerPacket;
 use crate::model::Entity;
 use crate::rules::{DEFAULT_RANGE_M, DEFAULT_SWINGS_PER_MIN};
 
-/// The client has models for few looks, so a world that says nothing gets a female dark elf fighter.
+/// The client has models for few appearances, so a world that says nothing gets a female dark elf fighter.
 const DEFAULT_APPEARANCE: [(&str, i32); 3] = [("race", 2), ("sex", 1), ("class", 31)];
 /// The model of an NPC that names none: a gremlin.
 const DEFAULT_MODEL: i32 = 18342;
 
 /// Converts metres per second to the protocol's unit.
-pub fn speed(mps: f32) -> i32 {
+pub fn wire_speed(mps: f32) -> i32 {
     (mps * 52.5).round() as i32
 }
 
@@ -21,21 +21,21 @@ pub fn saturating_i32(number: u32) -> i32 {
 }
 
 pub fn player_info(entity: &Entity) -> ServerPacket {
-    let sheet = Sheet(entity);
+    let values = EntityValues(entity);
     let Vec3 { x, y, z } = entity.motion.place.position;
     let archetype = &entity.info.archetype;
-    let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| sheet.resource(name));
+    let [(hp, max_hp), (mp, max_mp), (cp, max_cp)] = ["hp", "mp", "cp"].map(|name| values.resource(name));
     let [con, dex, str, men, wit, int] =
-        ["con", "dex", "str", "men", "wit", "int"].map(|name| sheet.stat(name, 0.0) as u8);
-    let [class, is_mage, race, sex, face, hair_style, hair_color] = sheet.appearance();
-    let [patk_spd, matk_spd] = sheet.action_speeds();
-    let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
+        ["con", "dex", "str", "men", "wit", "int"].map(|name| values.stat(name, 0.0) as u8);
+    let [class, is_mage, race, sex, face, hair_style, hair_color] = values.appearance();
+    let [patk_spd, matk_spd] = values.action_speeds();
+    let [lhand, rhand, chest, legs, gloves, feet] = values.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::PlayerInfo {
         id: entity.id.0, name: entity.info.name.to_string(), class, is_mage, heading: entity.motion.heading,
-        x, y, z, level: sheet.level(), hp, max_hp, mp, max_mp, cp, max_cp,
-        move_speed: speed(entity.info.derived_stats.run_speed_mps), patk_spd, matk_spd,
-        atk_range: sheet.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
+        x, y, z, level: values.level(), hp, max_hp, mp, max_mp, cp, max_cp,
+        move_speed: wire_speed(entity.info.derived_stats.run_speed_mps), patk_spd, matk_spd,
+        atk_range: values.stat("attack_range_m", DEFAULT_RANGE_M), con, dex, str, men, wit, int,
         colh: archetype.height_m, colr: archetype.radius_m, race, sex, face, hair_style, hair_color,
         lhand, rhand, chest, legs, gloves, feet,
     };
@@ -43,15 +43,15 @@ pub fn player_info(entity: &Entity) -> ServerPacket {
 }
 
 pub fn entity_info(entity: &Entity) -> ServerPacket {
-    let sheet = Sheet(entity);
+    let values = EntityValues(entity);
     let Vec3 { x, y, z } = entity.motion.place.position;
     let id = entity.id.0;
     let heading = entity.motion.heading;
     let archetype = &entity.info.archetype;
-    let level = sheet.level();
-    let (hp, max_hp) = sheet.resource("hp");
-    let move_speed = speed(entity.info.derived_stats.run_speed_mps);
-    let [patk_spd, matk_spd] = sheet.action_speeds();
+    let level = values.level();
+    let (hp, max_hp) = values.resource("hp");
+    let move_speed = wire_speed(entity.info.derived_stats.run_speed_mps);
+    let [patk_spd, matk_spd] = values.action_speeds();
     if !entity.is_player() {
         let npc_id = entity.info.appearance.get("model").copied().unwrap_or(DEFAULT_MODEL);
         return ServerPacket::NpcInfo {
@@ -69,8 +69,8 @@ pub fn entity_info(entity: &Entity) -> ServerPacket {
             max_hp,
         };
     }
-    let [class, is_mage, race, sex, face, hair_style, hair_color] = sheet.appearance();
-    let [lhand, rhand, chest, legs, gloves, feet] = sheet.gear();
+    let [class, is_mage, race, sex, face, hair_style, hair_color] = values.appearance();
+    let [lhand, rhand, chest, legs, gloves, feet] = values.gear();
     #[rustfmt::skip]
     let packet = ServerPacket::UserInfo {
         id, name: entity.info.name.to_string(), class, is_mage, heading, x, y, z, level, hp, max_hp,
@@ -81,9 +81,9 @@ pub fn entity_info(entity: &Entity) -> ServerPacket {
 }
 
 /// Reads an entity's values in the form that the packets need.
-struct Sheet<'a>(&'a Entity);
+struct EntityValues<'a>(&'a Entity);
 
-impl Sheet<'_> {
+impl EntityValues<'_> {
     fn level(&self) -> i32 {
         saturating_i32(self.0.info.derived_stats.level)
     }

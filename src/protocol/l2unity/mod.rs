@@ -6,111 +6,126 @@ pub mod packets;
 use glam::Vec3;
 
 use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
-use super::{ClientCredential, ClientKind, Codec, Context, LoginRequest, LoginStage, Reply, Request};
+use super::{ClientCredential, ClientKind, Codec, DecodeContext, LoginRequest, LoginStage, Reply, Request};
 use crate::content::{Settings, World};
 use crate::model::{
     AbilityRequest, Action, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event, Goal, Hit,
     Kind, LoginRefusal, Message, Motion, Outcome,
 };
-use crate::view::{Change, Changes, Encoder, Slot};
+use crate::view::{EncodedChanges, EntityChange, Slot, ViewEncoder};
 
 const NO_TARGET: i32 = -1;
 /// The sender of the server's own messages. No name can be empty, so no player can pass for it.
-const SERVER: &str = "";
+const SERVER_SENDER: &str = "";
 
-pub struct L2unity;
+pub struct L2unityCodec;
 
-impl Codec for L2unity {
+impl Codec for L2unityCodec {
     fn client_kind(&self) -> ClientKind {
         ClientKind::L2unity
     }
 
-    fn decode(&mut self, bytes: &[u8], _: Context<'_>) -> Result<Option<(Request, usize)>, CloseReason> {
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        _: DecodeContext<'_>,
+    ) -> Result<Option<(Request, usize)>, CloseReason> {
         let frame = ClientPacket::decode(bytes).map_err(|error| CloseReason::Malformed(error.to_string()))?;
-        Ok(frame.map(|(packet, length)| (request(packet), length)))
+        Ok(frame.map(|(packet, length)| (to_request(packet), length)))
     }
 
-    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+    fn encode_reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
         match reply {
-            Reply::Pong { .. } => put(ServerPacket::Ping {}, out),
-            Reply::Accepted { .. } => put(ServerPacket::AuthResponse { result: 0 }, out),
+            Reply::Pong { .. } => write_packet(ServerPacket::Ping {}, out),
+            Reply::LoginAccepted { .. } => write_packet(ServerPacket::AuthResponse { result: 0 }, out),
             Reply::LoginRefused(LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn) => {
-                put(ServerPacket::AuthResponse { result: 1 }, out)
+                write_packet(ServerPacket::AuthResponse { result: 1 }, out)
             }
             Reply::LoginRefused(refusal) => {
-                put(ServerPacket::AuthResponse { result: 2 }, out);
+                write_packet(ServerPacket::AuthResponse { result: 2 }, out);
                 if !matches!(refusal, LoginRefusal::InvalidName | LoginRefusal::NameTaken) {
-                    chat(SERVER, &refusal.to_string(), out);
+                    write_chat(SERVER_SENDER, &refusal.to_string(), out);
                 }
             }
-            Reply::Entered { entity, now_ms } => {
-                put(info::player_info(entity), out);
-                put(game_time(&world.settings, now_ms), out);
+            Reply::EnteredWorld { entity, now_ms } => {
+                write_packet(info::player_info(entity), out);
+                write_packet(game_time(&world.settings, now_ms), out);
             }
-            Reply::Placed { own, place, .. } => position(own.id, place.position, out),
-            Reply::Refused(Action::Target, _) => put(ServerPacket::ActionFailed { action: 0 }, out),
-            Reply::Refused(Action::Attack, _) => put(ServerPacket::ActionFailed { action: 1 }, out),
-            Reply::Refused(Action::Chat | Action::Script, refusal) => chat(SERVER, &refusal.to_string(), out),
-            Reply::Message(text) => message(text, out),
-            Reply::Closing(reason) if reason.should_tell_client() => {
-                chat(SERVER, &format!("Disconnected: {reason}"), out)
+            Reply::Repositioned { own_entity, place, .. } => {
+                write_position(own_entity.id, place.position, out)
             }
-            Reply::Closing(_)
-            | Reply::Refused(..)
+            Reply::ActionRefused(Action::Target, _) => {
+                write_packet(ServerPacket::ActionFailed { action: 0 }, out)
+            }
+            Reply::ActionRefused(Action::Attack, _) => {
+                write_packet(ServerPacket::ActionFailed { action: 1 }, out)
+            }
+            Reply::ActionRefused(Action::Chat | Action::Script, refusal) => {
+                write_chat(SERVER_SENDER, &refusal.to_string(), out)
+            }
+            Reply::Message(text) => write_message(text, out),
+            Reply::Disconnecting(reason) if reason.should_tell_client() => {
+                write_chat(SERVER_SENDER, &format!("Disconnected: {reason}"), out)
+            }
+            Reply::Disconnecting(_)
+            | Reply::ActionRefused(..)
             | Reply::Account { .. }
-            | Reply::Done(_)
-            | Reply::Bag(_)
-            | Reply::Sheet { .. }
-            | Reply::Trading { .. }
+            | Reply::ActionDone(_)
+            | Reply::Inventory(_)
+            | Reply::CharacterSheet { .. }
+            | Reply::TradeState { .. }
             | Reply::Dialogue(_)
             | Reply::Custom { .. }
-            | Reply::Reloaded(_)
+            | Reply::WorldReloaded(_)
             | Reply::Party(_) => {}
         }
     }
 
-    fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>) {
-        out.extend_from_slice(&changes.steps);
-        out.extend_from_slice(&changes.rest);
+    fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>) {
+        out.extend_from_slice(&changes.motion_deltas);
+        out.extend_from_slice(&changes.other_changes);
     }
 }
 
-impl Encoder for L2unity {
-    fn shows_self(&self) -> bool {
+impl ViewEncoder for L2unityCodec {
+    fn shows_own_entity(&self) -> bool {
         false
     }
 
-    fn echoes(&self, _: &Entity, change: Change<'_>) -> bool {
-        matches!(change, Change::Life | Change::Stance | Change::Event(Event::Hit(_)))
+    fn sends_own_change(&self, _: &Entity, change: EntityChange<'_>) -> bool {
+        matches!(
+            change,
+            EntityChange::DeathState | EntityChange::AttackState | EntityChange::Event(Event::Hit(_))
+        )
     }
 
-    fn redraws(&self) -> bool {
+    fn needs_reannounce(&self) -> bool {
         true
     }
 
-    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        if is_unshowable(entity) {
+    fn encode_enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        if is_ground_item(entity) {
             return;
         }
-        put(info::entity_info(entity), out);
+        write_packet(info::entity_info(entity), out);
         let standing_there = Motion { direction: Vec3::ZERO, goal: None, ..entity.motion };
-        self.step(slot, &standing_there, entity, out);
+        self.encode_motion_delta(slot, &standing_there, entity, out);
         if entity.target.is_some() {
-            self.change(slot, entity, Change::Target, out);
+            self.encode_change(slot, entity, EntityChange::Target, out);
         }
         if entity.vitals.is_attacking {
-            self.change(slot, entity, Change::Stance, out);
+            self.encode_change(slot, entity, EntityChange::AttackState, out);
         }
     }
 
-    fn leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        if !is_unshowable(entity) {
-            put(ServerPacket::RemoveObject { id: entity.id.0 }, out);
+    fn encode_leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        if !is_ground_item(entity) {
+            write_packet(ServerPacket::RemoveObject { id: entity.id.0 }, out);
         }
     }
 
     /// The client walks an entity to its goal by itself, so an entity on a route is only sent at its turns.
-    fn step(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
+    fn encode_motion_delta(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
         let now = &entity.motion;
         if now.goal.is_some() && now.goal == before.goal {
             return;
@@ -118,72 +133,74 @@ impl Encoder for L2unity {
         let drawn_at = before.goal.map_or(before.place.position, |goal| goal.position);
         let has_arrived = before.goal.is_some() && now.goal.is_none();
         if now.place.position != drawn_at || has_arrived {
-            position(entity.id, now.place.position, out);
+            write_position(entity.id, now.place.position, out);
         }
         if now.heading != before.heading && now.goal.is_none() {
-            put(ServerPacket::ObjectRotation { id: entity.id.0, angle: now.heading }, out);
+            write_packet(ServerPacket::ObjectRotation { id: entity.id.0, angle: now.heading }, out);
         }
-        if free_direction(now) != free_direction(before) {
-            direction(entity, out);
+        if extrapolation_direction(now) != extrapolation_direction(before) {
+            write_direction(entity, out);
         }
         if let Some(goal) = now.goal {
-            move_to(entity, goal, out);
+            write_move_to(entity, goal, out);
         }
     }
 
-    fn place(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        position(entity.id, entity.motion.place.position, out);
-        put(ServerPacket::ObjectRotation { id: entity.id.0, angle: entity.motion.heading }, out);
-        direction(entity, out);
+    fn encode_full_motion(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        write_position(entity.id, entity.motion.place.position, out);
+        write_packet(ServerPacket::ObjectRotation { id: entity.id.0, angle: entity.motion.heading }, out);
+        write_direction(entity, out);
         if let Some(goal) = entity.motion.goal {
-            move_to(entity, goal, out);
+            write_move_to(entity, goal, out);
         }
     }
 
-    fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
+    fn encode_change(&self, _: Slot, entity: &Entity, change: EntityChange<'_>, out: &mut Vec<u8>) {
         let id = entity.id.0;
         match change {
-            Change::Target => put(
+            EntityChange::Target => write_packet(
                 ServerPacket::EntitySetTarget { id, target: entity.target.map_or(NO_TARGET, |id| id.0) },
                 out,
             ),
-            Change::Stance if entity.vitals.is_attacking => put(ServerPacket::AutoAttackStart { id }, out),
-            Change::Stance => put(ServerPacket::AutoAttackStop { id }, out),
+            EntityChange::AttackState if entity.vitals.is_attacking => {
+                write_packet(ServerPacket::AutoAttackStart { id }, out)
+            }
+            EntityChange::AttackState => write_packet(ServerPacket::AutoAttackStop { id }, out),
             // A client can miss an event but not a state, so the killing blow is sent with the death, not as a hit.
-            Change::Life => {
+            EntityChange::DeathState => {
                 if let Some(death) = &entity.vitals.death {
-                    damage(id, death.blow, out);
+                    write_damage(id, death.blow, out);
                 }
             }
-            Change::Event(Event::Hit(hit)) if hit.health > 0 && hit.outcome != Outcome::Healed => {
-                damage(id, *hit, out)
+            EntityChange::Event(Event::Hit(hit)) if hit.health > 0 && hit.outcome != Outcome::Healed => {
+                write_damage(id, *hit, out)
             }
-            Change::Event(Event::Animation { id: anim, value }) => {
-                put(ServerPacket::ObjectAnimation { id, anim: *anim, value: *value }, out);
+            EntityChange::Event(Event::Animation { id: anim, value }) => {
+                write_packet(ServerPacket::ObjectAnimation { id, anim: *anim, value: *value }, out);
             }
-            Change::Event(Event::Said(text)) => chat(&entity.info.name, text, out),
-            Change::Owner
-            | Change::Look
-            | Change::Gear(_)
-            | Change::Vitals
-            | Change::Event(Event::Hit(_) | Event::Swing { .. }) => {}
+            EntityChange::Event(Event::Said(text)) => write_chat(&entity.info.name, text, out),
+            EntityChange::OwnerZone
+            | EntityChange::DerivedStats
+            | EntityChange::Gear(_)
+            | EntityChange::Vitals
+            | EntityChange::Event(Event::Hit(_) | Event::Swing { .. }) => {}
         }
     }
 }
 
 /// Whether the entity is an item, which the protocol cannot show.
-fn is_unshowable(entity: &Entity) -> bool {
+fn is_ground_item(entity: &Entity) -> bool {
     matches!(entity.info.kind, Kind::Item(_))
 }
 
-fn damage(target: i32, hit: Hit, out: &mut Vec<u8>) {
+fn write_damage(target: i32, hit: Hit, out: &mut Vec<u8>) {
     let damage = info::saturating_i32(hit.amount);
     let new_hp = info::saturating_i32(hit.health);
     let critical = (hit.outcome == Outcome::Critical).into();
-    put(ServerPacket::ApplyDamage { sender: hit.attacker.0, target, damage, new_hp, critical }, out);
+    write_packet(ServerPacket::ApplyDamage { sender: hit.attacker.0, target, damage, new_hp, critical }, out);
 }
 
-fn request(packet: ClientPacket) -> Request {
+fn to_request(packet: ClientPacket) -> Request {
     let command = match packet {
         ClientPacket::Ping {} => return Request::Ping(0),
         ClientPacket::AuthRequest { username: name } => {
@@ -192,7 +209,7 @@ fn request(packet: ClientPacket) -> Request {
             );
         }
         ClientPacket::SendMessage { text } => return Request::Chat(Channel::World, text),
-        ClientPacket::LoadWorld {} => return Request::Enter,
+        ClientPacket::LoadWorld {} => return Request::EnterWorld,
         ClientPacket::RequestMove { x, y, z } => ClientCommand::MoveTo(Vec3::new(x, y, z)),
         ClientPacket::RequestRotate { angle } => ClientCommand::Turn(angle),
         ClientPacket::RequestAnim { anim, value } => ClientCommand::Animate { id: anim, value },
@@ -202,7 +219,10 @@ fn request(packet: ClientPacket) -> Request {
         }
         ClientPacket::RequestAttack { target, attack_type } => {
             let button = Button::ALL.get(usize::from(attack_type)).copied().unwrap_or(Button::Primary);
-            ClientCommand::Act(AbilityRequest::new(button, (target != NO_TARGET).then_some(EntityId(target))))
+            ClientCommand::UseAbility(AbilityRequest::new(
+                button,
+                (target != NO_TARGET).then_some(EntityId(target)),
+            ))
         }
         ClientPacket::RequestAutoAttack {} => {
             ClientCommand::AutoAttack(AbilityRequest::new(Button::Primary, None))
@@ -214,7 +234,7 @@ fn request(packet: ClientPacket) -> Request {
 /// The packet with the world's clock. Whole days are dropped from the tick count, so that it stays exact in a
 /// client's `f32`.
 fn game_time(settings: &Settings, now_ms: u64) -> ServerPacket {
-    let days_kept = (settings.start_of(1 << 24) / settings.day_length_ms()).max(1);
+    let days_kept = (settings.ticks_to_ms(1 << 24) / settings.day_length_ms()).max(1);
     ServerPacket::GameTime {
         ticks: settings.tick_at(now_ms % (days_kept * settings.day_length_ms())).cast_signed(),
         tick_ms: settings.tick_ms.cast_signed(),
@@ -222,28 +242,28 @@ fn game_time(settings: &Settings, now_ms: u64) -> ServerPacket {
     }
 }
 
-fn message(message: &Message, out: &mut Vec<u8>) {
+fn write_message(message: &Message, out: &mut Vec<u8>) {
     match message {
-        Message::World { from, text } => chat(from, text, out),
-        Message::Whisper { from, text, .. } => chat(from, &format!("(whisper) {text}"), out),
-        Message::Party { from, text } => chat(from, &format!("(party) {text}"), out),
+        Message::World { from, text } => write_chat(from, text, out),
+        Message::Whisper { from, text, .. } => write_chat(from, &format!("(whisper) {text}"), out),
+        Message::Party { from, text } => write_chat(from, &format!("(party) {text}"), out),
         Message::Invited(_) => {}
         Message::LoggedIn(name) => {
-            put(ServerPacket::SystemMessage { r#type: 0, text: name.to_string() }, out)
+            write_packet(ServerPacket::SystemMessage { r#type: 0, text: name.to_string() }, out)
         }
         Message::LoggedOff(name) => {
-            put(ServerPacket::SystemMessage { r#type: 1, text: name.to_string() }, out)
+            write_packet(ServerPacket::SystemMessage { r#type: 1, text: name.to_string() }, out)
         }
-        Message::OnScreen(text) => chat(SERVER, text, out),
+        Message::OnScreen(text) => write_chat(SERVER_SENDER, text, out),
     }
 }
 
 /// Appends a line of chat. Text that overflows a frame continues in the next, split between characters.
-fn chat(sender: &str, mut text: &str, out: &mut Vec<u8>) {
+fn write_chat(sender: &str, mut text: &str, out: &mut Vec<u8>) {
     let sender = truncate(sender, 64);
     loop {
         let part = truncate(text, MAX_FRAME_BYTES - 4 - sender.len());
-        put(ServerPacket::Message { sender: sender.into(), text: part.into() }, out);
+        write_packet(ServerPacket::Message { sender: sender.into(), text: part.into() }, out);
         text = &text[part.len()..];
         if text.is_empty() {
             return;
@@ -255,26 +275,29 @@ fn truncate(text: &str, max_bytes: usize) -> &str {
     (0..=max_bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
-fn position(id: EntityId, Vec3 { x, y, z }: Vec3, out: &mut Vec<u8>) {
-    put(ServerPacket::ObjectPosition { id: id.0, x, y, z }, out);
+fn write_position(id: EntityId, Vec3 { x, y, z }: Vec3, out: &mut Vec<u8>) {
+    write_packet(ServerPacket::ObjectPosition { id: id.0, x, y, z }, out);
 }
 
 /// The direction that the client should extrapolate along: none while it has a goal to walk to.
-fn free_direction(motion: &Motion) -> Vec3 {
+fn extrapolation_direction(motion: &Motion) -> Vec3 {
     if motion.goal.is_some() { Vec3::ZERO } else { motion.direction }
 }
 
-fn direction(entity: &Entity, out: &mut Vec<u8>) {
-    let Vec3 { x, y, z } = free_direction(&entity.motion);
-    let speed = info::speed(entity.info.derived_stats.run_speed_mps);
-    put(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
+fn write_direction(entity: &Entity, out: &mut Vec<u8>) {
+    let Vec3 { x, y, z } = extrapolation_direction(&entity.motion);
+    let speed = info::wire_speed(entity.info.derived_stats.run_speed_mps);
+    write_packet(ServerPacket::ObjectMoveDirection { id: entity.id.0, speed, x, y, z }, out);
 }
 
-fn move_to(entity: &Entity, Goal { position: Vec3 { x, y, z }, speed_mps }: Goal, out: &mut Vec<u8>) {
+fn write_move_to(entity: &Entity, Goal { position: Vec3 { x, y, z }, speed_mps }: Goal, out: &mut Vec<u8>) {
     let walking = u8::from(speed_mps < entity.info.derived_stats.run_speed_mps);
-    put(ServerPacket::ObjectMoveTo { id: entity.id.0, x, y, z, speed: info::speed(speed_mps), walking }, out);
+    write_packet(
+        ServerPacket::ObjectMoveTo { id: entity.id.0, x, y, z, speed: info::wire_speed(speed_mps), walking },
+        out,
+    );
 }
 
-fn put(packet: ServerPacket, out: &mut Vec<u8>) {
+fn write_packet(packet: ServerPacket, out: &mut Vec<u8>) {
     packet.encode(out).expect("a name is at most 64 bytes, and other text is split to fit");
 }

@@ -37,20 +37,20 @@ pub enum FrameError {
     TooLong,
 }
 
-trait Field: Sized {
-    fn put(&self, out: &mut Vec<u8>);
+trait PacketField: Sized {
+    fn write_to(&self, out: &mut Vec<u8>);
 
-    fn take(bytes: &mut &[u8]) -> Option<Self>;
+    fn read_from(bytes: &mut &[u8]) -> Option<Self>;
 }
 
 macro_rules! big_endian_fields {
     ($($number:ty),*) => {$(
-        impl Field for $number {
-            fn put(&self, out: &mut Vec<u8>) {
+        impl PacketField for $number {
+            fn write_to(&self, out: &mut Vec<u8>) {
                 out.extend_from_slice(&self.to_be_bytes());
             }
 
-            fn take(bytes: &mut &[u8]) -> Option<Self> {
+            fn read_from(bytes: &mut &[u8]) -> Option<Self> {
                 let (field, rest) = bytes.split_first_chunk()?;
                 *bytes = rest;
                 Some(Self::from_be_bytes(*field))
@@ -61,15 +61,15 @@ macro_rules! big_endian_fields {
 
 big_endian_fields!(u8, i32, i64, f32);
 
-impl Field for String {
+impl PacketField for String {
     /// A length that does not fit its byte makes the frame too long as well, which `encode` refuses.
-    fn put(&self, out: &mut Vec<u8>) {
+    fn write_to(&self, out: &mut Vec<u8>) {
         out.push(self.len() as u8);
         out.extend_from_slice(self.as_bytes());
     }
 
-    fn take(bytes: &mut &[u8]) -> Option<Self> {
-        let length = usize::from(u8::take(bytes)?);
+    fn read_from(bytes: &mut &[u8]) -> Option<Self> {
+        let length = usize::from(u8::read_from(bytes)?);
         str::from_utf8(bytes.split_off(..length)?).ok().map(Self::from)
     }
 }
@@ -93,7 +93,7 @@ macro_rules! packets {
                 match self {$(
                     Self::$packet { $($field),* } => {
                         out.extend_from_slice(&[$opcode, 0]);
-                        $($field.put(out);)*
+                        $($field.write_to(out);)*
                     }
                 )*}
                 let size = u8::try_from(out.len() - start).inspect_err(|_| out.truncate(start));
@@ -108,7 +108,7 @@ macro_rules! packets {
                 let Some(mut fields) = rest.get(..length) else { return Ok(None) };
                 let packet = match opcode {
                     $($opcode => Self::$packet {
-                        $($field: Field::take(&mut fields).ok_or(FrameError::Fields(opcode))?),*
+                        $($field: PacketField::read_from(&mut fields).ok_or(FrameError::Fields(opcode))?),*
                     },)*
                     _ => return Err(FrameError::Opcode(opcode)),
                 };

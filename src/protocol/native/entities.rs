@@ -19,8 +19,8 @@ pub fn entity(slot: Slot, entity: &Entity) -> wire::Entity {
         template: archetype.id.clone(),
         race: archetype.race.clone(),
         build: Some(build(&info.derived_stats)),
-        pose: Some(pose::of(&entity.motion)),
-        target: id(entity.target),
+        pose: Some(pose::quantise(&entity.motion)),
+        target: wire_id(entity.target),
         vitals: Some(vitals(&entity.vitals)),
         radius_m: archetype.radius_m,
         height_m: archetype.height_m,
@@ -36,7 +36,7 @@ pub fn owner(entity: &Entity) -> wire::Zone {
     wire::Zone { column: entity.owner.column, row: entity.owner.row }
 }
 
-pub fn id(id: Option<EntityId>) -> i32 {
+pub fn wire_id(id: Option<EntityId>) -> i32 {
     id.map_or(0, |id| id.0)
 }
 
@@ -53,7 +53,7 @@ pub fn vitals(vitals: &Vitals) -> wire::Vitals {
     wire::Vitals {
         resources: vitals.resources.clone(),
         is_dead: vitals.death.is_some(),
-        killer: id(vitals.death.as_ref().map(|death| death.blow.attacker)),
+        killer: wire_id(vitals.death.as_ref().map(|death| death.blow.attacker)),
         effects: vitals.effects.iter().map(|id| id.to_string()).collect(),
         is_attacking: vitals.is_attacking,
         party: vitals.party.map_or(0, |party| party.0),
@@ -74,7 +74,7 @@ pub fn event(event: &Event) -> event::Kind {
         Event::Swing { button: which, ability, target, duration_ms } => event::Kind::Swing(wire::Swing {
             button: button(*which).into(),
             kind: ability_kind(ability.kind).into(),
-            target: id(*target),
+            target: wire_id(*target),
             duration_ms: *duration_ms,
         }),
         Event::Hit(blow) => event::Kind::Hit(hit(*blow)),

@@ -13,12 +13,12 @@ mod requests;
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
-pub use self::pose::Step;
+pub use self::pose::MotionDelta;
 use self::wire::{ServerFrame, Update};
-use super::{ClientKind, Codec, Context, Reply, Request};
+use super::{ClientKind, Codec, DecodeContext, Reply, Request};
 use crate::content::World;
 use crate::model::{CloseReason, Entity, Limit, Motion};
-use crate::view::{Change, Changes, Encoder, Slot};
+use crate::view::{EncodedChanges, EntityChange, Slot, ViewEncoder};
 
 /// The messages of the native protocol, generated from `proto/native.proto`. serde gives their canonical JSON.
 #[allow(clippy::doc_lazy_continuation, clippy::doc_overindented_list_items)]
@@ -37,9 +37,9 @@ pub mod wire {
 
 const STEPS_FIELD: u32 = 2;
 
-pub struct Native;
+pub struct NativeCodec;
 
-impl Codec for Native {
+impl Codec for NativeCodec {
     fn client_kind(&self) -> ClientKind {
         ClientKind::Native
     }
@@ -47,88 +47,106 @@ impl Codec for Native {
     fn decode(
         &mut self,
         bytes: &[u8],
-        context: Context<'_>,
+        context: DecodeContext<'_>,
     ) -> Result<Option<(Request, usize)>, CloseReason> {
         requests::decode(bytes, context.world.limits.frame_bytes)
     }
 
-    fn reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
+    fn encode_reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
         if let kind @ Some(_) = notices::notice(reply, world) {
             let frame = ServerFrame { notices: vec![wire::Notice { kind }], ..Default::default() };
             out.extend(frame.encode_length_delimited_to_vec());
         }
     }
 
-    fn frame(&mut self, changes @ Changes { steps, rest }: &Changes, out: &mut Vec<u8>) {
+    fn frame_view_changes(
+        &mut self,
+        changes @ EncodedChanges { motion_deltas, other_changes }: &EncodedChanges,
+        out: &mut Vec<u8>,
+    ) {
         if changes.is_empty() {
             return;
         }
-        let header_len = if steps.is_empty() { 0 } else { 1 + encoded_len_varint(steps.len() as u64) };
-        encode_varint((header_len + steps.len() + rest.len()) as u64, out);
-        if !steps.is_empty() {
+        let header_len =
+            if motion_deltas.is_empty() { 0 } else { 1 + encoded_len_varint(motion_deltas.len() as u64) };
+        encode_varint((header_len + motion_deltas.len() + other_changes.len()) as u64, out);
+        if !motion_deltas.is_empty() {
             encode_key(STEPS_FIELD, WireType::LengthDelimited, out);
-            encode_varint(steps.len() as u64, out);
+            encode_varint(motion_deltas.len() as u64, out);
         }
-        out.extend_from_slice(steps);
-        out.extend_from_slice(rest);
+        out.extend_from_slice(motion_deltas);
+        out.extend_from_slice(other_changes);
     }
 }
 
-impl Encoder for Native {
-    fn shows_self(&self) -> bool {
+impl ViewEncoder for NativeCodec {
+    fn shows_own_entity(&self) -> bool {
         true
     }
 
-    fn echoes(&self, _: &Entity, _: Change<'_>) -> bool {
+    fn sends_own_change(&self, _: &Entity, _: EntityChange<'_>) -> bool {
         true
     }
 
-    fn redraws(&self) -> bool {
+    fn needs_reannounce(&self) -> bool {
         false
     }
 
-    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        append(ServerFrame { entered: vec![entities::entity(slot, entity)], ..Default::default() }, out);
+    fn encode_enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        append_frame(
+            ServerFrame { entered: vec![entities::entity(slot, entity)], ..Default::default() },
+            out,
+        );
     }
 
-    fn leave(&self, slot: Slot, _: &Entity, out: &mut Vec<u8>) {
-        append(ServerFrame { left: vec![slot.0], ..Default::default() }, out);
+    fn encode_leave(&self, slot: Slot, _: &Entity, out: &mut Vec<u8>) {
+        append_frame(ServerFrame { left: vec![slot.0], ..Default::default() }, out);
     }
 
-    fn step(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
-        pose::encode_step(slot, pose::of(before), pose::of(&entity.motion), out);
+    fn encode_motion_delta(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
+        pose::encode_step(slot, pose::quantise(before), pose::quantise(&entity.motion), out);
     }
 
-    fn place(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        update(slot, Update { pose: Some(pose::of(&entity.motion)), ..Update::default() }, out);
+    fn encode_full_motion(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        append_update(slot, Update { pose: Some(pose::quantise(&entity.motion)), ..Update::default() }, out);
     }
 
-    fn change(&self, slot: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
-        let none = Update::default();
+    fn encode_change(&self, slot: Slot, entity: &Entity, change: EntityChange<'_>, out: &mut Vec<u8>) {
+        let empty_update = Update::default();
         match change {
-            Change::Target => update(slot, Update { target: Some(entities::id(entity.target)), ..none }, out),
-            Change::Look => {
-                update(slot, Update { build: Some(entities::build(&entity.info.derived_stats)), ..none }, out)
+            EntityChange::Target => append_update(
+                slot,
+                Update { target: Some(entities::wire_id(entity.target)), ..empty_update },
+                out,
+            ),
+            EntityChange::DerivedStats => append_update(
+                slot,
+                Update { build: Some(entities::build(&entity.info.derived_stats)), ..empty_update },
+                out,
+            ),
+            EntityChange::Vitals => append_update(
+                slot,
+                Update { vitals: Some(entities::vitals(&entity.vitals)), ..empty_update },
+                out,
+            ),
+            EntityChange::OwnerZone => {
+                append_update(slot, Update { owner: Some(entities::owner(entity)), ..empty_update }, out)
             }
-            Change::Vitals => {
-                update(slot, Update { vitals: Some(entities::vitals(&entity.vitals)), ..none }, out)
-            }
-            Change::Owner => update(slot, Update { owner: Some(entities::owner(entity)), ..none }, out),
             // The build and the vitals already carry these changes.
-            Change::Gear(_) | Change::Life | Change::Stance => {}
-            Change::Event(event) => {
+            EntityChange::Gear(_) | EntityChange::DeathState | EntityChange::AttackState => {}
+            EntityChange::Event(event) => {
                 let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event)) }];
-                append(ServerFrame { events, ..Default::default() }, out);
+                append_frame(ServerFrame { events, ..Default::default() }, out);
             }
         }
     }
 }
 
-fn update(slot: Slot, update: Update, out: &mut Vec<u8>) {
-    append(ServerFrame { updates: vec![Update { slot: slot.0, ..update }], ..Default::default() }, out);
+fn append_update(slot: Slot, update: Update, out: &mut Vec<u8>) {
+    append_frame(ServerFrame { updates: vec![Update { slot: slot.0, ..update }], ..Default::default() }, out);
 }
 
-fn append(part: ServerFrame, out: &mut Vec<u8>) {
+fn append_frame(part: ServerFrame, out: &mut Vec<u8>) {
     part.encode(out).expect("a Vec grows to fit");
 }
 

@@ -15,22 +15,24 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
         Reply::Account { account, new_secret } => {
             Kind::Account(private_state::account(account, new_secret, world))
         }
-        Reply::Accepted { name, new_secret } => Kind::Accepted(wire::Accepted {
+        Reply::LoginAccepted { name, new_secret } => Kind::Accepted(wire::Accepted {
             name: name.into(),
             secret: new_secret.unwrap_or_default().into(),
         }),
         Reply::LoginRefused(refusal) => Kind::LoginRefused(login_refused(refusal)),
-        Reply::Entered { entity, now_ms } => Kind::Entered(entered(entity, now_ms, world)),
-        Reply::Placed { place, teleported: false, .. } => Kind::Corrected(place.position.into()),
-        Reply::Placed { place, teleported: true, .. } => Kind::Teleported(wire::Teleported {
+        Reply::EnteredWorld { entity, now_ms } => Kind::Entered(entered(entity, now_ms, world)),
+        Reply::Repositioned { place, teleported: false, .. } => Kind::Corrected(place.position.into()),
+        Reply::Repositioned { place, teleported: true, .. } => Kind::Teleported(wire::Teleported {
             map: Some(map(place.space.map, world)),
             position: Some(place.position.into()),
         }),
-        Reply::Refused(action, refusal) => Kind::Refused(refused(action, refusal)),
-        Reply::Done(done) => Kind::Done(action(done).into()),
-        Reply::Bag(inventory) => Kind::Bag(private_state::bag(inventory, world)),
-        Reply::Sheet { entity, experience } => Kind::Sheet(private_state::sheet(entity, experience, world)),
-        Reply::Trading { trade, trade_requesters } => {
+        Reply::ActionRefused(action, refusal) => Kind::Refused(refused(action, refusal)),
+        Reply::ActionDone(done) => Kind::Done(action(done).into()),
+        Reply::Inventory(inventory) => Kind::Bag(private_state::bag(inventory, world)),
+        Reply::CharacterSheet { entity, experience } => {
+            Kind::Sheet(private_state::sheet(entity, experience, world))
+        }
+        Reply::TradeState { trade, trade_requesters } => {
             Kind::Trading(private_state::trading(trade, trade_requesters, world))
         }
         Reply::Party(party) => Kind::Party(party.map(private_state::party).unwrap_or_default()),
@@ -38,9 +40,9 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
             Kind::Dialogue(dialogue.map(private_state::dialogue).unwrap_or_default())
         }
         Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
-        Reply::Reloaded(place) => Kind::Reloaded(map(place.space.map, world)),
+        Reply::WorldReloaded(place) => Kind::Reloaded(map(place.space.map, world)),
         Reply::Message(text) => message(text),
-        Reply::Closing(reason) => Kind::Goodbye(goodbye(reason)?),
+        Reply::Disconnecting(reason) => Kind::Goodbye(goodbye(reason)?),
     })
 }
 

@@ -14,29 +14,29 @@ const UNITS_PER_M: f32 = 64.0;
 /// The resolution of a course, which is the direction of travel relative to the heading. Straight ahead, sideways,
 /// backwards and the diagonals are all exact.
 const COURSE_STEP_DEGREES: f32 = 9.0;
-const COURSES: i32 = 40;
+const COURSE_COUNT: i32 = 40;
 
 /// The low bits of a record's first number: one flag for each field that may be left out. The slot is above them.
 const FLAG_BITS: u32 = 2;
-const CLIMBS: u32 = 1;
-const TURNS: u32 = 2;
+const HAS_Y_DELTA: u32 = 1;
+const HAS_TURN: u32 = 2;
 
 /// Quantises a motion.
-pub fn of(motion: &Motion) -> Pose {
+pub fn quantise(motion: &Motion) -> Pose {
     let units = (motion.place.position * UNITS_PER_M).round().as_ivec3();
     let course = match motion.direction.xz() {
         Vec2::ZERO => 0,
         towards if is_surely_ahead(towards, motion.heading) => 1,
         towards => course(towards, motion.heading),
     };
-    Pose { x: units.x, y: units.y, z: units.z, heading: whole(motion.heading, 360), course }
+    Pose { x: units.x, y: units.y, z: units.z, heading: round_and_wrap(motion.heading, 360), course }
 }
 
 fn course(towards: Vec2, heading: f32) -> u32 {
-    whole((bearing(towards) - heading) / COURSE_STEP_DEGREES, COURSES) + 1
+    round_and_wrap((bearing(towards) - heading) / COURSE_STEP_DEGREES, COURSE_COUNT) + 1
 }
 
-fn whole(number: f32, count: i32) -> u32 {
+fn round_and_wrap(number: f32, count: i32) -> u32 {
     (number.round() as i32).rem_euclid(count).cast_unsigned()
 }
 
@@ -59,35 +59,37 @@ pub fn encode_step(slot: Slot, from: Pose, to: Pose, out: &mut Vec<u8>) {
     if from == to {
         return;
     }
-    let climb = (from.y != to.y).then(|| zigzag(to.y - from.y));
+    let y_delta = (from.y != to.y).then(|| zigzag(to.y - from.y));
     let turn =
         ((from.heading, from.course) != (to.heading, to.course)).then_some(to.course * 360 + to.heading);
-    let head = slot.0 << FLAG_BITS | climb.map_or(0, |_| CLIMBS) | turn.map_or(0, |_| TURNS);
-    for number in [head, zigzag(to.x - from.x), zigzag(to.z - from.z)].into_iter().chain(climb).chain(turn) {
+    let header = slot.0 << FLAG_BITS | y_delta.map_or(0, |_| HAS_Y_DELTA) | turn.map_or(0, |_| HAS_TURN);
+    for number in
+        [header, zigzag(to.x - from.x), zigzag(to.z - from.z)].into_iter().chain(y_delta).chain(turn)
+    {
         encode_varint(number.into(), out);
     }
 }
 
 /// One record of a frame's `steps`.
-pub struct Step {
+pub struct MotionDelta {
     pub slot: u32,
-    moves: [i32; 3],
+    position_delta: [i32; 3],
     turn: Option<u32>,
 }
 
-impl Step {
+impl MotionDelta {
     /// Reads one record; `None` if it is cut short.
     pub fn decode(numbers: &mut impl Iterator<Item = u32>) -> Option<Self> {
-        let head = numbers.next()?;
+        let header = numbers.next()?;
         let x = numbers.next()?;
         let z = numbers.next()?;
-        let y = if head & CLIMBS == 0 { 0 } else { numbers.next()? };
-        let turn = if head & TURNS == 0 { None } else { Some(numbers.next()?) };
-        Some(Self { slot: head >> FLAG_BITS, moves: [x, y, z].map(unzigzag), turn })
+        let y = if header & HAS_Y_DELTA == 0 { 0 } else { numbers.next()? };
+        let turn = if header & HAS_TURN == 0 { None } else { Some(numbers.next()?) };
+        Some(Self { slot: header >> FLAG_BITS, position_delta: [x, y, z].map(unzigzag), turn })
     }
 
     pub fn apply(&self, pose: &mut Pose) {
-        for (axis, by) in [&mut pose.x, &mut pose.y, &mut pose.z].into_iter().zip(self.moves) {
+        for (axis, by) in [&mut pose.x, &mut pose.y, &mut pose.z].into_iter().zip(self.position_delta) {
             *axis = axis.wrapping_add(by);
         }
         if let Some(turn) = self.turn {
@@ -150,8 +152,9 @@ mod tests {
             assert!(bytes.len() <= 8, "{bytes:?}");
 
             let mut rest = &bytes[..];
-            let step = Step::decode(&mut std::iter::from_fn(|| Some(decode_varint(&mut rest).ok()? as u32)))
-                .unwrap();
+            let step =
+                MotionDelta::decode(&mut std::iter::from_fn(|| Some(decode_varint(&mut rest).ok()? as u32)))
+                    .unwrap();
             step.apply(&mut from);
             assert_eq!((step.slot, from, rest.len()), (slot, to, 0));
         }

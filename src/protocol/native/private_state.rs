@@ -40,24 +40,25 @@ pub fn bag(inventory: &Inventory, world: &World) -> wire::Bag {
 }
 
 pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
-    let build = &entity.info.derived_stats;
+    let derived_stats = &entity.info.derived_stats;
     let rules = &world.combat;
     let describe = |(which, ability): (Button, &Ability)| wire::Ability {
         button: button(which).into(),
         kind: ability_kind(ability.kind).into(),
-        range_m: world.combat.range_m(build, ability),
+        range_m: world.combat.range_m(derived_stats, ability),
         cooldown_ms: ability.cooldown_ms,
         cost: ability.cost.clone(),
         ammo: ability.ammo.as_deref().unwrap_or_default().into(),
     };
     let abilities = Button::ALL
         .into_iter()
-        .filter_map(|which| Some((which, build.abilities[which as usize].as_deref()?)));
-    let next = (build.level < rules.max_level).then(|| build.level - entity.info.archetype.level + 1);
+        .filter_map(|which| Some((which, derived_stats.abilities[which as usize].as_deref()?)));
+    let next = (derived_stats.level < rules.max_level)
+        .then(|| derived_stats.level - entity.info.archetype.level + 1);
     wire::Sheet {
         experience,
         next_level_experience: next.map_or(0, |levels| rules.experience_for(levels)),
-        stats: build.stats.clone(),
+        stats: derived_stats.stats.clone(),
         abilities: abilities.map(describe).collect(),
         commands: world.scripts.keys(Hook::Command).cloned().collect(),
     }
@@ -95,7 +96,7 @@ fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, world: &World) -> Valu
         None => wire::Item { name: id.to_string(), ..Default::default() },
         Some(item) => wire::Item {
             name: item.name.to_string(),
-            max_count: item.stack,
+            max_count: item.max_stack,
             slot: item.slot.as_deref().unwrap_or_default().into(),
             is_consumable: item.consumable.is_some() || world.scripts.has(Hook::Use, id),
             stats: item.stats.clone(),

@@ -19,15 +19,15 @@ pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, 
         return Ok(None);
     };
     let kind = ClientMessage::decode(frame).map_err(malformed)?.kind;
-    Ok(Some((kind.map_or(Ok(Request::Unknown), request)?, length)))
+    Ok(Some((kind.map_or(Ok(Request::Unknown), to_request)?, length)))
 }
 
-fn request(kind: Kind) -> Result<Request, CloseReason> {
+fn to_request(kind: Kind) -> Result<Request, CloseReason> {
     let item = |command| Request::Command(ClientCommand::Item(command));
     let trade = |command| Request::Command(ClientCommand::Trade(command));
     let script = |command| Request::Command(ClientCommand::Script(command));
     Ok(match kind {
-        Kind::Hello(hello) => Request::Login(login(hello)?.into()),
+        Kind::Hello(hello) => Request::Login(login_request(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
         Kind::MoveTo(point) => Request::Command(ClientCommand::MoveTo(point.into())),
         Kind::Steer(point) => Request::Command(ClientCommand::Steer(Vec2::new(point.x, point.z))),
@@ -48,28 +48,31 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
             };
             Request::Chat(channel, chat.text)
         }
-        Kind::Target(id) => Request::Command(ClientCommand::Target(entity(id))),
+        Kind::Target(id) => Request::Command(ClientCommand::Target(optional_entity_id(id))),
         Kind::Act(message) => {
-            order(message).map(ClientCommand::Act).map_or(Request::Unknown, Request::Command)
+            ability_request(message).map(ClientCommand::UseAbility).map_or(Request::Unknown, Request::Command)
         }
         Kind::AutoAttack(message) => {
-            order(message).map(ClientCommand::AutoAttack).map_or(Request::Unknown, Request::Command)
+            ability_request(message).map(ClientCommand::AutoAttack).map_or(Request::Unknown, Request::Command)
         }
         Kind::StopAttack(_) => Request::Command(ClientCommand::StopAttack),
         Kind::Respawn(_) => Request::Command(ClientCommand::Respawn),
-        Kind::Equip(id) => item(ItemCommand::Equip(stack(&id)?)),
-        Kind::Unequip(id) => item(ItemCommand::Unequip(stack(&id)?)),
-        Kind::Consume(id) => item(ItemCommand::Use(stack(&id)?)),
+        Kind::Equip(id) => item(ItemCommand::Equip(parse_stack_id(&id)?)),
+        Kind::Unequip(id) => item(ItemCommand::Unequip(parse_stack_id(&id)?)),
+        Kind::Consume(id) => item(ItemCommand::Use(parse_stack_id(&id)?)),
         Kind::PickUp(id) => item(ItemCommand::PickUp(EntityId(id))),
-        Kind::Drop(message) => item(ItemCommand::Drop(stack(&message.stack)?, message.count)),
-        Kind::Destroy(message) => item(ItemCommand::Destroy(stack(&message.stack)?, message.count)),
-        Kind::Split(message) => item(ItemCommand::Split(stack(&message.stack)?, message.count)),
-        Kind::Merge(message) => {
-            item(ItemCommand::Merge { from: stack(&message.from)?, into: stack(&message.into)? })
-        }
+        Kind::Drop(message) => item(ItemCommand::Drop(parse_stack_id(&message.stack)?, message.count)),
+        Kind::Destroy(message) => item(ItemCommand::Destroy(parse_stack_id(&message.stack)?, message.count)),
+        Kind::Split(message) => item(ItemCommand::Split(parse_stack_id(&message.stack)?, message.count)),
+        Kind::Merge(message) => item(ItemCommand::Merge {
+            from: parse_stack_id(&message.from)?,
+            into: parse_stack_id(&message.into)?,
+        }),
         Kind::Offer(message) => {
-            let stacks =
-                message.portions.iter().map(|portion| stack(&portion.stack).map(|id| (id, portion.count)));
+            let stacks = message
+                .portions
+                .iter()
+                .map(|portion| parse_stack_id(&portion.stack).map(|id| (id, portion.count)));
             trade(TradeCommand::Offer {
                 with: EntityId(message.with),
                 stacks: stacks.collect::<Result<_, _>>()?,
@@ -82,16 +85,16 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::Kick(name) => Request::Party(PartyRequest::Kick(name)),
         Kind::LeaveParty(_) => Request::Party(PartyRequest::Leave),
         Kind::Talk(wire::Talk { npc, choice }) => script(
-            entity(npc)
+            optional_entity_id(npc)
                 .map_or(ScriptCommand::EndTalk, |npc| ScriptCommand::Talk { npc, choice: non_empty(choice) }),
         ),
         Kind::Custom(wire::Custom { name, json }) => script(ScriptCommand::Custom {
             name: name.into(),
             json: non_empty(json).map_or("null".into(), Into::into),
         }),
-        Kind::KeepAlive(_) => Request::Nothing,
+        Kind::KeepAlive(_) => Request::NoOp,
         Kind::LogOut(_) => Request::LogOut,
-        Kind::Play(message) => Request::Play {
+        Kind::Play(message) => Request::SelectCharacter {
             name: message.name,
             options: CharacterOptions { class: non_empty(message.class), appearance: message.appearance },
         },
@@ -103,28 +106,31 @@ fn request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::Ignore(name) => Request::Account(AccountRequest::Ignore(name)),
         Kind::Unignore(name) => Request::Account(AccountRequest::Unignore(name)),
         Kind::Report(message) => {
-            Request::Account(AccountRequest::Report { about: message.name, reason: message.reason })
+            Request::Account(AccountRequest::Report { reported_name: message.name, reason: message.reason })
         }
     })
 }
 
-fn entity(id: i32) -> Option<EntityId> {
+fn optional_entity_id(id: i32) -> Option<EntityId> {
     (id != 0).then_some(EntityId(id))
 }
 
-fn order(order: wire::Order) -> Option<AbilityRequest> {
-    Some(AbilityRequest::new(*Button::ALL.get(usize::try_from(order.button).ok()?)?, entity(order.target)))
+fn ability_request(order: wire::Order) -> Option<AbilityRequest> {
+    Some(AbilityRequest::new(
+        *Button::ALL.get(usize::try_from(order.button).ok()?)?,
+        optional_entity_id(order.target),
+    ))
 }
 
-fn stack(id: &str) -> Result<StackId, CloseReason> {
+fn parse_stack_id(id: &str) -> Result<StackId, CloseReason> {
     Uuid::try_parse(id).map(StackId).map_err(|_| malformed("the id of a stack is not a UUID"))
 }
 
-fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
+fn login_request(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
     if hello.version != VERSION {
         return Err(CloseReason::Version { asked: hello.version, supported: VERSION });
     }
-    let proof = match non_empty(hello.token) {
+    let credential = match non_empty(hello.token) {
         Some(token) => ClientCredential::Token(Secret(token)),
         None if hello.password.is_empty() && !hello.sign_up => {
             ClientCredential::Secret(non_empty(hello.secret).map(Secret))
@@ -137,7 +143,7 @@ fn login(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         client_version: Some(hello.client_version),
         ..LoginRequest::new(
             hello.name,
-            proof,
+            credential,
             if hello.lobby { LoginStage::Lobby } else { LoginStage::World },
         )
     })

@@ -21,12 +21,12 @@ impl<'a> AmpBox<'a> {
     pub fn parse(bytes: &'a [u8], max_bytes: u32) -> Result<Option<Self>, String> {
         let mut fields = Vec::new();
         let mut length = 0;
-        let mut next = |most: usize| {
+        let mut next_string = |max_size: usize| {
             let Some(prefix) = bytes.get(length..).and_then(<[u8]>::first_chunk) else { return Ok(None) };
             let size = usize::from(u16::from_be_bytes(*prefix));
             length += prefix.len() + size;
-            if size > most {
-                Err(format!("a key has {size} bytes, and AMP allows {most}"))
+            if size > max_size {
+                Err(format!("a key has {size} bytes, and AMP allows {max_size}"))
             } else if length > max_bytes as usize {
                 Err(Limit::FrameBytes(max_bytes).to_string())
             } else {
@@ -34,10 +34,10 @@ impl<'a> AmpBox<'a> {
             }
         };
         loop {
-            match next(MAX_KEY_BYTES)? {
+            match next_string(MAX_KEY_BYTES)? {
                 None => return Ok(None),
                 Some([]) => return Ok(Some(Self { fields, length })),
-                Some(key) => match next(usize::MAX)? {
+                Some(key) => match next_string(usize::MAX)? {
                     None => return Ok(None),
                     Some(value) => fields.push((key, value)),
                 },
@@ -58,7 +58,7 @@ impl<'a> AmpBox<'a> {
 }
 
 /// Appends a box. A value that is too long for AMP is cut short.
-pub fn put(fields: &[Field<'_>], out: &mut Vec<u8>) {
+pub fn write_box(fields: &[Field<'_>], out: &mut Vec<u8>) {
     for (key, value) in fields {
         for text in [*key, &value.to_string()] {
             let length = text.floor_char_boundary(u16::MAX.into());
@@ -70,6 +70,6 @@ pub fn put(fields: &[Field<'_>], out: &mut Vec<u8>) {
 }
 
 /// Appends a command that wants no answer.
-pub fn command(name: &str, fields: &[Field<'_>], out: &mut Vec<u8>) {
-    put(&[&[("_command", &name as &dyn Display)], fields].concat(), out);
+pub fn write_command(name: &str, fields: &[Field<'_>], out: &mut Vec<u8>) {
+    write_box(&[&[("_command", &name as &dyn Display)], fields].concat(), out);
 }

@@ -19,7 +19,7 @@ impl Facing {
         Some((Self(Self::NAMES.iter().position(|known| *known == name)?), name == status))
     }
 
-    pub fn of(heading: f32) -> Self {
+    pub fn from_heading(heading: f32) -> Self {
         Self((heading / 90.0).round() as usize % 4)
     }
 
@@ -28,18 +28,18 @@ impl Facing {
     }
 }
 
-pub fn pixels(place: Place, world: &World) -> [i64; 2] {
+pub fn to_pixels(place: Place, world: &World) -> [i64; 2] {
     (place.position.xz() * world.zelands.pixels_per_m).round().as_i64vec2().to_array()
 }
 
 /// Appends a command about an entity.
-pub fn about(name: &str, entity: &Entity, fields: &[Field<'_>], out: &mut Vec<u8>) {
+pub fn write_entity_command(name: &str, entity: &Entity, fields: &[Field<'_>], out: &mut Vec<u8>) {
     let ids: &[Field<'_>] = &[("uid", &entity.id.0), ("entity_id", &entity.id.0)];
-    amp::command(name, &[ids, fields].concat(), out);
+    amp::write_command(name, &[ids, fields].concat(), out);
 }
 
 /// Appends a command about an entity, with the entity's position and facing.
-pub fn place(
+pub fn write_entity_position(
     name: &str,
     entity: &Entity,
     place: Place,
@@ -47,10 +47,10 @@ pub fn place(
     world: &World,
     out: &mut Vec<u8>,
 ) {
-    let [x, y] = pixels(place, world);
-    let orientation = Facing::NAMES[Facing::of(entity.motion.heading).0];
+    let [x, y] = to_pixels(place, world);
+    let orientation = Facing::NAMES[Facing::from_heading(entity.motion.heading).0];
     let is_walking = entity.motion.direction.xz() != Vec2::ZERO;
     let status = format_args!("{orientation}{}", if is_walking { "" } else { "_idle" });
     let pose: &[Field<'_>] = &[("x", &x), ("y", &y), ("orientation", &orientation), ("status", &status)];
-    about(name, entity, &[pose, fields].concat(), out);
+    write_entity_command(name, entity, &[pose, fields].concat(), out);
 }

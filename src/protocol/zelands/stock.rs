@@ -9,43 +9,43 @@ use std::collections::BTreeMap;
 use glam::{Vec2, Vec3Swizzles};
 
 use super::amp::{self, AmpBox};
-use super::show;
+use super::write_show_message;
 use crate::model::{Entity, Event, Motion};
-use crate::view::{Change, Changes, Encoder, Slot};
+use crate::view::{EncodedChanges, EntityChange, Slot, ViewEncoder};
 
 /// The most sprites that one client is sent. The client keeps each sprite for ever, and loads its pictures anew.
 const MAX_SPRITES: usize = 1024;
 /// The ticks without a step after which a sprite is stopped. A player that moves itself can miss a tick or two.
-const STILL_TICKS: u8 = 3;
+const STOP_AFTER_TICKS: u8 = 3;
 
 pub struct StockEncoder;
 
-impl Encoder for StockEncoder {
-    fn shows_self(&self) -> bool {
+impl ViewEncoder for StockEncoder {
+    fn shows_own_entity(&self) -> bool {
         false
     }
 
-    fn echoes(&self, _: &Entity, _: Change<'_>) -> bool {
+    fn sends_own_change(&self, _: &Entity, _: EntityChange<'_>) -> bool {
         false
     }
 
-    fn redraws(&self) -> bool {
+    fn needs_reannounce(&self) -> bool {
         false
     }
 
-    fn enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        self.place(slot, entity, out);
+    fn encode_enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        self.encode_full_motion(slot, entity, out);
     }
 
-    fn leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        put_direction(entity, Vec2::ZERO, out);
+    fn encode_leave(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        write_direction(entity, Vec2::ZERO, out);
     }
 
     /// Falls back on the direction of travel, because a client that moves itself need not send a direction.
-    fn step(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
+    fn encode_motion_delta(&self, _: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
         let reported = entity.motion.direction.xz();
         let travelled = entity.motion.place.position - before.place.position;
-        put_direction(
+        write_direction(
             entity,
             if reported == Vec2::ZERO && before.direction.xz() == Vec2::ZERO {
                 travelled.xz()
@@ -56,29 +56,33 @@ impl Encoder for StockEncoder {
         );
     }
 
-    fn place(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
-        put_direction(entity, entity.motion.direction.xz(), out);
+    fn encode_full_motion(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
+        write_direction(entity, entity.motion.direction.xz(), out);
     }
 
-    fn change(&self, _: Slot, entity: &Entity, change: Change<'_>, out: &mut Vec<u8>) {
-        if let Change::Event(Event::Said(text)) = change {
-            show("chat", format_args!("{}: {text}", entity.info.name), out);
+    fn encode_change(&self, _: Slot, entity: &Entity, change: EntityChange<'_>, out: &mut Vec<u8>) {
+        if let EntityChange::Event(Event::Said(text)) = change {
+            write_show_message("chat", format_args!("{}: {text}", entity.info.name), out);
         }
     }
 }
 
 /// Appends a player's direction. Every sprite looks like a player, so other entities get no sprite.
-fn put_direction(entity: &Entity, direction: Vec2, out: &mut Vec<u8>) {
+fn write_direction(entity: &Entity, direction: Vec2, out: &mut Vec<u8>) {
     if entity.is_player() {
         // The client turns a sprite only for an exact 1 or -1.
-        moving(entity.id.0, (direction.normalize_or_zero() * 1000.0).round() / 1000.0 + 0.0, out);
+        write_entity_moving(
+            entity.id.0,
+            (direction.normalize_or_zero() * 1000.0).round() / 1000.0 + 0.0,
+            out,
+        );
     }
 }
 
-fn moving(id: i32, Vec2 { x, y }: Vec2, out: &mut Vec<u8>) {
+fn write_entity_moving(id: i32, Vec2 { x, y }: Vec2, out: &mut Vec<u8>) {
     let x = format_args!("{x:?}");
     let y = format_args!("{y:?}");
-    amp::command("EntityMoving", &[("entity_id", &id), ("x", &x), ("y", &y)], out);
+    amp::write_command("EntityMoving", &[("entity_id", &id), ("x", &x), ("y", &y)], out);
 }
 
 /// The sprites that one client has, each with its direction and the ticks since its last step.
@@ -86,36 +90,36 @@ fn moving(id: i32, Vec2 { x, y }: Vec2, out: &mut Vec<u8>) {
 pub struct Sprites(BTreeMap<i32, (Vec2, u8)>);
 
 impl Sprites {
-    pub fn frame(&mut self, changes: &Changes, out: &mut Vec<u8>) {
-        for mut rest in [&changes.steps[..], &changes.rest] {
-            while let Ok(Some(shared)) = AmpBox::parse(rest, u32::MAX) {
-                match (shared.number("entity_id"), shared.number("x"), shared.number("y")) {
-                    (Ok(id), Ok(x), Ok(y)) => self.step(id, Vec2::new(x, y), out),
-                    _ => out.extend(&rest[..shared.length]),
+    pub fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>) {
+        for mut rest in [&changes.motion_deltas[..], &changes.other_changes] {
+            while let Ok(Some(amp_box)) = AmpBox::parse(rest, u32::MAX) {
+                match (amp_box.number("entity_id"), amp_box.number("x"), amp_box.number("y")) {
+                    (Ok(id), Ok(x), Ok(y)) => self.set_direction(id, Vec2::new(x, y), out),
+                    _ => out.extend(&rest[..amp_box.length]),
                 }
-                rest = &rest[shared.length..];
+                rest = &rest[amp_box.length..];
             }
         }
-        for (id, (direction, still_ticks)) in
+        for (id, (direction, ticks_since_step)) in
             self.0.iter_mut().filter(|(_, (direction, _))| *direction != Vec2::ZERO)
         {
-            *still_ticks += 1;
-            if *still_ticks > STILL_TICKS {
+            *ticks_since_step += 1;
+            if *ticks_since_step > STOP_AFTER_TICKS {
                 *direction = Vec2::ZERO;
-                moving(*id, Vec2::ZERO, out);
+                write_entity_moving(*id, Vec2::ZERO, out);
             }
         }
     }
 
-    fn step(&mut self, id: i32, direction: Vec2, out: &mut Vec<u8>) {
+    fn set_direction(&mut self, id: i32, direction: Vec2, out: &mut Vec<u8>) {
         if !self.0.contains_key(&id) {
             if self.0.len() == MAX_SPRITES {
                 return;
             }
-            amp::command("EntityCreated", &[("entity_id", &id), ("data", &"{}")], out);
+            amp::write_command("EntityCreated", &[("entity_id", &id), ("data", &"{}")], out);
         }
         if self.0.insert(id, (direction, 0)).map_or(Vec2::ZERO, |(reported, _)| reported) != direction {
-            moving(id, direction, out);
+            write_entity_moving(id, direction, out);
         }
     }
 }

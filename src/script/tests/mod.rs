@@ -12,7 +12,7 @@ use crate::rules::{CombatRules, ItemCatalog};
 
 const NOW_MS: u64 = 1_700_000_000_250;
 
-fn compiled(files: &[(&str, &str)]) -> Scripts {
+fn compile_scripts(files: &[(&str, &str)]) -> Scripts {
     let module = |(name, source): &(&str, &str)| (format!("scripts/{name}"), compile(name, source).unwrap());
     Scripts::new(files.iter().map(module).collect())
 }
@@ -33,7 +33,7 @@ struct FakeWorld {
 impl FakeHost {
     /// The script has `on` in scope, and starts on line 1.
     fn new(script: &str) -> Self {
-        let scripts = compiled(&[("a.luau", &format!("local on = require('./marchland') {script}"))]);
+        let scripts = compile_scripts(&[("a.luau", &format!("local on = require('./marchland') {script}"))]);
         Self(Rc::new(FakeWorld { scripts, ..FakeWorld::default() }))
     }
 }

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::{NOW_MS, compiled};
+use super::{NOW_MS, compile_scripts};
 use crate::model::Hook;
 use crate::script::{API_FILE, Fault, Sandbox, require};
 
-fn open(files: &[(&str, &str)]) -> Result<Sandbox, Fault> {
-    let (sandbox, faults) = Sandbox::open(&compiled(files), false);
+fn open_sandbox(files: &[(&str, &str)]) -> Result<Sandbox, Fault> {
+    let (sandbox, faults) = Sandbox::open(&compile_scripts(files), false);
     faults.into_iter().next().map_or(Ok(sandbox), Err)
 }
 
 /// Runs a command, and returns what it returned as text.
-fn run(sandbox: &Sandbox, command: &str) -> Result<String, Fault> {
+fn run_command(sandbox: &Sandbox, command: &str) -> Result<String, Fault> {
     let mut returned = String::new();
     sandbox.run(Hook::Command, command, 1, NOW_MS, |function| {
         returned = function.call::<mlua::Value>(())?.to_string()?;
@@ -21,13 +21,13 @@ fn run(sandbox: &Sandbox, command: &str) -> Result<String, Fault> {
     Ok(returned)
 }
 
-/// A script with `top` on line 1, and the body of the command `go` on line 2.
-fn script(top: &str, body: &str) -> String {
-    format!("local on = require('./marchland') {top}\non.command('go', function() {body} end)")
+/// A script with `top_level` on line 1, and the body of the command `go` on line 2.
+fn script_with_go_command(top_level: &str, body: &str) -> String {
+    format!("local on = require('./marchland') {top_level}\non.command('go', function() {body} end)")
 }
 
-fn run_hook(top: &str, body: &str) -> Result<String, Fault> {
-    run(&open(&[("a.luau", &script(top, body))]).unwrap(), "go")
+fn run_go_command(top_level: &str, body: &str) -> Result<String, Fault> {
+    run_command(&open_sandbox(&[("a.luau", &script_with_go_command(top_level, body))]).unwrap(), "go")
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_hook_cannot_change_what_the_files_made() {
     let module =
         "local n = 0 return { list = { 1 }, bump = function() n += 1 end, read = function() return n end }";
     // What is at the top of the file, a change, and an expression that would show the change.
-    for (top, change, probe) in [
+    for (top_level, change, probe) in [
         ("local n = 0", "n += 1", "n"),
         ("local s = 'a'", "s ..= 'b'", "s"),
         ("local last", "last = true", "last"),
@@ -94,18 +94,19 @@ fn a_hook_cannot_change_what_the_files_made() {
         let source = format!(
             "{}\non.command('try', function() return (pcall(function() {change} end)) end)
             on.command('probe', function() return {probe} end)",
-            script(top, change)
+            script_with_go_command(top_level, change)
         );
         for mode in ["", "--!optimize 2\n"] {
-            let sandbox = open(&[("a.luau", &format!("{mode}{source}")), ("m.luau", module)]).unwrap();
-            let before = run(&sandbox, "probe").unwrap();
-            let fault = run(&sandbox, "go").expect_err(change);
+            let sandbox =
+                open_sandbox(&[("a.luau", &format!("{mode}{source}")), ("m.luau", module)]).unwrap();
+            let before = run_command(&sandbox, "probe").unwrap();
+            let fault = run_command(&sandbox, "go").expect_err(change);
             assert!(fault.message.contains("`get` and `set`"), "{change}: {fault:?}");
-            assert_eq!(run(&sandbox, "try").unwrap(), "false", "{change}");
-            assert_eq!(run(&sandbox, "probe").unwrap(), before, "{change}");
+            assert_eq!(run_command(&sandbox, "try").unwrap(), "false", "{change}");
+            assert_eq!(run_command(&sandbox, "probe").unwrap(), before, "{change}");
         }
     }
-    let fault = run_hook("local n = 0", "n = 1").unwrap_err();
+    let fault = run_go_command("local n = 0", "n = 1").unwrap_err();
     assert_eq!((&*fault.file, fault.line), ("scripts/a.luau", 2));
 }
 
@@ -113,7 +114,7 @@ fn a_hook_cannot_change_what_the_files_made() {
 fn constants_helpers_and_a_hooks_own_variables_work() {
     let counter = "local function new() local n = 0 return function() n += 1 return n end end";
     let class = "local C = {} C.__index = C function C:add() self.n += 1 return self.n end";
-    for (top, body, expected) in [
+    for (top_level, body, expected) in [
         ("local t, n = {}, 0 local function add() n += 1 t[n] = n end add() add()", "return t[n]", "2"),
         ("local f local function g() return f() end f = function() return 3 end", "return g()", "3"),
         ("", "local n = 0 pcall(function() pcall(function() n += 2 end) end) return n", "2"),
@@ -124,23 +125,26 @@ fn constants_helpers_and_a_hooks_own_variables_work() {
         ("local s = '' for w in ('a b'):gmatch('%a') do s ..= w end", "return s:gmatch('.b')()", "ab"),
         ("local t = setmetatable({ {} }, { __mode = 'v' })", "return #t", "0"),
     ] {
-        let sandbox = open(&[("a.luau", &script(top, body))]).unwrap();
+        let sandbox = open_sandbox(&[("a.luau", &script_with_go_command(top_level, body))]).unwrap();
         for _ in 0..2 {
-            assert_eq!(run(&sandbox, "go").as_deref(), Ok(expected), "{body}");
+            assert_eq!(run_command(&sandbox, "go").as_deref(), Ok(expected), "{body}");
         }
     }
 }
 
 #[test]
 fn a_global_has_the_value_that_it_was_last_given() {
-    let reader = script("Prices.sword = 2 local seen = Prices.sword", "return `{seen} {Prices.sword}`");
+    let reader = script_with_go_command(
+        "Prices.sword = 2 local seen = Prices.sword",
+        "return `{seen} {Prices.sword}`",
+    );
     let files = [("a.luau", "Prices = { sword = 1 }"), ("b.luau", &reader), ("c.luau", "Prices.sword = 3")];
-    assert_eq!(run(&open(&files).unwrap(), "go").unwrap(), "2 3");
+    assert_eq!(run_command(&open_sandbox(&files).unwrap(), "go").unwrap(), "2 3");
 }
 
 #[test]
 fn a_library_function_refuses_too_much_work() {
-    let top = "local long = string.rep('1', 2e6) local set = `[{long:sub(1, 200):gsub('1', 'a')}1]*`";
+    let top_level = "local long = string.rep('1', 2e6) local set = `[{long:sub(1, 200):gsub('1', 'a')}1]*`";
     let numbers = "unpack(table.create(1000, long))";
     for (name, arguments) in [
         ("table.sort", "table.move({ long .. 'a', long .. 'b' }, 1, 2, 1, table.create(5000, long))"),
@@ -170,16 +174,20 @@ fn a_library_function_refuses_too_much_work() {
         let call = format!("{name}({arguments})");
         let message = format!("{name} was given too much to do");
         let expected = Fault { file: "scripts/a.luau".into(), line: 2, message };
-        assert_eq!(run_hook(top, &call).as_ref(), Err(&expected), "{call}");
-        assert_eq!(open(&[("a.luau", &format!("{top}\n{call}"))]).err(), Some(expected), "{call}");
+        assert_eq!(run_go_command(top_level, &call).as_ref(), Err(&expected), "{call}");
+        assert_eq!(
+            open_sandbox(&[("a.luau", &format!("{top_level}\n{call}"))]).err(),
+            Some(expected),
+            "{call}"
+        );
     }
-    let as_method = run_hook(top, "long:match(set)").unwrap_err();
+    let as_method = run_go_command(top_level, "long:match(set)").unwrap_err();
     assert_eq!(as_method.message, "string.match was given too much to do");
 }
 
 #[test]
 fn a_library_function_that_calls_another_takes_steps() {
-    let top = "local meta = { __lt = table.isfrozen, __eq = rawequal, __tostring = table.concat }
+    let top_level = "local meta = { __lt = table.isfrozen, __eq = rawequal, __tostring = table.concat }
         local a, b = setmetatable({}, meta), setmetatable({}, meta)";
     for call in [
         "table.sort(table.create(1000, {}), table.isfrozen)",
@@ -189,8 +197,8 @@ fn a_library_function_that_calls_another_takes_steps() {
         "table.foreachi(table.create(1000, 9), string.byte)",
         "string.format(string.rep('%*', 1000), unpack(table.create(1000, a)))",
     ] {
-        let sandbox = open(&[("a.luau", &script(top, call))]).unwrap();
-        run(&sandbox, "go").expect(call);
+        let sandbox = open_sandbox(&[("a.luau", &script_with_go_command(top_level, call))]).unwrap();
+        run_command(&sandbox, "go").expect(call);
         assert!(sandbox.steps() > 1000, "{call}");
     }
 }
@@ -210,10 +218,11 @@ fn code_with_no_call_or_loop_takes_steps() {
         "for _ = b, a do end",
         "if not a then print() end x = a < b",
     ] {
-        let top =
+        let top_level =
             format!("local function f(a, b, t, ...) local x {} end", format!("{statement} ").repeat(3200));
-        let sandbox = open(&[("a.luau", &script(&top, "f('1', '2', {})"))]).unwrap();
-        run(&sandbox, "go").expect(statement);
+        let sandbox =
+            open_sandbox(&[("a.luau", &script_with_go_command(&top_level, "f('1', '2', {})"))]).unwrap();
+        run_command(&sandbox, "go").expect(statement);
         assert!((100..400).contains(&sandbox.steps()), "{statement}: {:?}", sandbox.steps());
     }
 }
@@ -221,14 +230,14 @@ fn code_with_no_call_or_loop_takes_steps() {
 #[test]
 fn the_time_limit_stops_operators_part_of_the_way() {
     let lines = "x = long + 1\n".repeat(50_000);
-    let fault = run_hook("local long = string.rep('1', 4e6)", &format!("local x {lines}")).unwrap_err();
+    let fault = run_go_command("local long = string.rep('1', 4e6)", &format!("local x {lines}")).unwrap_err();
     assert_eq!(fault.message, "it was stopped after 1s");
     assert!(fault.line < 50_000, "{fault:?}");
 }
 
 #[test]
 fn all_the_files_together_have_a_time_limit() {
-    let scripts = compiled(&[("a.luau", ""), ("b.luau", "error('never run')")]);
+    let scripts = compile_scripts(&[("a.luau", ""), ("b.luau", "error('never run')")]);
     let (_, faults) = Sandbox::open_within(&scripts, Some(Duration::ZERO));
     let message = "the scripts up to this one took over 0ns to load".into();
     assert_eq!(faults, [Fault { file: "scripts/a.luau".into(), line: 1, message }]);
@@ -237,8 +246,8 @@ fn all_the_files_together_have_a_time_limit() {
 #[test]
 fn print_logs_the_start_of_its_first_values_as_luau_writes_them() {
     let body = "print(1e100, 0 / 0, nil, '\\255') print(unpack(table.create(3e5, string.rep('é', 1e5))))";
-    let sandbox = open(&[("a.luau", &script("", body))]).unwrap();
-    run(&sandbox, "go").unwrap();
+    let sandbox = open_sandbox(&[("a.luau", &script_with_go_command("", body))]).unwrap();
+    run_command(&sandbox, "go").unwrap();
     let printed: Vec<_> = sandbox.take_prints().into_iter().map(|(_, text)| text).collect();
     assert_eq!(printed, ["1e+100 nan nil \u{fffd}".into(), vec!["é".repeat(200); 16].join(" ")]);
 }
@@ -260,7 +269,11 @@ fn a_caught_error_is_text_that_starts_with_its_line() {
         for catch in ["pcall(f)", "xpcall(f, function(raised) return raised .. '' end)"] {
             let body =
                 format!("local function f() {fault} end local _, raised = {catch} return '>' .. raised");
-            assert_eq!(run_hook("local n", &body), Ok(format!(">scripts/a.luau:2: {message}")), "{catch}");
+            assert_eq!(
+                run_go_command("local n", &body),
+                Ok(format!(">scripts/a.luau:2: {message}")),
+                "{catch}"
+            );
         }
     }
 }
@@ -273,7 +286,8 @@ fn a_budget_cannot_be_caught() {
         ("table.create(1e7)", "it was stopped for holding more than 16 MiB"),
     ] {
         for catch in ["pcall(f)", "xpcall(f, function() end)", "xpcall(error, f)", "pcall(pcall, f)"] {
-            let fault = run_hook("", &format!("local function f() {fault} end {catch}")).expect_err(catch);
+            let fault =
+                run_go_command("", &format!("local function f() {fault} end {catch}")).expect_err(catch);
             assert!(fault.message.starts_with(start), "{catch}: {fault:?}");
         }
     }
@@ -282,7 +296,7 @@ fn a_budget_cannot_be_caught() {
 #[test]
 fn the_library_gives_what_luaus_own_gives() {
     let lua = mlua::Lua::new();
-    let top = "local function show(...) local all = table.pack(...)
+    let top_level = "local function show(...) local all = table.pack(...)
         for i = 1, all.n do all[i] = if type(all[i]) == 'table' then table.concat(all[i], '+') else tostring(all[i]) end
         return table.concat(all, ' ') end
         local function sorted(list, compare) table.sort(list, compare) return list end
@@ -318,12 +332,12 @@ fn the_library_gives_what_luaus_own_gives() {
         "table.foreachi({ 5 }, math.max), table.pack(nil, nil).n, table.create(2, 'x')",
     ] {
         let body = format!("return show({expression})");
-        let expected: String = lua.load(format!("{top} {body}")).eval().unwrap();
-        assert_eq!(run_hook(top, &body), Ok(expected), "{expression}");
+        let expected: String = lua.load(format!("{top_level} {body}")).eval().unwrap();
+        assert_eq!(run_go_command(top_level, &body), Ok(expected), "{expression}");
     }
     let date = "return os.time({ year = 2030, month = 1, day = 2, hour = 3, min = 4, sec = 5 })";
-    assert_eq!(run_hook("", date).unwrap(), "1893553445");
-    assert_eq!(run_hook("", "return `{os.time()} {os.clock()}`").unwrap(), "1700000000 1700000000.25");
+    assert_eq!(run_go_command("", date).unwrap(), "1893553445");
+    assert_eq!(run_go_command("", "return `{os.time()} {os.clock()}`").unwrap(), "1700000000 1700000000.25");
 }
 
 /// A new release of Luau may add a function, which must then be bounded, and its tables recorded, or be removed.
@@ -331,7 +345,7 @@ fn the_library_gives_what_luaus_own_gives() {
 fn scripts_can_reach_only_functions_that_are_known_to_be_bounded() {
     let names = |table: &str| {
         let list = format!("local all = {{}} for name in {table} do table.insert(all, name) end");
-        run_hook("", &format!("{list} table.sort(all) return table.concat(all, ' ')")).unwrap()
+        run_go_command("", &format!("{list} table.sort(all) return table.concat(all, ' ')")).unwrap()
     };
     assert_eq!(
         names("_G"),
@@ -392,11 +406,14 @@ fn require_follows_luaus_rules_and_takes_the_path_of_a_file() {
         assert!(message.contains(part), "{path}: {message}");
     }
 
-    let main = script("local lib = require('./lib')", "return lib == require('./lib/init.luau') and lib.n");
+    let main = script_with_go_command(
+        "local lib = require('./lib')",
+        "return lib == require('./lib/init.luau') and lib.n",
+    );
     let files = [
         ("a.luau", &*main),
         ("lib/init.luau", "return { n = require('@self/n') }"),
         ("lib/n.luau", "return 7"),
     ];
-    assert_eq!(run(&open(&files).unwrap(), "go").unwrap(), "7");
+    assert_eq!(run_command(&open_sandbox(&files).unwrap(), "go").unwrap(), "7");
 }

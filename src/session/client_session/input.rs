@@ -1,13 +1,13 @@
 //! Decodes a client's bytes into requests, and acts on each request.
 
-use super::{Session, State};
+use super::{Session, SessionState};
 use crate::model::{CloseReason, Limit, LoginRefusal, Refusal};
-use crate::protocol::{Context, Reply, Request};
+use crate::protocol::{DecodeContext, Reply, Request};
 use crate::session::Hub;
 
 impl Session {
     pub fn wants_input(&self) -> bool {
-        !self.is_closed() && self.input_end.is_none() && self.input.len() < self.max_unread_bytes
+        !self.is_closed() && self.input_close_reason.is_none() && self.input.len() < self.max_unread_bytes
     }
 
     pub fn receive(&mut self, bytes: &[u8]) {
@@ -15,21 +15,21 @@ impl Session {
     }
 
     pub fn receive_end(&mut self, reason: CloseReason) {
-        self.input_end.get_or_insert(reason);
+        self.input_close_reason.get_or_insert(reason);
     }
 
-    pub(super) fn read(&mut self, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
+    pub(super) fn read_requests(&mut self, hub: &mut Hub, now_ms: u64) -> Result<(), CloseReason> {
         if self.account_session.is_some() {
-            self.stalled_ms += hub.stall_ms;
+            self.stall_credit_ms += hub.stall_ms;
         }
         let mut used = 0;
-        while self.is_listening() && used < self.input.len() {
-            let player = if let State::Playing(player_handle) = &self.state {
+        while self.can_handle_requests() && used < self.input.len() {
+            let player = if let SessionState::Playing(player_handle) = &self.state {
                 Some((&player_handle.entity, &*player_handle.state.inventory))
             } else {
                 None
             };
-            let context = Context {
+            let context = DecodeContext {
                 world: &hub.world,
                 table: &hub.table,
                 player,
@@ -39,18 +39,18 @@ impl Session {
                 break;
             };
             used += length;
-            self.heard_ms = hub.active_ms;
-            if !matches!(request, Request::Answer) && !self.take_command_permit(hub, now_ms) {
+            self.last_request_ms = hub.active_ms;
+            if !matches!(request, Request::AnswerToServer) && !self.take_command_permit(hub, now_ms) {
                 return Err(CloseReason::Limit(Limit::Commands(hub.world.limits.commands_per_s)));
             }
             self.handle_request(request, hub, now_ms)?;
         }
         self.input.drain(..used);
-        if self.is_listening() {
-            self.input_end.take().map_or_else(|| self.check_timeout(hub), Err)
+        if self.can_handle_requests() {
+            self.input_close_reason.take().map_or_else(|| self.check_timeout(hub), Err)
         } else {
             // It is the server that is behind, so the client is not idle.
-            self.heard_ms = hub.active_ms;
+            self.last_request_ms = hub.active_ms;
             Ok(())
         }
     }
@@ -59,14 +59,14 @@ impl Session {
     /// what it sent while the server was stalled.
     fn take_command_permit(&mut self, hub: &Hub, now_ms: u64) -> bool {
         let limits = &hub.world.limits;
-        if self.commands.take(limits.command_rate(), now_ms) {
+        if self.command_limiter.take(limits.command_rate(), now_ms) {
             return true;
         }
-        let Some(left_ms) = self.stalled_ms.checked_sub(1000_u64.div_ceil(limits.commands_per_s.into()))
+        let Some(left_ms) = self.stall_credit_ms.checked_sub(1000_u64.div_ceil(limits.commands_per_s.into()))
         else {
             return false;
         };
-        self.stalled_ms = left_ms;
+        self.stall_credit_ms = left_ms;
         true
     }
 
@@ -78,7 +78,7 @@ impl Session {
             Err(CloseReason::Limit(Limit::FailedLogins(limits.failed_logins)))
         } else if self.account_session.is_none() && has_passed(self.opened_ms, limits.login_s) {
             Err(CloseReason::Limit(Limit::LoginTime(limits.login_s)))
-        } else if has_passed(self.heard_ms, idle_s) && self.writer.codec.client_kind().can_ping() {
+        } else if has_passed(self.last_request_ms, idle_s) && self.writer.codec.client_kind().can_ping() {
             Err(CloseReason::Idle(idle_s))
         } else {
             Ok(())
@@ -86,15 +86,17 @@ impl Session {
     }
 
     /// Whether the session can act on another request now.
-    fn is_listening(&self) -> bool {
+    fn can_handle_requests(&self) -> bool {
         match &self.state {
             // What follows a change to the account may depend on it.
-            State::Outside => self.account_session.as_ref().is_none_or(|account| !account.is_busy()),
-            // Only a zone drains the command queue. A client outside any zone must still be able to enter or leave.
-            State::Playing(player_handle) => {
-                !self.is_closed() && (player_handle.has_room() || !player_handle.is_in_world())
+            SessionState::NoCharacter => {
+                self.account_session.as_ref().is_none_or(|account| !account.has_pending_updates())
             }
-            State::LoggingIn(_) | State::Finished => false,
+            // Only a zone drains the command queue. A client outside any zone must still be able to enter or leave.
+            SessionState::Playing(player_handle) => {
+                !self.is_closed() && (player_handle.can_queue_command() || !player_handle.is_in_world())
+            }
+            SessionState::LoggingIn(_) | SessionState::Finished => false,
         }
     }
 
@@ -107,50 +109,58 @@ impl Session {
                 self.check_timeout(hub)?;
                 self.begin_login(*request, hub);
             }
-            (State::Outside, Some(ticket), Request::Play { name, options }) => {
-                self.begin_play(ticket, &name, options, &hub.world)
+            (SessionState::NoCharacter, Some(ticket), Request::SelectCharacter { name, options }) => {
+                self.begin_character_login(ticket, &name, options, &hub.world)
             }
-            (_, None, Request::Play { .. }) => self.refuse_login(&LoginRefusal::NotLoggedIn, &hub.world),
-            (.., Request::Login(_) | Request::Play { .. }) => {
+            (_, None, Request::SelectCharacter { .. }) => {
+                self.refuse_login(&LoginRefusal::NotLoggedIn, &hub.world)
+            }
+            (.., Request::Login(_) | Request::SelectCharacter { .. }) => {
                 self.refuse_login(&LoginRefusal::AlreadyLoggedIn, &hub.world)
             }
             (.., request) => {
                 let action = request.action();
-                if let Err(refusal) = self.forward(request, hub, now_ms) {
-                    self.writer.reply(Reply::Refused(action, refusal), &hub.world);
+                if let Err(refusal) = self.route_request(request, hub, now_ms) {
+                    self.writer.reply(Reply::ActionRefused(action, refusal), &hub.world);
                 }
             }
         }
         Ok(())
     }
 
-    fn forward(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), Refusal> {
+    fn route_request(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), Refusal> {
         match (&mut self.state, &mut self.account_session, request) {
-            (State::Playing(player_handle), _, Request::Command(command)) if player_handle.is_in_world() => {
-                player_handle.command(command)
+            (SessionState::Playing(player_handle), _, Request::Command(command))
+                if player_handle.is_in_world() =>
+            {
+                player_handle.queue_command(command)
             }
-            (State::Playing(player_handle), _, Request::Commands(commands))
+            (SessionState::Playing(player_handle), _, Request::Commands(commands))
                 if player_handle.is_in_world() =>
             {
                 for command in commands {
-                    player_handle.command(command);
+                    player_handle.queue_command(command);
                 }
             }
-            (State::Playing(player_handle), _, Request::Enter) => player_handle.enter(hub, now_ms),
-            (State::Playing(player_handle), _, Request::Chat(..)) if !player_handle.has_room() => {
+            (SessionState::Playing(player_handle), _, Request::EnterWorld) => {
+                player_handle.enter_world(hub, now_ms)
+            }
+            (SessionState::Playing(player_handle), _, Request::Chat(..))
+                if !player_handle.can_queue_command() =>
+            {
                 return Err(Refusal::Busy);
             }
-            (State::Playing(player_handle), _, Request::Chat(channel, text)) => {
-                self.chat_limiter.say(player_handle, channel, text, hub, now_ms)?
+            (SessionState::Playing(player_handle), _, Request::Chat(channel, text)) => {
+                self.chat_limiter.send_chat(player_handle, channel, text, hub, now_ms)?
             }
-            (State::Playing(player_handle), _, Request::Party(request)) => {
+            (SessionState::Playing(player_handle), _, Request::Party(request)) => {
                 self.chat_limiter.request_party(player_handle, request, hub, now_ms)?
             }
             (_, Some(account_session), Request::Account(request)) => {
                 self.chat_limiter.take_permit(hub, now_ms)?;
                 account_session.enqueue(request, &mut self.entropy)?;
             }
-            (.., Request::Nothing | Request::Answer | Request::Enter) => {}
+            (.., Request::NoOp | Request::AnswerToServer | Request::EnterWorld) => {}
             (.., Request::Unknown) => return Err(Refusal::Unsupported),
             _ => return Err(Refusal::NotLoggedIn),
         }

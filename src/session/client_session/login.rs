@@ -4,7 +4,7 @@ use std::mem;
 
 use tracing::{debug, info};
 
-use super::{Session, State};
+use super::{Session, SessionState};
 use crate::content::{CharacterOptions, World};
 use crate::model::{
     Account, Action, AuthRequest, AuthTicket, CharacterGrant, CloseReason, Credential, Envelope,
@@ -19,7 +19,7 @@ use crate::session::player_handle::PlayerHandle;
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
         if hub.world.accounts.takes_only_tokens(hub.has_login_service)
-            && !matches!(request.proof, ClientCredential::Token(_))
+            && !matches!(request.credential, ClientCredential::Token(_))
         {
             let refusal =
                 LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
@@ -35,13 +35,13 @@ impl Session {
                         AuthRequest { request_id, session, address, auth_check }.into(),
                     ));
                 }
-                self.state = State::LoggingIn(attempt.into());
+                self.state = SessionState::LoggingIn(attempt.into());
             }
             Err(refusal) => self.refuse_login(&refusal, &hub.world),
         }
     }
 
-    pub(super) fn begin_play(
+    pub(super) fn begin_character_login(
         &mut self,
         ticket: AuthTicket,
         name: &str,
@@ -49,13 +49,16 @@ impl Session {
         world: &World,
     ) {
         match LoginAttempt::from_lobby(ticket, name, options, self.id, &mut self.entropy, world) {
-            Ok(attempt) => self.state = State::LoggingIn(attempt.into()),
+            Ok(attempt) => self.state = SessionState::LoggingIn(attempt.into()),
             Err(refusal) => self.refuse_login(&refusal, world),
         }
     }
 
     pub(super) fn finish_login(&mut self, outcome: LoginOutcome, hub: &mut Hub, now_ms: u64) {
-        let State::LoggingIn(mut attempt) = mem::replace(&mut self.state, State::Outside) else { return };
+        let SessionState::LoggingIn(mut attempt) = mem::replace(&mut self.state, SessionState::NoCharacter)
+        else {
+            return;
+        };
         match outcome {
             LoginOutcome::InLobby(account) => self.accept_account(&account, &attempt, &hub.world),
             LoginOutcome::Granted(grant) => self.accept_character(*grant, None, &attempt, hub, now_ms),
@@ -64,8 +67,8 @@ impl Session {
             }
             LoginOutcome::Refused(LoginRefusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
             LoginOutcome::Refused(refusal) => self.refuse_login(&refusal, &hub.world),
-            LoginOutcome::Held(holder) => match attempt.wait_for(holder, hub) {
-                Ok(()) => self.state = State::LoggingIn(attempt),
+            LoginOutcome::Held(holder) => match attempt.wait_for_holder(holder, hub) {
+                Ok(()) => self.state = SessionState::LoggingIn(attempt),
                 Err(refusal) => self.refuse_login(&refusal, &hub.world),
             },
         }
@@ -81,22 +84,22 @@ impl Session {
         if let Some(Err(refusal)) =
             self.account_session.as_mut().map(|account| account.receive_auth_result(result))
         {
-            self.writer.reply(Reply::Refused(Action::Account, refusal), world);
+            self.writer.reply(Reply::ActionRefused(Action::Account, refusal), world);
         }
     }
 
     pub(super) fn finish_account_update(&mut self, outcome: Result<Box<Account>, Refusal>, hub: &mut Hub) {
         let world = &hub.world;
         let secret =
-            self.account_session.as_mut().and_then(|account| account.finish(outcome.as_deref().ok()));
+            self.account_session.as_mut().and_then(|account| account.finish_update(outcome.as_deref().ok()));
         match outcome {
             Ok(account) => {
                 let new_secret = secret.as_ref().map(|secret| secret.0.as_str());
                 self.writer.reply(Reply::Account { account: &account, new_secret }, world);
-                self.writer.reply(Reply::Done(Action::Account), world);
+                self.writer.reply(Reply::ActionDone(Action::Account), world);
             }
             Err(Refusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
-            Err(refusal) => self.writer.reply(Reply::Refused(Action::Account, refusal), world),
+            Err(refusal) => self.writer.reply(Reply::ActionRefused(Action::Account, refusal), world),
         }
     }
 
@@ -121,7 +124,7 @@ impl Session {
         let protocol = self.protocol.name();
         let message = if handoff.is_some() { "resume" } else { "login" };
         info!(player, account = %grant.account.ticket.account.0, connection = self.id.serial, protocol, peer = %self.peer, "{message}");
-        self.writer.reply(Reply::Accepted { name: player, new_secret }, &hub.world);
+        self.writer.reply(Reply::LoginAccepted { name: player, new_secret }, &hub.world);
         // A presence report that is being collected reaches the directory later, and must not undo this login.
         if let Some(report) = hub.presence_report() {
             report.push(OnlinePlayer { name: name.clone(), session: self.id, party: None });
@@ -133,9 +136,9 @@ impl Session {
             PlayerHandle::new(grant, self.id, client_kind, self.entropy.rng(), &hub.world, now_ms);
         match handoff {
             Some(handoff) => player_handle.take_over(handoff, now_ms),
-            None if attempt.target_stage == LoginStage::World => player_handle.enter(hub, now_ms),
+            None if attempt.target_stage == LoginStage::World => player_handle.enter_world(hub, now_ms),
             None => {}
         }
-        self.state = State::Playing(player_handle);
+        self.state = SessionState::Playing(player_handle);
     }
 }

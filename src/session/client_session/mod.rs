@@ -2,14 +2,14 @@
 
 mod input;
 mod login;
-mod presentation;
+mod output;
 
 use std::mem;
 use std::net::SocketAddr;
 
 use tracing::{debug, info, warn};
 
-use self::presentation::ClientWriter;
+use self::output::ClientWriter;
 use super::account_session::AccountSession;
 use super::chat::ChatLimiter;
 use super::login_attempt::LoginAttempt;
@@ -31,38 +31,38 @@ pub struct Session {
     entropy: Entropy,
     /// Set once an account is proved. A session with an account and no character is in the lobby.
     account_session: Option<AccountSession>,
-    state: State,
+    state: SessionState,
     input: Vec<u8>,
     /// With this much received and not yet decoded, the socket is left unread. The largest frame fits in it.
     max_unread_bytes: usize,
     /// How the client's stream ended. The session closes for this reason once all earlier input has been acted on.
-    input_end: Option<CloseReason>,
+    input_close_reason: Option<CloseReason>,
     /// When the session opened, by the hub's active time, which stands still while the server is stalled.
     opened_ms: u64,
     /// When the client last sent a request, by the hub's active time.
-    heard_ms: u64,
+    last_request_ms: u64,
     /// Time that the server spent stalled, kept as credit for the commands that piled up meanwhile.
-    stalled_ms: u64,
+    stall_credit_ms: u64,
     failed_logins: u32,
-    commands: RateLimiter,
+    command_limiter: RateLimiter,
     chat_limiter: ChatLimiter,
     viewer: Viewer,
-    sent: SentState,
+    sent_state: SentState,
     /// The player's party, as the directory last reported it.
     party: Option<Party>,
     /// The number of that report.
     party_version: u64,
     /// Whether the client has been told that it is in the world.
-    has_entered: bool,
+    has_entered_world: bool,
     /// The content version of the world that the client knows.
     content_version: u32,
     writer: ClientWriter,
 }
 
 #[allow(clippy::large_enum_variant, reason = "nearly every session is playing, and a box is a cache miss")]
-enum State {
+enum SessionState {
     /// Not logged in, or in the lobby.
-    Outside,
+    NoCharacter,
     LoggingIn(Box<LoginAttempt>),
     Playing(PlayerHandle),
     Finished,
@@ -77,50 +77,50 @@ impl Session {
             peer,
             entropy,
             account_session: None,
-            state: State::Outside,
+            state: SessionState::NoCharacter,
             input: Vec::new(),
             max_unread_bytes: 2 * hub.world.limits.frame_bytes as usize,
-            input_end: None,
+            input_close_reason: None,
             opened_ms: hub.active_ms,
-            heard_ms: hub.active_ms,
-            stalled_ms: 0,
+            last_request_ms: hub.active_ms,
+            stall_credit_ms: 0,
             failed_logins: 0,
-            commands: RateLimiter::default(),
+            command_limiter: RateLimiter::default(),
             chat_limiter: ChatLimiter::default(),
             viewer: Viewer::default(),
-            sent: SentState::default(),
+            sent_state: SentState::default(),
             party: None,
             party_version: 0,
-            has_entered: false,
+            has_entered_world: false,
             content_version: hub.world.content_version,
             writer: ClientWriter::new(protocol),
         }
     }
 
     pub fn close_reason(&self) -> Option<&CloseReason> {
-        self.writer.closed.as_ref()
+        self.writer.close_reason.as_ref()
     }
 
     pub fn is_closed(&self) -> bool {
-        self.writer.closed.is_some()
+        self.writer.close_reason.is_some()
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.state, State::Finished)
+        matches!(self.state, SessionState::Finished)
     }
 
     /// Whether the client is in the world, and still connected.
     pub fn is_playing(&self) -> bool {
-        self.has_entered && !self.is_closed()
+        self.has_entered_world && !self.is_closed()
     }
 
     /// Acts on the input received. Called once a tick; the resulting commands go out with the next [`Session::tick`].
     pub fn process_input(&mut self, hub: &mut Hub, now_ms: u64) {
-        if let Err(reason) = self.read(hub, now_ms) {
+        if let Err(reason) = self.read_requests(hub, now_ms) {
             self.close(reason, hub);
         }
-        if let State::LoggingIn(attempt) = &mut self.state {
-            attempt.ask_if_due(hub, now_ms);
+        if let SessionState::LoggingIn(attempt) = &mut self.state {
+            attempt.send_to_store_if_due(hub, now_ms);
         }
         if let Some(account_session) = &mut self.account_session {
             account_session.tick(self.id, self.peer.ip(), hub, now_ms);
@@ -129,7 +129,7 @@ impl Session {
 
     /// The first half of a tick: gives the hub this player's commands.
     pub fn tick(&mut self, hub: &mut Hub, now_ms: u64) {
-        if let State::Playing(player_handle) = &mut self.state {
+        if let SessionState::Playing(player_handle) = &mut self.state {
             if let Some(presence_report) = hub.presence_report() {
                 presence_report.push(OnlinePlayer {
                     name: player_handle.name.clone(),
@@ -139,14 +139,15 @@ impl Session {
             }
             player_handle.tick(hub, now_ms);
         }
-        hub.hold_slots(&self.viewer);
+        hub.keep_slots_known_by(&self.viewer);
     }
 
     pub fn handle(&mut self, message: ToSession, hub: &mut Hub, now_ms: u64) {
-        let awaits =
-            |request_id| self.account_session.as_ref().is_some_and(|account| account.awaits(request_id));
+        let awaits_update = |request_id| {
+            self.account_session.as_ref().is_some_and(|account| account.awaits_update(request_id))
+        };
         match (&mut self.state, message) {
-            (State::LoggingIn(attempt), ToSession::AuthResult(request_id, result))
+            (SessionState::LoggingIn(attempt), ToSession::AuthResult(request_id, result))
                 if request_id == attempt.request_id() =>
             {
                 match result {
@@ -154,62 +155,68 @@ impl Session {
                     Err(refusal) => self.finish_login(LoginOutcome::Refused(refusal), hub, now_ms),
                 }
             }
-            (State::LoggingIn(attempt), ToSession::Login(request_id, outcome))
+            (SessionState::LoggingIn(attempt), ToSession::Login(request_id, outcome))
                 if request_id == attempt.request_id() =>
             {
                 self.finish_login(outcome, hub, now_ms)
             }
-            (_, ToSession::AuthResult(request_id, result)) if awaits(request_id) => {
+            (_, ToSession::AuthResult(request_id, result)) if awaits_update(request_id) => {
                 self.advance_account_update(result, &hub.world)
             }
-            (_, ToSession::AccountUpdate(request_id, outcome)) if awaits(request_id) => {
+            (_, ToSession::AccountUpdate(request_id, outcome)) if awaits_update(request_id) => {
                 self.finish_account_update(outcome, hub)
             }
-            (State::Playing(player_handle), ToSession::Yield(takeover)) if takeover.session != self.id => {
+            (SessionState::Playing(player_handle), ToSession::Yield(takeover))
+                if takeover.session != self.id =>
+            {
                 if let Some(account) = &self.account_session {
                     player_handle.hand_off(takeover, account.ticket, hub, now_ms);
                 }
                 self.close(CloseReason::Replaced, hub);
             }
-            (State::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
-            (State::Playing(_), ToSession::Ignore(names)) => {
+            (SessionState::Playing(_), ToSession::Close(reason)) => self.close(reason, hub),
+            (SessionState::Playing(_), ToSession::Ignore(names)) => {
                 if let Some(account) = &mut self.account_session {
                     account.ignored.clone_from(&names);
                 }
             }
-            (State::Playing(player_handle), ToSession::Mute { until_ms }) => {
+            (SessionState::Playing(player_handle), ToSession::Mute { until_ms }) => {
                 self.chat_limiter.muted_until_ms = until_ms;
-                player_handle.command(ServerCommand::Mute { until_ms });
+                player_handle.queue_command(ServerCommand::Mute { until_ms });
             }
-            (State::Playing(player_handle), ToSession::Located(query, location)) => {
+            (SessionState::Playing(player_handle), ToSession::Located(query, location)) => {
                 player_handle.handle_located(query, location, now_ms)
             }
-            (State::Playing(player_handle), ToSession::Command(command)) => player_handle.command(command),
-            (State::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
-            (State::Playing(player_handle), ToSession::Party(version, party))
+            (SessionState::Playing(player_handle), ToSession::Command(command)) => {
+                player_handle.queue_command(command)
+            }
+            (SessionState::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
+            (SessionState::Playing(player_handle), ToSession::Party(version, party))
                 if version > self.party_version =>
             {
-                player_handle.command(ServerCommand::SetParty(party.as_ref().map(|party| party.id)));
+                player_handle.queue_command(ServerCommand::SetParty(party.as_ref().map(|party| party.id)));
                 self.writer.reply(Reply::Party(party.as_ref()), &hub.world);
                 self.party = party;
                 self.party_version = version;
             }
-            (State::Playing(player_handle), ToSession::Ownership(ownership)) => {
+            (SessionState::Playing(player_handle), ToSession::Ownership(ownership)) => {
                 // A new session takes this session's place in the directory, so nobody hears of a logout.
                 if player_handle.is_handed_off(ownership.owner.session) {
-                    self.state = State::Finished;
-                } else if player_handle.is_ended_by(ownership) {
+                    self.state = SessionState::Finished;
+                } else if player_handle.has_lost_ownership(ownership) {
                     self.close(CloseReason::Replaced, hub);
                     self.finish(hub);
                 }
             }
             (
-                State::Playing(player_handle),
+                SessionState::Playing(player_handle),
                 ToSession::Resumed(grant) | ToSession::Login(_, LoginOutcome::Granted(grant)),
             ) if grant.character.id == player_handle.character => player_handle.resume(*grant, hub, now_ms),
             // A duplicate. A zone still has the player under this epoch, so the player must not be offered again.
-            (State::Playing(player_handle), ToSession::Login(_, LoginOutcome::TakenOver(grant, _)))
-                if grant.character.id == player_handle.character => {}
+            (
+                SessionState::Playing(player_handle),
+                ToSession::Login(_, LoginOutcome::TakenOver(grant, _)),
+            ) if grant.character.id == player_handle.character => {}
             (_, message) => hub.handle_undelivered(self.id, message),
         }
     }
@@ -219,29 +226,31 @@ impl Session {
     pub fn close(&mut self, reason: CloseReason, hub: &mut Hub) {
         let was_closed = self.is_closed();
         let grace_ms = u64::from(hub.world.accounts.grace_s) * 1000;
-        let may_return =
+        let may_reconnect =
             grace_ms > 0 && reason.is_connection_loss() && self.writer.codec.client_kind().can_resume();
         match &mut self.state {
-            State::Playing(player_handle) if reason.leaves_at_once() => {
+            SessionState::Playing(player_handle) if reason.leaves_at_once() => {
                 player_handle.leave(ServerCommand::LeaveAtOnce)
             }
             _ if was_closed => {}
-            State::Playing(player_handle) if may_return => player_handle.wait(hub.active_ms + grace_ms),
-            State::Playing(player_handle) => player_handle.leave(ServerCommand::Leave),
+            SessionState::Playing(player_handle) if may_reconnect => {
+                player_handle.await_reconnect(hub.active_ms + grace_ms)
+            }
+            SessionState::Playing(player_handle) => player_handle.leave(ServerCommand::Leave),
             // The store may be creating an account, whose secret the client must hear first.
-            State::LoggingIn(attempt) if attempt.is_under_way() => {
+            SessionState::LoggingIn(attempt) if attempt.may_have_reached_store() => {
                 self.input.clear();
-                self.input_end = Some(reason);
+                self.input_close_reason = Some(reason);
                 return;
             }
-            State::Outside | State::LoggingIn(_) | State::Finished => {}
+            SessionState::NoCharacter | SessionState::LoggingIn(_) | SessionState::Finished => {}
         }
         if !was_closed {
-            self.writer.reply(Reply::Closing(&reason), &hub.world);
-            self.writer.closed = Some(reason);
+            self.writer.reply(Reply::Disconnecting(&reason), &hub.world);
+            self.writer.close_reason = Some(reason);
             self.input = Vec::new();
             self.viewer = Viewer::default();
-            if !matches!(self.state, State::Playing(_)) {
+            if !matches!(self.state, SessionState::Playing(_)) {
                 self.finish(hub);
             }
         }
@@ -250,9 +259,9 @@ impl Session {
     fn finish(&mut self, hub: &mut Hub) {
         let connection = self.id.serial;
         let peer = self.peer;
-        let reason = self.writer.closed.as_ref().map(CloseReason::to_string);
-        match (mem::replace(&mut self.state, State::Finished), &self.writer.closed) {
-            (State::Playing(player_handle), _) => {
+        let reason = self.writer.close_reason.as_ref().map(CloseReason::to_string);
+        match (mem::replace(&mut self.state, SessionState::Finished), &self.writer.close_reason) {
+            (SessionState::Playing(player_handle), _) => {
                 let zone = hub.world.zones.name(hub.world.zones.at(player_handle.entity.motion.place));
                 info!(player = &**player_handle.name.text(), connection, zone, reason, "logout");
                 hub.send(Envelope::Directory(ToDirectory::Offline {

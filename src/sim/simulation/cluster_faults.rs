@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::Counts;
-use crate::cluster::{Change, State};
+use super::EventCounts;
+use crate::cluster::{ClusterChange, NodeState};
 use crate::model::NodeId;
 use crate::sim::TestWorld;
 use crate::sim::nodes::NodeFault;
@@ -17,7 +17,7 @@ pub struct ClusterFaults {
     /// Whether the run only moves zones. Every command and hit must then arrive.
     is_graceful: bool,
     /// The current fault, with the ticks that it has left.
-    under_way: Option<(u32, Fault)>,
+    active_fault: Option<(u32, Fault)>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ enum Fault {
 
 impl ClusterFaults {
     pub fn new(rng: &mut Rng) -> Self {
-        Self { is_graceful: rng.u8(..3) == 0, under_way: None }
+        Self { is_graceful: rng.u8(..3) == 0, active_fault: None }
     }
 
     pub fn is_graceful(&self) -> bool {
@@ -38,8 +38,8 @@ impl ClusterFaults {
     }
 
     /// Advances the faults by one tick. Returns whether a zone may have been lost.
-    pub fn inject(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) -> bool {
-        match &mut self.under_way {
+    pub fn inject(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut EventCounts) -> bool {
+        match &mut self.active_fault {
             Some((0, _)) => self.end(sim, counts),
             Some((ticks, _)) => *ticks -= 1,
             None if rng.f32() < FAULT_CHANCE => self.begin(sim, rng, counts),
@@ -48,8 +48,8 @@ impl ClusterFaults {
         !self.is_graceful
     }
 
-    pub fn end(&mut self, sim: &mut TestWorld, counts: &mut Counts) {
-        match self.under_way.take().map(|(_, fault)| fault) {
+    pub fn end(&mut self, sim: &mut TestWorld, counts: &mut EventCounts) {
+        match self.active_fault.take().map(|(_, fault)| fault) {
             Some(Fault::Transient(node)) => drop(sim.nodes().node_faults.remove(&node)),
             Some(Fault::Fatal(node)) => {
                 sim.remove_node(node);
@@ -61,7 +61,7 @@ impl ClusterFaults {
         sim.request_presence();
     }
 
-    fn begin(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) {
+    fn begin(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut EventCounts) {
         sim.wake_zombies();
         let cluster_map = sim.nodes().cluster_map.clone();
         let (&node, member) = rng.choice(&cluster_map.nodes).unwrap();
@@ -71,19 +71,19 @@ impl ClusterFaults {
             _ if cluster_map.nodes.len() < 2 => sim.add_node(&format!("n{}", cluster_map.version)),
             0 if cluster_map.nodes.len() < 4 => sim.add_node(&format!("n{}", cluster_map.version)),
             // The cluster map may refuse these.
-            1 if member.state == State::Open => drop(sim.revise(&Change::Drain(name))),
-            1 => drop(sim.revise(&Change::Undrain(name))),
-            0..4 => drop(sim.revise(&Change::Move(zone, Some(name)))),
+            1 if member.state == NodeState::Open => drop(sim.change_cluster_map(&ClusterChange::Drain(name))),
+            1 => drop(sim.change_cluster_map(&ClusterChange::Undrain(name))),
+            0..4 => drop(sim.change_cluster_map(&ClusterChange::Move(zone, Some(name)))),
             4 => {
                 sim.nodes().frame_loss = rng.choice([0.05, 0.3, 1.0]).unwrap();
-                sim.revise(&Change::Move(zone, Some(name))).ok();
-                self.under_way = Some((rng.u32(..2 * LEASE_TICKS), Fault::FrameLoss));
+                sim.change_cluster_map(&ClusterChange::Move(zone, Some(name))).ok();
+                self.active_fault = Some((rng.u32(..2 * LEASE_TICKS), Fault::FrameLoss));
             }
             _ => {
                 sim.nodes()
                     .node_faults
                     .insert(node, if rng.bool() { NodeFault::Frozen } else { NodeFault::CutOff });
-                self.under_way = Some(if rng.bool() {
+                self.active_fault = Some(if rng.bool() {
                     (LEASE_TICKS, Fault::Fatal(node))
                 } else {
                     (rng.u32(..LEASE_TICKS), Fault::Transient(node))
@@ -92,6 +92,6 @@ impl ClusterFaults {
         }
         let after = &sim.nodes().cluster_map;
         counts.zone_moves +=
-            after.zones.values().filter(|assignment| assignment.since > cluster_map.version).count();
+            after.zones.values().filter(|assignment| assignment.since_version > cluster_map.version).count();
     }
 }

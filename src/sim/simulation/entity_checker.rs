@@ -1,13 +1,13 @@
 //! Follows every entity through the snapshots: it has one owner, and each command and hit counts once.
 //!
 //! When a session rejoins, its player goes back to a state that was published earlier, and what came after that
-//! never happened. So each published state has a past of its own, and a new one extends that of its parent.
+//! never happened. So each published state has its own history, and a new one extends that of its parent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Counts;
+use super::EventCounts;
 use crate::model::{
     CharacterId, EntityId, Epoch, Event, Outcome, Player, Snapshot, SnapshotEntity, StrikeAck, ZoneId,
 };
@@ -21,29 +21,29 @@ pub struct EntityChecker {
     pub snapshots: BTreeMap<ZoneId, Arc<Snapshot>>,
     owners: BTreeMap<(CharacterId, Epoch), (ZoneId, EntityId)>,
     /// Every distinct state, oldest first.
-    states: BTreeMap<EntityId, Vec<State>>,
+    states: BTreeMap<EntityId, Vec<PublishedState>>,
     /// The state that a session offered at each epoch.
-    offers: BTreeMap<(EntityId, Epoch), State>,
+    offered_states: BTreeMap<(EntityId, Epoch), PublishedState>,
     /// When each strike was made.
     strikes: BTreeMap<StrikeAck, u64>,
 }
 
 #[derive(Clone)]
-struct State {
+struct PublishedState {
     published: SnapshotEntity,
-    past: Rc<Past>,
+    history: Rc<EntityHistory>,
 }
 
 #[derive(Clone, Default)]
-struct Past {
+struct EntityHistory {
     /// The connection of the last numbered command, and its number.
-    numbered: (u8, u32),
+    last_command: (u8, u32),
     hits: BTreeSet<StrikeAck>,
 }
 
 impl EntityChecker {
-    pub fn watch(&mut self, snapshot: Arc<Snapshot>, counts: &mut Counts) {
-        self.strikes.extend(snapshot.broadcast.strikes.iter().map(|strike| (strike.receipt(), strike.at_ms)));
+    pub fn check_snapshot(&mut self, snapshot: Arc<Snapshot>, counts: &mut EventCounts) {
+        self.strikes.extend(snapshot.broadcast.strikes.iter().map(|strike| (strike.ack(), strike.at_ms)));
         for published in snapshot.entities() {
             let entity = &published.entity;
             let owner = (snapshot.zone, published.entity.id);
@@ -58,19 +58,23 @@ impl EntityChecker {
             let zone = |it: &SnapshotEntity| it.entity.owner;
             counts.handovers +=
                 usize::from(parent.is_some_and(|parent| zone(&parent.published) != zone(published)));
-            let past = self.extend(parent, published, counts);
-            self.states.entry(entity.id).or_default().push(State { published: published.clone(), past });
+            let history = self.extend_history(parent, published, counts);
+            self.states
+                .entry(entity.id)
+                .or_default()
+                .push(PublishedState { published: published.clone(), history });
         }
         self.snapshots.insert(snapshot.zone, snapshot);
     }
 
-    pub fn rejoin(&mut self, player: &Player, counts: &mut Counts) {
-        let is_offered = |State { published: SnapshotEntity { entity, private }, .. }: &&State| {
-            private
-                .as_ref()
-                .is_some_and(|it| it.applied == player.applied && it.state.fighter == player.state.fighter)
-                && (&entity.events, &entity.vitals) == (&player.entity.events, &player.entity.vitals)
-        };
+    pub fn record_rejoin(&mut self, player: &Player, counts: &mut EventCounts) {
+        let is_offered =
+            |PublishedState { published: SnapshotEntity { entity, private }, .. }: &&PublishedState| {
+                private
+                    .as_ref()
+                    .is_some_and(|it| it.applied == player.applied && it.state.combat == player.state.combat)
+                    && (&entity.events, &entity.vitals) == (&player.entity.events, &player.entity.vitals)
+            };
         let states = self.states.get(&player.entity.id).map_or(&[][..], Vec::as_slice);
         let found = states.iter().rfind(is_offered);
         let is_fresh = player.entity.events.last() == Default::default();
@@ -80,22 +84,22 @@ impl EntityChecker {
             player.entity.info.name
         );
         if let Some(state) = found {
-            self.offers.insert((player.entity.id, player.entity.epoch), state.clone());
+            self.offered_states.insert((player.entity.id, player.entity.epoch), state.clone());
         }
         *self.rejoins.entry(player.entity.id).or_default() += usize::from(!states.is_empty());
         counts.rejoins += usize::from(!states.is_empty());
     }
 
-    pub fn has_applied(&self, id: i32, numbered: (u8, u32)) -> bool {
-        self.latest(EntityId(id)).past.numbered == numbered
+    pub fn has_applied(&self, id: i32, last_command: (u8, u32)) -> bool {
+        self.latest_state(EntityId(id)).history.last_command == last_command
     }
 
     /// Checks that every hit arrived. Only a crash, or the target's going back to an earlier state, can lose a hit.
-    pub fn check_hits(&self, now_ms: u64, counts: &mut Counts) {
-        let is_here = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
-        for (receipt, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
-            if at_ms + 1000 < now_ms && is_here(receipt.target) && self.rejoins(receipt.target) == 0 {
-                assert!(self.latest(receipt.target).past.hits.contains(receipt), "{receipt:?} was lost");
+    pub fn check_hits(&self, now_ms: u64, counts: &mut EventCounts) {
+        let is_in_world = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
+        for (ack, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
+            if at_ms + 1000 < now_ms && is_in_world(ack.target) && self.rejoins(ack.target) == 0 {
+                assert!(self.latest_state(ack.target).history.hits.contains(ack), "{ack:?} was lost");
                 counts.hits_traced += 1;
             }
         }
@@ -110,45 +114,46 @@ impl EntityChecker {
         self.rejoins.get(&id).copied().unwrap_or(0)
     }
 
-    fn latest(&self, id: EntityId) -> &State {
+    fn latest_state(&self, id: EntityId) -> &PublishedState {
         self.states[&id].iter().max_by_key(|state| state.published.entity.epoch).expect("it was published")
     }
 
-    fn parent(&self, SnapshotEntity { entity, .. }: &SnapshotEntity) -> Option<&State> {
+    fn parent(&self, SnapshotEntity { entity, .. }: &SnapshotEntity) -> Option<&PublishedState> {
         let at =
             |epoch| self.states.get(&entity.id)?.iter().rfind(|state| state.published.entity.epoch == epoch);
         let before = Epoch(entity.epoch.0.wrapping_sub(1));
-        at(entity.epoch).or_else(|| self.offers.get(&(entity.id, before))).or_else(|| at(before))
+        at(entity.epoch).or_else(|| self.offered_states.get(&(entity.id, before))).or_else(|| at(before))
     }
 
-    fn extend(
+    fn extend_history(
         &self,
-        parent: Option<&State>,
+        parent: Option<&PublishedState>,
         SnapshotEntity { entity, .. }: &SnapshotEntity,
-        counts: &mut Counts,
-    ) -> Rc<Past> {
-        let mut past = parent.map(|it| it.past.clone()).unwrap_or_default();
+        counts: &mut EventCounts,
+    ) -> Rc<EntityHistory> {
+        let mut history = parent.map(|it| it.history.clone()).unwrap_or_default();
         let old = parent.map(|it| &it.published.entity);
         let name = &entity.info.name;
         let mut damage = 0;
         for (_, event) in entity.events.since(old.map(|old| old.events.last()).unwrap_or_default()) {
             match *event {
                 Event::Animation { id: connection, value } => {
-                    let expected = if connection == past.numbered.0 { past.numbered.1 + 1 } else { 1 };
+                    let expected =
+                        if connection == history.last_command.0 { history.last_command.1 + 1 } else { 1 };
                     let number = value as u32;
                     let may_skip = number > expected && self.may_have_given_up(entity.id);
                     assert!(
                         number == expected || may_skip,
                         "{name} applied command {number}, not {expected}"
                     );
-                    Rc::make_mut(&mut past).numbered = (connection, number);
+                    Rc::make_mut(&mut history).last_command = (connection, number);
                 }
                 Event::Hit(hit) => {
                     damage += if hit.outcome == Outcome::Healed { 0 } else { hit.amount - hit.absorbed };
                     let Some(swing) = hit.swing else { continue };
-                    let receipt = StrikeAck { attacker: hit.attacker, swing: swing.0, target: entity.id };
-                    assert!(self.strikes.contains_key(&receipt), "nobody struck {receipt:?}");
-                    assert!(Rc::make_mut(&mut past).hits.insert(receipt), "{name} took {receipt:?} twice");
+                    let ack = StrikeAck { attacker: hit.attacker, swing: swing.0, target: entity.id };
+                    assert!(self.strikes.contains_key(&ack), "nobody struck {ack:?}");
+                    assert!(Rc::make_mut(&mut history).hits.insert(ack), "{name} took {ack:?} twice");
                     counts.hits += 1;
                 }
                 _ => {}
@@ -160,6 +165,6 @@ impl EntityChecker {
             let floor = old.resource("hp").min(own_max).saturating_sub(damage);
             assert!(entity.resource("hp") >= floor, "{name} lost more health than it was hit for");
         }
-        past
+        history
     }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::sim::{NetworkFaults, TestWorld};
-use crate::store::memory::Failure;
+use crate::store::memory::CommitFailure;
 
 /// The chance in each tick that the network's faults change. The next two are also chances per tick.
 const NETWORK_CHANGE_CHANCE: f32 = 0.04;
@@ -44,9 +44,9 @@ impl Faults {
         }
         if self.fails_commits && rng.f32() < FAILED_COMMIT_CHANCE {
             sim.disk.fail_next_commit(if rng.bool() {
-                Failure::BeforeWriting
+                CommitFailure::BeforeWriting
             } else {
-                Failure::AfterWriting
+                CommitFailure::AfterWriting
             });
         }
         let victim = rng

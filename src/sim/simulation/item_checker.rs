@@ -3,34 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Counts;
+use super::EventCounts;
 use crate::audit::AuditReader;
 use crate::client::News;
 use crate::model::{
     CharacterId, CharacterSelection, EntityId, Holder, IdempotencyKey, Inventory, Move, Seq, SessionHandoff,
     SessionId, Snapshot, ToStore, Transaction, TransactionKey, Write,
 };
-use crate::store::memory::{Contents, Memory};
+use crate::store::memory::{MemoryBackend, StoredContents};
 use crate::wire::{Bag, notice};
 
 /// How many of each item each character has; `None` is the ground. Experience counts as an item.
-type Tally = BTreeMap<(Option<CharacterId>, Arc<str>), i64>;
+type ItemTotals = BTreeMap<(Option<CharacterId>, Arc<str>), i64>;
 /// Each stack's id, item, count and slot.
-type Stacks = Vec<(String, String, u32, String)>;
+type StackList = Vec<(String, String, u32, String)>;
 
 #[derive(Default)]
 pub struct ItemChecker {
-    disk: Contents,
+    disk: StoredContents,
     /// The character of each random player, by the player's number.
     characters: BTreeMap<usize, CharacterId>,
     /// Every bag that the disk has held for each character, from the last that its client was told of.
-    bags: BTreeMap<CharacterId, Vec<Stacks>>,
+    bag_history: BTreeMap<CharacterId, Vec<StackList>>,
     /// The halves of trades that each character has sent.
-    halves: BTreeMap<CharacterId, Vec<Transaction>>,
+    trade_halves: BTreeMap<CharacterId, Vec<Transaction>>,
     logins: BTreeMap<CharacterId, Login>,
-    corpses: BTreeSet<EntityId>,
+    dead_npcs: BTreeSet<EntityId>,
     /// How many kills of each character must reach the scripts' kill hook.
-    credits: BTreeMap<CharacterId, u32>,
+    kill_credits: BTreeMap<CharacterId, u32>,
 }
 
 /// What a character's latest login has done.
@@ -40,18 +40,18 @@ struct Login {
     /// The entity that the last connection left to this one.
     handed_off: Option<EntityId>,
     /// The idempotency keys whose transactions have changed the character's stacks.
-    paid: Vec<IdempotencyKey>,
+    used_keys: Vec<IdempotencyKey>,
     /// The commands that the disk has listed as applied.
     commands: BTreeSet<u32>,
     /// How many commands the client has been told were applied.
-    confirmed: usize,
+    confirmed_count: usize,
 }
 
 impl ItemChecker {
     /// Checks that a request changed nothing, or exactly what it says.
-    pub fn watch(&mut self, request: ToStore, disk: Contents, counts: &mut Counts) {
-        let mut change = tally(&disk);
-        for (key, count) in tally(&self.disk) {
+    pub fn check_request(&mut self, request: ToStore, disk: StoredContents, counts: &mut EventCounts) {
+        let mut change = item_totals(&disk);
+        for (key, count) in item_totals(&self.disk) {
             *change.entry(key).or_default() -= count;
         }
         change.retain(|_, count| *count != 0);
@@ -63,21 +63,21 @@ impl ItemChecker {
                 vec![net_change(starting_items, &[])]
             }
             ToStore::Transaction(kill) if matches!(kill.key, TransactionKey::Kill(..)) => {
-                vec![if has_killed { net_change(&kill.moves, &kill.writes) } else { Tally::new() }]
+                vec![if has_killed { net_change(&kill.moves, &kill.writes) } else { ItemTotals::new() }]
             }
-            ToStore::Transaction(transaction) => self.outcomes(transaction),
+            ToStore::Transaction(transaction) => self.allowed_changes(transaction),
             ToStore::Transactions(expiries) => {
                 let due_pile = |expiry: &Transaction| {
                     let TransactionKey::Expiry(id) = expiry.key else { panic!("{expiry:?} is no expiry") };
                     self.disk.piles.get(&id).filter(|it| it.placement.expires_ms <= expiry.at_ms)
                 };
-                let mut gone = Tally::new();
+                let mut gone = ItemTotals::new();
                 for pile in expiries.iter().filter_map(due_pile) {
                     *gone.entry((None, pile.stack.item.clone())).or_default() -= i64::from(pile.stack.count);
                 }
-                vec![Tally::new(), gone]
+                vec![ItemTotals::new(), gone]
             }
-            _ => vec![Tally::new()],
+            _ => vec![ItemTotals::new()],
         };
         assert!(allowed.contains(&change), "{request:?} made the change {change:?}");
 
@@ -89,10 +89,10 @@ impl ItemChecker {
         }
         for (character, inventory) in &disk.inventory {
             assert!(inventory.bag().count() <= 9, "a bag is overfull after {request:?}");
-            let bags = self.bags.entry(*character).or_default();
+            let bag_history = self.bag_history.entry(*character).or_default();
             let bag = stored_stacks(inventory);
-            if bags.last() != Some(&bag) {
-                bags.push(bag);
+            if bag_history.last() != Some(&bag) {
+                bag_history.push(bag);
             }
         }
         if let ToStore::Transaction(transaction) = &request
@@ -105,12 +105,12 @@ impl ItemChecker {
                 counts.transactions += 1;
             }
         }
-        if let ToStore::HandOff(handoff) = &request {
-            self.watch_handoff(handoff);
+        if let ToStore::SessionHandoff(handoff) = &request {
+            self.record_handoff(handoff);
         }
-        self.watch_applied_keys(&request, &disk);
-        self.watch_credits(&request, has_killed, &disk);
-        counts.scripts += disk
+        self.check_applied_keys(&request, &disk);
+        self.check_kill_credits(&request, has_killed, &disk);
+        counts.script_data_writes += disk
             .inventory
             .iter()
             .filter(|(character, it)| {
@@ -121,28 +121,28 @@ impl ItemChecker {
         self.disk = disk;
     }
 
-    pub fn watch_deaths(&mut self, snapshot: &Snapshot) {
+    pub fn check_deaths(&mut self, snapshot: &Snapshot) {
         let dead = snapshot.entities().iter().filter(|it| it.private.is_none() && it.entity.is_dead());
-        self.corpses.extend(dead.map(|it| it.entity.id));
-        assert!(self.corpses.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
+        self.dead_npcs.extend(dead.map(|it| it.entity.id));
+        assert!(self.dead_npcs.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
     }
 
     /// Checks that a client is told only what is on the disk, and never anything older than it was told before.
-    pub fn hear(&mut self, player: usize, news: &News) {
+    pub fn check_client_event(&mut self, player: usize, news: &News) {
         match news {
             News::Notice(notice::Kind::Bag(bag)) => {
-                let bags = self.bags.get_mut(&self.characters[&player]).unwrap();
+                let bag_history = self.bag_history.get_mut(&self.characters[&player]).unwrap();
                 let bag = sent_stacks(bag);
-                let at = bags.iter().position(|stored| *stored == bag);
-                bags.drain(
+                let at = bag_history.iter().position(|stored| *stored == bag);
+                bag_history.drain(
                     ..at.unwrap_or_else(|| panic!("P{player} is told of a bag that is not stored: {bag:?}")),
                 );
             }
             News::Notice(notice::Kind::Done(_)) => {
                 let login = self.logins.get_mut(&self.characters[&player]).unwrap();
-                login.confirmed += 1;
+                login.confirmed_count += 1;
                 assert!(
-                    login.confirmed <= login.commands.len(),
+                    login.confirmed_count <= login.commands.len(),
                     "P{player} is told of a command that is not stored"
                 );
             }
@@ -150,7 +150,7 @@ impl ItemChecker {
                 let login = self.logins.get_mut(&self.characters[&player]).unwrap();
                 // The handoff was lost, and what it had under way with it.
                 if login.handed_off.is_some_and(|id| id.0 != entered.id) {
-                    login.confirmed = login.commands.len();
+                    login.confirmed_count = login.commands.len();
                 }
             }
             News::Notice(notice::Kind::Sheet(sheet)) => {
@@ -169,13 +169,13 @@ impl ItemChecker {
     }
 
     pub fn check_confirmations(&self, player: usize) {
-        let Login { commands, confirmed, .. } = &self.logins[&self.characters[&player]];
-        assert_eq!(*confirmed, commands.len(), "P{player} was not told of an applied command");
+        let Login { commands, confirmed_count, .. } = &self.logins[&self.characters[&player]];
+        assert_eq!(*confirmed_count, commands.len(), "P{player} was not told of an applied command");
     }
 
     /// Checks that the audit passes, and that no transaction was applied twice.
-    pub fn check_books(&self, disk: &Memory) {
-        let audit_reader = AuditReader::on(disk.clone());
+    pub fn check_audit(&self, disk: &MemoryBackend) {
+        let audit_reader = AuditReader::from_source(disk.clone());
         let mut transactions = BTreeMap::new();
         let audit = audit_reader.audit().unwrap();
         assert_eq!(audit.faults, [""; 0]);
@@ -188,34 +188,34 @@ impl ItemChecker {
     }
 
     /// Records a handoff. The new session must confirm exactly the commands that the old session had not finished.
-    fn watch_handoff(
+    fn record_handoff(
         &mut self,
         SessionHandoff { from, takeover, character, entity, state, acknowledged, .. }: &SessionHandoff,
     ) {
         let Some(login) = self.logins.get_mut(character).filter(|login| login.session == Some(*from)) else {
             return;
         };
-        let consent = state
+        let acceptance = state
             .trade
             .as_ref()
-            .and_then(|trade| trade.mine.consent)
+            .and_then(|trade| trade.mine.acceptance)
             .map(|it| IdempotencyKey::Command(it.command));
-        let open = [state.pending_transaction.as_ref().map(|pending| pending.idempotency_key), consent];
+        let open = [state.pending_transaction.as_ref().map(|pending| pending.idempotency_key), acceptance];
         let is_over =
             |seq: &Seq| !seq.is_after(*acknowledged) && !open.contains(&Some(IdempotencyKey::Command(*seq)));
-        login.confirmed = login.commands.iter().copied().map(Seq).filter(is_over).count();
+        login.confirmed_count = login.commands.iter().copied().map(Seq).filter(is_over).count();
         login.session = Some(takeover.session);
         login.handed_off = Some(entity.id);
     }
 
     /// Checks that each kill has been counted by the script, or is waiting to be.
-    fn watch_credits(&mut self, request: &ToStore, has_killed: bool, disk: &Contents) {
+    fn check_kill_credits(&mut self, request: &ToStore, has_killed: bool, disk: &StoredContents) {
         if let ToStore::Transaction(kill) = request
             && has_killed
         {
             for write in &kill.writes {
                 if let Write::KillCredit(character, _) = write {
-                    *self.credits.entry(*character).or_default() += 1;
+                    *self.kill_credits.entry(*character).or_default() += 1;
                 }
             }
         }
@@ -223,12 +223,12 @@ impl ItemChecker {
             let counted: u32 = inventory.script_data.get("kills").map_or(0, |json| json.parse().unwrap());
             assert_eq!(
                 counted + inventory.kills.values().sum::<u32>(),
-                self.credits.get(character).copied().unwrap_or(0)
+                self.kill_credits.get(character).copied().unwrap_or(0)
             );
         }
     }
 
-    fn watch_applied_keys(&mut self, request: &ToStore, disk: &Contents) {
+    fn check_applied_keys(&mut self, request: &ToStore, disk: &StoredContents) {
         for (character, inventory) in
             disk.inventory.iter().filter(|(character, it)| self.disk.inventory.get(character) != Some(it))
         {
@@ -240,8 +240,11 @@ impl ItemChecker {
                         && inventory.stacks != self.disk.inventory[character].stacks =>
                 {
                     let idempotency_key = transaction.player_key().expect("a withdrawal moves nothing");
-                    assert!(!login.paid.contains(&idempotency_key), "{transaction:?} was carried out twice");
-                    login.paid.push(idempotency_key);
+                    assert!(
+                        !login.used_keys.contains(&idempotency_key),
+                        "{transaction:?} was carried out twice"
+                    );
+                    login.used_keys.push(idempotency_key);
                 }
                 _ => {}
             }
@@ -250,48 +253,48 @@ impl ItemChecker {
     }
 
     /// The changes that a transaction may make: none, or its moves, with the other side's half if it is a trade.
-    fn outcomes(&mut self, transaction: &Transaction) -> Vec<Tally> {
+    fn allowed_changes(&mut self, transaction: &Transaction) -> Vec<ItemTotals> {
         assert!(
             transaction.verb == "script" || transaction.moves.iter().all(|it| it.from != Holder::Nowhere),
             "a player creates items"
         );
         let Some(trade_half) = transaction.trade_half else {
-            return vec![Tally::new(), net_change(&transaction.moves, &[])];
+            return vec![ItemTotals::new(), net_change(&transaction.moves, &[])];
         };
         let character = transaction.character().expect("only players trade");
-        self.halves.entry(character).or_default().push(transaction.clone());
+        self.trade_halves.entry(character).or_default().push(transaction.clone());
         let is_mirror = |it: &&Transaction| {
             it.trade_half.is_some_and(|it| {
                 (it.with, it.mine, it.theirs) == (character, trade_half.theirs, trade_half.mine)
             })
         };
-        let others = self.halves.get(&trade_half.with).into_iter().flatten().filter(is_mirror);
+        let others = self.trade_halves.get(&trade_half.with).into_iter().flatten().filter(is_mirror);
         others
             .map(|other| net_change(&[&transaction.moves[..], &other.moves].concat(), &[]))
-            .chain([Tally::new()])
+            .chain([ItemTotals::new()])
             .collect()
     }
 }
 
-fn tally(disk: &Contents) -> Tally {
-    let mut tally = Tally::new();
+fn item_totals(disk: &StoredContents) -> ItemTotals {
+    let mut item_totals = ItemTotals::new();
     let held = disk
         .inventory
         .iter()
         .flat_map(|(character, inventory)| inventory.stacks.iter().map(|stack| (Some(*character), stack)));
     for (holder, stack) in held.chain(disk.piles.values().map(|pile| (None, &pile.stack))) {
-        *tally.entry((holder, stack.item.clone())).or_default() += i64::from(stack.count);
+        *item_totals.entry((holder, stack.item.clone())).or_default() += i64::from(stack.count);
     }
-    tally.extend(
+    item_totals.extend(
         disk.inventory
             .iter()
             .map(|(character, it)| ((Some(*character), "experience".into()), it.experience as i64)),
     );
-    tally
+    item_totals
 }
 
-fn net_change(moves: &[Move], writes: &[Write]) -> Tally {
-    let mut net_change = Tally::new();
+fn net_change(moves: &[Move], writes: &[Write]) -> ItemTotals {
+    let mut net_change = ItemTotals::new();
     for write in writes {
         if let Write::Update(character, update) = write {
             *net_change.entry((Some(*character), "experience".into())).or_default() +=
@@ -314,7 +317,7 @@ fn net_change(moves: &[Move], writes: &[Write]) -> Tally {
     net_change
 }
 
-fn stored_stacks(inventory: &Inventory) -> Stacks {
+fn stored_stacks(inventory: &Inventory) -> StackList {
     let stacks = inventory.stacks.iter();
     stacks
         .map(|it| {
@@ -323,6 +326,6 @@ fn stored_stacks(inventory: &Inventory) -> Stacks {
         .collect()
 }
 
-fn sent_stacks(bag: &Bag) -> Stacks {
+fn sent_stacks(bag: &Bag) -> StackList {
     bag.stacks.iter().map(|it| (it.id.clone(), it.item.clone(), it.count, it.worn.clone())).collect()
 }

@@ -29,7 +29,7 @@ use self::stalls::Stalls;
 use super::recorder::Record;
 use super::{NetworkFaults, TestWorld, arena};
 use crate::content::Content;
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
 const FAULT_TICKS: u32 = 300;
@@ -59,14 +59,14 @@ const SCRIPT: &str = r#"
 
 /// The result of a run, and how much happened in it.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct History {
+struct RunResult {
     /// A hash of everything that any client was told, and of the disk.
     digest: u64,
-    counts: Counts,
+    counts: EventCounts,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Counts {
+struct EventCounts {
     hits: usize,
     /// The hits that had to arrive, and did.
     hits_traced: usize,
@@ -75,7 +75,7 @@ struct Counts {
     transactions: usize,
     trades: usize,
     kills: usize,
-    scripts: usize,
+    script_data_writes: usize,
     zone_crashes: usize,
     restarts: usize,
     zone_moves: usize,
@@ -84,7 +84,7 @@ struct Counts {
     pauses: usize,
 }
 
-impl Counts {
+impl EventCounts {
     fn to_array(self) -> [usize; 14] {
         [
             self.hits,
@@ -94,7 +94,7 @@ impl Counts {
             self.transactions,
             self.trades,
             self.kills,
-            self.scripts,
+            self.script_data_writes,
             self.zone_crashes,
             self.restarts,
             self.zone_moves,
@@ -117,11 +117,11 @@ struct Simulation {
     entity_checker: EntityChecker,
     item_checker: ItemChecker,
     digest: DefaultHasher,
-    counts: Counts,
+    counts: EventCounts,
 }
 
 /// The world of a seed, and the centre of play, which is usually a corner of four zones.
-fn world(seed: u64) -> (Content, Vec2) {
+fn world_for_seed(seed: u64) -> (Content, Vec2) {
     let mut rng = Rng::with_seed(!seed);
     let zone_m = rng.choice([28, 28, 32, 40, 100]).unwrap();
     let margin_m = rng.u32(1..=4);
@@ -144,18 +144,18 @@ fn world(seed: u64) -> (Content, Vec2) {
         pacing = if seed % 5 == 4 { ", view_bytes_per_s = 3000" } else { "" },
         leash_m = (zone_m - 22).min(12),
     );
-    (arena::build(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)
+    (arena::build_arena(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)
 }
 
 impl Simulation {
-    fn run(seed: u64, is_cluster: bool) -> History {
+    fn run(seed: u64, is_cluster: bool) -> RunResult {
         let mut rng = Rng::with_seed(seed);
-        let (content, centre) = world(seed);
+        let (content, centre) = world_for_seed(seed);
         let cluster_faults = is_cluster.then(|| ClusterFaults::new(&mut rng));
         let sim = if is_cluster {
             TestWorld::cluster(content, seed)
         } else {
-            TestWorld::on(content, Memory::default(), seed)
+            TestWorld::with_disk(content, MemoryBackend::default(), seed)
         };
         let players = (0..rng.usize(3..=6)).map(|number| RandomPlayer::new(number, centre)).collect();
         let faults = Faults::new(&mut rng);
@@ -171,14 +171,14 @@ impl Simulation {
             entity_checker: EntityChecker::default(),
             item_checker: ItemChecker::default(),
             digest: DefaultHasher::new(),
-            counts: Counts::default(),
+            counts: EventCounts::default(),
         };
         for _ in 0..FAULT_TICKS {
             simulation.tick_with_faults();
         }
         simulation.settle_and_check();
         format!("{:?}", simulation.sim.disk.contents()).hash(&mut simulation.digest);
-        History { digest: simulation.digest.finish(), counts: simulation.counts }
+        RunResult { digest: simulation.digest.finish(), counts: simulation.counts }
     }
 
     /// Plays one tick, with faults.
@@ -190,7 +190,7 @@ impl Simulation {
                 cluster_faults.inject(&mut self.sim, &mut self.rng, &mut self.counts);
         }
         if self.rng.u32(..200) == 0 {
-            self.sim.reload(world(self.seed).0);
+            self.sim.reload(world_for_seed(self.seed).0);
         }
         for player in &mut self.players {
             player.play(&mut self.sim, &mut self.rng);
@@ -211,7 +211,7 @@ impl Simulation {
             let mut is_settled = self.sim.sessions.len() == self.players.len();
             for player in &mut self.players {
                 let id = player.settle(&mut self.sim);
-                is_settled &= id.is_some_and(|id| self.entity_checker.has_applied(id, player.numbered));
+                is_settled &= id.is_some_and(|id| self.entity_checker.has_applied(id, player.last_command));
             }
             settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
             self.tick();
@@ -231,31 +231,35 @@ impl Simulation {
         }
         view_checker::check_world(&self.entity_checker.snapshots, self.players.len(), &self.sim);
         self.entity_checker.check_hits(self.sim.now_ms, &mut self.counts);
-        self.item_checker.check_books(&self.sim.disk);
+        self.item_checker.check_audit(&self.sim.disk);
     }
 
     fn tick(&mut self) {
-        self.sim.recorder.is_on = true;
+        self.sim.recorder.is_enabled = true;
         self.sim.tick();
         for record in self.sim.recorder.records.drain(..) {
             match record {
                 Record::Published(snapshot) => {
-                    self.item_checker.watch_deaths(&snapshot);
-                    self.entity_checker.watch(snapshot, &mut self.counts);
+                    self.item_checker.check_deaths(&snapshot);
+                    self.entity_checker.check_snapshot(snapshot, &mut self.counts);
                 }
-                Record::Offered(player) => self.entity_checker.rejoin(&player, &mut self.counts),
-                Record::Stored(request, disk) => self.item_checker.watch(*request, disk, &mut self.counts),
+                Record::Offered(player) => self.entity_checker.record_rejoin(&player, &mut self.counts),
+                Record::Stored(request, disk) => {
+                    self.item_checker.check_request(*request, disk, &mut self.counts)
+                }
             }
         }
         for player in &mut self.players {
-            for news in player.client.iter().flat_map(|client| std::mem::take(&mut self.sim[*client].news)) {
+            for news in
+                player.client.iter().flat_map(|client| std::mem::take(&mut self.sim[*client].view_events))
+            {
                 format!("{news:?}").hash(&mut self.digest);
-                self.item_checker.hear(player.number, &news);
+                self.item_checker.check_client_event(player.number, &news);
             }
         }
         self.entity_checker.has_crashed |= self.counts.zone_crashes > 0;
-        if self.sim.has_failed {
-            self.sim = self.sim.restarted(world(self.seed).0);
+        if self.sim.store_has_failed {
+            self.sim = self.sim.restarted(world_for_seed(self.seed).0);
             for player in &mut self.players {
                 player.client = None;
             }
@@ -290,7 +294,7 @@ fn an_empty_range_of_seeds_is_refused() {
 fn every_seed_keeps_every_promise() {
     let seeds = seeds();
     let threads = thread::available_parallelism().map_or(1, usize::from);
-    let share = |first| {
+    let run_batch = |first| {
         let run = |seed| {
             [false, true]
                 .map(|is_cluster| panic::catch_unwind(|| Simulation::run(seed, is_cluster)).map_err(|_| seed))
@@ -298,13 +302,13 @@ fn every_seed_keeps_every_promise() {
         seeds.clone().skip(first).step_by(threads).flat_map(run).collect::<Vec<_>>()
     };
     let outcomes: Vec<_> = thread::scope(|scope| {
-        let shares: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first))).collect();
-        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+        let batches: Vec<_> = (0..threads).map(|first| scope.spawn(move || run_batch(first))).collect();
+        batches.into_iter().flat_map(|batch| batch.join().unwrap()).collect()
     });
     let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
-    let all = outcomes.iter().flatten().map(|history| history.counts.to_array());
+    let all = outcomes.iter().flatten().map(|result| result.counts.to_array());
     let sums = all.fold([0; 14], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
         "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
@@ -319,6 +323,6 @@ fn every_seed_keeps_every_promise() {
 fn the_same_seed_gives_the_same_history() {
     let [first, second] = [(); 2].map(|()| [1, 2, 3, 4].map(|seed| Simulation::run(seed, seed > 2)));
     assert_eq!(first, second);
-    assert!(first[0].counts.scripts > 0 && first[2].counts.scripts > 0);
+    assert!(first[0].counts.script_data_writes > 0 && first[2].counts.script_data_writes > 0);
     assert_ne!(first[0].digest, first[1].digest);
 }

@@ -12,13 +12,13 @@ pub struct RandomPlayer {
     centre: Vec2,
     pub client: Option<ClientId>,
     /// Which of the player's connections this is, and how many numbered commands the player has sent on it.
-    pub numbered: (u8, u32),
+    pub last_command: (u8, u32),
     has_settled: bool,
 }
 
 impl RandomPlayer {
     pub fn new(number: usize, centre: Vec2) -> Self {
-        Self { number, centre, client: None, numbered: (0, 0), has_settled: false }
+        Self { number, centre, client: None, last_command: (0, 0), has_settled: false }
     }
 
     pub fn play(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
@@ -33,7 +33,7 @@ impl RandomPlayer {
             return;
         }
         for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
-            let request = self.choose(&sim[client].view, rng);
+            let request = self.random_request(&sim[client].view, rng);
             sim[client].send(request.unwrap_or_else(|| self.numbered_command()));
         }
     }
@@ -59,18 +59,18 @@ impl RandomPlayer {
             let name = format!("P{}", self.number);
             let at = self.centre + Vec2::from_angle(self.number as f32) * 3.0;
             self.client = Some(sim.send_hello(Hello::returning(&name, &name.repeat(16)), at.into()));
-            self.numbered = (self.numbered.0 + 1, 0);
+            self.last_command = (self.last_command.0 + 1, 0);
             self.has_settled = false;
         }
         self.client.filter(|client| sim[*client].view.me().is_some())
     }
 
     fn numbered_command(&mut self) -> Request {
-        self.numbered.1 += 1;
-        Request::animate(self.numbered.0, self.numbered.1 as f32)
+        self.last_command.1 += 1;
+        Request::animate(self.last_command.0, self.last_command.1 as f32)
     }
 
-    fn choose(&self, view: &View, rng: &mut Rng) -> Option<Request> {
+    fn random_request(&self, view: &View, rng: &mut Rng) -> Option<Request> {
         let me = view.me()?;
         let trading = view.trading();
         let button = rng.choice([Button::Primary, Button::Primary, Button::Secondary, Button::Tertiary])?;
@@ -81,24 +81,26 @@ impl RandomPlayer {
                 Request::Accept(trading.theirs.as_ref()?.number)
             }
             ..20 if trading.with == 0 && !trading.suitors.is_empty() => {
-                Request::offer(trading.suitors[0], portion(view, rng))
+                Request::offer(trading.suitors[0], random_portion(view, rng))
             }
             0..3 => {
                 let to = self.centre + Vec2::from_angle(rng.f32() * 7.0) * rng.f32() * 9.0;
                 Request::GoTo(point(to.x, to.y))
             }
-            3..6 => Request::GoTo(near(view, rng, |other| !other.is_player)?.position().into()),
-            6..11 => Request::act(button, near(view, rng, is_target)?.id),
-            11..14 => Request::auto_attack(Button::Primary, near(view, rng, is_target)?.id),
-            14..19 => Request::PickUp(near(view, rng, |other| other.pile.is_some())?.id),
-            19 => Request::Drop(portion(view, rng)?),
-            20 => Request::Split(portion(view, rng)?),
-            21 => Request::combine(stack(view, rng)?, stack(view, rng)?),
-            22 if rng.u8(..3) == 0 => Request::Destroy(portion(view, rng)?),
-            23 | 24 => Request::Equip(stack(view, rng)?.id.clone()),
-            25 => Request::Unequip(stack(view, rng)?.id.clone()),
+            3..6 => Request::GoTo(pick_nearby(view, rng, |other| !other.is_player)?.position().into()),
+            6..11 => Request::act(button, pick_nearby(view, rng, is_target)?.id),
+            11..14 => Request::auto_attack(Button::Primary, pick_nearby(view, rng, is_target)?.id),
+            14..19 => Request::PickUp(pick_nearby(view, rng, |other| other.pile.is_some())?.id),
+            19 => Request::Drop(random_portion(view, rng)?),
+            20 => Request::Split(random_portion(view, rng)?),
+            21 => Request::combine(random_stack(view, rng)?, random_stack(view, rng)?),
+            22 if rng.u8(..3) == 0 => Request::Destroy(random_portion(view, rng)?),
+            23 | 24 => Request::Equip(random_stack(view, rng)?.id.clone()),
+            25 => Request::Unequip(random_stack(view, rng)?.id.clone()),
             26 => Request::Consume(view.bag().find("potion")?.id.clone()),
-            27 => Request::offer(near(view, rng, |other| other.is_player)?.id, portion(view, rng)),
+            27 => {
+                Request::offer(pick_nearby(view, rng, |other| other.is_player)?.id, random_portion(view, rng))
+            }
             28 if rng.bool() => Request::CancelTrade(true),
             29 => Request::Invite(format!("P{}", rng.u8(..6))),
             30 => Request::JoinParty(format!("P{}", rng.u8(..6))),
@@ -110,7 +112,7 @@ impl RandomPlayer {
 }
 
 /// Picks one of the two nearest wanted entities.
-fn near<'a>(view: &'a View, rng: &mut Rng, is_wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
+fn pick_nearby<'a>(view: &'a View, rng: &mut Rng, is_wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
     let me = view.me()?;
     let mut others: Vec<_> = view.entities().filter(|other| other.id != me.id && is_wanted(other)).collect();
     others.sort_by_key(|other| ((other.position().distance(me.position()) * 64.0) as u32, other.id));
@@ -118,12 +120,12 @@ fn near<'a>(view: &'a View, rng: &mut Rng, is_wanted: impl Fn(&Entity) -> bool) 
     rng.choice(others)
 }
 
-fn stack<'a>(view: &'a View, rng: &mut Rng) -> Option<&'a Stack> {
+fn random_stack<'a>(view: &'a View, rng: &mut Rng) -> Option<&'a Stack> {
     rng.choice(&view.bag().stacks)
 }
 
-fn portion(view: &View, rng: &mut Rng) -> Option<Portion> {
-    let stack = stack(view, rng)?;
+fn random_portion(view: &View, rng: &mut Rng) -> Option<Portion> {
+    let stack = random_stack(view, rng)?;
     let all = stack.count;
     Some(stack.portion(rng.choice([0, 1, 1, all / 2, all, all, all + 1, u32::MAX])?))
 }

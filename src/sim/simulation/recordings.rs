@@ -4,13 +4,13 @@ use fastrand::Rng;
 use glam::Vec2;
 
 use super::players::RandomPlayer;
-use super::world;
-use crate::cluster::Change;
+use super::world_for_seed;
+use crate::cluster::ClusterChange;
 use crate::content::Content;
 use crate::model::ToStore;
 use crate::sim::recorder::Record;
 use crate::sim::{NetworkFaults, TestWorld};
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 
 /// A seed whose world has scripts.
 const SEED: u64 = 1;
@@ -18,24 +18,24 @@ const TICKS: u32 = 600;
 
 /// A world, and every request that its zones and sessions sent to the store in a minute of play with network faults.
 pub fn recorded_requests() -> (Content, Vec<ToStore>) {
-    let (content, centre) = world(SEED);
-    let mut sim = TestWorld::on(content, Memory::default(), SEED);
-    sim.recorder.is_on = true;
+    let (content, centre) = world_for_seed(SEED);
+    let mut sim = TestWorld::with_disk(content, MemoryBackend::default(), SEED);
+    sim.recorder.is_enabled = true;
     play(&mut sim, centre, |_, _| {});
     let request = |record| if let Record::Stored(request, _) = record { Some(*request) } else { None };
-    (world(SEED).0, sim.recorder.records.into_iter().filter_map(request).collect())
+    (world_for_seed(SEED).0, sim.recorder.records.into_iter().filter_map(request).collect())
 }
 
 /// Every frame that three nodes sent each other in a minute of play, in which each node is drained in turn.
 pub fn recorded_frames() -> Vec<Vec<u8>> {
-    let (content, centre) = world(SEED);
+    let (content, centre) = world_for_seed(SEED);
     let mut sim = TestWorld::cluster(content, SEED);
     sim.nodes().recorded_frames = Some(Vec::new());
     play(&mut sim, centre, |sim, tick| {
         let node = ["a", "b", "c"][(tick / 200) as usize].parse().unwrap();
         match tick % 200 {
-            100 => sim.revise(&Change::Drain(node)).unwrap(),
-            150 => sim.revise(&Change::Undrain(node)).unwrap(),
+            100 => sim.change_cluster_map(&ClusterChange::Drain(node)).unwrap(),
+            150 => sim.change_cluster_map(&ClusterChange::Undrain(node)).unwrap(),
             _ => {}
         }
     });

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::Counts;
+use super::EventCounts;
 use crate::sim::TestWorld;
 
 /// The chance in each tick that a zone stalls.
@@ -25,7 +25,7 @@ impl Stalls {
         Self { longest_ticks: if is_cluster { 20 } else { 120 }, slow_ticks_left: 0, gap_ticks_left: 0 }
     }
 
-    pub fn inject(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut Counts) {
+    pub fn inject(&mut self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut EventCounts) {
         if self.slow_ticks_left > 0 {
             self.slow_ticks_left -= 1;
             return;
@@ -37,7 +37,7 @@ impl Stalls {
         }
         let ticks = self.longest_ticks.min(rng.choice([3, 6, 6, 12, 35, 120]).unwrap());
         if rng.f32() < PAUSE_CHANCE {
-            sim.pause(sim.world.settings.start_of(ticks.into()));
+            sim.pause(sim.world.settings.ticks_to_ms(ticks.into()));
             counts.pauses += 1;
         } else if let Some(zone) =
             rng.choice(sim.zones.keys().copied()).filter(|_| rng.f32() < SLOW_ZONE_CHANCE)

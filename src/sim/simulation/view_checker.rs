@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 
-use crate::content::{World, millis};
+use crate::content::{World, seconds_to_ms};
 use crate::model::{Entity, Kind, Snapshot, ZoneId};
 use crate::sim::{MockClient, TestWorld};
 
@@ -32,7 +32,7 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
         let name = &real.info.name;
         let position = real.motion.place.position;
         let build = &real.info.derived_stats;
-        let distance_m = position.xz().distance(mock_client.at());
+        let distance_m = position.xz().distance(mock_client.position_xz());
         let Some(shown) = mock_client.view.get(real.id.0) else {
             assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
             continue;
@@ -65,7 +65,7 @@ pub fn check_world(snapshots: &Snapshots, players: usize, sim: &TestWorld) {
     }
     // A pile that was dropped in the last tick is shown in the next.
     let last_tick_ms = sim.now_ms - u64::from(sim.world.settings.tick_ms);
-    let due = sim.now_ms + 1..last_tick_ms + millis(sim.world.item_rules.ground_s);
+    let due = sim.now_ms + 1..last_tick_ms + seconds_to_ms(sim.world.item_rules.ground_s);
     for (id, pile) in disk.iter().filter(|(_, pile)| due.contains(&pile.placement.expires_ms)) {
         let is_near =
             |it: &Entity| it.is_player() && it.motion.place.position.distance(pile.placement.position) < 16.0;

@@ -6,22 +6,22 @@ use serde_json::{Value, json};
 use crate::client::Request;
 use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::test_world::JWT_SECRET;
-use crate::sim::worlds::{field, with_rules};
+use crate::sim::worlds::{flat_world, flat_world_with_rules};
 use crate::sim::{ClientId, NetworkFaults, TestWorld};
-use crate::store::Source;
-use crate::store::memory::Memory;
+use crate::store::RecordSource;
+use crate::store::memory::MemoryBackend;
 use crate::wire::login_refused::Reason::*;
 use crate::wire::{Hello, Play, account, goodbye, refused};
 
 const PASSWORD: &str = "correct horse é";
 
-fn names(sim: &TestWorld, client: ClientId) -> Vec<&str> {
+fn character_names(sim: &TestWorld, client: ClientId) -> Vec<&str> {
     sim[client].view.account().unwrap().characters.iter().map(|it| &*it.name).collect()
 }
 
 #[test]
 fn a_password_gets_an_account_back_and_so_for_a_month_does_the_secret_that_it_gave() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     assert_eq!(sim.try_login(Hello::sign_up("Ada", "short")), Err(WeakPassword));
     assert_eq!(sim.try_login(Hello::with_password("Ada", PASSWORD)), Err(WrongPassword));
     let ada = sim.try_login(Hello::sign_up("Ada", PASSWORD)).unwrap();
@@ -34,9 +34,9 @@ fn a_password_gets_an_account_back_and_so_for_a_month_does_the_secret_that_it_ga
     assert_eq!(sim[back].view.account().unwrap().kind(), account::Kind::Password);
 
     let secrets = [ada, back].map(|client| sim[client].secret());
-    let mut sim = sim.restarted(field(""));
+    let mut sim = sim.restarted(flat_world(""));
     assert!(secrets.iter().all(|secret| sim.try_login(Hello::returning("Ada", secret)).is_ok()));
-    let mut sim = sim.restarted(field(""));
+    let mut sim = sim.restarted(flat_world(""));
     sim.now_ms += 30 * 86_400_000;
     assert_eq!(sim.try_login(Hello::returning("Ada", &secrets[1])), Err(NameTaken));
 
@@ -56,12 +56,15 @@ fn a_password_gets_an_account_back_and_so_for_a_month_does_the_secret_that_it_ga
 #[test]
 fn a_guest_takes_a_password_and_a_change_of_it_ends_every_other_way_in() {
     for seed in 0..10 {
-        let mut sim = TestWorld::on(field(""), Memory::default(), seed);
+        let mut sim = TestWorld::with_disk(flat_world(""), MemoryBackend::default(), seed);
         let ada = sim.join("Ada", [30.0, 30.0]);
         let as_guest = sim[ada].secret();
         sim.network.faults = NetworkFaults { delay_ms: 100, loss_rate: 0.2, ..NetworkFaults::default() };
-        assert_eq!(sim.ask(ada, Request::set_password("", "short")), Err(refused::Reason::WeakPassword));
-        sim.ask(ada, Request::set_password("", PASSWORD)).unwrap();
+        assert_eq!(
+            sim.send_and_wait(ada, Request::set_password("", "short")),
+            Err(refused::Reason::WeakPassword)
+        );
+        sim.send_and_wait(ada, Request::set_password("", PASSWORD)).unwrap();
         sim.network.faults = NetworkFaults::default();
         assert_eq!(sim.try_login(Hello::returning("Ada", &as_guest)), Err(NameTaken));
 
@@ -69,24 +72,27 @@ fn a_guest_takes_a_password_and_a_change_of_it_ends_every_other_way_in() {
             [(); 2].map(|()| sim.try_login(Hello::with_password("Ada", PASSWORD).for_lobby()).unwrap());
         sim.try_play(thief, Play::new("Alt")).unwrap();
         assert_eq!(
-            sim.ask(ada, Request::set_password("", "a new password")),
+            sim.send_and_wait(ada, Request::set_password("", "a new password")),
             Err(refused::Reason::WrongPassword)
         );
-        sim.ask(ada, Request::set_password(PASSWORD, "a new password")).unwrap();
+        sim.send_and_wait(ada, Request::set_password(PASSWORD, "a new password")).unwrap();
 
         let request =
             [Request::Play(Play::new("Ada")), Request::Ignore("Ada".into())][seed as usize % 2].clone();
-        sim.play(lurker, request, 2);
-        assert!(sim[lurker].goodbye_detail().starts_with("this login has ended"));
+        sim.send_and_tick(lurker, request, 2);
+        assert!(sim[lurker].disconnect_detail().starts_with("this login has ended"));
         assert_eq!(sim.try_login(Hello::returning("Ada", &sim[thief].secret())), Err(NameTaken));
-        assert_eq!((sim[thief].goodbye(), sim[ada].goodbye()), (Some(goodbye::Reason::Replaced), None));
+        assert_eq!(
+            (sim[thief].disconnect_reason(), sim[ada].disconnect_reason()),
+            (Some(goodbye::Reason::Replaced), None)
+        );
         assert!(sim.try_login(Hello::returning("Ada", &sim[ada].secret())).is_ok());
     }
 }
 
 #[test]
 fn an_account_makes_chooses_and_deletes_its_characters() {
-    let mut sim = TestWorld::new(with_rules("accounts = { characters = 2 }"));
+    let mut sim = TestWorld::new(flat_world_with_rules("accounts = { characters = 2 }"));
     sim.join("Bob", [30.0, 30.0]);
     let first = sim.try_login(Hello::sign_up("Login", PASSWORD).for_lobby()).unwrap();
     let lobby = Hello::returning("Login", &sim[first].secret()).for_lobby();
@@ -107,12 +113,13 @@ fn an_account_makes_chooses_and_deletes_its_characters() {
     let third = sim.try_login(lobby.clone()).unwrap();
     assert_eq!(sim.try_play(third, Play::new("Di")), Err(TooManyCharacters));
 
-    let delete = |sim: &mut TestWorld, name: &str| sim.ask(third, Request::DeleteCharacter(name.into()));
+    let delete =
+        |sim: &mut TestWorld, name: &str| sim.send_and_wait(third, Request::DeleteCharacter(name.into()));
     assert_eq!(delete(&mut sim, "Bob"), Err(refused::Reason::NotYours));
     assert_eq!(delete(&mut sim, "Ada"), Err(refused::Reason::InPlay));
     sim.leave(first);
     assert_eq!(delete(&mut sim, "Ada"), Ok(()));
-    assert_eq!(names(&sim, third), ["Cy"]);
+    assert_eq!(character_names(&sim, third), ["Cy"]);
     assert!(sim.try_login(Hello::new("Ada")).is_ok());
     let last = sim.try_login(Hello::with_password("Login", PASSWORD)).unwrap();
     assert_eq!(sim[last].me().name, "Cy");
@@ -124,7 +131,7 @@ fn a_deleted_characters_items_are_destroyed_in_the_ledger() {
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim.leave(ada);
     let lobby = sim.try_login(Hello::returning("Ada", &sim[ada].secret()).for_lobby()).unwrap();
-    sim.ask(lobby, Request::DeleteCharacter("Ada".into())).unwrap();
+    sim.send_and_wait(lobby, Request::DeleteCharacter("Ada".into())).unwrap();
 
     let audit = sim.audit_reader().audit().unwrap();
     let history = sim.audit_reader().history("coin").unwrap();
@@ -134,7 +141,7 @@ fn a_deleted_characters_items_are_destroyed_in_the_ledger() {
 
 #[test]
 fn only_a_current_token_of_the_login_service_names_an_account() {
-    let mut sim = TestWorld::new(with_rules("accounts = { guests = false }"));
+    let mut sim = TestWorld::new(flat_world_with_rules("accounts = { guests = false }"));
     let now_s = sim.now_ms / 1000;
     let signed = |secret: &str, claims: Value| {
         jsonwebtoken::encode(
@@ -161,21 +168,23 @@ fn only_a_current_token_of_the_login_service_names_an_account() {
     }
 
     let ada = sim.try_login(Hello::with_token("Ada", &token("7"))).unwrap();
-    assert_eq!(sim.ask(ada, Request::set_password("", PASSWORD)), Err(refused::Reason::NoPassword));
+    assert_eq!(sim.send_and_wait(ada, Request::set_password("", PASSWORD)), Err(refused::Reason::NoPassword));
     assert_eq!(sim.try_login(Hello::with_token("Ada", &token("8"))), Err(NameTaken));
     assert_eq!(sim.try_login(Hello::new("Guest")), Err(NoGuests));
     sim.try_login(Hello::with_token("Bob", &token("7"))).unwrap();
     let lobby = sim.try_login(Hello::with_token("", &token("7")).for_lobby()).unwrap();
-    assert_eq!((names(&sim, lobby), sim[lobby].secret()), (vec!["Bob", "Ada"], String::new()));
+    assert_eq!((character_names(&sim, lobby), sim[lobby].secret()), (vec!["Bob", "Ada"], String::new()));
 }
 
 #[test]
 fn guessing_is_slowed_by_account_and_by_address_and_does_not_lock_the_owner_out() {
-    let mut sim = TestWorld::new(with_rules("limits = { failed_logins = 3, failed_logins_per_address = 5 }"));
+    let mut sim = TestWorld::new(flat_world_with_rules(
+        "limits = { failed_logins = 3, failed_logins_per_address = 5 }",
+    ));
     sim.try_login(Hello::sign_up("Ada", PASSWORD)).unwrap();
     sim.try_login(Hello::with_password("Ada", PASSWORD)).unwrap();
     let mut login = |host, name: &str, password: &str| {
-        sim.address = [192, 0, 2, host];
+        sim.client_address = [192, 0, 2, host];
         sim.try_login(Hello::with_password(name, password)).err()
     };
     let wrong = Some(WrongPassword);

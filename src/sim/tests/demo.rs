@@ -8,9 +8,9 @@ use crate::model::{AdminCommand, CharacterAdminCommand, Place};
 use crate::sim::{ClientId, TestWorld};
 use crate::wire::{Button, Hello};
 
-fn travel(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
+fn teleport_ada(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
     let id = sim.lookup().profile("Ada").unwrap().unwrap().id;
-    let map = sim.world.maps.named(map).unwrap();
+    let map = sim.world.maps.find_following_renames(map).unwrap();
     let position = glam::Vec3::new(x, 0.0, z);
     sim.admin_command(AdminCommand::Character(
         id,
@@ -23,21 +23,21 @@ fn travel(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
 }
 
 fn talk(sim: &mut TestWorld, client: ClientId, name: &str, choice: &str) -> String {
-    sim.ask(client, Request::talk(sim[client].named(name).id, choice)).unwrap();
+    sim.send_and_wait(client, Request::talk(sim[client].entity_named(name).id, choice)).unwrap();
     sim[client].view.dialogue().text.clone()
 }
 
 #[test]
 fn the_quest_pays_for_the_shop() {
     let mut sim = TestWorld::new(Content::demo());
-    let ada = sim.enter(Hello { class: "ranger".into(), ..Hello::new("Ada") }, [143.0, 139.0]);
+    let ada = sim.enter_world(Hello { class: "ranger".into(), ..Hello::new("Ada") }, [143.0, 139.0]);
     talk(&mut sim, ada, "Pedlar", "");
     assert!(talk(&mut sim, ada, "Pedlar", "hearthstone").starts_with("You cannot afford"));
     for choice in ["", "accept"] {
         drop(talk(&mut sim, ada, "Reeve", choice));
     }
-    while sim[ada].shown().last() != Some(&"Return to the reeve.") {
-        travel(&mut sim, "vale", [105.0, 89.0]);
+    while sim[ada].screen_messages().last() != Some(&"Return to the reeve.") {
+        teleport_ada(&mut sim, "vale", [105.0, 89.0]);
         let hare = sim[ada]
             .view
             .entities()
@@ -45,18 +45,18 @@ fn the_quest_pays_for_the_shop() {
             .min_by_key(|it| it.id)
             .map(|it| (it.id, it.position()));
         let (id, at) = hare.expect("three live there");
-        travel(&mut sim, "vale", [at.x, at.z]);
-        sim.play(ada, Request::auto_attack(Button::Primary, id), 60);
+        teleport_ada(&mut sim, "vale", [at.x, at.z]);
+        sim.send_and_tick(ada, Request::auto_attack(Button::Primary, id), 60);
     }
-    travel(&mut sim, "vale", [143.0, 139.0]);
+    teleport_ada(&mut sim, "vale", [143.0, 139.0]);
     assert!(talk(&mut sim, ada, "Reeve", "").starts_with("Well hunted"));
     assert!(talk(&mut sim, ada, "Reeve", "").starts_with("The gardens are safe"));
     for choice in ["", "hearthstone"] {
         drop(talk(&mut sim, ada, "Pedlar", choice));
     }
-    sim.ask(ada, Request::Consume(sim[ada].stack("hearthstone").id)).unwrap();
+    sim.send_and_wait(ada, Request::Consume(sim[ada].stack("hearthstone").id)).unwrap();
     assert_eq!(
-        (sim[ada].count("coin"), sim[ada].count("hearthstone"), sim[ada].at()),
+        (sim[ada].count("coin"), sim[ada].count("hearthstone"), sim[ada].position_xz()),
         (35, 0, [145.0; 2].into())
     );
 }
@@ -68,24 +68,27 @@ fn the_troll_goes_through_its_phases() {
     let sword = content.world.item_catalog.items.get_mut("sword").unwrap();
     sword.stats.extend([("attack".into(), 90.0), ("defence".into(), 5000.0)]);
     let mut sim = TestWorld::new(content);
-    let ada = sim.enter(Hello { class: "warden".into(), ..Hello::new("Ada") }, [145.0; 2]);
-    travel(&mut sim, "cave", [71.0, 27.0]);
-    let troll = sim[ada].named("Stone Troll").id;
+    let ada = sim.enter_world(Hello { class: "warden".into(), ..Hello::new("Ada") }, [145.0; 2]);
+    teleport_ada(&mut sim, "cave", [71.0, 27.0]);
+    let troll = sim[ada].entity_named("Stone Troll").id;
     let bats = |sim: &TestWorld| {
         sim[ada]
             .view
             .entities()
-            .filter(|it| it.name == "Cave Bat" && it.position().xz().distance(sim[ada].at()) < 9.0)
+            .filter(|it| it.name == "Cave Bat" && it.position().xz().distance(sim[ada].position_xz()) < 9.0)
             .count()
     };
     let mut most_bats = 0;
     for _ in 0..200 {
-        sim.play(ada, Request::auto_attack(Button::Primary, troll), 5);
+        sim.send_and_tick(ada, Request::auto_attack(Button::Primary, troll), 5);
         most_bats = most_bats.max(bats(&sim));
     }
     assert_eq!(
-        (sim[ada].heard(), most_bats),
+        (sim[ada].chat_lines(), most_bats),
         (vec!["Little wings, to me!", "Enough!", "Back... to stone..."], 2)
     );
-    assert_eq!(sim[ada].shown()[1..3], ["Something large is breathing in the dark.", "The ground heaves."]);
+    assert_eq!(
+        sim[ada].screen_messages()[1..3],
+        ["Something large is breathing in the dark.", "The ground heaves."]
+    );
 }

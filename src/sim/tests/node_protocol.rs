@@ -9,12 +9,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::admin::{NodeRequest, Restart};
-use crate::cluster::{Bundle, Fragment, Header, PROTOCOL, Payload, decode, encode};
+use crate::cluster::{BatchItem, FrameHeader, MessageBatch, PROTOCOL, Payload, decode, encode};
 use crate::model::{AdminCommand, Envelope, ToZone};
 use crate::sim::simulation::recorded_frames;
 use crate::zone::ZoneState;
 
-const ADVICE: &str = "what nodes send has changed: raise PROTOCOL, and run this test with RECORD=1";
+const PROTOCOL_CHANGED_HINT: &str =
+    "what nodes send has changed: raise PROTOCOL, and run this test with RECORD=1";
 
 /// The bytes of each kind of message that passes between nodes.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,8 +33,8 @@ fn messages_recorded_under_this_protocol_are_read_and_written_unchanged() {
         let mut file = File::create_new(&path).expect("each protocol is recorded once");
         file.write_all(&bytes).unwrap();
     }
-    let recording: Recording = decode(&fs::read(path).expect(ADVICE)).unwrap();
-    check_round_trip::<(Header, Bundle)>(&recording.frames);
+    let recording: Recording = decode(&fs::read(path).expect(PROTOCOL_CHANGED_HINT)).unwrap();
+    check_round_trip::<(FrameHeader, MessageBatch)>(&recording.frames);
     check_round_trip::<ZoneState>(&recording.zone_transfers);
     check_round_trip::<NodeRequest>(&recording.node_requests);
 }
@@ -41,8 +42,8 @@ fn messages_recorded_under_this_protocol_are_read_and_written_unchanged() {
 fn check_round_trip<T: Serialize + DeserializeOwned>(samples: &[Vec<u8>]) {
     assert!(!samples.is_empty());
     for bytes in samples {
-        let message: T = decode(bytes).expect(ADVICE);
-        assert!(encode(&message) == *bytes, "{ADVICE}");
+        let message: T = decode(bytes).expect(PROTOCOL_CHANGED_HINT);
+        assert!(encode(&message) == *bytes, "{PROTOCOL_CHANGED_HINT}");
     }
 }
 
@@ -51,20 +52,20 @@ fn record() -> Recording {
     let mut recording = Recording { node_requests: node_requests(), ..Recording::default() };
     let mut seen = BTreeSet::new();
     for frame in recorded_frames() {
-        let (_, bundle): (Header, Bundle) = decode(&frame).unwrap();
+        let (_, batch): (FrameHeader, MessageBatch) = decode(&frame).unwrap();
         let seen_before = seen.len();
-        for fragment in &bundle.fragments {
-            match fragment {
-                Fragment::Payload(Payload::Envelope(Envelope::Zone(
+        for item in &batch.items {
+            match item {
+                BatchItem::Payload(Payload::Envelope(Envelope::Zone(
                     _,
                     ToZone::ZoneTransfer(Some(bytes)),
                 ))) => {
                     recording.zone_transfers.push(bytes.to_vec());
                 }
-                _ => seen.extend(names_in(&format!("{fragment:?}"))),
+                _ => seen.extend(names_in(&format!("{item:?}"))),
             }
         }
-        seen.extend(names_in(&format!("{:?}", bundle.cluster_map)));
+        seen.extend(names_in(&format!("{:?}", batch.cluster_map)));
         if seen.len() > seen_before {
             recording.frames.push(frame);
         }
@@ -90,10 +91,10 @@ fn names_in(text: &str) -> Vec<String> {
 fn node_requests() -> Vec<Vec<u8>> {
     let command = AdminCommand::Spawn { id: "wolves".into(), spawn: None, overrides_files: true };
     let requests = [
-        NodeRequest::AdminCommand { command, by: "admin".into(), at_ms: 1 },
+        NodeRequest::AdminCommand { command, issuer: "admin".into(), at_ms: 1 },
         NodeRequest::Report,
         NodeRequest::Chat("hello".into()),
-        NodeRequest::Stage,
+        NodeRequest::StageReload,
         NodeRequest::CheckWorld,
         NodeRequest::Countdown(Some(Restart { seconds: 60, message: "Back soon.".into() })),
         NodeRequest::RefreshTokens,

@@ -7,11 +7,11 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use crate::client::Request;
 use crate::content::Content;
 use crate::l2unity::ServerPacket;
-use crate::sim::worlds::{drawn, field};
+use crate::sim::worlds::{flat_world, world_from_ascii};
 use crate::sim::{MockClient, TestWorld, point};
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 
-const CORNER_PACK: &str =
+const WOLVES_AT_ZONE_CORNER: &str =
     r#"{ id = "pack", npc = "wolf", map = "field", at = [127, 127], count = 7, spread_m = 5 }"#;
 
 fn wolves(mock_client: &MockClient) -> BTreeSet<i32> {
@@ -20,7 +20,7 @@ fn wolves(mock_client: &MockClient) -> BTreeSet<i32> {
 
 #[test]
 fn a_pack_that_roams_over_a_corner_keeps_exactly_its_count_through_sleep_and_a_lost_zone() {
-    let mut sim = TestWorld::new(field(CORNER_PACK));
+    let mut sim = TestWorld::new(flat_world(WOLVES_AT_ZONE_CORNER));
     let ada = sim.join("Ada", [128.0, 128.0]);
     let pack = wolves(&sim[ada]);
     let mut quadrants = BTreeSet::new();
@@ -38,7 +38,7 @@ fn a_pack_that_roams_over_a_corner_keeps_exactly_its_count_through_sleep_and_a_l
     let secret = sim[ada].secret();
     sim.leave(ada);
     sim.until(|sim| sim.zones.values().all(|zone| zone.poll_due_ms().is_none()));
-    let ada = sim.rejoin("Ada", &secret);
+    let ada = sim.log_in_again("Ada", &secret);
     assert_eq!(wolves(&sim[ada]), pack);
 
     sim.zones.clear();
@@ -48,16 +48,16 @@ fn a_pack_that_roams_over_a_corner_keeps_exactly_its_count_through_sleep_and_a_l
 
 #[test]
 fn an_npc_over_the_border_is_seen_by_a_player_who_is_out_of_sight_of_its_zone() {
-    let mut sim = TestWorld::new(field(r#"{ id = "w", npc = "wolf", map = "field", at = [63, 30] }"#));
+    let mut sim = TestWorld::new(flat_world(r#"{ id = "w", npc = "wolf", map = "field", at = [63, 30] }"#));
     let ada = sim.join("Ada", [150.0, 30.0]);
     sim[ada].send(Request::GoTo(point(90.0, 30.0)));
-    sim.until(|sim| sim[ada].sees("wolf").is_some());
-    assert!(sim[ada].sees("wolf").unwrap().x > 64.0);
+    sim.until(|sim| sim[ada].position_of("wolf").is_some());
+    assert!(sim[ada].position_of("wolf").unwrap().x > 64.0);
 }
 
 #[test]
 fn every_segment_that_either_protocol_is_sent_is_clear_of_fences_and_diagonal_gaps() {
-    let pens = [
+    let map_rows = [
         "................",
         "..@.....@@@@@...",
         "...@....@...@.@.",
@@ -70,16 +70,17 @@ fn every_segment_that_either_protocol_is_sent_is_clear_of_fences_and_diagonal_ga
         ".@@@@.@..@......",
         "................",
     ];
-    let mut sim = TestWorld::new(drawn(
+    let mut sim = TestWorld::new(world_from_ascii(
         1.0,
-        &pens,
+        &map_rows,
         r#"{ id = "w", npc = "wolf", map = "field", at = [7, 6], count = 12, spread_m = 6 }"#,
     ));
     let ada = sim.join("Ada", [7.5, 5.5]);
     let lin = sim.join_l2("Lin", [7.5, 5.5]);
     // Sampled finely and checked against the drawing, not with the server's own line test.
-    let is_open =
-        |at: Vec2| pens.get(at.y as usize).and_then(|row| row.as_bytes().get(at.x as usize)) == Some(&b'.');
+    let is_open = |at: Vec2| {
+        map_rows.get(at.y as usize).and_then(|row| row.as_bytes().get(at.x as usize)) == Some(&b'.')
+    };
     let assert_clear = |from: Vec3, to: Vec3, rounding_m: f32| {
         let is_clear = |at: Vec2| {
             [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)]
@@ -103,15 +104,15 @@ fn every_segment_that_either_protocol_is_sent_is_clear_of_fences_and_diagonal_ga
         }
     }
 
-    let mut drawn_at = BTreeMap::new();
+    let mut last_positions = BTreeMap::new();
     let mut segments = 0;
-    for packet in &sim[lin].packets {
+    for packet in &sim[lin].l2_packets {
         match *packet {
             ServerPacket::NpcInfo { id, x, y, z, .. } | ServerPacket::ObjectPosition { id, x, y, z } => {
-                drawn_at.insert(id, Vec3::new(x, y, z));
+                last_positions.insert(id, Vec3::new(x, y, z));
             }
             ServerPacket::ObjectMoveTo { id, x, y, z, .. } => {
-                assert_clear(drawn_at.insert(id, Vec3::new(x, y, z)).unwrap(), Vec3::new(x, y, z), 0.0);
+                assert_clear(last_positions.insert(id, Vec3::new(x, y, z)).unwrap(), Vec3::new(x, y, z), 0.0);
                 segments += 1;
             }
             _ => {}
@@ -122,20 +123,24 @@ fn every_segment_that_either_protocol_is_sent_is_clear_of_fences_and_diagonal_ga
 
 #[test]
 fn an_npc_with_no_ground_under_it_stays_where_it_was_put() {
-    let mut sim = TestWorld::new(drawn(
+    let mut sim = TestWorld::new(world_from_ascii(
         2.0,
         &["....", "..@.", "...."],
         r#"{ id = "w", npc = "wolf", map = "field", at = [9, 3] }"#,
     ));
     let ada = sim.join("Ada", [1.0, 1.0]);
     sim.ticks(200);
-    assert_eq!(sim[ada].sees("wolf"), Some(Vec2::new(9.0, 3.0)));
+    assert_eq!(sim[ada].position_of("wolf"), Some(Vec2::new(9.0, 3.0)));
 }
 
 /// Ticks pass 2³², and command, event and notice numbers wrap, in every test.
 #[test]
 fn entity_ids_stay_positive_and_distinct_past_their_limit() {
-    let mut sim = TestWorld::on(field(CORNER_PACK), Memory::after_entity_id(i32::MAX - 3), 0);
+    let mut sim = TestWorld::with_disk(
+        flat_world(WOLVES_AT_ZONE_CORNER),
+        MemoryBackend::after_entity_id(i32::MAX - 3),
+        0,
+    );
     let players = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [128.0, 128.0]));
     sim.tick();
     let ids: BTreeSet<_> = sim[players[0]].view.entities().map(|entity| entity.id).collect();
@@ -164,12 +169,12 @@ fn zones_take_templates_too_large_to_store_from_the_world_and_follow_its_reloads
     };
     let mut sim = TestWorld::new(version("Ogre"));
     let ada = sim.join("Ada", [8.0, 8.0]);
-    sim.until(|sim| sim[ada].sees("Ogre").is_some());
+    sim.until(|sim| sim[ada].position_of("Ogre").is_some());
     let unchanged = wolves(&sim[ada]);
     assert_eq!(unchanged.len(), 1);
 
     sim.reload(version("Old Ogre"));
-    sim.until(|sim| sim[ada].sees("Old Ogre").is_some() && sim[ada].sees("Ogre").is_none());
+    sim.until(|sim| sim[ada].position_of("Old Ogre").is_some() && sim[ada].position_of("Ogre").is_none());
     assert_eq!(wolves(&sim[ada]), unchanged);
-    assert!(sim.disk.size() < 2000, "{} bytes are stored", sim.disk.size());
+    assert!(sim.disk.size_bytes() < 2000, "{} bytes are stored", sim.disk.size_bytes());
 }

@@ -7,8 +7,8 @@ use crate::wire::Button::{Primary, Tertiary};
 use crate::wire::refused::Reason;
 
 pub fn add_to_party(sim: &mut TestWorld, host: ClientId, guest: ClientId) {
-    sim.play(host, Request::Invite(sim[guest].me().name.to_uppercase()), 1);
-    sim.play(guest, Request::JoinParty(sim[host].me().name.clone()), 3);
+    sim.send_and_tick(host, Request::Invite(sim[guest].me().name.to_uppercase()), 1);
+    sim.send_and_tick(guest, Request::JoinParty(sim[host].me().name.clone()), 3);
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn a_party_has_a_leader_a_limit_and_its_own_chat() {
     let leader = players[0];
     let second = players[1];
     let outsider = players[8];
-    assert_eq!(sim.ask(second, Request::JoinParty("P0".into())), Err(Reason::NotInvited));
+    assert_eq!(sim.send_and_wait(second, Request::JoinParty("P0".into())), Err(Reason::NotInvited));
     for guest in &players[1..8] {
         add_to_party(&mut sim, leader, *guest);
     }
@@ -30,21 +30,21 @@ fn a_party_has_a_leader_a_limit_and_its_own_chat() {
         (outsider, Request::Kick("P1".into()), Reason::NotInParty),
         (second, Request::Kick("P2".into()), Reason::NotLeader),
     ] {
-        assert_eq!(sim.ask(client, request), Err(reason));
+        assert_eq!(sim.send_and_wait(client, request), Err(reason));
     }
-    sim.play(leader, Request::Kick("P7".into()), 1);
-    sim.play(second, Request::tell_party("Onward"), 2);
+    sim.send_and_tick(leader, Request::Kick("P7".into()), 1);
+    sim.send_and_tick(second, Request::tell_party("Onward"), 2);
     assert_eq!(
-        Vec::from_iter(players.iter().map(|client| sim[*client].heard().len())),
+        Vec::from_iter(players.iter().map(|client| sim[*client].chat_lines().len())),
         [1, 1, 1, 1, 1, 1, 1, 0, 0]
     );
 
     sim.leave(leader);
     for client in &players[3..7] {
-        sim.play(*client, Request::LeaveParty(true), 2);
+        sim.send_and_tick(*client, Request::LeaveParty(true), 2);
     }
     assert_eq!(sim[second].view.party().members, ["P1", "P2"]);
-    sim.play(players[2], Request::LeaveParty(true), 2);
+    sim.send_and_tick(players[2], Request::LeaveParty(true), 2);
     assert_eq!((sim[second].view.party().id, sim[second].me().vitals.as_ref().unwrap().party), (0, 0));
 }
 
@@ -56,13 +56,16 @@ fn those_of_a_party_who_are_near_share_experience_and_loot_and_cannot_fight_each
     for guest in [bob, far] {
         add_to_party(&mut sim, ada, guest);
     }
-    assert_eq!(sim.ask(ada, Request::act(Primary, sim[bob].id())), Err(Reason::NotAttackable));
+    assert_eq!(sim.send_and_wait(ada, Request::act(Primary, sim[bob].id())), Err(Reason::NotAttackable));
 
-    sim.play(rival, Request::act(Primary, sim[ada].named("boss").id), 10);
-    sim.slay(ada, "boss");
+    sim.send_and_tick(rival, Request::act(Primary, sim[ada].entity_named("boss").id), 10);
+    sim.attack_until_dead(ada, "boss");
     assert_eq!(players.map(|client| sim[client].view.sheet().experience), [100, 100, 0, 100]);
     let crown = Request::PickUp(sim[ada].pile("crown").unwrap().id);
-    assert_eq!((sim.ask(rival, crown.clone()), sim.ask(bob, crown)), (Err(Reason::Claimed), Ok(())));
+    assert_eq!(
+        (sim.send_and_wait(rival, crown.clone()), sim.send_and_wait(bob, crown)),
+        (Err(Reason::Claimed), Ok(()))
+    );
 }
 
 #[test]
@@ -72,9 +75,9 @@ fn the_shares_of_a_party_add_up_to_what_the_npc_is_worth() {
     for guest in &players[1..] {
         add_to_party(&mut sim, players[0], *guest);
     }
-    let rat = sim[players[0]].sees("rat").unwrap();
+    let rat = sim[players[0]].position_of("rat").unwrap();
     sim.walk(players[0], rat.into());
-    sim.slay(players[0], "rat");
+    sim.attack_until_dead(players[0], "rat");
     let mut shares: Vec<_> = players.iter().map(|client| sim[*client].view.sheet().experience).collect();
     shares.sort_unstable();
     assert_eq!(shares, [8, 8, 8, 9, 9, 9, 9]);
@@ -87,15 +90,15 @@ fn a_dead_member_has_a_share_only_of_a_fight_that_it_took_part_in() {
         let [ada, bob, cy] =
             [("Ada", 63.5), ("Bob", 65.0), ("Cy", 70.0)].map(|(name, x)| sim.join(name, [x, 30.0]));
         add_to_party(&mut sim, ada, bob);
-        let boss = sim[ada].named("boss").id;
-        sim.play(ada, Request::act(Primary, boss), 10);
+        let boss = sim[ada].entity_named("boss").id;
+        sim.send_and_tick(ada, Request::act(Primary, boss), 10);
         if has_fought {
-            sim.play(bob, Request::act(Primary, boss), 10);
+            sim.send_and_tick(bob, Request::act(Primary, boss), 10);
         }
-        sim.wield(cy, "bow");
-        sim.play(cy, Request::act(Tertiary, sim[bob].id()), 10);
+        sim.equip_item(cy, "bow");
+        sim.send_and_tick(cy, Request::act(Tertiary, sim[bob].id()), 10);
         assert!(sim[bob].me().is_dead());
-        sim.slay(ada, "boss");
+        sim.attack_until_dead(ada, "boss");
         assert_eq!([ada, bob].map(|client| sim[client].view.sheet().experience), shares);
     }
 }

@@ -3,14 +3,14 @@
 use crate::client::Request;
 use crate::l2unity::ClientPacket;
 use crate::model::AccountAdminCommand;
-use crate::sim::arena::scripted;
+use crate::sim::arena::arena_with_script;
 use crate::sim::{ClientId, NetworkFaults, TestWorld};
-use crate::store::memory::Failure;
+use crate::store::memory::CommitFailure;
 use crate::wire::refused::Reason;
 use crate::wire::{Button, notice};
 
-const HERE: [f32; 2] = [30.0, 30.0];
-const QUEST: &str = r#"
+const START_POSITION: [f32; 2] = [30.0, 30.0];
+const QUEST_SCRIPT: &str = r#"
     on.talk("statue", function(player, npc, choice)
         if choice == nil then
             player:ask("Ten coins?", { { id = "pay", text = "Here." } })
@@ -24,8 +24,8 @@ const QUEST: &str = r#"
     end)
     on.message("recall", function(player, key) player:send("recalled", player:get(key)) end)"#;
 
-fn recall(sim: &mut TestWorld, client: ClientId, key: &str) -> String {
-    sim.ask(client, Request::custom("recall", &format!("{key:?}"))).unwrap();
+fn read_script_data(sim: &mut TestWorld, client: ClientId, key: &str) -> String {
+    sim.send_and_wait(client, Request::custom("recall", &format!("{key:?}"))).unwrap();
     sim[client]
         .notices(|it| if let notice::Kind::Custom(it) = it { Some(it.json.clone()) } else { None })
         .pop()
@@ -34,61 +34,66 @@ fn recall(sim: &mut TestWorld, client: ClientId, key: &str) -> String {
 
 /// Runs `body` as a command, and returns its outcome and what the player was told.
 fn try_command(body: &str) -> (Result<(), Reason>, Vec<String>) {
-    let mut sim =
-        TestWorld::new(scripted(&format!("on.command('go', function(player, text) {body} end)"), &[]));
-    let ada = sim.join("Ada", HERE);
+    let mut sim = TestWorld::new(arena_with_script(
+        &format!("on.command('go', function(player, text) {body} end)"),
+        &[],
+    ));
+    let ada = sim.join("Ada", START_POSITION);
     let bag = sim[ada].view.bag().clone();
-    let outcome = sim.ask(ada, Request::say("/go far away"));
+    let outcome = sim.send_and_wait(ada, Request::say("/go far away"));
     assert!(outcome.is_ok() || *sim[ada].view.bag() == bag, "{body}");
-    (outcome, sim[ada].shown().into_iter().map(String::from).collect())
+    (outcome, sim[ada].screen_messages().into_iter().map(String::from).collect())
 }
 
 #[test]
 fn a_dialogue_over_a_border_pays_once_and_its_data_follows_the_player() {
-    let mut sim = TestWorld::new(scripted(QUEST, &[("statue", [66.0, 30.0])]));
+    let mut sim = TestWorld::new(arena_with_script(QUEST_SCRIPT, &[("statue", [66.0, 30.0])]));
     let ada = sim.join("Ada", [62.0, 30.0]);
-    let npc = sim[ada].named("statue").id;
-    assert_eq!(sim.ask(ada, Request::talk(npc, "pay")), Err(Reason::NoScript));
+    let npc = sim[ada].entity_named("statue").id;
+    assert_eq!(sim.send_and_wait(ada, Request::talk(npc, "pay")), Err(Reason::NoScript));
     for _ in 0..2 {
-        sim.ask(ada, Request::talk(npc, "")).unwrap();
+        sim.send_and_wait(ada, Request::talk(npc, "")).unwrap();
         assert_eq!(sim[ada].view.dialogue().choices[0].text, "Here.");
-        sim.ask(ada, Request::talk(npc, "pay")).unwrap();
+        sim.send_and_wait(ada, Request::talk(npc, "pay")).unwrap();
     }
-    sim.ask(ada, Request::talk(npc, "")).unwrap();
+    sim.send_and_wait(ada, Request::talk(npc, "")).unwrap();
     sim.walk(ada, [90.0, 30.0]);
-    assert_eq!((sim[ada].view.dialogue().npc, sim[ada].heard()), (0, vec!["Thanks, Ada."]));
+    assert_eq!((sim[ada].view.dialogue().npc, sim[ada].chat_lines()), (0, vec!["Thanks, Ada."]));
     assert_eq!(
         (sim[ada].count("coin"), sim[ada].count("potion"), sim[ada].view.sheet().experience),
         (90, 5, 7)
     );
-    assert_eq!((sim.handovers(ada), &*recall(&mut sim, ada, "paid")), (1, r#"{"by":["Ada"],"times":1}"#));
+    assert_eq!(
+        (sim.handover_count(ada), &*read_script_data(&mut sim, ada, "paid")),
+        (1, r#"{"by":["Ada"],"times":1}"#)
+    );
 }
 
 #[test]
 fn a_quest_pays_whole_and_once_whenever_a_zone_or_the_server_crashes() {
-    let world = || scripted(QUEST, &[("statue", HERE)]);
+    let world = || arena_with_script(QUEST_SCRIPT, &[("statue", START_POSITION)]);
     let mut outcomes = Vec::new();
     for (ticks, crash) in (0..6).flat_map(|ticks| (0..4).map(move |crash| (ticks, crash))) {
         let mut sim = TestWorld::new(world());
-        let mut ada = sim.join("Ada", HERE);
-        sim.ask(ada, Request::talk(sim[ada].named("statue").id, "")).unwrap();
+        let mut ada = sim.join("Ada", START_POSITION);
+        sim.send_and_wait(ada, Request::talk(sim[ada].entity_named("statue").id, "")).unwrap();
         sim.network.faults = NetworkFaults { delay_ms: 40, store_delay_ms: 150, ..NetworkFaults::default() };
-        sim.play(ada, Request::talk(sim[ada].named("statue").id, "pay"), ticks);
+        sim.send_and_tick(ada, Request::talk(sim[ada].entity_named("statue").id, "pay"), ticks);
         match crash {
             0 => sim.zones.clear(),
             1 => {}
-            2 => sim.disk.fail_next_commit(Failure::BeforeWriting),
-            _ => sim.disk.fail_next_commit(Failure::AfterWriting),
+            2 => sim.disk.fail_next_commit(CommitFailure::BeforeWriting),
+            _ => sim.disk.fail_next_commit(CommitFailure::AfterWriting),
         }
         if crash > 0 {
-            sim.play(ada, Request::Turn(90.0), 0);
-            sim.until(|sim| crash == 1 || sim.has_failed);
+            sim.send_and_tick(ada, Request::Turn(90.0), 0);
+            sim.until(|sim| crash == 1 || sim.store_has_failed);
             let secret = sim[ada].secret();
             sim = sim.restarted(world());
-            ada = sim.rejoin("Ada", &secret);
+            ada = sim.log_in_again("Ada", &secret);
         }
         sim.ticks(50);
-        let is_paid = recall(&mut sim, ada, "paid") != "null";
+        let is_paid = read_script_data(&mut sim, ada, "paid") != "null";
         let counts = (sim[ada].count("coin"), sim[ada].count("potion"), sim[ada].view.sheet().experience);
         assert_eq!(counts, if is_paid { (90, 5, 7) } else { (100, 3, 0) }, "{ticks} {crash}");
         outcomes.push(is_paid);
@@ -142,13 +147,13 @@ fn areas_timers_items_logins_and_deaths_reach_their_hooks_across_a_border() {
         on.use("coin", function(player) player:teleport("field", 150, 150) player:afflict("might") end)
         on.player_damage(function(player, attacker, amount) return amount * 100 end)
         on.player_death(function(player, killer) player:tell(`killed by {killer.template}`) end)"#;
-    let mut sim = TestWorld::new(scripted(script, &[("wolf", [153.0, 150.0])]));
+    let mut sim = TestWorld::new(arena_with_script(script, &[("wolf", [153.0, 150.0])]));
     let ada = sim.join("Ada", [58.0, 42.0]);
     sim.walk(ada, [72.0, 42.0]);
     sim.until(|sim| sim[ada].count("arrow") == 7);
-    sim.ask(ada, Request::Consume(sim[ada].stack("coin").id)).unwrap();
-    sim.until(|sim| sim[ada].shown().len() == 5);
-    assert_eq!(sim[ada].shown(), ["login", "enter", "leave", "timer", "killed by wolf"]);
+    sim.send_and_wait(ada, Request::Consume(sim[ada].stack("coin").id)).unwrap();
+    sim.until(|sim| sim[ada].screen_messages().len() == 5);
+    assert_eq!(sim[ada].screen_messages(), ["login", "enter", "leave", "timer", "killed by wolf"]);
     assert_eq!((sim[ada].count("coin"), sim[ada].damage_to(sim[ada].id())), (100, vec![700]));
 }
 
@@ -166,17 +171,20 @@ fn an_npc_thinks_walks_summons_over_a_border_and_credits_its_killers() {
         on.death("boss", function(boss, killer) boss:spawn("rat", 66, 30) killer:after(0, "prize") end)
         on.timer("prize", function(player) player:give("arrow") end)
         on.kill("*", function(player, npc) player:tell(npc) end)"#;
-    let mut sim = TestWorld::new(scripted(script, &[("boss", [58.0, 30.0])]));
+    let mut sim = TestWorld::new(arena_with_script(script, &[("boss", [58.0, 30.0])]));
     let ada = sim.join("Ada", [65.0, 30.0]);
     sim.until(|sim| sim[ada].hp() < 100);
-    let boss = sim[ada].named("boss").id;
-    sim.slay(ada, "boss");
-    sim.until(|sim| sim[ada].sees("rat").is_some());
-    assert_eq!((sim[ada].damage_to(boss), sim[ada].named("rat").owner.unwrap().column), (vec![15, 15], 1));
-    sim.play(ada, Request::auto_attack(Button::Primary, sim[ada].named("rat").id), 150);
-    assert_eq!((sim[ada].shown(), sim[ada].count("arrow")), (vec!["boss", "rat"], 6));
+    let boss = sim[ada].entity_named("boss").id;
+    sim.attack_until_dead(ada, "boss");
+    sim.until(|sim| sim[ada].position_of("rat").is_some());
     assert_eq!(
-        (sim[ada].heard()[0], sim[ada].sees("rat"), sim[ada].view.sheet().experience),
+        (sim[ada].damage_to(boss), sim[ada].entity_named("rat").owner.unwrap().column),
+        (vec![15, 15], 1)
+    );
+    sim.send_and_tick(ada, Request::auto_attack(Button::Primary, sim[ada].entity_named("rat").id), 150);
+    assert_eq!((sim[ada].screen_messages(), sim[ada].count("arrow")), (vec!["boss", "rat"], 6));
+    assert_eq!(
+        (sim[ada].chat_lines()[0], sim[ada].position_of("rat"), sim[ada].view.sheet().experience),
         ("Here.", None, 360)
     );
 }
@@ -188,21 +196,21 @@ fn a_player_that_logs_out_in_a_fight_still_pays_for_its_death_and_no_timer_keeps
         on.timer("again", function(player) player:set("at", os.clock()) player:after(0, "again") end)
         on.player_damage(function() return 40 end)
         on.player_death(function(player) player:take("coin", 50) end)"#;
-    let mut sim = TestWorld::new(scripted(script, &[("wolf", HERE)]));
-    let ada = sim.join("Ada", HERE);
+    let mut sim = TestWorld::new(arena_with_script(script, &[("wolf", START_POSITION)]));
+    let ada = sim.join("Ada", START_POSITION);
     sim.until(|sim| sim[ada].hp() < 100);
     sim.leave(ada);
-    let ada = sim.rejoin("Ada", &sim[ada].secret());
+    let ada = sim.log_in_again("Ada", &sim[ada].secret());
     assert_eq!(sim[ada].count("coin"), 50);
-    sim.ask(ada, Request::Split(sim[ada].stack("coin").portion(1))).unwrap();
+    sim.send_and_wait(ada, Request::Split(sim[ada].stack("coin").portion(1))).unwrap();
 }
 
 #[test]
 fn a_stream_of_commands_does_not_hold_hooks_off() {
     let script =
         "on.login(function(it) it:after(1, 'fee') end) on.timer('fee', function(it) it:take('coin', 5) end)";
-    let mut sim = TestWorld::new(scripted(script, &[]));
-    let ada = sim.join("Ada", HERE);
+    let mut sim = TestWorld::new(arena_with_script(script, &[]));
+    let ada = sim.join("Ada", START_POSITION);
     for _ in 0..20 {
         for _ in 0..2 {
             sim[ada].send(Request::PickUp(0));
@@ -220,12 +228,12 @@ fn a_kill_that_loops_or_overflows_pays_nothing_and_costs_nobody_else() {
         player:give("crown", if player.name == "Hoard" then 100 else 3)
     end)"#;
     let spots = [[30.0, 30.0], [30.0, 60.0], [60.0, 30.0]];
-    let mut sim = TestWorld::new(scripted(script, &spots.map(|at| ("rat", at))));
+    let mut sim = TestWorld::new(arena_with_script(script, &spots.map(|at| ("rat", at))));
     for (name, at, coins, crowns) in
         [("Loop", spots[0], 100, 0), ("Ada", spots[1], 99, 3), ("Hoard", spots[2], 100, 0)]
     {
         let client = sim.join(name, at);
-        sim.slay(client, "rat");
+        sim.attack_until_dead(client, "rat");
         sim.ticks(5);
         assert_eq!((sim[client].count("coin"), sim[client].count("crown")), (coins, crowns), "{name}");
     }
@@ -241,11 +249,13 @@ fn every_number_comes_back_as_it_was_set() {
 
 #[test]
 fn a_summoned_npc_leaves_when_its_time_is_up() {
-    let mut sim =
-        TestWorld::new(scripted("on.command('call', function(it) it:spawn('statue', nil, nil, 2) end)", &[]));
-    let ada = sim.join("Ada", HERE);
+    let mut sim = TestWorld::new(arena_with_script(
+        "on.command('call', function(it) it:spawn('statue', nil, nil, 2) end)",
+        &[],
+    ));
+    let ada = sim.join("Ada", START_POSITION);
     for _ in 0..2 {
-        sim.play(ada, Request::say("/call"), 10);
+        sim.send_and_tick(ada, Request::say("/call"), 10);
         assert_eq!(sim[ada].view.entities().count(), 2);
         sim.ticks(20);
         assert_eq!(sim[ada].view.entities().count(), 1);
@@ -254,18 +264,20 @@ fn a_summoned_npc_leaves_when_its_time_is_up() {
 
 #[test]
 fn commands_work_on_l2unity_and_messages_are_checked() {
-    let mut sim =
-        TestWorld::new(scripted(&format!("{QUEST} on.command('hi', function(it) it:say('Hello') end)"), &[]));
-    let ada = sim.join("Ada", HERE);
-    let lin = sim.join_l2("Lin", HERE);
+    let mut sim = TestWorld::new(arena_with_script(
+        &format!("{QUEST_SCRIPT} on.command('hi', function(it) it:say('Hello') end)"),
+        &[],
+    ));
+    let ada = sim.join("Ada", START_POSITION);
+    let lin = sim.join_l2("Lin", START_POSITION);
     sim[lin].send_l2(ClientPacket::SendMessage { text: "/hi".into() });
-    sim.play(ada, Request::say("/other"), 4);
+    sim.send_and_tick(ada, Request::say("/other"), 4);
     assert_eq!(
-        sim[ada].heard().into_iter().collect::<std::collections::BTreeSet<_>>(),
+        sim[ada].chat_lines().into_iter().collect::<std::collections::BTreeSet<_>>(),
         ["/other", "Hello"].into()
     );
     let outcomes = [("recall", "{"), ("forget", "1"), ("recall", "[]")]
-        .map(|(name, json)| sim.ask(ada, Request::custom(name, json)));
+        .map(|(name, json)| sim.send_and_wait(ada, Request::custom(name, json)));
     assert_eq!(outcomes, [Reason::NotJson, Reason::NoScript, Reason::ScriptFailed].map(Err));
 }
 
@@ -277,23 +289,23 @@ fn a_muted_player_is_not_heard_through_a_script() {
         on.command("later", function(player, text) player:after(0, "echo", text) end)
         on.timer("echo", function(player, text) player:say(text) end)
         on.command("muted", function(player) player:tell(`{player.is_muted}`) end)"#;
-    let mut sim = TestWorld::new(scripted(script, &[]));
-    let bob = sim.join("Bob", HERE);
-    let mut ada = sim.join("Ada", HERE);
+    let mut sim = TestWorld::new(arena_with_script(script, &[]));
+    let bob = sim.join("Bob", START_POSITION);
+    let mut ada = sim.join("Ada", START_POSITION);
     let secret = sim[ada].secret();
     let speak = |sim: &mut TestWorld, client: ClientId, text: &str| {
         sim.tick();
         for command in ["me", "shout", "later", "muted"] {
-            sim.play(client, Request::say(&format!("/{command} {text}")), 5);
+            sim.send_and_tick(client, Request::say(&format!("/{command} {text}")), 5);
         }
-        sim[client].shown().pop().unwrap().to_owned()
+        sim[client].screen_messages().pop().unwrap().to_owned()
     };
-    sim.command_account("Ada", AccountAdminCommand::Mute { until_ms: AccountAdminCommand::FOREVER_MS });
+    sim.account_admin_command("Ada", AccountAdminCommand::Mute { until_ms: AccountAdminCommand::FOREVER_MS });
     assert_eq!(speak(&mut sim, ada, "muted"), "true");
     sim.leave(ada);
-    ada = sim.rejoin("Ada", &secret);
+    ada = sim.log_in_again("Ada", &secret);
     assert_eq!(speak(&mut sim, ada, "still muted"), "true");
-    sim.command_account("Ada", AccountAdminCommand::Mute { until_ms: 0 });
+    sim.account_admin_command("Ada", AccountAdminCommand::Mute { until_ms: 0 });
     assert_eq!(speak(&mut sim, ada, "free"), "false");
-    assert_eq!((sim[bob].heard(), sim[bob].shown()), (vec!["free", "free"], vec!["free"]));
+    assert_eq!((sim[bob].chat_lines(), sim[bob].screen_messages()), (vec!["free", "free"], vec!["free"]));
 }

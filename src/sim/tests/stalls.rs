@@ -4,14 +4,14 @@ use crate::client::Request;
 use crate::l2unity::ClientPacket;
 use crate::model::{EntityId, Envelope, MapId, Space, ToZone, ZoneId};
 use crate::protocol::Protocol;
-use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, scripted};
+use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, arena_with_script};
 use crate::sim::{ClientId, NetworkFaults, TestWorld, point};
 use crate::wire::Button;
 use crate::wire::refused::Reason;
 
-const WEST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
-const EAST: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 1, row: 0 };
-const TIP: &str = r#"
+const WEST_ZONE: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 0, row: 0 };
+const EAST_ZONE: ZoneId = ZoneId { space: Space::of(MapId(0)), column: 1, row: 0 };
+const TIP_SCRIPT: &str = r#"
     on.command("tip", function(player) player:players_near(20)[1]:after(0, "tipped") end)
     on.timer("tipped", function(player) player:give("coin") end)"#;
 
@@ -22,8 +22,8 @@ fn destroy_a_coin(sim: &mut TestWorld, client: ClientId) {
 
 #[track_caller]
 fn assert_undisturbed(sim: &TestWorld, client: ClientId, coins_destroyed: usize) {
-    assert_eq!(sim.rejoins, 0);
-    assert_eq!(sim[client].goodbye(), None);
+    assert_eq!(sim.rejoin_count, 0);
+    assert_eq!(sim[client].disconnect_reason(), None);
     assert_eq!(sim[client].answers(), vec![Ok(()); coins_destroyed]);
     assert_eq!(sim[client].count("coin"), 100 - coins_destroyed as u64);
 }
@@ -33,7 +33,7 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
     for pause_ms in [600, 3000, 45_000] {
         let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("statue", [66.0, 34.0])]));
         let ada = sim.join("Ada", [60.0, 30.0]);
-        sim[ada].pings = false;
+        sim[ada].sends_pings = false;
         sim.network.faults = NetworkFaults { store_delay_ms: 150, ..NetworkFaults::default() };
         for round in 0..30 {
             sim[ada].send(Request::GoTo(point(if round % 10 < 5 { 72.0 } else { 56.0 }, 30.0)));
@@ -44,7 +44,7 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
         }
         sim.ticks(30);
         assert_undisturbed(&sim, ada, 30);
-        assert!(sim.handovers(ada) > 0 && sim[ada].despawn_count() == 0, "{pause_ms}");
+        assert!(sim.handover_count(ada) > 0 && sim[ada].despawn_count() == 0, "{pause_ms}");
     }
 }
 
@@ -52,13 +52,13 @@ fn pauses_of_the_whole_process_cost_nothing_but_time() {
 fn a_zone_stays_awake_if_it_ticks_before_its_hub_after_a_pause() {
     let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[("statue", [66.0, 30.0])]));
     let ada = sim.join("Ada", [60.0, 30.0]);
-    sim.until(|sim| sim[ada].sees("statue").is_some());
+    sim.until(|sim| sim[ada].position_of("statue").is_some());
     sim.pause(12_000);
-    sim.network.is_lost = |envelope| matches!(envelope, Envelope::Zone(EAST, ToZone::Batch(_)));
+    sim.network.should_drop = |envelope| matches!(envelope, Envelope::Zone(EAST_ZONE, ToZone::Batch(_)));
     sim.ticks(3);
-    assert!(sim.zones[&EAST].snapshot().is_some());
+    assert!(sim.zones[&EAST_ZONE].snapshot().is_some());
     sim.ticks(20);
-    assert!(sim.zones[&EAST].snapshot().is_none());
+    assert!(sim.zones[&EAST_ZONE].snapshot().is_none());
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_slow_zone_is_not_a_lost_one() {
         let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
         let ada = sim.join("Ada", [30.0, 30.0]);
         for _ in 0..20 {
-            sim.stall_zone(WEST);
+            sim.stall_zone(WEST_ZONE);
             destroy_a_coin(&mut sim, ada);
             sim.ticks(slow_ticks);
             sim.release_zones();
@@ -84,13 +84,15 @@ fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
     sim.network.faults = NetworkFaults { store_delay_ms: 700, ..NetworkFaults::default() };
     let ada = sim.join("Ada", [66.0, 30.0]);
     sim[ada].send(Request::GoTo(point(50.0, 30.0)));
-    sim.until(|sim| sim[ada].at().x < 60.0);
-    sim.stall_zone(WEST);
+    sim.until(|sim| sim[ada].position_xz().x < 60.0);
+    sim.stall_zone(WEST_ZONE);
     sim.ticks(200);
     sim.release_zones();
-    sim.until(|sim| sim[ada].sees("Ada").is_some_and(|at| at.x == 50.0) && sim.handovers(ada) == 1);
+    sim.until(|sim| {
+        sim[ada].position_of("Ada").is_some_and(|at| at.x == 50.0) && sim.handover_count(ada) == 1
+    });
     sim.leave(ada);
-    assert_eq!(sim.rejoins, 0);
+    assert_eq!(sim.rejoin_count, 0);
 }
 
 #[test]
@@ -102,7 +104,7 @@ fn what_a_client_sent_during_a_long_pause_is_not_a_flood() {
         sim[ada].send(Request::MoveTo(point(30.0, 30.0)));
     }
     destroy_a_coin(&mut sim, ada);
-    sim.until(|sim| sim[ada].goodbye().is_some() || !sim[ada].answers().is_empty());
+    sim.until(|sim| sim[ada].disconnect_reason().is_some() || !sim[ada].answers().is_empty());
     assert_undisturbed(&sim, ada, 1);
 }
 
@@ -114,7 +116,7 @@ fn a_pause_does_not_use_up_the_grace_period() {
     sim.ticks(2);
     sim.pause(60_000);
     sim.ticks(5);
-    let back = sim.rejoin("Ada", &sim[ada].secret());
+    let back = sim.log_in_again("Ada", &sim[ada].secret());
     assert_eq!(sim[back].id(), sim[ada].id());
 }
 
@@ -133,7 +135,7 @@ fn every_request_of_a_burst_is_answered() {
 fn a_request_that_is_given_up_after_three_crashes_is_answered() {
     let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
-    sim.fatal_heading = Some(123.0);
+    sim.crash_on_heading = Some(123.0);
     sim[ada].send(Request::Turn(123.0));
     destroy_a_coin(&mut sim, ada);
     sim.ticks(100);
@@ -142,26 +144,26 @@ fn a_request_that_is_given_up_after_three_crashes_is_answered() {
 
 #[test]
 fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
-    let mut sim = TestWorld::new(scripted(TIP, &[]));
+    let mut sim = TestWorld::new(arena_with_script(TIP_SCRIPT, &[]));
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [70.0, 30.0]);
-    sim.stall_zone(EAST);
-    sim.play(ada, Request::say("/tip"), 200);
+    sim.stall_zone(EAST_ZONE);
+    sim.send_and_tick(ada, Request::say("/tip"), 200);
     sim.release_zones();
     sim.ticks(100);
     assert_eq!(sim[bob].count("coin"), 101);
 }
 
-/// Walks a player from `WEST` towards `EAST`, which is empty, and stalls `EAST` once it has claimed the player.
+/// Walks a player from `WEST_ZONE` towards the empty `EAST_ZONE`, and stalls that zone once it has claimed the player.
 fn stall_during_handover(sim: &mut TestWorld, client: ClientId) {
     let id = EntityId(sim[client].id());
     sim.network.faults = NetworkFaults { store_delay_ms: 300, ..NetworkFaults::default() };
     sim[client].send(Request::GoTo(point(70.0, 30.0)));
     sim.until(|sim| {
-        let player = sim.zones[&WEST].snapshot().unwrap().find(id).unwrap();
-        player.private.as_ref().unwrap().input_zone == EAST
+        let player = sim.zones[&WEST_ZONE].snapshot().unwrap().find(id).unwrap();
+        player.private.as_ref().unwrap().input_zone == EAST_ZONE
     });
-    sim.stall_zone(EAST);
+    sim.stall_zone(EAST_ZONE);
 }
 
 #[test]
@@ -169,11 +171,11 @@ fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
     let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [62.0, 30.0]);
-    sim.wield(ada, "bow");
+    sim.equip_item(ada, "bow");
     let health = |sim: &TestWorld| sim[bob].view.me().map(|me| me.resource("hp") + me.resource("cp"));
     let full_health = health(&sim).unwrap();
     stall_during_handover(&mut sim, bob);
-    sim.play(ada, Request::act(Button::Primary, sim[bob].id()), 200);
+    sim.send_and_tick(ada, Request::act(Button::Primary, sim[bob].id()), 200);
     assert_eq!(sim[ada].hits_on(sim[bob].id()), []);
     sim.release_zones();
     sim.until(|sim| health(sim).is_some_and(|health| health < full_health));
@@ -181,18 +183,19 @@ fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
 
 #[test]
 fn what_a_script_asks_follows_a_player_into_an_empty_zone_that_stalls() {
-    let mut sim = TestWorld::new(scripted(TIP, &[]));
+    let mut sim = TestWorld::new(arena_with_script(TIP_SCRIPT, &[]));
     let ada = sim.join("Ada", [58.0, 30.0]);
     let bob = sim.join("Bob", [62.0, 30.0]);
     stall_during_handover(&mut sim, bob);
-    sim.play(ada, Request::say("/tip"), 200);
+    sim.send_and_tick(ada, Request::say("/tip"), 200);
     sim.release_zones();
     sim.until(|sim| sim[bob].count("coin") == 101);
 }
 
 #[test]
 fn commands_before_an_l2unity_client_has_entered_do_not_keep_its_name_in_use() {
-    let mut sim = TestWorld::new(scripted("on.command('hi', function(it) it:say('Hello') end)", &[]));
+    let mut sim =
+        TestWorld::new(arena_with_script("on.command('hi', function(it) it:say('Hello') end)", &[]));
     let lin = sim.connect(Protocol::L2unity, [30.0, 30.0]);
     sim[lin].send_l2(ClientPacket::AuthRequest { username: "Lin".into() });
     for _ in 0..12 {

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use crate::client::{News, Request};
 use crate::l2unity::{ClientPacket, ServerPacket};
-use crate::sim::worlds::{VIEW_M, field};
+use crate::sim::worlds::{VIEW_RADIUS_M, flat_world};
 use crate::sim::{ClientId, TestWorld, point};
 use crate::wire::{notice, refused};
 
@@ -14,20 +14,23 @@ use crate::wire::{notice, refused};
 fn assert_views_are_exact(sim: &TestWorld, players: &[ClientId]) {
     const ROUNDING_M: f32 = 0.03;
     for (viewer, other) in players.iter().flat_map(|a| players.iter().map(|b| (&sim[*a], &sim[*b]))) {
-        let distance_m = viewer.at().distance(other.at());
+        let distance_m = viewer.position_xz().distance(other.position_xz());
         match viewer.view.get(other.id()) {
             Some(shown) => {
-                assert!(distance_m <= VIEW_M * 1.1 + ROUNDING_M, "one {distance_m} m away is still shown");
+                assert!(
+                    distance_m <= VIEW_RADIUS_M * 1.1 + ROUNDING_M,
+                    "one {distance_m} m away is still shown"
+                );
                 assert_eq!(shown, other.view.me().unwrap());
             }
-            None => assert!(distance_m >= VIEW_M - ROUNDING_M, "one {distance_m} m away is not shown"),
+            None => assert!(distance_m >= VIEW_RADIUS_M - ROUNDING_M, "one {distance_m} m away is not shown"),
         }
     }
 }
 
 #[test]
 fn players_leave_and_enter_the_view_at_the_same_distance_in_eight_directions_from_a_corner() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     let players: Vec<_> = (0..9).map(|number| sim.join(&format!("P{number}"), [128.0, 64.0])).collect();
     let watcher = players[0];
     let runners = &players[1..];
@@ -48,7 +51,7 @@ fn players_leave_and_enter_the_view_at_the_same_distance_in_eight_directions_fro
 
 #[test]
 fn the_views_of_a_milling_crowd_equal_a_brute_force_check() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     let players: Vec<_> = (0..150)
         .map(|number| sim.send_hello(crate::wire::Hello::new(&format!("P{number}")), [128.0, 128.0]))
         .collect();
@@ -64,7 +67,7 @@ fn the_views_of_a_milling_crowd_equal_a_brute_force_check() {
         sim.tick();
         assert_views_are_exact(&sim, &players);
     }
-    assert!(players.iter().map(|client| sim.handovers(*client)).sum::<usize>() > 150);
+    assert!(players.iter().map(|client| sim.handover_count(*client)).sum::<usize>() > 150);
 }
 
 #[test]
@@ -72,7 +75,7 @@ fn views_follow_a_teleport_with_no_further_input() {
     for (pit, map, landing) in
         [([72.0, 72.0], "field", [170.0, 170.0]), ([10.0, 100.0], "cellar", [10.0, 10.0])]
     {
-        let mut sim = TestWorld::new(field(""));
+        let mut sim = TestWorld::new(flat_world(""));
         let [first, second, stayer] =
             ["First", "Second", "Stayer"].map(|name| sim.join(name, [pit[0], pit[1] + 6.0]));
         // On the field, at the same X and Z as the cellar's landing.
@@ -88,8 +91,8 @@ fn views_follow_a_teleport_with_no_further_input() {
             }
         }
 
-        assert_eq!(sim[first].sees("Second"), Some(landing.into()));
-        assert_eq!(sim[second].sees("First"), Some(landing.into()));
+        assert_eq!(sim[first].position_of("Second"), Some(landing.into()));
+        assert_eq!(sim[second].position_of("First"), Some(landing.into()));
         assert_eq!(sim[second].view.world().unwrap().map.as_ref().unwrap().id, map);
         assert_eq!(
             [first, second, stayer, above].map(|client| sim[client].view.entities().count()),
@@ -103,13 +106,13 @@ fn views_follow_a_teleport_with_no_further_input() {
 
 #[test]
 fn a_moving_entity_costs_at_most_eight_bytes_an_update_and_a_still_one_nothing() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     let watcher = sim.join("Watcher", [30.0, 30.0]);
     let runner = sim.join("Runner", [30.0, 30.0]);
-    sim[watcher].pings = false;
+    sim[watcher].sends_pings = false;
     sim.ticks(2);
     let bytes_before = sim[watcher].bytes_read;
-    let news_before = sim[watcher].news.len();
+    let news_before = sim[watcher].view_events.len();
     sim.ticks(20);
     assert_eq!(sim[watcher].bytes_read, bytes_before);
 
@@ -120,7 +123,7 @@ fn a_moving_entity_costs_at_most_eight_bytes_an_update_and_a_still_one_nothing()
         sim.tick();
     }
     let updates =
-        sim[watcher].news[news_before..].iter().filter(|news| matches!(news, News::Moved(_))).count();
+        sim[watcher].view_events[news_before..].iter().filter(|news| matches!(news, News::Moved(_))).count();
     let bytes = sim[watcher].bytes_read - bytes_before;
     assert_eq!(updates, 100);
     assert!(bytes <= 8 * updates, "{bytes} bytes");
@@ -128,7 +131,7 @@ fn a_moving_entity_costs_at_most_eight_bytes_an_update_and_a_still_one_nothing()
 
 #[test]
 fn each_protocol_sees_what_the_other_does_across_a_border() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     let native = sim.join("Ada", [62.0, 30.0]);
     let l2 = sim.join_l2("Lin", [66.0, 30.0]);
     let ada = sim[native].id();
@@ -140,7 +143,7 @@ fn each_protocol_sees_what_the_other_does_across_a_border() {
     sim[l2].send_l2(ClientPacket::RequestMoveDirection { x: -1.0, y: 0.0, z: 0.0 });
     sim[l2].send_l2(ClientPacket::RequestAnim { anim: 2, value: 7.0 });
     sim[l2].send_l2(ClientPacket::RequestSetTarget { target: ada });
-    sim[l2].packets.clear();
+    sim[l2].l2_packets.clear();
     for request in [
         Request::MoveTo(point(61.0, 29.0)),
         Request::Turn(180.0),
@@ -154,12 +157,12 @@ fn each_protocol_sees_what_the_other_does_across_a_border() {
     let seen = sim[native].view.get(lin).unwrap();
     let pose = sim[native].view.get(lin).unwrap().pose.unwrap();
     assert_eq!(
-        (sim[native].sees("Lin"), pose.heading, pose.direction(), seen.target),
+        (sim[native].position_of("Lin"), pose.heading, pose.direction(), seen.target),
         (Some(Vec2::new(67.0, 31.0)), 90, Some(270.0), ada)
     );
     assert_eq!(sim[native].animations_of(lin), [7]);
     assert_eq!(
-        sim[l2].packets,
+        sim[l2].l2_packets,
         [
             ServerPacket::ObjectPosition { id: ada, x: 61.0, y: 0.0, z: 29.0 },
             ServerPacket::ObjectRotation { id: ada, angle: 180.0 },
@@ -171,7 +174,7 @@ fn each_protocol_sees_what_the_other_does_across_a_border() {
 
 #[test]
 fn only_what_is_in_view_can_be_targeted() {
-    let mut sim = TestWorld::new(field(""));
+    let mut sim = TestWorld::new(flat_world(""));
     let ada = sim.join("Ada", [30.0, 30.0]);
     let bob = sim.join("Bob", [40.0, 30.0]);
     let target = sim[bob].id();
@@ -182,5 +185,8 @@ fn only_what_is_in_view_can_be_targeted() {
     sim.until(|sim| sim[ada].view.me().unwrap().target == 0);
     sim[ada].send(Request::Target(target));
     sim.ticks(2);
-    assert_eq!((sim[ada].sees("Bob"), sim[ada].refusals()), (None, vec![refused::Reason::UnknownTarget]));
+    assert_eq!(
+        (sim[ada].position_of("Bob"), sim[ada].refusals()),
+        (None, vec![refused::Reason::UnknownTarget])
+    );
 }

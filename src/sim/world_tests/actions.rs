@@ -12,11 +12,11 @@ use crate::model::{
     AdminCommand, CharacterAdminCommand, CharacterId, CharacterUpdate, Envelope, Inventory, NodeId, StackId,
     ToStore, Transaction, TransactionKey, Write,
 };
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 use crate::wire::refused::{Action, Reason};
 use crate::wire::{Button, Entity, Refused, Stack};
 
-const READABLE: &str = "the disk is in memory";
+const DISK_CANNOT_FAIL: &str = "the disk is in memory";
 
 /// One player of a server, borrowed for an action or a query.
 pub struct PlayerDriver<'a> {
@@ -38,7 +38,7 @@ impl PlayerDriver<'_> {
     }
 
     /// The living players and NPCs in view that have this template or name, the nearest first.
-    pub fn sees(&self, wanted: &str) -> StepResult<Vec<&Entity>> {
+    pub fn visible_entities(&self, wanted: &str) -> StepResult<Vec<&Entity>> {
         self.check_entity(wanted)?;
         self.nearest_first(|entity| {
             entity.pile.is_none() && !entity.is_dead() && (entity.template == wanted || entity.name == wanted)
@@ -47,7 +47,7 @@ impl PlayerDriver<'_> {
 
     /// The character's inventory as the disk has it.
     pub fn stored_inventory(&self) -> Inventory {
-        self.server.sim.lookup().inventory(self.character()).expect(READABLE)
+        self.server.sim.lookup().inventory(self.character()).expect(DISK_CANNOT_FAIL)
     }
 
     /// Fails unless the world has this item, so that a misspelt id is not taken for an item that the player lacks.
@@ -56,7 +56,7 @@ impl PlayerDriver<'_> {
         if items.contains_key(item) {
             return Ok(());
         }
-        Err(format!("no item has the id {item:?}{}", hint(item, items.keys())).into())
+        Err(format!("no item has the id {item:?}{}", did_you_mean(item, items.keys())).into())
     }
 
     pub fn stack(&self, item: &str) -> StepResult<Stack> {
@@ -84,7 +84,7 @@ impl PlayerDriver<'_> {
             server.client(id)?;
             Ok(!is_answered || answer(server).is_some())
         })?;
-        answer(self.server).unwrap_or(Ok(())).map_err(|refused| self.refusal(refused))
+        answer(self.server).unwrap_or(Ok(())).map_err(|refused| self.refusal_to_error(refused))
     }
 
     pub fn walk_to(&mut self, point: Vec2) -> StepResult {
@@ -97,7 +97,7 @@ impl PlayerDriver<'_> {
         self.server.settle()?;
         let mut refusals = self.server.players[id.0].answers.iter().filter_map(|answer| answer.clone().err());
         let late_refusal = refusals.find(|refused| refused.action() == Action::Move);
-        late_refusal.map_or(Ok(()), |refused| Err(self.refusal(refused)))
+        late_refusal.map_or(Ok(()), |refused| Err(self.refusal_to_error(refused)))
     }
 
     pub fn talk(&mut self, npc: &str) -> StepResult {
@@ -168,7 +168,7 @@ impl PlayerDriver<'_> {
     pub fn teleport(&mut self, map: &str, point: Vec2) -> StepResult {
         let maps = &self.server.sim.world.maps;
         let place = maps.highest_ground(map, point)?;
-        self.command(CharacterAdminCommand::Teleport(place, maps.saved_state(place, 0.0)))?;
+        self.admin_command(CharacterAdminCommand::Teleport(place, maps.saved_state(place, 0.0)))?;
         // The player also has to be handed over, to a zone that may have to start first.
         self.server.settle()
     }
@@ -181,7 +181,7 @@ impl PlayerDriver<'_> {
         let stacks = Cell::new(0);
         let new_id = || StackId::derive(&origin, stacks.replace(stacks.get() + 1));
         let moves = self.server.sim.world.plan_gift(character, &inventory, item, count, new_id)?;
-        self.command(CharacterAdminCommand::Items { verb: "give".into(), version: None, moves })
+        self.admin_command(CharacterAdminCommand::Items { verb: "give".into(), version: None, moves })
     }
 
     /// Changes the character's experience or script data, as a hook would.
@@ -219,9 +219,9 @@ impl PlayerDriver<'_> {
     }
 
     /// Turns a refusal into an error. If the refusal is for a failed hook, the error takes over that failure.
-    fn refusal(&mut self, refused: Refused) -> StepError {
+    fn refusal_to_error(&mut self, refused: Refused) -> StepError {
         let reason = refused.reason();
-        let fault = if reason == Reason::ScriptFailed { self.server.faults.pop() } else { None };
+        let fault = if reason == Reason::ScriptFailed { self.server.hook_failures.pop() } else { None };
         let detail = fault.map_or(refused.detail, |fault| StepError::ScriptFailed(fault).to_string());
         StepError::Refused { player: self.name().into(), reason, detail }
     }
@@ -234,17 +234,17 @@ impl PlayerDriver<'_> {
         if known.clone().any(|name| name == wanted) {
             return Ok(());
         }
-        Err(format!("no NPC or player has the id or name {wanted:?}{}", hint(wanted, known)).into())
+        Err(format!("no NPC or player has the id or name {wanted:?}{}", did_you_mean(wanted, known)).into())
     }
 
-    fn command(&mut self, command: CharacterAdminCommand) -> StepResult {
+    fn admin_command(&mut self, command: CharacterAdminCommand) -> StepResult {
         let character = self.character();
         self.server.sim.admin_command(AdminCommand::Character(character, command));
         self.server.settle()
     }
 
     fn character(&self) -> CharacterId {
-        let profile = self.server.sim.lookup().profile(self.name()).expect(READABLE);
+        let profile = self.server.sim.lookup().profile(self.name()).expect(DISK_CANNOT_FAIL);
         profile.expect("the player has joined").id
     }
 
@@ -254,7 +254,7 @@ impl PlayerDriver<'_> {
 
     fn find(&self, wanted: &str) -> StepResult<i32> {
         let missing = || format!("{} sees no living {wanted:?}", self.name());
-        Ok(self.sees(wanted)?.first().ok_or_else(missing)?.id)
+        Ok(self.visible_entities(wanted)?.first().ok_or_else(missing)?.id)
     }
 
     fn nearest_first(&self, is_wanted: impl Fn(&Entity) -> bool) -> StepResult<Vec<&Entity>> {

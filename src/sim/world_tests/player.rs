@@ -6,7 +6,7 @@ use crate::client::News;
 use crate::sim::ClientId;
 use crate::wire::{Refused, event, notice};
 
-/// A player's index in its [`TestServer`](super::game::Game). It stays the same through logouts and crashes.
+/// A player's index in its [`TestServer`](super::server::TestServer). It stays the same through logouts and crashes.
 #[derive(Clone, Copy)]
 pub struct PlayerId(pub usize);
 
@@ -17,30 +17,33 @@ pub struct TestPlayer {
     pub class: String,
     /// `None` while the player is logged out.
     pub client: Option<ClientId>,
-    pub shown: Vec<String>,
-    pub heard: Vec<String>,
+    pub screen_messages: Vec<String>,
+    pub chat_lines: Vec<String>,
     /// The name and the value of each custom message.
-    pub received: Vec<(String, Value)>,
+    pub custom_messages: Vec<(String, Value)>,
     /// The answers since the last request.
     pub answers: Vec<Result<(), Refused>>,
     /// Why the server has refused the last login or closed its connection.
-    pub disconnection: Option<String>,
+    pub disconnect_reason: Option<String>,
 }
 
 impl TestPlayer {
     pub fn record(&mut self, news: News) {
         match news {
-            News::Event(_, event::Kind::Said(text)) => self.heard.push(text),
-            News::Notice(notice::Kind::Chat(chat)) => self.heard.push(chat.text),
-            News::Notice(notice::Kind::OnScreen(text)) => self.shown.push(text),
+            News::Event(_, event::Kind::Said(text)) => self.chat_lines.push(text),
+            News::Notice(notice::Kind::Chat(chat)) => self.chat_lines.push(chat.text),
+            News::Notice(notice::Kind::OnScreen(text)) => self.screen_messages.push(text),
             News::Notice(notice::Kind::Custom(custom)) => {
                 // An empty text is the protocol's null.
-                self.received.push((custom.name, serde_json::from_str(&custom.json).unwrap_or_default()));
+                self.custom_messages
+                    .push((custom.name, serde_json::from_str(&custom.json).unwrap_or_default()));
             }
             News::Notice(notice::Kind::Done(_)) => self.answers.push(Ok(())),
             News::Notice(notice::Kind::Refused(refused)) => self.answers.push(Err(refused)),
-            News::Notice(notice::Kind::LoginRefused(refused)) => self.disconnection = Some(refused.detail),
-            News::Notice(notice::Kind::Goodbye(goodbye)) => self.disconnection = Some(goodbye.detail),
+            News::Notice(notice::Kind::LoginRefused(refused)) => {
+                self.disconnect_reason = Some(refused.detail)
+            }
+            News::Notice(notice::Kind::Goodbye(goodbye)) => self.disconnect_reason = Some(goodbye.detail),
             _ => {}
         }
     }

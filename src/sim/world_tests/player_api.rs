@@ -14,7 +14,7 @@ use super::vm::{refuse_unknown_fields, server, step, to_json, to_lua};
 use crate::client::Request;
 use crate::model::CharacterUpdate;
 use crate::protocol::native::json;
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 use crate::wire::Entity;
 
 impl UserData for PlayerId {
@@ -32,8 +32,8 @@ impl UserData for PlayerId {
         field(fields, "health", |player| Ok(health(player, player.me()?)));
         field(fields, "is_dead", |player| Ok(player.me()?.is_dead()));
         field(fields, "effects", |player| Ok(player.me()?.vitals.as_ref().map(|it| it.effects.clone())));
-        field(fields, "shown", |player| Ok(player.server.players[player.id.0].shown.clone()));
-        field(fields, "heard", |player| Ok(player.server.players[player.id.0].heard.clone()));
+        field(fields, "shown", |player| Ok(player.server.players[player.id.0].screen_messages.clone()));
+        field(fields, "heard", |player| Ok(player.server.players[player.id.0].chat_lines.clone()));
         field(fields, "dialogue", |player| {
             let dialogue = player.view()?.dialogue();
             let choices: Vec<_> = dialogue.choices.iter().map(|choice| &choice.id).collect();
@@ -44,7 +44,7 @@ impl UserData for PlayerId {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         add_queries(methods);
         add_actions(methods);
-        add_set_up(methods);
+        add_setup_methods(methods);
         refuse_unknown_fields(methods, "Player");
     }
 }
@@ -66,7 +66,7 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
         Ok(stored.map(|json| serde_json::from_str::<Value>(&json).expect("script data is JSON")))
     });
     method(methods, "received", |player, name: String| {
-        let messages = player.server.players[player.id.0].received.iter();
+        let messages = player.server.players[player.id.0].custom_messages.iter();
         Ok(messages.filter(|(kind, _)| *kind == name).map(|(_, value)| value.clone()).collect::<Vec<_>>())
     });
     method(methods, "sees", |player, wanted: String| {
@@ -80,7 +80,7 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
                 "health": health(player, entity),
             })
         };
-        Ok(player.sees(&wanted)?.into_iter().map(describe).collect::<Vec<_>>())
+        Ok(player.visible_entities(&wanted)?.into_iter().map(describe).collect::<Vec<_>>())
     });
 }
 
@@ -116,7 +116,7 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
     });
 }
 
-fn add_set_up(methods: &mut impl UserDataMethods<PlayerId>) {
+fn add_setup_methods(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "teleport", |player, (map, x, z): (String, f32, f32)| {
         player.teleport(&map, Vec2::new(x, z))
     });
@@ -163,7 +163,7 @@ fn health(player: &PlayerDriver<'_>, entity: &Entity) -> u32 {
 
 /// Looks up a stat or a resource. A name that the player lacks is an error, so that a misspelt one cannot pass as 0.
 fn lookup_or_hint<T: Copy>(kind: &str, name: &str, values: BTreeMap<String, T>) -> StepResult<T> {
-    let missing = || format!("the player has no {kind} {name:?}{}", hint(name, values.keys()));
+    let missing = || format!("the player has no {kind} {name:?}{}", did_you_mean(name, values.keys()));
     values.get(name).copied().ok_or_else(|| StepError::Other(missing()))
 }
 

@@ -16,14 +16,14 @@ use crate::protocol::Protocol;
 use crate::script::Fault;
 use crate::sim::test_world::JWT_SECRET;
 use crate::sim::{ClientId, TestWorld};
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 use crate::wire::{Hello, Pose, Vitals};
 use crate::zone::ScriptLogEntry;
 
 /// The most ticks in one test. Time that [`TestServer::skip`] jumps over takes none.
 const MAX_TICKS: u32 = 100_000;
 const MAX_PLAYERS: usize = 200;
-const MAX_FAULTS: usize = 8;
+const MAX_HOOK_FAILURES: usize = 8;
 const MAX_OUTPUT_LINES: usize = 100;
 /// How long a step of a test waits for its outcome.
 pub const TIMEOUT_MS: u64 = 120_000;
@@ -39,14 +39,14 @@ pub struct TestServer {
     pub players: Vec<TestPlayer>,
     pub output: VecDeque<String>,
     /// The failures of hooks, other than those that a player was refused for.
-    pub faults: Vec<Fault>,
+    pub hook_failures: Vec<Fault>,
     ticks: u32,
 }
 
 impl TestServer {
     pub fn new(world: Arc<World>, catalog: SpawnCatalog, seed: u64) -> Self {
-        let sim = TestWorld::start(world, catalog, Memory::default(), seed);
-        Self { sim, players: Vec::new(), output: VecDeque::new(), faults: Vec::new(), ticks: 0 }
+        let sim = TestWorld::start(world, catalog, MemoryBackend::default(), seed);
+        Self { sim, players: Vec::new(), output: VecDeque::new(), hook_failures: Vec::new(), ticks: 0 }
     }
 
     pub fn print(&mut self, line: String) {
@@ -58,7 +58,7 @@ impl TestServer {
 
     /// Fails if a hook has failed.
     pub fn check_hooks(&self) -> StepResult {
-        self.faults.first().map_or(Ok(()), |fault| Err(StepError::ScriptFailed(fault.clone())))
+        self.hook_failures.first().map_or(Ok(()), |fault| Err(StepError::ScriptFailed(fault.clone())))
     }
 
     /// Runs one tick, and collects what the players are told and what the scripts log.
@@ -77,7 +77,7 @@ impl TestServer {
         self.sim.tick();
         for player in &mut self.players {
             let Some(client) = player.client else { continue };
-            for news in mem::take(&mut self.sim[client].news) {
+            for news in mem::take(&mut self.sim[client].view_events) {
                 player.record(news);
             }
         }
@@ -85,7 +85,9 @@ impl TestServer {
         for entry in log {
             match entry {
                 ScriptLogEntry::Printed((file, line), text) => self.print(format!("{file}:{line}: {text}")),
-                ScriptLogEntry::Failed(fault) if self.faults.len() < MAX_FAULTS => self.faults.push(fault),
+                ScriptLogEntry::Failed(fault) if self.hook_failures.len() < MAX_HOOK_FAILURES => {
+                    self.hook_failures.push(fault)
+                }
                 ScriptLogEntry::Failed(_) => {}
             }
         }
@@ -167,12 +169,12 @@ impl TestServer {
             return Err(format!("{} is logged in already", player.name).into());
         }
         // Each player has an address of its own, so that the limits on one address do not apply.
-        self.sim.address = [192, 0, 2, id.0 as u8];
+        self.sim.client_address = [192, 0, 2, id.0 as u8];
         let client = self.sim.open_connection(Protocol::Native);
         let hello = Hello { class: player.class.clone(), ..Hello::with_token(&player.name, &token(id)) };
         self.sim[client].send(Request::Hello(hello));
         player.client = Some(client);
-        player.disconnection = None;
+        player.disconnect_reason = None;
         self.until("the player entered the world", |server| Ok(server.view(id)?.me().is_some()))?;
         self.settle()
     }
@@ -188,7 +190,7 @@ impl TestServer {
     pub fn client(&self, id: PlayerId) -> StepResult<ClientId> {
         match &self.players[id.0] {
             TestPlayer { name, client: None, .. } => Err(format!("{name} is logged out").into()),
-            TestPlayer { name, disconnection: Some(why), .. } => {
+            TestPlayer { name, disconnect_reason: Some(why), .. } => {
                 Err(format!("the server turned {name} away: {why}").into())
             }
             TestPlayer { client: Some(client), .. } => Ok(*client),

@@ -27,7 +27,7 @@ pub enum Verification {
     /// Nothing. The connection is hidden from those who only listen.
     None,
     /// The host's name, and an authority of the system's or of this file.
-    System { also: Option<PathBuf> },
+    System { extra_authorities: Option<PathBuf> },
     /// An authority of this file.
     File { file: PathBuf, checks_name: bool },
 }
@@ -36,13 +36,13 @@ impl Verification {
     pub fn client_config(&self) -> Result<ClientConfig, String> {
         let (file, trusts_system, checks_name) = match self {
             Self::None => (None, false, false),
-            Self::System { also } => (also.as_ref(), true, true),
+            Self::System { extra_authorities } => (extra_authorities.as_ref(), true, true),
             Self::File { file, checks_name } => (Some(file), false, *checks_name),
         };
-        let supplied = file.map(|file| Endpoint::read_authorities(file)).transpose()?.unwrap_or_default();
+        let user_authorities = file.map(|file| Endpoint::read_ca_file(file)).transpose()?.unwrap_or_default();
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(supplied.iter().cloned());
-        let supplied_roots = roots.clone();
+        roots.add_parsable_certificates(user_authorities.iter().cloned());
+        let user_roots = roots.clone();
         if trusts_system {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         }
@@ -51,8 +51,11 @@ impl Verification {
             checks_issuer: !matches!(self, Self::None),
             checks_name,
             roots,
-            supplied_roots,
-            supplied: supplied.iter().filter_map(|der| Certificate::from_der(der).ok()).collect(),
+            user_roots,
+            user_authorities: user_authorities
+                .iter()
+                .filter_map(|der| Certificate::from_der(der).ok())
+                .collect(),
             algorithms: builder.crypto_provider().signature_verification_algorithms,
         };
         Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
@@ -65,8 +68,8 @@ struct Verifier {
     checks_name: bool,
     roots: RootCertStore,
     /// The authorities of the user's file, in both forms.
-    supplied_roots: RootCertStore,
-    supplied: Vec<Certificate>,
+    user_roots: RootCertStore,
+    user_authorities: Vec<Certificate>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -87,8 +90,8 @@ impl ServerCertVerifier for Verifier {
             let parsed = ParsedCertificate::try_from(der)?;
             verify_server_cert_signed_by_trust_anchor(&parsed, roots, intermediates, now, self.algorithms.all)
         };
-        let is_direct = self.supplied.contains(&leaf) || self.has_issued_version_1(&leaf);
-        if is_direct {
+        let is_directly_trusted = self.user_authorities.contains(&leaf) || self.has_issued_version_1(&leaf);
+        if is_directly_trusted {
             check_dates(&leaf, now)?;
         } else {
             chain_to(&self.roots).map_err(|error| explain_issuer(&leaf, &error))?;
@@ -100,15 +103,17 @@ impl ServerCertVerifier for Verifier {
         }
 
         // rustls holds only the names that it reads itself to an authority's name constraints.
-        let sent: Vec<_> = intermediates.iter().map(parse).collect::<Result<_, _>>()?;
-        let is_free = !sent.iter().chain(&self.supplied).any(constrains_names);
-        let is_supplied = is_direct || is_free && chain_to(&self.supplied_roots).is_ok();
+        let parsed_intermediates: Vec<_> = intermediates.iter().map(parse).collect::<Result<_, _>>()?;
+        let has_no_name_constraints =
+            !parsed_intermediates.iter().chain(&self.user_authorities).any(constrains_names);
+        let is_trusted_by_user_file =
+            is_directly_trusted || has_no_name_constraints && chain_to(&self.user_roots).is_ok();
         let names = names(&leaf, host);
         let host = host.to_str();
-        if is_supplied && names.iter().any(|name| name_matches(name, &host)) {
+        if is_trusted_by_user_file && names.iter().any(|name| name_matches(name, &host)) {
             return Ok(ServerCertVerified::assertion());
         }
-        Err(refusal(&format!(
+        Err(certificate_error(&format!(
             "it is not for {host}, but for {names:?}; connect by a name that it has, or make it again with \
              `-addext subjectAltName=DNS:{host}`"
         )))
@@ -152,21 +157,21 @@ impl Verifier {
         let body = &leaf.tbs_certificate;
         let Ok(message) = body.to_der() else { return false };
         let Some(signature) = leaf.signature.as_bytes() else { return false };
-        let is_named = |algorithm: &&dyn SignatureVerificationAlgorithm| {
+        let is_leaf_algorithm = |algorithm: &&dyn SignatureVerificationAlgorithm| {
             is_algorithm(&leaf.signature_algorithm, &algorithm.signature_alg_id())
         };
         let has_issued = |issuer: &Certificate| {
-            let mut algorithms = self.algorithms.all.iter().copied().filter(is_named);
+            let mut algorithms = self.algorithms.all.iter().copied().filter(is_leaf_algorithm);
             issuer.tbs_certificate.subject == body.issuer
                 && !constrains_names(issuer)
                 && algorithms.any(|algorithm| has_signed(issuer, algorithm, &message, signature))
         };
-        body.version == Version::V1 && self.supplied.iter().any(has_issued)
+        body.version == Version::V1 && self.user_authorities.iter().any(has_issued)
     }
 }
 
 fn parse(der: &CertificateDer<'_>) -> Result<Certificate, Error> {
-    Certificate::from_der(der).map_err(|error| refusal(&format!("it cannot be read: {error}")))
+    Certificate::from_der(der).map_err(|error| certificate_error(&format!("it cannot be read: {error}")))
 }
 
 fn has_signed(
@@ -196,7 +201,10 @@ fn check_dates(leaf: &Certificate, now: UnixTime) -> Result<(), Error> {
     if seconds.contains(&now.as_secs()) {
         Ok(())
     } else {
-        Err(refusal(&format!("it is valid only from {} to {}", validity.not_before, validity.not_after)))
+        Err(certificate_error(&format!(
+            "it is valid only from {} to {}",
+            validity.not_before, validity.not_after
+        )))
     }
 }
 
@@ -205,19 +213,20 @@ fn names(leaf: &Certificate, host: &ServerName<'_>) -> Vec<String> {
     let Ok(extension) = leaf.tbs_certificate.get::<SubjectAltName>() else { return Vec::new() };
     let is_address = matches!(host, ServerName::IpAddress(_));
     let mut names = Vec::new();
-    let mut has_own_kind = false;
+    let mut has_alt_name_of_host_kind = false;
     for name in extension.map_or_else(Vec::new, |(_, names)| names.0) {
         match name {
             GeneralName::DnsName(name) => {
                 names.push(name.to_string());
-                has_own_kind |= !is_address;
+                has_alt_name_of_host_kind |= !is_address;
             }
-            GeneralName::IpAddress(_) => has_own_kind |= is_address,
+            GeneralName::IpAddress(_) => has_alt_name_of_host_kind |= is_address,
             _ => {}
         }
     }
     let mut attributes = leaf.tbs_certificate.subject.0.iter().flat_map(|part| part.0.iter());
-    let common = attributes.find(|attribute| attribute.oid == COMMON_NAME).filter(|_| !has_own_kind);
+    let common =
+        attributes.find(|attribute| attribute.oid == COMMON_NAME).filter(|_| !has_alt_name_of_host_kind);
     names.extend(common.map(|name| String::from_utf8_lossy(name.value.value()).into_owned()));
     names
 }
@@ -235,14 +244,16 @@ fn explain_issuer(leaf: &Certificate, error: &Error) -> Error {
     let issuer = body.issuer.to_string();
     let is_unknown = matches!(error, Error::InvalidCertificate(CertificateError::UnknownIssuer));
     if body.issuer == body.subject {
-        refusal("it is self-signed and not trusted; give a copy of it as --postgres-ca or sslrootcert")
+        certificate_error(
+            "it is self-signed and not trusted; give a copy of it as --postgres-ca or sslrootcert",
+        )
     } else if body.version == Version::V1 {
-        refusal(&format!(
+        certificate_error(&format!(
             "it is of X.509 version 1, so its own issuer, {issuer:?}, must be in the file of --postgres-ca or \
              sslrootcert; for an intermediate, run `cat intermediate.crt >> root.crt`"
         ))
     } else if is_unknown {
-        refusal(&format!(
+        certificate_error(&format!(
             "its issuer, {issuer:?}, is not trusted; give that authority's certificate as --postgres-ca or sslrootcert"
         ))
     } else {
@@ -250,6 +261,6 @@ fn explain_issuer(leaf: &Certificate, error: &Error) -> Error {
     }
 }
 
-fn refusal(why: &str) -> Error {
+fn certificate_error(why: &str) -> Error {
     Error::General(format!("invalid peer certificate: {why}"))
 }

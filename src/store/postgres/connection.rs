@@ -15,22 +15,22 @@ use tokio_postgres::types::ToSql;
 use tokio_postgres::{Row, Statement};
 
 use super::database::Database;
-use super::fault::{Failure, Fault};
-use super::hosts::{Request, Socket};
-use super::settings::{CONNECT_TIMEOUT, Target};
+use super::fault::{Fault, QueryFailure};
+use super::hosts::{ConnectRequest, Socket};
+use super::settings::{CONNECT_TIMEOUT, TargetSessionAttrs};
 use crate::store::StoreError;
 
 /// A connection that has been idle this long is pinged before it is used, in case a NAT has dropped it.
-const IDLE: Duration = Duration::from_secs(2);
+const PING_AFTER_IDLE: Duration = Duration::from_secs(2);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 /// The session's settings. Whatever the database's defaults, an answer must mean that the commit is on disk, and a
 /// fence must see the latest term. The keepalives let the server free the connections of a node that has vanished.
-const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
+const SESSION_SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
     SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 pub type Parameters = Vec<Box<dyn ToSql + Send + Sync>>;
-type Rows = Result<Vec<Row>, StoreError>;
+type QueryResult = Result<Vec<Row>, StoreError>;
 
 /// A handle to a connection, whose clones take turns on one socket. Each caller waits, which bounds the queue.
 #[derive(Clone)]
@@ -48,24 +48,24 @@ struct Status {
 
 impl Connection {
     /// Starts the thread that serves a new connection.
-    pub(super) fn spawn(database: Database, target: Target, timeout: Duration) -> Self {
+    pub(super) fn spawn(database: Database, target: TargetSessionAttrs, timeout: Duration) -> Self {
         let (queries, queue) = unbounded_channel();
-        let (report, status) = watch::channel(Status::default());
+        let (status_sender, status) = watch::channel(Status::default());
         let worker = Worker { database, target, timeout, session: None };
         // If the thread cannot be made, each query says so.
         thread::Builder::new()
             .name("postgres".into())
             .spawn(move || {
                 let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-                runtime.map(|runtime| runtime.block_on(worker.serve(queue, report)))
+                runtime.map(|runtime| runtime.block_on(worker.serve(queue, status_sender)))
             })
             .ok();
         Self { queries, status }
     }
 
-    pub fn query(&self, sql: &'static str, parameters: Parameters) -> Rows {
-        let (answer, rows) = mpsc::channel();
-        self.queries.send(Query { sql, parameters, answer }).ok();
+    pub fn query(&self, sql: &'static str, parameters: Parameters) -> QueryResult {
+        let (reply, rows) = mpsc::channel();
+        self.queries.send(Query { sql, parameters, reply }).ok();
         rows.recv()
             .unwrap_or_else(|_| Err(StoreError::Postgres("cannot start a thread for the connection".into())))
     }
@@ -91,88 +91,92 @@ impl Connection {
 struct Query {
     sql: &'static str,
     parameters: Parameters,
-    answer: mpsc::Sender<Rows>,
+    reply: mpsc::Sender<QueryResult>,
 }
 
 /// The thread behind a [`Connection`].
 struct Worker {
     database: Database,
-    target: Target,
+    target: TargetSessionAttrs,
     timeout: Duration,
-    session: Option<Session>,
+    session: Option<PostgresSession>,
 }
 
 impl Worker {
-    async fn serve(mut self, mut queue: UnboundedReceiver<Query>, report: watch::Sender<Status>) {
+    async fn serve(mut self, mut queue: UnboundedReceiver<Query>, status_sender: watch::Sender<Status>) {
         let database = self.database.clone();
-        while let Some(Query { sql, parameters, answer }) = queue.recv().await {
-            report.send_modify(|status| status.busy_since = Some(Instant::now()));
+        while let Some(Query { sql, parameters, reply }) = queue.recv().await {
+            status_sender.send_modify(|status| status.busy_since = Some(Instant::now()));
             let rows = tokio::select! {
                 biased;
-                () = database.given_up() => {
-                    Err(Failure::new(Fault::Unreachable, "no answer came before the server had to stop"))
+                () = database.deadline_passed() => {
+                    Err(QueryFailure::new(Fault::Unreachable, "no answer came before the server had to stop"))
                 }
                 rows = self.run(sql, &parameters) => rows,
             };
-            report.send_modify(|status| {
+            status_sender.send_modify(|status| {
                 status.busy_since = None;
                 status.last_fault = rows.as_ref().err().map(|failure| failure.fault).or(status.last_fault);
             });
-            answer.send(rows.map_err(|failure| StoreError::Postgres(failure.cause))).ok();
+            reply.send(rows.map_err(|failure| StoreError::Postgres(failure.cause))).ok();
         }
     }
 
-    async fn run(&mut self, sql: &'static str, parameters: &Parameters) -> Result<Vec<Row>, Failure> {
+    async fn run(&mut self, sql: &'static str, parameters: &Parameters) -> Result<Vec<Row>, QueryFailure> {
         let mut session = match self.live_session().await {
             Some(session) => session,
             None => self.connect().await?,
         };
-        let superseded = self.database.hosts.superseded(session.socket.timeline);
+        let primary_changed = self.database.hosts.wait_for_other_timeline(session.socket.timeline);
         let rows = tokio::select! {
             biased;
             rows = timeout(self.timeout, session.run(sql, parameters, self.timeout)) => rows.map_err(|_| {
                 let waited = humantime::format_duration(self.timeout);
-                Failure::new(Fault::Stalled, format!("no answer came in {waited}"))
+                QueryFailure::new(Fault::Stalled, format!("no answer came in {waited}"))
             })??,
-            () = superseded => return Err(Failure::new(Fault::Unreachable, "a standby has been promoted")),
+            () = primary_changed => return Err(QueryFailure::new(Fault::Unreachable, "a standby has been promoted")),
         };
-        session.used = Some(Instant::now());
+        session.last_used = Some(Instant::now());
         self.session = Some(session);
         Ok(rows)
     }
 
-    async fn live_session(&mut self) -> Option<Session> {
+    async fn live_session(&mut self) -> Option<PostgresSession> {
         let session = self.session.take().filter(|session| !session.socket.client.is_closed())?;
-        if self.database.hosts.superseded(session.socket.timeline).now_or_never().is_some() {
+        if self.database.hosts.wait_for_other_timeline(session.socket.timeline).now_or_never().is_some() {
             return None;
         }
-        if session.used.is_some_and(|used| used.elapsed() >= IDLE) {
+        if session.last_used.is_some_and(|last_used| last_used.elapsed() >= PING_AFTER_IDLE) {
             timeout(PING_TIMEOUT, session.socket.client.batch_execute("")).await.ok()?.ok()?;
         }
         Some(session)
     }
 
-    async fn connect(&self) -> Result<Session, Failure> {
+    async fn connect(&self) -> Result<PostgresSession, QueryFailure> {
         let Database { hosts, is_node, .. } = &self.database;
         let settings = &hosts.settings;
-        let usual_name = if *is_node { "marchland node" } else { "marchland" };
-        let request = Request {
+        let default_name = if *is_node { "marchland node" } else { "marchland" };
+        let request = ConnectRequest {
             target: self.target,
-            application_name: settings.application_name.as_deref().unwrap_or(usual_name),
+            application_name: settings.application_name.as_deref().unwrap_or(default_name),
             timeout: settings.connect_timeout.min(if *is_node { CONNECT_TIMEOUT } else { Duration::MAX }),
         };
-        Ok(Session { socket: hosts.connect(request).await?, prepared: BTreeMap::new(), used: None })
+        Ok(PostgresSession {
+            socket: hosts.connect(request).await?,
+            prepared: BTreeMap::new(),
+            last_used: None,
+        })
     }
 }
 
-struct Session {
+struct PostgresSession {
     socket: Socket,
     prepared: BTreeMap<&'static str, Statement>,
     /// When the last statement ended.
-    used: Option<Instant>,
+    last_used: Option<Instant>,
 }
 
-impl Session {
+impl PostgresSession {
     async fn run(
         &mut self,
         sql: &'static str,
@@ -180,10 +184,12 @@ impl Session {
         timeout: Duration,
     ) -> Result<Vec<Row>, tokio_postgres::Error> {
         let client = &self.socket.client;
-        if self.used.is_none() {
+        if self.last_used.is_none() {
             // Without a lock timeout, each abandoned statement would go on waiting on the server, and use up a
             // connection.
-            client.batch_execute(&format!("SET lock_timeout = {}; {SETTINGS}", timeout.as_millis())).await?;
+            client
+                .batch_execute(&format!("SET lock_timeout = {}; {SESSION_SETTINGS}", timeout.as_millis()))
+                .await?;
         }
         if !self.prepared.contains_key(sql) {
             self.prepared.insert(sql, client.prepare(sql).await?);

@@ -13,26 +13,26 @@ pub enum Fault {
     /// A statement is taking too long.
     Stalled,
     /// A commit is waiting for a synchronous standby.
-    Standby,
+    WaitingForStandby,
     /// Any other error that the server reports.
-    Refused,
+    ServerError,
     ReadOnly,
     DiskFull,
 }
 
-pub struct Failure {
+pub struct QueryFailure {
     pub fault: Fault,
     /// For the log.
     pub cause: String,
 }
 
-impl Failure {
+impl QueryFailure {
     pub fn new(fault: Fault, cause: impl Into<String>) -> Self {
         Self { fault, cause: cause.into() }
     }
 }
 
-impl From<tokio_postgres::Error> for Failure {
+impl From<tokio_postgres::Error> for QueryFailure {
     fn from(error: tokio_postgres::Error) -> Self {
         let Some(error) = error.as_db_error() else {
             let causes = iter::successors(Some(&error as &dyn Error), |error| (*error).source());
@@ -41,14 +41,14 @@ impl From<tokio_postgres::Error> for Failure {
             return Self::new(Fault::Unreachable, cause.replace("unexpected error: ", ""));
         };
         match *error.code() {
-            SqlState::UNDEFINED_TABLE => Self::new(Fault::Refused, "the database has no Marchland data"),
+            SqlState::UNDEFINED_TABLE => Self::new(Fault::ServerError, "the database has no Marchland data"),
             SqlState::READ_ONLY_SQL_TRANSACTION => Self::new(Fault::ReadOnly, error.message()),
             SqlState::DISK_FULL => Self::new(Fault::DiskFull, error.message()),
             SqlState::LOCK_NOT_AVAILABLE => Self::new(Fault::Stalled, error.message()),
             SqlState::ADMIN_SHUTDOWN | SqlState::CANNOT_CONNECT_NOW => {
                 Self::new(Fault::Unreachable, error.message())
             }
-            _ => Self::new(Fault::Refused, error.message()),
+            _ => Self::new(Fault::ServerError, error.message()),
         }
     }
 }

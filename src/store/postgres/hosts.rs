@@ -14,17 +14,17 @@ use tokio::time::{sleep, timeout};
 use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config, SimpleQueryMessage};
 
-use super::fault::{Failure, Fault};
-use super::settings::{Host, Settings, Target};
+use super::fault::{Fault, QueryFailure};
+use super::settings::{Host, Settings, TargetSessionAttrs};
 
 /// How long a host may take to answer before the next host is tried too.
-const HEAD_START: Duration = Duration::from_millis(250);
+const NEXT_HOST_DELAY: Duration = Duration::from_millis(250);
 
 /// The hosts, and what all connections of this process have learnt about them.
 pub struct Hosts {
     pub settings: Settings,
     /// The index of the host that was last connected to. It is tried first.
-    last: AtomicUsize,
+    last_host_index: AtomicUsize,
     /// The primary that was last connected to.
     primary: watch::Sender<Option<Primary>>,
 }
@@ -37,8 +37,8 @@ struct Primary {
 
 /// What one attempt to connect asks for.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub target: Target,
+pub struct ConnectRequest<'a> {
+    pub target: TargetSessionAttrs,
     pub application_name: &'a str,
     /// The timeout for each host.
     pub timeout: Duration,
@@ -54,7 +54,7 @@ pub struct Socket {
 
 impl Hosts {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, last: AtomicUsize::new(0), primary: watch::Sender::new(None) }
+        Self { settings, last_host_index: AtomicUsize::new(0), primary: watch::Sender::new(None) }
     }
 
     pub fn knows_primary(&self) -> bool {
@@ -62,7 +62,7 @@ impl Hosts {
     }
 
     /// Completes once another connection has found a primary on another timeline than this.
-    pub async fn superseded(&self, timeline: Option<u32>) {
+    pub async fn wait_for_other_timeline(&self, timeline: Option<u32>) {
         let has_moved = |primary: &Option<Primary>| {
             let newest = primary.as_ref().and_then(|primary| primary.timeline);
             newest.zip(timeline).is_some_and(|(newest, own)| newest != own)
@@ -70,62 +70,69 @@ impl Hosts {
         self.primary.subscribe().wait_for(has_moved).await.ok();
     }
 
-    pub async fn connect(&self, request: Request<'_>) -> Result<Socket, Failure> {
-        if request.target != Target::PreferStandby {
-            return self.race(request).await;
+    pub async fn connect(&self, request: ConnectRequest<'_>) -> Result<Socket, QueryFailure> {
+        if request.target != TargetSessionAttrs::PreferStandby {
+            return self.connect_to_any_host(request).await;
         }
-        match self.race(Request { target: Target::Standby, ..request }).await {
+        match self
+            .connect_to_any_host(ConnectRequest { target: TargetSessionAttrs::Standby, ..request })
+            .await
+        {
             Ok(socket) => Ok(socket),
-            Err(_) => self.race(Request { target: Target::Any, ..request }).await,
+            Err(_) => {
+                self.connect_to_any_host(ConnectRequest { target: TargetSessionAttrs::Any, ..request }).await
+            }
         }
     }
 
     /// Tries the hosts in turn, and fails once each has failed. While one hangs the others are tried again, because
     /// a standby may be promoted meanwhile.
-    async fn race(&self, request: Request<'_>) -> Result<Socket, Failure> {
+    async fn connect_to_any_host(&self, request: ConnectRequest<'_>) -> Result<Socket, QueryFailure> {
         let hosts = &self.settings.hosts;
-        let mut order = (0..hosts.len()).cycle().skip(self.last.load(Relaxed));
+        let mut order = (0..hosts.len()).cycle().skip(self.last_host_index.load(Relaxed));
         let mut attempts = FuturesUnordered::new();
         let mut pending = BTreeSet::new();
         let mut failures = BTreeMap::new();
-        let mut is_due = true;
+        let mut should_try_next = true;
         while failures.len() < hosts.len() {
-            if is_due && let Some(index) = order.by_ref().take(hosts.len()).find(|it| !pending.contains(it)) {
+            if should_try_next
+                && let Some(index) = order.by_ref().take(hosts.len()).find(|it| !pending.contains(it))
+            {
                 pending.insert(index);
                 attempts.push(async move { (index, self.try_host(&hosts[index], request).await) });
             }
             tokio::select! {
                 Some((index, outcome)) = attempts.next() => match outcome {
                     Ok(socket) => {
-                        self.last.store(index, Relaxed);
+                        self.last_host_index.store(index, Relaxed);
                         return Ok(socket);
                     }
                     Err(failure) => {
                         pending.remove(&index);
                         failures.insert(index, failure);
-                        is_due = (0..hosts.len()).any(|it| !pending.contains(&it) && !failures.contains_key(&it));
+                        should_try_next = (0..hosts.len()).any(|it| !pending.contains(&it) && !failures.contains_key(&it));
                     }
                 },
-                () = sleep(HEAD_START) => is_due = true,
+                () = sleep(NEXT_HOST_DELAY) => should_try_next = true,
             }
         }
-        let describe = |(index, failure): (&usize, &Failure)| {
+        let describe = |(index, failure): (&usize, &QueryFailure)| {
             format!("{} (at {}:{})", failure.cause, hosts[*index].name, hosts[*index].port)
         };
         let fault = failures.values().map(|failure| failure.fault).max().unwrap_or(Fault::Unreachable);
-        Err(Failure::new(fault, failures.iter().map(describe).collect::<Vec<_>>().join("; ")))
+        Err(QueryFailure::new(fault, failures.iter().map(describe).collect::<Vec<_>>().join("; ")))
     }
 
-    async fn try_host(&self, host: &Host, request: Request<'_>) -> Result<Socket, Failure> {
+    async fn try_host(&self, host: &Host, request: ConnectRequest<'_>) -> Result<Socket, QueryFailure> {
         let attempt = async {
             let mut attempts = FuturesUnordered::new();
             for (address, turn) in addresses(host).await?.into_iter().zip(0..) {
                 attempts.push(async move {
-                    sleep(HEAD_START / 5 * turn).await;
+                    sleep(NEXT_HOST_DELAY / 5 * turn).await;
                     self.try_address(host, address, request).await
                 });
             }
-            let mut worst = Failure::new(Fault::Unreachable, "the name has no address");
+            let mut worst = QueryFailure::new(Fault::Unreachable, "the name has no address");
             while let Some(outcome) = attempts.next().await {
                 match outcome {
                     Ok(socket) => return Ok(socket),
@@ -137,7 +144,7 @@ impl Hosts {
         };
         timeout(request.timeout, attempt).await.unwrap_or_else(|_| {
             let waited = humantime::format_duration(request.timeout);
-            Err(Failure::new(Fault::Unreachable, format!("no answer came in {waited}")))
+            Err(QueryFailure::new(Fault::Unreachable, format!("no answer came in {waited}")))
         })
     }
 
@@ -145,8 +152,8 @@ impl Hosts {
         &self,
         host: &Host,
         address: Option<IpAddr>,
-        request: Request<'_>,
-    ) -> Result<Socket, Failure> {
+        request: ConnectRequest<'_>,
+    ) -> Result<Socket, QueryFailure> {
         let mut config = self.settings.config.clone();
         config.host(&host.name).port(host.port).application_name(request.application_name);
         if let Some(address) = address {
@@ -165,12 +172,12 @@ impl Hosts {
         check_role(request.target, is_standby, is_read_only)?;
         if !is_standby {
             socket.timeline = timeline(&socket.client).await?;
-            self.note_primary(Primary { address: (address, host.port), timeline: socket.timeline })?;
+            self.record_primary(Primary { address: (address, host.port), timeline: socket.timeline })?;
         }
         Ok(socket)
     }
 
-    async fn open(&self, mut config: Config, ssl_modes: &[SslMode]) -> Result<Socket, Failure> {
+    async fn open(&self, mut config: Config, ssl_modes: &[SslMode]) -> Result<Socket, QueryFailure> {
         let mut fault = Fault::Unreachable;
         let mut causes = Vec::new();
         for mode in ssl_modes {
@@ -181,19 +188,19 @@ impl Hosts {
                     return Ok(Socket { client, timeline: None, _driver: driver });
                 }
                 Err(error) => {
-                    let failure = Failure::from(error);
+                    let failure = QueryFailure::from(error);
                     fault = fault.max(failure.fault);
                     causes.push(failure.cause);
                 }
             }
         }
         causes.dedup();
-        Err(Failure::new(fault, causes.join(", and then ")))
+        Err(QueryFailure::new(fault, causes.join(", and then ")))
     }
 
     /// Records the primary, and refuses an outdated one. A primary that was replaced while it hung still takes writes
     /// when it wakes.
-    fn note_primary(&self, found: Primary) -> Result<(), Failure> {
+    fn record_primary(&self, found: Primary) -> Result<(), QueryFailure> {
         let mut is_replaced = false;
         self.primary.send_modify(|known| {
             is_replaced =
@@ -203,46 +210,52 @@ impl Hosts {
             }
         });
         if is_replaced {
-            return Err(Failure::new(Fault::Unreachable, "a promoted standby has replaced this server"));
+            return Err(QueryFailure::new(Fault::Unreachable, "a promoted standby has replaced this server"));
         }
         Ok(())
     }
 }
 
 /// Resolves a host. A Unix socket has the one address `None`.
-async fn addresses(host: &Host) -> Result<Vec<Option<IpAddr>>, Failure> {
+async fn addresses(host: &Host) -> Result<Vec<Option<IpAddr>>, QueryFailure> {
     if host.is_socket() || host.address.is_some() {
         return Ok(vec![host.address]);
     }
     match tokio::net::lookup_host((host.name.as_str(), host.port)).await {
         Ok(found) => Ok(found.map(|address| Some(address.ip())).collect()),
-        Err(error) => Err(Failure::new(Fault::Unreachable, error.to_string())),
+        Err(error) => Err(QueryFailure::new(Fault::Unreachable, error.to_string())),
     }
 }
 
-fn check_role(target: Target, is_standby: bool, is_read_only: bool) -> Result<(), Failure> {
+fn check_role(target: TargetSessionAttrs, is_standby: bool, is_read_only: bool) -> Result<(), QueryFailure> {
     Err(match target {
         // While only standbys answer, it is the primary that is missing.
-        Target::ReadWrite | Target::Primary if is_standby => {
-            Failure::new(Fault::Unreachable, "the server is a standby")
+        TargetSessionAttrs::ReadWrite | TargetSessionAttrs::Primary if is_standby => {
+            QueryFailure::new(Fault::Unreachable, "the server is a standby")
         }
-        Target::ReadWrite if is_read_only => Failure::new(Fault::ReadOnly, "the server is read-only"),
-        Target::ReadOnly if !is_read_only => Failure::new(Fault::Refused, "the server is not read-only"),
-        Target::Standby if !is_standby => Failure::new(Fault::Refused, "the server is not a standby"),
+        TargetSessionAttrs::ReadWrite if is_read_only => {
+            QueryFailure::new(Fault::ReadOnly, "the server is read-only")
+        }
+        TargetSessionAttrs::ReadOnly if !is_read_only => {
+            QueryFailure::new(Fault::ServerError, "the server is not read-only")
+        }
+        TargetSessionAttrs::Standby if !is_standby => {
+            QueryFailure::new(Fault::ServerError, "the server is not a standby")
+        }
         _ => return Ok(()),
     })
 }
 
 /// Asks the server for its timeline. Some hosted services refuse the query.
-async fn timeline(client: &Client) -> Result<Option<u32>, Failure> {
+async fn timeline(client: &Client) -> Result<Option<u32>, QueryFailure> {
     match first_row(client, "SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)").await {
         Ok(row) => Ok(row.first().and_then(|digits| u32::from_str_radix(digits, 16).ok())),
-        Err(failure) if failure.fault == Fault::Refused => Ok(None),
+        Err(failure) if failure.fault == Fault::ServerError => Ok(None),
         Err(failure) => Err(failure),
     }
 }
 
-async fn first_row(client: &Client, sql: &str) -> Result<Vec<String>, Failure> {
+async fn first_row(client: &Client, sql: &str) -> Result<Vec<String>, QueryFailure> {
     for message in client.simple_query(sql).await? {
         if let SimpleQueryMessage::Row(row) = message {
             return Ok((0..row.len()).map(|column| row.get(column).unwrap_or_default().to_owned()).collect());

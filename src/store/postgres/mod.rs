@@ -17,23 +17,23 @@ use tokio_postgres::Row;
 pub use self::connection::Connection;
 pub use self::database::Database;
 pub use self::fault::Fault;
-pub use self::login_rollback::LoginUndo;
+pub use self::login_rollback::LoginRollback;
 pub use self::settings::CONNECT_TIMEOUT;
-use super::backend::{Backend, Direction, KeyScan, Source, Visitor, Writes};
-use super::directory::FORMAT;
+use super::backend::{Backend, Direction, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::data_directory::FORMAT_VERSION;
 use super::{StoreError, StoreResult};
 use crate::model::NodeId;
 
 const ROWS_PER_PAGE: usize = 5000;
 
-impl Source for Connection {
+impl RecordSource for Connection {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let rows =
             self.query("SELECT value FROM marchland_records WHERE key = $1", vec![Box::new(key.to_vec())])?;
         Ok(rows.first().map(|row| row.get(0)))
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         const ASCENDING: &str =
             "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3";
         const DESCENDING: &str = "SELECT key, value FROM marchland_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3";
@@ -44,9 +44,9 @@ impl Source for Connection {
         let (mut low, high) = scan.bounds();
         // No table's letter is 0xFF.
         let mut high = high.unwrap_or_else(|| vec![u8::MAX]);
-        let mut left = scan.limit;
-        while left > 0 {
-            let page_rows = left.min(ROWS_PER_PAGE);
+        let mut remaining = scan.limit;
+        while remaining > 0 {
+            let page_rows = remaining.min(ROWS_PER_PAGE);
             let rows = self.query(
                 statement,
                 vec![Box::new(low.clone()), Box::new(high.clone()), Box::new(page_rows as i64)],
@@ -59,7 +59,7 @@ impl Source for Connection {
                 Direction::Ascending => low = [last.get(0), &[0][..]].concat(),
                 Direction::Descending => high = last.get(0),
             }
-            left -= page_rows;
+            remaining -= page_rows;
         }
         Ok(())
     }
@@ -79,19 +79,19 @@ impl Postgres {
     pub fn begin_term(connection: Connection, node: NodeId) -> Result<Self, StoreError> {
         const BEGIN: &str =
             "UPDATE marchland_cluster SET term = term + 1, format = $2 WHERE steward = $1 RETURNING term";
-        let rows =
-            connection.query(BEGIN, vec![Box::new(i64::from(node.0)), Box::new(FORMAT.cast_signed())])?;
+        let rows = connection
+            .query(BEGIN, vec![Box::new(i64::from(node.0)), Box::new(FORMAT_VERSION.cast_signed())])?;
         let term = rows.first().ok_or(StoreError::Fenced)?.get::<_, i64>(0).cast_unsigned();
         Ok(Self { connection, node, term })
     }
 }
 
-impl Source for Postgres {
+impl RecordSource for Postgres {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         self.connection.get(key)
     }
 
-    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut Visitor<'_>) -> StoreResult {
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         self.connection.scan_keys(scan, visit)
     }
 }
@@ -99,11 +99,11 @@ impl Source for Postgres {
 impl Backend for Postgres {
     const CACHE_BYTES: usize = 128 << 20;
 
-    fn reader(&self) -> Box<dyn Source> {
+    fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.connection.clone())
     }
 
-    fn commit(&mut self, writes: Writes) -> StoreResult {
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult {
         const COMMIT: &str = "WITH fence AS (
                 SELECT 1 FROM marchland_cluster WHERE steward = $1 AND term = $2 FOR SHARE
             ), deleted AS (

@@ -11,7 +11,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::certificate::Verification;
 use super::passfile::PasswordFile;
-use super::url::{Environment, Options};
+use super::url::{ConnectionOptions, Environment};
 use crate::endpoint::Endpoint;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -20,7 +20,7 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const KEEPALIVE_IDLE: Duration = Duration::from_secs(10);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
 const KEEPALIVE_COUNT: u32 = 5;
-const UNACKNOWLEDGED_TIMEOUT: Duration = Duration::from_secs(30);
+const TCP_USER_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Settings {
     pub hosts: Vec<Host>,
@@ -29,7 +29,7 @@ pub struct Settings {
     /// The ways to connect to a host over TCP, in the order in which they are tried.
     pub ssl_modes: &'static [SslMode],
     pub tls: MakeRustlsConnect,
-    pub target: Target,
+    pub target: TargetSessionAttrs,
     /// The timeout for each host. `Duration::MAX` waits for ever.
     pub connect_timeout: Duration,
     /// The application's name, if the user has chosen one.
@@ -47,7 +47,7 @@ pub struct Host {
 
 /// `target_session_attrs`: the kind of server that will do.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
+pub enum TargetSessionAttrs {
     Any,
     ReadWrite,
     ReadOnly,
@@ -58,7 +58,7 @@ pub enum Target {
 
 /// `sslmode`: how the connection is protected.
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum SslModeOption {
     Disable,
     Allow,
     Prefer,
@@ -69,18 +69,18 @@ enum Mode {
 
 impl Settings {
     pub fn new(endpoint: &Endpoint, environment: Environment<'_>) -> Result<Self, String> {
-        let options = Options::read(&endpoint.url, environment)?;
-        let (ssl_modes, verification) = protection(endpoint, &options, environment)?;
+        let options = ConnectionOptions::read(&endpoint.url, environment)?;
+        let (ssl_modes, verification) = tls_settings(endpoint, &options, environment)?;
         let mut tls: ClientConfig = verification.client_config()?;
         tls.enable_sni = options.choice("sslsni", &[("0", false), ("1", true)])?.unwrap_or(true);
         tls.alpn_protocols = vec![b"postgresql".to_vec()];
         let targets = [
-            ("any", Target::Any),
-            ("read-write", Target::ReadWrite),
-            ("read-only", Target::ReadOnly),
-            ("primary", Target::Primary),
-            ("standby", Target::Standby),
-            ("prefer-standby", Target::PreferStandby),
+            ("any", TargetSessionAttrs::Any),
+            ("read-write", TargetSessionAttrs::ReadWrite),
+            ("read-only", TargetSessionAttrs::ReadOnly),
+            ("primary", TargetSessionAttrs::Primary),
+            ("standby", TargetSessionAttrs::Standby),
+            ("prefer-standby", TargetSessionAttrs::PreferStandby),
         ];
         let connect_timeout = match options.number::<i64>("connect_timeout")? {
             None => CONNECT_TIMEOUT,
@@ -93,7 +93,7 @@ impl Settings {
             config: config(&options, ssl_modes)?,
             ssl_modes,
             tls: MakeRustlsConnect::new(tls),
-            target: options.choice("target_session_attrs", &targets)?.unwrap_or(Target::Any),
+            target: options.choice("target_session_attrs", &targets)?.unwrap_or(TargetSessionAttrs::Any),
             connect_timeout,
             application_name: application_name.map(str::to_owned),
         })
@@ -108,50 +108,56 @@ impl Host {
 
 /// Chooses the TLS modes and the check of the certificate. libpq checks nothing under `require` unless it has a file
 /// of authorities. Here the system's authorities stand in for that file.
-fn protection(
+fn tls_settings(
     endpoint: &Endpoint,
-    options: &Options,
+    options: &ConnectionOptions,
     environment: Environment<'_>,
 ) -> Result<(&'static [SslMode], Verification), String> {
     let modes = [
-        ("disable", Mode::Disable),
-        ("allow", Mode::Allow),
-        ("prefer", Mode::Prefer),
-        ("require", Mode::Require),
-        ("verify-ca", Mode::VerifyCa),
-        ("verify-full", Mode::VerifyFull),
+        ("disable", SslModeOption::Disable),
+        ("allow", SslModeOption::Allow),
+        ("prefer", SslModeOption::Prefer),
+        ("require", SslModeOption::Require),
+        ("verify-ca", SslModeOption::VerifyCa),
+        ("verify-full", SslModeOption::VerifyFull),
     ];
     let mode = options.choice("sslmode", &modes)?;
     // GSSAPI is not supported, so the modes that can do without it are the only ones.
     options.choice("gssencmode", &[("disable", ()), ("prefer", ())])?;
-    if let Some(file) = &endpoint.authorities {
+    if let Some(file) = &endpoint.ca_file {
         return Ok((&[SslMode::Require], Verification::File { file: file.clone(), checks_name: true }));
     }
     if options.text("sslrootcert") == Some("system") {
         return match mode {
-            None | Some(Mode::VerifyFull) => Ok((&[SslMode::Require], Verification::System { also: None })),
+            None | Some(SslModeOption::VerifyFull) => {
+                Ok((&[SslMode::Require], Verification::System { extra_authorities: None }))
+            }
             Some(_) => Err("sslrootcert=system needs sslmode=verify-full".into()),
         };
     }
-    let mode = mode.unwrap_or(Mode::Prefer);
+    let mode = mode.unwrap_or(SslModeOption::Prefer);
     let verification = match (mode, options.text("sslrootcert")) {
-        (Mode::Disable, _) | (Mode::Allow | Mode::Prefer, None) => Verification::None,
-        (_, Some(file)) => Verification::File { file: file.into(), checks_name: mode == Mode::VerifyFull },
+        (SslModeOption::Disable, _) | (SslModeOption::Allow | SslModeOption::Prefer, None) => {
+            Verification::None
+        }
+        (_, Some(file)) => {
+            Verification::File { file: file.into(), checks_name: mode == SslModeOption::VerifyFull }
+        }
         (_, None) => {
-            let usual = in_home(environment, ".postgresql/root.crt");
-            Verification::System { also: usual.filter(|file| file.exists()) }
+            let default_file = path_in_home(environment, ".postgresql/root.crt");
+            Verification::System { extra_authorities: default_file.filter(|file| file.exists()) }
         }
     };
     let ssl_modes: &[SslMode] = match mode {
-        Mode::Disable => &[SslMode::Disable],
-        Mode::Allow => &[SslMode::Disable, SslMode::Require],
-        Mode::Prefer => &[SslMode::Prefer, SslMode::Disable],
-        Mode::Require | Mode::VerifyCa | Mode::VerifyFull => &[SslMode::Require],
+        SslModeOption::Disable => &[SslMode::Disable],
+        SslModeOption::Allow => &[SslMode::Disable, SslMode::Require],
+        SslModeOption::Prefer => &[SslMode::Prefer, SslMode::Disable],
+        SslModeOption::Require | SslModeOption::VerifyCa | SslModeOption::VerifyFull => &[SslMode::Require],
     };
     Ok((ssl_modes, verification))
 }
 
-fn config(options: &Options, ssl_modes: &[SslMode]) -> Result<Config, String> {
+fn config(options: &ConnectionOptions, ssl_modes: &[SslMode]) -> Result<Config, String> {
     let mut config = Config::new();
     if let Some(user) = options.text("user") {
         config.user(user);
@@ -177,17 +183,17 @@ fn config(options: &Options, ssl_modes: &[SslMode]) -> Result<Config, String> {
 
     let positive = |name| Ok::<_, String>(options.number::<u32>(name)?.filter(|number| *number > 0));
     let seconds = |name| Ok::<_, String>(positive(name)?.map(|number| Duration::from_secs(number.into())));
-    let unacknowledged = positive("tcp_user_timeout")?.map(|ms| Duration::from_millis(ms.into()));
+    let tcp_user_timeout = positive("tcp_user_timeout")?.map(|ms| Duration::from_millis(ms.into()));
     config
         .keepalives(options.number::<u32>("keepalives")? != Some(0))
         .keepalives_idle(seconds("keepalives_idle")?.unwrap_or(KEEPALIVE_IDLE))
         .keepalives_interval(seconds("keepalives_interval")?.unwrap_or(KEEPALIVE_INTERVAL))
         .keepalives_retries(positive("keepalives_count")?.unwrap_or(KEEPALIVE_COUNT))
-        .tcp_user_timeout(unacknowledged.unwrap_or(UNACKNOWLEDGED_TIMEOUT));
+        .tcp_user_timeout(tcp_user_timeout.unwrap_or(TCP_USER_TIMEOUT));
     Ok(config)
 }
 
-fn hosts(options: &Options, environment: Environment<'_>) -> Result<Vec<Host>, String> {
+fn hosts(options: &ConnectionOptions, environment: Environment<'_>) -> Result<Vec<Host>, String> {
     let names = options.list("host");
     let addresses = options.list("hostaddr");
     let ports = options.list("port");
@@ -197,7 +203,8 @@ fn hosts(options: &Options, environment: Environment<'_>) -> Result<Vec<Host>, S
     } else if ports.len() > 1 && ports.len() != count {
         return Err(format!("there are {count} hosts and {} ports", ports.len()));
     }
-    let passfile = options.text("passfile").map(PathBuf::from).or_else(|| in_home(environment, ".pgpass"));
+    let passfile =
+        options.text("passfile").map(PathBuf::from).or_else(|| path_in_home(environment, ".pgpass"));
     let passwords = match passfile.filter(|_| options.text("password").is_none()) {
         Some(path) => PasswordFile::read(&path)?,
         None => PasswordFile::default(),
@@ -210,12 +217,12 @@ fn hosts(options: &Options, environment: Environment<'_>) -> Result<Vec<Host>, S
         let address = entry(&addresses, index);
         let name = entry(&names, index).or(address);
         let port = entry(&ports, if ports.len() == 1 { 0 } else { index }).unwrap_or("5432");
-        let listed = || passwords.find([name.unwrap_or("localhost"), port, database, &user]);
+        let password_from_file = || passwords.find([name.unwrap_or("localhost"), port, database, &user]);
         hosts.push(Host {
             name: name.unwrap_or(default_host()).to_owned(),
             address: address.map(str::parse).transpose().map_err(|_| "hostaddr must be an IP address")?,
             port: port.parse().map_err(|_| "port must be a number up to 65535")?,
-            password: options.text("password").map(str::to_owned).or_else(listed),
+            password: options.text("password").map(str::to_owned).or_else(password_from_file),
         });
     }
     if options.choice("load_balance_hosts", &[("disable", false), ("random", true)])? == Some(true) {
@@ -237,6 +244,6 @@ fn default_host() -> &'static str {
     directories.into_iter().find(|path| cfg!(unix) && Path::new(path).is_dir()).unwrap_or("localhost")
 }
 
-fn in_home(environment: Environment<'_>, name: &str) -> Option<PathBuf> {
+fn path_in_home(environment: Environment<'_>, name: &str) -> Option<PathBuf> {
     environment("HOME").map(|home| Path::new(&home).join(name))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio_postgres::config::SslMode::{Disable, Prefer, Require};
 
-use super::settings::{Settings, Target};
+use super::settings::{Settings, TargetSessionAttrs};
 use crate::endpoint::Endpoint;
 
 fn read(url: &str, variables: &[(&str, &str)]) -> Result<Settings, String> {
@@ -52,7 +52,7 @@ fn a_variable_gives_what_the_url_leaves_out() {
     let bare = read("postgres://", &variables).unwrap();
     assert_eq!(hosts(&bare), ["there 7 hers"]);
     assert_eq!((bare.config.get_user(), bare.config.get_dbname()), (Some("ada"), Some("world")));
-    assert_eq!((bare.ssl_modes, bare.target), (&[Disable, Require][..], Target::Primary));
+    assert_eq!((bare.ssl_modes, bare.target), (&[Disable, Require][..], TargetSessionAttrs::Primary));
     assert_eq!((bare.connect_timeout.as_secs(), bare.application_name.as_deref()), (9, Some("game")));
 
     let full = read("postgres://bob:his@here/other?sslmode=disable&connect_timeout=0", &variables).unwrap();

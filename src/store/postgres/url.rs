@@ -7,11 +7,11 @@ use std::str::FromStr;
 
 use percent_encoding::percent_decode_str;
 
-const FORM: &str = "the URL must be like postgres://user:password@host:5432/database, with anything but letters and \
+const URL_FORMAT_ERROR: &str = "the URL must be like postgres://user:password@host:5432/database, with anything but letters and \
                     digits in the password percent-encoded";
 
 /// The parameters that are supported, each with the variable that stands in for it.
-const SUPPORTED: [(&str, Option<&str>); 24] = [
+const SUPPORTED_PARAMETERS: [(&str, Option<&str>); 24] = [
     ("application_name", Some("PGAPPNAME")),
     ("channel_binding", Some("PGCHANNELBINDING")),
     ("connect_timeout", Some("PGCONNECT_TIMEOUT")),
@@ -56,9 +56,9 @@ const UNSUPPORTED_VARIABLES: [&str; 10] = [
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Connection parameters by libpq's names.
-pub struct Options(BTreeMap<&'static str, String>);
+pub struct ConnectionOptions(BTreeMap<&'static str, String>);
 
-impl Options {
+impl ConnectionOptions {
     /// Reads the parameters of a URL. An environment variable gives each parameter that the URL leaves out.
     pub fn read(url: &str, environment: Environment<'_>) -> Result<Self, String> {
         let variable = |name: &str| environment(name).filter(|value| !value.is_empty());
@@ -66,7 +66,7 @@ impl Options {
             return Err(format!("the variable {name} is not supported; unset it"));
         }
         let mut options = Self::parse(url)?;
-        for (parameter, name) in SUPPORTED {
+        for (parameter, name) in SUPPORTED_PARAMETERS {
             if let Some(value) = name.and_then(variable) {
                 options.0.entry(parameter).or_insert(value);
             }
@@ -102,7 +102,7 @@ impl Options {
     fn parse(url: &str) -> Result<Self, String> {
         let mut options = Self(BTreeMap::new());
         let rest = url.strip_prefix("postgres://").or_else(|| url.strip_prefix("postgresql://"));
-        let mut rest = rest.ok_or(FORM)?;
+        let mut rest = rest.ok_or(URL_FORMAT_ERROR)?;
         if let Some(at) = rest[..rest.find('/').unwrap_or(rest.len())].rfind('@') {
             let (user, password) = split(&rest[..at], ':');
             options.set_part("user", user)?;
@@ -112,12 +112,12 @@ impl Options {
         let (rest, query) = split(rest, '?');
         let (hosts, database) = split(rest, '/');
         if database.contains('@') {
-            return Err(FORM.into());
+            return Err(URL_FORMAT_ERROR.into());
         }
         options.set_part("dbname", database)?;
         options.set_hosts(hosts)?;
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-            let (name, value) = pair.split_once('=').ok_or(FORM)?;
+            let (name, value) = pair.split_once('=').ok_or(URL_FORMAT_ERROR)?;
             options.set_parameter(&decode(name)?, decode(value)?)?;
         }
         Ok(options)
@@ -128,11 +128,13 @@ impl Options {
         let mut ports = Vec::new();
         for entry in list.split(',') {
             let (host, port) = match entry.strip_prefix('[') {
-                Some(ipv6) => ipv6.split_once("]:").or(ipv6.strip_suffix(']').zip(Some(""))).ok_or(FORM)?,
+                Some(ipv6) => {
+                    ipv6.split_once("]:").or(ipv6.strip_suffix(']').zip(Some(""))).ok_or(URL_FORMAT_ERROR)?
+                }
                 None => split(entry, ':'),
             };
             if !port.is_empty() && port.parse::<u16>().is_err() {
-                return Err(FORM.into());
+                return Err(URL_FORMAT_ERROR.into());
             }
             hosts.push(host);
             ports.push(port);
@@ -149,14 +151,14 @@ impl Options {
     }
 
     fn set_parameter(&mut self, name: &str, value: String) -> Result<(), String> {
-        match SUPPORTED.iter().find(|(known, _)| *known == name) {
+        match SUPPORTED_PARAMETERS.iter().find(|(known, _)| *known == name) {
             Some((name, _)) => self.0.insert(name, value),
             // libpq takes this for the sake of JDBC's URLs.
             None if name == "ssl" && value == "true" => self.0.insert("sslmode", "require".into()),
             None if name.chars().all(|letter| letter.is_ascii_alphabetic() || letter == '_') => {
                 return Err(format!("the URL's parameter {name} is not supported"));
             }
-            None => return Err(FORM.into()),
+            None => return Err(URL_FORMAT_ERROR.into()),
         };
         Ok(())
     }
@@ -168,5 +170,5 @@ fn split(text: &str, separator: char) -> (&str, &str) {
 }
 
 fn decode(text: &str) -> Result<String, String> {
-    Ok(percent_decode_str(text).decode_utf8().map_err(|_| FORM)?.into_owned())
+    Ok(percent_decode_str(text).decode_utf8().map_err(|_| URL_FORMAT_ERROR)?.into_owned())
 }

@@ -1,11 +1,11 @@
 //! One suite, which holds sled and PostgreSQL to the same behaviour.
 
-mod disks;
 #[cfg(unix)]
 mod postgres;
 #[cfg(unix)]
 #[path = "../../../tests/support/services.rs"]
 mod services;
+mod storage;
 mod transactions;
 
 use std::sync::Arc;
@@ -13,15 +13,15 @@ use std::sync::Arc;
 use glam::Vec3;
 use uuid::Uuid;
 
-use self::disks::Disk;
+use self::storage::TestStorage;
 use super::backend::{Direction, KeyScan};
-use super::memory::Memory;
+use super::memory::MemoryBackend;
 use super::tables::Scan;
 use super::*;
 use crate::model::Space;
 use crate::model::*;
 
-macro_rules! on_both {
+macro_rules! test_on_both_backends {
     ($($test:ident),* $(,)?) => {
         mod on_sled {
             $(#[test]
@@ -35,13 +35,13 @@ macro_rules! on_both {
             $(#[test]
             #[ignore = "needs PostgreSQL: see docs/testing.md"]
             fn $test() {
-                super::$test(&super::postgres::Server::start());
+                super::$test(&super::postgres::PostgresServer::start());
             })*
         }
     };
 }
 
-on_both!(
+test_on_both_backends!(
     twins_that_sign_up_in_one_commit_get_one_character,
     of_two_claims_on_one_epoch_only_the_first_wins_and_writes,
     a_sync_follows_the_files_and_never_undoes_an_edit,
@@ -84,7 +84,7 @@ fn login(serial: u64, name: &str, credential: Option<Credential>) -> ToStore {
         draft_refusal: None,
         max_characters: 1,
         starting_items: Vec::new(),
-        fight_login_gap_ms: 0,
+        combat_login_interval_ms: 0,
         force: None,
     };
     ToStore::Login(Box::new(Login {
@@ -101,32 +101,32 @@ fn login(serial: u64, name: &str, credential: Option<Credential>) -> ToStore {
     }))
 }
 
-fn outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome> {
+fn login_outcomes(store: &mut impl Store, requests: Vec<ToStore>) -> Vec<LoginOutcome> {
     let outcome = |envelope| {
         if let Envelope::Session(_, ToSession::Login(_, outcome)) = envelope { Some(outcome) } else { None }
     };
     store.execute(requests).unwrap().into_iter().filter_map(outcome).collect()
 }
 
-fn granted(store: &mut impl Store, request: ToStore) -> CharacterGrant {
-    match outcomes(store, vec![request]).remove(0) {
+fn expect_grant(store: &mut impl Store, request: ToStore) -> CharacterGrant {
+    match login_outcomes(store, vec![request]).remove(0) {
         LoginOutcome::Granted(grant) => *grant,
         other => panic!("{other:?}"),
     }
 }
 
-fn twins_that_sign_up_in_one_commit_get_one_character(disk: &impl Disk) {
-    let mut store = disk.store();
+fn twins_that_sign_up_in_one_commit_get_one_character(storage: &impl TestStorage) {
+    let mut store = storage.store();
     let outcomes =
-        outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
+        login_outcomes(&mut store, vec![login(1, "Bob", None), login(2, "BOB", None), login(3, "Воb", None)]);
     assert!(matches!(outcomes[0], LoginOutcome::Granted(_)));
     assert_eq!(outcomes[1..], vec![LoginOutcome::Refused(LoginRefusal::NameTaken); 2]);
 }
 
-fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
-    let mut store = disk.store();
+fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(storage: &impl TestStorage) {
+    let mut store = storage.store();
     let CharacterGrant { character: Character { id: character, .. }, epoch, .. } =
-        granted(&mut store, login(1, "Ada", None));
+        expect_grant(&mut store, login(1, "Ada", None));
     let zone_incarnation = |column| ZoneIncarnation { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
     let saved = |x| SaveEntry { character, epoch, saved_state: saved_state(x), inventory: 1 };
     let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32));
@@ -139,12 +139,18 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(disk: &impl Disk) {
     let winner =
         Owner { epoch: epoch.next(), session: Some(session(1)), zone_incarnation: Some(zone_incarnation(1)) };
     assert_eq!(envelopes.iter().filter_map(owner).collect::<Vec<_>>(), [winner; 3]);
-    assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
+    assert_eq!(
+        login_outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]),
+        [LoginOutcome::Held(session(1))]
+    );
 
     // Nobody is online after a restart.
     drop(store);
-    let mut store = disk.store();
-    assert_eq!(granted(&mut store, login(3, "ada", Some(SECRET))).character.saved_state, saved_state(1.0));
+    let mut store = storage.store();
+    assert_eq!(
+        expect_grant(&mut store, login(3, "ada", Some(SECRET))).character.saved_state,
+        saved_state(1.0)
+    );
 }
 
 fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
@@ -168,19 +174,19 @@ impl WorldRules for OneZone {
     }
 }
 
-/// Starts a server on `disk` with these files, and lists the spawns that its zone is given.
-fn start<D: Disk>(
-    disk: &D,
+/// Starts a server on `storage` with these files, and lists the spawns that its zone is given.
+fn start_with_spawns<D: TestStorage>(
+    storage: &D,
     npcs: &[&str],
     spawns: &[Spawn],
 ) -> (KeyValueStore<D::Backend>, SyncReport, Vec<Spawn>) {
-    let files = SpawnCatalog {
+    let catalog = SpawnCatalog {
         renamed: Default::default(),
         npc_ids: npcs.iter().map(|id| id.to_string()).collect(),
         spawns: spawns.to_vec(),
     };
-    let mut store = disk.store();
-    let report = store.spawns.sync(&mut store.tables, files, &OneZone).unwrap();
+    let mut store = storage.store();
+    let report = store.spawns.sync(&mut store.tables, catalog, &OneZone).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
         store.execute(vec![ToStore::StartZone { zone: ZONE, created_ms: 0 }]).unwrap().pop()
     else {
@@ -189,9 +195,10 @@ fn start<D: Disk>(
     (store, report, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())
 }
 
-fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
+fn a_sync_follows_the_files_and_never_undoes_an_edit(storage: &impl TestStorage) {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| spawn(id, "rat", 1));
-    let (mut store, report, _) = start(disk, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
+    let (mut store, report, _) =
+        start_with_spawns(storage, &["rat", "bat"], &[a.clone(), b.clone(), c.clone(), d]);
     assert_eq!((report.written, report.removed), (4, 0));
 
     let more_b = spawn("b", "rat", 5);
@@ -209,36 +216,40 @@ fn a_sync_follows_the_files_and_never_undoes_an_edit(disk: &impl Disk) {
 
     drop(store);
     let more_c = spawn("c", "rat", 3);
-    let (store, report, spawns) = start(disk, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
+    let (store, report, spawns) =
+        start_with_spawns(storage, &["rat"], &[a.clone(), b.clone(), more_c.clone()]);
     drop(store);
-    assert_eq!(report, SyncReport { written: 1, removed: 1, dormant: vec!["x".into()] });
+    assert_eq!(report, SyncReport { written: 1, removed: 1, orphaned_spawns: vec!["x".into()] });
     assert_eq!(spawns, [more_b.clone(), more_c]);
 
-    assert_eq!(start(disk, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
+    assert_eq!(start_with_spawns(storage, &["rat", "bat"], &[a, b, c.clone()]).2, [more_b, c, bats]);
 }
 
-fn the_templates_that_an_older_version_stored_are_deleted(disk: &impl Disk) {
-    let mut store = disk.store();
-    store.tables.put(schema::OLD_TEMPLATES, "rat", &encoding::RawBytes(b"\n\x03rat".into()));
+fn the_templates_that_an_older_version_stored_are_deleted(storage: &impl TestStorage) {
+    let mut store = storage.store();
+    store.tables.put(schema::LEGACY_NPC_TEMPLATES, "rat", &encoding::RawBytes(b"\n\x03rat".into()));
     store.tables.commit().unwrap();
     drop(store);
 
     let rats = [spawn("a", "rat", 1)];
-    let (store, _, spawns) = start(disk, &["rat"], &rats);
+    let (store, _, spawns) = start_with_spawns(storage, &["rat"], &rats);
     assert_eq!(spawns, rats);
     assert!(!store.copy().unwrap().contains_key(&b"trat"[..]));
 }
 
-fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(disk: &impl Disk) {
-    let mut store = disk.store();
-    outcomes(&mut store, vec![login(1, "Ada", None)]);
-    store.tables.remove(schema::NAMES, Name::stored("Ada").key());
-    assert_eq!(outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]), [LoginOutcome::Held(session(1))]);
+fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(storage: &impl TestStorage) {
+    let mut store = storage.store();
+    login_outcomes(&mut store, vec![login(1, "Ada", None)]);
+    store.tables.remove(schema::CHARACTERS_BY_NAME_KEY, Name::stored("Ada").key());
+    assert_eq!(
+        login_outcomes(&mut store, vec![login(2, "Ada", Some(SECRET))]),
+        [LoginOutcome::Held(session(1))]
+    );
 }
 
-fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(disk: &impl Disk) {
+fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(storage: &impl TestStorage) {
     let owner = CharacterId(Uuid::from_u128(1));
-    let mut store = disk.store();
+    let mut store = storage.store();
     let stack = StackId::derive("test", 0);
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
     let to = Holder::bag(owner, stack);
@@ -248,8 +259,8 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
         from: Holder::Nowhere,
         to,
     });
-    granted(&mut store, ToStore::Login(request));
-    let audit_reader = audit::AuditReader::on(store.reader());
+    expect_grant(&mut store, ToStore::Login(request));
+    let audit_reader = audit::AuditReader::from_source(store.reader());
     let faults = || audit_reader.audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);
 
@@ -260,28 +271,33 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(d
     assert_eq!(faults(), [&doubled, "\"coin\": 5 were created and 0 destroyed, but there are 10"]);
 }
 
-fn a_session_ends_with_its_node_but_not_with_a_change_of_leader(disk: &impl Disk) {
-    let open = |term, era, nodes: &[u32]| {
-        KeyValueStore::open(disk.open(), u64::MAX, term, Some(&NodeList { era, nodes: nodes.into() }))
-            .unwrap()
+fn a_session_ends_with_its_node_but_not_with_a_change_of_leader(storage: &impl TestStorage) {
+    let open = |term, cluster_start_id, nodes: &[u32]| {
+        KeyValueStore::open(
+            storage.open(),
+            u64::MAX,
+            term,
+            Some(&NodeList { cluster_start_id, nodes: nodes.into() }),
+        )
+        .unwrap()
     };
     let from_node_1 = |serial| {
         let ToStore::Login(mut login) = login(serial, "Ada", Some(SECRET)) else { unreachable!() };
         login.session.hub.node = NodeId(1);
         vec![ToStore::Login(login)]
     };
-    granted(&mut open(1, 7, &[0, 1]), login(1, "Ada", None));
-    assert_eq!(outcomes(&mut open(2, 7, &[0, 1]), from_node_1(2)), [LoginOutcome::Held(session(1))]);
-    assert!(matches!(outcomes(&mut open(3, 7, &[1]), from_node_1(3))[..], [LoginOutcome::Granted(_)]));
-    assert_eq!(outcomes(&mut open(4, 7, &[1]), vec![login(4, "Ada", Some(SECRET))]), []);
-    assert!(matches!(outcomes(&mut open(5, 8, &[1]), from_node_1(5))[..], [LoginOutcome::Granted(_)]));
+    expect_grant(&mut open(1, 7, &[0, 1]), login(1, "Ada", None));
+    assert_eq!(login_outcomes(&mut open(2, 7, &[0, 1]), from_node_1(2)), [LoginOutcome::Held(session(1))]);
+    assert!(matches!(login_outcomes(&mut open(3, 7, &[1]), from_node_1(3))[..], [LoginOutcome::Granted(_)]));
+    assert_eq!(login_outcomes(&mut open(4, 7, &[1]), vec![login(4, "Ada", Some(SECRET))]), []);
+    assert!(matches!(login_outcomes(&mut open(5, 8, &[1]), from_node_1(5))[..], [LoginOutcome::Granted(_)]));
 }
 
-fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Disk) {
+fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(storage: &impl TestStorage) {
     let key = |number: u16| [&b"i"[..], &number.to_be_bytes()].concat();
     let keys = (55_000..=u16::MAX).map(key).chain([b"h\xff".into(), b"j".into()]);
     let records: Records = keys.map(|key| (key.clone(), key)).collect();
-    let mut backend = disk.open();
+    let mut backend = storage.open();
     backend.commit(records.iter().map(|(key, value)| (key.clone(), Some(value.clone()))).collect()).unwrap();
     let tables = Tables::new(backend);
     for prefix in [&b""[..], b"i", b"i\xff", b"i\xff\xff", b"i\xe0", b"k"] {
@@ -292,15 +308,15 @@ fn a_scan_gives_exactly_its_keys_in_order_however_many_there_are(disk: &impl Dis
     }
 }
 
-fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
+fn a_scan_obeys_its_start_limit_and_direction(storage: &impl TestStorage) {
     // The numbered keys fill more than one of PostgreSQL's pages. The cache reads those of the ledger as a group.
     let group = b"l\0\0\0\0\0\0\0";
     let numbered = (0..6000_u16).map(|number| [&b"n"[..], &(number * 2).to_be_bytes()].concat());
     let grouped = [1, 3, 5].map(|last| [&group[..], &[last]].concat());
     let mut keys: Vec<_> = numbered.chain(grouped.clone()).chain([b"m\xff".into(), b"o".into()]).collect();
     keys.sort();
-    let mut backend = disk.open();
-    let mut memory = Cached::new(Memory::default());
+    let mut backend = storage.open();
+    let mut memory = CachedBackend::new(MemoryBackend::default());
     let writes = || keys.iter().map(|key| (key.clone(), Some(vec![1]))).collect();
     backend.commit(writes()).unwrap();
     memory.commit(writes()).unwrap();
@@ -319,7 +335,7 @@ fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
                 }
                 for limit in [0, 2, 5500, usize::MAX] {
                     let scan = KeyScan { prefix, start, limit, direction };
-                    for source in [&backend as &dyn Source, &memory] {
+                    for source in [&backend as &dyn RecordSource, &memory] {
                         let mut seen = Vec::new();
                         source
                             .scan_keys(scan, &mut |key, _| {
@@ -335,16 +351,16 @@ fn a_scan_obeys_its_start_limit_and_direction(disk: &impl Disk) {
     }
 }
 
-fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
-    let mut tables = Tables::new(disk.open());
+fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(storage: &impl TestStorage) {
+    let mut tables = Tables::new(storage.open());
     let sums = |created| records::LedgerTotals { created, destroyed: 0 };
     for item in ["b", "c", "d", "e"] {
-        tables.put(schema::FOLDED, item, &sums(1));
+        tables.put(schema::COMPACTED_TOTALS, item, &sums(1));
     }
     tables.commit().unwrap();
-    tables.remove(schema::FOLDED, "b");
+    tables.remove(schema::COMPACTED_TOTALS, "b");
     for item in ["a", "d", "f"] {
-        tables.put(schema::FOLDED, item, &sums(2));
+        tables.put(schema::COMPACTED_TOTALS, item, &sums(2));
     }
 
     let scan = |start, limit, direction| {
@@ -353,7 +369,7 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
             seen.push(format!("{item}{}", sums.created));
             Ok(())
         };
-        tables.scan(schema::FOLDED, Scan { start, limit, direction }, visit).unwrap();
+        tables.scan(schema::COMPACTED_TOTALS, Scan { start, limit, direction }, visit).unwrap();
         seen.join(" ")
     };
     assert_eq!(scan(None, 9, Direction::Ascending), "a2 c1 d2 e1 f2");
@@ -362,15 +378,15 @@ fn a_scan_of_a_table_sees_the_writes_that_await_a_commit(disk: &impl Disk) {
     assert_eq!(scan(Some("d"), 2, Direction::Descending), "d2 c1");
 }
 
-fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl Disk) {
+fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(storage: &impl TestStorage) {
     let (content, requests) = crate::sim::recorded_requests();
     let world = Arc::new(content.world);
     let stores: [Box<dyn Store>; 2] = [
-        Box::new(KeyValueStore::new(disk.open(), 50).unwrap()),
-        Box::new(KeyValueStore::new(Memory::default(), 50).unwrap()),
+        Box::new(KeyValueStore::new(storage.open(), 50).unwrap()),
+        Box::new(KeyValueStore::new(MemoryBackend::default(), 50).unwrap()),
     ];
     let [(answers, records), expected] = stores.map(|mut store| {
-        store.sync(content.catalog.clone(), world.clone()).unwrap();
+        store.sync_world(content.catalog.clone(), world.clone()).unwrap();
         let answers: Vec<_> =
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
         (answers, store.copy().unwrap())
@@ -379,21 +395,21 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(disk: &impl D
         assert_eq!(answer, expected);
     }
     assert!(records == expected.1);
-    let audit = audit::AuditReader::on(records).audit().unwrap();
-    assert!(audit.faults.is_empty() && audit.folded_lines > 50, "{audit:?}");
+    let audit = audit::AuditReader::from_source(records).audit().unwrap();
+    assert!(audit.faults.is_empty() && audit.compacted_lines > 50, "{audit:?}");
 }
 
 #[test]
 fn the_database_file_levels_off_while_loot_comes_and_goes() {
     let data = tempfile::tempdir().unwrap();
     let mut store = KeyValueStore::new(Sled::open(data.path()).unwrap(), 1000).unwrap();
-    let play = |number| {
-        let expiries = store.ground.pile_ids().into_iter().map(transactions::expiry).collect();
+    let run_round = |number| {
+        let expiries = store.pile_index.pile_ids().into_iter().map(transactions::expiry).collect();
         let kills = (0..25).map(|index| ToStore::Transaction(transactions::kill(index, number).into()));
         store.execute(kills.chain([ToStore::Transactions(expiries)]).collect()).unwrap();
         std::fs::metadata(data.path().join("sled/db")).unwrap().len()
     };
-    let sizes: Vec<_> = (0..900).map(play).collect();
+    let sizes: Vec<_> = (0..900).map(run_round).collect();
     let [early, late] = [&sizes[..300], &sizes[600..]].map(|sizes| *sizes.iter().max().unwrap());
     assert!(late <= early * 3 / 2, "{early} bytes, and then {late}");
 }

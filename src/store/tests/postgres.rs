@@ -2,37 +2,37 @@
 
 mod connecting;
 
-use super::Disk;
+use super::TestStorage;
 use super::services::Service;
 use crate::endpoint::Endpoint;
 use crate::model::NodeId;
 use crate::store::postgres::{Database, Postgres};
-use crate::store::{Backend, Source, StoreError};
+use crate::store::{Backend, RecordSource, StoreError};
 
-pub struct Server(Service, Database);
+pub struct PostgresServer(Service, Database);
 
-impl Server {
+impl PostgresServer {
     pub fn start() -> Self {
         let service = Service::postgres(None);
         let database = Database::new(&Endpoint::new(&service.url)).unwrap();
-        database.prepare().unwrap();
+        database.ensure_schema().unwrap();
         service.sql("UPDATE marchland_cluster SET steward = 1");
         Self(service, database)
     }
 }
 
-impl Disk for Server {
+impl TestStorage for PostgresServer {
     type Backend = Postgres;
 
     fn open(&self) -> Postgres {
-        Postgres::begin_term(self.1.session(), NodeId(1)).unwrap()
+        Postgres::begin_term(self.1.default_connection(), NodeId(1)).unwrap()
     }
 }
 
 #[test]
 #[ignore = "needs PostgreSQL: see docs/testing.md"]
 fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_leader_changes_nothing() {
-    let server = Server::start();
+    let server = PostgresServer::start();
     let write = |value: u8| [(vec![b'a'], None), (vec![b'b'], Some(vec![value]))].into();
     let mut old = server.open();
     old.commit([(vec![b'a'], Some(vec![1]))].into()).unwrap();
@@ -41,6 +41,9 @@ fn a_writer_of_an_earlier_term_or_one_that_is_no_longer_the_leader_changes_nothi
 
     server.0.sql("UPDATE marchland_cluster SET steward = 2");
     assert!(matches!(new.commit(write(3)), Err(StoreError::Fenced)));
-    assert!(matches!(Postgres::begin_term(server.1.session(), NodeId(1)), Err(StoreError::Fenced)));
+    assert!(matches!(
+        Postgres::begin_term(server.1.default_connection(), NodeId(1)),
+        Err(StoreError::Fenced)
+    ));
     assert_eq!((server.1.copy().unwrap(), new.get(b"b").unwrap()), ([(vec![b'a'], vec![1])].into(), None));
 }

@@ -1,20 +1,20 @@
 //! Transactions, as the store alone sees them.
 
-use super::{ZONE, granted, login};
+use super::{ZONE, expect_grant, login};
 use crate::model::*;
-use crate::store::memory::Memory;
+use crate::store::memory::MemoryBackend;
 use crate::store::{KeyValueStore, Store, audit};
 
-fn open() -> (Memory, KeyValueStore<Memory>) {
-    let disk = Memory::default();
+fn open() -> (MemoryBackend, KeyValueStore<MemoryBackend>) {
+    let disk = MemoryBackend::default();
     (disk.clone(), KeyValueStore::new(disk, u64::MAX).unwrap())
 }
 
-fn coin(from: Holder, to: Holder) -> Move {
+fn coin_move(from: Holder, to: Holder) -> Move {
     Move { item: "coin".into(), count: 1, from, to }
 }
 
-fn experience(character: CharacterId, experience: u64) -> Write {
+fn experience_write(character: CharacterId, experience: u64) -> Write {
     Write::Update(character, CharacterUpdate { experience, ..CharacterUpdate::default() })
 }
 
@@ -22,7 +22,7 @@ fn experience(character: CharacterId, experience: u64) -> Write {
 pub fn kill(index: u32, life: u64) -> Transaction {
     let slot = SpawnSlot { spawn: "rats".into(), index };
     let stack = StackId::derive(life, index as usize);
-    let loot = coin(Holder::Nowhere, Holder::NewPile { zone: ZONE, stack, placement: Box::default() });
+    let loot = coin_move(Holder::Nowhere, Holder::NewPile { zone: ZONE, stack, placement: Box::default() });
     Transaction {
         reply_to: Some(ZONE),
         preconditions: vec![Precondition::Life(slot.clone(), life)],
@@ -33,7 +33,7 @@ pub fn kill(index: u32, life: u64) -> Transaction {
 
 /// The expiry of a pile of one coin.
 pub fn expiry(pile: EntityId) -> Transaction {
-    let destroy = coin(Holder::Pile(ZONE, pile), Holder::Nowhere);
+    let destroy = coin_move(Holder::Pile(ZONE, pile), Holder::Nowhere);
     Transaction {
         preconditions: vec![Precondition::PileExists(ZONE, pile)],
         ..Transaction::new(TransactionKey::Expiry(pile), "expire", 0, vec![destroy])
@@ -41,7 +41,7 @@ pub fn expiry(pile: EntityId) -> Transaction {
 }
 
 /// A player's first command, which earns 5 experience and makes one move.
-fn command(grant: &CharacterGrant, step: Move) -> Transaction {
+fn command(grant: &CharacterGrant, item_move: Move) -> Transaction {
     let character = grant.character.id;
     let key = TransactionKey::Player(character, Some(IdempotencyKey::Command(Seq::default())));
     Transaction {
@@ -50,8 +50,8 @@ fn command(grant: &CharacterGrant, step: Move) -> Transaction {
             Precondition::Epoch(character, grant.epoch),
             Precondition::InventoryVersion(character, grant.inventory.version),
         ],
-        writes: vec![experience(character, 5)],
-        ..Transaction::new(key, "script", 0, vec![step])
+        writes: vec![experience_write(character, 5)],
+        ..Transaction::new(key, "script", 0, vec![item_move])
     }
 }
 
@@ -59,8 +59,8 @@ fn commit(store: &mut impl Store, transactions: Vec<Transaction>) -> Vec<Envelop
     store.execute(vec![ToStore::Transactions(transactions)]).unwrap()
 }
 
-fn coin_ledger(disk: &Memory) -> Vec<String> {
-    let audit_reader = audit::AuditReader::on(disk.clone());
+fn coin_ledger_causes(disk: &MemoryBackend) -> Vec<String> {
+    let audit_reader = audit::AuditReader::from_source(disk.clone());
     assert_eq!(audit_reader.audit().unwrap().faults, [""; 0]);
     audit_reader.history("coin").unwrap().into_iter().map(|line| line.cause).collect()
 }
@@ -74,19 +74,19 @@ fn a_transaction_with_no_character_counts_once_and_every_copy_is_answered() {
         _ => None,
     };
     assert_eq!(answers.iter().filter_map(life).collect::<Vec<_>>(), [1, 1]);
-    let [pile] = store.ground.pile_ids()[..] else { panic!("one kill drops one pile") };
+    let [pile] = store.pile_index.pile_ids()[..] else { panic!("one kill drops one pile") };
 
     commit(&mut store, vec![expiry(pile), expiry(pile)]);
     assert!(disk.contents().piles.is_empty());
-    assert_eq!(coin_ledger(&disk), ["spawn \"rats\" NPC 0 life 0".into(), format!("pile {}", pile.0)]);
+    assert_eq!(coin_ledger_causes(&disk), ["spawn \"rats\" NPC 0 life 0".into(), format!("pile {}", pile.0)]);
 }
 
 #[test]
 fn a_failed_precondition_leaves_the_other_transactions_of_its_commit_alone() {
     let (disk, mut store) = open();
-    let ada = granted(&mut store, login(1, "Ada", None));
+    let ada = expect_grant(&mut store, login(1, "Ada", None));
     let id = ada.character.id;
-    let gift = command(&ada, coin(Holder::Nowhere, Holder::bag(id, StackId::derive("gift", 0))));
+    let gift = command(&ada, coin_move(Holder::Nowhere, Holder::bag(id, StackId::derive("gift", 0))));
     let failing = [
         Precondition::Epoch(id, ada.epoch.next()),
         Precondition::InventoryVersion(id, ada.inventory.version + 1),
@@ -101,7 +101,7 @@ fn a_failed_precondition_leaves_the_other_transactions_of_its_commit_alone() {
         assert_eq!(contents.deaths, 2 * (life + 1));
         assert_eq!(contents.inventory[&id], *ada.inventory);
     }
-    assert_eq!(coin_ledger(&disk).len(), 8);
+    assert_eq!(coin_ledger_causes(&disk).len(), 8);
 
     commit(&mut store, vec![gift]);
     let inventory = &disk.contents().inventory[&id];
@@ -112,36 +112,36 @@ fn a_failed_precondition_leaves_the_other_transactions_of_its_commit_alone() {
 fn an_impossible_move_only_raises_the_players_version() {
     let (disk, mut store) = open();
     commit(&mut store, vec![kill(0, 0)]);
-    let pile = Holder::Pile(ZONE, store.ground.pile_ids()[0]);
+    let pile = Holder::Pile(ZONE, store.pile_index.pile_ids()[0]);
     let new_pile = kill(1, 0).moves.remove(0).to;
     let impossible = [
-        coin(Holder::Pile(ZONE, EntityId(999)), Holder::Nowhere),
-        coin(Holder::Nowhere, pile),
-        coin(new_pile, Holder::Nowhere),
+        coin_move(Holder::Pile(ZONE, EntityId(999)), Holder::Nowhere),
+        coin_move(Holder::Nowhere, pile),
+        coin_move(new_pile, Holder::Nowhere),
     ];
-    for (serial, step) in (1..).zip(impossible) {
-        let player = granted(&mut store, login(serial, &format!("Player{serial}"), None));
+    for (serial, item_move) in (1..).zip(impossible) {
+        let player = expect_grant(&mut store, login(serial, &format!("Player{serial}"), None));
         let id = player.character.id;
         let mut transaction =
-            command(&player, coin(Holder::Nowhere, Holder::bag(id, StackId::derive(id.0, 0))));
-        transaction.moves.push(step);
+            command(&player, coin_move(Holder::Nowhere, Holder::bag(id, StackId::derive(id.0, 0))));
+        transaction.moves.push(item_move);
         commit(&mut store, vec![transaction]);
         let expected = Inventory { version: player.inventory.version + 1, ..(*player.inventory).clone() };
         assert_eq!(disk.contents().inventory[&id], expected);
     }
-    assert_eq!(coin_ledger(&disk).len(), 1);
+    assert_eq!(coin_ledger_causes(&disk).len(), 1);
 }
 
 #[test]
 fn a_kill_rewards_the_characters_that_still_exist() {
     let (disk, mut store) = open();
-    let ada = granted(&mut store, login(1, "Ada", None)).character.id;
+    let ada = expect_grant(&mut store, login(1, "Ada", None)).character.id;
     let deleted = CharacterId(uuid::Uuid::from_u128(2));
     let mut kill = kill(0, 0);
     kill.writes.extend([
-        experience(deleted, 3),
+        experience_write(deleted, 3),
         Write::KillCredit(deleted, "rat".into()),
-        experience(ada, 4),
+        experience_write(ada, 4),
     ]);
     commit(&mut store, vec![kill]);
     let earned = disk.contents().inventory.into_iter().map(|(id, inventory)| (id, inventory.experience));

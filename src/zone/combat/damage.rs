@@ -27,12 +27,12 @@ impl Combatant<'_> {
         context: &mut TickContext<'_>,
     ) -> Vec<DamageTaken> {
         let mut damage = Vec::new();
-        self.fighter.taken.retain(|_, until_ms| context.now_ms < *until_ms);
+        self.combat.applied_strikes.retain(|_, until_ms| context.now_ms < *until_ms);
         for strike in context.incoming.strikes.remove(&self.entity.id).unwrap_or_default() {
-            context.broadcast.receipts.push(strike.receipt());
+            context.broadcast.strike_acks.push(strike.ack());
             let key = (strike.attacker.id, strike.swing.0);
-            let is_new = !self.fighter.taken.contains_key(&key);
-            let until_ms = self.fighter.taken.entry(key).or_default();
+            let is_new = !self.combat.applied_strikes.contains_key(&key);
+            let until_ms = self.combat.applied_strikes.entry(key).or_default();
             *until_ms = strike.expires_ms().max(*until_ms);
             if is_new {
                 damage.extend(self.take(strike, is_evaded(strike), context));
@@ -52,12 +52,12 @@ impl Combatant<'_> {
         let Strike { attacker: by, ability, .. } = strike;
         let mut hit = Hit { swing: Some(strike.swing), ..self.empty_hit(*by, Outcome::Evaded, context) };
         let is_gone = has_no_health(self.entity, world)
-            || !context.spatial.is_near(place, strike.from, world.settings.reach_m());
+            || !context.spatial.is_near(place, strike.from, world.settings.zone_interest_radius_m());
         let is_in_safe_area = is_in_safe_area(strike.from, place, world);
         let is_stopped = if ability.is_harmful() {
             is_evaded || is_in_safe_area
         } else {
-            let is_in_fight = context.now_ms < self.fighter.combat_ends_ms;
+            let is_in_fight = context.now_ms < self.combat.combat_ends_ms;
             by.id != self.entity.id && may_help(strike.from, place, is_in_fight, world).is_err()
         };
         if is_gone || is_stopped {
@@ -75,7 +75,7 @@ impl Combatant<'_> {
             // A heal can carry a harmful effect too.
             let is_attack = effect.is_harmful() && by.id != self.entity.id;
             if !(is_attack && is_in_safe_area) {
-                self.afflict(effect, *by, context.now_ms);
+                self.apply_effect(effect, *by, context.now_ms);
             }
         }
         if hit.outcome == Outcome::Healed {
@@ -91,7 +91,7 @@ impl Combatant<'_> {
         let away = (place.position.xz() - strike.from.position.xz()).normalize_or_zero();
         let push = if is_clean_hit { away * ability.knockback_m } else { Vec2::ZERO };
         if push != Vec2::ZERO {
-            self.fighter.knocked_back_ms = Some(context.now_ms);
+            self.combat.knocked_back_ms = Some(context.now_ms);
         }
         Some(DamageTaken { push, ..self.apply_damage(*by, hit, ability.item.clone(), context) })
     }
@@ -99,14 +99,17 @@ impl Combatant<'_> {
     /// The outcome and the amount of a strike after this fighter's evasion, defence and block.
     fn mitigate(&self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
         let rules = &context.world.combat;
-        let build = &self.entity.info.derived_stats;
+        let derived_stats = &self.entity.info.derived_stats;
         let defence =
             if strike.ability.is_magical { &rules.names.magic_defence } else { &rules.names.defence };
-        let through = rules.half_damage_defence / (rules.half_damage_defence + build.stat(defence).max(0.0));
+        let through =
+            rules.half_damage_defence / (rules.half_damage_defence + derived_stats.stat(defence).max(0.0));
         let damage = (strike.force * through).max(1.0);
-        let (outcome, amount) = match self.fighter.block {
+        let (outcome, amount) = match self.combat.block {
             _ if !strike.ability.is_harmful() => (Outcome::Healed, strike.force),
-            _ if strike.aim < rules.miss_percent + build.stat(&rules.names.evasion) => (Outcome::Missed, 0.0),
+            _ if strike.aim < rules.miss_percent + derived_stats.stat(&rules.names.evasion) => {
+                (Outcome::Missed, 0.0)
+            }
             (until_ms, share) if context.now_ms < until_ms => (Outcome::Blocked, damage * (1.0 - share)),
             _ if strike.is_critical => (Outcome::Critical, damage),
             _ => (Outcome::Wounded, damage),
@@ -135,9 +138,9 @@ impl Combatant<'_> {
         let death =
             has_no_health(entity, context.world).then_some(Death { blow: hit, item, at_ms: context.now_ms });
         if death.is_some() {
-            self.fighter.swing = None;
-            self.fighter.effects = Vec::new();
-            self.fighter.combat_ends_ms = 0;
+            self.combat.swing = None;
+            self.combat.effects = Vec::new();
+            self.combat.combat_ends_ms = 0;
         }
         DamageTaken { by, loss, push: Vec2::ZERO, death }
     }

@@ -15,21 +15,21 @@ use glam::{Vec2, Vec3Swizzles};
 
 pub use self::damage::DamageTaken;
 pub use self::rules::{is_enemy, may_act, may_harm};
-pub use self::swing::{START_SLACK_M, ValidOrder};
+pub use self::swing::{START_SLACK_M, ValidatedRequest};
 use super::TickContext;
 use crate::content::World;
-use crate::model::{Ability, Attacker, CharacterId, Entity, Fighter, Player, Refusal, bearing};
+use crate::model::{Ability, Attacker, CharacterId, CombatState, Entity, Player, Refusal, bearing};
 
 /// The parts of a player or an NPC that a fight changes.
 pub struct Combatant<'a> {
     pub entity: &'a mut Entity,
-    pub fighter: &'a mut Fighter,
+    pub combat: &'a mut CombatState,
     pub character: Option<CharacterId>,
 }
 
 impl<'a> Combatant<'a> {
     pub fn of(Player { entity, state, character, .. }: &'a mut Player) -> Self {
-        Self { entity, fighter: &mut Arc::make_mut(state).fighter, character: Some(*character) }
+        Self { entity, combat: &mut Arc::make_mut(state).combat, character: Some(*character) }
     }
 
     pub fn attacker(&self) -> Attacker {

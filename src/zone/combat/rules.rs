@@ -1,15 +1,15 @@
 //! Who may harm or help whom. Players' commands, NPCs' abilities and scripts all ask here.
 
 use super::{Combatant, has_no_health};
-use crate::content::{World, millis};
-use crate::model::{Entity, EntityId, Fighter, Kind, Place, Refusal, ScriptEffect, SnapshotEntity};
+use crate::content::{World, seconds_to_ms};
+use crate::model::{CombatState, Entity, EntityId, Kind, Place, Refusal, ScriptEffect, SnapshotEntity};
 use crate::zone::TickContext;
 
 /// Whether a fighter can use an ability or an item at all.
-pub fn may_act(entity: &Entity, fighter: &Fighter) -> Result<(), Refusal> {
+pub fn may_act(entity: &Entity, combat: &CombatState) -> Result<(), Refusal> {
     if entity.is_dead() {
         Err(Refusal::Dead)
-    } else if fighter.is_stunned() {
+    } else if combat.is_stunned() {
         Err(Refusal::Stunned)
     } else {
         Ok(())
@@ -54,7 +54,7 @@ pub fn may_help(from: Place, to: Place, is_in_fight: bool, world: &World) -> Res
 
 pub fn is_in_fight(SnapshotEntity { entity, private }: &SnapshotEntity, now_ms: u64) -> bool {
     match private {
-        Some(private) => now_ms < private.state.fighter.combat_ends_ms,
+        Some(private) => now_ms < private.state.combat.combat_ends_ms,
         None => entity.target.is_some(),
     }
 }
@@ -71,8 +71,8 @@ fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
 
 impl Combatant<'_> {
     pub fn enter_fight(&mut self, context: &TickContext<'_>) {
-        self.fighter.combat_ends_ms =
-            self.fighter.combat_ends_ms.max(context.now_ms + millis(context.world.combat.fight_s));
+        self.combat.combat_ends_ms =
+            self.combat.combat_ends_ms.max(context.now_ms + seconds_to_ms(context.world.combat.fight_s));
     }
 
     /// Puts the fighter in combat if the friend that it helps is in combat.
@@ -128,7 +128,7 @@ impl Combatant<'_> {
         } else {
             may_help(from, to, is_in_fight(target, context.now_ms), context.world).is_err()
         };
-        if is_forbidden || self.fighter.is_stunned() {
+        if is_forbidden || self.combat.is_stunned() {
             return false;
         } else if !is_harmful {
             self.join_fight_of(target, context);

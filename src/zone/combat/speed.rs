@@ -36,7 +36,7 @@ impl Combatant<'_> {
     /// The end time and the size of each effect's penalty to `stat` in the current build, soonest first.
     fn penalties(&self, stat: &str) -> Vec<(u64, f32)> {
         let mut penalties = Vec::new();
-        for active in &self.fighter.effects {
+        for active in &self.combat.effects {
             let change = active.effect.stats.get(stat).copied().unwrap_or(0.0);
             if change < 0.0 && self.entity.vitals.effects.contains(&active.effect.id) {
                 penalties.push((active.until_ms, -change));

@@ -28,68 +28,68 @@ const MAX_AREA_TARGETS: usize = 32;
 const CRITICAL_FORCE: f32 = 2.0;
 
 /// An order that has passed the checks.
-pub struct ValidOrder<'a> {
-    order: AbilityRequest,
+pub struct ValidatedRequest<'a> {
+    request: AbilityRequest,
     pub ability: Arc<Ability>,
     target: Option<&'a SnapshotEntity>,
 }
 
 impl Combatant<'_> {
     /// Whether the last swing is over.
-    pub fn is_free(&self, now_ms: u64) -> bool {
-        self.fighter.swing.is_none() && now_ms >= self.fighter.free_ms
+    pub fn is_swing_over(&self, now_ms: u64) -> bool {
+        self.combat.swing.is_none() && now_ms >= self.combat.swing_ends_ms
     }
 
     /// Validates an order. The caller checks whether the last swing is over.
-    pub fn validate_order<'s>(
+    pub fn validate_request<'s>(
         &self,
-        order: AbilityRequest,
+        request: AbilityRequest,
         context: &TickContext<'s>,
-    ) -> Result<ValidOrder<'s>, Refusal> {
+    ) -> Result<ValidatedRequest<'s>, Refusal> {
         if self.entity.is_dead() {
             return Err(Refusal::Dead);
         }
-        let ability = self.entity.info.derived_stats.abilities[order.button as usize]
+        let ability = self.entity.info.derived_stats.abilities[request.button as usize]
             .clone()
             .ok_or(Refusal::NoSuchAction)?;
-        self.validate_order_with(ability, order, context)
+        self.validate_with(ability, request, context)
     }
 
-    /// Like [`Self::validate_order`], with `ability` in place of the button's own.
-    pub fn validate_order_with<'s>(
+    /// Like [`Self::validate_request`], with `ability` in place of the button's own.
+    pub fn validate_with<'s>(
         &self,
         ability: Arc<Ability>,
-        order: AbilityRequest,
+        request: AbilityRequest,
         context: &TickContext<'s>,
-    ) -> Result<ValidOrder<'s>, Refusal> {
+    ) -> Result<ValidatedRequest<'s>, Refusal> {
         let entity = &*self.entity;
-        let fighter = &*self.fighter;
-        let target = match order.target.or(entity.target) {
-            None if order.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, context),
+        let combat = &*self.combat;
+        let target = match request.target.or(entity.target) {
+            None if request.is_free_aimed && ability.needs_enemy() => enemy_ahead(entity, &ability, context),
             chosen => aim(entity, &ability, chosen, context)?,
         };
-        may_act(entity, fighter)?;
-        if context.now_ms < fighter.ready_ms[order.button as usize] {
+        may_act(entity, combat)?;
+        if context.now_ms < combat.ready_ms[request.button as usize] {
             Err(Refusal::NotReady)
         } else if !can_pay(entity, &ability, context.world) {
             Err(Refusal::CannotPay)
-        } else if ability.clip.is_some_and(|clip| fighter.fired >= clip) {
+        } else if ability.clip.is_some_and(|clip| combat.shots_fired >= clip) {
             Err(Refusal::NotLoaded)
         } else {
-            Ok(ValidOrder { order, ability, target })
+            Ok(ValidatedRequest { request, ability, target })
         }
     }
 
     /// Begins a swing: pays its cost, starts its cooldown, and shows it to observers.
     pub fn begin(
         &mut self,
-        ValidOrder { order, ability, target }: ValidOrder<'_>,
+        ValidatedRequest { request, ability, target }: ValidatedRequest<'_>,
         context: &TickContext<'_>,
     ) {
         let now_ms = context.now_ms;
         // One swing follows another without a gap, so that speeds are not rounded to ticks.
-        let follows = now_ms < self.fighter.free_ms + u64::from(context.world.settings.tick_ms);
-        let start_ms = if follows { self.fighter.free_ms } else { now_ms };
+        let follows = now_ms < self.combat.swing_ends_ms + u64::from(context.world.settings.tick_ms);
+        let start_ms = if follows { self.combat.swing_ends_ms } else { now_ms };
         let duration_ms = self.swing_ms(&ability, start_ms, context.world);
         if ability.is_harmful() && (target.is_some() || !ability.needs_enemy()) {
             self.enter_fight(context);
@@ -98,12 +98,12 @@ impl Combatant<'_> {
         }
         let target = target.map(|found| &found.entity);
         let entity = &mut *self.entity;
-        let fighter = &mut *self.fighter;
-        fighter.free_ms = start_ms + u64::from(duration_ms);
-        fighter.ready_ms[order.button as usize] = start_ms + ability.cooldown_ms;
-        fighter.fired += u32::from(ability.clip.is_some());
+        let combat = &mut *self.combat;
+        combat.swing_ends_ms = start_ms + u64::from(duration_ms);
+        combat.ready_ms[request.button as usize] = start_ms + ability.cooldown_ms;
+        combat.shots_fired += u32::from(ability.clip.is_some());
         if ability.kind == AbilityKind::Block {
-            fighter.block = (fighter.free_ms, ability.power);
+            combat.block = (combat.swing_ends_ms, ability.power);
         }
         for (name, cost) in &ability.cost {
             entity.set_resource(name, entity.resource(name) - cost);
@@ -113,11 +113,11 @@ impl Combatant<'_> {
         }
 
         let target = target.map(|target| target.id);
-        let event = Event::Swing { button: order.button, ability: ability.clone(), target, duration_ms };
+        let event = Event::Swing { button: request.button, ability: ability.clone(), target, duration_ms };
         entity.events.push((now_ms, event));
-        fighter.swings = fighter.swings.next();
-        fighter.swing = Some(Swing {
-            number: fighter.swings,
+        combat.swings = combat.swings.next();
+        combat.swing = Some(Swing {
+            number: combat.swings,
             info: entity.info.clone(),
             lands_ms: start_ms + u64::from(duration_ms / 2),
             is_ammo_pending: ability.ammo.is_some() && self.character.is_some(),
@@ -131,20 +131,20 @@ impl Combatant<'_> {
     pub fn finish_swing(&mut self, context: &mut TickContext<'_>) {
         let now_ms = context.now_ms;
         if let Some(swing) =
-            self.fighter.swing.as_mut().filter(|it| it.is_ammo_pending && now_ms > it.lands_ms)
+            self.combat.swing.as_mut().filter(|it| it.is_ammo_pending && now_ms > it.lands_ms)
         {
             swing.waited_ms += context.elapsed_ms();
         }
-        self.fighter
+        self.combat
             .swing
             .take_if(|swing| swing.waited_ms >= MAX_AMMO_WAIT_MS || now_ms >= swing.lands_ms + MAX_DELAY_MS);
         let Some(swing) =
-            self.fighter.swing.take_if(|swing| now_ms >= swing.lands_ms && !swing.is_ammo_pending)
+            self.combat.swing.take_if(|swing| now_ms >= swing.lands_ms && !swing.is_ammo_pending)
         else {
             return;
         };
         if swing.ability.kind == AbilityKind::Reload {
-            self.fighter.fired = 0;
+            self.combat.shots_fired = 0;
         }
         for target in self.targets(&swing, context) {
             // The friend's fight may have begun during the swing.
@@ -177,12 +177,15 @@ impl Combatant<'_> {
 
     fn roll_strike(&mut self, swing: &Swing, target: EntityId, world: &World) -> Strike {
         let rules = &world.combat;
-        let build = &swing.info.derived_stats;
+        let derived_stats = &swing.info.derived_stats;
         let ability = &swing.ability;
-        let [spread, luck, aim] = [(); 3].map(|()| self.fighter.rng.f32());
-        let attack =
-            build.stat(if ability.is_magical { &rules.names.magic_attack } else { &rules.names.attack });
-        let is_critical = ability.is_harmful() && luck * 100.0 < build.stat(&rules.names.critical);
+        let [spread, luck, aim] = [(); 3].map(|()| self.combat.rng.f32());
+        let attack = derived_stats.stat(if ability.is_magical {
+            &rules.names.magic_attack
+        } else {
+            &rules.names.attack
+        });
+        let is_critical = ability.is_harmful() && luck * 100.0 < derived_stats.stat(&rules.names.critical);
         let force =
             attack.max(0.0) * ability.power * (1.0 + (spread * 2.0 - 1.0) * rules.spread_percent / 100.0);
         Strike {
@@ -194,7 +197,7 @@ impl Combatant<'_> {
             at_ms: swing.lands_ms,
             force: if is_critical { force * CRITICAL_FORCE } else { force },
             is_critical,
-            aim: build.stat(&rules.names.accuracy) + aim * 100.0,
+            aim: derived_stats.stat(&rules.names.accuracy) + aim * 100.0,
         }
     }
 }

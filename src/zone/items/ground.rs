@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{World, entity_info, millis};
+use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
     Entity, EntityId, Envelope, GroundUpdate, Holder, Kind, Move, Pile, PilePlacement, Place, Precondition,
     RetryTimer, StackId, ToStore, Transaction, TransactionKey, ZoneId,
@@ -34,10 +34,10 @@ impl Ground {
     pub fn receive(&mut self, update: GroundUpdate, zone: ZoneId, world: &World) -> bool {
         if update.version <= self.version {
             return true;
-        } else if !update.is_whole && update.version > self.version + 1 {
+        } else if !update.is_full_list && update.version > self.version + 1 {
             return false;
         }
-        let before = if update.is_whole { mem::take(&mut self.piles) } else { BTreeMap::new() };
+        let before = if update.is_full_list { mem::take(&mut self.piles) } else { BTreeMap::new() };
         self.version = update.version;
         self.has_new_piles |= !update.added.is_empty();
         for id in &update.removed {
@@ -59,7 +59,7 @@ impl Ground {
     }
 
     /// Asks the store to destroy the piles that have expired.
-    pub fn sweep(&mut self, context: &mut TickContext<'_>) {
+    pub fn expire_piles(&mut self, context: &mut TickContext<'_>) {
         let zone = context.zone;
         let at_ms = context.now_ms;
         // A zone that has slept has no snapshot, and its piles have aged meanwhile.
@@ -88,8 +88,9 @@ impl Ground {
             let Some(pile) = pile_of(entity) else { continue };
             let wait_s = if pile.placement.dropper.is_some() { rules.cool_off_s } else { rules.claim_s };
             let reserved_until_ms =
-                (pile.placement.reserved_until_ms + stall_ms).min(context.now_ms + millis(wait_s));
-            *expires_ms = (pile.placement.expires_ms + stall_ms).min(context.now_ms + millis(rules.ground_s));
+                (pile.placement.reserved_until_ms + stall_ms).min(context.now_ms + seconds_to_ms(wait_s));
+            *expires_ms =
+                (pile.placement.expires_ms + stall_ms).min(context.now_ms + seconds_to_ms(rules.ground_s));
             if reserved_until_ms != pile.placement.reserved_until_ms
                 || *expires_ms != pile.placement.expires_ms
             {
@@ -121,7 +122,7 @@ pub fn new_pile(stack: StackId, place: Place, access: PilePlacement, context: &T
     let world = context.world;
     let position = place.position;
     let map = world.maps[place.space].id.clone();
-    let expires_ms = context.now_ms + millis(world.item_rules.ground_s);
+    let expires_ms = context.now_ms + seconds_to_ms(world.item_rules.ground_s);
     Holder::NewPile {
         zone: world.zones.at(place),
         stack,

@@ -13,7 +13,7 @@ use tracing::warn;
 use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, CharacterUpdate, Envelope, Fighter, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
+    Action, CharacterUpdate, CombatState, Envelope, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
     ItemCommand, Notice, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
     Task, ToStore, Transaction, TransactionKey, Write,
 };
@@ -188,17 +188,17 @@ fn next_pending_transaction(
     let state = &player.state;
     let now_ms = context.now_ms;
     let renames = &context.world.renames.items;
-    if let Some(swing) = state.fighter.swing.as_ref().filter(|swing| swing.is_ammo_pending) {
+    if let Some(swing) = state.combat.swing.as_ref().filter(|swing| swing.is_ammo_pending) {
         return Some(new_pending(IdempotencyKey::Shot(swing.number), Task::Ammo, now_ms));
-    } else if let Some(consent) =
-        state.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.consent)
+    } else if let Some(acceptance) =
+        state.trade.as_ref().filter(|it| it.agreed().is_some()).and_then(|it| it.mine.acceptance)
     {
-        return Some(new_pending(IdempotencyKey::Command(consent.command), Task::Trade, now_ms));
+        return Some(new_pending(IdempotencyKey::Command(acceptance.command), Task::Trade, now_ms));
     }
     let is_unchecked = renamed_version.replace(state.inventory.version) != Some(state.inventory.version);
-    let is_misnamed =
+    let has_renamed_items =
         is_unchecked && state.inventory.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
-    let task = if is_misnamed {
+    let task = if has_renamed_items {
         Task::Rename
     } else if state.player_script.timer_changes.is_empty()
         || has_just_stored_timers && player_hooks::is_waiting(player, context)
@@ -220,7 +220,7 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
         Task::Ammo => {
             let swing = player
                 .state
-                .fighter
+                .combat
                 .swing
                 .as_ref()
                 .filter(|it| IdempotencyKey::Shot(it.number) == pending.idempotency_key)?;
@@ -255,7 +255,7 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
         Err(refusal) => match pending.task {
             Task::Item(_) => player.refuse(Action::Item, refusal),
             Task::Ammo => {
-                player.state_mut().fighter.swing = None;
+                player.state_mut().combat.swing = None;
                 player.refuse(Action::Attack, refusal);
             }
             Task::Trade => trading::end(player, Err(refusal)),
@@ -272,7 +272,7 @@ fn plan_hook(
     player: &mut Player,
     context: &mut TickContext<'_>,
 ) -> Option<Result<plans::Plan, Refusal>> {
-    let can_refuse = player_hooks::requesting_action(hook_run.hook_call.hook).is_some();
+    let can_refuse = player_hooks::awaiting_request(hook_run.hook_call.hook).is_some();
     match player_hooks::run_hook(hook_run, player, context) {
         Ok(output) if !output.is_durable() => {
             player_hooks::apply_hook(player, hook_run, Ok(()), context);
@@ -378,7 +378,7 @@ fn finish_if_committed(player: &mut Player, world: &World, now_ms: u64) {
             player.notices.push(Notice::Done(Action::Item));
         }
         Task::Ammo => {
-            if let Some(swing) = &mut state.fighter.swing
+            if let Some(swing) = &mut state.combat.swing
                 && IdempotencyKey::Shot(swing.number) == pending.idempotency_key
             {
                 swing.is_ammo_pending = false;
@@ -393,9 +393,9 @@ fn consume(player: &mut Player, item: &str, world: &World, now_ms: u64) {
     let consumable = world.item_catalog.items.get(item).and_then(|item| item.consumable.as_ref());
     let Some(consumable) = consumable.filter(|_| !player.entity.is_dead()) else { return };
     let mut combatant = Combatant::of(player);
-    combatant.fighter.ready_ms[Fighter::CONSUMABLES] = now_ms + consumable.cooldown_ms;
+    combatant.combat.ready_ms[CombatState::CONSUMABLES] = now_ms + consumable.cooldown_ms;
     if let Some(effect) = &consumable.effect {
-        combatant.afflict(effect, combatant.attacker(), now_ms);
+        combatant.apply_effect(effect, combatant.attacker(), now_ms);
     }
     recalculate_stats(&mut player.entity, &player.state, world);
     for (name, amount) in &consumable.restores {

@@ -4,10 +4,10 @@ use std::iter;
 use std::sync::Arc;
 
 use super::ground::new_pile;
-use crate::content::millis;
+use crate::content::seconds_to_ms;
 use crate::model::{
-    EntityId, Fighter, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal, SnapshotEntity,
-    Stack, StackId, Swing, TradeHalf, forward,
+    CombatState, EntityId, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal,
+    SnapshotEntity, Stack, StackId, Swing, TradeHalf, forward,
 };
 use crate::rules::{has_free_place, space_in};
 use crate::zone::{TickContext, combat};
@@ -92,12 +92,12 @@ impl Planner<'_> {
 
     fn consume(&self, stack: &Stack) -> Moves {
         let item = self.context.world.item_catalog.items.get(&stack.item);
-        let fighter = &self.player.state.fighter;
+        let combat = &self.player.state.combat;
         if item.is_none_or(|item| item.consumable.is_none()) {
             Err(Refusal::WrongItem)
-        } else if let Err(refusal) = combat::may_act(&self.player.entity, fighter) {
+        } else if let Err(refusal) = combat::may_act(&self.player.entity, combat) {
             Err(refusal)
-        } else if self.context.now_ms < fighter.ready_ms[Fighter::CONSUMABLES] {
+        } else if self.context.now_ms < combat.ready_ms[CombatState::CONSUMABLES] {
             Err(Refusal::NotReady)
         } else {
             Ok(vec![take(self.player, stack, 1, Holder::Nowhere)?])
@@ -149,14 +149,17 @@ impl Planner<'_> {
             Kind::Item(pile) => pile.placement.dropper == Some(player.character),
             Kind::Player | Kind::Npc { .. } => false,
         };
-        if context.ghosts.near(player.ground_place(), context.world.settings.reach_m(), is_own).len()
+        if context
+            .ghosts
+            .near(player.ground_place(), context.world.settings.zone_interest_radius_m(), is_own)
+            .len()
             >= Pile::MAX_DROPPED
         {
             return Err(Refusal::Littered);
         }
         let place =
             context.spatial.step(player.ground_place(), forward(player.entity.motion.heading) * DROP_AHEAD_M);
-        let reserved_until_ms = context.now_ms + millis(context.world.item_rules.cool_off_s);
+        let reserved_until_ms = context.now_ms + seconds_to_ms(context.world.item_rules.cool_off_s);
         let access =
             PilePlacement { dropper: Some(player.character), reserved_until_ms, ..PilePlacement::default() };
         let id = if count == stack.count { stack.id } else { new_stack(player, 0) };

@@ -31,7 +31,7 @@ pub fn apply(
         TradeCommand::Accept(offer) => {
             let trade = player.state_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
             trade.theirs.as_ref().filter(|theirs| theirs.number == offer).ok_or(Refusal::OfferChanged)?;
-            trade.mine.consent = Some(Acceptance { command: seq, offer });
+            trade.mine.acceptance = Some(Acceptance { command: seq, offer });
         }
         TradeCommand::Cancel => drop(player.state_mut().trade.take().ok_or(Refusal::NoTrade)?),
     }
@@ -60,9 +60,9 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
 
 /// Ends a trade that is already committed. A crash can put a player back to before it saw the other side accept.
 pub fn finish_if_committed(player: &mut Player) {
-    let consent = player.state.trade.as_ref().and_then(|trade| trade.mine.consent);
-    if consent.is_some_and(|consent| {
-        player.state.inventory.applied_keys.contains(IdempotencyKey::Command(consent.command))
+    let acceptance = player.state.trade.as_ref().and_then(|trade| trade.mine.acceptance);
+    if acceptance.is_some_and(|acceptance| {
+        player.state.inventory.applied_keys.contains(IdempotencyKey::Command(acceptance.command))
     }) {
         end(player, Ok(()));
     }
@@ -117,7 +117,7 @@ fn offer(
         return Err(Refusal::NoTrade);
     }
     let stacks = wanted.iter().map(|(id, count)| offered_stack(&player.state.inventory, *id, *count));
-    let mine = Offer { number, stacks: stacks.collect::<Result<_, _>>()?, consent: None };
+    let mine = Offer { number, stacks: stacks.collect::<Result<_, _>>()?, acceptance: None };
     let trade = refresh(&Trade { with, mine, theirs: None, missing_ms: None }, player, context)?;
     player.state_mut().trade = Some(trade);
     Ok(())
@@ -126,9 +126,9 @@ fn offer(
 fn offered_stack(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
     let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
-    let is_whole = count == stack.count;
+    let is_whole_stack = count == stack.count;
     stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
-    Ok(OfferedStack { stack, is_whole })
+    Ok(OfferedStack { stack, is_whole_stack })
 }
 
 /// The trade with the other side's latest offer, or the reason why the trade is off.

@@ -36,7 +36,7 @@ pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &W
 pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &TickContext<'_>) {
     let entity = &*me.entity;
     let health = &context.world.combat.names.health;
-    let is_empty = |ability: &Arc<Ability>| ability.clip.is_some_and(|clip| me.fighter.fired >= clip);
+    let is_empty = |ability: &Arc<Ability>| ability.clip.is_some_and(|clip| me.combat.shots_fired >= clip);
     let is_useful = |ability: &Ability| match ability.kind {
         AbilityKind::Reload => entity.info.derived_stats.abilities.iter().flatten().any(is_empty),
         AbilityKind::Heal => entity
@@ -51,18 +51,12 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
     let own = Button::ALL
         .into_iter()
         .rev()
-        .map(|button| me.validate_order(AbilityRequest::new(button, None), context));
+        .map(|button| me.validate_request(AbilityRequest::new(button, None), context));
     let bare_hands = affordable(entity, context.world).next().is_none().then(|| {
-        me.validate_order_with(
-            Ability::bare_hands().into(),
-            AbilityRequest::new(Button::Primary, None),
-            context,
-        )
+        me.validate_with(Ability::bare_hands().into(), AbilityRequest::new(Button::Primary, None), context)
     });
-    if let Some(valid_order) =
-        own.chain(bare_hands).flatten().find(|valid_order| is_useful(&valid_order.ability))
-    {
-        me.begin(valid_order, context);
+    if let Some(validated) = own.chain(bare_hands).flatten().find(|validated| is_useful(&validated.ability)) {
+        me.begin(validated, context);
     }
 }
 

@@ -9,15 +9,15 @@ use super::chase::{self, Chase};
 use super::dialogue::OpenDialogues;
 use super::patrol::{self, Patrol};
 use super::{Spawner, reward};
-use crate::content::{World, millis};
+use crate::content::{World, seconds_to_ms};
 use crate::model::{
-    Aggression, Attacker, Death, Entity, EntityId, Envelope, Fighter, Hook, HookCall, Life, RetryTimer,
+    Aggression, Attacker, CombatState, Death, Entity, EntityId, Envelope, Hook, HookCall, Life, RetryTimer,
     Route, ScriptData, ScriptEffect, Strike, Timer, Timers, ToStore, Transaction,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
 use crate::zone::{EVENT_LIFE_MS, SpatialQuery, TickContext, pathing, script};
 
-const HOMEWARD_NODES: u32 = 20_000;
+const RETURN_PATH_NODES: u32 = 20_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Npc {
@@ -25,7 +25,7 @@ pub struct Npc {
     index: u32,
     life: Life,
     entity: Entity,
-    fighter: Fighter,
+    combat: CombatState,
     home: Vec3,
     state: State,
     open_dialogues: OpenDialogues,
@@ -58,7 +58,7 @@ impl Npc {
             index,
             life,
             entity,
-            fighter: Fighter::new(0),
+            combat: CombatState::new(0),
             home: spawner.anchor.position,
             state,
             open_dialogues: OpenDialogues::default(),
@@ -76,7 +76,7 @@ impl Npc {
     }
 
     pub fn timers(&self) -> impl Iterator<Item = &Timer> {
-        self.fighter.script_state.timers.iter()
+        self.combat.script_state.timers.iter()
     }
 
     /// Whether a summoned NPC can be removed: its corpse has gone, or its time is up and it is idle.
@@ -114,10 +114,10 @@ impl Npc {
         }
         let mut corpse_until_ms = 0;
         if let State::Dying { death, .. } = &self.state {
-            corpse_until_ms = death.at_ms + millis(world.combat.corpse_s);
+            corpse_until_ms = death.at_ms + seconds_to_ms(world.combat.corpse_s);
             self.entity.vitals_mut().death = Some(death.clone());
         }
-        self.fighter.effects.clear();
+        self.combat.effects.clear();
         self.life = life;
         self.state = State::Respawning { id, corpse_until_ms };
     }
@@ -126,9 +126,9 @@ impl Npc {
         self.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= context.now_ms);
         if matches!(self.state, State::Returning(_)) {
             // A returning NPC evades scripts' effects too.
-            self.fighter.effects.clear();
+            self.combat.effects.clear();
         }
-        if context.incoming.strikes.contains_key(&self.entity.id) || !self.fighter.effects.is_empty() {
+        if context.incoming.strikes.contains_key(&self.entity.id) || !self.combat.effects.is_empty() {
             self.take_damage(spawner, context);
         }
         let was_active = self.is_active();
@@ -159,12 +159,12 @@ impl Npc {
                 .filter(|hook| context.world.scripts.has(*hook, id))
                 .map(|hook| HookCall::new(hook, &**id));
             for hook_call in
-                hook_call.into_iter().chain(script::due_timers(&mut self.fighter.script_state, now_ms))
+                hook_call.into_iter().chain(script::due_timers(&mut self.combat.script_state, now_ms))
             {
                 script::react(&mut self.combatant(), &hook_call, context);
             }
         }
-        if script::has_pending_work(&self.entity, &self.fighter.script_state, context) {
+        if script::has_pending_work(&self.entity, &self.combat.script_state, context) {
             for effect in script::apply_effects(&mut self.combatant(), context) {
                 self.apply_effect(effect, spawner, context);
             }
@@ -180,7 +180,7 @@ impl Npc {
     ) {
         let can_start_fight = |enemy: Attacker| {
             let found = context.ghosts.find(enemy.id);
-            spawner.template.temper != Aggression::Unattackable
+            spawner.template.aggression != Aggression::Unattackable
                 && found.is_some_and(|found| {
                     chase::can_start_fight(&self.entity, &found.entity, spawner, context.world)
                 })
@@ -220,11 +220,11 @@ impl Npc {
     }
 
     fn combatant(&mut self) -> Combatant<'_> {
-        Combatant { entity: &mut self.entity, fighter: &mut self.fighter, character: None }
+        Combatant { entity: &mut self.entity, combat: &mut self.combat, character: None }
     }
 
     fn act(&mut self, spawner: &Spawner, context: &mut TickContext<'_>) {
-        let Self { entity, fighter, home, state, .. } = self;
+        let Self { entity, combat, home, state, .. } = self;
         match state {
             // A summoned NPC does not respawn.
             State::Respawning { .. } if spawner.leaves_ms.is_some() && self.life.starts_ms > 0 => {}
@@ -234,7 +234,7 @@ impl Npc {
                 let mut rng = spawner.rng(self.index, self.life.number);
                 let place = spawner.pick_home(&mut rng, context);
                 *entity = Entity::new(*id, spawner.info.clone(), place, spawner.spawn.heading);
-                *fighter = Fighter::new(rng.u64(..));
+                *combat = CombatState::new(rng.u64(..));
                 *home = place.position;
                 *state = State::Idle(Patrol::Arrived);
             }
@@ -243,18 +243,18 @@ impl Npc {
                 self.life.starts_ms = self.life.starts_ms.min(spawner.next_life_ms(context))
             }
             State::Idle(patrol) => {
-                combat::regenerate(entity, context.now_ms >= fighter.combat_ends_ms, context);
-                match chase::notice(entity, spawner, context) {
+                combat::regenerate(entity, context.now_ms >= combat.combat_ends_ms, context);
+                match chase::find_enemy(entity, spawner, context) {
                     Some(chase) => *state = State::Fighting(chase),
                     None if spawner.talks() && self.open_dialogues.is_waiting() => {
                         pathing::halt(&mut entity.motion)
                     }
-                    None => patrol.tick(&mut entity.motion, *home, fighter, spawner, context),
+                    None => patrol.tick(&mut entity.motion, *home, combat, spawner, context),
                 }
             }
             State::Fighting(chase) => {
                 combat::regenerate(entity, false, context);
-                if !chase.tick(&mut Combatant { entity, fighter, character: None }, spawner, context) {
+                if !chase.tick(&mut Combatant { entity, combat, character: None }, spawner, context) {
                     self.clear_combat_state(spawner, context.world);
                     self.entity.restore();
                     self.state = State::Returning(None);
@@ -289,9 +289,9 @@ impl Npc {
             self.react_to_damage(damage, spawner, context);
         }
         if self.combatant().take_effects_changed() {
-            self.entity.fit(
-                world.build_rules().npc_build(&spawner.template, &self.fighter.effects),
-                &self.fighter.effects,
+            self.entity.apply_stats(
+                world.stat_rules().npc_stats(&spawner.template, &self.combat.effects),
+                &self.combat.effects,
             );
         }
     }
@@ -336,7 +336,7 @@ impl Npc {
                     place: self.entity.motion.place,
                     timers,
                 };
-                let kill = reward::kill(dead_npc, by, &chase, &mut self.fighter.rng, spawner, context);
+                let kill = reward::kill(dead_npc, by, &chase, &mut self.combat.rng, spawner, context);
                 State::Dying { kill: Box::new(kill), death, retry: RetryTimer::FAST }
             }
             None => State::Fighting(chase),
@@ -345,14 +345,14 @@ impl Npc {
 
     /// Resets all that a fight has changed, except the NPC's resources.
     fn clear_combat_state(&mut self, spawner: &Spawner, world: &World) {
-        let Self { entity, fighter, .. } = self;
-        fighter.swing = None;
-        fighter.effects = Vec::new();
-        fighter.fired = 0;
-        fighter.script_state.script_data = ScriptData::new();
-        fighter.script_state.timers = Timers::default();
+        let Self { entity, combat, .. } = self;
+        combat.swing = None;
+        combat.effects = Vec::new();
+        combat.shots_fired = 0;
+        combat.script_state.script_data = ScriptData::new();
+        combat.script_state.timers = Timers::default();
         entity.target = None;
-        entity.fit(world.build_rules().npc_build(&spawner.template, &[]), &[]);
+        entity.apply_stats(world.stat_rules().npc_stats(&spawner.template, &[]), &[]);
         entity.set_attacking(false);
         pathing::halt(&mut entity.motion);
     }
@@ -368,7 +368,7 @@ fn go_home(
     let motion = &mut entity.motion;
     let speed_mps = entity.info.derived_stats.run_speed_mps;
     if route.is_none() && context.search_budget.has_room() {
-        let found = context.search_budget.route(context.spatial, motion.place, home, HOMEWARD_NODES).0;
+        let found = context.search_budget.route(context.spatial, motion.place, home, RETURN_PATH_NODES).0;
         *route = Some(found.ok().filter(|_| speed_mps > 0.0).unwrap_or_default());
     }
     let Some(route) = route else { return false };

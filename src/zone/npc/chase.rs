@@ -45,10 +45,10 @@ pub struct ThreatEntry {
 }
 
 /// The fight that an idle NPC joins on a call for help, or starts on seeing a player; `None` if there is none.
-pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
+pub fn find_enemy(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
     let place = me.motion.place;
     let template = &spawner.template;
-    if template.temper == Aggression::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
+    if template.aggression == Aggression::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
         return None;
     }
     let is_heard = |call: &&&CallForHelp| {
@@ -65,7 +65,7 @@ pub fn notice(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Opti
             let is_seen = |near: &SnapshotEntity| {
                 can_start_fight(near) && context.spatial.can_see(place, near.entity.motion.place)
             };
-            (template.temper == Aggression::Aggressive)
+            (template.aggression == Aggression::Aggressive)
                 .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
                 .first()
                 .copied()
@@ -114,7 +114,7 @@ fn attacker_of(found: &SnapshotEntity) -> Attacker {
 impl ThreatEntry {
     /// Whether the NPC waits for an enemy that is out of reach. An enemy that was knocked there has not fled.
     fn is_awaited(&self, found: &SnapshotEntity, context: &TickContext<'_>) -> bool {
-        let at_ms = found.private.as_ref().and_then(|private| private.state.fighter.knocked_back_ms);
+        let at_ms = found.private.as_ref().and_then(|private| private.state.combat.knocked_back_ms);
         let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
         (is_just_knocked || self.knocked_away_ms > 0)
             && self.knocked_away_ms < KNOCKED_BACK_MS
@@ -171,7 +171,7 @@ impl Chase {
             self.threats.entry(character).and_modify(|enemy| enemy.threat = 0);
         }
         me.entity.set_attacking(is_close);
-        if me.is_free(context.now_ms) {
+        if me.is_swing_over(context.now_ms) {
             attacks::swing(me, enemy, slack_m, context);
         }
         true

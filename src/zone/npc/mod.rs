@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use self::behaviour::Npc;
 use self::summons::Summons;
 use super::TickContext;
-use crate::content::{World, entity_info, millis};
+use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
     Entity, EntityId, EntityInfo, KillResult, Kind, NpcTemplate, Place, Rect, Spawn, SpawnEntry, Timer,
 };
@@ -167,7 +167,7 @@ impl Spawner {
 
     /// The respawn time of an NPC that dies now.
     fn next_life_ms(&self, context: &TickContext<'_>) -> u64 {
-        context.now_ms + millis(context.world.combat.corpse_s) + millis(self.spawn.respawn_s)
+        context.now_ms + seconds_to_ms(context.world.combat.corpse_s) + seconds_to_ms(self.spawn.respawn_s)
     }
 
     /// A random point within the spread that can be walked to from the anchor, or else the anchor.

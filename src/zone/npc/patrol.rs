@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Spawner;
-use crate::model::{ActiveEffect, Fighter, Motion, Route};
+use crate::model::{ActiveEffect, CombatState, Motion, Route};
 use crate::zone::{TickContext, pathing};
 
 const PATROL_NODES: u32 = 1000;
@@ -26,12 +26,12 @@ impl Patrol {
         &mut self,
         motion: &mut Motion,
         home: Vec3,
-        fighter: &mut Fighter,
+        combat: &mut CombatState,
         spawner: &Spawner,
         context: &mut TickContext<'_>,
     ) {
-        let speed_mps = spawner.template.walk_speed_mps * ActiveEffect::speed_of(&fighter.effects);
-        let rng = &mut fighter.rng;
+        let speed_mps = spawner.template.walk_speed_mps * ActiveEffect::speed_of(&combat.effects);
+        let rng = &mut combat.rng;
         match self {
             _ if speed_mps == 0.0 => pathing::halt(motion),
             Self::Arrived | Self::Resting { .. }

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::Spawner;
 use super::chase::Chase;
-use crate::content::millis;
+use crate::content::seconds_to_ms;
 use crate::model::{
     Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
     Precondition, SnapshotEntity, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
@@ -46,7 +46,7 @@ pub fn kill(
             .into_iter()
             .take(Party::MAX_MEMBERS)
             .collect(),
-        reserved_until_ms: at_ms + millis(world.item_rules.claim_s),
+        reserved_until_ms: at_ms + seconds_to_ms(world.item_rules.claim_s),
         ..PilePlacement::default()
     };
     let pile = |(number, (item, count))| {

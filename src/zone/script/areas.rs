@@ -16,7 +16,7 @@ use crate::zone::items::pending_transactions;
 /// Queues the hooks for a player that has just moved in a straight line from `from`, or else appeared where it is.
 pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>) {
     let place = player.entity.motion.place;
-    let areas = &context.world.maps[place.space].areas;
+    let areas = &context.world.maps[place.space].trigger_areas;
     let before = &player.state.player_script.areas;
     if areas.is_empty() && before.is_empty() {
         return;
@@ -64,7 +64,7 @@ pub fn consumed_event(hook_call: &HookCall, player: &Player, world: &World) -> O
 
 /// Whether the player's commands should wait for an area's hook, so that commands that arrive in a bunch have the
 /// outcome that they would have had on time. They do not wait long for a slow store.
-pub fn holds_up_commands(player: &Player, context: &TickContext<'_>) -> bool {
+pub fn delays_commands(player: &Player, context: &TickContext<'_>) -> bool {
     let is_about_area = |hook_call: &HookCall| matches!(hook_call.hook, Hook::Enter | Hook::Leave);
     let is_queued = player.state.player_script.hook_calls.iter().any(is_about_area);
     match player.state.pending_transaction.as_ref().map(|pending| &pending.task) {

@@ -23,7 +23,7 @@ pub(super) fn take_script_effects(
     me: &mut Combatant<'_>,
     context: &mut TickContext<'_>,
 ) -> Vec<ScriptEffect> {
-    let script_state = &mut me.fighter.script_state;
+    let script_state = &mut me.combat.script_state;
     let mut script_effects = std::mem::take(&mut script_state.pending_effects);
     script_effects.append(&mut receive_effects(
         Some(me.entity.id),
@@ -44,12 +44,12 @@ pub(super) fn apply_common_effects(
         match script_effect {
             ScriptEffect::Say(text) => me.entity.events.push((context.now_ms, Event::Said(text.clone()))),
             ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) if !is_alive => {}
-            ScriptEffect::ApplyEffect(effect, source) => me.afflict_by_script(effect, *source, context),
+            ScriptEffect::ApplyEffect(effect, source) => me.apply_script_effect(effect, *source, context),
             ScriptEffect::Restore(name, amount) => {
                 me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
             }
             ScriptEffect::ChangeTimer(change) if me.character.is_none() => {
-                me.fighter.script_state.timers.apply(change)
+                me.combat.script_state.timers.apply(change)
             }
             ScriptEffect::ChangeTimer(_)
             | ScriptEffect::Tell(_)

@@ -77,11 +77,11 @@ impl Surroundings for ZoneView {
     }
 
     fn map_ids(&self) -> Vec<&str> {
-        self.world.maps.present().map(|(_, map)| map.id.as_str()).collect()
+        self.world.maps.active().map(|(_, map)| map.id.as_str()).collect()
     }
 
     fn map_named(&self, id: &str) -> Option<MapId> {
-        self.world.maps.named(id)
+        self.world.maps.find_following_renames(id)
     }
 
     fn highest_ground(&self, space: Space, point: Vec2) -> Option<Vec3> {

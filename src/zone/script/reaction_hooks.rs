@@ -9,7 +9,7 @@ use crate::zone::combat::Combatant;
 /// Runs a hook that is no transaction, if the scripts have it. Returns any number that a damage hook returned.
 pub fn react(me: &mut Combatant<'_>, hook_call: &HookCall, context: &mut TickContext<'_>) -> Option<f64> {
     let (output, amount) = run_reaction(me, hook_call, context)?;
-    route_effects(output.script_effects, me.entity.id, &mut me.fighter.script_state, context);
+    route_effects(output.script_effects, me.entity.id, &mut me.combat.script_state, context);
     amount
 }
 
@@ -31,7 +31,7 @@ pub fn react_to_death(
             None => others.push((target, script_effect)),
         }
     }
-    route_effects(others, me.entity.id, &mut me.fighter.script_state, context);
+    route_effects(others, me.entity.id, &mut me.combat.script_state, context);
     timers
 }
 
@@ -44,7 +44,7 @@ fn run_reaction(
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return None;
     }
-    let script_state = &mut me.fighter.script_state;
+    let script_state = &mut me.combat.script_state;
     let subject = Subject { entity: me.entity, script_state, state: None, timer: None };
     let (mut output, amount) = context.scripts.run(hook_call, subject, context.rng.u64(..), context)?;
     for (key, value) in std::mem::take(&mut output.update.script_data) {

@@ -20,7 +20,7 @@ pub fn route_effects(
     script_state: &mut ScriptState,
     context: &mut TickContext<'_>,
 ) {
-    let until_ms = context.world.settings.start_of(context.tick) + LONGEST_LIFE_MS;
+    let until_ms = context.world.settings.ticks_to_ms(context.tick) + LONGEST_LIFE_MS;
     for (target, script_effect) in script_effects {
         if target == Some(me) {
             script_state.pending_effects.push(script_effect);
@@ -62,7 +62,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
         return now_ms < usual_end_ms;
     }
     let is_behind = |zone| match ghosts.latest(zone) {
-        Some(latest) => world.settings.start_of(latest.tick) < usual_end_ms,
+        Some(latest) => world.settings.ticks_to_ms(latest.tick) < usual_end_ms,
         None => ghosts.is_incomplete(),
     };
     if let Some(place) = remote_effect.script_effect.target_place() {
@@ -71,7 +71,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
     let Some(target) = remote_effect.target else { return false };
     match ghosts.find(target) {
         Some(SnapshotEntity { private: Some(player), .. }) => {
-            !covers(&player.state.fighter.script_state.applied_effects, remote_effect.id)
+            !covers(&player.state.combat.script_state.applied_effects, remote_effect.id)
         }
         Some(npc) => is_behind(npc.entity.owner),
         None => ghosts.may_be_near(target),

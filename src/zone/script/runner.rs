@@ -79,7 +79,7 @@ impl ScriptRunner {
         let mut state = self.state.borrow_mut();
         let now_ms = context.now_ms;
         // A transaction that no command began comes only once, so it is never skipped.
-        let may_skip = subject.state.is_none() || player_hooks::requesting_action(hook_call.hook).is_some();
+        let may_skip = subject.state.is_none() || player_hooks::awaiting_request(hook_call.hook).is_some();
         if may_skip && state.hook_runner.is_suspended(hook_call, Some(subject), now_ms) {
             return None;
         }

@@ -9,14 +9,14 @@ use marchland::client::Client;
 use marchland::wire::Hello;
 use serde_json::json;
 
-use super::{Site, drop_coins};
+use super::{TestCluster, drop_coins};
 use crate::support::services::PASSWORD;
-use crate::support::{Process, eventually, marchland, metrics, refusal, soon};
+use crate::support::{ServerProcess, eventually, login_refusal, marchland, metrics, with_timeout};
 
 const JWT_SECRET: &str = "a secret that only the login service shares";
 
 /// Waits until every node's `/readyz` says this, and its metrics have that fault and no other.
-async fn until_all_report(nodes: &[Process], words: &str, cause: Option<&str>) {
+async fn until_all_report(nodes: &[ServerProcess], words: &str, cause: Option<&str>) {
     let expected = Vec::from_iter(cause.map(|cause| format!("node_fault{{cause=\"{cause}\"}}")));
     for node in nodes {
         let mut health = marchland();
@@ -34,21 +34,21 @@ async fn until_all_report(nodes: &[Process], words: &str, cause: Option<&str>) {
     }
 }
 
-async fn until_all_ready(nodes: &[Process]) {
+async fn until_all_ready(nodes: &[ServerProcess]) {
     until_all_report(nodes, "", None).await;
 }
 
-async fn assert_told_to_try_again(node: &Process, hello: Hello) {
-    let said = refusal(soon(node.try_join(hello)).await);
-    assert!(said.contains("try again"), "{said}");
+async fn assert_told_to_try_again(node: &ServerProcess, hello: Hello) {
+    let reason = login_refusal(with_timeout(node.try_join(hello)).await);
+    assert!(reason.contains("try again"), "{reason}");
 }
 
 #[tokio::test]
 async fn every_node_says_why_when_postgres_answers_and_cannot_commit() {
-    let site = Site::new(None);
-    let postgres = &site.postgres;
+    let cluster = TestCluster::new(None);
+    let postgres = &cluster.postgres;
     let standby = postgres.synchronous_standby();
-    let nodes = ["a", "b"].map(|name| site.start(name));
+    let nodes = ["a", "b"].map(|name| cluster.start(name));
     until_all_ready(&nodes).await;
 
     postgres.set("default_transaction_read_only", "on");
@@ -76,10 +76,11 @@ async fn every_node_says_why_when_postgres_answers_and_cannot_commit() {
 
 #[tokio::test]
 async fn a_login_of_any_kind_is_told_to_try_again_while_postgres_hangs_or_is_gone() {
-    let site = Site::new(None);
-    let key_file = site.path("jwt-secret");
+    let cluster = TestCluster::new(None);
+    let key_file = cluster.path("jwt-secret");
     fs::write(&key_file, JWT_SECRET).unwrap();
-    let nodes = ["a", "b"].map(|name| Process::start(site.command(name).arg("--jwt-secret").arg(&key_file)));
+    let nodes =
+        ["a", "b"].map(|name| ServerProcess::start(cluster.command(name).arg("--jwt-secret").arg(&key_file)));
     let claims = json!({ "sub": "di", "exp": 4_000_000_000_u64 });
     let key = EncodingKey::from_secret(JWT_SECRET.as_bytes());
     let token = jsonwebtoken::encode(&Header::default(), &claims, &key).unwrap();
@@ -95,23 +96,23 @@ async fn a_login_of_any_kind_is_told_to_try_again_while_postgres_hangs_or_is_gon
         join_all(tries).await;
     };
 
-    site.postgres.pause();
+    cluster.postgres.pause();
     all_are_refused().await;
-    site.postgres.resume();
+    cluster.postgres.resume();
     until_all_ready(&nodes).await;
     for hello in hellos.clone() {
         nodes[1].join(hello).await;
     }
-    drop(site.postgres);
+    drop(cluster.postgres);
     all_are_refused().await;
 }
 
 #[tokio::test]
 async fn a_guest_who_was_refused_during_its_own_commit_can_still_have_its_name() {
-    let site = Site::new(None);
-    let nodes = [site.start("a")];
+    let cluster = TestCluster::new(None);
+    let nodes = [cluster.start("a")];
     // The commit that makes a character waits for as long as the table has a row, and then goes through.
-    site.postgres.sql(
+    cluster.postgres.sql(
         "CREATE TABLE hold AS SELECT 1;
         CREATE FUNCTION wait() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
             WHILE EXISTS (SELECT FROM hold) LOOP PERFORM pg_sleep(0.05); END LOOP; RETURN NEW;
@@ -120,31 +121,34 @@ async fn a_guest_who_was_refused_during_its_own_commit_can_still_have_its_name()
             EXECUTE FUNCTION wait()",
     );
     for (name, is_given_up) in [("Ada", false), ("Bob", true)] {
-        site.postgres.sql("INSERT INTO hold VALUES (1)");
+        cluster.postgres.sql("INSERT INTO hold VALUES (1)");
         assert_told_to_try_again(&nodes[0], Hello::new(name)).await;
         if is_given_up {
-            site.postgres.until("SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event_type = 'Lock'");
+            cluster
+                .postgres
+                .until("SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event_type = 'Lock'");
         }
-        site.postgres.sql("DELETE FROM hold");
+        cluster.postgres.sql("DELETE FROM hold");
         until_all_ready(&nodes).await;
         nodes[0].join(Hello::new(name)).await;
     }
     assert!(
-        crate::support::stdout(marchland().args(["audit", "--postgres", &site.postgres.url]))
+        crate::support::stdout_of(marchland().args(["audit", "--postgres", &cluster.postgres.url]))
             .contains("add up")
     );
 }
 
 #[tokio::test]
 async fn a_node_stops_before_docker_would_kill_it_though_a_service_hangs() {
-    let sites = [Site::new(None), Site::new(None)];
-    let mut nodes: Vec<_> = sites.iter().flat_map(|site| ["a", "b"].map(|name| site.start(name))).collect();
+    let clusters = [TestCluster::new(None), TestCluster::new(None)];
+    let mut nodes: Vec<_> =
+        clusters.iter().flat_map(|cluster| ["a", "b"].map(|name| cluster.start(name))).collect();
     let mut players: Vec<Client> = Vec::new();
     for (number, node) in nodes.iter().enumerate() {
         players.push(node.join(Hello::new(&format!("P{number}"))).await);
     }
-    sites[0].postgres.pause();
-    sites[1].nats.pause();
+    clusters[0].postgres.pause();
+    clusters[1].nats.pause();
     for node in &nodes {
         node.signal("TERM");
     }
@@ -157,19 +161,19 @@ async fn a_node_stops_before_docker_would_kill_it_though_a_service_hangs() {
 
 #[tokio::test]
 async fn no_password_is_in_the_log_at_any_level() {
-    let site = Site::new(None);
-    let twice = format!("{0},{0}", site.nats.url);
+    let cluster = TestCluster::new(None);
+    let twice = format!("{0},{0}", cluster.nats.url);
     let start = |name| {
-        Process::start(
-            site.command(name).env("MARCHLAND_NATS", &twice).args(["--log", "trace,async_nats=trace"]),
+        ServerProcess::start(
+            cluster.command(name).env("MARCHLAND_NATS", &twice).args(["--log", "trace,async_nats=trace"]),
         )
     };
     let mut nodes = ["a", "b"].map(start);
     nodes[1].join(Hello::sign_up("Ada", "correct horse")).await;
-    site.nats.pause();
-    nodes[1].event(|event| event["message"] == "disconnected");
-    site.nats.resume();
-    nodes[1].event(|event| event["message"] == "connected to NATS again");
+    cluster.nats.pause();
+    nodes[1].wait_for_event(|event| event["message"] == "disconnected");
+    cluster.nats.resume();
+    nodes[1].wait_for_event(|event| event["message"] == "connected to NATS again");
     for node in &mut nodes {
         let log = json!(node.read_log()).to_string();
         assert!(log.contains("async_nats"));

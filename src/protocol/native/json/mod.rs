@@ -31,17 +31,17 @@ fn descriptor(name: &str) -> MessageDescriptor {
 pub fn decode(text: &str) -> Result<ClientMessage, String> {
     let json: &RawValue = serde_json::from_str(text)
         .map_err(|error| format!("it is not JSON, at line {} column {}", error.line(), error.column()))?;
-    let json = normalize_message(json, &CLIENT_MESSAGE).map_err(|path| invalid(&path))?;
+    let json = normalize_message(json, &CLIENT_MESSAGE).map_err(|path| invalid_field_message(&path))?;
     let mut track = serde_path_to_error::Track::new();
     let deserializer = serde_path_to_error::Deserializer::new(json, &mut track);
     let options = DeserializeOptions::new();
     match DynamicMessage::deserialize_with_options(CLIENT_MESSAGE.clone(), deserializer, &options) {
         Ok(message) => Ok(message.transcode_to().expect("both come from one schema")),
-        Err(_) => Err(invalid(&track.path().to_string())),
+        Err(_) => Err(invalid_field_message(&track.path().to_string())),
     }
 }
 
-fn invalid(path: &str) -> String {
+fn invalid_field_message(path: &str) -> String {
     match path.trim_matches('.') {
         "" => "it must be a JSON object with one request".into(),
         path => format!("`{path}` has the wrong type, or is out of range"),

@@ -7,7 +7,7 @@ use crate::script::api::checks::whole_number;
 use crate::script::api::declaration::{Arguments, Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 pub fn topic() -> Topic {
     Topic {
@@ -178,7 +178,7 @@ fn has_effect(context: &mut HookContext, id: EntityId, effect: String) -> ApiRes
 fn afflict(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()> {
     let effects = &context.host.world().item_catalog.effects;
     let Some(effect) = effects.get(&*name).cloned() else {
-        return Err(format!("no effect has the id {name:?}{}", hint(&name, effects.keys())));
+        return Err(format!("no effect has the id {name:?}{}", did_you_mean(&name, effects.keys())));
     };
     let source = attacker(context, context.subject()?.id)?;
     context.request_effect(Some(id), ScriptEffect::ApplyEffect(effect, source))
@@ -187,7 +187,7 @@ fn afflict(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<(
 fn restore(context: &mut HookContext, id: EntityId, (name, amount): (String, f64)) -> ApiResult<()> {
     let resources = &context.entity(id)?.info.derived_stats.resources;
     if !resources.contains_key(&name) {
-        return Err(format!("it has no resource {name:?}{}", hint(&name, resources.keys())));
+        return Err(format!("it has no resource {name:?}{}", did_you_mean(&name, resources.keys())));
     }
     context.request_effect(Some(id), ScriptEffect::Restore(name, whole_number(amount.round())?))
 }

@@ -7,7 +7,7 @@ use crate::script::api::checks::whole_number;
 use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 pub fn topic() -> Topic {
     Topic {
@@ -129,7 +129,7 @@ fn current_item_id(context: &HookContext, holder: EntityId, item: &str) -> ApiRe
         || is_migration(context)
         || context.inventory_of(holder)?.stacks.iter().any(|stack| *stack.item == *item);
     if !is_known {
-        return Err(format!("no item has the id {item:?}{}", hint(item, templates.keys())));
+        return Err(format!("no item has the id {item:?}{}", did_you_mean(item, templates.keys())));
     }
     Ok(item.into())
 }

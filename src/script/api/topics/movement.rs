@@ -7,7 +7,7 @@ use crate::script::api::checks::ground;
 use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 pub fn topic() -> Topic {
     Topic {
@@ -65,7 +65,7 @@ fn methods() -> Vec<Method> {
 fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f32, f32)) -> ApiResult<()> {
     let surroundings = context.surroundings()?;
     let Some(map) = surroundings.map_named(&map_id) else {
-        return Err(format!("no map has the id {map_id:?}{}", hint(&map_id, surroundings.map_ids())));
+        return Err(format!("no map has the id {map_id:?}{}", did_you_mean(&map_id, surroundings.map_ids())));
     };
     let point = Vec2::new(x, z);
     let position = surroundings.highest_ground(Space::of(map), point).unwrap_or(Vec3::ZERO);

@@ -7,7 +7,7 @@ use crate::script::api::checks::{duration_ms, ground};
 use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 const DEFAULT_STAY_S: f32 = 60.0;
 
@@ -63,7 +63,7 @@ fn spawn(
     let from = context.entity(id)?.motion.place;
     let npc_ids = context.host.world().npc_ids;
     if !npc_ids.contains(&npc) {
-        return Err(format!("no NPC has the id {npc:?}{}", hint(&npc, npc_ids)));
+        return Err(format!("no NPC has the id {npc:?}{}", did_you_mean(&npc, npc_ids)));
     }
     let place = ground(context, from, x.zip(z).map_or(from.position.xz(), Vec2::from))?;
     let view_m = context.surroundings()?.view_radius_m();

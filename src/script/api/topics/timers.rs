@@ -9,7 +9,7 @@ use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode};
 use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::hint;
+use crate::spelling::did_you_mean;
 
 pub fn topic() -> Topic {
     Topic {
@@ -100,7 +100,10 @@ fn cancel(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()
 fn timer_name(context: &HookContext, name: String) -> ApiResult<Arc<str>> {
     let scripts = context.host.world().scripts;
     if !scripts.has(Hook::Timer, &name) {
-        return Err(format!("there is no `on.timer({name:?}, …)`{}", hint(&name, scripts.keys(Hook::Timer))));
+        return Err(format!(
+            "there is no `on.timer({name:?}, …)`{}",
+            did_you_mean(&name, scripts.keys(Hook::Timer))
+        ));
     }
     Ok(name.into())
 }

@@ -24,7 +24,7 @@ fn database(url: &str) -> Database {
 }
 
 /// "tls", "plain", or the error.
-fn protection(url: &str) -> String {
+fn connection_outcome(url: &str) -> String {
     const SQL: &str =
         "SELECT CASE WHEN ssl THEN 'tls' ELSE 'plain' END FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
     let row = database(url).connection(TIMEOUT).query_one(SQL, vec![]);
@@ -32,12 +32,12 @@ fn protection(url: &str) -> String {
 }
 
 #[track_caller]
-fn expect(url: &str, parameters: &str, outcome: &str) {
-    let found = protection(&format!("{url}?{parameters}"));
+fn assert_connection_outcome(url: &str, parameters: &str, outcome: &str) {
+    let found = connection_outcome(&format!("{url}?{parameters}"));
     assert!(found == outcome || outcome.contains(' ') && found.contains(outcome), "{parameters}: {found}");
 }
 
-fn port(connection: &Connection) -> Result<String, String> {
+fn server_port(connection: &Connection) -> Result<String, String> {
     let row = connection.query_one("SELECT current_setting('port')", vec![]);
     row.map(|row| row.get(0)).map_err(|error| error.to_string())
 }
@@ -70,11 +70,11 @@ impl Certificates {
         ));
     }
 
-    fn serve(&self, name: &str) -> Service {
+    fn start_server(&self, name: &str) -> Service {
         Service::postgres(Some([&self.read(&format!("{name}.crt")), &self.read(&format!("{name}.key"))]))
     }
 
-    fn trusting(&self, name: &str, mode: &str) -> String {
+    fn parameters_trusting(&self, name: &str, mode: &str) -> String {
         format!("sslmode={mode}&sslrootcert={}", self.path(&format!("{name}.crt")))
     }
 
@@ -97,23 +97,27 @@ impl Certificates {
 fn each_sslmode_tries_tls_and_plain_in_the_order_that_libpq_does() {
     let certificates = Certificates::new();
     certificates.self_signed("server", "localhost");
-    let server = certificates.serve("server");
+    let server = certificates.start_server("server");
     let modes = ["", "sslmode=prefer", "sslmode=allow", "sslmode=disable"];
     for (kind, outcomes) in [
         ("hostssl", ["tls", "tls", "tls", "no pg_hba.conf entry"]),
         ("host", ["tls", "tls", "plain", "plain"]),
         ("hostnossl", ["plain"; 4]),
     ] {
-        server.admit(&format!("{kind} all all all scram-sha-256"));
+        server.set_pg_hba(&format!("{kind} all all all scram-sha-256"));
         for (mode, outcome) in modes.into_iter().zip(outcomes) {
-            expect(&server.url, mode, outcome);
+            assert_connection_outcome(&server.url, mode, outcome);
         }
     }
-    expect(&server.url, &certificates.trusting("server", "require"), "no pg_hba.conf entry");
+    assert_connection_outcome(
+        &server.url,
+        &certificates.parameters_trusting("server", "require"),
+        "no pg_hba.conf entry",
+    );
 
     let plain = Service::postgres(None);
-    expect(&plain.url, "", "plain");
-    expect(&plain.url, "sslmode=require", "does not support TLS");
+    assert_connection_outcome(&plain.url, "", "plain");
+    assert_connection_outcome(&plain.url, "sslmode=require", "does not support TLS");
 }
 
 #[test]
@@ -122,22 +126,31 @@ fn a_self_signed_certificate_with_only_a_common_name_is_trusted_by_a_copy_of_it(
     let certificates = Certificates::new();
     certificates.self_signed("server", "localhost");
     certificates.self_signed("twin", "localhost");
-    let server = certificates.serve("server");
+    let server = certificates.start_server("server");
     let by_address = server.url.replace("localhost", "127.0.0.1");
     for mode in ["require", "verify-ca", "verify-full"] {
-        expect(&server.url, &format!("sslmode={mode}"), "self-signed and not trusted; give a copy of it as");
-        expect(&server.url, &certificates.trusting("twin", mode), "self-signed and not trusted");
-        expect(&server.url, &certificates.trusting("server", mode), "tls");
+        assert_connection_outcome(
+            &server.url,
+            &format!("sslmode={mode}"),
+            "self-signed and not trusted; give a copy of it as",
+        );
+        assert_connection_outcome(
+            &server.url,
+            &certificates.parameters_trusting("twin", mode),
+            "self-signed and not trusted",
+        );
+        assert_connection_outcome(&server.url, &certificates.parameters_trusting("server", mode), "tls");
         let outcome =
             if mode == "verify-full" { "it is not for 127.0.0.1, but for [\"localhost\"]" } else { "tls" };
-        expect(&by_address, &certificates.trusting("server", mode), outcome);
+        assert_connection_outcome(&by_address, &certificates.parameters_trusting("server", mode), outcome);
     }
-    expect(&server.url, "sslrootcert=system", "self-signed and not trusted");
-    expect(&server.url, "channel_binding=require", "tls");
+    assert_connection_outcome(&server.url, "sslrootcert=system", "self-signed and not trusted");
+    assert_connection_outcome(&server.url, "channel_binding=require", "tls");
 
     let mut with_flag = Endpoint::new(format!("{by_address}?sslmode=verify-ca"));
-    with_flag.authorities = Some(certificates.path("server.crt").into());
-    let error = port(&Database::with_environment(&with_flag, &|_| None).unwrap().session()).unwrap_err();
+    with_flag.ca_file = Some(certificates.path("server.crt").into());
+    let error = server_port(&Database::with_environment(&with_flag, &|_| None).unwrap().default_connection())
+        .unwrap_err();
     assert!(error.contains("it is not for 127.0.0.1"), "{error}");
 }
 
@@ -148,33 +161,49 @@ fn a_certificate_with_no_extensions_is_trusted_by_its_issuer_while_it_is_valid()
     certificates.self_signed("root", "root");
     certificates.self_signed("twin", "root");
     certificates.issue("server", "localhost", "root", "");
-    let server = certificates.serve("server");
+    let server = certificates.start_server("server");
     for version in ["TLSv1.3", "TLSv1.2"] {
         server.set("ssl_max_protocol_version", version);
-        expect(&server.url, &certificates.trusting("root", "verify-full"), "tls");
-        expect(&server.url, &certificates.trusting("twin", "verify-ca"), "invalid peer certificate");
-        expect(&server.url, "", "tls");
+        assert_connection_outcome(
+            &server.url,
+            &certificates.parameters_trusting("root", "verify-full"),
+            "tls",
+        );
+        assert_connection_outcome(
+            &server.url,
+            &certificates.parameters_trusting("twin", "verify-ca"),
+            "invalid peer certificate",
+        );
+        assert_connection_outcome(&server.url, "", "tls");
     }
     let by_address = server.url.replace("localhost", "127.0.0.1");
-    expect(&by_address, &certificates.trusting("root", "verify-full"), "it is not for 127.0.0.1");
+    assert_connection_outcome(
+        &by_address,
+        &certificates.parameters_trusting("root", "verify-full"),
+        "it is not for 127.0.0.1",
+    );
 
     certificates.issue("old", "localhost", "root", "-days -1");
-    expect(
-        &certificates.serve("old").url,
-        &certificates.trusting("root", "verify-ca"),
+    assert_connection_outcome(
+        &certificates.start_server("old").url,
+        &certificates.parameters_trusting("root", "verify-ca"),
         "invalid peer certificate",
     );
 
     certificates.issue("middle", "middle", "root", "-extfile authority.cnf");
     certificates.issue("leaf", "localhost", "middle", "");
-    let server = certificates.serve("leaf");
-    expect(&server.url, &certificates.trusting("root", "verify-full"), "issuer, \"CN=middle\"");
+    let server = certificates.start_server("leaf");
+    assert_connection_outcome(
+        &server.url,
+        &certificates.parameters_trusting("root", "verify-full"),
+        "issuer, \"CN=middle\"",
+    );
     fs::write(
         certificates.path("both.crt"),
         certificates.read("root.crt") + &certificates.read("middle.crt"),
     )
     .unwrap();
-    expect(&server.url, &certificates.trusting("both", "verify-full"), "tls");
+    assert_connection_outcome(&server.url, &certificates.parameters_trusting("both", "verify-full"), "tls");
 }
 
 #[test]
@@ -185,10 +214,16 @@ fn a_writer_finds_the_primary_behind_a_hung_host_and_a_standby_and_a_reader_goes
     let hung = TcpListener::bind("127.0.0.1:0").unwrap();
     let hung_port = hung.local_addr().unwrap().port().to_string();
     let url = url_of_ports(&[&hung_port, &standby.port, &primary.port]);
-    assert_eq!(port(&database(&url).session()), Ok(primary.port.clone()));
+    assert_eq!(server_port(&database(&url).default_connection()), Ok(primary.port.clone()));
     let alone = format!("{}?connect_timeout=1", url_of_ports(&[&hung_port]));
-    assert!(port(&database(&alone).session()).unwrap_err().contains("no answer came in 1s"));
-    assert!(port(&database(&standby.url).session()).unwrap_err().contains("the server is a standby"));
+    assert!(
+        server_port(&database(&alone).default_connection()).unwrap_err().contains("no answer came in 1s")
+    );
+    assert!(
+        server_port(&database(&standby.url).default_connection())
+            .unwrap_err()
+            .contains("the server is a standby")
+    );
 
     let [primary_first, standby_first] = [[&primary.port, &standby.port], [&standby.port, &primary.port]]
         .map(|[one, two]| url_of_ports(&[one, two]));
@@ -202,9 +237,10 @@ fn a_writer_finds_the_primary_behind_a_hung_host_and_a_standby_and_a_reader_goes
         (&primary.url, "prefer-standby", &primary),
     ] {
         let reader = database(&format!("{url}?target_session_attrs={target}")).reader(TIMEOUT);
-        assert_eq!(port(&reader), Ok(expected.port.clone()), "{target}");
+        assert_eq!(server_port(&reader), Ok(expected.port.clone()), "{target}");
     }
-    let error = database(&format!("{primary_first}?target_session_attrs=standby")).prepare().unwrap_err();
+    let error =
+        database(&format!("{primary_first}?target_session_attrs=standby")).ensure_schema().unwrap_err();
     assert!(error.to_string().contains("target_session_attrs must be any, read-write or primary"));
 }
 
@@ -214,35 +250,35 @@ fn every_connection_follows_a_promotion_and_none_goes_back_to_the_old_primary() 
     let old = Service::postgres(None);
     let new = old.synchronous_standby();
     let database = database(&url_of_ports(&[&old.port, &new.port]));
-    let early = database.session();
-    assert_eq!(port(&early), Ok(old.port.clone()));
+    let early = database.default_connection();
+    assert_eq!(server_port(&early), Ok(old.port.clone()));
     old.pause();
     new.sql("SELECT pg_promote()");
-    assert_eq!(port(&database.session()), Ok(new.port.clone()));
+    assert_eq!(server_port(&database.default_connection()), Ok(new.port.clone()));
     old.resume();
-    assert_eq!(port(&early), Ok(new.port.clone()));
+    assert_eq!(server_port(&early), Ok(new.port.clone()));
     drop(new);
-    let error = port(&database.session()).unwrap_err();
+    let error = server_port(&database.default_connection()).unwrap_err();
     assert!(error.contains("a promoted standby has replaced this server"), "{error}");
 }
 
-/// Passes connections on to a port. Returns its own, and how many of the first connections it has forgotten.
-fn nat(to: &str) -> (String, Arc<AtomicUsize>) {
+/// Passes connections on to a port. Returns its own port, and how many of the first connections it drops.
+fn start_nat_proxy(to: &str) -> (String, Arc<AtomicUsize>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
-    let forgotten = Arc::new(AtomicUsize::new(0));
-    let handle = forgotten.clone();
+    let dropped_count = Arc::new(AtomicUsize::new(0));
+    let handle = dropped_count.clone();
     let to = format!("127.0.0.1:{to}");
     thread::spawn(move || {
         for (number, client) in listener.incoming().flatten().enumerate() {
             let server = TcpStream::connect(&to).unwrap();
             for ends in [[&client, &server], [&server, &client]] {
                 let [mut from, mut to] = ends.map(|end| end.try_clone().unwrap());
-                let forgotten = forgotten.clone();
+                let dropped_count = dropped_count.clone();
                 thread::spawn(move || {
                     let mut buffer = [0; 4096];
                     while let Ok(length @ 1..) = from.read(&mut buffer) {
-                        if number >= forgotten.load(SeqCst) {
+                        if number >= dropped_count.load(SeqCst) {
                             to.write_all(&buffer[..length]).ok();
                         }
                     }
@@ -257,12 +293,12 @@ fn nat(to: &str) -> (String, Arc<AtomicUsize>) {
 #[ignore = "needs PostgreSQL: see docs/testing.md"]
 fn a_statement_succeeds_though_a_nat_has_dropped_its_idle_connection() {
     let server = Service::postgres(None);
-    let (nat_port, forgotten) = nat(&server.port);
+    let (nat_port, dropped_count) = start_nat_proxy(&server.port);
     let connection = database(&url_of_ports(&[&nat_port])).connection(TIMEOUT);
-    assert_eq!(port(&connection), Ok(server.port.clone()));
+    assert_eq!(server_port(&connection), Ok(server.port.clone()));
     server.until(
         "SELECT now() > state_change + '3 s' FROM pg_stat_activity WHERE application_name = 'marchland'",
     );
-    forgotten.store(1, SeqCst);
-    assert_eq!(port(&connection), Ok(server.port.clone()));
+    dropped_count.store(1, SeqCst);
+    assert_eq!(server_port(&connection), Ok(server.port.clone()));
 }

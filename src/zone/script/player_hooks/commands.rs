@@ -57,7 +57,7 @@ pub fn begin(
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return Err(Refusal::NoScript);
     } else if hook_call.hook == Hook::Use
-        && let Err(refusal) = combat::may_act(&player.entity, &player.state.fighter)
+        && let Err(refusal) = combat::may_act(&player.entity, &player.state.combat)
     {
         return Err(refusal);
     } else if needs_migration(player, context) {

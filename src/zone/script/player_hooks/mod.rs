@@ -9,14 +9,14 @@ mod transaction;
 pub use self::commands::{begin, command};
 pub use self::effects::preview;
 pub use self::queue::{is_waiting, next, queue_hook};
-pub use self::transaction::{apply_hook, requesting_action, run_hook};
+pub use self::transaction::{apply_hook, awaiting_request, run_hook};
 use super::{areas, has_pending_work};
 use crate::model::Player;
 use crate::zone::TickContext;
 
 /// Applies the player's waiting effects, updates its areas, and closes a dialogue that can no longer go on.
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
-    if has_pending_work(&player.entity, &player.state.fighter.script_state, context) {
+    if has_pending_work(&player.entity, &player.state.combat.script_state, context) {
         effects::apply_effects(player, context);
     }
     areas::update(player, None, context);

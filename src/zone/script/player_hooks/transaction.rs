@@ -37,7 +37,7 @@ pub fn run_hook<'p>(
     }
     let subject = Subject {
         entity: &player.entity,
-        script_state: &player.state.fighter.script_state,
+        script_state: &player.state.combat.script_state,
         state: Some(&player.state),
         timer,
     };
@@ -86,7 +86,7 @@ pub fn apply_hook(
                 });
             }
             Combatant::of(player).enforce_rules(&mut script_effects, context);
-            route_effects(script_effects, id, &mut player.state_mut().fighter.script_state, context);
+            route_effects(script_effects, id, &mut player.state_mut().combat.script_state, context);
             apply_effects(player, context);
         }
         Err(_) if hook_call.hook == Hook::Migrate => {
@@ -94,7 +94,7 @@ pub fn apply_hook(
         }
         Err(_) => {}
     }
-    if let Some(action) = requesting_action(hook_call.hook) {
+    if let Some(action) = awaiting_request(hook_call.hook) {
         let notice = match outcome {
             Ok(()) => Notice::Done(action),
             Err(refusal) => Notice::Refused(action, refusal),
@@ -121,7 +121,7 @@ fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bo
 }
 
 /// The kind of request that is waiting for a hook's outcome, if any is.
-pub fn requesting_action(hook: Hook) -> Option<Action> {
+pub fn awaiting_request(hook: Hook) -> Option<Action> {
     match hook {
         Hook::Use => Some(Action::Item),
         Hook::Talk | Hook::Command | Hook::Message => Some(Action::Script),
