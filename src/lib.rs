@@ -45,7 +45,7 @@ pub use glam::{Vec2, Vec3};
 pub use ipnet::IpNet;
 pub use prost;
 
-pub use self::admin::{Action, Backups, Impact, Operator, OperatorError, impact};
+pub use self::admin::{Action, Backups, Impact, Operator, OperatorError, impact, missing_messages};
 pub use self::content::{Content, Problem, Totals, WorldError, import};
 pub use self::endpoint::Endpoint;
 pub use self::model::{Rect, Spawn};

@@ -5,9 +5,12 @@ use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{ChatLine, Snapshot, ZoneId};
 
 const MAX_CHAT_LINES: usize = 5000;
+const MAX_SCRIPT_ERRORS: usize = 100;
 
 #[derive(Default)]
 pub struct Gauges {
@@ -16,6 +19,7 @@ pub struct Gauges {
     commits: Mutex<DurationHistogram>,
     disconnects: Mutex<BTreeMap<&'static str, u64>>,
     chat: Mutex<VecDeque<ChatLine>>,
+    script_errors: Mutex<VecDeque<ScriptError>>,
     pub connections: AtomicI64,
     pub sent_bytes: AtomicU64,
     pub failed_backups: AtomicU64,
@@ -30,6 +34,23 @@ pub struct ZoneStats {
     /// How many commands were waiting for the zone's last tick.
     pub queued_commands: usize,
     pub snapshot: Option<Arc<Snapshot>>,
+}
+
+/// A failure of a hook, for the console.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ScriptError {
+    /// When it last happened.
+    pub at_ms: u64,
+    /// How many times the same line has failed with the same message.
+    pub count: u64,
+    pub zone: String,
+    /// The name of the hook's own entity.
+    pub entity: Arc<str>,
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+    /// The calls that were under way, the innermost first, each as a file and a line.
+    pub stack: Vec<(String, usize)>,
 }
 
 /// A histogram of durations.
@@ -74,6 +95,23 @@ impl Gauges {
             chat.pop_front();
         }
         chat.push_back(line);
+    }
+
+    pub fn record_script_error(&self, mut error: ScriptError) {
+        let mut errors = lock(&self.script_errors);
+        let is_same = |old: &ScriptError| {
+            (&old.file, old.line, &old.message) == (&error.file, error.line, &error.message)
+        };
+        if let Some(earlier) = errors.iter().position(is_same).and_then(|index| errors.remove(index)) {
+            error.count += earlier.count;
+        }
+        errors.truncate(MAX_SCRIPT_ERRORS - 1);
+        errors.push_front(error);
+    }
+
+    /// The latest failures of hooks, newest first.
+    pub fn script_errors(&self) -> Vec<ScriptError> {
+        lock(&self.script_errors).iter().cloned().collect()
     }
 
     /// The latest chat lines, oldest first.

@@ -27,6 +27,7 @@ use actix::{Actor, Addr, Arbiter, ArbiterHandle, Context};
 use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
+pub use self::gauges::ScriptError;
 pub use self::gauges::{DurationHistogram, ZoneStats};
 use self::hub::{CloseAllSessions, HubActor};
 use self::router::ActorMessage;

@@ -12,10 +12,10 @@ use super::gauges::Gauges;
 use super::hub::{ConnectionAccepted, HubActor};
 use super::running_world::RunningWorld;
 use super::storage::StoreJob;
-use super::zone::CheckForUpdates;
+use super::zone::{CheckForUpdates, InspectNpc};
 use crate::clock::Clock;
 use crate::cluster::Node;
-use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ZoneId};
+use crate::model::{EntityId, Envelope, HubId, NodeId, ScriptState, ToDirectory, ToHub, ZoneId};
 use crate::net::NewConnection;
 use crate::store::{Store, StoreError};
 
@@ -95,6 +95,13 @@ impl Router {
     /// Tells a zone's actor to check the cluster map again.
     pub fn refresh_zone(&self, zone: ZoneId) {
         self.running_world().with_zone(zone, |zone| zone.do_send(ActorMessage(CheckForUpdates)));
+    }
+
+    /// Asks a zone on this node for an NPC's script state. The channel disconnects if the zone does not have the NPC.
+    pub fn inspect_npc(&self, zone: ZoneId, id: EntityId) -> std::sync::mpsc::Receiver<ScriptState> {
+        let (sender, answer) = std::sync::mpsc::channel();
+        self.running_world().with_zone(zone, |zone| zone.do_send(ActorMessage(InspectNpc(id, sender))));
+        answer
     }
 
     fn deliver(&self, envelope: Envelope) {

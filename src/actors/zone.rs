@@ -2,16 +2,19 @@
 //! In a cluster every node has an actor for each zone, and all but the owner's forward their messages.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, fut};
 use tracing::{error, warn};
 
+use super::gauges::ScriptError;
 use super::router::{ActorMessage, Router};
 use crate::clock::Clock;
 use crate::cluster::ZoneHost;
-use crate::model::{Rate, RateLimiter, ToZone, ZoneId};
-use crate::zone::Zone;
+use crate::model::{EntityId, Rate, RateLimiter, ScriptState, ToZone, ZoneId};
+use crate::script::Fault;
+use crate::zone::{ScriptLogEntry, Zone};
 
 const SOFT_CAP_WARNINGS: Rate = Rate::new(1, 60);
 
@@ -169,12 +172,24 @@ impl ZoneActor {
         {
             warn!(zone = zone.world().zones.name(self.id), players, soft_cap, "a zone is at its soft cap");
         }
+        self.record_script_errors(zone, now_ms);
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();
         gauge.ticks.add(took);
         gauge.handovers += zone.poll_handovers();
         gauge.queued_commands = std::mem::take(&mut self.queued_commands);
         gauge.snapshot = zone.snapshot().cloned();
+    }
+
+    fn record_script_errors(&self, zone: &mut Zone, at_ms: u64) {
+        let entries: Vec<_> = zone.poll_script_log().collect();
+        for entry in entries {
+            if let ScriptLogEntry::Failed(Fault { file, line, message, stack }, entity) = entry {
+                let zone = zone.world().zones.name(self.id);
+                let error = ScriptError { at_ms, count: 1, zone, entity, file, line, message, stack };
+                self.router.gauges().record_script_error(error);
+            }
+        }
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
@@ -210,5 +225,22 @@ impl Handler<ActorMessage<CheckForUpdates>> for ZoneActor {
     fn handle(&mut self, _: ActorMessage<CheckForUpdates>, context: &mut Context<Self>) {
         self.route(None, context);
         self.run_and_schedule(context, |_, _| {});
+    }
+}
+
+/// Asks for the script data and timers of an NPC. The sender is dropped if the zone has no such NPC.
+pub struct InspectNpc(pub EntityId, pub mpsc::Sender<ScriptState>);
+
+impl Handler<ActorMessage<InspectNpc>> for ZoneActor {
+    type Result = ();
+
+    fn handle(
+        &mut self,
+        ActorMessage(InspectNpc(id, answer)): ActorMessage<InspectNpc>,
+        _: &mut Context<Self>,
+    ) {
+        if let Some(script_state) = self.zone.as_ref().and_then(|zone| zone.npc_script_state(id)) {
+            answer.send(script_state.clone()).ok();
+        }
     }
 }

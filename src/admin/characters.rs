@@ -43,7 +43,7 @@ impl Characters {
         let world = self.router.running_world().world();
         let place = world.maps.highest_ground(map, to).map_err(Invalid)?;
         let saved_state = world.maps.saved_state(place, 0.0);
-        self.command(player, issuer, CharacterAdminCommand::Teleport(place, saved_state))
+        self.command(player, issuer, CharacterAdminCommand::Teleport(place, saved_state.into()))
     }
 
     pub fn give(&self, player: &str, issuer: &str, item: &str, count: u32) -> Result<(), OperatorError> {

@@ -11,6 +11,7 @@ mod countdown;
 mod error;
 mod guests;
 mod impact;
+mod inspector;
 mod metrics;
 mod node_request;
 mod nodes;
@@ -23,6 +24,7 @@ mod settings;
 mod spawns;
 mod store_client;
 mod tokens;
+mod translations;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -37,6 +39,7 @@ pub use self::operator::Operator;
 pub use self::query::{Query, QueryResult};
 pub use self::reload::{LoadedFiles, log_problem};
 pub use self::settings::{AdminSettings, Backups};
+pub use self::translations::missing_messages;
 
 /// Locks a mutex even after a panic, so that one failed request does not fail every later request.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -25,12 +25,17 @@ pub enum NodeRequest {
     RefreshTokens,
     /// Only answer.
     Ping,
+    /// List the latest failures of hooks.
+    ScriptErrors,
+    /// Describe the entities that match this text.
+    Entities(String),
 }
 
 impl NodeRequest {
     pub fn timeout(&self) -> Duration {
         Duration::from_secs(match self {
             Self::Report | Self::Chat(_) | Self::RefreshTokens | Self::Ping => 1,
+            Self::ScriptErrors | Self::Entities(_) => 2,
             Self::Countdown(_) => 5,
             Self::AdminCommand { .. } => 15,
             Self::StageReload | Self::CheckWorld => 60,

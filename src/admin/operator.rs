@@ -11,6 +11,7 @@ use super::cluster_handler::ClusterHandler;
 use super::countdown::Countdown;
 use super::error::check_length;
 use super::guests::GuestExpiry;
+use super::inspector::Inspector;
 use super::metrics::Metrics;
 use super::nodes::Nodes;
 use super::overview::Overview;
@@ -41,6 +42,7 @@ pub(super) struct AdminServices {
     pub characters: Characters,
     pub spawns: SpawnEditor,
     pub overview: Overview,
+    pub inspector: Inspector,
     pub metrics: Metrics,
     pub tokens: Arc<Tokens>,
     pub backups: Arc<BackupWriter>,
@@ -76,6 +78,7 @@ impl Operator {
             characters: Characters::new(&router),
             spawns: SpawnEditor::new(&router, reloader.clone()),
             overview: Overview::new(&router),
+            inspector: Inspector::new(&router),
             metrics: Metrics::new(&router, backups.clone(), data_directory.clone(), dropped_log_lines),
             tokens: Arc::new(Tokens::new(&router, data_directory, node_name)),
             countdown: Arc::new(Countdown::new(&router, shutdown.clone(), start_check)),

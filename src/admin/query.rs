@@ -42,6 +42,13 @@ pub enum Query {
         #[serde(rename = "q")]
         text: String,
     },
+    /// The latest failures of hooks, with their stacks.
+    ScriptErrors,
+    /// The live entities whose id is the text, or whose name or template contains it, with their script data.
+    Entities {
+        #[serde(rename = "q")]
+        text: String,
+    },
     /// The spawns in force.
     Spawns,
     /// The spawns in force, as a world file.
@@ -70,7 +77,7 @@ pub(super) fn answer(
     issuer: &str,
     query: Query,
 ) -> Result<QueryResult, OperatorError> {
-    let AdminServices { overview, store, tokens, .. } = services;
+    let AdminServices { overview, inspector, store, tokens, .. } = services;
     Ok(QueryResult::Json(match query {
         Query::Overview => overview.zones(),
         Query::Nodes => overview.nodes(),
@@ -78,6 +85,8 @@ pub(super) fn answer(
         Query::Player { name } => player_details(&store.lookup()?, &store.audit_reader()?, &name)?,
         Query::History { item } => json!(latest_lines(&store.audit_reader()?.history(&item)?)),
         Query::Chat { text } => json!(latest_lines(&overview.chat(&text))),
+        Query::ScriptErrors => json!(inspector.script_errors()),
+        Query::Entities { text } => json!(inspector.entities(&text)),
         Query::Spawns => store.lookup()?.spawns()?.iter().map(spawn_entry).collect(),
         Query::SpawnsFile => return Ok(QueryResult::Text(spawns_file(&store.lookup()?.spawns()?))),
         Query::Reports => json!(latest_lines(&store.lookup()?.reports()?)),

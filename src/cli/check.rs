@@ -44,6 +44,7 @@ pub fn run(args: Args) -> CommandResult {
     if args.json {
         let mut report = serde_json::to_value(content.totals())?;
         report["warnings"] = problems_to_json(content.warnings());
+        report["missing_messages"] = json!(marchland::missing_messages(&content));
         if let Some(impacts) = impacts {
             report["touched"] = json!(impacts);
         }
@@ -52,8 +53,21 @@ pub fn run(args: Args) -> CommandResult {
         out.write_all(&spawn_table(&content)?)?;
     } else {
         print_world_summary(&content)?;
+        print_missing_messages(&content)?;
         if let Some(impacts) = impacts {
             print_impacts(&impacts)?;
+        }
+    }
+    Ok(())
+}
+
+fn print_missing_messages(content: &Content) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    for (language, ids) in marchland::missing_messages(content).into_iter().filter(|(_, ids)| !ids.is_empty())
+    {
+        writeln!(out, "locales/{language}.ftl lacks {} messages:", ids.len())?;
+        for id in ids {
+            writeln!(out, "  {id}")?;
         }
     }
     Ok(())

@@ -1,8 +1,10 @@
 //! Shorthands for the messages that a client sends.
 
+use glam::Vec3;
+
 use crate::wire::{
-    Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, NewPassword, Order, Play, Portion,
-    Proposal, Report, Sheet, Stack, Talk, VERSION, client_message,
+    Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, NewPassword, Order, PetOrder,
+    Play, Portion, Proposal, Report, Sheet, Stack, Talk, VERSION, WindowAction, client_message, pet_order,
 };
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
@@ -33,6 +35,13 @@ impl Hello {
     /// Asks for the character of this name, of the account that a token of the login service names.
     pub fn with_token(name: &str, token: &str) -> Self {
         Self { token: token.into(), ..Self::new(name) }
+    }
+
+    /// Asks for the world's text in a language, such as `de` or `pt-BR`.
+    #[must_use]
+    pub fn in_language(mut self, language: &str) -> Self {
+        self.language = language.into();
+        self
     }
 
     /// Makes the login stop in the lobby.
@@ -80,12 +89,33 @@ impl client_message::Kind {
 
     /// Uses an action once. A `target` of 0 is the entity selected.
     pub fn act(button: Button, target: i32) -> Self {
-        Self::Act(Order { button: button.into(), target })
+        Self::Act(Order { button: button.into(), target, ..Order::default() })
     }
 
     /// Keeps using an action. A `target` of 0 is the entity selected.
     pub fn auto_attack(button: Button, target: i32) -> Self {
-        Self::AutoAttack(Order { button: button.into(), target })
+        Self::AutoAttack(Order { button: button.into(), target, ..Order::default() })
+    }
+
+    /// Uses one of the sheet's abilities. A `target` of 0 is the entity selected.
+    pub fn cast(ability: &str, target: i32) -> Self {
+        Self::Act(Order { ability: ability.into(), target, ..Order::default() })
+    }
+
+    /// Aims an ability that has a circle or a cone at a point.
+    pub fn cast_at(ability: &str, point: Vec3) -> Self {
+        Self::Act(Order { ability: ability.into(), point: Some(point.into()), ..Order::default() })
+    }
+
+    /// Gives the player's pet an order. `target` counts only for an attack.
+    pub fn order_pet(kind: pet_order::Kind, target: i32) -> Self {
+        Self::PetOrder(PetOrder { kind: kind.into(), target })
+    }
+
+    /// Presses a button of an open window. `values` are the ids of its inputs, and what they hold.
+    pub fn press(window: &str, action: &str, values: &[(&str, &str)]) -> Self {
+        let values = values.iter().map(|&(id, value)| (id.into(), value.into())).collect();
+        Self::WindowAction(WindowAction { window: window.into(), action: action.into(), values })
     }
 
     /// Moves as many items as fit from one stack to another.
@@ -140,6 +170,8 @@ impl client_message::Kind {
             | Self::Destroy(_)
             | Self::Split(_)
             | Self::Merge(_)
+            | Self::WindowAction(_)
+            | Self::CloseWindow(_)
             | Self::Custom(_) => true,
             _ => false,
         }

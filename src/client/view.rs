@@ -1,13 +1,14 @@
 //! What a client knows of the world, and how each frame changes it. It does no I/O.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
 
 use super::ClientError;
 use crate::protocol::native::MotionDelta;
 use crate::wire::{
-    Account, Bag, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, event, notice,
+    Account, Bag, Cooldowns, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, Window,
+    event, notice,
 };
 
 /// One thing that a frame said. Entities are named by their ids.
@@ -24,7 +25,7 @@ pub enum News {
     Moved(i32),
     /// An entity selected another, or none.
     Retargeted(i32),
-    /// An entity's build or vitals changed.
+    /// An entity's build, vitals, properties or class changed.
     Changed(i32),
     /// An entity did something.
     Event(i32, event::Kind),
@@ -40,6 +41,8 @@ pub struct View {
     trading: Trading,
     party: Party,
     dialogue: Dialogue,
+    cooldowns: Cooldowns,
+    windows: BTreeMap<String, Window>,
     entities_by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slot_by_id: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
@@ -83,6 +86,22 @@ impl View {
     /// What an NPC is asking the player. Its `npc` is 0 if none is.
     pub fn dialogue(&self) -> &Dialogue {
         &self.dialogue
+    }
+
+    /// When each of the player's cooldown groups is ready.
+    pub fn cooldowns(&self) -> &Cooldowns {
+        &self.cooldowns
+    }
+
+    /// The open window of this name.
+    pub fn window(&self, name: &str) -> Option<&Window> {
+        self.windows.get(name)
+    }
+
+    /// The player's pet, alive or dead.
+    pub fn pet(&self) -> Option<&Entity> {
+        let me = self.me()?.id;
+        self.entities().find(|entity| entity.vitals.as_ref().is_some_and(|vitals| vitals.pet_owner == me))
     }
 
     /// The entity with this id, if it is in view.
@@ -140,7 +159,16 @@ impl View {
                 entity.target = target;
                 on_news(News::Retargeted(entity.id));
             }
-            if update.build.is_some() || update.vitals.is_some() {
+            if update.build.is_some()
+                || update.vitals.is_some()
+                || update.template.is_some()
+                || !update.properties.is_empty()
+            {
+                entity.properties.extend(update.properties);
+                entity.properties.retain(|_, json| json != "null");
+                if let Some(template) = update.template {
+                    entity.template = template;
+                }
                 entity.build = update.build.or(entity.build.take());
                 entity.vitals = update.vitals.or(entity.vitals.take());
                 on_news(News::Changed(entity.id));
@@ -165,6 +193,11 @@ impl View {
             (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),
             (notice::Kind::Dialogue(dialogue), _) => self.dialogue.clone_from(dialogue),
             (notice::Kind::Reloaded(map), Some(entered)) => entered.map = Some(map.clone()),
+            (notice::Kind::Cooldowns(cooldowns), _) => self.cooldowns.clone_from(cooldowns),
+            (notice::Kind::Window(window), _) if window.is_open => {
+                _ = self.windows.insert(window.name.clone(), window.clone())
+            }
+            (notice::Kind::Window(window), _) => _ = self.windows.remove(&window.name),
             (notice::Kind::Party(party), _) => self.party.clone_from(party),
             _ => {}
         }
@@ -184,6 +217,11 @@ impl Entity {
     /// How much of a resource the entity has left; 0 if it has none of that name.
     pub fn resource(&self, name: &str) -> u32 {
         self.vitals.as_ref().and_then(|vitals| vitals.resources.get(name)).copied().unwrap_or(0)
+    }
+
+    /// The value of a property, as JSON.
+    pub fn property(&self, id: &str) -> Option<&str> {
+        self.properties.get(id).map(String::as_str)
     }
 
     /// Whether the entity is dead.

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::private_delta::PrivateStateDelta;
 use crate::model::{
-    Entity, EntityId, EntityInfo, Epoch, Event, HandoverMarker, Motion, Notice, OwnerOnlyState, Seq,
-    SequenceBuffer, Snapshot, SnapshotEntity, Vitals, ZoneBroadcast, ZoneId,
+    Entity, EntityId, EntityInfo, Epoch, Event, HandoverMarker, Motion, Notice, OwnerOnlyState, Properties,
+    Seq, SequenceBuffer, Snapshot, SnapshotEntity, Vitals, ZoneBroadcast, ZoneId,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ pub struct InfrequentFields {
     epoch: Option<Epoch>,
     info: Option<Arc<EntityInfo>>,
     vitals: Option<Arc<Vitals>>,
+    properties: Option<Option<Arc<Properties>>>,
     target: Option<Option<EntityId>>,
     events: Option<SequenceBuffer<(u64, Event)>>,
     state: Option<PrivateStateDelta>,
@@ -93,12 +94,13 @@ impl EntityDelta {
             .filter(|last_index| last.entities()[*last_index].character() == new.character());
         let Some(last_index) = known else { return Self::New(new.clone().into()) };
         let SnapshotEntity { entity: old, private: old_private } = &last.entities()[last_index];
-        let Entity { id: _, owner: _, epoch, info, vitals, motion, target, events } = &new.entity;
+        let Entity { id: _, owner: _, epoch, info, vitals, properties, motion, target, events } = &new.entity;
         let mut infrequent_fields = InfrequentFields {
             epoch: if_changed(&old.epoch, epoch),
             info: if_arc_changed(&old.info, info),
             vitals: if_arc_changed(&old.vitals, vitals),
             target: if_changed(&old.target, target),
+            properties: if_changed(&old.properties, properties),
             events: if_changed(&old.events, events),
             ..InfrequentFields::default()
         };
@@ -121,7 +123,7 @@ impl EntityDelta {
                 (last_index, motion, applied, infrequent_fields)
             }
         };
-        let InfrequentFields { epoch, info, vitals, target, events, state, notices, input_zone } =
+        let InfrequentFields { epoch, info, vitals, properties, target, events, state, notices, input_zone } =
             infrequent_fields.map(|it| *it).unwrap_or_default();
         let SnapshotEntity { mut entity, mut private } = last.entities().get(last_index)?.clone();
         replace_if_some(&mut entity.motion, motion);
@@ -129,6 +131,7 @@ impl EntityDelta {
         replace_if_some(&mut entity.info, info);
         replace_if_some(&mut entity.vitals, vitals);
         replace_if_some(&mut entity.target, target);
+        replace_if_some(&mut entity.properties, properties);
         replace_if_some(&mut entity.events, events);
         if let Some(private) = &mut private {
             replace_if_some(&mut private.applied, applied);

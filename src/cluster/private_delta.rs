@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::delta::{if_arc_changed, if_changed, replace_if_some};
 use crate::model::{
     AbilityRequest, AppliedKeys, CombatState, EntityId, Inventory, PendingTransaction, PlayerScriptState,
-    PrivateState, ScriptData, Stack, Timers, Trade,
+    PrivateState, Progression, SavedPet, ScriptData, Stack, Timers, Trade,
 };
 
 /// The parts of a [`PrivateState`] that have changed.
@@ -26,6 +26,8 @@ pub struct PrivateStateDelta {
     trade_requesters: Option<Vec<EntityId>>,
     player_script: Option<PlayerScriptState>,
     leaves_by_ms: Option<Option<u64>>,
+    pet: Option<Option<SavedPet>>,
+    pet_appears_ms: Option<u64>,
 }
 
 impl PrivateStateDelta {
@@ -42,6 +44,8 @@ impl PrivateStateDelta {
             trade_requesters: if_changed(&old.trade_requesters, &new.trade_requesters),
             player_script: if_changed(&old.player_script, &new.player_script),
             leaves_by_ms: if_changed(&old.leaves_by_ms, &new.leaves_by_ms),
+            pet_appears_ms: if_changed(&old.pet_appears_ms, &new.pet_appears_ms),
+            pet: if_changed(&old.pet, &new.pet),
         })
     }
 
@@ -57,6 +61,8 @@ impl PrivateStateDelta {
             trade_requesters,
             player_script,
             leaves_by_ms,
+            pet_appears_ms,
+            pet,
         } = state;
         replace_if_some(combat, self.combat);
         replace_if_some(auto_attack, self.auto_attack);
@@ -69,6 +75,8 @@ impl PrivateStateDelta {
         replace_if_some(trade_requesters, self.trade_requesters);
         replace_if_some(player_script, self.player_script);
         replace_if_some(leaves_by_ms, self.leaves_by_ms);
+        replace_if_some(pet_appears_ms, self.pet_appears_ms);
+        replace_if_some(pet, self.pet);
     }
 }
 
@@ -84,6 +92,7 @@ struct InventoryDelta {
     kills: Option<BTreeMap<Arc<str>, u32>>,
     timers: Option<Timers>,
     areas: Option<BTreeSet<Arc<str>>>,
+    progression: Option<Arc<Progression>>,
 }
 
 impl InventoryDelta {
@@ -99,6 +108,7 @@ impl InventoryDelta {
             kills: if_changed(&old.kills, &new.kills),
             timers: if_changed(&old.timers, &new.timers),
             areas: if_changed(&old.areas, &new.areas),
+            progression: if_changed(&old.progression, &new.progression),
         })
     }
 
@@ -113,6 +123,7 @@ impl InventoryDelta {
             kills,
             timers,
             areas,
+            progression,
         } = inventory;
         *version = self.version;
         *experience = self.experience;
@@ -123,6 +134,7 @@ impl InventoryDelta {
         replace_if_some(kills, self.kills);
         replace_if_some(timers, self.timers);
         replace_if_some(areas, self.areas);
+        replace_if_some(progression, self.progression);
     }
 }
 

@@ -10,11 +10,15 @@ use super::files::ParsedFiles;
 use super::manifest::{Fingerprints, WorldManifest};
 use super::places::{self, DeclaredPlaces, check_message};
 use super::renames::{Renames, check_former_ids};
+use super::templates::References;
 use super::tiled::ImageCache;
 use super::world::{World, ZelandsRules};
 use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
-use super::{identity, items, map_loading, rule_checks, schema, scripts, spawns, stat_names, templates};
+use super::{
+    abilities, factions, identity, items, locales, map_loading, objects, properties, rule_checks, schema,
+    scripts, spawns, stat_names, templates,
+};
 use crate::model::SpawnCatalog;
 use crate::script::Scripts;
 
@@ -42,10 +46,29 @@ pub fn assemble(
         check_former_ids("class", files.classes.iter().map(|class| (&class.id, &class.was)), checker);
     let map_entries = file.maps.iter().map(Spanned::get_ref);
     let map_renames = check_former_ids("map", map_entries.map(|map| (&map.id, &map.was)), checker);
-    let ParsedFiles { races, classes, npcs, mut spawns, items, effects, loot, .. } = files;
-    let mut item_catalog = items::build_item_catalog(&items, effects, &item_rules, &settings, checker);
+    let ParsedFiles {
+        races,
+        classes,
+        npcs,
+        mut spawns,
+        items,
+        effects,
+        loot,
+        abilities: ability_entries,
+        factions,
+        objects: object_entries,
+        ..
+    } = files;
+    let translations = locales::load(file.language.as_ref(), checker);
+    let properties = properties::build_rules(file.properties, checker);
+    let effects = items::build_effects(effects, checker);
+    let abilities = abilities::build_catalog(&ability_entries, &effects, &settings, checker);
+    let mut item_catalog =
+        items::build_item_catalog(&items, effects, &abilities, &item_rules, &settings, checker);
+    items::check_ammo(&items, &ability_entries, &item_catalog, checker);
     item_catalog.loot = items::build_loot_tables(loot, &item_catalog, checker);
-    let classes = templates::build_classes(&races, classes, &item_catalog, &item_rules, checker);
+    let references = References { abilities: &abilities, properties: &properties };
+    let classes = templates::build_classes(&races, classes, references, &item_catalog, &item_rules, checker);
 
     let mut images = ImageCache::new(running.map(|world| &world.images));
     let (mut maps, objects) =
@@ -63,7 +86,7 @@ pub fn assemble(
     let (start_areas, starting_ids) =
         places::check_start(file.start, &places, &file.maps, &maps, &classes, checker);
     let classes = Classes { all: classes, starting_ids, renames: class_renames };
-    places.add_to_maps(&mut maps, &start_areas, checker);
+    places.add_to_maps(&mut maps, &start_areas, &translations, checker);
     spawns.append(&mut places.spawns);
 
     let mut world = World {
@@ -72,13 +95,17 @@ pub fn assemble(
         directory: checker.source.directory.clone(),
         id: file.id.map(Spanned::into_inner),
         name: file.name.into_inner(),
-        welcome: check_message(file.welcome.as_ref(), checker),
+        welcome: check_message(file.welcome.as_ref(), &translations, checker),
         allowed_origins: file.origins.iter().map(|text| check_origin(text, checker)).collect(),
         limits: checked_table_or_default(file.limits, |it, span| it.check(span, checker)),
         accounts: checked_table_or_default(file.accounts, |it, span| it.check(span, checker)),
         zelands: build_zelands_rules(file.zelands, &classes, inherited, checker),
+        class_ids: classes.all.keys().cloned().collect(),
         npc_ids: npcs.iter().map(|npc| npc.id.get_ref().clone()).collect(),
         npc_templates: BTreeMap::new(),
+        object_templates: BTreeMap::new(),
+        default_obstacles: BTreeMap::new(),
+        factions: factions::build_factions(&factions, checker),
         zones: ZoneGrid::new(&maps, settings.zone_size_m)
             .map_err(|problem| checker.error(&(0..0), problem))
             .ok()?,
@@ -88,6 +115,9 @@ pub fn assemble(
         combat,
         item_rules,
         item_catalog,
+        abilities,
+        properties,
+        translations,
         renames,
         maps,
         images: images.into_files(),
@@ -95,11 +125,14 @@ pub fn assemble(
         start_areas,
     };
     world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
+    world.object_templates = objects::build_templates(object_entries, &world, checker);
     world.scripts = scripts::load(&world, checker);
+    abilities::check_hooks(&ability_entries, &world.scripts, checker);
     world.npc_templates = templates::build_npc_templates(npcs, &world, checker);
     let spawns = spawns::check(spawns, &mut world, checker);
+    world.default_obstacles = objects::default_obstacles(&world, &spawns);
     world.file_fingerprints = checker.source.fingerprints();
-    let npc_ids = world.npc_ids.clone();
+    let npc_ids = world.npc_ids.iter().chain(world.object_templates.keys()).cloned().collect();
     let renamed = world.renames.npcs.clone();
     Some((world, SpawnCatalog { npc_ids, spawns, renamed }))
 }

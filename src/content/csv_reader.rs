@@ -15,11 +15,28 @@ use super::toml_reader::{self, Value};
 use crate::spelling::closest_name;
 
 /// The keys whose cells are not numbers.
-const TEXT_KEYS: [&str; 13] = [
-    "id", "name", "title", "race", "faction", "weapon", "loot", "slot", "ammo", "effect", "npc", "map",
+const TEXT_KEYS: [&str; 19] = [
+    "object",
+    "description",
+    "cooldown_group",
+    "primary",
+    "secondary",
+    "tertiary",
+    "id",
+    "name",
+    "title",
+    "race",
+    "faction",
+    "weapon",
+    "loot",
+    "slot",
+    "ammo",
+    "effect",
+    "npc",
+    "map",
     "item",
 ];
-const ENUM_KEYS: [&str; 2] = ["temper", "kind"];
+const ENUM_KEYS: [&str; 3] = ["temper", "kind", "affects"];
 /// The tables whose keys are the world's own names, and whose values are numbers.
 const NAMED_VALUE_TABLES: [&str; 6] = ["resources", "stats", "appearance", "gear", "cost", "restores"];
 
@@ -152,14 +169,17 @@ fn row_to_entry<T: DeserializeOwned>(
 
 fn parse_cell(text: &str, path: &[&str], sheet: &Sheet) -> Result<CellValue, &'static str> {
     let key = match path {
+        ["properties", _] => return Ok(property_cell(text, sheet)),
         [.., table, _] if NAMED_VALUE_TABLES.contains(table) => "",
         _ => path[path.len() - 1],
     };
     Ok(match key {
         _ if TEXT_KEYS.contains(&key) => CellValue::Text(text.into()),
         _ if ENUM_KEYS.contains(&key) => CellValue::Text(text.to_lowercase()),
-        "was" if text.matches('|').count() >= MAX_FORMER_IDS => return Err("it may list at most 1000 ids"),
-        "was" => CellValue::List(text.split('|').map(|id| id.trim().into()).collect()),
+        "was" | "abilities" if text.matches('|').count() >= MAX_FORMER_IDS => {
+            return Err("it may list at most 1000 ids");
+        }
+        "was" | "abilities" => CellValue::List(text.split('|').map(|id| id.trim().into()).collect()),
         "magical" => match text.to_lowercase().as_str() {
             "true" | "yes" | "1" => CellValue::Literal("true".into()),
             "false" | "no" | "0" => CellValue::Literal("false".into()),
@@ -168,6 +188,14 @@ fn parse_cell(text: &str, path: &[&str], sheet: &Sheet) -> Result<CellValue, &'s
         "percent" => CellValue::Literal(sheet.number(text.trim_end_matches(['%', ' ']))?.to_string()),
         _ => CellValue::Literal(sheet.number(text)?.to_string()),
     })
+}
+
+/// A property's value: true, false or a number if it reads as one, and otherwise text.
+fn property_cell(text: &str, sheet: &Sheet) -> CellValue {
+    match text.to_lowercase().as_str() {
+        flag @ ("true" | "false") => CellValue::Literal(flag.into()),
+        _ => sheet.number(text).map_or(CellValue::Text(text.into()), |it| CellValue::Literal(it.to_string())),
+    }
 }
 
 fn insert_at_path<'t>(

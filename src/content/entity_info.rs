@@ -1,11 +1,11 @@
-//! Makes the [`EntityInfo`] of each kind of entity: its name, appearance and build.
+//! Makes the [`EntityInfo`] of each kind of entity: its name, appearance and stats.
 
 use std::sync::Arc;
 
 use super::world::World;
 use crate::model::{
     ActiveEffect, Aggression, Archetype, Character, DerivedStats, EntityInfo, Hook, Inventory, Kind,
-    NpcTemplate, Pile,
+    NpcTemplate, Object, ObjectTemplate, Pile,
 };
 
 pub fn player(
@@ -14,15 +14,15 @@ pub fn player(
     inventory: &Inventory,
     effects: &[ActiveEffect],
 ) -> EntityInfo {
-    let class = world.classes.get(&character.class);
+    let class = world.class_of(&character.class, inventory);
     let mut appearance = character.appearance.clone();
-    appearance.extend(class.archetype.appearance.clone());
+    appearance.extend(class.appearance.clone());
     EntityInfo {
         kind: Kind::Player,
         name: character.name.text().clone(),
-        archetype: class.archetype.clone(),
+        archetype: class.clone(),
         appearance,
-        derived_stats: world.player_stats(&class.archetype, inventory, effects),
+        derived_stats: world.player_stats(class, inventory, effects),
     }
 }
 
@@ -36,6 +36,17 @@ pub fn npc(world: &World, template: &NpcTemplate) -> EntityInfo {
         name: archetype.name.as_str().into(),
         appearance: archetype.appearance.clone(),
         derived_stats: world.stat_rules().npc_stats(template, &[]),
+        archetype,
+    }
+}
+
+pub fn object(template: &ObjectTemplate, object: Object) -> EntityInfo {
+    let archetype = template.archetype.clone();
+    EntityInfo {
+        kind: Kind::Object(object.into()),
+        name: archetype.name.as_str().into(),
+        appearance: archetype.appearance.clone(),
+        derived_stats: DerivedStats::default(),
         archetype,
     }
 }

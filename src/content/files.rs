@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::{csv_reader, schema, toml_reader};
 use crate::spelling::did_you_mean;
 
-const KNOWN_FILE_NAMES: [&str; 10] = [
+const KNOWN_FILE_NAMES: [&str; 13] = [
     "world.toml",
     "classes.toml",
     "npcs.toml",
@@ -17,6 +17,9 @@ const KNOWN_FILE_NAMES: [&str; 10] = [
     "items.csv",
     "loot.toml",
     "loot.csv",
+    "abilities.toml",
+    "abilities.csv",
+    "objects.toml",
 ];
 
 /// The entries of a world's files, as far as they could be read.
@@ -30,6 +33,9 @@ pub struct ParsedFiles {
     pub items: Vec<schema::Item>,
     pub effects: Vec<schema::Effect>,
     pub loot: Vec<schema::LootTable>,
+    pub abilities: Vec<schema::Ability>,
+    pub factions: Vec<schema::Faction>,
+    pub objects: Vec<schema::Object>,
 }
 
 impl ParsedFiles {
@@ -45,10 +51,19 @@ impl ParsedFiles {
             lists.take("items", &mut files.items);
             lists.take("effects", &mut files.effects);
         });
-        toml_reader::read_lists("npcs.toml", checker, |lists| lists.take("npcs", &mut files.npcs));
+        toml_reader::read_lists("npcs.toml", checker, |lists| {
+            lists.take("npcs", &mut files.npcs);
+            lists.take("factions", &mut files.factions);
+        });
+        toml_reader::read_lists("abilities.toml", checker, |lists| {
+            lists.take("abilities", &mut files.abilities);
+            lists.take("effects", &mut files.effects);
+        });
+        toml_reader::read_lists("objects.toml", checker, |lists| lists.take("objects", &mut files.objects));
         toml_reader::read_lists("spawns.toml", checker, |lists| lists.take("spawns", &mut files.spawns));
         toml_reader::read_lists("loot.toml", checker, |lists| lists.take("loot", &mut files.loot));
         files.items.append(&mut csv_reader::read_entries("items.csv", checker));
+        files.abilities.append(&mut csv_reader::read_entries("abilities.csv", checker));
         files.npcs.append(&mut csv_reader::read_entries("npcs.csv", checker));
         files.spawns.append(&mut csv_reader::read_entries("spawns.csv", checker));
         files.loot.extend(group_loot_rows(csv_reader::read_entries("loot.csv", checker)));

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use super::checker::{Checker, Span};
+use super::abilities::{build_ability, resolve_abilities, resolve_ability, resolve_effect};
+use super::checker::Checker;
 use super::rule_checks::{MAX_SECONDS, seconds_to_ms};
 use super::schema;
 use super::settings::Settings;
-use crate::model::{Ability, AbilityKind, Effect};
-use crate::rules::{Consumable, Item, ItemCatalog, ItemRules, LootDrop};
+use crate::model::{Ability, AbilityKind, Button, Effect};
+use crate::rules::{AbilityCatalog, Consumable, Item, ItemCatalog, ItemRules, LootDrop};
 
 const MAX_STACK: u32 = 1_000_000_000;
-const MAX_DROPS: usize = 32;
+const MAX_EFFECT_STACKS: u32 = 1000;
 
 /// Looks up an item, and reports an unknown id.
 pub fn resolve_item<'a>(
@@ -24,43 +25,50 @@ pub fn resolve_item<'a>(
     checker.check_reference("item", id, catalog.items.get(id.get_ref().as_str()), catalog.items.keys())
 }
 
-fn resolve_effect(
-    catalog: &ItemCatalog,
-    id: Option<&schema::Id>,
+pub fn build_effects(
+    entries: Vec<schema::Effect>,
     checker: &mut Checker<'_>,
-) -> Option<Arc<Effect>> {
-    let id = id?;
-    checker
-        .check_reference("effect", id, catalog.effects.get(id.get_ref().as_str()), catalog.effects.keys())
-        .cloned()
+) -> BTreeMap<Arc<str>, Arc<Effect>> {
+    checker.check_ids("effect", entries.iter().map(|effect| &effect.id));
+    entries
+        .into_iter()
+        .map(|entry| build_effect(entry, checker))
+        .map(|it| (it.id.clone(), it.into()))
+        .collect()
 }
 
-/// Checks the items and effects. The catalog's loot tables are left for [`build_loot_tables`] to fill.
+/// Checks the items. The catalog's loot tables are left for [`build_loot_tables`] to fill.
 pub fn build_item_catalog(
     items: &[schema::Item],
-    effects: Vec<schema::Effect>,
+    effects: BTreeMap<Arc<str>, Arc<Effect>>,
+    abilities: &AbilityCatalog,
     rules: &ItemRules,
     settings: &Settings,
     checker: &mut Checker<'_>,
 ) -> ItemCatalog {
-    checker.check_ids("effect", effects.iter().map(|effect| &effect.id));
     checker.check_ids("item", items.iter().map(|item| &item.id));
-    let effects = effects.into_iter().map(|entry| build_effect(entry, checker));
-    let mut item_catalog = ItemCatalog {
-        effects: effects.map(|it| (it.id.clone(), Arc::new(it))).collect(),
-        ..ItemCatalog::default()
-    };
+    let mut item_catalog = ItemCatalog { effects, ..ItemCatalog::default() };
     for entry in items {
-        let item = build_item(entry, &item_catalog, rules, settings, checker);
+        let item = build_item(entry, &item_catalog, abilities, rules, settings, checker);
         item_catalog.items.insert(item.id.clone(), item);
     }
-    let actions = items.iter().flat_map(schema::Item::actions).flatten();
-    for ammo in actions.filter_map(|action| action.get_ref().ammo.as_ref()) {
-        if resolve_item(&item_catalog, ammo, checker).is_some_and(|item| item.slot.is_some()) {
+    item_catalog
+}
+
+/// Checks the items that abilities use up, once all items are known.
+pub fn check_ammo(
+    items: &[schema::Item],
+    abilities: &[schema::Ability],
+    item_catalog: &ItemCatalog,
+    checker: &mut Checker<'_>,
+) {
+    let of_items =
+        items.iter().flat_map(schema::Item::actions).flatten().map(|action| &action.get_ref().ammo);
+    for ammo in of_items.chain(abilities.iter().map(|ability| &ability.ammo)).flatten() {
+        if resolve_item(item_catalog, ammo, checker).is_some_and(|item| item.slot.is_some()) {
             checker.error(&ammo.span(), "ammunition is taken from the bag, so it cannot have a `slot`");
         }
     }
-    item_catalog
 }
 
 pub fn build_loot_tables(
@@ -70,7 +78,7 @@ pub fn build_loot_tables(
 ) -> BTreeMap<String, Vec<LootDrop>> {
     checker.check_ids("loot table", tables.iter().map(|table| &table.id));
     let table = |table: schema::LootTable| {
-        checker.check_range(&table.id.span(), "drops count", table.drops.len(), 0..=MAX_DROPS);
+        checker.check_range(&table.id.span(), "drops count", table.drops.len(), 0..=LootDrop::MAX_PER_KILL);
         let drop = |entry: &schema::LootDrop| {
             let span = &entry.item.span();
             let item = resolve_item(item_catalog, &entry.item, checker)?;
@@ -94,8 +102,25 @@ pub fn build_loot_tables(
 fn build_effect(entry: schema::Effect, checker: &mut Checker<'_>) -> Effect {
     let span = &entry.id.span();
     checker.check_stat_values(span, &entry.stats);
-    Effect {
+    let name = entry.name.as_ref().unwrap_or(entry.id.get_ref());
+    checker.check_range(span, "name length", name.len(), 1..=128);
+    let effect = Effect {
         id: entry.id.get_ref().as_str().into(),
+        name: name.as_str().into(),
+        tick_ms: seconds_to_ms(checker.check_range(
+            span,
+            "tick_s",
+            entry.tick_s.unwrap_or(1.0),
+            0.25..=3600.0,
+        )),
+        max_stacks: checker.check_range(
+            span,
+            "max_stacks",
+            entry.max_stacks.unwrap_or(1),
+            1..=MAX_EFFECT_STACKS,
+        ),
+        is_persistent: entry.persistent,
+        is_harmful: false,
         duration_ms: seconds_to_ms(checker.check_range(
             span,
             "duration_s",
@@ -106,12 +131,14 @@ fn build_effect(entry: schema::Effect, checker: &mut Checker<'_>) -> Effect {
         stats: entry.stats,
         stuns: entry.stuns,
         damage: entry.damage,
-    }
+    };
+    Effect { is_harmful: entry.harmful.unwrap_or(effect.looks_harmful()), ..effect }
 }
 
 fn build_item(
     entry: &schema::Item,
     item_catalog: &ItemCatalog,
+    abilities: &AbilityCatalog,
     rules: &ItemRules,
     settings: &Settings,
     checker: &mut Checker<'_>,
@@ -119,28 +146,29 @@ fn build_item(
     let span = &entry.id.span();
     let id: Arc<str> = entry.id.get_ref().as_str().into();
     checker.check_stat_values(span, &entry.stats);
+    let has_button =
+        entry.actions().iter().any(Option::is_some) || entry.buttons.ids().iter().any(Option::is_some);
     match &entry.slot {
         Some(slot) if !rules.slots.contains(slot.get_ref()) => checker
             .error(&slot.span(), format!("the slot {:?} is not one of {:?}", slot.get_ref(), rules.slots)),
         Some(_) if entry.stack.is_some_and(|stack| stack > 1) => {
             checker.error(span, "an item with a `slot` does not stack; leave `stack` out")
         }
-        None if !entry.stats.is_empty() || entry.actions().iter().any(Option::is_some) => checker
+        None if !entry.stats.is_empty() || has_button || !entry.abilities.is_empty() => checker
             .error_missing(span, "stats and actions count only while an item is worn, so it needs a `slot`"),
         _ => {}
     }
     let name = entry.name.as_deref().unwrap_or(&id);
     checker.check_range(span, "name length", name.len(), 1..=128);
-    let abilities = entry
-        .actions()
-        .map(|action| Some(Arc::new(build_ability(action?, &id, item_catalog, settings, checker))));
-    let has_ability = |is_wanted: fn(&Ability) -> bool| abilities.iter().flatten().any(|it| is_wanted(it));
+    let buttons =
+        Button::ALL.map(|button| button_ability(entry, button, item_catalog, abilities, settings, checker));
+    let has_ability = |is_wanted: fn(&Ability) -> bool| buttons.iter().flatten().any(|it| is_wanted(it));
     if has_ability(|it| it.clip.is_some()) && !has_ability(|it| it.kind == AbilityKind::Reload) {
         checker.error_missing(span, "a shot with a `clip` needs a reload among the same item's actions");
     }
     let consumable = entry.r#use.as_ref().map(|it| Consumable {
         restores: it.restores.clone(),
-        effect: resolve_effect(item_catalog, it.effect.as_ref(), checker),
+        effect: resolve_effect(&item_catalog.effects, it.effect.as_ref(), checker),
         cooldown_ms: seconds_to_ms(checker.check_range(span, "cooldown_s", it.cooldown_s, 0.0..=MAX_SECONDS)),
     });
     Item {
@@ -149,67 +177,35 @@ fn build_item(
         slot: entry.slot.as_ref().map(|slot| slot.get_ref().as_str().into()),
         model: entry.model,
         stats: entry.stats.clone(),
-        abilities,
+        buttons,
+        abilities: resolve_abilities(abilities, &entry.abilities, checker),
         consumable,
         id,
     }
 }
 
-fn build_ability(
-    entry: &Spanned<schema::ItemAction>,
-    item: &Arc<str>,
+/// The ability that an item gives a button: the one written in its entry, or the one that `buttons` names.
+fn button_ability(
+    entry: &schema::Item,
+    button: Button,
     item_catalog: &ItemCatalog,
+    abilities: &AbilityCatalog,
     settings: &Settings,
     checker: &mut Checker<'_>,
-) -> Ability {
-    let span = &entry.span();
-    let entry = entry.get_ref();
-    check_action_keys(entry, span, checker);
-    // An attack must land within view of where it began, or its target's zone might not be a neighbour.
-    let range_m =
-        entry.range_m.map(|it| checker.check_range(span, "range_m", it, 0.0..=settings.view_radius_m));
-    let max_radius_m = (settings.view_radius_m - range_m.unwrap_or(0.0)).max(0.0);
-    let max_power = if entry.kind == AbilityKind::Block { 1.0 } else { 1e6 };
-    Ability {
-        item: Some(item.clone()),
-        kind: entry.kind,
-        is_magical: entry.magical,
-        power: checker.check_range(span, "power", entry.power.unwrap_or(1.0), 0.0..=max_power),
-        range_m,
-        radius_m: checker.check_range(span, "radius_m", entry.radius_m.unwrap_or(0.0), 0.0..=max_radius_m),
-        swings: checker.check_range(span, "swings", entry.swings.unwrap_or(1.0), 0.1..=100.0),
-        cooldown_ms: seconds_to_ms(checker.check_range(
-            span,
-            "cooldown_s",
-            entry.cooldown_s,
-            0.0..=MAX_SECONDS,
-        )),
-        cost: entry.cost.clone(),
-        ammo: entry.ammo.as_ref().map(|ammo| ammo.get_ref().as_str().into()),
-        clip: entry.clip.map(|clip| checker.check_range(span, "clip", clip, 1..=u32::MAX)),
-        knockback_m: checker.check_range(span, "knockback_m", entry.knockback_m.unwrap_or(0.0), 0.0..=16.0),
-        effect: resolve_effect(item_catalog, entry.effect.as_ref(), checker),
-    }
-}
-
-/// Reports the keys that an action of this kind does not take, and the required keys that it lacks.
-fn check_action_keys(entry: &schema::ItemAction, span: &Span, checker: &mut Checker<'_>) {
-    use AbilityKind::{Area, Block, Heal, Melee, Shot};
-    let keys: [(&str, bool, &[AbilityKind], &[AbilityKind]); 7] = [
-        ("power", entry.power.is_some(), &[Melee, Shot, Area, Heal, Block], &[]),
-        ("range_m", entry.range_m.is_some(), &[Melee, Shot, Area, Heal], &[Shot]),
-        ("radius_m", entry.radius_m.is_some(), &[Area], &[Area]),
-        ("ammo", entry.ammo.is_some(), &[Shot, Area], &[]),
-        ("clip", entry.clip.is_some(), &[Shot], &[]),
-        ("knockback_m", entry.knockback_m.is_some(), &[Melee, Shot, Area], &[]),
-        ("effect", entry.effect.is_some(), &[Melee, Shot, Area, Heal], &[]),
-    ];
-    let kind = format!("{:?}", entry.kind).to_lowercase();
-    for (key, is_given, allowed, required) in keys {
-        if is_given && !allowed.contains(&entry.kind) {
-            checker.error(span, format!("an action of the kind {kind:?} has no `{key}`"));
-        } else if !is_given && required.contains(&entry.kind) {
-            checker.error_missing(span, format!("an action of the kind {kind:?} needs `{key}`"));
+) -> Option<Arc<Ability>> {
+    let item = entry.id.get_ref();
+    match (entry.actions()[button as usize], entry.buttons.ids()[button as usize]) {
+        (None, id) => resolve_ability(abilities, id?, checker),
+        (Some(action), None) => {
+            let id = Spanned::new(action.span(), format!("{item}.{}", button.name()));
+            let ability = action.get_ref().clone().into_ability(id, button);
+            let ability = build_ability(&ability, &item_catalog.effects, settings, checker);
+            Some(Arc::new(Ability { item: Some(item.as_str().into()), ..ability }))
+        }
+        (Some(_), Some(id)) => {
+            checker
+                .error(&id.span(), format!("this item has a `{}` of its own too; keep one", button.name()));
+            None
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::tiled::MapArt;
-use crate::model::{MapId, Place, Rect, SavedState, Space, Spawn};
+use crate::model::{MapId, Place, Rect, SavedState, Space, Spawn, Text};
 use crate::nav::Terrain;
 
 /// Every map of a world, by number. A map keeps its number through reloads.
@@ -44,6 +44,10 @@ impl Maps {
 
     pub fn is_safe(&self, place: Place) -> bool {
         self[place.space].safe_areas.iter().any(|area| area.contains(place.position.xz()))
+    }
+
+    pub fn allows_pvp(&self, place: Place) -> bool {
+        self[place.space].trigger_areas.iter().any(|it| it.is_pvp && it.area.contains(place.position.xz()))
     }
 
     /// Where a spawn's NPCs stand, and whether there is ground there. `None` if its map is gone.
@@ -140,6 +144,8 @@ impl Map {
 /// A trigger area: scripts are told when a player enters or leaves it. Several areas may share an id.
 #[derive(Debug)]
 pub struct TriggerArea {
+    /// Whether players in the area can fight each other.
+    pub is_pvp: bool,
     pub id: Arc<str>,
     pub area: Rect,
 }
@@ -148,5 +154,5 @@ pub struct TriggerArea {
 pub struct Warp {
     pub area: Rect,
     pub to: Place,
-    pub message: Option<Arc<str>>,
+    pub message: Option<Text>,
 }

@@ -1,7 +1,6 @@
 //! Checks the places on the maps: the start, warps, safe areas and scripts' areas.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use toml::Spanned;
@@ -12,7 +11,8 @@ use super::map::{Maps, TriggerArea, Warp};
 use super::map_loading::{MAX_COORDINATE_M, resolve_map};
 use super::schema;
 use super::start::{StartArea, StartAreas};
-use crate::model::{MapId, Message, Place, Rect};
+use crate::model::{MapId, Message, Place, Rect, Text};
+use crate::rules::Translations;
 
 /// The places declared in `world.toml` and by the objects of Tiled maps.
 #[derive(Default)]
@@ -26,9 +26,15 @@ pub struct DeclaredPlaces {
 
 impl DeclaredPlaces {
     /// Puts the warps and areas on their maps.
-    pub fn add_to_maps(&self, maps: &mut Maps, start: &StartAreas, checker: &mut Checker<'_>) {
+    pub fn add_to_maps(
+        &self,
+        maps: &mut Maps,
+        start: &StartAreas,
+        translations: &Translations,
+        checker: &mut Checker<'_>,
+    ) {
         let destinations: Vec<_> =
-            self.warps.iter().map(|warp| add_warp(warp, maps, start, checker)).collect();
+            self.warps.iter().map(|warp| add_warp(warp, maps, start, translations, checker)).collect();
         for (warp, Place { space, position }) in
             self.warps.iter().zip(destinations).filter_map(|(warp, to)| Some((warp, to?)))
         {
@@ -47,10 +53,16 @@ impl DeclaredPlaces {
                 maps[map].safe_areas.push(area);
             }
         }
-        for (span, schema::Area { id, map, area }) in self.areas.iter().map(|it| (it.span(), it.get_ref())) {
+        for (span, schema::Area { id, map, area, pvp }) in
+            self.areas.iter().map(|it| (it.span(), it.get_ref()))
+        {
             checker.check_name(&span, "area", id.get_ref());
             if let Some((map, area)) = resolve_map_area(map, *area, &span, maps, checker) {
-                maps[map].trigger_areas.push(TriggerArea { id: id.get_ref().as_str().into(), area });
+                maps[map].trigger_areas.push(TriggerArea {
+                    id: id.get_ref().as_str().into(),
+                    area,
+                    is_pvp: *pvp,
+                });
             }
         }
     }
@@ -61,6 +73,7 @@ fn add_warp(
     warp: &Spanned<schema::Warp>,
     maps: &mut Maps,
     start: &StartAreas,
+    translations: &Translations,
     checker: &mut Checker<'_>,
 ) -> Option<Place> {
     let span = warp.span();
@@ -81,7 +94,11 @@ fn add_warp(
         checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
     }
     let to = Place::on(map, highest_ground.with_x(warp.to.x).with_z(warp.to.y));
-    maps[from].warps.push(Warp { area, to, message: check_message(warp.message.as_ref(), checker) });
+    maps[from].warps.push(Warp {
+        area,
+        to,
+        message: check_message(warp.message.as_ref(), translations, checker),
+    });
     Some(to)
 }
 
@@ -108,10 +125,14 @@ fn check_area(corners: [Vec2; 2], span: &Span, checker: &mut Checker<'_>) -> Rec
     Rect::between(corners[0], corners[1])
 }
 
-pub fn check_message(text: Option<&Spanned<String>>, checker: &mut Checker<'_>) -> Option<Arc<str>> {
+pub fn check_message(
+    text: Option<&Spanned<String>>,
+    translations: &Translations,
+    checker: &mut Checker<'_>,
+) -> Option<Text> {
     let text = text?;
     checker.check_range(&text.span(), "message length", text.get_ref().len(), 0..=Message::MAX_BYTES);
-    Some(text.get_ref().as_str().into())
+    Some(translations.message_or_plain(text.get_ref()))
 }
 
 /// Checks `[start]`, and returns its areas and the ids of its classes. Either is empty only if an error has been reported.

@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::files::ParsedFiles;
 use super::schema::Id;
 
-/// The present ids of items and NPCs, by their former ids.
+/// The present ids of items, and of NPCs and objects, by their former ids.
 #[derive(Debug, Default)]
 pub struct Renames {
     pub items: BTreeMap<String, String>,
@@ -15,9 +15,11 @@ pub struct Renames {
 
 impl Renames {
     pub(super) fn check(files: &ParsedFiles, checker: &mut Checker<'_>) -> Self {
+        let npcs = files.npcs.iter().map(|it| (&it.id, &it.was));
+        let objects = files.objects.iter().map(|it| (&it.id, &it.was));
         Self {
             items: check_former_ids("item", files.items.iter().map(|it| (&it.id, &it.was)), checker),
-            npcs: check_former_ids("NPC", files.npcs.iter().map(|it| (&it.id, &it.was)), checker),
+            npcs: check_former_ids("NPC", npcs.chain(objects), checker),
         }
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
+use serde_json::Value;
 use toml::Spanned;
 
 use super::access::{AccountRules, Limits};
 use super::settings::Settings;
-use crate::model::{AbilityKind, Aggression, Values};
-use crate::rules::{CombatRules, ItemRules};
+use crate::model::{AbilityKind, Aggression, Button, TargetFilter, Values};
+use crate::rules::{Audience, CombatRules, ItemRules};
 
 pub type Id = Spanned<String>;
 
@@ -19,6 +20,7 @@ pub struct WorldFile {
     pub id: Option<Id>,
     pub name: Spanned<String>,
     pub welcome: Option<Spanned<String>>,
+    pub language: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,
     pub limits: Option<Spanned<Limits>>,
     pub accounts: Option<Spanned<AccountRules>>,
@@ -37,6 +39,44 @@ pub struct WorldFile {
     pub safe_areas: Vec<Spanned<SafeArea>>,
     #[serde(default)]
     pub areas: Vec<Spanned<Area>>,
+    #[serde(default)]
+    pub properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Property {
+    pub id: Id,
+    pub audience: Audience,
+    pub stored: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Faction {
+    pub id: Id,
+    #[serde(default)]
+    pub hostile_to: Vec<Id>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Object {
+    pub id: Id,
+    #[serde(default)]
+    pub was: Vec<Id>,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub title: String,
+    pub radius_m: Option<f32>,
+    pub height_m: Option<f32>,
+    pub size_m: Option<Vec2>,
+    #[serde(default)]
+    pub blocking: bool,
+    #[serde(default)]
+    pub appearance: Values<i32>,
+    #[serde(default)]
+    pub properties: Values<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,6 +99,8 @@ pub struct Area {
     pub id: Id,
     pub map: Id,
     pub area: [Vec2; 2],
+    #[serde(default)]
+    pub pvp: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -145,6 +187,12 @@ pub struct ClassOrNpc {
     #[serde(default)]
     pub gear: Values<i32>,
 
+    #[serde(default)]
+    pub abilities: Vec<Id>,
+    #[serde(default)]
+    pub properties: Values<Value>,
+    pub faction: Option<String>,
+
     pub growth: Option<Values<f32>>,
     pub items: Option<Vec<StartingItem>>,
 
@@ -153,7 +201,6 @@ pub struct ClassOrNpc {
     pub rest_s: Option<f32>,
     pub temper: Option<Aggression>,
     pub notice_m: Option<f32>,
-    pub faction: Option<String>,
     pub call_m: Option<f32>,
     pub weapon: Option<Id>,
     pub experience: Option<u32>,
@@ -174,7 +221,6 @@ impl ClassOrNpc {
             ("rest_s", self.rest_s.is_some()),
             ("temper", self.temper.is_some()),
             ("notice_m", self.notice_m.is_some()),
-            ("faction", self.faction.is_some()),
             ("call_m", self.call_m.is_some()),
             ("weapon", self.weapon.is_some()),
             ("experience", self.experience.is_some()),
@@ -200,7 +246,8 @@ pub struct StartingItem {
 #[serde(deny_unknown_fields)]
 pub struct Spawn {
     pub id: Id,
-    pub npc: Id,
+    pub npc: Option<Id>,
+    pub object: Option<Id>,
     pub map: Id,
     pub at: Vec2,
     #[serde(default)]
@@ -229,6 +276,10 @@ pub struct Item {
     pub primary: Option<Spanned<ItemAction>>,
     pub secondary: Option<Spanned<ItemAction>>,
     pub tertiary: Option<Spanned<ItemAction>>,
+    #[serde(default)]
+    pub buttons: Buttons,
+    #[serde(default)]
+    pub abilities: Vec<Id>,
     pub r#use: Option<ItemUse>,
 }
 
@@ -238,7 +289,52 @@ impl Item {
     }
 }
 
+/// The abilities of `abilities.toml` that an item gives its wearer's buttons.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Buttons {
+    pub primary: Option<Id>,
+    pub secondary: Option<Id>,
+    pub tertiary: Option<Id>,
+}
+
+impl Buttons {
+    pub fn ids(&self) -> [Option<&Id>; 3] {
+        [&self.primary, &self.secondary, &self.tertiary].map(Option::as_ref)
+    }
+}
+
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ability {
+    pub id: Id,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub description: String,
+    pub level: Option<u32>,
+    pub kind: AbilityKind,
+    pub affects: Option<TargetFilter>,
+    #[serde(default)]
+    pub magical: bool,
+    pub power: Option<f32>,
+    pub range_m: Option<f32>,
+    pub radius_m: Option<f32>,
+    pub angle_deg: Option<f32>,
+    pub cast_s: Option<f32>,
+    pub swings: Option<f32>,
+    #[serde(default)]
+    pub cooldown_s: f32,
+    pub cooldown_group: Option<String>,
+    #[serde(default)]
+    pub cost: Values<u32>,
+    pub ammo: Option<Id>,
+    pub clip: Option<u32>,
+    pub knockback_m: Option<f32>,
+    pub effect: Option<Id>,
+}
+
+/// An ability that is written in an item's entry, under the name of a button.
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ItemAction {
     pub kind: AbilityKind,
@@ -258,6 +354,48 @@ pub struct ItemAction {
     pub effect: Option<Id>,
 }
 
+impl ItemAction {
+    /// The entry that the action would be in `abilities.toml`.
+    pub fn into_ability(self, id: Id, button: Button) -> Ability {
+        let Self {
+            kind,
+            magical,
+            power,
+            range_m,
+            radius_m,
+            swings,
+            cooldown_s,
+            cost,
+            ammo,
+            clip,
+            knockback_m,
+            effect,
+        } = self;
+        Ability {
+            id,
+            name: None,
+            description: String::new(),
+            level: None,
+            kind,
+            affects: None,
+            magical,
+            power,
+            range_m,
+            radius_m,
+            angle_deg: None,
+            cast_s: None,
+            swings,
+            cooldown_s,
+            cooldown_group: Some(button.name().into()),
+            cost,
+            ammo,
+            clip,
+            knockback_m,
+            effect,
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ItemUse {
@@ -272,7 +410,13 @@ pub struct ItemUse {
 #[serde(deny_unknown_fields)]
 pub struct Effect {
     pub id: Id,
+    pub name: Option<String>,
     pub duration_s: f32,
+    pub tick_s: Option<f32>,
+    pub max_stacks: Option<u32>,
+    #[serde(default)]
+    pub persistent: bool,
+    pub harmful: Option<bool>,
     #[serde(default)]
     pub stats: Values<f32>,
     pub speed: Option<f32>,

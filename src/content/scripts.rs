@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+use super::abilities::{resolve_ability, resolve_effect};
 use super::checker::{Checker, Span};
 use super::items::resolve_item;
 use super::problem::WorldError;
@@ -36,10 +37,11 @@ pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
     for (hook, key, (file, line)) in sandbox.registrations() {
         let span = checker.line_span(&file, line).unwrap_or_default();
         check_hook_key(hook, &key, &span, world, checker);
-        if !scripts.add_key(hook, key.clone()) && hook == Hook::Talk {
+        if !scripts.add_key(hook, key.clone()) && matches!(hook, Hook::Talk | Hook::Interact) {
+            let name = script::declaration_of(hook).name;
             checker.error(
                 &span,
-                format!("{key:?} has another `on.talk`; both would hear each choice, so join them in one"),
+                format!("{key:?} has another `on.{name}`; both would hear each choice, so join them in one"),
             );
         }
     }
@@ -101,7 +103,7 @@ fn compile_file(name: &str, compiler: Compiler, checker: &mut Checker<'_>) -> Op
     compiler(name, &text).map_err(|fault| report_fault(fault, checker)).ok()
 }
 
-fn report_fault(Fault { file, line, message }: Fault, checker: &mut Checker<'_>) {
+fn report_fault(Fault { file, line, message, .. }: Fault, checker: &mut Checker<'_>) {
     checker.error(&checker.line_span(&file, line).unwrap_or_default(), message);
 }
 
@@ -110,7 +112,18 @@ fn check_hook_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &m
     let id = Spanned::new(span.clone(), key.to_owned());
     match script::declaration_of(hook).key {
         KeyKind::None => {}
-        KeyKind::Npc if key == ANY => {}
+        KeyKind::Npc | KeyKind::Object | KeyKind::Ability | KeyKind::AnyItem if key == ANY => {}
+        KeyKind::Object => {
+            _ = checker.check_reference(
+                "object",
+                &id,
+                world.object_templates.get(key),
+                world.object_templates.keys(),
+            )
+        }
+        KeyKind::Ability => _ = resolve_ability(&world.abilities, &id, checker),
+        KeyKind::Effect => _ = resolve_effect(&world.item_catalog.effects, Some(&id), checker),
+        KeyKind::AnyItem => _ = resolve_item(&world.item_catalog, &id, checker),
         KeyKind::Npc => _ = checker.check_reference("NPC", &id, world.npc_ids.get(key), &world.npc_ids),
         KeyKind::Item => {
             if resolve_item(&world.item_catalog, &id, checker).is_some_and(|item| item.consumable.is_some()) {

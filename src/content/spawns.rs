@@ -14,11 +14,11 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
     checker.check_ids("spawn", spawns.iter().map(|spawn| &spawn.id));
     let spawn = |entry: schema::Spawn| {
         let span = &entry.id.span();
-        checker.check_reference("NPC", &entry.npc, world.npc_ids.get(entry.npc.get_ref()), &world.npc_ids);
+        let template = check_template(&entry, world, checker)?;
         let map = resolve_map(&entry.map, &world.maps, checker)?;
         let spawn = Spawn {
             id: entry.id.into_inner(),
-            npc: entry.npc.into_inner(),
+            npc: template,
             map: entry.map.into_inner(),
             position: Vec3::new(entry.at.x, entry.y, entry.at.y),
             heading: entry.heading,
@@ -27,7 +27,10 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
             respawn_s: entry.respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
         };
         check_spawn_ranges(world, &spawn).map_err(|problem| checker.error(span, problem)).ok()?;
-        if let Some((_, false)) = world.maps.spawn_place(&spawn) {
+        // An object may be set in a wall.
+        if let Some((_, false)) = world.maps.spawn_place(&spawn)
+            && !world.object_templates.contains_key(&spawn.npc)
+        {
             let Spawn { id, npc, position, .. } = &spawn;
             let terrain = &world.maps[map].terrain;
             // Geodata has holes where a game's own data puts NPCs, as in buildings.
@@ -51,11 +54,28 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
     spawns.into_iter().filter_map(spawn).collect()
 }
 
+/// Returns the id of the NPC or the object that a spawn names. `npc` may name an object, as in an exported list.
+fn check_template(entry: &schema::Spawn, world: &World, checker: &mut Checker<'_>) -> Option<String> {
+    let objects = &world.object_templates;
+    match (&entry.npc, &entry.object) {
+        (Some(id), None) if objects.contains_key(id.get_ref()) => {}
+        (Some(id), None) => {
+            _ = checker.check_reference("NPC", id, world.npc_ids.get(id.get_ref()), &world.npc_ids)
+        }
+        (None, Some(id)) => {
+            _ = checker.check_reference("object", id, objects.get(id.get_ref()), objects.keys())
+        }
+        (None, None) => checker.error_missing(&entry.id.span(), "a spawn needs `npc` or `object`"),
+        (Some(_), Some(id)) => checker.error(&id.span(), "a spawn has `npc` or `object`, and not both"),
+    }
+    entry.npc.as_ref().or(entry.object.as_ref()).map(|id| id.get_ref().clone())
+}
+
 /// Checks an operator's spawn, and returns the zone that will own it.
 pub fn check_operator_spawn(world: &World, spawn: &Spawn) -> Result<ZoneId, String> {
     check_spawn_ranges(world, spawn)?;
     let Spawn { npc, map, position, .. } = spawn;
-    if !world.npc_ids.contains(npc) {
+    if !world.npc_ids.contains(npc) && !world.object_templates.contains_key(npc) {
         return Err(format!("the world has no NPC with the id {npc:?}"));
     }
     if world.maps.find_following_renames(map).is_none() {

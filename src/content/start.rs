@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::map::Maps;
 use super::world::World;
 use crate::model::{MapId, Place, Rect, StartPoint};
-use crate::nav::{Budget, NoPath};
+use crate::nav::{Budget, NoPath, ObstructedTerrain};
 
 /// How many more start places are drawn, in case the start covers other zones.
 const EXTRA_START_SAMPLES: usize = 16;
@@ -55,7 +55,10 @@ pub fn start_points(world: &World, start: Place, rng: &mut Rng) -> Vec<StartPoin
         .collect();
     // Only a search that could succeed runs out of budget.
     nearby.retain(|to| {
-        matches!(terrain.route(start.position, *to, &mut Budget::new(1)), Ok(_) | Err(NoPath::OverBudget))
+        matches!(
+            ObstructedTerrain { terrain, obstacles: &[] }.route(start.position, *to, &mut Budget::new(1)),
+            Ok(_) | Err(NoPath::OverBudget)
+        )
     });
     nearby.sort_by_key(|to| to.distance(start.position) as u32);
     places.extend(nearby.into_iter().map(|position| Place { position, ..start }));

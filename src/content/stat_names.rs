@@ -10,7 +10,7 @@ use crate::spelling::closest_name;
 
 pub fn check(
     rules: &CombatNames,
-    ParsedFiles { classes, npcs, items, effects, .. }: &ParsedFiles,
+    ParsedFiles { classes, npcs, items, effects, abilities, .. }: &ParsedFiles,
     checker: &mut Checker<'_>,
 ) {
     let classes_and_npcs = || classes.iter().chain(npcs);
@@ -41,6 +41,9 @@ pub fn check(
     }
     for effect in effects {
         warn_of_unknown_names("stat", &effect.stats, &stats, &effect.id.span(), checker);
+    }
+    for ability in abilities {
+        warn_of_unknown_names("resource", &ability.cost, &resources, &ability.id.span(), checker);
     }
     for item in items {
         warn_of_unknown_names("stat", &item.stats, &stats, &item.id.span(), checker);

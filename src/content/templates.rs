@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::abilities::resolve_abilities;
 use super::checker::{Checker, Span};
 use super::classes::{Class, StartingItem};
 use super::items::resolve_item;
 use super::world::World;
-use super::{memory, schema};
+use super::{memory, properties, schema};
 use crate::model::{Aggression, Archetype, NpcTemplate};
-use crate::rules::{ItemCatalog, ItemRules};
+use crate::rules::{AbilityCatalog, ItemCatalog, ItemRules, PropertyRules};
 
 /// The limit on the size of an entry's text and named values, which are sent to clients or stored with characters.
 const MAX_ENTRY_BYTES: usize = 1500;
@@ -20,9 +21,17 @@ const NAMED_VALUE_BYTES: usize = 16;
 const MAX_SPEED_MPS: f32 = 100.0;
 const MAX_RESOURCES: usize = 8;
 
+/// What the keys that classes and NPCs have in common refer to.
+#[derive(Clone, Copy)]
+pub struct References<'a> {
+    pub abilities: &'a AbilityCatalog,
+    pub properties: &'a PropertyRules,
+}
+
 pub fn build_classes(
     races: &[schema::Race],
     classes: Vec<schema::ClassOrNpc>,
+    references: References<'_>,
     item_catalog: &ItemCatalog,
     rules: &ItemRules,
     checker: &mut Checker<'_>,
@@ -61,7 +70,7 @@ pub fn build_classes(
             race.map(|race| &race.appearance).filter(|it| checker.charge_memory(span, choices_bytes(it)));
         let choices = choices.cloned().unwrap_or_default();
         let stats_bytes = named_values_bytes(template.stats.keys());
-        let archetype = build_archetype(template, stats_bytes, checker);
+        let archetype = build_archetype(template, stats_bytes, references, checker);
         (archetype.id.clone(), Class { archetype, appearance_choices: choices, growth, items })
     };
     classes.into_iter().map(class).collect()
@@ -121,9 +130,7 @@ fn build_npc_template(
         checker
             .error_missing(span, format!("an NPC that fights needs some {health:?} among its `resources`"));
     }
-    if let Some(faction) = &template.faction {
-        checker.check_name(span, "faction", faction);
-    }
+
     if let Some(id) = &template.weapon
         && resolve_item(&world.item_catalog, id, checker).is_some_and(|item| item.slot.is_none())
         && !checker.entries_with_dropped_keys.ids.contains(id.get_ref())
@@ -152,12 +159,17 @@ fn build_npc_template(
         rest_s: checked_or_default("rest_s", template.rest_s, 5.0, 86_400.0),
         aggression: temper,
         notice_m: checked_or_default("notice_m", template.notice_m, 8.0, settings.view_radius_m),
-        faction: template.faction.take().map(Arc::from),
+
         call_m: checked_or_default("call_m", template.call_m, 8.0, max_call_m),
         weapon: template.weapon.take().map(toml::Spanned::into_inner),
         experience: template.experience.unwrap_or(0),
         loot: template.loot.take().map(toml::Spanned::into_inner),
-        archetype: build_archetype(template, 0, checker),
+        archetype: build_archetype(
+            template,
+            0,
+            References { abilities: &world.abilities, properties: &world.properties },
+            checker,
+        ),
     }
 }
 
@@ -165,6 +177,7 @@ fn build_npc_template(
 fn build_archetype(
     template: schema::ClassOrNpc,
     stats_bytes: usize,
+    references: References<'_>,
     checker: &mut Checker<'_>,
 ) -> Arc<Archetype> {
     let span = &template.id.span();
@@ -197,15 +210,21 @@ fn build_archetype(
         stats: template.stats,
         appearance: template.appearance,
         gear: template.gear,
+        faction: template
+            .faction
+            .inspect(|faction| checker.check_name(span, "faction", faction))
+            .map(Arc::from),
+        abilities: resolve_abilities(references.abilities, &template.abilities, checker),
+        properties: properties::build_values(template.properties, references.properties, span, checker),
     })
 }
 
 /// The size counted for the values that have these names.
-fn named_values_bytes<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+pub fn named_values_bytes<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names.map(|name| name.len() + NAMED_VALUE_BYTES).sum()
 }
 
-fn check_entry_size(span: &Span, bytes: usize, checker: &mut Checker<'_>) {
+pub fn check_entry_size(span: &Span, bytes: usize, checker: &mut Checker<'_>) {
     if bytes > MAX_ENTRY_BYTES {
         let problem = format!("this entry takes {bytes} bytes, over the limit of {MAX_ENTRY_BYTES}");
         checker.error(span, problem + "; use fewer or shorter names");

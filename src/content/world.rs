@@ -19,10 +19,13 @@ use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
 use crate::model::{
     ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
-    NpcTemplate, Place, SavedState, StackId, StartPoint, WorldRules, ZoneId,
+    NpcTemplate, ObjectTemplate, Place, Rect, SavedState, StackId, StartPoint, Text, WorldRules, ZoneId,
 };
-use crate::rules::{Bag, CombatRules, ItemCatalog, ItemRules, StatRules, choose_start_point, plan_gift};
-use crate::script::Scripts;
+use crate::rules::{
+    AbilityCatalog, Bag, CombatRules, Factions, ItemCatalog, ItemRules, PropertyRules, StatRules,
+    Translations, choose_start_point, plan_gift,
+};
+use crate::script::{Scripts, WorldData};
 
 /// How far a saved character is moved to get it out of a wall that has since been built.
 const GROUND_SEARCH_RADIUS_M: f32 = 16.0;
@@ -39,7 +42,7 @@ pub struct World {
     pub id: Option<String>,
     pub name: String,
     /// The message shown on screen to each player who enters.
-    pub welcome: Option<Arc<str>>,
+    pub welcome: Option<Text>,
     /// The other sites whose pages may connect.
     pub allowed_origins: Vec<String>,
     pub settings: Settings,
@@ -49,9 +52,17 @@ pub struct World {
     pub combat: CombatRules,
     pub item_rules: ItemRules,
     pub item_catalog: ItemCatalog,
+    pub class_ids: BTreeSet<String>,
     pub npc_ids: BTreeSet<String>,
     /// The NPC templates by id. The loader fills this after the scripts, which it checks against `npc_ids`.
     pub npc_templates: BTreeMap<String, NpcTemplate>,
+    pub object_templates: BTreeMap<String, ObjectTemplate>,
+    /// The ground that each zone's objects block until the zone has learned their state.
+    pub default_obstacles: BTreeMap<ZoneId, Vec<Rect>>,
+    pub abilities: AbilityCatalog,
+    pub factions: Factions,
+    pub properties: PropertyRules,
+    pub translations: Translations,
     pub renames: Renames,
     pub scripts: Scripts,
     pub maps: Maps,
@@ -115,8 +126,35 @@ impl World {
         self.restored_place(&self.maps.saved_state(place, 0.0))
     }
 
+    /// The parts of the world that scripts read.
+    pub fn for_scripts(&self) -> WorldData<'_> {
+        WorldData {
+            scripts: &self.scripts,
+            combat: &self.combat,
+            item_catalog: &self.item_catalog,
+            item_renames: &self.renames.items,
+            class_ids: &self.class_ids,
+            npc_ids: &self.npc_ids,
+            object_templates: &self.object_templates,
+            abilities: &self.abilities,
+            factions: &self.factions,
+            properties: &self.properties,
+            translations: &self.translations,
+        }
+    }
+
     pub fn stat_rules(&self) -> StatRules<'_> {
-        StatRules { combat: &self.combat, item_rules: &self.item_rules, item_catalog: &self.item_catalog }
+        StatRules {
+            combat: &self.combat,
+            item_rules: &self.item_rules,
+            item_catalog: &self.item_catalog,
+            abilities: &self.abilities,
+        }
+    }
+
+    /// The class that a character plays: the one that a script has given it, or else `created_as`.
+    pub fn class_of(&self, created_as: &str, inventory: &Inventory) -> &Arc<Archetype> {
+        &self.classes.get(inventory.progression.class.as_deref().unwrap_or(created_as)).archetype
     }
 
     pub fn player_stats(

@@ -45,7 +45,7 @@ pub enum CharacterAdminCommand {
     /// Logs every handover of the character.
     LogHandovers,
     /// Moves the character. The `Place` is used if it is online, and the `SavedState`, of the same place, if not.
-    Teleport(Place, SavedState),
+    Teleport(Place, Box<SavedState>),
     Items {
         verb: String,
         /// The inventory version that the moves require, if they add to existing stacks.

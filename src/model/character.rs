@@ -1,9 +1,11 @@
 //! Stored characters, and who owns them.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{CharacterId, Epoch, Name, SessionId, Values, ZoneId};
+use super::{CharacterId, EffectSummary, Epoch, Name, SavedPet, SessionId, Values, ZoneId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Character {
@@ -29,16 +31,19 @@ pub struct SavedState {
 pub struct SavedCombatState {
     /// The resources that are below their maximum.
     pub resources: Values<u32>,
-    /// When each effect ends, by the effect's id.
-    pub effects: Values<u64>,
-    /// When each button's cooldown ends, and lastly that of consumables.
-    pub ready_ms: [u64; 4],
+    pub effects: Vec<EffectSummary>,
+    /// When each cooldown ends, by its group.
+    pub cooldowns: Values<u64>,
+    pub swing_ends_ms: u64,
     /// When the character is out of combat.
     pub combat_ends_ms: u64,
     /// The shots fired since the last reload.
     pub shots_fired: u32,
     /// When the times above were saved; 0 if none was running, or if that is not known.
     pub saved_ms: u64,
+    /// The faction that a script has put the character in.
+    pub faction: Option<Arc<str>>,
+    pub pet: Option<SavedPet>,
 }
 
 /// One character's part of a zone's regular save.
@@ -48,7 +53,7 @@ pub struct SaveEntry {
     pub epoch: Epoch,
     pub saved_state: SavedState,
     /// The inventory version that the zone has. If that is out of date, the store sends the inventory.
-    pub inventory: u64,
+    pub inventory_version: u64,
 }
 
 /// One run of a zone, from start to stop. A zone that restarts does not own what it claimed before.

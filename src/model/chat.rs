@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Text;
+
 /// Who hears a chat line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Channel {
@@ -12,6 +14,18 @@ pub enum Channel {
     World,
     Party,
     Whisper { to: String },
+}
+
+impl Channel {
+    /// The channel's name in the chat log, and to scripts.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Say => "say",
+            Self::World => "world",
+            Self::Party => "party",
+            Self::Whisper { .. } => "whisper",
+        }
+    }
 }
 
 /// Text for a player that does not depend on where the player is.
@@ -35,7 +49,7 @@ pub enum Message {
     Invited(Arc<str>),
     LoggedIn(Arc<str>),
     LoggedOff(Arc<str>),
-    OnScreen(Arc<str>),
+    OnScreen(Text),
 }
 
 impl Message {

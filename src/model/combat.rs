@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, CharacterId, Effect, EntityId, EntityInfo, PartyId, Place, ScriptState, Seq};
+use super::{
+    Ability, AbilityRequest, ActiveEffect, CharacterId, Cooldowns, Entity, EntityId, EntityInfo, PartyId,
+    Place, ScriptState, Seq, ThreatTable,
+};
 
 /// The combat state of a player or an NPC, which observers do not see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,8 +24,9 @@ pub struct CombatState {
     pub swing: Option<Swing>,
     /// When the last swing begun is over.
     pub swing_ends_ms: u64,
-    /// When each button's cooldown is over, and lastly that of consumables.
-    pub ready_ms: [u64; 4],
+    /// The ability that a script has asked for, which begins when the swing under way is over.
+    pub scripted_cast: Option<Box<AbilityRequest>>,
+    pub cooldowns: Cooldowns,
     /// The shots fired since the last reload.
     pub shots_fired: u32,
     /// When the current block ends, and the share of damage that it stops.
@@ -35,12 +40,12 @@ pub struct CombatState {
     pub knocked_back_ms: Option<u64>,
     /// The strikes already applied, by attacker and swing, each with the time when its last copy expires.
     pub applied_strikes: BTreeMap<(EntityId, u32), u64>,
+    /// An NPC's enemies. A player has none.
+    pub threats: ThreatTable,
     pub script_state: ScriptState,
 }
 
 impl CombatState {
-    /// The index in `ready_ms` of the cooldown of consumables.
-    pub const CONSUMABLES: usize = 3;
     pub const MAX_EFFECTS: usize = 8;
 
     pub fn new(seed: u64) -> Self {
@@ -49,7 +54,8 @@ impl CombatState {
             swings: Seq::default(),
             swing: None,
             swing_ends_ms: 0,
-            ready_ms: [0; 4],
+            scripted_cast: None,
+            cooldowns: Cooldowns::default(),
             shots_fired: 0,
             block: (0, 0.0),
             effects: Vec::new(),
@@ -57,8 +63,13 @@ impl CombatState {
             combat_ends_ms: 0,
             knocked_back_ms: None,
             applied_strikes: BTreeMap::new(),
+            threats: ThreatTable::new(),
             script_state: ScriptState::default(),
         }
+    }
+
+    pub fn is_casting(&self) -> bool {
+        self.swing.as_ref().is_some_and(|swing| swing.ability.is_cast())
     }
 
     pub fn is_stunned(&self) -> bool {
@@ -72,6 +83,10 @@ pub struct Swing {
     pub number: Seq,
     pub ability: Arc<Ability>,
     pub target: Option<EntityId>,
+    /// Where the ability is aimed, if it is aimed at the ground.
+    pub point: Option<Vec3>,
+    /// Where the user stood when the swing began.
+    pub from: Place,
     pub lands_ms: u64,
     /// The attacker's look when the swing began, so that one weapon's swing cannot land with another's stats.
     pub info: Arc<EntityInfo>,
@@ -81,36 +96,27 @@ pub struct Swing {
     pub waited_ms: u64,
 }
 
-/// An effect that is active on a fighter.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ActiveEffect {
-    pub effect: Arc<Effect>,
-    pub source: Attacker,
-    /// When the effect next deals its damage.
-    pub next_damage_ms: u64,
-    pub until_ms: u64,
-}
-
-impl ActiveEffect {
-    /// The time between two ticks of an effect's damage.
-    pub const DAMAGE_INTERVAL_MS: u64 = 1000;
-
-    /// The multiple of its own speed at which a fighter with these effects moves. Slows multiply, down to
-    /// [`Effect::SLOWEST`] or to the strongest of them if that is slower.
-    pub fn speed_of(effects: &[Self]) -> f32 {
-        let speeds = effects.iter().map(|active| if active.effect.stuns { 0.0 } else { active.effect.speed });
-        let slows = speeds.clone().filter(|speed| *speed < 1.0);
-        let floor = slows.clone().fold(Effect::SLOWEST, f32::min);
-        slows.product::<f32>().max(floor) * speeds.filter(|speed| *speed > 1.0).product::<f32>()
-    }
-}
-
+/// Who is behind a hit or an effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attacker {
     pub id: EntityId,
-    /// The attacker's character; `None` for an NPC.
+    /// The character that gets the credit: the attacker's own, or its owner's. `None` for any other NPC.
     pub character: Option<CharacterId>,
     pub party: Option<PartyId>,
+    pub is_pet: bool,
+}
+
+impl Attacker {
+    /// `character` is the entity's own, if it is a player.
+    pub fn new(entity: &Entity, character: Option<CharacterId>) -> Self {
+        let owner = entity.vitals.pet_owner;
+        Self {
+            id: entity.id,
+            character: character.or(owner.map(|owner| owner.character)),
+            party: entity.vitals.party,
+            is_pet: owner.is_some(),
+        }
+    }
 }
 
 /// One swing's effect on one target, on its way to the zone that owns the target. All its random rolls are made.
@@ -156,7 +162,7 @@ pub struct StrikeAck {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     pub attacker: EntityId,
-    /// The number of the attacker's swing; `None` for damage from an effect.
+    /// The number of the attacker's swing; `None` for an effect or a script.
     pub swing: Option<Seq>,
     pub outcome: Outcome,
     pub amount: u32,

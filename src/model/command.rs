@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Button, EntityId, Json, Message, PartyId, Place, Refusal, ScriptCommand, Seq, SessionId, StackId,
+    AbilityRequest, EntityId, Json, Message, PartyId, PetOrder, Place, Refusal, ScriptCommand, Seq,
+    SessionId, StackId, Text,
 };
 
 /// An entry of the numbered stream that a session sends to the zone that owns its player.
@@ -43,6 +44,7 @@ pub enum ClientCommand {
     Item(ItemCommand),
     Trade(TradeCommand),
     Script(ScriptCommand),
+    Pet(PetOrder),
 }
 
 /// A privileged command, which only the server makes. No protocol can decode one.
@@ -64,22 +66,6 @@ pub enum ServerCommand {
     Leave,
     /// Leaves now: the server is stopping, or the character's owner is waiting to play it.
     LeaveAtOnce,
-}
-
-/// A request to use an ability.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct AbilityRequest {
-    pub button: Button,
-    /// The target; `None` for whatever the player has selected.
-    pub target: Option<EntityId>,
-    /// Whether, with no target, the ability aims at the nearest enemy ahead, or else at nothing.
-    pub is_free_aimed: bool,
-}
-
-impl AbilityRequest {
-    pub fn new(button: Button, target: Option<EntityId>) -> Self {
-        Self { button, target, is_free_aimed: false }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,6 +139,7 @@ impl ClientCommand {
             Self::Item(_) => Action::Item,
             Self::Trade(_) => Action::Trade,
             Self::Script(_) => Action::Script,
+            Self::Pet(_) => Action::Pet,
         }
     }
 
@@ -166,10 +153,12 @@ impl ClientCommand {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
+            Self::UseAbility(request) | Self::AutoAttack(request) => {
+                request.point.is_none_or(Vec3::is_finite)
+            }
             Self::Say(_)
             | Self::Target(_)
-            | Self::UseAbility(_)
-            | Self::AutoAttack(_)
+            | Self::Pet(_)
             | Self::StopAttack
             | Self::Respawn
             | Self::Item(_)
@@ -202,6 +191,7 @@ pub enum Action {
     Item,
     Trade,
     Script,
+    Pet,
     Party,
     Account,
     Leave,
@@ -215,6 +205,8 @@ pub enum Notice {
     Corrected(Place),
     Teleported(Place),
     Refused(Action, Refusal),
+    /// A script has refused the request, for this reason.
+    Denied(Action, Text),
     /// An item command, a trade or a script has completed, and its changes are on disk.
     Done(Action),
     Message(Message),

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ability, ActiveEffect, Button, EntityId, Epoch, Hit, PartyId, Pile, Place, SequenceBuffer, ZoneId,
+    Ability, ActiveEffect, Button, EffectSummary, EntityId, Epoch, Hit, Json, Object, PartyId, PetOwner,
+    Pile, Place, SequenceBuffer, Text, ZoneId, forward,
 };
 
 /// Numbers under names that the world's data chooses.
 pub type Values<T> = BTreeMap<String, T>;
 
-/// The public state of a player, an NPC or an item on the ground.
+/// The values of an entity's properties, by id.
+pub type Properties = Values<Json>;
+
+/// The public state of a player, an NPC, an object or an item on the ground.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entity {
     pub id: EntityId,
@@ -22,6 +26,8 @@ pub struct Entity {
     pub owner: ZoneId,
     pub info: Arc<EntityInfo>,
     pub vitals: Arc<Vitals>,
+    /// The properties that everyone sees; `None` if there are none.
+    pub properties: Option<Arc<Properties>>,
     pub motion: Motion,
     pub target: Option<EntityId>,
     /// The last second's events, each with its time.
@@ -31,8 +37,11 @@ pub struct Entity {
 impl Entity {
     /// An entity that stands still, unhurt.
     pub fn new(id: EntityId, info: Arc<EntityInfo>, place: Place, heading: f32) -> Self {
-        let vitals =
-            Arc::new(Vitals { resources: info.derived_stats.resources.clone(), ..Vitals::default() });
+        let vitals = Arc::new(Vitals {
+            resources: info.derived_stats.resources.clone(),
+            faction: info.archetype.faction.clone(),
+            ..Vitals::default()
+        });
         let motion = Motion::still(place, heading);
         let owner = ZoneId { space: place.space, column: 0, row: 0 };
         Self {
@@ -41,6 +50,7 @@ impl Entity {
             owner,
             info,
             vitals,
+            properties: None,
             motion,
             target: None,
             events: SequenceBuffer::default(),
@@ -53,6 +63,41 @@ impl Entity {
 
     pub fn is_player(&self) -> bool {
         matches!(self.info.kind, Kind::Player)
+    }
+
+    pub fn is_npc(&self) -> bool {
+        matches!(self.info.kind, Kind::Npc { .. })
+    }
+
+    pub fn as_object(&self) -> Option<&Arc<Object>> {
+        if let Kind::Object(object) = &self.info.kind { Some(object) } else { None }
+    }
+
+    /// The player that answers for the entity: itself, or its owner if it is a pet.
+    pub fn controlling_player(&self) -> Option<EntityId> {
+        if self.is_player() { Some(self.id) } else { self.vitals.pet_owner.map(|owner| owner.entity) }
+    }
+
+    /// Whether any part of the entity's body is in the cone that is `angle_deg` wide and points where `viewer` faces.
+    pub fn is_ahead_of(&self, viewer: &Motion, angle_deg: f32) -> bool {
+        let offset = self.motion.place.position.xz() - viewer.place.position.xz();
+        let radius_m = self.info.archetype.radius_m;
+        let half_angle = angle_deg.to_radians() / 2.0;
+        offset.length() <= radius_m
+            || forward(viewer.heading).angle_to(offset).abs()
+                <= half_angle + (radius_m / offset.length()).asin()
+    }
+
+    pub fn property(&self, id: &str) -> Option<&Json> {
+        self.properties.as_ref()?.get(id)
+    }
+
+    /// Replaces the properties. If they are the same, the entity goes on sharing its old ones.
+    pub fn set_properties(&mut self, properties: Properties) {
+        let properties = Some(properties).filter(|properties| !properties.is_empty());
+        if properties.as_ref() != self.properties.as_deref() {
+            self.properties = properties.map(Arc::new);
+        }
     }
 
     /// Returns the vitals for changing. This copies them if a snapshot shares them, so call it only to make a
@@ -83,10 +128,10 @@ impl Entity {
 
     /// Whether the vitals list exactly these effects.
     pub fn lists_effects(&self, effects: &[ActiveEffect]) -> bool {
-        self.vitals.effects.iter().eq(effects.iter().map(|active| &active.effect.id))
+        self.vitals.effects.iter().cloned().eq(effects.iter().map(ActiveEffect::summary))
     }
 
-    /// Applies a new build, and lists the effects that went into it in the vitals.
+    /// Applies new stats, and lists the effects that went into it in the vitals.
     pub fn apply_stats(&mut self, derived_stats: DerivedStats, effects: &[ActiveEffect]) {
         if derived_stats != self.info.derived_stats {
             Arc::make_mut(&mut self.info).derived_stats = derived_stats;
@@ -95,8 +140,13 @@ impl Entity {
             }
         }
         if !self.lists_effects(effects) {
-            self.vitals_mut().effects = effects.iter().map(|active| active.effect.id.clone()).collect();
+            self.vitals_mut().effects = effects.iter().map(ActiveEffect::summary).collect();
         }
+    }
+
+    /// A quick test that two copies of an entity have the same properties.
+    pub fn shares_properties_with(&self, other: &Self) -> bool {
+        self.properties.as_ref().map(Arc::as_ptr) == other.properties.as_ref().map(Arc::as_ptr)
     }
 
     pub fn set_attacking(&mut self, is_attacking: bool) {
@@ -108,14 +158,24 @@ impl Entity {
 
 impl Clone for Entity {
     fn clone(&self) -> Self {
-        Self { info: self.info.clone(), vitals: self.vitals.clone(), events: self.events.clone(), ..*self }
+        Self {
+            info: self.info.clone(),
+            vitals: self.vitals.clone(),
+            properties: self.properties.clone(),
+            events: self.events.clone(),
+            ..*self
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { id, epoch, owner, ref info, ref vitals, motion, target, ref events } = *source;
+        let Self { id, epoch, owner, ref info, ref vitals, ref properties, motion, target, ref events } =
+            *source;
         self.owner = owner;
         clone_if_changed(&mut self.info, info);
         clone_if_changed(&mut self.vitals, vitals);
+        if !self.shares_properties_with(source) {
+            self.properties.clone_from(properties);
+        }
         self.id = id;
         self.epoch = epoch;
         self.motion = motion;
@@ -137,6 +197,7 @@ pub enum Kind {
     Player,
     Npc { is_attackable: bool, talks: bool },
     Item(Arc<Pile>),
+    Object(Arc<Object>),
 }
 
 /// The part of an entity that seldom changes: its kind, name, appearance and stats.
@@ -161,8 +222,10 @@ pub struct DerivedStats {
     pub gear: Values<i32>,
     /// The id of the item in each slot that has one.
     pub worn: Values<Arc<str>>,
-    /// The ability of each button.
-    pub abilities: [Option<Arc<Ability>>; 3],
+    /// The ability that gear gives each button.
+    pub buttons: [Option<Arc<Ability>>; 3],
+    /// The ids of the abilities that come from the class or the template, from gear, and from scripts.
+    pub abilities: Vec<Arc<str>>,
 }
 
 impl DerivedStats {
@@ -176,11 +239,15 @@ impl DerivedStats {
 pub struct Vitals {
     pub resources: Values<u32>,
     pub death: Option<Death>,
-    /// The ids of the active effects.
-    pub effects: Vec<Arc<str>>,
+    pub effects: Vec<EffectSummary>,
     /// Whether the entity is auto-attacking.
     pub is_attacking: bool,
     pub party: Option<PartyId>,
+    pub faction: Option<Arc<str>>,
+    /// Set for a pet, which has its owner's party and faction.
+    pub pet_owner: Option<PetOwner>,
+    /// Whether the entity is an object that blocks walking and sight.
+    pub is_blocking: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -208,6 +275,11 @@ pub struct Archetype {
     pub appearance: Values<i32>,
     /// The model shown in each gear slot.
     pub gear: Values<i32>,
+    pub faction: Option<Arc<str>>,
+    /// The ids of the abilities. A character has each from that ability's level on.
+    pub abilities: Vec<Arc<str>>,
+    /// The value that each property has until a script sets it.
+    pub properties: Properties,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -240,13 +312,17 @@ pub enum Event {
         id: u8,
         value: f32,
     },
-    Said(Arc<str>),
+    Said(Text),
     Swing {
-        button: Button,
+        /// The button that names the ability, if one does.
+        button: Option<Button>,
         ability: Arc<Ability>,
         target: Option<EntityId>,
+        point: Option<Vec3>,
         duration_ms: u32,
     },
+    /// The entity's cast has ended without landing.
+    Interrupted,
     /// The entity has been hit.
     Hit(Hit),
 }

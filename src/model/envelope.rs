@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
     Credential, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
-    LoginRefusal, Message, Name, Notice, OnlinePlayer, Ownership, Party, PartyRequest, PendingTakeover,
-    Player, Refusal, RequestId, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId,
-    Snapshot, Spawn, SpawnEntry, SpawnList, Transaction, ZoneId, ZoneIncarnation,
+    LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party, PartyRequest,
+    PendingTakeover, Player, Refusal, RequestId, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff,
+    SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Transaction, ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -41,11 +41,30 @@ pub enum ToZone {
     Saved,
     Inventory(CharacterId, Arc<Inventory>),
     Ground(GroundUpdate),
+    Objects(ObjectUpdate),
     KillResult(KillResult),
+    /// An NPC on a route that has crossed into the zone, packed by the zone that had it.
+    RoamingNpc(Bytes),
+    NpcHeartbeat(NpcHeartbeat),
+    /// Answers the heartbeat of an NPC that its spawn has replaced.
+    RecallNpc {
+        entity: EntityId,
+        epoch: Epoch,
+    },
     /// The answer to the [`ToStore::Summon`] that had this `at_ms`.
     Summoned(u64, Box<SpawnEntry>),
     /// The zone's own state, packed by the node that ran it; `None` if the zone had not started there.
     ZoneTransfer(Option<Bytes>),
+}
+
+/// Tells the zone of an NPC's spawn that the NPC is still on its route, or no longer is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NpcHeartbeat {
+    pub slot: SpawnSlot,
+    pub entity: EntityId,
+    pub epoch: Epoch,
+    pub from: ZoneId,
+    pub has_ended: bool,
 }
 
 /// A session's question about a player that it cannot see.
@@ -156,6 +175,15 @@ pub enum ToDirectory {
     },
 }
 
+/// The versions of what the store has sent a zone. The store sends again whichever is behind.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ZoneVersions {
+    pub ground: u64,
+    pub objects: u64,
+    /// `None` until the zone has started.
+    pub spawn_list: Option<u64>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ToStore {
     Login(Box<Login>),
@@ -168,21 +196,19 @@ pub enum ToStore {
         entity: EntityId,
     },
     /// A zone takes a character that is still at the epoch given.
-    Claim(ZoneIncarnation, SaveEntry),
+    Claim(ZoneIncarnation, Box<SaveEntry>),
     /// A zone's regular save. Entries whose epoch has moved on are not written.
     Save {
         zone: ZoneId,
         entries: Vec<SaveEntry>,
-        /// The versions of the ground and the spawn list that the zone has. The store sends whichever is behind.
-        ground: u64,
-        spawn_list: Option<u64>,
+        versions: ZoneVersions,
     },
     /// A zone saves a character for the last time and gives it up.
     Release {
         character: CharacterId,
         epoch: Epoch,
         zone: ZoneId,
-        saved_state: SavedState,
+        saved_state: Box<SavedState>,
     },
     /// A session gives up a character that it never offered to a zone.
     Abandon {

@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{EntityId, Json, ScriptEffect, Timer, TimerChange};
+use super::{
+    EntityId, Json, LongCooldown, ObjectState, ProgressionChange, ScriptEffect, SpawnSlot, Text, Timer,
+    TimerChange, ZoneId,
+};
 
 /// The events on which scripts run. The table in `script/api/` declares and describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,6 +30,24 @@ pub enum Hook {
     Damage,
     Death,
     Timer,
+    Ability,
+    EffectTick,
+    Level,
+    Equip,
+    Unequip,
+    PickUp,
+    Trade,
+    Chat,
+    Respawn,
+    Logout,
+    Interact,
+    ObjectSpawn,
+    Window,
+    Arrive,
+    HitFormula,
+    DamageFormula,
+    ExperienceFormula,
+    LootFormula,
 }
 
 /// A request to run one hook, with its arguments.
@@ -34,14 +56,40 @@ pub struct HookCall {
     pub hook: Hook,
     /// The NPC, item, area or name that the hook is registered for; empty if the hook has no key.
     pub key: Arc<str>,
-    /// The NPC spoken to, or the attacker.
-    pub other: Option<EntityId>,
-    pub value: Option<Json>,
+    /// What the hook's functions get after the subject.
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Argument {
+    /// An entity, which is nil to the script if it is out of sight.
+    Entity(EntityId),
+    /// A list of entities, less those that are out of sight.
+    Entities(Vec<EntityId>),
+    Value(Option<Json>),
 }
 
 impl HookCall {
     pub fn new(hook: Hook, key: impl Into<Arc<str>>) -> Self {
-        Self { hook, key: key.into(), other: None, value: None }
+        Self { hook, key: key.into(), arguments: Vec::new() }
+    }
+
+    pub fn with(mut self, argument: Argument) -> Self {
+        self.arguments.push(argument);
+        self
+    }
+
+    pub fn with_entity(self, id: EntityId) -> Self {
+        self.with(Argument::Entity(id))
+    }
+
+    pub fn with_value(self, value: impl Into<Value>) -> Self {
+        self.with(Argument::Value(Some(value.into().to_string().into())))
+    }
+
+    /// The first argument, if it is an entity: the NPC spoken to, the object used, or the attacker.
+    pub fn other(&self) -> Option<EntityId> {
+        if let Some(Argument::Entity(id)) = self.arguments.first() { Some(*id) } else { None }
     }
 }
 
@@ -65,12 +113,30 @@ pub struct HookOutput {
     pub items: BTreeMap<Arc<str>, i64>,
     pub update: CharacterUpdate,
     pub script_effects: Vec<(Option<EntityId>, ScriptEffect)>,
+    /// The objects that a player's transaction changes, places or depends on.
+    pub objects: Vec<ObjectWrite>,
+    /// What the hook returned in place of its last argument, if it is a hook that may.
+    pub result: Option<Json>,
+    /// Set if the hook has refused the action that it comes before, with the script's reason if it gave one.
+    pub denial: Option<Option<Text>>,
 }
 
 impl HookOutput {
     /// Whether the output changes stored data, so that the store must commit it first.
     pub fn is_durable(&self) -> bool {
-        self.items.values().any(|count| *count != 0) || self.update != CharacterUpdate::default()
+        self.items.values().any(|count| *count != 0)
+            || self.update != CharacterUpdate::default()
+            || self.objects.iter().any(|object| object.state.is_some())
+    }
+
+    /// The effects that the hook has asked of one entity, in order.
+    pub fn effects_on(&self, id: EntityId) -> impl DoubleEndedIterator<Item = &ScriptEffect> {
+        self.script_effects.iter().filter(move |(target, _)| *target == Some(id)).map(|(_, effect)| effect)
+    }
+
+    /// The hook's result as a number.
+    pub fn number(&self) -> Option<f64> {
+        self.result.as_ref()?.parse().ok()
     }
 }
 
@@ -82,10 +148,23 @@ pub struct CharacterUpdate {
     pub experience: u64,
     pub data_version: Option<u32>,
     pub timers: Vec<TimerChange>,
+    pub progression: Vec<ProgressionChange>,
     pub consumed_event: Option<ConsumedEvent>,
 }
 
-/// A stored event whose hook has now run.
+/// An object that a transaction requires to be unchanged, and perhaps changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ObjectWrite {
+    /// The zone that has the object.
+    pub zone: ZoneId,
+    pub slot: SpawnSlot,
+    /// The version that the hook saw.
+    pub version: u64,
+    /// The new state; `None` if the hook has only read the object.
+    pub state: Option<ObjectState>,
+}
+
+/// An event whose hook has now run, which the store records with the hook's transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ConsumedEvent {
     /// One kill of this NPC.
@@ -95,4 +174,8 @@ pub enum ConsumedEvent {
     Entered(Arc<str>),
     /// The exit from the area with this id.
     Left(Arc<str>),
+    /// The gain of this level.
+    Level(u32),
+    /// The use of an ability that starts a long cooldown of this group.
+    Cooldown(Arc<str>, LongCooldown),
 }

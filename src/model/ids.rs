@@ -11,6 +11,16 @@ use uuid::Uuid;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub i32);
 
+impl EntityId {
+    /// The highest id that the store gives out. The ids above it are pets'.
+    pub const MAX_ALLOCATED: i32 = i32::MAX / 2;
+
+    /// The id of this player's pet.
+    pub fn pet(self) -> Self {
+        Self(self.0 | (Self::MAX_ALLOCATED + 1))
+    }
+}
+
 /// The permanent id of an account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AccountId(pub Uuid);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{AppliedKeys, CharacterUpdate, ConsumedEvent, ScriptData, Timers};
+use super::{AppliedKeys, CharacterUpdate, ConsumedEvent, Progression, ScriptData, Timers};
 
 /// Identifies a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Stack {
 }
 
 /// A character's items, experience and script data. Only the store ever creates or changes an inventory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {
     pub version: u64,
     pub experience: u64,
@@ -49,12 +49,13 @@ pub struct Inventory {
     pub timers: Timers,
     /// The areas that the character has entered, and whose `on.leave` has yet to run.
     pub areas: BTreeSet<Arc<str>>,
+    pub progression: Arc<Progression>,
 }
 
 impl Inventory {
     pub fn apply_update(
         &mut self,
-        CharacterUpdate { script_data, experience, data_version, timers, consumed_event }: &CharacterUpdate,
+        CharacterUpdate { script_data, experience, data_version, timers, progression, consumed_event }: &CharacterUpdate,
     ) {
         for (key, value) in script_data {
             let stored = Arc::make_mut(&mut self.script_data);
@@ -73,7 +74,14 @@ impl Inventory {
             Some(ConsumedEvent::Timer(timer)) => self.timers.remove(timer),
             Some(ConsumedEvent::Entered(area)) => _ = self.areas.insert(area.clone()),
             Some(ConsumedEvent::Left(area)) => _ = self.areas.remove(area),
+            Some(ConsumedEvent::Level(level)) => Arc::make_mut(&mut self.progression).handled_level = *level,
+            Some(ConsumedEvent::Cooldown(group, cooldown)) => {
+                Arc::make_mut(&mut self.progression).start_cooldown(group.clone(), *cooldown)
+            }
             None => {}
+        }
+        for change in progression {
+            Arc::make_mut(&mut self.progression).apply(change);
         }
         for change in timers {
             self.timers.apply(change);

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::EntityId;
 
-/// Identifies one of a spawn's NPCs, across its respawns.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Identifies one of a spawn's NPCs or objects, across its respawns.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SpawnSlot {
     pub spawn: String,
     pub index: u32,

@@ -7,7 +7,7 @@ use thiserror::Error;
 
 use super::{
     Account, AuthTicket, Character, CharacterId, Command, Credential, Digest, Entity, EntityId, Epoch,
-    Inventory, Limit, Move, Name, PrivateState, RequestId, SavedState, Seq, SessionId, ZoneId,
+    Inventory, Limit, Move, Name, PrivateState, RequestId, SavedState, Seq, SessionId, Text, ZoneId,
 };
 
 /// A session's request to the store to log in.
@@ -112,10 +112,12 @@ pub struct SessionHandoff {
 }
 
 /// Why a login failed. The connection stays open for another try.
-#[derive(Clone, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Error, Serialize, Deserialize)]
 pub enum LoginRefusal {
     #[error("a name is 1 to {} visible characters, with single spaces only between them", Name::MAX_CHARS)]
     InvalidName,
+    #[error("{}", .0.as_deref().unwrap_or("the game does not allow that name"))]
+    NameDenied(Option<Text>),
     #[error("that name is taken; give its password or secret, or pick another")]
     NameTaken,
     #[error("that character is already connected")]

@@ -11,6 +11,8 @@ mod chat;
 mod close_reason;
 mod combat;
 mod command;
+mod cooldowns;
+mod effect;
 mod entity;
 mod envelope;
 mod ground;
@@ -24,23 +26,30 @@ mod limit;
 mod login;
 mod movement;
 mod name;
+mod object;
 mod party;
+mod pet;
 mod place;
 mod player;
+mod progression;
 mod rate_limiter;
 mod refusal;
 mod retry;
 pub mod rng_seed;
 mod script;
+mod script_effect;
 mod sequence_buffer;
 mod snapshot;
 mod spawn;
+mod text;
+mod threat;
 mod timer;
 mod trade;
 mod transaction;
+mod window;
 mod world_rules;
 
-pub use ability::{Ability, AbilityKind, Button, Effect};
+pub use ability::{Ability, AbilityChoice, AbilityKind, AbilityRequest, Button, TargetFilter};
 pub use account::{
     Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, CharacterSummary,
     Credential, Digest, RequestId, Secret,
@@ -49,20 +58,20 @@ pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand
 pub use character::{Character, Owner, Ownership, SaveEntry, SavedCombatState, SavedState, ZoneIncarnation};
 pub use chat::{Channel, ChatLine, Message};
 pub use close_reason::CloseReason;
-pub use combat::{ActiveEffect, Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
-pub use command::{
-    AbilityRequest, Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand,
-};
+pub use combat::{Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
+pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand};
+pub use cooldowns::{Cooldowns, LongCooldown};
+pub use effect::{ActiveEffect, Effect, EffectSummary};
 pub use entity::{
-    Archetype, Death, DerivedStats, Entity, EntityInfo, Event, Goal, Kind, Motion, Values, Vitals,
-    clone_if_changed,
+    Archetype, Death, DerivedStats, Entity, EntityInfo, Event, Goal, Kind, Motion, Properties, Values,
+    Vitals, clone_if_changed,
 };
 pub use envelope::{
-    Batch, Broadcast, Envelope, Input, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToSession, ToStore,
-    ToZone,
+    Batch, Broadcast, Envelope, Input, NpcHeartbeat, PlayerLocation, PlayerQuery, ToDirectory, ToHub,
+    ToSession, ToStore, ToZone, ZoneVersions,
 };
 pub use ground::{GroundUpdate, Pile, PilePlacement};
-pub use hook::{CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun};
+pub use hook::{Argument, CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun, ObjectWrite};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
     AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, Space, ZoneId,
@@ -77,22 +86,29 @@ pub use login::{
 };
 pub use movement::{ClientFollowing, Displacement, MovementMode, MovementState, Route};
 pub use name::Name;
+pub use object::{Object, ObjectPlacement, ObjectState, ObjectTemplate, ObjectUpdate};
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};
+pub use pet::{Pet, PetOrder, PetOwner, SavedPet};
 pub use place::{Cell, Place, Rect, bearing, forward};
 pub use player::{PendingTransaction, Player, PrivateState, Task};
+pub use progression::{Progression, ProgressionChange};
 pub use rate_limiter::{KeyedRateLimiter, Rate, RateLimiter};
 pub use refusal::Refusal;
 pub use retry::RetryTimer;
-pub use script::{
-    Dialogue, Json, PlayerScriptState, RemoteEffect, RemoteEffectId, ScriptCommand, ScriptData, ScriptEffect,
-    ScriptState,
+pub use script::{Dialogue, Json, PlayerScriptState, ScriptCommand, ScriptData, ScriptState};
+pub use script_effect::{
+    CombatEffect, NpcEffect, ObjectEffect, PlayerEffect, RemoteEffect, RemoteEffectId, ScriptEffect,
+    VitalsEffect,
 };
 pub use sequence_buffer::SequenceBuffer;
 pub use snapshot::{HandoverMarker, OwnerOnlyState, Snapshot, SnapshotEntity, ZoneBroadcast};
 pub use spawn::{Aggression, NpcTemplate, Spawn, SpawnCatalog, SpawnEntry, SpawnList};
+pub use text::{Text, TextArgument, TextMessage};
+pub use threat::{ThreatEntry, ThreatKey, ThreatTable};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Acceptance, Offer, OfferedStack, Trade};
 pub use transaction::{Precondition, TradeHalf, Transaction, TransactionKey, Write};
+pub use window::{Widget, Window};
 pub use world_rules::WorldRules;
 
 /// The longest possible tick. No more than this much of a gap between two ticks counts towards any timeout, because

@@ -32,7 +32,7 @@ impl Place {
 }
 
 /// An area of the ground plane, edges included. The vectors' `y` is the world's Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     /// The corner with the least X and Z.
     pub min: Vec2,
@@ -62,6 +62,14 @@ impl Rect {
         let centre = self.min.midpoint(self.max);
         let half = (self.max - self.min) / 2.0;
         self.overlaps(Self::between(from, to)) && (centre - from).dot(across).abs() <= half.dot(across.abs())
+    }
+
+    /// The share of the straight line from `from` to `to` that lies before the area; `None` if the line misses it.
+    pub(crate) fn entry_share(self, from: Vec2, to: Vec2) -> Option<f32> {
+        let span = to - from;
+        let near_corner = Vec2::select(span.cmpgt(Vec2::ZERO), self.min, self.max);
+        let shares = Vec2::select(span.cmpeq(Vec2::ZERO), Vec2::ZERO, (near_corner - from) / span);
+        self.is_crossed(from, to).then(|| shares.max_element().max(0.0))
     }
 
     /// The same area with `margin_m` added on every side.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AbilityRequest, Action, CharacterId, CombatState, Entity, EntityId, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, MovementState, Notice, Place, PlayerScriptState, Refusal, Seq, SequenceBuffer, SessionId,
-    TimerChange, Trade,
+    ItemCommand, MovementState, Notice, Pet, Place, PlayerScriptState, Refusal, SavedPet, Seq,
+    SequenceBuffer, SessionId, TimerChange, Trade,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Player {
     pub entity: Entity,
     pub movement: MovementState,
     pub state: Arc<PrivateState>,
+    /// The pet that `state.pet` describes, while it is in the world.
+    pub pet: Option<Box<Pet>>,
     /// The number of the last command applied. Only the command after it is accepted.
     pub applied: Seq,
     /// The notices that the session has yet to acknowledge.
@@ -62,6 +64,9 @@ pub struct PrivateState {
     /// The players who have offered this player a trade.
     pub trade_requesters: Vec<EntityId>,
     pub player_script: PlayerScriptState,
+    pub pet: Option<SavedPet>,
+    /// No pet appears before this time. A new pet has the entity id of the last, which must first have left every view.
+    pub pet_appears_ms: u64,
     /// When the player leaves the world even if it is still in a fight. Set once its session has gone.
     pub leaves_by_ms: Option<u64>,
 }
@@ -77,6 +82,8 @@ impl PrivateState {
             trade: None,
             trade_requesters: Vec::new(),
             player_script: PlayerScriptState::default(),
+            pet: None,
+            pet_appears_ms: 0,
             leaves_by_ms: None,
         }
     }

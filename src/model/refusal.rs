@@ -46,7 +46,7 @@ pub enum Refusal {
     NoLineOfSight,
     #[error("nobody fights in a safe area")]
     SafeArea,
-    #[error("nothing that you wear has that action")]
+    #[error("you have no such ability")]
     NoSuchAction,
     #[error("that is not ready yet")]
     NotReady,
@@ -115,4 +115,12 @@ pub enum Refusal {
     WeakPassword,
     #[error("this account belongs to the game's login service, and has no password here")]
     NoPassword,
+    #[error("the game does not allow that")]
+    Denied,
+    #[error("the cast was interrupted")]
+    Interrupted,
+    #[error("you have no pet")]
+    NoPet,
+    #[error("the window does not offer that")]
+    NotOffered,
 }

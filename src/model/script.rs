@@ -1,13 +1,11 @@
-//! Script effects, and the script state that an entity carries. All of it is plain data, so it crosses borders with
-//! its player.
+//! The script state that an entity carries. All of it is plain data, so it crosses borders with its player.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Attacker, Effect, EntityId, HookCall, Place, Seq, TimerChange, Timers, ZoneId};
+use super::{EntityId, HookCall, RemoteEffectId, ScriptEffect, Seq, Text, TimerChange, Timers, Window};
 
 /// A script's value, as JSON.
 pub type Json = Arc<str>;
@@ -31,111 +29,19 @@ pub enum ScriptCommand {
         name: Arc<str>,
         json: Json,
     },
-}
-
-/// Something that a script wants an entity to do. Only the zone that owns the entity applies the effect.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ScriptEffect {
-    Say(Arc<str>),
-    /// Puts a timed effect on the entity.
-    ApplyEffect(Arc<Effect>, Attacker),
-    /// Adds to the resource of this name.
-    Restore(String, u32),
-    /// Starts or cancels a timer.
-    ChangeTimer(TimerChange),
-    /// Shows text on a player's screen.
-    Tell(Arc<str>),
-    /// Opens a dialogue for a player.
-    Ask(Arc<Dialogue>),
-    Send {
-        name: Arc<str>,
-        json: Json,
+    /// A press of a button in an open window, with the text of the window's inputs by their ids.
+    WindowAction {
+        window: Arc<str>,
+        action: String,
+        values: BTreeMap<String, String>,
     },
-    Teleport(Place),
-    WalkTo(Vec3),
-    Attack(Attacker),
-    /// Spawns a temporary NPC. This effect is for the zone that contains `place`, and not for an entity.
-    Summon {
-        npc: String,
-        place: Place,
-        stay_ms: u64,
-    },
-}
-
-impl ScriptEffect {
-    /// The change, if the effect starts or cancels a timer.
-    pub fn timer_change(&self) -> Option<&TimerChange> {
-        match self {
-            Self::ChangeTimer(change) => Some(change),
-            Self::Say(_)
-            | Self::ApplyEffect(..)
-            | Self::Restore(..)
-            | Self::Tell(_)
-            | Self::Ask(_)
-            | Self::Send { .. }
-            | Self::Teleport(_)
-            | Self::WalkTo(_)
-            | Self::Attack(_)
-            | Self::Summon { .. } => None,
-        }
-    }
-
-    /// The words, if the effect makes its entity speak.
-    pub fn speech(&self) -> Option<&Arc<str>> {
-        match self {
-            Self::Say(text) => Some(text),
-            Self::ApplyEffect(..)
-            | Self::Restore(..)
-            | Self::ChangeTimer(_)
-            | Self::Tell(_)
-            | Self::Ask(_)
-            | Self::Send { .. }
-            | Self::Teleport(_)
-            | Self::WalkTo(_)
-            | Self::Attack(_)
-            | Self::Summon { .. } => None,
-        }
-    }
-
-    /// The place whose zone applies the effect, if the effect is for a zone and not for an entity.
-    pub fn target_place(&self) -> Option<Place> {
-        match self {
-            Self::Summon { place, .. } => Some(*place),
-            Self::Say(_)
-            | Self::ApplyEffect(..)
-            | Self::Restore(..)
-            | Self::ChangeTimer(_)
-            | Self::Tell(_)
-            | Self::Ask(_)
-            | Self::Send { .. }
-            | Self::Teleport(_)
-            | Self::WalkTo(_)
-            | Self::Attack(_) => None,
-        }
-    }
-}
-
-/// A script effect on its way to another entity. It is published for a while, and applied once.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RemoteEffect {
-    pub id: RemoteEffectId,
-    /// The entity that the effect is for; `None` for [`ScriptEffect::Summon`].
-    pub target: Option<EntityId>,
-    pub script_effect: ScriptEffect,
-}
-
-/// Identifies a remote effect by when it expires, the zone that made it, and its index among that tick's effects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RemoteEffectId {
-    pub until_ms: u64,
-    pub zone: ZoneId,
-    pub number: usize,
+    CloseWindow(Arc<str>),
 }
 
 /// The script state of a player or an NPC.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScriptState {
-    /// An NPC's script data. A player's is in its inventory.
+    /// An NPC's script data, or a player's properties that are not stored. The rest of a player's is in its inventory.
     pub script_data: ScriptData,
     /// An NPC's timers. A player's are in its inventory.
     pub timers: Timers,
@@ -160,6 +66,10 @@ pub struct PlayerScriptState {
     pub entered_ms: u64,
     pub muted_until_ms: u64,
     pub dialogue: Option<Arc<Dialogue>>,
+    /// The open windows, by name.
+    pub windows: BTreeMap<Arc<str>, Arc<Window>>,
+    /// Whether `on.logout` has been queued.
+    pub has_logged_out: bool,
     /// The earliest time at which a failed migration is tried again.
     pub migration_retry_ms: u64,
 }
@@ -172,7 +82,7 @@ impl PlayerScriptState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dialogue {
     pub npc: EntityId,
-    pub text: String,
+    pub text: Text,
     /// The id and the text of each choice.
-    pub choices: Vec<(String, String)>,
+    pub choices: Vec<(String, Text)>,
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CallForHelp, Cell, CharacterId, Dialogue, Entity, EntityId, Epoch, Notice, Place, PrivateState,
-    RemoteEffect, Seq, SequenceBuffer, Strike, StrikeAck, ZoneId, clone_if_changed,
+    Attacker, CallForHelp, Cell, CharacterId, Dialogue, Entity, EntityId, Epoch, Notice, Place, PrivateState,
+    Rect, RemoteEffect, Seq, SequenceBuffer, Strike, StrikeAck, ZoneId, clone_if_changed,
 };
 
 /// Everything that one zone owns at one tick. Hubs read it as their view, neighbours as their ghosts.
@@ -40,6 +40,8 @@ pub struct ZoneBroadcast {
     pub remote_effects: Vec<RemoteEffect>,
     /// Each player with an open trade offer, and the player that the offer is for.
     pub offers: Vec<(EntityId, EntityId)>,
+    /// The ground that the zone's objects block; `None` until the store has told the zone their state.
+    pub obstacles: Option<Vec<Rect>>,
 }
 
 impl Snapshot {
@@ -114,6 +116,10 @@ pub struct SnapshotEntity {
 impl SnapshotEntity {
     pub fn character(&self) -> Option<CharacterId> {
         self.private.as_ref().map(|private| private.character)
+    }
+
+    pub fn attacker(&self) -> Attacker {
+        Attacker::new(&self.entity, self.character())
     }
 
     pub fn dialogue(&self) -> Option<&Arc<Dialogue>> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Archetype, EntityId, Life};
 
-/// A world's spawns, and the NPC ids by which the store tells whether an operator's spawn can be filled.
+/// A world's spawns, and the ids of NPCs and objects by which the store tells whether an operator's spawn can be filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpawnCatalog {
     pub npc_ids: BTreeSet<String>,
@@ -29,8 +29,7 @@ pub struct NpcTemplate {
     pub aggression: Aggression,
     /// How close a player comes before an aggressive NPC attacks.
     pub notice_m: f32,
-    /// When the NPC is hurt, others of this faction within `call_m` come to help.
-    pub faction: Option<Arc<str>>,
+    /// When the NPC is hurt, others of its faction within this distance come to help.
     pub call_m: f32,
     /// The id of the item that gives the NPC stats and abilities.
     pub weapon: Option<String>,
@@ -56,7 +55,7 @@ pub enum Aggression {
 pub struct Spawn {
     /// The spawn's id, which stays the same from one version of a world to the next.
     pub id: String,
-    /// The id of the NPC template.
+    /// The id of the NPC template, or of the object.
     pub npc: String,
     /// The id of the map.
     pub map: String,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Json;
+use super::{Argument, Hook, HookCall, Json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timer {
@@ -18,6 +18,10 @@ pub struct Timer {
 }
 
 impl Timer {
+    pub fn hook_call(&self) -> HookCall {
+        HookCall::new(Hook::Timer, self.name.clone()).with(Argument::Value(self.value.clone()))
+    }
+
     pub fn due_ms(&self) -> u64 {
         self.started_ms + self.delay_ms
     }

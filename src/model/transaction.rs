@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, Life, Move, SavedState, Seq, SpawnSlot,
-    ZoneId,
+    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, Life, Move, ObjectState, SavedState, Seq,
+    SpawnSlot, ZoneId,
 };
 
 /// Item moves and writes that the store makes together, if every precondition holds and every move is possible.
@@ -44,6 +44,8 @@ pub enum TransactionKey {
     Kill(SpawnSlot, u64),
     /// The expiry of a pile.
     Expiry(EntityId),
+    /// A change that an object's own zone makes to it. The number is the version that the change replaces.
+    Object(SpawnSlot, u64),
     /// A transaction that the store makes as part of another request, such as an operator's gift. The text says
     /// who asked.
     Internal(String),
@@ -59,6 +61,9 @@ pub enum Precondition {
     Life(SpawnSlot, u64),
     /// The pile is still on the ground. A zone hears of its piles' changes anyway, so a failure has no answer.
     PileExists(ZoneId, EntityId),
+    /// The version of an object's state. A player's transaction that fails here still raises the version of its
+    /// inventory, so that its zone plans it again.
+    ObjectVersion(SpawnSlot, u64),
 }
 
 /// A change to stored data other than items. A write to a character that has been deleted is skipped.
@@ -73,6 +78,8 @@ pub enum Write {
     /// moves, so that a crash cannot keep the price and lose what was paid for.
     SavedState(CharacterId, SavedState),
     Life(SpawnSlot, Life),
+    /// The new state of an object, for the zone that has it.
+    Object(ZoneId, SpawnSlot, ObjectState),
 }
 
 impl Transaction {

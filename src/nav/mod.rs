@@ -4,6 +4,7 @@ mod geodata;
 mod grid;
 mod line;
 mod movingai;
+mod obstacles;
 mod path;
 mod regions;
 
@@ -15,6 +16,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 pub use self::geodata::GeodataBuilder;
 use self::grid::{BLOCKED, Columns, Grid};
 pub use self::movingai::MapError;
+pub use self::obstacles::ObstructedTerrain;
 pub use self::path::{Budget, NoPath, Path};
 use crate::model::Rect;
 
@@ -181,20 +183,14 @@ impl Terrain {
         let from = self.ground(from).ok_or(NoPath::BlockedStart)?;
         let to = self.ground(to).ok_or(NoPath::BlockedGoal)?;
         match &self.grid {
-            Some(grid) => path::search(grid, from, to, budget),
+            Some(grid) => path::search(grid, from, to, budget, |_, _| true),
             None => Ok(Path { grid_length_m: f64::from(from.distance(to)), waypoints: vec![from, to] }),
         }
     }
 
-    /// The waypoints after `from`. Unlike [`Terrain::path`], it spends no budget on a straight way.
-    pub(crate) fn route(&self, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Vec<Vec3>, NoPath> {
-        let to = self.ground(to).ok_or(NoPath::BlockedGoal)?;
-        if self.grid.as_ref().is_some_and(|grid| line::is_clear(grid, from, to)) {
-            return Ok(vec![to]);
-        }
-        let mut waypoints = self.path(from, to, budget)?.waypoints;
-        waypoints.remove(0);
-        Ok(waypoints)
+    /// Whether a route may run straight between two points on the ground.
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.grid.as_ref().is_none_or(|grid| line::is_clear(grid, from, to))
     }
 }
 

@@ -66,24 +66,50 @@ impl Budget {
         Self(u32::MAX)
     }
 
+    /// Spends up to `nodes`, and returns whether there were that many left.
+    pub(super) fn spend(&mut self, nodes: u32) -> bool {
+        let has_enough = self.0 >= nodes;
+        self.0 = self.0.saturating_sub(nodes);
+        has_enough
+    }
+
     /// The nodes not yet spent.
     pub(crate) fn nodes_left(&self) -> u32 {
         self.0
     }
 }
 
-/// Finds a shortest path with A*, and smooths it. Both points must be on the ground.
-pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<Path, NoPath> {
+/// Finds a shortest path with A*, and smooths it. Both points must be on the ground. `is_open` says whether
+/// the straight way between two points is free of obstacles.
+pub fn search(
+    grid: &Grid,
+    from: Vec3,
+    to: Vec3,
+    budget: &mut Budget,
+    is_open: impl Fn(Vec3, Vec3) -> bool,
+) -> Result<Path, NoPath> {
     let start = grid.node_at(from).ok_or(NoPath::BlockedStart)?;
     let goal = grid.node_at(to).ok_or(NoPath::BlockedGoal)?;
     if !grid.are_connected(start, goal) {
         return Err(NoPath::Disconnected);
     }
+    // An obstacle can cover the centre of a cell whose edge is free, so the ends are judged where they are.
+    let point_of = |node: Node| match node {
+        _ if node == start => from,
+        _ if node == goal => to,
+        _ => grid.centre(node),
+    };
+    if start == goal && !is_open(from, to) {
+        return Err(NoPath::Disconnected);
+    }
+
     // The crate's search has no limit, so any node counts as the goal once the budget is spent.
     let nodes_left = Cell::from_mut(&mut budget.0);
     let expand = |node: &Node| {
         nodes_left.set(nodes_left.get() - 1);
-        neighbours(grid, *node)
+        let here = point_of(*node);
+        let is_open = &is_open;
+        neighbours(grid, *node).filter(move |(next, _)| is_open(here, point_of(*next)))
     };
     let found = astar(
         &start,
@@ -91,15 +117,24 @@ pub fn search(grid: &Grid, from: Vec3, to: Vec3, budget: &mut Budget) -> Result<
         |node| octile_distance(node.cell, goal.cell),
         |node| *node == goal || nodes_left.get() == 0,
     );
-    let (nodes, _) = found.filter(|(nodes, _)| nodes.last() == Some(&goal)).ok_or(NoPath::OverBudget)?;
+    let (nodes, _) = found.ok_or(NoPath::Disconnected)?;
+    if nodes.last() != Some(&goal) {
+        return Err(NoPath::OverBudget);
+    }
 
     let step_length =
         |pair: &[Node]| if pair[0].cell.manhattan_distance(pair[1].cell) == 2 { SQRT_2 } else { 1.0 };
     let grid_length_m =
         nodes.windows(2).map(step_length).fold(0.0, |sum, step| sum + step) * f64::from(grid.cell_m());
-    let centres = nodes.iter().map(|node| grid.centre(*node));
-    let points: Vec<Vec3> = [from].into_iter().chain(centres).chain([to]).collect();
-    Ok(Path { grid_length_m, waypoints: smooth(grid, &points) })
+    let mut points = vec![from];
+    for (index, node) in nodes.iter().enumerate() {
+        let centre = grid.centre(*node);
+        let next = nodes.get(index + 1).map_or(to, |next| point_of(*next));
+        let is_usable = is_open(points[points.len() - 1], centre) && is_open(centre, next);
+        points.push(if is_usable { centre } else { point_of(*node) });
+    }
+    points.push(to);
+    Ok(Path { grid_length_m, waypoints: smooth(&points, |a, b| line::is_clear(grid, a, b) && is_open(a, b)) })
 }
 
 fn neighbours(grid: &Grid, node: Node) -> impl Iterator<Item = (Node, u64)> + use<'_> {
@@ -116,12 +151,12 @@ fn octile_distance(a: IVec2, b: IVec2) -> u64 {
 }
 
 /// Keeps only the points at which a straight walk must turn.
-fn smooth(grid: &Grid, points: &[Vec3]) -> Vec<Vec3> {
+fn smooth(points: &[Vec3], is_clear: impl Fn(Vec3, Vec3) -> bool) -> Vec<Vec3> {
     let mut kept = vec![points[0]];
     let mut anchor = 0;
     while anchor + 1 < points.len() {
         let beyond = points[anchor + 2..].iter().take(MAX_SMOOTHING_STEPS);
-        anchor += 1 + beyond.take_while(|point| line::is_clear(grid, points[anchor], **point)).count();
+        anchor += 1 + beyond.take_while(|point| is_clear(points[anchor], **point)).count();
         kept.push(points[anchor]);
     }
     kept

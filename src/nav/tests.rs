@@ -71,7 +71,11 @@ fn every_segment_of_a_route_is_clear_on_random_maps() {
         let terrain = terrain_from_rows(&(0..24).map(|_| row()).collect::<Vec<_>>().join(" "));
         for _ in 0..20 {
             let [from, to] = [(); 2].map(|()| at(rng.f32() * 24.0, rng.f32() * 24.0));
-            let route = match terrain.route(from, to, &mut Budget::unlimited()) {
+            let route = match (ObstructedTerrain { terrain: &terrain, obstacles: &[] }).route(
+                from,
+                to,
+                &mut Budget::unlimited(),
+            ) {
                 Ok(route) => route,
                 Err(error) => {
                     assert_ne!(error, NoPath::OverBudget, "regions called a walled-off goal reachable");
@@ -103,7 +107,14 @@ fn a_bridge_and_the_road_under_it_do_not_meet() {
     assert_eq!(terrain.walkable_cells(), 10);
     assert_eq!(terrain.highest_ground(Vec2::new(1.1, 1.4)), Some(Vec3::new(1.25, 4.0, 1.25)));
     assert_eq!(terrain.walk(on_bridge, Vec2::new(2.25, 1.25)).end, Vec3::new(2.25, 4.0, 1.25));
-    assert_eq!(terrain.route(on_road, at(1.25, 2.25), &mut Budget::new(0)), Ok(vec![at(1.25, 2.25)]));
+    assert_eq!(
+        ObstructedTerrain { terrain: &terrain, obstacles: &[] }.route(
+            on_road,
+            at(1.25, 2.25),
+            &mut Budget::new(0)
+        ),
+        Ok(vec![at(1.25, 2.25)])
+    );
     assert_eq!(terrain.path(on_road, at(1.25, 2.25), &mut Budget::new(9)).unwrap().grid_length_m, 2.0);
     assert_eq!(terrain.path(on_road, on_bridge, &mut Budget::new(0)), Err(NoPath::Disconnected));
 }

@@ -6,12 +6,15 @@ pub mod zelands;
 
 use std::sync::Arc;
 
+use unic_langid::LanguageIdentifier;
+
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, Channel, ClientCommand, CloseReason, Dialogue, Entity, EntityId, Inventory,
-    LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Trade,
+    Account, Action, Channel, ClientCommand, CloseReason, Cooldowns, Dialogue, Entity, EntityId, Inventory,
+    Json, LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Text, Trade, Window,
 };
-use crate::view::{EncodedChanges, EntityTable, ViewEncoder};
+use crate::rules::LanguageIndex;
+use crate::view::{EncodedChanges, EntityTable, Slot, ViewEncoder};
 
 /// A protocol that the server can listen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +38,7 @@ impl Protocol {
 
     pub fn codec(self) -> Box<dyn Codec> {
         match self {
-            Self::Native => Box::new(native::NativeCodec),
+            Self::Native => Box::<native::NativeCodec>::default(),
             Self::L2unity => Box::new(l2unity::L2unityCodec),
             Self::Zelands => Box::<zelands::ZelandsCodec>::default(),
         }
@@ -69,7 +72,7 @@ impl ClientKind {
 
     pub fn encoder(self, world: &Arc<World>) -> Box<dyn ViewEncoder> {
         match self {
-            Self::Native => Box::new(native::NativeCodec),
+            Self::Native => Box::new(native::NativeEncoder::new(world, LanguageIndex::default())),
             Self::L2unity => Box::new(l2unity::L2unityCodec),
             Self::Zelands => Box::new(zelands::ZelandsEncoder(world.clone())),
             Self::StockZelands => Box::new(zelands::StockEncoder),
@@ -98,6 +101,11 @@ impl ClientKind {
 /// One connection's decoder and encoder.
 pub trait Codec {
     fn client_kind(&self) -> ClientKind;
+
+    /// The language that the client reads. Only the native protocol can ask for one.
+    fn language(&self, _: &World) -> LanguageIndex {
+        LanguageIndex::default()
+    }
 
     /// Reads the first frame of `bytes` and returns its length too; `None` until all of it is there.
     fn decode(
@@ -170,6 +178,7 @@ pub struct LoginRequest {
     pub target_stage: LoginStage,
     pub invite: Option<Secret>,
     pub client_version: Option<u32>,
+    pub language: Option<LanguageIdentifier>,
 }
 
 impl LoginRequest {
@@ -181,6 +190,7 @@ impl LoginRequest {
             target_stage,
             invite: None,
             client_version: None,
+            language: None,
         }
     }
 }
@@ -247,6 +257,19 @@ pub enum Reply<'a> {
         teleported: bool,
     },
     ActionRefused(Action, Refusal),
+    /// A script has refused the request, for this reason.
+    Denied(Action, &'a Text),
+    Cooldowns(&'a Cooldowns),
+    /// A window has opened or changed, or has closed.
+    Window {
+        name: &'a str,
+        window: Option<&'a Window>,
+    },
+    /// The changes to the properties that only the player sees. `slot` is that of its own entity.
+    OwnProperties {
+        slot: Slot,
+        changes: &'a [(&'a String, Option<&'a Json>)],
+    },
     ActionDone(Action),
     Inventory(&'a Inventory),
     CharacterSheet {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::loot::LootDrop;
-use crate::model::{Ability, Effect, Values};
+use crate::model::{Ability, Cooldowns, Effect, Values};
 
 /// A world's item templates, effects and loot tables, each by id.
 #[derive(Debug, Default)]
@@ -29,7 +29,9 @@ pub struct Item {
     /// Bonuses to the wearer's stats, or maximum resources, of the same names.
     pub stats: Values<f32>,
     /// The ability that the item gives for each button.
-    pub abilities: [Option<Arc<Ability>>; 3],
+    pub buttons: [Option<Arc<Ability>>; 3],
+    /// The ids of the other abilities that the item gives its wearer.
+    pub abilities: Vec<Arc<str>>,
     pub consumable: Option<Consumable>,
 }
 
@@ -42,15 +44,13 @@ pub struct Consumable {
 }
 
 impl ItemCatalog {
-    /// The longest cooldown of each button's abilities, followed by the longest of the consumables.
-    pub fn longest_cooldowns_ms(&self) -> [u64; 4] {
-        let cooldown_ms = |item: &Item, index: usize| match item.abilities.get(index) {
-            Some(ability) => ability.as_ref().map(|ability| ability.cooldown_ms),
-            None => item.consumable.as_ref().map(|consumable| consumable.cooldown_ms),
-        };
-        std::array::from_fn(|index| {
-            self.items.values().filter_map(|item| cooldown_ms(item, index)).max().unwrap_or(0)
-        })
+    /// The longest cooldown that any item starts in a group.
+    pub fn longest_cooldown_ms(&self, group: &str) -> u64 {
+        let abilities = self.items.values().flat_map(|item| item.buttons.iter().flatten());
+        let of_abilities = abilities.filter(|it| *it.cooldown_group == *group).map(|it| it.cooldown_ms);
+        let consumables = self.items.values().filter_map(|item| item.consumable.as_ref());
+        let of_consumables = consumables.filter(|_| group == Cooldowns::CONSUMABLES).map(|it| it.cooldown_ms);
+        of_abilities.chain(of_consumables).max().unwrap_or(0)
     }
 }
 

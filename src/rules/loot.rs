@@ -13,6 +13,11 @@ pub struct LootDrop {
     pub count: RangeInclusive<u32>,
 }
 
+impl LootDrop {
+    /// The most piles that one death leaves.
+    pub const MAX_PER_KILL: usize = 32;
+}
+
 /// Rolls the items and counts that one death drops. Each line of the table is rolled independently.
 pub fn roll_loot(table: &[LootDrop], rng: &mut Rng) -> Vec<(Arc<str>, u32)> {
     let roll = |drop: &LootDrop| {

@@ -10,7 +10,7 @@ use super::instrument::instrument;
 pub fn compile(file: &str, text: &str) -> Result<Vec<u8>, Fault> {
     instrument(&compile_uninstrumented(file, text)?).map_err(|error| {
         let line = if let bytecode::Error::FunctionTooLarge { line } = error { line } else { 1 };
-        Fault { file: file.into(), line, message: error.to_string() }
+        Fault::new((file.into(), line), error.to_string())
     })
 }
 
@@ -21,6 +21,6 @@ pub fn compile_uninstrumented(file: &str, text: &str) -> Result<Vec<u8>, Fault> 
             if let mlua::Error::SyntaxError { message, .. } = error { message } else { error.to_string() };
         let located = message.split_once(": ").and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
         let (line, message) = located.unwrap_or((1, &message));
-        Fault { file: file.into(), line, message: message.into() }
+        Fault::new((file.into(), line), message.into())
     })
 }

@@ -20,17 +20,30 @@ pub struct Fault {
     pub file: String,
     pub line: usize,
     pub message: String,
+    /// The calls that were under way in the world's files, the innermost first.
+    pub stack: Vec<Location>,
 }
 
 impl Fault {
+    pub fn new((file, line): Location, message: String) -> Self {
+        Self { file, line, message, stack: Vec::new() }
+    }
+
     /// Locates and explains an error. `start` is where the script begins, and is used for an error with no location.
     pub fn from_error(error: &Error, start: &Location) -> Self {
         let text = message_of(error);
         let traced = || split_location(&error.to_string()).map(|(at, _)| at);
         let ((file, line), message) =
             own_location(&text).unwrap_or_else(|| (traced().unwrap_or(start.clone()), &text));
-        Self { file, line, message: explain(message) }
+        Self { file, line, message: explain(message), stack: traceback(error) }
     }
+}
+
+/// The lines of the world's files that an error's traceback names.
+fn traceback(error: &Error) -> Vec<Location> {
+    let text = error.to_string();
+    let frames = text.rsplit_once("stack traceback:").map_or("", |(_, frames)| frames);
+    frames.lines().filter_map(split_location).map(|(at, _)| at).take(MAX_STACK_LINES).collect()
 }
 
 /// The innermost line of a script that is running.

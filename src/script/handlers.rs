@@ -60,7 +60,7 @@ impl Handlers {
     }
 
     /// Passes the handlers for `key` to `call`, and then those for [`ANY`], until a call fails. An NPC with its own
-    /// `on.talk` gets no other.
+    /// `on.talk` gets no other, and the same goes for an object's `on.interact`.
     pub fn call_each(
         &self,
         hook: Hook,
@@ -69,7 +69,7 @@ impl Handlers {
     ) -> Result<(), Fault> {
         let by_key = self.by_key.borrow();
         let own = by_key.get(&(hook, key.into()));
-        let has_own_talk = hook == Hook::Talk && own.is_some();
+        let has_own_talk = matches!(hook, Hook::Talk | Hook::Interact) && own.is_some();
         let for_any = if key == ANY || has_own_talk { None } else { by_key.get(&(hook, ANY.into())) };
         for (function, start) in own.into_iter().chain(for_any).flatten() {
             call(function, start)?;

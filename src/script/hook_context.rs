@@ -1,14 +1,17 @@
 //! One run of a hook: what the script can see, and its output so far.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::api::{HookDeclaration, HookMode, declaration_of, handle};
 use super::host::{Host, Surroundings};
 use crate::model::{
-    Entity, EntityId, HookCall, HookOutput, Inventory, PrivateState, ScriptData, ScriptEffect, ScriptState,
-    SnapshotEntity, Timer, Timers,
+    Attacker, CombatState, Entity, EntityId, HookCall, HookOutput, Inventory, ObjectState, ObjectWrite,
+    PrivateState, ScriptData, ScriptEffect, SnapshotEntity, ThreatTable, Timer, Timers,
 };
 
-const MAX_SCRIPT_EFFECTS: usize = 32;
+const MAX_EFFECTS_ON_ONE_ENTITY: usize = 32;
+const MAX_EFFECTS: usize = 256;
 /// The most effects that a zone's hooks, other than transactions, ask of other entities in one tick.
 const MAX_REMOTE_EFFECTS: usize = 256;
 
@@ -19,28 +22,39 @@ pub type ApiResult<T> = Result<T, String>;
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entity: &'a Entity,
-    pub script_state: &'a ScriptState,
-    /// The player's private state, if the hook is a transaction.
+    /// `None` for an object.
+    pub combat: Option<&'a CombatState>,
+    /// The player's private state, unless the hook runs in the middle of a fight's bookkeeping.
     pub state: Option<&'a Arc<PrivateState>>,
     /// The player's stored timer that the hook is for.
     pub timer: Option<&'a Timer>,
 }
 
+impl<'a> Subject<'a> {
+    pub fn player(entity: &'a Entity, state: &'a Arc<PrivateState>) -> Self {
+        Self { entity, combat: Some(&state.combat), state: Some(state), timer: None }
+    }
+}
+
 /// The copy of a [`Subject`] that the VM keeps during a run.
 pub struct SubjectCopy {
     pub entity: Entity,
-    pub npc_data: ScriptData,
-    pub npc_timers: Timers,
+    /// The script data and the timers that are in no inventory.
+    pub script_data: ScriptData,
+    pub timers: Timers,
+    pub threats: ThreatTable,
     pub running_timer: Option<Timer>,
     state: Option<Arc<PrivateState>>,
 }
 
 impl From<Subject<'_>> for SubjectCopy {
     fn from(subject: Subject<'_>) -> Self {
+        let script_state = subject.combat.map(|combat| &combat.script_state);
         Self {
             entity: subject.entity.clone(),
-            npc_data: subject.script_state.script_data.clone(),
-            npc_timers: subject.script_state.timers.clone(),
+            script_data: script_state.map(|it| it.script_data.clone()).unwrap_or_default(),
+            timers: script_state.map(|it| it.timers.clone()).unwrap_or_default(),
+            threats: subject.combat.map(|it| it.threats.clone()).unwrap_or_default(),
             running_timer: subject.timer.cloned(),
             state: subject.state.cloned(),
         }
@@ -54,6 +68,8 @@ pub struct HookContext {
     subject: Option<SubjectCopy>,
     /// How many effects have been asked of other entities in this tick, by this hook and by earlier hooks.
     remote_effect_count: usize,
+    /// The objects whose state the hook has read.
+    read_objects: BTreeSet<EntityId>,
     pub output: HookOutput,
 }
 
@@ -65,6 +81,7 @@ impl HookContext {
             host: Box::new(host),
             hook_call: hook_call.clone(),
             subject: subject.map(SubjectCopy::from),
+            read_objects: hook_call.other().into_iter().collect(),
             output: HookOutput {
                 version: state.map_or(0, |state| state.inventory.version),
                 ..HookOutput::default()
@@ -103,6 +120,10 @@ impl HookContext {
         }
     }
 
+    pub fn handle_in_sight(&self, id: EntityId) -> Option<handle::Entity> {
+        self.entity(id).is_ok().then_some(handle::Entity(id))
+    }
+
     /// A player's private state; `None` for an NPC, and for a player that is out of sight.
     pub fn state_of(&self, id: EntityId) -> Option<&PrivateState> {
         match self.as_subject(id).and_then(|subject| subject.state.as_deref()) {
@@ -122,7 +143,58 @@ impl HookContext {
 
     /// Fails unless the entity is an NPC, as `method` requires.
     pub fn require_npc(&self, id: EntityId, method: &str) -> ApiResult<()> {
-        if self.entity(id)?.is_player() { Err(format!("`{method}` is only for NPCs")) } else { Ok(()) }
+        if self.entity(id)?.is_npc() { Ok(()) } else { Err(format!("`{method}` is only for NPCs")) }
+    }
+
+    /// Fails if the entity is an object, which `method` does not work on.
+    pub fn require_player_or_npc(&self, id: EntityId, method: &str) -> ApiResult<()> {
+        if self.entity(id)?.as_object().is_some() {
+            Err(format!("`{method}` is not for objects"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The entity as the source of a hit or an effect.
+    pub fn attacker(&self, id: EntityId) -> ApiResult<Attacker> {
+        Ok(Attacker::new(self.entity(id)?, self.published(id).and_then(SnapshotEntity::character)))
+    }
+
+    /// An object's state with this hook's changes; `None` if the entity is no object. A transaction that has read an
+    /// object commits only if the object is unchanged.
+    pub fn object_state(&mut self, id: EntityId) -> ApiResult<Option<ObjectState>> {
+        self.read_objects.insert(id);
+        let object = self.entity(id)?.as_object();
+        Ok(object.map(|object| object.state.after(self.output.effects_on(id), self.host.now_ms())))
+    }
+
+    /// Ends the run. In a transaction, the effects on objects become part of what is stored.
+    pub fn into_output(mut self) -> HookOutput {
+        if self.is_transaction() {
+            let targets = self.output.script_effects.iter().filter_map(|(target, _)| *target);
+            for id in self.read_objects.iter().copied().chain(targets).collect::<BTreeSet<_>>() {
+                self.store_object_changes(id);
+            }
+        }
+        self.output
+    }
+
+    fn store_object_changes(&mut self, id: EntityId) {
+        let Ok(entity) = self.entity(id) else { return };
+        let Some(object) = entity.as_object().cloned() else { return };
+        let zone = entity.owner;
+        let is_change = |(target, effect): &mut (Option<EntityId>, ScriptEffect)| {
+            *target == Some(id) && effect.changes_object()
+        };
+        let changes: Vec<_> =
+            self.output.script_effects.extract_if(.., is_change).map(|(_, effect)| effect).collect();
+        let state = (!changes.is_empty()).then(|| object.state.after(&changes, self.host.now_ms()));
+        self.output.objects.push(ObjectWrite {
+            zone,
+            slot: object.slot.clone(),
+            version: object.state.version,
+            state,
+        });
     }
 
     /// Fails unless the hook is the transaction of the player `id`, as `method` requires.
@@ -137,10 +209,19 @@ impl HookContext {
     }
 
     /// Adds an effect to the output. An effect with no target is for a zone.
-    pub fn request_effect(&mut self, target: Option<EntityId>, script_effect: ScriptEffect) -> ApiResult<()> {
+    pub fn request_effect(
+        &mut self,
+        target: Option<EntityId>,
+        script_effect: impl Into<ScriptEffect>,
+    ) -> ApiResult<()> {
+        self.require_changes_allowed()?;
         let is_remote = !target.is_some_and(|id| self.is_subject(id));
-        if self.output.script_effects.len() == MAX_SCRIPT_EFFECTS {
-            return Err(format!("one hook does at most {MAX_SCRIPT_EFFECTS} things"));
+        let effects = &self.output.script_effects;
+        if effects.iter().filter(|(other, _)| *other == target).count() == MAX_EFFECTS_ON_ONE_ENTITY {
+            return Err(format!("one hook does at most {MAX_EFFECTS_ON_ONE_ENTITY} things to one entity"));
+        }
+        if effects.len() == MAX_EFFECTS {
+            return Err(format!("one hook does at most {MAX_EFFECTS} things"));
         }
         if is_remote && !self.is_transaction() && self.remote_effect_count >= MAX_REMOTE_EFFECTS {
             return Err(format!(
@@ -148,11 +229,27 @@ impl HookContext {
             ));
         }
         self.remote_effect_count += usize::from(is_remote);
-        self.output.script_effects.push((target, script_effect));
+        self.output.script_effects.push((target, script_effect.into()));
+        if let Some(id) = target
+            && self.object_state(id)?.is_some_and(|state| state.bytes() > ObjectState::MAX_BYTES)
+        {
+            self.output.script_effects.pop();
+            return Err(format!("an object's data and timers take at most {} bytes", ObjectState::MAX_BYTES));
+        }
         Ok(())
     }
 
-    fn is_transaction(&self) -> bool {
-        self.subject.as_ref().is_some_and(|subject| subject.state.is_some())
+    pub fn require_changes_allowed(&self) -> ApiResult<()> {
+        match declaration_of(self.hook_call.hook) {
+            HookDeclaration { mode: HookMode::ReadOnly, name, .. } => {
+                Err(format!("`on.{name}` can only read, and return its result"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn is_transaction(&self) -> bool {
+        declaration_of(self.hook_call.hook).mode == HookMode::Transaction
+            && self.subject.as_ref().is_some_and(|subject| subject.state.is_some())
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 
 use super::Scripts;
-use crate::model::{EntityId, MapId, Place, SnapshotEntity, Space};
-use crate::rules::{CombatRules, ItemCatalog};
+use crate::model::{Entity, EntityId, MapId, ObjectTemplate, Place, SnapshotEntity, Space, ZoneId};
+use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
 /// A read-only view of the server for one run of a hook. A zone is one kind of host.
 ///
@@ -29,7 +29,13 @@ pub struct WorldData<'a> {
     pub item_catalog: &'a ItemCatalog,
     /// The current id of each item that has been renamed, by its former id.
     pub item_renames: &'a BTreeMap<String, String>,
+    pub class_ids: &'a BTreeSet<String>,
     pub npc_ids: &'a BTreeSet<String>,
+    pub object_templates: &'a BTreeMap<String, ObjectTemplate>,
+    pub abilities: &'a AbilityCatalog,
+    pub factions: &'a Factions,
+    pub properties: &'a PropertyRules,
+    pub translations: &'a Translations,
 }
 
 /// The entities and terrain that a hook can see.
@@ -45,6 +51,16 @@ pub trait Surroundings {
         radius_m: f32,
         is_wanted: &dyn Fn(&SnapshotEntity) -> bool,
     ) -> Vec<&SnapshotEntity>;
+
+    fn can_see(&self, from: Place, to: Place) -> bool;
+
+    /// Whether the combat rules let one entity harm another, where they both stand now.
+    fn may_harm(&self, attacker: &Entity, target: &Entity) -> bool;
+
+    fn zone_at(&self, place: Place) -> ZoneId;
+
+    /// How many objects scripts have placed in a zone.
+    fn placed_object_count(&self, zone: ZoneId) -> usize;
 
     /// How many effects earlier hooks have asked of other entities in this tick.
     fn remote_effect_count(&self) -> usize;

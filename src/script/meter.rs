@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use mlua::{Error, Lua, Value, VmState};
 
 use super::fault::{
-    Fault, LIBRARY_CHUNK, Location, cause, current_location, message_of, own_location,
+    Fault, LIBRARY_CHUNK, Location, cause, current_location, message_of, own_location, stack,
     without_library_location,
 };
 
@@ -60,7 +60,12 @@ impl Meter {
 
     fn stop_here(&self, lua: &Lua, message: String) -> Error {
         let (file, line) = current_location(lua).unwrap_or_default();
-        self.stop.borrow_mut().get_or_insert(Fault { file, line, message: message.clone() });
+        self.stop.borrow_mut().get_or_insert(Fault {
+            file,
+            line,
+            message: message.clone(),
+            stack: stack(lua),
+        });
         Error::runtime(message)
     }
 
@@ -103,8 +108,7 @@ impl Meter {
         if let Err(error) = &outcome
             && matches!(cause(error), Error::MemoryError(_))
         {
-            let (file, line) = start.clone();
-            self.stop.borrow_mut().get_or_insert(Fault { file, line, message: out_of_memory() });
+            self.stop.borrow_mut().get_or_insert(Fault::new(start.clone(), out_of_memory()));
         }
         self.stop.borrow().clone().map_or(Ok(()), Err)?;
         outcome.map_err(|error| Fault::from_error(&error, start))

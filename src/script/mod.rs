@@ -29,7 +29,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use self::api::{KeyKind, declaration_of, whole_number};
+pub use self::api::{HookMode, KeyKind, MAX_DATA_BYTES, declaration_of, whole_number};
 pub use self::cache::preload;
 pub use self::compile::{compile, compile_uninstrumented};
 pub use self::fault::Fault;
@@ -45,7 +45,7 @@ use crate::model::Hook;
 pub const API_FILE: &str = "scripts/marchland.luau";
 /// The same for a world's tests.
 pub const TEST_API_FILE: &str = "tests/marchland.luau";
-/// The key that makes a hook about NPCs apply to every NPC.
+/// The key that makes a hook apply to every NPC, object, ability or item.
 pub const ANY: &str = "*";
 
 /// Compiled files, by name.

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mlua::{Error, Function, Lua, MultiValue, Value};
+use mlua::{Error, Function, Lua, MultiValue};
 
-use super::api::{self, Arguments, handle};
+use super::api::{self, handle};
 use super::fault::{Fault, Location};
 use super::hook_context::{HookContext, Subject};
 use super::host::Host;
 use super::{cache, json};
-use crate::model::{EntityId, Hook, HookCall, HookOutput, Json};
+use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput};
 
 /// How long a hook that has gone over a budget is suspended.
 const SUSPENSION_MS: u64 = 5000;
@@ -42,8 +42,7 @@ impl Suspension {
 
 /// What one run of a hook produced and cost.
 pub struct RunReport {
-    /// The hook's output, and any number that a damage hook returned.
-    pub result: Result<(HookOutput, Option<f64>), Fault>,
+    pub result: Result<HookOutput, Fault>,
     /// What the hook printed, even if it then failed.
     pub prints: Vec<(Location, String)>,
     /// The steps taken. A run that ran out of time counts as `u32::MAX`.
@@ -75,13 +74,14 @@ impl HookRunner {
         };
 
         let lua = &sandbox.lua;
-        let mut invocation = Invocation::new(hook_call, subject, &host);
+        let subject_id = subject.map(|subject| subject.entity.id);
         lua.set_app_data(HookContext::new(hook_call, subject, host));
-        let outcome = sandbox
-            .run(hook_call.hook, &hook_call.key, seed, now_ms, |function| invocation.call(function, lua));
+        let outcome = sandbox.run(hook_call.hook, &hook_call.key, seed, now_ms, |function| {
+            call_handler(function, hook_call, subject_id, lua)
+        });
         let context = lua.remove_app_data::<HookContext>().expect("the context was set above");
         let report = RunReport {
-            result: outcome.map(|()| (context.output, invocation.amount)),
+            result: outcome.map(|()| context.into_output()),
             prints: sandbox.take_prints(),
             steps: sandbox.steps(),
         };
@@ -98,52 +98,35 @@ impl HookRunner {
     }
 }
 
-/// The arguments that each of a hook's functions is called with.
-struct Invocation<'a> {
-    arguments: Arguments,
+/// Calls one of a hook's functions, unless an earlier one has refused the action.
+fn call_handler(
+    function: &Function,
+    hook_call: &HookCall,
     subject: Option<EntityId>,
-    /// The call's other entity, if the host can see it.
-    other: Option<EntityId>,
-    value: Option<&'a Json>,
-    /// The last number that a damage function returned. The next function gets it in place of `value`.
-    amount: Option<f64>,
-}
-
-impl<'a> Invocation<'a> {
-    fn new(hook_call: &'a HookCall, subject: Option<Subject<'_>>, host: &impl Host) -> Self {
-        let is_in_sight = |id: &EntityId| host.surroundings().is_some_and(|it| it.find(*id).is_some());
-        Self {
-            arguments: api::declaration_of(hook_call.hook).arguments,
-            subject: subject.map(|subject| subject.entity.id),
-            other: hook_call.other.filter(is_in_sight),
-            value: hook_call.value.as_ref(),
-            amount: None,
-        }
+    lua: &Lua,
+) -> mlua::Result<()> {
+    let context = lua.app_data_ref::<HookContext>().expect("the runner has set the context");
+    if context.output.denial.is_some() {
+        return Ok(());
     }
-
-    fn call(&mut self, function: &Function, lua: &Lua) -> mlua::Result<()> {
-        let mut values = MultiValue::with_capacity(3);
-        if let Some(subject) = self.subject {
-            values.push_back(lua.pack(handle::Entity(subject))?);
-        }
-        match self.arguments {
-            Arguments::Value => {}
-            Arguments::OtherAndValue | Arguments::AttackerAndAmount => {
-                values.push_back(lua.pack(self.other.map(handle::Entity))?)
-            }
-        }
-        values.push_back(match self.amount {
-            Some(amount) => Value::Number(amount),
-            None => json::to_lua(self.value, lua)?,
+    let in_sight = |id: &EntityId| context.handle_in_sight(*id);
+    let mut values = MultiValue::with_capacity(hook_call.arguments.len() + 1);
+    if let Some(subject) = subject {
+        values.push_back(lua.pack(handle::Entity(subject))?);
+    }
+    for argument in &hook_call.arguments {
+        values.push_back(match argument {
+            Argument::Entity(id) => lua.pack(in_sight(id))?,
+            Argument::Entities(ids) => lua.pack(Vec::from_iter(ids.iter().filter_map(in_sight)))?,
+            Argument::Value(value) => json::to_lua(value.as_ref(), lua)?,
         });
-
-        let returned: Value = function.call(values)?;
-        if self.arguments == Arguments::AttackerAndAmount && !returned.is_nil() {
-            let Some(amount) = lua.unpack::<f64>(returned).ok().filter(|amount| amount.is_finite()) else {
-                return Err(Error::runtime("a hook on damage returns a number, or nothing"));
-            };
-            self.amount = Some(amount);
-        }
-        Ok(())
     }
+    if let Some(result) = &context.output.result {
+        values.pop_back();
+        values.push_back(json::to_lua(Some(result), lua)?);
+    }
+    drop(context);
+    let returned = function.call(values)?;
+    let mut context = lua.app_data_mut::<HookContext>().expect("the runner has set the context");
+    api::record_result(&mut context, returned).map_err(Error::runtime)
 }

@@ -54,7 +54,7 @@ impl Sandbox {
                 && Instant::now() >= deadline
             {
                 let message = format!("the scripts up to this one took over {limit:?} to load");
-                faults.push(Fault { file: name.clone(), line: 1, message });
+                faults.push(Fault::new((name.clone(), 1), message));
                 break;
             }
         }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::Hub;
+use super::chat_hook::Rejection;
 use super::player_handle::PlayerHandle;
 use crate::model::{
     Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter,
     Refusal, ScriptCommand, ToDirectory,
 };
+use crate::script::Subject;
 
 /// One connection's chat rate limit and mute.
 #[derive(Default)]
@@ -24,21 +26,23 @@ impl ChatLimiter {
         text: String,
         hub: &mut Hub,
         now_ms: u64,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Rejection> {
         if text.len() > Message::MAX_BYTES {
-            return Err(Refusal::TooLong);
+            return Err(Refusal::TooLong.into());
         }
         if let Some(command) = slash_command(&channel, &text, hub) {
-            return self
-                .take_permit(hub, now_ms)
-                .map(|()| speaker.queue_command(ClientCommand::Script(command)));
+            self.take_permit(hub, now_ms)?;
+            speaker.queue_command(ClientCommand::Script(command));
+            return Ok(());
         }
         if now_ms < self.muted_until_ms {
-            return Err(Refusal::Muted);
+            return Err(Refusal::Muted.into());
         }
         self.take_permit(hub, now_ms)?;
         let from = speaker.name.text().clone();
-        let text: Arc<str> = text.into();
+        let subject = Subject::player(&speaker.entity, &speaker.state);
+        let text: Arc<str> =
+            hub.chat_hook.filter(Some(subject), channel.name(), text, &hub.world, now_ms)?.into();
         hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
         match channel {
             Channel::Say => speaker.queue_command(ClientCommand::Say(text)),
@@ -93,16 +97,11 @@ fn party_envelope(speaker: &PlayerHandle, request: PartyRequest) -> Envelope {
 
 /// The chat log's entry for a line.
 fn log_entry(channel: &Channel, from: &Arc<str>, text: &Arc<str>, at_ms: u64) -> ChatLine {
-    let (channel, to) = match channel {
-        Channel::Say => ("say", ""),
-        Channel::World => ("world", ""),
-        Channel::Party => ("party", ""),
-        Channel::Whisper { to } => ("whisper", to.as_str()),
-    };
+    let to = if let Channel::Whisper { to } = channel { to.as_str() } else { "" };
     ChatLine {
         at_ms,
         from: from.clone(),
-        channel: channel.into(),
+        channel: channel.name().into(),
         to: to.chars().take(Name::MAX_CHARS).collect(),
         text: text.clone(),
     }

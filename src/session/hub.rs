@@ -8,12 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
 
+use super::chat_hook::ChatHook;
 use crate::content::{Settings, World};
 use crate::model::{
     Batch, Broadcast, EntityId, Envelope, HubId, Input, LoginOutcome, OnlinePlayer, Place, Rate, RateLimiter,
     STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
 };
+use crate::protocol::native::NativeEncoder;
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
+use crate::rules::LanguageIndex;
 use crate::view::{EncodingCache, EntityTable, Generation, Pacing, ViewDiff, Viewer, Viewpoint};
 
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
@@ -55,6 +58,9 @@ pub struct Hub {
     pub(super) pacing: Option<Pacing>,
     /// This tick's encoded view changes, indexed by client kind.
     encoding_caches: [EncodingCache; ClientKind::ALL.len()],
+    /// The same for the native clients of each language other than the default.
+    translated_caches: BTreeMap<LanguageIndex, EncodingCache>,
+    pub(super) chat_hook: ChatHook,
     pending_broadcasts: Vec<Broadcast>,
     /// This tick's broadcasts, each with its bytes by protocol.
     encoded_broadcasts: Vec<(Broadcast, [Vec<u8>; Protocol::ALL.len()])>,
@@ -115,6 +121,8 @@ impl Hub {
             encoding_caches: ClientKind::ALL
                 .map(|client_kind| EncodingCache::new(client_kind.encoder(&world))),
             world,
+            translated_caches: BTreeMap::new(),
+            chat_hook: ChatHook::default(),
             pending_broadcasts: Vec::new(),
             encoded_broadcasts: Vec::new(),
             view_diff: ViewDiff::default(),
@@ -140,6 +148,8 @@ impl Hub {
     pub fn apply_reload(&mut self, world: Arc<World>) {
         self.encoding_caches =
             ClientKind::ALL.map(|client_kind| EncodingCache::new(client_kind.encoder(&world)));
+        self.translated_caches.clear();
+        self.chat_hook = ChatHook::default();
         self.world = world;
     }
 
@@ -320,12 +330,14 @@ impl Hub {
         viewpoint: Viewpoint<'_>,
         out: &mut Vec<u8>,
     ) {
-        viewer.sync(
-            &self.table,
-            &mut self.encoding_caches[codec.client_kind() as usize],
-            viewpoint,
-            &mut self.view_diff,
-        );
+        let language = codec.language(&self.world);
+        let cache = if language == LanguageIndex::default() {
+            &mut self.encoding_caches[codec.client_kind() as usize]
+        } else {
+            let new_cache = || EncodingCache::new(Box::new(NativeEncoder::new(&self.world, language)));
+            self.translated_caches.entry(language).or_insert_with(new_cache)
+        };
+        viewer.sync(&self.table, cache, viewpoint, &mut self.view_diff);
         codec.frame_view_changes(&self.view_diff.changes, out);
     }
 

@@ -1,6 +1,7 @@
 //! One login attempt. It asks the authenticator if necessary, then the store, and waits for any other session that
 //! still holds the character.
 
+use super::chat_hook::Rejection;
 use super::{Entropy, Hub};
 use crate::content::{CharacterOptions, World, start_points};
 use crate::model::{
@@ -28,7 +29,7 @@ pub struct LoginAttempt {
 impl LoginAttempt {
     /// Starts a login. Also returns the check that the authenticator must make first, if any.
     pub fn new(
-        LoginRequest { name, credential, options, target_stage, invite, client_version }: LoginRequest,
+        LoginRequest { name, credential, options, target_stage, invite, client_version, .. }: LoginRequest,
         session: SessionId,
         entropy: &mut Entropy,
         world: &World,
@@ -138,6 +139,25 @@ impl LoginAttempt {
             ClientCredential::None => login.sign_up = as_guest(None),
         }
         Ok(None)
+    }
+
+    /// Asks the world's scripts whether a new account or character may have the name. Existing ones are not affected.
+    pub fn check_name(&mut self, hub: &mut Hub) {
+        let Login { name, play, sign_up, .. } = &mut self.login;
+        let names_account = name.is_some();
+        let Some(name) = name.as_ref().or(play.as_ref().map(|play| &play.draft.name)) else { return };
+        let now_ms = hub.tick_due_ms();
+        let refusal = match hub.chat_hook.filter(None, "name", name.text().to_string(), &hub.world, now_ms) {
+            Ok(text) if *text == **name.text() => return,
+            Ok(_) | Err(Rejection::Refused(_)) => LoginRefusal::NameDenied(None),
+            Err(Rejection::Denied(reason)) => LoginRefusal::NameDenied(Some(reason)),
+        };
+        if let Some(play) = play {
+            play.draft_refusal.get_or_insert(refusal.clone());
+        }
+        if names_account && sign_up.is_ok() {
+            *sign_up = Err(refusal);
+        }
     }
 
     pub fn request_id(&self) -> RequestId {

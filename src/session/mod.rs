@@ -4,6 +4,7 @@
 
 mod account_session;
 mod chat;
+mod chat_hook;
 mod client_session;
 mod directory;
 mod entropy;
@@ -14,6 +15,7 @@ mod player_handle;
 mod player_spawn;
 mod recovery;
 mod send_buffer;
+mod sent_properties;
 mod sent_state;
 
 pub use self::client_session::Session;

@@ -374,6 +374,7 @@ impl PlayerHandle {
         // allowance keeps the speed check from refusing them.
         let allowance_updated_ms = self.last_seen_ms.saturating_sub(MovementState::MAX_ALLOWANCE_MS);
         let player = Player {
+            pet: None,
             character: self.character,
             session: self.session,
             entity: self.entity.clone(),

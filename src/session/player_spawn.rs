@@ -4,9 +4,10 @@ use fastrand::Rng;
 
 use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
-    ActiveEffect, Attacker, CharacterGrant, CombatState, Entity, Hook, HookCall, PrivateState,
+    ActiveEffect, Attacker, CharacterGrant, CombatState, EffectSummary, Entity, Hook, HookCall, PrivateState,
     SavedCombatState,
 };
+use crate::rules::Audience;
 
 /// Builds the player for a granted character. A character that was saved dead comes back with full resources, at the
 /// start, and keeps its cooldowns.
@@ -27,28 +28,21 @@ pub fn spawn_player(
     } else {
         world.restored_place(saved_state)
     };
-    let source = Attacker { id: grant.entity, character: None, party: None };
-    let restore_effect = |(id, &until_ms): (&String, &u64)| {
-        let effect = world.item_catalog.effects.get(id.as_str()).filter(|_| now_ms < until_ms)?.clone();
-        let until_ms = until_ms.min(now_ms + effect.duration_ms);
-        Some(ActiveEffect {
-            effect,
-            source,
-            next_damage_ms: now_ms + (until_ms - now_ms) % ActiveEffect::DAMAGE_INTERVAL_MS,
-            until_ms,
-        })
-    };
-    let SavedCombatState { ready_ms, combat_ends_ms, shots_fired, .. } = saved;
-    let effects = saved.effects.iter().filter_map(restore_effect).collect();
-    let swings = grant.inventory.applied_keys.last_shot.unwrap_or_default();
-    let combat = CombatState {
-        swings,
-        effects,
-        ready_ms,
-        combat_ends_ms,
-        shots_fired,
+    let source = Attacker { id: grant.entity, character: None, party: None, is_pet: false };
+    let effects =
+        saved.effects.iter().filter_map(|it| restore_effect(it, saved.saved_ms, source, world, now_ms));
+    let mut combat = CombatState {
+        swings: grant.inventory.applied_keys.last_shot.unwrap_or_default(),
+        swing_ends_ms: saved.swing_ends_ms,
+        effects: effects.collect(),
+        combat_ends_ms: saved.combat_ends_ms,
+        shots_fired: saved.shots_fired,
         ..CombatState::new(rng.u64(..))
     };
+    for (group, ready_ms) in &saved.cooldowns {
+        combat.cooldowns.extend_to(group.as_str().into(), *ready_ms, now_ms);
+    }
+    combat.cooldowns.restore(&grant.inventory.progression.cooldowns, now_ms);
 
     let info = entity_info::player(world, &grant.character, &grant.inventory, &combat.effects);
     let mut entity =
@@ -56,7 +50,12 @@ pub fn spawn_player(
     for (name, amount) in &saved.resources {
         entity.set_resource(name, *amount);
     }
+    if let Some(faction) = saved.faction.filter(|faction| world.factions.0.contains_key(faction)) {
+        entity.vitals_mut().faction = Some(faction);
+    }
     let mut state = PrivateState::new(combat, grant.inventory.clone());
+    state.pet = saved.pet;
+    entity.set_properties(world.properties.of_player(Audience::Everyone, &entity.info.archetype, &state));
     state.player_script.number = grant.inventory.applied_keys.last_hook_call.unwrap_or_default();
     state.player_script.entered_ms = now_ms;
     state.player_script.muted_until_ms = grant.account.muted_until_ms;
@@ -71,21 +70,40 @@ pub fn spawn_player(
     (entity, state)
 }
 
+/// Restores an effect that has time left. The time of a persistent effect has stood still since `saved_ms`.
+fn restore_effect(
+    saved: &EffectSummary,
+    saved_ms: u64,
+    source: Attacker,
+    world: &World,
+    now_ms: u64,
+) -> Option<ActiveEffect> {
+    let effect = world.item_catalog.effects.get(&saved.id)?.clone();
+    let counted_to_ms = if effect.is_persistent && saved_ms > 0 { saved_ms.min(now_ms) } else { now_ms };
+    let left_ms = saved.until_ms.saturating_sub(counted_to_ms).min(effect.duration_ms);
+    (left_ms > 0).then(|| ActiveEffect {
+        source,
+        stacks: saved.stacks.min(effect.max_stacks),
+        next_tick_ms: now_ms + left_ms % effect.tick_ms,
+        until_ms: now_ms + left_ms,
+        effect,
+    })
+}
+
 /// Restores stored combat state. No timer gets more time than it had left when saved, even if the clock was set back.
 fn restore_combat_state(stored: &SavedCombatState, world: &World, now_ms: u64) -> SavedCombatState {
     let mut combat = stored.clone();
     let set_back_ms = stored.saved_ms.saturating_sub(now_ms);
-    let SavedCombatState { effects, ready_ms, combat_ends_ms, .. } = &mut combat;
-    for until_ms in effects.values_mut().chain(ready_ms).chain([combat_ends_ms]) {
+    let SavedCombatState { effects, cooldowns, swing_ends_ms, combat_ends_ms, .. } = &mut combat;
+    let effect_ends = effects.iter_mut().map(|effect| &mut effect.until_ms);
+    for until_ms in effect_ends.chain(cooldowns.values_mut()).chain([swing_ends_ms, combat_ends_ms]) {
         *until_ms = until_ms.saturating_sub(set_back_ms);
     }
     combat.combat_ends_ms = combat.combat_ends_ms.min(now_ms + seconds_to_ms(world.combat.fight_s));
     // With no time of saving, all that is known of a cooldown is the longest that the world has.
-    if stored.saved_ms == 0 && stored.ready_ms.iter().any(|ready_ms| *ready_ms > now_ms) {
-        for (ready_ms, longest_ms) in
-            combat.ready_ms.iter_mut().zip(world.item_catalog.longest_cooldowns_ms())
-        {
-            *ready_ms = (*ready_ms).min(now_ms + longest_ms);
+    if stored.saved_ms == 0 {
+        for (group, ready_ms) in &mut combat.cooldowns {
+            *ready_ms = (*ready_ms).min(now_ms + world.item_catalog.longest_cooldown_ms(group));
         }
     }
     combat
@@ -105,11 +123,12 @@ mod tests {
         ];
         let world = Content::from_files(&files).unwrap().world;
         let stored = SavedCombatState {
-            ready_ms: [3_600_000; 4],
+            cooldowns: [("primary".into(), 3_600_000), ("consumables".into(), 3_600_000)].into(),
             combat_ends_ms: 3_600_000,
             ..SavedCombatState::default()
         };
         let resumed = restore_combat_state(&stored, &world, 1000);
-        assert_eq!((resumed.ready_ms, resumed.combat_ends_ms), ([1000, 1000, 1000, 4000], 11_000));
+        assert_eq!(resumed.cooldowns, [("primary".into(), 1000), ("consumables".into(), 4000)].into());
+        assert_eq!(resumed.combat_ends_ms, 11_000);
     }
 }

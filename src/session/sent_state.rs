@@ -1,8 +1,9 @@
 //! What a client has been told of its own player's private state, and the comparison that brings it up to date.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::{Entity, EntityId, EntityInfo, PrivateState, Trade};
+use crate::model::{Cooldowns, Entity, EntityId, EntityInfo, PrivateState, Trade};
 use crate::protocol::Reply;
 
 /// The private state and the entity info that the client was last sent.
@@ -41,6 +42,25 @@ impl SentState {
         if sent.and_then(|sent| sent.player_script.dialogue.as_ref()) != state.player_script.dialogue.as_ref()
         {
             send(Reply::Dialogue(state.player_script.dialogue.as_deref()));
+        }
+        let cooldowns = &state.combat.cooldowns;
+        if sent.map_or(&Cooldowns::default(), |sent| &sent.combat.cooldowns) != cooldowns {
+            send(Reply::Cooldowns(cooldowns));
+        }
+        let windows = &state.player_script.windows;
+        let sent_windows = sent.map(|sent| &sent.player_script.windows);
+        for name in
+            sent_windows.into_iter().flat_map(BTreeMap::keys).filter(|name| !windows.contains_key(*name))
+        {
+            send(Reply::Window { name, window: None });
+        }
+        for (name, window) in windows {
+            if sent_windows
+                .and_then(|sent| sent.get(name))
+                .is_none_or(|sent| !Arc::ptr_eq(sent, window) && sent != window)
+            {
+                send(Reply::Window { name, window: Some(window) });
+            }
         }
         let terms = |trade: &Trade| Trade { missing_ms: None, ..trade.clone() };
         let trade_requesters = |state: &PrivateState| {

@@ -131,7 +131,7 @@ fn apply_character_command(
         }
         CharacterAdminCommand::Teleport(_, mut saved_state) => {
             saved_state.combat = entry.state.saved_state().combat;
-            entry.state.set_saved_state(saved_state);
+            entry.state.set_saved_state(*saved_state);
             context.tables.put(schema::CHARACTER_STATES, &id, &entry.state);
         }
         CharacterAdminCommand::Items { verb, version, moves } => {

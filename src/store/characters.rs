@@ -113,11 +113,17 @@ impl CharacterRegistry {
         if entry.owner.epoch == saved.epoch {
             // If the character's session has ended with its node, no zone gets the character.
             let session = entry.owner.session;
-            entry.state.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory));
+            entry.state.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory_version));
             self.change_owner(tables, &mut entry, session, session.and(Some(zone_incarnation)), envelopes);
         }
         envelopes.push(entry.ownership_message_to_zone(zone_incarnation.zone));
-        inventory::send_if_stale(tables, zone_incarnation.zone, saved.character, saved.inventory, envelopes)
+        inventory::send_if_stale(
+            tables,
+            zone_incarnation.zone,
+            saved.character,
+            saved.inventory_version,
+            envelopes,
+        )
     }
 
     /// Stores the characters that a zone still owns, and tells the zone of those that it has lost.
@@ -128,9 +134,9 @@ impl CharacterRegistry {
         entries: Vec<SaveEntry>,
         envelopes: &mut Vec<Envelope>,
     ) -> StoreResult {
-        for SaveEntry { character, epoch, saved_state, inventory } in entries {
+        for SaveEntry { character, epoch, saved_state, inventory_version } in entries {
             let mut entry = self.entry(tables, character)?;
-            let saved_state = entry.latest_saved_state(saved_state, inventory);
+            let saved_state = entry.latest_saved_state(saved_state, inventory_version);
             if entry.owner.epoch != epoch {
                 envelopes.push(entry.ownership_message_to_zone(zone));
                 continue;
@@ -144,7 +150,7 @@ impl CharacterRegistry {
                 entry.state.set_saved_state(saved_state);
                 tables.put(schema::CHARACTER_STATES, &character, &entry.state);
             }
-            inventory::send_if_stale(tables, zone, character, inventory, envelopes)?;
+            inventory::send_if_stale(tables, zone, character, inventory_version, envelopes)?;
         }
         envelopes.push(Envelope::Zone(zone, ToZone::Saved));
         Ok(())

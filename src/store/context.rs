@@ -1,6 +1,7 @@
 //! What a request can change while a commit is being put together.
 
 use super::characters::CharacterRegistry;
+use super::objects::ObjectIndex;
 use super::piles::PileIndex;
 use super::spawns::SpawnIndex;
 use super::tables::Tables;
@@ -12,6 +13,7 @@ pub struct CommitContext<'a, B> {
     pub characters: &'a mut CharacterRegistry,
     pub spawns: &'a mut SpawnIndex,
     pub pile_index: &'a mut PileIndex,
+    pub objects: &'a mut ObjectIndex,
     /// `None` until the store has been synced with a world.
     pub rules: Option<&'a dyn WorldRules>,
     /// The messages to send once the commit is durable.

@@ -55,14 +55,14 @@ impl Counter {
     }
 }
 
-/// Reserves `count` consecutive entity ids, and returns the first. After `i32::MAX` ids start again from 1.
+/// Reserves `count` consecutive entity ids, and returns the first. After the highest, ids start again from 1.
 pub fn allocate_entity_ids(
     tables: &mut Tables<impl RecordSource>,
     count: u32,
 ) -> Result<EntityId, StoreError> {
     let count = u64::from(count.max(1));
     let last = Counter::LastEntityId.get(tables)?;
-    let last = if last + count > i32::MAX as u64 { 0 } else { last };
+    let last = if last + count > EntityId::MAX_ALLOCATED as u64 { 0 } else { last };
     Counter::LastEntityId.set(tables, last + count);
     Ok(EntityId(last as i32 + 1))
 }

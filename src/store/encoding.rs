@@ -132,6 +132,14 @@ impl RecordId for SpawnSlot {
     }
 }
 
+impl DecodeRecordId for SpawnSlot {
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        let damaged = || StoreError::Damaged(format!("{} is not a spawn slot", bytes.escape_ascii()));
+        let (index, spawn) = bytes.split_first_chunk().ok_or_else(damaged)?;
+        Ok(Self { spawn: str::decode(spawn)?, index: u32::from_be_bytes(*index) })
+    }
+}
+
 /// An owner, then an id among that owner's records.
 impl<Owner: RecordId, Rest: RecordId> RecordId for (Owner, Rest) {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {

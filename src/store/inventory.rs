@@ -3,16 +3,26 @@
 use std::collections::BTreeMap;
 
 use super::backend::RecordSource;
-use super::records::{self, ConsumableUse, InventoryHeader, ScriptData, Session};
+use super::records::{
+    self, CharacterIdentity, ConsumableUse, Cooldown, InventoryHeader, ScriptData, Session,
+};
 use super::tables::Tables;
 use super::{StoreError, StoreResult, schema};
-use crate::model::{AppliedKeys, CharacterId, Envelope, Inventory, Seq, SessionId, Stack, ToZone, ZoneId};
+use crate::model::{
+    AppliedKeys, CharacterId, Envelope, Inventory, LongCooldown, Progression, Seq, SessionId, Stack, ToZone,
+    ZoneId,
+};
 
 /// The letters that say which kind of entry a record of script data is.
 const VALUE_PREFIX: &str = "n";
 const KILLS_PREFIX: &str = "k";
 const TIMER_PREFIX: &str = "t";
 const AREA_PREFIX: &str = "a";
+const ABILITY_PREFIX: &str = "l";
+const BASE_STAT_PREFIX: &str = "b";
+const CLASS_PREFIX: &str = "c";
+const LEVEL_PREFIX: &str = "v";
+const COOLDOWN_PREFIX: &str = "w";
 
 /// Reads a character's inventory, with the stacks in the order of their ids.
 pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Result<Inventory, StoreError> {
@@ -38,12 +48,22 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
         Inventory { version, experience, stacks, applied_keys, data_version, ..Inventory::default() };
     let mut values = BTreeMap::new();
     let mut timers = Vec::new();
-    for (id, ScriptData { json, kills, timer }) in tables.owned_by(schema::SCRIPT_DATA, &character)? {
+    let mut progression = Progression::default();
+    for (id, ScriptData { json, kills, timer, base_stat, cooldown, level }) in
+        tables.owned_by(schema::SCRIPT_DATA, &character)?
+    {
         match id.split_at_checked(1) {
             Some((VALUE_PREFIX, key)) => drop(values.insert(key.into(), json.into())),
             Some((KILLS_PREFIX, npc)) => drop(inventory.kills.insert(npc.into(), kills)),
             Some((TIMER_PREFIX, _)) => timers.extend(timer.map(Into::into)),
             Some((AREA_PREFIX, area)) => _ = inventory.areas.insert(area.into()),
+            Some((ABILITY_PREFIX, ability)) => _ = progression.abilities.insert(ability.into()),
+            Some((BASE_STAT_PREFIX, stat)) => _ = progression.base_stats.insert(stat.into(), base_stat),
+            Some((CLASS_PREFIX, class)) => progression.class = Some(class.into()),
+            Some((LEVEL_PREFIX, _)) => progression.handled_level = level,
+            Some((COOLDOWN_PREFIX, group)) if let Some(Cooldown { started_ms, length_ms }) = cooldown => {
+                progression.cooldowns.insert(group.into(), LongCooldown { started_ms, length_ms });
+            }
             _ => {
                 return Err(StoreError::Damaged(format!(
                     "the script data record {} is of no known kind",
@@ -53,6 +73,7 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
         }
     }
     inventory.script_data = values.into();
+    inventory.progression = progression.into();
     inventory.timers = timers.into_iter().collect();
     Ok(inventory)
 }
@@ -65,6 +86,17 @@ pub fn write(
     inventory: &Inventory,
 ) -> StoreResult {
     write_script_data(tables, character, before, inventory);
+    if let Some(class) = &inventory.progression.class
+        && before.progression.class.as_ref() != Some(class)
+    {
+        // The lobby and the console read the class from the character's identity.
+        let identity = tables.require(schema::CHARACTER_IDENTITIES, &character)?;
+        tables.put(
+            schema::CHARACTER_IDENTITIES,
+            &character,
+            &CharacterIdentity { class: class.to_string(), ..identity },
+        );
+    }
     let before = &before.stacks;
     let key = |stack: &Stack| (character, stack.id);
     for gone in before.iter().filter(|stack| inventory.stack(stack.id).is_none()) {
@@ -100,6 +132,7 @@ pub fn write_script_data(
         && before.kills == inventory.kills
         && before.timers == inventory.timers
         && before.areas == inventory.areas
+        && before.progression == inventory.progression
     {
         return;
     }
@@ -182,6 +215,26 @@ fn script_data_records(
     }
     for area in &inventory.areas {
         entries.insert(id(AREA_PREFIX, area), ScriptData::default());
+    }
+    let Progression { abilities, base_stats, class, handled_level, cooldowns } = &*inventory.progression;
+    for ability in abilities {
+        entries.insert(id(ABILITY_PREFIX, ability), ScriptData::default());
+    }
+    for (stat, base_stat) in base_stats {
+        entries.insert(
+            id(BASE_STAT_PREFIX, stat),
+            ScriptData { base_stat: *base_stat, ..ScriptData::default() },
+        );
+    }
+    if let Some(class) = class {
+        entries.insert(id(CLASS_PREFIX, class), ScriptData::default());
+    }
+    if *handled_level > 0 {
+        entries.insert(id(LEVEL_PREFIX, ""), ScriptData { level: *handled_level, ..ScriptData::default() });
+    }
+    for (group, &LongCooldown { started_ms, length_ms }) in cooldowns {
+        let cooldown = Some(Cooldown { started_ms, length_ms });
+        entries.insert(id(COOLDOWN_PREFIX, group), ScriptData { cooldown, ..ScriptData::default() });
     }
     entries
 }

@@ -1,6 +1,9 @@
-//! Brings the records of an older format up to date, in the first commit after they are opened.
+//! Brings the records of an older format up to date, by one numbered step for each format.
+//!
+//! All the steps and the new format number are written in one commit, the first after the records are opened. A crash
+//! therefore leaves the data wholly old or wholly new. Sled, PostgreSQL and restored backups all come through here.
 
-use std::iter;
+use std::{iter, mem};
 
 use tracing::info;
 
@@ -8,7 +11,7 @@ use super::accounts::AccountEntry;
 use super::backend::{RecordSource, Records};
 use super::counters::Counter;
 use super::data_directory::{FORMAT_VERSION, OLDEST_FORMAT_VERSION};
-use super::records::uuid;
+use super::records::{Effect, uuid};
 use super::tables::Tables;
 use super::{StoreResult, schema};
 use crate::model::{AccountId, Name};
@@ -22,6 +25,11 @@ pub fn migrate(tables: &mut Tables<impl RecordSource>) -> StoreResult {
     if format < 3 {
         index_look_alikes(tables)?;
         remove_reports_about_deleted_accounts(tables)?;
+    }
+    if format < 4 {
+        name_cooldowns_and_stack_effects(tables)?;
+    }
+    if format < FORMAT_VERSION.into() {
         Counter::FormatVersion.set(tables, FORMAT_VERSION.into());
     }
     remove_templates(tables)
@@ -65,6 +73,26 @@ fn remove_reports_about_deleted_accounts(tables: &mut Tables<impl RecordSource>)
         if !account_exists {
             tables.remove(schema::REPORTS, &id);
         }
+    }
+    Ok(())
+}
+
+/// Gives each saved cooldown the name of its group in place of a position, and each saved effect one stack.
+fn name_cooldowns_and_stack_effects(tables: &mut Tables<impl RecordSource>) -> StoreResult {
+    const GROUPS: [&str; 4] = ["primary", "secondary", "tertiary", "consumables"];
+    let mut changed = Vec::new();
+    tables.for_each(schema::CHARACTER_STATES, |id, mut state| {
+        let cooldowns = GROUPS.map(String::from).into_iter().zip(mem::take(&mut state.legacy_cooldowns));
+        state.cooldowns.extend(cooldowns.filter(|(_, ready_ms)| *ready_ms > 0));
+        let effects = mem::take(&mut state.legacy_effects).into_iter();
+        state.effects.extend(effects.map(|(id, until_ms)| Effect { id, stacks: 1, until_ms }));
+        if !state.cooldowns.is_empty() || !state.effects.is_empty() {
+            changed.push((id, state));
+        }
+        Ok(())
+    })?;
+    for (id, state) in changed {
+        tables.put(schema::CHARACTER_STATES, &id, &state);
     }
     Ok(())
 }

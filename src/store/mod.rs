@@ -23,6 +23,7 @@ mod lookup;
 pub mod memory;
 mod migrations;
 mod names;
+mod objects;
 mod permissions;
 mod piles;
 mod population;
@@ -54,6 +55,7 @@ use self::characters::CharacterRegistry;
 use self::context::CommitContext;
 pub use self::data_directory::TOKEN_FILE;
 pub use self::lookup::Lookup;
+use self::objects::ObjectIndex;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
 use self::piles::PileIndex;
 use self::population::ZonePopulation;
@@ -185,6 +187,7 @@ pub struct KeyValueStore<B> {
     characters: CharacterRegistry,
     spawns: SpawnIndex,
     pile_index: PileIndex,
+    objects: ObjectIndex,
     /// The rules that came with the last sync.
     rules: Option<Arc<dyn WorldRules>>,
     /// How many lines the ledger keeps.
@@ -216,6 +219,7 @@ impl<B: Backend> KeyValueStore<B> {
             characters: CharacterRegistry::new(server_run),
             spawns: SpawnIndex::new(first_version),
             pile_index: PileIndex::new(first_version),
+            objects: ObjectIndex::default(),
             rules: None,
             max_ledger_lines,
         })
@@ -229,8 +233,8 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, CachedBackend<B>> {
-        let Self { tables, characters, spawns, pile_index, rules, .. } = self;
-        CommitContext { tables, characters, spawns, pile_index, rules: rules.as_deref(), envelopes }
+        let Self { tables, characters, spawns, pile_index, objects, rules, .. } = self;
+        CommitContext { tables, characters, spawns, pile_index, objects, rules: rules.as_deref(), envelopes }
     }
 }
 
@@ -239,6 +243,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
         let SyncReport { written, removed, orphaned_spawns } =
             self.spawns.sync(&mut self.tables, catalog, &*rules)?;
         self.pile_index.load(&self.tables, &*rules)?;
+        self.objects.load(&self.tables, &*rules)?;
         self.rules = Some(rules);
         self.tables.commit()?;
         info!(written, removed, "synced the world's spawns into the store");

@@ -6,20 +6,20 @@ use super::counters::allocate_entity_ids;
 use super::{StoreError, StoreResult, inventory, spawns};
 use crate::model::{Envelope, KillResult, Precondition, SpawnSlot, ToZone, Transaction, ZoneId};
 
-/// Whether all of a transaction's preconditions hold. Answers the first that fails.
-pub fn check(
+/// Returns the first of a transaction's preconditions that fails, and answers it.
+pub fn first_failed<'t>(
     context: &mut CommitContext<'_, impl RecordSource>,
-    transaction: &Transaction,
-) -> Result<bool, StoreError> {
+    transaction: &'t Transaction,
+) -> Result<Option<&'t Precondition>, StoreError> {
     for precondition in &transaction.preconditions {
         if !holds(context, precondition)? {
             if let Some(zone) = transaction.reply_to {
                 send_stored_value(context, zone, precondition)?;
             }
-            return Ok(false);
+            return Ok(Some(precondition));
         }
     }
-    Ok(true)
+    Ok(None)
 }
 
 /// Tells the sender of a committed transaction which lives its spawn slots are now on. Inventories and piles need
@@ -50,6 +50,7 @@ fn holds(
             inventory::read_header(tables, *character)?.version == *version
         }
         Precondition::Life(slot, number) => spawns::life(tables, slot)?.number == *number,
+        Precondition::ObjectVersion(slot, version) => context.objects.version_of(slot) == *version,
         Precondition::PileExists(zone, id) => context.pile_index.pile(*zone, *id).is_some(),
     })
 }
@@ -69,7 +70,7 @@ fn send_stored_value(
             inventory::send_if_stale(context.tables, zone, *character, *version, context.envelopes)
         }
         Precondition::Life(slot, _) => send_life(context, zone, slot),
-        Precondition::PileExists(..) => Ok(()),
+        Precondition::PileExists(..) | Precondition::ObjectVersion(..) => Ok(()),
     }
 }
 

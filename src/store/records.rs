@@ -37,8 +37,11 @@ impl CharacterState {
     pub fn saved_state(&self) -> model::SavedState {
         let combat = model::SavedCombatState {
             resources: self.resources.clone(),
-            effects: self.effects.clone(),
-            ready_ms: self.cooldown_ends_ms.as_slice().try_into().unwrap_or_default(),
+            effects: self.effects.iter().cloned().map(Into::into).collect(),
+            cooldowns: self.cooldowns.clone(),
+            swing_ends_ms: self.swing_ends_ms,
+            faction: self.faction.as_deref().map(Arc::from),
+            pet: self.pet.clone().map(Into::into),
             combat_ends_ms: self.combat_ends_ms,
             shots_fired: self.shots_fired,
             saved_ms: self.saved_ms,
@@ -55,22 +58,18 @@ impl CharacterState {
         &mut self,
         model::SavedState { map, position, heading, combat }: model::SavedState,
     ) {
-        let model::SavedCombatState { resources, effects, ready_ms, combat_ends_ms, shots_fired, saved_ms } =
-            combat;
-        let position = point(position);
-        let cooldown_ends_ms = ready_ms.into();
-        *self = Self {
-            map,
-            position,
-            heading,
-            resources,
-            effects,
-            cooldown_ends_ms,
-            combat_ends_ms,
-            shots_fired,
-            saved_ms,
-            ..*self
-        };
+        self.map = map;
+        self.position = point(position);
+        self.heading = heading;
+        self.resources = combat.resources;
+        self.effects = combat.effects.into_iter().map(Into::into).collect();
+        self.cooldowns = combat.cooldowns;
+        self.swing_ends_ms = combat.swing_ends_ms;
+        self.combat_ends_ms = combat.combat_ends_ms;
+        self.shots_fired = combat.shots_fired;
+        self.saved_ms = combat.saved_ms;
+        self.faction = combat.faction.as_deref().map(String::from);
+        self.pet = combat.pet.map(Into::into);
     }
 
     /// Returns the stored owner, without any session or zone that is no longer valid in `server_run`.
@@ -102,6 +101,74 @@ impl CharacterState {
         self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
             ZoneIncarnation { map: zone.space.map.0.into(), column: zone.column, row: zone.row, incarnation }
         });
+    }
+}
+
+impl From<model::EffectSummary> for Effect {
+    fn from(model::EffectSummary { id, stacks, until_ms }: model::EffectSummary) -> Self {
+        Self { id: id.to_string(), stacks, until_ms }
+    }
+}
+
+impl From<Effect> for model::EffectSummary {
+    fn from(Effect { id, stacks, until_ms }: Effect) -> Self {
+        Self { id: id.into(), stacks, until_ms }
+    }
+}
+
+impl From<model::SavedPet> for Pet {
+    fn from(model::SavedPet { template, health, is_staying }: model::SavedPet) -> Self {
+        Self { template: template.to_string(), health, is_staying }
+    }
+}
+
+impl From<Pet> for model::SavedPet {
+    fn from(Pet { template, health, is_staying }: Pet) -> Self {
+        Self { template: template.into(), health, is_staying }
+    }
+}
+
+impl From<&model::ObjectState> for Object {
+    fn from(state: &model::ObjectState) -> Self {
+        let placement = |model::ObjectPlacement { template, map, position, entity }| ObjectPlacement {
+            template,
+            map,
+            position: point(position),
+            entity: entity.map(|entity| entity.0),
+        };
+        Self {
+            version: state.version,
+            depleted_ms: state.depleted_ms,
+            has_spawned: state.has_spawned,
+            is_blocking: state.is_blocking,
+            script_data: state
+                .script_data
+                .iter()
+                .map(|(key, json)| (key.clone(), json.to_string()))
+                .collect(),
+            timers: state.timers.iter().map(Into::into).collect(),
+            placement: state.placement.clone().map(placement),
+        }
+    }
+}
+
+impl From<Object> for model::ObjectState {
+    fn from(record: Object) -> Self {
+        let placement = |ObjectPlacement { template, map, position: point, entity }| model::ObjectPlacement {
+            template,
+            map,
+            position: position(point),
+            entity: entity.map(model::EntityId),
+        };
+        Self {
+            version: record.version,
+            depleted_ms: record.depleted_ms,
+            has_spawned: record.has_spawned,
+            is_blocking: record.is_blocking,
+            script_data: record.script_data.into_iter().map(|(key, json)| (key, json.into())).collect(),
+            timers: record.timers.into_iter().map(Into::into).collect(),
+            placement: record.placement.map(placement),
+        }
     }
 }
 

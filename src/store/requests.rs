@@ -7,7 +7,7 @@ use super::{StoreResult, account_updates, logins, spawns, transactions};
 use crate::model::ToStore;
 
 pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToStore) -> StoreResult {
-    let CommitContext { tables, characters, spawns, pile_index, envelopes, .. } = context;
+    let CommitContext { tables, characters, spawns, pile_index, objects, envelopes, .. } = context;
     match request {
         ToStore::Login(login) => logins::log_in(context, *login),
         ToStore::SessionHandoff(handoff) => characters.hand_off(tables, handoff, envelopes),
@@ -16,23 +16,25 @@ pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToSto
             characters.resume(tables, character, session, entity, envelopes)
         }
         ToStore::Claim(zone_incarnation, saved) => {
-            characters.claim(tables, zone_incarnation, saved, envelopes)
+            characters.claim(tables, zone_incarnation, *saved, envelopes)
         }
-        ToStore::Save { zone, entries, ground: ground_version, spawn_list } => {
-            if spawn_list.is_some_and(|version| version != spawns.version()) {
+        ToStore::Save { zone, entries, versions } => {
+            if versions.spawn_list.is_some_and(|version| version != spawns.version()) {
                 envelopes.push(spawns.spawn_list(tables, zone, None)?);
             }
-            pile_index.send_if_stale(zone, ground_version, envelopes);
+            pile_index.send_if_stale(zone, versions.ground, envelopes);
+            objects.send_if_stale(spawns, zone, versions.objects, envelopes);
             characters.save(tables, zone, entries, envelopes)
         }
         ToStore::Release { character, epoch, zone, saved_state } => {
-            characters.release(tables, character, epoch, zone, saved_state, envelopes)
+            characters.release(tables, character, epoch, zone, *saved_state, envelopes)
         }
         ToStore::Abandon { character, session } => characters.abandon(tables, character, session, envelopes),
         ToStore::StartZone { zone, created_ms } => {
             let incarnation = Counter::LastZoneIncarnation.add(tables, 1)?;
             envelopes.push(spawns.spawn_list(tables, zone, Some((created_ms, incarnation)))?);
             pile_index.send_if_stale(zone, 0, envelopes);
+            objects.send_if_stale(spawns, zone, 0, envelopes);
             Ok(())
         }
         ToStore::Transaction(transaction) => transactions::execute(context, *transaction).map(drop),

@@ -66,7 +66,9 @@ tables! {
     LEGACY_NPC_TEMPLATES: str => RawBytes = TableLayout::new(b't', "Templates");
     SPAWNS: str => records::Spawn = TableLayout::new(b's', "Spawns");
     SPAWN_EDITS: str => records::SpawnEdit = TableLayout::new(b'o', "SpawnEdits");
+    /// The life that each spawn slot's NPC is on. Its number rises with each death.
     LIVES: SpawnSlot => records::Life = TableLayout::new(b'b', "Lives");
+    OBJECTS: SpawnSlot => records::Object = TableLayout::new(b'j', "Objects");
 }
 
 /// The length of a group's key for each letter. Building it also checks that no two tables claim one letter.

@@ -37,6 +37,10 @@ impl SpawnIndex {
         self.version
     }
 
+    pub fn ids_in(&self, zone: ZoneId) -> impl Iterator<Item = &String> {
+        self.zones.get(&zone).into_iter().flat_map(BTreeMap::keys)
+    }
+
     /// Stores the spawns of the world's files, and indexes them anew with operators' edits.
     pub fn sync(
         &mut self,

@@ -1,5 +1,7 @@
 //! Carries out transactions. One that fails leaves the others of its commit alone.
 
+use std::slice;
+
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::ledger::{self, TransactionCause};
@@ -7,7 +9,7 @@ use super::records::Session;
 use super::tables::Tables;
 use super::write_set::WriteSet;
 use super::{StoreError, StoreResult, inventory, preconditions, spawns};
-use crate::model::{IdempotencyKey, Move, SpawnSlot, Transaction, TransactionKey, Write};
+use crate::model::{IdempotencyKey, Move, Precondition, SpawnSlot, Transaction, TransactionKey, Write};
 
 /// What has become of a transaction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,10 @@ pub fn execute(
     context: &mut CommitContext<'_, impl RecordSource>,
     transaction: Transaction,
 ) -> Result<TransactionOutcome, StoreError> {
-    if !preconditions::check(context, &transaction)? {
+    if let Some(failed) = preconditions::first_failed(context, &transaction)? {
+        if matches!(failed, Precondition::ObjectVersion(..)) {
+            abort(context, slice::from_ref(&transaction))?;
+        }
         return Ok(TransactionOutcome::PreconditionFailed);
     }
     match context.characters.waiting_trades.pair_or_hold(transaction) {
@@ -117,6 +122,9 @@ fn apply_write(
                 context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
             }
         }
+        Write::Object(zone, slot, state) => {
+            context.objects.write(tables, context.spawns, zone, slot, state, context.envelopes)?
+        }
         Write::Life(slot, life) => spawns::set_life(tables, &slot, life),
     }
     Ok(())
@@ -150,6 +158,9 @@ fn describe_key(tables: &Tables<impl RecordSource>, key: &TransactionKey) -> Res
         }
         TransactionKey::Kill(SpawnSlot { spawn, index }, life) => {
             format!("spawn {spawn:?} NPC {index} life {life}")
+        }
+        TransactionKey::Object(SpawnSlot { spawn, index }, version) => {
+            format!("spawn {spawn:?} object {index} version {version}")
         }
         TransactionKey::Expiry(pile) => format!("pile {}", pile.0),
         TransactionKey::Internal(cause) => cause.clone(),

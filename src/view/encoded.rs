@@ -12,6 +12,10 @@ use crate::model::{Entity, Event, Motion};
 pub enum EntityChange<'a> {
     Target,
     OwnerZone,
+    /// The player has changed its class.
+    Template,
+    /// The property with this id has been set or removed.
+    Property(&'a str),
     DerivedStats,
     /// The item that the entity wears in this slot.
     Gear(&'a str),
@@ -24,7 +28,8 @@ pub enum EntityChange<'a> {
 }
 
 impl EntityChange<'_> {
-    pub(super) const STATE_CHANGES: [Self; 6] = [
+    pub(super) const STATE_CHANGES: [Self; 7] = [
+        Self::Template,
         Self::Target,
         Self::OwnerZone,
         Self::DerivedStats,
@@ -36,6 +41,9 @@ impl EntityChange<'_> {
     pub(super) fn occurred_between(self, old: &Entity, new: &Entity) -> bool {
         match self {
             Self::Target => old.target != new.target,
+            Self::Template => {
+                !Arc::ptr_eq(&old.info, &new.info) && old.info.archetype.id != new.info.archetype.id
+            }
             Self::OwnerZone => old.owner != new.owner,
             Self::DerivedStats => {
                 !Arc::ptr_eq(&old.info, &new.info) && old.info.derived_stats != new.info.derived_stats
@@ -43,7 +51,7 @@ impl EntityChange<'_> {
             Self::Vitals => old.vitals != new.vitals,
             Self::DeathState => old.is_dead() != new.is_dead(),
             Self::AttackState => old.vitals.is_attacking != new.vitals.is_attacking,
-            Self::Gear(_) | Self::Event(_) => false,
+            Self::Gear(_) | Self::Property(_) | Self::Event(_) => false,
         }
     }
 }

@@ -72,6 +72,8 @@ pub struct TrackedEntity {
     state_changed_at: [Generation; EntityChange::STATE_CHANGES.len()],
     /// When each gear slot last changed, for the slots that have changed since the entity was first seen.
     gear_changed_at: Values<Generation>,
+    /// The same for properties.
+    properties_changed_at: Values<Generation>,
     events: VecDeque<(Generation, Event)>,
 }
 
@@ -235,6 +237,7 @@ impl TrackedEntity {
             changed_at: now,
             state_changed_at: [0; EntityChange::STATE_CHANGES.len()],
             gear_changed_at: Values::default(),
+            properties_changed_at: Values::default(),
             events,
             precedence,
             entity,
@@ -259,6 +262,9 @@ impl TrackedEntity {
             let gear = self.gear_changed_at.iter().filter(|(_, stamp)| **stamp > synced_generation);
             for (slot, _) in gear {
                 emit(EntityChange::Gear(slot));
+            }
+            for (id, _) in self.properties_changed_at.iter().filter(|(_, at)| **at > synced_generation) {
+                emit(EntityChange::Property(id));
             }
             for event in self.events_after(synced_generation) {
                 emit(EntityChange::Event(event));
@@ -307,6 +313,11 @@ impl TrackedEntity {
         if old.info.derived_stats.gear != new.info.derived_stats.gear || old.is_dead() && !new.is_dead() {
             self.needs_reannounce_at = now;
         }
+        if !old.shares_properties_with(new) {
+            let ids = [old, new].into_iter().flat_map(|entity| &entity.properties).flat_map(|all| all.keys());
+            let changed = ids.filter(|id| old.property(id) != new.property(id));
+            self.properties_changed_at.extend(changed.map(|id| (id.clone(), now)));
+        }
         self.events.extend(new.events.since(old.events.last()).map(|(_, event)| (now, event.clone())));
         self.changed_at = now;
     }
@@ -324,5 +335,6 @@ impl TrackedEntity {
 fn differs_only_in_motion(a: &Entity, b: &Entity) -> bool {
     Arc::ptr_eq(&a.info, &b.info)
         && Arc::ptr_eq(&a.vitals, &b.vitals)
+        && a.shares_properties_with(b)
         && (a.owner, a.target, a.events.last()) == (b.owner, b.target, b.events.last())
 }

@@ -35,6 +35,8 @@ pub struct Viewer {
     /// The generation as of which the client knows its entities; `None` before the first sync.
     synced_generation: Option<Generation>,
     backlog: Backlog,
+    /// The slot under which the client's own entity was last announced, and when.
+    own_announcement: Option<(Slot, Generation)>,
     /// The centre and the own slot of the last sync; `None` if the client is still owed something.
     settled_viewpoint: Option<(Place, Option<Slot>)>,
 }
@@ -77,6 +79,11 @@ impl SlotSet {
 impl Viewer {
     pub fn synced_generation(&self) -> Option<Generation> {
         self.synced_generation
+    }
+
+    /// When the client's own entity was announced; `None` if it has not been under this slot.
+    pub fn own_announced_at(&self, own_slot: Slot) -> Option<Generation> {
+        self.own_announcement.filter(|(slot, _)| *slot == own_slot).map(|(_, generation)| generation)
     }
 
     /// Works out what the client must be told for its view to equal the table's, however far behind it is.
@@ -144,7 +151,13 @@ impl Viewer {
                 }
             }
         }
+        let known_before = self.known_slots.len();
         self.known_slots.extend(view_diff.entering_rows.iter().map(|row| table.rows.slots[*row]));
+        if let Some(own_slot) =
+            viewpoint.own_slot.filter(|slot| self.known_slots[known_before..].contains(slot))
+        {
+            self.own_announcement = Some((own_slot, table.generation()));
+        }
         self.settled_viewpoint = (to_reannounce.is_empty() && self.backlog.is_empty())
             .then_some((viewpoint.centre, viewpoint.own_slot));
         if let Some(own_slot) = hidden_own_slot {

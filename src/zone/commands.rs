@@ -3,11 +3,12 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{pending_transactions, trading};
-use super::{TickContext, ZonePlayer, movement, player_combat, script};
+use super::script::before_hooks;
+use super::{TickContext, ZonePlayer, movement, npc, player_combat, script};
 use crate::content::seconds_to_ms;
 use crate::model::{
     Action, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand,
-    MovementMode, Notice, Player, Refusal, Seq, ServerCommand,
+    MovementMode, Notice, Player, Refusal, Seq, ServerCommand, TradeCommand,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -72,6 +73,8 @@ fn apply_client_command(
     if command.needs_store() && is_busy(player, seq, context) {
         return Err(Refusal::Busy);
     }
+    let is_replay =
+        command.needs_store() && player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq));
     match command {
         ClientCommand::Steer(_) | ClientCommand::GoTo(_) if player.entity.is_dead() => {
             return Err(Refusal::Dead);
@@ -84,19 +87,25 @@ fn apply_client_command(
         ClientCommand::Animate { id, value } => {
             player.entity.events.push((context.now_ms, Event::Animation { id, value }))
         }
-        ClientCommand::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text))),
+        ClientCommand::Say(text) => player.entity.events.push((context.now_ms, Event::Said(text.into()))),
         ClientCommand::Target(Some(id)) if !is_in_view(player, id, context) => {
             return Err(Refusal::UnknownTarget);
         }
         ClientCommand::Target(target) => player.entity.target = target,
         ClientCommand::UseAbility(request) => player_combat::act(player, request, context)?,
         ClientCommand::AutoAttack(request) => player_combat::auto_attack(player, request, context)?,
-        ClientCommand::StopAttack => player.state_mut().queued = None,
+        ClientCommand::StopAttack => player_combat::cancel(player, context.now_ms),
         ClientCommand::Respawn => player_combat::respawn(player, context)?,
+        ClientCommand::Pet(order) => npc::pet::order(player, order, context)?,
         ClientCommand::Script(command) => script::player_hooks::command(player, seq, command, context)?,
         ClientCommand::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
             script::player_hooks::begin(player, seq, hook_call, context)?
         }
+        // A hook that refuses has answered the command.
+        ClientCommand::Item(command)
+            if !is_replay && !before_hooks::allow_item_command(player, command, context) => {}
+        ClientCommand::Trade(TradeCommand::Accept(offer))
+            if !is_replay && !before_hooks::allow_trade(player, offer, context) => {}
         ClientCommand::Item(command) => {
             pending_transactions::begin_item_command(player, seq, command, context.world, context.now_ms)
         }
@@ -156,7 +165,9 @@ fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Play
     match command {
         ClientCommand::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
         ClientCommand::Steer(direction) => *direction != Vec2::ZERO,
-        ClientCommand::Target(target) => state.auto_attack.is_some_and(|request| request.target != *target),
+        ClientCommand::Target(target) => {
+            state.auto_attack.as_ref().is_some_and(|request| request.target != *target)
+        }
         ClientCommand::GoTo(_) | ClientCommand::StopAttack => true,
         _ => false,
     }

@@ -24,6 +24,8 @@ pub struct TickContext<'a> {
     /// The whole seconds of the clock that have ended in that time.
     pub seconds: Range<u64>,
     pub is_store_down: bool,
+    /// Whether any player is near enough to see the zone.
+    pub is_watched: bool,
     pub ghosts: &'a Ghosts,
     pub incoming: IncomingBroadcasts<'a>,
     /// The signals to publish in this tick's snapshot.

@@ -10,8 +10,9 @@ use std::{mem, ptr};
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
+use crate::content::World;
 use crate::model::{
-    Dialogue, EntityId, HandoverMarker, Place, Snapshot, SnapshotEntity, Strike, ZoneBroadcast, ZoneId,
+    Dialogue, EntityId, HandoverMarker, Place, Rect, Snapshot, SnapshotEntity, Strike, ZoneBroadcast, ZoneId,
 };
 
 /// How long a late zone's last snapshot stands in for it.
@@ -31,6 +32,8 @@ pub struct Ghosts {
     handed_over: BTreeMap<EntityId, SnapshotEntity>,
     /// The players that have been handed over to a zone that has yet to show them, each with the tick of its marker.
     in_transit: BTreeMap<EntityId, (HandoverMarker, u64)>,
+    /// The ground that the objects of the zone and its neighbours block.
+    obstacles: Arc<[Rect]>,
 }
 
 impl Ghosts {
@@ -74,6 +77,19 @@ impl Ghosts {
             neighbours.contains(&marker.zone) && !has_arrived && waited_ms < Strike::DEDUPLICATION_MS
         });
         self.in_transit = in_transit;
+    }
+
+    /// Gathers the obstacles of `zones`. Until a zone has shown its own, they are as the world's files have them.
+    pub fn gather_obstacles(&mut self, zones: impl Iterator<Item = ZoneId>, world: &World) {
+        let of_zone = |zone| {
+            let published = self.in_use.get(&zone).and_then(|snapshot| snapshot.broadcast.obstacles.as_ref());
+            published.or(world.default_obstacles.get(&zone))
+        };
+        self.obstacles = zones.filter_map(of_zone).flatten().copied().collect();
+    }
+
+    pub fn obstacles(&self) -> &[Rect] {
+        &self.obstacles
     }
 
     /// Whether an entity is among the ghosts, or may be in a zone that has stalled.

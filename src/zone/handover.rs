@@ -4,6 +4,7 @@
 //! repeated until that notice arrives, so messages may be lost, duplicated or late.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
@@ -200,13 +201,11 @@ impl Zone {
             .zone_incarnation
             .filter(|_| owner.session == Some(player.session) || owner.epoch == player.entity.epoch.next())
         {
-            let marker = HandoverMarker {
-                id: player.entity.id,
-                epoch: owner.epoch,
-                zone,
-                place: player.entity.motion.place,
-            };
-            self.handovers.markers.push((now_ms + MARKER_LIFE_MS, marker));
+            for entity in iter::once(&player.entity).chain(player.pet.as_ref().map(|pet| &pet.entity)) {
+                let marker =
+                    HandoverMarker { id: entity.id, epoch: owner.epoch, zone, place: entity.motion.place };
+                self.handovers.markers.push((now_ms + MARKER_LIFE_MS, marker));
+            }
             self.handovers.departures.record(player.entity.id, owner);
         }
     }
@@ -220,6 +219,9 @@ impl Zone {
 
     fn admit(&mut self, mut player: Player, owner: Owner, may_offer_ms: u64, now_ms: u64) {
         player.entity.epoch = owner.epoch;
+        if let Some(pet) = &mut player.pet {
+            pet.entity.epoch = owner.epoch;
+        }
         pending_transactions::reconcile(&mut player, &self.world, now_ms);
         let handover = HandoverState::Held { may_offer_ms };
         self.players.insert(player.entity.id, ZonePlayer::new(player, handover));
@@ -245,10 +247,10 @@ fn release(player: &Player, zone: ZoneId, world: &World) -> Envelope {
         character: player.character,
         epoch: player.entity.epoch,
         zone,
-        saved_state: saved_state_of(player, world),
+        saved_state: saved_state_of(player, world).into(),
     })
 }
 
 fn claim(player: &Player, zone_incarnation: ZoneIncarnation, world: &World) -> Envelope {
-    Envelope::Store(ToStore::Claim(zone_incarnation, saved(player, world)))
+    Envelope::Store(ToStore::Claim(zone_incarnation, saved(player, world).into()))
 }

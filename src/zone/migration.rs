@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Ghosts, Ground, Handovers, Npcs, Phase, Saving, TickScheduler, Zone, ZonePlayer};
+use super::{Ghosts, Ground, Handovers, Npcs, Objects, Phase, Saving, TickScheduler, Zone, ZonePlayer};
 use crate::content::World;
 use crate::model::{RemoteEffect, Strike, ZoneId, rng_seed};
 
@@ -21,6 +21,7 @@ pub struct ZoneState {
     players: Vec<ZonePlayer>,
     npcs: Npcs,
     ground: Ground,
+    objects: Objects,
     strikes: Vec<Strike>,
     remote_effects: Vec<RemoteEffect>,
     handovers: Handovers,
@@ -45,6 +46,7 @@ impl Zone {
             players,
             npcs,
             ground,
+            objects,
             strikes,
             remote_effects,
             handovers,
@@ -62,6 +64,7 @@ impl Zone {
             players,
             npcs,
             ground,
+            objects,
             strikes,
             remote_effects,
             handovers,
@@ -81,6 +84,7 @@ impl Zone {
             players,
             npcs,
             ground,
+            objects,
             strikes,
             remote_effects,
             handovers,
@@ -97,6 +101,7 @@ impl Zone {
             players,
             npcs,
             ground,
+            objects,
             strikes,
             remote_effects,
             handovers,

@@ -6,10 +6,12 @@ mod context;
 mod ghosts;
 mod handover;
 mod idle;
+mod inspection;
 mod items;
 mod migration;
 mod movement;
 mod npc;
+mod objects;
 mod pathing;
 mod player_combat;
 mod player_lookup;
@@ -35,6 +37,7 @@ use self::items::{Ground, pending_transactions};
 #[cfg(test)]
 pub use self::migration::ZoneState;
 use self::npc::Npcs;
+use self::objects::Objects;
 use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
@@ -55,7 +58,7 @@ const LOST_TARGET_MS: u64 = 10_000;
 /// After a stall, things move by at most this many ticks' worth at once.
 const MAX_CATCH_UP_TICKS: u64 = 3;
 
-/// One square of a map, with the players, NPCs and piles that it owns. It does no I/O and reads no clock.
+/// One square of a map, with the players, NPCs, objects and piles that it owns. It does no I/O and reads no clock.
 pub struct Zone {
     id: ZoneId,
     name: String,
@@ -68,6 +71,7 @@ pub struct Zone {
     players: BTreeMap<EntityId, ZonePlayer>,
     npcs: Npcs,
     ground: Ground,
+    objects: Objects,
     /// The strikes of the zone's entities that have no receipt yet. They stay when their attacker leaves.
     strikes: Vec<Strike>,
     /// The remote effects of the zone's scripts that may not have been applied yet.
@@ -99,6 +103,7 @@ impl Zone {
             players: BTreeMap::new(),
             npcs: Npcs::default(),
             ground: Ground::default(),
+            objects: Objects::default(),
             strikes: Vec::new(),
             remote_effects: Vec::new(),
             scripts: ScriptRunner::new(world.clone()),
@@ -122,6 +127,7 @@ impl Zone {
         self.name = world.zones.name(self.id);
         self.neighbours = world.zones.neighbours(self.id).collect();
         self.npcs.apply_reload(&world);
+        self.objects.apply_reload(&world);
         self.saving.save_soon();
         self.scripts = ScriptRunner::new(world.clone());
         self.world = world;
@@ -129,7 +135,7 @@ impl Zone {
 
     /// Whether `message` is a reason to create a zone that does not exist yet.
     pub fn is_started_by(message: &ToZone) -> bool {
-        matches!(message, ToZone::Batch(_) | ToZone::Offer { .. } | ToZone::Locate(_))
+        matches!(message, ToZone::Batch(_) | ToZone::Offer { .. } | ToZone::Locate(_) | ToZone::RoamingNpc(_))
     }
 
     pub fn handle(&mut self, message: ToZone, now_ms: u64) {
@@ -165,7 +171,15 @@ impl Zone {
                     self.saving.save_soon();
                 }
             }
-            ToZone::KillResult(kill_result) => self.npcs.receive(kill_result, &self.world),
+            ToZone::Objects(update) => {
+                if !self.objects.receive(update, &self.world, now_ms) {
+                    self.saving.save_soon();
+                }
+            }
+            ToZone::RoamingNpc(packed) => self.npcs.roaming.admit(&packed, now_ms),
+            ToZone::NpcHeartbeat(heartbeat) => self.outbox.extend(self.npcs.receive_heartbeat(heartbeat)),
+            ToZone::RecallNpc { entity, epoch } => self.npcs.roaming.recall(entity, epoch),
+            ToZone::KillResult(kill_result) => self.npcs.receive(kill_result, &self.world, now_ms),
             ToZone::Summoned(at_ms, spawn_entry) => {
                 self.npcs.receive_summoned(at_ms, *spawn_entry, &self.world, self.seed)
             }
@@ -213,6 +227,9 @@ impl Zone {
         }
         let (tick, elapsed_ticks) = self.scheduler.advance(&self.world.settings, now_ms);
         self.ghosts.prepare_tick(self.world.settings.tick_ms, tick, &self.neighbours);
+        if !self.world.object_templates.is_empty() || !self.ghosts.obstacles().is_empty() {
+            self.ghosts.gather_obstacles(self.neighbours.iter().copied().chain([self.id]), &self.world);
+        }
         let broadcast = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
         self.resend_start(now_ms);
         self.update_handovers(now_ms);
@@ -233,6 +250,7 @@ impl Zone {
             || !self.strikes.is_empty()
             || !self.remote_effects.is_empty()
             || self.npcs.is_busy()
+            || self.objects.is_busy()
     }
 
     fn receive_spawn_list(&mut self, spawn_list: SpawnList, now_ms: u64) {
@@ -246,6 +264,7 @@ impl Zone {
             }
             _ => return,
         }
+        self.objects.reconcile(&spawn_list.spawn_entries, &self.world, now_ms);
         self.npcs.reconcile(spawn_list.spawn_entries, &self.world, self.seed);
     }
 
@@ -269,12 +288,13 @@ impl Zone {
         let mut context = TickContext {
             zone: self.id,
             world: &self.world,
-            spatial: SpatialQuery::new(&self.world),
+            spatial: SpatialQuery::new(&self.world).with_obstacles(self.id.space, self.ghosts.obstacles()),
             tick,
             now_ms,
             elapsed_s: settings.ticks_to_ms(elapsed_ticks) as f32 / 1000.0,
             seconds: settings.ticks_to_ms(tick - elapsed_ticks) / 1000..settings.ticks_to_ms(tick) / 1000,
             is_store_down: self.saving.is_overdue(now_ms),
+            is_watched: self.scheduler.is_watched(),
             ghosts: &self.ghosts,
             incoming: IncomingBroadcasts::new(&self.ghosts, now_ms),
             broadcast: ZoneBroadcast::default(),
@@ -294,6 +314,7 @@ impl Zone {
         }
         end_phase("players");
         self.npcs.tick(&mut context);
+        self.objects.tick(&mut context);
         end_phase("npcs");
         self.ground.expire_piles(&mut context);
 
@@ -311,6 +332,7 @@ impl Zone {
         ZoneBroadcast {
             strikes: self.strikes.clone(),
             remote_effects: self.remote_effects.clone(),
+            obstacles: self.objects.obstacles(now_ms),
             ..context.broadcast
         }
     }
@@ -319,8 +341,14 @@ impl Zone {
     /// large to be moved about by a sort.
     fn snapshot_entities(&self, now_ms: u64) -> Vec<SnapshotEntity> {
         let players = self.players.values().filter(|zone_player| zone_player.is_in_world());
+        let pets = players.clone().filter_map(|zone_player| Some(&zone_player.player.pet.as_ref()?.entity));
         let players = players.map(|zone_player| (&zone_player.player.entity, Some(zone_player)));
-        let others = self.npcs.entities(now_ms).chain(self.ground.entities(now_ms));
+        let others = self
+            .npcs
+            .entities(now_ms)
+            .chain(self.ground.entities(now_ms))
+            .chain(self.objects.entities(now_ms))
+            .chain(pets);
         let mut order: Vec<_> = players.chain(others.map(|entity| (entity, None))).collect();
         order.sort_by_cached_key(|(entity, _)| Cell::of(entity.motion.place));
         let copy = |(entity, zone_player): (&Entity, Option<&ZonePlayer>)| SnapshotEntity {

@@ -51,7 +51,7 @@ pub fn advance(
     let from = motion.place.position;
     if let Some(&next) = route.front() {
         let offset = next.xz() - from.xz();
-        if offset.length() <= reach_m {
+        if offset.length() <= reach_m && !spatial.is_obstructed(motion.place, next.xz()) {
             face(motion, offset);
             motion.place.position = next;
             route.pop_front();

@@ -2,22 +2,27 @@
 
 use std::sync::Arc;
 
-use super::combat::{self, Combatant, DamageTaken, ValidatedRequest};
+use super::combat::{self, Combatant, DamageTaken, SwingEnd, ValidatedRequest};
+use super::script::before_hooks;
 use super::{TickContext, movement, script};
 use crate::content::seconds_to_ms;
-use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, Refusal};
+use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, PlayerScriptState, Refusal};
 use crate::zone::stats::recalculate_stats;
 
 /// Uses an ability now or, if a swing is under way, straight after that swing.
 pub fn act(player: &mut Player, request: AbilityRequest, context: &TickContext<'_>) -> Result<(), Refusal> {
     let request = AbilityRequest { target: request.target.or(player.entity.target), ..request };
-    let validated = validate_request(player, request, context)?;
+    let validated = validate_request(player, &request, context)?;
     if player.state.queued.is_some() {
         return Err(Refusal::NotReady);
     }
     let mut combatant = Combatant::of(player);
     if combatant.is_swing_over(context.now_ms) {
+        let is_cast = validated.ability.is_cast();
         combatant.begin(validated, context);
+        if is_cast {
+            movement::stop(player);
+        }
     } else {
         player.state_mut().queued = Some(request);
     }
@@ -30,7 +35,7 @@ pub fn auto_attack(
     context: &TickContext<'_>,
 ) -> Result<(), Refusal> {
     let request = AbilityRequest { target: request.target.or(player.entity.target), ..request };
-    if let Err(refusal) = validate_request(player, request, context)
+    if let Err(refusal) = validate_request(player, &request, context)
         && !is_temporary(refusal)
     {
         return Err(refusal);
@@ -39,6 +44,14 @@ pub fn auto_attack(
     player.state_mut().auto_attack = Some(request);
     player.entity.set_attacking(true);
     Ok(())
+}
+
+/// Drops the queued ability, and ends any cast.
+pub fn cancel(player: &mut Player, now_ms: u64) {
+    player.state_mut().queued = None;
+    if player.state.combat.is_casting() {
+        Combatant::of(player).interrupt(now_ms);
+    }
 }
 
 /// Ends an auto-attack. The swing under way still lands.
@@ -50,8 +63,12 @@ pub fn stop_attacking(player: &mut Player) {
 }
 
 pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(), Refusal> {
-    player.entity.vitals_mut().death.take().ok_or(Refusal::NotDead)?;
-    player.entity.restore();
+    if !player.entity.is_dead() {
+        return Err(Refusal::NotDead);
+    } else if !before_hooks::allow_respawn(player, context) {
+        return Ok(());
+    }
+    revive(player, 1.0);
     player.entity.target = None;
     movement::teleport(
         player,
@@ -61,19 +78,38 @@ pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(),
     Ok(())
 }
 
+/// Brings a dead player back to life where it lies, with `share` of each resource and at least one point of each.
+pub fn revive(player: &mut Player, share: f32) {
+    if player.entity.is_dead() {
+        let info = player.entity.info.clone();
+        player.entity.vitals_mut().death = None;
+        for (name, max) in &info.derived_stats.resources {
+            player.entity.set_resource(name, ((f64::from(*max) * f64::from(share)).round() as u32).max(1));
+        }
+    }
+}
+
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     if context.incoming.strikes.contains_key(&player.entity.id) || !player.state.combat.effects.is_empty() {
         take_damage(player, context);
     }
     combat::regenerate(&mut player.entity, context.now_ms >= player.state.combat.combat_ends_ms, context);
     let state = &player.state;
-    if state.combat.swing.is_some() || state.queued.is_some() || state.auto_attack.is_some() {
-        Combatant::of(player).finish_swing(context);
+    let combat = &state.combat;
+    if combat.swing.is_some()
+        || combat.scripted_cast.is_some()
+        || state.queued.is_some()
+        || state.auto_attack.is_some()
+    {
+        finish_swing(player, context);
         begin_next_swing(player, context);
     }
     let is_corpse_expired = |at_ms| context.now_ms >= at_ms + seconds_to_ms(context.world.combat.corpse_s);
+    // A script that refuses the respawn is asked again each second.
+    let is_first_try = |at_ms| !is_corpse_expired(at_ms + context.elapsed_ms());
+    let is_due = |at_ms| is_corpse_expired(at_ms) && (is_first_try(at_ms) || !context.seconds.is_empty());
     if player.movement.auto_respawns
-        && player.entity.vitals.death.as_ref().is_some_and(|death| is_corpse_expired(death.at_ms))
+        && player.entity.vitals.death.as_ref().is_some_and(|death| is_due(death.at_ms))
     {
         respawn(player, context).expect("it is dead");
     }
@@ -81,8 +117,24 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
 
 fn take_damage(player: &mut Player, context: &mut TickContext<'_>) {
     let mut combatant = Combatant::of(player);
+    let was_casting = combatant.combat.is_casting();
     let mut damage = combatant.take_strikes(|_| false, context);
     damage.extend(combatant.tick_effects(context));
+    if was_casting && !combatant.combat.is_casting() {
+        player.refuse(Action::Attack, Refusal::Interrupted);
+    }
+    react_to_damage(player, damage, context);
+    if Combatant::of(player).take_effects_changed() {
+        recalculate_stats(&mut player.entity, &player.state, context.world);
+    }
+}
+
+/// Applies knock-backs, and the death if a hit was fatal.
+pub fn react_to_damage(
+    player: &mut Player,
+    damage: impl IntoIterator<Item = DamageTaken>,
+    context: &TickContext<'_>,
+) {
     for DamageTaken { by, push, death, .. } in damage {
         movement::push(player, push, context);
         if death.is_some() {
@@ -92,26 +144,33 @@ fn take_damage(player: &mut Player, context: &mut TickContext<'_>) {
             movement::stop(player);
             script::player_hooks::queue_hook(
                 player,
-                HookCall { other: Some(by.id), ..HookCall::new(Hook::PlayerDeath, "") },
+                HookCall::new(Hook::PlayerDeath, "").with_entity(by.id),
                 context,
             );
         }
     }
-    if Combatant::of(player).take_effects_changed() {
-        recalculate_stats(&mut player.entity, &player.state, context.world);
+}
+
+fn finish_swing(player: &mut Player, context: &mut TickContext<'_>) {
+    match Combatant::of(player).finish_swing(context) {
+        Some(SwingEnd::Landed(hook_call)) => player.state_mut().player_script.hook_calls.push_back(hook_call),
+        Some(SwingEnd::Failed(refusal)) => player.refuse(Action::Attack, refusal),
+        None => {}
     }
 }
 
-/// Begins the queued order or the next auto-attack, once the last swing is over.
+/// Begins a script's cast, the queued ability or the next auto-attack, once the last swing is over.
 fn begin_next_swing(player: &mut Player, context: &TickContext<'_>) {
     if !Combatant::of(player).is_swing_over(context.now_ms) {
         return;
     }
-    let queued = player.state_mut().queued.take();
-    let Some(request) = queued.or(player.state.auto_attack) else { return };
-    match validate_request(player, request, context) {
+    let state = player.state_mut();
+    let queued = state.combat.scripted_cast.take().map(|request| *request).or_else(|| state.queued.take());
+    let is_queued = queued.is_some();
+    let Some(request) = queued.or_else(|| state.auto_attack.clone()) else { return };
+    match validate_request(player, &request, context) {
         Ok(validated) => Combatant::of(player).begin(validated, context),
-        Err(refusal) if queued.is_some() => player.refuse(Action::Attack, refusal),
+        Err(refusal) if is_queued => player.refuse(Action::Attack, refusal),
         Err(refusal) if is_temporary(refusal) => {}
         Err(Refusal::TargetDead) => stop_attacking(player),
         Err(refusal) => {
@@ -123,16 +182,24 @@ fn begin_next_swing(player: &mut Player, context: &TickContext<'_>) {
 
 /// Whether an auto-attack waits for the refusal to pass, rather than stop.
 fn is_temporary(refusal: Refusal) -> bool {
-    matches!(refusal, Refusal::NotReady | Refusal::Stunned)
+    matches!(refusal, Refusal::NotReady | Refusal::Stunned | Refusal::Busy)
 }
 
-/// Validates an order, and checks that the player has the ammunition for it.
+/// Validates a request, and checks that the player has the ammunition for it.
 fn validate_request<'s>(
     player: &mut Player,
-    request: AbilityRequest,
+    request: &AbilityRequest,
     context: &TickContext<'s>,
 ) -> Result<ValidatedRequest<'s>, Refusal> {
     let validated = Combatant::of(player).validate_request(request, context)?;
     let is_in_bag = |ammo: &Arc<str>| player.state.inventory.bag().any(|stack| stack.item == *ammo);
-    if validated.ability.ammo.as_ref().is_none_or(is_in_bag) { Ok(validated) } else { Err(Refusal::NoAmmo) }
+    if player.state.player_script.hook_calls.len() >= PlayerScriptState::MAX_HOOK_CALLS
+        && context.world.scripts.has(Hook::Ability, &validated.ability.id)
+    {
+        Err(Refusal::Busy)
+    } else if validated.ability.ammo.as_ref().is_none_or(is_in_bag) {
+        Ok(validated)
+    } else {
+        Err(Refusal::NoAmmo)
+    }
 }

@@ -1,5 +1,8 @@
 //! The regular save. It also tells the store which versions the zone has, so that lost updates are sent again.
 
+use std::cmp::Reverse;
+use std::sync::Arc;
+
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +10,8 @@ use super::stalls::Stall;
 use super::{Phase, Zone};
 use crate::content::{Settings, World};
 use crate::model::{
-    CombatState, Envelope, Player, RetryTimer, SaveEntry, SavedCombatState, SavedState, ToStore,
+    ActiveEffect, CombatState, Cooldowns, Envelope, Player, RetryTimer, SaveEntry, SavedCombatState,
+    SavedState, ToStore, Values, ZoneVersions,
 };
 
 /// A save that has no answer after this long means that the store is down.
@@ -71,8 +75,7 @@ impl Zone {
         self.outbox.push(Envelope::Store(ToStore::Save {
             zone: self.id,
             entries,
-            ground: self.ground.version,
-            spawn_list,
+            versions: ZoneVersions { ground: self.ground.version, objects: self.objects.version, spawn_list },
         }));
     }
 }
@@ -89,13 +92,13 @@ pub fn saved(player: &Player, world: &World) -> SaveEntry {
         character: player.character,
         epoch: player.entity.epoch,
         saved_state: saved_state_of(player, world),
-        inventory: if is_behind { 0 } else { state.inventory.version },
+        inventory_version: if is_behind { 0 } else { state.inventory.version },
     }
 }
 
 pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     let entity = &player.entity;
-    let CombatState { effects, swing_ends_ms, ready_ms, combat_ends_ms, shots_fired, .. } =
+    let CombatState { effects, swing_ends_ms, cooldowns, combat_ends_ms, shots_fired, .. } =
         &player.state.combat;
     let is_short =
         |(name, amount): &(&String, &u32)| entity.info.derived_stats.resources.get(*name) > Some(amount);
@@ -104,19 +107,41 @@ pub fn saved_state_of(player: &Player, world: &World) -> SavedState {
     // save stays the same.
     let now_ms = player.movement.allowance_updated_ms;
     let running = |until_ms: u64| if until_ms > now_ms { until_ms } else { 0 };
-    let ready_ms = ready_ms.map(|ready_ms| running(ready_ms.max(*swing_ends_ms)));
+    let cooldowns = saved_cooldowns(cooldowns, now_ms);
+    let swing_ends_ms = if player.state.combat.is_casting() { 0 } else { running(*swing_ends_ms) };
     let combat_ends_ms = running(*combat_ends_ms);
-    let is_waiting = !effects.is_empty() || ready_ms != [0; 4] || combat_ends_ms > 0;
+    let is_waiting = !effects.is_empty() || !cooldowns.is_empty() || swing_ends_ms > 0 || combat_ends_ms > 0;
     let combat = SavedCombatState {
         resources: resources.map(|(name, amount)| (name.clone(), *amount)).collect(),
-        effects: effects.iter().map(|active| (active.effect.id.to_string(), active.until_ms)).collect(),
-        ready_ms,
+        effects: effects.iter().map(ActiveEffect::summary).collect(),
+        cooldowns,
+        swing_ends_ms,
+        faction: entity
+            .vitals
+            .faction
+            .clone()
+            .filter(|_| entity.vitals.faction != entity.info.archetype.faction),
+        pet: player.state.pet.clone(),
         combat_ends_ms,
         shots_fired: *shots_fired,
         saved_ms: if is_waiting { now_ms } else { 0 },
     };
     let place = player.ground_place();
     SavedState { combat, ..world.maps.saved_state(place, entity.motion.heading) }
+}
+
+/// The cooldowns that are running, as far as they fit in a character's record. Those with the most time left go first.
+fn saved_cooldowns(cooldowns: &Cooldowns, now_ms: u64) -> Values<u64> {
+    const MAX_BYTES: usize = 400;
+    const ENTRY_BYTES: usize = 12;
+    let mut running: Vec<_> = cooldowns.iter().filter(|(_, ready_ms)| *ready_ms > now_ms).collect();
+    running.sort_by_key(|(_, ready_ms)| Reverse(*ready_ms));
+    let mut bytes = 0;
+    let fits = |(group, _): &(&Arc<str>, u64)| {
+        bytes += ENTRY_BYTES + group.len();
+        bytes <= MAX_BYTES
+    };
+    running.into_iter().take_while(fits).map(|(group, ready_ms)| (group.to_string(), ready_ms)).collect()
 }
 
 fn interval_ms(settings: &Settings) -> u64 {

@@ -1,20 +1,32 @@
-//! Derives a player's stats from its class, inventory and effects.
+//! Derives a player's stats and properties from its class, inventory and effects.
 
 use std::sync::Arc;
 
 use crate::content::World;
-use crate::model::{Entity, PrivateState};
+use crate::model::{Archetype, Entity, PrivateState};
+use crate::rules::Audience;
 
-/// Brings a player's look and vitals in line with its private state. A new level refills its resources.
+/// Brings what everyone sees of a player in line with its private state. A new level or class refills its resources.
 pub fn recalculate_stats(entity: &mut Entity, state: &PrivateState, world: &World) {
-    let class = &world.classes.get(&entity.info.archetype.id).archetype;
-    if !Arc::ptr_eq(class, &entity.info.archetype) {
-        Arc::make_mut(&mut entity.info).archetype = class.clone();
+    let before = entity.info.clone();
+    let class = world.class_of(&before.archetype.id, &state.inventory);
+    if !Arc::ptr_eq(class, &before.archetype) {
+        set_class(entity, class);
     }
     let derived_stats = world.player_stats(class, &state.inventory, &state.combat.effects);
-    let has_levelled_up = derived_stats.level > entity.info.derived_stats.level;
+    let has_levelled_up = derived_stats.level > before.derived_stats.level;
+    let has_new_class = state.inventory.progression.class.is_some() && class.id != before.archetype.id;
     entity.apply_stats(derived_stats, &state.combat.effects);
-    if has_levelled_up && !entity.is_dead() {
+    if (has_levelled_up || has_new_class) && !entity.is_dead() {
         entity.restore();
     }
+    entity.set_properties(world.properties.of_player(Audience::Everyone, class, state));
+}
+
+/// Gives a player a class, or a new version of its class. A faction that a script has set stays.
+fn set_class(entity: &mut Entity, class: &Arc<Archetype>) {
+    if entity.vitals.faction == entity.info.archetype.faction && entity.vitals.faction != class.faction {
+        entity.vitals_mut().faction = class.faction.clone();
+    }
+    Arc::make_mut(&mut entity.info).archetype = class.clone();
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
-use super::{EVENT_LIFE_MS, TickContext, commands, movement, player_combat, script};
-use crate::model::{OwnerOnlyState, Player, RetryTimer, ZoneId};
+use super::{EVENT_LIFE_MS, TickContext, commands, movement, npc, player_combat, script};
+use crate::model::{Hook, HookCall, OwnerOnlyState, Player, RetryTimer, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +66,7 @@ impl ZonePlayer {
         {
             recalculate_stats(&mut player.entity, &player.state, context.world);
             movement::fix_position(player, context);
+            npc::pet::apply_reload(player, context);
             self.renamed_version = None;
             player.state_mut().player_script.migration_retry_ms = 0;
         }
@@ -75,6 +76,11 @@ impl ZonePlayer {
         script::player_hooks::tick(player, context);
         pending_transactions::tick(self, context);
         trading::tick(&mut self.player, context);
+        npc::pet::tick(&mut self.player, context);
+        if self.player.state.may_leave(context.now_ms) && !self.player.state.player_script.has_logged_out {
+            self.player.state_mut().player_script.has_logged_out = true;
+            script::player_hooks::queue_hook(&mut self.player, HookCall::new(Hook::Logout, ""), context);
+        }
 
         let state = &self.player.state;
         if state.may_leave(context.now_ms)

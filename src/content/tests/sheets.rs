@@ -54,7 +54,7 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
         ("spawns.csv", "z,x,id,npc,map\n0.5,3.5,a,rat,field"),
     ];
     let Content { world, catalog, .. } = load_base_world("", &files).unwrap();
-    let ability = world.item_catalog.items["wand"].abilities[0].as_ref().unwrap();
+    let ability = world.item_catalog.items["wand"].buttons[0].as_ref().unwrap();
     assert_eq!((ability.cost["mp"], ability.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
     assert_eq!(world.item_catalog.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
     assert_eq!(

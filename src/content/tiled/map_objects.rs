@@ -48,9 +48,10 @@ impl ObjectRole {
     /// The properties that an object of this role reads. The later names come from other games' maps.
     pub fn known_properties(self) -> &'static [&'static str] {
         match self {
-            Self::Spawn => &["npc", "count", "respawn_s", "heading", "max_beings"],
+            Self::Spawn => &["npc", "object", "count", "respawn_s", "heading", "max_beings"],
             Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "map", "dest_x", "dest_y"],
-            Self::Start | Self::Safe | Self::Trigger => &[],
+            Self::Trigger => &["pvp"],
+            Self::Start | Self::Safe => &[],
         }
     }
 }
@@ -69,7 +70,7 @@ pub struct MapObject {
 
 impl MapObject {
     pub fn npc(&self) -> &str {
-        self.text_property(&["npc"]).unwrap_or(&self.name)
+        self.text_property(&["object", "npc"]).unwrap_or(&self.name)
     }
 
     /// The estimated size of the object, for the world's memory budget.
@@ -90,6 +91,13 @@ impl MapObject {
         parse_integer(text)
             .map_err(|_| checker.error(&self.span, format!("`{name}` is {text:?}; it must be {kind}")))
             .ok()
+    }
+
+    fn flag_property(&self, name: &str, checker: &mut Checker<'_>) -> bool {
+        let Some(text) = self.text_property(&[name]) else { return false };
+        let problem =
+            |_| checker.error(&self.span, format!("`{name}` is {text:?}; it must be true or false"));
+        text.parse().map_err(problem).unwrap_or(false)
     }
 
     fn spanned<T>(&self, value: impl Into<T>) -> Spanned<T> {
@@ -176,6 +184,7 @@ impl DeclaredPlaces {
                         id: object.spanned(&object.name),
                         map: map_id,
                         area,
+                        pvp: object.flag_property("pvp", checker),
                     })),
                     None => {}
                 }
@@ -213,29 +222,35 @@ fn to_spawn_entry(
     let near = |radius_m: f32| {
         terrain.ground_near(Vec3::new(middle.x, 0.0, middle.y), radius_m.min(32.0 * terrain.cell_m()))
     };
+    let object_id = object.text_property(&["object"]);
     let mut spread_m = half.x.midpoint(half.y).min(leash_m);
-    let ground = near(half.length()).or_else(|| {
-        // In The Mana World's maps, this is how one says "all over the map".
-        let anywhere = || {
-            spread_m = leash_m / 2.0;
-            fastrand::Rng::with_seed(object.id.into()).choice(largest_region_points.as_slice()).copied()
-        };
-        let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
-        checker.warn(
-            &object.span,
-            format!("this spawn is inside a wall or off the map, so it is moved to {}", moved.xz()),
-        );
-        Some(moved)
-    });
+    let count = object.number_property(&["count", "max_beings"], checker);
+    // A single object stands exactly where it is drawn, as a door must.
+    let is_exact = object_id.is_some() && count.is_none_or(|count| count == 1);
+    let ground =
+        is_exact.then(|| Vec3::new(middle.x, 0.0, middle.y)).or_else(|| near(half.length())).or_else(|| {
+            // In The Mana World's maps, this is how one says "all over the map".
+            let anywhere = || {
+                spread_m = leash_m / 2.0;
+                fastrand::Rng::with_seed(object.id.into()).choice(largest_region_points.as_slice()).copied()
+            };
+            let moved = near(NUDGE_CELLS * terrain.cell_m()).or_else(anywhere)?;
+            checker.warn(
+                &object.span,
+                format!("this spawn is inside a wall or off the map, so it is moved to {}", moved.xz()),
+            );
+            Some(moved)
+        });
     schema::Spawn {
         id: object.spanned(id),
-        npc: object.spanned(object.npc()),
+        npc: object_id.is_none().then(|| object.spanned(object.npc())),
+        object: object_id.map(|id| object.spanned(id)),
         map: object.spanned(&map.id),
         at: ground.map_or(middle, |ground| ground.xz()),
         y: 0.0,
         heading: object.number_property(&["heading"], checker).unwrap_or(0.0),
-        count: object.number_property(&["count", "max_beings"], checker),
-        spread_m,
+        count,
+        spread_m: if is_exact { 0.0 } else { spread_m },
         respawn_s: object.number_property(&["respawn_s"], checker),
     }
 }

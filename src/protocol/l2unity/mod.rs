@@ -63,6 +63,7 @@ impl Codec for L2unityCodec {
             Reply::ActionRefused(Action::Chat | Action::Script, refusal) => {
                 write_chat(SERVER_SENDER, &refusal.to_string(), out)
             }
+            Reply::Denied(_, reason) => write_chat(SERVER_SENDER, reason, out),
             Reply::Message(text) => write_message(text, out),
             Reply::Disconnecting(reason) if reason.should_tell_client() => {
                 write_chat(SERVER_SENDER, &format!("Disconnected: {reason}"), out)
@@ -75,6 +76,9 @@ impl Codec for L2unityCodec {
             | Reply::CharacterSheet { .. }
             | Reply::TradeState { .. }
             | Reply::Dialogue(_)
+            | Reply::Cooldowns(_)
+            | Reply::Window { .. }
+            | Reply::OwnProperties { .. }
             | Reply::Custom { .. }
             | Reply::WorldReloaded(_)
             | Reply::Party(_) => {}
@@ -181,9 +185,11 @@ impl ViewEncoder for L2unityCodec {
             EntityChange::Event(Event::Said(text)) => write_chat(&entity.info.name, text, out),
             EntityChange::OwnerZone
             | EntityChange::DerivedStats
+            | EntityChange::Template
+            | EntityChange::Property(_)
             | EntityChange::Gear(_)
             | EntityChange::Vitals
-            | EntityChange::Event(Event::Hit(_) | Event::Swing { .. }) => {}
+            | EntityChange::Event(Event::Hit(_) | Event::Swing { .. } | Event::Interrupted) => {}
         }
     }
 }

@@ -8,16 +8,22 @@ pub mod json;
 mod notices;
 mod pose;
 mod private_state;
+mod reasons;
 mod requests;
+
+use std::sync::Arc;
 
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
+use unic_langid::LanguageIdentifier;
 
 pub use self::pose::MotionDelta;
+pub use self::reasons::reason_message_ids;
 use self::wire::{ServerFrame, Update};
 use super::{ClientKind, Codec, DecodeContext, Reply, Request};
 use crate::content::World;
-use crate::model::{CloseReason, Entity, Limit, Motion};
+use crate::model::{CloseReason, Entity, Json, Limit, Motion};
+use crate::rules::{LanguageIndex, Translator};
 use crate::view::{EncodedChanges, EntityChange, Slot, ViewEncoder};
 
 /// The messages of the native protocol, generated from `proto/native.proto`. serde gives their canonical JSON.
@@ -37,11 +43,45 @@ pub mod wire {
 
 const STEPS_FIELD: u32 = 2;
 
-pub struct NativeCodec;
+/// The codec of one connection.
+#[derive(Default)]
+pub struct NativeCodec {
+    /// The language that the client's latest `Hello` asked for.
+    language: Option<LanguageIdentifier>,
+}
+
+/// Encodes view changes for all the clients of one language.
+pub struct NativeEncoder {
+    world: Arc<World>,
+    language: LanguageIndex,
+}
+
+impl NativeEncoder {
+    pub fn new(world: &Arc<World>, language: LanguageIndex) -> Self {
+        Self { world: world.clone(), language }
+    }
+}
+
+/// A world, and the translator for the language in which it is described.
+#[derive(Clone, Copy)]
+pub struct Localized<'a> {
+    world: &'a World,
+    translator: Translator<'a>,
+}
+
+impl<'a> Localized<'a> {
+    fn new(world: &'a World, language: LanguageIndex) -> Self {
+        Self { world, translator: world.translations.translator(language) }
+    }
+}
 
 impl Codec for NativeCodec {
     fn client_kind(&self) -> ClientKind {
         ClientKind::Native
+    }
+
+    fn language(&self, world: &World) -> LanguageIndex {
+        self.language.as_ref().map(|wanted| world.translations.negotiate(wanted)).unwrap_or_default()
     }
 
     fn decode(
@@ -49,11 +89,19 @@ impl Codec for NativeCodec {
         bytes: &[u8],
         context: DecodeContext<'_>,
     ) -> Result<Option<(Request, usize)>, CloseReason> {
-        requests::decode(bytes, context.world.limits.frame_bytes)
+        let decoded = requests::decode(bytes, context.world.limits.frame_bytes)?;
+        if let Some((Request::Login(login), _)) = &decoded {
+            self.language.clone_from(&login.language);
+        }
+        Ok(decoded)
     }
 
     fn encode_reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>) {
-        if let kind @ Some(_) = notices::notice(reply, world) {
+        if let Reply::OwnProperties { slot, changes } = reply {
+            let properties = changes.iter().map(|(id, json)| property(id, *json)).collect();
+            let updates = vec![Update { slot: slot.0, properties, ..Update::default() }];
+            out.extend(ServerFrame { updates, ..Default::default() }.encode_length_delimited_to_vec());
+        } else if let kind @ Some(_) = notices::notice(reply, Localized::new(world, self.language(world))) {
             let frame = ServerFrame { notices: vec![wire::Notice { kind }], ..Default::default() };
             out.extend(frame.encode_length_delimited_to_vec());
         }
@@ -79,7 +127,7 @@ impl Codec for NativeCodec {
     }
 }
 
-impl ViewEncoder for NativeCodec {
+impl ViewEncoder for NativeEncoder {
     fn shows_own_entity(&self) -> bool {
         true
     }
@@ -94,7 +142,10 @@ impl ViewEncoder for NativeCodec {
 
     fn encode_enter(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {
         append_frame(
-            ServerFrame { entered: vec![entities::entity(slot, entity)], ..Default::default() },
+            ServerFrame {
+                entered: vec![entities::entity(slot, entity, Localized::new(&self.world, self.language))],
+                ..Default::default()
+            },
             out,
         );
     }
@@ -112,6 +163,7 @@ impl ViewEncoder for NativeCodec {
     }
 
     fn encode_change(&self, slot: Slot, entity: &Entity, change: EntityChange<'_>, out: &mut Vec<u8>) {
+        let context = Localized::new(&self.world, self.language);
         let empty_update = Update::default();
         match change {
             EntityChange::Target => append_update(
@@ -126,7 +178,17 @@ impl ViewEncoder for NativeCodec {
             ),
             EntityChange::Vitals => append_update(
                 slot,
-                Update { vitals: Some(entities::vitals(&entity.vitals)), ..empty_update },
+                Update { vitals: Some(entities::vitals(&entity.vitals, context)), ..empty_update },
+                out,
+            ),
+            EntityChange::Template => append_update(
+                slot,
+                Update { template: Some(entity.info.archetype.id.clone()), ..empty_update },
+                out,
+            ),
+            EntityChange::Property(id) => append_update(
+                slot,
+                Update { properties: [property(id, entity.property(id))].into(), ..empty_update },
                 out,
             ),
             EntityChange::OwnerZone => {
@@ -135,11 +197,16 @@ impl ViewEncoder for NativeCodec {
             // The build and the vitals already carry these changes.
             EntityChange::Gear(_) | EntityChange::DeathState | EntityChange::AttackState => {}
             EntityChange::Event(event) => {
-                let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event)) }];
+                let events = vec![wire::Event { slot: slot.0, kind: Some(entities::event(event, context)) }];
                 append_frame(ServerFrame { events, ..Default::default() }, out);
             }
         }
     }
+}
+
+/// A property as an update has it, in which `null` removes it.
+fn property(id: &str, json: Option<&Json>) -> (String, String) {
+    (id.into(), json.map_or("null", |json| json).into())
 }
 
 fn append_update(slot: Slot, update: Update, out: &mut Vec<u8>) {

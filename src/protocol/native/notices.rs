@@ -2,14 +2,17 @@
 
 use glam::{Vec2, Vec3};
 
-use super::private_state;
+use super::reasons::Reason as _;
 use super::wire::notice::Kind;
 use super::wire::{self, goodbye, login_refused, refused};
+use super::{Localized, private_state};
 use crate::content::World;
 use crate::model::{Action, CloseReason, Entity, Limit, LoginRefusal, MapId, Message, Refusal};
 use crate::protocol::Reply;
+use crate::rules::Translator;
 
-pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
+pub fn notice(reply: Reply<'_>, context: Localized<'_>) -> Option<Kind> {
+    let Localized { world, translator } = context;
     Some(match reply {
         Reply::Pong { nonce, now_ms } => Kind::Pong(wire::Pong { nonce, clock_ms: now_ms }),
         Reply::Account { account, new_secret } => {
@@ -19,30 +22,38 @@ pub fn notice(reply: Reply<'_>, world: &World) -> Option<Kind> {
             name: name.into(),
             secret: new_secret.unwrap_or_default().into(),
         }),
-        Reply::LoginRefused(refusal) => Kind::LoginRefused(login_refused(refusal)),
+        Reply::LoginRefused(refusal) => Kind::LoginRefused(login_refused(refusal, translator)),
         Reply::EnteredWorld { entity, now_ms } => Kind::Entered(entered(entity, now_ms, world)),
         Reply::Repositioned { place, teleported: false, .. } => Kind::Corrected(place.position.into()),
         Reply::Repositioned { place, teleported: true, .. } => Kind::Teleported(wire::Teleported {
             map: Some(map(place.space.map, world)),
             position: Some(place.position.into()),
         }),
-        Reply::ActionRefused(action, refusal) => Kind::Refused(refused(action, refusal)),
+        Reply::ActionRefused(action, refusal) => Kind::Refused(refused(action, refusal, translator)),
+        Reply::Denied(action, reason) => Kind::Refused(wire::Refused {
+            detail: translator.text(reason),
+            ..refused(action, Refusal::Denied, translator)
+        }),
+        Reply::Cooldowns(cooldowns) => Kind::Cooldowns(private_state::cooldowns(cooldowns)),
+        Reply::Window { name, window } => Kind::Window(private_state::window(name, window, context)),
+        // These are an update of the player's entity, and no notice.
+        Reply::OwnProperties { .. } => return None,
         Reply::ActionDone(done) => Kind::Done(action(done).into()),
-        Reply::Inventory(inventory) => Kind::Bag(private_state::bag(inventory, world)),
+        Reply::Inventory(inventory) => Kind::Bag(private_state::bag(inventory, context)),
         Reply::CharacterSheet { entity, experience } => {
-            Kind::Sheet(private_state::sheet(entity, experience, world))
+            Kind::Sheet(private_state::sheet(entity, experience, context))
         }
         Reply::TradeState { trade, trade_requesters } => {
-            Kind::Trading(private_state::trading(trade, trade_requesters, world))
+            Kind::Trading(private_state::trading(trade, trade_requesters, context))
         }
         Reply::Party(party) => Kind::Party(party.map(private_state::party).unwrap_or_default()),
         Reply::Dialogue(dialogue) => {
-            Kind::Dialogue(dialogue.map(private_state::dialogue).unwrap_or_default())
+            Kind::Dialogue(dialogue.map(|it| private_state::dialogue(it, translator)).unwrap_or_default())
         }
         Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
         Reply::WorldReloaded(place) => Kind::Reloaded(map(place.space.map, world)),
-        Reply::Message(text) => message(text),
-        Reply::Disconnecting(reason) => Kind::Goodbye(goodbye(reason)?),
+        Reply::Message(text) => message(text, translator),
+        Reply::Disconnecting(reason) => Kind::Goodbye(goodbye(reason, translator)?),
     })
 }
 
@@ -77,7 +88,7 @@ fn map(id: MapId, world: &World) -> wire::Map {
     }
 }
 
-fn message(message: &Message) -> Kind {
+fn message(message: &Message, translator: Translator<'_>) -> Kind {
     let chat = |channel: wire::Channel, from: &str, to: &str, text: &str| {
         Kind::Chat(wire::Chat {
             channel: channel.into(),
@@ -93,14 +104,15 @@ fn message(message: &Message) -> Kind {
         Message::Invited(name) => Kind::Invited(name.to_string()),
         Message::LoggedIn(name) => Kind::LoggedIn(name.to_string()),
         Message::LoggedOff(name) => Kind::LoggedOff(name.to_string()),
-        Message::OnScreen(text) => Kind::OnScreen(text.to_string()),
+        Message::OnScreen(text) => Kind::OnScreen(translator.text(text)),
     }
 }
 
-fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
+fn login_refused(refusal: &LoginRefusal, translator: Translator<'_>) -> wire::LoginRefused {
     use login_refused::Reason;
     let reason = match refusal {
         LoginRefusal::InvalidName => Reason::InvalidName,
+        LoginRefusal::NameDenied(_) => Reason::NameDenied,
         LoginRefusal::NameTaken => Reason::NameTaken,
         LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => Reason::AlreadyOnline,
         LoginRefusal::NotLoggedIn => Reason::NotLoggedIn,
@@ -117,7 +129,11 @@ fn login_refused(refusal: &LoginRefusal) -> wire::LoginRefused {
         LoginRefusal::Limit(_) => Reason::Limit,
         LoginRefusal::Unavailable => Reason::Unavailable,
     };
-    wire::LoginRefused { reason: reason.into(), detail: refusal.to_string() }
+    let detail = match refusal {
+        LoginRefusal::NameDenied(Some(text)) => translator.text(text),
+        _ => reason.translate(refusal.to_string(), translator),
+    };
+    wire::LoginRefused { reason: reason.into(), detail }
 }
 
 fn action(action: Action) -> refused::Action {
@@ -131,13 +147,14 @@ fn action(action: Action) -> refused::Action {
         Action::Item => refused::Action::Item,
         Action::Trade => refused::Action::Trade,
         Action::Script => refused::Action::Script,
+        Action::Pet => refused::Action::Pet,
         Action::Party => refused::Action::Party,
         Action::Account => refused::Action::Account,
         Action::Leave | Action::Unknown => refused::Action::Unspecified,
     }
 }
 
-fn refused(refused_action: Action, refusal: Refusal) -> wire::Refused {
+fn refused(refused_action: Action, refusal: Refusal, translator: Translator<'_>) -> wire::Refused {
     macro_rules! same_name {
         ($($name:ident)*) => { match refusal { $(Refusal::$name { .. } => refused::Reason::$name),* } };
     }
@@ -148,15 +165,16 @@ fn refused(refused_action: Action, refusal: Refusal) -> wire::Refused {
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
+        Denied Interrupted NoPet NotOffered
     );
     wire::Refused {
         action: action(refused_action).into(),
         reason: reason.into(),
-        detail: refusal.to_string(),
+        detail: reason.translate(refusal.to_string(), translator),
     }
 }
 
-fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
+fn goodbye(cause: &CloseReason, translator: Translator<'_>) -> Option<wire::Goodbye> {
     let reason = match cause {
         CloseReason::Left | CloseReason::LoggedOut | CloseReason::Broken(_) => return None,
         CloseReason::Malformed(_) => goodbye::Reason::Malformed,
@@ -169,5 +187,5 @@ fn goodbye(cause: &CloseReason) -> Option<wire::Goodbye> {
         CloseReason::Stopping => goodbye::Reason::Stopping,
         CloseReason::Desynchronized | CloseReason::Teleported => goodbye::Reason::Unspecified,
     };
-    Some(wire::Goodbye { reason: reason.into(), detail: cause.to_string() })
+    Some(wire::Goodbye { reason: reason.into(), detail: reason.translate(cause.to_string(), translator) })
 }

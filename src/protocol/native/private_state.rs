@@ -1,12 +1,14 @@
 //! Converts a player's private state to the messages that only its own client is sent.
 
-use super::entities::{ability_kind, button, stack};
-use super::wire;
+use super::Localized;
+use super::entities::{ability_kind, ability_name, button, stack};
+use super::wire::{self, widget};
 use crate::content::World;
 use crate::model::{
-    Ability, Account, AccountKind, Button, CharacterSummary, Dialogue, Entity, EntityId, Hook, Inventory,
-    Offer, Party, Stack, Trade, Values,
+    Ability, Account, AccountKind, Button, CharacterSummary, Cooldowns, DerivedStats, Dialogue, Entity,
+    EntityId, Hook, Inventory, Offer, Party, Stack, Text, Trade, Values, Widget, Window,
 };
+use crate::rules::Translator;
 
 pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wire::Account {
     let character = |CharacterSummary { name, class, appearance, experience }| wire::Character {
@@ -31,40 +33,105 @@ pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wi
     }
 }
 
-pub fn bag(inventory: &Inventory, world: &World) -> wire::Bag {
+pub fn bag(inventory: &Inventory, context: Localized<'_>) -> wire::Bag {
     wire::Bag {
         stacks: inventory.stacks.iter().map(stack).collect(),
-        size: world.item_rules.bag_size as u32,
-        items: items(&inventory.stacks, world),
+        size: context.world.item_rules.bag_size as u32,
+        items: items(&inventory.stacks, context),
     }
 }
 
-pub fn sheet(entity: &Entity, experience: u64, world: &World) -> wire::Sheet {
-    let derived_stats = &entity.info.derived_stats;
-    let rules = &world.combat;
-    let describe = |(which, ability): (Button, &Ability)| wire::Ability {
-        button: button(which).into(),
-        kind: ability_kind(ability.kind).into(),
-        range_m: world.combat.range_m(derived_stats, ability),
-        cooldown_ms: ability.cooldown_ms,
-        cost: ability.cost.clone(),
-        ammo: ability.ammo.as_deref().unwrap_or_default().into(),
-    };
-    let abilities = Button::ALL
-        .into_iter()
-        .filter_map(|which| Some((which, derived_stats.abilities[which as usize].as_deref()?)));
-    let next = (derived_stats.level < rules.max_level)
-        .then(|| derived_stats.level - entity.info.archetype.level + 1);
+pub fn sheet(entity: &Entity, experience: u64, context: Localized<'_>) -> wire::Sheet {
+    let world = context.world;
+    let stats = &entity.info.derived_stats;
+    let of_buttons =
+        Button::ALL.into_iter().filter_map(|it| Some((Some(it), stats.buttons[it as usize].as_ref()?)));
+    let is_on_button = |id| stats.buttons.iter().flatten().any(|ability| ability.id == id);
+    let others = world.abilities.known(stats).filter(|it| !is_on_button(it.id.clone())).map(|it| (None, it));
+    let levels =
+        (stats.level < world.combat.max_level).then(|| stats.level - entity.info.archetype.level + 1);
     wire::Sheet {
         experience,
-        next_level_experience: next.map_or(0, |levels| rules.experience_for(levels)),
-        stats: derived_stats.stats.clone(),
-        abilities: abilities.map(describe).collect(),
+        next_level_experience: levels.map_or(0, |levels| world.combat.experience_for(levels)),
+        stats: stats.stats.clone(),
+        abilities: of_buttons.chain(others).map(|(which, it)| ability(it, which, stats, context)).collect(),
         commands: world.scripts.keys(Hook::Command).cloned().collect(),
     }
 }
 
-pub fn trading(trade: Option<&Trade>, trade_requesters: &[EntityId], world: &World) -> wire::Trading {
+fn ability(
+    ability: &Ability,
+    which: Option<Button>,
+    stats: &DerivedStats,
+    context: Localized<'_>,
+) -> wire::Ability {
+    let description = context.world.abilities.0.get(&ability.id).map_or("", |template| &template.description);
+    wire::Ability {
+        id: ability.id.to_string(),
+        name: ability_name(ability, context),
+        description: context.translator.attribute("ability", &ability.id, "description", description),
+        button: which.map(button).unwrap_or_default().into(),
+        has_button: which.is_some(),
+        kind: ability_kind(ability.kind).into(),
+        is_aimed: ability.is_aimed(),
+        range_m: context.world.combat.range_m(stats, ability),
+        radius_m: ability.radius_m,
+        angle_deg: ability.angle_deg.unwrap_or(0.0),
+        cast_ms: ability.cast_ms.unwrap_or(0),
+        cooldown_ms: ability.cooldown_ms,
+        cooldown_group: ability.cooldown_group.to_string(),
+        cost: ability.cost.clone(),
+        ammo: ability.ammo.as_deref().unwrap_or_default().into(),
+    }
+}
+
+pub fn cooldowns(cooldowns: &Cooldowns) -> wire::Cooldowns {
+    wire::Cooldowns {
+        ready_ms: cooldowns.iter().map(|(group, ready_ms)| (group.to_string(), ready_ms)).collect(),
+    }
+}
+
+pub fn window(name: &str, window: Option<&Window>, context: Localized<'_>) -> wire::Window {
+    wire::Window {
+        name: name.into(),
+        is_open: window.is_some(),
+        title: window.map(|window| context.translator.text(&window.title)).unwrap_or_default(),
+        widgets: widgets(window.map_or(&[], |window| &window.widgets), context),
+    }
+}
+
+fn widgets(all: &[Widget], context: Localized<'_>) -> Vec<wire::Widget> {
+    let translator = context.translator;
+    let kind = |widget: &Widget| match widget {
+        Widget::Text(text) => widget::Kind::Text(translator.text(text)),
+        Widget::Item { item: id, count } => widget::Kind::Item(widget::ItemView {
+            item: id.to_string(),
+            count: *count,
+            details: Some(item(id, context)),
+        }),
+        Widget::Button { text, action, is_enabled } => widget::Kind::Button(widget::ActionButton {
+            text: translator.text(text),
+            action: action.clone(),
+            is_enabled: *is_enabled,
+        }),
+        Widget::Input { id, label, value } => widget::Kind::Input(widget::Input {
+            id: id.clone(),
+            label: translator.text(label),
+            value: value.clone(),
+        }),
+        Widget::List { is_horizontal, widgets: children } => widget::Kind::List(widget::List {
+            is_horizontal: *is_horizontal,
+            widgets: widgets(children, context),
+        }),
+    };
+    all.iter().map(|widget| wire::Widget { kind: Some(kind(widget)) }).collect()
+}
+
+pub fn trading(
+    trade: Option<&Trade>,
+    trade_requesters: &[EntityId],
+    context: Localized<'_>,
+) -> wire::Trading {
     let offer = |offer: &Offer, is_accepted| wire::Offer {
         number: offer.number.0,
         stacks: offer.stacks.iter().map(|offered| stack(&offered.stack)).collect(),
@@ -72,7 +139,7 @@ pub fn trading(trade: Option<&Trade>, trade_requesters: &[EntityId], world: &Wor
     };
     let offers = trade.into_iter().flat_map(|trade| trade.theirs.iter().chain([&trade.mine]));
     wire::Trading {
-        items: items(offers.flat_map(|offer| &offer.stacks).map(|offered| &offered.stack), world),
+        items: items(offers.flat_map(|offer| &offer.stacks).map(|offered| &offered.stack), context),
         with: trade.map_or(0, |trade| trade.with.0),
         mine: trade.map(|trade| offer(&trade.mine, trade.is_accepted_by_them())),
         theirs: trade
@@ -81,26 +148,29 @@ pub fn trading(trade: Option<&Trade>, trade_requesters: &[EntityId], world: &Wor
     }
 }
 
-pub fn dialogue(Dialogue { npc, text, choices }: &Dialogue) -> wire::Dialogue {
-    let choices = choices.iter().cloned().map(|(id, text)| wire::Choice { id, text }).collect();
-    wire::Dialogue { npc: npc.0, text: text.clone(), choices }
+pub fn dialogue(Dialogue { npc, text, choices }: &Dialogue, translator: Translator<'_>) -> wire::Dialogue {
+    let choice = |(id, text): &(String, Text)| wire::Choice { id: id.clone(), text: translator.text(text) };
+    wire::Dialogue { npc: npc.0, text: translator.text(text), choices: choices.iter().map(choice).collect() }
 }
 
 pub fn party(party: &Party) -> wire::Party {
     wire::Party { id: party.id.0, members: party.members.iter().map(|name| name.to_string()).collect() }
 }
 
-fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, world: &World) -> Values<wire::Item> {
-    // An item that the world no longer has is kept, under its id.
-    let describe = |Stack { item: id, .. }: &Stack| match world.item_catalog.items.get(id) {
-        None => wire::Item { name: id.to_string(), ..Default::default() },
+fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, context: Localized<'_>) -> Values<wire::Item> {
+    stacks.into_iter().map(|stack| (stack.item.to_string(), item(&stack.item, context))).collect()
+}
+
+/// Describes an item. One that the world no longer has is kept, under its id.
+fn item(id: &str, Localized { world, translator }: Localized<'_>) -> wire::Item {
+    match world.item_catalog.items.get(id) {
+        None => wire::Item { name: id.into(), ..Default::default() },
         Some(item) => wire::Item {
-            name: item.name.to_string(),
+            name: translator.name("item", id, &item.name),
             max_count: item.max_stack,
             slot: item.slot.as_deref().unwrap_or_default().into(),
             is_consumable: item.consumable.is_some() || world.scripts.has(Hook::Use, id),
             stats: item.stats.clone(),
         },
-    };
-    stacks.into_iter().map(|stack| (stack.item.to_string(), describe(stack))).collect()
+    }
 }

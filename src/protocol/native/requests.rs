@@ -6,11 +6,11 @@ use uuid::Uuid;
 
 use super::split_frame;
 use super::wire::client_message::Kind;
-use super::wire::{self, ClientMessage, VERSION};
+use super::wire::{self, ClientMessage, VERSION, pet_order};
 use crate::content::CharacterOptions;
 use crate::model::{
-    AbilityRequest, Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand, PartyRequest,
-    ScriptCommand, Secret, Seq, StackId, TradeCommand,
+    AbilityChoice, AbilityRequest, Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand,
+    PartyRequest, PetOrder, ScriptCommand, Secret, Seq, StackId, TradeCommand,
 };
 use crate::protocol::{AccountRequest, ClientCredential, LoginRequest, LoginStage, Request};
 
@@ -92,6 +92,19 @@ fn to_request(kind: Kind) -> Result<Request, CloseReason> {
             name: name.into(),
             json: non_empty(json).map_or("null".into(), Into::into),
         }),
+        Kind::WindowAction(wire::WindowAction { window, action, values }) => {
+            Request::Command(ClientCommand::Script(ScriptCommand::WindowAction {
+                window: window.into(),
+                action,
+                values,
+            }))
+        }
+        Kind::CloseWindow(name) => {
+            Request::Command(ClientCommand::Script(ScriptCommand::CloseWindow(name.into())))
+        }
+        Kind::PetOrder(message) => {
+            pet_order(message).map(ClientCommand::Pet).map_or(Request::Unknown, Request::Command)
+        }
         Kind::KeepAlive(_) => Request::NoOp,
         Kind::LogOut(_) => Request::LogOut,
         Kind::Play(message) => Request::SelectCharacter {
@@ -115,11 +128,24 @@ fn optional_entity_id(id: i32) -> Option<EntityId> {
     (id != 0).then_some(EntityId(id))
 }
 
-fn ability_request(order: wire::Order) -> Option<AbilityRequest> {
-    Some(AbilityRequest::new(
-        *Button::ALL.get(usize::try_from(order.button).ok()?)?,
-        optional_entity_id(order.target),
-    ))
+fn ability_request(wire::Order { button, target, ability, point }: wire::Order) -> Option<AbilityRequest> {
+    let ability = match non_empty(ability) {
+        Some(id) => AbilityChoice::Id(id.into()),
+        None => AbilityChoice::Button(*Button::ALL.get(usize::try_from(button).ok()?)?),
+    };
+    Some(AbilityRequest {
+        point: point.map(Into::into),
+        ..AbilityRequest::new(ability, (target != 0).then_some(EntityId(target)))
+    })
+}
+
+fn pet_order(wire::PetOrder { kind, target }: wire::PetOrder) -> Option<PetOrder> {
+    Some(match pet_order::Kind::try_from(kind).ok()? {
+        pet_order::Kind::Follow => PetOrder::Follow,
+        pet_order::Kind::Stay => PetOrder::Stay,
+        pet_order::Kind::Attack => PetOrder::Attack(EntityId(target)),
+        pet_order::Kind::Dismiss => PetOrder::Dismiss,
+    })
 }
 
 fn parse_stack_id(id: &str) -> Result<StackId, CloseReason> {
@@ -141,6 +167,7 @@ fn login_request(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         options: CharacterOptions { class: non_empty(hello.class), appearance: hello.appearance },
         invite: non_empty(hello.invite.trim().to_lowercase()).map(Secret),
         client_version: Some(hello.client_version),
+        language: hello.language.replace('_', "-").parse().ok(),
         ..LoginRequest::new(
             hello.name,
             credential,

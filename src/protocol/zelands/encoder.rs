@@ -28,7 +28,7 @@ impl ViewEncoder for ZelandsEncoder {
     fn encode_enter(&self, _: Slot, entity: &Entity, out: &mut Vec<u8>) {
         let (kind, count) = match &entity.info.kind {
             Kind::Player => ("player", 1),
-            Kind::Npc { .. } => ("npc", 1),
+            Kind::Npc { .. } | Kind::Object(_) => ("npc", 1),
             Kind::Item(pile) => ("item", pile.stack.count),
         };
         let template = &entity.info.archetype.id;
@@ -74,7 +74,7 @@ impl ViewEncoder for ZelandsEncoder {
                 write_damage(entity, *hit, out)
             }
             EntityChange::Event(Event::Swing { button, .. }) => {
-                let name = match button {
+                let name = match button.unwrap_or(Button::Primary) {
                     Button::Primary => "EntityPrimaryAction",
                     Button::Secondary => "EntitySecondaryAction",
                     Button::Tertiary => "EntityTertiaryAction",
@@ -86,10 +86,12 @@ impl ViewEncoder for ZelandsEncoder {
             }
             EntityChange::Target
             | EntityChange::OwnerZone
+            | EntityChange::Template
+            | EntityChange::Property(_)
             | EntityChange::DerivedStats
             | EntityChange::Vitals
             | EntityChange::AttackState
-            | EntityChange::Event(Event::Hit(_) | Event::Animation { .. }) => {}
+            | EntityChange::Event(Event::Hit(_) | Event::Animation { .. } | Event::Interrupted) => {}
         }
     }
 }

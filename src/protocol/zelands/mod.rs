@@ -88,6 +88,7 @@ impl Codec for ZelandsCodec {
                 write_show_message("chat", self.item_labels.bag_text(inventory, world), out)
             }
             Reply::ActionRefused(_, refusal) => write_show_message("chat", refusal, out),
+            Reply::Denied(_, reason) => write_show_message("screen", reason, out),
             Reply::Message(text) => write_message(text, out),
             Reply::Disconnecting(reason) if reason.should_tell_client() => {
                 write_show_message("screen", format_args!("Disconnected: {reason}"), out)
@@ -99,6 +100,9 @@ impl Codec for ZelandsCodec {
             | Reply::CharacterSheet { .. }
             | Reply::TradeState { .. }
             | Reply::Dialogue(_)
+            | Reply::Cooldowns(_)
+            | Reply::Window { .. }
+            | Reply::OwnProperties { .. }
             | Reply::Custom { .. }
             | Reply::WorldReloaded(_)
             | Reply::Party(_) => {}

@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mlua::{Error, Value};
 
-use crate::model::{Json, Place};
+use crate::model::{Json, Place, Spawn};
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::script::json;
+use crate::spelling::did_you_mean;
 
 /// The most bytes of JSON in a value that is stored.
 pub const MAX_DATA_BYTES: usize = 1024;
@@ -44,4 +45,36 @@ pub fn ground(context: &HookContext, near: Place, point: Vec2) -> ApiResult<Plac
         Some(position) if position.xz().is_finite() => Ok(near.with_position(position)),
         _ => Err(format!("{:?} has no ground at {point}", surroundings.map_id(near.space.map))),
     }
+}
+
+/// Returns `found`, the thing of the world that has the id `id`, or an error that suggests one of the `known` ids.
+pub fn check_id<T>(
+    what: &str,
+    id: &str,
+    found: Option<T>,
+    known: impl IntoIterator<Item = impl AsRef<str>>,
+) -> ApiResult<T> {
+    found.ok_or_else(|| format!("no {what} has the id {id:?}{}", did_you_mean(id, known)))
+}
+
+pub fn checked_name(name: String) -> ApiResult<String> {
+    if !(1..=Spawn::MAX_ID_BYTES).contains(&name.len()) {
+        return Err(format!("a name or an id has 1 to {} bytes", Spawn::MAX_ID_BYTES));
+    }
+    Ok(name)
+}
+
+/// The ground at a point that the hook's own entity can see, or else at `default`.
+pub fn ground_in_view(
+    context: &HookContext,
+    default: Place,
+    point: Option<Vec2>,
+    what: &str,
+) -> ApiResult<Place> {
+    let place = ground(context, default, point.unwrap_or(default.position.xz()))?;
+    let view_m = context.surroundings()?.view_radius_m();
+    if !place.is_near(context.subject()?.motion.place, view_m) {
+        return Err(format!("{what} within `view_radius_m`, {view_m}, of the hook's own entity"));
+    }
+    Ok(place)
 }

@@ -25,9 +25,8 @@ pub struct HookDeclaration {
     pub key: KeyKind,
     /// The Luau type of a handler.
     pub signature: &'static str,
-    pub arguments: Arguments,
-    /// Whether the hook runs as a transaction of its player.
-    pub is_transaction: bool,
+    pub mode: HookMode,
+    pub returns: Returns,
     pub description: &'static str,
 }
 
@@ -35,23 +34,42 @@ pub struct HookDeclaration {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KeyKind {
     None,
+    /// An NPC, or `"*"` for all. The next three take `"*"` too.
     Npc,
+    Object,
+    Ability,
+    AnyItem,
     Item,
+    Effect,
     Area,
     /// A name that the script chooses.
     Name,
     Version,
 }
 
-/// The parts of a `HookCall` that a handler gets, after the subject if there is one.
+/// What a hook may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arguments {
-    /// The call's value, or nil.
-    Value,
-    /// The call's other entity, and then its value.
-    OtherAndValue,
-    /// Like `OtherAndValue`, and a number that the handler returns replaces the value.
-    AttackerAndAmount,
+pub enum HookMode {
+    /// For a player, the hook is a transaction, and may change what is stored.
+    Transaction,
+    /// The hook runs at once, and may have effects.
+    Immediate,
+    /// The hook runs at once, and only returns a value.
+    ReadOnly,
+}
+
+/// What a handler may return. A value replaces the last argument, for the server and for the next handler.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Returns {
+    Nothing,
+    Number,
+    Boolean,
+    /// A list of items and their counts.
+    Drops,
+    /// False and perhaps a reason, which refuses the action.
+    Verdict,
+    /// Like `Verdict`, or else a string.
+    VerdictOrString,
 }
 
 /// A read-only field of an entity.
@@ -78,4 +96,5 @@ pub enum Receiver {
     Any,
     Player,
     Npc,
+    Object,
 }

@@ -1,7 +1,7 @@
 //! Writes the Luau type definitions and the reference page from the API's table.
 
 use super::TOPICS;
-use super::declaration::{Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use super::declaration::{Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Topic};
 
 const MAX_COMMENT_CHARS: usize = 110;
 
@@ -21,7 +21,7 @@ This page lists every hook, field and method. [Scripts](scripts.md) is the guide
 
 - A hook is a function of `on`, which is `require(\"./marchland\")`. `f` is the script's function. The column Transaction says whether the
   hook runs as a [transaction](scripts.md#transaction-hooks) of its player.
-- Fields and methods belong to an `Entity`, which is a player or an NPC. Fields can only be read. Call a method with a colon, like
+- Fields and methods belong to an `Entity`, which is a player, an NPC or an object. Fields can only be read. Call a method with a colon, like
   `player:give(\"coin\")`.
 - Distances are in metres.
 ";
@@ -32,7 +32,7 @@ pub fn luau_types() -> String {
     for (name, definition) in TOPICS.iter().flat_map(|topic| &topic.types) {
         text += &format!("export type {name} = {definition}\n\n");
     }
-    text += "-- A player or an NPC. It is good only during the hook that it was given to. Distances are metres.\n";
+    text += "-- A player, an NPC or an object. It is good only during the hook that it was given to. Distances are metres.\n";
     text += &table_type("Entity", |topic| {
         topic.fields.iter().map(field_type).chain(topic.methods.iter().map(method_type)).collect()
     });
@@ -58,6 +58,7 @@ fn method_type(method: &Method) -> String {
         Receiver::Any => "",
         Receiver::Player => "Players only. ",
         Receiver::Npc => "NPCs only. ",
+        Receiver::Object => "Objects only. ",
     };
     let description = format!("{restriction}{}", method.description);
     member(method.name, &format!("(self: Entity{separator}{rest}"), &description)
@@ -87,7 +88,10 @@ fn key_parameter(key: KeyKind) -> Option<(&'static str, &'static str)> {
     match key {
         KeyKind::None => None,
         KeyKind::Npc => Some(("npc", "string")),
-        KeyKind::Item => Some(("item", "string")),
+        KeyKind::Item | KeyKind::AnyItem => Some(("item", "string")),
+        KeyKind::Object => Some(("object", "string")),
+        KeyKind::Ability => Some(("ability", "string")),
+        KeyKind::Effect => Some(("effect", "string")),
         KeyKind::Area => Some(("area", "string")),
         KeyKind::Name => Some(("name", "string")),
         KeyKind::Version => Some(("version", "number")),
@@ -111,7 +115,11 @@ pub fn reference_page() -> String {
 
 fn hook_row(hook: &HookDeclaration) -> [String; 4] {
     let key = key_parameter(hook.key).map(|(name, _)| format!("{name}, ")).unwrap_or_default();
-    let is_transaction = if hook.is_transaction { "yes" } else { "no" };
+    let is_transaction = match hook.mode {
+        HookMode::Transaction => "yes",
+        HookMode::Immediate => "no",
+        HookMode::ReadOnly => "no, and read-only",
+    };
     [
         code(&format!("on.{}({key}f)", hook.name)),
         code(without_empty_result(hook.signature)),
@@ -129,6 +137,7 @@ fn method_row(method: &Method) -> [String; 3] {
         Receiver::Any => "any",
         Receiver::Player => "players",
         Receiver::Npc => "NPCs",
+        Receiver::Object => "objects",
     };
     let call = format!("{}{}", method.name, without_empty_result(method.signature));
     [code(&call), receiver.into(), method.description.into()]

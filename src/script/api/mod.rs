@@ -9,13 +9,16 @@ mod declaration;
 #[cfg(test)]
 pub mod generate;
 pub mod handle;
+mod results;
+mod text;
 mod topics;
 
 use std::sync::LazyLock;
 
-pub use self::checks::whole_number;
-pub use self::declaration::{Arguments, HookDeclaration, KeyKind};
+pub use self::checks::{MAX_DATA_BYTES, whole_number};
 use self::declaration::{Field, Method, Topic};
+pub use self::declaration::{HookDeclaration, HookMode, KeyKind};
+pub use self::results::record_result;
 use crate::model::Hook;
 
 static TOPICS: LazyLock<Vec<Topic>> = LazyLock::new(topics::all);

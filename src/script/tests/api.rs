@@ -8,9 +8,7 @@ use std::{env, fs};
 use glam::Vec3;
 
 use super::FakeHost;
-use crate::model::{
-    DerivedStats, Entity, EntityId, EntityInfo, Hook, HookCall, Kind, MapId, Place, ScriptState, Values,
-};
+use crate::model::{DerivedStats, Entity, EntityId, EntityInfo, Hook, HookCall, Kind, MapId, Place, Values};
 use crate::script::api::{self, KeyKind, generate};
 use crate::script::{Fault, HookRunner, Host, Sandbox, Subject};
 
@@ -26,8 +24,7 @@ fn run_for_player(body: &str) -> Result<String, Fault> {
     let mut entity = Entity::new(EntityId(1), info.into(), Place::on(MapId(0), Vec3::ZERO), 0.0);
     // With a target, no field is nil.
     entity.target = Some(entity.id);
-    let subject =
-        Subject { entity: &entity, script_state: &ScriptState::default(), state: None, timer: None };
+    let subject = Subject { entity: &entity, combat: None, state: None, timer: None };
     let host = FakeHost::new(&format!("on.login(function(ada) {body} end)"));
     let report = HookRunner::default().run(&HookCall::new(Hook::Login, ""), Some(subject), 1, host);
     report.result?;

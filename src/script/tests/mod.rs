@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{Host, Scripts, Surroundings, WorldData, compile};
-use crate::rules::{CombatRules, ItemCatalog};
+use crate::model::ObjectTemplate;
+use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
 const NOW_MS: u64 = 1_700_000_000_250;
 
@@ -27,7 +28,12 @@ struct FakeWorld {
     combat: CombatRules,
     item_catalog: ItemCatalog,
     item_renames: BTreeMap<String, String>,
-    npc_ids: BTreeSet<String>,
+    ids: BTreeSet<String>,
+    object_templates: BTreeMap<String, ObjectTemplate>,
+    abilities: AbilityCatalog,
+    factions: Factions,
+    properties: PropertyRules,
+    translations: Translations,
 }
 
 impl FakeHost {
@@ -44,8 +50,20 @@ impl Host for FakeHost {
     }
 
     fn world(&self) -> WorldData<'_> {
-        let FakeWorld { scripts, combat, item_catalog, item_renames, npc_ids } = &*self.0;
-        WorldData { scripts, combat, item_catalog, item_renames, npc_ids }
+        let world = &*self.0;
+        WorldData {
+            scripts: &world.scripts,
+            combat: &world.combat,
+            item_catalog: &world.item_catalog,
+            item_renames: &world.item_renames,
+            class_ids: &world.ids,
+            npc_ids: &world.ids,
+            object_templates: &world.object_templates,
+            abilities: &world.abilities,
+            factions: &world.factions,
+            properties: &world.properties,
+            translations: &world.translations,
+        }
     }
 
     fn surroundings(&self) -> Option<&dyn Surroundings> {

@@ -173,8 +173,9 @@ fn a_library_function_refuses_too_much_work() {
     ] {
         let call = format!("{name}({arguments})");
         let message = format!("{name} was given too much to do");
-        let expected = Fault { file: "scripts/a.luau".into(), line: 2, message };
-        assert_eq!(run_go_command(top_level, &call).as_ref(), Err(&expected), "{call}");
+        let fault = run_go_command(top_level, &call).unwrap_err();
+        assert_eq!((&*fault.file, fault.line, &fault.message), ("scripts/a.luau", 2, &message), "{call}");
+        let expected = fault;
         assert_eq!(
             open_sandbox(&[("a.luau", &format!("{top_level}\n{call}"))]).err(),
             Some(expected),
@@ -240,7 +241,7 @@ fn all_the_files_together_have_a_time_limit() {
     let scripts = compile_scripts(&[("a.luau", ""), ("b.luau", "error('never run')")]);
     let (_, faults) = Sandbox::open_within(&scripts, Some(Duration::ZERO));
     let message = "the scripts up to this one took over 0ns to load".into();
-    assert_eq!(faults, [Fault { file: "scripts/a.luau".into(), line: 1, message }]);
+    assert_eq!(faults, [Fault::new(("scripts/a.luau".into(), 1), message)]);
 }
 
 #[test]

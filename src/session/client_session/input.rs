@@ -1,9 +1,10 @@
 //! Decodes a client's bytes into requests, and acts on each request.
 
 use super::{Session, SessionState};
-use crate::model::{CloseReason, Limit, LoginRefusal, Refusal};
+use crate::model::{Action, CloseReason, Limit, LoginRefusal, Refusal};
 use crate::protocol::{DecodeContext, Reply, Request};
 use crate::session::Hub;
+use crate::session::chat_hook::Rejection;
 
 impl Session {
     pub fn wants_input(&self) -> bool {
@@ -110,7 +111,7 @@ impl Session {
                 self.begin_login(*request, hub);
             }
             (SessionState::NoCharacter, Some(ticket), Request::SelectCharacter { name, options }) => {
-                self.begin_character_login(ticket, &name, options, &hub.world)
+                self.begin_character_login(ticket, &name, options, hub)
             }
             (_, None, Request::SelectCharacter { .. }) => {
                 self.refuse_login(&LoginRefusal::NotLoggedIn, &hub.world)
@@ -151,7 +152,13 @@ impl Session {
                 return Err(Refusal::Busy);
             }
             (SessionState::Playing(player_handle), _, Request::Chat(channel, text)) => {
-                self.chat_limiter.send_chat(player_handle, channel, text, hub, now_ms)?
+                match self.chat_limiter.send_chat(player_handle, channel, text, hub, now_ms) {
+                    Ok(()) => {}
+                    Err(Rejection::Refused(refusal)) => return Err(refusal),
+                    Err(Rejection::Denied(reason)) => {
+                        self.writer.reply(Reply::Denied(Action::Chat, &reason), &hub.world)
+                    }
+                }
             }
             (SessionState::Playing(player_handle), _, Request::Party(request)) => {
                 self.chat_limiter.request_party(player_handle, request, hub, now_ms)?

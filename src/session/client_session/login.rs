@@ -26,7 +26,8 @@ impl Session {
             return self.refuse_login(&refusal, &hub.world);
         }
         match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
-            Ok((attempt, auth_check)) => {
+            Ok((mut attempt, auth_check)) => {
+                attempt.check_name(hub);
                 let request_id = attempt.request_id();
                 let session = self.id;
                 let address = self.peer.ip();
@@ -46,11 +47,14 @@ impl Session {
         ticket: AuthTicket,
         name: &str,
         options: CharacterOptions,
-        world: &World,
+        hub: &mut Hub,
     ) {
-        match LoginAttempt::from_lobby(ticket, name, options, self.id, &mut self.entropy, world) {
-            Ok(attempt) => self.state = SessionState::LoggingIn(attempt.into()),
-            Err(refusal) => self.refuse_login(&refusal, world),
+        match LoginAttempt::from_lobby(ticket, name, options, self.id, &mut self.entropy, &hub.world) {
+            Ok(mut attempt) => {
+                attempt.check_name(hub);
+                self.state = SessionState::LoggingIn(attempt.into());
+            }
+            Err(refusal) => self.refuse_login(&refusal, &hub.world),
         }
     }
 

@@ -14,6 +14,7 @@ use super::account_session::AccountSession;
 use super::chat::ChatLimiter;
 use super::login_attempt::LoginAttempt;
 use super::player_handle::PlayerHandle;
+use super::sent_properties::SentProperties;
 use super::sent_state::SentState;
 use super::{Entropy, Hub};
 use crate::model::{
@@ -48,6 +49,7 @@ pub struct Session {
     chat_limiter: ChatLimiter,
     viewer: Viewer,
     sent_state: SentState,
+    sent_properties: SentProperties,
     /// The player's party, as the directory last reported it.
     party: Option<Party>,
     /// The number of that report.
@@ -89,6 +91,7 @@ impl Session {
             chat_limiter: ChatLimiter::default(),
             viewer: Viewer::default(),
             sent_state: SentState::default(),
+            sent_properties: SentProperties::default(),
             party: None,
             party_version: 0,
             has_entered_world: false,

@@ -65,6 +65,18 @@ impl Session {
                     },
                     out,
                 );
+                if let Some(announcement) =
+                    own_slot.and_then(|slot| Some((slot, self.viewer.own_announced_at(slot)?)))
+                {
+                    let send = |reply: Reply<'_>| self.writer.codec.encode_reply(reply, &hub.world, out);
+                    self.sent_properties.update(
+                        &player_handle.entity,
+                        &player_handle.state,
+                        announcement,
+                        &hub.world,
+                        send,
+                    );
+                }
             }
             // The stock Zelands client shows no chat, and its error for each line would hold up its moves.
             let shows_chat = self.writer.codec.client_kind() != ClientKind::StockZelands;
@@ -104,6 +116,7 @@ impl Session {
             Notice::Refused(action, refusal) => {
                 self.writer.reply(Reply::ActionRefused(action, refusal), world)
             }
+            Notice::Denied(action, reason) => self.writer.reply(Reply::Denied(action, &reason), world),
             Notice::Done(action) => self.writer.reply(Reply::ActionDone(action), world),
             Notice::Message(message)
                 if message

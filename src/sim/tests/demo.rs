@@ -16,7 +16,7 @@ fn teleport_ada(sim: &mut TestWorld, map: &str, [x, z]: [f32; 2]) {
         id,
         CharacterAdminCommand::Teleport(
             Place::on(map, position),
-            sim.world.maps.saved_state(Place::on(map, position), 0.0),
+            sim.world.maps.saved_state(Place::on(map, position), 0.0).into(),
         ),
     ));
     sim.ticks(8);

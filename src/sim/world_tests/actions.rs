@@ -37,7 +37,7 @@ impl PlayerDriver<'_> {
         &self.server.players[self.id.0].name
     }
 
-    /// The living players and NPCs in view that have this template or name, the nearest first.
+    /// The living players, NPCs and objects in view that have this template or name, the nearest first.
     pub fn visible_entities(&self, wanted: &str) -> StepResult<Vec<&Entity>> {
         self.check_entity(wanted)?;
         self.nearest_first(|entity| {
@@ -168,7 +168,7 @@ impl PlayerDriver<'_> {
     pub fn teleport(&mut self, map: &str, point: Vec2) -> StepResult {
         let maps = &self.server.sim.world.maps;
         let place = maps.highest_ground(map, point)?;
-        self.admin_command(CharacterAdminCommand::Teleport(place, maps.saved_state(place, 0.0)))?;
+        self.admin_command(CharacterAdminCommand::Teleport(place, maps.saved_state(place, 0.0).into()))?;
         // The player also has to be handed over, to a zone that may have to start first.
         self.server.settle()
     }
@@ -219,7 +219,7 @@ impl PlayerDriver<'_> {
     }
 
     /// Turns a refusal into an error. If the refusal is for a failed hook, the error takes over that failure.
-    fn refusal_to_error(&mut self, refused: Refused) -> StepError {
+    pub fn refusal_to_error(&mut self, refused: Refused) -> StepError {
         let reason = refused.reason();
         let fault = if reason == Reason::ScriptFailed { self.server.hook_failures.pop() } else { None };
         let detail = fault.map_or(refused.detail, |fault| StepError::ScriptFailed(fault).to_string());
@@ -228,13 +228,16 @@ impl PlayerDriver<'_> {
 
     /// Fails unless a player or an NPC could have this template or name, so that a misspelt one is not taken for an
     /// entity that is out of view.
-    fn check_entity(&self, wanted: &str) -> StepResult {
+    pub fn check_entity(&self, wanted: &str) -> StepResult {
         let npcs = self.server.sim.world.npc_templates.iter().flat_map(|(id, npc)| [id, &npc.archetype.name]);
-        let known = npcs.chain(self.server.players.iter().map(|player| &player.name));
+        let objects =
+            self.server.sim.world.object_templates.iter().flat_map(|(id, it)| [id, &it.archetype.name]);
+        let known = npcs.chain(objects).chain(self.server.players.iter().map(|player| &player.name));
         if known.clone().any(|name| name == wanted) {
             return Ok(());
         }
-        Err(format!("no NPC or player has the id or name {wanted:?}{}", did_you_mean(wanted, known)).into())
+        Err(format!("no NPC, object or player has the id or name {wanted:?}{}", did_you_mean(wanted, known))
+            .into())
     }
 
     fn admin_command(&mut self, command: CharacterAdminCommand) -> StepResult {
@@ -252,12 +255,12 @@ impl PlayerDriver<'_> {
         Ok(self.view()?.get(id).ok_or_else(|| format!("the target has left {}'s view", self.name()))?)
     }
 
-    fn find(&self, wanted: &str) -> StepResult<i32> {
+    pub fn find(&self, wanted: &str) -> StepResult<i32> {
         let missing = || format!("{} sees no living {wanted:?}", self.name());
         Ok(self.visible_entities(wanted)?.first().ok_or_else(missing)?.id)
     }
 
-    fn nearest_first(&self, is_wanted: impl Fn(&Entity) -> bool) -> StepResult<Vec<&Entity>> {
+    pub fn nearest_first(&self, is_wanted: impl Fn(&Entity) -> bool) -> StepResult<Vec<&Entity>> {
         let me = self.me()?;
         let distance_cm =
             |entity: &Entity| (entity.position().xz().distance(me.position().xz()) * 100.0) as u32;

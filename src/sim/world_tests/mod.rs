@@ -1,5 +1,6 @@
 //! A world's own tests: Luau files in its `tests/` folder, which play on a [`TestWorld`](super::TestWorld).
 
+mod abilities;
 mod actions;
 mod error;
 mod player;
@@ -91,7 +92,7 @@ impl WorldTests {
     pub fn run(&self, case: &TestCase, seed: u64) -> TestReport {
         match TestVm::open(&self.modules, &case.file) {
             Ok(vm) => vm.run(case, TestServer::new(self.world.clone(), self.catalog.clone(), seed), seed),
-            Err(Fault { file, line, message }) => TestReport {
+            Err(Fault { file, line, message, .. }) => TestReport {
                 failure: Some(TestFailure { message, stack: vec![(file, line)] }),
                 output: Vec::new(),
             },

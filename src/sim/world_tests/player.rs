@@ -15,6 +15,8 @@ pub struct TestPlayer {
     pub name: String,
     /// Empty for the world's default class.
     pub class: String,
+    /// Empty for the world's default language.
+    pub language: String,
     /// `None` while the player is logged out.
     pub client: Option<ClientId>,
     pub screen_messages: Vec<String>,

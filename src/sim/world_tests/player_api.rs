@@ -7,6 +7,7 @@ use mlua::{FromLuaMulti, IntoLua, MetaMethod, UserData, UserDataFields, UserData
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::abilities::CastTarget;
 use super::actions::PlayerDriver;
 use super::error::{StepError, StepResult};
 use super::player::PlayerId;
@@ -14,8 +15,9 @@ use super::vm::{refuse_unknown_fields, server, step, to_json, to_lua};
 use crate::client::Request;
 use crate::model::CharacterUpdate;
 use crate::protocol::native::json;
+use crate::script::whole_number;
 use crate::spelling::did_you_mean;
-use crate::wire::Entity;
+use crate::wire::{Entity, Window, WindowAction, pet_order, widget};
 
 impl UserData for PlayerId {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
@@ -27,6 +29,11 @@ impl UserData for PlayerId {
         });
         field(fields, "x", |player| Ok(f64::from(player.me()?.position().x)));
         field(fields, "z", |player| Ok(f64::from(player.me()?.position().z)));
+        field(fields, "class", |player| Ok(player.me()?.template.clone()));
+        field(fields, "abilities", |player| {
+            Ok(Vec::from_iter(player.view()?.sheet().abilities.iter().map(|it| it.id.clone())))
+        });
+        field(fields, "pet", |player| Ok(player.view()?.pet().map(|pet| describe(player, pet))));
         field(fields, "level", |player| Ok(player.me()?.build.as_ref().map(|build| build.level)));
         field(fields, "experience", |player| Ok(player.view()?.sheet().experience));
         field(fields, "health", |player| Ok(health(player, player.me()?)));
@@ -63,24 +70,23 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
     });
     method(methods, "get", |player, key: String| {
         let stored = player.stored_inventory().script_data.get(&key).cloned();
-        Ok(stored.map(|json| serde_json::from_str::<Value>(&json).expect("script data is JSON")))
+        Ok(stored.map(|json| parse(&json)))
     });
+    method(methods, "property", |player, id: String| {
+        lookup_or_hint("property", &id, player.server.sim.world.properties.0.clone())?;
+        Ok(player.me()?.property(&id).map(parse))
+    });
+    method(methods, "window", |player, name: String| Ok(player.view()?.window(&name).map(describe_window)));
     method(methods, "received", |player, name: String| {
         let messages = player.server.players[player.id.0].custom_messages.iter();
         Ok(messages.filter(|(kind, _)| *kind == name).map(|(_, value)| value.clone()).collect::<Vec<_>>())
     });
     method(methods, "sees", |player, wanted: String| {
-        let describe = |entity: &Entity| {
-            json!({
-                "id": entity.id,
-                "name": entity.name,
-                "template": entity.template,
-                "x": entity.position().x,
-                "z": entity.position().z,
-                "health": health(player, entity),
-            })
-        };
-        Ok(player.visible_entities(&wanted)?.into_iter().map(describe).collect::<Vec<_>>())
+        Ok(player
+            .visible_entities(&wanted)?
+            .into_iter()
+            .map(|entity| describe(player, entity))
+            .collect::<Vec<_>>())
     });
 }
 
@@ -104,6 +110,39 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "accept", |player, ()| player.accept());
     method(methods, "attack", |player, enemy: String| player.attack(&enemy).map(drop));
     method(methods, "kill", |player, enemy: String| player.kill(&enemy));
+    method(methods, "cast", |player, (ability, target, z): (String, mlua::Value, Option<f32>)| {
+        let target = match (to_json(&target)?, z) {
+            (Value::Null, None) => CastTarget::Selected,
+            (Value::String(name), None) => CastTarget::Named(name),
+            (x, Some(z)) if let Some(x) = x.as_f64() => CastTarget::Point(Vec2::new(x as f32, z)),
+            _ => {
+                return Err("`cast` takes an ability, and then a name, or `x` and `z`, or nothing"
+                    .to_owned()
+                    .into());
+            }
+        };
+        player.cast(&ability, target)
+    });
+    method(methods, "order_pet", |player, (order, enemy): (String, Option<String>)| {
+        let kind = pet_order::Kind::from_str_name(&format!("KIND_{}", order.to_uppercase()));
+        let kind = kind.ok_or_else(|| format!("{order:?} is not one of follow, stay, attack and dismiss"))?;
+        let target = enemy.map(|enemy| player.find(&enemy)).transpose()?;
+        player.request(Request::order_pet(kind, target.unwrap_or(0)))
+    });
+    method(
+        methods,
+        "press",
+        |player, (window, action, values): (String, String, Option<BTreeMap<String, String>>)| {
+            player.request(Request::WindowAction(WindowAction {
+                window,
+                action,
+                values: values.unwrap_or_default(),
+            }))
+        },
+    );
+    method(methods, "unequip", |player, item: String| {
+        player.request(Request::Unequip(player.stack(&item)?.id))
+    });
     method(methods, "respawn", |player, ()| player.request(Request::Respawn(true)));
     method(methods, "log_out", |player, ()| player.server.log_out(player.id));
     method(methods, "log_in", |player, ()| player.server.log_in(player.id));
@@ -157,6 +196,44 @@ fn method<A: FromLuaMulti + 'static, R: Serialize + 'static>(
     });
 }
 
+/// An entity as a test sees it.
+fn describe(player: &PlayerDriver<'_>, entity: &Entity) -> Value {
+    let vitals = entity.vitals.clone().unwrap_or_default();
+    json!({
+        "id": entity.id,
+        "name": entity.name,
+        "template": entity.template,
+        "x": entity.position().x,
+        "z": entity.position().z,
+        "health": health(player, entity),
+        "effects": vitals.effects,
+        "is_blocking": vitals.is_blocking,
+        "properties": Value::from_iter(entity.properties.iter().map(|(id, json)| (id.clone(), parse(json)))),
+    })
+}
+
+/// A window as a test sees it: its title, its texts and its items in order, and the actions on offer.
+fn describe_window(window: &Window) -> Value {
+    let mut texts = Vec::new();
+    let mut items = Vec::new();
+    let mut actions = Vec::new();
+    let mut waiting: Vec<_> = window.widgets.iter().rev().collect();
+    while let Some(widget) = waiting.pop() {
+        match &widget.kind {
+            Some(widget::Kind::Text(text)) => texts.push(text),
+            Some(widget::Kind::Item(item)) => items.push(&item.item),
+            Some(widget::Kind::Button(button)) if button.is_enabled => actions.push(&button.action),
+            Some(widget::Kind::List(list)) => waiting.extend(list.widgets.iter().rev()),
+            Some(widget::Kind::Button(_) | widget::Kind::Input(_)) | None => {}
+        }
+    }
+    json!({ "title": window.title, "texts": texts, "items": items, "actions": actions })
+}
+
+fn parse(json: &str) -> Value {
+    serde_json::from_str(json).expect("script data is JSON")
+}
+
 fn health(player: &PlayerDriver<'_>, entity: &Entity) -> u32 {
     entity.resource(&player.server.sim.world.combat.names.health)
 }
@@ -165,8 +242,4 @@ fn health(player: &PlayerDriver<'_>, entity: &Entity) -> u32 {
 fn lookup_or_hint<T: Copy>(kind: &str, name: &str, values: BTreeMap<String, T>) -> StepResult<T> {
     let missing = || format!("the player has no {kind} {name:?}{}", did_you_mean(name, values.keys()));
     values.get(name).copied().ok_or_else(|| StepError::Other(missing()))
-}
-
-fn whole_number(number: f64) -> StepResult<u32> {
-    Ok(crate::script::whole_number(number)?)
 }

@@ -11,7 +11,7 @@ use super::error::{StepError, StepResult};
 use super::player::{PlayerId, TestPlayer};
 use crate::client::{Request, View};
 use crate::content::World;
-use crate::model::SpawnCatalog;
+use crate::model::{EntityId, SpawnCatalog, Swing};
 use crate::protocol::Protocol;
 use crate::script::Fault;
 use crate::sim::test_world::JWT_SECRET;
@@ -85,10 +85,10 @@ impl TestServer {
         for entry in log {
             match entry {
                 ScriptLogEntry::Printed((file, line), text) => self.print(format!("{file}:{line}: {text}")),
-                ScriptLogEntry::Failed(fault) if self.hook_failures.len() < MAX_HOOK_FAILURES => {
+                ScriptLogEntry::Failed(fault, _) if self.hook_failures.len() < MAX_HOOK_FAILURES => {
                     self.hook_failures.push(fault)
                 }
-                ScriptLogEntry::Failed(_) => {}
+                ScriptLogEntry::Failed(..) => {}
             }
         }
         Ok(())
@@ -152,12 +152,12 @@ impl TestServer {
     }
 
     /// Creates an account and a character, which enters at the world's start.
-    pub fn join(&mut self, name: String, class: String) -> StepResult<PlayerId> {
+    pub fn join(&mut self, name: String, class: String, language: String) -> StepResult<PlayerId> {
         if self.players.len() == MAX_PLAYERS {
             return Err(format!("a test has at most {MAX_PLAYERS} players").into());
         }
         let id = PlayerId(self.players.len());
-        self.players.push(TestPlayer { name, class, ..TestPlayer::default() });
+        self.players.push(TestPlayer { name, class, language, ..TestPlayer::default() });
         self.log_in(id)?;
         Ok(id)
     }
@@ -171,7 +171,11 @@ impl TestServer {
         // Each player has an address of its own, so that the limits on one address do not apply.
         self.sim.client_address = [192, 0, 2, id.0 as u8];
         let client = self.sim.open_connection(Protocol::Native);
-        let hello = Hello { class: player.class.clone(), ..Hello::with_token(&player.name, &token(id)) };
+        let hello = Hello {
+            class: player.class.clone(),
+            language: player.language.clone(),
+            ..Hello::with_token(&player.name, &token(id))
+        };
         self.sim[client].send(Request::Hello(hello));
         player.client = Some(client);
         player.disconnect_reason = None;
@@ -199,6 +203,16 @@ impl TestServer {
 
     pub fn view(&self, id: PlayerId) -> StepResult<&View> {
         Ok(&self.sim[self.client(id)?].view)
+    }
+
+    /// Whether the player with this entity id has an ability waiting, or one under way other than an auto-attack's.
+    pub fn is_using_ability(&self, id: i32) -> bool {
+        let copies =
+            self.sim.zones.values().filter_map(|zone| zone.snapshot()?.find(EntityId(id))?.private.as_ref());
+        copies.map(|private| &private.state).any(|state| {
+            let is_own_choice = |swing: &Swing| self.sim.world.abilities.get(&swing.ability.id).is_some();
+            state.queued.is_some() || state.combat.swing.as_ref().is_some_and(is_own_choice)
+        })
     }
 
     fn player_states(&self) -> Vec<(Option<Pose>, Option<Vitals>)> {

@@ -17,9 +17,12 @@ impl UserData for WorldHandle {
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("join", |lua, _, (name, class): (String, Option<String>)| {
-            step(lua, |server| server.join(name, class.unwrap_or_default()))
-        });
+        methods.add_method(
+            "join",
+            |lua, _, (name, class, language): (String, Option<String>, Option<String>)| {
+                step(lua, |server| server.join(name, class.unwrap_or_default(), language.unwrap_or_default()))
+            },
+        );
         methods.add_method("wait", |lua, _, seconds| step(lua, |server| server.wait(length_ms(seconds)?)));
         methods.add_method("skip", |lua, _, seconds| step(lua, |server| server.skip(length_ms(seconds)?)));
         methods.add_method("wait_until", |lua, _, (condition, seconds)| wait_until(lua, condition, seconds));

@@ -18,8 +18,8 @@ use super::backend::{Direction, KeyScan};
 use super::memory::MemoryBackend;
 use super::tables::Scan;
 use super::*;
-use crate::model::Space;
 use crate::model::*;
+use crate::model::{Space, ZoneVersions};
 
 macro_rules! test_on_both_backends {
     ($($test:ident),* $(,)?) => {
@@ -128,9 +128,13 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(storage: &impl Test
     let CharacterGrant { character: Character { id: character, .. }, epoch, .. } =
         expect_grant(&mut store, login(1, "Ada", None));
     let zone_incarnation = |column| ZoneIncarnation { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
-    let saved = |x| SaveEntry { character, epoch, saved_state: saved_state(x), inventory: 1 };
-    let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32));
-    let stale_save = ToStore::Save { zone: ZONE, entries: vec![saved(9.0)], ground: 0, spawn_list: None };
+    let saved = |x| SaveEntry { character, epoch, saved_state: saved_state(x), inventory_version: 1 };
+    let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32).into());
+    let stale_save = ToStore::Save {
+        zone: ZONE,
+        entries: vec![saved(9.0)],
+        versions: ZoneVersions { ground: 0, objects: 0, spawn_list: None },
+    };
 
     let envelopes = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
     let owner = |envelope: &Envelope| {

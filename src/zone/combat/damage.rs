@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::rules::{is_in_safe_area, may_help};
 use super::{Combatant, has_no_health};
-use crate::model::{Attacker, Death, Event, Hit, Outcome, Strike};
+use crate::model::{Attacker, Death, Event, Hit, Outcome, Place, Strike};
+use crate::zone::script::formulas;
 use crate::zone::{TickContext, script};
 
 /// The result of a harmful strike, or of one second of an effect, for the player's or the NPC's own code to act on.
@@ -73,18 +74,13 @@ impl Combatant<'_> {
         let is_clean_hit = !matches!(hit.outcome, Outcome::Missed | Outcome::Blocked);
         if let Some(effect) = ability.effect.as_ref().filter(|_| is_clean_hit) {
             // A heal can carry a harmful effect too.
-            let is_attack = effect.is_harmful() && by.id != self.entity.id;
+            let is_attack = effect.is_harmful && by.id != self.entity.id;
             if !(is_attack && is_in_safe_area) {
                 self.apply_effect(effect, *by, context.now_ms);
             }
         }
         if hit.outcome == Outcome::Healed {
-            let name = &world.combat.names.health;
-            self.entity.set_resource(name, hit.health.saturating_add(hit.amount));
-            let health = self.entity.resource(name);
-            hit.amount = health - hit.health;
-            hit.health = health;
-            self.entity.events.push((context.now_ms, Event::Hit(hit)));
+            self.heal(hit, context);
             return None;
         }
         self.enter_fight(context);
@@ -96,20 +92,51 @@ impl Combatant<'_> {
         Some(DamageTaken { push, ..self.apply_damage(*by, hit, ability.item.clone(), context) })
     }
 
-    /// The outcome and the amount of a strike after this fighter's evasion, defence and block.
-    fn mitigate(&self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
+    /// Applies a script's hit, which neither misses nor is lessened by defence or a block.
+    pub fn take_script_damage(
+        &mut self,
+        by: Attacker,
+        from: Place,
+        amount: u32,
+        is_evaded: bool,
+        context: &mut TickContext<'_>,
+    ) -> Option<DamageTaken> {
+        let hit = self.empty_hit(by, Outcome::Evaded, context);
+        let is_stopped = is_evaded || is_in_safe_area(from, self.entity.motion.place, context.world);
+        if hit.health == 0 || is_stopped && by.id != self.entity.id {
+            self.entity.events.push((context.now_ms, Event::Hit(hit)));
+            return None;
+        }
+        let amount = script::damage(self, by, amount, context);
+        self.enter_fight(context);
+        Some(self.apply_damage(by, Hit { outcome: Outcome::Wounded, amount, ..hit }, None, context))
+    }
+
+    /// Adds a hit's amount to health, and shows how much of it there was room for.
+    pub(super) fn heal(&mut self, hit: Hit, context: &TickContext<'_>) {
+        let name = &context.world.combat.names.health;
+        self.entity.set_resource(name, hit.health.saturating_add(hit.amount));
+        let health = self.entity.resource(name);
+        let hit = Hit { amount: health - hit.health, health, ..hit };
+        self.entity.events.push((context.now_ms, Event::Hit(hit)));
+    }
+
+    /// The outcome and the amount of a strike after this entity's evasion, defence and block.
+    fn mitigate(&mut self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
+        if !strike.ability.is_harmful() {
+            return (Outcome::Healed, strike.force.round() as u32);
+        }
         let rules = &context.world.combat;
-        let derived_stats = &self.entity.info.derived_stats;
+        let stats = &self.entity.info.derived_stats;
         let defence =
             if strike.ability.is_magical { &rules.names.magic_defence } else { &rules.names.defence };
-        let through =
-            rules.half_damage_defence / (rules.half_damage_defence + derived_stats.stat(defence).max(0.0));
-        let damage = (strike.force * through).max(1.0);
+        let through = rules.half_damage_defence / (rules.half_damage_defence + stats.stat(defence).max(0.0));
+        let hits = strike.aim >= rules.miss_percent + stats.stat(&rules.names.evasion);
+        if !formulas::hit(self, strike, hits, context) {
+            return (Outcome::Missed, 0);
+        }
+        let damage = formulas::damage(self, strike, (strike.force * through).max(1.0), context);
         let (outcome, amount) = match self.combat.block {
-            _ if !strike.ability.is_harmful() => (Outcome::Healed, strike.force),
-            _ if strike.aim < rules.miss_percent + derived_stats.stat(&rules.names.evasion) => {
-                (Outcome::Missed, 0.0)
-            }
             (until_ms, share) if context.now_ms < until_ms => (Outcome::Blocked, damage * (1.0 - share)),
             _ if strike.is_critical => (Outcome::Critical, damage),
             _ => (Outcome::Wounded, damage),
@@ -138,7 +165,8 @@ impl Combatant<'_> {
         let death =
             has_no_health(entity, context.world).then_some(Death { blow: hit, item, at_ms: context.now_ms });
         if death.is_some() {
-            self.combat.swing = None;
+            self.interrupt(context.now_ms);
+            self.combat.scripted_cast = None;
             self.combat.effects = Vec::new();
             self.combat.combat_ends_ms = 0;
         }

@@ -6,16 +6,20 @@
 mod damage;
 mod effects;
 mod rules;
+mod script_rules;
 mod speed;
 mod swing;
+mod targeting;
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 pub use self::damage::DamageTaken;
+pub use self::effects::has_ticks;
 pub use self::rules::{is_enemy, may_act, may_harm};
-pub use self::swing::{START_SLACK_M, ValidatedRequest};
+pub use self::swing::{SwingEnd, ValidatedRequest};
+pub use self::targeting::START_SLACK_M;
 use super::TickContext;
 use crate::content::World;
 use crate::model::{Ability, Attacker, CharacterId, CombatState, Entity, Player, Refusal, bearing};
@@ -32,8 +36,12 @@ impl<'a> Combatant<'a> {
         Self { entity, combat: &mut Arc::make_mut(state).combat, character: Some(*character) }
     }
 
+    pub fn npc(entity: &'a mut Entity, combat: &'a mut CombatState) -> Self {
+        Self { entity, combat, character: None }
+    }
+
     pub fn attacker(&self) -> Attacker {
-        Attacker { id: self.entity.id, character: self.character, party: self.entity.vitals.party }
+        Attacker::new(self.entity, self.character)
     }
 }
 
@@ -52,11 +60,10 @@ pub fn can_pay(user: &Entity, ability: &Ability, world: &World) -> bool {
 
 /// The greatest distance between the centres of the user and the target at which the ability works.
 pub fn reach_m(user: &Entity, ability: &Ability, target: &Entity, world: &World) -> f32 {
-    let is_round_user = ability.is_harmful() && !ability.needs_enemy();
-    let range_m = if is_round_user {
-        ability.radius_m
-    } else {
+    let range_m = if ability.is_aimed() {
         world.combat.range_m(&user.info.derived_stats, ability)
+    } else {
+        ability.radius_m.unwrap_or(0.0)
     };
     (range_m + user.info.archetype.radius_m + target.info.archetype.radius_m)
         .min(world.settings.view_radius_m)
@@ -105,8 +112,8 @@ pub fn regenerate(entity: &mut Entity, is_resting: bool, context: &TickContext<'
     }
 }
 
-fn face(entity: &mut Entity, target: &Entity) {
-    let towards = target.motion.place.position.xz() - entity.motion.place.position.xz();
+fn face(entity: &mut Entity, point: Vec3) {
+    let towards = point.xz() - entity.motion.place.position.xz();
     if towards != Vec2::ZERO {
         entity.motion.heading = bearing(towards);
     }

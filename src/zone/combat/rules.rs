@@ -2,7 +2,7 @@
 
 use super::{Combatant, has_no_health};
 use crate::content::{World, seconds_to_ms};
-use crate::model::{CombatState, Entity, EntityId, Kind, Place, Refusal, ScriptEffect, SnapshotEntity};
+use crate::model::{CombatState, Entity, Kind, Place, Refusal, SnapshotEntity};
 use crate::zone::TickContext;
 
 /// Whether a fighter can use an ability or an item at all.
@@ -27,9 +27,8 @@ pub fn may_harm(attacker: &Entity, target: &Entity, world: &World) -> Result<(),
 
 /// Makes every check of [`may_harm`] except that of safe areas.
 pub fn is_enemy(attacker: &Entity, target: &Entity, world: &World) -> Result<(), Refusal> {
-    let are_both_npcs = !attacker.is_player() && !target.is_player();
     let has_health = target.vitals.resources.contains_key(&world.combat.names.health);
-    if are_both_npcs || !has_health || is_protected(attacker, target, world) {
+    if !has_health || is_protected(attacker, target, world) {
         Err(Refusal::NotAttackable)
     } else if has_no_health(target, world) {
         Err(Refusal::TargetDead)
@@ -59,14 +58,44 @@ pub fn is_in_fight(SnapshotEntity { entity, private }: &SnapshotEntity, now_ms: 
     }
 }
 
-fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
-    let is_ally =
-        attacker.id == target.id || attacker.vitals.party.is_some_and(|it| Some(it) == target.vitals.party);
-    match target.info.kind {
-        Kind::Npc { is_attackable, .. } => !is_attackable,
-        Kind::Player => attacker.is_player() && (is_ally || !world.combat.pvp),
-        Kind::Item(_) => true,
+/// Whether the attacker may never harm the target where the two stand, whatever their health.
+pub fn is_protected(attacker: &Entity, target: &Entity, world: &World) -> bool {
+    if !is_attackable(target)
+        || are_on_one_side(attacker, target)
+        || world.factions.are_allied(attacker, target)
+    {
+        return true;
+    } else if world.factions.are_hostile(attacker, target) {
+        return false;
     }
+    match (attacker.controlling_player(), target.controlling_player()) {
+        (Some(_), Some(_)) => {
+            !world.combat.pvp && ![attacker, target].iter().all(|it| world.maps.allows_pvp(it.motion.place))
+        }
+        (None, None) => attacker.is_npc(),
+        _ => false,
+    }
+}
+
+pub fn is_attackable(entity: &Entity) -> bool {
+    matches!(entity.info.kind, Kind::Player | Kind::Npc { is_attackable: true, .. })
+}
+
+/// Whether an ability for friends can be used on `other`. Players are friends unless their factions are hostile.
+pub fn is_friend(user: &Entity, other: &Entity, world: &World) -> bool {
+    let is_alike = match (user.controlling_player(), other.controlling_player()) {
+        (Some(_), Some(_)) => !world.factions.are_hostile(user, other),
+        (None, None) => user.vitals.faction.is_some() && user.vitals.faction == other.vitals.faction,
+        _ => world.factions.are_allied(user, other),
+    };
+    is_alike || are_on_one_side(user, other)
+}
+
+/// Whether two entities are the same, or a pet and its owner, or in one party.
+fn are_on_one_side(a: &Entity, b: &Entity) -> bool {
+    a.id == b.id
+        || a.controlling_player().is_some_and(|player| Some(player) == b.controlling_player())
+        || a.vitals.party.is_some_and(|party| Some(party) == b.vitals.party)
 }
 
 impl Combatant<'_> {
@@ -80,61 +109,5 @@ impl Combatant<'_> {
         if is_in_fight(friend, context.now_ms) && !context.world.maps.is_safe(friend.entity.motion.place) {
             self.enter_fight(context);
         }
-    }
-
-    /// Drops the script's `afflict` and `restore` effects that the combat rules forbid. Range is not checked, and
-    /// effects on the script's own entity are always kept.
-    pub fn enforce_rules(
-        &mut self,
-        script_effects: &mut Vec<(Option<EntityId>, ScriptEffect)>,
-        context: &TickContext<'_>,
-    ) {
-        script_effects.retain(|(target, script_effect)| {
-            let is_harmful = match script_effect {
-                ScriptEffect::ApplyEffect(effect, _) => effect.is_harmful(),
-                ScriptEffect::Restore(..) => false,
-                ScriptEffect::Say(_)
-                | ScriptEffect::ChangeTimer(_)
-                | ScriptEffect::Tell(_)
-                | ScriptEffect::Ask(_)
-                | ScriptEffect::Send { .. }
-                | ScriptEffect::Teleport(_)
-                | ScriptEffect::WalkTo(_)
-                | ScriptEffect::Attack(_)
-                | ScriptEffect::Summon { .. } => return true,
-            };
-            match *target {
-                Some(id) if id != self.entity.id => context
-                    .ghosts
-                    .find(id)
-                    .is_some_and(|target| self.try_to_affect(target, is_harmful, context)),
-                _ => true,
-            }
-        });
-    }
-
-    /// Returns whether the fighter may harm or help the target. If it may, this can put the fighter in combat.
-    fn try_to_affect(
-        &mut self,
-        target: &SnapshotEntity,
-        is_harmful: bool,
-        context: &TickContext<'_>,
-    ) -> bool {
-        let from = self.entity.motion.place;
-        let to = target.entity.motion.place;
-        let is_forbidden = if is_harmful {
-            is_protected(self.entity, &target.entity, context.world)
-                || is_in_safe_area(from, to, context.world)
-        } else {
-            may_help(from, to, is_in_fight(target, context.now_ms), context.world).is_err()
-        };
-        if is_forbidden || self.combat.is_stunned() {
-            return false;
-        } else if !is_harmful {
-            self.join_fight_of(target, context);
-        } else if !has_no_health(self.entity, context.world) {
-            self.enter_fight(context);
-        }
-        true
     }
 }

@@ -33,12 +33,12 @@ impl Combatant<'_> {
         (elapsed_ms + MINUTE_MS / speed.max(floor) * swings_left) as u32
     }
 
-    /// The end time and the size of each effect's penalty to `stat` in the current build, soonest first.
+    /// The end time and the size of each effect's penalty to `stat` in the current stats, soonest first.
     fn penalties(&self, stat: &str) -> Vec<(u64, f32)> {
         let mut penalties = Vec::new();
         for active in &self.combat.effects {
-            let change = active.effect.stats.get(stat).copied().unwrap_or(0.0);
-            if change < 0.0 && self.entity.vitals.effects.contains(&active.effect.id) {
+            let change = active.effect.stats.get(stat).copied().unwrap_or(0.0) * active.stacks as f32;
+            if change < 0.0 && self.entity.vitals.effects.iter().any(|shown| shown.id == active.effect.id) {
                 penalties.push((active.until_ms, -change));
             }
         }

@@ -13,9 +13,9 @@ use tracing::warn;
 use super::{grants, plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, CharacterUpdate, CombatState, Envelope, HookCall, HookOutput, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, Notice, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
-    Task, ToStore, Transaction, TransactionKey, Write,
+    Action, CharacterUpdate, Cooldowns, Envelope, Hook, HookCall, HookOutput, HookRun, IdempotencyKey,
+    Inventory, ItemCommand, Notice, ObjectWrite, PendingTransaction, Player, Precondition, Refusal,
+    RetryTimer, SavedState, Seq, Task, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;
@@ -117,6 +117,13 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
         player_script.hook_calls.clear();
         player_script.timer_changes.clear();
         areas::restore(player, world);
+        let state = player.state_mut();
+        state.combat.cooldowns.restore(&state.inventory.progression.cooldowns, now_ms);
+        // The swing under way may be the one whose `on.ability` is committed.
+        let swing = state.combat.swing.take_if(|swing| world.scripts.has(Hook::Ability, &swing.ability.id));
+        if let Some(swing) = swing.filter(|swing| swing.ability.is_cast()) {
+            Combatant::of(player).pay(&swing.ability, now_ms);
+        }
     }
 }
 
@@ -238,10 +245,7 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
                 verb: verb.into(),
                 at_ms: context.now_ms,
                 reply_to: Some(context.zone),
-                preconditions: vec![
-                    Precondition::Epoch(player.character, player.entity.epoch),
-                    Precondition::InventoryVersion(player.character, player.state.inventory.version),
-                ],
+                preconditions: preconditions(&pending, player),
                 moves,
                 writes: writes(&pending, player, context),
                 trade_half,
@@ -305,6 +309,24 @@ fn plan_hook(
     }
 }
 
+fn preconditions(pending: &PendingTransaction, player: &Player) -> Vec<Precondition> {
+    let own = [
+        Precondition::Epoch(player.character, player.entity.epoch),
+        Precondition::InventoryVersion(player.character, player.state.inventory.version),
+    ];
+    let objects = object_writes(&pending.task).iter();
+    own.into_iter()
+        .chain(objects.map(|it| Precondition::ObjectVersion(it.slot.clone(), it.version)))
+        .collect()
+}
+
+fn object_writes(task: &Task) -> &[ObjectWrite] {
+    match task {
+        Task::Script(run) => run.output.as_ref().map_or(&[], |output| &output.objects),
+        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename | Task::Timers(_) => &[],
+    }
+}
+
 /// What a player's transaction stores besides its moves.
 fn writes(pending: &PendingTransaction, player: &Player, context: &TickContext<'_>) -> Vec<Write> {
     let character = player.character;
@@ -314,6 +336,9 @@ fn writes(pending: &PendingTransaction, player: &Player, context: &TickContext<'
     }
     if let Some(saved_state) = saved_state_after(pending, player, context) {
         writes.push(Write::SavedState(character, saved_state));
+    }
+    for ObjectWrite { zone, slot, state, .. } in object_writes(&pending.task).iter().cloned() {
+        writes.extend(state.map(|state| Write::Object(zone, slot, state)));
     }
     writes
 }
@@ -393,7 +418,11 @@ fn consume(player: &mut Player, item: &str, world: &World, now_ms: u64) {
     let consumable = world.item_catalog.items.get(item).and_then(|item| item.consumable.as_ref());
     let Some(consumable) = consumable.filter(|_| !player.entity.is_dead()) else { return };
     let mut combatant = Combatant::of(player);
-    combatant.combat.ready_ms[CombatState::CONSUMABLES] = now_ms + consumable.cooldown_ms;
+    combatant.combat.cooldowns.extend_to(
+        Cooldowns::CONSUMABLES.into(),
+        now_ms + consumable.cooldown_ms,
+        now_ms,
+    );
     if let Some(effect) = &consumable.effect {
         combatant.apply_effect(effect, combatant.attacker(), now_ms);
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ground::new_pile;
 use crate::content::seconds_to_ms;
 use crate::model::{
-    CombatState, EntityId, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal,
+    Cooldowns, EntityId, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal,
     SnapshotEntity, Stack, StackId, Swing, TradeHalf, forward,
 };
 use crate::rules::{has_free_place, space_in};
@@ -97,7 +97,7 @@ impl Planner<'_> {
             Err(Refusal::WrongItem)
         } else if let Err(refusal) = combat::may_act(&self.player.entity, combat) {
             Err(refusal)
-        } else if self.context.now_ms < combat.ready_ms[CombatState::CONSUMABLES] {
+        } else if !combat.cooldowns.is_ready(Cooldowns::CONSUMABLES, self.context.now_ms) {
             Err(Refusal::NotReady)
         } else {
             Ok(vec![take(self.player, stack, 1, Holder::Nowhere)?])
@@ -147,7 +147,7 @@ impl Planner<'_> {
         let Self { player, context } = *self;
         let is_own = |near: &SnapshotEntity| match &near.entity.info.kind {
             Kind::Item(pile) => pile.placement.dropper == Some(player.character),
-            Kind::Player | Kind::Npc { .. } => false,
+            Kind::Player | Kind::Npc { .. } | Kind::Object(_) => false,
         };
         if context
             .ghosts

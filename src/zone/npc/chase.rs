@@ -1,14 +1,13 @@
 //! An NPC in combat: its threat table, which enemy it chases, and when it gives up.
 
-use std::collections::BTreeMap;
-
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{Spawner, attacks};
 use crate::content::World;
 use crate::model::{
-    Aggression, Attacker, CallForHelp, CharacterId, Entity, Motion, Place, Route, SnapshotEntity,
+    Aggression, Attacker, CallForHelp, Entity, Motion, Place, Route, SnapshotEntity, ThreatEntry, ThreatKey,
+    ThreatTable,
 };
 use crate::zone::combat::{self, Combatant, START_SLACK_M};
 use crate::zone::{SpatialQuery, TickContext, pathing};
@@ -24,55 +23,65 @@ const KNOCKED_BACK_MS: u64 = 10_000;
 /// An NPC stops this far short of the end of its leash, so that rounding does not take it over.
 const LEASH_MARGIN_M: f32 = 0.05;
 
-/// An NPC's threat table, and its route to the enemy that it is after.
+/// An NPC's route to the enemy that it is after.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Chase {
-    pub threats: BTreeMap<CharacterId, ThreatEntry>,
     route: Route,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct ThreatEntry {
-    pub attacker: Attacker,
-    /// The damage that the enemy has dealt, which decides its share of the experience.
-    pub damage: u64,
-    /// The enemy's threat; 0 once the NPC has given the enemy up.
-    threat: u64,
-    /// How long the enemy has been in no snapshot.
-    missing_ms: u64,
-    /// How long the enemy has been out of reach since a knock-back put it there.
-    knocked_away_ms: u64,
-}
-
-/// The fight that an idle NPC joins on a call for help, or starts on seeing a player; `None` if there is none.
-pub fn find_enemy(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Chase> {
+/// The enemy that an idle NPC takes on, after a call for help or on sight; `None` if there is none.
+pub fn find_enemy(me: &Entity, spawner: &Spawner, context: &TickContext<'_>) -> Option<Attacker> {
     let place = me.motion.place;
     let template = &spawner.template;
     if template.aggression == Aggression::Unattackable || !context.tick.is_multiple_of(NOTICE_EVERY_TICKS) {
         return None;
     }
     let is_heard = |call: &&&CallForHelp| {
-        Some(&call.faction) == template.faction.as_ref()
+        Some(&call.faction) == me.vitals.faction.as_ref()
             && context.spatial.is_near(place, call.from, call.radius_m)
             && context.spatial.can_see(place, call.from)
     };
-    let can_start_fight = |found: &SnapshotEntity| can_start_fight(me, &found.entity, spawner, context.world);
     let calls_for_help = context.incoming.calls_for_help.iter().filter(is_heard);
-    let found = calls_for_help
-        .filter_map(|call| context.ghosts.find(call.enemy))
-        .find(|found| can_start_fight(found))
-        .or_else(|| {
-            let is_seen = |near: &SnapshotEntity| {
-                can_start_fight(near) && context.spatial.can_see(place, near.entity.motion.place)
-            };
-            (template.aggression == Aggression::Aggressive)
-                .then(|| context.ghosts.near(place, template.notice_m, is_seen))?
-                .first()
-                .copied()
-        })?;
-    let mut chase = Chase::default();
-    chase.add_threat(attacker_of(found), 0);
-    Some(chase)
+    let mut called_against = calls_for_help.filter_map(|call| context.ghosts.find(call.enemy));
+    let found = called_against.find(|found| can_start_fight(me, &found.entity, spawner, context.world));
+    found.or_else(|| enemy_in_sight(me, spawner, context)).map(SnapshotEntity::attacker)
+}
+
+/// The nearest entity that the NPC attacks unprovoked. NPCs start no fights among themselves where no player is near,
+/// so that such a zone can fall asleep.
+fn enemy_in_sight<'s>(
+    me: &Entity,
+    spawner: &Spawner,
+    context: &TickContext<'s>,
+) -> Option<&'s SnapshotEntity> {
+    let factions = &context.world.factions;
+    let is_aggressive = spawner.template.aggression == Aggression::Aggressive;
+    if !is_aggressive && !factions.has_enemies(me) {
+        return None;
+    }
+    let is_wanted = |SnapshotEntity { entity, .. }: &SnapshotEntity| {
+        let is_provocation = match entity.controlling_player() {
+            Some(_) => is_aggressive || factions.attacks_on_sight(me, entity),
+            None => context.is_watched && factions.attacks_on_sight(me, entity),
+        };
+        is_provocation
+            && can_start_fight(me, entity, spawner, context.world)
+            && context.spatial.can_see(me.motion.place, entity.motion.place)
+    };
+    context.ghosts.near(me.motion.place, spawner.template.notice_m, is_wanted).first().copied()
+}
+
+/// Counts an enemy's damage, which is threat too. A hit that does no damage is one point of threat.
+pub fn add_damage(threats: &mut ThreatTable, attacker: Attacker, damage: u32) {
+    let enemy = threats.entry(attacker.into()).or_insert(ThreatEntry::new(attacker));
+    enemy.damage += u64::from(damage);
+    enemy.threat += u64::from(damage).max(1);
+}
+
+/// Changes an enemy's threat, to no less than the one point that keeps it in the fight.
+pub fn add_threat(threats: &mut ThreatTable, attacker: Attacker, change: i64) {
+    let enemy = threats.entry(attacker.into()).or_insert(ThreatEntry::new(attacker));
+    enemy.threat = enemy.threat.saturating_add_signed(change).max(1);
 }
 
 /// Whether an NPC could hit back at an enemy that stands at `place`. The NPC takes no harm from anywhere else.
@@ -107,35 +116,47 @@ fn destination(enemy: Place, spawner: &Spawner, context: &TickContext<'_>) -> Ve
     if within == offset { enemy.position } else { context.spatial.step(enemy, within - offset).position }
 }
 
-fn attacker_of(found: &SnapshotEntity) -> Attacker {
-    Attacker { id: found.entity.id, character: found.character(), party: found.entity.vitals.party }
+/// Whether the NPC waits for an enemy that is out of reach. An enemy that was knocked there has not fled.
+fn is_awaited(enemy: &ThreatEntry, found: &SnapshotEntity, context: &TickContext<'_>) -> bool {
+    let at_ms = found.private.as_ref().and_then(|private| private.state.combat.knocked_back_ms);
+    let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
+    (is_just_knocked || enemy.knocked_away_ms > 0)
+        && enemy.knocked_away_ms < KNOCKED_BACK_MS
+        && !combat::has_no_health(&found.entity, context.world)
 }
 
-impl ThreatEntry {
-    /// Whether the NPC waits for an enemy that is out of reach. An enemy that was knocked there has not fled.
-    fn is_awaited(&self, found: &SnapshotEntity, context: &TickContext<'_>) -> bool {
-        let at_ms = found.private.as_ref().and_then(|private| private.state.combat.knocked_back_ms);
-        let is_just_knocked = at_ms.is_some_and(|at_ms| context.now_ms < at_ms + MISSING_MS);
-        (is_just_knocked || self.knocked_away_ms > 0)
-            && self.knocked_away_ms < KNOCKED_BACK_MS
-            && !combat::has_no_health(&found.entity, context.world)
+/// Picks the enemy with the most threat, and gives up the enemies that are dead, safe, gone or too far.
+fn choose_enemy<'s>(
+    me: &mut Combatant<'_>,
+    spawner: &Spawner,
+    context: &TickContext<'s>,
+) -> Option<(ThreatKey, &'s Entity)> {
+    let entity = &*me.entity;
+    let mut best: Option<(u64, ThreatKey, &Entity)> = None;
+    for (key, enemy) in me.combat.threats.iter_mut().filter(|(_, enemy)| enemy.threat > 0) {
+        let is_same = |near: &SnapshotEntity| near.character().map(ThreatKey::Player) == Some(*key);
+        let logged_in_again =
+            || context.ghosts.near(entity.motion.place, context.world.settings.view_radius_m, is_same).pop();
+        match context.ghosts.find(enemy.attacker.id).or_else(logged_in_again) {
+            Some(found) if can_keep_fighting(entity, &found.entity, spawner, context.world) => {
+                enemy.attacker = found.attacker();
+                enemy.missing_ms = 0;
+                enemy.knocked_away_ms = 0;
+                if best.is_none_or(|(threat, ..)| enemy.threat > threat) {
+                    best = Some((enemy.threat, *key, &found.entity));
+                }
+            }
+            Some(found) if is_awaited(enemy, found, context) => enemy.knocked_away_ms += context.elapsed_ms(),
+            None if enemy.missing_ms + context.elapsed_ms() < MISSING_MS => {
+                enemy.missing_ms += context.elapsed_ms()
+            }
+            _ => enemy.threat = 0,
+        }
     }
+    best.map(|(_, key, entity)| (key, entity))
 }
 
 impl Chase {
-    pub fn add_threat(&mut self, attacker: Attacker, damage: u32) {
-        let Some(character) = attacker.character else { return };
-        let enemy = self.threats.entry(character).or_insert(ThreatEntry {
-            attacker,
-            damage: 0,
-            threat: 0,
-            missing_ms: 0,
-            knocked_away_ms: 0,
-        });
-        enemy.damage += u64::from(damage);
-        enemy.threat += u64::from(damage).max(1);
-    }
-
     pub fn halt(&mut self, motion: &mut Motion) {
         self.route.clear();
         pathing::halt(motion);
@@ -143,14 +164,14 @@ impl Chase {
 
     /// Runs one tick of the fight. Returns false once there is nobody left to fight.
     pub fn tick(&mut self, me: &mut Combatant<'_>, spawner: &Spawner, context: &mut TickContext<'_>) -> bool {
-        me.finish_swing(context);
-        let Some((character, enemy)) = self.choose(me.entity, spawner, context) else {
+        attacks::continue_swing(me, context);
+        let Some((key, enemy)) = choose_enemy(me, spawner, context) else {
             self.halt(&mut me.entity.motion);
-            return self.threats.values().any(|enemy| enemy.threat > 0);
+            return me.combat.threats.values().any(|enemy| enemy.threat > 0);
         };
         me.entity.target = Some(enemy.id);
         if let Some(faction) =
-            spawner.template.faction.clone().filter(|_| self.threats.values().any(|it| it.damage > 0))
+            me.entity.vitals.faction.clone().filter(|_| me.combat.threats.values().any(|it| it.damage > 0))
         {
             let from = me.entity.motion.place;
             let radius_m = spawner.template.call_m;
@@ -162,52 +183,19 @@ impl Chase {
         // The NPC runs on during a swing, and swings as it catches up. It would otherwise never hit a fleeing
         // enemy.
         let mut is_close = attacks::is_close(me.entity, enemy, slack_m, context);
-        if is_close || !can_close_in {
+        if is_close || !can_close_in || me.combat.is_casting() {
             self.halt(&mut me.entity.motion);
         } else if self.move_towards(me.entity, enemy.motion.place, spawner, context) {
             is_close = attacks::is_close(me.entity, enemy, slack_m, context);
         } else {
             self.halt(&mut me.entity.motion);
-            self.threats.entry(character).and_modify(|enemy| enemy.threat = 0);
+            me.combat.threats.entry(key).and_modify(|enemy| enemy.threat = 0);
         }
         me.entity.set_attacking(is_close);
         if me.is_swing_over(context.now_ms) {
             attacks::swing(me, enemy, slack_m, context);
         }
         true
-    }
-
-    /// Picks the enemy with the most threat, and gives up the enemies that are dead, safe, gone or too far.
-    fn choose<'s>(
-        &mut self,
-        me: &Entity,
-        spawner: &Spawner,
-        context: &TickContext<'s>,
-    ) -> Option<(CharacterId, &'s Entity)> {
-        let mut best: Option<(u64, CharacterId, &Entity)> = None;
-        for (character, enemy) in self.threats.iter_mut().filter(|(_, enemy)| enemy.threat > 0) {
-            let is_same = |near: &SnapshotEntity| near.character() == Some(*character);
-            let logged_in_again =
-                || context.ghosts.near(me.motion.place, context.world.settings.view_radius_m, is_same).pop();
-            match context.ghosts.find(enemy.attacker.id).or_else(logged_in_again) {
-                Some(found) if can_keep_fighting(me, &found.entity, spawner, context.world) => {
-                    enemy.attacker = attacker_of(found);
-                    enemy.missing_ms = 0;
-                    enemy.knocked_away_ms = 0;
-                    if best.is_none_or(|(threat, ..)| enemy.threat > threat) {
-                        best = Some((enemy.threat, *character, &found.entity));
-                    }
-                }
-                Some(found) if enemy.is_awaited(found, context) => {
-                    enemy.knocked_away_ms += context.elapsed_ms()
-                }
-                None if enemy.missing_ms + context.elapsed_ms() < MISSING_MS => {
-                    enemy.missing_ms += context.elapsed_ms()
-                }
-                _ => enemy.threat = 0,
-            }
-        }
-        best.map(|(_, character, entity)| (character, entity))
     }
 
     /// Takes one step towards the enemy. Returns false if there is no way there within the leash.

@@ -3,9 +3,13 @@
 mod attacks;
 mod behaviour;
 mod chase;
+mod damage;
 mod dialogue;
 mod patrol;
+pub mod pet;
 mod reward;
+mod roaming;
+mod script_effects;
 mod summons;
 
 use std::collections::BTreeMap;
@@ -16,12 +20,14 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use self::behaviour::Npc;
+use self::behaviour::{Npc, State};
+use self::roaming::RoamingNpcs;
 use self::summons::Summons;
 use super::TickContext;
 use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
-    Entity, EntityId, EntityInfo, KillResult, Kind, NpcTemplate, Place, Rect, Spawn, SpawnEntry, Timer,
+    Entity, EntityId, EntityInfo, Envelope, KillResult, Kind, NpcHeartbeat, NpcTemplate, Place, Rect,
+    ScriptState, Spawn, SpawnEntry, SpawnSlot, Timer, ToZone,
 };
 
 const SCATTER_NODES: u32 = 1000;
@@ -32,6 +38,7 @@ pub struct Npcs {
     /// The NPCs of each spawn, by the spawn's id.
     all: BTreeMap<String, SpawnNpcs>,
     summons: Summons,
+    pub roaming: RoamingNpcs,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,7 +48,7 @@ struct SpawnNpcs {
 }
 
 /// What the NPCs of one spawn have in common.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Spawner {
     spawn: Spawn,
     template: NpcTemplate,
@@ -53,6 +60,8 @@ struct Spawner {
     /// When a summoned NPC leaves, or as soon afterwards as it is idle. Such an NPC has one life. `None` for other
     /// spawns.
     leaves_ms: Option<u64>,
+    /// Whether this is the copy that an NPC on a route takes along.
+    is_roaming: bool,
 }
 
 impl Npcs {
@@ -85,6 +94,9 @@ impl Npcs {
                 npc.apply_reload(spawner, world);
             }
         }
+        for (npc, spawner) in self.roaming.npcs_mut() {
+            npc.apply_reload(spawner, world);
+        }
     }
 
     pub fn entities(&self, now_ms: u64) -> impl Iterator<Item = &Entity> {
@@ -97,26 +109,57 @@ impl Npcs {
 
     /// Whether any NPC has something to finish before the zone sleeps.
     pub fn is_busy(&self) -> bool {
-        self.npcs().any(Npc::is_busy) || self.summons.is_busy()
+        self.npcs().any(Npc::is_busy) || self.summons.is_busy() || !self.roaming.is_empty()
     }
 
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
         self.summons.tick(&mut self.all, context);
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
             for npc in npcs {
-                npc.tick(spawner, context);
+                if let Some(waypoints) = npc.tick(spawner, context) {
+                    self.roaming.depart(npc, spawner, waypoints, context.zone);
+                }
             }
+        }
+        self.roaming.tick(context);
+    }
+
+    pub fn receive(
+        &mut self,
+        KillResult { spawn_slot, life, entity }: KillResult,
+        world: &World,
+        now_ms: u64,
+    ) {
+        if let Some((npc, spawner)) = self.in_slot(&spawn_slot) {
+            npc.apply_kill_result(life, entity, spawner, world, now_ms);
+        }
+        for (npc, spawner) in
+            self.roaming.npcs_mut().filter(|(npc, spawner)| spawner.slot(npc.index) == spawn_slot)
+        {
+            npc.apply_kill_result(life, entity, spawner, world, now_ms);
         }
     }
 
-    pub fn receive(&mut self, KillResult { spawn_slot, life, entity }: KillResult, world: &World) {
-        if let Some(npc) = self
-            .all
-            .get_mut(&spawn_slot.spawn)
-            .and_then(|spawn_npcs| spawn_npcs.npcs.get_mut(spawn_slot.index as usize))
+    /// Takes the heartbeat of an NPC on a route. Returns the recall to send, if its spawn no longer waits for it.
+    pub fn receive_heartbeat(&mut self, heartbeat: NpcHeartbeat) -> Option<Envelope> {
+        let NpcHeartbeat { entity, epoch, from, .. } = heartbeat;
+        if let Some((npc, _)) = self.in_slot(&heartbeat.slot)
+            && let State::Away(absence) = &mut npc.state
+            && npc.entity.id == entity
+            && absence.hear(&heartbeat)
         {
-            npc.apply_kill_result(life, entity, world);
+            return None;
         }
+        Some(Envelope::Zone(from, ToZone::RecallNpc { entity, epoch }))
+    }
+
+    pub fn script_state(&self, id: EntityId) -> Option<&ScriptState> {
+        self.npcs().find(|npc| npc.entity.id == id && npc.is_active()).map(|npc| &npc.combat.script_state)
+    }
+
+    fn in_slot(&mut self, slot: &SpawnSlot) -> Option<(&mut Npc, &Spawner)> {
+        let SpawnNpcs { spawner, npcs } = self.all.get_mut(&slot.spawn)?;
+        Some((npcs.get_mut(slot.index as usize)?, spawner))
     }
 
     pub fn receive_summoned(&mut self, at_ms: u64, spawn_entry: SpawnEntry, world: &World, seed: u64) {
@@ -126,7 +169,7 @@ impl Npcs {
     }
 
     fn npcs(&self) -> impl Iterator<Item = &Npc> {
-        self.all.values().flat_map(|spawn_npcs| &spawn_npcs.npcs)
+        self.all.values().flat_map(|spawn_npcs| &spawn_npcs.npcs).chain(self.roaming.npcs())
     }
 }
 
@@ -143,6 +186,7 @@ impl SpawnNpcs {
             has_ground,
             seed,
             leaves_ms: None,
+            is_roaming: false,
         };
         let npc = |(index, life): (u32, _)| {
             Npc::new(index, life, EntityId(first_id.0 + index.cast_signed()), &spawner)
@@ -152,10 +196,14 @@ impl SpawnNpcs {
 }
 
 impl Spawner {
-    /// Whether the spawner's place and look would be the same if it were made in this world.
+    /// Whether the spawner's place and entity info would be the same if it were made in this world.
     fn matches_world(&self, world: &World) -> bool {
         world.maps.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
             && *self.info == entity_info::npc(world, &self.template)
+    }
+
+    fn slot(&self, index: u32) -> SpawnSlot {
+        SpawnSlot { spawn: self.spawn.id.clone(), index }
     }
 
     /// The random numbers of one life of one NPC. Each life has its own, so that its luck does not depend on who

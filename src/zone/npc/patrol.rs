@@ -22,6 +22,13 @@ pub enum Patrol {
 }
 
 impl Patrol {
+    /// Ends any walk.
+    pub fn stop(&mut self) {
+        if matches!(self, Self::Walking(_)) {
+            *self = Self::Arrived;
+        }
+    }
+
     pub fn tick(
         &mut self,
         motion: &mut Motion,

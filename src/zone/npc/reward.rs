@@ -6,13 +6,16 @@ use fastrand::Rng;
 use glam::Vec2;
 
 use super::Spawner;
-use super::chase::Chase;
+
 use crate::content::seconds_to_ms;
 use crate::model::{
     Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
-    Precondition, SnapshotEntity, SpawnSlot, StackId, TimerChange, Transaction, TransactionKey, Write,
+    Precondition, SnapshotEntity, StackId, ThreatKey, ThreatTable, TimerChange, Transaction, TransactionKey,
+    Write,
 };
 use crate::rules::roll_loot;
+use crate::zone::combat::Combatant;
+use crate::zone::script::formulas;
 use crate::zone::{TickContext, items};
 
 const LOOT_SPREAD_M: f32 = 0.75;
@@ -24,7 +27,7 @@ const WEIGHT_OF_DAMAGE: u128 = 840;
 pub struct DeadNpc {
     pub index: u32,
     pub life: Life,
-    pub place: Place,
+    pub threats: ThreatTable,
     /// The changes that the NPC's `on.death` makes to players' timers.
     pub timers: Vec<(CharacterId, TimerChange)>,
 }
@@ -33,16 +36,20 @@ pub struct DeadNpc {
 pub fn kill(
     dead_npc: DeadNpc,
     killer: Attacker,
-    chase: &Chase,
-    rng: &mut Rng,
+    npc: &mut Combatant<'_>,
     spawner: &Spawner,
     context: &TickContext<'_>,
 ) -> Transaction {
-    let DeadNpc { index, life, place, timers } = dead_npc;
+    let DeadNpc { index, life, timers, threats } = dead_npc;
+    let place = npc.entity.motion.place;
+    // If an NPC has dealt the last blow, the loot is for the player that has done the most.
+    let players = threats.values().filter(|enemy| enemy.attacker.character.is_some() && enemy.damage > 0);
+    let best_player = players.max_by_key(|enemy| enemy.damage).map(|enemy| enemy.attacker);
+    let claimant = Some(killer).filter(|killer| killer.character.is_some()).or(best_player);
     let world = context.world;
     let at_ms = context.now_ms;
     let access = PilePlacement {
-        claimants: party_members_near(killer, chase, place, context)
+        claimants: party_members_near(claimant.unwrap_or(killer), &threats, place, context)
             .into_iter()
             .take(Party::MAX_MEMBERS)
             .collect(),
@@ -62,9 +69,23 @@ pub fn kill(
         }
     };
     let table = spawner.template.loot.as_ref().and_then(|id| world.item_catalog.loot.get(id));
-    let drops = table.into_iter().flat_map(|table| roll_loot(table, rng));
-    let loot = drops.enumerate().map(pile).collect();
-    let shares = shares(spawner.template.experience, chase, place, rng, context);
+    let mut drops = Vec::new();
+    if claimant.is_some() || killer.id == npc.entity.id {
+        drops.extend(table.into_iter().flat_map(|table| roll_loot(table, &mut npc.combat.rng)));
+        drops = formulas::loot(npc, killer.id, drops, context);
+    }
+    let loot = drops.into_iter().enumerate().map(pile).collect();
+    let mut shares = shares(spawner.template.experience, &threats, place, &mut npc.combat.rng, context);
+    if world.scripts.has(Hook::ExperienceFormula, &spawner.template.archetype.id) {
+        for (character, experience) in &mut shares {
+            let player = context
+                .ghosts
+                .near(place, world.settings.view_radius_m, |near| near.character() == Some(*character))
+                .pop();
+            *experience =
+                formulas::experience(npc, player.map(|player| player.entity.id), *experience, context);
+        }
+    }
     let mut writes = rewards(shares, &spawner.template.archetype.id, context);
     for (character, change) in timers {
         writes.push(Write::Update(
@@ -72,7 +93,7 @@ pub fn kill(
             CharacterUpdate { timers: vec![change], ..CharacterUpdate::default() },
         ));
     }
-    let slot = SpawnSlot { spawn: spawner.spawn.id.clone(), index };
+    let slot = spawner.slot(index);
     let next = Life { number: life.number + 1, starts_ms: spawner.next_life_ms(context) };
     writes.push(Write::Life(slot.clone(), next));
     Transaction {
@@ -101,23 +122,28 @@ fn rewards(shares: Vec<(CharacterId, u64)>, npc: &str, context: &TickContext<'_>
 }
 
 /// Splits the experience. Each enemy earns in proportion to its damage, and shares that evenly with the members of
-/// its party who are near.
+/// its party who are near. The share of an NPC that is nobody's pet goes to nobody.
 fn shares(
     experience: u32,
-    chase: &Chase,
+    threats: &ThreatTable,
     place: Place,
     rng: &mut Rng,
     context: &TickContext<'_>,
 ) -> Vec<(CharacterId, u64)> {
-    let mut weights = BTreeMap::<CharacterId, u128>::new();
-    for enemy in chase.threats.values().filter(|enemy| enemy.damage > 0) {
-        let members = party_members_near(enemy.attacker, chase, place, context);
+    let mut weights = BTreeMap::<Option<CharacterId>, u128>::new();
+    for enemy in threats.values().filter(|enemy| enemy.damage > 0) {
+        let mut members =
+            Vec::from_iter(party_members_near(enemy.attacker, threats, place, context).into_iter().map(Some));
+        if members.is_empty() {
+            members.push(None);
+        }
         let each = u128::from(enemy.damage) * WEIGHT_OF_DAMAGE / members.len() as u128;
         for member in members {
             *weights.entry(member).or_default() += each;
         }
     }
-    weights.keys().copied().zip(split(experience, &Vec::from_iter(weights.values().copied()), rng)).collect()
+    let parts = split(experience, &Vec::from_iter(weights.values().copied()), rng);
+    weights.into_keys().zip(parts).filter_map(|(character, part)| Some((character?, part))).collect()
 }
 
 /// Splits `whole` by `weights` into parts that add up to it. Each part is its exact share rounded up or down, and
@@ -137,11 +163,12 @@ fn split(whole: u32, weights: &[u128], rng: &mut Rng) -> Vec<u64> {
 /// A player, and the members of its party who can see `place`. A dead member counts only if it has wounded the NPC.
 fn party_members_near(
     attacker: Attacker,
-    chase: &Chase,
+    threats: &ThreatTable,
     place: Place,
     context: &TickContext<'_>,
 ) -> BTreeSet<CharacterId> {
-    let has_fought = |character| chase.threats.get(&character).is_some_and(|enemy| enemy.damage > 0);
+    let has_fought =
+        |character| threats.get(&ThreatKey::Player(character)).is_some_and(|enemy| enemy.damage > 0);
     let is_member = |near: &SnapshotEntity| {
         attacker.party.is_some()
             && near.entity.vitals.party == attacker.party

@@ -1,28 +1,34 @@
 //! Applies the script effects that players and NPCs have in common.
 
-use super::receive_effects;
-use crate::model::{Entity, Event, ScriptEffect, ScriptState};
-use crate::zone::TickContext;
-use crate::zone::combat::{self, Combatant};
+use glam::Vec2;
 
-/// Whether [`apply_effects`] or [`super::due_timers`] may have anything to do.
+use super::receive_effects;
+use crate::model::{
+    Attacker, CombatEffect, Entity, Event, NpcEffect, Place, PlayerEffect, ScriptEffect, ScriptState,
+    TimerChange,
+};
+use crate::zone::TickContext;
+use crate::zone::combat::Combatant;
+
+/// A script effect that a player, an NPC and a pet each apply in their own way.
+pub enum SpecificEffect {
+    Damage { by: Attacker, from: Place, amount: u32 },
+    Push(Vec2),
+    Teleport(Place),
+    PlayerTimer(TimerChange),
+    Player(PlayerEffect),
+    Npc(NpcEffect),
+}
+
+/// Whether [`take_script_effects`] or [`super::run_npc_hooks`] may have effects or timers to take.
 pub fn has_pending_work(entity: &Entity, script_state: &ScriptState, context: &TickContext<'_>) -> bool {
     !script_state.pending_effects.is_empty()
         || script_state.timers.next_due(context.now_ms, context.now_ms, |_| true).is_some()
         || context.incoming.remote_effects.contains_key(&Some(entity.id))
 }
 
-/// Applies the entity's pending effects that mean the same to a player and an NPC, and returns the others.
-pub fn apply_effects(me: &mut Combatant<'_>, context: &mut TickContext<'_>) -> Vec<ScriptEffect> {
-    let script_effects = take_script_effects(me, context);
-    apply_common_effects(script_effects, me, context)
-}
-
 /// Takes the effects of the entity's own hooks, and then those that other entities' hooks have sent it.
-pub(super) fn take_script_effects(
-    me: &mut Combatant<'_>,
-    context: &mut TickContext<'_>,
-) -> Vec<ScriptEffect> {
+pub fn take_script_effects(me: &mut Combatant<'_>, context: &mut TickContext<'_>) -> Vec<ScriptEffect> {
     let script_state = &mut me.combat.script_state;
     let mut script_effects = std::mem::take(&mut script_state.pending_effects);
     script_effects.append(&mut receive_effects(
@@ -33,34 +39,32 @@ pub(super) fn take_script_effects(
     script_effects
 }
 
-/// Applies the effects that mean the same to a player and an NPC, and returns the others.
-pub(super) fn apply_common_effects(
-    mut script_effects: Vec<ScriptEffect>,
+/// Applies an effect if it means the same to a player and an NPC, and otherwise returns it.
+pub fn apply_common_effect(
+    script_effect: ScriptEffect,
     me: &mut Combatant<'_>,
     context: &TickContext<'_>,
-) -> Vec<ScriptEffect> {
-    let is_alive = !me.entity.is_dead() && !combat::has_no_health(me.entity, context.world);
-    script_effects.retain(|script_effect| {
-        match script_effect {
-            ScriptEffect::Say(text) => me.entity.events.push((context.now_ms, Event::Said(text.clone()))),
-            ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) if !is_alive => {}
-            ScriptEffect::ApplyEffect(effect, source) => me.apply_script_effect(effect, *source, context),
-            ScriptEffect::Restore(name, amount) => {
-                me.entity.set_resource(name, me.entity.resource(name).saturating_add(*amount))
+) -> Option<SpecificEffect> {
+    let script_state = &mut me.combat.script_state;
+    match script_effect {
+        ScriptEffect::Say(text) => me.entity.events.push((context.now_ms, Event::Said(text))),
+        ScriptEffect::ChangeTimer(change) if me.character.is_none() => script_state.timers.apply(&change),
+        ScriptEffect::ChangeTimer(change) => return Some(SpecificEffect::PlayerTimer(change)),
+        ScriptEffect::SetData(key, Some(json)) => _ = script_state.script_data.insert(key, json),
+        ScriptEffect::SetData(key, None) => _ = script_state.script_data.remove(&key),
+        ScriptEffect::Combat(effect) => match effect {
+            CombatEffect::Vitals(effect) => me.apply_vitals_effect(effect, context),
+            CombatEffect::Cast(request) => me.combat.scripted_cast = Some(request.into()),
+            CombatEffect::Damage { by, from, amount } => {
+                return Some(SpecificEffect::Damage { by, from, amount });
             }
-            ScriptEffect::ChangeTimer(change) if me.character.is_none() => {
-                me.combat.script_state.timers.apply(change)
-            }
-            ScriptEffect::ChangeTimer(_)
-            | ScriptEffect::Tell(_)
-            | ScriptEffect::Ask(_)
-            | ScriptEffect::Send { .. }
-            | ScriptEffect::Teleport(_)
-            | ScriptEffect::WalkTo(_)
-            | ScriptEffect::Attack(_)
-            | ScriptEffect::Summon { .. } => return true,
-        }
-        false
-    });
-    script_effects
+            CombatEffect::Push(offset) => return Some(SpecificEffect::Push(offset)),
+            CombatEffect::Teleport(to) => return Some(SpecificEffect::Teleport(to)),
+        },
+        ScriptEffect::Player(effect) => return Some(SpecificEffect::Player(effect)),
+        ScriptEffect::Npc(effect) => return Some(SpecificEffect::Npc(effect)),
+        // These are for objects and zones.
+        ScriptEffect::Object(_) | ScriptEffect::Summon { .. } => {}
+    }
+    None
 }

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::content::World;
-use crate::model::{EntityId, MapId, Place, SnapshotEntity, Space};
+use crate::model::{Entity, EntityId, MapId, Place, SnapshotEntity, Space, ZoneId};
 use crate::script::{Host, Surroundings, WorldData};
-use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
 use crate::zone::spatial::SpatialQuery;
+use crate::zone::{TickContext, combat};
 
 /// What a hook can see of its zone during one tick.
 pub struct ZoneView {
     world: Arc<World>,
     ghosts: Ghosts,
+    space: Space,
     now_ms: u64,
     remote_effect_count: usize,
 }
@@ -24,6 +25,7 @@ impl ZoneView {
         Self {
             world,
             ghosts: context.ghosts.clone(),
+            space: context.zone.space,
             now_ms: context.now_ms,
             remote_effect_count: context.broadcast.remote_effects.len(),
         }
@@ -36,13 +38,7 @@ impl Host for ZoneView {
     }
 
     fn world(&self) -> WorldData<'_> {
-        WorldData {
-            scripts: &self.world.scripts,
-            combat: &self.world.combat,
-            item_catalog: &self.world.item_catalog,
-            item_renames: &self.world.renames.items,
-            npc_ids: &self.world.npc_ids,
-        }
+        self.world.for_scripts()
     }
 
     fn surroundings(&self) -> Option<&dyn Surroundings> {
@@ -66,6 +62,25 @@ impl Surroundings for ZoneView {
         is_wanted: &dyn Fn(&SnapshotEntity) -> bool,
     ) -> Vec<&SnapshotEntity> {
         self.ghosts.near(centre, radius_m, is_wanted)
+    }
+
+    fn can_see(&self, from: Place, to: Place) -> bool {
+        SpatialQuery::new(&self.world).with_obstacles(self.space, self.ghosts.obstacles()).can_see(from, to)
+    }
+
+    fn may_harm(&self, attacker: &Entity, target: &Entity) -> bool {
+        combat::may_harm(attacker, target, &self.world).is_ok()
+    }
+
+    fn zone_at(&self, place: Place) -> ZoneId {
+        self.world.zones.at(place)
+    }
+
+    fn placed_object_count(&self, zone: ZoneId) -> usize {
+        let entities = self.ghosts.latest(zone).into_iter().flat_map(|snapshot| snapshot.entities());
+        entities
+            .filter(|it| it.entity.as_object().is_some_and(|object| object.state.placement.is_some()))
+            .count()
     }
 
     fn remote_effect_count(&self) -> usize {

@@ -4,14 +4,16 @@
 //! produces nothing. The zone then has the store commit what must last, and applies the rest.
 
 pub mod areas;
+pub mod before_hooks;
 mod effects;
+pub mod formulas;
 mod host;
 pub mod player_hooks;
 mod reaction_hooks;
 mod remote_effects;
 mod runner;
 
-pub use self::effects::{apply_effects, has_pending_work};
-pub use self::reaction_hooks::{damage, due_timers, react, react_to_death};
-pub use self::remote_effects::{is_awaited, receive_effects};
+pub use self::effects::{SpecificEffect, apply_common_effect, has_pending_work, take_script_effects};
+pub use self::reaction_hooks::{damage, react, react_to_death, run_npc_hooks, show_npc_properties};
+pub use self::remote_effects::{is_awaited, receive_effects, route_effects};
 pub use self::runner::{ScriptLogEntry, ScriptRunner};

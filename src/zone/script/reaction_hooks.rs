@@ -1,14 +1,16 @@
-//! The hooks that run at once and are no transaction: all of an NPC's, and a player's damage hook.
+//! The hooks that run at once and are no transaction: all of an NPC's, and a player's hooks on damage and effects.
 
 use super::remote_effects::route_effects;
-use crate::model::{Attacker, CharacterId, Hook, HookCall, HookOutput, ScriptState, TimerChange};
+use crate::content::World;
+use crate::model::{Attacker, CharacterId, Hook, HookCall, HookOutput, TimerChange};
 use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
 /// Runs a hook that is no transaction, if the scripts have it. Returns any number that a damage hook returned.
 pub fn react(me: &mut Combatant<'_>, hook_call: &HookCall, context: &mut TickContext<'_>) -> Option<f64> {
-    let (output, amount) = run_reaction(me, hook_call, context)?;
+    let output = run_reaction(me, hook_call, context)?;
+    let amount = output.number();
     route_effects(output.script_effects, me.entity.id, &mut me.combat.script_state, context);
     amount
 }
@@ -23,7 +25,7 @@ pub fn react_to_death(
     let mut timers = Vec::new();
     let mut others = Vec::new();
     for (target, script_effect) in
-        run_reaction(me, hook_call, context).map(|(output, _)| output.script_effects).unwrap_or_default()
+        run_reaction(me, hook_call, context).map(|output| output.script_effects).unwrap_or_default()
     {
         let character = target.and_then(|id| context.ghosts.find(id)?.character());
         match character.zip(script_effect.timer_change()) {
@@ -40,21 +42,25 @@ fn run_reaction(
     me: &mut Combatant<'_>,
     hook_call: &HookCall,
     context: &mut TickContext<'_>,
-) -> Option<(HookOutput, Option<f64>)> {
+) -> Option<HookOutput> {
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return None;
     }
+    let subject = Subject { entity: me.entity, combat: Some(me.combat), state: None, timer: None };
+    let mut output = context.scripts.run(hook_call, subject, context.rng.u64(..), context)?;
     let script_state = &mut me.combat.script_state;
-    let subject = Subject { entity: me.entity, script_state, state: None, timer: None };
-    let (mut output, amount) = context.scripts.run(hook_call, subject, context.rng.u64(..), context)?;
+    let has_changed_data = !output.update.script_data.is_empty();
     for (key, value) in std::mem::take(&mut output.update.script_data) {
         match value {
             Some(value) => script_state.script_data.insert(key, value),
             None => script_state.script_data.remove(&key),
         };
     }
+    if has_changed_data {
+        show_npc_properties(me, context.world);
+    }
     me.enforce_rules(&mut output.script_effects, context);
-    Some((output, amount))
+    Some(output)
 }
 
 /// The amount of a hit after the scripts' damage hooks have adjusted it.
@@ -67,16 +73,33 @@ pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, context: &mut T
     } else {
         HookCall::new(Hook::Damage, &*me.entity.info.archetype.id)
     };
-    let hook_call = HookCall { other: Some(by.id), value: Some(amount.to_string().into()), ..hook_call };
+    let hook_call = hook_call.with_entity(by.id).with_value(amount);
     react(me, &hook_call, context).map_or(amount, |amount| amount.round() as u32)
 }
 
-/// Takes an NPC's timers that are due.
-pub fn due_timers(script_state: &mut ScriptState, now_ms: u64) -> Vec<HookCall> {
-    let mut hook_calls = Vec::new();
-    while let Some(timer) = script_state.timers.next_due(now_ms, now_ms, |_| true).cloned() {
-        script_state.timers.remove(&timer);
-        hook_calls.push(HookCall { value: timer.value, ..HookCall::new(Hook::Timer, timer.name) });
+/// Runs the hooks of a living NPC that are due in this tick. `has_appeared` is whether it has just spawned.
+pub fn run_npc_hooks(me: &mut Combatant<'_>, has_appeared: bool, context: &mut TickContext<'_>) {
+    let now_ms = context.now_ms;
+    // Each NPC has its own tick of the second, so that they do not all think at once.
+    let turn = context.tick + u64::from(me.entity.id.0.cast_unsigned());
+    let thinks = turn.is_multiple_of((1000 / context.world.settings.tick_ms).into())
+        && !context.scripts.is_over_budget(context.tick);
+    let hook = if has_appeared { Some(Hook::Spawn) } else { thinks.then_some(Hook::Think) };
+    let template = &me.entity.info.archetype.id;
+    let hook = hook.filter(|hook| context.world.scripts.has(*hook, template));
+    let mut hook_calls = Vec::from_iter(hook.map(|hook| HookCall::new(hook, &**template)));
+    let timers = &mut me.combat.script_state.timers;
+    while let Some(timer) = timers.next_due(now_ms, now_ms, |_| true).cloned() {
+        timers.remove(&timer);
+        hook_calls.push(timer.hook_call());
     }
-    hook_calls
+    for hook_call in hook_calls {
+        react(me, &hook_call, context);
+    }
+}
+
+/// Brings the properties that an NPC shows in line with its script data.
+pub fn show_npc_properties(me: &mut Combatant<'_>, world: &World) {
+    let properties = world.properties.public(&me.entity.info.archetype, &me.combat.script_state.script_data);
+    me.entity.set_properties(properties);
 }

@@ -10,7 +10,7 @@ use super::player_hooks;
 use crate::content::World;
 use crate::model::{HookCall, HookOutput, Rate, RateLimiter};
 use crate::script::fault::Location;
-use crate::script::{Fault, HookRunner, RunReport, Subject};
+use crate::script::{Fault, HookMode, HookRunner, RunReport, Subject, declaration_of};
 use crate::zone::TickContext;
 
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.
@@ -21,7 +21,8 @@ const LOG_RATE: Rate = Rate::new(30, 60);
 
 pub enum ScriptLogEntry {
     Printed(Location, String),
-    Failed(Fault),
+    /// A failure, and the name of the hook's own entity.
+    Failed(Fault, Arc<str>),
 }
 
 /// A zone's [`HookRunner`], with the zone's budget and limits on logging.
@@ -57,7 +58,7 @@ impl ScriptRunner {
         Self { world, state: RefCell::default() }
     }
 
-    /// Takes the first prints and failures since the last call, for a test. The server's log has had them too.
+    /// Takes the first prints and failures since the last call, for a test or the console. The server's log has had them too.
     pub fn poll_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
         self.state.get_mut().log.drain(..)
     }
@@ -67,19 +68,20 @@ impl ScriptRunner {
         state.tick == tick && state.steps >= TICK_STEPS
     }
 
-    /// Runs a hook. Returns its output and any number that a damage hook returned; `None` if the hook is suspended
-    /// or has failed. A failure is logged.
+    /// Runs a hook. Returns `None` if the hook is suspended or has failed. A failure is logged.
     pub fn run(
         &self,
         hook_call: &HookCall,
         subject: Subject<'_>,
         seed: u64,
         context: &TickContext<'_>,
-    ) -> Option<(HookOutput, Option<f64>)> {
+    ) -> Option<HookOutput> {
         let mut state = self.state.borrow_mut();
         let now_ms = context.now_ms;
         // A transaction that no command began comes only once, so it is never skipped.
-        let may_skip = subject.state.is_none() || player_hooks::awaiting_request(hook_call.hook).is_some();
+        let is_transaction =
+            subject.state.is_some() && declaration_of(hook_call.hook).mode == HookMode::Transaction;
+        let may_skip = !is_transaction || player_hooks::awaiting_request(hook_call.hook).is_some();
         if may_skip && state.hook_runner.is_suspended(hook_call, Some(subject), now_ms) {
             return None;
         }
@@ -97,11 +99,13 @@ impl ScriptRunner {
             }
             state.push_log(ScriptLogEntry::Printed((file, line), text));
         }
-        if let Err(Fault { file, line, message }) = &result
+        if let Err(Fault { file, line, message, .. }) = &result
             && state.fault_limiter.take(LOG_RATE, now_ms)
         {
             warn!(zone = zone(), entity, file, line, error = message, "a script failed");
         }
-        result.map_err(|fault| state.push_log(ScriptLogEntry::Failed(fault))).ok()
+        result
+            .map_err(|fault| state.push_log(ScriptLogEntry::Failed(fault, subject.entity.info.name.clone())))
+            .ok()
     }
 }

@@ -2,8 +2,21 @@
 -- The types of Marchland's world tests, for editors and type checkers. `marchland test` has its own of this module,
 -- and does not read this file. docs/world-tests.md in Marchland's repository explains each entry.
 
--- Another player or an NPC, as it was when the player saw it.
-export type Seen = { id: number, name: string, template: string, x: number, z: number, health: number }
+-- Another player, an NPC or an object, as it was when the player saw it.
+export type Seen = {
+	id: number,
+	name: string,
+	template: string,
+	x: number,
+	z: number,
+	health: number,
+	effects: { string },
+	is_blocking: boolean,
+	properties: { [string]: any },
+}
+
+-- An open window: its texts and the ids of its items in order, and the actions of its enabled buttons.
+export type Window = { title: string, texts: { string }, items: { string }, actions: { string } }
 
 export type Dialogue = { text: string, choices: { string } }
 
@@ -14,6 +27,7 @@ export type Player = {
 	map: string,
 	x: number,
 	z: number,
+	class: string,
 	level: number,
 	experience: number,
 	health: number,
@@ -22,11 +36,15 @@ export type Player = {
 	shown: { string },
 	heard: { string },
 	dialogue: Dialogue?,
+	abilities: { string },
+	pet: Seen?,
 
 	count: (self: Player, item: string) -> number,
 	resource: (self: Player, name: string) -> number,
 	stat: (self: Player, name: string) -> number,
 	get: (self: Player, key: string) -> any,
+	property: (self: Player, id: string) -> any,
+	window: (self: Player, name: string) -> Window?,
 	received: (self: Player, name: string) -> { any },
 	sees: (self: Player, template_or_name: string) -> { Seen },
 
@@ -38,12 +56,16 @@ export type Player = {
 	send: (self: Player, name: string, value: any) -> (),
 	use: (self: Player, item: string) -> (),
 	equip: (self: Player, item: string) -> (),
+	unequip: (self: Player, item: string) -> (),
 	drop: (self: Player, item: string, count: number?) -> (),
 	pick_up: (self: Player, item: string) -> (),
 	offer: (self: Player, partner: string, item: string?, count: number?) -> (),
 	accept: (self: Player) -> (),
 	attack: (self: Player, enemy: string) -> (),
 	kill: (self: Player, enemy: string) -> (),
+	cast: (self: Player, ability: string, target_or_x: (string | number)?, z: number?) -> (),
+	order_pet: (self: Player, order: "follow" | "stay" | "attack" | "dismiss", enemy: string?) -> (),
+	press: (self: Player, window: string, action: string, values: { [string]: string }?) -> (),
 	respawn: (self: Player) -> (),
 	log_out: (self: Player) -> (),
 	log_in: (self: Player) -> (),
@@ -58,7 +80,7 @@ export type Player = {
 
 export type World = {
 	time: number,
-	join: (self: World, name: string, class: string?) -> Player,
+	join: (self: World, name: string, class: string?, language: string?) -> Player,
 	wait: (self: World, seconds: number) -> (),
 	wait_until: (self: World, condition: () -> boolean, seconds: number?) -> (),
 	skip: (self: World, seconds: number) -> (),

@@ -2,9 +2,11 @@
 
 use mlua::UserDataRef;
 
-use crate::model::{Attacker, Entity, EntityId, Hook, ScriptEffect, SnapshotEntity};
+use crate::model::{CombatEffect, Entity, EntityId, Hook, PlayerEffect, ScriptEffect, VitalsEffect};
 use crate::script::api::checks::whole_number;
-use crate::script::api::declaration::{Arguments, Field, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::declaration::{
+    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic,
+};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
@@ -12,7 +14,7 @@ use crate::spelling::did_you_mean;
 pub fn topic() -> Topic {
     Topic {
         title: "Combat",
-        introduction: "When `afflict` or `restore` is called on another entity, the [combat \
+        introduction: "When `restore`, `spend`, `damage`, `heal` or `revive` reaches another entity, the [combat \
             rules](combat.md#scripts) apply. An attacker or killer that is out of sight is nil.",
         hooks: hooks(),
         fields: fields(),
@@ -28,8 +30,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::PlayerDamage,
             key: KeyKind::None,
             signature: "(player: Entity, attacker: Entity?, amount: number) -> ...number",
-            arguments: Arguments::AttackerAndAmount,
-            is_transaction: false,
+            mode: HookMode::Immediate,
+            returns: Returns::Number,
             description: "Runs when a hit has landed on a player. `amount` is the damage after defence; \
                 return a number to replace it. Damage from effects does not run the hook.",
         },
@@ -38,8 +40,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Damage,
             key: KeyKind::Npc,
             signature: "(npc: Entity, attacker: Entity?, amount: number) -> ...number",
-            arguments: Arguments::AttackerAndAmount,
-            is_transaction: false,
+            mode: HookMode::Immediate,
+            returns: Returns::Number,
             description: "Runs when a hit has landed on the NPC. `amount` is the damage after defence; \
                 return a number to replace it. Damage from effects does not run the hook.",
         },
@@ -48,8 +50,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::PlayerDeath,
             key: KeyKind::None,
             signature: "(player: Entity, killer: Entity?) -> ()",
-            arguments: Arguments::OtherAndValue,
-            is_transaction: true,
+            mode: HookMode::Transaction,
+            returns: Returns::Nothing,
             description: "Runs when the player dies.",
         },
         HookDeclaration {
@@ -57,8 +59,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Death,
             key: KeyKind::Npc,
             signature: "(npc: Entity, killer: Entity?) -> ()",
-            arguments: Arguments::OtherAndValue,
-            is_transaction: false,
+            mode: HookMode::Immediate,
+            returns: Returns::Nothing,
             description: "Runs when the NPC dies.",
         },
         HookDeclaration {
@@ -66,10 +68,20 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Kill,
             key: KeyKind::Npc,
             signature: "(player: Entity, template: string) -> ()",
-            arguments: Arguments::Value,
-            is_transaction: true,
+            mode: HookMode::Transaction,
+            returns: Returns::Nothing,
             description: "Runs when an NPC dies that the player, or a party member in view, has wounded. \
                 `template` is the NPC's. The hook runs once for each kill, even across a crash or logout.",
+        },
+        HookDeclaration {
+            name: "respawn",
+            hook: Hook::Respawn,
+            key: KeyKind::None,
+            signature: "(player: Entity) -> ...any",
+            mode: HookMode::Immediate,
+            returns: Returns::Verdict,
+            description: "Runs before a dead player comes back at the start. It can [refuse](scripts.md#refusing), \
+                or `teleport` the player to somewhere else.",
         },
     ]
 }
@@ -120,20 +132,6 @@ fn methods() -> Vec<Method> {
             implementation: Binding::method(stat),
         },
         Method {
-            name: "has_effect",
-            signature: "(effect: string) -> boolean",
-            receiver: Receiver::Any,
-            description: "Tells whether an effect is active.",
-            implementation: Binding::method(has_effect),
-        },
-        Method {
-            name: "afflict",
-            signature: "(effect: string) -> ()",
-            receiver: Receiver::Any,
-            description: "Applies an effect, unless the entity is dead.",
-            implementation: Binding::method(afflict),
-        },
-        Method {
             name: "restore",
             signature: "(resource: string, amount: number) -> ()",
             receiver: Receiver::Any,
@@ -141,11 +139,35 @@ fn methods() -> Vec<Method> {
             implementation: Binding::method(restore),
         },
         Method {
-            name: "attack",
-            signature: "(player: Entity) -> ()",
-            receiver: Receiver::Npc,
-            description: "Attacks a player, within the NPC's leash.",
-            implementation: Binding::method(attack),
+            name: "spend",
+            signature: "(resource: string, amount: number) -> boolean",
+            receiver: Receiver::Any,
+            description: "Takes an amount of a resource, and returns true. If there is too little, it takes none \
+                and returns false. Health cannot be spent to the last point.",
+            implementation: Binding::method(spend),
+        },
+        Method {
+            name: "damage",
+            signature: "(target: Entity, amount: number) -> ()",
+            receiver: Receiver::Any,
+            description: "Hits the target for exactly this amount, with no miss, defence or block. The entity gets \
+                the threat and the credit for a kill, and the target's damage hook runs.",
+            implementation: Binding::method(damage),
+        },
+        Method {
+            name: "heal",
+            signature: "(target: Entity, amount: number) -> ()",
+            receiver: Receiver::Any,
+            description: "Restores the target's health, and shows that as a heal by the entity.",
+            implementation: Binding::method(heal),
+        },
+        Method {
+            name: "revive",
+            signature: "(percent: number?) -> ()",
+            receiver: Receiver::Player,
+            description: "Brings a dead player back where it lies, with this share of its resources, by default \
+                all.",
+            implementation: Binding::method(revive),
         },
     ]
 }
@@ -160,7 +182,7 @@ fn max_health(context: &HookContext, entity: &Entity) -> ApiResult<u32> {
 }
 
 fn target(context: &HookContext, entity: &Entity) -> ApiResult<Option<handle::Entity>> {
-    Ok(entity.target.filter(|id| context.entity(*id).is_ok()).map(handle::Entity))
+    Ok(entity.target.and_then(|id| context.handle_in_sight(id)))
 }
 
 fn resource(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<u32> {
@@ -171,36 +193,67 @@ fn stat(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<f32>
     Ok(context.entity(id)?.info.derived_stats.stat(&name))
 }
 
-fn has_effect(context: &mut HookContext, id: EntityId, effect: String) -> ApiResult<bool> {
-    Ok(context.entity(id)?.vitals.effects.iter().any(|active| **active == effect))
-}
-
-fn afflict(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()> {
-    let effects = &context.host.world().item_catalog.effects;
-    let Some(effect) = effects.get(&*name).cloned() else {
-        return Err(format!("no effect has the id {name:?}{}", did_you_mean(&name, effects.keys())));
-    };
-    let source = attacker(context, context.subject()?.id)?;
-    context.request_effect(Some(id), ScriptEffect::ApplyEffect(effect, source))
-}
-
 fn restore(context: &mut HookContext, id: EntityId, (name, amount): (String, f64)) -> ApiResult<()> {
-    let resources = &context.entity(id)?.info.derived_stats.resources;
-    if !resources.contains_key(&name) {
-        return Err(format!("it has no resource {name:?}{}", did_you_mean(&name, resources.keys())));
-    }
-    context.request_effect(Some(id), ScriptEffect::Restore(name, whole_number(amount.round())?))
+    check_resource(context, id, &name)?;
+    context.request_effect(Some(id), VitalsEffect::Restore(name, whole_number(amount.round())?))
 }
 
-fn attack(context: &mut HookContext, id: EntityId, enemy: UserDataRef<handle::Entity>) -> ApiResult<()> {
-    let Some(enemy) = attacker(context, enemy.0).ok().filter(|enemy| enemy.character.is_some()) else {
-        return Err("only a player can be attacked".into());
+fn spend(context: &mut HookContext, id: EntityId, (name, amount): (String, f64)) -> ApiResult<bool> {
+    check_resource(context, id, &name)?;
+    let amount = whole_number(amount.round())?;
+    let spent_before = |effect: &ScriptEffect| match effect {
+        ScriptEffect::Combat(CombatEffect::Vitals(VitalsEffect::Spend(other, spent))) if *other == name => {
+            u64::from(*spent)
+        }
+        _ => 0,
     };
-    context.require_npc(id, "attack")?;
-    context.request_effect(Some(id), ScriptEffect::Attack(enemy))
+    let last_point = u64::from(name == context.host.world().combat.names.health);
+    let needed =
+        context.output.effects_on(id).map(spent_before).sum::<u64>() + u64::from(amount) + last_point;
+    let has_enough = u64::from(context.entity(id)?.resource(&name)) >= needed;
+    if has_enough {
+        context.request_effect(Some(id), VitalsEffect::Spend(name, amount))?;
+    }
+    Ok(has_enough)
 }
 
-fn attacker(context: &HookContext, id: EntityId) -> ApiResult<Attacker> {
-    let character = context.published(id).and_then(SnapshotEntity::character);
-    Ok(Attacker { id, character, party: context.entity(id)?.vitals.party })
+fn damage(
+    context: &mut HookContext,
+    id: EntityId,
+    (target, amount): (UserDataRef<handle::Entity>, f64),
+) -> ApiResult<()> {
+    context.require_player_or_npc(target.0, "damage")?;
+    let from = context.entity(id)?.motion.place;
+    let effect =
+        CombatEffect::Damage { by: context.attacker(id)?, from, amount: whole_number(amount.round())? };
+    context.request_effect(Some(target.0), effect)
+}
+
+fn heal(
+    context: &mut HookContext,
+    id: EntityId,
+    (target, amount): (UserDataRef<handle::Entity>, f64),
+) -> ApiResult<()> {
+    context.require_player_or_npc(target.0, "heal")?;
+    context.request_effect(
+        Some(target.0),
+        VitalsEffect::Heal(context.attacker(id)?, whole_number(amount.round())?),
+    )
+}
+
+fn revive(context: &mut HookContext, id: EntityId, percent: Option<f32>) -> ApiResult<()> {
+    context.require_player(id, "revive")?;
+    let percent = percent.unwrap_or(100.0);
+    if !(0.0..=100.0).contains(&percent) {
+        return Err(format!("{percent} is not a percentage from 0 to 100"));
+    }
+    context.request_effect(Some(id), PlayerEffect::Revive(percent / 100.0))
+}
+
+fn check_resource(context: &HookContext, id: EntityId, name: &str) -> ApiResult<()> {
+    let resources = &context.entity(id)?.info.derived_stats.resources;
+    if !resources.contains_key(name) {
+        return Err(format!("it has no resource {name:?}{}", did_you_mean(name, resources.keys())));
+    }
+    Ok(())
 }

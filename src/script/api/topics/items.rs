@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::{EntityId, Hook};
 use crate::script::api::checks::whole_number;
-use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
@@ -21,15 +21,55 @@ pub fn topic() -> Topic {
 }
 
 fn hooks() -> Vec<HookDeclaration> {
-    vec![HookDeclaration {
-        name: "use",
-        hook: Hook::Use,
-        key: KeyKind::Item,
-        signature: "(player: Entity) -> ()",
-        arguments: Arguments::Value,
-        is_transaction: true,
-        description: "Runs when the player uses the item. The item is not used up unless the hook takes it.",
-    }]
+    vec![
+        HookDeclaration {
+            name: "use",
+            hook: Hook::Use,
+            key: KeyKind::Item,
+            signature: "(player: Entity) -> ()",
+            mode: HookMode::Transaction,
+            returns: Returns::Nothing,
+            description: "Runs when the player uses the item. The item is not used up unless the hook takes it.",
+        },
+        HookDeclaration {
+            name: "equip",
+            hook: Hook::Equip,
+            key: KeyKind::AnyItem,
+            signature: "(player: Entity, item: string) -> ...any",
+            mode: HookMode::Immediate,
+            returns: Returns::Verdict,
+            description: "Runs before the player puts the item on, and can [refuse](scripts.md#refusing).",
+        },
+        HookDeclaration {
+            name: "unequip",
+            hook: Hook::Unequip,
+            key: KeyKind::AnyItem,
+            signature: "(player: Entity, item: string) -> ...any",
+            mode: HookMode::Immediate,
+            returns: Returns::Verdict,
+            description: "Runs before the player takes the item off, replaces it, or drops or destroys it while it \
+                is worn. It can refuse.",
+        },
+        HookDeclaration {
+            name: "pick_up",
+            hook: Hook::PickUp,
+            key: KeyKind::AnyItem,
+            signature: "(player: Entity, item: string, count: number) -> ...any",
+            mode: HookMode::Immediate,
+            returns: Returns::Verdict,
+            description: "Runs before the player picks a pile up, and can refuse.",
+        },
+        HookDeclaration {
+            name: "trade",
+            hook: Hook::Trade,
+            key: KeyKind::None,
+            signature: "(player: Entity, partner: Entity?, given: { Drop }, received: { Drop }) -> ...any",
+            mode: HookMode::Immediate,
+            returns: Returns::Verdict,
+            description: "Runs before the player accepts the other side's offer, and can refuse. It runs for each \
+                side.",
+        },
+    ]
 }
 
 fn methods() -> Vec<Method> {

@@ -1,13 +1,17 @@
 //! Areas, teleports and walking.
 
 use glam::{Vec2, Vec3};
+use mlua::Table;
 
-use crate::model::{EntityId, Hook, Place, ScriptEffect, Space};
+use crate::model::{CombatEffect, EntityId, Hook, NpcEffect, Place, Space};
 use crate::script::api::checks::ground;
-use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
+
+const MAX_PUSH_M: f32 = 32.0;
+const MAX_WAYPOINTS: usize = 256;
 
 pub fn topic() -> Topic {
     Topic {
@@ -27,8 +31,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Enter,
             key: KeyKind::Area,
             signature: "(player: Entity) -> ()",
-            arguments: Arguments::Value,
-            is_transaction: true,
+            mode: HookMode::Transaction,
+            returns: Returns::Nothing,
             description: "Runs when the player enters the area, however briefly.",
         },
         HookDeclaration {
@@ -36,9 +40,19 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Leave,
             key: KeyKind::Area,
             signature: "(player: Entity) -> ()",
-            arguments: Arguments::Value,
-            is_transaction: true,
+            mode: HookMode::Transaction,
+            returns: Returns::Nothing,
             description: "Runs when the player leaves the area, however briefly.",
+        },
+        HookDeclaration {
+            name: "arrive",
+            hook: Hook::Arrive,
+            key: KeyKind::Npc,
+            signature: "(npc: Entity, has_arrived: boolean) -> ()",
+            mode: HookMode::Immediate,
+            returns: Returns::Nothing,
+            description: "Runs when the NPC has come to the end of its route. `has_arrived` is false if it has \
+                found no way to a point for 30 seconds, and has given up.",
         },
     ]
 }
@@ -48,8 +62,8 @@ fn methods() -> Vec<Method> {
         Method {
             name: "teleport",
             signature: "(map: string, x: number, z: number) -> ()",
-            receiver: Receiver::Player,
-            description: "Moves the player to ground within 4 m of the point.",
+            receiver: Receiver::Any,
+            description: "Moves the entity to ground within 4 m of the point. An NPC moves only within its leash.",
             implementation: Binding::method(teleport),
         },
         Method {
@@ -58,6 +72,22 @@ fn methods() -> Vec<Method> {
             receiver: Receiver::Npc,
             description: "Walks to a point, within the NPC's leash. An NPC walks only while out of combat.",
             implementation: Binding::method(walk_to),
+        },
+        Method {
+            name: "push",
+            signature: "(dx: number, dz: number) -> ()",
+            receiver: Receiver::Any,
+            description: "Moves the entity in a straight line by up to 32 m, as far as a wall. Pushing another \
+                entity is an attack.",
+            implementation: Binding::method(push),
+        },
+        Method {
+            name: "follow_route",
+            signature: "(points: { Point }) -> ()",
+            receiver: Receiver::Npc,
+            description: "Walks through up to 256 points of the NPC's map, however far away. The NPC stops to \
+                fight, and then goes on. [Routes](scripts.md#routes) has the rules.",
+            implementation: Binding::method(follow_route),
         },
     ]
 }
@@ -70,12 +100,36 @@ fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f3
     let point = Vec2::new(x, z);
     let position = surroundings.highest_ground(Space::of(map), point).unwrap_or(Vec3::ZERO);
     let to = ground(context, Place::on(map, position), point)?;
-    context.require_player(id, "teleport")?;
-    context.request_effect(Some(id), ScriptEffect::Teleport(to))
+    context.require_player_or_npc(id, "teleport")?;
+    context.request_effect(Some(id), CombatEffect::Teleport(to))
 }
 
 fn walk_to(context: &mut HookContext, id: EntityId, (x, z): (f32, f32)) -> ApiResult<()> {
     let to = ground(context, context.entity(id)?.motion.place, Vec2::new(x, z))?;
     context.require_npc(id, "walk_to")?;
-    context.request_effect(Some(id), ScriptEffect::WalkTo(to.position))
+    context.request_effect(Some(id), NpcEffect::WalkTo(to.position))
+}
+
+fn push(context: &mut HookContext, id: EntityId, (dx, dz): (f32, f32)) -> ApiResult<()> {
+    context.require_player_or_npc(id, "push")?;
+    let offset = Vec2::new(dx, dz);
+    if !(0.0..=MAX_PUSH_M).contains(&offset.length()) {
+        return Err(format!("a push is at most {MAX_PUSH_M} m long"));
+    }
+    context.request_effect(Some(id), CombatEffect::Push(offset))
+}
+
+fn follow_route(context: &mut HookContext, id: EntityId, points: Table) -> ApiResult<()> {
+    context.require_npc(id, "follow_route")?;
+    let mut place = context.entity(id)?.motion.place;
+    let mut waypoints = Vec::new();
+    for point in points.sequence_values::<Table>().take(MAX_WAYPOINTS + 1) {
+        let point = point.and_then(|point| Ok(Vec2::new(point.raw_get("x")?, point.raw_get("z")?)));
+        place = ground(context, place, point.or(Err("a point is like { x = 10, z = 20 }"))?)?;
+        waypoints.push(place.position);
+    }
+    if !(1..=MAX_WAYPOINTS).contains(&waypoints.len()) {
+        return Err(format!("a route has 1 to {MAX_WAYPOINTS} points"));
+    }
+    context.request_effect(Some(id), NpcEffect::FollowRoute(waypoints))
 }

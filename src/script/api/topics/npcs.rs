@@ -1,10 +1,10 @@
 //! Spawning NPCs, and the hooks that give them behaviour.
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::Vec2;
 
-use crate::model::{EntityId, Hook, ScriptEffect};
-use crate::script::api::checks::{duration_ms, ground};
-use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::model::{EntityId, Hook, NpcEffect, ScriptEffect};
+use crate::script::api::checks::{duration_ms, ground_in_view};
+use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
@@ -28,8 +28,8 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Spawn,
             key: KeyKind::Npc,
             signature: "(npc: Entity) -> ()",
-            arguments: Arguments::Value,
-            is_transaction: false,
+            mode: HookMode::Immediate,
+            returns: Returns::Nothing,
             description: "Runs when the NPC appears, or gets home after giving up a fight.",
         },
         HookDeclaration {
@@ -37,22 +37,31 @@ fn hooks() -> Vec<HookDeclaration> {
             hook: Hook::Think,
             key: KeyKind::Npc,
             signature: "(npc: Entity) -> ()",
-            arguments: Arguments::Value,
-            is_transaction: false,
+            mode: HookMode::Immediate,
+            returns: Returns::Nothing,
             description: "Runs every second, while a player is near.",
         },
     ]
 }
 
 fn methods() -> Vec<Method> {
-    vec![Method {
-        name: "spawn",
-        signature: "(npc: string, x: number?, z: number?, seconds: number?) -> ()",
-        receiver: Receiver::Any,
-        description: "Creates an NPC within view, by default at the entity. The NPC does not respawn. It \
-            leaves once `seconds` (60) have passed and it is out of combat.",
-        implementation: Binding::method(spawn),
-    }]
+    vec![
+        Method {
+            name: "spawn",
+            signature: "(npc: string, x: number?, z: number?, seconds: number?) -> ()",
+            receiver: Receiver::Any,
+            description: "Creates an NPC within view, by default at the entity. The NPC does not respawn. It \
+                leaves once `seconds` (60) have passed and it is out of combat.",
+            implementation: Binding::method(spawn),
+        },
+        Method {
+            name: "despawn",
+            signature: "() -> ()",
+            receiver: Receiver::Npc,
+            description: "Removes the NPC without a death. It comes back at its spawn after `respawn_s`.",
+            implementation: Binding::method(despawn),
+        },
+    ]
 }
 
 fn spawn(
@@ -65,11 +74,12 @@ fn spawn(
     if !npc_ids.contains(&npc) {
         return Err(format!("no NPC has the id {npc:?}{}", did_you_mean(&npc, npc_ids)));
     }
-    let place = ground(context, from, x.zip(z).map_or(from.position.xz(), Vec2::from))?;
-    let view_m = context.surroundings()?.view_radius_m();
-    if !place.is_near(context.subject()?.motion.place, view_m) {
-        return Err(format!("an NPC is spawned within `view_radius_m`, {view_m}, of the hook's own entity"));
-    }
+    let place = ground_in_view(context, from, x.zip(z).map(Vec2::from), "an NPC is spawned")?;
     let stay_ms = duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))?;
     context.request_effect(None, ScriptEffect::Summon { npc, place, stay_ms })
+}
+
+fn despawn(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {
+    context.require_npc(id, "despawn")?;
+    context.request_effect(Some(id), NpcEffect::Despawn)
 }

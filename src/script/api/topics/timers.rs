@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use mlua::Value;
 
-use crate::model::{EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
+use crate::model::{Argument, EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
 use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode};
-use crate::script::api::declaration::{Arguments, HookDeclaration, KeyKind, Method, Receiver, Topic};
+use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
@@ -28,9 +28,9 @@ fn hooks() -> Vec<HookDeclaration> {
         hook: Hook::Timer,
         key: KeyKind::Name,
         signature: "(entity: Entity, value: any) -> ()",
-        arguments: Arguments::Value,
-        is_transaction: true,
-        description: "Runs when a timer is due. NPCs can have timers too, and their hooks are not \
+        mode: HookMode::Transaction,
+        returns: Returns::Nothing,
+        description: "Runs when a timer is due. NPCs and objects can have timers too, and their hooks are not \
             transactions.",
     }]
 }
@@ -85,7 +85,10 @@ fn after(
 
 fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<bool> {
     let name = timer_name(context, name)?;
-    if !context.is_subject(id) && !context.entity(id)?.is_player() {
+    if let Some(state) = context.object_state(id)? {
+        return Ok(state.timers.iter().any(|timer| timer.name == name));
+    }
+    if !context.is_subject(id) && context.entity(id)?.is_npc() {
         return Err("an NPC's timers are only for its own hooks".into());
     }
     Ok(timers_of(context, id).iter().any(|timer| timer.name == name))
@@ -128,7 +131,10 @@ fn check_limit(context: &HookContext, timers: &Timers, delay_ms: u64) -> ApiResu
 /// name may replace it.
 fn continues_loop(context: &HookContext, id: EntityId, name: &str, value: &Option<Json>) -> bool {
     let running = &context.hook_call;
-    context.is_subject(id) && running.hook == Hook::Timer && *running.key == *name && running.value == *value
+    context.is_subject(id)
+        && running.hook == Hook::Timer
+        && *running.key == *name
+        && running.arguments == [Argument::Value(value.clone())]
 }
 
 /// An entity's timers as they will be after this hook. Another NPC's timers are not known, and count as none.
@@ -137,15 +143,15 @@ fn timers_of(context: &HookContext, id: EntityId) -> Timers {
     let state = context.state_of(id);
     let mut timers = match (state, subject) {
         (Some(state), _) => state.inventory.timers.clone(),
-        (None, Some(subject)) => subject.npc_timers.clone(),
+        (None, Some(subject)) => subject.timers.clone(),
         (None, None) => Timers::default(),
     };
     if let Some(running) = subject.and_then(|subject| subject.running_timer.as_ref()) {
         timers.remove(running);
     }
     let unstored = state.into_iter().flat_map(|state| &state.player_script.timer_changes);
-    let requested = context.output.script_effects.iter().filter(|(target, _)| *target == Some(id));
-    for change in unstored.chain(requested.filter_map(|(_, effect)| effect.timer_change())) {
+    let requested = context.output.effects_on(id);
+    for change in unstored.chain(requested.filter_map(ScriptEffect::timer_change)) {
         timers.apply(change);
     }
     timers

@@ -1,12 +1,15 @@
-//! The hooks that a player's commands begin: talking, using an item, slash commands and custom messages.
+//! The hooks that a player's commands begin: talking, using an item, an object or a window, slash commands and custom messages.
 
+use std::collections::BTreeMap;
+
+use glam::Vec3Swizzles;
 use serde_json::Value;
 
 use super::queue::needs_migration;
 use super::transaction::{apply_hook, run_hook};
 use crate::model::{
-    Action, Entity, EntityId, Hook, HookCall, HookRun, IdempotencyKey, Kind, Notice, Player, Refusal,
-    ScriptCommand, Seq, Task,
+    Action, Argument, Entity, EntityId, Hook, HookCall, HookRun, IdempotencyKey, Kind, Notice, Object, Place,
+    Player, Refusal, ScriptCommand, Seq, Task, Window,
 };
 use crate::zone::items::pending_transactions;
 use crate::zone::{TickContext, combat};
@@ -18,25 +21,32 @@ pub fn command(
     command: ScriptCommand,
     context: &mut TickContext<'_>,
 ) -> Result<(), Refusal> {
-    let text = |text: String| Value::from(text).to_string().into();
     let hook_call = match command {
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => None,
         ScriptCommand::EndTalk => None,
+        ScriptCommand::CloseWindow(name) => {
+            player.state_mut().player_script.windows.remove(&name);
+            player.notices.push(Notice::Done(Action::Script));
+            return Ok(());
+        }
+        ScriptCommand::WindowAction { window, action, values } => {
+            check_window_action(player, &window, &action, &values)?;
+            Some(HookCall::new(Hook::Window, window).with_value(action).with_value(Value::from_iter(values)))
+        }
         ScriptCommand::Talk { npc, choice } => {
-            let key = &talkable_npc(player, npc, context)?.info.archetype.id;
+            let partner = talkable(player, npc, context)?;
+            let hook = if partner.is_npc() { Hook::Talk } else { Hook::Interact };
             let dialogue = player.state.player_script.dialogue.iter().filter(|dialogue| dialogue.npc == npc);
             let mut offered = dialogue.flat_map(|dialogue| &dialogue.choices);
             if choice.is_some() && !offered.any(|(id, _)| Some(id) == choice.as_ref()) {
                 return Err(Refusal::NoScript);
             }
-            Some(HookCall { other: Some(npc), value: choice.map(text), ..HookCall::new(Hook::Talk, &**key) })
+            Some(HookCall::new(hook, &*partner.info.archetype.id).with_entity(npc).with_value(choice))
         }
-        ScriptCommand::Slash { name, text: rest } => {
-            Some(HookCall { value: Some(text(rest)), ..HookCall::new(Hook::Command, name) })
-        }
+        ScriptCommand::Slash { name, text } => Some(HookCall::new(Hook::Command, name).with_value(text)),
         ScriptCommand::Custom { name, json } => {
             serde_json::from_str::<Value>(&json).or(Err(Refusal::NotJson))?;
-            Some(HookCall { value: Some(json), ..HookCall::new(Hook::Message, name) })
+            Some(HookCall::new(Hook::Message, name).with(Argument::Value(Some(json))))
         }
     };
     let Some(hook_call) = hook_call else {
@@ -56,7 +66,7 @@ pub fn begin(
 ) -> Result<(), Refusal> {
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return Err(Refusal::NoScript);
-    } else if hook_call.hook == Hook::Use
+    } else if matches!(hook_call.hook, Hook::Use | Hook::Interact)
         && let Err(refusal) = combat::may_act(&player.entity, &player.state.combat)
     {
         return Err(refusal);
@@ -81,21 +91,62 @@ pub fn begin(
     Ok(())
 }
 
-/// Finds the NPC, and checks that the player can talk to it.
-pub(super) fn talkable_npc<'s>(
+/// Checks that an open window offers an action, and has an input for each of the values.
+fn check_window_action(
     player: &Player,
-    npc: EntityId,
+    window: &str,
+    action: &str,
+    values: &BTreeMap<String, String>,
+) -> Result<(), Refusal> {
+    let window = player.state.player_script.windows.get(window).ok_or(Refusal::NotOffered)?;
+    if !window.offers(action) || !values.keys().all(|id| window.has_input(id)) {
+        Err(Refusal::NotOffered)
+    } else if values.values().any(|value| value.len() > Window::MAX_INPUT_BYTES) {
+        Err(Refusal::TooLong)
+    } else {
+        Ok(())
+    }
+}
+
+/// Finds an NPC or an object, and checks that the player can talk to it or use it.
+pub(super) fn talkable<'s>(
+    player: &Player,
+    id: EntityId,
     context: &TickContext<'s>,
 ) -> Result<&'s Entity, Refusal> {
-    let npc = &context.ghosts.find(npc).ok_or(Refusal::UnknownTarget)?.entity;
-    let reach_m = context.world.item_rules.trade_m + npc.info.archetype.radius_m;
-    match npc.info.kind {
+    let other = &context.ghosts.find(id).ok_or(Refusal::UnknownTarget)?.entity;
+    let reach_m = context.world.item_rules.trade_m + other.info.archetype.radius_m;
+    match &other.info.kind {
         _ if player.entity.is_dead() => Err(Refusal::Dead),
-        _ if npc.is_dead() => Err(Refusal::TargetDead),
-        _ if !context.spatial.is_near(player.ground_place(), npc.motion.place, reach_m) => {
+        _ if other.is_dead() => Err(Refusal::TargetDead),
+        Kind::Object(object) => check_object(player.ground_place(), other, object, context).map(|()| other),
+        _ if !context.spatial.is_near(player.ground_place(), other.motion.place, reach_m) => {
             Err(Refusal::OutOfRange)
         }
-        Kind::Npc { talks: true, .. } => Ok(npc),
+        Kind::Npc { talks: true, .. } => Ok(other),
         _ => Err(Refusal::NoScript),
+    }
+}
+
+fn check_object(
+    from: Place,
+    entity: &Entity,
+    object: &Object,
+    context: &TickContext<'_>,
+) -> Result<(), Refusal> {
+    let spatial = context.spatial;
+    let place = entity.motion.place;
+    let edge = from.position.xz().clamp(object.footprint.min, object.footprint.max);
+    let edge = place.with_position(place.position.with_x(edge.x).with_z(edge.y));
+    // The terrain cannot say who sees an object that is set in a wall.
+    let is_seen_in_wall = || spatial.ground_at(place).is_none() && !spatial.is_behind_obstacle(from, place);
+    if !spatial.is_near(from, edge, context.world.item_rules.reach_m) {
+        Err(Refusal::OutOfRange)
+    } else if !spatial.can_see(from, place) && !is_seen_in_wall() {
+        Err(Refusal::NoLineOfSight)
+    } else if !object.is_usable {
+        Err(Refusal::NoScript)
+    } else {
+        Ok(())
     }
 }

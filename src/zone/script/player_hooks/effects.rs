@@ -1,76 +1,103 @@
 //! Applies script effects to a player.
 
 use crate::model::{
-    ChatLine, EntityId, Envelope, HookOutput, Message, Notice, Player, ScriptEffect, ToDirectory,
+    ChatLine, CombatEffect, Envelope, HookOutput, Message, Notice, Player, PlayerEffect, ScriptEffect,
+    ToDirectory, Window,
 };
 use crate::zone::combat::Combatant;
-use crate::zone::script::effects::{apply_common_effects, take_script_effects};
-use crate::zone::{TickContext, movement};
+use crate::zone::script::{SpecificEffect, apply_common_effect, take_script_effects};
+use crate::zone::stats::recalculate_stats;
+use crate::zone::{TickContext, movement, npc, player_combat};
 
 /// The room in a player's notices that `tell` and `send` from other entities' hooks must leave for answers.
 const RESERVED_NOTICES: usize = 4;
 
-/// A copy of the player, with the healing, effects and teleports that `output` asks for it.
+/// A copy of the player, with the changes that `output` asks for to what is saved of it.
 pub fn preview(player: &Player, output: &HookOutput, context: &TickContext<'_>) -> Player {
-    let is_own = |target: Option<EntityId>| target == Some(player.entity.id);
-    let saved = output
-        .script_effects
-        .iter()
-        .filter(|(target, effect)| is_own(*target) && changes_saved_state(effect));
     let mut after = player.clone();
-    apply_to_player(saved.map(|(_, effect)| effect.clone()).collect(), &mut after, context);
+    for effect in output.effects_on(player.entity.id).filter(|effect| changes_saved_state(effect)) {
+        if let Some(effect) = apply_common_effect(effect.clone(), &mut Combatant::of(&mut after), context) {
+            apply_specific_effect(effect, &mut after, context);
+        }
+    }
     after
 }
 
 fn changes_saved_state(effect: &ScriptEffect) -> bool {
     match effect {
-        ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) | ScriptEffect::Teleport(_) => true,
+        ScriptEffect::Combat(effect) => matches!(effect, CombatEffect::Vitals(_) | CombatEffect::Teleport(_)),
+        ScriptEffect::Player(effect) => matches!(effect, PlayerEffect::Revive(_) | PlayerEffect::SetPet(_)),
         ScriptEffect::Say(_)
         | ScriptEffect::ChangeTimer(_)
-        | ScriptEffect::Tell(_)
-        | ScriptEffect::Ask(_)
-        | ScriptEffect::Send { .. }
-        | ScriptEffect::WalkTo(_)
-        | ScriptEffect::Attack(_)
+        | ScriptEffect::SetData(..)
+        | ScriptEffect::Npc(_)
+        | ScriptEffect::Object(_)
         | ScriptEffect::Summon { .. } => false,
     }
 }
 
 /// Applies the effects that wait for the player, from its own hooks and from other entities'.
 pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) {
-    let mut script_effects = take_script_effects(&mut Combatant::of(player), context);
-    if context.now_ms < player.state.player_script.muted_until_ms {
-        script_effects.retain(|script_effect| script_effect.speech().is_none());
+    let mut has_changed_data = false;
+    for script_effect in take_script_effects(&mut Combatant::of(player), context) {
+        if let ScriptEffect::Say(text) = &script_effect {
+            if context.now_ms < player.state.player_script.muted_until_ms {
+                continue;
+            }
+            let line = ChatLine {
+                at_ms: context.now_ms,
+                from: player.entity.info.name.clone(),
+                channel: "say".into(),
+                to: String::new(),
+                text: text.default.clone(),
+            };
+            context.outbox.push(Envelope::Directory(ToDirectory::Said(line)));
+        }
+        has_changed_data |= matches!(script_effect, ScriptEffect::SetData(..));
+        match apply_common_effect(script_effect, &mut Combatant::of(player), context) {
+            Some(SpecificEffect::Damage { by, from, amount }) => {
+                let damage = Combatant::of(player).take_script_damage(by, from, amount, false, context);
+                player_combat::react_to_damage(player, damage, context);
+            }
+            Some(effect) => apply_specific_effect(effect, player, context),
+            None => {}
+        }
     }
-    for text in script_effects.iter().filter_map(ScriptEffect::speech) {
-        let line = ChatLine {
-            at_ms: context.now_ms,
-            from: player.entity.info.name.clone(),
-            channel: "say".into(),
-            to: String::new(),
-            text: text.clone(),
-        };
-        context.outbox.push(Envelope::Directory(ToDirectory::Said(line)));
+    if Combatant::of(player).take_effects_changed() || has_changed_data {
+        recalculate_stats(&mut player.entity, &player.state, context.world);
     }
-    apply_to_player(script_effects, player, context);
 }
 
-fn apply_to_player(script_effects: Vec<ScriptEffect>, player: &mut Player, context: &TickContext<'_>) {
-    for script_effect in apply_common_effects(script_effects, &mut Combatant::of(player), context) {
-        match script_effect {
-            ScriptEffect::Tell(_) | ScriptEffect::Send { .. }
-                if player.notices.room() <= RESERVED_NOTICES => {}
-            // The player is about to leave, and more to store would keep it in the world.
-            ScriptEffect::ChangeTimer(_) if player.state.may_leave(context.now_ms) => {}
-            ScriptEffect::ChangeTimer(change) => player.state_mut().player_script.timer_changes.push(change),
-            ScriptEffect::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
-            ScriptEffect::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
-            ScriptEffect::Ask(dialogue) => player.state_mut().player_script.dialogue = Some(dialogue),
-            ScriptEffect::Teleport(to) => movement::relocate(player, to, context),
-            // These have been applied already.
-            ScriptEffect::Say(_) | ScriptEffect::ApplyEffect(..) | ScriptEffect::Restore(..) => {}
-            // These are for NPCs and zones.
-            ScriptEffect::WalkTo(_) | ScriptEffect::Attack(_) | ScriptEffect::Summon { .. } => {}
+fn apply_specific_effect(effect: SpecificEffect, player: &mut Player, context: &TickContext<'_>) {
+    match effect {
+        // The player is about to leave, and more to store would keep it in the world.
+        SpecificEffect::PlayerTimer(_) if player.state.may_leave(context.now_ms) => {}
+        SpecificEffect::PlayerTimer(change) => player.state_mut().player_script.timer_changes.push(change),
+        SpecificEffect::Push(offset) => movement::push(player, offset, context),
+        SpecificEffect::Teleport(to) => movement::relocate(player, to, context),
+        SpecificEffect::Player(effect) => apply_player_effect(effect, player, context),
+        // Damage runs hooks, so the caller has applied it. The rest is for NPCs.
+        SpecificEffect::Damage { .. } | SpecificEffect::Npc(_) => {}
+    }
+}
+
+fn apply_player_effect(effect: PlayerEffect, player: &mut Player, context: &TickContext<'_>) {
+    match effect {
+        PlayerEffect::Tell(_) | PlayerEffect::Send { .. } if player.notices.room() <= RESERVED_NOTICES => {}
+        PlayerEffect::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
+        PlayerEffect::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
+        PlayerEffect::Ask(dialogue) => player.state_mut().player_script.dialogue = Some(dialogue),
+        PlayerEffect::SetWindow(name, window) => {
+            let windows = &mut player.state_mut().player_script.windows;
+            windows.remove(&name);
+            if let Some(window) = window {
+                if windows.len() == Window::MAX_OPEN {
+                    windows.pop_first();
+                }
+                windows.insert(name, window);
+            }
         }
+        PlayerEffect::Revive(share) => player_combat::revive(player, share),
+        PlayerEffect::SetPet(template) => npc::pet::replace(player, template, context.now_ms),
     }
 }

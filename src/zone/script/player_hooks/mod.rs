@@ -11,18 +11,27 @@ pub use self::effects::preview;
 pub use self::queue::{is_waiting, next, queue_hook};
 pub use self::transaction::{apply_hook, awaiting_request, run_hook};
 use super::{areas, has_pending_work};
-use crate::model::Player;
+use crate::model::{Player, Window};
 use crate::zone::TickContext;
 
-/// Applies the player's waiting effects, updates its areas, and closes a dialogue that can no longer go on.
+/// Applies the player's waiting effects, updates its areas, and closes the dialogue and the windows of an NPC or an
+/// object that is out of reach.
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     if has_pending_work(&player.entity, &player.state.combat.script_state, context) {
         effects::apply_effects(player, context);
     }
     areas::update(player, None, context);
     if let Some(dialogue) = &player.state.player_script.dialogue
-        && commands::talkable_npc(player, dialogue.npc, context).is_err()
+        && commands::talkable(player, dialogue.npc, context).is_err()
     {
         player.state_mut().player_script.dialogue = None;
+    }
+    let is_out_of_reach =
+        |window: &Window| window.anchor.is_some_and(|id| commands::talkable(player, id, context).is_err());
+    let windows = player.state.player_script.windows.iter();
+    let closing: Vec<_> =
+        windows.filter(|(_, window)| is_out_of_reach(window)).map(|(name, _)| name.clone()).collect();
+    for name in closing {
+        player.state_mut().player_script.windows.remove(&name);
     }
 }

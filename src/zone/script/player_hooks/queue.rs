@@ -1,8 +1,11 @@
-//! Picks the next of a player's hooks that no command begins: a migration, a kill, a queued hook or a timer.
+//! Picks the next of a player's hooks that no command begins: a migration, a kill, a queued hook, a level or a timer.
 
 use std::sync::Arc;
 
-use crate::model::{ConsumedEvent, Hook, HookCall, HookRun, Player, Task, Timer};
+use crate::content::World;
+use crate::model::{
+    AbilityChoice, ConsumedEvent, Cooldowns, Hook, HookCall, HookRun, LongCooldown, Player, Task, Timer,
+};
 use crate::zone::TickContext;
 use crate::zone::script::areas;
 
@@ -21,6 +24,7 @@ pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
     } else {
         !state.player_script.hook_calls.is_empty()
             || pending_kill(player).is_some()
+            || pending_level(player, context).is_some()
             || due_timer(player, context).is_some()
     }
 }
@@ -29,6 +33,24 @@ pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
 /// for its next login.
 fn pending_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
     state.inventory.kills.keys().next().filter(|_| state.leaves_by_ms.is_none())
+}
+
+/// The next level whose hook has yet to run.
+fn pending_level(Player { entity, state, .. }: &Player, context: &TickContext<'_>) -> Option<u32> {
+    let level = state.inventory.progression.handled_level.max(entity.info.archetype.level) + 1;
+    let is_pending = level <= entity.info.derived_stats.level && state.leaves_by_ms.is_none();
+    (is_pending && context.world.scripts.has(Hook::Level, "")).then_some(level)
+}
+
+/// The long cooldown that an ability's hook must store, if the ability has one.
+fn long_cooldown(hook_call: &HookCall, player: &Player, world: &World) -> Option<ConsumedEvent> {
+    let id = (hook_call.hook == Hook::Ability).then(|| AbilityChoice::Id(hook_call.key.clone()))?;
+    let own = world.abilities.resolve(&id, &player.entity.info.derived_stats);
+    let ability = own.as_ref().or(world.abilities.get(&hook_call.key))?;
+    let length_ms = Some(ability.cooldown_ms).filter(|length_ms| *length_ms >= Cooldowns::LONG_MS)?;
+    let started_ms =
+        player.state.combat.cooldowns.ready_ms(&ability.cooldown_group).checked_sub(length_ms)?;
+    Some(ConsumedEvent::Cooldown(ability.cooldown_group.clone(), LongCooldown { started_ms, length_ms }))
 }
 
 /// A timer whose hook is gone stays stored, and runs if the hook comes back.
@@ -52,13 +74,14 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
     } else if let Some(npc) = pending_kill(player) {
         (HookCall::new(Hook::Kill, npc.clone()), Some(ConsumedEvent::Kill(npc.clone())))
     } else if let Some(hook_call) = player.state_mut().player_script.hook_calls.pop_front() {
-        let consumed_event = areas::consumed_event(&hook_call, player, context.world);
+        let consumed_event = areas::consumed_event(&hook_call, player, context.world)
+            .or_else(|| long_cooldown(&hook_call, player, context.world));
         (hook_call, consumed_event)
+    } else if let Some(level) = pending_level(player, context) {
+        (HookCall::new(Hook::Level, "").with_value(level), Some(ConsumedEvent::Level(level)))
     } else {
         let timer = due_timer(player, context)?;
-        let hook_call =
-            HookCall { value: timer.value.clone(), ..HookCall::new(Hook::Timer, timer.name.clone()) };
-        (hook_call, Some(ConsumedEvent::Timer(timer.clone())))
+        (timer.hook_call(), Some(ConsumedEvent::Timer(timer.clone())))
     };
     Some(Task::Script(HookRun { hook_call, seed: context.rng.u64(..), consumed_event, output: None }.into()))
 }

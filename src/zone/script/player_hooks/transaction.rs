@@ -1,9 +1,9 @@
 //! Runs a player's hook as a transaction, and finishes the hook once the store has answered.
 
-use serde_json::Value;
-
 use super::effects::apply_effects;
-use crate::model::{Action, ConsumedEvent, Hook, HookOutput, HookRun, Notice, Player, Refusal, ScriptEffect};
+use crate::model::{
+    Action, ConsumedEvent, Hook, HookOutput, HookRun, Notice, Player, PlayerEffect, Refusal, ScriptEffect,
+};
 use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
@@ -28,27 +28,31 @@ pub fn run_hook<'p>(
     if hook_call.hook == Hook::Kill {
         current_call.key =
             context.world.renames.npcs.get(&*hook_call.key).map_or(current_call.key, |id| id.as_str().into());
-        current_call.value = Some(Value::from(&*current_call.key).to_string().into());
+        let template = current_call.key.clone();
+        current_call = current_call.with_value(&*template);
+    }
+    if hook_call.hook == Hook::Interact
+        && hook_call.other().is_some_and(|object| context.ghosts.find(object).is_none())
+    {
+        // Someone else has depleted the object.
+        return Err(Refusal::UnknownTarget);
     }
     let timer = if let Some(ConsumedEvent::Timer(timer)) = consumed_event { Some(&*timer) } else { None };
     if timer.is_some_and(|timer| !inventory.timers.iter().any(|stored| stored == timer)) {
         // Another transaction has cancelled the timer.
         return Err(Refusal::NoScript);
     }
-    let subject = Subject {
-        entity: &player.entity,
-        script_state: &player.state.combat.script_state,
-        state: Some(&player.state),
-        timer,
-    };
-    let mut output = match context.scripts.run(&current_call, subject, *seed, context) {
-        Some((output, _)) => output,
-        // Consume the event of a failed hook, or it would block the player's other hooks.
-        None if consumed_event.is_some() => {
-            HookOutput { version: inventory.version, ..HookOutput::default() }
-        }
-        None => return Err(Refusal::ScriptFailed),
-    };
+    let subject = Subject { timer, ..Subject::player(&player.entity, &player.state) };
+    let has_handler = context.world.scripts.has(hook_call.hook, &current_call.key);
+    let mut output =
+        match has_handler.then(|| context.scripts.run(&current_call, subject, *seed, context)).flatten() {
+            Some(output) => output,
+            // Consume the event of a failed hook, or it would block the player's other hooks.
+            None if consumed_event.is_some() || !has_handler => {
+                HookOutput { version: inventory.version, ..HookOutput::default() }
+            }
+            None => return Err(Refusal::ScriptFailed),
+        };
     // The player's own timers are part of the transaction.
     output.script_effects.retain(|(target, script_effect)| {
         if let Some(change) = script_effect.timer_change()
@@ -75,11 +79,11 @@ pub fn apply_hook(
     let state = player.state_mut();
     match outcome {
         Ok(()) => {
-            state.player_script.dialogue.take_if(|_| hook_call.hook == Hook::Talk);
+            state.player_script.dialogue.take_if(|_| matches!(hook_call.hook, Hook::Talk | Hook::Interact));
             let mut script_effects: Vec<_> = output.iter().flat_map(|it| it.script_effects.clone()).collect();
             // A muted player must not be heard through a script that passes its words on.
             if context.now_ms < state.player_script.muted_until_ms
-                && matches!(hook_call.hook, Hook::Command | Hook::Message)
+                && matches!(hook_call.hook, Hook::Command | Hook::Message | Hook::Window)
             {
                 script_effects.retain(|(target, effect)| {
                     is_allowed_while_muted(effect, *target == Some(id), hook_call.hook)
@@ -107,15 +111,14 @@ pub fn apply_hook(
 fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bool {
     match effect {
         ScriptEffect::Say(_) => false,
-        ScriptEffect::Tell(_) => is_own,
-        ScriptEffect::Send { .. } => is_own || hook == Hook::Message,
-        ScriptEffect::ApplyEffect(..)
-        | ScriptEffect::Restore(..)
+        ScriptEffect::Player(PlayerEffect::Tell(_) | PlayerEffect::SetWindow(..)) => is_own,
+        ScriptEffect::Player(PlayerEffect::Send { .. }) => is_own || hook == Hook::Message,
+        ScriptEffect::Player(PlayerEffect::Ask(_) | PlayerEffect::Revive(_) | PlayerEffect::SetPet(_))
         | ScriptEffect::ChangeTimer(_)
-        | ScriptEffect::Ask(_)
-        | ScriptEffect::Teleport(_)
-        | ScriptEffect::WalkTo(_)
-        | ScriptEffect::Attack(_)
+        | ScriptEffect::SetData(..)
+        | ScriptEffect::Combat(_)
+        | ScriptEffect::Npc(_)
+        | ScriptEffect::Object(_)
         | ScriptEffect::Summon { .. } => true,
     }
 }
@@ -124,7 +127,7 @@ fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bo
 pub fn awaiting_request(hook: Hook) -> Option<Action> {
     match hook {
         Hook::Use => Some(Action::Item),
-        Hook::Talk | Hook::Command | Hook::Message => Some(Action::Script),
+        Hook::Talk | Hook::Interact | Hook::Window | Hook::Command | Hook::Message => Some(Action::Script),
         _ => None,
     }
 }

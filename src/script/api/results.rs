@@ -1,0 +1,78 @@
+//! Checks what a hook's function has returned, and adds it to the hook's output.
+
+use mlua::Value;
+use serde::Deserialize;
+
+use super::checks::{check_id, encode};
+use super::declaration::Returns;
+use super::{declaration_of, text};
+use crate::model::{Json, Message};
+use crate::rules::LootDrop;
+use crate::script::hook_context::{ApiResult, HookContext};
+
+const MAX_DROPS_BYTES: usize = 4096;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReturnedDrop {
+    item: String,
+    count: u32,
+}
+
+pub fn record_result(context: &mut HookContext, (value, reason): (Value, Value)) -> ApiResult<()> {
+    let declaration = declaration_of(context.hook_call.hook);
+    let result = match (declaration.returns, &value) {
+        (Returns::Nothing, _) | (_, Value::Nil) => return Ok(()),
+        (Returns::Verdict | Returns::VerdictOrString, Value::Boolean(true)) => return Ok(()),
+        (Returns::Verdict | Returns::VerdictOrString, Value::Boolean(false)) => {
+            let reason = (!reason.is_nil()).then(|| text::from_lua(context, &reason)).transpose()?;
+            context.output.denial = Some(reason);
+            return Ok(());
+        }
+        (Returns::VerdictOrString, Value::String(text)) if text.as_bytes().len() > Message::MAX_BYTES => {
+            return Err(format!("a text has at most {} bytes", Message::MAX_BYTES));
+        }
+        (Returns::Number, _) if let Some(number) = finite_number(&value) => Some(number.to_string().into()),
+        (Returns::Boolean, Value::Boolean(_)) | (Returns::VerdictOrString, Value::String(_)) => {
+            encode(&value, usize::MAX - 1)?
+        }
+        (Returns::Drops, Value::Table(_)) => checked_drops(context, &value)?,
+        (returns, _) => {
+            return Err(format!("`on.{}` returns {}, or nothing", declaration.name, describe(returns)));
+        }
+    };
+    context.output.result = result;
+    Ok(())
+}
+
+/// A number, or a string that Luau would take for one.
+fn finite_number(value: &Value) -> Option<f64> {
+    value.to_string().ok()?.trim().parse::<f64>().ok().filter(|number| number.is_finite())
+}
+
+fn checked_drops(context: &HookContext, value: &Value) -> ApiResult<Option<Json>> {
+    let drops: Vec<ReturnedDrop> = serde_json::from_value(text::tree_of(value, MAX_DROPS_BYTES)?)
+        .map_err(|error| format!(r#"drops are like {{ {{ item = "coin", count = 3 }} }}: {error}"#))?;
+    if drops.len() > LootDrop::MAX_PER_KILL {
+        return Err(format!("an NPC drops at most {} piles", LootDrop::MAX_PER_KILL));
+    }
+    let items = &context.host.world().item_catalog.items;
+    for ReturnedDrop { item, count } in &drops {
+        let max = check_id("item", item, items.get(item.as_str()), items.keys())?.max_stack;
+        if !(1..=max).contains(count) {
+            return Err(format!("a pile of {item:?} has from 1 to {max}, not {count}"));
+        }
+    }
+    encode(value, MAX_DROPS_BYTES)
+}
+
+fn describe(returns: Returns) -> &'static str {
+    match returns {
+        Returns::Nothing => "nothing",
+        Returns::Number => "a number",
+        Returns::Boolean => "true or false",
+        Returns::Drops => "a list of drops",
+        Returns::Verdict => "false and perhaps a reason",
+        Returns::VerdictOrString => "a string, or false and perhaps a reason",
+    }
+}
