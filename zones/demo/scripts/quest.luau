@@ -40,3 +40,5 @@ on.command("quest", function(player: on.Entity)
 		player:tell(if hares == nil then "The reeve has work for you." else "You have no quest.")
 	end
 end)
+
+return { NEEDED = NEEDED }

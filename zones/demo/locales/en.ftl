@@ -1,0 +1,81 @@
+# The texts of the scripts, in the world's own language. English names are in the tables.
+
+## scripts/healer.luau
+
+healer-revived = { $healer } has brought you back.
+
+## scripts/talents.luau
+
+talents-earned = You have earned a talent point. Say /talents to spend it.
+talents-title = Talents
+talents-points =
+    { $points ->
+        [one] You have one talent point.
+       *[other] You have { $points } talent points.
+    }
+talents-toughness = Toughness: +20 health
+talents-might = Might: +2 attack and magic attack
+talents-sprint = Learn Sprint
+
+## scripts/giant.luau
+
+giant-call = Stones, wake up!
+
+## scripts/escort.luau
+
+escort-offer = I need herbs from the marsh, but there are robbers on the road. Will you walk with me?
+escort-accept = Lead the way.
+escort-start = To the marsh, then. Stay close.
+escort-hurry = The herbalist has no time to talk.
+escort-ambush = Robbers! Help!
+escort-done = The herbalist has reached the marsh, and pays you { $coins } coins.
+escort-failed = You have lost the herbalist. Look for her in the village to try again.
+escort-thanks = Thank you again for your company.
+
+## scripts/pet.luau
+
+pet-offer = This hound needs a run. Will you take him along?
+pet-take = Come on, boy.
+pet-taken = The hound follows you.
+pet-ask-back = Has he behaved?
+pet-return = You can have him back.
+
+## scripts/ore.luau
+
+ore-mined =
+    { $count ->
+        [one] You mine a lump of ore.
+       *[other] You mine { $count } lumps of ore.
+    }
+
+## scripts/door.luau
+
+door-locked = The door is locked. The smith sells the key.
+chest-found = You find two tonics.
+chest-empty = You have had your share.
+
+## scripts/vendor.luau
+
+vendor-title = Smithy
+vendor-purse =
+    { $coins ->
+        [one] You have one coin.
+       *[other] You have { $coins } coins.
+    }
+vendor-buy = Buy for { $price } coins
+vendor-sell = Sell for { $price } coins
+
+## scripts/quest_log.luau
+
+log-title = Quests
+log-empty = You have no quests. Ask the reeve or the herbalist.
+log-hares =
+    { $left ->
+        [0] Hares: return to the reeve.
+        [one] Hares: hunt one more hare.
+       *[other] Hares: hunt { $left } more hares.
+    }
+log-hares-done = Hares: done.
+log-escort-walking = Escort: bring the herbalist to the marsh.
+log-escort-failed = Escort: failed. Ask the herbalist again.
+log-escort-done = Escort: done.

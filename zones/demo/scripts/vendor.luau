@@ -1,0 +1,64 @@
+--!strict
+-- The smith's shop is a window. shop.luau has the same kind of trade as a dialogue.
+local on = require("./marchland")
+
+local REACH_M = 12
+local ORE_PRICE = 5
+local WARES = {
+	{ item = "storehouse_key", price = 10 },
+	{ item = "dagger", price = 20 },
+	{ item = "shield", price = 30 },
+}
+
+local function row(item: string, count: number, label: on.Text, action: string, enabled: boolean)
+	local widgets: { any } = {
+		{ type = "item", item = item, count = count },
+		{ type = "button", text = label, action = action, enabled = enabled },
+	}
+	return { type = "list", horizontal = true, widgets = widgets }
+end
+
+local function show(player: on.Entity)
+	local coins = player:count("coin")
+	local widgets: { any } = { { type = "text", text = { message = "vendor-purse", coins = coins } } }
+	for _, ware in WARES do
+		local label = { message = "vendor-buy", price = ware.price }
+		table.insert(widgets, row(ware.item, 1, label, ware.item, coins >= ware.price))
+	end
+	local ore = player:count("ore")
+	if ore > 0 then
+		table.insert(widgets, row("ore", ore, { message = "vendor-sell", price = ore * ORE_PRICE }, "sell", true))
+	end
+	player:open("vendor", { title = { message = "vendor-title" }, widgets = widgets })
+end
+
+local function is_at_smith(player: on.Entity): boolean
+	for _, npc in player:npcs_near(REACH_M) do
+		if npc.template == "smith" then
+			return true
+		end
+	end
+	return false
+end
+
+on.talk("smith", show)
+
+-- The server lets through only the actions on offer. But the player may have walked off or spent its coins since.
+on.window("vendor", function(player: on.Entity, action: string)
+	if not is_at_smith(player) then
+		player:close("vendor")
+		return
+	end
+	local ore = player:count("ore")
+	if action == "sell" and ore > 0 then
+		player:take("ore", ore)
+		player:give("coin", ore * ORE_PRICE)
+	end
+	for _, ware in WARES do
+		if action == ware.item and player:count("coin") >= ware.price then
+			player:take("coin", ware.price)
+			player:give(ware.item)
+		end
+	end
+	show(player)
+end)
