@@ -1,5 +1,46 @@
 # German. `marchland check` lists the messages that this file lacks.
 
+## world.toml
+
+welcome = Willkommen in Thornvale. Der Vogt hat Arbeit für dich, und die Oststraße endet an einer Höhle.
+cave-entered = Die Luft wird kalt.
+
+## scripts/quest.luau
+
+hares-offer = Hasen fressen unsere Gärten kahl. Jagst du { $needed } davon?
+hares-accept = Das mache ich.
+hares-hint = Sie grasen nördlich und westlich des Dorfes.
+hares-so-far = Das sind bisher { $count } von { $needed } Hasen.
+hares-cheer = Ein dreifaches Hoch auf { $name }!
+hares-reward = Gut gejagt. Hier sind 50 Münzen; der Hausierer wird sich freuen.
+hares-thanks = Dank dir sind die Gärten sicher. Der Troll in der Osthöhle ist eine andere Sache.
+hares-progress = Hasen: { $count } von { $needed }.
+hares-return = Kehre zum Vogt zurück.
+hares-available = Der Vogt hat Arbeit für dich.
+hares-none = Du hast keine Aufgabe.
+
+## scripts/shop.luau
+
+shop-potion = Ein Heiltrank
+shop-arrows = Fünfzig Pfeile
+shop-hearthstone = Ein Herdstein
+shop-jerkin = Ein Lederwams
+shop-sold = Gute Felle.
+shop-too-dear = Das kannst du dir nicht leisten.
+shop-bought = Eine gute Wahl.
+shop-greeting = Was darf es sein?
+shop-ware = { $label }: { $price } Münzen
+shop-sell = Meine Felle verkaufen: je { $price } Münzen
+shop-purse = { $remark } { vendor-purse }
+
+## scripts/troll.luau
+
+troll-lair = Etwas Großes atmet im Dunkeln.
+troll-call = Kleine Flügel, zu mir!
+troll-rage = Genug!
+troll-stamp = Der Boden bebt.
+troll-death = Zurück... zu Stein...
+
 ## scripts/healer.luau
 
 healer-revived = { $healer } hat dich wiederbelebt.

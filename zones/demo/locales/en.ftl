@@ -1,4 +1,45 @@
-# The texts of the scripts, in the world's own language. English names are in the tables.
+# The texts of the world and its scripts, in the world's own language. English names are in the tables.
+
+## world.toml
+
+welcome = Welcome to Thornvale. The reeve has work for you, and the east road ends at a cave.
+cave-entered = The air turns cold.
+
+## scripts/quest.luau
+
+hares-offer = Hares are eating our gardens. Will you hunt { $needed }?
+hares-accept = I will.
+hares-hint = They graze north and west of the village.
+hares-so-far = That is { $count } of { $needed } hares so far.
+hares-cheer = Three cheers for { $name }!
+hares-reward = Well hunted. Here are 50 coins; the pedlar will be glad of them.
+hares-thanks = The gardens are safe, thanks to you. The troll in the east cave is another matter.
+hares-progress = Hares: { $count } of { $needed }.
+hares-return = Return to the reeve.
+hares-available = The reeve has work for you.
+hares-none = You have no quest.
+
+## scripts/shop.luau
+
+shop-potion = A healing potion
+shop-arrows = Fifty arrows
+shop-hearthstone = A hearthstone
+shop-jerkin = A hide jerkin
+shop-sold = Good pelts.
+shop-too-dear = You cannot afford that.
+shop-bought = A fine choice.
+shop-greeting = What will it be?
+shop-ware = { $label }: { $price } coins
+shop-sell = Sell my pelts: { $price } coins each
+shop-purse = { $remark } { vendor-purse }
+
+## scripts/troll.luau
+
+troll-lair = Something large is breathing in the dark.
+troll-call = Little wings, to me!
+troll-rage = Enough!
+troll-stamp = The ground heaves.
+troll-death = Back... to stone...
 
 ## scripts/healer.luau
 

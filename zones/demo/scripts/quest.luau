@@ -7,20 +7,21 @@ local NEEDED = 3
 on.talk("reeve", function(player: on.Entity, reeve: on.Entity, choice: string?)
 	local hares = player:get("hares")
 	if hares == "paid" then
-		player:ask("The gardens are safe, thanks to you. The troll in the east cave is another matter.")
+		player:ask({ message = "hares-thanks" })
 	elseif hares == nil and choice == "accept" then
 		player:set("hares", 0)
-		player:ask("They graze north and west of the village.")
+		player:ask({ message = "hares-hint" })
 	elseif hares == nil then
-		player:ask(`Hares are eating our gardens. Will you hunt {NEEDED}?`, { { id = "accept", text = "I will." } })
+		local accept = { id = "accept", text = { message = "hares-accept" } }
+		player:ask({ message = "hares-offer", needed = NEEDED }, { accept })
 	elseif hares < NEEDED then
-		player:ask(`That is {hares} of {NEEDED} hares so far.`)
+		player:ask({ message = "hares-so-far", count = hares, needed = NEEDED })
 	else
 		player:set("hares", "paid")
 		player:give("coin", 50)
 		player:give_experience(100)
-		reeve:say(`Three cheers for {player.name}!`)
-		player:ask("Well hunted. Here are 50 coins; the pedlar will be glad of them.")
+		reeve:say({ message = "hares-cheer", name = player.name })
+		player:ask({ message = "hares-reward" })
 	end
 end)
 
@@ -28,16 +29,17 @@ on.kill("hare", function(player: on.Entity)
 	local hares = player:get("hares")
 	if type(hares) == "number" and hares < NEEDED then
 		player:set("hares", hares + 1)
-		player:tell(if hares + 1 == NEEDED then "Return to the reeve." else `Hares: {hares + 1} of {NEEDED}.`)
+		local message = if hares + 1 == NEEDED then "hares-return" else "hares-progress"
+		player:tell({ message = message, count = hares + 1, needed = NEEDED })
 	end
 end)
 
 on.command("quest", function(player: on.Entity)
 	local hares = player:get("hares")
 	if type(hares) == "number" then
-		player:tell(`Hares: {hares} of {NEEDED}.`)
+		player:tell({ message = "hares-progress", count = hares, needed = NEEDED })
 	else
-		player:tell(if hares == nil then "The reeve has work for you." else "You have no quest.")
+		player:tell({ message = if hares == nil then "hares-available" else "hares-none" })
 	end
 end)
 

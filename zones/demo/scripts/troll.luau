@@ -4,7 +4,7 @@
 local on = require("./marchland")
 
 on.enter("lair", function(player: on.Entity)
-	player:tell("Something large is breathing in the dark.")
+	player:tell({ message = "troll-lair" })
 end)
 
 local function is_guarded(troll: on.Entity): boolean
@@ -21,12 +21,12 @@ on.damage("troll", function(troll: on.Entity, _: on.Entity?, amount: number): nu
 	local left = (troll.health - amount) / troll.max_health
 	if phase == 1 and left < 2 / 3 then
 		troll:set("phase", 2)
-		troll:say("Little wings, to me!")
+		troll:say({ message = "troll-call" })
 		troll:spawn("bat", troll.x - 2, troll.z)
 		troll:spawn("bat", troll.x + 2, troll.z)
 	elseif phase == 2 and left < 1 / 3 then
 		troll:set("phase", 3)
-		troll:say("Enough!")
+		troll:say({ message = "troll-rage" })
 		troll:afflict("enraged")
 		troll:after(4, "stamp")
 	end
@@ -39,11 +39,11 @@ on.timer("stamp", function(troll: on.Entity)
 			break
 		end
 		player:afflict("slowed")
-		player:tell("The ground heaves.")
+		player:tell({ message = "troll-stamp" })
 	end
 	troll:after(12, "stamp")
 end)
 
 on.death("troll", function(troll: on.Entity)
-	troll:say("Back... to stone...")
+	troll:say({ message = "troll-death" })
 end)

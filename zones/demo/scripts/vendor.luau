@@ -2,7 +2,6 @@
 -- The smith's shop is a window. shop.luau has the same kind of trade as a dialogue.
 local on = require("./marchland")
 
-local REACH_M = 12
 local ORE_PRICE = 5
 local WARES = {
 	{ item = "storehouse_key", price = 10 },
@@ -32,23 +31,11 @@ local function show(player: on.Entity)
 	player:open("vendor", { title = { message = "vendor-title" }, widgets = widgets })
 end
 
-local function is_at_smith(player: on.Entity): boolean
-	for _, npc in player:npcs_near(REACH_M) do
-		if npc.template == "smith" then
-			return true
-		end
-	end
-	return false
-end
-
+-- A window that `on.talk` opens closes when the player walks away.
 on.talk("smith", show)
 
--- The server lets through only the actions on offer. But the player may have walked off or spent its coins since.
+-- The server lets through only the actions on offer. But the player may have spent its coins since.
 on.window("vendor", function(player: on.Entity, action: string)
-	if not is_at_smith(player) then
-		player:close("vendor")
-		return
-	end
 	local ore = player:count("ore")
 	if action == "sell" and ore > 0 then
 		player:take("ore", ore)

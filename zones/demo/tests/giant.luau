@@ -1,0 +1,32 @@
+--!strict
+local test = require("./marchland")
+
+test.case("rockfall hits whoever stays in the circle, and spares whoever leaves", function(world: test.World)
+	local ada = world:join("Ada", "ranger")
+	local bob = world:join("Bob", "ranger")
+	ada:teleport("vale", 161, 69)
+	bob:teleport("vale", 162, 69)
+	ada:attack("giant")
+	world:wait(1.2)
+	ada:walk_to(155, 69)
+	test.equal(bob.health, 100)
+	world:wait_until(function()
+		return bob.health < 100
+	end, 3)
+	assert(bob.health < 75, "the rocks do about 38 damage")
+	test.equal(ada.health, 100)
+end)
+
+test.case("the giant calls two rocklings at half health, once", function(world: test.World)
+	local ada = world:join("Ada", "warden")
+	ada:give_experience(20_000)
+	ada:teleport("vale", 161, 60)
+	ada:attack("giant")
+	world:wait_until(function()
+		return #ada:sees("rockling") > 0
+	end)
+	assert(ada:sees("giant")[1].health < 300, "the rocklings come at half health")
+	ada:kill("giant")
+	test.equal(#ada:sees("rockling"), 2)
+	test.equal(ada.heard, { "Stones, wake up!" })
+end)

@@ -1,0 +1,20 @@
+--!strict
+local test = require("./marchland")
+
+test.case("other players see a title, until it is taken off", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	ada:say("/title")
+	world:crash()
+	test.equal(bob:sees("Ada")[1].properties, { title = "Newcomer" })
+	ada:say("/title")
+	test.equal(bob:sees("Ada")[1].properties, {})
+end)
+
+test.case("killing the giant earns a title", function(world: test.World)
+	local ada = world:join("Ada", "warden")
+	ada:give_experience(20_000)
+	ada:teleport("vale", 161, 60)
+	ada:kill("giant")
+	test.equal(ada:property("title"), "Giantslayer")
+end)
