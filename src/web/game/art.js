@@ -8,39 +8,39 @@ const MAX_CELL_PX = 48;
 
 export class Art {
   #path;
-  #facts;
+  #metadata;
 
   /** Gives null if the map has no art, or the browser cannot read one of its images. */
   static async load(mapId) {
     const path = `art/${encodeURIComponent(mapId)}`;
     try {
-      const facts = await (await fetch(path)).json();
+      const metadata = await (await fetch(path)).json();
       const decode = async (sheet, index) => {
         const image = await createImageBitmap(await (await fetch(`${path}/${index}`)).blob());
         sheet.image = sheet.transparent ? withoutColour(image, sheet.transparent) : image;
       };
-      await Promise.all(facts?.sheets.map(decode) ?? []);
-      return facts && new Art(path, facts);
+      await Promise.all(metadata?.sheets.map(decode) ?? []);
+      return metadata && new Art(path, metadata);
     } catch {
       return null;
     }
   }
 
-  constructor(path, facts) {
-    [this.#path, this.#facts] = [path, facts];
+  constructor(path, metadata) {
+    [this.#path, this.#metadata] = [path, metadata];
   }
 
   /** The picture of one square of terrain. */
   async paint(column, row) {
     const layers = await (await fetch(`${this.#path}/${column}/${row}`)).json();
-    const [width, height] = this.#facts.tilePx;
+    const [width, height] = this.#metadata.tilePx;
     const cellPx = Math.min(MAX_CELL_PX, width * Math.ceil(32 / width));
     const picture = new OffscreenCanvas(CELLS * cellPx, CELLS * cellPx);
     const context = Object.assign(picture.getContext("2d"), { imageSmoothingEnabled: cellPx < width });
     context.scale(cellPx / width, cellPx / height);
     context.translate(-column * CELLS * width, -row * CELLS * height);
     let drawn = 0;
-    for (const sprite of this.#facts.sprites) {
+    for (const sprite of this.#metadata.sprites) {
       while (drawn < Math.min(sprite.layersBelow, layers.length)) this.#drawLayer(context, layers[drawn++]);
       this.#drawSprite(context, sprite);
     }
@@ -50,19 +50,19 @@ export class Art {
 
   /** A tile stands in the lower left corner of its cell. */
   #drawLayer(context, [opacity, tiles, offset]) {
-    const [cellWidth, cellHeight] = this.#facts.tilePx;
+    const [cellWidth, cellHeight] = this.#metadata.tilePx;
     context.globalAlpha = opacity;
     for (const [column, row, gid] of tiles) {
       const sheet = this.#sheetOf(gid);
       if (!sheet) continue;
       const own = cutOf(sheet, gid).slice(2);
-      const box = sheet.fitsGrid ? this.#facts.tilePx : own;
+      const box = sheet.fitsGrid ? this.#metadata.tilePx : own;
       const stretch = own.map((px, axis) => box[axis] / px);
       const scale = sheet.keepsAspect ? stretch.map(() => Math.min(...stretch)) : stretch;
       const size = own.map((px, axis) => px * scale[axis]);
       const x = column * cellWidth + offset[0] + sheet.offset[0] * scale[0] + (box[0] - size[0]) / 2;
       const y = (row + 1) * cellHeight + offset[1] + sheet.offset[1] * scale[1] - (box[1] - size[1]) / 2;
-      stamp(context, sheet, { gid, x, y, size, rotation: 0 });
+      drawTile(context, sheet, { gid, x, y, size, rotation: 0 });
     }
   }
 
@@ -70,16 +70,16 @@ export class Art {
     const sheet = this.#sheetOf(gid);
     if (!sheet) return;
     context.globalAlpha = opacity;
-    stamp(context, sheet, { gid, x: at[0] + sheet.offset[0], y: at[1] + sheet.offset[1], size, rotation });
+    drawTile(context, sheet, { gid, x: at[0] + sheet.offset[0], y: at[1] + sheet.offset[1], size, rotation });
   }
 
   #sheetOf(gid) {
-    return this.#facts.sheets.findLast(({ firstGid }) => firstGid <= (gid & ID_BITS));
+    return this.#metadata.sheets.findLast(({ firstGid }) => firstGid <= (gid & ID_BITS));
   }
 }
 
 /** Draws a tile with its lower left corner at `x` and `y`, turned about that corner. */
-function stamp(context, sheet, { gid, x, y, size: [width, height], rotation }) {
+function drawTile(context, sheet, { gid, x, y, size: [width, height], rotation }) {
   const isDiagonal = gid & FLIPS_DIAGONALLY;
   context.save();
   context.translate(x, y);

@@ -13,6 +13,12 @@ function log(className, text, from) {
   lines.scrollTop = lines.scrollHeight;
 }
 
+/** The server's own reasons have no capital and no full stop. A script's or a translation's may have both. */
+function asSentence(text) {
+  const [first, ...rest] = text;
+  return `${first.toUpperCase()}${rest.join("")}${/\p{Sentence_Terminal}$/u.test(text) ? "" : "."}`;
+}
+
 function parse(line, scripted) {
   if (!line.startsWith("/")) return { chat: { text: line } };
   const [command, ...words] = line.slice(1).split(" ");
@@ -39,7 +45,7 @@ export function startChat(link) {
   link.on("loggedOff", (name) => log("note", `${name} has left.`));
   link.on("onScreen", (text) => log("note", text));
   link.on("done", (action) => action === "ACTION_ACCOUNT" && log("note", "Done."));
-  link.on("refused", ({ detail }) => log("refusal", `${detail[0].toUpperCase()}${detail.slice(1)}.`));
+  link.on("refused", ({ detail }) => detail && log("refusal", asSentence(detail)));
   $("chat").onsubmit = (event) => {
     event.preventDefault();
     const scripted = link.sheet.commands ?? [];

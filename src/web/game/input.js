@@ -1,35 +1,40 @@
 // Keys, the mouse and touch.
 
 import { $ } from "./dom.js";
-import { BUTTONS } from "./panels.js";
-import { distance } from "./pilot.js";
+import { attitudeOf } from "./factions.js";
+import { distance } from "./geometry.js";
+import { HOTKEYS } from "./hotbar.js";
+
+const MAIN_MOUSE_BUTTON = 0;
 
 /** Returns a function that says which way the keys point. */
-export function startInput({ link, pilot, scene, panels }) {
+export function startInput({ link, controller, scene, panels, hotbar }) {
   const held = new Set();
   const nearest = (isWanted) =>
     [...link.entities.values()].filter(isWanted).sort((a, b) => distance(a, link.me) - distance(b, link.me))[0];
-  const act = (index) => {
-    const ability = link.sheet.abilities?.find(({ button }) => button === BUTTONS[index]);
-    if (ability) pilot.act(ability);
+  const isEnemy = (entity) => entity.isAttackable && attitudeOf(entity, link.me) !== "friendly";
+  /** Backs out of one thing: the aim, the dialogue, the newest window, or else the target. */
+  const cancel = () => {
+    if (hotbar.aiming) hotbar.cancelAim();
+    else if (link.dialogue.npc) link.send({ talk: {} });
+    else if (link.windows.size > 0) link.send({ closeWindow: [...link.windows.keys()].at(-1) });
+    else link.send({ target: 0 });
   };
   const commands = {
-    Digit1: () => act(0),
-    Digit2: () => act(1),
-    Digit3: () => act(2),
-    KeyQ: () => link.send({ target: nearest((it) => it.isAttackable && !it.vitals.isDead)?.id ?? 0 }),
+    ...Object.fromEntries([...HOTKEYS.keys()].map((code, index) => [code, () => hotbar.activate(index)])),
+    KeyQ: () => link.send({ target: nearest((it) => isEnemy(it) && !it.vitals.isDead)?.id ?? 0 }),
     KeyT: () => link.send({ target: nearest((it) => it.isPlayer && it !== link.me)?.id ?? 0 }),
     KeyF: () => {
       const pile = nearest((it) => it.pile);
-      if (pile) pilot.pickUp(pile);
+      if (pile) controller.pickUp(pile);
     },
     KeyE: () => {
       const npc = nearest((it) => it.talks && !it.vitals.isDead);
-      if (npc) pilot.talk(npc);
+      if (npc) controller.talk(npc);
     },
     KeyB: () => Object.assign(panels, { isBagOpen: !panels.isBagOpen }),
     KeyZ: () => Object.assign(scene, { showsBorders: !scene.showsBorders }),
-    Escape: () => link.send(link.dialogue.npc ? { talk: {} } : { target: 0 }),
+    Escape: cancel,
     Enter: () => $("line").focus(),
   };
 
@@ -52,14 +57,20 @@ export function startInput({ link, pilot, scene, panels }) {
     element.onclick = () => link.me && commands[element.dataset.key]();
   }
 
+  $("world").onpointermove = ({ clientX, clientY }) => {
+    scene.pointer = { x: clientX, y: clientY };
+  };
+  $("world").oncontextmenu = (event) => event.preventDefault();
   // The first press on an entity selects it, and the second attacks it.
-  $("world").onpointerdown = ({ clientX, clientY }) => {
+  $("world").onpointerdown = ({ clientX, clientY, button }) => {
     if (!link.me) return;
     const { point, entity } = scene.pick(clientX, clientY);
-    if (!entity) pilot.goTo(point);
-    else if (entity.pile) pilot.pickUp(entity);
-    else if (entity.talks && !entity.isAttackable) pilot.talk(entity);
-    else if (entity.id === link.me.target) act(0);
+    if (hotbar.aiming && button !== MAIN_MOUSE_BUTTON) hotbar.cancelAim();
+    else if (hotbar.aiming) hotbar.confirmAim(point);
+    else if (!entity) controller.goTo(point);
+    else if (entity.pile) controller.pickUp(entity);
+    else if (entity.talks && !isEnemy(entity)) controller.talk(entity);
+    else if (entity.id === link.me.target) hotbar.activate(0);
     else link.send({ target: entity.id });
   };
 

@@ -10,7 +10,10 @@ const FINAL = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MALFORMED", 
 export class Link {
   /** The `Entered` notice; null until the player is in the world. */
   world = null;
-  /** Every entity in view, by id. Each has `x`, `y` and `z` in metres, `heading` and `isMoving` added. */
+  /**
+   * Every entity in view, by id. Each has `x`, `y` and `z` in metres, `heading` and `isMoving` added. Its `properties`
+   * are parsed from their JSON.
+   */
   entities = new Map();
   /** What it logs in with the next time. Replace its `token` before that expires. */
   hello;
@@ -20,6 +23,10 @@ export class Link {
   trading = {};
   party = {};
   dialogue = {};
+  /** Every open `Window`, by name, in the order in which they were opened. */
+  windows = new Map();
+  /** When each cooldown group is ready, on the world's clock. */
+  cooldowns = new Map();
 
   #slots = new Map();
   #listeners = new Map();
@@ -28,6 +35,7 @@ export class Link {
   #failures = 0;
   #isOver = false;
   #isInLobby = false;
+  #clockOffsetMs = 0;
 
   /** `hello` is a `Hello`. The secret that the server answers with takes the place of any password in it. */
   constructor(url, hello) {
@@ -40,10 +48,25 @@ export class Link {
     return this.entities.get(this.world?.id);
   }
 
+  /** The player's pet, if it has one. */
+  get pet() {
+    return this.world ? [...this.entities.values()].find(({ vitals }) => vitals.petOwner === this.world.id) : undefined;
+  }
+
+  /** The time on the world's clock, on which effects and cooldowns end. Each `Pong` corrects it. */
+  get clockMs() {
+    return performance.now() + this.#clockOffsetMs;
+  }
+
+  /** The time until an ability's `cooldownGroup` is ready, or 0 if it is. */
+  cooldownLeftMs(group) {
+    return Math.max(0, (this.cooldowns.get(group) ?? 0) - this.clockMs);
+  }
+
   /**
    * `name` is that of any notice, such as "bag" or "refused", or one of these:
-   * "appeared", "vanished", "moved" (entity); "said", "swing", "hit", "animation" (value, entity);
-   * "closed" (whether it will connect again).
+   * "appeared", "vanished", "moved", "updated" (entity); "said", "swing", "interrupted", "hit", "animation"
+   * (value, entity); "closed" (whether it will connect again).
    */
   on(name, listener) {
     this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
@@ -72,6 +95,8 @@ export class Link {
       this.#isInLobby = false;
       this.entities.clear();
       this.#slots.clear();
+      this.windows.clear();
+      this.cooldowns.clear();
       this.#emit("closed", !this.#isOver);
       // At random, so that a whole world does not come back in the same instant.
       const waitMs = Math.min(MAX_RETRY_MS, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
@@ -89,13 +114,16 @@ export class Link {
       this.#emit("vanished", entity);
     }
     for (const entity of entered) {
+      entity.properties = mergeProperties({}, entity.properties);
       this.#slots.set(entity.slot ?? 0, entity);
       this.entities.set(entity.id, place(entity));
       this.#emit("appeared", entity);
     }
-    for (const { slot = 0, ...changes } of updates) {
+    for (const { slot = 0, properties, ...changes } of updates) {
       const entity = Object.assign(this.#slots.get(slot), changes);
+      if (properties) entity.properties = mergeProperties(entity.properties, properties);
       if (changes.pose) this.#emit("moved", place(entity));
+      this.#emit("updated", entity);
     }
     for (const { slot = 0, ...event } of events) {
       for (const [name, value] of Object.entries(event)) this.#emit(name, value, this.#slots.get(slot));
@@ -129,6 +157,14 @@ export class Link {
     } else if (name === "entered") {
       this.world = value;
       this.#failures = 0;
+      this.#setClock(value);
+    } else if (name === "pong") {
+      this.#setClock(value);
+    } else if (name === "cooldowns") {
+      this.cooldowns = new Map(Object.entries(value.readyMs ?? {}).map(([group, ms]) => [group, Number(ms)]));
+    } else if (name === "window") {
+      if (value.isOpen) this.windows.set(value.name, value);
+      else this.windows.delete(value.name);
     } else if (name === "teleported") {
       this.world.map = value.map;
     } else if (name === "reloaded") {
@@ -141,9 +177,20 @@ export class Link {
     this.#emit(name, value);
   }
 
+  #setClock({ clockMs = 0 }) {
+    this.#clockOffsetMs = Number(clockMs) - performance.now();
+  }
+
   #emit(name, ...values) {
     for (const listener of this.#listeners.get(name) ?? []) listener(...values);
   }
+}
+
+/** Returns `properties` with `changes` applied. Each change is JSON text, and `null` removes its property. */
+function mergeProperties(properties, changes = {}) {
+  const parsed = Object.entries(changes).map(([name, json]) => [name, JSON.parse(json)]);
+  const merged = Object.entries({ ...properties, ...Object.fromEntries(parsed) });
+  return Object.fromEntries(merged.filter(([, value]) => value !== null));
 }
 
 /** JSON leaves zeros out, so they are put back. */

@@ -1,15 +1,21 @@
 // Logs in, and then runs the game. A tab remembers its character through a reload, and the browser its secret.
 
 import { startAccount } from "./account.js";
+import { CastBar } from "./casts.js";
 import { startChat } from "./chat.js";
+import { PlayerController } from "./controller.js";
 import { $, make } from "./dom.js";
-import { offerSprites } from "./figures.js";
+import { registerFactions } from "./factions.js";
+import { UnitFrames } from "./frames.js";
+import { Hotbar } from "./hotbar.js";
 import { startInput } from "./input.js";
+import { chosenLanguage, startLanguageChoice } from "./language.js";
 import { Link } from "./link.js";
 import { Panels } from "./panels.js";
-import { Pilot } from "./pilot.js";
 import { Scene } from "./scene.js";
 import { secretsOf } from "./secrets.js";
+import { registerSprites } from "./sprites.js";
+import { startWindows } from "./windows.js";
 
 /** After a longer pause, as in a hidden tab, the player does not leap. */
 const MAX_FRAME_MS = 250;
@@ -17,10 +23,15 @@ const MAX_FRAME_MS = 250;
 /** With `choice`, it goes through the lobby to another character. `secrets` are tried in turn. */
 function play(hello, secrets, choice) {
   const url = new URL("ws", location.href.replace(/^http/, "ws"));
-  const link = new Link(url, { ...hello, secret: secrets[0], lobby: Boolean(choice) });
-  const [pilot, scene] = [new Pilot(link), new Scene(link, $("world"), $("minimap"))];
-  const panels = new Panels(link, pilot);
-  const course = startInput({ link, pilot, scene, panels });
+  const link = new Link(url, { ...hello, language: chosenLanguage(), secret: secrets[0], lobby: Boolean(choice) });
+  const controller = new PlayerController(link);
+  const scene = new Scene(link, $("world"), $("minimap"));
+  const panels = new Panels(link);
+  const frames = new UnitFrames(link);
+  const hotbar = new Hotbar(link, controller);
+  const castBar = new CastBar(link);
+  const keyDirection = startInput({ link, controller, scene, panels, hotbar });
+  startWindows(link);
   startChat(link);
   startAccount(link);
   link.on("account", () => {
@@ -63,19 +74,36 @@ function play(hello, secrets, choice) {
     lastMs = nowMs;
     if (!isOver) requestAnimationFrame(frame);
     if (!link.me) return;
-    pilot.update(course(), scene.terrain, elapsedMs / 1000, nowMs);
-    scene.draw(pilot.predicted, elapsedMs, nowMs);
+    controller.update(keyDirection(), scene.terrain, elapsedMs / 1000, nowMs);
+    scene.draw(controller.predicted, hotbar.aiming, elapsedMs, nowMs);
     panels.update();
+    frames.update();
+    hotbar.update();
+    castBar.update(nowMs);
   });
 }
 
-const world = await (await fetch("world")).json();
-offerSprites(world.sprites);
+async function fetchWorld() {
+  const response = await fetch(`world?${new URLSearchParams({ language: chosenLanguage() })}`);
+  return response.json();
+}
+
+function listClasses({ classes }) {
+  for (const list of [$("class"), $("new-class")]) {
+    const selected = list.value;
+    list.replaceChildren(
+      ...classes.map(({ id, name }) => make("option", { value: id, selected: id === selected }, name)),
+    );
+  }
+}
+
+const world = await fetchWorld();
+registerSprites(world.sprites);
+registerFactions(world.factions ?? []);
 document.title = world.name;
 $("title").textContent = world.name;
-for (const list of [$("class"), $("new-class")]) {
-  list.append(...world.classes.map(({ id, name }) => make("option", { value: id }, name)));
-}
+listClasses(world);
+startLanguageChoice(world.languages ?? [], async () => listClasses(await fetchWorld()));
 if (!world.guests) $("password").placeholder = "";
 $("login").onsubmit = (event) => {
   event.preventDefault();

@@ -1,0 +1,36 @@
+// The icons of an entity's timed effects, with their stacks and the time that they have left.
+
+import { make, show } from "./dom.js";
+import { hue } from "./sprites.js";
+
+/** Rounds a time up to whole seconds, minutes or hours. */
+export function formatTimeLeft(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  if (seconds < 100) return `${seconds}s`;
+  return seconds <= 3600 ? `${Math.ceil(seconds / 60)}m` : `${Math.ceil(seconds / 3600)}h`;
+}
+
+function icon({ id, name = id, stacks, isHarmful }, timer) {
+  const properties = { className: isHarmful ? "effect harmful" : "effect", role: "img", title: name };
+  const initials = [...name].slice(0, 2).join("");
+  const element = make("div", properties, initials, stacks > 1 && make("sup", {}, `${stacks}`), timer);
+  element.style.setProperty("--hue", hue(id));
+  return element;
+}
+
+export class EffectIcons {
+  element = make("div", { className: "effects" });
+  #timers = [];
+
+  /** `clockMs` is the time on the world's clock. */
+  update(entity, clockMs) {
+    const effects = entity?.vitals.effectDetails ?? [];
+    show(this.element, effects, () => {
+      this.#timers = effects.map(() => make("time", {}));
+      return effects.map((effect, index) => icon(effect, this.#timers[index]));
+    });
+    for (const [index, { endsMs }] of effects.entries()) {
+      show(this.#timers[index], formatTimeLeft(Number(endsMs) - clockMs), (text) => [text]);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// The windows that the world's scripts open, such as a shop or a quest log.
+
+import { $, button, make, show } from "./dom.js";
+import { describeStats, itemLabel } from "./items.js";
+import { hue } from "./sprites.js";
+
+/** No text of this length is longer than the 1024 bytes that the server takes. */
+const MAX_INPUT_LENGTH = 256;
+
+export function startWindows(link) {
+  const views = new Map();
+  link.on("window", (definition) => {
+    const { name, isOpen } = definition;
+    if (!isOpen) {
+      views.get(name)?.element.remove();
+      views.delete(name);
+      return;
+    }
+    if (!views.has(name)) {
+      views.set(name, new WindowView(link, name));
+      $("windows").append(views.get(name).element);
+    }
+    views.get(name).update(definition);
+  });
+  link.on("closed", () => {
+    views.clear();
+    $("windows").replaceChildren();
+  });
+}
+
+class WindowView {
+  element = make("section", { className: "window", role: "dialog" });
+  #link;
+  #name;
+  /** The input elements, by id. They are kept through a redraw, and so is what the player has typed. */
+  #inputs = new Map();
+
+  constructor(link, name) {
+    this.#link = link;
+    this.#name = name;
+    this.element.dataset.name = name;
+  }
+
+  update({ title, widgets = [] }) {
+    const focused = document.activeElement;
+    this.element.ariaLabel = title ?? this.#name;
+    show(this.element, [title, widgets], () => {
+      const close = button("×", () => this.#link.send({ closeWindow: this.#name }));
+      close.ariaLabel = "Close";
+      return [make("h2", {}, make("bdi", {}, title), close), this.#list({ widgets })];
+    });
+    for (const [id, input] of this.#inputs) {
+      if (!this.element.contains(input)) this.#inputs.delete(id);
+    }
+    if (this.element.contains(focused)) focused.focus();
+  }
+
+  /** Returns null for a kind of widget that this client does not know. */
+  #widget(widget) {
+    if ("text" in widget) return make("p", {}, widget.text);
+    if (widget.item) return itemView(widget.item);
+    if (widget.button) return this.#button(widget.button);
+    if (widget.input) return this.#input(widget.input);
+    if (widget.list) return this.#list(widget.list);
+    return null;
+  }
+
+  #list({ isHorizontal, widgets = [] }) {
+    const children = widgets.map((widget) => this.#widget(widget));
+    return make("div", { className: isHorizontal ? "row" : "column" }, ...children);
+  }
+
+  #button({ text, action, isEnabled }) {
+    const element = button(text, () => {
+      const values = Object.fromEntries([...this.#inputs].map(([id, input]) => [id, input.value.toWellFormed()]));
+      this.#link.send({ windowAction: { window: this.#name, action, values } });
+    });
+    element.disabled = !isEnabled;
+    return element;
+  }
+
+  /** The script's `value` replaces what the player has typed only when the script changes it. */
+  #input({ id = "", label, value = "" }) {
+    const input = this.#inputs.get(id) ?? make("input", { maxLength: MAX_INPUT_LENGTH, autocomplete: "off" });
+    if (input.defaultValue !== value) Object.assign(input, { defaultValue: value, value });
+    this.#inputs.set(id, input);
+    return make("label", {}, label, input);
+  }
+}
+
+function itemView({ item, count, details }) {
+  const element = make("span", { className: "item", title: describeStats(details) });
+  element.textContent = itemLabel({ item, count }, details);
+  element.style.setProperty("--hue", hue(item));
+  return element;
+}
