@@ -14,17 +14,17 @@ export async function call(route, options = {}) {
   return response;
 }
 
-export async function look(topic, q = "") {
+export async function query(topic, q = "") {
   return (await call(`${topic}?${new URLSearchParams({ q })}`)).json();
 }
 
 /** The actions that are asked about first, because they cannot be undone. */
-const GRAVE = new Set(["delete-account", "reset-password", "restart"]);
+const IRREVERSIBLE = new Set(["delete-account", "reset-password", "restart"]);
 
 export async function act(request) {
   const subject = request.name ?? request.player;
-  if (GRAVE.has(request.action) && !confirm(`Really ${request.action} ${subject ?? "the server"}?`)) return;
-  const isTaken = request.action === "set-spawn" && (await look("spawns")).some(({ id }) => id === request.id);
+  if (IRREVERSIBLE.has(request.action) && !confirm(`Really ${request.action} ${subject ?? "the server"}?`)) return;
+  const isTaken = request.action === "set-spawn" && (await query("spawns")).some(({ id }) => id === request.id);
   if (isTaken && !confirm(`Replace the spawn ${request.id}?`)) return;
   const { result } = await (await call("actions", { method: "POST", body: JSON.stringify(request) })).json();
   if (result && request.action !== "backup") $("secret").textContent = `${subject}, shown only this once: ${result}`;

@@ -1,34 +1,38 @@
 // Logs in, and keeps the page up to date. The token is kept only for as long as the tab is open.
 
-import { act, actionForm, call, look, report, table, time } from "./api.js";
+import { act, actionForm, call, query, report, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
 import { refreshGate } from "./gate.js";
+import { refreshInspector } from "./inspector.js";
 import { refreshNodes } from "./nodes.js";
-import { chosen, refreshPeople } from "./people.js";
+import { refreshPlayers, selectedPlayer } from "./players.js";
 import { drawCharts, drawMap } from "./plots.js";
+import { refreshScriptErrors } from "./script-errors.js";
 
 const MAP_EVERY_MS = 500;
 const LISTS_EVERY_MS = 2000;
 let before = null;
 
 async function refreshPlots() {
-  const now = await look("overview");
+  const now = await query("overview");
   document.body.className = "open";
   $("title").textContent = now.name;
   show($("maps"), now.maps, (maps) => maps.map(({ id }) => make("option", { value: id }, id)));
-  drawMap(now, $("maps").value, chosen);
+  drawMap(now, $("maps").value, selectedPlayer);
   if (before) drawCharts(now, before);
   before = now;
 }
 
 async function refreshLists() {
   const [chat, spawns, tokens] = await Promise.all([
-    look("chat", $("overhear").value),
-    look("spawns"),
-    look("tokens"),
-    refreshPeople(),
+    query("chat", $("chat-search").value),
+    query("spawns"),
+    query("tokens"),
+    refreshPlayers(),
     refreshGate(),
     refreshNodes(),
+    refreshScriptErrors(),
+    refreshInspector(),
   ]);
   const line = ({ at_ms, channel, from, to, text }) => [
     `${time(at_ms)} ${channel}`,
@@ -50,9 +54,9 @@ async function refreshLists() {
 async function repeat(refresh, everyMs) {
   try {
     if (document.body.className === "open" && !document.hidden) await refresh();
-    $("trouble").textContent = "";
+    $("connection-error").textContent = "";
   } catch (error) {
-    $("trouble").textContent = `Not live: ${error.message}`;
+    $("connection-error").textContent = `Not live: ${error.message}`;
   } finally {
     setTimeout(repeat, everyMs, refresh, everyMs);
   }
@@ -69,8 +73,9 @@ addEventListener("unhandledrejection", (event) => {
   report(event.reason.message, true);
 });
 addEventListener("acted", refreshLists);
-$("search").oninput = refreshPeople;
-$("overhear").oninput = refreshLists;
+$("search").oninput = refreshPlayers;
+$("entity-search").oninput = refreshInspector;
+$("chat-search").oninput = refreshLists;
 $("login").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.token = $("token").value.trim();
@@ -81,9 +86,9 @@ $("export").onclick = async () => {
   make("a", { href, download: "spawns.toml" }).click();
 };
 $("announce").append(actionForm("Announce", { action: "announce" }, "text"));
-$("spawner").append(actionForm("Add", { action: "set-spawn" }, "id", "npc", "map", "x#", "z#", "count#?"));
-$("spawner").append(actionForm("Reset to the files", { action: "reset-spawn" }, "id"));
-$("upkeep").append(
+$("spawn-actions").append(actionForm("Add", { action: "set-spawn" }, "id", "npc", "map", "x#", "z#", "count#?"));
+$("spawn-actions").append(actionForm("Reset to the files", { action: "reset-spawn" }, "id"));
+$("maintenance").append(
   actionForm("Create token", { action: "create-token" }, "name"),
   actionForm("Back up now", { action: "backup" }),
 );

@@ -1,11 +1,11 @@
 // Who is let in, and whom players have reported.
 
-import { act, actionForm, look, switches, table, time } from "./api.js";
+import { act, actionForm, query, switches, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
-import { choose } from "./people.js";
+import { selectPlayer } from "./players.js";
 
 export async function refreshGate() {
-  const [gate, reports] = await Promise.all([look("gate"), look("reports")]);
+  const [gate, reports] = await Promise.all([query("gate"), query("reports")]);
   const states = [
     gate.staff_only === null ? "Open to all" : `Staff only: ${gate.staff_only}`,
     gate.requires_invites && "new accounts need an invite",
@@ -22,7 +22,7 @@ export async function refreshGate() {
   ]);
   const report = ({ at_ms, by, about, account, reason }) => [
     `${time(at_ms)} ${by}`,
-    button(about, () => choose(about)),
+    button(about, () => selectPlayer(about)),
     reason,
     button("Dismiss", () => act({ action: "dismiss-reports", player: account })),
     button("Ban", () => confirm(`Ban the account of ${about} for good?`) && act({ action: "ban", player: account })),
@@ -33,7 +33,7 @@ export async function refreshGate() {
 }
 
 const row = (...forms) => make("div", { className: "row" }, ...forms);
-$("gatekeeping").append(
+$("gate-actions").append(
   row(...switches("Staff only", { action: "staff-only" }, "message?")),
   row(...switches("Invites", { action: "require-invites" })),
   actionForm("Create invite", { action: "create-invite" }, "name", "uses#?"),

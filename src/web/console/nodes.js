@@ -1,6 +1,6 @@
 // The nodes of a cluster. A single server has none, and the section stays hidden.
 
-import { act, actionForm, look, table } from "./api.js";
+import { act, actionForm, query, table } from "./api.js";
 import { $, button, show } from "./dom.js";
 
 function row({ name, state, is_steward: isSteward, zones, connections }) {
@@ -15,9 +15,9 @@ function row({ name, state, is_steward: isSteward, zones, connections }) {
 }
 
 export async function refreshNodes() {
-  const nodes = await look("nodes");
+  const nodes = await query("nodes");
   $("cluster").hidden = nodes.length === 0;
   show($("nodes"), nodes, () => [table(nodes.map(row))]);
 }
 
-$("mover").append(actionForm("Move", { action: "move-zone" }, "zone", "node?"));
+$("move-zone").append(actionForm("Move", { action: "move-zone" }, "zone", "node?"));

@@ -44,7 +44,7 @@ export function drawCharts(now, before) {
   }
 }
 
-export function drawMap({ maps, zones, zone_size_m: sideM, tick_ms: tickMs }, mapId, chosen) {
+export function drawMap({ maps, zones, zone_size_m: sideM, tick_ms: tickMs }, mapId, selectedPlayer) {
   const { context, width, height } = prepare($("map"));
   const { min, max } = maps.find(({ id }) => id === mapId);
   const [first, last] = [min.map((at) => Math.floor(at / sideM)), max.map((at) => Math.ceil(at / sideM))];
@@ -67,9 +67,11 @@ export function drawMap({ maps, zones, zone_size_m: sideM, tick_ms: tickMs }, ma
     const label = `${column},${row}${side > 110 ? ` · ${players.length} · ${tookMs.toFixed(1)} ms` : ""}`;
     if (side > 36) context.fillText(label, column * side + 5, row * side + 14);
   }
-  for (const { name, x, z } of playersOf({ zones: awake }).sort((a, b) => (a.name === chosen) - (b.name === chosen))) {
-    const size = name === chosen ? 9 : 3;
-    context.fillStyle = name === chosen ? "#ffd24d" : "#dff0ff";
+  for (const { name, x, z } of playersOf({ zones: awake }).sort(
+    (a, b) => (a.name === selectedPlayer) - (b.name === selectedPlayer),
+  )) {
+    const size = name === selectedPlayer ? 9 : 3;
+    context.fillStyle = name === selectedPlayer ? "#ffd24d" : "#dff0ff";
     context.fillRect((x / sideM) * side - size / 2, (z / sideM) * side - size / 2, size, size);
   }
 }

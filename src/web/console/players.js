@@ -1,40 +1,40 @@
 // Finding a player, and what can be seen of it and done to it.
 
-import { actionForm, look, switches, table, time } from "./api.js";
+import { actionForm, query, switches, table, time } from "./api.js";
 import { $, button, make, show } from "./dom.js";
 
-export let chosen = null;
+export let selectedPlayer = null;
 
 addEventListener("acted", ({ detail: { action, player, name } }) => {
-  if (player !== chosen) return;
-  if (action === "rename") choose(name);
+  if (player !== selectedPlayer) return;
+  if (action === "rename") selectPlayer(name);
   if (action === "delete-account") {
-    chosen = null;
+    selectedPlayer = null;
     $("player").replaceChildren();
   }
 });
 
-export async function refreshPeople() {
-  const found = (await look("players", $("search").value)).map(({ name, is_online }) => ({ name, is_online }));
+export async function refreshPlayers() {
+  const found = (await query("players", $("search").value)).map(({ name, is_online }) => ({ name, is_online }));
   const chip = ({ name, is_online }) =>
     Object.assign(
-      button(name, () => choose(name)),
+      button(name, () => selectPlayer(name)),
       { className: is_online ? "online" : "" },
     );
   show($("found"), found, () =>
     found.length ? found.map(chip) : [make("small", {}, "No character has such a name.")],
   );
-  if (chosen === null) return;
+  if (selectedPlayer === null) return;
   // It may have been deleted meanwhile, which is told once.
-  const player = await look("player", chosen).catch((error) => {
-    chosen = null;
+  const player = await query("player", selectedPlayer).catch((error) => {
+    selectedPlayer = null;
     throw error;
   });
-  if (player.name === chosen) show($("facts"), player, describe);
+  if (player.name === selectedPlayer) show($("facts"), player, describe);
 }
 
-export function choose(player) {
-  chosen = player;
+export function selectPlayer(player) {
+  selectedPlayer = player;
   const form = (label, ...fields) =>
     actionForm(label, { action: label.toLowerCase().replace(" ", "-"), player }, ...fields);
   $("history").replaceChildren();
@@ -55,7 +55,7 @@ export function choose(player) {
       form("Delete account"),
     ),
   );
-  return refreshPeople();
+  return refreshPlayers();
 }
 
 function describe({ name, is_online, map, x, z, belongings, ...player }) {
@@ -69,20 +69,20 @@ function describe({ name, is_online, map, x, z, belongings, ...player }) {
     player.muted_until_ms > Date.now() && "muted",
     player.banned_until_ms > Date.now() && `banned: ${player.ban_reason}`,
   ];
-  const row = ({ stack, item, count, worn }) => [`${count} ×`, item, worn, button("History", () => trace(stack))];
+  const row = ({ stack, item, count, worn }) => [`${count} ×`, item, worn, button("History", () => showHistory(stack))];
   return [
     make("p", {}, make("b", {}, make("bdi", {}, name)), " ", make("small", {}, states.filter(Boolean).join(" · "))),
     make("div", { className: "scroll" }, table(belongings.stacks.map(row))),
   ];
 }
 
-async function trace(stack) {
+async function showHistory(stack) {
   const holder = (end) => (end ? (end.holder ?? "the ground") : "nowhere");
   const row = ({ at_ms, verb, count, item, from, to }) => [
     time(at_ms),
     `${verb} ${count} ${item}`,
     `${holder(from)} → ${holder(to)}`,
   ];
-  const lines = await look("history", stack);
+  const lines = await query("history", stack);
   $("history").replaceChildren(lines.length ? table(lines.map(row)) : "The ledger no longer has its lines.");
 }
