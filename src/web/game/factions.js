@@ -15,12 +15,13 @@ const controllingPlayer = (entity) => (entity.isPlayer ? entity.id : entity.vita
 const factionOf = (entity) => entity.vitals.faction ?? (controllingPlayer(entity) && PLAYERS);
 const areHostile = (a, b) => enemies.get(a)?.includes(b) || enemies.get(b)?.includes(a);
 
-/** Returns "friendly", "neutral" or "hostile". A monster in no faction counts as hostile. */
+/** Returns "friendly", "neutral" or "hostile". A monster is hostile if it has no faction, or fights the player. */
 export function attitudeOf(entity, me) {
   const isInMyParty = me.vitals.party && me.vitals.party === entity.vitals.party;
   const canFight = entity.isPlayer || entity.isAttackable;
   if (!canFight || isInMyParty || controllingPlayer(entity) === me.id) return "friendly";
   const faction = factionOf(entity);
   if (!faction || areHostile(faction, factionOf(me))) return "hostile";
-  return controllingPlayer(entity) || faction === factionOf(me) ? "friendly" : "neutral";
+  if (controllingPlayer(entity) || faction === factionOf(me)) return "friendly";
+  return entity.target === me.id ? "hostile" : "neutral";
 }

@@ -13,6 +13,8 @@ export function startInput({ link, controller, scene, panels, hotbar }) {
   const nearest = (isWanted) =>
     [...link.entities.values()].filter(isWanted).sort((a, b) => distance(a, link.me) - distance(b, link.me))[0];
   const isEnemy = (entity) => entity.isAttackable && attitudeOf(entity, link.me) !== "friendly";
+  // An NPC is dead only a tick or so after its health has run out.
+  const hasHealth = ({ vitals }) => !vitals.isDead && vitals.resources?.[link.world.health] > 0;
   /** Backs out of one thing: the aim, the dialogue, the newest window, or else the target. */
   const cancel = () => {
     if (hotbar.aiming) hotbar.cancelAim();
@@ -22,7 +24,7 @@ export function startInput({ link, controller, scene, panels, hotbar }) {
   };
   const commands = {
     ...Object.fromEntries([...HOTKEYS.keys()].map((code, index) => [code, () => hotbar.activate(index)])),
-    KeyQ: () => link.send({ target: nearest((it) => isEnemy(it) && !it.vitals.isDead)?.id ?? 0 }),
+    KeyQ: () => link.send({ target: nearest((it) => isEnemy(it) && hasHealth(it))?.id ?? 0 }),
     KeyT: () => link.send({ target: nearest((it) => it.isPlayer && it !== link.me)?.id ?? 0 }),
     KeyF: () => {
       const pile = nearest((it) => it.pile);

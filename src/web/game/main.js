@@ -99,11 +99,11 @@ function listClasses({ classes }) {
 
 const world = await fetchWorld();
 registerSprites(world.sprites);
-registerFactions(world.factions ?? []);
+registerFactions(world.factions);
 document.title = world.name;
 $("title").textContent = world.name;
 listClasses(world);
-startLanguageChoice(world.languages ?? [], async () => listClasses(await fetchWorld()));
+startLanguageChoice(world.languages, async () => listClasses(await fetchWorld()));
 if (!world.guests) $("password").placeholder = "";
 $("login").onsubmit = (event) => {
   event.preventDefault();

@@ -125,11 +125,12 @@ export class Scene {
     const progress = entity.swing ? Math.min(1, (nowMs - entity.swing.atMs) / entity.swing.durationMs) : 1;
     const swing = Math.sin(progress * Math.PI) ** 4;
     const target = this.#link.entities.get(entity.swing?.target)?.shown;
+    const hasTelegraph = entity.swing?.isCast && entity.swing.radiusM;
     // A missile flies just before its swing lands: halfway through, or at the end of a cast.
     const flown = (progress - (entity.swing?.isCast ? 0.75 : 0.3)) * 4;
     if (entity.swing?.kind === "KIND_SHOT" && target && flown > 0 && flown < 1) {
       fillEllipse(context, "#fff3c4", x + (target.x - x) * flown, z + (target.z - z) * flown, 0.15);
-    } else if (["KIND_AREA", "KIND_HEAL", "KIND_BLOCK"].includes(entity.swing?.kind) && progress < 1) {
+    } else if (["KIND_AREA", "KIND_HEAL", "KIND_BLOCK"].includes(entity.swing?.kind) && progress < 1 && !hasTelegraph) {
       const centre = entity.swing.point ?? target ?? entity.shown;
       fillEllipse(context, "#d6ecff40", centre.x ?? 0, centre.z ?? 0, swing * 2.5);
     }

@@ -42,7 +42,8 @@ export function drawBody(context, entity, { heading, swing, nowMs }) {
   if (entity.pile) return drawPile(context, tint, nowMs);
   context.rotate((-heading * Math.PI) / 180);
   const stride = entity.isMoving ? Math.sin(nowMs / 70) * 0.35 : 0;
-  const isUpright = entity.heightM > 2.5 * entity.radiusM && (!entity.isAttackable || entity.build.gear);
+  const isPersonLike = !entity.isAttackable || entity.talks || entity.build.gear || entity.vitals.faction;
+  const isUpright = entity.heightM > 2.5 * entity.radiusM && isPersonLike;
   const draw = entity.isPlayer || isUpright ? drawHumanoid : drawQuadruped;
   draw(context, entity, tint, stride, swing);
 }
