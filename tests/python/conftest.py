@@ -72,9 +72,11 @@ def visit():
 
 @pytest.fixture
 def join(server, visit):
-    def join(name, **device):
+    def join(name, class_id=None, **device):
         page = visit(server.http, **device)
         page.wait_for_selector("option", state="attached")
+        if class_id:
+            page.select_option("#class", class_id)
         page.fill("#name", name)
         page.keyboard.press("Enter")
         page.wait_for_selector("#self h2")
