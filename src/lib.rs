@@ -46,7 +46,7 @@ pub use ipnet::IpNet;
 pub use prost;
 
 pub use self::admin::{Action, Backups, Impact, Operator, OperatorError, impact, missing_messages};
-pub use self::content::{Content, Problem, Totals, WorldError, import};
+pub use self::content::{Content, Problem, Totals, WorldError, import, type_errors};
 pub use self::endpoint::Endpoint;
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};

@@ -1,6 +1,7 @@
 //! `cargo bench --bench load -- NAME` puts the real binary under one kind of load. `docs/performance.md` has each one's
 //! method and figures. They need Linux.
 
+mod casts;
 mod cluster;
 mod empty;
 mod failover;
@@ -35,6 +36,7 @@ async fn main() -> ExitCode {
         "idle" => idle::run().await,
         "traffic" => traffic::run().await,
         "npcs" => npcs::run().await,
+        "casts" => casts::run().await,
         "scripts" => scripts::run().await,
         "empty" => empty::run().await,
         "soak" => soak::run(number.unwrap_or(30).into()).await,

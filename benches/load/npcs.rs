@@ -70,13 +70,7 @@ pub async fn run() {
             "{npcs} NPCs awake, {chasing} chasing: {cores:.3} cores, {} MiB",
             process_stats::resident_kib(server.id()) / 1024
         );
-        for bound in ["0.001", "0.005", "0.025", "+Inf"] {
-            let bucket = after.iter().filter(|(name, _)| {
-                name.starts_with("zone_tick") && name.ends_with(&format!("le=\"{bound}\"}}"))
-            });
-            let ticks: f64 = bucket.map(|(name, count)| count - before.get(name).unwrap_or(&0.0)).sum();
-            println!("{ticks:8} zone ticks within {bound} s");
-        }
+        process_stats::print_zone_ticks(&before, &after);
         println!("{} overruns of a zone or a hub", overruns(&mut server) - overruns_before);
     };
     tokio::select! {

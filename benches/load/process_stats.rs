@@ -1,5 +1,6 @@
 //! What a process uses, as Linux tells it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -37,4 +38,15 @@ pub fn median_and_range(figures: impl IntoIterator<Item = f64>) -> String {
     let mut figures = Vec::from_iter(figures);
     figures.sort_by(f64::total_cmp);
     format!("{:.3} ({:.3} to {:.3})", figures[figures.len() / 2], figures[0], figures[figures.len() - 1])
+}
+
+/// Prints how long zones' ticks took between two readings of the server's metrics.
+pub fn print_zone_ticks(before: &BTreeMap<String, f64>, after: &BTreeMap<String, f64>) {
+    for bound in ["0.001", "0.005", "0.025", "+Inf"] {
+        let suffix = format!("le=\"{bound}\"}}");
+        let bucket =
+            after.iter().filter(|(name, _)| name.starts_with("zone_tick") && name.ends_with(&suffix));
+        let ticks: f64 = bucket.map(|(name, count)| count - before.get(name).unwrap_or(&0.0)).sum();
+        println!("{ticks:8} zone ticks within {bound} s");
+    }
 }

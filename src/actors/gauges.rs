@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{ChatLine, Snapshot, ZoneId};
+use crate::script::Fault;
 
 const MAX_CHAT_LINES: usize = 5000;
 const MAX_SCRIPT_ERRORS: usize = 100;
@@ -43,6 +44,7 @@ pub struct ScriptError {
     pub at_ms: u64,
     /// How many times the same line has failed with the same message.
     pub count: u64,
+    /// Empty for `on.chat`, which runs in no zone.
     pub zone: String,
     /// The name of the hook's own entity.
     pub entity: Arc<str>,
@@ -51,6 +53,17 @@ pub struct ScriptError {
     pub message: String,
     /// The calls that were under way, the innermost first, each as a file and a line.
     pub stack: Vec<(String, usize)>,
+}
+
+impl ScriptError {
+    pub fn new(
+        Fault { file, line, message, stack }: Fault,
+        zone: String,
+        entity: Arc<str>,
+        at_ms: u64,
+    ) -> Self {
+        Self { at_ms, count: 1, zone, entity, file, line, message, stack }
+    }
 }
 
 /// A histogram of durations.

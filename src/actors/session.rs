@@ -46,7 +46,7 @@ impl Connection {
     }
 
     pub fn read(&mut self, idle_poller: &mut IdlePoller, buffer: &mut ReadBuffer, now_ms: u64) {
-        if self.socket.poll_idle(idle_poller) && self.session.wants_input() {
+        if self.socket.poll_should_read(idle_poller) && self.session.wants_input() {
             match self.socket.read(buffer) {
                 Ok(bytes) => {
                     if bytes.len() >= HEAVY_SENDER_BYTES {

@@ -13,7 +13,7 @@ use super::router::{ActorMessage, Router};
 use crate::clock::Clock;
 use crate::cluster::ZoneHost;
 use crate::model::{EntityId, Rate, RateLimiter, ScriptState, ToZone, ZoneId};
-use crate::script::Fault;
+
 use crate::zone::{ScriptLogEntry, Zone};
 
 const SOFT_CAP_WARNINGS: Rate = Rate::new(1, 60);
@@ -184,10 +184,9 @@ impl ZoneActor {
     fn record_script_errors(&self, zone: &mut Zone, at_ms: u64) {
         let entries: Vec<_> = zone.poll_script_log().collect();
         for entry in entries {
-            if let ScriptLogEntry::Failed(Fault { file, line, message, stack }, entity) = entry {
+            if let ScriptLogEntry::Failed(fault, entity) = entry {
                 let zone = zone.world().zones.name(self.id);
-                let error = ScriptError { at_ms, count: 1, zone, entity, file, line, message, stack };
-                self.router.gauges().record_script_error(error);
+                self.router.gauges().record_script_error(ScriptError::new(fault, zone, entity, at_ms));
             }
         }
     }

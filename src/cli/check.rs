@@ -16,6 +16,9 @@ pub struct Args {
     /// Prints one JSON object: the totals and `warnings`, or `errors`
     #[arg(long)]
     json: bool,
+    /// Fails if a script or a test has a type error
+    #[arg(long, conflicts_with = "spawns")]
+    strict: bool,
     /// Lists where each spawn's NPCs stand instead, as CSV
     #[arg(long, conflicts_with = "json")]
     spawns: bool,
@@ -40,10 +43,12 @@ pub fn run(args: Args) -> CommandResult {
         fs::write(file, content.draw())
             .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
     }
+    let type_errors = if args.spawns { Vec::new() } else { marchland::type_errors(&args.world) };
     let impacts = args.against.map(|backup| marchland::impact(&content, &backup)).transpose()?;
     if args.json {
         let mut report = serde_json::to_value(content.totals())?;
         report["warnings"] = problems_to_json(content.warnings());
+        report["type_errors"] = problems_to_json(&type_errors);
         report["missing_messages"] = json!(marchland::missing_messages(&content));
         if let Some(impacts) = impacts {
             report["touched"] = json!(impacts);
@@ -54,9 +59,20 @@ pub fn run(args: Args) -> CommandResult {
     } else {
         print_world_summary(&content)?;
         print_missing_messages(&content)?;
+        print_type_errors(&type_errors)?;
         if let Some(impacts) = impacts {
             print_impacts(&impacts)?;
         }
+    }
+    if args.strict && !type_errors.is_empty() {
+        return Err(format!("the Luau files have {} type errors", type_errors.len()).into());
+    }
+    Ok(())
+}
+
+fn print_type_errors(problems: &[Problem]) -> io::Result<()> {
+    for problem in problems {
+        writeln!(io::stderr(), "type error: {problem}")?;
     }
     Ok(())
 }

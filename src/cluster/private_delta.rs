@@ -25,7 +25,7 @@ pub struct PrivateStateDelta {
     trade: Option<Option<Trade>>,
     trade_requesters: Option<Vec<EntityId>>,
     player_script: Option<PlayerScriptState>,
-    leaves_by_ms: Option<Option<u64>>,
+    logout_deadline_ms: Option<Option<u64>>,
     pet: Option<Option<SavedPet>>,
     pet_appears_ms: Option<u64>,
 }
@@ -43,7 +43,7 @@ impl PrivateStateDelta {
             trade: if_changed(&old.trade, &new.trade),
             trade_requesters: if_changed(&old.trade_requesters, &new.trade_requesters),
             player_script: if_changed(&old.player_script, &new.player_script),
-            leaves_by_ms: if_changed(&old.leaves_by_ms, &new.leaves_by_ms),
+            logout_deadline_ms: if_changed(&old.logout_deadline_ms, &new.logout_deadline_ms),
             pet_appears_ms: if_changed(&old.pet_appears_ms, &new.pet_appears_ms),
             pet: if_changed(&old.pet, &new.pet),
         })
@@ -60,7 +60,7 @@ impl PrivateStateDelta {
             trade,
             trade_requesters,
             player_script,
-            leaves_by_ms,
+            logout_deadline_ms,
             pet_appears_ms,
             pet,
         } = state;
@@ -74,7 +74,7 @@ impl PrivateStateDelta {
         replace_if_some(trade, self.trade);
         replace_if_some(trade_requesters, self.trade_requesters);
         replace_if_some(player_script, self.player_script);
-        replace_if_some(leaves_by_ms, self.leaves_by_ms);
+        replace_if_some(logout_deadline_ms, self.logout_deadline_ms);
         replace_if_some(pet_appears_ms, self.pet_appears_ms);
         replace_if_some(pet, self.pet);
     }
@@ -85,11 +85,11 @@ impl PrivateStateDelta {
 struct InventoryDelta {
     version: u64,
     experience: u64,
-    data_version: u32,
+    script_data_version: u32,
     stacks: Option<Vec<Stack>>,
     applied_keys: Option<AppliedKeys>,
     script_data: Option<Arc<ScriptData>>,
-    kills: Option<BTreeMap<Arc<str>, u32>>,
+    pending_kill_hooks: Option<BTreeMap<Arc<str>, u32>>,
     timers: Option<Timers>,
     areas: Option<BTreeSet<Arc<str>>>,
     progression: Option<Arc<Progression>>,
@@ -101,11 +101,11 @@ impl InventoryDelta {
         Some(Self {
             version: new.version,
             experience: new.experience,
-            data_version: new.data_version,
+            script_data_version: new.script_data_version,
             stacks: if_changed(&old.stacks, &new.stacks),
             applied_keys: if_changed(&old.applied_keys, &new.applied_keys),
             script_data: if_arc_changed(&old.script_data, &new.script_data),
-            kills: if_changed(&old.kills, &new.kills),
+            pending_kill_hooks: if_changed(&old.pending_kill_hooks, &new.pending_kill_hooks),
             timers: if_changed(&old.timers, &new.timers),
             areas: if_changed(&old.areas, &new.areas),
             progression: if_changed(&old.progression, &new.progression),
@@ -116,22 +116,22 @@ impl InventoryDelta {
         let Inventory {
             version,
             experience,
-            data_version,
+            script_data_version,
             stacks,
             applied_keys,
             script_data,
-            kills,
+            pending_kill_hooks,
             timers,
             areas,
             progression,
         } = inventory;
         *version = self.version;
         *experience = self.experience;
-        *data_version = self.data_version;
+        *script_data_version = self.script_data_version;
         replace_if_some(stacks, self.stacks);
         replace_if_some(applied_keys, self.applied_keys);
         replace_if_some(script_data, self.script_data);
-        replace_if_some(kills, self.kills);
+        replace_if_some(pending_kill_hooks, self.pending_kill_hooks);
         replace_if_some(timers, self.timers);
         replace_if_some(areas, self.areas);
         replace_if_some(progression, self.progression);

@@ -67,7 +67,8 @@ pub fn assemble(
         items::build_item_catalog(&items, effects, &abilities, &item_rules, &settings, checker);
     items::check_ammo(&items, &ability_entries, &item_catalog, checker);
     item_catalog.loot = items::build_loot_tables(loot, &item_catalog, checker);
-    let references = References { abilities: &abilities, properties: &properties };
+    let factions = factions::build_factions(&factions, checker);
+    let references = References { abilities: &abilities, properties: &properties, factions: &factions };
     let classes = templates::build_classes(&races, classes, references, &item_catalog, &item_rules, checker);
 
     let mut images = ImageCache::new(running.map(|world| &world.images));
@@ -105,7 +106,7 @@ pub fn assemble(
         npc_templates: BTreeMap::new(),
         object_templates: BTreeMap::new(),
         default_obstacles: BTreeMap::new(),
-        factions: factions::build_factions(&factions, checker),
+        factions,
         zones: ZoneGrid::new(&maps, settings.zone_size_m)
             .map_err(|problem| checker.error(&(0..0), problem))
             .ok()?,

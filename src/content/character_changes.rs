@@ -33,8 +33,8 @@ pub fn describe_character_changes(
     if used > size {
         changes.push(format!("its bag has {used} stacks, and room for {size}"));
     }
-    let old = inventory.data_version;
-    let new = world.scripts.data_version();
+    let old = inventory.script_data_version;
+    let new = world.scripts.script_data_version();
     if old < new {
         changes.push(format!("scripts migrate its data from version {old} to {new}"));
     }

@@ -284,7 +284,7 @@ impl<'s> Checker<'s> {
         &self.files[self.files.partition_point(|text| text.start <= span.start) - 1]
     }
 
-    fn problem_at(&self, span: &Span, message: impl Display) -> Problem {
+    pub fn problem_at(&self, span: &Span, message: impl Display) -> Problem {
         let RegisteredFile { name, start, lines } = self.file_at(span);
         let contents = &*lines.text;
         let at = contents.floor_char_boundary(span.start - start);

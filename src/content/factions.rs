@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::checker::Checker;
+use super::checker::{Checker, Span};
 use super::schema;
 use crate::rules::Factions;
+use crate::spelling::did_you_mean;
 
 pub fn build_factions(entries: &[schema::Faction], checker: &mut Checker<'_>) -> Factions {
     checker.check_ids("faction", entries.iter().map(|entry| &entry.id));
@@ -28,4 +29,13 @@ pub fn build_factions(entries: &[schema::Faction], checker: &mut Checker<'_>) ->
         factions.0.entry(Factions::PLAYERS.into()).or_default();
     }
     factions
+}
+
+/// Checks the `faction` of a class or an NPC. One that only calls for help need not be declared, so an unknown one is suspect only if it is spelt like one that is.
+pub fn check_faction(id: &str, Factions(declared): &Factions, span: &Span, checker: &mut Checker<'_>) {
+    checker.check_name(span, "faction", id);
+    let advice = did_you_mean(id, declared.keys());
+    if !declared.contains_key(id) && !advice.is_empty() {
+        checker.warn(span, format!("`[[factions]]` has no {id:?}, so nothing is hostile to it{advice}"));
+    }
 }

@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::abilities::{resolve_ability, resolve_effect};
 use super::checker::{Checker, Span};
 use super::items::resolve_item;
-use super::problem::WorldError;
+use super::problem::{Problem, WorldError};
 use super::source::{FileKind, FileSource};
 use super::world::World;
 use crate::model::Hook;
@@ -18,6 +18,8 @@ use crate::script::{self, ANY, API_FILE, Bytecode, Fault, KeyKind, Sandbox, Scri
 
 const MAX_FILES: usize = 1024;
 const MAX_FOLDER_DEPTH: usize = 8;
+const SCRIPT_TYPES: &str = include_str!("../../zones/starter/scripts/marchland.luau");
+const TEST_TYPES: &str = include_str!("../../zones/starter/tests/marchland.luau");
 
 type Compiler = fn(&str, &str) -> Result<Vec<u8>, Fault>;
 
@@ -70,6 +72,28 @@ pub fn load_tests(
         warnings if warnings.is_empty() => Ok(modules),
         warnings => Err(WorldError(warnings)),
     }
+}
+
+/// Type-checks the scripts and the tests of the world in `directory`. Luau runs a script whatever its types, so
+/// loading a world does not do this.
+pub fn type_errors(directory: &Path) -> Vec<Problem> {
+    let source = FileSource::new(Some(directory));
+    let mut checker = Checker::new(&source);
+    let mut faults = Vec::new();
+    for (folder, api_file, types) in
+        [("scripts", API_FILE, SCRIPT_TYPES), ("tests", TEST_API_FILE, TEST_TYPES)]
+    {
+        let mut sources = BTreeMap::new();
+        compile_folder(folder, |_, text| Ok(text.into()), &mut sources, &mut checker);
+        if !sources.is_empty() {
+            sources.insert(api_file.into(), types.into());
+            faults.extend(script::type_errors(&sources, api_file));
+        }
+    }
+    let describe = |Fault { file, line, message, .. }: Fault| {
+        checker.problem_at(&checker.line_span(&file, line).unwrap_or_default(), message)
+    };
+    faults.into_iter().map(describe).collect()
 }
 
 fn compile_folder(folder: &str, compiler: Compiler, modules: &mut Bytecode, checker: &mut Checker<'_>) {

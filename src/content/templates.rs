@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::abilities::resolve_abilities;
 use super::checker::{Checker, Span};
 use super::classes::{Class, StartingItem};
+use super::factions::check_faction;
 use super::items::resolve_item;
 use super::world::World;
 use super::{memory, properties, schema};
 use crate::model::{Aggression, Archetype, NpcTemplate};
-use crate::rules::{AbilityCatalog, ItemCatalog, ItemRules, PropertyRules};
+use crate::rules::{AbilityCatalog, Factions, ItemCatalog, ItemRules, PropertyRules};
 
 /// The limit on the size of an entry's text and named values, which are sent to clients or stored with characters.
 const MAX_ENTRY_BYTES: usize = 1500;
@@ -26,6 +27,7 @@ const MAX_RESOURCES: usize = 8;
 pub struct References<'a> {
     pub abilities: &'a AbilityCatalog,
     pub properties: &'a PropertyRules,
+    pub factions: &'a Factions,
 }
 
 pub fn build_classes(
@@ -167,7 +169,11 @@ fn build_npc_template(
         archetype: build_archetype(
             template,
             0,
-            References { abilities: &world.abilities, properties: &world.properties },
+            References {
+                abilities: &world.abilities,
+                properties: &world.properties,
+                factions: &world.factions,
+            },
             checker,
         ),
     }
@@ -212,7 +218,7 @@ fn build_archetype(
         gear: template.gear,
         faction: template
             .faction
-            .inspect(|faction| checker.check_name(span, "faction", faction))
+            .inspect(|faction| check_faction(faction, references.factions, span, checker))
             .map(Arc::from),
         abilities: resolve_abilities(references.abilities, &template.abilities, checker),
         properties: properties::build_values(template.properties, references.properties, span, checker),

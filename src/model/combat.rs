@@ -92,6 +92,8 @@ pub struct Swing {
     pub info: Arc<EntityInfo>,
     /// Whether the store has yet to take the ammunition. The swing cannot land until then.
     pub is_ammo_pending: bool,
+    /// Whether the swing is a cast that has yet to ask for its ammunition, which it does at its end.
+    pub is_ammo_deferred: bool,
     /// How long the swing has waited for the store since `lands_ms`, counted in ticks that have run.
     pub waited_ms: u64,
 }

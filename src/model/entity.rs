@@ -7,8 +7,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ability, ActiveEffect, Button, EffectSummary, EntityId, Epoch, Hit, Json, Object, PartyId, PetOwner,
-    Pile, Place, SequenceBuffer, Text, ZoneId, forward,
+    Ability, ActiveEffect, Button, EffectSummary, EntityId, Epoch, Hit, Json, Object, Outcome, PartyId,
+    PetOwner, Pile, Place, SequenceBuffer, Text, ZoneId, forward,
 };
 
 /// Numbers under names that the world's data chooses.
@@ -256,6 +256,15 @@ pub struct Death {
     /// The id of the item that dealt the blow.
     pub item: Option<Arc<str>>,
     pub at_ms: u64,
+}
+
+impl Death {
+    /// The death of an entity that enters the world dead.
+    pub fn without_killer(id: EntityId, at_ms: u64) -> Self {
+        let blow =
+            Hit { attacker: id, swing: None, outcome: Outcome::Wounded, amount: 0, absorbed: 0, health: 0 };
+        Self { blow, item: None, at_ms }
+    }
 }
 
 /// What all members of a class, or all NPCs of a template, have in common.

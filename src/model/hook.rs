@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    EntityId, Json, LongCooldown, ObjectState, ProgressionChange, ScriptEffect, SpawnSlot, Text, Timer,
-    TimerChange, ZoneId,
+    EntityId, Json, LongCooldown, ObjectState, PlayerEffect, ProgressionChange, ScriptEffect, SpawnSlot,
+    Text, Timer, TimerChange, ZoneId,
 };
 
 /// The events on which scripts run. The table in `script/api/` declares and describes each.
@@ -99,7 +99,7 @@ pub struct HookRun {
     pub hook_call: HookCall,
     pub seed: u64,
     /// The event that the transaction must mark as consumed, even if the hook fails.
-    pub consumed_event: Option<ConsumedEvent>,
+    pub handled_event: Option<HandledEvent>,
     /// The output of the last run.
     pub output: Option<HookOutput>,
 }
@@ -127,6 +127,10 @@ impl HookOutput {
         self.items.values().any(|count| *count != 0)
             || self.update != CharacterUpdate::default()
             || self.objects.iter().any(|object| object.state.is_some())
+            || self
+                .script_effects
+                .iter()
+                .any(|(_, effect)| matches!(effect, ScriptEffect::Player(PlayerEffect::SetPet(_))))
     }
 
     /// The effects that the hook has asked of one entity, in order.
@@ -146,10 +150,10 @@ pub struct CharacterUpdate {
     /// The changes to script data, by key. `None` removes the key.
     pub script_data: BTreeMap<String, Option<Json>>,
     pub experience: u64,
-    pub data_version: Option<u32>,
+    pub script_data_version: Option<u32>,
     pub timers: Vec<TimerChange>,
     pub progression: Vec<ProgressionChange>,
-    pub consumed_event: Option<ConsumedEvent>,
+    pub handled_event: Option<HandledEvent>,
 }
 
 /// An object that a transaction requires to be unchanged, and perhaps changes.
@@ -166,7 +170,7 @@ pub struct ObjectWrite {
 
 /// An event whose hook has now run, which the store records with the hook's transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ConsumedEvent {
+pub enum HandledEvent {
     /// One kill of this NPC.
     Kill(Arc<str>),
     Timer(Timer),

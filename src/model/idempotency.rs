@@ -13,7 +13,7 @@ pub enum IdempotencyKey {
     /// The ammunition of a swing.
     Shot(Seq),
     /// A hook that no command began, or a rename of items.
-    HookCall(Seq),
+    ServerInitiated(Seq),
 }
 
 /// The idempotency keys of this login's committed transactions, as far back as any can be replayed.
@@ -33,7 +33,9 @@ impl AppliedKeys {
         match idempotency_key {
             IdempotencyKey::Command(seq) => self.commands.contains(&seq),
             IdempotencyKey::Shot(seq) => self.last_shot.is_some_and(|last| !seq.is_after(last)),
-            IdempotencyKey::HookCall(seq) => self.last_hook_call.is_some_and(|last| !seq.is_after(last)),
+            IdempotencyKey::ServerInitiated(seq) => {
+                self.last_hook_call.is_some_and(|last| !seq.is_after(last))
+            }
         }
     }
 
@@ -55,7 +57,7 @@ impl AppliedKeys {
                 self.commands.push(seq);
             }
             IdempotencyKey::Shot(seq) => self.last_shot = Some(seq),
-            IdempotencyKey::HookCall(seq) => self.last_hook_call = Some(seq),
+            IdempotencyKey::ServerInitiated(seq) => self.last_hook_call = Some(seq),
         }
     }
 }

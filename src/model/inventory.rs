@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{AppliedKeys, CharacterUpdate, ConsumedEvent, Progression, ScriptData, Timers};
+use super::{AppliedKeys, CharacterUpdate, HandledEvent, Progression, ScriptData, Timers};
 
 /// Identifies a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,9 +43,9 @@ pub struct Inventory {
     /// The data that scripts have stored for the character. Copies of the inventory share it.
     pub script_data: Arc<ScriptData>,
     /// The last of the scripts' migrations that `script_data` has had.
-    pub data_version: u32,
+    pub script_data_version: u32,
     /// The number of kills of each NPC whose `on.kill` has yet to run.
-    pub kills: BTreeMap<Arc<str>, u32>,
+    pub pending_kill_hooks: BTreeMap<Arc<str>, u32>,
     pub timers: Timers,
     /// The areas that the character has entered, and whose `on.leave` has yet to run.
     pub areas: BTreeSet<Arc<str>>,
@@ -55,7 +55,7 @@ pub struct Inventory {
 impl Inventory {
     pub fn apply_update(
         &mut self,
-        CharacterUpdate { script_data, experience, data_version, timers, progression, consumed_event }: &CharacterUpdate,
+        CharacterUpdate { script_data, experience, script_data_version, timers, progression, handled_event }: &CharacterUpdate,
     ) {
         for (key, value) in script_data {
             let stored = Arc::make_mut(&mut self.script_data);
@@ -65,17 +65,17 @@ impl Inventory {
             };
         }
         self.experience = self.experience.saturating_add(*experience);
-        self.data_version = data_version.unwrap_or(self.data_version);
-        match consumed_event {
-            Some(ConsumedEvent::Kill(killed)) => self.kills.retain(|npc, count| {
+        self.script_data_version = script_data_version.unwrap_or(self.script_data_version);
+        match handled_event {
+            Some(HandledEvent::Kill(killed)) => self.pending_kill_hooks.retain(|npc, count| {
                 *count -= u32::from(npc == killed);
                 *count > 0
             }),
-            Some(ConsumedEvent::Timer(timer)) => self.timers.remove(timer),
-            Some(ConsumedEvent::Entered(area)) => _ = self.areas.insert(area.clone()),
-            Some(ConsumedEvent::Left(area)) => _ = self.areas.remove(area),
-            Some(ConsumedEvent::Level(level)) => Arc::make_mut(&mut self.progression).handled_level = *level,
-            Some(ConsumedEvent::Cooldown(group, cooldown)) => {
+            Some(HandledEvent::Timer(timer)) => self.timers.remove(timer),
+            Some(HandledEvent::Entered(area)) => _ = self.areas.insert(area.clone()),
+            Some(HandledEvent::Left(area)) => _ = self.areas.remove(area),
+            Some(HandledEvent::Level(level)) => Arc::make_mut(&mut self.progression).handled_level = *level,
+            Some(HandledEvent::Cooldown(group, cooldown)) => {
                 Arc::make_mut(&mut self.progression).start_cooldown(group.clone(), *cooldown)
             }
             None => {}

@@ -46,7 +46,7 @@ pub struct CharacterSelection {
     pub max_characters: u32,
     pub starting_items: Vec<Move>,
     /// The scripts' current data version, because a new character needs none of their migrations.
-    pub data_version: u32,
+    pub script_data_version: u32,
     /// The least time since the character's last login during a fight, if that fight is still on. An earlier login
     /// goes unanswered until its session asks again.
     pub combat_login_interval_ms: u64,

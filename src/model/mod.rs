@@ -71,7 +71,7 @@ pub use envelope::{
     ToSession, ToStore, ToZone, ZoneVersions,
 };
 pub use ground::{GroundUpdate, Pile, PilePlacement};
-pub use hook::{Argument, CharacterUpdate, ConsumedEvent, Hook, HookCall, HookOutput, HookRun, ObjectWrite};
+pub use hook::{Argument, CharacterUpdate, HandledEvent, Hook, HookCall, HookOutput, HookRun, ObjectWrite};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
     AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, Space, ZoneId,

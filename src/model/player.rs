@@ -68,7 +68,7 @@ pub struct PrivateState {
     /// No pet appears before this time. A new pet has the entity id of the last, which must first have left every view.
     pub pet_appears_ms: u64,
     /// When the player leaves the world even if it is still in a fight. Set once its session has gone.
-    pub leaves_by_ms: Option<u64>,
+    pub logout_deadline_ms: Option<u64>,
 }
 
 impl PrivateState {
@@ -84,13 +84,13 @@ impl PrivateState {
             player_script: PlayerScriptState::default(),
             pet: None,
             pet_appears_ms: 0,
-            leaves_by_ms: None,
+            logout_deadline_ms: None,
         }
     }
 
     /// Whether the player's session has gone, and no fight keeps the player in the world.
     pub fn may_leave(&self, now_ms: u64) -> bool {
-        self.leaves_by_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.combat.combat_ends_ms))
+        self.logout_deadline_ms.is_some_and(|by_ms| now_ms >= by_ms.min(self.combat.combat_ends_ms))
     }
 }
 

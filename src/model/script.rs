@@ -57,7 +57,7 @@ pub struct PlayerScriptState {
     /// The hooks that wait for the pending transaction to finish.
     pub hook_calls: VecDeque<HookCall>,
     /// The number of the last transaction that no command began.
-    pub number: Seq,
+    pub last_transaction_seq: Seq,
     /// The ids of the areas that the player is in.
     pub areas: BTreeSet<Arc<str>>,
     /// The timer changes from hooks that are not this player's transactions, until a transaction stores them.
@@ -70,6 +70,8 @@ pub struct PlayerScriptState {
     pub windows: BTreeMap<Arc<str>, Arc<Window>>,
     /// Whether `on.logout` has been queued.
     pub has_logged_out: bool,
+    /// Set for a player that has logged in dead, until `on.respawn` has run.
+    pub asks_to_respawn: bool,
     /// The earliest time at which a failed migration is tried again.
     pub migration_retry_ms: u64,
 }

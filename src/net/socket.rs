@@ -129,7 +129,7 @@ impl Socket {
     }
 
     /// Makes the socket idle or active, and returns whether to read in this tick. Must be called in every tick.
-    pub fn poll_idle(&mut self, idle_poller: &mut IdlePoller) -> bool {
+    pub fn poll_should_read(&mut self, idle_poller: &mut IdlePoller) -> bool {
         let Some(stream) = &mut self.stream else { return true };
         let is_silent =
             self.empty_reads >= IDLE_AFTER_READS && self.write_error.is_none() && !stream.has_unsent();
@@ -224,7 +224,7 @@ mod tests {
     /// One tick's reading; `None` if there was no read.
     fn tick(socket: &mut Socket, idle_poller: &mut IdlePoller) -> Option<Result<Vec<u8>, CloseReason>> {
         idle_poller.poll();
-        socket.poll_idle(idle_poller).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
+        socket.poll_should_read(idle_poller).then(|| socket.read(&mut ReadBuffer::default()).map(Vec::from))
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use mlua::{Error, Lua};
 
-use super::freeze::CHANGED_VARIABLE;
+use super::freeze::FROZEN_VARIABLE_ERROR;
 
 /// The name that `library.luau` has in errors.
 pub const LIBRARY_CHUNK: &str = "[library]";
@@ -77,7 +77,7 @@ fn explain(message: &str) -> String {
         ("of Entity", "marchland.luau lists the methods"),
         ("index Entity with", "an entity's fields can only be read, and marchland.luau lists them"),
         ("readonly table", NO_STATE),
-        (CHANGED_VARIABLE, NO_STATE),
+        (FROZEN_VARIABLE_ERROR, NO_STATE),
         ("no longer in sight", "an entity is good only during the hook that it was given to"),
     ];
     let shortened: String = message.chars().take(500).collect();

@@ -1,5 +1,6 @@
 //! One run of a hook: what the script can see, and its output so far.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -69,7 +70,7 @@ pub struct HookContext {
     /// How many effects have been asked of other entities in this tick, by this hook and by earlier hooks.
     remote_effect_count: usize,
     /// The objects whose state the hook has read.
-    read_objects: BTreeSet<EntityId>,
+    read_objects: RefCell<BTreeSet<EntityId>>,
     pub output: HookOutput,
 }
 
@@ -81,7 +82,7 @@ impl HookContext {
             host: Box::new(host),
             hook_call: hook_call.clone(),
             subject: subject.map(SubjectCopy::from),
-            read_objects: hook_call.other().into_iter().collect(),
+            read_objects: RefCell::new(hook_call.other().into_iter().collect()),
             output: HookOutput {
                 version: state.map_or(0, |state| state.inventory.version),
                 ..HookOutput::default()
@@ -162,8 +163,8 @@ impl HookContext {
 
     /// An object's state with this hook's changes; `None` if the entity is no object. A transaction that has read an
     /// object commits only if the object is unchanged.
-    pub fn object_state(&mut self, id: EntityId) -> ApiResult<Option<ObjectState>> {
-        self.read_objects.insert(id);
+    pub fn object_state(&self, id: EntityId) -> ApiResult<Option<ObjectState>> {
+        self.read_objects.borrow_mut().insert(id);
         let object = self.entity(id)?.as_object();
         Ok(object.map(|object| object.state.after(self.output.effects_on(id), self.host.now_ms())))
     }
@@ -172,7 +173,7 @@ impl HookContext {
     pub fn into_output(mut self) -> HookOutput {
         if self.is_transaction() {
             let targets = self.output.script_effects.iter().filter_map(|(target, _)| *target);
-            for id in self.read_objects.iter().copied().chain(targets).collect::<BTreeSet<_>>() {
+            for id in self.read_objects.take().into_iter().chain(targets).collect::<BTreeSet<_>>() {
                 self.store_object_changes(id);
             }
         }

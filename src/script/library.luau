@@ -4,7 +4,7 @@
 -- The budgets are checked at each step, and a function that is written in C takes none. So each one whose time can
 -- grow faster than the size of its arguments either refuses too much work, or is made to take steps as it goes.
 -- The others make one pass over values that the memory limit keeps small.
-local host, loading = ...
+local host, load_state = ...
 
 -- Each of these keeps one call to a fraction of a second.
 local MAX_SEARCH_WORK = 2 ^ 30
@@ -160,8 +160,8 @@ for library, names in { table = { "clone", "create", "pack" }, string = { "split
 		local make = globals[library][name]
 		globals[library][name] = function(...)
 			local made = make(...)
-			if loading.tables then
-				loading.tables[made] = true
+			if load_state.tables then
+				load_state.tables[made] = true
 			end
 			return made
 		end
@@ -172,11 +172,11 @@ end
 local gmatch = globals.string.gmatch
 function globals.string.gmatch(...)
 	local iterator = gmatch(...)
-	if not loading.tables then
+	if not load_state.tables then
 		return iterator
 	end
 	return function()
-		if not loading.tables then
+		if not load_state.tables then
 			error(host.changed_variable)
 		end
 		return iterator()

@@ -9,8 +9,8 @@ use fastrand::Rng;
 use mlua::{ChunkMode, Compiler, Error, Lua, LuaOptions, StdLib, Table, Value};
 
 use super::fault::{LIBRARY_CHUNK, Location, current_location};
-use super::freeze::{CHANGED_VARIABLE, TableTracker};
-use super::meter::Meter;
+use super::freeze::{FROZEN_VARIABLE_ERROR, LoadedTableTracker};
+use super::hook_limits::HookLimiter;
 
 const MAX_PRINTS: usize = 8;
 const MAX_PRINTED_CHARS: usize = 200;
@@ -20,7 +20,7 @@ static LIBRARY_BYTECODE: LazyLock<Vec<u8>> =
 
 /// The state that the library's functions can reach.
 pub struct LibraryState {
-    pub meter: Meter,
+    pub limiter: HookLimiter,
     pub rng: RefCell<Rng>,
     /// The world's time, or `None` until the first hook runs.
     pub now_ms: Cell<Option<u64>>,
@@ -28,18 +28,18 @@ pub struct LibraryState {
 }
 
 /// Makes a VM that has the library, and is not yet sandboxed.
-pub fn create_vm(state: &Rc<LibraryState>) -> mlua::Result<(Lua, TableTracker)> {
+pub fn create_vm(state: &Rc<LibraryState>) -> mlua::Result<(Lua, LoadedTableTracker)> {
     let standard_libraries =
         StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::OS;
     // `library.luau` uses `debug`, and then removes it.
     let lua = Lua::new_with(standard_libraries | StdLib::DEBUG, LuaOptions::default())?;
-    let table_tracker = TableTracker::new(&lua)?;
+    let table_tracker = LoadedTableTracker::new(&lua)?;
     let functions = lua.create_table()?;
-    functions.set("changed_variable", CHANGED_VARIABLE)?;
+    functions.set("changed_variable", FROZEN_VARIABLE_ERROR)?;
     functions.set("text_bytes", lua.create_function(text_bytes)?)?;
     functions.set(
         "catch",
-        lua.create_function(bind_method(state, |state, lua, raised| state.meter.catch(lua, raised)))?,
+        lua.create_function(bind_method(state, |state, lua, raised| state.limiter.catch(lua, raised)))?,
     )?;
     functions.set("clock", lua.create_function(bind_method(state, LibraryState::clock))?)?;
     functions.set("print", lua.create_function(bind_method(state, LibraryState::print))?)?;
@@ -49,7 +49,7 @@ pub fn create_vm(state: &Rc<LibraryState>) -> mlua::Result<(Lua, TableTracker)> 
         .set("random_fraction", lua.create_function(bind_method(state, LibraryState::random_fraction))?)?;
     let chunk =
         lua.load(&*LIBRARY_BYTECODE).set_name(format!("={LIBRARY_CHUNK}")).set_mode(ChunkMode::Binary);
-    chunk.call::<()>((functions, &table_tracker.loading))?;
+    chunk.call::<()>((functions, &table_tracker.load_state))?;
     Ok((lua, table_tracker))
 }
 
@@ -65,7 +65,7 @@ pub fn bind_method<T: 'static, A, R>(
 impl LibraryState {
     pub fn new() -> Self {
         Self {
-            meter: Meter::default(),
+            limiter: HookLimiter::default(),
             rng: Rng::with_seed(0).into(),
             now_ms: Cell::default(),
             prints: RefCell::default(),

@@ -14,17 +14,18 @@ pub mod fault;
 mod freeze;
 mod handlers;
 mod hook_context;
+mod hook_limits;
 mod host;
 mod instrument;
 pub mod json;
 mod library;
-mod meter;
 mod modules;
 mod require;
 mod runner;
 mod sandbox;
 #[cfg(test)]
 mod tests;
+mod type_check;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub use self::json::JsonValue;
 pub use self::modules::Modules;
 pub use self::runner::{HookRunner, RunReport};
 pub use self::sandbox::Sandbox;
+pub use self::type_check::type_errors;
 use crate::model::Hook;
 
 /// The module that scripts require to reach the server. The file of this name holds only types, for editors.
@@ -83,7 +85,7 @@ impl Scripts {
     }
 
     /// The version that data has after every migration.
-    pub fn data_version(&self) -> u32 {
+    pub fn script_data_version(&self) -> u32 {
         self.migrations().max().unwrap_or(0)
     }
 

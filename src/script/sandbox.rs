@@ -10,10 +10,10 @@ use mlua::{Function, Lua};
 
 use super::Bytecode;
 use super::fault::{Fault, Location};
-use super::freeze::TableTracker;
+use super::freeze::LoadedTableTracker;
 use super::handlers::Handlers;
+use super::hook_limits::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
 use super::library::{self, LibraryState, bind_method};
-use super::meter::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
 use super::modules::Modules;
 use super::{API_FILE, Scripts};
 use crate::model::Hook;
@@ -42,14 +42,14 @@ impl Sandbox {
         let handlers = Rc::new(Handlers::default());
         let (lua, modules, table_tracker) = create_vm(scripts, &library, &handlers)
             .expect("nothing has run that could have used up its memory");
-        let meter = &library.meter;
+        let limiter = &library.limiter;
         let deadline = limit.map(|limit| (limit, Instant::now() + limit));
         let mut faults = Vec::new();
         let mut start = Location::default();
         for name in scripts.modules.keys() {
             start = (name.clone(), 1);
-            meter.start(LOAD_STEPS, limit.is_some());
-            faults.extend(meter.check_outcome(modules.load(&lua, name), &start).err());
+            limiter.start(LOAD_STEPS, limit.is_some());
+            faults.extend(limiter.check_outcome(modules.load(&lua, name), &start).err());
             if let Some((limit, deadline)) = deadline
                 && Instant::now() >= deadline
             {
@@ -59,7 +59,7 @@ impl Sandbox {
             }
         }
         if faults.is_empty() {
-            faults.extend(meter.check_outcome(table_tracker.freeze(&lua), &start).err());
+            faults.extend(limiter.check_outcome(table_tracker.freeze(&lua), &start).err());
         }
         handlers.close();
         library.prints.take();
@@ -84,23 +84,23 @@ impl Sandbox {
         now_ms: u64,
         mut call: impl FnMut(&Function) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let meter = &self.library.meter;
-        meter.start(HOOK_STEPS, true);
+        let limiter = &self.library.limiter;
+        limiter.start(HOOK_STEPS, true);
         // Another zone may have panicked before it took its prints.
         self.library.prints.take();
         self.library.rng.replace(Rng::with_seed(seed));
         self.library.now_ms.set(Some(now_ms));
-        self.handlers.call_each(hook, key, |function, start| meter.check_outcome(call(function), start))
+        self.handlers.call_each(hook, key, |function, start| limiter.check_outcome(call(function), start))
     }
 
     /// The steps of the last run. A run that ran out of time counts as `u32::MAX`.
     pub(super) fn steps(&self) -> u32 {
-        self.library.meter.steps()
+        self.library.limiter.steps()
     }
 
     /// Whether the last run went over its budget of steps, time or memory.
     pub(super) fn is_over_budget(&self) -> bool {
-        self.library.meter.has_stopped()
+        self.library.limiter.has_stopped()
     }
 
     /// Whether the last run went over its budget of time.
@@ -124,7 +124,7 @@ fn create_vm(
     scripts: &Scripts,
     library: &Rc<LibraryState>,
     handlers: &Rc<Handlers>,
-) -> mlua::Result<(Lua, Rc<Modules>, TableTracker)> {
+) -> mlua::Result<(Lua, Rc<Modules>, LoadedTableTracker)> {
     let (lua, table_tracker) = library::create_vm(library)?;
     let modules = Rc::new(Modules::new(scripts.modules.clone(), API_FILE, handlers.create_table(&lua)?));
     lua.globals().set("require", lua.create_function(bind_method(&modules, Modules::require))?)?;
@@ -133,6 +133,6 @@ fn create_vm(
     table_tracker.start(&lua)?;
     lua.set_memory_limit(HARD_MEMORY_BYTES)?;
     let library = library.clone();
-    lua.set_interrupt(move |lua| library.meter.step(lua));
+    lua.set_interrupt(move |lua| library.limiter.step(lua));
     Ok((lua, modules, table_tracker))
 }

@@ -9,11 +9,14 @@ use crate::model::{Argument, Hook, HookCall, Rate, RateLimiter, Refusal, Text};
 use crate::script::{Fault, HookRunner, Host, RunReport, Subject, Surroundings, WorldData};
 
 const LOG_RATE: Rate = Rate::new(30, 60);
+const MAX_FAILURES: usize = 32;
 
 #[derive(Default)]
 pub struct ChatHook {
     runner: HookRunner,
     log_limiter: RateLimiter,
+    /// The failures since the last [`ChatHook::poll_failures`], each with the name of the speaker.
+    failures: Vec<(Fault, Arc<str>)>,
 }
 
 /// Why a text was not let through.
@@ -30,6 +33,10 @@ impl From<Refusal> for Rejection {
 }
 
 impl ChatHook {
+    pub fn poll_failures(&mut self) -> impl Iterator<Item = (Fault, Arc<str>)> {
+        self.failures.drain(..)
+    }
+
     /// Returns the text to use. A hook that fails lets nothing through, so that a fault lifts no filter.
     pub fn filter(
         &mut self,
@@ -47,7 +54,8 @@ impl ChatHook {
             hook_call = hook_call.with(Argument::Value(None));
         }
         let hook_call = hook_call.with_value(channel).with_value(&*text);
-        if self.runner.is_suspended(&hook_call, speaker, now_ms) {
+        // All new names would share one suspension.
+        if speaker.is_some() && self.runner.is_suspended(&hook_call, speaker, now_ms) {
             return Err(Refusal::ScriptFailed.into());
         }
         let host = ChatHost { world: world.clone(), now_ms };
@@ -57,9 +65,15 @@ impl ChatHook {
                 info!(file, line, text, "script");
             }
         }
-        let output = result.map_err(|Fault { file, line, message, .. }| {
+        let output = result.map_err(|fault| {
             if self.log_limiter.take(LOG_RATE, now_ms) {
-                warn!(file, line, error = message, "a script failed");
+                warn!(file = fault.file, line = fault.line, error = fault.message, "a script failed");
+            }
+            if self.failures.len() < MAX_FAILURES {
+                self.failures.push((
+                    fault,
+                    speaker.map(|speaker| speaker.entity.info.name.clone()).unwrap_or_default(),
+                ));
             }
             Refusal::ScriptFailed
         })?;

@@ -17,6 +17,7 @@ use crate::model::{
 use crate::protocol::native::NativeEncoder;
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
 use crate::rules::LanguageIndex;
+use crate::script::Fault;
 use crate::view::{EncodingCache, EntityTable, Generation, Pacing, ViewDiff, Viewer, Viewpoint};
 
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
@@ -281,6 +282,11 @@ impl Hub {
             (broadcast, bytes)
         };
         self.encoded_broadcasts = self.pending_broadcasts.drain(..).map(encode).collect();
+    }
+
+    /// Takes the failures of `on.chat`, each with the name of the speaker. The server's log has had them too.
+    pub fn poll_script_failures(&mut self) -> impl Iterator<Item = (Fault, Arc<str>)> {
+        self.chat_hook.poll_failures()
     }
 
     pub fn poll_outgoing(&mut self) -> impl Iterator<Item = Envelope> {

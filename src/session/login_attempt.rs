@@ -239,7 +239,7 @@ fn character_selection(
         draft_refusal,
         max_characters,
         starting_items,
-        data_version: world.scripts.data_version(),
+        script_data_version: world.scripts.script_data_version(),
         combat_login_interval_ms: COMBAT_LOGIN_INTERVAL_MS,
         force: None,
     })

@@ -4,13 +4,13 @@ use fastrand::Rng;
 
 use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
-    ActiveEffect, Attacker, CharacterGrant, CombatState, EffectSummary, Entity, Hook, HookCall, PrivateState,
-    SavedCombatState,
+    ActiveEffect, Attacker, CharacterGrant, CombatState, Death, EffectSummary, Entity, Hook, HookCall,
+    PrivateState, SavedCombatState,
 };
 use crate::rules::Audience;
 
 /// Builds the player for a granted character. A character that was saved dead comes back with full resources, at the
-/// start, and keeps its cooldowns.
+/// start, and keeps its cooldowns. If scripts have a say in that, it enters dead, and its zone asks them.
 pub fn spawn_player(
     grant: &CharacterGrant,
     world: &World,
@@ -20,10 +20,11 @@ pub fn spawn_player(
     let saved_state = &grant.character.saved_state;
     let mut saved = restore_combat_state(&saved_state.combat, world, now_ms);
     let is_dead = saved.resources.get(&world.combat.names.health) == Some(&0);
-    if is_dead {
+    let is_revived = is_dead && !world.scripts.has(Hook::Respawn, "");
+    if is_revived {
         saved.resources.clear();
     }
-    let place = if is_dead {
+    let place = if is_revived {
         world.start_areas.random_place(&world.maps, rng)
     } else {
         world.restored_place(saved_state)
@@ -55,8 +56,13 @@ pub fn spawn_player(
     }
     let mut state = PrivateState::new(combat, grant.inventory.clone());
     state.pet = saved.pet;
+    if is_dead && !is_revived {
+        entity.vitals_mut().death = Some(Death::without_killer(entity.id, now_ms));
+        state.player_script.asks_to_respawn = true;
+    }
     entity.set_properties(world.properties.of_player(Audience::Everyone, &entity.info.archetype, &state));
-    state.player_script.number = grant.inventory.applied_keys.last_hook_call.unwrap_or_default();
+    state.player_script.last_transaction_seq =
+        grant.inventory.applied_keys.last_hook_call.unwrap_or_default();
     state.player_script.entered_ms = now_ms;
     state.player_script.muted_until_ms = grant.account.muted_until_ms;
     // The character logged out inside these areas. It leaves them now, and re-enters any that it is still in.

@@ -1,5 +1,7 @@
 //! A world with something of every kind to fight with and over.
 
+use std::collections::BTreeMap;
+
 use crate::content::Content;
 
 /// Combat rules with no randomness and no regeneration.
@@ -123,7 +125,7 @@ pub fn arena_with_zone_size(
     build_arena(&world_toml(zone_m, combat), 96, walls, spawns, 20.0, "")
 }
 
-fn world_toml(zone_m: u32, combat: &str) -> String {
+pub fn world_toml(zone_m: u32, combat: &str) -> String {
     format!(
         r#"settings = {{ zone_size_m = {zone_m}, view_radius_m = 20, leash_m = 16 }}
         combat = {{ {combat} }}
@@ -141,6 +143,25 @@ pub fn build_arena(
     respawn_s: f32,
     script: &str,
 ) -> Content {
+    load(&arena_files(world, cells, walls, spawns, respawn_s, script))
+}
+
+/// The text of each file of a world, by its path.
+pub type Files = BTreeMap<&'static str, String>;
+
+pub fn load(files: &Files) -> Content {
+    let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_str())).collect();
+    Content::from_files(&files).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn arena_files(
+    world: &str,
+    cells: usize,
+    walls: &[[usize; 2]],
+    spawns: &[(&str, [f32; 2])],
+    respawn_s: f32,
+    script: &str,
+) -> Files {
     let row = |z| {
         (0..cells).map(|x| if walls.contains(&[x, z]) { '@' } else { '.' }).chain(['\n']).collect::<String>()
     };
@@ -166,5 +187,5 @@ pub fn build_arena(
         ("field.map", &map),
         ("scripts/scene.luau", &format!("local on = require('./marchland') {script}")),
     ];
-    Content::from_files(&files).unwrap_or_else(|error| panic!("{error}"))
+    files.into_iter().map(|(path, text)| (path, text.to_owned())).collect()
 }

@@ -26,6 +26,9 @@ pub struct MockClient {
     pub(crate) read_bytes_per_write: usize,
     pub(crate) bytes_read: usize,
     undecoded: Vec<u8>,
+    /// Every byte received.
+    #[cfg(test)]
+    transcript: Vec<u8>,
     /// What the client has been told over the native protocol. The view refuses anything inconsistent.
     pub view: View,
     /// Everything that has happened to the view, in order.
@@ -47,6 +50,8 @@ impl MockClient {
             read_bytes_per_write: usize::MAX,
             bytes_read: 0,
             undecoded: Vec::new(),
+            #[cfg(test)]
+            transcript: Vec::new(),
             view: View::default(),
             view_events: Vec::new(),
             l2_packets: Vec::new(),
@@ -98,12 +103,20 @@ impl MockClient {
         let taken = bytes.len().min(self.read_bytes_per_write);
         self.undecoded.extend(&bytes[..taken]);
         self.bytes_read += taken;
+        #[cfg(test)]
+        self.transcript.extend(&bytes[..taken]);
         let mut used = 0;
         while let Some(length) = self.decode(used) {
             used += length;
         }
         self.undecoded.drain(..used);
         taken
+    }
+
+    /// Whether the text is anywhere in the bytes that the client has received.
+    #[cfg(test)]
+    pub(crate) fn has_received(&self, text: &str) -> bool {
+        self.transcript.windows(text.len()).any(|window| window == text.as_bytes())
     }
 
     fn decode(&mut self, from: usize) -> Option<usize> {

@@ -29,6 +29,8 @@ mod world_tests;
 #[cfg(test)]
 mod arena;
 #[cfg(test)]
+mod gameplay_arena;
+#[cfg(test)]
 mod simulation;
 #[cfg(test)]
 mod tests;

@@ -32,7 +32,7 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
         commands,
         last_shot,
         last_hook_call,
-        data_version,
+        script_data_version,
         last_consumed,
         ..
     } = tables.get(schema::INVENTORIES, &character)?.unwrap_or_default();
@@ -45,7 +45,7 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
         last_consumed: last_consumed.map(|ConsumableUse { command, item }| (Seq(command), item.into())),
     };
     let mut inventory =
-        Inventory { version, experience, stacks, applied_keys, data_version, ..Inventory::default() };
+        Inventory { version, experience, stacks, applied_keys, script_data_version, ..Inventory::default() };
     let mut values = BTreeMap::new();
     let mut timers = Vec::new();
     let mut progression = Progression::default();
@@ -54,7 +54,7 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
     {
         match id.split_at_checked(1) {
             Some((VALUE_PREFIX, key)) => drop(values.insert(key.into(), json.into())),
-            Some((KILLS_PREFIX, npc)) => drop(inventory.kills.insert(npc.into(), kills)),
+            Some((KILLS_PREFIX, npc)) => drop(inventory.pending_kill_hooks.insert(npc.into(), kills)),
             Some((TIMER_PREFIX, _)) => timers.extend(timer.map(Into::into)),
             Some((AREA_PREFIX, area)) => _ = inventory.areas.insert(area.into()),
             Some((ABILITY_PREFIX, ability)) => _ = progression.abilities.insert(ability.into()),
@@ -114,7 +114,7 @@ pub fn write(
         last_shot: inventory.applied_keys.last_shot.map(|seq| seq.0),
         last_hook_call: inventory.applied_keys.last_hook_call.map(|seq| seq.0),
         last_consumed: consumed.map(|(seq, item)| ConsumableUse { command: seq.0, item: item.to_string() }),
-        data_version: inventory.data_version,
+        script_data_version: inventory.script_data_version,
         server_run,
         session,
     };
@@ -129,7 +129,7 @@ pub fn write_script_data(
     inventory: &Inventory,
 ) {
     if before.script_data == inventory.script_data
-        && before.kills == inventory.kills
+        && before.pending_kill_hooks == inventory.pending_kill_hooks
         && before.timers == inventory.timers
         && before.areas == inventory.areas
         && before.progression == inventory.progression
@@ -156,12 +156,12 @@ pub fn begin_login(
     let old = read_header(tables, character)?;
     let session = Some(Session::from(session));
     if (old.server_run, old.session) != (server_run, session) {
-        let InventoryHeader { experience, data_version, .. } = old;
+        let InventoryHeader { experience, script_data_version, .. } = old;
         let version = old.version + 1;
         let record = records::Inventory {
             version,
             experience,
-            data_version,
+            script_data_version,
             server_run,
             session,
             ..Default::default()
@@ -204,7 +204,7 @@ fn script_data_records(
     for (key, json) in inventory.script_data.iter() {
         entries.insert(id(VALUE_PREFIX, key), ScriptData { json: json.to_string(), ..ScriptData::default() });
     }
-    for (npc, kills) in &inventory.kills {
+    for (npc, kills) in &inventory.pending_kill_hooks {
         entries.insert(id(KILLS_PREFIX, npc), ScriptData { kills: *kills, ..ScriptData::default() });
     }
     for timer in inventory.timers.iter() {

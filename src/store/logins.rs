@@ -155,7 +155,7 @@ fn complete_login(
 /// Creates a login's draft with its starting items. Returns the zone of its start point, if one was chosen.
 fn create_character(
     context: &mut CommitContext<'_, impl RecordSource>,
-    CharacterSelection { draft, start_points, starting_items, data_version, .. }: &CharacterSelection,
+    CharacterSelection { draft, start_points, starting_items, script_data_version, .. }: &CharacterSelection,
     account: AccountId,
     at_ms: u64,
 ) -> Result<Option<ZoneId>, StoreError> {
@@ -163,7 +163,7 @@ fn create_character(
     let start_point = context.rules.and_then(|rules| rules.choose_start_point(start_points, &population));
     let saved_state = start_point.map_or(&draft.saved_state, |start_point| &start_point.saved_state).clone();
     lifecycle::create_character(context.tables, Character { saved_state, ..draft.clone() }, account);
-    let inventory = Inventory { data_version: *data_version, ..Inventory::default() };
+    let inventory = Inventory { script_data_version: *script_data_version, ..Inventory::default() };
     inventory::write(context.tables, draft.id, &Inventory::default(), &inventory)?;
     let cause = format!("character {}", draft.id.0);
     transactions::execute_moves(context, cause, "start", at_ms, starting_items.clone())?;

@@ -10,7 +10,7 @@ use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
 use super::counters::Counter;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, inventory, schema};
-use crate::model::{CharacterId, EntityId, Inventory, Pile};
+use crate::model::{CharacterId, EntityId, Inventory, ObjectState, Pile, SpawnSlot};
 
 #[derive(Clone, Default)]
 pub struct MemoryBackend {
@@ -32,6 +32,7 @@ pub struct StoredContents {
     pub piles: BTreeMap<EntityId, Pile>,
     /// How many NPCs have died.
     pub deaths: u64,
+    pub objects: BTreeMap<SpawnSlot, ObjectState>,
 }
 
 impl MemoryBackend {
@@ -43,6 +44,9 @@ impl MemoryBackend {
         }
         for (id, pile) in tables.read_all(schema::PILES).unwrap() {
             contents.piles.insert(EntityId(pile.entity), pile.with_id(id).unwrap());
+        }
+        for (slot, record) in tables.read_all(schema::OBJECTS).unwrap() {
+            contents.objects.insert(slot, record.into());
         }
         tables
             .for_each_record(schema::LIVES, |life| {

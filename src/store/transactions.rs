@@ -109,7 +109,7 @@ fn apply_write(
         }
         Write::KillCredit(character, npc) => {
             if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
-                *inventory.kills.entry(npc).or_default() += 1;
+                *inventory.pending_kill_hooks.entry(npc).or_default() += 1;
             }
         }
         Write::Consumed(character, command, item) => {
@@ -152,7 +152,7 @@ fn describe_key(tables: &Tables<impl RecordSource>, key: &TransactionKey) -> Res
             match key {
                 Some(IdempotencyKey::Command(seq)) => format!("{login} command {}", seq.ordinal()),
                 Some(IdempotencyKey::Shot(seq)) => format!("{login} shot {}", seq.ordinal()),
-                Some(IdempotencyKey::HookCall(seq)) => format!("{login} cue {}", seq.ordinal()),
+                Some(IdempotencyKey::ServerInitiated(seq)) => format!("{login} cue {}", seq.ordinal()),
                 None => login,
             }
         }

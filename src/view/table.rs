@@ -15,6 +15,8 @@ use crate::model::{
 /// How many merges an event is kept for viewers that have fallen behind.
 const EVENT_RETENTION_TICKS: Generation = 10;
 
+/// How many merges the table remembers which events of a departed entity it has had.
+const DEPARTURE_RETENTION_TICKS: Generation = 100;
 /// How many of an entity's moves a viewer can miss, and still be sent a delta.
 pub(super) const MOTION_HISTORY_LENGTH: usize = 8;
 
@@ -42,6 +44,8 @@ pub struct EntityTable {
     slot_by_id: FxHashMap<EntityId, Slot>,
     /// The slots of entities that have gone, oldest first, each with the generation in which it was vacated.
     free_slots: VecDeque<(Generation, Slot)>,
+    /// The entities that have gone while they had recent events: when each went, and the time of its last event. One can be back a moment later, as after a teleport into a zone that is late.
+    departures: FxHashMap<EntityId, (Generation, u64)>,
     /// The entities present, sorted by cell.
     pub(super) rows: SortedRows,
     /// Each row's `moved_at` and `changed_at` generations. Empty unless the table keeps motion history.
@@ -139,6 +143,7 @@ impl EntityTable {
         self.dirty_cells.clear();
         self.slots_to_reannounce.clear();
         self.speakers.clear();
+        self.departures.retain(|_, (left_at, _)| self.generation < *left_at + DEPARTURE_RETENTION_TICKS);
         let mut row_slots = std::mem::take(&mut self.rows.slots);
         let mut best_reports: Vec<Option<ZoneReport<'_>>> = vec![None; self.entities_by_slot.len()];
         let mut consider = |slot: Slot, report: ZoneReport<'a>, min_precedence: Precedence| {
@@ -163,11 +168,21 @@ impl EntityTable {
         }
         row_slots.retain(|slot| {
             let tracked = &mut self.entities_by_slot[slot.index()];
-            match best_reports[slot.index()] {
+            // A pet that leaves as its owner arrives in the next zone has only its marker left.
+            let owner = tracked.entity.vitals.pet_owner.and_then(|owner| self.slot_by_id.get(&owner.entity));
+            let owner_precedence =
+                owner.and_then(|slot| best_reports[slot.index()]).map(ZoneReport::precedence);
+            let is_current = |report: &ZoneReport<'_>| {
+                report.precedence().is_full || Some(report.precedence()) >= owner_precedence
+            };
+            match best_reports[slot.index()].filter(is_current) {
                 Some(report) => tracked.update(report, self.generation),
                 None if is_near_late_zone(tracked.entity.motion.place) => {}
                 None => {
                     self.slot_by_id.remove(&tracked.entity.id);
+                    if let Some((at_ms, _)) = tracked.entity.events.iter().last() {
+                        self.departures.insert(tracked.entity.id, (self.generation, *at_ms));
+                    }
                     self.dirty_cells.push(Cell::of(tracked.entity.motion.place));
                     self.free_slots.push_back((self.generation, *slot));
                     return false;
@@ -207,7 +222,8 @@ impl EntityTable {
     }
 
     fn add(&mut self, published: &SnapshotEntity, oldest_synced_generation: Generation) -> Slot {
-        let tracked = TrackedEntity::new(published, self.generation);
+        let known_until_ms = self.departures.remove(&published.entity.id).map(|(_, at_ms)| at_ms);
+        let tracked = TrackedEntity::new(published, known_until_ms, self.generation);
         let slot = match self.free_slots.front() {
             Some(&(freed_at, slot)) if freed_at <= oldest_synced_generation => {
                 self.free_slots.pop_front();
@@ -225,9 +241,11 @@ impl EntityTable {
 }
 
 impl TrackedEntity {
-    fn new(published: &SnapshotEntity, now: Generation) -> Self {
+    /// Events up to `known_until_ms` have been shown before.
+    fn new(published: &SnapshotEntity, known_until_ms: Option<u64>, now: Generation) -> Self {
         let SnapshotEntity { entity, private } = published.clone();
-        let events = entity.events.iter().map(|(_, event)| (now, event.clone())).collect();
+        let unseen = entity.events.iter().filter(|(at_ms, _)| Some(*at_ms) > known_until_ms);
+        let events = unseen.map(|(_, event)| (now, event.clone())).collect();
         let precedence = ZoneReport::Full(published).precedence();
         Self {
             motion_before: entity.motion,

@@ -2,32 +2,54 @@
 
 use std::path::PathBuf;
 
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use glam::{IVec2, Vec2};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::PlayerSite;
 use super::hidden::is_hidden;
-use crate::content::MapArt;
+use crate::content::{Class, MapArt};
+use crate::model::Archetype;
 
 const TILE_CELLS: i32 = 32;
 const OVERHANG_CELLS: i32 = 8;
 const JSON_CONTENT_TYPE: &str = "application/json";
 const BLOCKED_HEIGHT: i16 = i16::MIN;
 
-pub async fn world(State(PlayerSite { world, .. }): State<PlayerSite>) -> Response {
+#[derive(Deserialize)]
+pub struct WorldQuery {
+    /// The language for the names of classes.
+    #[serde(default)]
+    language: String,
+}
+
+pub async fn world(
+    State(PlayerSite { world, .. }): State<PlayerSite>,
+    Query(query): Query<WorldQuery>,
+) -> Response {
     let world = world();
-    let classes: Vec<_> = world
-        .classes.starting_classes()
-        .map(|class| json!({ "id": class.archetype.id, "name": class.archetype.name, "appearance": class.appearance_choices }))
+    let translations = &world.translations;
+    let translator =
+        translations.translator(translations.negotiate(&query.language.parse().unwrap_or_default()));
+    let describe_class = |class: &Class| {
+        let Archetype { id, name, .. } = &*class.archetype;
+        json!({ "id": id, "name": translator.name("class", id, name), "appearance": class.appearance_choices })
+    };
+    let classes: Vec<_> = world.classes.starting_classes().map(describe_class).collect();
+    let factions: Vec<_> = world
+        .factions
+        .0
+        .iter()
+        .map(|(id, hostile_to)| json!({ "id": id, "hostile_to": hostile_to }))
         .collect();
     let description = json!({
         "id": world.identity(),
         "name": world.name,
         "guests": world.accounts.guests,
-        "classes": classes,
+        "classes": classes, "factions": factions, "languages": translations.0.iter().map(|locale| locale.language.to_string()).collect::<Vec<_>>(),
         "sprites": world.web_directory().map(sprites).unwrap_or_default(),
     });
     cors_response(JSON_CONTENT_TYPE, description.to_string().into())

@@ -33,7 +33,9 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         {
             true
         }
-        _ if player.state.pending_transaction.is_none() => command.needs_store() && zone_player.is_hook_next,
+        _ if player.state.pending_transaction.is_none() => {
+            command.needs_store() && zone_player.runs_hook_before_next_command
+        }
         // The replay of a committed command must not be refused as busy.
         _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => true,
         _ => command.needs_store() && pending_transactions::must_wait(player, context.now_ms),
@@ -175,7 +177,7 @@ fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Play
 
 fn leave(player: &mut Player, by_ms: u64) {
     stop_acting(player);
-    player.state_mut().leaves_by_ms = Some(by_ms);
+    player.state_mut().logout_deadline_ms = Some(by_ms);
 }
 
 /// Ends the auto-attack and the movement of a player whose client has gone.

@@ -8,7 +8,6 @@ mod handover;
 mod idle;
 mod inspection;
 mod items;
-mod migration;
 mod movement;
 mod npc;
 mod objects;
@@ -22,6 +21,7 @@ mod spatial;
 mod stalls;
 mod stats;
 mod zone_player;
+mod zone_state;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -34,8 +34,6 @@ use self::context::{IncomingBroadcasts, TickContext};
 use self::ghosts::Ghosts;
 use self::handover::Handovers;
 use self::items::{Ground, pending_transactions};
-#[cfg(test)]
-pub use self::migration::ZoneState;
 use self::npc::Npcs;
 use self::objects::Objects;
 use self::pathing::SearchBudget;
@@ -45,6 +43,8 @@ pub use self::script::ScriptLogEntry;
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
+#[cfg(test)]
+pub use self::zone_state::ZoneState;
 use crate::content::World;
 use crate::model::{
     Cell, Entity, EntityId, Envelope, RemoteEffect, RetryTimer, Snapshot, SnapshotEntity, SpawnList, Strike,

@@ -16,13 +16,8 @@ pub fn act(player: &mut Player, request: AbilityRequest, context: &TickContext<'
     if player.state.queued.is_some() {
         return Err(Refusal::NotReady);
     }
-    let mut combatant = Combatant::of(player);
-    if combatant.is_swing_over(context.now_ms) {
-        let is_cast = validated.ability.is_cast();
-        combatant.begin(validated, context);
-        if is_cast {
-            movement::stop(player);
-        }
+    if Combatant::of(player).is_swing_over(context.now_ms) {
+        begin_swing(player, validated, context);
     } else {
         player.state_mut().queued = Some(request);
     }
@@ -90,6 +85,10 @@ pub fn revive(player: &mut Player, share: f32) {
 }
 
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
+    if player.state.player_script.asks_to_respawn {
+        player.state_mut().player_script.asks_to_respawn = false;
+        respawn(player, context).expect("it has entered dead");
+    }
     if context.incoming.strikes.contains_key(&player.entity.id) || !player.state.combat.effects.is_empty() {
         take_damage(player, context);
     }
@@ -169,7 +168,7 @@ fn begin_next_swing(player: &mut Player, context: &TickContext<'_>) {
     let is_queued = queued.is_some();
     let Some(request) = queued.or_else(|| state.auto_attack.clone()) else { return };
     match validate_request(player, &request, context) {
-        Ok(validated) => Combatant::of(player).begin(validated, context),
+        Ok(validated) => begin_swing(player, validated, context),
         Err(refusal) if is_queued => player.refuse(Action::Attack, refusal),
         Err(refusal) if is_temporary(refusal) => {}
         Err(Refusal::TargetDead) => stop_attacking(player),
@@ -178,6 +177,14 @@ fn begin_next_swing(player: &mut Player, context: &TickContext<'_>) {
             stop_attacking(player);
         }
     }
+}
+
+/// Begins a swing. A cast stops the player, whose next step would interrupt it.
+fn begin_swing(player: &mut Player, validated: ValidatedRequest<'_>, context: &TickContext<'_>) {
+    if validated.ability.is_cast() {
+        movement::stop(player);
+    }
+    Combatant::of(player).begin(validated, context);
 }
 
 /// Whether an auto-attack waits for the refusal to pass, rather than stop.

@@ -19,10 +19,10 @@ pub struct ZonePlayer {
     /// Whether the player was already over the border at the end of the last tick.
     pub is_over_border: bool,
     /// The inventory version that was last searched for renamed items.
-    pub renamed_version: Option<u64>,
+    pub rename_checked_version: Option<u64>,
     /// Whether a queued hook goes before the next command. The two take turns, so that a client cannot starve its
     /// hooks.
-    pub is_hook_next: bool,
+    pub runs_hook_before_next_command: bool,
     /// Whether the last transaction stored timers. Those take turns with hooks too, so that other entities cannot
     /// starve the hooks.
     pub has_just_stored_timers: bool,
@@ -37,8 +37,8 @@ impl ZonePlayer {
             handover,
             sent_transaction: None,
             is_over_border: false,
-            renamed_version: None,
-            is_hook_next: false,
+            rename_checked_version: None,
+            runs_hook_before_next_command: false,
             has_just_stored_timers: false,
             script_commands: 0,
         }
@@ -67,7 +67,7 @@ impl ZonePlayer {
             recalculate_stats(&mut player.entity, &player.state, context.world);
             movement::fix_position(player, context);
             npc::pet::apply_reload(player, context);
-            self.renamed_version = None;
+            self.rename_checked_version = None;
             player.state_mut().player_script.migration_retry_ms = 0;
         }
         player_combat::tick(player, context);

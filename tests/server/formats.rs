@@ -22,7 +22,7 @@ const SECRET: &str = "a secret that is long enough to be taken";
 
 #[tokio::test]
 async fn the_data_and_the_backup_of_every_format_open_whole() {
-    save_current_format_if_new().await;
+    let current_format = save_current_format_if_new().await;
     for format_dir in
         fs::read_dir(FORMATS_DIR).unwrap().map(|entry| entry.unwrap().path()).filter(|it| it != WORLD)
     {
@@ -31,17 +31,18 @@ async fn the_data_and_the_backup_of_every_format_open_whole() {
         stdout_of(Command::new("cp").arg("-R").arg(format_dir.join("data")).arg(&copied));
         stdout_of(marchland().arg("restore").arg(format_dir.join("backup")).arg("--data").arg(&restored));
         let format = format_dir.file_name().unwrap().to_str().unwrap().parse().unwrap();
-        assert_data_intact(&copied, format).await;
-        assert_data_intact(&restored, format).await;
+        assert_data_intact(&copied, format, current_format).await;
+        assert_data_intact(&restored, format, current_format).await;
     }
 }
 
-/// Writes a format that is not kept yet, and fails so that it gets committed.
-async fn save_current_format_if_new() {
+/// Writes a format that is not kept yet, and fails so that it gets committed. Returns the current format.
+async fn save_current_format_if_new() -> u32 {
     let fresh = tempdir().unwrap();
     ServerProcess::serve(WORLD, fresh.path()).stop();
     let format = fs::read_to_string(fresh.path().join("FORMAT")).unwrap();
-    let format_dir = Path::new(FORMATS_DIR).join(format.split_whitespace().last().unwrap());
+    let format = format.split_whitespace().last().unwrap();
+    let format_dir = Path::new(FORMATS_DIR).join(format);
     if !format_dir.exists() {
         populate_data(fresh.path()).await;
         fs::remove_dir_all(fresh.path().join("backups")).unwrap();
@@ -50,6 +51,7 @@ async fn save_current_format_if_new() {
         stdout_of(Command::new("cp").arg("-R").arg(fresh.path()).arg(format_dir.join("data")));
         panic!("{} is new: commit it", format_dir.display());
     }
+    format.parse().unwrap()
 }
 
 fn admin(server: &ServerProcess, data: &Path, words: &str) -> String {
@@ -86,7 +88,7 @@ async fn populate_data(data: &Path) {
     server.stop();
 }
 
-async fn assert_data_intact(data: &Path, format: u32) {
+async fn assert_data_intact(data: &Path, format: u32, current_format: u32) {
     let audit = json_of(marchland().args(["audit", "--data"]).arg(data));
     assert_eq!(
         audit["totals"]["coin"],
@@ -97,7 +99,10 @@ async fn assert_data_intact(data: &Path, format: u32) {
 
     let server = ServerProcess::serve(WORLD, data);
     let migration = server.log.iter().find(|event| event["message"] == "migrating the data");
-    assert_eq!(migration.map(|event| event["from"].clone()), (format < 3).then(|| json!(format)));
+    assert_eq!(
+        migration.map(|event| event["from"].clone()),
+        (format < current_format).then(|| json!(format))
+    );
     let mut ada = server.join(Hello::with_password("Ada", PASSWORD)).await;
     let bag = ada.view().bag();
     assert_eq!((bag.count("coin"), &*bag.find("hat").unwrap().worn), (85, "head"));

@@ -16,6 +16,7 @@ mod formats;
 mod layout;
 #[cfg(unix)]
 mod listener;
+mod objects;
 mod operator;
 #[cfg(unix)]
 mod serving;

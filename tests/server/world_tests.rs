@@ -1,11 +1,13 @@
 //! `marchland test`, as its guide shows it.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::process::Command;
 
+use serde_json::json;
 use tempfile::tempdir;
 
-use crate::support::{marchland, stderr_of_failure, stdout_of};
+use crate::support::{json_of, marchland, stderr_of_failure, stdout_of};
 
 #[test]
 fn a_new_world_has_tests_that_pass_with_any_map() {
@@ -51,4 +53,55 @@ fn a_run_with_no_test_fails() {
         stderr_of_failure(marchland().args(["test", "zones/demo", "dragon"]))
             .contains("no test has \"dragon\"")
     );
+}
+
+/// A block in a guide is appended to the file that the line above it names.
+#[test]
+fn the_examples_of_each_guide_make_a_world_whose_tests_pass() {
+    for guide in ["spells", "bosses", "first-test"] {
+        let world = tempdir().unwrap();
+        stdout_of(marchland().arg("new").arg(world.path()));
+        let page = fs::read_to_string(format!("docs/{guide}.md")).unwrap();
+        let parts: Vec<_> = page.split("```").collect();
+        for [prose, block] in parts.as_chunks().0 {
+            let Some((_, file)) = prose.trim_end().strip_suffix("`:").and_then(|it| it.rsplit_once('`'))
+            else {
+                continue;
+            };
+            let mut file = File::options().append(true).create(true).open(world.path().join(file)).unwrap();
+            write!(file, "{}", block.split_once('\n').unwrap().1).unwrap();
+        }
+        stdout_of(marchland().args(["check", "--strict"]).arg(world.path()));
+        let report = stdout_of(marchland().arg("test").arg(world.path()));
+        assert!(!report.ends_with("Passed: 2.\n"), "{guide} has added no test: {report}");
+    }
+}
+
+#[test]
+fn check_reports_type_errors_and_fails_for_them_only_if_strict() {
+    let world = tempdir().unwrap();
+    stdout_of(marchland().arg("new").arg(world.path()));
+    let script = "--!strict
+        local on = require('./marchland')
+        local prices = require('./prices')
+        on.login(function(player: on.Entity)
+            player:gve('potion')
+            player:give('potion', prices.potion)
+        end)";
+    fs::write(world.path().join("scripts/gift.luau"), script).unwrap();
+    fs::write(world.path().join("scripts/prices.luau"), "--!strict\nreturn { potion = 'three' }").unwrap();
+
+    let report = json_of(marchland().args(["check", "--json"]).arg(world.path()));
+    let errors = report["type_errors"].as_array().unwrap();
+    assert_eq!(errors.iter().map(|error| &error["line"]).collect::<Vec<_>>(), [5, 6], "{errors:?}");
+    let printed = stderr_of_failure(marchland().args(["check", "--strict"]).arg(world.path()));
+    assert!(printed.contains("gift.luau:5: Key 'gve' not found"), "{printed}");
+}
+
+#[test]
+fn the_shipped_worlds_have_no_type_errors() {
+    for world in ["zones/demo", "zones/starter"] {
+        let report = json_of(marchland().args(["check", "--json", world]));
+        assert_eq!(report["type_errors"], json!([]));
+    }
 }

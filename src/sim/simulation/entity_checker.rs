@@ -26,6 +26,8 @@ pub struct EntityChecker {
     offered_states: BTreeMap<(EntityId, Epoch), PublishedState>,
     /// When each strike was made.
     strikes: BTreeMap<StrikeAck, u64>,
+    /// The zone that last showed each pet.
+    pet_zones: BTreeMap<EntityId, ZoneId>,
 }
 
 #[derive(Clone)]
@@ -46,6 +48,13 @@ impl EntityChecker {
         self.strikes.extend(snapshot.broadcast.strikes.iter().map(|strike| (strike.ack(), strike.at_ms)));
         for published in snapshot.entities() {
             let entity = &published.entity;
+            if let Some(pet_owner) = entity.vitals.pet_owner {
+                assert!(snapshot.find(pet_owner.entity).is_some(), "a pet is not in its owner's zone");
+                let last_zone = self.pet_zones.insert(entity.id, snapshot.zone);
+                counts.pet_handovers += usize::from(last_zone.is_some_and(|zone| zone != snapshot.zone));
+                // A player's pets share one id, so they have no one history.
+                continue;
+            }
             let owner = (snapshot.zone, published.entity.id);
             if let Some(character) = published.character() {
                 let first = self.owners.entry((character, entity.epoch)).or_insert(owner);
@@ -56,8 +65,10 @@ impl EntityChecker {
                 continue;
             }
             let zone = |it: &SnapshotEntity| it.entity.owner;
-            counts.handovers +=
-                usize::from(parent.is_some_and(|parent| zone(&parent.published) != zone(published)));
+            if parent.is_some_and(|parent| zone(&parent.published) != zone(published)) {
+                counts.handovers += 1;
+                counts.npc_handovers += usize::from(!entity.is_player());
+            }
             let history = self.extend_history(parent, published, counts);
             self.states
                 .entry(entity.id)
@@ -96,7 +107,10 @@ impl EntityChecker {
 
     /// Checks that every hit arrived. Only a crash, or the target's going back to an earlier state, can lose a hit.
     pub fn check_hits(&self, now_ms: u64, counts: &mut EventCounts) {
-        let is_in_world = |id| self.snapshots.values().any(|snapshot| snapshot.find(id).is_some());
+        let is_in_world = |id| {
+            self.states.contains_key(&id)
+                && self.snapshots.values().any(|snapshot| snapshot.find(id).is_some())
+        };
         for (ack, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
             if at_ms + 1000 < now_ms && is_in_world(ack.target) && self.rejoins(ack.target) == 0 {
                 assert!(self.latest_state(ack.target).history.hits.contains(ack), "{ack:?} was lost");
@@ -148,6 +162,7 @@ impl EntityChecker {
                     );
                     Rc::make_mut(&mut history).last_command = (connection, number);
                 }
+                Event::Swing { ref ability, .. } => counts.casts += usize::from(ability.cast_ms.is_some()),
                 Event::Hit(hit) => {
                     damage += if hit.outcome == Outcome::Healed { 0 } else { hit.amount - hit.absorbed };
                     let Some(swing) = hit.swing else { continue };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::EventCounts;
+use super::{EventCounts, object_checker};
 use crate::audit::AuditReader;
 use crate::client::News;
 use crate::model::{
@@ -108,6 +108,8 @@ impl ItemChecker {
         if let ToStore::SessionHandoff(handoff) = &request {
             self.record_handoff(handoff);
         }
+        let new_ore = change.iter().filter(|((_, item), _)| &**item == "ore").map(|(_, count)| count).sum();
+        object_checker::check_commit(&self.disk, &disk, new_ore, counts);
         self.check_applied_keys(&request, &disk);
         self.check_kill_credits(&request, has_killed, &disk);
         counts.script_data_writes += disk
@@ -122,7 +124,11 @@ impl ItemChecker {
     }
 
     pub fn check_deaths(&mut self, snapshot: &Snapshot) {
-        let dead = snapshot.entities().iter().filter(|it| it.private.is_none() && it.entity.is_dead());
+        let npcs = snapshot
+            .entities()
+            .iter()
+            .filter(|it| it.private.is_none() && it.entity.vitals.pet_owner.is_none());
+        let dead = npcs.filter(|it| it.entity.is_dead());
         self.dead_npcs.extend(dead.map(|it| it.entity.id));
         assert!(self.dead_npcs.len() as u64 <= self.disk.deaths, "a death is shown that is not stored");
     }
@@ -222,7 +228,7 @@ impl ItemChecker {
         for (character, inventory) in &disk.inventory {
             let counted: u32 = inventory.script_data.get("kills").map_or(0, |json| json.parse().unwrap());
             assert_eq!(
-                counted + inventory.kills.values().sum::<u32>(),
+                counted + inventory.pending_kill_hooks.values().sum::<u32>(),
                 self.kill_credits.get(character).copied().unwrap_or(0)
             );
         }

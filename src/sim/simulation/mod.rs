@@ -7,6 +7,7 @@ mod cluster_faults;
 mod entity_checker;
 mod faults;
 mod item_checker;
+mod object_checker;
 mod players;
 mod recordings;
 mod stalls;
@@ -27,12 +28,14 @@ use self::players::RandomPlayer;
 pub use self::recordings::{recorded_frames, recorded_requests};
 use self::stalls::Stalls;
 use super::recorder::Record;
-use super::{NetworkFaults, TestWorld, arena};
+use super::{NetworkFaults, TestWorld, arena, gameplay_arena};
 use crate::content::Content;
 use crate::store::memory::MemoryBackend;
 
 const QUICK_SEEDS: Range<u64> = 0..120;
 const FAULT_TICKS: u32 = 300;
+/// How long NPCs and objects take to come back.
+const RESPAWN_S: f32 = 2.0;
 /// How long a run must stay settled at its end: longer than the longest wait for a lost answer.
 const SETTLED_TICKS: u32 = 60;
 
@@ -56,6 +59,13 @@ const SCRIPT: &str = r#"
     end)
     on.death("boss", function(boss) boss:spawn("rat", nil, nil, 3) end)
     on.player_death(function() error("a script may fail") end)"#;
+
+/// Sends an NPC to and fro over the borders, in the worlds of every fourth seed.
+const ROUTE_SCRIPT: &str = r#"
+    on.spawn("escort", function(escort)
+        local x, z = escort.x, escort.z
+        escort:follow_route({ { x = x + 10, z = z + 10 }, { x = x - 10, z = z - 10 }, { x = x, z = z } })
+    end)"#;
 
 /// The result of a run, and how much happened in it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,10 +92,14 @@ struct EventCounts {
     failovers: usize,
     slow_zones: usize,
     pauses: usize,
+    casts: usize,
+    pet_handovers: usize,
+    npc_handovers: usize,
+    object_uses: usize,
 }
 
 impl EventCounts {
-    fn to_array(self) -> [usize; 14] {
+    fn to_array(self) -> [usize; 18] {
         [
             self.hits,
             self.hits_traced,
@@ -101,6 +115,10 @@ impl EventCounts {
             self.failovers,
             self.slow_zones,
             self.pauses,
+            self.casts,
+            self.pet_handovers,
+            self.npc_handovers,
+            self.object_uses,
         ]
     }
 }
@@ -126,6 +144,7 @@ fn world_for_seed(seed: u64) -> (Content, Vec2) {
     let zone_m = rng.choice([28, 28, 32, 40, 100]).unwrap();
     let margin_m = rng.u32(1..=4);
     let lines = rng.choice([20, 1000, 1000]).unwrap();
+    let pvp = rng.bool();
     let centre = Vec2::splat(zone_m.min(40) as f32);
     let mut near = |within_m: f32| centre + (Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0) * within_m;
     let spawns = ["rat", "rat", "rat", "boss", "wolf", "ant", "ant"].map(|npc| (npc, near(7.0).to_array()));
@@ -140,11 +159,23 @@ fn world_for_seed(seed: u64) -> (Content, Vec2) {
         areas = [{{ id = 'middle', map = 'field', area = [{0}, {1}] }}]",
         centre - 5.0,
         centre + 5.0,
-        pvp = rng.bool(),
         pacing = if seed % 5 == 4 { ", view_bytes_per_s = 3000" } else { "" },
         leash_m = (zone_m - 22).min(12),
     );
-    (arena::build_arena(&world, 40, &walls, &spawns, 2.0, if seed % 2 == 1 { SCRIPT } else { "" }), centre)
+    let script = if seed % 2 == 1 { SCRIPT } else { "" };
+    let mut files = arena::arena_files(&world, 40, &walls, &spawns, RESPAWN_S, script);
+    if seed % 4 == 3 {
+        let mut extras =
+            ["guard", "escort", "vein", "lever", "door"].map(|id| (id, near(6.0).to_array())).to_vec();
+        extras.retain(|(_, at)| !walls.contains(&at.map(|at| at as usize / 2)));
+        gameplay_arena::extend(
+            &mut files,
+            &extras,
+            RESPAWN_S,
+            &[gameplay_arena::RULES, ROUTE_SCRIPT].concat(),
+        );
+    }
+    (arena::load(&files), centre)
 }
 
 impl Simulation {
@@ -250,6 +281,9 @@ impl Simulation {
             }
         }
         for player in &mut self.players {
+            if let Some(client) = player.client {
+                view_checker::check_privacy(&self.sim[client]);
+            }
             for news in
                 player.client.iter().flat_map(|client| std::mem::take(&mut self.sim[*client].view_events))
             {
@@ -309,9 +343,9 @@ fn every_seed_keeps_every_promise() {
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
     let all = outcomes.iter().flatten().map(|result| result.counts.to_array());
-    let sums = all.fold([0; 14], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    let sums = all.fold([0; 18], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses: {sums:?}"
+        "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"
     );
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),

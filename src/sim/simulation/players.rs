@@ -4,7 +4,8 @@ use fastrand::Rng;
 use glam::Vec2;
 
 use crate::client::{Request, View};
-use crate::sim::{ClientId, TestWorld, point};
+use crate::sim::{ClientId, TestWorld, gameplay_arena, point};
+use crate::wire::pet_order::Kind;
 use crate::wire::{Button, Entity, Hello, Portion, Stack};
 
 pub struct RandomPlayer {
@@ -106,9 +107,30 @@ impl RandomPlayer {
             30 => Request::JoinParty(format!("P{}", rng.u8(..6))),
             31 if rng.u8(..4) == 0 => Request::LeaveParty(true),
             32 | 33 if !view.sheet().commands.is_empty() => Request::say("/bet"),
+            34.. if view.sheet().abilities.iter().any(|it| it.id == "fireball") => {
+                gameplay_request(view, rng)?
+            }
             _ => return None,
         })
     }
+}
+
+/// Picks a request that only a world with [`gameplay_arena::RULES`] has an answer to.
+fn gameplay_request(view: &View, rng: &mut Rng) -> Option<Request> {
+    let is_fighter = |other: &Entity| other.pile.is_none() && !other.is_object;
+    Some(match rng.u8(..12) {
+        0..3 => Request::cast(rng.choice(gameplay_arena::ABILITIES)?, pick_nearby(view, rng, is_fighter)?.id),
+        3 => Request::cast_at("meteor", pick_nearby(view, rng, is_fighter)?.position()),
+        4..8 => Request::talk(pick_nearby(view, rng, |other| other.talks)?.id, ""),
+        8 => Request::order_pet(
+            rng.choice([Kind::Attack, Kind::Attack, Kind::Follow, Kind::Stay])?,
+            pick_nearby(view, rng, is_fighter)?.id,
+        ),
+        9 => Request::say("/shop"),
+        10 => Request::press("shop", rng.choice(["buy", "title", "steal"])?, &[]),
+        _ if view.pet().is_none() => Request::say("/pet"),
+        _ => return None,
+    })
 }
 
 /// Picks one of the two nearest wanted entities.

@@ -12,8 +12,8 @@ use crate::sim::recorder::Record;
 use crate::sim::{NetworkFaults, TestWorld};
 use crate::store::memory::MemoryBackend;
 
-/// A seed whose world has scripts.
-const SEED: u64 = 1;
+/// A seed whose world has scripts, abilities, pets and objects.
+const SEED: u64 = 3;
 const TICKS: u32 = 600;
 
 /// A world, and every request that its zones and sessions sent to the store in a minute of play with network faults.

@@ -46,6 +46,19 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
             (&real.vitals.resources, real.is_dead(), real.vitals.effects.len(), &build.gear, build.level),
             "{viewer} sees {name} otherwise"
         );
+        assert_eq!(
+            vitals.is_blocking, real.vitals.is_blocking,
+            "{viewer} sees {name} open or closed wrongly"
+        );
+        let title = real.property("title").map(|json| &**json);
+        assert_eq!(shown.property("title"), title, "{viewer} sees another title on {name}");
+    }
+}
+
+/// Checks that the client knows the property `secret`, which is for its owner, of nobody else.
+pub fn check_privacy(mock_client: &MockClient) {
+    for entity in mock_client.view.entities().filter(|entity| entity.id != mock_client.id()) {
+        assert_eq!(entity.property("secret"), None, "{}'s secret has leaked", entity.name);
     }
 }
 

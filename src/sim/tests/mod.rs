@@ -8,6 +8,7 @@ mod cluster;
 mod combat;
 mod crashes;
 mod demo;
+mod gameplay;
 mod items;
 mod logins;
 mod misbehaving_clients;

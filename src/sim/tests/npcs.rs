@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use crate::client::Request;
 use crate::content::Content;
 use crate::l2unity::ServerPacket;
+use crate::model::EntityId;
 use crate::sim::worlds::{flat_world, world_from_ascii};
 use crate::sim::{MockClient, TestWorld, point};
 use crate::store::memory::MemoryBackend;
@@ -138,14 +139,17 @@ fn an_npc_with_no_ground_under_it_stays_where_it_was_put() {
 fn entity_ids_stay_positive_and_distinct_past_their_limit() {
     let mut sim = TestWorld::with_disk(
         flat_world(WOLVES_AT_ZONE_CORNER),
-        MemoryBackend::after_entity_id(i32::MAX - 3),
+        MemoryBackend::after_entity_id(EntityId::MAX_ALLOCATED - 3),
         0,
     );
     let players = ["Ada", "Bob", "Cy"].map(|name| sim.join(name, [128.0, 128.0]));
     sim.tick();
     let ids: BTreeSet<_> = sim[players[0]].view.entities().map(|entity| entity.id).collect();
     assert_eq!(ids.len(), 10);
-    assert!((1..100).contains(ids.first().unwrap()) && *ids.last().unwrap() > i32::MAX - 3, "{ids:?}");
+    assert!(
+        (1..100).contains(ids.first().unwrap()) && *ids.last().unwrap() > EntityId::MAX_ALLOCATED - 3,
+        "{ids:?}"
+    );
 }
 
 #[test]

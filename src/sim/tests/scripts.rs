@@ -237,7 +237,7 @@ fn a_kill_that_loops_or_overflows_pays_nothing_and_costs_nobody_else() {
         sim.ticks(5);
         assert_eq!((sim[client].count("coin"), sim[client].count("crown")), (coins, crowns), "{name}");
     }
-    assert!(sim.disk.contents().inventory.values().all(|inventory| inventory.kills.is_empty()));
+    assert!(sim.disk.contents().inventory.values().all(|inventory| inventory.pending_kill_hooks.is_empty()));
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub enum CastTarget {
 }
 
 impl PlayerDriver<'_> {
-    /// Uses an ability from where the player stands, and waits until it has landed. A refusal is an error.
+    /// Uses an ability from where the player stands, and waits until it has landed. It ends any auto-attack. A refusal is an error.
     pub fn cast(&mut self, ability: &str, target: CastTarget) -> StepResult {
         let abilities = &self.server.sim.world.abilities.0;
         if !abilities.contains_key(ability) {
@@ -34,6 +34,10 @@ impl PlayerDriver<'_> {
                 Request::cast_at(ability, self.me()?.position().with_x(point.x).with_z(point.y))
             }
         };
+        // The refusal that ends an auto-attack could not be told from the ability's.
+        if self.me()?.is_attacking() {
+            self.request(Request::StopAttack(true))?;
+        }
         self.request(request)?;
         let id = self.me()?.id;
         self.server.until("the ability landed", |server| Ok(!server.is_using_ability(id)))?;

@@ -81,7 +81,9 @@ impl TestServer {
                 player.record(news);
             }
         }
-        let log: Vec<_> = self.sim.zones.values_mut().flat_map(|zone| zone.poll_script_log()).collect();
+        let mut log: Vec<_> = self.sim.zones.values_mut().flat_map(|zone| zone.poll_script_log()).collect();
+        let chat_failures = self.sim.hubs.values_mut().flat_map(|hub| hub.poll_script_failures());
+        log.extend(chat_failures.map(|(fault, speaker)| ScriptLogEntry::Failed(fault, speaker)));
         for entry in log {
             match entry {
                 ScriptLogEntry::Printed((file, line), text) => self.print(format!("{file}:{line}: {text}")),

@@ -49,7 +49,7 @@ fn assert_passes(body: &str) {
 
 #[test]
 fn the_tests_of_the_demo_and_the_starter_world_pass_with_any_seed() {
-    for (world, count) in [("zones/demo", 5), ("zones/starter", 2)] {
+    for (world, count) in [("zones/demo", 40), ("zones/starter", 2)] {
         let tests = WorldTests::load(world.as_ref()).unwrap();
         assert_eq!(tests.cases().len(), count);
         for case in tests.cases() {
@@ -71,7 +71,7 @@ fn a_failure_names_its_line_and_its_cause() {
         ("ada:use('coin')", r#"Ada has no "coin""#),
         ("ada:give('coin', 1.5)", "1.5 is not a whole number"),
         ("ada:talk('elder') ada:choose('no')", r#""no" is not among Ada's choices, ["yes"]"#),
-        ("ada:kill('dragon')", r#"no NPC or player has the id or name "dragon""#),
+        ("ada:kill('dragon')", r#"no NPC, object or player has the id or name "dragon""#),
         ("assert(not ada.is_ded)", "a Player has no `is_ded`"),
         ("world:wait_until(function() return ada:sees('rat') end)", "must return true or false, not a table"),
         ("ada:say('/later') test.refused('script_failed', function() world:wait(60) end)", "Too late."),
@@ -217,9 +217,11 @@ fn every_name_in_the_file_of_types_exists() {
         let (_, members) = types.split_once(&format!("export type {name} = {{\n")).unwrap();
         let lines = members.lines().take_while(|line| *line != "}");
         for (member, _) in lines.filter_map(|line| line.trim().split_once(": ")) {
-            body += &format!("assert({value}.{member} ~= nil, '{name}.{member}')\n");
+            // The starter world has no pet. The demo's tests read that field.
+            let comparison = if member == "pet" { "==" } else { "~=" };
+            body += &format!("assert({value}.{member} {comparison} nil, '{name}.{member}')\n");
         }
     }
-    assert_eq!(body.lines().count(), 50);
+    assert_eq!(body.lines().count(), 59);
     assert_passes(&body);
 }

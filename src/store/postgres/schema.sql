@@ -12,13 +12,14 @@ DO $$ BEGIN
     id text PRIMARY KEY DEFAULT replace(gen_random_uuid()::text, '-', ''),
     -- Of the records; NULL until one is written.
     format integer,
-    -- The fence: records are written only by this node, and only in the term that it last began.
+    -- The id of the leader node, and the fence: records are written only by this node, and only in the term that it last began.
     steward bigint NOT NULL DEFAULT 0,
     term bigint NOT NULL DEFAULT 0,
     version bigint NOT NULL DEFAULT 0,
-    -- Those of the node that wrote the chart.
+    -- Those of the node that wrote the cluster map.
     protocol integer NOT NULL DEFAULT 0,
     release text NOT NULL DEFAULT '',
+    -- The cluster map.
     chart bytea NOT NULL DEFAULT ''
   );
   INSERT INTO marchland_cluster DEFAULT VALUES;

@@ -77,7 +77,7 @@ fn login(serial: u64, name: &str, credential: Option<Credential>) -> ToStore {
         saved_state: saved_state(0.0),
     };
     let play = CharacterSelection {
-        data_version: 0,
+        script_data_version: 0,
         start_points: Vec::new(),
         draft,
         accepts_last_played: true,
@@ -191,9 +191,8 @@ fn start_with_spawns<D: TestStorage>(
     };
     let mut store = storage.store();
     let report = store.spawns.sync(&mut store.tables, catalog, &OneZone).unwrap();
-    let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) =
-        store.execute(vec![ToStore::StartZone { zone: ZONE, created_ms: 0 }]).unwrap().pop()
-    else {
+    let answers = store.execute(vec![ToStore::StartZone { zone: ZONE, created_ms: 0 }]).unwrap();
+    let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) = answers.into_iter().next() else {
         panic!("a zone that starts gets a spawn list");
     };
     (store, report, spawn_list.spawn_entries.into_iter().map(|spawn_entry| spawn_entry.spawn).collect())

@@ -105,12 +105,14 @@ impl Combatant<'_> {
             .find(|it| buttons[*it as usize].as_ref().is_some_and(|own| own.id == ability.id));
         let event = Event::Swing { button, ability: ability.clone(), target, point, duration_ms };
         self.entity.events.push((now_ms, event));
+        let takes_ammo = ability.ammo.is_some() && self.character.is_some();
         self.combat.swings = self.combat.swings.next();
         self.combat.swing = Some(Swing {
             number: self.combat.swings,
             info: self.entity.info.clone(),
             lands_ms,
-            is_ammo_pending: ability.ammo.is_some() && self.character.is_some(),
+            is_ammo_pending: takes_ammo && !ability.is_cast(),
+            is_ammo_deferred: takes_ammo && ability.is_cast(),
             waited_ms: 0,
             ability,
             target,
@@ -126,8 +128,12 @@ impl Combatant<'_> {
         if swing.is_ammo_pending && now_ms > swing.lands_ms {
             swing.waited_ms += context.elapsed_ms();
         }
-        let has_moved =
-            swing.ability.is_cast() && !swing.from.is_near(self.entity.motion.place, CAST_SLACK_M);
+        // A cast that has gone on to take its ammunition is past interrupting.
+        let is_taking_ammo =
+            swing.ability.ammo.is_some() && self.character.is_some() && !swing.is_ammo_deferred;
+        let has_moved = swing.ability.is_cast()
+            && !is_taking_ammo
+            && !swing.from.is_near(self.entity.motion.place, CAST_SLACK_M);
         if has_moved || swing.waited_ms >= MAX_AMMO_WAIT_MS || now_ms >= swing.lands_ms + MAX_DELAY_MS {
             return self.interrupt(now_ms).then_some(SwingEnd::Failed(Refusal::Interrupted));
         } else if now_ms < swing.lands_ms || swing.is_ammo_pending {
@@ -142,6 +148,10 @@ impl Combatant<'_> {
             if let Err(refusal) = landing {
                 self.interrupt(now_ms);
                 return Some(SwingEnd::Failed(refusal));
+            }
+            if swing.is_ammo_deferred {
+                self.combat.swing = Some(Swing { is_ammo_deferred: false, is_ammo_pending: true, ..swing });
+                return None;
             }
             self.pay(&swing.ability, swing.lands_ms);
         }

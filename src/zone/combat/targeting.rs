@@ -77,9 +77,13 @@ pub fn land(user: &Entity, swing: &Swing, context: &TickContext<'_>) -> Result<L
     let ability = &swing.ability;
     let centre = match swing.target {
         Some(id) => {
-            let target = &context.ghosts.find(id).ok_or(Refusal::UnknownTarget)?.entity;
-            reaches(user, ability, target, LANDING_SLACK_M, context)?;
-            target
+            let target = context.ghosts.find(id).ok_or(Refusal::UnknownTarget)?;
+            // During a cast the target may have changed sides, and a hook must not get one that has died.
+            if ability.is_cast() || ability.kind == AbilityKind::Script {
+                check_target(user, ability, target, context)?;
+            }
+            reaches(user, ability, &target.entity, LANDING_SLACK_M, context)?;
+            &target.entity
         }
         None if swing.point.is_none() && ability.is_aimed() && ability.is_attack() => {
             return Err(Refusal::NoTarget);

@@ -29,6 +29,8 @@ const TIMEOUT_MS: u64 = 1000;
 const TRADE_HALF_WAIT_MS: u64 = 2000;
 /// How many times a transaction is planned. An attempt fails if the inventory or the ground changed first.
 const MAX_ATTEMPTS: u32 = 3;
+/// The same for a hook that uses an object. Of the players who change one object at once, each attempt lets one through.
+const MAX_OBJECT_ATTEMPTS: u32 = 64;
 
 /// A transaction that has been sent to the store. The player cannot leave the zone until it is answered.
 #[derive(Serialize, Deserialize)]
@@ -84,7 +86,7 @@ pub fn receive(
     let is_only_a_kill = inventory.version == before.version + 1
         && inventory.applied_keys == before.applied_keys
         && (inventory.experience != before.experience
-            || inventory.kills != before.kills
+            || inventory.pending_kill_hooks != before.pending_kill_hooks
             || inventory.timers != before.timers);
     let mut transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
         is_only_a_kill && transaction.player_key().is_some() && transaction.trade_half.is_none()
@@ -111,9 +113,11 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
     trading::finish_if_committed(player);
     // The player has gone back to before hooks that are committed. Its queued hooks may be those very hooks.
     let last_hook_call = player.state.inventory.applied_keys.last_hook_call;
-    if let Some(last) = last_hook_call.filter(|last| last.is_after(player.state.player_script.number)) {
+    if let Some(last) =
+        last_hook_call.filter(|last| last.is_after(player.state.player_script.last_transaction_seq))
+    {
         let player_script = &mut player.state_mut().player_script;
-        player_script.number = last;
+        player_script.last_transaction_seq = last;
         player_script.hook_calls.clear();
         player_script.timer_changes.clear();
         areas::restore(player, world);
@@ -134,8 +138,8 @@ pub fn tick(
         player,
         sent_transaction,
         is_over_border,
-        renamed_version,
-        is_hook_next,
+        rename_checked_version,
+        runs_hook_before_next_command,
         has_just_stored_timers,
         ..
     }: &mut ZonePlayer,
@@ -149,10 +153,10 @@ pub fn tick(
             ..
         })
     );
-    *is_hook_next = is_commanded && player_hooks::is_waiting(player, context);
+    *runs_hook_before_next_command = is_commanded && player_hooks::is_waiting(player, context);
     if player.state.pending_transaction.is_none() {
         let Some(pending_transaction) =
-            next_pending_transaction(player, renamed_version, *has_just_stored_timers, context)
+            next_pending_transaction(player, rename_checked_version, *has_just_stored_timers, context)
         else {
             return;
         };
@@ -188,7 +192,7 @@ fn new_pending(idempotency_key: IdempotencyKey, task: Task, since_ms: u64) -> Pe
 /// The next transaction that no command begins directly: a shot, an agreed trade, a rename, a hook or timers.
 fn next_pending_transaction(
     player: &mut Player,
-    renamed_version: &mut Option<u64>,
+    rename_checked_version: &mut Option<u64>,
     has_just_stored_timers: bool,
     context: &mut TickContext<'_>,
 ) -> Option<PendingTransaction> {
@@ -202,7 +206,8 @@ fn next_pending_transaction(
     {
         return Some(new_pending(IdempotencyKey::Command(acceptance.command), Task::Trade, now_ms));
     }
-    let is_unchecked = renamed_version.replace(state.inventory.version) != Some(state.inventory.version);
+    let is_unchecked =
+        rename_checked_version.replace(state.inventory.version) != Some(state.inventory.version);
     let has_renamed_items =
         is_unchecked && state.inventory.stacks.iter().any(|stack| renames.contains_key(&*stack.item));
     let task = if has_renamed_items {
@@ -214,9 +219,9 @@ fn next_pending_transaction(
     } else {
         Task::Timers(mem::take(&mut player.state_mut().player_script.timer_changes))
     };
-    let number = &mut player.state_mut().player_script.number;
+    let number = &mut player.state_mut().player_script.last_transaction_seq;
     *number = number.next();
-    Some(new_pending(IdempotencyKey::HookCall(*number), task, now_ms))
+    Some(new_pending(IdempotencyKey::ServerInitiated(*number), task, now_ms))
 }
 
 /// Plans the next attempt at the pending transaction, or ends the transaction if it has no plan.
@@ -238,7 +243,9 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
         Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
         Task::Script(hook_run) => plan_hook(Arc::make_mut(hook_run), player, context)?,
     };
-    match plan.and_then(|plan| if pending.attempts < MAX_ATTEMPTS { Ok(plan) } else { Err(Refusal::Busy) }) {
+    let max_attempts =
+        if object_writes(&pending.task).is_empty() { MAX_ATTEMPTS } else { MAX_OBJECT_ATTEMPTS };
+    match plan.and_then(|plan| if pending.attempts < max_attempts { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, trade_half }) => {
             let transaction = Transaction {
                 key: TransactionKey::Player(player.character, Some(pending.idempotency_key)),
@@ -251,8 +258,8 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
                 trade_half,
             };
             // A transaction that no command began has no limit on attempts, because no client would ask again.
-            let attempts =
-                pending.attempts + u32::from(!matches!(pending.idempotency_key, IdempotencyKey::HookCall(_)));
+            let attempts = pending.attempts
+                + u32::from(!matches!(pending.idempotency_key, IdempotencyKey::ServerInitiated(_)));
             player.state_mut().pending_transaction = Some(PendingTransaction { attempts, ..pending });
             return Some(transaction);
         }
@@ -294,9 +301,9 @@ fn plan_hook(
                     "a script's gifts do not fit, so it has changed nothing"
                 );
                 // Consume the event all the same, or it would block the player's other hooks.
-                if let Some(output) = hook_run.output.as_mut().filter(|_| hook_run.consumed_event.is_some()) {
+                if let Some(output) = hook_run.output.as_mut().filter(|_| hook_run.handled_event.is_some()) {
                     let update = CharacterUpdate {
-                        consumed_event: hook_run.consumed_event.clone(),
+                        handled_event: hook_run.handled_event.clone(),
                         ..CharacterUpdate::default()
                     };
                     *output = HookOutput { version: output.version, update, ..HookOutput::default() };

@@ -215,6 +215,10 @@ impl ZoneObject {
             }
         };
         let subject = Subject { entity: &self.entity, combat: None, state: None, timer: None };
+        // A stored timer waits for its hook.
+        if context.scripts.is_suspended(&hook_call, subject, now_ms) {
+            return None;
+        }
         let output =
             context.scripts.run(&hook_call, subject, context.rng.u64(..), context).unwrap_or_default();
         let state = before.after(output.effects_on(self.entity.id), now_ms);

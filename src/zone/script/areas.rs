@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::content::World;
-use crate::model::{ConsumedEvent, Hook, HookCall, Player, PlayerScriptState, Rect, Task};
+use crate::model::{HandledEvent, Hook, HookCall, Player, PlayerScriptState, Rect, Task};
 use crate::zone::TickContext;
 use crate::zone::items::pending_transactions;
 
@@ -42,7 +42,7 @@ pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>
     }
     hook_calls.retain(|hook_call| {
         context.world.scripts.has(hook_call.hook, &hook_call.key)
-            || consumed_event(hook_call, player, context.world).is_some()
+            || handled_event(hook_call, player, context.world).is_some()
     });
     let player_script = &mut player.state_mut().player_script;
     player_script.areas = inside;
@@ -50,13 +50,13 @@ pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>
 }
 
 /// What the hook's transaction must store about the area, if anything.
-pub fn consumed_event(hook_call: &HookCall, player: &Player, world: &World) -> Option<ConsumedEvent> {
+pub fn handled_event(hook_call: &HookCall, player: &Player, world: &World) -> Option<HandledEvent> {
     match hook_call.hook {
         Hook::Enter if world.scripts.has(Hook::Leave, &hook_call.key) => {
-            Some(ConsumedEvent::Entered(hook_call.key.clone()))
+            Some(HandledEvent::Entered(hook_call.key.clone()))
         }
         Hook::Leave if player.state.inventory.areas.contains(&hook_call.key) => {
-            Some(ConsumedEvent::Left(hook_call.key.clone()))
+            Some(HandledEvent::Left(hook_call.key.clone()))
         }
         _ => None,
     }

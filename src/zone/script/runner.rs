@@ -68,6 +68,11 @@ impl ScriptRunner {
         state.tick == tick && state.steps >= TICK_STEPS
     }
 
+    /// Whether [`ScriptRunner::run`] would skip a hook, because the hook has lately gone over its budget.
+    pub fn is_suspended(&self, hook_call: &HookCall, subject: Subject<'_>, now_ms: u64) -> bool {
+        self.state.borrow().hook_runner.is_suspended(hook_call, Some(subject), now_ms)
+    }
+
     /// Runs a hook. Returns `None` if the hook is suspended or has failed. A failure is logged.
     pub fn run(
         &self,

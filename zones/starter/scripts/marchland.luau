@@ -197,8 +197,9 @@ export type Entity = {
 	deplete: (self: Entity) -> (),
 	-- Objects only. Makes the object block walking, paths and sight, or stop doing so.
 	set_blocking: (self: Entity, on: boolean) -> (),
-	-- Players only. Creates an object within view, by default at the player. It is stored until it is depleted.
-	place: (self: Entity, object: string, x: number?, z: number?) -> (),
+	-- Players only. Creates an object within view, by default at the player. `data` is its first script data. It is
+	-- stored until it is depleted.
+	place: (self: Entity, object: string, x: number?, z: number?, data: { [string]: any }?) -> (),
 
 	-- Starts a timer. The value is optional, and is passed to `on.timer`.
 	after: (self: Entity, seconds: number, timer: string, value: any) -> (),

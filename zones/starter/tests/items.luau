@@ -3,7 +3,7 @@
 local test = require("./marchland")
 
 test.case("a potion that is used stays used after a crash", function(world: test.World)
-	local ada = world:join("Ada")
+	local ada = world:join("Ada", "adventurer")
 	test.equal(ada:count("potion"), 2)
 	ada:use("potion")
 	world:crash()

@@ -1,14 +1,22 @@
 //! Objects, such as chests, doors and ore.
 
-use glam::Vec2;
+use std::collections::BTreeMap;
 
-use crate::model::{EntityId, Hook, ObjectEffect, ObjectPlacement, ObjectState, ObjectWrite, SpawnSlot};
-use crate::script::api::checks::{check_id, ground_in_view};
+use glam::Vec2;
+use mlua::Value;
+
+use crate::model::{
+    Entity, EntityId, Hook, ObjectEffect, ObjectPlacement, ObjectState, ObjectWrite, SpawnSlot,
+};
+use crate::script::api::checks::{check_id, encode, ground_in_view};
 use crate::script::api::declaration::{
     Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic,
 };
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
+
+/// Script data as a script writes it.
+type DataTable = BTreeMap<String, Value>;
 
 pub fn topic() -> Topic {
     Topic {
@@ -59,7 +67,7 @@ fn fields() -> Vec<Field> {
             name: "is_blocking",
             luau_type: "boolean",
             description: "Whether it is an object that blocks the way.",
-            implementation: Binding::field(|_, entity| Ok(entity.vitals.is_blocking)),
+            implementation: Binding::field(is_blocking),
         },
     ]
 }
@@ -83,13 +91,18 @@ fn methods() -> Vec<Method> {
         },
         Method {
             name: "place",
-            signature: "(object: string, x: number?, z: number?) -> ()",
+            signature: "(object: string, x: number?, z: number?, data: { [string]: any }?) -> ()",
             receiver: Receiver::Player,
-            description: "Creates an object within view, by default at the player. It is stored until it is \
-                depleted.",
+            description: "Creates an object within view, by default at the player. `data` is its first script \
+                data. It is stored until it is depleted.",
             implementation: Binding::method(place),
         },
     ]
+}
+
+fn is_blocking(context: &HookContext, entity: &Entity) -> ApiResult<bool> {
+    let stored = context.object_state(entity.id)?.and_then(|state| state.is_blocking);
+    Ok(stored.unwrap_or(entity.vitals.is_blocking))
 }
 
 fn deplete(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {
@@ -108,7 +121,7 @@ fn change(context: &mut HookContext, id: EntityId, method: &str, effect: ObjectE
 fn place(
     context: &mut HookContext,
     id: EntityId,
-    (object, x, z): (String, Option<f32>, Option<f32>),
+    (object, x, z, data): (String, Option<f32>, Option<f32>, Option<DataTable>),
 ) -> ApiResult<()> {
     context.require_transaction(id, "place")?;
     let templates = context.host.world().object_templates;
@@ -125,7 +138,13 @@ fn place(
     let placement = ObjectPlacement { template: object, map, position: place.position, entity: None };
     // No two transactions of one player commit at the same version of its inventory.
     let spawn = format!("placed by {} at {}/{}", id.0, context.host.now_ms(), context.output.version);
-    let state = ObjectState { version: 1, placement: Some(placement), ..ObjectState::default() };
+    let mut state = ObjectState { version: 1, placement: Some(placement), ..ObjectState::default() };
+    for (key, value) in data.unwrap_or_default() {
+        state.script_data.extend(encode(&value, ObjectState::MAX_BYTES)?.map(|json| (key, json)));
+    }
+    if state.bytes() > ObjectState::MAX_BYTES {
+        return Err(format!("an object's data takes at most {} bytes", ObjectState::MAX_BYTES));
+    }
     let slot = SpawnSlot { spawn, index: index as u32 };
     context.output.objects.push(ObjectWrite { zone, slot, version: 0, state: Some(state) });
     Ok(())

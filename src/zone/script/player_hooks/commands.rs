@@ -77,7 +77,7 @@ pub fn begin(
             Refusal::Busy
         });
     }
-    let mut hook_run = HookRun { hook_call, seed: context.rng.u64(..), consumed_event: None, output: None };
+    let mut hook_run = HookRun { hook_call, seed: context.rng.u64(..), handled_event: None, output: None };
     if run_hook(&mut hook_run, player, context)?.is_durable() {
         pending_transactions::begin(
             player,
@@ -146,7 +146,15 @@ fn check_object(
         Err(Refusal::NoLineOfSight)
     } else if !object.is_usable {
         Err(Refusal::NoScript)
+    } else if awaits_spawn_hook(entity, context) {
+        Err(Refusal::Busy)
     } else {
         Ok(())
     }
+}
+
+/// Whether the entity is an object whose `on.object_spawn` has yet to be stored.
+pub(super) fn awaits_spawn_hook(entity: &Entity, context: &TickContext<'_>) -> bool {
+    entity.as_object().is_some_and(|object| !object.state.has_spawned)
+        && context.world.scripts.has(Hook::ObjectSpawn, &entity.info.archetype.id)
 }

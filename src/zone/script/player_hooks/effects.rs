@@ -1,8 +1,8 @@
 //! Applies script effects to a player.
 
 use crate::model::{
-    ChatLine, CombatEffect, Envelope, HookOutput, Message, Notice, Player, PlayerEffect, ScriptEffect,
-    ToDirectory, Window,
+    Action, ChatLine, CombatEffect, Envelope, HookOutput, Message, Notice, Player, PlayerEffect, Refusal,
+    ScriptEffect, ToDirectory, Window,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::script::{SpecificEffect, apply_common_effect, take_script_effects};
@@ -39,6 +39,7 @@ fn changes_saved_state(effect: &ScriptEffect) -> bool {
 /// Applies the effects that wait for the player, from its own hooks and from other entities'.
 pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) {
     let mut has_changed_data = false;
+    let was_casting = player.state.combat.is_casting();
     for script_effect in take_script_effects(&mut Combatant::of(player), context) {
         if let ScriptEffect::Say(text) = &script_effect {
             if context.now_ms < player.state.player_script.muted_until_ms {
@@ -62,6 +63,9 @@ pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) 
             Some(effect) => apply_specific_effect(effect, player, context),
             None => {}
         }
+    }
+    if was_casting && !player.state.combat.is_casting() {
+        player.refuse(Action::Attack, Refusal::Interrupted);
     }
     if Combatant::of(player).take_effects_changed() || has_changed_data {
         recalculate_stats(&mut player.entity, &player.state, context.world);

@@ -1,8 +1,9 @@
 //! Runs a player's hook as a transaction, and finishes the hook once the store has answered.
 
+use super::commands::awaits_spawn_hook;
 use super::effects::apply_effects;
 use crate::model::{
-    Action, ConsumedEvent, Hook, HookOutput, HookRun, Notice, Player, PlayerEffect, Refusal, ScriptEffect,
+    Action, HandledEvent, Hook, HookOutput, HookRun, Notice, Player, PlayerEffect, Refusal, ScriptEffect,
 };
 use crate::script::Subject;
 use crate::zone::TickContext;
@@ -18,7 +19,7 @@ pub fn run_hook<'p>(
     player: &Player,
     context: &TickContext<'_>,
 ) -> Result<&'p HookOutput, Refusal> {
-    let HookRun { hook_call, seed, consumed_event, output: last } = hook_run;
+    let HookRun { hook_call, seed, handled_event, output: last } = hook_run;
     let inventory = &player.state.inventory;
     if let Some(output) = last.take().filter(|output| output.version == inventory.version) {
         return Ok(last.insert(output));
@@ -31,13 +32,13 @@ pub fn run_hook<'p>(
         let template = current_call.key.clone();
         current_call = current_call.with_value(&*template);
     }
-    if hook_call.hook == Hook::Interact
-        && hook_call.other().is_some_and(|object| context.ghosts.find(object).is_none())
-    {
+    let is_gone =
+        |id| context.ghosts.find(id).is_none_or(|object| awaits_spawn_hook(&object.entity, context));
+    if hook_call.hook == Hook::Interact && hook_call.other().is_some_and(is_gone) {
         // Someone else has depleted the object.
         return Err(Refusal::UnknownTarget);
     }
-    let timer = if let Some(ConsumedEvent::Timer(timer)) = consumed_event { Some(&*timer) } else { None };
+    let timer = if let Some(HandledEvent::Timer(timer)) = handled_event { Some(&*timer) } else { None };
     if timer.is_some_and(|timer| !inventory.timers.iter().any(|stored| stored == timer)) {
         // Another transaction has cancelled the timer.
         return Err(Refusal::NoScript);
@@ -48,7 +49,7 @@ pub fn run_hook<'p>(
         match has_handler.then(|| context.scripts.run(&current_call, subject, *seed, context)).flatten() {
             Some(output) => output,
             // Consume the event of a failed hook, or it would block the player's other hooks.
-            None if consumed_event.is_some() || !has_handler => {
+            None if handled_event.is_some() || !has_handler => {
                 HookOutput { version: inventory.version, ..HookOutput::default() }
             }
             None => return Err(Refusal::ScriptFailed),
@@ -63,8 +64,9 @@ pub fn run_hook<'p>(
         }
         true
     });
-    output.update.consumed_event = consumed_event.clone();
-    output.update.data_version = hook_call.key.parse().ok().filter(|_| hook_call.hook == Hook::Migrate);
+    output.update.handled_event = handled_event.clone();
+    output.update.script_data_version =
+        hook_call.key.parse().ok().filter(|_| hook_call.hook == Hook::Migrate);
     Ok(last.insert(output))
 }
 

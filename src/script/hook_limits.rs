@@ -24,7 +24,7 @@ pub const HARD_MEMORY_BYTES: usize = (2 * MAX_MEMORY_MIB) << 20;
 const ALLOCATION_FAILED: &str = "not enough memory";
 
 #[derive(Default)]
-pub struct Meter {
+pub struct HookLimiter {
     /// The steps taken, and the budget.
     steps: Cell<(u32, u32)>,
     began: Cell<Option<Instant>>,
@@ -32,7 +32,7 @@ pub struct Meter {
     stop: RefCell<Option<Fault>>,
 }
 
-impl Meter {
+impl HookLimiter {
     pub fn start(&self, max_steps: u32, is_timed: bool) {
         self.steps.set((0, max_steps));
         self.began.set(is_timed.then(Instant::now));
