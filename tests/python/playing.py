@@ -82,6 +82,8 @@ class Player:
 
     def use(self, name):
         """Presses the key that the hotbar shows for an ability, once the ability is ready."""
+        # A cooldown that has only just begun shows in the next frame.
+        self.value("new Promise(requestAnimationFrame)")
         expect(self.slot(name).locator("time")).to_be_empty()
         self.press(self.slot(name).locator("kbd").inner_text())
 
