@@ -148,7 +148,7 @@ pub enum AbilityChoice {
     /// The id of an ability that the user must have.
     Id(Arc<str>),
     /// An ability that the server or a script has chosen, whether or not the user has it. No protocol decodes this.
-    Given(Arc<Ability>),
+    ServerChosen(Arc<Ability>),
 }
 
 impl From<Button> for AbilityChoice {

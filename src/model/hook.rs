@@ -89,7 +89,9 @@ impl HookCall {
 
     /// The first argument, if it is an entity: the NPC spoken to, the object used, or the attacker.
     pub fn other(&self) -> Option<EntityId> {
-        if let Some(Argument::Entity(id)) = self.arguments.first() { Some(*id) } else { None }
+        self.arguments
+            .iter()
+            .find_map(|argument| if let Argument::Entity(id) = argument { Some(*id) } else { None })
     }
 }
 

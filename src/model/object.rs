@@ -41,6 +41,10 @@ pub struct Object {
 pub struct ObjectState {
     /// Rises with each change. A change requires the version that it was planned against.
     pub version: u64,
+    /// The kind of object that this is the state of. An operator can give a spawn another.
+    pub template: String,
+    /// The version that the object's own zone last wrote. It tells that zone whether its change has won.
+    pub last_own_version: u64,
     /// When the object was last depleted. It is gone until its spawn's respawn time has passed.
     pub depleted_ms: Option<u64>,
     /// Whether `on.object_spawn` has run since then.
@@ -83,14 +87,21 @@ impl ObjectState {
                     state.is_blocking = Some(*is_blocking)
                 }
                 ScriptEffect::Object(ObjectEffect::Deplete) => {
-                    let Self { version, placement, .. } = state;
-                    return Self { version, placement, depleted_ms: Some(now_ms), ..Self::default() };
+                    let Self { version, template, last_own_version, placement, .. } = state;
+                    return Self {
+                        version,
+                        template,
+                        last_own_version,
+                        placement,
+                        depleted_ms: Some(now_ms),
+                        ..Self::default()
+                    };
                 }
                 ScriptEffect::Say(_)
                 | ScriptEffect::Combat(_)
                 | ScriptEffect::Player(_)
                 | ScriptEffect::Npc(_)
-                | ScriptEffect::Summon { .. } => {}
+                | ScriptEffect::SpawnNpc { .. } => {}
             }
         }
         state

@@ -21,7 +21,7 @@ pub enum ScriptEffect {
     Npc(NpcEffect),
     Object(ObjectEffect),
     /// Spawns a temporary NPC. This effect is for the zone that contains `place`, and not for an entity.
-    Summon {
+    SpawnNpc {
         npc: String,
         place: Place,
         stay_ms: u64,
@@ -101,7 +101,7 @@ impl ScriptEffect {
     pub fn changes_object(&self) -> bool {
         match self {
             Self::ChangeTimer(_) | Self::SetData(..) | Self::Object(_) => true,
-            Self::Say(_) | Self::Combat(_) | Self::Player(_) | Self::Npc(_) | Self::Summon { .. } => false,
+            Self::Say(_) | Self::Combat(_) | Self::Player(_) | Self::Npc(_) | Self::SpawnNpc { .. } => false,
         }
     }
 }
@@ -140,7 +140,7 @@ impl From<ObjectEffect> for ScriptEffect {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoteEffect {
     pub id: RemoteEffectId,
-    /// The entity that the effect is for; `None` for [`ScriptEffect::Summon`].
+    /// The entity that the effect is for; `None` for [`ScriptEffect::SpawnNpc`].
     pub target: Option<EntityId>,
     pub script_effect: ScriptEffect,
 }

@@ -35,7 +35,7 @@ impl AbilityCatalog {
             AbilityChoice::Id(id) => {
                 stats.buttons.iter().flatten().chain(self.known(stats)).find(|it| it.id == *id).cloned()
             }
-            AbilityChoice::Given(ability) => Some(ability.clone()),
+            AbilityChoice::ServerChosen(ability) => Some(ability.clone()),
         }
     }
 }

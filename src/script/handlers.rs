@@ -113,7 +113,7 @@ fn key_and_function(
 }
 
 fn refuse_unknown_hook(_: &Lua, (_, name): (Value, String)) -> mlua::Result<()> {
-    // Sorted, so that the choice between two equally close names does not depend on the order of the topics.
+    // Sorted, so that the choice between two equally close names does not depend on the order of the sections.
     let known: BTreeMap<_, _> =
         api::hooks().map(|declaration| (declaration.hook, declaration.name)).collect();
     Err(Error::runtime(format!("there is no hook `{name}`{}", did_you_mean(&name, known.values()))))

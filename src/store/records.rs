@@ -138,6 +138,8 @@ impl From<&model::ObjectState> for Object {
         };
         Self {
             version: state.version,
+            template: state.template.clone(),
+            last_own_version: state.last_own_version,
             depleted_ms: state.depleted_ms,
             has_spawned: state.has_spawned,
             is_blocking: state.is_blocking,
@@ -162,6 +164,8 @@ impl From<Object> for model::ObjectState {
         };
         Self {
             version: record.version,
+            template: record.template,
+            last_own_version: record.last_own_version,
             depleted_ms: record.depleted_ms,
             has_spawned: record.has_spawned,
             is_blocking: record.is_blocking,

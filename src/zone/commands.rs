@@ -33,6 +33,13 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
         {
             true
         }
+        // Scripts may have a say in these.
+        Command::Client(ClientCommand::Item(_) | ClientCommand::Trade(_) | ClientCommand::Respawn)
+            if context.scripts.is_over_budget(context.tick) =>
+        {
+            true
+        }
+        Command::Client(ClientCommand::UseAbility(_)) if script::player_hooks::is_spending(player) => true,
         _ if player.state.pending_transaction.is_none() => {
             command.needs_store() && zone_player.runs_hook_before_next_command
         }

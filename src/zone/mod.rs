@@ -176,7 +176,7 @@ impl Zone {
                     self.saving.save_soon();
                 }
             }
-            ToZone::RoamingNpc(packed) => self.npcs.roaming.admit(&packed, now_ms),
+            ToZone::RoamingNpc(packed) => self.npcs.roaming.accept_handover(&packed, now_ms),
             ToZone::NpcHeartbeat(heartbeat) => self.outbox.extend(self.npcs.receive_heartbeat(heartbeat)),
             ToZone::RecallNpc { entity, epoch } => self.npcs.roaming.recall(entity, epoch),
             ToZone::KillResult(kill_result) => self.npcs.receive(kill_result, &self.world, now_ms),

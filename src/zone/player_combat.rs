@@ -95,11 +95,11 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     combat::regenerate(&mut player.entity, context.now_ms >= player.state.combat.combat_ends_ms, context);
     let state = &player.state;
     let combat = &state.combat;
-    if combat.swing.is_some()
+    let has_ability_to_use = combat.swing.is_some()
         || combat.scripted_cast.is_some()
         || state.queued.is_some()
-        || state.auto_attack.is_some()
-    {
+        || state.auto_attack.is_some();
+    if has_ability_to_use && !script::player_hooks::is_spending(player) {
         finish_swing(player, context);
         begin_next_swing(player, context);
     }

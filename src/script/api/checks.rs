@@ -1,4 +1,4 @@
-//! Checks and converts the kinds of argument that several topics take.
+//! Checks and converts the kinds of argument that several sections take.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mlua::{Error, Value};
@@ -38,7 +38,7 @@ pub fn duration_ms(seconds: f32) -> ApiResult<u64> {
 }
 
 /// The ground at a point of the map that `near` is on, at about the height of `near`.
-pub fn ground(context: &HookContext, near: Place, point: Vec2) -> ApiResult<Place> {
+pub fn snap_to_ground(context: &HookContext, near: Place, point: Vec2) -> ApiResult<Place> {
     let surroundings = context.surroundings()?;
     let wanted = near.with_position(Vec3::new(point.x, near.position.y, point.y));
     match surroundings.ground_near(wanted, GROUND_SEARCH_M) {
@@ -71,10 +71,19 @@ pub fn ground_in_view(
     point: Option<Vec2>,
     what: &str,
 ) -> ApiResult<Place> {
-    let place = ground(context, default, point.unwrap_or(default.position.xz()))?;
+    let place = snap_to_ground(context, default, point.unwrap_or(default.position.xz()))?;
     let view_m = context.surroundings()?.view_radius_m();
     if !place.is_near(context.subject()?.motion.place, view_m) {
         return Err(format!("{what} within `view_radius_m`, {view_m}, of the hook's own entity"));
     }
     Ok(place)
+}
+
+/// Checks a key of script data.
+pub fn check_key(key: &str) -> ApiResult<()> {
+    if (1..=Spawn::MAX_ID_BYTES).contains(&key.len()) {
+        Ok(())
+    } else {
+        Err(format!("a key has 1 to {} bytes", Spawn::MAX_ID_BYTES))
+    }
 }

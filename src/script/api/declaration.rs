@@ -7,11 +7,11 @@ use crate::model::Hook;
 
 /// One section of the API.
 #[derive(Default)]
-pub struct Topic {
+pub struct Section {
     pub title: &'static str,
     /// Markdown that opens the section on the reference page.
     pub introduction: &'static str,
-    /// The name and the definition of each Luau type that the topic's signatures use, other than `Entity`.
+    /// The name and the definition of each Luau type that the section's signatures use, other than `Entity`.
     pub types: Vec<(&'static str, &'static str)>,
     pub hooks: Vec<HookDeclaration>,
     pub fields: Vec<Field>,
@@ -67,9 +67,9 @@ pub enum Returns {
     /// A list of items and their counts.
     Drops,
     /// False and perhaps a reason, which refuses the action.
-    Verdict,
-    /// Like `Verdict`, or else a string.
-    VerdictOrString,
+    AllowOrDeny,
+    /// Like `AllowOrDeny`, or else a string.
+    AllowDenyOrRewrite,
 }
 
 /// A read-only field of an entity.

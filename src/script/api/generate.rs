@@ -1,7 +1,7 @@
 //! Writes the Luau type definitions and the reference page from the API's table.
 
-use super::TOPICS;
-use super::declaration::{Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Topic};
+use super::SECTIONS;
+use super::declaration::{Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Section};
 
 const MAX_COMMENT_CHARS: usize = 110;
 
@@ -15,7 +15,7 @@ const TYPES_HEADER: &str = "\
 const PAGE_HEADER: &str = "\
 # Script API
 
-<!-- Generated from src/script/api/topics/ by `UPDATE_GENERATED=1 cargo test --lib generated_files`. -->
+<!-- Generated from src/script/api/sections/ by `UPDATE_GENERATED=1 cargo test --lib generated_files`. -->
 
 This page lists every hook, field and method. [Scripts](scripts.md) is the guide, and has the rules and the [limits](scripts.md#limits).
 
@@ -29,21 +29,21 @@ This page lists every hook, field and method. [Scripts](scripts.md) is the guide
 /// The text of `marchland.luau`.
 pub fn luau_types() -> String {
     let mut text = format!("{TYPES_HEADER}\n");
-    for (name, definition) in TOPICS.iter().flat_map(|topic| &topic.types) {
+    for (name, definition) in SECTIONS.iter().flat_map(|section| &section.types) {
         text += &format!("export type {name} = {definition}\n\n");
     }
     text += "-- A player, an NPC or an object. It is good only during the hook that it was given to. Distances are metres.\n";
-    text += &table_type("Entity", |topic| {
-        topic.fields.iter().map(field_type).chain(topic.methods.iter().map(method_type)).collect()
+    text += &table_type("Entity", |section| {
+        section.fields.iter().map(field_type).chain(section.methods.iter().map(method_type)).collect()
     });
     text += "-- In place of an NPC's id, \"*\" is every NPC.\n";
-    text += &table_type("Hooks", |topic| topic.hooks.iter().map(hook_type).collect());
+    text += &table_type("Hooks", |section| section.hooks.iter().map(hook_type).collect());
     text + "return (nil :: any) :: Hooks\n"
 }
 
-/// A table type with a paragraph of members for each topic that has any.
-fn table_type(name: &str, members_of: impl Fn(&Topic) -> String) -> String {
-    let paragraphs: Vec<_> = TOPICS.iter().map(members_of).filter(|members| !members.is_empty()).collect();
+/// A table type with a paragraph of members for each section that has any.
+fn table_type(name: &str, members_of: impl Fn(&Section) -> String) -> String {
+    let paragraphs: Vec<_> = SECTIONS.iter().map(members_of).filter(|members| !members.is_empty()).collect();
     format!("export type {name} = {{\n{}}}\n\n", paragraphs.join("\n"))
 }
 
@@ -101,12 +101,12 @@ fn key_parameter(key: KeyKind) -> Option<(&'static str, &'static str)> {
 /// The text of `docs/script-api.md`.
 pub fn reference_page() -> String {
     let mut text = PAGE_HEADER.to_owned();
-    for topic in TOPICS.iter() {
-        text += &format!("\n## {}\n\n{}\n", topic.title, topic.introduction);
-        text += &markdown_table(["Hook", "`f`", "Transaction", "Description"], &topic.hooks, hook_row);
-        text += &markdown_table(["Field", "Type", "Description"], &topic.fields, field_row);
-        text += &markdown_table(["Method", "For", "Description"], &topic.methods, method_row);
-        text += &markdown_table(["Type", "Definition"], &topic.types, |(name, definition)| {
+    for section in SECTIONS.iter() {
+        text += &format!("\n## {}\n\n{}\n", section.title, section.introduction);
+        text += &markdown_table(["Hook", "`f`", "Transaction", "Description"], &section.hooks, hook_row);
+        text += &markdown_table(["Field", "Type", "Description"], &section.fields, field_row);
+        text += &markdown_table(["Method", "For", "Description"], &section.methods, method_row);
+        text += &markdown_table(["Type", "Definition"], &section.types, |(name, definition)| {
             [code(name), code(definition)]
         });
     }

@@ -23,17 +23,17 @@ pub fn record_result(context: &mut HookContext, (value, reason): (Value, Value))
     let declaration = declaration_of(context.hook_call.hook);
     let result = match (declaration.returns, &value) {
         (Returns::Nothing, _) | (_, Value::Nil) => return Ok(()),
-        (Returns::Verdict | Returns::VerdictOrString, Value::Boolean(true)) => return Ok(()),
-        (Returns::Verdict | Returns::VerdictOrString, Value::Boolean(false)) => {
+        (Returns::AllowOrDeny | Returns::AllowDenyOrRewrite, Value::Boolean(true)) => return Ok(()),
+        (Returns::AllowOrDeny | Returns::AllowDenyOrRewrite, Value::Boolean(false)) => {
             let reason = (!reason.is_nil()).then(|| text::from_lua(context, &reason)).transpose()?;
             context.output.denial = Some(reason);
             return Ok(());
         }
-        (Returns::VerdictOrString, Value::String(text)) if text.as_bytes().len() > Message::MAX_BYTES => {
+        (Returns::AllowDenyOrRewrite, Value::String(text)) if text.as_bytes().len() > Message::MAX_BYTES => {
             return Err(format!("a text has at most {} bytes", Message::MAX_BYTES));
         }
         (Returns::Number, _) if let Some(number) = finite_number(&value) => Some(number.to_string().into()),
-        (Returns::Boolean, Value::Boolean(_)) | (Returns::VerdictOrString, Value::String(_)) => {
+        (Returns::Boolean, Value::Boolean(_)) | (Returns::AllowDenyOrRewrite, Value::String(_)) => {
             encode(&value, usize::MAX - 1)?
         }
         (Returns::Drops, Value::Table(_)) => checked_drops(context, &value)?,
@@ -72,7 +72,7 @@ fn describe(returns: Returns) -> &'static str {
         Returns::Number => "a number",
         Returns::Boolean => "true or false",
         Returns::Drops => "a list of drops",
-        Returns::Verdict => "false and perhaps a reason",
-        Returns::VerdictOrString => "a string, or false and perhaps a reason",
+        Returns::AllowOrDeny => "false and perhaps a reason",
+        Returns::AllowDenyOrRewrite => "a string, or false and perhaps a reason",
     }
 }

@@ -15,7 +15,8 @@ mod view_checker;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
-use std::{panic, thread};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{iter, panic, thread};
 
 use fastrand::Rng;
 use glam::Vec2;
@@ -328,15 +329,20 @@ fn an_empty_range_of_seeds_is_refused() {
 fn every_seed_keeps_every_promise() {
     let seeds = seeds();
     let threads = thread::available_parallelism().map_or(1, usize::from);
-    let run_batch = |first| {
+    // Seeds differ widely in their work, so each thread takes the next that is free.
+    let next_seed = AtomicU64::new(seeds.start);
+    let run_batch = || {
         let run = |seed| {
             [false, true]
                 .map(|is_cluster| panic::catch_unwind(|| Simulation::run(seed, is_cluster)).map_err(|_| seed))
         };
-        seeds.clone().skip(first).step_by(threads).flat_map(run).collect::<Vec<_>>()
+        iter::repeat_with(|| next_seed.fetch_add(1, Ordering::Relaxed))
+            .take_while(|seed| *seed < seeds.end)
+            .flat_map(run)
+            .collect::<Vec<_>>()
     };
     let outcomes: Vec<_> = thread::scope(|scope| {
-        let batches: Vec<_> = (0..threads).map(|first| scope.spawn(move || run_batch(first))).collect();
+        let batches: Vec<_> = (0..threads).map(|_| scope.spawn(run_batch)).collect();
         batches.into_iter().flat_map(|batch| batch.join().unwrap()).collect()
     });
     let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();

@@ -28,7 +28,11 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
     for shown in mock_client.view.entities() {
         assert!(entities(snapshots).any(|real| real.id.0 == shown.id), "{viewer} sees a ghost: {shown:?}");
     }
-    for real in entities(snapshots) {
+    // The zone that has handed over an NPC shows it until it sees the next zone do so.
+    let is_handed_over = |old: &Entity| {
+        old.is_npc() && entities(snapshots).any(|new| new.id == old.id && new.epoch > old.epoch)
+    };
+    for real in entities(snapshots).filter(|entity| !is_handed_over(entity)) {
         let name = &real.info.name;
         let position = real.motion.place.position;
         let build = &real.info.derived_stats;

@@ -46,6 +46,7 @@ test_on_both_backends!(
     of_two_claims_on_one_epoch_only_the_first_wins_and_writes,
     a_sync_follows_the_files_and_never_undoes_an_edit,
     the_templates_that_an_older_version_stored_are_deleted,
+    format_3_keeps_its_cooldowns_and_effects,
     a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently,
     the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back,
     a_session_ends_with_its_node_but_not_with_a_change_of_leader,
@@ -238,6 +239,27 @@ fn the_templates_that_an_older_version_stored_are_deleted(storage: &impl TestSto
     let (store, _, spawns) = start_with_spawns(storage, &["rat"], &rats);
     assert_eq!(spawns, rats);
     assert!(!store.copy().unwrap().contains_key(&b"trat"[..]));
+}
+
+fn format_3_keeps_its_cooldowns_and_effects(storage: &impl TestStorage) {
+    let character = CharacterId(Uuid::nil());
+    let old = records::CharacterState {
+        legacy_cooldowns: vec![0, 7000, 0, 9000],
+        legacy_effects: [("slow".into(), 8000)].into(),
+        ..Default::default()
+    };
+    let mut store = storage.store();
+    store.tables.put(schema::CHARACTER_STATES, &character, &old);
+    counters::Counter::FormatVersion.set(&mut store.tables, 3);
+    store.tables.commit().unwrap();
+    drop(store);
+
+    let new = records::CharacterState {
+        cooldowns: [("secondary".into(), 7000), ("consumables".into(), 9000)].into(),
+        effects: vec![records::Effect { id: "slow".into(), stacks: 1, until_ms: 8000 }],
+        ..Default::default()
+    };
+    assert_eq!(storage.store().tables.get(schema::CHARACTER_STATES, &character).unwrap(), Some(new));
 }
 
 fn a_name_still_finds_its_character_when_unicode_comes_to_fold_it_differently(storage: &impl TestStorage) {

@@ -85,7 +85,11 @@ impl Combatant<'_> {
                 && context.world.scripts.has(Hook::EffectTick, &effect.id)
             {
                 let hook_call = HookCall::new(Hook::EffectTick, effect.id.clone());
-                script::react(self, &hook_call.with_entity(source.id).with_value(stacks), context);
+                script::run_immediate_hook(
+                    self,
+                    &hook_call.with_entity(source.id).with_value(stacks),
+                    context,
+                );
             }
         }
         damage

@@ -11,7 +11,7 @@ use crate::zone::TickContext;
 enum Intent {
     Attack,
     /// A harmful timed effect. An NPC may put one on an NPC that it cannot otherwise fight.
-    Affliction,
+    Debuff,
     Help,
 }
 
@@ -57,7 +57,7 @@ impl Combatant<'_> {
             (Intent::Help, Some(friend)) => self.join_fight_of(friend, context),
             (Intent::Help, None) => {}
             _ if has_no_health(self.entity, context.world) => {}
-            (Intent::Attack | Intent::Affliction, _) => self.enter_fight(context),
+            (Intent::Attack | Intent::Debuff, _) => self.enter_fight(context),
         }
         true
     }
@@ -77,8 +77,8 @@ fn is_allowed(
     match intent {
         Intent::Help => may_help(from, to, is_target_in_fight, world).is_ok(),
         _ if is_in_safe_area(from, to, world) => false,
-        Intent::Affliction if are_unrelated_npcs => is_attackable(target),
-        Intent::Attack | Intent::Affliction => !is_protected(source, target, world),
+        Intent::Debuff if are_unrelated_npcs => is_attackable(target),
+        Intent::Attack | Intent::Debuff => !is_protected(source, target, world),
     }
 }
 
@@ -86,7 +86,7 @@ fn is_allowed(
 fn intent_of(script_effect: &ScriptEffect) -> Option<Intent> {
     match script_effect {
         ScriptEffect::Combat(CombatEffect::Vitals(effect)) => match effect {
-            VitalsEffect::ApplyEffect(effect, _) if effect.is_harmful => Some(Intent::Affliction),
+            VitalsEffect::ApplyEffect(effect, _) if effect.is_harmful => Some(Intent::Debuff),
             VitalsEffect::Spend(..) => Some(Intent::Attack),
             VitalsEffect::ApplyEffect(..) | VitalsEffect::Restore(..) | VitalsEffect::Heal(..) => {
                 Some(Intent::Help)
@@ -101,7 +101,7 @@ fn intent_of(script_effect: &ScriptEffect) -> Option<Intent> {
         | ScriptEffect::SetData(..)
         | ScriptEffect::Npc(_)
         | ScriptEffect::Object(_)
-        | ScriptEffect::Summon { .. } => None,
+        | ScriptEffect::SpawnNpc { .. } => None,
     }
 }
 

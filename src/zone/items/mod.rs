@@ -3,7 +3,7 @@
 mod grants;
 mod ground;
 pub mod pending_transactions;
-mod plans;
+pub mod plans;
 pub mod trading;
 
 pub use self::ground::{Ground, new_pile};

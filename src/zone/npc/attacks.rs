@@ -34,7 +34,7 @@ pub fn longest_reach_m(me: &Entity, enemy: &Entity, spawner: &Spawner, world: &W
 /// Lands the swing under way and runs its hook, and then begins any cast that a script has asked for.
 pub fn continue_swing(me: &mut Combatant<'_>, context: &mut TickContext<'_>) {
     if let Some(SwingEnd::Landed(hook_call)) = me.finish_swing(context) {
-        script::react(me, &hook_call, context);
+        script::run_immediate_hook(me, &hook_call, context);
     }
     if me.is_swing_over(context.now_ms)
         && let Some(request) = me.combat.scripted_cast.take()
@@ -61,7 +61,7 @@ pub fn swing(me: &mut Combatant<'_>, enemy: &Entity, slack_m: f32, context: &Tic
     let request = |ability: &Arc<Ability>| AbilityRequest {
         // A cast on an area is aimed at the ground, so that its target can step out of it.
         point: (ability.is_cast() && ability.is_attack()).then_some(enemy.motion.place.position),
-        ..AbilityRequest::new(AbilityChoice::Given(ability.clone()), None)
+        ..AbilityRequest::new(AbilityChoice::ServerChosen(ability.clone()), None)
     };
     let bare_hands =
         affordable(entity, context.world).next().is_none().then(|| Arc::new(Ability::bare_hands()));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::chase::{self, Chase};
 use super::dialogue::OpenDialogues;
 use super::patrol::Patrol;
-use super::roaming::Absence;
+use super::roaming_lease::RoamingLease;
 use super::{Spawner, attacks};
 use crate::content::{World, seconds_to_ms};
 use crate::model::{
@@ -48,7 +48,7 @@ pub enum State {
         retry: RetryTimer,
     },
     /// The NPC has left on a route, or a script has removed it.
-    Away(Absence),
+    Away(RoamingLease),
 }
 
 impl Npc {
@@ -86,7 +86,7 @@ impl Npc {
     pub fn may_leave(&self, leaves_ms: u64, now_ms: u64) -> bool {
         match self.state {
             State::Respawning { corpse_until_ms, .. } => self.life.starts_ms > 0 && now_ms >= corpse_until_ms,
-            State::Away(absence) => absence.is_over(),
+            State::Away(lease) => lease.is_expired(),
             State::Idle(_) => now_ms >= leaves_ms && !self.open_dialogues.is_waiting(),
             _ => false,
         }
@@ -109,7 +109,7 @@ impl Npc {
             _ => {}
         }
         pathing::halt(motion);
-        script::show_npc_properties(&mut self.combatant(), world);
+        script::sync_npc_properties(&mut self.combatant(), world);
     }
 
     /// Moves on to the life that the store has named. The kill may be one that this zone sent before it restarted.
@@ -121,8 +121,7 @@ impl Npc {
         world: &World,
         now_ms: u64,
     ) {
-        if matches!(self.state, State::Away(absence) if absence.is_over()) && life.number == self.life.number
-        {
+        if matches!(self.state, State::Away(lease) if lease.is_expired()) && life.number == self.life.number {
             // The NPC has not died, so the store has no respawn time for it.
             self.life.starts_ms = now_ms + seconds_to_ms(spawner.spawn.respawn_s);
             self.state = State::Respawning { id, corpse_until_ms: 0 };
@@ -143,8 +142,8 @@ impl Npc {
     /// Runs one tick. Returns the route that a script has sent the NPC on, if one has.
     pub fn tick(&mut self, spawner: &Spawner, context: &mut TickContext<'_>) -> Option<Vec<Vec3>> {
         self.entity.events.expire(|(at_ms, _)| at_ms + EVENT_LIFE_MS <= context.now_ms);
-        if let State::Away(absence) = &mut self.state {
-            absence.tick(spawner.slot(self.index), context);
+        if let State::Away(lease) = &mut self.state {
+            lease.tick(spawner.slot(self.index), context);
             return None;
         }
         if matches!(self.state, State::Returning(_)) {
@@ -193,7 +192,7 @@ impl Npc {
                 *combat = CombatState::new(rng.u64(..));
                 *home = place.position;
                 *state = State::Idle(Patrol::Arrived);
-                script::show_npc_properties(&mut self.combatant(), context.world);
+                script::sync_npc_properties(&mut self.combatant(), context.world);
             }
             // The wait is cut short if the spawn's respawn time has been lowered since the death.
             State::Respawning { .. } => {
@@ -264,7 +263,7 @@ impl Npc {
         combat.script_state.script_data = ScriptData::new();
         combat.script_state.timers = Timers::default();
         entity.apply_stats(context.world.stat_rules().npc_stats(&spawner.template, &[]), &[]);
-        script::show_npc_properties(&mut self.combatant(), context.world);
+        script::sync_npc_properties(&mut self.combatant(), context.world);
     }
 }
 

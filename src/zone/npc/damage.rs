@@ -99,7 +99,7 @@ impl Npc {
 
     fn die(&mut self, death: Death, killer: Attacker, spawner: &Spawner, context: &mut TickContext<'_>) {
         let hook_call = HookCall::new(Hook::Death, &*spawner.template.archetype.id).with_entity(killer.id);
-        let timers = script::react_to_death(&mut self.combatant(), &hook_call, context);
+        let timers = script::run_death_hook(&mut self.combatant(), &hook_call, context);
         let dead_npc = reward::DeadNpc {
             index: self.index,
             life: self.life,

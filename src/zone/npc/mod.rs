@@ -9,6 +9,7 @@ mod patrol;
 pub mod pet;
 mod reward;
 mod roaming;
+mod roaming_lease;
 mod script_effects;
 mod summons;
 
@@ -117,7 +118,7 @@ impl Npcs {
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
             for npc in npcs {
                 if let Some(waypoints) = npc.tick(spawner, context) {
-                    self.roaming.depart(npc, spawner, waypoints, context.zone);
+                    self.roaming.start_route(npc, spawner, waypoints, context.zone);
                 }
             }
         }
@@ -144,9 +145,9 @@ impl Npcs {
     pub fn receive_heartbeat(&mut self, heartbeat: NpcHeartbeat) -> Option<Envelope> {
         let NpcHeartbeat { entity, epoch, from, .. } = heartbeat;
         if let Some((npc, _)) = self.in_slot(&heartbeat.slot)
-            && let State::Away(absence) = &mut npc.state
+            && let State::Away(lease) = &mut npc.state
             && npc.entity.id == entity
-            && absence.hear(&heartbeat)
+            && lease.receive_heartbeat(&heartbeat)
         {
             return None;
         }

@@ -11,7 +11,7 @@ use crate::model::{
     PetOrder, PetOwner, Place, Player, Refusal, Route, SavedPet, Seq, SequenceBuffer, forward,
 };
 use crate::zone::combat::{self, Combatant, DamageTaken};
-use crate::zone::script::{self, SpecificEffect};
+use crate::zone::script::{self, UnhandledEffect};
 use crate::zone::{EVENT_LIFE_MS, TickContext, pathing};
 
 /// A pet that follows stops this far from its owner.
@@ -49,7 +49,8 @@ pub fn order(player: &mut Player, order: PetOrder, context: &TickContext<'_>) ->
 
 /// Takes a pet whose template has changed out of the world, so that it comes back as the new template has it.
 pub fn apply_reload(player: &mut Player, context: &TickContext<'_>) {
-    let Some((pet, saved)) = player.pet.as_ref().zip(player.state.pet.as_ref()) else { return };
+    let Some((pet, saved)) = player.pet.as_mut().zip(player.state.pet.as_ref()) else { return };
+    script::sync_npc_properties(&mut Combatant::npc(&mut pet.entity, &mut pet.combat), context.world);
     let is_unchanged =
         template_of(saved, context.world).is_some_and(|it| it.archetype == pet.entity.info.archetype);
     if !is_unchanged || context.spatial.ground_at(pet.entity.motion.place).is_none() {
@@ -70,7 +71,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     let stays_in_world = match (template, &pet.entity.vitals.death) {
         (_, Some(death)) => {
             !is_corpse_gone(death.at_ms)
-                && pet.entity.motion.place.is_near(player.ground_place(), tether_m(world))
+                && pet.entity.motion.place.is_near(player.ground_place(), pet_leash_m(world))
         }
         (Some(template), None) => take_turn(&mut pet, player, template, has_appeared, context),
         (None, None) => false,
@@ -87,7 +88,7 @@ fn template_of<'w>(SavedPet { template, .. }: &SavedPet, world: &'w World) -> Op
 }
 
 /// The farthest that a pet is from its owner. Within it, the pet sees all that the owner's zone would let an NPC see.
-fn tether_m(world: &World) -> f32 {
+fn pet_leash_m(world: &World) -> f32 {
     (world.settings.leash_m - world.settings.handover_margin_m).max(2.0 * FOLLOW_M)
 }
 
@@ -97,7 +98,7 @@ fn remove_from_world(player: &mut Player, now_ms: u64) {
     }
 }
 
-fn spawn(player: &Player, template: &NpcTemplate, context: &TickContext<'_>) -> Option<Box<Pet>> {
+fn spawn(player: &Player, template: &NpcTemplate, context: &mut TickContext<'_>) -> Option<Box<Pet>> {
     let health = player.state.pet.as_ref().filter(|_| context.now_ms >= player.state.pet_appears_ms)?.health;
     let owner = &player.entity;
     let info = entity_info::npc(context.world, template).into();
@@ -110,7 +111,9 @@ fn spawn(player: &Player, template: &NpcTemplate, context: &TickContext<'_>) -> 
     entity.events = SequenceBuffer::after(first_number);
     let mut combat =
         CombatState { swings: first_number, ..CombatState::new(player.state.combat.rng.get_seed()) };
-    script::show_npc_properties(&mut Combatant::npc(&mut entity, &mut combat), context.world);
+    // The effects that are still published for this id were meant for the last pet.
+    script::receive_effects(Some(entity.id), &mut combat.script_state.applied_effects, context);
+    script::sync_npc_properties(&mut Combatant::npc(&mut entity, &mut combat), context.world);
     Some(Box::new(Pet { entity, combat, route: Route::new() }))
 }
 
@@ -179,7 +182,11 @@ fn react_to_damage(
         push_by(pet, push, context);
         if death.is_some() {
             let hook_call = HookCall::new(Hook::Death, &*pet.entity.info.archetype.id).with_entity(by.id);
-            script::react(&mut Combatant::npc(&mut pet.entity, &mut pet.combat), &hook_call, context);
+            script::run_immediate_hook(
+                &mut Combatant::npc(&mut pet.entity, &mut pet.combat),
+                &hook_call,
+                context,
+            );
             pet.entity.vitals_mut().death = death;
             pet.entity.target = None;
             pet.entity.set_attacking(false);
@@ -194,44 +201,48 @@ fn apply_script_effects(pet: &mut Pet, owner: &Entity, context: &mut TickContext
     {
         let mut me = Combatant::npc(&mut pet.entity, &mut pet.combat);
         match script::apply_common_effect(effect, &mut me, context) {
-            Some(SpecificEffect::Damage { by, from, amount }) => {
+            Some(UnhandledEffect::Damage { by, from, amount }) => {
                 let damage = me.take_script_damage(by, from, amount, false, context);
                 react_to_damage(pet, damage, context);
             }
-            Some(SpecificEffect::Push(offset)) => push_by(pet, offset, context),
-            Some(SpecificEffect::Teleport(to)) if to.is_near(owner.motion.place, tether_m(context.world)) => {
+            Some(UnhandledEffect::Push(offset)) => push_by(pet, offset, context),
+            Some(UnhandledEffect::Teleport(to))
+                if to.is_near(owner.motion.place, pet_leash_m(context.world)) =>
+            {
                 move_to(pet, to)
             }
-            Some(SpecificEffect::Npc(NpcEffect::AddThreat(enemy, 0..))) => pet.entity.target = Some(enemy.id),
-            Some(SpecificEffect::Npc(NpcEffect::Despawn)) => return false,
+            Some(UnhandledEffect::Npc(NpcEffect::AddThreat(enemy, 0..))) => {
+                pet.entity.target = Some(enemy.id)
+            }
+            Some(UnhandledEffect::Npc(NpcEffect::Despawn)) => return false,
             // A pet goes only where its owner does.
             Some(
-                SpecificEffect::Teleport(_)
-                | SpecificEffect::Npc(
+                UnhandledEffect::Teleport(_)
+                | UnhandledEffect::Npc(
                     NpcEffect::WalkTo(_) | NpcEffect::FollowRoute(_) | NpcEffect::AddThreat(..),
                 ),
             ) => {}
-            Some(SpecificEffect::PlayerTimer(_) | SpecificEffect::Player(_)) | None => {}
+            Some(UnhandledEffect::PlayerTimer(_) | UnhandledEffect::Player(_)) | None => {}
         }
     }
-    script::show_npc_properties(&mut Combatant::npc(&mut pet.entity, &mut pet.combat), context.world);
+    script::sync_npc_properties(&mut Combatant::npc(&mut pet.entity, &mut pet.combat), context.world);
     true
 }
 
 /// Fights, follows or stays.
 fn act(pet: &mut Pet, player: &Player, template: &NpcTemplate, context: &mut TickContext<'_>) {
     let owner = player.ground_place();
-    if !pet.entity.motion.place.is_near(owner, tether_m(context.world)) {
+    if !pet.entity.motion.place.is_near(owner, pet_leash_m(context.world)) {
         move_to(pet, place_behind(player, context));
     }
     attacks::continue_swing(&mut Combatant::npc(&mut pet.entity, &mut pet.combat), context);
     let is_staying = player.state.pet.as_ref().is_some_and(|saved| saved.is_staying);
-    let provokers = provokers(pet, player, context.now_ms).filter(|_| !is_staying);
+    let assist_targets = assist_targets(pet, player, context.now_ms).filter(|_| !is_staying);
     let enemy = pet
         .entity
         .target
         .into_iter()
-        .chain(provokers)
+        .chain(assist_targets)
         .find_map(|id| check_enemy(&pet.entity, &player.entity, id, context).ok());
     let enemy = enemy.filter(|_| template.aggression != Aggression::Unattackable);
     pet.entity.target = enemy.map(|enemy| enemy.id);
@@ -254,7 +265,7 @@ fn act(pet: &mut Pet, player: &Player, template: &NpcTemplate, context: &mut Tic
 }
 
 /// Those that the owner has just begun to attack, and those that have just attacked the owner or the pet.
-fn provokers<'a>(pet: &'a Pet, player: &'a Player, now_ms: u64) -> impl Iterator<Item = EntityId> + 'a {
+fn assist_targets<'a>(pet: &'a Pet, player: &'a Player, now_ms: u64) -> impl Iterator<Item = EntityId> + 'a {
     let events = player.entity.events.iter().chain(pet.entity.events.iter());
     events.filter(move |(at_ms, _)| *at_ms == now_ms).filter_map(move |(_, event)| match event {
         Event::Swing { ability, target, .. } if ability.is_attack() => *target,
@@ -273,7 +284,7 @@ fn check_enemy<'s>(
     let enemy = &context.ghosts.find(id).ok_or(Refusal::UnknownTarget)?.entity;
     combat::may_harm(owner, enemy, context.world)?;
     combat::is_enemy(pet, enemy, context.world)?;
-    let is_near = context.spatial.is_near(enemy.motion.place, owner.motion.place, tether_m(context.world));
+    let is_near = context.spatial.is_near(enemy.motion.place, owner.motion.place, pet_leash_m(context.world));
     if is_near { Ok(enemy) } else { Err(Refusal::OutOfRange) }
 }
 

@@ -14,14 +14,10 @@ use tracing::warn;
 use super::Spawner;
 use super::behaviour::{Npc, State};
 use super::patrol::Patrol;
-use crate::model::{
-    EntityId, Envelope, Epoch, Hook, HookCall, NpcHeartbeat, Precondition, RetryTimer, SpawnSlot, ToStore,
-    ToZone, Transaction, TransactionKey, ZoneId,
-};
+use super::roaming_lease::RoamingLease;
+use crate::model::{EntityId, Envelope, Epoch, Hook, HookCall, NpcHeartbeat, RetryTimer, ToZone, ZoneId};
 use crate::zone::{TickContext, script};
 
-/// How long a spawn waits for a heartbeat.
-const SILENCE_MS: u64 = 10_000;
 /// How long an NPC is offered to the next zone, and so how long that zone must remember it.
 const OFFER_MS: u64 = 60_000;
 /// How long an NPC looks for a way to its next point.
@@ -29,50 +25,7 @@ const BLOCKED_MS: u64 = 30_000;
 /// How long an NPC stays at the end of its route.
 const LINGER_MS: u64 = 60_000;
 const ARRIVED_M: f32 = 0.5;
-const LEG_NODES: u32 = 20_000;
-
-/// A spawn's record of an NPC that has left it.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Absence {
-    /// The highest epoch in any heartbeat.
-    epoch: Epoch,
-    silent_ms: u64,
-    retry: RetryTimer,
-}
-
-impl Absence {
-    /// The absence of an NPC that will not come back.
-    pub fn over() -> Self {
-        Self { epoch: Epoch::default(), silent_ms: SILENCE_MS, retry: RetryTimer::NORMAL }
-    }
-
-    pub fn is_over(self) -> bool {
-        self.silent_ms >= SILENCE_MS
-    }
-
-    /// Takes a heartbeat. Returns false if it is from a copy of the NPC that must be recalled.
-    pub fn hear(&mut self, heartbeat: &NpcHeartbeat) -> bool {
-        let is_current = !self.is_over() && heartbeat.epoch >= self.epoch;
-        if is_current {
-            self.epoch = heartbeat.epoch;
-            self.silent_ms = if heartbeat.has_ended { SILENCE_MS } else { 0 };
-        }
-        is_current
-    }
-
-    /// Once the NPC is gone, asks the store which life the slot is on, by a transaction that cannot commit.
-    pub fn tick(&mut self, slot: SpawnSlot, context: &mut TickContext<'_>) {
-        self.silent_ms += context.elapsed_ms();
-        if self.is_over() && self.retry.poll(context.now_ms) {
-            let query = Transaction {
-                reply_to: Some(context.zone),
-                preconditions: vec![Precondition::Life(slot.clone(), u64::MAX)],
-                ..Transaction::new(TransactionKey::Kill(slot, u64::MAX), "loot", context.now_ms, Vec::new())
-            };
-            context.outbox.push(Envelope::Store(ToStore::Transaction(query.into())));
-        }
-    }
-}
+const MAX_SEARCH_NODES: u32 = 20_000;
 
 /// The NPCs on routes that are in one zone.
 #[derive(Default, Serialize, Deserialize)]
@@ -99,10 +52,16 @@ struct RoamingNpc {
 
 impl RoamingNpcs {
     /// Takes an NPC from its spawn, and starts it on a route.
-    pub(super) fn depart(&mut self, npc: &mut Npc, spawner: &Spawner, waypoints: Vec<Vec3>, zone: ZoneId) {
-        let absence = Absence { epoch: npc.entity.epoch, silent_ms: 0, retry: RetryTimer::NORMAL };
+    pub(super) fn start_route(
+        &mut self,
+        npc: &mut Npc,
+        spawner: &Spawner,
+        waypoints: Vec<Vec3>,
+        zone: ZoneId,
+    ) {
+        let lease = RoamingLease::new(npc.entity.epoch);
         let placeholder =
-            Npc { state: State::Away(absence), ..Npc::new(npc.index, npc.life, npc.entity.id, spawner) };
+            Npc { state: State::Away(lease), ..Npc::new(npc.index, npc.life, npc.entity.id, spawner) };
         let mut spawner = Spawner { is_roaming: true, ..spawner.clone() };
         spawner.template.patrol_m = 0.0;
         let mut roaming = RoamingNpc {
@@ -120,7 +79,7 @@ impl RoamingNpcs {
     }
 
     /// Takes an NPC that a neighbour has offered, unless the offer is a repeat.
-    pub fn admit(&mut self, packed: &[u8], now_ms: u64) {
+    pub fn accept_handover(&mut self, packed: &[u8], now_ms: u64) {
         let mut roaming: RoamingNpc = match postcard::from_bytes(packed) {
             Ok(roaming) => roaming,
             Err(error) => return warn!(%error, "an NPC from another zone cannot be read"),
@@ -215,7 +174,8 @@ impl RoamingNpc {
             self.end_route(false, context);
         } else if context.search_budget.has_room()
             && self.search.poll(context.now_ms)
-            && let (Ok(route), _) = context.search_budget.route(context.spatial, place, next, LEG_NODES)
+            && let (Ok(route), _) =
+                context.search_budget.route(context.spatial, place, next, MAX_SEARCH_NODES)
         {
             *patrol = Patrol::Walking(route);
             self.waited_ms = 0;
@@ -226,7 +186,7 @@ impl RoamingNpc {
         self.set_route(Vec::new());
         let hook_call =
             HookCall::new(Hook::Arrive, &*self.spawner.template.archetype.id).with_value(has_arrived);
-        script::react(&mut self.npc.combatant(), &hook_call, context);
+        script::run_immediate_hook(&mut self.npc.combatant(), &hook_call, context);
     }
 
     /// Offers an NPC that has crossed the border to its new zone. Returns false once that zone has it, or never will.

@@ -4,11 +4,11 @@ use glam::Vec3;
 
 use super::behaviour::{Npc, State};
 use super::chase::{self, Chase};
-use super::roaming::Absence;
+use super::roaming_lease::RoamingLease;
 use super::{Spawner, patrol};
 use crate::model::{Aggression, Attacker, NpcEffect};
 use crate::zone::TickContext;
-use crate::zone::script::{self, SpecificEffect};
+use crate::zone::script::{self, UnhandledEffect};
 
 impl Npc {
     /// Applies the effects that wait for the NPC. Returns the route that the last of them sends it on, if any does.
@@ -20,26 +20,28 @@ impl Npc {
         let mut route = None;
         for effect in script::take_script_effects(&mut self.combatant(), context) {
             match script::apply_common_effect(effect, &mut self.combatant(), context) {
-                Some(SpecificEffect::Damage { by, from, amount }) => {
+                Some(UnhandledEffect::Damage { by, from, amount }) => {
                     self.take_script_damage(by, from, amount, spawner, context)
                 }
-                Some(SpecificEffect::Push(offset)) => self.push(offset, spawner, context),
-                Some(SpecificEffect::Teleport(to)) => self.displace(to, spawner, context),
-                Some(SpecificEffect::Npc(effect)) => match effect {
+                Some(UnhandledEffect::Push(offset)) => self.push(offset, spawner, context),
+                Some(UnhandledEffect::Teleport(to)) => self.displace(to, spawner, context),
+                Some(UnhandledEffect::Npc(effect)) => match effect {
                     NpcEffect::WalkTo(to) => self.walk_to(to, spawner, context),
                     NpcEffect::AddThreat(enemy, change) => self.add_threat(enemy, change, spawner, context),
                     NpcEffect::FollowRoute(waypoints) => route = Some(waypoints),
-                    NpcEffect::Despawn if self.is_active() => self.state = State::Away(Absence::over()),
+                    NpcEffect::Despawn if self.is_active() => {
+                        self.state = State::Away(RoamingLease::expired())
+                    }
                     NpcEffect::Despawn => {}
                 },
-                Some(SpecificEffect::PlayerTimer(_) | SpecificEffect::Player(_)) | None => {}
+                Some(UnhandledEffect::PlayerTimer(_) | UnhandledEffect::Player(_)) | None => {}
             }
         }
         if matches!(self.state, State::Returning(_)) {
             self.combat.effects.clear();
         }
         self.refresh_stats(spawner, context);
-        script::show_npc_properties(&mut self.combatant(), context.world);
+        script::sync_npc_properties(&mut self.combatant(), context.world);
         route.filter(|_| self.is_active() && spawner.has_ground)
     }
 

@@ -46,7 +46,7 @@ impl Summons {
             spawner.leaves_ms.is_none_or(|leaves_ms| !npcs[0].may_leave(leaves_ms, now_ms))
         });
         for script_effect in script::receive_effects(None, applied_effects, context) {
-            let ScriptEffect::Summon { npc, place, stay_ms } = script_effect else { continue };
+            let ScriptEffect::SpawnNpc { npc, place, stay_ms } = script_effect else { continue };
             let mut slots =
                 (0..SLOTS).map(|slot| format!("summons {slot} in {}", world.zones.name(context.zone)));
             if world.zones.at(place) == context.zone

@@ -61,8 +61,8 @@ impl Objects {
             self.set_state(slot, state, world, now_ms);
         }
         for slot in before.keys().filter(|slot| !self.states.contains_key(slot)) {
-            if self.all.get(slot).is_some_and(ZoneObject::is_placed) {
-                self.all.remove(slot);
+            if let Some(object) = self.all.get_mut(slot).filter(|object| object.is_placed()) {
+                object.mark_removed(now_ms);
             }
         }
         true
@@ -83,6 +83,8 @@ impl Objects {
             for object in self.all.values_mut() {
                 object.tick(context);
             }
+            // A removed object stays until now, for the other effects of the hook that has removed it.
+            self.all.retain(|_, object| !object.is_removed());
         }
     }
 
@@ -112,10 +114,9 @@ impl Objects {
     fn set_state(&mut self, slot: SpawnSlot, state: Arc<ObjectState>, world: &World, now_ms: u64) {
         if state.is_removed() {
             self.states.remove(&slot);
-            self.all.remove(&slot);
-            return;
+        } else {
+            self.states.insert(slot.clone(), state.clone());
         }
-        self.states.insert(slot.clone(), state.clone());
         if let Some(object) = self.all.get_mut(&slot) {
             object.receive(state, world, now_ms);
         } else if let Some(object) = placed_object(slot.clone(), state, world, now_ms) {

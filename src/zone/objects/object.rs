@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
+use tracing::warn;
 
 use crate::content::{World, entity_info};
 use crate::model::{
-    CombatState, Entity, EntityId, Envelope, Event, Hook, HookCall, Kind, Object, ObjectState,
+    CombatState, Entity, EntityId, Envelope, Event, Hook, HookCall, Kind, Object, ObjectEffect, ObjectState,
     ObjectTemplate, Place, Precondition, RemoteEffectId, RetryTimer, ScriptEffect, SpawnSlot, Timer, ToStore,
     Transaction, TransactionKey, Write,
 };
@@ -69,6 +70,7 @@ impl ZoneObject {
         now_ms: u64,
     ) -> Option<Self> {
         let template = world.object_templates.get(&origin.template)?;
+        let state = state_for(&origin, state, world);
         let info = entity_info::object(template, describe(&slot, &origin, &state, template, world));
         let mut object = Self {
             entity: Entity::new(id, info.into(), origin.place, origin.heading),
@@ -102,12 +104,25 @@ impl ZoneObject {
         self.origin == *origin && world.object_templates.get(&origin.template).is_some_and(is_same)
     }
 
+    pub fn is_removed(&self) -> bool {
+        self.state.is_removed()
+    }
+
+    /// Takes the news that the store no longer has this placed object. If the object was removing itself, it has.
+    pub fn mark_removed(&mut self, now_ms: u64) {
+        self.state = self.state.after([&ObjectEffect::Deplete.into()], now_ms).into();
+        self.pending.take_if(|pending| !pending.is_committed && !pending.state.is_removed());
+        if let Some(pending) = &mut self.pending {
+            pending.is_committed = true;
+        }
+    }
+
     pub fn is_busy(&self) -> bool {
         self.pending.is_some() || !self.queued_changes.is_empty()
     }
 
     pub fn shown(&self, now_ms: u64) -> Option<&Entity> {
-        (now_ms >= self.respawns_ms).then_some(&self.entity)
+        (now_ms >= self.respawns_ms && !self.is_removed()).then_some(&self.entity)
     }
 
     pub fn timers(&self) -> impl Iterator<Item = &Timer> {
@@ -119,11 +134,12 @@ impl ZoneObject {
         if state.version <= self.state.version {
             return;
         }
+        let state = state_for(&self.origin, state, world);
         if state.depleted_ms != self.state.depleted_ms {
             self.respawns_ms = respawn_time_ms(&state, &self.origin, now_ms);
         }
         match self.pending.take() {
-            Some(pending) if pending.is_committed || pending.state == *state => {
+            Some(pending) if pending.is_committed || state.last_own_version == pending.state.version => {
                 self.pending = Some(Box::new(PendingChange { is_committed: true, ..*pending }))
             }
             Some(pending) => _ = self.queued_changes.splice(..0, pending.changes),
@@ -157,7 +173,7 @@ impl ZoneObject {
         for effect in script::receive_effects(Some(self.entity.id), &mut self.applied_effects, context) {
             self.apply_own_effect(effect, context);
         }
-        if context.now_ms < self.respawns_ms {
+        if self.shown(context.now_ms).is_none() {
             self.queued_changes.clear();
         } else if self.pending.is_none() {
             self.pending = self.plan_change(context).map(Box::new);
@@ -179,19 +195,33 @@ impl ZoneObject {
     /// Plans the next change: the queued ones, or else that of a hook that is due.
     fn plan_change(&mut self, context: &mut TickContext<'_>) -> Option<PendingChange> {
         let changes = mem::take(&mut self.queued_changes);
-        let (state, effects) = if changes.is_empty() {
+        let (mut state, effects) = if changes.is_empty() {
             self.run_due_hook(context)?
         } else {
-            (self.state.after(&changes, context.now_ms), Vec::new())
+            (self.state_after(&changes, context.now_ms), Vec::new())
         };
-        // Each hook has checked the size for its own changes, but not for those of other hooks.
-        (state.bytes() <= ObjectState::MAX_BYTES).then_some(PendingChange {
-            state,
-            changes,
-            effects,
-            is_committed: false,
-            retry: RetryTimer::FAST,
-        })
+        state.last_own_version = state.version;
+        Some(PendingChange { state, changes, effects, is_committed: false, retry: RetryTimer::FAST })
+    }
+
+    /// The state after the changes that fit. Each hook has checked the size for its own changes, but not for those of other hooks.
+    fn state_after(&self, changes: &[ScriptEffect], now_ms: u64) -> ObjectState {
+        let mut state = ObjectState::clone(&self.state);
+        for change in changes {
+            match state.after([change], now_ms) {
+                changed if changed.bytes() > ObjectState::MAX_BYTES => {
+                    warn!(
+                        object = self.origin.template,
+                        "an object's data is full, so a script's change is dropped"
+                    )
+                }
+                changed => state = changed,
+            }
+            if matches!(change, ScriptEffect::Object(ObjectEffect::Deplete)) {
+                break;
+            }
+        }
+        ObjectState { version: self.state.version + 1, ..state }
     }
 
     /// Runs `on.object_spawn` or a timer, if either is due. Returns the state afterwards, and the other effects.
@@ -245,6 +275,20 @@ impl ZoneObject {
             self.queued_changes.push(effect);
         }
     }
+}
+
+/// The state that an object starts from. What another kind of object has left at its spawn does not count.
+fn state_for(origin: &ObjectOrigin, stored: Arc<ObjectState>, world: &World) -> Arc<ObjectState> {
+    if stored.template == origin.template {
+        return stored;
+    }
+    let is_renamed = world.renames.npcs.get(&stored.template) == Some(&origin.template);
+    let kept = if is_renamed || stored.placement.is_some() {
+        ObjectState::clone(&stored)
+    } else {
+        ObjectState::default()
+    };
+    Arc::new(ObjectState { version: stored.version, template: origin.template.clone(), ..kept })
 }
 
 fn describe(

@@ -7,6 +7,7 @@ use crate::model::{Action, Hook, HookCall, ItemCommand, Kind, Notice, Offer, Pla
 use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
+use crate::zone::items::plans;
 
 /// Whether scripts allow an item command. If not, the player has been told.
 pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &mut TickContext<'_>) -> bool {
@@ -38,6 +39,14 @@ pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &m
             _ => {}
         },
         ItemCommand::Use(_) | ItemCommand::Split(..) | ItemCommand::Merge { .. } => {}
+    }
+    // A hook must not run, with its effects, for a command that cannot be carried out.
+    hook_calls.retain(|hook_call| context.world.scripts.has(hook_call.hook, &hook_call.key));
+    if !hook_calls.is_empty()
+        && let Err(refusal) = plans::command(command, player, context)
+    {
+        player.refuse(Action::Item, refusal);
+        return false;
     }
     hook_calls.iter().all(|hook_call| allow(player, Action::Item, hook_call, context))
 }

@@ -11,7 +11,7 @@ use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
 /// A script effect that a player, an NPC and a pet each apply in their own way.
-pub enum SpecificEffect {
+pub enum UnhandledEffect {
     Damage { by: Attacker, from: Place, amount: u32 },
     Push(Vec2),
     Teleport(Place),
@@ -44,27 +44,27 @@ pub fn apply_common_effect(
     script_effect: ScriptEffect,
     me: &mut Combatant<'_>,
     context: &TickContext<'_>,
-) -> Option<SpecificEffect> {
+) -> Option<UnhandledEffect> {
     let script_state = &mut me.combat.script_state;
     match script_effect {
         ScriptEffect::Say(text) => me.entity.events.push((context.now_ms, Event::Said(text))),
         ScriptEffect::ChangeTimer(change) if me.character.is_none() => script_state.timers.apply(&change),
-        ScriptEffect::ChangeTimer(change) => return Some(SpecificEffect::PlayerTimer(change)),
+        ScriptEffect::ChangeTimer(change) => return Some(UnhandledEffect::PlayerTimer(change)),
         ScriptEffect::SetData(key, Some(json)) => _ = script_state.script_data.insert(key, json),
         ScriptEffect::SetData(key, None) => _ = script_state.script_data.remove(&key),
         ScriptEffect::Combat(effect) => match effect {
             CombatEffect::Vitals(effect) => me.apply_vitals_effect(effect, context),
             CombatEffect::Cast(request) => me.combat.scripted_cast = Some(request.into()),
             CombatEffect::Damage { by, from, amount } => {
-                return Some(SpecificEffect::Damage { by, from, amount });
+                return Some(UnhandledEffect::Damage { by, from, amount });
             }
-            CombatEffect::Push(offset) => return Some(SpecificEffect::Push(offset)),
-            CombatEffect::Teleport(to) => return Some(SpecificEffect::Teleport(to)),
+            CombatEffect::Push(offset) => return Some(UnhandledEffect::Push(offset)),
+            CombatEffect::Teleport(to) => return Some(UnhandledEffect::Teleport(to)),
         },
-        ScriptEffect::Player(effect) => return Some(SpecificEffect::Player(effect)),
-        ScriptEffect::Npc(effect) => return Some(SpecificEffect::Npc(effect)),
+        ScriptEffect::Player(effect) => return Some(UnhandledEffect::Player(effect)),
+        ScriptEffect::Npc(effect) => return Some(UnhandledEffect::Npc(effect)),
         // These are for objects and zones.
-        ScriptEffect::Object(_) | ScriptEffect::Summon { .. } => {}
+        ScriptEffect::Object(_) | ScriptEffect::SpawnNpc { .. } => {}
     }
     None
 }

@@ -8,12 +8,14 @@ pub mod before_hooks;
 mod effects;
 pub mod formulas;
 mod host;
+mod immediate_hooks;
 pub mod player_hooks;
-mod reaction_hooks;
 mod remote_effects;
 mod runner;
 
-pub use self::effects::{SpecificEffect, apply_common_effect, has_pending_work, take_script_effects};
-pub use self::reaction_hooks::{damage, react, react_to_death, run_npc_hooks, show_npc_properties};
+pub use self::effects::{UnhandledEffect, apply_common_effect, has_pending_work, take_script_effects};
+pub use self::immediate_hooks::{
+    damage, run_death_hook, run_immediate_hook, run_npc_hooks, sync_npc_properties,
+};
 pub use self::remote_effects::{is_awaited, receive_effects, route_effects};
 pub use self::runner::{ScriptLogEntry, ScriptRunner};

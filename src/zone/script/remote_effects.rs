@@ -65,7 +65,7 @@ pub fn is_awaited(remote_effect: &RemoteEffect, ghosts: &Ghosts, world: &World, 
         Some(latest) => world.settings.ticks_to_ms(latest.tick) < usual_end_ms,
         None => ghosts.is_incomplete(),
     };
-    if let ScriptEffect::Summon { place, .. } = remote_effect.script_effect {
+    if let ScriptEffect::SpawnNpc { place, .. } = remote_effect.script_effect {
         return is_behind(world.zones.at(place));
     }
     let Some(target) = remote_effect.target else { return false };

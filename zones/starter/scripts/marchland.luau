@@ -250,8 +250,8 @@ export type Hooks = {
 	chat: ((player: Entity?, channel: Channel, text: string) -> ...any) -> (),
 
 	-- Runs when the player presses an enabled button of the open window. `values` has what the player has typed, by
-	-- the ids of the window's inputs.
-	window: (name: string, (player: Entity, action: string, values: { [string]: string }) -> ()) -> (),
+	-- the ids of the window's inputs. `source` is the NPC or the object that opened the window, if one did.
+	window: (name: string, (player: Entity, action: string, values: { [string]: string }, source: Entity?) -> ()) -> (),
 
 	-- Runs when a hit has landed on a player. `amount` is the damage after defence; return a number to replace it.
 	-- Damage from effects does not run the hook.

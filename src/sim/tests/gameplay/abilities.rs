@@ -202,3 +202,16 @@ fn a_scripts_damage_earns_the_kill_and_stops_at_a_safe_area() {
         assert_eq!(sim[cy].damage_to(sim[cy].id()), [0; 0]);
     });
 }
+
+#[test]
+fn the_same_mana_does_not_pay_for_both_a_hook_and_an_ability() {
+    let script =
+        "on.command('conjure', function(player) if player:spend('mp', 50) then player:give('ore') end end)";
+    Scene { script, ..Scene::default() }.play(|sim| {
+        let ada = sim.join("Ada", SOUTH_WEST);
+        sim.network.faults.store_delay_ms = 300;
+        sim[ada].send(Request::say("/conjure"));
+        sim.send_and_tick(ada, Request::act(Button::Tertiary, 0), 20);
+        assert_eq!((sim[ada].count("ore"), sim[ada].refusals()), (1, vec![Reason::CannotPay]));
+    });
+}

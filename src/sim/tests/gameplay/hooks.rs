@@ -57,6 +57,8 @@ fn a_hook_refuses_a_pile() {
         sim.ticks(110);
         let pile = sim[bob].pile("coin").unwrap().id;
         assert_eq!(sim.send_and_wait(bob, Request::PickUp(pile)), Err(Reason::Denied));
+        sim.walk(bob, [74.0, 63.0]);
+        assert_eq!(sim.send_and_wait(bob, Request::PickUp(pile)), Err(Reason::OutOfRange), "no hook has run");
         assert_eq!(sim.send_and_wait(ada, Request::PickUp(pile)), Ok(()));
     });
 }

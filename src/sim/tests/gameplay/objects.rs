@@ -178,3 +178,35 @@ fn an_objects_timer_waits_while_another_objects_fault_has_suspended_its_hook() {
         },
     );
 }
+
+#[test]
+fn another_kind_of_object_at_a_spawn_starts_afresh() {
+    let scene = |object| {
+        let spawns = format!(
+            "spawns = [{{ id = 'a', object = '{object}', map = 'field', at = [64.1, 64.1], respawn_s = 999 }}]"
+        );
+        Scene { files: &[("spawns.toml", &spawns)], ..Scene::default() }.content(Layout::Corner)
+    };
+    let mut sim = TestWorld::new(scene("vein"));
+    let ada = sim.join("Ada", SOUTH_WEST);
+    sim.interact(ada, "vein").unwrap();
+    sim.reload(scene("lever"));
+    assert_eq!(sim.interact(ada, "lever"), Ok(()));
+}
+
+#[test]
+fn a_placed_object_that_removes_itself_still_has_its_other_effects() {
+    let script = "
+        on.command('sow', function(player) player:place('crop', 64.5, 64.5) end)
+        on.object_spawn('crop', function(crop) crop:after(1, 'burst') end)
+        on.timer('burst', function(crop)
+            crop:players_near(9)[1]:tell('Pop')
+            crop:deplete()
+        end)";
+    Scene { script, ..Scene::default() }.play(|sim| {
+        let ada = sim.join("Ada", SOUTH_WEST);
+        sim.command(ada, "/sow");
+        sim.ticks(20);
+        assert_eq!((sim[ada].screen_messages(), sim[ada].position_of("crop")), (vec!["Pop"], None));
+    });
+}

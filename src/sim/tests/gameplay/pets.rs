@@ -92,3 +92,18 @@ fn a_pet_outlasts_a_logout_and_a_crash_right_after_its_summoning() {
         assert!(sim[ada].view.pet().is_some());
     }
 }
+
+#[test]
+fn a_new_pet_gets_nothing_that_was_meant_for_the_last() {
+    let script = "on.command('smite', function(player) player:damage(player:npcs_near(9)[1], 20) end)";
+    Scene { script, ..Scene::default() }.play(|sim| {
+        let ada = join_with_pet(sim);
+        let bob = sim.join("Bob", NORTH_EAST);
+        sim.find(bob, "hound");
+        sim.command(bob, "/smite");
+        assert_eq!(sim.health_of(ada, "hound"), 30);
+        sim.command(ada, "/pet");
+        sim.ticks(15);
+        assert_eq!(sim.health_of(ada, "hound"), 50);
+    });
+}

@@ -47,3 +47,47 @@ fn what_a_player_types_reaches_the_hook_as_it_is() {
         assert_eq!((sim[ada].screen_messages(), sim[ada].view.window("form")), (vec![motto], None));
     });
 }
+
+#[test]
+fn of_two_players_who_empty_one_object_through_its_window_one_is_paid() {
+    let script = "
+        on.interact('crop', function(player)
+            player:open('crop', { widgets = { { type = 'button', text = 'Take', action = 'take' } } })
+        end)
+        on.window('crop', function(player, _, _, crop)
+            crop:deplete()
+            player:give('ore')
+        end)";
+    Scene { script, spawns: &[("crop", [64.1, 64.1])], ..Scene::default() }.play(|sim| {
+        let players = [sim.join("Ada", SOUTH_WEST), sim.join("Bob", NORTH_EAST)];
+        for client in players {
+            sim.interact(client, "crop").unwrap();
+        }
+        for client in players {
+            sim[client].send(Request::press("crop", "take", &[]));
+        }
+        sim.ticks(10);
+        assert_eq!(players.map(|client| sim[client].count("ore")).iter().sum::<u64>(), 1);
+    });
+}
+
+#[test]
+fn a_button_that_closes_its_window_pays_once_through_a_zone_crash() {
+    let script = "
+        on.command('gift', function(player)
+            player:open('gift', { widgets = { { type = 'button', text = 'Take', action = 'take' } } })
+        end)
+        on.window('gift', function(player)
+            player:give('ore')
+            player:close('gift')
+        end)";
+    let mut sim = Scene { script, ..Scene::default() }.start(Layout::Corner);
+    let ada = sim.join("Ada", SOUTH_WEST);
+    sim.command(ada, "/gift");
+    sim.network.faults.store_delay_ms = 300;
+    sim.send_and_tick(ada, Request::press("gift", "take", &[]), 1);
+    sim.zones.clear();
+    sim.ticks(100);
+    sim.send_and_tick(ada, Request::press("gift", "take", &[]), 20);
+    assert_eq!((sim.rejoin_count, sim[ada].count("ore")), (1, 1));
+}

@@ -21,8 +21,14 @@ pub fn command(
     command: ScriptCommand,
     context: &mut TickContext<'_>,
 ) -> Result<(), Refusal> {
+    let is_replay = player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq));
     let hook_call = match command {
-        _ if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) => None,
+        // The committed hook may have closed or replaced the window, whose buttons must not work a second time.
+        ScriptCommand::WindowAction { window, .. } if is_replay => {
+            player.state_mut().player_script.windows.remove(&window);
+            None
+        }
+        _ if is_replay => None,
         ScriptCommand::EndTalk => None,
         ScriptCommand::CloseWindow(name) => {
             player.state_mut().player_script.windows.remove(&name);
@@ -31,10 +37,13 @@ pub fn command(
         }
         ScriptCommand::WindowAction { window, action, values } => {
             check_window_action(player, &window, &action, &values)?;
-            Some(HookCall::new(Hook::Window, window).with_value(action).with_value(Value::from_iter(values)))
+            let anchor = player.state.player_script.windows[&*window].anchor;
+            let hook_call =
+                HookCall::new(Hook::Window, window).with_value(action).with_value(Value::from_iter(values));
+            Some(hook_call.with(anchor.map_or(Argument::Value(None), Argument::Entity)))
         }
         ScriptCommand::Talk { npc, choice } => {
-            let partner = talkable(player, npc, context)?;
+            let partner = find_interactable(player, npc, context)?;
             let hook = if partner.is_npc() { Hook::Talk } else { Hook::Interact };
             let dialogue = player.state.player_script.dialogue.iter().filter(|dialogue| dialogue.npc == npc);
             let mut offered = dialogue.flat_map(|dialogue| &dialogue.choices);
@@ -109,7 +118,7 @@ fn check_window_action(
 }
 
 /// Finds an NPC or an object, and checks that the player can talk to it or use it.
-pub(super) fn talkable<'s>(
+pub(super) fn find_interactable<'s>(
     player: &Player,
     id: EntityId,
     context: &TickContext<'s>,

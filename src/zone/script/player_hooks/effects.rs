@@ -5,7 +5,7 @@ use crate::model::{
     ScriptEffect, ToDirectory, Window,
 };
 use crate::zone::combat::Combatant;
-use crate::zone::script::{SpecificEffect, apply_common_effect, take_script_effects};
+use crate::zone::script::{UnhandledEffect, apply_common_effect, take_script_effects};
 use crate::zone::stats::recalculate_stats;
 use crate::zone::{TickContext, movement, npc, player_combat};
 
@@ -17,7 +17,7 @@ pub fn preview(player: &Player, output: &HookOutput, context: &TickContext<'_>) 
     let mut after = player.clone();
     for effect in output.effects_on(player.entity.id).filter(|effect| changes_saved_state(effect)) {
         if let Some(effect) = apply_common_effect(effect.clone(), &mut Combatant::of(&mut after), context) {
-            apply_specific_effect(effect, &mut after, context);
+            apply_unhandled_effect(effect, &mut after, context);
         }
     }
     after
@@ -32,7 +32,7 @@ fn changes_saved_state(effect: &ScriptEffect) -> bool {
         | ScriptEffect::SetData(..)
         | ScriptEffect::Npc(_)
         | ScriptEffect::Object(_)
-        | ScriptEffect::Summon { .. } => false,
+        | ScriptEffect::SpawnNpc { .. } => false,
     }
 }
 
@@ -56,11 +56,11 @@ pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) 
         }
         has_changed_data |= matches!(script_effect, ScriptEffect::SetData(..));
         match apply_common_effect(script_effect, &mut Combatant::of(player), context) {
-            Some(SpecificEffect::Damage { by, from, amount }) => {
+            Some(UnhandledEffect::Damage { by, from, amount }) => {
                 let damage = Combatant::of(player).take_script_damage(by, from, amount, false, context);
                 player_combat::react_to_damage(player, damage, context);
             }
-            Some(effect) => apply_specific_effect(effect, player, context),
+            Some(effect) => apply_unhandled_effect(effect, player, context),
             None => {}
         }
     }
@@ -72,16 +72,16 @@ pub(super) fn apply_effects(player: &mut Player, context: &mut TickContext<'_>) 
     }
 }
 
-fn apply_specific_effect(effect: SpecificEffect, player: &mut Player, context: &TickContext<'_>) {
+fn apply_unhandled_effect(effect: UnhandledEffect, player: &mut Player, context: &TickContext<'_>) {
     match effect {
         // The player is about to leave, and more to store would keep it in the world.
-        SpecificEffect::PlayerTimer(_) if player.state.may_leave(context.now_ms) => {}
-        SpecificEffect::PlayerTimer(change) => player.state_mut().player_script.timer_changes.push(change),
-        SpecificEffect::Push(offset) => movement::push(player, offset, context),
-        SpecificEffect::Teleport(to) => movement::relocate(player, to, context),
-        SpecificEffect::Player(effect) => apply_player_effect(effect, player, context),
+        UnhandledEffect::PlayerTimer(_) if player.state.may_leave(context.now_ms) => {}
+        UnhandledEffect::PlayerTimer(change) => player.state_mut().player_script.timer_changes.push(change),
+        UnhandledEffect::Push(offset) => movement::push(player, offset, context),
+        UnhandledEffect::Teleport(to) => movement::relocate(player, to, context),
+        UnhandledEffect::Player(effect) => apply_player_effect(effect, player, context),
         // Damage runs hooks, so the caller has applied it. The rest is for NPCs.
-        SpecificEffect::Damage { .. } | SpecificEffect::Npc(_) => {}
+        UnhandledEffect::Damage { .. } | UnhandledEffect::Npc(_) => {}
     }
 }
 

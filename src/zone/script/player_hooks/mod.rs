@@ -9,7 +9,7 @@ mod transaction;
 pub use self::commands::{begin, command};
 pub use self::effects::preview;
 pub use self::queue::{is_waiting, next, queue_hook};
-pub use self::transaction::{apply_hook, awaiting_request, run_hook};
+pub use self::transaction::{apply_hook, awaiting_request, is_spending, run_hook};
 use super::{areas, has_pending_work};
 use crate::model::{Player, Window};
 use crate::zone::TickContext;
@@ -22,12 +22,13 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     }
     areas::update(player, None, context);
     if let Some(dialogue) = &player.state.player_script.dialogue
-        && commands::talkable(player, dialogue.npc, context).is_err()
+        && commands::find_interactable(player, dialogue.npc, context).is_err()
     {
         player.state_mut().player_script.dialogue = None;
     }
-    let is_out_of_reach =
-        |window: &Window| window.anchor.is_some_and(|id| commands::talkable(player, id, context).is_err());
+    let is_out_of_reach = |window: &Window| {
+        window.anchor.is_some_and(|id| commands::find_interactable(player, id, context).is_err())
+    };
     let windows = player.state.player_script.windows.iter();
     let closing: Vec<_> =
         windows.filter(|(_, window)| is_out_of_reach(window)).map(|(name, _)| name.clone()).collect();

@@ -3,7 +3,8 @@
 use super::commands::awaits_spawn_hook;
 use super::effects::apply_effects;
 use crate::model::{
-    Action, HandledEvent, Hook, HookOutput, HookRun, Notice, Player, PlayerEffect, Refusal, ScriptEffect,
+    Action, CombatEffect, HandledEvent, Hook, HookOutput, HookRun, Notice, PendingTransaction, Player,
+    PlayerEffect, Refusal, ScriptEffect, Task, VitalsEffect,
 };
 use crate::script::Subject;
 use crate::zone::TickContext;
@@ -34,7 +35,7 @@ pub fn run_hook<'p>(
     }
     let is_gone =
         |id| context.ghosts.find(id).is_none_or(|object| awaits_spawn_hook(&object.entity, context));
-    if hook_call.hook == Hook::Interact && hook_call.other().is_some_and(is_gone) {
+    if matches!(hook_call.hook, Hook::Interact | Hook::Window) && hook_call.other().is_some_and(is_gone) {
         // Someone else has depleted the object.
         return Err(Refusal::UnknownTarget);
     }
@@ -109,6 +110,17 @@ pub fn apply_hook(
     }
 }
 
+/// Whether a hook that spends the player's resources awaits its commit. Until then no ability may pay with them.
+pub fn is_spending(player: &Player) -> bool {
+    let Some(PendingTransaction { task: Task::Script(hook_run), .. }) = &player.state.pending_transaction
+    else {
+        return false;
+    };
+    let mut effects = hook_run.output.iter().flat_map(|output| output.effects_on(player.entity.id));
+    effects
+        .any(|effect| matches!(effect, ScriptEffect::Combat(CombatEffect::Vitals(VitalsEffect::Spend(..)))))
+}
+
 /// Whether a muted player's command or message may have an effect, on the player itself or on another entity.
 fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bool {
     match effect {
@@ -121,7 +133,7 @@ fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bo
         | ScriptEffect::Combat(_)
         | ScriptEffect::Npc(_)
         | ScriptEffect::Object(_)
-        | ScriptEffect::Summon { .. } => true,
+        | ScriptEffect::SpawnNpc { .. } => true,
     }
 }
 

@@ -4,17 +4,17 @@ use mlua::UserDataRef;
 
 use crate::model::{EntityId, NpcEffect, SnapshotEntity, ThreatEntry, VitalsEffect};
 use crate::script::api::checks::{check_id, whole_number};
-use crate::script::api::declaration::{Field, Method, Receiver, Topic};
+use crate::script::api::declaration::{Field, Method, Receiver, Section};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Factions and threat",
         introduction: "[Combat](combat.md#factions) says who can fight whom.",
         fields: fields(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

@@ -2,18 +2,18 @@
 
 use crate::model::{Entity, EntityId, PlayerEffect};
 use crate::script::api::checks::check_id;
-use crate::script::api::declaration::{Field, Method, Receiver, Topic};
+use crate::script::api::declaration::{Field, Method, Receiver, Section};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Pets",
         introduction: "A pet is an NPC, and runs its template's hooks. [Combat](combat.md#pets) says how it \
             behaves.",
         fields: fields(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

@@ -4,19 +4,19 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use mlua::UserDataRef;
 
 use crate::model::{Entity, EntityId, Place, SnapshotEntity};
-use crate::script::api::declaration::{Method, Receiver, Topic};
+use crate::script::api::declaration::{Method, Receiver, Section};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 
 const MAX_NEAR: usize = 64;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Surroundings",
         introduction: "A list has up to 64 entities that are alive and within view, the nearest first. It never \
             has the entity that asks.",
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

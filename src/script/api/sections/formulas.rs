@@ -1,10 +1,10 @@
 //! The hooks that replace the formulas of combat.
 
 use crate::model::Hook;
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Returns, Topic};
+use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Returns, Section};
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Formulas",
         introduction: "Each formula's last argument is what the server's own formula gave. Return a value to \
             replace it, or nothing to keep it. A formula that fails leaves it as it was.",
@@ -13,7 +13,7 @@ pub fn topic() -> Topic {
             ("Drop", "{ item: string, count: number }"),
         ],
         hooks: hooks(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

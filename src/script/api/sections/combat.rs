@@ -5,21 +5,21 @@ use mlua::UserDataRef;
 use crate::model::{CombatEffect, Entity, EntityId, Hook, PlayerEffect, ScriptEffect, VitalsEffect};
 use crate::script::api::checks::whole_number;
 use crate::script::api::declaration::{
-    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic,
+    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Combat",
         introduction: "When `restore`, `spend`, `damage`, `heal` or `revive` reaches another entity, the [combat \
             rules](combat.md#scripts) apply. An attacker or killer that is out of sight is nil.",
         hooks: hooks(),
         fields: fields(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -79,7 +79,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::None,
             signature: "(player: Entity) -> ...any",
             mode: HookMode::Immediate,
-            returns: Returns::Verdict,
+            returns: Returns::AllowOrDeny,
             description: "Runs before a dead player comes back at the start. It can [refuse](scripts.md#refusing), \
                 or `teleport` the player to somewhere else.",
         },

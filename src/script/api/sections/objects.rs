@@ -8,9 +8,9 @@ use mlua::Value;
 use crate::model::{
     Entity, EntityId, Hook, ObjectEffect, ObjectPlacement, ObjectState, ObjectWrite, SpawnSlot,
 };
-use crate::script::api::checks::{check_id, encode, ground_in_view};
+use crate::script::api::checks::{check_id, check_key, encode, ground_in_view};
 use crate::script::api::declaration::{
-    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic,
+    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
@@ -18,15 +18,15 @@ use crate::script::hook_context::{ApiResult, HookContext};
 /// Script data as a script writes it.
 type DataTable = BTreeMap<String, Value>;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Objects",
         introduction: "An object's data, timers and blocking are stored. What a player's transaction hook does \
             to an object is part of that transaction. [Objects](objects.md) is the guide.",
         hooks: hooks(),
         fields: fields(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -140,6 +140,7 @@ fn place(
     let spawn = format!("placed by {} at {}/{}", id.0, context.host.now_ms(), context.output.version);
     let mut state = ObjectState { version: 1, placement: Some(placement), ..ObjectState::default() };
     for (key, value) in data.unwrap_or_default() {
+        check_key(&key)?;
         state.script_data.extend(encode(&value, ObjectState::MAX_BYTES)?.map(|json| (key, json)));
     }
     if state.bytes() > ObjectState::MAX_BYTES {

@@ -4,20 +4,22 @@ use glam::Vec2;
 
 use crate::model::{EntityId, Hook, NpcEffect, ScriptEffect};
 use crate::script::api::checks::{duration_ms, ground_in_view};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
 
 const DEFAULT_STAY_S: f32 = 60.0;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "NPCs",
         introduction: "In any hook, the NPC id `\"*\"` [matches every NPC](scripts.md#rules-for-all-hooks).",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -76,7 +78,7 @@ fn spawn(
     }
     let place = ground_in_view(context, from, x.zip(z).map(Vec2::from), "an NPC is spawned")?;
     let stay_ms = duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))?;
-    context.request_effect(None, ScriptEffect::Summon { npc, place, stay_ms })
+    context.request_effect(None, ScriptEffect::SpawnNpc { npc, place, stay_ms })
 }
 
 fn despawn(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {

@@ -9,7 +9,9 @@ use serde_json::Value as Tree;
 use crate::model::{EntityId, Hook, PlayerEffect, ScriptEffect, Widget, Window};
 use crate::script::WorldData;
 use crate::script::api::checks::{check_id, checked_name};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::api::text;
 use crate::script::hook_context::{ApiResult, HookContext};
@@ -35,14 +37,14 @@ enum WidgetTable {
     List { horizontal: Option<bool>, widgets: Vec<WidgetTable> },
 }
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Windows",
         introduction: "[Windows](windows.md) is the guide, and lists the widgets.",
         types: vec![("Window", "{ title: Text?, widgets: { any } }")],
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -51,11 +53,12 @@ fn hooks() -> Vec<HookDeclaration> {
         name: "window",
         hook: Hook::Window,
         key: KeyKind::Name,
-        signature: "(player: Entity, action: string, values: { [string]: string }) -> ()",
+        signature: "(player: Entity, action: string, values: { [string]: string }, source: Entity?) -> ()",
         mode: HookMode::Transaction,
         returns: Returns::Nothing,
         description: "Runs when the player presses an enabled button of the open window. `values` has what the \
-                player has typed, by the ids of the window's inputs.",
+                player has typed, by the ids of the window's inputs. `source` is the NPC or the object \
+            that opened the window, if one did.",
     }]
 }
 

@@ -5,7 +5,7 @@ use mlua::{Table, Value};
 use crate::model::{Dialogue, Entity, EntityId, Hook, PlayerEffect, ScriptEffect, Text};
 use crate::script::api::checks::{checked_name, encode};
 use crate::script::api::declaration::{
-    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic,
+    Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::Binding;
 use crate::script::api::text;
@@ -14,8 +14,8 @@ use crate::script::hook_context::{ApiResult, HookContext};
 const MAX_MESSAGE_BYTES: usize = 4096;
 const MAX_CHOICES: usize = 16;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Speech and messages",
         introduction: "A `Text` is a string, or a [message to translate](translations.md). \
             [Protocol](protocol.md#scripts) describes `custom`. The guide has the rules for \
@@ -68,7 +68,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::None,
             signature: "(player: Entity?, channel: Channel, text: string) -> ...any",
             mode: HookMode::ReadOnly,
-            returns: Returns::VerdictOrString,
+            returns: Returns::AllowDenyOrRewrite,
             description: "Runs before a line of chat on any channel is sent, and before a new account or character \
                 gets its name. Return a string to send that in its place, or \
                 [refuse](scripts.md#refusing). For a name, `player` is nil. \

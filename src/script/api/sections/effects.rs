@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use crate::model::{Effect, EntityId, Hook, VitalsEffect};
 use crate::script::api::checks::check_id;
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Effects",
         introduction: "When `afflict` is called on another entity, the [combat rules](combat.md#scripts) apply. \
             The effect's source is the hook's own entity.",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

@@ -4,8 +4,10 @@ use glam::{Vec2, Vec3};
 use mlua::Table;
 
 use crate::model::{CombatEffect, EntityId, Hook, NpcEffect, Place, Space};
-use crate::script::api::checks::ground;
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::checks::snap_to_ground;
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
@@ -13,14 +15,14 @@ use crate::spelling::did_you_mean;
 const MAX_PUSH_M: f32 = 32.0;
 const MAX_WAYPOINTS: usize = 256;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Movement",
         introduction: "Every `on.enter` gets a matching `on.leave`, [even after a logout or a \
             crash](scripts.md#transaction-hooks).",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -99,13 +101,13 @@ fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f3
     };
     let point = Vec2::new(x, z);
     let position = surroundings.highest_ground(Space::of(map), point).unwrap_or(Vec3::ZERO);
-    let to = ground(context, Place::on(map, position), point)?;
+    let to = snap_to_ground(context, Place::on(map, position), point)?;
     context.require_player_or_npc(id, "teleport")?;
     context.request_effect(Some(id), CombatEffect::Teleport(to))
 }
 
 fn walk_to(context: &mut HookContext, id: EntityId, (x, z): (f32, f32)) -> ApiResult<()> {
-    let to = ground(context, context.entity(id)?.motion.place, Vec2::new(x, z))?;
+    let to = snap_to_ground(context, context.entity(id)?.motion.place, Vec2::new(x, z))?;
     context.require_npc(id, "walk_to")?;
     context.request_effect(Some(id), NpcEffect::WalkTo(to.position))
 }
@@ -125,7 +127,7 @@ fn follow_route(context: &mut HookContext, id: EntityId, points: Table) -> ApiRe
     let mut waypoints = Vec::new();
     for point in points.sequence_values::<Table>().take(MAX_WAYPOINTS + 1) {
         let point = point.and_then(|point| Ok(Vec2::new(point.raw_get("x")?, point.raw_get("z")?)));
-        place = ground(context, place, point.or(Err("a point is like { x = 10, z = 20 }"))?)?;
+        place = snap_to_ground(context, place, point.or(Err("a point is like { x = 10, z = 20 }"))?)?;
         waypoints.push(place.position);
     }
     if !(1..=MAX_WAYPOINTS).contains(&waypoints.len()) {

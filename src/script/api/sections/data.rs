@@ -2,24 +2,26 @@
 
 use mlua::Value;
 
-use crate::model::{EntityId, Hook, Json, Kind, ScriptData, ScriptEffect, Spawn};
+use crate::model::{EntityId, Hook, Json, Kind, ScriptData, ScriptEffect};
 use crate::rules::Audience;
-use crate::script::api::checks::{MAX_DATA_BYTES, encode};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::checks::{MAX_DATA_BYTES, check_key, encode};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::script::json::JsonValue;
 
 const MAX_DATA_KEYS: usize = 256;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Script data",
         introduction: "The guide says which [values](scripts.md#entities) can be stored, and how to write a \
             [migration](scripts.md#migrations).",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -71,9 +73,7 @@ fn get(context: &mut HookContext, id: EntityId, key: String) -> ApiResult<JsonVa
 fn set(context: &mut HookContext, id: EntityId, (key, value): (String, Value)) -> ApiResult<()> {
     context.require_changes_allowed()?;
     let value = encode(&value, MAX_DATA_BYTES)?;
-    if !(1..=Spawn::MAX_ID_BYTES).contains(&key.len()) {
-        return Err(format!("a key has 1 to {} bytes", Spawn::MAX_ID_BYTES));
-    }
+    check_key(&key)?;
     let entity = context.entity(id)?;
     let properties = context.host.world().properties;
     let is_effect = match entity.info.kind {

@@ -1,18 +1,18 @@
 //! What an entity is and where it is, and players' coming and going.
 
 use crate::model::Hook;
-use crate::script::api::declaration::{Field, HookDeclaration, HookMode, KeyKind, Returns, Topic};
+use crate::script::api::declaration::{Field, HookDeclaration, HookMode, KeyKind, Returns, Section};
 use crate::script::api::handle::Binding;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Entities",
         introduction: "The hook's own entity shows its values from the start of the hook, but `count`, `get` and \
             `has_timer` see the hook's own changes. Other entities show the values of the last tick.",
         hooks: hooks(),
         fields: fields(),
 
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

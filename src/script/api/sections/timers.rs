@@ -6,19 +6,21 @@ use mlua::Value;
 
 use crate::model::{Argument, EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
 use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Timers",
         introduction: "A timer's name needs an `on.timer`. The guide says \
             [when timers are stored and replaced](scripts.md#timers).",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

@@ -2,20 +2,22 @@
 
 use crate::model::{EntityId, Hook, Progression, ProgressionChange};
 use crate::script::api::checks::{check_id, checked_name};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 
 const MAX_STAT: f32 = 1e9;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Levels and stats",
         introduction: "A base stat is a stat, or the maximum of a resource, before levels, gear and effects are \
             added. Changes are stored with the hook, and show in `stat` once it has committed.",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 

@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use crate::model::{EntityId, Hook};
 use crate::script::api::checks::whole_number;
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::spelling::did_you_mean;
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Items and experience",
         introduction: "What one hook takes, gives and sets is stored together, or not at all. A hook changes \
             only the player whose transaction it is. The guide says what happens with [a full bag](scripts.md#entities).",
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -37,7 +39,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::AnyItem,
             signature: "(player: Entity, item: string) -> ...any",
             mode: HookMode::Immediate,
-            returns: Returns::Verdict,
+            returns: Returns::AllowOrDeny,
             description: "Runs before the player puts the item on, and can [refuse](scripts.md#refusing).",
         },
         HookDeclaration {
@@ -46,7 +48,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::AnyItem,
             signature: "(player: Entity, item: string) -> ...any",
             mode: HookMode::Immediate,
-            returns: Returns::Verdict,
+            returns: Returns::AllowOrDeny,
             description: "Runs before the player takes the item off, replaces it, or drops or destroys it while it \
                 is worn. It can refuse.",
         },
@@ -56,7 +58,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::AnyItem,
             signature: "(player: Entity, item: string, count: number) -> ...any",
             mode: HookMode::Immediate,
-            returns: Returns::Verdict,
+            returns: Returns::AllowOrDeny,
             description: "Runs before the player picks a pile up, and can refuse.",
         },
         HookDeclaration {
@@ -65,7 +67,7 @@ fn hooks() -> Vec<HookDeclaration> {
             key: KeyKind::None,
             signature: "(player: Entity, partner: Entity?, given: { Drop }, received: { Drop }) -> ...any",
             mode: HookMode::Immediate,
-            returns: Returns::Verdict,
+            returns: Returns::AllowOrDeny,
             description: "Runs before the player accepts the other side's offer, and can refuse. It runs for each \
                 side.",
         },

@@ -8,8 +8,12 @@ use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
 /// Runs a hook that is no transaction, if the scripts have it. Returns any number that a damage hook returned.
-pub fn react(me: &mut Combatant<'_>, hook_call: &HookCall, context: &mut TickContext<'_>) -> Option<f64> {
-    let output = run_reaction(me, hook_call, context)?;
+pub fn run_immediate_hook(
+    me: &mut Combatant<'_>,
+    hook_call: &HookCall,
+    context: &mut TickContext<'_>,
+) -> Option<f64> {
+    let output = run_and_keep_data(me, hook_call, context)?;
     let amount = output.number();
     route_effects(output.script_effects, me.entity.id, &mut me.combat.script_state, context);
     amount
@@ -17,7 +21,7 @@ pub fn react(me: &mut Combatant<'_>, hook_call: &HookCall, context: &mut TickCon
 
 /// Runs an NPC's `on.death`. Returns the changes to players' timers, which are stored with the kill, so that what
 /// they pay is paid once through any crash or logout.
-pub fn react_to_death(
+pub fn run_death_hook(
     me: &mut Combatant<'_>,
     hook_call: &HookCall,
     context: &mut TickContext<'_>,
@@ -25,7 +29,7 @@ pub fn react_to_death(
     let mut timers = Vec::new();
     let mut others = Vec::new();
     for (target, script_effect) in
-        run_reaction(me, hook_call, context).map(|output| output.script_effects).unwrap_or_default()
+        run_and_keep_data(me, hook_call, context).map(|output| output.script_effects).unwrap_or_default()
     {
         let character = target.and_then(|id| context.ghosts.find(id)?.character());
         match character.zip(script_effect.timer_change()) {
@@ -38,7 +42,7 @@ pub fn react_to_death(
 }
 
 /// Runs a hook that is no transaction, keeps the data that it sets, and leaves its effects to the caller.
-fn run_reaction(
+fn run_and_keep_data(
     me: &mut Combatant<'_>,
     hook_call: &HookCall,
     context: &mut TickContext<'_>,
@@ -57,7 +61,7 @@ fn run_reaction(
         };
     }
     if has_changed_data {
-        show_npc_properties(me, context.world);
+        sync_npc_properties(me, context.world);
     }
     me.enforce_rules(&mut output.script_effects, context);
     Some(output)
@@ -74,7 +78,7 @@ pub fn damage(me: &mut Combatant<'_>, by: Attacker, amount: u32, context: &mut T
         HookCall::new(Hook::Damage, &*me.entity.info.archetype.id)
     };
     let hook_call = hook_call.with_entity(by.id).with_value(amount);
-    react(me, &hook_call, context).map_or(amount, |amount| amount.round() as u32)
+    run_immediate_hook(me, &hook_call, context).map_or(amount, |amount| amount.round() as u32)
 }
 
 /// Runs the hooks of a living NPC that are due in this tick. `has_appeared` is whether it has just spawned.
@@ -94,12 +98,12 @@ pub fn run_npc_hooks(me: &mut Combatant<'_>, has_appeared: bool, context: &mut T
         hook_calls.push(timer.hook_call());
     }
     for hook_call in hook_calls {
-        react(me, &hook_call, context);
+        run_immediate_hook(me, &hook_call, context);
     }
 }
 
 /// Brings the properties that an NPC shows in line with its script data.
-pub fn show_npc_properties(me: &mut Combatant<'_>, world: &World) {
+pub fn sync_npc_properties(me: &mut Combatant<'_>, world: &World) {
     let properties = world.properties.public(&me.entity.info.archetype, &me.combat.script_state.script_data);
     me.entity.set_properties(properties);
 }

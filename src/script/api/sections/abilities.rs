@@ -4,19 +4,21 @@ use glam::Vec2;
 use mlua::Value;
 
 use crate::model::{AbilityChoice, AbilityRequest, CombatEffect, EntityId, Hook, ProgressionChange};
-use crate::script::api::checks::{check_id, ground};
-use crate::script::api::declaration::{HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Topic};
+use crate::script::api::checks::{check_id, snap_to_ground};
+use crate::script::api::declaration::{
+    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
 
-pub fn topic() -> Topic {
-    Topic {
+pub fn section() -> Section {
+    Section {
         title: "Abilities",
         introduction: "[Making a spell](spells.md) is the guide.",
         types: vec![("Point", "{ x: number, z: number }")],
         hooks: hooks(),
         methods: methods(),
-        ..Topic::default()
+        ..Section::default()
     }
 }
 
@@ -84,12 +86,12 @@ fn cast(
     context.require_player_or_npc(id, "cast")?;
     let abilities = context.host.world().abilities;
     let ability = check_id("ability", &ability, abilities.get(&ability), abilities.0.keys())?.clone();
-    let mut request = AbilityRequest::new(AbilityChoice::Given(ability), None);
+    let mut request = AbilityRequest::new(AbilityChoice::ServerChosen(ability), None);
     let x = target.as_f32().or(target.as_integer().map(|x| x as f32));
     match (&target, x.zip(z)) {
         (_, Some(point)) => {
             request.point =
-                Some(ground(context, context.entity(id)?.motion.place, Vec2::from(point))?.position)
+                Some(snap_to_ground(context, context.entity(id)?.motion.place, Vec2::from(point))?.position)
         }
         (Value::UserData(handle), _) if let Ok(entity) = handle.borrow::<handle::Entity>() => {
             request.target = Some(entity.0)
