@@ -9,6 +9,8 @@ use serde_json::json;
 
 use super::CommandResult;
 
+const MAX_LISTED_MESSAGES: usize = 12;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A world directory
@@ -65,7 +67,7 @@ pub fn run(args: Args) -> CommandResult {
         }
     }
     if args.strict && !type_errors.is_empty() {
-        return Err(format!("the Luau files have {} type errors", type_errors.len()).into());
+        return Err("--strict allows no type error".into());
     }
     Ok(())
 }
@@ -82,8 +84,11 @@ fn print_missing_messages(content: &Content) -> io::Result<()> {
     for (language, ids) in marchland::missing_messages(content).into_iter().filter(|(_, ids)| !ids.is_empty())
     {
         writeln!(out, "locales/{language}.ftl lacks {} messages:", ids.len())?;
-        for id in ids {
+        for id in ids.iter().take(MAX_LISTED_MESSAGES) {
             writeln!(out, "  {id}")?;
+        }
+        if ids.len() > MAX_LISTED_MESSAGES {
+            writeln!(out, "  and more, which --json lists")?;
         }
     }
     Ok(())

@@ -59,7 +59,7 @@ pub fn assemble(
         objects: object_entries,
         ..
     } = files;
-    let translations = locales::load(file.language.as_ref(), checker);
+    let (translations, message_outlines) = locales::load(file.language.as_ref(), checker);
     let properties = properties::build_rules(file.properties, checker);
     let effects = items::build_effects(effects, checker);
     let abilities = abilities::build_catalog(&ability_entries, &effects, &settings, checker);
@@ -127,6 +127,7 @@ pub fn assemble(
     };
     world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
     world.object_templates = objects::build_templates(object_entries, &world, checker);
+    locales::check(&message_outlines, &world, checker);
     world.scripts = scripts::load(&world, checker);
     abilities::check_hooks(&ability_entries, &world.scripts, checker);
     world.npc_templates = templates::build_npc_templates(npcs, &world, checker);

@@ -75,6 +75,8 @@ impl ParsedFiles {
                     name,
                     format!("this file is not read{}", did_you_mean(name, KNOWN_FILE_NAMES)),
                 );
+            } else if name != "locales" && name.to_lowercase().trim_end_matches('s') == "locale" {
+                checker.warn_in_file(name, "this folder is not read; did you mean `locales`?");
             }
         }
         files

@@ -14,6 +14,7 @@ mod identity;
 pub mod import;
 mod items;
 mod line_index;
+mod locale_checks;
 mod locales;
 mod manifest;
 mod map;

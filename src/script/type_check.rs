@@ -40,7 +40,11 @@ pub fn type_errors(sources: &Sources, api_file: &str) -> Vec<Fault> {
             Ok(result) => {
                 let model = frontend.semantic_model(&name).expect("the file has been checked");
                 for error in result.errors.iter().filter(|error| error.module_name == name) {
-                    report(error.location.begin.line as usize + 1, model.error_message(error).to_string());
+                    let message = model.error_message(error).to_string();
+                    report(
+                        error.location.begin.line as usize + 1,
+                        Vec::from_iter(message.split_whitespace()).join(" "),
+                    );
                 }
             }
             Err(error) => report(1, format!("the type checker failed: {error}")),

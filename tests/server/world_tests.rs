@@ -91,7 +91,7 @@ fn check_reports_type_errors_and_fails_for_them_only_if_strict() {
     fs::write(world.path().join("scripts/gift.luau"), script).unwrap();
     fs::write(world.path().join("scripts/prices.luau"), "--!strict\nreturn { potion = 'three' }").unwrap();
 
-    let report = json_of(marchland().args(["check", "--json"]).arg(world.path()));
+    let report = json_of(marchland().args(["check"]).arg(world.path()));
     let errors = report["type_errors"].as_array().unwrap();
     assert_eq!(errors.iter().map(|error| &error["line"]).collect::<Vec<_>>(), [5, 6], "{errors:?}");
     let printed = stderr_of_failure(marchland().args(["check", "--strict"]).arg(world.path()));
@@ -101,7 +101,7 @@ fn check_reports_type_errors_and_fails_for_them_only_if_strict() {
 #[test]
 fn the_shipped_worlds_have_no_type_errors() {
     for world in ["zones/demo", "zones/starter"] {
-        let report = json_of(marchland().args(["check", "--json", world]));
+        let report = json_of(marchland().args(["check", world]));
         assert_eq!(report["type_errors"], json!([]));
     }
 }

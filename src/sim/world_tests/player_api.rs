@@ -207,7 +207,9 @@ fn describe(player: &PlayerDriver<'_>, entity: &Entity) -> Value {
         "z": entity.position().z,
         "health": health(player, entity),
         "effects": vitals.effects,
-        "is_blocking": vitals.is_blocking,
+        "stacks": Value::from_iter(vitals.effect_details.iter().map(|effect| (effect.id.clone(), effect.stacks))),
+    "faction": vitals.faction,
+    "is_blocking": vitals.is_blocking,
         "properties": Value::from_iter(entity.properties.iter().map(|(id, json)| (id.clone(), parse(json)))),
     })
 }

@@ -65,7 +65,7 @@ impl TestServer {
     pub fn tick(&mut self) -> StepResult {
         if self.ticks == MAX_TICKS {
             return Err(
-                format!("a test runs at most {MAX_TICKS} ticks; pass long times with `world:skip`").into()
+                format!("a test runs at most {MAX_TICKS} ticks; pass long times with `world:skip`, which still takes a tick for each timer that falls due").into()
             );
         }
         self.ticks += 1;

@@ -11,6 +11,8 @@ export type Seen = {
 	z: number,
 	health: number,
 	effects: { string },
+	stacks: { [string]: number },
+	faction: string,
 	is_blocking: boolean,
 	properties: { [string]: any },
 }

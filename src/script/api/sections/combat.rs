@@ -128,7 +128,7 @@ fn methods() -> Vec<Method> {
             name: "stat",
             signature: "(name: string) -> number",
             receiver: Receiver::Any,
-            description: "Returns a stat.",
+            description: "Returns a stat, or 0 for one that the entity lacks.",
             implementation: Binding::method(stat),
         },
         Method {

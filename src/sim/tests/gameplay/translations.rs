@@ -43,3 +43,24 @@ fn each_player_reads_speech_names_and_refusals_in_its_language() {
         assert_eq!(details, ["Du lebst noch."]);
     });
 }
+
+#[test]
+fn a_translation_that_would_show_the_wrong_text_gets_a_warning() {
+    for (old, new, expected) in [
+        ("Puppe", "Strohpuppe", None),
+        ("$name }", "$name } { $gender ->\n [female] ...\n *[male] ..\n }", None),
+        ("$name", "$nmae", Some((2, "this uses `$nmae`, where the default language uses `$name`"))),
+        ("[one]", "[eins]", Some((2, "`[eins]` is not in the default language"))),
+        ("npc-dummy", "npc-dumy", Some((6, "did you mean `npc-dummy`?"))),
+    ] {
+        let german = GERMAN.replace(old, new);
+        let files = &[("locales/en.ftl", ENGLISH), ("locales/de.ftl", &german)];
+        let content = Scene { files, ..Scene::default() }.content(Layout::OneZone);
+        let warning = content.warnings().iter().find(|warning| warning.file.ends_with("de.ftl"));
+        assert_eq!(warning.and_then(|warning| warning.line), expected.map(|(line, _)| line), "{warning:?}");
+        assert!(
+            warning.zip(expected).is_none_or(|(warning, (_, text))| warning.message.contains(text)),
+            "{warning:?}"
+        );
+    }
+}
