@@ -169,11 +169,12 @@ impl EntityTable {
         row_slots.retain(|slot| {
             let tracked = &mut self.entities_by_slot[slot.index()];
             // A pet that leaves as its owner arrives in the next zone has only its marker left.
-            let owner = tracked.entity.vitals.pet_owner.and_then(|owner| self.slot_by_id.get(&owner.entity));
-            let owner_precedence =
-                owner.and_then(|slot| best_reports[slot.index()]).map(ZoneReport::precedence);
+            let owner_precedence = || {
+                let owner = self.slot_by_id.get(&tracked.entity.vitals.pet_owner?.entity)?;
+                best_reports[owner.index()].map(ZoneReport::precedence)
+            };
             let is_current = |report: &ZoneReport<'_>| {
-                report.precedence().is_full || Some(report.precedence()) >= owner_precedence
+                report.precedence().is_full || Some(report.precedence()) >= owner_precedence()
             };
             match best_reports[slot.index()].filter(is_current) {
                 Some(report) => tracked.update(report, self.generation),

@@ -107,7 +107,7 @@ export type Entity = {
 	target: Entity?,
 	-- Returns what is left of a resource.
 	resource: (self: Entity, name: string) -> number,
-	-- Returns a stat.
+	-- Returns a stat, or 0 for one that the entity lacks.
 	stat: (self: Entity, name: string) -> number,
 	-- Refills a resource by an amount, unless the entity is dead.
 	restore: (self: Entity, resource: string, amount: number) -> (),
