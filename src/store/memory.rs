@@ -32,6 +32,8 @@ pub struct StoredContents {
     pub piles: BTreeMap<EntityId, Pile>,
     /// How many NPCs have died.
     pub deaths: u64,
+    /// The same for each spawn slot.
+    pub deaths_by_slot: BTreeMap<SpawnSlot, u64>,
     pub objects: BTreeMap<SpawnSlot, ObjectState>,
 }
 
@@ -48,12 +50,10 @@ impl MemoryBackend {
         for (slot, record) in tables.read_all(schema::OBJECTS).unwrap() {
             contents.objects.insert(slot, record.into());
         }
-        tables
-            .for_each_record(schema::LIVES, |life| {
-                contents.deaths += life.number;
-                Ok(())
-            })
-            .unwrap();
+        for (slot, life) in tables.read_all(schema::LIVES).unwrap() {
+            contents.deaths += life.number;
+            contents.deaths_by_slot.insert(slot, life.number);
+        }
         contents
     }
 
