@@ -31,11 +31,15 @@ pub fn build_factions(entries: &[schema::Faction], checker: &mut Checker<'_>) ->
     factions
 }
 
-/// Checks the `faction` of a class or an NPC. One that only calls for help need not be declared, so an unknown one is suspect only if it is spelt like one that is.
+/// Checks the `faction` of a class or an NPC. One that only calls for help need not be declared, so an unknown one
+/// is suspect only if it is spelt like one that is.
 pub fn check_faction(id: &str, Factions(declared): &Factions, span: &Span, checker: &mut Checker<'_>) {
     checker.check_name(span, "faction", id);
+    if declared.contains_key(id) {
+        return;
+    }
     let advice = did_you_mean(id, declared.keys());
-    if !declared.contains_key(id) && !advice.is_empty() {
+    if !advice.is_empty() {
         checker.warn(span, format!("`[[factions]]` has no {id:?}, so nothing is hostile to it{advice}"));
     }
 }

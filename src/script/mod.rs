@@ -30,7 +30,7 @@ mod type_check;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use self::api::{HookMode, KeyKind, MAX_DATA_BYTES, declaration_of, whole_number};
+pub use self::api::{HookMode, KeyKind, MAX_DATA_BYTES, ReturnedDrop, declaration_of, whole_number};
 pub use self::cache::preload;
 pub use self::compile::{compile, compile_uninstrumented};
 pub use self::fault::Fault;

@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 pub use self::checks::{MAX_DATA_BYTES, whole_number};
 use self::declaration::{Field, Method, Section};
 pub use self::declaration::{HookDeclaration, HookMode, KeyKind};
-pub use self::results::record_result;
+pub use self::results::{ReturnedDrop, record_result};
 use crate::model::Hook;
 
 static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(sections::all);

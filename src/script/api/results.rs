@@ -12,11 +12,12 @@ use crate::script::hook_context::{ApiResult, HookContext};
 
 const MAX_DROPS_BYTES: usize = 4096;
 
+/// One pile in the list that `on.loot_formula` returns.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ReturnedDrop {
-    item: String,
-    count: u32,
+pub struct ReturnedDrop {
+    pub item: String,
+    pub count: u32,
 }
 
 pub fn record_result(context: &mut HookContext, (value, reason): (Value, Value)) -> ApiResult<()> {

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, Strike};
-use crate::script::Subject;
+use crate::script::{ReturnedDrop, Subject};
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
@@ -44,12 +43,6 @@ pub fn loot(
     drops: Vec<(Arc<str>, u32)>,
     context: &TickContext<'_>,
 ) -> Vec<(Arc<str>, u32)> {
-    #[derive(Deserialize)]
-    struct ReturnedDrop {
-        item: Arc<str>,
-        count: u32,
-    }
-
     let template = npc.entity.info.archetype.clone();
     let rolled = || Vec::from_iter(drops.iter().map(|(item, count)| json!({ "item": item, "count": count })));
     let output = run(npc, Hook::LootFormula, &template.id, context, |call| {
@@ -58,7 +51,7 @@ pub fn loot(
     let Some(json) = output.and_then(|output| output.result) else { return drops };
     let returned: Vec<ReturnedDrop> =
         serde_json::from_str(&json).expect("the hook's result has been checked");
-    returned.into_iter().map(|ReturnedDrop { item, count }| (item, count)).collect()
+    returned.into_iter().map(|ReturnedDrop { item, count }| (item.into(), count)).collect()
 }
 
 fn with_strike(hook_call: HookCall, Strike { attacker, ability, is_critical, .. }: &Strike) -> HookCall {
