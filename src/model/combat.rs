@@ -21,7 +21,7 @@ pub struct CombatState {
     /// The number of the last swing begun.
     pub swings: Seq,
     /// The swing that has begun and not yet landed.
-    pub swing: Option<Swing>,
+    pub swing: Option<Box<Swing>>,
     /// When the last swing begun is over.
     pub swing_ends_ms: u64,
     /// The ability that a script has asked for, which begins when the swing under way is over.

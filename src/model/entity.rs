@@ -37,11 +37,7 @@ pub struct Entity {
 impl Entity {
     /// An entity that stands still, unhurt.
     pub fn new(id: EntityId, info: Arc<EntityInfo>, place: Place, heading: f32) -> Self {
-        let vitals = Arc::new(Vitals {
-            resources: info.derived_stats.resources.clone(),
-            faction: info.archetype.faction.clone(),
-            ..Vitals::default()
-        });
+        let vitals = Arc::new(Vitals::unhurt(&info));
         let motion = Motion::still(place, heading);
         let owner = ZoneId { space: place.space, column: 0, row: 0 };
         Self {
@@ -248,6 +244,16 @@ pub struct Vitals {
     pub pet_owner: Option<PetOwner>,
     /// Whether the entity is an object that blocks walking and sight.
     pub is_blocking: bool,
+}
+
+impl Vitals {
+    pub fn unhurt(info: &EntityInfo) -> Self {
+        Self {
+            resources: info.derived_stats.resources.clone(),
+            faction: info.archetype.faction.clone(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,7 +10,8 @@ use super::{
     Credential, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
     LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party, PartyRequest,
     PendingTakeover, Player, Refusal, RequestId, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff,
-    SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Transaction, ZoneId, ZoneIncarnation,
+    SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, Transaction, ZoneId,
+    ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -55,6 +56,8 @@ pub enum ToZone {
     Summoned(u64, Box<SpawnEntry>),
     /// The zone's own state, packed by the node that ran it; `None` if the zone had not started there.
     ZoneTransfer(Option<Bytes>),
+    /// A strike on a player that has come from a zone too far away for its snapshots to be seen.
+    StrayStrike(Box<Strike>),
 }
 
 /// Tells the zone of an NPC's spawn that the NPC is still on its route, or no longer is.

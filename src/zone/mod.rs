@@ -20,6 +20,7 @@ mod script;
 mod spatial;
 mod stalls;
 mod stats;
+mod stray_strikes;
 mod zone_player;
 mod zone_state;
 
@@ -151,6 +152,7 @@ impl Zone {
             ToZone::Locate(query) => self.locate(query),
             ToZone::Ghosts(snapshot) if self.is_awake() => self.ghosts.receive(snapshot),
             ToZone::Ghosts(_) => {}
+            ToZone::StrayStrike(strike) => self.receive_stray_strike(*strike),
             ToZone::SpawnList(spawn_list) => self.receive_spawn_list(spawn_list, now_ms),
             ToZone::Ownership(ownership) => self.receive_ownership(ownership, now_ms),
             ToZone::Saved => self.saving.confirm(),
@@ -233,6 +235,7 @@ impl Zone {
         let broadcast = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
         self.resend_start(now_ms);
         self.update_handovers(now_ms);
+        self.forward_stray_strikes(now_ms);
         end_phase("border");
         self.save(now_ms);
         end_phase("saving");

@@ -26,6 +26,11 @@ impl Departures {
         self.0.push_back((entity, zone_incarnation.zone, owner.epoch));
     }
 
+    /// The zone that a player last left for.
+    pub fn destination(&self, id: EntityId) -> Option<ZoneId> {
+        self.0.iter().rfind(|(entity, ..)| *entity == id).map(|(_, zone, _)| *zone)
+    }
+
     /// Looks up where a player went. Each answer names a higher epoch than its query, so a session cannot be sent
     /// round in a circle.
     fn find(&self, query: PlayerQuery) -> PlayerLocation {

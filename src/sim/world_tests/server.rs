@@ -213,7 +213,7 @@ impl TestServer {
             self.sim.zones.values().filter_map(|zone| zone.snapshot()?.find(EntityId(id))?.private.as_ref());
         copies.map(|private| &private.state).any(|state| {
             let is_own_choice = |swing: &Swing| self.sim.world.abilities.get(&swing.ability.id).is_some();
-            state.queued.is_some() || state.combat.swing.as_ref().is_some_and(is_own_choice)
+            state.queued.is_some() || state.combat.swing.as_deref().is_some_and(is_own_choice)
         })
     }
 

@@ -107,7 +107,7 @@ impl Combatant<'_> {
         self.entity.events.push((now_ms, event));
         let takes_ammo = ability.ammo.is_some() && self.character.is_some();
         self.combat.swings = self.combat.swings.next();
-        self.combat.swing = Some(Swing {
+        self.combat.swing = Some(Box::new(Swing {
             number: self.combat.swings,
             info: self.entity.info.clone(),
             lands_ms,
@@ -118,7 +118,7 @@ impl Combatant<'_> {
             target,
             point,
             from: self.entity.motion.place,
-        });
+        }));
     }
 
     /// Lands the swing under way, if its time has come. Also ends a cast whose user has moved.
@@ -150,7 +150,8 @@ impl Combatant<'_> {
                 return Some(SwingEnd::Failed(refusal));
             }
             if swing.is_ammo_deferred {
-                self.combat.swing = Some(Swing { is_ammo_deferred: false, is_ammo_pending: true, ..swing });
+                self.combat.swing =
+                    Some(Box::new(Swing { is_ammo_deferred: false, is_ammo_pending: true, ..*swing }));
                 return None;
             }
             self.pay(&swing.ability, swing.lands_ms);

@@ -53,7 +53,7 @@ pub enum State {
 
 impl Npc {
     pub fn new(index: u32, life: Life, id: EntityId, spawner: &Spawner) -> Self {
-        let entity = Entity::new(id, spawner.info.clone(), spawner.anchor, spawner.spawn.heading);
+        let entity = spawner.new_entity(id, spawner.anchor);
         let state = State::Respawning { id, corpse_until_ms: 0 };
         Self {
             index,
@@ -188,7 +188,7 @@ impl Npc {
             {
                 let mut rng = spawner.rng(self.index, self.life.number);
                 let place = spawner.pick_home(&mut rng, context);
-                *entity = Entity::new(*id, spawner.info.clone(), place, spawner.spawn.heading);
+                *entity = spawner.new_entity(*id, place);
                 *combat = CombatState::new(rng.u64(..));
                 *home = place.position;
                 *state = State::Idle(Patrol::Arrived);

@@ -28,7 +28,7 @@ use super::TickContext;
 use crate::content::{World, entity_info, seconds_to_ms};
 use crate::model::{
     Entity, EntityId, EntityInfo, Envelope, KillResult, Kind, NpcHeartbeat, NpcTemplate, Place, Rect,
-    ScriptState, Spawn, SpawnEntry, SpawnSlot, Timer, ToZone,
+    ScriptState, Spawn, SpawnEntry, SpawnSlot, Timer, ToZone, Vitals,
 };
 
 const SCATTER_NODES: u32 = 1000;
@@ -54,6 +54,8 @@ struct Spawner {
     spawn: Spawn,
     template: NpcTemplate,
     info: Arc<EntityInfo>,
+    /// The vitals of an unhurt NPC, which all such NPCs of the spawn share.
+    vitals: Arc<Vitals>,
     /// No NPC goes farther from here than the leash.
     anchor: Place,
     has_ground: bool,
@@ -179,8 +181,10 @@ impl SpawnNpcs {
     fn new(SpawnEntry { spawn, first_id, lives }: SpawnEntry, world: &World, seed: u64) -> Option<Self> {
         let template = world.npc_templates.get(&spawn.npc)?.clone();
         let (anchor, has_ground) = world.maps.spawn_place(&spawn)?;
+        let info = entity_info::npc(world, &template);
         let spawner = Spawner {
-            info: entity_info::npc(world, &template).into(),
+            vitals: Vitals::unhurt(&info).into(),
+            info: info.into(),
             spawn,
             template,
             anchor,
@@ -201,6 +205,13 @@ impl Spawner {
     fn matches_world(&self, world: &World) -> bool {
         world.maps.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
             && *self.info == entity_info::npc(world, &self.template)
+    }
+
+    fn new_entity(&self, id: EntityId, place: Place) -> Entity {
+        Entity {
+            vitals: self.vitals.clone(),
+            ..Entity::new(id, self.info.clone(), place, self.spawn.heading)
+        }
     }
 
     fn slot(&self, index: u32) -> SpawnSlot {

@@ -7,8 +7,9 @@ use super::scene::*;
 use crate::client::Request;
 use crate::sim::gameplay_arena::ABILITIES;
 use crate::sim::{MockClient, point};
-use crate::wire::Entity;
+use crate::wire::hit::Outcome;
 use crate::wire::pet_order::Kind;
+use crate::wire::{Entity, Hit};
 
 const PLAYERS: [(&str, [f32; 2]); 4] =
     [("Ada", SOUTH_WEST), ("Bob", SOUTH_EAST), ("Cy", NORTH_WEST), ("Di", NORTH_EAST)];
@@ -81,4 +82,25 @@ fn casts_pets_guards_and_a_door_go_the_same_in_one_zone_on_a_corner_and_on_two_n
         }
     }
     assert!(totals[0] > 40 && totals[1] > 400, "{totals:?}");
+}
+
+#[test]
+fn a_strike_follows_a_player_who_teleports_out_of_the_attackers_reach() {
+    let script = "on.command('away', function(player) player:teleport('field', 180, 180) end)";
+    let outcomes = |layout| {
+        let outcome_after = |delay_ticks| {
+            let mut sim = Scene { script, ..Scene::default() }.start(layout);
+            let ada = sim.join("Ada", SOUTH_WEST);
+            let bob = sim.join("Bob", [60.0, 60.0]);
+            let target = sim.find(ada, "Bob");
+            sim.send_and_tick(ada, Request::cast("fireball", target), delay_ticks);
+            sim.send_and_tick(bob, Request::say("/away"), 40);
+            Vec::from_iter(sim[bob].hits_on(target).iter().map(Hit::outcome))
+        };
+        Vec::from_iter((7..13).map(outcome_after))
+    };
+    let inside = outcomes(Layout::OneZone);
+    assert!(inside.contains(&vec![Outcome::Evaded]), "{inside:?}");
+    assert_eq!(outcomes(Layout::Corner), inside);
+    assert_eq!(outcomes(Layout::Cluster), inside);
 }
