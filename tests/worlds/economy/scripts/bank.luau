@@ -1,0 +1,10 @@
+--!strict
+require("@marchland/bank").setup({
+	npcs = { "banker" },
+	command = "bank",
+	slots = 2,
+	max_slots = 5,
+	expansion_slots = 2,
+	expansion_price = 400,
+	deposit_fee = 1,
+})
