@@ -19,8 +19,24 @@ function asSentence(text) {
   return `${first.toUpperCase()}${rest.join("")}${/\p{Sentence_Terminal}$/u.test(text) ? "" : "."}`;
 }
 
-function parse(line, scripted) {
-  if (!line.startsWith("/")) return { chat: { text: line } };
+function describeSender({ channel, from, to }) {
+  if (channel === "CHANNEL_JOINED") return `[${to}] ${from}`;
+  return to ? `${from} to ${to}` : from;
+}
+
+/** The chosen channel stays on offer after the player has left it, so that a line meant for it is never said aloud. */
+function listChannels(channels) {
+  const chosen = $("channel").value;
+  const open = [...channels.keys()].filter((name) => channels.get(name));
+  const names = [...new Set(["", chosen, ...open])].sort();
+  const option = (name) => make("option", { value: name, selected: name === chosen }, name || "Say");
+  $("channel").replaceChildren(...names.map(option));
+  $("channel").hidden = names.length === 1;
+}
+
+/** `joined` is the channel that a line with no command goes to, or empty to say it aloud. */
+function parse(line, scripted, joined) {
+  if (!line.startsWith("/")) return { chat: { text: line, ...(joined && { channel: "CHANNEL_JOINED", to: joined }) } };
   const [command, ...words] = line.slice(1).split(" ");
   const text = words.join(" ");
   const [accused, ...reason] = text.split(": ");
@@ -40,16 +56,25 @@ function parse(line, scripted) {
 
 export function startChat(link) {
   link.on("said", (text, { name }) => log("", text, name));
-  link.on("chat", ({ channel, from, to, text = "" }) => log(channel, text, to ? `${from} to ${to}` : from));
+  link.on("chat", (line) => log(line.channel, line.text, describeSender(line)));
+  link.on("channels", () => listChannels(link.channels));
+  link.on("closed", (isRetrying) => {
+    if (!isRetrying) $("channel").value = "";
+    listChannels(link.channels);
+  });
   link.on("loggedIn", (name) => log("note", `${name} has arrived.`));
   link.on("loggedOff", (name) => log("note", `${name} has left.`));
   link.on("onScreen", (text) => log("note", text));
   link.on("done", (action) => action === "ACTION_ACCOUNT" && log("note", "Done."));
   link.on("refused", ({ detail }) => detail && log("refusal", asSentence(detail)));
+  $("channel").onchange = () => {
+    listChannels(link.channels);
+    $("line").focus();
+  };
   $("chat").onsubmit = (event) => {
     event.preventDefault();
     const scripted = link.sheet.commands ?? [];
-    const request = $("line").value && parse(`${$("line").value}`.toWellFormed(), scripted);
+    const request = $("line").value && parse(`${$("line").value}`.toWellFormed(), scripted, $("channel").value);
     if (request) link.send(request);
     else if ($("line").value) log("note", [...scripted.map((name) => `/${name}`), HELP].join(", "));
     $("line").value = "";

@@ -27,6 +27,8 @@ export class Link {
   windows = new Map();
   /** When each cooldown group is ready, on the world's clock. */
   cooldowns = new Map();
+  /** The channels that scripts have put the player in, each with whether the player can chat on it. */
+  channels = new Map();
 
   #slots = new Map();
   #listeners = new Map();
@@ -97,6 +99,7 @@ export class Link {
       this.#slots.clear();
       this.windows.clear();
       this.cooldowns.clear();
+      this.channels.clear();
       this.#emit("closed", !this.#isOver);
       // At random, so that a whole world does not come back in the same instant.
       const waitMs = Math.min(MAX_RETRY_MS, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
@@ -162,6 +165,8 @@ export class Link {
       this.#setClock(value);
     } else if (name === "cooldowns") {
       this.cooldowns = new Map(Object.entries(value.readyMs ?? {}).map(([group, ms]) => [group, Number(ms)]));
+    } else if (name === "channels") {
+      this.channels = new Map(Object.entries(value.canChat ?? {}));
     } else if (name === "window") {
       if (value.isOpen) this.windows.set(value.name, value);
       else this.windows.delete(value.name);

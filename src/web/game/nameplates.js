@@ -3,6 +3,7 @@
 import { drawBar, drawText } from "./canvas.js";
 import { castOf } from "./casts.js";
 import { attitudeOf } from "./factions.js";
+import { describeData, itemLabel } from "./items.js";
 import { sizeM } from "./sprites.js";
 
 const MAX_CHARACTERS = 60;
@@ -15,13 +16,16 @@ export function titleOf({ properties, title }) {
   return typeof properties.title === "string" ? properties.title : title;
 }
 
+function drawPileLabel(context, { name, pile }, x, baseline) {
+  const description = describeData(pile).slice(0, MAX_CHARACTERS);
+  if (description) drawText(context, description, x, baseline, "#b9d8ff", 10);
+  drawText(context, itemLabel(pile, { name }), x, description ? baseline - LINE_M : baseline, "#ffe9a8", 11);
+}
+
 export function drawNameplate(context, entity, { me, world }, nowMs) {
   const { x, z } = entity.shown;
   const top = z - (entity.isObject ? (entity.size.z ?? 0) / 2 : sizeM(entity)) - 0.55;
-  if (entity.pile) {
-    const { count } = entity.pile;
-    return drawText(context, count > 1 ? `${entity.name} ×${count}` : entity.name, x, top + 0.2, "#ffe9a8", 11);
-  }
+  if (entity.pile) return drawPileLabel(context, entity, x, top + 0.2);
   if (entity.vitals.isDead || (entity.isObject && !entity.talks)) return;
 
   const attitude = attitudeOf(entity, me);

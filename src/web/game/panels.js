@@ -1,7 +1,7 @@
 // The panels round the world: party, bag, trade, dialogue and prompts.
 
 import { $, button, make, show } from "./dom.js";
-import { describeStats, itemLabel } from "./items.js";
+import { dataOf, itemLabel, stackView } from "./items.js";
 
 const portion = ({ id, count }) => ({ stack: id, count });
 
@@ -68,47 +68,50 @@ export class Panels {
 
   #bag({ stacks = [], items, size }, trading) {
     const row = (stack) => {
-      const name = make(
-        "span",
-        { title: describeStats(items[stack.item]) },
-        itemLabel(stack, items[stack.item]),
-        stack.worn && make("small", {}, "worn"),
-      );
       const uses = trading.with ? this.#offers(stack, trading) : this.#uses(stack, items[stack.item], stacks);
-      return make("li", {}, name, ...uses);
+      return make("li", {}, stackView(stack, items[stack.item]), ...uses);
     };
     const sorted = stacks.toSorted((a, b) => !a.worn - !b.worn || a.item.localeCompare(b.item));
     const room = make("small", {}, `${stacks.filter((stack) => !stack.worn).length} / ${size}`);
     return [make("h2", {}, "Bag", room), make("ul", {}, ...sorted.map(row))];
   }
 
-  #uses(stack, { slot, isConsumable, maxCount }, stacks) {
+  #uses(stack, details, stacks) {
+    const { slot, isConsumable, maxCount } = details;
     if (stack.worn) return [this.#requestButton("Remove", { unequip: stack.id })];
-    const mergeTarget = stacks.find((it) => it !== stack && it.item === stack.item && it.count < maxCount);
+    // The server sorts the keys of data, so equal data has equal text.
+    const isAlike = ({ item, data }) => item === stack.item && data === stack.data;
+    const mergeTarget = stacks.find((it) => it !== stack && isAlike(it) && it.count < maxCount);
     return [
       slot && this.#requestButton("Wear", { equip: stack.id }),
       isConsumable && this.#requestButton("Use", { consume: stack.id }),
       mergeTarget && this.#requestButton("Merge", { merge: { from: stack.id, into: mergeTarget.id } }),
       stack.count > 1 && this.#requestButton("Split", { split: { stack: stack.id, count: stack.count >> 1 } }),
-      this.#requestButton("Drop", { drop: portion(stack) }),
+      dataOf(stack).bound ? this.#destroyButton(stack, details) : this.#requestButton("Drop", { drop: portion(stack) }),
     ];
   }
 
+  #destroyButton(stack, details) {
+    const question = `Destroy ${itemLabel(stack, details)}?`;
+    return button("Destroy", () => confirm(question) && this.#link.send({ destroy: portion(stack) }));
+  }
+
   #offers(stack, trading) {
+    if (stack.worn || dataOf(stack).bound) return [];
     const offered = trading.mine.stacks ?? [];
     const rest = offered.filter(({ id }) => id !== stack.id);
     const [text, stacks] = rest.length < offered.length ? ["Keep", rest] : ["Offer", [...rest, stack]];
-    return [!stack.worn && this.#requestButton(text, { offer: { with: trading.with, portions: stacks.map(portion) } })];
+    return [this.#requestButton(text, { offer: { with: trading.with, portions: stacks.map(portion) } })];
   }
 
   #trade({ mine, theirs, items }) {
-    const list = ({ stacks = [] }) =>
-      stacks.map((stack) => itemLabel(stack, items?.[stack.item])).join(", ") || "nothing";
+    const view = (stack, index) => [index > 0 && ", ", stackView(stack, items?.[stack.item])];
+    const list = ({ stacks = [] }) => (stacks.length ? stacks.flatMap(view) : ["nothing"]);
     const state = !theirs ? "Waiting for an answer." : mine.isAccepted ? "They have accepted." : "";
     return [
       make("h2", {}, "Trade"),
-      make("p", {}, `You give ${list(mine)}.`),
-      theirs && make("p", {}, `You get ${list(theirs)}.`),
+      make("p", {}, "You give ", ...list(mine), "."),
+      theirs && make("p", {}, "You get ", ...list(theirs), "."),
       make("p", { className: "note" }, theirs?.isAccepted ? "You have accepted." : state),
       theirs && !theirs.isAccepted && this.#requestButton("Accept", { accept: theirs.number ?? 0 }),
       this.#requestButton("Cancel", { cancelTrade: true }),

@@ -1,7 +1,7 @@
 // The windows that the world's scripts open, such as a shop or a quest log.
 
 import { $, button, make, show } from "./dom.js";
-import { describeStats, itemLabel } from "./items.js";
+import { stackView } from "./items.js";
 import { hue } from "./sprites.js";
 
 /** No text of this length is longer than the 1024 bytes that the server takes. */
@@ -16,11 +16,12 @@ export function startWindows(link) {
       views.delete(name);
       return;
     }
-    if (!views.has(name)) {
-      views.set(name, new WindowView(link, name));
-      $("windows").append(views.get(name).element);
-    }
-    views.get(name).update(definition);
+    if (views.has(name)) return views.get(name).update(definition);
+    const view = new WindowView(link, name);
+    views.set(name, view);
+    view.update(definition);
+    $("windows").append(view.element);
+    view.element.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
   link.on("closed", () => {
     views.clear();
@@ -34,6 +35,8 @@ class WindowView {
   #name;
   /** The input elements, by id. They are kept through a redraw, and so is what the player has typed. */
   #inputs = new Map();
+  /** What the inputs held when a button was last pressed, by id. */
+  #sent = new Map();
 
   constructor(link, name) {
     this.#link = link;
@@ -52,7 +55,8 @@ class WindowView {
     for (const [id, input] of this.#inputs) {
       if (!this.element.contains(input)) this.#inputs.delete(id);
     }
-    if (this.element.contains(focused)) focused.focus();
+    this.#sent.clear();
+    if (this.element.contains(focused)) focused.focus({ preventScroll: true });
   }
 
   /** Returns null for a kind of widget that this client does not know. */
@@ -72,25 +76,30 @@ class WindowView {
 
   #button({ text, action, isEnabled }) {
     const element = button(text, () => {
-      const values = Object.fromEntries([...this.#inputs].map(([id, input]) => [id, input.value.toWellFormed()]));
-      this.#link.send({ windowAction: { window: this.#name, action, values } });
+      this.#sent = new Map([...this.#inputs].map(([id, input]) => [id, input.value.toWellFormed()]));
+      this.#link.send({ windowAction: { window: this.#name, action, values: Object.fromEntries(this.#sent) } });
     });
     element.disabled = !isEnabled;
     return element;
   }
 
-  /** The script's `value` replaces what the player has typed only when the script changes it. */
+  /**
+   * The script's `value` replaces what the player has typed only when the script changes it. A value that merely
+   * repeats what a button has sent does not, because the player may have typed more since.
+   */
   #input({ id = "", label, value = "" }) {
     const input = this.#inputs.get(id) ?? make("input", { maxLength: MAX_INPUT_LENGTH, autocomplete: "off" });
-    if (input.defaultValue !== value) Object.assign(input, { defaultValue: value, value });
+    const isRepeat = this.#sent.get(id) === value;
+    if (input.defaultValue !== value && !isRepeat) input.value = value;
+    input.defaultValue = value;
     this.#inputs.set(id, input);
     return make("label", {}, label, input);
   }
 }
 
-function itemView({ item, count, details }) {
-  const element = make("span", { className: "item", title: describeStats(details) });
-  element.textContent = itemLabel({ item, count }, details);
-  element.style.setProperty("--hue", hue(item));
+function itemView(stack) {
+  const element = stackView(stack, stack.details);
+  element.className = "item";
+  element.style.setProperty("--hue", hue(stack.item));
   return element;
 }
