@@ -1,6 +1,6 @@
 // The admin API, and the forms and tables that the console is made of.
 
-import { $, make } from "./dom.js";
+import { $, button, make } from "./dom.js";
 
 export function report(text, isFailure = false) {
   Object.assign($("outcome"), { textContent: text, className: isFailure ? "failed" : "" });
@@ -14,8 +14,13 @@ export async function call(route, options = {}) {
   return response;
 }
 
-export async function query(topic, q = "") {
-  return (await call(`${topic}?${new URLSearchParams({ q })}`)).json();
+export async function query(topic, q = "", parameters = {}) {
+  return (await call(`${topic}?${new URLSearchParams({ q, ...parameters })}`)).json();
+}
+
+function showSecret(subject, secret) {
+  const hide = button("Hide", () => $("secret").replaceChildren());
+  $("secret").replaceChildren(hide, ` ${subject}, shown only this once: ${secret}`);
 }
 
 /** The actions that are asked about first, because they cannot be undone. */
@@ -27,7 +32,7 @@ export async function act(request) {
   const isTaken = request.action === "set-spawn" && (await query("spawns")).some(({ id }) => id === request.id);
   if (isTaken && !confirm(`Replace the spawn ${request.id}?`)) return;
   const { result } = await (await call("actions", { method: "POST", body: JSON.stringify(request) })).json();
-  if (result && request.action !== "backup") $("secret").textContent = `${subject}, shown only this once: ${result}`;
+  if (result && request.action !== "backup") showSecret(subject, result);
   report(request.action === "backup" ? `Wrote ${result}.` : `Done: ${request.action}.`);
   dispatchEvent(new CustomEvent("acted", { detail: request }));
 }

@@ -1,16 +1,22 @@
 // Logs in, and keeps the page up to date. The token is kept only for as long as the tab is open.
 
 import { act, actionForm, call, query, report, table, time } from "./api.js";
+import { refreshContainers } from "./containers.js";
 import { $, button, make, show } from "./dom.js";
 import { refreshGate } from "./gate.js";
 import { refreshInspector } from "./inspector.js";
+import { refreshJobs } from "./jobs.js";
 import { refreshNodes } from "./nodes.js";
 import { refreshPlayers, selectedPlayer } from "./players.js";
 import { drawCharts, drawMap } from "./plots.js";
+import { refreshRecords } from "./records.js";
 import { refreshScriptErrors } from "./script-errors.js";
+import { refreshWebhooks } from "./webhooks.js";
 
 const MAP_EVERY_MS = 500;
 const LISTS_EVERY_MS = 2000;
+/** Longer, because the server reads every job to list them. */
+const SHARED_STATE_EVERY_MS = 10_000;
 let before = null;
 
 async function refreshPlots() {
@@ -51,6 +57,8 @@ async function refreshLists() {
   show($("tokens"), tokens, () => [table(tokens.map((name) => [name, button("Revoke", revoke(name))]))]);
 }
 
+const refreshSharedState = () => Promise.all([refreshRecords(), refreshContainers(), refreshJobs(), refreshWebhooks()]);
+
 async function repeat(refresh, everyMs) {
   try {
     if (document.body.className === "open" && !document.hidden) await refresh();
@@ -65,7 +73,7 @@ async function repeat(refresh, everyMs) {
 async function open() {
   await refreshPlots();
   report("");
-  await refreshLists();
+  await Promise.all([refreshLists(), refreshSharedState()]);
 }
 
 addEventListener("unhandledrejection", (event) => {
@@ -73,6 +81,7 @@ addEventListener("unhandledrejection", (event) => {
   report(event.reason.message, true);
 });
 addEventListener("acted", refreshLists);
+addEventListener("acted", refreshSharedState);
 $("search").oninput = refreshPlayers;
 $("entity-search").oninput = refreshInspector;
 $("chat-search").oninput = refreshLists;
@@ -90,8 +99,10 @@ $("spawn-actions").append(actionForm("Add", { action: "set-spawn" }, "id", "npc"
 $("spawn-actions").append(actionForm("Reset to the files", { action: "reset-spawn" }, "id"));
 $("maintenance").append(
   actionForm("Create token", { action: "create-token" }, "name"),
+  actionForm("Create call token", { action: "create-call-token" }, "name"),
   actionForm("Back up now", { action: "backup" }),
 );
 repeat(refreshPlots, MAP_EVERY_MS);
 repeat(refreshLists, LISTS_EVERY_MS);
+repeat(refreshSharedState, SHARED_STATE_EVERY_MS);
 if (sessionStorage.token) open();

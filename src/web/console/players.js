@@ -1,7 +1,8 @@
 // Finding a player, and what can be seen of it and done to it.
 
-import { actionForm, query, switches, table, time } from "./api.js";
+import { actionForm, query, switches } from "./api.js";
 import { $, button, make, show } from "./dom.js";
+import { stackTable } from "./stacks.js";
 
 export let selectedPlayer = null;
 
@@ -58,7 +59,7 @@ export function selectPlayer(player) {
   return refreshPlayers();
 }
 
-function describe({ name, is_online, map, x, z, belongings, ...player }) {
+function describe({ name, is_online, map, x, z, belongings, uid, deliveries, ...player }) {
   const states = [
     player.class,
     is_online ? "online" : "offline",
@@ -69,20 +70,11 @@ function describe({ name, is_online, map, x, z, belongings, ...player }) {
     player.muted_until_ms > Date.now() && "muted",
     player.banned_until_ms > Date.now() && `banned: ${player.ban_reason}`,
   ];
-  const row = ({ stack, item, count, worn }) => [`${count} ×`, item, worn, button("History", () => showHistory(stack))];
+  const waiting = Object.entries(deliveries).map(([delivery, count]) => `${count} × ${delivery}`);
   return [
     make("p", {}, make("b", {}, make("bdi", {}, name)), " ", make("small", {}, states.filter(Boolean).join(" · "))),
-    make("div", { className: "scroll" }, table(belongings.stacks.map(row))),
+    make("p", {}, make("small", {}, `uid ${uid}`)),
+    waiting.length > 0 && make("p", {}, `Waiting deliveries: ${waiting.join(", ")}`),
+    stackTable(belongings.stacks, $("history")),
   ];
-}
-
-async function showHistory(stack) {
-  const holder = (end) => (end ? (end.holder ?? "the ground") : "nowhere");
-  const row = ({ at_ms, verb, count, item, from, to }) => [
-    time(at_ms),
-    `${verb} ${count} ${item}`,
-    `${holder(from)} → ${holder(to)}`,
-  ];
-  const lines = await query("history", stack);
-  $("history").replaceChildren(lines.length ? table(lines.map(row)) : "The ledger no longer has its lines.");
 }
