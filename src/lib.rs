@@ -25,6 +25,7 @@ mod endpoint;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
+mod jobs;
 mod model;
 mod nav;
 mod net;
@@ -54,5 +55,6 @@ pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 #[doc(hidden)]
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;
+pub use self::script::standard_modules;
 pub use self::server::{Addresses, Cluster, Config, Jwt, Listener, ServeError, Server, Tls};
 pub use self::store::{StoreError, TOKEN_FILE, audit, backup};

@@ -8,6 +8,7 @@ mod failover;
 mod hostile_clients;
 mod idle;
 mod items;
+mod large_store;
 mod moving_players;
 mod nodes;
 mod npcs;
@@ -17,6 +18,7 @@ mod play;
 mod process_stats;
 mod referee;
 mod scripts;
+mod shared_state;
 mod siege;
 mod soak;
 #[path = "../../tests/support/mod.rs"]
@@ -44,6 +46,8 @@ async fn main() -> ExitCode {
         "overload" => overload::run().await,
         "items" => items::run(false).await,
         "items-on-postgres" => items::run(true).await,
+        "shared-state" => shared_state::run().await,
+        "large-store" => large_store::run(number.unwrap_or(500_000)).await,
         "cluster" => cluster::run().await,
         "cluster-referee" => referee::cluster().await,
         "failover" => failover::run().await,

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::jobs::JobCounts;
 use crate::model::{ChatLine, Snapshot, ZoneId};
-use crate::script::Fault;
+use crate::script::{Fault, ScriptLogEntry};
 
 const MAX_CHAT_LINES: usize = 5000;
 const MAX_SCRIPT_ERRORS: usize = 100;
@@ -21,7 +22,9 @@ pub struct Gauges {
     disconnects: Mutex<BTreeMap<&'static str, u64>>,
     chat: Mutex<VecDeque<ChatLine>>,
     script_errors: Mutex<VecDeque<ScriptError>>,
+    jobs: Mutex<JobCounts>,
     pub connections: AtomicI64,
+    pub failed_webhook_posts: AtomicU64,
     pub sent_bytes: AtomicU64,
     pub failed_backups: AtomicU64,
     /// The requests that are waiting for the store.
@@ -44,26 +47,15 @@ pub struct ScriptError {
     pub at_ms: u64,
     /// How many times the same line has failed with the same message.
     pub count: u64,
-    /// Empty for `on.chat`, which runs in no zone.
+    /// Empty for `on.chat`, jobs and calls, which run in no zone.
     pub zone: String,
-    /// The name of the hook's own entity.
+    /// The name of the hook's own entity, or of its job or call.
     pub entity: Arc<str>,
     pub file: String,
     pub line: usize,
     pub message: String,
     /// The calls that were under way, the innermost first, each as a file and a line.
     pub stack: Vec<(String, usize)>,
-}
-
-impl ScriptError {
-    pub fn new(
-        Fault { file, line, message, stack }: Fault,
-        zone: String,
-        entity: Arc<str>,
-        at_ms: u64,
-    ) -> Self {
-        Self { at_ms, count: 1, zone, entity, file, line, message, stack }
-    }
 }
 
 /// A histogram of durations.
@@ -102,6 +94,10 @@ impl Gauges {
         lock(&self.disconnects)
     }
 
+    pub fn jobs(&self) -> MutexGuard<'_, JobCounts> {
+        lock(&self.jobs)
+    }
+
     pub fn record_chat(&self, line: ChatLine) {
         let mut chat = lock(&self.chat);
         if chat.len() == MAX_CHAT_LINES {
@@ -110,7 +106,30 @@ impl Gauges {
         chat.push_back(line);
     }
 
-    pub fn record_script_error(&self, mut error: ScriptError) {
+    /// Keeps the failures among `entries`. `zone` gives the name of the zone that they are from.
+    pub fn record_script_log(
+        &self,
+        entries: impl Iterator<Item = ScriptLogEntry>,
+        zone: impl Fn() -> String,
+        at_ms: u64,
+    ) {
+        for entry in entries {
+            if let ScriptLogEntry::Failed(Fault { file, line, message, stack }, entity) = entry {
+                self.record_script_error(ScriptError {
+                    at_ms,
+                    count: 1,
+                    zone: zone(),
+                    entity,
+                    file,
+                    line,
+                    message,
+                    stack,
+                });
+            }
+        }
+    }
+
+    fn record_script_error(&self, mut error: ScriptError) {
         let mut errors = lock(&self.script_errors);
         let is_same = |old: &ScriptError| {
             (&old.file, old.line, &old.message) == (&error.file, error.line, &error.message)

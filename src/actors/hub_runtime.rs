@@ -9,7 +9,6 @@ use tokio::sync::Notify;
 use tokio::{task, time};
 use tracing::{trace, warn};
 
-use super::gauges::ScriptError;
 use super::router::Router;
 use super::session::Connection;
 use super::shutdown::Shutdown;
@@ -62,14 +61,7 @@ impl HubRuntime {
         }
         let outcome = act(&mut hub, self.clock.now_ms());
         self.router.send_all(hub.poll_outgoing());
-        for (fault, speaker) in hub.poll_script_failures() {
-            self.router.gauges().record_script_error(ScriptError::new(
-                fault,
-                String::new(),
-                speaker,
-                self.clock.now_ms(),
-            ));
-        }
+        self.router.gauges().record_script_log(hub.poll_script_log(), String::new, self.clock.now_ms());
         outcome
     }
 

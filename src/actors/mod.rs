@@ -1,5 +1,5 @@
-//! The actors: thin shells that give zones, sessions, hubs, the directory, the authenticator and the store a thread,
-//! a clock and a mailbox. They hold no game rules.
+//! The actors: thin shells that give zones, sessions, hubs, the directory, the authenticator, the job runner and the
+//! store a thread, a clock and a mailbox. They hold no game rules.
 //!
 //! actix's mailboxes have no bound, so each kind of message is limited where it is made: a hub sends a zone one
 //! batch per tick, a zone answers with one snapshot, and chat is rate-limited per connection.
@@ -9,6 +9,7 @@ mod directory;
 mod gauges;
 mod hub;
 mod hub_runtime;
+mod jobs;
 mod router;
 mod running_world;
 mod session;
@@ -49,6 +50,7 @@ pub struct Actors {
     router: Router,
     threads: Vec<Arbiter>,
     authenticator: JoinHandle<()>,
+    job_runner: JoinHandle<()>,
     storage: Storage,
 }
 
@@ -73,7 +75,8 @@ impl Actors {
         let (directory, directory_mailbox) = mailbox();
         let (store_jobs, store_job_queue) = storage::queue();
         let (auth_jobs, auth_job_queue) = std::sync::mpsc::channel();
-        let router = Router::new(running_world, hubs, directory, auth_jobs, store_jobs, node);
+        let (job_requests, job_request_queue) = std::sync::mpsc::channel();
+        let router = Router::new(running_world, hubs, directory, auth_jobs, job_requests, store_jobs, node);
         router.running_world().publish(world.clone(), &router);
 
         let authenticator = Authenticator::new(
@@ -85,6 +88,7 @@ impl Actors {
         let authenticator =
             authenticator::start(authenticator, auth_job_queue, router.clone(), shutdown.clone())?;
         let storage = Storage::start(store, store_job_queue, router.clone(), shutdown.clone())?;
+        let job_runner = jobs::start(job_request_queue, router.clone(), shutdown.clone())?;
         let directory = DirectoryActor::new(&world, router.clone(), &shutdown);
         Context::with_receiver(directory_mailbox).run(directory);
 
@@ -100,7 +104,7 @@ impl Actors {
                 HubActor::new(hub, idle_poller, router, shutdown)
             });
         }
-        Ok(Self { router, threads, authenticator, storage })
+        Ok(Self { router, threads, authenticator, job_runner, storage })
     }
 
     pub fn router(&self) -> &Router {
@@ -120,12 +124,14 @@ impl Actors {
     /// Ends every thread, and closes the store. Returns whether the store closed in time.
     pub fn join(self, timeout: Duration) -> bool {
         self.router.stop_authenticator();
+        self.router.send_to_job_runner(jobs::JobRequest::Stop);
         for thread in self.threads {
             thread.stop();
             // A panic has been reported already, by the actor that it unwound through.
             thread.join().ok();
         }
         self.authenticator.join().ok();
+        self.job_runner.join().ok();
         self.storage.finish(&self.router, timeout)
     }
 }

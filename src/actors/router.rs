@@ -10,12 +10,15 @@ use super::authenticator::AuthJob;
 use super::directory::DirectoryActor;
 use super::gauges::Gauges;
 use super::hub::{ConnectionAccepted, HubActor};
+use super::jobs::JobRequest;
 use super::running_world::RunningWorld;
 use super::storage::StoreJob;
 use super::zone::{CheckForUpdates, InspectNpc};
 use crate::clock::Clock;
 use crate::cluster::Node;
-use crate::model::{EntityId, Envelope, HubId, NodeId, ScriptState, ToDirectory, ToHub, ZoneId};
+use crate::model::{
+    Call, CallResult, EntityId, Envelope, HubId, NodeId, ScriptState, ToDirectory, ToHub, ZoneId,
+};
 use crate::net::NewConnection;
 use crate::store::{Store, StoreError};
 
@@ -35,6 +38,7 @@ struct Routes {
     hubs: Vec<Addr<HubActor>>,
     directory: Addr<DirectoryActor>,
     authenticator: Sender<AuthJob>,
+    jobs: Sender<JobRequest>,
     store: SyncSender<StoreJob>,
     last_serial: AtomicU64,
     gauges: Gauges,
@@ -48,6 +52,7 @@ impl Router {
         hubs: Vec<Addr<HubActor>>,
         directory: Addr<DirectoryActor>,
         authenticator: Sender<AuthJob>,
+        jobs: Sender<JobRequest>,
         store: SyncSender<StoreJob>,
         node: Option<Node>,
     ) -> Self {
@@ -56,6 +61,7 @@ impl Router {
             hubs,
             directory,
             authenticator,
+            jobs,
             store,
             last_serial: AtomicU64::new(0),
             gauges: Gauges::default(),
@@ -104,6 +110,17 @@ impl Router {
         answer
     }
 
+    /// Gives a call to this node's job runner. The channel closes without a result if the server stops first.
+    pub fn call(&self, call: Call) -> mpsc::Receiver<CallResult> {
+        let (caller, result) = mpsc::channel();
+        self.send_to_job_runner(JobRequest::Call(call, caller));
+        result
+    }
+
+    pub(super) fn send_to_job_runner(&self, request: JobRequest) {
+        self.0.jobs.send(request).ok();
+    }
+
     fn deliver(&self, envelope: Envelope) {
         match envelope {
             Envelope::Zone(id, message) => {
@@ -113,6 +130,7 @@ impl Router {
             Envelope::Session(id, message) => self.hub(id.hub).do_send(ActorMessage((id, message))),
             Envelope::Directory(message) => self.send_to_local_directory(message),
             Envelope::Authenticator(auth_request) => drop(self.0.authenticator.send(Some(auth_request))),
+            Envelope::Jobs(message) => self.send_to_job_runner(JobRequest::Message(message)),
             Envelope::Store(request) => {
                 let is_queued = self.0.store.try_send(StoreJob::Request(request.into())).is_ok();
                 self.gauges().store_queue.fetch_add(is_queued.into(), Ordering::Relaxed);

@@ -9,6 +9,7 @@ use std::sync::{Arc, RwLock};
 
 use actix::{Addr, ArbiterHandle};
 
+use super::jobs::JobRequest;
 use super::router::ActorMessage;
 use super::zone::{CheckForUpdates, ZoneActor};
 use super::{Router, mailbox, start_actor_on, zone_thread_index};
@@ -77,6 +78,7 @@ impl RunningWorld {
         }
         // A sleeping zone or an empty hub gets no messages, and would keep the old content version in memory.
         if is_reload {
+            router.send_to_job_runner(JobRequest::Reload);
             for zone in zones.values() {
                 zone.do_send(ActorMessage(CheckForUpdates));
             }

@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, fut};
 use tracing::{error, warn};
 
-use super::gauges::ScriptError;
 use super::router::{ActorMessage, Router};
 use crate::clock::Clock;
 use crate::cluster::ZoneHost;
 use crate::model::{EntityId, Rate, RateLimiter, ScriptState, ToZone, ZoneId};
 
-use crate::zone::{ScriptLogEntry, Zone};
+use crate::zone::Zone;
 
 const SOFT_CAP_WARNINGS: Rate = Rate::new(1, 60);
 
@@ -172,23 +171,14 @@ impl ZoneActor {
         {
             warn!(zone = zone.world().zones.name(self.id), players, soft_cap, "a zone is at its soft cap");
         }
-        self.record_script_errors(zone, now_ms);
+        let zone_name = || self.router.running_world().world().zones.name(self.id);
+        self.router.gauges().record_script_log(zone.poll_script_log(), zone_name, now_ms);
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();
         gauge.ticks.add(took);
         gauge.handovers += zone.poll_handovers();
         gauge.queued_commands = std::mem::take(&mut self.queued_commands);
         gauge.snapshot = zone.snapshot().cloned();
-    }
-
-    fn record_script_errors(&self, zone: &mut Zone, at_ms: u64) {
-        let entries: Vec<_> = zone.poll_script_log().collect();
-        for entry in entries {
-            if let ScriptLogEntry::Failed(fault, entity) = entry {
-                let zone = zone.world().zones.name(self.id);
-                self.router.gauges().record_script_error(ScriptError::new(fault, zone, entity, at_ms));
-            }
-        }
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {

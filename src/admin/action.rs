@@ -120,11 +120,45 @@ pub enum Action {
     Backup {},
     /// Makes an admin token, and shows it this once
     CreateToken { name: String },
-    /// Revokes an admin token
+    /// Makes a token that can only make calls, and shows it this once
+    CreateCallToken { name: String },
+    /// Writes a record of one of the world's tables. The value is JSON
+    SetRecord {
+        table: String,
+        key: String,
+        #[arg(value_parser = parse_json, allow_hyphen_values = true)]
+        value: serde_json::Value,
+    },
+    /// Removes a record
+    DeleteRecord { table: String, key: String },
+    /// Makes a job due now, also one that is set aside. `jobs` shows its name, key and kind
+    RunJob {
+        name: String,
+        key: Option<String>,
+        #[arg(long)]
+        kind: Option<String>,
+    },
+    /// Removes a job without running it
+    CancelJob {
+        name: String,
+        key: Option<String>,
+        #[arg(long)]
+        kind: Option<String>,
+    },
+    /// Sets where a webhook's messages go, and shows the secret that signs them
+    SetWebhook { name: String, url: String },
+    /// Forgets a webhook's URL and secret
+    RemoveWebhook { name: String },
+    /// Revokes an admin token or a call token
     RevokeToken { name: String },
 }
 
 /// Parses a finite number, since JSON can carry no other kind.
 fn parse_finite(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("it must be a finite number")
+}
+
+fn parse_json(text: &str) -> Result<serde_json::Value, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!("it must be JSON, with any text in double quotes: {error}"))
 }

@@ -1,6 +1,7 @@
 //! Backups of a running server: on request, and on a schedule.
 
 use std::fs;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -51,17 +52,19 @@ pub struct BackupWriter {
     nodes: Nodes,
     store: StoreClient,
     settings: Backups,
+    data_directory: PathBuf,
     /// Held while the list of erased accounts is read and extended.
     erasure_list_lock: Mutex<()>,
 }
 
 impl BackupWriter {
-    pub fn new(router: &Router, settings: Backups) -> Self {
+    pub fn new(router: &Router, settings: Backups, data_directory: PathBuf) -> Self {
         Self {
             router: router.clone(),
             nodes: Nodes::new(router),
             store: StoreClient::new(router),
             settings,
+            data_directory,
             erasure_list_lock: Mutex::default(),
         }
     }
@@ -72,6 +75,13 @@ impl BackupWriter {
             self.router.gauges().failed_backups.fetch_add(1, Relaxed);
         }
         outcome
+    }
+
+    /// Makes a backup to be downloaded. It is written to a file with no name first, so that a slow reader cannot keep the
+    /// snapshot open.
+    pub fn spool(&self) -> Result<File, OperatorError> {
+        backup::spool_snapshot(self.store.snapshot()?, &self.data_directory)
+            .map_err(|error| OperatorError::Storage(error.to_string()))
     }
 
     /// Brings the list of erased accounts beside the backups up to date.
@@ -117,10 +127,9 @@ impl BackupWriter {
 
     /// Writes a backup. Older scheduled backups are removed only once the new one is on disk.
     fn write(&self, kind: BackupKind) -> Result<PathBuf, OperatorError> {
-        let bytes = backup::encode(&self.store.copy()?);
         let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-");
         let path = self.create_directory()?.join(format!("{FILE_NAME_PREFIX}{timestamp}{}", kind.suffix()));
-        let records = backup::save(&bytes, &path, IfExists::Keep)
+        let records = backup::save_snapshot(self.store.snapshot()?, &path, IfExists::Keep)
             .map_err(|error| OperatorError::Storage(error.to_string()))?;
         if kind == BackupKind::Scheduled {
             let older = self.files(kind).into_iter().rev().filter(|old| *old != path);

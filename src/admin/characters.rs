@@ -6,7 +6,9 @@ use uuid::Builder;
 use super::OperatorError::{self, Invalid};
 use super::store_client::{StoreClient, outcome_to_result};
 use crate::actors::{Router, random_bytes};
-use crate::model::{AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, StackId};
+use crate::model::{
+    AdminCommand, CharacterAdminCommand, CharacterId, LoginRefusal, Name, StackData, StackId,
+};
 use crate::rules::plan_take;
 use crate::store::AdminOutcome;
 
@@ -52,7 +54,9 @@ impl Characters {
         for _ in 0..MAX_GIVE_ATTEMPTS {
             let inventory = self.store.lookup()?.inventory(character)?;
             let world = self.router.running_world().world();
-            let moves = world.plan_gift(character, &inventory, item, count, new_id).map_err(Invalid)?;
+            let moves = world
+                .plan_gift(character, &inventory, item, &StackData::default(), count, new_id)
+                .map_err(Invalid)?;
             let command =
                 CharacterAdminCommand::Items { verb: "give".into(), version: Some(inventory.version), moves };
             let outcome = self.store.send(AdminCommand::Character(character, command), issuer)?;

@@ -66,11 +66,13 @@ impl NodeCallbacks for ClusterHandler {
 
     fn handle_request(&self, request: &[u8]) -> Vec<u8> {
         let Some(request) = decode::<NodeRequest>(request) else { return Vec::new() };
-        let AdminServices { store, overview, inspector, reloader, countdown, tokens, .. } = &*self.services;
+        let AdminServices { store, overview, inspector, reloader, countdown, tokens, calls, .. } =
+            &*self.services;
         match request {
             NodeRequest::AdminCommand { command, issuer, at_ms } => {
                 encode(&store.run_locally(command, issuer, at_ms))
             }
+            NodeRequest::Call(call) => encode(&NodeResult::Ok(calls.make_locally(call))),
             NodeRequest::Report => encode(&NodeResult::Ok(overview.local_report())),
             NodeRequest::ScriptErrors => encode(&NodeResult::Ok(inspector.local_script_errors())),
             NodeRequest::Entities(text) => encode(&NodeResult::Ok(inspector.local_entities(&text))),

@@ -86,6 +86,18 @@ impl Metrics {
             "How long the store takes over a group of requests.",
             commits,
         );
+        let jobs = *gauges.jobs();
+        let outcomes = [("done", jobs.done), ("failed", jobs.failed), ("set_aside", jobs.set_aside)];
+        families.add_values(
+            "jobs_total",
+            "Runs of jobs, by how they ended.",
+            outcomes.map(|(outcome, count)| (with_label("outcome", outcome), count as f64)),
+        );
+        families.add_value(
+            "webhook_failures_total",
+            "Posts to webhooks that have failed.",
+            load(&gauges.failed_webhook_posts),
+        );
         if let Some(age) = self.backups.newest_age() {
             families.add_value("backup_age_seconds", "The age of the newest backup.", age.as_secs() as f64);
         }

@@ -5,6 +5,7 @@
 mod accounts;
 mod action;
 mod backups;
+mod calls;
 mod characters;
 mod cluster_handler;
 mod countdown;
@@ -21,10 +22,13 @@ mod perform;
 mod query;
 mod reload;
 mod settings;
+mod shared_state;
 mod spawns;
 mod store_client;
 mod tokens;
 mod translations;
+mod webhook_sender;
+mod webhooks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -39,6 +43,7 @@ pub use self::operator::Operator;
 pub use self::query::{Query, QueryResult};
 pub use self::reload::{LoadedFiles, log_problem};
 pub use self::settings::{AdminSettings, Backups};
+pub use self::tokens::TokenScope;
 pub use self::translations::missing_messages;
 
 /// Locks a mutex even after a panic, so that one failed request does not fail every later request.

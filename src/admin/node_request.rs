@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::countdown::Restart;
-use crate::model::AdminCommand;
+use crate::model::{AdminCommand, Call};
 
 #[derive(Serialize, Deserialize)]
 pub enum NodeRequest {
@@ -29,6 +29,8 @@ pub enum NodeRequest {
     ScriptErrors,
     /// Describe the entities that match this text.
     Entities(String),
+    /// Run `on.call`.
+    Call(Call),
 }
 
 impl NodeRequest {
@@ -37,7 +39,7 @@ impl NodeRequest {
             Self::Report | Self::Chat(_) | Self::RefreshTokens | Self::Ping => 1,
             Self::ScriptErrors | Self::Entities(_) => 2,
             Self::Countdown(_) => 5,
-            Self::AdminCommand { .. } => 15,
+            Self::AdminCommand { .. } | Self::Call(_) => 15,
             Self::StageReload | Self::CheckWorld => 60,
         })
     }

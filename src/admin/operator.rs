@@ -6,6 +6,7 @@ use tokio::task::JoinSet;
 
 use super::accounts::Accounts;
 use super::backups::BackupWriter;
+use super::calls::Calls;
 use super::characters::Characters;
 use super::cluster_handler::ClusterHandler;
 use super::countdown::Countdown;
@@ -16,14 +17,17 @@ use super::metrics::Metrics;
 use super::nodes::Nodes;
 use super::overview::Overview;
 use super::reload::Reloader;
+use super::shared_state::SharedStateAdmin;
 use super::spawns::SpawnEditor;
 use super::store_client::StoreClient;
-use super::tokens::Tokens;
+use super::tokens::{TokenScope, Tokens};
+use super::webhook_sender::WebhookSender;
+use super::webhooks::Webhooks;
 use super::{Action, AdminSettings, LoadedFiles, OperatorError, Query, QueryResult, perform, query};
 use crate::actors::{Router, Shutdown};
 use crate::cluster::{ClusterChange, NodeCallbacks, NodeState};
 use crate::content::Problem;
-use crate::model::{AdminCommand, Envelope, Message, Spawn, ToDirectory};
+use crate::model::{AdminCommand, Call, CallResult, Envelope, Message, Spawn, ToDirectory};
 
 /// Changes a running world. An operator can be cloned and sent to other threads.
 ///
@@ -41,6 +45,9 @@ pub(super) struct AdminServices {
     pub accounts: Accounts,
     pub characters: Characters,
     pub spawns: SpawnEditor,
+    pub shared_state: SharedStateAdmin,
+    pub calls: Calls,
+    pub webhooks: Webhooks,
     pub overview: Overview,
     pub inspector: Inspector,
     pub metrics: Metrics,
@@ -69,7 +76,7 @@ impl Operator {
         shutdown: Shutdown,
     ) -> Self {
         let AdminSettings { data_directory, node_name, backups, dropped_log_lines, start_check } = settings;
-        let backups = Arc::new(BackupWriter::new(&router, backups));
+        let backups = Arc::new(BackupWriter::new(&router, backups, data_directory.clone()));
         let reloader = Arc::new(Reloader::new(&router, files));
         Self(Arc::new(AdminServices {
             nodes: Nodes::new(&router),
@@ -77,6 +84,9 @@ impl Operator {
             accounts: Accounts::new(&router, backups.clone()),
             characters: Characters::new(&router),
             spawns: SpawnEditor::new(&router, reloader.clone()),
+            shared_state: SharedStateAdmin::new(&router),
+            calls: Calls::new(&router),
+            webhooks: Webhooks::new(&router),
             overview: Overview::new(&router),
             inspector: Inspector::new(&router),
             metrics: Metrics::new(&router, backups.clone(), data_directory.clone(), dropped_log_lines),
@@ -128,9 +138,14 @@ impl Operator {
         query::answer(&self.0, issuer, query)
     }
 
-    /// The name of an admin token; `None` if the token is not valid.
-    pub(crate) fn name_of_token(&self, token: &str) -> Option<String> {
-        self.0.tokens.name_of(token)
+    /// Runs `on.call`, and blocks until its changes are on disk.
+    pub(crate) fn call(&self, issuer: &str, call: Call) -> CallResult {
+        self.0.calls.make(issuer, call)
+    }
+
+    /// The name and the scope of a token; `None` if the token is not valid.
+    pub(crate) fn find_token(&self, token: &str) -> Option<(String, TokenScope)> {
+        self.0.tokens.find(token)
     }
 
     /// This server's metrics, in Prometheus's text format.
@@ -160,6 +175,7 @@ impl Operator {
         let AdminServices { router, backups, countdown, tokens, reloader, .. } = &*self.0;
         tasks.spawn(backups.clone().run_schedule());
         tasks.spawn(GuestExpiry::new(router).run());
+        tasks.spawn(WebhookSender::new(router).run());
         tasks.spawn(countdown.clone().run());
         if router.node().is_some() {
             tasks.spawn(tokens.clone().keep_refreshing());

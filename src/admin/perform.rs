@@ -7,7 +7,9 @@ use super::backups::BackupKind;
 use super::countdown::Restart;
 use super::error::check_length;
 use super::operator::AdminServices;
-use super::{Action, OperatorError};
+use super::shared_state::job_id;
+use super::tokens::TokenScope;
+use super::{Action, OperatorError, webhooks};
 use crate::model::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand, Spawn};
 
 const MAX_REASON_BYTES: usize = 200;
@@ -17,10 +19,18 @@ pub(super) fn perform(
     issuer: &str,
     action: Action,
 ) -> Result<Option<String>, OperatorError> {
-    let request = serde_json::to_string(&action).unwrap_or_default();
+    let request = serde_json::to_string(&without_secrets(action.clone())).unwrap_or_default();
     let outcome = dispatch(services, issuer, action);
     info!(token = issuer, request, error = outcome.as_ref().err().map(ToString::to_string), "admin");
     outcome
+}
+
+/// The action as the log may show it. A webhook's URL is often its only secret.
+fn without_secrets(action: Action) -> Action {
+    match action {
+        Action::SetWebhook { name, url } => Action::SetWebhook { name, url: webhooks::origin_of(&url) },
+        other => other,
+    }
 }
 
 fn dispatch(services: &AdminServices, issuer: &str, action: Action) -> Result<Option<String>, OperatorError> {
@@ -31,9 +41,11 @@ fn dispatch(services: &AdminServices, issuer: &str, action: Action) -> Result<Op
         countdown,
         nodes,
         reloader,
+        shared_state,
         spawns,
         store,
         tokens,
+        webhooks,
         ..
     } = services;
     let now_ms = services.router.clock().now_ms();
@@ -119,7 +131,14 @@ fn dispatch(services: &AdminServices, issuer: &str, action: Action) -> Result<Op
             return Ok(Some(warnings.chain(["Reloaded.".into()]).collect()));
         }
         Action::Backup {} => return Ok(Some(backups.back_up(BackupKind::Manual)?.display().to_string())),
-        Action::CreateToken { name } => return tokens.create(&name).map(Some),
+        Action::CreateToken { name } => return tokens.create(&name, TokenScope::Admin).map(Some),
+        Action::CreateCallToken { name } => return tokens.create(&name, TokenScope::Calls).map(Some),
+        Action::SetRecord { table, key, value } => shared_state.set_record(&table, &key, &value, issuer),
+        Action::DeleteRecord { table, key } => shared_state.delete_record(&table, &key, issuer),
+        Action::RunJob { name, key, kind } => shared_state.run_job(job_id(kind, name, key)?, issuer),
+        Action::CancelJob { name, key, kind } => shared_state.cancel_job(job_id(kind, name, key)?, issuer),
+        Action::SetWebhook { name, url } => return webhooks.set(&name, &url, issuer).map(Some),
+        Action::RemoveWebhook { name } => webhooks.remove(&name, issuer),
         Action::RevokeToken { name } => tokens.revoke(&name),
     }
     .map(|()| None)

@@ -1,20 +1,23 @@
 //! Everything that an operator can look up.
 
+use std::fs::File;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::info;
 
 use super::OperatorError;
 use super::operator::AdminServices;
+use super::store_client::StoreClient;
 use crate::model::Spawn;
-use crate::store::Lookup;
 use crate::store::audit::AuditReader;
-use crate::store::backup;
+use crate::store::collect_pages;
 
 /// The most lines of chat, history or reports in one answer. The latest lines are kept.
 const MAX_LINES: usize = 200;
 
-/// A lookup. It is deserialized from a `topic` and a search text `q`, which a topic without a field ignores.
+/// A lookup. It is deserialized from a `topic`, a search text `q`, a `table` and the key `after` which a page begins.
+/// A topic ignores those that it has no field for.
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(tag = "topic", rename_all = "kebab-case")]
 pub enum Query {
@@ -60,6 +63,33 @@ pub enum Query {
     Gate,
     /// The names of the admin tokens.
     Tokens,
+    /// The world's tables, with their indexes.
+    Tables,
+    /// A page of a table's records whose keys begin with the text.
+    Records {
+        table: String,
+        #[serde(rename = "q")]
+        prefix: String,
+        after: Option<String>,
+    },
+    /// A page of the containers that hold something, and whose keys begin with the text.
+    Containers {
+        #[serde(rename = "q")]
+        prefix: String,
+        after: Option<String>,
+    },
+    /// One container's stacks.
+    Container {
+        #[serde(rename = "q")]
+        key: String,
+    },
+    /// The jobs whose name or key contains the text: those that are set aside, and then those that are due first.
+    Jobs {
+        #[serde(rename = "q")]
+        text: String,
+    },
+    /// The webhooks that have a URL or waiting messages.
+    Webhooks,
     /// Whether the items add up.
     Audit,
     /// A backup of all stored data.
@@ -69,7 +99,7 @@ pub enum Query {
 pub enum QueryResult {
     Json(Value),
     Text(String),
-    Bytes(Vec<u8>),
+    File(File),
 }
 
 pub(super) fn answer(
@@ -77,12 +107,12 @@ pub(super) fn answer(
     issuer: &str,
     query: Query,
 ) -> Result<QueryResult, OperatorError> {
-    let AdminServices { overview, inspector, store, tokens, .. } = services;
+    let AdminServices { overview, inspector, store, tokens, shared_state, webhooks, backups, .. } = services;
     Ok(QueryResult::Json(match query {
         Query::Overview => overview.zones(),
         Query::Nodes => overview.nodes(),
         Query::Players { text } => json!(store.lookup()?.search_characters(&text)?),
-        Query::Player { name } => player_details(&store.lookup()?, &store.audit_reader()?, &name)?,
+        Query::Player { name } => player_details(store, &name)?,
         Query::History { item } => json!(latest_lines(&store.audit_reader()?.history(&item)?)),
         Query::Chat { text } => json!(latest_lines(&overview.chat(&text))),
         Query::ScriptErrors => json!(inspector.script_errors()),
@@ -92,20 +122,29 @@ pub(super) fn answer(
         Query::Reports => json!(latest_lines(&store.lookup()?.reports()?)),
         Query::Gate => json!(store.lookup()?.login_policy()?),
         Query::Tokens => json!(tokens.names()),
-        Query::Audit => json!(AuditReader::from_source(store.copy()?).audit()?),
+        Query::Tables => shared_state.tables()?,
+        Query::Records { table, prefix, after } => shared_state.records(&table, prefix, after)?,
+        Query::Containers { prefix, after } => shared_state.containers(&prefix, after.as_deref())?,
+        Query::Container { key } => json!(store.shared_lookup()?.container(&key)?),
+        Query::Jobs { text } => shared_state.jobs(&text)?,
+        Query::Webhooks => webhooks.list()?,
+        Query::Audit => json!(AuditReader::from_source(collect_pages(store.snapshot()?)?).audit()?),
         Query::Backup => {
             info!(token = issuer, "backup downloaded");
-            return Ok(QueryResult::Bytes(backup::encode(&store.copy()?)));
+            return backups.spool().map(QueryResult::File);
         }
     }))
 }
 
-fn player_details(lookup: &Lookup, audit_reader: &AuditReader, name: &str) -> Result<Value, OperatorError> {
-    let profile = lookup
+fn player_details(store: &StoreClient, name: &str) -> Result<Value, OperatorError> {
+    let profile = store
+        .lookup()?
         .profile(name)?
         .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
     let mut player = json!(profile);
-    player["belongings"] = json!(audit_reader.character_items(name)?);
+    player["belongings"] = json!(store.audit_reader()?.character_items(name)?);
+    player["uid"] = json!(profile.id.0);
+    player["deliveries"] = json!(store.shared_lookup()?.delivery_counts(Some(profile.id))?);
     Ok(player)
 }
 
@@ -114,12 +153,18 @@ fn latest_lines<T>(lines: &[T]) -> &[T] {
 }
 
 /// A spawn with the keys of `spawns.toml`, and the shortest decimals that give the same numbers.
-fn spawn_entry(Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: &Spawn) -> Value {
+fn spawn_entry(
+    Spawn { id, npc, map, position, heading, count, spread_m, respawn_s, group }: &Spawn,
+) -> Value {
     let shortest_decimal = |number: f32| number.to_string().parse::<f64>().ok();
-    json!({
+    let mut entry = json!({
         "id": id, "npc": npc, "map": map, "at": [shortest_decimal(position.x), shortest_decimal(position.z)], "y": shortest_decimal(position.y),
         "heading": shortest_decimal(*heading), "count": count, "spread_m": shortest_decimal(*spread_m), "respawn_s": shortest_decimal(*respawn_s),
-    })
+    });
+    if let Some(group) = group {
+        entry["group"] = json!(group);
+    }
+    entry
 }
 
 fn spawns_file(spawns: &[Spawn]) -> String {

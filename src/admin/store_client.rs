@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::model::{AdminCommand, Envelope};
 use crate::store::audit::AuditReader;
-use crate::store::{AdminOutcome, Lookup, RecordSource, Records, Store, StoreError};
+use crate::store::{AdminOutcome, Lookup, RecordPages, RecordSource, SharedLookup, Store, StoreError};
 
 /// How long an admin command is retried while the leader is changing.
 const LEADER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -39,12 +39,16 @@ impl StoreClient {
         self.with_store(|store| Ok((store.reader(), Vec::new())))
     }
 
-    /// A consistent copy of every record. On sled, commits wait while the copy is made.
-    pub fn copy(&self) -> Result<Records, OperatorError> {
+    /// Begins a copy of every record at one moment. Commits go on while it is read.
+    pub fn snapshot(&self) -> Result<RecordPages, OperatorError> {
         match self.router.node() {
-            Some(node) => Ok(node.database.copy()?),
-            None => self.with_store(|store| Ok((store.copy()?, Vec::new()))),
+            Some(node) => Ok(node.database.snapshot()?),
+            None => self.with_store(|store| Ok((store.snapshot()?, Vec::new()))),
         }
+    }
+
+    pub fn shared_lookup(&self) -> Result<SharedLookup, OperatorError> {
+        self.source().map(SharedLookup::new)
     }
 
     /// Runs a command, and turns any outcome but success into an error about `subject`.

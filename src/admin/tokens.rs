@@ -22,13 +22,21 @@ use crate::store::{StoreError, TOKEN_FILE};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(2);
 
+/// What a token may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TokenScope {
+    Admin,
+    /// Only `POST /api/calls/NAME`.
+    Calls,
+}
+
 pub struct Tokens {
     nodes: Nodes,
     store: StoreClient,
     data_directory: PathBuf,
     node_name: Option<String>,
-    /// Each token's hash by its name, as last read. Checking a token therefore never waits for the database.
-    hashes: Mutex<BTreeMap<String, Vec<u8>>>,
+    /// Each token's hash and scope by its name, as last read. Checking a token therefore never waits for the database.
+    hashes: Mutex<BTreeMap<String, (Vec<u8>, TokenScope)>>,
     /// Held through a refresh, so that an older reading never replaces a newer one.
     refresh_lock: Mutex<()>,
 }
@@ -53,12 +61,12 @@ impl Tokens {
         self.refresh()?;
         let path = self.data_directory.join(TOKEN_FILE);
         let is_file_token_valid =
-            || fs::read_to_string(&path).is_ok_and(|token| self.name_of(token.trim()).is_some());
+            || fs::read_to_string(&path).is_ok_and(|token| self.find(token.trim()).is_some());
         if path.exists() && (self.node_name.is_none() || is_file_token_valid()) {
             return Ok(());
         }
         let name = self.node_name.as_ref().map_or("first".into(), |node| format!("node-{node}"));
-        let token = self.issue(&name)?;
+        let token = self.issue(&name, TokenScope::Admin)?;
         let write = || {
             let mut file = NamedTempFile::new_in(&self.data_directory)?;
             writeln!(file, "{token}")?;
@@ -73,7 +81,14 @@ impl Tokens {
     /// Reads the hashes from the store again.
     pub fn refresh(&self) -> Result<(), OperatorError> {
         let _guard = lock(&self.refresh_lock);
-        let stored = self.store.lookup()?.admin_token_hashes()?;
+        let lookup = self.store.lookup()?;
+        let mut stored = BTreeMap::new();
+        for (hashes, scope) in [
+            (lookup.call_token_hashes()?, TokenScope::Calls),
+            (lookup.admin_token_hashes()?, TokenScope::Admin),
+        ] {
+            stored.extend(hashes.into_iter().map(|(name, hash)| (name, (hash, scope))));
+        }
         *lock(&self.hashes) = stored;
         Ok(())
     }
@@ -91,39 +106,45 @@ impl Tokens {
         lock(&self.hashes).keys().cloned().collect()
     }
 
-    /// Finds a token's name. Hashes are compared, so the time that this takes tells nothing about a token.
-    pub fn name_of(&self, token: &str) -> Option<String> {
+    /// Finds a token's name and scope. Hashes are compared, so the time that this takes tells nothing about a token.
+    pub fn find(&self, token: &str) -> Option<(String, TokenScope)> {
         let given = Secret(token.into()).digest();
-        lock(&self.hashes).iter().find(|(_, hash)| **hash == given).map(|(name, _)| name.clone())
+        lock(&self.hashes)
+            .iter()
+            .find(|(_, (hash, _))| *hash == given)
+            .map(|(name, (_, scope))| (name.clone(), *scope))
     }
 
-    pub fn create(&self, name: &str) -> Result<String, OperatorError> {
+    pub fn create(&self, name: &str, scope: TokenScope) -> Result<String, OperatorError> {
         check_token_or_invite_name(name)?;
         if lock(&self.hashes).contains_key(name) {
             return Err(Invalid(format!("a token is already named {name:?}")));
         }
-        self.issue(name)
+        self.issue(name, scope)
     }
 
     pub fn revoke(&self, name: &str) -> Result<(), OperatorError> {
-        let names = self.names();
-        if !names.iter().any(|known| known == name) {
-            return Err(Invalid(format!("no token is named {name:?}")));
-        }
-        if names.len() == 1 {
+        let scopes: BTreeMap<_, _> =
+            lock(&self.hashes).iter().map(|(name, (_, scope))| (name.clone(), *scope)).collect();
+        let scope = *scopes.get(name).ok_or_else(|| Invalid(format!("no token is named {name:?}")))?;
+        if !scopes.iter().any(|(other, scope)| other != name && *scope == TokenScope::Admin) {
             return Err(Invalid(format!("{name:?} is the last token; create another first")));
         }
-        self.set_hash(name, None)
+        self.set_hash(name, scope, None)
     }
 
-    fn issue(&self, name: &str) -> Result<String, OperatorError> {
+    fn issue(&self, name: &str, scope: TokenScope) -> Result<String, OperatorError> {
         let token = Secret::random(random_bytes());
-        self.set_hash(name, Some(token.digest()))?;
+        self.set_hash(name, scope, Some(token.digest()))?;
         Ok(token.0)
     }
 
-    fn set_hash(&self, name: &str, hash: Option<Digest>) -> Result<(), OperatorError> {
-        self.store.command(name, "", AdminCommand::Token { name: name.into(), hash })?;
+    fn set_hash(&self, name: &str, scope: TokenScope, hash: Option<Digest>) -> Result<(), OperatorError> {
+        let command = match scope {
+            TokenScope::Admin => AdminCommand::Token { name: name.into(), hash },
+            TokenScope::Calls => AdminCommand::CallToken { name: name.into(), hash },
+        };
+        self.store.command(name, "", command)?;
         self.nodes.request_from_all(&NodeRequest::RefreshTokens, || self.refresh());
         Ok(())
     }

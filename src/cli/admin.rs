@@ -40,17 +40,43 @@ enum Command {
     Reports,
     /// Shows who is let in, and the invites that are left
     Gate,
-    /// Lists the names of the admin tokens
+    /// Lists the names of the tokens
     Tokens,
+    /// Lists the world's tables, with their indexes
+    Tables,
+    /// Shows up to 100 records of a table whose keys begin with the text
+    Records {
+        table: String,
+        prefix: Option<String>,
+        /// The last key of the page before
+        #[arg(long, value_name = "KEY")]
+        after: Option<String>,
+    },
+    /// Lists up to 100 containers whose keys begin with the text
+    Containers {
+        prefix: Option<String>,
+        /// The last key of the page before
+        #[arg(long, value_name = "KEY")]
+        after: Option<String>,
+    },
+    /// Shows a container's stacks
+    Container { key: String },
+    /// Shows up to 200 jobs whose name or key contains the text, those that are set aside first
+    Jobs { text: Option<String> },
+    /// Lists the webhooks
+    Webhooks,
     #[command(flatten)]
     Action(Action),
 }
 
 pub fn run(Args { command, data, remote }: Args) -> CommandResult {
-    let query_as_json = |topic: &str, text: Option<String>| -> Result<_, Box<dyn std::error::Error>> {
-        let found: Value = serde_json::from_slice(&remote.get(&data, topic, &text.unwrap_or_default())?)?;
-        Ok(serde_json::to_string_pretty(&found)?)
-    };
+    let page_as_json =
+        |topic: &str, parameters: &[(&str, Option<String>)]| -> Result<_, Box<dyn std::error::Error>> {
+            let given = parameters.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
+            let found: Value = serde_json::from_slice(&remote.get_with(&data, topic, given)?)?;
+            Ok(serde_json::to_string_pretty(&found)?)
+        };
+    let query_as_json = |topic: &str, text: Option<String>| page_as_json(topic, &[("q", text)]);
     let text = match command {
         Command::Overview => query_as_json("overview", None)?,
         Command::Nodes => query_as_json("nodes", None)?,
@@ -61,6 +87,16 @@ pub fn run(Args { command, data, remote }: Args) -> CommandResult {
         Command::Reports => query_as_json("reports", None)?,
         Command::Gate => query_as_json("gate", None)?,
         Command::Tokens => query_as_json("tokens", None)?,
+        Command::Tables => query_as_json("tables", None)?,
+        Command::Records { table, prefix, after } => {
+            page_as_json("records", &[("table", Some(table)), ("q", prefix), ("after", after)])?
+        }
+        Command::Containers { prefix, after } => {
+            page_as_json("containers", &[("q", prefix), ("after", after)])?
+        }
+        Command::Container { key } => query_as_json("container", Some(key))?,
+        Command::Jobs { text } => query_as_json("jobs", text)?,
+        Command::Webhooks => query_as_json("webhooks", None)?,
         Command::Spawns => String::from_utf8(remote.get(&data, "spawns.toml", "")?)?,
         Command::Action(action) => {
             let answer: Value = serde_json::from_slice(&remote.post(&data, &action)?)?;

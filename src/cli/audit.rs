@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use marchland::audit::{Audit, AuditReader, CharacterItems, HeldStack, ItemTotals, LedgerLine, MoveEndpoint};
 use serde::Serialize;
 
-use super::remote::AdminClient;
+use super::remote::{AdminClient, escape_for_terminal};
 use super::{CommandResult, DataArgs, PostgresArgs};
 
 #[derive(clap::Args)]
@@ -96,6 +96,7 @@ fn print_totals(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
 fn print_history(lines: &[LedgerLine], out: &mut dyn Write) -> io::Result<()> {
     let end = |end: &Option<MoveEndpoint>| match end {
         Some(MoveEndpoint { stack, holder: Some(name), .. }) => format!("{name:?} {stack}"),
+        Some(MoveEndpoint { stack, container: Some(key), .. }) => format!("the container {key:?} {stack}"),
         Some(MoveEndpoint { stack, .. }) => format!("the ground {stack}"),
         None => "nowhere".into(),
     };
@@ -111,9 +112,11 @@ fn print_belongings(
     CharacterItems { experience, stacks, .. }: &CharacterItems,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    for HeldStack { stack, item, count, worn, .. } in stacks {
+    for HeldStack { stack, item, count, worn, data, .. } in stacks {
+        let data =
+            data.as_ref().map(|json| format!(", with {}", escape_for_terminal(json))).unwrap_or_default();
         let worn = worn.as_ref().map(|slot| format!(", worn in {}", slot.escape_debug())).unwrap_or_default();
-        writeln!(out, "{stack}  {count} {}{worn}", item.escape_debug())?;
+        writeln!(out, "{stack}  {count} {}{worn}{data}", item.escape_debug())?;
     }
     writeln!(out, "{} stacks, and {experience} experience.", stacks.len())
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// Draws terrain, zones, spawns (red), warps (purple), the start (blue) and safe areas (green)
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
-    /// Lists the characters in a backup that this version of the world would change
+    /// Lists what in a backup this version of the world would change
     #[arg(long, value_name = "BACKUP", conflicts_with = "spawns")]
     against: Option<PathBuf>,
 }
@@ -96,7 +96,7 @@ fn print_missing_messages(content: &Content) -> io::Result<()> {
 
 fn print_impacts(impacts: &[Impact]) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    writeln!(out, "It would touch {} of the backup's characters and spawns.", impacts.len())?;
+    writeln!(out, "It would touch {} of the things in the backup.", impacts.len())?;
     for Impact { kind, name, changes, .. } in impacts {
         writeln!(out, "{kind} {name:?}")?;
         for change in changes {

@@ -9,6 +9,7 @@ mod health;
 mod import;
 mod log_queue;
 mod logging;
+mod module;
 mod new;
 mod path;
 mod remote;
@@ -42,6 +43,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Writes a small world to start a game from
     New(new::Args),
+    /// Copies a standard module into a world, to be changed there
+    Module(module::Args),
     /// Checks a world's files, and counts what is in them
     Check(check::Args),
     /// Runs a world's own tests
@@ -117,6 +120,7 @@ pub fn run() -> ExitCode {
     let outcome = match cli.command.unwrap_or_else(|| Command::Serve(Box::new(cli.serve.into()))) {
         Command::Serve(args) => return serve::run(*args),
         Command::New(args) => new::run(args),
+        Command::Module(args) => module::run(args),
         Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
         Command::Import(source) => import::run(source),

@@ -28,9 +28,18 @@ pub struct AdminClient {
 
 impl AdminClient {
     pub fn get(&self, data: &Path, topic: &str, text: &str) -> ResponseResult {
+        self.get_with(data, topic, [("q", text)])
+    }
+
+    pub fn get_with<'a>(
+        &self,
+        data: &Path,
+        topic: &str,
+        parameters: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> ResponseResult {
         let request = agent()
             .get(self.url(topic))
-            .query("q", text)
+            .query_pairs(parameters)
             .header("Authorization", self.authorization_header(data)?);
         self.read_body(request.call())
     }

@@ -87,6 +87,11 @@ impl client_message::Kind {
         Self::chat(Channel::Party, "", text)
     }
 
+    /// Speaks on a channel that a script has put the player in.
+    pub fn tell_channel(channel: &str, text: &str) -> Self {
+        Self::chat(Channel::Joined, channel, text)
+    }
+
     /// Uses an action once. A `target` of 0 is the entity selected.
     pub fn act(button: Button, target: i32) -> Self {
         Self::Act(Order { button: button.into(), target, ..Order::default() })

@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::ClientError;
 use crate::protocol::native::MotionDelta;
 use crate::wire::{
-    Account, Bag, Cooldowns, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading, Window,
-    event, notice,
+    Account, Bag, Channels, Cooldowns, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading,
+    Window, event, notice,
 };
 
 /// One thing that a frame said. Entities are named by their ids.
@@ -42,12 +42,18 @@ pub struct View {
     party: Party,
     dialogue: Dialogue,
     cooldowns: Cooldowns,
+    channels: Channels,
     windows: BTreeMap<String, Window>,
     entities_by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slot_by_id: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
 
 impl View {
+    /// The channels that scripts have put the player in.
+    pub fn channels(&self) -> &Channels {
+        &self.channels
+    }
+
     /// The player's account and its characters. `None` until it has logged in.
     pub fn account(&self) -> Option<&Account> {
         self.account.as_ref()
@@ -193,6 +199,7 @@ impl View {
             (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),
             (notice::Kind::Dialogue(dialogue), _) => self.dialogue.clone_from(dialogue),
             (notice::Kind::Reloaded(map), Some(entered)) => entered.map = Some(map.clone()),
+            (notice::Kind::Channels(channels), _) => self.channels.clone_from(channels),
             (notice::Kind::Cooldowns(cooldowns), _) => self.cooldowns.clone_from(cooldowns),
             (notice::Kind::Window(window), _) if window.is_open => {
                 _ = self.windows.insert(window.name.clone(), window.clone())

@@ -127,7 +127,7 @@ impl ClusterMap {
             Envelope::Zone(zone, _) => self.zones.get(zone).map(|assignment| assignment.node),
             Envelope::Hub(hub, _) => Some(hub.node),
             Envelope::Session(session, _) => Some(session.hub.node),
-            Envelope::Directory(_) | Envelope::Store(_) => Some(self.leader),
+            Envelope::Directory(_) | Envelope::Store(_) | Envelope::Jobs(_) => Some(self.leader),
             Envelope::Authenticator(_) => None,
         }
     }

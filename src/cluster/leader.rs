@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::store::postgres::{Connection, LoginRollback, Postgres};
 use crate::store::{
-    AdminOutcome, Backend, KeyValueStore, NodeList, RecordSource, Records, Store, StoreError,
+    AdminOutcome, Backend, KeyValueStore, NodeList, RecordPages, RecordSource, Store, StoreError,
 };
 
 /// How long requests are dropped after a failure. Their senders ask again.
@@ -229,7 +229,7 @@ impl Store for LeaderStore {
         Box::new(self.reader.clone())
     }
 
-    fn copy(&self) -> Result<Records, StoreError> {
-        self.node.database.copy()
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        self.node.database.snapshot()
     }
 }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::{if_arc_changed, if_changed, replace_if_some};
 use crate::model::{
-    AbilityRequest, AppliedKeys, CombatState, EntityId, Inventory, PendingTransaction, PlayerScriptState,
-    PrivateState, Progression, SavedPet, ScriptData, Stack, Timers, Trade,
+    AbilityRequest, AppliedKeys, CombatState, Delivery, EntityId, Inventory, PendingTransaction,
+    PlayerScriptState, PrivateState, Progression, SavedPet, ScriptData, Stack, Timers, Trade,
 };
 
 /// The parts of a [`PrivateState`] that have changed.
@@ -93,6 +93,7 @@ struct InventoryDelta {
     timers: Option<Timers>,
     areas: Option<BTreeSet<Arc<str>>>,
     progression: Option<Arc<Progression>>,
+    next_delivery: Option<Option<Delivery>>,
 }
 
 impl InventoryDelta {
@@ -109,6 +110,7 @@ impl InventoryDelta {
             timers: if_changed(&old.timers, &new.timers),
             areas: if_changed(&old.areas, &new.areas),
             progression: if_changed(&old.progression, &new.progression),
+            next_delivery: if_changed(&old.next_delivery, &new.next_delivery),
         })
     }
 
@@ -124,6 +126,7 @@ impl InventoryDelta {
             timers,
             areas,
             progression,
+            next_delivery,
         } = inventory;
         *version = self.version;
         *experience = self.experience;
@@ -135,6 +138,7 @@ impl InventoryDelta {
         replace_if_some(timers, self.timers);
         replace_if_some(areas, self.areas);
         replace_if_some(progression, self.progression);
+        replace_if_some(next_delivery, self.next_delivery);
     }
 }
 
@@ -148,8 +152,13 @@ mod tests {
     const STACKS: usize = 50;
 
     fn large_private_state() -> Arc<PrivateState> {
-        let stack =
-            |index| Stack { id: StackId::derive("test", index), item: "coin".into(), count: 1, worn: None };
+        let stack = |index| Stack {
+            id: StackId::derive("test", index),
+            item: "coin".into(),
+            count: 1,
+            worn: None,
+            data: Default::default(),
+        };
         let diary = ("diary".to_owned(), "7".repeat(DATA_BYTES).into());
         let inventory = Inventory {
             stacks: (0..STACKS).map(stack).collect(),

@@ -1,6 +1,6 @@
 //! Checks `world.toml`, and puts a world together from it and the tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Spanned;
 
@@ -17,9 +17,9 @@ use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
 use super::{
     abilities, factions, identity, items, locales, map_loading, objects, properties, rule_checks, schema,
-    scripts, spawns, stat_names, templates,
+    scripts, shared_state, spawns, stat_names, templates,
 };
-use crate::model::SpawnCatalog;
+use crate::model::{SharedStateRules, SpawnCatalog};
 use crate::script::Scripts;
 
 /// Builds the world and its catalog, or returns `None` if the files are too broken for that. `inherited` gives the
@@ -112,6 +112,8 @@ pub fn assemble(
             .ok()?,
         zone_settings: ZoneSettings::default(),
         scripts: Scripts::default(),
+        shared_state: SharedStateRules::default(),
+        spawn_groups: BTreeSet::new(),
         settings,
         combat,
         item_rules,
@@ -128,7 +130,9 @@ pub fn assemble(
     world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
     world.object_templates = objects::build_templates(object_entries, &world, checker);
     locales::check(&message_outlines, &world, checker);
-    world.scripts = scripts::load(&world, checker);
+    let (scripts, sandbox) = scripts::load(&world, checker);
+    world.scripts = scripts;
+    world.shared_state = shared_state::build_rules(file.tables, &world, sandbox, checker);
     abilities::check_hooks(&ability_entries, &world.scripts, checker);
     world.npc_templates = templates::build_npc_templates(npcs, &world, checker);
     let spawns = spawns::check(spawns, &mut world, checker);

@@ -21,13 +21,7 @@ pub fn describe_character_changes(
     } else if old != new {
         changes.push(format!("its class {old:?} is gone, so it plays as {new:?}"));
     }
-    let mut counts = BTreeMap::<_, u64>::new();
-    for stack in &inventory.stacks {
-        if let Some(change) = change_to_item(world, stack) {
-            *counts.entry((&stack.item, change)).or_default() += u64::from(stack.count);
-        }
-    }
-    changes.extend(counts.iter().map(|((item, change), count)| format!("{count} × {item:?}: {change}")));
+    changes.extend(describe_item_changes(world, &inventory.stacks));
     let used = inventory.bag().count();
     let size = world.item_rules.bag_size;
     if used > size {
@@ -39,6 +33,17 @@ pub fn describe_character_changes(
         changes.push(format!("scripts migrate its data from version {old} to {new}"));
     }
     changes
+}
+
+/// Describes each change to the items of a bag or a container in a sentence.
+pub fn describe_item_changes(world: &World, stacks: &[Stack]) -> Vec<String> {
+    let mut counts = BTreeMap::<_, u64>::new();
+    for stack in stacks {
+        if let Some(change) = change_to_item(world, stack) {
+            *counts.entry((&stack.item, change)).or_default() += u64::from(stack.count);
+        }
+    }
+    counts.iter().map(|((item, change), count)| format!("{count} × {item:?}: {change}")).collect()
 }
 
 fn change_to_place(world: &World, Character { saved_state, .. }: &Character) -> Option<String> {

@@ -72,7 +72,7 @@ impl Classes {
         let give = |(index, StartingItem { item, count, worn }): (usize, &StartingItem)| {
             let to =
                 Holder::Character { character: *id, stack: StackId::derive(id.0, index), worn: worn.clone() };
-            Move { item: item.clone(), count: *count, from: Holder::Nowhere, to }
+            Move::new(item.clone(), *count, Holder::Nowhere, to)
         };
         self.all[class].items.iter().enumerate().map(give).collect()
     }

@@ -15,7 +15,8 @@ use super::toml_reader::{self, Value};
 use crate::spelling::closest_name;
 
 /// The keys whose cells are not numbers.
-const TEXT_KEYS: [&str; 19] = [
+const TEXT_KEYS: [&str; 20] = [
+    "group",
     "object",
     "description",
     "cooldown_group",

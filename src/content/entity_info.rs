@@ -55,7 +55,12 @@ pub fn pile(world: &World, pile: Arc<Pile>) -> EntityInfo {
     let id = &pile.stack.item;
     let template = world.item_catalog.items.get(id);
     EntityInfo {
-        name: template.map_or(id, |item| &item.name).clone(),
+        name: pile
+            .stack
+            .data
+            .traits()
+            .name
+            .map_or_else(|| template.map_or(id, |item| &item.name).clone(), Arc::from),
         archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
         appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
         derived_stats: DerivedStats::default(),

@@ -30,6 +30,7 @@ mod rule_checks;
 mod schema;
 mod scripts;
 mod settings;
+mod shared_state;
 mod sheet;
 mod source;
 mod spawns;
@@ -49,7 +50,7 @@ use glam::Vec3;
 use serde::Serialize;
 
 pub use self::access::Limits;
-pub use self::character_changes::describe_character_changes;
+pub use self::character_changes::{describe_character_changes, describe_item_changes};
 use self::checker::Checker;
 pub use self::classes::{CharacterOptions, Class};
 use self::files::ParsedFiles;

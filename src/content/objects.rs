@@ -73,7 +73,7 @@ pub fn object_place(world: &World, spawn: &Spawn, index: u32) -> Option<Place> {
 /// The ground that each zone's objects block before any script has changed them.
 pub fn default_obstacles(world: &World, spawns: &[Spawn]) -> BTreeMap<ZoneId, Vec<Rect>> {
     let mut obstacles = BTreeMap::<_, Vec<_>>::new();
-    for spawn in spawns {
+    for spawn in spawns.iter().filter(|spawn| spawn.group.is_none()) {
         let template = world.object_templates.get(&spawn.npc).filter(|template| template.is_blocking);
         let Some((template, zone)) =
             template.and_then(|it| Some((it, world.locate(&spawn.map, spawn.position)?)))

@@ -41,6 +41,17 @@ pub struct WorldFile {
     pub areas: Vec<Spanned<Area>>,
     #[serde(default)]
     pub properties: Vec<Property>,
+    #[serde(default)]
+    pub tables: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Table {
+    pub id: Id,
+    #[serde(default)]
+    pub indexes: Values<Vec<String>>,
+    pub replicated: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -258,6 +269,7 @@ pub struct Spawn {
     #[serde(default)]
     pub spread_m: f32,
     pub respawn_s: Option<f32>,
+    pub group: Option<Id>,
 }
 
 #[derive(Deserialize)]

@@ -13,8 +13,10 @@ use super::items::resolve_item;
 use super::problem::{Problem, WorldError};
 use super::source::{FileKind, FileSource};
 use super::world::World;
-use crate::model::Hook;
-use crate::script::{self, ANY, API_FILE, Bytecode, Fault, KeyKind, Sandbox, Scripts, TEST_API_FILE};
+use crate::model::{Hook, next_cron_ms};
+use crate::script::{
+    self, ANY, API_FILE, Bytecode, Fault, KeyKind, Sandbox, Scripts, TEST_API_FILE, WORLD_API_FILE,
+};
 
 const MAX_FILES: usize = 1024;
 const MAX_FOLDER_DEPTH: usize = 8;
@@ -23,12 +25,13 @@ const TEST_TYPES: &str = include_str!("../../zones/starter/tests/marchland.luau"
 
 type Compiler = fn(&str, &str) -> Result<Vec<u8>, Fault>;
 
-pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
+/// Returns the scripts, and the sandbox in which they have run, if they have.
+pub fn load(world: &World, checker: &mut Checker<'_>) -> (Scripts, Option<Sandbox>) {
     let errors_before = checker.error_count();
     let mut modules = BTreeMap::new();
     compile_folder("scripts", script::compile, &mut modules, checker);
     if modules.is_empty() || checker.error_count() > errors_before {
-        return Scripts::new(modules);
+        return (Scripts::new(modules), None);
     }
     let mut scripts = Scripts::new(modules);
     let (sandbox, mut faults) = Sandbox::open(&scripts, true);
@@ -37,17 +40,28 @@ pub fn load(world: &World, checker: &mut Checker<'_>) -> Scripts {
         report_fault(fault, checker);
     }
     for (hook, key, (file, line)) in sandbox.registrations() {
-        let span = checker.line_span(&file, line).unwrap_or_default();
+        let span = script_span(&file, line, checker);
         check_hook_key(hook, &key, &span, world, checker);
-        if !scripts.add_key(hook, key.clone()) && matches!(hook, Hook::Talk | Hook::Interact) {
-            let name = script::declaration_of(hook).name;
-            checker.error(
-                &span,
-                format!("{key:?} has another `on.{name}`; both would hear each choice, so join them in one"),
-            );
-        }
+        let is_first = scripts.add_key(hook, key.clone());
+        let clash = match hook {
+            Hook::Talk | Hook::Interact if !is_first => "both would hear each choice",
+            Hook::Call if !is_first => "a call has one answer",
+            _ => continue,
+        };
+        let name = script::declaration_of(hook).name;
+        checker.error(&span, format!("{key:?} has another `on.{name}`; {clash}, so join them in one"));
     }
-    scripts
+    (scripts, Some(sandbox))
+}
+
+/// The place of a line of a script, which may be a standard module.
+pub(super) fn script_span(file: &str, line: usize, checker: &mut Checker<'_>) -> Span {
+    if let Some(text) =
+        script::standard_module_source(file).filter(|_| checker.line_span(file, line).is_none())
+    {
+        checker.register_file(file, text.into());
+    }
+    checker.line_span(file, line).unwrap_or_default()
 }
 
 /// Compiles a world's tests, and passes the name of each file to `try_file`, whose faults are reported too.
@@ -99,7 +113,7 @@ pub fn type_errors(directory: &Path) -> Vec<Problem> {
 fn compile_folder(folder: &str, compiler: Compiler, modules: &mut Bytecode, checker: &mut Checker<'_>) {
     for name in checker.list_folder(folder).into_iter().map(|name| format!("{folder}/{name}")) {
         match name.rsplit_once('.').map(|(_, extension)| extension) {
-            _ if name == API_FILE || name == TEST_API_FILE => {}
+            _ if [API_FILE, WORLD_API_FILE, TEST_API_FILE].contains(&&*name) => {}
             _ if modules.len() == MAX_FILES => {
                 return checker.error_in_file(folder, format!("a world has at most {MAX_FILES} scripts"));
             }
@@ -128,7 +142,8 @@ fn compile_file(name: &str, compiler: Compiler, checker: &mut Checker<'_>) -> Op
 }
 
 fn report_fault(Fault { file, line, message, .. }: Fault, checker: &mut Checker<'_>) {
-    checker.error(&checker.line_span(&file, line).unwrap_or_default(), message);
+    let span = script_span(&file, line, checker);
+    checker.error(&span, message);
 }
 
 /// Checks that a hook's key names something that the world has.
@@ -162,10 +177,21 @@ fn check_hook_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &m
                 checker.check_reference("area", &id, ids().find(|id| *id == key), ids());
             }
         }
-        KeyKind::Name if key == ANY || key.contains([' ', '/']) => {
+        KeyKind::Name if key == ANY || key.contains([' ', '/', '\0']) => {
             checker.error(span, format!("the name {key:?} must be one word, with no `/`"))
         }
         KeyKind::Name => checker.check_name(span, "name", key),
+        KeyKind::Cron => {
+            if let Err(cause) = next_cron_ms(key, 0) {
+                checker.error(
+                    span,
+                    format!(
+                        "{key:?} is not a cron expression like \"0 4 * * *\": {}",
+                        cause.split_whitespace().collect::<Vec<_>>().join(" ")
+                    ),
+                );
+            }
+        }
         KeyKind::Version if key.parse::<u32>().is_ok_and(|it| it > 0 && it.to_string() == key) => {}
         KeyKind::Version => {
             checker.error(span, format!("the version {key:?} must be a whole number above 0"))

@@ -1,13 +1,14 @@
 //! Checks spawns, from a world's files and from operators.
 
 use glam::{Vec3, Vec3Swizzles};
+use toml::Spanned;
 
 use super::checker::Checker;
 use super::map_loading::{MAX_COORDINATE_M, resolve_map};
 use super::rule_checks::MAX_SECONDS;
 use super::schema;
 use super::world::World;
-use crate::model::{Place, Spawn, ZoneId};
+use crate::model::{Place, Spawn, ZoneId, check_plain_name};
 
 /// Checks the spawns. Also gives the world a zone for each spawn that lies beyond its terrain.
 pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut Checker<'_>) -> Vec<Spawn> {
@@ -25,6 +26,7 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
             count: entry.count.unwrap_or(1),
             spread_m: entry.spread_m,
             respawn_s: entry.respawn_s.unwrap_or(Spawn::DEFAULT_RESPAWN_S),
+            group: entry.group.map(Spanned::into_inner),
         };
         check_spawn_ranges(world, &spawn).map_err(|problem| checker.error(span, problem)).ok()?;
         // An object may be set in a wall.
@@ -48,6 +50,7 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
                 );
             }
         }
+        world.spawn_groups.extend(spawn.group.clone());
         world.zones.add_zone_at(Place::on(map, spawn.position));
         Some(spawn)
     };
@@ -97,6 +100,6 @@ fn check_spawn_ranges(world: &World, spawn: &Spawn) -> Result<(), String> {
     } else if !(0.0..=MAX_SECONDS).contains(&respawn_s) {
         Err(format!("`respawn_s` is {respawn_s}; it must be from 0 to {MAX_SECONDS}"))
     } else {
-        Ok(())
+        spawn.group.as_deref().map_or(Ok(()), |group| check_plain_name("group", group))
     }
 }

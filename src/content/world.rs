@@ -19,7 +19,8 @@ use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
 use crate::model::{
     ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
-    NpcTemplate, ObjectTemplate, Place, Rect, SavedState, StackId, StartPoint, Text, WorldRules, ZoneId,
+    NpcTemplate, ObjectTemplate, Place, Rect, SavedState, SharedStateRules, StackData, StackId, StartPoint,
+    Text, WorldRules, ZoneId,
 };
 use crate::rules::{
     AbilityCatalog, Bag, CombatRules, Factions, ItemCatalog, ItemRules, PropertyRules, StatRules,
@@ -65,6 +66,9 @@ pub struct World {
     pub translations: Translations,
     pub renames: Renames,
     pub scripts: Scripts,
+    pub shared_state: SharedStateRules,
+    /// The groups that the spawns of the files are in.
+    pub spawn_groups: BTreeSet<String>,
     pub maps: Maps,
     /// The images that the maps show.
     pub(super) images: ImageFiles,
@@ -133,8 +137,11 @@ impl World {
             combat: &self.combat,
             item_catalog: &self.item_catalog,
             item_renames: &self.renames.items,
+            bag_size: self.item_rules.bag_size,
+            tables: &self.shared_state.tables,
+            spawn_groups: &self.spawn_groups,
             class_ids: &self.class_ids,
-            npc_ids: &self.npc_ids,
+            npc_templates: &self.npc_templates,
             object_templates: &self.object_templates,
             abilities: &self.abilities,
             factions: &self.factions,
@@ -166,9 +173,8 @@ impl World {
         self.stat_rules().player_stats(class, &self.classes.get(&class.id).growth, inventory, effects)
     }
 
-    /// See [`Bag::new`].
-    pub fn bag(&self, inventory: &Inventory, overflow: usize) -> Bag<'_> {
-        Bag::new(&self.item_catalog, &self.item_rules, inventory, overflow)
+    pub fn bag(&self, inventory: &Inventory) -> Bag {
+        Bag::of_player(&self.item_rules, inventory)
     }
 
     /// See [`plan_gift`].
@@ -177,16 +183,21 @@ impl World {
         character: CharacterId,
         inventory: &Inventory,
         item: &str,
+        data: &StackData,
         count: u32,
         new_id: impl Fn() -> StackId,
     ) -> Result<Vec<Move>, String> {
-        plan_gift(&self.item_catalog, &self.item_rules, character, inventory, item, count, new_id)
+        plan_gift(&self.item_catalog, self.bag(inventory), character, item, data, count, new_id)
     }
 }
 
 impl WorldRules for World {
     fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId> {
         World::locate(self, map, position)
+    }
+
+    fn shared_state(&self) -> &SharedStateRules {
+        &self.shared_state
     }
 
     fn choose_start_point<'a>(

@@ -80,6 +80,6 @@ pub fn backup_samples() -> Vec<Vec<u8>> {
         (key(b"i", 2), b"\x0a\x04coin\x10\x03".into()),
         (b"l\0\0\0\0\0\0\0\x01".into(), b"\x08\x01\x2a\x04coin\x30\x05".into()),
     ]);
-    let whole = crate::store::backup::encode(&records);
+    let whole = crate::store::backup::to_bytes(records);
     vec![whole[..whole.len() - Sha256::output_size()].into(), whole]
 }

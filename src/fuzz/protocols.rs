@@ -42,7 +42,13 @@ fn decode_in_chunks(protocol: Protocol, bytes: &[u8], chunk_bytes: usize) -> (St
     let place = world.start_areas.random_place(&world.maps, &mut fastrand::Rng::with_seed(0));
     let entity =
         Entity::new(EntityId(1), Arc::new(entity_info::npc(world, &NpcTemplate::default())), place, 0.0);
-    let stack = Stack { id: StackId::derive("", 0), item: "potion".into(), count: 3, worn: None };
+    let stack = Stack {
+        id: StackId::derive("", 0),
+        item: "potion".into(),
+        count: 3,
+        worn: None,
+        data: Default::default(),
+    };
     let inventory = Inventory { stacks: vec![stack], ..Inventory::default() };
     codec.encode_reply(Reply::Inventory(&inventory), world, &mut Vec::new());
 

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AccountId, CharacterId, Digest, Move, Name, Place, SavedState, Secret, Spawn, ZoneId};
+use super::{
+    AccountId, CharacterId, Digest, Move, Name, Place, SavedState, Secret, SharedChanges, Spawn, ZoneId,
+};
 
 /// A change that an operator, or the server's own upkeep, asks the store to make.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +24,18 @@ pub enum AdminCommand {
         name: String,
         hash: Option<Digest>,
     },
+    /// Stores or removes the hash of a token that can only make calls.
+    CallToken {
+        name: String,
+        hash: Option<Digest>,
+    },
+    /// Sets or removes where a webhook's messages go.
+    Webhook {
+        name: String,
+        endpoint: Option<WebhookEndpoint>,
+    },
+    /// Changes records or jobs, if the versions are current.
+    Shared(SharedChanges),
     /// Records which world the data belongs to.
     World {
         identity: String,
@@ -97,4 +111,12 @@ pub enum LoginPolicyCommand {
     RevokeInvite {
         name: String,
     },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WebhookEndpoint {
+    /// A secret, because the URL is often all that a service asks of a sender.
+    pub url: Secret,
+    /// The key that signs the messages.
+    pub signing_key: [u8; 32],
 }

@@ -1,11 +1,10 @@
 //! Chat, and other text for players.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Text;
+use super::{Notice, Text};
 
 /// Who hears a chat line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,17 +12,27 @@ pub enum Channel {
     Say,
     World,
     Party,
-    Whisper { to: String },
+    Whisper {
+        to: String,
+    },
+    /// The players that scripts have put in the channel of this name.
+    Joined(String),
 }
 
 impl Channel {
+    /// The most channels that one player is in.
+    pub const MAX_JOINED: usize = 32;
+    /// The names that `on.chat` gets for chat that is on no joined channel.
+    pub const RESERVED_NAMES: [&str; 5] = ["say", "world", "party", "whisper", "name"];
+
     /// The channel's name in the chat log, and to scripts.
-    pub fn name(&self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Say => "say",
             Self::World => "world",
             Self::Party => "party",
             Self::Whisper { .. } => "whisper",
+            Self::Joined(name) => name,
         }
     }
 }
@@ -45,6 +54,11 @@ pub enum Message {
         from: Arc<str>,
         text: Arc<str>,
     },
+    Joined {
+        channel: Arc<str>,
+        from: Arc<str>,
+        text: Arc<str>,
+    },
     /// An invitation to the party of the player with this name.
     Invited(Arc<str>),
     LoggedIn(Arc<str>),
@@ -61,6 +75,7 @@ impl Message {
             Self::World { from, .. }
             | Self::Whisper { from, .. }
             | Self::Party { from, .. }
+            | Self::Joined { from, .. }
             | Self::Invited(from) => Some(from),
             Self::LoggedIn(_) | Self::LoggedOff(_) | Self::OnScreen(_) => None,
         }
@@ -72,8 +87,16 @@ impl Message {
 pub struct ChatLine {
     pub at_ms: u64,
     pub from: Arc<str>,
-    pub channel: Cow<'static, str>,
+    pub channel: String,
     /// The recipient of a whisper; empty on other channels.
     pub to: String,
     pub text: Arc<str>,
+}
+
+/// A notice for the players in a joined channel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Publication {
+    /// `None` for everyone online.
+    pub channel: Option<Arc<str>>,
+    pub notice: Notice,
 }

@@ -215,6 +215,16 @@ pub enum Notice {
         name: Arc<str>,
         json: Json,
     },
+    /// A script speaks for the player on a joined channel. The session treats the line as if the client had sent it.
+    Chat {
+        channel: Arc<str>,
+        text: Arc<str>,
+    },
     /// The client keeps claiming to be where the server cannot follow.
     Desynchronized,
+}
+
+impl Notice {
+    /// The most bytes of JSON in a script's message to a client.
+    pub const MAX_CUSTOM_BYTES: usize = 4096;
 }

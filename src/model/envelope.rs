@@ -1,5 +1,6 @@
 //! The messages between actors: plain data, addressed by id.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -7,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
-    Credential, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
+    Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
     LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party, PartyRequest,
-    PendingTakeover, Player, Refusal, RequestId, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff,
-    SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, Transaction, ZoneId,
-    ZoneIncarnation,
+    PendingTakeover, Player, Publication, ReadRequest, ReadResponse, Refusal, ReplicaOwner, RequestId,
+    Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn,
+    SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -23,6 +24,7 @@ pub enum Envelope {
     Directory(ToDirectory),
     Authenticator(Box<AuthRequest>),
     Store(ToStore),
+    Jobs(ToJobs),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,6 +60,9 @@ pub enum ToZone {
     ZoneTransfer(Option<Bytes>),
     /// A strike on a player that has come from a zone too far away for its snapshots to be seen.
     StrayStrike(Box<Strike>),
+    /// Shared state that this player's hook has asked for.
+    Read(EntityId, ReadResponse),
+    Replica(TableReplicas),
 }
 
 /// Tells the zone of an NPC's spawn that the NPC is still on its route, or no longer is.
@@ -112,6 +117,8 @@ pub enum ToHub {
     Broadcast(Broadcast),
     /// Asks the hub to send the directory its players, because messages between nodes may have been lost.
     PresenceRequest,
+    Publication(Publication),
+    Replica(TableReplicas),
 }
 
 /// A message for everyone who is logged in.
@@ -163,6 +170,7 @@ pub enum ToDirectory {
         hubs: Vec<HubId>,
     },
     Broadcast(Message),
+    Publish(Publication),
     /// A line of chat, to be kept for operators to search.
     Said(ChatLine),
     Whisper {
@@ -231,5 +239,34 @@ pub enum ToStore {
         zone: ZoneId,
         at_ms: u64,
         spawn: Spawn,
+    },
+    Read(Box<ReadRequest>),
+    /// A hook that had asked for a turn has ended with no transaction.
+    EndTurn(Requester),
+    /// Asks for each replicated table that is not at the version given.
+    Replicate {
+        owner: ReplicaOwner,
+        versions: BTreeMap<Arc<str>, u64>,
+    },
+    /// Asks for the jobs that are due. The store also does its upkeep of shared state then.
+    PollJobs {
+        at_ms: u64,
+    },
+}
+
+/// A message from the store to the job runner.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ToJobs {
+    Due(DueJobs),
+    /// A job has been scheduled for this time.
+    Scheduled {
+        due_ms: u64,
+    },
+    Read(TaskId, ReadResponse),
+    /// What has become of one copy of a task's transaction.
+    Outcome {
+        task: TaskId,
+        attempt: u32,
+        is_committed: bool,
     },
 }

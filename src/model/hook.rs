@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    EntityId, Json, LongCooldown, ObjectState, PlayerEffect, ProgressionChange, ScriptEffect, SpawnSlot,
-    Text, Timer, TimerChange, ZoneId,
+    EntityId, Json, LongCooldown, Move, ObjectState, PlayerEffect, ProgressionChange, Read, ScriptEffect,
+    SharedChanges, SpawnSlot, Text, Timer, TimerChange, ZoneId,
 };
 
 /// The events on which scripts run. The table in `script/api/` declares and describes each.
@@ -48,6 +48,11 @@ pub enum Hook {
     DamageFormula,
     ExperienceFormula,
     LootFormula,
+    Delivery,
+    Job,
+    Cron,
+    Call,
+    CharacterDeleted,
 }
 
 /// A request to run one hook, with its arguments.
@@ -87,6 +92,10 @@ impl HookCall {
         self.with(Argument::Value(Some(value.into().to_string().into())))
     }
 
+    pub fn with_json(self, json: Option<Json>) -> Self {
+        self.with(Argument::Value(json))
+    }
+
     /// The first argument, if it is an entity: the NPC spoken to, the object used, or the attacker.
     pub fn other(&self) -> Option<EntityId> {
         self.arguments
@@ -111,8 +120,12 @@ pub struct HookRun {
 pub struct HookOutput {
     /// The version of the inventory that the script saw.
     pub version: u64,
-    /// How many of each item are gained, or lost.
-    pub items: BTreeMap<Arc<str>, i64>,
+    /// Set if the run was dropped because it needs this from the store. The rest of the output is then empty.
+    pub missing: Option<Read>,
+    pub moves: Vec<Move>,
+    /// How many stacks the player's bag has after the moves; 0 if the moves leave the bag alone.
+    pub bag_stacks: usize,
+    pub shared: SharedChanges,
     pub update: CharacterUpdate,
     pub script_effects: Vec<(Option<EntityId>, ScriptEffect)>,
     /// The objects that a player's transaction changes, places or depends on.
@@ -126,7 +139,9 @@ pub struct HookOutput {
 impl HookOutput {
     /// Whether the output changes stored data, so that the store must commit it first.
     pub fn is_durable(&self) -> bool {
-        self.items.values().any(|count| *count != 0)
+        !self.moves.is_empty()
+            || self.bag_stacks > 0
+            || !self.shared.writes.is_empty()
             || self.update != CharacterUpdate::default()
             || self.objects.iter().any(|object| object.state.is_some())
             || self
@@ -184,4 +199,19 @@ pub enum HandledEvent {
     Level(u32),
     /// The use of an ability that starts a long cooldown of this group.
     Cooldown(Arc<str>, LongCooldown),
+    /// The delivery with this number. One whose hook has failed is set aside for an operator.
+    Delivery {
+        number: u64,
+        has_failed: bool,
+    },
+}
+
+impl HandledEvent {
+    /// What to store if the event's hook has failed.
+    pub fn failed(&self) -> Self {
+        match self {
+            Self::Delivery { number, .. } => Self::Delivery { number: *number, has_failed: true },
+            other => other.clone(),
+        }
+    }
 }

@@ -5,10 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{AppliedKeys, CharacterUpdate, HandledEvent, Progression, ScriptData, Timers};
+use super::{
+    AppliedKeys, CharacterId, CharacterUpdate, Delivery, HandledEvent, Progression, ScriptData, StackData,
+    Timers,
+};
 
 /// Identifies a stack for as long as any of it is left, whoever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +23,12 @@ impl StackId {
     pub fn derive(origin: impl fmt::Display, index: usize) -> Self {
         let digest = Sha256::digest(format!("{origin}/{index}"));
         Self(uuid::Builder::from_custom_bytes(std::array::from_fn(|at| digest[at])).into_uuid())
+    }
+
+    /// The id of the `index`th stack that a player's transaction creates. The id is unique, because no two transactions
+    /// of one inventory version both commit.
+    pub fn of_transaction(character: CharacterId, inventory_version: u64, index: usize) -> Self {
+        Self::derive(format_args!("{}/{inventory_version}", character.0), index)
     }
 }
 
@@ -31,6 +41,23 @@ pub struct Stack {
     pub count: u32,
     /// The gear slot that the stack is in; `None` in a bag or on the ground.
     pub worn: Option<Arc<str>>,
+    pub data: StackData,
+}
+
+impl Stack {
+    /// The most stacks in one container.
+    pub const MAX_IN_CONTAINER: usize = 256;
+
+    /// Whether the stack holds items that could merge with these.
+    pub fn is_of(&self, item: &str, data: &StackData) -> bool {
+        *self.item == *item && self.data == *data
+    }
+
+    /// The stack as scripts see it.
+    pub fn to_value(&self) -> Value {
+        let Self { id, item, count, worn, data } = self;
+        json!({ "id": id.0, "item": item, "count": count, "worn": worn, "data": data.to_value() })
+    }
 }
 
 /// A character's items, experience and script data. Only the store ever creates or changes an inventory.
@@ -50,6 +77,8 @@ pub struct Inventory {
     /// The areas that the character has entered, and whose `on.leave` has yet to run.
     pub areas: BTreeSet<Arc<str>>,
     pub progression: Arc<Progression>,
+    /// The oldest of the deliveries that wait for the character.
+    pub next_delivery: Option<Delivery>,
 }
 
 impl Inventory {
@@ -78,7 +107,8 @@ impl Inventory {
             Some(HandledEvent::Cooldown(group, cooldown)) => {
                 Arc::make_mut(&mut self.progression).start_cooldown(group.clone(), *cooldown)
             }
-            None => {}
+            // The store replaces `next_delivery`, because only it knows the one after.
+            Some(HandledEvent::Delivery { .. }) | None => {}
         }
         for change in progression {
             Arc::make_mut(&mut self.progression).apply(change);

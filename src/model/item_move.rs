@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CharacterId, EntityId, PilePlacement, Stack, StackId, ZoneId};
+use super::{CharacterId, EntityId, PilePlacement, Stack, StackData, StackId, ZoneId};
 
 /// A transfer of items, which is the only way that items ever change. What leaves one holder arrives at the other,
 /// so a total changes only through a move from or to [`Holder::Nowhere`].
@@ -14,13 +14,24 @@ pub struct Move {
     pub count: u32,
     pub from: Holder,
     pub to: Holder,
+    /// The data that the items have when they arrive. With `None` they keep what they had.
+    pub new_data: Option<StackData>,
 }
 
 impl Move {
+    pub fn new(item: Arc<str>, count: u32, from: Holder, to: Holder) -> Self {
+        Self { item, count, from, to, new_data: None }
+    }
+
+    /// The move that creates items with `data`.
+    pub fn create(item: Arc<str>, count: u32, data: StackData, to: Holder) -> Self {
+        Self { item, count, from: Holder::Nowhere, to, new_data: Some(data) }
+    }
+
     /// The move that destroys the whole of a character's stack.
     pub fn destroy(character: CharacterId, stack: &Stack) -> Self {
         let from = Holder::of(character, stack);
-        Self { item: stack.item.clone(), count: stack.count, from, to: Holder::Nowhere }
+        Self::new(stack.item.clone(), stack.count, from, Holder::Nowhere)
     }
 }
 
@@ -32,6 +43,8 @@ pub enum Holder {
     /// A character's stack. A move to the stack creates it if need be, and puts it in the gear slot `worn`, or
     /// else in the bag. A move from the stack finds it by its id alone.
     Character { character: CharacterId, stack: StackId, worn: Option<Arc<str>> },
+    /// A stack in the container with this key. A move to the stack creates it if need be.
+    Container { key: Arc<str>, stack: StackId },
     /// A pile on the ground. Nothing can be added to a pile, and a transaction must take all of it or none.
     Pile(ZoneId, EntityId),
     /// A pile that the move creates. Nothing can be taken from it in the same transaction.

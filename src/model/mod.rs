@@ -6,6 +6,7 @@
 mod ability;
 mod account;
 mod admin_command;
+mod call;
 mod character;
 mod chat;
 mod close_reason;
@@ -15,12 +16,14 @@ mod cooldowns;
 mod effect;
 mod entity;
 mod envelope;
+mod fetcher;
 mod ground;
 mod hook;
 mod idempotency;
 mod ids;
 mod inventory;
 mod item_move;
+mod job;
 mod kill;
 mod limit;
 mod login;
@@ -32,15 +35,20 @@ mod pet;
 mod place;
 mod player;
 mod progression;
+mod query;
 mod rate_limiter;
+mod record;
 mod refusal;
+mod replica;
 mod retry;
 pub mod rng_seed;
 mod script;
 mod script_effect;
 mod sequence_buffer;
+mod shared;
 mod snapshot;
 mod spawn;
+mod stack_data;
 mod text;
 mod threat;
 mod timer;
@@ -54,9 +62,12 @@ pub use account::{
     Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, CharacterSummary,
     Credential, Digest, RequestId, Secret,
 };
-pub use admin_command::{AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand};
+pub use admin_command::{
+    AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand, WebhookEndpoint,
+};
+pub use call::{Call, CallAnswer, CallError, CallId, CallResult};
 pub use character::{Character, Owner, Ownership, SaveEntry, SavedCombatState, SavedState, ZoneIncarnation};
-pub use chat::{Channel, ChatLine, Message};
+pub use chat::{Channel, ChatLine, Message, Publication};
 pub use close_reason::CloseReason;
 pub use combat::{Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
 pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand};
@@ -67,9 +78,10 @@ pub use entity::{
     Vitals, clone_if_changed,
 };
 pub use envelope::{
-    Batch, Broadcast, Envelope, Input, NpcHeartbeat, PlayerLocation, PlayerQuery, ToDirectory, ToHub,
+    Batch, Broadcast, Envelope, Input, NpcHeartbeat, PlayerLocation, PlayerQuery, ToDirectory, ToHub, ToJobs,
     ToSession, ToStore, ToZone, ZoneVersions,
 };
+pub use fetcher::Fetcher;
 pub use ground::{GroundUpdate, Pile, PilePlacement};
 pub use hook::{Argument, CharacterUpdate, HandledEvent, Hook, HookCall, HookOutput, HookRun, ObjectWrite};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
@@ -78,6 +90,7 @@ pub use ids::{
 };
 pub use inventory::{Inventory, Stack, StackId};
 pub use item_move::{Holder, Move};
+pub use job::{Delivery, DueJobs, Job, JobId, JobKind, next_cron_ms};
 pub use kill::{KillResult, Life, SpawnSlot};
 pub use limit::{Limit, address_group};
 pub use login::{
@@ -92,8 +105,14 @@ pub use pet::{Pet, PetOrder, PetOwner, SavedPet};
 pub use place::{Cell, Place, Rect, bearing, forward};
 pub use player::{PendingTransaction, Player, PrivateState, Task};
 pub use progression::{Progression, ProgressionChange};
+pub use query::{Query, Row, index_position, index_prefix};
 pub use rate_limiter::{KeyedRateLimiter, Rate, RateLimiter};
+pub use record::{
+    MAX_EXACT_NUMBER, MAX_KEY_BYTES, MAX_VALUE_BYTES, RecordChange, RecordKey, TableDefinition,
+    TableDefinitions, check_plain_name, check_shared_key,
+};
 pub use refusal::Refusal;
+pub use replica::{Replica, ReplicaOwner, TableReplica, TableReplicas};
 pub use retry::RetryTimer;
 pub use script::{Dialogue, Json, PlayerScriptState, ScriptCommand, ScriptData, ScriptState};
 pub use script_effect::{
@@ -101,15 +120,20 @@ pub use script_effect::{
     VitalsEffect,
 };
 pub use sequence_buffer::SequenceBuffer;
+pub use shared::{
+    CharacterPresence, Read, ReadRequest, ReadResponse, ReadResult, ReadSet, ReadValue, Requester,
+    SharedChanges, SharedKey, SharedWrite, TaskId,
+};
 pub use snapshot::{HandoverMarker, OwnerOnlyState, Snapshot, SnapshotEntity, ZoneBroadcast};
 pub use spawn::{Aggression, NpcTemplate, Spawn, SpawnCatalog, SpawnEntry, SpawnList};
+pub use stack_data::StackData;
 pub use text::{Text, TextArgument, TextMessage};
 pub use threat::{ThreatEntry, ThreatKey, ThreatTable};
 pub use timer::{Timer, TimerChange, Timers};
 pub use trade::{Acceptance, Offer, OfferedStack, Trade};
 pub use transaction::{Precondition, TradeHalf, Transaction, TransactionKey, Write};
 pub use window::{Widget, Window};
-pub use world_rules::WorldRules;
+pub use world_rules::{SharedStateRules, WorldRules};
 
 /// The longest possible tick. No more than this much of a gap between two ticks counts towards any timeout, because
 /// the rest is the server's own stall.

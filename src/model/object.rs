@@ -101,7 +101,8 @@ impl ObjectState {
                 | ScriptEffect::Combat(_)
                 | ScriptEffect::Player(_)
                 | ScriptEffect::Npc(_)
-                | ScriptEffect::SpawnNpc { .. } => {}
+                | ScriptEffect::SpawnNpc { .. }
+                | ScriptEffect::Publish(_) => {}
             }
         }
         state

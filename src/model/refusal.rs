@@ -123,4 +123,8 @@ pub enum Refusal {
     NoPet,
     #[error("the window does not offer that")]
     NotOffered,
+    #[error("that item is bound to you")]
+    Bound,
+    #[error("you cannot chat on that channel")]
+    NotInChannel,
 }

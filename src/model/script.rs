@@ -68,6 +68,8 @@ pub struct PlayerScriptState {
     pub dialogue: Option<Arc<Dialogue>>,
     /// The open windows, by name.
     pub windows: BTreeMap<Arc<str>, Arc<Window>>,
+    /// The joined channels, each with whether the player may chat on it.
+    pub channels: BTreeMap<Arc<str>, bool>,
     /// Whether `on.logout` has been queued.
     pub has_logged_out: bool,
     /// Set for a player that has logged in dead, until `on.respawn` has run.

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Attacker, Dialogue, Effect, EntityId, Json, Place, Text, TimerChange, Window, ZoneId,
+    AbilityRequest, Attacker, Dialogue, Effect, EntityId, Json, Place, Publication, Text, TimerChange,
+    Window, ZoneId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub enum ScriptEffect {
         place: Place,
         stay_ms: u64,
     },
+    /// Sends a notice to a channel. This effect is for the directory.
+    Publish(Box<Publication>),
 }
 
 /// An effect for a player or an NPC.
@@ -73,6 +76,15 @@ pub enum PlayerEffect {
     Revive(f32),
     /// Replaces the player's pet with an NPC of this template, or with none.
     SetPet(Option<Arc<str>>),
+    JoinChannel {
+        channel: Arc<str>,
+        may_chat: bool,
+    },
+    LeaveChannel(Arc<str>),
+    Chat {
+        channel: Arc<str>,
+        text: Arc<str>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,7 +113,12 @@ impl ScriptEffect {
     pub fn changes_object(&self) -> bool {
         match self {
             Self::ChangeTimer(_) | Self::SetData(..) | Self::Object(_) => true,
-            Self::Say(_) | Self::Combat(_) | Self::Player(_) | Self::Npc(_) | Self::SpawnNpc { .. } => false,
+            Self::Say(_)
+            | Self::Combat(_)
+            | Self::Player(_)
+            | Self::Npc(_)
+            | Self::SpawnNpc { .. }
+            | Self::Publish(_) => false,
         }
     }
 }

@@ -70,6 +70,8 @@ pub struct Spawn {
     pub spread_m: f32,
     /// The time from when a corpse disappears until its NPC respawns.
     pub respawn_s: f32,
+    /// The spawn group. A spawn that is in one is empty until a script turns the group on.
+    pub group: Option<String>,
 }
 
 impl Spawn {
@@ -87,6 +89,7 @@ impl Spawn {
             count: 1,
             spread_m: 0.0,
             respawn_s: Self::DEFAULT_RESPAWN_S,
+            group: None,
         }
     }
 }

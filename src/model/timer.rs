@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Argument, Hook, HookCall, Json};
+use super::{Hook, HookCall, Json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timer {
@@ -19,7 +19,7 @@ pub struct Timer {
 
 impl Timer {
     pub fn hook_call(&self) -> HookCall {
-        HookCall::new(Hook::Timer, self.name.clone()).with(Argument::Value(self.value.clone()))
+        HookCall::new(Hook::Timer, self.name.clone()).with_json(self.value.clone())
     }
 
     pub fn due_ms(&self) -> u64 {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, Life, Move, ObjectState, SavedState, Seq,
-    SpawnSlot, ZoneId,
+    SharedKey, SharedWrite, SpawnSlot, TaskId, ZoneId,
 };
 
 /// Item moves and writes that the store makes together, if every precondition holds and every move is possible.
@@ -46,6 +46,8 @@ pub enum TransactionKey {
     Expiry(EntityId),
     /// A change that an object's own zone makes to it. The number is the version that the change replaces.
     Object(SpawnSlot, u64),
+    /// One attempt at a job or a call. `cause` names it in the ledger.
+    Task { task: TaskId, attempt: u32, cause: String },
     /// A transaction that the store makes as part of another request, such as an operator's gift. The text says
     /// who asked.
     Internal(String),
@@ -64,6 +66,8 @@ pub enum Precondition {
     /// The version of an object's state. A player's transaction that fails here still raises the version of its
     /// inventory, so that its zone plans it again.
     ObjectVersion(SpawnSlot, u64),
+    /// The version of a shared value. A failure raises the version of a player's inventory too.
+    Shared(SharedKey, u64),
 }
 
 /// A change to stored data other than items. A write to a character that has been deleted is skipped.
@@ -80,6 +84,7 @@ pub enum Write {
     Life(SpawnSlot, Life),
     /// The new state of an object, for the zone that has it.
     Object(ZoneId, SpawnSlot, ObjectState),
+    Shared(SharedWrite),
 }
 
 impl Transaction {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EntityId, Text};
+use super::{EntityId, StackData, Text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
@@ -17,7 +17,7 @@ pub struct Window {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Widget {
     Text(Text),
-    Item { item: Arc<str>, count: u32 },
+    Item { item: Arc<str>, count: u32, data: StackData },
     Button { text: Text, action: String, is_enabled: bool },
     Input { id: String, label: Text, value: String },
     List { is_horizontal: bool, widgets: Vec<Widget> },

@@ -1,13 +1,17 @@
 //! The decisions that the store leaves to the world.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
-use super::{StartPoint, ZoneId};
+use super::{StartPoint, TableDefinitions, ZoneId};
 
 /// What the store asks of the world, because it knows neither the maps nor the game's rules.
 pub trait WorldRules: Send + Sync {
     /// The zone that a position on a map is in, if the world has a zone there.
     fn locate(&self, map: &str, position: Vec3) -> Option<ZoneId>;
+
+    fn shared_state(&self) -> &SharedStateRules;
 
     /// Picks where a new character starts. `population` gives the number of players in a zone.
     fn choose_start_point<'a>(
@@ -15,4 +19,18 @@ pub trait WorldRules: Send + Sync {
         start_points: &'a [StartPoint],
         population: &dyn Fn(ZoneId) -> u32,
     ) -> Option<&'a StartPoint>;
+}
+
+/// The shared state that a world declares.
+#[derive(Debug, Default)]
+pub struct SharedStateRules {
+    pub tables: TableDefinitions,
+    /// The expressions of `on.cron`.
+    pub cron_schedules: BTreeSet<String>,
+    /// Whether the scripts have an `on.character_deleted`.
+    pub hears_of_deletions: bool,
+    /// Whether any script may call `peek`. If none does, no table is replicated.
+    pub may_peek: bool,
+    /// Whether the scripts use shared state at all. If not, the job runner sleeps.
+    pub is_used: bool,
 }

@@ -4,6 +4,7 @@ pub mod l2unity;
 pub mod native;
 pub mod zelands;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use unic_langid::LanguageIdentifier;
@@ -260,6 +261,8 @@ pub enum Reply<'a> {
     /// A script has refused the request, for this reason.
     Denied(Action, &'a Text),
     Cooldowns(&'a Cooldowns),
+    /// The joined channels, each with whether the player may chat on it.
+    Channels(&'a BTreeMap<Arc<str>, bool>),
     /// A window has opened or changed, or has closed.
     Window {
         name: &'a str,

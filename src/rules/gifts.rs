@@ -1,16 +1,17 @@
 //! Plans the item moves by which an operator gives items and takes them away.
 
 use super::bag::Bag;
-use super::items::{ItemCatalog, ItemRules};
-use crate::model::{CharacterId, Holder, Inventory, Move, StackId};
+use super::items::ItemCatalog;
+use crate::model::{CharacterId, Holder, Inventory, Move, StackData, StackId};
 
-/// Plans giving `count` of `item`. The moves fill stacks of `inventory`, so they are valid only for that version of it.
+/// Plans giving `count` of `item`. The moves fill stacks of `bag`, so they are valid only for that version of the
+/// inventory.
 pub fn plan_gift(
     catalog: &ItemCatalog,
-    rules: &ItemRules,
+    mut bag: Bag,
     character: CharacterId,
-    inventory: &Inventory,
     item: &str,
+    data: &StackData,
     count: u32,
     new_id: impl Fn() -> StackId,
 ) -> Result<Vec<Move>, String> {
@@ -19,16 +20,13 @@ pub fn plan_gift(
     if count == 0 {
         return Err("the count must be at least 1".into());
     }
-    let mut bag = Bag::new(catalog, rules, inventory, 0);
-    let room = bag.room_for(item);
+
+    let room = bag.room_for(catalog, item, data);
     let parts = bag
-        .add(item, count.into(), new_id)
+        .add(catalog, item, data, count, new_id)
         .map_err(|_| format!("cannot give {count} of {item:?}: the bag has room for {room}"))?;
-    let give = |(stack, count)| Move {
-        item: template.id.clone(),
-        count,
-        from: Holder::Nowhere,
-        to: Holder::bag(character, stack),
+    let give = |(stack, count)| {
+        Move::create(template.id.clone(), count, data.clone(), Holder::bag(character, stack))
     };
     Ok(parts.into_iter().map(give).collect())
 }

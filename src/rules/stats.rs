@@ -35,17 +35,18 @@ impl StatRules<'_> {
         let gained = (level - class.level) as f32;
         let growth = growth.iter().map(|(name, each)| (name, each * gained));
         // An item whose template has gone, or has since changed its slot, does nothing.
-        let worn = self.item_rules.slots.iter().filter_map(|slot| {
-            self.item_catalog
-                .items
-                .get(&inventory.worn(slot)?.item)
-                .filter(|it| it.slot.as_deref() == Some(slot))
-        });
-        let worn: Vec<_> = worn.collect();
+        let in_slot = |slot: &String| {
+            let stack = inventory.worn(slot)?;
+            let item =
+                self.item_catalog.items.get(&stack.item).filter(|it| it.slot.as_deref() == Some(slot))?;
+            Some((item, stack.data.traits().stats))
+        };
+        let (worn, stack_stats): (Vec<_>, Vec<_>) = self.item_rules.slots.iter().filter_map(in_slot).unzip();
+        let own_bonuses = growth.chain(stack_stats.iter().flatten().map(|(name, amount)| (name, *amount)));
         let Progression { base_stats, abilities: learned, .. } = &*inventory.progression;
         let is_unlocked = |id: &&Arc<str>| self.abilities.0.get(*id).is_some_and(|it| level >= it.level);
         let abilities = self.ability_ids(class.abilities.iter().filter(is_unlocked).chain(learned), &worn);
-        DerivedStats { level, abilities, ..self.derive(class, base_stats, growth, &worn, effects) }
+        DerivedStats { level, abilities, ..self.derive(class, base_stats, own_bonuses, &worn, effects) }
     }
 
     /// Computes an NPC's stats. Its template's weapon counts as worn.
@@ -69,7 +70,7 @@ impl StatRules<'_> {
         &self,
         base: &Archetype,
         base_stats: &Values<f32>,
-        growth: impl Iterator<Item = (&'a String, f32)>,
+        own_bonuses: impl Iterator<Item = (&'a String, f32)>,
         worn: &[&'a Item],
         effects: &'a [ActiveEffect],
     ) -> DerivedStats {
@@ -84,7 +85,7 @@ impl StatRules<'_> {
         }
         let mut bonuses = Values::<f32>::new();
         let of_gear = worn.iter().flat_map(|item| &item.stats).map(|(name, amount)| (name, *amount));
-        for (name, amount) in growth.chain(of_gear).chain(effects.iter().flat_map(ActiveEffect::stats)) {
+        for (name, amount) in own_bonuses.chain(of_gear).chain(effects.iter().flat_map(ActiveEffect::stats)) {
             let sums = if base.resources.contains_key(name) { &mut bonuses } else { &mut stats };
             let start = match name {
                 name if *name == names.attack_speed || *name == names.cast_speed => DEFAULT_SWINGS_PER_MIN,

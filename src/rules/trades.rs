@@ -1,11 +1,13 @@
 //! Plans the item moves of one side of a trade.
 
+use super::ItemCatalog;
 use super::bag::Bag;
 use crate::model::{CharacterId, Holder, Move, Offer, OfferedStack, Refusal, StackId};
 
 /// Plans the moves that put the giver's offer in the receiver's `bag`, once the receiver's own offer has left it.
 pub fn plan_trade(
-    mut bag: Bag<'_>,
+    catalog: &ItemCatalog,
+    mut bag: Bag,
     receiver: CharacterId,
     receivers_offer: &Offer,
     giver: CharacterId,
@@ -17,12 +19,9 @@ pub fn plan_trade(
     }
     let mut moves = Vec::new();
     for OfferedStack { stack, is_whole_stack } in &givers_offer.stacks {
-        // A stack that changes hands whole keeps its id, unless all of it goes into other stacks.
-        let mut own_id = is_whole_stack.then_some(stack.id);
-        let next_id = || own_id.take().unwrap_or_else(&mut new_id);
-        for (id, count) in bag.add(&stack.item, stack.count.into(), next_id)? {
+        for (id, count) in bag.add_from(catalog, stack, *is_whole_stack, &mut new_id)? {
             let from = Holder::of(giver, stack);
-            moves.push(Move { item: stack.item.clone(), count, from, to: Holder::bag(receiver, id) });
+            moves.push(Move::new(stack.item.clone(), count, from, Holder::bag(receiver, id)));
         }
     }
     Ok(moves)

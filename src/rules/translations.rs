@@ -60,6 +60,15 @@ impl Translations {
         Ok(Text { default: default.into(), message: Some(message.into()) })
     }
 
+    /// Like [`Translations::text`], but gives `fallback` to the languages that lack the message.
+    pub fn text_or(&self, message: TextMessage, fallback: &str) -> Text {
+        let translator = self.translator(LanguageIndex::default());
+        let default = translator
+            .format(translator.default, &message, None)
+            .map_or_else(|_| fallback.into(), Into::into);
+        Text { default, message: Some(message.into()) }
+    }
+
     /// Makes a text of a world file, which is either a message's id or the text itself.
     pub fn message_or_plain(&self, text: &str) -> Text {
         self.text(without_arguments(text.into())).unwrap_or_else(|_| text.into())

@@ -3,6 +3,7 @@
 use mlua::{Error, Lua};
 
 use super::freeze::FROZEN_VARIABLE_ERROR;
+use super::standard_modules;
 
 /// The name that `library.luau` has in errors.
 pub const LIBRARY_CHUNK: &str = "[library]";
@@ -49,6 +50,13 @@ fn traceback(error: &Error) -> Vec<Location> {
 /// The innermost line of a script that is running.
 pub fn current_location(lua: &Lua) -> Option<Location> {
     frames(lua).next()
+}
+
+/// The innermost line that is running outside the standard modules, which is the line that a world's author can change.
+pub fn authors_location(lua: &Lua) -> Option<Location> {
+    frames(lua)
+        .find(|(file, _)| !file.starts_with(standard_modules::FOLDER))
+        .or_else(|| current_location(lua))
 }
 
 /// The line of each call that is under way in a world's files, the innermost first.

@@ -8,7 +8,7 @@ use mlua::{Error, Function, Lua, Nil, Table, Value};
 
 use super::ANY;
 use super::api::{self, HookDeclaration, KeyKind};
-use super::fault::{Fault, Location, current_location};
+use super::fault::{Fault, Location, authors_location};
 use super::library::bind_method;
 use crate::model::Hook;
 use crate::spelling::did_you_mean;
@@ -91,7 +91,7 @@ impl Handlers {
             )));
         }
         self.count.update(|count| count + 1);
-        let location = current_location(lua).unwrap_or_default();
+        let location = authors_location(lua).unwrap_or_default();
         self.by_key.borrow_mut().entry((hook, key)).or_default().push((function, location));
         Ok(())
     }

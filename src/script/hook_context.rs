@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::api::{HookDeclaration, HookMode, declaration_of, handle};
+use super::holders::{Holders, StackOrigin};
 use super::host::{Host, Surroundings};
 use crate::model::{
-    Attacker, CombatState, Entity, EntityId, HookCall, HookOutput, Inventory, ObjectState, ObjectWrite,
-    PrivateState, ScriptData, ScriptEffect, SnapshotEntity, ThreatTable, Timer, Timers,
+    Attacker, CharacterId, CombatState, Entity, EntityId, HookCall, HookOutput, Inventory, ObjectState,
+    ObjectWrite, PrivateState, Read, ScriptData, ScriptEffect, SnapshotEntity, ThreatTable, Timer, Timers,
 };
 
 const MAX_EFFECTS_ON_ONE_ENTITY: usize = 32;
@@ -23,6 +24,8 @@ pub type ApiResult<T> = Result<T, String>;
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entity: &'a Entity,
+    /// `None` for anything but a player.
+    pub character: Option<CharacterId>,
     /// `None` for an object.
     pub combat: Option<&'a CombatState>,
     /// The player's private state, unless the hook runs in the middle of a fight's bookkeeping.
@@ -32,14 +35,21 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn player(entity: &'a Entity, state: &'a Arc<PrivateState>) -> Self {
-        Self { entity, combat: Some(&state.combat), state: Some(state), timer: None }
+    pub fn player(character: CharacterId, entity: &'a Entity, state: &'a Arc<PrivateState>) -> Self {
+        Self {
+            entity,
+            character: Some(character),
+            combat: Some(&state.combat),
+            state: Some(state),
+            timer: None,
+        }
     }
 }
 
 /// The copy of a [`Subject`] that the VM keeps during a run.
 pub struct SubjectCopy {
     pub entity: Entity,
+    pub character: Option<CharacterId>,
     /// The script data and the timers that are in no inventory.
     pub script_data: ScriptData,
     pub timers: Timers,
@@ -53,6 +63,7 @@ impl From<Subject<'_>> for SubjectCopy {
         let script_state = subject.combat.map(|combat| &combat.script_state);
         Self {
             entity: subject.entity.clone(),
+            character: subject.character,
             script_data: script_state.map(|it| it.script_data.clone()).unwrap_or_default(),
             timers: script_state.map(|it| it.timers.clone()).unwrap_or_default(),
             threats: subject.combat.map(|it| it.threats.clone()).unwrap_or_default(),
@@ -71,13 +82,22 @@ pub struct HookContext {
     remote_effect_count: usize,
     /// The objects whose state the hook has read.
     read_objects: RefCell<BTreeSet<EntityId>>,
+    /// The shared state that the hook has read.
+    pub(super) reads: BTreeSet<Read>,
+    pub(super) holders: Holders,
     pub output: HookOutput,
 }
 
 impl HookContext {
-    pub fn new(hook_call: &HookCall, subject: Option<Subject<'_>>, host: impl Host) -> Self {
+    pub fn new(hook_call: &HookCall, subject: Option<Subject<'_>>, seed: u64, host: impl Host) -> Self {
         let state = subject.and_then(|subject| subject.state);
+        let stack_origin = match subject.and_then(|subject| subject.character).zip(state) {
+            Some((character, state)) => StackOrigin::Player(character, state.inventory.version),
+            None => StackOrigin::Task { seed, at_ms: host.now_ms() },
+        };
         Self {
+            reads: BTreeSet::new(),
+            holders: Holders::new(stack_origin),
             remote_effect_count: host.surroundings().map_or(0, Surroundings::remote_effect_count),
             host: Box::new(host),
             hook_call: hook_call.clone(),
@@ -133,6 +153,11 @@ impl HookContext {
         }
     }
 
+    /// The character of a player; `None` for any other entity.
+    pub fn character_of(&self, id: EntityId) -> Option<CharacterId> {
+        self.as_subject(id).map_or_else(|| self.published(id)?.character(), |subject| subject.character)
+    }
+
     pub fn inventory_of(&self, id: EntityId) -> ApiResult<&Inventory> {
         Ok(&self.state_of(id).ok_or("only a player that is in sight has items")?.inventory)
     }
@@ -171,6 +196,7 @@ impl HookContext {
 
     /// Ends the run. In a transaction, the effects on objects become part of what is stored.
     pub fn into_output(mut self) -> HookOutput {
+        self.output.bag_stacks = self.holders.bag_stacks(&self.output.moves);
         if self.is_transaction() {
             let targets = self.output.script_effects.iter().filter_map(|(target, _)| *target);
             for id in self.read_objects.take().into_iter().chain(targets).collect::<BTreeSet<_>>() {
@@ -249,8 +275,9 @@ impl HookContext {
         }
     }
 
+    /// Whether what the hook stores is one transaction: a player's, or that of a job or a call.
     pub fn is_transaction(&self) -> bool {
         declaration_of(self.hook_call.hook).mode == HookMode::Transaction
-            && self.subject.as_ref().is_some_and(|subject| subject.state.is_some())
+            && self.subject.as_ref().is_none_or(|subject| subject.state.is_some())
     }
 }

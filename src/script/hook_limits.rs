@@ -58,7 +58,8 @@ impl HookLimiter {
         Err(self.stop_here(lua, message))
     }
 
-    fn stop_here(&self, lua: &Lua, message: String) -> Error {
+    /// Stops the run, in a way that `pcall` cannot undo.
+    pub fn stop_here(&self, lua: &Lua, message: String) -> Error {
         let (file, line) = current_location(lua).unwrap_or_default();
         self.stop.borrow_mut().get_or_insert(Fault {
             file,

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 
 use super::Scripts;
-use crate::model::{Entity, EntityId, MapId, ObjectTemplate, Place, SnapshotEntity, Space, ZoneId};
+use crate::model::{
+    Entity, EntityId, MapId, NpcTemplate, ObjectTemplate, Place, ReadSet, SnapshotEntity, Space,
+    TableDefinitions, TableReplicas, ZoneId,
+};
 use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
 /// A read-only view of the server for one run of a hook. A zone is one kind of host.
@@ -19,6 +22,16 @@ pub trait Host: 'static {
 
     /// The entities and terrain around the hook; `None` if the host has no place in the world.
     fn surroundings(&self) -> Option<&dyn Surroundings>;
+
+    /// The shared state that has been fetched for this hook.
+    fn fetched(&self) -> Option<&ReadSet> {
+        None
+    }
+
+    /// The tables that `peek` reads outside a transaction.
+    fn replicas(&self) -> Option<&TableReplicas> {
+        None
+    }
 }
 
 /// The parts of a world's content that the API reads.
@@ -27,10 +40,13 @@ pub struct WorldData<'a> {
     pub scripts: &'a Scripts,
     pub combat: &'a CombatRules,
     pub item_catalog: &'a ItemCatalog,
+    pub bag_size: usize,
+    pub tables: &'a TableDefinitions,
+    pub spawn_groups: &'a BTreeSet<String>,
     /// The current id of each item that has been renamed, by its former id.
     pub item_renames: &'a BTreeMap<String, String>,
     pub class_ids: &'a BTreeSet<String>,
-    pub npc_ids: &'a BTreeSet<String>,
+    pub npc_templates: &'a BTreeMap<String, NpcTemplate>,
     pub object_templates: &'a BTreeMap<String, ObjectTemplate>,
     pub abilities: &'a AbilityCatalog,
     pub factions: &'a Factions,

@@ -6,14 +6,18 @@ use std::ffi::c_void;
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Tree;
 
-use crate::model::Json;
+use crate::model::{Json, MAX_EXACT_NUMBER, MAX_VALUE_BYTES};
 
 const MAX_DEPTH: usize = 16;
-/// A whole number up to this is written with no fraction.
-const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
 /// JSON that a method returns, and that the script gets decoded. `None` becomes nil.
 pub struct JsonValue(pub Option<Json>);
+
+impl From<Tree> for JsonValue {
+    fn from(tree: Tree) -> Self {
+        Self(Some(tree.to_string().into()))
+    }
+}
 
 impl IntoLua for JsonValue {
     fn into_lua(self, lua: &Lua) -> Result<Value> {
@@ -35,6 +39,26 @@ pub fn from_lua(value: &Value, max_bytes: usize) -> Result<Option<Json>> {
         Err(too_long())
     } else {
         Ok(json.map(Into::into))
+    }
+}
+
+/// Checks a value that comes from outside the game, so that a script can store whatever it is given. `None` for null.
+pub fn from_outside(tree: &Tree) -> std::result::Result<Option<Json>, String> {
+    let json = tree.to_string();
+    if json.len() > MAX_VALUE_BYTES {
+        Err(format!("the value is over {MAX_VALUE_BYTES} bytes as JSON"))
+    } else if depth(tree) > MAX_DEPTH {
+        Err(format!("the value is nested over {MAX_DEPTH} deep"))
+    } else {
+        Ok((!tree.is_null()).then(|| json.into()))
+    }
+}
+
+fn depth(tree: &Tree) -> usize {
+    match tree {
+        Tree::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
+        Tree::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 
@@ -74,7 +98,7 @@ impl Writer<'_> {
             Value::Nil => Tree::Null,
             Value::Boolean(flag) => (*flag).into(),
             Value::Integer(number) => (*number).into(),
-            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT => {
+            Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT_NUMBER => {
                 (*number as i64).into()
             }
             Value::Number(number) if number.is_finite() => (*number).into(),

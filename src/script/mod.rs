@@ -13,16 +13,21 @@ mod compile;
 pub mod fault;
 mod freeze;
 mod handlers;
+mod holders;
 mod hook_context;
 mod hook_limits;
 mod host;
 mod instrument;
 pub mod json;
 mod library;
+mod log;
 mod modules;
+mod references;
 mod require;
 mod runner;
 mod sandbox;
+mod shared_access;
+mod standard_modules;
 #[cfg(test)]
 mod tests;
 mod type_check;
@@ -37,9 +42,12 @@ pub use self::fault::Fault;
 pub use self::hook_context::Subject;
 pub use self::host::{Host, Surroundings, WorldData};
 pub use self::json::JsonValue;
+pub use self::log::{ScriptLog, ScriptLogEntry};
 pub use self::modules::Modules;
-pub use self::runner::{HookRunner, RunReport};
+pub use self::references::{Reference, ReferenceKind};
+pub use self::runner::HookRunner;
 pub use self::sandbox::Sandbox;
+pub use self::standard_modules::{standard_module_source, standard_modules};
 pub use self::type_check::type_errors;
 use crate::model::Hook;
 
@@ -47,6 +55,8 @@ use crate::model::Hook;
 pub const API_FILE: &str = "scripts/marchland.luau";
 /// The same for a world's tests.
 pub const TEST_API_FILE: &str = "tests/marchland.luau";
+/// The module that scripts require to reach shared state. A world's own file of this name holds only types.
+pub const WORLD_API_FILE: &str = "scripts/marchland/world.luau";
 /// The key that makes a hook apply to every NPC, object, ability or item.
 pub const ANY: &str = "*";
 

@@ -2,8 +2,10 @@
 //!
 //! A module is `name.luau` or `name/init.luau`. `./` starts in the folder that holds the module, and `@self/` inside
 //! the module. A path that gives no module by those rules may also be the plain path from one file to another.
+//!
+//! `@marchland` is the server's module. `@marchland/` starts in `scripts/marchland/`, where the standard modules are.
 
-use super::Bytecode;
+use super::{API_FILE, Bytecode, standard_module_source, standard_modules};
 use crate::spelling::did_you_mean;
 use crate::world_path;
 
@@ -17,7 +19,10 @@ pub fn resolve(from: &str, path: &str, modules: &Bytecode, api_file: &str) -> Re
             path.len()
         ));
     }
-    let exists = |name: &String| name == api_file || modules.contains_key(name);
+    let is_script = api_file == API_FILE;
+    let exists = |name: &String| {
+        name == api_file || modules.contains_key(name) || is_script && standard_module_source(name).is_some()
+    };
     let follow = |from: &str, rest: &str| {
         world_path::resolve(from, rest).map_err(|error| format!("{path:?} cannot be required: {error}"))
     };
@@ -25,12 +30,16 @@ pub fn resolve(from: &str, path: &str, modules: &Bytecode, api_file: &str) -> Re
     let mut targets = Vec::new();
     if let Some(aliased) = path.strip_prefix('@') {
         let (alias, rest) = aliased.split_once(['/', '\\']).unwrap_or((aliased, ""));
-        if !alias.eq_ignore_ascii_case("self") {
-            return Err(format!(
-                "the alias `@{alias}` is not supported; start the path with `./`, `../` or `@self/`"
-            ));
+        match &*alias.to_ascii_lowercase() {
+            "self" => targets.push(follow(&format!("{module}/"), rest)?),
+            "marchland" if rest.is_empty() => return Ok(api_file.into()),
+            "marchland" => targets.push(follow(standard_modules::FOLDER, rest)?),
+            _ => {
+                return Err(format!(
+                    "the alias `@{alias}` is not supported; start the path with `./`, `../`, `@self/` or `@marchland/`"
+                ));
+            }
         }
-        targets.push(follow(&format!("{module}/"), rest)?);
     } else {
         if path.replace('\\', "/").split('/').next().is_some_and(|first| matches!(first, "." | "..")) {
             targets.extend(follow(module, path).ok());
@@ -47,7 +56,8 @@ pub fn resolve(from: &str, path: &str, modules: &Bytecode, api_file: &str) -> Re
         }
     }
     let missing = &files_of(&targets[0])[0];
-    let known = modules.keys().map(String::as_str).chain([api_file]);
+    let standard = standard_modules::standard_modules().map(|(file, _)| file).filter(|_| is_script);
+    let known = modules.keys().cloned().chain([api_file.into()]).chain(standard);
     Err(format!("there is no file {missing}{}", did_you_mean(missing, known)))
 }
 

@@ -58,7 +58,7 @@ impl HookRunner {
     }
 
     /// Runs a hook, with random numbers from `seed`. The hook's functions get the subject, if there is one, as their
-    /// first argument.
+    /// first argument. A run that is dropped for a missing read has no other output, and prints nothing.
     pub fn run(
         &mut self,
         hook_call: &HookCall,
@@ -75,11 +75,16 @@ impl HookRunner {
 
         let lua = &sandbox.lua;
         let subject_id = subject.map(|subject| subject.entity.id);
-        lua.set_app_data(HookContext::new(hook_call, subject, host));
+        lua.set_app_data(HookContext::new(hook_call, subject, seed, host));
         let outcome = sandbox.run(hook_call.hook, &hook_call.key, seed, now_ms, |function| {
             call_handler(function, hook_call, subject_id, lua)
         });
         let context = lua.remove_app_data::<HookContext>().expect("the context was set above");
+        if context.output.missing.is_some() {
+            let HookOutput { version, missing, .. } = context.output;
+            let output = HookOutput { version, missing, ..HookOutput::default() };
+            return RunReport { result: Ok(output), prints: Vec::new(), steps: sandbox.steps() };
+        }
         let report = RunReport {
             result: outcome.map(|()| context.into_output()),
             prints: sandbox.take_prints(),

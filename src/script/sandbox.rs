@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use mlua::{Function, Lua};
 
-use super::Bytecode;
 use super::fault::{Fault, Location};
 use super::freeze::LoadedTableTracker;
 use super::handlers::Handlers;
 use super::hook_limits::{HARD_MEMORY_BYTES, HOOK_STEPS, LOAD_STEPS};
 use super::library::{self, LibraryState, bind_method};
 use super::modules::Modules;
-use super::{API_FILE, Scripts};
+use super::{API_FILE, Scripts, references};
+use super::{Bytecode, Reference, WORLD_API_FILE};
 use crate::model::Hook;
 
 /// The time limit for loading all the files, which each thread runs again.
@@ -27,6 +27,8 @@ pub struct Sandbox {
     handlers: Rc<Handlers>,
     /// The bytecode that the sandbox has run.
     bytecode: Arc<Bytecode>,
+    modules: Rc<Modules>,
+    references: Vec<Reference>,
 }
 
 impl Sandbox {
@@ -62,8 +64,10 @@ impl Sandbox {
             faults.extend(limiter.check_outcome(table_tracker.freeze(&lua), &start).err());
         }
         handlers.close();
+        modules.close();
+        let references = references::finish_loading(&lua);
         library.prints.take();
-        (Self { lua, library, handlers, bytecode: scripts.modules.clone() }, faults)
+        (Self { lua, library, handlers, bytecode: scripts.modules.clone(), modules, references }, faults)
     }
 
     pub(super) fn was_loaded_from(&self, scripts: &Scripts) -> bool {
@@ -73,6 +77,20 @@ impl Sandbox {
     /// Every hook that the scripts set, with its key and the line that set it.
     pub fn registrations(&self) -> Vec<(Hook, String, Location)> {
         self.handlers.registrations()
+    }
+
+    /// The tables and ids that the files named as they loaded.
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    pub fn uses_world_api(&self) -> bool {
+        self.modules.has_loaded(WORLD_API_FILE)
+    }
+
+    /// Whether any script may call `peek`.
+    pub fn may_peek(&self) -> bool {
+        self.uses_world_api() && self.modules.mentions("peek")
     }
 
     /// Passes each of a hook's functions to `call` in turn, on one shared budget, until a call fails.
@@ -129,6 +147,8 @@ fn create_vm(
     let modules = Rc::new(Modules::new(scripts.modules.clone(), API_FILE, handlers.create_table(&lua)?));
     lua.globals().set("require", lua.create_function(bind_method(&modules, Modules::require))?)?;
 
+    lua.set_app_data(library.clone());
+    references::begin_loading(&lua);
     lua.sandbox(true)?;
     table_tracker.start(&lua)?;
     lua.set_memory_limit(HARD_MEMORY_BYTES)?;

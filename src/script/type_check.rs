@@ -9,8 +9,8 @@ use luau_analysis::{
 };
 use luau_syntax::ast::{Expression, ExpressionKind};
 
-use super::Fault;
 use super::require::resolve;
+use super::{Fault, standard_module_source};
 
 const MODULE_TIME_LIMIT_S: f64 = 10.0;
 
@@ -61,7 +61,9 @@ struct Files<'a> {
 
 impl FileResolver for Files<'_> {
     fn read_source(&mut self, name: &ModuleName) -> Option<SourceCode> {
-        let source = self.sources.get(&name.to_string())?.as_slice().into();
+        let name = name.to_string();
+        let own = self.sources.get(&name).map(Vec::as_slice);
+        let source = own.or(standard_module_source(&name).map(str::as_bytes))?.into();
         Some(SourceCode { source, kind: SourceCodeType::Module })
     }
 

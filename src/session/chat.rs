@@ -6,8 +6,8 @@ use super::Hub;
 use super::chat_hook::Rejection;
 use super::player_handle::PlayerHandle;
 use crate::model::{
-    Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, PartyRequest, RateLimiter,
-    Refusal, ScriptCommand, ToDirectory,
+    Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, Notice, PartyRequest,
+    Publication, RateLimiter, Refusal, ScriptCommand, ToDirectory,
 };
 use crate::script::Subject;
 
@@ -35,32 +35,34 @@ impl ChatLimiter {
             speaker.queue_command(ClientCommand::Script(command));
             return Ok(());
         }
-        if now_ms < self.muted_until_ms {
-            return Err(Refusal::Muted.into());
-        }
+        self.check_may_speak(speaker, &channel, now_ms)?;
         self.take_permit(hub, now_ms)?;
-        let from = speaker.name.text().clone();
-        let subject = Subject::player(&speaker.entity, &speaker.state);
-        let text: Arc<str> =
-            hub.chat_hook.filter(Some(subject), channel.name(), text, &hub.world, now_ms)?.into();
-        hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
+        route(speaker, channel, text, hub, now_ms)
+    }
+
+    /// Sends a line that a script has spoken for the player. The command that ran the script has taken the permit.
+    pub fn send_scripted_chat(
+        &self,
+        speaker: &mut PlayerHandle,
+        channel: Channel,
+        text: String,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<(), Rejection> {
+        self.check_may_speak(speaker, &channel, now_ms)?;
+        route(speaker, channel, text, hub, now_ms)
+    }
+
+    fn check_may_speak(&self, speaker: &PlayerHandle, channel: &Channel, now_ms: u64) -> Result<(), Refusal> {
         match channel {
-            Channel::Say => speaker.queue_command(ClientCommand::Say(text)),
-            Channel::World => {
-                hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
+            _ if now_ms < self.muted_until_ms => Err(Refusal::Muted),
+            Channel::Joined(name)
+                if speaker.state.player_script.channels.get(name.as_str()) != Some(&true) =>
+            {
+                Err(Refusal::NotInChannel)
             }
-            Channel::Party => hub.send(party_envelope(speaker, PartyRequest::Say(text))),
-            Channel::Whisper { to } => {
-                let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
-                hub.send(Envelope::Directory(ToDirectory::Whisper {
-                    session: speaker.session,
-                    from,
-                    to,
-                    text,
-                }));
-            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Sends a party request to the directory. An invitation takes another player's attention, so it counts as chat.
@@ -79,6 +81,41 @@ impl ChatLimiter {
         let is_allowed = self.limiter.take(limits.chat_rate(), now_ms);
         if is_allowed { Ok(()) } else { Err(Refusal::TooFast(Limit::Chat(limits.chat_per_s))) }
     }
+}
+
+/// Passes a line through `on.chat`, logs it, and sends it to those who hear it.
+fn route(
+    speaker: &mut PlayerHandle,
+    channel: Channel,
+    text: String,
+    hub: &mut Hub,
+    now_ms: u64,
+) -> Result<(), Rejection> {
+    let from = speaker.name.text().clone();
+    let subject = Subject::player(speaker.character, &speaker.entity, &speaker.state);
+    let text: Arc<str> =
+        hub.chat_hook.filter(Some(subject), channel.name(), text, &hub.world, now_ms)?.into();
+    hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
+    match channel {
+        Channel::Say => speaker.queue_command(ClientCommand::Say(text)),
+        Channel::World => {
+            hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
+        }
+        Channel::Joined(name) => {
+            let channel: Arc<str> = name.into();
+            let notice = Notice::Message(Message::Joined { channel: channel.clone(), from, text });
+            hub.send(Envelope::Directory(ToDirectory::Publish(Publication {
+                channel: Some(channel),
+                notice,
+            })));
+        }
+        Channel::Party => hub.send(party_envelope(speaker, PartyRequest::Say(text))),
+        Channel::Whisper { to } => {
+            let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
+            hub.send(Envelope::Directory(ToDirectory::Whisper { session: speaker.session, from, to, text }));
+        }
+    }
+    Ok(())
 }
 
 /// Parses a line like `/name text`, if a script has that command.

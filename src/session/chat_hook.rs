@@ -2,21 +2,15 @@
 
 use std::sync::Arc;
 
-use tracing::{info, warn};
-
 use crate::content::World;
-use crate::model::{Argument, Hook, HookCall, Rate, RateLimiter, Refusal, Text};
-use crate::script::{Fault, HookRunner, Host, RunReport, Subject, Surroundings, WorldData};
-
-const LOG_RATE: Rate = Rate::new(30, 60);
-const MAX_FAILURES: usize = 32;
+use crate::model::{Argument, Hook, HookCall, Refusal, Replica, TableReplicas, Text};
+use crate::script::{HookRunner, Host, ScriptLog, Subject, Surroundings, WorldData};
 
 #[derive(Default)]
 pub struct ChatHook {
     runner: HookRunner,
-    log_limiter: RateLimiter,
-    /// The failures since the last [`ChatHook::poll_failures`], each with the name of the speaker.
-    failures: Vec<(Fault, Arc<str>)>,
+    pub log: ScriptLog,
+    pub replica: Replica,
 }
 
 /// Why a text was not let through.
@@ -33,8 +27,9 @@ impl From<Refusal> for Rejection {
 }
 
 impl ChatHook {
-    pub fn poll_failures(&mut self) -> impl Iterator<Item = (Fault, Arc<str>)> {
-        self.failures.drain(..)
+    /// Forgets which calls are suspended, because the scripts have changed.
+    pub fn apply_reload(&mut self) {
+        self.runner = HookRunner::default();
     }
 
     /// Returns the text to use. A hook that fails lets nothing through, so that a fault lifts no filter.
@@ -58,25 +53,11 @@ impl ChatHook {
         if speaker.is_some() && self.runner.is_suspended(&hook_call, speaker, now_ms) {
             return Err(Refusal::ScriptFailed.into());
         }
-        let host = ChatHost { world: world.clone(), now_ms };
-        let RunReport { result, prints, .. } = self.runner.run(&hook_call, speaker, now_ms, host);
-        for ((file, line), text) in prints {
-            if self.log_limiter.take(LOG_RATE, now_ms) {
-                info!(file, line, text, "script");
-            }
-        }
-        let output = result.map_err(|fault| {
-            if self.log_limiter.take(LOG_RATE, now_ms) {
-                warn!(file = fault.file, line = fault.line, error = fault.message, "a script failed");
-            }
-            if self.failures.len() < MAX_FAILURES {
-                self.failures.push((
-                    fault,
-                    speaker.map(|speaker| speaker.entity.info.name.clone()).unwrap_or_default(),
-                ));
-            }
-            Refusal::ScriptFailed
-        })?;
+        let host = ChatHost { world: world.clone(), now_ms, replicas: self.replica.tables().cloned() };
+        let report = self.runner.run(&hook_call, speaker, now_ms, host);
+        let name = speaker.map(|speaker| speaker.entity.info.name.clone()).unwrap_or_default();
+        self.log.record(&report, || None, &name, now_ms);
+        let output = report.result.or(Err(Refusal::ScriptFailed))?;
         match (output.denial, output.result) {
             (Some(reason), _) => Err(reason.map_or(Refusal::Denied.into(), Rejection::Denied)),
             (None, Some(json)) => {
@@ -90,6 +71,7 @@ impl ChatHook {
 struct ChatHost {
     world: Arc<World>,
     now_ms: u64,
+    replicas: Option<Arc<TableReplicas>>,
 }
 
 impl Host for ChatHost {
@@ -103,5 +85,9 @@ impl Host for ChatHost {
 
     fn surroundings(&self) -> Option<&dyn Surroundings> {
         None
+    }
+
+    fn replicas(&self) -> Option<&TableReplicas> {
+        self.replicas.as_deref()
     }
 }

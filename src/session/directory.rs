@@ -53,6 +53,11 @@ impl Directory {
             ToDirectory::HubsChanged { term, hubs } => self.change_hubs(term, hubs),
             ToDirectory::Said(_) => Vec::new(),
             ToDirectory::Broadcast(message) => self.broadcast(Broadcast { message, except: None }),
+            ToDirectory::Publish(publication) => self
+                .hubs
+                .iter()
+                .map(|hub| Envelope::Hub(*hub, ToHub::Publication(publication.clone())))
+                .collect(),
             ToDirectory::Whisper { session, from, to, text } => {
                 let Some((to, recipient)) = self.online.get(to.key()) else {
                     return vec![notice_to(session, Notice::Refused(Action::Chat, Refusal::NotOnline))];

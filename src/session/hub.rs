@@ -9,15 +9,17 @@ use std::mem;
 use std::sync::Arc;
 
 use super::chat_hook::ChatHook;
+use super::publications::Publications;
 use crate::content::{Settings, World};
 use crate::model::{
-    Batch, Broadcast, EntityId, Envelope, HubId, Input, LoginOutcome, OnlinePlayer, Place, Rate, RateLimiter,
-    STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone, ZoneId,
+    Batch, Broadcast, EntityId, Envelope, Hook, HubId, Input, LoginOutcome, OnlinePlayer, Place, Rate,
+    RateLimiter, ReplicaOwner, STALL_MS, SessionId, Snapshot, ToDirectory, ToHub, ToSession, ToStore, ToZone,
+    ZoneId,
 };
 use crate::protocol::native::NativeEncoder;
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
 use crate::rules::LanguageIndex;
-use crate::script::Fault;
+use crate::script::ScriptLogEntry;
 use crate::view::{EncodingCache, EntityTable, Generation, Pacing, ViewDiff, Viewer, Viewpoint};
 
 /// The most broadcasts in one tick. Later ones are dropped, so that a storm of chat cannot swamp a reader.
@@ -33,6 +35,10 @@ const MISSED_DEADLINES_CAP: u32 = 30;
 /// How long a late zone's last snapshot is used in place of a new one.
 const MAX_SNAPSHOT_AGE_MS: u64 = 10_000;
 
+/// A gap between ticks of this length means that the hub has been idle, if it had no players before.
+const IDLE_GAP_MS: u64 = 1000;
+/// How long logins wait for the replica in a hub that has woken. After that, the store is taken to be down.
+const REPLICA_WAIT_MS: u64 = 2000;
 /// The rate at which clients that have not logged in can cause warnings in the log.
 const WARNING_RATE: Rate = Rate::new(20, 60);
 
@@ -62,12 +68,17 @@ pub struct Hub {
     /// The same for the native clients of each language other than the default.
     translated_caches: BTreeMap<LanguageIndex, EncodingCache>,
     pub(super) chat_hook: ChatHook,
+    pub(super) publications: Publications,
     pending_broadcasts: Vec<Broadcast>,
     /// This tick's broadcasts, each with its bytes by protocol.
     encoded_broadcasts: Vec<(Broadcast, [Vec<u8>; Protocol::ALL.len()])>,
     view_diff: ViewDiff,
     warning_limiter: RateLimiter,
     is_presence_requested: bool,
+    /// Whether any session has had a player in this tick.
+    has_players: bool,
+    /// The value of `active_ms` when the hub last woke from being idle.
+    woke_ms: u64,
     outbox: Vec<Envelope>,
 }
 
@@ -124,11 +135,14 @@ impl Hub {
             world,
             translated_caches: BTreeMap::new(),
             chat_hook: ChatHook::default(),
+            publications: Publications::default(),
             pending_broadcasts: Vec::new(),
             encoded_broadcasts: Vec::new(),
             view_diff: ViewDiff::default(),
             warning_limiter: RateLimiter::default(),
             is_presence_requested: false,
+            has_players: false,
+            woke_ms: 0,
             outbox: Vec::new(),
         }
     }
@@ -150,7 +164,7 @@ impl Hub {
         self.encoding_caches =
             ClientKind::ALL.map(|client_kind| EncodingCache::new(client_kind.encoder(&world)));
         self.translated_caches.clear();
-        self.chat_hook = ChatHook::default();
+        self.chat_hook.apply_reload();
         self.world = world;
     }
 
@@ -170,6 +184,27 @@ impl Hub {
             presence_report: mem::take(&mut self.is_presence_requested).then(Vec::new),
             ..TickRequests::default()
         };
+        // A hub with no sessions does not tick, and what it was sent meanwhile is old.
+        if gap_ms >= IDLE_GAP_MS && !self.has_players {
+            self.publications.clear();
+            self.chat_hook.replica.mark_stale();
+            self.woke_ms = self.active_ms;
+        }
+        self.has_players = false;
+        if self.uses_replica() {
+            self.outbox.extend(self.chat_hook.replica.poll_request(ReplicaOwner::Hub(self.id), now_ms));
+        }
+    }
+
+    /// Whether `on.chat` could peek at tables that are out of date, so that a login with a new name should wait.
+    pub(super) fn awaits_replica(&self) -> bool {
+        self.uses_replica()
+            && !self.chat_hook.replica.is_current()
+            && self.active_ms < self.woke_ms + REPLICA_WAIT_MS
+    }
+
+    fn uses_replica(&self) -> bool {
+        self.world.shared_state.may_peek && self.world.scripts.has(Hook::Chat, "")
     }
 
     /// Sends the batches. Returns when to stop waiting for their snapshots.
@@ -213,6 +248,8 @@ impl Hub {
                 self.pending_broadcasts.push(broadcast)
             }
             ToHub::Broadcast(_) => {}
+            ToHub::Publication(publication) => self.publications.push(publication),
+            ToHub::Replica(tables) => self.chat_hook.replica.apply(tables),
             ToHub::PresenceRequest => self.is_presence_requested = true,
         }
     }
@@ -282,11 +319,12 @@ impl Hub {
             (broadcast, bytes)
         };
         self.encoded_broadcasts = self.pending_broadcasts.drain(..).map(encode).collect();
+        self.publications.advance();
     }
 
-    /// Takes the failures of `on.chat`, each with the name of the speaker. The server's log has had them too.
-    pub fn poll_script_failures(&mut self) -> impl Iterator<Item = (Fault, Arc<str>)> {
-        self.chat_hook.poll_failures()
+    /// Takes the prints and failures of `on.chat`. The server's log has had them too.
+    pub fn poll_script_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
+        self.chat_hook.log.poll()
     }
 
     pub fn poll_outgoing(&mut self) -> impl Iterator<Item = Envelope> {
@@ -309,6 +347,7 @@ impl Hub {
 
     /// Asks for the snapshots of every zone that may own something in view of `place`.
     pub(super) fn watch_zones_near(&mut self, place: Place) {
+        self.has_players = true;
         self.requests
             .zone_rects
             .insert(self.world.zones.corner_zones(place, self.world.settings.zone_interest_radius_m()));

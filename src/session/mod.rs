@@ -13,6 +13,7 @@ mod login_attempt;
 mod parties;
 mod player_handle;
 mod player_spawn;
+mod publications;
 mod recovery;
 mod send_buffer;
 mod sent_properties;

@@ -47,6 +47,10 @@ impl SentState {
         if sent.map_or(&Cooldowns::default(), |sent| &sent.combat.cooldowns) != cooldowns {
             send(Reply::Cooldowns(cooldowns));
         }
+        let channels = &state.player_script.channels;
+        if sent.map_or(!channels.is_empty(), |sent| sent.player_script.channels != *channels) {
+            send(Reply::Channels(channels));
+        }
         let windows = &state.player_script.windows;
         let sent_windows = sent.map(|sent| &sent.player_script.windows);
         for name in

@@ -18,6 +18,7 @@
     allow(dead_code, reason = "only this crate's tests inject faults and use the crate-private helpers")
 )]
 
+mod client_actions;
 mod mock_client;
 mod network;
 mod nodes;

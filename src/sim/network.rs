@@ -57,7 +57,10 @@ impl Network {
                 )
                 | Envelope::Zone(..)
                 | Envelope::Store(_)
-                | Envelope::Hub(_, ToHub::Snapshot(_)) => 1 + u8::from(roll_fault()) - u8::from(roll_fault()),
+                | Envelope::Jobs(_)
+                | Envelope::Hub(_, ToHub::Snapshot(_) | ToHub::Replica(_)) => {
+                    1 + u8::from(roll_fault()) - u8::from(roll_fault())
+                }
                 _ => 1,
             };
             let now_ms =

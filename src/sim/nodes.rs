@@ -154,6 +154,9 @@ impl TestWorld {
                 nodes.zone_hosts.entry((*node, *zone)).or_insert_with(|| ZoneHost::new(*zone, *node, &old));
             }
         }
+        if new.leader != old.leader {
+            self.jobs.resign();
+        }
         if new.leader != old.leader || self.store.set_node_list(&new.node_list()).is_err() {
             self.reopen_store();
         }

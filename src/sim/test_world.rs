@@ -7,25 +7,23 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::Vec3;
 
+use super::MockClient;
 use super::network::Network;
 use super::nodes::Nodes;
 use super::recorder::Recorder;
-use super::{MockClient, point};
 use crate::audit::AuditReader;
 use crate::auth::{Argon2Hasher, Authenticator, JwtVerifier};
-use crate::client::{Request, View};
 use crate::content::{Content, World};
-use crate::l2unity::{ClientPacket, ServerPacket};
+use crate::jobs::JobRunner;
 use crate::model::{
-    AccountAdminCommand, AdminCommand, CloseReason, EntityId, Envelope, Epoch, HubId, Name, NodeId,
-    SessionId, Snapshot, SnapshotEntity, SpawnCatalog, ToHub, ToSession, ToStore, ToZone, ZoneId,
+    AccountAdminCommand, AdminCommand, Call, CallError, CallId, CallResult, CloseReason, EntityId, Envelope,
+    Epoch, HubId, Json, Name, NodeId, SessionId, Snapshot, SnapshotEntity, SpawnCatalog, ToHub, ToSession,
+    ToStore, ToZone, ZoneId,
 };
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
 use crate::store::memory::MemoryBackend;
-use crate::store::{AdminOutcome, KeyValueStore, Lookup, Store, StoreError};
-use crate::wire::refused::Reason;
-use crate::wire::{Button, Hello, Play, login_refused};
+use crate::store::{AdminOutcome, KeyValueStore, Lookup, SharedLookup, Store, StoreError};
 use crate::zone::Zone;
 
 pub(crate) const JWT_SECRET: &str = "a secret that the login service shares";
@@ -58,6 +56,7 @@ pub struct TestWorld {
     pub(crate) zones: BTreeMap<ZoneId, Zone>,
     pub(super) hubs: BTreeMap<HubId, Hub>,
     pub(super) directory: Directory,
+    pub(crate) jobs: JobRunner,
     pub(crate) sessions: BTreeMap<ClientId, Session>,
     mock_clients: BTreeMap<ClientId, MockClient>,
     /// Where each client's new character is put, in place of the world's start.
@@ -73,6 +72,14 @@ pub struct TestWorld {
     pub(crate) recorder: Recorder,
     /// Set once a commit has failed. A real server then stops.
     pub(crate) store_has_failed: bool,
+}
+
+/// Something that falls due. Of those that are due together, messages go first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    Deliver,
+    TickZone(ZoneId),
+    TickJobs,
 }
 
 impl TestWorld {
@@ -109,6 +116,7 @@ impl TestWorld {
             zones: BTreeMap::new(),
             hubs: NodeId::ALONE.hubs(HUBS).map(|id| (id, Hub::new(id, world.clone()))).collect(),
             directory: Directory::new(NodeId::ALONE.hubs(HUBS).collect(), world.settings.login_notices),
+            jobs: JobRunner::new(world.clone(), seed),
             sessions: BTreeMap::new(),
             mock_clients: BTreeMap::new(),
             start_positions: BTreeMap::new(),
@@ -144,6 +152,7 @@ impl TestWorld {
         if self.store.sync_world(self.catalog.clone(), self.world.clone()).is_err() {
             self.fail_store();
         }
+        self.jobs.apply_reload(self.world.clone(), self.now_ms);
         for hub in self.hubs.values_mut() {
             hub.apply_reload(self.world.clone());
         }
@@ -171,81 +180,6 @@ impl TestWorld {
         client
     }
 
-    /// Sends a hello, and does not wait for the answer.
-    pub(crate) fn send_hello(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
-        let client = self.connect(Protocol::Native, at);
-        self[client].send(Request::Hello(hello));
-        client
-    }
-
-    /// Creates a guest whose character stands at `[x, z]`, and waits until it is in the world.
-    pub fn join(&mut self, name: &str, at: [f32; 2]) -> ClientId {
-        self.enter_world(Hello::new(name), at)
-    }
-
-    /// Logs a guest in again with its [secret](MockClient::secret), and waits until it is in the world.
-    pub fn log_in_again(&mut self, name: &str, secret: &str) -> ClientId {
-        self.enter_world(Hello::returning(name, secret), [0.0; 2])
-    }
-
-    pub(crate) fn enter_world(&mut self, hello: Hello, at: [f32; 2]) -> ClientId {
-        let client = self.send_hello(hello, at);
-        self.until(|sim| sim[client].view.me().is_some());
-        client
-    }
-
-    pub(crate) fn join_l2(&mut self, name: &str, at: [f32; 2]) -> ClientId {
-        let client = self.connect(Protocol::L2unity, at);
-        self[client].send_l2(ClientPacket::AuthRequest { username: name.into() });
-        self[client].send_l2(ClientPacket::LoadWorld {});
-        self.until(|sim| {
-            sim[client].l2_packets.iter().any(|packet| matches!(packet, ServerPacket::PlayerInfo { .. }))
-        });
-        client
-    }
-
-    pub(crate) fn join_zelands(&mut self, client_id: &str, at: [f32; 2]) -> ClientId {
-        let client = self.connect(Protocol::Zelands, at);
-        self[client].send_amp("PlayerConnected", &[("_ask", &1), ("client_id", &client_id)]);
-        self.until(|sim| !sim[client].amp_commands("PlayerSpawn").is_empty());
-        client
-    }
-
-    /// Sends a hello on a new connection, and waits until it is let in or refused.
-    pub(crate) fn try_login(&mut self, hello: Hello) -> Result<ClientId, login_refused::Reason> {
-        let client = self.connect(Protocol::Native, [30.0, 30.0]);
-        let is_for_lobby = hello.lobby;
-        self.await_login(client, Request::Hello(hello), |view| {
-            view.me().is_some() || is_for_lobby && view.account().is_some()
-        })
-    }
-
-    pub(crate) fn try_play(
-        &mut self,
-        client: ClientId,
-        play: Play,
-    ) -> Result<ClientId, login_refused::Reason> {
-        self.await_login(client, Request::Play(play), |view| view.me().is_some())
-    }
-
-    fn await_login(
-        &mut self,
-        client: ClientId,
-        request: Request,
-        is_in: impl Fn(&View) -> bool,
-    ) -> Result<ClientId, login_refused::Reason> {
-        let refused = self[client].login_refusals().len();
-        self[client].send(request);
-        self.until(|sim| is_in(&sim[client].view) || sim[client].login_refusals().len() > refused);
-        self[client].login_refusals().get(refused).map_or(Ok(client), |reason| Err(*reason))
-    }
-
-    /// Logs out, and waits until the character is saved.
-    pub fn leave(&mut self, client: ClientId) {
-        self[client].log_out();
-        self.until(|sim| !sim.sessions.contains_key(&client));
-    }
-
     /// Runs an operator's command.
     pub(crate) fn admin_command(&mut self, admin_command: AdminCommand) -> AdminOutcome {
         let (outcome, envelopes) = self.store.admin_command(admin_command, "test", self.now_ms).unwrap();
@@ -260,6 +194,24 @@ impl TestWorld {
     ) -> AdminOutcome {
         let account = self.lookup().find_account(&Name::stored(name)).unwrap().unwrap();
         self.admin_command(AdminCommand::Account(account, admin_command))
+    }
+
+    /// Makes a call as `POST /api/calls/NAME` does, and waits for its result.
+    pub(crate) fn call(&mut self, name: &str, idempotency_key: &str, value: Option<Json>) -> CallResult {
+        let id = CallId { name: name.into(), idempotency_key: idempotency_key.into() };
+        let task = self.jobs.begin_call(Call { id, value }, self.now_ms)?;
+        let deadline_ms = self.now_ms + 10_000;
+        while self.now_ms < deadline_ms {
+            if let Some((_, result)) = self.jobs.poll_call_results().find(|(id, _)| *id == task) {
+                return result;
+            }
+            self.tick();
+        }
+        Err(CallError::Unavailable)
+    }
+
+    pub(crate) fn shared_lookup(&self) -> SharedLookup {
+        SharedLookup::new(self.disk.clone())
     }
 
     /// Opens the disk for an audit.
@@ -311,37 +263,6 @@ impl TestWorld {
         }
     }
 
-    /// Sends a request, and waits until it is done or refused.
-    pub fn send_and_wait(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
-        let answered = self[client].answers().len();
-        self[client].send(request);
-        self.until(|sim| sim[client].answers().len() > answered);
-        self[client].answers()[answered]
-    }
-
-    pub(crate) fn equip_item(&mut self, client: ClientId, item: &str) {
-        self.send_and_wait(client, Request::Equip(self[client].stack(item).id)).unwrap();
-    }
-
-    /// Runs to a point, and waits until the player is there.
-    pub fn walk(&mut self, client: ClientId, [x, z]: [f32; 2]) {
-        self[client].send(Request::GoTo(point(x, z)));
-        self.until(|sim| sim[client].position_xz().distance([x, z].into()) < 0.02);
-    }
-
-    /// Attacks the named NPC until it is dead.
-    pub(crate) fn attack_until_dead(&mut self, client: ClientId, name: &str) {
-        let id = self[client].entity_named(name).id;
-        self[client].send(Request::auto_attack(Button::Primary, id));
-        self.until(|sim| sim[client].view.get(id).unwrap().is_dead());
-    }
-
-    /// Sends a request, and lets some time pass.
-    pub fn send_and_tick(&mut self, client: ClientId, request: Request, ticks: u32) {
-        self[client].send(request);
-        self.ticks(ticks);
-    }
-
     /// Runs one tick of every hub, session and zone.
     pub fn tick(&mut self) {
         let start_ms = self.now_ms;
@@ -383,14 +304,19 @@ impl TestWorld {
     /// Delivers messages and ticks zones, in the order in which they fall due before `end_ms`.
     pub(super) fn run_until(&mut self, end_ms: u64) {
         loop {
+            let leader = self.leader();
             let from_hubs =
                 self.hubs.iter_mut().map(|(id, hub)| (id.node, hub.poll_outgoing().collect::<Vec<_>>()));
+            let from_jobs = (leader, self.jobs.poll_outgoing().collect());
             let from_zones = self
                 .zones
                 .iter_mut()
                 .map(|(id, zone)| (node_of_zone(&self.nodes, *id), zone.poll_outgoing().collect()));
-            for (from, envelopes) in
-                from_hubs.chain(from_zones).filter(|(_, envelopes)| !envelopes.is_empty()).collect::<Vec<_>>()
+            for (from, envelopes) in from_hubs
+                .chain(from_zones)
+                .chain([from_jobs])
+                .filter(|(_, envelopes)| !envelopes.is_empty())
+                .collect::<Vec<_>>()
             {
                 for envelope in envelopes.iter().filter(|envelope| !matches!(envelope, Envelope::Hub(..))) {
                     self.recorder.record_envelope(envelope);
@@ -399,13 +325,22 @@ impl TestWorld {
             }
             let zones = self.zones.iter().filter(|(id, _)| self.is_running(node_of_zone(&self.nodes, **id)));
             let zones = zones.filter(|(id, _)| !self.stalled_zones.contains_key(id));
-            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Some(*id))));
-            let next = zones.chain(self.network.next_due_ms().map(|due_ms| (due_ms, None))).min();
-            let Some((due_ms, zone)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
+            let zones = zones.filter_map(|(id, zone)| Some((zone.poll_due_ms()?, Step::TickZone(*id))));
+            let jobs = self
+                .jobs
+                .poll_due_ms()
+                .filter(|_| self.is_running(leader))
+                .map(|due_ms| (due_ms, Step::TickJobs));
+            let next = zones
+                .chain(jobs)
+                .chain(self.network.next_due_ms().map(|due_ms| (due_ms, Step::Deliver)))
+                .min();
+            let Some((due_ms, step)) = next.filter(|(due_ms, _)| *due_ms < end_ms) else { break };
             self.now_ms = self.now_ms.max(due_ms);
-            match zone {
-                Some(id) => self.tick_zone(id),
-                None => self.deliver(),
+            match step {
+                Step::Deliver => self.deliver(),
+                Step::TickZone(id) => self.tick_zone(id),
+                Step::TickJobs => self.jobs.tick(self.now_ms),
             }
         }
         self.now_ms = end_ms;
@@ -447,6 +382,7 @@ impl TestWorld {
                     .or_else(|| self.authenticator.process_next(now_ms).unwrap());
                 self.network.send(answer, now_ms);
             }
+            Envelope::Jobs(message) => self.jobs.handle(message, now_ms),
             Envelope::Store(_) if self.store_has_failed => {}
             Envelope::Store(mut request) => {
                 if let ToStore::Login(login) = &mut request

@@ -10,7 +10,7 @@ use super::context::CommitContext;
 use super::counters::Counter;
 use super::encoding::RawBytes;
 use super::transactions::{self, TransactionOutcome};
-use super::{StoreError, lifecycle, login_policy, names, schema, world};
+use super::{StoreError, lifecycle, login_policy, names, records, schema, world};
 use crate::model::{
     AccountAdminCommand, AccountId, AdminCommand, CharacterAdminCommand, CharacterId, CloseReason, Envelope,
     Name, Precondition, ServerCommand, ToSession, Transaction, TransactionKey,
@@ -23,7 +23,7 @@ pub enum AdminOutcome {
     /// What the command is about does not exist.
     NotFound,
     NotOnline,
-    /// The items were no longer as the command expected.
+    /// The items or the job were no longer as the command expected.
     Conflict,
     NameTaken,
     /// The account is of a kind that has no password.
@@ -63,6 +63,25 @@ pub fn apply(
         AdminCommand::Token { name, hash } => {
             context.tables.set(schema::ADMIN_TOKENS, &name, hash.map(|hash| RawBytes(hash.into())).as_ref());
             Ok(AdminOutcome::Done)
+        }
+        AdminCommand::CallToken { name, hash } => {
+            context.tables.set(schema::CALL_TOKENS, &name, hash.map(|hash| RawBytes(hash.into())).as_ref());
+            Ok(AdminOutcome::Done)
+        }
+        AdminCommand::Webhook { name, endpoint } => {
+            let record =
+                endpoint.map(|it| records::Webhook { url: it.url.0, signing_key: it.signing_key.into() });
+            context.tables.set(schema::WEBHOOKS, &name, record.as_ref());
+            Ok(AdminOutcome::Done)
+        }
+        AdminCommand::Shared(changes) => {
+            let transaction = Transaction {
+                preconditions: changes.preconditions().collect(),
+                writes: changes.transaction_writes().collect(),
+                ..Transaction::new(TransactionKey::Internal(by), "edit", at_ms, Vec::new())
+            };
+            let is_committed = transactions::execute(context, transaction)? == TransactionOutcome::Committed;
+            Ok(if is_committed { AdminOutcome::Done } else { AdminOutcome::Conflict })
         }
         AdminCommand::World { identity } => {
             world::set_identity(context.tables, identity);

@@ -21,7 +21,7 @@ use super::records::{self, LedgerTotals, uuid};
 use super::tables::{Scan, Tables};
 use super::{Sled, StoreError, inventory, names, schema};
 use crate::endpoint::Endpoint;
-use crate::model::{CharacterId, Name, StackId};
+use crate::model::{CharacterId, Name, Stack, StackId};
 
 /// Stored data, opened for reading. No server can start on a data directory meanwhile.
 pub struct AuditReader(Tables<Box<dyn RecordSource>>);
@@ -49,7 +49,7 @@ pub struct ItemTotals {
     pub created: u64,
     /// How many were used, shot, destroyed, expired, taken by an operator, or deleted with a character.
     pub destroyed: u64,
-    /// How many are in characters' bags and gear slots.
+    /// How many are in characters' bags and gear slots, and in containers.
     pub held: u64,
     /// How many are in piles.
     pub on_ground: u64,
@@ -84,8 +84,11 @@ pub struct LedgerLine {
 pub struct MoveEndpoint {
     /// The stack's UUID.
     pub stack: String,
-    /// The character's name or, once it is deleted, its UUID; `None` on the ground.
+    /// The character's name or, once it is deleted, its UUID; `None` on the ground and in a container.
     pub holder: Option<String>,
+    /// The key of the container that it was in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<String>,
 }
 
 /// What one character has.
@@ -110,6 +113,16 @@ pub struct HeldStack {
     pub count: u32,
     /// The gear slot that it is in.
     pub worn: Option<String>,
+    /// The data that scripts have put on it, as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<String>,
+}
+
+impl HeldStack {
+    pub(super) fn new(stack: &Stack) -> Self {
+        let records::Stack { item, count, worn, data } = stack.into();
+        Self { stack: stack.id.0.to_string(), item, count, worn, data }
+    }
 }
 
 impl AuditReader {
@@ -125,7 +138,7 @@ impl AuditReader {
 
     /// Reads the bytes of a backup.
     pub fn from_backup(bytes: &[u8]) -> std::io::Result<Self> {
-        super::backup::decode(bytes).map(Self::from_source)
+        super::backup_format::decode(bytes).map(Self::from_source)
     }
 
     pub(crate) fn from_source(backend: impl RecordSource + 'static) -> Self {
@@ -187,10 +200,7 @@ impl AuditReader {
     pub fn character_items(&self, name: &str) -> Result<Option<CharacterItems>, StoreError> {
         let Some(character) = names::find_character(&self.0, &Name::stored(name))? else { return Ok(None) };
         let inventory = inventory::read(&self.0, character)?;
-        let stacks = inventory.stacks.iter().map(|stack| {
-            let records::Stack { item, count, worn } = stack.into();
-            HeldStack { stack: stack.id.0.to_string(), item, count, worn }
-        });
+        let stacks = inventory.stacks.iter().map(HeldStack::new);
         Ok(Some(CharacterItems { experience: inventory.experience, stacks: stacks.collect() }))
     }
 
@@ -205,6 +215,7 @@ impl AuditReader {
             Ok(())
         };
         self.0.for_each(schema::STACKS, |(_, id), stack| add(id, stack, true))?;
+        self.0.for_each(schema::CONTAINER_STACKS, |(_, id), stack| add(id, stack, true))?;
         self.0.for_each(schema::PILES, |id, pile| {
             add(id, pile.stack.ok_or_else(records::missing_stack_error)?, false)
         })
@@ -212,7 +223,7 @@ impl AuditReader {
 
     fn resolve_line(&self, line: records::LedgerLine) -> Result<LedgerLine, StoreError> {
         let records::LedgerLine { transaction, cause, verb, at_ms, item, count, from, to } = line;
-        let end = |records::MoveEndpoint { stack, character }| {
+        let end = |records::MoveEndpoint { stack, character, container }| {
             let name = |id: Vec<u8>| {
                 let id = CharacterId(uuid(&id)?);
                 Ok::<_, StoreError>(
@@ -224,6 +235,7 @@ impl AuditReader {
             Ok::<_, StoreError>(MoveEndpoint {
                 stack: uuid(&stack)?.to_string(),
                 holder: character.map(name).transpose()?,
+                container,
             })
         };
         let from = from.map(end).transpose()?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::sync::Arc;
 
 use super::{StoreError, StoreResult};
 
@@ -11,6 +12,22 @@ pub type WriteBatch = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 pub type ScanVisitor<'a> = dyn FnMut(&[u8], &[u8]) -> StoreResult + 'a;
 /// A copy of every record at one moment.
 pub type Records = BTreeMap<Vec<u8>, Vec<u8>>;
+
+/// Every record at one moment, a page at a time and in ascending order. Commits go on while the pages are read.
+pub type RecordPages = Box<dyn Iterator<Item = Result<Records, StoreError>> + Send>;
+
+/// Reads every page into memory.
+pub fn collect_pages(pages: RecordPages) -> Result<Records, StoreError> {
+    let mut records = Records::new();
+    for page in pages {
+        records.extend(page?);
+    }
+    Ok(records)
+}
+
+pub fn single_page(records: Records) -> RecordPages {
+    Box::new(std::iter::once(Ok(records)))
+}
 
 /// A database that records can be read from.
 pub trait RecordSource: Send {
@@ -32,6 +49,9 @@ pub trait Backend: RecordSource {
 
     /// Returns a reader for another thread. The reader sees commits as they are made, so two reads need not agree.
     fn reader(&self) -> Box<dyn RecordSource>;
+
+    /// Begins a copy of every record as of the last commit.
+    fn snapshot(&self) -> Result<RecordPages, StoreError>;
 
     /// Applies all of the writes or none, and returns once they would survive a power cut.
     fn commit(&mut self, writes: WriteBatch) -> StoreResult;
@@ -132,6 +152,16 @@ impl RecordSource for Box<dyn RecordSource> {
     }
 }
 
+impl RecordSource for Arc<Records> {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        RecordSource::get(&**self, key)
+    }
+
+    fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
+        (**self).scan_keys(scan, visit)
+    }
+}
+
 impl RecordSource for Records {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(BTreeMap::get(self, key).cloned())
@@ -149,6 +179,10 @@ impl RecordSource for Records {
 impl Backend for Records {
     fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.clone())
+    }
+
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        Ok(single_page(self.clone()))
     }
 
     fn commit(&mut self, writes: WriteBatch) -> StoreResult {

@@ -1,32 +1,25 @@
 //! Copies a data directory or a cluster's database to one file, and back into either.
-//!
-//! The file does not depend on the database or the machine. It is the line `marchland-backup N`, where N is the
-//! data format; then each key and each value of `proto/store.proto`, as a big-endian `u16` length and the bytes;
-//! then a length of 0; then the SHA-256 of all that came before.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufReader, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use thiserror::Error;
 
-use super::backend::{Backend, Records, WriteBatch};
-use super::data_directory::{DataDirectory, FORMAT_VERSION, OLDEST_FORMAT_VERSION};
+use super::backend::{Backend, RecordPages, Records, WriteBatch, single_page};
+use super::backup_format::{decode, encode};
+use super::data_directory::DataDirectory;
 pub use super::erasures::ERASURES_FILE;
 use super::erasures::{self, KnownAccounts};
 use super::lookup::Lookup;
-use super::migrations;
 use super::permissions::create_private_dir;
 use super::postgres::Database;
-use super::sled::MAX_RECORD_BYTES;
-use super::tables::Tables;
+
 use super::{Sled, StoreError, schema};
 use crate::clock::Clock;
 use crate::endpoint::Endpoint;
 
-const HEADER_PREFIX: &str = "marchland-backup ";
 /// Where a server keeps its backups, in its data directory, unless it is told otherwise.
 pub(crate) const DEFAULT_DIRECTORY: &str = "backups";
 const RECORDS_PER_COMMIT: usize = 4096;
@@ -74,43 +67,101 @@ pub enum BackupError {
 
 /// Writes everything in `data` to `file`, and returns how many records that is.
 pub fn backup(data: &Path, file: &Path, if_exists: IfExists) -> Result<u64, BackupError> {
-    let records = Tables::new(Sled::open_copy(data)?).entries(&[])?;
+    let copy = Sled::open_copy(data)?;
     if is_database_file(data, file) {
         return Err(BackupError::File(
             file.into(),
             io::Error::other("it would be part of the data that it is a copy of"),
         ));
     }
-    save(&encode(&records), file, if_exists)
+    save_snapshot(copy.snapshot()?, file, if_exists)
 }
 
 /// Writes everything in a cluster's database to `file`, whether or not the cluster is running, and returns how many
 /// records that is.
 pub fn backup_postgres(postgres: &Endpoint, file: &Path, if_exists: IfExists) -> Result<u64, BackupError> {
-    save(&encode(&Database::new(postgres)?.copy()?), file, if_exists)
+    save_snapshot(Database::new(postgres)?.snapshot()?, file, if_exists)
 }
 
 /// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can read
 /// the file, which gets its name only once it is whole and on disk.
 pub fn save(bytes: &[u8], file: &Path, if_exists: IfExists) -> Result<u64, BackupError> {
     let failed = |error| BackupError::File(file.into(), error);
-    if file.is_dir() {
-        return Err(failed(ErrorKind::IsADirectory.into()));
-    } else if if_exists == IfExists::Keep && file.symlink_metadata().is_ok() {
-        return Err(BackupError::Exists(file.into()));
-    }
+    check_destination(file, if_exists)?;
     let records = decode(bytes).map_err(failed)?.len() as u64;
     write_atomically(file, bytes).map(|()| records).map_err(failed)
 }
 
+/// Streams a snapshot to `file`, which gets its name only once it is whole and on disk. Returns how many records it has.
+pub(crate) fn save_snapshot(
+    pages: RecordPages,
+    file: &Path,
+    if_exists: IfExists,
+) -> Result<u64, BackupError> {
+    let failed = |error| BackupError::File(file.into(), error);
+    check_destination(file, if_exists)?;
+    let partial = NamedTempFile::new_in(file.with_file_name(".")).map_err(failed)?;
+    let records = encode(pages, SyncingWriter::new(partial.as_file()))?.map_err(failed)?;
+    persist(partial, file).map(|()| records).map_err(failed)
+}
+
+/// Streams a snapshot to a file in `directory` that has no name, and returns the file ready to be read.
+pub(crate) fn spool_snapshot(pages: RecordPages, directory: &Path) -> Result<File, BackupError> {
+    let failed = |error| BackupError::File(directory.into(), error);
+    let mut file = tempfile::tempfile_in(directory).map_err(failed)?;
+    encode(pages, SyncingWriter::new(&file))?.map_err(failed)?;
+    file.rewind().map(|()| file).map_err(failed)
+}
+
+/// Syncs a file as it grows. One sync of a whole backup would hold up the store's own syncs for as long as it took.
+struct SyncingWriter<'a> {
+    file: &'a File,
+    unsynced_bytes: usize,
+}
+
+impl<'a> SyncingWriter<'a> {
+    const SYNC_EVERY_BYTES: usize = 2 << 20;
+
+    fn new(file: &'a File) -> Self {
+        Self { file, unsynced_bytes: 0 }
+    }
+}
+
+impl Write for SyncingWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.unsynced_bytes >= Self::SYNC_EVERY_BYTES {
+            self.file.sync_data()?;
+            self.unsynced_bytes = 0;
+        }
+        self.file.write(bytes).inspect(|written| self.unsynced_bytes += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+fn check_destination(file: &Path, if_exists: IfExists) -> Result<(), BackupError> {
+    if file.is_dir() {
+        Err(BackupError::File(file.into(), ErrorKind::IsADirectory.into()))
+    } else if if_exists == IfExists::Keep && file.symlink_metadata().is_ok() {
+        Err(BackupError::Exists(file.into()))
+    } else {
+        Ok(())
+    }
+}
+
 pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = file.with_file_name(".");
-    let mut partial = NamedTempFile::new_in(&folder)?;
+    let mut partial = NamedTempFile::new_in(file.with_file_name("."))?;
     partial.write_all(bytes)?;
+    persist(partial, file)
+}
+
+fn persist(partial: NamedTempFile, file: &Path) -> io::Result<()> {
     partial.as_file().sync_all()?;
     partial.persist(file)?;
     if cfg!(unix) {
-        File::open(&folder)?.sync_all()?;
+        File::open(file.with_file_name("."))?.sync_all()?;
     }
     Ok(())
 }
@@ -159,7 +210,7 @@ pub fn restore_postgres(
         let mut files = (1..).map(|number| replaced_dir.join(format!("replaced-{number}.bak")));
         let file = files.find(|file| !file.exists()).expect("the numbers never end");
         create_private_dir(replaced_dir).map_err(|error| BackupError::File(file.clone(), error))?;
-        save(&encode(&old), &file, IfExists::Keep).map(|_| file)
+        save_snapshot(single_page(old), &file, IfExists::Keep).map(|_| file)
     });
     let replaced_data_path = replaced_data_path.transpose()?;
     database.replace(records)?;
@@ -175,8 +226,8 @@ fn filter_for_restore(
     replaced: Option<KnownAccounts>,
 ) -> Result<(Records, RestoreReport), BackupError> {
     let count = records.len() as u64;
-    records
-        .retain(|key, _| key[0] != schema::ADMIN_TOKENS.layout.letter && *key != schema::NODE_LIST.key(&()));
+    let token_letters = [schema::ADMIN_TOKENS.layout.letter, schema::CALL_TOKENS.layout.letter];
+    records.retain(|key, _| !token_letters.contains(&key[0]) && *key != schema::NODE_LIST.key(&()));
     let mut erased = replaced.as_ref().map(|replaced| replaced.erased.clone());
     for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
         let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);
@@ -199,12 +250,15 @@ fn filter_for_restore(
     Ok((records, RestoreReport { skipped_erased_accounts: Some(skipped_erased_accounts), ..report }))
 }
 
-/// Opens a backup for reading.
-pub(crate) fn open_lookup(file: &Path) -> Result<Lookup, BackupError> {
-    read(file).map(Lookup::new)
+/// The bytes of a backup of `records`.
+#[cfg(test)]
+pub(crate) fn to_bytes(records: Records) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode(single_page(records), &mut bytes).unwrap().unwrap();
+    bytes
 }
 
-fn read(file: &Path) -> Result<Records, BackupError> {
+pub(crate) fn read(file: &Path) -> Result<Records, BackupError> {
     let records = File::open(file).and_then(|file| decode(BufReader::new(file)));
     records.map_err(|error| BackupError::File(file.into(), error))
 }
@@ -232,54 +286,4 @@ fn write_data_directory(records: Records, data: &Path) -> Result<u64, StoreError
         commits += 1;
     }
     Ok(commits)
-}
-
-pub(crate) fn encode(records: &Records) -> Vec<u8> {
-    // Records that no server has migrated keep their format, so that the version which wrote them can restore them.
-    let format = if migrations::is_of_format_2(records) { OLDEST_FORMAT_VERSION } else { FORMAT_VERSION };
-    let mut bytes = format!("{HEADER_PREFIX}{format}\n").into_bytes();
-    for field in records.iter().flat_map(|(key, value)| [&key[..], value]).chain([&[][..]]) {
-        bytes.extend((field.len() as u16).to_be_bytes());
-        bytes.extend(field);
-    }
-    bytes.extend(Sha256::digest(&bytes));
-    bytes
-}
-
-pub(super) fn decode(mut file: impl BufRead) -> io::Result<Records> {
-    let mut bytes = Vec::new();
-    file.by_ref().take(64).read_until(b'\n', &mut bytes)?;
-    match String::from_utf8_lossy(&bytes)
-        .strip_prefix(HEADER_PREFIX)
-        .and_then(|rest| rest.trim_end().parse().ok())
-    {
-        Some(OLDEST_FORMAT_VERSION..=FORMAT_VERSION) => {}
-        Some(found) if found > FORMAT_VERSION => {
-            let problem = format!(
-                "it has format {found}, and this version reads up to {FORMAT_VERSION}; upgrade Marchland"
-            );
-            return Err(io::Error::other(problem));
-        }
-        Some(found) => {
-            return Err(io::Error::other(format!("it has format {found}, which no release reads")));
-        }
-        _ => return Err(io::Error::other("it is not a Marchland backup")),
-    }
-    let header_bytes = bytes.len();
-    file.read_to_end(&mut bytes)?;
-    let verified = bytes.split_last_chunk::<32>().filter(|(body, sum)| Sha256::digest(body)[..] == sum[..]);
-    let records = verified.and_then(|(body, _)| parse_records(body.get(header_bytes..)?));
-    records.ok_or_else(|| io::Error::other("it is damaged or cut short: its checksum is wrong"))
-}
-
-fn parse_records(mut rest: &[u8]) -> Option<Records> {
-    let mut field = || {
-        let length = usize::from(u16::from_be_bytes(rest.split_off(..2)?.try_into().ok()?));
-        rest.split_off(..length).filter(|field| field.len() <= MAX_RECORD_BYTES).map(Vec::from)
-    };
-    let mut records = Records::new();
-    while let key @ [_, ..] = &field()?[..] {
-        records.insert(key.into(), field()?);
-    }
-    Some(records)
 }

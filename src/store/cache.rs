@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::mem;
 
-use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::backend::{Backend, KeyScan, RecordPages, RecordSource, ScanVisitor, WriteBatch};
 use super::schema::group_key_bytes;
 use super::{StoreError, StoreResult};
 
@@ -113,6 +113,10 @@ impl<B: Backend> RecordSource for CachedBackend<B> {
 impl<B: Backend> Backend for CachedBackend<B> {
     fn reader(&self) -> Box<dyn RecordSource> {
         self.backend.reader()
+    }
+
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        self.backend.snapshot()
     }
 
     fn commit(&mut self, writes: WriteBatch) -> StoreResult {

@@ -3,6 +3,7 @@
 use super::characters::CharacterRegistry;
 use super::objects::ObjectIndex;
 use super::piles::PileIndex;
+use super::shared::SharedState;
 use super::spawns::SpawnIndex;
 use super::tables::Tables;
 use crate::model::{Envelope, WorldRules};
@@ -14,6 +15,7 @@ pub struct CommitContext<'a, B> {
     pub spawns: &'a mut SpawnIndex,
     pub pile_index: &'a mut PileIndex,
     pub objects: &'a mut ObjectIndex,
+    pub shared: &'a mut SharedState,
     /// `None` until the store has been synced with a world.
     pub rules: Option<&'a dyn WorldRules>,
     /// The messages to send once the commit is durable.

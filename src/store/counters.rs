@@ -21,6 +21,8 @@ pub enum Counter {
     FormatVersion,
     /// The milliseconds that have counted towards the expiry of guests.
     UptimeMs,
+    /// The last version given to a record, a container or a job.
+    LastVersion,
 }
 
 impl RecordId for Counter {
@@ -34,6 +36,7 @@ impl RecordId for Counter {
             Self::LastCompactedLine => b"folded",
             Self::FormatVersion => b"format",
             Self::UptimeMs => b"uptime",
+            Self::LastVersion => b"version",
         });
     }
 }

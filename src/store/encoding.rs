@@ -4,6 +4,7 @@ use prost::Message;
 
 use super::StoreError;
 use super::records::uuid;
+use super::shared::ids::ContainerId;
 use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
 
 /// The id of a record within its table.
@@ -75,7 +76,7 @@ macro_rules! stored_as_uuid {
     )*};
 }
 
-stored_as_uuid!(AccountId, CharacterId, StackId);
+stored_as_uuid!(AccountId, CharacterId, ContainerId, StackId);
 
 /// The id of a table's only record.
 impl RecordId for () {
@@ -91,6 +92,12 @@ impl RecordId for [u8] {
 impl DecodeRecordId for [u8] {
     fn decode(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
         Ok(bytes.into())
+    }
+}
+
+impl RecordId for Vec<u8> {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(self);
     }
 }
 
@@ -122,6 +129,13 @@ impl DecodeRecordId for String {
 impl RecordId for u64 {
     fn encode(&self, write: &mut impl FnMut(&[u8])) {
         write(&self.to_be_bytes());
+    }
+}
+
+impl DecodeRecordId for u64 {
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        let damaged = |_| StoreError::Damaged(format!("{} is not a number", bytes.escape_ascii()));
+        bytes.try_into().map(Self::from_be_bytes).map_err(damaged)
     }
 }
 

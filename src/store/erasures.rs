@@ -10,7 +10,7 @@ use std::path::Path;
 
 use uuid::Uuid;
 
-use super::backend::Records;
+use super::backend::{Records, collect_pages};
 use super::backup::write_atomically;
 use super::lookup::Lookup;
 use super::migrations;
@@ -100,7 +100,7 @@ pub fn erase_from_backup(
                 at_ms,
             )?;
         }
-        store.copy()?
+        collect_pages(store.snapshot()?)?
     };
     records.extend(accounts.iter().map(|id| (schema::ERASED_ACCOUNTS.key(id), Vec::new())));
     Ok((records, existing.len() as u64))

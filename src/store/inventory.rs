@@ -6,6 +6,7 @@ use super::backend::RecordSource;
 use super::records::{
     self, CharacterIdentity, ConsumableUse, Cooldown, InventoryHeader, ScriptData, Session,
 };
+use super::shared::deliveries;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, schema};
 use crate::model::{
@@ -75,6 +76,7 @@ pub fn read(tables: &Tables<impl RecordSource>, character: CharacterId) -> Resul
     inventory.script_data = values.into();
     inventory.progression = progression.into();
     inventory.timers = timers.into_iter().collect();
+    inventory.next_delivery = deliveries::next(tables, character)?;
     Ok(inventory)
 }
 

@@ -4,9 +4,10 @@ use super::accounts::{self, AccountEntry};
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::records::{CharacterIdentity, CharacterState};
+use super::shared::{deliveries, jobs};
 use super::tables::Tables;
 use super::{StoreResult, inventory, names, schema, transactions};
-use crate::model::{AccountId, Character, CharacterId, Inventory, Move, Name};
+use crate::model::{AccountId, Character, CharacterId, Inventory, Job, JobId, JobKind, Move, Name};
 
 pub fn create_character(tables: &mut Tables<impl RecordSource>, character: Character, account: AccountId) {
     let Character { id, name, class, appearance, saved_state } = character;
@@ -37,6 +38,12 @@ pub fn delete_character(
     context.tables.remove(schema::CHARACTER_IDENTITIES, &id);
     context.tables.remove(schema::CHARACTER_STATES, &id);
     context.tables.remove(schema::INVENTORIES, &id);
+    deliveries::remove_all(context.tables, id)?;
+    // A restore erases accounts with no world at hand, so it always leaves the job.
+    if context.rules.is_none_or(|rules| rules.shared_state().hears_of_deletions) {
+        let job_id = JobId::new(JobKind::CharacterDeleted, "", id.0.to_string());
+        jobs::write(context.tables, &job_id, Some(Job::new(at_ms, None)), context.envelopes)?;
+    }
     Ok(())
 }
 

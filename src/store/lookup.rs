@@ -186,6 +186,11 @@ impl Lookup {
         Ok(self.0.read_all(schema::ADMIN_TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
     }
 
+    /// The hash of each token that can only make calls, by its name.
+    pub fn call_token_hashes(&self) -> Result<BTreeMap<String, Vec<u8>>, StoreError> {
+        Ok(self.0.read_all(schema::CALL_TOKENS)?.into_iter().map(|(name, hash)| (name, hash.0)).collect())
+    }
+
     pub fn erased_accounts(&self) -> Result<BTreeSet<AccountId>, StoreError> {
         self.account_ids(schema::ERASED_ACCOUNTS)
     }

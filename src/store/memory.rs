@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::backend::{Backend, KeyScan, RecordPages, RecordSource, ScanVisitor, WriteBatch, single_page};
 use super::counters::Counter;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, inventory, schema};
@@ -50,11 +50,20 @@ impl MemoryBackend {
         for (slot, record) in tables.read_all(schema::OBJECTS).unwrap() {
             contents.objects.insert(slot, record.into());
         }
+
         for (slot, life) in tables.read_all(schema::LIVES).unwrap() {
             contents.deaths += life.number;
             contents.deaths_by_slot.insert(slot, life.number);
         }
         contents
+    }
+
+    /// The keys and values of a table's records, in the order in which they were last written.
+    pub fn records_in_commit_order(&self, table: &str) -> Vec<(Arc<str>, String)> {
+        let mut records = Vec::from_iter(Tables::new(self.clone()).read_all(schema::TABLE_RECORDS).unwrap());
+        records.retain(|(id, _)| *id.table == *table);
+        records.sort_by_key(|(_, record)| record.version);
+        records.into_iter().map(|(id, record)| (id.key, record.json)).collect()
     }
 
     /// Returns the total bytes of all keys and values.
@@ -99,6 +108,10 @@ impl Backend for MemoryBackend {
 
     fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.clone())
+    }
+
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        Ok(single_page(self.data.lock().unwrap().clone()))
     }
 
     fn commit(&mut self, writes: WriteBatch) -> StoreResult {

@@ -7,14 +7,17 @@ mod admin_commands;
 pub mod audit;
 mod backend;
 pub mod backup;
+mod backup_format;
 mod cache;
 mod characters;
+mod clean_stop;
 mod context;
 mod counters;
 mod data_directory;
 mod encoding;
 pub mod erasures;
 mod inventory;
+mod large_values;
 mod ledger;
 mod lifecycle;
 mod login_policy;
@@ -33,7 +36,10 @@ mod records;
 mod requests;
 mod schema;
 mod server_run;
+mod shared;
+mod shared_lookup;
 mod sled;
+mod sled_snapshot;
 mod spawns;
 mod tables;
 mod trades;
@@ -49,7 +55,7 @@ use thiserror::Error;
 use tracing::{info, warn};
 
 pub use self::admin_commands::AdminOutcome;
-pub use self::backend::{Backend, RecordSource, Records};
+pub use self::backend::{Backend, RecordPages, RecordSource, Records, collect_pages};
 use self::cache::CachedBackend;
 use self::characters::CharacterRegistry;
 use self::context::CommitContext;
@@ -61,6 +67,8 @@ use self::piles::PileIndex;
 use self::population::ZonePopulation;
 pub use self::records::NodeList;
 use self::server_run::ServerRun;
+use self::shared::SharedState;
+pub use self::shared_lookup::{SharedLookup, StoredJob};
 pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
@@ -93,8 +101,8 @@ pub trait Store: Send {
     /// made.
     fn reader(&self) -> Box<dyn RecordSource>;
 
-    /// Copies every record, as of the last commit.
-    fn copy(&self) -> Result<Records, StoreError>;
+    /// Begins a copy of every record as of the last commit, for another thread to read.
+    fn snapshot(&self) -> Result<RecordPages, StoreError>;
 }
 
 /// Why the data directory, or a cluster's database, cannot be used.
@@ -188,6 +196,7 @@ pub struct KeyValueStore<B> {
     spawns: SpawnIndex,
     pile_index: PileIndex,
     objects: ObjectIndex,
+    shared: SharedState,
     /// The rules that came with the last sync.
     rules: Option<Arc<dyn WorldRules>>,
     /// How many lines the ledger keeps.
@@ -215,6 +224,7 @@ impl<B: Backend> KeyValueStore<B> {
         // Versions that are only kept in memory start above all that the store of an earlier term gave out.
         let first_version = term << 32;
         Ok(Self {
+            shared: SharedState::load(&tables, first_version)?,
             tables,
             characters: CharacterRegistry::new(server_run),
             spawns: SpawnIndex::new(first_version),
@@ -233,8 +243,17 @@ impl<B: Backend> KeyValueStore<B> {
     }
 
     fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, CachedBackend<B>> {
-        let Self { tables, characters, spawns, pile_index, objects, rules, .. } = self;
-        CommitContext { tables, characters, spawns, pile_index, objects, rules: rules.as_deref(), envelopes }
+        let Self { tables, characters, spawns, pile_index, objects, shared, rules, .. } = self;
+        CommitContext {
+            tables,
+            characters,
+            spawns,
+            pile_index,
+            objects,
+            shared,
+            rules: rules.as_deref(),
+            envelopes,
+        }
     }
 }
 
@@ -244,6 +263,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
             self.spawns.sync(&mut self.tables, catalog, &*rules)?;
         self.pile_index.load(&self.tables, &*rules)?;
         self.objects.load(&self.tables, &*rules)?;
+        self.shared.sync(&mut self.tables, rules.shared_state())?;
         self.rules = Some(rules);
         self.tables.commit()?;
         info!(written, removed, "synced the world's spawns into the store");
@@ -281,8 +301,8 @@ impl<B: Backend> Store for KeyValueStore<B> {
         self.tables.reader()
     }
 
-    fn copy(&self) -> Result<Records, StoreError> {
-        self.tables.entries(&[])
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        self.tables.snapshot()
     }
 }
 

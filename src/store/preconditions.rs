@@ -3,6 +3,7 @@
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::allocate_entity_ids;
+use super::shared::reads;
 use super::{StoreError, StoreResult, inventory, spawns};
 use crate::model::{Envelope, KillResult, Precondition, SpawnSlot, ToZone, Transaction, ZoneId};
 
@@ -51,6 +52,7 @@ fn holds(
         }
         Precondition::Life(slot, number) => spawns::life(tables, slot)?.number == *number,
         Precondition::ObjectVersion(slot, version) => context.objects.version_of(slot) == *version,
+        Precondition::Shared(key, version) => reads::version_of(tables, key)? == *version,
         Precondition::PileExists(zone, id) => context.pile_index.pile(*zone, *id).is_some(),
     })
 }
@@ -70,7 +72,7 @@ fn send_stored_value(
             inventory::send_if_stale(context.tables, zone, *character, *version, context.envelopes)
         }
         Precondition::Life(slot, _) => send_life(context, zone, slot),
-        Precondition::PileExists(..) | Precondition::ObjectVersion(..) => Ok(()),
+        Precondition::PileExists(..) | Precondition::ObjectVersion(..) | Precondition::Shared(..) => Ok(()),
     }
 }
 

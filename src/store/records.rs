@@ -178,15 +178,17 @@ impl From<Object> for model::ObjectState {
 
 impl From<model::Spawn> for Spawn {
     fn from(
-        model::Spawn { id, npc, map, position, heading, count, spread_m, respawn_s }: model::Spawn,
+        model::Spawn { id, npc, map, position, heading, count, spread_m, respawn_s, group }: model::Spawn,
     ) -> Self {
-        Self { id, npc, map, position: point(position), heading, count, spread_m, respawn_s }
+        Self { id, npc, map, position: point(position), heading, count, spread_m, respawn_s, group }
     }
 }
 
 impl From<Spawn> for model::Spawn {
-    fn from(Spawn { id, npc, map, position: point, heading, count, spread_m, respawn_s }: Spawn) -> Self {
-        Self { id, npc, map, position: position(point), heading, count, spread_m, respawn_s }
+    fn from(
+        Spawn { id, npc, map, position: point, heading, count, spread_m, respawn_s, group }: Spawn,
+    ) -> Self {
+        Self { id, npc, map, position: position(point), heading, count, spread_m, respawn_s, group }
     }
 }
 
@@ -209,15 +211,26 @@ impl From<Timer> for model::Timer {
 }
 
 impl From<&model::Stack> for Stack {
-    fn from(model::Stack { item, count, worn, .. }: &model::Stack) -> Self {
-        Self { item: item.to_string(), count: *count, worn: worn.as_deref().map(String::from) }
+    fn from(model::Stack { item, count, worn, data, .. }: &model::Stack) -> Self {
+        Self {
+            item: item.to_string(),
+            count: *count,
+            worn: worn.as_deref().map(String::from),
+            data: data.json().map(String::from),
+        }
     }
 }
 
 impl Stack {
     pub fn with_id(self, id: model::StackId) -> model::Stack {
-        let Self { item, count, worn } = self;
-        model::Stack { id, item: item.into(), count, worn: worn.map(Arc::from) }
+        let Self { item, count, worn, data } = self;
+        model::Stack {
+            id,
+            item: item.into(),
+            count,
+            worn: worn.map(Arc::from),
+            data: model::StackData::stored(data),
+        }
     }
 }
 
@@ -246,5 +259,20 @@ impl Pile {
             reserved_until_ms: self.reserved_until_ms,
         };
         Ok(model::Pile { stack: self.stack.ok_or_else(missing_stack_error)?.with_id(id), placement })
+    }
+}
+
+impl Job {
+    pub fn new(
+        version: u64,
+        model::Job { due_ms, value, failures, error, is_set_aside }: model::Job,
+    ) -> Self {
+        Self { version, due_ms, json: value.as_deref().map(String::from), failures, error, is_set_aside }
+    }
+}
+
+impl From<Job> for model::Job {
+    fn from(Job { due_ms, json, failures, error, is_set_aside, .. }: Job) -> Self {
+        Self { due_ms, value: json.map(Arc::from), failures, error, is_set_aside }
     }
 }

@@ -3,7 +3,7 @@
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::Counter;
-use super::{StoreResult, account_updates, logins, spawns, transactions};
+use super::{StoreResult, account_updates, logins, shared, spawns, transactions};
 use crate::model::ToStore;
 
 pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToStore) -> StoreResult {
@@ -37,7 +37,11 @@ pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToSto
             objects.send_if_stale(spawns, zone, 0, envelopes);
             Ok(())
         }
-        ToStore::Transaction(transaction) => transactions::execute(context, *transaction).map(drop),
+        ToStore::Transaction(transaction) => shared::execute_in_turn(context, *transaction),
+        ToStore::Read(request) => shared::read(context, *request),
+        ToStore::EndTurn(requester) => shared::end_turn(context, requester),
+        ToStore::Replicate { owner, versions } => shared::replicate(context, owner, &versions),
+        ToStore::PollJobs { at_ms } => shared::poll_jobs(context, at_ms),
         ToStore::Transactions(batch) => {
             for transaction in batch {
                 transactions::execute(context, transaction)?;

@@ -7,8 +7,9 @@ use super::accounts::LoginKey;
 use super::counters::Counter;
 use super::encoding::{RawBytes, UUID_BYTES};
 use super::records;
+use super::shared::ids::{CallExpiry, ContainerId, QueuedJob};
 use super::tables::{Table, TableLayout};
-use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
+use crate::model::{AccountId, CallId, CharacterId, JobId, RecordKey, SpawnSlot, StackId};
 
 /// Declares each table as a constant, and lists their layouts.
 macro_rules! tables {
@@ -69,6 +70,27 @@ tables! {
     /// The life that each spawn slot's NPC is on. Its number rises with each death.
     LIVES: SpawnSlot => records::Life = TableLayout::new(b'b', "Lives");
     OBJECTS: SpawnSlot => records::Object = TableLayout::new(b'j', "Objects");
+
+    /// The SHA-256 of each token that can only make calls, by the token's name.
+    CALL_TOKENS: str => RawBytes = TableLayout::new(b'K', "CallTokens");
+    /// The records of all of the world's tables.
+    TABLE_RECORDS: RecordKey => records::TableRecord = TableLayout::new(b'R', "Records");
+    INDEXES: u64 => records::Index = TableLayout::new(b'X', "Indexes");
+    /// The key of each row in an index, by the index's number and the row's position.
+    INDEX_ENTRIES: (u64, Vec<u8>) => RawBytes = TableLayout::new(b'I', "IndexEntries");
+    CONTAINERS: str => records::Container = TableLayout::new(b'C', "Containers");
+    CONTAINER_STACKS: (ContainerId, StackId) => records::Stack =
+        TableLayout::new(b'S', "ContainerStacks").grouped_by(UUID_BYTES);
+    DELIVERY_QUEUES: CharacterId => records::DeliveryQueue = TableLayout::new(b'Q', "DeliveryQueues");
+    DELIVERIES: (CharacterId, u64) => records::Delivery = TableLayout::new(b'D', "Deliveries");
+    JOBS: JobId => records::Job = TableLayout::new(b'J', "Jobs");
+    /// The index of the jobs that are not set aside, by queue and due time.
+    JOBS_BY_DUE_TIME: QueuedJob => () = TableLayout::new(b'T', "JobsByDueTime");
+    CALL_ANSWERS: CallId => records::CallAnswer = TableLayout::new(b'A', "CallAnswers");
+    CALL_EXPIRIES: CallExpiry => () = TableLayout::new(b'E', "CallExpiries");
+    /// The spawn groups that are on.
+    SPAWN_GROUPS: str => () = TableLayout::new(b'G', "SpawnGroups");
+    WEBHOOKS: str => records::Webhook = TableLayout::new(b'W', "Webhooks");
 }
 
 /// The length of a group's key for each letter. Building it also checks that no two tables claim one letter.
@@ -92,4 +114,11 @@ static GROUP_KEY_BYTES: [Option<usize>; 256] = {
 /// Returns how many bytes of `key` name the group that the cache reads it with; `None` if it is read alone.
 pub fn group_key_bytes(key: &[u8]) -> Option<usize> {
     GROUP_KEY_BYTES[usize::from(*key.first()?)]
+}
+
+/// Whether the value of `key` can be larger than one of sled's records.
+pub fn may_be_large(key: &[u8]) -> bool {
+    let layouts =
+        [TABLE_RECORDS.layout, DELIVERIES.layout, JOBS.layout, CALL_ANSWERS.layout, WEBHOOKS.layout];
+    layouts.iter().any(|layout| key.first() == Some(&layout.letter))
 }

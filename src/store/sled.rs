@@ -2,27 +2,30 @@
 //!
 //! sled takes any damage to its log for a write that a crash cut short: it silently drops everything from there on,
 //! and rewrites the file as it opens it. So commits are counted both inside and outside the database, and a copy is
-//! checked before the real database is opened.
+//! checked before the real database is opened, unless it is as a [clean stop](super::clean_stop) left it.
 
-use std::env;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{env, thread};
 
 use tempfile::TempDir;
 
-use super::backend::{Backend, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::backend::{Backend, KeyScan, RecordPages, RecordSource, ScanVisitor, WriteBatch};
 use super::data_directory::DataDirectory;
+use super::large_values::{self, CHUNK_PREFIX, ValueId};
 use super::permissions::make_private;
-use super::{StoreError, StoreResult};
+use super::sled_snapshot::OpenSnapshots;
+use super::{StoreError, StoreResult, clean_stop};
 
 const SEGMENT_BYTES: usize = 512 * 1024;
 /// The size of sled's own cache. sled counts a page by its size on disk, and takes about four times that. Most reads
 /// are answered by the store's cache instead.
 const PAGE_CACHE_BYTES: u64 = 2 << 20;
-/// The size of the largest record. sled spills large pages into blob files that it never syncs, and records under this
-/// size stay in its log.
-pub const MAX_RECORD_BYTES: usize = 2048;
+
 const COMMITS_KEY: &[u8] = b"!commits";
 
 pub struct Sled {
@@ -30,6 +33,7 @@ pub struct Sled {
     /// sled's log. On Linux its own flush does not reach the disk, so each commit syncs this file too.
     log: File,
     commits: u64,
+    snapshots: OpenSnapshots,
     _copy: Option<TempDir>,
     /// The locked directory. It is the last field, so that the lock outlives the database.
     directory: DataDirectory,
@@ -52,19 +56,33 @@ impl Sled {
         let copy = copy.map_err(|error| sled_error(path, error.into()))?;
         let (db, commits) = open_and_verify(&copy.path().join("sled"), &directory)?;
         let log = File::open(copy.path().join("sled/db")).map_err(failed)?;
-        Ok(Self { reader: Reader(db, path.into()), log, commits, _copy: Some(copy), directory })
+        Ok(Self {
+            reader: Reader::new(db, path),
+            log,
+            commits,
+            snapshots: OpenSnapshots::default(),
+            _copy: Some(copy),
+            directory,
+        })
     }
 
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let directory = DataDirectory::open(path)?;
-        if !directory.is_new {
+        let is_trusted = clean_stop::take(path);
+        if !directory.is_new && !is_trusted {
             check_trial_copy(&directory)?;
         }
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
+        if !directory.is_new {
+            check_commit_count(commits, &directory)?;
+        }
+        let reader = Reader::new(db, path);
+        reader.0.may_record_clean_stop.store(true, Relaxed);
         make_private(path).map_err(|error| StoreError::Io(path.into(), error))?;
         let log = File::options().write(true).open(path.join("sled/db"));
         Ok(Self {
-            reader: Reader(db, path.into()),
+            reader,
+            snapshots: OpenSnapshots::default(),
             log: log.map_err(|error| StoreError::Io(path.into(), error))?,
             commits,
             _copy: None,
@@ -73,23 +91,63 @@ impl Sled {
     }
 }
 
-/// The database, and the directory to name in its errors.
 #[derive(Clone)]
-struct Reader(sled::Db, PathBuf);
+struct Reader(Arc<OpenDatabase>);
+
+struct OpenDatabase {
+    /// `None` only while the database is being closed.
+    db: Option<sled::Db>,
+    /// The data directory.
+    path: PathBuf,
+    /// False for a copy, and after any error.
+    may_record_clean_stop: AtomicBool,
+}
+
+impl Drop for OpenDatabase {
+    fn drop(&mut self) {
+        drop(self.db.take());
+        if *self.may_record_clean_stop.get_mut() && !thread::panicking() {
+            // Without the note, the next start is only slower.
+            clean_stop::record(&self.path).ok();
+        }
+    }
+}
+
+impl Reader {
+    fn new(db: sled::Db, path: &Path) -> Self {
+        Self(Arc::new(OpenDatabase { db: Some(db), path: path.into(), may_record_clean_stop: false.into() }))
+    }
+
+    fn db(&self) -> &sled::Db {
+        self.0.db.as_ref().expect("the database is open while it has a reader")
+    }
+
+    fn fail(&self, error: impl Into<sled::Error>) -> StoreError {
+        self.0.may_record_clean_stop.store(false, Relaxed);
+        sled_error(&self.0.path, error.into())
+    }
+}
 
 impl RecordSource for Reader {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(self.0.get(key).map_err(|error| sled_error(&self.1, error))?.map(|value| value.to_vec()))
+        let Some(stored) = self.db().get(key).map_err(|error| self.fail(error))? else { return Ok(None) };
+        let value = large_values::join(self.db(), key, stored).map_err(|error| self.fail(error))?;
+        Ok(value.map(|value| value.to_vec()))
     }
 
     fn scan_keys(&self, scan: KeyScan<'_>, visit: &mut ScanVisitor<'_>) -> StoreResult {
         // sled can panic in a descending scan across keys with four 0xFF bytes in a row and more bytes after them.
         // Keys of text, and numbers below 2^32, never have those.
-        let entries = self.0.range(scan.range());
-        let records = entries.filter(|entry| !matches!(entry, Ok((key, _)) if key == COMMITS_KEY));
+        let entries = self.db().range(scan.range());
+        let is_internal = |key: &[u8]| key == COMMITS_KEY || key[0] == CHUNK_PREFIX;
+        let records = entries.filter(|entry| !matches!(entry, Ok((key, _)) if is_internal(key)));
         for record in scan.order_and_limit(records) {
-            let (key, value) = record.map_err(|error| sled_error(&self.1, error))?;
-            visit(&key, &value)?;
+            let (key, stored) = record.map_err(|error| self.fail(error))?;
+            if let Some(value) =
+                large_values::join(self.db(), &key, stored).map_err(|error| self.fail(error))?
+            {
+                visit(&key, &value)?;
+            }
         }
         Ok(())
     }
@@ -112,26 +170,26 @@ impl Backend for Sled {
         Box::new(self.reader.clone())
     }
 
-    fn commit(&mut self, writes: WriteBatch) -> Result<(), StoreError> {
-        self.directory
-            .prepare_to_write()
-            .map_err(|error| StoreError::Io(self.directory.path.clone(), error))?;
-        let mut batch = sled::Batch::default();
-        for (key, value) in writes {
-            match value {
-                Some(value) => {
-                    assert!(value.len() <= MAX_RECORD_BYTES, "world files are checked to keep records small");
-                    batch.insert(key, value);
-                }
-                None => batch.remove(key),
-            }
-        }
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        Ok(self.snapshots.begin(self.reader.clone()))
+    }
+
+    fn commit(&mut self, writes: WriteBatch) -> StoreResult {
+        let reader = &self.reader;
+        self.directory.prepare_to_write().map_err(|error| reader.fail(error))?;
+        self.snapshots.keep_old_values(reader, &writes)?;
         self.commits += 1;
+        let mut batch = sled::Batch::default();
+        for ((key, value), index) in writes.into_iter().zip(0..) {
+            let id = ValueId { commit: self.commits, index };
+            large_values::write(reader.db(), &mut batch, key, value, id)
+                .map_err(|error| reader.fail(error))?;
+        }
         batch.insert(COMMITS_KEY, &self.commits.to_le_bytes());
-        let flushed = self.reader.0.apply_batch(batch).and_then(|()| self.reader.0.flush());
-        flushed.map_err(|error| sled_error(&self.directory.path, error))?;
+        let flushed = reader.db().apply_batch(batch).and_then(|()| reader.db().flush());
+        flushed.map_err(|error| reader.fail(error))?;
         let synced = self.log.sync_data().and_then(|()| self.directory.record_durable_commits(self.commits));
-        synced.map_err(|error| StoreError::Io(self.directory.path.clone(), error))
+        synced.map_err(|error| reader.fail(error))
     }
 }
 
@@ -160,15 +218,20 @@ fn check_trial_copy(directory: &DataDirectory) -> Result<(), StoreError> {
 fn open_and_verify(copy: &Path, directory: &DataDirectory) -> Result<(sled::Db, u64), StoreError> {
     let read =
         |(db, commits): (sled::Db, u64)| db.iter().try_for_each(|it| it.map(drop)).map(|()| (db, commits));
+    let (db, commits) = open_db(copy).and_then(read).map_err(|error| sled_error(&directory.path, error))?;
+    check_commit_count(commits, directory).map(|()| (db, commits))
+}
+
+fn check_commit_count(found: u64, directory: &DataDirectory) -> StoreResult {
     let path = &directory.path;
     let min_commits = directory.min_commits();
-    match open_db(copy).and_then(read).map_err(|error| sled_error(path, error))? {
-        (db, found) if found >= min_commits => Ok((db, found)),
-        (_, 0) => Err(StoreError::Damaged(format!(
+    match found {
+        _ if found >= min_commits => Ok(()),
+        0 => Err(StoreError::Damaged(format!(
             "nothing in {} can be read; restore it from a backup",
             path.display()
         ))),
-        (_, found) => Err(StoreError::Damaged(format!(
+        _ => Err(StoreError::Damaged(format!(
             "only {found} of the {min_commits} commits in {0} can be read. Restore it from a backup or, to go on with \
              what is left, delete {0}/COMMITS",
             path.display()

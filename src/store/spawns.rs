@@ -92,6 +92,27 @@ impl SpawnIndex {
         Ok(())
     }
 
+    /// Turns a spawn group on or off, and sends each zone that this affects its new list.
+    pub fn set_group(
+        &mut self,
+        tables: &mut Tables<impl RecordSource>,
+        group: &str,
+        is_on: bool,
+        envelopes: &mut Vec<Envelope>,
+    ) -> StoreResult {
+        if tables.contains(schema::SPAWN_GROUPS, group)? == is_on {
+            return Ok(());
+        }
+        tables.set(schema::SPAWN_GROUPS, group, is_on.then_some(&()));
+        self.version += 1;
+        for (zone, spawns) in &self.zones {
+            if spawns.values().any(|spawn| spawn.group.as_deref() == Some(group)) {
+                envelopes.push(self.spawn_list(tables, *zone, None)?);
+            }
+        }
+        Ok(())
+    }
+
     /// Builds the message that gives a zone its spawns, and reserves entity ids for their NPCs.
     pub fn spawn_list(
         &self,
@@ -100,8 +121,16 @@ impl SpawnIndex {
         incarnation: Option<(u64, u64)>,
     ) -> Result<Envelope, StoreError> {
         let spawns = self.zones.get(&zone).into_iter().flat_map(BTreeMap::values);
-        let spawn_entries =
-            spawns.map(|spawn| spawn_entry(tables, spawn.clone())).collect::<Result<_, _>>()?;
+        let mut spawn_entries = Vec::new();
+        for spawn in spawns {
+            if spawn
+                .group
+                .as_deref()
+                .map_or(Ok(true), |group| tables.contains(schema::SPAWN_GROUPS, group))?
+            {
+                spawn_entries.push(spawn_entry(tables, spawn.clone())?);
+            }
+        }
         let list = SpawnList { version: self.version, incarnation, spawn_entries };
         Ok(Envelope::Zone(zone, ToZone::SpawnList(list)))
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Bound::{Included, Unbounded};
 
-use super::backend::{Backend, Direction, KeyScan, RecordSource, Records, ScanVisitor, WriteBatch};
+use super::backend::{
+    Backend, Direction, KeyScan, RecordPages, RecordSource, Records, ScanVisitor, WriteBatch,
+};
 use super::encoding::{DecodeRecordId, Record, RecordId};
 use super::{StoreError, StoreResult};
 
@@ -102,6 +104,24 @@ impl<I: ?Sized> Scan<'_, I> {
     }
 }
 
+/// A selection for [`Tables::page`].
+#[derive(Clone, Copy)]
+pub struct Page<'a> {
+    pub after: Option<&'a [u8]>,
+    pub limit: usize,
+    pub direction: Direction,
+}
+
+impl<'a> Page<'a> {
+    pub fn first(limit: usize) -> Self {
+        Self::after(None, limit)
+    }
+
+    pub fn after(after: Option<&'a [u8]>, limit: usize) -> Self {
+        Self { after, limit, direction: Direction::Ascending }
+    }
+}
+
 /// A backend, and the writes that await its next commit.
 pub struct Tables<B> {
     backend: B,
@@ -115,6 +135,10 @@ impl<B: Backend> Tables<B> {
 
     pub fn reader(&self) -> Box<dyn RecordSource> {
         self.backend.reader()
+    }
+
+    pub fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        self.backend.snapshot()
     }
 }
 
@@ -247,6 +271,28 @@ impl<B: RecordSource> Tables<B> {
         let mut records = Vec::new();
         self.scan_keys(KeyScan::of_prefix(&prefix), &mut |key, value| {
             records.push((Rest::decode(&key[prefix.len()..])?, table.decode(value)?));
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    /// Reads up to `limit` of the records whose ids begin with the bytes of `prefix`, each with its whole id in bytes.
+    /// `after` is what follows the prefix in the last id of the page before.
+    pub fn page<I: RecordId + ?Sized, R: Record>(
+        &self,
+        table: Table<I, R>,
+        prefix: &(impl RecordId + ?Sized),
+        Page { after, limit, direction }: Page<'_>,
+    ) -> Result<Vec<(Vec<u8>, R)>, StoreError> {
+        let prefix = table.layout.key(prefix);
+        let start = after.map(|after| [&prefix, after].concat());
+        let scan =
+            KeyScan { prefix: &prefix, start: start.as_deref(), limit: limit.saturating_add(1), direction };
+        let mut records = Vec::new();
+        self.scan_keys(scan, &mut |key, value| {
+            if Some(key) != scan.start && records.len() < limit {
+                records.push((key[table.layout.id_offset()..].to_vec(), table.decode(value)?));
+            }
             Ok(())
         })?;
         Ok(records)

@@ -6,10 +6,14 @@ use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::ledger::{self, TransactionCause};
 use super::records::Session;
+use super::shared::{calls, deliveries, jobs};
 use super::tables::Tables;
 use super::write_set::WriteSet;
 use super::{StoreError, StoreResult, inventory, preconditions, spawns};
-use crate::model::{IdempotencyKey, Move, Precondition, SpawnSlot, Transaction, TransactionKey, Write};
+use crate::model::{
+    Envelope, HandledEvent, IdempotencyKey, Move, Precondition, SharedWrite, SpawnSlot, ToJobs, Transaction,
+    TransactionKey, Write,
+};
 
 /// What has become of a transaction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,20 +22,37 @@ pub enum TransactionOutcome {
     /// The transaction is half of a trade, and the other half has yet to come.
     WaitingForTradeHalf,
     PreconditionFailed,
-    /// The items of a move are not there, or do not fit where they are to go.
-    ImpossibleMove,
+    /// The items of a move are not there or do not fit where they are to go, or a record cannot be added to.
+    Impossible,
 }
 
 pub fn execute(
     context: &mut CommitContext<'_, impl RecordSource>,
     transaction: Transaction,
 ) -> Result<TransactionOutcome, StoreError> {
-    if let Some(failed) = preconditions::first_failed(context, &transaction)? {
-        if matches!(failed, Precondition::ObjectVersion(..)) {
-            abort(context, slice::from_ref(&transaction))?;
-        }
+    if reject_if_stale(context, &transaction)? {
         return Ok(TransactionOutcome::PreconditionFailed);
     }
+    execute_checked(context, transaction)
+}
+
+/// Checks a transaction's preconditions. If one fails, this tells the sender and returns true.
+pub fn reject_if_stale(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    transaction: &Transaction,
+) -> Result<bool, StoreError> {
+    let Some(failed) = preconditions::first_failed(context, transaction)? else { return Ok(false) };
+    if matches!(failed, Precondition::ObjectVersion(..) | Precondition::Shared(..)) {
+        abort(context, slice::from_ref(transaction))?;
+    }
+    Ok(true)
+}
+
+/// Carries out a transaction whose preconditions hold.
+pub fn execute_checked(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    transaction: Transaction,
+) -> Result<TransactionOutcome, StoreError> {
     match context.characters.waiting_trades.pair_or_hold(transaction) {
         Some(group) => execute_together(context, group),
         None => Ok(TransactionOutcome::WaitingForTradeHalf),
@@ -58,8 +79,11 @@ fn execute_together(
 ) -> Result<TransactionOutcome, StoreError> {
     let mut write_set = WriteSet::default();
     let moves = group.iter().flat_map(|transaction| &transaction.moves);
-    let Some(applied_moves) = write_set.apply_moves(context.tables, context.pile_index, moves)? else {
-        return abort(context, &group).map(|()| TransactionOutcome::ImpossibleMove);
+    let applied_moves = write_set.apply_moves(context.tables, context.pile_index, moves)?;
+    let writes = group.iter().flat_map(|transaction| &transaction.writes);
+    let are_records_changed = write_set.change_records(context.tables, writes)?;
+    let Some(applied_moves) = applied_moves.filter(|_| are_records_changed) else {
+        return abort(context, &group).map(|()| TransactionOutcome::Impossible);
     };
     if !applied_moves.is_empty() {
         let cause = cause_of(context.tables, &group)?;
@@ -73,21 +97,30 @@ fn execute_together(
             }
         }
         for write in transaction.writes.drain(..) {
-            apply_write(context, &mut write_set, write)?;
+            apply_write(context, &mut write_set, write, transaction.at_ms)?;
         }
     }
     write_set.write(context)?;
     for transaction in &group {
         preconditions::send_current_lives(context, transaction)?;
+        context.envelopes.extend(task_outcome(transaction, true));
     }
     Ok(TransactionOutcome::Committed)
 }
 
-/// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later.
+/// The message that tells the job runner what has become of a transaction, if it is a task's.
+fn task_outcome(transaction: &Transaction, is_committed: bool) -> Option<Envelope> {
+    let TransactionKey::Task { task, attempt, .. } = transaction.key else { return None };
+    Some(Envelope::Jobs(ToJobs::Outcome { task, attempt, is_committed }))
+}
+
+/// Raises the inventory version of each player in `group`, so that no copy of its transaction can commit later. A task
+/// is told instead.
 fn abort(context: &mut CommitContext<'_, impl RecordSource>, group: &[Transaction]) -> StoreResult {
     let mut write_set = WriteSet::default();
     for transaction in group {
         assert!(!matches!(transaction.key, TransactionKey::Kill(..)), "loot comes from nowhere");
+        context.envelopes.extend(task_outcome(transaction, false));
         if let Some(character) = transaction.character() {
             write_set.edit_inventory(context.tables, character)?;
         }
@@ -99,12 +132,17 @@ fn apply_write(
     context: &mut CommitContext<'_, impl RecordSource>,
     write_set: &mut WriteSet,
     write: Write,
+    at_ms: u64,
 ) -> StoreResult {
     let tables = &mut *context.tables;
     match write {
         Write::Update(character, update) => {
             if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
                 inventory.apply_update(&update);
+                if let Some(HandledEvent::Delivery { number, has_failed }) = update.handled_event {
+                    deliveries::complete(tables, character, number, has_failed, at_ms, context.envelopes)?;
+                    inventory.next_delivery = deliveries::next(tables, character)?;
+                }
             }
         }
         Write::KillCredit(character, npc) => {
@@ -126,8 +164,37 @@ fn apply_write(
             context.objects.write(tables, context.spawns, zone, slot, state, context.envelopes)?
         }
         Write::Life(slot, life) => spawns::set_life(tables, &slot, life),
+        Write::Shared(write) => apply_shared_write(context, write_set, write, at_ms)?,
     }
     Ok(())
+}
+
+fn apply_shared_write(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    write_set: &mut WriteSet,
+    write: SharedWrite,
+    at_ms: u64,
+) -> StoreResult {
+    let CommitContext { tables, spawns, envelopes, .. } = context;
+    match write {
+        // The write set has these already.
+        SharedWrite::Record(..) => Ok(()),
+        SharedWrite::Deliver { to, name, value } => {
+            // A delivery behind others leaves the inventory alone, so that it makes no transaction of the player fail.
+            if deliveries::push(tables, to, &name, value)? {
+                let next = deliveries::next(tables, to)?;
+                write_set.edit_inventory(tables, to)?.next_delivery = next;
+            }
+            Ok(())
+        }
+        SharedWrite::Job(id, job) => jobs::write(tables, &id, job, envelopes),
+        SharedWrite::Post { webhook, value } => jobs::post(tables, webhook, value, at_ms, envelopes),
+        SharedWrite::SpawnGroup { group, is_on } => spawns.set_group(tables, &group, is_on, envelopes),
+        SharedWrite::AnswerCall(id, answer) => {
+            calls::store_answer(tables, id, answer, at_ms);
+            Ok(())
+        }
+    }
 }
 
 fn cause_of<'a>(
@@ -163,6 +230,6 @@ fn describe_key(tables: &Tables<impl RecordSource>, key: &TransactionKey) -> Res
             format!("spawn {spawn:?} object {index} version {version}")
         }
         TransactionKey::Expiry(pile) => format!("pile {}", pile.0),
-        TransactionKey::Internal(cause) => cause.clone(),
+        TransactionKey::Task { cause, .. } | TransactionKey::Internal(cause) => cause.clone(),
     })
 }

@@ -1,7 +1,7 @@
 //! Which world the data belongs to. Another world would move its characters, and expire its piles.
 
-use super::backend::RecordSource;
-use super::tables::Tables;
+use super::backend::{Direction, RecordSource};
+use super::tables::{Scan, Tables};
 use super::{StoreError, StoreResult, records, schema};
 
 /// What the store needs to know of the world that is about to use it.
@@ -30,14 +30,21 @@ pub fn check_world_identity(source: Box<dyn RecordSource>, world: &WorldIdentity
     }
     let mut has_known_map = false;
     let mut unknown_map = None;
-    tables.for_each_record(schema::CHARACTER_STATES, |state| {
-        if (world.knows_map)(&state.map) {
-            has_known_map = true;
-        } else {
-            unknown_map = Some(state.map);
+    // The first few characters nearly always settle it, and then a start need not read the rest.
+    for limit in [100, usize::MAX] {
+        let scan = Scan { limit, ..Scan::all(Direction::Ascending) };
+        tables.scan_records(schema::CHARACTER_STATES, scan, |state| {
+            if (world.knows_map)(&state.map) {
+                has_known_map = true;
+            } else {
+                unknown_map = Some(state.map);
+            }
+            Ok(())
+        })?;
+        if has_known_map {
+            break;
         }
-        Ok(())
-    })?;
+    }
     match unknown_map {
         Some(map) if !has_known_map => Err(StoreError::OtherMaps(map)),
         // No world that wrote format 2 had an id.

@@ -166,7 +166,11 @@ fn scripted_use(
         .inventory
         .stack(id)
         .filter(|_| !state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)))?;
-    context.world.scripts.has(Hook::Use, &stack.item).then(|| HookCall::new(Hook::Use, stack.item.clone()))
+    context
+        .world
+        .scripts
+        .has(Hook::Use, &stack.item)
+        .then(|| HookCall::new(Hook::Use, stack.item.clone()).with_value(stack.to_value()))
 }
 
 /// Whether a command ends an auto-attack.

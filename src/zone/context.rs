@@ -10,7 +10,7 @@ use super::pathing::SearchBudget;
 use super::script::ScriptRunner;
 use super::spatial::SpatialQuery;
 use crate::content::World;
-use crate::model::{CallForHelp, EntityId, Envelope, RemoteEffect, Strike, ZoneBroadcast, ZoneId};
+use crate::model::{CallForHelp, EntityId, Envelope, RemoteEffect, Replica, Strike, ZoneBroadcast, ZoneId};
 
 pub struct TickContext<'a> {
     pub zone: ZoneId,
@@ -32,6 +32,9 @@ pub struct TickContext<'a> {
     pub broadcast: ZoneBroadcast,
     pub search_budget: SearchBudget,
     pub scripts: &'a ScriptRunner,
+    pub replica: &'a Replica,
+    /// Set while a hook runs again on an answer from the store. Nothing that it adds to `broadcast` would be published.
+    pub is_between_ticks: bool,
     pub rng: &'a mut Rng,
     pub outbox: &'a mut Vec<Envelope>,
 }

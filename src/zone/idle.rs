@@ -31,6 +31,7 @@ fn is_busy(Player { state, pet, .. }: &Player, world: &World, now_ms: u64) -> bo
         || state.combat.effects.iter().any(|active| combat::has_ticks(&active.effect, world))
         || pet.as_ref().is_some_and(|pet| pet.entity.target.is_some())
         || !state.inventory.pending_kill_hooks.is_empty()
+        || state.inventory.next_delivery.is_some()
         || !state.player_script.hook_calls.is_empty()
         || !state.player_script.timer_changes.is_empty()
         || !state.combat.script_state.pending_effects.is_empty()

@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod ghosts;
 mod handover;
+mod hook_resumption;
 mod idle;
 mod inspection;
 mod items;
@@ -34,13 +35,14 @@ use tracing::debug;
 use self::context::{IncomingBroadcasts, TickContext};
 use self::ghosts::Ghosts;
 use self::handover::Handovers;
-use self::items::{Ground, pending_transactions};
+use self::items::Ground;
 use self::npc::Npcs;
 use self::objects::Objects;
 use self::pathing::SearchBudget;
 use self::saving::Saving;
 use self::scheduler::TickScheduler;
-pub use self::script::ScriptLogEntry;
+use crate::script::ScriptLogEntry;
+
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
@@ -48,8 +50,8 @@ use self::zone_player::ZonePlayer;
 pub use self::zone_state::ZoneState;
 use crate::content::World;
 use crate::model::{
-    Cell, Entity, EntityId, Envelope, RemoteEffect, RetryTimer, Snapshot, SnapshotEntity, SpawnList, Strike,
-    ToHub, ToStore, ToZone, ZoneBroadcast, ZoneId,
+    Cell, Entity, EntityId, Envelope, RemoteEffect, Replica, ReplicaOwner, RetryTimer, Snapshot,
+    SnapshotEntity, SpawnList, Strike, ToHub, ToStore, ToZone, ZoneBroadcast, ZoneId,
 };
 
 /// How long events stay in snapshots.
@@ -78,6 +80,7 @@ pub struct Zone {
     /// The remote effects of the zone's scripts that may not have been applied yet.
     remote_effects: Vec<RemoteEffect>,
     scripts: ScriptRunner,
+    replica: Replica,
     handovers: Handovers,
     saving: Saving,
     /// The latest snapshots of this zone and its neighbours; empty while the zone sleeps.
@@ -108,6 +111,7 @@ impl Zone {
             strikes: Vec::new(),
             remote_effects: Vec::new(),
             scripts: ScriptRunner::new(world.clone()),
+            replica: Replica::default(),
             handovers: Handovers::default(),
             saving: Saving::new(&world.settings, now_ms, &mut rng),
             ghosts: Ghosts::default(),
@@ -131,6 +135,10 @@ impl Zone {
         self.objects.apply_reload(&world);
         self.saving.save_soon();
         self.scripts = ScriptRunner::new(world.clone());
+        self.replica.mark_stale();
+        for zone_player in self.players.values_mut() {
+            self.outbox.extend(zone_player.hook_reads.clear());
+        }
         self.world = world;
     }
 
@@ -156,18 +164,9 @@ impl Zone {
             ToZone::SpawnList(spawn_list) => self.receive_spawn_list(spawn_list, now_ms),
             ToZone::Ownership(ownership) => self.receive_ownership(ownership, now_ms),
             ToZone::Saved => self.saving.confirm(),
-            ToZone::Inventory(character, inventory) => {
-                let mut held = self.players.values_mut().filter(|zone_player| zone_player.is_held());
-                if let Some(zone_player) = held.find(|zone_player| zone_player.player.character == character)
-                {
-                    self.outbox.extend(pending_transactions::receive(
-                        zone_player,
-                        inventory,
-                        &self.world,
-                        now_ms,
-                    ));
-                }
-            }
+            ToZone::Inventory(character, inventory) => self.receive_inventory(character, inventory, now_ms),
+            ToZone::Read(entity, response) => self.receive_read(entity, response, now_ms),
+            ToZone::Replica(tables) => self.replica.apply(tables),
             ToZone::Ground(update) => {
                 if !self.ground.receive(update, self.id, &self.world) {
                     self.saving.save_soon();
@@ -234,6 +233,9 @@ impl Zone {
         }
         let broadcast = self.simulate(tick, elapsed_ticks.min(MAX_CATCH_UP_TICKS), now_ms, end_phase);
         self.resend_start(now_ms);
+        if self.world.shared_state.may_peek {
+            self.outbox.extend(self.replica.poll_request(ReplicaOwner::Zone(self.id), now_ms));
+        }
         self.update_handovers(now_ms);
         self.forward_stray_strikes(now_ms);
         end_phase("border");
@@ -303,6 +305,8 @@ impl Zone {
             broadcast: ZoneBroadcast::default(),
             search_budget: SearchBudget::default(),
             scripts: &self.scripts,
+            replica: &self.replica,
+            is_between_ticks: false,
             rng: &mut self.rng,
             outbox: &mut self.outbox,
         };
@@ -316,8 +320,11 @@ impl Zone {
             zone_player.tick(&mut context);
         }
         end_phase("players");
-        self.npcs.tick(&mut context);
-        self.objects.tick(&mut context);
+        // In a zone that has just woken, the hooks of NPCs and objects must not peek at tables from before its sleep.
+        if self.replica.is_current() || !self.world.shared_state.may_peek {
+            self.npcs.tick(&mut context);
+            self.objects.tick(&mut context);
+        }
         end_phase("npcs");
         self.ground.expire_piles(&mut context);
 
@@ -378,6 +385,7 @@ impl Zone {
             self.ghosts.receive(snapshot);
         } else {
             self.ghosts = Ghosts::default();
+            self.replica.mark_stale();
             debug!(zone = self.name, "asleep");
         }
     }

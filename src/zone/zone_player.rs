@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
+use super::script::player_hooks::HookReads;
 use super::{EVENT_LIFE_MS, TickContext, commands, movement, npc, player_combat, script};
 use crate::model::{Hook, HookCall, OwnerOnlyState, Player, RetryTimer, ZoneId};
 use crate::zone::stats::recalculate_stats;
@@ -16,6 +17,7 @@ pub struct ZonePlayer {
     pub player: Player,
     pub handover: HandoverState,
     pub sent_transaction: Option<SentTransaction>,
+    pub hook_reads: HookReads,
     /// Whether the player was already over the border at the end of the last tick.
     pub is_over_border: bool,
     /// The inventory version that was last searched for renamed items.
@@ -36,6 +38,7 @@ impl ZonePlayer {
             player,
             handover,
             sent_transaction: None,
+            hook_reads: HookReads::default(),
             is_over_border: false,
             rename_checked_version: None,
             runs_hook_before_next_command: false,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ghosts, Ground, Handovers, Npcs, Objects, Phase, Saving, TickScheduler, Zone, ZonePlayer};
 use crate::content::World;
-use crate::model::{RemoteEffect, Strike, ZoneId, rng_seed};
+use crate::model::{RemoteEffect, Replica, Strike, ZoneId, rng_seed};
 
 /// All of a zone that cannot be rebuilt. The incarnation is kept, so the store and the players notice no move.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,7 @@ pub struct ZoneState {
     remote_effects: Vec<RemoteEffect>,
     handovers: Handovers,
     saving: Saving,
+    replica: Replica,
     ghosts: Ghosts,
 }
 
@@ -51,6 +52,7 @@ impl Zone {
             remote_effects,
             handovers,
             saving,
+            replica,
             ghosts,
         } = self;
         let content_version = world.content_version;
@@ -69,6 +71,7 @@ impl Zone {
             remote_effects,
             handovers,
             saving,
+            replica,
             ghosts,
         }
     }
@@ -89,6 +92,7 @@ impl Zone {
             remote_effects,
             handovers,
             saving,
+            replica,
             ghosts,
         } = state;
         let players =
@@ -106,6 +110,7 @@ impl Zone {
             remote_effects,
             handovers,
             saving,
+            replica,
             ghosts,
             outbox: Vec::new(),
             ..blank

@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["store"],
     &["session"],
     &["net", "protocol"],
-    &["zone", "view"],
+    &["zone", "view", "jobs"],
     &["content"],
     &["script"],
     &["rules"],

@@ -21,6 +21,8 @@ mod operator;
 #[cfg(unix)]
 mod serving;
 #[cfg(unix)]
+mod shared_state;
+#[cfg(unix)]
 mod sigkill;
 #[cfg(unix)]
 mod stalls;

@@ -58,7 +58,7 @@ fn a_run_with_no_test_fails() {
 /// A block in a guide is appended to the file that the line above it names.
 #[test]
 fn the_examples_of_each_guide_make_a_world_whose_tests_pass() {
-    for guide in ["spells", "bosses", "first-test"] {
+    for guide in ["spells", "bosses", "first-test", "housing"] {
         let world = tempdir().unwrap();
         stdout_of(marchland().arg("new").arg(world.path()));
         let page = fs::read_to_string(format!("docs/{guide}.md")).unwrap();
@@ -104,4 +104,30 @@ fn the_shipped_worlds_have_no_type_errors() {
         let report = json_of(marchland().args(["check", world]));
         assert_eq!(report["type_errors"], json!([]));
     }
+}
+
+#[test]
+fn the_standard_modules_pass_their_tests() {
+    for world in ["tests/worlds/adventure", "tests/worlds/economy", "tests/worlds/social"] {
+        stdout_of(marchland().args(["test", world]));
+    }
+}
+
+#[test]
+fn every_standard_module_can_be_copied_out_and_changed_and_has_no_type_error() {
+    let world = tempdir().unwrap();
+    stdout_of(marchland().arg("new").arg(world.path()));
+    for name in stdout_of(marchland().arg("module")).lines() {
+        stdout_of(marchland().args(["module", name]).arg(world.path()));
+    }
+    stdout_of(marchland().args(["check", "--strict"]).arg(world.path()));
+
+    fs::write(
+        world.path().join("scripts/marchland/bank.luau"),
+        "return { setup = function() error('my own') end }",
+    )
+    .unwrap();
+    fs::write(world.path().join("scripts/use.luau"), "require('@marchland/bank').setup()").unwrap();
+    assert!(stderr_of_failure(marchland().arg("check").arg(world.path())).contains("my own"));
+    assert!(stderr_of_failure(marchland().args(["module", "bank"]).arg(world.path())).contains("exists"));
 }

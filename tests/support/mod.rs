@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
+mod admin_api;
 pub mod compose;
 pub mod docker_cluster;
 pub mod item_trader;
@@ -22,6 +23,7 @@ use marchland::client::{Client, ClientError, News, Request};
 use marchland::wire::{Button, Entity, notice};
 use serde_json::Value;
 
+pub use self::admin_api::AdminApi;
 pub use self::l2::L2Client;
 pub use self::market::{send_item_request, write_market_world, write_market_world_with};
 pub use self::process::ServerProcess;

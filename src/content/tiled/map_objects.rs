@@ -48,7 +48,7 @@ impl ObjectRole {
     /// The properties that an object of this role reads. The later names come from other games' maps.
     pub fn known_properties(self) -> &'static [&'static str] {
         match self {
-            Self::Spawn => &["npc", "object", "count", "respawn_s", "heading", "max_beings"],
+            Self::Spawn => &["npc", "object", "count", "respawn_s", "heading", "group", "max_beings"],
             Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "map", "dest_x", "dest_y"],
             Self::Trigger => &["pvp"],
             Self::Start | Self::Safe => &[],
@@ -252,6 +252,7 @@ fn to_spawn_entry(
         count,
         spread_m: if is_exact { 0.0 } else { spread_m },
         respawn_s: object.number_property(&["respawn_s"], checker),
+        group: object.text_property(&["group"]).map(|group| object.spanned(group)),
     }
 }
 

@@ -77,6 +77,7 @@ impl Codec for L2unityCodec {
             | Reply::TradeState { .. }
             | Reply::Dialogue(_)
             | Reply::Cooldowns(_)
+            | Reply::Channels(_)
             | Reply::Window { .. }
             | Reply::OwnProperties { .. }
             | Reply::Custom { .. }
@@ -252,6 +253,7 @@ fn write_message(message: &Message, out: &mut Vec<u8>) {
     match message {
         Message::World { from, text } => write_chat(from, text, out),
         Message::Whisper { from, text, .. } => write_chat(from, &format!("(whisper) {text}"), out),
+        Message::Joined { channel, from, text } => write_chat(from, &format!("({channel}) {text}"), out),
         Message::Party { from, text } => write_chat(from, &format!("(party) {text}"), out),
         Message::Invited(_) => {}
         Message::LoggedIn(name) => {

@@ -13,12 +13,13 @@ pub fn entity(slot: Slot, entity: &Entity, context: Localized<'_>) -> wire::Enti
     let info = &entity.info;
     let archetype = &entity.info.archetype;
     let translator = context.translator;
-    let (name, title) = match info.kind {
+    let (name, title) = match &info.kind {
         Kind::Player => {
             (info.name.to_string(), translator.attribute("class", &archetype.id, "title", &archetype.title))
         }
         Kind::Npc { .. } => name_and_title("npc", archetype, translator),
         Kind::Object(_) => name_and_title("object", archetype, translator),
+        Kind::Item(pile) if pile.stack.data.traits().name.is_some() => (info.name.to_string(), String::new()),
         Kind::Item(_) => (translator.name("item", &archetype.id, &info.name), String::new()),
     };
     let size = entity.as_object().map(|object| object.footprint.max - object.footprint.min);
@@ -99,9 +100,15 @@ pub fn vitals(vitals: &Vitals, Localized { world, translator }: Localized<'_>) -
     }
 }
 
-pub fn stack(Stack { id, item, count, worn }: &Stack) -> wire::Stack {
+pub fn stack(Stack { id, item, count, worn, data }: &Stack) -> wire::Stack {
     let worn = worn.as_deref().unwrap_or_default().into();
-    wire::Stack { id: id.0.to_string(), item: item.to_string(), count: *count, worn }
+    wire::Stack {
+        id: id.0.to_string(),
+        item: item.to_string(),
+        count: *count,
+        worn,
+        data: data.json().unwrap_or_default().into(),
+    }
 }
 
 pub fn event(event: &Event, context: Localized<'_>) -> event::Kind {

@@ -35,6 +35,7 @@ pub fn notice(reply: Reply<'_>, context: Localized<'_>) -> Option<Kind> {
             ..refused(action, Refusal::Denied, translator)
         }),
         Reply::Cooldowns(cooldowns) => Kind::Cooldowns(private_state::cooldowns(cooldowns)),
+        Reply::Channels(channels) => Kind::Channels(private_state::channels(channels)),
         Reply::Window { name, window } => Kind::Window(private_state::window(name, window, context)),
         // These are an update of the player's entity, and no notice.
         Reply::OwnProperties { .. } => return None,
@@ -101,6 +102,7 @@ fn message(message: &Message, translator: Translator<'_>) -> Kind {
         Message::World { from, text } => chat(wire::Channel::World, from, "", text),
         Message::Whisper { from, to, text } => chat(wire::Channel::Whisper, from, to, text),
         Message::Party { from, text } => chat(wire::Channel::Party, from, "", text),
+        Message::Joined { channel, from, text } => chat(wire::Channel::Joined, from, channel, text),
         Message::Invited(name) => Kind::Invited(name.to_string()),
         Message::LoggedIn(name) => Kind::LoggedIn(name.to_string()),
         Message::LoggedOff(name) => Kind::LoggedOff(name.to_string()),
@@ -165,7 +167,7 @@ fn refused(refused_action: Action, refusal: Refusal, translator: Translator<'_>)
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
-        Denied Interrupted NoPet NotOffered
+        Denied Interrupted NoPet NotOffered Bound NotInChannel
     );
     wire::Refused {
         action: action(refused_action).into(),

@@ -1,5 +1,8 @@
 //! Converts a player's private state to the messages that only its own client is sent.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::Localized;
 use super::entities::{ability_kind, ability_name, button, stack};
 use super::wire::{self, widget};
@@ -91,6 +94,12 @@ pub fn cooldowns(cooldowns: &Cooldowns) -> wire::Cooldowns {
     }
 }
 
+pub fn channels(channels: &BTreeMap<Arc<str>, bool>) -> wire::Channels {
+    wire::Channels {
+        can_chat: channels.iter().map(|(name, may_chat)| (name.to_string(), *may_chat)).collect(),
+    }
+}
+
 pub fn window(name: &str, window: Option<&Window>, context: Localized<'_>) -> wire::Window {
     wire::Window {
         name: name.into(),
@@ -104,10 +113,11 @@ fn widgets(all: &[Widget], context: Localized<'_>) -> Vec<wire::Widget> {
     let translator = context.translator;
     let kind = |widget: &Widget| match widget {
         Widget::Text(text) => widget::Kind::Text(translator.text(text)),
-        Widget::Item { item: id, count } => widget::Kind::Item(widget::ItemView {
+        Widget::Item { item: id, count, data } => widget::Kind::Item(widget::ItemView {
             item: id.to_string(),
             count: *count,
             details: Some(item(id, context)),
+            data: data.json().unwrap_or_default().into(),
         }),
         Widget::Button { text, action, is_enabled } => widget::Kind::Button(widget::ActionButton {
             text: translator.text(text),

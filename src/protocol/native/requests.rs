@@ -44,6 +44,7 @@ fn to_request(kind: Kind) -> Result<Request, CloseReason> {
                 Ok(wire::Channel::World) => Channel::World,
                 Ok(wire::Channel::Whisper) => Channel::Whisper { to: chat.to },
                 Ok(wire::Channel::Party) => Channel::Party,
+                Ok(wire::Channel::Joined) => Channel::Joined(chat.to),
                 Err(_) => return Ok(Request::Unknown),
             };
             Request::Chat(channel, chat.text)

@@ -101,6 +101,7 @@ impl Codec for ZelandsCodec {
             | Reply::TradeState { .. }
             | Reply::Dialogue(_)
             | Reply::Cooldowns(_)
+            | Reply::Channels(_)
             | Reply::Window { .. }
             | Reply::OwnProperties { .. }
             | Reply::Custom { .. }
@@ -237,6 +238,9 @@ fn write_message(message: &Message, out: &mut Vec<u8>) {
         Message::World { from, text } => write_show_message("chat", format_args!("{from}: {text}"), out),
         Message::Whisper { from, text, .. } => {
             write_show_message("chat", format_args!("{from}: (whisper) {text}"), out)
+        }
+        Message::Joined { channel, from, text } => {
+            write_show_message("chat", format_args!("{from}: ({channel}) {text}"), out)
         }
         Message::LoggedIn(name) => write_show_message("chat", format_args!("{name} has arrived."), out),
         Message::LoggedOff(name) => write_show_message("chat", format_args!("{name} has left."), out),

@@ -1,9 +1,13 @@
 //! Checks and converts the kinds of argument that several sections take.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mlua::{Error, Value};
 
-use crate::model::{Json, Place, Spawn};
+use super::declaration_of;
+use super::text::tree_of;
+use crate::model::{Hook, Json, Place, Spawn, StackData, check_shared_key};
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::script::json;
 use crate::spelling::did_you_mean;
@@ -86,4 +90,26 @@ pub fn check_key(key: &str) -> ApiResult<()> {
     } else {
         Err(format!("a key has 1 to {} bytes", Spawn::MAX_ID_BYTES))
     }
+}
+
+/// Checks the key of a record, a container or a job.
+pub fn shared_key(key: String) -> ApiResult<Arc<str>> {
+    check_shared_key(&key).map(|()| key.into())
+}
+
+pub fn stack_data(value: &Value) -> ApiResult<StackData> {
+    StackData::parse(tree_of(value, StackData::MAX_BYTES)?)
+}
+
+/// Checks that the scripts have a handler of `hook` for this name.
+pub fn handler_name(context: &HookContext, hook: Hook, name: String) -> ApiResult<Arc<str>> {
+    let scripts = context.host.world().scripts;
+    if scripts.has(hook, &name) {
+        return Ok(name.into());
+    }
+    Err(format!(
+        "there is no `on.{}({name:?}, …)`{}",
+        declaration_of(hook).name,
+        did_you_mean(&name, scripts.keys(hook))
+    ))
 }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(not(test), expect(dead_code, reason = "only `generate`, which a test runs, reads the texts"))]
 
-use super::handle::Binding;
+use super::handle::{Binding, Container, Table, World};
 use crate::model::Hook;
 
 /// One section of the API.
@@ -16,6 +16,9 @@ pub struct Section {
     pub hooks: Vec<HookDeclaration>,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,
+    pub world_functions: Vec<Function<World>>,
+    pub table_methods: Vec<Function<Table>>,
+    pub container_methods: Vec<Function<Container>>,
 }
 
 /// A function of `on`, with which scripts register handlers for a hook.
@@ -45,12 +48,14 @@ pub enum KeyKind {
     /// A name that the script chooses.
     Name,
     Version,
+    /// A cron expression.
+    Cron,
 }
 
 /// What a hook may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum HookMode {
-    /// For a player, the hook is a transaction, and may change what is stored.
+    /// For a player or with no entity, the hook is a transaction, and may change what is stored.
     Transaction,
     /// The hook runs at once, and may have effects.
     Immediate,
@@ -64,6 +69,8 @@ pub enum Returns {
     Nothing,
     Number,
     Boolean,
+    /// Any value that can be stored.
+    Value,
     /// A list of items and their counts.
     Drops,
     /// False and perhaps a reason, which refuses the action.
@@ -97,4 +104,13 @@ pub enum Receiver {
     Player,
     Npc,
     Object,
+}
+
+/// A function of `world`, or a method of a table or a container.
+pub struct Function<H> {
+    pub name: &'static str,
+    /// The function's Luau type, without any `self`.
+    pub signature: &'static str,
+    pub description: &'static str,
+    pub implementation: Binding<H>,
 }

@@ -1,7 +1,7 @@
 //! Writes the Luau type definitions and the reference page from the API's table.
 
 use super::SECTIONS;
-use super::declaration::{Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Section};
+use super::declaration::{Field, Function, HookDeclaration, HookMode, KeyKind, Method, Receiver, Section};
 
 const MAX_COMMENT_CHARS: usize = 110;
 
@@ -23,6 +23,7 @@ This page lists every hook, field and method. [Scripts](scripts.md) is the guide
   hook runs as a [transaction](scripts.md#transaction-hooks) of its player.
 - Fields and methods belong to an `Entity`, which is a player, an NPC or an object. Fields can only be read. Call a method with a colon, like
   `player:give(\"coin\")`.
+- `world` is `require(\"@marchland/world\")`. Call its functions with a dot. [Shared state](shared-state.md) is the guide.
 - Distances are in metres.
 ";
 
@@ -36,6 +37,10 @@ pub fn luau_types() -> String {
     text += &table_type("Entity", |section| {
         section.fields.iter().map(field_type).chain(section.methods.iter().map(method_type)).collect()
     });
+    text += &table_type("Table", |section| function_types(&section.table_methods, "self: Table"));
+    text += &table_type("Container", |section| function_types(&section.container_methods, "self: Container"));
+    text += "-- The value of `require(\"@marchland/world\")`.\n";
+    text += &table_type("World", |section| function_types(&section.world_functions, ""));
     text += "-- In place of an NPC's id, \"*\" is every NPC.\n";
     text += &table_type("Hooks", |section| section.hooks.iter().map(hook_type).collect());
     text + "return (nil :: any) :: Hooks\n"
@@ -52,8 +57,6 @@ fn field_type(field: &Field) -> String {
 }
 
 fn method_type(method: &Method) -> String {
-    let rest = method.signature.strip_prefix('(').expect("a signature starts with its parameters");
-    let separator = if rest.starts_with(')') { "" } else { ", " };
     let restriction = match method.receiver {
         Receiver::Any => "",
         Receiver::Player => "Players only. ",
@@ -61,7 +64,21 @@ fn method_type(method: &Method) -> String {
         Receiver::Object => "Objects only. ",
     };
     let description = format!("{restriction}{}", method.description);
-    member(method.name, &format!("(self: Entity{separator}{rest}"), &description)
+    member(method.name, &with_receiver(method.signature, "self: Entity"), &description)
+}
+
+fn function_types<H>(functions: &[Function<H>], receiver: &str) -> String {
+    functions
+        .iter()
+        .map(|it| member(it.name, &with_receiver(it.signature, receiver), it.description))
+        .collect()
+}
+
+/// A function's type with `receiver`, which may be empty, as its first parameter.
+fn with_receiver(signature: &str, receiver: &str) -> String {
+    let rest = signature.strip_prefix('(').expect("a signature starts with its parameters");
+    let separator = if receiver.is_empty() || rest.starts_with(')') { "" } else { ", " };
+    format!("({receiver}{separator}{rest}")
 }
 
 fn hook_type(hook: &HookDeclaration) -> String {
@@ -94,6 +111,7 @@ fn key_parameter(key: KeyKind) -> Option<(&'static str, &'static str)> {
         KeyKind::Effect => Some(("effect", "string")),
         KeyKind::Area => Some(("area", "string")),
         KeyKind::Name => Some(("name", "string")),
+        KeyKind::Cron => Some(("expression", "string")),
         KeyKind::Version => Some(("version", "number")),
     }
 }
@@ -106,6 +124,9 @@ pub fn reference_page() -> String {
         text += &markdown_table(["Hook", "`f`", "Transaction", "Description"], &section.hooks, hook_row);
         text += &markdown_table(["Field", "Type", "Description"], &section.fields, field_row);
         text += &markdown_table(["Method", "For", "Description"], &section.methods, method_row);
+        text += &function_table("world.", &section.world_functions);
+        text += &function_table("table:", &section.table_methods);
+        text += &function_table("container:", &section.container_methods);
         text += &markdown_table(["Type", "Definition"], &section.types, |(name, definition)| {
             [code(name), code(definition)]
         });
@@ -141,6 +162,13 @@ fn method_row(method: &Method) -> [String; 3] {
     };
     let call = format!("{}{}", method.name, without_empty_result(method.signature));
     [code(&call), receiver.into(), method.description.into()]
+}
+
+fn function_table<H>(prefix: &str, functions: &[Function<H>]) -> String {
+    markdown_table(["Function", "Description"], functions, |function| {
+        let call = format!("{prefix}{}{}", function.name, without_empty_result(function.signature));
+        [code(&call), function.description.into()]
+    })
 }
 
 fn without_empty_result(signature: &str) -> &str {

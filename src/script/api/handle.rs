@@ -1,12 +1,19 @@
-//! The handle through which scripts reach an entity, and the binding of Rust functions to its fields and methods.
+//! The handles through which scripts reach entities, the world, tables and containers, and the binding of Rust
+//! functions to them.
+
+use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{
     Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods,
     UserDataRef, UserDataRegistry,
 };
 
+use super::declaration::{Function, Section};
 use crate::model::{self, EntityId};
+use crate::script::holders::HolderKey;
 use crate::script::hook_context::{ApiResult, HookContext};
+use crate::script::library::LibraryState;
 
 /// A script's handle to a player or an NPC. Luau's errors show this type's name, so it matches the Luau type's.
 #[derive(Clone, Copy)]
@@ -27,10 +34,75 @@ impl UserData for Entity {
     }
 }
 
-/// The implementation of a field or a method, ready to be registered with a VM.
-pub struct Binding(Box<Register>);
+/// The value of `require("@marchland/world")`.
+pub struct World;
 
-type Register = dyn Fn(&mut UserDataRegistry<Entity>, &'static str) + Send + Sync;
+/// A script's handle to the table with this id.
+pub struct Table(pub Arc<str>);
+
+/// A script's handle to the container with this key.
+pub struct Container(pub Arc<str>);
+
+impl UserData for World {
+    fn register(registry: &mut UserDataRegistry<Self>) {
+        register_all(registry, |section| &section.world_functions);
+    }
+}
+
+impl UserData for Table {
+    fn register(registry: &mut UserDataRegistry<Self>) {
+        register_all(registry, |section| &section.table_methods);
+    }
+}
+
+impl UserData for Container {
+    fn register(registry: &mut UserDataRegistry<Self>) {
+        register_all(registry, |section| &section.container_methods);
+    }
+}
+
+fn register_all<H>(registry: &mut UserDataRegistry<H>, functions_of: fn(&Section) -> &Vec<Function<H>>) {
+    for function in super::SECTIONS.iter().flat_map(functions_of) {
+        (function.implementation.0)(registry, function.name);
+    }
+}
+
+/// A handle that has methods.
+pub trait Handle: 'static {
+    /// What a method's implementation gets in place of the handle.
+    type Id;
+
+    fn id(&self) -> Self::Id;
+}
+
+impl Handle for Entity {
+    type Id = EntityId;
+
+    fn id(&self) -> EntityId {
+        self.0
+    }
+}
+
+impl Handle for Table {
+    type Id = Arc<str>;
+
+    fn id(&self) -> Arc<str> {
+        self.0.clone()
+    }
+}
+
+impl Handle for Container {
+    type Id = HolderKey;
+
+    fn id(&self) -> HolderKey {
+        HolderKey::Container(self.0.clone())
+    }
+}
+
+/// The implementation of a field or a function of the handle `H`, ready to be registered with a VM.
+pub struct Binding<H = Entity>(Box<Register<H>>);
+
+type Register<H> = dyn Fn(&mut UserDataRegistry<H>, &'static str) + Send + Sync;
 
 impl Binding {
     /// A field that fails once its entity is out of sight.
@@ -48,19 +120,44 @@ impl Binding {
     pub fn id() -> Self {
         Self(Box::new(|registry, name| registry.add_field_method_get(name, |_, Entity(id)| Ok(id.0))))
     }
+}
 
+impl<H: Handle> Binding<H> {
     /// A method. `call` must run no script, because the context is borrowed meanwhile, so it must read tables raw.
     pub fn method<A: FromLuaMulti, R: IntoLuaMulti>(
-        call: impl Fn(&mut HookContext, EntityId, A) -> ApiResult<R> + Copy + Send + Sync + 'static,
+        call: impl Fn(&mut HookContext, H::Id, A) -> ApiResult<R> + Copy + Send + Sync + 'static,
     ) -> Self {
         Self(Box::new(move |registry, name| {
             registry.add_method(name, move |lua, this, arguments| {
-                with_context(lua, |context| call(context, this.0, arguments))
+                with_context(lua, |context| call(context, this.id(), arguments))
             });
         }))
     }
 }
 
-fn with_context<R>(lua: &Lua, call: impl FnOnce(&mut HookContext) -> ApiResult<R>) -> mlua::Result<R> {
-    call(&mut lua.app_data_mut().expect("an entity is given only to a hook")).map_err(Error::runtime)
+impl Binding<World> {
+    /// A function that only hooks can call. `call` has the same rules as a method's.
+    pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+        call: impl Fn(&mut HookContext, A) -> ApiResult<R> + Copy + Send + Sync + 'static,
+    ) -> Self {
+        Self::constructor(move |lua, arguments| with_context(lua, |context| call(context, arguments)))
+    }
+
+    /// A function that makes a handle, which a file can also call as it loads.
+    pub fn constructor<A: FromLuaMulti, R: IntoLuaMulti>(
+        call: impl Fn(&Lua, A) -> mlua::Result<R> + Copy + Send + Sync + 'static,
+    ) -> Self {
+        Self(Box::new(move |registry, name| registry.add_function(name, call)))
+    }
+}
+
+/// Calls into the running hook. If the call finds that a value has yet to be fetched, the run is stopped.
+pub fn with_context<R>(lua: &Lua, call: impl FnOnce(&mut HookContext) -> ApiResult<R>) -> mlua::Result<R> {
+    let mut context = lua
+        .app_data_mut::<HookContext>()
+        .ok_or_else(|| Error::runtime("this works only in a hook, and not as a file loads"))?;
+    call(&mut context).map_err(|message| match lua.app_data_ref::<Rc<LibraryState>>() {
+        Some(library) if context.output.missing.is_some() => library.limiter.stop_here(lua, message),
+        _ => Error::runtime(message),
+    })
 }

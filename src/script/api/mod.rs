@@ -9,6 +9,8 @@ mod declaration;
 #[cfg(test)]
 pub mod generate;
 pub mod handle;
+mod holder_methods;
+mod query;
 mod results;
 mod sections;
 mod text;
@@ -19,6 +21,7 @@ pub use self::checks::{MAX_DATA_BYTES, whole_number};
 use self::declaration::{Field, Method, Section};
 pub use self::declaration::{HookDeclaration, HookMode, KeyKind};
 pub use self::results::{ReturnedDrop, record_result};
+
 use crate::model::Hook;
 
 static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(sections::all);

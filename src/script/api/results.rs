@@ -6,11 +6,11 @@ use serde::Deserialize;
 use super::checks::{check_id, encode};
 use super::declaration::Returns;
 use super::{declaration_of, text};
-use crate::model::{Json, Message};
+use crate::model::{Json, MAX_VALUE_BYTES, Message, StackData};
 use crate::rules::LootDrop;
 use crate::script::hook_context::{ApiResult, HookContext};
 
-const MAX_DROPS_BYTES: usize = 4096;
+const MAX_DROPS_BYTES: usize = 40_960;
 
 /// One pile in the list that `on.loot_formula` returns.
 #[derive(Deserialize)]
@@ -18,6 +18,8 @@ const MAX_DROPS_BYTES: usize = 4096;
 pub struct ReturnedDrop {
     pub item: String,
     pub count: u32,
+    #[serde(default)]
+    pub data: serde_json::Value,
 }
 
 pub fn record_result(context: &mut HookContext, (value, reason): (Value, Value)) -> ApiResult<()> {
@@ -37,6 +39,7 @@ pub fn record_result(context: &mut HookContext, (value, reason): (Value, Value))
         (Returns::Boolean, Value::Boolean(_)) | (Returns::AllowDenyOrRewrite, Value::String(_)) => {
             encode(&value, usize::MAX - 1)?
         }
+        (Returns::Value, _) => encode(&value, MAX_VALUE_BYTES)?,
         (Returns::Drops, Value::Table(_)) => checked_drops(context, &value)?,
         (returns, _) => {
             return Err(format!("`on.{}` returns {}, or nothing", declaration.name, describe(returns)));
@@ -58,7 +61,8 @@ fn checked_drops(context: &HookContext, value: &Value) -> ApiResult<Option<Json>
         return Err(format!("an NPC drops at most {} piles", LootDrop::MAX_PER_KILL));
     }
     let items = &context.host.world().item_catalog.items;
-    for ReturnedDrop { item, count } in &drops {
+    for ReturnedDrop { item, count, data } in &drops {
+        StackData::parse(data.clone())?;
         let max = check_id("item", item, items.get(item.as_str()), items.keys())?.max_stack;
         if !(1..=max).contains(count) {
             return Err(format!("a pile of {item:?} has from 1 to {max}, not {count}"));
@@ -72,6 +76,7 @@ fn describe(returns: Returns) -> &'static str {
         Returns::Nothing => "nothing",
         Returns::Number => "a number",
         Returns::Boolean => "true or false",
+        Returns::Value => "a value",
         Returns::Drops => "a list of drops",
         Returns::AllowOrDeny => "false and perhaps a reason",
         Returns::AllowDenyOrRewrite => "a string, or false and perhaps a reason",

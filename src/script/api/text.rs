@@ -8,7 +8,7 @@ use crate::model::{Message, Text, TextArgument, TextMessage};
 use crate::rules::Translations;
 use crate::script::hook_context::{ApiResult, HookContext};
 
-const MAX_TABLE_BYTES: usize = 2048;
+const MAX_TABLE_BYTES: usize = 4096;
 const EXPECTED: &str = r#"a text is a string, or a table like { message = "wolves-left", count = 3 }"#;
 
 pub fn from_lua(context: &HookContext, value: &Value) -> ApiResult<Text> {
@@ -33,12 +33,18 @@ pub fn from_tree(translations: &Translations, tree: Tree) -> ApiResult<Text> {
         Tree::Number(number) => number.to_string().into(),
         Tree::Object(mut fields) => {
             let Some(Tree::String(id)) = fields.remove("message") else { return Err(EXPECTED.into()) };
+            let fallback = fields.remove("fallback");
             let argument = |(name, value): (String, Tree)| match value.as_f64() {
                 Some(number) => Ok((name, TextArgument::Number(number))),
                 None => from_tree(translations, value).map(|text| (name, TextArgument::Text(text))),
             };
             let arguments = fields.into_iter().map(argument).collect::<ApiResult<_>>()?;
-            translations.text(TextMessage { id, arguments })?
+            let message = TextMessage { id, arguments };
+            match fallback {
+                None => translations.text(message)?,
+                Some(Tree::String(fallback)) => translations.text_or(message, &fallback),
+                Some(_) => return Err("a text's `fallback` is a string".into()),
+            }
         }
         _ => return Err(EXPECTED.into()),
     };

@@ -24,7 +24,7 @@ fn run_for_player(body: &str) -> Result<String, Fault> {
     let mut entity = Entity::new(EntityId(1), info.into(), Place::on(MapId(0), Vec3::ZERO), 0.0);
     entity.target = Some(entity.id);
     entity.vitals_mut().faction = Some("red".into());
-    let subject = Subject { entity: &entity, combat: None, state: None, timer: None };
+    let subject = Subject { entity: &entity, character: None, combat: None, state: None, timer: None };
     let host = FakeHost::new(&format!("on.login(function(ada) {body} end)"));
     let report = HookRunner::default().run(&HookCall::new(Hook::Login, ""), Some(subject), 1, host);
     report.result?;

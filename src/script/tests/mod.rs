@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{Host, Scripts, Surroundings, WorldData, compile};
-use crate::model::ObjectTemplate;
+use crate::model::{NpcTemplate, ObjectTemplate, TableDefinitions};
 use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
 const NOW_MS: u64 = 1_700_000_000_250;
@@ -34,6 +34,8 @@ struct FakeWorld {
     factions: Factions,
     properties: PropertyRules,
     translations: Translations,
+    tables: TableDefinitions,
+    npc_templates: BTreeMap<String, NpcTemplate>,
 }
 
 impl FakeHost {
@@ -57,7 +59,10 @@ impl Host for FakeHost {
             item_catalog: &world.item_catalog,
             item_renames: &world.item_renames,
             class_ids: &world.ids,
-            npc_ids: &world.ids,
+            bag_size: 24,
+            tables: &world.tables,
+            spawn_groups: &world.ids,
+            npc_templates: &world.npc_templates,
             object_templates: &world.object_templates,
             abilities: &world.abilities,
             factions: &world.factions,

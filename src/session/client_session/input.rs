@@ -23,6 +23,9 @@ impl Session {
         if self.account_session.is_some() {
             self.stall_credit_ms += hub.stall_ms;
         }
+        if self.account_session.is_none() && hub.awaits_replica() {
+            return Ok(());
+        }
         let mut used = 0;
         while self.can_handle_requests() && used < self.input.len() {
             let player = if let SessionState::Playing(player_handle) = &self.state {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::{Session, SessionState};
 use crate::content::World;
-use crate::model::{CloseReason, Message, Notice};
+use crate::model::{Action, Channel, CloseReason, Message, Notice};
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
 use crate::session::Hub;
 use crate::session::account_session::AccountSession;
+use crate::session::chat_hook::Rejection;
 use crate::session::send_buffer::SendBuffer;
 use crate::view::{Slot, Viewpoint};
 
@@ -86,6 +87,9 @@ impl Session {
                 self.protocol,
                 out,
             );
+            for notice in hub.publications.for_channels(player_handle.state.player_script.channels.keys()) {
+                self.send_notice(notice, hub);
+            }
         }
     }
 
@@ -100,7 +104,7 @@ impl Session {
 
     /// Tells the client of a notice from a zone or the directory.
     pub(super) fn send_notice(&mut self, notice: Notice, hub: &mut Hub) {
-        let SessionState::Playing(player_handle) = &self.state else { return };
+        let SessionState::Playing(player_handle) = &mut self.state else { return };
         let own_entity = &player_handle.entity;
         let world = &hub.world;
         match notice {
@@ -125,6 +129,25 @@ impl Session {
             Notice::Message(message) => self.writer.reply(Reply::Message(&message), world),
             Notice::Custom { name, json } => {
                 self.writer.reply(Reply::Custom { name: &name, json: &json }, world)
+            }
+            Notice::Chat { channel, text } => {
+                let channel = Channel::Joined(channel.to_string());
+                let now_ms = hub.tick_due_ms();
+                match self.chat_limiter.send_scripted_chat(
+                    player_handle,
+                    channel,
+                    text.to_string(),
+                    hub,
+                    now_ms,
+                ) {
+                    Ok(()) => {}
+                    Err(Rejection::Refused(refusal)) => {
+                        self.send_notice(Notice::Refused(Action::Chat, refusal), hub)
+                    }
+                    Err(Rejection::Denied(reason)) => {
+                        self.send_notice(Notice::Denied(Action::Chat, reason), hub)
+                    }
+                }
             }
             Notice::Desynchronized => self.close(CloseReason::Desynchronized, hub),
         }

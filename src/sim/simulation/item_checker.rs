@@ -316,7 +316,7 @@ fn net_change(moves: &[Move], writes: &[Write]) -> ItemTotals {
                 update.experience as i64;
         }
     }
-    for Move { item, count, from, to } in moves {
+    for Move { item, count, from, to, .. } in moves {
         let mut add = |holder, sign: i64| {
             *net_change.entry((holder, item.clone())).or_default() += sign * i64::from(*count)
         };
@@ -324,6 +324,7 @@ fn net_change(moves: &[Move], writes: &[Write]) -> ItemTotals {
             match holder {
                 Holder::Character { character, .. } => add(Some(*character), sign),
                 Holder::Pile(..) | Holder::NewPile { .. } => add(None, sign),
+                Holder::Container { .. } => unreachable!("these worlds have no containers"),
                 Holder::Nowhere => {}
             }
         }

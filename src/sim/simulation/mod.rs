@@ -10,6 +10,8 @@ mod item_checker;
 mod object_checker;
 mod players;
 mod recordings;
+mod serializability_checker;
+mod shared_state;
 mod stalls;
 mod view_checker;
 
@@ -325,16 +327,15 @@ fn an_empty_range_of_seeds_is_refused() {
     parse_seeds("5..5");
 }
 
-#[test]
-fn every_seed_keeps_every_promise() {
-    let seeds = seeds();
+/// Runs each seed on a single server and on a cluster, on every core. Fails if any run does.
+fn run_seeds<T: Send>(seeds: Range<u64>, run_seed: fn(u64, bool) -> T) -> Vec<T> {
     let threads = thread::available_parallelism().map_or(1, usize::from);
     // Seeds differ widely in their work, so each thread takes the next that is free.
     let next_seed = AtomicU64::new(seeds.start);
     let run_batch = || {
         let run = |seed| {
             [false, true]
-                .map(|is_cluster| panic::catch_unwind(|| Simulation::run(seed, is_cluster)).map_err(|_| seed))
+                .map(|is_cluster| panic::catch_unwind(|| run_seed(seed, is_cluster)).map_err(|_| seed))
         };
         iter::repeat_with(|| next_seed.fetch_add(1, Ordering::Relaxed))
             .take_while(|seed| *seed < seeds.end)
@@ -348,7 +349,13 @@ fn every_seed_keeps_every_promise() {
     let failed: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
     assert!(failed.is_empty(), "the seeds {failed:?} failed; replay one with SEEDS=n cargo test every_seed");
 
-    let all = outcomes.iter().flatten().map(|result| result.counts.to_array());
+    outcomes.into_iter().flatten().collect()
+}
+
+#[test]
+fn every_seed_keeps_every_promise() {
+    let seeds = seeds();
+    let all = run_seeds(seeds.clone(), Simulation::run).into_iter().map(|result| result.counts.to_array());
     let sums = all.fold([0; 18], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
         "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"

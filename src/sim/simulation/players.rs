@@ -25,17 +25,20 @@ impl RandomPlayer {
     pub fn play(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
         let Some(client) = self.connect(sim) else { return };
         if rng.u32(..150) == 0 {
-            // The player logs out, is cut off or is replaced, and logs in again at once.
-            match rng.u8(..3) {
-                0 => sim[client].log_out(),
-                how => sim[client].has_hung_up = how == 1,
-            }
-            self.client = None;
-            return;
+            return self.disconnect(sim, rng);
         }
         for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
             let request = self.random_request(&sim[client].view, rng);
             sim[client].send(request.unwrap_or_else(|| self.numbered_command()));
+        }
+    }
+
+    /// Logs out, is cut off or is replaced. The player logs in again at once.
+    pub fn disconnect(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
+        let Some(client) = self.client.take() else { return };
+        match rng.u8(..3) {
+            0 => sim[client].log_out(),
+            how => sim[client].has_hung_up = how == 1,
         }
     }
 
@@ -52,7 +55,7 @@ impl RandomPlayer {
     }
 
     /// Connects if necessary. Returns the connection once the player is in the world.
-    fn connect(&mut self, sim: &mut TestWorld) -> Option<ClientId> {
+    pub fn connect(&mut self, sim: &mut TestWorld) -> Option<ClientId> {
         if self
             .client
             .is_none_or(|client| sim.sessions.get(&client).is_none_or(|session| session.is_closed()))

@@ -216,7 +216,7 @@ fn an_operators_gift_fills_the_stacks_that_there_are_before_it_starts_others() {
     let serial = Cell::new(0);
     let new_id = || StackId::derive("gift", serial.replace(serial.get() + 1));
     let parts = |count| {
-        let moves = sim.world.plan_gift(id, &inventory, "coin", count, new_id);
+        let moves = sim.world.plan_gift(id, &inventory, "coin", &Default::default(), count, new_id);
         moves.map(|moves| moves.iter().map(|step| step.count).collect::<Vec<_>>())
     };
     assert_eq!(parts(20), Ok(vec![20]));
@@ -230,7 +230,10 @@ fn an_operators_gift_is_not_made_to_a_stack_that_has_left_the_bag_meanwhile() {
     let id = sim.lookup().profile("Ada").unwrap().unwrap().id;
     let plan = |sim: &TestWorld| {
         let inventory = sim.lookup().inventory(id).unwrap();
-        let moves = sim.world.plan_gift(id, &inventory, "coin", 5, || StackId::derive("gift", 0)).unwrap();
+        let moves = sim
+            .world
+            .plan_gift(id, &inventory, "coin", &Default::default(), 5, || StackId::derive("gift", 0))
+            .unwrap();
         let version = Some(inventory.version);
         AdminCommand::Character(id, CharacterAdminCommand::Items { verb: "give".into(), version, moves })
     };

@@ -21,6 +21,7 @@ mod parties;
 mod replays;
 mod resuming;
 mod scripts;
+mod shared_state;
 mod soft_caps;
 mod stalls;
 mod timers;

@@ -10,7 +10,7 @@ use crate::sim::arena::{DETERMINISTIC_COMBAT, arena};
 use crate::sim::worlds::flat_world;
 use crate::sim::{NetworkFaults, TestWorld};
 use crate::store::memory::MemoryBackend;
-use crate::store::{AdminOutcome, Store};
+use crate::store::{AdminOutcome, Store, collect_pages};
 use crate::wire::login_refused::Reason::*;
 use crate::wire::{Button, Hello, Play, goodbye, notice, refused};
 
@@ -301,7 +301,7 @@ fn deleting_an_account_leaves_no_report_by_it_or_about_it() {
     sim.send_and_wait(ada, Request::report("Pest", "Rude")).unwrap();
     sim.send_and_wait(pest, Request::report("Ada", "Dull")).unwrap();
     sim.account_admin_command("Pest", AccountAdminCommand::Delete);
-    let stored = crate::backup::encode(&sim.store.copy().unwrap());
+    let stored = crate::backup::to_bytes(collect_pages(sim.store.snapshot().unwrap()).unwrap());
     for text in ["Pest", "Rude", "Dull"] {
         assert!(!stored.windows(4).any(|bytes| bytes == text.as_bytes()), "{text}");
     }

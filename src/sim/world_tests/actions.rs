@@ -9,8 +9,8 @@ use super::player::PlayerId;
 use super::server::{TIMEOUT_MS, TestServer};
 use crate::client::{Request, View};
 use crate::model::{
-    AdminCommand, CharacterAdminCommand, CharacterId, CharacterUpdate, Envelope, Inventory, NodeId, StackId,
-    ToStore, Transaction, TransactionKey, Write,
+    AccountAdminCommand, AdminCommand, CharacterAdminCommand, CharacterId, CharacterUpdate, Envelope,
+    Inventory, Name, NodeId, StackData, StackId, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::spelling::did_you_mean;
 use crate::wire::refused::{Action, Reason};
@@ -173,15 +173,35 @@ impl PlayerDriver<'_> {
         self.server.settle()
     }
 
-    pub fn give(&mut self, item: &str, count: u32) -> StepResult {
+    pub fn give(&mut self, item: &str, count: u32, data: &StackData) -> StepResult {
         self.check_item(item)?;
         let character = self.character();
         let inventory = self.stored_inventory();
         let origin = format!("{} {}", character.0, inventory.version);
         let stacks = Cell::new(0);
         let new_id = || StackId::derive(&origin, stacks.replace(stacks.get() + 1));
-        let moves = self.server.sim.world.plan_gift(character, &inventory, item, count, new_id)?;
+        let moves = self.server.sim.world.plan_gift(character, &inventory, item, data, count, new_id)?;
         self.admin_command(CharacterAdminCommand::Items { verb: "give".into(), version: None, moves })
+    }
+
+    /// Deletes the player's account, as an operator would.
+    pub fn delete(&mut self) -> StepResult {
+        if self.server.players[self.id.0].client.is_some() {
+            self.server.log_out(self.id)?;
+        }
+        self.account_command(AccountAdminCommand::Delete)
+    }
+
+    pub fn mute(&mut self) -> StepResult {
+        self.account_command(AccountAdminCommand::Mute { until_ms: AccountAdminCommand::FOREVER_MS })
+    }
+
+    fn account_command(&mut self, command: AccountAdminCommand) -> StepResult {
+        let account =
+            self.server.sim.lookup().find_account(&Name::stored(self.name())).expect(DISK_CANNOT_FAIL);
+        let account = account.ok_or_else(|| format!("{} has been deleted", self.name()))?;
+        self.server.sim.admin_command(AdminCommand::Account(account, command));
+        self.server.settle()
     }
 
     /// Changes the character's experience or script data, as a hook would.
@@ -246,9 +266,8 @@ impl PlayerDriver<'_> {
         self.server.settle()
     }
 
-    fn character(&self) -> CharacterId {
-        let profile = self.server.sim.lookup().profile(self.name()).expect(DISK_CANNOT_FAIL);
-        profile.expect("the player has joined").id
+    pub fn character(&self) -> CharacterId {
+        self.server.players[self.id.0].character.expect("the player has joined")
     }
 
     fn entity(&self, id: i32) -> StepResult<&Entity> {

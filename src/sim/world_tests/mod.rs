@@ -6,6 +6,7 @@ mod error;
 mod player;
 mod player_api;
 mod server;
+mod shared_state;
 #[cfg(test)]
 mod tests;
 mod vm;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::client::News;
+use crate::model::CharacterId;
 use crate::sim::ClientId;
 use crate::wire::{Refused, event, notice};
 
@@ -13,6 +14,8 @@ pub struct PlayerId(pub usize);
 #[derive(Default)]
 pub struct TestPlayer {
     pub name: String,
+    /// `None` until the player has first entered the world.
+    pub character: Option<CharacterId>,
     /// Empty for the world's default class.
     pub class: String,
     /// Empty for the world's default language.

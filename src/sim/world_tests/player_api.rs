@@ -13,7 +13,7 @@ use super::error::{StepError, StepResult};
 use super::player::PlayerId;
 use super::vm::{refuse_unknown_fields, server, step, to_json, to_lua};
 use crate::client::Request;
-use crate::model::CharacterUpdate;
+use crate::model::{CharacterUpdate, Stack, StackData};
 use crate::protocol::native::json;
 use crate::script::whole_number;
 use crate::spelling::did_you_mean;
@@ -24,6 +24,10 @@ impl UserData for PlayerId {
         fields.add_meta_field(MetaMethod::Type, "Player");
         field(fields, "name", |player| Ok(player.name().to_owned()));
         field(fields, "id", |player| Ok(player.me()?.id));
+        field(fields, "uid", |player| Ok(player.character().0));
+        field(fields, "channels", |player| {
+            Ok(Vec::from_iter(player.view()?.channels().can_chat.keys().cloned()))
+        });
         field(fields, "map", |player| {
             Ok(player.view()?.world().and_then(|world| Some(world.map.as_ref()?.id.clone())))
         });
@@ -61,6 +65,11 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
         player.check_item(&item)?;
         Ok(player.view()?.bag().count(&item))
     });
+    method(methods, "stacks", |player, item: Option<String>| {
+        let stacks = player.stored_inventory().stacks;
+        let wanted = stacks.iter().filter(|stack| item.as_ref().is_none_or(|item| **item == *stack.item));
+        Ok(Vec::from_iter(wanted.map(Stack::to_value)))
+    });
     method(methods, "resource", |player, name: String| {
         let resources = player.me()?.vitals.clone().unwrap_or_default().resources;
         lookup_or_hint("resource", &name, resources.into_iter().collect())
@@ -92,6 +101,9 @@ fn add_queries(methods: &mut impl UserDataMethods<PlayerId>) {
 
 fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "say", |player, text: String| player.request(Request::say(&text)));
+    method(methods, "chat", |player, (channel, text): (String, String)| {
+        player.request(Request::tell_channel(&channel, &text))
+    });
     method(methods, "walk_to", |player, (x, z)| player.walk_to(Vec2::new(x, z)));
     method(methods, "talk", |player, npc: String| player.talk(&npc));
     method(methods, "choose", |player, choice: String| player.choose(&choice));
@@ -159,9 +171,11 @@ fn add_setup_methods(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "teleport", |player, (map, x, z): (String, f32, f32)| {
         player.teleport(&map, Vec2::new(x, z))
     });
-    method(methods, "give", |player, (item, count): (String, Option<f64>)| {
-        player.give(&item, whole_number(count.unwrap_or(1.0))?)
+    method(methods, "give", |player, (item, count, data): (String, Option<f64>, mlua::Value)| {
+        player.give(&item, whole_number(count.unwrap_or(1.0))?, &StackData::parse(to_json(&data)?)?)
     });
+    method(methods, "mute", |player, ()| player.mute());
+    method(methods, "delete", |player, ()| player.delete());
     method(methods, "give_experience", |player, amount: f64| {
         player.update(CharacterUpdate {
             experience: whole_number(amount)?.into(),
@@ -232,7 +246,7 @@ fn describe_window(window: &Window) -> Value {
     json!({ "title": window.title, "texts": texts, "items": items, "actions": actions })
 }
 
-fn parse(json: &str) -> Value {
+pub(super) fn parse(json: &str) -> Value {
     serde_json::from_str(json).expect("script data is JSON")
 }
 

@@ -13,12 +13,11 @@ use crate::client::{Request, View};
 use crate::content::World;
 use crate::model::{EntityId, SpawnCatalog, Swing};
 use crate::protocol::Protocol;
-use crate::script::Fault;
+use crate::script::{Fault, ScriptLogEntry};
 use crate::sim::test_world::JWT_SECRET;
 use crate::sim::{ClientId, TestWorld};
 use crate::store::memory::MemoryBackend;
 use crate::wire::{Hello, Pose, Vitals};
-use crate::zone::ScriptLogEntry;
 
 /// The most ticks in one test. Time that [`TestServer::skip`] jumps over takes none.
 const MAX_TICKS: u32 = 100_000;
@@ -41,12 +40,21 @@ pub struct TestServer {
     /// The failures of hooks, other than those that a player was refused for.
     pub hook_failures: Vec<Fault>,
     ticks: u32,
+    /// How many calls have been given a key of their own.
+    pub call_count: u32,
 }
 
 impl TestServer {
     pub fn new(world: Arc<World>, catalog: SpawnCatalog, seed: u64) -> Self {
         let sim = TestWorld::start(world, catalog, MemoryBackend::default(), seed);
-        Self { sim, players: Vec::new(), output: VecDeque::new(), hook_failures: Vec::new(), ticks: 0 }
+        Self {
+            sim,
+            players: Vec::new(),
+            output: VecDeque::new(),
+            hook_failures: Vec::new(),
+            ticks: 0,
+            call_count: 0,
+        }
     }
 
     pub fn print(&mut self, line: String) {
@@ -82,8 +90,8 @@ impl TestServer {
             }
         }
         let mut log: Vec<_> = self.sim.zones.values_mut().flat_map(|zone| zone.poll_script_log()).collect();
-        let chat_failures = self.sim.hubs.values_mut().flat_map(|hub| hub.poll_script_failures());
-        log.extend(chat_failures.map(|(fault, speaker)| ScriptLogEntry::Failed(fault, speaker)));
+        log.extend(self.sim.hubs.values_mut().flat_map(|hub| hub.poll_script_log()));
+        log.extend(self.sim.jobs.poll_script_log());
         for entry in log {
             match entry {
                 ScriptLogEntry::Printed((file, line), text) => self.print(format!("{file}:{line}: {text}")),
@@ -122,7 +130,7 @@ impl TestServer {
         Ok(())
     }
 
-    /// Lets time pass, and jumps from one timer to the next while nothing else is under way.
+    /// Lets time pass, and jumps from one timer or job to the next while nothing else is under way.
     pub fn skip(&mut self, length_ms: u64) -> StepResult {
         let tick_ms = u64::from(self.sim.world.settings.tick_ms);
         let end_ms = self.sim.now_ms + length_ms;
@@ -132,7 +140,7 @@ impl TestServer {
             let now_ms = self.sim.now_ms;
             if now_ms >= quiet_from_ms {
                 let idle_until = self.sim.zones.values().map(|zone| zone.idle_until_ms(now_ms));
-                let next_ms = idle_until.fold(end_ms, u64::min);
+                let next_ms = idle_until.fold(end_ms.min(self.sim.jobs.idle_until_ms(now_ms)), u64::min);
                 self.sim.pause((next_ms - now_ms) / tick_ms * tick_ms);
             }
             self.tick()?;
@@ -161,6 +169,9 @@ impl TestServer {
         let id = PlayerId(self.players.len());
         self.players.push(TestPlayer { name, class, language, ..TestPlayer::default() });
         self.log_in(id)?;
+        let player = &mut self.players[id.0];
+        let profile = self.sim.lookup().profile(&player.name).expect("a disk in memory can be read");
+        player.character = profile.map(|profile| profile.id);
         Ok(id)
     }
 

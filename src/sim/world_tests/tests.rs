@@ -222,6 +222,6 @@ fn every_name_in_the_file_of_types_exists() {
             body += &format!("assert({value}.{member} {comparison} nil, '{name}.{member}')\n");
         }
     }
-    assert_eq!(body.lines().count(), 59);
+    assert_eq!(body.lines().count(), 71);
     assert_passes(&body);
 }

@@ -4,6 +4,7 @@ use mlua::{Error, Function, Lua, UserData, UserDataFields, UserDataMethods, Valu
 
 use super::error::StepResult;
 use super::server::{TIMEOUT_MS, TestServer};
+use super::shared_state;
 use super::vm::{refuse_unknown_fields, server, step};
 
 /// The longest time that one call may let pass: ten years.
@@ -27,6 +28,7 @@ impl UserData for WorldHandle {
         methods.add_method("skip", |lua, _, seconds| step(lua, |server| server.skip(length_ms(seconds)?)));
         methods.add_method("wait_until", |lua, _, (condition, seconds)| wait_until(lua, condition, seconds));
         methods.add_method("crash", |lua, _, ()| step(lua, TestServer::crash));
+        shared_state::add_methods(methods);
         refuse_unknown_fields(methods, "World");
     }
 }

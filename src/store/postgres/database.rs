@@ -12,6 +12,7 @@ use super::hosts::Hosts;
 use super::settings::{Settings, TargetSessionAttrs};
 use super::url::Environment;
 use crate::endpoint::Endpoint;
+use crate::store::backend::{RecordPages, collect_pages};
 use crate::store::data_directory::{FORMAT_VERSION, OLDEST_FORMAT_VERSION};
 use crate::store::{Records, StoreError, StoreResult};
 
@@ -94,12 +95,16 @@ impl Database {
         self.connection(STATEMENT_TIMEOUT)
     }
 
-    /// Copies every record at one moment. Commits go on meanwhile.
-    pub fn copy(&self) -> Result<Records, StoreError> {
+    /// Begins a copy of every record at one moment, on a connection of its own.
+    pub fn snapshot(&self) -> Result<RecordPages, StoreError> {
         let connection = self.reader(BULK_STATEMENT_TIMEOUT);
         check_format(&connection)?;
-        let rows = connection.query("SELECT key, value FROM marchland_records", vec![])?;
-        Ok(rows.into_iter().map(|row| (row.get(0), row.get(1))).collect())
+        connection.snapshot()
+    }
+
+    /// Reads every record at one moment into memory.
+    pub fn copy(&self) -> Result<Records, StoreError> {
+        collect_pages(self.snapshot()?)
     }
 
     /// Makes these the only records, unless a node has taken a lease since [`Database::check_no_node_is_running`].

@@ -19,12 +19,27 @@ pub use self::database::Database;
 pub use self::fault::Fault;
 pub use self::login_rollback::LoginRollback;
 pub use self::settings::CONNECT_TIMEOUT;
-use super::backend::{Backend, Direction, KeyScan, RecordSource, ScanVisitor, WriteBatch};
+use super::backend::{Backend, Direction, KeyScan, RecordPages, RecordSource, ScanVisitor, WriteBatch};
 use super::data_directory::FORMAT_VERSION;
 use super::{StoreError, StoreResult};
 use crate::model::NodeId;
 
 const ROWS_PER_PAGE: usize = 5000;
+
+impl Connection {
+    /// Copies every record at one moment into a cursor on the server, which holds no lock. A connection has one cursor.
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        const DECLARE: &str = "DECLARE snapshot NO SCROLL CURSOR WITH HOLD FOR SELECT key, value FROM marchland_records ORDER BY key";
+        self.query("CLOSE ALL", vec![])?;
+        self.query(DECLARE, vec![])?;
+        let connection = self.clone();
+        let next_page = move || match connection.query("FETCH 500 FROM snapshot", vec![]) {
+            Ok(rows) if rows.is_empty() => None,
+            rows => Some(rows.map(|rows| rows.iter().map(|row| (row.get(0), row.get(1))).collect())),
+        };
+        Ok(Box::new(std::iter::from_fn(next_page)))
+    }
+}
 
 impl RecordSource for Connection {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
@@ -101,6 +116,10 @@ impl Backend for Postgres {
 
     fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.connection.clone())
+    }
+
+    fn snapshot(&self) -> Result<RecordPages, StoreError> {
+        self.connection.snapshot()
     }
 
     fn commit(&mut self, writes: WriteBatch) -> StoreResult {

@@ -1,25 +1,28 @@
 //! One suite, which holds sled and PostgreSQL to the same behaviour.
 
+mod clean_stop;
 #[cfg(unix)]
 mod postgres;
 #[cfg(unix)]
 #[path = "../../../tests/support/services.rs"]
 mod services;
+mod shared;
 mod storage;
 mod transactions;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 use uuid::Uuid;
 
+use self::shared::*;
 use self::storage::TestStorage;
 use super::backend::{Direction, KeyScan};
 use super::memory::MemoryBackend;
 use super::tables::Scan;
 use super::*;
 use crate::model::*;
-use crate::model::{Space, ZoneVersions};
+use crate::model::{SharedStateRules, Space, ZoneVersions};
 
 macro_rules! test_on_both_backends {
     ($($test:ident),* $(,)?) => {
@@ -52,6 +55,9 @@ test_on_both_backends!(
     a_session_ends_with_its_node_but_not_with_a_change_of_leader,
     a_scan_gives_exactly_its_keys_in_order_however_many_there_are,
     a_scan_obeys_its_start_limit_and_direction,
+    large_values_are_read_back_whole_and_leave_nothing_behind,
+    a_snapshot_is_of_one_moment_whatever_is_committed_while_it_is_read,
+    an_index_has_every_row_after_writes_and_a_restart_during_its_build,
     a_scan_of_a_table_sees_the_writes_that_await_a_commit,
     a_simulated_day_gives_the_same_answers_and_records_as_in_memory,
 );
@@ -166,6 +172,11 @@ fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
 struct OneZone;
 
 impl WorldRules for OneZone {
+    fn shared_state(&self) -> &SharedStateRules {
+        static NONE: LazyLock<SharedStateRules> = LazyLock::new(SharedStateRules::default);
+        &NONE
+    }
+
     fn locate(&self, _: &str, _: Vec3) -> Option<ZoneId> {
         Some(ZONE)
     }
@@ -238,7 +249,7 @@ fn the_templates_that_an_older_version_stored_are_deleted(storage: &impl TestSto
     let rats = [spawn("a", "rat", 1)];
     let (store, _, spawns) = start_with_spawns(storage, &["rat"], &rats);
     assert_eq!(spawns, rats);
-    assert!(!store.copy().unwrap().contains_key(&b"trat"[..]));
+    assert!(!collect_pages(store.snapshot().unwrap()).unwrap().contains_key(&b"trat"[..]));
 }
 
 fn format_3_keeps_its_cooldowns_and_effects(storage: &impl TestStorage) {
@@ -279,6 +290,7 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(s
     let ToStore::Login(mut request) = login(1, "Ada", None) else { unreachable!() };
     let to = Holder::bag(owner, stack);
     request.play.as_mut().unwrap().starting_items.push(Move {
+        new_data: None,
         item: "coin".into(),
         count: 5,
         from: Holder::Nowhere,
@@ -289,7 +301,7 @@ fn the_audit_finds_a_stack_that_was_doubled_or_changed_behind_the_ledgers_back(s
     let faults = || audit_reader.audit().unwrap().faults;
     assert_eq!(faults(), [""; 0]);
 
-    let copy = records::Stack { item: "coin".into(), count: 5, worn: None };
+    let copy = records::Stack { item: "coin".into(), count: 5, worn: None, data: None };
     store.tables.put(schema::PILES, &stack, &records::Pile { stack: Some(copy), ..Default::default() });
     store.tables.commit().unwrap();
     let doubled = format!("the stack {} is in two places", stack.0);
@@ -414,7 +426,7 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(storage: &imp
         store.sync_world(content.catalog.clone(), world.clone()).unwrap();
         let answers: Vec<_> =
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
-        (answers, store.copy().unwrap())
+        (answers, collect_pages(store.snapshot().unwrap()).unwrap())
     });
     for (answer, expected) in answers.iter().zip(&expected.0) {
         assert_eq!(answer, expected);

@@ -11,7 +11,7 @@ fn open() -> (MemoryBackend, KeyValueStore<MemoryBackend>) {
 }
 
 fn coin_move(from: Holder, to: Holder) -> Move {
-    Move { item: "coin".into(), count: 1, from, to }
+    Move::new("coin".into(), 1, from, to)
 }
 
 fn experience_write(character: CharacterId, experience: u64) -> Write {

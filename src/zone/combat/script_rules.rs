@@ -101,7 +101,8 @@ fn intent_of(script_effect: &ScriptEffect) -> Option<Intent> {
         | ScriptEffect::SetData(..)
         | ScriptEffect::Npc(_)
         | ScriptEffect::Object(_)
-        | ScriptEffect::SpawnNpc { .. } => None,
+        | ScriptEffect::SpawnNpc { .. }
+        | ScriptEffect::Publish(_) => None,
     }
 }
 

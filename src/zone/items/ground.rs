@@ -110,7 +110,7 @@ fn pile_of(entity: &Entity) -> Option<&Arc<Pile>> {
 /// The transaction that destroys a pile, if the pile is still there.
 fn expiry(zone: ZoneId, id: EntityId, pile: &Pile, at_ms: u64) -> Transaction {
     let from = Holder::Pile(zone, id);
-    let destroy = Move { item: pile.stack.item.clone(), count: pile.stack.count, from, to: Holder::Nowhere };
+    let destroy = Move::new(pile.stack.item.clone(), pile.stack.count, from, Holder::Nowhere);
     Transaction {
         preconditions: vec![Precondition::PileExists(zone, id)],
         ..Transaction::new(TransactionKey::Expiry(id), "expire", at_ms, vec![destroy])

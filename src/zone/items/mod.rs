@@ -1,6 +1,5 @@
 //! Items. A zone never changes who holds an item: it plans a transaction, and waits for the store to commit it.
 
-mod grants;
 mod ground;
 pub mod pending_transactions;
 pub mod plans;

@@ -8,17 +8,17 @@ use std::mem;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tracing::warn;
 
-use super::{grants, plans, trading};
+use super::{plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, CharacterUpdate, Cooldowns, Envelope, Hook, HookCall, HookOutput, HookRun, IdempotencyKey,
-    Inventory, ItemCommand, Notice, ObjectWrite, PendingTransaction, Player, Precondition, Refusal,
-    RetryTimer, SavedState, Seq, Task, ToStore, Transaction, TransactionKey, Write,
+    Action, CharacterUpdate, Cooldowns, Envelope, Hook, HookOutput, IdempotencyKey, Inventory, ItemCommand,
+    Notice, ObjectWrite, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
+    Task, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::saving::saved_state_of;
+use crate::zone::script::player_hooks::{HookProgress, HookReads};
 use crate::zone::script::{areas, player_hooks};
 use crate::zone::stats::recalculate_stats;
 use crate::zone::{TickContext, ZonePlayer};
@@ -29,8 +29,9 @@ const TIMEOUT_MS: u64 = 1000;
 const TRADE_HALF_WAIT_MS: u64 = 2000;
 /// How many times a transaction is planned. An attempt fails if the inventory or the ground changed first.
 const MAX_ATTEMPTS: u32 = 3;
-/// The same for a hook that uses an object. Of the players who change one object at once, each attempt lets one through.
-const MAX_OBJECT_ATTEMPTS: u32 = 64;
+/// The same for a hook that uses an object or shared state. Of the players who change one at once, each attempt lets one
+/// through.
+const MAX_CONTENDED_ATTEMPTS: u32 = 64;
 
 /// A transaction that has been sent to the store. The player cannot leave the zone until it is answered.
 #[derive(Serialize, Deserialize)]
@@ -82,14 +83,15 @@ pub fn receive(
     reconcile(player, world, now_ms);
 
     // Whether a kill's experience reaches the store first depends on which zone has the NPC, so losing that race
-    // must not cost the player a tick.
-    let is_only_a_kill = inventory.version == before.version + 1
+    // must not cost the player a tick. Nor may deliveries use up the attempts of their recipient.
+    let is_only_a_reward = inventory.version == before.version + 1
         && inventory.applied_keys == before.applied_keys
         && (inventory.experience != before.experience
             || inventory.pending_kill_hooks != before.pending_kill_hooks
-            || inventory.timers != before.timers);
+            || inventory.timers != before.timers
+            || inventory.next_delivery != before.next_delivery);
     let mut transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
-        is_only_a_kill && transaction.player_key().is_some() && transaction.trade_half.is_none()
+        is_only_a_reward && transaction.player_key().is_some() && transaction.trade_half.is_none()
     })?;
     for precondition in &mut transaction.preconditions {
         if let Precondition::InventoryVersion(_, version) = precondition {
@@ -133,19 +135,17 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
 
 /// Begins, sends or resends the player's transaction. A player that is waiting for a handover sends no new
 /// transaction, and takes its pending transaction along.
-pub fn tick(
-    ZonePlayer {
+pub fn tick(zone_player: &mut ZonePlayer, context: &mut TickContext<'_>) {
+    let ZonePlayer {
         player,
-        sent_transaction,
-        is_over_border,
+        hook_reads,
         rename_checked_version,
         runs_hook_before_next_command,
         has_just_stored_timers,
         ..
-    }: &mut ZonePlayer,
-    context: &mut TickContext<'_>,
-) {
+    } = zone_player;
     finish_hook_if_committed(player, context);
+    context.outbox.extend(hook_reads.clear_if_ended(player));
     let is_commanded = matches!(
         player.state.pending_transaction,
         Some(PendingTransaction {
@@ -164,13 +164,32 @@ pub fn tick(
         player.state_mut().pending_transaction = Some(pending_transaction);
     }
     finish_if_committed(player, context.world, context.now_ms);
-    if sent_transaction.is_none() && !*is_over_border {
-        *sent_transaction = attempt(player, context).map(|transaction| SentTransaction {
+    advance(zone_player, context);
+}
+
+/// Plans and sends the pending transaction if it is ready for that, and repeats any request that is overdue.
+pub fn advance(zone_player: &mut ZonePlayer, context: &mut TickContext<'_>) {
+    let ZonePlayer { player, sent_transaction, hook_reads, is_over_border, .. } = zone_player;
+    let state = &player.state;
+    let is_committed = state
+        .pending_transaction
+        .as_ref()
+        .is_some_and(|it| state.inventory.applied_keys.contains(it.idempotency_key));
+    let is_fetching = hook_reads.existing().is_some_and(|fetcher| fetcher.is_waiting());
+    if sent_transaction.is_none() && !*is_over_border && !is_committed && !is_fetching {
+        *sent_transaction = attempt(player, hook_reads, context).map(|transaction| SentTransaction {
             transaction,
             version: player.state.inventory.version,
             since_ms: context.now_ms,
             retry: RetryTimer::FAST,
         });
+    }
+    context.outbox.extend(hook_reads.clear_if_ended(player));
+    if let Some(fetcher) = hook_reads.existing() {
+        context.outbox.extend(fetcher.poll_request(context.now_ms));
+        if sent_transaction.is_some() {
+            fetcher.record_transaction();
+        }
     }
     let Some(SentTransaction { transaction, since_ms, retry, .. }) = sent_transaction else { return };
     if transaction.trade_half.is_some()
@@ -225,7 +244,11 @@ fn next_pending_transaction(
 }
 
 /// Plans the next attempt at the pending transaction, or ends the transaction if it has no plan.
-fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transaction> {
+fn attempt(
+    player: &mut Player,
+    hook_reads: &mut HookReads,
+    context: &mut TickContext<'_>,
+) -> Option<Transaction> {
     let mut pending = player.state_mut().pending_transaction.take()?;
     let plan = match &mut pending.task {
         Task::Item(command) => plans::command(*command, player, context),
@@ -239,12 +262,26 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
             plans::shot(swing, player)
         }
         Task::Trade => trading::plan(player, context)?,
-        Task::Rename => Ok(grants::rename(player, context.world)),
+        Task::Rename => Ok(plans::rename(player, context.world)),
         Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
-        Task::Script(hook_run) => plan_hook(Arc::make_mut(hook_run), player, context)?,
+        Task::Script(hook_run) => match player_hooks::plan_hook(
+            Arc::make_mut(hook_run),
+            pending.idempotency_key,
+            player,
+            hook_reads,
+            context,
+        ) {
+            HookProgress::Planned(plan) => plan,
+            HookProgress::Finished => return None,
+            HookProgress::Waiting => {
+                player.state_mut().pending_transaction = Some(pending);
+                return None;
+            }
+        },
     };
-    let max_attempts =
-        if object_writes(&pending.task).is_empty() { MAX_ATTEMPTS } else { MAX_OBJECT_ATTEMPTS };
+    let is_contended =
+        hook_output(&pending.task).is_some_and(|it| !it.objects.is_empty() || !it.shared.is_empty());
+    let max_attempts = if is_contended { MAX_CONTENDED_ATTEMPTS } else { MAX_ATTEMPTS };
     match plan.and_then(|plan| if pending.attempts < max_attempts { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, trade_half }) => {
             let transaction = Transaction {
@@ -277,61 +314,23 @@ fn attempt(player: &mut Player, context: &mut TickContext<'_>) -> Option<Transac
     None
 }
 
-/// Runs a hook and plans its moves. Returns `None` if the hook stores nothing, and so is finished.
-fn plan_hook(
-    hook_run: &mut HookRun,
-    player: &mut Player,
-    context: &mut TickContext<'_>,
-) -> Option<Result<plans::Plan, Refusal>> {
-    let can_refuse = player_hooks::awaiting_request(hook_run.hook_call.hook).is_some();
-    match player_hooks::run_hook(hook_run, player, context) {
-        Ok(output) if !output.is_durable() => {
-            player_hooks::apply_hook(player, hook_run, Ok(()), context);
-            None
-        }
-        Ok(output) => {
-            let plan = grants::script(&output.items, can_refuse, player, context.world);
-            if plan.is_err() && !can_refuse {
-                let name = &*player.entity.info.name;
-                let HookCall { hook, key, .. } = &hook_run.hook_call;
-                warn!(
-                    player = name,
-                    ?hook,
-                    key = &**key,
-                    "a script's gifts do not fit, so it has changed nothing"
-                );
-                // Consume the event all the same, or it would block the player's other hooks.
-                if let Some(output) = hook_run.output.as_mut().filter(|_| hook_run.handled_event.is_some()) {
-                    let update = CharacterUpdate {
-                        handled_event: hook_run.handled_event.clone(),
-                        ..CharacterUpdate::default()
-                    };
-                    *output = HookOutput { version: output.version, update, ..HookOutput::default() };
-                    return Some(grants::script(&output.items, can_refuse, player, context.world));
-                }
-            }
-            Some(plan)
-        }
-        Err(refusal) => Some(Err(refusal)),
-    }
-}
-
 fn preconditions(pending: &PendingTransaction, player: &Player) -> Vec<Precondition> {
     let own = [
         Precondition::Epoch(player.character, player.entity.epoch),
         Precondition::InventoryVersion(player.character, player.state.inventory.version),
     ];
     let objects = object_writes(&pending.task).iter();
-    own.into_iter()
-        .chain(objects.map(|it| Precondition::ObjectVersion(it.slot.clone(), it.version)))
-        .collect()
+    let objects = objects.map(|it| Precondition::ObjectVersion(it.slot.clone(), it.version));
+    let shared = hook_output(&pending.task).into_iter().flat_map(|output| output.shared.preconditions());
+    own.into_iter().chain(objects).chain(shared).collect()
+}
+
+fn hook_output(task: &Task) -> Option<&HookOutput> {
+    if let Task::Script(run) = task { run.output.as_ref() } else { None }
 }
 
 fn object_writes(task: &Task) -> &[ObjectWrite] {
-    match task {
-        Task::Script(run) => run.output.as_ref().map_or(&[], |output| &output.objects),
-        Task::Item(_) | Task::Ammo | Task::Trade | Task::Rename | Task::Timers(_) => &[],
-    }
+    hook_output(task).map_or(&[], |output| &output.objects)
 }
 
 /// What a player's transaction stores besides its moves.
@@ -347,6 +346,8 @@ fn writes(pending: &PendingTransaction, player: &Player, context: &TickContext<'
     for ObjectWrite { zone, slot, state, .. } in object_writes(&pending.task).iter().cloned() {
         writes.extend(state.map(|state| Write::Object(zone, slot, state)));
     }
+    writes
+        .extend(hook_output(&pending.task).into_iter().flat_map(|output| output.shared.transaction_writes()));
     writes
 }
 

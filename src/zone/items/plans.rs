@@ -1,10 +1,9 @@
 //! The rules of item commands: the moves that each command makes, or why it is refused.
 
-use std::iter;
 use std::sync::Arc;
 
 use super::ground::new_pile;
-use crate::content::seconds_to_ms;
+use crate::content::{World, seconds_to_ms};
 use crate::model::{
     Cooldowns, EntityId, Holder, ItemCommand, Kind, Move, Pile, PilePlacement, Player, Refusal,
     SnapshotEntity, Stack, StackId, Swing, TradeHalf, forward,
@@ -51,17 +50,35 @@ pub fn shot(swing: &Swing, player: &Player) -> Result<Plan, Refusal> {
     Ok(Plan { verb: "shoot", moves: vec![take(player, smallest, 1, Holder::Nowhere)?], trade_half: None })
 }
 
-/// The id of the `index`th stack that the player's next transaction creates. The id is unique, because no two
-/// transactions of one inventory version both commit.
+/// Plans the renaming of a player's items. The ledger shows each stack destroyed under its old id, and created
+/// under its new id.
+pub fn rename(player: &Player, world: &World) -> Plan {
+    let rename = |(index, stack): (usize, &Stack)| {
+        let item = world.renames.items.get(&*stack.item)?.as_str().into();
+        let to = Holder::Character {
+            character: player.character,
+            stack: new_stack(player, index),
+            worn: stack.worn.clone(),
+        };
+        Some([
+            Move::destroy(player.character, stack),
+            Move::create(item, stack.count, stack.data.clone(), to),
+        ])
+    };
+    let moves = player.state.inventory.stacks.iter().enumerate().filter_map(rename).flatten().collect();
+    Plan { verb: "rename", moves, trade_half: None }
+}
+
+/// The id of the `index`th stack that the player's next transaction creates.
 pub fn new_stack(player: &Player, index: usize) -> StackId {
-    StackId::derive(format_args!("{}/{}", player.character.0, player.state.inventory.version), index)
+    StackId::of_transaction(player.character, player.state.inventory.version, index)
 }
 
 fn take(player: &Player, stack: &Stack, count: u32, to: Holder) -> Result<Move, Refusal> {
     if !(1..=stack.count).contains(&count) {
         return Err(Refusal::BadCount);
     }
-    Ok(Move { item: stack.item.clone(), count, from: Holder::of(player.character, stack), to })
+    Ok(Move::new(stack.item.clone(), count, Holder::of(player.character, stack), to))
 }
 
 struct Planner<'a> {
@@ -110,7 +127,7 @@ impl Planner<'_> {
         let found = &context.ghosts.find(id).ok_or(Refusal::NoSuchItem)?.entity;
         let Kind::Item(pile) = &found.info.kind else { return Err(Refusal::NoSuchItem) };
         let place = found.motion.place;
-        let Stack { id: stack, item, count, .. } = &pile.stack;
+
         if !context.spatial.is_near(player.ground_place(), place, context.world.item_rules.reach_m) {
             return Err(Refusal::OutOfRange);
         } else if !context.spatial.can_see(player.ground_place(), place) {
@@ -119,14 +136,12 @@ impl Planner<'_> {
         self.check_access(&pile.placement)?;
 
         let from = Holder::Pile(context.world.zones.at(place), id);
-        let mut ids = iter::once(*stack).chain((0..).map(|index| new_stack(player, index)));
+        let mut ids = (0..).map(|index| new_stack(player, index));
         let new_id = || ids.next().expect("the ids do not end");
-        let parts = context.world.bag(&player.state.inventory, 0).add(item, (*count).into(), new_id)?;
-        let part = |(stack, count)| Move {
-            item: item.clone(),
-            count,
-            from: from.clone(),
-            to: Holder::bag(player.character, stack),
+        let mut bag = context.world.bag(&player.state.inventory);
+        let parts = bag.add_from(&context.world.item_catalog, &pile.stack, true, new_id)?;
+        let part = |(stack, count)| {
+            Move::new(pile.stack.item.clone(), count, from.clone(), Holder::bag(player.character, stack))
         };
         Ok(parts.into_iter().map(part).collect())
     }
@@ -145,6 +160,9 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
+        if stack.data.traits().is_bound {
+            return Err(Refusal::Bound);
+        }
         let is_own = |near: &SnapshotEntity| match &near.entity.info.kind {
             Kind::Item(pile) => pile.placement.dropper == Some(player.character),
             Kind::Player | Kind::Npc { .. } | Kind::Object(_) => false,
@@ -173,7 +191,7 @@ impl Planner<'_> {
     }
 
     fn merge(&self, from: &Stack, into: &Stack) -> Moves {
-        if from.id == into.id || from.item != into.item {
+        if from.id == into.id || !from.is_of(&into.item, &into.data) {
             return Err(Refusal::WrongItem);
         }
         let count = from.count.min(space_in(&self.context.world.item_catalog, into));

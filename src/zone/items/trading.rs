@@ -83,10 +83,18 @@ pub fn plan(player: &Player, context: &TickContext<'_>) -> Option<Result<Plan, R
     let with = context.ghosts.find(trade.with).and_then(SnapshotEntity::character)?;
     let plan = || {
         refresh(trade, player, context)?;
-        let bag = context.world.bag(&player.state.inventory, 0);
+        let bag = context.world.bag(&player.state.inventory);
         let mut new_ids = (0..).map(|index| new_stack(player, index));
         let new_id = || new_ids.next().expect("the ids do not end");
-        let moves = plan_trade(bag, player.character, &trade.mine, with, theirs, new_id)?;
+        let moves = plan_trade(
+            &context.world.item_catalog,
+            bag,
+            player.character,
+            &trade.mine,
+            with,
+            theirs,
+            new_id,
+        )?;
         let trade_half = Some(TradeHalf { with, mine: trade.mine.number, theirs: theirs.number });
         Ok(Plan { verb: "trade", moves, trade_half })
     };
@@ -126,6 +134,9 @@ fn offer(
 fn offered_stack(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
     let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
+    if stack.data.traits().is_bound {
+        return Err(Refusal::Bound);
+    }
     let is_whole_stack = count == stack.count;
     stack.count = Some(count).filter(|count| (1..=stack.count).contains(count)).ok_or(Refusal::BadCount)?;
     Ok(OfferedStack { stack, is_whole_stack })

@@ -9,9 +9,8 @@ use super::Spawner;
 
 use crate::content::seconds_to_ms;
 use crate::model::{
-    Attacker, CharacterId, CharacterUpdate, Holder, Hook, Life, Move, Party, PilePlacement, Place,
-    Precondition, SnapshotEntity, StackId, ThreatKey, ThreatTable, TimerChange, Transaction, TransactionKey,
-    Write,
+    Attacker, CharacterId, CharacterUpdate, Hook, Life, Move, Party, PilePlacement, Place, Precondition,
+    SnapshotEntity, StackId, ThreatKey, ThreatTable, TimerChange, Transaction, TransactionKey, Write,
 };
 use crate::rules::roll_loot;
 use crate::zone::combat::Combatant;
@@ -56,23 +55,18 @@ pub fn kill(
         reserved_until_ms: at_ms + seconds_to_ms(world.item_rules.claim_s),
         ..PilePlacement::default()
     };
-    let pile = |(number, (item, count))| {
+    let pile = |(number, (item, count, data))| {
         let stack =
             StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
         let place =
             context.spatial.step(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
-        Move {
-            item,
-            count,
-            from: Holder::Nowhere,
-            to: items::new_pile(stack, place, access.clone(), context),
-        }
+        Move::create(item, count, data, items::new_pile(stack, place, access.clone(), context))
     };
     let table = spawner.template.loot.as_ref().and_then(|id| world.item_catalog.loot.get(id));
     let mut drops = Vec::new();
     if claimant.is_some() || killer.id == npc.entity.id {
-        drops.extend(table.into_iter().flat_map(|table| roll_loot(table, &mut npc.combat.rng)));
-        drops = formulas::loot(npc, killer.id, drops, context);
+        let rolled = table.map(|table| roll_loot(table, &mut npc.combat.rng)).unwrap_or_default();
+        drops = formulas::loot(npc, killer.id, rolled, context);
     }
     let loot = drops.into_iter().enumerate().map(pile).collect();
     let mut shares = shares(spawner.template.experience, &threats, place, &mut npc.combat.rng, context);

@@ -244,7 +244,8 @@ impl ZoneObject {
                 HookCall::new(Hook::ObjectSpawn, &*self.origin.template)
             }
         };
-        let subject = Subject { entity: &self.entity, combat: None, state: None, timer: None };
+        let subject =
+            Subject { entity: &self.entity, character: None, combat: None, state: None, timer: None };
         // A stored timer waits for its hook.
         if context.scripts.is_suspended(&hook_call, subject, now_ms) {
             return None;

@@ -1,6 +1,6 @@
 //! The hooks that come before a player's action, and can refuse it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::remote_effects::route_effects;
 use crate::model::{Action, Hook, HookCall, ItemCommand, Kind, Notice, Offer, Player, Refusal, Seq, Stack};
@@ -12,7 +12,8 @@ use crate::zone::items::plans;
 /// Whether scripts allow an item command. If not, the player has been told.
 pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &mut TickContext<'_>) -> bool {
     let inventory = player.state.inventory.clone();
-    let about = |hook, stack: &Stack| HookCall::new(hook, stack.item.clone()).with_value(&*stack.item);
+    let about_item = |hook, stack: &Stack| HookCall::new(hook, stack.item.clone()).with_value(&*stack.item);
+    let about = |hook, stack: &Stack| about_item(hook, stack).with_value(stack.to_value());
     let mut hook_calls = Vec::new();
     match command {
         ItemCommand::Equip(id) => {
@@ -28,9 +29,11 @@ pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &m
             hook_calls.extend(worn.map(|worn| about(Hook::Unequip, worn)));
         }
         ItemCommand::PickUp(id) => match context.ghosts.find(id).map(|found| &found.entity.info.kind) {
-            Some(Kind::Item(pile)) => {
-                hook_calls.push(about(Hook::PickUp, &pile.stack).with_value(pile.stack.count))
-            }
+            Some(Kind::Item(pile)) => hook_calls.push(
+                about_item(Hook::PickUp, &pile.stack)
+                    .with_value(pile.stack.count)
+                    .with_value(pile.stack.to_value()),
+            ),
             // The pile could come into sight before the command is planned, and would then be taken unchecked.
             _ if context.world.scripts.keys(Hook::PickUp).next().is_some() => {
                 player.refuse(Action::Item, Refusal::NoSuchItem);
@@ -55,9 +58,7 @@ pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &m
 pub fn allow_trade(player: &mut Player, offer: Seq, context: &mut TickContext<'_>) -> bool {
     let Some(trade) = &player.state.trade else { return true };
     let Some(theirs) = trade.theirs.as_ref().filter(|theirs| theirs.number == offer) else { return true };
-    let items = |offer: &Offer| -> Value {
-        offer.stacks.iter().map(|it| json!({ "item": it.stack.item, "count": it.stack.count })).collect()
-    };
+    let items = |offer: &Offer| -> Value { offer.stacks.iter().map(|it| it.stack.to_value()).collect() };
     let hook_call = HookCall::new(Hook::Trade, "").with_entity(trade.with);
     let hook_call = hook_call.with_value(items(&trade.mine)).with_value(items(theirs));
     allow(player, Action::Trade, &hook_call, context)
@@ -72,7 +73,7 @@ fn allow(player: &mut Player, action: Action, hook_call: &HookCall, context: &mu
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return true;
     }
-    let subject = Subject::player(&player.entity, &player.state);
+    let subject = Subject::player(player.character, &player.entity, &player.state);
     let Some(mut output) = context.scripts.run(hook_call, subject, context.rng.u64(..), context) else {
         player.refuse(action, Refusal::ScriptFailed);
         return false;

@@ -63,8 +63,8 @@ pub fn apply_common_effect(
         },
         ScriptEffect::Player(effect) => return Some(UnhandledEffect::Player(effect)),
         ScriptEffect::Npc(effect) => return Some(UnhandledEffect::Npc(effect)),
-        // These are for objects and zones.
-        ScriptEffect::Object(_) | ScriptEffect::SpawnNpc { .. } => {}
+        // These are for objects, zones and the directory.
+        ScriptEffect::Object(_) | ScriptEffect::SpawnNpc { .. } | ScriptEffect::Publish(_) => {}
     }
     None
 }

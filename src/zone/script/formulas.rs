@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, Strike};
+use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, StackData, Strike};
 use crate::script::{ReturnedDrop, Subject};
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
@@ -36,22 +36,28 @@ pub fn experience(
     output.and_then(|output| output.number()).map_or(amount, |amount| u64::from(amount.round() as u32))
 }
 
-/// The items and counts that an NPC drops. `drops` is what its loot table has rolled.
+/// The items that an NPC drops. `drops` is what its loot table has rolled.
 pub fn loot(
     npc: &mut Combatant<'_>,
     killer: EntityId,
     drops: Vec<(Arc<str>, u32)>,
     context: &TickContext<'_>,
-) -> Vec<(Arc<str>, u32)> {
+) -> Vec<(Arc<str>, u32, StackData)> {
     let template = npc.entity.info.archetype.clone();
     let rolled = || Vec::from_iter(drops.iter().map(|(item, count)| json!({ "item": item, "count": count })));
     let output = run(npc, Hook::LootFormula, &template.id, context, |call| {
         call.with_entity(killer).with_value(rolled())
     });
-    let Some(json) = output.and_then(|output| output.result) else { return drops };
+    let Some(json) = output.and_then(|output| output.result) else {
+        return drops.into_iter().map(|(item, count)| (item, count, StackData::default())).collect();
+    };
     let returned: Vec<ReturnedDrop> =
         serde_json::from_str(&json).expect("the hook's result has been checked");
-    returned.into_iter().map(|ReturnedDrop { item, count }| (item.into(), count)).collect()
+    let checked = |data| StackData::parse(data).expect("the hook's result has been checked");
+    returned
+        .into_iter()
+        .map(|ReturnedDrop { item, count, data }| (item.into(), count, checked(data)))
+        .collect()
 }
 
 fn with_strike(hook_call: HookCall, Strike { attacker, ability, is_critical, .. }: &Strike) -> HookCall {
@@ -75,6 +81,12 @@ fn run(
         return None;
     }
     let seed = me.combat.rng.u64(..);
-    let subject = Subject { entity: me.entity, combat: Some(me.combat), state: None, timer: None };
+    let subject = Subject {
+        entity: me.entity,
+        character: me.character,
+        combat: Some(me.combat),
+        state: None,
+        timer: None,
+    };
     context.scripts.run(&add_arguments(HookCall::new(hook, key)), subject, seed, context)
 }

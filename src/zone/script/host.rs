@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::content::World;
-use crate::model::{Entity, EntityId, MapId, Place, SnapshotEntity, Space, ZoneId};
+use crate::model::{Entity, EntityId, MapId, Place, ReadSet, SnapshotEntity, Space, TableReplicas, ZoneId};
 use crate::script::{Host, Surroundings, WorldData};
 use crate::zone::ghosts::Ghosts;
 use crate::zone::spatial::SpatialQuery;
@@ -18,16 +18,20 @@ pub struct ZoneView {
     space: Space,
     now_ms: u64,
     remote_effect_count: usize,
+    fetched: Option<ReadSet>,
+    replicas: Option<Arc<TableReplicas>>,
 }
 
 impl ZoneView {
-    pub fn new(world: Arc<World>, context: &TickContext<'_>) -> Self {
+    pub fn new(world: Arc<World>, fetched: Option<ReadSet>, context: &TickContext<'_>) -> Self {
         Self {
             world,
             ghosts: context.ghosts.clone(),
             space: context.zone.space,
             now_ms: context.now_ms,
             remote_effect_count: context.broadcast.remote_effects.len(),
+            fetched,
+            replicas: context.replica.tables().cloned(),
         }
     }
 }
@@ -43,6 +47,14 @@ impl Host for ZoneView {
 
     fn surroundings(&self) -> Option<&dyn Surroundings> {
         Some(self)
+    }
+
+    fn fetched(&self) -> Option<&ReadSet> {
+        self.fetched.as_ref()
+    }
+
+    fn replicas(&self) -> Option<&TableReplicas> {
+        self.replicas.as_deref()
     }
 }
 

@@ -18,4 +18,4 @@ pub use self::immediate_hooks::{
     damage, run_death_hook, run_immediate_hook, run_npc_hooks, sync_npc_properties,
 };
 pub use self::remote_effects::{is_awaited, receive_effects, route_effects};
-pub use self::runner::{ScriptLogEntry, ScriptRunner};
+pub use self::runner::ScriptRunner;

@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use crate::content::World;
-use crate::model::{EntityId, RemoteEffect, RemoteEffectId, ScriptEffect, ScriptState, SnapshotEntity};
+use crate::model::{
+    EntityId, Envelope, RemoteEffect, RemoteEffectId, ScriptEffect, ScriptState, SnapshotEntity, ToDirectory,
+};
 use crate::zone::TickContext;
 use crate::zone::ghosts::Ghosts;
 
@@ -22,7 +24,9 @@ pub fn route_effects(
 ) {
     let until_ms = context.world.settings.ticks_to_ms(context.tick) + LONGEST_LIFE_MS;
     for (target, script_effect) in script_effects {
-        if target == Some(me) {
+        if let ScriptEffect::Publish(publication) = script_effect {
+            context.outbox.push(Envelope::Directory(ToDirectory::Publish(*publication)));
+        } else if target == Some(me) {
             script_state.pending_effects.push(script_effect);
         } else {
             let id = RemoteEffectId {

@@ -3,27 +3,15 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use tracing::{info, warn};
-
 use super::host::ZoneView;
 use super::player_hooks;
 use crate::content::World;
-use crate::model::{HookCall, HookOutput, Rate, RateLimiter};
-use crate::script::fault::Location;
-use crate::script::{Fault, HookMode, HookRunner, RunReport, Subject, declaration_of};
+use crate::model::{HookCall, HookOutput, ReadSet};
+use crate::script::{HookMode, HookRunner, ScriptLog, ScriptLogEntry, Subject, declaration_of};
 use crate::zone::TickContext;
 
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.
 const TICK_STEPS: u32 = 500_000;
-/// How many prints and failures wait for [`ScriptRunner::poll_log`].
-const MAX_LOG_ENTRIES: usize = 32;
-const LOG_RATE: Rate = Rate::new(30, 60);
-
-pub enum ScriptLogEntry {
-    Printed(Location, String),
-    /// A failure, and the name of the hook's own entity.
-    Failed(Fault, Arc<str>),
-}
 
 /// A zone's [`HookRunner`], with the zone's budget and limits on logging.
 pub struct ScriptRunner {
@@ -38,19 +26,7 @@ struct State {
     tick: u64,
     /// The steps taken in that tick.
     steps: u32,
-    print_limiter: RateLimiter,
-    fault_limiter: RateLimiter,
-    log: Vec<ScriptLogEntry>,
-}
-
-impl State {
-    /// Prints fill at most half of the log, so that they cannot crowd out a failure.
-    fn push_log(&mut self, entry: ScriptLogEntry) {
-        let is_print = matches!(entry, ScriptLogEntry::Printed(..));
-        if self.log.len() < if is_print { MAX_LOG_ENTRIES / 2 } else { MAX_LOG_ENTRIES } {
-            self.log.push(entry);
-        }
-    }
+    log: ScriptLog,
 }
 
 impl ScriptRunner {
@@ -60,7 +36,7 @@ impl ScriptRunner {
 
     /// Takes the first prints and failures since the last call, for a test or the console. The server's log has had them too.
     pub fn poll_log(&mut self) -> impl Iterator<Item = ScriptLogEntry> {
-        self.state.get_mut().log.drain(..)
+        self.state.get_mut().log.poll()
     }
 
     pub fn is_over_budget(&self, tick: u64) -> bool {
@@ -81,6 +57,18 @@ impl ScriptRunner {
         seed: u64,
         context: &TickContext<'_>,
     ) -> Option<HookOutput> {
+        self.run_with_reads(hook_call, subject, seed, None, context)
+    }
+
+    /// Like [`ScriptRunner::run`], for a transaction that has had shared state fetched.
+    pub fn run_with_reads(
+        &self,
+        hook_call: &HookCall,
+        subject: Subject<'_>,
+        seed: u64,
+        fetched: Option<&ReadSet>,
+        context: &TickContext<'_>,
+    ) -> Option<HookOutput> {
         let mut state = self.state.borrow_mut();
         let now_ms = context.now_ms;
         // A transaction that no command began comes only once, so it is never skipped.
@@ -90,27 +78,17 @@ impl ScriptRunner {
         if may_skip && state.hook_runner.is_suspended(hook_call, Some(subject), now_ms) {
             return None;
         }
-        let host = ZoneView::new(self.world.clone(), context);
-        let RunReport { result, prints, steps } = state.hook_runner.run(hook_call, Some(subject), seed, host);
-
-        state.steps = if state.tick == context.tick { state.steps.saturating_add(steps) } else { steps };
+        let host = ZoneView::new(self.world.clone(), fetched.cloned(), context);
+        let report = state.hook_runner.run(hook_call, Some(subject), seed, host);
+        state.steps =
+            if state.tick == context.tick { state.steps.saturating_add(report.steps) } else { report.steps };
         state.tick = context.tick;
-
-        let zone = || self.world.zones.name(context.zone);
-        let entity = &*subject.entity.info.name;
-        for ((file, line), text) in prints {
-            if state.print_limiter.take(LOG_RATE, now_ms) {
-                info!(zone = zone(), entity, file, line, text, "script");
-            }
-            state.push_log(ScriptLogEntry::Printed((file, line), text));
-        }
-        if let Err(Fault { file, line, message, .. }) = &result
-            && state.fault_limiter.take(LOG_RATE, now_ms)
-        {
-            warn!(zone = zone(), entity, file, line, error = message, "a script failed");
-        }
-        result
-            .map_err(|fault| state.push_log(ScriptLogEntry::Failed(fault, subject.entity.info.name.clone())))
-            .ok()
+        state.log.record(
+            &report,
+            || Some(self.world.zones.name(context.zone)),
+            &subject.entity.info.name,
+            now_ms,
+        );
+        report.result.ok()
     }
 }

@@ -3,11 +3,15 @@
 -- not read this file. docs/scripts.md in Marchland's repository has the rules and the limits.
 -- This file is generated from the table in src/script/api/ of that repository.
 
+export type Stack = { id: string, item: string, count: number, worn: string?, data: any }
+
+export type Item = { id: string, name: string, stack: number, slot: string?, stats: { [string]: number } }
+
 export type Text = string | { [string]: any }
 
 export type Choice = { id: string, text: any }
 
-export type Channel = "say" | "world" | "party" | "whisper" | "name"
+export type Channel = "say" | "world" | "party" | "whisper" | "name" | string
 
 export type Window = { title: Text?, widgets: { any } }
 
@@ -15,7 +19,15 @@ export type Point = { x: number, z: number }
 
 export type Attack = { ability: string, power: number, is_magical: boolean, is_critical: boolean }
 
-export type Drop = { item: string, count: number }
+export type Drop = { item: string, count: number, data: any? }
+
+export type Row = { key: string, value: any }
+
+export type Query = { index: string?, prefix: any?, descending: boolean?, limit: number?, after: (Row | string)? }
+
+export type TableDefinition = { indexes: { [string]: { string } }?, replicated: boolean? }
+
+export type Character = { uid: string, name: string, is_online: boolean }
 
 -- A player, an NPC or an object. It is good only during the hook that it was given to. Distances are metres.
 export type Entity = {
@@ -64,10 +76,19 @@ export type Entity = {
 	count: (self: Entity, item: string) -> number,
 	-- Players only. Returns the id of the item worn in the slot.
 	worn: (self: Entity, slot: string) -> string?,
-	-- Players only. Removes items, by default one. Taking more than the player has fails the hook.
-	take: (self: Entity, item: string, count: number?) -> (),
-	-- Players only. Adds items, by default one.
-	give: (self: Entity, item: string, count: number?) -> (),
+	-- Players only. Lists the stacks, worn ones included.
+	stacks: (self: Entity) -> { Stack },
+	-- Players only. Returns how many more fit in the bag, if they have that data.
+	room_for: (self: Entity, item: string, data: any) -> number,
+	-- Players only. Removes items: by default one of an item, or all of a stack. Stacks with no data go first.
+	-- Taking more than the player has fails the hook.
+	take: (self: Entity, item: string | Stack, count: number?) -> (),
+	-- Players only. Adds items, by default one. They can have [data](shared-state.md#data-on-stacks).
+	give: (self: Entity, item: string, count: number?, data: any) -> (),
+	-- Players only. Moves items to a container, with their data. They are chosen as in `take`.
+	move: (self: Entity, item: string | Stack, to: Container, count: number?) -> (),
+	-- Players only. Replaces the data of a whole stack. Nil removes it.
+	set_stack_data: (self: Entity, stack: Stack, data: any) -> (),
 	-- Players only. Adds experience.
 	give_experience: (self: Entity, amount: number) -> (),
 
@@ -107,7 +128,7 @@ export type Entity = {
 	target: Entity?,
 	-- Returns what is left of a resource.
 	resource: (self: Entity, name: string) -> number,
-	-- Returns a stat.
+	-- Returns a stat, or 0 for one that the entity lacks.
 	stat: (self: Entity, name: string) -> number,
 	-- Refills a resource by an amount, unless the entity is dead.
 	restore: (self: Entity, resource: string, amount: number) -> (),
@@ -207,6 +228,82 @@ export type Entity = {
 	has_timer: (self: Entity, timer: string) -> boolean,
 	-- Cancels every timer of that name.
 	cancel: (self: Entity, timer: string) -> (),
+
+	-- Identifies a player's character for good, whatever its name. It is empty for other entities.
+	uid: string,
+
+	-- Players only. Puts the player in a channel until it logs out. It can chat there unless `can_chat` is false.
+	join: (self: Entity, channel: string, can_chat: boolean?) -> (),
+	-- Players only. Takes the player out of a channel.
+	leave: (self: Entity, channel: string) -> (),
+}
+
+export type Table = {
+	-- Reads a record; nil if there is none. If it changes before the commit, the hook runs again.
+	get: (self: Table, key: string) -> any,
+	-- Writes a record. Setting nil removes it.
+	set: (self: Table, key: string, value: any) -> (),
+	-- Adds to a field without reading it, so that counters never conflict. A missing record or field counts as 0.
+	add: (self: Table, key: string, field: string, amount: number) -> (),
+	-- Lists a page of rows, by default 50, in the order of an index or else of their keys. The page is a recent
+	-- view, so `get` a row before you change it.
+	query: (self: Table, query: Query?) -> { Row },
+	-- Reads a record in any hook. The value may be a second old.
+	peek: (self: Table, key: string) -> any,
+}
+
+export type Container = {
+	-- Returns how many it holds.
+	count: (self: Container, item: string) -> number,
+	-- Lists its stacks.
+	stacks: (self: Container) -> { Stack },
+	-- Returns how many more fit, if they have that data.
+	room_for: (self: Container, item: string, data: any) -> number,
+	-- Creates items in it, by default one.
+	give: (self: Container, item: string, count: number?, data: any) -> (),
+	-- Destroys items: by default one of an item, or all of a stack.
+	take: (self: Container, item: string | Stack, count: number?) -> (),
+	-- Moves items to the hook's own player or to another container. They are chosen as in `take`.
+	move: (self: Container, item: string | Stack, to: Entity | Container, count: number?) -> (),
+	-- Replaces the data of a whole stack. Nil removes it.
+	set_stack_data: (self: Container, stack: Stack, data: any) -> (),
+}
+
+-- The value of `require("@marchland/world")`.
+export type World = {
+	-- Describes an item of the world; nil if there is none with that id.
+	item: (id: string) -> Item?,
+	-- Lists the ids of up to 100 items whose name or id contains the text, whatever its case.
+	find_items: (text: string) -> { string },
+
+	-- Returns a table of `world.toml`. With a definition, a file declares the table itself as it loads.
+	table: (id: string, definition: TableDefinition?) -> Table,
+
+	-- Returns the container with this key.
+	container: (key: string) -> Container,
+
+	-- Returns the uid of the character with this name, online or not. The hook commits only if the character still
+	-- exists.
+	find_character: (name: string) -> string?,
+	-- Describes up to 100 characters, by uid. Those that have been deleted are left out, and the hook commits only
+	-- if the others still exist.
+	characters: (uids: { string }) -> { [string]: Character },
+	-- Queues a value for a character's `on.delivery`. It is dropped if the character is deleted.
+	deliver: (uid: string, name: string, value: any) -> (),
+
+	-- Schedules `on.job` for a time on the clock of `os.time()`. It replaces any job of that name and key.
+	schedule: (name: string, key: string, at_s: number, value: any) -> (),
+	-- Removes a job, if there is one.
+	cancel: (name: string, key: string) -> (),
+	-- Sends a value as JSON, at least once, to the URL that the operator has set for the webhook.
+	post: (webhook: string, value: any) -> (),
+	-- Fills or empties the spawns that have this `group`. A group is off until it is first set.
+	set_spawn_group: (group: string, on: boolean) -> (),
+
+	-- Sends `custom` to the client of every player in the channel.
+	publish: (channel: string, name: string, value: any) -> (),
+	-- Shows text on the screen of everyone online, or of everyone in the channel.
+	announce: (text: Text, channel: string?) -> (),
 }
 
 -- In place of an NPC's id, "*" is every NPC.
@@ -221,16 +318,16 @@ export type Hooks = {
 	migrate: (version: number, (player: Entity) -> ()) -> (),
 
 	-- Runs when the player uses the item. The item is not used up unless the hook takes it.
-	use: (item: string, (player: Entity) -> ()) -> (),
+	use: (item: string, (player: Entity, stack: Stack) -> ()) -> (),
 	-- Runs before the player puts the item on, and can [refuse](scripts.md#refusing).
-	equip: (item: string, (player: Entity, item: string) -> ...any) -> (),
+	equip: (item: string, (player: Entity, item: string, stack: Stack) -> ...any) -> (),
 	-- Runs before the player takes the item off, replaces it, or drops or destroys it while it is worn. It can
 	-- refuse.
-	unequip: (item: string, (player: Entity, item: string) -> ...any) -> (),
+	unequip: (item: string, (player: Entity, item: string, stack: Stack) -> ...any) -> (),
 	-- Runs before the player picks a pile up, and can refuse.
-	pick_up: (item: string, (player: Entity, item: string, count: number) -> ...any) -> (),
+	pick_up: (item: string, (player: Entity, item: string, count: number, stack: Stack) -> ...any) -> (),
 	-- Runs before the player accepts the other side's offer, and can refuse. It runs for each side.
-	trade: ((player: Entity, partner: Entity?, given: { Drop }, received: { Drop }) -> ...any) -> (),
+	trade: ((player: Entity, partner: Entity?, given: { Stack }, received: { Stack }) -> ...any) -> (),
 
 	-- Runs once for each level that the player has gained, in order, even across a crash or logout. When the hook
 	-- is first added, it also runs for the levels that characters have already.
@@ -250,8 +347,8 @@ export type Hooks = {
 	chat: ((player: Entity?, channel: Channel, text: string) -> ...any) -> (),
 
 	-- Runs when the player presses an enabled button of the open window. `values` has what the player has typed, by
-	-- the ids of the window's inputs.
-	window: (name: string, (player: Entity, action: string, values: { [string]: string }) -> ()) -> (),
+	-- the ids of the window's inputs. `source` is the NPC or the object that opened the window, if one did.
+	window: (name: string, (player: Entity, action: string, values: { [string]: string }, source: Entity?) -> ()) -> (),
 
 	-- Runs when a hit has landed on a player. `amount` is the damage after defence; return a number to replace it.
 	-- Damage from effects does not run the hook.
@@ -308,6 +405,20 @@ export type Hooks = {
 
 	-- Runs when a timer is due. NPCs and objects can have timers too, and their hooks are not transactions.
 	timer: (name: string, (entity: Entity, value: any) -> ()) -> (),
+
+	-- Runs once for each `world.deliver`, in order, now or at the player's next login.
+	delivery: (name: string, (player: Entity, value: any) -> ()) -> (),
+	-- Runs once, as a job, after a character has been deleted.
+	character_deleted: ((uid: string) -> ()) -> (),
+
+	-- Runs once when a job is due. A job that fails five times is set aside for an operator.
+	job: (name: string, (value: any, key: string) -> ()) -> (),
+	-- Runs at each time that the expression names, such as `"0 4 * * *"`, in UTC unless it ends in a time zone.
+	-- Times that pass while the server is down make one run.
+	cron: (expression: string, () -> ()) -> (),
+	-- Runs once for each `Idempotency-Key` of `POST /api/calls/NAME`, and returns the answer. Validate the value,
+	-- which can be any JSON.
+	call: (name: string, (value: any) -> ...any) -> (),
 }
 
 return (nil :: any) :: Hooks

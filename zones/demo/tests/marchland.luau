@@ -20,6 +20,10 @@ export type Seen = {
 -- An open window: its texts and the ids of its items in order, and the actions of its enabled buttons.
 export type Window = { title: string, texts: { string }, items: { string }, actions: { string } }
 
+export type Stack = { id: string, item: string, count: number, worn: string?, data: any }
+
+export type Job = { key: string, at_s: number, value: any }
+
 export type Dialogue = { text: string, choices: { string } }
 
 -- A player that the test controls. It stays good through logouts and crashes.
@@ -40,8 +44,11 @@ export type Player = {
 	dialogue: Dialogue?,
 	abilities: { string },
 	pet: Seen?,
+	uid: string,
+	channels: { string },
 
 	count: (self: Player, item: string) -> number,
+	stacks: (self: Player, item: string?) -> { Stack },
 	resource: (self: Player, name: string) -> number,
 	stat: (self: Player, name: string) -> number,
 	get: (self: Player, key: string) -> any,
@@ -52,6 +59,7 @@ export type Player = {
 
 	-- What a client can do. If the server refuses, the test fails.
 	say: (self: Player, text: string) -> (),
+	chat: (self: Player, channel: string, text: string) -> (),
 	walk_to: (self: Player, x: number, z: number) -> (),
 	talk: (self: Player, npc: string) -> (),
 	choose: (self: Player, choice: string) -> (),
@@ -75,9 +83,11 @@ export type Player = {
 
 	-- What sets a test up.
 	teleport: (self: Player, map: string, x: number, z: number) -> (),
-	give: (self: Player, item: string, count: number?) -> (),
+	give: (self: Player, item: string, count: number?, data: any) -> (),
 	give_experience: (self: Player, amount: number) -> (),
 	set: (self: Player, key: string, value: any) -> (),
+	mute: (self: Player) -> (),
+	delete: (self: Player) -> (),
 }
 
 export type World = {
@@ -87,6 +97,13 @@ export type World = {
 	wait_until: (self: World, condition: () -> boolean, seconds: number?) -> (),
 	skip: (self: World, seconds: number) -> (),
 	crash: (self: World) -> (),
+
+	record: (self: World, table: string, key: string) -> any,
+	set_record: (self: World, table: string, key: string, value: any) -> (),
+	container: (self: World, key: string) -> { Stack },
+	jobs: (self: World, name: string) -> { Job },
+	posted: (self: World, webhook: string) -> { any },
+	call: (self: World, name: string, value: any, idempotency_key: string?) -> any,
 }
 
 export type Test = {

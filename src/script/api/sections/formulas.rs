@@ -10,7 +10,7 @@ pub fn section() -> Section {
             replace it, or nothing to keep it. A formula that fails leaves it as it was.",
         types: vec![
             ("Attack", "{ ability: string, power: number, is_magical: boolean, is_critical: boolean }"),
-            ("Drop", "{ item: string, count: number }"),
+            ("Drop", "{ item: string, count: number, data: any? }"),
         ],
         hooks: hooks(),
         ..Section::default()

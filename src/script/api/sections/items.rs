@@ -1,21 +1,32 @@
 //! A player's items and experience.
 
-use std::sync::Arc;
+use serde_json::json;
 
-use crate::model::{EntityId, Hook};
+use crate::model::{EntityId, Hook, Query};
+use crate::rules::Item;
+use crate::script::JsonValue;
 use crate::script::api::checks::whole_number;
 use crate::script::api::declaration::{
-    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+    Function, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
-use crate::script::api::handle::Binding;
+use crate::script::api::handle::{self, Binding};
+use crate::script::api::holder_methods;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::did_you_mean;
+use crate::script::references::{self, ReferenceKind};
 
 pub fn section() -> Section {
     Section {
         title: "Items and experience",
         introduction: "What one hook takes, gives and sets is stored together, or not at all. A hook changes \
             only the player whose transaction it is. The guide says what happens with [a full bag](scripts.md#entities).",
+        types: vec![
+            ("Stack", "{ id: string, item: string, count: number, worn: string?, data: any }"),
+            (
+                "Item",
+                "{ id: string, name: string, stack: number, slot: string?, stats: { [string]: number } }",
+            ),
+        ],
+        world_functions: world_functions(),
         hooks: hooks(),
         methods: methods(),
         ..Section::default()
@@ -28,7 +39,7 @@ fn hooks() -> Vec<HookDeclaration> {
             name: "use",
             hook: Hook::Use,
             key: KeyKind::Item,
-            signature: "(player: Entity) -> ()",
+            signature: "(player: Entity, stack: Stack) -> ()",
             mode: HookMode::Transaction,
             returns: Returns::Nothing,
             description: "Runs when the player uses the item. The item is not used up unless the hook takes it.",
@@ -37,7 +48,7 @@ fn hooks() -> Vec<HookDeclaration> {
             name: "equip",
             hook: Hook::Equip,
             key: KeyKind::AnyItem,
-            signature: "(player: Entity, item: string) -> ...any",
+            signature: "(player: Entity, item: string, stack: Stack) -> ...any",
             mode: HookMode::Immediate,
             returns: Returns::AllowOrDeny,
             description: "Runs before the player puts the item on, and can [refuse](scripts.md#refusing).",
@@ -46,7 +57,7 @@ fn hooks() -> Vec<HookDeclaration> {
             name: "unequip",
             hook: Hook::Unequip,
             key: KeyKind::AnyItem,
-            signature: "(player: Entity, item: string) -> ...any",
+            signature: "(player: Entity, item: string, stack: Stack) -> ...any",
             mode: HookMode::Immediate,
             returns: Returns::AllowOrDeny,
             description: "Runs before the player takes the item off, replaces it, or drops or destroys it while it \
@@ -56,7 +67,7 @@ fn hooks() -> Vec<HookDeclaration> {
             name: "pick_up",
             hook: Hook::PickUp,
             key: KeyKind::AnyItem,
-            signature: "(player: Entity, item: string, count: number) -> ...any",
+            signature: "(player: Entity, item: string, count: number, stack: Stack) -> ...any",
             mode: HookMode::Immediate,
             returns: Returns::AllowOrDeny,
             description: "Runs before the player picks a pile up, and can refuse.",
@@ -65,7 +76,7 @@ fn hooks() -> Vec<HookDeclaration> {
             name: "trade",
             hook: Hook::Trade,
             key: KeyKind::None,
-            signature: "(player: Entity, partner: Entity?, given: { Drop }, received: { Drop }) -> ...any",
+            signature: "(player: Entity, partner: Entity?, given: { Stack }, received: { Stack }) -> ...any",
             mode: HookMode::Immediate,
             returns: Returns::AllowOrDeny,
             description: "Runs before the player accepts the other side's offer, and can refuse. It runs for each \
@@ -81,7 +92,7 @@ fn methods() -> Vec<Method> {
             signature: "(item: string) -> number",
             receiver: Receiver::Player,
             description: "Returns how many are in the bag.",
-            implementation: Binding::method(count),
+            implementation: Binding::method(holder_methods::count),
         },
         Method {
             name: "worn",
@@ -91,18 +102,47 @@ fn methods() -> Vec<Method> {
             implementation: Binding::method(worn),
         },
         Method {
-            name: "take",
-            signature: "(item: string, count: number?) -> ()",
+            name: "stacks",
+            signature: "() -> { Stack }",
             receiver: Receiver::Player,
-            description: "Removes items, by default one. Taking more than the player has fails the hook.",
-            implementation: Binding::method(take),
+            description: "Lists the stacks, worn ones included.",
+            implementation: Binding::method(holder_methods::stacks),
+        },
+        Method {
+            name: "room_for",
+            signature: "(item: string, data: any) -> number",
+            receiver: Receiver::Player,
+            description: "Returns how many more fit in the bag, if they have that data.",
+            implementation: Binding::method(holder_methods::room_for),
+        },
+        Method {
+            name: "take",
+            signature: "(item: string | Stack, count: number?) -> ()",
+            receiver: Receiver::Player,
+            description: "Removes items: by default one of an item, or all of a stack. Stacks with no data go first. \
+                Taking more than the player has fails the hook.",
+            implementation: Binding::method(holder_methods::take),
         },
         Method {
             name: "give",
-            signature: "(item: string, count: number?) -> ()",
+            signature: "(item: string, count: number?, data: any) -> ()",
             receiver: Receiver::Player,
-            description: "Adds items, by default one.",
-            implementation: Binding::method(give),
+            description: "Adds items, by default one. They can have [data](shared-state.md#data-on-stacks).",
+            implementation: Binding::method(holder_methods::give),
+        },
+        Method {
+            name: "move",
+            signature: "(item: string | Stack, to: Container, count: number?) -> ()",
+            receiver: Receiver::Player,
+            description: "Moves items to a container, with their data. They are chosen as in `take`.",
+            implementation: Binding::method(holder_methods::move_items),
+        },
+        Method {
+            name: "set_stack_data",
+            signature: "(stack: Stack, data: any) -> ()",
+            receiver: Receiver::Player,
+            description: "Replaces the data of a whole stack. Nil removes it.",
+            implementation: Binding::method(holder_methods::set_stack_data),
         },
         Method {
             name: "give_experience",
@@ -114,25 +154,34 @@ fn methods() -> Vec<Method> {
     ]
 }
 
-fn count(context: &mut HookContext, id: EntityId, item: String) -> ApiResult<i64> {
-    let item = current_item_id(context, id, &item)?;
-    count_in_bag(context, id, &item)
+fn world_functions() -> Vec<Function<handle::World>> {
+    vec![
+        Function {
+            name: "item",
+            signature: "(id: string) -> Item?",
+            description: "Describes an item of the world; nil if there is none with that id.",
+            implementation: Binding::function(item),
+        },
+        Function {
+            name: "check_item",
+            signature: "(id: string) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this item.",
+            implementation: Binding::constructor(|lua, id: String| {
+                references::record(lua, ReferenceKind::Item, id.into())
+            }),
+        },
+        Function {
+            name: "find_items",
+            signature: "(text: string) -> { string }",
+            description: "Lists the ids of up to 100 items whose name or id contains the text, whatever its case.",
+            implementation: Binding::function(find_items),
+        },
+    ]
 }
 
 fn worn(context: &mut HookContext, id: EntityId, slot: String) -> ApiResult<Option<String>> {
-    Ok(context.inventory_of(id)?.worn(&slot).map(|stack| stack.item.to_string()))
-}
-
-fn take(context: &mut HookContext, id: EntityId, (item, count): (String, Option<f64>)) -> ApiResult<()> {
-    let count = whole_number(count.unwrap_or(1.0))?;
-    context.require_transaction(id, "take")?;
-    change_count(context, id, &item, -i64::from(count))
-}
-
-fn give(context: &mut HookContext, id: EntityId, (item, count): (String, Option<f64>)) -> ApiResult<()> {
-    let count = whole_number(count.unwrap_or(1.0))?;
-    context.require_transaction(id, "give")?;
-    change_count(context, id, &item, i64::from(count))
+    let worn = context.stacks_of(&id.into())?.iter().find(|stack| stack.worn.as_deref() == Some(&slot));
+    Ok(worn.map(|stack| stack.item.to_string()))
 }
 
 fn give_experience(context: &mut HookContext, id: EntityId, amount: f64) -> ApiResult<()> {
@@ -141,41 +190,16 @@ fn give_experience(context: &mut HookContext, id: EntityId, amount: f64) -> ApiR
     Ok(())
 }
 
-fn change_count(context: &mut HookContext, id: EntityId, item: &str, change: i64) -> ApiResult<()> {
-    let item = current_item_id(context, id, item)?;
-    let count = count_in_bag(context, id, &item)?;
-    if count + change < 0 {
-        return Err(format!("the bag has {count} of {item:?}, not {}; ask `count` first", -change));
-    }
-    if change > 0 && !context.host.world().item_catalog.items.contains_key(&item) {
-        return Err(format!("the world no longer has the item {item:?}, so it can only be taken"));
-    }
-    *context.output.items.entry(item).or_default() += change;
-    Ok(())
-}
-
-/// The count of an item in the bag, with this hook's changes. A migration counts worn items too.
-fn count_in_bag(context: &HookContext, id: EntityId, item: &str) -> ApiResult<i64> {
-    let stacks = context.inventory_of(id)?.stacks.iter();
-    let held = stacks.filter(|stack| *stack.item == *item && (stack.worn.is_none() || is_migration(context)));
-    let change = context.output.items.get(item).filter(|_| context.is_subject(id));
-    Ok(held.map(|stack| i64::from(stack.count)).chain(change.copied()).sum())
-}
-
-/// The current id of an item. An item whose template is gone is still known to whoever holds it, and to migrations.
-fn current_item_id(context: &HookContext, holder: EntityId, item: &str) -> ApiResult<Arc<str>> {
+fn item(context: &mut HookContext, id: String) -> ApiResult<JsonValue> {
     let world = context.host.world();
-    let templates = &world.item_catalog.items;
-    let item = world.item_renames.get(item).map_or(item, String::as_str);
-    let is_known = templates.contains_key(item)
-        || is_migration(context)
-        || context.inventory_of(holder)?.stacks.iter().any(|stack| *stack.item == *item);
-    if !is_known {
-        return Err(format!("no item has the id {item:?}{}", did_you_mean(item, templates.keys())));
-    }
-    Ok(item.into())
+    let item = world.item_catalog.items.get(world.item_renames.get(&id).unwrap_or(&id).as_str());
+    let describe = |it: &Item| json!({ "id": it.id, "name": it.name, "stack": it.max_stack, "slot": it.slot, "stats": it.stats });
+    Ok(item.map(describe).unwrap_or_default().into())
 }
 
-fn is_migration(context: &HookContext) -> bool {
-    context.hook_call.hook == Hook::Migrate
+fn find_items(context: &mut HookContext, text: String) -> ApiResult<Vec<String>> {
+    let text = text.to_lowercase();
+    let is_match = |item: &&Item| [&item.name, &item.id].iter().any(|it| it.to_lowercase().contains(&text));
+    let items = context.host.world().item_catalog.items.values();
+    Ok(items.filter(is_match).take(Query::MAX_LIMIT).map(|item| item.id.to_string()).collect())
 }

@@ -2,7 +2,7 @@
 
 use mlua::{Table, Value};
 
-use crate::model::{Dialogue, Entity, EntityId, Hook, PlayerEffect, ScriptEffect, Text};
+use crate::model::{Dialogue, Entity, EntityId, Hook, Notice, PlayerEffect, ScriptEffect, Text};
 use crate::script::api::checks::{checked_name, encode};
 use crate::script::api::declaration::{
     Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
@@ -11,7 +11,6 @@ use crate::script::api::handle::Binding;
 use crate::script::api::text;
 use crate::script::hook_context::{ApiResult, HookContext};
 
-const MAX_MESSAGE_BYTES: usize = 4096;
 const MAX_CHOICES: usize = 16;
 
 pub fn section() -> Section {
@@ -23,11 +22,12 @@ pub fn section() -> Section {
         types: vec![
             ("Text", "string | { [string]: any }"),
             ("Choice", "{ id: string, text: any }"),
-            ("Channel", r#""say" | "world" | "party" | "whisper" | "name""#),
+            ("Channel", r#""say" | "world" | "party" | "whisper" | "name" | string"#),
         ],
         hooks: hooks(),
         fields: fields(),
         methods: methods(),
+        ..Section::default()
     }
 }
 
@@ -148,7 +148,7 @@ fn ask(context: &mut HookContext, id: EntityId, (text, choices): (Value, Option<
 }
 
 fn send(context: &mut HookContext, id: EntityId, (name, value): (String, Value)) -> ApiResult<()> {
-    let json = encode(&value, MAX_MESSAGE_BYTES)?.unwrap_or_else(|| "null".into());
+    let json = encode(&value, Notice::MAX_CUSTOM_BYTES)?.unwrap_or_else(|| "null".into());
     context.require_player(id, "send")?;
     context.request_effect(Some(id), PlayerEffect::Send { name: checked_name(name)?.into(), json })
 }

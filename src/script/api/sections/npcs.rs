@@ -1,15 +1,17 @@
 //! Spawning NPCs, and the hooks that give them behaviour.
 
 use glam::Vec2;
+use serde_json::json;
 
 use crate::model::{EntityId, Hook, NpcEffect, ScriptEffect};
-use crate::script::api::checks::{duration_ms, ground_in_view};
+use crate::script::JsonValue;
+use crate::script::api::checks::{check_id, duration_ms, ground_in_view};
 use crate::script::api::declaration::{
-    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+    Function, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
-use crate::script::api::handle::Binding;
+use crate::script::api::handle::{Binding, World};
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::did_you_mean;
+use crate::script::references::{self, ReferenceKind};
 
 const DEFAULT_STAY_S: f32 = 60.0;
 
@@ -19,6 +21,8 @@ pub fn section() -> Section {
         introduction: "In any hook, the NPC id `\"*\"` [matches every NPC](scripts.md#rules-for-all-hooks).",
         hooks: hooks(),
         methods: methods(),
+        world_functions: world_functions(),
+        types: vec![("Npc", "{ id: string, name: string, level: number }")],
         ..Section::default()
     }
 }
@@ -42,6 +46,25 @@ fn hooks() -> Vec<HookDeclaration> {
             mode: HookMode::Immediate,
             returns: Returns::Nothing,
             description: "Runs every second, while a player is near.",
+        },
+    ]
+}
+
+fn world_functions() -> Vec<Function<World>> {
+    vec![
+        Function {
+            name: "npc",
+            signature: "(id: string) -> Npc?",
+            description: "Describes a kind of NPC; nil if there is none with that id.",
+            implementation: Binding::function(describe_template),
+        },
+        Function {
+            name: "check_npc",
+            signature: "(id: string) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this kind of NPC.",
+            implementation: Binding::constructor(|lua, id: String| {
+                references::record(lua, ReferenceKind::Npc, id.into())
+            }),
         },
     ]
 }
@@ -72,10 +95,8 @@ fn spawn(
     (npc, x, z, seconds): (String, Option<f32>, Option<f32>, Option<f32>),
 ) -> ApiResult<()> {
     let from = context.entity(id)?.motion.place;
-    let npc_ids = context.host.world().npc_ids;
-    if !npc_ids.contains(&npc) {
-        return Err(format!("no NPC has the id {npc:?}{}", did_you_mean(&npc, npc_ids)));
-    }
+    let templates = context.host.world().npc_templates;
+    check_id("NPC", &npc, templates.get(&npc), templates.keys())?;
     let place = ground_in_view(context, from, x.zip(z).map(Vec2::from), "an NPC is spawned")?;
     let stay_ms = duration_ms(seconds.unwrap_or(DEFAULT_STAY_S))?;
     context.request_effect(None, ScriptEffect::SpawnNpc { npc, place, stay_ms })
@@ -84,4 +105,12 @@ fn spawn(
 fn despawn(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {
     context.require_npc(id, "despawn")?;
     context.request_effect(Some(id), NpcEffect::Despawn)
+}
+
+fn describe_template(context: &mut HookContext, id: String) -> ApiResult<JsonValue> {
+    let archetype = context.host.world().npc_templates.get(&id).map(|template| &template.archetype);
+    Ok(archetype
+        .map(|it| json!({ "id": it.id, "name": it.name, "level": it.level }))
+        .unwrap_or_default()
+        .into())
 }

@@ -63,8 +63,8 @@ fn owner(context: &HookContext, entity: &Entity) -> ApiResult<Option<handle::Ent
 
 fn summon(context: &mut HookContext, id: EntityId, npc: String) -> ApiResult<()> {
     context.require_player(id, "summon")?;
-    let npc_ids = context.host.world().npc_ids;
-    check_id("NPC", &npc, npc_ids.get(&npc), npc_ids)?;
+    let templates = context.host.world().npc_templates;
+    check_id("NPC", &npc, templates.get(&npc), templates.keys())?;
     context.request_effect(Some(id), PlayerEffect::SetPet(Some(npc.into())))
 }
 

@@ -1,17 +1,14 @@
 //! Timers, and the limits on how many an entity has.
 
-use std::sync::Arc;
-
 use mlua::Value;
 
 use crate::model::{Argument, EntityId, Hook, Json, ScriptEffect, Timer, TimerChange, Timers};
-use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode};
+use crate::script::api::checks::{MAX_DATA_BYTES, duration_ms, encode, handler_name};
 use crate::script::api::declaration::{
     HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
-use crate::spelling::did_you_mean;
 
 pub fn section() -> Section {
     Section {
@@ -68,7 +65,7 @@ fn after(
     id: EntityId,
     (seconds, name, value): (f32, String, Value),
 ) -> ApiResult<()> {
-    let name = timer_name(context, name)?;
+    let name = handler_name(context, Hook::Timer, name)?;
     let delay_ms = duration_ms(seconds)?;
     let value = encode(&value, MAX_DATA_BYTES)?;
     let delay_ms = if continues_loop(context, id, &name, &value) { delay_ms.max(1) } else { delay_ms };
@@ -86,7 +83,7 @@ fn after(
 }
 
 fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<bool> {
-    let name = timer_name(context, name)?;
+    let name = handler_name(context, Hook::Timer, name)?;
     if let Some(state) = context.object_state(id)? {
         return Ok(state.timers.iter().any(|timer| timer.name == name));
     }
@@ -97,20 +94,8 @@ fn has_timer(context: &mut HookContext, id: EntityId, name: String) -> ApiResult
 }
 
 fn cancel(context: &mut HookContext, id: EntityId, name: String) -> ApiResult<()> {
-    let name = timer_name(context, name)?;
+    let name = handler_name(context, Hook::Timer, name)?;
     context.request_effect(Some(id), ScriptEffect::ChangeTimer(TimerChange::Cancel(name)))
-}
-
-/// Checks that the scripts have a hook for a timer of this name.
-fn timer_name(context: &HookContext, name: String) -> ApiResult<Arc<str>> {
-    let scripts = context.host.world().scripts;
-    if !scripts.has(Hook::Timer, &name) {
-        return Err(format!(
-            "there is no `on.timer({name:?}, …)`{}",
-            did_you_mean(&name, scripts.keys(Hook::Timer))
-        ));
-    }
-    Ok(name.into())
 }
 
 /// Checks the limit that applies to a new timer with `delay_ms`. A timer whose hook is gone does not count.

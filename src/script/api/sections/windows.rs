@@ -6,7 +6,7 @@ use mlua::Value;
 use serde::Deserialize;
 use serde_json::Value as Tree;
 
-use crate::model::{EntityId, Hook, PlayerEffect, ScriptEffect, Widget, Window};
+use crate::model::{EntityId, Hook, PlayerEffect, ScriptEffect, StackData, Widget, Window};
 use crate::script::WorldData;
 use crate::script::api::checks::{check_id, checked_name};
 use crate::script::api::declaration::{
@@ -31,7 +31,7 @@ struct WindowTable {
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 enum WidgetTable {
     Text { text: Tree },
-    Item { item: String, count: Option<u32> },
+    Item { item: String, count: Option<u32>, data: Option<Tree> },
     Button { text: Tree, action: String, enabled: Option<bool> },
     Input { id: String, label: Option<Tree>, value: Option<String> },
     List { horizontal: Option<bool>, widgets: Vec<WidgetTable> },
@@ -140,10 +140,20 @@ fn build_widget(world: WorldData<'_>, table: WidgetTable) -> ApiResult<Widget> {
     let text_of = |tree| text::from_tree(world.translations, tree);
     Ok(match table {
         WidgetTable::Text { text } => Widget::Text(text_of(text)?),
-        WidgetTable::Item { item, count } => {
+        WidgetTable::Item { item, count, data } => {
             let items = &world.item_catalog.items;
-            let item = check_id("item", &item, items.get(item.as_str()), items.keys())?.id.clone();
-            Widget::Item { item, count: count.unwrap_or(1) }
+            let item = world.item_renames.get(&item).unwrap_or(&item);
+            // A stack in a container may be of an item that the world no longer has. Such a widget has the stack's data.
+            let known = items
+                .get(item.as_str())
+                .map(|it| it.id.clone())
+                .or(data.is_some().then(|| item.as_str().into()));
+            let item = check_id("item", item, known, items.keys())?;
+            Widget::Item {
+                item,
+                count: count.unwrap_or(1),
+                data: StackData::parse(data.unwrap_or_default())?,
+            }
         }
         WidgetTable::Button { text, action, enabled } => Widget::Button {
             text: text_of(text)?,

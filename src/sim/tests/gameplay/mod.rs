@@ -10,6 +10,6 @@ mod objects;
 mod pets;
 mod properties;
 mod routes;
-mod scene;
+pub(super) mod scene;
 mod translations;
 mod windows;

@@ -66,7 +66,7 @@ pub fn command(
     begin(player, seq, hook_call, context)
 }
 
-/// Runs a command's hook at once. Only a hook that stores something holds up the commands behind it.
+/// Runs a command's hook at once. Only a hook that stores something, or reads shared state, holds up the commands behind it.
 pub fn begin(
     player: &mut Player,
     seq: Seq,
@@ -87,7 +87,8 @@ pub fn begin(
         });
     }
     let mut hook_run = HookRun { hook_call, seed: context.rng.u64(..), handled_event: None, output: None };
-    if run_hook(&mut hook_run, player, context)?.is_durable() {
+    let output = run_hook(&mut hook_run, player, None, context)?;
+    if output.is_durable() || output.missing.is_some() {
         pending_transactions::begin(
             player,
             IdempotencyKey::Command(seq),

@@ -1,8 +1,8 @@
 //! Applies script effects to a player.
 
 use crate::model::{
-    Action, ChatLine, CombatEffect, Envelope, HookOutput, Message, Notice, Player, PlayerEffect, Refusal,
-    ScriptEffect, ToDirectory, Window,
+    Action, Channel, ChatLine, CombatEffect, Envelope, HookOutput, Message, Notice, Player, PlayerEffect,
+    Refusal, ScriptEffect, ToDirectory, Window,
 };
 use crate::zone::combat::Combatant;
 use crate::zone::script::{UnhandledEffect, apply_common_effect, take_script_effects};
@@ -32,7 +32,8 @@ fn changes_saved_state(effect: &ScriptEffect) -> bool {
         | ScriptEffect::SetData(..)
         | ScriptEffect::Npc(_)
         | ScriptEffect::Object(_)
-        | ScriptEffect::SpawnNpc { .. } => false,
+        | ScriptEffect::SpawnNpc { .. }
+        | ScriptEffect::Publish(_) => false,
     }
 }
 
@@ -87,9 +88,11 @@ fn apply_unhandled_effect(effect: UnhandledEffect, player: &mut Player, context:
 
 fn apply_player_effect(effect: PlayerEffect, player: &mut Player, context: &TickContext<'_>) {
     match effect {
-        PlayerEffect::Tell(_) | PlayerEffect::Send { .. } if player.notices.room() <= RESERVED_NOTICES => {}
+        PlayerEffect::Tell(_) | PlayerEffect::Send { .. } | PlayerEffect::Chat { .. }
+            if player.notices.room() <= RESERVED_NOTICES => {}
         PlayerEffect::Tell(text) => player.notices.push(Notice::Message(Message::OnScreen(text))),
         PlayerEffect::Send { name, json } => player.notices.push(Notice::Custom { name, json }),
+        PlayerEffect::Chat { channel, text } => player.notices.push(Notice::Chat { channel, text }),
         PlayerEffect::Ask(dialogue) => player.state_mut().player_script.dialogue = Some(dialogue),
         PlayerEffect::SetWindow(name, window) => {
             let windows = &mut player.state_mut().player_script.windows;
@@ -101,6 +104,13 @@ fn apply_player_effect(effect: PlayerEffect, player: &mut Player, context: &Tick
                 windows.insert(name, window);
             }
         }
+        PlayerEffect::JoinChannel { channel, may_chat } => {
+            let channels = &mut player.state_mut().player_script.channels;
+            if channels.len() < Channel::MAX_JOINED || channels.contains_key(&channel) {
+                channels.insert(channel, may_chat);
+            }
+        }
+        PlayerEffect::LeaveChannel(channel) => _ = player.state_mut().player_script.channels.remove(&channel),
         PlayerEffect::Revive(share) => player_combat::revive(player, share),
         PlayerEffect::SetPet(template) => npc::pet::replace(player, template, context.now_ms),
     }

@@ -3,12 +3,16 @@
 
 mod commands;
 mod effects;
+mod plan;
 mod queue;
+mod reads;
 mod transaction;
 
 pub use self::commands::{begin, command};
 pub use self::effects::preview;
+pub use self::plan::{HookProgress, plan_hook};
 pub use self::queue::{is_waiting, next, queue_hook};
+pub use self::reads::HookReads;
 pub use self::transaction::{apply_hook, awaiting_request, is_spending, run_hook};
 use super::{areas, has_pending_work};
 use crate::model::{Player, Window};

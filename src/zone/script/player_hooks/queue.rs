@@ -1,10 +1,12 @@
-//! Picks the next of a player's hooks that no command begins: a migration, a kill, a queued hook, a level or a timer.
+//! Picks the next of a player's hooks that no command begins: a migration, a kill, a queued hook, a level, a
+//! timer or a delivery.
 
 use std::sync::Arc;
 
 use crate::content::World;
 use crate::model::{
-    AbilityChoice, Cooldowns, HandledEvent, Hook, HookCall, HookRun, LongCooldown, Player, Task, Timer,
+    AbilityChoice, Cooldowns, Delivery, HandledEvent, Hook, HookCall, HookRun, LongCooldown, Player, Task,
+    Timer,
 };
 use crate::zone::TickContext;
 use crate::zone::script::areas;
@@ -26,6 +28,7 @@ pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
             || pending_kill(player).is_some()
             || pending_level(player, context).is_some()
             || due_timer(player, context).is_some()
+            || next_delivery(player).is_some()
     }
 }
 
@@ -33,6 +36,10 @@ pub fn is_waiting(player: &Player, context: &TickContext<'_>) -> bool {
 /// for its next login.
 fn pending_kill(Player { state, .. }: &Player) -> Option<&Arc<str>> {
     state.inventory.pending_kill_hooks.keys().next().filter(|_| state.logout_deadline_ms.is_none())
+}
+
+fn next_delivery(Player { state, .. }: &Player) -> Option<&Delivery> {
+    state.inventory.next_delivery.as_ref().filter(|_| state.logout_deadline_ms.is_none())
 }
 
 /// The next level whose hook has yet to run.
@@ -79,9 +86,17 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
         (hook_call, handled_event)
     } else if let Some(level) = pending_level(player, context) {
         (HookCall::new(Hook::Level, "").with_value(level), Some(HandledEvent::Level(level)))
-    } else {
-        let timer = due_timer(player, context)?;
+    } else if let Some(timer) =
+        due_timer(player, context).filter(|_| next_delivery(player).is_none() || context.rng.bool())
+    {
+        // Chance picks between a timer and a delivery, so that a stream of either cannot starve the other.
         (timer.hook_call(), Some(HandledEvent::Timer(timer.clone())))
+    } else {
+        let Delivery { number, name, value } = next_delivery(player)?.clone();
+        (
+            HookCall::new(Hook::Delivery, name).with_json(value),
+            Some(HandledEvent::Delivery { number, has_failed: false }),
+        )
     };
     Some(Task::Script(HookRun { hook_call, seed: context.rng.u64(..), handled_event, output: None }.into()))
 }

@@ -4,7 +4,7 @@ use super::commands::awaits_spawn_hook;
 use super::effects::apply_effects;
 use crate::model::{
     Action, CombatEffect, HandledEvent, Hook, HookOutput, HookRun, Notice, PendingTransaction, Player,
-    PlayerEffect, Refusal, ScriptEffect, Task, VitalsEffect,
+    PlayerEffect, ReadSet, Refusal, ScriptEffect, Task, VitalsEffect,
 };
 use crate::script::Subject;
 use crate::zone::TickContext;
@@ -14,15 +14,21 @@ use crate::zone::script::remote_effects::route_effects;
 /// How long after a migration has failed it is tried again.
 const MIGRATION_RETRY_MS: u64 = 10_000;
 
-/// Runs the hook against the current inventory. Reuses the last output if the inventory has not changed.
+/// Runs the hook against the current inventory. Reuses the last output if the inventory has not changed,
+/// unless that run was dropped for a value that is now among the `fetched`.
 pub fn run_hook<'p>(
     hook_run: &'p mut HookRun,
     player: &Player,
+    fetched: Option<&ReadSet>,
     context: &TickContext<'_>,
 ) -> Result<&'p HookOutput, Refusal> {
     let HookRun { hook_call, seed, handled_event, output: last } = hook_run;
     let inventory = &player.state.inventory;
-    if let Some(output) = last.take().filter(|output| output.version == inventory.version) {
+    let has_been_fetched = |missing| fetched.is_some_and(|fetched| fetched.contains_key(missing));
+    let can_reuse = last.as_ref().is_some_and(|last| {
+        last.version == inventory.version && !last.missing.as_ref().is_some_and(has_been_fetched)
+    });
+    if let Some(output) = last.take().filter(|_| can_reuse) {
         return Ok(last.insert(output));
     }
     // A stored kill names its NPC by the id of that time, which may have been renamed since.
@@ -39,22 +45,30 @@ pub fn run_hook<'p>(
         // Someone else has depleted the object.
         return Err(Refusal::UnknownTarget);
     }
-    let timer = if let Some(HandledEvent::Timer(timer)) = handled_event { Some(&*timer) } else { None };
+    let timer = if let Some(HandledEvent::Timer(timer)) = &*handled_event { Some(timer) } else { None };
     if timer.is_some_and(|timer| !inventory.timers.iter().any(|stored| stored == timer)) {
         // Another transaction has cancelled the timer.
         return Err(Refusal::NoScript);
     }
-    let subject = Subject { timer, ..Subject::player(&player.entity, &player.state) };
+    if let Some(HandledEvent::Delivery { number, .. }) = *handled_event
+        && inventory.next_delivery.as_ref().is_none_or(|next| next.number != number)
+    {
+        // The player has gone back to before this delivery's commit.
+        return Err(Refusal::NoScript);
+    }
+    let subject = Subject { timer, ..Subject::player(player.character, &player.entity, &player.state) };
     let has_handler = context.world.scripts.has(hook_call.hook, &current_call.key);
-    let mut output =
-        match has_handler.then(|| context.scripts.run(&current_call, subject, *seed, context)).flatten() {
-            Some(output) => output,
-            // Consume the event of a failed hook, or it would block the player's other hooks.
-            None if handled_event.is_some() || !has_handler => {
-                HookOutput { version: inventory.version, ..HookOutput::default() }
-            }
-            None => return Err(Refusal::ScriptFailed),
-        };
+    let run = || context.scripts.run_with_reads(&current_call, subject, *seed, fetched, context);
+    let (mut output, handled_event) = match has_handler.then(run).flatten() {
+        Some(output) if output.missing.is_some() => return Ok(last.insert(output)),
+        Some(output) => (output, handled_event.clone()),
+        // Consume the event of a failed hook, or it would block the player's other hooks.
+        None if handled_event.is_some() || !has_handler => (
+            HookOutput { version: inventory.version, ..HookOutput::default() },
+            handled_event.as_ref().map(HandledEvent::failed),
+        ),
+        None => return Err(Refusal::ScriptFailed),
+    };
     // The player's own timers are part of the transaction.
     output.script_effects.retain(|(target, script_effect)| {
         if let Some(change) = script_effect.timer_change()
@@ -65,7 +79,7 @@ pub fn run_hook<'p>(
         }
         true
     });
-    output.update.handled_event = handled_event.clone();
+    output.update.handled_event = handled_event;
     output.update.script_data_version =
         hook_call.key.parse().ok().filter(|_| hook_call.hook == Hook::Migrate);
     Ok(last.insert(output))
@@ -125,9 +139,20 @@ pub fn is_spending(player: &Player) -> bool {
 fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bool {
     match effect {
         ScriptEffect::Say(_) => false,
-        ScriptEffect::Player(PlayerEffect::Tell(_) | PlayerEffect::SetWindow(..)) => is_own,
+        ScriptEffect::Player(
+            PlayerEffect::Tell(_) | PlayerEffect::SetWindow(..) | PlayerEffect::Chat { .. },
+        ) => is_own,
         ScriptEffect::Player(PlayerEffect::Send { .. }) => is_own || hook == Hook::Message,
-        ScriptEffect::Player(PlayerEffect::Ask(_) | PlayerEffect::Revive(_) | PlayerEffect::SetPet(_))
+        ScriptEffect::Publish(publication) => {
+            hook == Hook::Message && matches!(publication.notice, Notice::Custom { .. })
+        }
+        ScriptEffect::Player(
+            PlayerEffect::Ask(_)
+            | PlayerEffect::Revive(_)
+            | PlayerEffect::SetPet(_)
+            | PlayerEffect::JoinChannel { .. }
+            | PlayerEffect::LeaveChannel(_),
+        )
         | ScriptEffect::ChangeTimer(_)
         | ScriptEffect::SetData(..)
         | ScriptEffect::Combat(_)
