@@ -53,15 +53,6 @@ local affixes = {}
 
 local config: Config = nil :: any
 
-local function sorted_keys(stats: { [string]: any }): { string }
-	local keys = {}
-	for key in stats do
-		table.insert(keys, key)
-	end
-	table.sort(keys)
-	return keys
-end
-
 -- Picks one of the affixes that suit a slot, by their weights; nil if the chance fails or none suits.
 local function pick_affix(choices: { Affix }, slot: string): Affix?
 	if math.random() * 100 >= config.chance_percent then
@@ -82,7 +73,7 @@ local function pick_affix(choices: { Affix }, slot: string): Affix?
 end
 
 local function roll_stats(affix: Affix, stats: Stats)
-	for _, stat in sorted_keys(affix.stats) do
+	for _, stat in checks.sorted_keys(affix.stats) do
 		local range = affix.stats[stat]
 		stats[stat] = (stats[stat] or 0) + math.random(range[1], range[2])
 	end
@@ -260,9 +251,7 @@ local function show(player: on.Entity, wanted_page: number)
 		local text = ui.text("affixes-repair-all", `Repair all of these for {total}`, { price = total })
 		table.insert(widgets, ui.button(text, ui.action("repair_all", `{total}:{page}`)))
 	end
-	if #damaged > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #damaged))
-	end
+	ui.add_pager(widgets, "page", page, #damaged, PAGE_SIZE)
 	player:open(WINDOW, { title = ui.text("affixes-title", "Repairs"), widgets = widgets })
 end
 
@@ -341,17 +330,8 @@ local function register_gear_hooks()
 end
 
 local function register_repair_hooks()
-	for _, npc in config.npcs do
-		on.talk(npc, affixes.open)
-	end
-	if config.command then
-		on.command(config.command, affixes.open)
-	end
+	ui.open_from(config.npcs, config.command, affixes.open)
 	on.window(WINDOW, handle_action)
-end
-
-local function is_name(name: any): boolean
-	return type(name) == "string" and #name >= 1 and #name <= MAX_AFFIX_NAME_BYTES
 end
 
 local function is_range(range: any): boolean
@@ -362,7 +342,7 @@ local function is_range(range: any): boolean
 end
 
 local function find_affix_problem(affix: Affix): string?
-	if not is_name(affix.name) then
+	if not checks.is_string(affix.name, MAX_AFFIX_NAME_BYTES) then
 		return `it needs a name of up to {MAX_AFFIX_NAME_BYTES} bytes`
 	elseif not checks.is_amount(affix.weight, 1) then
 		return "the weight must be a whole number of at least 1"
@@ -371,7 +351,7 @@ local function find_affix_problem(affix: Affix): string?
 	end
 	local count = 0
 	for stat, range in affix.stats do
-		if not is_name(stat) or not is_range(range) then
+		if not checks.is_string(stat, MAX_AFFIX_NAME_BYTES) or not is_range(range) then
 			return `the stat {stat} needs its least and its most, which are whole numbers from 1 to {MAX_STAT}`
 		end
 		count += 1
@@ -429,6 +409,7 @@ function affixes.setup(options: Options)
 
 	checks.option(config == nil, "affixes.setup can be called only once")
 	config = merged
+	checks.check_currency(config.currency, #config.npcs > 0 or config.command ~= nil)
 	register_gear_hooks()
 	register_repair_hooks()
 end

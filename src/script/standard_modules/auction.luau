@@ -101,17 +101,9 @@ local counters: on.Table
 
 -- Text
 
-local function item_name(id: string): string
-	local item = world.item(id)
-	return if item then item.name else id
-end
-
--- A text about items of an auction. `english` has `$items` in the place of their count and name.
-local function items_text(message: string, english: string, listing_id: string, item: string, count: number): on.Text
-	local name = item_name(item)
-	local name_message = "item-" .. string.gsub(item, "[^%w_]", "-")
-	local filled = string.gsub(english, "%$(%a+)", { items = `{count} {name}` })
-	return ui.text(message, filled, { auction = listing_id, item = ui.text(name_message, name), count = count })
+-- As `ui.items_text`, and a translation also gets `$auction`.
+local function auction_text(message: string, english: string, listing_id: string, item: string, count: number): on.Text
+	return ui.items_text(message, english, item, count, { auction = listing_id })
 end
 
 local function claim_text(claim: Claim): on.Text
@@ -122,7 +114,7 @@ local function claim_text(claim: Claim): on.Text
 		expired = `Auction {claim.listing} has ended unsold. Collect $items.`,
 		cancelled = `Auction {claim.listing} is cancelled. Collect $items.`,
 	}
-	return items_text(`auction-{claim.reason}`, english[claim.reason], claim.listing, claim.item, claim.count)
+	return auction_text(`auction-{claim.reason}`, english[claim.reason], claim.listing, claim.item, claim.count)
 end
 
 -- Escrow and claims
@@ -165,20 +157,13 @@ local function claims_of(uid: string, limit: number, after: string?): { on.Row }
 	return claims:query({ prefix = `{uid}/`, limit = limit, after = after })
 end
 
-local function destroy_contents(container_key: string)
-	local container = world.container(container_key)
-	for _, stack in container:stacks() do
-		container:take(stack)
-	end
-end
-
 -- Lets a character collect from a container. What is due to a deleted character is destroyed.
 local function award(uid: string, claim: Claim)
 	if world.characters({ uid })[uid] then
 		claims:set(claim_key(uid, claim.container), claim)
 		world.deliver(uid, "auction_notice", claim)
 	else
-		destroy_contents(claim.container)
+		checks.destroy_contents(world.container(claim.container))
 	end
 end
 
@@ -190,7 +175,7 @@ end
 local function clear_claims(_: any, uid: string)
 	local rows = claims_of(uid, CLAIM_BATCH)
 	for _, row in rows do
-		destroy_contents(row.value.container)
+		checks.destroy_contents(world.container(row.value.container))
 		claims:set(row.key, nil)
 	end
 	if #rows > 0 then
@@ -254,19 +239,6 @@ local function least_bid(listing: Listing): number?
 	return if least < (listing.buyout or checks.MAX_AMOUNT + 1) then least else nil
 end
 
--- Counts only coins without data. `move` takes those first, so it never reaches a bound coin.
-local function funds(player: on.Entity, currency: string): number
-	local item = world.item(currency)
-	local current_id = if item then item.id else currency
-	local total = 0
-	for _, stack in player:stacks() do
-		if stack.item == current_id and stack.data == nil and stack.worn == nil then
-			total += stack.count
-		end
-	end
-	return total
-end
-
 local function has_too_many_claims(player: on.Entity): boolean
 	return #claims_of(player.uid, MAX_CLAIMS) == MAX_CLAIMS
 end
@@ -280,7 +252,7 @@ local function place_bid(player: on.Entity, listing: Listing, amount: number): o
 		return ui.text("auction-own-listing", "That is your own auction.")
 	elseif has_too_many_claims(player) then
 		return COLLECT_FIRST
-	elseif funds(player, listing.currency) < amount then
+	elseif checks.funds(player, listing.currency) < amount then
 		return CANNOT_PAY
 	elseif escrow:room_for(listing.currency) < amount then
 		return ui.text("auction-too-much-money", "The house cannot hold that much money.")
@@ -295,9 +267,10 @@ local function place_bid(player: on.Entity, listing: Listing, amount: number): o
 end
 
 local function sellable_stacks(player: on.Entity): { on.Stack }
+	local currency = checks.current_id(config.currency)
 	local stacks = {}
 	for _, stack in player:stacks() do
-		if checks.is_transferable(stack) and stack.item ~= config.currency then
+		if checks.is_transferable(stack) and stack.item ~= currency then
 			table.insert(stacks, stack)
 		end
 	end
@@ -311,7 +284,7 @@ local function searched_items(text: string): ({ string }, boolean)
 	local wanted = string.lower(text)
 	local items = {}
 	for _, id in world.find_items(text) do
-		local is_exact = string.lower(id) == wanted or string.lower(item_name(id)) == wanted
+		local is_exact = string.lower(id) == wanted or string.lower(ui.item_name(id)) == wanted
 		table.insert(items, if is_exact then 1 else #items + 1, id)
 	end
 	return table.move(items, 1, math.min(#items, MAX_SEARCHED_ITEMS), 1, {}), #items > MAX_SEARCHED_ITEMS
@@ -361,7 +334,7 @@ local function view_of(player: on.Entity): View
 end
 
 local function price_label(message: string, english: string, listing: Listing, amount: number): any
-	return ui.label(items_text(message, english, listing.id, listing.currency, amount))
+	return ui.label(auction_text(message, english, listing.id, listing.currency, amount))
 end
 
 local function offer_widgets(player: on.Entity, listing: Listing): { any }
@@ -374,11 +347,11 @@ local function offer_widgets(player: on.Entity, listing: Listing): { any }
 		table.insert(widgets, price_label("auction-highest-bid", "Highest bid: $items", listing, listing.price))
 	end
 	if least and listing.bidder ~= player.uid then
-		local text = items_text("auction-bid", "Bid at least $items", listing.id, listing.currency, least)
+		local text = auction_text("auction-bid", "Bid at least $items", listing.id, listing.currency, least)
 		table.insert(widgets, ui.button(text, `bid:{listing.id}`, not is_own))
 	end
 	if listing.buyout then
-		local text = items_text("auction-buy", "Buy for $items", listing.id, listing.currency, listing.buyout)
+		local text = auction_text("auction-buy", "Buy for $items", listing.id, listing.currency, listing.buyout)
 		table.insert(widgets, ui.button(text, `buy:{listing.id}:{listing.buyout}`, not is_own))
 	end
 	if is_own then
@@ -447,7 +420,7 @@ local function terms(): string
 end
 
 local function add_sell_tab(widgets: { any }, player: on.Entity, view: View)
-	local fee = `{config.listing_fee} {item_name(config.currency)}`
+	local fee = `{config.listing_fee} {ui.item_name(config.currency)}`
 	local english = `Listing costs {fee}, and the house keeps {config.cut_percent}% of a sale.`
 	local arguments = { fee = config.listing_fee, percent = config.cut_percent }
 	table.insert(widgets, ui.label(ui.text("auction-terms", english, arguments)))
@@ -498,10 +471,6 @@ local function show(player: on.Entity)
 end
 
 -- Actions. Each returns what to tell the player.
-
-local function is_blank(text: string?): boolean
-	return string.find(text or "", "%S") == nil
-end
 
 local function switch_tab(player: on.Entity, tab: string): on.Text?
 	player:set("auction_view", { tab = tab })
@@ -563,27 +532,18 @@ local function seller_refusal(player: on.Entity, shown_terms: string): on.Text?
 	return nil
 end
 
-local function find_sellable(player: on.Entity, stack_id: string): on.Stack?
-	for _, stack in sellable_stacks(player) do
-		if stack.id == stack_id then
-			return stack
-		end
-	end
-	return nil
-end
-
 local function sell(player: on.Entity, argument: string, values: Values): on.Text?
 	local stack_id, shown_terms = ui.parse_action(argument)
-	local stack = find_sellable(player, stack_id)
+	local stack = checks.find_stack(sellable_stacks(player), stack_id)
 	if stack == nil then
 		return ui.text("auction-stack-gone", "That stack is no longer there.")
 	end
-	local count = if is_blank(values.count) then stack.count else checks.parse_amount(values.count, 1)
+	local count = checks.parse_count(values.count, stack.count)
 	local buyout = checks.parse_amount(values.buyout, 1)
-	local price = if is_blank(values.price) then buyout else checks.parse_amount(values.price, 1)
-	if count == nil or count > stack.count then
+	local price = if checks.trim(values.price) == "" then buyout else checks.parse_amount(values.price, 1)
+	if count == nil then
 		return ui.text("auction-bad-count", "Type a whole number up to the size of the stack, or nothing for all.")
-	elseif price == nil or (buyout == nil and not is_blank(values.buyout)) then
+	elseif price == nil or (buyout == nil and checks.trim(values.buyout) ~= "") then
 		return BAD_PRICE
 	elseif buyout and buyout < price then
 		return ui.text("auction-low-buyout", "The buyout price cannot be below the starting price.")
@@ -593,7 +553,7 @@ local function sell(player: on.Entity, argument: string, values: Values): on.Tex
 		return refusal
 	end
 	local id = create_listing(player, stack, count, price, buyout)
-	return items_text("auction-listed", `You list $items as auction {id}.`, id, stack.item, count)
+	return auction_text("auction-listed", `You list $items as auction {id}.`, id, stack.item, count)
 end
 
 local function bid(player: on.Entity, id: string, values: Values): on.Text?
@@ -615,7 +575,7 @@ local function bid(player: on.Entity, id: string, values: Values): on.Text?
 		return refusal
 	end
 	save(listing)
-	return items_text("auction-bid-placed", `You bid $items in auction {id}.`, id, listing.currency, amount)
+	return auction_text("auction-bid-placed", `You bid $items in auction {id}.`, id, listing.currency, amount)
 end
 
 local function buy(player: on.Entity, argument: string): on.Text?
@@ -633,7 +593,7 @@ local function buy(player: on.Entity, argument: string): on.Text?
 		return refusal
 	end
 	settle(listing)
-	return items_text("auction-bought", `You buy auction {id} for $items.`, id, listing.currency, price)
+	return auction_text("auction-bought", `You buy auction {id} for $items.`, id, listing.currency, price)
 end
 
 local function cancel(player: on.Entity, id: string): on.Text?
@@ -656,22 +616,14 @@ local function collect(player: on.Entity, container_key: string): on.Text?
 	if claim == nil then
 		return NOTHING_TO_COLLECT
 	end
-	local container = world.container(container_key)
-	local collected = 0
-	local left = 0
-	for _, stack in container:stacks() do
-		local count = math.min(stack.count, player:room_for(stack.item, stack.data))
-		container:move(stack, player, count)
-		collected += count
-		left += stack.count - count
-	end
+	local collected, left = checks.move_what_fits(world.container(container_key), player)
 	if collected == 0 and left > 0 then
 		return BAG_FULL
 	end
 	claim.count = left
 	claims:set(key, if left > 0 then claim else nil)
 	local english = `You collect $items from auction {claim.listing}.`
-	return items_text("auction-collected", english, claim.listing, claim.item, collected)
+	return auction_text("auction-collected", english, claim.listing, claim.item, collected)
 end
 
 local function collect_all(player: on.Entity): on.Text?
@@ -726,6 +678,7 @@ function auction.setup(options: Options?)
 	checks.option(config.cut_percent < 100, "cut_percent must be below 100")
 	checks.option(config.raise_percent <= 100, "raise_percent must be at most 100")
 	checks.option(config.command == nil or type(config.command) == "string", "command must be a string")
+	world.check_item(config.currency)
 
 	listings = world.table("auction_listings", {
 		replicated = false,
@@ -744,12 +697,7 @@ function auction.setup(options: Options?)
 	on.job("auction_end", end_on_time)
 	on.job("auction_clear", clear_claims)
 	on.character_deleted(forget_character)
-	for _, npc in config.npcs do
-		on.talk(npc, auction.open)
-	end
-	if config.command then
-		on.command(config.command, auction.open)
-	end
+	ui.open_from(config.npcs, config.command, auction.open)
 end
 
 return auction

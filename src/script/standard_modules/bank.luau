@@ -5,7 +5,7 @@ local checks = require("@marchland/checks")
 local ui = require("@marchland/ui")
 local world = require("@marchland/world")
 
-local CONTAINER_STACKS = 256
+local CONTAINER_STACKS = checks.CONTAINER_STACKS
 -- Two pages of stacks with the largest data still fit in one window.
 local PAGE_SIZE = 10
 
@@ -98,30 +98,6 @@ local function bag_stacks(player: on.Entity): { on.Stack }
 	return stacks
 end
 
-local function find_stack(stacks: { on.Stack }, id: string): on.Stack?
-	for _, stack in stacks do
-		if stack.id == id then
-			return stack
-		end
-	end
-	return nil
-end
-
--- Reads how much of a stack a player has asked for. An empty input means all of it.
-local function parse_count(text: string?, stack: on.Stack): number?
-	local count = if string.find(text or "", "%S") then checks.parse_amount(text, 1) else stack.count
-	return if count and count <= stack.count then count else nil
-end
-
--- A text about items. `english` has `$items` in the place of their count and name.
-local function items_text(message: string, english: string, id: string, count: number): on.Text
-	local item = world.item(id)
-	local name = if item then item.name else id
-	local name_message = "item-" .. string.gsub(id, "[^%w_]", "-")
-	local filled = string.gsub(english, "%$(%a+)", { items = `{count} {name}` })
-	return ui.text(message, filled, { item = ui.text(name_message, name), count = count })
-end
-
 -- The window
 
 local function add_stacks(widgets: { any }, stacks: { on.Stack }, side: string, page: number, button: (string) -> any)
@@ -129,9 +105,7 @@ local function add_stacks(widgets: { any }, stacks: { on.Stack }, side: string, 
 	for _, stack in shown do
 		table.insert(widgets, ui.row({ ui.stack(stack), button(stack.id) }))
 	end
-	if #stacks > PAGE_SIZE then
-		table.insert(widgets, ui.pager(`{side}_page`, number, number * PAGE_SIZE < #stacks))
-	end
+	ui.add_pager(widgets, `{side}_page`, number, #stacks, PAGE_SIZE)
 end
 
 local function withdraw_button(stack_id: string): any
@@ -179,11 +153,11 @@ end
 
 local function deposit(player: on.Entity, argument: string, values: Values): on.Text?
 	local stack_id, shown_fee = ui.parse_action(argument)
-	local stack = find_stack(bag_stacks(player), stack_id)
+	local stack = checks.find_stack(bag_stacks(player), stack_id)
 	if stack == nil then
 		return STACK_GONE
 	end
-	local count = parse_count(values.count, stack)
+	local count = checks.parse_count(values.count, stack.count)
 	if count == nil then
 		return BAD_COUNT
 	elseif tonumber(shown_fee) ~= config.deposit_fee then
@@ -191,7 +165,7 @@ local function deposit(player: on.Entity, argument: string, values: Values): on.
 	elseif count > room_for(player.uid, stack) then
 		return ui.text("bank-full", "Your bank has no room for that.")
 	end
-	local deposited_money = if stack.item == config.currency then count else 0
+	local deposited_money = if stack.item == checks.current_id(config.currency) then count else 0
 	if config.deposit_fee > 0 and player:count(config.currency) - deposited_money < config.deposit_fee then
 		return CANNOT_PAY
 	end
@@ -199,23 +173,23 @@ local function deposit(player: on.Entity, argument: string, values: Values): on.
 	if config.deposit_fee > 0 then
 		player:take(config.currency, config.deposit_fee)
 	end
-	return items_text("bank-deposited", "You deposit $items.", stack.item, count)
+	return ui.items_text("bank-deposited", "You deposit $items.", stack.item, count)
 end
 
 local function withdraw(player: on.Entity, stack_id: string, values: Values): on.Text?
 	local container = container_of(player.uid)
-	local stack = find_stack(container:stacks(), stack_id)
+	local stack = checks.find_stack(container:stacks(), stack_id)
 	if stack == nil then
 		return STACK_GONE
 	end
-	local count = parse_count(values.count, stack)
+	local count = checks.parse_count(values.count, stack.count)
 	if count == nil then
 		return BAD_COUNT
 	elseif count > player:room_for(stack.item, stack.data) then
 		return ui.text("bank-bag-full", "Your bag has no room for that.")
 	end
 	container:move(stack, player, count)
-	return items_text("bank-withdrawn", "You withdraw $items.", stack.item, count)
+	return ui.items_text("bank-withdrawn", "You withdraw $items.", stack.item, count)
 end
 
 local function expand(player: on.Entity, shown_offer: string): on.Text?
@@ -259,10 +233,7 @@ local function handle_action(player: on.Entity, action: string, values: Values)
 end
 
 local function close_account(uid: string)
-	local container = container_of(uid)
-	for _, stack in container:stacks() do
-		container:take(stack)
-	end
+	checks.destroy_contents(container_of(uid))
 	accounts:set(uid, nil)
 end
 
@@ -286,16 +257,12 @@ function bank.setup(options: Options?)
 	checks.option(checks.is_amount(config.expansion_price, 1), "expansion_price must be a whole number from 1")
 	checks.option(checks.is_amount(config.deposit_fee, 0), "deposit_fee must be a whole number from 0")
 	checks.option(config.command == nil or type(config.command) == "string", "command must be a string")
+	checks.check_currency(config.currency, config.deposit_fee > 0 or config.max_slots > 0)
 
 	accounts = world.table("bank_accounts", { replicated = false })
 	on.window("bank", handle_action)
 	on.character_deleted(close_account)
-	for _, npc in config.npcs do
-		on.talk(npc, bank.open)
-	end
-	if config.command then
-		on.command(config.command, bank.open)
-	end
+	ui.open_from(config.npcs, config.command, bank.open)
 end
 
 return bank

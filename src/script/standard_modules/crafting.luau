@@ -56,26 +56,12 @@ local function window_name(id: string?): string
 	return if id then `crafting_{id}` else "crafting"
 end
 
-local function sorted_ingredients(recipe: Recipe): { string }
-	local items = {}
-	for item in recipe.ingredients do
-		table.insert(items, item)
-	end
-	table.sort(items)
-	return items
-end
-
--- A button carries this number, so that a window from before a reload cannot craft on terms that it did not show.
 local function checksum(station: Station, recipe: Recipe): number
 	local terms = `{recipe.count} {recipe.item} {recipe.chance_percent} {recipe.fee} {station.currency}`
-	for _, item in sorted_ingredients(recipe) do
+	for _, item in checks.sorted_keys(recipe.ingredients) do
 		terms ..= ` {recipe.ingredients[item]} {item}`
 	end
-	local sum = 0
-	for index = 1, #terms do
-		sum = (sum * 257 + string.byte(terms, index)) % 999_999_937
-	end
-	return sum
+	return checks.checksum(terms)
 end
 
 local function needs_level(recipe: Recipe): on.Text
@@ -99,7 +85,7 @@ end
 
 local function cost_row(station: Station, recipe: Recipe): any
 	local widgets = { ui.label(ui.text("crafting-from", "From")) }
-	for _, item in sorted_ingredients(recipe) do
+	for _, item in checks.sorted_keys(recipe.ingredients) do
 		table.insert(widgets, ui.item(item, recipe.ingredients[item]))
 	end
 	if recipe.fee > 0 then
@@ -115,9 +101,7 @@ local function show(player: on.Entity, station: Station, wanted_page: number)
 		table.insert(widgets, result_row(player, station, recipe))
 		table.insert(widgets, cost_row(station, recipe))
 	end
-	if #station.recipes > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #station.recipes))
-	end
+	ui.add_pager(widgets, "page", page, #station.recipes, PAGE_SIZE)
 	player:open(station.window, { title = station.title, widgets = widgets })
 end
 
@@ -126,13 +110,30 @@ local function can_pay(player: on.Entity, item: string, each: number, attempts: 
 	return total ~= nil and total <= player:count(item)
 end
 
--- Whether the results fit even if none joins another stack. If it depended on their data, a player with a full bag
--- could try for free until the data equalled that of a stack in the bag.
-local function has_room_for_any_data(player: on.Entity, recipe: Recipe, attempts: number): boolean
-	local item = world.item(recipe.item)
-	local stack_size = if item then item.stack else 1
-	local free_places = player:room_for(recipe.item, { crafting_unused = true }) // stack_size
-	return free_places >= attempts * math.ceil(recipe.count / stack_size)
+-- How many of the attempts would use a bound ingredient or a bound coin.
+local function count_bound_attempts(player: on.Entity, station: Station, recipe: Recipe, attempts: number): number
+	local bound = checks.count_bound_purchases(player, station.currency, recipe.fee, attempts)
+	for item, count in recipe.ingredients do
+		bound = math.max(bound, checks.count_bound_purchases(player, item, count, attempts))
+	end
+	return bound
+end
+
+-- Whether the results fit however the dice fall. If the server refused only some outcomes, a player with a full bag
+-- would pay for failures and never get a success, or could try for free until the data equalled that of a stack.
+local function has_room_for_any_outcome(player: on.Entity, station: Station, recipe: Recipe, attempts: number): boolean
+	local free_places = checks.free_places(player, recipe.item)
+	if recipe.data then
+		return free_places >= attempts * checks.places_for(recipe.item, recipe.count)
+	elseif recipe.chance_percent == 100 then
+		return true
+	end
+	local bound = count_bound_attempts(player, station, recipe, attempts)
+	if bound == 0 then
+		return player:room_for(recipe.item) >= recipe.count * attempts
+	end
+	local bound_places = checks.places_for(recipe.item, recipe.count * bound)
+	return free_places >= bound_places + checks.places_for(recipe.item, recipe.count * (attempts - bound))
 end
 
 local function find_refusal(player: on.Entity, station: Station, recipe: Recipe, attempts: number): on.Text?
@@ -148,14 +149,25 @@ local function find_refusal(player: on.Entity, station: Station, recipe: Recipe,
 	end
 	if recipe.fee > 0 and not can_pay(player, station.currency, recipe.fee, attempts) then
 		return ui.text("crafting-cannot-afford", "You cannot afford the fee.")
-	elseif recipe.data and not has_room_for_any_data(player, recipe, attempts) then
+	elseif not has_room_for_any_outcome(player, station, recipe, attempts) then
 		return ui.text("crafting-no-room", "Make room in your bag first.")
 	end
 	return nil
 end
 
+-- What is made of bound items is bound too, or a recipe would turn them into items that can be traded.
+local function result_data(player: on.Entity, recipe: Recipe, is_bound: boolean): any
+	local data = if recipe.data then recipe.data(recipe.item, player) else nil
+	if is_bound then
+		data = table.clone(data or {})
+		data.bound = true
+	end
+	return data
+end
+
 -- Returns how many attempts succeeded. The server refuses the whole hook if the results do not fit in the bag.
 local function craft(player: on.Entity, station: Station, recipe: Recipe, attempts: number): number
+	local bound = count_bound_attempts(player, station, recipe, attempts)
 	for item, count in recipe.ingredients do
 		player:take(item, count * attempts)
 	end
@@ -163,9 +175,9 @@ local function craft(player: on.Entity, station: Station, recipe: Recipe, attemp
 		player:take(station.currency, recipe.fee * attempts)
 	end
 	local successes = 0
-	for _ = 1, attempts do
+	for attempt = 1, attempts do
 		if math.random() * 100 < recipe.chance_percent then
-			player:give(recipe.item, recipe.count, if recipe.data then recipe.data(recipe.item, player) else nil)
+			player:give(recipe.item, recipe.count, result_data(player, recipe, attempt <= bound))
 			successes += 1
 		end
 	end
@@ -211,19 +223,26 @@ function crafting.open(player: on.Entity, id: string?)
 	show(player, station, 1)
 end
 
+local function check_item_ids(station: Station)
+	local has_fee = false
+	for _, recipe in station.recipes do
+		has_fee = has_fee or recipe.fee > 0
+		world.check_item(recipe.item)
+		for item in recipe.ingredients do
+			world.check_item(item)
+		end
+	end
+	checks.check_currency(station.currency, has_fee)
+end
+
 local function register_hooks(station: Station, options: Options)
 	local function open(player: on.Entity)
 		show(player, station, 1)
 	end
 
-	for _, npc in options.npcs or {} :: { string } do
-		on.talk(npc, open)
-	end
+	ui.open_from(options.npcs or {}, options.command, open)
 	for _, object in options.objects or {} :: { string } do
 		on.interact(object, open)
-	end
-	if options.command then
-		on.command(options.command, open)
 	end
 	on.window(station.window, function(player: on.Entity, action: string, values: { [string]: string })
 		local name, argument = ui.parse_action(action)
@@ -233,10 +252,6 @@ local function register_hooks(station: Station, options: Options)
 			show(player, station, tonumber(argument) or 1)
 		end
 	end)
-end
-
-local function is_id(id: any): boolean
-	return type(id) == "string" and #id >= 1 and #id <= MAX_ID_BYTES
 end
 
 local function find_ingredients_problem(ingredients: { [string]: number }, currency: string): string?
@@ -255,7 +270,7 @@ end
 local function find_recipe_problem(recipe: Recipe, currency: string): string?
 	if recipe.item == "" then
 		return "there must be an item"
-	elseif not is_id(recipe.id) then
+	elseif not checks.is_string(recipe.id, MAX_ID_BYTES) then
 		return `the id must have 1 to {MAX_ID_BYTES} bytes`
 	elseif not checks.is_amount(recipe.count, 1) then
 		return `the count must be a whole number from 1 to {checks.MAX_AMOUNT}`
@@ -275,7 +290,8 @@ end
 function crafting.setup(options: Options)
 	local defaults = { recipes = {}, title = "Crafting", npcs = {}, objects = {}, currency = "coin" }
 	local merged = checks.with_defaults(options, defaults, { "id", "command" })
-	checks.option(merged.id == nil or is_id(merged.id), `the option id must have 1 to {MAX_ID_BYTES} bytes`)
+	local has_valid_id = merged.id == nil or checks.is_string(merged.id, MAX_ID_BYTES)
+	checks.option(has_valid_id, `the option id must have 1 to {MAX_ID_BYTES} bytes`)
 	checks.option(merged.command == nil or type(merged.command) == "string", "the option command must be a string")
 	checks.option(#merged.recipes >= 1 and #merged.recipes <= MAX_RECIPES, `there must be 1 to {MAX_RECIPES} recipes`)
 
@@ -297,6 +313,7 @@ function crafting.setup(options: Options)
 	checks.option(stations[window] == nil, "each call of crafting.setup needs an id of its own")
 	local title = ui.text(if merged.id then `crafting-title-{merged.id}` else "crafting-title", merged.title)
 	stations[window] = { window = window, title = title, currency = merged.currency, recipes = recipes }
+	check_item_ids(stations[window])
 	register_hooks(stations[window], merged)
 end
 

@@ -5,7 +5,7 @@ local on = require("@marchland")
 local ui = require("@marchland/ui")
 local world = require("@marchland/world")
 
-export type Item = { item: string, count: number, data: any? }
+export type Item = checks.Item
 export type Options = {
 	reset: string?,
 	periods: { [string]: string }?,
@@ -22,7 +22,7 @@ local STREAK_KEY = "daily_streak"
 local MAX_PERIOD_BYTES = 16
 local MAX_NAME_BYTES = 40
 local MAX_REWARD_DAYS = 31
-local MAX_REWARD_ITEMS = 8
+local MAX_REWARD_ITEMS = checks.MAX_REWARD_ITEMS
 
 local daily = {}
 local config: any
@@ -76,9 +76,7 @@ local function reward_row(index: number, is_today: boolean): any
 		then ui.text("daily-today", `Day {index} (today)`, { day = index })
 		else ui.text("daily-day", `Day {index}`, { day = index })
 	local widgets = { ui.label(label) }
-	for _, item in config.login_rewards[index] do
-		table.insert(widgets, ui.item(item.item, item.count))
-	end
+	ui.add_items(widgets, config.login_rewards[index])
 	return ui.row(widgets)
 end
 
@@ -90,9 +88,7 @@ local function claim_login_reward(player: on.Entity): on.Text
 	length += 1
 	player:set(STREAK_KEY, { day = period_number(DAY), length = length })
 	-- If these do not all fit, the server refuses the whole hook, and the reward can be claimed later.
-	for _, item in config.login_rewards[reward_index(length)] do
-		player:give(item.item, item.count, item.data)
-	end
+	checks.give_all(player, config.login_rewards[reward_index(length)])
 	return ui.text("daily-claimed", `You have claimed the reward for day {length}.`, { day = length })
 end
 
@@ -149,18 +145,6 @@ function daily.streak(player: on.Entity): number
 	return (streak_of(player))
 end
 
-local function are_items(items: any): boolean
-	if type(items) ~= "table" or #items == 0 or #items > MAX_REWARD_ITEMS then
-		return false
-	end
-	for _, item in items do
-		if type(item) ~= "table" or type(item.item) ~= "string" or not checks.is_amount(item.count, 1) then
-			return false
-		end
-	end
-	return true
-end
-
 local function register_reset(period: string, expression: string)
 	on.cron(expression, function()
 		periods:set(period, period_number(period) + 1)
@@ -168,12 +152,7 @@ local function register_reset(period: string, expression: string)
 end
 
 local function register_login_reward()
-	if config.command ~= "" then
-		on.command(config.command, daily.open)
-	end
-	for _, npc in config.npcs do
-		on.talk(npc, daily.open)
-	end
+	ui.open_from(config.npcs, config.command, daily.open)
 	on.window(WINDOW, function(player: on.Entity)
 		player:tell(claim_login_reward(player))
 		daily.open(player)
@@ -190,7 +169,7 @@ end
 
 function daily.setup(options: Options?)
 	checks.option(config == nil, "daily is set up already")
-	config = checks.with_defaults(options, {
+	local merged = checks.with_defaults(options, {
 		reset = "0 0 * * *",
 		periods = {},
 		login_rewards = {},
@@ -198,16 +177,18 @@ function daily.setup(options: Options?)
 		command = "daily",
 		npcs = {},
 	})
-	checks.option(#config.login_rewards <= MAX_REWARD_DAYS, `login_rewards has at most {MAX_REWARD_DAYS} days`)
-	for _, items in config.login_rewards do
+	checks.option(#merged.login_rewards <= MAX_REWARD_DAYS, `login_rewards has at most {MAX_REWARD_DAYS} days`)
+	for _, items in merged.login_rewards do
 		local rule = `a login reward has 1 to {MAX_REWARD_ITEMS} items, each with an item's id and a whole count`
-		checks.option(are_items(items), `{rule} of at least 1`)
+		checks.option(checks.are_items(items, 1), `{rule} of at least 1`)
+		checks.check_items(items)
 	end
+	config = merged
 	periods = world.table("daily_periods", { replicated = false })
 
 	register_reset(DAY, config.reset)
 	for period, expression in config.periods do
-		local is_plain = type(period) == "string" and #period <= MAX_PERIOD_BYTES and string.match(period, "^[%w_]+$")
+		local is_plain = checks.is_word(period, MAX_PERIOD_BYTES)
 		checks.option(is_plain, `a period's name has 1 to {MAX_PERIOD_BYTES} letters, digits or underscores`)
 		checks.option(period ~= DAY, `the option reset sets the period {DAY}`)
 		checks.option(type(expression) == "string", `the period {period} needs a cron expression`)

@@ -5,7 +5,7 @@ local on = require("@marchland")
 local ui = require("@marchland/ui")
 local world = require("@marchland/world")
 
-export type Item = { item: string, count: number, data: any? }
+export type Item = checks.Item
 export type Event = {
 	id: string,
 	name: string?,
@@ -28,7 +28,7 @@ local PAGE_SIZE = 5
 -- Events with one schedule start in one hook, which may make 32 announcements.
 local MAX_EVENTS = 32
 local MAX_ID_BYTES = 32
-local MAX_REWARD_ITEMS = 8
+local MAX_REWARD_ITEMS = checks.MAX_REWARD_ITEMS
 local PARTICIPANTS_PER_JOB = 50
 -- Contributions add to the progress without reading it, so that they never conflict. A job watches for the goal.
 local GOAL_CHECK_S = 2
@@ -126,9 +126,7 @@ local function settle(outcome: { event: string, is_won: boolean }, key: string)
 end
 
 local function give_reward(player: on.Entity, reward: any)
-	for _, item in reward.items do
-		player:give(item.item, item.count, item.data)
-	end
+	checks.give_all(player, reward.items)
 	local arguments = { event = name_text(reward.event, reward.name) }
 	player:tell(ui.text("events-rewarded", `You have been rewarded for your part in {reward.name}.`, arguments))
 end
@@ -147,9 +145,7 @@ end
 
 local function add_event(widgets: { any }, player: on.Entity, event: any)
 	local heading = { ui.label(name_text(event.id, event.name)) }
-	for _, item in event.rewards do
-		table.insert(heading, ui.item(item.item, item.count))
-	end
+	ui.add_items(heading, event.rewards)
 	table.insert(widgets, ui.row(heading))
 	if event.description ~= "" then
 		table.insert(widgets, ui.label(ui.text(`events-description-{event.id}`, event.description)))
@@ -169,9 +165,7 @@ local function show(player: on.Entity, wanted_page: number)
 		add_event(widgets, player, event)
 	end
 	table.insert(widgets, ui.button(ui.text("events-refresh", "Refresh"), ui.action("page", page)))
-	if #definitions > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #definitions))
-	end
+	ui.add_pager(widgets, "page", page, #definitions, PAGE_SIZE)
 	player:open(WINDOW, { title = ui.text("events-title", "Events"), widgets = widgets })
 end
 
@@ -253,19 +247,10 @@ local function handle_call(request: any): any
 	return { ok = false, error = "action must be start or stop" }
 end
 
-local function are_items(items: { any }): boolean
-	for _, item in items do
-		if type(item) ~= "table" or type(item.item) ~= "string" or not checks.is_amount(item.count, 1) then
-			return false
-		end
-	end
-	return #items <= MAX_REWARD_ITEMS
-end
-
 local function problem_with(event: any): string?
-	if #event.id > MAX_ID_BYTES or not string.match(event.id, "^[%w_]+$") or definitions_by_id[event.id] then
+	if not checks.is_word(event.id, MAX_ID_BYTES) or definitions_by_id[event.id] then
 		return `its id must be unique, with 1 to {MAX_ID_BYTES} letters, digits or underscores`
-	elseif not are_items(event.rewards) then
+	elseif not checks.are_items(event.rewards, 0) then
 		return `rewards has up to {MAX_REWARD_ITEMS} items, each with an item's id and a whole count of at least 1`
 	end
 	for _, name in { "duration_s", "goal", "min_contribution" } do
@@ -297,12 +282,7 @@ local function register_event(event: any)
 end
 
 local function register_hooks(config: any)
-	if config.command ~= "" then
-		on.command(config.command, events.open)
-	end
-	for _, npc in config.npcs do
-		on.talk(npc, events.open)
-	end
+	ui.open_from(config.npcs, config.command, events.open)
 	if config.call then
 		on.call(config.call, handle_call)
 	end
@@ -332,6 +312,7 @@ function events.setup(options: Options)
 		}, { "schedule", "spawn_group", "goal" })
 		local problem = problem_with(event)
 		checks.option(problem == nil, `the event {event.id} is wrong: {problem}`)
+		checks.check_items(event.rewards)
 		register_event(event)
 	end
 	runs = world.table("events_runs", { replicated = true })

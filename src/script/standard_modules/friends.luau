@@ -87,7 +87,7 @@ local function accept(player: on.Entity, uid: string): on.Text
 end
 
 local function request(player: on.Entity, name: string): on.Text
-	local uid = world.find_character(string.match(name, "^%s*(.*%S)") or "")
+	local uid = world.find_character(checks.trim(name))
 	if not uid then
 		return ui.text("friends-unknown-name", "Nobody has that name.")
 	end
@@ -169,9 +169,7 @@ local function show(player: on.Entity, wanted_page: number)
 	for _, entry in shown do
 		table.insert(widgets, entry_row(entry))
 	end
-	if #entries > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #entries))
-	end
+	ui.add_pager(widgets, "page", page, #entries, PAGE_SIZE)
 	player:open(WINDOW, { title = ui.text("friends-title", "Friends"), widgets = widgets })
 end
 
@@ -275,9 +273,7 @@ function friends.setup(options: Options?)
 	if config.command ~= "" then
 		on.command(config.command, handle_command)
 	end
-	for _, npc in config.npcs do
-		on.talk(npc, friends.open)
-	end
+	ui.open_from(config.npcs, nil, friends.open)
 	on.window(WINDOW, handle_action)
 	on.login(handle_login)
 	on.logout(function(player: on.Entity)

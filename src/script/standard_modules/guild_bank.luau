@@ -26,7 +26,7 @@ local function split_stacks(stacks: { on.Stack }): ({ on.Stack }, { on.Stack })
 	local goods = {}
 	for _, stack in stacks do
 		if checks.is_transferable(stack) then
-			table.insert(if stack.item == config.currency and stack.data == nil then money else goods, stack)
+			table.insert(if checks.is_money(stack, config.currency) then money else goods, stack)
 		end
 	end
 	return money, goods
@@ -98,12 +98,9 @@ local function move_stacks(from: any, to: any, stacks: { on.Stack }, count: numb
 end
 
 local function moved_text(is_deposit: boolean, item: string, count: number): on.Text
-	local template = world.item(item)
-	local name = if template then template.name else item
-	local arguments = { count = count, item = ui.text(`item-{(string.gsub(item, "[^%w_]", "-"))}`, name) }
 	return if is_deposit
-		then ui.text("guilds-bank-deposited", `You have deposited {count} {name}.`, arguments)
-		else ui.text("guilds-bank-withdrew", `You have withdrawn {count} {name}.`, arguments)
+		then ui.items_text("guilds-bank-deposited", "You have deposited $items.", item, count)
+		else ui.items_text("guilds-bank-withdrew", "You have withdrawn $items.", item, count)
 end
 
 -- Makes a deposit or a withdrawal in full or not at all. Returns the outcome, and the page to show next.
@@ -168,17 +165,12 @@ function guild_bank.close(player: on.Entity)
 end
 
 function guild_bank.destroy_contents(guild: string)
-	local bank = guild_bank.container(guild)
-	for _, stack in bank:stacks() do
-		bank:take(stack)
-	end
+	checks.destroy_contents(guild_bank.container(guild))
 end
 
 function guild_bank.setup(options: Options)
 	config = options
-	for _, npc in options.npcs do
-		on.talk(npc, guild_bank.open)
-	end
+	ui.open_from(options.npcs, nil, guild_bank.open)
 	on.window(WINDOW, handle_action)
 end
 

@@ -161,10 +161,6 @@ end
 
 -- Text
 
-local function trim(text: string?): string
-	return string.match(text or "", "^%s*(.*%S)") or ""
-end
-
 -- Returns a player's text as others may see it, or nil if it is refused.
 local function filter_text(text: string): string?
 	if #text > MAX_TEXT_BYTES or string.find(text, "%c") then
@@ -337,17 +333,18 @@ local function perform(player: on.Entity, verb: string, argument: string, values
 		if guild then
 			return ui.text("guilds-already-member", "You are in a guild already.")
 		end
-		return if verb == "create" then create(player, argument, trim(values.name)) else accept(player, argument)
+		local name = checks.trim(values.name)
+		return if verb == "create" then create(player, argument, name) else accept(player, argument)
 	elseif not guild then
 		return NOT_MEMBER
 	elseif verb == "invite" then
-		return invite(player, guild, trim(values.name))
+		return invite(player, guild, checks.trim(values.name))
 	elseif verb == "motd" then
-		return set_motd(player, guild, trim(values.motd))
+		return set_motd(player, guild, checks.trim(values.motd))
 	elseif verb == "leave" then
 		return leave(player, guild)
 	elseif verb == "disband" then
-		return disband(player, guild, trim(values.confirm))
+		return disband(player, guild, checks.trim(values.confirm))
 	end
 	return manage(player, guild, verb, argument)
 end
@@ -403,9 +400,7 @@ local function add_roster(widgets: { any }, player: on.Entity, guild: Guild, wan
 			table.insert(widgets, member_row(player, guild, characters[uid]))
 		end
 	end
-	if #roster > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #roster))
-	end
+	ui.add_pager(widgets, "page", page, #roster, PAGE_SIZE)
 end
 
 local function add_controls(widgets: { any }, player: on.Entity, guild: Guild)
@@ -459,7 +454,7 @@ end
 
 local function handle_chat_command(player: on.Entity, typed: string)
 	local guild = guild_of(player.uid)
-	local line = filter_text(trim(typed))
+	local line = filter_text(checks.trim(typed))
 	if not guild then
 		player:tell(NOT_MEMBER)
 	elseif player.is_muted then
@@ -467,7 +462,7 @@ local function handle_chat_command(player: on.Entity, typed: string)
 	elseif not line then
 		player:tell(TEXT_REFUSED)
 	elseif line ~= "" then
-		announce(guild, ui.text("guilds-chat", `[Guild] {player.name}: {line}`, { name = player.name, text = line }))
+		player:chat(channel_of(guild.key), line)
 	end
 end
 
@@ -560,7 +555,7 @@ local function problem_with_ranks(ranks: { any }): string?
 	for _, rank in ranks do
 		if type(rank) ~= "table" or type(rank.id) ~= "string" or type(rank.name) ~= "string" then
 			return "each rank needs an id and a name"
-		elseif seen[rank.id] or #rank.id > MAX_RANK_ID_BYTES or not string.match(rank.id, "^[%w_]+$") then
+		elseif seen[rank.id] or not checks.is_word(rank.id, MAX_RANK_ID_BYTES) then
 			return `the rank id {rank.id} must be unique, with 1 to {MAX_RANK_ID_BYTES} letters, digits or underscores`
 		end
 		seen[rank.id] = true
@@ -574,14 +569,9 @@ local function problem_with_ranks(ranks: { any }): string?
 end
 
 local function register_hooks()
-	if config.command ~= "" then
-		on.command(config.command, guilds.open)
-	end
+	ui.open_from(config.npcs, config.command, guilds.open)
 	if config.chat_command ~= "" then
 		on.command(config.chat_command, handle_chat_command)
-	end
-	for _, npc in config.npcs do
-		on.talk(npc, guilds.open)
 	end
 	on.window(WINDOW, handle_action)
 	on.login(handle_login)
@@ -596,7 +586,7 @@ end
 
 function guilds.setup(options: Options?)
 	checks.option(config == nil, "guilds is set up already")
-	config = checks.with_defaults(options, {
+	local merged = checks.with_defaults(options, {
 		command = "guild",
 		chat_command = "g",
 		npcs = {},
@@ -607,14 +597,16 @@ function guilds.setup(options: Options?)
 		invitation_s = 3 * 24 * 60 * 60,
 		ranks = DEFAULT_RANKS,
 	}, { "filter" })
-	checks.option(checks.is_amount(config.cost, 0), `cost must be a whole number from 0 to {checks.MAX_AMOUNT}`)
-	checks.option(checks.is_amount(config.invitation_s, 1), "invitation_s must be a whole number of at least 1")
-	local is_size_right = checks.is_amount(config.max_members, 1) and config.max_members <= MAX_MEMBERS
+	checks.option(checks.is_amount(merged.cost, 0), `cost must be a whole number from 0 to {checks.MAX_AMOUNT}`)
+	checks.option(checks.is_amount(merged.invitation_s, 1), "invitation_s must be a whole number of at least 1")
+	local is_size_right = checks.is_amount(merged.max_members, 1) and merged.max_members <= MAX_MEMBERS
 	checks.option(is_size_right, `max_members must be a whole number from 1 to {MAX_MEMBERS}`)
-	checks.option(config.filter == nil or type(config.filter) == "function", "filter must be a function")
-	local problem = problem_with_ranks(config.ranks)
+	checks.option(merged.filter == nil or type(merged.filter) == "function", "filter must be a function")
+	local problem = problem_with_ranks(merged.ranks)
 	checks.option(problem == nil, problem or "")
+	checks.check_currency(merged.currency, merged.cost > 0)
 
+	config = merged
 	records = world.table("guilds_guilds", { replicated = false })
 	memberships = world.table("guilds_members", { replicated = false })
 	invitations = world.table("guilds_invitations", { replicated = false })

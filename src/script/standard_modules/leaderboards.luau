@@ -5,7 +5,7 @@ local on = require("@marchland")
 local ui = require("@marchland/ui")
 local world = require("@marchland/world")
 
-export type Item = { item: string, count: number, data: any? }
+export type Item = checks.Item
 -- What each place down to `top` wins, unless an earlier reward of the list covers that place.
 export type Reward = { top: number, items: { Item } }
 export type Board = {
@@ -24,7 +24,7 @@ local PAGE_SIZE = 10
 -- The most rows of one query.
 local MAX_PLACES = 100
 local MAX_ID_BYTES = 32
-local MAX_REWARD_ITEMS = 8
+local MAX_REWARD_ITEMS = checks.MAX_REWARD_ITEMS
 local MAX_SCORE = 1e15
 -- A query is only a recent view, so a job that must see the last scores waits this long.
 local QUERY_DELAY_S = 5
@@ -127,9 +127,7 @@ local function pay_season(ended: { board: string, season: number })
 end
 
 local function give_reward(player: on.Entity, prize: any)
-	for _, item in prize.items do
-		player:give(item.item, item.count, item.data)
-	end
+	checks.give_all(player, prize.items)
 	local english = `You have won a reward for place {prize.place} in {prize.name}.`
 	local board = name_text({ id = prize.board, name = prize.name })
 	player:tell(ui.text("leaderboards-rewarded", english, { place = prize.place, board = board }))
@@ -162,9 +160,7 @@ end
 local function place_row(board: any, place: number, name: string, score: number): any
 	local arguments = { place = place, name = name, score = score }
 	local widgets = { ui.label(ui.text("leaderboards-place", `{place}. {name}: {score}`, arguments)) }
-	for _, item in reward_for(board, place) or {} :: { Item } do
-		table.insert(widgets, ui.item(item.item, item.count))
-	end
+	ui.add_items(widgets, reward_for(board, place) or {})
 	return ui.row(widgets)
 end
 
@@ -178,9 +174,7 @@ local function add_places(widgets: { any }, board: any, season: number, wanted_p
 			table.insert(widgets, place_row(board, (page - 1) * PAGE_SIZE + index, character.name, entry.score))
 		end
 	end
-	if #entries > PAGE_SIZE then
-		table.insert(widgets, ui.pager(`show:{board.id}:{season}`, page, page * PAGE_SIZE < #entries))
-	end
+	ui.add_pager(widgets, `show:{board.id}:{season}`, page, #entries, PAGE_SIZE)
 end
 
 local function season_row(board: any, season: number, current: number): any
@@ -216,9 +210,7 @@ local function show_boards(player: on.Entity, wanted_page: number)
 	for _, board in shown do
 		table.insert(widgets, ui.button(name_text(board), ui.action("show", board.id)))
 	end
-	if #boards > PAGE_SIZE then
-		table.insert(widgets, ui.pager("boards", page, page * PAGE_SIZE < #boards))
-	end
+	ui.add_pager(widgets, "boards", page, #boards, PAGE_SIZE)
 	player:open(WINDOW, { title = ui.text("leaderboards-title", "Leaderboards"), widgets = widgets })
 end
 
@@ -290,20 +282,8 @@ function leaderboards.end_season(id: string)
 	end_season(board_named(id))
 end
 
-local function are_items(items: any): boolean
-	if type(items) ~= "table" or #items == 0 or #items > MAX_REWARD_ITEMS then
-		return false
-	end
-	for _, item in items do
-		if type(item) ~= "table" or type(item.item) ~= "string" or not checks.is_amount(item.count, 1) then
-			return false
-		end
-	end
-	return true
-end
-
 local function problem_with(board: any): string?
-	if #board.id > MAX_ID_BYTES or not string.match(board.id, "^[%w_]+$") or boards_by_id[board.id] then
+	if not checks.is_word(board.id, MAX_ID_BYTES) or boards_by_id[board.id] then
 		return `its id must be unique, with 1 to {MAX_ID_BYTES} letters, digits or underscores`
 	elseif not checks.is_amount(board.keep_seasons, 1) then
 		return "keep_seasons must be a whole number of at least 1"
@@ -312,7 +292,7 @@ local function problem_with(board: any): string?
 	for _, reward in board.rewards do
 		if type(reward) ~= "table" or not checks.is_amount(reward.top, last_top + 1) or reward.top > MAX_PLACES then
 			return `each reward's top must be a whole number above the one before, and at most {MAX_PLACES}`
-		elseif not are_items(reward.items) then
+		elseif not checks.are_items(reward.items, 1) then
 			return `a reward has 1 to {MAX_REWARD_ITEMS} items, each with an item's id and a whole count of at least 1`
 		end
 		last_top = reward.top
@@ -321,12 +301,7 @@ local function problem_with(board: any): string?
 end
 
 local function register_hooks(config: any)
-	if config.command ~= "" then
-		on.command(config.command, open_default)
-	end
-	for _, npc in config.npcs do
-		on.talk(npc, open_default)
-	end
+	ui.open_from(config.npcs, config.command, open_default)
 	for _, board in boards do
 		if board.season_end then
 			on.cron(board.season_end, function()
@@ -354,6 +329,9 @@ function leaderboards.setup(options: Options)
 		local board = checks.with_defaults(written, defaults, { "season_end" })
 		local problem = problem_with(board)
 		checks.option(problem == nil, `the board {board.id} is wrong: {problem}`)
+		for _, reward in board.rewards do
+			checks.check_items(reward.items)
+		end
 		table.insert(boards, board)
 		boards_by_id[board.id] = board
 	end

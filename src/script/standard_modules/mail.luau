@@ -8,7 +8,7 @@ local checks = require("@marchland/checks")
 local ui = require("@marchland/ui")
 local world = require("@marchland/world")
 
-local CONTAINER_STACKS = 256
+local CONTAINER_STACKS = checks.CONTAINER_STACKS
 local DAY_S = 24 * 60 * 60
 local MAX_SUBJECT_BYTES = 80
 local MAX_BODY_BYTES = 1000
@@ -160,11 +160,8 @@ local function expire(_: any, key: string)
 	end
 	remove(key)
 	local container = container_of(letter)
-	local stacks = container:stacks()
-	if #stacks > 0 and not post_back(letter) then
-		for _, stack in stacks do
-			container:take(stack)
-		end
+	if #container:stacks() > 0 and not post_back(letter) then
+		checks.destroy_contents(container)
 	end
 end
 
@@ -195,27 +192,12 @@ end
 
 -- Drafts
 
-local function is_money(stack: on.Stack): boolean
-	return stack.item == config.currency and stack.data == nil and stack.worn == nil
-end
-
--- Counts only coins without data. `move` takes those first, so it never reaches a bound coin.
-local function funds(player: on.Entity): number
-	local total = 0
-	for _, stack in player:stacks() do
-		if is_money(stack) then
-			total += stack.count
-		end
-	end
-	return total
-end
-
 -- The stacks that a player may attach, as a list and by their ids. Money has an input of its own.
 local function attachable_stacks(player: on.Entity): ({ on.Stack }, { [string]: on.Stack })
 	local list = {}
 	local by_id = {}
 	for _, stack in player:stacks() do
-		if checks.is_transferable(stack) and not is_money(stack) then
+		if checks.is_transferable(stack) and not checks.is_money(stack, config.currency) then
 			table.insert(list, stack)
 			by_id[stack.id] = stack
 		end
@@ -248,7 +230,7 @@ end
 -- What a player has typed in an input, trimmed and without control characters.
 local function typed(values: Values, id: string): string
 	local text = string.gsub(values[id] or "", "%c", " ")
-	return string.match(text, "%S.*%S") or string.match(text, "%S") or ""
+	return checks.trim(text)
 end
 
 -- Windows
@@ -330,20 +312,19 @@ local function add_bag_rows(widgets: { any }, stacks: { on.Stack }, page: number
 		local button = ui.button(ui.text("mail-attach", "Attach"), `attach:{stack.id}`)
 		table.insert(widgets, ui.row({ ui.stack(stack), button }))
 	end
-	if #stacks > PAGE_SIZE then
-		table.insert(widgets, ui.pager("bag_page", number, number * PAGE_SIZE < #stacks))
-	end
+	ui.add_pager(widgets, "bag_page", number, #stacks, PAGE_SIZE)
 end
 
--- Opening a window resets its inputs, so this fills them with what the player has typed.
-local function show_draft(player: on.Entity, values: Values)
+-- The inputs have no `value`, so a redraw leaves what the player has typed as it is. They are cleared by leaving the
+-- window, which they do when a sent letter brings the inbox back.
+local function show_draft(player: on.Entity)
 	local draft = draft_of(player)
 	local stacks, stacks_by_id = attachable_stacks(player)
 	local widgets = {
-		ui.input("to", ui.text("mail-to", "To"), typed(values, "to")),
-		ui.input("subject", ui.text("mail-subject", "Subject"), typed(values, "subject")),
-		ui.input("body", ui.text("mail-body", "Message"), typed(values, "body")),
-		ui.input("money", ui.text("mail-money", "Money"), typed(values, "money")),
+		ui.input("to", ui.text("mail-to", "To")),
+		ui.input("subject", ui.text("mail-subject", "Subject")),
+		ui.input("body", ui.text("mail-body", "Message")),
+		ui.input("money", ui.text("mail-money", "Money")),
 	}
 	for _, attachment in draft do
 		table.insert(widgets, attachment_row(attachment, stacks_by_id[attachment.id]))
@@ -366,23 +347,22 @@ end
 local function compose(player: on.Entity)
 	save_draft(player, {})
 	player:set("mail_bag_page", nil)
-	show_draft(player, {})
+	show_draft(player)
 end
 
-local function turn_bag_page(player: on.Entity, page: string, values: Values)
+local function turn_bag_page(player: on.Entity, page: string)
 	player:set("mail_bag_page", tonumber(page))
-	show_draft(player, values)
+	show_draft(player)
 end
 
 local function attach(player: on.Entity, stack_id: string, values: Values)
 	local _, stacks_by_id = attachable_stacks(player)
 	local stack: on.Stack? = stacks_by_id[stack_id]
-	local held = if stack then stack.count else 0
-	local count = if typed(values, "count") == "" then held else checks.parse_amount(values.count, 1)
+	local count = if stack then checks.parse_count(values.count, stack.count) else nil
 	local draft = draft_without(player, stack_id)
 	if stack == nil then
 		player:tell(ui.text("mail-stack-gone", "That stack is no longer there."))
-	elseif count == nil or count > held then
+	elseif count == nil then
 		player:tell(ui.text("mail-bad-count", "Type a whole number up to the size of the stack, or nothing for all."))
 	elseif #draft >= config.max_attachments then
 		player:tell(ui.text("mail-too-many-attachments", "The letter holds no more attachments."))
@@ -390,12 +370,12 @@ local function attach(player: on.Entity, stack_id: string, values: Values)
 		table.insert(draft, { id = stack_id, count = count })
 		save_draft(player, draft)
 	end
-	show_draft(player, values)
+	show_draft(player)
 end
 
-local function detach(player: on.Entity, stack_id: string, values: Values)
+local function detach(player: on.Entity, stack_id: string)
 	save_draft(player, draft_without(player, stack_id))
-	show_draft(player, values)
+	show_draft(player)
 end
 
 local function text_refusal(player: on.Entity, subject: string, body: string): on.Text?
@@ -439,7 +419,7 @@ local function payment_refusal(player: on.Entity, money: number?, postage: numbe
 		return ui.text("mail-bad-money", "Type the money as a whole number.")
 	elseif tonumber(shown_postage) ~= postage then
 		return ui.text("mail-postage-changed", "The postage has changed.")
-	elseif funds(player) < money + postage then
+	elseif checks.funds(player, config.currency) < money + postage then
 		return ui.text("mail-cannot-pay", "You cannot pay for that.")
 	elseif money > (CONTAINER_STACKS - MAX_ATTACHMENTS) * currency.stack then
 		return ui.text("mail-too-much-money", "One letter cannot hold that much money.")
@@ -461,7 +441,7 @@ local function send(player: on.Entity, shown_postage: string, values: Values)
 		or payment_refusal(player, money, postage, shown_postage)
 	if refusal then
 		player:tell(refusal)
-		show_draft(player, values)
+		show_draft(player)
 		return
 	end
 
@@ -488,14 +468,8 @@ local function read(player: on.Entity, letter: Letter, number: number)
 end
 
 local function take_attachments(player: on.Entity, letter: Letter, number: number)
-	local container = container_of(letter)
-	local taken = 0
-	for _, stack in container:stacks() do
-		local count = math.min(stack.count, player:room_for(stack.item, stack.data))
-		container:move(stack, player, count)
-		taken += count
-	end
-	if #container:stacks() == 0 then
+	local taken, left = checks.move_what_fits(container_of(letter), player)
+	if left == 0 then
 		player:tell(ui.text("mail-taken", "You take the attachments."))
 	elseif taken > 0 then
 		player:tell(ui.text("mail-partly-taken", "You take what fits in your bag. The rest stays in the letter."))
@@ -607,6 +581,7 @@ function mail.setup(options: Options?)
 	local highest_postage = postage_for(MAX_ATTACHMENTS)
 	checks.option(checks.is_amount(highest_postage, 0), `a full letter's postage must be at most {checks.MAX_AMOUNT}`)
 	checks.option(config.command == nil or type(config.command) == "string", "command must be a string")
+	world.check_item(config.currency)
 
 	letters = world.table("mail_letters", { replicated = false })
 	mailboxes = world.table("mail_boxes", { replicated = false })
@@ -615,12 +590,7 @@ function mail.setup(options: Options?)
 	on.job("mail_expire", expire)
 	on.job("mail_clear", clear_inbox)
 	on.character_deleted(close_mailbox)
-	for _, npc in config.npcs do
-		on.talk(npc, mail.open)
-	end
-	if config.command then
-		on.command(config.command, mail.open)
-	end
+	ui.open_from(config.npcs, config.command, mail.open)
 end
 
 return mail

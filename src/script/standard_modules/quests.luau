@@ -37,8 +37,6 @@ export type Status = "locked" | "available" | "active" | "ready" | "done"
 
 type Objective = { kill: string?, collect: string?, count: number, text: string? }
 
-type RewardItem = { item: string, count: number, data: any }
-
 type Quest = {
 	id: string,
 	title: string,
@@ -50,7 +48,7 @@ type Quest = {
 	objectives: { Objective },
 	money: number,
 	experience: number,
-	items: { RewardItem },
+	items: { checks.Item },
 	repeatable: boolean,
 	cooldown_s: number,
 }
@@ -167,7 +165,6 @@ local function status_of(player: on.Entity, quest: Quest, history: History): Sta
 	return if player.level >= quest.level then "available" else "locked"
 end
 
--- A button carries this number, so that a window from before a reload cannot trade on terms that it did not show.
 local function checksum(quest: Quest): number
 	local terms = `{quest.money} {config.currency} {quest.experience}`
 	for _, objective in quest.objectives do
@@ -176,11 +173,7 @@ local function checksum(quest: Quest): number
 	for _, reward in quest.items do
 		terms ..= ` +{reward.count} {reward.item}`
 	end
-	local sum = 0
-	for index = 1, #terms do
-		sum = (sum * 257 + string.byte(terms, index)) % 999_999_937
-	end
-	return sum
+	return checks.checksum(terms)
 end
 
 local function title_of(quest: Quest): on.Text
@@ -188,8 +181,9 @@ local function title_of(quest: Quest): on.Text
 end
 
 local function describe_kills(quest: Quest, objective: Objective, done: number): on.Text
-	local english = objective.text or `Kill {objective.kill}`
-	local name = ui.text(`quests-kill-{quest.id}-{objective.kill}`, english)
+	local npc_name, npc_text = ui.npc_name(objective.kill :: string)
+	local english = objective.text or `Kill {npc_name}`
+	local name = ui.text(`quests-kill-{quest.id}-{objective.kill}`, english, { npc = npc_text })
 	local arguments = { objective = name, done = done, count = objective.count }
 	return ui.text("quests-kills", `{english}: {done}/{objective.count}`, arguments)
 end
@@ -209,9 +203,7 @@ local function reward_widgets(quest: Quest): { any }
 	if quest.money > 0 then
 		table.insert(widgets, ui.item(config.currency, quest.money))
 	end
-	for _, reward in quest.items do
-		table.insert(widgets, ui.item(reward.item, reward.count))
-	end
+	ui.add_items(widgets, quest.items)
 	if quest.experience > 0 then
 		local text = ui.text("quests-experience", `{quest.experience} experience`, { amount = quest.experience })
 		table.insert(widgets, ui.label(text))
@@ -243,9 +235,8 @@ local function page_widgets(player: on.Entity, all: { Quest }, wanted_page: numb
 	end
 	if #all == 0 then
 		table.insert(widgets, ui.label(ui.text("quests-none", "There are no quests.")))
-	elseif #all > PAGE_SIZE then
-		table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #all))
 	end
+	ui.add_pager(widgets, "page", page, #all, PAGE_SIZE)
 	return widgets
 end
 
@@ -317,7 +308,7 @@ local function give_rewards(player: on.Entity, quest: Quest)
 		player:give(config.currency, quest.money)
 	end
 	for _, reward in quest.items do
-		local data = reward.data
+		local data: any = reward.data
 		if type(reward.data) == "function" then
 			data = data(reward.item, player)
 		end
@@ -326,11 +317,29 @@ local function give_rewards(player: on.Entity, quest: Quest)
 	player:give_experience(quest.experience)
 end
 
+-- Whether the rewards fit whatever data is rolled for them. If that depended on the roll, a player with a full bag
+-- could try for free until the data equalled that of a stack in the bag.
+local function has_room_for_any_roll(player: on.Entity, quest: Quest): boolean
+	local places = checks.places_for(config.currency, quest.money)
+	local rolled_item: string? = nil
+	for _, reward in quest.items do
+		places += checks.places_for(reward.item, reward.count)
+		local item = world.item(reward.item)
+		if type(reward.data) == "function" and item and item.stack > 1 then
+			rolled_item = reward.item
+		end
+	end
+	return rolled_item == nil or checks.free_places(player, rolled_item) >= places
+end
+
 -- The server refuses the whole hook if the rewards do not fit in the bag, so the quest then stays active.
 local function complete(player: on.Entity, quest: Quest)
 	local kills = get_kills(player, quest)
 	if not kills or not is_ready(player, quest, kills) then
 		player:tell(ui.text("quests-unfinished", "You have not finished that quest."))
+		return
+	elseif not has_room_for_any_roll(player, quest) then
+		player:tell(ui.text("quests-no-room", "Make room in your bag first."))
 		return
 	end
 	for _, objective in quest.objectives do
@@ -439,6 +448,20 @@ function quests.open_log(player: on.Entity)
 	show_log(player, 1)
 end
 
+local function check_item_ids()
+	local pays_money = false
+	for _, quest in config.quests do
+		pays_money = pays_money or quest.money > 0
+		checks.check_items(quest.items)
+		for _, objective in quest.objectives do
+			if objective.collect then
+				world.check_item(objective.collect)
+			end
+		end
+	end
+	checks.check_currency(config.currency, pays_money)
+end
+
 local function register_npc_hooks()
 	local is_quest_npc: { [string]: boolean } = {}
 	local is_target: { [string]: boolean } = {}
@@ -474,25 +497,21 @@ local function register_hooks()
 	register_npc_hooks()
 end
 
-local function is_string(value: any, max_bytes: number): boolean
-	return type(value) == "string" and #value >= 1 and #value <= max_bytes
-end
-
 local function is_npc(value: any): boolean
-	return is_string(value, MAX_NPC_ID_BYTES) and value ~= "*"
+	return checks.is_string(value, MAX_NPC_ID_BYTES) and value ~= "*"
 end
 
 local function find_objectives_problem(objectives: { Objective }): string?
 	local is_listed = {}
 	for _, objective in objectives do
 		local is_kill = is_npc(objective.kill) and objective.collect == nil
-		local is_collect = is_string(objective.collect, 64) and objective.kill == nil
+		local is_collect = checks.is_string(objective.collect, 64) and objective.kill == nil
 		local name = if is_kill then `kill {objective.kill}` else `collect {objective.collect}`
 		if not is_kill and not is_collect then
 			return "an objective needs either kill, an NPC's id, or collect, an item's id"
 		elseif not checks.is_amount(objective.count, 1) then
 			return `the count of {name} must be a whole number from 1 to {checks.MAX_AMOUNT}`
-		elseif objective.text ~= nil and not (is_kill and is_string(objective.text, MAX_TITLE_BYTES)) then
+		elseif objective.text ~= nil and not (is_kill and checks.is_string(objective.text, MAX_TITLE_BYTES)) then
 			return `only an objective with kill has a text, of up to {MAX_TITLE_BYTES} bytes`
 		elseif is_listed[name] then
 			return `{name} is listed twice`
@@ -534,9 +553,9 @@ local function find_conditions_problem(quest: Quest, earlier: { [string]: Quest 
 end
 
 local function find_quest_problem(quest: Quest, earlier: { [string]: Quest }): string?
-	if not is_string(quest.id, MAX_ID_BYTES) or not string.match(quest.id, "^[%w_-]+$") or earlier[quest.id] then
+	if not checks.is_string(quest.id, MAX_ID_BYTES) or not string.match(quest.id, "^[%w_-]+$") or earlier[quest.id] then
 		return `it needs an id of its own, of up to {MAX_ID_BYTES} letters, digits, dashes or underscores`
-	elseif not is_string(quest.title, MAX_TITLE_BYTES) or #quest.text > MAX_TEXT_BYTES then
+	elseif not checks.is_string(quest.title, MAX_TITLE_BYTES) or #quest.text > MAX_TEXT_BYTES then
 		return `it needs a title of up to {MAX_TITLE_BYTES} bytes, and its text can have {MAX_TEXT_BYTES}`
 	elseif not is_npc(quest.turn_in) or not is_npc(quest.giver or quest.turn_in) then
 		return `it needs a giver or a turn_in, each an NPC's id of up to {MAX_NPC_ID_BYTES} bytes`
@@ -606,6 +625,7 @@ function quests.setup(options: Options)
 	checks.option(config == nil, "quests.setup can be called only once, with every quest")
 	config = merged
 	quests_by_id = by_id
+	check_item_ids()
 	register_hooks()
 end
 

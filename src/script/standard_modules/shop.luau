@@ -64,18 +64,12 @@ local function reduce_stock(vendor: string, good: Good, count: number)
 	world.table(STOCK_TABLE):set(key, { sold = sold + count })
 end
 
--- An item that was renamed has several ids, and they must not have separate prices.
-local function current_id(id: string): string
-	local item = world.item(id)
-	return if item then item.id else id
-end
-
 -- What vendors pay for one of each item. It is never more than a share of the item's lowest price at any vendor, and
 -- is rounded down for each piece, so no order of buying and selling makes money.
 local function sell_prices(): { [string]: number }
 	local prices: { [string]: number } = {}
 	local function cap_price(item: string, price: number)
-		local id = current_id(item)
+		local id = checks.current_id(item)
 		prices[id] = math.min(prices[id] or price, price)
 	end
 
@@ -144,9 +138,7 @@ local function show_goods(player: on.Entity, vendor: string, wanted_page: number
 	for _, good in goods do
 		table.insert(rows, good_row(vendor, good))
 	end
-	if #all > PAGE_SIZE then
-		table.insert(rows, ui.pager("goods", page, page * PAGE_SIZE < #all))
-	end
+	ui.add_pager(rows, "goods", page, #all, PAGE_SIZE)
 	show(player, vendor, "goods", rows)
 end
 
@@ -159,9 +151,8 @@ local function show_bag(player: on.Entity, vendor: string, wanted_page: number)
 	end
 	if #all == 0 then
 		table.insert(rows, ui.label(ui.text("shop-nothing-to-sell", "You have nothing that this vendor wants.")))
-	elseif #all > PAGE_SIZE then
-		table.insert(rows, ui.pager("bag", page, page * PAGE_SIZE < #all))
 	end
+	ui.add_pager(rows, "bag", page, #all, PAGE_SIZE)
 	show(player, vendor, "bag", rows)
 end
 
@@ -186,8 +177,11 @@ local function buy(player: on.Entity, vendor: string, good: Good, count: number?
 	if not total or total > player:count(config.currency) then
 		return ui.text("shop-cannot-afford", "You cannot afford that.")
 	end
+	-- Goods for bound coins are bound too. Selling them would otherwise turn bound coins into ones that can be traded.
+	local bound = checks.count_bound_purchases(player, config.currency, good.price, count)
 	player:take(config.currency, total)
-	player:give(good.item, count)
+	player:give(good.item, count - bound)
+	player:give(good.item, bound, { bound = true })
 	if left then
 		reduce_stock(vendor, good, count)
 	end
@@ -257,6 +251,18 @@ function shop.open(player: on.Entity, vendor: string)
 	show_goods(player, vendor, 1)
 end
 
+local function check_item_ids()
+	world.check_item(config.currency)
+	for item in config.buys do
+		world.check_item(item)
+	end
+	for _, goods in config.vendors do
+		for _, good in goods do
+			world.check_item(good.item)
+		end
+	end
+end
+
 local function register_hooks()
 	local stock = world.table(STOCK_TABLE, { replicated = false })
 	on.job(RESTOCK_JOB, function(_, key: string)
@@ -272,12 +278,8 @@ local function register_hooks()
 	end
 end
 
-local function is_id(id: any): boolean
-	return type(id) == "string" and #id >= 1 and #id <= MAX_ID_BYTES
-end
-
 local function find_good_problem(good: Good, currency: string): string?
-	if not is_id(good.item) then
+	if not checks.is_string(good.item, MAX_ID_BYTES) then
 		return `a good needs an item, whose id has up to {MAX_ID_BYTES} bytes`
 	elseif good.item == currency then
 		return `{good.item} is the currency, and cannot be a good`
@@ -307,7 +309,7 @@ local function find_problem(options: Config): string?
 		count += 1
 	end
 	for vendor, goods in options.vendors do
-		if not is_id(vendor) or type(goods) ~= "table" then
+		if not checks.is_string(vendor, MAX_ID_BYTES) or type(goods) ~= "table" then
 			return `the option vendors needs a list of goods for each NPC, whose id has up to {MAX_ID_BYTES} bytes`
 		end
 		count += #goods
@@ -341,6 +343,7 @@ function shop.setup(options: Options)
 	-- The prices that vendors pay are safe only if they are worked out from every vendor's goods.
 	checks.option(config == nil, "shop.setup can be called only once, with every vendor")
 	config = merged
+	check_item_ids()
 	register_hooks()
 end
 

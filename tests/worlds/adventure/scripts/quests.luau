@@ -50,6 +50,19 @@ quests.setup({
 		},
 		{ id = "alms", title = "Alms", giver = "hunter", money = 1, repeatable = true, cooldown_s = 3600 },
 		{ id = "secret", title = "Secret", turn_in = "elder", objectives = { { kill = "rat" }, { kill = "bandit" } } },
+		{
+			id = "lottery",
+			title = "Lottery",
+			turn_in = "hunter",
+			items = {
+				{
+					item = "gem",
+					data = function(): any
+						return { carats = math.random(2) }
+					end,
+				},
+			},
+		},
 	},
 	on_complete = function(player: on.Entity, id: string)
 		player:send("completed", id)

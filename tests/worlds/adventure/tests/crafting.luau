@@ -150,3 +150,32 @@ test.case("huge, negative, fractional and NaN fees and ingredients stop the load
 		"each call of crafting.setup needs an id of its own",
 	})
 end)
+
+test.case("an attempt that uses a bound ingredient or coin makes bound items", function(world: test.World)
+	local ada = crafter(world, { ore = 4, wood = 3, coin = 9 })
+	ada:give("wood", 3, { bound = true })
+	craft(ada, "arrow", "3")
+	test.equal({ ada:count("arrow"), support.count_bound(ada, "arrow") }, { 15, 10 })
+	ada:give("wood", 2)
+	ada:give("coin", 3, { bound = true })
+	craft(ada, "arrow", "1")
+	test.equal({ ada:count("arrow"), support.count_bound(ada, "arrow") }, { 20, 15 })
+end)
+
+test.case("a bound result keeps the data of its recipe", function(world: test.World)
+	local ada = crafter(world, {})
+	ada:give("ore", 2, { bound = true })
+	craft(ada, "sword", "1")
+	local data = ada:stacks("sword")[1].data
+	test.equal({ data.bound, data.durability }, { true, 20 } :: { any })
+end)
+
+test.case("a full bag pays for no failures of a recipe whose successes would not fit", function(world: test.World)
+	local ada = crafter(world, { ore = 20, coin = 20 })
+	support.fill_bag(ada)
+	for _ = 1, 10 do
+		craft(ada, "gem", "1")
+		test.equal(support.last_shown(ada), "Make room in your bag first.")
+	end
+	test.equal({ ada:count("ore"), ada:count("coin") }, { 20, 20 })
+end)

@@ -195,3 +195,24 @@ test.case("huge, negative, fractional and NaN rewards and counts stop the load",
 		"quest 1: collect ore is listed twice",
 	})
 end)
+
+test.case("a kill objective with no text names its NPC", function(world: test.World)
+	local ada = world:join("Ada")
+	ada:say("/start secret")
+	ada:kill("bandit")
+	test.equal(table.find(ada.shown, "Kill Road Bandit: 1/1") ~= nil, true)
+end)
+
+test.case("a full bag does not let a player roll a reward again until it joins a stack", function(world: test.World)
+	local ada = world:join("Ada")
+	ada:give("gem", 1, { carats = 2 })
+	support.fill_bag(ada)
+	ada:say("/start lottery")
+	for _ = 1, 10 do
+		complete(ada, "hunter", "lottery")
+		test.equal(support.last_shown(ada), "Make room in your bag first.")
+	end
+	ada:drop("stone")
+	complete(ada, "hunter", "lottery")
+	test.equal(ada:count("gem"), 2)
+end)

@@ -172,3 +172,15 @@ test.case("huge, negative, fractional and NaN prices and shares stop the load", 
 		"shop.setup can be called only once, with every vendor",
 	})
 end)
+
+test.case("goods that bound coins pay for are bound, and cannot be sold back", function(world: test.World)
+	local ada = customer(world, "Ada", 17)
+	ada:give("coin", 20, { bound = true })
+	buy(ada, "potion", "5")
+	test.equal({ ada:count("potion"), support.count_bound(ada, "potion") }, { 5, 3 })
+	test.equal({ ada:count("coin"), support.count_bound(ada, "coin") }, { 2, 2 })
+	ada:press(GROCER, "bag:1")
+	support.press(ada, GROCER, "^sell:", "2")
+	test.equal(support.find_action(ada, GROCER, "^sell:"), nil)
+	test.equal({ ada:count("potion"), ada:count("coin") }, { 3, 8 })
+end)

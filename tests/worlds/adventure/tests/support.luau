@@ -42,6 +42,14 @@ function support.fill_bag(player: test.Player)
 	player:give("stone", 12 - used)
 end
 
+function support.count_bound(player: test.Player, item: string): number
+	local count = 0
+	for _, stack in player:stacks(item) do
+		count += if stack.data and stack.data.bound then stack.count else 0
+	end
+	return count
+end
+
 -- The errors that a call of `report_errors` answers with, without the file and line that they start with.
 function support.errors(world: test.World, call: string): { string }
 	local errors = {}

@@ -2,6 +2,7 @@
 require("@marchland/bank").setup({
 	npcs = { "banker" },
 	command = "bank",
+	currency = "penny",
 	slots = 2,
 	max_slots = 5,
 	expansion_slots = 2,

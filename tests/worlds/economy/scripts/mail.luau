@@ -5,6 +5,7 @@ local mail = require("@marchland/mail")
 mail.setup({
 	npcs = { "postmaster" },
 	command = "mail",
+	currency = "penny",
 	postage = 3,
 	attachment_postage = 2,
 	max_attachments = 2,

@@ -326,3 +326,9 @@ test.case("a deleted bidder's refund and winnings are destroyed, and the seller 
 	test.equal(world:container("auction/1/bid/1"), {})
 	test.equal(world:container("auction/1/lot"), {})
 end)
+
+test.case("the currency cannot be listed, though the options name it by a former id", function(world: test.World)
+	local ada = world:join("Ada")
+	open_tab(ada, "sell")
+	test.equal(helpers.actions(ada, "auction", "sell:"), {})
+end)

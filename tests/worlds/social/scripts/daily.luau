@@ -1,6 +1,12 @@
 --!strict
 local daily = require("@marchland/daily")
 local on = require("@marchland")
+local support = require("./support")
+
+support.report_amount_errors("daily_wrong_rewards", daily.setup, function(amount: number)
+	local items = { { item = "coin", count = amount } }
+	return { login_rewards = { items } }
+end)
 
 daily.setup({
 	periods = { week = "0 0 * * MON" },

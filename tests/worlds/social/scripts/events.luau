@@ -1,6 +1,12 @@
 --!strict
 local events = require("@marchland/events")
 local on = require("@marchland")
+local support = require("./support")
+
+support.report_amount_errors("events_wrong_rewards", events.setup, function(amount: number)
+	local items = { { item = "coin", count = amount } }
+	return { events = { { id = "wrong", rewards = items } } }
+end)
 
 events.setup({
 	call = "events",

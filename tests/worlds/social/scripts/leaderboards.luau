@@ -1,6 +1,12 @@
 --!strict
 local leaderboards = require("@marchland/leaderboards")
 local on = require("@marchland")
+local support = require("./support")
+
+support.report_amount_errors("leaderboards_wrong_rewards", leaderboards.setup, function(amount: number)
+	local items = { { item = "coin", count = amount } }
+	return { boards = { { id = "wrong", rewards = { { top = 1, items = items } } } } }
+end)
 
 leaderboards.setup({
 	boards = {

@@ -77,3 +77,7 @@ test.case("a login reward that does not fit can be claimed later", function(worl
 	test.equal(claim(ada), "You have claimed the reward for day 1.")
 	test.equal(ada:count("coin"), 10)
 end)
+
+test.case("huge, negative, fractional and NaN rewards stop the load", function(world: test.World)
+	helpers.expect_amount_errors(world, "daily_wrong_rewards", "a whole count of at least 1")
+end)

@@ -113,3 +113,7 @@ test.case("a call with no such event or action starts nothing", function(world: 
 	end
 	test.equal(world:record("events_runs", "raid"), nil)
 end)
+
+test.case("huge, negative, fractional and NaN rewards stop the load", function(world: test.World)
+	helpers.expect_amount_errors(world, "events_wrong_rewards", "a whole count of at least 1")
+end)

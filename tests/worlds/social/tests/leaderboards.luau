@@ -102,3 +102,7 @@ test.case("a deleted character leaves every board", function(world: test.World)
 	world:wait(8)
 	test.equal({ world:call("top", "points"), world:call("top", "race") }, { {}, {} })
 end)
+
+test.case("huge, negative, fractional and NaN rewards stop the load", function(world: test.World)
+	helpers.expect_amount_errors(world, "leaderboards_wrong_rewards", "a whole count of at least 1")
+end)

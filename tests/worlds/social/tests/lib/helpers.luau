@@ -42,6 +42,15 @@ function helpers.command(player: test.Player, line: string): string
 	return helpers.last_shown(player)
 end
 
+-- Checks that each wrong amount of a call of `report_amount_errors` has an error with this text.
+function helpers.expect_amount_errors(world: test.World, call: string, text: string)
+	local matches = {}
+	for _, message in world:call(call, true) do
+		table.insert(matches, if string.find(message, text, 1, true) then text else message)
+	end
+	test.equal(matches, table.create(5, text))
+end
+
 function helpers.fill_bag(player: test.Player)
 	player:give("hat", helpers.BAG_SIZE - #player:stacks())
 end
