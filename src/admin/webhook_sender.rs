@@ -28,7 +28,7 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 /// The waits between the attempts at one message, about three days in all. After the last, the message is set aside.
 const RETRY_DELAYS_S: [u64; 11] = [1, 5, 30, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];
 /// How long a message waits for an operator to give its webhook a URL.
-const UNADDRESSED_LIFE_MS: u64 = 7 * 86_400_000;
+const WAIT_FOR_URL_MS: u64 = 7 * 86_400_000;
 
 /// An HTTP client that follows no redirect and uses no proxy, so that a message goes only where the operator has said.
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
@@ -63,7 +63,7 @@ impl WebhookSender {
     pub async fn run(self) {
         loop {
             tokio::time::sleep(POLL_EVERY).await;
-            if self.nodes.is_leader() && self.router.running_world().world().shared_state.is_used {
+            if self.nodes.is_leader() && self.router.running_world().world().shared_state.is_used_by_scripts {
                 let sender = self.clone();
                 // If the store is down, the next poll tries again.
                 tokio::task::spawn_blocking(move || sender.start_threads()).await.ok();
@@ -73,10 +73,10 @@ impl WebhookSender {
 
     fn start_threads(&self) -> Result<(), OperatorError> {
         for webhook in self.store.shared_lookup()?.webhooks_with_messages()? {
-            if lock(&self.busy).contains(&webhook) || self.next_batch(&webhook)?.1.is_empty() {
+            let (_, messages) = self.next_batch(&webhook)?;
+            if messages.is_empty() || !lock(&self.busy).insert(webhook.clone()) {
                 continue;
             }
-            lock(&self.busy).insert(webhook.clone());
             let sender = self.clone();
             thread::spawn(move || {
                 sender.send_due(&webhook).ok();
@@ -90,7 +90,7 @@ impl WebhookSender {
     fn next_batch(&self, webhook: &str) -> Result<(Option<WebhookEndpoint>, Vec<StoredJob>), OperatorError> {
         let lookup = self.store.shared_lookup()?;
         let endpoint = lookup.webhooks()?.remove(webhook);
-        let wait_ms = if endpoint.is_some() { 0 } else { UNADDRESSED_LIFE_MS };
+        let wait_ms = if endpoint.is_some() { 0 } else { WAIT_FOR_URL_MS };
         Ok((endpoint, lookup.due_messages(webhook, self.router.clock().now_ms().saturating_sub(wait_ms))?))
     }
 
@@ -101,7 +101,17 @@ impl WebhookSender {
                 break;
             }
             for message in messages {
-                let retry = endpoint.as_ref().and_then(|endpoint| self.attempt(endpoint, &message));
+                let retry = match &endpoint {
+                    Some(endpoint) => self.attempt(endpoint, &message).err(),
+                    None => {
+                        warn!(
+                            webhook,
+                            id = &*message.id.key,
+                            "a webhook has no URL, so its message is dropped"
+                        );
+                        None
+                    }
+                };
                 let has_failed = retry.is_some();
                 let versions = [(SharedKey::Job(message.id.clone()), message.version)].into();
                 let changes = SharedChanges { versions, writes: vec![SharedWrite::Job(message.id, retry)] };
@@ -115,11 +125,11 @@ impl WebhookSender {
         Ok(())
     }
 
-    /// Posts one message. If that fails, returns the job that it becomes.
-    fn attempt(&self, endpoint: &WebhookEndpoint, StoredJob { id, job, .. }: &StoredJob) -> Option<Job> {
+    /// Posts one message. The error is the job that it then becomes.
+    fn attempt(&self, endpoint: &WebhookEndpoint, StoredJob { id, job, .. }: &StoredJob) -> Result<(), Job> {
         let clock = self.router.clock();
-        let error =
-            post(endpoint, &id.key, clock.now_ms() / 1000, job.value.as_deref().unwrap_or("null")).err()?;
+        let body = job.value.as_deref().unwrap_or("null");
+        let Err(error) = post(endpoint, &id.key, clock.now_ms() / 1000, body) else { return Ok(()) };
         self.router.gauges().failed_webhook_posts.fetch_add(1, Relaxed);
         let retry = job.after_failure(&error, &RETRY_DELAYS_S, clock.now_ms());
         if retry.is_set_aside {
@@ -130,7 +140,7 @@ impl WebhookSender {
                 "a webhook's message keeps failing, and is set aside"
             );
         }
-        Some(retry)
+        Err(retry)
     }
 }
 

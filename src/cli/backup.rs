@@ -39,7 +39,7 @@ pub struct RestoreArgs {
 pub fn backup(BackupArgs { file, data, postgres, remote, replace }: BackupArgs) -> CommandResult {
     let records = match (remote.admin, postgres.endpoint()) {
         (Some(_), _) => {
-            backup::save(&remote.get(&data.path, "backup", "")?, &file, overwrite_policy(replace))?
+            backup::save(remote.download(&data.path, "backup", [])?, &file, overwrite_policy(replace))?
         }
         (None, Some(postgres)) => backup::backup_postgres(&postgres, &file, overwrite_policy(replace))?,
         (None, None) => backup::backup(&data.path, &file, overwrite_policy(replace))?,

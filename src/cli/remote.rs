@@ -2,13 +2,14 @@
 
 use std::error::Error;
 use std::fs;
+use std::io::Read;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
 use marchland::{Action, Addresses, TOKEN_FILE};
 use serde_json::Value;
-use ureq::Agent;
+use ureq::{Agent, BodyReader};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -37,17 +38,29 @@ impl AdminClient {
         topic: &str,
         parameters: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> ResponseResult {
+        read_all(self.download(data, topic, parameters)?)
+    }
+
+    /// An answer that may be too large for memory.
+    pub fn download<'a>(
+        &self,
+        data: &Path,
+        topic: &str,
+        parameters: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<BodyReader<'static>, Box<dyn Error>> {
         let request = agent()
             .get(self.url(topic))
             .query_pairs(parameters)
             .header("Authorization", self.authorization_header(data)?);
-        self.read_body(request.call())
+        self.body_of_success(request.call())
     }
 
     pub fn post(&self, data: &Path, action: &Action) -> ResponseResult {
         let request =
             agent().post(self.url("actions")).header("Authorization", self.authorization_header(data)?);
-        self.read_body(request.content_type("application/json").send(serde_json::to_vec(action)?))
+        read_all(
+            self.body_of_success(request.content_type("application/json").send(serde_json::to_vec(action)?))?,
+        )
     }
 
     fn url(&self, route: &str) -> String {
@@ -61,14 +74,17 @@ impl AdminClient {
         Ok(format!("Bearer {}", token.trim()))
     }
 
-    fn read_body(&self, response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> ResponseResult {
+    fn body_of_success(
+        &self,
+        response: Result<ureq::http::Response<ureq::Body>, ureq::Error>,
+    ) -> Result<BodyReader<'static>, Box<dyn Error>> {
         let mut response = response.map_err(|error| {
             format!("no answer from {}: {error}; give the server's --admin", self.url(""))
         })?;
-        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
         if response.status().is_success() {
-            return Ok(body);
+            return Ok(response.into_body().into_reader());
         }
+        let body = response.body_mut().read_to_vec()?;
         let error = serde_json::from_slice::<Value>(&body)
             .ok()
             .and_then(|it| Some(escape_for_terminal(it["error"].as_str()?)));
@@ -78,6 +94,12 @@ impl AdminClient {
             })
             .into())
     }
+}
+
+fn read_all(mut body: impl Read) -> ResponseResult {
+    let mut bytes = Vec::new();
+    body.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Escapes the characters in a server's text that a terminal would obey. JSON stays the same JSON.

@@ -161,7 +161,7 @@ impl Content {
 
     /// Gives the world the content version and map numbers of `manifest`, which describes the same files as another
     /// node has been running, and perhaps reloading, them.
-    pub(crate) fn renumbered_for(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
+    pub(crate) fn with_numbering_of(mut self, manifest: &WorldManifest) -> Result<Self, WorldError> {
         self.world.content_version = manifest.content_version;
         if WorldManifest::of(&self.world) == *manifest {
             return Ok(self);

@@ -40,9 +40,11 @@ pub fn build_rules(
         [Hook::Job, Hook::Cron, Hook::Call, Hook::CharacterDeleted, Hook::Delivery].into_iter().any(has);
     SharedStateRules {
         cron_schedules: scripts.keys(Hook::Cron).cloned().collect(),
-        hears_of_deletions: has(Hook::CharacterDeleted),
+        has_deletion_hook: has(Hook::CharacterDeleted),
         may_peek: sandbox.as_ref().is_some_and(Sandbox::may_peek),
-        is_used: runs_jobs || !tables.is_empty() || sandbox.as_ref().is_some_and(Sandbox::uses_world_api),
+        is_used_by_scripts: runs_jobs
+            || !tables.is_empty()
+            || sandbox.as_ref().is_some_and(Sandbox::uses_world_api),
         tables,
     }
 }

@@ -21,7 +21,9 @@ use crate::script::{HookRunner, ScriptLog, ScriptLogEntry};
 const POLL_EVERY_MS: u64 = 1000;
 /// How often unanswered requests are checked for being overdue.
 const RETRY_CHECK_MS: u64 = 100;
-const MAX_TASKS: usize = 1024;
+/// A job that has been under way for this long is probably waiting for an index to be built.
+const STALLED_AFTER_MS: u64 = 1000;
+const MAX_STALLED_JOBS: usize = 1024;
 
 pub struct JobRunner {
     tasks: BTreeMap<TaskId, Task>,
@@ -98,8 +100,6 @@ impl JobRunner {
     pub fn begin_call(&mut self, call: Call, now_ms: u64) -> Result<TaskId, CallError> {
         if !self.world().scripts.has(Hook::Call, &call.id.name) {
             return Err(CallError::Unknown);
-        } else if self.tasks.len() >= MAX_TASKS {
-            return Err(CallError::Unavailable);
         }
         Ok(self.begin(Work::Call(call), now_ms))
     }
@@ -131,7 +131,10 @@ impl JobRunner {
     /// When [`JobRunner::tick`] should next be called; `None` in a world that uses no shared state.
     pub fn poll_due_ms(&self) -> Option<u64> {
         let retry_ms = if self.tasks.is_empty() { u64::MAX } else { self.next_retry_check_ms };
-        self.world().shared_state.is_used.then(|| self.next_work_ms.min(self.next_poll_ms).min(retry_ms))
+        self.world()
+            .shared_state
+            .is_used_by_scripts
+            .then(|| self.next_work_ms.min(self.next_poll_ms).min(retry_ms))
     }
 
     /// Polls the store if that is due, and repeats the requests that are overdue.
@@ -139,7 +142,9 @@ impl JobRunner {
         if now_ms >= self.next_work_ms.min(self.next_poll_ms) {
             self.next_work_ms = u64::MAX;
             self.next_poll_ms = now_ms + POLL_EVERY_MS;
-            self.context.outbox.push(Envelope::Store(ToStore::PollJobs { at_ms: now_ms }));
+            let stalled = self.tasks.values().filter(|task| now_ms >= task.began_ms + STALLED_AFTER_MS);
+            let stalled_jobs = stalled.count().min(MAX_STALLED_JOBS);
+            self.context.outbox.push(Envelope::Store(ToStore::PollJobs { at_ms: now_ms, stalled_jobs }));
         }
         if now_ms >= self.next_retry_check_ms {
             self.next_retry_check_ms = now_ms + RETRY_CHECK_MS;
@@ -174,7 +179,7 @@ impl JobRunner {
 
     fn begin(&mut self, work: Work, now_ms: u64) -> TaskId {
         let id = TaskId(self.context.rng.u64(..));
-        self.tasks.insert(id, Task::new(id, work, self.context.rng.u64(..)));
+        self.tasks.insert(id, Task::new(id, work, self.context.rng.u64(..), now_ms));
         self.step(id, |task, context| task.restart_unless_sent(context, now_ms));
         id
     }

@@ -12,6 +12,8 @@ use crate::model::{
 
 /// The waits between the runs of a job that fails. After the last, the job is set aside.
 const RETRY_DELAYS_S: [u64; 4] = [1, 5, 30, 120];
+/// A hook whose changes the store has refused this often has failed. With turns, a lost race costs only a few attempts.
+const MAX_ATTEMPTS: u32 = 256;
 
 pub enum Work {
     Job(JobId),
@@ -27,6 +29,7 @@ pub enum Progress {
 pub struct Task {
     id: TaskId,
     pub work: Work,
+    pub began_ms: u64,
     /// Every run of the hook has the same random numbers.
     seed: u64,
     fetcher: Fetcher,
@@ -64,8 +67,8 @@ impl Work {
 }
 
 impl Task {
-    pub fn new(id: TaskId, work: Work, seed: u64) -> Self {
-        Self { id, work, seed, fetcher: Fetcher::new(Requester::Task(id)), attempts: 0, sent: None }
+    pub fn new(id: TaskId, work: Work, seed: u64, began_ms: u64) -> Self {
+        Self { id, work, began_ms, seed, fetcher: Fetcher::new(Requester::Task(id)), attempts: 0, sent: None }
     }
 
     /// Begins with nothing fetched, unless a transaction is already with the store.
@@ -233,7 +236,7 @@ impl Task {
                 HookCall::new(Hook::Job, id.name.clone()).with_json(job.value.clone()).with_value(&*id.key)
             }
             JobKind::Cron => HookCall::new(Hook::Cron, id.name.clone()),
-            JobKind::CharacterDeleted if context.world.shared_state.hears_of_deletions => {
+            JobKind::CharacterDeleted if context.world.shared_state.has_deletion_hook => {
                 HookCall::new(Hook::CharacterDeleted, "").with_value(&*id.key)
             }
             JobKind::CharacterDeleted | JobKind::Webhook => return Ok(output),
@@ -256,6 +259,8 @@ impl Task {
     ) -> Result<HookOutput, String> {
         if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
             return Err("the scripts no longer have its hook".into());
+        } else if self.attempts >= MAX_ATTEMPTS {
+            return Err(format!("the store has refused its changes {MAX_ATTEMPTS} times"));
         }
         let host = TaskHost { world: context.world.clone(), fetched: self.fetcher.values().clone(), now_ms };
         let report = context.hook_runner.run(hook_call, None, self.seed, host);

@@ -251,6 +251,8 @@ pub enum ToStore {
     /// Asks for the jobs that are due. The store also does its upkeep of shared state then.
     PollJobs {
         at_ms: u64,
+        /// How many jobs have long been under way. The answer has room for them, so that they block no others.
+        stalled_jobs: usize,
     },
 }
 

@@ -123,7 +123,8 @@ pub struct HookOutput {
     /// Set if the run was dropped because it needs this from the store. The rest of the output is then empty.
     pub missing: Option<Read>,
     pub moves: Vec<Move>,
-    /// How many stacks the player's bag has after the moves; 0 if the moves leave the bag alone.
+    /// How many stacks the player's bag has after the moves; 0 if the moves leave the bag alone, and `usize::MAX` if no
+    /// bag could hold them.
     pub bag_stacks: usize,
     pub shared: SharedChanges,
     pub update: CharacterUpdate,

@@ -51,6 +51,18 @@ pub enum ReadValue {
     CallAnswer(CallAnswer),
 }
 
+impl ReadValue {
+    /// The size of the JSON in it, which is all that can be large.
+    pub fn size_bytes(&self) -> usize {
+        match self {
+            Self::Record(json) => json.len(),
+            Self::Stacks(stacks) => stacks.iter().map(|stack| stack.data.json().map_or(0, str::len)).sum(),
+            Self::Rows(rows) => rows.iter().map(|row| row.value.len()).sum(),
+            Self::Nothing | Self::Characters(_) | Self::Job(_) | Self::CallAnswer(_) => 0,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CharacterPresence {
     pub id: CharacterId,

@@ -28,9 +28,9 @@ pub struct SharedStateRules {
     /// The expressions of `on.cron`.
     pub cron_schedules: BTreeSet<String>,
     /// Whether the scripts have an `on.character_deleted`.
-    pub hears_of_deletions: bool,
+    pub has_deletion_hook: bool,
     /// Whether any script may call `peek`. If none does, no table is replicated.
     pub may_peek: bool,
     /// Whether the scripts use shared state at all. If not, the job runner sleeps.
-    pub is_used: bool,
+    pub is_used_by_scripts: bool,
 }

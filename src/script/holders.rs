@@ -174,7 +174,7 @@ impl HookContext {
 
     /// Reads a container, and gives its items the ids that their templates now have.
     fn open_container(&mut self, key: &Arc<str>) -> ApiResult<()> {
-        self.require_any_transaction("a container")?;
+        self.require_transaction("a container")?;
         let ReadValue::Stacks(mut stacks) = self.read_checked(SharedKey::Container(key.clone()))? else {
             unreachable!("the store answers with a container's stacks");
         };
@@ -209,6 +209,11 @@ impl HookContext {
         })
     }
 
+    /// If so, the copies match no list of moves that the store would take, and `pcall` must not carry on.
+    pub fn has_too_many_moves(&self) -> bool {
+        self.output.moves.len() > MAX_MOVES
+    }
+
     fn push_move(&mut self, item_move: Move) -> ApiResult<()> {
         let moves = &mut self.output.moves;
         // A loop that gives or takes one item at a time makes one line of the ledger.
@@ -219,9 +224,7 @@ impl HookContext {
             Some(last) => last.count += item_move.count,
             None => moves.push(item_move),
         }
-        if moves.len() > MAX_MOVES {
-            // The copies no longer match any list of moves that the store would take, so `pcall` must not carry on.
-            self.holders.has_overflowed = true;
+        if self.has_too_many_moves() {
             return Err(format!("one hook makes at most {MAX_MOVES} moves of items"));
         }
         Ok(())

@@ -225,7 +225,7 @@ impl HookContext {
     }
 
     /// Fails unless the hook is the transaction of the player `id`, as `method` requires.
-    pub fn require_transaction(&self, id: EntityId, method: &str) -> ApiResult<()> {
+    pub fn require_transaction_of(&self, id: EntityId, method: &str) -> ApiResult<()> {
         self.require_player(id, method)?;
         if self.is_subject(id) && self.is_transaction() {
             return Ok(());

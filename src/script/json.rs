@@ -43,7 +43,7 @@ pub fn from_lua(value: &Value, max_bytes: usize) -> Result<Option<Json>> {
 }
 
 /// Checks a value that comes from outside the game, so that a script can store whatever it is given. `None` for null.
-pub fn from_outside(tree: &Tree) -> std::result::Result<Option<Json>, String> {
+pub fn check_external_value(tree: &Tree) -> std::result::Result<Option<Json>, String> {
     let json = tree.to_string();
     if json.len() > MAX_VALUE_BYTES {
         Err(format!("the value is over {MAX_VALUE_BYTES} bytes as JSON"))

@@ -4,13 +4,15 @@ use super::hook_context::{ApiResult, HookContext};
 use crate::model::{Json, Read, ReadResult, ReadValue, RecordChange, RecordKey, SharedKey, SharedWrite};
 
 const MAX_READS: usize = 128;
+/// Fetched values are outside the sandbox, so its limit on memory does not cover them.
+const MAX_FETCHED_MIB: usize = 4;
 const MAX_WRITES: usize = 256;
 /// A hook that has had this many values fetched, over all its runs, asks for different ones each time.
 const MAX_FETCHED: usize = 1024;
 
 impl HookContext {
     /// Fails unless the hook is a transaction, as `what` requires.
-    pub fn require_any_transaction(&self, what: &str) -> ApiResult<()> {
+    pub fn require_transaction(&self, what: &str) -> ApiResult<()> {
         if self.is_transaction() {
             return Ok(());
         }
@@ -34,6 +36,11 @@ impl HookContext {
             return Err(
                 "the hook reads other keys each time that it runs; do they depend on `os.clock()`?".into()
             );
+        }
+        let fetched_bytes: usize =
+            fetched.iter().flat_map(|it| it.values()).map(|it| it.value.size_bytes()).sum();
+        if fetched_bytes > MAX_FETCHED_MIB << 20 {
+            return Err(format!("one hook reads at most {MAX_FETCHED_MIB} MiB; ask for smaller pages"));
         }
         self.output.missing = Some(read);
         Err("the run is dropped until the value has been fetched".into())

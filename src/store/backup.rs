@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use thiserror::Error;
 
 use super::backend::{Backend, RecordPages, Records, WriteBatch, single_page};
-use super::backup_format::{decode, encode};
+use super::backup_format::{decode, encode, for_each_record};
 use super::data_directory::DataDirectory;
 pub use super::erasures::ERASURES_FILE;
 use super::erasures::{self, KnownAccounts};
@@ -85,11 +85,15 @@ pub fn backup_postgres(postgres: &Endpoint, file: &Path, if_exists: IfExists) ->
 
 /// Checks the bytes of a backup, as a running server gives them, and writes them to `file`. Only its owner can read
 /// the file, which gets its name only once it is whole and on disk.
-pub fn save(bytes: &[u8], file: &Path, if_exists: IfExists) -> Result<u64, BackupError> {
+pub fn save(mut bytes: impl io::Read, file: &Path, if_exists: IfExists) -> Result<u64, BackupError> {
     let failed = |error| BackupError::File(file.into(), error);
     check_destination(file, if_exists)?;
-    let records = decode(bytes).map_err(failed)?.len() as u64;
-    write_atomically(file, bytes).map(|()| records).map_err(failed)
+    let mut partial = NamedTempFile::new_in(file.with_file_name(".")).map_err(failed)?;
+    io::copy(&mut bytes, &mut partial).map_err(failed)?;
+    let mut records = 0;
+    for_each_record(BufReader::new(partial.reopen().map_err(failed)?), |_, _| records += 1)
+        .map_err(failed)?;
+    persist(partial, file).map(|()| records).map_err(failed)
 }
 
 /// Streams a snapshot to `file`, which gets its name only once it is whole and on disk. Returns how many records it has.
@@ -217,7 +221,7 @@ pub fn restore_postgres(
     Ok(RestoreReport { replaced_data_path, ..report })
 }
 
-/// Leaves out the admin tokens, the nodes that were running, and the accounts that are known to be erased: by the
+/// Leaves out tokens, webhooks, the nodes that were running, and the accounts that are known to be erased: by the
 /// data that is being replaced, or by a list beside the backup or among the backups of `data`.
 fn filter_for_restore(
     mut records: Records,
@@ -226,8 +230,10 @@ fn filter_for_restore(
     replaced: Option<KnownAccounts>,
 ) -> Result<(Records, RestoreReport), BackupError> {
     let count = records.len() as u64;
-    let token_letters = [schema::ADMIN_TOKENS.layout.letter, schema::CALL_TOKENS.layout.letter];
-    records.retain(|key, _| !token_letters.contains(&key[0]) && *key != schema::NODE_LIST.key(&()));
+    // Without its webhooks' URLs, a copy of the data cannot post to the receivers of the original.
+    let secret_letters = [schema::ADMIN_TOKENS.layout, schema::CALL_TOKENS.layout, schema::WEBHOOKS.layout]
+        .map(|it| it.letter);
+    records.retain(|key, _| !secret_letters.contains(&key[0]) && *key != schema::NODE_LIST.key(&()));
     let mut erased = replaced.as_ref().map(|replaced| replaced.erased.clone());
     for directory in [file.with_file_name("."), data.join(DEFAULT_DIRECTORY)] {
         let failed = |error| BackupError::File(directory.join(ERASURES_FILE), error);

@@ -46,15 +46,32 @@ fn push_field(bytes: &mut Vec<u8>, field: &[u8]) {
     bytes.extend(field);
 }
 
-pub fn decode(mut file: impl BufRead) -> io::Result<Records> {
-    let mut bytes = Vec::new();
-    file.by_ref().take(64).read_until(b'\n', &mut bytes)?;
-    check_header(&String::from_utf8_lossy(&bytes)).map_err(io::Error::other)?;
-    let header_bytes = bytes.len();
-    file.read_to_end(&mut bytes)?;
-    let verified = bytes.split_last_chunk::<32>().filter(|(body, sum)| Sha256::digest(body)[..] == sum[..]);
-    let records = verified.and_then(|(body, _)| parse_records(body.get(header_bytes..)?));
-    records.ok_or_else(|| io::Error::other("it is damaged or cut short: its checksum is wrong"))
+pub fn decode(file: impl BufRead) -> io::Result<Records> {
+    let mut records = Records::new();
+    for_each_record(file, |key, value| _ = records.insert(key, value))?;
+    Ok(records)
+}
+
+/// Visits each key and value. They are known to be right only once this has returned `Ok`.
+pub fn for_each_record(mut file: impl BufRead, mut visit: impl FnMut(Vec<u8>, Vec<u8>)) -> io::Result<()> {
+    let mut header = Vec::new();
+    file.by_ref().take(64).read_until(b'\n', &mut header)?;
+    check_header(&String::from_utf8_lossy(&header)).map_err(io::Error::other)?;
+    let mut checksum = Sha256::new_with_prefix(header);
+    loop {
+        let key = read_field(&mut file, &mut checksum)?;
+        if key.is_empty() {
+            break;
+        }
+        let value = read_field(&mut file, &mut checksum)?;
+        if key.len() > MAX_RECORD_BYTES || value.len() > MAX_RECORD_BYTES && !schema::may_be_large(&key) {
+            return Err(damaged());
+        }
+        visit(key, value);
+    }
+    let mut rest = Vec::new();
+    file.take(64).read_to_end(&mut rest)?;
+    if rest[..] == checksum.finalize()[..] { Ok(()) } else { Err(damaged()) }
 }
 
 fn check_header(line: &str) -> Result<(), String> {
@@ -68,18 +85,18 @@ fn check_header(line: &str) -> Result<(), String> {
     }
 }
 
-fn parse_records(mut rest: &[u8]) -> Option<Records> {
-    let mut field = || {
-        let length = usize::from(u16::from_be_bytes(rest.split_off(..2)?.try_into().ok()?));
-        rest.split_off(..length)
+fn read_field(file: &mut impl Read, checksum: &mut Sha256) -> io::Result<Vec<u8>> {
+    let mut fill = |bytes: &mut [u8]| match file.read_exact(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(damaged()),
+        result => result.map(|()| checksum.update(bytes)),
     };
-    let mut records = Records::new();
-    while let key @ [_, ..] = field()? {
-        let value = field()?;
-        if key.len() > MAX_RECORD_BYTES || value.len() > MAX_RECORD_BYTES && !schema::may_be_large(key) {
-            return None;
-        }
-        records.insert(key.into(), value.into());
-    }
-    Some(records)
+    let mut length = [0; 2];
+    fill(&mut length)?;
+    let mut field = vec![0; u16::from_be_bytes(length).into()];
+    fill(&mut field)?;
+    Ok(field)
+}
+
+fn damaged() -> io::Error {
+    io::Error::other("it is damaged or cut short: its checksum is wrong")
 }

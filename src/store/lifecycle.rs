@@ -40,7 +40,7 @@ pub fn delete_character(
     context.tables.remove(schema::INVENTORIES, &id);
     deliveries::remove_all(context.tables, id)?;
     // A restore erases accounts with no world at hand, so it always leaves the job.
-    if context.rules.is_none_or(|rules| rules.shared_state().hears_of_deletions) {
+    if context.rules.is_none_or(|rules| rules.shared_state().has_deletion_hook) {
         let job_id = JobId::new(JobKind::CharacterDeleted, "", id.0.to_string());
         jobs::write(context.tables, &job_id, Some(Job::new(at_ms, None)), context.envelopes)?;
     }

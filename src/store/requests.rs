@@ -41,7 +41,7 @@ pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToSto
         ToStore::Read(request) => shared::read(context, *request),
         ToStore::EndTurn(requester) => shared::end_turn(context, requester),
         ToStore::Replicate { owner, versions } => shared::replicate(context, owner, &versions),
-        ToStore::PollJobs { at_ms } => shared::poll_jobs(context, at_ms),
+        ToStore::PollJobs { at_ms, stalled_jobs } => shared::run_upkeep(context, at_ms, stalled_jobs),
         ToStore::Transactions(batch) => {
             for transaction in batch {
                 transactions::execute(context, transaction)?;

@@ -12,6 +12,8 @@ use super::tables::{Page, Scan, Table, Tables};
 use super::{StoreError, encoding, records, schema};
 use crate::model::{CharacterId, Job, JobId, Json, Query, RecordKey, Row, Secret, Stack, WebhookEndpoint};
 
+const DELIVERIES_PER_READ: usize = 256;
+
 pub struct SharedLookup(Tables<Box<dyn RecordSource>>);
 
 /// A job with the version that a change to it must name.
@@ -81,8 +83,20 @@ impl SharedLookup {
     ) -> Result<BTreeMap<String, u64>, StoreError> {
         let mut counts = BTreeMap::new();
         let prefix = character.map_or(Vec::new(), |id| id.0.into());
-        for (_, delivery) in self.0.page(schema::DELIVERIES, &prefix, Page::first(usize::MAX))? {
-            *counts.entry(delivery.name).or_default() += 1;
+        let mut last_id = None;
+        loop {
+            let page = self.0.page(
+                schema::DELIVERIES,
+                &prefix,
+                Page::after(last_id.as_deref(), DELIVERIES_PER_READ),
+            )?;
+            if page.is_empty() {
+                break;
+            }
+            for (id, delivery) in page {
+                *counts.entry(delivery.name).or_default() += 1;
+                last_id = Some(id[prefix.len()..].to_vec());
+            }
         }
         Ok(counts)
     }
@@ -107,7 +121,9 @@ impl SharedLookup {
 
     /// The first of a webhook's messages that were due by `at_ms`.
     pub fn due_messages(&self, webhook: &str, at_ms: u64) -> Result<Vec<StoredJob>, StoreError> {
-        let due = jobs::queued(&self.0, webhook)?.into_iter().filter(|queued| queued.due_ms <= at_ms);
+        let due = jobs::queued(&self.0, webhook, jobs::JOBS_PER_POLL)?
+            .into_iter()
+            .filter(|queued| queued.due_ms <= at_ms);
         due.filter_map(|queued| self.job(&queued.id).transpose()).collect()
     }
 

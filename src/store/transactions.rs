@@ -33,7 +33,7 @@ pub fn execute(
     if reject_if_stale(context, &transaction)? {
         return Ok(TransactionOutcome::PreconditionFailed);
     }
-    execute_checked(context, transaction)
+    commit_or_pair(context, transaction)
 }
 
 /// Checks a transaction's preconditions. If one fails, this tells the sender and returns true.
@@ -49,7 +49,7 @@ pub fn reject_if_stale(
 }
 
 /// Carries out a transaction whose preconditions hold.
-pub fn execute_checked(
+pub fn commit_or_pair(
     context: &mut CommitContext<'_, impl RecordSource>,
     transaction: Transaction,
 ) -> Result<TransactionOutcome, StoreError> {

@@ -1,6 +1,8 @@
 //! `/api/`: `GET /api/TOPIC?q=TEXT` looks something up, `POST /api/actions` does something, and
 //! `POST /api/calls/NAME` runs a script.
 
+use std::sync::Arc;
+
 use axum::body::{Body, Bytes};
 use axum::extract::rejection::{BytesRejection, JsonRejection};
 use axum::extract::{self, DefaultBodyLimit, Path, Request, State};
@@ -11,15 +13,18 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 use tokio_util::io::ReaderStream;
 
 use super::foreign_origin;
 use crate::admin::{Action, Operator, OperatorError, Query, QueryResult, TokenScope};
 use crate::model::{Call, CallError, CallId, MAX_VALUE_BYTES, check_shared_key};
-use crate::script::json::from_outside;
+use crate::script::json::check_external_value;
 
 /// A body can be several times as long as its value, with spaces and escapes.
 const MAX_CALL_BODY_BYTES: usize = 8 * MAX_VALUE_BYTES;
+/// Half of the admin port's connections, so that a busy shop cannot lock operators out.
+const MAX_CALLS_UNDER_WAY: usize = 16;
 
 /// The name of the token that came with a request.
 #[derive(Clone)]
@@ -35,12 +40,16 @@ struct SearchParams {
 }
 
 pub fn routes(operator: Operator) -> Router {
+    let call_permits = Arc::new(Semaphore::new(MAX_CALLS_UNDER_WAY));
+    let call = post(call)
+        .layer(DefaultBodyLimit::max(MAX_CALL_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(call_permits, limit_calls));
     Router::new()
         .route("/actions", post(perform))
         .route("/{topic}", get(query))
         .fallback(async || not_found())
         .layer(middleware::from_fn(require_admin_scope))
-        .route("/calls/{name}", post(call).layer(DefaultBodyLimit::max(MAX_CALL_BODY_BYTES)))
+        .route("/calls/{name}", call)
         .layer(middleware::from_fn_with_state(operator.clone(), authorize))
         .with_state(operator)
 }
@@ -74,6 +83,18 @@ async fn require_admin_scope(
     }
 }
 
+/// Middleware that bounds the connections which calls hold, whether busy or idle.
+async fn limit_calls(State(permits): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
+    let response = match permits.try_acquire() {
+        Ok(_permit) => next.run(request).await,
+        Err(_) => error_response(
+            StatusCode::SERVICE_UNAVAILABLE,
+            &format!("{MAX_CALLS_UNDER_WAY} calls are under way; repeat this one with the same key"),
+        ),
+    };
+    ([(header::CONNECTION, "close")], response).into_response()
+}
+
 async fn call(
     State(operator): State<Operator>,
     Extension(TokenName(issuer)): Extension<TokenName>,
@@ -104,7 +125,7 @@ fn parse_call(name: String, headers: &HeaderMap, body: &[u8]) -> Result<Call, St
         key.ok_or("a call needs an Idempotency-Key header, in ASCII, so that a repeat of it is harmless")?;
     check_shared_key(key)?;
     let value = if body.is_empty() { Ok(Value::Null) } else { serde_json::from_slice(body) };
-    let value = from_outside(&value.map_err(|error| format!("the body is not JSON: {error}"))?)?;
+    let value = check_external_value(&value.map_err(|error| format!("the body is not JSON: {error}"))?)?;
     Ok(Call { id: CallId { name: name.into(), idempotency_key: key.into() }, value })
 }
 

@@ -168,11 +168,13 @@ async fn an_operator_edits_records_and_jobs_and_a_backup_has_all_shared_state() 
             .contains("`notes`")
     );
 
+    fixture.admin("set-webhook news http://127.0.0.1:1/");
     let backup = fixture.directory.path().join("backup");
     stdout_of(fixture.command(&["backup"]).arg(&backup));
     let restored = fixture.directory.path().join("restored");
     stdout_of(marchland().arg("restore").arg(&backup).arg("--data").arg(&restored));
     fixture.kill_and_serve(restored);
+    assert!(!fixture.admin("webhooks").contains("news"));
     assert_eq!(fixture.api.call("count", "1", Value::Null), json!(41));
     assert_eq!(fixture.admin_json("records notes --after calls")[0]["value"], json!("x".repeat(16_000)));
     assert_eq!(fixture.admin_json("containers"), json!(["chest"]));

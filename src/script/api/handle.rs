@@ -151,13 +151,15 @@ impl Binding<World> {
     }
 }
 
-/// Calls into the running hook. If the call finds that a value has yet to be fetched, the run is stopped.
+/// Calls into the running hook. The run is stopped if a value has yet to be fetched, or if it has too many moves.
 pub fn with_context<R>(lua: &Lua, call: impl FnOnce(&mut HookContext) -> ApiResult<R>) -> mlua::Result<R> {
     let mut context = lua
         .app_data_mut::<HookContext>()
         .ok_or_else(|| Error::runtime("this works only in a hook, and not as a file loads"))?;
     call(&mut context).map_err(|message| match lua.app_data_ref::<Rc<LibraryState>>() {
-        Some(library) if context.output.missing.is_some() => library.limiter.stop_here(lua, message),
+        Some(library) if context.output.missing.is_some() || context.has_too_many_moves() => {
+            library.limiter.stop_here(lua, message)
+        }
         _ => Error::runtime(message),
     })
 }

@@ -93,8 +93,8 @@ pub fn set_stack_data(
 /// Returns the holder if this hook may change its items.
 fn changeable(context: &HookContext, holder: HolderKey, method: &str) -> ApiResult<HolderKey> {
     match holder {
-        HolderKey::Player(id) => context.require_transaction(id, method)?,
-        HolderKey::Container(_) => context.require_any_transaction(method)?,
+        HolderKey::Player(id) => context.require_transaction_of(id, method)?,
+        HolderKey::Container(_) => context.require_transaction(method)?,
     }
     Ok(holder)
 }

@@ -29,7 +29,7 @@ struct QueryTable {
 }
 
 pub fn query(context: &mut HookContext, table: Arc<str>, value: Value) -> ApiResult<JsonValue> {
-    context.require_any_transaction("query")?;
+    context.require_transaction("query")?;
     let query = parse(context, table, &value)?;
     let changed = context.record_changes().map(|(key, _)| key).filter(|key| key.table == query.table);
     let changed: BTreeSet<_> = changed.cloned().collect();

@@ -12,7 +12,7 @@ use crate::model::{
     AdminCommand, JobKind, RecordChange, RecordKey, SharedChanges, SharedWrite, Stack, check_shared_key,
 };
 use crate::script::JsonValue;
-use crate::script::json::from_outside;
+use crate::script::json::check_external_value;
 use crate::spelling::did_you_mean;
 use crate::store::StoredJob;
 
@@ -24,7 +24,7 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
         Ok(record.as_deref().map(parse).into())
     });
     method(methods, "set_record", |server, (table, key, value): (String, String, mlua::Value)| {
-        let change = RecordChange::Set(from_outside(&to_json(&value)?)?);
+        let change = RecordChange::Set(check_external_value(&to_json(&value)?)?);
         let writes = vec![SharedWrite::Record(record_key(server, &table, &key)?, change)];
         server.sim.admin_command(AdminCommand::Shared(SharedChanges { writes, ..SharedChanges::default() }));
         server.settle().map(|()| Value::Null)
@@ -51,7 +51,7 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
         server.call_count += 1;
         let key = key.unwrap_or(format!("test call {}", server.call_count));
         check_shared_key(&key)?;
-        let result = server.sim.call(&name, &key, from_outside(&to_json(&value)?)?);
+        let result = server.sim.call(&name, &key, check_external_value(&to_json(&value)?)?);
         server.settle()?;
         Ok(result.map_err(|error| error.to_string())?.as_deref().map(parse).into())
     });

@@ -11,8 +11,8 @@ use crate::store::encoding::DecodeRecordId;
 use crate::store::tables::{Page, Tables};
 use crate::store::{StoreError, StoreResult, records, schema};
 
-/// The most jobs that one poll hands out.
-const JOBS_PER_POLL: usize = 64;
+/// The most jobs that one poll hands out, besides those that have stalled.
+pub const JOBS_PER_POLL: usize = 64;
 
 /// Stores or removes a job, and tells the job runner when it is due.
 pub fn write(
@@ -51,14 +51,23 @@ pub fn post(
 }
 
 /// The first jobs of a queue, by due time.
-pub fn queued(tables: &Tables<impl RecordSource>, queue: &str) -> Result<Vec<QueuedJob>, StoreError> {
-    let entries = tables.page(schema::JOBS_BY_DUE_TIME, &NamePrefix(queue), Page::first(JOBS_PER_POLL))?;
+pub fn queued(
+    tables: &Tables<impl RecordSource>,
+    queue: &str,
+    limit: usize,
+) -> Result<Vec<QueuedJob>, StoreError> {
+    let entries = tables.page(schema::JOBS_BY_DUE_TIME, &NamePrefix(queue), Page::first(limit))?;
     entries.iter().map(|(id, ())| QueuedJob::decode(id)).collect()
 }
 
-pub fn due(tables: &Tables<impl RecordSource>, at_ms: u64) -> Result<DueJobs, StoreError> {
-    let (due, later): (Vec<_>, Vec<_>) =
-        queued(tables, SCRIPT_QUEUE)?.into_iter().partition(|job| job.due_ms <= at_ms);
+pub fn due(
+    tables: &Tables<impl RecordSource>,
+    at_ms: u64,
+    stalled_jobs: usize,
+) -> Result<DueJobs, StoreError> {
+    let (due, later): (Vec<_>, Vec<_>) = queued(tables, SCRIPT_QUEUE, JOBS_PER_POLL + stalled_jobs)?
+        .into_iter()
+        .partition(|job| job.due_ms <= at_ms);
     Ok(DueJobs {
         jobs: due.into_iter().map(|job| job.id).collect(),
         next_poll_ms: later.first().map_or(u64::MAX, |job| job.due_ms),
@@ -81,8 +90,8 @@ pub fn sync_schedules(
     for expression in expressions {
         let id = JobId::new(JobKind::Cron, expression.as_str(), "");
         let Ok(next_ms) = next_cron_ms(expression, at_ms) else { continue };
-        // A run that is stored for later than the next is from before the clock was set back.
-        if tables.get(schema::JOBS, &id)?.is_none_or(|job| job.failures == 0 && job.due_ms > next_ms) {
+        // A stored time is kept, so that neither a skipped run nor a clock that is set back brings a run back.
+        if !tables.contains(schema::JOBS, &id)? {
             write(tables, &id, Some(Job::new(next_ms, None)), envelopes)?;
         }
     }

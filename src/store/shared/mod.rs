@@ -113,7 +113,11 @@ pub fn replicate(
 }
 
 /// Does one bounded step of each kind of upkeep, and tells the job runner what is due.
-pub fn poll_jobs(context: &mut CommitContext<'_, impl RecordSource>, at_ms: u64) -> StoreResult {
+pub fn run_upkeep(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    at_ms: u64,
+    stalled_jobs: usize,
+) -> StoreResult {
     let CommitContext { tables, shared, rules, envelopes, .. } = context;
     if let Some(rules) = rules.filter(|_| !shared.has_synced_schedules) {
         jobs::sync_schedules(tables, &rules.shared_state().cron_schedules, at_ms, envelopes)?;
@@ -121,7 +125,7 @@ pub fn poll_jobs(context: &mut CommitContext<'_, impl RecordSource>, at_ms: u64)
     }
     let has_more_answers = calls::remove_expired(tables, at_ms)?;
     let has_more_index_work = shared.indexes.work(tables)?;
-    let mut due = jobs::due(tables, at_ms)?;
+    let mut due = jobs::due(tables, at_ms, stalled_jobs)?;
     if has_more_answers || has_more_index_work {
         due.next_poll_ms = at_ms;
     }
@@ -137,7 +141,7 @@ fn execute_or_hold(
         return Ok(());
     }
     match context.shared.turns.hold_if_out_of_turn(transaction) {
-        Some(transaction) => transactions::execute_checked(context, transaction).map(drop),
+        Some(transaction) => transactions::commit_or_pair(context, transaction).map(drop),
         None => Ok(()),
     }
 }

@@ -96,7 +96,7 @@ pub fn an_index_has_every_row_after_writes_and_a_restart_during_its_build(storag
     let mut store = storage.store();
     write(&mut store, vec![(1, None), (2, Some(9000)), (1300, None), (1301, Some(-9000)), (5000, Some(800))]);
     store.sync_world(SpawnCatalog::default(), rules).unwrap();
-    store.execute(vec![ToStore::PollJobs { at_ms: 0 }; 2]).unwrap();
+    store.execute(vec![ToStore::PollJobs { at_ms: 0, stalled_jobs: 0 }; 2]).unwrap();
 
     let Some(Envelope::Jobs(ToJobs::Read(_, mut response))) = store.execute(vec![read]).unwrap().pop() else {
         panic!("the index was not built");

@@ -84,14 +84,14 @@ pub fn receive(
 
     // Whether a kill's experience reaches the store first depends on which zone has the NPC, so losing that race
     // must not cost the player a tick. Nor may deliveries use up the attempts of their recipient.
-    let is_only_a_reward = inventory.version == before.version + 1
+    let is_unrelated_change = inventory.version == before.version + 1
         && inventory.applied_keys == before.applied_keys
         && (inventory.experience != before.experience
             || inventory.pending_kill_hooks != before.pending_kill_hooks
             || inventory.timers != before.timers
             || inventory.next_delivery != before.next_delivery);
     let mut transaction = overtaken.map(|it| it.transaction).filter(|transaction| {
-        is_only_a_reward && transaction.player_key().is_some() && transaction.trade_half.is_none()
+        is_unrelated_change && transaction.player_key().is_some() && transaction.trade_half.is_none()
     })?;
     for precondition in &mut transaction.preconditions {
         if let Precondition::InventoryVersion(_, version) = precondition {
@@ -175,7 +175,7 @@ pub fn advance(zone_player: &mut ZonePlayer, context: &mut TickContext<'_>) {
         .pending_transaction
         .as_ref()
         .is_some_and(|it| state.inventory.applied_keys.contains(it.idempotency_key));
-    let is_fetching = hook_reads.existing().is_some_and(|fetcher| fetcher.is_waiting());
+    let is_fetching = hook_reads.fetcher_in_use().is_some_and(|fetcher| fetcher.is_waiting());
     if sent_transaction.is_none() && !*is_over_border && !is_committed && !is_fetching {
         *sent_transaction = attempt(player, hook_reads, context).map(|transaction| SentTransaction {
             transaction,
@@ -185,7 +185,7 @@ pub fn advance(zone_player: &mut ZonePlayer, context: &mut TickContext<'_>) {
         });
     }
     context.outbox.extend(hook_reads.clear_if_ended(player));
-    if let Some(fetcher) = hook_reads.existing() {
+    if let Some(fetcher) = hook_reads.fetcher_in_use() {
         context.outbox.extend(fetcher.poll_request(context.now_ms));
         if sent_transaction.is_some() {
             fetcher.record_transaction();

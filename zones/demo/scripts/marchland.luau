@@ -21,6 +21,8 @@ export type Attack = { ability: string, power: number, is_magical: boolean, is_c
 
 export type Drop = { item: string, count: number, data: any? }
 
+export type Npc = { id: string, name: string, level: number }
+
 export type Row = { key: string, value: any }
 
 export type Query = { index: string?, prefix: any?, descending: boolean?, limit: number?, after: (Row | string)? }
@@ -236,6 +238,9 @@ export type Entity = {
 	join: (self: Entity, channel: string, can_chat: boolean?) -> (),
 	-- Players only. Takes the player out of a channel.
 	leave: (self: Entity, channel: string) -> (),
+	-- Players only. Speaks for the player on a joined channel, as if it had typed the line. Mutes, `on.chat` and
+	-- ignore lists apply.
+	chat: (self: Entity, channel: string, text: string) -> (),
 }
 
 export type Table = {
@@ -273,8 +278,15 @@ export type Container = {
 export type World = {
 	-- Describes an item of the world; nil if there is none with that id.
 	item: (id: string) -> Item?,
+	-- Called as a file loads, stops the world from loading unless it has this item.
+	check_item: (id: string) -> (),
 	-- Lists the ids of up to 100 items whose name or id contains the text, whatever its case.
 	find_items: (text: string) -> { string },
+
+	-- Describes a kind of NPC; nil if there is none with that id.
+	npc: (id: string) -> Npc?,
+	-- Called as a file loads, stops the world from loading unless it has this kind of NPC.
+	check_npc: (id: string) -> (),
 
 	-- Returns a table of `world.toml`. With a definition, a file declares the table itself as it loads.
 	table: (id: string, definition: TableDefinition?) -> Table,

@@ -123,7 +123,7 @@ fn cooldown(context: &mut HookContext, id: EntityId, ability: String) -> ApiResu
 }
 
 fn learn(context: &mut HookContext, id: EntityId, ability: String) -> ApiResult<()> {
-    context.require_transaction(id, "learn")?;
+    context.require_transaction_of(id, "learn")?;
     let abilities = context.host.world().abilities;
     let ability = check_id("ability", &ability, abilities.get(&ability), abilities.0.keys())?.id.clone();
     context.output.update.progression.push(ProgressionChange::Learn(ability));
@@ -131,7 +131,7 @@ fn learn(context: &mut HookContext, id: EntityId, ability: String) -> ApiResult<
 }
 
 fn forget(context: &mut HookContext, id: EntityId, ability: String) -> ApiResult<()> {
-    context.require_transaction(id, "forget")?;
+    context.require_transaction_of(id, "forget")?;
     // A character can have learned an ability that the world has since lost.
     let learned = context.inventory_of(id)?.progression.abilities.get(ability.as_str());
     let abilities = context.host.world().abilities;

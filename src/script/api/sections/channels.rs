@@ -96,7 +96,7 @@ fn leave(context: &mut HookContext, id: EntityId, channel: String) -> ApiResult<
 }
 
 fn chat(context: &mut HookContext, id: EntityId, (channel, text): (String, String)) -> ApiResult<()> {
-    context.require_transaction(id, "chat")?;
+    context.require_transaction_of(id, "chat")?;
     if text.len() > Message::MAX_BYTES {
         return Err(format!("a text has at most {} bytes", Message::MAX_BYTES));
     }

@@ -88,7 +88,7 @@ fn set(context: &mut HookContext, id: EntityId, (key, value): (String, Value)) -
         context.output.script_effects.retain(|earlier| !is_replaced(earlier));
         return context.request_effect(Some(id), ScriptEffect::SetData(key, value));
     } else if entity.is_player() {
-        context.require_transaction(id, "set")?;
+        context.require_transaction_of(id, "set")?;
     }
     set_own(context, id, key, value)
 }

@@ -84,7 +84,7 @@ fn world_functions() -> Vec<Function<World>> {
 }
 
 fn find_character(context: &mut HookContext, name: String) -> ApiResult<Option<String>> {
-    context.require_any_transaction("world.find_character")?;
+    context.require_transaction("world.find_character")?;
     if name.len() > MAX_KEY_BYTES {
         return Ok(None);
     }
@@ -93,7 +93,7 @@ fn find_character(context: &mut HookContext, name: String) -> ApiResult<Option<S
 }
 
 fn characters(context: &mut HookContext, uids: mlua::Table) -> ApiResult<JsonValue> {
-    context.require_any_transaction("world.characters")?;
+    context.require_transaction("world.characters")?;
     let mut ids = Vec::new();
     for uid in uids.sequence_values::<String>() {
         if ids.len() == Query::MAX_LIMIT {
@@ -109,7 +109,7 @@ fn characters(context: &mut HookContext, uids: mlua::Table) -> ApiResult<JsonVal
 }
 
 fn deliver(context: &mut HookContext, (uid, name, value): (String, String, Value)) -> ApiResult<()> {
-    context.require_any_transaction("world.deliver")?;
+    context.require_transaction("world.deliver")?;
     let name = handler_name(context, Hook::Delivery, name)?;
     context.write(SharedWrite::Deliver {
         to: parse_uid(&uid)?,

@@ -185,7 +185,7 @@ fn worn(context: &mut HookContext, id: EntityId, slot: String) -> ApiResult<Opti
 }
 
 fn give_experience(context: &mut HookContext, id: EntityId, amount: f64) -> ApiResult<()> {
-    context.require_transaction(id, "give_experience")?;
+    context.require_transaction_of(id, "give_experience")?;
     context.output.update.experience += u64::from(whole_number(amount)?);
     Ok(())
 }

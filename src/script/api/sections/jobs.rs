@@ -105,19 +105,19 @@ fn cancel(context: &mut HookContext, (name, key): (String, String)) -> ApiResult
 }
 
 fn post(context: &mut HookContext, (webhook, value): (String, Value)) -> ApiResult<()> {
-    context.require_any_transaction("world.post")?;
+    context.require_transaction("world.post")?;
     check_plain_name("webhook", &webhook)?;
     context.write(SharedWrite::Post { webhook: webhook.into(), value: encode(&value, MAX_VALUE_BYTES)? })
 }
 
 fn set_spawn_group(context: &mut HookContext, (group, is_on): (String, bool)) -> ApiResult<()> {
-    context.require_any_transaction("world.set_spawn_group")?;
+    context.require_transaction("world.set_spawn_group")?;
     let groups = context.host.world().spawn_groups;
     check_id("spawn group", &group, groups.get(&group), groups)?;
     context.write(SharedWrite::SpawnGroup { group: group.into(), is_on })
 }
 
 fn job_id(context: &HookContext, function: &str, name: String, key: String) -> ApiResult<JobId> {
-    context.require_any_transaction(function)?;
+    context.require_transaction(function)?;
     Ok(JobId::new(JobKind::Job, handler_name(context, Hook::Job, name)?, shared_key(key)?))
 }

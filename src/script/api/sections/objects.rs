@@ -123,7 +123,7 @@ fn place(
     id: EntityId,
     (object, x, z, data): (String, Option<f32>, Option<f32>, Option<DataTable>),
 ) -> ApiResult<()> {
-    context.require_transaction(id, "place")?;
+    context.require_transaction_of(id, "place")?;
     let templates = context.host.world().object_templates;
     check_id("object", &object, templates.get(&object), templates.keys())?;
     let point = x.zip(z).map(Vec2::from);

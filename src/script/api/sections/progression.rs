@@ -74,7 +74,7 @@ fn set_base_stat(
     id: EntityId,
     (name, value): (String, Option<f32>),
 ) -> ApiResult<()> {
-    context.require_transaction(id, "set_base_stat")?;
+    context.require_transaction_of(id, "set_base_stat")?;
     if let Some(value) = value.filter(|value| !(-MAX_STAT..=MAX_STAT).contains(value)) {
         return Err(format!("{value} is not within a billion of 0"));
     }
@@ -89,7 +89,7 @@ fn set_base_stat(
 }
 
 fn set_class(context: &mut HookContext, id: EntityId, class: String) -> ApiResult<()> {
-    context.require_transaction(id, "set_class")?;
+    context.require_transaction_of(id, "set_class")?;
     let class_ids = context.host.world().class_ids;
     check_id("class", &class, class_ids.get(&class), class_ids)?;
     context.output.update.progression.push(ProgressionChange::SetClass(class.into()));

@@ -103,7 +103,7 @@ fn parse_definition(value: &Value) -> ApiResult<Option<TableDefinition>> {
 }
 
 fn get(context: &mut HookContext, table: Arc<str>, key: String) -> ApiResult<JsonValue> {
-    context.require_any_transaction("get")?;
+    context.require_transaction("get")?;
     let key = RecordKey { table, key: shared_key(key)? };
     let stored = if context.has_set(&key) {
         None
@@ -114,7 +114,7 @@ fn get(context: &mut HookContext, table: Arc<str>, key: String) -> ApiResult<Jso
 }
 
 fn set(context: &mut HookContext, table: Arc<str>, (key, value): (String, Value)) -> ApiResult<()> {
-    context.require_any_transaction("set")?;
+    context.require_transaction("set")?;
     let key = RecordKey { table, key: shared_key(key)? };
     context.write(SharedWrite::Record(key, RecordChange::Set(encode(&value, MAX_VALUE_BYTES)?)))
 }
@@ -124,7 +124,7 @@ fn add(
     table: Arc<str>,
     (key, field, amount): (String, String, f64),
 ) -> ApiResult<()> {
-    context.require_any_transaction("add")?;
+    context.require_transaction("add")?;
     if !(-MAX_EXACT_NUMBER..MAX_EXACT_NUMBER).contains(&amount) {
         return Err(format!("{amount} is not within {MAX_EXACT_NUMBER} of 0"));
     }

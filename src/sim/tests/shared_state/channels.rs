@@ -59,6 +59,6 @@ fn a_muted_player_is_not_heard_through_a_channel() {
     sim.ticks(2);
     assert_eq!(sim.send_and_wait(ada, Request::tell_channel("club", "insult")), Err(Reason::Muted));
     sim.command(ada, "/notify insult");
-    sim.command(ada, "/c insult");
+    sim.send_and_tick(ada, Request::say("/c insult"), 4);
     assert!(!sim[bob].has_received("insult") && !sim[bob].has_received("INSULT"));
 }

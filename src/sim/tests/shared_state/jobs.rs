@@ -148,3 +148,17 @@ fn a_spawn_group_is_empty_until_it_is_turned_on_and_stays_on_through_a_crash() {
     sim.ask("set", json!(false)).unwrap();
     sim.until(|sim| sim[ada].view.named("rat").is_none());
 }
+
+#[test]
+fn a_cron_run_that_an_operator_has_skipped_stays_skipped_after_a_restart() {
+    let script = &with_world("on.cron('0 * * * *', function() things:add('hours', 'n', 1) end)");
+    let scene = Scene { script, ..Scene::default() };
+    let mut sim = scene.start(Layout::OneZone);
+    sim.ticks(2);
+    let StoredJob { id, job, .. } = sim.stored_jobs().remove(0);
+    let writes = vec![SharedWrite::Job(id, Some(Job::new(job.due_ms + 3_600_000, None)))];
+    sim.admin_command(AdminCommand::Shared(SharedChanges { writes, ..SharedChanges::default() }));
+    let mut sim = sim.restarted(scene.content(Layout::OneZone));
+    sim.ticks(2);
+    assert_eq!(sim.stored_jobs()[0].job.due_ms, job.due_ms + 3_600_000);
+}

@@ -124,10 +124,15 @@ fn a_mistake_or_a_limit_fails_the_hook_with_its_cause() {
             "world.container('box'):give('sword', 1, { stats = { attack = 'high' } })",
             "`stats` is a table of numbers",
         ),
+        (
+            "local box = world.container('box') for _ = 1, 2049 do pcall(box.give, box, 'sword') pcall(box.take, box, 'sword') end",
+            "at most 4096 moves",
+        ),
+        ("for n = 1, 9 do things:query({ limit = 100 - n }) end", "reads at most 4 MiB"),
         ("require('@marchland/ui')", "must be required as a file loads"),
     ] {
         let script = &with_world(&format!(
-            "on.call('fill', function() things:set('text', 'x') end)
+            "on.call('fill', function() for n = 1, 40 do things:set(if n == 1 then 'text' else `row{{n}}`, string.rep('x', 16000)) end end)
             on.call('try', function() things:set('changed', true) {body} end)"
         ));
         let mut sim = Scene { script, ..Scene::default() }.start(Layout::OneZone);
@@ -178,4 +183,20 @@ fn hooks_that_are_no_transaction_peek_at_a_value_less_than_a_second_old() {
         sim.send_and_tick(ada, Request::shout("anything"), 3);
         assert_eq!(sim[ada].chat_lines(), ["second"]);
     });
+}
+
+#[test]
+fn a_table_can_be_peeked_at_whenever_it_is_small_enough() {
+    let script = &with_world(
+        "on.call('fill', function(bytes) for n = 1, 80 do things:set(`{n}`, string.rep('x', bytes)) end end)
+        on.chat(function() return `{#things:peek('80')}` end)",
+    );
+    let mut sim = Scene { script, ..Scene::default() }.start(Layout::OneZone);
+    let ada = sim.join("Ada", SOUTH_WEST);
+    for (bytes, is_small) in [(1, true), (4000, false), (2, true), (9000, false), (3, true)] {
+        sim.ask("fill", json!(bytes)).unwrap();
+        sim.ticks(30);
+        sim.send_and_tick(ada, Request::say("anything"), 3);
+        assert_eq!(sim[ada].chat_lines().iter().any(|line| **line == bytes.to_string()), is_small, "{bytes}");
+    }
 }

@@ -18,7 +18,7 @@ impl HookReads {
         self.0.as_deref().map(|(_, fetcher)| fetcher.values())
     }
 
-    pub fn existing(&mut self) -> Option<&mut Fetcher> {
+    pub fn fetcher_in_use(&mut self) -> Option<&mut Fetcher> {
         self.0.as_deref_mut().map(|(_, fetcher)| fetcher)
     }
 
@@ -30,7 +30,7 @@ impl HookReads {
 
     /// Takes the store's answer. Returns whether the hook was waiting for it.
     pub fn receive(&mut self, response: ReadResponse) -> bool {
-        self.existing().is_some_and(|fetcher| fetcher.receive(response))
+        self.fetcher_in_use().is_some_and(|fetcher| fetcher.receive(response))
     }
 
     /// Forgets the values once their hook has ended, so that the next hook cannot see them.

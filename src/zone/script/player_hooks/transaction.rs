@@ -4,7 +4,7 @@ use super::commands::awaits_spawn_hook;
 use super::effects::apply_effects;
 use crate::model::{
     Action, CombatEffect, HandledEvent, Hook, HookOutput, HookRun, Notice, PendingTransaction, Player,
-    PlayerEffect, ReadSet, Refusal, ScriptEffect, Task, VitalsEffect,
+    PlayerEffect, Read, ReadSet, Refusal, ScriptEffect, Task, VitalsEffect,
 };
 use crate::script::Subject;
 use crate::zone::TickContext;
@@ -15,7 +15,8 @@ use crate::zone::script::remote_effects::route_effects;
 const MIGRATION_RETRY_MS: u64 = 10_000;
 
 /// Runs the hook against the current inventory. Reuses the last output if the inventory has not changed,
-/// unless that run was dropped for a value that is now among the `fetched`.
+/// unless that run was dropped for a value that is now among the `fetched`, or for a query, whose index a reload
+/// may have removed.
 pub fn run_hook<'p>(
     hook_run: &'p mut HookRun,
     player: &Player,
@@ -24,9 +25,11 @@ pub fn run_hook<'p>(
 ) -> Result<&'p HookOutput, Refusal> {
     let HookRun { hook_call, seed, handled_event, output: last } = hook_run;
     let inventory = &player.state.inventory;
-    let has_been_fetched = |missing| fetched.is_some_and(|fetched| fetched.contains_key(missing));
+    let needs_new_run = |missing: &Read| {
+        matches!(missing, Read::Query(_)) || fetched.is_some_and(|fetched| fetched.contains_key(missing))
+    };
     let can_reuse = last.as_ref().is_some_and(|last| {
-        last.version == inventory.version && !last.missing.as_ref().is_some_and(has_been_fetched)
+        last.version == inventory.version && !last.missing.as_ref().is_some_and(needs_new_run)
     });
     if let Some(output) = last.take().filter(|_| can_reuse) {
         return Ok(last.insert(output));
