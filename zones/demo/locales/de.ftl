@@ -1,8 +1,9 @@
-# German. `marchland check` lists the messages that this file lacks.
+# German. `marchland check` lists the messages that this file lacks, other than those of the standard modules.
+# A module's message that is not here, such as most refusals and notices, is shown in English.
 
 ## world.toml
 
-welcome = Willkommen in Thornvale. Der Vogt hat Arbeit für dich, und die Oststraße endet an einer Höhle.
+welcome = Willkommen in Thornvale. Die Wirtin hat ein Geschenk für dich, der Vogt hat Arbeit, und die Oststraße endet an einer Höhle.
 cave-entered = Die Luft wird kalt.
 
 ## scripts/quest.luau
@@ -21,17 +22,22 @@ hares-none = Du hast keine Aufgabe.
 
 ## scripts/shop.luau
 
-shop-potion = Ein Heiltrank
-shop-arrows = Fünfzig Pfeile
-shop-hearthstone = Ein Herdstein
-shop-jerkin = Ein Lederwams
-shop-sold = Gute Felle.
-shop-too-dear = Das kannst du dir nicht leisten.
-shop-bought = Eine gute Wahl.
-shop-greeting = Was darf es sein?
-shop-ware = { $label }: { $price } Münzen
-shop-sell = Meine Felle verkaufen: je { $price } Münzen
-shop-purse = { $remark } { vendor-purse }
+pedlar-potion = Ein Heiltrank
+pedlar-arrows = Fünfzig Pfeile
+pedlar-hearthstone = Ein Herdstein
+pedlar-jerkin = Ein Lederwams
+pedlar-sold = Gute Felle.
+pedlar-too-dear = Das kannst du dir nicht leisten.
+pedlar-bought = Eine gute Wahl.
+pedlar-greeting = Was darf es sein?
+pedlar-ware = { $label }: { $price } Münzen
+pedlar-sell = Meine Felle verkaufen: je { $price } Münzen
+pedlar-purse = { $remark } { pedlar-coins }
+pedlar-coins =
+    { $coins ->
+        [one] Du hast eine Münze.
+       *[other] Du hast { $coins } Münzen.
+    }
 
 ## scripts/troll.luau
 
@@ -95,16 +101,225 @@ door-locked = Die Tür ist verschlossen. Der Schmied verkauft den Schlüssel.
 chest-found = Du findest zwei Elixiere.
 chest-empty = Du hast deinen Anteil schon bekommen.
 
-## scripts/vendor.luau
+## scripts/smith.luau
 
-vendor-title = Schmiede
-vendor-purse =
-    { $coins ->
-        [one] Du hast eine Münze.
-       *[other] Du hast { $coins } Münzen.
-    }
-vendor-buy = Für { $price } Münzen kaufen
-vendor-sell = Für { $price } Münzen verkaufen
+shop-title = Schmiede
+shop-goods = Waren
+shop-bag = Deine Tasche
+shop-money = Du kannst { $money } ausgeben.
+shop-count = Anzahl
+shop-price = je { $price }
+shop-left = noch { $count }
+shop-buy = Kaufen
+shop-sell = Verkaufen
+shop-nothing-to-sell = Du hast nichts, was der Schmied kauft.
+shop-cannot-afford = Das kannst du dir nicht leisten.
+
+## scripts/bounties.luau
+
+quests-title = Aufträge
+quests-log = Deine Aufträge
+quests-none = Es gibt keine Aufträge.
+quests-accepted = Auftrag angenommen: { $quest }. Mit /bounties siehst du deinen Fortschritt.
+quests-completed = Auftrag erledigt: { $quest }
+quests-accept = Annehmen
+quests-complete = Abgeben
+quests-abandon = Aufgeben
+quests-reward = Belohnung
+quests-experience = { $amount } Erfahrung
+quests-kills = { $objective }: { $done }/{ $count }
+quests-collected = Sammeln: { $done }/{ $count }
+quests-title-ore = Eisen für Pfeilspitzen
+quests-text-ore = Baue eine Ader an der Südstraße ab, noch im Dorf.
+quests-title-boars = Wildschweine in der Gerste
+quests-text-boars = Sie wühlen südlich des Dorfes.
+quests-kill-boars-boar = Wildschweine
+quests-title-bandits = Der Zoll der Banditen
+quests-text-bandits = Sie lauern an der Oststraße. Nimm jemanden mit.
+quests-kill-bandits-bandit = Banditen
+
+## scripts/anvil.luau
+
+crafting-title = Amboss
+crafting-count = Wie oft
+crafting-craft = Schmieden
+crafting-from = Aus
+crafting-chance = { $percent } % Erfolg
+crafting-needs-level = Ab Stufe { $level }.
+crafting-lacks-ingredients = Dir fehlen die Zutaten.
+crafting-done = Hergestellt: { $made }.
+crafting-some-failed = Hergestellt: { $made }. Misslungen: { $failed }.
+
+## scripts/affixes.luau
+
+affixes-title = Reparaturen
+affixes-money = Du kannst { $money } ausgeben.
+affixes-durability = Haltbarkeit { $left }/{ $most }
+affixes-repair = Für { $price } reparieren
+affixes-repair-all = Alles für { $price } reparieren
+affixes-nothing-to-repair = Nichts muss repariert werden.
+affixes-broke = Ein Teil deiner Ausrüstung ist zerbrochen.
+
+## scripts/daily.luau
+
+daily-title = Tägliches Geschenk
+daily-streak = Tage in Folge: { $days }
+daily-day = Tag { $day }
+daily-today = Tag { $day } (heute)
+daily-claim = Abholen
+daily-claimed = Du hast das Geschenk für Tag { $day } abgeholt.
+
+## scripts/bank.luau
+
+bank-title = Bank
+bank-count = Anzahl (leer für alle)
+bank-slots = { $used } von { $slots } Fächern sind belegt.
+bank-expand = { $slots } weitere kaufen für
+bank-bag = Deine Tasche
+bank-deposit = Einlagern
+bank-withdraw = Abheben
+bank-deposited = Du lagerst { $count } × { $item } ein.
+bank-withdrawn = Du hebst { $count } × { $item } ab.
+
+## scripts/auction.luau
+
+auction-title = Auktionshaus
+auction-tab-browse = Stöbern
+auction-tab-sell = Verkaufen
+auction-tab-listings = Meine Auktionen
+auction-tab-bids = Meine Gebote
+auction-tab-claims = Abholen
+auction-search-input = Gegenstand
+auction-search = Suchen
+auction-amount = Dein Gebot
+auction-no-listings = Hier gibt es keine Auktionen.
+auction-summary = Auktion { $auction } von { $seller }, noch { $hours } Std. { $minutes } Min.
+auction-your-bid = Dein Gebot: { $count } × { $item }
+auction-highest-bid = Höchstgebot: { $count } × { $item }
+auction-bid = Mindestens { $count } × { $item } bieten
+auction-buy = Für { $count } × { $item } kaufen
+auction-terms = Das Einstellen kostet { $fee }, und das Haus behält { $percent } % des Erlöses.
+auction-count = Anzahl (leer für alle)
+auction-price = Startpreis (leer für keine Gebote)
+auction-buyout = Sofortpreis (leer für keinen)
+auction-sell = Verkaufen
+auction-cancel = Abbrechen
+auction-collect = Abholen
+auction-collect-all = Alles abholen
+auction-first-page = Erste Seite
+page-previous = Zurück
+page-next = Weiter
+
+## scripts/guilds.luau
+
+guilds-title = Gilde
+guilds-new-name = Name einer neuen Gilde
+guilds-cost = Kosten
+guilds-create = Gilde gründen
+guilds-created = Du hast { $guild } gegründet.
+guilds-player-name = Spieler
+guilds-invite = Einladen
+guilds-invited = Du bist zu { $guild } eingeladen. Mit /guild antwortest du.
+guilds-accept = Annehmen
+guilds-decline = Ablehnen
+guilds-member-online = { $name }, { $rank } (online)
+guilds-member-offline = { $name }, { $rank } (offline)
+guilds-rank-leader = Anführer
+guilds-rank-officer = Offizier
+guilds-rank-member = Mitglied
+guilds-rank-recruit = Rekrut
+guilds-promote = Befördern
+guilds-demote = Herabstufen
+guilds-kick = Entfernen
+guilds-pass-lead = Führung übergeben
+guilds-motd-label = Nachricht des Tages
+guilds-save = Speichern
+guilds-leave = Austreten
+guilds-confirm-label = Zum Auflösen den Namen der Gilde eingeben
+guilds-disband = Auflösen
+guilds-bank-title = Gildenbank
+guilds-bank-amount = Menge
+guilds-bank-balance = Guthaben: { $balance }
+guilds-bank-stored = In der Bank
+guilds-bank-carried = In deiner Tasche
+guilds-bank-deposit = Einlagern
+guilds-bank-withdraw = Abheben
+
+## scripts/friends.luau
+
+friends-title = Freunde
+friends-name = Name
+friends-request = Hinzufügen
+friends-asked = { $name } möchte mit dir befreundet sein.
+friends-waiting = { $name } hat noch nicht geantwortet.
+friends-added = Du bist jetzt mit { $name } befreundet.
+friends-accept = Annehmen
+friends-decline = Ablehnen
+friends-cancel = Zurückziehen
+friends-remove = Entfernen
+
+## scripts/leaderboards.luau
+
+leaderboards-title = Ranglisten
+leaderboards-name-hunters = Jäger der Woche
+leaderboards-season = Saison { $season }
+leaderboards-earlier = Früher
+leaderboards-later = Später
+leaderboards-own-score = Deine Punkte: { $score }
+leaderboards-all = Alle Ranglisten
+
+## scripts/mail.luau
+
+troll-letter-subject = Mit dem Dank des Dorfes
+troll-letter-body = Wir alle schlafen jetzt besser. Diese Steine bringen dich von deiner nächsten Reise heim.
+mail-title = Post
+mail-inbox = Posteingang
+mail-count = { $count } von { $size } Briefen
+mail-compose = Brief schreiben
+mail-newest = Neueste
+mail-older = Ältere
+mail-from = Von { $from }
+mail-read = Lesen
+mail-read-new = Lesen (neu)
+mail-days-left = Verbleibende Tage: { $days }
+mail-take = Anhänge nehmen
+mail-return = Zurücksenden
+mail-delete = Löschen
+mail-to = An
+mail-subject = Betreff
+mail-body = Nachricht
+mail-money = Geld
+mail-attach-count = Anzahl zum Anhängen (leer für alle)
+mail-attach = Anhängen
+mail-detach = Entfernen
+mail-postage = Porto
+mail-send = Senden
+mail-sent = Dein Brief an { $to } ist unterwegs.
+mail-arrived = Ein Brief von { $from } ist angekommen.
+
+## scripts/events.luau
+
+horn-spent = Du hast heute schon ins Horn gestoßen.
+events-title = Ereignisse
+events-name-swarm = Die Rattenplage
+events-description-swarm = Töte die Ratten vor dem Nordtor. Das Horn an der Nordstraße ruft sie.
+events-started = { $event } hat begonnen.
+events-won = { $event } ist besiegt.
+events-ended = { $event } ist vorbei.
+events-rewarded = Du erhältst eine Belohnung für deine Hilfe: { $event }.
+events-inactive = Läuft gerade nicht
+events-time-left = Verbleibende Minuten: { $minutes }
+events-progress = Fortschritt: { $total } von { $goal }
+events-own-part = Dein Anteil: { $amount }
+events-refresh = Aktualisieren
+
+## scripts/crier.luau
+
+crier-greeting = Hört, hört! Was möchtest du wissen?
+crier-guild = Eine Gilde gründen oder ihr beitreten (/guild)
+crier-friends = Meine Freunde finden (/friends)
+crier-top = Wer jagt am besten? (/top)
+crier-events = Was ist los? (/events)
 
 ## scripts/quest_log.luau
 
@@ -160,12 +375,29 @@ npc-robber = Räuber
 npc-giant = Hügelriese
     .title = Achte auf den Boden
 npc-rockling = Steinling
+npc-innkeeper = Wirtin
+    .title = Hat jeden Tag ein Geschenk
+npc-crier = Ausrufer
+    .title = Gilden, Freunde und Neuigkeiten
+npc-huntress = Jägerin
+    .title = Vergibt Aufträge
+npc-banker = Bankier
+    .title = Verwahrt deine Sachen
+npc-courier = Botin
+    .title = Bringt Briefe und Pakete
+npc-auctioneer = Auktionator
+    .title = Verkauft an den Meistbietenden
+npc-tinker = Kesselflicker
+    .title = Repariert Ausrüstung
+npc-rat = Kornratte
 
 ## Objects
 
 object-ore_vein = Eisenader
 object-storehouse_door = Lagerhaustür
 object-storehouse_chest = Vorratstruhe
+object-anvil = Amboss
+object-horn = Horn des Rattenfängers
 
 ## Items
 
@@ -288,6 +520,8 @@ refusal-denied = { $detail }
 refusal-interrupted = Du wurdest unterbrochen.
 refusal-no-pet = Du hast keinen Begleiter.
 refusal-not-offered = Das steht nicht zur Wahl.
+refusal-bound = Dieser Gegenstand ist an dich gebunden.
+refusal-not-in-channel = In diesem Kanal kannst du nicht schreiben.
 
 ## Why a login fails
 

@@ -2,7 +2,7 @@
 
 ## world.toml
 
-welcome = Welcome to Thornvale. The reeve has work for you, and the east road ends at a cave.
+welcome = Welcome to Thornvale. The innkeeper has a gift for you, the reeve has work, and the east road ends at a cave.
 cave-entered = The air turns cold.
 
 ## scripts/quest.luau
@@ -21,17 +21,22 @@ hares-none = You have no quest.
 
 ## scripts/shop.luau
 
-shop-potion = A healing potion
-shop-arrows = Fifty arrows
-shop-hearthstone = A hearthstone
-shop-jerkin = A hide jerkin
-shop-sold = Good pelts.
-shop-too-dear = You cannot afford that.
-shop-bought = A fine choice.
-shop-greeting = What will it be?
-shop-ware = { $label }: { $price } coins
-shop-sell = Sell my pelts: { $price } coins each
-shop-purse = { $remark } { vendor-purse }
+pedlar-potion = A healing potion
+pedlar-arrows = Fifty arrows
+pedlar-hearthstone = A hearthstone
+pedlar-jerkin = A hide jerkin
+pedlar-sold = Good pelts.
+pedlar-too-dear = You cannot afford that.
+pedlar-bought = A fine choice.
+pedlar-greeting = What will it be?
+pedlar-ware = { $label }: { $price } coins
+pedlar-sell = Sell my pelts: { $price } coins each
+pedlar-purse = { $remark } { pedlar-coins }
+pedlar-coins =
+    { $coins ->
+        [one] You have one coin.
+       *[other] You have { $coins } coins.
+    }
 
 ## scripts/troll.luau
 
@@ -95,16 +100,34 @@ door-locked = The door is locked. The smith sells the key.
 chest-found = You find two tonics.
 chest-empty = You have had your share.
 
-## scripts/vendor.luau
+## scripts/smith.luau
 
-vendor-title = Smithy
-vendor-purse =
-    { $coins ->
-        [one] You have one coin.
-       *[other] You have { $coins } coins.
-    }
-vendor-buy = Buy for { $price } coins
-vendor-sell = Sell for { $price } coins
+shop-title = Smithy
+
+## scripts/bounties.luau
+
+quests-title = Bounties
+quests-log = Your bounties
+quests-none = There are no bounties.
+quests-accepted = Bounty accepted: { $quest }. Say /bounties to see your progress.
+quests-completed = Bounty completed: { $quest }
+
+## scripts/guilds.luau
+
+guilds-invited = You are invited to join { $guild }. Say /guild to answer.
+guilds-confirm-label = To disband, type the guild's name
+
+## scripts/events.luau
+
+horn-spent = You have blown the horn once today already.
+
+## scripts/crier.luau
+
+crier-greeting = Hear ye! What would you like to know?
+crier-guild = Found or join a guild (/guild)
+crier-friends = Find my friends (/friends)
+crier-top = Who hunts best? (/top)
+crier-events = What is happening? (/events)
 
 ## scripts/quest_log.luau
 

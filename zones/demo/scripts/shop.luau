@@ -6,10 +6,10 @@ type Ware = { item: string, count: number, price: number, label: string }
 
 local PELT_PRICE = 4
 local WARES: { Ware } = {
-	{ item = "potion", count = 1, price = 8, label = "shop-potion" },
-	{ item = "arrow", count = 50, price = 5, label = "shop-arrows" },
-	{ item = "hearthstone", count = 1, price = 15, label = "shop-hearthstone" },
-	{ item = "jerkin", count = 1, price = 40, label = "shop-jerkin" },
+	{ item = "potion", count = 1, price = 8, label = "pedlar-potion" },
+	{ item = "arrow", count = 50, price = 5, label = "pedlar-arrows" },
+	{ item = "hearthstone", count = 1, price = 15, label = "pedlar-hearthstone" },
+	{ item = "jerkin", count = 1, price = 40, label = "pedlar-jerkin" },
 }
 
 -- Returns the id of the message that the pedlar answers with.
@@ -18,32 +18,32 @@ local function trade(player: on.Entity, choice: string?): string
 	if choice == "sell" and pelts > 0 then
 		player:take("pelt", pelts)
 		player:give("coin", pelts * PELT_PRICE)
-		return "shop-sold"
+		return "pedlar-sold"
 	end
 	for _, ware in WARES do
 		if ware.item == choice then
 			if player:count("coin") < ware.price then
-				return "shop-too-dear"
+				return "pedlar-too-dear"
 			end
 			player:take("coin", ware.price)
 			player:give(ware.item, ware.count)
-			return "shop-bought"
+			return "pedlar-bought"
 		end
 	end
-	return "shop-greeting"
+	return "pedlar-greeting"
 end
 
 on.talk("pedlar", function(player: on.Entity, _: on.Entity, choice: string?)
 	local remark = trade(player, choice)
 	local choices: { on.Choice } = {}
 	for _, ware in WARES do
-		local text = { message = "shop-ware", label = { message = ware.label }, price = ware.price }
+		local text = { message = "pedlar-ware", label = { message = ware.label }, price = ware.price }
 		table.insert(choices, { id = ware.item, text = text })
 	end
 	if player:count("pelt") > 0 then
-		table.insert(choices, { id = "sell", text = { message = "shop-sell", price = PELT_PRICE } })
+		table.insert(choices, { id = "sell", text = { message = "pedlar-sell", price = PELT_PRICE } })
 	end
-	player:ask({ message = "shop-purse", remark = { message = remark }, coins = player:count("coin") }, choices)
+	player:ask({ message = "pedlar-purse", remark = { message = remark }, coins = player:count("coin") }, choices)
 end)
 
 on.use("hearthstone", function(player: on.Entity)
