@@ -12,7 +12,7 @@ use crate::model::{
     AdminCommand, Job, JobId, JobKind, Query, RecordChange, RecordKey, SharedChanges, SharedKey, SharedWrite,
     check_plain_name, check_shared_key, next_cron_ms,
 };
-use crate::script::json::check_external_value;
+use crate::script::json;
 use crate::spelling::did_you_mean;
 use crate::store::{AdminOutcome, StoredJob};
 
@@ -96,7 +96,7 @@ impl SharedStateAdmin {
     ) -> Result<(), OperatorError> {
         check_shared_key(key).map_err(Invalid)?;
         let key = RecordKey { table: self.declared_table(table)?, key: key.into() };
-        let value = check_external_value(value).map_err(Invalid)?;
+        let value = json::import(value).map_err(Invalid)?;
         let value =
             value.ok_or_else(|| Invalid("a record cannot be null; remove it with `delete-record`".into()))?;
         self.write_record(key, RecordChange::Set(Some(value)), issuer)
@@ -132,7 +132,7 @@ impl SharedStateAdmin {
     ) -> Result<(), OperatorError> {
         let missing = || {
             Invalid(format!(
-                "no job of the kind {} has the name {:?} and the key {:?}",
+                "no job of the kind {} has the name {:?} and the key {:?}; `jobs` shows each one's kind",
                 json!(id.kind),
                 id.name,
                 id.key

@@ -182,12 +182,12 @@ fn check_hook_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &m
         }
         KeyKind::Name => checker.check_name(span, "name", key),
         KeyKind::Cron => {
-            if let Err(cause) = next_cron_ms(key, 0) {
+            if next_cron_ms(key, 0).is_err() {
                 checker.error(
                     span,
                     format!(
-                        "{key:?} is not a cron expression like \"0 4 * * *\": {}",
-                        cause.split_whitespace().collect::<Vec<_>>().join(" ")
+                        "{key:?} names no time; a cron expression has a minute, an hour, a day, a month, a weekday \
+                         and perhaps a time zone, like \"0 20 * * FRI Europe/Berlin\""
                     ),
                 );
             }

@@ -42,23 +42,35 @@ pub fn from_lua(value: &Value, max_bytes: usize) -> Result<Option<Json>> {
     }
 }
 
-/// Checks a value that comes from outside the game, so that a script can store whatever it is given. `None` for null.
-pub fn check_external_value(tree: &Tree) -> std::result::Result<Option<Json>, String> {
-    let json = tree.to_string();
+/// Gives a value from outside the game the form in which a script would store it. `None` for null. A value that a
+/// script could not read and store unchanged is refused.
+pub fn import(tree: &Tree) -> std::result::Result<Option<Json>, String> {
+    let json = normalized(tree, 0)?.to_string();
     if json.len() > MAX_VALUE_BYTES {
-        Err(format!("the value is over {MAX_VALUE_BYTES} bytes as JSON"))
-    } else if depth(tree) > MAX_DEPTH {
-        Err(format!("the value is nested over {MAX_DEPTH} deep"))
-    } else {
-        Ok((!tree.is_null()).then(|| json.into()))
+        return Err(format!("the value is over {MAX_VALUE_BYTES} bytes as JSON"));
     }
+    Ok((!tree.is_null()).then(|| json.into()))
 }
 
-fn depth(tree: &Tree) -> usize {
+fn normalized(tree: &Tree, depth: usize) -> std::result::Result<Tree, String> {
     match tree {
-        Tree::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
-        Tree::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
-        _ => 0,
+        Tree::Number(number) => match number.as_f64().unwrap_or_default() {
+            float if float.abs() >= MAX_EXACT_NUMBER => {
+                Err(format!("{number} is too large for a script to hold exactly; send it as text"))
+            }
+            float if float.fract() == 0.0 => Ok((float as i64).into()),
+            float => Ok(float.into()),
+        },
+        Tree::Array(_) | Tree::Object(_) if depth == MAX_DEPTH => {
+            Err(format!("the value is nested over {MAX_DEPTH} deep"))
+        }
+        Tree::Array(list) if list.iter().any(Tree::is_null) => Err("a script's list cannot hold null".into()),
+        Tree::Array(list) => list.iter().map(|item| normalized(item, depth + 1)).collect(),
+        Tree::Object(map) => {
+            let fields = map.iter().filter(|(_, value)| !value.is_null());
+            fields.map(|(key, value)| Ok((key.clone(), normalized(value, depth + 1)?))).collect()
+        }
+        other => Ok(other.clone()),
     }
 }
 
@@ -154,6 +166,20 @@ impl Writer<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_value_from_outside_is_what_a_script_would_store_or_is_refused() {
+        let imported = |text: &str| import(&serde_json::from_str(text).unwrap());
+        assert_eq!(imported(r#"{"b":1.0,"c":null,"a":[0.5]}"#), Ok(Some(r#"{"a":[0.5],"b":1}"#.into())));
+        for (text, cause) in [
+            (r#"{"id":76561198012345679}"#, "send it as text"),
+            ("-9007199254740993", "send it as text"),
+            ("[1,null,2]", "cannot hold null"),
+            (&("[".repeat(17) + &"]".repeat(17)), "nested over 16"),
+        ] {
+            assert!(imported(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
 
     #[test]
     fn a_table_that_is_held_many_times_is_read_once_and_counted_each_time() {

@@ -19,7 +19,7 @@ use tokio_util::io::ReaderStream;
 use super::foreign_origin;
 use crate::admin::{Action, Operator, OperatorError, Query, QueryResult, TokenScope};
 use crate::model::{Call, CallError, CallId, MAX_VALUE_BYTES, check_shared_key};
-use crate::script::json::check_external_value;
+use crate::script::json;
 
 /// A body can be several times as long as its value, with spaces and escapes.
 const MAX_CALL_BODY_BYTES: usize = 8 * MAX_VALUE_BYTES;
@@ -61,7 +61,8 @@ async fn authorize(State(operator): State<Operator>, mut request: Request, next:
         scheme.eq_ignore_ascii_case("Bearer").then_some(token)
     });
     let Some((name, scope)) = token.and_then(|token| operator.find_token(token.trim())) else {
-        let refusal = error_response(StatusCode::UNAUTHORIZED, "this needs a valid admin token");
+        let kind = if request.uri().path().starts_with("/calls/") { "call" } else { "admin" };
+        let refusal = error_response(StatusCode::UNAUTHORIZED, &format!("this needs a valid {kind} token"));
         return ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     };
     if foreign_origin(request.headers()).is_some() {
@@ -125,7 +126,7 @@ fn parse_call(name: String, headers: &HeaderMap, body: &[u8]) -> Result<Call, St
         key.ok_or("a call needs an Idempotency-Key header, in ASCII, so that a repeat of it is harmless")?;
     check_shared_key(key)?;
     let value = if body.is_empty() { Ok(Value::Null) } else { serde_json::from_slice(body) };
-    let value = check_external_value(&value.map_err(|error| format!("the body is not JSON: {error}"))?)?;
+    let value = json::import(&value.map_err(|error| format!("the body is not JSON: {error}"))?)?;
     Ok(Call { id: CallId { name: name.into(), idempotency_key: key.into() }, value })
 }
 

@@ -1,6 +1,7 @@
 //! Nodes as processes on loopback, with a NATS and a PostgreSQL of their own.
 
 mod database_copies;
+mod economy;
 mod outages;
 mod redundancy;
 
@@ -45,7 +46,11 @@ impl TestCluster {
     }
 
     fn command(&self, node: &str) -> Command {
-        let mut command = ServerProcess::command(self.world(node), &self.path(node).join("data"));
+        self.command_for(&self.world(node), node)
+    }
+
+    fn command_for(&self, world: &Path, node: &str) -> Command {
+        let mut command = ServerProcess::command(world, &self.path(node).join("data"));
         command
             .args(["--node", node])
             .envs([("MARCHLAND_NATS", &self.nats.url), ("MARCHLAND_POSTGRES", &self.postgres.url)]);

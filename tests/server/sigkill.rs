@@ -1,4 +1,4 @@
-//! `kill -9` under players who move items round a corner, judged from nothing but what they were told.
+//! `kill -9` under players who move items round a corner or through shared state, judged from nothing but what they were told.
 //!
 //! `ROUNDS=200` runs more rounds.
 
@@ -11,10 +11,15 @@ use marchland::client::{Client, View};
 use marchland::wire::{Hello, Stack};
 use tempfile::tempdir;
 
+use crate::support::economy::{self, Economy};
 use crate::support::item_trader::{ItemTrader, count_items, subtract_counts};
-use crate::support::{ServerProcess, marchland, stdout_of, walk, with_timeout, write_market_world};
+use crate::support::{AdminApi, ServerProcess, marchland, stdout_of, walk, with_timeout, write_market_world};
 
 const PLAYERS: usize = 12;
+
+fn rounds() -> u32 {
+    std::env::var("ROUNDS").map_or(4, |text| text.parse().unwrap())
+}
 
 /// Every stack that these players can see or have, by id. None may be in two places.
 fn stacks_by_id<'a>(views: &[&'a View]) -> BTreeMap<&'a str, &'a Stack> {
@@ -40,7 +45,7 @@ async fn log_in_all(server: &ServerProcess) -> Vec<Client> {
 
 #[tokio::test]
 async fn kill_9_loses_and_doubles_nothing() {
-    let rounds = std::env::var("ROUNDS").map_or(4, |text| text.parse().unwrap());
+    let rounds = rounds();
     let directory = tempdir().unwrap();
     let world = write_market_world(directory.path());
     let data = directory.path().join("data");
@@ -96,4 +101,34 @@ async fn kill_9_loses_and_doubles_nothing() {
     println!(
         "{rounds} rounds: {confirmed} confirmed; {in_doubt} cut off, of which {in_doubt_stored} had been stored"
     );
+}
+
+#[tokio::test]
+async fn kill_9_spoils_no_auction_letter_guild_bank_job_delivery_or_call() {
+    let directory = tempdir().unwrap();
+    let data = directory.path();
+    let economy = Economy::default();
+    let serve = || {
+        let server = ServerProcess::serve(economy::WORLD, data);
+        economy.add_server("only", server.address("tcp"), AdminApi::new(server.address("admin"), data));
+        server
+    };
+    let mut server = serve();
+    let mut rng = Rng::with_seed(1);
+    let faults = async {
+        for _ in 0..rounds() {
+            economy.until_all_progress().await;
+            // So that the kill does not always come at the same moment of a tick.
+            for _ in 0..rng.u32(..20_000) {
+                tokio::task::yield_now().await;
+            }
+            economy.remove_server("only");
+            server.kill();
+            server.wait();
+            server = serve();
+        }
+    };
+    economy.play_through(faults).await;
+    server.stop();
+    assert!(stdout_of(marchland().arg("audit").arg("--data").arg(data)).ends_with("The items add up.\n"));
 }

@@ -5,6 +5,7 @@
 mod admin_api;
 pub mod compose;
 pub mod docker_cluster;
+pub mod economy;
 pub mod item_trader;
 mod l2;
 mod market;

@@ -97,6 +97,11 @@ pub fn shared_key(key: String) -> ApiResult<Arc<str>> {
     check_shared_key(&key).map(|()| key.into())
 }
 
+/// A flag that must be given, so that a missing argument is not taken for false.
+pub fn boolean(value: &Value) -> ApiResult<bool> {
+    value.as_boolean().ok_or_else(|| format!("this needs true or false, and not a {}", value.type_name()))
+}
+
 pub fn stack_data(value: &Value) -> ApiResult<StackData> {
     StackData::parse(tree_of(value, StackData::MAX_BYTES)?)
 }

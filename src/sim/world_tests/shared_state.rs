@@ -9,10 +9,10 @@ use super::server::TestServer;
 use super::vm::{step, to_json};
 use super::world_api::WorldHandle;
 use crate::model::{
-    AdminCommand, JobKind, RecordChange, RecordKey, SharedChanges, SharedWrite, Stack, check_shared_key,
+    AdminCommand, Hook, JobKind, RecordChange, RecordKey, SharedChanges, SharedWrite, Stack, check_shared_key,
 };
 use crate::script::JsonValue;
-use crate::script::json::check_external_value;
+use crate::script::json;
 use crate::spelling::did_you_mean;
 use crate::store::StoredJob;
 
@@ -24,7 +24,7 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
         Ok(record.as_deref().map(parse).into())
     });
     method(methods, "set_record", |server, (table, key, value): (String, String, mlua::Value)| {
-        let change = RecordChange::Set(check_external_value(&to_json(&value)?)?);
+        let change = RecordChange::Set(json::import(&to_json(&value)?)?);
         let writes = vec![SharedWrite::Record(record_key(server, &table, &key)?, change)];
         server.sim.admin_command(AdminCommand::Shared(SharedChanges { writes, ..SharedChanges::default() }));
         server.settle().map(|()| Value::Null)
@@ -40,6 +40,9 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
             .collect())
     });
     method(methods, "jobs", |server, name: String| {
+        if !server.sim.world.scripts.has(Hook::Job, &name) {
+            return Err(format!("there is no `on.job({name:?}, ...)`").into());
+        }
         let describe = |StoredJob { id, job, .. }| json!({ "key": id.key, "at_s": job.due_ms as f64 / 1000.0, "value": job.value.as_deref().map(parse) });
         Ok(stored_jobs(server, JobKind::Job, &name).into_iter().map(describe).collect())
     });
@@ -51,7 +54,7 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
         server.call_count += 1;
         let key = key.unwrap_or(format!("test call {}", server.call_count));
         check_shared_key(&key)?;
-        let result = server.sim.call(&name, &key, check_external_value(&to_json(&value)?)?);
+        let result = server.sim.call(&name, &key, json::import(&to_json(&value)?)?);
         server.settle()?;
         Ok(result.map_err(|error| error.to_string())?.as_deref().map(parse).into())
     });

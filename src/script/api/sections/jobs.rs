@@ -3,14 +3,15 @@
 use mlua::Value;
 
 use crate::model::{
-    AccountAdminCommand, Hook, Job, JobId, JobKind, MAX_VALUE_BYTES, SharedWrite, check_plain_name,
+    Hook, Job, JobId, JobKind, MAX_VALUE_BYTES, SharedWrite, check_plain_name,
 };
-use crate::script::api::checks::{check_id, encode, handler_name, shared_key};
+use crate::script::api::checks::{boolean, check_id, encode, handler_name, shared_key};
 use crate::script::api::declaration::{Function, HookDeclaration, HookMode, KeyKind, Returns, Section};
 use crate::script::api::handle::{Binding, World};
 use crate::script::hook_context::{ApiResult, HookContext};
 
-const LATEST_S: f64 = (AccountAdminCommand::FOREVER_MS / 1000) as f64;
+/// About the year 5000. A larger time is in milliseconds by mistake.
+const LATEST_S: f64 = 1e11;
 
 pub fn section() -> Section {
     Section {
@@ -110,7 +111,8 @@ fn post(context: &mut HookContext, (webhook, value): (String, Value)) -> ApiResu
     context.write(SharedWrite::Post { webhook: webhook.into(), value: encode(&value, MAX_VALUE_BYTES)? })
 }
 
-fn set_spawn_group(context: &mut HookContext, (group, is_on): (String, bool)) -> ApiResult<()> {
+fn set_spawn_group(context: &mut HookContext, (group, is_on): (String, Value)) -> ApiResult<()> {
+    let is_on = boolean(&is_on)?;
     context.require_transaction("world.set_spawn_group")?;
     let groups = context.host.world().spawn_groups;
     check_id("spawn group", &group, groups.get(&group), groups)?;

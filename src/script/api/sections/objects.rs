@@ -8,7 +8,7 @@ use mlua::Value;
 use crate::model::{
     Entity, EntityId, Hook, ObjectEffect, ObjectPlacement, ObjectState, ObjectWrite, SpawnSlot,
 };
-use crate::script::api::checks::{check_id, check_key, encode, ground_in_view};
+use crate::script::api::checks::{boolean, check_id, check_key, encode, ground_in_view};
 use crate::script::api::declaration::{
     Field, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
@@ -109,7 +109,8 @@ fn deplete(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {
     change(context, id, "deplete", ObjectEffect::Deplete)
 }
 
-fn set_blocking(context: &mut HookContext, id: EntityId, is_blocking: bool) -> ApiResult<()> {
+fn set_blocking(context: &mut HookContext, id: EntityId, is_blocking: Value) -> ApiResult<()> {
+    let is_blocking = boolean(&is_blocking)?;
     change(context, id, "set_blocking", ObjectEffect::SetBlocking(is_blocking))
 }
 

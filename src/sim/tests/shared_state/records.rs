@@ -129,6 +129,7 @@ fn a_mistake_or_a_limit_fails_the_hook_with_its_cause() {
             "at most 4096 moves",
         ),
         ("for n = 1, 9 do things:query({ limit = 100 - n }) end", "reads at most 4 MiB"),
+        ("world.set_spawn_group('raid')", "needs true or false"),
         ("require('@marchland/ui')", "must be required as a file loads"),
     ] {
         let script = &with_world(&format!(
