@@ -66,7 +66,7 @@ def send_a_parcel(ada, bob):
     fill(mail, {"To": "Bob", "Subject": "Supplies", "Message": "For the road.", "Money": "4", "How many": "1"})
     press_beside(mail, "Healing Potion ×3", "Attach")
     expect(mail.get_by_role("button", name="Remove")).to_be_visible()
-    press(mail, "Send")
+    press(mail, "Send for 1 Coin")
     expect_bag(ada, coin=25, potion=2)
     press(mail, "Close")
     expect(bob.log).to_contain_text("A letter from Ada has arrived.")
@@ -83,12 +83,12 @@ def found_a_guild(ada, bob):
     ada.say("/guild")
     guild = ada.window("Guild")
     fill(guild, {"Name of a new guild": "Otters"})
-    press(guild, "Found a guild")
+    press(guild, "Found a guild for 10 Coin")
     expect_bag(ada, coin=15)
     guild = ada.window("Otters")
     fill(guild, {"Player": "Bob"})
     press(guild, "Invite")
-    expect(bob.log).to_contain_text("You are invited to join Otters.")
+    expect(bob.log).to_contain_text("You are invited to join Otters. Say /guild to answer.")
     bob.say("/guild")
     press(bob.window("Guild"), "Accept")
     expect(ada.log).to_contain_text("Bob has joined the guild.")
@@ -123,8 +123,9 @@ def share_the_guild_bank(ada, bob):
 def hold_an_auction(ada, bob):
     selling = talk(ada, AUCTIONEER, "Auction house")
     press(selling, "Sell")
+    expect(selling.get_by_role("button", name="● Sell")).to_be_enabled()
     fill(selling, {"How many": "2", "Starting price": "5", "Buyout price": "20"})
-    press_beside(selling, "Healing Potion ×3", "Sell")
+    press_beside(selling, "Healing Potion ×3", "List")
     expect_bag(ada, coin=14, potion=1)
 
     buying = talk(bob, AUCTIONEER, "Auction house")
@@ -142,7 +143,7 @@ def hold_an_auction(ada, bob):
     expect(ada.log).to_contain_text("Auction 1 has sold. Collect 19 Coin.")
 
     for window in selling, buying:
-        press(window, "Collect")
+        press(window, "Claims")
         press(window, "Collect all")
     expect_bag(ada, coin=33, potion=1)
     # The buyout also returns Bob's own bid.

@@ -18,6 +18,7 @@ local MAX_CLAIMS = 50
 local CLAIM_BATCH = 20
 -- Unit prices are in thousandths, so that they are whole and a button's action can carry one exactly.
 local UNIT_PRICE_SCALE = 1000
+local NO_BREAK_SPACE = "\u{A0}"
 
 export type Options = {
 	npcs: { string }?,
@@ -362,7 +363,8 @@ end
 
 local function add_listing(widgets: { any }, player: on.Entity, listing: Listing)
 	local minutes = math.max(0, math.ceil((listing.ends_at_s - os.time()) / 60))
-	local english = `Auction {listing.id} by {listing.seller_name}, {minutes // 60} h {minutes % 60} min left`
+	local time_left = `{minutes // 60}{NO_BREAK_SPACE}h{NO_BREAK_SPACE}{minutes % 60}{NO_BREAK_SPACE}min`
+	local english = `Auction {listing.id} by {listing.seller_name}, {time_left} left`
 	local summary = ui.text("auction-summary", english, {
 		auction = listing.id,
 		seller = listing.seller_name,
@@ -373,11 +375,13 @@ local function add_listing(widgets: { any }, player: on.Entity, listing: Listing
 	table.insert(widgets, ui.row(offer_widgets(player, listing)))
 end
 
-local function pager(view: View, next_cursor: string?): any
-	return ui.row({
-		ui.button(ui.text("auction-first-page", "First page"), "page", view.cursor ~= nil),
-		ui.button(ui.text("page-next", "Next"), `page:{next_cursor or ""}`, next_cursor ~= nil),
-	})
+local function add_pager(widgets: { any }, view: View, next_cursor: string?)
+	if view.cursor == nil and next_cursor == nil then
+		return
+	end
+	local first_button = ui.button(ui.text("auction-first-page", "First page"), "page", view.cursor ~= nil)
+	local next_button = ui.button(ui.text("page-next", "Next"), `page:{next_cursor or ""}`, next_cursor ~= nil)
+	table.insert(widgets, ui.row({ first_button, next_button }))
 end
 
 local function add_listings(widgets: { any }, player: on.Entity, view: View, rows: { on.Row })
@@ -387,7 +391,7 @@ local function add_listings(widgets: { any }, player: on.Entity, view: View, row
 	for index = 1, math.min(#rows, PAGE_SIZE) do
 		add_listing(widgets, player, rows[index].value)
 	end
-	table.insert(widgets, pager(view, if #rows > PAGE_SIZE then listing_cursor(rows[PAGE_SIZE].value) else nil))
+	add_pager(widgets, view, if #rows > PAGE_SIZE then listing_cursor(rows[PAGE_SIZE].value) else nil)
 end
 
 local function add_browse_tab(widgets: { any }, player: on.Entity, view: View)
@@ -430,10 +434,10 @@ local function add_sell_tab(widgets: { any }, player: on.Entity, view: View)
 	local stacks = sellable_stacks(player)
 	local shown, page = ui.page(stacks, tonumber(view.cursor or "") or 1, PAGE_SIZE)
 	for _, stack in shown do
-		local button = ui.button(ui.text("auction-sell", "Sell"), `sell:{stack.id}:{terms()}`)
+		local button = ui.button(ui.text("auction-sell", "List"), `sell:{stack.id}:{terms()}`)
 		table.insert(widgets, ui.row({ ui.stack(stack), button }))
 	end
-	table.insert(widgets, ui.pager("page", page, page * PAGE_SIZE < #stacks))
+	ui.add_pager(widgets, "page", page, #stacks, PAGE_SIZE)
 end
 
 local function add_claims_tab(widgets: { any }, player: on.Entity, view: View)
@@ -444,7 +448,7 @@ local function add_claims_tab(widgets: { any }, player: on.Entity, view: View)
 		local button = ui.button(ui.text("auction-collect", "Collect"), `collect:{claim.container}`)
 		table.insert(widgets, ui.row({ ui.stack(claim), ui.label(claim_text(claim)), button }))
 	end
-	table.insert(widgets, pager(view, if #rows > PAGE_SIZE then rows[PAGE_SIZE].value.container else nil))
+	add_pager(widgets, view, if #rows > PAGE_SIZE then rows[PAGE_SIZE].value.container else nil)
 end
 
 local TABS: { [string]: ({ any }, on.Entity, View) -> () } = {
@@ -455,17 +459,30 @@ local TABS: { [string]: ({ any }, on.Entity, View) -> () } = {
 	claims = add_claims_tab,
 }
 
-local TAB_BUTTONS = ui.row({
-	ui.button(ui.text("auction-tab-browse", "Browse"), "tab:browse"),
-	ui.button(ui.text("auction-tab-sell", "Sell"), "tab:sell"),
-	ui.button(ui.text("auction-tab-listings", "My auctions"), "tab:listings"),
-	ui.button(ui.text("auction-tab-bids", "My bids"), "tab:bids"),
-	ui.button(ui.text("auction-tab-claims", "Collect"), "tab:claims"),
-})
+local TAB_TITLES = {
+	{ tab = "browse", english = "Browse" },
+	{ tab = "sell", english = "Sell" },
+	{ tab = "listings", english = "My auctions" },
+	{ tab = "bids", english = "My bids" },
+	{ tab = "claims", english = "Claims" },
+}
+
+-- The active tab is marked in its text. It stays enabled, because pressing it refreshes the tab.
+local function tab_row(active_tab: string): any
+	local buttons = {}
+	for _, title in TAB_TITLES do
+		local text = ui.text(`auction-tab-{title.tab}`, title.english)
+		if title.tab == active_tab then
+			text = ui.text("auction-active-tab", `● {title.english}`, { tab = text })
+		end
+		table.insert(buttons, ui.button(text, `tab:{title.tab}`))
+	end
+	return ui.row(buttons)
+end
 
 local function show(player: on.Entity)
 	local view = view_of(player)
-	local widgets = { TAB_BUTTONS }
+	local widgets = { tab_row(view.tab) }
 	TABS[view.tab](widgets, player, view)
 	player:open("auction", { title = ui.text("auction-title", "Auction house"), widgets = widgets })
 end

@@ -121,9 +121,10 @@ local function slots_row(used: number, slots: number): any
 	local widgets = { ui.label(usage) }
 	local added = expansion_size(slots)
 	if added > 0 then
-		local text = ui.text("bank-expand", `Buy {added} more for`, { slots = added })
-		table.insert(widgets, ui.button(text, `expand:{added}:{config.expansion_price}`))
-		table.insert(widgets, ui.item(config.currency, config.expansion_price))
+		local price = config.expansion_price
+		local arguments = { slots = added }
+		local text = ui.items_text("bank-expand", `Buy {added} more for $items`, config.currency, price, arguments)
+		table.insert(widgets, ui.button(text, `expand:{added}:{price}`))
 	end
 	return ui.row(widgets)
 end
@@ -142,8 +143,8 @@ local function show(player: on.Entity)
 	add_stacks(widgets, stored, "bank", pages.bank, withdraw_button)
 	table.insert(widgets, ui.label(ui.text("bank-bag", "Your bag")))
 	if config.deposit_fee > 0 then
-		local label = ui.label(ui.text("bank-fee", "Each deposit costs"))
-		table.insert(widgets, ui.row({ label, ui.item(config.currency, config.deposit_fee) }))
+		local fee = ui.items_text("bank-fee", "Each deposit costs $items.", config.currency, config.deposit_fee)
+		table.insert(widgets, ui.label(fee))
 	end
 	add_stacks(widgets, bag_stacks(player), "bag", pages.bag, deposit_button)
 	player:open("bank", { title = ui.text("bank-title", "Bank"), widgets = widgets })

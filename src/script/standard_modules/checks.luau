@@ -198,6 +198,14 @@ function checks.option(is_right: any, message: string)
 	end
 end
 
+local function option_names(defaults: { [string]: any }, optional: { string }?): string
+	local options = table.clone(defaults)
+	for _, name in optional or {} :: { string } do
+		options[name] = true
+	end
+	return table.concat(checks.sorted_keys(options), ", ")
+end
+
 -- Returns `defaults` with `options` laid over them. An option that is neither among the defaults nor in `optional`
 -- is an error, and so is one whose type differs from its default's. Call it directly from a module's `setup`.
 function checks.with_defaults(options: any, defaults: { [string]: any }, optional: { string }?): any
@@ -205,7 +213,7 @@ function checks.with_defaults(options: any, defaults: { [string]: any }, optiona
 	for name, value in options or {} do
 		local default = defaults[name]
 		if default == nil and not table.find(optional or {}, name) then
-			error(`there is no option {name}`, 3)
+			error(`there is no option {name}; the options are {option_names(defaults, optional)}`, 3)
 		elseif default ~= nil and type(value) ~= type(default) then
 			error(`the option {name} must be a {type(default)}`, 3)
 		end

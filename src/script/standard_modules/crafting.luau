@@ -89,7 +89,7 @@ local function cost_row(station: Station, recipe: Recipe): any
 		table.insert(widgets, ui.item(item, recipe.ingredients[item]))
 	end
 	if recipe.fee > 0 then
-		table.insert(widgets, ui.item(station.currency, recipe.fee))
+		table.insert(widgets, ui.label(ui.items_text("crafting-fee", "Fee: $items", station.currency, recipe.fee)))
 	end
 	return ui.row(widgets)
 end

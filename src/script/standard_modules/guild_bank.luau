@@ -66,9 +66,7 @@ local function show(player: on.Entity, access: Access, wanted_page: number)
 	add_stack_rows(widgets, (ui.page(stored, page, PAGE_SIZE)), withdraw, "withdraw", access.may_withdraw)
 	table.insert(widgets, ui.label(ui.text("guilds-bank-carried", "In your bag")))
 	add_stack_rows(widgets, (ui.page(carried, page, PAGE_SIZE)), deposit, "deposit", access.may_deposit)
-	if page_count > 1 then
-		table.insert(widgets, ui.pager("page", page, page < page_count))
-	end
+	ui.add_pager(widgets, "page", page, math.max(#stored, #carried), PAGE_SIZE)
 	player:open(WINDOW, { title = ui.text("guilds-bank-title", "Guild bank"), widgets = widgets })
 end
 

@@ -180,6 +180,14 @@ local function invited_text(name: string): on.Text
 	return ui.text("guilds-invited", `You are invited to join {name}.`, { guild = name })
 end
 
+local function invitation_notice(name: string): on.Text
+	if config.command == "" then
+		return invited_text(name)
+	end
+	local english = `You are invited to join {name}. Say /{config.command} to answer.`
+	return ui.text("guilds-invited-command", english, { guild = name, command = config.command })
+end
+
 local function motd_text(motd: string): on.Text
 	return ui.text("guilds-motd", `Message of the day: {motd}`, { text = motd })
 end
@@ -367,11 +375,10 @@ local function show_without_guild(player: on.Entity)
 		table.insert(widgets, ui.row({ accept_button, ui.button(ui.text("guilds-decline", "Decline"), "decline") }))
 	end
 	table.insert(widgets, ui.input("name", ui.text("guilds-new-name", "Name of a new guild")))
-	if config.cost > 0 then
-		local label = ui.label(ui.text("guilds-cost", "Cost"))
-		table.insert(widgets, ui.row({ label, ui.item(config.currency, config.cost) }))
-	end
-	table.insert(widgets, ui.button(ui.text("guilds-create", "Found a guild"), ui.action("create", config.cost)))
+	local create_text = if config.cost > 0
+		then ui.items_text("guilds-create-for", "Found a guild for $items", config.currency, config.cost)
+		else ui.text("guilds-create", "Found a guild")
+	table.insert(widgets, ui.button(create_text, ui.action("create", config.cost)))
 	player:open(WINDOW, { title = ui.text("guilds-title", "Guild"), widgets = widgets })
 end
 
@@ -416,7 +423,7 @@ local function add_controls(widgets: { any }, player: on.Entity, guild: Guild)
 		table.insert(widgets, ui.button(ui.text("guilds-bank-title", "Guild bank"), "bank"))
 	end
 	if guild.leader == player.uid then
-		local input = ui.input("confirm", ui.text("guilds-confirm-label", "The guild's name"))
+		local input = ui.input("confirm", ui.text("guilds-confirm-label", "To disband, type the guild's name"))
 		table.insert(widgets, ui.row({ input, ui.button(ui.text("guilds-disband", "Disband"), "disband") }))
 	else
 		table.insert(widgets, ui.button(ui.text("guilds-leave", "Leave"), "leave"))
@@ -479,7 +486,7 @@ end
 local function handle_invited(player: on.Entity, key: string)
 	local guild = inviting_guild(player.uid)
 	if guild and guild.key == key then
-		player:tell(invited_text(guild.name))
+		player:tell(invitation_notice(guild.name))
 	end
 end
 

@@ -270,9 +270,11 @@ local function show_inbox(player: on.Entity, before: number?)
 		last_number = select(2, parse_key(rows[index].key))
 		table.insert(widgets, inbox_row(rows[index].value, last_number))
 	end
-	local newest = ui.button(ui.text("mail-newest", "Newest"), "inbox", before ~= nil)
-	local older = ui.button(ui.text("mail-older", "Older"), `inbox:{last_number}`, #rows > PAGE_SIZE)
-	table.insert(widgets, ui.row({ newest, older }))
+	if before or #rows > PAGE_SIZE then
+		local newest = ui.button(ui.text("mail-newest", "Newest"), "inbox", before ~= nil)
+		local older = ui.button(ui.text("mail-older", "Older"), `inbox:{last_number}`, #rows > PAGE_SIZE)
+		table.insert(widgets, ui.row({ newest, older }))
+	end
 	open_window(player, widgets)
 end
 
@@ -315,6 +317,13 @@ local function add_bag_rows(widgets: { any }, stacks: { on.Stack }, page: number
 	ui.add_pager(widgets, "bag_page", number, #stacks, PAGE_SIZE)
 end
 
+local function send_button(postage: number): any
+	local text = if postage > 0
+		then ui.items_text("mail-send-for", "Send for $items", config.currency, postage)
+		else ui.text("mail-send", "Send")
+	return ui.button(text, `send:{postage}`)
+end
+
 -- The inputs have no `value`, so a redraw leaves what the player has typed as it is. They are cleared by leaving the
 -- window, which they do when a sent letter brings the inbox back.
 local function show_draft(player: on.Entity)
@@ -326,19 +335,16 @@ local function show_draft(player: on.Entity)
 		ui.input("body", ui.text("mail-body", "Message")),
 		ui.input("money", ui.text("mail-money", "Money")),
 	}
-	for _, attachment in draft do
-		table.insert(widgets, attachment_row(attachment, stacks_by_id[attachment.id]))
-	end
-	local postage = postage_for(#draft)
-	if postage > 0 then
-		local label = ui.label(ui.text("mail-postage", "Postage"))
-		table.insert(widgets, ui.row({ label, ui.item(config.currency, postage) }))
-	end
-	local send_button = ui.button(ui.text("mail-send", "Send"), `send:{postage}`)
-	table.insert(widgets, ui.row({ send_button, ui.button(INBOX, "inbox") }))
 	if config.max_attachments > 0 then
 		add_bag_rows(widgets, stacks, player:get("mail_bag_page") or 1)
 	end
+	if #draft > 0 then
+		table.insert(widgets, ui.label(ui.text("mail-attached", "Attached")))
+	end
+	for _, attachment in draft do
+		table.insert(widgets, attachment_row(attachment, stacks_by_id[attachment.id]))
+	end
+	table.insert(widgets, ui.row({ send_button(postage_for(#draft)), ui.button(INBOX, "inbox") }))
 	open_window(player, widgets)
 end
 
@@ -537,6 +543,15 @@ local function handle_action(player: on.Entity, action: string, values: Values)
 	ACTIONS[name](player, argument, values)
 end
 
+-- Makes a message with no fallback fall back to its id. A letter can outlast its message in the locale files, and the
+-- recipient's inbox would then fail to open.
+local function with_fallback(text: any): any
+	if type(text) == "table" and text.fallback == nil then
+		return ui.text(text.message, text.message, text)
+	end
+	return text
+end
+
 -- Whether a window can show a script's text. One that it cannot would keep the recipient from opening the inbox.
 local function is_showable(text: any, max_bytes: number): boolean
 	local english = if type(text) == "table" and type(text.message) == "string" then text.fallback else text
@@ -547,18 +562,19 @@ end
 -- Returns false, and creates nothing, if the character has been deleted.
 function mail.send(uid: string, letter: SystemLetter): boolean
 	assert(config, "call the mail's `setup` before `send`")
-	local body: on.Text = letter.body or ""
+	local subject = with_fallback(letter.subject)
+	local body = with_fallback(letter.body or "")
 	if type(letter.from) ~= "string" or #letter.from > MAX_SUBJECT_BYTES then
 		error(`from must be a string of up to {MAX_SUBJECT_BYTES} bytes`, 2)
-	elseif not is_showable(letter.subject, MAX_SUBJECT_BYTES) then
-		error(`subject must be a string or a ui.text of up to {MAX_SUBJECT_BYTES} bytes`, 2)
+	elseif not is_showable(subject, MAX_SUBJECT_BYTES) then
+		error(`subject must be a string or a message of up to {MAX_SUBJECT_BYTES} bytes`, 2)
 	elseif not is_showable(body, MAX_BODY_BYTES) then
-		error(`body must be a string or a ui.text of up to {MAX_BODY_BYTES} bytes`, 2)
+		error(`body must be a string or a message of up to {MAX_BODY_BYTES} bytes`, 2)
 	end
 	if world.characters({ uid })[uid] == nil then
 		return false
 	end
-	local container = post(uid, { from = letter.from, subject = letter.subject, body = body })
+	local container = post(uid, { from = letter.from, subject = subject, body = body })
 	local gifts: { Gift } = letter.items or {}
 	for _, gift in gifts do
 		container:give(gift.item, gift.count, gift.data)

@@ -61,6 +61,7 @@ function ui.input(id: string, label: on.Text, value: string?): any
 	return { type = "input", id = id, label = label, value = value }
 end
 
+-- A client may hide a count of 1, so show a price with `ui.items_text` instead.
 function ui.item(item: string, count: number?, data: any): any
 	return { type = "item", item = item, count = count, data = data }
 end
@@ -96,19 +97,15 @@ function ui.page<T>(list: { T }, number: number, size: number): ({ T }, number)
 	return table.move(list, (page - 1) * size + 1, math.min(page * size, #list), 1, {}), page
 end
 
--- The buttons that turn a page. Their action is `name`, with the number of the page to show.
-function ui.pager(name: string, page: number, has_next: boolean): any
-	return ui.row({
-		ui.button(ui.text("page-previous", "Previous"), ui.action(name, page - 1), page > 1),
-		ui.button(ui.text("page-next", "Next"), ui.action(name, page + 1), has_next),
-	})
-end
-
--- Adds a pager if a list of `length` entries has more than one page.
+-- Adds buttons that turn the page, if a list of `length` entries has more than one. Their action is `name`, with the
+-- number of the page to show.
 function ui.add_pager(widgets: { any }, name: string, page: number, length: number, size: number)
-	if length > size then
-		table.insert(widgets, ui.pager(name, page, page * size < length))
+	if length <= size then
+		return
 	end
+	local previous_button = ui.button(ui.text("page-previous", "Previous"), ui.action(name, page - 1), page > 1)
+	local next_button = ui.button(ui.text("page-next", "Next"), ui.action(name, page + 1), page * size < length)
+	table.insert(widgets, ui.row({ previous_button, next_button }))
 end
 
 -- Makes talking to any of `npcs` call `open`, and so does the slash command unless it is nil or empty.

@@ -112,11 +112,6 @@ quests-none = There are no bounties.
 quests-accepted = Bounty accepted: { $quest }. Say /bounties to see your progress.
 quests-completed = Bounty completed: { $quest }
 
-## scripts/guilds.luau
-
-guilds-invited = You are invited to join { $guild }. Say /guild to answer.
-guilds-confirm-label = To disband, type the guild's name
-
 ## scripts/events.luau
 
 horn-spent = You have blown the horn once today already.

@@ -168,7 +168,7 @@ test.case("huge, negative, fractional and NaN prices and shares stop the load", 
 		share_message,
 		message,
 		"vendor grocer: coin is the currency, and cannot be a good",
-		"there is no option prise",
+		"there is no option prise; the options are item, price, restock_s, stock",
 		"shop.setup can be called only once, with every vendor",
 	})
 end)

@@ -235,8 +235,17 @@ test.case("system mail with a subject that no window could show is an error", fu
 	local ada = world:join("Ada")
 	local letter = { from = "The King", subject = string.rep("x", 2000) }
 	local problem = world:call("mail_error", { uid = ada.uid, letter = letter })
-	test.equal(string.match(problem, "subject.*"), "subject must be a string or a ui.text of up to 80 bytes")
+	test.equal(string.match(problem, "subject.*"), "subject must be a string or a message of up to 80 bytes")
 	test.equal(world:record("mail_boxes", ada.uid), nil)
+end)
+
+test.case("system mail takes a message with no fallback, and shows a missing one as its id", function(world: test.World)
+	local ada = world:join("Ada")
+	local subject = { message = "king-thanks", name = "Ada" }
+	local letter = { from = "The King", subject = subject, body = { message = "gone" } }
+	world:call("send_mail", { uid = ada.uid, letter = letter })
+	read(ada, 1)
+	test.equal(helpers.window(ada, "mail").texts, { "From The King", "Thank you, Ada", "gone", "Days left: 1" })
 end)
 
 test.case("an expired letter goes back, and a stale window takes nothing from it", function(world: test.World)

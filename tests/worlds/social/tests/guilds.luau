@@ -45,7 +45,7 @@ test.case("an invitation reaches a player who is offline, and can be declined", 
 	test.equal(act(ada, "invite", { name = "Cat" }), "That player has an invitation already.")
 	cat:log_in()
 	world:wait(1)
-	test.equal(helpers.times_shown(cat, "You are invited to join Otters."), 1)
+	test.equal(helpers.times_shown(cat, "You are invited to join Otters. Say /guild to answer."), 1)
 	test.equal(act(cat, "decline"), "You have declined the invitation.")
 	test.equal(helpers.window(cat, "guilds").actions, { "create:100" })
 end)

@@ -1,0 +1,1 @@
+king-thanks = Thank you, { $name }
