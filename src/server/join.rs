@@ -25,7 +25,7 @@ pub fn join_cluster(
     let membership = Membership::join(JoinRequest { name, nats, postgres, hub_count, summary })
         .map_err(ServeError::Cluster)?;
     let manifest = membership.node.cluster_map().world.clone();
-    match content.renumbered_for(&manifest) {
+    match content.with_numbering_of(&manifest) {
         Ok(content) if WorldManifest::of(&content.world) == manifest => Ok((content, membership)),
         _ => Err(ServeError::Cluster("the world's files changed while this node was starting".into())),
     }

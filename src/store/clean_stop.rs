@@ -15,11 +15,16 @@ pub fn record(data: &Path) -> io::Result<()> {
     fs::write(data.join(FILE), describe_tree(&data.join("sled"))?)
 }
 
-/// Whether the database is as a clean stop left it. This also removes the note, which is about to be out of date.
-pub fn take(data: &Path) -> bool {
+/// Whether the database is as a clean stop left it.
+pub fn is_unchanged(data: &Path) -> bool {
     let recorded = fs::read_to_string(data.join(FILE));
-    fs::remove_file(data.join(FILE)).ok();
+
     matches!((recorded, describe_tree(&data.join("sled"))), (Ok(recorded), Ok(found)) if recorded == found)
+}
+
+/// Removes the note, because the database is about to change.
+pub fn forget(data: &Path) {
+    fs::remove_file(data.join(FILE)).ok();
 }
 
 fn describe_tree(directory: &Path) -> io::Result<String> {

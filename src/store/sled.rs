@@ -68,10 +68,10 @@ impl Sled {
 
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let directory = DataDirectory::open(path)?;
-        let is_trusted = clean_stop::take(path);
-        if !directory.is_new && !is_trusted {
+        if !directory.is_new && !clean_stop::is_unchanged(path) {
             check_trial_copy(&directory)?;
         }
+        clean_stop::forget(path);
         let (db, commits) = open_db(&path.join("sled")).map_err(|error| sled_error(path, error))?;
         if !directory.is_new {
             check_commit_count(commits, &directory)?;

@@ -115,7 +115,8 @@ async fn a_damaged_backup_is_refused_and_nothing_is_made() {
     stdout_of(&mut marchland_in(&directory, "backup saved --data data"));
     let good = fs::read(directory.path().join("saved")).unwrap();
     let flipped = |at: usize| [&good[..at], &[good[at] ^ 1], &good[at + 1..]].concat();
-    let mut cases = vec![(flipped(0), "not a Marchland backup"), (flipped(17), "upgrade Marchland")];
+    let of_format_9 = [&good[..17], b"9", &good[18..]].concat();
+    let mut cases = vec![(flipped(0), "not a Marchland backup"), (of_format_9, "upgrade Marchland")];
     cases.extend([(Vec::new(), "not a Marchland backup"), ([&good[..], b"\n"].concat(), "checksum")]);
     cases.extend(
         (19..good.len())

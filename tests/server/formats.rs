@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::Command;
 
 use marchland::Vec3;
-use marchland::client::{News, Request};
+use marchland::client::{Client, News, Request};
 use marchland::wire::{Hello, notice};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use crate::support::{
-    ServerProcess, json_of, login_refusal, marchland, position, send_item_request, stdout_of, walk,
+    AdminApi, ServerProcess, json_of, login_refusal, marchland, position, send_item_request, stdout_of, walk,
     with_timeout,
 };
 
@@ -85,6 +85,10 @@ async fn populate_data(data: &Path) {
     ] {
         admin(&server, data, words);
     }
+    // After a restart nobody is online, so the delivery has to wait.
+    server.stop();
+    let mut server = ServerProcess::serve(WORLD, data);
+    AdminApi::new(server.address("admin"), data).call("stock", "1", Value::Null);
     server.stop();
 }
 
@@ -116,8 +120,19 @@ async fn assert_data_intact(data: &Path, format: u32, current_format: u32) {
     with_timeout(ada.until(|view| view.entities().filter(|it| it.name == "Hen").count() == 2)).await.unwrap();
 
     assert!(login_refusal(server.try_join(Hello::returning("Bob", SECRET)).await).ends_with("Cheating"));
-    assert_eq!(server.join(Hello::returning("Di", SECRET)).await.view().me().unwrap().name, "Di");
+    let mut di = server.join(Hello::returning("Di", SECRET)).await;
+    assert_eq!(di.view().me().unwrap().name, "Di");
+    if format >= 5 {
+        assert_shared_state_intact(&server, data, &mut di).await;
+    }
     let [reports, gate] =
         ["reports", "gate"].map(|it| serde_json::from_str::<Value>(&admin(&server, data, it)).unwrap());
     assert_eq!((&reports[0]["reason"], &gate["invites"]), (&json!("Rude"), &json!({ "beta": 3 })));
+}
+
+async fn assert_shared_state_intact(server: &ServerProcess, data: &Path, di: &mut Client) {
+    while with_timeout(di.next()).await.unwrap() != News::Notice(notice::Kind::OnScreen("hello".into())) {}
+    let api = AdminApi::new(server.address("admin"), data);
+    assert_eq!(api.call("inspect", "1", Value::Null), json!(["short", 16_000, "Top Hat"]));
+    assert_eq!(api.get("jobs").1[0]["value"], json!("tea"));
 }

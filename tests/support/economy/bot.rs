@@ -78,7 +78,9 @@ impl<'a> Bot<'a> {
         while self.collect_claim().await.unwrap() {}
         while self.read_letter().await.unwrap() {}
         self.connection.open("guilds_bank").await.unwrap();
-        let balance = counts_of(&self.connection.contents("guilds_bank"))[0];
+        let texts = self.connection.contents("guilds_bank").texts;
+        let balance = texts.iter().find_map(|text| text.strip_prefix("Balance: ")).unwrap();
+        let balance = balance.replace(',', "").parse().unwrap();
         self.use_guild_bank(balance).await.unwrap();
     }
 

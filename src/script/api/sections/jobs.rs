@@ -2,9 +2,7 @@
 
 use mlua::Value;
 
-use crate::model::{
-    Hook, Job, JobId, JobKind, MAX_VALUE_BYTES, SharedWrite, check_plain_name,
-};
+use crate::model::{Hook, Job, JobId, JobKind, MAX_VALUE_BYTES, SharedWrite, check_plain_name};
 use crate::script::api::checks::{boolean, check_id, encode, handler_name, shared_key};
 use crate::script::api::declaration::{Function, HookDeclaration, HookMode, KeyKind, Returns, Section};
 use crate::script::api::handle::{Binding, World};
