@@ -162,3 +162,15 @@ fn a_cron_run_that_an_operator_has_skipped_stays_skipped_after_a_restart() {
     sim.ticks(2);
     assert_eq!(sim.stored_jobs()[0].job.due_ms, job.due_ms + 3_600_000);
 }
+
+#[test]
+fn jobs_that_wait_for_an_index_block_no_other() {
+    let script = &with_world(&format!("{JOBS} on.job('query', function() things:query({{}}) end)"));
+    let mut sim = Scene { script, ..Scene::default() }.start(Layout::OneZone);
+    sim.network.should_drop = is_query;
+    for number in 0..100 {
+        plan(&mut sim, "query", &number.to_string(), 0, 1);
+    }
+    plan(&mut sim, "count", "good", 1, 1);
+    sim.until(|sim| sim.thing("good") == json!({ "n": 1 }));
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::gameplay::scene::*;
 use crate::client::Request;
-use crate::model::{CallError, RecordKey};
+use crate::model::{CallError, Envelope, Read, RecordKey, ToStore};
 use crate::sim::{ClientId, TestWorld};
 use crate::store::StoredJob;
 use crate::wire::refused::Reason;
@@ -17,6 +17,12 @@ use crate::wire::refused::Reason;
 /// A script with `world` in scope, and the table `things`.
 fn with_world(script: &str) -> String {
     format!("local world = require('@marchland/world') local things = world.table('things', {{}}) {script}")
+}
+
+/// The store does not answer a query while it builds the index, which a test imitates by dropping these.
+fn is_query(envelope: &Envelope) -> bool {
+    let Envelope::Store(ToStore::Read(request)) = envelope else { return false };
+    request.reads.iter().any(|(read, _)| matches!(read, Read::Query(_)))
 }
 
 impl TestWorld {

@@ -190,7 +190,7 @@ fn hooks_that_are_no_transaction_peek_at_a_value_less_than_a_second_old() {
 fn a_table_can_be_peeked_at_whenever_it_is_small_enough() {
     let script = &with_world(
         "on.call('fill', function(bytes) for n = 1, 80 do things:set(`{n}`, string.rep('x', bytes)) end end)
-        on.chat(function() return `{#things:peek('80')}` end)",
+        on.chat(function(player) return if player then `{#things:peek('80')}` else nil end)",
     );
     let mut sim = Scene { script, ..Scene::default() }.start(Layout::OneZone);
     let ada = sim.join("Ada", SOUTH_WEST);
@@ -200,4 +200,22 @@ fn a_table_can_be_peeked_at_whenever_it_is_small_enough() {
         sim.send_and_tick(ada, Request::say("anything"), 3);
         assert_eq!(sim[ada].chat_lines().iter().any(|line| **line == bytes.to_string()), is_small, "{bytes}");
     }
+}
+
+#[test]
+fn a_hook_that_waits_for_an_index_goes_on_when_a_reload_changes_the_index() {
+    let content = |field| {
+        let script = &with_world(&format!(
+            "world.table('things', {{ indexes = {{ sorted = {{ '{field}' }} }} }})
+            on.command('count', function(player) player:tell(`{{#things:query({{ index = 'sorted' }})}}`) end)"
+        ));
+        Scene { script, ..Scene::default() }.content(Layout::OneZone)
+    };
+    let mut sim = TestWorld::new(content("size"));
+    let ada = sim.join("Ada", SOUTH_WEST);
+    sim.network.should_drop = is_query;
+    sim.send_and_tick(ada, Request::say("/count"), 3);
+    sim.reload(content("age"));
+    sim.network.should_drop = |_| false;
+    sim.until(|sim| sim[ada].screen_messages() == ["0"]);
 }
