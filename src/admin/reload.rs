@@ -27,9 +27,9 @@ pub struct LoadedFiles {
 }
 
 impl LoadedFiles {
-    pub fn of(Content { catalog, file_timestamps, .. }: &Content) -> Self {
+    pub fn of(Content { spawn_catalog, file_timestamps, .. }: &Content) -> Self {
         Self {
-            spawns: catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
+            spawns: spawn_catalog.spawns.iter().map(|spawn| (spawn.id.clone(), spawn.clone())).collect(),
             file_timestamps: file_timestamps.clone(),
         }
     }
@@ -104,7 +104,8 @@ impl Reloader {
         let world = Arc::new(content.world);
         self.publish(files, world.clone());
         // This task is queued ahead of any request that another node makes from the new content version.
-        self.router.with_store(move |store| Ok((store.sync_world(content.catalog, world)?, Vec::new())));
+        self.router
+            .with_store(move |store| Ok((store.sync_world(content.spawn_catalog, world)?, Vec::new())));
         true
     }
 
@@ -166,7 +167,7 @@ impl Reloader {
         self.store.with_store(move |store| {
             let files = LoadedFiles::of(&content);
             let world = Arc::new(content.world);
-            store.sync_world(content.catalog, world.clone())?;
+            store.sync_world(content.spawn_catalog, world.clone())?;
             reloader.publish(files, world);
             Ok(((), Vec::new()))
         })

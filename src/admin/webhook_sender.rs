@@ -115,7 +115,7 @@ impl WebhookSender {
                 let has_failed = retry.is_some();
                 let versions = [(SharedKey::Job(message.id.clone()), message.version)].into();
                 let changes = SharedChanges { versions, writes: vec![SharedWrite::Job(message.id, retry)] };
-                self.store.send(AdminCommand::Shared(changes), "")?;
+                self.store.send(AdminCommand::Shared(changes), "webhook sender")?;
                 // The operator may have corrected the URL meanwhile.
                 if has_failed {
                     break;

@@ -21,7 +21,7 @@ pub enum SnapshotDelta {
     Changes {
         tick: u64,
         entities: Vec<EntityDelta>,
-        markers: Vec<HandoverMarker>,
+        handover_markers: Vec<HandoverMarker>,
         broadcast: ZoneBroadcast,
     },
 }
@@ -64,7 +64,7 @@ impl SnapshotDelta {
                     .iter()
                     .map(|snapshot_entity| EntityDelta::between(last, snapshot_entity))
                     .collect(),
-                markers: next.markers.clone(),
+                handover_markers: next.handover_markers.clone(),
                 broadcast: next.broadcast.clone(),
             },
         }
@@ -75,13 +75,13 @@ impl SnapshotDelta {
         match self {
             Self::Full(snapshot) => Some(snapshot),
             Self::SameAsLast => last.cloned(),
-            Self::Changes { tick, entities, markers, broadcast } => {
+            Self::Changes { tick, entities, handover_markers, broadcast } => {
                 let last = last?;
                 let entities = entities
                     .into_iter()
                     .map(|entity_delta| entity_delta.apply(last))
                     .collect::<Option<_>>()?;
-                Some(Snapshot::new(last.zone, tick, entities, markers, broadcast).into())
+                Some(Snapshot::new(last.zone, tick, entities, handover_markers, broadcast).into())
             }
         }
     }

@@ -54,13 +54,10 @@ pub fn object(template: &ObjectTemplate, object: Object) -> EntityInfo {
 pub fn pile(world: &World, pile: Arc<Pile>) -> EntityInfo {
     let id = &pile.stack.item;
     let template = world.item_catalog.items.get(id);
+    let item_name = template.map_or(id, |item| &item.name);
+    let own_name = pile.stack.data.built_in_fields().name;
     EntityInfo {
-        name: pile
-            .stack
-            .data
-            .traits()
-            .name
-            .map_or_else(|| template.map_or(id, |item| &item.name).clone(), Arc::from),
+        name: own_name.map_or(item_name.clone(), Arc::from),
         archetype: Arc::new(Archetype { id: id.to_string(), ..Archetype::default() }),
         appearance: template.map(|item| ("model".into(), item.model)).into_iter().collect(),
         derived_stats: DerivedStats::default(),

@@ -76,7 +76,7 @@ use crate::nav::Terrain;
 pub struct Content {
     pub(crate) world: World,
     /// The spawns. The store imports them at start, and zones read them from the store.
-    pub(crate) catalog: SpawnCatalog,
+    pub(crate) spawn_catalog: SpawnCatalog,
     pub(crate) file_timestamps: FileTimestamps,
     warnings: Vec<Problem>,
 }
@@ -141,7 +141,7 @@ impl Content {
             walkable_cells: maps.iter().map(|map| map.terrain.walkable_cells()).sum(),
             npc_templates: self.world.npc_templates.len(),
             item_templates: self.world.item_catalog.items.len(),
-            spawns: self.catalog.spawns.len(),
+            spawns: self.spawn_catalog.spawns.len(),
             warps: maps.iter().map(|map| map.warps.len() + map.broken_warps.len()).sum(),
         }
     }
@@ -156,7 +156,7 @@ impl Content {
     /// The spawns in the world's files, each with the point where its NPCs stand.
     pub fn spawns(&self) -> impl Iterator<Item = (&Spawn, Vec3)> {
         let placed = |spawn| Some((spawn, self.world.maps.spawn_place(spawn)?.0.position));
-        self.catalog.spawns.iter().filter_map(placed)
+        self.spawn_catalog.spawns.iter().filter_map(placed)
     }
 
     /// Gives the world the content version and map numbers of `manifest`, which describes the same files as another
@@ -184,13 +184,13 @@ impl Content {
     ) -> Result<Self, WorldError> {
         let mut checker = Checker::new(source);
         match assembly::assemble(ParsedFiles::read(&mut checker), inherited_manifest, running, &mut checker) {
-            Some((world, catalog)) => {
+            Some((world, spawn_catalog)) => {
                 if let Some(running) = running {
                     assembly::check_reloadable(&world, running, &mut checker);
                 }
                 Ok(Self {
                     world,
-                    catalog,
+                    spawn_catalog,
                     warnings: checker.finish()?,
                     file_timestamps: source.file_timestamps(),
                 })

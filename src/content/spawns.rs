@@ -36,7 +36,7 @@ pub(super) fn check(spawns: Vec<schema::Spawn>, world: &mut World, checker: &mut
             let Spawn { id, npc, position, .. } = &spawn;
             let terrain = &world.maps[map].terrain;
             // Geodata has holes where a game's own data puts NPCs, as in buildings.
-            if terrain.is_level() && terrain.bounds().contains(entry.at) {
+            if terrain.is_flat() && terrain.bounds().contains(entry.at) {
                 let advice =
                     terrain.ground_near(*position, 8.0).map(|it| format!("; there is ground at {}", it.xz()));
                 checker.error(

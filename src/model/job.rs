@@ -1,4 +1,4 @@
-//! Jobs: stored work that is due at a time. Also deliveries, which are stored work for one player.
+//! Jobs: stored work that is due at a time.
 
 use std::sync::Arc;
 
@@ -93,13 +93,4 @@ pub fn next_cron_ms(expression: &str, after_ms: u64) -> Result<u64, String> {
     let next = cronexpr::parse_crontab_with(expression, options)
         .and_then(|crontab| crontab.find_next(MakeTimestamp::from_millisecond(after_ms as i64)?.0));
     next.map(|time| time.timestamp().as_millisecond() as u64).map_err(|error| error.to_string())
-}
-
-/// A value that waits for a player's `on.delivery`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Delivery {
-    /// Orders one character's deliveries. A number is never used twice.
-    pub number: u64,
-    pub name: Arc<str>,
-    pub value: Option<Json>,
 }

@@ -13,6 +13,7 @@ mod close_reason;
 mod combat;
 mod command;
 mod cooldowns;
+mod delivery;
 mod effect;
 mod entity;
 mod envelope;
@@ -72,6 +73,7 @@ pub use close_reason::CloseReason;
 pub use combat::{Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
 pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand};
 pub use cooldowns::{Cooldowns, LongCooldown};
+pub use delivery::Delivery;
 pub use effect::{ActiveEffect, Effect, EffectSummary};
 pub use entity::{
     Archetype, Death, DerivedStats, Entity, EntityInfo, Event, Goal, Kind, Motion, Properties, Values,
@@ -90,7 +92,7 @@ pub use ids::{
 };
 pub use inventory::{Inventory, Stack, StackId};
 pub use item_move::{Holder, Move};
-pub use job::{Delivery, DueJobs, Job, JobId, JobKind, next_cron_ms};
+pub use job::{DueJobs, Job, JobId, JobKind, next_cron_ms};
 pub use kill::{KillResult, Life, SpawnSlot};
 pub use limit::{Limit, address_group};
 pub use login::{

@@ -15,7 +15,7 @@ use super::{
 pub struct Snapshot {
     pub zone: ZoneId,
     pub tick: u64,
-    pub markers: Vec<HandoverMarker>,
+    pub handover_markers: Vec<HandoverMarker>,
     pub broadcast: ZoneBroadcast,
     /// The entities, sorted by cell.
     entities: Vec<SnapshotEntity>,
@@ -39,7 +39,7 @@ pub struct ZoneBroadcast {
     pub calls_for_help: Vec<CallForHelp>,
     pub remote_effects: Vec<RemoteEffect>,
     /// Each player with an open trade offer, and the player that the offer is for.
-    pub offers: Vec<(EntityId, EntityId)>,
+    pub trade_offers: Vec<(EntityId, EntityId)>,
     /// The ground that the zone's objects block; `None` until the store has told the zone their state.
     pub obstacles: Option<Vec<Rect>>,
 }
@@ -50,7 +50,7 @@ impl Snapshot {
         zone: ZoneId,
         tick: u64,
         mut entities: Vec<SnapshotEntity>,
-        markers: Vec<HandoverMarker>,
+        handover_markers: Vec<HandoverMarker>,
         broadcast: ZoneBroadcast,
     ) -> Self {
         for published in &mut entities {
@@ -62,7 +62,7 @@ impl Snapshot {
         Self {
             zone,
             tick,
-            markers,
+            handover_markers,
             broadcast,
             cells,
             entities,
@@ -132,6 +132,7 @@ impl SnapshotEntity {
 pub struct OwnerOnlyState {
     pub character: CharacterId,
     pub state: Arc<PrivateState>,
+    /// The number of the last command that the zone has applied.
     pub applied: Seq,
     pub notices: SequenceBuffer<Notice>,
     /// The zone that commands should go to: the owner, or the zone that the player is being handed over to.

@@ -12,7 +12,7 @@ pub struct StackData(Option<Json>);
 /// The fields of a stack's data that the server itself reads.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct StackTraits {
+pub struct BuiltInFields {
     /// Added to the stats of the item while it is worn.
     pub stats: Values<f32>,
     /// Shown in place of the item's name.
@@ -43,13 +43,13 @@ impl StackData {
         if json.len() > Self::MAX_BYTES {
             return Err(format!("a stack's data is over {} bytes as JSON", Self::MAX_BYTES));
         }
-        let traits: StackTraits = serde_json::from_str(&json).map_err(|_| {
+        let built_in: BuiltInFields = serde_json::from_str(&json).map_err(|_| {
             "in a stack's data, `stats` is a table of numbers by name, `name` is text, and `bound` is true or false"
         })?;
-        if traits.stats.values().any(|amount| amount.abs() > Self::MAX_STAT) {
+        if built_in.stats.values().any(|amount| amount.abs() > Self::MAX_STAT) {
             return Err("a stack's `stats` must be within a billion of 0".into());
         }
-        if traits.name.is_some_and(|name| !(1..=Self::MAX_NAME_BYTES).contains(&name.len())) {
+        if built_in.name.is_some_and(|name| !(1..=Self::MAX_NAME_BYTES).contains(&name.len())) {
             return Err(format!("a stack's `name` has 1 to {} bytes", Self::MAX_NAME_BYTES));
         }
         Ok(Self(Some(json.into())))
@@ -68,7 +68,7 @@ impl StackData {
         self.json().map_or(Value::Null, |json| serde_json::from_str(json).expect("a stack's data is JSON"))
     }
 
-    pub fn traits(&self) -> StackTraits {
+    pub fn built_in_fields(&self) -> BuiltInFields {
         let parse = |json| serde_json::from_str(json).expect("a stack's data has been checked");
         self.json().map(parse).unwrap_or_default()
     }

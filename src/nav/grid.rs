@@ -35,7 +35,7 @@ pub struct Columns {
 pub struct Grid {
     columns: Columns,
     has_lower_layers: FixedBitSet,
-    is_level: bool,
+    is_flat: bool,
     max_step: i32,
     regions: Regions,
 }
@@ -49,8 +49,8 @@ impl Grid {
         let mut has_lower_layers = FixedBitSet::with_capacity(columns.top.len());
         has_lower_layers.extend(columns.lower.iter().map(|(column, _)| *column as usize));
         let max_step = (max_step_m / columns.cell_m) as i32;
-        let is_level = columns.top.iter().all(|height| matches!(*height, 0 | BLOCKED));
-        let grid = Self { columns, has_lower_layers, is_level, max_step, regions: Regions::default() };
+        let is_flat = columns.top.iter().all(|height| matches!(*height, 0 | BLOCKED));
+        let grid = Self { columns, has_lower_layers, is_flat, max_step, regions: Regions::default() };
         Self { regions: Regions::new(&grid), ..grid }
     }
 
@@ -110,7 +110,7 @@ impl Grid {
         })
     }
 
-    pub fn closest_centre(&self, point: Vec3, radius_m: f32) -> Option<Vec3> {
+    pub fn nearest_walkable_cell_centre(&self, point: Vec3, radius_m: f32) -> Option<Vec3> {
         if !self.bounds().grown(radius_m).contains(point.xz()) {
             return None;
         }
@@ -149,8 +149,8 @@ impl Grid {
         self.regions.region_of(self, node)
     }
 
-    pub fn is_level(&self) -> bool {
-        self.is_level
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
     }
 
     fn cell_at(&self, point: Vec2) -> Option<IVec2> {

@@ -103,8 +103,8 @@ impl Terrain {
     }
 
     /// Whether all the ground is at Y = 0.
-    pub(crate) fn is_level(&self) -> bool {
-        self.grid.as_ref().is_none_or(Grid::is_level)
+    pub(crate) fn is_flat(&self) -> bool {
+        self.grid.as_ref().is_none_or(Grid::is_flat)
     }
 
     /// Points spread over the largest piece of connected ground, the nearest to the middle first.
@@ -158,7 +158,7 @@ impl Terrain {
     /// The ground at `point` or, failing that, the closest within `radius_m`.
     pub fn ground_near(&self, point: Vec3, radius_m: f32) -> Option<Vec3> {
         let closest = || match &self.grid {
-            Some(grid) => grid.closest_centre(point, radius_m),
+            Some(grid) => grid.nearest_walkable_cell_centre(point, radius_m),
             None => {
                 let inside = point.xz().clamp(self.bounds.min, self.bounds.max);
                 (inside.distance(point.xz()) <= radius_m).then(|| Vec3::new(inside.x, 0.0, inside.y))

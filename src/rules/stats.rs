@@ -39,7 +39,7 @@ impl StatRules<'_> {
             let stack = inventory.worn(slot)?;
             let item =
                 self.item_catalog.items.get(&stack.item).filter(|it| it.slot.as_deref() == Some(slot))?;
-            Some((item, stack.data.traits().stats))
+            Some((item, stack.data.built_in_fields().stats))
         };
         let (worn, stack_stats): (Vec<_>, Vec<_>) = self.item_rules.slots.iter().filter_map(in_slot).unzip();
         let own_bonuses = growth.chain(stack_stats.iter().flatten().map(|(name, amount)| (name, *amount)));

@@ -86,7 +86,7 @@ impl Server {
         };
         let files = LoadedFiles::of(&content);
         let world = Arc::new(content.world);
-        store.sync_world(content.catalog, world.clone())?;
+        store.sync_world(content.spawn_catalog, world.clone())?;
 
         let addresses = listeners.addresses;
         let shutdown = Shutdown::default();

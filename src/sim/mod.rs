@@ -26,7 +26,8 @@ mod recorder;
 mod test_world;
 mod world_tests;
 
-// The worlds that this crate's tests play in, their scenarios, and their random play.
+// For this crate's tests: `worlds` are small and bare, `arena` has combat and items, and `gameplay_arena` adds abilities and
+// objects to that. `tests` has written scenarios, and `simulation` random play.
 #[cfg(test)]
 mod arena;
 #[cfg(test)]

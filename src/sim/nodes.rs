@@ -32,7 +32,7 @@ pub struct Nodes {
     /// The nodes that have been removed and do not know it, each with the zones that it believes it has.
     zombies: Vec<(Link, Vec<Zone>)>,
     last_node_id: u32,
-    term: u64,
+    leader_term: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -185,14 +185,14 @@ impl TestWorld {
 
     /// Reopens the store, as a leader does when it is new or after any failure.
     pub(super) fn reopen_store(&mut self) {
-        self.nodes().term += 1;
-        let term = self.nodes().term;
+        self.nodes().leader_term += 1;
+        let term = self.nodes().leader_term;
         let node_list = self.nodes().cluster_map.node_list();
         let lines = self.world.item_rules.ledger_lines;
         let opened = KeyValueStore::open(self.disk.clone(), lines, term, Some(&node_list));
-        match opened
-            .and_then(|mut store| store.sync_world(self.catalog.clone(), self.world.clone()).map(|()| store))
-        {
+        match opened.and_then(|mut store| {
+            store.sync_world(self.spawn_catalog.clone(), self.world.clone()).map(|()| store)
+        }) {
             Ok(store) => self.store = store,
             Err(_) => self.reopen_store(),
         }
@@ -215,15 +215,15 @@ impl TestWorld {
         self.network.send(arrived, self.now_ms);
     }
 
-    /// Does what a zone's actor on `node` does with a message, or with a refresh if there is no message.
+    /// Does what a zone's actor on `node` does with a message. With none, it only checks the cluster map.
     pub(super) fn route_to_zone_host(&mut self, node: NodeId, id: ZoneId, message: Option<ToZone>) {
         let mut zone = self.zones.remove(&id).map(Box::new);
         let nodes = self.nodes.as_mut().unwrap();
         let zone_host = nodes.zone_hosts.get_mut(&(node, id)).unwrap();
-        let (messages, onward) =
+        let (messages, forwarded) =
             zone_host.route(&mut zone, message, &nodes.cluster_map, &self.world, self.now_ms);
         self.zones.extend(zone.map(|zone| (id, *zone)));
-        self.send(node, onward);
+        self.send(node, forwarded);
         for message in messages {
             self.deliver_to_zone(id, message);
         }

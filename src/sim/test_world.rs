@@ -46,7 +46,7 @@ pub struct TestWorld {
     pub(crate) network: Network,
     pub(crate) disk: MemoryBackend,
     pub(super) store: KeyValueStore<MemoryBackend>,
-    pub(super) catalog: SpawnCatalog,
+    pub(super) spawn_catalog: SpawnCatalog,
     /// `None` for a single server.
     pub(super) nodes: Option<Nodes>,
     authenticator: Authenticator,
@@ -88,14 +88,23 @@ impl TestWorld {
         Self::with_disk(content, MemoryBackend::default(), 0)
     }
 
-    pub(crate) fn with_disk(Content { world, catalog, .. }: Content, disk: MemoryBackend, seed: u64) -> Self {
-        Self::start(world.into(), catalog, disk, seed)
+    pub(crate) fn with_disk(
+        Content { world, spawn_catalog, .. }: Content,
+        disk: MemoryBackend,
+        seed: u64,
+    ) -> Self {
+        Self::start(world.into(), spawn_catalog, disk, seed)
     }
 
-    pub(super) fn start(world: Arc<World>, catalog: SpawnCatalog, disk: MemoryBackend, seed: u64) -> Self {
+    pub(super) fn start(
+        world: Arc<World>,
+        spawn_catalog: SpawnCatalog,
+        disk: MemoryBackend,
+        seed: u64,
+    ) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         let mut service = JwtVerifier::default();
-        store.sync_world(catalog.clone(), world.clone()).unwrap();
+        store.sync_world(spawn_catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
             now_ms: START_MS,
@@ -111,7 +120,7 @@ impl TestWorld {
             client_address: [192, 0, 2, 1],
             disk,
             store,
-            catalog,
+            spawn_catalog,
             nodes: None,
             zones: BTreeMap::new(),
             hubs: NodeId::ALONE.hubs(HUBS).map(|id| (id, Hub::new(id, world.clone()))).collect(),
@@ -131,25 +140,25 @@ impl TestWorld {
     }
 
     /// The server that would start on this server's disk if it were killed now.
-    pub fn restarted(&self, Content { world, catalog, .. }: Content) -> Self {
-        self.restarted_on(world.into(), catalog)
+    pub fn restarted(&self, Content { world, spawn_catalog, .. }: Content) -> Self {
+        self.restarted_on(world.into(), spawn_catalog)
     }
 
     pub(super) fn restarted_with_same_content(&self) -> Self {
-        self.restarted_on(self.world.clone(), self.catalog.clone())
+        self.restarted_on(self.world.clone(), self.spawn_catalog.clone())
     }
 
-    fn restarted_on(&self, world: Arc<World>, catalog: SpawnCatalog) -> Self {
+    fn restarted_on(&self, world: Arc<World>, spawn_catalog: SpawnCatalog) -> Self {
         let seed = self.seed.wrapping_add(self.now_ms);
-        Self { now_ms: self.now_ms + 1000, ..Self::start(world, catalog, self.disk.clone(), seed) }
+        Self { now_ms: self.now_ms + 1000, ..Self::start(world, spawn_catalog, self.disk.clone(), seed) }
     }
 
     /// Reloads the content, as an operator would.
-    pub fn reload(&mut self, Content { mut world, catalog, .. }: Content) {
+    pub fn reload(&mut self, Content { mut world, spawn_catalog, .. }: Content) {
         world.content_version = self.world.content_version + 1;
         self.world = world.into();
-        self.catalog = catalog;
-        if self.store.sync_world(self.catalog.clone(), self.world.clone()).is_err() {
+        self.spawn_catalog = spawn_catalog;
+        if self.store.sync_world(self.spawn_catalog.clone(), self.world.clone()).is_err() {
             self.fail_store();
         }
         self.jobs.apply_reload(self.world.clone(), self.now_ms);

@@ -1,4 +1,4 @@
-//! The stored form of the model's types.
+//! The Protobuf messages in which the model's types are stored, and the conversions to and from them.
 
 use std::sync::Arc;
 

@@ -161,7 +161,7 @@ impl EntityTable {
             });
             consider(slot, ZoneReport::Full(published), self.get(slot).precedence);
         }
-        for marker in snapshots.flat_map(|snapshot| &snapshot.markers) {
+        for marker in snapshots.flat_map(|snapshot| &snapshot.handover_markers) {
             if let Some((slot, tracked)) = self.find(marker.id) {
                 consider(slot, ZoneReport::HandoverMarker(marker), tracked.precedence);
             }

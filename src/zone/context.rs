@@ -53,11 +53,12 @@ pub struct IncomingBroadcasts<'a> {
 impl<'a> IncomingBroadcasts<'a> {
     pub fn new(ghosts: &'a Ghosts, now_ms: u64) -> Self {
         let mut incoming = Self::default();
-        for ZoneBroadcast { strikes, calls_for_help, offers, remote_effects, .. } in ghosts.broadcast() {
+        for ZoneBroadcast { strikes, calls_for_help, trade_offers, remote_effects, .. } in ghosts.broadcast()
+        {
             for strike in strikes.iter().filter(|strike| now_ms < strike.expires_ms()) {
                 incoming.strikes.entry(strike.target).or_default().push(strike);
             }
-            for (from, to) in offers {
+            for (from, to) in trade_offers {
                 incoming.trade_requesters.entry(*to).or_default().push(*from);
             }
             incoming.calls_for_help.extend(calls_for_help);

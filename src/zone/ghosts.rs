@@ -67,8 +67,8 @@ impl Ghosts {
             }
             is_fresh
         });
-        let markers = self.in_use.values().flat_map(|snapshot| &snapshot.markers);
-        self.handed_over.retain(|id, _| markers.clone().any(|marker| marker.id == *id));
+        let handover_markers = self.in_use.values().flat_map(|snapshot| &snapshot.handover_markers);
+        self.handed_over.retain(|id, _| handover_markers.clone().any(|marker| marker.id == *id));
 
         let mut in_transit = mem::take(&mut self.in_transit);
         in_transit.retain(|id, (marker, since_tick)| {
@@ -152,7 +152,9 @@ impl Ghosts {
     fn put_in_use(&mut self, snapshot: Arc<Snapshot>) {
         self.uses.insert(snapshot.zone, 0);
         let Some(before) = self.in_use.insert(snapshot.zone, snapshot.clone()) else { return };
-        for marker in snapshot.markers.iter().filter(|marker| !before.markers.contains(marker)) {
+        for marker in
+            snapshot.handover_markers.iter().filter(|marker| !before.handover_markers.contains(marker))
+        {
             self.in_transit.insert(marker.id, (*marker, snapshot.tick));
             self.handed_over.extend(before.find(marker.id).map(|player| (marker.id, player.clone())));
         }

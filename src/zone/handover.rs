@@ -56,7 +56,7 @@ impl HandoverState {
 pub struct Handovers {
     arrivals: BTreeMap<CharacterId, Arrival>,
     /// The markers of players that have been handed over, each with its expiry time.
-    markers: Vec<(u64, HandoverMarker)>,
+    handover_markers: Vec<(u64, HandoverMarker)>,
     pub departures: Departures,
     /// The players taken over from other zones since the count was last polled.
     pub count: u64,
@@ -74,7 +74,7 @@ struct Arrival {
 
 impl Handovers {
     pub fn is_busy(&self) -> bool {
-        !self.arrivals.is_empty() || !self.markers.is_empty()
+        !self.arrivals.is_empty() || !self.handover_markers.is_empty()
     }
 
     pub fn arrival(&self, character: CharacterId) -> Option<&Player> {
@@ -82,7 +82,7 @@ impl Handovers {
     }
 
     pub fn exclude_stall(&mut self, stall: Stall) {
-        for (until_ms, _) in &mut self.markers {
+        for (until_ms, _) in &mut self.handover_markers {
             *until_ms += stall.length_ms;
         }
     }
@@ -93,8 +93,8 @@ impl Handovers {
         self.log_limiter.take(LOG_RATE, now_ms)
     }
 
-    pub fn markers(&self) -> Vec<HandoverMarker> {
-        self.markers.iter().map(|(_, marker)| *marker).collect()
+    pub fn handover_markers(&self) -> Vec<HandoverMarker> {
+        self.handover_markers.iter().map(|(_, marker)| *marker).collect()
     }
 }
 
@@ -123,7 +123,7 @@ impl Zone {
 
     /// Offers the players that have crossed the border to their new zones, and repeats unanswered requests.
     pub(super) fn update_handovers(&mut self, now_ms: u64) {
-        self.handovers.markers.retain(|(until_ms, _)| now_ms < *until_ms);
+        self.handovers.handover_markers.retain(|(until_ms, _)| now_ms < *until_ms);
         self.claim_arrivals(now_ms);
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
         let world = &*self.world;
@@ -204,7 +204,7 @@ impl Zone {
             for entity in iter::once(&player.entity).chain(player.pet.as_ref().map(|pet| &pet.entity)) {
                 let marker =
                     HandoverMarker { id: entity.id, epoch: owner.epoch, zone, place: entity.motion.place };
-                self.handovers.markers.push((now_ms + MARKER_LIFE_MS, marker));
+                self.handovers.handover_markers.push((now_ms + MARKER_LIFE_MS, marker));
             }
             self.handovers.departures.record(player.entity.id, owner);
         }

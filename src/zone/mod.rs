@@ -373,7 +373,8 @@ impl Zone {
     fn publish(&mut self, tick: u64, broadcast: ZoneBroadcast, now_ms: u64) {
         let is_awake = self.is_awake();
         let entities = if is_awake { self.snapshot_entities(now_ms) } else { Vec::new() };
-        let snapshot = Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.markers(), broadcast));
+        let snapshot =
+            Arc::new(Snapshot::new(self.id, tick, entities, self.handovers.handover_markers(), broadcast));
 
         for hub in self.scheduler.watchers() {
             self.outbox.push(Envelope::Hub(hub, ToHub::Snapshot(snapshot.clone())));

@@ -37,7 +37,7 @@ pub async fn run(
     let join_permits = Rc::new(Semaphore::new(MAX_CONCURRENT_JOINS));
     // Names are new in each run, because the characters of the last one are still there.
     let run_id = getrandom::u32().expect("the operating system provides randomness") >> 8;
-    // Each bot is a task. As futures of one task they would share its budget, and under load some would never run.
+    // Each bot is a task. Tokio makes a busy task yield, so as futures of one task some bots would never be polled.
     let tasks = LocalSet::new();
     let mut bots = JoinSet::new();
     for number in 0..players {

@@ -53,7 +53,7 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
         ("npcs.csv", "id,loot\nrat,rat"),
         ("spawns.csv", "z,x,id,npc,map\n0.5,3.5,a,rat,field"),
     ];
-    let Content { world, catalog, .. } = load_base_world("", &files).unwrap();
+    let Content { world, spawn_catalog, .. } = load_base_world("", &files).unwrap();
     let ability = world.item_catalog.items["wand"].buttons[0].as_ref().unwrap();
     assert_eq!((ability.cost["mp"], ability.is_magical, &*world.renames.items["stick"]), (3, true, "wand"));
     assert_eq!(world.item_catalog.items["tea"].consumable.as_ref().unwrap().restores["hp"], 5);
@@ -61,7 +61,7 @@ fn items_loot_and_spawns_are_read_from_their_columns() {
         crate::rules::roll_loot(&world.item_catalog.loot["rat"], &mut fastrand::Rng::with_seed(0)),
         [("tea".into(), 2), ("wand".into(), 1)]
     );
-    assert_eq!(catalog.spawns[0].position, Vec3::new(3.5, 0.0, 0.5));
+    assert_eq!(spawn_catalog.spawns[0].position, Vec3::new(3.5, 0.0, 0.5));
 }
 
 #[test]

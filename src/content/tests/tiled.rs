@@ -62,7 +62,7 @@ fn every_chunk_and_every_flipped_or_hidden_wall_loads_and_the_json_twin_agrees()
         let spawn = Spawn { count: 3, ..Spawn::new("m/1", "rat", "m", Vec3::new(-0.5, 0.0, 0.5)) };
         let warp = &content.world.maps.all()[0].warps[0];
         let start = content.world.start_areas.fallback_place().position;
-        assert_eq!((&content.catalog.spawns[..], content.warnings()), (&[spawn][..], &[][..]));
+        assert_eq!((&content.spawn_catalog.spawns[..], content.warnings()), (&[spawn][..], &[][..]));
         assert_eq!(
             (warp.area.min, warp.to.position, start),
             (Vec2::X, Vec3::new(0.5, 0.0, 0.5), warp.to.position)

@@ -26,7 +26,7 @@ fn map_with_objects(tilesets: &str, objects: &str) -> String {
 }
 
 fn spawn_ids_and_counts(content: &Content) -> Vec<(&str, u32)> {
-    content.catalog.spawns.iter().map(|spawn| (spawn.id.as_str(), spawn.count)).collect()
+    content.spawn_catalog.spawns.iter().map(|spawn| (spawn.id.as_str(), spawn.count)).collect()
 }
 
 /// A map `m` with these objects, and a flat map `cellar`.

@@ -19,7 +19,9 @@ pub fn entity(slot: Slot, entity: &Entity, context: Localized<'_>) -> wire::Enti
         }
         Kind::Npc { .. } => name_and_title("npc", archetype, translator),
         Kind::Object(_) => name_and_title("object", archetype, translator),
-        Kind::Item(pile) if pile.stack.data.traits().name.is_some() => (info.name.to_string(), String::new()),
+        Kind::Item(pile) if pile.stack.data.built_in_fields().name.is_some() => {
+            (info.name.to_string(), String::new())
+        }
         Kind::Item(_) => (translator.name("item", &archetype.id, &info.name), String::new()),
     };
     let size = entity.as_object().map(|object| object.footprint.max - object.footprint.min);

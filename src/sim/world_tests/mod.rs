@@ -34,7 +34,7 @@ use crate::script::{Bytecode, Fault};
 /// ```
 pub struct WorldTests {
     world: Arc<World>,
-    catalog: SpawnCatalog,
+    spawn_catalog: SpawnCatalog,
     /// The bytecode of the test files, by name.
     modules: Arc<Bytecode>,
     cases: Vec<TestCase>,
@@ -75,13 +75,13 @@ pub struct TestFailure {
 impl WorldTests {
     /// Reads a world directory and its tests. The error lists the problems of the world, or else those of the tests.
     pub fn load(directory: &Path) -> Result<Self, WorldError> {
-        let Content { world, catalog, .. } = Content::load(directory)?;
+        let Content { world, spawn_catalog, .. } = Content::load(directory)?;
         let mut cases = Vec::new();
         let modules = load_tests(directory, |modules, file| {
             cases.extend(TestVm::open(modules, file)?.cases());
             Ok(())
         })?;
-        Ok(Self { world: world.into(), catalog, modules, cases })
+        Ok(Self { world: world.into(), spawn_catalog, modules, cases })
     }
 
     /// Every test, by file and then in the order in which they are written.
@@ -92,7 +92,9 @@ impl WorldTests {
     /// Runs a test on a new server with an empty disk. The same seed always gives the same result.
     pub fn run(&self, case: &TestCase, seed: u64) -> TestReport {
         match TestVm::open(&self.modules, &case.file) {
-            Ok(vm) => vm.run(case, TestServer::new(self.world.clone(), self.catalog.clone(), seed), seed),
+            Ok(vm) => {
+                vm.run(case, TestServer::new(self.world.clone(), self.spawn_catalog.clone(), seed), seed)
+            }
             Err(Fault { file, line, message, .. }) => TestReport {
                 failure: Some(TestFailure { message, stack: vec![(file, line)] }),
                 output: Vec::new(),

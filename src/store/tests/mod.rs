@@ -423,7 +423,7 @@ fn a_simulated_day_gives_the_same_answers_and_records_as_in_memory(storage: &imp
         Box::new(KeyValueStore::new(MemoryBackend::default(), 50).unwrap()),
     ];
     let [(answers, records), expected] = stores.map(|mut store| {
-        store.sync_world(content.catalog.clone(), world.clone()).unwrap();
+        store.sync_world(content.spawn_catalog.clone(), world.clone()).unwrap();
         let answers: Vec<_> =
             requests.chunks(5).map(|group| format!("{:?}", store.execute(group.into()).unwrap())).collect();
         (answers, collect_pages(store.snapshot().unwrap()).unwrap())

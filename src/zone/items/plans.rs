@@ -160,7 +160,7 @@ impl Planner<'_> {
 
     fn drop(&self, stack: &Stack, count: u32) -> Moves {
         let Self { player, context } = *self;
-        if stack.data.traits().is_bound {
+        if stack.data.built_in_fields().is_bound {
             return Err(Refusal::Bound);
         }
         let is_own = |near: &SnapshotEntity| match &near.entity.info.kind {

@@ -47,7 +47,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     let Some(trade) = &player.state.trade else { return };
     match refresh(trade, player, context) {
         Ok(trade) => {
-            context.broadcast.offers.push((player.entity.id, trade.with));
+            context.broadcast.trade_offers.push((player.entity.id, trade.with));
             if player.state.trade.as_ref() != Some(&trade) {
                 player.state_mut().trade = Some(trade);
             }
@@ -134,7 +134,7 @@ fn offer(
 fn offered_stack(inventory: &Inventory, id: StackId, count: u32) -> Result<OfferedStack, Refusal> {
     let stack = inventory.stack(id).ok_or(Refusal::NoSuchItem)?;
     let mut stack = stack.worn.is_none().then(|| stack.clone()).ok_or(Refusal::WrongItem)?;
-    if stack.data.traits().is_bound {
+    if stack.data.built_in_fields().is_bound {
         return Err(Refusal::Bound);
     }
     let is_whole_stack = count == stack.count;
