@@ -128,8 +128,8 @@ impl Zone {
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
         let world = &*self.world;
         let is_store_up = !self.saving.is_overdue(now_ms);
-        for ZonePlayer { player, handover, sent_transaction, is_over_border, .. } in self.players.values_mut()
-        {
+        for zone_player in self.players.values_mut() {
+            let ZonePlayer { player, handover, sent_transaction, is_over_border, .. } = &mut **zone_player;
             *is_over_border = has_crossed(player, self.id, world);
             let may_go = *is_over_border && is_store_up && sent_transaction.is_none();
             match *handover {
@@ -164,7 +164,7 @@ impl Zone {
             |player: &Player| player.character == character && player.entity.epoch < owner.epoch;
         let zone_player = self.players.iter().find(|(_, zone_player)| is_overtaken(&zone_player.player));
         if let Some(zone_player) = zone_player.map(|(id, _)| *id).and_then(|id| self.players.remove(&id)) {
-            self.resolve_handover(zone_player, owner, now_ms);
+            self.resolve_handover(*zone_player, owner, now_ms);
         }
         if self.handovers.arrivals.get(&character).is_some_and(|arrival| is_overtaken(&arrival.player))
             && let Some(Arrival { player, from, .. }) = self.handovers.arrivals.remove(&character)
@@ -224,7 +224,7 @@ impl Zone {
         }
         pending_transactions::reconcile(&mut player, &self.world, now_ms);
         let handover = HandoverState::Held { may_offer_ms };
-        self.players.insert(player.entity.id, ZonePlayer::new(player, handover));
+        self.players.insert(player.entity.id, ZonePlayer::new(player, handover).into());
     }
 
     fn zone_incarnation(&self) -> Option<ZoneIncarnation> {

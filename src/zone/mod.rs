@@ -71,7 +71,8 @@ pub struct Zone {
     scheduler: TickScheduler,
     seed: u64,
     rng: Rng,
-    players: BTreeMap<EntityId, ZonePlayer>,
+    /// Boxed, because a player is large and about half of a map's slots are empty.
+    players: BTreeMap<EntityId, Box<ZonePlayer>>,
     npcs: Npcs,
     ground: Ground,
     objects: Objects,
@@ -352,7 +353,7 @@ impl Zone {
     fn snapshot_entities(&self, now_ms: u64) -> Vec<SnapshotEntity> {
         let players = self.players.values().filter(|zone_player| zone_player.is_in_world());
         let pets = players.clone().filter_map(|zone_player| Some(&zone_player.player.pet.as_ref()?.entity));
-        let players = players.map(|zone_player| (&zone_player.player.entity, Some(zone_player)));
+        let players = players.map(|zone_player| (&zone_player.player.entity, Some(&**zone_player)));
         let others = self
             .npcs
             .entities(now_ms)

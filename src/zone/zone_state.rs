@@ -56,7 +56,7 @@ impl Zone {
             ghosts,
         } = self;
         let content_version = world.content_version;
-        let players = players.into_values().collect();
+        let players = players.into_values().map(|zone_player| *zone_player).collect();
         ZoneState {
             content_version,
             phase,
@@ -95,8 +95,10 @@ impl Zone {
             replica,
             ghosts,
         } = state;
-        let players =
-            players.into_iter().map(|zone_player| (zone_player.player.entity.id, zone_player)).collect();
+        let players = players
+            .into_iter()
+            .map(|zone_player| (zone_player.player.entity.id, zone_player.into()))
+            .collect();
         let blank = Self::new(id, world.clone(), seed, 0);
         let mut zone = Self {
             phase,
