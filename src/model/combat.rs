@@ -131,11 +131,11 @@ pub struct Strike {
     pub from: Place,
     pub at_ms: u64,
     /// The damage before defence, or the health restored.
-    pub force: f32,
+    pub base_amount: f32,
     pub is_critical: bool,
     /// The attacker's accuracy plus a roll of 0 to 100. The strike misses if the target's evasion plus the world's
     /// miss chance is higher.
-    pub aim: f32,
+    pub accuracy_roll: f32,
 }
 
 impl Strike {

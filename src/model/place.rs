@@ -64,8 +64,8 @@ impl Rect {
         self.overlaps(Self::between(from, to)) && (centre - from).dot(across).abs() <= half.dot(across.abs())
     }
 
-    /// The share of the straight line from `from` to `to` that lies before the area; `None` if the line misses it.
-    pub(crate) fn entry_share(self, from: Vec2, to: Vec2) -> Option<f32> {
+    /// The fraction of the straight line from `from` to `to` that lies before the area; `None` if the line misses it.
+    pub(crate) fn hit_fraction(self, from: Vec2, to: Vec2) -> Option<f32> {
         let span = to - from;
         let near_corner = Vec2::select(span.cmpgt(Vec2::ZERO), self.min, self.max);
         let shares = Vec2::select(span.cmpeq(Vec2::ZERO), Vec2::ZERO, (near_corner - from) / span);

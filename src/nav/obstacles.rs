@@ -30,10 +30,10 @@ impl ObstructedTerrain<'_> {
     /// Like [`Terrain::walk`], and also stops at an obstacle.
     pub fn walk(self, from: Vec3, to: Vec2) -> Walk {
         let ahead = self.obstacles.iter().filter(|obstacle| !obstacle.contains(from.xz()));
-        let Some(share) = ahead.filter_map(|it| it.entry_share(from.xz(), to)).reduce(f32::min) else {
+        let Some(fraction) = ahead.filter_map(|it| it.hit_fraction(from.xz(), to)).reduce(f32::min) else {
             return self.terrain.walk(from, to);
         };
-        let length_m = (from.xz().distance(to) * share - GAP_M).max(0.0);
+        let length_m = (from.xz().distance(to) * fraction - GAP_M).max(0.0);
         Walk { blocked: true, ..self.terrain.walk(from, from.xz().move_towards(to, length_m)) }
     }
 

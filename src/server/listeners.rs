@@ -165,9 +165,9 @@ impl AcceptorFactory {
         }
     }
 
-    fn site(&self, router: Router) -> web::PlayerSite {
+    fn site(&self, router: Router) -> web::PlayerRoutesState {
         let world_source = router.clone();
-        web::PlayerSite {
+        web::PlayerRoutesState {
             world: Arc::new(move || world_source.running_world().world()),
             quotas: self.quotas.clone(),
             // A proxy that speaks PROXY does not read HTTP, so `X-Forwarded-For` would be the client's own.

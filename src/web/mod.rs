@@ -25,7 +25,7 @@ use crate::net::{NewConnection, Quotas, TrustedProxies};
 
 /// What the players' routes need.
 #[derive(Clone)]
-pub struct PlayerSite {
+pub struct PlayerRoutesState {
     /// Gives the content version in force.
     pub world: Arc<dyn Fn() -> Arc<World> + Send + Sync>,
     pub quotas: Arc<Quotas>,
@@ -40,7 +40,7 @@ pub trait Readiness: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 's
 impl<F: Fn() -> Result<(), &'static str> + Clone + Send + Sync + 'static> Readiness for F {}
 
 /// The routes of the players' port. A world's own files go before the built-in game's.
-pub fn player_routes(site: PlayerSite, readiness: impl Readiness) -> Router {
+pub fn player_routes(site: PlayerRoutesState, readiness: impl Readiness) -> Router {
     let files = match (site.world)().web_directory() {
         Some(world_web_folder) => Router::new()
             .fallback_service(ServeDir::new(&world_web_folder).fallback(get(pages::game)))

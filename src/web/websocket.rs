@@ -23,7 +23,7 @@ use tokio::time::{self, Interval, MissedTickBehavior};
 use tungstenite::error::ProtocolError;
 
 use super::origin::{foreign_origin, is_listed};
-use super::{PlayerSite, close_code};
+use super::{PlayerRoutesState, close_code};
 use crate::model::{CloseReason, Limit};
 use crate::net::{NewConnection, Pipe, PipeTaskEnd, Socket, timer};
 use crate::protocol::Protocol;
@@ -39,7 +39,7 @@ const CLOSE_GRACE: Duration = Duration::from_secs(1);
 const PINGS_PER_IDLE_TIMEOUT: u32 = 3;
 
 pub async fn upgrade(
-    State(site): State<PlayerSite>,
+    State(site): State<PlayerRoutesState>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     RawQuery(query): RawQuery,
     headers: HeaderMap,

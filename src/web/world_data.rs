@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::PlayerSite;
+use super::PlayerRoutesState;
 use super::hidden::is_hidden;
 use crate::content::{Class, MapArt};
 use crate::model::Archetype;
@@ -27,7 +27,7 @@ pub struct WorldQuery {
 }
 
 pub async fn world(
-    State(PlayerSite { world, .. }): State<PlayerSite>,
+    State(PlayerRoutesState { world, .. }): State<PlayerRoutesState>,
     Query(query): Query<WorldQuery>,
 ) -> Response {
     let world = world();
@@ -64,7 +64,7 @@ fn sprites(web: PathBuf) -> Vec<String> {
 
 /// The height of each cell's highest ground in decimetres, row by row, and then the letter of each.
 pub async fn terrain(
-    State(PlayerSite { world, .. }): State<PlayerSite>,
+    State(PlayerRoutesState { world, .. }): State<PlayerRoutesState>,
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
     let world = world();
@@ -88,14 +88,17 @@ pub async fn terrain(
 }
 
 /// How a Tiled map's images are cut up, or null.
-pub async fn art(State(site): State<PlayerSite>, Path(map): Path<String>) -> Response {
+pub async fn art(State(site): State<PlayerRoutesState>, Path(map): Path<String>) -> Response {
     cors_response(
         JSON_CONTENT_TYPE,
         with_art(&site, &map, |art| json!(art)).unwrap_or_default().to_string().into(),
     )
 }
 
-pub async fn sheet(State(site): State<PlayerSite>, Path((map, index)): Path<(String, usize)>) -> Response {
+pub async fn sheet(
+    State(site): State<PlayerRoutesState>,
+    Path((map, index)): Path<(String, usize)>,
+) -> Response {
     // The image is whatever file the map names, so a browser must not take it for a page.
     let image = with_art(&site, &map, |art| art.images.get(index).map(|image| image.to_vec())).flatten();
     image.map_or(StatusCode::NOT_FOUND.into_response(), |bytes| {
@@ -105,7 +108,7 @@ pub async fn sheet(State(site): State<PlayerSite>, Path((map, index)): Path<(Str
 
 /// The tiles that may show in one square of terrain. A large tile reaches up and to the right of its cell.
 pub async fn tiles(
-    State(site): State<PlayerSite>,
+    State(site): State<PlayerRoutesState>,
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
     let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
@@ -115,7 +118,7 @@ pub async fn tiles(
     cors_response(JSON_CONTENT_TYPE, json!(layers.unwrap_or_default()).to_string().into())
 }
 
-fn with_art<T>(site: &PlayerSite, map: &str, read: impl FnOnce(&MapArt) -> T) -> Option<T> {
+fn with_art<T>(site: &PlayerRoutesState, map: &str, read: impl FnOnce(&MapArt) -> T) -> Option<T> {
     let world = (site.world)();
     world.maps[world.maps.find_following_renames(map)?].art.as_ref().map(read)
 }

@@ -1,7 +1,7 @@
 mod identity;
 mod limits;
+mod reload_reuse;
 mod scripts;
-mod sharing;
 mod sheets;
 mod tiled;
 mod tiled_layers;

@@ -26,7 +26,10 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
     let viewer = &mock_client.me().name;
     let settings = &world.settings;
     for shown in mock_client.view.entities() {
-        assert!(entities(snapshots).any(|real| real.id.0 == shown.id), "{viewer} sees a ghost: {shown:?}");
+        assert!(
+            entities(snapshots).any(|real| real.id.0 == shown.id),
+            "{viewer} sees an entity that does not exist: {shown:?}"
+        );
     }
     // The zone that has handed over an NPC shows it until it sees the next zone do so.
     let is_handed_over = |old: &Entity| {
@@ -35,7 +38,7 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
     for real in entities(snapshots).filter(|entity| !is_handed_over(entity)) {
         let name = &real.info.name;
         let position = real.motion.place.position;
-        let build = &real.info.derived_stats;
+        let stats = &real.info.derived_stats;
         let distance_m = position.xz().distance(mock_client.position_xz());
         let Some(shown) = mock_client.view.get(real.id.0) else {
             assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
@@ -47,12 +50,12 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
         let shown_build = shown.build.as_ref().unwrap();
         assert_eq!(
             (&vitals.resources, vitals.is_dead, vitals.effects.len(), &shown_build.gear, shown_build.level),
-            (&real.vitals.resources, real.is_dead(), real.vitals.effects.len(), &build.gear, build.level),
+            (&real.vitals.resources, real.is_dead(), real.vitals.effects.len(), &stats.gear, stats.level),
             "{viewer} sees {name} otherwise"
         );
         assert_eq!(
             vitals.is_blocking, real.vitals.is_blocking,
-            "{viewer} sees {name} open or closed wrongly"
+            "{viewer} is wrong about whether {name} blocks the way"
         );
         let title = real.property("title").map(|json| &**json);
         assert_eq!(shown.property("title"), title, "{viewer} sees another title on {name}");

@@ -21,7 +21,7 @@ pub struct DamageTaken {
 }
 
 impl Combatant<'_> {
-    /// Applies each new strike, and publishes a receipt for every strike. `is_evaded` picks those that do no harm.
+    /// Applies each new strike, and publishes an acknowledgement of every strike. `is_evaded` picks those that do no harm.
     pub fn take_strikes(
         &mut self,
         is_evaded: impl Fn(&Strike) -> bool,
@@ -124,18 +124,20 @@ impl Combatant<'_> {
     /// The outcome and the amount of a strike after this entity's evasion, defence and block.
     fn mitigate(&mut self, strike: &Strike, context: &TickContext<'_>) -> (Outcome, u32) {
         if !strike.ability.is_harmful() {
-            return (Outcome::Healed, strike.force.round() as u32);
+            return (Outcome::Healed, strike.base_amount.round() as u32);
         }
         let rules = &context.world.combat;
         let stats = &self.entity.info.derived_stats;
         let defence =
             if strike.ability.is_magical { &rules.names.magic_defence } else { &rules.names.defence };
-        let through = rules.half_damage_defence / (rules.half_damage_defence + stats.stat(defence).max(0.0));
-        let hits = strike.aim >= rules.miss_percent + stats.stat(&rules.names.evasion);
+        let damage_multiplier =
+            rules.half_damage_defence / (rules.half_damage_defence + stats.stat(defence).max(0.0));
+        let hits = strike.accuracy_roll >= rules.miss_percent + stats.stat(&rules.names.evasion);
         if !formulas::hit(self, strike, hits, context) {
             return (Outcome::Missed, 0);
         }
-        let damage = formulas::damage(self, strike, (strike.force * through).max(1.0), context);
+        let damage =
+            formulas::damage(self, strike, (strike.base_amount * damage_multiplier).max(1.0), context);
         let (outcome, amount) = match self.combat.block {
             (until_ms, share) if context.now_ms < until_ms => (Outcome::Blocked, damage * (1.0 - share)),
             _ if strike.is_critical => (Outcome::Critical, damage),

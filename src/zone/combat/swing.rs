@@ -20,7 +20,7 @@ const MAX_AMMO_WAIT_MS: u64 = 2000;
 const MAX_DELAY_MS: u64 = Strike::DEDUPLICATION_MS / 2;
 /// Moving farther than this interrupts a cast.
 const CAST_SLACK_M: f32 = 0.1;
-const CRITICAL_FORCE: f32 = 2.0;
+const CRITICAL_MULTIPLIER: f32 = 2.0;
 
 /// A request that has passed the checks.
 pub struct ValidatedRequest<'a> {
@@ -240,14 +240,14 @@ impl Combatant<'_> {
         let rules = &world.combat;
         let derived_stats = &swing.info.derived_stats;
         let ability = &swing.ability;
-        let [spread, luck, aim] = [(); 3].map(|()| self.combat.rng.f32());
+        let [spread, luck, accuracy] = [(); 3].map(|()| self.combat.rng.f32());
         let attack = derived_stats.stat(if ability.is_magical {
             &rules.names.magic_attack
         } else {
             &rules.names.attack
         });
         let is_critical = ability.is_harmful() && luck * 100.0 < derived_stats.stat(&rules.names.critical);
-        let force =
+        let amount =
             attack.max(0.0) * ability.power * (1.0 + (spread * 2.0 - 1.0) * rules.spread_percent / 100.0);
         Strike {
             attacker: self.attacker(),
@@ -256,9 +256,9 @@ impl Combatant<'_> {
             ability: ability.clone(),
             from: self.entity.motion.place,
             at_ms: swing.lands_ms,
-            force: if is_critical { force * CRITICAL_FORCE } else { force },
+            base_amount: if is_critical { amount * CRITICAL_MULTIPLIER } else { amount },
             is_critical,
-            aim: derived_stats.stat(&rules.names.accuracy) + aim * 100.0,
+            accuracy_roll: derived_stats.stat(&rules.names.accuracy) + accuracy * 100.0,
         }
     }
 }
