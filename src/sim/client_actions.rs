@@ -20,7 +20,7 @@ impl TestWorld {
         self.enter_world(Hello::new(name), at)
     }
 
-    /// Logs a guest in again with its [secret](MockClient::secret), and waits until it is in the world.
+    /// Logs a guest in again with its [secret](super::MockClient::secret), and waits until it is in the world.
     pub fn log_in_again(&mut self, name: &str, secret: &str) -> ClientId {
         self.enter_world(Hello::returning(name, secret), [0.0; 2])
     }

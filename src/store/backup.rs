@@ -257,7 +257,7 @@ fn filter_for_restore(
 }
 
 /// The bytes of a backup of `records`.
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzz"))]
 pub(crate) fn to_bytes(records: Records) -> Vec<u8> {
     let mut bytes = Vec::new();
     encode(single_page(records), &mut bytes).unwrap().unwrap();
