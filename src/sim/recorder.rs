@@ -15,7 +15,7 @@ pub enum Record {
     /// A snapshot that a zone published, whether or not anybody receives it.
     Published(Arc<Snapshot>),
     /// A player that a session offered to a zone, at login or after losing track of the player.
-    Offered(Box<Player>),
+    JoinRequested(Box<Player>),
     /// A request to the store, with what is on the disk afterwards.
     Stored(Box<ToStore>, StoredContents),
 }
@@ -27,7 +27,7 @@ impl Recorder {
                 self.record_snapshot(snapshot)
             }
             Envelope::Zone(_, ToZone::Offer { player, from: None }) if self.is_enabled => {
-                self.records.push(Record::Offered(player.clone()))
+                self.records.push(Record::JoinRequested(player.clone()))
             }
             _ => {}
         }

@@ -259,12 +259,12 @@ impl TestWorld {
         self.network.delay_all(length_ms);
     }
 
-    /// Stops a zone until [`TestWorld::release_zones`], as if one of its ticks took that long.
+    /// Stops a zone until [`TestWorld::resume_stalled_zones`], as if one of its ticks took that long.
     pub(crate) fn stall_zone(&mut self, zone: ZoneId) {
         self.stalled_zones.entry(zone).or_default();
     }
 
-    pub(crate) fn release_zones(&mut self) {
+    pub(crate) fn resume_stalled_zones(&mut self) {
         for (zone, messages) in std::mem::take(&mut self.stalled_zones) {
             for message in messages {
                 self.network.redeliver(Envelope::Zone(zone, message));

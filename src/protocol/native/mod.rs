@@ -155,7 +155,7 @@ impl ViewEncoder for NativeEncoder {
     }
 
     fn encode_motion_delta(&self, slot: Slot, before: &Motion, entity: &Entity, out: &mut Vec<u8>) {
-        pose::encode_step(slot, pose::quantise(before), pose::quantise(&entity.motion), out);
+        pose::encode_motion_delta(slot, pose::quantise(before), pose::quantise(&entity.motion), out);
     }
 
     fn encode_full_motion(&self, slot: Slot, entity: &Entity, out: &mut Vec<u8>) {

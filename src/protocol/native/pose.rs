@@ -19,7 +19,7 @@ const COURSE_COUNT: i32 = 40;
 /// The low bits of a record's first number: one flag for each field that may be left out. The slot is above them.
 const FLAG_BITS: u32 = 2;
 const HAS_Y_DELTA: u32 = 1;
-const HAS_TURN: u32 = 2;
+const HAS_ORIENTATION: u32 = 2;
 
 /// Quantises a motion.
 pub fn quantise(motion: &Motion) -> Pose {
@@ -55,14 +55,15 @@ fn is_surely_ahead(towards: Vec2, heading: f32) -> bool {
     offset < MARGIN_DEGREES || (offset - 360.0).abs() < MARGIN_DEGREES
 }
 
-pub fn encode_step(slot: Slot, from: Pose, to: Pose, out: &mut Vec<u8>) {
+pub fn encode_motion_delta(slot: Slot, from: Pose, to: Pose, out: &mut Vec<u8>) {
     if from == to {
         return;
     }
     let y_delta = (from.y != to.y).then(|| zigzag(to.y - from.y));
     let turn =
         ((from.heading, from.course) != (to.heading, to.course)).then_some(to.course * 360 + to.heading);
-    let header = slot.0 << FLAG_BITS | y_delta.map_or(0, |_| HAS_Y_DELTA) | turn.map_or(0, |_| HAS_TURN);
+    let header =
+        slot.0 << FLAG_BITS | y_delta.map_or(0, |_| HAS_Y_DELTA) | turn.map_or(0, |_| HAS_ORIENTATION);
     for number in
         [header, zigzag(to.x - from.x), zigzag(to.z - from.z)].into_iter().chain(y_delta).chain(turn)
     {
@@ -84,7 +85,7 @@ impl MotionDelta {
         let x = numbers.next()?;
         let z = numbers.next()?;
         let y = if header & HAS_Y_DELTA == 0 { 0 } else { numbers.next()? };
-        let turn = if header & HAS_TURN == 0 { None } else { Some(numbers.next()?) };
+        let turn = if header & HAS_ORIENTATION == 0 { None } else { Some(numbers.next()?) };
         Some(Self { slot: header >> FLAG_BITS, position_delta: [x, y, z].map(unzigzag), turn })
     }
 
@@ -148,7 +149,7 @@ mod tests {
             let mut from = pose();
             let to = pose();
             let mut bytes = Vec::new();
-            encode_step(Slot(slot), from, to, &mut bytes);
+            encode_motion_delta(Slot(slot), from, to, &mut bytes);
             assert!(bytes.len() <= 8, "{bytes:?}");
 
             let mut rest = &bytes[..];

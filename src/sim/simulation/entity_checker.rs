@@ -114,7 +114,7 @@ impl EntityChecker {
         for (ack, at_ms) in self.strikes.iter().filter(|_| !self.has_crashed) {
             if at_ms + 1000 < now_ms && is_in_world(ack.target) && self.rejoins(ack.target) == 0 {
                 assert!(self.latest_state(ack.target).history.hits.contains(ack), "{ack:?} was lost");
-                counts.hits_traced += 1;
+                counts.hits_verified += 1;
             }
         }
     }

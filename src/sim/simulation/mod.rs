@@ -82,7 +82,7 @@ struct RunResult {
 struct EventCounts {
     hits: usize,
     /// The hits that had to arrive, and did.
-    hits_traced: usize,
+    hits_verified: usize,
     handovers: usize,
     rejoins: usize,
     transactions: usize,
@@ -105,7 +105,7 @@ impl EventCounts {
     fn to_array(self) -> [usize; 18] {
         [
             self.hits,
-            self.hits_traced,
+            self.hits_verified,
             self.handovers,
             self.rejoins,
             self.transactions,
@@ -235,7 +235,7 @@ impl Simulation {
     /// Stops the faults, lets everyone log in, and checks that everything converges.
     fn settle_and_check(&mut self) {
         self.sim.network.faults = NetworkFaults::default();
-        self.sim.release_zones();
+        self.sim.resume_stalled_zones();
         if let Some(cluster_faults) = &mut self.cluster_faults {
             cluster_faults.end(&mut self.sim, &mut self.counts);
         }
@@ -277,7 +277,7 @@ impl Simulation {
                     self.item_checker.check_deaths(&snapshot);
                     self.entity_checker.check_snapshot(snapshot, &mut self.counts);
                 }
-                Record::Offered(player) => self.entity_checker.record_rejoin(&player, &mut self.counts),
+                Record::JoinRequested(player) => self.entity_checker.record_rejoin(&player, &mut self.counts),
                 Record::Stored(request, disk) => {
                     self.item_checker.check_request(*request, disk, &mut self.counts)
                 }
@@ -353,12 +353,12 @@ fn run_seeds<T: Send>(seeds: Range<u64>, run_seed: fn(u64, bool) -> T) -> Vec<T>
 }
 
 #[test]
-fn every_seed_keeps_every_promise() {
+fn every_seed_holds_the_invariants() {
     let seeds = seeds();
     let all = run_seeds(seeds.clone(), Simulation::run).into_iter().map(|result| result.counts.to_array());
     let sums = all.fold([0; 18], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits traced, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"
+        "hits, hits verified, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"
     );
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),

@@ -64,7 +64,7 @@ impl SharedSimulation {
             run.tick();
         }
         run.sim.network.faults = NetworkFaults::default();
-        run.sim.release_zones();
+        run.sim.resume_stalled_zones();
         if let Some(cluster_faults) = &mut cluster_faults {
             cluster_faults.end(&mut run.sim, counts);
         }

@@ -30,7 +30,7 @@ impl Stalls {
             self.slow_ticks_left -= 1;
             return;
         }
-        sim.release_zones();
+        sim.resume_stalled_zones();
         if self.gap_ticks_left > 0 {
             self.gap_ticks_left -= 1;
             return;

@@ -70,7 +70,7 @@ fn a_slow_zone_is_not_a_lost_one() {
             sim.stall_zone(WEST_ZONE);
             destroy_a_coin(&mut sim, ada);
             sim.ticks(slow_ticks);
-            sim.release_zones();
+            sim.resume_stalled_zones();
             sim.ticks(2);
         }
         sim.ticks(10);
@@ -87,7 +87,7 @@ fn a_slow_store_or_a_slow_zone_makes_no_login_handover_or_logout_a_rejoin() {
     sim.until(|sim| sim[ada].position_xz().x < 60.0);
     sim.stall_zone(WEST_ZONE);
     sim.ticks(200);
-    sim.release_zones();
+    sim.resume_stalled_zones();
     sim.until(|sim| {
         sim[ada].position_of("Ada").is_some_and(|at| at.x == 50.0) && sim.handover_count(ada) == 1
     });
@@ -149,7 +149,7 @@ fn what_a_script_asks_of_a_player_outlasts_a_stall_of_its_zone() {
     let bob = sim.join("Bob", [70.0, 30.0]);
     sim.stall_zone(EAST_ZONE);
     sim.send_and_tick(ada, Request::say("/tip"), 200);
-    sim.release_zones();
+    sim.resume_stalled_zones();
     sim.ticks(100);
     assert_eq!(sim[bob].count("coin"), 101);
 }
@@ -177,7 +177,7 @@ fn a_hit_follows_a_player_into_an_empty_zone_that_stalls() {
     stall_during_handover(&mut sim, bob);
     sim.send_and_tick(ada, Request::act(Button::Primary, sim[bob].id()), 200);
     assert_eq!(sim[ada].hits_on(sim[bob].id()), []);
-    sim.release_zones();
+    sim.resume_stalled_zones();
     sim.until(|sim| health(sim).is_some_and(|health| health < full_health));
 }
 
@@ -188,7 +188,7 @@ fn what_a_script_asks_follows_a_player_into_an_empty_zone_that_stalls() {
     let bob = sim.join("Bob", [62.0, 30.0]);
     stall_during_handover(&mut sim, bob);
     sim.send_and_tick(ada, Request::say("/tip"), 200);
-    sim.release_zones();
+    sim.resume_stalled_zones();
     sim.until(|sim| sim[bob].count("coin") == 101);
 }
 
