@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
+use super::storage::TestStorage;
 use crate::store::{Backend, Sled, StoreError};
 
 fn write_and_stop(data: &Path) {
@@ -19,7 +20,7 @@ fn a_start_after_a_clean_stop_makes_no_copy() {
     write_and_stop(data.path());
     // A copy could not be made where a file is in the way.
     fs::write(data.path().join("trial"), "").unwrap();
-    drop(Sled::open(data.path()).unwrap());
+    drop(data.open());
     fs::remove_file(data.path().join("STOPPED")).unwrap();
     assert!(matches!(Sled::open(data.path()), Err(StoreError::Io(..))));
 }

@@ -1,5 +1,7 @@
 //! The places where the suite keeps its records.
 
+use std::fs::File;
+
 use tempfile::TempDir;
 
 use crate::store::{Backend, KeyValueStore, Sled};
@@ -19,6 +21,13 @@ impl TestStorage for TempDir {
     type Backend = Sled;
 
     fn open(&self) -> Sled {
+        // A process that another test is starting holds copies of all open files, and so their locks, for a moment.
+        for locked in ["FORMAT", "sled/db"] {
+            if let Ok(file) = File::open(self.path().join(locked)) {
+                file.lock().unwrap();
+                file.unlock().unwrap();
+            }
+        }
         Sled::open(self.path()).unwrap()
     }
 }
