@@ -23,6 +23,7 @@ pub use self::targeting::START_SLACK_M;
 use super::TickContext;
 use crate::content::World;
 use crate::model::{Ability, Attacker, CharacterId, CombatState, Entity, Player, Refusal, bearing};
+use crate::script::Subject;
 
 /// The parts of a player or an NPC that a fight changes.
 pub struct Combatant<'a> {
@@ -32,6 +33,17 @@ pub struct Combatant<'a> {
 }
 
 impl<'a> Combatant<'a> {
+    /// The combatant as the entity of a hook that is no transaction.
+    pub fn as_subject(&self) -> Subject<'_> {
+        Subject {
+            entity: self.entity,
+            character: self.character,
+            combat: Some(self.combat),
+            state: None,
+            timer: None,
+        }
+    }
+
     pub fn of(Player { entity, state, character, .. }: &'a mut Player) -> Self {
         Self { entity, combat: &mut Arc::make_mut(state).combat, character: Some(*character) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, StackData, Strike};
-use crate::script::{ReturnedDrop, Subject};
+use crate::script::ReturnedDrop;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
@@ -81,12 +81,6 @@ fn run(
         return None;
     }
     let seed = me.combat.rng.u64(..);
-    let subject = Subject {
-        entity: me.entity,
-        character: me.character,
-        combat: Some(me.combat),
-        state: None,
-        timer: None,
-    };
+    let subject = me.as_subject();
     context.scripts.run(&add_arguments(HookCall::new(hook, key)), subject, seed, context)
 }

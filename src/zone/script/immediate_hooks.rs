@@ -3,7 +3,6 @@
 use super::remote_effects::route_effects;
 use crate::content::World;
 use crate::model::{Attacker, CharacterId, Hook, HookCall, HookOutput, TimerChange};
-use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 
@@ -50,13 +49,7 @@ fn run_and_keep_data(
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return None;
     }
-    let subject = Subject {
-        entity: me.entity,
-        character: me.character,
-        combat: Some(me.combat),
-        state: None,
-        timer: None,
-    };
+    let subject = me.as_subject();
     let mut output = context.scripts.run(hook_call, subject, context.rng.u64(..), context)?;
     let script_state = &mut me.combat.script_state;
     let has_changed_data = !output.update.script_data.is_empty();
