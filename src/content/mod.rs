@@ -10,6 +10,7 @@ mod csv_reader;
 pub mod entity_info;
 mod factions;
 mod files;
+mod global_host;
 mod identity;
 pub mod import;
 mod items;
@@ -54,6 +55,7 @@ pub use self::character_changes::{describe_character_changes, describe_item_chan
 use self::checker::Checker;
 pub use self::classes::{CharacterOptions, Class};
 use self::files::ParsedFiles;
+pub(crate) use self::global_host::GlobalHost;
 pub use self::locales::expected_message_ids;
 pub use self::manifest::{Fingerprints, WorldManifest};
 pub use self::map::Maps;

@@ -3,7 +3,6 @@
 //! Like a zone it is a plain value that does no I/O. It keeps nothing that matters: the store has the jobs and the answers
 //! to calls, and each task's transaction requires that its job or call is still to be done.
 
-mod host;
 mod task;
 
 use std::collections::BTreeMap;

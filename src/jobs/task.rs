@@ -3,7 +3,7 @@
 use tracing::warn;
 
 use super::TaskContext;
-use super::host::TaskHost;
+use crate::content::GlobalHost;
 use crate::model::{
     Call, CallAnswer, CallError, CallResult, Envelope, Fetcher, Hook, HookCall, HookOutput, Job, JobId,
     JobKind, Read, ReadResponse, ReadResult, ReadValue, Requester, RetryTimer, ScriptEffect, SharedKey,
@@ -262,7 +262,12 @@ impl Task {
         } else if self.attempts >= MAX_ATTEMPTS {
             return Err(format!("the store has refused its changes {MAX_ATTEMPTS} times"));
         }
-        let host = TaskHost { world: context.world.clone(), fetched: self.fetcher.values().clone(), now_ms };
+        let host = GlobalHost {
+            world: context.world.clone(),
+            now_ms,
+            fetched: Some(self.fetcher.values().clone()),
+            replicas: None,
+        };
         let report = context.hook_runner.run(hook_call, None, self.seed, host);
         context.log.record(&report, || None, &self.work.describe().into(), now_ms);
         report.result.map_err(|fault| format!("{}:{}: {}", fault.file, fault.line, fault.message))

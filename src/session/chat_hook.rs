@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::content::World;
-use crate::model::{Argument, Hook, HookCall, Refusal, Replica, TableReplicas, Text};
-use crate::script::{HookRunner, Host, ScriptLog, Subject, Surroundings, WorldData};
+use crate::content::{GlobalHost, World};
+use crate::model::{Argument, Hook, HookCall, Refusal, Replica, Text};
+use crate::script::{HookRunner, ScriptLog, Subject};
 
 #[derive(Default)]
 pub struct ChatHook {
@@ -53,7 +53,12 @@ impl ChatHook {
         if speaker.is_some() && self.runner.is_suspended(&hook_call, speaker, now_ms) {
             return Err(Refusal::ScriptFailed.into());
         }
-        let host = ChatHost { world: world.clone(), now_ms, replicas: self.replica.tables().cloned() };
+        let host = GlobalHost {
+            world: world.clone(),
+            now_ms,
+            fetched: None,
+            replicas: self.replica.tables().cloned(),
+        };
         let report = self.runner.run(&hook_call, speaker, now_ms, host);
         let name = speaker.map(|speaker| speaker.entity.info.name.clone()).unwrap_or_default();
         self.log.record(&report, || None, &name, now_ms);
@@ -65,29 +70,5 @@ impl ChatHook {
             }
             (None, None) => Ok(text),
         }
-    }
-}
-
-struct ChatHost {
-    world: Arc<World>,
-    now_ms: u64,
-    replicas: Option<Arc<TableReplicas>>,
-}
-
-impl Host for ChatHost {
-    fn now_ms(&self) -> u64 {
-        self.now_ms
-    }
-
-    fn world(&self) -> WorldData<'_> {
-        self.world.for_scripts()
-    }
-
-    fn surroundings(&self) -> Option<&dyn Surroundings> {
-        None
-    }
-
-    fn replicas(&self) -> Option<&TableReplicas> {
-        self.replicas.as_deref()
     }
 }
